@@ -1,0 +1,1 @@
+"""Quaternions, filters, springs and analytic inverse kinematics."""

@@ -1,0 +1,43 @@
+"""Unit quaternions, xyzw, on the last axis of arrays that broadcast."""
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+
+IDENTITY = np.array([0.0, 0.0, 0.0, 1.0])
+
+
+def multiply(a: Floats, b: Floats) -> Floats:
+    """The rotation `b` followed by `a`."""
+    ax, ay, az, aw = np.moveaxis(a, -1, 0)
+    bx, by, bz, bw = np.moveaxis(b, -1, 0)
+    return np.stack(
+        [
+            aw * bx + ax * bw + ay * bz - az * by,
+            aw * by - ax * bz + ay * bw + az * bx,
+            aw * bz + ax * by - ay * bx + az * bw,
+            aw * bw - ax * bx - ay * by - az * bz,
+        ],
+        axis=-1,
+    )
+
+
+def inverse(q: Floats) -> Floats:
+    return q * np.array([-1, -1, -1, 1], q.dtype)
+
+
+def rotate(q: Floats, vectors: Floats) -> Floats:
+    twice = 2 * np.cross(q[..., :3], vectors)
+    turned: Floats = vectors + q[..., 3:] * twice + np.cross(q[..., :3], twice)
+    return turned
+
+
+def to_matrix(q: Floats) -> Floats:
+    """Rotation matrices, (..., 3, 3), that act on column vectors."""
+    return np.swapaxes(rotate(q[..., None, :], np.eye(3, dtype=q.dtype)), -1, -2)
+
+
+def unroll(track: Floats) -> Floats:
+    """Flip signs so that neighbours along the first axis never have a negative dot product."""
+    flips = np.where((track[1:] * track[:-1]).sum(-1, keepdims=True) < 0, -1, 1)
+    return np.concatenate([track[:1], track[1:] * np.cumprod(flips, axis=0).astype(track.dtype)])

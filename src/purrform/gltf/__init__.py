@@ -1,0 +1,1 @@
+"""Read a glTF or GLB, append to it and write it, losing nothing."""

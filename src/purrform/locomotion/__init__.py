@@ -1,0 +1,1 @@
+"""From a curve to steps, and from steps to poses."""

@@ -1,0 +1,1 @@
+"""An animal as the engine sees it: skeleton, skin and anatomy."""

@@ -1,0 +1,81 @@
+"""A level floor at y = 0, with ramps and platforms on it."""
+
+import math
+from dataclasses import astuple, dataclass
+
+import numpy as np
+
+from purrform.errors import PurrformError
+from purrform.geometry.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Block:
+    """A box on the floor: a platform, or a ramp if its two heights differ. Metres, radians.
+
+    It is centred on (`x`, `z`). Its length lies along +Z turned by `heading` about +Y, and its
+    top runs from `height` at the near end to `far_height` (the same by default) at the far end.
+    """
+
+    x: float
+    z: float
+    length: float
+    width: float
+    height: float
+    far_height: float | None = None
+    heading: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not all(value is None or math.isfinite(value) for value in astuple(self)):
+            raise PurrformError(f"{self} holds a value that is not a finite number.")
+        if min(self.length, self.width) <= 0 or min(self.heights) < 0:
+            raise PurrformError(f"{self} needs a positive size, and heights of 0 or more.")
+
+    @property
+    def heights(self) -> tuple[float, float]:
+        return self.height, self.height if self.far_height is None else self.far_height
+
+    def top(self, plan: Floats) -> Floats:
+        """Height of the top over plan points (..., 2) given as x, z; 0 beside the block."""
+        dx, dz = plan[..., 0] - self.x, plan[..., 1] - self.z
+        sin, cos = math.sin(self.heading), math.cos(self.heading)
+        along, across = (dx * sin + dz * cos) / self.length, (dx * cos - dz * sin) / self.width
+        near, far = self.heights
+        # The slack closes the hairline between blocks that are meant to touch.
+        inside = np.maximum(abs(along), abs(across)) <= 0.5 + 1e-9
+        return np.where(inside, near + (far - near) * (along + 0.5), 0.0)
+
+    def corners(self) -> Floats:
+        """The top's corners, (4, 3), anticlockwise seen from above."""
+        sin, cos = math.sin(self.heading), math.cos(self.heading)
+        along = np.array([-0.5, 0.5, 0.5, -0.5]) * self.length
+        across = np.array([-0.5, -0.5, 0.5, 0.5]) * self.width
+        near, far = self.heights
+        x, z = self.x + along * sin + across * cos, self.z + along * cos - across * sin
+        return np.stack([x, np.array([near, far, far, near], float), z], axis=1)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The ground that an animal moves over. With no blocks it is flat."""
+
+    blocks: tuple[Block, ...] = ()
+
+    def height(self, plan: Floats) -> Floats:
+        """Ground height under plan points (..., 2) given as x, z."""
+        heights: Floats = np.zeros(plan.shape[:-1])
+        for block in self.blocks:
+            heights = np.maximum(heights, block.top(plan))
+        return heights
+
+
+STAGES = {
+    "flat": Stage(),
+    "playroom": Stage(
+        (
+            Block(x=0.0, z=2.1, length=1.2, width=0.9, height=0.0, far_height=0.3),
+            Block(x=0.0, z=3.4, length=1.4, width=1.4, height=0.3),
+            Block(x=0.0, z=4.7, length=1.2, width=0.9, height=0.3, far_height=0.0),
+        )
+    ),
+}

@@ -1,0 +1,1 @@
+"""The document that a user edits, and its evaluator."""

@@ -1,0 +1,1 @@
+"""Recordings of the wand, and the files they come from."""
