@@ -1,0 +1,66 @@
+"""Opening an OpenGL context, and loading shaders into it."""
+
+import re
+import sys
+from importlib import resources
+from typing import Any
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purrform.errors import PurrformError
+
+
+def open_context() -> moderngl.Context:
+    """A windowless OpenGL 3.3 context, current on this thread."""
+    linux = sys.platform.startswith("linux")
+    settings: dict[str, Any] = {"backend": "egl"} if linux else {}
+    try:
+        return moderngl.create_context(require=330, standalone=True, **settings)
+    except Exception as error:  # moderngl raises the bare class
+        remedy = (
+            "Install Mesa, which needs no graphics card: `sudo apt install libegl1 libgl1 "
+            "libgl1-mesa-dri` on Debian or Ubuntu, `sudo dnf install mesa-libEGL mesa-libGL "
+            "mesa-dri-drivers` on Fedora."
+            if linux
+            else "Install or update the graphics driver."
+        )
+        raise PurrformError(
+            f"Pictures and videos need OpenGL 3.3, which did not start ({error}). {remedy} "
+            "GLB and BVH files can be written without it."
+        ) from error
+
+
+def load_program(context: moderngl.Context, name: str) -> moderngl.Program:
+    """Compile `shaders/NAME.glsl`, whose two stages are told apart by `#ifdef VERTEX`."""
+    source = _source(name)
+    return context.program(
+        vertex_shader=f"#version 330\n#define VERTEX\n{source}",
+        fragment_shader=f"#version 330\n{source}",
+    )
+
+
+def set_uniforms(program: moderngl.Program, **values: ArrayLike) -> None:
+    """Set those of the uniforms that the program uses. Matrices act on column vectors."""
+    for name, value in values.items():
+        uniform = program.get(name, None)
+        if isinstance(uniform, moderngl.Uniform):
+            array = np.asarray(value)
+            if array.ndim == 2 and uniform.array_length == 1:
+                array = array.T
+            uniform.write(array.astype("i4" if isinstance(value, int) else "f4").tobytes())
+
+
+def screen_triangle(context: moderngl.Context, name: str) -> moderngl.VertexArray:
+    """One triangle that covers the viewport, drawn by the named program."""
+    corners = context.buffer(np.array([-1, -1, 3, -1, -1, 3], "f4").tobytes())
+    triangle: moderngl.VertexArray = context.vertex_array(
+        load_program(context, name), [(corners, "2f", "corner")]
+    )
+    return triangle
+
+
+def _source(name: str) -> str:
+    text = (resources.files(__package__) / "shaders" / f"{name}.glsl").read_text("utf-8")
+    return re.sub(r'#include "(\w+)\.glsl"', lambda match: _source(match[1]), text)

@@ -1,0 +1,137 @@
+"""One pose of an animal on its stage, as a picture."""
+
+import itertools
+from typing import Self
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from purrform.errors import PurrformError
+from purrform.geometry.arrays import Floats
+from purrform.render.animal import Animal
+from purrform.render.camera import Camera
+from purrform.render.opengl import open_context, screen_triangle, set_uniforms
+from purrform.render.scenery import Scenery
+from purrform.render.shadows import Shadows
+from purrform.render.view import View
+from purrform.rig.model import Rig
+from purrform.stage.ground import Block, Stage
+
+Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
+
+LARGEST_SIDE = 8192
+LARGEST_TILE = 2048  # larger pictures are drawn in pieces, which bounds the memory for samples
+SMALL_PICTURE = 800 * 450  # up to this many pixels are drawn at twice the size, for the whiskers
+SAMPLES = 4
+GL_CLIP_DISTANCE0 = 0x3000
+
+
+def check_size(size: tuple[int, int]) -> None:
+    """Refuse a width and height that no picture may have."""
+    if min(size) < 1 or max(size) > LARGEST_SIDE:
+        raise PurrformError(
+            f"A picture cannot be {size[0]}x{size[1]}: the limit is {LARGEST_SIDE:,} pixels a "
+            "side, and the least is 1. Choose a size such as 1280x720."
+        )
+
+
+class Renderer:
+    """Draws pictures of `size` (width, height). Use it in a `with` block, on one thread."""
+
+    def __init__(self, rig: Rig, stage: Stage, size: tuple[int, int]) -> None:
+        check_size(size)
+        self.size, self._unit = size, rig.hip_height
+        self._zoom = 2 if size[0] * size[1] <= SMALL_PICTURE else 1
+        self._canvas = (size[0] * self._zoom, size[1] * self._zoom)
+        self._tile = (min(self._canvas[0], LARGEST_TILE), min(self._canvas[1], LARGEST_TILE))
+        self._context = context = open_context()
+        try:
+            self._animal = Animal(context, rig)
+            rest = np.concatenate([part.positions for part in rig.parts])
+            span = float(np.linalg.norm(np.ptp(rest, axis=0))) / self._unit
+            self._shadows = Shadows(context, self._animal.points, self._animal.triangles, span)
+            self._scenery = Scenery(context, stage, self._unit)
+            # The floor filters its own pattern, so only solid things pay for multisampling.
+            samples = min(SAMPLES, context.max_samples)
+            self._samples = context.texture(self._tile, 4, samples=samples)
+            depth = context.depth_renderbuffer(self._tile, samples=samples)
+            self._solids = context.framebuffer(self._samples, depth)
+            self._picture = context.framebuffer(context.renderbuffer(self._tile))
+            self._overlay = screen_triangle(context, "overlay")
+            set_uniforms(self._overlay.program, samples=samples)
+            context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._context.release()
+
+    def draw(self, positions: Floats, turns: Floats, camera: Camera) -> Pixels:
+        """Draw one frame of `Motion.world()`: positions (joints, 3) and turns (joints, 4)."""
+        view = View(camera, self.size[0] / self.size[1], self._unit)
+        blocks = self._scenery.near(view)
+        width, height = self._canvas
+        canvas = Image.new("RGB", self._canvas)
+        with self._context:  # another renderer may have been used since
+            points = self._animal.pose(view.local(positions), turns)
+            grounds = Stage(blocks).height(points[:, ::2] * self._unit + view.origin[::2])
+            uniforms = self._shadows.draw(points, grounds / self._unit, view.key)
+            uniforms |= self._scenery.casters(blocks, view)
+            uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
+            uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
+            for program in (self._animal.program, *self._scenery.programs):
+                set_uniforms(program, **uniforms)
+            for left, top in itertools.product(
+                range(0, width, self._tile[0]), range(0, height, self._tile[1])
+            ):
+                half = np.divide(self._tile, self._canvas)
+                centre = (2 * np.divide((left, top), self._canvas) + half - 1) * (1, -1)
+                tile = self._draw_tile(view, np.stack([centre, half]), points, blocks)
+                canvas.paste(tile, (left, top))
+        return np.asarray(canvas.reduce(self._zoom) if self._zoom > 1 else canvas)
+
+    def _draw_tile(
+        self, view: View, window: Floats, points: Floats, blocks: tuple[Block, ...]
+    ) -> Image.Image:
+        context, to_clip = self._context, view.to_clip(window)
+        for program in (self._animal.program, *self._scenery.programs):
+            set_uniforms(program, to_clip=to_clip)
+        self._solids.use()
+        self._solids.clear()
+        context.enable_only(moderngl.DEPTH_TEST)
+        context.enable_direct(GL_CLIP_DISTANCE0)  # the floor has no depth to hide things with
+        self._animal.draw()
+        context.disable_direct(GL_CLIP_DISTANCE0)
+        context.enable(moderngl.CULL_FACE)
+        self._scenery.draw_blocks(blocks, view)
+
+        self._picture.use()
+        context.enable_only(moderngl.NOTHING)
+        self._scenery.draw_floor(view, window)
+        context.enable(moderngl.BLEND)
+        corners = [view.local(b.corners() * (1, y, 1)) for b in blocks for y in (0, 1)]
+        self._picture.scissor = self._bounds(np.concatenate([points, *corners]), to_clip)
+        self._samples.use(0)
+        self._overlay.render()
+        self._picture.scissor = (0, 0, *self._tile)
+        data = self._picture.read(components=4)
+        return Image.frombytes("RGB", self._tile, data, "raw", "RGBX", 0, -1)
+
+    def _bounds(self, points: Floats, to_clip: Floats) -> tuple[int, int, int, int]:
+        """The left, bottom, width and height of the tile's pixels that the points may cover."""
+        clip = to_clip[:, :3] @ points.T + to_clip[:, 3:]
+        if clip[3].min() <= 0:
+            return (0, 0, *self._tile)
+        pixels = (clip[:2] / clip[3] + 1) / 2 * np.array(self._tile)[:, None]
+        left, bottom = np.clip(pixels.min(axis=1) - 1, 0, self._tile).astype(int).tolist()
+        right, top = np.clip(pixels.max(axis=1) + 2, 0, self._tile).astype(int).tolist()
+        return left, bottom, right - left, top - bottom

@@ -1,0 +1,73 @@
+// Fur, and whatever is smooth enough to shine.
+#include "light.glsl"
+
+#ifdef VERTEX
+uniform mat4 to_clip;
+in vec3 point, normal;
+in vec2 uv;
+centroid out vec3 p, facing;
+centroid out vec2 at;
+out vec2 open;
+
+void main() {
+    p = point;
+    facing = normal;
+    at = uv;
+    open = past_blocks(point + vec3(0.0, 0.03, 0.0), -1);
+    gl_Position = to_clip * vec4(point, 1.0);
+    gl_ClipDistance[0] = point.y;
+}
+#else
+uniform sampler2D coat;
+uniform sampler2DShadow depth_map;
+uniform mat4 to_light;
+uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
+uniform float map_size;
+uniform vec3 tint;
+uniform float roughness;
+centroid in vec3 p, facing;
+centroid in vec2 at;
+in vec2 open;
+out vec4 result;
+
+float past_itself(vec3 n) {
+    vec3 lit = (to_light * vec4(p + 0.05 * n + 0.04 * key, 1.0)).xyz;
+    vec2 tap = vec2(0.022, 0.009) / map_size;
+    return 0.25 * (
+        texture(depth_map, lit + vec3(tap.x, tap.y, 0.0))
+        + texture(depth_map, lit + vec3(-tap.y, tap.x, 0.0))
+        + texture(depth_map, lit - vec3(tap.x, tap.y, 0.0))
+        + texture(depth_map, lit - vec3(-tap.y, tap.x, 0.0)));
+}
+
+void main() {
+    vec3 albedo = tint * to_linear(texture(coat, at, -0.4).rgb);
+    vec3 n = normalize(gl_FrontFacing ? facing : -facing);
+    vec3 view = normalize(eye.xyz - p * eye.w);
+    float head_on = clamp(dot(n, view), 0.0, 1.0);
+
+    // Light wraps round fur, and reddens where it has passed through some.
+    const vec3 WRAP = vec3(0.45, 0.33, 0.27);
+    vec3 direct = max((dot(n, key) + WRAP) / (1.0 + WRAP), 0.0);
+    float reached = mix(0.3, 1.0, min(past_itself(n), open.x));
+    vec3 fill = level_axes * vec3(0.45, 0.1, 0.89);
+    vec3 light = KEY_COLOUR * direct * reached + 0.85 * ambient(n) * open.y
+        + vec3(0.20, 0.19, 0.18) * max(dot(n, fill), 0.0);
+    vec3 colour = albedo * light;
+
+    float gloss = 1.0 - smoothstep(0.15, 0.65, roughness);
+    float edge = (1.0 - head_on) * (1.0 - head_on) * (1.0 - head_on);
+    colour += (1.0 - gloss) * edge * (0.3 + 0.25 * n.y) * sqrt(albedo) * vec3(1.0, 0.95, 0.86);
+
+    // The catchlight is a window low beside the camera, since a brow would hide the key.
+    vec3 mirrored = reflect(-view, n);
+    float window = dot(mirrored, level_axes * vec3(-0.36, 0.48, 0.8));
+    float blur = 0.01 + roughness * roughness * 0.6 + fwidth(window);
+    float glint = smoothstep(0.965 - blur, 0.965 + blur, window);
+    colour += gloss * (1.6 * gloss * glint + (0.03 + 0.3 * edge) * ambient(mirrored));
+
+    // A soft shoulder keeps detail in white fur.
+    vec3 over = max(colour - 0.75, 0.0);
+    result = vec4(to_display(colour - over + over / (1.0 + 3.2 * over)), 1.0);
+}
+#endif

@@ -1,0 +1,52 @@
+// The lights that everything shares. Colours are linear; lengths are hip heights, in view space.
+const vec3 KEY_COLOUR = vec3(0.76, 0.69, 0.58);
+const vec3 SKY = vec3(0.44, 0.47, 0.53);
+const vec3 BOUNCE = vec3(0.36, 0.31, 0.26);
+
+uniform vec3 key;  // towards the key light
+uniform vec4 eye;  // a point, or with w = 0 the direction of an orthographic camera
+uniform int block_count;
+uniform vec4 block_places[16];  // x, z, and the cosine and sine of the heading
+uniform vec4 block_shapes[16];  // half width, half length, height at the middle, rise from there
+
+vec3 ambient(vec3 normal) {
+    return mix(BOUNCE, SKY, 0.5 + 0.5 * normal.y);
+}
+
+// Close fits to the sRGB curve that spare a software renderer the cost of pow().
+vec3 to_linear(vec3 c) {
+    return c * (c * (0.3 * c + 0.685) + 0.015);
+}
+
+vec3 to_display(vec3 c) {
+    vec3 root = sqrt(max(c, 0.0));
+    return clamp(root * (0.825 - 0.0526 * root) + 0.3055 * sqrt(root) - 0.0784, 0.0, 1.0);
+}
+
+// How much of the key light (x) and of the sky (y) the blocks leave to a point, ignoring one.
+// The ray to the light, up to the plane of a block's top, is tested against its plan on three
+// separating axes; the widest gap gives the penumbra.
+vec2 past_blocks(vec3 p, int ignored) {
+    vec2 hidden = vec2(0.0);
+    for (int i = 0; i < block_count; i++) {
+        vec4 place = block_places[i], shape = block_shapes[i];
+        mat2 turn = mat2(place.z, place.w, -place.w, place.z);
+        vec2 start = turn * (p.xz - place.xy), ray = turn * key.xz;
+        float slope = shape.w / shape.y;
+        float climb = (shape.z + slope * start.y - p.y) / max(key.y - slope * ray.y, 0.05);
+        climb = clamp(climb, 0.0, max(shape.z + abs(shape.w) - p.y, 0.0) / key.y);
+        vec2 half_ray = 0.5 * climb * ray, middle = start + half_ray;
+        vec2 gaps = abs(middle) - abs(half_ray) - shape.xy;
+        vec2 side = normalize(vec2(-ray.y, ray.x));
+        float gap = max(max(gaps.x, gaps.y), abs(dot(middle, side)) - dot(abs(side), shape.xy));
+        float blur = 0.01 + 0.12 * climb;
+        float shadow = 1.0 - smoothstep(-blur, blur, gap);
+
+        float wall = shape.z + slope * clamp(start.y, -shape.y, shape.y) - p.y;
+        float away = length(max(abs(start) - shape.xy, 0.0));
+        float corner = max(1.0 - away / clamp(wall, 1e-3, 1.2), 0.0);
+        hidden += vec2(shadow, corner * corner * corner)
+            * smoothstep(0.0, 0.08, vec2(climb, wall)) * float(i != ignored);
+    }
+    return 1.0 - min(hidden, 1.0) * vec2(1.0, 0.45);
+}

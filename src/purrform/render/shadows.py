@@ -1,0 +1,121 @@
+"""The animal's shadows, drawn afresh for each pose."""
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purrform.geometry.arrays import Floats
+from purrform.render.opengl import load_program, screen_triangle, set_uniforms
+
+DEPTH_SIZE = 512
+SOFT_SIZE = 128
+MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
+CAST_BLUR = (0.03, 0.10)  # standard deviations in hip heights, near the caster and far from it
+CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
+DEPTH_UNIT, CAST_UNIT, CONTACT_UNIT = 1, 2, 3  # texture units; 0 is for whatever is being drawn
+
+
+class Shadows:
+    """Three maps that travel with the animal: depth from the key light, for shading itself; its
+    outline from the key light; and its nearness to the ground, seen from below.
+
+    The last two are blurred here, at a small size, so that a pixel of ground reads each once.
+    """
+
+    def __init__(
+        self,
+        context: moderngl.Context,
+        points: moderngl.Buffer,
+        triangles: moderngl.Buffer,
+        span: float,
+    ) -> None:
+        """`span` is the animal's greatest length at rest, in hip heights."""
+        self._context, self._span = context, span
+        self._grounds = context.buffer(reserve=points.size // 3, dynamic=True)
+        self._caster = context.vertex_array(
+            load_program(context, "caster"), [(points, "3f", "point")], triangles
+        )
+        self._nearness = context.vertex_array(
+            load_program(context, "nearness"),
+            [(points, "3f", "point"), (self._grounds, "1f", "ground")],
+            triangles,
+        )
+        self._outline = screen_triangle(context, "outline")
+        self._blur = screen_triangle(context, "blur")
+        self._depth = context.depth_texture((DEPTH_SIZE, DEPTH_SIZE))
+        self._depth.repeat_x = self._depth.repeat_y = False
+        self._from_light = context.framebuffer(depth_attachment=self._depth)
+        self._sharp = self._map(2 * SOFT_SIZE)
+        self._from_below = context.framebuffer(
+            self._sharp[0], context.depth_renderbuffer(self._sharp[0].size)
+        )
+        self._half_blurred, self._cast, self._contact = (self._map(SOFT_SIZE) for _ in range(3))
+
+    def draw(self, points: Floats, grounds: Floats, key: Floats) -> dict[str, ArrayLike]:
+        """Draw and bind the maps, and return the uniforms that read them.
+
+        `points` are the posed vertices and `grounds` the ground's height under each, in view space.
+        """
+        middle = points.mean(axis=0)
+        radius = float(np.sqrt(np.square(points - middle).sum(axis=1).max()))
+        # A size that seldom changes keeps the texels still on the animal.
+        size = 2 * (max(radius, 0.65 * self._span) + MARGIN)
+        across = np.cross((0, 1, 0), key)
+        across /= np.linalg.norm(across)
+        to_light = _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)
+        to_plan = _to_unit_box(np.eye(3)[[0, 2, 1]], middle, size)
+
+        self._context.enable_only(moderngl.DEPTH_TEST)
+        self._from_light.use()
+        self._from_light.clear()
+        set_uniforms(self._caster.program, to_light=to_light)
+        self._caster.render()
+        self._grounds.write(grounds.astype("f4").tobytes())
+        self._from_below.use()
+        self._from_below.clear()
+        set_uniforms(self._nearness.program, to_plan=to_plan)
+        self._nearness.render()
+
+        self._context.enable_only(moderngl.NOTHING)
+        self._soften(self._contact[1], np.array(CONTACT_BLUR) / size)
+        self._depth.compare_func = ""
+        self._depth.use(0)
+        self._sharp[1].use()
+        self._outline.render()
+        self._soften(self._cast[1], np.array(CAST_BLUR) / size)
+
+        self._depth.compare_func = "<="
+        self._depth.use(DEPTH_UNIT)
+        self._cast[0].use(CAST_UNIT)
+        self._contact[0].use(CONTACT_UNIT)
+        return {
+            "to_light": to_light,
+            "to_plan": to_plan,
+            "map_size": size,
+            "depth_map": DEPTH_UNIT,
+            "cast_map": CAST_UNIT,
+            "contact_map": CONTACT_UNIT,
+        }
+
+    def _map(self, size: int) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
+        texture = self._context.texture((size, size), 4, dtype="f4")
+        texture.repeat_x = texture.repeat_y = False
+        return texture, self._context.framebuffer(texture)
+
+    def _soften(self, result: moderngl.Framebuffer, deviations: Floats) -> None:
+        for source, target, along in (
+            (self._sharp[0], self._half_blurred[1], (1.0, 0.0)),
+            (self._half_blurred[0], result, (0.0, 1.0)),
+        ):
+            source.use(0)
+            target.use()
+            set_uniforms(self._blur.program, along=along, deviations=deviations)
+            self._blur.render()
+
+
+def _to_unit_box(axes: Floats, middle: Floats, size: float) -> Floats:
+    """The (4, 4) that takes a cube round `middle` to coordinates from 0 to 1 along `axes`."""
+    matrix = np.eye(4)
+    matrix[:3, :3] = axes / size
+    matrix[:3, 3] = 0.5 - axes @ middle / size
+    return matrix
