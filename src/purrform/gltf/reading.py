@@ -1,0 +1,160 @@
+"""Read a .glb or .gltf, with the files beside it, into one self-contained document."""
+
+import base64
+import json
+import re
+import struct
+from pathlib import Path
+from typing import NoReturn
+from urllib.parse import unquote, unquote_to_bytes
+
+from purrform.errors import PurrformError
+from purrform.gltf.document import Document, Json
+
+MAX_BYTES = 500_000_000  # the model and the files it refers to, together
+
+_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+_COMPRESSIONS = ("KHR_draco_mesh_compression", *_MESHOPT)
+# Extensions that a file may require without changing how its nodes and accessors are read.
+_HARMLESS = (
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_mesh_quantization",
+    "KHR_lights",
+)
+_IMAGE_TYPES = {
+    b"\x89PNG": "image/png",
+    b"\xff\xd8": "image/jpeg",
+    b"RIFF": "image/webp",
+    b"\xabKTX": "image/ktx2",
+}
+
+
+def read_gltf(path: Path) -> Document:
+    """Read a model. Its buffers are joined into one, and its images are moved into that."""
+    folder = _Folder(path)
+    document = Document(name=str(path))
+    text, binary = _split(folder.read(path), document)
+    try:
+        document.json = json.loads(text, parse_constant=_reject)
+        version = str(document.json["asset"]["version"])
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise PurrformError(
+            f"{path} is not a glTF model. Export the model as glTF 2.0 (.glb or .gltf)."
+        ) from error
+    if not version.startswith("2."):
+        raise document.damaged(f"its version is {version}")
+    with document.distrusted():
+        _check_extensions(document)
+        _join_buffers(document, binary, folder)
+        for image in document.json.get("images", []):
+            _embed_image(document, image, folder)
+    return document
+
+
+class _Folder:
+    """Reads what a model refers to, within its own folder and within the limit on size."""
+
+    def __init__(self, model: Path) -> None:
+        self._model = model
+        self._bytes = 0
+
+    def read(self, path: Path) -> bytes:
+        try:
+            self._bytes += path.stat().st_size
+            if not path.is_file():
+                raise PurrformError(f"{path} is not a file. Name a .glb or .gltf model.")
+            if self._bytes > MAX_BYTES:
+                raise PurrformError(
+                    f"{self._model} is over the limit of {MAX_BYTES // 10**6} MB for a model. "
+                    "Shrink its textures or its mesh."
+                )
+            return path.read_bytes()
+        except OSError as error:
+            needed = "" if path == self._model else f", which {self._model.name} needs"
+            raise PurrformError(
+                f"Cannot read {path}{needed}: {error.strerror}. Check the name and the folder."
+            ) from error
+
+    def fetch(self, uri: str) -> bytes:
+        if uri.startswith("data:"):
+            head, _, body = uri.partition(",")
+            return base64.b64decode(body) if head.endswith(";base64") else unquote_to_bytes(body)
+        home = self._model.parent.resolve()
+        target = (home / unquote(uri).replace("\\", "/")).resolve()
+        if re.match(r"[a-zA-Z][\w+.-]*:", uri) or not target.is_relative_to(home):
+            raise PurrformError(
+                f"{self._model} refers to {uri!r}, which is outside its own folder. "
+                "Export the model as one .glb file."
+            )
+        return self.read(target)
+
+
+def _reject(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def _split(raw: bytes, document: Document) -> tuple[bytes, memoryview | None]:
+    """The JSON text and the binary chunk, if there is one."""
+    if not raw.startswith(b"glTF"):
+        return raw, None
+    if len(raw) < 20 or struct.unpack_from("<I", raw, 8)[0] > len(raw):
+        raise document.damaged("the file is cut short")
+    version, end = struct.unpack_from("<II", raw, 4)
+    if version != 2:
+        raise document.damaged(f"its version is {version}")
+    chunks: dict[bytes, memoryview] = {}
+    place = 12
+    while place + 8 <= end:
+        length, kind = struct.unpack_from("<I4s", raw, place)
+        chunks.setdefault(kind, memoryview(raw)[place + 8 : place + 8 + length])
+        place += 8 + length
+    return bytes(chunks.get(b"JSON", b"")).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _check_extensions(document: Document) -> None:
+    for name in document.json.get("extensionsRequired", []):
+        if name in _COMPRESSIONS:
+            raise PurrformError(
+                f"{document.name} is compressed with {name}, which Purrform cannot unpack. "
+                "Import it into Blender and export it with compression turned off."
+            )
+        if not name.startswith(_HARMLESS):
+            raise PurrformError(
+                f"{document.name} requires the extension {name}, which Purrform does not know. "
+                "Export it again without that extension."
+            )
+
+
+def _join_buffers(document: Document, binary: memoryview | None, folder: _Folder) -> None:
+    places: dict[int, tuple[int, int]] = {}  # each old buffer's offset in the new one, and length
+    for index, buffer in enumerate(document.json.get("buffers", [])):
+        length = buffer["byteLength"]
+        data = folder.fetch(buffer.pop("uri")) if "uri" in buffer else None if index else binary
+        if data is None or len(data) < length:
+            raise document.damaged(f"buffer {index} is missing or cut short")
+        places[index] = document.add_bytes(memoryview(data)[:length]), length
+    del document.json.get("buffers", [])[1:]
+
+    for index, view in enumerate(document.json.get("bufferViews", [])):
+        packed = [v for name, v in view.get("extensions", {}).items() if name in _MESHOPT]
+        for extent in (view, *packed):
+            start, length = places[extent["buffer"]]
+            offset = extent.get("byteOffset", 0)
+            if not 0 <= offset <= length - extent["byteLength"]:
+                raise document.damaged(f"buffer view {index} runs past the end of its buffer")
+            if start:
+                extent.update(buffer=0, byteOffset=start + offset)
+
+
+def _embed_image(document: Document, image: Json, folder: _Folder) -> None:
+    if "uri" not in image:
+        return
+    uri = image.pop("uri")
+    encoded = folder.fetch(uri)
+    kinds = [kind for magic, kind in _IMAGE_TYPES.items() if encoded.startswith(magic)]
+    if not kinds and "mimeType" not in image:
+        raise document.damaged(f"the image {uri[:60]!r} is not a PNG or a JPEG")
+    image["mimeType"] = kinds[0] if kinds else image["mimeType"]
+    image["bufferView"] = document.add_view(encoded)

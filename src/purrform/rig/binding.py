@@ -1,0 +1,69 @@
+"""The tie between a roll-free skeleton and the nodes of the model it came from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.errors import PurrformError
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats
+from purrform.gltf.document import Document
+from purrform.gltf.nodes import Tree, decompose, label, local_trs
+from purrform.rig.skeleton import Motion
+
+_UNIFORM = 2e-3  # how unequal a scale may be; exporters leave rounding noise in theirs
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    """For each joint: its node, the node's transform at rest, and its parent node's frame."""
+
+    document: Document  # shared: copy it before changing it
+    nodes: tuple[int, ...]
+    translations: Floats  # (joints, 3), node-local
+    rotations: Floats  # (joints, 4), node-local
+    stage_to_parent: Floats  # (joints, 4), the rotation into the parent node's axes at rest
+    parent_scales: Floats  # (joints,), metres in the parent node's unit; negative if it mirrors
+
+    def local_rotations(self, motion: Motion) -> Floats:
+        """Each node's glTF rotation, (frames, joints, 4)."""
+        after = quaternions.multiply(quaternions.inverse(self.stage_to_parent), self.rotations)
+        # before * q * after is linear in q, so it is one 4 x 4 matrix for each joint.
+        basis = quaternions.multiply(self.stage_to_parent[:, None], np.eye(4))
+        matrices = quaternions.multiply(basis, after[:, None])
+        local = (motion.rotations.swapaxes(0, 1) @ matrices).swapaxes(0, 1)
+        unit: Floats = local / np.linalg.norm(local, axis=-1, keepdims=True)
+        return unit
+
+    def local_translations(self, motion: Motion) -> Floats:
+        """Each node's glTF translation, (frames, joints, 3)."""
+        matrices = quaternions.to_matrix(self.stage_to_parent) / self.parent_scales[:, None, None]
+        shifts = motion.shifts.swapaxes(0, 1) @ matrices.swapaxes(1, 2)
+        return self.translations + shifts.swapaxes(0, 1)
+
+
+def bind(document: Document, tree: Tree, nodes: list[int]) -> Binding:
+    """Bind joints to `nodes`. Under an uneven scale a turn would shear, so that is refused."""
+    for node in nodes:
+        parent = tree.parents[node]
+        if parent is not None and not _is_uniform(tree.world[parent]):
+            culprit = next(n for n in tree.lineage(parent)[::-1] if not _is_uniform(tree.world[n]))
+            raise PurrformError(
+                f"{document.name}: {label(document, culprit)} is not scaled equally on all three "
+                "axes, so the joints below it cannot turn. Apply its scale and export again."
+            )
+    rests = [local_trs(document.item("nodes", node)) for node in nodes]
+    frames = [decompose(tree.parent_world(node)) for node in nodes]
+    return Binding(
+        document,
+        tuple(nodes),
+        translations=np.array([translation for translation, _, _ in rests]),
+        rotations=np.array([rotation for _, rotation, _ in rests]),
+        stage_to_parent=quaternions.inverse(np.array([rotation for _, rotation, _ in frames])),
+        parent_scales=np.array([scale.mean() for _, _, scale in frames]),
+    )
+
+
+def _is_uniform(matrix: Floats) -> bool:
+    stretches = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return bool(np.ptp(stretches) < _UNIFORM * stretches.max())

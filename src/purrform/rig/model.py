@@ -1,0 +1,48 @@
+"""An animal, ready to be posed, drawn and exported."""
+
+from dataclasses import dataclass
+
+from purrform.geometry.arrays import Floats, Ints
+from purrform.rig.anatomy import Anatomy
+from purrform.rig.binding import Binding
+from purrform.rig.skeleton import Skeleton
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    name: str = ""
+    colour: tuple[float, float, float, float] = (1.0, 1.0, 1.0, 1.0)  # linear; times the texture
+    texture: bytes | None = None  # an encoded PNG or JPEG, in sRGB
+    roughness: float = 1.0
+    double_sided: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Triangles of one material, in stage space, in the rest pose.
+
+    With `position` and `turn` from `Motion.world`, a posed vertex v is the sum over its four
+    joints of weight * (position + rotate(turn, v - rest)).
+    """
+
+    positions: Floats  # (vertices, 3)
+    normals: Floats  # (vertices, 3)
+    uvs: Floats | None  # (vertices, 2), with v running down from the top of the texture
+    triangles: Ints  # (triangles, 3), anticlockwise seen from outside
+    joints: Ints  # (vertices, 4), indices into the skeleton
+    weights: Floats  # (vertices, 4), summing to 1
+    material: Material
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    """An animal standing on y = 0, with its root at the origin and its nose towards +Z.
+
+    The skeleton's joints are in depth-first order, and the first is the only root.
+    """
+
+    skeleton: Skeleton
+    anatomy: Anatomy
+    hip_height: float  # metres, of the hip joints at rest
+    parts: tuple[Part, ...]
+    binding: Binding  # the model it came from, for exporters
