@@ -9,7 +9,6 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document
 from purrform.gltf.nodes import Tree, decompose, label, local_trs
-from purrform.rig.skeleton import Motion
 
 _UNIFORM = 2e-3  # how unequal a scale may be; exporters leave rounding noise in theirs
 
@@ -25,21 +24,20 @@ class Binding:
     stage_to_parent: Floats  # (joints, 4), the rotation into the parent node's axes at rest
     parent_scales: Floats  # (joints,), metres in the parent node's unit; negative if it mirrors
 
-    def local_rotations(self, motion: Motion) -> Floats:
-        """Each node's glTF rotation, (frames, joints, 4)."""
-        after = quaternions.multiply(quaternions.inverse(self.stage_to_parent), self.rotations)
-        # before * q * after is linear in q, so it is one 4 x 4 matrix for each joint.
-        basis = quaternions.multiply(self.stage_to_parent[:, None], np.eye(4))
-        matrices = quaternions.multiply(basis, after[:, None])
-        local = (motion.rotations.swapaxes(0, 1) @ matrices).swapaxes(0, 1)
+    def local_rotations(self, joint: int, rotations: Floats) -> Floats:
+        """A joint's rotations in a Motion, (frames, 4), as its node's glTF rotations."""
+        before = self.stage_to_parent[joint]
+        after = quaternions.multiply(quaternions.inverse(before), self.rotations[joint])
+        # before * q * after is linear in q, so one matrix does it for every frame.
+        local = rotations @ quaternions.multiply(quaternions.multiply(before, np.eye(4)), after)
         unit: Floats = local / np.linalg.norm(local, axis=-1, keepdims=True)
         return unit
 
-    def local_translations(self, motion: Motion) -> Floats:
-        """Each node's glTF translation, (frames, joints, 3)."""
-        matrices = quaternions.to_matrix(self.stage_to_parent) / self.parent_scales[:, None, None]
-        shifts = motion.shifts.swapaxes(0, 1) @ matrices.swapaxes(1, 2)
-        return self.translations + shifts.swapaxes(0, 1)
+    def local_translations(self, joint: int, shifts: Floats) -> Floats:
+        """A joint's shifts in a Motion, (frames, 3), as its node's glTF translations."""
+        matrix = quaternions.to_matrix(self.stage_to_parent[joint]) / self.parent_scales[joint]
+        local: Floats = self.translations[joint] + shifts @ matrix.T
+        return local
 
 
 def bind(document: Document, tree: Tree, nodes: list[int]) -> Binding:

@@ -1,0 +1,178 @@
+"""Make a sound recording out of samples as trackers deliver them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.errors import PurrformError
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.wand.recording import Recording
+from purrform.wand.table import counted
+
+MAX_SECONDS = 3600.0
+MAX_METRES = 100_000.0  # from the origin; further out, float32 keys are a centimetre apart
+_MIN_SECONDS = 0.01
+_TICK = 1e-7  # seconds; times closer than this are the same time
+_SLOW_CLOCK = 5.0  # seconds between samples that suggest milliseconds were meant
+_UNIT_HINT = "If its times are not in seconds, give their unit in the header, as in time_ms."
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """Raw samples in stage space. They may be out of order, repeated or NaN."""
+
+    name: str  # how messages refer to their source
+    noun: str  # and to a place in it: "line" or "point"
+    places: Ints
+    times: Floats
+    positions: Floats
+    orientations: Floats | None = None
+
+    def select(self, which: Bools | Ints) -> "Samples":
+        turns = None if self.orientations is None else self.orientations[which]
+        kept = self.places[which], self.times[which], self.positions[which]
+        return Samples(self.name, self.noun, *kept, turns)
+
+    def place(self, index: int | np.integer) -> str:
+        return f"{self.noun} {self.places[index]}"
+
+    def tally(self, which: Bools) -> str:
+        """Such as "3 samples (the first at line 7)"."""
+        count = int(which.sum())
+        first = f"{'the first ' * (count > 1)}at {self.place(which.argmax())}"
+        return f"{counted(count, 'sample')} ({first})"
+
+
+def mend(samples: Samples, notes: tuple[str, ...] = ()) -> Recording:
+    """Order and clean the samples, adding a note for each kind of thing that was mended."""
+    said = list(notes)
+    with np.errstate(over="ignore", invalid="ignore"):  # absurd values are refused, not warned of
+        for step in (_drop_missing, _drop_stray_times, _sort, _settle_repeats):
+            samples = step(samples, said)
+        _check_duration(samples, said)
+    _note_dropouts(samples, said)
+    times = samples.times - samples.times[0]
+    return Recording(times, samples.positions, _orientations(samples, said), tuple(said))
+
+
+def _drop_missing(samples: Samples, notes: list[str]) -> Samples:
+    missing = ~(np.isfinite(samples.times) & np.isfinite(samples.positions).all(1))
+    if (usable := int((~missing).sum())) < 2:
+        raise PurrformError(
+            f"{samples.name} has {'only one' if usable else 'no'} point with a time and a "
+            "position. A curve needs two or more."
+        )
+    if missing.any():
+        notes.append(f"Bridged {samples.tally(missing)} with a missing value.")
+        samples = samples.select(~missing)
+    far = abs(samples.positions).max(1)
+    if far.max() > MAX_METRES:
+        raise PurrformError(
+            f"{samples.name}, {samples.place(far.argmax())}: this point is {far.max():.3g} m from "
+            f"the origin, over the limit of {MAX_METRES / 1000:g} km. Check its unit and the "
+            "scale, or move the curve nearer."
+        )
+    return samples
+
+
+def _drop_stray_times(samples: Samples, notes: list[str]) -> Samples:
+    """Sorting a sample whose stamp is far wrong would put a spike in the path."""
+    times = samples.times
+    before, after = np.r_[-np.inf, times[:-1]], np.r_[times[1:], np.inf]
+    slack = 5 * np.median(abs(np.diff(times)))
+    stray = (before <= after) & ((times < before - slack) | (times > after + slack))
+    if not (slack > 0 and 0 < stray.sum() <= 0.2 * len(times)):
+        return samples
+    notes.append(f"Bridged {samples.tally(stray)} with a timestamp far out of order.")
+    return samples.select(~stray)
+
+
+def _sort(samples: Samples, notes: list[str]) -> Samples:
+    early = np.diff(samples.times, prepend=-np.inf) < 0
+    if not early.any():
+        return samples
+    ordered = samples.select(np.argsort(samples.times, kind="stable"))
+    if _length(ordered.positions) > 3 * _length(samples.positions):  # two paths, interleaved
+        raise PurrformError(
+            f"{samples.name}, {samples.place(np.diff(samples.times).argmin() + 1)}: time starts "
+            "again here, as if a second recording followed. Keep one recording in each file."
+        )
+    notes.append(f"Sorted {samples.tally(early)} whose timestamp was out of order.")
+    return ordered
+
+
+def _settle_repeats(samples: Samples, notes: list[str]) -> Samples:
+    repeat = np.diff(samples.times, prepend=-np.inf) < _TICK
+    if repeat[1:].all():
+        raise PurrformError(
+            f"{samples.name}: every point has the same time. If a spreadsheet rounded the "
+            "timestamps, save them again with all their digits."
+        )
+    if not repeat.any():
+        return samples
+    kept = samples.select(~repeat)
+    moved = np.r_[False, np.diff(samples.positions, axis=0).any(1)]
+    smooth = _length(samples.positions) < 3 * _length(kept.positions)
+    if (repeat & moved).mean() < 0.25 or not smooth:
+        notes.append(f"Dropped {samples.tally(repeat)} with a repeated timestamp.")
+        return kept
+    # The clock ticks more slowly than the samples come, so they share out each tick.
+    notes.append(f"Spread out {samples.tally(repeat)} with a repeated timestamp.")
+    starts = np.flatnonzero(np.r_[~repeat, True])
+    last_step = (kept.times[-1] - kept.times[0]) / starts[-2]
+    ticks = np.r_[kept.times, kept.times[-1] + last_step * (starts[-1] - starts[-2])]
+    times = np.interp(np.arange(len(repeat)), starts, ticks - ticks[0])
+    return Samples(
+        samples.name, samples.noun, samples.places, times, samples.positions, samples.orientations
+    )
+
+
+def _check_duration(samples: Samples, notes: list[str]) -> None:
+    steps, duration = np.diff(samples.times), samples.times[-1] - samples.times[0]
+    if not duration <= MAX_SECONDS + _TICK:
+        remedy = f"Split it. {_UNIT_HINT}"
+        if len(steps) > 2 and duration - steps.max() <= min(MAX_SECONDS, steps.max()):
+            remedy = f"Check the jump in time at {samples.place(steps.argmax() + 1)}."
+        raise PurrformError(
+            f"{samples.name} lasts {duration:,.6g} s, over the limit of one hour. {remedy}"
+        )
+    if duration < _MIN_SECONDS:
+        raise PurrformError(f"{samples.name} lasts only {duration:.2g} s. {_UNIT_HINT}")
+    if len(steps) > 10 and np.median(steps) >= _SLOW_CLOCK:
+        notes.append(f"The curve's samples are {np.median(steps):.3g} s apart. {_UNIT_HINT}")
+
+
+def _note_dropouts(samples: Samples, notes: list[str]) -> None:
+    """A dropout is a wait far longer than usual, after which the wand is somewhere else.
+
+    A resting pen also sends nothing, but it carries on from where it was.
+    """
+    waits = np.diff(samples.times)
+    moves = np.linalg.norm(np.diff(samples.positions, axis=0), axis=1)
+    long = waits > max(0.25, 3.5 * float(np.median(waits)))
+    lost = np.flatnonzero(long & (moves > 2 * np.percentile(moves[~long], 75)))
+    if len(lost):
+        worst = lost[waits[lost].argmax()]
+        notes.append(
+            f"Bridged {counted(len(lost), 'dropout')} with a straight line: "
+            f"{'the longest' if len(lost) > 1 else 'it'} lasts {waits[worst]:.1f} s, "
+            f"from {samples.times[worst] - samples.times[0]:.1f} s ({samples.place(worst)})."
+        )
+
+
+def _orientations(samples: Samples, notes: list[str]) -> Floats | None:
+    if samples.orientations is None:
+        return None
+    norms = np.hypot.reduce(samples.orientations, axis=1)
+    sound = (norms > 0.5) & (norms < 2)
+    if not sound.any():
+        return None
+    if not sound.all():
+        notes.append(f"Held the last orientation over {samples.tally(~sound)} without one.")
+    held = np.maximum.accumulate(np.where(sound, np.arange(len(sound)), sound.argmax()))
+    return quaternions.unroll(samples.orientations[held] / norms[held, None])
+
+
+def _length(points: Floats) -> float:
+    return float(np.linalg.norm(np.diff(points, axis=0), axis=1).sum())
