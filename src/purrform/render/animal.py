@@ -16,7 +16,7 @@ LARGEST_TEXTURE = 4096
 
 
 class Animal:
-    def __init__(self, context: moderngl.Context, rig: Rig) -> None:
+    def __init__(self, context: moderngl.Context, rig: Rig, casters: int) -> None:
         self._context, self._parts, self._skin = context, rig.parts, Skin(rig)
         starts = np.cumsum([0] + [len(part.positions) for part in rig.parts[:-1]])
         triangles = [part.triangles + start for part, start in zip(rig.parts, starts, strict=True)]
@@ -24,7 +24,7 @@ class Animal:
         self.triangles = context.buffer(np.concatenate(triangles).astype("u4").tobytes())
         self.points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
         self._normals = context.buffer(reserve=12 * self._skin.count, dynamic=True)
-        self.program = load_program(context, "animal")
+        self.program = load_program(context, "animal", CASTERS=casters)
         self._mesh = context.vertex_array(
             self.program,
             [

@@ -32,9 +32,12 @@ def open_context() -> moderngl.Context:
         ) from error
 
 
-def load_program(context: moderngl.Context, name: str) -> moderngl.Program:
-    """Compile `shaders/NAME.glsl`, whose two stages are told apart by `#ifdef VERTEX`."""
-    source = _source(name)
+def load_program(context: moderngl.Context, name: str, **constants: int) -> moderngl.Program:
+    """Compile `shaders/NAME.glsl`, whose two stages are told apart by `#ifdef VERTEX`.
+
+    `constants` become macros. A loop of known length is much quicker in a software renderer.
+    """
+    source = "".join(f"#define {key} {value}\n" for key, value in constants.items()) + _source(name)
     return context.program(
         vertex_shader=f"#version 330\n#define VERTEX\n{source}",
         fragment_shader=f"#version 330\n{source}",
@@ -47,16 +50,16 @@ def set_uniforms(program: moderngl.Program, **values: ArrayLike) -> None:
         uniform = program.get(name, None)
         if isinstance(uniform, moderngl.Uniform):
             array = np.asarray(value)
-            if array.ndim == 2 and uniform.array_length == 1:
+            if array.ndim == 2:
                 array = array.T
             uniform.write(array.astype("i4" if isinstance(value, int) else "f4").tobytes())
 
 
-def screen_triangle(context: moderngl.Context, name: str) -> moderngl.VertexArray:
+def screen_triangle(context: moderngl.Context, name: str, **constants: int) -> moderngl.VertexArray:
     """One triangle that covers the viewport, drawn by the named program."""
     corners = context.buffer(np.array([-1, -1, 3, -1, -1, 3], "f4").tobytes())
     triangle: moderngl.VertexArray = context.vertex_array(
-        load_program(context, name), [(corners, "2f", "corner")]
+        load_program(context, name, **constants), [(corners, "2f", "corner")]
     )
     return triangle
 

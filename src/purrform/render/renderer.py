@@ -48,19 +48,18 @@ class Renderer:
         self._tile = (min(self._canvas[0], LARGEST_TILE), min(self._canvas[1], LARGEST_TILE))
         self._context = context = open_context()
         try:
-            self._animal = Animal(context, rig)
+            self._scenery = Scenery(context, stage, self._unit, self._tile)
+            self._animal = Animal(context, rig, self._scenery.caster_count)
             rest = np.concatenate([part.positions for part in rig.parts])
             span = float(np.linalg.norm(np.ptp(rest, axis=0))) / self._unit
             self._shadows = Shadows(context, self._animal.points, self._animal.triangles, span)
-            self._scenery = Scenery(context, stage, self._unit)
             # The floor filters its own pattern, so only solid things pay for multisampling.
             samples = min(SAMPLES, context.max_samples)
             self._samples = context.texture(self._tile, 4, samples=samples)
             depth = context.depth_renderbuffer(self._tile, samples=samples)
             self._solids = context.framebuffer(self._samples, depth)
             self._picture = context.framebuffer(context.renderbuffer(self._tile))
-            self._overlay = screen_triangle(context, "overlay")
-            set_uniforms(self._overlay.program, samples=samples)
+            self._overlay = screen_triangle(context, "overlay", SAMPLES=samples)
             context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         except BaseException:
             self.close()
@@ -85,11 +84,11 @@ class Renderer:
             points = self._animal.pose(view.local(positions), turns)
             grounds = Stage(blocks).height(points[:, ::2] * self._unit + view.origin[::2])
             uniforms = self._shadows.draw(points, grounds / self._unit, view.key)
-            uniforms |= self._scenery.casters(blocks, view)
             uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
             uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
             for program in (self._animal.program, *self._scenery.programs):
                 set_uniforms(program, **uniforms)
+            set_uniforms(self._animal.program, blocks=self._scenery.casters(blocks, view))
             for left, top in itertools.product(
                 range(0, width, self._tile[0]), range(0, height, self._tile[1])
             ):
@@ -114,9 +113,8 @@ class Renderer:
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view)
 
-        self._picture.use()
         context.enable_only(moderngl.NOTHING)
-        self._scenery.draw_floor(view, window)
+        self._scenery.draw_floor(blocks, view, window, self._picture)
         context.enable(moderngl.BLEND)
         corners = [view.local(b.corners() * (1, y, 1)) for b in blocks for y in (0, 1)]
         self._picture.scissor = self._bounds(np.concatenate([points, *corners]), to_clip)
@@ -128,7 +126,7 @@ class Renderer:
 
     def _bounds(self, points: Floats, to_clip: Floats) -> tuple[int, int, int, int]:
         """The left, bottom, width and height of the tile's pixels that the points may cover."""
-        clip = to_clip[:, :3] @ points.T + to_clip[:, 3:]
+        clip = np.einsum("ij,nj->in", to_clip[:, :3], points, order="C") + to_clip[:, 3:]
         if clip[3].min() <= 0:
             return (0, 0, *self._tile)
         pixels = (clip[:2] / clip[3] + 1) / 2 * np.array(self._tile)[:, None]

@@ -4,7 +4,6 @@ import math
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from purrform.geometry.arrays import Floats
@@ -12,60 +11,83 @@ from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 from purrform.render.view import View
 from purrform.stage.ground import Block, Stage
 
-CASTERS = 16  # the nearest blocks, which cast shadows; the arrays in light.glsl are this long
+MOST_CASTERS = 12  # the nearest blocks cast shadows, each at a cost to every pixel
+WASH_UNIT = 4  # the texture unit after those of the shadows
 BOARD = np.array([0.62, 5.0])  # width and length in hip heights
 REPEAT = 64  # boards each way before the pattern comes round again
 BOARD_HEADING = 0.5  # radians; askew, so that seams slide past whichever axis a path follows
 
 
 class Scenery:
-    def __init__(self, context: moderngl.Context, stage: Stage, unit: float) -> None:
+    def __init__(
+        self, context: moderngl.Context, stage: Stage, unit: float, size: tuple[int, int]
+    ) -> None:
         self._unit = unit
         self._blocks = [block for block in stage.blocks if max(block.heights) > 0]
         self._centres = np.array([(b.x, 0.0, b.z) for b in self._blocks]).reshape(-1, 3)
         self._radii = np.array([math.hypot(b.length, b.width) / 2 for b in self._blocks]) / unit
+        self.caster_count = min(len(self._blocks), MOST_CASTERS)
+        self._wash = screen_triangle(context, "wash", CASTERS=self.caster_count)
+        # Shadows on the floor are seen at a slant, so they need more rows than columns.
+        self._washed = context.texture((size[0] // 4 + 1, size[1] // 2 + 1), 4)
+        self._washed.repeat_x = self._washed.repeat_y = False
+        self._wash_target = context.framebuffer(self._washed)
         self._floor = screen_triangle(context, "floor")
         self._box = context.vertex_array(
-            load_program(context, "block"),
+            load_program(context, "block", CASTERS=max(self.caster_count - 1, 0)),
             [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")],
         )
-        self.programs = (self._floor.program, self._box.program)
-        self._grain = context.texture((256, 256), 1, _grain())
-        self._grain.build_mipmaps()
+        self.programs = (self._wash.program, self._box.program)
+        self._grain = context.texture((256, 256), 4, _grain())
 
     def near(self, view: View) -> tuple[Block, ...]:
         """The blocks that the haze does not hide, nearest first."""
         gaps = np.linalg.norm(view.local(self._centres), axis=1) - self._radii
         return tuple(self._blocks[i] for i in np.argsort(gaps) if gaps[i] < view.haze[1])
 
-    def casters(self, blocks: tuple[Block, ...], view: View) -> dict[str, ArrayLike]:
-        """The uniforms from which shaders work out the shadows of blocks."""
-        table = np.zeros((CASTERS, 2, 4))
+    def casters(self, blocks: tuple[Block, ...], view: View) -> Floats:
+        """The table from which shaders work out the shadows of blocks, (caster_count, 2, 4)."""
+        table = np.zeros((self.caster_count, 2, 4))
+        table[:] = (0, 0, 1, 0), (1, 1, -1, 0)  # spare rows lie under the floor
         for row, block in zip(table, blocks, strict=False):
             row[:] = self._describe(block, view)
-        count = min(len(blocks), CASTERS)
-        return {"block_count": count, "block_places": table[:, 0], "block_shapes": table[:, 1]}
+        return table
 
-    def draw_floor(self, view: View, window: Floats) -> None:
+    def draw_floor(
+        self, blocks: tuple[Block, ...], view: View, window: Floats, target: moderngl.Framebuffer
+    ) -> None:
         cos, sin = math.cos(BOARD_HEADING), math.sin(BOARD_HEADING)
         to_boards = np.array([[cos, -sin], [sin, cos]]) / BOARD[:, None]
         starts, directions = view.rays(window)
+        self._wash_target.use()
+        set_uniforms(
+            self._wash.program,
+            ray_starts=starts,
+            ray_directions=directions,
+            blocks=self.casters(blocks, view),
+        )
+        self._wash.render()
+        target.use()
         self._grain.use(0)
+        self._washed.use(WASH_UNIT)
         set_uniforms(
             self._floor.program,
             ray_starts=starts,
             ray_directions=directions,
             to_boards=to_boards,
             first_board=to_boards @ view.origin[::2] / self._unit % REPEAT,
+            wash=WASH_UNIT,
             repeat=float(REPEAT),
         )
         self._floor.render()
 
     def draw_blocks(self, blocks: tuple[Block, ...], view: View) -> None:
-        self._grain.use(0)
+        casters = self.casters(blocks, view)
         for index, block in enumerate(blocks):
+            # Being convex, a block casts no shadow on itself.
+            others = np.delete(casters, min(index, len(casters) - 1), axis=0)
             place, shape = self._describe(block, view)
-            set_uniforms(self._box.program, index=index, place=place, shape=shape)
+            set_uniforms(self._box.program, place=place, shape=shape, blocks=others)
             self._box.render()
 
     def _describe(self, block: Block, view: View) -> Floats:
@@ -98,4 +120,4 @@ def _grain() -> bytes:
 
     rings = np.sin(np.arange(256) * (2 * np.pi * 18 / 256) + 5 * noise(26, 14))
     grain = 0.55 * rings + 0.5 * noise(7, 0.7) + 0.5 * noise(30, 6)
-    return np.clip(128 + 48 * grain, 0, 255).astype("u1").tobytes()
+    return bytes(np.clip(128 + 48 * grain, 0, 255).astype("u1").repeat(4))

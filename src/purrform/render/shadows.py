@@ -10,7 +10,7 @@ from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 DEPTH_SIZE = 512
 SOFT_SIZE = 128
 MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
-CAST_BLUR = (0.03, 0.10)  # standard deviations in hip heights, near the caster and far from it
+CAST_BLUR = (0.035, 0.10)  # standard deviations in hip heights, near the caster and far from it
 CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
 DEPTH_UNIT, CAST_UNIT, CONTACT_UNIT = 1, 2, 3  # texture units; 0 is for whatever is being drawn
 
@@ -42,6 +42,7 @@ class Shadows:
         )
         self._outline = screen_triangle(context, "outline")
         self._blur = screen_triangle(context, "blur")
+        set_uniforms(self._blur.program, stride=1 / SOFT_SIZE)
         self._depth = context.depth_texture((DEPTH_SIZE, DEPTH_SIZE))
         self._depth.repeat_x = self._depth.repeat_y = False
         self._from_light = context.framebuffer(depth_attachment=self._depth)
@@ -50,16 +51,18 @@ class Shadows:
             self._sharp[0], context.depth_renderbuffer(self._sharp[0].size)
         )
         self._half_blurred, self._cast, self._contact = (self._map(SOFT_SIZE) for _ in range(3))
+        self._half_blurred[0].filter = moderngl.NEAREST, moderngl.NEAREST
 
     def draw(self, points: Floats, grounds: Floats, key: Floats) -> dict[str, ArrayLike]:
         """Draw and bind the maps, and return the uniforms that read them.
 
         `points` are the posed vertices and `grounds` the ground's height under each, in view space.
         """
-        middle = points.mean(axis=0)
-        radius = float(np.sqrt(np.square(points - middle).sum(axis=1).max()))
+        columns = np.ascontiguousarray(points.T)
+        middle = (columns.min(axis=1) + columns.max(axis=1)) / 2
+        radius = float(np.sqrt(np.square(columns - middle[:, None]).sum(axis=0).max()))
         # A size that seldom changes keeps the texels still on the animal.
-        size = 2 * (max(radius, 0.65 * self._span) + MARGIN)
+        size = 2 * (max(radius, 0.55 * self._span) + MARGIN)
         across = np.cross((0, 1, 0), key)
         across /= np.linalg.norm(across)
         to_light = _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)

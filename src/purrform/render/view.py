@@ -42,7 +42,8 @@ class View:
 
     def local(self, points: ArrayLike) -> Floats:
         """Stage points in view space."""
-        return (np.asarray(points, float) - self.origin) / self.unit
+        moved: Floats = np.asarray(points, float) - self.origin
+        return moved / self.unit
 
     def to_clip(self, window: Floats) -> Floats:
         """The (4, 4) projection of a window of the picture: its centre and half size, (2, 2)."""

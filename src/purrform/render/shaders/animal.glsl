@@ -2,43 +2,46 @@
 #include "light.glsl"
 
 #ifdef VERTEX
-uniform mat4 to_clip;
+uniform sampler2DShadow depth_map;
+uniform mat4 to_clip, to_light;
+uniform float map_size;
 in vec3 point, normal;
 in vec2 uv;
 centroid out vec3 p, facing;
 centroid out vec2 at;
 out vec2 open;
 
+// Shadows on fur are soft enough to work out at the vertices, which are far fewer than pixels.
+float past_itself() {
+    const int TAPS = 12;
+    vec3 lit = (to_light * vec4(point + 0.06 * normal + 0.05 * key, 1.0)).xyz;
+    float sum = 0.0;
+    for (int i = 0; i < TAPS; i++) {
+        float angle = 2.39996 * float(i), reach = 0.06 * sqrt((float(i) + 0.5) / float(TAPS));
+        vec3 tap = vec3(cos(angle), sin(angle), -1.0) * reach / map_size;
+        sum += textureLod(depth_map, lit + tap, 0.0);
+    }
+    return sum / float(TAPS);
+}
+
 void main() {
     p = point;
     facing = normal;
     at = uv;
-    open = past_blocks(point + vec3(0.0, 0.03, 0.0), -1);
+    open = past_blocks(point + vec3(0.0, 0.03, 0.0));
+    open.x = min(open.x, past_itself());
     gl_Position = to_clip * vec4(point, 1.0);
     gl_ClipDistance[0] = point.y;
 }
 #else
 uniform sampler2D coat;
-uniform sampler2DShadow depth_map;
-uniform mat4 to_light;
 uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
-uniform float map_size;
 uniform vec3 tint;
 uniform float roughness;
 centroid in vec3 p, facing;
 centroid in vec2 at;
 in vec2 open;
 out vec4 result;
-
-float past_itself(vec3 n) {
-    vec3 lit = (to_light * vec4(p + 0.05 * n + 0.04 * key, 1.0)).xyz;
-    vec2 tap = vec2(0.022, 0.009) / map_size;
-    return 0.25 * (
-        texture(depth_map, lit + vec3(tap.x, tap.y, 0.0))
-        + texture(depth_map, lit + vec3(-tap.y, tap.x, 0.0))
-        + texture(depth_map, lit - vec3(tap.x, tap.y, 0.0))
-        + texture(depth_map, lit - vec3(-tap.y, tap.x, 0.0)));
-}
 
 void main() {
     vec3 albedo = tint * to_linear(texture(coat, at, -0.4).rgb);
@@ -49,7 +52,7 @@ void main() {
     // Light wraps round fur, and reddens where it has passed through some.
     const vec3 WRAP = vec3(0.45, 0.33, 0.27);
     vec3 direct = max((dot(n, key) + WRAP) / (1.0 + WRAP), 0.0);
-    float reached = mix(0.3, 1.0, min(past_itself(n), open.x));
+    float reached = mix(0.3, 1.0, open.x);
     vec3 fill = level_axes * vec3(0.45, 0.1, 0.89);
     vec3 light = KEY_COLOUR * direct * reached + 0.85 * ambient(n) * open.y
         + vec3(0.20, 0.19, 0.18) * max(dot(n, fill), 0.0);

@@ -22,24 +22,21 @@ void main() {
 const vec3 TOP = vec3(0.27, 0.40, 0.40);
 const vec3 SIDE = vec3(0.72, 0.65, 0.55);
 
-uniform sampler2D grain;
-uniform int index;
 centroid in vec3 p, local;
 flat in vec3 normal, face;
 out vec4 result;
 
 void main() {
-    // A ribbed mat lies on the top and wraps a little way down the wooden sides.
+    // A ribbed mat lies on the top and wraps a little way down the painted sides.
     float drop = shape.z + shape.w * local.z / shape.y - local.y;
     float pixel = fwidth(drop) + 1e-5;
     float mat = max(face.y, clamp((0.09 - drop) / pixel + 0.5, 0.0, 1.0));
     float ribs = 4.0 * local.z;
     float rib = smoothstep(0.1, 0.4, abs(fract(ribs) - 0.5)) - 0.5;
     rib *= face.y * max(1.0 - 3.0 * fwidth(ribs), 0.0);
-    float fibre = texture(grain, vec2(0.4 * local.y, 0.1 * (local.x + local.z))).r - 0.5;
-    vec3 albedo = mix(SIDE * (1.0 + 0.14 * fibre), TOP * (1.0 + 0.09 * rib), mat);
+    vec3 albedo = mix(SIDE, TOP * (1.0 + 0.06 * rib), mat);
     albedo *= mix(0.8, 1.0, max(face.y, smoothstep(0.0, 0.4, p.y)));
     // Fading out, and not to a colour, lets far blocks melt into whatever is behind them.
-    result = vec4(to_display(light_ground(albedo, p, normal, index)), 1.0) * clearness(p);
+    result = vec4(to_display(light_ground(albedo, p, normal)), 1.0) * clearness(p);
 }
 #endif

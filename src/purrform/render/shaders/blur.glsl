@@ -4,14 +4,13 @@
 #else
 uniform sampler2D source;
 uniform vec2 along;
+uniform float stride;  // one texel of the result
 uniform vec2 deviations;  // as fractions of the map
 in vec2 at;
 out vec4 result;
 
 void main() {
-    float texel = 1.0 / float(textureSize(source, 0).x);
-    float stride = max(texel, 0.5 * deviations.x);
-    int reach = int(ceil(2.8 * deviations.y / stride));
+    int reach = int(ceil(2.5 * deviations.y / stride));
     vec4 sum = vec4(0.0), total = vec4(0.0);
     for (int i = -reach; i <= reach; i++) {
         vec2 away = float(i) * stride / deviations;

@@ -1,8 +1,6 @@
 // Lighting for whatever the animal's shadows fall on.
 #include "light.glsl"
 
-const vec3 HORIZON = vec3(0.80, 0.745, 0.66);
-
 uniform sampler2D cast_map, contact_map;
 uniform mat4 to_light, to_plan;
 uniform float map_size;
@@ -28,10 +26,10 @@ vec2 past_animal(vec3 p) {
     return vec2((1.0 - 0.8 * shadow) * (1.0 - 0.7 * dark.x), (1.0 - dark.x) * (1.0 - dark.y));
 }
 
-vec3 light_ground(vec3 albedo, vec3 p, vec3 normal, int block) {
-    vec2 open = past_animal(p), blocks = past_blocks(p, block);
-    float direct = min(open.x, mix(0.2, 1.0, blocks.x)) * max(dot(normal, key), 0.0);
-    return albedo * (KEY_COLOUR * direct + ambient(normal) * open.y * blocks.y);
+vec3 light_ground(vec3 albedo, vec3 p, vec3 normal) {
+    vec2 open = past_animal(p), unblocked = past_blocks(p);
+    float direct = min(open.x, mix(0.2, 1.0, unblocked.x)) * max(dot(normal, key), 0.0);
+    return albedo * (KEY_COLOUR * direct + ambient(normal) * open.y * unblocked.y);
 }
 
 // From 1 near the animal to 0 where the backdrop has taken over.

@@ -5,9 +5,11 @@ const vec3 BOUNCE = vec3(0.36, 0.31, 0.26);
 
 uniform vec3 key;  // towards the key light
 uniform vec4 eye;  // a point, or with w = 0 the direction of an orthographic camera
-uniform int block_count;
-uniform vec4 block_places[16];  // x, z, and the cosine and sine of the heading
-uniform vec4 block_shapes[16];  // half width, half length, height at the middle, rise from there
+#if CASTERS > 0
+// Two rows a block. Its place: x, z, and the cosine and sine of its heading. Its shape: half
+// width, half length, height at the middle, and the rise from there to the far end.
+uniform vec4 blocks[2 * CASTERS];
+#endif
 
 vec3 ambient(vec3 normal) {
     return mix(BOUNCE, SKY, 0.5 + 0.5 * normal.y);
@@ -23,13 +25,14 @@ vec3 to_display(vec3 c) {
     return clamp(root * (0.825 - 0.0526 * root) + 0.3055 * sqrt(root) - 0.0784, 0.0, 1.0);
 }
 
-// How much of the key light (x) and of the sky (y) the blocks leave to a point, ignoring one.
+// How much of the key light (x) and of the sky (y) the blocks leave to a point.
 // The ray to the light, up to the plane of a block's top, is tested against its plan on three
 // separating axes; the widest gap gives the penumbra.
-vec2 past_blocks(vec3 p, int ignored) {
+vec2 past_blocks(vec3 p) {
     vec2 hidden = vec2(0.0);
-    for (int i = 0; i < block_count; i++) {
-        vec4 place = block_places[i], shape = block_shapes[i];
+#if CASTERS > 0
+    for (int i = 0; i < CASTERS; i++) {
+        vec4 place = blocks[2 * i], shape = blocks[2 * i + 1];
         mat2 turn = mat2(place.z, place.w, -place.w, place.z);
         vec2 start = turn * (p.xz - place.xy), ray = turn * key.xz;
         float slope = shape.w / shape.y;
@@ -46,7 +49,8 @@ vec2 past_blocks(vec3 p, int ignored) {
         float away = length(max(abs(start) - shape.xy, 0.0));
         float corner = max(1.0 - away / clamp(wall, 1e-3, 1.2), 0.0);
         hidden += vec2(shadow, corner * corner * corner)
-            * smoothstep(0.0, 0.08, vec2(climb, wall)) * float(i != ignored);
+            * smoothstep(0.0, 0.08, vec2(climb, wall));
     }
+#endif
     return 1.0 - min(hidden, 1.0) * vec2(1.0, 0.45);
 }

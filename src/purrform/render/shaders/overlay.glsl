@@ -3,12 +3,11 @@
 #include "screen.glsl"
 #else
 uniform sampler2DMS source;
-uniform int samples;
 out vec4 result;
 
 void main() {
     vec4 sum = vec4(0.0);
-    for (int i = 0; i < samples; i++) sum += texelFetch(source, ivec2(gl_FragCoord.xy), i);
-    result = sum / float(samples);
+    for (int i = 0; i < SAMPLES; i++) sum += texelFetch(source, ivec2(gl_FragCoord.xy), i);
+    result = sum / float(SAMPLES);
 }
 #endif

@@ -1,0 +1,21 @@
+// The lit floor without its pattern, and the backdrop. Alpha is how much pattern the haze leaves.
+// All of it is smooth, so it is drawn small and stretched.
+#include "rays.glsl"
+
+#ifndef VERTEX
+#include "ground.glsl"
+
+const vec3 WOOD = vec3(0.53, 0.45, 0.365);
+const vec3 HORIZON = vec3(0.80, 0.745, 0.66);
+const vec3 ZENITH = vec3(0.70, 0.72, 0.70);
+
+out vec4 result;
+
+void main() {
+    vec3 p = floor_point();
+    vec3 backdrop = mix(HORIZON, ZENITH, smoothstep(0.0, 0.3, normalize(direction).y));
+    float clear = direction.y < LEVEL && start.y > 0.0 ? clearness(p) : 0.0;
+    vec3 wood = light_ground(WOOD, p, vec3(0.0, 1.0, 0.0));
+    result = vec4(to_display(mix(backdrop, wood, clear)), clear);
+}
+#endif
