@@ -38,9 +38,14 @@ def check_size(size: tuple[int, int]) -> None:
 
 
 class Renderer:
-    """Draws pictures of `size` (width, height). Use it in a `with` block, on one thread."""
+    """Draws pictures of `size` (width, height). Use it in a `with` block, on one thread.
 
-    def __init__(self, rig: Rig, stage: Stage, size: tuple[int, int]) -> None:
+    Without `grain` the boards are plain, which makes a GIF much smaller.
+    """
+
+    def __init__(
+        self, rig: Rig, stage: Stage, size: tuple[int, int], *, grain: bool = True
+    ) -> None:
         check_size(size)
         self.size, self._unit = size, rig.hip_height
         self._zoom = 2 if size[0] * size[1] <= SMALL_PICTURE else 1
@@ -48,7 +53,7 @@ class Renderer:
         self._tile = (min(self._canvas[0], LARGEST_TILE), min(self._canvas[1], LARGEST_TILE))
         self._context = context = open_context()
         try:
-            self._scenery = Scenery(context, stage, self._unit, self._tile)
+            self._scenery = Scenery(context, stage, self._unit, self._tile, grain)
             self._animal = Animal(context, rig, self._scenery.caster_count)
             rest = np.concatenate([part.positions for part in rig.parts])
             span = float(np.linalg.norm(np.ptp(rest, axis=0))) / self._unit

@@ -20,7 +20,12 @@ BOARD_HEADING = 0.5  # radians; askew, so that seams slide past whichever axis a
 
 class Scenery:
     def __init__(
-        self, context: moderngl.Context, stage: Stage, unit: float, size: tuple[int, int]
+        self,
+        context: moderngl.Context,
+        stage: Stage,
+        unit: float,
+        size: tuple[int, int],
+        grain: bool,
     ) -> None:
         self._unit = unit
         self._blocks = [block for block in stage.blocks if max(block.heights) > 0]
@@ -32,7 +37,7 @@ class Scenery:
         self._washed = context.texture((size[0] // 4 + 1, size[1] // 2 + 1), 4)
         self._washed.repeat_x = self._washed.repeat_y = False
         self._wash_target = context.framebuffer(self._washed)
-        self._floor = screen_triangle(context, "floor")
+        self._floor = screen_triangle(context, "floor", GRAIN=int(grain))
         self._box = context.vertex_array(
             load_program(context, "block", CASTERS=max(self.caster_count - 1, 0)),
             [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")],

@@ -1,0 +1,86 @@
+"""A PNG of side views above a footfall diagram."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from purrform.export import footfalls
+from purrform.export.moments import telling_times
+from purrform.export.sheet import FAINT_INK, Box, Sheet
+from purrform.render.renderer import Renderer, check_size
+from purrform.render.side import side_views
+from purrform.take.plan import Plan
+
+WIDTH = 1920  # pixels, by default, when a pixel is a point
+MARGIN, GAP = 28, 12
+FRAME_WIDTH, FRAME_ASPECT = 457, 1.5
+MOST_ROWS, MOST_COLUMNS = 6, 12
+
+
+def write_strip(
+    plan: Plan,
+    path: Path,
+    *,
+    size: tuple[int, int] | None = None,
+    span: tuple[float, float] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> list[str]:
+    """Picture `span` (seconds; all by default) and return notes.
+
+    With no `size`, the picture grows taller as the diagram of a long take wraps.
+    """
+    span = span or (0.0, plan.duration)
+    if size is None:
+        lines = footfalls.lines_wanted(plan, span, WIDTH - 2 * MARGIN)
+        size, scale = (WIDTH, 964 + (lines - 1) * footfalls.LINE_HEIGHT), 1.0
+    else:
+        check_size(size)
+        # Lettering grows with the picture, but leaves a narrow or a shallow one room for it all.
+        scale = min(math.sqrt(size[0] * size[1] / (WIDTH * 1000)), size[0] / 960, size[1] / 620)
+        room = size[1] / scale / 2 // footfalls.LEAST_LINE_HEIGHT
+        lines = min(footfalls.lines_wanted(plan, span, size[0] / scale - 2 * MARGIN), int(room))
+    sheet = Sheet(size, scale)
+    right, bottom = size[0] / scale - MARGIN, size[1] / scale - MARGIN / 2
+    divide = max(bottom - footfalls.KEY_HEIGHT - lines * footfalls.LINE_HEIGHT, 0.38 * bottom)
+    cells = _grid((MARGIN, MARGIN, right, divide - GAP))
+    times = telling_times(plan, span, len(cells))
+
+    left, top, far, low = sheet.pixels(cells[0])
+    frame_size = (far - left, low - top)
+    cameras = side_views(plan, times, frame_size[0] / frame_size[1])
+    positions, turns = plan.pose(times).world()
+    with Renderer(plan.rig, plan.stage, frame_size) as renderer:
+        for index, (x, y, _, _) in enumerate(cells):
+            picture = Image.fromarray(renderer.draw(positions[index], turns[index], cameras[index]))
+            x, y = round(x * scale) / scale, round(y * scale) / scale
+            sheet.rounded(
+                (x, y, x + picture.width / scale, y + picture.height / scale), 10, picture
+            )
+            _caption(sheet, x, y, index + 1, times[index], plan)
+            if progress:
+                progress(index + 1, len(cells))
+    footfalls.draw_footfalls(sheet, (MARGIN, divide, right, bottom), plan, span, lines, times)
+    sheet.image.save(path, "PNG")
+    return []
+
+
+def _grid(box: Box) -> list[Box]:
+    """Cells of about the usual size that fill a box, in reading order."""
+    left, top, right, bottom = box
+    width, height = right - left + GAP, bottom - top + GAP
+    rows = int(np.clip(round(height / (FRAME_WIDTH / FRAME_ASPECT + GAP)), 1, MOST_ROWS))
+    columns = int(np.clip(round(width / (height / rows * FRAME_ASPECT)), 2, MOST_COLUMNS))
+    across, down = width / columns, height / rows
+    corners = [(left + c * across, top + r * down) for r in range(rows) for c in range(columns)]
+    return [(x, y, x + across - GAP, y + down - GAP) for x, y in corners]
+
+
+def _caption(sheet: Sheet, x: float, y: float, number: int, time: float, plan: Plan) -> None:
+    label = f"{time:.2f} s"
+    gait = next((gait.name for gait in plan.gaits if gait.start <= time <= gait.end), "")
+    sheet.badge(x + 23, y + 23, number)
+    sheet.text(x + 44, y + 23, label, 19)
+    sheet.text(x + 54 + sheet.text_width(label, 19), y + 23, gait, 19, colour=FAINT_INK)

@@ -1,0 +1,144 @@
+"""MP4, WebM and GIF files of a plan, seen by the follow camera."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+
+from purrform.errors import PurrformError
+from purrform.export import gif
+from purrform.geometry.arrays import Floats
+from purrform.render.follow import FollowCamera
+from purrform.render.renderer import Pixels, Renderer, check_size
+from purrform.take.plan import Plan
+
+VIDEO_DEFAULTS = (60.0, (1280, 720))
+GIF_DEFAULTS = (25.0, (640, 360))
+CHUNK = 120  # frames posed at once
+PALETTE_FRAMES = 12
+# For each suffix: the codec, its options, and the container's.
+ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
+    ".mp4": ("libx264", {"crf": "18", "preset": "veryfast"}, {"movflags": "+faststart"}),
+    ".webm": (
+        "libvpx-vp9",
+        {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1"},
+        {},
+    ),
+}
+BT709, SRGB_CURVE = 1, 13  # codes for primaries and matrix, and for the transfer curve
+
+Progress = Callable[[int, int], None]
+
+
+def write_video(
+    plan: Plan,
+    path: Path,
+    *,
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    span: tuple[float, float] | None = None,
+    progress: Progress | None = None,
+) -> list[str]:
+    """Film `span` (seconds; all by default) in the format of the suffix, and return notes.
+
+    Frames are written as they are drawn. `progress` gets the number done and the number in all.
+    """
+    suffix = path.suffix.lower()
+    usual_fps, usual_size = GIF_DEFAULTS if suffix == ".gif" else VIDEO_DEFAULTS
+    fps, size = usual_fps if fps is None else fps, size or usual_size
+    check_size(size)
+    write = _write_gif if suffix == ".gif" else _write_film
+    return write(plan, path, fps, size, span or (0.0, plan.duration), progress)
+
+
+def _write_gif(
+    plan: Plan,
+    path: Path,
+    fps: float,
+    size: tuple[int, int],
+    span: tuple[float, float],
+    progress: Progress | None,
+) -> list[str]:
+    notes = []
+    if fps > gif.MOST_FPS:
+        notes.append(
+            f"The GIF has {gif.MOST_FPS} frames a second, not {fps:g}: "
+            "browsers play faster GIFs in slow motion."
+        )
+    ticks = gif.frame_ticks(span[1] - span[0], fps)
+    # Each frame shows the moment at which it will appear, so uneven delays do not judder.
+    times = span[0] + ticks[:-1] / gif.TICKS_A_SECOND
+    camera = FollowCamera(plan, size[0] / size[1])
+    with Renderer(plan.rig, plan.stage, size, grain=False) as renderer:
+        some = np.unique(np.linspace(0, len(times) - 1, PALETTE_FRAMES).astype(int))
+        palette = gif.Palette(_frames(plan, renderer, camera, times[some], None))
+        frames = _frames(plan, renderer, camera, times, progress)
+        gif.write(path, frames, np.diff(ticks), palette)
+    return notes
+
+
+def _write_film(
+    plan: Plan,
+    path: Path,
+    fps: float,
+    size: tuple[int, int],
+    span: tuple[float, float],
+    progress: Progress | None,
+) -> list[str]:
+    notes = []
+    even = (size[0] + size[0] % 2, size[1] + size[1] % 2)
+    if even != size:
+        notes.append(
+            f"The video is {even[0]}x{even[1]}, not {size[0]}x{size[1]}: players need even sizes."
+        )
+    rate = Fraction(fps).limit_denominator(1001)
+    count = max(math.floor((span[1] - span[0]) * rate + 0.5), 1)
+    times = span[0] + np.arange(count) / float(rate)
+    camera = FollowCamera(plan, even[0] / even[1])
+    with Renderer(plan.rig, plan.stage, even) as renderer:
+        try:
+            _encode(path, _frames(plan, renderer, camera, times, progress), even, rate)
+        except OSError:
+            raise  # a full disk and the like, which the caller reports as for any file
+        except av.FFmpegError as error:
+            raise PurrformError(
+                f"The encoder refused {even[0]}x{even[1]} at {fps:g} frames a second "
+                f"({error.strerror}). Try a smaller size or another format."
+            ) from error
+    return notes
+
+
+def _frames(
+    plan: Plan, renderer: Renderer, camera: FollowCamera, times: Floats, progress: Progress | None
+) -> Iterator[Pixels]:
+    for first in range(0, len(times), CHUNK):
+        positions, turns = plan.pose(times[first : first + CHUNK]).world()
+        for index, pose in enumerate(zip(positions, turns, strict=True), first):
+            yield renderer.draw(*pose, camera.at(times[index]))
+            if progress:
+                progress(index + 1, len(times))
+
+
+def _encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -> None:
+    suffix = path.suffix.lower()
+    codec, options, container_options = ENCODINGS[suffix]
+    # An absolute path keeps FFmpeg from reading a name such as "take:1.mp4" as a protocol.
+    with av.open(str(path.absolute()), "w", suffix[1:], options=container_options) as container:
+        stream = container.add_stream(codec, rate, options)
+        assert isinstance(stream, av.VideoStream)
+        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
+        context = stream.codec_context
+        context.colorspace, context.color_primaries, context.color_trc = BT709, BT709, SRGB_CURVE
+        context.color_range = ColorRange.MPEG
+        context.gop_size = math.ceil(2 * rate)  # a key frame every two seconds, for seeking
+        for index, pixels in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(
+                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+            )
+            frame.pts, frame.time_base = index, 1 / rate
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
