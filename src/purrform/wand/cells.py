@@ -1,7 +1,7 @@
 """Numbers and times as people and programs spell them."""
 
-import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from decimal import Context, Decimal
@@ -10,12 +10,15 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 
+DAY = 86400.0  # seconds
+_YEARS = (1990, 2100)
 _BLANKS = {"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "nil", "-nan(ind)", "\x1a"}
 _EXACT = Context(prec=40)  # whatever the caller's own context may be
 _CLOCK = re.compile(
-    r"(?:\S*\d[-/.]\w+[-/.]\d\S* +)?(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?) ?(?:([ap])\.?m\.?)?",
+    r"(?:[^:]*\d[^:]*[ T_])?(?:(\d+):)?(\d+):(\d\d(?:[.,]\d+)?) ?(?:([ap])\.?m\.?)?",
     re.IGNORECASE,
 )
+_LEDGER_NEGATIVE = re.compile(r"\((.+)\)|(.+)-")
 # A mark that cannot be separating thousands: by what follows it, or by what comes before.
 _DECIMAL = {
     mark: re.compile(
@@ -37,7 +40,10 @@ def decimal_mark(text: str) -> str | None:
 
 def plain(cell: str, mark: str) -> str:
     """A number respelled as Python reads it, given the decimal mark."""
-    cell = cell.strip().strip("'\"").replace("\u2212", "-").replace("\u2013", "-")
+    cell = unicodedata.normalize("NFKC", cell).strip().strip("'\"")
+    cell = cell.replace("\u2212", "-").replace("\u2013", "-")
+    if negative := _LEDGER_NEGATIVE.fullmatch(cell):
+        cell = f"-{negative[1] or negative[2]}"
     if _GROUPED[mark].fullmatch(cell):
         cell = re.sub(rf"[^-\d{mark}]", "", cell)
     return cell.replace(",", ".")
@@ -114,8 +120,12 @@ class Clock:
         return _EXACT.add(Decimal(seconds.replace(",", ".")), 3600 * hour + 60 * int(minutes))
 
 
-def epoch_unit(stamp: float) -> float:
-    """Seconds in the unit of an unlabelled stamp: 1, unless it is a Unix time in a finer unit."""
-    years = (1990 - 1970, 2100 - 1970)
-    fits = (u for u in (1e-3, 1e-6, 1e-9) if years[0] < stamp * u / 31_557_600 < years[1])
-    return next(fits, 1.0) if math.isfinite(stamp) else 1.0
+def guess_unit(stamp: float, span: float) -> float:
+    """Seconds in the unit of unlabelled times, given a typical one and their range.
+
+    That is 1, unless they are a date of our era in a finer unit or in a spreadsheet's days.
+    """
+    if span < 1 / 24 and _YEARS[0] < 1900 + stamp / 365.25 < _YEARS[1]:
+        return DAY
+    years = stamp / (365.25 * DAY)
+    return next((u for u in (1e-3, 1e-6, 1e-9) if _YEARS[0] < 1970 + years * u < _YEARS[1]), 1.0)

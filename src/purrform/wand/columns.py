@@ -49,6 +49,7 @@ class Column:
     role: str  # "t", "x", "y", "z", or one of QUATERNION
     doubt: int = 0  # of two columns for one role, the one with less doubt is used
     unit: str | None = None  # a key of SECONDS or METRES, unless the file gives an unknown one
+    suffix: str = ""  # the unit as each cell spells it, if cells do
 
     @property
     def units(self) -> dict[str, float]:

@@ -42,19 +42,24 @@ def find_layout(head: list[str], name: str) -> Layout:
 
 def _named_layout(head: list[str], index: int, delimiter: str, name: str) -> Layout:
     cells, place = _split(head[index], delimiter), f"{name}, line {index + 1}"
-    columns = _choose(cells, place)
-    skip = next((n for n in range(index + 1, len(head)) if split_words(head[n])), index + 1)
-    if skip < len(head) and not re.search(r"\d", head[skip]):
-        units = _read_units(columns, _split(head[skip], delimiter))
-        columns, skip = columns | units, skip + bool(units)
+    commented = head[index].lstrip(' "').startswith("#")
+    first_row = next(filter(_data_delimiter, head[index + 1 :]), "")
+    if commented:  # a comment need not be punctuated like the data
+        delimiter = _data_delimiter(first_row) or delimiter
+    if delimiter == SPACES and first_row:  # drop a label, as in "# columns: time x y"
+        extra = len(cells) - len(first_row.split())
+        cells = cells[max(0, min(extra, _recognise(cells)[0].index)) :]
+
+    columns, skip = _choose(cells, place), index + 1
+    below = next((n for n in range(skip, len(head)) if split_words(head[n])), None)
+    if below is not None:
+        columns, is_units_row = _read_units(columns, _split(head[below], delimiter))
+        skip = below + is_units_row
     for column in columns.values():
         if column.unit is not None and column.unit not in column.units:
             known = "s, ms, us, ns or min" if column.role == "t" else "m, cm, mm, in, ft or px"
             raise PurrformError(f"{place}: the unit of {column.name!r} is unknown. Use {known}.")
 
-    commented = head[index].lstrip(' "').startswith("#")
-    if commented:  # a comment need not be punctuated like the data
-        delimiter = next(filter(None, map(_data_delimiter, head[skip:])), delimiter)
     posed, x_words = "qw" in columns, split_words(columns["x"].name)
     w_first = posed and columns["qw"].index < columns["qx"].index
     euroc = x_words[:2] == ["p", "rs"] or (commented and w_first)
@@ -76,14 +81,17 @@ def _choose(cells: list[str], place: str) -> dict[str, Column]:
     return {role: column for role, column in columns.items() if whole or role not in QUATERNION}
 
 
-def _read_units(columns: dict[str, Column], cells: list[str]) -> dict[str, Column]:
-    """The columns that a row of units, under the header, gives a unit to."""
-    units = dict(enumerate(" ".join(split_words(cell)) for cell in cells))
-    return {
-        role: replace(column, unit=units[column.index])
-        for role, column in columns.items()
-        if units.get(column.index) in column.units
-    }
+def _read_units(columns: dict[str, Column], cells: list[str]) -> tuple[dict[str, Column], bool]:
+    """Take units from the row under the header: `[cm]` or `12 cm`. True if it holds only units."""
+    read, units_alone = dict(columns), False
+    for role, column in columns.items():
+        cell = cells[column.index] if column.index < len(cells) else ""
+        number = _NUMBER.match(cell)
+        suffix = cell[number.end() :].strip() if number else cell
+        if (unit := " ".join(split_words(suffix))) in column.units:
+            read[role] = replace(column, unit=unit, suffix=suffix if number else "")
+            units_alone |= not number
+    return read, units_alone
 
 
 def _bare_layout(head: list[str], name: str) -> Layout:

@@ -14,6 +14,7 @@ from purrform.wand.columns import QUATERNION
 from purrform.wand.layout import find_layout
 from purrform.wand.mending import Samples, mend
 from purrform.wand.recording import Recording
+from purrform.wand.samples import PREFIX, sample_path
 from purrform.wand.table import read_table
 from purrform.wand.text import open_text
 
@@ -24,16 +25,17 @@ _TALL = 2.5  # metres; more rise and fall than an arm gives
 def read_curve(
     path: str | PathLike[str], *, scale: float = 1.0, up: str | None = None
 ) -> Recording:
-    """Read a CSV, TUM or EuRoC file. What had to be mended is told in the recording's notes.
+    """Read a CSV, TUM or EuRoC file, or a sample such as "sample:tour".
 
     `scale` multiplies positions. `up`, "y" or "z", overrides the format's own up axis; a plan
-    view has none.
+    view has none. What had to be mended is told in the recording's notes.
     """
     if not (math.isfinite(scale) and scale > 0):
         raise PurrformError(f"A scale of {scale:g} is not possible. Give a number above 0.")
     if up is not None and up.lower() not in ("y", "z"):
         raise PurrformError(f"The up axis cannot be {up!r}. Give y or z.")
-    name, text = str(path), open_text(Path(path))
+    name = str(path)
+    text = open_text(sample_path(name) if name.lower().startswith(PREFIX) else Path(path))
     head = list(islice(text, _HEAD))
     layout = find_layout(head, name)
     table = read_table(chain(head[layout.skip :], text), layout, name)

@@ -10,14 +10,13 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats, Ints
-from purrform.wand.cells import Clock, decimal_mark, epoch_unit, read_numbers
-from purrform.wand.columns import QUATERNION, SECONDS
+from purrform.wand.cells import DAY, Clock, decimal_mark, guess_unit, read_numbers
+from purrform.wand.columns import QUATERNION, SECONDS, Column
 from purrform.wand.layout import SPACES, Layout
 
 _BLOCK = 20_000  # rows held as text at once
 _MOST_WORDS = 0.2  # the share of rows that may hold words, as footers and repeated headers do
 _TALLEST_ROW = 10  # lines; a row of more has a quotation mark that was never closed
-_DAY = 86400.0
 
 _Row = tuple[int, list[str]]  # a line number and its cells
 
@@ -37,7 +36,7 @@ def read_table(text: Iterable[str], layout: Layout, name: str) -> Table:
     blocks: dict[str, list[Floats]] = {role: [] for role in layout.columns}
     wordy, example = 0, ""
     while block := list(islice(rows, _BLOCK)):
-        cells = {role: [row[c.index] for _, row in block] for role, c in layout.columns.items()}
+        cells = {role: _cells(block, column) for role, column in layout.columns.items()}
         marks = _decimal_marks(cells, marks, layout, f"{name}, from line {block[0][0]}")
         words: dict[int, str] = {}  # by row, the role of a cell that is no number
         values: dict[str, Floats] = {}
@@ -61,6 +60,9 @@ def read_table(text: Iterable[str], layout: Layout, name: str) -> Table:
     if not count:
         raise PurrformError(f"{name} has a header but no rows. A curve needs two or more.")
     values = {role: np.concatenate(blocks.pop(role)) for role in layout.columns}
+    for role, column in layout.columns.items():
+        if role not in QUATERNION and not np.isfinite(values[role]).any():
+            raise PurrformError(f"{name}: the column {column.name!r} holds no numbers. Fill it in.")
     with np.errstate(over="ignore"):
         _convert_units(values, layout, clock)
     notes = [f"Skipped {counted(wordy, 'row')} of text: {example}."] if wordy else []
@@ -71,11 +73,19 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def _cells(block: list[_Row], column: Column) -> list[str]:
+    cells = [row[column.index] for _, row in block]
+    return [cell.rstrip().removesuffix(column.suffix) for cell in cells] if column.suffix else cells
+
+
 def _rows(text: Iterable[str], layout: Layout, name: str) -> Iterator[_Row]:
     """The rows that hold anything, each with at least the header's number of cells."""
+    needed = 1 + max(column.index for column in layout.columns.values())
     for line, cells in _split_rows(text, layout, name):
-        if not "".join(cells).strip() or cells[0].lstrip().startswith("#") > (cells[0] == "#N/A"):
+        if not "".join(cells).strip() or (cells[0].startswith("#") and cells[0] != "#N/A"):
             continue
+        if layout.delimiter == SPACES and len(cells) < needed:
+            cells = []  # nothing shows which value is the missing one
         surplus = cells[layout.width :]
         if surplus and re.fullmatch(r"[-+\d.eE\s]*", joined := "".join(surplus)) and joined.strip():
             raise PurrformError(
@@ -127,10 +137,10 @@ def _convert_units(values: dict[str, Floats], layout: Layout, clock: Clock) -> N
     times, unit = values["t"], layout.columns["t"].unit
     known = np.isfinite(times)
     if clock.wraps:
-        times[known] = np.unwrap(times[known], period=_DAY)
-    if not clock.spelled and known.any():
+        times[known] = np.unwrap(times[known], period=DAY)
+    if not clock.spelled:
         typical = float(clock.origin) + float(np.median(times[known]))
-        times *= SECONDS[unit] if unit else epoch_unit(typical)
+        times *= SECONDS[unit] if unit else guess_unit(typical, float(np.ptp(times[known])))
 
     axes = [column for role, column in layout.columns.items() if role in ("x", "y", "z")]
     shared = next((column.unit for column in axes if column.unit), "m")  # as in "x, y, z (cm)"

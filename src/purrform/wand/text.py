@@ -27,7 +27,7 @@ def open_text(path: Path) -> io.TextIOWrapper:
     head = raw[:_SNIFFED].decode(encoding, "replace").rstrip("\0")
     if raw.startswith(_WORKBOOKS):
         raise PurrformError(f"{path} is a workbook or an archive, not text. Save the curve as CSV.")
-    if _CONTROL.search(head):
+    if len(_CONTROL.findall(head)) > 0.01 * len(head):
         raise PurrformError(f"{path} is not a text file. Give a CSV, TUM or EuRoC curve.")
     return io.TextIOWrapper(io.BytesIO(raw), encoding, errors="replace")
 

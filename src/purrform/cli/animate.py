@@ -1,0 +1,73 @@
+"""`purrform animate`: a curve in, an animation or a picture out."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from purrform.cli.console import progress_bar, say
+from purrform.errors import PurrformError
+from purrform.wand.samples import sample_names
+
+_SAMPLES = ", ".join(sample_names())
+_INPUT = f"A curve file (CSV, TUM or EuRoC), or one of {_SAMPLES}."
+_OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif or .png."
+_FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
+_UP = "The curve's up axis.  [default: y; z for TUM and EuRoC]"
+
+
+def animate(
+    curve: Annotated[str | None, Argument(metavar="INPUT", help=_INPUT)] = None,
+    output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
+    fps: Annotated[float | None, Option(metavar="N", help=_FPS)] = None,
+    scale: Annotated[float, Option(metavar="S", help="Multiply the curve's size by this.")] = 1.0,
+    up: Annotated[str | None, Option(metavar="y|z", help=_UP)] = None,
+    speed: Annotated[float, Option(metavar="K", help="Multiply the curve's pace by this.")] = 1.0,
+    rig: Annotated[
+        str | None, Option(metavar="MODEL", help="A .glb or .gltf animal to use, not the cat.")
+    ] = None,
+    height: Annotated[
+        float | None, Option(metavar="M", help="Resize the animal to this hip height, in metres.")
+    ] = None,
+    stage: Annotated[str, Option(metavar="flat|playroom", help="The ground.")] = "flat",
+    size: Annotated[
+        str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
+    ] = None,
+) -> None:
+    """Send the cat along a curve, and write an animation, a video or a picture."""
+    if not curve:
+        raise PurrformError(f"INPUT is missing. Name a curve file, or one of {_SAMPLES}.")
+    if not output:
+        raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
+    pixels = None if size is None else _parse_size(size)
+
+    from purrform.export import animating
+
+    with progress_bar("Animating") as progress:
+        notes = animating.animate(
+            curve,
+            output,
+            fps=fps,
+            scale=scale,
+            up=up,
+            speed=speed,
+            rig=rig,
+            height=height,
+            stage=stage,
+            size=pixels,
+            progress=progress,
+        )
+    for note in notes:
+        say(f"Note: {note}", to_stderr=True)
+    say(f"Wrote {output} ({_file_size(Path(output).stat().st_size)}).")
+
+
+def _parse_size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", text)):
+        raise PurrformError(f"--size cannot be {text!r}. Give WIDTHxHEIGHT, such as 1280x720.")
+    return int(found[1]), int(found[2])
+
+
+def _file_size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"

@@ -1,0 +1,44 @@
+"""The `purrform` command. Commands import the engine when they run, so help appears at once."""
+
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from purrform.cli.animate import animate
+from purrform.cli.console import say
+from purrform.errors import PurrformError
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(animate)
+
+
+@app.callback(invoke_without_command=True, epilog="Try: purrform animate sample:tour -o cat.gif")
+def purrform(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    """Draw or walk a path, and a cat walks, trots, gallops and jumps along it."""
+    if version:
+        from importlib import metadata
+
+        typer.echo(f"purrform {metadata.version('purrform')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        typer.echo(context.get_help())
+
+
+def main() -> None:
+    # Unwind when told to stop, as on Ctrl-C, so that an unfinished file is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="purrform")
+    except PurrformError as error:
+        say(f"Error: {error}", to_stderr=True)
+        sys.exit(2)

@@ -1,0 +1,44 @@
+"""What commands show: plain lines, and a progress bar."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+
+def say(text: str, *, to_stderr: bool = False) -> None:
+    """Print a line as it is. Names from users and their files cannot steer the terminal."""
+    stream = sys.stderr if to_stderr else sys.stdout
+    visible = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+    encoding = stream.encoding or "utf-8"
+    print(visible.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a progress callback. Its first call starts the bar, which only a terminal shows."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    bar = Progress(console=console, transient=True, redirect_stdout=False)
+
+    def report(done: int, total: int) -> None:
+        if not bar.tasks:
+            _announce_compiling()
+            bar.add_task(title)
+            if console.is_interactive:
+                bar.start()
+        bar.update(bar.task_ids[0], completed=done, total=total if done else None)
+
+    try:
+        yield report
+    finally:
+        if bar.live.is_started:
+            bar.stop()
+
+
+def _announce_compiling() -> None:
+    from purrform.locomotion.compiling import is_compiled
+
+    if not is_compiled():
+        say("Compiling the solver. This happens once, and takes up to 30 s.", to_stderr=True)
