@@ -134,6 +134,7 @@ def _encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: F
         context = stream.codec_context
         context.colorspace, context.color_primaries, context.color_trc = BT709, BT709, SRGB_CURVE
         context.color_range = ColorRange.MPEG
+        context.thread_type = "AUTO"  # encode while the next frame is drawn
         context.gop_size = math.ceil(2 * rate)  # a key frame every two seconds, for seeking
         for index, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(

@@ -120,7 +120,7 @@ def _cheapest_route(costs: Floats) -> Floats:
     route = [int(totals.argmin())]
     for step in range(len(costs) - 1, 0, -1):
         route.append(route[-1] - int(best[step, route[-1] % len(BEARINGS)]))
-    return np.array(route[::-1], float) * (2 * math.pi / len(BEARINGS))
+    return np.asarray(np.array(route[::-1]) * BEARINGS[1])
 
 
 def _smooth(values: Floats, seconds: float) -> Floats:

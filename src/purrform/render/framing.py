@@ -10,7 +10,8 @@ from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.ground import Block, Stage
 
-SLACK = 0.15  # hip heights of a paw that an edge may hide
+SLACK = 0.2  # hip heights above the ground that an edge may hide
+GIRTH = 0.4  # hip heights of body below the pelvis and the head
 EYE_ROOM = 0.8  # hip heights kept between the camera and a block
 # The slope of the highest view worth climbing to, for each landmark.
 STEEPEST = np.array([0.7, 0.7, 0.7, 0.7, 0.7, 6.0, 6.0])
@@ -49,9 +50,9 @@ def landmarks(rig: Rig, stage: Stage, motion: Motion) -> Floats:
     tip = (anatomy.spine[:1] + anatomy.tail)[-1]
     joints = [*(leg.toes for leg in anatomy.legs), tip, anatomy.spine[0], anatomy.head]
     marks = motion.world()[0][:, joints]
-    # No view could show a tail tip that has dipped into a block.
-    marks[..., 1] = np.maximum(marks[..., 1], stage.height(marks[..., ::2]))
-    marks[..., 1] += SLACK * rig.hip_height
+    marks[:, -2:, 1] -= GIRTH * rig.hip_height
+    least = stage.height(marks[..., ::2]) + SLACK * rig.hip_height
+    marks[..., 1] = np.maximum(marks[..., 1], least)
     return marks
 
 

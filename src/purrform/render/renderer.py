@@ -109,6 +109,10 @@ class Renderer:
         context, to_clip = self._context, view.to_clip(window)
         for program in (self._animal.program, *self._scenery.programs):
             set_uniforms(program, to_clip=to_clip)
+        # The floor goes first, to be filled in while the animal's vertices are worked on.
+        context.enable_only(moderngl.NOTHING)
+        self._scenery.draw_floor(blocks, view, window, self._picture)
+
         self._solids.use()
         self._solids.clear()
         context.enable_only(moderngl.DEPTH_TEST)
@@ -118,9 +122,8 @@ class Renderer:
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view)
 
-        context.enable_only(moderngl.NOTHING)
-        self._scenery.draw_floor(blocks, view, window, self._picture)
-        context.enable(moderngl.BLEND)
+        self._picture.use()
+        context.enable_only(moderngl.BLEND)
         corners = [view.local(b.corners() * (1, y, 1)) for b in blocks for y in (0, 1)]
         self._picture.scissor = self._bounds(np.concatenate([points, *corners]), to_clip)
         self._samples.use(0)
