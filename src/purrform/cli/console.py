@@ -38,7 +38,7 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def _announce_compiling() -> None:
-    from purrform.locomotion.compiling import is_compiled
+    from purrform.geometry.compiling import is_compiled
 
     if not is_compiled():
         say("Compiling the solver. This happens once, and takes up to 30 s.", to_stderr=True)

@@ -1,0 +1,54 @@
+"""Polylines and splines, and directions on the ground."""
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+
+
+def lengths(vectors: Floats) -> Floats:
+    result: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return result
+
+
+def arc_length(points: Floats) -> Floats:
+    """Distance along a polyline at each of its points."""
+    return np.concatenate([[0.0], lengths(np.diff(points, axis=0)).cumsum()])
+
+
+def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
+    """Linear interpolation of each column of `values`, with the ends held."""
+    return np.stack([np.interp(at, knots, column) for column in values.T], axis=-1)
+
+
+def lookup(values: Floats, index: Floats) -> Floats:
+    """Linear interpolation of rows at fractional indices, with the ends held."""
+    index = np.clip(index, 0, len(values) - 1)
+    low = index.astype(np.intp)
+    share = (index - low).reshape(index.shape + (1,) * (values.ndim - 1))
+    first = values[low]
+    mixed: Floats = first + share * (values[np.minimum(low + 1, len(values) - 1)] - first)
+    return mixed
+
+
+def b_spline(values: Floats, index: Floats) -> Floats:
+    """A uniform cubic B-spline on rows (n, columns): smooth to the second derivative."""
+    index = np.clip(index, 0, len(values) - 1)
+    low = index.astype(np.intp)
+    u = index - low
+    v = 1 - u
+    weights = np.stack([v * v * v, 4 - 3 * u * u * (1 + v), 4 - 3 * v * v * (1 + u), u * u * u], 1)
+    rows = np.clip(low[:, None] + np.arange(-1, 3), 0, len(values) - 1)
+    mixed: Floats = np.matmul(weights[:, None] / 6, values[rows])[:, 0]
+    return mixed
+
+
+def ahead(heading: Floats) -> Floats:
+    """The plan vector (x, z) that a heading faces. Heading 0 is +Z, and it grows to the left."""
+    return np.stack([np.sin(heading), np.cos(heading)], axis=-1)
+
+
+def turned(vectors: Floats, heading: Floats) -> Floats:
+    """Plan vectors (left, forward) as (x, z); a negated heading goes the other way."""
+    sin, cos = np.sin(heading), np.cos(heading)
+    left, forward = vectors[..., 0], vectors[..., 1]
+    return np.stack([left * cos + forward * sin, forward * cos - left * sin], axis=-1)

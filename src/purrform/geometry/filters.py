@@ -1,0 +1,60 @@
+"""Filters along the first axis. All have finite support, so a window gives the whole's result."""
+
+import math
+
+import numpy as np
+from scipy import ndimage
+
+from purrform.geometry.arrays import Bools, Floats, Ints
+
+SUPPORT = 4.0  # standard deviations
+
+
+def smooth(values: Floats, sigma: float) -> Floats:
+    """Gaussian blur, `sigma` in samples, with the ends held."""
+    blurred: Floats = ndimage.gaussian_filter1d(
+        values, sigma, axis=0, mode="nearest", truncate=SUPPORT
+    )
+    return blurred
+
+
+def smooth_pinned(values: Floats, sigma: float) -> Floats:
+    """Gaussian blur that keeps both end points, and any straight line, where they are."""
+    pad = math.ceil(SUPPORT * sigma) + 1
+    widths = [(pad, pad)] + [(0, 0)] * (values.ndim - 1)
+    return smooth(np.pad(values, widths, "reflect", reflect_type="odd"), sigma)[pad:-pad]
+
+
+def spread(values: Floats, radius: float) -> Floats:
+    """The largest value within `radius` samples."""
+    widest: Floats = ndimage.maximum_filter1d(
+        values, 2 * math.ceil(radius) + 1, axis=0, mode="nearest"
+    )
+    return widest
+
+
+def envelope(values: Floats, radius: float) -> Floats:
+    """A smooth curve that is nowhere under `values` and feels them `2 * radius` samples away."""
+    half = math.ceil(radius)
+    window = np.hanning(2 * half + 3)[1:-1]
+    upper: Floats = ndimage.convolve1d(
+        spread(values, half), window / window.sum(), axis=0, mode="nearest"
+    )
+    return upper
+
+
+def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
+    """0 at `start` and 1 at `end`, with level ends."""
+    share = np.minimum(np.maximum((values - start) / (end - start), 0.0), 1.0)
+    eased: Floats = share * share * (3 - 2 * share)
+    return eased
+
+
+def saturate(values: Floats, limit: float) -> Floats:
+    """Nearly `values` where they are small, and never beyond the limit either way."""
+    return limit * np.tanh(values / limit)
+
+
+def runs(mask: Bools) -> Ints:
+    """The [start, stop) of each run of True, (runs, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

@@ -1,0 +1,65 @@
+"""Plan the whole body's goals for one window of ticks, from the route and the steps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import smooth
+from purrform.locomotion import balance, masses
+from purrform.locomotion.build import Build
+from purrform.locomotion.carriage import carry
+from purrform.locomotion.chunks import BEAT, beats
+from purrform.locomotion.footprints import Steps
+from purrform.locomotion.gaits import Blend
+from purrform.locomotion.jumping import Flight
+from purrform.locomotion.leaps import Ground
+from purrform.locomotion.paws import fly, move_paw
+from purrform.locomotion.route import FRONT, Route
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.whims import whims
+
+MARGIN = 16 * BEAT  # ticks: all the filters and springs below, end to end, see no further
+_SHRUG = 0.045  # how far a loaded shoulder blade rides up
+
+
+def plan_body(
+    build: Build,
+    route: Route,
+    shares: Floats,
+    ground: Ground,
+    steps: Sequence[Steps],
+    flights: Sequence[Flight],
+    window: slice,
+) -> Floats:
+    """Rows of goals, one a tick."""
+    blend, life = Blend(shares[window]), whims(route.seams, window)
+    paws = [move_paw(build, route, blend, ground, leg, steps[leg], window) for leg in range(4)]
+    trunk = masses.carry_trunk(build, route, blend, steps, paws, window)
+    for flight in masses.flights_near(flights, window):
+        masses.leap(build, trunk, steps, flight, beats(window))
+    trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
+
+    prints = np.stack([paw.goals[:, g.BALL : g.BALL + 3 : 2] for paw in paws], axis=1)
+    down = ~np.column_stack([paw.swinging for paw in paws])
+    shift = balance.correction(trunk.masses(build), trunk.ground.mean(axis=1), prints, down)
+    shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
+    masses.keep_in_reach(build, trunk, paws, shift)
+
+    points = trunk.masses(build)
+    body = np.column_stack([trunk.heading, trunk.tilt(build)])
+    goals = np.zeros((len(points), g.WIDTH))
+    for leg, paw in enumerate(paws):
+        fly(build, leg, steps[leg], paw, points[:, leg % 2], body)
+        if leg % 2 == FRONT:
+            paw.goals[:, g.SHRUG] = smooth(_SHRUG * trunk.moving * (paw.load - 0.45), 0.1 * BEAT)
+        goals[:, g.LEGS + leg * g.LEG_WIDTH :][:, : g.LEG_WIDTH] = paw.goals
+    goals[:, g.ROOT : g.ROOT + 3 : 2] = route.middle[window]
+    goals[:, g.ROOT + 1] = trunk.ground.mean(axis=1)
+    goals[:, g.ROOT + 3] = route.heading[window]
+    goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)
+    goals[:, g.BALANCE : g.BALANCE + 2] = shift
+    goals[:, g.LEAN], goals[:, g.ARCH], goals[:, g.BEND] = trunk.lean, trunk.arch, trunk.bend
+    goals[:, g.SWAYS : g.SWAYS + 4] = trunk.sways
+    carry(goals, build, route, window, blend, trunk, life)
+    return goals

@@ -1,0 +1,122 @@
+"""Measure a rig: all that planning and the solver know about an animal."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry import scalar
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import lengths
+from purrform.locomotion import spine
+from purrform.locomotion.examples import examples_for
+from purrform.locomotion.solver.tables import Tables
+from purrform.rig.anatomy import Anatomy
+from purrform.rig.model import Rig
+
+GRAVITY = 9.81  # m/s²
+ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
+
+
+@dataclass(frozen=True, eq=False)
+class Build:
+    """Apart from the first two, lengths are hip heights."""
+
+    size: float  # hip height in metres
+    beat: float  # seconds
+    span: float  # level distance between the girdles
+    heights: Floats  # (2,), of the girdles
+    spans: Floats  # distance between the girdles at each of `spine.ARCHES`
+    sockets: Floats  # (4,), how far left of its girdle each leg starts
+    stance: Floats  # (4, 2), each standing paw, left and forward of its girdle
+    reach: Floats  # (4,), from the top of each leg to the ball of its paw
+    rolling: Floats  # (4, rolls, 2): the ball, up and forward of its print, at each of `ROLLS`
+    neck: float  # length
+    tables: Tables
+
+
+@functools.lru_cache(maxsize=8)
+def measure(rig: Rig) -> Build:
+    anatomy, size = rig.anatomy, rig.hip_height
+    rest = np.ascontiguousarray(rig.skeleton.rest / size, dtype=float)
+    legs = np.array([
+        (-1 if leg.blade is None else leg.blade, leg.upper, leg.lower, leg.foot, leg.toes)
+        for leg in anatomy.legs
+    ], np.int64)  # fmt: skip
+    joints = rest[np.where(legs < 0, legs[:, 1:2], legs)]
+    tops, balls = joints[:, 0], joints[:, 4]
+    girdles = (tops[:2] + tops[2:]) / 2
+    bones = np.diff(joints, axis=1)
+    angles = np.arctan2(bones[..., 2], -bones[..., 1])
+    most = max(len(leg.sole) for leg in anatomy.legs)
+    soles = np.stack([np.resize(leg.sole / size, (most, 3)) for leg in anatomy.legs])
+    soles -= balls[:, None]
+    backbone = rest[list(anatomy.spine)]
+    poses, spans = spine.configurations(backbone, girdles)
+
+    tables = Tables(
+        parents=_indices(*rig.skeleton.parents.tolist()),
+        rest=rest,
+        root=int(anatomy.root),
+        spine=_indices(*anatomy.spine),
+        spine_shares=spine.shares_along(backbone),
+        spine_poses=poses,
+        girdles=girdles,
+        neck=_indices(*anatomy.neck),
+        head=int(anatomy.head),
+        tail=_indices(*anatomy.tail),
+        tail_lifts=_tail_lifts(anatomy, rest),
+        jaw=-1 if anatomy.jaw is None else int(anatomy.jaw),
+        belly=-1 if anatomy.belly is None else int(anatomy.belly),
+        ears=_indices(*anatomy.ears),
+        eyes=_indices(*anatomy.eyes),
+        lids=_indices(*(lid.joint for lid in anatomy.eyelids)),
+        lid_turns=np.array([lid.close for lid in anatomy.eyelids], float).reshape(-1, 3),
+        legs=legs,
+        bones=lengths(bones),
+        bone_angles=angles,
+        bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
+        examples=np.stack(
+            [examples_for(lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
+        ),
+        soles=soles.astype(float),
+    )
+    own = np.tile(girdles, (2, 1))
+    return Build(
+        size=size,
+        beat=math.sqrt(size / GRAVITY),
+        span=float(girdles[1, 2] - girdles[0, 2]),
+        heights=girdles[:, 1],
+        spans=spans[:, len(spine.BENDS) // 2],
+        sockets=(tops - own)[:, 0],
+        stance=(balls - own)[:, ::2],
+        reach=tables.bones.sum(axis=1),
+        rolling=np.stack([_rolling(sole) for sole in soles]),
+        neck=float(lengths(rest[anatomy.head] - rest[(*anatomy.neck, anatomy.head)[0]])),
+        tables=tables,
+    )
+
+
+def _indices(*joints: int) -> Ints:
+    return np.array(joints, np.int64)
+
+
+def _hanging(bone: Floats) -> scalar.Turn:
+    """The turn that points a bone straight down, with its hinge along X."""
+    level = scalar.attitude(0.0, math.atan2(bone[2], -bone[1]), 0.0)
+    direction = scalar.unit(scalar.rotate(level, scalar.vector_at(bone, 0)))
+    return scalar.multiply(scalar.between(direction, (0.0, -1.0, 0.0)), level)
+
+
+def _tail_lifts(anatomy: Anatomy, rest: Floats) -> Floats:
+    bones = np.diff(rest[list(anatomy.tail)], axis=0)
+    lifts = np.arctan2(bones[:, 1], -bones[:, 2]) if len(bones) else np.zeros(1)
+    return np.concatenate([lifts, lifts[-1:]])[: len(anatomy.tail)]
+
+
+def _rolling(sole: Floats) -> Floats:
+    """Where the ball goes as the paw rolls, without slipping, over whatever touches the ground."""
+    heights = -(np.outer(np.cos(ROLLS), sole[:, 1]) - np.outer(np.sin(ROLLS), sole[:, 2])).min(1)
+    forward = np.concatenate([[0.0], ((heights[1:] + heights[:-1]) / 2 * np.diff(ROLLS)).cumsum()])
+    return np.column_stack([heights, forward])

@@ -1,0 +1,112 @@
+"""How the head and the tail are carried."""
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import saturate, smooth
+from purrform.geometry.springs import Spring
+from purrform.locomotion.build import Build
+from purrform.locomotion.chunks import BEAT, TICK
+from purrform.locomotion.gaits import Blend
+from purrform.locomotion.masses import Trunk
+from purrform.locomotion.route import FRONT, HIND, Route
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.whims import Whims
+
+# Rows: standing, walk, trot, gallop, jump.
+_NECK_DOWN = np.array([0.0, 0.3, 0.34, 0.52, 0.3])  # radians from rest
+_EARS_BACK = np.array([0.0, 0.0, 0.08, 0.5, 0.25])
+_TAIL_LIFT = np.radians([  # above level, base to tip
+    (12, 38, 68, 92, 88, 48),
+    (22, 46, 68, 84, 86, 62),
+    (16, 28, 40, 54, 68, 74),
+    (8, 10, 12, 16, 24, 34),
+    (10, 16, 20, 26, 36, 46),
+])  # fmt: skip
+_TAIL_MEMORY = 7.0  # beats
+_TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]
+_TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
+
+
+def _moods(trunk: Trunk, blend: Blend) -> Floats:
+    """Weights for the rows of the tables above. Carriage changes more slowly than the legs do."""
+    gaits = np.column_stack([1 - trunk.moving, trunk.moving[:, None] * blend.weights])
+    moods = np.column_stack([gaits * (1 - trunk.jumping[:, None]), trunk.jumping])
+    return smooth(moods, 0.8 * BEAT)
+
+
+def carry(
+    goals: Floats,
+    build: Build,
+    route: Route,
+    window: slice,
+    blend: Blend,
+    trunk: Trunk,
+    whims: Whims,
+) -> None:
+    moods = _moods(trunk, blend)
+    _head(goals, build, route.gaze[window], trunk, moods, whims)
+    _tail(goals, build, route, window, trunk, moods, whims)
+    goals[:, g.BREATH] = 0.012 * whims.breath
+    goals[:, g.BLINK] = whims.blink
+    goals[:, g.JAW] = 0.07 * moods[:, 3]
+    goals[:, g.EARS : g.EARS + 4 : 2] = 0.5 * whims.ears + 0.6 * (moods @ _EARS_BACK)[:, None]
+    goals[:, g.EARS + 1 : g.EARS + 4 : 2] = 0.15 * whims.ears + (moods @ _EARS_BACK)[:, None]
+
+
+def _head(
+    goals: Floats, build: Build, gaze: Floats, trunk: Trunk, moods: Floats, whims: Whims
+) -> None:
+    chest = trunk.heading + trunk.bend / 2
+    idle = moods @ [1.0, 0.25, 0.08, 0.0, 0.0]
+    # Standing, it looks about; under way, it looks where it is going.
+    wanted = (
+        saturate((gaze - chest) * (1 - 0.7 * moods[:, 0]), 0.95) + 0.5 * idle * whims.glance[:, 0]
+    )
+    look = smooth(wanted, 0.45 * BEAT)
+    goals[:, g.EYES] = saturate(0.5 * np.gradient(look, TICK) + 0.2 * look, 0.25)
+
+    slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / build.span)
+    slope = smooth(slope, 0.35 * BEAT)
+    bounce = trunk.heights[:, FRONT] - smooth(trunk.heights[:, FRONT], 0.9 * BEAT)
+    # The neck gives back most of the chest's bounce, so that the head glides.
+    give = saturate(0.8 * bounce * (1 - 0.75 * trunk.jumping) / build.neck, 0.45)
+    nod = idle * (0.13 * whims.glance[:, 1] - 0.02 * whims.breath)
+    goals[:, g.NECK] = chest + 0.55 * look
+    goals[:, g.NECK + 1] = moods @ _NECK_DOWN - 0.7 * slope + give + 0.5 * nod
+    goals[:, g.HEAD] = chest + look
+    goals[:, g.HEAD + 1] = 0.06 * (1 - moods[:, 0]) - 0.5 * slope + nod + 0.1 * give
+    goals[:, g.HEAD + 2] = 0.3 * trunk.lean - 0.12 * idle * whims.glance[:, 0]
+
+
+def _tail(
+    goals: Floats,
+    build: Build,
+    route: Route,
+    window: slice,
+    trunk: Trunk,
+    moods: Floats,
+    whims: Whims,
+) -> None:
+    """Each point follows the base through a slower spring, so movements travel out as waves."""
+    heading = goals[:, g.TAIL_HEADING] = trunk.heading - trunk.bend / 2
+    pelvis = -trunk.tilt(build) - 0.55 * trunk.arch
+    climb = np.gradient(trunk.heights[:, HIND], TICK)
+    # The tail streams out behind the hips' own path, and is thrown wide against a turn.
+    stream = np.arctan2(-climb, 0.8 + route.speed[window])
+    brake = saturate(-1.2 * route.acceleration[window, 1], 0.35)
+    lift = 0.45 * pelvis + 0.75 * stream + brake
+    calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
+    swish = 2.0 * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
+    swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
+    carriage = moods @ _TAIL_LIFT
+
+    ticks = np.arange(len(heading))
+    for point, spring in enumerate(_TAIL_SPRINGS):
+        late = np.maximum(ticks - round(point * _TAIL_DELAY * BEAT), 0)
+        out = point / (g.TAIL_POINTS - 1)
+        curl = 0.55 * out**3 * calm * whims.tail[:, 1]
+        up = carriage[:, point] + (0.7 + 0.7 * out) * lift + curl
+        goals[:, g.TAIL_LIFT + point] = spring.follow(up[late], TICK, _TAIL_MEMORY)
+        side = spring.follow((heading + (0.45 + 1.1 * out) * swish)[late], TICK, _TAIL_MEMORY)
+        goals[:, g.TAIL_SIDE + point] = saturate(side - heading, 1.1)

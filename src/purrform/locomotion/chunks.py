@@ -1,0 +1,41 @@
+"""The grids that plans are laid on, and planning one chunk at a time."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+
+BEAT = 24  # ticks, the fixed step of time
+TICK = 1 / BEAT
+NODE = 0.05  # the fixed step along a line, in hip heights
+CHUNK = 96.0  # beats of a path's own time between two anchors
+
+
+def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floats:
+    """Join the rows between each pair of seams, planned from a window `margin` rows wider."""
+    total = int(seams[-1])
+    whole: Floats | None = None
+    for start, stop in pairwise(seams.tolist()):
+        low = max(0, start - margin)
+        rows = plan(slice(low, min(total, stop + margin)))
+        if whole is None:
+            whole = np.empty((total, *rows.shape[1:]))
+        whole[start:stop] = rows[start - low : stop - low]
+    assert whole is not None, "a plan has at least two seams"
+    return whole
+
+
+def split_long(seams: Ints, longest: int) -> Ints:
+    """Add seams, evenly, wherever two are more than `longest` rows apart."""
+    pieces = [
+        np.linspace(start, stop, -((start - stop) // longest), endpoint=False).astype(np.intp)
+        for start, stop in pairwise(seams.tolist())
+    ]
+    return np.concatenate([*pieces, seams[-1:]])
+
+
+def beats(window: slice) -> Floats:
+    """The time of each tick in a window."""
+    return np.arange(window.start, window.stop) * TICK

@@ -1,0 +1,121 @@
+"""Where each paw stands."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import lengths, lookup, turned
+from purrform.geometry.filters import ease
+from purrform.locomotion.build import Build
+from purrform.locomotion.chunks import BEAT, TICK
+from purrform.locomotion.gaits import Blend
+from purrform.locomotion.leaps import STEP_UP, Ground
+from purrform.locomotion.route import FRONT, Route
+from purrform.locomotion.schedule import Swings
+
+LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
+_STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw
+_TOE_OUT = (0.09, 0.03)  # radians, hind and front
+# Heel, toe, left and right edge of a paw, and places to try when they are not on one surface.
+_OUTLINE = np.array([(0, -0.09), (0, 0.16), (0.08, 0.03), (-0.08, 0.03)])
+_NUDGES = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T
+_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES), kind="stable")]
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """One leg's swings, and the print of each stance: stance `k` comes before swing `k`."""
+
+    lifts: Floats
+    lands: Floats
+    flights: Bools
+    points: Floats  # (stances, 2), under the ball of the paw
+    heights: Floats
+    attitudes: Floats  # (stances, 3): yaw, pitch and roll of the flat paw
+    travel: Floats  # how far the girdle has come when it is over each print
+
+
+def footprints(
+    build: Build, route: Route, shares: Floats, ground: Ground, leg: int, swings: Swings
+) -> Steps:
+    """Put each print where its girdle will be halfway through the stance, or where it stands."""
+    girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    travel = np.ascontiguousarray(route.travel[:, girdle])
+    downs = np.concatenate([[0.0], swings.lands])
+    ups = np.concatenate([swings.lifts, [route.duration]])
+    halfway = (lookup(travel, downs * BEAT) + lookup(travel, ups * BEAT)) / 2
+    ticks = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
+    standing = np.zeros(len(ticks), bool)
+    resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - 1.5)
+    stance = np.searchsorted(swings.lands, resting)
+    ticks[stance], standing[stance] = resting * BEAT, True
+    over = lookup(travel, ticks)
+
+    heading = lookup(route.girdle_headings[:, girdle], ticks)
+    place = _place(build, route, Blend(lookup(shares, ticks)), ticks, leg, standing)
+    # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
+    last = _tick_of(travel, over[:-1] + _STRETCH) * TICK
+    first = _tick_of(travel, over[1:] - _STRETCH) * TICK
+    lifts = np.minimum(swings.lifts, np.maximum(last, ticks[:-1] * TICK))
+    lands = np.maximum(swings.lands, np.minimum(first, ticks[1:] * TICK))
+
+    points = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
+    yaws = heading + side * _TOE_OUT[girdle]
+    level = ground(lookup(route.middle, ticks))
+    for stance in np.flatnonzero(~_is_sound(ground, points, yaws, level)):
+        tries = points[stance] + turned(_NUDGES, yaws[stance])
+        points[stance] = tries[_is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
+    heights, pitch, roll, _ = _surface(ground, points, yaws)
+    attitudes = np.column_stack([yaws, pitch, roll])
+    return Steps(lifts, lands, swings.flights, points, heights, attitudes, over)
+
+
+def _tick_of(travel: Floats, distance: Floats) -> Floats:
+    """The fractional tick at which a running total reaches some distances."""
+    after = np.clip(np.searchsorted(travel, distance), 1, len(travel) - 1)
+    step = np.maximum(travel[after] - travel[after - 1], 1e-12)
+    ticks: Floats = after - np.clip((travel[after] - distance) / step, 0, 1)
+    return ticks
+
+
+def _place(
+    build: Build, route: Route, blend: Blend, ticks: Floats, leg: int, standing: Bools
+) -> Floats:
+    """Each print as (left, forward) of its girdle."""
+    girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    velocity = lookup(route.girdle_velocities[:, girdle], ticks)
+    speed = lengths(velocity)
+    moving = np.where(standing, 0.0, ease(speed, 0.0, 0.25))
+    left, forward = build.stance[leg]
+    track = abs(left) + moving * (blend.of("track")[:, girdle] - abs(left))
+    forward = forward + moving * blend.of("lead")[:, girdle]
+
+    # Stepping sideways, the paws spread, and the outer one crosses well ahead of the inner one.
+    sidling = np.where(standing, 0.0, velocity[:, 0] / (speed + 0.03))
+    sidling = np.sign(sidling) * ease(np.abs(sidling), 0.08, 0.6)
+    track += np.abs(sidling) * np.maximum(0.0, (0.15 if girdle == FRONT else 0.2) - track)
+    forward = forward - side * sidling * (0.17 if girdle == FRONT else 0.08)
+
+    pull = lookup(route.acceleration, ticks) * np.where(standing, 0.0, 1.0)[:, None]
+    brace = np.clip(pull * [LEAN, 0.25], [-0.4, -0.1], [0.4, 0.1])
+    return np.column_stack([side * track, forward]) - brace
+
+
+def _surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Height, pitch and roll of a paw laid on the ground, and the largest drop across it."""
+    yaws = np.broadcast_to(yaws, len(points))
+    under = ground(points[:, None] + turned(_OUTLINE, yaws[:, None]))
+    forward = (under[:, 1] - under[:, 0]) / (_OUTLINE[1, 1] - _OUTLINE[0, 1])
+    left = (under[:, 2] - under[:, 3]) / (_OUTLINE[2, 0] - _OUTLINE[3, 0])
+    lifted = under - left[:, None] * _OUTLINE[:, 0] - forward[:, None] * _OUTLINE[:, 1]
+    heights = np.maximum(lifted.max(axis=1), ground(points))
+    pitch = -np.arctan(forward)
+    return heights, pitch, np.arctan(left * np.cos(pitch)), heights - lifted.min(axis=1)
+
+
+def _is_sound(ground: Ground, points: Floats, yaws: Floats, level: Floats) -> Bools:
+    """Whether paws lie on one flat surface, near the level that the body is on."""
+    heights, _, _, gap = _surface(ground, points, yaws)
+    sound: Bools = (gap < 0.003) & (np.abs(heights - level) < STEP_UP + 0.25)
+    return sound

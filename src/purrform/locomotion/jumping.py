@@ -1,0 +1,131 @@
+"""The body in a jump: crouch, rise, drive, stretch, tuck, reach and absorb."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline, PchipInterpolator
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import ease
+from purrform.locomotion.leaps import Leap
+
+PREPARE, RECOVER = 4.0, 4.5  # beats before and after a flight that the body feels it
+_STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # beats by which the right paws follow the left
+_FULL_STRETCH = 0.04  # how far above its standing height a girdle leaves and meets the ground
+
+# Paws in the air, hind then front: share of the swing, radians ahead of the body's own
+# downward line, and share of the leg's length.
+_PAW_KEYS = (
+    ((0.2, -0.85, 0.94), (0.45, -0.85, 0.86), (0.75, 0.1, 0.55)),
+    ((0.24, 0.05, 0.56), (0.48, 0.8, 0.6), (0.75, 1.08, 0.9)),
+)
+
+
+@dataclass(frozen=True)
+class Flight:
+    """A leap with its times: from the last hind paw leaving to the first front paw landing."""
+
+    leave: float
+    land: float
+    leap: Leap
+
+    @property
+    def sink(self) -> float:
+        """Downward speed on landing."""
+        return self.land - self.leave - self.leap.climb
+
+    @property
+    def contact(self) -> float:
+        """Beats that a paw can stay down at the flight's speed."""
+        return min(1.3, 0.92 / self.leap.speed)
+
+    @property
+    def lifts(self) -> Floats:
+        rear = max(0.5 * self.contact, min(0.9, 1.7 * self.leap.tilts[0] / self.leap.climb))
+        return self.leave - np.array([0.0, rear, 0.0, rear]) - _STAGGER[[2, 3, 0, 1]]
+
+    @property
+    def lands(self) -> Floats:
+        late = max(0.3, min(0.9, 1.6 * self.leap.tilts[1] / max(self.sink, 0.3)))
+        return self.land + np.array([late, 0.0, late, 0.0]) + _STAGGER * min(1.0, self.contact)
+
+    @property
+    def last_stances(self) -> Floats:
+        """The middle of each leg's stance before the flight."""
+        return self.lifts - self.contact / 2
+
+    @property
+    def first_stances(self) -> Floats:
+        return self.lands + self.contact / 2
+
+    def share(self, times: Floats) -> Floats:
+        """How far the jump has taken over from the gait."""
+        gather = ease(times, self.leave - PREPARE, self.leave - 1.0)
+        return gather * ease(times, self.land + RECOVER, self.land + 0.8)
+
+    def tilt(self, times: Floats) -> Floats:
+        """Radians nose up, in the air."""
+        u = np.clip((times - self.leave) / (self.land - self.leave), -0.1, 1.1)
+        up, down = self.leap.tilts
+        return up - (up + down) * (0.45 * u + 0.55 * ease(u))
+
+    def heights(self, times: Floats, span: float, before: Floats, after: Floats) -> Floats:
+        """Hips and shoulders above their standing heights over level 0, (times, 2).
+
+        `before` and `after` are the ground under each girdle's paws at either end. In the air
+        the point between the girdles follows a parabola under exactly 1 g.
+        """
+        duration, (up, down) = self.land - self.leave, self.leap.tilts
+        start = before[0] + _FULL_STRETCH + span / 2 * math.sin(up)
+        end = after[1] + _FULL_STRETCH + span / 2 * math.sin(down)
+        climb = (end - start) / duration + duration / 2
+
+        def flying(when: Floats) -> Floats:
+            elapsed = when - self.leave
+            middle = start + climb * elapsed - elapsed**2 / 2
+            return middle[:, None] + np.outer(np.sin(self.tilt(when)), [-span / 2, span / 2])
+
+        heights = flying(times)
+        ends = ((self.leave, -1.0, before, (1.15, 0.75)), (self.land, 1.0, after, (0.85, 1.0)))
+        for edge, way, ground, depth in ends:
+            there, beyond = flying(np.array([edge, edge + way * 1e-3]))
+            falling = (there - beyond) / 1e-3
+            low = ground - (0.11 + 0.1 * min(max(falling.mean(), 0.0), 2.2)) * np.array(depth)
+            outside = way * (times - edge) > 0
+            heights[outside] = _absorb(way * (times[outside] - edge), there, falling, low)
+        return heights
+
+    def arch(self, times: Floats) -> Floats:
+        """The spine: gathered to push, stretched on the way up, gathered again to land."""
+        air = self.land - self.leave
+        keys = [
+            (self.leave - PREPARE, 0.0),
+            (self.leave - 0.3 - 0.55 * self.contact, 0.6),
+            (self.leave + 0.1 * air, -0.55),
+            (self.leave + 0.5 * air, -0.1),
+            (self.land, 0.12),
+            (self.land + 0.85, 0.65),
+            (self.land + RECOVER - 2, 0.0),
+        ]
+        when, arch = np.array(keys).T
+        curve: Floats = PchipInterpolator(when, arch)(np.clip(times, when[0], when[-1]))
+        return curve
+
+
+def _absorb(elapsed: Floats, height: Floats, falling: Floats, low: Floats) -> Floats:
+    """Bring falling girdles smoothly to rest at `low`. Run backwards, it is the push."""
+    depth = np.maximum(height - low, 0.05)
+    duration = np.minimum(2.3 * depth / np.maximum(falling, 1e-3), 1.5)
+    u = np.minimum(elapsed[:, None] / duration, 1.0)
+    heights: Floats = height - depth * ease(u) - falling * duration * u * (1 - u) ** 2
+    return heights
+
+
+def paw_path(girdle: int, length: float, first: Floats, last: Floats) -> CubicSpline:
+    """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
+    shares, angles, extents = np.array(_PAW_KEYS[girdle]).T
+    left = first[0] + shares * (last[0] - first[0])
+    keys = np.column_stack([left, -np.cos(angles), np.sin(angles)])
+    keys[:, 1:] *= length * extents[:, None]
+    return CubicSpline([0.0, *shares, 1.0], np.vstack([first, keys, last]), bc_type="clamped")

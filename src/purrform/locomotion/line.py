@@ -1,0 +1,129 @@
+"""Filter a wand's curve into the line that the middle of the trunk follows.
+
+Nodes are evenly spaced in effort rather than distance: turning counts as travel at the radius of
+the paws. So a reversal is a row of nodes in one place, and turning on the spot needs no special
+case further on.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import ahead, arc_length, lengths, resample
+from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
+from purrform.locomotion.chunks import NODE, in_chunks, split_long
+
+TURN_RADIUS = 0.6  # travel that one radian of turning counts for
+_LOOK = 32.0  # beats of the curve seen on either side of a chunk
+_FINE = 0.25  # blur of each pass that rounds corners and shrinks jitter away
+_PASSES = 4
+_COARSE = 1.7  # blur that irons out a walker's sway...
+_SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not past the second
+_SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
+_NOWHERE = 0.3  # a curve shorter than this is a wand held still
+_PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    points: Floats  # (nodes, 2), x and z
+    headings: Floats  # (nodes,), unwrapped
+    times: Floats  # (nodes,), when the wand passed
+    seams: Ints  # the node that starts each chunk, then the node count
+
+    def efforts(self, nodes: slice) -> tuple[Floats, Floats, Floats]:
+        """Distance, turn and their combination, from each of some nodes to the next."""
+        distance = lengths(np.diff(self.points[nodes], axis=0))
+        turn = np.abs(np.diff(self.headings[nodes]))
+        return distance, turn, np.maximum(np.hypot(distance, TURN_RADIUS * turn), 1e-6)
+
+
+def trace(times: Floats, points: Floats, anchors: Floats) -> Line:
+    """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
+    chunks: list[Floats] = []
+    for start, end in pairwise(anchors.tolist()):
+        nodes = _chunk(times, points, start, end, chunks[-1][-1] if chunks else None)
+        if len(nodes):
+            chunks.append(nodes)
+    if not chunks:
+        still = np.repeat(points[:1], 2, axis=0)
+        return Line(still, np.zeros(2), times[[0, -1]], np.array([0, 2]))
+    nodes = np.concatenate(chunks)
+    nodes[[0, -1], 3] = times[[0, -1]]
+    seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
+    shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(8 / NODE))
+    return Line(shape[:, :2], shape[:, 2], nodes[:, 3], seams)
+
+
+def _chunk(times: Floats, points: Floats, start: float, end: float, last: Floats | None) -> Floats:
+    """Nodes (x, z, heading, time) for one span of the wand's time; none if it goes nowhere."""
+    low, high = max(times[0], start - _LOOK), min(times[-1], end + _LOOK)
+    first, stop = np.searchsorted(times, [low, high])
+    seen = slice(max(first - 1, 0), stop + 1)
+    when = np.concatenate([[low], times[first:stop], [high]])
+    clock = np.linspace(low, high, math.ceil(4 * (high - low)) + 2)
+    curve = resample(when, times[seen], points[seen])
+    curve, progress = _filter(curve, np.interp(clock, when, arc_length(curve)))
+    arc = arc_length(curve)
+    progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
+    near, far = np.interp([start, end], clock, progress)
+    if arc[-1] < _NOWHERE or far - near < NODE:
+        return np.empty((0, 4))
+
+    step = np.gradient(curve, axis=0)
+    headings = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
+    along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
+    nodes = resample(along, arc, np.column_stack([curve, headings]))
+    passed = np.clip(np.interp(along, progress, clock), start, end)
+    nodes = np.column_stack([nodes, passed])
+    nodes[[0, -1], 3] = start, end
+    if last is not None:
+        # Two windows filter their common ground almost alike; what is left over fades out.
+        gap = last[:2] - nodes[0, :2]
+        nodes[:, :2] += gap * ease(along, near + 3 + 4 * math.hypot(*gap), near)[:, None]
+        nodes[:, 2] += math.tau * round((last[2] - nodes[0, 2]) / math.tau)
+        nodes = np.vstack([last, nodes])
+    effort = arc_length(nodes[:, :3] * [1, 1, TURN_RADIUS])
+    even = resample(_grid(effort[-1]), effort, nodes)
+    even[-1] = nodes[-1]
+    return even if last is None else even[1:]
+
+
+def _grid(length: float) -> Floats:
+    return np.linspace(0.0, length, max(1, round(length / NODE)) + 1)
+
+
+def _filter(curve: Floats, progress: Floats) -> tuple[Floats, Floats]:
+    """Smooth a curve by distance, carrying some distances along it over to the result.
+
+    Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
+    pass lets the scribble of a resting hand collapse to nothing.
+    """
+    arc = arc_length(curve)
+    for index in range(_PASSES + 1):
+        grid = _grid(arc[-1])
+        curve = resample(grid, arc, curve)
+        curve = smooth_pinned(curve, _FINE / NODE) if index < _PASSES else _unsway(curve)
+        arc = arc_length(curve)
+        progress = np.interp(progress, grid, arc)
+    return curve, progress
+
+
+def _unsway(curve: Floats) -> Floats:
+    sigma = _COARSE / NODE
+    coarse = smooth_pinned(curve, sigma)
+    coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink
+    strays = spread(lengths(coarse - curve), 1.5 * sigma)
+    share = smooth(ease(strays, _SWAY[1], _SWAY[0]), 0.6 * sigma)
+    return curve + share[:, None] * (coarse - curve)
+
+
+def _polish(nodes: Floats) -> Floats:
+    """Round the way into and out of each turn on the spot, and pivot it on the hind legs."""
+    headings = smooth(nodes[:, 2], 0.25 / NODE)
+    facing = ahead(headings)
+    swing = _PIVOT * (facing - smooth_pinned(facing, 1.2 / NODE))
+    return np.column_stack([smooth_pinned(nodes[:, :2], 0.2 / NODE) + swing, headings])

@@ -1,0 +1,158 @@
+"""The trajectories of the hind and front point masses, and the shape of the spine between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths, turned
+from purrform.geometry.filters import ease, envelope, saturate, smooth
+from purrform.locomotion.build import Build
+from purrform.locomotion.chunks import BEAT, beats
+from purrform.locomotion.footprints import LEAN, Steps
+from purrform.locomotion.gaits import Blend
+from purrform.locomotion.jumping import Flight
+from purrform.locomotion.paws import Paw
+from purrform.locomotion.route import FRONT, HIND, Route
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.spine import ARCHES
+
+_EASY_REACH = (0.925, 0.945)  # share of its length that a planted hind or front leg is kept within
+
+
+@dataclass(eq=False)
+class Trunk:
+    """The trunk over a window of ticks. Pairs are hind, front."""
+
+    middle: Floats  # (ticks, 2), in plan
+    heading: Floats  # of the line between the masses
+    heights: Floats  # (ticks, 2)
+    steady: Floats  # (ticks, 2), the heights without the gait's bounce
+    ground: Floats  # (ticks, 2), the level that each girdle's paws stand on
+    arch: Floats
+    bend: Floats
+    lean: Floats
+    sways: Floats  # (ticks, 4), as in `goals.SWAYS`
+    moving: Floats  # 0 standing to 1 under way
+    jumping: Floats  # how far a jump has taken over
+
+    def span(self, build: Build) -> Floats:
+        return np.interp(self.arch, ARCHES, build.spans) * np.sinc(self.bend / (2 * np.pi))
+
+    def tilt(self, build: Build) -> Floats:
+        """Radians nose up."""
+        rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span(build)
+        return np.arcsin(saturate(rise, 0.98) * (1 + 0.3 * np.minimum(rise**2, 0.06)))
+
+    def masses(self, build: Build) -> Floats:
+        """(ticks, 2, 3)"""
+        tilt, half = self.tilt(build), self.span(build) / 2
+        level = half * np.cos(tilt)
+        arm = [level * np.sin(self.heading), half * np.sin(tilt), level * np.cos(self.heading)]
+        centre = np.column_stack([self.middle[:, 0], self.heights.mean(axis=1), self.middle[:, 1]])
+        return centre[:, None] + np.array([[-1.0], [1.0]]) * np.column_stack(arm)[:, None]
+
+
+def carry_trunk(
+    build: Build,
+    route: Route,
+    blend: Blend,
+    steps: Sequence[Steps],
+    paws: Sequence[Paw],
+    window: slice,
+) -> Trunk:
+    """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
+    pace = lengths(route.girdle_velocities[window]).max(axis=1)
+    moving = smooth(ease(pace, 0.0, 0.3), 0.5 * BEAT)
+    # Legs run along the first axis; `[:2]` are the left ones and `[2:]` the right.
+    angle = 2 * np.pi * np.array([paw.cycle for paw in paws])
+    stride, step = np.cos(angle), np.cos(2 * angle)
+    forward = np.array([paw.forward for paw in paws])
+
+    bob = -blend.of("rock") * (stride[:2] + stride[2:]).T / 2
+    bob -= blend.of("bounce") * (step[:2] + step[2:]).T / 2
+    yaws = -blend.of("yaw") * saturate(forward[:2] - forward[2:], 1.2).T
+    rolls = blend.of("roll") * (stride[:2] - stride[2:]).T / 2
+    # The back rounds as the hind paws and the front ones close on each other.
+    closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
+    arch = blend.of("flex") * saturate(closing + 0.1, 1.35)
+    moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls]), 0.07 * BEAT)
+
+    lean = -np.arctan(LEAN * route.acceleration[window, 0])
+    ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
+    ground = smooth(ground, 0.3 * BEAT)
+    steady = ground + build.heights * np.cos(lean)[:, None] - moving[:, None] * blend.of("crouch")
+    # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
+    surge = route.acceleration[window, 1]
+    steady -= 0.14 * np.column_stack([np.maximum(-surge, 0), np.maximum(surge, 0)])
+    # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
+    slope = ground[:, FRONT] - ground[:, HIND]
+    steady -= 0.2 * np.column_stack([np.maximum(-slope, 0), np.maximum(slope, 0)]).clip(0, 0.6)
+
+    headings = route.girdle_headings[window]
+    return Trunk(
+        middle=route.girdles[window].mean(axis=1),
+        heading=route.heading[window] / 2 + headings.sum(axis=1) / 4,
+        heights=steady + moves[:, :2],
+        steady=steady,
+        ground=ground,
+        arch=moves[:, 2],
+        bend=headings[:, FRONT] - headings[:, HIND],
+        lean=lean,
+        sways=moves[:, [3, 5, 4, 6]],
+        moving=moving,
+        jumping=np.zeros(len(moving)),
+    )
+
+
+def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:
+    travel = route.travel[window, girdle]
+    left, right = (np.interp(travel, leg.travel, leg.heights) for leg in steps[girdle::2])
+    return (left + right) / 2
+
+
+def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, times: Floats) -> None:
+    """Hand the trunk over to a jump, and back."""
+    share = flight.share(times)
+    near = np.flatnonzero(share)
+    share, times = share[near], times[near]
+    stances = [int(np.searchsorted(leg.lands, flight.land - 0.01)) for leg in steps]
+    before, after = (
+        np.array([leg.heights[k + later] for leg, k in zip(steps, stances, strict=True)])
+        .reshape(2, 2)
+        .mean(axis=0)
+        for later in (0, 1)
+    )
+    heights = build.heights + flight.heights(times, build.span, before, after)
+    trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
+    trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
+    trunk.arch[near] += share * (flight.arch(times) - trunk.arch[near])
+    trunk.sways[near] *= 1 - share[:, None]
+    trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
+
+
+def keep_in_reach(build: Build, trunk: Trunk, paws: Sequence[Paw], shift: Floats) -> None:
+    """Lower each girdle, smoothly, wherever a planted leg would otherwise run out."""
+    for _ in range(2):  # lowering one end tilts the trunk, which moves the other
+        masses = trunk.masses(build)
+        excess = np.zeros_like(trunk.heights)
+        for leg, paw in enumerate(paws):
+            girdle, ball = leg % 2, paw.goals[:, g.BALL : g.BALL + 3]
+            heading = trunk.heading + (girdle - 0.5) * trunk.bend + trunk.sways[:, 2 * girdle]
+            socket = turned(np.array([build.sockets[leg], 0.0]), heading)
+            apart = lengths(masses[:, girdle, ::2] + shift + socket - ball[:, ::2])
+            limit = _EASY_REACH[girdle] * build.reach[leg]
+            top = masses[:, girdle, 1] + build.sockets[leg] * (
+                trunk.lean + trunk.sways[:, 2 * girdle + 1]
+            )
+            over = top - ball[:, 1] - np.sqrt(np.maximum(limit**2 - apart**2, 0.25))
+            excess[:, girdle] = np.maximum(excess[:, girdle], np.where(paw.swinging, 0.0, over))
+        if excess.max() <= 0:
+            return
+        trunk.heights -= envelope(np.minimum(excess, 0.5), 0.5 * BEAT)
+
+
+def flights_near(flights: Sequence[Flight], window: slice) -> list[Flight]:
+    start, end = beats(window)[[0, -1]]
+    return [flight for flight in flights if flight.land > start - 6 and flight.leave < end + 6]

@@ -1,0 +1,200 @@
+"""The path of each paw: planted, rolling over its toes, and swinging to the next print."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.curves import ahead, lengths, lookup, turned
+from purrform.geometry.filters import ease, envelope, runs
+from purrform.geometry.springs import Spring
+from purrform.locomotion.build import ROLLS, Build
+from purrform.locomotion.chunks import BEAT, TICK, beats
+from purrform.locomotion.footprints import Steps
+from purrform.locomotion.gaits import GAITS, Blend
+from purrform.locomotion.jumping import paw_path
+from purrform.locomotion.leaps import Ground
+from purrform.locomotion.route import Route
+from purrform.locomotion.solver import goals as g
+
+# The controller that curls a paw, timed in swings so that it suits every cadence.
+CURL = Spring(rate=11.0, damping=0.6)
+_UNCURL = 0.5  # share of the swing at which the paw is told to open
+_TOE_ROLL = (0.75, 0.7)  # radians that the hind and front heels have risen by lift-off
+_TOE_CURL = (0.75, 0.55)  # radians
+_GRID = np.linspace(0, 1, 129)
+
+
+@dataclass(eq=False)
+class Paw:
+    """One paw over a window of ticks."""
+
+    goals: Floats  # (ticks, LEG_WIDTH)
+    swinging: Bools
+    swing: Ints  # the latest swing to have begun
+    progress: Floats  # through that swing, 0 to 1
+    cycle: Floats  # strides: whole at mid-stance
+    forward: Floats  # how far ahead of its standing place it is
+    load: Floats  # 0 in the air, 1 when it bears weight
+
+
+@functools.cache
+def _lift_profiles(girdle: int) -> Floats:
+    """(grid, gaits)"""
+    keys = np.pad([gait.lifts[girdle] for gait in GAITS], ((0, 0), (1, 1))).T
+    return CubicSpline(np.linspace(0, 1, len(keys)), keys, bc_type="natural")(_GRID)
+
+
+def carry_on(u: Floats, distance: Floats, most: Floats) -> Floats:
+    """A bump that starts with slope 1 and peaks at no more than `most` over `distance`.
+
+    It lets a paw leave the ground at rest while its body rushes on, without being left behind.
+    """
+    power = np.maximum(2.0, distance / (np.e * most) - 0.5)
+    bump: Floats = u * (1 - u) ** power
+    return bump
+
+
+def _seen_from_girdle(route: Route, girdle: int, points: Floats, times: Floats) -> Floats:
+    heading = lookup(route.girdle_headings[:, girdle], times * BEAT)
+    return turned(points - lookup(route.girdles[:, girdle], times * BEAT), -heading)
+
+
+def move_paw(
+    build: Build, route: Route, blend: Blend, ground: Ground, leg: int, steps: Steps, window: slice
+) -> Paw:
+    girdle, times = leg % 2, beats(window)
+    begun = np.searchsorted(steps.lifts, times, "right")
+    downs = np.concatenate([[-np.inf], steps.lands[: begun[-1]]])[begun]
+    lifts = np.concatenate([[-np.inf], steps.lifts[: begun[-1] + 1], [np.inf]])
+    swinging = times < downs
+    goals = np.zeros((len(times), g.LEG_WIDTH))
+    spot, floor = steps.points[begun], steps.heights[begun]
+    goals[:, g.PAW : g.PAW + 3] = steps.attitudes[begun]
+
+    # The heel rises through the last third of a stance, more before a long step than a short one.
+    strides = lengths(np.diff(steps.points[: begun[-1] + 2], axis=0))
+    vigour = np.concatenate([[0.0], np.clip(np.sqrt(strides / 1.5), 0.5, 1.0), [0.0]])
+    ups = lifts[begun + 1]
+    stance = np.clip(ups - downs, TICK, 3.0)
+    peel = np.clip(1 - (ups - times) / (0.36 * stance), 0, 1)
+    roll = _TOE_ROLL[girdle] * vigour[begun + 1] * peel**2
+    load = np.where(swinging, 0.0, ease(np.minimum(times - downs, ups - times), 0.0, 0.4 * stance))
+
+    progress, lift = np.zeros(len(times)), np.zeros(len(times))
+    air = np.flatnonzero(swinging)
+    if len(air):
+        swing, size = begun[air] - 1, vigour[begun[air]]
+        u = progress[air] = (times[air] - steps.lifts[swing]) / (downs[air] - steps.lifts[swing])
+        now = Blend(blend.shares[air])
+        relative = _swing(route, now, leg, steps, swing, u)
+        heading = route.girdle_headings[window, girdle][air]
+        spot[air] = route.girdles[window, girdle][air] + turned(relative, heading)
+        across = ease(u, 0.1, 0.9)
+        floor[air] += (1 - across) * (steps.heights[swing] - floor[air])
+        turn = steps.attitudes[swing] - steps.attitudes[swing + 1]
+        goals[air, g.PAW : g.PAW + 3] += (1 - across)[:, None] * turn
+        profile = lookup(_lift_profiles(girdle), u * (len(_GRID) - 1))
+        lift[air] = size * (profile * now.weights).sum(axis=1)
+        roll[air] = _TOE_ROLL[girdle] * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
+        curl = (CURL.step(u) - CURL.step(u - _UNCURL)) * ease(u, 1.0, 0.88)
+        goals[air, g.CURL] = curl * size * now.of("curl")[:, girdle]
+        goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle]
+        goals[air, g.AIR] = ease(u, 0.0, 0.25) * ease(u, 1.0, 0.72)
+
+    clearance = _clearance(ground, spot, goals[:, g.PAW], floor, swinging, progress)
+    up, forward = lookup(build.rolling[leg], roll / ROLLS[1]).T
+    # The same offsets, on ground that slopes.
+    pitch, bank = goals[:, g.PAW + 1], goals[:, g.PAW + 2]
+    offset = np.column_stack([-up * np.sin(bank), forward * np.cos(pitch) + up * np.sin(pitch)])
+    goals[:, g.BALL : g.BALL + 3 : 2] = spot + turned(offset, goals[:, g.PAW])
+    rise = up * np.cos(pitch) * np.cos(bank) - forward * np.sin(pitch)
+    goals[:, g.BALL + 1] = floor + clearance + rise + lift
+    goals[:, g.FLOOR] = floor + clearance + 0.3 * np.minimum(lift, 0.12)
+    goals[:, g.PAW + 1] += roll
+
+    middles = (steps.lifts + steps.lands)[max(0, begun[0] - 2) : begun[-1] + 1] / 2
+    cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
+    own = turned(spot - route.girdles[window, girdle], -route.girdle_headings[window, girdle])
+    return Paw(goals, swinging, begun - 1, progress, cycle, own[:, 1] - build.stance[leg, 1], load)
+
+
+def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: Floats) -> Floats:
+    """A swinging paw as (left, forward) of its girdle. At either end it is still on the ground."""
+    girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    own, local = np.arange(swing[0], swing[-1] + 1), swing - swing[0]
+    duration = (steps.lands - steps.lifts)[own, None]
+    ends, drifts = [], []
+    for points, times in (
+        (steps.points[own], steps.lifts[own]),
+        (steps.points[own + 1], steps.lands[own]),
+    ):
+        before, at, after = (
+            _seen_from_girdle(route, girdle, points, times + by) for by in (-TICK, 0.0, TICK)
+        )
+        ends.append(at[local])
+        drifts.append(((after - before) / (2 * TICK) * duration)[local])
+    leaving = carry_on(u, lengths(drifts[0]), blend.of("follow_through")[:, girdle])
+    arriving = carry_on(1 - u, lengths(drifts[1]), blend.of("reach")[:, girdle])
+    relative = ends[0] + ease(u)[:, None] * (ends[1] - ends[0])
+    relative += leaving[:, None] * drifts[0] - arriving[:, None] * drifts[1]
+    # Prints near the centre line leave no room to pass the other leg except round the outside.
+    narrow = np.clip(0.125 - side * (ends[0][:, 0] + ends[1][:, 0]) / 2, 0.0, 0.07)
+    relative[:, 0] += side * narrow * np.sin(np.pi * u) ** 2
+    return relative
+
+
+def _clearance(
+    ground: Ground, spot: Floats, yaw: Floats, floor: Floats, swinging: Bools, progress: Floats
+) -> Floats:
+    """Extra height that takes a swinging paw over any edge between two prints."""
+    if not ground(spot).any():
+        return np.zeros(len(spot))
+    toe = 0.15 * ahead(yaw)
+    highest = np.maximum(ground(spot + toe), ground(spot - 0.6 * toe))
+    needed = envelope(np.where(swinging, np.clip(highest - floor, 0.0, 0.6), 0.0), 0.2 * BEAT)
+    return needed * ease(progress, 0.0, 0.2) * ease(progress, 1.0, 0.8)
+
+
+def fly(build: Build, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats) -> None:
+    """Hang a paw from the body for the length of each jump.
+
+    `mass` (ticks, 3) is its girdle and `body` (ticks, 2) the heading and nose-up tilt.
+    """
+    if not len(steps.flights):
+        return
+    for start, stop in runs(paw.swinging & steps.flights[paw.swing]).tolist():
+        if start < 3 or stop > len(mass) - 3:
+            continue  # cut short by the window, whose margins are thrown away
+        ticks = slice(start - 1, stop + 1)
+        ball = paw.goals[ticks, g.BALL : g.BALL + 3]
+        u = np.linspace(0, 1, len(ball))
+        ends = [
+            _into_body(ball[[end, end]] - mass[pair], body[pair])
+            for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
+        ]
+        path = paw_path(leg % 2, float(build.reach[leg]), ends[0][0], ends[1][0])(u)
+        for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
+            drift = (next_to - at) * (len(u) - 1)
+            path += np.outer(carry_on(along, lengths(drift), np.array(0.22)), drift)
+        heading, tilt = body[ticks].T
+        left, up, forward = path.T
+        plan = np.column_stack([left, forward * np.cos(tilt) - up * np.sin(tilt)])
+        ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
+        ball[:, 1] = mass[ticks, 1] + up * np.cos(tilt) + forward * np.sin(tilt)
+        floors = paw.goals[[start - 1, stop], g.FLOOR]
+        paw.goals[start:stop, g.FLOOR] = floors.min()
+        # Hind legs trail straight; front paws fold as in any other swing.
+        if leg % 2 == 0:
+            paw.goals[ticks, g.CURL] = 0.0
+
+
+def _into_body(offsets: Floats, body: Floats) -> Floats:
+    heading, tilt = body.T
+    left, level = turned(offsets[:, ::2], -heading).T
+    sin, cos = np.sin(tilt), np.cos(tilt)
+    return np.column_stack(
+        [left, offsets[:, 1] * cos - level * sin, level * cos + offsets[:, 1] * sin]
+    )

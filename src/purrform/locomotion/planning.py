@@ -1,0 +1,60 @@
+"""Plan one unbroken course, from its first stand to its last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+from purrform.locomotion import body, gaits, leaps
+from purrform.locomotion.build import Build
+from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks
+from purrform.locomotion.footprints import Steps, footprints
+from purrform.locomotion.jumping import Flight
+from purrform.locomotion.leaps import Ground, Leap
+from purrform.locomotion.line import Line
+from purrform.locomotion.pace import Pace
+from purrform.locomotion.route import lay_route
+from purrform.locomotion.schedule import schedule
+
+ACTIVITIES = ("walk", "trot", "gallop", "stand", "jump")
+
+
+@dataclass(frozen=True, eq=False)
+class Locomotion:
+    goals: Floats  # (ticks, goals.WIDTH)
+    activities: Ints  # (ticks,), indices into ACTIVITIES
+    steps: tuple[Steps, ...]
+
+
+def plan_locomotion(
+    build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace
+) -> Locomotion:
+    route = lay_route(leaps.straighten(line, jumps), pace, build.span)
+    flights = [_timed(leap, pace) for leap in jumps]
+    labels = gaits.choose(route)
+    shares = gaits.blend(route, labels)
+    steps = tuple(
+        footprints(build, route, shares, ground, leg, swings)
+        for leg, swings in enumerate(schedule(route, shares, flights))
+    )
+    goals = in_chunks(
+        lambda window: body.plan_body(build, route, shares, ground, steps, flights, window),
+        route.seams,
+        body.MARGIN,
+    )
+
+    activities = np.minimum(labels, ACTIVITIES.index("gallop"))
+    spans = {
+        "stand": route.stands.tolist(),
+        "jump": [(f.lifts.min(), f.lands.max()) for f in flights],
+    }
+    for name, times in spans.items():
+        for start, end in times:
+            activities[round(start * BEAT) : round(end * BEAT)] = ACTIVITIES.index(name)
+    return Locomotion(goals, activities, steps)
+
+
+def _timed(leap: Leap, pace: Pace) -> Flight:
+    leave, land = np.searchsorted(pace.places, np.array([leap.start, leap.end]) / NODE) * TICK
+    return Flight(float(leave), float(max(land, leave + 0.5)), leap)

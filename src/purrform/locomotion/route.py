@@ -1,0 +1,84 @@
+"""The route: where the trunk is over the ground at each tick, before any gait moves it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import ahead, b_spline, lengths, turned
+from purrform.geometry.filters import saturate, smooth
+from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
+from purrform.locomotion.line import Line
+from purrform.locomotion.pace import Pace
+
+HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its index modulo 2
+_HALF_BEND = 0.75  # most radians between a girdle's heading and the middle's
+_GAZE = 1.7  # how far along the line the head looks, when slow
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """Arrays with one row a tick. Plan vectors are (x, z)."""
+
+    middle: Floats  # (ticks, 2)
+    heading: Floats
+    gaze: Floats  # heading of the line some way ahead
+    speed: Floats
+    acceleration: Floats  # (ticks, 2), left and forward
+    girdles: Floats  # (ticks, 2, 2), under the hips and the shoulders
+    girdle_headings: Floats  # (ticks, 2)
+    girdle_velocities: Floats  # (ticks, 2, 2), left and forward
+    travel: Floats  # (ticks, 2), distance that each girdle has covered
+    stands: Floats  # (stands, 2), arrival and departure
+    seams: Ints
+
+    @property
+    def duration(self) -> float:
+        return (len(self.speed) - 1) * TICK
+
+
+def lay_route(line: Line, pace: Pace, span: float) -> Route:
+    """Carry a trunk, `span` long between its girdles, along a timed line."""
+    nodes = np.column_stack([line.points, line.headings])
+    seams = split_long(pace.seams, 200 * BEAT)
+    rows = in_chunks(lambda window: _chunk(nodes, pace.places[window], span), seams, 6 * BEAT)
+    velocities = rows[:, 13:17].reshape(-1, 2, 2)
+    return Route(
+        middle=rows[:, 0:2],
+        heading=rows[:, 2],
+        gaze=rows[:, 3],
+        speed=rows[:, 4],
+        acceleration=rows[:, 5:7],
+        girdles=rows[:, 7:11].reshape(-1, 2, 2),
+        girdle_headings=rows[:, 11:13],
+        girdle_velocities=velocities,
+        travel=lengths(velocities).cumsum(axis=0) * TICK,
+        stands=pace.stands,
+        seams=seams,
+    )
+
+
+def _chunk(nodes: Floats, places: Floats, span: float) -> Floats:
+    places = smooth(places, 0.3 * BEAT)
+    here = b_spline(nodes, places)
+    middle, heading = here[:, :2], here[:, 2]
+
+    def heading_at(distance: float | Floats) -> Floats:
+        return b_spline(nodes[:, 2:], places + distance / NODE)[:, 0]
+
+    # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
+    ends = np.array([-0.5, 0.5]) * span
+    bends = np.column_stack([heading_at(end) - heading for end in ends])
+    bends = smooth(saturate(bends, _HALF_BEND), 0.25 * BEAT)
+    headings = heading[:, None] + bends
+    girdles = middle[:, None] + ends[:, None] * ahead(heading[:, None] + bends / 2)
+
+    velocity = np.gradient(middle, TICK, axis=0)
+    speed = lengths(velocity)
+    acceleration = smooth(turned(np.gradient(velocity, TICK, axis=0), -heading), 0.7 * BEAT)
+    velocities = turned(np.gradient(girdles, TICK, axis=0), -headings)
+    gaze = heading_at(_GAZE + 1.2 * speed)
+    return np.column_stack([
+        middle, heading, gaze, speed, acceleration,
+        girdles.reshape(-1, 4), headings, velocities.reshape(-1, 4),
+    ])  # fmt: skip

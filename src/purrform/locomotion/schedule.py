@@ -1,0 +1,167 @@
+"""When each paw leaves the ground and lands.
+
+One stride clock drives all four legs, each at its gait's offset, so a change of gait can neither
+skip nor double a step. The clock is set afresh at every anchor (a stand, a jump or a seam between
+chunks), which keeps the steps between two anchors independent of all the others.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import lookup
+from purrform.geometry.filters import ease
+from purrform.locomotion.chunks import BEAT, beats
+from purrform.locomotion.gaits import rhythm
+from purrform.locomotion.jumping import Flight
+from purrform.locomotion.route import Route
+
+_MARGIN = 16  # beats seen beyond an anchor
+_FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other
+_SEAM_PHASE = 0.137  # any phase would do at which no gait has a paw exactly in mid-swing
+_FIRST_STEP = 0.35  # beats from setting off to the middle of the first swing
+_SETTLED = 0.2  # a paw that lands with less than this left to go lands where it will stand
+_BRIEF = 0.16  # beats: the shortest stance
+
+
+@dataclass(frozen=True, eq=False)
+class Swings:
+    """One leg's time in the air. Stance `k` comes before swing `k`."""
+
+    lifts: Floats
+    lands: Floats
+    flights: Bools  # the swing spans a jump
+
+
+@dataclass(frozen=True)
+class _Anchor:
+    kind: Literal["stand", "seam", "jump"]
+    arrive: float
+    leave: float
+    flight: Flight | None = None
+
+
+def schedule(route: Route, shares: Floats, flights: Sequence[Flight]) -> list[Swings]:
+    anchors = [_Anchor("stand", arrive, leave) for arrive, leave in route.stands.tolist()]
+    anchors += [_Anchor("jump", flight.leave, flight.land, flight) for flight in flights]
+    busy = np.array([(a.arrive - _FREE_RUN, a.leave + _FREE_RUN) for a in anchors])
+    last = -math.inf
+    for seam in (route.seams[1:-1] / BEAT).tolist():
+        if seam > last + _FREE_RUN and not ((busy[:, 0] < seam) & (seam < busy[:, 1])).any():
+            anchors.append(_Anchor("seam", seam, seam))
+        last = seam
+    anchors.sort(key=lambda anchor: anchor.arrive)
+
+    legs: list[list[Floats]] = [[np.empty((0, 3))] for _ in range(4)]
+    for start, end in pairwise(anchors):
+        for leg, swings in enumerate(_run(route, shares, start, end)):
+            legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
+            if end.flight:
+                legs[leg].append(np.array([[end.flight.lifts[leg], end.flight.lands[leg], 1.0]]))
+    return [_without_overlaps(np.concatenate(rows)) for rows in legs]
+
+
+def _run(route: Route, shares: Floats, start: _Anchor, end: _Anchor) -> list[Floats]:
+    """Each leg's (lift, land) times between two anchors."""
+    window = slice(
+        max(0, int((start.leave - _MARGIN) * BEAT)),
+        min(len(route.speed), int((end.arrive + _MARGIN) * BEAT)),
+    )
+    times = beats(window)
+    rate, duty, offsets = rhythm(route, shares, window)
+    clock = rate.cumsum() / BEAT
+    cycles = clock[:, None] - offsets  # whole at mid-stance
+
+    def at(values: Floats, when: Floats) -> Floats:
+        """Each leg's value at its own time."""
+        return np.diagonal(lookup(values, when * BEAT - window.start))
+
+    first, last = np.full(4, start.leave), np.full(4, end.arrive)
+    if start.flight:
+        first = start.flight.first_stances
+    if end.flight:
+        last = end.flight.last_stances
+    near, far = np.interp([first.mean(), last.mean()], times, clock)
+    strides = max(far - near, 0.3)
+    opening = _settings(start, np.interp(start.leave, times, clock), at(cycles, first))
+    if start.kind == "stand":
+        opening = _setting_off(route, start.leave, at(cycles, first + _FIRST_STEP))
+    closing = _settings(end, np.interp(end.arrive, times, clock), at(cycles, last))
+    setting, gain = _lock(opening, None if end.kind == "stand" else closing, strides)
+    cycles += (setting + gain * np.clip((clock - near) / strides, 0, 1))[:, None]
+
+    # A jump needs pairs of legs together: each drifts to its place over the nearest stride or so.
+    drift = min(1.3, strides)
+    for anchor, when, way in ((start, first, 1), (end, last, -1)):
+        if anchor.flight:
+            pinned = np.interp(when, times, clock)
+            cycles -= _wrapped(at(cycles, when)) * ease(
+                clock[:, None], pinned + way * drift, pinned
+            )
+    cycles = np.maximum.accumulate(cycles, axis=0)
+
+    lows = at(cycles, first + (_FIRST_STEP - 0.3 if start.kind == "stand" else 0))
+    highs = at(cycles, last + (_MARGIN if end.kind == "stand" else 0))
+    found = []
+    for leg in range(4):
+        middles = np.arange(math.ceil(lows[leg] - 0.5), math.ceil(highs[leg] - 0.5)) + 0.5
+        half = (1 - np.interp(middles, cycles[:, leg], duty)) / 2
+        swings = np.interp(np.column_stack([middles - half, middles + half]), cycles[:, leg], times)
+        found.append(_settle(route, leg, swings, start, end) if end.kind == "stand" else swings)
+    return found
+
+
+def _wrapped(cycles: Floats) -> Floats:
+    return cycles - np.round(cycles)
+
+
+def _settings(anchor: _Anchor, clock: float, cycles: Floats) -> tuple[Floats, Floats]:
+    """Amounts that could be added to the clock at a seam or a jump, and the cost of each."""
+    if anchor.kind == "jump":
+        settings = np.arange(32) / 32
+        return settings, (_wrapped(cycles + settings[:, None]) ** 2).sum(axis=1)
+    return np.array([_SEAM_PHASE - clock]), np.zeros(1)
+
+
+def _setting_off(route: Route, time: float, cycles: Floats) -> tuple[Floats, Floats]:
+    """A foreleg goes first, and for choice the one on the inside of the turn."""
+    before, after = lookup(route.gaze, np.array([time, time + 3]) * BEAT)
+    right = before + after < 2 * lookup(route.heading, np.array([time * BEAT]))[0] - 0.01
+    return 0.5 - cycles[[1, 3]], 0.02 * np.array([right, not right], float)
+
+
+def _lock(
+    opening: tuple[Floats, Floats], closing: tuple[Floats, Floats] | None, strides: float
+) -> tuple[float, float]:
+    """The clock's setting at the start of a run, and the strides it must gain by the end."""
+    if closing is None:
+        return float(opening[0][opening[1].argmin()]), 0.0
+    # Hurrying is safer than dragging, which would overstretch the legs.
+    gains = _wrapped(closing[0] - opening[0][:, None] - 0.15) + 0.15
+    costs = opening[1][:, None] + closing[1] + 2 * (gains / strides) ** 2
+    row, column = np.unravel_index(costs.argmin(), costs.shape)
+    return float(opening[0][row]), float(gains[row, column])
+
+
+def _settle(route: Route, leg: int, swings: Floats, start: _Anchor, stand: _Anchor) -> Floats:
+    """Keep stepping until the paw is where it will stand, if the stand lasts long enough."""
+    travel = route.travel[:, leg % 2]
+    since = start.flight.lands[leg] if start.flight else start.leave
+    landed = np.concatenate([[since], swings[:-1, 1]])[: len(swings)]
+    goal = lookup(travel, np.array([min(stand.arrive + 1, stand.leave) * BEAT]))
+    needed = goal - lookup(travel, landed * BEAT) > _SETTLED
+    return swings[needed & (swings[:, 1] < stand.leave - 0.3)]
+
+
+def _without_overlaps(rows: Floats) -> Swings:
+    """Leave a stance between any two swings. A jump's times are fixed, so its neighbours yield."""
+    lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2] > 0
+    lands[:-1] = np.where(flights[:-1], lands[:-1], np.minimum(lands[:-1], lifts[1:] - _BRIEF))
+    lifts[1:] = np.where(flights[1:], lifts[1:], np.maximum(lifts[1:], lands[:-1] + _BRIEF))
+    keep = flights | (lands - lifts > 0.4)
+    return Swings(lifts[keep], lands[keep], flights[keep])

@@ -1,0 +1,1 @@
+"""The per-frame solver: from one row of goals to one pose."""

@@ -1,0 +1,156 @@
+"""Pose a leg from examples, and finish it analytically so that the paw lands exactly."""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import routine
+from purrform.geometry.ik import corner, joined, two_bones, zigzag
+from purrform.geometry.scalar import (
+    Turn,
+    Vector,
+    add,
+    attitude,
+    between,
+    blend,
+    dot,
+    inverse,
+    length,
+    multiply,
+    rotate,
+    soft_min,
+    turn_of,
+    unit,
+    vector_at,
+)
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.posing import Pose, aim, carried, place
+from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, Tables
+
+FULL_REACH = 0.985  # of a straight leg: no joint ever locks
+PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
+_FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to a stop
+_BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
+_FLATTEST = (1.2, 0.95)  # radians from upright that a planted hind and front foot may lie back
+_DOWN = (0.0, -1.0, 0.0)
+
+
+@routine
+def _from_examples(examples: Floats, angle: float, extent: float) -> tuple[float, float]:
+    """The blade's angle and the foot's flex, from the key poses with their paws nearest."""
+    total = blade = flex = 0.0
+    for row in range(len(examples)):
+        apart = ((angle - examples[row, 0]) / 0.3) ** 2 + ((extent - examples[row, 1]) / 0.13) ** 2
+        weight = 1.0 / (1.0 + apart) ** 3
+        total += weight
+        blade += weight * (examples[row, 2] + _BLADE_SWING * (angle - examples[row, 0]))
+        flex += weight * examples[row, 3]
+    return blade / total, flex / total
+
+
+@routine
+def _plane(girdle: Turn, line: Vector) -> tuple[Turn, float]:
+    """A frame that hangs along `line`, hinged as near the girdle's X as it can be; and its angle."""
+    local = unit(rotate(inverse(girdle), line))
+    angle = math.atan2(local[2], -local[1])
+    swung = attitude(0.0, -angle, 0.0)
+    return multiply(girdle, multiply(between(rotate(swung, _DOWN), local), swung)), angle
+
+
+@routine
+def _swung(plane: Turn, angle: float) -> Turn:
+    return multiply(plane, (-math.sin(0.5 * angle), 0.0, 0.0, math.cos(0.5 * angle)))
+
+
+@routine
+def _place_blade(
+    tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector, below: float, wanted: float
+) -> None:
+    """Swing the blade as the examples do, or further if the leg `below` it would fall short."""
+    joint, size = tables.legs[leg, BLADE], tables.bones[leg, BLADE]
+    top, girdle = carried(pose, joint)
+    line = rotate(inverse(girdle), add(ball, top, -1.0))
+    slide = (0.0, goal[g.SHRUG], 0.07 * line[2])  # no collarbone holds it to the ribs
+    line = add(line, slide, -1.0)
+    angle = math.atan2(line[2], -line[1])
+    most = corner(size, soft_min(length(line), 0.99 * (size + below), 0.03), below)
+    angle += soft_min(wanted - angle, most, 0.5 * most + 1e-6)
+    splay = 0.35 * math.asin(line[0] / max(length(line), 1e-9))
+    turn = attitude(0.0, tables.bone_angles[leg, BLADE] - angle, splay)
+    place(pose, joint, add(top, rotate(girdle, slide), 1.0), multiply(girdle, turn))
+
+
+@routine
+def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> None:
+    joints, front, air = tables.legs[leg], leg % 2 == 1, goal[g.AIR]
+    upper, lower, foot = vector_at(tables.bones[leg], UPPER)
+    whole = tables.bones[leg, BLADE] + upper + lower + foot
+    has_blade = joints[BLADE] >= 0
+    if has_blade:
+        pose.placed[joints[BLADE]] = False
+    top, girdle = carried(pose, joints[UPPER])
+    if has_blade:
+        top = carried(pose, joints[BLADE])[0]
+    line = rotate(inverse(girdle), add(ball, top, -1.0))
+    blade, flex = _from_examples(
+        tables.examples[leg], math.atan2(line[2], -line[1]), length(line) / whole
+    )
+    margin = FULL_REACH - PLANTED_REACH + air * (PLANTED_REACH - _FREE_REACH)
+    bend = -1.0 if front else 1.0
+    if front:
+        flex -= goal[g.CURL]
+        longest = upper + joined(lower, foot, flex)[0]
+        if has_blade:
+            _place_blade(tables, pose, leg, goal, ball, (FULL_REACH - margin) * longest, blade)
+            top = carried(pose, joints[UPPER])[0]
+        distance = soft_min(length(add(ball, top, -1.0)), FULL_REACH * longest, margin * longest)
+    else:
+        distance = soft_min(length(line), FULL_REACH * whole, margin * whole)
+        parallel = zigzag(upper, lower, foot, distance)
+        flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
+
+    # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
+    side = 1.0 if leg < 2 else -1.0
+    plane = _plane(girdle, add(ball, top, -1.0))[0]
+    toes_left = rotate(attitude(goal[g.PAW], 0.0, 0.0), (1.0, 0.0, 0.0))
+    swivel = -0.5 * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
+    swivel += side * (0.0 if front else 0.45) * max(0.0, 0.85 - distance / whole)
+    plane = multiply(plane, attitude(swivel, 0.0, 0.0))
+
+    shank, offset = joined(lower, foot, flex)
+    foot_angle = two_bones(upper, shank, distance, bend)[1] - offset + flex
+    down = rotate(inverse(plane), _DOWN)
+    upright = math.atan2(down[2], -down[1])
+    flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1]) + 2 * air
+    foot_angle = soft_min(foot_angle, flattest, 0.25)
+    forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
+    upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
+    skew = math.atan2(forward, drop)
+    for bone, angle in (
+        (UPPER, upper_angle + skew),
+        (LOWER, lower_angle + skew),
+        (FOOT, foot_angle),
+    ):
+        turn = multiply(_swung(plane, angle), turn_of(tables.bone_frames[leg, bone]))
+        aim(pose, joints[bone], turn)
+
+    hanging = multiply(turn_of(pose.turns[joints[FOOT]]), attitude(0.0, goal[g.TOE_CURL], 0.0))
+    flat = attitude(goal[g.PAW], goal[g.PAW + 1], goal[g.PAW + 2])
+    aim(pose, joints[TOES], blend(flat, hanging, air))
+
+
+@routine
+def solve_leg(tables: Tables, goal: Floats, pose: Pose, leg: int) -> None:
+    """`goal` is the leg's own block. A swinging paw is lifted if its toes would catch."""
+    ball, toes = vector_at(goal, g.BALL), tables.legs[leg, TOES]
+    for _ in range(3):
+        _reach(tables, pose, leg, goal, ball)
+        if goal[g.AIR] <= 0.0:
+            return
+        up = rotate(inverse(turn_of(pose.turns[toes])), (0.0, 1.0, 0.0))
+        lowest = 0.0
+        for point in range(tables.soles.shape[1]):
+            lowest = min(lowest, dot(up, vector_at(tables.soles[leg, point], 0)))
+        sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest
+        if sunk <= 1e-5:
+            return
+        ball = (ball[0], ball[1] + sunk * min(1.0, 20 * goal[g.AIR]), ball[2])

@@ -1,0 +1,35 @@
+"""An animal as the flat arrays that the kernel reads. Lengths are hip heights."""
+
+from typing import NamedTuple
+
+from purrform.geometry.arrays import Floats, Ints
+
+BLADE, UPPER, LOWER, FOOT, TOES = range(5)  # columns of `legs`
+
+
+class Tables(NamedTuple):
+    """A joint index of -1 stands for a part that the animal lacks."""
+
+    parents: Ints
+    rest: Floats  # (joints, 3)
+    root: int
+    spine: Ints
+    spine_shares: Floats  # each joint's place from pelvis (0) to chest (1)
+    spine_poses: Floats  # (arches, bends, joints, 3): see `locomotion.spine`
+    girdles: Floats  # (2, 3): the point masses at rest
+    neck: Ints
+    head: int
+    tail: Ints
+    tail_lifts: Floats  # each bone's angle above level at rest
+    jaw: int
+    belly: int
+    ears: Ints
+    eyes: Ints
+    lids: Ints
+    lid_turns: Floats  # (lids, 3), rotation vectors
+    legs: Ints  # (4, 5)
+    bones: Floats  # (4, 4): length of blade, upper, lower and foot
+    bone_angles: Floats  # (4, 4): radians ahead of straight down, at rest
+    bone_frames: Floats  # (4, 4, 4): the turn that hangs each bone straight down from rest
+    examples: Floats  # (4, examples, 4): see `locomotion.examples`
+    soles: Floats  # (4, points, 3), from the ball of the paw

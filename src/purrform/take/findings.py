@@ -1,0 +1,88 @@
+"""Tell the user where the animal could not do just what was asked."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from purrform.errors import PurrformError
+from purrform.geometry.curves import arc_length, resample
+from purrform.locomotion.build import Build
+from purrform.locomotion.chunks import NODE, TICK
+from purrform.locomotion.leaps import HIGHEST, RISES, Placed, Wish
+from purrform.locomotion.line import Line
+from purrform.locomotion.pace import TOP_SPEED, Pace
+from purrform.take.document import Path
+
+LONGEST = 3600.0  # seconds
+_STANDS = 5.0  # seconds allowed beyond it, so that an hour's curve fits between its two stands
+_NOTICED = 1.0  # beats of delay, in one place, that are worth a word
+_LISTED = 4
+
+
+def refuse_endless(paths: Sequence[Path], build: Build) -> None:
+    """Refuse, before any work, paths that could not be travelled within the limit."""
+    seconds = distance = 0.0
+    for path in paths:
+        times, plan = path.recording.times, path.recording.positions[:, ::2]
+        # Ten samples a second leave out a tracker's jitter; few samples are all kept.
+        if len(times) > 1000:
+            plan = resample(np.linspace(0, times[-1], max(1000, int(10 * times[-1]))), times, plan)
+        seconds += times[-1] / path.speed
+        distance += arc_length(plan)[-1]
+    if seconds > LONGEST + _STANDS:
+        raise _too_long(f"lasts {seconds / 60:,.0f} minutes", "Raise --speed, or use less of it")
+    if not distance <= LONGEST * TOP_SPEED * build.size / build.beat:
+        raise _too_long(
+            f"is {distance / 1000:,.0f} km long, too far to gallop in time",
+            "If its units are not metres, set --scale",
+        )
+
+
+def _too_long(cause: str, remedy: str) -> PurrformError:
+    return PurrformError(f"The path {cause}, and the limit for a take is one hour. {remedy}.")
+
+
+def review(
+    line: Line, wishes: Sequence[Wish], placed: Placed, pace: Pace, build: Build, start: float
+) -> list[str]:
+    """Notes on one course, which begins `start` seconds into the take; or an error."""
+
+    def when(wand_times: Sequence[float]) -> str:
+        seconds = start + np.searchsorted(pace.wand_times, wand_times) * TICK * build.beat
+        listed = ", ".join(f"{second:.1f} s" for second in seconds[:_LISTED])
+        more = len(seconds) - _LISTED
+        return listed + (f" and {more} more" if more > 0 else "")
+
+    seconds = start + len(pace.places) * TICK * build.beat
+    if seconds > LONGEST + _STANDS:
+        raise _too_long(
+            f"takes {seconds / 60:,.0f} minutes at speeds that the animal can manage",
+            "Use less of it, or a smaller --scale",
+        )
+    if placed.too_high:
+        raise PurrformError(
+            f"The path meets an edge at {when(placed.too_high)} that is higher than the "
+            f"{HIGHEST * build.size:.2f} m this animal can jump. Lower it, add a ramp or go round."
+        )
+
+    notes = []
+    if len(line.points) * NODE < 0.15:
+        notes.append("The path goes nowhere, so the animal stands. If it should not, set --scale.")
+    slowed = pace.delays[pace.delays[:, 1] > _NOTICED]
+    if len(slowed):
+        notes.append(
+            f"Slowed down at {when(slowed[:, 0].tolist())}, where the path is too fast or turns "
+            f"too sharply for the animal. That adds {slowed[:, 1].sum() * build.beat:.1f} s."
+        )
+    if placed.dropped:
+        notes.append(
+            f"Left out the jump at {when([wish.time for wish in placed.dropped])}: "
+            "a jump needs a straight stretch of path, clear of other jumps."
+        )
+    lowered = [w.time for w in wishes if w.rise > RISES[1] and w not in placed.dropped]
+    if lowered:
+        notes.append(
+            f"Lowered the jump at {when(lowered)} to {RISES[1] * build.size:.2f} m, "
+            "the most that the animal can manage."
+        )
+    return notes
