@@ -60,7 +60,9 @@ def recognise(index: int, name: str) -> Column | None:
     """Read a name such as `time_ms`, `X [cm]`, `posX` or `p_RS_R_x [m]`."""
     bracket = re.search(r"[\[({]([^\])}]*)[\])}]", name)
     words = split_words(name.replace(bracket[0], " ") if bracket else name)
-    inside = [word for word in split_words(bracket[1]) if word not in _CALENDAR] if bracket else []
+    inside = split_words(bracket[1]) if bracket else []
+    if _TIME.intersection(words):  # "mm:ss" or "UTC" describes a clock, and is not a unit
+        inside = [word for word in inside if word not in _CALENDAR]
     unit = next((w for w in inside if w in SECONDS or w in METRES), " ".join(inside) or None)
     if bracket and "/" in bracket[1] and inside:
         unit = bracket[1]  # a rate such as m/s, which is no unit of ours

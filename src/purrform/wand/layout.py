@@ -63,7 +63,7 @@ def _named_layout(head: list[str], index: int, delimiter: str, name: str) -> Lay
     posed, x_words = "qw" in columns, split_words(columns["x"].name)
     w_first = posed and columns["qw"].index < columns["qx"].index
     euroc = x_words[:2] == ["p", "rs"] or (commented and w_first)
-    tum = posed and (x_words[0] == "tx" or (commented and delimiter in (SPACES, "\t")))
+    tum = x_words[0] == "tx" or (posed and commented and delimiter in (SPACES, "\t"))
     return Layout(skip, delimiter, len(cells), columns, "z" if euroc or tum else "y")
 
 

@@ -40,9 +40,9 @@ def read_table(text: Iterable[str], layout: Layout, name: str) -> Table:
         marks = _decimal_marks(cells, marks, layout, f"{name}, from line {block[0][0]}")
         words: dict[int, str] = {}  # by row, the role of a cell that is no number
         values: dict[str, Floats] = {}
-        for role, column in cells.items():
+        for role, texts in cells.items():
             read = clock.read if role == "t" else read_numbers
-            values[role], unread = read(column, marks.get(role, "."))
+            values[role], unread = read(texts, marks.get(role, "."))
             if role not in QUATERNION:
                 words = dict.fromkeys(unread, role) | words
         if words and not wordy:
