@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace
+from scipy.spatial import KDTree
 
 from purrform.errors import PurrformError
 from purrform.export import gif
@@ -74,11 +75,20 @@ def _write_gif(
     times = span[0] + ticks[:-1] / gif.TICKS_A_SECOND
     camera = FollowCamera(plan, size[0] / size[1])
     with Renderer(plan.rig, plan.stage, size, grain=False) as renderer:
-        some = np.unique(np.linspace(0, len(times) - 1, PALETTE_FRAMES).astype(int))
-        palette = gif.Palette(_frames(plan, renderer, camera, times[some], None))
+        palette = gif.Palette(_frames(plan, renderer, camera, _palette_times(plan, times), None))
         frames = _frames(plan, renderer, camera, times, progress)
         gif.write(path, frames, np.diff(ticks), palette)
     return notes
+
+
+def _palette_times(plan: Plan, times: Floats) -> Floats:
+    """Times spread over the take, and a few beside blocks, which may be in view only briefly."""
+    chosen = np.linspace(0, len(times) - 1, PALETTE_FRAMES).astype(int).tolist()
+    if plan.stage.blocks:
+        corners = np.concatenate([block.corners() for block in plan.stage.blocks])
+        gaps, nearest = KDTree(plan.track(times)[0]).query(corners)
+        chosen += np.asarray(nearest)[np.argsort(gaps)[: PALETTE_FRAMES // 2]].tolist()
+    return times[np.unique(chosen)]
 
 
 def _write_film(

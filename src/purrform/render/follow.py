@@ -17,14 +17,14 @@ RATE = 40  # samples a second
 CHUNK = 200  # samples posed at once
 DISTANCE = 2.1  # from the animal, in plan, in lengths of its outline
 SLOPE = math.tan(math.radians(11))  # of the view, where nothing is in the way
-FILL = 0.86  # of the picture's width or height, at most
+FILL = 0.89  # of the picture's width or height, at most
 
 BEARINGS = np.radians(np.arange(0, 360, 3))  # of the camera from the animal, as headings are
 CHOICE_STEP = 10  # samples between choices of bearing
 MOST_MOVE = 3  # bearings a choice, which makes 36 degrees a second
 MOVE_COST = 0.09  # times the square of that; in the units of the table below
 # How poor the view is from so many degrees off the nose: best where face and legs both show.
-VIEW_COST = ((0, 25, 45, 60, 75, 95, 130, 180), (0.8, 0.4, 0.07, 0.0, 0.04, 0.2, 0.75, 1.3))
+VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.22, 0.75, 1.3))
 
 
 class FollowCamera:

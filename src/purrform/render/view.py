@@ -9,7 +9,7 @@ from purrform.geometry.arrays import Floats
 from purrform.render.camera import Camera
 
 HAZE = (7.0, 42.0)  # hip heights from the target at which the stage starts and ends fading
-KEY = (-0.30, 0.85, 0.43)  # towards the key light: to the picture's right, up, to the camera
+KEY = (-0.24, 0.86, 0.45)  # towards the key light: to the picture's right, up, to the camera
 
 
 class View:

@@ -52,15 +52,15 @@ void main() {
     // Light wraps round fur, and reddens where it has passed through some.
     const vec3 WRAP = vec3(0.45, 0.33, 0.27);
     vec3 direct = max((dot(n, key) + WRAP) / (1.0 + WRAP), 0.0);
-    float reached = mix(0.3, 1.0, open.x);
-    vec3 fill = level_axes * vec3(0.45, 0.1, 0.89);
-    vec3 light = KEY_COLOUR * direct * reached + 0.85 * ambient(n) * open.y
-        + vec3(0.20, 0.19, 0.18) * max(dot(n, fill), 0.0);
+    vec3 reached = mix(vec3(0.26, 0.22, 0.19), vec3(1.0), open.x);
+    vec3 fill = level_axes * vec3(0.3, -0.25, 0.92);
+    vec3 light = KEY_COLOUR * direct * reached + 0.74 * ambient(n) * open.y
+        + vec3(0.22, 0.22, 0.21) * max(dot(n, fill), 0.0);
     vec3 colour = albedo * light;
 
     float gloss = 1.0 - smoothstep(0.15, 0.65, roughness);
     float edge = (1.0 - head_on) * (1.0 - head_on) * (1.0 - head_on);
-    colour += (1.0 - gloss) * edge * (0.3 + 0.25 * n.y) * sqrt(albedo) * vec3(1.0, 0.95, 0.86);
+    colour += (1.0 - gloss) * edge * (0.42 + 0.3 * n.y) * sqrt(albedo) * vec3(1.0, 0.95, 0.86);
 
     // The catchlight is a window low beside the camera, since a brow would hide the key.
     vec3 mirrored = reflect(-view, n);

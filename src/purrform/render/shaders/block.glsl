@@ -19,7 +19,7 @@ void main() {
 #else
 #include "ground.glsl"
 
-const vec3 TOP = vec3(0.27, 0.40, 0.40);
+const vec3 TOP = vec3(0.25, 0.40, 0.385);
 const vec3 SIDE = vec3(0.72, 0.65, 0.55);
 
 centroid in vec3 p, local;
@@ -34,7 +34,11 @@ void main() {
     float ribs = 4.0 * local.z;
     float rib = smoothstep(0.1, 0.4, abs(fract(ribs) - 0.5)) - 0.5;
     rib *= face.y * max(1.0 - 3.0 * fwidth(ribs), 0.0);
-    vec3 albedo = mix(SIDE, TOP * (1.0 + 0.06 * rib), mat);
+    vec3 albedo = mix(SIDE, TOP * (1.0 + 0.08 * rib), mat);
+    // A darker hem, and a darker mat on slopes, show where one block ends and the next begins.
+    vec2 inset = (shape.xy - abs(local.xz) - 0.1) / (fwidth(local.xz) + 1e-5);
+    float hem = 1.0 - clamp(min(inset.x, inset.y) + 0.5, 0.0, 1.0);
+    albedo *= 1.0 - face.y * (0.2 * hem + min(0.5 * abs(shape.w) / shape.y, 0.15));
     albedo *= mix(0.8, 1.0, max(face.y, smoothstep(0.0, 0.4, p.y)));
     // Fading out, and not to a colour, lets far blocks melt into whatever is behind them.
     result = vec4(to_display(light_ground(albedo, p, normal)), 1.0) * clearness(p);

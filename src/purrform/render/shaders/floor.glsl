@@ -33,8 +33,8 @@ float boards(vec2 at) {
     vec2 inside = min(edge / pixel, 1.0);
     vec2 resolved = clamp(1.25 - pixel * vec2(20.0, 10.0), 0.0, 1.0);
     float fibre = textureLod(grain, at * vec2(0.25, 0.5) + tone * vec2(37.0, 11.0), 0.0).r - 0.5;
-    float own = 0.07 * (tone - 0.5) + 0.08 * float(GRAIN) * fibre * resolved.x * resolved.y;
-    return own * inside.x * inside.y - 0.17 * max(seams.x, seams.y);
+    float own = 0.085 * (tone - 0.5) + 0.1 * float(GRAIN) * fibre * resolved.x * resolved.y;
+    return own * inside.x * inside.y - 0.2 * max(seams.x, seams.y);
 }
 
 void main() {

@@ -22,7 +22,7 @@ vec2 past_animal(vec3 p) {
     vec2 plan = (to_plan * vec4(p, 1.0)).xy;
     vec4 near = textureLod(contact_map, plan, 0.0);
     vec2 level = 1.0 - smoothstep(0.1, 0.6, abs(near.yw / max(near.xz, 1e-5) - p.y));
-    vec2 dark = min(near.xz * level * vec2(1.35, 0.62), 0.85) * within(plan);
+    vec2 dark = min(near.xz * level * vec2(1.6, 0.62), 0.85) * within(plan);
     return vec2((1.0 - 0.8 * shadow) * (1.0 - 0.7 * dark.x), (1.0 - dark.x) * (1.0 - dark.y));
 }
 

@@ -1,7 +1,7 @@
 // The lights that everything shares. Colours are linear; lengths are hip heights, in view space.
-const vec3 KEY_COLOUR = vec3(0.76, 0.69, 0.58);
-const vec3 SKY = vec3(0.44, 0.47, 0.53);
-const vec3 BOUNCE = vec3(0.36, 0.31, 0.26);
+const vec3 KEY_COLOUR = vec3(0.78, 0.72, 0.62);
+const vec3 SKY = vec3(0.46, 0.46, 0.50);
+const vec3 BOUNCE = vec3(0.42, 0.34, 0.26);
 
 uniform vec3 key;  // towards the key light
 uniform vec4 eye;  // a point, or with w = 0 the direction of an orthographic camera
