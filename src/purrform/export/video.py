@@ -26,7 +26,7 @@ ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": ("libx264", {"crf": "18", "preset": "veryfast"}, {"movflags": "+faststart"}),
     ".webm": (
         "libvpx-vp9",
-        {"crf": "24", "b": "0", "deadline": "realtime", "cpu-used": "7", "row-mt": "1"},
+        {"crf": "19", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"},
         {},
     ),
 }
@@ -88,7 +88,7 @@ def _palette_times(plan: Plan, times: Floats) -> Floats:
         corners = np.concatenate([block.corners() for block in plan.stage.blocks])
         gaps, nearest = KDTree(plan.track(times)[0]).query(corners)
         chosen += np.asarray(nearest)[np.argsort(gaps)[: PALETTE_FRAMES // 2]].tolist()
-    return times[np.unique(chosen)]
+    return times[sorted(set(chosen))]
 
 
 def _write_film(

@@ -22,7 +22,7 @@ FILL = 0.89  # of the picture's width or height, at most
 BEARINGS = np.radians(np.arange(0, 360, 3))  # of the camera from the animal, as headings are
 CHOICE_STEP = 10  # samples between choices of bearing
 MOST_MOVE = 3  # bearings a choice, which makes 36 degrees a second
-MOVE_COST = 0.09  # times the square of that; in the units of the table below
+MOVE_COST = 0.035  # times the square of that; in the units of the table below
 # How poor the view is from so many degrees off the nose: best where face and legs both show.
 VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.22, 0.75, 1.3))
 
@@ -45,8 +45,8 @@ class FollowCamera:
         if index not in self._shots:
             start, end = [*self._starts, self._plan.duration][index : index + 2]
             count = max(math.ceil((end - start) * RATE), 1)
-            times = start + (np.arange(count) + 0.5) * (end - start) / count
-            self._shots[index] = times, self._shoot(times)
+            samples = start + (np.arange(count) + 0.5) * (end - start) / count
+            self._shots[index] = samples, self._shoot(samples)
         times, rows = self._shots[index]
         view = np.array([np.interp(time, times, row) for row in rows])
         return Camera(view[:3], view[3:6], fov=2 * math.atan(view[6]))
