@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numba
 import numpy as np
-import xatlas
+import xatlas  # type: ignore[import-not-found]
 from scipy import ndimage
 
 from art.fields import ramp

@@ -14,22 +14,22 @@ def trunk(p: Floats) -> Floats:
     barrel = sweep(
         p,
         (0, 232, -150, 37, 33),
-        (0, 226, -112, 51, 42),
-        (0, 221, -62, 55, 47),
-        (0, 208, -2, 62, 55),
+        (0, 228, -112, 50, 41),
+        (0, 224, -62, 52, 46),
+        (0, 209, -2, 61, 55),
         (0, 201, 52, 66, 55),
         (0, 204, 98, 64, 48),
         (0, 208, 128, 50, 38),
     )
     barrel = blend(barrel, ellipsoid(p, (0, 208, -150), (22, 34, 30)), 12)  # between the hams
-    pouch = ellipsoid(p, (0, 181, -66), (27, 27, 50))
+    pouch = ellipsoid(p, (0, 188, -76), (26, 27, 42))
     neck = sweep(p, (0, 220, 112, 53, 45), (0, 246, 156, 47, 43), (0, 278, 194, 41, 41))
-    ruff = ellipsoid(p, (0, 218, 156), (35, 50, 38))
+    ruff = ellipsoid(p, (0, 216, 155), (37, 52, 41))
     return blend(blend(blend(barrel, pouch, 18), neck, 14), ruff, 14)
 
 
 def tail(p: Floats) -> Floats:
-    radii = (18, 15.5, 17, 19, 20.5, 20.8, 18.6, 10.5)
+    radii = (20, 17.2, 17.8, 19.2, 20.5, 20.8, 18.6, 10.5)
     along = np.linspace(-12, TAIL_LENGTH - 8, len(radii))
     centres = TAIL_BASE + along[:, None] * TAIL_DIRECTION
     return sweep(p, *np.column_stack([centres, radii, radii]))
@@ -68,10 +68,10 @@ def hind_leg(p: Floats) -> Floats:
 
 
 def front_leg(p: Floats) -> Floats:
-    shoulder = sweep(p, (16, 250, 98, 22, 15), (28, 224, 110, 32, 20), (33, 198, 124, 30, 21))
+    shoulder = sweep(p, (16, 250, 98, 22, 15), (28, 224, 110, 32, 20), (32, 198, 121, 29, 21))
     arm = sweep(
         p,
-        (33, 196, 122, 33, 21),
+        (33, 194, 119, 32, 21),
         (38, 164, 108, 29, 20),
         (38, 132, 98, 24, 19),
         (36, 95, 100, 20.5, 18),
@@ -87,6 +87,6 @@ def front_leg(p: Floats) -> Floats:
 def body(p: Floats) -> Floats:
     # Limbs melt into the trunk above and stand clear of it below, where they must swing.
     reach = np.interp(p[:, 1], (140, 215), (14, 28))
-    shape = blend(trunk(p), tail(p), 20)
+    shape = blend(trunk(p), tail(p), 26)
     shape = blend(shape, np.minimum(hind_leg(p), front_leg(p)), reach)
     return carve(shape, p[:, 1], 3)

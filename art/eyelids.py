@@ -16,15 +16,15 @@ from art.skeleton import EYE_CENTRE, from_head, to_head
 from purrform.geometry.arrays import Floats, Ints
 
 EYE_RADIUS = 16.0
-_AXES = Rotation.from_euler("zy", (7, 21), degrees=True).as_matrix()
-_HALF_WIDTH, _ABOVE, _BELOW = 42.0, 36.0, 31.0
+_AXES = Rotation.from_euler("zy", (6, 23), degrees=True).as_matrix()
+_HALF_WIDTH, _ABOVE, _BELOW = 42.0, 34.5, 30.0
 _MIDDLE = np.array([0.0, -3.0])
 _MEETING = 13.0  # how far below the middle the shut lids meet
 _SPOKES = 36
 
 # Rotation vectors that shut the left lids; the upper laps a little over the lower.
 CLOSE_UPPER = _AXES[:, 0] * np.radians(_ABOVE + _MEETING + 3)
-CLOSE_LOWER = _AXES[:, 0] * -np.radians(_BELOW - _MEETING + 1)
+CLOSE_LOWER = _AXES[:, 0] * -np.radians(_BELOW - _MEETING)
 
 # From the outermost ring in: share of the way from the opening to the face, height above the
 # eyeball, and how closely the ring follows its lid.
@@ -48,7 +48,7 @@ def _directions(angles: Floats) -> Floats:
 
 def _angles(q: Floats) -> Floats:
     x, y, z = unit((q - EYE_CENTRE) @ _AXES).T
-    return np.degrees(np.column_stack([np.arcsin(x), np.arctan2(y, z)]))
+    return np.asarray(np.degrees(np.column_stack([np.arcsin(x), np.arctan2(y, z)])))
 
 
 def _opening(turn: Floats) -> tuple[Floats, Floats]:
@@ -61,15 +61,15 @@ def _opening(turn: Floats) -> tuple[Floats, Floats]:
 
 
 def _ring(turn: Floats, outward: float) -> Floats:
+    """An outline between the opening (0) and the face (1). The nose leaves little room."""
     margin = 16 + 6 * np.sin(turn) + 8 * np.cos(turn) + 3 * np.sin(turn) ** 2
-    return _opening(turn)[0] + np.column_stack([np.cos(turn), np.sin(turn)]) * (
-        outward * margin[:, None]
-    )
+    spokes = np.column_stack([np.cos(turn), np.sin(turn)])
+    return np.asarray(_opening(turn)[0] + spokes * outward * margin[:, None])
 
 
 def lid_edge(turn: Floats) -> Floats:
     """Points on the edge of the opening."""
-    return EYE_CENTRE + _directions(_opening(turn)[0]) * (EYE_RADIUS + 0.9)
+    return np.asarray(EYE_CENTRE + _directions(_opening(turn)[0]) * (EYE_RADIUS + 0.9))
 
 
 def _bearing(angles: Floats) -> Floats:
@@ -121,13 +121,15 @@ def add_eyelids(points: Floats, triangles: Ints) -> tuple[Floats, Ints, Floats]:
     turn = np.linspace(0, 2 * np.pi, _SPOKES, endpoint=False)
     openness = _opening(turn)[1]
     triangles, loop = _cut(to_head(points), triangles, _ring(turn, 1))
-    places, pulls = [to_head(points)], [np.zeros(len(points))]
+    places = [to_head(points)]
+    pulls: list[Floats] = [np.zeros(len(points))]
     for outward, height, follow in _RINGS:
         directions = _directions(_ring(turn, outward))
         face = np.linalg.norm(emerge(skull, EYE_CENTRE, directions) - EYE_CENTRE, axis=1)
         pull = openness * follow
         # Blended skinning cuts corners, so half-weighted skin stands further off the eyeball.
-        lid = EYE_RADIUS + height + 3.2 * np.maximum(pull, 0) * (1 - pull) * (height > 0)
+        clearance = 3.2 * np.maximum(pull, 0) * (1 - pull) + 0.3 * openness
+        lid = EYE_RADIUS + height + clearance * (height > 0)
         radius = lid + (np.minimum(face, 1.5 * EYE_RADIUS) - lid) * ramp(np.array(outward), 0, 0.9)
         places.append(EYE_CENTRE + directions * radius[:, None])
         pulls.append(pull)

@@ -5,13 +5,13 @@ from scipy.spatial.transform import Rotation
 
 from art.eyelids import EYE_RADIUS
 from art.fields import emerge, mix, ramp, spline, unit
-from art.head import skull
+from art.head import from_ear, skull
 from art.parts import Part, encode
 from art.remeshing import vertex_normals
 from art.skeleton import EYE_CENTRE, INDEX, MIRROR, NAMES, from_head
 from purrform.geometry.arrays import Floats, Ints
 
-_GAZE = 12.0  # degrees outwards; irises that face dead ahead look crossed in slanting sockets
+_GAZE = 14.5  # degrees outwards; irises that face dead ahead look crossed in slanting sockets
 
 
 def _rigid(count: int, joint: str) -> Floats:
@@ -45,7 +45,7 @@ def _grid(size: int) -> tuple[Floats, Floats]:
 
 def _iris(side: float) -> Floats:
     """An eyeball seen from the front."""
-    x, y = _grid(384)
+    x, y = _grid(512)
     radius, around = np.hypot(x, y), np.arctan2(y, x)
     noise = np.random.default_rng(5).normal(size=150)
     fibres = np.interp(around, np.linspace(-np.pi, np.pi, len(noise)), noise)
@@ -55,13 +55,13 @@ def _iris(side: float) -> Floats:
     colour = mix(colour, (44, 76, 38), ramp(radius, 0.6, 0.74))
     colour = mix(colour, (120, 130, 84), ramp(radius, 0.76, 0.9))
     colour *= 1 - 0.55 * ramp(y, 0.05, 0.58)[:, None]  # the shadow of the brow
-    pupil = np.hypot(x / 0.365, y / 0.455)
+    pupil = np.hypot(x / 0.39, y / 0.475)
     colour = mix(colour, (14, 12, 16), ramp(pupil, 1.04, 0.97))
     # Painted, so that the eyes are alive under any light. Both are lit from the same side.
     x = x + side * 0.05
     colour = mix(colour, (255, 255, 255), ramp(np.hypot(x + 0.15, y - 0.21), 0.115, 0.095))
     colour = mix(colour, (235, 245, 240), 0.7 * ramp(np.hypot(x - 0.18, y + 0.2), 0.055, 0.035))
-    return colour.reshape(384, 384, 3)
+    return colour.reshape(512, 512, 3)
 
 
 def eyes() -> Part:
@@ -89,13 +89,13 @@ def nose() -> Part:
     shape = np.column_stack([6 * x * (1 + 0.5 * y), 4.1 * y + 1.7 * x**2 - 0.7 * y**2, 3.4 * z])
     shape[:, 2] -= 0.04 * shape[:, 0] ** 2 + 0.05 * shape[:, 1] ** 2
     points = from_head(shape + np.array([0, -11.9, 50.9]))
-    u, v = _grid(96)
+    u, v = _grid(128)
     colour = mix((214, 118, 118), (240, 158, 150), ramp(v, -0.8, 0.6))
     nostril = np.hypot((np.abs(u) - 0.62) / 0.33, (v + 0.42 - 0.3 * np.abs(u)) / 0.22)
     colour = mix(colour, (120, 52, 56), ramp(nostril, 1.2, 0.5))
     colour = mix(colour, (170, 84, 88), ramp(np.abs(u), 0.08, 0) * ramp(v, 0, -0.6))
     normals, weights = vertex_normals(points, triangles), _rigid(len(points), "head")
-    uvs, jpeg = ball[:, :2] * (0.49, -0.49) + 0.5, encode(colour.reshape(96, 96, 3), 92)
+    uvs, jpeg = ball[:, :2] * (0.49, -0.49) + 0.5, encode(colour.reshape(128, 128, 3), 92)
     return Part("nose", points, normals, triangles, weights, 0.5, uvs=uvs, jpeg=jpeg)
 
 
@@ -108,7 +108,18 @@ def tongue() -> Part:
     return Part("tongue", points, normals, triangles, weights, 0.4, (232, 122, 132))
 
 
+def _strand(line: Floats, radii: Floats) -> tuple[Floats, Ints]:
+    """A three-sided hair along a line, ending in a point."""
+    around = np.arange(3)[:, None] * 2 * np.pi / 3
+    along = unit(np.diff(line, axis=0))
+    side = unit(np.cross(along, (0, 0, 1)))[:, None]
+    circle = side * np.cos(around) + np.cross(side, along[:, None]) * np.sin(around)
+    tube = (line[:-1, None] + radii[:, None, None] * circle).reshape(-1, 3)
+    return np.vstack([line[0] - along[0], tube, line[-1]]), _tube(len(radii), 3)
+
+
 def whiskers() -> Part:
+    """The whiskers, and the wisps that grow across each ear."""
     # Each has the (x, y) of its root, then the offsets of its middle and its tip.
     hairs = (
         ((12, -15.5), (22, 5, 1), (46, 5, -6)),
@@ -116,22 +127,28 @@ def whiskers() -> Part:
         ((13, -19.5), (24, -2.5, 3), (49, -13, -3)),
         ((12, -21.5), (20, -6, 2), (39, -20, -4)),
     )
-    rings, around = 6, np.arange(3) * 2 * np.pi / 3
-    radii = np.linspace(0.36, 0.14, rings)[:, None, None]
-    strands = []
+    # Each has its root, middle and tip in ear space.
+    wisps = (
+        ((-14, 7, 0), (-7, 8, 2.5), (1, 13, 2)),
+        ((-14, 9, 0), (-7, 12, 2), (0, 19, 1)),
+        ((-13, 12, 0), (-8, 16, 1.5), (-3, 23, 1)),
+        ((-11, 16, 0), (-7.5, 20, 1), (-4, 26, 0.5)),
+    )
+    lines = []
     for (x, y), middle, tip in hairs:
         root = emerge(skull, np.array([x, y, 40.0]), np.array([[0, 0, 1.0]]))[0] - (0.6, 0, 0.6)
-        path = root + spline(((0, 0, 0), middle, tip), rings + 1)
-        for line in (path, path * MIRROR):
-            along = unit(np.diff(line, axis=0))
-            side = unit(np.cross(along, (0, 0, 1)))[:, None]
-            up = np.cross(side, along[:, None])
-            circle = side * np.cos(around)[:, None] + up * np.sin(around)[:, None]
-            tube = (line[:-1, None] + radii * circle).reshape(-1, 3)
-            strands.append(np.vstack([line[0] - along[0], tube, line[-1]]))
-    points = from_head(np.vstack(strands))
-    triangles = np.vstack([_tube(rings, 3) + n * len(s) for n, s in enumerate(strands)])
+        path = root + spline(((0, 0, 0), middle, tip), 9)
+        lines.append((path, np.linspace(0.34, 0.13, 8), ("head", "head")))
+    for wisp in wisps:
+        path = from_ear(spline(wisp, 5))
+        lines.append((path, np.array([0.9, 0.8, 0.55, 0.3]), ("ear_L", "ear_R")))
+    points, triangles, weights = np.empty((0, 3)), np.empty((0, 3), int), []
+    for path, radii, joints in lines:
+        for line, joint in zip((path, path * MIRROR), joints, strict=True):
+            strand, faces = _strand(line, radii)
+            triangles = np.vstack([triangles, faces + len(points)])
+            points = np.vstack([points, from_head(strand)])
+            weights.append(_rigid(len(strand), joint))
     # Leaning the normals up and forward keeps the undersides from drawing dark lines.
-    normals = unit(vertex_normals(points, triangles) + np.array([0, 0.7, 0.5]))
-    weights = _rigid(len(points), "head")
-    return Part("whiskers", points, normals, triangles, weights, 0.6, (255, 250, 240))
+    normals = unit(vertex_normals(points, triangles) + np.array([0, 0.7, 0.7]))
+    return Part("whiskers", points, normals, triangles, np.vstack(weights), 0.8, (250, 234, 212))

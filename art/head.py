@@ -7,12 +7,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from art.body import body
-from art.fields import blend, carve, ellipsoid, fold, ramp, sweep
-from art.skeleton import EAR_BASE, HEAD_SCALE, JAW_HINGE, from_head, to_head
-from purrform.geometry.arrays import Floats
+from art.fields import blend, carve, ellipsoid, fold, mix, ramp, sweep
+from art.skeleton import EAR_BASE, EYE_CENTRE, HEAD_SCALE, JAW_HINGE, from_head, to_head
+from art.weights import diffuse
+from purrform.geometry.arrays import Floats, Ints
 
 _GAPE = Rotation.from_euler("x", 28, degrees=True).as_matrix()
-_EAR_AXES = Rotation.from_euler("yxz", (30, 9, -25), degrees=True).as_matrix()
+_EAR_AXES = Rotation.from_euler("yxz", (38, 10, -24), degrees=True).as_matrix()
 
 
 def to_ear(q: Floats) -> Floats:
@@ -31,18 +32,24 @@ def ear_cone(e: Floats) -> Floats:
     )
 
 
+def ear_depth(e: Floats) -> Floats:
+    """Distance behind the plane of the ear's rim."""
+    return 6.5 - 0.1 * e[:, 1] - e[:, 2]
+
+
 def ear(q: Floats) -> Floats:
     e = to_ear(q)
     wall = np.abs(ear_cone(e) + 1.6) - 1.6
-    return carve(wall, 6.5 - 0.1 * e[:, 1] - e[:, 2], 3)
+    return carve(wall, ear_depth(e), 3)
 
 
 def skull(q: Floats) -> Floats:
     """The head without ears or lower jaw."""
-    shape = ellipsoid(q, (0, 1, 0), (43, 37.5, 42))
+    shape = ellipsoid(q, (0, 1, 2), (43.5, 37.5, 40))
     shape = blend(shape, ellipsoid(q, (19, -14, 5), (28, 22.5, 28)), 10)  # cheek
-    shape = blend(shape, ellipsoid(q, (32, -14, 1), (18, 15, 19)), 7)  # its ruff
+    shape = blend(shape, ellipsoid(q, (30, -13, 0), (18, 16.5, 21)), 7)  # its ruff
     shape = blend(shape, ellipsoid(q, (19, 11, 23), (15, 12, 14)), 8)  # brow
+    shape = blend(shape, ellipsoid(q, EYE_CENTRE, (17.6, 17.6, 16)), 6)  # room for the eyeball
     bridge = sweep(q, (0, 8, 29, 10, 10), (0, -5, 37, 8, 8), (0, -11.5, 45, 6.6, 6.6))
     shape = blend(shape, bridge, 8)
     shape = blend(shape, ellipsoid(q, (0, -17, 31), (19, 10, 15)), 8)  # root of the muzzle
@@ -62,8 +69,8 @@ def _shut(q: Floats) -> Floats:
 
 
 def head(q: Floats) -> Floats:
-    shape = blend(skull(q), jaw(_shut(q)), np.interp(q[:, 2], (10, 28), (10, 2.5)))
-    shape = carve(shape, ellipsoid(to_ear(q), (1, 11, 4), (12, 13, 10)), 5)
+    shape = blend(skull(q), jaw(_shut(q)), np.interp(q[:, 2], (16, 32), (12, 2.5)))
+    shape = carve(shape, ellipsoid(to_ear(q), (0, 10, 0), (12, 13, 10)), 7)
     return blend(shape, ear(q), 4)
 
 
@@ -80,7 +87,7 @@ def jaw_share(points: Floats) -> Floats:
     """How much each point of the open-mouthed left half moves with the jaw."""
     q = to_head(points)
     lower = jaw(_shut(q))
-    width = np.interp(q[:, 2], (8, 30), (12, 2.5))
+    width = np.interp(q[:, 2], (14, 33), (14, 2.5))
     return ramp(skull(q) - lower, -width, width) * ramp(lower, 12, 1) * ramp(q[:, 2], -8, 16)
 
 
@@ -89,5 +96,8 @@ def ear_share(points: Floats) -> Floats:
     return ramp(skull(q), 0, 9) * ramp(ear(q), 6, 1) * ramp(to_ear(q)[:, 1], -6, 6)
 
 
-def shut_mouth(points: Floats, share: Floats) -> Floats:
-    return points + (from_head(_shut(to_head(points))) - points) * share[:, None]
+def shut_mouth(points: Floats, triangles: Ints, share: Floats) -> Floats:
+    shut = mix(points, from_head(_shut(to_head(points))), share)
+    # Shutting puckers the corner of the mouth into a frown; iron it out.
+    corner = ramp(ellipsoid(to_head(shut), (21, -25, 27), (6, 6, 7)), 6, -1)
+    return mix(shut, diffuse(shut, triangles, shut, 2.6), corner)

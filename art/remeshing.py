@@ -178,7 +178,7 @@ def _sizes(field: Field, largest: Field, points: Floats, triangles: Ints) -> Flo
     curvature = np.full(len(points), 1e-6)
     np.maximum.at(curvature, a, np.linalg.norm(normals[a] - normals[b], axis=1) / (lengths + 0.1))
     limit = largest(points)
-    sizes: Floats = np.clip(np.sqrt(2.3 / curvature), 0.4 * limit, limit)
+    sizes: Floats = np.clip(np.sqrt(2.0 / curvature), 0.4 * limit, limit)
     for _ in range(6):
         np.minimum.at(sizes, a, sizes[b] + 0.35 * lengths)
     return sizes

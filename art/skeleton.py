@@ -11,8 +11,8 @@ HIND_LEG = ("thigh", "shin", "hock", "hind_toes")
 FRONT_LEG = ("scapula", "upper_arm", "forearm", "wrist", "front_toes")
 
 MIRROR = np.array([-1.0, 1.0, 1.0])
-HEAD_CENTRE = np.array([0.0, 298.0, 212.0])
-HEAD_SCALE = 1.22  # millimetres in a unit of head space, whose origin is HEAD_CENTRE
+HEAD_CENTRE = np.array([0.0, 298.0, 210.0])
+HEAD_SCALE = 1.28  # millimetres in a unit of head space, whose origin is HEAD_CENTRE
 EYE_CENTRE = np.array([19.0, 0.5, 22.5])  # head space, as are the next two
 JAW_HINGE = np.array([0.0, -20.0, 8.0])
 EAR_BASE = np.array([26.0, 24.0, 3.0])
@@ -24,7 +24,7 @@ Place = tuple[float, float, float] | Floats
 
 
 def to_head(points: Floats) -> Floats:
-    return (points - HEAD_CENTRE) / HEAD_SCALE
+    return np.asarray((points - HEAD_CENTRE) / HEAD_SCALE)
 
 
 def from_head(points: Floats) -> Floats:

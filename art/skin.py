@@ -25,7 +25,7 @@ class Skin:
 def _longest_edge(p: Floats) -> Floats:
     """Fine in the face and paws, and where the legs fold."""
     face = np.linalg.norm(p - from_head(np.array([0, -12, 42])), axis=1)
-    sizes = np.minimum(np.interp(face, (20, 48, 100), (3.0, 5.6, 11)), 5.6 + 0.045 * p[:, 1])
+    sizes = np.minimum(np.interp(face, (24, 52, 105), (3.0, 5.2, 11)), 5.6 + 0.045 * p[:, 1])
     sizes = np.minimum(sizes, np.interp(head.to_ear(to_head(p))[:, 1], (-10, 10, 36), (12, 4.8, 3)))
     for name in ("wrist_L", "hock_L", "shin_L", "forearm_L", "tail_1"):
         sizes = np.minimum(sizes, 5.2 + 0.08 * np.linalg.norm(p - PLACE[name], axis=1))
@@ -50,7 +50,7 @@ def build_skin() -> Skin:
     ):
         weights *= 1 - share[:, None]
         weights[:, INDEX[name]] += share
-    points = head.shut_mouth(sculpted, jaw)
+    points = head.shut_mouth(sculpted, triangles, jaw)
 
     side = sculpted[:, 0] > 0
     twins = np.where(side, len(side) + np.cumsum(side) - 1, np.arange(len(side)))

@@ -108,7 +108,7 @@ def _face() -> Iterator[Stroke]:
         yield from_head(0.6 * directions), directions, _taper(width * HEAD_SCALE)
 
 
-def flank_distance(points: Floats) -> Floats:
+def _stroke_distance(points: Floats) -> Floats:
     """Distance to the edge of the nearest stroke, negative within it. The two sides differ."""
     distance = np.full(len(points), 12.0)
     for seed, side in ((3, 1), (8, -1)):
@@ -128,11 +128,11 @@ def flank_distance(points: Floats) -> Floats:
 
 
 def stripe_distance(points: Floats) -> Floats:
-    """As `flank_distance`, with the rings of the tail."""
+    """Distance to the nearest stroke or ring of the tail, negative within it."""
     offset = points - TAIL_BASE
     along = offset @ TAIL_DIRECTION
     above = offset @ np.cross((1, 0, 0), TAIL_DIRECTION)
     phase = along + 0.16 * above + 1.6 * np.sin(0.13 * offset[:, 0] + 0.07 * along)
     rings = np.abs(phase % 33 - 16.5) - (5 + 0.012 * along + 0.1 * above)
     on_tail = (along > 4) & (along < 262) & (points[:, 1] > 232)
-    return np.minimum(flank_distance(points), np.where(on_tail, rings, 12))
+    return np.minimum(_stroke_distance(points), np.where(on_tail, rings, 12))

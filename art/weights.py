@@ -75,7 +75,7 @@ def _hind(p: Floats) -> Floats:
     behind_knee = np.interp(p[:, 2], (-150, -85), (40, 20))
     passed = [
         _past(p, "shin_L", (-1, -0.1), behind_knee),
-        _past(p, "hock_L", (-0.95, -0.3), 17),
+        _past(p, "hock_L", (-0.95, -0.3), np.interp(p[:, 2], (-185, -155), (12, 19))),
         ramp(p[:, 1] - 0.6 * np.maximum(p[:, 2] - PLACE["hind_toes_L"][2] - 6, 0), 28, 11.5),
     ]
     return _shares(tuple(f"{name}_L" for name in HIND_LEG), passed)
@@ -83,9 +83,9 @@ def _hind(p: Floats) -> Floats:
 
 def _front(p: Floats) -> Floats:
     passed = [
-        _past(p, "upper_arm_L", (-1, 0.15), 32),
+        _past(p, "upper_arm_L", (-1, 0.15), 38),
         _past(p, "forearm_L", (-0.97, -0.25), 24),
-        _past(p, "wrist_L", (-0.96, 0.28), 14),
+        _past(p, "wrist_L", (-0.96, 0.28), np.interp(p[:, 2], (95, 120), (15, 10))),
         ramp(p[:, 1] - 0.6 * np.maximum(p[:, 2] - PLACE["front_toes_L"][2] - 6, 0), 26, 11.5),
     ]
     return _shares(tuple(f"{name}_L" for name in FRONT_LEG), passed)
@@ -97,12 +97,12 @@ def body_weights(p: Floats, triangles: Ints) -> Floats:
     trunk = body.trunk(p)
     height = p[:, 1]
     limbs = (
-        (body.hind_leg, _hind, ramp(height, 275, 185)),
-        (body.front_leg, _front, 0.55 + 0.45 * ramp(height, 270, 185)),
+        (body.hind_leg, _hind, ramp(height, 275, 185), 13),
+        (body.front_leg, _front, 0.55 + 0.45 * ramp(height, 270, 185), 16),
     )
-    for shape, chain, grip in limbs:
+    for shape, chain, grip, reach in limbs:
         owned = ramp(trunk - shape(p), -10, 12) * grip
-        share = diffuse(p, triangles, owned, 12)
+        share = diffuse(p, triangles, owned, reach)
         share += (1 - share) * ramp(height, 135, 95) * (owned > 0.5)
         # The midline belongs to neither side, so one leg never drags the other.
         share *= np.where(height > 110, ramp(p[:, 0], 0, 22), 1)
