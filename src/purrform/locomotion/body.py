@@ -10,11 +10,12 @@ from purrform.locomotion import balance, masses
 from purrform.locomotion.build import Build
 from purrform.locomotion.carriage import carry
 from purrform.locomotion.chunks import BEAT, beats
+from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps
 from purrform.locomotion.gaits import Blend
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.leaps import Ground
-from purrform.locomotion.paws import fly, move_paw
+from purrform.locomotion.passing import make_way
+from purrform.locomotion.paws import duck, fly, move_paw
 from purrform.locomotion.route import FRONT, Route
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.whims import whims
@@ -50,7 +51,11 @@ def plan_body(
     body = np.column_stack([trunk.heading, trunk.tilt(build)])
     goals = np.zeros((len(points), g.WIDTH))
     for leg, paw in enumerate(paws):
-        fly(build, leg, steps[leg], paw, points[:, leg % 2], body)
+        girdle = leg % 2
+        duck(paw, (trunk.heights - trunk.ground)[:, girdle] / build.heights[girdle])
+        fly(build, ground, leg, steps[leg], paw, points[:, girdle], body)
+    make_way(paws, trunk.heading, trunk.bend)
+    for leg, paw in enumerate(paws):
         if leg % 2 == FRONT:
             paw.goals[:, g.SHRUG] = smooth(_SHRUG * trunk.moving * (paw.load - 0.45), 0.1 * BEAT)
         goals[:, g.LEGS + leg * g.LEG_WIDTH :][:, : g.LEG_WIDTH] = paw.goals

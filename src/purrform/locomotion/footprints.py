@@ -9,8 +9,8 @@ from purrform.geometry.curves import lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, TICK
+from purrform.locomotion.edges import STEP_UP, Ground
 from purrform.locomotion.gaits import Blend
-from purrform.locomotion.leaps import STEP_UP, Ground
 from purrform.locomotion.route import FRONT, Route
 from purrform.locomotion.schedule import Swings
 

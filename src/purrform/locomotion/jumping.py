@@ -12,12 +12,13 @@ from purrform.locomotion.leaps import Leap
 
 PREPARE, RECOVER = 4.0, 4.5  # beats before and after a flight that the body feels it
 _STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # beats by which the right paws follow the left
-_FULL_STRETCH = 0.04  # how far above its standing height a girdle leaves and meets the ground
+# How far above their standing heights the hips leave the ground and the shoulders meet it.
+_LEAVING, _MEETING = 0.04, -0.02
 
 # Paws in the air, hind then front: share of the swing, radians ahead of the body's own
 # downward line, and share of the leg's length.
 _PAW_KEYS = (
-    ((0.2, -0.85, 0.94), (0.45, -0.85, 0.86), (0.75, 0.1, 0.55)),
+    ((0.2, -0.85, 0.95), (0.45, -0.98, 0.92), (0.76, 0.15, 0.58)),
     ((0.24, 0.05, 0.56), (0.48, 0.8, 0.6), (0.75, 1.08, 0.9)),
 )
 
@@ -77,8 +78,8 @@ class Flight:
         the point between the girdles follows a parabola under exactly 1 g.
         """
         duration, (up, down) = self.land - self.leave, self.leap.tilts
-        start = before[0] + _FULL_STRETCH + span / 2 * math.sin(up)
-        end = after[1] + _FULL_STRETCH + span / 2 * math.sin(down)
+        start = before[0] + _LEAVING + span / 2 * math.sin(up)
+        end = after[1] + _MEETING + span / 2 * math.sin(down)
         climb = (end - start) / duration + duration / 2
 
         def flying(when: Floats) -> Floats:
@@ -122,9 +123,12 @@ def _absorb(elapsed: Floats, height: Floats, falling: Floats, low: Floats) -> Fl
     return heights
 
 
-def paw_path(girdle: int, length: float, first: Floats, last: Floats) -> CubicSpline:
+def paw_path(leg: int, length: float, first: Floats, last: Floats) -> CubicSpline:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
-    shares, angles, extents = np.array(_PAW_KEYS[girdle]).T
+    shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
+    # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
+    late = leg // 2
+    shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
     left = first[0] + shares * (last[0] - first[0])
     keys = np.column_stack([left, -np.cos(angles), np.sin(angles)])
     keys[:, 1:] *= length * extents[:, None]

@@ -1,7 +1,7 @@
 """Place jumps on a line: those asked for, and those that the ground demands."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,18 +10,17 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import NODE, in_chunks
+from purrform.locomotion.edges import STEP_UP, Ground
 from purrform.locomotion.line import Line
 
-Ground = Callable[[Floats], Floats]  # heights under plan points (..., 2)
-
-STEP_UP = 0.38  # the highest edge that is stepped over rather than jumped
 HIGHEST = 5.0  # the highest edge that can be jumped
 RISES = (0.62, 3.4)  # least and most that a jump on the level lifts the trunk
 RUN_OUT = 0.7  # beats before and after a flight that share its speed and direction
-_SPEEDS = (0.35, 3.4)
+_SPEEDS = (0.35, 3.0)
 _ROOM = 1.6  # least distance between two flights
 _END_ROOM = 0.5  # least distance between a flight and an end of the line
 _LEDGE = 3.0  # edges closer together than this are cleared in one jump
+_TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly
 _TWIST = 0.7  # most radians turned in the air
 
 
@@ -129,7 +128,7 @@ def _flight(start: float, speed: float, apex: float, drop: float) -> Leap:
     """
     tilts = np.zeros(2)
     for _ in range(4):
-        falls = np.array([apex, apex + drop]) - 0.04 - 0.5 * np.sin(tilts)
+        falls = np.array([apex, apex + drop]) - 0.5 * np.sin(tilts)
         climb, sink = speeds = np.sqrt(2 * np.maximum(falls, 0.06))
         tilts = np.minimum(0.62 * np.arctan2(speeds, max(speed, 0.8)), 0.75)
     duration = float(climb + sink)
@@ -143,19 +142,48 @@ def _over_edges(
     over = heights[first : last + 1]
     up, down = float(over.max() - over[0]), float(over.max() - over[-1])
     # The body is long: it leaves well before a wall, and its hind paws must land past an edge.
-    start = first * NODE - (1.25 + 0.45 * up if up > STEP_UP else 0.1)
-    end = last * NODE + (1.5 + 0.1 * down if down > STEP_UP else 0.65)
-    apex = max(min(rise, RISES[1]), up + 0.55 if up > STEP_UP else 0.2)
-    drop = float(over[0] - over[-1])
-    leap = _flight(start, _wand_speed(line, first * NODE), apex, drop)
-    spare = max(0.0, leap.end - end)
-    before = spare * leap.climb / leap.duration
-    total = (len(heights) - 1) * NODE
-    start = max(start - before, min(room[0], start), min(0.1, total / 3))
-    end = min(end + spare - before, max(room[1], end), total - min(0.1, total / 3))
-    end = max(end, start + NODE)
-    leap = _flight(start, (end - start) / leap.duration, apex, drop)
-    return replace(leap, end=end)
+    near = first * NODE - (1.25 + 0.45 * up if up > STEP_UP else -0.1)
+    far = last * NODE + (1.55 + 0.12 * down if down > STEP_UP else 0.65)
+    least = max(min(rise, RISES[1]), up + 0.5 if up > STEP_UP else 0.15)
+    speed, total = _wand_speed(line, first * NODE), (len(heights) - 1) * NODE
+    inset = min(0.1, total / 3)
+
+    def attempt(apex: float) -> Leap:
+        free = _flight(near, speed, apex, float(over[0] - over[-1]))
+        spare = max(0.0, free.end - far)
+        before = spare * free.climb / free.duration
+        start = max(near - before, min(room[0], near), inset)
+        end = max(min(far + spare - before, max(room[1], far), total - inset), start + NODE)
+        takeoff, landing = lookup(heights, np.array([start, end]) / NODE)
+        apex = max(apex + over[0] - takeoff, 0.15)
+        return replace(
+            _flight(start, (end - start) / free.duration, apex, takeoff - landing), end=end
+        )
+
+    # The lowest arc that clears the edges without a sudden dash.
+    for apex in np.arange(least, least + 1.3, 0.1).tolist():
+        leap = attempt(apex)
+        if leap.speed <= max(1.15 * speed, 1.5) and _clears(leap, heights):
+            break
+    return leap
+
+
+def _clears(leap: Leap, heights: Floats) -> bool:
+    """Whether both ends of the body pass over the ground with their legs no more than tucked."""
+    u, (up, down) = np.linspace(0.15, 0.9, 16), leap.tilts
+    along, time = leap.start + u * (leap.end - leap.start), u * leap.duration
+    level = heights[min(int(leap.start / NODE), len(heights) - 1)]
+    middle = level + 0.5 * math.sin(up) + leap.climb * time - time**2 / 2
+    rise = 0.5 * np.sin(up - (up + down) * u)
+    ends = (
+        (-1.15, middle - rise),
+        (-0.5, middle - rise),
+        (0.5, middle + rise),
+        (1.1, middle + rise),
+    )
+    return all(
+        (lookup(heights, (along + ahead) / NODE) <= height + _TUCK).all() for ahead, height in ends
+    )
 
 
 def _wished(line: Line, heights: Floats, wish: Wish, others: Sequence[Leap]) -> Leap | None:

@@ -15,6 +15,7 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import ahead, arc_length, lengths, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
+from purrform.locomotion.edges import Ground, push_from_edges
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
 _LOOK = 32.0  # beats of the curve seen on either side of a chunk
@@ -24,6 +25,7 @@ _COARSE = 1.7  # blur that irons out a walker's sway...
 _SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not past the second
 _SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
+_SWEEP = 1.35  # from the middle of the trunk to the nose
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
 
 
@@ -41,11 +43,11 @@ class Line:
         return distance, turn, np.maximum(np.hypot(distance, TURN_RADIUS * turn), 1e-6)
 
 
-def trace(times: Floats, points: Floats, anchors: Floats) -> Line:
+def trace(times: Floats, points: Floats, anchors: Floats, ground: Ground) -> Line:
     """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
     chunks: list[Floats] = []
     for start, end in pairwise(anchors.tolist()):
-        nodes = _chunk(times, points, start, end, chunks[-1][-1] if chunks else None)
+        nodes = _chunk(times, points, ground, start, end, chunks[-1][-1] if chunks else None)
         if len(nodes):
             chunks.append(nodes)
     if not chunks:
@@ -54,11 +56,13 @@ def trace(times: Floats, points: Floats, anchors: Floats) -> Line:
     nodes = np.concatenate(chunks)
     nodes[[0, -1], 3] = times[[0, -1]]
     seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
-    shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(8 / NODE))
+    shape = in_chunks(lambda window: _polish(nodes[window], ground), seams, round(12 / NODE))
     return Line(shape[:, :2], shape[:, 2], nodes[:, 3], seams)
 
 
-def _chunk(times: Floats, points: Floats, start: float, end: float, last: Floats | None) -> Floats:
+def _chunk(
+    times: Floats, points: Floats, ground: Ground, start: float, end: float, last: Floats | None
+) -> Floats:
     """Nodes (x, z, heading, time) for one span of the wand's time; none if it goes nowhere."""
     low, high = max(times[0], start - _LOOK), min(times[-1], end + _LOOK)
     first, stop = np.searchsorted(times, [low, high])
@@ -66,7 +70,7 @@ def _chunk(times: Floats, points: Floats, start: float, end: float, last: Floats
     when = np.concatenate([[low], times[first:stop], [high]])
     clock = np.linspace(low, high, math.ceil(4 * (high - low)) + 2)
     curve = resample(when, times[seen], points[seen])
-    curve, progress = _filter(curve, np.interp(clock, when, arc_length(curve)))
+    curve, progress = _filter(curve, np.interp(clock, when, arc_length(curve)), ground)
     arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([start, end], clock, progress)
@@ -96,17 +100,21 @@ def _grid(length: float) -> Floats:
     return np.linspace(0.0, length, max(1, round(length / NODE)) + 1)
 
 
-def _filter(curve: Floats, progress: Floats) -> tuple[Floats, Floats]:
+def _filter(curve: Floats, progress: Floats, ground: Ground) -> tuple[Floats, Floats]:
     """Smooth a curve by distance, carrying some distances along it over to the result.
 
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
     arc = arc_length(curve)
-    for index in range(_PASSES + 1):
+    for index in range(_PASSES):
         grid = _grid(arc[-1])
         curve = resample(grid, arc, curve)
-        curve = smooth_pinned(curve, _FINE / NODE) if index < _PASSES else _unsway(curve)
+        if index == _PASSES - 1:
+            curve = _unsway(curve)
+        if index >= _PASSES - 2:
+            curve += smooth(push_from_edges(ground, curve), 0.1 / NODE)
+        curve = smooth_pinned(curve, _FINE / NODE)
         arc = arc_length(curve)
         progress = np.interp(progress, grid, arc)
     return curve, progress
@@ -121,9 +129,14 @@ def _unsway(curve: Floats) -> Floats:
     return curve + share[:, None] * (coarse - curve)
 
 
-def _polish(nodes: Floats) -> Floats:
+def _polish(nodes: Floats, ground: Ground) -> Floats:
     """Round the way into and out of each turn on the spot, and pivot it on the hind legs."""
     headings = smooth(nodes[:, 2], 0.25 / NODE)
     facing = ahead(headings)
     swing = _PIVOT * (facing - smooth_pinned(facing, 1.2 / NODE))
-    return np.column_stack([smooth_pinned(nodes[:, :2], 0.2 / NODE) + swing, headings])
+    points = smooth_pinned(nodes[:, :2], 0.2 / NODE) + swing
+    # A turning body sweeps its whole length round, so it needs more room than a passing one.
+    turning = ease(spread(np.abs(np.gradient(headings)) * TURN_RADIUS / NODE, 0.6 / NODE), 0.5, 0.9)
+    for _ in range(2 if turning.any() else 0):
+        points += smooth(turning[:, None] * push_from_edges(ground, points, _SWEEP), 0.4 / NODE)
+    return np.column_stack([points, headings])

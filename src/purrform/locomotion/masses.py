@@ -77,7 +77,7 @@ def carry_trunk(
     # The back rounds as the hind paws and the front ones close on each other.
     closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
     arch = blend.of("flex") * saturate(closing + 0.1, 1.35)
-    moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls]), 0.07 * BEAT)
+    moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls]), 0.09 * BEAT)
 
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])

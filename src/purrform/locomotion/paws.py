@@ -12,16 +12,16 @@ from purrform.geometry.filters import ease, envelope, runs
 from purrform.geometry.springs import Spring
 from purrform.locomotion.build import ROLLS, Build
 from purrform.locomotion.chunks import BEAT, TICK, beats
+from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps
 from purrform.locomotion.gaits import GAITS, Blend
 from purrform.locomotion.jumping import paw_path
-from purrform.locomotion.leaps import Ground
 from purrform.locomotion.route import Route
 from purrform.locomotion.solver import goals as g
 
 # The controller that curls a paw, timed in swings so that it suits every cadence.
-CURL = Spring(rate=11.0, damping=0.6)
-_UNCURL = 0.5  # share of the swing at which the paw is told to open
+CURL = Spring(rate=9.5, damping=0.62)
+_UNCURL = 0.55  # share of the swing at which the paw is told to open
 _TOE_ROLL = (0.75, 0.7)  # radians that the hind and front heels have risen by lift-off
 _TOE_CURL = (0.75, 0.55)  # radians
 _GRID = np.linspace(0, 1, 129)
@@ -37,6 +37,7 @@ class Paw:
     progress: Floats  # through that swing, 0 to 1
     cycle: Floats  # strides: whole at mid-stance
     forward: Floats  # how far ahead of its standing place it is
+    lift: Floats  # how far the gait has raised it
     load: Floats  # 0 in the air, 1 when it bears weight
 
 
@@ -76,7 +77,8 @@ def move_paw(
 
     # The heel rises through the last third of a stance, more before a long step than a short one.
     strides = lengths(np.diff(steps.points[: begun[-1] + 2], axis=0))
-    vigour = np.concatenate([[0.0], np.clip(np.sqrt(strides / 1.5), 0.5, 1.0), [0.0]])
+    hurry = np.clip((steps.lands[: len(strides)] - steps.lifts[: len(strides)]) / 1.3, 0.0, 1.0)
+    vigour = np.concatenate([[0.0], hurry * np.clip(np.sqrt(strides / 1.5), 0.5, 1.0), [0.0]])
     ups = lifts[begun + 1]
     stance = np.clip(ups - downs, TICK, 3.0)
     peel = np.clip(1 - (ups - times) / (0.36 * stance), 0, 1)
@@ -112,18 +114,23 @@ def move_paw(
     goals[:, g.BALL : g.BALL + 3 : 2] = spot + turned(offset, goals[:, g.PAW])
     rise = up * np.cos(pitch) * np.cos(bank) - forward * np.sin(pitch)
     goals[:, g.BALL + 1] = floor + clearance + rise + lift
-    goals[:, g.FLOOR] = floor + clearance + 0.3 * np.minimum(lift, 0.12)
+    slope = np.column_stack([np.tan(bank) / np.cos(pitch), -np.tan(pitch)])
+    goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, goals[:, g.PAW])
+    under = floor + clearance + np.einsum("ti,ti->t", slope, offset)
+    goals[:, g.FLOOR] = under + 0.3 * np.minimum(lift, 0.12)
     goals[:, g.PAW + 1] += roll
 
     middles = (steps.lifts + steps.lands)[max(0, begun[0] - 2) : begun[-1] + 1] / 2
     cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
     own = turned(spot - route.girdles[window, girdle], -route.girdle_headings[window, girdle])
-    return Paw(goals, swinging, begun - 1, progress, cycle, own[:, 1] - build.stance[leg, 1], load)
+    return Paw(
+        goals, swinging, begun - 1, progress, cycle, own[:, 1] - build.stance[leg, 1], lift, load
+    )
 
 
 def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: Floats) -> Floats:
     """A swinging paw as (left, forward) of its girdle. At either end it is still on the ground."""
-    girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    girdle = leg % 2
     own, local = np.arange(swing[0], swing[-1] + 1), swing - swing[0]
     duration = (steps.lands - steps.lifts)[own, None]
     ends, drifts = [], []
@@ -140,9 +147,6 @@ def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: F
     arriving = carry_on(1 - u, lengths(drifts[1]), blend.of("reach")[:, girdle])
     relative = ends[0] + ease(u)[:, None] * (ends[1] - ends[0])
     relative += leaving[:, None] * drifts[0] - arriving[:, None] * drifts[1]
-    # Prints near the centre line leave no room to pass the other leg except round the outside.
-    narrow = np.clip(0.125 - side * (ends[0][:, 0] + ends[1][:, 0]) / 2, 0.0, 0.07)
-    relative[:, 0] += side * narrow * np.sin(np.pi * u) ** 2
     return relative
 
 
@@ -158,7 +162,15 @@ def _clearance(
     return needed * ease(progress, 0.0, 0.2) * ease(progress, 1.0, 0.8)
 
 
-def fly(build: Build, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats) -> None:
+def duck(paw: Paw, headroom: Floats) -> None:
+    """Swing lower under a lowered body. `headroom` is the girdle's height as a share of its usual."""
+    spared = paw.lift * np.clip(1.9 * (0.93 - headroom), 0.0, 0.65)
+    paw.goals[:, g.BALL + 1] -= spared
+
+
+def fly(
+    build: Build, ground: Ground, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats
+) -> None:
     """Hang a paw from the body for the length of each jump.
 
     `mass` (ticks, 3) is its girdle and `body` (ticks, 2) the heading and nose-up tilt.
@@ -175,7 +187,7 @@ def fly(build: Build, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floa
             _into_body(ball[[end, end]] - mass[pair], body[pair])
             for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
         ]
-        path = paw_path(leg % 2, float(build.reach[leg]), ends[0][0], ends[1][0])(u)
+        path = paw_path(leg, float(build.reach[leg]), ends[0][0], ends[1][0])(u)
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, lengths(drift), np.array(0.22)), drift)
@@ -184,8 +196,13 @@ def fly(build: Build, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floa
         plan = np.column_stack([left, forward * np.cos(tilt) - up * np.sin(tilt)])
         ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
         ball[:, 1] = mass[ticks, 1] + up * np.cos(tilt) + forward * np.sin(tilt)
-        floors = paw.goals[[start - 1, stop], g.FLOOR]
-        paw.goals[start:stop, g.FLOOR] = floors.min()
+        before, after = paw.goals[[start - 1, stop], g.FLOOR]
+        toe = turned(np.array([0.0, 0.15]), heading)
+        under = np.maximum(ground(ball[:, ::2] + toe), ground(ball[:, ::2] - toe))
+        under = np.maximum(under, min(before, after))
+        under = under + (envelope(under, 0.2 * BEAT) - under) * ease(np.minimum(u, 1 - u), 0.0, 0.1)
+        under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
+        paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
         # Hind legs trail straight; front paws fold as in any other swing.
         if leg % 2 == 0:
             paw.goals[ticks, g.CURL] = 0.0

@@ -9,9 +9,10 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion import body, gaits, leaps
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks
+from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps, footprints
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.leaps import Ground, Leap
+from purrform.locomotion.leaps import Leap
 from purrform.locomotion.line import Line
 from purrform.locomotion.pace import Pace
 from purrform.locomotion.route import lay_route

@@ -118,7 +118,7 @@ def _plan_course(
     def ground(points: Floats) -> Floats:
         return stage.height(points * build.size) / build.size
 
-    line = trace(course.times, course.points, np.append(course.anchors, course.times[-1]))
+    line = trace(course.times, course.points, np.append(course.anchors, course.times[-1]), ground)
     placed = leaps.place(line, ground, course.wishes)
     timing = pace(line, placed.leaps)
     notes += findings.review(line, course.wishes, placed, timing, build, start)

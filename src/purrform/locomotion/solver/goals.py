@@ -31,7 +31,8 @@ AIR = 6  # 0 while the toes keep that attitude, 1 when they hang from the foot
 CURL = 7  # radians that the wrist or hock is folded
 TOE_CURL = 8
 SHRUG = 9  # how far the shoulder blade rides up
-FLOOR = 10  # the height that the toes must not sink under
-LEG_WIDTH = 11
+FLOOR = 10  # height under the ball of the plane that the toes must not sink through
+SLOPE = 11  # and its rise along x and z
+LEG_WIDTH = 13
 
 WIDTH = LEGS + 4 * LEG_WIDTH

@@ -146,7 +146,7 @@ def solve_leg(tables: Tables, goal: Floats, pose: Pose, leg: int) -> None:
         _reach(tables, pose, leg, goal, ball)
         if goal[g.AIR] <= 0.0:
             return
-        up = rotate(inverse(turn_of(pose.turns[toes])), (0.0, 1.0, 0.0))
+        up = rotate(inverse(turn_of(pose.turns[toes])), (-goal[g.SLOPE], 1.0, -goal[g.SLOPE + 1]))
         lowest = 0.0
         for point in range(tables.soles.shape[1]):
             lowest = min(lowest, dot(up, vector_at(tables.soles[leg, point], 0)))
