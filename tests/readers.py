@@ -46,6 +46,9 @@ class Player:
             pending += [(c, world[:, node]) for c in self.json["nodes"][node].get("children", [])]
         return world
 
+    def positions(self, times, nodes):
+        return self.matrices(times)[..., :3, 3][:, nodes]
+
     def vertices(self, times, which=slice(None)):
         """Skinned vertices of the first primitive, (frames, vertices, 3)."""
         skin, attributes = (

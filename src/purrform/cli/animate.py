@@ -35,7 +35,7 @@ def animate(
         str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
     ] = None,
 ) -> None:
-    """Send the cat along a curve, and write an animation, a video or a picture."""
+    """Send the cat along a curve, and write the result."""
     if not curve:
         raise PurrformError(f"INPUT is missing. Name a curve file, or one of {_SAMPLES}.")
     if not output:

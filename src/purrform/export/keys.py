@@ -48,7 +48,7 @@ def pose_keys(
         last = min(first + step, frames)
         motion = plan.pose(start + np.arange(first, last) / fps)
         keys.rotations[:, first:last] = motion.rotations.swapaxes(0, 1)
-        for joint in np.flatnonzero(motion.shifts.any(axis=0).any(axis=1)).tolist():
+        for joint in np.flatnonzero(motion.shifts.any(axis=(0, 2))).tolist():
             if joint not in keys.shifts:
                 keys.shifts[joint] = np.zeros((frames, 3), "f4")
             keys.shifts[joint][first:last] = motion.shifts[:, joint]

@@ -68,6 +68,11 @@ def read_numbers(cells: Sequence[str], mark: str) -> tuple[Floats, list[int]]:
     return values, unread
 
 
+def _exact(cell: str, mark: str) -> Decimal:
+    simple = cell.replace(mark, "", 1).isdecimal()
+    return Decimal(cell.replace(mark, ".") if simple else plain(cell, mark))
+
+
 class Clock:
     """Reads a time column, block by block, as differences from its first large value.
 
@@ -91,7 +96,7 @@ class Clock:
             unread = [index for index in (*unread, *finite) if index not in exact]
             values[:] = np.nan
         elif self.origin or abs(values[finite]).max(initial=0) > 1e7:
-            exact = {index: Decimal(plain(cells[index], mark)) for index in finite.tolist()}
+            exact = {index: _exact(cells[index], mark) for index in finite.tolist()}
         else:
             exact = {}
         if exact and not self._started:

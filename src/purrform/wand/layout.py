@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -15,7 +16,7 @@ _DELIMITERS = ("\t", ";", ",", "|", SPACES)  # commas come late: they may be dec
 _TUM = ("t", "x", "y", "z", "qx", "qy", "qz", "qw")
 _EUROC = ("t", "x", "y", "z", "qw", "qx", "qy", "qz")
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
-_LONGEST_HEADER = 100_000  # characters
+_HEAD = 100_000  # characters in which the header must be found
 _EXAMPLE = "The first row should name the columns, such as time,x,y,z or time,x,y."
 
 
@@ -28,12 +29,23 @@ class Layout:
     up: Up = "y"
 
 
+def read_head(text: Iterator[str]) -> list[str]:
+    """Take the lines that a layout is found from."""
+    head, length = [], 0
+    while length < _HEAD and (line := next(text, "")):
+        head.append(line)
+        length += len(line)
+    return head
+
+
 def find_layout(head: list[str], name: str) -> Layout:
     """`head` is the first lines of the file, and `name` is how errors refer to it."""
     header: tuple[int, str] | None = None  # the line's index, and its delimiter
     for index, line in enumerate(head):
         if header and _data_delimiter(line):
             break
+        if "x" not in line.lower():
+            continue
         # The last such line wins, because a title may mention time, x and y too.
         if delimiter := next((d for d in _DELIMITERS if not _lacking(_split(line, d))), None):
             header = index, delimiter
@@ -128,7 +140,7 @@ def _bare_layout(head: list[str], name: str) -> Layout:
 
 def _split(line: str, delimiter: str) -> list[str]:
     """The cells of a line that may be a header."""
-    line = line[:_LONGEST_HEADER].strip("\n")
+    line = line[:_HEAD].strip("\n")
     if delimiter == SPACES:  # a unit in brackets belongs to the name before it
         return re.findall(r'"[^"]*"|\S+(?:\s[\[(][^\])]{0,20}[\])])?', line.lstrip("#% \t"))
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])

@@ -1,7 +1,7 @@
 """Curves from files and from arrays."""
 
 import math
-from itertools import chain, islice
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -11,14 +11,13 @@ from numpy.typing import ArrayLike
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.wand.columns import QUATERNION
-from purrform.wand.layout import find_layout
-from purrform.wand.mending import Samples, mend
+from purrform.wand.layout import find_layout, read_head
+from purrform.wand.mending import MAX_METRES, Samples, mend
 from purrform.wand.recording import Recording
 from purrform.wand.samples import PREFIX, sample_path
 from purrform.wand.table import read_table
 from purrform.wand.text import open_text
 
-_HEAD = 1000  # lines in which the header must be found
 _TALL = 2.5  # metres; more rise and fall than an arm gives
 
 
@@ -36,7 +35,7 @@ def read_curve(
         raise PurrformError(f"The up axis cannot be {up!r}. Give y or z.")
     name = str(path)
     text = open_text(sample_path(name) if name.lower().startswith(PREFIX) else Path(path))
-    head = list(islice(text, _HEAD))
+    head = read_head(text)
     layout = find_layout(head, name)
     table = read_table(chain(head[layout.skip :], text), layout, name)
 
@@ -80,7 +79,7 @@ def _z_to_y(vectors: Floats) -> Floats:
 
 
 def _doubt_up(positions: Floats, z_up: bool) -> tuple[str, ...]:
-    known = positions[np.isfinite(positions).all(1)]
+    known = positions[(abs(positions) <= MAX_METRES).all(1)]
     _, rise, depth = np.ptp(known, axis=0) if len(known) else np.zeros(3)
     if rise < max(_TALL, 2 * depth):
         return ()

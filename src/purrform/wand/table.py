@@ -14,7 +14,7 @@ from purrform.wand.cells import DAY, Clock, decimal_mark, guess_unit, read_numbe
 from purrform.wand.columns import QUATERNION, SECONDS, Column
 from purrform.wand.layout import SPACES, Layout
 
-_BLOCK = 20_000  # rows held as text at once
+_BLOCK = 2000  # rows held as text at once
 _MOST_WORDS = 0.2  # the share of rows that may hold words, as footers and repeated headers do
 _TALLEST_ROW = 10  # lines; a row of more has a quotation mark that was never closed
 

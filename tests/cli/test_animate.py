@@ -1,0 +1,142 @@
+import signal
+import subprocess
+import sys
+import time
+from importlib import metadata
+
+import pytest
+from readers import Player
+
+from purrform.cli import main
+from purrform.geometry import compiling
+from purrform.wand.samples import sample_names
+
+CURVE = "time,x,y\n0,0,0\n1,0,0.5\n2,nan,1\n3,0,1.5\n"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Run the command in a folder that holds walk.csv; gives the exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    (tmp_path / "walk.csv").write_text(CURVE)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["purrform", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return call
+
+
+def imported_by(*arguments, cwd):
+    command = [sys.executable, "-X", "importtime", "-m", "purrform", *arguments]
+    log = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=True).stderr
+    return {line.split("|")[-1].strip() for line in log.splitlines()}
+
+
+def test_it_writes_the_file_and_tells_what_it_mended(run, tmp_path):
+    code, out, err = run("animate", "walk.csv", "-o", "[red]cat.glb", "--fps", "24")
+    assert code == 0
+    assert out.startswith("Wrote [red]cat.glb (")
+    assert err.count("Note: Bridged 1 sample (at line 4)") == 1
+    assert Player(tmp_path / "[red]cat.glb").times[24] == 1
+
+
+@pytest.mark.parametrize("name", sample_names())
+def test_every_sample_animates_without_a_note(run, name):
+    stage = "playroom" if name == "sample:playroom" else "flat"
+    code, _, err = run("animate", name, "-o", "cat.glb", "--stage", stage)
+    assert code == 0
+    assert "Note" not in err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("", "sample:tour"),
+        ("sample:nap -o a.glb", "sample:tour"),
+        ("walk.csv", "-o"),
+        ("absent.csv -o a.glb", "Cannot read absent.csv"),
+        (". -o a.glb", "Cannot read ."),
+        ("walk.csv -o ./walk.csv", "also an input"),
+        ("walk.csv -o absent/a.glb", "no folder"),
+        ("walk.csv -o a.obj", ".glb"),
+        ("walk.csv -o a.glb --fps fast", "--fps"),
+        *[(f"walk.csv -o a.glb --fps {v}", "frame rate") for v in ("nan", "0", "1e9")],
+        *[
+            (f"walk.csv -o a.glb --{option} {value}", option)
+            for option in ("scale", "speed", "height")
+            for value in ("nan", "inf", "0", "-1")
+        ],
+        ("walk.csv -o a.glb --speed 1e-9", "hour"),
+        ("walk.csv -o a.glb --up x", "y or z"),
+        ("walk.csv -o a.glb --stage moon", "flat, playroom"),
+        ("walk.csv -o a.glb --rig walk.csv", "not a glTF"),
+        ("walk.csv -o a.mp4 --size big", "1280x720"),
+        ("walk.csv -o a.mp4 --size 9000x10", "8,192"),
+    ],
+)
+def test_bad_input_exits_2_with_a_message_and_no_file(run, tmp_path, arguments, message):
+    code, out, err = run("animate", *arguments.split())
+    assert (code, out) == (2, "")
+    assert message in err
+    assert [(f.name, f.read_text()) for f in tmp_path.iterdir()] == [("walk.csv", CURVE)]
+
+
+def test_names_cannot_steer_the_terminal(run):
+    assert "\\x1b[2J[bold]" in run("animate", "\x1b[2J[bold].csv", "-o", "a.glb")[2]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_the_one_off_compile_is_announced(run, monkeypatch, compiled):
+    monkeypatch.setattr(compiling, "is_compiled", lambda: compiled)
+    assert run("animate", "walk.csv", "-o", "a.glb")[2].count("Compiling") == (not compiled)
+
+
+def test_version_and_bare_command(run):
+    assert run("--version")[:2] == (0, f"purrform {metadata.version('purrform')}\n")
+    code, out, _ = run()
+    assert code == 0
+    assert "animate" in out
+
+
+def test_help_does_not_import_the_engine(tmp_path):
+    imported = imported_by("animate", "--help", cwd=tmp_path)
+    assert "typer" in imported
+    assert not imported & {"numpy", "numba", "scipy"}
+
+
+@pytest.mark.parametrize("output", ["a.glb", "a.bvh"])
+def test_keys_need_no_opengl(tmp_path, output):
+    imported = imported_by("animate", "sample:jump", "-o", output, cwd=tmp_path)
+    assert "numpy" in imported
+    assert not imported & {"moderngl", "av"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_it_leaves_no_partial_file(tmp_path, number):
+    arguments = ["animate", "sample:stroll", "-o", "a.bvh", "--speed", "0.2", "--fps", "1000"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "purrform", *arguments],
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not any(map(has_bytes, tmp_path.iterdir())):
+            time.sleep(0.02)
+        process.send_signal(number)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == 128 + number
+    assert not list(tmp_path.iterdir())
+
+
+def has_bytes(path):
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return False
