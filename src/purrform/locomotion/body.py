@@ -52,7 +52,7 @@ def plan_body(
     goals = np.zeros((len(points), g.WIDTH))
     for leg, paw in enumerate(paws):
         girdle = leg % 2
-        duck(paw, (trunk.heights - trunk.ground)[:, girdle] / build.heights[girdle])
+        duck(paw, (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle])
         fly(build, ground, leg, steps[leg], paw, points[:, girdle], body)
     make_way(paws, trunk.heading, trunk.bend)
     for leg, paw in enumerate(paws):

@@ -1,4 +1,4 @@
-"""Keep a line clear of walls and drops that it does not cross, and square it up to those it does."""
+"""Keep a line clear of walls and drops, and square it up to those that it crosses."""
 
 from collections.abc import Callable
 
@@ -6,26 +6,46 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead
+from purrform.geometry.filters import ease, smooth, spread
+from purrform.locomotion.chunks import NODE
 
 Ground = Callable[[Floats], Floats]  # heights under plan points (..., 2)
 
-STEP_UP = 0.38  # the highest edge that is stepped over rather than jumped
-_BERTH = 0.85  # room that the body wants between its middle and an edge
-_GAIN = 0.7  # under 1, so that points pushed along the line keep their order
+STEP_UP = 0.3  # the highest edge that is stepped over rather than jumped
+# Room between an edge and the middle of the trunk: to pass it, to turn beside it, and to turn
+# just after jumping it.
+_PASSING, _TURNING, _LANDING = 0.75, 1.7, 2.9
+_GAIN = 0.65  # under 1, so that points pushed along the line keep their order
 _WAYS = ahead(np.linspace(0, 2 * np.pi, 12, endpoint=False))
+_RADII = np.linspace(0, 1, 13)
 
 
-def push_from_edges(ground: Ground, points: Floats, berth: float = _BERTH) -> Floats:
+def berths(ground: Ground, points: Floats) -> Floats:
+    """The room that each of some points, one node apart, should have around it."""
+    step = np.gradient(points, axis=0)
+    heading = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
+    turn = spread(heading, 1.0 / NODE) + spread(-heading, 1.0 / NODE)
+    crosses = np.abs(np.diff(ground(points), prepend=ground(points[:1]))) > STEP_UP
+    wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, 3.0 / NODE)
+    return smooth(_PASSING + (wide - _PASSING) * ease(turn, 0.9, 1.7), 0.3 / NODE)
+
+
+def push_from_edges(ground: Ground, points: Floats, berth: Floats) -> Floats:
     """A move for each point that takes it away from nearby edges, on its own side of them."""
-    push, radii = np.zeros_like(points), np.linspace(0, berth, 9)
-    # Most points have level ground all round, which two coarse rings are enough to show.
-    rings = ground(points[::4, None, None] + _WAYS[:, None] * radii[::4, None] * 1.25)
-    near = np.repeat(np.ptp(rings, axis=(1, 2)) > STEP_UP, 4)[: len(points)]
-    if near.any():
-        rays = ground(points[near, None, None] + _WAYS[:, None] * radii[:, None])
-        edge = np.abs(np.diff(rays, axis=2)) > STEP_UP
-        depth = np.where(edge.any(axis=2), berth - radii[edge.argmax(axis=2)], 0.0)
-        away = -depth @ _WAYS
-        share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
-        push[near] = _GAIN * away * share[:, None]
-    return push
+    push = np.zeros_like(points)
+    # Most points have level ground all round, which a few coarse rings are enough to show.
+    rings = _around(ground, points[::6], 1.3 * berth[::6], _RADII[::4])
+    near = np.repeat(np.ptp(rings, axis=(1, 2)) > STEP_UP, 6)[: len(points)]
+    if not near.any():
+        return push
+    edge = np.abs(np.diff(_around(ground, points[near], berth[near], _RADII), axis=2)) > STEP_UP
+    depth = np.where(edge.any(axis=2), 1 - _RADII[edge.argmax(axis=2)], 0.0) * berth[near, None]
+    share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
+    push[near] = -_GAIN * share[:, None] * (depth @ _WAYS)
+    return smooth(push, 0.12 / NODE)
+
+
+def _around(ground: Ground, points: Floats, reach: Floats, radii: Floats) -> Floats:
+    """Heights along rays from each point, (points, ways, radii)."""
+    rays = _WAYS[:, None] * radii[:, None]
+    return ground(points[:, None, None] + reach[:, None, None, None] * rays)

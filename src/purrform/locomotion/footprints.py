@@ -19,6 +19,9 @@ _STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw
 _TOE_OUT = (0.09, 0.03)  # radians, hind and front
 # Heel, toe, left and right edge of a paw, and places to try when they are not on one surface.
 _OUTLINE = np.array([(0, -0.09), (0, 0.16), (0.08, 0.03), (-0.08, 0.03)])
+_ELBOW_ROOM = np.array(
+    [(0, -0.24), (0, 0.34), (0.16, 0.1), (-0.16, 0.1)]
+)  # to lift off past a step
 _NUDGES = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T
 _NUDGES = _NUDGES[np.argsort(lengths(_NUDGES), kind="stable")]
 
@@ -115,7 +118,10 @@ def _surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floa
 
 
 def _is_sound(ground: Ground, points: Floats, yaws: Floats, level: Floats) -> Bools:
-    """Whether paws lie on one flat surface, near the level that the body is on."""
-    heights, _, _, gap = _surface(ground, points, yaws)
-    sound: Bools = (gap < 0.003) & (np.abs(heights - level) < STEP_UP + 0.25)
+    """Whether paws lie on one flat surface, clear of walls and near the level that the body is on."""
+    heights, pitch, roll, gap = _surface(ground, points, yaws)
+    yaws = np.broadcast_to(yaws, len(points))
+    plane = heights[:, None] + np.tan(np.column_stack([roll, -pitch])) @ _ELBOW_ROOM.T
+    wall = (ground(points[:, None] + turned(_ELBOW_ROOM, yaws[:, None])) - plane).max(axis=1) > 0.1
+    sound: Bools = (gap < 0.003) & ~wall & (np.abs(heights - level) < STEP_UP + 0.25)
     return sound

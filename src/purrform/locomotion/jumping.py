@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline, PchipInterpolator
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
-from purrform.locomotion.leaps import Leap
+from purrform.locomotion.ballistics import Leap
 
 PREPARE, RECOVER = 4.0, 4.5  # beats before and after a flight that the body feels it
 _STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # beats by which the right paws follow the left
@@ -78,8 +78,12 @@ class Flight:
         the point between the girdles follows a parabola under exactly 1 g.
         """
         duration, (up, down) = self.land - self.leave, self.leap.tilts
-        start = before[0] + _LEAVING + span / 2 * math.sin(up)
-        end = after[1] + _MEETING + span / 2 * math.sin(down)
+        # A nearly straight knee would snap at these speeds, so a hard jump leaves it more bent.
+        spare = 0.15 * np.clip(
+            np.hypot(self.leap.speed, [self.leap.climb, self.sink]) - 1.8, 0, 1.1
+        )
+        start = before[0] + _LEAVING - spare[0] + span / 2 * math.sin(up)
+        end = after[1] + _MEETING - 0.8 * spare[1] + span / 2 * math.sin(down)
         climb = (end - start) / duration + duration / 2
 
         def flying(when: Floats) -> Floats:
@@ -92,7 +96,7 @@ class Flight:
         for edge, way, ground, depth in ends:
             there, beyond = flying(np.array([edge, edge + way * 1e-3]))
             falling = (there - beyond) / 1e-3
-            low = ground - (0.11 + 0.1 * min(max(falling.mean(), 0.0), 2.2)) * np.array(depth)
+            low = ground - (0.11 + 0.1 * min(max(falling.mean(), 0.0), 2.6)) * np.array(depth)
             outside = way * (times - edge) > 0
             heights[outside] = _absorb(way * (times[outside] - edge), there, falling, low)
         return heights

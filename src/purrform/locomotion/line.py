@@ -12,20 +12,19 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import ahead, arc_length, lengths, resample
+from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
-from purrform.locomotion.edges import Ground, push_from_edges
+from purrform.locomotion.edges import Ground, berths, push_from_edges
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
 _LOOK = 32.0  # beats of the curve seen on either side of a chunk
-_FINE = 0.25  # blur of each pass that rounds corners and shrinks jitter away
-_PASSES = 4
+_FINE = 0.22  # blur of each pass that rounds corners and shrinks jitter away
+_PASSES = 5
 _COARSE = 1.7  # blur that irons out a walker's sway...
 _SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not past the second
 _SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
-_SWEEP = 1.35  # from the middle of the trunk to the nose
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
 
 
@@ -35,6 +34,27 @@ class Line:
     headings: Floats  # (nodes,), unwrapped
     times: Floats  # (nodes,), when the wand passed
     seams: Ints  # the node that starts each chunk, then the node count
+
+    @property
+    def length(self) -> float:
+        return (len(self.times) - 1) * NODE
+
+    def at(self, *distances: float) -> Floats:
+        return lookup(self.points, np.array(distances) / NODE)
+
+    def reached(self, time: float) -> float:
+        """How far along the wand was at one of its times."""
+        return min(int(np.searchsorted(self.times, time)) * NODE, self.length)
+
+    def wand_speed(self, distance: float) -> float:
+        ends = np.clip([distance - 1.5, distance + 1.5], 0, self.length)
+        before, after = lookup(self.times, ends / NODE)
+        return float((ends[1] - ends[0]) / max(after - before, 1e-6))
+
+    def turn(self, near: float, far: float) -> float:
+        """The range of headings between two distances."""
+        first = min(max(0, int(near / NODE)), len(self.times) - 1)
+        return float(np.ptp(self.headings[first : max(first, int(far / NODE)) + 1]))
 
     def efforts(self, nodes: slice) -> tuple[Floats, Floats, Floats]:
         """Distance, turn and their combination, from each of some nodes to the next."""
@@ -56,7 +76,7 @@ def trace(times: Floats, points: Floats, anchors: Floats, ground: Ground) -> Lin
     nodes = np.concatenate(chunks)
     nodes[[0, -1], 3] = times[[0, -1]]
     seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
-    shape = in_chunks(lambda window: _polish(nodes[window], ground), seams, round(12 / NODE))
+    shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(8 / NODE))
     return Line(shape[:, :2], shape[:, 2], nodes[:, 3], seams)
 
 
@@ -106,14 +126,15 @@ def _filter(curve: Floats, progress: Floats, ground: Ground) -> tuple[Floats, Fl
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
-    arc = arc_length(curve)
+    arc, berth = arc_length(curve), np.zeros(len(curve))
     for index in range(_PASSES):
         grid = _grid(arc[-1])
-        curve = resample(grid, arc, curve)
-        if index == _PASSES - 1:
+        curve, berth = resample(grid, arc, curve), np.interp(grid, arc, berth)
+        if index == 2:
             curve = _unsway(curve)
-        if index >= _PASSES - 2:
-            curve += smooth(push_from_edges(ground, curve), 0.1 / NODE)
+            berth = berths(ground, curve)
+        if index >= 2:
+            curve += push_from_edges(ground, curve, berth)
         curve = smooth_pinned(curve, _FINE / NODE)
         arc = arc_length(curve)
         progress = np.interp(progress, grid, arc)
@@ -129,14 +150,9 @@ def _unsway(curve: Floats) -> Floats:
     return curve + share[:, None] * (coarse - curve)
 
 
-def _polish(nodes: Floats, ground: Ground) -> Floats:
+def _polish(nodes: Floats) -> Floats:
     """Round the way into and out of each turn on the spot, and pivot it on the hind legs."""
     headings = smooth(nodes[:, 2], 0.25 / NODE)
     facing = ahead(headings)
     swing = _PIVOT * (facing - smooth_pinned(facing, 1.2 / NODE))
-    points = smooth_pinned(nodes[:, :2], 0.2 / NODE) + swing
-    # A turning body sweeps its whole length round, so it needs more room than a passing one.
-    turning = ease(spread(np.abs(np.gradient(headings)) * TURN_RADIUS / NODE, 0.6 / NODE), 0.5, 0.9)
-    for _ in range(2 if turning.any() else 0):
-        points += smooth(turning[:, None] * push_from_edges(ground, points, _SWEEP), 0.4 / NODE)
-    return np.column_stack([points, headings])
+    return np.column_stack([smooth_pinned(nodes[:, :2], 0.2 / NODE) + swing, headings])

@@ -9,8 +9,8 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import envelope, runs
+from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.chunks import BEAT, NODE, TICK
-from purrform.locomotion.leaps import Leap
 from purrform.locomotion.line import Line
 
 TOP_SPEED = 4.7

@@ -156,15 +156,15 @@ def _clearance(
     """Extra height that takes a swinging paw over any edge between two prints."""
     if not ground(spot).any():
         return np.zeros(len(spot))
-    toe = 0.15 * ahead(yaw)
+    toe = 0.2 * ahead(yaw)
     highest = np.maximum(ground(spot + toe), ground(spot - 0.6 * toe))
-    needed = envelope(np.where(swinging, np.clip(highest - floor, 0.0, 0.6), 0.0), 0.2 * BEAT)
-    return needed * ease(progress, 0.0, 0.2) * ease(progress, 1.0, 0.8)
+    needed = envelope(np.where(swinging, np.clip(highest - floor, 0.0, 0.45), 0.0), 0.25 * BEAT)
+    return needed * ease(progress, 0.0, 0.22) * ease(progress, 1.0, 0.8)
 
 
 def duck(paw: Paw, headroom: Floats) -> None:
     """Swing lower under a lowered body. `headroom` is the girdle's height as a share of its usual."""
-    spared = paw.lift * np.clip(1.9 * (0.93 - headroom), 0.0, 0.65)
+    spared = paw.lift * np.clip(1.9 * (0.9 - headroom), 0.0, 0.75)
     paw.goals[:, g.BALL + 1] -= spared
 
 

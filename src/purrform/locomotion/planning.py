@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.locomotion import body, gaits, leaps
+from purrform.locomotion import body, gaits
+from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks
 from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps, footprints
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.leaps import Leap
 from purrform.locomotion.line import Line
 from purrform.locomotion.pace import Pace
 from purrform.locomotion.route import lay_route
@@ -31,7 +31,7 @@ class Locomotion:
 def plan_locomotion(
     build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace
 ) -> Locomotion:
-    route = lay_route(leaps.straighten(line, jumps), pace, build.span)
+    route = lay_route(line, pace, build.span)
     flights = [_timed(leap, pace) for leap in jumps]
     labels = gaits.choose(route)
     shares = gaits.blend(route, labels)

@@ -6,9 +6,10 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.curves import arc_length, resample
+from purrform.locomotion.ballistics import RISES
 from purrform.locomotion.build import Build
-from purrform.locomotion.chunks import NODE, TICK
-from purrform.locomotion.leaps import HIGHEST, RISES, Placed, Wish
+from purrform.locomotion.chunks import TICK
+from purrform.locomotion.leaps import HIGHEST, Placed, Wish
 from purrform.locomotion.line import Line
 from purrform.locomotion.pace import TOP_SPEED, Pace
 from purrform.take.document import Path
@@ -66,7 +67,7 @@ def review(
         )
 
     notes = []
-    if len(line.points) * NODE < 0.15:
+    if line.length < 0.1:
         notes.append("The path goes nowhere, so the animal stands. If it should not, set --scale.")
     slowed = pace.delays[pace.delays[:, 1] > _NOTICED]
     if len(slowed):

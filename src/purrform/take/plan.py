@@ -120,6 +120,7 @@ def _plan_course(
 
     line = trace(course.times, course.points, np.append(course.anchors, course.times[-1]), ground)
     placed = leaps.place(line, ground, course.wishes)
+    line = leaps.straighten(line, placed.leaps)
     timing = pace(line, placed.leaps)
     notes += findings.review(line, course.wishes, placed, timing, build, start)
     return plan_locomotion(build, ground, line, placed.leaps, timing)

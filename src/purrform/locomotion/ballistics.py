@@ -1,0 +1,46 @@
+"""The flight of a jump: how long it lasts, how far it goes and how the body tilts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+RISES = (0.62, 3.2)  # least and most that a jump on the level lifts the trunk
+SPEEDS = (0.35, 2.8)  # over the ground
+RUN_OUT = 0.7  # beats before and after a flight that share its speed and direction
+TWIST = 0.7  # most radians that the line may turn under a jump
+ROOM = 1.6  # least distance between two flights
+
+
+@dataclass(frozen=True)
+class Leap:
+    """A ballistic flight between two distances along a line."""
+
+    start: float
+    end: float
+    duration: float
+    climb: float  # upward speed on leaving
+    tilts: tuple[float, float]  # radians nose up on leaving, and nose down on landing
+
+    @property
+    def speed(self) -> float:
+        return (self.end - self.start) / self.duration
+
+    @property
+    def zone(self) -> tuple[float, float]:
+        """The distances between which speed and direction are fixed."""
+        return self.start - RUN_OUT * self.speed, self.end + RUN_OUT * self.speed
+
+
+def launch(start: float, speed: float, apex: float, drop: float) -> Leap:
+    """The leap whose trunk tops out `apex` above its standing height, and lands `drop` lower.
+
+    A tilted trunk leaves and lands higher than it stands, and the tilt follows the flight's
+    angle, so the two are settled together.
+    """
+    tilts = np.zeros(2)
+    for _ in range(4):
+        falls = np.array([apex, apex + drop]) - 0.5 * np.sin(tilts)
+        climb, sink = speeds = np.sqrt(2 * np.maximum(falls, 0.06))
+        tilts = np.minimum(0.62 * np.arctan2(speeds, max(speed, 0.8)), 0.75)
+    duration = float(climb + sink)
+    return Leap(start, start + speed * duration, duration, float(climb), (tilts[0], tilts[1]))
