@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from art.fields import blend, carve, ellipsoid, sweep
+from art.fields import blend, carve, ellipsoid, ramp, sweep
 from art.skeleton import PLACE, TAIL_BASE, TAIL_DIRECTION, TAIL_LENGTH
 from purrform.geometry.arrays import Floats
 
@@ -11,8 +11,11 @@ TOES = ((-12.4, 11.5), (-4.6, 18.0), (4.6, 18.0), (12.4, 11.5))
 
 
 def trunk(p: Floats) -> Floats:
+    # The ribs narrow to a keel, which lets the elbows swing past them.
+    keeled = p.copy()
+    keeled[:, 0] *= 1 + 0.42 * ramp(p[:, 1], 225, 140) * ramp(p[:, 2], -70, 20)
     barrel = sweep(
-        p,
+        keeled,
         (0, 232, -150, 37, 33),
         (0, 228, -112, 50, 41),
         (0, 224, -62, 52, 46),
@@ -21,7 +24,7 @@ def trunk(p: Floats) -> Floats:
         (0, 204, 98, 64, 48),
         (0, 208, 128, 50, 38),
     )
-    barrel = blend(barrel, ellipsoid(p, (0, 208, -150), (22, 34, 30)), 12)  # between the hams
+    barrel = blend(barrel, ellipsoid(p, (0, 216, -146), (22, 32, 32)), 12)  # between the hams
     pouch = ellipsoid(p, (0, 188, -76), (26, 27, 42))
     neck = sweep(p, (0, 220, 112, 53, 45), (0, 246, 156, 47, 43), (0, 278, 194, 41, 41))
     ruff = ellipsoid(p, (0, 216, 155), (37, 52, 41))
@@ -72,14 +75,14 @@ def front_leg(p: Floats) -> Floats:
     arm = sweep(
         p,
         (33, 194, 119, 32, 21),
-        (38, 164, 108, 29, 20),
-        (38, 132, 98, 24, 19),
+        (39, 164, 108, 29, 21),
+        (39.5, 132, 98, 24, 19.5),
         (36, 95, 100, 20.5, 18),
         (33, 58, 106, 16.3, 15.4),
         (32, 40, 110, 15.2, 14.8),
         (31, 19, 119, 13.5, 15),
     )
-    elbow = ellipsoid(p, (40, 136, 84), (11, 15, 12))
+    elbow = ellipsoid(p, (43, 136, 85), (13, 16, 13))
     leg = blend(blend(shoulder, arm, 8), elbow, 10)
     return blend(leg, paw(p, PLACE["front_toes_L"]), 8)
 

@@ -35,7 +35,7 @@ def _cream_distance(p: Floats) -> Floats:
     bib = blend(
         ellipsoid(p, (0, 228, 200), (33, 50, 48)), ellipsoid(p, (0, 178, 160), (24, 50, 50)), 16
     )
-    belly = ellipsoid(p, (0, 140, 0), (39, 40, 170)) + 30 * ramp(body.trunk(p), 2, 12)
+    belly = ellipsoid(p, (0, 140, 0), (35, 40, 170)) + 30 * ramp(body.trunk(p), 2, 12)
     socks = p[:, 1] - np.where(p[:, 2] > 0, 46 + 0.5 * (p[:, 2] - 105), 58 + 0.6 * (p[:, 2] + 160))
     tip = 262 - (p - TAIL_BASE) @ TAIL_DIRECTION
     socks = np.where(p[:, 1] < 120, socks, 50)

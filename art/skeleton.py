@@ -28,7 +28,7 @@ def to_head(points: Floats) -> Floats:
 
 
 def from_head(points: Floats) -> Floats:
-    return HEAD_CENTRE + points * HEAD_SCALE
+    return np.asarray(HEAD_CENTRE + points * HEAD_SCALE)
 
 
 def _joints() -> dict[str, tuple[str | None, Floats]]:

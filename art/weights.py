@@ -98,12 +98,15 @@ def body_weights(p: Floats, triangles: Ints) -> Floats:
     height = p[:, 1]
     limbs = (
         (body.hind_leg, _hind, ramp(height, 275, 185), 13),
-        (body.front_leg, _front, 0.55 + 0.45 * ramp(height, 270, 185), 16),
+        (body.front_leg, _front, 0.55 + 0.45 * ramp(height, 270, 185), 14),
     )
     for shape, chain, grip, reach in limbs:
         owned = ramp(trunk - shape(p), -10, 12) * grip
         share = diffuse(p, triangles, owned, reach)
-        share += (1 - share) * ramp(height, 135, 95) * (owned > 0.5)
+        share += (1 - share) * ramp(trunk, 8, 42) * ramp(height, 215, 150) * ramp(shape(p), 8, 3)
+        # The breast goes with the arm, or a reaching leg would leave a dent in front of it.
+        breast = ramp(np.linalg.norm(p - (34, 185, 155), axis=1), 62, 10)
+        share += (1 - share) * 0.65 * breast * ramp(shape(p), 38, 8)
         # The midline belongs to neither side, so one leg never drags the other.
         share *= np.where(height > 110, ramp(p[:, 0], 0, 22), 1)
         weights += (chain(p) - weights) * share[:, None]
