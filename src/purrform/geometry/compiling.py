@@ -13,7 +13,14 @@ import platformdirs
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba watches only a kernel's own file, but it also bakes in callees and constants from these.
-_SOURCES = ("geometry/scalar.py", "geometry/ik.py", "locomotion/solver/*.py")
+_SOURCES = (
+    "geometry/compiling.py",
+    "geometry/scalar.py",
+    "geometry/ik.py",
+    "locomotion/solver/*.py",
+)
+# Kernels allocate nothing, so they can skip reference counting, which took half their time.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 
 @functools.cache
@@ -35,7 +42,7 @@ def routine(function: Function) -> Function:
     """Make a function callable from kernels. Called from Python, it runs as plain Python."""
     from numba.extending import register_jitable
 
-    return cast(Function, register_jitable(error_model="numpy")(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 def kernel(function: Function) -> Function:
@@ -46,8 +53,8 @@ def kernel(function: Function) -> Function:
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     except RuntimeError:  # nowhere to write a cache
-        return cast(Function, numba.njit(nogil=True, error_model="numpy")(function))
+        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
     finally:
         config.CACHE_DIR = theirs

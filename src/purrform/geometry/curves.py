@@ -22,7 +22,7 @@ def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
 
 def lookup(values: Floats, index: Floats) -> Floats:
     """Linear interpolation of rows at fractional indices, with the ends held."""
-    index = np.clip(index, 0, len(values) - 1)
+    index = np.minimum(np.maximum(index, 0), len(values) - 1)
     low = index.astype(np.intp)
     share = (index - low).reshape(index.shape + (1,) * (values.ndim - 1))
     first = values[low]
@@ -51,4 +51,7 @@ def turned(vectors: Floats, heading: Floats) -> Floats:
     """Plan vectors (left, forward) as (x, z); a negated heading goes the other way."""
     sin, cos = np.sin(heading), np.cos(heading)
     left, forward = vectors[..., 0], vectors[..., 1]
-    return np.stack([left * cos + forward * sin, forward * cos - left * sin], axis=-1)
+    x = left * cos + forward * sin
+    result = np.empty((*x.shape, 2))
+    result[..., 0], result[..., 1] = x, forward * cos - left * sin
+    return result

@@ -52,7 +52,7 @@ def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0)
 
 def saturate(values: Floats, limit: float) -> Floats:
     """Nearly `values` where they are small, and never beyond the limit either way."""
-    return limit * np.tanh(values / limit)
+    return np.asarray(limit * np.tanh(values / limit))
 
 
 def runs(mask: Bools) -> Ints:

@@ -42,5 +42,6 @@ def launch(start: float, speed: float, apex: float, drop: float) -> Leap:
         falls = np.array([apex, apex + drop]) - 0.5 * np.sin(tilts)
         climb, sink = speeds = np.sqrt(2 * np.maximum(falls, 0.06))
         tilts = np.minimum(0.62 * np.arctan2(speeds, max(speed, 0.8)), 0.75)
+        tilts[0] *= min(1.0, climb / sink) ** 2  # a drop is dived into, not reared for
     duration = float(climb + sink)
     return Leap(start, start + speed * duration, duration, float(climb), (tilts[0], tilts[1]))

@@ -49,7 +49,7 @@ def plan_body(
 
     points = trunk.masses(build)
     body = np.column_stack([trunk.heading, trunk.tilt(build)])
-    goals = np.zeros((len(points), g.WIDTH))
+    goals = np.zeros((len(points), g.WIDTH), order="F")
     for leg, paw in enumerate(paws):
         girdle = leg % 2
         duck(paw, (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle])

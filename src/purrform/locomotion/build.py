@@ -33,6 +33,8 @@ class Build:
     reach: Floats  # (4,), from the top of each leg to the ball of its paw
     rolling: Floats  # (4, rolls, 2): the ball, up and forward of its print, at each of `ROLLS`
     neck: float  # length
+    neck_ahead: float  # how far its base is ahead of the front girdle
+    chest_pitches: Floats  # at each of `spine.ARCHES`
     tables: Tables
 
 
@@ -82,18 +84,21 @@ def measure(rig: Rig) -> Build:
         ),
         soles=soles.astype(float),
     )
+    neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
     return Build(
         size=size,
         beat=math.sqrt(size / GRAVITY),
         span=float(girdles[1, 2] - girdles[0, 2]),
         heights=girdles[:, 1],
-        spans=spans[:, len(spine.BENDS) // 2],
+        spans=spans[:, straight],
         sockets=(tops - own)[:, 0],
         stance=(balls - own)[:, ::2],
         reach=tables.bones.sum(axis=1),
         rolling=np.stack([_rolling(sole) for sole in soles]),
-        neck=float(lengths(rest[anatomy.head] - rest[(*anatomy.neck, anatomy.head)[0]])),
+        neck=float(lengths(rest[anatomy.head] - neck_base)),
+        neck_ahead=float(neck_base[2] - girdles[1, 2]),
+        chest_pitches=poses[:, straight, -1, 1],
         tables=tables,
     )
 

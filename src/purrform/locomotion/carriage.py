@@ -11,6 +11,7 @@ from purrform.locomotion.gaits import Blend
 from purrform.locomotion.masses import Trunk
 from purrform.locomotion.route import FRONT, HIND, Route
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.spine import ARCHES
 from purrform.locomotion.whims import Whims
 
 # Rows: standing, walk, trot, gallop, jump.
@@ -68,9 +69,11 @@ def _head(
 
     slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / build.span)
     slope = smooth(slope, 0.35 * BEAT)
-    bounce = trunk.heights[:, FRONT] - smooth(trunk.heights[:, FRONT], 0.9 * BEAT)
+    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt(build)
+    base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.1 * build.neck) * np.sin(dip)
+    bounce = base - smooth(base, 0.9 * BEAT)
     # The neck gives back most of the chest's bounce, so that the head glides.
-    give = saturate(0.8 * bounce * (1 - 0.75 * trunk.jumping) / build.neck, 0.45)
+    give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(build.neck, 0.1), 0.6)
     nod = idle * (0.13 * whims.glance[:, 1] - 0.02 * whims.breath)
     goals[:, g.NECK] = chest + 0.55 * look
     goals[:, g.NECK + 1] = moods @ _NECK_DOWN - 0.7 * slope + give + 0.5 * nod

@@ -1,5 +1,6 @@
 """Where each paw stands."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,10 +41,11 @@ class Steps:
 
 
 def footprints(
-    build: Build, route: Route, shares: Floats, ground: Ground, leg: int, swings: Swings
+    build: Build, route: Route, shares: Floats, ground: Ground, leg: int, legs: Sequence[Swings]
 ) -> Steps:
     """Put each print where its girdle will be halfway through the stance, or where it stands."""
     girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    swings, partner = legs[leg], legs[(leg + 2) % 4]
     travel = np.ascontiguousarray(route.travel[:, girdle])
     downs = np.concatenate([[0.0], swings.lands])
     ups = np.concatenate([swings.lifts, [route.duration]])
@@ -51,12 +53,15 @@ def footprints(
     ticks = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
     standing = np.zeros(len(ticks), bool)
     resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - 1.5)
-    stance = np.searchsorted(swings.lands, resting)
-    ticks[stance], standing[stance] = resting * BEAT, True
+    rests = np.searchsorted(swings.lands, resting)
+    ticks[rests], standing[rests] = resting * BEAT, True
     over = lookup(travel, ticks)
+    last_of_pair = np.searchsorted(partner.lands, downs) == np.searchsorted(
+        partner.lands, ticks * TICK
+    )
 
     heading = lookup(route.girdle_headings[:, girdle], ticks)
-    place = _place(build, route, Blend(lookup(shares, ticks)), ticks, leg, standing)
+    place = _place(build, route, Blend(lookup(shares, ticks)), ticks, leg, standing, last_of_pair)
     # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
     last = _tick_of(travel, over[:-1] + _STRETCH) * TICK
     first = _tick_of(travel, over[1:] - _STRETCH) * TICK
@@ -83,7 +88,13 @@ def _tick_of(travel: Floats, distance: Floats) -> Floats:
 
 
 def _place(
-    build: Build, route: Route, blend: Blend, ticks: Floats, leg: int, standing: Bools
+    build: Build,
+    route: Route,
+    blend: Blend,
+    ticks: Floats,
+    leg: int,
+    standing: Bools,
+    last_of_pair: Bools,
 ) -> Floats:
     """Each print as (left, forward) of its girdle."""
     girdle, side = leg % 2, 1 - 2 * (leg // 2)
@@ -93,6 +104,8 @@ def _place(
     left, forward = build.stance[leg]
     track = abs(left) + moving * (blend.of("track")[:, girdle] - abs(left))
     forward = forward + moving * blend.of("lead")[:, girdle]
+    # Only a toy stops with its paws exactly side by side: the later of a pair lands a bit short.
+    forward[1:] -= 0.07 * (standing[1:] & last_of_pair[1:])
 
     # Stepping sideways, the paws spread, and the outer one crosses well ahead of the inner one.
     sidling = np.where(standing, 0.0, velocity[:, 0] / (speed + 0.03))
@@ -102,7 +115,7 @@ def _place(
 
     pull = lookup(route.acceleration, ticks) * np.where(standing, 0.0, 1.0)[:, None]
     brace = np.clip(pull * [LEAN, 0.25], [-0.4, -0.1], [0.4, 0.1])
-    return np.column_stack([side * track, forward]) - brace
+    return np.asarray(np.column_stack([side * track, forward]) - brace)
 
 
 def _surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floats, Floats, Floats]:
@@ -118,7 +131,7 @@ def _surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floa
 
 
 def _is_sound(ground: Ground, points: Floats, yaws: Floats, level: Floats) -> Bools:
-    """Whether paws lie on one flat surface, clear of walls and near the level that the body is on."""
+    """Whether paws lie on one flat surface, clear of walls and near the body's own level."""
     heights, pitch, roll, gap = _surface(ground, points, yaws)
     yaws = np.broadcast_to(yaws, len(points))
     plane = heights[:, None] + np.tan(np.column_stack([roll, -pitch])) @ _ELBOW_ROOM.T

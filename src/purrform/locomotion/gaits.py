@@ -40,7 +40,7 @@ class Gait:
 
 WALK = Gait(
     "walk",
-    phases=(0.0, 0.24, 0.5, 0.74),
+    phases=(0.14, 0.38, 0.64, 0.88),
     speeds=(0.04, 0.13, 0.27, 0.40, 0.55, 0.75),
     periods=(9.0, 6.8, 5.2, 4.4, 3.7, 3.05),
     duties=(0.76, 0.70, 0.65, 0.62, 0.59, 0.55),
@@ -149,7 +149,7 @@ def _hysteresis(speed: Floats, band: tuple[float, float], above: bool) -> Bools:
 def blend(route: Route, labels: Ints) -> Floats:
     """Shares of each label at each tick: a change takes about two strides."""
     each = np.eye(len(_PHASES))
-    return in_chunks(lambda w: smooth(each[labels[w]], 1.1 * BEAT), route.seams, 5 * BEAT)
+    return in_chunks(lambda w: smooth(each[labels[w]], 1.7 * BEAT), route.seams, 7 * BEAT)
 
 
 def rhythm(route: Route, shares: Floats, window: slice) -> tuple[Floats, Floats, Floats]:

@@ -1,19 +1,22 @@
 """The body in a jump: crouch, rise, drive, stretch, tuck, reach and absorb."""
 
+import functools
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline, PchipInterpolator
+from scipy.interpolate import CubicSpline
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.filters import ease
+from purrform.geometry.filters import ease, smooth
 from purrform.locomotion.ballistics import Leap
+from purrform.locomotion.chunks import BEAT
 
 PREPARE, RECOVER = 4.0, 4.5  # beats before and after a flight that the body feels it
 _STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # beats by which the right paws follow the left
 # How far above their standing heights the hips leave the ground and the shoulders meet it.
 _LEAVING, _MEETING = 0.04, -0.02
+_HARDEST = 7.0  # g
 
 # Paws in the air, hind then front: share of the swing, radians ahead of the body's own
 # downward line, and share of the leg's length.
@@ -44,12 +47,14 @@ class Flight:
     @property
     def lifts(self) -> Floats:
         rear = max(0.5 * self.contact, min(0.9, 1.7 * self.leap.tilts[0] / self.leap.climb))
-        return self.leave - np.array([0.0, rear, 0.0, rear]) - _STAGGER[[2, 3, 0, 1]]
+        return np.asarray(self.leave - np.array([0.0, rear, 0.0, rear]) - _STAGGER[[2, 3, 0, 1]])
 
     @property
     def lands(self) -> Floats:
         late = max(0.3, min(0.9, 1.6 * self.leap.tilts[1] / max(self.sink, 0.3)))
-        return self.land + np.array([late, 0.0, late, 0.0]) + _STAGGER * min(1.0, self.contact)
+        return np.asarray(
+            self.land + np.array([late, 0.0, late, 0.0]) + _STAGGER * min(1.0, self.contact)
+        )
 
     @property
     def last_stances(self) -> Floats:
@@ -69,7 +74,7 @@ class Flight:
         """Radians nose up, in the air."""
         u = np.clip((times - self.leave) / (self.land - self.leave), -0.1, 1.1)
         up, down = self.leap.tilts
-        return up - (up + down) * (0.45 * u + 0.55 * ease(u))
+        return np.asarray(up - (up + down) * (0.45 * u + 0.55 * ease(u)))
 
     def heights(self, times: Floats, span: float, before: Floats, after: Floats) -> Floats:
         """Hips and shoulders above their standing heights over level 0, (times, 2).
@@ -89,7 +94,9 @@ class Flight:
         def flying(when: Floats) -> Floats:
             elapsed = when - self.leave
             middle = start + climb * elapsed - elapsed**2 / 2
-            return middle[:, None] + np.outer(np.sin(self.tilt(when)), [-span / 2, span / 2])
+            return np.asarray(
+                middle[:, None] + np.outer(np.sin(self.tilt(when)), [-span / 2, span / 2])
+            )
 
         heights = flying(times)
         ends = ((self.leave, -1.0, before, (1.15, 0.75)), (self.land, 1.0, after, (0.85, 1.0)))
@@ -102,38 +109,45 @@ class Flight:
         return heights
 
     def arch(self, times: Floats) -> Floats:
-        """The spine: gathered to push, stretched on the way up, gathered again to land."""
+        """The spine: gathered to push, stretched on the way up, gathered again to land. By tick."""
         air = self.land - self.leave
         keys = [
             (self.leave - PREPARE, 0.0),
-            (self.leave - 0.3 - 0.55 * self.contact, 0.6),
-            (self.leave + 0.1 * air, -0.55),
+            (self.leave - 0.3 - 0.55 * self.contact, 0.75),
+            (self.leave + 0.1 * air, -0.75),
             (self.leave + 0.5 * air, -0.1),
             (self.land, 0.12),
-            (self.land + 0.85, 0.65),
+            (self.land + 0.85, 0.75),
             (self.land + RECOVER - 2, 0.0),
         ]
         when, arch = np.array(keys).T
-        curve: Floats = PchipInterpolator(when, arch)(np.clip(times, when[0], when[-1]))
-        return curve
+        return smooth(np.interp(times, when, arch), 0.16 * BEAT)
 
 
 def _absorb(elapsed: Floats, height: Floats, falling: Floats, low: Floats) -> Floats:
     """Bring falling girdles smoothly to rest at `low`. Run backwards, it is the push."""
     depth = np.maximum(height - low, 0.05)
-    duration = np.minimum(2.3 * depth / np.maximum(falling, 1e-3), 1.5)
+    # A deeper fall is taken over more depth, so that it never jolts by more than `_HARDEST`.
+    depth = np.maximum(depth, np.maximum(falling, 0.0) ** 2 / (2 * _HARDEST))
+    duration = np.minimum(2.15 * depth / np.maximum(falling, 1e-3), 1.5)
     u = np.minimum(elapsed[:, None] / duration, 1.0)
     heights: Floats = height - depth * ease(u) - falling * duration * u * (1 - u) ** 2
     return heights
 
 
-def paw_path(leg: int, length: float, first: Floats, last: Floats) -> CubicSpline:
-    """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
+@functools.cache
+def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
+    """Each key's share of the swing, its unit (up, forward), and a spline of the keys' weights."""
     shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
     # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
     late = leg // 2
     shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
-    left = first[0] + shares * (last[0] - first[0])
-    keys = np.column_stack([left, -np.cos(angles), np.sin(angles)])
-    keys[:, 1:] *= length * extents[:, None]
-    return CubicSpline([0.0, *shares, 1.0], np.vstack([first, keys, last]), bc_type="clamped")
+    weights = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
+    return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], weights
+
+
+def paw_path(leg: int, length: float, first: Floats, last: Floats, u: Floats) -> Floats:
+    """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
+    shares, places, weights = _paw_keys(leg)
+    keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
+    return weights(u) @ np.vstack([first, keys, last])

@@ -126,7 +126,8 @@ def _filter(curve: Floats, progress: Floats, ground: Ground) -> tuple[Floats, Fl
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
-    arc, berth = arc_length(curve), np.zeros(len(curve))
+    arc = arc_length(curve)
+    berth: Floats = np.zeros(len(curve))
     for index in range(_PASSES):
         grid = _grid(arc[-1])
         curve, berth = resample(grid, arc, curve), np.interp(grid, arc, berth)
@@ -142,12 +143,16 @@ def _filter(curve: Floats, progress: Floats, ground: Ground) -> tuple[Floats, Fl
 
 
 def _unsway(curve: Floats) -> Floats:
-    sigma = _COARSE / NODE
-    coarse = smooth_pinned(curve, sigma)
+    # So wide a blur loses nothing on far fewer points, and costs much less there.
+    nodes = np.arange(len(curve), dtype=float)
+    few = np.linspace(0, nodes[-1], len(curve) // 5 + 2)
+    sigma = _COARSE / NODE / max(few[1], 1.0)
+    coarse = smooth_pinned(lookup(curve, few), sigma)
     coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink
-    strays = spread(lengths(coarse - curve), 1.5 * sigma)
+    strays = spread(lengths(coarse - lookup(curve, few)), 1.5 * sigma)
     share = smooth(ease(strays, _SWAY[1], _SWAY[0]), 0.6 * sigma)
-    return curve + share[:, None] * (coarse - curve)
+    blended = resample(nodes, few, np.column_stack([coarse, share]))
+    return curve + blended[:, 2:] * (blended[:, :2] - curve)
 
 
 def _polish(nodes: Floats) -> Floats:

@@ -38,7 +38,9 @@ class Trunk:
     jumping: Floats  # how far a jump has taken over
 
     def span(self, build: Build) -> Floats:
-        return np.interp(self.arch, ARCHES, build.spans) * np.sinc(self.bend / (2 * np.pi))
+        return np.asarray(
+            np.interp(self.arch, ARCHES, build.spans) * np.sinc(self.bend / (2 * np.pi))
+        )
 
     def tilt(self, build: Build) -> Floats:
         """Radians nose up."""
@@ -51,7 +53,9 @@ class Trunk:
         level = half * np.cos(tilt)
         arm = [level * np.sin(self.heading), half * np.sin(tilt), level * np.cos(self.heading)]
         centre = np.column_stack([self.middle[:, 0], self.heights.mean(axis=1), self.middle[:, 1]])
-        return centre[:, None] + np.array([[-1.0], [1.0]]) * np.column_stack(arm)[:, None]
+        return np.asarray(
+            centre[:, None] + np.array([[-1.0], [1.0]]) * np.column_stack(arm)[:, None]
+        )
 
 
 def carry_trunk(

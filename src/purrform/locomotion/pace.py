@@ -149,7 +149,7 @@ def _reachable(limit: Floats, effort: Floats) -> Floats:
     gain, loss = 2 * _SPEED_UP * along, 2 * _BRAKE * along
     squared = np.minimum.accumulate(limit**2 - gain) + gain
     squared = np.minimum.accumulate((squared + loss)[::-1])[::-1] - loss
-    return np.sqrt(np.maximum(squared, 0.0))
+    return np.asarray(np.sqrt(np.maximum(squared, 0.0)))
 
 
 def _repay(waits: Floats, late: Floats, keep_last: bool) -> Floats:

@@ -24,6 +24,7 @@ CURL = Spring(rate=9.5, damping=0.62)
 _UNCURL = 0.55  # share of the swing at which the paw is told to open
 _TOE_ROLL = (0.75, 0.7)  # radians that the hind and front heels have risen by lift-off
 _TOE_CURL = (0.75, 0.55)  # radians
+_AROUND = np.array([[-TICK], [0.0], [TICK]])
 _GRID = np.linspace(0, 1, 129)
 
 
@@ -71,7 +72,7 @@ def move_paw(
     downs = np.concatenate([[-np.inf], steps.lands[: begun[-1]]])[begun]
     lifts = np.concatenate([[-np.inf], steps.lifts[: begun[-1] + 1], [np.inf]])
     swinging = times < downs
-    goals = np.zeros((len(times), g.LEG_WIDTH))
+    goals = np.zeros((len(times), g.LEG_WIDTH), order="F")
     spot, floor = steps.points[begun], steps.heights[begun]
     goals[:, g.PAW : g.PAW + 3] = steps.attitudes[begun]
 
@@ -138,14 +139,12 @@ def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: F
         (steps.points[own], steps.lifts[own]),
         (steps.points[own + 1], steps.lands[own]),
     ):
-        before, at, after = (
-            _seen_from_girdle(route, girdle, points, times + by) for by in (-TICK, 0.0, TICK)
-        )
+        before, at, after = _seen_from_girdle(route, girdle, points, times + _AROUND)
         ends.append(at[local])
         drifts.append(((after - before) / (2 * TICK) * duration)[local])
     leaving = carry_on(u, lengths(drifts[0]), blend.of("follow_through")[:, girdle])
     arriving = carry_on(1 - u, lengths(drifts[1]), blend.of("reach")[:, girdle])
-    relative = ends[0] + ease(u)[:, None] * (ends[1] - ends[0])
+    relative: Floats = ends[0] + ease(u)[:, None] * (ends[1] - ends[0])
     relative += leaving[:, None] * drifts[0] - arriving[:, None] * drifts[1]
     return relative
 
@@ -163,7 +162,7 @@ def _clearance(
 
 
 def duck(paw: Paw, headroom: Floats) -> None:
-    """Swing lower under a lowered body. `headroom` is the girdle's height as a share of its usual."""
+    """Swing lower under a lowered body. `headroom` is 1 at the girdle's standing height."""
     spared = paw.lift * np.clip(1.9 * (0.9 - headroom), 0.0, 0.75)
     paw.goals[:, g.BALL + 1] -= spared
 
@@ -187,7 +186,7 @@ def fly(
             _into_body(ball[[end, end]] - mass[pair], body[pair])
             for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
         ]
-        path = paw_path(leg, float(build.reach[leg]), ends[0][0], ends[1][0])(u)
+        path = paw_path(leg, float(build.reach[leg]), ends[0][0], ends[1][0], u)
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, lengths(drift), np.array(0.22)), drift)
@@ -202,6 +201,7 @@ def fly(
         under = np.maximum(under, min(before, after))
         under = under + (envelope(under, 0.2 * BEAT) - under) * ease(np.minimum(u, 1 - u), 0.0, 0.1)
         under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
+        under += 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03)
         paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
         # Hind legs trail straight; front paws fold as in any other swing.
         if leg % 2 == 0:

@@ -35,10 +35,8 @@ def plan_locomotion(
     flights = [_timed(leap, pace) for leap in jumps]
     labels = gaits.choose(route)
     shares = gaits.blend(route, labels)
-    steps = tuple(
-        footprints(build, route, shares, ground, leg, swings)
-        for leg, swings in enumerate(schedule(route, shares, flights))
-    )
+    swings = schedule(route, shares, flights)
+    steps = tuple(footprints(build, route, shares, ground, leg, swings) for leg in range(4))
     goals = in_chunks(
         lambda window: body.plan_body(build, route, shares, ground, steps, flights, window),
         route.seams,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import ahead, b_spline, lengths, turned
+from purrform.geometry.curves import ahead, b_spline, lengths, lookup, turned
 from purrform.geometry.filters import saturate, smooth
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
 from purrform.locomotion.line import Line
@@ -64,12 +64,12 @@ def _chunk(nodes: Floats, places: Floats, span: float) -> Floats:
     middle, heading = here[:, :2], here[:, 2]
 
     def heading_at(distance: float | Floats) -> Floats:
-        return b_spline(nodes[:, 2:], places + distance / NODE)[:, 0]
+        return lookup(nodes[:, 2], places + distance / NODE)
 
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
     ends = np.array([-0.5, 0.5]) * span
-    bends = np.column_stack([heading_at(end) - heading for end in ends])
-    bends = smooth(saturate(bends, _HALF_BEND), 0.25 * BEAT)
+    turns = np.column_stack([heading_at(end) - heading for end in ends])
+    bends = smooth(saturate(turns, _HALF_BEND), 0.25 * BEAT)
     headings = heading[:, None] + bends
     girdles = middle[:, None] + ends[:, None] * ahead(heading[:, None] + bends / 2)
 

@@ -23,7 +23,7 @@ from purrform.locomotion.route import Route
 
 _MARGIN = 16  # beats seen beyond an anchor
 _FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other
-_SEAM_PHASE = 0.137  # any phase would do at which no gait has a paw exactly in mid-swing
+_SEAM_PHASE = 0.061  # any phase would do at which no gait has a paw exactly in mid-swing
 _FIRST_STEP = 0.35  # beats from setting off to the middle of the first swing
 _SETTLED = 0.2  # a paw that lands with less than this left to go lands where it will stand
 _BRIEF = 0.16  # beats: the shortest stance

@@ -40,7 +40,7 @@ def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
 
     def moments(stream: int, gaps: tuple[float, float]) -> Floats:
         when = dice[stream].uniform(*gaps, int(duration / gaps[0]) + 1).cumsum() - 0.8 * gaps[0]
-        return when[when < duration - 3]
+        return np.asarray(when[when < duration - 3])
 
     def pulses(stream: int, gaps: tuple[float, float], rise: float, fall: float) -> Floats:
         when = np.concatenate([[-np.inf], moments(stream, gaps)])

@@ -28,7 +28,7 @@ def refuse_endless(paths: Sequence[Path], build: Build) -> None:
         # Ten samples a second leave out a tracker's jitter; few samples are all kept.
         if len(times) > 1000:
             plan = resample(np.linspace(0, times[-1], max(1000, int(10 * times[-1]))), times, plan)
-        seconds += times[-1] / path.speed
+        seconds += min(float(times[-1]) / path.speed, 1e12)
         distance += arc_length(plan)[-1]
     if seconds > LONGEST + _STANDS:
         raise _too_long(f"lasts {seconds / 60:,.0f} minutes", "Raise --speed, or use less of it")

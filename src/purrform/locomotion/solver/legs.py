@@ -31,6 +31,7 @@ PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to a stop
 _BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
 _FLATTEST = (1.2, 0.95)  # radians from upright that a planted hind and front foot may lie back
+_GIVE = 0.002  # how far a pad may press into the ground
 _DOWN = (0.0, -1.0, 0.0)
 
 
@@ -48,12 +49,12 @@ def _from_examples(examples: Floats, angle: float, extent: float) -> tuple[float
 
 
 @routine
-def _plane(girdle: Turn, line: Vector) -> tuple[Turn, float]:
-    """A frame that hangs along `line`, hinged as near the girdle's X as it can be; and its angle."""
+def _plane(girdle: Turn, line: Vector) -> Turn:
+    """A frame that hangs along `line`, hinged as near the girdle's X as it can be."""
     local = unit(rotate(inverse(girdle), line))
     angle = math.atan2(local[2], -local[1])
     swung = attitude(0.0, -angle, 0.0)
-    return multiply(girdle, multiply(between(rotate(swung, _DOWN), local), swung)), angle
+    return multiply(girdle, multiply(between(rotate(swung, _DOWN), local), swung))
 
 
 @routine
@@ -110,7 +111,7 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
     side = 1.0 if leg < 2 else -1.0
-    plane = _plane(girdle, add(ball, top, -1.0))[0]
+    plane = _plane(girdle, add(ball, top, -1.0))
     toes_left = rotate(attitude(goal[g.PAW], 0.0, 0.0), (1.0, 0.0, 0.0))
     swivel = -0.5 * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
     swivel += side * (0.0 if front else 0.45) * max(0.0, 0.85 - distance / whole)
@@ -140,17 +141,15 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
 
 @routine
 def solve_leg(tables: Tables, goal: Floats, pose: Pose, leg: int) -> None:
-    """`goal` is the leg's own block. A swinging paw is lifted if its toes would catch."""
+    """`goal` is the leg's own block. A paw is lifted if its toes would catch."""
     ball, toes = vector_at(goal, g.BALL), tables.legs[leg, TOES]
     for _ in range(3):
         _reach(tables, pose, leg, goal, ball)
-        if goal[g.AIR] <= 0.0:
-            return
         up = rotate(inverse(turn_of(pose.turns[toes])), (-goal[g.SLOPE], 1.0, -goal[g.SLOPE + 1]))
         lowest = 0.0
         for point in range(tables.soles.shape[1]):
             lowest = min(lowest, dot(up, vector_at(tables.soles[leg, point], 0)))
-        sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest
+        sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest - _GIVE
         if sunk <= 1e-5:
             return
-        ball = (ball[0], ball[1] + sunk * min(1.0, 20 * goal[g.AIR]), ball[2])
+        ball = (ball[0], ball[1] + sunk, ball[2])
