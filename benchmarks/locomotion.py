@@ -56,7 +56,7 @@ def report(seconds: float, repeats: int) -> None:
     total = planning + posing
     print(
         f"{seconds:4.0f} s: plan {planning:.3f} s + pose {posing:.3f} s = {total:.3f} s, "
-        f"{total / peer:.1f} x the peer; peak {memory:.0f} MB, {memory / peer_memory:.1f} x the peer"
+        f"{total / peer:.1f} x the peer; peak {memory:.0f} MB, {memory / peer_memory:.1f} x"
     )
 
 

@@ -82,13 +82,21 @@ def test_wanders_with_jumps_are_sound(seed):
 
 
 @pytest.mark.parametrize("speed", [0.5, 1.5, 3.5])
-def test_ramps_are_climbed_with_paws_on_them_and_the_body_pitched(speed):
+def test_the_playrooms_ramps_are_crossed_with_paws_on_them(speed):
     seen = Measured(planned(corners([(0, -1), (0, 8)], speed), STAGES["playroom"]))
     assert seen.faults() == {}
     assert flights(seen) == []
-    nose_up, z = (seen.chest - seen.hips)[:, 1], seen.hips[:, 2]
-    assert nose_up[(z > 1.6) & (z < 2.4)].mean() > 0.02
-    assert nose_up[(z > 4.2) & (z < 5.0)].mean() < -0.04
+
+
+@pytest.mark.parametrize("speed", [0.5, 1.5, 3.5])
+def test_the_body_pitches_with_a_slope(speed):
+    hill = Stage((Block(0, 3, 4, 2, 0.0, 1.0), Block(0, 7, 4, 2, 1.0, 0.0)))
+    curve = corners([(0, -1), (0, 11)], speed)
+    seen, level = Measured(planned(curve, hill)), Measured(planned(curve))
+    assert seen.faults() == {}
+    nose_up, z = (seen.chest - seen.hips - level.chest + level.hips)[:, 1], seen.hips[:, 2]
+    assert nose_up[(z > 2) & (z < 4)].mean() > 0.04
+    assert nose_up[(z > 6) & (z < 8)].mean() < -0.04
 
 
 @pytest.mark.parametrize("speed", [0.5, 2.5])

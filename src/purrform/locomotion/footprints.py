@@ -50,15 +50,14 @@ def footprints(
     downs = np.concatenate([[0.0], swings.lands])
     ups = np.concatenate([swings.lifts, [route.duration]])
     halfway = (lookup(travel, downs * BEAT) + lookup(travel, ups * BEAT)) / 2
-    ticks = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
+    ticks: Floats = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
     standing = np.zeros(len(ticks), bool)
     resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - 1.5)
     rests = np.searchsorted(swings.lands, resting)
     ticks[rests], standing[rests] = resting * BEAT, True
     over = lookup(travel, ticks)
-    last_of_pair = np.searchsorted(partner.lands, downs) == np.searchsorted(
-        partner.lands, ticks * TICK
-    )
+    followed = np.searchsorted(partner.lands, np.array([downs, ticks * TICK]))
+    last_of_pair = followed[0] == followed[1]
 
     heading = lookup(route.girdle_headings[:, girdle], ticks)
     place = _place(build, route, Blend(lookup(shares, ticks)), ticks, leg, standing, last_of_pair)

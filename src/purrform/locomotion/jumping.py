@@ -150,4 +150,5 @@ def paw_path(leg: int, length: float, first: Floats, last: Floats, u: Floats) ->
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
     shares, places, weights = _paw_keys(leg)
     keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
-    return weights(u) @ np.vstack([first, keys, last])
+    path: Floats = weights(u) @ np.vstack([first, keys, last])
+    return path

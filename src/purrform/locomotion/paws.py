@@ -79,7 +79,7 @@ def move_paw(
     # The heel rises through the last third of a stance, more before a long step than a short one.
     strides = lengths(np.diff(steps.points[: begun[-1] + 2], axis=0))
     hurry = np.clip((steps.lands[: len(strides)] - steps.lifts[: len(strides)]) / 1.3, 0.0, 1.0)
-    vigour = np.concatenate([[0.0], hurry * np.clip(np.sqrt(strides / 1.5), 0.5, 1.0), [0.0]])
+    vigour = np.concatenate([[0.0], hurry * np.clip(np.sqrt(strides / 1.5), 0.6, 1.0), [0.0]])
     ups = lifts[begun + 1]
     stance = np.clip(ups - downs, TICK, 3.0)
     peel = np.clip(1 - (ups - times) / (0.36 * stance), 0, 1)
@@ -118,7 +118,7 @@ def move_paw(
     slope = np.column_stack([np.tan(bank) / np.cos(pitch), -np.tan(pitch)])
     goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, goals[:, g.PAW])
     under = floor + clearance + np.einsum("ti,ti->t", slope, offset)
-    goals[:, g.FLOOR] = under + 0.3 * np.minimum(lift, 0.12)
+    goals[:, g.FLOOR] = under + 0.6 * np.minimum(lift, 0.07)
     goals[:, g.PAW + 1] += roll
 
     middles = (steps.lifts + steps.lands)[max(0, begun[0] - 2) : begun[-1] + 1] / 2
