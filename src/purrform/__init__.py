@@ -15,14 +15,15 @@ if TYPE_CHECKING:
     from purrform.rig.model import Rig
     from purrform.rig.skeleton import Motion
     from purrform.stage.ground import Block, Stage
-    from purrform.take.document import Jump, Take
+    from purrform.take.document import Take
+    from purrform.take.paths import Jump
     from purrform.take.plan import Plan, plan
     from purrform.wand.reading import curve_from_points, read_curve
     from purrform.wand.recording import Recording
 
 _HOMES = {
     "Block": "stage.ground.Block",
-    "Jump": "take.document.Jump",
+    "Jump": "take.paths.Jump",
     "Motion": "rig.skeleton.Motion",
     "Plan": "take.plan.Plan",
     "PurrformError": "errors.PurrformError",

@@ -1,5 +1,29 @@
-"""The one error that callers are expected to catch."""
+"""The one error that callers are expected to catch, and checks that raise it."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from numbers import Real
 
 
 class PurrformError(Exception):
     """Bad input or a missing facility. The message names the place, the cause and the remedy."""
+
+
+def require_positive(what: str, value: float) -> None:
+    if not (isinstance(value, Real) and math.isfinite(value) and value > 0):
+        raise PurrformError(f"{what} must be a number above 0, not {value!r}.")
+
+
+def require_within(what: str, value: float, low: float, high: float) -> None:
+    if not (isinstance(value, Real) and low <= value <= high):
+        raise PurrformError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}.")
+
+
+def require_known(kind: str, name: object, valid: Iterable[str]) -> None:
+    names = list(valid)
+    if name not in names:
+        close = difflib.get_close_matches(str(name)[:100], names, n=1)
+        guess = f" Did you mean {close[0]}?" if close else ""
+        choices = f"Choose from {', '.join(names)}." if names else "There are none yet."
+        raise PurrformError(f"There is no {kind} {name!r}.{guess} {choices}")

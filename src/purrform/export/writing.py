@@ -4,8 +4,8 @@ from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
+from purrform.atomic import check_writable, replacing
 from purrform.errors import PurrformError
-from purrform.export.atomic import check_writable, replacing
 from purrform.export.glb import write_glb
 from purrform.export.keys import DEFAULT_FPS, Progress, pose_keys
 from purrform.take.plan import Plan

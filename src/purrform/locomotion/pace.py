@@ -9,9 +9,11 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import envelope, runs
+from purrform.locomotion.actions import Cue
 from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.line import Line
+from purrform.locomotion.manner import Manner
 
 TOP_SPEED = 4.7
 _SPEED_UP, _BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
@@ -34,7 +36,7 @@ class Pace:
     delays: Floats  # (places, 2): the wand's time, and beats lost to the animal's limits
 
 
-def pace(line: Line, leaps: Sequence[Leap]) -> Pace:
+def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner) -> Pace:
     """Time a line chunk by chunk. The state handed on is one speed."""
     count = len(line.times)
     edges = np.unique(np.minimum(line.seams, count - 1)).tolist()
@@ -48,7 +50,7 @@ def pace(line: Line, leaps: Sequence[Leap]) -> Pace:
     for first, last in pairwise(edges):
         seen = slice(first, min(last + _LOOK, count - 1) + 1)
         own = last - first
-        speeds, took, lost = _speeds(line, leaps, seen, spent, rests[seen], speed)
+        speeds, took, lost = _speeds(line, leaps, manner, seen, spent, rests[seen], speed)
         waits = rests[first : last + 1].copy()
         if last < count - 1:
             waits[-1] = np.nan  # the next chunk's
@@ -111,13 +113,20 @@ def _standing_place(node: int, leaps: Sequence[Leap], rests: Floats) -> int:
 
 
 def _speeds(
-    line: Line, leaps: Sequence[Leap], nodes: slice, spent: Floats, rests: Floats, entry: float
+    line: Line,
+    leaps: Sequence[Leap],
+    manner: Manner,
+    nodes: slice,
+    spent: Floats,
+    rests: Floats,
+    entry: float,
 ) -> tuple[Floats, Floats, Floats]:
     """Speed at each node; and for each cell, the time taken and the part of it that is delay."""
     distance, turn, effort = line.efforts(nodes)
     wanted = spent[nodes.start : nodes.stop - 1]
     spin = np.interp(distance / effort, [0.5, 0.95], _SPIN)
-    least = np.maximum.reduce([distance / TOP_SPEED, turn / spin, np.sqrt(distance * turn / _GRIP)])
+    top = np.minimum(manner.fastest(line.times[nodes][1:]), TOP_SPEED)
+    least = np.maximum.reduce([distance / top, turn / spin, np.sqrt(distance * turn / _GRIP)])
     slowness = np.maximum(np.maximum(wanted, least) / effort, 1 / TOP_SPEED)
     slowness = np.concatenate([slowness[:1], slowness, slowness[-1:]])
     limit = 2 / (slowness[:-1] + slowness[1:])

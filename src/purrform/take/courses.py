@@ -2,16 +2,21 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
+from purrform.layers.clips import Place
+from purrform.locomotion.actions import Cue
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.leaps import Wish
-from purrform.take.document import Jump, Path
+from purrform.locomotion.manner import Manner
+from purrform.locomotion.style import GAIT_NAMES
+from purrform.take.paths import Action, Jump, Path
 from purrform.wand.gestures import find_hops
 
 _SPLICE = 2.0  # hip heights at the end of a path in which the wand is only starting or stopping
@@ -19,40 +24,92 @@ _SLOWEST_LINK = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
-    """A curve in the animal's units: beats and hip heights."""
+class Clock:
+    """When each sample of one path comes in a course."""
 
+    path: Path
     times: Floats
+
+    def of(self, seconds: float | Floats) -> Floats:
+        """The course's time for some of the recording's."""
+        return np.asarray(np.interp(seconds, self.path.recording.times, self.times))
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """Paths joined into one curve, in the animal's units: beats and hip heights."""
+
+    clocks: dict[int, Clock]  # by the path's number in the take
     points: Floats  # (samples, 2), x and z
-    anchors: Floats  # times at which chunks start; each path has its own
-    wishes: tuple[Wish, ...]
+    build: Build
+
+    @cached_property
+    def times(self) -> Floats:
+        return np.concatenate([clock.times for clock in self.clocks.values()])
+
+    @property
+    def anchors(self) -> Floats:
+        """When each chunk starts, and the last one ends. Each path has its own chunks."""
+        starts = []
+        for clock in self.clocks.values():
+            chunk, end = CHUNK * self.build.beat * clock.path.speed, clock.path.recording.times[-1]
+            starts.append(clock.of(np.arange(0.0, max(end - chunk / 4, 1e-9), chunk)))
+        return np.concatenate([*starts, self.times[-1:]])
+
+    @cached_property
+    def wishes(self) -> list[Wish]:
+        wishes, size = [], self.build.size
+        for clock in self.clocks.values():
+            path, jumps = clock.path, list(clock.path.jumps)
+            if path.find_jumps:
+                hops = find_hops(path.recording.times, path.recording.positions[:, 1])
+                jumps += [Jump(hop.time, hop.height) for hop in hops]
+            for jump in jumps:
+                length = jump.length and jump.length / size
+                wishes.append(Wish(float(clock.of(jump.at)), jump.height / size, length))
+        return wishes
+
+    @cached_property
+    def manner(self) -> Manner:
+        clocks = self.clocks.values()
+        spans = tuple(
+            (float(clock.of(span.start)), float(clock.of(span.end)), GAIT_NAMES.index(span.gait))
+            for clock in clocks
+            for span in clock.path.gaits
+        )
+        sliders = np.array([astuple(clock.path.style) for clock in clocks], float)
+        return Manner(np.array([clock.times[0] for clock in clocks]), sliders, spans)
+
+    def cues(self, actions: Sequence[Action]) -> list[Cue]:
+        beat = self.build.beat
+        return [
+            Cue(action.name, self.time_of(action.at), action.at.wait / beat, action.duration / beat)
+            for action in actions
+            if action.at.path in self.clocks
+        ]
+
+    def time_of(self, place: Place) -> float:
+        """When the wand passed a place, leaving out its wait."""
+        return float(self.clocks[place.path].of(place.time))
+
+    def place_at(self, time: float) -> Place:
+        begun = [path for path, clock in self.clocks.items() if clock.times[0] <= time]
+        path = max(begun, default=min(self.clocks))
+        clock = self.clocks[path]
+        return Place(path, float(np.interp(time, clock.times, clock.path.recording.times)))
 
 
 def courses(paths: Sequence[Path], build: Build) -> list[Course]:
     joined: list[Course] = []
-    for path in paths:
-        course = _course(path, build)
+    for number, path in enumerate(paths):
+        clock = Clock(path, path.recording.times / (build.beat * path.speed))
+        course = Course({number: clock}, path.recording.positions[:, ::2] / build.size, build)
         if joined and path.join == "extend":
             course = _moved_after(joined[-1], course)
         if joined and path.join != "separate":
             course = _blended(joined.pop(), course)
         joined.append(course)
     return joined
-
-
-def _course(path: Path, build: Build) -> Course:
-    recording, beat = path.recording, build.beat * path.speed
-    jumps = list(path.jumps)
-    if path.find_jumps:
-        hops = find_hops(recording.times, recording.positions[:, 1])
-        jumps += [Jump(hop.time, hop.height) for hop in hops]
-    wishes = tuple(
-        Wish(jump.at / beat, jump.height / build.size, jump.length and jump.length / build.size)
-        for jump in jumps
-    )
-    times = recording.times / beat
-    anchors = np.arange(0.0, max(times[-1] - CHUNK / 4, 1e-9), CHUNK)
-    return Course(times, recording.positions[:, ::2] / build.size, anchors, wishes)
 
 
 def _clear_of(points: Floats, distance: float) -> int:
@@ -85,15 +142,11 @@ def _blended(first: Course, second: Course) -> Course:
     link = float(lengths(second.points[0] - first.points[-1])) / ((ending + starting) / 2)
     after = after - after[0] + before[-1] + link + 1e-6
 
-    def wishes(course: Course, times: Floats) -> list[Wish]:
-        return [
-            replace(w, time=float(np.interp(w.time, course.times, times))) for w in course.wishes
-        ]
-
-    anchors = [np.interp(c.anchors, c.times, t) for c, t in ((first, before), (second, after))]
-    return Course(
-        np.concatenate([before, after]),
-        np.concatenate([first.points, second.points]),
-        np.concatenate(anchors),
-        (*wishes(first, before), *wishes(second, after)),
-    )
+    clocks = first.clocks | second.clocks
+    ends = np.cumsum([len(clock.times) for clock in clocks.values()])
+    times = np.split(np.concatenate([before, after]), ends[:-1])
+    clocks = {
+        number: Clock(clock.path, own)
+        for (number, clock), own in zip(clocks.items(), times, strict=True)
+    }
+    return Course(clocks, np.concatenate([first.points, second.points]), first.build)

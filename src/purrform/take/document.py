@@ -1,71 +1,58 @@
-"""A take: only what the user did, as an immutable value."""
+"""A take: only what the user did, as an immutable value. Every edit returns a new take."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
-from typing import Literal, get_args
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from typing import Any, TypeVar
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, require_known, require_within
+from purrform.layers.clips import LONGEST, Clip, Layer, Place
+from purrform.layers.tools import subject_of
+from purrform.locomotion.style import ForcedGait, Style, style_of
 from purrform.rig.loading import load_rig
 from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
+from purrform.take.paths import Action, Join, Jump, Path
+from purrform.take.timeline import Timeline, timeline
 from purrform.wand.recording import Recording
 
-Join = Literal["blend", "extend", "separate"]
-
-
-def _require_positive(what: str, value: float) -> None:
-    if not (math.isfinite(value) and value > 0):
-        raise PurrformError(f"{what} must be a number above 0, not {value}.")
-
-
-@dataclass(frozen=True)
-class Jump:
-    """A jump placed on a path, highest where the wand was `at` seconds into its recording.
-
-    `height` is how far the trunk rises, in metres. `length` is the ground covered in the air; by
-    default the path's own speed decides it.
-    """
-
-    at: float
-    height: float = 0.25
-    length: float | None = None
-
-    def __post_init__(self) -> None:
-        _require_positive("A jump's height", self.height)
-        if self.length is not None:
-            _require_positive("A jump's length", self.length)
-
-
-@dataclass(frozen=True)
-class Path:
-    recording: Recording
-    speed: float
-    jumps: tuple[Jump, ...]
-    find_jumps: bool
-    join: Join
-
-    def __post_init__(self) -> None:
-        _require_positive("A path's speed", self.speed)
-        if self.join not in get_args(Join):
-            raise PurrformError(
-                f"No join is called {self.join!r}. Use {', '.join(get_args(Join))}."
-            )
-        end = float(self.recording.times[-1])
-        for jump in self.jumps:
-            if not 0 <= jump.at <= end:
-                raise PurrformError(
-                    f"A jump at {jump.at:g} s is outside its path, which lasts {end:.2f} s."
-                )
+MAX_LAYERS = 500
+Item = TypeVar("Item", Path, Action, Layer, Clip)
 
 
 @dataclass(frozen=True)
 class Take:
-    """An animal, a stage, and the paths that it follows one after another."""
+    """An animal on a stage, the paths that it follows one after another, and its acting.
+
+    Wherever an edit takes `at`, it is seconds into the take as it now plays. It is stored as a
+    place on a path, and stays with that place through later edits.
+    """
 
     rig: Rig = field(default_factory=load_rig, repr=False)
     stage: Stage = field(default_factory=Stage)
-    paths: tuple[Path, ...] = field(default=(), kw_only=True)
+    _: KW_ONLY
+    paths: tuple[Path, ...] = ()
+    actions: tuple[Action, ...] = ()
+    layers: tuple[Layer, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.layers) > MAX_LAYERS:
+            raise PurrformError(
+                f"{len(self.layers)} layers is over the limit of {MAX_LAYERS} for a take. "
+                "Put several clips in one layer."
+            )
+        names: set[str] = set()
+        for layer in self.layers:
+            subject_of(layer, self.rig)
+            if layer.name in names:
+                raise PurrformError(f"Two layers are called {layer.name!r}. Rename one.")
+            names.add(layer.name)
+        clips = [clip for layer in self.layers for clip in layer.clips]
+        for place in [*(clip.at for clip in clips), *(action.at for action in self.actions)]:
+            if place.path >= max(len(self.paths), 1):
+                raise PurrformError(
+                    f"Something is placed on path {place.path}, but paths are numbered from 0 "
+                    f"and the take has {len(self.paths)}."
+                )
 
     def with_path(
         self,
@@ -75,13 +62,129 @@ class Take:
         jumps: Iterable[Jump] = (),
         find_jumps: bool = True,
         join: Join = "blend",
+        style: Style | str = "plain",
+        gaits: Iterable[ForcedGait] = (),
     ) -> "Take":
-        """A copy with one more path, played `speed` times as fast as it was recorded.
+        """Add a path, played `speed` times as fast as it was recorded.
 
         With `find_jumps`, each W in the wand's height adds to `jumps`. `join` says how the path
         follows the last one: "blend" carries on without stopping, crossing any gap on foot;
         "extend" first moves and turns it to start where the last one ends; "separate" ends the
-        last one standing, and cuts to this one's start.
+        last one standing, and cuts to this one's start. `style` may name a preset.
         """
-        path = Path(recording, speed, tuple(jumps), find_jumps, join)
+        path = Path(recording, speed, tuple(jumps), find_jumps, join, style_of(style), tuple(gaits))
         return replace(self, paths=(*self.paths, path))
+
+    def edit_path(self, index: int, **changes: Any) -> "Take":
+        """Change any of the arguments that `with_path` was given. The acting stays in place."""
+        return replace(self, paths=self._edited(self.paths, index, changes))
+
+    def without_path(self, index: int) -> "Take":
+        """Remove a path, and the clips and actions that start on it."""
+        paths = _without(self.paths, index)
+        index %= len(self.paths)
+
+        def kept(item: Clip | Action) -> Any:
+            return replace(item, at=replace(item.at, path=item.at.path - (item.at.path > index)))
+
+        actions = tuple(kept(action) for action in self.actions if action.at.path != index)
+        layers = tuple(
+            replace(layer, clips=tuple(kept(c) for c in layer.clips if c.at.path != index))
+            for layer in self.layers
+        )
+        return replace(self, paths=paths, actions=actions, layers=layers)
+
+    def with_action(self, name: str, at: float | Place, duration: float = 4.0) -> "Take":
+        """Sit, lie, sleep, stretch or pant. For all but the last, a moving animal stops first."""
+        return replace(self, actions=(*self.actions, Action(name, self._place(at), duration)))
+
+    def edit_action(self, index: int, **changes: Any) -> "Take":
+        return replace(self, actions=self._edited(self.actions, index, changes))
+
+    def without_action(self, index: int) -> "Take":
+        return replace(self, actions=_without(self.actions, index))
+
+    def with_layer(
+        self,
+        tool: str,
+        recording: Recording | None = None,
+        *,
+        at: float | Place = 0.0,
+        name: str | None = None,
+        leg: str | None = None,
+        joint: str | None = None,
+        **clip: Any,
+    ) -> "Take":
+        """Add a layer, with a first clip if there is a recording. `clip` sets that one's fields."""
+        if name is None:
+            stem = " ".join(str(part) for part in (tool, leg, joint) if part)[:190]
+            used = {layer.name for layer in self.layers}
+            numbered = (f"{stem} {number}" for number in range(2, len(used) + 3))
+            name = next(free for free in (stem, *numbered) if free not in used)
+        take = replace(self, layers=(*self.layers, Layer(name, tool, leg=leg, joint=joint)))
+        return take if recording is None else take.with_clip(-1, recording, at=at, **clip)
+
+    def edit_layer(self, layer: int | str, **changes: Any) -> "Take":
+        """Change fields of a layer, which is given by its index or its name."""
+        return replace(self, layers=self._edited(self.layers, self._index(layer), changes))
+
+    def without_layer(self, layer: int | str) -> "Take":
+        return replace(self, layers=_without(self.layers, self._index(layer)))
+
+    def with_clip(
+        self, layer: int | str, recording: Recording, *, at: float | Place = 0.0, **clip: Any
+    ) -> "Take":
+        added = self._edited((Clip(recording),), 0, {"at": at, **clip})
+        return self.edit_layer(layer, clips=self._clips(layer) + added)
+
+    def edit_clip(self, layer: int | str, index: int = -1, **changes: Any) -> "Take":
+        """Move (`at`), trim, retime (`speed`), loop, smooth or exaggerate (`gain`) a clip."""
+        return self.edit_layer(layer, clips=self._edited(self._clips(layer), index, changes))
+
+    def without_clip(self, layer: int | str, index: int = -1) -> "Take":
+        return self.edit_layer(layer, clips=_without(self._clips(layer), index))
+
+    def _timeline(self) -> Timeline:
+        return timeline(self.rig, self.stage, self.paths, self.actions)
+
+    def _place(self, at: float | Place) -> Place:
+        if isinstance(at, Place):
+            return at
+        require_within("A time in the take, in seconds,", at, 0, LONGEST)
+        return self._timeline().place_at(at)
+
+    def _index(self, layer: int | str) -> int:
+        if isinstance(layer, str):
+            names = [each.name for each in self.layers]
+            require_known("layer", layer, names)
+            return names.index(layer)
+        return _checked(self.layers, layer)
+
+    def _clips(self, layer: int | str) -> tuple[Clip, ...]:
+        return self.layers[self._index(layer)].clips
+
+    def _edited(
+        self, items: tuple[Item, ...], index: int, changes: dict[str, Any]
+    ) -> tuple[Item, ...]:
+        index = _checked(items, index)
+        changes = dict(changes)
+        for name, value in changes.items():
+            require_known("setting", name, [each.name for each in fields(items[index])])
+            if name == "at":
+                changes[name] = self._place(value)
+            elif name == "style":
+                changes[name] = style_of(value)
+            elif name in ("jumps", "gaits", "clips", "trim") and value is not None:
+                changes[name] = tuple(value)
+        return (*items[:index], replace(items[index], **changes), *items[index + 1 :])
+
+
+def _checked(items: tuple[Item, ...], index: int) -> int:
+    if not (isinstance(index, int) and -len(items) <= index < len(items)):
+        raise PurrformError(f"There is no number {index!r} among {len(items)}; they count from 0.")
+    return index % len(items)
+
+
+def _without(items: tuple[Item, ...], index: int) -> tuple[Item, ...]:
+    index = _checked(items, index)
+    return (*items[:index], *items[index + 1 :])

@@ -6,15 +6,15 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.curves import arc_length, resample
+from purrform.layers.clips import LONGEST
 from purrform.locomotion.ballistics import RISES
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import TICK
 from purrform.locomotion.leaps import HIGHEST, Placed, Wish
 from purrform.locomotion.line import Line
 from purrform.locomotion.pace import TOP_SPEED, Pace
-from purrform.take.document import Path
+from purrform.take.paths import Path
 
-LONGEST = 3600.0  # seconds
 _STANDS = 5.0  # seconds allowed beyond it, so that an hour's curve fits between its two stands
 _NOTICED = 1.0  # beats of delay, in one place, that are worth a word
 _LISTED = 4

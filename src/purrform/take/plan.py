@@ -10,19 +10,14 @@ from numpy.typing import ArrayLike
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
-from purrform.locomotion import leaps
-from purrform.locomotion.build import Build, measure
+from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, TICK
-from purrform.locomotion.line import trace
-from purrform.locomotion.pace import pace
 from purrform.locomotion.planning import ACTIVITIES, Locomotion, plan_locomotion
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import solve
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.ground import Stage
-from purrform.take import findings
-from purrform.take.courses import Course, courses
 from purrform.take.document import Take
 
 _BLOCK = 4096  # frames sampled at once, which bounds the memory of a long export
@@ -84,16 +79,10 @@ def _seconds(times: ArrayLike) -> Floats:
 
 def plan(take: Take) -> Plan:
     """Work out a take's route, gaits, footprints and trunk."""
-    if not take.paths:
-        raise PurrformError("The take has no path to follow. Add one with Take.with_path.")
-    build = measure(take.rig)
-    findings.refuse_endless(take.paths, build)
-    notes = [note for path in take.paths for note in path.recording.notes]
-    parts: list[Locomotion] = []
-    starts = [0.0]
-    for course in courses(take.paths, build):
-        parts.append(_plan_course(course, build, take.stage, starts[-1], notes))
-        starts.append(starts[-1] + (len(parts[-1].goals) - 1) * TICK * build.beat)
+    timing = take._timeline()
+    build, notes = timing.build, timing.notes
+    parts = [plan_locomotion(build, timing.ground, s.line, s.leaps, s.pace) for s in timing.shots]
+    starts = [0.0, *(shot.end for shot in timing.shots)]
     stances, prints = zip(*(_footfalls(parts, starts, build, leg) for leg in range(4)), strict=True)
     goals = tuple(part.goals for part in parts)
     for array in (*stances, *prints, *goals):
@@ -110,20 +99,6 @@ def plan(take: Take) -> Plan:
         _build=build,
         _goals=goals,
     )
-
-
-def _plan_course(
-    course: Course, build: Build, stage: Stage, start: float, notes: list[str]
-) -> Locomotion:
-    def ground(points: Floats) -> Floats:
-        return stage.height(points * build.size) / build.size
-
-    line = trace(course.times, course.points, np.append(course.anchors, course.times[-1]), ground)
-    placed = leaps.place(line, ground, course.wishes)
-    line = leaps.straighten(line, placed.leaps)
-    timing = pace(line, placed.leaps)
-    notes += findings.review(line, course.wishes, placed, timing, build, start)
-    return plan_locomotion(build, ground, line, placed.leaps, timing)
 
 
 def _footfalls(

@@ -1,0 +1,94 @@
+"""Layers and clips, as the user made them."""
+
+from dataclasses import KW_ONLY, dataclass
+
+from purrform.errors import PurrformError, require_positive, require_within
+from purrform.wand.recording import Recording
+
+LONGEST = 3600.0  # seconds: the limit for a take, and so for anything in it
+
+
+@dataclass(frozen=True)
+class Place:
+    """A moment tied to a path, so that it follows that place when the timing changes.
+
+    It is `wait` seconds after the animal gets to where the wand was `time` seconds into the
+    recording of path number `path`.
+    """
+
+    path: int = 0
+    time: float = 0.0
+    wait: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.path, int) and self.path >= 0):
+            raise PurrformError(f"A place's path must be a number from 0, not {self.path!r}.")
+        require_within("A place's time", self.time, 0, LONGEST + 1)
+        require_within("A place's wait", self.wait, -LONGEST, LONGEST)
+
+
+@dataclass(frozen=True)
+class Clip:
+    """Raw wand samples, which act as an offset from the first of them."""
+
+    recording: Recording
+    at: Place = Place()
+    _: KW_ONLY
+    trim: tuple[float, float] | None = None  # the seconds of the recording that are played
+    speed: float = 1.0
+    loops: float = 1.0  # times played; it need not be whole
+    smoothing: float = 0.0  # seconds of blur
+    gain: float = 1.0  # above 1 exaggerates
+    hold: bool = False  # keep the last pose to the end of the take, rather than easing out
+    reach: float = 0.4  # metres of wand travel that span the tool's useful range
+    heading: float = 0.0  # radians about +Y that turn the wand's axes into the tool's
+
+    def __post_init__(self) -> None:
+        require_within("A clip's speed", self.speed, 0.01, 100)
+        require_within("A clip's smoothing", self.smoothing, 0, 5)
+        require_within("A clip's gain", self.gain, 0, 10)
+        require_within("A clip's heading", self.heading, -1e6, 1e6)
+        require_positive("A clip's loops", self.loops)
+        require_within("A clip's reach", self.reach, 1e-3, 1e4)
+        start, end = self.span
+        length = float(self.recording.times[-1])
+        if not 0 <= start < end <= length + 1e-9:
+            raise PurrformError(
+                f"A clip cannot be trimmed to {start:g}-{end:g} s. "
+                f"Give a start and a later end between 0 and {length:.6f} s."
+            )
+        if self.duration > LONGEST:
+            raise PurrformError(
+                f"The clip would last {self.duration / 60:,.0f} minutes, over the limit of one "
+                "hour for a take. Loop it less, or speed it up."
+            )
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.trim or (0.0, float(self.recording.times[-1]))
+
+    @property
+    def duration(self) -> float:
+        """Seconds in the take, not counting the ease out."""
+        start, end = self.span
+        return (end - start) / self.speed * self.loops
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Clips that drive one tool. Where they overlap, they add up."""
+
+    name: str
+    tool: str
+    clips: tuple[Clip, ...] = ()
+    _: KW_ONLY
+    leg: str | None = None  # LH, LF, RH or RF, for a tool that moves one leg
+    joint: str | None = None  # a joint's name, for a tool that turns one joint
+    weight: float = 1.0
+    mute: bool = False
+    solo: bool = False  # while any layer is solo, only those play
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.name, str) and self.name.strip() and len(self.name) <= 200):
+            raise PurrformError("A layer needs a name, of up to 200 characters.")
+        require_within("A layer's weight", self.weight, 0, 2)

@@ -1,0 +1,49 @@
+"""The one interface that every tool has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.build import Build
+
+Offsets = dict[int, Floats]  # columns of `solver.acting`, with a value for each sample
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """A clip's wand, evenly sampled, as an offset from where it began.
+
+    Axes are left, up and forward. An arm's sweep is about 1, and nothing gets beyond 1.5.
+    """
+
+    move: Floats  # (samples, 3)
+    turn: Floats  # (samples, 3): about those axes, so nose down, nose left and left side up
+    step: float  # beats from one sample to the next
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """What a layer acts on."""
+
+    build: Build
+    leg: int  # -1 unless the tool needs one
+    joint: int  # likewise
+
+
+@dataclass(frozen=True)
+class Tool:
+    """Turns a stroke into offsets for one stage of the pose. A still wand must give none.
+
+    `act` also gets the row of goals at which the clip starts. It may look back, but not ahead,
+    and by no more than `MEMORY`.
+    """
+
+    name: str
+    summary: str
+    act: Callable[[Stroke, Subject, Floats], Offsets]
+    response: float  # beats over which a jerk of the wand is spread
+    needs: Literal["leg", "joint", "tail"] | None = None
+
+
+MEMORY = 4.5  # beats

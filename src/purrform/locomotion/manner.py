@@ -1,0 +1,30 @@
+"""Styles and forced gaits along a course, by the wand's own time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+
+CROUCH, BOUNCE, STRIDE, ENERGY = range(4)  # columns of a row of sliders
+_FASTEST = (0.85, 2.2, np.inf, np.inf)  # speeds at which a forced walk, trot and gallop can go
+
+
+@dataclass(frozen=True, eq=False)
+class Manner:
+    changes: Floats  # when each style begins
+    sliders: Floats  # (styles, 4)
+    spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
+
+    def style(self, times: Floats) -> Floats:
+        return self.sliders[np.maximum(np.searchsorted(self.changes, times, "right") - 1, 0)]
+
+    def forced(self, times: Floats) -> Ints:
+        """The index of the gait forced at some rising times, or -1."""
+        gaits = np.full(len(times), -1)
+        for start, end, gait in self.spans:
+            gaits[np.searchsorted(times, start) : np.searchsorted(times, end, "right")] = gait
+        return gaits
+
+    def fastest(self, times: Floats) -> Floats:
+        return np.array(_FASTEST)[self.forced(times)]
