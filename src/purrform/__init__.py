@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from purrform.rig.model import Rig
     from purrform.rig.skeleton import Motion
     from purrform.stage.ground import Block, Stage
+    from purrform.stage.post import Post
     from purrform.take.document import Take
     from purrform.take.paths import Jump
     from purrform.take.plan import Plan, plan
@@ -26,6 +27,7 @@ _HOMES = {
     "Jump": "take.paths.Jump",
     "Motion": "rig.skeleton.Motion",
     "Plan": "take.plan.Plan",
+    "Post": "stage.post.Post",
     "PurrformError": "errors.PurrformError",
     "Recording": "wand.recording.Recording",
     "Rig": "rig.model.Rig",
@@ -44,6 +46,7 @@ __all__ = [
     "Jump",
     "Motion",
     "Plan",
+    "Post",
     "PurrformError",
     "Recording",
     "Rig",

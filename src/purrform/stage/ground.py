@@ -1,12 +1,17 @@
 """A level floor at y = 0, with ramps and platforms on it."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
+from purrform.stage.post import BIRD_RADIUS, Post
+
+MAX_BLOCKS = 200  # every look at the ground visits them all
 
 
 @dataclass(frozen=True)
@@ -57,9 +62,40 @@ class Block:
 
 @dataclass(frozen=True)
 class Stage:
-    """The ground that an animal moves over. With no blocks it is flat."""
+    """The ground that an animal moves over, flat if it has no blocks, and perhaps a post on it."""
 
     blocks: tuple[Block, ...] = ()
+    post: Post | None = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, blocks: Iterable[Block] = (), post: Post | None = None) -> None: ...
+
+    def __post_init__(self) -> None:
+        blocks = tuple(self.blocks) if isinstance(self.blocks, Iterable) else (None,)
+        if not all(isinstance(block, Block) for block in blocks):
+            raise PurrformError("A stage's blocks must be a list of Block values.")
+        if len(blocks) > MAX_BLOCKS:
+            raise PurrformError(
+                f"{len(blocks):,} blocks is over the limit of {MAX_BLOCKS} for a stage. "
+                "Use fewer, larger ones."
+            )
+        object.__setattr__(self, "blocks", blocks)
+        if self.post is None:
+            return
+        if not isinstance(self.post, Post):
+            raise PurrformError(f"A stage's post must be a Post or None, not {self.post!r}.")
+        perch = self.post.perch(self)
+        if perch[1] - BIRD_RADIUS * self.post.height < self.height(perch[::2]):
+            raise PurrformError(
+                f"The bird of {self.post} would hang inside a block. "
+                "Move or turn the post, or shorten its string."
+            )
+
+    @staticmethod
+    def playroom() -> "Stage":
+        """A platform between two ramps along +Z, and a scratching post beside the way to them."""
+        return STAGES["playroom"]
 
     def height(self, plan: Floats) -> Floats:
         """Ground height under plan points (..., 2) given as x, z."""
@@ -76,6 +112,7 @@ STAGES = {
             Block(x=0.0, z=2.1, length=1.2, width=0.9, height=0.0, far_height=0.3),
             Block(x=0.0, z=3.4, length=1.4, width=1.4, height=0.3),
             Block(x=0.0, z=4.7, length=1.2, width=0.9, height=0.3, far_height=0.0),
-        )
+        ),
+        Post(x=-1.0, z=0.6, heading=math.pi / 2),
     ),
 }

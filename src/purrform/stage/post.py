@@ -1,0 +1,74 @@
+"""A scratching post, with a toy bird on a string."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import Protocol
+
+import numpy as np
+
+from purrform.errors import require_within
+from purrform.geometry.arrays import Floats
+
+FARTHEST = 1e5  # metres from the origin
+HEIGHTS = (0.05, 20.0)
+# Sizes as shares of the height, so that a post made for a larger animal looks the same.
+BASE_RADIUS, BASE_HEIGHT = 0.225, 0.05
+TRUNK_RADIUS, TRUNK_HEIGHT = 0.068, 1.07
+ARM_RADIUS = 0.016
+BIRD_RADIUS = 0.046
+LOOP = 0.056  # from the bird's middle up to where the string is tied
+
+
+class Terrain(Protocol):
+    """What a post needs of a Stage."""
+
+    def height(self, plan: Floats) -> Floats: ...
+
+
+@dataclass(frozen=True)
+class Post:
+    """A post at (`x`, `z`), on whatever ground is there. Metres, radians.
+
+    Its arm is `height` above its foot and sticks out by `arm` along +Z turned by `heading` about
+    +Y. The middle of the bird hangs `string` below the arm's tip. Everything else, the bird
+    included, is in proportion to `height`.
+    """
+
+    x: float
+    z: float
+    heading: float = 0.0
+    height: float = 0.62
+    arm: float = 0.38
+    string: float = 0.35
+
+    def __post_init__(self) -> None:
+        for name in ("x", "z", "heading"):
+            require_within(f"A post's {name}", getattr(self, name), -FARTHEST, FARTHEST)
+        require_within("A post's height, in metres,", self.height, *HEIGHTS)
+        for name, least, most in (("arm", 0.15, 3.0), ("string", 0.15, 0.9)):
+            what = f"For a post {self.height:g} m high, the {name}, in metres,"
+            require_within(what, getattr(self, name), least * self.height, most * self.height)
+        for each in fields(self):
+            object.__setattr__(self, each.name, float(getattr(self, each.name)))
+
+    @property
+    def footing(self) -> tuple[float, float, float]:
+        """The circle that its base covers: x, z and radius."""
+        return self.x, self.z, BASE_RADIUS * self.height
+
+    @property
+    def ahead(self) -> Floats:
+        """The unit vector along the arm."""
+        return np.array([math.sin(self.heading), 0.0, math.cos(self.heading)])
+
+    def foot(self, stage: Terrain) -> Floats:
+        """Where the middle of its base meets the ground."""
+        return np.array([self.x, float(stage.height(np.array([self.x, self.z]))), self.z])
+
+    def tip(self, stage: Terrain) -> Floats:
+        """Where the string is tied to the arm."""
+        return self.foot(stage) + self.arm * self.ahead + np.array([0.0, self.height, 0.0])
+
+    def perch(self, stage: Terrain) -> Floats:
+        """Where the middle of the bird hangs at rest."""
+        return self.tip(stage) - np.array([0.0, self.string, 0.0])
