@@ -9,11 +9,20 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import envelope, runs
-from purrform.locomotion.actions import Cue
+from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.line import Line
 from purrform.locomotion.manner import Manner
+from purrform.locomotion.stops import (
+    READY,
+    SHUFFLE,
+    Stop,
+    passing,
+    place_stops,
+    queue,
+    wand_clock,
+)
 
 TOP_SPEED = 4.7
 _SPEED_UP, _BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
@@ -34,6 +43,7 @@ class Pace:
     seams: Ints  # the tick that starts each chunk, then the tick count
     stands: Floats  # (stands, 2), arrival and departure; the first and last are the line's ends
     delays: Floats  # (places, 2): the wand's time, and beats lost to the animal's limits
+    bouts: tuple[Bout, ...]  # those that need a stand come first, in order
 
 
 def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner) -> Pace:
@@ -45,7 +55,9 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
         _gather_crawls(line, leaps, slice(first, last + 1), spent, rests)
     rests[0] = np.nan_to_num(rests[0]) + FIRST_STAND
     rests[-1] = np.nan_to_num(rests[-1]) + LAST_STAND
+    stops = place_stops(line, leaps, cues, spent, rests)
 
+    bouts: list[Bout] = []
     places, wand_times, stands, delays, seams, speed = [], [], [], [], [0], 0.0
     for first, last in pairwise(edges):
         seen = slice(first, min(last + _LOOK, count - 1) + 1)
@@ -55,13 +67,21 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
         if last < count - 1:
             waits[-1] = np.nan  # the next chunk's
         waits = _repay(waits, took[:own] - spent[first:last], keep_last=last == count - 1)
-        leave = np.cumsum(np.nan_to_num(waits) + np.concatenate([[0.0], took[:own]]))
-        arrive = leave - np.nan_to_num(waits)
+        times, pauses = line.times[first : last + 1], np.nan_to_num(waits)
+        due = [s for s in stops if first <= s.node <= last and not np.isnan(waits[s.node - first])]
+        played, extra = _lengthen(due, first, times, pauses, took[:own], wand_times)
+        leave = np.cumsum(pauses + extra + np.concatenate([[0.0], took[:own]]))
+        arrive = leave - pauses - extra
         # A whole number of ticks, so that later chunks do not depend on this one's length.
         ticks = max(1, round(leave[-1] * BEAT))
         clock = np.arange(ticks) * (leave[-1] / ticks)
         places.append(first + _places(clock, leave, took[:own], speeds))
-        wand_times.append(np.interp(clock, arrive, line.times[first : last + 1]))
+        wand_times.append(np.interp(clock, *wand_clock(arrive, pauses, extra, took[:own], times)))
+        for bout in played:
+            begin, end = (
+                (seams[-1] + t * ticks / leave[-1]) * TICK for t in (bout.start, bout.end)
+            )
+            bouts.append(Bout(bout.name, float(begin), float(end)))
         stand = np.column_stack([arrive, leave])[~np.isnan(waits)]
         stands.append((seams[-1] + stand * (ticks / leave[-1])) * TICK)
         for start, stop in runs(lost[:own] > 1e-3).tolist():
@@ -69,13 +89,61 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
             delays.append((line.times[first + worst], lost[start:stop].sum()))
         seams.append(seams[-1] + ticks)
         speed = float(speeds[own])
-    return Pace(
+    timing = Pace(
         np.concatenate(places),
         np.concatenate(wand_times),
         np.array(seams),
         np.concatenate(stands),
         np.array(delays).reshape(-1, 2),
+        tuple(bouts),
     )
+    return _with_overlays(timing, [cue for cue in cues if cue.name in ON_THE_MOVE])
+
+
+def _lengthen(
+    stops: Sequence[Stop],
+    first: int,
+    times: Floats,
+    pauses: Floats,
+    took: Floats,
+    earlier: Sequence[Floats],
+) -> tuple[list[Bout], Floats]:
+    """The bouts of the chunk that starts at node `first`, and the time they add at each node.
+
+    `earlier` holds the wand's time at each tick of the chunks before it.
+    """
+    bouts, extra = [], np.zeros(len(pauses))
+    for node in sorted({stop.node - first for stop in stops}):
+        arrive = np.concatenate([[0.0], ((pauses + extra)[:-1] + took).cumsum()])
+        clock = wand_clock(arrive, pauses, extra, took, times)
+        due = []
+        for cue in (stop.cue for stop in stops if stop.node - first == node):
+            time = passing(*clock, cue.time)
+            if earlier and cue.time < times[0]:
+                past = np.concatenate(earlier)
+                time = passing(np.arange(-len(past), 0) * TICK, past, cue.time)
+            # A cue from just past the stand is met before leaving, and not on the way there.
+            if cue.time > times[min(node + 1, len(took))]:
+                time = min(time + cue.wait, arrive[node] + pauses[node]) - cue.wait
+            due.append((time + cue.wait, cue))
+        bouts += queue(due, float(arrive[node]), moving=first + node > 0)
+        extra[node] = max(0.0, bouts[-1].end + READY - arrive[node] - pauses[node])
+    return bouts, extra
+
+
+def _with_overlays(timing: Pace, cues: Sequence[Cue]) -> Pace:
+    """Add the actions that need no stand, and lengthen the last stand if they outlast it."""
+    if not cues:
+        return timing
+    ticks = np.arange(len(timing.places)) * TICK
+    due = [(passing(ticks, timing.wand_times, cue.time) + cue.wait, cue) for cue in cues]
+    bouts = queue(due, 0.0, moving=False)
+    more = max(0, math.ceil((bouts[-1].end + READY - ticks[-1]) * BEAT))
+    seams, stands = timing.seams.copy(), timing.stands.copy()
+    seams[-1] += more
+    stands[-1, 1] += more * TICK
+    places, wand_times = (np.pad(a, (0, more), "edge") for a in (timing.places, timing.wand_times))
+    return Pace(places, wand_times, seams, stands, timing.delays, (*timing.bouts, *bouts))
 
 
 def _gather_crawls(
@@ -103,13 +171,12 @@ def _standing_place(node: int, leaps: Sequence[Leap], rests: Floats) -> int:
         near, far = leap.zone
         if near - 0.3 < node * NODE < far + 0.8:
             node = max(0, int((near - 0.3) / NODE))
-    shuffle = round(0.45 / NODE)
-    if node >= len(rests) - shuffle:
+    if node >= len(rests) - SHUFFLE:
         return len(rests) - 1
-    if node <= shuffle:
+    if node <= SHUFFLE:
         return 0
-    taken = np.flatnonzero(~np.isnan(rests[node - shuffle : node + shuffle]))
-    return node - shuffle + int(taken[0]) if len(taken) else node
+    taken = np.flatnonzero(~np.isnan(rests[node - SHUFFLE : node + SHUFFLE]))
+    return node - SHUFFLE + int(taken[0]) if len(taken) else node
 
 
 def _speeds(

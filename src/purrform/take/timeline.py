@@ -60,7 +60,8 @@ class Timeline:
         shot = next(shot for shot in reversed(self.shots) if shot.start <= seconds)
         passed = shot.pace.wand_times
         wand = np.interp((seconds - shot.start) / self.tick, np.arange(len(passed)), passed)
-        near = shot.course.place_at(float(wand))
+        # The wand's time stops during an action. Rounding must not put a place after that hold.
+        near = shot.course.place_at(float(wand) - 1e-9)
         return Place(near.path, near.time, seconds - self.time_of(near))
 
 

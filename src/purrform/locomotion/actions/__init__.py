@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
+ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
 
 
 @dataclass(frozen=True)
@@ -13,3 +14,12 @@ class Cue:
     time: float
     wait: float
     duration: float
+
+
+@dataclass(frozen=True)
+class Bout:
+    """An action as it is played, in beats. One that starts as another ends follows on from it."""
+
+    name: str
+    start: float
+    end: float
