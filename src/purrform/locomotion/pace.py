@@ -116,15 +116,16 @@ def _lengthen(
     for node in sorted({stop.node - first for stop in stops}):
         arrive = np.concatenate([[0.0], ((pauses + extra)[:-1] + took).cumsum()])
         clock = wand_clock(arrive, pauses, extra, took, times)
-        due = []
+        leave = float(arrive[node] + pauses[node])
+        due: list[tuple[float, Cue]] = []
         for cue in (stop.cue for stop in stops if stop.node - first == node):
             time = passing(*clock, cue.time)
             if earlier and cue.time < times[0]:
                 past = np.concatenate(earlier)
                 time = passing(np.arange(-len(past), 0) * TICK, past, cue.time)
-            # A cue from just past the stand is met before leaving, and not on the way there.
-            if cue.time > times[min(node + 1, len(took))]:
-                time = min(time + cue.wait, arrive[node] + pauses[node]) - cue.wait
+            if time > leave + 1e-6:
+                # A cue from just past the stand is met before leaving, after those made earlier.
+                time = max([leave, *(other for other, _ in due)]) - min(cue.wait, 0.0)
             due.append((time + cue.wait, cue))
         bouts += queue(due, float(arrive[node]), moving=first + node > 0)
         extra[node] = max(0.0, bouts[-1].end + READY - arrive[node] - pauses[node])

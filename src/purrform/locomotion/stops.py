@@ -31,9 +31,9 @@ def place_stops(
     line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], spent: Floats, rests: Floats
 ) -> list[Stop]:
     """Choose a node for each cue that needs a stand, and put a rest of 0 there if it has none."""
-    stops, last = [], len(rests) - 1
+    stops, last = {}, len(rests) - 1
     booked: dict[int, float] = {}  # roughly how long each stand has grown
-    for cue in sorted(cues, key=lambda cue: cue.time):
+    for index, cue in sorted(enumerate(cues), key=lambda each: each[1].time + each[1].wait):
         if cue.name in ON_THE_MOVE:
             continue
         node, late = _reached(line, cue, spent, rests, booked)
@@ -44,8 +44,8 @@ def place_stops(
         rests[stand] = np.nan_to_num(rests[stand])
         begun = max(late if stand == node else 0.0, booked.get(stand, _SETTLE + READY) - READY)
         booked[stand] = begun + cue.duration + READY
-        stops.append(Stop(stand, cue))
-    return stops
+        stops[index] = Stop(stand, cue)
+    return [stops[index] for index in sorted(stops)]
 
 
 def _reached(
