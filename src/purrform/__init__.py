@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from purrform.take.document import Take
     from purrform.take.paths import Jump
     from purrform.take.plan import Plan, plan
+    from purrform.take.purr import load, save
     from purrform.wand.reading import curve_from_points, read_curve
     from purrform.wand.recording import Recording
 
@@ -35,9 +36,11 @@ _HOMES = {
     "Take": "take.document.Take",
     "animate": "export.animating.animate",
     "curve_from_points": "wand.reading.curve_from_points",
+    "load": "take.purr.load",
     "load_rig": "rig.loading.load_rig",
     "plan": "take.plan.plan",
     "read_curve": "wand.reading.read_curve",
+    "save": "take.purr.save",
     "write": "export.writing.export",
 }
 
@@ -54,9 +57,11 @@ __all__ = [
     "Take",
     "animate",
     "curve_from_points",
+    "load",
     "load_rig",
     "plan",
     "read_curve",
+    "save",
     "write",
 ]
 

@@ -2,8 +2,10 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import stat
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from purrform.errors import PurrformError
@@ -17,10 +19,73 @@ def check_writable(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary file with the same suffix, which becomes `path` if the block succeeds."""
+    """Yield a temporary file with the same suffix, which becomes `path` if the block succeeds.
+
+    It is on the disk before it takes the name, so not even a power cut leaves half a file.
+    """
     with _draft(path) as (draft, target):
+        _inherit_access(target, draft)
         yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
         draft.replace(target)
+        with suppress(OSError):  # Windows and some network drives cannot flush a folder
+            folder = os.open(target.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[Callable[[], None]]:
+    """Make other editors of a file wait. Yields a check to call just before replacing it.
+
+    The check catches writers that take no lock, and systems that have none.
+    """
+    with _lock(path):
+        before = _version(path)
+
+        def check_unchanged() -> None:
+            if _version(path) != before:
+                raise PurrformError(
+                    f"Something else changed {path} meanwhile, so it was left alone. Try again."
+                )
+
+        yield check_unchanged
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):  # whoever reads the file says why it cannot be opened
+                while path.is_file():
+                    file = held.enter_context(path.open("rb+"))
+                    fcntl.flock(file, fcntl.LOCK_EX)
+                    if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                        break
+                    held.close()  # the last holder put a new file in its place
+        yield
+
+
+def _version(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def _inherit_access(old: Path, new: Path) -> None:
+    with suppress(OSError):  # there may be no old file, or no permissions on this drive
+        status = old.stat()
+        new.chmod(stat.S_IMODE(status.st_mode) | stat.S_IWUSR)
+        if sys.platform != "win32":
+            os.chown(new, -1, status.st_gid)
+            os.chown(new, status.st_uid, -1)  # only root may
 
 
 @contextmanager

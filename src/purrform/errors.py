@@ -2,12 +2,22 @@
 
 import difflib
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from numbers import Real
 
 
 class PurrformError(Exception):
     """Bad input or a missing facility. The message names the place, the cause and the remedy."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place, such as a file's name, before any error met inside the block."""
+    try:
+        yield
+    except PurrformError as error:
+        raise PurrformError(f"{place}: {error}") from error.__cause__
 
 
 def require_positive(what: str, value: float) -> None:

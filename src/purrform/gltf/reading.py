@@ -4,12 +4,15 @@ import base64
 import json
 import re
 import struct
+from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import unquote, unquote_to_bytes
 
 from purrform.errors import PurrformError
 from purrform.gltf.document import Document, Json
+
+Fetch = Callable[[str], bytes]
 
 MAX_BYTES = 500_000_000  # the model and the files it refers to, together
 
@@ -34,22 +37,31 @@ _IMAGE_TYPES = {
 def read_gltf(path: Path) -> Document:
     """Read a model. Its buffers are joined into one, and its images are moved into that."""
     folder = _Folder(path)
-    document = Document(name=str(path))
-    text, binary = _split(folder.read(path), document)
+    return parse_gltf(folder.read(path), str(path), folder.fetch)
+
+
+def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
+    """Read a model from its bytes. Without `fetch` for its URIs, it must be self-contained."""
+
+    def refuse(uri: str) -> NoReturn:
+        raise PurrformError(f"{name} refers to {uri[:60]!r}. Export the model as one .glb file.")
+
+    document = Document(name=name)
+    text, binary = _split(raw, document)
     try:
         document.json = json.loads(text, parse_constant=_reject)
         version = str(document.json["asset"]["version"])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise PurrformError(
-            f"{path} is not a glTF model. Export the model as glTF 2.0 (.glb or .gltf)."
+            f"{name} is not a glTF model. Export the model as glTF 2.0 (.glb or .gltf)."
         ) from error
     if not version.startswith("2."):
         raise document.damaged(f"its version is {version}")
     with document.distrusted():
         _check_extensions(document)
-        _join_buffers(document, binary, folder)
+        _join_buffers(document, binary, fetch or refuse)
         for image in document.json.get("images", []):
-            _embed_image(document, image, folder)
+            _embed_image(document, image, fetch or refuse)
     return document
 
 
@@ -127,11 +139,11 @@ def _check_extensions(document: Document) -> None:
             )
 
 
-def _join_buffers(document: Document, binary: memoryview | None, folder: _Folder) -> None:
+def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -> None:
     places: dict[int, tuple[int, int]] = {}  # each old buffer's offset in the new one, and length
     for index, buffer in enumerate(document.json.get("buffers", [])):
         length = buffer["byteLength"]
-        data = folder.fetch(buffer.pop("uri")) if "uri" in buffer else None if index else binary
+        data = fetch(buffer.pop("uri")) if "uri" in buffer else None if index else binary
         if data is None or len(data) < length:
             raise document.damaged(f"buffer {index} is missing or cut short")
         places[index] = document.add_bytes(memoryview(data)[:length]), length
@@ -148,11 +160,11 @@ def _join_buffers(document: Document, binary: memoryview | None, folder: _Folder
                 extent.update(buffer=0, byteOffset=start + offset)
 
 
-def _embed_image(document: Document, image: Json, folder: _Folder) -> None:
+def _embed_image(document: Document, image: Json, fetch: Fetch) -> None:
     if "uri" not in image:
         return
     uri = image.pop("uri")
-    encoded = folder.fetch(uri)
+    encoded = fetch(uri)
     kinds = [kind for magic, kind in _IMAGE_TYPES.items() if encoded.startswith(magic)]
     if not kinds and "mimeType" not in image:
         raise document.damaged(f"the image {uri[:60]!r} is not a PNG or a JPEG")

@@ -14,13 +14,14 @@ from purrform.gltf.document import Document
 from purrform.gltf.nodes import Tree, read_tree, set_trs
 from purrform.gltf.reading import read_gltf
 from purrform.rig.binding import bind
-from purrform.rig.model import Rig
+from purrform.rig.model import Rig, Source
 from purrform.rig.roles import Roles
 from purrform.rig.skeleton import Skeleton
 from purrform.rig.skin import read_parts
 from purrform.rig.soles import paw_skin, thin_hull
 
 CAT = Path(__file__).parent.parent / "assets" / "cat.glb"
+CAT_NAME = "cat"
 MAX_JOINTS = 1000
 HEIGHTS = (0.01, 10.0)  # metres at the hip: from a mouse to a sauropod
 
@@ -35,35 +36,42 @@ def load_rig(path: Path | None = None, *, height: float | None = None) -> Rig:
     The animal is stood on the ground at the origin, facing +Z. `height` rescales it so that
     its hip joints are that many metres up.
     """
+    if path is None:
+        return rig_from(Source(CAT_NAME, None, height))
+    return rig_from(Source(Path(path).name, read_gltf(Path(path)), height))
+
+
+def rig_from(source: Source) -> Rig:
+    height = source.height
     if height is not None and not HEIGHTS[0] <= height <= HEIGHTS[1]:
         raise PurrformError(
             f"A height of {height:g} is not possible. Give the hip height in metres, "
             f"from {HEIGHTS[0]:g} to {HEIGHTS[1]:g}."
         )
-    return _cat(height) if path is None else _load(Path(path), height)
+    return _cat(height) if source.model is None else _load(source.model, source)
 
 
 @lru_cache(maxsize=8)
 def _cat(height: float | None) -> Rig:
-    return _load(CAT, height)
+    return _load(read_gltf(CAT), Source(CAT_NAME, None, height))
 
 
-def _load(path: Path, height: float | None) -> Rig:
-    document = read_gltf(path)
+def _load(model: Document, source: Source) -> Rig:
+    document, height = model.copy(), source.height
     with document.distrusted():
-        rig, roles = _build(document)
+        rig, roles = _build(document, source)
         if _stand(rig, roles, height):
-            rig, roles = _build(document)
+            rig, roles = _build(document, source)
     _check_shape(rig, roles)
     if height is None and not HEIGHTS[0] <= rig.hip_height <= HEIGHTS[1]:
         raise PurrformError(
-            f"{path} stands {rig.hip_height:.3g} m high at the hip, so it is probably not in "
-            "metres. Give its real hip height with --height."
+            f"{model.name} stands {rig.hip_height:.3g} m high at the hip, so it is probably not "
+            "in metres. Give its real hip height with --height."
         )
     return rig
 
 
-def _build(document: Document) -> tuple[Rig, Roles]:
+def _build(document: Document, source: Source) -> tuple[Rig, Roles]:
     tree = read_tree(document)
     roles = Roles(document, tree)
     nodes, skeleton = _skeleton(document, tree, roles)
@@ -78,7 +86,8 @@ def _build(document: Document) -> tuple[Rig, Roles]:
 
     anatomy = roles.anatomy(nodes, sole)
     hips = [leg.upper for leg in anatomy.legs[::2]]
-    return Rig(skeleton, anatomy, float(skeleton.rest[hips, 1].mean()), parts, binding), roles
+    hip_height = float(skeleton.rest[hips, 1].mean())
+    return Rig(skeleton, anatomy, hip_height, parts, binding, source), roles
 
 
 def _skeleton(document: Document, tree: Tree, roles: Roles) -> tuple[list[int], Skeleton]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.gltf.document import Document
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.binding import Binding
 from purrform.rig.skeleton import Skeleton
@@ -35,6 +36,15 @@ class Part:
 
 
 @dataclass(frozen=True, eq=False)
+class Source:
+    """All that is needed to load a rig again, bit for bit."""
+
+    name: str  # of a built-in animal, or of the model's file without its folder
+    model: Document | None  # as it was read, before it was stood or resized; None if built in
+    height: float | None  # the hip height that was asked for, if one was
+
+
+@dataclass(frozen=True, eq=False)
 class Rig:
     """An animal standing on y = 0, with its root at the origin and its nose towards +Z.
 
@@ -46,3 +56,8 @@ class Rig:
     hip_height: float  # metres, of the hip joints at rest
     parts: tuple[Part, ...]
     binding: Binding  # the model it came from, for exporters
+    source: Source
+
+    def __repr__(self) -> str:
+        joints = len(self.skeleton.names)
+        return f"<Rig {self.source.name!r}: {joints} joints, {self.hip_height:.3g} m at the hip>"

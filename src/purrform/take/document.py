@@ -14,6 +14,7 @@ from purrform.stage.ground import Stage
 from purrform.take.paths import Action, Join, Jump, Path
 from purrform.take.timeline import Timeline, timeline
 from purrform.wand.recording import Recording
+from purrform.wand.table import counted
 
 MAX_LAYERS = 500
 Item = TypeVar("Item", Path, Action, Layer, Clip)
@@ -53,6 +54,11 @@ class Take:
                     f"Something is placed on path {place.path}, but paths are numbered from 0 "
                     f"and the take has {len(self.paths)}."
                 )
+
+    def __repr__(self) -> str:
+        parts = {"path": self.paths, "action": self.actions, "layer": self.layers}
+        counts = ", ".join(counted(len(items), noun) for noun, items in parts.items())
+        return f"<Take of {self.rig.source.name!r}: {counts}>"
 
     def with_path(
         self,

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from purrform.geometry.arrays import Floats
 
 
@@ -13,3 +15,14 @@ class Recording:
     positions: Floats  # (samples, 3)
     orientations: Floats | None = None  # (samples, 4), xyzw
     notes: tuple[str, ...] = ()  # what was mended on the way in, in words for the user
+
+    def __post_init__(self) -> None:
+        # One type and layout, so that a saved copy gives the same sums to the last bit.
+        for name in ("times", "positions", "orientations"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, np.ascontiguousarray(values, float))
+
+    def __repr__(self) -> str:
+        turning = "" if self.orientations is None else ", with orientations"
+        seconds = self.times.max(initial=0)
+        return f"<Recording: {len(self.times):,} samples, {seconds:.2f} s{turning}>"

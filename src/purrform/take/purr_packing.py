@@ -1,0 +1,149 @@
+"""Turn a take into the files of a .purr, and their checked contents back into a take."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import fields, is_dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from purrform.errors import PurrformError, located
+from purrform.gltf.reading import MAX_BYTES
+from purrform.gltf.writing import glb_pieces
+from purrform.layers.clips import LONGEST, Clip, Layer, Place
+from purrform.layers.tools import subject_of
+from purrform.locomotion.style import ForcedGait, Style
+from purrform.rig.model import Rig
+from purrform.stage.ground import Block, Stage
+from purrform.stage.post import Post
+from purrform.take import purr_schema as schema
+from purrform.take.document import Take
+from purrform.take.paths import Action, Jump, Path
+from purrform.take.purr_archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size
+from purrform.take.purr_privacy import model_without_folders, without_folders
+from purrform.take.purr_samples import to_npy
+from purrform.wand.recording import Recording
+
+_MODEL = "rig.glb"
+_GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
+_KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
+    schema.ActionEntry: Action,
+    schema.BlockEntry: Block,
+    schema.ClipEntry: Clip,
+    schema.GaitEntry: ForcedGait,
+    schema.JumpEntry: Jump,
+    schema.LayerEntry: Layer,
+    schema.PathEntry: Path,
+    schema.PlaceEntry: Place,
+    schema.PostEntry: Post,
+    schema.StageEntry: Stage,
+    schema.StyleEntry: Style,
+}
+Item = TypeVar("Item")
+
+
+def pack(take: Take) -> dict[str, bytes]:
+    """The files by name. Whatever would be refused on loading is refused here."""
+    packer = _Packer()
+    data = {each.name: packer.plain(getattr(take, each.name), each.name) for each in fields(take)}
+    data |= {"format": schema.FORMAT, "recordings": packer.recordings}
+    entry = schema.validate(data, strict=False)
+    _check_length(take)
+    files = {INDEX: schema.to_text(entry), **packer.files}
+    check_size(INDEX, len(files[INDEX]), MAX_INDEX)
+    check_size("The take", sum(map(len, files.values())), MAX_UNPACKED)
+    return files
+
+
+class _Packer:
+    """Makes JSON values of a take's parts, setting their samples and model aside as files."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+        self.recordings: list[schema.Json] = []
+        self._seen: dict[Recording, int] = {}
+        self._names: dict[bytes, str] = {}  # by the samples' digest
+        self._numbers: dict[tuple[str, ...], int] = {}  # by file and notes
+
+    def plain(self, value: Any, place: str) -> Any:
+        if isinstance(value, Rig):
+            return self._rig(value)
+        if isinstance(value, Recording):
+            if value not in self._seen:
+                with located(place):
+                    self._seen[value] = self._recording(value)
+            return self._seen[value]
+        if is_dataclass(value):
+            names = [each.name for each in fields(value)]
+            return {name: self.plain(getattr(value, name), f"{place}.{name}") for name in names}
+        if isinstance(value, tuple | list):
+            return [self.plain(each, f"{place}[{n}]") for n, each in enumerate(value)]
+        return value.item() if isinstance(value, np.generic) else value
+
+    def _rig(self, rig: Rig) -> schema.Json:
+        source = rig.source
+        if source.model is None:
+            return {"name": source.name, "height": source.height}
+        with source.model.distrusted():
+            self.files[_MODEL] = b"".join(glb_pieces(model_without_folders(source.model)))
+        check_size(source.name, len(self.files[_MODEL]), MAX_BYTES)
+        return {"name": source.name, "file": _MODEL, "height": source.height}
+
+    def _recording(self, recording: Recording) -> int:
+        samples, notes = to_npy(recording), [without_folders(note) for note in recording.notes]
+        digest = hashlib.sha256(samples).digest()
+        name = self._names.setdefault(digest, f"samples/{len(self._names)}.npy")
+        self.files.setdefault(name, samples)
+        number = self._numbers.setdefault((name, *notes), len(self._numbers))
+        if number == len(self.recordings):
+            self.recordings.append({"file": name, "notes": notes})
+        return number
+
+
+def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -> Take:
+    def built(value: Any, place: str) -> Any:
+        if isinstance(value, list):
+            return tuple(built(each, f"{place}[{n}]") for n, each in enumerate(value))
+        if not isinstance(value, schema.Entry):
+            return value
+        parts = {name: built(each, f"{place}.{name}") for name, each in value}
+        with located(place):
+            if "recording" in parts:
+                parts["recording"] = _numbered("recording", parts["recording"], recordings)
+            item = _KINDS[type(value)](**parts)
+            if isinstance(item, Place) and item.path:  # path 0 may be yet to come
+                _numbered("path", item.path, entry.paths)
+            if isinstance(item, Layer):
+                subject_of(item, rig)
+        return item
+
+    names = ("stage", "paths", "actions", "layers")
+    parts = {name: built(getattr(entry, name), f"{INDEX}, {name}") for name in names}
+    with located(INDEX):
+        take = Take(rig, **parts)
+        _check_length(take)
+    return take
+
+
+def _numbered(kind: str, number: int, items: Sequence[Item]) -> Item:
+    if not 0 <= number < len(items):
+        raise PurrformError(
+            f"There is no {kind} {number}. The take has {len(items)}, numbered from 0."
+        )
+    return items[number]
+
+
+def _check_length(take: Take) -> None:
+    """Only what is too long however the animal moves, so that tuning it locks no file out."""
+    seconds = {"paths": sum(float(path.recording.times[-1]) / path.speed for path in take.paths)}
+    for n, action in enumerate(take.actions):
+        seconds[f"actions[{n}]"] = action.at.wait + action.duration
+    for n, layer in enumerate(take.layers):
+        for m, clip in enumerate(layer.clips):
+            seconds[f"layers[{n}].clips[{m}]"] = clip.at.wait + clip.duration
+    for place, end in seconds.items():
+        if end > LONGEST + _GRACE:
+            raise PurrformError(
+                f"{place} would make the take last {end / 60:,.4g} minutes or more, over the "
+                "limit of one hour. Shorten it, or speed it up."
+            )
