@@ -11,20 +11,30 @@ if TYPE_CHECKING:
     from purrform.errors import PurrformError
     from purrform.export.animating import animate
     from purrform.export.writing import export as write
+    from purrform.layers.clips import Clip, Layer, Place
+    from purrform.locomotion.style import ForcedGait, Style
     from purrform.rig.loading import load_rig
     from purrform.rig.model import Rig
     from purrform.rig.skeleton import Motion
     from purrform.stage.ground import Block, Stage
     from purrform.stage.post import Post
     from purrform.take.document import Take
-    from purrform.take.paths import Jump
+    from purrform.take.paths import Action, Jump
     from purrform.take.plan import Plan, plan
     from purrform.take.purr import load, save
-    from purrform.wand.reading import curve_from_points, read_curve
+    from purrform.take.purr_layering import AddedLayer, add_layer
+    from purrform.wand.reading import curve_from_points, read_curve, read_wand
     from purrform.wand.recording import Recording
 
 _HOMES = {
+    "AddedLayer": "take.purr_layering.AddedLayer",
+    "Action": "take.paths.Action",
     "Block": "stage.ground.Block",
+    "Clip": "layers.clips.Clip",
+    "ForcedGait": "locomotion.style.ForcedGait",
+    "Layer": "layers.clips.Layer",
+    "Place": "layers.clips.Place",
+    "Style": "locomotion.style.Style",
     "Jump": "take.paths.Jump",
     "Motion": "rig.skeleton.Motion",
     "Plan": "take.plan.Plan",
@@ -34,33 +44,44 @@ _HOMES = {
     "Rig": "rig.model.Rig",
     "Stage": "stage.ground.Stage",
     "Take": "take.document.Take",
+    "add_layer": "take.purr_layering.add_layer",
     "animate": "export.animating.animate",
     "curve_from_points": "wand.reading.curve_from_points",
     "load": "take.purr.load",
     "load_rig": "rig.loading.load_rig",
     "plan": "take.plan.plan",
     "read_curve": "wand.reading.read_curve",
+    "read_wand": "wand.reading.read_wand",
     "save": "take.purr.save",
     "write": "export.writing.export",
 }
 
 __all__ = [
+    "AddedLayer",
+    "Action",
     "Block",
+    "Clip",
+    "ForcedGait",
     "Jump",
+    "Layer",
     "Motion",
+    "Place",
     "Plan",
     "Post",
     "PurrformError",
     "Recording",
     "Rig",
     "Stage",
+    "Style",
     "Take",
+    "add_layer",
     "animate",
     "curve_from_points",
     "load",
     "load_rig",
     "plan",
     "read_curve",
+    "read_wand",
     "save",
     "write",
 ]

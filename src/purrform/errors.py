@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
@@ -28,6 +29,20 @@ def require_positive(what: str, value: float) -> None:
 def require_within(what: str, value: float, low: float, high: float) -> None:
     if not (isinstance(value, Real) and low <= value <= high):
         raise PurrformError(f"{what} must be a number from {low:g} to {high:g}, not {value!r}.")
+
+
+def spelled(kind: str, name: str, valid: Iterable[str]) -> str:
+    """The valid name that a user typed, in any case or punctuation that leaves no doubt."""
+
+    def loose(text: str) -> str:
+        return "".join(c for c in unicodedata.normalize("NFKC", text).casefold() if c not in "-_ ")
+
+    names = list(valid)
+    alike = [each for each in names if loose(each) == loose(str(name))]
+    if len(alike) == 1:
+        return alike[0]
+    require_known(kind, name, names)
+    return name
 
 
 def require_known(kind: str, name: object, valid: Iterable[str]) -> None:

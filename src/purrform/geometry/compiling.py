@@ -17,6 +17,7 @@ _SOURCES = (
     "geometry/compiling.py",
     "geometry/scalar.py",
     "geometry/ik.py",
+    "geometry/limits.py",
     "locomotion/solver/*.py",
 )
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.

@@ -58,3 +58,12 @@ def saturate(values: Floats, limit: float) -> Floats:
 def runs(mask: Bools) -> Ints:
     """The [start, stop) of each run of True, (runs, 2)."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def lag(values: Floats, width: float) -> Floats:
+    """A blur over the last `width` samples only, starting from 0: it can run on live input."""
+    window = np.hanning(math.ceil(width) + 2)[1:-1]
+    blurred: Floats = ndimage.convolve1d(
+        values, window / window.sum(), axis=0, mode="constant", origin=-(len(window) // 2)
+    )
+    return blurred

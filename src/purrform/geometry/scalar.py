@@ -131,3 +131,28 @@ def soft_min(value: float, limit: float, margin: float) -> float:
     if value <= limit - margin:
         return value
     return limit - margin + margin * math.tanh((value - limit + margin) / margin)
+
+
+@routine
+def soft_limit(value: float, below: float, above: float) -> float:
+    """Nearly `value` where it is small, and always between `-below` and `above`."""
+    limit = max(above if value > 0 else below, 1e-6)
+    return limit * math.tanh(value / limit)
+
+
+@routine
+def soft_size(value: float, blur: float) -> float:
+    """The absolute value, with its corner at 0 rounded off over `blur`."""
+    return math.hypot(value, blur) - blur
+
+
+@routine
+def eased(value: float, start: float, end: float) -> float:
+    """0 at `start` and 1 at `end`, with level ends."""
+    share = min(1.0, max(0.0, (value - start) / (end - start)))
+    return share * share * (3 - 2 * share)
+
+
+@routine
+def towards(a: Vector, b: Vector, share: float) -> Vector:
+    return add(a, add(b, a, -1.0), share)

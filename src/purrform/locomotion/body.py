@@ -65,6 +65,7 @@ def plan_body(
     goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)
     goals[:, g.BALANCE : g.BALANCE + 2] = shift
     goals[:, g.LEAN], goals[:, g.ARCH], goals[:, g.BEND] = trunk.lean, trunk.arch, trunk.bend
+    goals[:, g.REST] = 1.0
     goals[:, g.SWAYS : g.SWAYS + 4] = trunk.sways
     carry(goals, build, route, window, blend, trunk, life)
     return goals

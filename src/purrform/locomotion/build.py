@@ -8,9 +8,10 @@ import numpy as np
 
 from purrform.geometry import scalar
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import arc_length, lengths
 from purrform.locomotion import spine
 from purrform.locomotion.examples import examples_for
+from purrform.locomotion.ranges import joint_ranges
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.model import Rig
@@ -57,8 +58,13 @@ def measure(rig: Rig) -> Build:
     backbone = rest[list(anatomy.spine)]
     poses, spans = spine.configurations(backbone, girdles)
 
+    limited, ranges = joint_ranges(anatomy, rest, angles)
+    skin = np.concatenate([part.positions for part in rig.parts]) / size
+    tail = rest[list(anatomy.tail)]
+
     tables = Tables(
         parents=_indices(*rig.skeleton.parents.tolist()),
+        ends=_subtree_ends(rig.skeleton.parents),
         rest=rest,
         root=int(anatomy.root),
         spine=_indices(*anatomy.spine),
@@ -69,6 +75,8 @@ def measure(rig: Rig) -> Build:
         head=int(anatomy.head),
         tail=_indices(*anatomy.tail),
         tail_lifts=_tail_lifts(anatomy, rest),
+        tail_bone=float(arc_length(tail)[-1]) / max(len(tail) - 1, 1),
+        tail_girth=float(_girths(skin, tail).max(initial=0.0)),
         jaw=-1 if anatomy.jaw is None else int(anatomy.jaw),
         belly=-1 if anatomy.belly is None else int(anatomy.belly),
         ears=_indices(*anatomy.ears),
@@ -83,6 +91,9 @@ def measure(rig: Rig) -> Build:
             [examples_for(lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
         ),
         soles=soles.astype(float),
+        girths=_girths(skin, joints[:, :4].reshape(-1, 3)).reshape(4, 4),
+        limited=limited,
+        ranges=ranges,
     )
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
@@ -105,6 +116,17 @@ def measure(rig: Rig) -> Build:
 
 def _indices(*joints: int) -> Ints:
     return np.array(joints, np.int64)
+
+
+def _subtree_ends(parents: Ints) -> Ints:
+    ends = np.arange(1, len(parents) + 1, dtype=np.int64)
+    for joint in range(len(parents) - 1, 0, -1):
+        ends[parents[joint]] = max(ends[parents[joint]], ends[joint])
+    return ends
+
+
+def _girths(skin: Floats, joints: Floats) -> Floats:
+    return np.array([lengths(skin - joint).min() for joint in joints], float)
 
 
 def _hanging(bone: Floats) -> scalar.Turn:

@@ -80,10 +80,9 @@ def footprints(
 
 def _tick_of(travel: Floats, distance: Floats) -> Floats:
     """The fractional tick at which a running total reaches some distances."""
-    after = np.clip(np.searchsorted(travel, distance), 1, len(travel) - 1)
+    after = np.searchsorted(travel, distance).clip(1, len(travel) - 1)
     step = np.maximum(travel[after] - travel[after - 1], 1e-12)
-    ticks: Floats = after - np.clip((travel[after] - distance) / step, 0, 1)
-    return ticks
+    return np.asarray(after - np.clip((travel[after] - distance) / step, 0, 1), float)
 
 
 def _place(

@@ -16,6 +16,7 @@ from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resampl
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.edges import Ground, berths, push_from_edges
+from purrform.locomotion.obstacles import Obstacles, go_round
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
 _LOOK = 32.0  # beats of the curve seen on either side of a chunk
@@ -63,15 +64,18 @@ class Line:
         return distance, turn, np.maximum(np.hypot(distance, TURN_RADIUS * turn), 1e-6)
 
 
-def trace(times: Floats, points: Floats, anchors: Floats, ground: Ground) -> Line:
+def trace(
+    times: Floats, points: Floats, anchors: Floats, ground: Ground, obstacles: Obstacles = ()
+) -> Line:
     """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
     chunks: list[Floats] = []
     for start, end in pairwise(anchors.tolist()):
-        nodes = _chunk(times, points, ground, start, end, chunks[-1][-1] if chunks else None)
+        last = chunks[-1][-1] if chunks else None
+        nodes = _chunk(times, points, ground, obstacles, start, end, last)
         if len(nodes):
             chunks.append(nodes)
     if not chunks:
-        still = np.repeat(points[:1], 2, axis=0)
+        still = np.repeat(go_round(obstacles, points[:1]), 2, axis=0)
         return Line(still, np.zeros(2), times[[0, -1]], np.array([0, 2]))
     nodes = np.concatenate(chunks)
     nodes[[0, -1], 3] = times[[0, -1]]
@@ -81,7 +85,13 @@ def trace(times: Floats, points: Floats, anchors: Floats, ground: Ground) -> Lin
 
 
 def _chunk(
-    times: Floats, points: Floats, ground: Ground, start: float, end: float, last: Floats | None
+    times: Floats,
+    points: Floats,
+    ground: Ground,
+    obstacles: Obstacles,
+    start: float,
+    end: float,
+    last: Floats | None,
 ) -> Floats:
     """Nodes (x, z, heading, time) for one span of the wand's time; none if it goes nowhere."""
     low, high = max(times[0], start - _LOOK), min(times[-1], end + _LOOK)
@@ -90,7 +100,7 @@ def _chunk(
     when = np.concatenate([[low], times[first:stop], [high]])
     clock = np.linspace(low, high, math.ceil(4 * (high - low)) + 2)
     curve = resample(when, times[seen], points[seen])
-    curve, progress = _filter(curve, np.interp(clock, when, arc_length(curve)), ground)
+    curve, progress = _filter(curve, np.interp(clock, when, arc_length(curve)), ground, obstacles)
     arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([start, end], clock, progress)
@@ -120,7 +130,9 @@ def _grid(length: float) -> Floats:
     return np.linspace(0.0, length, max(1, round(length / NODE)) + 1)
 
 
-def _filter(curve: Floats, progress: Floats, ground: Ground) -> tuple[Floats, Floats]:
+def _filter(
+    curve: Floats, progress: Floats, ground: Ground, obstacles: Obstacles
+) -> tuple[Floats, Floats]:
     """Smooth a curve by distance, carrying some distances along it over to the result.
 
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
@@ -135,7 +147,7 @@ def _filter(curve: Floats, progress: Floats, ground: Ground) -> tuple[Floats, Fl
             curve = _unsway(curve)
             berth = berths(ground, curve)
         if index >= 2:
-            curve += push_from_edges(ground, curve, berth)
+            curve = go_round(obstacles, curve + push_from_edges(ground, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
         arc = arc_length(curve)
         progress = np.interp(progress, grid, arc)

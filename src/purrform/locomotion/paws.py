@@ -38,7 +38,6 @@ class Paw:
     progress: Floats  # through that swing, 0 to 1
     cycle: Floats  # strides: whole at mid-stance
     forward: Floats  # how far ahead of its standing place it is
-    lift: Floats  # how far the gait has raised it
     load: Floats  # 0 in the air, 1 when it bears weight
 
 
@@ -119,14 +118,13 @@ def move_paw(
     goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, goals[:, g.PAW])
     under = floor + clearance + np.einsum("ti,ti->t", slope, offset)
     goals[:, g.FLOOR] = under + 0.6 * np.minimum(lift, 0.07)
+    goals[:, g.LIFT] = lift
     goals[:, g.PAW + 1] += roll
 
     middles = (steps.lifts + steps.lands)[max(0, begun[0] - 2) : begun[-1] + 1] / 2
     cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
     own = turned(spot - route.girdles[window, girdle], -route.girdle_headings[window, girdle])
-    return Paw(
-        goals, swinging, begun - 1, progress, cycle, own[:, 1] - build.stance[leg, 1], lift, load
-    )
+    return Paw(goals, swinging, begun - 1, progress, cycle, own[:, 1] - build.stance[leg, 1], load)
 
 
 def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: Floats) -> Floats:
@@ -163,8 +161,9 @@ def _clearance(
 
 def duck(paw: Paw, headroom: Floats) -> None:
     """Swing lower under a lowered body. `headroom` is 1 at the girdle's standing height."""
-    spared = paw.lift * np.clip(1.9 * (0.9 - headroom), 0.0, 0.75)
+    spared = paw.goals[:, g.LIFT] * np.clip(1.9 * (0.9 - headroom), 0.0, 0.75)
     paw.goals[:, g.BALL + 1] -= spared
+    paw.goals[:, g.LIFT] -= spared
 
 
 def fly(
@@ -203,6 +202,7 @@ def fly(
         under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
         under += 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03)
         paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
+        paw.goals[ticks, g.LIFT] = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
         if leg % 2 == 0:
             paw.goals[ticks, g.CURL] = 0.0

@@ -1,7 +1,8 @@
 """Plan one unbroken course, from its first stand to its last."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion import body, gaits
 from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.build import Build
-from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks
+from purrform.locomotion.chunks import BEAT, CHUNK, NODE, TICK, in_chunks
 from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps, footprints
 from purrform.locomotion.jumping import Flight
@@ -19,11 +20,13 @@ from purrform.locomotion.route import lay_route
 from purrform.locomotion.schedule import schedule
 
 ACTIVITIES = ("walk", "trot", "gallop", "stand", "jump")
+_FIRST_LINGER = 18.0  # beats
 
 
 @dataclass(frozen=True, eq=False)
 class Locomotion:
     goals: Floats  # (ticks, goals.WIDTH)
+    seams: Ints
     activities: Ints  # (ticks,), indices into ACTIVITIES
     steps: tuple[Steps, ...]
 
@@ -51,7 +54,25 @@ def plan_locomotion(
     for name, times in spans.items():
         for start, end in times:
             activities[round(start * BEAT) : round(end * BEAT)] = ACTIVITIES.index(name)
-    return Locomotion(goals, activities, steps)
+    return Locomotion(goals, route.seams, activities, steps)
+
+
+def lingering(pace: Pace, beats: float) -> Pace:
+    """Stand on at the end for at least some beats, and a margin more.
+
+    Whole chunks of fixed lengths are added, so standing for longer never changes what came before.
+    """
+    chunks = math.ceil(max(beats + body.MARGIN * TICK - _FIRST_LINGER, 0) / CHUNK)
+    seams = np.round(BEAT * (_FIRST_LINGER + CHUNK * np.arange(chunks + 1))).astype(int)
+    stands = pace.stands.copy()
+    stands[-1, 1] += seams[-1] * TICK
+    return replace(
+        pace,
+        places=np.pad(pace.places, (0, seams[-1]), "edge"),
+        wand_times=np.pad(pace.wand_times, (0, seams[-1]), "edge"),
+        seams=np.concatenate([pace.seams, pace.seams[-1] + seams]),
+        stands=stands,
+    )
 
 
 def _timed(leap: Leap, pace: Pace) -> Flight:

@@ -17,7 +17,7 @@ from purrform.wand.recording import Recording
 from purrform.wand.table import counted
 
 MAX_LAYERS = 500
-Item = TypeVar("Item", Path, Action, Layer, Clip)
+Item = TypeVar("Item", bound=Path | Action | Layer | Clip)
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,14 @@ def refuse_endless(paths: Sequence[Path], build: Build) -> None:
         )
 
 
+def refuse_overrun(seconds: float) -> None:
+    if seconds > LONGEST + _STANDS:
+        raise PurrformError(
+            f"A clip ends {seconds / 60:,.0f} minutes into the take, and the limit for a take is "
+            "one hour. Move it earlier, or trim it."
+        )
+
+
 def _too_long(cause: str, remedy: str) -> PurrformError:
     return PurrformError(f"The path {cause}, and the limit for a take is one hour. {remedy}.")
 

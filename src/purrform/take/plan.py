@@ -1,8 +1,8 @@
 """Plan a take once; then pose it at any time, as a pure function."""
 
-from collections.abc import Sequence
+import math
+from bisect import bisect_right
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,24 +10,17 @@ from numpy.typing import ArrayLike
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
+from purrform.layers.clips import Layer
 from purrform.locomotion.build import Build
-from purrform.locomotion.chunks import BEAT, TICK
-from purrform.locomotion.planning import ACTIVITIES, Locomotion, plan_locomotion
+from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.kernel import solve
+from purrform.locomotion.solver.kernel import Script, solve
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.ground import Stage
+from purrform.take import acting, findings
 from purrform.take.document import Take
-
-_BLOCK = 4096  # frames sampled at once, which bounds the memory of a long export
-
-
-@dataclass(frozen=True)
-class GaitSpan:
-    start: float  # seconds
-    end: float
-    name: str  # stand, walk, trot, gallop or jump
+from purrform.take.travel import GaitSpan, Travel, travel
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,35 +32,43 @@ class Plan:
     duration: float
     notes: tuple[str, ...]  # what was mended or changed, in words for the user
     gaits: tuple[GaitSpan, ...] = field(repr=False)
-    stances: tuple[Floats, ...] = field(repr=False)  # each leg's (touch-down, lift-off) times
-    prints: tuple[Floats, ...] = field(repr=False)  # where each of those stances is, (n, 3)
+    # Each leg's touch-down and lift-off times (n, 2), and its prints (n, 3), before any layer.
+    stances: tuple[Floats, ...] = field(repr=False)
+    prints: tuple[Floats, ...] = field(repr=False)
     cuts: tuple[float, ...]  # when each separate path starts
-    _build: Build = field(repr=False)
-    _goals: tuple[Floats, ...] = field(repr=False)  # for each course, one row a tick
+    _travel: Travel = field(repr=False)
+    _scripts: tuple[Script, ...] = field(repr=False)  # one for each shot
 
     def pose(self, times: ArrayLike) -> Motion:
         """The animal at some times. Outside the take it holds its first or last pose."""
         seconds = _seconds(times)
-        blocks = [
-            solve(self._build.tables, self._sample(block, slice(None)), self._build.size)
-            for block in np.array_split(seconds, len(seconds) // _BLOCK + 1)
-        ]
-        rotations, shifts = (np.concatenate(parts) for parts in zip(*blocks, strict=True))
+        inside, build = seconds.clip(0, self.duration), self._build
+        if not self.cuts:
+            arrays = solve(build.tables, self._scripts[0], inside, build.size)
+            return Motion(self.rig.skeleton, seconds, *arrays)
+        shape = (len(seconds), len(self.rig.skeleton.names))
+        rotations, shifts = np.empty((*shape, 4), np.float32), np.empty((*shape, 3), np.float32)
+        shots = np.searchsorted(self.cuts, inside, "right")
+        for shot in np.unique(shots):
+            own = shots == shot
+            rotations[own], shifts[own] = solve(
+                build.tables, self._scripts[shot], inside[own], build.size
+            )
         return Motion(self.rig.skeleton, seconds, rotations, shifts)
 
     def track(self, times: ArrayLike) -> tuple[Floats, Floats]:
         """The ground under the middle of the trunk (n, 3), and the heading, free of any gait."""
-        root = self._sample(_seconds(times), slice(g.ROOT, g.ROOT + 4))
+        seconds = _seconds(times).clip(0, self.duration)
+        root, shots = np.empty((len(seconds), 4)), np.searchsorted(self.cuts, seconds, "right")
+        for shot in np.unique(shots):
+            script, own = self._scripts[shot], shots == shot
+            ticks = (seconds[own] - script.start) * script.rate
+            root[own] = b_spline(script.goals[:, g.ROOT : g.ROOT + 4], ticks)
         return root[:, :3] * self._build.size, root[:, 3]
 
-    def _sample(self, seconds: Floats, columns: slice) -> Floats:
-        rows = np.empty((len(seconds), len(range(g.WIDTH)[columns])))
-        course = np.searchsorted(self.cuts, seconds, "right")
-        for index in np.unique(course):
-            own, start = course == index, self.cuts[index - 1] if index else 0.0
-            ticks = (seconds[own] - start) * (BEAT / self._build.beat)
-            rows[own] = b_spline(self._goals[index][:, columns], ticks)
-        return rows
+    @property
+    def _build(self) -> Build:
+        return self._travel.timeline.build
 
 
 def _seconds(times: ArrayLike) -> Floats:
@@ -78,48 +79,55 @@ def _seconds(times: ArrayLike) -> Floats:
 
 
 def plan(take: Take) -> Plan:
-    """Work out a take's route, gaits, footprints and trunk."""
-    timing = take._timeline()
-    build, notes = timing.build, timing.notes
-    parts = [plan_locomotion(build, timing.ground, s.line, s.leaps, s.pace) for s in timing.shots]
-    starts = [0.0, *(shot.end for shot in timing.shots)]
-    stances, prints = zip(*(_footfalls(parts, starts, build, leg) for leg in range(4)), strict=True)
-    goals = tuple(part.goals for part in parts)
-    for array in (*stances, *prints, *goals):
-        array.flags.writeable = False
+    """Work out a take's route, gaits, footprints, trunk and acting."""
+    timeline = take._timeline()
+    playing = acting.turns(take.layers, take.rig, timeline)
+    paths_end = timeline.shots[-1].end
+    duration = max([paths_end, *(turn.end for turn in playing)])
+    findings.refuse_overrun(duration)
+    # Rounded up to whole chunks, so that most edits to a clip find the locomotion already planned.
+    extra = math.ceil((duration - paths_end) / timeline.build.beat / CHUNK) * round(CHUNK)
+    moving = travel(timeline, extra)
+
+    tracks = acting.mix(playing, moving.goals_at)
+    blocks, silence = _blocks(take.stage, timeline.build.size), acting.mix([], moving.goals_at)
+    rooms = moving.rooms if playing else [np.zeros((1, g.ROOM_WIDTH))] * len(moving.parts)
+    scripts = tuple(
+        Script(shot.start, 1 / timeline.tick, part.goals, room, blocks, tracks, silence)
+        for shot, part, room in zip(timeline.shots, moving.parts, rooms, strict=True)
+    )
+    stances, prints = zip(*(moving.footfalls(leg, duration) for leg in range(4)), strict=True)
     return Plan(
         rig=take.rig,
         stage=take.stage,
-        duration=starts[-1],
-        notes=tuple(notes),
-        gaits=tuple(_gait_spans(parts, starts, build)),
+        duration=duration,
+        notes=timeline.notes,
+        gaits=moving.gait_spans(duration),
         stances=stances,
         prints=prints,
-        cuts=tuple(starts[1:-1]),
-        _build=build,
-        _goals=goals,
+        cuts=tuple(shot.start for shot in timeline.shots[1:]),
+        _travel=moving,
+        _scripts=scripts,
     )
 
 
-def _footfalls(
-    parts: Sequence[Locomotion], starts: Sequence[float], build: Build, leg: int
-) -> tuple[Floats, Floats]:
-    stances, prints = [], []
-    for part, (start, end) in zip(parts, pairwise(starts), strict=True):
-        steps = part.steps[leg]
-        downs, ups = start + steps.lands * build.beat, start + steps.lifts * build.beat
-        stances.append(np.column_stack([[start, *downs], [*ups, end]]))
-        prints.append(np.insert(steps.points, 1, steps.heights, axis=1) * build.size)
-    return np.concatenate(stances), np.concatenate(prints)
+def pose_live(planned: Plan, layer: Layer, seconds: float) -> Motion:
+    """One frame of a plan with one more layer, whose clip may still be growing.
+
+    The work does not depend on the clip's length, and the frame is the one that the finished
+    take will have.
+    """
+    moving, build = planned._travel, planned._build
+    live = acting.mix(acting.turns([layer], planned.rig, moving.timeline), moving.goals_at, seconds)
+    shot, times = bisect_right(planned.cuts, seconds), np.array([seconds])
+    script = planned._scripts[shot]._replace(room=moving.rooms[shot], live=live)
+    return Motion(planned.rig.skeleton, times, *solve(build.tables, script, times, build.size))
 
 
-def _gait_spans(
-    parts: Sequence[Locomotion], starts: Sequence[float], build: Build
-) -> list[GaitSpan]:
-    spans = []
-    for part, (start, end) in zip(parts, pairwise(starts), strict=True):
-        changes = np.flatnonzero(np.diff(part.activities[:-1], prepend=-1))
-        times = [*(start + changes * TICK * build.beat).tolist(), end]
-        for tick, (begin, stop) in zip(changes, pairwise(times), strict=True):
-            spans.append(GaitSpan(begin, stop, ACTIVITIES[part.activities[tick]]))
-    return spans
+def _blocks(stage: Stage, size: float) -> Floats:
+    """The stage as `solver.terrain` reads it."""
+    rows = [
+        (b.x, b.z, math.sin(b.heading), math.cos(b.heading), b.length, b.width, *b.heights)
+        for b in stage.blocks
+    ]
+    return np.array(rows, float).reshape(-1, 8) / [size, size, 1, 1, size, size, size, size]

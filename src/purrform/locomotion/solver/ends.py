@@ -64,7 +64,8 @@ def solve_tail(tables: Tables, goal: Floats, pose: Pose) -> None:
     for index in range(count):
         share = index / max(1, count - 1)
         lifted = attitude(goal[g.TAIL_HEADING], _along_tail(goal, g.TAIL_LIFT, share), 0.0)
-        swung = attitude(_along_tail(goal, g.TAIL_SIDE, share), -tables.tail_lifts[index], 0.0)
+        swung = attitude(_along_tail(goal, g.TAIL_SIDE, share), 0.0, share * goal[g.TAIL_TWIST])
+        swung = multiply(swung, attitude(0.0, -tables.tail_lifts[index], 0.0))
         # The base is rooted in the pelvis; further out the tail keeps its own line.
         rooted = 0.5 * max(0.0, 1 - share / 0.3) ** 2
         aim(pose, tables.tail[index], blend(multiply(lifted, swung), pelvis, rooted))

@@ -1,7 +1,7 @@
 """The columns of a row of goals: all that locomotion asks of the body at one instant.
 
 Points are in stage space, in hip heights. Attitudes are yaw, pitch and roll (see
-`geometry.scalar.attitude`). Tools move goals by adding to these columns before the solve.
+`geometry.scalar.attitude`). Acting moves goals before the solve.
 """
 
 ROOT = 0  # point on the ground, then heading
@@ -22,7 +22,9 @@ TAIL_HEADING = 32
 TAIL_POINTS = 6  # evenly from base to tip
 TAIL_LIFT = 33  # radians above level, at each point
 TAIL_SIDE = TAIL_LIFT + TAIL_POINTS  # radians swung to the right, at each point
-LEGS = TAIL_SIDE + TAIL_POINTS
+TAIL_TWIST = TAIL_SIDE + TAIL_POINTS  # of the tip, about the tail's own length
+REST = TAIL_TWIST + 1  # 1 unless the body is in no position to rear
+LEGS = REST + 1
 
 # Within each leg's block:
 BALL = 0  # point
@@ -33,6 +35,17 @@ TOE_CURL = 8
 SHRUG = 9  # how far the shoulder blade rides up
 FLOOR = 10  # height under the ball of the plane that the toes must not sink through
 SLOPE = 11  # and its rise along x and z
-LEG_WIDTH = 13
+LIFT = 13  # how much of the ball's height is the gait's swing, and could be spared
+FLAT = 14  # 1 lets the foot lie down behind the toes
+SWIVEL = 15  # radians that the knee or elbow is turned left, about the line of the leg
+FREE = 16  # how far a tool has taken the leg over
+LEG_WIDTH = 17
 
 WIDTH = LEGS + 4 * LEG_WIDTH
+
+# A row of room, which limits the tools that move the trunk:
+RISE = 0  # how far it may go up
+SINK = 1  # how far the hips may go down, and the chest
+SPREAD = 3  # the furthest that a planted paw is from under its girdle
+STILL = 4  # 1 when no paw has just stepped or is about to
+ROOM_WIDTH = 5

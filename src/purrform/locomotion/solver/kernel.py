@@ -1,61 +1,100 @@
-"""The compiled entry point: goals in, local rotations and shifts out."""
+"""The compiled entry point. Its stages are the paper's J = L·M·S·C, in order."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.compiling import kernel
-from purrform.geometry.scalar import (
-    add,
-    inverse,
-    length,
-    multiply,
-    put_turn,
-    put_vector,
-    rotate,
-    scaled,
-    turn_of,
-    vector_at,
-)
+from purrform.geometry.compiling import kernel, routine
+from purrform.geometry.scalar import add, vector_at
+from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.corrections import correct_leg, correct_tail, turn_joints
 from purrform.locomotion.solver.ends import solve_head, solve_tail
 from purrform.locomotion.solver.legs import solve_leg
-from purrform.locomotion.solver.posing import Pose, carried
+from purrform.locomotion.solver.posing import Pose, carry_the_rest, new_pose, put_locals
+from purrform.locomotion.solver.reaching import steer_paw
+from purrform.locomotion.solver.sampling import Mix, add_tracks, sample
+from purrform.locomotion.solver.steering import rearing, steer_ends, steer_trunk
 from purrform.locomotion.solver.tables import Tables
 from purrform.locomotion.solver.trunk import solve_trunk
 
 
-def solve(tables: Tables, goals: Floats, size: float) -> tuple[Floats, Floats]:
-    """A `Motion`'s rotations and shifts for rows of goals. `size` is the hip height in metres."""
+class Script(NamedTuple):
+    """All that one unbroken stretch of a take asks of the body."""
+
+    start: float  # seconds
+    rate: float  # ticks a second
+    goals: Floats  # one row a tick
+    room: Floats  # likewise, if there is any acting
+    blocks: Floats  # see `terrain`
+    acting: Mix
+    live: Mix  # more of it, which is still being recorded
+
+
+def solve(tables: Tables, script: Script, seconds: Floats, size: float) -> tuple[Floats, Floats]:
+    """A `Motion`'s rotations and shifts at some times. `size` is the hip height in metres."""
     joints = len(tables.parents)
-    rotations = np.zeros((len(goals), joints, 4), np.float32)
-    shifts = np.zeros((len(goals), joints, 3), np.float32)
-    scratch = np.empty((joints, 3)), np.empty((joints, 4)), np.empty(joints, np.bool_)
-    pose = Pose(tables.parents, tables.rest, *scratch)
-    _solve(tables, np.ascontiguousarray(goals), float(size), pose, rotations, shifts)
+    rotations = np.zeros((len(seconds), joints, 4), np.float32)
+    shifts = np.zeros((len(seconds), joints, 3), np.float32)
+    rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * joints)
+    _solve(
+        tables, script, np.array(seconds, float), size, new_pose(tables), rows, rotations, shifts
+    )
     return rotations, shifts
 
 
 @kernel
 def _solve(
-    tables: Tables, goals: Floats, size: float, pose: Pose, rotations: Floats, shifts: Floats
+    tables: Tables,
+    script: Script,
+    seconds: Floats,
+    size: float,
+    pose: Pose,
+    rows: tuple[Floats, Floats, Floats],
+    rotations: Floats,
+    shifts: Floats,
 ) -> None:
-    for frame in range(len(goals)):
-        goal = goals[frame]
-        for joint in range(len(pose.placed)):
-            pose.placed[joint] = False
-        solve_trunk(tables, goal, pose)
-        for leg in range(4):
-            start = g.LEGS + leg * g.LEG_WIDTH
-            solve_leg(tables, goal[start : start + g.LEG_WIDTH], pose, leg)
-        solve_head(tables, goal, pose)
-        solve_tail(tables, goal, pose)
+    goal, room, act = rows
+    for frame in range(len(seconds)):
+        tick = (seconds[frame] - script.start) * script.rate
+        sample(script.goals, tick, goal)
+        acted = add_tracks(script.acting, seconds[frame], act)
+        acted = add_tracks(script.live, seconds[frame], act) or acted
+        if acted:
+            sample(script.room, tick, room)
+        _pose(tables, script.blocks, goal, act, room, acted, pose)
+        put_locals(pose, size, rotations[frame], shifts[frame])
+        for column in range(len(act) if acted else 0):
+            act[column] = 0.0
 
-        for joint in range(len(pose.placed)):
-            rotations[frame, joint, 3] = 1.0
-            if pose.placed[joint]:
-                point, turn = carried(pose, joint)
-                back = inverse(turn)
-                put_turn(rotations[frame, joint], multiply(back, turn_of(pose.turns[joint])))
-                shift = rotate(back, add(vector_at(pose.points[joint], 0), point, -1.0))
-                if length(shift) > 1e-8:  # rounding would give every joint a translation track
-                    put_vector(shifts[frame, joint], scaled(shift, size))
+
+@routine
+def _pose(
+    tables: Tables, blocks: Floats, goal: Floats, act: Floats, room: Floats, acted: bool, pose: Pose
+) -> None:
+    for joint in range(len(pose.placed)):
+        pose.placed[joint] = pose.swung[joint] = False
+    planned = vector_at(goal, g.MASSES), vector_at(goal, g.MASSES + 3)
+    if acted:
+        steer_trunk(goal, act, room)
+    solve_trunk(tables, goal, pose)
+    for leg in range(4):
+        own = goal[g.LEGS + leg * g.LEG_WIDTH :]
+        if acted:
+            moved = add(vector_at(goal, g.MASSES + 3 * (leg % 2)), planned[leg % 2], -1.0)
+            stance = rearing(act, room), room[g.STILL], moved
+            steer_paw(tables, blocks, own, act[a.LEGS + leg * a.LEG_WIDTH :], pose, leg, stance)
+        solve_leg(tables, own, pose, leg)
+
+    if acted:
+        steer_ends(goal, act)
+    solve_head(tables, goal, pose)
+    solve_tail(tables, goal, pose)
+    carry_the_rest(pose)
+    if acted:
+        turn_joints(tables, blocks, goal, act, pose)
+
+    for leg in range(4):
+        correct_leg(tables, blocks, goal[g.LEGS + leg * g.LEG_WIDTH :], pose, leg)
+    correct_tail(tables, blocks, pose)

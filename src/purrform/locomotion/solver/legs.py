@@ -30,8 +30,10 @@ FULL_REACH = 0.985  # of a straight leg: no joint ever locks
 PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to a stop
 _BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
+_HIGHEST_BLADE = 1.65  # radians ahead of straight down
 _FLATTEST = (1.2, 0.95)  # radians from upright that a planted hind and front foot may lie back
-_GIVE = 0.002  # how far a pad may press into the ground
+_LYING = 1.52  # and that a foot does when it is laid down
+GIVE = 0.002  # how far a pad may press into the ground
 _DOWN = (0.0, -1.0, 0.0)
 
 
@@ -74,7 +76,9 @@ def _place_blade(
     line = add(line, slide, -1.0)
     angle = math.atan2(line[2], -line[1])
     most = corner(size, soft_min(length(line), 0.99 * (size + below), 0.03), below)
+    wanted = soft_min(wanted, _HIGHEST_BLADE, 0.4)
     angle += soft_min(wanted - angle, most, 0.5 * most + 1e-6)
+    angle += goal[g.FREE] * (wanted - angle)  # a paw in the air may fall short instead
     splay = 0.35 * math.asin(line[0] / max(length(line), 1e-9))
     turn = attitude(0.0, tables.bone_angles[leg, BLADE] - angle, splay)
     place(pose, joint, add(top, rotate(girdle, slide), 1.0), multiply(girdle, turn))
@@ -113,7 +117,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     side = 1.0 if leg < 2 else -1.0
     plane = _plane(girdle, add(ball, top, -1.0))
     toes_left = rotate(attitude(goal[g.PAW], 0.0, 0.0), (1.0, 0.0, 0.0))
-    swivel = -0.5 * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
+    swivel = goal[g.SWIVEL]
+    swivel -= 0.5 * (1 - goal[g.FREE]) * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
     swivel += side * (0.0 if front else 0.45) * max(0.0, 0.85 - distance / whole)
     plane = multiply(plane, attitude(swivel, 0.0, 0.0))
 
@@ -121,8 +126,9 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     foot_angle = two_bones(upper, shank, distance, bend)[1] - offset + flex
     down = rotate(inverse(plane), _DOWN)
     upright = math.atan2(down[2], -down[1])
-    flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1]) + 2 * air
-    foot_angle = soft_min(foot_angle, flattest, 0.25)
+    flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
+    foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
+    foot_angle += goal[g.FLAT] * (upright + _LYING - goal[g.PAW + 1] - foot_angle)
     forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
     upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
     skew = math.atan2(forward, drop)
@@ -149,7 +155,7 @@ def solve_leg(tables: Tables, goal: Floats, pose: Pose, leg: int) -> None:
         lowest = 0.0
         for point in range(tables.soles.shape[1]):
             lowest = min(lowest, dot(up, vector_at(tables.soles[leg, point], 0)))
-        sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest - _GIVE
+        sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest - GIVE
         if sunk <= 1e-5:
             return
         ball = (ball[0], ball[1] + sunk, ball[2])

@@ -2,26 +2,43 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.compiling import routine
 from purrform.geometry.scalar import (
     Turn,
     Vector,
     add,
+    inverse,
+    length,
+    multiply,
     put_turn,
     put_vector,
     rotate,
+    scaled,
     turn_of,
     vector_at,
 )
+from purrform.locomotion.solver.tables import Tables
 
 
 class Pose(NamedTuple):
     parents: Ints
+    ends: Ints
     rest: Floats  # (joints, 3)
     points: Floats  # (joints, 3)
     turns: Floats  # (joints, 4), from rest
     placed: Bools  # joints that a stage has set; the others follow their parents
+    swung: Bools  # joints that have been turned since
+    before: Floats  # (joints, 3), the points before single joints were turned
+
+
+def new_pose(tables: Tables) -> Pose:
+    joints = len(tables.parents)
+    points, turns, before = (np.empty((joints, width)) for width in (3, 4, 3))
+    placed, swung = np.zeros((2, joints), np.bool_)
+    return Pose(tables.parents, tables.ends, tables.rest, points, turns, placed, swung, before)
 
 
 @routine
@@ -55,3 +72,39 @@ def place(pose: Pose, joint: int, point: Vector, turn: Turn) -> None:
 def aim(pose: Pose, joint: int, turn: Turn) -> None:
     """Turn a joint, leaving it attached."""
     place(pose, joint, carried(pose, joint)[0], turn)
+
+
+@routine
+def point_of(pose: Pose, joint: int) -> Vector:
+    return pose.points[joint, 0], pose.points[joint, 1], pose.points[joint, 2]
+
+
+@routine
+def carry_the_rest(pose: Pose) -> None:
+    """Place every joint that no stage has."""
+    for joint in range(len(pose.placed)):
+        if not pose.placed[joint]:
+            point, turn = carried(pose, joint)
+            place(pose, joint, point, turn)
+
+
+@routine
+def swing(pose: Pose, joint: int, by: Turn) -> None:
+    """Turn a joint of a whole pose about the stage's axes, with all that it carries."""
+    pivot = point_of(pose, joint)
+    for below in range(joint, pose.ends[joint]):
+        point = add(pivot, rotate(by, add(point_of(pose, below), pivot, -1.0)), 1.0)
+        place(pose, below, point, multiply(by, turn_of(pose.turns[below])))
+        pose.swung[below] = True
+
+
+@routine
+def put_locals(pose: Pose, size: float, rotations: Floats, shifts: Floats) -> None:
+    """Write a whole pose as one frame of a `Motion`."""
+    for joint in range(len(pose.placed)):
+        point, turn = carried(pose, joint)
+        back = inverse(turn)
+        put_turn(rotations[joint], multiply(back, turn_of(pose.turns[joint])))
+        shift = add(point_of(pose, joint), point, -1.0)
+        if length(shift) > 1e-7:  # rounding would give every joint a translation track
+            put_vector(shifts[joint], scaled(rotate(back, shift), size))

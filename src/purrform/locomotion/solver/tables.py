@@ -11,6 +11,7 @@ class Tables(NamedTuple):
     """A joint index of -1 stands for a part that the animal lacks."""
 
     parents: Ints
+    ends: Ints  # each joint carries those after it and before this one
     rest: Floats  # (joints, 3)
     root: int
     spine: Ints
@@ -21,6 +22,8 @@ class Tables(NamedTuple):
     head: int
     tail: Ints
     tail_lifts: Floats  # each bone's angle above level at rest
+    tail_bone: float  # their mean length
+    tail_girth: float  # from their line to the skin
     jaw: int
     belly: int
     ears: Ints
@@ -33,3 +36,6 @@ class Tables(NamedTuple):
     bone_frames: Floats  # (4, 4, 4): the turn that hangs each bone straight down from rest
     examples: Floats  # (4, examples, 4): see `locomotion.examples`
     soles: Floats  # (4, points, 3), from the ball of the paw
+    girths: Floats  # (4, 4): from the top joint of each bone to the nearest skin
+    limited: Ints  # with `ranges`: see `locomotion.ranges`
+    ranges: Floats

@@ -1,0 +1,98 @@
+"""Play a clip: from raw wand samples to a tool's offsets, evenly spaced in time."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import lengths, resample
+from purrform.geometry.filters import SUPPORT, ease, lag, smooth
+from purrform.layers.clips import Clip
+from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
+
+STEP = 1 / 16  # beats between samples
+EASE_IN, EASE_OUT = 1.2, 3.0  # beats
+_SEAM = 0.35  # seconds over which a loop's end is blended into its next start
+_LINEAR, _MOST = 0.9, 1.5  # a stroke is true to the wand up to the first, and nears the second
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Some columns of acting. Its first sample is `skipped` samples into the clip."""
+
+    columns: Ints
+    values: Floats  # (samples, columns)
+    skipped: int
+
+
+def settling(clip: Clip, tool: Tool) -> float:
+    """Beats after a clip's end until the animal has come to its last pose, give or take a wobble."""
+    return tool.response + (0.0 if clip.hold else EASE_OUT)
+
+
+def play(
+    clip: Clip, tool: Tool, subject: Subject, start: Floats, near: float | None = None
+) -> Track:
+    """A clip's whole track; or just the part around `near` seconds into it, for a live frame.
+
+    Only `smoothing` looks ahead, so a clip plays back just as it did while it was recorded.
+    """
+    beat = subject.build.beat
+    first, stop = 0, math.ceil((clip.duration / beat + settling(clip, tool) + MEMORY) / STEP) + 3
+    skip = 0
+    if near is not None:
+        now = min(max(int(near / beat / STEP), 0), stop - 1)
+        first = max(0, now - 2 - math.ceil((tool.response + MEMORY) / STEP))
+        stop, skip = min(stop, now + 4), max(0, now - 2) - first
+    blur = clip.smoothing / beat / STEP
+    margin = math.ceil(SUPPORT * blur)
+    beats = np.arange(first - margin, stop + margin) * STEP
+    wand = _wand(clip, np.clip(beats * beat, 0.0, clip.duration))
+    if margin:
+        wand, beats = smooth(wand, blur)[margin:-margin], beats[margin:-margin]
+
+    wand = clip.gain * wand.reshape(-1, 2, 3)
+    size = np.maximum(lengths(wand), _LINEAR)
+    softened = _LINEAR + (_MOST - _LINEAR) * np.tanh((size - _LINEAR) / (_MOST - _LINEAR))
+    # The first two samples are 0, since the spline through them reaches that far back.
+    presence = ease(beats, STEP, EASE_IN)
+    if not clip.hold:
+        presence *= ease(beats - clip.duration / beat, EASE_OUT, 0.0)
+    wand *= (softened / size * presence[:, None])[..., None]
+    wand = lag(wand.reshape(-1, 6), tool.response / STEP)
+
+    offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject, start)
+    values = np.array(list(offsets.values()), np.float32).T[skip:]
+    return Track(np.array(list(offsets)), values, first + skip)
+
+
+def _wand(clip: Clip, seconds: Floats) -> Floats:
+    """The wand's move and turn, (samples, 6), at times within the clip."""
+    start, end = clip.span
+    played = seconds * clip.speed
+    if clip.loops <= 1:
+        return _offsets(clip, start + played)
+    laps = np.minimum(played // (end - start), math.ceil(clip.loops) - 1)
+    into = played - laps * (end - start)
+    first, last = _offsets(clip, np.array([start, end]))
+    seam = (laps > 0) * ease(into, min(_SEAM * clip.speed, end - start), 0.0)
+    return _offsets(clip, start + into) + np.outer(seam, last - first)
+
+
+def _offsets(clip: Clip, times: Floats) -> Floats:
+    recording = clip.recording
+    low, high = np.searchsorted(recording.times, [times.min(), times.max()])
+    seen = slice(max(low - 1, 0), high + 1)
+    rows = np.zeros((len(recording.times[seen]), 6))
+    rows[:, :3] = (recording.positions[seen] - recording.positions[0]) / clip.reach
+    if recording.orientations is not None:
+        undo = quaternions.multiply(np.eye(4), quaternions.inverse(recording.orientations[0]))
+        turn = recording.orientations[seen] @ undo
+        # Close to a rotation vector, but it passes through 0 at a half turn, where that jumps.
+        rows[:, 3:] = turn[:, :3] * (2.15 * turn[:, 3:] / np.hypot(turn[:, 3:], 0.4))
+    if clip.heading:
+        sin, cos = math.sin(clip.heading), math.cos(clip.heading)
+        rows = (rows.reshape(-1, 3) @ [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]).reshape(-1, 6)
+    return resample(times, recording.times[seen], rows)

@@ -1,0 +1,187 @@
+"""The last stages: single joints, then joint limits and the ground."""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import routine
+from purrform.geometry.ik import corner
+from purrform.geometry.limits import confine
+from purrform.geometry.scalar import (
+    Vector,
+    about,
+    add,
+    between,
+    cross,
+    dot,
+    eased,
+    inverse,
+    length,
+    multiply,
+    rotate,
+    scaled,
+    soft_min,
+    turn_of,
+    unit,
+    vector_at,
+)
+from purrform.locomotion.solver import acting as a
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.legs import GIVE
+from purrform.locomotion.solver.posing import Pose, point_of, swing
+from purrform.locomotion.solver.tables import FOOT, LOWER, TOES, UPPER, Tables
+from purrform.locomotion.solver.terrain import height_at
+
+_MOST_TURN = 1.6  # radians that layers may turn one joint
+_HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
+_CLEAR = 1e-4
+
+
+@routine
+def turn_joints(tables: Tables, blocks: Floats, goal: Floats, act: Floats, pose: Pose) -> None:
+    """Turn single joints, and raise the body if that has driven it into the ground."""
+    legs, turned = tables.legs, False
+    for joint in range(len(pose.parents)):
+        pose.before[joint, 0], pose.before[joint, 1], pose.before[joint, 2] = point_of(pose, joint)
+    for joint in range(len(pose.parents)):
+        rotation = vector_at(act, a.JOINTS + 3 * joint)
+        size = length(rotation)
+        if size > 0:
+            rotation = scaled(rotation, soft_min(size, _MOST_TURN, 0.6) / size)
+            swing(pose, joint, about(rotate(turn_of(pose.turns[joint]), rotation)))
+            turned = True
+    if not turned:
+        return
+    sunk = 0.0
+    for joint in (legs[0, UPPER], legs[1, UPPER], legs[2, UPPER], legs[3, UPPER], tables.head):
+        least = min(
+            height_at(blocks, point_of(pose, joint), 0.0) + _HEADROOM, pose.before[joint, 1]
+        )
+        sunk = max(sunk, least - pose.points[joint, 1])
+    _raise_body(tables, pose, sunk)
+    for leg in range(4):
+        toes, free = legs[leg, TOES], g.LEGS + leg * g.LEG_WIDTH + g.FREE
+        moved = length(add(point_of(pose, toes), vector_at(pose.before[toes], 0), -1.0))
+        goal[free] = max(goal[free], eased(moved, 0.0, 0.1))
+
+
+@routine
+def _raise_body(tables: Tables, pose: Pose, by: float) -> None:
+    pelvis = tables.spine[0]
+    for joint in range(pelvis, pose.ends[pelvis]):
+        pose.points[joint, 1] += by
+
+
+@routine
+def _limit(tables: Tables, pose: Pose, index: int) -> None:
+    joint, row = tables.limited[index], tables.ranges[index]
+    middle = (math.sin(0.5 * row[3]), 0.0, 0.0, math.cos(0.5 * row[3]))
+    frame, turn = (
+        multiply(turn_of(pose.turns[pose.parents[joint]]), middle),
+        turn_of(pose.turns[joint]),
+    )
+    inside, changed = confine(multiply(inverse(frame), turn), vector_at(row, 0), vector_at(row, 4))
+    if changed:
+        swing(pose, joint, multiply(multiply(frame, inside), inverse(turn)))
+
+
+@routine
+def _floor(blocks: Floats, goal: Floats, point: Vector, highest: float) -> float:
+    """The plane that the step was planned on; or, once a tool has the leg, the stage itself."""
+    dx, dz = point[0] - goal[g.BALL], point[2] - goal[g.BALL + 2]
+    plane = float(goal[g.FLOOR] + goal[g.SLOPE] * dx + goal[g.SLOPE + 1] * dz)
+    if goal[g.FREE] <= 0:
+        return plane
+    return plane + float(goal[g.FREE]) * (min(height_at(blocks, point, 0.02), highest) - plane)
+
+
+@routine
+def _deepest(
+    tables: Tables, blocks: Floats, goal: Floats, pose: Pose, leg: int, first: int
+) -> tuple[float, Vector]:
+    """How far the leg from bone `first` down is under the ground at worst, and where."""
+    joints = tables.legs[leg]
+    ball, highest = point_of(pose, joints[TOES]), pose.points[joints[UPPER], 1] + 0.1
+    depth, where = -1.0, ball
+    for bone in range(first, TOES):
+        point = point_of(pose, joints[bone])
+        sunk = _floor(blocks, goal, point, highest) + tables.girths[leg, bone] - point[1]
+        if sunk > depth:
+            depth, where = sunk, point
+    # The solve has already kept the sole off its plane, if nothing has moved it since.
+    if goal[g.FREE] > 0 or pose.swung[joints[TOES]]:
+        turn = turn_of(pose.turns[joints[TOES]])
+        for index in range(tables.soles.shape[1]):
+            point = add(ball, rotate(turn, vector_at(tables.soles[leg, index], 0)), 1.0)
+            sunk = _floor(blocks, goal, point, highest) - GIVE - point[1]
+            if sunk > depth:
+                depth, where = sunk, point
+    return depth, where
+
+
+@routine
+def _fold(tables: Tables, pose: Pose, leg: int, by: float) -> None:
+    """Lift a foot straight up by bending the leg, keeping the way that it points."""
+    upper, lower, foot = tables.legs[leg, UPPER], tables.legs[leg, LOWER], tables.legs[leg, FOOT]
+    top, kept = point_of(pose, upper), turn_of(pose.turns[foot])
+    thigh = add(point_of(pose, lower), top, -1.0)
+    shin = add(point_of(pose, foot), point_of(pose, lower), -1.0)
+    goal = add(add(thigh, shin, 1.0), (0.0, by, 0.0), 1.0)
+    usual = rotate(turn_of(pose.turns[upper]), (-1.0 if leg % 2 else 1.0, 0.0, 0.0))
+    hinge = cross(thigh, shin)
+    # A knee that a tool has bent backwards folds the proper way again.
+    hinge = unit(add(hinge, usual, 0.002 + 2 * max(0.0, -dot(hinge, usual))))
+    flex = math.atan2(dot(cross(thigh, shin), hinge), dot(thigh, shin))
+    wanted = min(2.8, math.pi - corner(length(thigh), length(shin), length(goal)))
+    swing(pose, lower, about(scaled(hinge, wanted - flex)))
+    swing(pose, upper, between(unit(add(point_of(pose, foot), top, -1.0)), unit(goal)))
+    swing(pose, foot, multiply(kept, inverse(turn_of(pose.turns[foot]))))
+
+
+@routine
+def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector) -> None:
+    """Turn a joint the least that raises a point it carries, leaning to `otherwise` if upright."""
+    arm = add(point, point_of(pose, joint), -1.0)
+    size = max(length(arm), 1e-9)
+    way = unit(add((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), 0.05 * size))
+    angle = math.asin(min(0.9, (arm[1] + by) / size)) - math.asin(
+        max(-1.0, min(0.9, arm[1] / size))
+    )
+    swing(pose, joint, about(scaled(cross(way, (0.0, 1.0, 0.0)), angle)))
+
+
+@routine
+def correct_leg(tables: Tables, blocks: Floats, goal: Floats, pose: Pose, leg: int) -> None:
+    """Hold the wrist or ankle to its range, and the lowest three joints above the ground."""
+    _limit(tables, pose, leg)
+    for _ in range(3):
+        depth = _deepest(tables, blocks, goal, pose, leg, FOOT)[0]
+        if depth <= _CLEAR:
+            break
+        _fold(tables, pose, leg, depth)
+        _limit(tables, pose, leg)
+    # What folding cannot clear, swinging the whole leg does, which leaves the limits as they are.
+    upper = tables.legs[leg, UPPER]
+    for attempt in range(9):
+        depth, where = _deepest(tables, blocks, goal, pose, leg, LOWER)
+        if depth <= _CLEAR:
+            return
+        if attempt < 8:
+            outward = rotate(turn_of(pose.turns[upper]), (1.0 if leg < 2 else -1.0, 0.0, 0.0))
+            _tip_up(pose, upper, where, depth, outward)
+    _raise_body(tables, pose, depth)
+
+
+@routine
+def correct_tail(tables: Tables, blocks: Floats, pose: Pose) -> None:
+    behind = rotate(turn_of(pose.turns[tables.spine[0]]), (0.0, 0.0, -1.0))
+    for index in range(len(tables.tail)):
+        joint = tables.tail[index]
+        _limit(tables, pose, 4 + index)
+        bone = rotate(turn_of(pose.turns[joint]), vector_at(tables.ranges[4 + index], 0))
+        # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
+        ahead = tables.tail_bone * min(2.0, float(len(tables.tail) - index))
+        end = add(point_of(pose, joint), bone, ahead)
+        sunk = height_at(blocks, end, 0.0) + tables.tail_girth - end[1]
+        if sunk > 0:
+            _tip_up(pose, joint, end, sunk, behind)
+            _limit(tables, pose, 4 + index)

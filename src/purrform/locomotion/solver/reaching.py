@@ -1,0 +1,117 @@
+"""Apply acting to a paw's goal, once the trunk is posed."""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import routine
+from purrform.geometry.scalar import (
+    Turn,
+    Vector,
+    add,
+    attitude,
+    blend,
+    eased,
+    inverse,
+    length,
+    put_vector,
+    rotate,
+    scaled,
+    soft_limit,
+    soft_min,
+    towards,
+    vector_at,
+)
+from purrform.locomotion.solver import acting as a
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.posing import Pose, carried
+from purrform.locomotion.solver.tables import BLADE, TOES, UPPER, Tables
+from purrform.locomotion.solver.terrain import height_at
+
+_LETTING_GO = (0.2, 0.55)  # the part of a rear over which the front paws leave the ground
+_DANGLING = (0.0, -0.5, 0.56)  # where they hang then, from the top of the leg
+_HOVER = 0.09  # how far a freed paw stays off the ground, so that it is not dragged along it
+
+
+@routine
+def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
+    """Keep a target, seen from the top of the leg, out of the body and off the joint's pole."""
+    size = length(line)
+    left, up, forward = scaled(line, soft_min(size, 1.1 * whole, 0.15) / max(size, 1e-9))
+    inward, outward = 0.42, 0.85
+    left = soft_limit(left, inward, outward) if leg < 2 else soft_limit(left, outward, inward)
+    # The higher a paw is raised, the further in front it has to be.
+    raised = eased(up, -0.95, -0.3) if leg % 2 else eased(up, -0.7, -0.1)
+    forward += raised * (-soft_min(-forward, -0.46, 0.2) - forward)
+    return left, up if leg % 2 else soft_min(up, 0.35, 0.3), forward
+
+
+@routine
+def _wanted(
+    tables: Tables, goal: Floats, act: Floats, leg: int, top: Vector, level: Turn, held: Vector
+) -> Vector:
+    """Where the layers put a paw. `held` is where it would be if the body carried it unmoved."""
+    ball = vector_at(goal, g.BALL)
+    target = towards(ball, held, min(1.0, act[a.HOLD]))
+    if act[a.PIN] > 1e-9:
+        pinned = scaled(vector_at(act, a.PIN_AT), 1 / act[a.PIN])
+        target = towards(target, pinned, min(1.0, act[a.PIN]))
+    target = add(target, add(add(top, rotate(level, _DANGLING), 1.0), ball, -1.0), goal[g.FREE])
+    return add(
+        add(target, rotate(level, vector_at(act, a.CARRY)), 1.0), vector_at(act, a.NUDGE), 1.0
+    )
+
+
+@routine
+def steer_paw(
+    tables: Tables,
+    blocks: Floats,
+    goal: Floats,
+    act: Floats,
+    pose: Pose,
+    leg: int,
+    stance: tuple[float, float, Vector],
+) -> None:
+    """`goal` and `act` are the leg's own blocks.
+
+    `stance` is how far the animal is reared, how still it stands, and how far acting has moved
+    this leg's girdle.
+    """
+    rear, still, moved = stance
+    released = eased(rear, _LETTING_GO[0], _LETTING_GO[1]) if leg % 2 else 0.0
+    free = 1 - (1 - min(1.0, act[a.HOLD] + act[a.PIN])) * (1 - released)
+    first = tables.legs[leg, BLADE] if tables.legs[leg, BLADE] >= 0 else tables.legs[leg, UPPER]
+    top, girdle = carried(pose, first)
+    # Under a lowered body a swinging paw goes lower too.
+    goal[g.BALL + 1] -= goal[g.LIFT] * 0.7 * eased(-moved[1], 0.0, 0.45)
+    if free <= 0:
+        return
+
+    ball, whole = vector_at(goal, g.BALL), tables.bones[leg].sum()
+    across = rotate(girdle, (1.0, 0.0, 0.0))
+    level = attitude(math.atan2(-across[2], across[0]), 0.0, 0.0)
+    rest = vector_at(tables.rest[tables.legs[leg, TOES]], 0)
+    hanging = add(top, rotate(level, add(rest, vector_at(tables.rest[first], 0), -1.0)), 1.0)
+    held = towards(hanging, add(ball, moved, 1 - released), still)
+    goal[g.FREE] = released
+    target = _wanted(tables, goal, act, leg, top, level, held)
+    frame = blend(level, girdle, 0.55)
+    line = _within_reach(rotate(inverse(frame), add(target, top, -1.0)), leg, whole)
+    target = towards(target, add(top, rotate(frame, line), 1.0), eased(free, 0.0, 0.9))
+
+    ground = min(height_at(blocks, target, 0.15), top[1] + 0.1)
+    goal[g.FLOOR] += free * (ground - goal[g.FLOOR])
+    hover = _HOVER * min(1.0, 2.5 * free)
+    lowest = min(ball[1], goal[g.FLOOR] + rest[1]) * (1 - free) + (ground + rest[1]) * free
+    height = -soft_min(-target[1], -lowest - hover, 0.5 * hover)
+    put_vector(goal[g.BALL :], (target[0], height, target[2]))
+
+    # A paw drawn in curls, and one that reaches out opens.
+    folded = eased(length(line) / whole, 0.85, 0.5)
+    fold = soft_limit(act[a.FOLD], 0.8, 1.0)
+    curl = max(-0.3, (0.2 + 1.05 * folded if leg % 2 else 0.0) + fold)
+    goal[g.CURL] += free * (curl - goal[g.CURL])
+    goal[g.TOE_CURL] += free * (0.25 + 0.35 * folded + 0.4 * fold - goal[g.TOE_CURL])
+    goal[g.AIR] += free * (1 - goal[g.AIR])
+    goal[g.FLAT] *= 1 - free
+    goal[g.SWIVEL] += soft_limit(act[a.SWIVEL], 0.9, 0.9)
+    goal[g.FREE] = free
