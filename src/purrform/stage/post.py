@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
@@ -61,6 +62,11 @@ class Post:
         """The unit vector along the arm."""
         return np.array([math.sin(self.heading), 0.0, math.cos(self.heading)])
 
+    @property
+    def turn(self) -> Floats:
+        """The rotation, xyzw, of the post and of the bird at rest, whose beak is along the arm."""
+        return np.array([0.0, math.sin(self.heading / 2), 0.0, math.cos(self.heading / 2)])
+
     def foot(self, stage: Terrain) -> Floats:
         """Where the middle of its base meets the ground."""
         return np.array([self.x, float(stage.height(np.array([self.x, self.z]))), self.z])
@@ -72,3 +78,14 @@ class Post:
     def perch(self, stage: Terrain) -> Floats:
         """Where the middle of the bird hangs at rest."""
         return self.tip(stage) - np.array([0.0, self.string, 0.0])
+
+    def capsules(self, stage: Terrain) -> Floats:
+        """The trunk, the arm, then a ring of them for the base: rows of two ends and a radius."""
+        foot, up = self.foot(stage), np.array([0.0, self.height, 0.0])
+        top = foot + (TRUNK_HEIGHT - TRUNK_RADIUS) * up
+        rows = [(*foot, *top, TRUNK_RADIUS), (*(foot + up), *self.tip(stage), ARM_RADIUS)]
+        angles = np.linspace(0, 2 * np.pi, 9)
+        ring = np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=1)
+        ring = foot + (BASE_RADIUS - BASE_HEIGHT) * self.height * ring
+        rows += [(*a, *b, BASE_HEIGHT) for a, b in pairwise(ring)]
+        return np.array(rows) * np.array([1, 1, 1, 1, 1, 1, self.height])

@@ -17,9 +17,11 @@ from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import Script, solve
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
+from purrform.stage.bird import Bird, Hit, Swing
 from purrform.stage.ground import Stage
 from purrform.take import acting, findings
 from purrform.take.document import Take
+from purrform.take.playing import Player
 from purrform.take.travel import GaitSpan, Travel, travel
 
 

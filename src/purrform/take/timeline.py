@@ -78,11 +78,12 @@ def timeline(
     def ground(points: Floats) -> Floats:
         return stage.height(points * build.size) / build.size
 
+    obstacles = [tuple(np.divide(stage.post.footing, build.size))] if stage.post else []
     notes = [note for path in paths for note in path.recording.notes]
     shots: list[Shot] = []
     for course in courses(paths, build):
         start = shots[-1].end if shots else 0.0
-        line = trace(course.times, course.points, course.anchors, ground)
+        line = trace(course.times, course.points, course.anchors, ground, obstacles)
         placed = leaps.place(line, ground, course.wishes)
         line = leaps.straighten(line, placed.leaps)
         timing = pace(line, placed.leaps, course.cues(actions), course.manner)
