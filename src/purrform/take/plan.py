@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -67,6 +68,20 @@ class Plan:
             ticks = (seconds[own] - script.start) * script.rate
             root[own] = b_spline(script.goals[:, g.ROOT : g.ROOT + 4], ticks)
         return root[:, :3] * self._build.size, root[:, 3]
+
+    def bird(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        """The middle of the stage's bird (n, 3), and its rotation (n, 4) from facing +Z."""
+        return self.swing.at(_seconds(times))
+
+    def hits(self) -> tuple[Hit, ...]:
+        """Each time that the animal hits the bird."""
+        return self.swing.hits()
+
+    @cached_property
+    def swing(self) -> Swing:
+        """The bird's simulation, with its checkpoints."""
+        bird = Bird(self.stage)
+        return Swing(bird, Player(self.rig, self.pose, self.track, self.cuts), self.duration)
 
     @property
     def _build(self) -> Build:
