@@ -1,4 +1,4 @@
-"""Write a rig's own model with one more animation."""
+"""Write a rig's own model with one more animation, and the stage if that is not empty."""
 
 from itertools import count
 from pathlib import Path
@@ -6,16 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from purrform.export.keys import Keys
+from purrform.export.scenery import add_stage
 from purrform.geometry import quaternions
 from purrform.gltf.document import Document, Track
 from purrform.gltf.nodes import local_trs, set_trs
 from purrform.gltf.writing import write_document
-from purrform.rig.model import Rig
+from purrform.take.plan import Plan
 
 
-def write_glb(rig: Rig, keys: Keys, path: Path) -> None:
+def write_glb(plan: Plan, keys: Keys, path: Path) -> None:
     """Write `keys` as the model's first animation. To save memory, they are overwritten."""
-    binding, document = rig.binding, rig.binding.document.copy()
+    binding, document = plan.rig.binding, plan.rig.binding.document.copy()
     tracks = []
     for joint, node in enumerate(binding.nodes):
         if "matrix" in (spec := document.item("nodes", node)):  # not allowed on an animated node
@@ -26,6 +27,8 @@ def write_glb(rig: Rig, keys: Keys, path: Path) -> None:
         rotations = keys.rotations[joint]
         rotations[:] = quaternions.unroll(binding.local_rotations(joint, rotations))
         tracks.append(Track(node, "rotation", rotations))
+    if plan.stage.blocks or plan.stage.post:
+        tracks += add_stage(document, plan, keys.start + np.arange(keys.frames) / keys.fps)
     document.add_animation(_unused_name(document), np.arange(keys.frames) / keys.fps, tracks)
 
     # Engines that cull by a root bone's bounds take it from here, so name the one that travels.

@@ -19,8 +19,9 @@ _BLOCK = 250_000  # frames times joints posed at once, which bounds the solver's
 
 @dataclass(frozen=True, eq=False)
 class Keys:
-    """A Motion laid out joint by joint. Key n is at n / fps seconds."""
+    """A Motion laid out joint by joint. Key n is at start + n / fps seconds."""
 
+    start: float
     fps: float
     rotations: Floats  # (joints, frames, 4)
     shifts: dict[int, Floats]  # (frames, 3), for the root and for the other joints that shift
@@ -42,7 +43,7 @@ def pose_keys(
             f"{frames:,} frames of {joints} joints is over the limit of {_MAX_KEYS:,} keys. "
             "Use a lower frame rate."
         )
-    keys = Keys(fps, np.empty((joints, frames, 4), "f4"), {0: np.zeros((frames, 3), "f4")})
+    keys = Keys(start, fps, np.empty((joints, frames, 4), "f4"), {0: np.zeros((frames, 3), "f4")})
     step = _BLOCK // joints
     for first in range(0, frames, step):
         last = min(first + step, frames)

@@ -10,6 +10,7 @@ from PIL import Image
 from purrform.export import footfalls
 from purrform.export.moments import telling_times
 from purrform.export.sheet import FAINT_INK, Box, Sheet
+from purrform.render.props import bird_poses
 from purrform.render.renderer import Renderer, check_size
 from purrform.render.side import side_views
 from purrform.take.plan import Plan
@@ -52,9 +53,11 @@ def write_strip(
     frame_size = (far - left, low - top)
     cameras = side_views(plan, times, frame_size[0] / frame_size[1])
     positions, turns = plan.pose(times).world()
+    birds = bird_poses(plan, times)
     with Renderer(plan.rig, plan.stage, frame_size) as renderer:
         for index, (x, y, _, _) in enumerate(cells):
-            picture = Image.fromarray(renderer.draw(positions[index], turns[index], cameras[index]))
+            pixels = renderer.draw(positions[index], turns[index], cameras[index], birds[index])
+            picture = Image.fromarray(pixels)
             x, y = round(x * scale) / scale, round(y * scale) / scale
             sheet.rounded(
                 (x, y, x + picture.width / scale, y + picture.height / scale), 10, picture

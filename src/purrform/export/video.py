@@ -14,6 +14,7 @@ from purrform.errors import PurrformError
 from purrform.export import gif
 from purrform.geometry.arrays import Floats
 from purrform.render.follow import FollowCamera
+from purrform.render.props import bird_poses
 from purrform.render.renderer import Pixels, Renderer, check_size
 from purrform.take.plan import Plan
 
@@ -82,12 +83,15 @@ def _write_gif(
 
 
 def _palette_times(plan: Plan, times: Floats) -> Floats:
-    """Times spread over the take, and a few beside blocks, which may be in view only briefly."""
+    """Times spread over the take, and a few beside blocks and the bird, which may be seen briefly."""
     chosen = np.linspace(0, len(times) - 1, PALETTE_FRAMES).astype(int).tolist()
     if plan.stage.blocks:
         corners = np.concatenate([block.corners() for block in plan.stage.blocks])
         gaps, nearest = KDTree(plan.track(times)[0]).query(corners)
         chosen += np.asarray(nearest)[np.argsort(gaps)[: PALETTE_FRAMES // 2]].tolist()
+    if plan.stage.post:  # the bird is small, so it takes a few frames to earn its colours
+        gaps = np.linalg.norm(plan.track(times)[0] - plan.stage.post.perch(plan.stage), axis=1)
+        chosen += np.argsort(gaps)[: PALETTE_FRAMES // 2].tolist()
     return times[sorted(set(chosen))]
 
 
@@ -127,8 +131,9 @@ def _frames(
 ) -> Iterator[Pixels]:
     for first in range(0, len(times), CHUNK):
         positions, turns = plan.pose(times[first : first + CHUNK]).world()
-        for index, pose in enumerate(zip(positions, turns, strict=True), first):
-            yield renderer.draw(*pose, camera.at(times[index]))
+        birds = bird_poses(plan, times[first : first + CHUNK])
+        for index, (at, turn, bird) in enumerate(zip(positions, turns, birds, strict=True), first):
+            yield renderer.draw(at, turn, camera.at(times[index]), bird)
             if progress:
                 progress(index + 1, len(times))
 

@@ -24,8 +24,8 @@ class Track(NamedTuple):
     """One animated property of one node."""
 
     node: int
-    path: Literal["translation", "rotation", "scale"]
-    values: Floats  # (keys, 3), or (keys, 4) xyzw
+    path: Literal["translation", "rotation", "scale", "weights"]
+    values: Floats  # (keys, 3), (keys, 4) xyzw, or each key's weights end to end
 
 
 class Document:

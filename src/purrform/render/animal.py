@@ -16,7 +16,7 @@ LARGEST_TEXTURE = 4096
 
 
 class Animal:
-    def __init__(self, context: moderngl.Context, rig: Rig, casters: int) -> None:
+    def __init__(self, context: moderngl.Context, rig: Rig, casters: int, props: bool) -> None:
         self._context, self._parts, self._skin = context, rig.parts, Skin(rig)
         starts = np.cumsum([0] + [len(part.positions) for part in rig.parts[:-1]])
         triangles = [part.triangles + start for part, start in zip(rig.parts, starts, strict=True)]
@@ -24,7 +24,7 @@ class Animal:
         self.triangles = context.buffer(np.concatenate(triangles).astype("u4").tobytes())
         self.points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
         self._normals = context.buffer(reserve=12 * self._skin.count, dynamic=True)
-        self.program = load_program(context, "animal", CASTERS=casters)
+        self.program = load_program(context, "animal", CASTERS=casters, PROPS=int(props))
         self._mesh = context.vertex_array(
             self.program,
             [
@@ -35,7 +35,9 @@ class Animal:
             self.triangles,
         )
         materials = {part.material.texture: part.material for part in rig.parts}
-        self._textures = {image: self._upload(material) for image, material in materials.items()}
+        self._textures = {
+            image: upload_texture(context, material) for image, material in materials.items()
+        }
 
     def pose(self, positions: Floats, turns: Floats) -> Floats:
         """Move the mesh to joints given in view space, and return its vertices."""
@@ -58,18 +60,21 @@ class Animal:
             self._mesh.render(vertices=part.triangles.size, first=first)
             first += part.triangles.size
 
-    def _upload(self, material: Material) -> moderngl.Texture:
-        image = Image.new("RGB", (1, 1), "white")
-        if material.texture is not None:
-            try:
-                image = Image.open(io.BytesIO(material.texture)).convert("RGB")
-            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-                raise PurrformError(
-                    f"The texture of material {material.name!r} cannot be read. "
-                    "Export the model again with PNG or JPEG textures."
-                ) from error
-            image.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
-        texture = self._context.texture(image.size, 4, image.convert("RGBA").tobytes())
-        # Smaller levels would mix the islands of an atlas.
-        texture.build_mipmaps(max_level=4)
-        return texture
+
+def upload_texture(
+    context: moderngl.Context, material: Material, levels: int = 4
+) -> moderngl.Texture:
+    """More than the usual mipmap `levels` would mix the islands of an atlas."""
+    image = Image.new("RGB", (1, 1), "white")
+    if material.texture is not None:
+        try:
+            image = Image.open(io.BytesIO(material.texture)).convert("RGB")
+        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+            raise PurrformError(
+                f"The texture of material {material.name!r} cannot be read. "
+                "Export the model again with PNG or JPEG textures."
+            ) from error
+        image.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
+    texture = context.texture(image.size, 4, image.convert("RGBA").tobytes())
+    texture.build_mipmaps(max_level=levels)
+    return texture

@@ -7,8 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import ndimage
 
+from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
+from purrform.geometry.filters import ease, runs
 from purrform.render.camera import Camera
+from purrform.render.company import company, post_in_the_way
 from purrform.render.framing import Outline, clear_height, landmarks, spread_to_fit
 from purrform.rig.skeleton import Motion
 from purrform.take.plan import Plan
@@ -18,6 +22,9 @@ CHUNK = 200  # samples posed at once
 DISTANCE = 2.1  # from the animal, in plan, in lengths of its outline
 SLOPE = math.tan(math.radians(11))  # of the view, where nothing is in the way
 FILL = 0.89  # of the picture's width or height, at most
+LYING_SLOPE = 0.24  # added to SLOPE
+CLOSEST = 0.85  # hip heights in half the picture's height, however small the animal curls up
+FORWARD = np.array([0.0, 0.0, 1.0])
 
 BEARINGS = np.radians(np.arange(0, 360, 3))  # of the camera from the animal, as headings are
 CHOICE_STEP = 10  # samples between choices of bearing
@@ -25,6 +32,10 @@ MOST_MOVE = 3  # bearings a choice, which makes 36 degrees a second
 MOVE_COST = 0.035  # times the square of that; in the units of the table below
 # How poor the view is from so many degrees off the nose: best where face and legs both show.
 VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.22, 0.75, 1.3))
+# The same from off the face, which is what matters of an animal that stays in one place.
+FACE_COST = ((0, 40, 60, 90, 180), (0.0, 0.0, 0.2, 1.0, 2.5))
+STAY = (1.5, 2.5)  # seconds in one place that begin to count as staying, and that do in full
+POST_COST = 4.0
 
 
 class FollowCamera:
@@ -55,53 +66,92 @@ class FollowCamera:
         """Rows of eye (3), target (3) and the tangent of half the angle of view, over time."""
         plan, unit = self._plan, self._plan.rig.hip_height
         track, headings = plan.track(times)
-        middles, marks = np.empty((len(times), 3)), np.empty((len(times), 7, 3))
+        bounds, marks = np.empty((len(times), 2, 3)), np.empty((len(times), 7, 3))
+        faces = np.empty((len(times), 3))
         for part, motion in self._poses(times):
             points = self._outline.points(motion)
-            middles[part] = (points.min(axis=1) + points.max(axis=1)) / 2
+            bounds[part] = np.stack([points.min(axis=1), points.max(axis=1)], axis=1)
             marks[part] = landmarks(plan.rig, plan.stage, motion)
+            faces[part] = quaternions.rotate(motion.world()[1][:, plan.rig.anatomy.head], FORWARD)
 
-        # Travel is followed closely, but whatever swings with the gait only on average.
         tempo = math.sqrt(unit / 0.25)  # larger animals do everything more slowly
+        stays = _stays(track, headings, unit, tempo)
+        others = company(plan, times, bounds.mean(axis=1), self._outline.length, stays)
+        # The swinging bird may widen the view, but only its perch may move it.
+        held = np.concatenate([bounds, others[:, 6:]], axis=1)
+        middles = (held.min(axis=1) + held.max(axis=1)) / 2
+        # Travel is followed closely, but whatever swings with the gait only on average.
         targets = _smooth(track, 0.12 * tempo) + _smooth(middles - track, 0.6 * tempo)
         targets[:, 1] = _smooth(middles[:, 1], 0.35 * tempo)
 
         distance = DISTANCE * self._outline.length
-        bearings = self._bearings(headings, targets, marks, distance)
+        costs = _view_costs(headings, _smooth(faces, 0.8 * tempo), stays)
+        costs += self._hiding_costs(targets, marks, others[:, 6:12].mean(axis=1), distance)
+        samples = np.arange(len(times))
+        bearings = _smooth(np.interp(samples, samples[::CHOICE_STEP], _cheapest_route(costs)), 0.6)
         eyes = targets + distance * _offsets(bearings)
+        # An animal that lies down is seen better from above.
+        tall = _smooth(bounds[:, 1, 1] - track[:, 1], 0.8 * tempo) / unit
+        eyes[:, 1] += distance * LYING_SLOPE * stays * ease(tall, 1.25, 0.7)
         lift = clear_height(plan.stage, marks, eyes[:, ::2], unit) - eyes[:, 1]
         eyes[:, 1] += _envelope(np.maximum(lift, 0.0), 1.0)
 
-        spreads = np.concatenate(
-            [
-                spread_to_fit(self._outline.points(motion), eyes[part], targets[part], self._aspect)
-                for part, motion in self._poses(times)
-            ]
-        )
-        return np.vstack([eyes.T, targets.T, _envelope(spreads / FILL, 1.5 * tempo)])
+        spreads = np.empty(len(times))
+        for part, motion in self._poses(times):
+            points = np.concatenate([self._outline.points(motion), others[part]], axis=1)
+            spreads[part] = spread_to_fit(points, eyes[part], targets[part], self._aspect)
+        spreads = np.maximum(spreads / FILL, CLOSEST * unit / distance)
+        return np.vstack([eyes.T, targets.T, _envelope(spreads, 1.5 * tempo)])
 
     def _poses(self, times: Floats) -> Iterator[tuple[slice, Motion]]:
         for first in range(0, len(times), CHUNK):
             part = slice(first, first + CHUNK)
             yield part, self._plan.pose(times[part])
 
-    def _bearings(
-        self, headings: Floats, targets: Floats, marks: Floats, distance: float
+    def _hiding_costs(
+        self, targets: Floats, marks: Floats, perches: Floats, distance: float
     ) -> Floats:
-        """Trade a good view against turning. Either flank will do, so a hairpin needs no swing."""
-        samples = np.arange(len(headings))
-        chosen = samples[::CHOICE_STEP]
-        turned = np.degrees(BEARINGS - headings[chosen, None] + np.pi) % 360 - 180
-        # Other things being equal, the animal crosses the picture from left to right.
-        costs = np.interp(abs(turned), *VIEW_COST) + 0.01 * (turned > 0)
+        """How much the stage is in the way, (choices, bearings)."""
+        stage, unit = self._plan.stage, self._plan.rig.hip_height
+        chosen = np.arange(0, len(targets), CHOICE_STEP)
+        costs = np.empty((len(chosen), len(BEARINGS)))
         for first in range(0, len(chosen), CHUNK):
             some = chosen[first : first + CHUNK]
             eyes = targets[some, None] + distance * _offsets(BEARINGS)
-            heights = clear_height(
-                self._plan.stage, marks[some, None], eyes[..., ::2], self._plan.rig.hip_height
-            )
-            costs[first : first + CHUNK] += 5 * np.maximum(heights - eyes[..., 1], 0) / distance
-        return _smooth(np.interp(samples, chosen, _cheapest_route(costs)), 0.6)
+            heights = clear_height(stage, marks[some, None], eyes[..., ::2], unit)
+            costs[first : first + CHUNK] = 5 * np.maximum(heights - eyes[..., 1], 0) / distance
+        if stage.post:
+            # So thin a thing can be passed between two choices, so every sample counts.
+            close = lengths(targets - stage.post.foot(stage)) < 2 * distance
+            for choice in np.unique(np.flatnonzero(close) // CHOICE_STEP):
+                part = slice(choice * CHOICE_STEP, (choice + 1) * CHOICE_STEP, 2)
+                eyes = targets[part, None] + distance * _offsets(BEARINGS)
+                seen = np.concatenate([marks[part], perches[part, None]], axis=1)[:, None]
+                costs[choice] += POST_COST * post_in_the_way(stage, seen, eyes, unit).max(axis=0)
+        return costs
+
+
+def _stays(track: Floats, headings: Floats, unit: float, tempo: float) -> Floats:
+    """From 0 to 1, how far the animal has settled in one place for a good while."""
+    steps = np.diff(np.column_stack([track / unit, headings]), axis=0, prepend=np.nan)
+    still = ~(lengths(steps) * RATE * tempo > 0.3)
+    settled = np.zeros(len(track))
+    for start, stop in runs(still):
+        settled[start:stop] = np.interp((stop - start) / RATE / tempo, STAY, (0.0, 1.0))
+    return ease(_smooth(settled, 0.7 * tempo), 0.0, 0.8)
+
+
+def _view_costs(headings: Floats, faces: Floats, stays: Floats) -> Floats:
+    """How poor each view is, (choices, bearings). Either flank will do, as in a hairpin."""
+    headings, faces, stays = (each[::CHOICE_STEP, None] for each in (headings, faces, stays))
+    turned, off_face = (
+        np.degrees(BEARINGS - way + np.pi) % 360 - 180
+        for way in (headings, np.arctan2(faces[..., 0], faces[..., 2]))
+    )
+    # Other things being equal, the animal crosses the picture from left to right.
+    costs = np.interp(abs(turned), *VIEW_COST) + 0.01 * (turned > 0)
+    portrait = np.interp(abs(off_face), *FACE_COST) * lengths(faces[..., ::2])
+    return np.asarray(costs * (1 - 0.6 * stays) + stays * portrait)
 
 
 def _offsets(bearings: Floats) -> Floats:

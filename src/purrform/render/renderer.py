@@ -13,6 +13,7 @@ from purrform.geometry.arrays import Floats
 from purrform.render.animal import Animal
 from purrform.render.camera import Camera
 from purrform.render.opengl import open_context, screen_triangle, set_uniforms
+from purrform.render.props import Props
 from purrform.render.scenery import Scenery
 from purrform.render.shadows import Shadows
 from purrform.render.view import View
@@ -54,7 +55,10 @@ class Renderer:
         self._context = context = open_context()
         try:
             self._scenery = Scenery(context, stage, self._unit, self._tile, grain)
-            self._animal = Animal(context, rig, self._scenery.caster_count)
+            casters, post = self._scenery.caster_count, stage.post
+            self._animal = Animal(context, rig, casters, post is not None)
+            self._props = None if post is None else Props(context, stage, post, casters)
+            self._skins = [each.program for each in (self._animal, self._props) if each]
             rest = np.concatenate([part.positions for part in rig.parts])
             span = float(np.linalg.norm(np.ptp(rest, axis=0))) / self._unit
             self._shadows = Shadows(context, self._animal.points, self._animal.triangles, span)
@@ -79,8 +83,17 @@ class Renderer:
     def close(self) -> None:
         self._context.release()
 
-    def draw(self, positions: Floats, turns: Floats, camera: Camera) -> Pixels:
-        """Draw one frame of `Motion.world()`: positions (joints, 3) and turns (joints, 4)."""
+    def draw(
+        self,
+        positions: Floats,
+        turns: Floats,
+        camera: Camera,
+        bird: tuple[Floats, Floats] | None = None,
+    ) -> Pixels:
+        """Draw one frame of `Motion.world()`: positions (joints, 3) and turns (joints, 4).
+
+        `bird` is one position and rotation from `Plan.bird`. Without it, a bird hangs at rest.
+        """
         view = View(camera, self.size[0] / self.size[1], self._unit)
         blocks = self._scenery.near(view)
         width, height = self._canvas
@@ -91,9 +104,14 @@ class Renderer:
             uniforms = self._shadows.draw(points, grounds / self._unit, view.key)
             uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
             uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
-            for program in (self._animal.program, *self._scenery.programs):
+            if self._props:
+                vertices, shadows = self._props.pose(bird, view)
+                points = np.concatenate([points, vertices])
+                uniforms |= shadows
+            for program in (*self._skins, *self._scenery.programs):
                 set_uniforms(program, **uniforms)
-            set_uniforms(self._animal.program, blocks=self._scenery.casters(blocks, view))
+            for program in self._skins:
+                set_uniforms(program, blocks=self._scenery.casters(blocks, view))
             for left, top in itertools.product(
                 range(0, width, self._tile[0]), range(0, height, self._tile[1])
             ):
@@ -107,7 +125,7 @@ class Renderer:
         self, view: View, window: Floats, points: Floats, blocks: tuple[Block, ...]
     ) -> Image.Image:
         context, to_clip = self._context, view.to_clip(window)
-        for program in (self._animal.program, *self._scenery.programs):
+        for program in (*self._skins, *self._scenery.programs):
             set_uniforms(program, to_clip=to_clip)
         # The floor goes first, to be filled in while the animal's vertices are worked on.
         context.enable_only(moderngl.NOTHING)
@@ -121,6 +139,8 @@ class Renderer:
         context.disable_direct(GL_CLIP_DISTANCE0)
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view)
+        if self._props:
+            self._props.draw()
 
         self._picture.use()
         context.enable_only(moderngl.BLEND)

@@ -32,14 +32,15 @@ class Scenery:
         self._centres = np.array([(b.x, 0.0, b.z) for b in self._blocks]).reshape(-1, 3)
         self._radii = np.array([math.hypot(b.length, b.width) / 2 for b in self._blocks]) / unit
         self.caster_count = min(len(self._blocks), MOST_CASTERS)
-        self._wash = screen_triangle(context, "wash", CASTERS=self.caster_count)
+        props = int(stage.post is not None)
+        self._wash = screen_triangle(context, "wash", CASTERS=self.caster_count, PROPS=props)
         # Shadows on the floor are seen at a slant, so they need more rows than columns.
         self._washed = context.texture((size[0] // 4 + 1, size[1] // 2 + 1), 4)
         self._washed.repeat_x = self._washed.repeat_y = False
         self._wash_target = context.framebuffer(self._washed)
         self._floor = screen_triangle(context, "floor", GRAIN=int(grain))
         self._box = context.vertex_array(
-            load_program(context, "block", CASTERS=max(self.caster_count - 1, 0)),
+            load_program(context, "block", CASTERS=max(self.caster_count - 1, 0), PROPS=props),
             [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")],
         )
         self.programs = (self._wash.program, self._box.program)

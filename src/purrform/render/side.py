@@ -6,6 +6,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.render.camera import Camera
+from purrform.render.company import company, post_in_the_way
 from purrform.render.framing import Outline, clear_height, landmarks, spread_to_fit
 from purrform.take.plan import Plan
 
@@ -17,7 +18,7 @@ DEEPEST = 1.5  # hip heights of air kept under a jumping animal, to show the gro
 
 
 def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
-    """A camera for each time. The animal faces right unless a block hides that flank.
+    """A camera for each time. The animal faces right unless the stage hides that flank.
 
     All share one scale and one ground line, but for those that must widen to hold a leap.
     """
@@ -25,6 +26,8 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     motion = plan.pose(times)
     points, marks = outline.points(motion), landmarks(plan.rig, plan.stage, motion)
     track, headings = plan.track(times)
+    others = company(plan, times, points.mean(axis=1), outline.length, np.zeros(len(times)))
+    points = np.concatenate([points, others], axis=1)
     ahead = np.stack([np.sin(headings), np.zeros(len(times)), np.cos(headings)], axis=1)
     along = np.einsum("fpi,fi->fp", points - track[:, None], ahead)
     targets = track + ahead * (along.min(axis=1) + along.max(axis=1))[:, None] / 2
@@ -41,6 +44,8 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     clear = clear_height(plan.stage, marks, options[..., ::2], unit)
     options[..., 1] = np.maximum(options[..., 1], clear)
     hidden = options[0, :, 1] > options[1, :, 1] + 0.2 * distance
+    behind_post = post_in_the_way(plan.stage, marks, options, unit)
+    hidden |= (behind_post[0] > behind_post[1]) & (options[1, :, 1] <= options[0, :, 1])
     eyes = np.where(hidden[:, None], options[1], options[0])
 
     beneath = np.column_stack([targets[:, 0], floors - 0.1 * unit, targets[:, 2]])

@@ -25,11 +25,40 @@ vec3 to_display(vec3 c) {
     return clamp(root * (0.825 - 0.0526 * root) + 0.3055 * sqrt(root) - 0.0784, 0.0, 1.0);
 }
 
-// How much of the key light (x) and of the sky (y) the blocks leave to a point.
+#if PROPS
+// The post's trunk and arm, and the bird's body and tail. Each is two ends, with its radius in w.
+uniform vec4 capsules[8];
+uniform vec4 base;  // the post's foot, and the radius of its base
+
+// How much of the key light (x) and of the sky (y) the post and the bird hide from a point.
+vec2 behind_props(vec3 p) {
+    float lit = 1.0;
+    for (int i = 0; i < 8; i += 2) {
+        vec3 start = capsules[i].xyz - p, run = capsules[i + 1].xyz - capsules[i].xyz;
+        vec3 flat_run = run - key * dot(run, key);
+        float share = clamp(-dot(start, flat_run) / max(dot(flat_run, flat_run), 1e-8), 0.0, 1.0);
+        vec3 nearest = start + share * run;
+        float climb = dot(nearest, key), radius = capsules[i].w;
+        float blur = 0.03 + 0.06 * max(climb, 0.0), wide = max(radius, 0.8 * blur);
+        float cover = 1.0 - smoothstep(wide - blur, wide + blur, length(nearest - climb * key));
+        lit *= 1.0 - 0.85 * cover * radius / wide * smoothstep(0.0, 1.5 * radius, climb);
+    }
+    // The ground darkens towards the base, and the base towards the trunk.
+    float away = length(p.xz - base.xz) / base.w, up = (p.y - base.y) / base.w;
+    float rim = (1.0 - smoothstep(0.85, 1.4, away)) * (1.0 - smoothstep(0.0, 0.16, abs(up)));
+    float stem = (1.0 - smoothstep(0.25, 0.7, away)) * (1.0 - smoothstep(0.2, 0.4, abs(up)));
+    return vec2(1.0 - lit * (1.0 - 0.8 * rim * rim), max(1.4 * rim * rim, stem));
+}
+#endif
+
+// How much of the key light (x) and of the sky (y) the blocks and props leave to a point.
 // The ray to the light, up to the plane of a block's top, is tested against its plan on three
 // separating axes; the widest gap gives the penumbra.
 vec2 past_blocks(vec3 p) {
     vec2 hidden = vec2(0.0);
+#if PROPS
+    hidden = behind_props(p);
+#endif
 #if CASTERS > 0
     for (int i = 0; i < CASTERS; i++) {
         vec4 place = blocks[2 * i], shape = blocks[2 * i + 1];

@@ -1,0 +1,152 @@
+"""Add a stage to a glTF document: floor, blocks, post, string and bird. None has a skin."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats
+from purrform.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json, Track
+from purrform.rig.model import Material
+from purrform.stage.cord import TARGETS, cord_model, cord_pose
+from purrform.stage.ground import Block, Stage
+from purrform.stage.post import Post
+from purrform.stage.props import bird_model, post_model
+from purrform.stage.shapes import Mesh, Model, join, noise, paint
+from purrform.take.plan import Plan
+
+_MARGIN = 8.0  # hip heights of floor beyond everything on it
+_BOARDS = np.array([4.96, 10.0])  # hip heights covered by the floor's texture
+
+
+def add_stage(document: Document, plan: Plan, times: Floats) -> list[Track]:
+    """Add the plan's stage under one node of the scene. Returns tracks with a key at each time."""
+    stage, adder = plan.stage, _Adder(document)
+    nodes = [adder.node("floor", _floor(plan, times))]
+    mat, side = paint("mat", 0x88A8A5), paint("paint", 0xDCD2C3, 0.7)
+    for number, block in enumerate(stage.blocks, 1):
+        if max(block.heights) > 0:
+            kind = "platform" if len(set(block.heights)) == 1 else "ramp"
+            top, walls = _block(block)
+            nodes.append(adder.node(f"{kind}_{number}", ((top, mat), (walls, side))))
+    tracks = []
+    if stage.post:
+        props, tracks = _add_props(adder, stage, stage.post, *plan.bird(times))
+        nodes += props
+    root = document.add("nodes", {"name": adder.unused("stage"), "children": nodes})
+    if not document.json.get("scenes"):
+        below = {child for node in document.json["nodes"] for child in node.get("children", [])}
+        document.add("scenes", {"nodes": [node for node in range(root) if node not in below]})
+    document.item("scenes", document.json.get("scene", 0)).setdefault("nodes", []).append(root)
+    return tracks
+
+
+def _add_props(
+    adder: "_Adder", stage: Stage, post: Post, positions: Floats, rotations: Floats
+) -> tuple[list[int], list[Track]]:
+    leans, weights = cord_pose(post, stage, positions, rotations)
+    cord, twine, moves = cord_model(post)
+    trunk = adder.node("post", post_model(post), translation=post.foot(stage), rotation=post.turn)
+    bird = adder.node("bird", bird_model(post), translation=positions[0], rotation=rotations[0])
+    string = adder.node(
+        "string",
+        ((cord, twine),),
+        translation=post.tip(stage),
+        rotation=leans[0],
+        weights=weights[0],
+    )
+    document = adder.document
+    mesh = document.item("meshes", document.item("nodes", string)["mesh"])
+    mesh["extras"] = {"targetNames": list(TARGETS)}
+    mesh["primitives"][0]["targets"] = [
+        {"POSITION": document.add_accessor(move, target=VERTEX_DATA, bounds=True)} for move in moves
+    ]
+    return [trunk, string, bird], [
+        Track(bird, "translation", positions),
+        Track(bird, "rotation", quaternions.unroll(rotations)),
+        Track(string, "rotation", quaternions.unroll(leans)),
+        Track(string, "weights", weights.ravel()),
+    ]
+
+
+class _Adder:
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self._names = {node.get("name") for node in document.json["nodes"]}
+        self._materials: dict[Material, int] = {}
+
+    def unused(self, name: str) -> str:
+        """Players find animated nodes by name, so none may share one with the model."""
+        while name in self._names:
+            name += "_"
+        return name
+
+    def node(self, name: str, model: Model, **settings: Floats) -> int:
+        primitives = [self._primitive(mesh, material) for mesh, material in model]
+        mesh = self.document.add("meshes", {"name": name, "primitives": primitives})
+        lists = {key: values.tolist() for key, values in settings.items()}
+        return self.document.add("nodes", {"name": self.unused(name), "mesh": mesh, **lists})
+
+    def _primitive(self, mesh: Mesh, material: Material) -> Json:
+        add = self.document.add_accessor
+        attributes = {
+            "POSITION": add(mesh.positions, target=VERTEX_DATA, bounds=True),
+            "NORMAL": add(mesh.normals, target=VERTEX_DATA),
+        }
+        if material.texture:
+            attributes["TEXCOORD_0"] = add(mesh.uvs, target=VERTEX_DATA)
+        indices = add(mesh.triangles.astype("u2").ravel(), target=INDEX_DATA)
+        return {"attributes": attributes, "indices": indices, "material": self._material(material)}
+
+    def _material(self, material: Material) -> int:
+        if material not in self._materials:
+            surface: Json = {
+                "baseColorFactor": list(material.colour),
+                "metallicFactor": 0.0,
+                "roughnessFactor": material.roughness,
+            }
+            if material.texture:
+                image = self.document.add_image(material.texture, "image/png")
+                texture = self.document.add("textures", {"source": image})
+                surface["baseColorTexture"] = {"index": texture}
+            spec = {"name": material.name, "pbrMetallicRoughness": surface}
+            self._materials[material] = self.document.add("materials", spec)
+        return self._materials[material]
+
+
+def _face(corners: Floats) -> Mesh:
+    """A flat, convex face whose corners run anticlockwise."""
+    arms = corners - corners[0]
+    normal = np.cross(arms[:-1], arms[1:]).sum(axis=0)
+    normals = np.tile(normal / np.linalg.norm(normal), (len(corners), 1))
+    fan = np.array([(0, n, n + 1) for n in range(1, len(corners) - 1)])
+    return Mesh(corners, normals, corners[:, ::2], fan)
+
+
+def _block(block: Block) -> tuple[Mesh, Mesh]:
+    """Its top and its walls. A wall narrows to a triangle or to nothing where a ramp starts."""
+    top, walls = block.corners(), []
+    for a, b in zip(top, np.roll(top, -1, axis=0), strict=True):
+        corners = [a * (1, 0, 1), b * (1, 0, 1), *(c for c in (b, a) if c[1] > 0)]
+        if len(corners) > 2:
+            walls.append(_face(np.array(corners)))
+    return _face(top), join(walls)
+
+
+def _floor(plan: Plan, times: Floats) -> Model:
+    stage, unit = plan.stage, plan.rig.hip_height
+    held = [plan.track(times[::8])[0], *(block.corners() for block in stage.blocks)]
+    if stage.post:
+        held.append(np.array([stage.post.foot(stage), stage.post.tip(stage)]))
+    points = np.concatenate(held)
+    (x0, _, z0), (x1, _, z1) = points.min(0) - _MARGIN * unit, points.max(0) + _MARGIN * unit
+    face = _face(np.array([(x0, 0, z0), (x0, 0, z1), (x1, 0, z1), (x1, 0, z0)]))
+
+    grain = noise(7, 14, 0.6)
+    down, across = np.indices(grain.shape)
+    board, random = across // 16, np.random.default_rng(8)
+    along = (down + random.integers(0, len(grain), 8)[board]) % len(grain)
+    tones = random.uniform(0.9, 0.97, (8, 2))[board, along // 64]
+    shade = tones + 0.01 * grain - 0.09 * ((across % 16 == 0) | (along % 64 == 0))
+    boards = replace(face, uvs=(face.uvs - (x0, z0)) / (_BOARDS * unit))
+    return ((boards, paint("boards", 0xCDB496, 0.8, shade)),)
