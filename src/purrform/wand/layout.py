@@ -15,6 +15,7 @@ SPACES = " "  # as a delimiter, any run of white space
 _DELIMITERS = ("\t", ";", ",", "|", SPACES)  # commas come late: they may be decimal marks
 _TUM = ("t", "x", "y", "z", "qx", "qy", "qz", "qw")
 _EUROC = ("t", "x", "y", "z", "qw", "qx", "qy", "qz")
+_EULER = {"roll", "pitch", "yaw", "euler"}
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _HEAD = 100_000  # characters in which the header must be found
 _EXAMPLE = "The first row should name the columns, such as time,x,y,z or time,x,y."
@@ -25,8 +26,9 @@ class Layout:
     skip: int  # lines before the data
     delimiter: str
     width: int  # cells in a row
-    columns: dict[str, Column]  # by role: t, two or three axes, and all of QUATERNION or none
+    columns: dict[str, Column]  # by role: t, and two or three axes or all of QUATERNION or both
     up: Up = "y"
+    unread_turns: bool = False  # there are Euler angles, or only part of a quaternion
 
 
 def read_head(text: Iterator[str]) -> list[str]:
@@ -72,11 +74,15 @@ def _named_layout(head: list[str], index: int, delimiter: str, name: str) -> Lay
             known = "s, ms, us, ns or min" if column.role == "t" else "m, cm, mm, in, ft or px"
             raise PurrformError(f"{place}: the unit of {column.name!r} is unknown. Use {known}.")
 
-    posed, x_words = "qw" in columns, split_words(columns["x"].name)
+    posed, x_words = "qw" in columns, split_words(columns["x"].name) if "x" in columns else [""]
     w_first = posed and columns["qw"].index < columns["qx"].index
     euroc = x_words[:2] == ["p", "rs"] or (commented and w_first)
     tum = x_words[0] == "tx" or (posed and commented and delimiter in (SPACES, "\t"))
-    return Layout(skip, delimiter, len(cells), columns, "z" if euroc or tum else "y")
+    turned = any(column.role in QUATERNION for column in _recognise(cells)) or any(
+        _EULER.intersection(split_words(cell)) for cell in cells
+    )
+    up: Up = "z" if euroc or tum else "y"
+    return Layout(skip, delimiter, len(cells), columns, up, turned and not posed)
 
 
 def _choose(cells: list[str], place: str) -> dict[str, Column]:
@@ -148,13 +154,20 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _recognise(cells: list[str]) -> list[Column]:
-    return [column for n, cell in enumerate(cells) if (column := recognise(n, cell[:100]))]
+    columns = [column for n, cell in enumerate(cells) if (column := recognise(n, cell[:100]))]
+    bare = {cell.strip('"').lower(): n for n, cell in enumerate(cells)}
+    if len(cells) == 5 and bare.keys() >= {*"xyzw"}:  # a quaternion, spelled without its q
+        clocks = [column for column in columns if column.role == "t"]
+        return clocks + [Column(bare[part], cells[bare[part]], f"q{part}") for part in "xyzw"]
+    return columns
 
 
 def _lacking(cells: list[str]) -> str:
     """What a header with these cells would lack, in words; nothing if it would do."""
     roles = {column.role for column in _recognise(cells)}
     needs = {"time": {"t"}, "x": {"x"}, "y": {"y", "z"}}
+    if roles & {*QUATERNION} and not roles & {"x", "y", "z"}:
+        needs = {"time": {"t"}} | {role: {role} for role in QUATERNION}
     return " or ".join(need for need, met_by in needs.items() if not roles & met_by)
 
 

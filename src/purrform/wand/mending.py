@@ -7,6 +7,7 @@ import numpy as np
 from purrform.errors import PurrformError
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.wand.losses import find_spikes, find_zeros
 from purrform.wand.recording import Recording
 from purrform.wand.table import counted
 
@@ -48,7 +49,7 @@ def mend(samples: Samples, notes: tuple[str, ...] = ()) -> Recording:
     """Order and clean the samples, adding a note for each kind of thing that was mended."""
     said = list(notes)
     with np.errstate(over="ignore", invalid="ignore"):  # absurd values are refused, not warned of
-        for step in (_drop_missing, _drop_stray_times, _sort, _settle_repeats):
+        for step in (_drop_missing, _drop_stray_times, _sort, _settle_repeats, _drop_lost):
             samples = step(samples, said)
         _check_duration(samples, said)
     _note_dropouts(samples, said)
@@ -126,6 +127,15 @@ def _settle_repeats(samples: Samples, notes: list[str]) -> Samples:
     return Samples(
         samples.name, samples.noun, samples.places, times, samples.positions, samples.orientations
     )
+
+
+def _drop_lost(samples: Samples, notes: list[str]) -> Samples:
+    signs = {"lost the wand and reported 0, 0, 0": find_zeros, "gave a wild position": find_spikes}
+    for sign, find in signs.items():
+        if (lost := find(samples.times, samples.positions)).any():
+            notes.append(f"Bridged {samples.tally(lost)} where the tracker {sign}.")
+            samples = samples.select(~lost)
+    return samples
 
 
 def _check_duration(samples: Samples, notes: list[str]) -> None:

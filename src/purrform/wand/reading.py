@@ -1,6 +1,8 @@
 """Curves from files and from arrays."""
 
 import math
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -29,6 +31,28 @@ def read_curve(
     `scale` multiplies positions. `up`, "y" or "z", overrides the format's own up axis; a plan
     view has none. What had to be mended is told in the recording's notes.
     """
+    return _read(path, scale, up, wand=False)
+
+
+def read_wand(path: str | PathLike[str], *, scale: float = 1.0, up: str | None = None) -> Recording:
+    """Read a clip's file, as `read_curve` does. It may hold orientations and no positions."""
+    return _read(path, scale, up, wand=True)
+
+
+def as_recording(
+    source: str | PathLike[str] | Recording,
+    read: Callable[..., Recording],
+    scale: float | None,
+    up: str | None,
+) -> Recording:
+    if not isinstance(source, Recording):
+        return read(source, scale=1.0 if scale is None else scale, up=up)
+    if scale not in (None, 1) or up is not None:
+        raise PurrformError("A Recording is already in metres with +Y up: omit scale and up.")
+    return source
+
+
+def _read(path: str | PathLike[str], scale: float, up: str | None, *, wand: bool) -> Recording:
     if not (math.isfinite(scale) and scale > 0):
         raise PurrformError(f"A scale of {scale:g} is not possible. Give a number above 0.")
     if up is not None and up.lower() not in ("y", "z"):
@@ -37,10 +61,15 @@ def read_curve(
     text = open_text(sample_path(name) if name.lower().startswith(PREFIX) else Path(path))
     head = read_head(text)
     layout = find_layout(head, name)
+    if not wand and "x" not in layout.columns:
+        raise PurrformError(
+            f"{name} holds orientations but no positions, so it is no path. Add x and y columns, "
+            "or act with it: purrform layer TAKE.purr --wand FILE."
+        )
     table = read_table(chain(head[layout.skip :], text), layout, name)
 
     values, level = table.values, np.zeros(len(table.lines))
-    solid = "y" in values and "z" in values
+    solid = ("y" in values and "z" in values) or "x" not in values
     # A plan view of x and y is a Z-up curve with no height.
     z_up = (up or layout.up).lower() == "z" if solid else "y" in values
     with np.errstate(over="ignore"):
@@ -49,7 +78,15 @@ def read_curve(
     if z_up:
         positions, turns = _z_to_y(positions), None if turns is None else _z_to_y(turns)
     notes = table.notes + (() if up else _doubt_up(positions, z_up))
-    return mend(Samples(name, "line", table.lines, values["t"], positions, turns), notes)
+    recording = mend(Samples(name, "line", table.lines, values["t"], positions, turns), notes)
+    if recording.orientations is not None or not wand:
+        return recording
+    if "x" not in values:
+        raise PurrformError(f"{name}: no row's qx, qy, qz, qw has a length near 1. Normalise them.")
+    if turns is None and not layout.unread_turns:
+        return recording
+    ignored = "The wand's rotation was not used. Give it as qx, qy, qz and qw, with a length of 1."
+    return replace(recording, notes=(*recording.notes, ignored))
 
 
 def curve_from_points(times: ArrayLike, points: ArrayLike) -> Recording:
