@@ -17,6 +17,13 @@ def check_writable(path: Path) -> None:
         pass
 
 
+def same_file(first: Path, second: Path) -> bool:
+    try:
+        return first.samefile(second)
+    except OSError:
+        return False
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a temporary file with the same suffix, which becomes `path` if the block succeeds.

@@ -1,4 +1,4 @@
-"""`purrform animate`: a curve in, an animation or a picture out."""
+"""`purrform animate`: a curve or a take in; an animation, a picture or a take out."""
 
 import re
 from pathlib import Path
@@ -8,36 +8,41 @@ from typer import Argument, Option
 
 from purrform.cli.console import progress_bar, say
 from purrform.errors import PurrformError
+from purrform.locomotion.style import STYLES
 from purrform.wand.samples import sample_names
 
 _SAMPLES = ", ".join(sample_names())
-_INPUT = f"A curve file (CSV, TUM or EuRoC), or one of {_SAMPLES}."
-_OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif or .png."
+_INPUT = f"A curve file (CSV, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
+_OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png or .purr."
 _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
 _UP = "The curve's up axis.  [default: y; z for TUM and EuRoC]"
+_SCALE = "Multiply the curve's size by this.  [default: 1]"
+_STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]"
+_STAGE = "The ground.  [default: flat, or a take's own]"
 
 
 def animate(
-    curve: Annotated[str | None, Argument(metavar="INPUT", help=_INPUT)] = None,
+    source: Annotated[str | None, Argument(metavar="INPUT", help=_INPUT)] = None,
     output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
     fps: Annotated[float | None, Option(metavar="N", help=_FPS)] = None,
-    scale: Annotated[float, Option(metavar="S", help="Multiply the curve's size by this.")] = 1.0,
+    scale: Annotated[float | None, Option(metavar="S", help=_SCALE)] = None,
     up: Annotated[str | None, Option(metavar="y|z", help=_UP)] = None,
-    speed: Annotated[float, Option(metavar="K", help="Multiply the curve's pace by this.")] = 1.0,
+    speed: Annotated[float, Option(metavar="K", help="Multiply the pace by this.")] = 1.0,
+    style: Annotated[str | None, Option(metavar="NAME", help=_STYLE)] = None,
     rig: Annotated[
         str | None, Option(metavar="MODEL", help="A .glb or .gltf animal to use, not the cat.")
     ] = None,
     height: Annotated[
         float | None, Option(metavar="M", help="Resize the animal to this hip height, in metres.")
     ] = None,
-    stage: Annotated[str, Option(metavar="flat|playroom", help="The ground.")] = "flat",
+    stage: Annotated[str | None, Option(metavar="flat|playroom", help=_STAGE)] = None,
     size: Annotated[
         str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
     ] = None,
 ) -> None:
-    """Send the cat along a curve, and write the result."""
-    if not curve:
-        raise PurrformError(f"INPUT is missing. Name a curve file, or one of {_SAMPLES}.")
+    """Send the cat along a curve, or play a take, and write the result."""
+    if not source:
+        raise PurrformError(f"INPUT is missing. Name a curve file, a .purr, or one of {_SAMPLES}.")
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
     pixels = None if size is None else _parse_size(size)
@@ -46,12 +51,13 @@ def animate(
 
     with progress_bar("Animating") as progress:
         notes = animating.animate(
-            curve,
+            source,
             output,
             fps=fps,
             scale=scale,
             up=up,
             speed=speed,
+            style=style,
             rig=rig,
             height=height,
             stage=stage,

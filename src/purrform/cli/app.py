@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from purrform.cli import layer
 from purrform.cli.animate import animate
 from purrform.cli.console import say
 from purrform.errors import PurrformError
@@ -17,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(animate)
+app.command(epilog=layer.EPILOG)(layer.layer)
 
 
 @app.callback(invoke_without_command=True, epilog="Try: purrform animate sample:tour -o cat.gif")

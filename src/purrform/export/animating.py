@@ -1,79 +1,119 @@
-"""From a curve to a finished file in one call."""
+"""From a curve or a take to a finished file in one call.
+
+The engine is imported only once the inputs have been read, so a bad one is refused at once.
+"""
 
 import math
 import os
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from purrform.errors import PurrformError
-from purrform.export.keys import Progress
-from purrform.export.writing import check_output, export
-from purrform.rig.loading import load_rig
+from purrform.atomic import same_file
+from purrform.errors import PurrformError, located, spelled
+from purrform.export.outputs import SUFFIXES, check_output, unused
+from purrform.locomotion.style import STYLES, Style
+from purrform.rig.loading import load_rig, rig_from
+from purrform.rig.model import Rig
 from purrform.stage.ground import STAGES, Stage
-from purrform.take.document import Take
-from purrform.take.plan import plan
-from purrform.wand.reading import read_curve
+from purrform.take import purr
+from purrform.wand.reading import as_recording, read_curve
 from purrform.wand.recording import Recording
+
+if TYPE_CHECKING:
+    from purrform.take.document import Take
 
 
 def animate(
-    curve: str | os.PathLike[str] | Recording,
+    source: "str | os.PathLike[str] | Recording | Take",
     output: str | os.PathLike[str],
     *,
     fps: float | None = None,
-    scale: float = 1.0,
+    scale: float | None = None,
     up: str | None = None,
     speed: float = 1.0,
+    style: str | Style | None = None,
     rig: str | os.PathLike[str] | None = None,
     height: float | None = None,
-    stage: str | Stage = "flat",
+    stage: str | Stage | None = None,
     size: tuple[int, int] | None = None,
-    progress: Progress | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> tuple[str, ...]:
-    """Send an animal along a curve and write the result. Returns notes for the user.
+    """Send an animal along a curve, or play a take, and write the result. Returns notes.
 
-    `curve` is a file, a sample such as "sample:tour", or a Recording. `scale` and `up` are as
-    in `read_curve`; `rig` and `height` as in `load_rig`; `output`, `fps`, `size` and `progress`
-    as in `export`. `speed` multiplies the curve's pace. `progress` is first called, with no
-    work done, once every input has been accepted.
+    `source` is a curve file, a sample such as "sample:tour", a Recording, a .purr or a Take.
+    `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
+    pace of every path. `style`, `rig`, `height` and `stage` replace a take's own where given.
+    `output` is a .purr, or with `fps`, `size` and `progress` is as in `write`. `progress` is first
+    called, with no work done, once every input has been accepted.
     """
     output = Path(output)
-    for source in (curve, rig):
-        if isinstance(source, str | os.PathLike) and _same_file(source, output):
+    for each in (source, rig):
+        if isinstance(each, str | os.PathLike) and same_file(Path(each), output):
             raise PurrformError(f"{output} is also an input. Give the output another name.")
-    check_output(output, fps=fps, size=size)
+    check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
     if not (math.isfinite(speed) and speed > 0):
         raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
-    ground = _ground(stage)
-    animal = load_rig(None if rig is None else Path(rig), height=height)
-    recording = _recording(curve, scale, up)
-    take = Take(rig=animal, stage=ground).with_path(recording, speed=speed)
-    if progress:
-        progress(0, 1)
-    planned = plan(take)
-    written = export(planned, output, fps=fps, size=size, progress=progress)
-    return tuple(dict.fromkeys((*recording.notes, *planned.notes, *written)))
+    if isinstance(stage, str):
+        stage = STAGES[spelled("stage", stage, STAGES)]
+    if isinstance(style, str):
+        style = STYLES[spelled("style", style, STYLES)]
+    animal = None if rig is None else load_rig(Path(rig), height=height)
+    take = _take(source, scale, up)
+
+    from purrform.export.writing import export
+    from purrform.take.plan import plan
+
+    saving = output.suffix.lower() == purr.SUFFIX
+    with located(str(source)) if _is_saved(source) else nullcontext():
+        take, notes = _directed(take, speed, style, animal, height, stage)
+        if progress and not saving:
+            progress(0, 1)
+        planned = plan(take)  # even to save it, so that no take is saved that cannot play
+    if saving:
+        purr.save(take, output)
+        written = unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
+    else:
+        written = export(planned, output, fps=fps, size=size, progress=progress)
+    return tuple(dict.fromkeys((*notes, *planned.notes, *written)))
 
 
-def _same_file(source: str | os.PathLike[str], output: Path) -> bool:
-    try:
-        return output.samefile(source)
-    except OSError:
-        return False
+def _is_saved(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and purr.is_take(Path(source))
 
 
-def _ground(stage: str | Stage) -> Stage:
-    if isinstance(stage, Stage):
-        return stage
-    if stage.lower() not in STAGES:
-        raise PurrformError(f"There is no stage {stage!r}. Choose from {', '.join(STAGES)}.")
-    return STAGES[stage.lower()]
+def _take(
+    source: "str | os.PathLike[str] | Recording | Take", scale: float | None, up: str | None
+) -> "Take":
+    if isinstance(source, str | os.PathLike | Recording) and not _is_saved(source):
+        recording = as_recording(source, read_curve, scale, up)
+
+        from purrform.take.document import Take
+
+        return Take().with_path(recording)
+    if scale is not None or up is not None:
+        raise PurrformError(
+            f"{source} is a take, which is already in metres with +Y up. Leave out --scale and "
+            "--up: they are for reading a curve file."
+        )
+    assert not isinstance(source, Recording)
+    return purr.load(source) if isinstance(source, str | os.PathLike) else source
 
 
-def _recording(
-    curve: str | os.PathLike[str] | Recording, scale: float, up: str | None
-) -> Recording:
-    if not isinstance(curve, Recording):
-        return read_curve(curve, scale=scale, up=up)
-    if scale != 1 or up is not None:
-        raise PurrformError("A Recording is already in metres with +Y up: omit scale and up.")
-    return curve
+def _directed(
+    take: "Take",
+    speed: float,
+    style: Style | None,
+    animal: Rig | None,
+    height: float | None,
+    stage: Stage | None,
+) -> tuple["Take", tuple[str, ...]]:
+    from purrform.take.recasting import recast
+
+    paths = (replace(p, speed=p.speed * speed, style=style or p.style) for p in take.paths)
+    take = replace(take, paths=tuple(paths), stage=stage or take.stage)
+    if animal is None and height is not None:
+        animal = rig_from(replace(take.rig.source, height=height))
+    return (take, ()) if animal is None else recast(take, animal)

@@ -1,18 +1,15 @@
 """Write a plan in the format that a file's suffix names."""
 
-from numbers import Integral
 from os import PathLike
 from pathlib import Path
 
-from purrform.atomic import check_writable, replacing
+from purrform.atomic import replacing
 from purrform.errors import PurrformError
 from purrform.export.glb import write_glb
 from purrform.export.keys import DEFAULT_FPS, Progress, pose_keys
+from purrform.export.outputs import check_output, unused
 from purrform.take.plan import Plan
-
-SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png")
-FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
-MAX_SIDE = 8192  # pixels
+from purrform.take.purr import SUFFIX
 
 
 def export(
@@ -31,6 +28,8 @@ def export(
     the work in all.
     """
     path = Path(path)
+    if path.suffix.lower() == SUFFIX:
+        raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
     check_output(path, fps=fps, size=size)
     span = _checked_span(span, plan.duration)
     suffix = path.suffix.lower()
@@ -40,9 +39,9 @@ def export(
             from purrform.export.strip import write_strip
 
             notes = write_strip(plan, draft, size=size, span=span, progress=progress)
-            return (*notes, *_unused(fps, "A PNG has no frame rate"))
+            return (*notes, *unused(fps, "A PNG has no frame rate"))
         if suffix == ".glb":
-            write_glb(plan.rig, pose_keys(plan, fps or DEFAULT_FPS, span, progress), draft)
+            write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), draft)
         elif suffix == ".bvh":
             from purrform.export.bvh import write_bvh
 
@@ -52,29 +51,7 @@ def export(
             from purrform.export.video import write_video
 
             return tuple(write_video(plan, draft, fps=fps, size=size, span=span, progress=progress))
-    return _unused(size, f"A {suffix[1:].upper()} has no picture size")
-
-
-def check_output(path: Path, *, fps: float | None, size: tuple[int, int] | None) -> None:
-    """Everything about an export that can be checked without a plan."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise PurrformError(
-            f"Cannot tell what to write from the name {path}. End it with one of "
-            f"{', '.join(SUFFIXES)}."
-        )
-    if fps is not None and not FRAME_RATES[0] <= fps <= FRAME_RATES[1]:
-        raise PurrformError(
-            f"A frame rate of {fps:g} is not possible. "
-            f"Give {FRAME_RATES[0]:g} to {FRAME_RATES[1]:g} frames a second."
-        )
-    if size is not None and not (
-        len(size) == 2 and all(isinstance(n, Integral) and 0 < n <= MAX_SIDE for n in size)
-    ):
-        raise PurrformError(
-            f"A size of {'x'.join(map(str, size))} is not possible. Give a width and a height "
-            f"in whole pixels, up to the limit of {MAX_SIDE:,} a side."
-        )
-    check_writable(path)
+    return unused(size, f"A {suffix[1:].upper()} has no picture size")
 
 
 def _checked_span(span: tuple[float, float] | None, duration: float) -> tuple[float, float]:
@@ -85,7 +62,3 @@ def _checked_span(span: tuple[float, float] | None, duration: float) -> tuple[fl
             f"Give a start and a later end between 0 and {duration:.6f} s."
         )
     return float(start), float(min(end, duration))
-
-
-def _unused(option: object, reason: str) -> tuple[str, ...]:
-    return () if option is None else (f"{reason}, so the one given was not used.",)

@@ -64,7 +64,7 @@ def _check_values(table: Floats) -> None:
             raise PurrformError(f"Row {rows.argmax()} {cause}.")
 
     times = table[:, 0]
-    refuse(~np.isfinite(table).all(1), "holds NaN or infinity. Remove it")
+    refuse(~np.isfinite(abs(table).max(1)), "holds NaN or infinity. Remove it")
     refuse(times[:1] != 0, "is not at time 0. Count times from the first sample")
     refuse(times > MAX_SECONDS + 1e-6, "is past the limit of one hour. Split the recording")
     refuse(
@@ -72,7 +72,7 @@ def _check_values(table: Floats) -> None:
         "is no later than the row before. Times must increase",
     )
     refuse(
-        (abs(table[:, 1:4]) > MAX_METRES).any(1),
+        abs(table[:, 1:4]).max(1) > MAX_METRES,
         f"is over the limit of {MAX_METRES / 1000:g} km from the origin. Positions are in metres",
     )
     if table.shape[1] == 8:

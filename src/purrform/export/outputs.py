@@ -1,0 +1,42 @@
+"""What can be checked about an output before there is anything to write."""
+
+from numbers import Integral
+from pathlib import Path
+
+from purrform.atomic import check_writable
+from purrform.errors import PurrformError
+
+SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png")
+FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
+MAX_SIDE = 8192  # pixels
+
+
+def check_output(
+    path: Path,
+    *,
+    fps: float | None,
+    size: tuple[int, int] | None,
+    suffixes: tuple[str, ...] = SUFFIXES,
+) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise PurrformError(
+            f"Cannot tell what to write from the name {path}. End it with one of "
+            f"{', '.join(suffixes)}."
+        )
+    if fps is not None and not FRAME_RATES[0] <= fps <= FRAME_RATES[1]:
+        raise PurrformError(
+            f"A frame rate of {fps:g} is not possible. "
+            f"Give {FRAME_RATES[0]:g} to {FRAME_RATES[1]:g} frames a second."
+        )
+    if size is not None and not (
+        len(size) == 2 and all(isinstance(n, Integral) and 0 < n <= MAX_SIDE for n in size)
+    ):
+        raise PurrformError(
+            f"A size of {'x'.join(map(str, size))} is not possible. Give a width and a height "
+            f"in whole pixels, up to the limit of {MAX_SIDE:,} a side."
+        )
+    check_writable(path)
+
+
+def unused(option: object, reason: str) -> tuple[str, ...]:
+    return () if option is None else (f"{reason}, so the one given was not used.",)

@@ -1,0 +1,122 @@
+"""Add a layer to a saved take, in one call. The engine is imported once the files are read."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from purrform.atomic import check_writable, editing, replacing, same_file
+from purrform.errors import PurrformError, located, require_within, spelled
+from purrform.layers.catalogue import tool_summaries
+from purrform.layers.clips import LONGEST, Clip, Layer
+from purrform.rig.anatomy import LEG_NAMES
+from purrform.take.purr import SUFFIX, load_with_strays
+from purrform.take.purr_archive import write_archive
+from purrform.wand.reading import as_recording, read_wand
+from purrform.wand.recording import Recording
+from purrform.wand.table import counted
+
+if TYPE_CHECKING:
+    from purrform.take.document import Take
+
+
+@dataclass(frozen=True)
+class AddedLayer:
+    """What `add_layer` did. Times are seconds of the take."""
+
+    name: str
+    start: float
+    end: float  # of the clip; its pose then eases out, or holds
+    duration: float  # of the take, with the layer
+    growth: float  # how much longer the layer made it
+    notes: tuple[str, ...]
+
+
+def add_layer(
+    take: str | PathLike[str],
+    tool: str,
+    wand: str | PathLike[str] | Recording,
+    *,
+    at: float = 0.0,
+    leg: str | None = None,
+    joint: str | None = None,
+    scale: float | None = None,
+    up: str | None = None,
+    name: str | None = None,
+    weight: float = 1.0,
+    hold: bool = False,
+    loops: float = 1.0,
+    output: str | PathLike[str] | None = None,
+) -> AddedLayer:
+    """Add a layer of one clip to a .purr, in place or as `output`, if the result can be planned.
+
+    `scale` and `up` are as in `read_wand`, and the rest as in `Take.with_layer`, except that the
+    tool, leg and joint may be in any case. Calls on one file take turns, so none loses its layer.
+    """
+    source = Path(take)
+    target = source if output is None else Path(output)
+    in_place = output is None or same_file(source, target)
+    if not in_place:
+        _check_elsewhere(target, wand)
+    tool = spelled("tool", tool, tool_summaries())
+    leg = None if leg is None else spelled("leg", leg, LEG_NAMES)
+    require_within("The layer's start, in seconds,", at, 0, LONGEST)
+    recording = as_recording(wand, read_wand, scale, up)
+    # The document's own checks of the settings, made before the slow work.
+    clip = Clip(recording, loops=loops, hold=hold)
+    Layer(tool if name is None else name, tool, weight=weight)
+
+    with editing(source) if in_place else nullcontext(lambda: None) as check_unchanged:
+        before, strays = load_with_strays(source)
+        check_writable(target)
+
+        from purrform.take.plan import plan
+        from purrform.take.purr_packing import pack
+
+        with located(f"Cannot add the layer to {source}"):
+            joint = None if joint is None else _joint(joint, before)
+            after = before.with_layer(
+                tool, recording, at=at, name=name, leg=leg, joint=joint, loops=loops, hold=hold
+            ).edit_layer(-1, weight=weight)
+            files, duration = pack(after), plan(after).duration
+            growth = duration - plan(before).duration
+        with replacing(target) as draft:
+            write_archive(draft, files)
+            check_unchanged()
+    notes = (*recording.notes, *_doubts(after, strays))
+    return AddedLayer(after.layers[-1].name, at, at + clip.duration, duration, growth, notes)
+
+
+def _check_elsewhere(target: Path, wand: str | PathLike[str] | Recording) -> None:
+    if target.suffix.lower() != SUFFIX:
+        raise PurrformError(
+            f"{target} cannot hold a take. End its name with {SUFFIX}; "
+            "purrform animate makes other files from that."
+        )
+    if not isinstance(wand, Recording) and same_file(Path(wand), target):
+        raise PurrformError(f"{target} is also an input. Give the output another name.")
+    check_writable(target)
+
+
+def _joint(name: str, take: "Take") -> str:
+    """The rig's own spelling. A name that it lacks is left for the take to refuse."""
+    try:
+        return spelled("joint", name, take.rig.skeleton.names)
+    except PurrformError:
+        return name
+
+
+def _doubts(take: "Take", strays: list[str]) -> list[str]:
+    notes, recording = [], take.layers[-1].clips[0].recording
+    tracks = (recording.positions, recording.orientations)
+    if not any(track is not None and (track != track[0]).any() for track in tracks):
+        notes.append("The wand neither moves nor turns, so the layer does nothing.")
+    if solo := next((layer for layer in take.layers if layer.solo), None):
+        notes.append(f"The new layer will not play while {solo.name!r} is solo.")
+    if strays:
+        notes.append(
+            f"Left out {counted(len(strays), 'file')} that the zip held but the take does not "
+            f"use, such as {strays[0]}."
+        )
+    return notes
