@@ -10,6 +10,7 @@ from purrform.geometry import scalar
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, lengths
 from purrform.locomotion import spine
+from purrform.locomotion.bulk import Bulk, measure_bulk
 from purrform.locomotion.examples import examples_for
 from purrform.locomotion.ranges import joint_ranges
 from purrform.locomotion.solver.tables import Tables
@@ -36,6 +37,7 @@ class Build:
     neck: float  # length
     neck_ahead: float  # how far its base is ahead of the front girdle
     chest_pitches: Floats  # at each of `spine.ARCHES`
+    bulk: Bulk
     tables: Tables
 
 
@@ -110,6 +112,7 @@ def measure(rig: Rig) -> Build:
         neck=float(lengths(rest[anatomy.head] - neck_base)),
         neck_ahead=float(neck_base[2] - girdles[1, 2]),
         chest_pitches=poses[:, straight, -1, 1],
+        bulk=measure_bulk(rig, girdles),
         tables=tables,
     )
 

@@ -70,10 +70,10 @@ def footprints(
     points = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
     yaws = heading + side * _TOE_OUT[girdle]
     level = ground(lookup(route.middle, ticks))
-    for stance in np.flatnonzero(~_is_sound(ground, points, yaws, level)):
+    for stance in np.flatnonzero(~is_sound(ground, points, yaws, level)):
         tries = points[stance] + turned(_NUDGES, yaws[stance])
-        points[stance] = tries[_is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
-    heights, pitch, roll, _ = _surface(ground, points, yaws)
+        points[stance] = tries[is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
+    heights, pitch, roll, _ = surface(ground, points, yaws)
     attitudes = np.column_stack([yaws, pitch, roll])
     return Steps(lifts, lands, swings.flights, points, heights, attitudes, over)
 
@@ -116,7 +116,7 @@ def _place(
     return np.asarray(np.column_stack([side * track, forward]) - brace)
 
 
-def _surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """Height, pitch and roll of a paw laid on the ground, and the largest drop across it."""
     yaws = np.broadcast_to(yaws, len(points))
     under = ground(points[:, None] + turned(_OUTLINE, yaws[:, None]))
@@ -128,9 +128,9 @@ def _surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floa
     return heights, pitch, np.arctan(left * np.cos(pitch)), heights - lifted.min(axis=1)
 
 
-def _is_sound(ground: Ground, points: Floats, yaws: Floats, level: Floats) -> Bools:
+def is_sound(ground: Ground, points: Floats, yaws: Floats, level: Floats) -> Bools:
     """Whether paws lie on one flat surface, clear of walls and near the body's own level."""
-    heights, pitch, roll, gap = _surface(ground, points, yaws)
+    heights, pitch, roll, gap = surface(ground, points, yaws)
     yaws = np.broadcast_to(yaws, len(points))
     plane = heights[:, None] + np.tan(np.column_stack([roll, -pitch])) @ _ELBOW_ROOM.T
     wall = (ground(points[:, None] + turned(_ELBOW_ROOM, yaws[:, None])) - plane).max(axis=1) > 0.1

@@ -8,6 +8,8 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion import body, gaits
+from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.actions.performing import perform
 from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, CHUNK, NODE, TICK, in_chunks
@@ -15,11 +17,12 @@ from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps, footprints
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.line import Line
+from purrform.locomotion.manner import Manner
 from purrform.locomotion.pace import Pace
 from purrform.locomotion.route import lay_route
 from purrform.locomotion.schedule import schedule
 
-ACTIVITIES = ("walk", "trot", "gallop", "stand", "jump")
+ACTIVITIES = ("walk", "trot", "gallop", "stand", "jump", *ACTION_NAMES)
 _FIRST_LINGER = 18.0  # beats
 
 
@@ -32,9 +35,9 @@ class Locomotion:
 
 
 def plan_locomotion(
-    build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace
+    build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace, manner: Manner
 ) -> Locomotion:
-    route = lay_route(line, pace, build.span)
+    route = lay_route(line, pace, manner, build.span)
     flights = [_timed(leap, pace) for leap in jumps]
     labels = gaits.choose(route)
     shares = gaits.blend(route, labels)
@@ -45,6 +48,7 @@ def plan_locomotion(
         route.seams,
         body.MARGIN,
     )
+    steps = perform(build, ground, pace.bouts, steps, route.seams, goals)
 
     activities = np.minimum(labels, ACTIVITIES.index("gallop"))
     spans = {
@@ -54,6 +58,10 @@ def plan_locomotion(
     for name, times in spans.items():
         for start, end in times:
             activities[round(start * BEAT) : round(end * BEAT)] = ACTIVITIES.index(name)
+    for bout in pace.bouts:
+        ticks = activities[round(bout.start * BEAT) : round(bout.end * BEAT)]
+        # Panting on the move, or over another action, leaves that its name.
+        ticks[ticks == ACTIVITIES.index("stand")] = ACTIVITIES.index(bout.name)
     return Locomotion(goals, route.seams, activities, steps)
 
 

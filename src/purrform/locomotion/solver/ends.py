@@ -26,7 +26,7 @@ def _turn_locally(pose: Pose, joint: int, by: Turn) -> None:
 @routine
 def solve_head(tables: Tables, goal: Floats, pose: Pose) -> None:
     chest = turn_of(pose.turns[tables.spine[-1]])
-    neck = attitude(goal[g.NECK], goal[g.NECK + 1], goal[g.LEAN] * 0.6)
+    neck = attitude(goal[g.NECK], goal[g.NECK + 1], 0.6 * (goal[g.LEAN] + goal[g.SWAYS + 3]))
     head = attitude(goal[g.HEAD], goal[g.HEAD + 1], goal[g.HEAD + 2])
     count = len(tables.neck)
     for index in range(count):
@@ -63,7 +63,8 @@ def solve_tail(tables: Tables, goal: Floats, pose: Pose) -> None:
     pelvis, count = turn_of(pose.turns[tables.spine[0]]), len(tables.tail)
     for index in range(count):
         share = index / max(1, count - 1)
-        lifted = attitude(goal[g.TAIL_HEADING], _along_tail(goal, g.TAIL_LIFT, share), 0.0)
+        heading = goal[g.TAIL_HEADING] + _along_tail(goal, g.TAIL_WRAP, share)
+        lifted = attitude(heading, _along_tail(goal, g.TAIL_LIFT, share), 0.0)
         swung = attitude(_along_tail(goal, g.TAIL_SIDE, share), 0.0, share * goal[g.TAIL_TWIST])
         swung = multiply(swung, attitude(0.0, -tables.tail_lifts[index], 0.0))
         # The base is rooted in the pelvis; further out the tail keeps its own line.

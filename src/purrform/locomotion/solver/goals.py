@@ -23,7 +23,8 @@ TAIL_POINTS = 6  # evenly from base to tip
 TAIL_LIFT = 33  # radians above level, at each point
 TAIL_SIDE = TAIL_LIFT + TAIL_POINTS  # radians swung to the right, at each point
 TAIL_TWIST = TAIL_SIDE + TAIL_POINTS  # of the tip, about the tail's own length
-REST = TAIL_TWIST + 1  # 1 unless the body is in no position to rear
+TAIL_WRAP = TAIL_TWIST + 1  # radians added to the heading, at each point
+REST = TAIL_WRAP + TAIL_POINTS  # 1 unless the body is in no position to rear
 LEGS = REST + 1
 
 # Within each leg's block:

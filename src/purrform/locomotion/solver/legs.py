@@ -32,8 +32,8 @@ _FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to 
 _BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
 _HIGHEST_BLADE = 1.65  # radians ahead of straight down
 _FLATTEST = (1.2, 0.95)  # radians from upright that a planted hind and front foot may lie back
-_LYING = 1.52  # and that a foot does when it is laid down
 GIVE = 0.002  # how far a pad may press into the ground
+_CUSHION = 0.008  # a joint that is laid down stays this far clear of being corrected
 _DOWN = (0.0, -1.0, 0.0)
 
 
@@ -65,6 +65,22 @@ def _swung(plane: Turn, angle: float) -> Turn:
 
 
 @routine
+def _lying(tables: Tables, leg: int) -> float:
+    """Radians from upright at which a foot's hock or wrist is on the ground."""
+    rise = tables.girths[leg, FOOT] + _CUSHION - tables.rest[tables.legs[leg, TOES], 1]
+    return math.acos(min(1.0, max(-0.3, rise / tables.bones[leg, FOOT])))
+
+
+@routine
+def _elbow_down(tables: Tables, leg: int, goal: Floats, ball: Vector) -> Vector:
+    """Where an elbow is while the forearm lies on the ground behind the paw."""
+    forearm = tables.bones[leg, LOWER] + tables.bones[leg, FOOT]
+    rise = tables.girths[leg, LOWER] + _CUSHION - tables.rest[tables.legs[leg, TOES], 1]
+    paw = attitude(goal[g.PAW], goal[g.PAW + 1], goal[g.PAW + 2])
+    return add(ball, rotate(paw, (0.0, rise, -forearm)), 1.0)
+
+
+@routine
 def _place_blade(
     tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector, below: float, wanted: float
 ) -> None:
@@ -79,6 +95,12 @@ def _place_blade(
     wanted = soft_min(wanted, _HIGHEST_BLADE, 0.4)
     angle += soft_min(wanted - angle, most, 0.5 * most + 1e-6)
     angle += goal[g.FREE] * (wanted - angle)  # a paw in the air may fall short instead
+    if goal[g.FLAT] > 0:
+        elbow = rotate(inverse(girdle), add(_elbow_down(tables, leg, goal, ball), top, -1.0))
+        elbow, upper = add(elbow, slide, -1.0), tables.bones[leg, UPPER]
+        apart = soft_min(length(elbow), 0.99 * (size + upper), 0.06)
+        lying = math.atan2(elbow[2], -elbow[1]) + corner(size, apart, upper)
+        angle += goal[g.FLAT] * (lying - angle)
     splay = 0.35 * math.asin(line[0] / max(length(line), 1e-9))
     turn = attitude(0.0, tables.bone_angles[leg, BLADE] - angle, splay)
     place(pose, joint, add(top, rotate(girdle, slide), 1.0), multiply(girdle, turn))
@@ -128,7 +150,7 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     upright = math.atan2(down[2], -down[1])
     flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
     foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
-    foot_angle += goal[g.FLAT] * (upright + _LYING - goal[g.PAW + 1] - foot_angle)
+    foot_angle += goal[g.FLAT] * (upright + _lying(tables, leg) - goal[g.PAW + 1] - foot_angle)
     forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
     upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
     skew = math.atan2(forward, drop)

@@ -1,0 +1,62 @@
+"""Lie like a sphinx: on the breastbone, with the forelegs out in front and the head up."""
+
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.actions.action import Action, Level, stay
+from purrform.locomotion.actions.score import FRONTS, HINDS, LF, RF, Score
+from purrform.locomotion.actions.sit import behind_heels, tuck_hind_paws
+from purrform.locomotion.bulk import HAUNCH, RIBS
+from purrform.locomotion.solver.tables import LOWER
+
+TAIL = (-0.6, -0.5, -0.2, -0.05, 0.0, 0.3)
+WRAP = (0.1, 0.35, 0.8, 1.4, 2.0, 2.6)
+NECK, HEAD = (0.0, -0.2), (0.0, 0.04, 0.0)
+
+
+def lower_hips(s: Score, start: float, end: float) -> None:
+    s.move(start, end, hind=0.72 * s.build.bulk.breast, hips=behind_heels(s, 1.05))
+
+
+def front_paw(s: Score, leg: int) -> Floats:
+    """Where a paw lies when its elbow is under the girdle. One is a little ahead of the other."""
+    forearm = s.build.tables.bones[leg, LOWER:].sum()
+    return s.girdle(1, 1.15 * s.build.stance[leg, 0], forearm * (1.06 if leg == RF else 0.96))
+
+
+def lie_down(s: Score, level: Level, beats: float) -> float:
+    if level == "lying":
+        return 0.0
+    late = 0.0
+    if level == "standing":
+        # It looks at the floor, folds behind, and only then lets its chest down.
+        late = 1.8
+        s.accent(0.0, 3.0, hips=(0, 0.05))
+        tuck_hind_paws(s)
+        s.accent(0.6, 7.5, arch=0.4)
+        lower_hips(s, 1.2, 5.4)
+        s.move(2.4, 5.2, HINDS, flat=1.0)
+    else:
+        lower_hips(s, 0.8, 5.2)
+    s.accent(0.0, 6.0 + late, neck=(0, 0.5), head=(0, 0.3, 0))
+    s.wait(late)
+    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=0.4)
+    s.move(0.0, 5.0, HINDS, swivel=0.15)
+    if level == "sitting":
+        s.step(LF, 0.5, 1.9, (s.value("spot", LF) + front_paw(s, LF)) / 2)
+    s.step(RF, 1.9, 3.5, front_paw(s, RF), high=0.8)
+    s.step(LF, 3.5, 5.0, front_paw(s, LF), high=0.55)
+    s.move(3.0, 5.8, FRONTS, flat=1.0)
+    s.move(3.5, 6.5, low=1.0)
+    s.move(3.0, 7.4, neck=NECK, head=HEAD, lids=0.12, ears=0.0, busy=0.0)
+    s.accent(5.0, 8.0, neck=(0, 0.1), head=(0, 0.05, 0), rolls=(0.06, -0.03))
+    s.sweep(0.4 - late, 6.0, tail=TAIL)
+    s.sweep(1.5, 8.2, wrap=WRAP)
+    s.rest(8.2, HAUNCH, RIBS)
+    return 8.2 + late
+
+
+def crouch(s: Score, depth: float) -> None:
+    s.accent(0.0, 0.9, hind=-0.36 * depth, arch=0.3 * depth)
+    s.accent(0.1, 1.0, front=-0.36 * depth, neck=(0, 0.2 * depth), tail=-0.6 * depth)
+
+
+ACTION = Action(lie_down, stay, "lying", crouch)

@@ -1,0 +1,112 @@
+"""Rest the body on the ground, by posing its skin and measuring the gap.
+
+Poses are written from a few thicknesses, which is only a first guess at where any one model's
+haunch, breast or chin will touch.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import resample, turned
+from purrform.geometry.filters import envelope
+from purrform.locomotion.actions.score import Score, channel
+from purrform.locomotion.actions.staging import goals_for
+from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.kernel import Script, solve
+from purrform.locomotion.solver.sampling import Mix
+from purrform.rig.skeleton import Motion, Skeleton
+
+_REGIONS = (HAUNCH, RIBS, HEAD)
+_COLUMNS = [channel("hind").start, channel("front").start, channel("neck").start + 1]
+_PRESS = 0.002  # how far fur gives
+_NEAR = 0.45  # skin any higher than this is not worth looking under
+_STEP = 0.25  # beats between checks of a movement, at its natural pace
+_BLOCK = 64  # postures skinned at once
+_SILENCE = Mix(
+    np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
+)
+_MOST = 0.3  # no gap or overlap is believed beyond this
+
+
+@dataclass(frozen=True, eq=False)
+class Lifts:
+    """What has to be added to a score's postures to keep them out of the ground."""
+
+    times: Floats
+    amounts: Floats  # (times, regions)
+
+    def add_to(self, postures: Floats, times: Floats) -> Floats:
+        postures[:, _COLUMNS] += resample(times, self.times, self.amounts)
+        return postures
+
+
+def rest_on_ground(score: Score) -> Lifts:
+    """Adjust the moves that end on the ground, and find the lifts that the others need."""
+    gains = np.array([1.0, 1.0, -1 / max(1.3 * score.build.neck, 0.2)])
+    for when in sorted({when for when, _ in score.contacts}):
+        regions = [region for time, region in score.contacts if time == when]
+        for _ in range(7):
+            gaps = _gaps(score, score.postures(np.array([when])))[0]
+            for region in regions:
+                by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
+                score.amend(when, _COLUMNS[region], float(by))
+
+    times = _moments(score)
+    postures, amounts = score.postures(times), np.zeros((len(times), len(_REGIONS)))
+    for _ in range(3):
+        lifted = postures.copy()
+        lifted[:, _COLUMNS] += amounts
+        sunk = np.clip(-_gaps(score, lifted) - _PRESS, 0.0, _MOST)
+        if not sunk.any():
+            break
+        amounts += gains * envelope(sunk, 3)
+    return Lifts(times, amounts)
+
+
+def _moments(score: Score) -> Floats:
+    """Times that cover every movement, and skip the holds between."""
+    spans = np.array(sorted((change.start, change.end) for change in score.changes))
+    ends = np.maximum.accumulate(spans[:, 1])
+    breaks = np.flatnonzero(spans[1:, 0] > ends[:-1] + 20 * _STEP)
+    starts, stops = spans[np.append(0, breaks + 1), 0], ends[np.append(breaks, -1)]
+    return np.concatenate([
+        np.arange(start - 8 * _STEP, stop + 8 * _STEP, _STEP)
+        for start, stop in zip(starts, stops, strict=True)
+    ])  # fmt: skip
+
+
+def _gaps(score: Score, postures: Floats) -> Floats:
+    """(postures, regions): from the ground up to the lowest skin."""
+    site, bulk = score.site, score.build.bulk
+    gaps = np.empty((len(postures), len(_REGIONS)))
+    for first in range(0, len(postures), _BLOCK):
+        frames = _frames(score, postures[first : first + _BLOCK])
+        for region in _REGIONS:
+            skin = (bulk.skins[region] @ frames).reshape(-1, frames.shape[1] // 3, 3)
+            above = skin[..., 1] - site.plane(skin[..., ::2])
+            near = above < _NEAR
+            above[near] = skin[near, 1] - site.height(skin[near][:, ::2])
+            gaps[first : first + _BLOCK, region] = above.min(axis=0, initial=_NEAR)
+    return gaps + _PRESS
+
+
+def _frames(score: Score, postures: Floats) -> Floats:
+    """Each joint's skinning transform onto the site, as (joints * 4, postures * 3)."""
+    site, tables = score.site, score.build.tables
+    # The solver blends four neighbouring rows.
+    goals = np.ascontiguousarray(goals_for(score.build, site, postures).repeat(4, axis=0))
+    script = Script(
+        0.0, 1.0, goals, np.zeros((1, g.ROOM_WIDTH)), np.empty((0, 8)), _SILENCE, _SILENCE
+    )
+    times = 4.0 * np.arange(len(postures)) + 1
+    skeleton = Skeleton((), tables.parents, tables.rest)
+    points, turns = Motion(skeleton, times, *solve(tables, script, times, 1.0)).world()
+    axes = quaternions.to_matrix(turns)
+    points -= np.einsum("fjmn,jn->fjm", axes, tables.rest) + np.insert(site.origin, 1, 0.0)
+    frames = np.concatenate([axes, points[..., None]], axis=3).transpose(1, 3, 0, 2).copy()
+    frames[..., ::2] = turned(frames[..., ::2], np.array(-site.heading))
+    return frames.reshape(4 * len(tables.rest), -1)

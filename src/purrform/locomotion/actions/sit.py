@@ -1,0 +1,68 @@
+"""Sit up straight, with the tail round the paws."""
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.actions.action import Action, Level, stay
+from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Score
+from purrform.locomotion.bulk import HAUNCH
+from purrform.locomotion.solver.tables import FOOT
+
+_TAIL = (-0.75, -0.4, -0.1, -0.05, 0.0, 0.25)
+_WRAP = (0.55, 1.45, 2.3, 2.85, 3.25, 3.8)
+
+
+def hind_paw(s: Score, leg: int) -> Floats:
+    """Forward and apart from where they stand, which leaves room for the belly between them."""
+    return np.array([(1 - leg) * 0.9 * s.build.bulk.flank, 0.16])
+
+
+def tuck_hind_paws(s: Score) -> None:
+    s.step(LH, 0.4, 1.6, hind_paw(s, LH))
+    s.step(RH, 1.5, 2.7, hind_paw(s, RH))
+
+
+def behind_heels(s: Score, by: float) -> Floats:
+    """A place for the hips, `by` foot lengths behind the hind paws."""
+    paws = (s.value("spot", LH) + s.value("spot", RH)) / 2
+    return np.array([0.0, paws[1] - by * s.build.tables.bones[LH, FOOT]])
+
+
+def _enter(s: Score, level: Level, beats: float) -> float:
+    build, lying = s.build, level == "lying"
+    tall = 0.9 * build.reach[LF] + build.rolling[LF, 0, 0]
+    if lying:
+        s.accent(0.0, 3.6, neck=(0, -0.2), head=(0, -0.12, 0))
+        s.move(0.4, 5.6, front=tall, low=0.0)
+        s.move(0.8, 5.2, hind=build.bulk.rump, hips=behind_heels(s, 1.15), arch=0.9, rolls=0.0)
+        s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0, shrug=0.0)
+    else:
+        # The weight goes forward to free the hind paws; then the rump drops, and lands softly.
+        s.accent(0.0, 3.0, hips=(0, 0.05))
+        s.accent(0.0, 5.8, neck=(0, 0.3), head=(0, 0.16, 0), front=-0.06)
+        tuck_hind_paws(s)
+        s.move(0.8, 4.6, arch=0.9)
+        s.move(1.3, 5.2, hind=build.bulk.rump, hips=behind_heels(s, 1.15))
+        s.move(2.4, 5.0, HINDS, flat=1.0)
+        s.move(4.0, 7.4, front=tall)
+    s.move(1.5, 5.0, HINDS, swivel=0.1)
+    s.accent(4.4, 7.6, arch=0.1, front=-0.025)
+
+    left, right = (s.girdle(1, side * 0.8 * build.stance[LF, 0], 0.11) for side in (1, -1))
+    first = 0.5 if lying else 2.6
+    s.step(LF, first, first + 1.4, s.value("spot", LF) * 0.45 + left * 0.55)
+    s.step(RF, first + 1.4, first + 3.0, right)
+    s.step(LF, first + 3.1, first + 4.5, left, high=0.8)
+    s.move(3.4, 7.6, neck=(0, -0.38), head=(0, 0.02, 0), lids=0.0, ears=0.0, busy=0.0)
+    s.sweep(0.8, 6.4, tail=_TAIL)
+    s.sweep(2.6, 9.0, wrap=_WRAP)
+    s.rest(9.0, HAUNCH)
+    return 9.0
+
+
+def _hint(s: Score, depth: float) -> None:
+    s.accent(0.0, 0.9, hind=-0.45 * depth, hips=(0, -0.16 * depth), arch=0.6 * depth)
+    s.accent(0.1, 1.0, front=-0.05 * depth, neck=(0, -0.15 * depth), tail=-0.6 * depth)
+
+
+ACTION = Action(_enter, stay, "sitting", _hint)

@@ -1,0 +1,57 @@
+"""The patch of ground on which an animal stands for an action."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths, turned
+from purrform.locomotion.edges import STEP_UP, Ground
+from purrform.locomotion.footprints import is_sound, surface
+
+_NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T
+_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Spots are (left, forward) of `origin`. The plane runs through the four standing paws."""
+
+    ground: Ground
+    origin: Floats  # x and z, under the hips
+    heading: float
+    level: float  # of the plane, at the origin
+    slope: Floats  # its rise to the left and forward
+
+    def on_stage(self, spots: Floats) -> Floats:
+        return self.origin + turned(spots, np.array(self.heading))
+
+    def plane(self, spots: Floats) -> Floats:
+        return self.level + spots @ self.slope
+
+    def height(self, spots: Floats) -> Floats:
+        """The ground, or the plane where there is a wall or a drop instead."""
+        ground, plane = self.ground(self.on_stage(spots)), self.plane(spots)
+        return np.where(np.abs(ground - plane) < 1.5 * STEP_UP, ground, plane)
+
+    def foothold(
+        self, spot: Floats, otherwise: Floats, yaw: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """The nearest spot that takes a whole paw, with its height and the paw's attitude."""
+        yaws = np.array([yaw])
+        for tries in (spot[None], spot + _NUDGES):
+            points = self.on_stage(tries)
+            sound = is_sound(self.ground, points, yaws, self.plane(tries))
+            sound &= np.abs(self.ground(points) - self.plane(tries)) < STEP_UP
+            if sound.any():
+                break
+        spot = tries[sound.argmax()] if sound.any() else otherwise
+        height, pitch, roll, _ = surface(self.ground, self.on_stage(spot[None]), yaws)
+        return spot, height, np.concatenate([yaws, pitch, roll])
+
+
+def site_under(ground: Ground, hips: Floats, heading: float, prints: Floats) -> Site:
+    """`hips` is (x, z), and `prints` (4, 3) is on the stage."""
+    spots = turned(prints[:, ::2] - hips, np.array(-heading))
+    plane = np.linalg.lstsq(np.column_stack([np.ones(4), spots]), prints[:, 1], rcond=None)[0]
+    return Site(ground, hips, heading, float(plane[0]), plane[1:].clip(-0.6, 0.6))

@@ -1,0 +1,64 @@
+"""Sleep curled up on one side, nose to tail."""
+
+from purrform.locomotion.actions import lie
+from purrform.locomotion.actions.action import Action, Level
+from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Score
+from purrform.locomotion.actions.sit import hind_paw
+from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
+
+_TAIL = (-0.35, -0.3, -0.12, -0.05, 0.0, 0.1)
+_WRAP = (1.55, 2.15, 2.7, 3.15, 3.6, 4.1)
+
+
+def _enter(s: Score, level: Level, beats: float) -> float:
+    lying = max(0.0, lie.lie_down(s, level, beats) - 2.0)
+    s.wait(lying)
+    flank, leg = s.build.bulk.flank, s.build.reach[LH]
+    # The hips roll over first. The chest follows them round, and the head goes down last.
+    s.move(0.0, 4.6, hind=flank, hips=s.value("hips") + (0.12, 0.16), rolls=(1.15, 0.2))
+    s.move(0.4, 6.4, bend=1.5, turns=(-0.5, 0.55), arch=0.0, busy=1.0)
+    s.move(2.0, 6.6, front=1.3 * flank, rolls=(1.2, 0.95))
+    s.free(LH, 0.3, 4.2, s.girdle(0, 0.42 * leg, 0.3 * leg), up=0.16)
+    s.free(RH, 0.8, 4.8, s.girdle(0, 0.5 * leg, 0.22 * leg), up=0.02)
+    s.free(LF, 1.4, 5.6, s.girdle(1, 0.56 * leg, 0.02 * leg), up=0.1)
+    s.free(RF, 2.0, 6.2, s.girdle(1, 0.6 * leg, 0.16 * leg), up=0.02)
+    s.move(2.0, 6.5, FRONTS, curl=0.9, toes=0.4)
+    s.move(1.0, 5.0, HINDS, swivel=0.0, toes=0.3)
+    s.move(0.2, 6.0, neck=(1.9, 0.1), head=(2.2, 0.15, 0.15))
+    s.move(4.2, 9.4, neck=(2.05, 0.75), head=(2.45, 0.3, 0.55))
+    s.accent(2.0, 5.6, lids=0.6)
+    s.move(5.4, 9.6, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
+    s.sweep(0.0, 5.0, tail=_TAIL)
+    s.sweep(0.4, 9.0, wrap=_WRAP)
+    s.rest(10.0, HAUNCH, RIBS, HEAD)
+    return lying + 10.0
+
+
+def _leave(s: Score) -> float:
+    """An ear, the eyes and the head wake in turn; then it rolls back onto its breastbone."""
+    s.accent(0.0, 1.4, ears=(0.3, 0.2))
+    s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
+    s.move(0.5, 3.2, neck=(1.75, 0.0), head=(1.9, 0.05, 0.1))
+    s.move(1.8, 6.2, neck=lie.NECK, head=lie.HEAD, busy=0.0)
+    s.move(1.4, 5.2, front=s.build.bulk.breast, rolls=(1.0, 0.0))
+    s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=0.4)
+    s.move(
+        2.6, 6.4, rolls=0.0, hind=0.72 * s.build.bulk.breast, hips=s.value("hips") - (0.12, 0.16)
+    )
+    for leg, start in ((RF, 1.5), (LF, 2.0)):
+        s.step(leg, start, start + 3.8, lie.front_paw(s, leg), high=0.5)
+    for leg, start in ((RH, 2.4), (LH, 2.8)):
+        s.step(leg, start, start + 3.6, hind_paw(s, leg), high=0.5)
+    s.move(4.4, 6.4, range(4), flat=1.0)
+    s.move(3.0, 6.4, HINDS, swivel=0.15)
+    s.sweep(1.6, 6.6, tail=lie.TAIL, wrap=lie.WRAP)
+    s.rest(6.6, HAUNCH, RIBS)
+    return 6.6
+
+
+def _hint(s: Score, depth: float) -> None:
+    lie.crouch(s, depth)
+    s.accent(0.0, 1.0, lids=1.0, neck=(0, 0.4 * depth), head=(0, 0.35 * depth, 0))
+
+
+ACTION = Action(_enter, _leave, "lying", _hint)

@@ -1,0 +1,36 @@
+"""Getting up."""
+
+from purrform.locomotion.actions.action import Level
+from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Score
+
+
+def get_up(s: Score, level: Level) -> float:
+    if level == "standing":
+        return 0.0
+    if level == "lying":
+        # The chest comes up first, on forelegs drawn in under it.
+        s.accent(0.0, 3.6, neck=(0, -0.22), head=(0, -0.1, 0))
+        s.step(LF, 0.4, 2.0, high=0.6)
+        s.step(RF, 1.6, 3.2, high=0.8)
+        s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0, shrug=0.0)
+        s.restore(0.3, 4.6, "front", "low")
+        s.accent(1.0, 5.4, arch=0.35)
+        s.wait(1.3)
+    else:
+        # Head and chest lean out over the front paws, and the hips follow.
+        s.accent(0.0, 4.6, front=-0.09)
+        s.restore(0.5, 4.0, "front", "low")
+        s.step(LF, 1.1, 2.8)
+        s.step(RF, 2.2, 3.9)
+    s.accent(0.0, 5.0, neck=(0, 0.36), head=(0, 0.1, 0))
+    s.restore(0.2, 4.0, "hips", "yaw", "bend", "turns", "rolls")
+    s.restore(0.5, 4.2, "hind")
+    s.restore(1.2, 5.0, "arch")
+    s.restore(0.5, 2.8, "flat", "swivel", legs=HINDS)
+    s.accent(2.4, 6.4, hips=(0, 0.05))
+    s.step(LH, 3.6, 5.0)
+    s.step(RH, 4.8, 6.2)
+    s.restore(2.0, 6.0, "neck", "head", "lids", "ears", "busy")
+    s.sweep(0.4, 5.2, wrap=s.home("wrap"))
+    s.sweep(1.8, 6.6, tail=s.home("tail"))
+    return 6.6 + 1.3 * (level == "lying")
