@@ -1,6 +1,8 @@
 """Curves for tests, in metres and seconds, carried at 1.1 m."""
 
 import numpy as np
+from scipy.interpolate import PchipInterpolator
+from scipy.spatial.transform import Rotation
 
 import purrform
 
@@ -68,3 +70,29 @@ def wander(seed, seconds=20.0, top=5.0, jumps=0, jitter=0.0):
 def planned(curve, stage=None, rig=None, **options):
     take = purrform.Take(rig or purrform.load_rig(), stage or purrform.Stage())
     return purrform.plan(take.with_path(curve, **options))
+
+
+def wand(keys, turns=None):
+    """A wand moving smoothly through `keys` of time: (left, up, forward), in metres.
+
+    `turns` does the same for its orientation, as rotation vectors.
+    """
+    times = clock(max(keys))
+
+    def through(values):
+        return PchipInterpolator(list(values), np.array(list(values.values()), float))(times)
+
+    orientations = None if turns is None else Rotation.from_rotvec(through(turns)).as_quat()
+    return purrform.Recording(times, through(keys) + np.array([0, CARRIED, 0]), orientations)
+
+
+def waving(seed, seconds=6.0, size=0.4):
+    """A hand that wanders and turns at random, about `size` metres and `3 * size` radians."""
+    dice = np.random.default_rng(seed)
+    knots = np.r_[0, dice.uniform(0.35, 1.0, int(seconds / 0.35) + 1).cumsum()]
+    knots = [*knots[knots < seconds - 0.3], seconds]
+    return wand(*({t: dice.normal(0, s, 3) for t in knots} for s in (size, min(3 * size, 1.5))))
+
+
+def standing(seconds=6.0):
+    return purrform.curve_from_points([0, seconds], [[0, 0], [0, 0]])

@@ -13,7 +13,8 @@ FPS = 240
 class Measured:
     """Lengths are shares of the hip height unless they say otherwise."""
 
-    def __init__(self, plan, start=0.0, end=None):
+    def __init__(self, plan, start=0.0, end=None, planted=range(4)):
+        self.planted = planted  # the legs that should keep to the plan's stances
         self.plan, self.anatomy, self.size = plan, plan.rig.anatomy, plan.rig.hip_height
         self.times = np.arange(start, plan.duration if end is None else end, 1 / FPS)
         self.motion = plan.pose(self.times)
@@ -64,8 +65,8 @@ class Measured:
         return self.worst(-np.min([height.min(axis=1) for height in self.heights], axis=0))
 
     def _stance_middles(self, margin):
-        for leg, stances in enumerate(self.plan.stances):
-            for down, up in stances:
+        for leg in self.planted:
+            for down, up in self.plan.stances[leg]:
                 edge = min(margin * (up - down), 0.1)
                 start, stop = np.searchsorted(self.times, [down + edge, up - edge])
                 if stop - start > 1:

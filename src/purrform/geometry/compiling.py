@@ -19,9 +19,10 @@ _SOURCES = (
     "geometry/ik.py",
     "geometry/limits.py",
     "locomotion/solver/*.py",
+    "stage/swinging.py",
 )
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 @functools.cache

@@ -31,7 +31,7 @@ def measure_bulk(rig: Rig, girdles: Floats) -> Bulk:
     )
     points = points / rig.hip_height
     starts = {(*anatomy.neck[-1:], anatomy.head)[0]: HEAD}
-    starts |= dict.fromkeys([*anatomy.tail[:1], *(leg.lower for leg in anatomy.legs)], LIMBS)
+    starts |= dict.fromkeys([*anatomy.tail[1:2], *(leg.lower for leg in anatomy.legs)], LIMBS)
     owners = np.full(len(rig.skeleton.parents), HAUNCH)
     for joint, parent in enumerate(rig.skeleton.parents):
         owners[joint] = starts.get(joint, owners[max(parent, 0)])

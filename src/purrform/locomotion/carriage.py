@@ -8,6 +8,7 @@ from purrform.geometry.springs import Spring
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, TICK
 from purrform.locomotion.gaits import Blend
+from purrform.locomotion.manner import BOUNCE, CROUCH, ENERGY
 from purrform.locomotion.masses import Trunk
 from purrform.locomotion.route import FRONT, HIND, Route
 from purrform.locomotion.solver import goals as g
@@ -24,6 +25,9 @@ _TAIL_LIFT = np.radians([  # above level, base to tip
     (8, 10, 12, 16, 24, 34),
     (10, 16, 20, 26, 36, 46),
 ])  # fmt: skip
+_TAIL_PROUD = np.radians((48, 78, 92, 96, 108, 150))
+_TAIL_LIMP = np.radians((-35, -58, -60, -42, -12, 20))
+_TAIL_LOW = np.radians((-18, -24, -16, -4, 8, 22))
 _TAIL_MEMORY = 7.0  # beats
 _TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]
 _TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
@@ -46,13 +50,22 @@ def carry(
     whims: Whims,
 ) -> None:
     moods = _moods(trunk, blend)
+    crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
     _head(goals, build, route.gaze[window], trunk, moods, whims)
     _tail(goals, build, route, window, trunk, moods, whims)
     goals[:, g.BREATH] = 0.012 * whims.breath
-    goals[:, g.BLINK] = whims.blink
+    weary = np.maximum(-energy, 0)
+    goals[:, g.BLINK] = whims.blink + 0.3 * weary * (1 - whims.blink)
+    # A stalking head is low but looks ahead; a weary one hangs; a happy one is up and nods along.
+    beat = trunk.heights[:, FRONT] - trunk.steady[:, FRONT]
+    nod = 1.5 * beat * np.maximum(route.style[window, BOUNCE], 0) * (1 - moods[:, 3])
+    goals[:, g.NECK + 1] += 0.42 * crouch - (0.3 * energy - 0.2 * weary) * (1 - moods[:, 3]) - nod
+    goals[:, g.HEAD + 1] += 0.22 * weary - 0.14 * energy - 0.06 * crouch
+    goals[:, g.HEAD + 2] += 0.9 * np.maximum(energy, 0) * trunk.sways[:, 3]
+    ears = moods @ _EARS_BACK + 0.4 * weary - 0.12 * np.maximum(energy, crouch).clip(0)
     goals[:, g.JAW] = 0.07 * moods[:, 3]
-    goals[:, g.EARS : g.EARS + 4 : 2] = 0.5 * whims.ears + 0.6 * (moods @ _EARS_BACK)[:, None]
-    goals[:, g.EARS + 1 : g.EARS + 4 : 2] = 0.15 * whims.ears + (moods @ _EARS_BACK)[:, None]
+    goals[:, g.EARS : g.EARS + 4 : 2] = 0.5 * whims.ears + 0.6 * ears[:, None]
+    goals[:, g.EARS + 1 : g.EARS + 4 : 2] = 0.15 * whims.ears + ears[:, None]
 
 
 def _head(
@@ -102,7 +115,11 @@ def _tail(
     calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
     swish = 2.0 * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
-    carriage = moods @ _TAIL_LIFT
+    crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
+    swish *= 1 + 0.4 * energy
+    carriage, unhurried = moods @ _TAIL_LIFT, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
+    for amount, shape in ((energy, _TAIL_PROUD), (-energy, _TAIL_LIMP), (crouch, _TAIL_LOW)):
+        carriage += (unhurried * np.maximum(amount, 0))[:, None] * (shape - carriage)
 
     ticks = np.arange(len(heading))
     for point, spring in enumerate(_TAIL_SPRINGS):

@@ -10,6 +10,7 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, runs, smooth, spread
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
+from purrform.locomotion.manner import STRIDE
 from purrform.locomotion.route import Route
 
 Pair = tuple[float, float]  # hind, front
@@ -101,6 +102,7 @@ GAITS = (WALK, TROT, GALLOP)
 _PHASES = np.array([*(gait.phases for gait in GAITS), np.roll(GALLOP.phases, 2)])
 _PHASES[3] += [-0.5, -0.5, 0.5, 0.5]  # the same strides, numbered to lie nearest the trot's
 _TO_TROT, _TO_GALLOP = (0.60, 0.71), (1.35, 1.55)  # change down and change up at these speeds
+_STRIDE_RANGE = (0.27, 0.2, 0.12)  # how much a style may lengthen or shorten each gait's stride
 _SIDESTEP = 0.85  # the longest stride sideways
 
 
@@ -131,8 +133,10 @@ def choose(route: Route) -> Ints:
         speed = ndimage.median_filter(route.speed[low : stop + 4 * BEAT], 5 * BEAT, mode="nearest")
         speed = speed[start - low : stop - low]
         own = labels[start:stop]
-        own += _hysteresis(speed, _TO_TROT, last >= 1)
-        for first, end in runs(_hysteresis(speed, _TO_GALLOP, last >= 2)).tolist():
+        forced = route.forced[start:stop]
+        own += np.where(forced < 0, _hysteresis(speed, _TO_TROT, last >= 1), forced >= 1)
+        gallop = np.where(forced < 0, _hysteresis(speed, _TO_GALLOP, last >= 2), forced >= 2)
+        for first, end in runs(gallop).tolist():
             turn = route.heading[start + first : start + first + 12 * BEAT][[0, -1]]
             # The foreleg on the inside of the coming turn lands last.
             own[first:end] = last if first == 0 and last >= 2 else 2 + (turn[1] < turn[0] - 0.05)
@@ -166,5 +170,6 @@ def rhythm(route: Route, shares: Floats, window: slice) -> tuple[Floats, Floats,
     rates = np.column_stack([1 / np.interp(speed, g.speeds, g.periods) for g in GAITS])
     duties = np.column_stack([np.interp(speed, g.speeds, g.duties) for g in GAITS])
     sideways = smooth(spread(np.abs(velocities[:, :, 0]).max(axis=1), 0.8 * BEAT), 0.5 * BEAT)
+    rates /= 1 + np.outer(route.style[window, STRIDE], _STRIDE_RANGE)
     rate = np.maximum((weights * rates).sum(axis=1), sideways / _SIDESTEP)
     return rate, (weights * duties).sum(axis=1), shares[window] @ _PHASES

@@ -7,7 +7,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats, Ints
 
 CROUCH, BOUNCE, STRIDE, ENERGY = range(4)  # columns of a row of sliders
-_FASTEST = (0.85, 2.2, np.inf, np.inf)  # speeds at which a forced walk, trot and gallop can go
+_FASTEST = (0.8, 2.2, np.inf, np.inf)  # speeds at which a forced walk, trot and gallop can go
 
 
 @dataclass(frozen=True, eq=False)

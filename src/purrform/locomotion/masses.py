@@ -13,12 +13,15 @@ from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.footprints import LEAN, Steps
 from purrform.locomotion.gaits import Blend
 from purrform.locomotion.jumping import Flight
+from purrform.locomotion.manner import BOUNCE, CROUCH
 from purrform.locomotion.paws import Paw
 from purrform.locomotion.route import FRONT, HIND, Route
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.spine import ARCHES
 
 _EASY_REACH = (0.925, 0.945)  # share of its length that a planted hind or front leg is kept within
+_STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest
+_SPRINGIEST = np.array([[1.7], [0.8], [0.5]])  # most that a style adds to each gait's bounce
 
 
 @dataclass(eq=False)
@@ -74,10 +77,15 @@ def carry_trunk(
     stride, step = np.cos(angle), np.cos(2 * angle)
     forward = np.array([paw.forward for paw in paws])
 
-    bob = -blend.of("rock") * (stride[:2] + stride[2:]).T / 2
-    bob -= blend.of("bounce") * (step[:2] + step[2:]).T / 2
-    yaws = -blend.of("yaw") * saturate(forward[:2] - forward[2:], 1.2).T
-    rolls = blend.of("roll") * (stride[:2] - stride[2:]).T / 2
+    crouch, bounce = route.style[window, CROUCH, None], route.style[window, BOUNCE, None]
+    # A gallop that is forced on a slow path rocks less.
+    rock = blend.of("rock") * (0.45 + 0.55 * ease(pace, 0.2, 1.3))[:, None] * (1 + 0.3 * bounce)
+    bob = -rock * (stride[:2] + stride[2:]).T / 2
+    spring = 1 + bounce * np.where(bounce > 0, blend.weights @ _SPRINGIEST, 0.9)
+    bob -= spring * blend.of("bounce") * (step[:2] + step[2:]).T / 2
+    swagger = 1 + 0.5 * np.maximum(bounce, 0)
+    yaws = -swagger * blend.of("yaw") * saturate(forward[:2] - forward[2:], 1.2).T
+    rolls = swagger * blend.of("roll") * (stride[:2] - stride[2:]).T / 2
     # The back rounds as the hind paws and the front ones close on each other.
     closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
     arch = blend.of("flex") * saturate(closing + 0.1, 1.35)
@@ -87,6 +95,8 @@ def carry_trunk(
     ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
     ground = smooth(ground, 0.3 * BEAT)
     steady = ground + build.heights * np.cos(lean)[:, None] - moving[:, None] * blend.of("crouch")
+    stoop = np.where(crouch > 0, _STOOP * (1 - 0.5 * blend.weights[:, 2:]), 0.045)
+    steady -= crouch * stoop
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
     surge = route.acceleration[window, 1]
     steady -= 0.14 * np.column_stack([np.maximum(-surge, 0), np.maximum(surge, 0)])

@@ -16,6 +16,7 @@ from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps
 from purrform.locomotion.gaits import GAITS, Blend
 from purrform.locomotion.jumping import paw_path
+from purrform.locomotion.manner import ENERGY
 from purrform.locomotion.route import Route
 from purrform.locomotion.solver import goals as g
 
@@ -99,10 +100,11 @@ def move_paw(
         turn = steps.attitudes[swing] - steps.attitudes[swing + 1]
         goals[air, g.PAW : g.PAW + 3] += (1 - across)[:, None] * turn
         profile = lookup(_lift_profiles(girdle), u * (len(_GRID) - 1))
-        lift[air] = size * (profile * now.weights).sum(axis=1)
+        spirit = 1 + 0.45 * route.style[window, ENERGY][air] * (1 - now.weights[:, 2])
+        lift[air] = size * spirit * (profile * now.weights).sum(axis=1)
         roll[air] = _TOE_ROLL[girdle] * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
         curl = (CURL.step(u) - CURL.step(u - _UNCURL)) * ease(u, 1.0, 0.88)
-        goals[air, g.CURL] = curl * size * now.of("curl")[:, girdle]
+        goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]
         goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle]
         goals[air, g.AIR] = ease(u, 0.0, 0.25) * ease(u, 1.0, 0.72)
 

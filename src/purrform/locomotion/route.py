@@ -9,6 +9,7 @@ from purrform.geometry.curves import ahead, b_spline, lengths, lookup, turned
 from purrform.geometry.filters import saturate, smooth
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
 from purrform.locomotion.line import Line
+from purrform.locomotion.manner import Manner
 from purrform.locomotion.pace import Pace
 
 HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its index modulo 2
@@ -29,6 +30,8 @@ class Route:
     girdle_headings: Floats  # (ticks, 2)
     girdle_velocities: Floats  # (ticks, 2, 2), left and forward
     travel: Floats  # (ticks, 2), distance that each girdle has covered
+    style: Floats  # (ticks, 4): see `manner`
+    forced: Ints  # the gait that the user asked for, or -1
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
 
@@ -37,11 +40,15 @@ class Route:
         return (len(self.speed) - 1) * TICK
 
 
-def lay_route(line: Line, pace: Pace, span: float) -> Route:
+def lay_route(line: Line, pace: Pace, manner: Manner, span: float) -> Route:
     """Carry a trunk, `span` long between its girdles, along a timed line."""
     nodes = np.column_stack([line.points, line.headings])
     seams = split_long(pace.seams, 200 * BEAT)
     rows = in_chunks(lambda window: _chunk(nodes, pace.places[window], span), seams, 6 * BEAT)
+    style = np.broadcast_to(manner.sliders[0], (len(rows), 4))
+    if len(manner.sliders) > 1:
+        styles = manner.style(pace.wand_times)
+        style = in_chunks(lambda window: smooth(styles[window], 1.5 * BEAT), seams, 7 * BEAT)
     velocities = rows[:, 13:17].reshape(-1, 2, 2)
     return Route(
         middle=rows[:, 0:2],
@@ -53,6 +60,8 @@ def lay_route(line: Line, pace: Pace, span: float) -> Route:
         girdle_headings=rows[:, 11:13],
         girdle_velocities=velocities,
         travel=lengths(velocities).cumsum(axis=0) * TICK,
+        style=style,
+        forced=manner.forced(pace.wand_times),
         stands=pace.stands,
         seams=seams,
     )

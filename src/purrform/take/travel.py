@@ -73,7 +73,9 @@ def travel(timeline: Timeline, extra: int) -> Travel:
     paces = [shot.pace for shot in timeline.shots]
     paces[-1] = lingering(paces[-1], extra)
     parts = tuple(
-        plan_locomotion(timeline.build, timeline.ground, shot.line, shot.leaps, pace)
+        plan_locomotion(
+            timeline.build, timeline.ground, shot.line, shot.leaps, pace, shot.course.manner
+        )
         for shot, pace in zip(timeline.shots, paces, strict=True)
     )
     for part in parts:

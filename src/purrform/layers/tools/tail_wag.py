@@ -16,13 +16,14 @@ def act(stroke: Stroke, subject: Subject, start: Floats) -> Offsets:
     # The tail goes where the wand goes, and also where its back end would if it were the tail.
     side = -stroke.move[:, 0] + 0.8 * stroke.turn[:, 1]
     lift = stroke.move[:, 1] + 0.5 * stroke.move[:, 2] + 0.8 * stroke.turn[:, 0]
+    lift -= 0.4 * (np.hypot(lift, 0.5) - 0.5)  # a tail that is carried high has further to fall
     offsets = {acting.TAIL_TWIST: stroke.turn[:, 2]}
     clock = np.arange(len(side)) * stroke.step
     for column, swing in ((acting.TAIL_SIDE, side), (acting.TAIL_LIFT, lift)):
         loose = _WHIP.follow(swing, stroke.step, MEMORY - _LAG - 0.2)
         for point, out in enumerate(np.linspace(0, 1, TAIL_POINTS).tolist()):
             late = np.interp(clock - _LAG * out, clock, swing + out * (loose - swing))
-            offsets[column + point] = (0.6 + 0.65 * out) * late
+            offsets[column + point] = (0.65 + 0.65 * out) * late
     return offsets
 
 

@@ -19,6 +19,7 @@ from purrform.geometry.scalar import (
     soft_limit,
     soft_min,
     towards,
+    unit,
     vector_at,
 )
 from purrform.locomotion.solver import acting as a
@@ -28,7 +29,7 @@ from purrform.locomotion.solver.tables import BLADE, TOES, UPPER, Tables
 from purrform.locomotion.solver.terrain import height_at
 
 _LETTING_GO = (0.2, 0.55)  # the part of a rear over which the front paws leave the ground
-_DANGLING = (0.0, -0.5, 0.56)  # where they hang then, from the top of the leg
+_DANGLING = ((0.0, -0.42, 0.55), (0.0, -0.56, 0.5))  # where each hangs then, from its leg's top
 _HOVER = 0.09  # how far a freed paw stays off the ground, so that it is not dragged along it
 
 
@@ -38,24 +39,32 @@ def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
     size = length(line)
     left, up, forward = scaled(line, soft_min(size, 1.1 * whole, 0.15) / max(size, 1e-9))
     inward, outward = 0.42, 0.85
-    left = soft_limit(left, inward, outward) if leg < 2 else soft_limit(left, outward, inward)
-    # The higher a paw is raised, the further in front it has to be.
-    raised = eased(up, -0.95, -0.3) if leg % 2 else eased(up, -0.7, -0.1)
-    forward += raised * (-soft_min(-forward, -0.46, 0.2) - forward)
-    return left, up if leg % 2 else soft_min(up, 0.35, 0.3), forward
+    side = 1.0 if leg < 2 else -1.0
+    out = soft_limit(side * left, inward, outward)
+    # A paw behind its leg stays low, and the higher one is raised, the further in front it is.
+    up += eased(forward, 0.35, -0.75) * (soft_min(up, -0.6, 0.2) - up)
+    raised = eased(up, -0.8, -0.3) if leg % 2 else eased(up, -0.7, -0.1)
+    forward += raised * (-soft_min(-forward, -0.5, 0.2) - forward)
+    if leg % 2 == 0:
+        return side * out, soft_min(up, 0.35, 0.3), forward
+    # Beside the face it passes outside the cheek.
+    beside = eased(up, -0.5, 0.0) * eased(forward, 1.2, 0.85)
+    return side * (out + beside * (-soft_min(-out, -0.3, 0.15) - out)), up, forward
 
 
 @routine
-def _wanted(
-    tables: Tables, goal: Floats, act: Floats, leg: int, top: Vector, level: Turn, held: Vector
-) -> Vector:
+def _wanted(goal: Floats, act: Floats, leg: int, top: Vector, level: Turn, held: Vector) -> Vector:
     """Where the layers put a paw. `held` is where it would be if the body carried it unmoved."""
     ball = vector_at(goal, g.BALL)
     target = towards(ball, held, min(1.0, act[a.HOLD]))
     if act[a.PIN] > 1e-9:
-        pinned = scaled(vector_at(act, a.PIN_AT), 1 / act[a.PIN])
+        # Once the body has left the place behind, the paw only points at it.
+        far = add(scaled(vector_at(act, a.PIN_AT), 1 / act[a.PIN]), top, -1.0)
+        pinned = add(top, unit(far), soft_min(length(far), 1.7, 0.3))
         target = towards(target, pinned, min(1.0, act[a.PIN]))
-    target = add(target, add(add(top, rotate(level, _DANGLING), 1.0), ball, -1.0), goal[g.FREE])
+    target = add(
+        target, add(add(top, rotate(level, _DANGLING[leg // 2]), 1.0), ball, -1.0), goal[g.FREE]
+    )
     return add(
         add(target, rotate(level, vector_at(act, a.CARRY)), 1.0), vector_at(act, a.NUDGE), 1.0
     )
@@ -93,25 +102,27 @@ def steer_paw(
     hanging = add(top, rotate(level, add(rest, vector_at(tables.rest[first], 0), -1.0)), 1.0)
     held = towards(hanging, add(ball, moved, 1 - released), still)
     goal[g.FREE] = released
-    target = _wanted(tables, goal, act, leg, top, level, held)
+    target = _wanted(goal, act, leg, top, level, held)
     frame = blend(level, girdle, 0.55)
     line = _within_reach(rotate(inverse(frame), add(target, top, -1.0)), leg, whole)
     target = towards(target, add(top, rotate(frame, line), 1.0), eased(free, 0.0, 0.9))
 
     ground = min(height_at(blocks, target, 0.15), top[1] + 0.1)
-    goal[g.FLOOR] += free * (ground - goal[g.FLOOR])
+    along = goal[g.SLOPE] * (target[0] - ball[0]) + goal[g.SLOPE + 1] * (target[2] - ball[2])
+    goal[g.FLOOR] += along + free * (ground - goal[g.FLOOR] - along)
     hover = _HOVER * min(1.0, 2.5 * free)
-    lowest = min(ball[1], goal[g.FLOOR] + rest[1]) * (1 - free) + (ground + rest[1]) * free
+    lowest = min(ball[1] + along, goal[g.FLOOR] + rest[1]) * (1 - free) + (ground + rest[1]) * free
     height = -soft_min(-target[1], -lowest - hover, 0.5 * hover)
     put_vector(goal[g.BALL :], (target[0], height, target[2]))
 
     # A paw drawn in curls, and one that reaches out opens.
     folded = eased(length(line) / whole, 0.85, 0.5)
     fold = soft_limit(act[a.FOLD], 0.8, 1.0)
-    curl = max(-0.3, (0.2 + 1.05 * folded if leg % 2 else 0.0) + fold)
+    curl = max(-0.3, (0.2 + 1.25 * folded if leg % 2 else 0.0) + fold)
     goal[g.CURL] += free * (curl - goal[g.CURL])
     goal[g.TOE_CURL] += free * (0.25 + 0.35 * folded + 0.4 * fold - goal[g.TOE_CURL])
     goal[g.AIR] += free * (1 - goal[g.AIR])
     goal[g.FLAT] *= 1 - free
-    goal[g.SWIVEL] += soft_limit(act[a.SWIVEL], 0.9, 0.9)
+    elbow_out = (0.3 if leg == 3 else -0.3) * (leg % 2) * free * folded
+    goal[g.SWIVEL] += elbow_out + soft_limit(act[a.SWIVEL], 0.9, 0.9)
     goal[g.FREE] = free

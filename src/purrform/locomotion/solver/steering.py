@@ -19,7 +19,7 @@ from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver import goals as g
 
 _UPRIGHT = 1.33  # radians that a fully reared trunk is pitched
-_SIT_BACK = 0.5  # the share of a rear by which the weight is over the hind paws
+_SIT_BACK = 0.55  # the share of a rear by which the weight is over the hind paws
 _BOW = 0.5  # hip heights that the chest goes down
 
 
@@ -99,8 +99,8 @@ def _rear_up(goal: Floats, rear: float, sink: float, ahead: float) -> None:
 
     goal[g.BALANCE] *= 1 - weight
     goal[g.BALANCE + 1] *= 1 - weight
-    goal[g.ARCH] += 0.3 * weight * (1 - rear)
-    goal[g.NECK + 1] -= 0.62 * (pitch - before)
+    goal[g.ARCH] += 0.36 * weight * (1 - 0.35 * rear)
+    goal[g.NECK + 1] -= 0.46 * (pitch - before)
     goal[g.HEAD + 1] -= 0.16 * (pitch - before)
     for point in range(g.TAIL_POINTS):  # the tail goes out behind as a counterweight
         low = -0.75 + 1.35 * (point / (g.TAIL_POINTS - 1)) ** 1.5
