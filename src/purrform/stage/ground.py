@@ -9,7 +9,7 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
-from purrform.stage.post import BIRD_RADIUS, Post
+from purrform.stage.post import BIRD_RADIUS, FARTHEST, Post
 
 MAX_BLOCKS = 200  # every look at the ground visits them all
 
@@ -35,6 +35,9 @@ class Block:
             raise PurrformError(f"{self} holds a value that is not a finite number.")
         if min(self.length, self.width) <= 0 or min(self.heights) < 0:
             raise PurrformError(f"{self} needs a positive size, and heights of 0 or more.")
+        sizes = [abs(value) for value in astuple(self) if value is not None]
+        if max(sizes) > FARTHEST or min(self.length, self.width) < 1e-6:
+            raise PurrformError(f"{self} is too large, too thin or too far away. Use metres.")
 
     @property
     def heights(self) -> tuple[float, float]:
