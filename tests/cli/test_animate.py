@@ -7,7 +7,6 @@ from importlib import metadata
 import pytest
 from readers import Player
 
-from purrform.cli import main
 from purrform.geometry import compiling
 from purrform.wand.samples import sample_names
 
@@ -15,19 +14,9 @@ CURVE = "time,x,y\n0,0,0\n1,0,0.5\n2,nan,1\n3,0,1.5\n"
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    """Run the command in a folder that holds walk.csv; gives the exit code, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
+def run(command, tmp_path):
     (tmp_path / "walk.csv").write_text(CURVE)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["purrform", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return call
+    return command
 
 
 def imported_by(*arguments, cwd):

@@ -25,6 +25,10 @@ app.command(epilog=layer.EPILOG)(layer.layer)
 def purrform(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    # Typer's own flag would import pydantic on the way to a command's help, doubling its time.
+    show_help: Annotated[
+        bool, typer.Option("--help", "-h", help="Show this message and exit.")
+    ] = False,
 ) -> None:
     """Draw or walk a path, and a cat walks, trots, gallops and jumps along it."""
     if version:
@@ -32,8 +36,9 @@ def purrform(
 
         typer.echo(f"purrform {metadata.version('purrform')}")
         raise typer.Exit
-    if context.invoked_subcommand is None:
+    if show_help or context.invoked_subcommand is None:
         typer.echo(context.get_help())
+        raise typer.Exit
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ def _cat(height: float | None) -> Rig:
 
 def _load(model: Document, source: Source) -> Rig:
     document, height = model.copy(), source.height
-    with document.distrusted():
+    with document.distrusted(), np.errstate(all="ignore"):  # NaN is refused, not warned of
         rig, roles = _build(document, source)
         if _stand(rig, roles, height):
             rig, roles = _build(document, source)

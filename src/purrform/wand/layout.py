@@ -19,6 +19,7 @@ _EULER = {"roll", "pitch", "yaw", "euler"}
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
 _HEAD = 100_000  # characters in which the header must be found
 _EXAMPLE = "The first row should name the columns, such as time,x,y,z or time,x,y."
+_TURNS = "A wand that only turns needs time,qx,qy,qz,qw."
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def _bare_layout(head: list[str], name: str) -> Layout:
             if len(_recognise(cells)) >= 2:
                 raise PurrformError(
                     f"{name}, line {index + 1}: there is no {_lacking(cells)} column in "
-                    f"{line.strip()[:80]!r}. {_EXAMPLE}"
+                    f"{line.strip()[:80]!r}. {_TURNS if 'q' in _lacking(cells) else _EXAMPLE}"
                 )
     if first == len(head):
         raise PurrformError(

@@ -48,7 +48,8 @@ def find_spikes(times: Floats, points: Floats) -> Bools:
     leaps = suspects[steps.leap(suspects, steps.pace(suspects), 8)]
     for count in range(1, _WILD_SAMPLES + 1):
         into = leaps[np.isin(leaps + count, leaps)]
-        into = into[~wild[into] & ~wild[into + count + 1]]  # a good sample between two spikes
+        into = into[~wild[into] & ~wild[into + count + 1]]  # not the gap between spikes
+        into = into[~(wild[into + 1] & wild[into + count])]  # or two spikes, already found
         out = into + count
         apart = np.linalg.norm(points[out + 1] - points[into], axis=1)
         brief = times[out] - times[into + 1] + steps.interval <= _WILD_SECONDS

@@ -35,6 +35,13 @@ class Samples:
         kept = self.places[which], self.times[which], self.positions[which]
         return Samples(self.name, self.noun, *kept, turns)
 
+    @property
+    def track(self) -> Floats:
+        """What shows the wand's progress: its positions, or its turning if it stays put."""
+        if self.orientations is None or (self.positions != self.positions[0]).any():
+            return self.positions
+        return abs(np.nan_to_num(self.orientations))  # q and -q are the same turn
+
     def place(self, index: int | np.integer) -> str:
         return f"{self.noun} {self.places[index]}"
 
@@ -51,6 +58,7 @@ def mend(samples: Samples, notes: tuple[str, ...] = ()) -> Recording:
     with np.errstate(over="ignore", invalid="ignore"):  # absurd values are refused, not warned of
         for step in (_drop_missing, _drop_stray_times, _sort, _settle_repeats, _drop_lost):
             samples = step(samples, said)
+        _check_reach(samples)
         _check_duration(samples, said)
     _note_dropouts(samples, said)
     times = samples.times - samples.times[0]
@@ -67,6 +75,10 @@ def _drop_missing(samples: Samples, notes: list[str]) -> Samples:
     if missing.any():
         notes.append(f"Bridged {samples.tally(missing)} with a missing value.")
         samples = samples.select(~missing)
+    return samples
+
+
+def _check_reach(samples: Samples) -> None:
     far = abs(samples.positions).max(1)
     if far.max() > MAX_METRES:
         raise PurrformError(
@@ -74,7 +86,6 @@ def _drop_missing(samples: Samples, notes: list[str]) -> Samples:
             f"the origin, over the limit of {MAX_METRES / 1000:g} km. Check its unit and the "
             "scale, or move the curve nearer."
         )
-    return samples
 
 
 def _drop_stray_times(samples: Samples, notes: list[str]) -> Samples:
@@ -94,7 +105,7 @@ def _sort(samples: Samples, notes: list[str]) -> Samples:
     if not early.any():
         return samples
     ordered = samples.select(np.argsort(samples.times, kind="stable"))
-    if _length(ordered.positions) > 3 * _length(samples.positions):  # two paths, interleaved
+    if _length(ordered.track) > 3 * _length(samples.track):  # two paths, interleaved
         raise PurrformError(
             f"{samples.name}, {samples.place(np.diff(samples.times).argmin() + 1)}: time starts "
             "again here, as if a second recording followed. Keep one recording in each file."
@@ -113,8 +124,8 @@ def _settle_repeats(samples: Samples, notes: list[str]) -> Samples:
     if not repeat.any():
         return samples
     kept = samples.select(~repeat)
-    moved = np.r_[False, np.diff(samples.positions, axis=0).any(1)]
-    smooth = _length(samples.positions) < 3 * _length(kept.positions)
+    moved = np.r_[False, np.diff(samples.track, axis=0).any(1)]
+    smooth = _length(samples.track) < 3 * _length(kept.track)
     if (repeat & moved).mean() < 0.25 or not smooth:
         notes.append(f"Dropped {samples.tally(repeat)} with a repeated timestamp.")
         return kept

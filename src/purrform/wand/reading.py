@@ -82,6 +82,10 @@ def _read(path: str | PathLike[str], scale: float, up: str | None, *, wand: bool
     if recording.orientations is not None or not wand:
         return recording
     if "x" not in values:
+        for role in QUATERNION:
+            if not np.isfinite(values[role]).any():
+                column = layout.columns[role].name
+                raise PurrformError(f"{name}: the column {column!r} holds no numbers. Fill it in.")
         raise PurrformError(f"{name}: no row's qx, qy, qz, qw has a length near 1. Normalise them.")
     if turns is None and not layout.unread_turns:
         return recording
