@@ -47,7 +47,7 @@ def play(
         first = max(0, now - 2 - math.ceil((tool.response + MEMORY) / STEP))
         stop, skip = min(stop, now + 4), max(0, now - 2) - first
     blur = clip.smoothing / beat / STEP
-    margin = math.ceil(SUPPORT * blur)
+    margin = math.ceil(SUPPORT * blur) if blur > 1e-3 else 0
     beats = np.arange(first - margin, stop + margin) * STEP
     wand = _wand(clip, np.clip(beats * beat, 0.0, clip.duration))
     if margin:
