@@ -36,7 +36,7 @@ def plan_body(
     """Rows of goals, one a tick."""
     blend, life = Blend(shares[window]), whims(route.seams, window)
     paws = [move_paw(build, route, blend, ground, leg, steps[leg], window) for leg in range(4)]
-    trunk = masses.carry_trunk(build, route, blend, steps, paws, window)
+    trunk = masses.carry_trunk(build, route, blend, ground, steps, paws, window)
     for flight in masses.flights_near(flights, window):
         masses.leap(build, trunk, steps, flight, beats(window))
     trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)

@@ -10,6 +10,7 @@ from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import ease, envelope, saturate, smooth
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, beats
+from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import LEAN, Steps
 from purrform.locomotion.gaits import Blend
 from purrform.locomotion.jumping import Flight
@@ -65,6 +66,7 @@ def carry_trunk(
     build: Build,
     route: Route,
     blend: Blend,
+    terrain: Ground,
     steps: Sequence[Steps],
     paws: Sequence[Paw],
     window: slice,
@@ -95,6 +97,10 @@ def carry_trunk(
     ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
     ground = smooth(ground, 0.3 * BEAT)
     steady = ground + build.heights * np.cos(lean)[:, None] - moving[:, None] * blend.of("crouch")
+    # A long stride can straddle a crest, which the body must still go over.
+    crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
+    if crest.any():
+        steady += envelope(crest, 0.3 * BEAT)
     stoop = np.where(crouch > 0, _STOOP * (1 - 0.5 * blend.weights[:, 2:]), 0.045)
     steady -= crouch * stoop
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.

@@ -91,12 +91,15 @@ def _rear_up(goal: Floats, rear: float, sink: float, ahead: float) -> None:
     paws = towards(left_paw, vector_at(goal, g.LEGS + 2 * g.LEG_WIDTH + g.BALL), 0.5)
     under = add((paws[0], hind[1], paws[2]), facing, ahead - 0.5 * span * math.cos(pitch))
     weight = eased(rear, 0.0, _SIT_BACK)
-    squat = soft_limit(0.6, 1.0, sink) * (weight - 0.6 * eased(rear, 0.45, 1.0))
+    squat = soft_limit(0.6, 1.0, sink) * (weight - 0.4 * eased(rear, 0.45, 1.0))
     hind = add(towards(hind, under, weight), (0.0, -1.0, 0.0), squat)
     front = add(add(hind, facing, span * math.cos(pitch)), (0.0, span, 0.0), math.sin(pitch))
     put_vector(goal[g.MASSES :], hind)
     put_vector(goal[g.MASSES + 3 :], front)
 
+    for leg in (0, 2):  # the hocks sink, which gives it a longer foot to stand on
+        flat = g.LEGS + leg * g.LEG_WIDTH + g.FLAT
+        goal[flat] += 0.4 * weight * (1 - goal[flat])
     goal[g.BALANCE] *= 1 - weight
     goal[g.BALANCE + 1] *= 1 - weight
     goal[g.ARCH] += 0.36 * weight * (1 - 0.35 * rear)

@@ -1,0 +1,80 @@
+"""Time one frame under 20 layers, beside a peer in the same run.
+
+In a live frame, the last layer is still being recorded: its clip gains a sample, and the newest
+instant is posed. The peer is NumPy doing only forward kinematics on one finished frame. Run with
+`uv run python benchmarks/live.py`.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import cycle
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+from timing import FPS, roam
+
+import purrform
+from purrform.take.plan import pose_live
+
+LAYERS = 20
+TOOLS = [
+    ("path-translation", None, None),
+    ("tail-wag", None, None),
+    ("head-aim", None, None),
+    ("leg-ik-local", "LF", None),
+    ("leg-ik-global", "RF", None),
+    ("spine", None, None),
+    ("joint", None, "spine_3"),
+]
+
+
+def hand(seed: int) -> purrform.Recording:
+    times = np.arange(0, 60, 1 / FPS)
+    waves = np.sin(np.outer(times, np.random.default_rng(seed).uniform(1, 5, 6)))
+    return purrform.Recording(
+        times, 0.1 * waves[:, :3], Rotation.from_rotvec(waves[:, 3:] / 3).as_quat()
+    )
+
+
+def milliseconds(frame: Callable[[int], object]) -> tuple[float, float]:
+    """The median and the 99th percentile, over a minute of frames."""
+    spent = []
+    for index in range(2, 60 * FPS, 3):
+        start = time.perf_counter()
+        frame(index)
+        spent.append(time.perf_counter() - start)
+    median, worst = 1000 * np.percentile(spent[10:], [50, 99])
+    return float(median), float(worst)
+
+
+def main() -> None:
+    take = roam(60)
+    for seed, (tool, leg, joint) in zip(range(LAYERS), cycle(TOOLS)):
+        take = take.with_layer(tool, hand(seed), leg=leg, joint=joint)
+    plan = purrform.plan(take)
+    finished = plan.pose(1.0)
+    peer = milliseconds(lambda _: finished.world())[0]
+
+    def show(name: str, frame: Callable[[int], object]) -> None:
+        median, worst = milliseconds(frame)
+        print(
+            f"{name:24} median {median:.3f} ms, p99 {worst:.3f} ms, {median / peer:.2f} x the peer"
+        )
+
+    show("scrubbing", lambda index: plan.pose(index / FPS))
+    for layer in take.layers[: len(TOOLS)]:
+        others = purrform.plan(take.without_layer(layer.name))
+
+        def live(count: int, layer: purrform.Layer = layer, others: purrform.Plan = others) -> None:
+            clip, whole = layer.clips[0], layer.clips[0].recording
+            turns = None if whole.orientations is None else whole.orientations[:count]
+            so_far = purrform.Recording(whole.times[:count], whole.positions[:count], turns)
+            growing = replace(layer, clips=(replace(clip, recording=so_far),))
+            pose_live(others, growing, float(so_far.times[-1]))
+
+        show(f"live {layer.tool}", live)
+
+
+if __name__ == "__main__":
+    main()

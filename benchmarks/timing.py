@@ -1,0 +1,42 @@
+"""What the benchmarks share: a take to work on, and ways to measure."""
+
+import time
+import tracemalloc
+from collections.abc import Callable
+
+import numpy as np
+
+import purrform
+
+FPS = 60
+
+
+def roam(seconds: float) -> purrform.Take:
+    """A winding path through every gait, with a pause and a jump every 20 s.
+
+    Each call makes a new recording, so that planning it finds nothing remembered.
+    """
+    times = np.arange(0, seconds, 1 / FPS)
+    speeds = np.interp(times % 20, [0, 1, 5, 6, 11, 13, 16, 19], [0, 0.6, 0.6, 1.5, 1.5, 4, 4, 0])
+    heading = 1.2 * np.sin(0.4 * times)
+    points = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)]).cumsum(0) / FPS
+    jumps = [purrform.Jump(at) for at in np.arange(8.0, seconds - 1, 20.0).tolist()]
+    return purrform.Take().with_path(purrform.curve_from_points(times, points), jumps=jumps)
+
+
+def best_of(work: Callable[[], object], repeats: int = 7) -> float:
+    """The least seconds of processor time, after one run to warm up."""
+    spent = []
+    for _ in range(repeats + 1):
+        start = time.process_time()
+        work()
+        spent.append(time.process_time() - start)
+    return min(spent[1:])
+
+
+def peak_megabytes(work: Callable[[], object]) -> float:
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
