@@ -19,6 +19,7 @@ class Action:
     # All that there is time for in a moment: accents on a stand, of a depth from 0 to 1, from
     # beat 0 to beat 1.
     hint: Callable[[Score, float], None]
+    slowest: float = 1.3  # times their natural length that its phrases take when there is no hurry
 
 
 def stay(score: Score) -> float:

@@ -4,16 +4,22 @@ from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions.action import Action, Level, stay
 from purrform.locomotion.actions.score import FRONTS, HINDS, LF, RF, Score
 from purrform.locomotion.actions.sit import behind_heels, tuck_hind_paws
-from purrform.locomotion.bulk import HAUNCH, RIBS
+from purrform.locomotion.bulk import RIBS
 from purrform.locomotion.solver.tables import LOWER
 
-TAIL = (-0.6, -0.5, -0.2, -0.05, 0.0, 0.3)
-WRAP = (0.1, 0.35, 0.8, 1.4, 2.0, 2.6)
-NECK, HEAD = (0.0, -0.2), (0.0, 0.04, 0.0)
+TAIL = (-0.85, -0.8, -0.45, -0.2, -0.1, 0.05)
+WRAP = (0.4, 1.2, 1.9, 2.5, 3.0, 3.5)
+NECK, HEAD = (0.1, -0.42), (0.1, 0.02, 0.0)
+ARCH = 0.5
+
+
+def hip_height(s: Score) -> float:
+    """The haunches rest on the heels, and not on the ground."""
+    return 1.22 * s.build.bulk.flank
 
 
 def lower_hips(s: Score, start: float, end: float) -> None:
-    s.move(start, end, hind=0.72 * s.build.bulk.breast, hips=behind_heels(s, 1.05))
+    s.move(start, end, hind=hip_height(s), hips=behind_heels(s, 1.05))
 
 
 def front_paw(s: Score, leg: int) -> Floats:
@@ -38,8 +44,8 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
         lower_hips(s, 0.8, 5.2)
     s.accent(0.0, 6.0 + late, neck=(0, 0.5), head=(0, 0.3, 0))
     s.wait(late)
-    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=0.4)
-    s.move(0.0, 5.0, HINDS, swivel=0.15)
+    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=ARCH)
+    s.move(0.0, 5.0, HINDS, swivel=-0.05)
     if level == "sitting":
         s.step(LF, 0.5, 1.9, (s.value("spot", LF) + front_paw(s, LF)) / 2)
     s.step(RF, 1.9, 3.5, front_paw(s, RF), high=0.8)
@@ -50,7 +56,7 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
     s.accent(5.0, 8.0, neck=(0, 0.1), head=(0, 0.05, 0), rolls=(0.06, -0.03))
     s.sweep(0.4 - late, 6.0, tail=TAIL)
     s.sweep(1.5, 8.2, wrap=WRAP)
-    s.rest(8.2, HAUNCH, RIBS)
+    s.rest(8.2, RIBS)
     return 8.2 + late
 
 

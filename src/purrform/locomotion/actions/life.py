@@ -46,12 +46,12 @@ def enliven(goals: Floats, base: Floats, postures: Floats, times: Floats, whims:
     ears = slice(g.EARS, g.EARS + 4)
     goals[:, ears] += restless[:, None] * base[:, ears]
 
-    # A tail on the ground lies still but for its tip, which lifts and taps.
+    # A tail on the ground lies still but for its tip, which taps, or slips from under the chin.
     tap = ease(drift(times, 9.0), 0.0, 0.8) * ease(drift(times, 47.0), -0.3, 0.2)
-    tip = down * restless * (1 - 0.55 * asleep)
-    flick = 0.9 * tap + 0.25 * (1 + whims.tail[:, 1])
+    tip = down * restless
+    flick = (1 - asleep) * (0.9 * tap + 0.2 * (1 + whims.tail[:, 1]))
     goals[:, g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS] += np.outer(tip * flick, _OUT**3)
-    sway = 0.3 * (1 + whims.tail[:, 0])
+    sway = (0.25 - 0.15 * asleep) * (1 + whims.tail[:, 0]) + 0.6 * asleep * tap
     goals[:, g.TAIL_WRAP : g.TAIL_WRAP + g.TAIL_POINTS] += np.outer(tip * sway, _OUT**2)
     side = slice(g.TAIL_SIDE, g.TAIL_SIDE + g.TAIL_POINTS)
     goals[:, side] = ((1 - down) * (1 - 0.6 * busy))[:, None] * base[:, side]

@@ -10,7 +10,7 @@ from purrform.locomotion.build import Build
 from purrform.locomotion.solver import goals as g
 
 _BREATH = 2.1  # beats
-_LIMP_TAIL = (-0.7, -1.05, -1.05, -0.8, -0.35, 0.2)
+_LIMP_TAIL = (-1.0, -1.45, -1.45, -1.2, -0.75, -0.1)
 
 
 def pant(build: Build, goals: Floats, times: Floats, bout: Bout, free: Floats) -> None:
@@ -27,16 +27,18 @@ def pant(build: Build, goals: Floats, times: Floats, bout: Bout, free: Floats) -
     phase = 2 * np.pi * (times - bout.start) / _BREATH + 2.2 * drift(times, 37.0)
     breath, late = (gasp * (0.5 - 0.5 * np.cos(phase - lag)) for lag in (0.0, 0.9))
     tall = ease((goals[:, g.MASSES + 4] - goals[:, g.ROOT + 1]) / build.heights[1], 0.55, 0.9)
+    upright = ease((goals[:, g.MASSES + 1] - goals[:, g.ROOT + 1]) / build.heights[0], 0.55, 0.8)
 
     goals[:, g.BREATH] += (0.012 + 0.022 * tall) * breath
     # Legs have no length to spare and the ground no give, so a chest heaves away from either.
-    goals[:, g.MASSES + 4] += 0.02 * breath - tall * (0.02 * gasp + 0.035 * droop)
-    goals[:, g.JAW] += gasp * (0.33 - goals[:, g.JAW]) + 0.11 * late
-    sag = np.maximum(0.25 + 0.42 * tall - 0.6 * goals[:, g.NECK + 1].clip(0), 0.0)
+    goals[:, g.MASSES + 4] += 0.02 * breath - tall * (0.02 * gasp + 0.06 * droop)
+    goals[:, g.MASSES + 1] -= 0.03 * tall * droop * upright
+    goals[:, g.JAW] += gasp * (0.36 - goals[:, g.JAW]) + 0.11 * late
+    sag = np.maximum(0.3 + 0.6 * tall - 0.6 * goals[:, g.NECK + 1].clip(0), 0.0)
     goals[:, g.NECK + 1] += droop * sag - 0.05 * late
-    goals[:, g.HEAD + 1] -= 0.03 * droop + 0.03 * late
-    goals[:, g.BLINK] += 0.3 * droop * (1 - goals[:, g.BLINK])
-    goals[:, g.EARS : g.EARS + 4] += np.outer(droop, [0.45, 0.3, 0.45, 0.3])
+    goals[:, g.HEAD + 1] -= 0.03 * late - 0.08 * droop
+    goals[:, g.BLINK] += 0.22 * droop * (1 - goals[:, g.BLINK])
+    goals[:, g.EARS : g.EARS + 4] += np.outer(droop, [0.6, 0.45, 0.6, 0.45])
     tail = goals[:, g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS]
     limp = np.minimum(tail, _LIMP_TAIL)
     up = ease(-np.abs(goals[:, g.TAIL_WRAP + g.TAIL_POINTS - 1]), -1.0, 0.0)

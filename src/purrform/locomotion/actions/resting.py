@@ -10,7 +10,7 @@ import numpy as np
 
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import resample, turned
+from purrform.geometry.curves import lengths, resample, turned
 from purrform.geometry.filters import envelope
 from purrform.locomotion.actions.score import Score, channel
 from purrform.locomotion.actions.staging import goals_for
@@ -22,6 +22,7 @@ from purrform.rig.skeleton import Motion, Skeleton
 
 _REGIONS = (HAUNCH, RIBS, HEAD)
 _COLUMNS = [channel("hind").start, channel("front").start, channel("neck").start + 1]
+_REACH = 0.93  # of a straight leg
 _PRESS = 0.002  # how far fur gives
 _NEAR = 0.45  # skin any higher than this is not worth looking under
 _STEP = 0.25  # beats between checks of a movement, at its natural pace
@@ -57,6 +58,7 @@ def rest_on_ground(score: Score) -> Lifts:
 
     times = _moments(score)
     postures, amounts = score.postures(times), np.zeros((len(times), len(_REGIONS)))
+    amounts[:, :2] -= envelope(_overreach(score, postures), 4)
     for _ in range(3):
         lifted = postures.copy()
         lifted[:, _COLUMNS] += amounts
@@ -65,6 +67,18 @@ def rest_on_ground(score: Score) -> Lifts:
             break
         amounts += gains * envelope(sunk, 3)
     return Lifts(times, amounts)
+
+
+def _overreach(score: Score, postures: Floats) -> Floats:
+    """(postures, 2): how much lower each girdle must be for its planted paws to hold."""
+    goals, build = goals_for(score.build, score.site, postures), score.build
+    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
+    lines = np.tile(goals[:, g.MASSES : g.MASSES + 6].reshape(-1, 2, 3), (1, 2, 1))
+    lines -= legs[..., g.BALL : g.BALL + 3]
+    lines[..., ::2] += turned(np.outer(build.sockets, [1, 0]), np.array(score.site.heading))
+    most = np.sqrt(np.maximum((_REACH * build.reach) ** 2 - lengths(lines[..., ::2]) ** 2, 0.1))
+    over = np.where(legs[..., g.AIR] < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
+    return np.maximum(over[:, :2], over[:, 2:])
 
 
 def _moments(score: Score) -> Floats:

@@ -46,6 +46,8 @@ _LEG = {
     "spot": 2,  # in plan
     "floor": 1,  # the stage's own height there
     "sole": 3,  # attitude of the flat paw, on the stage
+    "hold": 1,  # how far it is carried at `held` instead
+    "held": 3,  # left, up and forward of its girdle, as that is turned and rolled
     "up": 1,
     "heel": 1,  # radians that it is tipped onto its toes
     "air": 1,  # these are as in `goals`
@@ -189,7 +191,7 @@ class Score:
         self.move(
             start + 0.14 * beats, end - 0.1 * beats, (leg,), spot=spot, floor=floor, sole=sole
         )
-        self.move(start + 0.4 * beats, end, (leg,), up=0.0, air=0.0, curl=0.0, toes=0.0)
+        self.move(start + 0.4 * beats, end, (leg,), hold=0.0, air=0.0, curl=0.0, toes=0.0)
         if leg not in self._lifted:
             self.accent(start - 0.25 * beats, start + 0.6 * beats, (leg,), heel=0.45 * size)
             self.accent(start, end, (leg,), air=0.6 * size)
@@ -200,13 +202,12 @@ class Score:
         point = self.site.on_stage(spot)
         self.footsteps.append(Footstep(leg, lift, self.time(end), point, float(floor[0]), sole))
 
-    def free(self, leg: int, start: float, end: float, to: Floats, up: float) -> None:
-        """Take a paw off its sole, to hang or lie at a spot until its next step."""
-        self._lifted.setdefault(leg, self.time(start))
-        beats = end - start
-        self.move(start + 0.12 * beats, end, (leg,), spot=to, floor=self.site.height(to))
-        self.move(start, end - 0.2 * beats, (leg,), up=up, air=1.0, flat=0.0)
-        self.accent(start, end, (leg,), up=0.06)
+    def carry(self, leg: int, start: float, end: float, to: Value) -> None:
+        """Take a paw off the ground until its next step, to (left, up, forward) of its girdle."""
+        self._lifted[leg] = self.time(start)
+        self.move(start - 0.1, start, (leg,), held=to)
+        self.move(start, end, (leg,), hold=1.0)
+        self.accent(start, end, (leg,), up=0.05)
 
     def postures(self, times: Floats) -> Floats:
         """(times, WIDTH), for rising times."""

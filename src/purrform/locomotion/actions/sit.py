@@ -8,8 +8,8 @@ from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Sco
 from purrform.locomotion.bulk import HAUNCH
 from purrform.locomotion.solver.tables import FOOT
 
-_TAIL = (-0.75, -0.4, -0.1, -0.05, 0.0, 0.25)
-_WRAP = (0.55, 1.45, 2.3, 2.85, 3.25, 3.8)
+_TAIL = (-0.5, -0.35, -0.15, -0.1, -0.05, 0.1)
+_WRAP = (1.0, 2.0, 2.6, 3.05, 3.4, 3.9)
 
 
 def hind_paw(s: Score, leg: int) -> Floats:
@@ -18,8 +18,8 @@ def hind_paw(s: Score, leg: int) -> Floats:
 
 
 def tuck_hind_paws(s: Score) -> None:
-    s.step(LH, 0.4, 1.6, hind_paw(s, LH))
-    s.step(RH, 1.5, 2.7, hind_paw(s, RH))
+    s.step(LH, 0.4, 1.5, hind_paw(s, LH))
+    s.step(RH, 1.55, 2.6, hind_paw(s, RH))
 
 
 def behind_heels(s: Score, by: float) -> Floats:
@@ -30,7 +30,7 @@ def behind_heels(s: Score, by: float) -> Floats:
 
 def _enter(s: Score, level: Level, beats: float) -> float:
     build, lying = s.build, level == "lying"
-    tall = 0.9 * build.reach[LF] + build.rolling[LF, 0, 0]
+    tall = 0.865 * build.reach[LF] + build.rolling[LF, 0, 0]
     if lying:
         s.accent(0.0, 3.6, neck=(0, -0.2), head=(0, -0.12, 0))
         s.move(0.4, 5.6, front=tall, low=0.0)
@@ -45,15 +45,15 @@ def _enter(s: Score, level: Level, beats: float) -> float:
         s.move(1.3, 5.2, hind=build.bulk.rump, hips=behind_heels(s, 1.15))
         s.move(2.4, 5.0, HINDS, flat=1.0)
         s.move(4.0, 7.4, front=tall)
-    s.move(1.5, 5.0, HINDS, swivel=0.1)
+    s.move(1.5, 5.0, HINDS, swivel=-0.05)
     s.accent(4.4, 7.6, arch=0.1, front=-0.025)
 
-    left, right = (s.girdle(1, side * 0.8 * build.stance[LF, 0], 0.11) for side in (1, -1))
+    left, right = (s.girdle(1, side * 0.8 * build.stance[LF, 0], 0.19) for side in (1, -1))
     first = 0.5 if lying else 2.6
     s.step(LF, first, first + 1.4, s.value("spot", LF) * 0.45 + left * 0.55)
     s.step(RF, first + 1.4, first + 3.0, right)
     s.step(LF, first + 3.1, first + 4.5, left, high=0.8)
-    s.move(3.4, 7.6, neck=(0, -0.38), head=(0, 0.02, 0), lids=0.0, ears=0.0, busy=0.0)
+    s.move(3.4, 7.6, neck=(0, -0.42), head=(0, 0.02, 0), lids=0.0, ears=0.0, busy=0.0)
     s.sweep(0.8, 6.4, tail=_TAIL)
     s.sweep(2.6, 9.0, wrap=_WRAP)
     s.rest(9.0, HAUNCH)

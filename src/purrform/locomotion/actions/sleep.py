@@ -1,13 +1,21 @@
 """Sleep curled up on one side, nose to tail."""
 
+import numpy as np
+
+from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions import lie
 from purrform.locomotion.actions.action import Action, Level
 from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Score
 from purrform.locomotion.actions.sit import hind_paw
 from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
 
-_TAIL = (-0.35, -0.3, -0.12, -0.05, 0.0, 0.1)
-_WRAP = (1.55, 2.15, 2.7, 3.15, 3.6, 4.1)
+_TAIL = (-0.5, -0.45, -0.25, -0.15, -0.1, 0.0)
+_WRAP = (1.55, 2.15, 2.6, 2.95, 3.25, 3.6)
+
+
+def _folded(s: Score, leg: int) -> Floats:
+    """A hind paw halfway through the roll, from the hips."""
+    return np.array((0.1, -0.34, 0.27) if leg == LH else (-0.06, -0.42, 0.24)) * s.build.reach[leg]
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:
@@ -16,16 +24,21 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     flank, leg = s.build.bulk.flank, s.build.reach[LH]
     # The hips roll over first. The chest follows them round, and the head goes down last.
     s.move(0.0, 4.6, hind=flank, hips=s.value("hips") + (0.12, 0.16), rolls=(1.15, 0.2))
-    s.move(0.4, 6.4, bend=1.5, turns=(-0.5, 0.55), arch=0.0, busy=1.0)
+    s.accent(0.0, 5.0, hind=0.09)
+    s.move(0.4, 6.4, bend=1.5, turns=(-0.5, 0.55), arch=0.0, yaw=-0.5, busy=1.0)
     s.move(2.0, 6.6, front=1.3 * flank, rolls=(1.2, 0.95))
-    s.free(LH, 0.3, 4.2, s.girdle(0, 0.42 * leg, 0.3 * leg), up=0.16)
-    s.free(RH, 0.8, 4.8, s.girdle(0, 0.5 * leg, 0.22 * leg), up=0.02)
-    s.free(LF, 1.4, 5.6, s.girdle(1, 0.56 * leg, 0.02 * leg), up=0.1)
-    s.free(RF, 2.0, 6.2, s.girdle(1, 0.6 * leg, 0.16 * leg), up=0.02)
-    s.move(2.0, 6.5, FRONTS, curl=0.9, toes=0.4)
-    s.move(1.0, 5.0, HINDS, swivel=0.0, toes=0.3)
-    s.move(0.2, 6.0, neck=(1.9, 0.1), head=(2.2, 0.15, 0.15))
-    s.move(4.2, 9.4, neck=(2.05, 0.75), head=(2.45, 0.3, 0.55))
+    # The hind legs stay folded until the roll has made room for them.
+    for hind, forward in ((LH, 0.1), (RH, 0.02)):
+        s.carry(hind, 0.2, 3.0, _folded(s, hind))
+        s.move(1.8, 5.4, (hind,), held=leg * np.array([0.06 * (1 - hind), -0.5, forward]))
+    s.move(2.4, 5.6, HINDS, flat=0.0, air=1.0)
+    s.move(2.4, 6.0, FRONTS, flat=0.0, air=1.0)
+    s.carry(LF, 2.0, 6.2, leg * np.array([0.06, -0.62, 0.16]))
+    s.carry(RF, 2.4, 6.6, leg * np.array([0.0, -0.5, 0.32]))
+    s.move(2.5, 6.5, FRONTS, curl=0.8, toes=0.4)
+    s.move(1.0, 5.0, HINDS, swivel=-0.1, toes=0.3)
+    s.move(0.2, 6.0, neck=(1.3, 0.0), head=(1.6, 0.15, 0.0))
+    s.move(4.2, 9.4, neck=(1.6, 0.7), head=(1.8, 0.22, 0.2))
     s.accent(2.0, 5.6, lids=0.6)
     s.move(5.4, 9.6, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
     s.sweep(0.0, 5.0, tail=_TAIL)
@@ -38,21 +51,21 @@ def _leave(s: Score) -> float:
     """An ear, the eyes and the head wake in turn; then it rolls back onto its breastbone."""
     s.accent(0.0, 1.4, ears=(0.3, 0.2))
     s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
-    s.move(0.5, 3.2, neck=(1.75, 0.0), head=(1.9, 0.05, 0.1))
+    s.move(0.5, 3.2, neck=(1.2, -0.1), head=(1.3, 0.05, 0.1))
     s.move(1.8, 6.2, neck=lie.NECK, head=lie.HEAD, busy=0.0)
     s.move(1.4, 5.2, front=s.build.bulk.breast, rolls=(1.0, 0.0))
-    s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=0.4)
-    s.move(
-        2.6, 6.4, rolls=0.0, hind=0.72 * s.build.bulk.breast, hips=s.value("hips") - (0.12, 0.16)
-    )
+    s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=lie.ARCH, yaw=0.0)
+    s.move(2.6, 6.4, rolls=0.0, hind=lie.hip_height(s), hips=s.value("hips") - (0.12, 0.16))
     for leg, start in ((RF, 1.5), (LF, 2.0)):
         s.step(leg, start, start + 3.8, lie.front_paw(s, leg), high=0.5)
-    for leg, start in ((RH, 2.4), (LH, 2.8)):
-        s.step(leg, start, start + 3.6, hind_paw(s, leg), high=0.5)
-    s.move(4.4, 6.4, range(4), flat=1.0)
-    s.move(3.0, 6.4, HINDS, swivel=0.15)
+    s.accent(1.8, 6.6, hind=0.09)
+    for leg in HINDS:
+        s.move(1.6, 4.8, (leg,), held=_folded(s, leg), flat=1.0, air=0.0)
+        s.step(leg, 3.6, 6.6, hind_paw(s, leg), high=0.3)
+    s.move(3.4, 5.8, FRONTS, flat=1.0)
+    s.move(3.0, 6.4, HINDS, swivel=-0.05)
     s.sweep(1.6, 6.6, tail=lie.TAIL, wrap=lie.WRAP)
-    s.rest(6.6, HAUNCH, RIBS)
+    s.rest(6.6, RIBS)
     return 6.6
 
 
@@ -61,4 +74,4 @@ def _hint(s: Score, depth: float) -> None:
     s.accent(0.0, 1.0, lids=1.0, neck=(0, 0.4 * depth), head=(0, 0.35 * depth, 0))
 
 
-ACTION = Action(_enter, _leave, "lying", _hint)
+ACTION = Action(_enter, _leave, "lying", _hint, slowest=1.7)

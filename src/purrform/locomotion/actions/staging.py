@@ -67,8 +67,31 @@ def goals_for(build: Build, site: Site, postures: Floats) -> Floats:
     falls = lying * np.arctan(ahead(yaw[:, None] + wrap) @ site.slope)
     goals[:, g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS] = of("tail") - falls
     for leg in range(4):
-        _paw(build, site, postures, leg, goals[:, g.LEGS + leg * g.LEG_WIDTH :])
+        own, girdle = goals[:, g.LEGS + leg * g.LEG_WIDTH :], leg % 2
+        _paw(build, site, postures, leg, own)
+        hold = postures[:, channel("hold", leg)]
+        if hold.any():
+            facing = site.heading + yaw + (girdle - 0.5) * of("bend")[:, 0] + of("turns")[:, girdle]
+            roll = goals[:, g.LEAN] + of("rolls")[:, girdle]
+            left, up, forward = postures[:, channel("held", leg)].T
+            left, up = turned(np.column_stack([left, up]), -roll).T
+            held = goals[:, g.MASSES + 3 * girdle :][:, :3].copy()
+            held[:, ::2] += turned(np.column_stack([left, forward]), facing)
+            held[:, 1] += up
+            _carried(site, own, held, hold, build.rolling[leg, 0, 0])
+        own[:, g.BALL + 1] += postures[:, channel("up", leg).start]
     return goals
+
+
+def _carried(site: Site, goals: Floats, held: Floats, hold: Floats, thickness: float) -> None:
+    """Blend a paw towards a point that moves with the body, over the ground that is there."""
+    ball = goals[:, g.BALL : g.BALL + 3]
+    floor = site.plane(turned(held[:, ::2] - site.origin, np.array(-site.heading)))
+    held[:, 1] = (
+        floor + thickness + np.logaddexp(0.0, (held[:, 1] - floor - thickness) / 0.03) * 0.03
+    )
+    ball += hold * (held - ball)
+    goals[:, g.FLOOR] += hold[:, 0] * (floor - goals[:, g.FLOOR])
 
 
 def _paw(build: Build, site: Site, postures: Floats, leg: int, goals: Floats) -> None:
@@ -83,7 +106,7 @@ def _paw(build: Build, site: Site, postures: Floats, leg: int, goals: Floats) ->
     rise = up * np.cos(pitch) * np.cos(bank) - forward * np.sin(pitch)
     spots = site.on_stage(postures[:, channel("spot", leg)])
     goals[:, g.BALL : g.BALL + 3 : 2] = spots + turned(offset, yaw)
-    goals[:, g.BALL + 1] = of("floor") + rise + of("up")
+    goals[:, g.BALL + 1] = of("floor") + rise
     goals[:, g.PAW + 1] += of("heel")
     goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, yaw)
     goals[:, g.FLOOR] = of("floor") + (slope * offset).sum(axis=1)

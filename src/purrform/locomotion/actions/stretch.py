@@ -7,12 +7,14 @@ from purrform.locomotion.actions.score import FRONTS, LF, LH, RF, RH, Score
 from purrform.locomotion.actions.stand import get_up
 
 _BOW, _ROCK = 16.0, 11.0  # beats, with the shortest hold
-_LONGEST_HOLD = 9.0
+_LONGEST_HOLD = 6.0
+_LEISURE = 1.25  # it plans for less time than it has, and so moves more slowly
 _BETWEEN = (60.0, 160.0)  # beats that it stands before stretching again
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:
     origin, used = s.origin, get_up(s, level)
+    beats /= _LEISURE
     dice = np.random.default_rng(0)
     while True:
         s.origin = origin
@@ -36,11 +38,11 @@ def _bow(s: Score, hold: float) -> None:
     s.accent(0.0, 3.4, arch=0.3, hips=(0, 0.06), neck=(0, 0.3), head=(0, 0.2, 0))
     s.move(0.0, 2.0, busy=1.0)
     s.step(LF, 0.7, 2.4, out[LF])
-    s.step(RF, 2.2, 3.9, out[RF] + (0.0, 0.04))
+    s.step(RF, 2.45, 4.0, out[RF] + (0.0, 0.04))
     s.move(0.6, 3.6, front=0.84 * s.home("front"))
     s.move(2.8, 6.6, front=1.0 * build.bulk.breast, hips=(0, -0.12), arch=-1.0)
     s.move(2.8, 6.6, hind=1.04 * s.home("hind"))
-    s.move(3.8, 6.6, FRONTS, flat=1.0)
+    s.move(3.6, 5.6, FRONTS, flat=1.0)
     s.move(3.0, 6.8, neck=(0, -0.12), head=(0, -0.08, 0))
     s.sweep(1.5, 8.0, tail=(1.15, 1.45, 1.6, 1.75, 2.05, 2.5))
     s.accent(5.0, 12.0 + hold, hips=(0, -0.06), front=-0.02)
@@ -54,7 +56,7 @@ def _bow(s: Score, hold: float) -> None:
 
     s.wait(10.0 + hold)
     s.restore(0.0, 3.4, "hips", "hind", "arch")
-    s.restore(0.0, 2.0, "flat", legs=FRONTS)
+    s.restore(0.7, 2.4, "flat", legs=FRONTS)
     s.move(0.2, 2.8, front=0.84 * s.home("front"))
     s.restore(2.2, 5.6, "front", "neck", "head", "busy")
     s.accent(0.4, 5.4, neck=(0, 0.25), arch=0.2)
@@ -70,7 +72,8 @@ def _rock(s: Score, leg: int) -> None:
     s.move(0.4, 4.2, neck=(0, -0.05), head=(0, -0.22, 0), rolls=(0.12 * side, 0), lids=0.65)
     s.move(0.0, 3.8, front=0.99 * s.home("front"))
     s.sweep(0.5, 5.5, tail=(0.5, 0.8, 1.0, 1.1, 1.2, 1.4))
-    s.free(leg, 1.6, 5.0, s.girdle(0, s.build.stance[leg, 0], -0.98 * reach), up=0.36 * reach)
+    s.carry(leg, 1.6, 5.0, (s.build.stance[leg, 0], -0.4 * reach, -0.98 * reach))
+    s.move(1.6, 4.0, (leg,), air=1.0)
     s.move(3.0, 5.6, (leg,), toes=0.7)
     for start in (5.0, 5.7, 6.4):  # it trembles at full stretch
         s.accent(start, start + 0.7, (leg,), up=0.014, toes=-0.15)
