@@ -4,9 +4,12 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from curves import corners, wand
 
+import purrform
 from purrform.geometry import quaternions
 from purrform.render.follow import FollowCamera
+from purrform.render.framing import Outline
 from purrform.render.side import side_views
 from purrform.rig.loading import load_rig
 from purrform.rig.skeleton import Motion
@@ -131,3 +134,23 @@ def test_blocks_neither_hold_the_camera_nor_hide_the_animal(blocks):
         sight = np.linspace(joints, eyes[:, None], 300)
         assert (sight[..., 1] > plan.stage.height(sight[..., ::2])).all()
         assert reaches(plan, cameras, TIMES).max() < 0.95
+
+
+@pytest.mark.parametrize("doing", ["sit", "lie", "sleep", "rear"])
+def test_an_animal_that_stays_put_fills_the_frame_and_shows_its_face(doing):
+    take = purrform.Take().with_path(corners([(0, 0), (0, 1), (0.1, 0.6)], 0.8))
+    arrival = purrform.plan(take).duration
+    if doing == "rear":
+        rise = wand({0: (0, 0, 0), 1: (0, 0.45, 0), 9: (0, 0.45, 0)})
+        plan = purrform.plan(take.with_layer("spine", rise, at=arrival))
+    else:
+        plan = purrform.plan(take.with_action(doing, arrival, 12))
+    follow, times = FollowCamera(plan, 16 / 9), np.arange(0, arrival + 6, 0.1)
+    points = Outline(plan.rig).points(plan.pose(times))
+    seen = [follow.at(t).project(p, 16 / 9)[:, :2] for t, p in zip(times, points, strict=True)]
+    assert np.abs(seen).max() < 0.95
+    assert np.ptp(seen[-1], axis=0).max() > 0.85
+    turn = plan.pose(times[-1]).world()[1][0, plan.rig.anatomy.head]
+    face = quaternions.rotate(turn, np.array([0.0, 0.0, 1.0]))[::2]
+    to_eye = -follow.at(times[-1]).axes()[2, ::2]
+    assert face @ to_eye > 0.5 * np.linalg.norm(face) * np.linalg.norm(to_eye)

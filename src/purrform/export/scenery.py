@@ -29,7 +29,7 @@ def add_stage(document: Document, plan: Plan, times: Floats) -> list[Track]:
             kind = "platform" if len(set(block.heights)) == 1 else "ramp"
             top, walls = _block(block)
             nodes.append(adder.node(f"{kind}_{number}", ((top, mat), (walls, side))))
-    tracks = []
+    tracks: list[Track] = []
     if stage.post:
         props, tracks = _add_props(adder, stage, stage.post, *plan.bird(times))
         nodes += props

@@ -83,7 +83,7 @@ def _write_gif(
 
 
 def _palette_times(plan: Plan, times: Floats) -> Floats:
-    """Times spread over the take, and a few beside blocks and the bird, which may be seen briefly."""
+    """Times spread over the take, and a few by blocks and the bird, which may be seen briefly."""
     chosen = np.linspace(0, len(times) - 1, PALETTE_FRAMES).astype(int).tolist()
     if plan.stage.blocks:
         corners = np.concatenate([block.corners() for block in plan.stage.blocks])

@@ -6,13 +6,13 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths
-from purrform.geometry.filters import runs
+from purrform.geometry.filters import ease, runs
 from purrform.locomotion.chunks import NODE
 
 Obstacles = Sequence[tuple[float, float, float]]  # circles: x, z and radius
 
 _ROOM = 1.0  # between a circle and the middle of the trunk, which leaves room for a nose
-_SWERVE = 1.3  # standard deviation of a detour along the line, in berths
+_SWERVE = 1.6  # standard deviation of a detour along the line, in berths
 _DEAD_ON = 2 * NODE  # a line that misses the centre by less goes round to its left
 
 
@@ -43,6 +43,7 @@ def _swerve(points: Floats, berth: float) -> Floats:
             max(nearest - int(4 * sigma), 0), min(nearest + int(4 * sigma), len(points))
         )
         bump = np.exp(-0.5 * np.square((nodes - nearest) / sigma))
+        bump *= ease(nodes / start) * ease((len(points) - 1 - nodes) / (len(points) - stop))
         points[nodes] += np.outer(bump, way * depth / lengths(way))
     return points
 

@@ -1,5 +1,7 @@
 """The post and the bird as a camera regards them: to be kept in frame, and out of the way."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from purrform.geometry.arrays import Floats
@@ -15,28 +17,32 @@ CLEAR = 0.7  # hip heights between the post and a line of sight
 _WAYS = np.vstack([np.eye(3), -np.eye(3)])
 
 
-def company(plan: Plan, times: Floats, middles: Floats, length: float, stays: Floats) -> Floats:
-    """Points to show with the animal, (times, 18, 3): round the bird, its perch, then the post.
+class Company(NamedTuple):
+    """Points to show with the animal. Those that do not matter just now lie at its middle."""
 
-    They draw in to `middles`, the animal's, as it leaves the bird. The post does so too unless
-    the animal `stays`, from 0 to 1. `length` is the animal's.
+    bird: Floats  # (times, 6, 3), round the bird
+    perch: Floats  # (times, 1, 3)
+    post: Floats  # (times, 3, 3): its foot, its top and its arm's tip
+
+
+def company(plan: Plan, times: Floats, middles: Floats, length: float, stays: Floats) -> Company:
+    """The bird matters near the animal, and the post too if the animal `stays`, from 0 to 1.
+
+    `middles` and `length` are the animal's.
     """
-    stage, post = plan.stage, plan.stage.post
+    stage, post, middles = plan.stage, plan.stage.post, middles[:, None]
     if post is None:
-        return np.repeat(middles[:, None], 18, axis=1)
-    perch, foot = post.perch(stage), post.foot(stage)
-    near = ease(lengths(perch - middles) / length, *NEAR)
-    plumage = 2.6 * sizes.BIRD_RADIUS * post.height * _WAYS
-    base = foot + sizes.BASE_RADIUS * post.height * _WAYS[[0, 2, 3, 5]]
-    top = np.array([0.0, sizes.TRUNK_HEIGHT * post.height, 0.0])
-    points = np.empty((len(times), 18, 3))
-    points[:, 6:] = np.vstack([perch + plumage, base, foot + top, post.tip(stage)])
-    points[:, :6] = perch
-    points[near > 0, :6] = plan.bird(times[near > 0])[0][:, None] + plumage
-    arms = points - middles[:, None]
-    shares = np.repeat(np.column_stack([near, near, near * stays]), 6, axis=1)
-    shares[:, 12:] *= np.minimum(FURTHEST * length / np.maximum(lengths(arms[:, 12:]), 1e-9), 1.0)
-    return middles[:, None] + shares[..., None] * arms
+        return Company(*(np.repeat(middles, count, axis=1) for count in (6, 1, 3)))
+    perch, foot = post.perch(stage) - middles, post.foot(stage)
+    near = ease(lengths(perch) / length, *NEAR)[..., None]
+    seen, bird = near[:, 0, 0] > 0, perch.copy()
+    bird[seen] = plan.bird(times[seen])[0][:, None] - middles[seen]
+    bird = bird + 2.6 * sizes.BIRD_RADIUS * post.height * _WAYS
+    # From a camera's height, the near edge of the base shows a little below the foot.
+    rim, top = foot + post.height * np.outer([-0.07, sizes.TRUNK_HEIGHT], _WAYS[1])
+    frame = np.array([rim, top, post.tip(stage)]) - middles
+    frame *= np.minimum(FURTHEST * length / np.maximum(lengths(frame), 1e-9), 1.0)[..., None]
+    return Company(*(middles + near * arms for arms in (bird, perch, stays[:, None, None] * frame)))
 
 
 def post_in_the_way(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> Floats:

@@ -35,7 +35,7 @@ VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.2
 # The same from off the face, which is what matters of an animal that stays in one place.
 FACE_COST = ((0, 40, 60, 90, 180), (0.0, 0.0, 0.2, 1.0, 2.5))
 STAY = (1.5, 2.5)  # seconds in one place that begin to count as staying, and that do in full
-POST_COST = 4.0
+POST_COST, LOOMING_COST = 4.0, 1.2  # of a post that hides something, and of one in the foreground
 
 
 class FollowCamera:
@@ -78,15 +78,16 @@ class FollowCamera:
         stays = _stays(track, headings, unit, tempo)
         others = company(plan, times, bounds.mean(axis=1), self._outline.length, stays)
         # The swinging bird may widen the view, but only its perch may move it.
-        held = np.concatenate([bounds, others[:, 6:]], axis=1)
+        held = np.concatenate([bounds, others.perch, others.post], axis=1)
         middles = (held.min(axis=1) + held.max(axis=1)) / 2
         # Travel is followed closely, but whatever swings with the gait only on average.
         targets = _smooth(track, 0.12 * tempo) + _smooth(middles - track, 0.6 * tempo)
         targets[:, 1] = _smooth(middles[:, 1], 0.35 * tempo)
 
         distance = DISTANCE * self._outline.length
-        costs = _view_costs(headings, _smooth(faces, 0.8 * tempo), stays)
-        costs += self._hiding_costs(targets, marks, others[:, 6:12].mean(axis=1), distance)
+        to_post = (others.post[:, 0] - bounds.mean(axis=1)) / self._outline.length
+        costs = _view_costs(headings, _smooth(faces, 0.8 * tempo), stays, to_post)
+        costs += self._hiding_costs(targets, marks, others.perch[:, 0], distance)
         samples = np.arange(len(times))
         bearings = _smooth(np.interp(samples, samples[::CHOICE_STEP], _cheapest_route(costs)), 0.6)
         eyes = targets + distance * _offsets(bearings)
@@ -98,7 +99,7 @@ class FollowCamera:
 
         spreads = np.empty(len(times))
         for part, motion in self._poses(times):
-            points = np.concatenate([self._outline.points(motion), others[part]], axis=1)
+            points = np.hstack([self._outline.points(motion), others.bird[part], others.post[part]])
             spreads[part] = spread_to_fit(points, eyes[part], targets[part], self._aspect)
         spreads = np.maximum(spreads / FILL, CLOSEST * unit / distance)
         return np.vstack([eyes.T, targets.T, _envelope(spreads, 1.5 * tempo)])
@@ -141,7 +142,7 @@ def _stays(track: Floats, headings: Floats, unit: float, tempo: float) -> Floats
     return ease(_smooth(settled, 0.7 * tempo), 0.0, 0.8)
 
 
-def _view_costs(headings: Floats, faces: Floats, stays: Floats) -> Floats:
+def _view_costs(headings: Floats, faces: Floats, stays: Floats, to_post: Floats) -> Floats:
     """How poor each view is, (choices, bearings). Either flank will do, as in a hairpin."""
     headings, faces, stays = (each[::CHOICE_STEP, None] for each in (headings, faces, stays))
     turned, off_face = (
@@ -151,7 +152,11 @@ def _view_costs(headings: Floats, faces: Floats, stays: Floats) -> Floats:
     # Other things being equal, the animal crosses the picture from left to right.
     costs = np.interp(abs(turned), *VIEW_COST) + 0.01 * (turned > 0)
     portrait = np.interp(abs(off_face), *FACE_COST) * lengths(faces[..., ::2])
-    return np.asarray(costs * (1 - 0.6 * stays) + stays * portrait)
+    # Play is seen from the side, or the post would loom in front and the bird hide the face.
+    beside = to_post[::CHOICE_STEP, ::2]
+    portrait *= ease(lengths(beside), 0.8, 0.0)[:, None] * 0.8 + 0.2
+    looming = np.maximum(beside @ _offsets(BEARINGS)[:, ::2].T, 0.0) ** 2
+    return np.asarray(costs * (1 - 0.6 * stays) + stays * portrait + LOOMING_COST * looming)
 
 
 def _offsets(bearings: Floats) -> Floats:

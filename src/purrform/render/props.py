@@ -57,7 +57,11 @@ class Props:
         place, turn = (post.perch(stage), post.turn) if bird is None else map(np.asarray, bird)
         (lean,), (weights,) = cord_pose(post, stage, place[None], turn[None])
         bent = np.tensordot(weights, self._moves, 1)
-        frames = (self._foot, post.turn, 0.0), (place, turn, 0.0), (post.tip(stage), lean, bent)
+        frames: list[tuple[Floats, Floats, Floats | float]] = [
+            (self._foot, post.turn, 0.0),
+            (place, turn, 0.0),
+            (post.tip(stage), lean, bent),
+        ]
         rows = []
         for mesh, (origin, rotation, moves) in zip(self._meshes, frames, strict=True):
             axes = quaternions.to_matrix(rotation).T

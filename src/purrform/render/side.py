@@ -27,7 +27,7 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     points, marks = outline.points(motion), landmarks(plan.rig, plan.stage, motion)
     track, headings = plan.track(times)
     others = company(plan, times, points.mean(axis=1), outline.length, np.zeros(len(times)))
-    points = np.concatenate([points, others], axis=1)
+    points = np.concatenate([points, others.bird], axis=1)
     ahead = np.stack([np.sin(headings), np.zeros(len(times)), np.cos(headings)], axis=1)
     along = np.einsum("fpi,fi->fp", points - track[:, None], ahead)
     targets = track + ahead * (along.min(axis=1) + along.max(axis=1))[:, None] / 2

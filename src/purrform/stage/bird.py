@@ -128,7 +128,7 @@ class Swing:
         return mixed[:, :TURN], mixed[:, TURN:] / lengths(mixed[:, TURN:])[:, None]
 
     def checkpoint(self, time: float) -> tuple[float, Floats]:
-        """The time of the last step at or before `time`, and the state there, for `Bird.advance`."""
+        """The time of the last step up to `time`, and the state there, for `Bird.advance`."""
         step = int(min(max(time, 0.0), self._duration) * RATE)
         return step / RATE, self._chunk(step // CHUNK)[step % CHUNK].copy()
 

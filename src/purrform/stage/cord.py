@@ -48,7 +48,7 @@ def cord_pose(
     aside = 0.8 * np.cross(up, post.ahead) - 0.6 * post.ahead
     sags = 2.5 * ways[:, 1:2] ** 4 * aside - up
     sags /= lengths(sags)[:, None]
-    slack = np.maximum((1 - _GIVE) * post.string - lengths(positions - tip), 0.0)
+    slack = np.maximum((1 - _GIVE) * length - spans, 0.0)
     bows = sags * _depths(chords, sags, slack)[:, None]
     local = quaternions.rotate(quaternions.inverse(turns), bows)
     return turns, np.column_stack([local / length, 1 - spans / length])

@@ -73,11 +73,11 @@ class Post:
 
     def tip(self, stage: Terrain) -> Floats:
         """Where the string is tied to the arm."""
-        return self.foot(stage) + self.arm * self.ahead + np.array([0.0, self.height, 0.0])
+        return np.asarray(self.foot(stage) + self.arm * self.ahead + (0.0, self.height, 0.0))
 
     def perch(self, stage: Terrain) -> Floats:
         """Where the middle of the bird hangs at rest."""
-        return self.tip(stage) - np.array([0.0, self.string, 0.0])
+        return np.asarray(self.tip(stage) - (0.0, self.string, 0.0))
 
     def capsules(self, stage: Terrain) -> Floats:
         """The trunk, the arm, then a ring of them for the base: rows of two ends and a radius."""
@@ -88,4 +88,4 @@ class Post:
         ring = np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=1)
         ring = foot + (BASE_RADIUS - BASE_HEIGHT) * self.height * ring
         rows += [(*a, *b, BASE_HEIGHT) for a, b in pairwise(ring)]
-        return np.array(rows) * np.array([1, 1, 1, 1, 1, 1, self.height])
+        return np.asarray(np.array(rows) * (1, 1, 1, 1, 1, 1, self.height))
