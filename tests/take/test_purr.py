@@ -198,6 +198,12 @@ def test_it_opens_after_being_unzipped_edited_and_zipped(path, top, encoding):
     assert literal(take.layers) == literal(load(FORMAT_1).layers)
 
 
+def test_whole_numbers_may_have_a_point(path):
+    files = unzipped(FORMAT_1)
+    files["take.json"] = json.dumps(json.loads(files["take.json"], parse_int=float)).encode()
+    assert literal(load(zipped(path, files))) == literal(load(FORMAT_1))
+
+
 def test_a_field_that_is_left_out_has_its_default(path):
     take = load(zipped(path, with_value(unzipped(FORMAT_1), ("paths", 0), {"recording": 0})))
     assert (take.paths[0].speed, take.paths[0].jumps, take.paths[0].join) == (1, (), "blend")

@@ -17,7 +17,7 @@ from purrform.rig.model import Rig
 from purrform.stage.ground import Block, Stage
 from purrform.stage.post import Post
 from purrform.take import purr_schema as schema
-from purrform.take.document import Take
+from purrform.take.document import MAX_LAYERS, Take
 from purrform.take.paths import Action, Jump, Path
 from purrform.take.purr_archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size
 from purrform.take.purr_privacy import model_without_folders, without_folders
@@ -117,6 +117,11 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
                 subject_of(item, rig)
         return item
 
+    if len(entry.layers) > MAX_LAYERS:  # before any of them is looked at
+        raise PurrformError(
+            f"{INDEX}: {len(entry.layers):,} layers is over the limit of {MAX_LAYERS} for a take. "
+            "Put several clips in one layer."
+        )
     names = ("stage", "paths", "actions", "layers")
     parts = {name: built(getattr(entry, name), f"{INDEX}, {name}") for name in names}
     with located(INDEX):

@@ -9,7 +9,7 @@ import json
 from collections.abc import Callable
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from purrform.errors import PurrformError, located, require_known
 
@@ -17,6 +17,14 @@ Json = dict[str, Any]
 
 FORMAT = 1
 MIGRATIONS: dict[int, Callable[[Json], Json]] = {}  # from each older format to the one after it
+
+
+def _whole(value: Any) -> Any:
+    """Some JSON writers spell 1 as 1.0."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+Whole = Annotated[int, BeforeValidator(_whole)]
 
 
 def _list() -> Any:
@@ -82,7 +90,7 @@ class GaitEntry(Entry):
 
 
 class PathEntry(Entry):
-    recording: int
+    recording: Whole
     speed: float = 1.0
     jumps: list[JumpEntry] = _list()
     find_jumps: bool = True
@@ -92,7 +100,7 @@ class PathEntry(Entry):
 
 
 class PlaceEntry(Entry):
-    path: int = 0
+    path: Whole = 0
     time: float = 0.0
     wait: float = 0.0
 
@@ -104,7 +112,7 @@ class ActionEntry(Entry):
 
 
 class ClipEntry(Entry):
-    recording: int
+    recording: Whole
     at: PlaceEntry = PlaceEntry()
     trim: Annotated[list[float], Field(min_length=2, max_length=2)] | None = None
     speed: float = 1.0
@@ -128,7 +136,7 @@ class LayerEntry(Entry):
 
 
 class TakeEntry(Entry):
-    format: int
+    format: Whole
     rig: RigEntry = RigEntry()
     stage: StageEntry = StageEntry()
     paths: list[PathEntry] = _list()
@@ -159,10 +167,10 @@ def to_text(entry: TakeEntry) -> bytes:
 def from_text(raw: bytes) -> TakeEntry:
     """Read `take.json`, of this format or an older one."""
     data = _parse(raw)
-    number = data.get("format") if isinstance(data, dict) else None
+    number = _whole(data.get("format")) if isinstance(data, dict) else None
     if type(number) is not int or number < 1:
         raise PurrformError(
-            f'take.json has no "format" number such as {FORMAT}, so this is not a Purrform take.'
+            f'take.json has no "format" number. If it is a Purrform take, write "format": {FORMAT}.'
         )
     if number > FORMAT:
         raise PurrformError(
