@@ -44,7 +44,7 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
         lower_hips(s, 0.8, 5.2)
     s.accent(0.0, 6.0 + late, neck=(0, 0.5), head=(0, 0.3, 0))
     s.wait(late)
-    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=ARCH)
+    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=ARCH, bend=0.0)
     s.move(0.0, 5.0, HINDS, swivel=-0.05)
     if level == "sitting":
         s.step(LF, 0.5, 1.9, (s.value("spot", LF) + front_paw(s, LF)) / 2)

@@ -31,7 +31,9 @@ def pant(build: Build, goals: Floats, times: Floats, bout: Bout, free: Floats) -
 
     goals[:, g.BREATH] += (0.012 + 0.022 * tall) * breath
     # Legs have no length to spare and the ground no give, so a chest heaves away from either.
-    goals[:, g.MASSES + 4] += 0.02 * breath - tall * (0.02 * gasp + 0.06 * droop)
+    goals[:, g.MASSES + 4] += 0.02 * breath * (1 - 0.6 * tall * (1 - upright)) - tall * upright * (
+        0.02 * gasp + 0.06 * droop
+    )
     goals[:, g.MASSES + 1] -= 0.03 * tall * droop * upright
     goals[:, g.JAW] += gasp * (0.36 - goals[:, g.JAW]) + 0.11 * late
     sag = np.maximum(0.3 + 0.6 * tall - 0.6 * goals[:, g.NECK + 1].clip(0), 0.0)

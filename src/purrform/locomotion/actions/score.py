@@ -17,6 +17,7 @@ from purrform.geometry.filters import ease
 from purrform.locomotion.actions.site import Site
 from purrform.locomotion.build import Build
 from purrform.locomotion.solver.goals import TAIL_POINTS
+from purrform.locomotion.solver.tables import FOOT
 from purrform.locomotion.spine import ARCHES
 
 LH, LF, RH, RF = range(4)
@@ -46,6 +47,7 @@ _LEG = {
     "spot": 2,  # in plan
     "floor": 1,  # the stage's own height there
     "sole": 3,  # attitude of the flat paw, on the stage
+    "bed": 1,  # see `Site.bed`
     "hold": 1,  # how far it is carried at `held` instead
     "held": 3,  # left, up and forward of its girdle, as that is turned and rolled
     "up": 1,
@@ -191,7 +193,8 @@ class Score:
         self.move(
             start + 0.14 * beats, end - 0.1 * beats, (leg,), spot=spot, floor=floor, sole=sole
         )
-        self.move(start + 0.4 * beats, end, (leg,), hold=0.0, air=0.0, curl=0.0, toes=0.0)
+        bed = self.site.bed(spot, sole, self.build.tables.bones[leg, FOOT - leg % 2 :].sum())
+        self.move(start + 0.4 * beats, end, (leg,), bed=bed, hold=0.0, air=0.0, curl=0.0, toes=0.0)
         if leg not in self._lifted:
             self.accent(start - 0.25 * beats, start + 0.6 * beats, (leg,), heel=0.45 * size)
             self.accent(start, end, (leg,), air=0.6 * size)

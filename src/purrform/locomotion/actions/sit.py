@@ -41,7 +41,7 @@ def _enter(s: Score, level: Level, beats: float) -> float:
         s.accent(0.0, 3.0, hips=(0, 0.05))
         s.accent(0.0, 5.8, neck=(0, 0.3), head=(0, 0.16, 0), front=-0.06)
         tuck_hind_paws(s)
-        s.move(0.8, 4.6, arch=0.9)
+        s.move(0.8, 4.6, arch=0.9, bend=0.0)
         s.move(1.3, 5.2, hind=build.bulk.rump, hips=behind_heels(s, 1.15))
         s.move(2.4, 5.0, HINDS, flat=1.0)
         s.move(4.0, 7.4, front=tall)

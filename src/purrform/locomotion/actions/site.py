@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths, turned
+from purrform.geometry.curves import ahead, lengths, turned
 from purrform.locomotion.edges import STEP_UP, Ground
 from purrform.locomotion.footprints import is_sound, surface
 
@@ -48,6 +48,14 @@ class Site:
         spot = tries[sound.argmax()] if sound.any() else otherwise
         height, pitch, roll, _ = surface(self.ground, self.on_stage(spot[None]), yaws)
         return spot, height, np.concatenate([yaws, pitch, roll])
+
+    def bed(self, spot: Floats, sole: Floats, length: float) -> float:
+        """How much more steeply than a paw's own plane the ground rises, `length` behind it."""
+        backs = np.linspace(0.0, length, 6)
+        heights = self.height(spot - np.outer(backs, ahead(sole[0] - self.heading)))
+        return float(
+            np.clip(((heights[1:] - heights[0]) / backs[1:]).max() - np.tan(sole[1]), 0, 0.5)
+        )
 
 
 def site_under(ground: Ground, hips: Floats, heading: float, prints: Floats) -> Site:

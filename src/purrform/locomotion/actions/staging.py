@@ -108,8 +108,9 @@ def _paw(build: Build, site: Site, postures: Floats, leg: int, goals: Floats) ->
     goals[:, g.BALL : g.BALL + 3 : 2] = spots + turned(offset, yaw)
     goals[:, g.BALL + 1] = of("floor") + rise
     goals[:, g.PAW + 1] += of("heel")
-    goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, yaw)
     goals[:, g.FLOOR] = of("floor") + (slope * offset).sum(axis=1)
+    slope[:, 1] -= of("bed") * of("flat")
+    goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, yaw)
     goals[:, g.SWIVEL] = of("swivel") * (1 if leg < 2 else -1)
     for name, column in _AS_THEY_ARE.items():
         goals[:, column] = of(name).clip(0, 1 if name in ("air", "flat") else None)

@@ -33,16 +33,17 @@ def _enter(s: Score, level: Level, beats: float) -> float:
 
 def _bow(s: Score, hold: float) -> None:
     build = s.build
-    out = {leg: s.home("spot", leg) + (0.0, 0.42 * build.reach[leg]) for leg in FRONTS}
+    out = build.stance + np.outer(0.42 * build.reach + build.span, (0, 1))
     # It gathers itself, walks its front paws out, and sinks back away from them.
     s.accent(0.0, 3.4, arch=0.3, hips=(0, 0.06), neck=(0, 0.3), head=(0, 0.2, 0))
-    s.move(0.0, 2.0, busy=1.0)
+    s.move(0.0, 3.0, busy=1.0, bend=0.0)
     s.step(LF, 0.7, 2.4, out[LF])
     s.step(RF, 2.45, 4.0, out[RF] + (0.0, 0.04))
     s.move(0.6, 3.6, front=0.84 * s.home("front"))
     s.move(2.8, 6.6, front=1.0 * build.bulk.breast, hips=(0, -0.12), arch=-1.0)
     s.move(2.8, 6.6, hind=1.04 * s.home("hind"))
     s.move(3.6, 5.6, FRONTS, flat=1.0)
+    s.move(2.8, 6.0, low=1.0)
     s.move(3.0, 6.8, neck=(0, -0.12), head=(0, -0.08, 0))
     s.sweep(1.5, 8.0, tail=(1.15, 1.45, 1.6, 1.75, 2.05, 2.5))
     s.accent(5.0, 12.0 + hold, hips=(0, -0.06), front=-0.02)
@@ -55,10 +56,10 @@ def _bow(s: Score, hold: float) -> None:
     s.move(shut - 0.8, shut + 1.6, lids=0.0, ears=0.0, head=(0, 0.05, 0))
 
     s.wait(10.0 + hold)
-    s.restore(0.0, 3.4, "hips", "hind", "arch")
+    s.restore(0.0, 3.4, "hips", "hind", "arch", "low")
     s.restore(0.7, 2.4, "flat", legs=FRONTS)
     s.move(0.2, 2.8, front=0.84 * s.home("front"))
-    s.restore(2.2, 5.6, "front", "neck", "head", "busy")
+    s.restore(2.2, 5.6, "front", "neck", "head", "busy", "bend")
     s.accent(0.4, 5.4, neck=(0, 0.25), arch=0.2)
     s.step(RF, 2.2, 3.8)
     s.step(LF, 3.8, 5.4)

@@ -65,19 +65,30 @@ def _swung(plane: Turn, angle: float) -> Turn:
 
 
 @routine
-def _lying(tables: Tables, leg: int) -> float:
-    """Radians from upright at which a foot's hock or wrist is on the ground."""
-    rise = tables.girths[leg, FOOT] + _CUSHION - tables.rest[tables.legs[leg, TOES], 1]
-    return math.acos(min(1.0, max(-0.3, rise / tables.bones[leg, FOOT])))
+def _laid(tables: Tables, leg: int, goal: Floats, bone: int, back: Vector) -> float:
+    """How far above the ball a bone's top joint is, when it lies on the ground `back` of it."""
+    ground = goal[g.SLOPE] * back[0] + goal[g.SLOPE + 1] * back[2]
+    ball = tables.rest[tables.legs[leg, TOES], 1]
+    return float(ground + tables.girths[leg, bone] + _CUSHION - ball)
+
+
+@routine
+def _lying(tables: Tables, leg: int, goal: Floats, plane: Turn, upright: float) -> float:
+    """The angle in a leg's plane at which its foot has the hock or wrist on the ground."""
+    foot, level = tables.bones[leg, FOOT], _swung(plane, upright)
+    up, back = rotate(level, (0.0, foot, 0.0)), rotate(level, (0.0, 0.0, -foot))
+    rise = _laid(tables, leg, goal, FOOT, back) / max(up[1], 0.5 * foot)
+    return upright + math.acos(min(1.0, max(-0.6, rise)))
 
 
 @routine
 def _elbow_down(tables: Tables, leg: int, goal: Floats, ball: Vector) -> Vector:
     """Where an elbow is while the forearm lies on the ground behind the paw."""
     forearm = tables.bones[leg, LOWER] + tables.bones[leg, FOOT]
-    rise = tables.girths[leg, LOWER] + _CUSHION - tables.rest[tables.legs[leg, TOES], 1]
-    paw = attitude(goal[g.PAW], goal[g.PAW + 1], goal[g.PAW + 2])
-    return add(ball, rotate(paw, (0.0, rise, -forearm)), 1.0)
+    back = rotate(attitude(goal[g.PAW], goal[g.PAW + 1], 0.0), (0.0, 0.0, -forearm))
+    # It may lie a little to either side, which on a bank is uphill.
+    rise = _laid(tables, leg, goal, LOWER, back) + 0.12 * abs(goal[g.PAW + 2])
+    return add(ball, (back[0], rise, back[2]), 1.0)
 
 
 @routine
@@ -150,7 +161,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     upright = math.atan2(down[2], -down[1])
     flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
     foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
-    foot_angle += goal[g.FLAT] * (upright + _lying(tables, leg) - goal[g.PAW + 1] - foot_angle)
+    if goal[g.FLAT] > 0:
+        foot_angle += goal[g.FLAT] * (_lying(tables, leg, goal, plane, upright) - foot_angle)
     forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
     upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
     skew = math.atan2(forward, drop)
