@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from purrform.rig.loading import load_rig
     from purrform.rig.model import Rig
     from purrform.rig.skeleton import Motion
+    from purrform.stage.bird import Hit
     from purrform.stage.ground import Block, Stage
     from purrform.stage.post import Post
     from purrform.take.document import Take
@@ -35,6 +36,7 @@ _HOMES = {
     "Layer": "layers.clips.Layer",
     "Place": "layers.clips.Place",
     "Style": "locomotion.style.Style",
+    "Hit": "stage.bird.Hit",
     "Jump": "take.paths.Jump",
     "Motion": "rig.skeleton.Motion",
     "Plan": "take.plan.Plan",
@@ -62,6 +64,7 @@ __all__ = [
     "Block",
     "Clip",
     "ForcedGait",
+    "Hit",
     "Jump",
     "Layer",
     "Motion",
