@@ -1,5 +1,6 @@
 """Filters along the first axis. All have finite support, so a window gives the whole's result."""
 
+import functools
 import math
 
 import numpy as np
@@ -8,14 +9,16 @@ from scipy import ndimage
 from purrform.geometry.arrays import Bools, Floats, Ints
 
 SUPPORT = 4.0  # standard deviations
+_WIDE = 9.0  # from here on, three running means are as good a blur and far quicker
 
 
 def smooth(values: Floats, sigma: float) -> Floats:
     """Gaussian blur, `sigma` in samples, with the ends held."""
-    blurred: Floats = ndimage.gaussian_filter1d(
-        values, sigma, axis=0, mode="nearest", truncate=SUPPORT
-    )
-    return blurred
+    if sigma < _WIDE:
+        return ndimage.gaussian_filter1d(values, sigma, axis=0, mode="nearest", truncate=SUPPORT)
+    for _ in range(3):
+        values = ndimage.uniform_filter1d(values, 2 * round(sigma - 0.5) + 1, 0, mode="nearest")
+    return values
 
 
 def smooth_pinned(values: Floats, sigma: float) -> Floats:
@@ -36,11 +39,13 @@ def spread(values: Floats, radius: float) -> Floats:
 def envelope(values: Floats, radius: float) -> Floats:
     """A smooth curve that is nowhere under `values` and feels them `2 * radius` samples away."""
     half = math.ceil(radius)
-    window = np.hanning(2 * half + 3)[1:-1]
-    upper: Floats = ndimage.convolve1d(
-        spread(values, half), window / window.sum(), axis=0, mode="nearest"
-    )
-    return upper
+    return ndimage.convolve1d(spread(values, half), _bell(2 * half + 1), axis=0, mode="nearest")
+
+
+@functools.cache
+def _bell(width: int) -> Floats:
+    window = np.hanning(width + 2)[1:-1]
+    return window / window.sum()
 
 
 def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
@@ -62,8 +67,5 @@ def runs(mask: Bools) -> Ints:
 
 def lag(values: Floats, width: float) -> Floats:
     """A blur over the last `width` samples only, starting from 0: it can run on live input."""
-    window = np.hanning(math.ceil(width) + 2)[1:-1]
-    blurred: Floats = ndimage.convolve1d(
-        values, window / window.sum(), axis=0, mode="constant", origin=-(len(window) // 2)
-    )
-    return blurred
+    window = _bell(math.ceil(width))
+    return ndimage.convolve1d(values, window, axis=0, mode="constant", origin=-(len(window) // 2))

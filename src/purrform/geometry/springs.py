@@ -1,5 +1,6 @@
 """An under-damped proportional-derivative controller, in closed form."""
 
+import functools
 import math
 from dataclasses import dataclass
 
@@ -25,7 +26,13 @@ class Spring:
 
     def follow(self, target: Floats, step: float, memory: float) -> Floats:
         """Track a target sampled every `step`, forgetting all that is older than `memory`."""
-        impulse = np.diff(self.step(np.arange(0.0, memory, step)))
-        impulse *= np.minimum(1.0, np.linspace(4.0, 0.0, len(impulse)))  # no jolt as it forgets
+        impulse = _impulse(self, step, memory)
         history = np.concatenate([np.full(len(impulse) - 1, target[0]), target])
-        return np.convolve(history, impulse / impulse.sum(), "valid")
+        return np.convolve(history, impulse, "valid")
+
+
+@functools.cache
+def _impulse(spring: Spring, step: float, memory: float) -> Floats:
+    impulse = np.diff(spring.step(np.arange(0.0, memory, step)))
+    impulse *= np.minimum(1.0, np.linspace(4.0, 0.0, len(impulse)))  # no jolt as it forgets
+    return impulse / impulse.sum()

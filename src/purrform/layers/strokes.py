@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths, resample
 from purrform.geometry.filters import SUPPORT, ease, lag, smooth
@@ -88,8 +87,10 @@ def _offsets(clip: Clip, times: Floats) -> Floats:
     rows = np.zeros((len(recording.times[seen]), 6))
     rows[:, :3] = (recording.positions[seen] - recording.positions[0]) / clip.reach
     if recording.orientations is not None:
-        undo = quaternions.multiply(np.eye(4), quaternions.inverse(recording.orientations[0]))
-        turn = recording.orientations[seen] @ undo
+        x, y, z, w = recording.orientations[0].tolist()
+        # Multiplying by the first orientation's inverse, as one product for all the samples.
+        undo = [[w, z, -y, x], [-z, w, x, y], [y, -x, w, z], [-x, -y, -z, w]]
+        turn = recording.orientations[seen] @ np.array(undo)
         # Close to a rotation vector, but it passes through 0 at a half turn, where that jumps.
         rows[:, 3:] = turn[:, :3] * (2.15 * turn[:, 3:] / np.hypot(turn[:, 3:], 0.4))
     if clip.heading:

@@ -86,6 +86,7 @@ def move_paw(
     roll = _TOE_ROLL[girdle] * vigour[begun + 1] * peel**2
     load = np.where(swinging, 0.0, ease(np.minimum(times - downs, ups - times), 0.0, 0.4 * stance))
 
+    facing = ahead(route.girdle_headings[window, girdle])
     progress, lift = np.zeros(len(times)), np.zeros(len(times))
     air = np.flatnonzero(swinging)
     if len(air):
@@ -125,8 +126,8 @@ def move_paw(
 
     middles = (steps.lifts + steps.lands)[max(0, begun[0] - 2) : begun[-1] + 1] / 2
     cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
-    own = turned(spot - route.girdles[window, girdle], -route.girdle_headings[window, girdle])
-    return Paw(goals, swinging, begun - 1, progress, cycle, own[:, 1] - build.stance[leg, 1], load)
+    forward = np.einsum("ti,ti->t", spot - route.girdles[window, girdle], facing)
+    return Paw(goals, swinging, begun - 1, progress, cycle, forward - build.stance[leg, 1], load)
 
 
 def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: Floats) -> Floats:
@@ -175,7 +176,7 @@ def fly(
 
     `mass` (ticks, 3) is its girdle and `body` (ticks, 2) the heading and nose-up tilt.
     """
-    if not len(steps.flights):
+    if not steps.flights[max(paw.swing[0], 0) : paw.swing[-1] + 1].any():
         return
     for start, stop in runs(paw.swinging & steps.flights[paw.swing]).tolist():
         if start < 3 or stop > len(mass) - 3:

@@ -45,7 +45,8 @@ def plan_locomotion(
     steps = tuple(footprints(build, route, shares, ground, leg, swings) for leg in range(4))
     goals = in_chunks(
         lambda window: body.plan_body(build, route, shares, ground, steps, flights, window),
-        route.seams,
+        # Two chunks at a time share their margins.
+        np.append(route.seams[: max(len(route.seams) - 2, 1) : 2], route.seams[-1]),
         body.MARGIN,
     )
     steps = perform(build, ground, pace.bouts, steps, route.seams, goals)
