@@ -14,7 +14,7 @@ from purrform.locomotion.line import Line
 
 SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
 READY = 2.0  # beats between getting up and setting off
-_SETTLE = 2.5  # beats from arriving until the last paw is down
+_SETTLE = 3.0  # beats from arriving until the last paw is down
 _LINGER = 6.0  # beats: with less than this between two actions, getting up is not worth it
 _HARD = 0.55  # g: braking after a jump, and speeding up for one
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -42,6 +43,10 @@ def perform(
         start, end = routine[0].start, routine[-1].end
         middle = (start + end) / 2
         stances = [(leg, np.searchsorted(leg.lands, middle)) for leg in steps]
+        # After a turn on the spot, the last paw can be late.
+        landed = max((leg.lands[k - 1] for leg, k in stances if k), default=start)
+        start = min(max(start, landed), (start + routine[0].end) / 2)
+        routine[0] = replace(routine[0], start=start)
         prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
         soles = np.array([leg.attitudes[k] for leg, k in stances])
         score = blank_score(build, ground, goals[round(middle * BEAT)], prints, soles)

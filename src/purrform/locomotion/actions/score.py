@@ -22,6 +22,7 @@ from purrform.locomotion.spine import ARCHES
 
 LH, LF, RH, RF = range(4)
 HINDS, FRONTS = (LH, RH), (LF, RF)
+_TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians
 
 _BODY = {
     "hips": 2,  # in plan
@@ -184,7 +185,7 @@ class Score:
         """Lift a paw and set it down on a spot, or on its own print. One that is there stays."""
         spot, floor, sole = (self.home(name, leg) for name in ("spot", "floor", "sole"))
         if to is not None:
-            spot, floor, sole = self.site.foothold(to, spot, sole[0])
+            spot, floor, sole = self.site.foothold(to, spot, self.site.heading + _TOE_OUT[leg])
         distance, beats = math.dist(spot, self.value("spot", leg)), end - start
         if distance < 0.03 and leg not in self._lifted:
             return

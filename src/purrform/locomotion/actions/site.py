@@ -9,6 +9,7 @@ from purrform.geometry.curves import ahead, lengths, turned
 from purrform.locomotion.edges import STEP_UP, Ground
 from purrform.locomotion.footprints import is_sound, surface
 
+_RING = 0.2 * ahead(np.linspace(0, 2 * np.pi, 12, endpoint=False))
 _NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T
 _NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
 
@@ -33,6 +34,11 @@ class Site:
         """The ground, or the plane where there is a wall or a drop instead."""
         ground, plane = self.ground(self.on_stage(spots)), self.plane(spots)
         return np.where(np.abs(ground - plane) < 1.5 * STEP_UP, ground, plane)
+
+    def patch(self, spots: Floats) -> tuple[Floats, Floats]:
+        """The height and slope of the ground about some spots, with its creases rounded off."""
+        rings = self.height(spots[:, None] + _RING)
+        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ np.linalg.pinv(_RING).T
 
     def foothold(
         self, spot: Floats, otherwise: Floats, yaw: float

@@ -10,6 +10,7 @@ from purrform.locomotion.build import ROLLS, Build
 from purrform.locomotion.edges import Ground
 from purrform.locomotion.solver import goals as g
 
+_SOFT = 0.02  # height over which a carried paw comes to feel the ground
 _AS_THEY_ARE = {"air": g.AIR, "curl": g.CURL, "toes": g.TOE_CURL, "shrug": g.SHRUG, "flat": g.FLAT}
 
 
@@ -86,12 +87,13 @@ def goals_for(build: Build, site: Site, postures: Floats) -> Floats:
 def _carried(site: Site, goals: Floats, held: Floats, hold: Floats, thickness: float) -> None:
     """Blend a paw towards a point that moves with the body, over the ground that is there."""
     ball = goals[:, g.BALL : g.BALL + 3]
-    floor = site.plane(turned(held[:, ::2] - site.origin, np.array(-site.heading)))
-    held[:, 1] = (
-        floor + thickness + np.logaddexp(0.0, (held[:, 1] - floor - thickness) / 0.03) * 0.03
-    )
     ball += hold * (held - ball)
-    goals[:, g.FLOOR] += hold[:, 0] * (floor - goals[:, g.FLOOR])
+    floor, slope = site.patch(turned(ball[:, ::2] - site.origin, np.array(-site.heading)))
+    below = floor + thickness - ball[:, 1]
+    ball[:, 1] += np.minimum(4 * hold[:, 0], 1.0) * _SOFT * np.logaddexp(0.0, below / _SOFT)
+    goals[:, g.FLOOR] += np.minimum(4 * hold[:, 0], 1.0) * (floor - goals[:, g.FLOOR])
+    slopes = goals[:, g.SLOPE : g.SLOPE + 2]
+    slopes += hold * (turned(slope, np.array(site.heading)) - slopes)
 
 
 def _paw(build: Build, site: Site, postures: Floats, leg: int, goals: Floats) -> None:
