@@ -41,6 +41,12 @@ def steer_trunk(goal: Floats, act: Floats, room: Floats) -> None:
     heading = math.atan2(front[0] - hind[0], front[2] - hind[2])
     sin, cos = math.sin(heading), math.cos(heading)
     rear, spread = rearing(act, room), room[g.SPREAD]
+    # A trunk that rests on the ground is not moved; one that sits can still turn, and rear.
+    afoot = goal[g.REST] * (1 - goal[g.LEGS + g.FLAT])
+    for column in range(a.LEGS):
+        turning = a.BEND <= column <= a.TWIST
+        if column != a.REAR:
+            act[column] *= afoot + 0.4 * turning * (goal[g.REST] - afoot)
 
     # Spread legs have less to give, and two legs less than four.
     freedom = (1 - 0.6 * eased(rear, 0.0, _SIT_BACK)) / (1 + 1.6 * spread)
@@ -49,7 +55,7 @@ def steer_trunk(goal: Floats, act: Floats, room: Floats) -> None:
     arch = soft_limit(act[a.ARCH], 1 + goal[g.ARCH], 1 - goal[g.ARCH]) * (1 - 0.5 * rear)
     bend = soft_limit(act[a.BEND], 1.5 + goal[g.BEND], 1.5 - goal[g.BEND]) * min(1.0, freedom)
     twist = soft_limit(act[a.TWIST], 0.8 * freedom + rear, 0.8 * freedom + rear)
-    tip = _BOW * soft_limit(act[a.REAR], 1.0, 1.0) * (1 - eased(rear, 0.0, 0.2))
+    tip = afoot * _BOW * soft_limit(act[a.REAR], 1.0, 1.0) * (1 - eased(rear, 0.0, 0.2))
 
     # Whatever takes a girdle from over its paws lowers it, so the legs need be no longer.
     away = soft_size(math.hypot(left, forward), 0.04) + 0.1 * tip * tip
@@ -90,8 +96,9 @@ def _rear_up(goal: Floats, rear: float, sink: float, ahead: float) -> None:
     left_paw = vector_at(goal, g.LEGS + g.BALL)
     paws = towards(left_paw, vector_at(goal, g.LEGS + 2 * g.LEG_WIDTH + g.BALL), 0.5)
     under = add((paws[0], hind[1], paws[2]), facing, ahead - 0.5 * span * math.cos(pitch))
-    weight = eased(rear, 0.0, _SIT_BACK)
-    squat = soft_limit(0.6, 1.0, sink) * (weight - 0.4 * eased(rear, 0.45, 1.0))
+    seated = goal[g.LEGS + g.FLAT]
+    weight = eased(rear, 0.0, _SIT_BACK) * (1 - seated)
+    squat = soft_limit(0.6, 1.0, sink) * (weight - 0.4 * (1 - seated) * eased(rear, 0.45, 1.0))
     hind = add(towards(hind, under, weight), (0.0, -1.0, 0.0), squat)
     front = add(add(hind, facing, span * math.cos(pitch)), (0.0, span, 0.0), math.sin(pitch))
     put_vector(goal[g.MASSES :], hind)
@@ -117,12 +124,14 @@ def steer_ends(goal: Floats, act: Floats) -> None:
     aside = goal[g.HEAD] - math.atan2(line[0], line[2]) - 0.5 * goal[g.BEND]
     aside = math.atan2(math.sin(aside), math.cos(aside))
     yaw = soft_limit(act[a.HEAD], max(0.2, 1.6 + aside), max(0.2, 1.6 - aside))
-    pitch = soft_limit(act[a.HEAD + 1], 1.15, 0.8)
+    # A sleeper's head is already on the ground.
+    clear = 1 - 0.99 * (1 - goal[g.REST]) * eased(goal[g.NECK + 1], -0.2, 0.3)
+    pitch = soft_limit(act[a.HEAD + 1], 1.15, 0.8 * clear)
     goal[g.NECK] += 0.5 * yaw
     goal[g.NECK + 1] += 0.45 * pitch
     goal[g.HEAD] += yaw
     goal[g.HEAD + 1] += pitch
-    goal[g.HEAD + 2] += soft_limit(act[a.HEAD + 2], 0.75, 0.75)
+    goal[g.HEAD + 2] += clear * soft_limit(act[a.HEAD + 2], 0.75, 0.75)
     goal[g.EYES] += 0.12 * yaw
 
     for point in range(g.TAIL_POINTS):
