@@ -25,7 +25,7 @@ def rise(seen, flight):
 
 
 @pytest.mark.parametrize("speed", [0.4, 1.4, 3.5])
-@pytest.mark.parametrize("height", [0.18, 0.5])
+@pytest.mark.parametrize("height", [0.18, 0.5, 0.74])
 def test_a_jump_is_ballistic_from_hind_paws_to_front(speed, height):
     seen, flight = only_flight(planned(steady(speed), jumps=[Jump(3.5, height)]))
     assert rise(seen, flight) == pytest.approx(height, abs=0.05)
@@ -100,7 +100,9 @@ def test_the_body_pitches_with_a_slope(speed):
 
 
 @pytest.mark.parametrize("speed", [0.5, 2.5])
-@pytest.mark.parametrize(("height", "slant"), [(0.12, 0.0), (0.3, 0.0), (0.3, 0.5), (0.6, 0.0)])
+@pytest.mark.parametrize(
+    ("height", "slant"), [(0.12, 0.0), (0.3, 0.0), (0.3, 0.5), (0.6, 0.0), (0.95, 0.0)]
+)
 def test_a_platform_is_jumped_onto_and_off(speed, height, slant):
     stage = Stage((Block(0, 3, 2.0, 4.0, height, heading=slant),))
     seen = Measured(planned(corners([(0, 0), (0, 6.5)], speed), stage))

@@ -11,11 +11,12 @@ from purrform.locomotion.build import Build
 from purrform.locomotion.carriage import carry
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.edges import Ground
+from purrform.locomotion.flying import fly
 from purrform.locomotion.footprints import Steps
 from purrform.locomotion.gaits import Blend
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.passing import make_way
-from purrform.locomotion.paws import duck, fly, move_paw
+from purrform.locomotion.paws import duck, move_paw
 from purrform.locomotion.route import FRONT, Route
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.whims import whims

@@ -17,6 +17,7 @@ from purrform.locomotion.schedule import Swings
 
 LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
 _STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw
+_BRACE = 0.46  # and that it is as it leaves for a jump, or lands from one
 _TOE_OUT = (0.09, 0.03)  # radians, hind and front
 # Heel, toe, left and right edge of a paw, and places to try when they are not on one surface.
 _OUTLINE = np.array([(0, -0.09), (0, 0.16), (0.08, 0.03), (-0.08, 0.03)])
@@ -50,6 +51,11 @@ def footprints(
     downs = np.concatenate([[0.0], swings.lands])
     ups = np.concatenate([swings.lifts, [route.duration]])
     halfway = (lookup(travel, downs * BEAT) + lookup(travel, ups * BEAT)) / 2
+    # Beside a jump the legs are already stretched, and cannot reach far as well.
+    flown = np.flatnonzero(swings.flights)
+    halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * BEAT) - _BRACE)
+    landed = lookup(travel, downs[flown + 1] * BEAT)
+    halfway[flown + 1] = np.minimum(halfway[flown + 1], landed + _BRACE)
     ticks: Floats = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
     standing = np.zeros(len(ticks), bool)
     resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - 1.5)

@@ -1,11 +1,9 @@
 """The body in a jump: crouch, rise, drive, stretch, tuck, reach and absorb."""
 
-import functools
 import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import CubicSpline
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease, smooth
@@ -15,15 +13,7 @@ from purrform.locomotion.chunks import BEAT
 PREPARE, RECOVER = 4.0, 4.5  # beats before and after a flight that the body feels it
 _STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # beats by which the right paws follow the left
 # How far above their standing heights the hips leave the ground and the shoulders meet it.
-_LEAVING, _MEETING = 0.04, -0.02
-_HARDEST = 7.0  # g
-
-# Paws in the air, hind then front: share of the swing, radians ahead of the body's own
-# downward line, and share of the leg's length.
-_PAW_KEYS = (
-    ((0.2, -0.85, 0.95), (0.45, -0.98, 0.92), (0.76, 0.15, 0.58)),
-    ((0.24, 0.05, 0.56), (0.48, 0.8, 0.6), (0.75, 1.08, 0.9)),
-)
+_LEAVING, _MEETING = 0.03, 0.0
 
 
 @dataclass(frozen=True)
@@ -83,12 +73,8 @@ class Flight:
         the point between the girdles follows a parabola under exactly 1 g.
         """
         duration, (up, down) = self.land - self.leave, self.leap.tilts
-        # A nearly straight knee would snap at these speeds, so a hard jump leaves it more bent.
-        spare = 0.15 * np.clip(
-            np.hypot(self.leap.speed, [self.leap.climb, self.sink]) - 1.8, 0, 1.1
-        )
-        start = before[0] + _LEAVING - spare[0] + span / 2 * math.sin(up)
-        end = after[1] + _MEETING - 0.8 * spare[1] + span / 2 * math.sin(down)
+        start = before[0] + _LEAVING + span / 2 * math.sin(up)
+        end = after[1] + _MEETING + span / 2 * math.sin(down)
         climb = (end - start) / duration + duration / 2
 
         def flying(when: Floats) -> Floats:
@@ -103,7 +89,7 @@ class Flight:
         for edge, way, ground, depth in ends:
             there, beyond = flying(np.array([edge, edge + way * 1e-3]))
             falling = (there - beyond) / 1e-3
-            low = ground - (0.11 + 0.1 * min(max(falling.mean(), 0.0), 2.6)) * np.array(depth)
+            low = ground - (0.11 + 0.11 * min(max(falling.mean(), 0.0), 3.0)) * np.array(depth)
             outside = way * (times - edge) > 0
             heights[outside] = _absorb(way * (times[outside] - edge), there, falling, low)
         return heights
@@ -127,28 +113,7 @@ class Flight:
 def _absorb(elapsed: Floats, height: Floats, falling: Floats, low: Floats) -> Floats:
     """Bring falling girdles smoothly to rest at `low`. Run backwards, it is the push."""
     depth = np.maximum(height - low, 0.05)
-    # A deeper fall is taken over more depth, so that it never jolts by more than `_HARDEST`.
-    depth = np.maximum(depth, np.maximum(falling, 0.0) ** 2 / (2 * _HARDEST))
-    duration = np.minimum(2.15 * depth / np.maximum(falling, 1e-3), 1.5)
+    duration = np.minimum(2.05 * depth / np.maximum(falling, 1e-3), 1.5)
     u = np.minimum(elapsed[:, None] / duration, 1.0)
     heights: Floats = height - depth * ease(u) - falling * duration * u * (1 - u) ** 2
     return heights
-
-
-@functools.cache
-def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
-    """Each key's share of the swing, its unit (up, forward), and a spline of the keys' weights."""
-    shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
-    # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
-    late = leg // 2
-    shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
-    weights = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
-    return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], weights
-
-
-def paw_path(leg: int, length: float, first: Floats, last: Floats, u: Floats) -> Floats:
-    """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
-    shares, places, weights = _paw_keys(leg)
-    keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
-    path: Floats = weights(u) @ np.vstack([first, keys, last])
-    return path

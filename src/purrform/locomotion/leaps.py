@@ -13,7 +13,7 @@ from purrform.locomotion.crossings import find_crossings, leap_across
 from purrform.locomotion.edges import Ground
 from purrform.locomotion.line import Line
 
-HIGHEST = 5.0  # the highest edge that can be jumped
+HIGHEST = 4.3  # the highest edge that can be jumped
 _END_ROOM = 0.5  # least distance between a flight and an end of the line
 _LEEWAY = 4.0  # how far a jump may move to find room
 
@@ -73,9 +73,9 @@ def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> L
         for shift in shifts:
             start = middle + shift - length / 2
             near, far = start - RUN_OUT * slower, start + length + RUN_OUT * slower
-            inside = near >= _END_ROOM and far <= line.length - _END_ROOM
+            inside = min(near, line.length - far) >= _END_ROOM + 0.3 * slower**2
             free = all(near > end + ROOM or far < begin - ROOM for begin, end in close)
-            if inside and free and line.turn(near, far) < TWIST:
+            if inside and free and line.turn(near - 0.6 * slower, far + 0.8 * slower) < TWIST:
                 before, after = ground(line.at(start, start + length))
                 return launch(start, slower, rise + max(0.0, after - before), before - after)
     return None

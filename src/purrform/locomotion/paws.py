@@ -8,14 +8,13 @@ from scipy.interpolate import CubicSpline
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import ahead, lengths, lookup, turned
-from purrform.geometry.filters import ease, envelope, runs
+from purrform.geometry.filters import ease, envelope
 from purrform.geometry.springs import Spring
 from purrform.locomotion.build import ROLLS, Build
 from purrform.locomotion.chunks import BEAT, TICK, beats
 from purrform.locomotion.edges import Ground
 from purrform.locomotion.footprints import Steps
 from purrform.locomotion.gaits import GAITS, Blend
-from purrform.locomotion.jumping import paw_path
 from purrform.locomotion.manner import ENERGY
 from purrform.locomotion.route import Route
 from purrform.locomotion.solver import goals as g
@@ -167,54 +166,3 @@ def duck(paw: Paw, headroom: Floats) -> None:
     spared = paw.goals[:, g.LIFT] * np.clip(1.9 * (0.9 - headroom), 0.0, 0.75)
     paw.goals[:, g.BALL + 1] -= spared
     paw.goals[:, g.LIFT] -= spared
-
-
-def fly(
-    build: Build, ground: Ground, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats
-) -> None:
-    """Hang a paw from the body for the length of each jump.
-
-    `mass` (ticks, 3) is its girdle and `body` (ticks, 2) the heading and nose-up tilt.
-    """
-    if not steps.flights[max(paw.swing[0], 0) : paw.swing[-1] + 1].any():
-        return
-    for start, stop in runs(paw.swinging & steps.flights[paw.swing]).tolist():
-        if start < 3 or stop > len(mass) - 3:
-            continue  # cut short by the window, whose margins are thrown away
-        ticks = slice(start - 1, stop + 1)
-        ball = paw.goals[ticks, g.BALL : g.BALL + 3]
-        u = np.linspace(0, 1, len(ball))
-        ends = [
-            _into_body(ball[[end, end]] - mass[pair], body[pair])
-            for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
-        ]
-        path = paw_path(leg, float(build.reach[leg]), ends[0][0], ends[1][0], u)
-        for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
-            drift = (next_to - at) * (len(u) - 1)
-            path += np.outer(carry_on(along, lengths(drift), np.array(0.22)), drift)
-        heading, tilt = body[ticks].T
-        left, up, forward = path.T
-        plan = np.column_stack([left, forward * np.cos(tilt) - up * np.sin(tilt)])
-        ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
-        ball[:, 1] = mass[ticks, 1] + up * np.cos(tilt) + forward * np.sin(tilt)
-        before, after = paw.goals[[start - 1, stop], g.FLOOR]
-        toe = turned(np.array([0.0, 0.15]), heading)
-        under = np.maximum(ground(ball[:, ::2] + toe), ground(ball[:, ::2] - toe))
-        under = np.maximum(under, min(before, after))
-        under = under + (envelope(under, 0.2 * BEAT) - under) * ease(np.minimum(u, 1 - u), 0.0, 0.1)
-        under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
-        under += 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03)
-        paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
-        paw.goals[ticks, g.LIFT] = 0.0
-        # Hind legs trail straight; front paws fold as in any other swing.
-        if leg % 2 == 0:
-            paw.goals[ticks, g.CURL] = 0.0
-
-
-def _into_body(offsets: Floats, body: Floats) -> Floats:
-    heading, tilt = body.T
-    left, level = turned(offsets[:, ::2], -heading).T
-    sin, cos = np.sin(tilt), np.cos(tilt)
-    return np.column_stack(
-        [left, offsets[:, 1] * cos - level * sin, level * cos + offsets[:, 1] * sin]
-    )

@@ -1,0 +1,97 @@
+"""The paws in a jump, which hang from the body instead of swinging between prints."""
+
+import functools
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths, turned
+from purrform.geometry.filters import ease, envelope, runs
+from purrform.locomotion.build import Build
+from purrform.locomotion.chunks import BEAT
+from purrform.locomotion.edges import Ground
+from purrform.locomotion.footprints import Steps
+from purrform.locomotion.paws import Paw, carry_on
+from purrform.locomotion.solver import goals as g
+
+_OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
+# Paws in the air, hind then front: share of the swing, radians ahead of the body's own
+# downward line, and share of the leg's length.
+_PAW_KEYS = (
+    ((0.2, -0.85, 0.95), (0.45, -0.98, 0.92), (0.76, 0.15, 0.58)),
+    ((0.24, 0.05, 0.56), (0.48, 0.8, 0.6), (0.75, 1.08, 0.9)),
+)
+
+
+def fly(
+    build: Build, ground: Ground, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats
+) -> None:
+    """Hang a paw from the body for the length of each jump.
+
+    `mass` (ticks, 3) is its girdle and `body` (ticks, 2) the heading and nose-up tilt.
+    """
+    if not steps.flights[max(paw.swing[0], 0) : paw.swing[-1] + 1].any():
+        return
+    for start, stop in runs(paw.swinging & steps.flights[paw.swing]).tolist():
+        if start < 3 or stop > len(mass) - 3:
+            continue  # cut short by the window, whose margins are thrown away
+        ticks = slice(start - 1, stop + 1)
+        ball = paw.goals[ticks, g.BALL : g.BALL + 3]
+        u = np.linspace(0, 1, len(ball))
+        ends = [
+            _into_body(ball[[end, end]] - mass[pair], body[pair])
+            for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
+        ]
+        path = _path(leg, float(build.reach[leg]), ends[0][0], ends[1][0], u)
+        for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
+            drift = (next_to - at) * (len(u) - 1)
+            path += np.outer(carry_on(along, lengths(drift), np.array(_OVERSHOOT)), drift)
+        heading, tilt = body[ticks].T
+        left, up, forward = path.T
+        plan = np.column_stack([left, forward * np.cos(tilt) - up * np.sin(tilt)])
+        ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
+        ball[:, 1] = mass[ticks, 1] + up * np.cos(tilt) + forward * np.sin(tilt)
+        under = _floor(ground, ball[:, ::2], heading, *paw.goals[[start - 1, stop], g.FLOOR])
+        paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
+        paw.goals[ticks, g.LIFT] = 0.0
+        # Hind legs trail straight; front paws fold as in any other swing.
+        if leg % 2 == 0:
+            paw.goals[ticks, g.CURL] = 0.0
+
+
+def _floor(ground: Ground, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
+    """A smooth height that clears every edge under a flight, from one print's to the next."""
+    u, toe = np.linspace(0, 1, len(plan)), turned(np.array([0.0, 0.15]), heading)
+    under = np.maximum(np.maximum(ground(plan + toe), ground(plan - toe)), min(before, after))
+    under += (envelope(under, 0.2 * BEAT) - under) * ease(np.minimum(u, 1 - u), 0.0, 0.1)
+    under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
+    return under + 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03)
+
+
+def _into_body(offsets: Floats, body: Floats) -> Floats:
+    heading, tilt = body.T
+    left, level = turned(offsets[:, ::2], -heading).T
+    sin, cos = np.sin(tilt), np.cos(tilt)
+    return np.column_stack(
+        [left, offsets[:, 1] * cos - level * sin, level * cos + offsets[:, 1] * sin]
+    )
+
+
+@functools.cache
+def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
+    """Each key's share of the swing, its unit (up, forward), and a spline of the keys' weights."""
+    shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
+    # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
+    late = leg // 2
+    shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
+    weights = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
+    return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], weights
+
+
+def _path(leg: int, length: float, first: Floats, last: Floats, u: Floats) -> Floats:
+    """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
+    shares, places, weights = _paw_keys(leg)
+    keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
+    path: Floats = weights(u) @ np.vstack([first, keys, last])
+    return path
