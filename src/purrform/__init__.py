@@ -59,8 +59,8 @@ _HOMES = {
 }
 
 __all__ = [
-    "AddedLayer",
     "Action",
+    "AddedLayer",
     "Block",
     "Clip",
     "ForcedGait",

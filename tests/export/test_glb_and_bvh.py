@@ -13,6 +13,7 @@ from purrform.gltf.nodes import decompose, local_matrix, set_trs
 from purrform.rig.loading import load_rig
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
+from purrform.stage.ground import Stage
 from purrform.take.document import Take
 from purrform.take.plan import plan
 from purrform.wand.reading import curve_from_points
@@ -24,6 +25,7 @@ class Contortion:
 
     rig: Rig
     duration: float = 1.0
+    stage = Stage()
 
     def pose(self, times):
         random, joints = np.random.default_rng(1), len(self.rig.skeleton.names)
@@ -39,6 +41,7 @@ class TurnedHead:
     rig: Rig
     degrees: tuple
     duration: float = 0.1
+    stage = Stage()
 
     def pose(self, times):
         shape = (len(times), len(self.rig.skeleton.names))
