@@ -74,15 +74,11 @@ def test_routes_go_round_the_post(route, speed):
     body = measured.points[:, [*plan.rig.anatomy.spine, plan.rig.anatomy.head], ::2]
     assert np.linalg.norm(body, axis=2).min() > 0.12
     assert "jump" not in {gait.name for gait in plan.gaits}
-    faults = measured.faults()
-    assert not faults.keys() - {"spin"}
+    assert measured.faults() == {}
     for time, end in (0, ROUTES[route][0]), (plan.duration, ROUTES[route][-1]):
         assert np.linalg.norm(plan.track(time)[0][0, ::2] - end) < (
             0.1 if np.hypot(*end) > 1 else 0.6
         )
-    if faults and speed > 2 and route in ("dead on", "askew", "just left"):
-        pytest.xfail(f"a foreleg snaps when a gallop starts on an S-bend, post or none: {faults}")
-    assert not faults
 
 
 def test_a_detour_keeps_to_the_side_that_was_drawn_and_a_clear_route_is_untouched():

@@ -145,6 +145,12 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
         for later in (0, 1)
     )
     heights = build.heights + flight.heights(times, build.span, before, after)
+    # The crouch and the recovery last for some steps, over which the ground may slope.
+    last, first = (
+        x.reshape(2, 2).mean(axis=0) for x in (flight.last_stances, flight.first_stances)
+    )
+    heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.ground[near] - before)
+    heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.ground[near] - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
     trunk.arch[near] += share * (flight.arch(times) - trunk.arch[near])

@@ -147,4 +147,5 @@ def _blocks(stage: Stage, size: float) -> Floats:
         (b.x, b.z, math.sin(b.heading), math.cos(b.heading), b.length, b.width, *b.heights)
         for b in stage.blocks
     ]
-    return np.array(rows, float).reshape(-1, 8) / [size, size, 1, 1, size, size, size, size]
+    units = np.array([size, size, 1, 1, size, size, size, size])
+    return np.asarray(np.reshape(rows, (-1, 8)) / units, float)

@@ -105,7 +105,7 @@ def _place_blade(
     most = corner(size, soft_min(length(line), 0.99 * (size + below), 0.03), below)
     wanted = soft_min(wanted, _HIGHEST_BLADE, 0.4)
     angle += soft_min(wanted - angle, most, 0.5 * most + 1e-6)
-    angle += goal[g.FREE] * (wanted - angle)  # a paw in the air may fall short instead
+    angle += goal[g.AIR] * (wanted - angle)  # a paw in the air may fall short instead
     if goal[g.FLAT] > 0:
         elbow = rotate(inverse(girdle), add(_elbow_down(tables, leg, goal, ball), top, -1.0))
         elbow, upper = add(elbow, slide, -1.0), tables.bones[leg, UPPER]
