@@ -58,7 +58,8 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
     stops = place_stops(line, leaps, cues, spent, rests)
 
     bouts: list[Bout] = []
-    places, wand_times, stands, delays, seams, speed = [], [], [], [], [0], 0.0
+    wand_times: list[Floats] = []
+    places, stands, delays, seams, speed = [], [], [], [0], 0.0
     for first, last in pairwise(edges):
         seen = slice(first, min(last + _LOOK, count - 1) + 1)
         own = last - first

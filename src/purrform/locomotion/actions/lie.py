@@ -19,7 +19,7 @@ def hip_height(s: Score) -> float:
 
 
 def lower_hips(s: Score, start: float, end: float) -> None:
-    s.move(start, end, hind=hip_height(s), hips=behind_heels(s, 1.05))
+    s.move(start, end, hind=hip_height(s), hips=behind_heels(s, 1.15))
 
 
 def front_paw(s: Score, leg: int) -> Floats:

@@ -15,7 +15,7 @@ _OUT = np.linspace(0, 1, g.TAIL_POINTS)
 def drift(times: Floats, period: float) -> Floats:
     """Smooth noise within -1 to 1. Its three waves never fall back into step."""
     angle = 2 * np.pi * times / period
-    return (np.sin(angle) + np.sin(1.618 * angle + 1) + np.sin(0.414 * angle + 2)) / 3
+    return np.asarray((np.sin(angle) + np.sin(1.618 * angle + 1) + np.sin(0.414 * angle + 2)) / 3)
 
 
 def enliven(goals: Floats, base: Floats, postures: Floats, times: Floats, whims: Whims) -> None:
@@ -27,7 +27,7 @@ def enliven(goals: Floats, base: Floats, postures: Floats, times: Floats, whims:
     phase = 2 * np.pi * times / _SLEEPING_BREATH + 1.5 * drift(times, 140.0)
     slow = (0.5 - 0.5 * np.cos(phase + 0.5 * np.sin(phase))) * (1 + 0.35 * drift(times, 90.0))
     awake = (1 - asleep) * whims.breath
-    goals[:, g.BREATH] = 0.012 * awake + 0.028 * asleep * slow
+    goals[:, g.BREATH] = (0.018 - 0.005 * low) * awake + 0.028 * asleep * slow
     goals[:, g.MASSES + 4] += (0.006 + 0.008 * low) * awake + 0.008 * asleep * slow
     goals[:, g.BEND] -= 0.035 * asleep * slow
 

@@ -13,6 +13,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, resample, turned
 from purrform.geometry.filters import envelope
 from purrform.locomotion.actions.score import Score, channel
+from purrform.locomotion.actions.site import Site
 from purrform.locomotion.actions.staging import goals_for
 from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
 from purrform.locomotion.solver import goals as g
@@ -26,7 +27,8 @@ _REACH = 0.93  # of a straight leg
 _PRESS = 0.002  # how far fur gives
 _NEAR = 0.45  # skin any higher than this is not worth looking under
 _STEP = 0.25  # beats between checks of a movement, at its natural pace
-_BLOCK = 64  # postures skinned at once
+_BLOCK_SIZE = 20.0
+_BATCH = 64  # postures skinned at once
 _SILENCE = Mix(
     np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
 )
@@ -78,7 +80,7 @@ def _overreach(score: Score, postures: Floats) -> Floats:
     lines[..., ::2] += turned(np.outer(build.sockets, [1, 0]), np.array(score.site.heading))
     most = np.sqrt(np.maximum((_REACH * build.reach) ** 2 - lengths(lines[..., ::2]) ** 2, 0.1))
     over = np.where(legs[..., g.AIR] < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
-    return np.maximum(over[:, :2], over[:, 2:])
+    return np.asarray(np.maximum(over[:, :2], over[:, 2:]))
 
 
 def _moments(score: Score) -> Floats:
@@ -97,15 +99,22 @@ def _gaps(score: Score, postures: Floats) -> Floats:
     """(postures, regions): from the ground up to the lowest skin."""
     site, bulk = score.site, score.build.bulk
     gaps = np.empty((len(postures), len(_REGIONS)))
-    for first in range(0, len(postures), _BLOCK):
-        frames = _frames(score, postures[first : first + _BLOCK])
+    for first in range(0, len(postures), _BATCH):
+        frames = _frames(score, postures[first : first + _BATCH])
         for region in _REGIONS:
             skin = (bulk.skins[region] @ frames).reshape(-1, frames.shape[1] // 3, 3)
             above = skin[..., 1] - site.plane(skin[..., ::2])
             near = above < _NEAR
             above[near] = skin[near, 1] - site.height(skin[near][:, ::2])
-            gaps[first : first + _BLOCK, region] = above.min(axis=0, initial=_NEAR)
+            gaps[first : first + _BATCH, region] = above.min(axis=0, initial=_NEAR)
     return gaps + _PRESS
+
+
+def _as_block(site: Site) -> Floats:
+    """The site's plane as `solver.terrain` reads it, for the tail to lie on."""
+    uphill, rise = site.heading + np.arctan2(*site.slope), _BLOCK_SIZE / 2 * lengths(site.slope)
+    shape = [_BLOCK_SIZE, _BLOCK_SIZE, site.level - rise, site.level + rise]
+    return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
 
 
 def _frames(score: Score, postures: Floats) -> Floats:
@@ -114,7 +123,7 @@ def _frames(score: Score, postures: Floats) -> Floats:
     # The solver blends four neighbouring rows.
     goals = np.ascontiguousarray(goals_for(score.build, site, postures).repeat(4, axis=0))
     script = Script(
-        0.0, 1.0, goals, np.zeros((1, g.ROOM_WIDTH)), np.empty((0, 8)), _SILENCE, _SILENCE
+        0.0, 1.0, goals, np.zeros((1, g.ROOM_WIDTH)), _as_block(site), _SILENCE, _SILENCE
     )
     times = 4.0 * np.arange(len(postures)) + 1
     skeleton = Skeleton((), tables.parents, tables.rest)

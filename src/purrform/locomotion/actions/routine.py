@@ -17,7 +17,7 @@ ACTIONS: dict[str, Action] = {
     "sleep": sleep.ACTION,
     "stretch": stretch.ACTION,
 }
-_QUICKEST = 0.6  # times a phrase's natural length
+_BRISK, _QUICKEST = 0.6, 0.48  # times a phrase's natural length: by choice, and if it must
 _MOVING = 0.72  # the share of a bout that is spent getting in and out, where it can be
 _FULL_HINT = 8.0  # beats
 
@@ -51,7 +51,7 @@ def compose(score: Score, bouts: Sequence[Bout]) -> None:
         lengths = np.array([phrase(trial) for phrase in own])
         # An action with no way out fills its time by itself.
         share = _MOVING if level != "standing" else 1.0
-        scale = float(np.clip(share * beats / max(lengths.sum(), 1e-9), _QUICKEST, action.slowest))
+        scale = float(np.clip(share * beats / max(lengths.sum(), 1e-9), _BRISK, action.slowest))
         phrases += own
         natural += lengths.tolist()
         scales += [scale] * len(own)

@@ -83,9 +83,8 @@ class Change:
 
     def share(self, times: Floats) -> Floats:
         if self.returns:
-            return (
-                np.sin(np.pi * np.clip((times - self.start) / (self.end - self.start), 0, 1)) ** 2
-            )
+            through = np.clip((times - self.start) / (self.end - self.start), 0, 1)
+            return np.asarray(np.sin(np.pi * through) ** 2)
         return ease(times, self.start, self.end)
 
 
@@ -151,10 +150,10 @@ class Score:
         for name, targets in to.items():
             for point, target in enumerate(targets):
                 late, column = 0.35 * point / (TAIL_POINTS - 1), channel(name).start + point
-                ends = (self.time(start + (end - start) * u) for u in (late, late + 0.65))
+                begin, finish = (self.time(start + (end - start) * u) for u in (late, late + 0.65))
                 amount = np.array([target - self._posture[column]])
                 self._posture[column] = target
-                self.changes.append(Change(slice(column, column + 1), *ends, amount, False))
+                self.changes.append(Change(slice(column, column + 1), begin, finish, amount, False))
 
     def rest(self, when: float, *regions: int) -> None:
         """Have the latest moves of some regions of the body end with their skin on the ground."""
@@ -226,7 +225,7 @@ class Score:
                 )
             if not change.returns:
                 over[stop, change.columns] += change.amount
-        return rows + over.cumsum(axis=0)[:-1]
+        return np.asarray(rows + over.cumsum(axis=0)[:-1])
 
 
 def level_span(build: Build, site: Site, postures: Floats) -> Floats:

@@ -25,7 +25,9 @@ def tuck_hind_paws(s: Score) -> None:
 def behind_heels(s: Score, by: float) -> Floats:
     """A place for the hips, `by` foot lengths behind the hind paws."""
     paws = (s.value("spot", LH) + s.value("spot", RH)) / 2
-    return np.array([0.0, paws[1] - by * s.build.tables.bones[LH, FOOT]])
+    # Square to the slope, or a hock facing uphill would have to fold further than it can.
+    downhill = s.build.bulk.rump * s.site.slope
+    return np.array([-downhill[0], paws[1] - by * s.build.tables.bones[LH, FOOT] - downhill[1]])
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:

@@ -9,13 +9,15 @@ from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Sco
 from purrform.locomotion.actions.sit import hind_paw
 from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
 
+_SHUFFLE = np.array([0.12, 0.16])  # of the hips, into the curl
 _TAIL = (-0.5, -0.45, -0.25, -0.15, -0.1, 0.0)
 _WRAP = (1.55, 2.15, 2.6, 2.95, 3.25, 3.6)
 
 
 def _folded(s: Score, leg: int) -> Floats:
     """A hind paw halfway through the roll, from the hips."""
-    return np.array((0.1, -0.34, 0.27) if leg == LH else (-0.06, -0.42, 0.24)) * s.build.reach[leg]
+    place = (0.1, -0.34, 0.27) if leg == LH else (-0.06, -0.42, 0.24)
+    return np.asarray(s.build.reach[leg] * np.array(place))
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:
@@ -23,7 +25,7 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     s.wait(lying)
     flank, leg = s.build.bulk.flank, s.build.reach[LH]
     # The hips roll over first. The chest follows them round, and the head goes down last.
-    s.move(0.0, 4.6, hind=flank, hips=s.value("hips") + (0.12, 0.16), rolls=(1.15, 0.2))
+    s.move(0.0, 4.6, hind=flank, hips=s.value("hips") + _SHUFFLE, rolls=(1.15, 0.2))
     s.accent(0.0, 5.0, hind=0.09)
     s.move(0.4, 6.4, bend=1.5, turns=(-0.5, 0.55), arch=0.0, yaw=-0.5, busy=1.0)
     s.move(2.0, 6.6, front=1.3 * flank, rolls=(1.2, 0.95))
@@ -55,7 +57,7 @@ def _leave(s: Score) -> float:
     s.move(1.8, 6.2, neck=lie.NECK, head=lie.HEAD, busy=0.0)
     s.move(1.4, 5.2, front=s.build.bulk.breast, rolls=(1.0, 0.0))
     s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=lie.ARCH, yaw=0.0)
-    s.move(2.6, 6.4, rolls=0.0, hind=lie.hip_height(s), hips=s.value("hips") - (0.12, 0.16))
+    s.move(2.6, 6.4, rolls=0.0, hind=lie.hip_height(s), hips=s.value("hips") - _SHUFFLE)
     for leg, start in ((RF, 1.5), (LF, 2.0)):
         s.step(leg, start, start + 3.8, lie.front_paw(s, leg), high=0.5)
     s.accent(1.8, 6.6, hind=0.09)
