@@ -45,7 +45,7 @@ def envelope(values: Floats, radius: float) -> Floats:
 @functools.cache
 def _bell(width: int) -> Floats:
     window = np.hanning(width + 2)[1:-1]
-    return window / window.sum()
+    return np.asarray(window / window.sum())
 
 
 def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:

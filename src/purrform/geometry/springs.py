@@ -35,4 +35,4 @@ class Spring:
 def _impulse(spring: Spring, step: float, memory: float) -> Floats:
     impulse = np.diff(spring.step(np.arange(0.0, memory, step)))
     impulse *= np.minimum(1.0, np.linspace(4.0, 0.0, len(impulse)))  # no jolt as it forgets
-    return impulse / impulse.sum()
+    return np.asarray(impulse / impulse.sum())

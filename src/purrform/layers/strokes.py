@@ -77,7 +77,7 @@ def _wand(clip: Clip, seconds: Floats) -> Floats:
     into = played - laps * (end - start)
     first, last = _offsets(clip, np.array([start, end]))
     seam = (laps > 0) * ease(into, min(_SEAM * clip.speed, end - start), 0.0)
-    return _offsets(clip, start + into) + np.outer(seam, last - first)
+    return np.asarray(_offsets(clip, start + into) + np.outer(seam, last - first))
 
 
 def _offsets(clip: Clip, times: Floats) -> Floats:

@@ -55,7 +55,7 @@ def plan_body(
         girdle = leg % 2
         duck(paw, (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle])
         fly(build, ground, leg, steps[leg], paw, points[:, girdle], body)
-    make_way(paws, trunk.heading, trunk.bend)
+    make_way(paws, trunk.heading, trunk.bend, route.speed[window])
     for leg, paw in enumerate(paws):
         if leg % 2 == FRONT:
             paw.goals[:, g.SHRUG] = smooth(_SHRUG * trunk.moving * (paw.load - 0.45), 0.1 * BEAT)

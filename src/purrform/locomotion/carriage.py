@@ -83,10 +83,10 @@ def _head(
     slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / build.span)
     slope = smooth(slope, 0.35 * BEAT)
     dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt(build)
-    base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.1 * build.neck) * np.sin(dip)
+    base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.2 * build.neck) * np.sin(dip)
     bounce = base - smooth(base, 0.9 * BEAT)
     # The neck gives back most of the chest's bounce, so that the head glides.
-    give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(build.neck, 0.1), 0.6)
+    give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(build.neck, 0.1), 1.0)
     nod = idle * (0.13 * whims.glance[:, 1] - 0.02 * whims.breath)
     goals[:, g.NECK] = chest + 0.55 * look
     goals[:, g.NECK + 1] = moods @ _NECK_DOWN - 0.7 * slope + give + 0.5 * nod

@@ -66,7 +66,7 @@ def _floor(ground: Ground, plan: Floats, heading: Floats, before: float, after: 
     under = np.maximum(np.maximum(ground(plan + toe), ground(plan - toe)), min(before, after))
     under += (envelope(under, 0.2 * BEAT) - under) * ease(np.minimum(u, 1 - u), 0.0, 0.1)
     under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
-    return under + 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03)
+    return np.asarray(under + 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03))
 
 
 def _into_body(offsets: Floats, body: Floats) -> Floats:

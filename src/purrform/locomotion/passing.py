@@ -15,21 +15,26 @@ _GAP = 0.15  # between the middles of two paws
 _MOST = 0.22
 
 
-def make_way(paws: Sequence[Paw], heading: Floats, bend: Floats) -> None:
-    """`heading` and `bend` are the trunk's. Planted paws never move."""
+def make_way(paws: Sequence[Paw], heading: Floats, bend: Floats, speed: Floats) -> None:
+    """`heading`, `bend` and `speed` are the trunk's. Planted paws never move."""
     for front, hind, side in ((1, 0, 1.0), (3, 2, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
         left, forward = _apart(paws[hind], paws[front], heading)
         needed = (_GAP - side * left) * ease(forward, -0.42, -0.2) * ease(side * left, -0.3, -0.15)
         _part(paws[hind], paws[front], needed, turned(np.array([side, 0.0]), heading))
+    sidling = ease(speed, 0.9, 0.5)  # at speed, paws overtake too fast to dodge fore and aft
     for girdle in (0, 1):
         facing = heading + (girdle - 0.5) * bend
         first, second = paws[girdle], paws[girdle + 2]
         left, forward = _apart(first, second, facing)
         # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
-        beside = (_GAP - left) * ease(np.abs(forward), 0.34, 0.18) * ease(left, -0.12, 0.0)
+        beside = (
+            (_GAP - left)
+            * ease(np.abs(forward), 0.34, 0.18)
+            * ease(left, sidling * 0.15 - 0.27, 0.0)
+        )
         _part(first, second, beside, turned(np.array([1.0, 0.0]), facing))
-        crossed = (0.34 - np.abs(forward)) * ease(left, 0.06, -0.06)
+        crossed = (0.34 - np.abs(forward)) * ease(left, 0.06, -0.06) * sidling
         _part(first, second, crossed, turned(np.outer(np.tanh(forward / 0.12), [0, 1]), facing))
 
 

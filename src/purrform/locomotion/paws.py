@@ -142,8 +142,9 @@ def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: F
         before, at, after = _seen_from_girdle(route, girdle, points, times + _AROUND)
         ends.append(at[local])
         drifts.append(((after - before) / (2 * TICK) * duration)[local])
-    leaving = carry_on(u, lengths(drifts[0]), blend.of("follow_through")[:, girdle])
-    arriving = carry_on(1 - u, lengths(drifts[1]), blend.of("reach")[:, girdle])
+    leisure = np.clip(duration[local, 0] / 1.55, 0.5, 1.0) ** 3  # a hurried swing has no flourish
+    leaving = carry_on(u, lengths(drifts[0]), leisure * blend.of("follow_through")[:, girdle])
+    arriving = carry_on(1 - u, lengths(drifts[1]), leisure * blend.of("reach")[:, girdle])
     relative: Floats = ends[0] + ease(u)[:, None] * (ends[1] - ends[0])
     relative += leaving[:, None] * drifts[0] - arriving[:, None] * drifts[1]
     return relative
