@@ -198,6 +198,15 @@ def test_the_body_rests_on_the_ground(name, at):
     assert Measured(plan, start, end).faults() == {}
 
 
+@pytest.mark.parametrize("name", POSTURES)
+def test_no_paw_is_dragged_along_the_ground(name):
+    moved = Measured(acted(stroll(), (name, 5.0, 7.0)), 4.5)
+    for soles, heights in zip(moved.soles, moved.heights, strict=True):
+        travel = np.linalg.norm(np.diff(soles[..., ::2], axis=0), axis=2) / moved.size
+        stillest = np.where(heights[1:] < 0.01, travel, np.inf).min(axis=1)
+        assert stillest[np.isfinite(stillest)].sum() < 0.04
+
+
 def test_prints_are_where_the_paws_are():
     plan = acted(stroll(), ("sit", 5.0, 3.0), ("sleep", 8.0, 5.0), ("stretch", 13.0, 8.0))
     for leg, stances, prints in zip(plan.rig.anatomy.legs, plan.stances, plan.prints, strict=True):

@@ -57,6 +57,7 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
     s.sweep(0.4 - late, 6.0, tail=TAIL)
     s.sweep(1.5, 8.2, wrap=WRAP)
     s.rest(8.2, RIBS)
+    s.wait(-late)  # so that a phrase which carries on from this one counts from its start
     return 8.2 + late
 
 

@@ -22,6 +22,7 @@ from purrform.locomotion.spine import ARCHES
 
 LH, LF, RH, RF = range(4)
 HINDS, FRONTS = (LH, RH), (LF, RF)
+HOVER = 0.045  # how far a carried paw stays off the ground while it moves
 _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians
 
 _BODY = {
@@ -191,10 +192,12 @@ class Score:
         size = high * min(1.0, 0.5 + distance) * min(1.0, self.scale + 0.2)
         rise = abs(float(floor[0] - self.value("floor", leg)[0]))
         self.move(
-            start + 0.14 * beats, end - 0.1 * beats, (leg,), spot=spot, floor=floor, sole=sole
+            start + 0.18 * beats, end - 0.16 * beats, (leg,), spot=spot, floor=floor, sole=sole
         )
         bed = self.site.bed(spot, sole, self.build.tables.bones[leg, FOOT - leg % 2 :].sum())
-        self.move(start + 0.4 * beats, end, (leg,), bed=bed, hold=0.0, air=0.0, curl=0.0, toes=0.0)
+        self.move(start + 0.3 * beats, end - 0.16 * beats, (leg,), hold=0.0)
+        self.move(end - 0.25 * beats, end, (leg,), up=0.0)
+        self.move(start + 0.4 * beats, end, (leg,), bed=bed, air=0.0, curl=0.0, toes=0.0)
         if leg not in self._lifted:
             self.accent(start - 0.25 * beats, start + 0.6 * beats, (leg,), heel=0.45 * size)
             self.accent(start, end, (leg,), air=0.6 * size)
@@ -209,8 +212,8 @@ class Score:
         """Take a paw off the ground until its next step, to (left, up, forward) of its girdle."""
         self._lifted[leg] = self.time(start)
         self.move(start - 0.1, start, (leg,), held=to)
-        self.move(start, end, (leg,), hold=1.0)
-        self.accent(start, end, (leg,), up=0.05)
+        self.move(start, start + 0.7, (leg,), up=HOVER)
+        self.move(start + 0.3, end, (leg,), hold=1.0)
 
     def postures(self, times: Floats) -> Floats:
         """(times, WIDTH), for rising times."""

@@ -5,7 +5,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions import lie
 from purrform.locomotion.actions.action import Action, Level
-from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Score
+from purrform.locomotion.actions.score import FRONTS, HINDS, HOVER, LF, LH, RF, RH, Score
 from purrform.locomotion.actions.sit import hind_paw
 from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
 
@@ -21,7 +21,7 @@ def _folded(s: Score, leg: int) -> Floats:
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:
-    lying = max(0.0, lie.lie_down(s, level, beats) - 2.0)
+    lying = max(0.0, lie.lie_down(s, level, beats) - 1.2)
     s.wait(lying)
     flank, leg = s.build.bulk.flank, s.build.reach[LH]
     # The hips roll over first. The chest follows them round, and the head goes down last.
@@ -39,6 +39,7 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     s.carry(RF, 2.4, 6.6, leg * np.array([0.0, -0.5, 0.32]))
     s.move(2.5, 6.5, FRONTS, curl=0.8, toes=0.4)
     s.move(1.0, 5.0, HINDS, swivel=-0.1, toes=0.3)
+    s.move(6.2, 7.8, range(4), up=0.0)
     s.move(0.2, 6.0, neck=(1.3, 0.0), head=(1.6, 0.15, 0.0))
     s.move(4.2, 9.4, neck=(1.6, 0.7), head=(1.8, 0.22, 0.2))
     s.accent(2.0, 5.6, lids=0.6)
@@ -52,6 +53,7 @@ def _enter(s: Score, level: Level, beats: float) -> float:
 def _leave(s: Score) -> float:
     """An ear, the eyes and the head wake in turn; then it rolls back onto its breastbone."""
     s.accent(0.0, 1.4, ears=(0.3, 0.2))
+    s.move(0.5, 1.5, range(4), up=HOVER)
     s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
     s.move(0.5, 3.2, neck=(1.2, -0.1), head=(1.3, 0.05, 0.1))
     s.move(1.8, 6.2, neck=lie.NECK, head=lie.HEAD, busy=0.0)

@@ -4,7 +4,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lookup, turned
-from purrform.locomotion.actions.score import WIDTH, Score, channel, level_span
+from purrform.locomotion.actions.score import HOVER, WIDTH, Score, channel, level_span
 from purrform.locomotion.actions.site import Site, site_under
 from purrform.locomotion.build import ROLLS, Build
 from purrform.locomotion.edges import Ground
@@ -80,7 +80,10 @@ def goals_for(build: Build, site: Site, postures: Floats) -> Floats:
             held[:, ::2] += turned(np.column_stack([left, forward]), facing)
             held[:, 1] += up
             _carried(site, own, held, hold, build.rolling[leg, 0, 0])
-        own[:, g.BALL + 1] += postures[:, channel("up", leg).start]
+        up = postures[:, channel("up", leg).start]
+        own[:, g.BALL + 1] += up
+        # Toes that hang are kept off the ground as well.
+        own[:, g.FLOOR] += 0.7 * np.minimum(up, HOVER) * own[:, g.AIR]
     return goals
 
 
