@@ -113,7 +113,7 @@ def _tail(
     brake = saturate(-1.2 * route.acceleration[window, 1], 0.35)
     lift = 0.45 * pelvis + 0.75 * stream + brake
     calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
-    swish = 2.0 * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
+    swish = 1.4 * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
     swish *= 1 + 0.4 * energy

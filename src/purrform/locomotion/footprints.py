@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
-from purrform.geometry.curves import lengths, lookup, turned
+from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, TICK
@@ -67,13 +67,12 @@ def footprints(
 
     heading = lookup(route.girdle_headings[:, girdle], ticks)
     place = _place(build, route, Blend(lookup(shares, ticks)), ticks, leg, standing, last_of_pair)
-    # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
-    last = _tick_of(travel, over[:-1] + _STRETCH) * TICK
-    first = _tick_of(travel, over[1:] - _STRETCH) * TICK
-    lifts = np.minimum(swings.lifts, np.maximum(last, ticks[:-1] * TICK))
-    lands = np.maximum(swings.lands, np.minimum(first, ticks[1:] * TICK))
-
     points = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
+    # On a slope the downhill end of a stance is the far one, so prints move uphill to even it out.
+    along = 0.5 * ahead(heading)
+    slope = ground(points + along) - ground(points - along)
+    even = np.abs(ground(points + along) + ground(points - along) - 2 * ground(points)) < 0.02
+    points += np.where(even & ~standing, np.clip(slope, -0.4, 0.4), 0.0)[:, None] * along
     yaws = heading + side * _TOE_OUT[girdle]
     level = ground(lookup(route.middle, ticks))
     for stance in np.flatnonzero(~is_sound(ground, points, yaws, level)):
@@ -81,6 +80,14 @@ def footprints(
         points[stance] = tries[is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
     heights, pitch, roll, _ = surface(ground, points, yaws)
     attitudes = np.column_stack([yaws, pitch, roll])
+
+    # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
+    # It runs out sooner from the lower of two prints.
+    climb = np.where(swings.flights, 0.0, np.clip(0.5 * np.diff(heights), -0.25, 0.25))
+    last = _tick_of(travel, over[:-1] + _STRETCH - np.maximum(climb, 0)) * TICK
+    first = _tick_of(travel, over[1:] - _STRETCH - np.minimum(climb, 0)) * TICK
+    lifts = np.minimum(swings.lifts, np.maximum(last, ticks[:-1] * TICK))
+    lands = np.maximum(swings.lands, np.minimum(first, ticks[1:] * TICK))
     return Steps(lifts, lands, swings.flights, points, heights, attitudes, over)
 
 
