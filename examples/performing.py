@@ -12,7 +12,7 @@ Point = tuple[float, float, float]
 
 
 def gesture(keys: dict[float, Point]) -> purrform.Recording:
-    """A wand that moves smoothly through points, keyed by seconds: x (left), y (up), z (forward)."""
+    """A wand that moves smoothly through points (left, up, forward), keyed by seconds."""
     times = np.arange(0, max(keys) + 0.5 / RATE, 1 / RATE)
     points = PchipInterpolator(list(keys), np.array(list(keys.values())))(times)
     return purrform.curve_from_points(times, points)

@@ -22,13 +22,13 @@ if TYPE_CHECKING:
     from purrform.take.document import Take
     from purrform.take.paths import Action, Jump
     from purrform.take.plan import Plan, plan
-    from purrform.take.purr import load, save
-    from purrform.take.purr_layering import AddedLayer, add_layer
+    from purrform.take.purr.layering import AddedLayer, add_layer
+    from purrform.take.purr.saving import load, save
     from purrform.wand.reading import curve_from_points, read_curve, read_wand
     from purrform.wand.recording import Recording
 
 _HOMES = {
-    "AddedLayer": "take.purr_layering.AddedLayer",
+    "AddedLayer": "take.purr.layering.AddedLayer",
     "Action": "take.paths.Action",
     "Block": "stage.ground.Block",
     "Clip": "layers.clips.Clip",
@@ -46,15 +46,15 @@ _HOMES = {
     "Rig": "rig.model.Rig",
     "Stage": "stage.ground.Stage",
     "Take": "take.document.Take",
-    "add_layer": "take.purr_layering.add_layer",
+    "add_layer": "take.purr.layering.add_layer",
     "animate": "export.animating.animate",
     "curve_from_points": "wand.reading.curve_from_points",
-    "load": "take.purr.load",
+    "load": "take.purr.saving.load",
     "load_rig": "rig.loading.load_rig",
     "plan": "take.plan.plan",
     "read_curve": "wand.reading.read_curve",
     "read_wand": "wand.reading.read_wand",
-    "save": "take.purr.save",
+    "save": "take.purr.saving.save",
     "write": "export.writing.export",
 }
 

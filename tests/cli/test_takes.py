@@ -12,7 +12,7 @@ import purrform
 from purrform.layers.catalogue import tool_summaries
 from purrform.layers.tools import tools
 from purrform.locomotion.style import STYLES
-from purrform.take import purr_layering
+from purrform.take.purr import layering
 
 WAG = "layer a.purr --tool tail-wag --wand wand.csv"
 
@@ -166,12 +166,12 @@ def test_commands_at_once_all_keep_their_layers(run):
 
 
 def test_a_save_made_meanwhile_is_not_overwritten(run, monkeypatch):
-    write = purr_layering.write_archive
+    write = layering.write_archive
 
     def interrupted(*arguments):
         purrform.save(purrform.load("a.purr").with_layer("spine"), "a.purr")
         write(*arguments)
 
-    monkeypatch.setattr(purr_layering, "write_archive", interrupted)
+    monkeypatch.setattr(layering, "write_archive", interrupted)
     assert "Something else changed a.purr" in run(WAG)[2]
     assert [layer.name for layer in purrform.load("a.purr").layers] == ["spine"]

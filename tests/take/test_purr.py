@@ -18,8 +18,8 @@ from rigs import edited_cat, rerolled_cat
 import purrform
 from purrform import PurrformError, load, save
 from purrform.gltf.reading import read_gltf
-from purrform.take import purr_packing, purr_schema
-from purrform.take.purr_privacy import without_folders
+from purrform.take.purr import packing, schema
+from purrform.take.purr.privacy import without_folders
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
@@ -52,11 +52,11 @@ def test_a_round_trip_keeps_every_value_and_every_bit_of_the_pose(tmp_path, path
 
 
 def test_the_schema_has_a_place_for_every_field_of_the_document():
-    for entry, kind in purr_packing._KINDS.items():
+    for entry, kind in packing._KINDS.items():
         assert set(entry.model_fields) == {each.name for each in fields(kind)}
     own = {each.name for each in fields(purrform.Take)}
-    assert set(purr_schema.TakeEntry.model_fields) == own | {"format", "recordings"}
-    assert set(purr_schema.MIGRATIONS) == set(range(1, purr_schema.FORMAT))
+    assert set(schema.TakeEntry.model_fields) == own | {"format", "recordings"}
+    assert set(schema.MIGRATIONS) == set(range(1, schema.FORMAT))
 
 
 def test_the_format_1_fixture_opens_as_it_was_saved():
@@ -118,8 +118,8 @@ def test_an_older_format_goes_through_each_migration(monkeypatch):
     def halve(data):
         return data | {"paths": [each | {"speed": each["speed"] / 2} for each in data["paths"]]}
 
-    monkeypatch.setattr(purr_schema, "FORMAT", 3)
-    monkeypatch.setattr(purr_schema, "MIGRATIONS", {1: halve, 2: halve})
+    monkeypatch.setattr(schema, "FORMAT", 3)
+    monkeypatch.setattr(schema, "MIGRATIONS", {1: halve, 2: halve})
     assert load(FORMAT_1).paths[0].speed == 1.25 / 4
 
 

@@ -11,7 +11,7 @@ import pytest
 from purrs import FORMAT_1, literal, npy, unzipped, with_value, zipped
 
 from purrform import PurrformError, load
-from purrform.take import purr_archive
+from purrform.take.purr import archive
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 CLIP = ("layers", 0, "clips", 0)
@@ -150,13 +150,13 @@ def test_a_file_far_larger_than_its_header_says_is_not_unpacked(path, files):
 
 
 def test_what_is_unpacked_is_counted_whatever_the_headers_say(path, files, monkeypatch):
-    monkeypatch.setattr(purr_archive, "MAX_UNPACKED", sum(map(len, files.values())))
+    monkeypatch.setattr(archive, "MAX_UNPACKED", sum(map(len, files.values())))
     assert load(zipped(path, files)).layers
     # The same file, read as samples and again as the model.
     files = with_value(files, ("rig", "file"), "samples/0.npy")
     files["samples/0.npy"] = npy(np.arange(400)[:, None] * np.array([0.01, 0, 0, 0]))
     del files["rig.glb"]
-    monkeypatch.setattr(purr_archive, "MAX_UNPACKED", sum(map(len, files.values())))
+    monkeypatch.setattr(archive, "MAX_UNPACKED", sum(map(len, files.values())))
     assert "over the limit" in refusal(zipped(path, files))
 
 

@@ -48,7 +48,7 @@ def layer(
     if not wand:
         raise PurrformError("Name the file of the wand's movement with --wand.")
 
-    from purrform.take.purr_layering import add_layer
+    from purrform.take.purr.layering import add_layer
 
     added = add_layer(
         take,

@@ -18,7 +18,7 @@ from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loading import load_rig, rig_from
 from purrform.rig.model import Rig
 from purrform.stage.ground import STAGES, Stage
-from purrform.take import purr
+from purrform.take.purr import saving as purr
 from purrform.wand.reading import as_recording, read_curve
 from purrform.wand.recording import Recording
 

@@ -9,7 +9,7 @@ from purrform.export.glb import write_glb
 from purrform.export.keys import DEFAULT_FPS, Progress, pose_keys
 from purrform.export.outputs import check_output, unused
 from purrform.take.plan import Plan
-from purrform.take.purr import SUFFIX
+from purrform.take.purr.saving import SUFFIX
 
 
 def export(

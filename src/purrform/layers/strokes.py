@@ -27,7 +27,7 @@ class Track:
 
 
 def settling(clip: Clip, tool: Tool) -> float:
-    """Beats after a clip's end until the animal has come to its last pose, give or take a wobble."""
+    """Beats from a clip's end until the animal has its last pose, give or take a wobble."""
     return tool.response + (0.0 if clip.hold else EASE_OUT)
 
 

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from purrform.errors import PurrformError, require_known, require_positive, require_within
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.actions import ACTION_NAMES
-from purrform.locomotion.style import ForcedGait, Style
+from purrform.locomotion.style import STYLES, ForcedGait, Style
 from purrform.wand.recording import Recording
 
 Join = Literal["blend", "extend", "separate"]
@@ -39,7 +39,7 @@ class Path:
     jumps: tuple[Jump, ...] = ()
     find_jumps: bool = True
     join: Join = "blend"
-    style: Style = Style()
+    style: Style = STYLES["plain"]
     gaits: tuple[ForcedGait, ...] = ()
 
     def __post_init__(self) -> None:

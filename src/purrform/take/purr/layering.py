@@ -11,8 +11,8 @@ from purrform.errors import PurrformError, located, require_within, spelled
 from purrform.layers.catalogue import tool_summaries
 from purrform.layers.clips import LONGEST, Clip, Layer
 from purrform.rig.anatomy import LEG_NAMES
-from purrform.take.purr import SUFFIX, load_with_strays
-from purrform.take.purr_archive import write_archive
+from purrform.take.purr.archive import write_archive
+from purrform.take.purr.saving import SUFFIX, load_with_strays
 from purrform.wand.reading import as_recording, read_wand
 from purrform.wand.recording import Recording
 from purrform.wand.table import counted
@@ -72,7 +72,7 @@ def add_layer(
         check_writable(target)
 
         from purrform.take.plan import plan
-        from purrform.take.purr_packing import pack
+        from purrform.take.purr.packing import pack
 
         with located(f"Cannot add the layer to {source}"):
             joint = None if joint is None else _joint(joint, before)

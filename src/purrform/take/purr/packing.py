@@ -16,12 +16,12 @@ from purrform.locomotion.style import ForcedGait, Style
 from purrform.rig.model import Rig
 from purrform.stage.ground import Block, Stage
 from purrform.stage.post import Post
-from purrform.take import purr_schema as schema
 from purrform.take.document import MAX_LAYERS, Take
 from purrform.take.paths import Action, Jump, Path
-from purrform.take.purr_archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size
-from purrform.take.purr_privacy import model_without_folders, without_folders
-from purrform.take.purr_samples import to_npy
+from purrform.take.purr import schema
+from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size
+from purrform.take.purr.privacy import model_without_folders, without_folders
+from purrform.take.purr.samples import to_npy
 from purrform.wand.recording import Recording
 
 _MODEL = "rig.glb"

@@ -13,14 +13,20 @@ from purrform.errors import PurrformError, located, require_known
 from purrform.gltf.reading import MAX_BYTES, parse_gltf
 from purrform.rig.loading import CAT_NAME, rig_from
 from purrform.rig.model import Rig, Source
-from purrform.take import purr_archive
-from purrform.take.purr_archive import INDEX, MAX_INDEX, Archive
-from purrform.take.purr_samples import from_npy
+from purrform.take.purr.archive import (
+    INDEX,
+    MAX_INDEX,
+    Archive,
+    holds_take,
+    open_archive,
+    write_archive,
+)
+from purrform.take.purr.samples import from_npy
 from purrform.wand.recording import Recording
 
 if TYPE_CHECKING:
     from purrform.take.document import Take
-    from purrform.take.purr_schema import RigEntry, TakeEntry
+    from purrform.take.purr.schema import RigEntry, TakeEntry
 
 SUFFIX = ".purr"
 
@@ -28,14 +34,14 @@ SUFFIX = ".purr"
 def save(take: "Take", path: str | PathLike[str]) -> None:
     """Write a take, whole or not at all. The same take always gives the same bytes."""
     from purrform.take.document import Take
-    from purrform.take.purr_packing import pack
+    from purrform.take.purr.packing import pack
 
     if not isinstance(take, Take):
         raise PurrformError(f"Only a Take can be saved, not a {type(take).__name__}.")
     with located(f"Cannot save {path}"):
         files = pack(take)
     with replacing(Path(path)) as draft:
-        purr_archive.write_archive(draft, files)
+        write_archive(draft, files)
 
 
 def load(path: str | PathLike[str]) -> "Take":
@@ -45,20 +51,20 @@ def load(path: str | PathLike[str]) -> "Take":
 
 def load_with_strays(path: Path) -> tuple["Take", list[str]]:
     """The take, and the names of any files in the zip that are no part of it."""
-    with located(str(path)), purr_archive.open_archive(path) as archive:
-        from purrform.take.purr_schema import from_text
+    with located(str(path)), open_archive(path) as archive:
+        from purrform.take.purr.schema import from_text
 
         entry = from_text(archive.read(INDEX, MAX_INDEX))
         recordings, rig = _recordings(entry, archive), _rig(entry.rig, archive)
 
-        from purrform.take.purr_packing import unpack
+        from purrform.take.purr.packing import unpack
 
         return unpack(entry, rig, recordings), sorted(archive.unread)
 
 
 def is_take(path: Path) -> bool:
     """Whether a file is meant as a take: by its name, or else by what is in it."""
-    return path.suffix.lower() == SUFFIX or purr_archive.holds_take(path)
+    return path.suffix.lower() == SUFFIX or holds_take(path)
 
 
 def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:

@@ -1,0 +1,1 @@
+"""Takes as .purr files."""
