@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 import purrform
 from purrform import Take
 from purrform.layers.tools import tools
-from purrform.locomotion.build import measure
+from purrform.locomotion.sizing.build import measure
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.stage.ground import STAGES
 

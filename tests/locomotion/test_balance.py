@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from purrform.locomotion.balance import correction, into_support, zero_moment_point
+from purrform.locomotion.carrying.balance import correction, into_support, zero_moment_point
 from purrform.locomotion.chunks import TICK
 
 SQUARE = np.array([[0.2, -0.5], [0.2, 0.5], [-0.2, -0.5], [-0.2, 0.5]])

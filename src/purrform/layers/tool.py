@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.build import Build
+from purrform.locomotion.sizing.build import Build
 
 Offsets = dict[int, Floats]  # columns of `solver.acting`, with a value for each sample
 

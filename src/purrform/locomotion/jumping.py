@@ -7,8 +7,8 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease, smooth
-from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.chunks import BEAT
+from purrform.locomotion.routing.ballistics import Leap
 
 PREPARE, RECOVER = 4.0, 4.5  # beats before and after a flight that the body feels it
 _STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # beats by which the right paws follow the left

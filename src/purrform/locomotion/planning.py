@@ -7,20 +7,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.locomotion import body, gaits
 from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.actions.performing import perform
-from purrform.locomotion.ballistics import Leap
-from purrform.locomotion.build import Build
+from purrform.locomotion.carrying import body
 from purrform.locomotion.chunks import BEAT, CHUNK, NODE, TICK, in_chunks
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.footprints import Steps, footprints
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.line import Line
 from purrform.locomotion.manner import Manner
-from purrform.locomotion.pace import Pace
-from purrform.locomotion.route import lay_route
-from purrform.locomotion.schedule import schedule
+from purrform.locomotion.routing.ballistics import Leap
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.line import Line
+from purrform.locomotion.routing.pace import Pace
+from purrform.locomotion.routing.route import lay_route
+from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.stepping import gaits
+from purrform.locomotion.stepping.footprints import Steps, footprints
+from purrform.locomotion.stepping.schedule import schedule
 
 ACTIVITIES = ("walk", "trot", "gallop", "stand", "jump", *ACTION_NAMES)
 _FIRST_LINGER = 18.0  # beats

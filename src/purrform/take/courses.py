@@ -11,10 +11,10 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
 from purrform.locomotion.actions import Cue
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import CHUNK
-from purrform.locomotion.leaps import Wish
 from purrform.locomotion.manner import Manner
+from purrform.locomotion.routing.leaps import Wish
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.style import GAIT_NAMES
 from purrform.take.paths import Action, Jump, Path
 from purrform.wand.gestures import find_hops

@@ -7,12 +7,12 @@ import numpy as np
 from purrform.errors import PurrformError
 from purrform.geometry.curves import arc_length, resample
 from purrform.layers.clips import LONGEST
-from purrform.locomotion.ballistics import RISES
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import TICK
-from purrform.locomotion.leaps import HIGHEST, Placed, Wish
-from purrform.locomotion.line import Line
-from purrform.locomotion.pace import TOP_SPEED, Pace
+from purrform.locomotion.routing.ballistics import RISES
+from purrform.locomotion.routing.leaps import HIGHEST, Placed, Wish
+from purrform.locomotion.routing.line import Line
+from purrform.locomotion.routing.pace import TOP_SPEED, Pace
+from purrform.locomotion.sizing.build import Build
 from purrform.take.paths import Path
 
 _STANDS = 5.0  # seconds allowed beyond it, so that an hour's curve fits between its two stands

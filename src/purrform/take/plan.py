@@ -12,8 +12,8 @@ from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
 from purrform.layers.clips import Layer
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import CHUNK
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import Script, solve
 from purrform.rig.model import Rig

@@ -8,13 +8,13 @@ import numpy as np
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.layers.clips import Place
-from purrform.locomotion import leaps
-from purrform.locomotion.ballistics import Leap
-from purrform.locomotion.build import Build, measure
 from purrform.locomotion.chunks import TICK
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.line import Line, trace
-from purrform.locomotion.pace import Pace, pace
+from purrform.locomotion.routing import leaps
+from purrform.locomotion.routing.ballistics import Leap
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.line import Line, trace
+from purrform.locomotion.routing.pace import Pace, pace
+from purrform.locomotion.sizing.build import Build, measure
 from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
 from purrform.take import findings

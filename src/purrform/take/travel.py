@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion import room
+from purrform.locomotion.carrying import room
 from purrform.locomotion.chunks import in_chunks
 from purrform.locomotion.planning import ACTIVITIES, Locomotion, lingering, plan_locomotion
 from purrform.take.timeline import Timeline

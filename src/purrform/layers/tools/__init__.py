@@ -7,7 +7,7 @@ import pkgutil
 from purrform.errors import PurrformError, require_known
 from purrform.layers.clips import Layer
 from purrform.layers.tool import Subject, Tool
-from purrform.locomotion.build import measure
+from purrform.locomotion.sizing.build import measure
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
 

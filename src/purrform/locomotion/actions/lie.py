@@ -4,7 +4,7 @@ from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions.action import Action, Level, stay
 from purrform.locomotion.actions.score import FRONTS, HINDS, LF, RF, Score
 from purrform.locomotion.actions.sit import behind_heels, tuck_hind_paws
-from purrform.locomotion.bulk import RIBS
+from purrform.locomotion.sizing.bulk import RIBS
 from purrform.locomotion.solver.tables import LOWER
 
 TAIL = (-0.85, -0.8, -0.45, -0.2, -0.1, 0.05)

@@ -5,8 +5,8 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.actions.score import channel
+from purrform.locomotion.carrying.whims import Whims
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.whims import Whims
 
 _SLEEPING_BREATH = 19.0  # beats
 _OUT = np.linspace(0, 1, g.TAIL_POINTS)

@@ -6,7 +6,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.actions import Bout
 from purrform.locomotion.actions.life import drift
-from purrform.locomotion.build import Build
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 
 _BREATH = 2.1  # beats

@@ -15,12 +15,12 @@ from purrform.locomotion.actions.resting import rest_on_ground
 from purrform.locomotion.actions.routine import compose, routines
 from purrform.locomotion.actions.score import Footstep, channel
 from purrform.locomotion.actions.staging import blank_score, goals_for
-from purrform.locomotion.build import Build
+from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.footprints import Steps
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.whims import whims
+from purrform.locomotion.stepping.footprints import Steps
 
 _WINDOW = 200 * BEAT  # ticks worked on at once
 _HANDOVER = (2.5, 0.4)  # beats to take the body over from the stand, and the legs

@@ -15,7 +15,7 @@ from purrform.geometry.filters import envelope
 from purrform.locomotion.actions.score import Score, channel
 from purrform.locomotion.actions.site import Site
 from purrform.locomotion.actions.staging import goals_for
-from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
+from purrform.locomotion.sizing.bulk import HAUNCH, HEAD, RIBS
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import Script, solve
 from purrform.locomotion.solver.sampling import Mix

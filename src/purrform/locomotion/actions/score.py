@@ -15,10 +15,10 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.actions.site import Site
-from purrform.locomotion.build import Build
+from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver.goals import TAIL_POINTS
 from purrform.locomotion.solver.tables import FOOT
-from purrform.locomotion.spine import ARCHES
 
 LH, LF, RH, RF = range(4)
 HINDS, FRONTS = (LH, RH), (LF, RF)

@@ -5,7 +5,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions.action import Action, Level, stay
 from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Score
-from purrform.locomotion.bulk import HAUNCH
+from purrform.locomotion.sizing.bulk import HAUNCH
 from purrform.locomotion.solver.tables import FOOT
 
 _TAIL = (-0.5, -0.35, -0.15, -0.1, -0.05, 0.1)

@@ -6,8 +6,8 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths, turned
-from purrform.locomotion.edges import STEP_UP, Ground
-from purrform.locomotion.footprints import is_sound, surface
+from purrform.locomotion.routing.edges import STEP_UP, Ground
+from purrform.locomotion.stepping.footprints import is_sound, surface
 
 _RING = 0.2 * ahead(np.linspace(0, 2 * np.pi, 12, endpoint=False))
 _NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T

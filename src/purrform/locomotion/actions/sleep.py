@@ -7,7 +7,7 @@ from purrform.locomotion.actions import lie
 from purrform.locomotion.actions.action import Action, Level
 from purrform.locomotion.actions.score import FRONTS, HINDS, HOVER, LF, LH, RF, RH, Score
 from purrform.locomotion.actions.sit import hind_paw
-from purrform.locomotion.bulk import HAUNCH, HEAD, RIBS
+from purrform.locomotion.sizing.bulk import HAUNCH, HEAD, RIBS
 
 _SHUFFLE = np.array([0.12, 0.16])  # of the hips, into the curl
 _TAIL = (-0.5, -0.45, -0.25, -0.15, -0.1, 0.0)

@@ -16,7 +16,7 @@ class Tables(NamedTuple):
     root: int
     spine: Ints
     spine_shares: Floats  # each joint's place from pelvis (0) to chest (1)
-    spine_poses: Floats  # (arches, bends, joints, 3): see `locomotion.spine`
+    spine_poses: Floats  # (arches, bends, joints, 3): see `locomotion.sizing.spine`
     girdles: Floats  # (2, 3): the point masses at rest
     neck: Ints
     head: int
@@ -34,8 +34,8 @@ class Tables(NamedTuple):
     bones: Floats  # (4, 4): length of blade, upper, lower and foot
     bone_angles: Floats  # (4, 4): radians ahead of straight down, at rest
     bone_frames: Floats  # (4, 4, 4): the turn that hangs each bone straight down from rest
-    examples: Floats  # (4, examples, 4): see `locomotion.examples`
+    examples: Floats  # (4, examples, 4): see `locomotion.sizing.examples`
     soles: Floats  # (4, points, 3), from the ball of the paw
     girths: Floats  # (4, 4): from the top joint of each bone to the nearest skin
-    limited: Ints  # with `ranges`: see `locomotion.ranges`
+    limited: Ints  # with `ranges`: see `locomotion.sizing.ranges`
     ranges: Floats

@@ -8,9 +8,9 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
-from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.chunks import NODE
-from purrform.locomotion.line import Line
+from purrform.locomotion.routing.ballistics import Leap
+from purrform.locomotion.routing.line import Line
 
 SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
 READY = 2.0  # beats between getting up and setting off

@@ -9,8 +9,8 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import envelope
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.legs import PLANTED_REACH
 

@@ -10,14 +10,14 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease, envelope
 from purrform.geometry.springs import Spring
-from purrform.locomotion.build import ROLLS, Build
 from purrform.locomotion.chunks import BEAT, TICK, beats
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.footprints import Steps
-from purrform.locomotion.gaits import GAITS, Blend
 from purrform.locomotion.manner import ENERGY
-from purrform.locomotion.route import Route
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.route import Route
+from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.stepping.footprints import Steps
+from purrform.locomotion.stepping.gaits import GAITS, Blend
 
 # The controller that curls a paw, timed in swings so that it suits every cadence.
 CURL = Spring(rate=9.5, damping=0.62)

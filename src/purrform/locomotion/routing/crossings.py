@@ -7,10 +7,10 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
-from purrform.locomotion.ballistics import RISES, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.chunks import NODE
-from purrform.locomotion.edges import STEP_UP, Ground
-from purrform.locomotion.line import Line
+from purrform.locomotion.routing.ballistics import RISES, SPEEDS, TWIST, Leap, launch
+from purrform.locomotion.routing.edges import STEP_UP, Ground
+from purrform.locomotion.routing.line import Line
 
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
 _TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly

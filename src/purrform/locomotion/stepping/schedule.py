@@ -17,9 +17,9 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.gaits import rhythm
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.route import Route
+from purrform.locomotion.routing.route import Route
+from purrform.locomotion.stepping.gaits import rhythm
 
 _MARGIN = 16  # beats seen beyond an anchor
 _FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other

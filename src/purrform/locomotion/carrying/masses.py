@@ -8,17 +8,17 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import ease, envelope, saturate, smooth
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.footprints import LEAN, Steps
-from purrform.locomotion.gaits import Blend
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.manner import BOUNCE, CROUCH
-from purrform.locomotion.paws import Paw
-from purrform.locomotion.route import FRONT, HIND, Route
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.route import FRONT, HIND, Route
+from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.spine import ARCHES
+from purrform.locomotion.stepping.footprints import LEAN, Steps
+from purrform.locomotion.stepping.gaits import Blend
+from purrform.locomotion.stepping.paws import Paw
 
 _EASY_REACH = (0.925, 0.945)  # share of its length that a planted hind or front leg is kept within
 _STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest

@@ -10,11 +10,11 @@ import numpy as np
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import envelope, runs
 from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
-from purrform.locomotion.ballistics import Leap
 from purrform.locomotion.chunks import BEAT, NODE, TICK
-from purrform.locomotion.line import Line
 from purrform.locomotion.manner import Manner
-from purrform.locomotion.stops import (
+from purrform.locomotion.routing.ballistics import Leap
+from purrform.locomotion.routing.line import Line
+from purrform.locomotion.routing.stops import (
     READY,
     SHUFFLE,
     Stop,

@@ -11,7 +11,7 @@ from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, runs, smooth, spread
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
 from purrform.locomotion.manner import STRIDE
-from purrform.locomotion.route import Route
+from purrform.locomotion.routing.route import Route
 
 Pair = tuple[float, float]  # hind, front
 

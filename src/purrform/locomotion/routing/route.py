@@ -8,9 +8,9 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import ahead, b_spline, lengths, lookup, turned
 from purrform.geometry.filters import saturate, smooth
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
-from purrform.locomotion.line import Line
 from purrform.locomotion.manner import Manner
-from purrform.locomotion.pace import Pace
+from purrform.locomotion.routing.line import Line
+from purrform.locomotion.routing.pace import Pace
 
 HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its index modulo 2
 _HALF_BEND = 0.75  # most radians between a girdle's heading and the middle's

@@ -8,12 +8,12 @@ from scipy.interpolate import CubicSpline
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import ease, envelope, runs
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.footprints import Steps
-from purrform.locomotion.paws import Paw, carry_on
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.stepping.footprints import Steps
+from purrform.locomotion.stepping.paws import Paw, carry_on
 
 _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
 # Paws in the air, hind then front: share of the swing, radians ahead of the body's own

@@ -9,10 +9,10 @@ import numpy as np
 from purrform.geometry import scalar
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, lengths
-from purrform.locomotion import spine
-from purrform.locomotion.bulk import Bulk, measure_bulk
-from purrform.locomotion.examples import examples_for
-from purrform.locomotion.ranges import joint_ranges
+from purrform.locomotion.sizing import spine
+from purrform.locomotion.sizing.bulk import Bulk, measure_bulk
+from purrform.locomotion.sizing.examples import examples_for
+from purrform.locomotion.sizing.ranges import joint_ranges
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.model import Rig

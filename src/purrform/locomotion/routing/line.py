@@ -15,8 +15,8 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
-from purrform.locomotion.edges import Ground, berths, push_from_edges
-from purrform.locomotion.obstacles import Obstacles, go_round
+from purrform.locomotion.routing.edges import Ground, berths, push_from_edges
+from purrform.locomotion.routing.obstacles import Obstacles, go_round
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
 _LOOK = 32.0  # beats of the curve seen on either side of a chunk

@@ -8,12 +8,12 @@ import numpy as np
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
-from purrform.locomotion.build import Build
 from purrform.locomotion.chunks import BEAT, TICK
-from purrform.locomotion.edges import STEP_UP, Ground
-from purrform.locomotion.gaits import Blend
-from purrform.locomotion.route import FRONT, Route
-from purrform.locomotion.schedule import Swings
+from purrform.locomotion.routing.edges import STEP_UP, Ground
+from purrform.locomotion.routing.route import FRONT, Route
+from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.stepping.gaits import Blend
+from purrform.locomotion.stepping.schedule import Swings
 
 LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
 _STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.geometry.filters import ease, saturate
-from purrform.locomotion.ballistics import RISES, ROOM, RUN_OUT, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.chunks import NODE, in_chunks
-from purrform.locomotion.crossings import find_crossings, leap_across
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.line import Line
+from purrform.locomotion.routing.ballistics import RISES, ROOM, RUN_OUT, SPEEDS, TWIST, Leap, launch
+from purrform.locomotion.routing.crossings import find_crossings, leap_across
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.line import Line
 
 HIGHEST = 4.3  # the highest edge that can be jumped
 _END_ROOM = 0.5  # least distance between a flight and an end of the line

@@ -5,15 +5,15 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import saturate, smooth
 from purrform.geometry.springs import Spring
-from purrform.locomotion.build import Build
+from purrform.locomotion.carrying.masses import Trunk
+from purrform.locomotion.carrying.whims import Whims
 from purrform.locomotion.chunks import BEAT, TICK
-from purrform.locomotion.gaits import Blend
 from purrform.locomotion.manner import BOUNCE, CROUCH, ENERGY
-from purrform.locomotion.masses import Trunk
-from purrform.locomotion.route import FRONT, HIND, Route
+from purrform.locomotion.routing.route import FRONT, HIND, Route
+from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.spine import ARCHES
-from purrform.locomotion.whims import Whims
+from purrform.locomotion.stepping.gaits import Blend
 
 # Rows: standing, walk, trot, gallop, jump.
 _NECK_DOWN = np.array([0.0, 0.3, 0.34, 0.52, 0.3])  # radians from rest

@@ -6,20 +6,20 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import smooth
-from purrform.locomotion import balance, masses
-from purrform.locomotion.build import Build
-from purrform.locomotion.carriage import carry
+from purrform.locomotion.carrying import balance, masses
+from purrform.locomotion.carrying.carriage import carry
+from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.edges import Ground
-from purrform.locomotion.flying import fly
-from purrform.locomotion.footprints import Steps
-from purrform.locomotion.gaits import Blend
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.passing import make_way
-from purrform.locomotion.paws import duck, move_paw
-from purrform.locomotion.route import FRONT, Route
+from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.route import FRONT, Route
+from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.whims import whims
+from purrform.locomotion.stepping.flying import fly
+from purrform.locomotion.stepping.footprints import Steps
+from purrform.locomotion.stepping.gaits import Blend
+from purrform.locomotion.stepping.passing import make_way
+from purrform.locomotion.stepping.paws import duck, move_paw
 
 MARGIN = 16 * BEAT  # ticks: all the filters and springs below, end to end, see no further
 _SHRUG = 0.045  # how far a loaded shoulder blade rides up

@@ -8,8 +8,8 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
 from purrform.geometry.filters import ease, envelope
 from purrform.locomotion.chunks import BEAT
-from purrform.locomotion.paws import Paw
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.stepping.paws import Paw
 
 _GAP = 0.15  # between the middles of two paws
 _MOST = 0.22
