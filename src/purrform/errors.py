@@ -52,3 +52,9 @@ def require_known(kind: str, name: object, valid: Iterable[str]) -> None:
         guess = f" Did you mean {close[0]}?" if close else ""
         choices = f"Choose from {', '.join(names)}." if names else "There are none yet."
         raise PurrformError(f"There is no {kind} {name!r}.{guess} {choices}")
+
+
+def require_type(what: str, value: object, kind: type, remedy: str = "") -> None:
+    if not isinstance(value, kind):
+        found = type(value).__name__
+        raise PurrformError(f"{what} must be a {kind.__name__}, not a {found}. {remedy}".strip())

@@ -88,6 +88,28 @@ def test_a_global_paw_stays_put_while_a_local_one_goes_with_the_body():
     assert drift("leg-ik-global") < 0.004 < 0.02 < drift("leg-ik-local")
 
 
+@pytest.mark.parametrize("speed", [0.6, 2.5, 4.0])
+@pytest.mark.parametrize("leg", ["LF", "RH"])
+def test_a_global_target_that_is_left_behind_is_let_go_without_a_snap(speed, leg):
+    take = Take().with_path(steady(speed, 8.0))
+    swat = wand({0: REST, 1: (0, 0.3, 0.3), 2: (0, 0.15, 0.1)})
+    plan = purrform.plan(take.with_layer("leg-ik-global", swat, leg=leg, at=2, hold=True))
+    assert Measured(plan).spin()[0] < 4000
+    assert plan.pose(6.5).rotations == pytest.approx(
+        purrform.plan(take).pose(6.5).rotations, abs=1e-6
+    )
+
+
+def test_clips_that_cannot_do_what_they_ask_are_noted():
+    def notes(tool, recording, at=1.0):
+        take = Take().with_path(steady(0.6)).with_layer(tool, recording, at=at)
+        return " ".join(purrform.plan(take).notes)
+
+    assert "does nothing" in notes("path-translation", going_to(REST, (0, 1, 0)))
+    assert "Only a standing animal rears" in notes("spine", going_to((0, 0.4, 0)))
+    assert notes("spine", going_to((0, 0.4, 0)), at=7.0) == ""
+
+
 def test_a_leg_eases_into_full_reach_and_swivels():
     seen = acted("leg-ik-local", wand({0: REST, 1.5: (0, 0.2, 0.1), 4: (0, 1, 3)}), leg="RF")[0]
     leg = seen.anatomy.legs[3]

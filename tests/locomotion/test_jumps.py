@@ -69,8 +69,39 @@ def test_a_jump_from_or_to_a_stand(at):
     assert rise(seen, flight) == pytest.approx(0.3, abs=0.05)
 
 
+@pytest.mark.parametrize("moments", [(3.0,), (9.0,), (4.0, 9.0), (5.0, 5.3), (15.0,)])
+def test_a_jump_at_rest_is_made_on_the_spot_and_on_time(moments):
+    times = clock(18)
+    curve = steered(times, np.interp(times, [0, 1.5, 2, 11, 11.5, 13, 13.5], [1, 1, 0, 0, 1, 1, 0]))
+    plan, plain = planned(curve, jumps=[Jump(at, 0.3) for at in moments]), planned(curve)
+    seen = Measured(plan)
+    assert seen.faults() == {}
+    assert len(flights(seen)) == len(moments)
+    for flight in flights(seen):
+        assert np.ptp(plan.track(seen.times[flight])[0], axis=0).max() < 1e-6
+        assert rise(seen, flight) == pytest.approx(0.3, abs=0.05)
+    assert seen.times[flights(seen)[0]].mean() == pytest.approx(moments[0] + 0.5, abs=0.4)
+    assert plan.duration == pytest.approx(plain.duration, abs=0.6)
+
+
+def test_a_w_from_a_wand_that_never_travels():
+    times = clock(6)
+    plan = planned(steered(times, 0.0, heights=CARRIED + letter_w(times, 3.0)))
+    assert [span.name for span in plan.gaits] == ["stand", "jump", "stand"]
+    assert plan.notes == ()
+    only_flight(plan)
+
+
+@pytest.mark.parametrize("speed", [0.2, 0.4, 0.7])
+def test_the_time_that_jumps_gain_on_a_slow_curve_is_waited_out(speed):
+    curve = corners([(-2, 3.4), (2, 3.4)], speed)
+    plan = planned(curve, STAGES["playroom"])
+    assert plan.duration == pytest.approx(planned(curve).duration, abs=0.7)
+    assert Measured(plan).faults() == {}
+
+
 def test_jumps_that_cannot_be_made_as_asked_are_noted():
-    assert "Left out" in planned(steady(0.1, 2.0), jumps=[Jump(1.0)]).notes[-1]
+    assert "Left out" in planned(steady(0.3, 1.5), jumps=[Jump(0.7, length=1.0)]).notes[-1]
     assert "Lowered" in planned(steady(1.0), jumps=[Jump(3.0, 5.0)]).notes[-1]
 
 

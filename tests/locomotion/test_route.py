@@ -106,6 +106,11 @@ def test_a_flick_of_the_pen_is_slowed_and_keeps_its_shape():
     assert KDTree(plan.track(seen.times)[0][:, ::2]).query(curve.positions[:, ::2])[0].max() < 0.25
 
 
+def test_a_straight_dash_is_noted_but_an_ordinary_start_is_not():
+    assert slowed(planned(corners([(0, 0), (0, 2)], 5.0)))
+    assert not slowed(planned(corners([(0, 0), (0, 6)], 1.5)))
+
+
 def test_the_speed_factor_scales_the_pace():
     curve = steady(0.6)
     assert "trot" in [span.name for span in planned(curve, speed=2.5).gaits]

@@ -68,6 +68,11 @@ def test_a_jump_stays_with_its_path_when_that_is_blended():
     assert plan.track((jump.start + jump.end) / 2)[0][0, 2] == pytest.approx(9.75, abs=0.15)
 
 
+def test_keys_far_from_the_origin_are_noted(tmp_path):
+    (note,) = purrform.write(planned(corners([(5e3, 0), (5e3, 1)], 1.0)), tmp_path / "far.glb")
+    assert "5,000 m from the origin" in note
+
+
 def test_an_edit_returns_a_new_take():
     empty = Take()
     assert len(empty.with_path(steady(1.0)).paths) == 1
@@ -78,6 +83,10 @@ def test_an_edit_returns_a_new_take():
     ("mistake", "words"),
     [
         (lambda: purrform.plan(Take()), "no path"),
+        (lambda: Take().with_path("sample:tour"), "read_curve"),
+        (lambda: Take().with_path(steady(1.0)).with_layer("spine", "wag.csv"), "read_wand"),
+        (lambda: Take(stage="playroom"), "must be a Stage, not a str"),
+        (lambda: purrform.write(Take(), "cat.glb"), r"plan\(take\)"),
         (lambda: Jump(1.0, height=-1), "height"),
         (lambda: Jump(1.0, length=float("nan")), "length"),
         (lambda: planned(steady(1.0), jumps=[Jump(99.0)]), "outside its path"),

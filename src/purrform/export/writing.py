@@ -3,13 +3,17 @@
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from purrform.atomic import replacing
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, require_type
 from purrform.export.glb import write_glb
 from purrform.export.keys import DEFAULT_FPS, Progress, pose_keys
 from purrform.export.outputs import check_output, unused
 from purrform.take.plan import Plan
 from purrform.take.purr.saving import SUFFIX
+
+_FAR = 4000.0  # hip heights
 
 
 def export(
@@ -30,6 +34,7 @@ def export(
     path = Path(path)
     if path.suffix.lower() == SUFFIX:
         raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
+    require_type("What is written", plan, Plan, "Make one from a take with plan(take).")
     check_output(path, fps=fps, size=size)
     span = _checked_span(span, plan.duration)
     suffix = path.suffix.lower()
@@ -51,7 +56,18 @@ def export(
             from purrform.export.video import write_video
 
             return tuple(write_video(plan, draft, fps=fps, size=size, span=span, progress=progress))
-    return unused(size, f"A {suffix[1:].upper()} has no picture size")
+    return (*unused(size, f"A {suffix[1:].upper()} has no picture size"), *_too_far(plan, span))
+
+
+def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:
+    """Keys are single-precision, so they grow coarse far from the origin."""
+    far = float(abs(plan.track(np.linspace(*span, 50))[0]).max())
+    if far < _FAR * plan.rig.hip_height:
+        return ()
+    return (
+        f"The take goes {far:,.0f} m from the origin, where keys are rounded to "
+        f"{1000 * np.spacing(np.float32(far)):.2g} mm and paws may tremble. Move the curve nearer.",
+    )
 
 
 def _checked_span(span: tuple[float, float] | None, duration: float) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from purrform.errors import PurrformError, require_positive, require_within
+from purrform.errors import PurrformError, require_positive, require_type, require_within
 from purrform.wand.recording import Recording
 
 LONGEST = 3600.0  # seconds: the limit for a take, and so for anything in it
@@ -44,6 +44,7 @@ class Clip:
     heading: float = 0.0  # radians about +Y that turn the wand's axes into the tool's
 
     def __post_init__(self) -> None:
+        require_type("A clip's wand", self.recording, Recording, "Read a file with read_wand.")
         require_within("A clip's speed", self.speed, 0.01, 100)
         require_within("A clip's smoothing", self.smoothing, 0, 5)
         require_within("A clip's gain", self.gain, 0, 10)

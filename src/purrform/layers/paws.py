@@ -7,7 +7,7 @@ from purrform.layers.tool import Offsets, Stroke, Subject
 from purrform.locomotion.solver import acting
 
 RANGE = 1.5  # hip heights: from the ground to over the head
-RESPONSE = 0.7
+RESPONSE = 0.8
 
 
 def reach_out(stroke: Stroke, subject: Subject, column: int) -> tuple[int, Floats, Offsets]:

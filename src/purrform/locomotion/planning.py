@@ -53,6 +53,7 @@ def plan_locomotion(
     steps = perform(build, ground, pace.bouts, steps, route.seams, goals)
 
     activities = np.minimum(labels, ACTIVITIES.index("gallop"))
+    activities[np.abs(route.girdle_velocities).max(axis=(1, 2)) < 1e-6] = ACTIVITIES.index("stand")
     spans = {
         "stand": route.stands.tolist(),
         "jump": [(f.lifts.min(), f.lands.max()) for f in flights],

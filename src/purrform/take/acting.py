@@ -11,19 +11,22 @@ from purrform.layers.clips import Clip, Layer
 from purrform.layers.strokes import STEP, play, settling
 from purrform.layers.tool import Subject, Tool
 from purrform.layers.tools import subject_of, tools
+from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver.sampling import Mix
+from purrform.locomotion.style import GAIT_NAMES
 from purrform.rig.model import Rig
 from purrform.take.timeline import Timeline
+from purrform.take.travel import GaitSpan
 
 
 @dataclass(frozen=True, eq=False)
 class Turn:
     """A clip, ready to be played."""
 
+    layer: Layer
     clip: Clip
     tool: Tool
     subject: Subject
-    weight: float
     start: float  # seconds into the take
 
     @property
@@ -40,10 +43,10 @@ def turns(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[Turn]:
     soloing = any(layer.solo for layer in layers)
     return [
         Turn(
+            layer,
             clip,
             tools()[layer.tool],
             subject_of(layer, rig),
-            layer.weight,
             timeline.time_of(clip.at),
         )
         for layer in layers
@@ -67,6 +70,26 @@ def mix(
         times[row] = start, 1 / step, math.inf if turn.clip.hold else start + samples * step
         shapes[row] = filled, samples, named, width
         columns.append(track.columns.astype(np.int64))
-        values.append(np.float32(turn.weight) * track.values.ravel())
+        values.append(np.float32(turn.layer.weight) * track.values.ravel())
         filled, named = filled + samples * width, named + width
     return Mix(times, shapes, np.concatenate(columns), np.concatenate(values))
+
+
+def doubts(playing: Sequence[Turn], tracks: Mix, gaits: Sequence[GaitSpan]) -> list[str]:
+    """Notes on clips that will not do what their maker probably meant."""
+    notes = []
+    for turn, (start, rate, _), shape in zip(playing, tracks.times, tracks.shapes, strict=True):
+        first, samples, named, width = shape
+        values = tracks.values[first : first + samples * width].reshape(samples, width)
+        clip = f"The clip at {start:.1f} s in {turn.layer.name!r}"
+        rear = values[:, tracks.columns[named : named + width] == a.REAR].max(axis=1, initial=0)
+        up = start + np.flatnonzero(rear > 0.6) / rate
+        if np.abs(values).max() < 1e-9:
+            notes.append(f"{clip} does nothing: it makes no move that {turn.tool.name} uses.")
+        elif len(up) and not turn.clip.hold and _under_way(gaits, up[0], up[-1]):
+            notes.append(f"{clip} lifts the chest on the move. Only a standing animal rears.")
+    return notes
+
+
+def _under_way(gaits: Sequence[GaitSpan], start: float, end: float) -> bool:
+    return all(s.name in (*GAIT_NAMES, "jump") for s in gaits if s.end > start and s.start < end)

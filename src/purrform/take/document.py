@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from purrform.errors import PurrformError, require_known, require_within
+from purrform.errors import PurrformError, require_known, require_type, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
@@ -36,6 +36,8 @@ class Take:
     layers: tuple[Layer, ...] = ()
 
     def __post_init__(self) -> None:
+        require_type("A take's animal", self.rig, Rig, "Load one with load_rig.")
+        require_type("A take's stage", self.stage, Stage, "Try Stage() or Stage.playroom().")
         if len(self.layers) > MAX_LAYERS:
             raise PurrformError(
                 f"{len(self.layers)} layers is over the limit of {MAX_LAYERS} for a take. "

@@ -10,13 +10,11 @@ from purrform.layers.clips import LONGEST
 from purrform.locomotion.chunks import TICK
 from purrform.locomotion.routing.ballistics import RISES
 from purrform.locomotion.routing.leaps import HIGHEST, Placed, Wish
-from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.pace import TOP_SPEED, Pace
 from purrform.locomotion.sizing.build import Build
 from purrform.take.paths import Path
 
 _STANDS = 5.0  # seconds allowed beyond it, so that an hour's curve fits between its two stands
-_NOTICED = 1.0  # beats of delay, in one place, that are worth a word
 _LISTED = 4
 
 
@@ -52,7 +50,7 @@ def _too_long(cause: str, remedy: str) -> PurrformError:
 
 
 def review(
-    line: Line, wishes: Sequence[Wish], placed: Placed, pace: Pace, build: Build, start: float
+    wishes: Sequence[Wish], placed: Placed, pace: Pace, build: Build, start: float
 ) -> list[str]:
     """Notes on one course, which begins `start` seconds into the take; or an error."""
 
@@ -75,13 +73,14 @@ def review(
         )
 
     notes = []
-    if line.length < 0.1:
+    if placed.line.length < 0.1:
         notes.append("The path goes nowhere, so the animal stands. If it should not, set --scale.")
-    slowed = pace.delays[pace.delays[:, 1] > _NOTICED]
+    slowed = pace.delays
     if len(slowed):
         notes.append(
-            f"Slowed down at {when(slowed[:, 0].tolist())}, where the path is too fast or turns "
-            f"too sharply for the animal. That adds {slowed[:, 1].sum() * build.beat:.1f} s."
+            f"Slowed down at {when(slowed[:, 0].tolist())}, where the path is too fast, turns too "
+            "sharply or jumps too often for the animal. "
+            f"That adds {slowed[:, 1].sum() * build.beat:.1f} s."
         )
     if placed.dropped:
         notes.append(

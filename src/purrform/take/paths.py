@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from purrform.errors import PurrformError, require_known, require_positive, require_within
+from purrform.errors import (
+    PurrformError,
+    require_known,
+    require_positive,
+    require_type,
+    require_within,
+)
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.style import STYLES, ForcedGait, Style
@@ -43,10 +49,14 @@ class Path:
     gaits: tuple[ForcedGait, ...] = ()
 
     def __post_init__(self) -> None:
+        require_type("A path's curve", self.recording, Recording, "Read a file with read_curve.")
         require_positive("A path's speed", self.speed)
         require_known("join", self.join, get_args(Join))
         end = float(self.recording.times[-1])
+        for gait in self.gaits:
+            require_type("Each of a path's gaits", gait, ForcedGait)
         for jump in self.jumps:
+            require_type("Each of a path's jumps", jump, Jump)
             if not 0 <= jump.at <= end:
                 raise PurrformError(
                     f"A jump at {jump.at:g} s is outside its path, which lasts {end:.2f} s."

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, require_type
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
 from purrform.layers.clips import Layer
@@ -97,6 +97,7 @@ def _seconds(times: ArrayLike) -> Floats:
 
 def plan(take: Take) -> Plan:
     """Work out a take's route, gaits, footprints, trunk and acting."""
+    require_type("What is planned", take, Take)
     timeline = take._timeline()
     playing = acting.turns(take.layers, take.rig, timeline)
     paths_end = timeline.shots[-1].end
@@ -114,12 +115,13 @@ def plan(take: Take) -> Plan:
         for shot, part, room in zip(timeline.shots, moving.parts, rooms, strict=True)
     )
     stances, prints = zip(*(moving.footfalls(leg, duration) for leg in range(4)), strict=True)
+    gaits = moving.gait_spans(duration)
     return Plan(
         rig=take.rig,
         stage=take.stage,
         duration=duration,
-        notes=timeline.notes,
-        gaits=moving.gait_spans(duration),
+        notes=(*timeline.notes, *acting.doubts(playing, tracks, gaits)),
+        gaits=gaits,
         stances=stances,
         prints=prints,
         cuts=tuple(shot.start for shot in timeline.shots[1:]),

@@ -85,9 +85,8 @@ def timeline(
         start = shots[-1].end if shots else 0.0
         line = trace(course.times, course.points, course.anchors, ground, obstacles)
         placed = leaps.place(line, ground, course.wishes)
-        line = leaps.straighten(line, placed.leaps)
-        timing = pace(line, placed.leaps, course.cues(actions), course.manner)
-        notes += findings.review(line, course.wishes, placed, timing, build, start)
+        timing = pace(placed.line, placed.leaps, course.cues(actions), course.manner)
+        notes += findings.review(course.wishes, placed, timing, build, start)
         end = start + (len(timing.places) - 1) * TICK * build.beat
-        shots.append(Shot(course, line, placed.leaps, timing, start, end))
+        shots.append(Shot(course, placed.line, placed.leaps, timing, start, end))
     return Timeline(build, ground, tuple(shots), tuple(notes))

@@ -136,6 +136,11 @@ def _bare_layout(head: list[str], name: str) -> Layout:
         roles = _TUM
     elif len(cells) >= len(_EUROC) and re.fullmatch(r"\d{19}", cells[0]):
         roles = _EUROC
+    elif any(re.search(r"\byaw\b", line, re.IGNORECASE) for line in head[:first]):
+        raise PurrformError(
+            f"{name} has angles but no position, and yaw, pitch and roll are not read. "
+            "Give orientations as qx,qy,qz,qw."
+        )
     else:
         raise PurrformError(
             f"{name}, line {first + 1}: no header above this row says which columns are time, "

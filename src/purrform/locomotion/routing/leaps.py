@@ -16,6 +16,9 @@ from purrform.locomotion.routing.line import Line
 HIGHEST = 4.3  # the highest edge that can be jumped
 _END_ROOM = 0.5  # least distance between a flight and an end of the line
 _LEEWAY = 4.0  # how far a jump may move to find room
+# The wand is at rest if it has been within this many nodes for some beats, and stays for more.
+_SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
+_HOP_RATE = 1.5  # nominal speed over the nodes of a jump on the spot, which sets its tilt
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,14 @@ class Wish:
 
 @dataclass(frozen=True)
 class Placed:
+    line: Line  # with room made for the leaps, and straight under them
     leaps: tuple[Leap, ...]
     dropped: tuple[Wish, ...]  # found no straight room
     too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
 
 
 def place(line: Line, ground: Ground, wishes: Sequence[Wish]) -> Placed:
+    line, hops, wishes = _on_the_spot(line, wishes)
     crossings = find_crossings(in_chunks(lambda nodes: ground(line.points[nodes]), line.seams, 0))
     too_high = [float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST]
     waiting = sorted(wishes, key=lambda wish: wish.time)
@@ -48,14 +53,47 @@ def place(line: Line, ground: Ground, wishes: Sequence[Wish]) -> Placed:
         floor = leaps[-1].end + ROOM if leaps else 0.0
         roof = following.near - 2 * ROOM if following else math.inf
         leaps.append(leap_across(line, ground, crossing, rise, (floor, roof)))
-    dropped = []
+    leaps, dropped = [*leaps, *hops], []
     for wish in waiting:
         leap = _wished(line, ground, wish, leaps)
         if leap is None:
             dropped.append(wish)
         else:
             leaps.append(leap)
-    return Placed(tuple(sorted(leaps, key=lambda x: x.start)), tuple(dropped), tuple(too_high))
+    line = _straightened(line, [leap for leap in leaps if leap not in hops])
+    return Placed(
+        line, tuple(sorted(leaps, key=lambda x: x.start)), tuple(dropped), tuple(too_high)
+    )
+
+
+def _on_the_spot(line: Line, wishes: Sequence[Wish]) -> tuple[Line, list[Leap], list[Wish]]:
+    """Jump straight up wherever the wand is at rest. Gives those leaps, and the other wishes."""
+    hops, others = [], []
+    for wish in sorted(wishes, key=lambda wish: wish.time):
+        node = max(min(int(np.searchsorted(line.times, wish.time)), len(line.times) - 1), 1)
+        since = wish.time - line.times[max(node - _SPOT, 0)]
+        until = line.times[node + _SPOT] - wish.time if node + _SPOT < len(line.times) else math.inf
+        resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
+        if wish.length is not None or not (resting or line.idle[node]):
+            others.append(wish)
+            continue
+        while node < len(line.times) - 1 and line.idle[node]:
+            node += 1  # a jump that is still under way finishes first
+        rise, lead = float(np.clip(wish.rise, *RISES)), RUN_OUT * _HOP_RATE + 0.5
+        hop = launch((node - 1) * NODE + lead, _HOP_RATE, rise, 0.0)
+        count = math.ceil((hop.zone[1] + 1.0) / NODE) - node
+        half = count * NODE / _HOP_RATE / 2
+        ends = np.clip([wish.time - half, wish.time + half], *line.times[node - 1 : node + 1])
+        rows = np.insert(np.arange(len(line.times)), node, np.full(count, node - 1))
+        line = Line(
+            line.points[rows],
+            line.headings[rows],
+            np.insert(line.times, node, np.linspace(ends[0], ends[1], count)),
+            np.insert(line.idle, node, np.ones(count, bool)),
+            line.seams + count * (line.seams >= node),
+        )
+        hops.append(hop)
+    return line, hops, others
 
 
 def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> Leap | None:
@@ -81,7 +119,7 @@ def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> L
     return None
 
 
-def straighten(line: Line, leaps: Sequence[Leap]) -> Line:
+def _straightened(line: Line, leaps: Sequence[Leap]) -> Line:
     """Make each flight straight in plan, as a thrown body's is, and face the body along it."""
     points, headings = line.points.copy(), line.headings.copy()
     for leap in leaps:

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
@@ -34,6 +34,7 @@ class Line:
     points: Floats  # (nodes, 2), x and z
     headings: Floats  # (nodes,), unwrapped
     times: Floats  # (nodes,), when the wand passed
+    idle: Bools  # (nodes,), those added in one place, to give a jump on the spot its time
     seams: Ints  # the node that starts each chunk, then the node count
 
     @property
@@ -61,7 +62,8 @@ class Line:
         """Distance, turn and their combination, from each of some nodes to the next."""
         distance = lengths(np.diff(self.points[nodes], axis=0))
         turn = np.abs(np.diff(self.headings[nodes]))
-        return distance, turn, np.maximum(np.hypot(distance, TURN_RADIUS * turn), 1e-6)
+        least = np.where(self.idle[nodes][1:], NODE, 1e-6)
+        return distance, turn, np.maximum(np.hypot(distance, TURN_RADIUS * turn), least)
 
 
 def trace(
@@ -76,12 +78,12 @@ def trace(
             chunks.append(nodes)
     if not chunks:
         still = np.repeat(go_round(obstacles, points[:1]), 2, axis=0)
-        return Line(still, np.zeros(2), times[[0, -1]], np.array([0, 2]))
+        return Line(still, np.zeros(2), times[[0, -1]], np.zeros(2, bool), np.array([0, 2]))
     nodes = np.concatenate(chunks)
     nodes[[0, -1], 3] = times[[0, -1]]
     seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
     shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(8 / NODE))
-    return Line(shape[:, :2], shape[:, 2], nodes[:, 3], seams)
+    return Line(shape[:, :2], shape[:, 2], nodes[:, 3], np.zeros(len(nodes), bool), seams)
 
 
 def _chunk(

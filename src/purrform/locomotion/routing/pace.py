@@ -33,6 +33,7 @@ _AMBLE = 0.16  # speed of the few steps that a crawl is gathered into
 _DRIFT = 1.6  # how far a crawling wand may get before the animal catches up
 _PAUSE = 2.0  # beats: the shortest stand
 _BETWEEN_LEAPS = 5.0  # beats needed to land and gather again
+_NOTICED = (1.0, 2.2)  # beats of delay worth a word: on the way, and in starting or stopping
 FIRST_STAND, LAST_STAND = 3.0, 7.0  # beats
 
 
@@ -53,6 +54,8 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
     spent, rests = np.diff(line.times), np.full(count, np.nan)
     for first, last in pairwise(edges):
         _gather_crawls(line, leaps, slice(first, last + 1), spent, rests)
+    for leap in leaps:
+        _wait_out(leap, leaps, spent, rests)
     rests[0] = np.nan_to_num(rests[0]) + FIRST_STAND
     rests[-1] = np.nan_to_num(rests[-1]) + LAST_STAND
     stops = place_stops(line, leaps, cues, spent, rests)
@@ -87,7 +90,9 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
         stands.append((seams[-1] + stand * (ticks / leave[-1])) * TICK)
         for start, stop in runs(lost[:own] > 1e-3).tolist():
             worst = start + int(lost[start:stop].argmax())
-            delays.append((line.times[first + worst], lost[start:stop].sum()))
+            at_an_end = first + start == 0 or first + stop == count - 1
+            if lost[start:stop].sum() > _NOTICED[at_an_end]:
+                delays.append((line.times[first + worst], lost[start:stop].sum()))
         seams.append(seams[-1] + ticks)
         speed = float(speeds[own])
     timing = Pace(
@@ -167,6 +172,17 @@ def _gather_crawls(
             rests[node] = max(np.nan_to_num(rests[node]) + spare.sum(), _PAUSE)
 
 
+def _wait_out(leap: Leap, leaps: Sequence[Leap], spent: Floats, rests: Floats) -> None:
+    """A jump cannot be slow. Over a slow wand, the animal sizes it up for the time it will gain."""
+    near, far = leap.zone
+    own = spent[max(0, int(near / NODE)) : int(far / NODE)]
+    spare = np.maximum(own - NODE / leap.speed, 0)
+    if spare.sum() > 1.5 * _PAUSE:
+        own -= spare
+        node = _standing_place(int(near / NODE), leaps, rests)
+        rests[node] = np.nan_to_num(rests[node]) + spare.sum()
+
+
 def _standing_place(node: int, leaps: Sequence[Leap], rests: Floats) -> int:
     """The node to stand at: never in a jump, nor a shuffle away from another stand."""
     for leap in reversed(leaps):
@@ -211,13 +227,19 @@ def _speeds(
                 between = (along > far) & (along < far + gap)
                 limit[between] = np.minimum(limit[between], max(gap / _BETWEEN_LEAPS, 0.1))
     limit = np.where(flying > 0, flying, limit)
-    free = _reachable(limit, effort)
     limit[0] = min(limit[0], entry) if nodes.start else 0.0
+    if nodes.stop == len(line.times):
+        limit[-1] = 0.0
+    free = _reachable(limit, effort)
     limit[~np.isnan(rests)] = 0.0
     # Legs thrust and brake far harder in a jump than in a run, so a flight has its own speed.
     speeds = np.where((flying > 0) & np.isnan(rests), flying, _reachable(limit, effort))
     took = 2 * effort / np.maximum(speeds[:-1] + speeds[1:], 0.02)
-    lost = np.where(flying[1:] > 0, 0.0, 2 * effort / (free[:-1] + free[1:]) - wanted)
+    lost = np.where(
+        (flying[1:] > 0) | line.idle[nodes][1:],
+        0.0,
+        2 * effort / np.maximum(free[:-1] + free[1:], 0.02) - wanted,
+    )
     return speeds, took, np.where(lost > 0.08 * wanted, lost, 0.0)
 
 

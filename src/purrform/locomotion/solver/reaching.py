@@ -30,6 +30,7 @@ from purrform.locomotion.solver.terrain import height_at
 
 _LETTING_GO = (0.2, 0.55)  # the part of a rear over which the front paws leave the ground
 _DANGLING = ((0.0, -0.42, 0.55), (0.0, -0.56, 0.5))  # where each hangs then, from its leg's top
+_LEFT_BEHIND = (1.3, 3.4)  # the distances over which a place on the stage is given up
 _HOVER = 0.09  # how far a freed paw stays off the ground, so that it is not dragged along it
 
 
@@ -42,7 +43,9 @@ def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
     side = 1.0 if leg < 2 else -1.0
     out = soft_limit(side * left, inward, outward)
     # A paw behind its leg stays low, and the higher one is raised, the further in front it is.
-    up += eased(forward, 0.35, -0.75) * (soft_min(up, -0.6, 0.2) - up)
+    behind = eased(forward, 0.35, -0.75)
+    up += behind * (soft_min(up, -0.75 if leg % 2 else -0.6, 0.2) - up)
+    out += behind * (leg % 2) * (-soft_min(-out, -0.08, 0.1) - out)  # clear of the ribs
     raised = eased(up, -0.8, -0.3) if leg % 2 else eased(up, -0.7, -0.1)
     forward += raised * (-soft_min(-forward, -0.5, 0.2) - forward)
     if leg % 2 == 0:
@@ -53,12 +56,28 @@ def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
 
 
 @routine
+def _let_go(act: Floats, top: Vector) -> None:
+    """Give a pinned paw back to the gait as the body leaves its place behind."""
+    if act[a.PIN] <= 1e-9:
+        return
+    start = add(scaled(vector_at(act, a.PIN_AT), 1 / act[a.PIN]), top, -1.0)
+    target = add(start, vector_at(act, a.NUDGE), 1 / min(1.0, act[a.PIN]))
+    gone = min(math.hypot(start[0], start[2]), math.hypot(target[0], target[2]))
+    kept = eased(gone, _LEFT_BEHIND[1], _LEFT_BEHIND[0])
+    share = kept + (1 - kept) * min(1.0, act[a.HOLD] / act[a.PIN])
+    act[a.SWIVEL] *= share
+    act[a.PIN] *= kept
+    for axis in range(3):
+        act[a.PIN_AT + axis] *= kept
+        act[a.NUDGE + axis] *= kept
+
+
+@routine
 def _wanted(goal: Floats, act: Floats, leg: int, top: Vector, level: Turn, held: Vector) -> Vector:
     """Where the layers put a paw. `held` is where it would be if the body carried it unmoved."""
     ball = vector_at(goal, g.BALL)
     target = towards(ball, held, min(1.0, act[a.HOLD]))
     if act[a.PIN] > 1e-9:
-        # Once the body has left the place behind, the paw only points at it.
         far = add(scaled(vector_at(act, a.PIN_AT), 1 / act[a.PIN]), top, -1.0)
         pinned = add(top, unit(far), soft_min(length(far), 1.7, 0.3))
         target = towards(target, pinned, min(1.0, act[a.PIN]))
@@ -87,9 +106,10 @@ def steer_paw(
     """
     rear, still, moved = stance
     released = eased(rear, _LETTING_GO[0], _LETTING_GO[1]) if leg % 2 else 0.0
-    free = 1 - (1 - min(1.0, act[a.HOLD] + act[a.PIN])) * (1 - released)
     first = tables.legs[leg, BLADE] if tables.legs[leg, BLADE] >= 0 else tables.legs[leg, UPPER]
     top, girdle = carried(pose, first)
+    _let_go(act, top)
+    free = 1 - (1 - min(1.0, act[a.HOLD] + act[a.PIN])) * (1 - released)
     # Under a lowered body a swinging paw goes lower too.
     goal[g.BALL + 1] -= goal[g.LIFT] * 0.7 * eased(-moved[1], 0.0, 0.45)
     if free <= 0:
@@ -105,7 +125,9 @@ def steer_paw(
     target = _wanted(goal, act, leg, top, level, held)
     frame = blend(level, girdle, 0.55)
     line = _within_reach(rotate(inverse(frame), add(target, top, -1.0)), leg, whole)
-    target = towards(target, add(top, rotate(frame, line), 1.0), eased(free, 0.0, 0.9))
+    # The gait's own paw needs no limit, but one that is far from it does, however lightly held.
+    own = eased(free, 0.9, 0.0) * eased(length(add(target, ball, -1.0)), 0.5, 0.0)
+    target = towards(add(top, rotate(frame, line), 1.0), target, own)
 
     ground = min(height_at(blocks, target, 0.15), top[1] + 0.1)
     along = goal[g.SLOPE] * (target[0] - ball[0]) + goal[g.SLOPE + 1] * (target[2] - ball[2])

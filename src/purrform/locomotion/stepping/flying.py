@@ -43,7 +43,8 @@ def fly(
             _into_body(ball[[end, end]] - mass[pair], body[pair])
             for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
         ]
-        path = _path(leg, float(build.reach[leg]), ends[0][0], ends[1][0], u)
+        travel = float(lengths(mass[stop, ::2] - mass[start, ::2]))
+        path = _path(leg, float(build.reach[leg]), travel, ends[0][0], ends[1][0], u)
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, lengths(drift), np.array(_OVERSHOOT)), drift)
@@ -89,9 +90,12 @@ def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
     return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], weights
 
 
-def _path(leg: int, length: float, first: Floats, last: Floats, u: Floats) -> Floats:
+def _path(leg: int, length: float, travel: float, first: Floats, last: Floats, u: Floats) -> Floats:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
     shares, places, weights = _paw_keys(leg)
+    # Legs stretch fore and aft only as far as the jump goes; in one on the spot they are drawn up.
+    stretch = min(1.0, 0.4 + travel / 3)
+    places = places * [0.75 + 0.25 * stretch, stretch]
     keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
     path: Floats = weights(u) @ np.vstack([first, keys, last])
     return path

@@ -79,12 +79,13 @@ def add_layer(
             after = before.with_layer(
                 tool, recording, at=at, name=name, leg=leg, joint=joint, loops=loops, hold=hold
             ).edit_layer(-1, weight=weight)
-            files, duration = pack(after), plan(after).duration
-            growth = duration - plan(before).duration
+            files, planned, was = pack(after), plan(after), plan(before)
         with replacing(target) as draft:
             write_archive(draft, files)
             check_unchanged()
-    notes = (*recording.notes, *_doubts(after, strays))
+    fresh = [note for note in planned.notes if note not in was.notes]
+    notes = (*recording.notes, *fresh, *_doubts(after, strays))
+    duration, growth = planned.duration, planned.duration - was.duration
     return AddedLayer(after.layers[-1].name, at, at + clip.duration, duration, growth, notes)
 
 
@@ -108,10 +109,7 @@ def _joint(name: str, take: "Take") -> str:
 
 
 def _doubts(take: "Take", strays: list[str]) -> list[str]:
-    notes, recording = [], take.layers[-1].clips[0].recording
-    tracks = (recording.positions, recording.orientations)
-    if not any(track is not None and (track != track[0]).any() for track in tracks):
-        notes.append("The wand neither moves nor turns, so the layer does nothing.")
+    notes = []
     if solo := next((layer for layer in take.layers if layer.solo), None):
         notes.append(f"The new layer will not play while {solo.name!r} is solo.")
     if strays:
