@@ -30,5 +30,5 @@ def report(seconds: float, repeats: int) -> None:
 
 if __name__ == "__main__":
     print(platform.platform(), platform.python_version())
-    report(60, repeats=7)
+    report(60, repeats=20)
     report(600, repeats=2)

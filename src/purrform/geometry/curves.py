@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Floats, Ints
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -25,9 +25,14 @@ def lookup(values: Floats, index: Floats) -> Floats:
     index = np.minimum(np.maximum(index, 0), len(values) - 1)
     low = index.astype(np.intp)
     share = (index - low).reshape(index.shape + (1,) * (values.ndim - 1))
-    first = values[low]
-    mixed: Floats = first + share * (values[np.minimum(low + 1, len(values) - 1)] - first)
+    first = rows_at(values, low)
+    mixed: Floats = first + share * (rows_at(values, np.minimum(low + 1, len(values) - 1)) - first)
     return mixed
+
+
+def rows_at(values: Floats, index: Ints) -> Floats:
+    """`values[index]`. `take` is several times quicker, but would first copy a view whole."""
+    return values.take(index, axis=0) if values.flags.c_contiguous else values[index]
 
 
 def b_spline(values: Floats, index: Floats) -> Floats:
@@ -38,7 +43,7 @@ def b_spline(values: Floats, index: Floats) -> Floats:
     v = 1 - u
     weights = np.stack([v * v * v, 4 - 3 * u * u * (1 + v), 4 - 3 * v * v * (1 + u), u * u * u], 1)
     rows = np.clip(low[:, None] + np.arange(-1, 3), 0, len(values) - 1)
-    mixed: Floats = np.matmul(weights[:, None] / 6, values[rows])[:, 0]
+    mixed: Floats = np.matmul(weights[:, None] / 6, rows_at(values, rows))[:, 0]
     return mixed
 
 

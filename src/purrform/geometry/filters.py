@@ -23,9 +23,15 @@ def smooth(values: Floats, sigma: float) -> Floats:
 
 def smooth_pinned(values: Floats, sigma: float) -> Floats:
     """Gaussian blur that keeps both end points, and any straight line, where they are."""
+    if len(values) < 2:
+        return values
     pad = math.ceil(SUPPORT * sigma) + 1
-    widths = [(pad, pad)] + [(0, 0)] * (values.ndim - 1)
-    return smooth(np.pad(values, widths, "reflect", reflect_type="odd"), sigma)[pad:-pad]
+    padded = values
+    while len(padded) < len(values) + 2 * pad:  # a short line takes several reflections
+        before, after = padded[pad:0:-1], padded[-2 : -pad - 2 : -1]
+        padded = np.concatenate([2 * padded[0] - before, padded, 2 * padded[-1] - after])
+    start = (len(padded) - len(values)) // 2
+    return smooth(padded, sigma)[start : start + len(values)]
 
 
 def spread(values: Floats, radius: float) -> Floats:

@@ -71,14 +71,14 @@ class Plan:
 
     def bird(self, times: ArrayLike) -> tuple[Floats, Floats]:
         """The middle of the stage's bird (n, 3), and its rotation (n, 4) from facing +Z."""
-        return self.swing.at(_seconds(times))
+        return self._swing.at(_seconds(times))
 
     def hits(self) -> tuple[Hit, ...]:
         """Each time that the animal hits the bird."""
-        return self.swing.hits()
+        return self._swing.hits()
 
     @cached_property
-    def swing(self) -> Swing:
+    def _swing(self) -> Swing:
         """The bird's simulation, with its checkpoints."""
         bird = Bird(self.stage)
         return Swing(bird, Player(self.rig, self.pose, self.track, self.cuts), self.duration)

@@ -51,7 +51,7 @@ class Timeline:
         shot = next(shot for shot in self.shots if place.path in shot.course.clocks)
         wand = shot.course.time_of(place)
         passed = shot.pace.wand_times
-        after = int(np.clip(np.searchsorted(passed, wand), 1, len(passed) - 1))
+        after = min(max(int(passed.searchsorted(wand)), 1), len(passed) - 1)
         step = max(passed[after] - passed[after - 1], 1e-300)
         ticks = after - min(max((passed[after] - wand) / step, 0.0), 1.0)
         return max(0.0, shot.start + float(ticks) * self.tick + place.wait)

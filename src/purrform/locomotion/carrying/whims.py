@@ -6,9 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import BEAT, TICK
 
+_SPARSE = 3  # ticks
 _BREATH = 13.0  # beats
 
 
@@ -35,7 +37,9 @@ def whims(seams: Ints, window: slice) -> Whims:
 
 
 def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
-    duration, times = ticks / BEAT, np.arange(start, stop) * TICK
+    # They are slow, so they are worked out at a few ticks only and joined up.
+    few = np.arange(start // _SPARSE, stop // _SPARSE + 2) * _SPARSE
+    duration, times = ticks / BEAT, few * TICK
     dice = [np.random.default_rng((index, stream)) for stream in range(8)]
 
     def moments(stream: int, gaps: tuple[float, float]) -> Floats:
@@ -59,7 +63,7 @@ def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
         return value * ease(times, duration, duration - 3.5)
 
     breaths = max(1, round(duration / _BREATH))
-    return np.column_stack([
+    rows = np.column_stack([
         np.sin(np.pi * breaths * times / duration) ** 2,
         pulses(0, (12.0, 30.0), 0.5, 0.9),
         wander(1, (5.0, 14.0), 2.2, 0.3),
@@ -69,3 +73,4 @@ def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
         wander(5, (5.0, 7.5), 5.0, 0.55),
         wander(6, (4.0, 9.0), 3.5, 0.3),
     ])  # fmt: skip
+    return lookup(rows, (np.arange(start, stop) - few[0]) / _SPARSE)

@@ -22,6 +22,9 @@ _RADII = np.linspace(0, 1, 13)
 
 def berths(ground: Ground, points: Floats) -> Floats:
     """The room that each of some points, one node apart, should have around it."""
+    sparse = points[::10]
+    if np.ptp(_around(ground, sparse, np.full(len(sparse), _LANDING + 1), _RADII[::2])) == 0:
+        return np.zeros(len(points))  # open, level ground
     step = np.gradient(points, axis=0)
     heading = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
     turn = spread(heading, 1.0 / NODE) + spread(-heading, 1.0 / NODE)
@@ -33,6 +36,8 @@ def berths(ground: Ground, points: Floats) -> Floats:
 def push_from_edges(ground: Ground, points: Floats, berth: Floats) -> Floats:
     """A move for each point that takes it away from nearby edges, on its own side of them."""
     push = np.zeros_like(points)
+    if not berth.any():
+        return push
     # Most points have level ground all round, which a few coarse rings are enough to show.
     rings = _around(ground, points[::6], 1.3 * berth[::6], _RADII[::4])
     near = np.repeat(np.ptp(rings, axis=(1, 2)) > STEP_UP, 6)[: len(points)]

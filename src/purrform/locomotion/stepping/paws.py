@@ -7,7 +7,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import ahead, lengths, lookup, turned
+from purrform.geometry.curves import ahead, lengths, lookup, rows_at, turned
 from purrform.geometry.filters import ease, envelope
 from purrform.geometry.springs import Spring
 from purrform.locomotion.chunks import BEAT, TICK, beats
@@ -25,7 +25,8 @@ _UNCURL = 0.55  # share of the swing at which the paw is told to open
 _TOE_ROLL = (0.75, 0.7)  # radians that the hind and front heels have risen by lift-off
 _TOE_CURL = (0.75, 0.55)  # radians
 _AROUND = np.array([[-TICK], [0.0], [TICK]])
-_GRID = np.linspace(0, 1, 129)
+_GRID = np.linspace(0, 1, 257)
+_CURLING = (CURL.step(_GRID) - CURL.step(_GRID - _UNCURL)) * ease(_GRID, 1.0, 0.88)
 
 
 @dataclass(eq=False)
@@ -72,8 +73,8 @@ def move_paw(
     lifts = np.concatenate([[-np.inf], steps.lifts[: begun[-1] + 1], [np.inf]])
     swinging = times < downs
     goals = np.zeros((len(times), g.LEG_WIDTH), order="F")
-    spot, floor = steps.points[begun], steps.heights[begun]
-    goals[:, g.PAW : g.PAW + 3] = steps.attitudes[begun]
+    spot, floor = rows_at(steps.points, begun), steps.heights[begun]
+    goals[:, g.PAW : g.PAW + 3] = rows_at(steps.attitudes, begun)
 
     # The heel rises through the last third of a stance, more before a long step than a short one.
     strides = lengths(np.diff(steps.points[: begun[-1] + 2], axis=0))
@@ -91,19 +92,19 @@ def move_paw(
     if len(air):
         swing, size = begun[air] - 1, vigour[begun[air]]
         u = progress[air] = (times[air] - steps.lifts[swing]) / (downs[air] - steps.lifts[swing])
-        now = Blend(blend.shares[air])
+        now = Blend(rows_at(blend.shares, air))
         relative = _swing(route, now, leg, steps, swing, u)
         heading = route.girdle_headings[window, girdle][air]
         spot[air] = route.girdles[window, girdle][air] + turned(relative, heading)
         across = ease(u, 0.1, 0.9)
         floor[air] += (1 - across) * (steps.heights[swing] - floor[air])
-        turn = steps.attitudes[swing] - steps.attitudes[swing + 1]
+        turn = rows_at(steps.attitudes, swing) - rows_at(steps.attitudes, swing + 1)
         goals[air, g.PAW : g.PAW + 3] += (1 - across)[:, None] * turn
         profile = lookup(_lift_profiles(girdle), u * (len(_GRID) - 1))
         spirit = 1 + 0.45 * route.style[window, ENERGY][air] * (1 - now.weights[:, 2])
         lift[air] = size * spirit * (profile * now.weights).sum(axis=1)
         roll[air] = _TOE_ROLL[girdle] * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
-        curl = (CURL.step(u) - CURL.step(u - _UNCURL)) * ease(u, 1.0, 0.88)
+        curl = lookup(_CURLING, u * (len(_GRID) - 1))
         goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]
         goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle]
         goals[air, g.AIR] = ease(u, 0.0, 0.25) * ease(u, 1.0, 0.72)
@@ -140,8 +141,8 @@ def _swing(route: Route, blend: Blend, leg: int, steps: Steps, swing: Ints, u: F
         (steps.points[own + 1], steps.lands[own]),
     ):
         before, at, after = _seen_from_girdle(route, girdle, points, times + _AROUND)
-        ends.append(at[local])
-        drifts.append(((after - before) / (2 * TICK) * duration)[local])
+        ends.append(rows_at(at, local))
+        drifts.append(rows_at((after - before) / (2 * TICK) * duration, local))
     leisure = np.clip(duration[local, 0] / 1.55, 0.5, 1.0) ** 3  # a hurried swing has no flourish
     leaving = carry_on(u, lengths(drifts[0]), leisure * blend.of("follow_through")[:, girdle])
     arriving = carry_on(1 - u, lengths(drifts[1]), leisure * blend.of("reach")[:, girdle])
