@@ -93,7 +93,7 @@ def test_it_tells_what_will_not_play_and_what_it_left_out(run):
     Path("wand.csv").write_text("t,x,y\n0,1,1\n1,1,1\n")
     err = run(WAG)[2]
     assert [
-        word for word in ("does nothing", "'only' is solo", "ideas.txt") if word not in err
+        word for word in ("neither moves", "'only' is solo", "ideas.txt") if word not in err
     ] == []
 
 

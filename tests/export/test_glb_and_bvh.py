@@ -1,5 +1,4 @@
 import re
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -11,21 +10,28 @@ from purrform.export.writing import export
 from purrform.geometry import quaternions
 from purrform.gltf.nodes import decompose, local_matrix, set_trs
 from purrform.rig.loading import load_rig
-from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.ground import Stage
 from purrform.take.document import Take
-from purrform.take.plan import plan
+from purrform.take.plan import Plan, plan
 from purrform.wand.reading import curve_from_points
 
 
-@dataclass
-class Contortion:
+class StandIn(Plan):
+    """A plan that goes nowhere, whose poses a test makes up."""
+
+    def __init__(self, rig, duration):
+        vars(self).update(rig=rig, duration=duration, stage=Stage())
+
+    def track(self, times):
+        return np.zeros((len(times), 3)), np.zeros(len(times))
+
+
+class Contortion(StandIn):
     """A plan that turns every joint far about an axis of its own, and shifts every seventh."""
 
-    rig: Rig
-    duration: float = 1.0
-    stage = Stage()
+    def __init__(self, rig, duration=1.0):
+        super().__init__(rig, duration)
 
     def pose(self, times):
         random, joints = np.random.default_rng(1), len(self.rig.skeleton.names)
@@ -36,12 +42,10 @@ class Contortion:
         return Motion(self.rig.skeleton, times, rotations.astype("f4"), shifts.astype("f4"))
 
 
-@dataclass
-class TurnedHead:
-    rig: Rig
-    degrees: tuple
-    duration: float = 0.1
-    stage = Stage()
+class TurnedHead(StandIn):
+    def __init__(self, rig, degrees):
+        super().__init__(rig, 0.1)
+        self.degrees = degrees
 
     def pose(self, times):
         shape = (len(times), len(self.rig.skeleton.names))

@@ -17,6 +17,7 @@ from purrform.locomotion.style import GAIT_NAMES
 from purrform.rig.model import Rig
 from purrform.take.timeline import Timeline
 from purrform.take.travel import GaitSpan
+from purrform.wand.recording import is_still
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +85,7 @@ def doubts(playing: Sequence[Turn], tracks: Mix, gaits: Sequence[GaitSpan]) -> l
         clip = f"The clip at {start:.1f} s in {turn.layer.name!r}"
         rear = values[:, tracks.columns[named : named + width] == a.REAR].max(axis=1, initial=0)
         up = start + np.flatnonzero(rear > 0.6) / rate
-        if np.abs(values).max() < 1e-9:
+        if np.abs(values).max() < 1e-9 and not is_still(turn.clip.recording):
             notes.append(f"{clip} does nothing: it makes no move that {turn.tool.name} uses.")
         elif len(up) and not turn.clip.hold and _under_way(gaits, up[0], up[-1]):
             notes.append(f"{clip} lifts the chest on the move. Only a standing animal rears.")

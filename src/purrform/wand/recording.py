@@ -26,3 +26,8 @@ class Recording:
         turning = "" if self.orientations is None else ", with orientations"
         seconds = self.times.max(initial=0)
         return f"<Recording: {len(self.times):,} samples, {seconds:.2f} s{turning}>"
+
+
+def is_still(recording: Recording) -> bool:
+    tracks = (recording.positions, recording.orientations)
+    return not any(track is not None and (track != track[0]).any() for track in tracks)

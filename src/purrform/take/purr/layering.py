@@ -14,7 +14,7 @@ from purrform.rig.anatomy import LEG_NAMES
 from purrform.take.purr.archive import write_archive
 from purrform.take.purr.saving import SUFFIX, load_with_strays
 from purrform.wand.reading import as_recording, read_wand
-from purrform.wand.recording import Recording
+from purrform.wand.recording import Recording, is_still
 from purrform.wand.table import counted
 
 if TYPE_CHECKING:
@@ -110,6 +110,8 @@ def _joint(name: str, take: "Take") -> str:
 
 def _doubts(take: "Take", strays: list[str]) -> list[str]:
     notes = []
+    if is_still(take.layers[-1].clips[0].recording):
+        notes.append("The wand neither moves nor turns, so the layer does nothing.")
     if solo := next((layer for layer in take.layers if layer.solo), None):
         notes.append(f"The new layer will not play while {solo.name!r} is solo.")
     if strays:
