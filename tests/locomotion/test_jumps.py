@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from curves import CARRIED, clock, corners, letter_w, planned, steady, steered, wander
+from curves import CARRIED, clock, corners, letter_w, planned, standing, steady, steered, wander
 from measures import Measured
 
+import purrform
 from purrform import Block, Jump, PurrformError, Stage
 from purrform.geometry.filters import runs
 from purrform.stage.ground import STAGES
@@ -82,6 +83,11 @@ def test_a_jump_at_rest_is_made_on_the_spot_and_on_time(moments):
         assert rise(seen, flight) == pytest.approx(0.3, abs=0.05)
     assert seen.times[flights(seen)[0]].mean() == pytest.approx(moments[0] + 0.5, abs=0.4)
     assert plan.duration == pytest.approx(plain.duration, abs=0.6)
+
+
+def test_a_panting_animal_can_jump_on_the_spot():
+    take = purrform.Take().with_path(standing(5.0), jumps=[Jump(2.5, 0.5)], style="sneak")
+    only_flight(purrform.plan(take.with_action("pant", at=1.0, duration=4.0)))
 
 
 def test_a_w_from_a_wand_that_never_travels():

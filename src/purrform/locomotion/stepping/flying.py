@@ -93,9 +93,9 @@ def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
 def _path(leg: int, length: float, travel: float, first: Floats, last: Floats, u: Floats) -> Floats:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
     shares, places, weights = _paw_keys(leg)
-    # Legs stretch fore and aft only as far as the jump goes; in one on the spot they are drawn up.
+    # Legs stretch fore and aft only as far as the jump goes; in one on the spot they hang.
     stretch = min(1.0, 0.4 + travel / 3)
-    places = places * [0.75 + 0.25 * stretch, stretch]
+    places = stretch * places + (1 - stretch) * np.array([-0.74, 0.0])
     keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
     path: Floats = weights(u) @ np.vstack([first, keys, last])
     return path
