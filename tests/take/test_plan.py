@@ -107,3 +107,9 @@ def test_the_public_names_all_load_but_only_on_demand():
     assert all(getattr(purrform, name) for name in purrform.__all__)
     script = "import sys, purrform; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_an_action_can_be_changed_and_removed():
+    take = Take().with_path(steady(1.0)).with_action("pant", at=1).with_action("sit", at=3)
+    edited = take.edit_action(0, duration=2.0).without_action(1)
+    assert [(action.name, action.duration) for action in edited.actions] == [("pant", 2.0)]

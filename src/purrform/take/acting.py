@@ -21,7 +21,7 @@ from purrform.wand.recording import is_still
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
+class TimedClip:
     """A clip, ready to be played."""
 
     layer: Layer
@@ -39,11 +39,11 @@ class Turn:
         )
 
 
-def turns(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[Turn]:
+def timed_clips(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[TimedClip]:
     """The clips of the layers that play."""
     soloing = any(layer.solo for layer in layers)
     return [
-        Turn(
+        TimedClip(
             layer,
             clip,
             tools()[layer.tool],
@@ -57,37 +57,37 @@ def turns(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[Turn]:
 
 
 def mix(
-    playing: Sequence[Turn], goals_at: Callable[[float], Floats], near: float | None = None
+    playing: Sequence[TimedClip], goals_at: Callable[[float], Floats], near: float | None = None
 ) -> Mix:
     """Pack whole tracks, or with `near` only what one instant of the take needs of them."""
     times, shapes = np.empty((len(playing), 3)), np.empty((len(playing), 4), np.int64)
     columns, values = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
     filled = named = 0
-    for row, turn in enumerate(playing):
-        into = None if near is None else near - turn.start
-        track = play(turn.clip, turn.tool, turn.subject, goals_at(turn.start), into)
-        step, (samples, width) = STEP * turn.subject.build.beat, track.values.shape
-        start = turn.start + track.skipped * step
-        times[row] = start, 1 / step, math.inf if turn.clip.hold else start + samples * step
+    for row, timed in enumerate(playing):
+        into = None if near is None else near - timed.start
+        track = play(timed.clip, timed.tool, timed.subject, goals_at(timed.start), into)
+        step, (samples, width) = STEP * timed.subject.build.beat, track.values.shape
+        start = timed.start + track.skipped * step
+        times[row] = start, 1 / step, math.inf if timed.clip.hold else start + samples * step
         shapes[row] = filled, samples, named, width
         columns.append(track.columns.astype(np.int64))
-        values.append(np.float32(turn.layer.weight) * track.values.ravel())
+        values.append(np.float32(timed.layer.weight) * track.values.ravel())
         filled, named = filled + samples * width, named + width
     return Mix(times, shapes, np.concatenate(columns), np.concatenate(values))
 
 
-def doubts(playing: Sequence[Turn], tracks: Mix, gaits: Sequence[GaitSpan]) -> list[str]:
+def doubts(playing: Sequence[TimedClip], tracks: Mix, gaits: Sequence[GaitSpan]) -> list[str]:
     """Notes on clips that will not do what their maker probably meant."""
     notes = []
-    for turn, (start, rate, _), shape in zip(playing, tracks.times, tracks.shapes, strict=True):
+    for timed, (start, rate, _), shape in zip(playing, tracks.times, tracks.shapes, strict=True):
         first, samples, named, width = shape
         values = tracks.values[first : first + samples * width].reshape(samples, width)
-        clip = f"The clip at {start:.1f} s in {turn.layer.name!r}"
+        clip = f"The clip at {start:.1f} s in {timed.layer.name!r}"
         rear = values[:, tracks.columns[named : named + width] == a.REAR].max(axis=1, initial=0)
         up = start + np.flatnonzero(rear > 0.6) / rate
-        if np.abs(values).max() < 1e-9 and not is_still(turn.clip.recording):
-            notes.append(f"{clip} does nothing: it makes no move that {turn.tool.name} uses.")
-        elif len(up) and not turn.clip.hold and _under_way(gaits, up[0], up[-1]):
+        if np.abs(values).max() < 1e-9 and not is_still(timed.clip.recording):
+            notes.append(f"{clip} does nothing: it makes no move that {timed.tool.name} uses.")
+        elif len(up) and not timed.clip.hold and _under_way(gaits, up[0], up[-1]):
             notes.append(f"{clip} lifts the chest on the move. Only a standing animal rears.")
     return notes
 

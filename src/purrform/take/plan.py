@@ -99,9 +99,9 @@ def plan(take: Take) -> Plan:
     """Work out a take's route, gaits, footprints, trunk and acting."""
     require_type("What is planned", take, Take)
     timeline = take._timeline()
-    playing = acting.turns(take.layers, take.rig, timeline)
+    playing = acting.timed_clips(take.layers, take.rig, timeline)
     paths_end = timeline.shots[-1].end
-    duration = max([paths_end, *(turn.end for turn in playing)])
+    duration = max([paths_end, *(timed.end for timed in playing)])
     findings.refuse_overrun(duration)
     # Rounded up to whole chunks, so that most edits to a clip find the locomotion already planned.
     extra = math.ceil((duration - paths_end) / timeline.build.beat / CHUNK) * round(CHUNK)
@@ -137,7 +137,9 @@ def pose_live(planned: Plan, layer: Layer, seconds: float) -> Motion:
     take will have.
     """
     moving, build = planned._travel, planned._build
-    live = acting.mix(acting.turns([layer], planned.rig, moving.timeline), moving.goals_at, seconds)
+    live = acting.mix(
+        acting.timed_clips([layer], planned.rig, moving.timeline), moving.goals_at, seconds
+    )
     shot, times = bisect_right(planned.cuts, seconds), np.array([seconds])
     script = planned._scripts[shot]._replace(room=moving.rooms[shot], live=live)
     return Motion(planned.rig.skeleton, times, *solve(build.tables, script, times, build.size))

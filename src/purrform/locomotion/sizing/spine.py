@@ -10,8 +10,9 @@ from scipy.spatial.transform import Rotation
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
+from purrform.locomotion.solver.trunk import MOST_BEND
 
-ARCHES, BENDS = np.linspace(-1, 1, 17), np.linspace(-1.6, 1.6, 9)
+ARCHES, BENDS = np.linspace(-1, 1, 17), np.linspace(-MOST_BEND, MOST_BEND, 9)
 _ROUND, _HOLLOW = 1.3, 0.42  # radians over the whole back, fully gathered and fully stretched
 # How readily the back gives from pelvis to chest: the loin arches, and the ribs bend sideways.
 _GIVES_UP, _GIVES_SIDEWAYS = (1.25, 1.3, 1.15, 0.8, 0.4), (0.6, 0.9, 1.1, 1.2, 1.1)
