@@ -15,7 +15,7 @@ from scipy.spatial.transform import Rotation
 from timing import FPS, roam
 
 import purrform
-from purrform.take.plan import pose_live
+from purrform.take.live import pose_live
 
 LAYERS = 20
 TOOLS = [

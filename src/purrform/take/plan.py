@@ -1,7 +1,6 @@
 """Plan a take once; then pose it at any time, as a pure function."""
 
 import math
-from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,7 +10,6 @@ from numpy.typing import ArrayLike
 from purrform.errors import PurrformError, require_type
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
-from purrform.layers.clips import Layer
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
@@ -128,21 +126,6 @@ def plan(take: Take) -> Plan:
         _travel=moving,
         _scripts=scripts,
     )
-
-
-def pose_live(planned: Plan, layer: Layer, seconds: float) -> Motion:
-    """One frame of a plan with one more layer, whose clip may still be growing.
-
-    The work does not depend on the clip's length, and the frame is the one that the finished
-    take will have.
-    """
-    moving, build = planned._travel, planned._build
-    live = acting.mix(
-        acting.timed_clips([layer], planned.rig, moving.timeline), moving.goals_at, seconds
-    )
-    shot, times = bisect_right(planned.cuts, seconds), np.array([seconds])
-    script = planned._scripts[shot]._replace(room=moving.rooms[shot], live=live)
-    return Motion(planned.rig.skeleton, times, *solve(build.tables, script, times, build.size))
 
 
 def _blocks(stage: Stage, size: float) -> Floats:

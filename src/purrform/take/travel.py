@@ -67,7 +67,7 @@ class Travel:
         return tuple(spans)
 
 
-@functools.lru_cache(maxsize=1)
+@functools.lru_cache(maxsize=3)
 def travel(timeline: Timeline, extra: int) -> Travel:
     """Plan every shot, with `extra` beats of standing after the last. The latest is remembered."""
     paces = [shot.pace for shot in timeline.shots]
