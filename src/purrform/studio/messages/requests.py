@@ -1,0 +1,79 @@
+"""What a page sends over its socket. A request with an `id` is answered by Done or Problem."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from purrform.studio.messages.base import Index, Join, Leg, Message, Metres, Seconds
+from purrform.studio.messages.edits import Edit
+
+MAX_BYTES = 1_000_000
+Angle = Annotated[float, Field(ge=-7, le=7)]
+# Seconds on the stroke's own clock, a position, and a turn as a rotation vector.
+Sample = tuple[Seconds, Metres, Metres, Metres, Angle, Angle, Angle]
+
+
+class Change(Message):
+    """An edit, made while looking at `revision`.
+
+    Edits that share a `gesture` are one drag: each replaces the last, and they undo as one.
+    """
+
+    type: Literal["change"]
+    id: Index
+    revision: Index
+    edit: Edit
+    gesture: Index | None = None
+
+
+class Step(Message):
+    type: Literal["undo", "redo"]
+    id: Index
+
+
+class PathStroke(Message):
+    kind: Literal["path"]
+    join: Join
+
+
+class ActStroke(Message):
+    """Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept."""
+
+    kind: Literal["rehearse", "record"]
+    tool: str
+    leg: Leg | None
+    joint: str | None
+    start: Seconds
+    rate: Annotated[float, Field(ge=0.05, le=4)]
+
+
+class Begin(Message):
+    """Open a stroke, which gathers wand samples until it ends or its page goes away."""
+
+    type: Literal["begin"]
+    stroke: Annotated[PathStroke | ActStroke, Field(discriminator="kind")]
+
+
+class Wand(Message):
+    """More of the open stroke. `jumps` are on its clock too."""
+
+    type: Literal["wand"]
+    samples: list[Sample]
+    jumps: list[Seconds] = []
+
+
+class End(Message):
+    type: Literal["end"]
+    id: Index
+    keep: bool
+
+
+class Look(Message):
+    """Ask for a Frame. `hand` is the time on the open stroke's clock."""
+
+    type: Literal["look"]
+    time: Seconds
+    hand: Seconds | None = None
+
+
+Request = Annotated[Change | Step | Begin | Wand | End | Look, Field(discriminator="type")]

@@ -1,0 +1,134 @@
+"""What every page is told when it joins, and again whenever it changes."""
+
+from typing import Literal
+
+from purrform.studio.messages.base import (
+    BlockSpec,
+    Gait,
+    Join,
+    Leg,
+    Message,
+    PostSpec,
+    StyleSpec,
+    Vec3,
+)
+
+Part = Literal["head", "tail", "back", "body", "LH", "LF", "RH", "RF"]
+
+
+class Starting(Message):
+    """The engine is not ready yet."""
+
+    type: Literal["starting"] = "starting"
+    compiling: bool
+
+
+class JointInfo(Message):
+    name: str
+    parent: int  # -1 for the root
+    rest: Vec3  # in stage space
+    part: Part | None  # what a click on its skin picks
+
+
+class Animal(Message):
+    """The take's animal. Its `key` changes when the animal does."""
+
+    type: Literal["animal"] = "animal"
+    key: str
+    hip_height: float
+    joints: list[JointInfo]
+    grips: dict[str, int]  # for each part, the joint by which a hand holds it
+    trot_from: float  # metres a second
+    gallop_from: float
+    styles: dict[str, StyleSpec]
+    actions: list[str]
+
+
+class JumpState(Message):
+    time: float
+    position: Vec3  # on the ground
+    height: float
+
+
+class PathPoint(Message):
+    time: float
+    position: Vec3
+
+
+class PathState(Message):
+    start: float
+    end: float
+    speed: float
+    join: Join
+    style: StyleSpec
+    gait: Gait | Literal["free", "mixed"]  # what is forced on it
+    points: list[PathPoint]  # handles to bend it by
+    jumps: list[JumpState]
+
+
+class ActionState(Message):
+    name: str
+    time: float  # of its place; a moving animal starts it a little later
+    duration: float
+    position: Vec3
+
+
+class ClipState(Message):
+    start: float
+    duration: float  # in the take: (trim[1] - trim[0]) / speed * loops
+    length: float  # of its whole recording
+    trim: tuple[float, float]
+    speed: float
+    loops: float
+    gain: float
+    smoothing: float
+    hold: bool
+    sketch: list[float]  # the wand's main movement, from -1 to 1, evenly over the whole recording
+
+
+class LayerState(Message):
+    name: str
+    tool: str
+    leg: Leg | None
+    joint: str | None
+    weight: float
+    mute: bool
+    solo: bool
+    clips: list[ClipState]
+
+
+class Span(Message):
+    start: float
+    end: float
+    name: str  # stand, walk, trot, gallop, jump, or an action
+
+
+class Route(Message):
+    """Where the trunk goes, every `step` seconds from 0."""
+
+    step: float
+    points: list[float]  # flat x, y, z on the ground
+    headings: list[float]
+    lifts: list[float]  # metres above that, in a jump
+
+
+class State(Message):
+    """The take as it now plays. With no paths, the animal stands at the origin."""
+
+    type: Literal["state"] = "state"
+    revision: int
+    opened: int  # counts the takes that have been opened or begun
+    duration: float
+    undo: str | None  # what would be undone, in words
+    redo: str | None
+    paths: list[PathState]
+    actions: list[ActionState]
+    layers: list[LayerState]
+    blocks: list[BlockSpec]
+    post: PostSpec | None
+    route: Route
+    cuts: list[float]  # when the animal is suddenly elsewhere
+    gaits: list[Span]
+    stances: list[list[float]]  # for LH, LF, RH and RF: flat touch-down and lift-off times
+    prints: list[list[float]]  # likewise: flat x, y, z, one print for each stance
+    notes: list[str]

@@ -1,0 +1,6 @@
+export function FileBar() {
+  return null;
+}
+export function ExportButton() {
+  return null;
+}

@@ -1,0 +1,6 @@
+export function LessonsButton() {
+  return null;
+}
+export function LessonCard() {
+  return null;
+}

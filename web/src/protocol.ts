@@ -1,0 +1,371 @@
+// Written by tools/protocol.py from src/purrform/studio/messages, which gives the units.
+
+export type Vec3 = [number, number, number];
+
+export type Quat = [number, number, number, number];
+
+export type Gait = "walk" | "trot" | "gallop";
+
+export type Leg = "LH" | "LF" | "RH" | "RF";
+
+export type Join = "blend" | "extend" | "separate";
+
+export type Part = "head" | "tail" | "back" | "body" | "LH" | "LF" | "RH" | "RF";
+
+export type Sample = [number, number, number, number, number, number, number];
+
+export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddBlock | EditBlock | RemoveBlock | SetPost | EditLayer | RemoveLayer | EditClip | RemoveClip;
+
+export type Request = Change | Step | Begin | Wand | End | Look;
+
+export type Reply = Animal | Done | Frame | Problem | Starting | State;
+
+/** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
+export interface ActStroke {
+  kind: "rehearse" | "record";
+  tool: string;
+  leg: Leg | null;
+  joint: string | null;
+  start: number;
+  rate: number;
+}
+
+export interface ActionState {
+  name: string;
+  time: number;
+  duration: number;
+  position: Vec3;
+}
+
+export interface AddAction {
+  op: "add_action";
+  name: string;
+  time: number;
+}
+
+export interface AddBlock {
+  op: "add_block";
+  spec: BlockSpec;
+}
+
+export interface AddJump {
+  op: "add_jump";
+  time: number;
+}
+
+/** The take's animal. Its `key` changes when the animal does. */
+export interface Animal {
+  type: "animal";
+  key: string;
+  hip_height: number;
+  joints: Array<JointInfo>;
+  grips: Record<string, number>;
+  trot_from: number;
+  gallop_from: number;
+  styles: Record<string, StyleSpec>;
+  actions: Array<string>;
+}
+
+/** Open a stroke, which gathers wand samples until it ends or its page goes away. */
+export interface Begin {
+  type: "begin";
+  stroke: PathStroke | ActStroke;
+}
+
+/** Pull one of a path's points to a place. Its neighbours stay, and its speed is kept. */
+export interface BendPath {
+  op: "bend_path";
+  path: number;
+  point: number;
+  x: number;
+  z: number;
+}
+
+export interface BirdPose {
+  position: Vec3;
+  rotation: Quat;
+  lean: Quat;
+  bends: Array<number>;
+}
+
+export interface BlockSpec {
+  x: number;
+  z: number;
+  length: number;
+  width: number;
+  height: number;
+  far_height: number | null;
+  heading: number;
+}
+
+/** An edit, made while looking at `revision`. Edits that share a `gesture` are one drag: each replaces the last, and they undo as one. */
+export interface Change {
+  type: "change";
+  id: number;
+  revision: number;
+  edit: Edit;
+  gesture?: number | null;
+}
+
+export interface ClipState {
+  start: number;
+  duration: number;
+  length: number;
+  trim: [number, number];
+  speed: number;
+  loops: number;
+  gain: number;
+  smoothing: number;
+  hold: boolean;
+  sketch: Array<number>;
+}
+
+/** Sent after the State that the request led to. `time` is where the change can be seen. */
+export interface Done {
+  type: "done";
+  id: number;
+  time: number | null;
+}
+
+export interface EditAction {
+  op: "edit_action";
+  action: number;
+  name?: string | null;
+  time?: number | null;
+  duration?: number | null;
+}
+
+export interface EditBlock {
+  op: "edit_block";
+  block: number;
+  spec: BlockSpec;
+}
+
+/** `trim` is in seconds of the clip's recording. To trim its head in place, move `start` too. */
+export interface EditClip {
+  op: "edit_clip";
+  layer: number;
+  clip: number;
+  start?: number | null;
+  trim?: [number, number] | null;
+  speed?: number | null;
+  loops?: number | null;
+  gain?: number | null;
+  smoothing?: number | null;
+  hold?: boolean | null;
+}
+
+export interface EditJump {
+  op: "edit_jump";
+  path: number;
+  jump: number;
+  height?: number | null;
+  time?: number | null;
+}
+
+export interface EditLayer {
+  op: "edit_layer";
+  layer: number;
+  name?: string | null;
+  weight?: number | null;
+  mute?: boolean | null;
+  solo?: boolean | null;
+}
+
+export interface EditPath {
+  op: "edit_path";
+  path: number;
+  speed?: number | null;
+  style?: StyleSpec | null;
+  join?: Join | null;
+}
+
+export interface End {
+  type: "end";
+  id: number;
+  keep: boolean;
+}
+
+/** Force a gait on a whole path, or on a span of the take. Null leaves it to the speed. */
+export interface ForceGait {
+  op: "force_gait";
+  path: number;
+  gait: Gait | null;
+  span?: [number, number] | null;
+}
+
+/** One pose. Rotations and shifts are flat, joint by joint, as in a Motion. */
+export interface Frame {
+  type: "frame";
+  time: number;
+  rotations: Array<number>;
+  shifts: Array<number>;
+  centre: Vec3;
+  heading: number;
+  bird: BirdPose | null;
+}
+
+export interface JointInfo {
+  name: string;
+  parent: number;
+  rest: Vec3;
+  part: Part | null;
+}
+
+export interface JumpState {
+  time: number;
+  position: Vec3;
+  height: number;
+}
+
+export interface LayerState {
+  name: string;
+  tool: string;
+  leg: Leg | null;
+  joint: string | null;
+  weight: number;
+  mute: boolean;
+  solo: boolean;
+  clips: Array<ClipState>;
+}
+
+/** Ask for a Frame. `hand` is the time on the open stroke's clock. */
+export interface Look {
+  type: "look";
+  time: number;
+  hand?: number | null;
+}
+
+export interface PathPoint {
+  time: number;
+  position: Vec3;
+}
+
+export interface PathState {
+  start: number;
+  end: number;
+  speed: number;
+  join: Join;
+  style: StyleSpec;
+  gait: Gait | "free" | "mixed";
+  points: Array<PathPoint>;
+  jumps: Array<JumpState>;
+}
+
+export interface PathStroke {
+  kind: "path";
+  join: Join;
+}
+
+export interface PostSpec {
+  x: number;
+  z: number;
+  heading: number;
+  height: number;
+  arm: number;
+  string: number;
+}
+
+export interface Problem {
+  type: "problem";
+  id: number | null;
+  text: string;
+}
+
+export interface RemoveAction {
+  op: "remove_action";
+  action: number;
+}
+
+export interface RemoveBlock {
+  op: "remove_block";
+  block: number;
+}
+
+/** A layer goes with its last clip. */
+export interface RemoveClip {
+  op: "remove_clip";
+  layer: number;
+  clip: number;
+}
+
+export interface RemoveJump {
+  op: "remove_jump";
+  path: number;
+  jump: number;
+}
+
+export interface RemoveLayer {
+  op: "remove_layer";
+  layer: number;
+}
+
+export interface RemovePath {
+  op: "remove_path";
+  path: number;
+}
+
+/** Where the trunk goes, every `step` seconds from 0. */
+export interface Route {
+  step: number;
+  points: Array<number>;
+  headings: Array<number>;
+  lifts: Array<number>;
+}
+
+export interface SetPost {
+  op: "set_post";
+  spec: PostSpec | null;
+}
+
+export interface Span {
+  start: number;
+  end: number;
+  name: string;
+}
+
+/** The engine is not ready yet. */
+export interface Starting {
+  type: "starting";
+  compiling: boolean;
+}
+
+/** The take as it now plays. With no paths, the animal stands at the origin. */
+export interface State {
+  type: "state";
+  revision: number;
+  opened: number;
+  duration: number;
+  undo: string | null;
+  redo: string | null;
+  paths: Array<PathState>;
+  actions: Array<ActionState>;
+  layers: Array<LayerState>;
+  blocks: Array<BlockSpec>;
+  post: PostSpec | null;
+  route: Route;
+  cuts: Array<number>;
+  gaits: Array<Span>;
+  stances: Array<Array<number>>;
+  prints: Array<Array<number>>;
+  notes: Array<string>;
+}
+
+export interface Step {
+  type: "undo" | "redo";
+  id: number;
+}
+
+export interface StyleSpec {
+  crouch: number;
+  bounce: number;
+  stride: number;
+  energy: number;
+}
+
+/** More of the open stroke. `jumps` are on its clock too. */
+export interface Wand {
+  type: "wand";
+  samples: Array<Sample>;
+  jumps?: Array<number>;
+}

@@ -1,0 +1,20 @@
+/** Blue, yellow and dark red differ in lightness too, so that no eye confuses the three gaits. */
+const COLOURS: Record<string, string> = {
+  walk: "#3d8fd1",
+  trot: "#f2b92e",
+  gallop: "#b8382f",
+  jump: "#7a55c4",
+  stand: "#b9ab99",
+};
+const ACTION = "#5d6b72";
+
+export const GAITS = ["walk", "trot", "gallop"] as const;
+
+/** The colour of a gait, a stand, a jump or an action. */
+export function activityColour(name: string): string {
+  return COLOURS[name] ?? ACTION;
+}
+
+export function capital(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}

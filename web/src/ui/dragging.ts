@@ -1,0 +1,33 @@
+import { type Point, view } from "../view/view";
+
+const SLOP = 4; // px that a click may wander
+
+export interface DragHandlers {
+  /** Called only once the pointer has really moved. */
+  move(event: PointerEvent): void;
+  end?(dragged: boolean): void;
+}
+
+/** Follow a pointer from its press until it is let go, wherever it goes. */
+export function drag(press: PointerEvent, { move, end }: DragHandlers): void {
+  const listening = new AbortController();
+  let dragged = false;
+  const follow = (event: PointerEvent) => {
+    if (event.pointerId !== press.pointerId) return;
+    if (event.type !== "pointermove") {
+      listening.abort();
+      end?.(dragged);
+      return;
+    }
+    dragged ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SLOP;
+    if (dragged) move(event);
+  };
+  for (const type of ["pointermove", "pointerup", "pointercancel"] as const) {
+    addEventListener(type, follow, { signal: listening.signal });
+  }
+}
+
+export function onStage(event: { clientX: number; clientY: number }): Point {
+  const box = view.value?.canvas.getBoundingClientRect();
+  return { x: event.clientX - (box?.left ?? 0), y: event.clientY - (box?.top ?? 0) };
+}

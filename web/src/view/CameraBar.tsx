@@ -1,0 +1,3 @@
+export function CameraBar() {
+  return null;
+}

@@ -1,0 +1,52 @@
+import { signal } from "@preact/signals";
+import type { Vec3 } from "../protocol";
+
+/** CSS pixels from the top left of the stage. */
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export type CameraMode = "orbit" | "follow" | "side" | "top";
+
+/** A line that is still being drawn. Each point has the activity whose colour it takes. */
+export interface Sketch {
+  points: Vec3[];
+  activities: string[];
+}
+
+/** The 3D stage, as the tools see it. It shows `animal`, `state` and `frame` by itself. */
+export interface View {
+  readonly canvas: HTMLCanvasElement;
+
+  /** The floor or the top of a block. Near and above the horizon, the furthest useful floor. */
+  groundAt(at: Point): Vec3;
+  /** The point at a height, ignoring blocks. */
+  levelAt(at: Point, height: number): Vec3;
+  /** The joint whose skin is there, or within a few pixels. */
+  jointAt(at: Point): number | null;
+  /** A block's number, or the post. */
+  propAt(at: Point): number | "post" | null;
+  /** The point of the plane that faces the camera and passes through another. */
+  inViewPlane(at: Point, through: Vec3): Vec3;
+  /** Null if it is behind the camera. */
+  project(point: Vec3): Point | null;
+  /** The unit vector from a point to the camera. */
+  towardsCamera(from: Vec3): Vec3;
+  /** Where a joint is in the frame on show. */
+  jointPosition(joint: number): Vec3;
+
+  showSketch(sketch: Sketch | null): void;
+  /** Tint the skin of these joints. */
+  highlight(joints: readonly number[]): void;
+  /** While held, the camera keeps still in every mode, so that a drag lands where it is aimed. */
+  holdCamera(held: boolean): void;
+  /** Glide in and follow the animal so that it is large enough to act with; or glide back. */
+  closeUp(close: boolean): void;
+  /** Called after each picture, to move whatever is pinned to the stage. Returns its undoing. */
+  onDrawn(listener: () => void): () => void;
+}
+
+export const view = signal<View | null>(null);
+export const cameraMode = signal<CameraMode>("orbit");
+export const skeletonShown = signal(false);

@@ -1,0 +1,9 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  build: {
+    outDir: "../src/purrform/studio/static",
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 1200, // kB; it is served from the same machine
+  },
+});
