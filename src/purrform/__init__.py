@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from purrform.stage.bird import Hit
     from purrform.stage.ground import Block, Stage
     from purrform.stage.post import Post
+    from purrform.studio.launch import run_studio
     from purrform.take.document import Take
     from purrform.take.paths import Action, Jump
     from purrform.take.plan import Plan, plan
@@ -54,6 +55,7 @@ _HOMES = {
     "plan": "take.plan.plan",
     "read_curve": "wand.reading.read_curve",
     "read_wand": "wand.reading.read_wand",
+    "run_studio": "studio.launch.run_studio",
     "save": "take.purr.saving.save",
     "write": "export.writing.export",
 }
@@ -85,6 +87,7 @@ __all__ = [
     "plan",
     "read_curve",
     "read_wand",
+    "run_studio",
     "save",
     "write",
 ]

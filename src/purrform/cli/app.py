@@ -1,5 +1,7 @@
 """The `purrform` command. Commands import the engine when they run, so help appears at once."""
 
+import os
+import re
 import signal
 import sys
 from typing import Annotated
@@ -9,7 +11,13 @@ import typer
 from purrform.cli import layer
 from purrform.cli.animate import animate
 from purrform.cli.console import say
+from purrform.cli.studio import studio
 from purrform.errors import PurrformError
+
+_EPILOG = """\b
+Try:
+  purrform [TAKE.purr] [--port N] [--no-browser]
+  purrform animate sample:tour -o cat.gif"""
 
 app = typer.Typer(
     add_completion=False,
@@ -17,11 +25,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(studio)
 app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
+_COMMANDS = {each.callback.__name__ for each in app.registered_commands if each.callback}
 
 
-@app.callback(invoke_without_command=True, epilog="Try: purrform animate sample:tour -o cat.gif")
+@app.callback(invoke_without_command=True, epilog=_EPILOG)
 def purrform(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
@@ -41,11 +51,21 @@ def purrform(
         raise typer.Exit
 
 
+def _with_command(words: list[str]) -> list[str]:
+    """The studio needs no command's name. A bare word that is no file is a mistyped command."""
+    first = words[0] if words else "--"
+    if first in {"-h", "--help", "--version"} or first in _COMMANDS:
+        return words
+    if re.fullmatch(r"\w[\w-]*", first) and not os.path.isfile(first):  # noqa: PTH113
+        return words
+    return ["studio", *words]
+
+
 def main() -> None:
     # Unwind when told to stop, as on Ctrl-C, so that an unfinished file is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
-        app(prog_name="purrform")
+        app(_with_command(sys.argv[1:]), prog_name="purrform")
     except PurrformError as error:
         say(f"Error: {error}", to_stderr=True)
         sys.exit(2)

@@ -1,0 +1,77 @@
+"""Who may use the studio: its own page, on this machine, holding the token of the launch URL."""
+
+import secrets
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import HTMLResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+# Any other name may be a web site's, pointed at this machine. The port is free, for tunnels.
+_NAMES = {"127.0.0.1", "localhost"}
+_POLICY = (
+    "default-src 'self'",
+    "img-src 'self' blob: data:",
+    "media-src 'self' blob:",
+    "connect-src 'self' blob: data: ws://127.0.0.1:* ws://localhost:*",  # three.js fetches textures
+    "style-src 'self' 'unsafe-inline'",
+    "object-src 'none'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+)
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "X-Frame-Options": "DENY",
+}
+_REFUSAL = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Purrform</title>
+<link rel="icon" href="data:,">
+<body style="margin: 30vh auto 0; max-width: 28rem; padding: 0 1.5rem; background: #fffaf2;
+  color: #3b2f2a; font: 1.05rem/1.5 system-ui, sans-serif">
+<h1 style="font-size: 1.4rem">This link does not open the studio</h1>
+<p>Use the whole link that <code>purrform</code> printed in the terminal. It ends in a token,
+which keeps your work private and is new each time the studio starts.</p>
+</body>
+</html>
+"""
+
+
+class Guard:
+    """Middleware for every route and the socket. Only the bundle's files need no token."""
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        self._app, self._token = app, token.encode()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers.setdefault("Cache-Control", "no-store")
+            await send(message)
+
+        if scope["type"] == "lifespan" or self._admits(HTTPConnection(scope)):
+            await self._app(scope, receive, send_with_headers)
+        elif scope["type"] == "websocket":
+            await send({"type": "websocket.close"})  # before the handshake, so it is a 403
+        else:
+            await HTMLResponse(_REFUSAL, 403)(scope, receive, send_with_headers)
+
+    def _admits(self, request: HTTPConnection) -> bool:
+        host = request.headers.get("host", "").lower()
+        name, _, port = host.partition(":")
+        if name not in _NAMES or (port and not port.isdecimal()):
+            return False
+        # A script sends no origin, and a browser always does for a socket or an upload.
+        if request.headers.get("origin") not in (None, f"http://{host}"):
+            return False
+        if request.scope["type"] == "http" and request.scope["path"].startswith("/assets/"):
+            return True
+        return secrets.compare_digest(request.query_params.get("token", "").encode(), self._token)

@@ -1,0 +1,52 @@
+"""The studio's web application: the page, its bundle, the socket and the other routes."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from purrform.studio.guard import Guard
+from purrform.studio.session import Session
+from purrform.studio.socket import serve
+from purrform.take.document import Take
+
+STATIC = Path(__file__).parent / "static"
+
+
+def make_app(
+    take: Take, path: Path | None, token: str, give_up: Callable[[BaseException], None]
+) -> Starlette:
+    """`path` is the file that the take came from. `give_up` is told if it cannot be opened."""
+    session = Session()
+    routes: list[BaseRoute] = [
+        Route("/", _page),
+        Mount("/assets", StaticFiles(directory=STATIC / "assets")),
+        WebSocketRoute("/socket", partial(serve, session=session)),
+    ]
+
+    async def start() -> None:
+        try:
+            await session.start(take)
+        except Exception as error:
+            give_up(error)
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            # In the background, so that the page can say that the engine is compiling.
+            stack.callback(asyncio.create_task(start()).cancel)
+            yield
+
+    return Starlette(routes=routes, middleware=[Middleware(Guard, token)], lifespan=lifespan)
+
+
+def _page(_: Request) -> HTMLResponse:
+    return HTMLResponse((STATIC / "index.html").read_bytes())
