@@ -1,6 +1,9 @@
 """The package, installed as a user would install it, works away from the checkout."""
 
+import json
 import os
+import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -9,6 +12,7 @@ from pathlib import Path
 
 import pytest
 from readers import Player
+from studios import Studio
 
 ROOT = Path(__file__).resolve().parent.parent
 UV = os.environ.get("UV") or shutil.which("uv")
@@ -35,12 +39,21 @@ def install(source, folder):
     return folder / "env" / ("Scripts" if os.name == "nt" else "bin") / "purrform"
 
 
-def test_a_wheel_built_from_the_sdist_animates_and_draws(tmp_path):
+def check_studio(purrform, folder):
+    with Studio(folder / "home", [purrform]) as studio:
+        page = studio.start().fetch(studio.address("/")).body.decode()
+        files = re.findall(r'"(/assets/[^"]+)"', page)
+        assert {".js", ".css"} <= {Path(name).suffix for name in files}
+        assert {studio.fetch(name).status for name in files} == {200}
+        assert studio.connect().state["paths"] == []
+
+
+def test_a_wheel_built_from_the_sdist_animates_draws_and_serves(tmp_path):
     run(UV, "build", "--out-dir", tmp_path, ROOT, cwd=tmp_path)
     with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as sdist:
         parts = {part for name in sdist.getnames() for part in name.split("/")}
-    assert "LICENSE" in parts
-    assert not parts & {"node_modules", "uv.lock", "__pycache__", ".venv"}
+    assert {"LICENSE", "package-lock.json", "hatch_build.py"} <= parts
+    assert not parts & {"node_modules", "uv.lock", "__pycache__", ".venv", "static"}
 
     purrform = install(next(tmp_path.glob("*.whl")), tmp_path)
     run(purrform, "animate", "sample:jump", "-o", "cat.glb", cwd=tmp_path)
@@ -58,9 +71,27 @@ def test_a_wheel_built_from_the_sdist_animates_and_draws(tmp_path):
         cwd=tmp_path,
     )
     assert (tmp_path / "cat.gif").read_bytes().startswith(b"GIF")
+    check_studio(purrform, tmp_path)
 
 
-def test_an_install_from_a_git_url_animates(tmp_path):
+def test_an_install_from_a_git_url_animates_and_serves(tmp_path):
     purrform = install(f"git+{ROOT.as_uri()}", tmp_path)
     run(purrform, "animate", "sample:tour", "-o", "cat.bvh", cwd=tmp_path)
     assert (tmp_path / "cat.bvh").read_text().startswith("HIERARCHY")
+    check_studio(purrform, tmp_path)
+
+
+def test_npm_runs_only_when_its_packages_differ_from_the_lock(tmp_path):
+    is_installed = runpy.run_path(str(ROOT / "tools" / "bundle.py"))["is_installed"]
+
+    def listing(name, **packages):
+        named = {f"node_modules/{key}": value for key, value in packages.items()}
+        (tmp_path / name).write_text(json.dumps({"packages": named}))
+
+    one, two = {"version": "1.0.0"}, {"version": "2.0.0"}
+    listing("package-lock.json", vite=one, fsevents=one | {"optional": True})
+    assert not is_installed(tmp_path)
+    (tmp_path / "node_modules" / "vite").mkdir(parents=True)
+    for present, expected in (({"vite": one}, True), ({"vite": two}, False), ({}, False)):
+        listing("node_modules/.package-lock.json", **present)
+        assert is_installed(tmp_path) == expected

@@ -84,9 +84,9 @@ def test_the_one_off_compile_is_announced(run, monkeypatch, compiled):
     assert run("animate", "walk.csv", "-o", "a.glb")[2].count("Compiling") == (not compiled)
 
 
-def test_version_and_bare_command(run):
+def test_version_and_help(run):
     assert run("--version")[:2] == (0, f"purrform {metadata.version('purrform')}\n")
-    code, out, _ = run()
+    code, out, _ = run("--help")
     assert code == 0
     assert "animate" in out
 

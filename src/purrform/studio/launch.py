@@ -42,7 +42,7 @@ def run_studio(
     if not PAGE.exists():
         raise PurrformError(
             "The studio's page has not been built. In a checkout, run "
-            "`uv sync --reinstall-package purrform`; otherwise install Purrform again."
+            "`uv run python tools/bundle.py`; otherwise install Purrform again."
         )
     path = None if take is None else Path(take)
     if path and not os.path.lexists(path):

@@ -1,6 +1,7 @@
 """The studio's web application: the page, its bundle, the socket and the other routes."""
 
 import asyncio
+import mimetypes
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -19,6 +20,9 @@ from purrform.studio.socket import serve
 from purrform.take.document import Take
 
 STATIC = Path(__file__).parent / "static"
+# Windows takes these from its registry, where they may be wrong, and a browser then refuses them.
+mimetypes.add_type("text/javascript", ".js")
+mimetypes.add_type("text/css", ".css")
 
 
 def make_app(

@@ -1,0 +1,24 @@
+"""Hatch's build hook: a wheel, or an editable install, gets the studio's page."""
+
+import subprocess
+from pathlib import Path
+from runpy import run_path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+bundle = run_path(str(Path(__file__).with_name("bundle.py")))
+
+
+class BundleHook(BuildHookInterface):
+    def dependencies(self) -> list[str]:
+        return [] if bundle["has_node"]() else [bundle["NODE_WHEEL"]]
+
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        try:
+            bundle["build"](bundle["find_npm"]())
+        except subprocess.CalledProcessError as error:
+            raise SystemExit(
+                "The studio's page could not be built; npm says why above. "
+                "The first build needs to reach the npm registry."
+            ) from error
