@@ -8,33 +8,14 @@ instant is posed. The peer is NumPy doing only forward kinematics on one finishe
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import cycle
 
 import numpy as np
-from scipy.spatial.transform import Rotation
-from timing import FPS, roam
+from timing import FPS, TOOLS, layered, roam
 
 import purrform
 from purrform.take.live import pose_live
 
 LAYERS = 20
-TOOLS = [
-    ("path-translation", None, None),
-    ("tail-wag", None, None),
-    ("head-aim", None, None),
-    ("leg-ik-local", "LF", None),
-    ("leg-ik-global", "RF", None),
-    ("spine", None, None),
-    ("joint", None, "spine_3"),
-]
-
-
-def hand(seed: int) -> purrform.Recording:
-    times = np.arange(0, 60, 1 / FPS)
-    waves = np.sin(np.outer(times, np.random.default_rng(seed).uniform(1, 5, 6)))
-    return purrform.Recording(
-        times, 0.1 * waves[:, :3], Rotation.from_rotvec(waves[:, 3:] / 3).as_quat()
-    )
 
 
 def milliseconds(frame: Callable[[int], object]) -> tuple[float, float]:
@@ -49,10 +30,9 @@ def milliseconds(frame: Callable[[int], object]) -> tuple[float, float]:
 
 
 def main() -> None:
-    take = roam(60)
-    for seed, (tool, leg, joint) in zip(range(LAYERS), cycle(TOOLS)):
-        take = take.with_layer(tool, hand(seed), leg=leg, joint=joint)
+    take = layered(roam(60), LAYERS)
     plan = purrform.plan(take)
+    plan.pose(np.arange(0, 60, 1 / FPS))  # the body is planned as it is first posed
     finished = plan.pose(1.0)
     peer = milliseconds(lambda _: finished.world())[0]
 
@@ -65,6 +45,7 @@ def main() -> None:
     show("scrubbing", lambda index: plan.pose(index / FPS))
     for layer in take.layers[: len(TOOLS)]:
         others = purrform.plan(take.without_layer(layer.name))
+        others.pose(np.arange(0, 60, 1 / FPS))
 
         def live(count: int, layer: purrform.Layer = layer, others: purrform.Plan = others) -> None:
             clip, whole = layer.clips[0], layer.clips[0].recording

@@ -17,12 +17,13 @@ def report(seconds: float, repeats: int) -> None:
     plan = purrform.plan(roam(seconds))
     motion = plan.pose(times)
     planning = best_of(lambda: purrform.plan(roam(seconds)), repeats)
+    total = best_of(lambda: purrform.plan(roam(seconds)).pose(times), repeats)
     posing = best_of(lambda: plan.pose(times), repeats)
     peer = best_of(motion.world, repeats)
     memory = peak_megabytes(lambda: purrform.plan(roam(seconds)).pose(times))
-    total = planning + posing
     print(
-        f"{seconds:4.0f} s: plan {planning:.3f} s + pose {posing:.3f} s = {total:.3f} s, "
+        f"{seconds:4.0f} s: plan {planning:.3f} s, pose again {posing:.3f} s, "
+        f"plan and first pose {total:.3f} s, "
         f"{total / peer:.1f} x the peer; "
         f"peak {memory:.0f} MB, {memory / peak_megabytes(motion.world):.1f} x the peer"
     )

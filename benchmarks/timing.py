@@ -3,12 +3,23 @@
 import time
 import tracemalloc
 from collections.abc import Callable
+from itertools import cycle
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 import purrform
 
 FPS = 60
+TOOLS = [
+    ("path-translation", None, None),
+    ("tail-wag", None, None),
+    ("head-aim", None, None),
+    ("leg-ik-local", "LF", None),
+    ("leg-ik-global", "RF", None),
+    ("spine", None, None),
+    ("joint", None, "spine_3"),
+]
 
 
 def roam(seconds: float) -> purrform.Take:
@@ -22,6 +33,21 @@ def roam(seconds: float) -> purrform.Take:
     points = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)]).cumsum(0) / FPS
     jumps = [purrform.Jump(at) for at in np.arange(8.0, seconds - 1, 20.0).tolist()]
     return purrform.Take().with_path(purrform.curve_from_points(times, points), jumps=jumps)
+
+
+def hand(seed: int) -> purrform.Recording:
+    times = np.arange(0, 60, 1 / FPS)
+    waves = np.sin(np.outer(times, np.random.default_rng(seed).uniform(1, 5, 6)))
+    return purrform.Recording(
+        times, 0.1 * waves[:, :3], Rotation.from_rotvec(waves[:, 3:] / 3).as_quat()
+    )
+
+
+def layered(take: purrform.Take, count: int) -> purrform.Take:
+    """Add layers of every tool in turn, each a minute long."""
+    for seed, (tool, leg, joint) in zip(range(count), cycle(TOOLS)):
+        take = take.with_layer(tool, hand(seed), leg=leg, joint=joint)
+    return take
 
 
 def best_of(work: Callable[[], object], repeats: int = 7) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -25,15 +26,17 @@ class Track:
     values: Floats  # (samples, columns)
     skipped: int
 
+    @cached_property
+    def peak(self) -> float:
+        return float(np.abs(self.values).max())
+
 
 def settling(clip: Clip, tool: Tool) -> float:
     """Beats from a clip's end until the animal has its last pose, give or take a wobble."""
     return tool.response + (0.0 if clip.hold else EASE_OUT)
 
 
-def play(
-    clip: Clip, tool: Tool, subject: Subject, start: Floats, near: float | None = None
-) -> Track:
+def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) -> Track:
     """A clip's whole track; or just the part around `near` seconds into it, for a live frame.
 
     Only `smoothing` looks ahead, so a clip plays back just as it did while it was recorded.
@@ -62,8 +65,8 @@ def play(
     wand *= (softened / size * presence[:, None])[..., None]
     wand = lag(wand.reshape(-1, 6), tool.response / STEP)
 
-    offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject, start)
-    values = np.array(list(offsets.values()), np.float32).T[skip:]
+    offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject)
+    values = np.array(list(offsets.values()), np.float32).T[skip:].copy()
     return Track(np.array(list(offsets)), values, first + skip)
 
 

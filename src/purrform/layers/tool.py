@@ -35,15 +35,17 @@ class Subject:
 class Tool:
     """Turns a stroke into offsets for one stage of the pose. A still wand must give none.
 
-    `act` also gets the row of goals at which the clip starts. It may look back, but not ahead,
-    and by no more than `MEMORY`.
+    `act` may look back, but not ahead, and by no more than `MEMORY`. It knows nothing of the
+    path: `anchors` names columns of its offsets, each with a column of the goals at the clip's
+    start by which it is then multiplied.
     """
 
     name: str
     summary: str
-    act: Callable[[Stroke, Subject, Floats], Offsets]
+    act: Callable[[Stroke, Subject], Offsets]
     response: float  # beats over which a jerk of the wand is spread
     needs: Literal["leg", "joint", "tail"] | None = None
+    anchors: Callable[[Subject], dict[int, int]] | None = None
 
 
 MEMORY = 4.5  # beats

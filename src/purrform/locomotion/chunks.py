@@ -18,13 +18,18 @@ def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floa
     total = int(seams[-1])
     whole: Floats | None = None
     for start, stop in pairwise(seams.tolist()):
-        low = max(0, start - margin)
-        rows = plan(slice(low, min(total, stop + margin)))
+        rows = with_margin(plan, total, margin, slice(start, stop))
         if whole is None:
             whole = np.empty((total, *rows.shape[1:]))
-        whole[start:stop] = rows[start - low : stop - low]
+        whole[start:stop] = rows
     assert whole is not None, "a plan has at least two seams"
     return whole
+
+
+def with_margin(plan: Callable[[slice], Floats], total: int, margin: int, rows: slice) -> Floats:
+    """Some of `total` rows, planned from a window `margin` rows wider."""
+    low = max(0, rows.start - margin)
+    return plan(slice(low, min(total, rows.stop + margin)))[rows.start - low : rows.stop - low]
 
 
 def split_long(seams: Ints, longest: int) -> Ints:

@@ -3,22 +3,25 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion.actions import ACTION_NAMES
-from purrform.locomotion.actions.performing import perform
-from purrform.locomotion.carrying import body
-from purrform.locomotion.chunks import BEAT, CHUNK, NODE, TICK, in_chunks
+from purrform.locomotion.actions.performing import Performance
+from purrform.locomotion.carrying import body, masses, room
+from purrform.locomotion.chunks import BEAT, CHUNK, NODE, TICK, with_margin
 from purrform.locomotion.jumping import Flight
+from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.edges import Ground
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.pace import Pace
-from purrform.locomotion.routing.route import lay_route
+from purrform.locomotion.routing.route import Route, lay_route
 from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping import gaits
 from purrform.locomotion.stepping.footprints import Steps, footprints
 from purrform.locomotion.stepping.schedule import schedule
@@ -29,10 +32,17 @@ _FIRST_LINGER = 18.0  # beats
 
 @dataclass(frozen=True, eq=False)
 class Locomotion:
-    goals: Floats  # (ticks, goals.WIDTH)
-    seams: Ints
+    """A course's steps. The body is planned over them when and where it is needed."""
+
+    root: Floats  # (ticks, 4), as in `goals.ROOT`
     activities: Ints  # (ticks,), indices into ACTIVITIES
-    steps: tuple[Steps, ...]
+    goals: LazyRows
+    room: LazyRows
+    _performance: Performance
+
+    @cached_property
+    def steps(self) -> tuple[Steps, ...]:
+        return self._performance.steps()
 
 
 def plan_locomotion(
@@ -44,14 +54,22 @@ def plan_locomotion(
     shares = gaits.blend(route, labels)
     swings = schedule(route, shares, flights)
     steps = tuple(footprints(build, route, shares, ground, leg, swings) for leg in range(4))
-    goals = in_chunks(
-        lambda window: body.plan_body(build, route, shares, ground, steps, flights, window),
-        # Two chunks at a time share their margins.
-        np.append(route.seams[: max(len(route.seams) - 2, 1) : 2], route.seams[-1]),
-        body.MARGIN,
-    )
-    steps = perform(build, ground, pace.bouts, steps, route.seams, goals)
+    ticks = len(route.speed)
+    whole = slice(0, ticks)
+    carry = partial(body.plan_body, build, route, shares, ground, steps, flights)
+    plain = partial(with_margin, carry, ticks, body.MARGIN)
+    performance = Performance(build, ground, pace.bouts, steps, route.seams, plain)
+    goals = LazyRows(ticks, g.WIDTH, performance.goals)
 
+    def measure(window: slice) -> Floats:
+        return room.measure_room(build, goals.covering(window.start, window.stop)[window])
+
+    rooms = LazyRows(ticks, g.ROOM_WIDTH, partial(with_margin, measure, ticks, room.MARGIN))
+    root = body.root(route, masses.levels(route, steps, whole), whole)
+    return Locomotion(root, _activities(route, labels, flights, pace), goals, rooms, performance)
+
+
+def _activities(route: Route, labels: Ints, flights: Sequence[Flight], pace: Pace) -> Ints:
     activities = np.minimum(labels, ACTIVITIES.index("gallop"))
     activities[np.abs(route.girdle_velocities).max(axis=(1, 2)) < 1e-6] = ACTIVITIES.index("stand")
     spans = {
@@ -65,7 +83,7 @@ def plan_locomotion(
         ticks = activities[round(bout.start * BEAT) : round(bout.end * BEAT)]
         # Panting on the move, or over another action, leaves that its name.
         ticks[ticks == ACTIVITIES.index("stand")] = ACTIVITIES.index(bout.name)
-    return Locomotion(goals, route.seams, activities, steps)
+    return activities
 
 
 def lingering(pace: Pace, beats: float) -> Pace:

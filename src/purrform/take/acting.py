@@ -1,14 +1,16 @@
 """Gather a take's clips into the tracks that the solver adds up."""
 
 import math
+import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.layers.clips import Clip, Layer
-from purrform.layers.strokes import STEP, play, settling
+from purrform.geometry.remembering import Memo
+from purrform.layers.clips import Clip, Layer, Place
+from purrform.layers.strokes import STEP, Track, play, settling
 from purrform.layers.tool import Subject, Tool
 from purrform.layers.tools import subject_of, tools
 from purrform.locomotion.solver import acting as a
@@ -19,6 +21,11 @@ from purrform.take.timeline import Timeline
 from purrform.take.travel import GaitSpan
 from purrform.wand.recording import is_still
 
+GoalsAt = Callable[[float], Floats]  # the row of goals at some seconds into the take
+
+# Bytes. A key keeps its recording alive, so that is weighed too.
+_TRACKS: Memo[tuple[Track, int]] = Memo(64 << 20, lambda kept: kept[1])
+
 
 @dataclass(frozen=True, eq=False)
 class TimedClip:
@@ -28,7 +35,13 @@ class TimedClip:
     clip: Clip
     tool: Tool
     subject: Subject
-    start: float  # seconds into the take
+    place: float  # seconds into the take at which it was put
+    start: float  # and at which it starts to play: the same, except in a rehearsal
+
+    @property
+    def step(self) -> float:
+        """Seconds between the samples of its track."""
+        return STEP * self.subject.build.beat
 
     @property
     def end(self) -> float:
@@ -42,50 +55,106 @@ class TimedClip:
 def timed_clips(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[TimedClip]:
     """The clips of the layers that play."""
     soloing = any(layer.solo for layer in layers)
-    return [
-        TimedClip(
-            layer,
-            clip,
-            tools()[layer.tool],
-            subject_of(layer, rig),
-            timeline.time_of(clip.at),
-        )
-        for layer in layers
-        if not layer.mute and layer.weight > 0 and (layer.solo or not soloing)
-        for clip in layer.clips
-    ]
+    playing = []
+    for layer in layers:
+        if not layer.mute and layer.weight > 0 and (layer.solo or not soloing):
+            tool, subject = tools()[layer.tool], subject_of(layer, rig)
+            for clip in layer.clips:
+                place = timeline.time_of(clip.at)
+                playing.append(TimedClip(layer, clip, tool, subject, place, place))
+    return playing
 
 
-def mix(
-    playing: Sequence[TimedClip], goals_at: Callable[[float], Floats], near: float | None = None
-) -> Mix:
-    """Pack whole tracks, or with `near` only what one instant of the take needs of them."""
+def whole_track(timed: TimedClip) -> Track:
+    """It does not depend on the clip's place, so it is remembered while the paths are edited."""
+    start, end = timed.clip.span
+    clip, subject = replace(timed.clip, at=Place(), trim=(start, end)), timed.subject
+
+    def make() -> tuple[Track, int]:
+        track = play(timed.clip, timed.tool, subject)
+        return track, track.values.nbytes + 8 * clip.recording.times.nbytes + 2000
+
+    key = clip, timed.tool, subject.build, subject.leg, subject.joint
+    return _TRACKS.get(key, make)[0]
+
+
+class Acting:
+    """Tracks packed for the solver. Threads may share it.
+
+    A tool's anchors need the goals at its clip's place, so they wait until that clip is posed.
+    """
+
+    def __init__(
+        self, playing: Sequence[TimedClip], tracks: Sequence[Track], goals_at: GoalsAt
+    ) -> None:
+        self._mix, self._goals_at, self._lock = _packed(playing, tracks), goals_at, threading.Lock()
+        self._spans: list[list[float]] = self._mix.times[:, ::2].tolist()
+        self._loose = {row: timed for row, timed in enumerate(playing) if timed.tool.anchors}
+
+    def plays(self, first: float, last: float) -> bool:
+        """Whether any track plays between two times."""
+        return any(start < last and first < end for start, end in self._spans)
+
+    def covering(self, first: float, last: float) -> Mix:
+        """All the tracks, of which only those that play between two times may be read."""
+        for row, timed in self._loose.items():
+            if self._spans[row][0] < last and first < self._spans[row][1]:
+                goals = self._goals_at(timed.place)
+                with self._lock:
+                    if row in self._loose:
+                        self._anchor(row, timed, goals)
+                        # A new dictionary, since other threads may be going through the old.
+                        self._loose = {k: v for k, v in self._loose.items() if k != row}
+        return self._mix
+
+    def _anchor(self, row: int, timed: TimedClip, goals: Floats) -> None:
+        assert timed.tool.anchors
+        first, samples, named, width = self._mix.shapes[row]
+        values = self._mix.values[first : first + samples * width].reshape(samples, width)
+        columns = self._mix.columns[named : named + width].tolist()
+        for column, goal in timed.tool.anchors(timed.subject).items():
+            values[:, columns.index(column)] *= goals[goal]
+
+
+def instant(playing: Sequence[TimedClip], goals_at: GoalsAt, seconds: float) -> Mix:
+    """Only what one instant of the take needs of some clips."""
+    tracks = [play(t.clip, t.tool, t.subject, seconds - t.start) for t in playing]
+    return Acting(playing, tracks, goals_at).covering(seconds, seconds)
+
+
+def _packed(playing: Sequence[TimedClip], tracks: Sequence[Track]) -> Mix:
     times, shapes = np.empty((len(playing), 3)), np.empty((len(playing), 4), np.int64)
-    columns, values = [np.empty(0, np.int64)], [np.empty(0, np.float32)]
+    columns = np.empty(sum(len(track.columns) for track in tracks), np.int64)
+    values = np.empty(sum(track.values.size for track in tracks), np.float32)
     filled = named = 0
-    for row, timed in enumerate(playing):
-        into = None if near is None else near - timed.start
-        track = play(timed.clip, timed.tool, timed.subject, goals_at(timed.start), into)
-        step, (samples, width) = STEP * timed.subject.build.beat, track.values.shape
+    for row, (timed, track) in enumerate(zip(playing, tracks, strict=True)):
+        step, (samples, width) = timed.step, track.values.shape
         start = timed.start + track.skipped * step
         times[row] = start, 1 / step, math.inf if timed.clip.hold else start + samples * step
         shapes[row] = filled, samples, named, width
-        columns.append(track.columns.astype(np.int64))
-        values.append(np.float32(timed.layer.weight) * track.values.ravel())
+        columns[named : named + width] = track.columns
+        own = values[filled : filled + samples * width]
+        np.multiply(track.values.ravel(), np.float32(timed.layer.weight), out=own)
         filled, named = filled + samples * width, named + width
-    return Mix(times, shapes, np.concatenate(columns), np.concatenate(values))
+    return Mix(times, shapes, columns, values)
 
 
-def doubts(playing: Sequence[TimedClip], tracks: Mix, gaits: Sequence[GaitSpan]) -> list[str]:
+SILENCE = _packed([], [])
+
+
+def doubts(
+    playing: Sequence[TimedClip], tracks: Sequence[Track], gaits: Sequence[GaitSpan]
+) -> list[str]:
     """Notes on clips that will not do what their maker probably meant."""
     notes = []
-    for timed, (start, rate, _), shape in zip(playing, tracks.times, tracks.shapes, strict=True):
-        first, samples, named, width = shape
-        values = tracks.values[first : first + samples * width].reshape(samples, width)
-        clip = f"The clip at {start:.1f} s in {timed.layer.name!r}"
-        rear = values[:, tracks.columns[named : named + width] == a.REAR].max(axis=1, initial=0)
-        up = start + np.flatnonzero(rear > 0.6) / rate
-        if np.abs(values).max() < 1e-9 and not is_still(timed.clip.recording):
+    for timed, track in zip(playing, tracks, strict=True):
+        clip, weight = (
+            f"The clip at {timed.start:.1f} s in {timed.layer.name!r}",
+            timed.layer.weight,
+        )
+        rear = weight * track.values[:, track.columns == a.REAR]
+        up = timed.start + np.flatnonzero(rear > 0.6) * timed.step
+        if weight * track.peak < 1e-9 and not is_still(timed.clip.recording):
             notes.append(f"{clip} does nothing: it makes no move that {timed.tool.name} uses.")
         elif len(up) and not timed.clip.hold and _under_way(gaits, up[0], up[-1]):
             notes.append(f"{clip} lifts the chest on the move. Only a standing animal rears.")

@@ -1,5 +1,6 @@
 """The animal as the bird meets it: capsules that ride on its joints."""
 
+import functools
 import math
 from collections.abc import Callable
 from itertools import zip_longest
@@ -77,6 +78,9 @@ def _fit(skin: Floats, bone: Floats | None) -> tuple[Floats, float]:
     return middle - (middle @ way) * way + np.array([np.zeros(3), bone]), radius
 
 
+_colliders = functools.lru_cache(maxsize=8)(Colliders)
+
+
 class Player:
     """A planned animal as the bird's playmate. `pose` and `track` are those of its Plan."""
 
@@ -87,7 +91,7 @@ class Player:
         track: Callable[[Floats], tuple[Floats, Floats]],
         cuts: tuple[float, ...],
     ) -> None:
-        self._colliders, self._pose, self._track = Colliders(rig), pose, track
+        self._colliders, self._pose, self._track = _colliders(rig), pose, track
         self._reach = self._colliders.extent + _STRAY * rig.hip_height
         self.parts, self.cuts = self._colliders.parts, cuts
 

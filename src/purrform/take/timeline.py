@@ -65,6 +65,16 @@ class Timeline:
         return Place(near.path, near.time, seconds - self.time_of(near))
 
 
+@functools.lru_cache(maxsize=8)
+def _ground(stage: Stage, size: float) -> Ground:
+    """One function for equal stages, since it is part of the key of what is remembered."""
+
+    def ground(points: Floats) -> Floats:
+        return stage.height(points * size) / size
+
+    return ground
+
+
 @functools.lru_cache(maxsize=2)
 def timeline(
     rig: Rig, stage: Stage, paths: tuple[Path, ...], actions: tuple[Action, ...]
@@ -74,10 +84,7 @@ def timeline(
         raise PurrformError("The take has no path to follow. Add one with Take.with_path.")
     build = measure(rig)
     findings.refuse_endless(paths, build)
-
-    def ground(points: Floats) -> Floats:
-        return stage.height(points * build.size) / build.size
-
+    ground = _ground(stage, build.size)
     obstacles = [tuple(np.divide(stage.post.footing, build.size))] if stage.post else []
     notes = [note for path in paths for note in path.recording.notes]
     shots: list[Shot] = []

@@ -1,14 +1,13 @@
 """A take's locomotion, which stays as it is while the acting over it is edited."""
 
 import functools
+import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.carrying import room
-from purrform.locomotion.chunks import in_chunks
+from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.planning import ACTIVITIES, Locomotion, lingering, plan_locomotion
 from purrform.take.timeline import Timeline
 
@@ -24,22 +23,15 @@ class GaitSpan:
 class Travel:
     timeline: Timeline
     parts: tuple[Locomotion, ...]  # one for each shot
-
-    @cached_property
-    def rooms(self) -> tuple[Floats, ...]:
-        """Only acting needs these."""
-        return tuple(self._room(part) for part in self.parts)
-
-    def _room(self, part: Locomotion) -> Floats:
-        build = self.timeline.build
-        return in_chunks(lambda w: room.measure_room(build, part.goals[w]), part.seams, room.MARGIN)
+    end: float  # seconds until which it may be posed
 
     def goals_at(self, seconds: float) -> Floats:
         """The row of goals nearest to a time."""
         shot = max(i for i, each in enumerate(self.timeline.shots) if each.start <= seconds)
         goals = self.parts[shot].goals
         tick = round((seconds - self.timeline.shots[shot].start) / self.timeline.tick)
-        row: Floats = goals[min(tick, len(goals) - 1)]
+        tick = min(tick, len(goals) - 1)
+        row: Floats = goals.covering(tick, tick + 1)[tick]
         return row
 
     def _shots(self, duration: float) -> list[tuple[Locomotion, float, float]]:
@@ -67,17 +59,23 @@ class Travel:
         return tuple(spans)
 
 
-@functools.lru_cache(maxsize=3)
-def travel(timeline: Timeline, extra: int) -> Travel:
-    """Plan every shot, with `extra` beats of standing after the last. The latest is remembered."""
+def chunks_until(timeline: Timeline, seconds: float) -> int:
+    """Chunks of standing that last until some time: whole, so that few edits change them."""
+    return math.ceil((seconds - timeline.shots[-1].end) / timeline.build.beat / CHUNK)
+
+
+def plan_travel(timeline: Timeline, chunks: int) -> Travel:
+    """Plan every shot, with some chunks of standing after the last."""
     paces = [shot.pace for shot in timeline.shots]
-    paces[-1] = lingering(paces[-1], extra)
+    paces[-1] = lingering(paces[-1], chunks * CHUNK)
     parts = tuple(
         plan_locomotion(
             timeline.build, timeline.ground, shot.line, shot.leaps, pace, shot.course.manner
         )
         for shot, pace in zip(timeline.shots, paces, strict=True)
     )
-    for part in parts:
-        part.goals.flags.writeable = False
-    return Travel(timeline, parts)
+    end = timeline.shots[-1].end + chunks * CHUNK * timeline.build.beat
+    return Travel(timeline, parts, end + 1e-9)
+
+
+travel = functools.lru_cache(maxsize=1)(plan_travel)  # the latest is remembered

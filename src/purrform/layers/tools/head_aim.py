@@ -1,11 +1,10 @@
 """Aim the head. The neck takes a share of the turn."""
 
-from purrform.geometry.arrays import Floats
 from purrform.layers.tool import Offsets, Stroke, Subject, Tool
 from purrform.locomotion.solver import acting
 
 
-def act(stroke: Stroke, subject: Subject, start: Floats) -> Offsets:
+def act(stroke: Stroke, subject: Subject) -> Offsets:
     # The nose follows the wand's travel as well as its aim, so a mouse can drive it too.
     return {
         acting.HEAD: 1.1 * stroke.move[:, 0] + stroke.turn[:, 1],

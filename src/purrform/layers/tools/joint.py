@@ -1,11 +1,10 @@
 """Rotate any one joint."""
 
-from purrform.geometry.arrays import Floats
 from purrform.layers.tool import Offsets, Stroke, Subject, Tool
 from purrform.locomotion.solver import acting
 
 
-def act(stroke: Stroke, subject: Subject, start: Floats) -> Offsets:
+def act(stroke: Stroke, subject: Subject) -> Offsets:
     # Travel turns the joint too, as if it pushed a lever that points forward.
     left, up, forward = stroke.move.T
     levered = (-up, left, forward)

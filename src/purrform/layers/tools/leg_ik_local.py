@@ -1,12 +1,11 @@
 """Reach with a paw, relative to the body."""
 
-from purrform.geometry.arrays import Floats
 from purrform.layers.paws import RESPONSE, reach_out
 from purrform.layers.tool import Offsets, Stroke, Subject, Tool
 from purrform.locomotion.solver import acting
 
 
-def act(stroke: Stroke, subject: Subject, start: Floats) -> Offsets:
+def act(stroke: Stroke, subject: Subject) -> Offsets:
     block, grip, offsets = reach_out(stroke, subject, acting.CARRY)
     return offsets | {block + acting.HOLD: grip}
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import lag
 from purrform.layers.tool import Offsets, Stroke, Subject, Tool
 from purrform.locomotion.solver import acting
@@ -10,7 +9,7 @@ from purrform.locomotion.solver import acting
 _HEFT = 3.0  # beats that it takes to lift the whole front of the body
 
 
-def act(stroke: Stroke, subject: Subject, start: Floats) -> Offsets:
+def act(stroke: Stroke, subject: Subject) -> Offsets:
     # The wand holds the chest: pulling it back towards the hips rounds the spine between them.
     lift = np.clip(stroke.move[:, 1] - 0.7 * stroke.turn[:, 0], -1.3, 1.3)
     return {

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
 from purrform.geometry.springs import Spring
 from purrform.layers.tool import MEMORY, Offsets, Stroke, Subject, Tool
 from purrform.locomotion.solver import acting
@@ -13,7 +12,7 @@ _OUT = np.linspace(0, 1, TAIL_POINTS)[:, None]
 _WHIP = Spring(rate=5.5, damping=0.5)
 
 
-def act(stroke: Stroke, subject: Subject, start: Floats) -> Offsets:
+def act(stroke: Stroke, subject: Subject) -> Offsets:
     # The tail goes where the wand goes, and also where its back end would if it were the tail.
     side = -stroke.move[:, 0] + 0.8 * stroke.turn[:, 1]
     lift = stroke.move[:, 1] + 0.5 * stroke.move[:, 2] + 0.8 * stroke.turn[:, 0]

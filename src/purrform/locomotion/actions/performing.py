@@ -1,19 +1,21 @@
 """Lay a course's actions over its locomotion."""
 
 import math
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import ease
+from purrform.geometry.remembering import Memo, digest
 from purrform.locomotion.actions import ON_THE_MOVE, Bout
 from purrform.locomotion.actions.life import enliven
 from purrform.locomotion.actions.pant import pant
-from purrform.locomotion.actions.resting import rest_on_ground
+from purrform.locomotion.actions.resting import Lifts, rest_on_ground
 from purrform.locomotion.actions.routine import compose, routines
-from purrform.locomotion.actions.score import Footstep, channel
+from purrform.locomotion.actions.score import Footstep, Score, channel
 from purrform.locomotion.actions.staging import blank_score, goals_for
 from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
@@ -22,63 +24,111 @@ from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps
 
-_WINDOW = 200 * BEAT  # ticks worked on at once
 _HANDOVER = (2.5, 0.4)  # beats to take the body over from the stand, and the legs
 
 
-def perform(
-    build: Build,
-    ground: Ground,
-    bouts: Sequence[Bout],
-    steps: Sequence[Steps],
-    seams: Ints,
-    goals: Floats,
-) -> tuple[Steps, ...]:
-    """Change `goals` in place, and return the steps with those that the actions take."""
-    if not bouts:
-        return tuple(steps)
-    footsteps: list[Footstep] = []
-    free = np.ones(len(goals))
-    for routine in routines([bout for bout in bouts if bout.name not in ON_THE_MOVE]):
-        start, end = routine[0].start, routine[-1].end
-        middle = (start + end) / 2
-        stances = [(leg, np.searchsorted(leg.lands, middle)) for leg in steps]
-        # After a turn on the spot, the last paw can be late.
-        landed = max((leg.lands[k - 1] for leg, k in stances if k), default=start)
-        start = min(max(start, landed), (start + routine[0].end) / 2)
-        routine[0] = replace(routine[0], start=start)
-        prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
-        soles = np.array([leg.attitudes[k] for leg, k in stances])
-        score = blank_score(build, ground, goals[round(middle * BEAT)], prints, soles)
+class _Scene:
+    """A routine's score. Resting it on the ground is costly, and waits until it is posed."""
+
+    def __init__(self, score: Score, routine: Sequence[Bout]) -> None:
         compose(score, routine)
-        lifts = rest_on_ground(score)
-        footsteps += score.footsteps
-        for window in _windows(start, end):
-            times, base = beats(window), goals[window]
-            postures = lifts.add_to(score.postures(times), times)
-            own = goals_for(build, score.site, postures)
-            enliven(own, base, postures, times, whims(seams, window))
+        self.score, self._lock = score, threading.Lock()
+        self._lifts: Lifts | None = None
+
+    def postures(self, times: Floats) -> Floats:
+        with self._lock:
+            if self._lifts is None:
+                self._lifts = rest_on_ground(self.score)
+        return self._lifts.add_to(self.score.postures(times), times)
+
+
+_SCENES: Memo[_Scene] = Memo(32)
+
+
+class Performance:
+    """A course's actions. `plain` gives new rows of goals without them, for any window."""
+
+    def __init__(
+        self,
+        build: Build,
+        ground: Ground,
+        bouts: Sequence[Bout],
+        steps: Sequence[Steps],
+        seams: Ints,
+        plain: Callable[[slice], Floats],
+    ) -> None:
+        self._build, self._ground, self._steps = build, ground, steps
+        self._seams, self._plain = seams, plain
+        self._overlays = [bout for bout in bouts if bout.name in ON_THE_MOVE]
+        standing = routines([bout for bout in bouts if bout.name not in ON_THE_MOVE])
+        self._routines = [_settled(routine, steps) for routine in standing]
+        self._scenes: dict[int, _Scene] = {}
+
+    def goals(self, window: slice) -> Floats:
+        """Rows of goals, with the actions."""
+        goals = self._plain(window)
+        free = np.ones(len(goals))
+        for number, (routine, _) in enumerate(self._routines):
+            start, end = routine[0].start, routine[-1].end
+            ticks, rows = _overlap(window, start, end)
+            if ticks.start >= ticks.stop:
+                continue
+            scene, times, base = self._scene(number), beats(ticks), goals[rows]
+            postures = scene.postures(times)
+            own = goals_for(self._build, scene.score.site, postures)
+            enliven(own, base, postures, times, whims(self._seams, ticks))
             inside = np.minimum(times - start, end - times)[:, None]
             for columns, handover in zip(
                 (slice(g.MASSES, g.LEGS), slice(g.LEGS, None)), _HANDOVER, strict=True
             ):
                 share = ease(inside, 0.0, min(handover, (end - start) / 2))
                 base[:, columns] += share * (own[:, columns] - base[:, columns])
-            free[window] = 1 - postures[:, channel("busy").start]
-    for bout in bouts:
-        if bout.name in ON_THE_MOVE:
-            for window in _windows(bout.start, bout.end):
-                pant(build, goals[window], beats(window), bout, free[window])
-    return tuple(
-        _with_footsteps(own, [step for step in footsteps if step.leg == leg])
-        for leg, own in enumerate(steps)
-    )
+            free[rows] = 1 - postures[:, channel("busy").start]
+        for bout in self._overlays:
+            ticks, rows = _overlap(window, bout.start, bout.end)
+            if ticks.start < ticks.stop:
+                pant(self._build, goals[rows], beats(ticks), bout, free[rows])
+        return goals
+
+    def steps(self) -> tuple[Steps, ...]:
+        """The course's steps, with those that the actions take."""
+        scenes = map(self._scene, range(len(self._routines)))
+        footsteps = [step for scene in scenes for step in scene.score.footsteps]
+        return tuple(
+            _with_footsteps(own, [step for step in footsteps if step.leg == leg])
+            for leg, own in enumerate(self._steps)
+        )
+
+    def _scene(self, number: int) -> _Scene:
+        """A routine, staged from the stand in its middle. One that an edit left alone is kept."""
+        if number not in self._scenes:
+            routine, middle = self._routines[number]
+            stances = [(leg, np.searchsorted(leg.lands, middle)) for leg in self._steps]
+            prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
+            soles = np.array([leg.attitudes[k] for leg, k in stances])
+            tick, build, ground = round(middle * BEAT), self._build, self._ground
+            stand = self._plain(slice(tick, tick + 1))[0], prints, soles
+            self._scenes[number] = _SCENES.get(
+                (build, ground, routine, digest(*stand)),
+                lambda: _Scene(blank_score(build, ground, *stand), routine),
+            )
+        return self._scenes[number]
 
 
-def _windows(start: float, end: float) -> Iterator[slice]:
-    stop = math.ceil(end * BEAT)
-    for first in range(math.ceil(start * BEAT), stop, _WINDOW):
-        yield slice(first, min(first + _WINDOW, stop))
+def _settled(routine: Sequence[Bout], steps: Sequence[Steps]) -> tuple[tuple[Bout, ...], float]:
+    """A routine that waits for the last paw, late after a turn on the spot; and its middle."""
+    first, middle = routine[0], (routine[0].start + routine[-1].end) / 2
+    stances = [(leg, np.searchsorted(leg.lands, middle)) for leg in steps]
+    landed = max((leg.lands[k - 1] for leg, k in stances if k), default=first.start)
+    start = min(max(first.start, landed), (first.start + first.end) / 2)
+    return (replace(first, start=start), *routine[1:]), middle
+
+
+def _overlap(window: slice, start: float, end: float) -> tuple[slice, slice]:
+    """The ticks of a window that lie between two times, and the same counted from its start."""
+    first = max(window.start, math.ceil(start * BEAT))
+    stop = min(window.stop, math.ceil(end * BEAT))
+    return slice(first, stop), slice(first - window.start, stop - window.start)
 
 
 def _with_footsteps(steps: Steps, added: Sequence[Footstep]) -> Steps:

@@ -25,6 +25,12 @@ MARGIN = 16 * BEAT  # ticks: all the filters and springs below, end to end, see 
 _SHRUG = 0.045  # how far a loaded shoulder blade rides up
 
 
+def root(route: Route, levels: Floats, window: slice) -> Floats:
+    """The columns of `goals.ROOT`, from the `masses.levels` of the same window."""
+    x, z = route.middle[window].T
+    return np.column_stack([x, (levels[:, 0] + levels[:, 1]) / 2, z, route.heading[window]])
+
+
 def plan_body(
     build: Build,
     route: Route,
@@ -60,9 +66,7 @@ def plan_body(
         if leg % 2 == FRONT:
             paw.goals[:, g.SHRUG] = smooth(_SHRUG * trunk.moving * (paw.load - 0.45), 0.1 * BEAT)
         goals[:, g.LEGS + leg * g.LEG_WIDTH :][:, : g.LEG_WIDTH] = paw.goals
-    goals[:, g.ROOT : g.ROOT + 3 : 2] = route.middle[window]
-    goals[:, g.ROOT + 1] = trunk.ground.mean(axis=1)
-    goals[:, g.ROOT + 3] = route.heading[window]
+    goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.ground, window)
     goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)
     goals[:, g.BALANCE : g.BALANCE + 2] = shift
     goals[:, g.LEAN], goals[:, g.ARCH], goals[:, g.BEND] = trunk.lean, trunk.arch, trunk.bend

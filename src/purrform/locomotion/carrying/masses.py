@@ -94,8 +94,7 @@ def carry_trunk(
     moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls]), 0.09 * BEAT)
 
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
-    ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
-    ground = smooth(ground, 0.3 * BEAT)
+    ground = levels(route, steps, window)
     steady = ground + build.heights * np.cos(lean)[:, None] - moving[:, None] * blend.of("crouch")
     # A long stride can straddle a crest, which the body must still go over.
     crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
@@ -124,6 +123,12 @@ def carry_trunk(
         moving=moving,
         jumping=np.zeros(len(moving)),
     )
+
+
+def levels(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
+    """The level that each girdle's paws stand on, (ticks, 2)."""
+    ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
+    return smooth(ground, 0.3 * BEAT)
 
 
 def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:

@@ -1,0 +1,44 @@
+"""Remember costly results by what they were made from, in a bounded amount of memory."""
+
+import hashlib
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+
+Value = TypeVar("Value")
+
+
+def digest(*arrays: Floats) -> bytes:
+    """A key that stands for the shapes and contents of some arrays."""
+    hashed = hashlib.sha256(repr([array.shape for array in arrays]).encode())
+    for array in arrays:
+        hashed.update(np.asarray(array, float).tobytes())
+    return hashed.digest()
+
+
+class Memo(Generic[Value]):
+    """Keeps the values most lately used, up to a total `weight`. Threads may share it."""
+
+    def __init__(self, limit: int, weight: Callable[[Value], int] = lambda _: 1) -> None:
+        self._limit, self._weight, self._held = limit, weight, 0
+        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+                return self._values[key]
+        value = make()  # outside the lock, so that no thread waits for another's work
+        with self._lock:
+            if key not in self._values:
+                self._values[key] = value
+                self._held += self._weight(value)
+            while self._held > self._limit:
+                self._held -= self._weight(self._values.popitem(last=False)[1])
+        return value

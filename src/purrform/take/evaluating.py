@@ -1,0 +1,112 @@
+"""Turn a take's travel and acting into poses, planning whatever rows they still lack."""
+
+import math
+from bisect import bisect_right
+from itertools import pairwise
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import b_spline
+from purrform.layers.clips import LONGEST
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.kernel import Script, solve
+from purrform.locomotion.solver.sampling import Mix
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import Motion
+from purrform.stage.ground import Stage
+from purrform.take.acting import SILENCE, Acting
+from purrform.take.travel import Travel, chunks_until, plan_travel
+
+_APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
+_NO_ROOM = np.zeros((1, g.ROOM_WIDTH))
+
+
+class Evaluator:
+    """Threads may share it. Times are seconds from 0, and past the end the animal stands on."""
+
+    def __init__(self, rig: Rig, stage: Stage, travel: Travel, acting: Acting) -> None:
+        self.timeline = travel.timeline
+        self.cuts = tuple(shot.start for shot in self.timeline.shots[1:])
+        self._skeleton, self._acting = rig.skeleton, acting
+        self._travel = self._longest = travel
+        self._blocks = _blocks(stage, self.timeline.build.size)
+
+    def pose(self, seconds: Floats, live: Mix = SILENCE) -> Motion:
+        if len(seconds) == 1:
+            now = float(seconds[0])
+            return Motion(self._skeleton, seconds, *self._solve(seconds, now, now, live))
+        spans = self._spans(seconds)
+        if len(spans) == 1:
+            return Motion(self._skeleton, seconds, *self._solve(seconds, *spans[0], live))
+        shape = (len(seconds), len(self._skeleton.names))
+        rotations, shifts = np.empty((*shape, 4), np.float32), np.empty((*shape, 3), np.float32)
+        for first, last in spans:
+            own = (first <= seconds) & (seconds <= last)
+            rotations[own], shifts[own] = self._solve(seconds[own], first, last, live)
+        return Motion(self._skeleton, seconds, rotations, shifts)
+
+    def track(self, seconds: Floats) -> tuple[Floats, Floats]:
+        root, shots = np.empty((len(seconds), 4)), np.searchsorted(self.cuts, seconds, "right")
+        for shot in np.unique(shots):
+            own = shots == shot
+            ticks = (seconds[own] - self.timeline.shots[shot].start) / self.timeline.tick
+            root[own] = b_spline(self._travel.parts[shot].root, ticks)
+        return root[:, :3] * self.timeline.build.size, root[:, 3]
+
+    def goals_at(self, seconds: float) -> Floats:
+        return self._lasting(seconds).goals_at(seconds)
+
+    def prepare(self, first: float, last: float) -> None:
+        """Plan all that the frames between two times need, even under more acting."""
+        edges = [first, *(cut for cut in self.cuts if first < cut <= last)]
+        lasts = [*(math.nextafter(edge, 0) for edge in edges[1:]), last]
+        for start, end in zip(edges, lasts, strict=True):
+            self._script(start, end, SILENCE, roomy=True)
+            if start <= self._travel.end < end:
+                self._script(start, self._travel.end, SILENCE, roomy=True)
+
+    def _spans(self, seconds: Floats) -> list[tuple[float, float]]:
+        """The first and last of each run of times that lie close together, in one shot."""
+        rising = np.sort(seconds)
+        shots = np.searchsorted(self.cuts, rising, "right")
+        breaks = np.flatnonzero((np.diff(rising) > _APART) | (np.diff(shots) > 0)) + 1
+        edges = [0, *breaks.tolist(), len(rising)] if len(rising) else []
+        return [(float(rising[start]), float(rising[stop - 1])) for start, stop in pairwise(edges)]
+
+    def _solve(
+        self, seconds: Floats, first: float, last: float, live: Mix
+    ) -> tuple[Floats, Floats]:
+        roomy = len(live.times) > 0 or self._acting.plays(first, last)
+        build = self.timeline.build
+        return solve(build.tables, self._script(first, last, live, roomy), seconds, build.size)
+
+    def _script(self, first: float, last: float, live: Mix, roomy: bool) -> Script:
+        """A script that is good between two times of one shot. Only acting needs the room."""
+        shot, rate = bisect_right(self.cuts, first), 1 / self.timeline.tick
+        start, part = self.timeline.shots[shot].start, self._lasting(last).parts[shot]
+        # The solver blends the row before a time with the three after that.
+        rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
+        room = part.room.covering(*rows) if roomy else _NO_ROOM
+        acting = self._acting.covering(first, last)
+        return Script(start, rate, part.goals.covering(*rows), room, self._blocks, acting, live)
+
+    def _lasting(self, seconds: float) -> Travel:
+        """The travel, or one that stands on until some time."""
+        for travel in (self._travel, self._longest):
+            if seconds <= travel.end:
+                return travel
+        # Twice as far each time, so that standing on costs no more than its length.
+        further = max(seconds, min(2 * seconds - self._travel.end, LONGEST))
+        self._longest = travel = plan_travel(self.timeline, chunks_until(self.timeline, further))
+        return travel
+
+
+def _blocks(stage: Stage, size: float) -> Floats:
+    """The stage as `solver.terrain` reads it."""
+    rows = [
+        (b.x, b.z, math.sin(b.heading), math.cos(b.heading), b.length, b.width, *b.heights)
+        for b in stage.blocks
+    ]
+    units = np.array([size, size, 1, 1, size, size, size, size])
+    return np.asarray(np.reshape(rows, (-1, 8)) / units, float)
