@@ -1,3 +1,124 @@
+import { signal } from "@preact/signals";
+import { type Shortcut, shortcut, shortcuts } from "../core/shortcuts";
+import { recording } from "../core/store";
+import { activityColour, capital, GAITS } from "../ui/colours";
+import { Button, Dialog } from "../ui/controls";
+import { ALT, keyNames } from "./keys";
+import "./help.css";
+
+const QUESTION =
+  "M12 3.5a8.5 8.5 0 1 0 0 17 8.5 8.5 0 0 0 0-17zM9.5 9.8a2.5 2.5 0 1 1 3.7 2.2c-.8.4-1.2.9-1.2 1.7M12 16.6v.1";
+const GROUPS: Shortcut["group"][] = ["Play", "Paths", "Acting", "View", "Take"];
+const GESTURES = [
+  ["Draw or act", "Drag", "Drag", "One finger"],
+  ["Look around", "Right drag", `${ALT} + drag`, "Two fingers"],
+  ["Slide the view", "Middle drag", `${ALT} + Shift + drag`, "Two fingers"],
+  ["Zoom", "Wheel", "Pinch", "Pinch"],
+  ["Depth, while acting", "Wheel", "Scroll", ""],
+];
+const HOW = {
+  walk: "Draw slowly",
+  trot: "Draw briskly",
+  gallop: "Draw fast",
+  stand: "Hold still",
+  jump: "Tap J as you draw",
+};
+
+const open = signal(false);
+
+function toggle(): void {
+  if (!recording.value) open.value = !open.value;
+}
+
+shortcut({ keys: ["?"], group: "Take", label: "Help", run: toggle });
+
+function Gestures() {
+  return (
+    <table>
+      <thead>
+        <tr>
+          {["On the stage", "Mouse", "Trackpad", "Touch"].map((name) => (
+            <th key={name} scope="col">
+              {name}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {GESTURES.map(([aim, ...ways]) => (
+          <tr key={aim}>
+            <th scope="row">{aim}</th>
+            {ways.map((way, device) => (
+              <td key={device}>{way}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function Colours() {
+  return (
+    <section aria-label="Colours">
+      <h3>Colours</h3>
+      <dl>
+        {([...GAITS, "stand", "jump"] as const).map((name) => (
+          <div key={name}>
+            <dt>
+              <span class="help-swatch" style={{ background: activityColour(name) }} />
+              {capital(name)}
+            </dt>
+            <dd class="soft">{HOW[name]}</dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
+function Keys({ group }: { group: Shortcut["group"] }) {
+  const listed = shortcuts.filter((each) => each.group === group);
+  if (listed.length === 0) return null;
+  return (
+    <section aria-label={`${group} keys`}>
+      <h3>{group}</h3>
+      <dl>
+        {listed.map(({ label, keys }) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            {/* Any further keys are the same thing on other keyboards. */}
+            <dd>
+              {keyNames(keys[0]).map((name) => (
+                <kbd key={name}>{name}</kbd>
+              ))}
+            </dd>
+          </div>
+        ))}
+      </dl>
+    </section>
+  );
+}
+
 export function HelpButton() {
-  return null;
+  return (
+    <>
+      <Button label="Help" tip="Gestures and keys (?)" icon={QUESTION} onClick={toggle} />
+      {open.value && (
+        <Dialog title="Help" onClose={() => (open.value = false)}>
+          <div class="help">
+            <div class="help-basics">
+              <Gestures />
+              <Colours />
+            </div>
+            <div class="help-keys">
+              {GROUPS.map((group) => (
+                <Keys key={group} group={group} />
+              ))}
+            </div>
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
 }

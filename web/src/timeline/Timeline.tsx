@@ -1,3 +1,146 @@
+import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { time } from "../core/playback";
+import { recording, select, state } from "../core/store";
+import { Button } from "../ui/controls";
+import { drag } from "../ui/dragging";
+import { Gaits } from "./Gaits";
+import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "./icons";
+import { Layers, ROW } from "./Layers";
+import { clock } from "./numbers";
+import { isEmpty } from "./playing";
+import { Playhead, Ruler } from "./Ruler";
+import * as scale from "./scale";
+import { Transport } from "./Transport";
+import "./timeline.css";
+import "./lanes.css";
+import "./bar.css";
+
+const SIZES = ["folded", "usual", "tall"] as const;
+const size = signal(1);
+
+function Sizing() {
+  const zoom = (factor: number) => {
+    const middle = scale.timeAt(scale.width.value / 2);
+    scale.zoom(factor, scale.isOnShow(time.value) ? time.value : middle);
+  };
+  return (
+    <div class="timeline-sizing">
+      <Button
+        label="Enlarge timeline"
+        icon={ENLARGE}
+        bare
+        disabled={size.value === SIZES.length - 1}
+        onClick={() => size.value++}
+      />
+      <Button
+        label="Fold timeline"
+        icon={FOLD}
+        bare
+        disabled={size.value === 0}
+        onClick={() => size.value--}
+      />
+      <Button
+        label="Stretch time"
+        tip="Zoom in on the timeline"
+        icon={ZOOM_IN}
+        bare
+        disabled={isEmpty.value || !scale.canZoomIn.value}
+        onClick={() => zoom(2)}
+      />
+      <Button
+        label="Squeeze time"
+        tip="Zoom out of the timeline"
+        icon={ZOOM_OUT}
+        bare
+        disabled={!scale.canZoomOut.value}
+        onClick={() => zoom(0.5)}
+      />
+    </div>
+  );
+}
+
+function Scroller() {
+  if (!scale.canZoomOut.value) return null;
+  const [extent, span] = [scale.extent.value, scale.span.value];
+  return (
+    <input
+      type="range"
+      class="timeline-scroller"
+      aria-label="Scroll timeline"
+      aria-valuetext={`From ${clock(scale.from.value, 1)}`}
+      min={0}
+      max={extent - span}
+      step="any"
+      value={scale.from.value}
+      style={{ "--thumb": `${Math.max((span / extent) * scale.width.value, 36)}px` }}
+      onInput={(event) => scale.scrollTo(event.currentTarget.valueAsNumber)}
+    />
+  );
+}
+
+/** A pinch zooms, as does the wheel above the rows. Sideways, or with Shift, it scrolls. */
+function turnWheel(event: WheelEvent, lanes: HTMLElement): void {
+  const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30;
+  const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
+  const pinch = event.ctrlKey || event.metaKey;
+  if (!pinch && (event.shiftKey || Math.abs(dx) > Math.abs(dy))) {
+    scale.scrollTo(scale.timeAt(dx || dy));
+  } else if (pinch || lanes.contains(event.target as Node)) {
+    const about = scale.timeAt(event.clientX - lanes.getBoundingClientRect().left);
+    // A pinch comes in many small steps, and a wheel in a few large ones.
+    const amount = pinch && Math.abs(dy) < 40 ? dy * 4 : dy;
+    if (!isEmpty.value) scale.zoom(Math.exp(-amount / 300), about);
+  } else return;
+  event.preventDefault();
+}
+
+/** Bare lane slides under a drag, and a click on it lets go of the selection. */
+function slide(press: PointerEvent): void {
+  if (press.button !== 0 || !(press.target as Element).matches(".lane, .footfalls, .footfalls *"))
+    return;
+  const began = scale.from.value;
+  drag(press, {
+    move(event) {
+      scale.scrollTo(began - scale.secondsIn(event.clientX - press.clientX));
+    },
+    end: (dragged) => dragged || select(null),
+  });
+}
+
 export function Timeline() {
-  return null;
+  const lanes = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const watcher = new ResizeObserver(([{ contentRect }]) => {
+      scale.width.value = Math.max(contentRect.width, 1);
+    });
+    if (lanes.current) watcher.observe(lanes.current);
+    return () => watcher.disconnect();
+  }, []);
+  const take = state.value;
+  const live = recording.value !== null;
+  const blank = !take || (isEmpty.value && !live);
+  return (
+    <section
+      class={`timeline ${SIZES[size.value]} ${live ? "recording" : ""} ${blank ? "blank" : ""}`}
+      aria-label="Timeline"
+      style={{ "--row": `${ROW}px`, "--lanes": `${scale.width.value}px` }}
+      onWheel={(event) => lanes.current && turnWheel(event, lanes.current)}
+      onPointerDown={slide}
+    >
+      <Transport />
+      <div ref={lanes} class="timeline-strips">
+        {!blank && <Ruler />}
+        {!blank && <Gaits take={take} />}
+      </div>
+      <Layers />
+      {blank && <p class="timeline-hint">Your paths and acting will line up here.</p>}
+      {!blank && !live && take.layers.length === 0 && (
+        <p class="timeline-hint">Each body part that you act gets a row here.</p>
+      )}
+      {!blank && <Playhead />}
+      <Scroller />
+      <Sizing />
+    </section>
+  );
 }

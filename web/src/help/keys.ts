@@ -1,0 +1,20 @@
+const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
+
+export const ALT = MAC ? "Option" : "Alt";
+
+const NAMES: Record<string, string> = {
+  Mod: MAC ? "Cmd" : "Ctrl",
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Escape: "Esc",
+  PageUp: "Page Up",
+  PageDown: "Page Down",
+  "-": "−",
+};
+
+/** The keys of a shortcut such as "Mod+Z", as a keyboard has them. The last may itself be "+". */
+export function keyNames(keys: string): string[] {
+  return keys.split(/\+(?!$)/).map((key) => NAMES[key] ?? key);
+}

@@ -1,0 +1,149 @@
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { select } from "../core/store";
+import type { BlockSpec, Vec3 } from "../protocol";
+import { draft } from "../timeline/draft";
+import { drag, onStage } from "../ui/dragging";
+import { Icon } from "../ui/icons";
+import { Pin } from "../ui/Pin";
+import { type View, view } from "../view/view";
+import { baseOf, type Grip, gripsOf, moving } from "./grips";
+import { MOVE, RAISE, TURN } from "./icons";
+import { editOf, type Prop, propOf, selectedProp, selectionOf } from "./props";
+import { corners } from "./shapes";
+
+const LOOKS = {
+  move: ["Move", MOVE],
+  turn: ["Turn", TURN],
+  raise: ["Height", RAISE],
+  side: ["Resize", null],
+} as const;
+const ARROWS: Record<string, { x: number; y: number }> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+
+const dragged = draft<Prop>();
+
+function show(prop: Prop): void {
+  dragged.move(`${prop.id}`, prop, editOf(prop));
+}
+
+/** Follow a press until it is let go, or until a second finger claims the camera. */
+function follow(stage: View, press: PointerEvent, grip: Grip): void {
+  const following = new AbortController();
+  const end = () => {
+    if (following.signal.aborted) return;
+    following.abort();
+    stage.holdCamera(false);
+    dragged.end();
+  };
+  stage.holdCamera(true);
+  addEventListener("pointerdown", end, { capture: true, signal: following.signal });
+  drag(press, {
+    move(event) {
+      if (!following.signal.aborted) show(grip.dragged(onStage(press), onStage(event)));
+    },
+    end,
+  });
+}
+
+const isPlain = (press: PointerEvent) => press.button === 0 && press.isPrimary && !press.altKey;
+
+/** Select and drag things by their bodies. Returns its undoing. */
+function listen(stage: View): () => void {
+  const { canvas } = stage;
+  const listening = new AbortController();
+  const pick = (press: PointerEvent) => {
+    if (!isPlain(press)) return;
+    const point = onStage(press);
+    const prop = propOf(stage.propAt(point));
+    if (!prop) {
+      // Not at once, since this may be the first of two fingers.
+      drag(press, { move() {}, end: (wandered) => wandered || select(null) });
+      return;
+    }
+    select(selectionOf(prop.id));
+    // Moving in the plane of the point that was pressed keeps that point under the pointer.
+    const held =
+      prop.id === "post" ? stage.inViewPlane(point, baseOf(prop)) : stage.groundAt(point);
+    follow(stage, press, moving(stage, prop, held));
+  };
+  const hover = (event: PointerEvent) => {
+    if (!event.buttons) canvas.style.cursor = stage.propAt(onStage(event)) === null ? "" : "move";
+  };
+  canvas.addEventListener("pointerdown", pick, { signal: listening.signal });
+  canvas.addEventListener("pointermove", hover, { signal: listening.signal });
+  return () => {
+    listening.abort();
+    canvas.style.cursor = "";
+  };
+}
+
+/** It moves with the pointer, ahead of the block itself. */
+function Outline({ stage, block }: { stage: View; block: BlockSpec }) {
+  const element = useRef<SVGPolygonElement>(null);
+  useLayoutEffect(() => {
+    const trace = () => {
+      const seen = corners(block).map((corner: Vec3) => stage.project(corner));
+      const points = seen.every((at) => at !== null) ? seen.map(({ x, y }) => `${x},${y}`) : [];
+      element.current?.setAttribute("points", points.join(" "));
+    };
+    trace();
+    return stage.onDrawn(trace);
+  });
+  return (
+    <svg class="room-outline" aria-hidden="true">
+      <polygon ref={element} />
+    </svg>
+  );
+}
+
+function Handle({ stage, grip }: { stage: View; grip: Grip }) {
+  const [word, icon] = LOOKS[grip.kind];
+  function nudge(event: KeyboardEvent): void {
+    const way = ARROWS[event.key];
+    if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    show(grip.nudged(way, event.shiftKey ? 6 : 1));
+  }
+  return (
+    <Pin at={grip.at}>
+      <button
+        type="button"
+        class={`room-handle ${grip.kind}`}
+        aria-label={grip.label}
+        aria-description="Drag it, or use the arrow keys"
+        data-word={word}
+        onPointerDown={(press) => isPlain(press) && follow(stage, press, grip)}
+        onKeyDown={nudge}
+        onKeyUp={(event) => event.key in ARROWS && dragged.end()}
+      >
+        {icon && <Icon path={icon} size={18} />}
+      </button>
+    </Pin>
+  );
+}
+
+export function RoomHandles() {
+  const stage = view.value;
+  useEffect(() => (stage ? listen(stage) : undefined), [stage]);
+  useEffect(
+    () => () => {
+      if (selectedProp()) select(null);
+    },
+    [],
+  );
+  const saved = selectedProp();
+  if (!stage || !saved) return null;
+  const prop = dragged.of(`${saved.id}`) ?? saved;
+  return (
+    <>
+      {prop.id !== "post" && <Outline stage={stage} block={prop.spec} />}
+      {gripsOf(stage, prop).map((grip) => (
+        <Handle key={grip.label} {...{ stage, grip }} />
+      ))}
+    </>
+  );
+}

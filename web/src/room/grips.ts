@@ -1,0 +1,174 @@
+/** What a drag or an arrow key does with each handle. */
+
+import { state } from "../core/store";
+import type { Vec3 } from "../protocol";
+import { clamp } from "../timeline/numbers";
+import type { Point, View } from "../view/view";
+import {
+  type Block,
+  heightOf,
+  hip,
+  lifted,
+  moved,
+  nameOf,
+  type Prop,
+  pulled,
+  turned,
+} from "./props";
+import {
+  bearing,
+  beyond,
+  corners,
+  edgeOf,
+  flattened,
+  groundAt,
+  highSide,
+  isRamp,
+  QUARTER,
+  raised,
+  SIDES,
+  type Side,
+  sizeOf,
+  stepped,
+  topAt,
+} from "./shapes";
+
+const PULL = 14; // px within which things snap
+const TURN = Math.PI / 12; // for a key
+const TURN_PULL = 0.07; // radians
+const STRIDE = 0.25; // hip heights, for a key
+
+export interface Grip {
+  kind: "move" | "turn" | "raise" | "side";
+  label: string;
+  at: Vec3;
+  dragged(from: Point, to: Point): Prop;
+  /** `way` is an arrow's direction on the screen. Steps snap by half, so none skips a neighbour. */
+  nudged(way: Point, steps: number): Prop;
+}
+
+/** How a point moves on the screen for each metre towards another. */
+function motion(stage: View, from: Vec3, to: Vec3): Point {
+  const metres = Math.hypot(...to.map((value, axis) => value - from[axis]));
+  const [a, b] = [stage.project(from), stage.project(to)];
+  return a && b ? { x: (b.x - a.x) / metres, y: (b.y - a.y) / metres } : { x: 0, y: 0 };
+}
+
+function motionAlong(stage: View, at: Vec3, heading: number): Point {
+  return motion(stage, at, raised(stepped(flattened(at), heading, hip() / 10), at[1]));
+}
+
+function pixelsPerMetre(stage: View, at: Vec3): number {
+  const ways = [0, QUARTER].map((heading) => motionAlong(stage, at, heading));
+  return Math.max(...ways.map(({ x, y }) => Math.hypot(x, y)), 1e-3);
+}
+
+function reachAt(stage: View, at: Vec3): number {
+  return clamp(PULL / pixelsPerMetre(stage, at), 0.1 * hip(), 1.5 * hip());
+}
+
+const level = (stage: View, point: Point, at: Vec3) => flattened(stage.levelAt(point, at[1]));
+/** Up and right mean more. */
+const more = (way: Point) => way.x - way.y;
+
+export function moving(stage: View, prop: Prop, at: Vec3): Grip {
+  const { spec } = prop;
+  return {
+    kind: "move",
+    label: `Move ${nameOf(prop)}`,
+    at,
+    dragged(from, to) {
+      const [a, b] = [level(stage, from, at), level(stage, to, at)];
+      const spot = { x: spec.x + b.x - a.x, z: spec.z + b.z - a.z };
+      return moved(prop, spot, reachAt(stage, raised(spot, at[1])));
+    },
+    nudged(way, steps) {
+      // Along whichever of its own sides points most nearly that way.
+      const [right] = SIDES.map((side) => spec.heading + side * QUARTER).sort(
+        (a, b) => motionAlong(stage, at, b).x - motionAlong(stage, at, a).x,
+      );
+      const heading = right + Math.atan2(-way.y, way.x);
+      return moved(prop, stepped(spec, heading, steps * STRIDE * hip()), 0.51 * STRIDE * hip());
+    },
+  };
+}
+
+function turning(stage: View, prop: Prop, at: Vec3): Grip {
+  const { spec } = prop;
+  const angle = (point: Point) => bearing(spec, level(stage, point, at));
+  return {
+    kind: "turn",
+    label: `Turn ${nameOf(prop)}`,
+    at,
+    dragged: (from, to) => turned(prop, spec.heading + angle(to) - angle(from), TURN_PULL),
+    nudged: (way, steps) => turned(prop, spec.heading - more(way) * steps * TURN, 0.51 * TURN),
+  };
+}
+
+function raising(stage: View, prop: Prop, at: Vec3): Grip {
+  const step = (STRIDE / 2) * hip();
+  return {
+    kind: "raise",
+    label: `Raise ${nameOf(prop)}`,
+    at,
+    dragged(from, to) {
+      // From overhead, height hardly shows, but dragging up must still raise it.
+      const upright = -motion(stage, at, [at[0], at[1] + step, at[2]]).y;
+      const scale = Math.max(upright, 0.6 * pixelsPerMetre(stage, at));
+      return lifted(prop, heightOf(prop) + (from.y - to.y) / scale, PULL / 2 / scale);
+    },
+    nudged: (way, steps) => lifted(prop, heightOf(prop) + more(way) * steps * step, 0.51 * step),
+  };
+}
+
+function pulling(stage: View, block: Block, side: Side): Grip {
+  const edge = edgeOf(block.spec, side);
+  const at = raised(edge, edge.height);
+  const size = block.spec[sizeOf(side)];
+  const names = ["far end", "left side", "near end", "right side"];
+  const rampEnd = side === highSide(block.spec) ? "high end" : "low end";
+  const name = isRamp(block.spec) && side % 2 === 0 ? rampEnd : names[side];
+  return {
+    kind: "side",
+    label: `Resize ${nameOf(block)}: ${name}`,
+    at,
+    dragged(from, to) {
+      const growth = beyond(level(stage, to, at), level(stage, from, at), edge.facing);
+      return pulled(block, side, size + growth, reachAt(stage, at));
+    },
+    nudged(way, steps) {
+      const out = motionAlong(stage, at, edge.facing);
+      const sign = Math.sign(out.x * way.x + out.y * way.y);
+      return pulled(block, side, size + sign * steps * STRIDE * hip(), 0.51 * STRIDE * hip());
+    },
+  };
+}
+
+/** The ground under a post, or the middle of a block's top. */
+export function baseOf({ id, spec }: Prop): Vec3 {
+  return raised(
+    spec,
+    id === "post" ? groundAt(state.value?.blocks ?? [], spec) : topAt(spec, spec),
+  );
+}
+
+export function gripsOf(stage: View, prop: Prop): Grip[] {
+  const base = baseOf(prop);
+  if (prop.id === "post") {
+    const { heading, arm, height } = prop.spec;
+    return [
+      moving(stage, prop, base),
+      turning(stage, prop, raised(stepped(prop.spec, heading, arm), base[1] + height)),
+      raising(stage, prop, raised(prop.spec, base[1] + height)),
+    ];
+  }
+  // Opposite corners keep these two clear of each other from most angles.
+  const tops = corners(prop.spec);
+  const [high, low] = highSide(prop.spec) === 0 ? [tops[0], tops[2]] : [tops[2], tops[0]];
+  return [
+    moving(stage, prop, base),
+    turning(stage, prop, low),
+    raising(stage, prop, high),
+    ...SIDES.map((side) => pulling(stage, prop, side)),
+  ];
+}

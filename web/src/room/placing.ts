@@ -1,0 +1,99 @@
+/** New things, and free floor to put them on. */
+
+import { change } from "../core/editing";
+import { frame, select, state } from "../core/store";
+import type { BlockSpec, State } from "../protocol";
+import { clamp } from "../timeline/numbers";
+import { type View, view } from "../view/view";
+import { hip } from "./props";
+import {
+  corners,
+  covers,
+  edgeOf,
+  flattened,
+  footprint,
+  highSide,
+  isRamp,
+  overlap,
+  QUARTER,
+  type Spot,
+  stepped,
+} from "./shapes";
+
+const CLEAR = 0.8; // hip heights left round a new thing
+const ROUTE_SAMPLES = 600;
+/** Pixels of the stage that the bars and the panel may cover. */
+const COVERED = { left: 24, top: 60, right: 290, bottom: 80 };
+
+/** Rings round the floor in the middle of the picture, the nearest first. */
+function* spots(stage: View): Generator<Spot> {
+  const { clientWidth, clientHeight } = stage.canvas;
+  const x = (COVERED.left + clientWidth - COVERED.right) / 2;
+  const middle = flattened(stage.levelAt({ x, y: clientHeight * 0.55 }, 0));
+  for (let ring = 0; ring < 24; ring++) {
+    const count = clamp(6 * ring, 1, 32);
+    const radius = ring * (1 + ring / 16) * hip();
+    for (let n = 0; n < count; n++) yield stepped(middle, (2 * Math.PI * n) / count, radius);
+  }
+}
+
+/** The place that is least in the way: of other things, then of the picture's edge and the path. */
+function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec): Spot {
+  const things = take.post ? [...take.blocks, footprint(take.post)] : take.blocks;
+  const { points } = take.route;
+  const stride = 3 * Math.ceil(points.length / 3 / ROUTE_SAMPLES);
+  const route: Spot[] = [];
+  for (let n = 0; n < points.length; n += stride) route.push({ x: points[n], z: points[n + 2] });
+  const standing = flattened(frame.value?.centre ?? [0, 0, 0]);
+  const { clientWidth, clientHeight } = stage.canvas;
+
+  let best = { cost: Infinity, spot: standing };
+  for (const spot of spots(stage)) {
+    const shape = shapeAt(spot);
+    const hidden = corners(shape).filter(([x, y, z]) =>
+      [y, 0].some((height) => {
+        const seen = stage.project([x, height, z]);
+        if (!seen || seen.x < COVERED.left || seen.y < COVERED.top) return true;
+        return seen.x > clientWidth - COVERED.right || seen.y > clientHeight - COVERED.bottom;
+      }),
+    );
+    let cost = 2 * hidden.length;
+    if (cost < best.cost && things.some((each) => overlap(shape, each, CLEAR * hip()))) cost += 20;
+    if (covers(shape, standing, 2 * CLEAR * hip())) cost += 20;
+    if (cost < best.cost && route.some((each) => covers(shape, each, CLEAR * hip()))) cost += 3;
+    if (cost < best.cost) best = { cost, spot };
+    if (cost === 0) break;
+  }
+  return best.spot;
+}
+
+export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
+  const [take, stage] = [state.value, view.value];
+  if (!take || !stage) return;
+  // It matches the latest thing that it could join.
+  const partner = take.blocks.findLast((block) => isRamp(block) !== (kind === "ramp"));
+  const height = (partner && edgeOf(partner, highSide(partner)).height) || 1.2 * hip();
+  const heading = partner?.heading ?? QUARTER;
+  const size =
+    kind === "ramp"
+      ? {
+          length: Math.max(4 * height, 3 * hip()),
+          width: 3.5 * hip(),
+          height: 0,
+          far_height: height,
+        }
+      : { length: 4.5 * hip(), width: 4.5 * hip(), height, far_height: null };
+  const shapeAt = (spot: Spot) => ({ ...spot, ...size, heading });
+  const spec = shapeAt(freeFloor(take, stage, shapeAt));
+  const done = await change({ op: "add_block", spec });
+  if (done && state.value) select({ kind: "block", block: state.value.blocks.length - 1 });
+}
+
+export async function addPost(): Promise<void> {
+  const [take, stage] = [state.value, view.value];
+  if (!take || !stage) return;
+  const height = clamp(2.7 * hip(), 0.05, 20);
+  const size = { heading: QUARTER, height, arm: 0.6 * height, string: 0.56 * height };
+  const spot = freeFloor(take, stage, (at) => footprint({ ...at, ...size }));
+  if (await change({ op: "set_post", spec: { ...spot, ...size } })) select({ kind: "post" });
+}

@@ -1,0 +1,90 @@
+/** The blocks and the post, and what can be done to them. */
+
+import { animal, type Selection, selection, state } from "../core/store";
+import type { BlockSpec, Edit, PostSpec } from "../protocol";
+import { clamp } from "../timeline/numbers";
+import {
+  edgeOf,
+  highSide,
+  isRamp,
+  lowSide,
+  postOfHeight,
+  resized,
+  type Side,
+  type Spot,
+  withHeight,
+} from "./shapes";
+import { docked, snappedHeading, snappedHeight, stretched } from "./snapping";
+
+export type Block = { id: number; spec: BlockSpec };
+export type Post = { id: "post"; spec: PostSpec };
+export type Prop = Block | Post;
+
+export const hip = () => animal.value?.hip_height ?? 1;
+
+/** In hip heights. */
+export const SMALLEST = 0.5;
+export const LOWEST = 0.1;
+export const POST_HEIGHTS = [1.5, 6] as const;
+const LARGEST = 400;
+
+export function propOf(id: Prop["id"] | null): Prop | null {
+  const take = state.value;
+  if (id === null || !take) return null;
+  if (id === "post") return take.post && { id, spec: take.post };
+  return take.blocks[id] ? { id, spec: take.blocks[id] } : null;
+}
+
+export function selectedProp(): Prop | null {
+  const chosen = selection.value;
+  return propOf(chosen?.kind === "block" ? chosen.block : chosen?.kind === "post" ? "post" : null);
+}
+
+export function selectionOf(id: Prop["id"]): Selection {
+  return id === "post" ? { kind: "post" } : { kind: "block", block: id };
+}
+
+export function editOf({ id, spec }: Prop): Edit {
+  return id === "post" ? { op: "set_post", spec } : { op: "edit_block", block: id, spec };
+}
+
+export function nameOf({ id, spec }: Prop): string {
+  return id === "post" ? "post" : isRamp(spec) ? "ramp" : "platform";
+}
+
+export function neighbours(prop: Prop): BlockSpec[] {
+  return state.value?.blocks.filter((_, id) => id !== prop.id) ?? [];
+}
+
+/** Of a post, a platform, or a ramp's high end. */
+export function heightOf({ id, spec }: Prop): number {
+  return id === "post" ? spec.height : edgeOf(spec, highSide(spec)).height;
+}
+
+// Each of these snaps to any neighbour within `reach`.
+
+export function moved(prop: Prop, to: Spot, reach: number): Prop {
+  if (prop.id === "post") return { id: prop.id, spec: { ...prop.spec, ...to } };
+  return { id: prop.id, spec: docked({ ...prop.spec, ...to }, neighbours(prop), reach) };
+}
+
+export function turned<P extends Prop>(prop: P, heading: number, reach: number): P {
+  const spec = { ...prop.spec, heading: snappedHeading(heading, neighbours(prop), reach) };
+  return { ...prop, spec };
+}
+
+export function pulled(block: Block, side: Side, size: number, reach: number): Block {
+  const spec = resized(block.spec, side, clamp(size, SMALLEST * hip(), LARGEST * hip()));
+  return { id: block.id, spec: stretched(spec, side, neighbours(block), reach) };
+}
+
+export function lifted(prop: Prop, height: number, reach: number): Prop {
+  if (prop.id === "post") {
+    const [least, most] = POST_HEIGHTS.map((hips) => clamp(hips * hip(), 0.05, 20));
+    return { id: prop.id, spec: postOfHeight(prop.spec, clamp(height, least, most)) };
+  }
+  const { id, spec } = prop;
+  const least = LOWEST * hip() + (isRamp(spec) ? edgeOf(spec, lowSide(spec)).height : 0);
+  const wanted = clamp(snappedHeight(height, neighbours(prop), reach), least, LARGEST * hip());
+  return { id, spec: withHeight(spec, highSide(spec), wanted) };
+}

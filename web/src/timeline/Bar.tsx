@@ -1,0 +1,101 @@
+import type { ComponentChildren } from "preact";
+import { playing, time } from "../core/playback";
+import { drag } from "../ui/dragging";
+import { LONGEST } from "./numbers";
+import { box, holdScale, reveal, secondsIn } from "./scale";
+
+const NARROWEST = 10; // px
+const ROOMY = 40; // px from which the ends can be pulled without selecting it first
+const PULL = 6; // px within which an end snaps to the playhead
+const NUDGE = 0.1; // seconds; with Shift, one
+
+export type Grip = "whole" | "start" | "end";
+
+interface BarProps {
+  label: string;
+  look: string;
+  start: number;
+  end: number;
+  selected: boolean;
+  /** The ends that can be pulled. */
+  ends: ReadonlyArray<"start" | "end">;
+  onSelect: () => void;
+  /** Shift a grip by some seconds from where this render has it. */
+  onShift: (grip: Grip, seconds: number) => void;
+  onRelease: () => Promise<void>;
+  children: ComponentChildren;
+}
+
+/** A stretch of time that can be selected, moved and resized, by pointer or by arrow keys. */
+export function Bar(props: BarProps) {
+  const { label, look, start, end, selected, ends, onSelect, onShift, onRelease } = props;
+  // What is selected stays in the page when out of sight, to keep the keyboard's focus.
+  const place = box(start, end) ?? (selected ? { left: -100, width: 0 } : null);
+  if (!place) return null;
+
+  function snapped(grip: Grip, seconds: number): number {
+    if (playing.value) return seconds;
+    const edges = { whole: [start, end], start: [start], end: [end] }[grip];
+    const gaps = edges.map((edge) => time.value - edge);
+    return gaps.find((gap) => Math.abs(gap - seconds) < secondsIn(PULL)) ?? seconds;
+  }
+
+  const handlers = (grip: Grip) => ({
+    onPointerDown(press: PointerEvent) {
+      if (press.button !== 0 || !press.isPrimary) return;
+      onSelect();
+      holdScale(true);
+      drag(press, {
+        move: ({ clientX }) => onShift(grip, snapped(grip, secondsIn(clientX - press.clientX))),
+        end: () => onRelease().then(() => holdScale(false)),
+      });
+    },
+    onKeyDown(event: KeyboardEvent) {
+      // The page deletes what is selected, which must be what has the focus.
+      if (event.key === "Delete" || event.key === "Backspace") onSelect();
+      const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      const seconds = way * (event.shiftKey ? 1 : NUDGE);
+      onSelect();
+      onShift(grip, seconds);
+      if (grip !== "whole" || !box(start, end)) reveal((grip === "end" ? end : start) + seconds);
+    },
+    onKeyUp: (event: KeyboardEvent) => event.key.startsWith("Arrow") && onRelease(),
+  });
+
+  const narrow = place.width < ROOMY;
+  return (
+    <div
+      class={`stretch ${look} ${selected ? "selected" : ""} ${narrow ? "narrow" : ""}`}
+      style={{ left: `${place.left}px`, width: `${Math.max(place.width, NARROWEST)}px` }}
+    >
+      <button
+        type="button"
+        class="stretch-body"
+        aria-label={label}
+        aria-pressed={selected}
+        onClick={onSelect}
+        {...handlers("whole")}
+      >
+        {props.children}
+      </button>
+      {(selected || !narrow) &&
+        ends.map((grip) => {
+          const at = grip === "start" ? start : end;
+          return (
+            <div
+              key={grip}
+              class={`stretch-grip ${grip}`}
+              role="slider"
+              tabIndex={selected ? 0 : -1}
+              aria-label={`${grip === "start" ? "Start" : "End"} of ${label}`}
+              aria-valuemax={LONGEST}
+              aria-valuenow={Number(at.toFixed(2))}
+              {...handlers(grip)}
+            />
+          );
+        })}
+    </div>
+  );
+}

@@ -1,0 +1,188 @@
+import { useSignal, useSignalEffect } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { change } from "../core/editing";
+import { time } from "../core/playback";
+import { recording, select, selection, state } from "../core/store";
+import type { LayerState } from "../protocol";
+import { Button, Slider } from "../ui/controls";
+import { BIN } from "../ui/icons";
+import { Clip } from "./Clip";
+import { EYE_OPEN, EYE_SHUT, STAR } from "./icons";
+import { clamp, percent } from "./numbers";
+import { box } from "./scale";
+
+/** Pixels. Only rows in sight are in the page, so they must all be this high. */
+export const ROW = matchMedia("(pointer: coarse)").matches ? 36 : 28;
+const SPARE = 2; // rows out of sight at each end, for Tab to reach
+
+const HUES: Record<string, number> = {
+  "tail-wag": 55,
+  "head-aim": 195,
+  "leg-ik-global": 135,
+  "leg-ik-local": 135,
+  spine: 335,
+  "path-translation": 265,
+};
+const OTHER_HUE = 90;
+
+export function Weight({ label, layer, value }: { label: string; layer: number; value: number }) {
+  return (
+    <Slider
+      {...{ label, value }}
+      min={0}
+      max={2}
+      step={0.05}
+      show={percent}
+      edit={(weight) => ({ op: "edit_layer", layer, weight })}
+    />
+  );
+}
+
+/** Later layers move up a number, so the selection would pass to one of them. */
+export function removeLayer(layer: number): void {
+  const chosen = selection.value;
+  if (chosen && "layer" in chosen && chosen.layer >= layer) {
+    select(chosen.layer === layer ? null : { ...chosen, layer: chosen.layer - 1 });
+  }
+  change({ op: "remove_layer", layer });
+}
+
+function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silent: boolean }) {
+  const { name, mute, solo } = saved;
+  const chosen = selection.value;
+  const selected = chosen?.kind === "layer" && chosen.layer === layer;
+  const choose = () => select({ kind: "layer", layer });
+  return (
+    <li
+      class={`layer ${silent ? "silent" : ""}`}
+      aria-label={name}
+      inert={recording.value !== null}
+      style={{ top: `${layer * ROW}px`, "--hue": HUES[saved.tool] ?? OTHER_HUE }}
+    >
+      <div class="layer-head">
+        <button
+          type="button"
+          class="layer-name"
+          title={name}
+          aria-pressed={selected}
+          onClick={choose}
+          onKeyDown={({ key }) => (key === "Delete" || key === "Backspace") && choose()}
+        >
+          {name}
+        </button>
+        <Button
+          label={`Mute ${name}`}
+          tip={mute ? "Muted: play it again" : "Mute: leave this layer out"}
+          icon={mute ? EYE_SHUT : EYE_OPEN}
+          bare
+          pressed={mute}
+          onClick={() => change({ op: "edit_layer", layer, mute: !mute })}
+        />
+        <Button
+          label={`Solo ${name}`}
+          tip="Solo: play only the starred layers"
+          icon={STAR}
+          bare
+          pressed={solo}
+          onClick={() => change({ op: "edit_layer", layer, solo: !solo })}
+        />
+        <span class="layer-weight" title={`Weight: ${percent(saved.weight)}`}>
+          <Weight label={`Weight of ${name}`} layer={layer} value={saved.weight} />
+        </span>
+        <Button
+          label={`Delete ${name}`}
+          tip="Delete this layer"
+          icon={BIN}
+          bare
+          onClick={() => removeLayer(layer)}
+        />
+      </div>
+      <div class="lane">
+        {saved.clips.map((each, clip) => (
+          <Clip key={clip} {...{ name, layer, clip }} saved={each} />
+        ))}
+      </div>
+    </li>
+  );
+}
+
+function RecordingRow({ row, name }: { row: number; name: string }) {
+  const element = useRef<HTMLDivElement>(null);
+  const furthest = useRef(0); // a recording may go round a loop
+  useSignalEffect(() => {
+    const start = recording.value?.start ?? 0;
+    furthest.current = Math.max(furthest.current, time.value, start);
+    const place = box(start, furthest.current) ?? { left: 0, width: 0 };
+    element.current?.style.setProperty("left", `${place.left}px`);
+    element.current?.style.setProperty("width", `${place.width}px`);
+  });
+  return (
+    <li class="layer live" aria-label={`Recording ${name}`} style={{ top: `${row * ROW}px` }}>
+      <div class="layer-head">
+        <span class="layer-name">{name}</span>
+        <span>Recording</span>
+      </div>
+      <div class="lane">
+        <div ref={element} class="live-clip" role="img" aria-label="The clip so far" />
+      </div>
+    </li>
+  );
+}
+
+export function Layers() {
+  const element = useRef<HTMLDivElement>(null);
+  const firstRow = useSignal(0);
+  const rowsInSight = useSignal(3);
+  const layers = state.value?.layers ?? [];
+  const opened = state.value?.opened;
+  const live = recording.value;
+  const chosen = selection.value;
+  const chosenRow = chosen && "layer" in chosen ? chosen.layer : -1;
+
+  function bringIntoSight(row: number): void {
+    const list = element.current;
+    if (!list || row < 0) return;
+    list.scrollTop = clamp(list.scrollTop, (row + 1) * ROW - list.clientHeight, row * ROW);
+  }
+
+  useLayoutEffect(() => {
+    const watcher = new ResizeObserver(([{ contentRect }]) => {
+      rowsInSight.value = Math.ceil(contentRect.height / ROW);
+    });
+    if (element.current) watcher.observe(element.current);
+    return () => watcher.disconnect();
+  }, []);
+
+  const before = useRef({ opened, layers });
+  useLayoutEffect(() => {
+    const known = before.current.layers;
+    const count = (some: LayerState[]) => some.reduce((sum, each) => sum + each.clips.length, 0);
+    const grew = (each: LayerState) =>
+      each.clips.length > (known.find(({ name }) => name === each.name)?.clips.length ?? -1);
+    if (opened !== before.current.opened) bringIntoSight(0);
+    else if (count(layers) > count(known)) bringIntoSight(layers.findLastIndex(grew));
+    before.current = { opened, layers };
+  }, [layers]);
+  useLayoutEffect(() => bringIntoSight(chosenRow), [chosenRow]);
+  useLayoutEffect(() => bringIntoSight(live ? layers.length : -1), [live]);
+
+  const soloing = layers.some((layer) => layer.solo);
+  const inSight = (row: number) =>
+    row >= firstRow.value - SPARE && row <= firstRow.value + rowsInSight.value + SPARE;
+  return (
+    <div
+      ref={element}
+      class="layers"
+      onScroll={({ currentTarget }) => (firstRow.value = Math.floor(currentTarget.scrollTop / ROW))}
+    >
+      <ul aria-label="Layers" style={{ height: `${(layers.length + (live ? 1 : 0)) * ROW}px` }}>
+        {layers.flatMap((saved, layer) => {
+          if (!inSight(layer) && layer !== chosenRow) return [];
+          const silent = saved.mute || saved.weight === 0 || (soloing && !saved.solo);
+          return <Row key={layer} {...{ layer, saved, silent }} />;
+        })}
+        {live && <RecordingRow row={layers.length} name={live.name} />}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+export const LONGEST = 3600; // seconds in a take
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}
+
+/** Such as 1:07.25. */
+export function clock(seconds: number, decimals: number): string {
+  const rounded = Number(seconds.toFixed(decimals));
+  const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
+  return `${Math.floor(rounded / 60)}:${rest}`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}

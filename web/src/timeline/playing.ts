@@ -1,0 +1,48 @@
+import { computed } from "@preact/signals";
+import { looping, pause, play, playing, seek, time } from "../core/playback";
+import { type Shortcut, shortcut } from "../core/shortcuts";
+import { recording, state } from "../core/store";
+
+export const FRAME = 1 / 60; // seconds, as in an export
+
+export const duration = computed(() => state.value?.duration ?? 0);
+export const isEmpty = computed(() => {
+  const take = state.value;
+  return !take || take.paths.length + take.layers.length + take.actions.length === 0;
+});
+export const isLocked = computed(() => isEmpty.value || recording.value !== null);
+
+export function toggle(): void {
+  if (playing.value) pause();
+  else play();
+}
+
+export function toggleLoop(): void {
+  looping.value = !looping.value;
+}
+
+export function stopAt(seconds: number): void {
+  pause();
+  seek(seconds);
+}
+
+/** Step by some seconds, to a whole frame. */
+export function step(seconds: number): void {
+  stopAt(Math.round((time.value + seconds) / FRAME) * FRAME);
+}
+
+function key(keys: Shortcut["keys"], label: string, act: () => void, repeats = false): void {
+  const run = () => {
+    if (!isLocked.value) act();
+  };
+  shortcut({ keys, group: "Play", label, run, repeats });
+}
+
+key(["Space"], "Play or pause", toggle);
+key(["ArrowLeft"], "Back a frame", () => step(-FRAME), true);
+key(["ArrowRight"], "On a frame", () => step(FRAME), true);
+key(["Shift+ArrowLeft"], "Back a second", () => step(-1), true);
+key(["Shift+ArrowRight"], "On a second", () => step(1), true);
+key(["Home"], "To the start", () => seek(0));
+key(["End"], "To the end", () => stopAt(duration.value));
+key(["L"], "Loop", toggleLoop);
