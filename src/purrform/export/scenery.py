@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from purrform.export.meshes import Adder
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
-from purrform.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json, Track
-from purrform.rig.model import Material
+from purrform.gltf.document import VERTEX_DATA, Document, Track
 from purrform.stage.cord import TARGETS, cord_model, cord_pose
 from purrform.stage.ground import Block, Stage
 from purrform.stage.post import Post
@@ -21,7 +21,7 @@ _BOARDS = np.array([4.96, 10.0])  # hip heights covered by the floor's texture
 
 def add_stage(document: Document, plan: Plan, times: Floats) -> list[Track]:
     """Add the plan's stage under one node of the scene. Returns tracks with a key at each time."""
-    stage, adder = plan.stage, _Adder(document)
+    stage, adder = plan.stage, Adder(document)
     nodes = [adder.node("floor", _floor(plan, times))]
     mat, side = paint("mat", 0x88A8A5), paint("paint", 0xDCD2C3, 0.7)
     for number, block in enumerate(stage.blocks, 1):
@@ -31,7 +31,7 @@ def add_stage(document: Document, plan: Plan, times: Floats) -> list[Track]:
             nodes.append(adder.node(f"{kind}_{number}", ((top, mat), (walls, side))))
     tracks: list[Track] = []
     if stage.post:
-        props, tracks = _add_props(adder, stage, stage.post, *plan.bird(times))
+        props, tracks = add_props(adder, stage, stage.post, *plan.bird(times))
         nodes += props
     root = document.add("nodes", {"name": adder.unused("stage"), "children": nodes})
     if not document.json.get("scenes"):
@@ -41,9 +41,10 @@ def add_stage(document: Document, plan: Plan, times: Floats) -> list[Track]:
     return tracks
 
 
-def _add_props(
-    adder: "_Adder", stage: Stage, post: Post, positions: Floats, rotations: Floats
+def add_props(
+    adder: Adder, stage: Stage, post: Post, positions: Floats, rotations: Floats
 ) -> tuple[list[int], list[Track]]:
+    """Add nodes for the post, string and bird. Returns them, and tracks for the bird's poses."""
     leans, weights = cord_pose(post, stage, positions, rotations)
     cord, twine, moves = cord_model(post)
     trunk = adder.node("post", post_model(post), translation=post.foot(stage), rotation=post.turn)
@@ -67,51 +68,6 @@ def _add_props(
         Track(string, "rotation", quaternions.unroll(leans)),
         Track(string, "weights", weights.ravel()),
     ]
-
-
-class _Adder:
-    def __init__(self, document: Document) -> None:
-        self.document = document
-        self._names = {node.get("name") for node in document.json["nodes"]}
-        self._materials: dict[Material, int] = {}
-
-    def unused(self, name: str) -> str:
-        """Players find animated nodes by name, so none may share one with the model."""
-        while name in self._names:
-            name += "_"
-        return name
-
-    def node(self, name: str, model: Model, **settings: Floats) -> int:
-        primitives = [self._primitive(mesh, material) for mesh, material in model]
-        mesh = self.document.add("meshes", {"name": name, "primitives": primitives})
-        lists = {key: values.tolist() for key, values in settings.items()}
-        return self.document.add("nodes", {"name": self.unused(name), "mesh": mesh, **lists})
-
-    def _primitive(self, mesh: Mesh, material: Material) -> Json:
-        add = self.document.add_accessor
-        attributes = {
-            "POSITION": add(mesh.positions, target=VERTEX_DATA, bounds=True),
-            "NORMAL": add(mesh.normals, target=VERTEX_DATA),
-        }
-        if material.texture:
-            attributes["TEXCOORD_0"] = add(mesh.uvs, target=VERTEX_DATA)
-        indices = add(mesh.triangles.astype("u2").ravel(), target=INDEX_DATA)
-        return {"attributes": attributes, "indices": indices, "material": self._material(material)}
-
-    def _material(self, material: Material) -> int:
-        if material not in self._materials:
-            surface: Json = {
-                "baseColorFactor": list(material.colour),
-                "metallicFactor": 0.0,
-                "roughnessFactor": material.roughness,
-            }
-            if material.texture:
-                image = self.document.add_image(material.texture, "image/png")
-                texture = self.document.add("textures", {"source": image})
-                surface["baseColorTexture"] = {"index": texture}
-            spec = {"name": material.name, "pbrMetallicRoughness": surface}
-            self._materials[material] = self.document.add("materials", spec)
-        return self._materials[material]
 
 
 def _face(corners: Floats) -> Mesh:

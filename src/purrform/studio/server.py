@@ -14,7 +14,9 @@ from starlette.responses import HTMLResponse
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from purrform.studio.files.routes import Files
 from purrform.studio.guard import Guard
+from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
 from purrform.take.document import Take
@@ -30,10 +32,13 @@ def make_app(
 ) -> Starlette:
     """`path` is the file that the take came from. `give_up` is told if it cannot be opened."""
     session = Session()
+    files = Files(session, take, path)
     routes: list[BaseRoute] = [
         Route("/", _page),
         Mount("/assets", StaticFiles(directory=STATIC / "assets")),
         WebSocketRoute("/socket", partial(serve, session=session)),
+        *files.routes(),
+        *model_routes(session),
     ]
 
     async def start() -> None:
@@ -47,6 +52,7 @@ def make_app(
         async with AsyncExitStack() as stack:
             # In the background, so that the page can say that the engine is compiling.
             stack.callback(asyncio.create_task(start()).cancel)
+            await stack.enter_async_context(files.running())
             yield
 
     return Starlette(routes=routes, middleware=[Middleware(Guard, token)], lifespan=lifespan)

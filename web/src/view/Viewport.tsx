@@ -1,3 +1,51 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { Stage } from "./stage";
+import { view } from "./view";
+import "./view.css";
+
 export function Viewport() {
-  return null;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [trouble, setTrouble] = useState<"absent" | "lost" | null>(null);
+  useLayoutEffect(() => {
+    const element = canvas.current as HTMLCanvasElement;
+    let stage: Stage;
+    try {
+      stage = new Stage(element);
+    } catch {
+      setTrouble("absent");
+      return undefined;
+    }
+    element.addEventListener("webglcontextlost", () => setTrouble("lost"));
+    element.addEventListener("webglcontextrestored", () => setTrouble(null));
+    view.value = stage;
+    return () => {
+      view.value = null;
+      stage.close();
+    };
+  }, []);
+  return (
+    <>
+      {trouble !== "absent" && (
+        <canvas ref={canvas} class="viewport" role="img" aria-label="Stage" />
+      )}
+      {trouble === "absent" && (
+        <section class="viewport-trouble card" role="alert">
+          <h2>This browser cannot draw the stage</h2>
+          <p>
+            Purrform needs WebGL 2. Turn on graphics acceleration in the browser's settings and
+            reload, or open this address in an up-to-date Chrome, Edge, Firefox or Safari.
+          </p>
+          <p class="soft">
+            <code>purrform animate</code> makes animations with no browser at all.
+          </p>
+        </section>
+      )}
+      {trouble === "lost" && (
+        <section class="viewport-trouble card" role="alert">
+          <h2>The picture was interrupted</h2>
+          <p>Your take is safe. If the stage is not back in a moment, reload this page.</p>
+        </section>
+      )}
+    </>
+  );
 }

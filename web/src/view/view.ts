@@ -43,6 +43,11 @@ export interface View {
   holdCamera(held: boolean): void;
   /** Glide in and follow the animal so that it is large enough to act with; or glide back. */
   closeUp(close: boolean): void;
+  /** Turn the camera by radians: round what it looks at, and up over it. */
+  turnCamera(yaw: number, pitch: number, glides?: boolean): void;
+  /** Multiply the camera's distance. */
+  zoom(factor: number): void;
+  frameAll(): void;
   /** Called after each picture, to move whatever is pinned to the stage. Returns its undoing. */
   onDrawn(listener: () => void): () => void;
 }

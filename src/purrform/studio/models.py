@@ -1,0 +1,77 @@
+"""The models that a page draws, as GLBs: the take's animal, and the post with its bird."""
+
+import numpy as np
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from purrform.errors import PurrformError
+from purrform.export.meshes import Adder
+from purrform.export.scenery import add_props
+from purrform.gltf.document import VERTEX_DATA, Document
+from purrform.gltf.writing import glb_pieces
+from purrform.rig.model import Rig
+from purrform.stage.ground import Stage
+from purrform.stage.post import Post
+from purrform.studio.session import Session
+
+GLB = "model/gltf-binary"
+
+
+def model_routes(session: Session) -> list[Route]:
+    def animal(_: Request) -> Response:
+        if not session.ready.is_set():
+            return PlainTextResponse("The engine is starting. Try again in a moment.", 503)
+        return Response(animal_glb(session.now.take.rig), media_type=GLB)
+
+    return [Route("/models/animal.glb", animal), Route("/models/post.glb", _post)]
+
+
+def _post(request: Request) -> Response:
+    """The page names the sizes, so that what it gets matches the State that it shows."""
+    try:
+        sizes = {name: float(request.query_params[name]) for name in ("height", "arm", "string")}
+        return Response(post_glb(Post(0.0, 0.0, **sizes)), media_type=GLB)
+    except PurrformError as error:
+        return PlainTextResponse(str(error), 400)
+    except (KeyError, ValueError):
+        return PlainTextResponse("Give the post's height, arm and string, in metres.", 400)
+
+
+def animal_glb(rig: Rig) -> bytes:
+    """Its skin, on joints in the skeleton's order and with no axes of their own.
+
+    So a Motion's rotations are the nodes' rotations, and its shifts add to their translations.
+    """
+    document, skeleton = Document(), rig.skeleton
+    for offset, parent in zip(skeleton.offsets, skeleton.parents.tolist(), strict=True):
+        joint = document.add("nodes", {"translation": offset.tolist()})
+        if parent >= 0:
+            document.item("nodes", parent).setdefault("children", []).append(joint)
+    joints = list(range(len(skeleton.names)))
+    unbind = np.tile(np.eye(4), (len(joints), 1, 1))
+    unbind[:, 3, :3] = -skeleton.rest  # glTF stores columns first
+    skin = {"joints": joints, "inverseBindMatrices": document.add_accessor(unbind)}
+
+    adder, primitives = Adder(document), []
+    for part in rig.parts:
+        primitive = adder.primitive(part, part.material)
+        slots = np.where(part.weights > 0, part.joints, 0).astype("u2")
+        for name, values in (("JOINTS_0", slots), ("WEIGHTS_0", part.weights)):
+            primitive["attributes"][name] = document.add_accessor(values, target=VERTEX_DATA)
+        primitives.append(primitive)
+    mesh = document.add("meshes", {"primitives": primitives})
+    body = document.add("nodes", {"mesh": mesh, "skin": document.add("skins", skin)})
+    return _glb(document, [0, body])
+
+
+def post_glb(post: Post) -> bytes:
+    """Three nodes, at rest on a level floor: the post, the string and the bird."""
+    document, floor = Document(), Stage()
+    nodes, _ = add_props(Adder(document), floor, post, post.perch(floor)[None], post.turn[None])
+    return _glb(document, nodes)
+
+
+def _glb(document: Document, nodes: list[int]) -> bytes:
+    document.json["scene"] = document.add("scenes", {"nodes": nodes})
+    return b"".join(glb_pieces(document))

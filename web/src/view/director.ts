@@ -1,0 +1,266 @@
+import { MathUtils, Vector3 } from "three";
+import type { BlockSpec, Frame } from "../protocol";
+import { heightAt } from "./ground";
+import { common } from "./light";
+import { axes, between, copy, eyeOf, fit, overshoot, type Shot, SPREAD, wrap } from "./shots";
+import { type CameraMode, cameraMode } from "./view";
+
+const { clamp, smootherstep } = MathUtils;
+const GLIDE = 0.7; // seconds
+const DOWN = Math.PI / 2 - 1e-3;
+const LOWEST = 0.03; // pitch
+const HOME = { yaw: 1.2, pitch: 0.46 };
+const RANGE = [2, 2000]; // hip heights from the camera to its target
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+/** The share of a gap that is closed in some seconds. */
+function closing(seconds: number, halfLife: number): number {
+  return 1 - 0.5 ** (seconds / halfLife);
+}
+
+/**
+ * Decides where the camera is. Each mode has a setting: Orbit's and Top's are shots of the stage;
+ * Follow's and Side's are measured from the animal's place and heading.
+ */
+export class Director {
+  shot: Shot = { target: new Vector3(), ...HOME, distance: 1 };
+  aspect = 1;
+  blocks: readonly BlockSpec[] = [];
+  /** How far the animal reaches from its middle, in hip heights. */
+  radius = 1.5;
+  private mode: CameraMode = cameraMode.peek();
+  private setting = copy(this.shot);
+  private orbit = copy(this.shot); // as Orbit was left
+  private glide: { from: Shot; seconds: number; elapsed: number } | null = null;
+  private held = false;
+  private close = false;
+  private before: { mode: CameraMode; setting: Shot } | null = null; // the close-up
+  private readonly centre = new Vector3();
+  private readonly anchor = new Vector3(); // the centre, smoothed
+  private readonly drift = new Vector3(); // metres a second, smoothed
+  private heading = 0;
+  private bearing = 0; // the heading, smoothed
+  private crane = 0; // pitch that is added to see over a block
+  private roaming = 0; // seconds for which a fixed camera still keeps the animal in
+
+  constructor(private readonly extremes: () => Vector3[]) {}
+
+  get follows(): boolean {
+    return this.mode === "follow" || this.mode === "side";
+  }
+
+  /** Start close on the animal, and glide out to the whole take or to a floor to draw on. */
+  open(frame: Frame, isEmpty: boolean): void {
+    this.anchor.copy(this.centre.fromArray(frame.centre));
+    this.bearing = this.heading = frame.heading;
+    this.drift.set(0, 0, 0);
+    this.orbit = isEmpty ? this.home() : this.whole(HOME);
+    if (this.before) this.before = { mode: "orbit", setting: copy(this.orbit) };
+    if (!this.follows) {
+      this.setting = this.mode === "top" ? this.above() : copy(this.orbit);
+    }
+    const distance = 1.2 * this.portrait();
+    this.shot = { target: this.centre.clone(), yaw: this.heading + 0.7, pitch: 0.22, distance };
+    this.glide = null;
+    this.startGlide(1.7);
+  }
+
+  choose(mode: CameraMode): void {
+    if (mode === this.mode) return;
+    this.before = null;
+    this.enter(mode, this.settingFor(mode));
+  }
+
+  closeUp(close: boolean): void {
+    if (close === this.close) return;
+    this.close = close;
+    const { before } = this;
+    this.before = close ? { mode: this.mode, setting: copy(this.setting) } : null;
+    const mode = this.mode === "side" ? "side" : "follow";
+    if (close) this.enter(mode, this.settingFor(mode));
+    else if (before) this.enter(before.mode, before.setting);
+  }
+
+  hold(held: boolean): void {
+    if (held === this.held) return;
+    this.held = held;
+    if (held && this.glide && !this.follows) this.setting = copy(this.shot);
+    if (held) this.glide = null;
+    else this.startGlide(GLIDE);
+  }
+
+  frameAll(): void {
+    const mode = this.mode === "top" ? "top" : "orbit";
+    const angle = { yaw: this.shot.yaw, pitch: Math.max(this.shot.pitch, HOME.pitch) };
+    this.before = null;
+    this.enter(mode, this.whole(mode === "top" ? this.setting : angle));
+  }
+
+  /** Radians. Side and Top are angles, so turning away from them leaves them. */
+  turn(yaw: number, pitch: number, glides = false): void {
+    if (this.held) return;
+    if (this.mode === "side" || this.mode === "top") {
+      this.mode = this.mode === "side" ? "follow" : "orbit";
+      cameraMode.value = this.mode;
+    }
+    this.setting.yaw += yaw;
+    this.setting.pitch = clamp(this.setting.pitch + pitch, LOWEST, DOWN);
+    if (glides) this.startGlide(0.2);
+  }
+
+  /** Turn about the vertical alone, which any camera may do. */
+  twist(yaw: number): void {
+    if (!this.held) this.setting.yaw += yaw;
+  }
+
+  /** Multiply the distance. A fixed camera closes on a point, or else on the animal if it can. */
+  zoom(factor: number, towards?: Vector3): void {
+    if (this.held) return;
+    const { setting } = this;
+    const [least, most] = RANGE.map((hips) => hips * common.unit.value);
+    const scale = clamp(setting.distance * factor, least, most) / setting.distance;
+    const isSeen = overshoot(setting, this.centre, this.aspect, 1).lengthSq() === 0;
+    const point = towards ?? (isSeen ? this.centre : setting.target);
+    if (!this.follows)
+      setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
+    setting.distance *= scale;
+    if (!towards) this.startGlide(0.25);
+  }
+
+  /** Slide over the floor, by shares of the picture's height. That lets go of the animal. */
+  pan(across: number, down: number): void {
+    if (this.held) return;
+    if (this.follows) {
+      [this.mode, this.setting, this.glide] = ["orbit", copy(this.shot), null];
+      cameraMode.value = this.mode;
+    }
+    const { target, yaw, pitch, distance } = this.setting;
+    const height = 2 * SPREAD * distance;
+    const back = new Vector3(Math.sin(yaw), 0, Math.cos(yaw));
+    target.addScaledVector(axes(this.setting).right, -across * height);
+    target.addScaledVector(back, (-down * height) / Math.max(Math.sin(pitch), 0.3));
+    this.roaming = 0;
+  }
+
+  /** Move on by some seconds. `isRunning` is whether the playhead has moved. */
+  advance(seconds: number, frame: Frame, isRunning: boolean): void {
+    this.track(seconds, frame);
+    this.roaming = isRunning ? 1.5 : Math.max(this.roaming - seconds, 0);
+    if (this.held) return;
+    const goal = this.follows ? this.following(seconds) : this.staying(seconds);
+    const { glide } = this;
+    if (glide) glide.elapsed += Math.min(seconds, 0.1);
+    if (glide && glide.elapsed >= glide.seconds) this.glide = null;
+    this.shot = glide
+      ? between(glide.from, goal, smootherstep(glide.elapsed, 0, glide.seconds))
+      : goal;
+  }
+
+  /** Where the camera is: never in a block or under the floor. */
+  eye(): Vector3 {
+    const eye = eyeOf(this.shot);
+    return eye.setY(Math.max(eye.y, heightAt(this.blocks, eye.x, eye.z) + 0.4 * common.unit.value));
+  }
+
+  private track(seconds: number, frame: Frame): void {
+    const unit = common.unit.value;
+    const step = new Vector3(...frame.centre).sub(this.centre);
+    this.centre.add(step);
+    this.heading = frame.heading;
+    const isCut = step.length() > (2 + 40 * seconds) * unit;
+    if (isCut) {
+      this.anchor.add(step);
+      this.drift.set(0, 0, 0);
+      if (this.follows) this.glide?.from.target.add(step);
+    } else if (seconds > 0) {
+      // Moving with the animal's speed, it can be slow to correct and still not lag.
+      this.drift.lerp(step.setY(0).divideScalar(seconds), closing(seconds, 0.15));
+      this.anchor.addScaledVector(this.drift, seconds);
+      if (this.follows) this.glide?.from.target.addScaledVector(this.drift, seconds);
+    }
+    const lag = this.anchor.clone().sub(this.centre);
+    lag.multiplyScalar(1 - closing(seconds, 0.25));
+    lag.clampLength(0, 0.3 * SPREAD * this.shot.distance * Math.min(this.aspect, 1));
+    this.anchor.addVectors(this.centre, lag);
+    const halfLife = this.mode === "side" ? 0.4 : 1.2;
+    this.bearing += wrap(this.heading - this.bearing) * closing(seconds, halfLife);
+  }
+
+  private following(seconds: number): Shot {
+    const goal = copy(this.setting);
+    goal.target.add(this.anchor);
+    goal.yaw += this.bearing;
+    // Rise until no block is between the camera and the animal.
+    const unit = common.unit.value;
+    let needed = 0;
+    for (let reach = 1.5 * unit; reach < Math.min(goal.distance, 30 * unit); reach += unit / 2) {
+      const [x, z] = [Math.sin(goal.yaw) * reach, Math.cos(goal.yaw) * reach];
+      const wall = heightAt(this.blocks, this.centre.x + x, this.centre.z + z);
+      needed = Math.max(needed, Math.atan2(wall + 0.5 * unit - this.centre.y, reach) - goal.pitch);
+    }
+    this.crane += (needed - this.crane) * closing(seconds, needed > this.crane ? 0.15 : 0.6);
+    goal.pitch = Math.min(goal.pitch + this.crane, DOWN);
+    return goal;
+  }
+
+  private staying(seconds: number): Shot {
+    const { setting } = this;
+    if (this.roaming > 0) {
+      const outside = (share: number) => overshoot(setting, this.centre, this.aspect, share);
+      setting.target.addScaledVector(outside(0.86), closing(seconds, 0.12));
+      setting.target.add(outside(0.97));
+    }
+    return copy(setting);
+  }
+
+  private enter(mode: CameraMode, setting: Shot): void {
+    if (this.mode === "orbit") this.orbit = this.setting;
+    [this.mode, this.setting] = [mode, setting];
+    if (!this.follows) setting.target.add(overshoot(setting, this.centre, this.aspect, 0.86));
+    cameraMode.value = mode;
+    this.startGlide(GLIDE);
+  }
+
+  private startGlide(seconds: number): void {
+    if (calm.matches) return;
+    // One that interrupts a brief one starts at speed, so that a held key does not stall.
+    const elapsed = this.glide && seconds < GLIDE ? 0.3 * seconds : 0;
+    this.glide = { from: copy(this.shot), seconds, elapsed };
+  }
+
+  private settingFor(mode: CameraMode): Shot {
+    if (mode === "orbit") return copy(this.orbit);
+    if (mode === "top") return this.above();
+    const off = wrap(this.shot.yaw - this.bearing);
+    const side = off < 0 ? -1 : 1;
+    const distance = this.portrait() * (this.close ? 1 : 1.7);
+    const target = new Vector3(0, 0.25 * common.unit.value, 0);
+    if (mode === "side") return { target, yaw: (side * Math.PI) / 2, pitch: 0.08, distance };
+    const quarter = Math.abs(off) > 2 ? 2.2 : clamp(Math.abs(off), 0.8, 1.1);
+    return { target, yaw: side * quarter, pitch: this.close ? 0.24 : 0.36, distance };
+  }
+
+  /** The distance at which the animal is about half as tall as the picture. */
+  private portrait(): number {
+    return (this.radius * common.unit.value * Math.max(1.15, 1.35 / this.aspect)) / SPREAD;
+  }
+
+  private home(): Shot {
+    const unit = common.unit.value;
+    const distance = (unit * Math.max(12.5 / this.aspect, 5.5)) / SPREAD;
+    return { target: new Vector3(2.6, 0, 5.2).multiplyScalar(unit), ...HOME, distance };
+  }
+
+  private above(): Shot {
+    const square = Math.round(this.orbit.yaw / (Math.PI / 2)) * (Math.PI / 2);
+    return this.whole({ yaw: square, pitch: DOWN });
+  }
+
+  private whole(angle: Pick<Shot, "yaw" | "pitch">): Shot {
+    const reach = 2 * this.radius * common.unit.value;
+    const around = [-reach, reach].flatMap((x) =>
+      [-reach, reach].map((z) => new Vector3(x, 0, z).add(this.centre)),
+    );
+    return fit([...around, ...this.extremes()], angle, this.aspect);
+  }
+}

@@ -1,0 +1,73 @@
+import { BufferAttribute, Group, Matrix4, type SkinnedMesh, Vector3 } from "three";
+import type { Animal, BlockSpec, Frame } from "../protocol";
+import { Bones } from "./bones";
+import { Hull } from "./hull";
+import { discard, meshesOf } from "./light";
+
+/** The animal on the stage. Its model has no bone axes, so a Frame applies to it as it is. */
+export class Figure extends Group {
+  readonly hull: Hull;
+  readonly bones: Bones;
+  /** Where each joint is now. */
+  readonly joints: Vector3[];
+  /** Metres from its middle to its furthest part, at rest. */
+  readonly radius: number;
+  private readonly skins: SkinnedMesh[];
+  private readonly offsets: Vector3[];
+  private readonly moves: Matrix4[];
+
+  constructor(model: Group, animal: Animal) {
+    super();
+    this.skins = meshesOf(model) as SkinnedMesh[];
+    for (const skin of this.skins) {
+      skin.frustumCulled = false; // its bounds are those of the rest pose
+      const glow = new Float32Array(skin.geometry.attributes.position.count);
+      skin.geometry.setAttribute("glow", new BufferAttribute(glow, 1));
+    }
+    this.offsets = this.skins[0].skeleton.bones.map((bone) => bone.position.clone());
+    this.moves = this.offsets.map(() => new Matrix4());
+    this.joints = this.offsets.map(() => new Vector3());
+    this.hull = new Hull(this.skins, animal.hip_height);
+    this.hull.pose(this.moves, []);
+    this.radius = this.hull.bounds.getSize(new Vector3()).length() / 2;
+    this.bones = new Bones(animal.joints, animal.hip_height);
+    this.add(model, this.bones);
+  }
+
+  pose({ rotations, shifts }: Frame, blocks: readonly BlockSpec[]): void {
+    const { bones, boneInverses } = this.skins[0].skeleton;
+    if (rotations.length !== 4 * bones.length) return; // of the animal before this one
+    bones.forEach((bone, joint) => {
+      bone.quaternion.fromArray(rotations, 4 * joint).normalize();
+      bone.position.fromArray(shifts, 3 * joint).add(this.offsets[joint]);
+    });
+    this.updateMatrixWorld();
+    bones.forEach((bone, joint) => {
+      this.joints[joint].setFromMatrixPosition(bone.matrixWorld);
+      this.moves[joint].multiplyMatrices(bone.matrixWorld, boneInverses[joint]);
+    });
+    this.hull.pose(this.moves, blocks);
+  }
+
+  highlight(joints: readonly number[]): void {
+    const lit = new Set(joints);
+    for (const { geometry } of this.skins) {
+      const { glow, skinIndex, skinWeight } = geometry.attributes;
+      for (let vertex = 0; vertex < glow.count; vertex++) {
+        let share = 0;
+        for (let slot = 0; slot < 4; slot++) {
+          if (!lit.has(skinIndex.getComponent(vertex, slot))) continue;
+          share += skinWeight.getComponent(vertex, slot);
+        }
+        glow.setX(vertex, share);
+      }
+      glow.needsUpdate = true;
+    }
+  }
+
+  discard(): void {
+    this.skins[0].skeleton.dispose();
+    discard(this.hull.mesh);
+    discard(this);
+  }
+}

@@ -1,0 +1,47 @@
+import { Group, type IUniform, Mesh, PlaneGeometry } from "three";
+import { common, ORDER, shader, WASH } from "./light";
+import floor from "./shaders/floor.glsl?raw";
+import flat from "./shaders/lying.glsl?raw";
+import rug from "./shaders/rug.glsl?raw";
+import sun from "./shaders/sun.glsl?raw";
+
+const SQUARE = new PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
+
+/** A square, two metres wide, that is painted over the floor. */
+export function lying(source: string, order: number, uniforms: Record<string, IUniform> = {}) {
+  const mesh = new Mesh(SQUARE, shader(flat + source, uniforms, { ...WASH, depthTest: false }));
+  mesh.renderOrder = order;
+  return mesh;
+}
+
+/** Boards, a rug and sunshine. Nothing here stands up, so nothing can be walked through. */
+export class Floor extends Group {
+  private readonly boards = new Mesh(SQUARE, shader(flat + floor));
+  private readonly touches = new Group();
+
+  constructor() {
+    super();
+    const mat = lying(rug, ORDER.rug);
+    mat.scale.setScalar(3.1);
+    const windows = [
+      [8.5, 3],
+      [-9, -9],
+    ].map(([x, z]) => {
+      const patch = lying(sun, ORDER.sun);
+      patch.position.set(x, 0, z);
+      patch.rotation.y = 0.35;
+      patch.scale.set(3.4, 1, 4.6);
+      return patch;
+    });
+    this.boards.renderOrder = ORDER.floor;
+    this.add(this.boards, this.touches.add(mat, ...windows));
+  }
+
+  /** Lie under all that the haze leaves clear. */
+  spread(): void {
+    const { x, y: z, z: reach } = common.haze.value;
+    this.boards.position.set(x, 0, z);
+    this.boards.scale.setScalar(reach);
+    this.touches.scale.setScalar(common.unit.value);
+  }
+}

@@ -1,0 +1,192 @@
+import {
+  Box3,
+  BoxGeometry,
+  Group,
+  Mesh,
+  type Object3D,
+  type Ray,
+  type ShaderMaterial,
+  Vector3,
+  Vector4,
+  type WebGLRenderer,
+} from "three";
+import type { Selection } from "../core/store";
+import type { BirdPose, BlockSpec, PostSpec } from "../protocol";
+import { lying } from "./floor";
+import { corners, farHeight, heightAt, UP } from "./ground";
+import { common, discard, KEY, meshesOf, ORDER, shader } from "./light";
+import { type Shades, shadeUniforms } from "./shade";
+import blockShader from "./shaders/block.glsl?raw";
+import spot from "./shaders/spot.glsl?raw";
+
+const WIDEST_SHADE = 72; // hip heights; a larger room has shadows only about the camera's target
+
+interface Props {
+  model: Group;
+  post: Object3D;
+  string: Mesh;
+  bird: Object3D;
+  /** Where the string is tied, from the post's foot. */
+  tip: Vector3;
+  birdSize: number;
+}
+
+/** The blocks, and the post with its string and bird. */
+export class Furniture extends Group {
+  readonly postChosen = { value: 0 };
+  private readonly blocks: Mesh<BoxGeometry, ShaderMaterial>[] = [];
+  private readonly birdShadow = lying(spot, ORDER.mark);
+  private specs: readonly BlockSpec[] = [];
+  private post: PostSpec | null = null;
+  private props: Props | null = null;
+  private arranged = "";
+  private shaded = "";
+
+  constructor(private readonly shades: Shades) {
+    super();
+    this.birdShadow.material.depthTest = true;
+    this.add(this.birdShadow);
+  }
+
+  arrange(blocks: readonly BlockSpec[], post: PostSpec | null): void {
+    const arranged = JSON.stringify([blocks, post]);
+    if (arranged === this.arranged) return;
+    [this.arranged, this.specs, this.post] = [arranged, blocks, post];
+    for (const spare of this.blocks.splice(blocks.length)) discard(spare);
+    blocks.forEach((spec, index) => {
+      this.blocks[index] ??= this.newBlock();
+      shape(this.blocks[index], spec);
+    });
+    this.placeProps();
+  }
+
+  /** Use a model of the post, string and bird, made with the post's foot at the origin. */
+  useProps(model: Group): void {
+    if (this.props) discard(this.props.model);
+    const [post, string, bird] = model.children;
+    const birdSize = new Box3().setFromObject(bird).getSize(new Vector3()).length() / 2;
+    const tip = string.position.clone();
+    this.props = { model, post, string: string as Mesh, bird, tip, birdSize };
+    string.frustumCulled = false;
+    this.add(model);
+    this.placeProps();
+  }
+
+  select(what: Selection | null): void {
+    this.postChosen.value = what?.kind === "post" ? 0.6 : 0;
+    this.blocks.forEach(({ material }, index) => {
+      material.uniforms.chosen.value = +(what?.kind === "block" && what.block === index);
+    });
+  }
+
+  swing(pose: BirdPose | null): void {
+    this.birdShadow.visible = !!(this.props && this.post && pose);
+    if (!this.props || !pose) return;
+    const { bird, string, birdSize } = this.props;
+    bird.position.fromArray(pose.position);
+    bird.quaternion.fromArray(pose.rotation).normalize();
+    string.quaternion.fromArray(pose.lean).normalize();
+    string.morphTargetInfluences = pose.bends;
+    const { x, y, z } = bird.position;
+    const shadow = this.birdShadow.position.copy(bird.position);
+    shadow.addScaledVector(KEY, (heightAt(this.specs, x, z) - y) / KEY.y);
+    shadow.y = heightAt(this.specs, shadow.x, shadow.z) + 0.1 * birdSize;
+    this.birdShadow.scale.setScalar(birdSize);
+  }
+
+  /** How far along a ray the post or its bird is. Both are thin, so a near miss counts. */
+  postOn(ray: Ray): number | null {
+    if (!this.props || !this.post) return null;
+    const { post, string, bird } = this.props;
+    const top = post.position.clone().setY(string.position.y);
+    const reach = (from: Vector3, to: Vector3, radius: number) => {
+      const hit = new Vector3();
+      const isHit = ray.distanceSqToSegment(from, to, hit) < radius ** 2;
+      return isHit ? hit.distanceTo(ray.origin) - radius : Infinity;
+    };
+    const { height } = this.post;
+    const nearest = Math.min(
+      reach(post.position, top, 0.13 * height),
+      reach(post.position, post.position, 0.23 * height),
+      reach(top, string.position, 0.06 * height),
+      reach(bird.position, bird.position, 0.1 * height),
+    );
+    return nearest < Infinity ? nearest : null;
+  }
+
+  /** Points that a picture of the whole room must hold. */
+  extremes(): Vector3[] {
+    const points = this.specs.flatMap(corners);
+    if (!this.post) return points;
+    const { x, z, height, arm, heading } = this.post;
+    const foot = new Vector3(x, heightAt(this.specs, x, z), z);
+    const tip = new Vector3(0, 1.1 * height, arm).applyAxisAngle(UP, heading).add(foot);
+    return [...points, foot, tip];
+  }
+
+  /** Redraw the room's shadows, if they are out of date. Returns whether they were. */
+  castShadows(renderer: WebGLRenderer, about: Vector3): boolean {
+    const [unit, shade] = [common.unit.value, this.shades.room];
+    const bounds = new Box3().setFromPoints(this.extremes());
+    shade.onFloor.visible = !bounds.isEmpty();
+    if (bounds.isEmpty()) bounds.expandByPoint(new Vector3());
+    const size = bounds.getSize(new Vector3());
+    const middle = bounds.getCenter(new Vector3());
+    let width = Math.max(size.x, size.z, 16 * unit) + 1.5 * bounds.max.y + 3 * unit;
+    if (width > WIDEST_SHADE * unit) {
+      width = WIDEST_SHADE * unit;
+      middle.copy(about).divideScalar(width / 4);
+      middle.round().multiplyScalar(width / 4);
+    }
+    const shaded = `${middle.x} ${middle.z} ${width} ${unit}`;
+    if (shaded === this.shaded) return false;
+    this.shaded = shaded;
+    const casters = [...this.blocks, ...(this.props && this.post ? [this.props.post] : [])];
+    shade.casters.clear();
+    for (const caster of casters) shade.casters.add(caster.clone());
+    for (const mesh of meshesOf(shade.casters)) mesh.frustumCulled = false;
+    shade.draw(renderer, middle.setY(0), width);
+    return true;
+  }
+
+  forgetShadows(): void {
+    this.shaded = "";
+  }
+
+  private newBlock() {
+    const own = { shape: { value: new Vector4() }, chosen: { value: 0 } };
+    const material = shader(blockShader, { ...shadeUniforms(this.shades), ...own });
+    const block = new Mesh(new BoxGeometry(), material);
+    block.renderOrder = ORDER.block;
+    this.add(block);
+    return block;
+  }
+
+  private placeProps(): void {
+    this.forgetShadows();
+    if (!this.props) return;
+    const { model, post, string, tip } = this.props;
+    model.visible = !!this.post;
+    if (!this.post) return;
+    const { x, z, heading } = this.post;
+    post.position.set(x, heightAt(this.specs, x, z), z);
+    post.rotation.set(0, heading, 0);
+    string.position.copy(tip).applyAxisAngle(UP, heading).add(post.position);
+  }
+}
+
+function shape(block: Mesh<BoxGeometry, ShaderMaterial>, spec: BlockSpec): void {
+  // Even a block of no height shows, so that it can be picked.
+  const least = 0.01 * common.unit.value;
+  const [near, far] = [spec.height, farHeight(spec)].map((height) => Math.max(height, least));
+  block.geometry.dispose();
+  block.geometry = new BoxGeometry(spec.width, 1, spec.length);
+  const { position } = block.geometry.attributes;
+  for (let corner = 0; corner < position.count; corner++) {
+    const top = position.getZ(corner) < 0 ? near : far;
+    position.setY(corner, position.getY(corner) > 0 ? top : 0);
+  }
+  block.position.set(spec.x, 0, spec.z);
+  block.rotation.y = spec.heading;
+  block.material.uniforms.shape.value.set(spec.width / 2, spec.length / 2, near, far);
+}

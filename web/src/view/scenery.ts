@@ -1,0 +1,148 @@
+import { computed, effect } from "@preact/signals";
+import { Scene, Vector3, type WebGLRenderer } from "three";
+import { link } from "../core/connection";
+import { time } from "../core/playback";
+import { animal, frame, mode, selection, state } from "../core/store";
+import { tell } from "../core/toasts";
+import { Figure } from "./figure";
+import { Floor } from "./floor";
+import { Furniture } from "./furniture";
+import { common, discard, KEY } from "./light";
+import { loadModel } from "./models";
+import { Shade } from "./shade";
+import { routeAbout, Trail } from "./trail";
+import { type Sketch, skeletonShown } from "./view";
+
+const isLinked = computed(() => link.value !== "lost");
+const postSizes = computed(() => {
+  const post = state.value?.post;
+  return post ? `height=${post.height}&arm=${post.arm}&string=${post.string}` : null;
+});
+
+/** Everything on the stage, kept in step with the store. */
+export class Scenery extends Scene {
+  figure: Figure | null = null;
+  /** What has changed since it was last drawn. */
+  stale: "nothing" | "pose" | "all" = "all";
+  private readonly shades = { animal: new Shade(160, true), room: new Shade(512, false) };
+  readonly furniture = new Furniture(this.shades);
+  private readonly floor = new Floor();
+  private readonly route = new Trail();
+  private readonly sketch = new Trail();
+  private highlighted: readonly number[] = [];
+  private animalKey: string | null = null;
+  private propsKey: string | null = null;
+
+  constructor(signal: AbortSignal) {
+    super();
+    const { animal: near, room } = this.shades;
+    this.add(this.floor, room.onFloor, near.onFloor, this.furniture, this.route, this.sketch);
+    const watch = (follow: () => void) => {
+      const stop = effect(() => {
+        follow();
+        this.stale = "all";
+      });
+      signal.addEventListener("abort", stop);
+    };
+    watch(() => void this.loadAnimal());
+    watch(() => void this.loadProps());
+    watch(() => this.dress());
+    watch(() => skeletonShown.value);
+    watch(() => state.value && this.route.showRoute(state.value, time.value));
+    signal.addEventListener(
+      "abort",
+      effect(() => void (frame.value && this.pose())),
+    );
+  }
+
+  showSketch(sketch: Sketch | null): void {
+    this.sketch.showSketch(sketch, state.peek()?.blocks ?? []);
+    this.stale = "all";
+  }
+
+  highlight(joints: readonly number[]): void {
+    if (`${joints}` === `${this.highlighted}`) return;
+    this.highlighted = [...joints];
+    this.figure?.highlight(joints);
+    this.stale = "all";
+  }
+
+  /** Points that a picture of the whole take must hold. */
+  extremes(): Vector3[] {
+    const take = state.peek();
+    return [...this.furniture.extremes(), ...(take ? routeAbout(take, time.peek()) : [])];
+  }
+
+  /** Bring the shadows up to date, for a camera that looks at a point. */
+  prepare(renderer: WebGLRenderer, about: Vector3): void {
+    this.floor.spread();
+    this.furniture.castShadows(renderer, about);
+    this.shades.animal.onFloor.visible = !!this.figure;
+    if (!this.figure) return;
+    const { bones, hull, joints } = this.figure;
+    bones.visible = skeletonShown.peek();
+    if (bones.visible) bones.pose(joints);
+    const middle = hull.bounds.getCenter(new Vector3());
+    // Halfway to where the sun throws its middle, the map holds both kinds of shadow.
+    middle.addScaledVector(KEY, (hull.bounds.min.y - middle.y) / KEY.y / 2);
+    this.shades.animal.draw(renderer, middle, 2 * this.figure.radius + 2.4 * common.unit.value);
+  }
+
+  private pose(): void {
+    const now = frame.peek();
+    if (!now) return;
+    this.figure?.pose(now, state.peek()?.blocks ?? []);
+    this.furniture.swing(now.bird);
+    if (this.stale === "nothing") this.stale = "pose";
+  }
+
+  private dress(): void {
+    const [take, chosen] = [state.value, selection.value];
+    if (!take) return;
+    this.furniture.arrange(take.blocks, take.post);
+    this.furniture.select(chosen);
+    const path = chosen && "path" in chosen ? take.paths[chosen.path] : null;
+    this.route.picked.value.set(path?.start ?? -1, path?.end ?? -1);
+    this.route.strength.value = { draw: 1, room: 0.6, act: 0.28 }[mode.value];
+  }
+
+  private async loadAnimal(): Promise<void> {
+    const [wanted, canLoad] = [animal.value, isLinked.value];
+    if (!wanted || !canLoad || wanted.key === this.animalKey) return;
+    this.animalKey = wanted.key;
+    common.unit.value = wanted.hip_height;
+    this.figure?.discard();
+    this.figure = null;
+    const model = await loadModel("animal", { key: wanted.key }, this.shades).catch(() => null);
+    if (wanted.key !== this.animalKey) return void (model && discard(model));
+    if (!model) {
+      this.animalKey = null;
+      if (isLinked.peek()) tell("The animal could not be shown. Reload this page.", "problem");
+      return;
+    }
+    this.figure = new Figure(model, wanted);
+    this.figure.highlight(this.highlighted);
+    this.shades.animal.casters.add(this.figure.hull.mesh);
+    this.add(this.figure);
+    this.pose();
+    this.stale = "all";
+  }
+
+  private async loadProps(): Promise<void> {
+    const [sizes, canLoad] = [postSizes.value, isLinked.value];
+    if (!sizes || !canLoad || sizes === this.propsKey) return;
+    this.propsKey = sizes;
+    const query = Object.fromEntries(new URLSearchParams(sizes));
+    const loading = loadModel("post", query, this.shades, this.furniture.postChosen);
+    const model = await loading.catch(() => null);
+    if (sizes !== this.propsKey) return void (model && discard(model));
+    if (!model) {
+      this.propsKey = null;
+      if (isLinked.peek()) tell("The post could not be shown. Reload this page.", "problem");
+      return;
+    }
+    this.furniture.useProps(model);
+    this.pose();
+    this.stale = "all";
+  }
+}

@@ -1,0 +1,91 @@
+import { Vector3 } from "three";
+import { mode } from "../core/store";
+import { onStage } from "../ui/dragging";
+import type { Director } from "./director";
+import type { Point, View } from "./view";
+
+export const TURN = 0.007; // radians for each pixel that is dragged
+
+/**
+ * Give the camera its share of the pointer: the secondary button or Alt turns, the middle button
+ * or Shift with either slides, the wheel zooms, and two fingers slide, pinch and twist.
+ */
+export function steer(view: View, director: Director, signal: AbortSignal): void {
+  const { canvas } = view;
+  const fingers = new Map<number, Point>();
+  let dragging: { id: number; slides: boolean; at: Point } | null = null;
+  const zoom = (factor: number, at: Point) =>
+    director.zoom(factor, new Vector3(...view.groundAt(at)));
+  const pan = (from: Point, to: Point) =>
+    director.pan((to.x - from.x) / canvas.clientHeight, (to.y - from.y) / canvas.clientHeight);
+
+  const press = (event: PointerEvent) => {
+    const at = onStage(event);
+    if (event.pointerType === "touch") fingers.set(event.pointerId, at);
+    else if (event.button === 1 || event.button === 2 || event.altKey) {
+      dragging = { id: event.pointerId, slides: event.button === 1 || event.shiftKey, at };
+      canvas.setPointerCapture(event.pointerId);
+      event.preventDefault();
+    }
+  };
+
+  const move = (event: PointerEvent) => {
+    if (!dragging && !fingers.has(event.pointerId)) return;
+    const at = onStage(event);
+    if (dragging?.id === event.pointerId) {
+      if (dragging.slides) pan(dragging.at, at);
+      else director.turn((dragging.at.x - at.x) * TURN, (at.y - dragging.at.y) * TURN);
+      dragging.at = at;
+    } else if (fingers.has(event.pointerId)) {
+      const before = grip(fingers);
+      const after = grip(fingers.set(event.pointerId, at));
+      if (!before || !after) return;
+      zoom(before.span / after.span, after.middle);
+      // Fingers never pinch without wandering, which must not let go of an animal being followed.
+      if (director.follows) {
+        const { x, y } = after.middle;
+        director.turn((before.middle.x - x) * TURN, (y - before.middle.y) * TURN);
+      } else {
+        pan(before.middle, after.middle);
+        director.twist(Math.sin(after.angle - before.angle));
+      }
+    }
+  };
+
+  const release = (event: PointerEvent) => {
+    fingers.delete(event.pointerId);
+    if (dragging?.id === event.pointerId) dragging = null;
+  };
+
+  const wheel = (event: WheelEvent) => {
+    if (mode.peek() === "act" && !event.ctrlKey) return;
+    event.preventDefault();
+    const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 6 : 1);
+    zoom(Math.exp(Math.min(Math.max(pixels, -150), 150) * 0.0015), onStage(event));
+  };
+
+  canvas.addEventListener("pointerdown", press, { signal });
+  addEventListener("pointermove", move, { signal });
+  addEventListener("pointerup", release, { signal });
+  addEventListener("pointercancel", release, { signal });
+  canvas.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
+  // On the parent, so that it also works over whatever is pinned to the stage.
+  canvas.parentElement?.addEventListener(
+    "wheel",
+    (event) => {
+      const isStage = event.target === canvas || (event.target as Element).closest(".pins");
+      if (isStage) wheel(event);
+    },
+    { signal, passive: false },
+  );
+}
+
+function grip(fingers: Map<number, Point>) {
+  if (fingers.size !== 2) return null;
+  const [a, b] = fingers.values();
+  return {
+    middle: { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 },
+    span: Math.max(Math.hypot(b.x - a.x, b.y - a.y), 1),
+    angle: Math.atan2(b.y - a.y, b.x - a.x),
+  };
+}
