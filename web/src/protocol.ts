@@ -18,7 +18,7 @@ export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | Edit
 
 export type Request = Change | Step | Begin | Wand | End | Look;
 
-export type Reply = Animal | Done | Frame | Problem | Starting | State;
+export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Starting | State;
 
 /** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
 export interface ActStroke {
@@ -72,7 +72,7 @@ export interface Begin {
   stroke: PathStroke | ActStroke;
 }
 
-/** Pull one of a path's points to a place. Its neighbours stay, and its speed is kept. */
+/** Pull one of a path's points to a place. The path keeps its speed. */
 export interface BendPath {
   op: "bend_path";
   path: number;
@@ -96,6 +96,15 @@ export interface BlockSpec {
   height: number;
   far_height: number | null;
   heading: number;
+}
+
+/** Something that can be opened. */
+export interface Card {
+  key: string;
+  name: string;
+  about?: string | null;
+  when?: number | null;
+  duration?: number | null;
 }
 
 /** An edit, made while looking at `revision`. Edits that share a `gesture` are one drag: each replaces the last, and they undo as one. */
@@ -186,6 +195,37 @@ export interface End {
   keep: boolean;
 }
 
+/** The page makes up a `ticket`, by which it knows the export for its own. */
+export interface ExportOrder {
+  ticket: string;
+  format: "glb" | "bvh" | "mp4" | "webm" | "gif" | "png" | "purr";
+  fps?: number | null;
+  size?: [number, number] | null;
+}
+
+/** The latest export. There is one at a time. */
+export interface ExportStatus {
+  type: "export";
+  ticket: string;
+  file: string;
+  phase?: "working" | "done" | "failed" | "cancelled";
+  progress?: number | null;
+  left?: number | null;
+  notes?: Array<string>;
+}
+
+/** The open take. `serial` changes when another takes its place. */
+export interface FileStatus {
+  type: "file";
+  serial: number;
+  name: string | null;
+  place: string | null;
+  folder: string;
+  unsaved: boolean;
+  offer: Card | null;
+  trouble: string | null;
+}
+
 /** Force a gait on a whole path, or on a span of the take. Null leaves it to the speed. */
 export interface ForceGait {
   op: "force_gait";
@@ -203,6 +243,21 @@ export interface Frame {
   centre: Vec3;
   heading: number;
   bird: BirdPose | null;
+  grip: Vec3 | null;
+}
+
+export interface Goal {
+  name: "walk" | "trot" | "gallop" | "jump" | "tail" | "head" | "mood" | "near" | "hit" | "rear" | "swipe";
+  met: boolean;
+  span: [number, number] | null;
+  spot: Vec3 | null;
+}
+
+/** A goal that this animal cannot reach, such as a wag with no tail, is left out. */
+export interface Goals {
+  type: "goals";
+  revision: number;
+  goals: Array<Goal>;
 }
 
 export interface JointInfo {
@@ -229,11 +284,31 @@ export interface LayerState {
   clips: Array<ClipState>;
 }
 
+export interface Library {
+  folder: string;
+  takes: Array<Card>;
+  samples: Array<Card>;
+  unsaved: Array<Card>;
+}
+
 /** Ask for a Frame. `hand` is the time on the open stroke's clock. */
 export interface Look {
   type: "look";
   time: number;
   hand?: number | null;
+  grip?: number | null;
+}
+
+export interface OfferAnswer {
+  key: string;
+  answer: "discard" | "later";
+}
+
+/** `discard` allows unsaved changes to be lost. */
+export interface OpenOrder {
+  source: "new" | "take" | "sample" | "unsaved";
+  key?: string;
+  discard?: boolean;
 }
 
 export interface PathPoint {
@@ -270,6 +345,12 @@ export interface Problem {
   type: "problem";
   id: number | null;
   text: string;
+}
+
+/** Why a route did nothing. A `question` can be answered, and the request made again. */
+export interface Refusal {
+  text: string;
+  question?: "unsaved" | "unnamed" | "exists" | "changed" | null;
 }
 
 export interface RemoveAction {
@@ -311,6 +392,13 @@ export interface Route {
   points: Array<number>;
   headings: Array<number>;
   lifts: Array<number>;
+}
+
+/** With no name, the take goes back to its own file. */
+export interface SaveOrder {
+  serial: number;
+  name?: string | null;
+  overwrite?: boolean;
 }
 
 export interface SetPost {

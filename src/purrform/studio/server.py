@@ -16,6 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 from purrform.studio.files.routes import Files
 from purrform.studio.guard import Guard
+from purrform.studio.lessons import Tutor
 from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
@@ -32,6 +33,7 @@ def make_app(
 ) -> Starlette:
     """`path` is the file that the take came from. `give_up` is told if it cannot be opened."""
     session = Session()
+    tutor = Tutor(session)
     files = Files(session, take, path)
     routes: list[BaseRoute] = [
         Route("/", _page),
@@ -52,6 +54,7 @@ def make_app(
         async with AsyncExitStack() as stack:
             # In the background, so that the page can say that the engine is compiling.
             stack.callback(asyncio.create_task(start()).cancel)
+            stack.callback(asyncio.create_task(tutor.run()).cancel)
             await stack.enter_async_context(files.running())
             yield
 

@@ -1,0 +1,78 @@
+import { batch, effect, signal } from "@preact/signals";
+import { on } from "../core/connection";
+import type { Goal } from "../protocol";
+import { LESSONS, type Lesson, type Task } from "./course";
+
+const KEY = "purrform.lessons";
+
+/** The server's latest verdict on the take. */
+export const goals = signal<Goal[] | null>(null);
+/** Goals that have been met in their own lesson. No edit takes one back. */
+export const ticked = signal<ReadonlySet<string>>(new Set());
+/** Whether the lessons have ever been opened or turned down. */
+export const offered = signal(false);
+/** The number of the lesson on show. */
+export const shown = signal<number | null>(null);
+
+export function goalOf(task: Task): Goal | undefined {
+  return goals.value?.find((goal) => goal.name === task.goal);
+}
+
+/** Without those that this animal cannot do. */
+export function tasksOf(lesson: Lesson): Task[] {
+  return lesson.tasks.filter((task) => !goals.value || goalOf(task));
+}
+
+export function isDone(lesson: Lesson): boolean {
+  return tasksOf(lesson).every((task) => ticked.value.has(task.goal));
+}
+
+let left: number | null = null;
+
+export function open(): void {
+  const unfinished = LESSONS.findIndex((lesson) => !isDone(lesson));
+  batch(() => {
+    offered.value = true;
+    shown.value = left ?? Math.max(unfinished, 0);
+  });
+}
+
+export function close(): void {
+  left = shown.value !== null && !isDone(LESSONS[shown.value]) ? shown.value : null;
+  shown.value = null;
+}
+
+function tick(names: string[]): void {
+  const before = ticked.peek();
+  if (names.some((name) => !before.has(name))) ticked.value = new Set([...before, ...names]);
+}
+
+// A browser may refuse storage, and then progress lasts as long as the page.
+function recall(): void {
+  try {
+    const kept = JSON.parse(localStorage.getItem(KEY) ?? "null");
+    if (!Array.isArray(kept)) return;
+    batch(() => {
+      offered.value = true;
+      tick(kept);
+    });
+  } catch {}
+}
+
+function remember(): void {
+  const text = JSON.stringify([...ticked.value].sort());
+  try {
+    if (offered.value) localStorage.setItem(KEY, text);
+  } catch {}
+}
+
+recall();
+addEventListener("storage", recall);
+effect(remember);
+on("goals", (reply) => {
+  goals.value = reply.goals;
+});
+effect(() => {
+  const tasks = shown.value === null ? [] : LESSONS[shown.value].tasks;
+  tick(tasks.filter((task) => goalOf(task)?.met).map((task) => task.goal));
+});
