@@ -24,6 +24,8 @@ def private_environment(home):
     folders = {
         "HOME": home,
         "USERPROFILE": home,
+        "PURRFORM_AUTOSAVE": home / "autosave",
+        "PURRFORM_TAKES": home / "Documents" / "Purrform",
         "XDG_CACHE_HOME": platformdirs.user_cache_path(),
         "XDG_CONFIG_HOME": home / "config",
         "XDG_DATA_HOME": home / "data",

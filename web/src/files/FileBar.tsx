@@ -1,6 +1,89 @@
+import { link } from "../core/connection";
+import type { Card } from "../protocol";
+import { Button } from "../ui/controls";
+import { Icon, TICK } from "../ui/icons";
+import { order } from "./api";
+import { DropZone } from "./DropZone";
+import "./files.css";
+import { browsing, file, open, opening, save, saveAs, takeName } from "./filing";
+import { NEW, OPEN, PENCIL, RESTORE, SAVE, WARNING } from "./icons";
+import { OpenDialog } from "./OpenDialog";
+import { Prompts } from "./prompts";
+import { details } from "./words";
+
+export { ExportButton } from "./ExportButton";
+
 export function FileBar() {
-  return null;
+  const status = file.value;
+  const disabled = link.value !== "ready" || !status;
+  return (
+    <div class="files-bar">
+      <Button label="New" icon={NEW} tip="New take" {...{ disabled }} onClick={() => open("new")} />
+      <Button
+        label="Open"
+        icon={OPEN}
+        tip="Open a take or a sample"
+        {...{ disabled }}
+        onClick={() => (browsing.value = true)}
+      />
+      <Button label="Save" icon={SAVE} tip="Save" {...{ disabled }} onClick={save} />
+      <button
+        type="button"
+        class="button files-name"
+        aria-label={`${takeName()}: save as`}
+        title={`Save as…${status?.place ? `\nNow in ${status.place}` : ""}`}
+        {...{ disabled }}
+        onClick={() => saveAs()}
+      >
+        <bdi>{takeName()}</bdi>
+        <Icon path={PENCIL} size={15} />
+      </button>
+      <SavedState />
+      {status?.offer && !disabled && <Offer card={status.offer} />}
+      {browsing.value && <OpenDialog />}
+      <Prompts />
+      <DropZone />
+    </div>
+  );
 }
-export function ExportButton() {
-  return null;
+
+function SavedState() {
+  const status = file.value;
+  let [words, icon, tip] = ["", "", ""];
+  if (opening.value) words = "Opening…";
+  else if (status?.unsaved && status.trouble)
+    [words, icon, tip] = ["Unsaved", WARNING, status.trouble];
+  else if (status?.unsaved) [words, tip] = ["Unsaved", "Autosave keeps it until you save"];
+  else if (status?.place) [words, icon, tip] = ["Saved", TICK, status.place];
+  return (
+    <span class="files-state soft" title={tip} aria-live="polite">
+      {icon && <Icon path={icon} size={15} />}
+      {words}
+    </span>
+  );
+}
+
+/** Not a dialog: whoever would rather draw can do so, and the work stays under Open. */
+function Offer({ card }: { card: Card }) {
+  const { key } = card;
+  return (
+    <section class="files-offer card" aria-label="Unsaved work from last time">
+      <Icon path={RESTORE} size={26} />
+      <div>
+        <strong>Carry on where you left off?</strong>
+        <p class="soft">
+          <bdi>{card.name}</bdi>
+          <span> · {details(card)}</span>
+        </p>
+      </div>
+      <Button label="Discard" onClick={() => order("offer", { key, answer: "discard" })} />
+      <Button
+        label="Later"
+        look="plain"
+        tip="Keep it under Open"
+        onClick={() => order("offer", { key, answer: "later" })}
+      />
+      <Button label="Restore" look="primary" onClick={() => open("unsaved", key)} />
+    </section>
+  );
 }

@@ -1,0 +1,1 @@
+"""Takes on disk: opening, saving, autosave and export. docs/studio-files.md describes them."""

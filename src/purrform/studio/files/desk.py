@@ -1,0 +1,140 @@
+"""Which file the open take belongs to, and whether it has unsaved changes."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from pathlib import Path
+
+from purrform.errors import PurrformError, located
+from purrform.studio.files import documents, places, shelf
+from purrform.studio.files.autosave import PERIOD, Autosave
+from purrform.studio.files.documents import Document, Question
+from purrform.studio.messages.files import Card, FileStatus, OfferAnswer, SaveOrder
+from purrform.studio.session import Session
+from purrform.studio.staging import Staged
+from purrform.take.document import Take
+
+Reader = Callable[[], tuple[Take, Document]]
+
+
+class Desk:
+    """`take` is the one that the session starts with, and `path` its .purr, if it has one."""
+
+    def __init__(self, session: Session, take: Take, path: Path | None) -> None:
+        self.document = Document.of(path) if path else Document()
+        self._session = session
+        self._saved: Take | None = take  # undo gives back the very same object
+        self._autosave = Autosave(session)
+        self._lock = asyncio.Lock()
+        self._serial = 0
+        self._offer: Card | None = None
+        self._status: FileStatus | None = None
+        self._folder = places.shown(places.takes_folder())
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._offer = await asyncio.to_thread(shelf.on_offer)
+        self._session.watchers.append(self._publish)
+        stop = asyncio.Event()
+        keeper = asyncio.create_task(self._keep(stop))
+        try:
+            yield
+        finally:
+            stop.set()  # rather than cancelling, which would leave a write running
+            await keeper
+            self._autosave.leave()
+
+    def check_saved(self) -> None:
+        if self._session.now.take is not self._saved or self._session.strokes:
+            raise Question("unsaved", "The take has unsaved changes. Save or discard them first.")
+
+    async def open(self, read: Reader, *, discard: bool, slot: shelf.Slot | None = None) -> None:
+        """Put what `read` returns in the take's place. If that fails, nothing changes."""
+        if not discard:
+            self.check_saved()
+        agreed = self._session.now.take
+        take, document = await asyncio.to_thread(read)
+        async with self._lock:
+            shown: list[Staged] = [self._session.now]
+
+            def note() -> None:
+                shown.append(self._session.now)
+
+            self._session.watchers.append(note)
+            try:
+                with located(document.name) if document.name else nullcontext():
+                    await self._session.open(take)
+            finally:
+                self._session.watchers.remove(note)
+            last, left, was_saved = shown[-2], self.document, self._saved
+            self.document, self._saved = document, None if slot else take
+            self._serial += 1
+            self._publish()
+            if last.take is not agreed and last.take is not was_saved:
+                # Another tab made an edit meanwhile, which nobody agreed to lose.
+                await asyncio.to_thread(self._autosave.write, last.take, left, last.duration)
+                self._autosave.leave()
+                self._offer = await asyncio.to_thread(shelf.on_offer)
+            await asyncio.to_thread(self._autosave.adopt, slot)
+        self._publish()
+
+    async def restore(self, key: str, *, discard: bool) -> None:
+        slot = await asyncio.to_thread(shelf.claim, key)
+        try:
+            await self.open(slot.read, discard=discard, slot=slot)
+        except PurrformError:
+            slot.release()
+            raise
+        self._offer = None
+        self._publish()
+
+    async def answer(self, answer: OfferAnswer) -> None:
+        if answer.answer == "later":
+            await asyncio.to_thread(shelf.put_off)
+        else:
+            with suppress(PurrformError):  # it is gone already, or in use again
+                await asyncio.to_thread(lambda: shelf.claim(answer.key).delete())
+        if self._offer and self._offer.key == answer.key:
+            self._offer = None
+        self._publish()
+
+    async def save(self, order: SaveOrder) -> None:
+        async with self._lock:
+            if order.serial != self._serial:
+                raise PurrformError(
+                    "Another tab opened a different take just then, so nothing was saved."
+                )
+            take = self._session.now.take
+            self.document = await asyncio.to_thread(
+                documents.write, take, self.document, order.name, overwrite=order.overwrite
+            )
+            self._saved = take
+            await self._autosave.update(self.document, take)
+        self._publish()
+
+    def status(self) -> FileStatus:
+        path = self.document.path
+        return FileStatus(
+            serial=self._serial,
+            name=self.document.name,
+            place=places.shown(path) if path else None,
+            folder=self._folder,
+            unsaved=self._session.now.take is not self._saved,
+            offer=self._offer,
+            trouble=self._autosave.trouble,
+        )
+
+    def _publish(self) -> None:
+        if (status := self.status()) != self._status:
+            self._status = status
+            self._session.audience.publish(status)
+
+    async def _keep(self, stop: asyncio.Event) -> None:
+        last = False
+        while not last:
+            with suppress(TimeoutError):
+                last = await asyncio.wait_for(stop.wait(), PERIOD)
+            if self._session.ready.is_set():
+                async with self._lock:
+                    await self._autosave.update(self.document, self._saved)
+                self._publish()

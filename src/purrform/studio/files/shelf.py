@@ -1,0 +1,160 @@
+"""Autosaves on disk. Each is a folder, locked by the studio that is working on it.
+
+The system frees a lock when its holder dies, however it dies. So a folder that can be locked is
+work left behind, and no process id is needed.
+"""
+
+import os
+import secrets
+import shutil
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO
+from urllib.parse import quote, unquote_to_bytes
+
+from pydantic import BaseModel, ValidationError
+
+from purrform.atomic import replacing
+from purrform.errors import PurrformError
+from purrform.studio.files.documents import Document
+from purrform.studio.files.places import autosave_folder
+from purrform.studio.messages.files import Card
+from purrform.take.document import Take
+from purrform.take.purr.archive import open_archive, write_archive
+from purrform.take.purr.packing import pack
+from purrform.take.purr.saving import load
+
+KEPT = 20  # autosaves left behind; older ones are deleted
+_PREFIX, _TAKE, _LABEL, _LATER = "unsaved-", "take.purr", "autosave.json", "later"
+_SETTLING = 60  # seconds for which a folder with no take may be one that is being made
+
+
+class _Label(BaseModel, allow_inf_nan=False):
+    """Kept inside the take's zip, so that the two are replaced as one."""
+
+    name: str | None
+    path: str | None  # escaped as in a URL, since a path need not be Unicode
+    digest: str | None
+    duration: float
+    when: float
+
+
+class Slot:
+    """One autosave, held until it is released or deleted. Raises OSError if another holds it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._lock = _locked(folder / "lock")
+
+    @staticmethod
+    def new() -> "Slot":
+        folder = autosave_folder() / f"{_PREFIX}{secrets.token_hex(8)}"
+        folder.mkdir(mode=0o700, parents=True)
+        return Slot(folder)
+
+    def write(self, take: Take, document: Document, duration: float) -> None:
+        label = _Label(
+            name=document.name,
+            path=quote(os.fsencode(document.path)) if document.path else None,
+            digest=document.digest,
+            duration=duration,
+            when=time.time(),
+        )
+        with replacing(self.folder / _TAKE) as draft:
+            write_archive(draft, pack(take) | {_LABEL: label.model_dump_json().encode()})
+        (self.folder / _LATER).unlink(missing_ok=True)
+
+    def read(self) -> tuple[Take, Document]:
+        take, label = load(self.folder / _TAKE), _label(self.folder)
+        if label is None:
+            return take, Document()
+        path = Path(os.fsdecode(unquote_to_bytes(label.path))) if label.path else None
+        return take, Document(label.name, path, label.digest)
+
+    def release(self) -> None:
+        self._lock.close()
+
+    def delete(self) -> None:
+        with suppress(OSError):
+            (self.folder / _TAKE).unlink()
+        self.release()  # Windows cannot remove a file that is open
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def claim(key: str) -> Slot:
+    for folder in _folders():
+        if folder.name == key:
+            for _ in range(5):  # another studio may be having a look
+                with suppress(OSError):
+                    return Slot(folder)
+                time.sleep(0.02)
+    raise PurrformError("That unsaved work is gone: another studio has restored or discarded it.")
+
+
+def left_behind() -> list[Card]:
+    """Unsaved work that no running studio holds, newest first. Deletes any beyond `KEPT`."""
+    found: list[tuple[float, Slot, _Label | None]] = []
+    for folder in _folders():
+        with suppress(OSError):
+            if (folder / _TAKE).exists():
+                label = _label(folder)
+                found.append((label.when if label else 0, Slot(folder), label))
+            elif time.time() - folder.stat().st_mtime > _SETTLING:
+                Slot(folder).delete()
+    found.sort(key=lambda each: each[0], reverse=True)
+    for _, slot, _ in found[KEPT:]:
+        slot.delete()
+    for _, slot, _ in found[:KEPT]:
+        slot.release()
+    return [
+        Card(key=slot.folder.name, name=label.name or "Untitled", when=at, duration=label.duration)
+        for at, slot, label in found[:KEPT]
+        if label
+    ]
+
+
+def on_offer() -> Card | None:
+    """The newest work left behind that the user has not put off."""
+    waiting = (c for c in left_behind() if not (autosave_folder() / c.key / _LATER).exists())
+    return next(waiting, None)
+
+
+def put_off() -> None:
+    """Stop offering what is there now. It stays under Open."""
+    for card in left_behind():
+        with suppress(OSError):
+            (autosave_folder() / card.key / _LATER).touch()
+
+
+def _folders() -> list[Path]:
+    try:
+        return [each for each in autosave_folder().iterdir() if each.name.startswith(_PREFIX)]
+    except OSError:
+        return []
+
+
+def _label(folder: Path) -> _Label | None:
+    try:
+        with open_archive(folder / _TAKE) as archive:
+            return _Label.model_validate_json(archive.read(_LABEL, 100_000))
+    except (PurrformError, ValidationError):
+        return None
+
+
+def _locked(path: Path) -> BinaryIO:
+    file = path.open("ab")
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        file.close()
+        raise
+    return file

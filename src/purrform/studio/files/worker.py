@@ -1,0 +1,81 @@
+"""The process that writes one export: `python -m purrform.studio.files.worker FOLDER ORDER`.
+
+It reads FOLDER/take.purr, writes beside it, and prints its news as lines of JSON. Its standard
+input closes when the studio dies, and it then clears up and ends too.
+"""
+
+import json
+import os
+import shutil
+import signal
+import sys
+import threading
+import time
+from pathlib import Path
+
+from purrform.errors import PurrformError
+
+NEWS = "purrform: "  # marks its lines among whatever a graphics driver prints
+_EVERY = 0.2  # seconds between reports
+_NICENESS = 10
+
+
+class _Meter:
+    """Reports progress, and the time left at the pace so far."""
+
+    def __init__(self) -> None:
+        self._first: tuple[float, int] | None = None
+        self._told = 0.0
+
+    def __call__(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        since, before = self._first = self._first or (now, done)
+        if now - self._told >= _EVERY:
+            self._told = now
+            known = done > before and now - since > 1.5
+            left = (total - done) * (now - since) / (done - before) if known else None
+            _say(progress=done / total, left=left)
+
+
+def _say(**news: object) -> None:
+    os.write(1, f"\n{NEWS}{json.dumps(news)}\n".encode())
+
+
+def _end_with_studio(folder: Path) -> None:
+    os.read(0, 1)
+    shutil.rmtree(folder, ignore_errors=True)
+    os._exit(1)
+
+
+def _write(folder: Path, order_json: str) -> list[str]:
+    from purrform.export.writing import export
+    from purrform.studio.messages.files import ExportOrder
+    from purrform.studio.staging import stage
+    from purrform.take.purr.saving import load
+
+    order = ExportOrder.model_validate_json(order_json)
+    plan = stage(load(folder / "take.purr")).plan
+    plan.pose(0.0)
+    # Starting up takes one core for a moment. Drawing and encoding would take them all.
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    output = folder / f"take.{order.format}"
+    return list(export(plan, output, fps=order.fps, size=order.size, progress=_Meter()))
+
+
+def main(folder: Path, order_json: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the studio, which ends this
+    watcher = threading.Thread(target=_end_with_studio, args=(folder,), daemon=True)
+    watcher.start()
+    try:
+        try:
+            _say(phase="done", notes=_write(folder, order_json))
+        except PurrformError as error:
+            _say(phase="failed", notes=[str(error)])
+    except BrokenPipeError:
+        pass
+    watcher.join()  # the folder is this process's to remove until the studio has what it wants
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]), sys.argv[2])

@@ -1,0 +1,91 @@
+"""Opening, saving and exporting. Requests go to routes under /api; statuses come over the socket.
+
+A page names a file only by a `key` from the Library, or by a take's name. Never by a path.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from purrform.studio.messages.base import Index, Message
+
+Text = Annotated[str, Field(max_length=1000)]
+
+
+class Card(Message):
+    """Something that can be opened."""
+
+    key: str
+    name: str
+    about: str | None = None
+    when: float | None = None  # seconds since 1970
+    duration: float | None = None
+
+
+class Library(Message):
+    folder: str
+    takes: list[Card]  # newest first
+    samples: list[Card]
+    unsaved: list[Card]  # autosaves that no running studio holds
+
+
+class FileStatus(Message):
+    """The open take. `serial` changes when another takes its place."""
+
+    type: Literal["file"] = "file"
+    serial: int
+    name: str | None
+    place: str | None  # of the file that Save writes
+    folder: str  # where a newly named take goes
+    unsaved: bool
+    offer: Card | None  # unsaved work from an earlier run
+    trouble: str | None  # why autosave is failing
+
+
+class OpenOrder(Message):
+    """`discard` allows unsaved changes to be lost."""
+
+    source: Literal["new", "take", "sample", "unsaved"]
+    key: Text = ""
+    discard: bool = False
+
+
+class SaveOrder(Message):
+    """With no name, the take goes back to its own file."""
+
+    serial: Index
+    name: Text | None = None
+    overwrite: bool = False
+
+
+class OfferAnswer(Message):
+    key: Text
+    answer: Literal["discard", "later"]
+
+
+class Refusal(Message):
+    """Why a route did nothing. A `question` can be answered, and the request made again."""
+
+    text: str
+    question: Literal["unsaved", "unnamed", "exists", "changed"] | None = None
+
+
+class ExportOrder(Message):
+    """The page makes up a `ticket`, by which it knows the export for its own."""
+
+    ticket: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
+    format: Literal["glb", "bvh", "mp4", "webm", "gif", "png", "purr"]
+    fps: float | None = None
+    size: tuple[int, int] | None = None
+
+
+class ExportStatus(Message):
+    """The latest export. There is one at a time."""
+
+    type: Literal["export"] = "export"
+    ticket: str
+    file: str
+    phase: Literal["working", "done", "failed", "cancelled"] = "working"
+    progress: float | None = None  # from 0 to 1, once it has got going
+    left: float | None = None  # seconds
+    notes: list[str] = []  # or why it failed

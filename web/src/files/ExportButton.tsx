@@ -1,0 +1,186 @@
+import { signal } from "@preact/signals";
+import { useState } from "preact/hooks";
+import { link } from "../core/connection";
+import { state } from "../core/store";
+import type { ExportStatus } from "../protocol";
+import { Button, Choice, Dialog } from "../ui/controls";
+import { Icon, TICK } from "../ui/icons";
+import { Answers } from "./Answers";
+import "./export.css";
+import { cancel, download, exporting, latest, shown, start, underWay } from "./exporting";
+import { browsing } from "./filing";
+import { FORMATS, sizeOf } from "./formats";
+import { EXPORT, WARNING } from "./icons";
+import { lasting } from "./words";
+
+const chosen = signal(FORMATS[0]);
+const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
+
+function percent({ progress }: ExportStatus): string {
+  return `${Math.floor(100 * (progress ?? 0))}%`;
+}
+
+function close(): void {
+  exporting.value = false;
+  shown.value = null;
+}
+
+export function ExportButton() {
+  const work = underWay();
+  return (
+    <div class="export" style={{ "--done": work ? percent(work) : "0%" }}>
+      <Button
+        label={work ? `Exporting ${percent(work)}` : "Export"}
+        icon={EXPORT}
+        look="primary"
+        disabled={link.value !== "ready"}
+        onClick={() => (exporting.value = true)}
+      />
+      {exporting.value && (
+        <Dialog title="Export" onClose={close}>
+          <Contents />
+        </Dialog>
+      )}
+    </div>
+  );
+}
+
+function Contents() {
+  const [work, last] = [underWay(), latest.value];
+  if (work) return <Progress work={work} />;
+  if (last && last.ticket === shown.value) return <Outcome last={last} />;
+  if (state.value?.duration) return <Chooser />;
+  const browse = () => {
+    close();
+    browsing.value = true;
+  };
+  return (
+    <>
+      <p class="files-question">There is nothing to export yet. Draw a path first.</p>
+      <Answers>
+        <span class="spacer" />
+        <Button label="Open a sample" look="plain" onClick={browse} />
+        <Button label="Let me draw" look="primary" onClick={close} />
+      </Answers>
+    </>
+  );
+}
+
+function Chooser() {
+  const [problem, setProblem] = useState("");
+  const [busy, setBusy] = useState(false);
+  const { format, ...usual } = chosen.value;
+  const { height = usual.height?.usual, fps = usual.fps?.usual } = settings.value[format] ?? {};
+  const set = (change: { height?: number; fps?: number }) => {
+    settings.value = { ...settings.value, [format]: { height, fps, ...change } };
+  };
+  const begin = async () => {
+    if (busy) return;
+    setBusy(true);
+    setProblem((await start({ format, fps, size: height ? sizeOf(height) : null }))?.text ?? "");
+    setBusy(false);
+  };
+  const last = latest.value;
+  return (
+    <>
+      <fieldset class="export-formats" aria-label="Format">
+        {FORMATS.map((each) => (
+          <button
+            key={each.format}
+            type="button"
+            class="button"
+            aria-pressed={each === chosen.value}
+            onClick={() => (chosen.value = each)}
+          >
+            <Icon path={each.icon} size={26} />
+            <strong>{each.name}</strong>
+            <span class="soft">{each.purpose}</span>
+          </button>
+        ))}
+      </fieldset>
+      <div class="export-settings">
+        {usual.height && (
+          <div class="field">
+            <span aria-hidden="true">Size</span>
+            <Choice
+              label="Size"
+              value={height ?? null}
+              options={usual.height.options.map((n) => [n, `${n}p`, sizeOf(n).join(" × ")])}
+              onChange={(height) => set({ height })}
+            />
+          </div>
+        )}
+        {usual.fps && (
+          <div class="field">
+            <span aria-hidden="true">Frames a second</span>
+            <Choice
+              label="Frames a second"
+              value={fps ?? null}
+              options={usual.fps.options.map((n) => [n, `${n}`])}
+              onChange={(fps) => set({ fps })}
+            />
+          </div>
+        )}
+        <span class="spacer" />
+        <Button label={`Export ${format.toUpperCase()}`} look="primary" onClick={begin} />
+      </div>
+      {problem && (
+        <p class="files-problem" role="alert">
+          {problem}
+        </p>
+      )}
+      {last?.phase === "done" && (
+        <p class="export-last soft">
+          Last export: <bdi>{last.file}</bdi>
+          <Button label="Download again" onClick={() => download(last)} />
+        </p>
+      )}
+    </>
+  );
+}
+
+function Progress({ work }: { work: ExportStatus }) {
+  const { progress, left } = work;
+  const going = typeof progress === "number";
+  return (
+    <>
+      <div class="files-question export-progress">
+        <strong>{work.file}</strong>
+        <progress aria-label="Export progress" {...(going && { value: progress })} key={going} />
+        <p class="soft">
+          {going ? percent(work) : "Getting ready…"}
+          {left ? ` · about ${lasting(left > 20 ? 5 * Math.round(left / 5) : left)} left` : ""}
+        </p>
+      </div>
+      <Answers>
+        <span class="spacer" />
+        <Button label="Cancel export" look="plain" onClick={() => cancel(work)} />
+        <Button label="Keep working" look="primary" onClick={close} />
+      </Answers>
+    </>
+  );
+}
+
+function Outcome({ last }: { last: ExportStatus }) {
+  const done = last.phase === "done";
+  return (
+    <>
+      <div class="files-question export-outcome" role={done ? "status" : "alert"}>
+        <Icon path={done ? TICK : WARNING} size={26} />
+        <div>
+          <strong>{last.file}</strong> {done ? "is in your downloads." : "could not be made."}
+          {last.notes?.map((note) => (
+            <p key={note} class="soft">
+              {note}
+            </p>
+          ))}
+        </div>
+      </div>
+      <Answers>
+        <span class="spacer" />
+        <Button label="Export another" look="plain" onClick={() => (shown.value = null)} />
+        <Button label="Done" look="primary" onClick={close} />
+      </Answers>
+    </>
+  );
+}

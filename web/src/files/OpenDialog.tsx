@@ -1,0 +1,117 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { address } from "../core/connection";
+import type { Card, Library, Refusal } from "../protocol";
+import { Button, Dialog } from "../ui/controls";
+import { BIN, Icon } from "../ui/icons";
+import { fetchLibrary, order } from "./api";
+import { browsing, open, openFile } from "./filing";
+import { RESTORE, TAKE, UPLOAD } from "./icons";
+import { details, lasting } from "./words";
+
+export function OpenDialog() {
+  const [library, setLibrary] = useState<Library | Refusal | null>(null);
+  const refresh = () => fetchLibrary().then(setLibrary);
+  useEffect(() => void refresh(), []);
+  if (!library) return null; // rather than a dialog that changes size a moment later
+  return (
+    <Dialog title="Open a take" onClose={() => (browsing.value = false)}>
+      {"text" in library ? (
+        <p role="alert">{library.text}</p>
+      ) : (
+        <>
+          <Shelves library={library} refresh={refresh} />
+          <Picker />
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+function Shelves({ library, refresh }: { library: Library; refresh: () => void }) {
+  const discard = (key: string) => order("offer", { key, answer: "discard" }).then(refresh);
+  return (
+    <div class="files-shelves">
+      {library.unsaved.length > 0 && (
+        <section aria-label="Unsaved work">
+          <h3>Unsaved work</h3>
+          <ul class="files-rows">
+            {library.unsaved.map((card) => (
+              <li key={card.key}>
+                <Row card={card} icon={RESTORE} onClick={() => open("unsaved", card.key)} />
+                <Button
+                  label={`Discard ${card.name}`}
+                  icon={BIN}
+                  bare
+                  onClick={() => discard(card.key)}
+                />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      {library.takes.length > 0 && (
+        <section aria-label="Your takes">
+          <h3>
+            Your takes <span class="soft">{library.folder}</span>
+          </h3>
+          <ul class="files-rows">
+            {library.takes.map((card) => (
+              <li key={card.key}>
+                <Row card={card} icon={TAKE} onClick={() => open("take", card.key)} />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      <section aria-label="Samples">
+        <h3>Samples</h3>
+        <div class="files-samples">
+          {library.samples.map(({ key, name, about, duration }) => (
+            <button key={key} type="button" onClick={() => open("sample", key)}>
+              <img src={address(`/api/samples/${key}`)} alt="" width={448} height={252} />
+              <span>
+                <strong>{name}</strong>
+                <span class="soft">{lasting(duration ?? 0)}</span>
+              </span>
+              <span class="soft">{about}</span>
+            </button>
+          ))}
+        </div>
+      </section>
+    </div>
+  );
+}
+
+function Row({ card, icon, onClick }: { card: Card; icon: string; onClick: () => void }) {
+  return (
+    <button type="button" class="button files-row" title={card.name} onClick={onClick}>
+      <Icon path={icon} />
+      <bdi>{card.name}</bdi>
+      <span class="soft">{details(card)}</span>
+    </button>
+  );
+}
+
+function Picker() {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <div class="row">
+      <Button
+        label="From this computer…"
+        icon={UPLOAD}
+        look="plain"
+        onClick={() => input.current?.click()}
+      />
+      <span class="soft">or drop a take (.purr) or a curve (CSV, TUM, EuRoC) on the window</span>
+      <input
+        ref={input}
+        type="file"
+        hidden
+        onChange={(event) => {
+          const chosen = event.currentTarget.files?.[0];
+          if (chosen) openFile(chosen);
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,48 @@
+import { signal } from "@preact/signals";
+import { address, link, on } from "../core/connection";
+import { shortcut } from "../core/shortcuts";
+import { tell } from "../core/toasts";
+import type { ExportOrder, ExportStatus, Refusal } from "../protocol";
+import { order, post } from "./api";
+
+const AWAITED = "purrform-export"; // in this tab's storage, so that a reload still gets its file
+
+export const exporting = signal(false); // whether the dialog is open
+export const latest = signal<ExportStatus | null>(null);
+/** The ticket of the export whose outcome the dialog shows. */
+export const shown = signal<string | null>(null);
+
+export function underWay(): ExportStatus | null {
+  return latest.value?.phase === "working" && link.value === "ready" ? latest.value : null;
+}
+
+export function start(what: Omit<ExportOrder, "ticket">): Promise<Refusal | null> {
+  const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
+  sessionStorage.setItem(AWAITED, ticket);
+  return order("exports", { ...what, ticket });
+}
+
+export function cancel({ ticket }: ExportStatus): void {
+  post(address(`/api/exports/${ticket}/cancel`));
+}
+
+export function download({ ticket, file }: ExportStatus): void {
+  const anchor = document.createElement("a");
+  anchor.href = address(`/api/exports/${ticket}`);
+  anchor.download = file;
+  anchor.click();
+}
+
+on("export", (status) => {
+  latest.value = status;
+  const awaited = sessionStorage.getItem(AWAITED) === status.ticket;
+  if (status.phase === "working" || !awaited) return;
+  sessionStorage.removeItem(AWAITED);
+  if (status.phase === "cancelled") return;
+  if (status.phase === "done") download(status);
+  if (exporting.value) shown.value = status.ticket;
+  else if (status.phase === "failed") tell(status.notes?.join(" ") ?? "", "problem");
+  else tell([`${status.file} is in your downloads.`, ...(status.notes ?? [])].join(" "));
+});
+
+shortcut({ keys: ["Mod+E"], group: "Take", label: "Export", run: () => (exporting.value = true) });

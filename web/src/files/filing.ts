@@ -1,0 +1,107 @@
+import { effect, signal } from "@preact/signals";
+import { on } from "../core/connection";
+import { shortcut } from "../core/shortcuts";
+import { select } from "../core/store";
+import { tell } from "../core/toasts";
+import type { FileStatus, OpenOrder, Refusal } from "../protocol";
+import { order, upload } from "./api";
+
+export const file = signal<FileStatus | null>(null);
+export const browsing = signal(false);
+export const opening = signal(false);
+
+/** A dialog that something is waiting on. Closing it answers null. */
+export type Prompt =
+  | { kind: "unsaved"; answer: (choice: "save" | "discard" | null) => void }
+  | { kind: "changed"; answer: (choice: "copy" | "overwrite" | null) => void }
+  | { kind: "name"; name: string; serial: number; answer: (saved: true | null) => void };
+
+export const prompt = signal<Prompt | null>(null);
+
+function asking<T>(make: (answer: (choice: T | null) => void) => Prompt): Promise<T | null> {
+  prompt.value?.answer(null);
+  return new Promise((resolve) => {
+    prompt.value = make((choice) => {
+      prompt.value = null;
+      resolve(choice);
+    });
+  });
+}
+
+export function takeName(): string {
+  return file.value?.name ?? "Untitled";
+}
+
+/** Resolves to whether the take was saved. */
+export async function saveAs(name = file.value?.name ?? ""): Promise<boolean> {
+  const serial = file.value?.serial;
+  if (serial === undefined) return false;
+  return !!(await asking<true>((answer) => ({ kind: "name", name, serial, answer })));
+}
+
+export async function save(): Promise<boolean> {
+  if (!file.value?.place) return saveAs();
+  const { serial } = file.value;
+  let refusal = await order("save", { serial });
+  if (refusal?.question === "changed") {
+    const choice = await asking<"copy" | "overwrite">((answer) => ({ kind: "changed", answer }));
+    if (choice !== "overwrite") return choice === "copy" && saveAs(`${takeName()} copy`);
+    refusal = await order("save", { serial, overwrite: true });
+  }
+  if (refusal) tell(refusal.text, "problem");
+  return !refusal;
+}
+
+/** Put another take in this one's place, once the user has said what becomes of any changes. */
+async function replace(attempt: (discard: boolean) => Promise<Refusal | null>): Promise<boolean> {
+  if (opening.value) return false;
+  let discard = false;
+  let ask = !!file.value?.unsaved;
+  for (;;) {
+    if (ask) {
+      const choice = await asking<"save" | "discard">((answer) => ({ kind: "unsaved", answer }));
+      if (!choice || (choice === "save" && !(await save()))) return false;
+      discard = choice === "discard";
+    }
+    opening.value = true;
+    const refusal = await attempt(discard);
+    opening.value = false;
+    ask = refusal?.question === "unsaved"; // another tab has made a change since
+    if (ask) continue;
+    if (refusal) tell(refusal.text, "problem");
+    return !refusal;
+  }
+}
+
+/** Resolves to whether it was opened. */
+export function open(source: OpenOrder["source"], key = ""): Promise<boolean> {
+  browsing.value = false;
+  return replace((discard) => order("open", { source, key, discard }));
+}
+
+export function openFile(chosen: File): Promise<boolean> {
+  browsing.value = false;
+  return replace((discard) => upload(chosen, discard));
+}
+
+on("file", (status) => {
+  const before = file.value;
+  file.value = status;
+  if (before && before.serial !== status.serial) select(null);
+  if (status.trouble && !before?.trouble) tell(status.trouble, "problem");
+});
+
+effect(() => {
+  const status = file.value;
+  const title = status?.name || status?.unsaved ? `${takeName()} – Purrform` : "Purrform";
+  document.title = status?.unsaved ? `• ${title}` : title;
+});
+
+// Closing the tab is safe, unless autosave is failing.
+addEventListener("beforeunload", (event) => {
+  if (file.value?.unsaved && file.value.trouble) event.preventDefault();
+});
+
+shortcut({ keys: ["Mod+O"], group: "Take", label: "Open", run: () => (browsing.value = true) });
+shortcut({ keys: ["Mod+S"], group: "Take", label: "Save", run: save });
+shortcut({ keys: ["Mod+Shift+S"], group: "Take", label: "Save as", run: () => saveAs() });

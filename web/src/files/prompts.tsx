@@ -1,0 +1,103 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import { tell } from "../core/toasts";
+import type { Refusal } from "../protocol";
+import { Button, Dialog } from "../ui/controls";
+import { Answers } from "./Answers";
+import { order } from "./api";
+import { file, type Prompt, prompt, takeName } from "./filing";
+
+export function Prompts() {
+  const asked = prompt.value;
+  if (asked?.kind === "name") return <NameDialog {...asked} />;
+  if (asked?.kind === "unsaved") {
+    return (
+      <Dialog key="unsaved" title="Save your changes?" onClose={() => asked.answer(null)}>
+        <p class="files-question">“{takeName()}” has changes that are not saved.</p>
+        <Answers>
+          <Button label="Don’t save" onClick={() => asked.answer("discard")} />
+          <span class="spacer" />
+          <Button label="Cancel" look="plain" onClick={() => asked.answer(null)} />
+          <Button label="Save" look="primary" onClick={() => asked.answer("save")} />
+        </Answers>
+      </Dialog>
+    );
+  }
+  if (asked?.kind === "changed") {
+    return (
+      <Dialog key="changed" title="The file has changed" onClose={() => asked.answer(null)}>
+        <p class="files-question">
+          Something else has changed “{takeName()}” since you opened it. Save a copy to keep both.
+        </p>
+        <Answers>
+          <Button label="Overwrite" onClick={() => asked.answer("overwrite")} />
+          <span class="spacer" />
+          <Button label="Cancel" look="plain" onClick={() => asked.answer(null)} />
+          <Button label="Save a copy" look="primary" onClick={() => asked.answer("copy")} />
+        </Answers>
+      </Dialog>
+    );
+  }
+  return null;
+}
+
+function NameDialog({ name: suggested, serial, answer }: Extract<Prompt, { kind: "name" }>) {
+  const [name, setName] = useState(suggested);
+  const [refusal, setRefusal] = useState<Refusal | null>(null);
+  const [busy, setBusy] = useState(false);
+  const field = useRef<HTMLInputElement>(null);
+  const folder = file.value?.folder;
+  useEffect(() => field.current?.select(), []);
+
+  async function save(overwrite: boolean): Promise<void> {
+    const typed = field.current?.value ?? "";
+    if (busy) return;
+    setBusy(true);
+    const refused = await order("save", { serial, name: typed, overwrite });
+    setBusy(false);
+    setRefusal(refused);
+    if (refused) return field.current?.focus();
+    tell(`Saved “${typed.trim()}” in ${folder}`);
+    answer(true);
+  }
+
+  const clash = refusal?.question === "exists" || refusal?.question === "changed";
+  return (
+    <Dialog title="Name your take" onClose={() => answer(null)}>
+      <div class="field files-question">
+        <input
+          ref={field}
+          autofocus
+          type="text"
+          aria-label="Name"
+          aria-invalid={!!refusal}
+          placeholder="Morning prowl"
+          autocomplete="off"
+          maxLength={200}
+          value={name}
+          onInput={(event) => {
+            setName(event.currentTarget.value);
+            setRefusal(null);
+          }}
+          onKeyDown={(event) => {
+            if (event.key !== "Enter" || event.isComposing) return;
+            event.preventDefault();
+            save(false);
+          }}
+        />
+        {refusal ? (
+          <p class="files-problem" role="alert">
+            {refusal.text} {clash && "Choose another name, or replace it."}
+          </p>
+        ) : (
+          <p class="soft">It goes in {folder}</p>
+        )}
+      </div>
+      <Answers>
+        {clash && <Button label="Replace it" onClick={() => save(true)} />}
+        <span class="spacer" />
+        <Button label="Cancel" look="plain" onClick={() => answer(null)} />
+        <Button label="Save" look="primary" disabled={clash} onClick={() => save(false)} />
+      </Answers>
+    </Dialog>
+  );
+}
