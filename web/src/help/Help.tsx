@@ -11,7 +11,7 @@ const QUESTION =
 const GROUPS: Shortcut["group"][] = ["Play", "Paths", "Acting", "View", "Take"];
 const GESTURES = [
   ["Draw or act", "Drag", "Drag", "One finger"],
-  ["Look around", "Right drag", `${ALT} + drag`, "Two fingers"],
+  ["Look around", "Right drag", `${ALT} + drag`, "Twist two fingers"],
   ["Slide the view", "Middle drag", `${ALT} + Shift + drag`, "Two fingers"],
   ["Zoom", "Wheel", "Pinch", "Pinch"],
   ["Depth, while acting", "Wheel", "Scroll", ""],

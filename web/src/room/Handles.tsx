@@ -1,8 +1,8 @@
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { select } from "../core/store";
-import type { BlockSpec, Vec3 } from "../protocol";
+import type { BlockSpec } from "../protocol";
 import { draft } from "../timeline/draft";
-import { drag, onStage } from "../ui/dragging";
+import { drag, isPrimary, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
 import { type View, view } from "../view/view";
@@ -49,14 +49,12 @@ function follow(stage: View, press: PointerEvent, grip: Grip): void {
   });
 }
 
-const isPlain = (press: PointerEvent) => press.button === 0 && press.isPrimary && !press.altKey;
-
 /** Select and drag things by their bodies. Returns its undoing. */
 function listen(stage: View): () => void {
   const { canvas } = stage;
   const listening = new AbortController();
   const pick = (press: PointerEvent) => {
-    if (!isPlain(press)) return;
+    if (!isPrimary(press)) return;
     const point = onStage(press);
     const prop = propOf(stage.propAt(point));
     if (!prop) {
@@ -86,7 +84,7 @@ function Outline({ stage, block }: { stage: View; block: BlockSpec }) {
   const element = useRef<SVGPolygonElement>(null);
   useLayoutEffect(() => {
     const trace = () => {
-      const seen = corners(block).map((corner: Vec3) => stage.project(corner));
+      const seen = corners(block).map((corner) => stage.project(corner));
       const points = seen.every((at) => at !== null) ? seen.map(({ x, y }) => `${x},${y}`) : [];
       element.current?.setAttribute("points", points.join(" "));
     };
@@ -116,7 +114,7 @@ function Handle({ stage, grip }: { stage: View; grip: Grip }) {
         aria-label={grip.label}
         aria-description="Drag it, or use the arrow keys"
         data-word={word}
-        onPointerDown={(press) => isPlain(press) && follow(stage, press, grip)}
+        onPointerDown={(press) => isPrimary(press) && follow(stage, press, grip)}
         onKeyDown={nudge}
         onKeyUp={(event) => event.key in ARROWS && dragged.end()}
       >
@@ -128,8 +126,8 @@ function Handle({ stage, grip }: { stage: View; grip: Grip }) {
 
 export function RoomHandles() {
   const stage = view.value;
-  useEffect(() => (stage ? listen(stage) : undefined), [stage]);
-  useEffect(
+  useLayoutEffect(() => (stage ? listen(stage) : undefined), [stage]);
+  useLayoutEffect(
     () => () => {
       if (selectedProp()) select(null);
     },
@@ -140,7 +138,7 @@ export function RoomHandles() {
   const prop = dragged.of(`${saved.id}`) ?? saved;
   return (
     <>
-      {prop.id !== "post" && <Outline stage={stage} block={prop.spec} />}
+      {prop !== saved && prop.id !== "post" && <Outline stage={stage} block={prop.spec} />}
       {gripsOf(stage, prop).map((grip) => (
         <Handle key={grip.label} {...{ stage, grip }} />
       ))}

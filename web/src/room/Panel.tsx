@@ -1,4 +1,4 @@
-import { change } from "../core/editing";
+import { removeSelection } from "../core/removing";
 import { select } from "../core/store";
 import type { PostSpec } from "../protocol";
 import { capital } from "../ui/colours";
@@ -120,13 +120,13 @@ function PostSizes({ post }: { post: Post }) {
 export function RoomPanel() {
   const prop = selectedProp();
   if (!prop) return null;
-  const { id } = prop;
-  const remove = () => {
-    select(null);
-    change(id === "post" ? { op: "set_post", spec: null } : { op: "remove_block", block: id });
-  };
   return (
-    <Panel key={id} title={capital(nameOf(prop))} onClose={() => select(null)} onDelete={remove}>
+    <Panel
+      key={prop.id}
+      title={capital(nameOf(prop))}
+      onClose={() => select(null)}
+      onDelete={removeSelection}
+    >
       {prop.id === "post" ? <PostSizes post={prop} /> : <BlockSizes block={prop} />}
       <Slider
         label="Turn"

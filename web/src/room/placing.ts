@@ -37,6 +37,13 @@ function* spots(stage: View): Generator<Spot> {
   }
 }
 
+function isBehindSomething(stage: View, shape: BlockSpec): boolean {
+  return corners(shape).some(([x, , z]) => {
+    const seen = stage.project([x, 0, z]);
+    return !seen || stage.propAt(seen) !== null;
+  });
+}
+
 /** The place that is least in the way: of other things, then of the picture's edge and the path. */
 function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec): Spot {
   const things = take.post ? [...take.blocks, footprint(take.post)] : take.blocks;
@@ -61,6 +68,7 @@ function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec)
     if (cost < best.cost && things.some((each) => overlap(shape, each, CLEAR * hip()))) cost += 20;
     if (covers(shape, standing, 2 * CLEAR * hip())) cost += 20;
     if (cost < best.cost && route.some((each) => covers(shape, each, CLEAR * hip()))) cost += 3;
+    if (cost < best.cost && isBehindSomething(stage, shape)) cost += 1;
     if (cost < best.cost) best = { cost, spot };
     if (cost === 0) break;
   }

@@ -4,7 +4,7 @@ import { Bar, type Grip } from "./Bar";
 import { draft } from "./draft";
 import { clamp, LONGEST } from "./numbers";
 import { duration } from "./playing";
-import { box, secondsIn, timeAt, xOf } from "./scale";
+import { box, pixels, secondsIn, timeAt, xOf } from "./scale";
 
 const SHORTEST = 0.1; // seconds of the take
 const GRAIN = 2; // px between the sketch's points
@@ -28,7 +28,7 @@ function shifted(clip: ClipState, grip: Grip, seconds: number): Partial<ClipStat
 /** The wand's movement as it plays, and a mark where each repeat begins. */
 function Sketch({ clip }: { clip: ClipState }) {
   const place = box(clip.start, clip.start + clip.duration);
-  if (!place || clip.sketch.length < 2) return null;
+  if (!place || place.width < 8 * GRAIN || clip.sketch.length < 2) return null;
   const { sketch, trim } = clip;
   const lap = clip.duration / clip.loops;
   const tall = Math.min(clip.gain, 1.15);
@@ -81,9 +81,7 @@ export function Clip({ name, layer, clip, saved }: ClipProps) {
 
   return (
     <>
-      {holding && (
-        <div class="holding" style={{ left: `${holding.left}px`, width: `${holding.width}px` }} />
-      )}
+      {holding && <div class="holding" style={pixels(holding)} />}
       <Bar
         label={`${name} clip ${clip + 1}`}
         look="clip"

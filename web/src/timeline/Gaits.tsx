@@ -1,23 +1,16 @@
 import { playing, seek, time } from "../core/playback";
 import { recording, select, selection } from "../core/store";
-import type { ActionState, Span, State } from "../protocol";
+import type { Span, State } from "../protocol";
 import { activityColour, capital } from "../ui/colours";
 import { Icon } from "../ui/icons";
-import { Bar, type Grip } from "./Bar";
-import { draft } from "./draft";
+import { Actions } from "./Actions";
 import { LEAP } from "./icons";
-import { clamp, LONGEST } from "./numbers";
-import { box, isOnShow, timeAt, width, xOf } from "./scale";
+import { clamp } from "./numbers";
+import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "./scale";
 
 const FINEST = 2; // px: anything narrower is merged into what follows
-const LETTER = 7; // px that a letter of a name needs
-const JUMP = 18; // px across a jump's button
-const SHORTEST_ACTION = 0.5; // seconds
+const JUMP = [6, 20]; // px across a jump's button, zoomed out and in
 const DARK_TEXT = ["trot", "stand"];
-
-function pixels(place: { left: number; width: number }) {
-  return { left: `${place.left}px`, width: `${place.width}px` };
-}
 
 function Spans({ spans }: { spans: Span[] }) {
   const drawn = [];
@@ -26,7 +19,7 @@ function Spans({ spans }: { spans: Span[] }) {
     const place = box(reached ?? start, end);
     reached = place && place.width < FINEST ? (reached ?? start) : null;
     if (!place || reached !== null) continue;
-    const named = name !== "jump" && place.width > LETTER * name.length + 12;
+    const named = name !== "jump" && fitsName(place, name);
     drawn.push(
       <span
         key={start}
@@ -71,6 +64,7 @@ function Paths({ take }: { take: State }) {
 
 function Jumps({ take }: { take: State }) {
   const chosen = selection.value;
+  const across = clamp(1 / secondsIn(1), JUMP[0], JUMP[1]);
   let count = 0;
   let last = -Infinity;
   return take.paths.flatMap(({ jumps }, path) =>
@@ -79,7 +73,7 @@ function Jumps({ take }: { take: State }) {
       const x = xOf(at);
       count += 1;
       // Where they crowd, zooming in brings out the rest.
-      if (!isOnShow(at) || (Math.abs(x - last) < JUMP && !selected)) return null;
+      if (!isOnShow(at) || (Math.abs(x - last) < across && !selected)) return null;
       last = x;
       const choose = () => {
         select({ kind: "jump", path, jump });
@@ -93,68 +87,16 @@ function Jumps({ take }: { take: State }) {
           title="Jump"
           aria-label={`Jump ${count}`}
           aria-pressed={selected}
-          style={{ left: `${x}px`, backgroundColor: activityColour("jump") }}
+          style={{
+            ...pixels({ left: x - across / 2, width: across }),
+            backgroundColor: activityColour("jump"),
+          }}
           onClick={choose}
         >
-          <Icon path={LEAP} size={14} />
+          {across >= 14 && <Icon path={LEAP} size={14} />}
         </button>
       );
     }),
-  );
-}
-
-/** An action, with the seconds that it waits for a stop or for the one before. */
-interface Played extends ActionState {
-  delay: number;
-  /** It has no span of its own, since it plays over a gait or another action. */
-  over: boolean;
-}
-
-const dragged = draft<Played>();
-
-function asPlayed({ actions, gaits }: State): Played[] {
-  const played = actions.map((action) => ({ ...action, delay: 0, over: true }));
-  let free = 0;
-  for (const action of played.toSorted((a, b) => a.time - b.time)) {
-    const earliest = Math.max(action.time, free);
-    const span = gaits.find(({ name, end }) => end > earliest + 0.05 && name === action.name);
-    // Stopping never takes this long, so such a span belongs to a later action.
-    if (!span || span.start > earliest + action.duration + 2) continue;
-    const start = Math.max(span.start, free, Math.min(action.time, span.end - action.duration));
-    Object.assign(action, { delay: start - action.time, over: false });
-    free = Math.min(start + action.duration, span.end);
-  }
-  return played;
-}
-
-function Action({ action, saved }: { action: number; saved: Played }) {
-  const shown = dragged.of(`${action}`) ?? saved;
-  const start = shown.time + shown.delay;
-  const chosen = selection.value;
-
-  function shift(grip: Grip, seconds: number): void {
-    const changes =
-      grip === "whole"
-        ? { time: clamp(shown.time + seconds, 0, LONGEST) }
-        : { duration: clamp(shown.duration + seconds, SHORTEST_ACTION, LONGEST) };
-    dragged.move(`${action}`, { ...shown, ...changes }, { op: "edit_action", action, ...changes });
-  }
-
-  const room = box(start, start + shown.duration)?.width ?? 0;
-  return (
-    <Bar
-      label={`${capital(shown.name)} action`}
-      look={shown.over ? "action over" : "action"}
-      start={start}
-      end={start + shown.duration}
-      ends={["end"]}
-      selected={chosen?.kind === "action" && chosen.action === action}
-      onSelect={() => select({ kind: "action", action })}
-      onShift={shift}
-      onRelease={dragged.end}
-    >
-      {room > LETTER * shown.name.length + 12 && capital(shown.name)}
-    </Bar>
   );
 }
 
@@ -193,9 +135,7 @@ export function Gaits({ take }: { take: State }) {
       >
         <Spans spans={take.gaits} />
         <Paths take={take} />
-        {asPlayed(take).map((saved, action) => (
-          <Action key={action} {...{ action, saved }} />
-        ))}
+        <Actions take={take} />
         <Jumps take={take} />
       </fieldset>
       <Footfalls stances={take.stances} />

@@ -13,6 +13,7 @@ import { box } from "./scale";
 
 /** Pixels. Only rows in sight are in the page, so they must all be this high. */
 export const ROW = matchMedia("(pointer: coarse)").matches ? 36 : 28;
+const FOOT = 10; // px of margin, in which the next row peeps out to show that there are more
 const SPARE = 2; // rows out of sight at each end, for Tab to reach
 
 const HUES: Record<string, number> = {
@@ -39,7 +40,7 @@ export function Weight({ label, layer, value }: { label: string; layer: number; 
 }
 
 /** Later layers move up a number, so the selection would pass to one of them. */
-export function removeLayer(layer: number): void {
+function removeLayer(layer: number): void {
   const chosen = selection.value;
   if (chosen && "layer" in chosen && chosen.layer >= layer) {
     select(chosen.layer === layer ? null : { ...chosen, layer: chosen.layer - 1 });
@@ -142,7 +143,7 @@ export function Layers() {
   function bringIntoSight(row: number): void {
     const list = element.current;
     if (!list || row < 0) return;
-    list.scrollTop = clamp(list.scrollTop, (row + 1) * ROW - list.clientHeight, row * ROW);
+    list.scrollTop = clamp(list.scrollTop, (row + 1) * ROW + FOOT - list.clientHeight, row * ROW);
   }
 
   useLayoutEffect(() => {
@@ -175,7 +176,10 @@ export function Layers() {
       class="layers"
       onScroll={({ currentTarget }) => (firstRow.value = Math.floor(currentTarget.scrollTop / ROW))}
     >
-      <ul aria-label="Layers" style={{ height: `${(layers.length + (live ? 1 : 0)) * ROW}px` }}>
+      <ul
+        aria-label="Layers"
+        style={{ height: `${(layers.length + (live ? 1 : 0)) * ROW + FOOT}px` }}
+      >
         {layers.flatMap((saved, layer) => {
           if (!inSight(layer) && layer !== chosenRow) return [];
           const silent = saved.mute || saved.weight === 0 || (soloing && !saved.solo);

@@ -15,9 +15,7 @@ const RATES = [
 // As signals, these rewrite their own text and render nothing else.
 const blank = computed(() => isEmpty.value && !recording.value);
 const now = computed(() => clock(blank.value ? 0 : time.value, 2));
-const total = computed(() =>
-  clock(isEmpty.value ? 0 : duration.value, duration.value < 60 ? 1 : 0),
-);
+const total = computed(() => clock(duration.value, duration.value < 60 ? 1 : 0));
 
 export function Transport() {
   const moving = playing.value && !isEmpty.value;
@@ -47,7 +45,7 @@ export function Transport() {
       </div>
       <div class="transport-time">
         <span role="timer" aria-label="Time">
-          <b>{now}</b> <span class="soft">/ {total}</span>
+          <b>{now}</b> {!isEmpty.value && <span class="soft">/ {total}</span>}
         </span>
         <Choice
           label="Playback speed"

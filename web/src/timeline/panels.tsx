@@ -1,9 +1,10 @@
 import { useState } from "preact/hooks";
 import { change } from "../core/editing";
+import { removeSelection } from "../core/removing";
 import { recording, select, selection, state } from "../core/store";
 import type { EditClip, LayerState } from "../protocol";
 import { Panel, Slider } from "../ui/controls";
-import { removeLayer, Weight } from "./Layers";
+import { Weight } from "./Layers";
 import { percent } from "./numbers";
 
 const close = () => select(null);
@@ -16,12 +17,8 @@ function ClipPanel({ owner, layer, clip }: { owner: LayerState; layer: number; c
     clip,
     ...changes,
   });
-  const remove = () => {
-    close();
-    change({ op: "remove_clip", layer, clip });
-  };
   return (
-    <Panel title={`${owner.name} clip`} onClose={close} onDelete={remove}>
+    <Panel title={`${owner.name} clip`} onClose={close} onDelete={removeSelection}>
       <Slider
         label="Strength"
         value={saved.gain}
@@ -84,7 +81,7 @@ function LayerPanel({ saved, layer }: { saved: LayerState; layer: number }) {
     if (event.key === "Escape" || (event.key === "Enter" && !event.isComposing)) input.blur();
   }
   return (
-    <Panel title={saved.name} onClose={close} onDelete={() => removeLayer(layer)}>
+    <Panel title={saved.name} onClose={close} onDelete={removeSelection}>
       <label class="field">
         Name
         <input

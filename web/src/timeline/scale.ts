@@ -34,11 +34,24 @@ export function timeAt(x: number): number {
   return from.value + secondsIn(x);
 }
 
+export interface Box {
+  left: number;
+  width: number;
+}
+
 /** The pixels of a stretch of time, cut off just outside the lanes. Null if none are on show. */
-export function box(start: number, end: number): { left: number; width: number } | null {
+export function box(start: number, end: number): Box | null {
   const left = Math.max(xOf(start), -20);
   const right = Math.min(xOf(end), width.value + 20);
   return right < left ? null : { left, width: right - left };
+}
+
+export function pixels({ left, width }: Box) {
+  return { left: `${left}px`, width: `${width}px` };
+}
+
+export function fitsName(place: Box | null, name: string): boolean {
+  return (place?.width ?? 0) > 7.5 * name.length + 12;
 }
 
 export function scrollTo(seconds: number): void {
