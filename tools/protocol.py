@@ -58,7 +58,9 @@ def generate() -> str:
         importlib.import_module(f"{messages.__name__}.{module.name}")
     models = sorted(base.Message.__subclasses__(), key=lambda model: model.__name__)
     # Only what the server sends has a default for its type.
-    sent = [m for m in models if "type" in m.model_fields and not m.model_fields["type"].is_required()]
+    sent = [
+        m for m in models if "type" in m.model_fields and not m.model_fields["type"].is_required()
+    ]
     blocks = [
         "// Written by tools/protocol.py from src/purrform/studio/messages, which gives the units.",
         *(f"export type {name} = {spell(kind, expand=True)};" for name, kind in ALIASES.items()),

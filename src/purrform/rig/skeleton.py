@@ -39,9 +39,22 @@ class Motion:
         """Joint positions (frames, joints, 3) and turns from rest (frames, joints, 4)."""
         positions = self.skeleton.offsets + self.shifts
         turns = self.rotations.astype(np.float64)
+        if len(turns) == 1:
+            return _by_doubling(self.skeleton.parents, positions, turns)
         for joint, parent in enumerate(self.skeleton.parents):
             if parent >= 0:
                 arm = quaternions.rotate(turns[:, parent], positions[:, joint])
                 positions[:, joint] = positions[:, parent] + arm
                 turns[:, joint] = quaternions.multiply(turns[:, parent], turns[:, joint])
         return positions, turns
+
+
+def _by_doubling(parents: Ints, positions: Floats, turns: Floats) -> tuple[Floats, Floats]:
+    """Each pass doubles the ancestors counted. More sums in fewer calls suit one frame."""
+    above = parents.copy()
+    while len(below := np.flatnonzero(above >= 0)):
+        at, turned = positions[:, above[below]], turns[:, above[below]]
+        positions[:, below] = at + quaternions.rotate(turned, positions[:, below])
+        turns[:, below] = quaternions.multiply(turned, turns[:, below])
+        above[below] = above[above[below]]
+    return positions, turns

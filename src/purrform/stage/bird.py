@@ -127,6 +127,10 @@ class Swing:
         mixed = poses[0] + (steps - whole)[:, None] * (poses[1] - poses[0])
         return mixed[:, :TURN], mixed[:, TURN:] / lengths(mixed[:, TURN:])[:, None]
 
+    def knows(self, time: float) -> bool:
+        """Whether it has been worked out that far, so that asking costs next to nothing."""
+        return int(min(max(time, 0.0), self._duration) * RATE) // CHUNK < len(self._chunks)
+
     def checkpoint(self, time: float) -> tuple[float, Floats]:
         """The time of the last step up to `time`, and the state there, for `Bird.advance`."""
         step = int(min(max(time, 0.0), self._duration) * RATE)
@@ -149,10 +153,11 @@ class Swing:
         return tuple(hit for hit in hits if hit.time <= self._duration)
 
     def _chunk(self, number: int) -> Floats:
-        with self._lock:
-            while len(self._chunks) <= number:
-                self._chunks.append(self._next(len(self._chunks)))
-            return self._chunks[number]
+        while len(self._chunks) <= number:
+            with self._lock:
+                if len(self._chunks) <= number:
+                    self._chunks.append(self._next(len(self._chunks)))
+        return self._chunks[number]
 
     def _next(self, number: int) -> Floats:
         state = self._chunks[-1][-1] if number else self.bird.rest

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from purrform.errors import PurrformError
 from purrform.geometry.compiling import is_compiled
 from purrform.rig.model import Rig
+from purrform.studio.animals import describe_animal
 from purrform.studio.audience import Audience
-from purrform.studio.describing import describe, describe_animal
+from purrform.studio.describing import describe
 from purrform.studio.messages.state import Starting, State
 from purrform.studio.staging import Staged, rehearse, stage
 from purrform.studio.strokes import Stroke

@@ -28,6 +28,10 @@ class Staged:
     def time_of(self, place: Place) -> float:
         return self.plan._travel.timeline.time_of(place)
 
+    def end_of(self, path: int) -> float:
+        """When the animal gets to the end of a path."""
+        return self.time_of(Place(path, float(self.take.paths[path].recording.times[-1])))
+
     def place_at(self, seconds: float) -> Place:
         return self.plan._travel.timeline.place_at(seconds)
 

@@ -21,7 +21,7 @@ let lastTick = 0;
 /** While acting, the wand has a say in each frame. */
 export interface Conductor {
   /** Called before each frame is asked for, with the page's clock in ms. */
-  beat(now: number): { hand: number; time?: number } | null;
+  beat(now: number): { hand: number | null; grip: number; time?: number };
 }
 let conductor: Conductor | null = null;
 
@@ -77,8 +77,8 @@ function tick(now: number): void {
   if (beat?.time === undefined) advance(seconds, state.value.duration);
   else [time.value, idle] = [Math.min(beat.time, LONGEST), null];
 
-  const look = { type: "look", time: shownTime(), hand: beat?.hand ?? null } as const;
-  const asking = `${state.value.revision} ${look.time} ${look.hand}`;
+  const look = { type: "look", time: shownTime(), hand: beat?.hand, grip: beat?.grip } as const;
+  const asking = `${state.value.revision} ${look.time} ${look.hand} ${look.grip}`;
   if (awaited < IN_FLIGHT && asking !== lastAsked && send(look)) {
     awaited += 1;
     lastAsked = asking;

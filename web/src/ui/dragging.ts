@@ -31,3 +31,8 @@ export function onStage(event: { clientX: number; clientY: number }): Point {
   const box = view.value?.canvas.getBoundingClientRect();
   return { x: event.clientX - (box?.left ?? 0), y: event.clientY - (box?.top ?? 0) };
 }
+
+/** Whether a press is the tool's. Every other kind moves the camera. */
+export function isPrimary(press: PointerEvent): boolean {
+  return press.isPrimary && press.button === 0 && !press.altKey;
+}

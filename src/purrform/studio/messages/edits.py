@@ -18,7 +18,7 @@ from purrform.studio.messages.base import (
 
 
 class BendPath(Message):
-    """Pull one of a path's points to a place. Its neighbours stay, and its speed is kept."""
+    """Pull one of a path's points to a place. The path keeps its speed."""
 
     op: Literal["bend_path"]
     path: Index

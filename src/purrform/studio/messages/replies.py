@@ -36,3 +36,4 @@ class Frame(Message):
     centre: Vec3  # the ground under the trunk, free of any gait: what a camera follows
     heading: float
     bird: BirdPose | None
+    grip: Vec3 | None

@@ -59,7 +59,7 @@ class Wand(Message):
 
     type: Literal["wand"]
     samples: list[Sample]
-    jumps: list[Seconds] = []
+    jumps: list[Seconds] = Field(default_factory=list)
 
 
 class End(Message):
@@ -74,6 +74,7 @@ class Look(Message):
     type: Literal["look"]
     time: Seconds
     hand: Seconds | None = None
+    grip: Index | None = None  # a joint whose place is wanted, as it is without that stroke
 
 
 Request = Annotated[Change | Step | Begin | Wand | End | Look, Field(discriminator="type")]

@@ -1,0 +1,145 @@
+"""Tell a page about a take: what there is to see and to get hold of."""
+
+import math
+from dataclasses import asdict
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import resample
+from purrform.layers.clips import Clip, Place
+from purrform.locomotion.chunks import NODE
+from purrform.studio.messages.state import State
+from purrform.studio.staging import Staged
+from purrform.take import reshaping
+from purrform.take.paths import Path
+from purrform.wand.recording import Recording
+
+_STEP = 0.04  # seconds between the points of a route, unless there would be too many
+_MOST_POINTS = 30_000
+_SKETCH_RATE, _SKETCH_POINTS = 20, (16, 400)
+_sketches: WeakKeyDictionary[Recording, list[float]] = WeakKeyDictionary()
+
+Fields = dict[str, Any]
+
+
+def describe(staged: Staged) -> State:
+    """The state, with no history yet."""
+    take, plan = staged.take, staged.plan
+    times = [staged.time_of(action.at) for action in take.actions]
+    return State.model_validate({
+        "revision": 0,
+        "opened": 0,
+        "undo": None,
+        "redo": None,
+        "duration": staged.duration,
+        "paths": [_path(staged, *each) for each in enumerate(reshaping.on_stage(take))],
+        "actions": [
+            {"name": action.name, "time": time, "duration": action.duration, "position": position}
+            for action, time, position in zip(take.actions, times, _at(staged, times), strict=True)
+        ],
+        "layers": [
+            _pick(layer, "name", "tool", "leg", "joint", "weight", "mute", "solo")
+            | {"clips": [_clip(staged, clip) for clip in layer.clips]}
+            for layer in take.layers
+        ],
+        "blocks": [asdict(block) for block in take.stage.blocks],
+        "post": take.stage.post and asdict(take.stage.post),
+        "route": _route(staged),
+        "cuts": plan.cuts,
+        "gaits": [asdict(span) for span in plan.gaits if staged.duration],
+        "stances": [_flat(times) if take.paths else [] for times in plan.stances],
+        "prints": [_flat(points) if take.paths else [] for points in plan.prints],
+        "notes": plan.notes if take.paths else [],
+    })  # fmt: skip
+
+
+def _path(staged: Staged, index: int, points: Floats) -> Fields:
+    take = staged.take
+    path = take.paths[index]
+    held = reshaping.handles(points, take.rig.hip_height)
+    times = [staged.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
+    jumps = reshaping.jumps_of(path)
+    leaps = [staged.time_of(Place(index, jump.at)) for jump in jumps]
+    return _pick(path, "speed", "join") | {
+        "start": times[0],
+        "end": times[-1],
+        "style": asdict(path.style),
+        "gait": _forced(path),
+        "points": [{"time": t, "position": p} for t, p in zip(times, _at(staged, times), strict=True)],
+        "jumps": [
+            {"time": time, "position": position, "height": jump.height}
+            for jump, time, position in zip(jumps, leaps, _at(staged, leaps), strict=True)
+        ],
+    }
+
+
+def _forced(path: Path) -> str:
+    match path.gaits:
+        case ():
+            return "free"
+        case (only,) if only.start == 0 and only.end >= path.recording.times[-1] - 1e-6:
+            return only.gait
+    return "mixed"
+
+
+def _clip(staged: Staged, clip: Clip) -> Fields:
+    return _pick(clip, "duration", "speed", "loops", "gain", "smoothing", "hold") | {
+        "start": staged.time_of(clip.at),
+        "length": clip.recording.times[-1],
+        "trim": clip.span,
+        "sketch": _sketch(clip.recording),
+    }
+
+
+def _sketch(recording: Recording) -> list[float]:
+    """The wand's offset along the way that it moves most."""
+    if recording not in _sketches:
+        end, tracks = recording.times[-1], [recording.positions]
+        tracks += [] if recording.orientations is None else [recording.orientations]
+        times = np.linspace(0, end, int(np.clip(end * _SKETCH_RATE, *_SKETCH_POINTS)))
+        offsets = resample(times, recording.times, np.hstack(tracks))
+        offsets -= offsets[0]
+        way = np.linalg.eigh(np.cov(offsets.T))[1][:, -1]
+        line = offsets @ (way * np.sign(way[abs(way).argmax()]))
+        _sketches[recording] = (line / max(abs(line).max(), 0.05)).round(2).tolist()
+    return _sketches[recording]
+
+
+def _route(staged: Staged) -> Fields:
+    plan, timeline = staged.plan, staged.plan._travel.timeline
+    end = timeline.shots[-1].end if staged.take.paths else 0.0
+    step = max(_STEP, end / _MOST_POINTS)
+    times = np.arange(math.ceil(end / step) + 1) * step
+    points, headings = plan.track(times)
+    lifts = np.zeros(len(times))
+    for shot in timeline.shots:
+        for leap in shot.leaps:
+            ticks = np.searchsorted(shot.pace.places, np.array([leap.start, leap.end]) / NODE)
+            leave, land = shot.start + ticks * timeline.tick
+            flight = slice(*np.searchsorted(times, [leave, land]))
+            share = (times[flight] - leave) / max(land - leave, 1e-9)
+            rise = leap.duration**2 / 8 + math.sin(sum(leap.tilts) / 2) / 2  # hip heights
+            lifts[flight] = 4 * share * (1 - share) * rise * timeline.build.size
+    return {
+        "step": step,
+        "points": _flat(points),
+        "headings": _flat(headings),
+        "lifts": _flat(lifts),
+    }
+
+
+def _at(staged: Staged, times: list[float]) -> list[list[float]]:
+    points: list[list[float]] = staged.plan.track(times)[0].tolist() if times else []
+    return points
+
+
+def _flat(values: Floats) -> list[float]:
+    rounded: list[float] = values.ravel().round(4).tolist()
+    return rounded
+
+
+def _pick(source: object, *names: str) -> Fields:
+    return {name: getattr(source, name) for name in names}

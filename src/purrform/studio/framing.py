@@ -1,0 +1,104 @@
+"""Pose the frames that one page asks for, without ever waiting for slow work."""
+
+import asyncio
+import functools
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.rig.skeleton import Motion
+from purrform.stage.cord import cord_pose
+from purrform.stage.ground import Stage
+from purrform.studio.messages.base import Vec3
+from purrform.studio.messages.replies import BirdPose, Frame
+from purrform.studio.messages.requests import ActStroke, Look
+from purrform.studio.staging import Staged
+from purrform.studio.strokes import Stroke
+from purrform.take.live import pose_live, warm
+from purrform.take.plan import Plan
+from purrform.take.playing import Colliders
+from purrform.take.swatting import LiveBird
+
+_AHEAD = 2.0  # seconds of the bird that are worked out before they are needed
+_colliders = functools.lru_cache(maxsize=2)(Colliders)
+
+
+class Framer:
+    def __init__(self) -> None:
+        self._warming: asyncio.Future[None] | None = None
+        self._warmed: tuple[Plan, int] | None = None
+        self._bird: LiveBird | None = None
+        self._last: tuple[Plan, Stroke | None, Look] | None = None
+
+    def frame(self, staged: Staged, stroke: Stroke | None, look: Look) -> Frame:
+        plan = staged.plan
+        live = stroke.live(staged, look.hand) if stroke and look.hand is not None else None
+        layer, into = live or (None, None)
+        motion = pose_live(plan, layer, look.time, into)
+        centre, heading = plan.track(look.time)
+        bird = self._bird_at(plan, stroke if live else None, look, motion)
+        self._warm(plan, look.time)
+        return Frame(
+            time=look.time,
+            rotations=_flat(motion.rotations),
+            shifts=_flat(motion.shifts),
+            centre=centre[0].tolist(),
+            heading=heading[0],
+            bird=bird and _strung(plan.stage, *bird),
+            grip=_grip(plan, look),
+        )
+
+    def _bird_at(
+        self, plan: Plan, stroke: Stroke | None, look: Look, motion: Motion
+    ) -> tuple[Floats, Floats] | None:
+        if plan.stage.post is None:
+            return None
+        swing, last = plan._swing, self._last
+        self._last = plan, stroke, look
+        planned = swing.knows(look.time)
+        if planned and not stroke and look.time <= plan.duration:
+            self._bird = None
+            return plan.bird(look.time)
+        # The live bird carries on through an edit, but not through a seek or into a recording.
+        seconds = 0.0 if last is None else look.time - last[2].time
+        fresh = last is None or last[0].stage != plan.stage or not 0 <= seconds < 1
+        if last and stroke and isinstance(stroke.spec, ActStroke):
+            fresh |= stroke.is_kept and stroke is not last[1]
+            if stroke is last[1] and not seconds:  # a rehearsal over a paused take
+                seconds = (look.hand or 0.0) - (last[2].hand or 0.0)
+        if fresh or self._bird is None:
+            state = swing.checkpoint(look.time)[1] if planned else swing.bird.rest
+            self._bird, seconds = LiveBird(swing.bird, _colliders(plan.rig), state), 0.0
+        return self._bird.follow(motion, seconds)
+
+    def _warm(self, plan: Plan, time: float) -> None:
+        """Have a thread work out the next few seconds, once for each second of the take."""
+        if self._warmed == (plan, int(time)) or (self._warming and not self._warming.done()):
+            return
+
+        def work() -> None:
+            warm(plan, time)
+            if plan.stage.post:
+                plan.bird(time + _AHEAD)
+
+        self._warmed = plan, int(time)
+        self._warming = asyncio.get_running_loop().run_in_executor(None, work)
+
+
+def _grip(plan: Plan, look: Look) -> Vec3 | None:
+    if look.grip is None or look.grip >= len(plan.rig.skeleton.names):
+        return None
+    x, y, z = pose_live(plan, None, look.time).world()[0][0, look.grip].tolist()
+    return x, y, z
+
+
+def _strung(stage: Stage, positions: Floats, rotations: Floats) -> BirdPose:
+    assert stage.post is not None
+    lean, bends = cord_pose(stage.post, stage, positions, rotations)
+    parts = {"position": positions, "rotation": rotations, "lean": lean, "bends": bends}
+    return BirdPose.model_validate({name: _flat(values) for name, values in parts.items()})
+
+
+def _flat(values: Floats) -> list[float]:
+    rounded: list[float] = np.asarray(values, float).ravel().round(5).tolist()
+    return rounded

@@ -1,0 +1,155 @@
+"""Change the shape of a path that is already in a take, and keep all that is placed on it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import arc_length, lengths, resample
+from purrform.geometry.filters import ease
+from purrform.layers.clips import Clip
+from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.style import ForcedGait
+from purrform.take.courses import courses
+from purrform.take.document import Take
+from purrform.take.paths import Action, Jump, Path
+from purrform.wand.gestures import find_hops
+from purrform.wand.recording import Recording
+
+_APART = (1.6, 6.0)  # hip heights between handles
+_STRAY = 0.5  # hip heights by which a path may leave the line between two handles
+_MOST = 150  # about how many handles a long path gets
+_FINE = 0.2  # hip heights between the samples of a path that is bent
+_Placed = TypeVar("_Placed", Clip, Action)
+
+
+def on_stage(take: Take) -> list[Floats]:
+    """Each path's samples as x and z on the stage, where an "extend" join has put them."""
+    build, found = measure(take.rig), []
+    for course in courses(take.paths, build):
+        ends = np.cumsum([len(clock.times) for clock in course.clocks.values()])
+        found += np.split(course.points * build.size, ends[:-1])
+    return found
+
+
+def handles(points: Floats, hip_height: float) -> list[int]:
+    """The samples to hold a path by: its ends, the tips of its bends, and enough between."""
+    along = arc_length(points)
+    unit = max(hip_height, along[-1] / _MOST / _APART[0])
+    nearest, furthest = _APART[0] * unit, _APART[1] * unit
+    chosen, waiting = {0, len(points) - 1}, [(0, len(points) - 1)]
+    while waiting:
+        first, last = waiting.pop()
+        low, high = np.searchsorted(along, [along[first] + nearest, along[last] - nearest])
+        if low >= high:
+            continue
+        chord, arms = points[last] - points[first], points[low:high] - points[first]
+        shares = np.clip(arms @ chord / max(chord @ chord, 1e-12), 0, 1)
+        strays = lengths(arms - np.outer(shares, chord))
+        if strays.max() > _STRAY * unit:
+            middle = int(low + strays.argmax())
+        elif along[last] - along[first] > furthest:
+            middle = int(low + abs(along[low:high] - along[[first, last]].mean()).argmin())
+        else:
+            continue
+        chosen.add(middle)
+        waiting += [(first, middle), (middle, last)]
+    return sorted(chosen)
+
+
+def jumps_of(path: Path) -> tuple[Jump, ...]:
+    """The jumps placed on a path, then those that a W in its height asks for."""
+    recording = path.recording
+    hops = find_hops(recording.times, recording.positions[:, 1]) if path.find_jumps else []
+    return (*path.jumps, *(Jump(hop.time, hop.height) for hop in hops))
+
+
+def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
+    """Pull one of a path's `handles` by x and z. It keeps its speed, so its timing changes."""
+    path, points, size = take.paths[index], on_stage(take)[index], take.rig.hip_height
+    held = handles(points, size)
+    positions = path.recording.positions.copy()
+    positions[:, ::2] = points
+    times, positions = _refined(path.recording.times, positions, _FINE * size)
+    along = arc_length(positions[:, ::2])
+    marks = np.interp(path.recording.times[held], times, along)
+
+    # A longer pull takes more of the path with it, so that the bend stays gentle.
+    weights = np.ones(len(times))
+    for side, neighbour in ((-1, handle - 1), (1, handle + 1)):
+        if 0 <= neighbour < len(held):
+            room = marks[handle] if side < 0 else along[-1] - marks[handle]
+            reach = max(1.3 * abs(marks[neighbour] - marks[handle]), 1.8 * lengths(pull))
+            weights *= ease(side * (along - marks[handle]), max(min(reach, room), 1e-9), 0.0)
+    positions[:, ::2] += np.outer(weights, pull)
+
+    before, after = np.diff(along), np.diff(arc_length(positions[:, ::2]))
+    stretch = np.clip((after + 1e-6 * size) / (before + 1e-6 * size), 0.05, 20)
+    retimed = np.concatenate([[0.0], (np.diff(times) * stretch).cumsum()])
+    bent = Recording(retimed, positions, notes=path.recording.notes)
+    take = _rerecorded(take, index, bent, lambda time: float(np.interp(time, times, retimed)))
+    return take.edit_path(index, join="blend") if path.join == "extend" else take
+
+
+def carry_on(take: Take, more: Recording, wait: float) -> Take:
+    """Add a curve to the last path, after a stand of `wait` seconds of the take."""
+    path, start = take.paths[-1], more.positions[0]
+    positions = path.recording.positions.copy()
+    positions[:, ::2] = on_stage(take)[-1]
+    pace = max(arc_length(more.positions)[-1] / more.times[-1], 2 * take.rig.hip_height)
+    link = float(lengths(start - positions[-1])) / pace + 1e-3
+    added = wait + np.concatenate([[0.0], link + more.times])
+    carried = positions[-1] * (0, 1, 0)
+    longer = Recording(
+        np.concatenate([path.recording.times, path.recording.times[-1] + added * path.speed]),
+        np.concatenate([positions, positions[-1:], more.positions + carried]),
+        notes=path.recording.notes,
+    )
+    take = _rerecorded(take, len(take.paths) - 1, longer, float)
+    return take.edit_path(-1, join="blend") if path.join == "extend" else take
+
+
+def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[ForcedGait, ...]:
+    """A path's forced gaits, with one span of its recording forced anew, or set free."""
+    kept = [
+        ForcedGait(old.gait, low, high)
+        for old in path.gaits
+        for low, high in ((old.start, min(old.end, start)), (max(old.start, end), old.end))
+        if low < high
+    ]
+    return (*kept, ForcedGait(gait, start, end)) if gait and start < end else tuple(kept)
+
+
+def _refined(times: Floats, positions: Floats, longest: float) -> tuple[Floats, Floats]:
+    pieces = np.ceil(np.diff(arc_length(positions[:, ::2])) / longest).clip(1, 1000)
+    knots = np.concatenate([[0.0], pieces.cumsum()])
+    finer = np.interp(np.arange(knots[-1] + 1), knots, times)
+    return finer, resample(finer, times, positions)
+
+
+def _rerecorded(
+    take: Take, index: int, recording: Recording, moved: Callable[[float], float]
+) -> Take:
+    """Give a path another recording, in which each of the old one's times has `moved`."""
+
+    def follow(item: _Placed) -> _Placed:
+        on_it = item.at.path == index
+        return replace(item, at=replace(item.at, time=moved(item.at.time))) if on_it else item
+
+    old = take.paths[index]
+    spans = [(each.gait, moved(each.start), moved(each.end)) for each in old.gaits]
+    path = replace(
+        old,
+        recording=recording,
+        jumps=tuple(replace(jump, at=moved(jump.at)) for jump in jumps_of(old)),
+        find_jumps=False,
+        gaits=tuple(ForcedGait(*span) for span in spans if span[1] < span[2]),
+    )
+    return replace(
+        take,
+        paths=(*take.paths[:index], path, *take.paths[index + 1 :]),
+        actions=tuple(follow(action) for action in take.actions),
+        layers=tuple(replace(each, clips=tuple(map(follow, each.clips))) for each in take.layers),
+    )

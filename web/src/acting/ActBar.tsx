@@ -1,0 +1,130 @@
+import { type Signal, useComputed } from "@preact/signals";
+import { isAtEnd } from "../core/playback";
+import { animal, state } from "../core/store";
+import type { Animal, Leg } from "../protocol";
+import { Button, Choice } from "../ui/controls";
+import { depth, twist } from "./hand";
+import { countsIn, fromStart, phase, startsOver } from "./performer";
+import { byTouch, toggleRecording } from "./pointing";
+import { type Hold, hold, jointOf, TOOLS, take } from "./tools";
+
+const STOPWATCH = "M12 7a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M12 10.5v3.2l2 1.3M10 4h4";
+
+export function ActBar() {
+  const [held, beast, now] = [hold.value, animal.value, phase.value];
+  const ended = useComputed(() => isAtEnd() && !!state.value?.duration).value;
+  if (!beast) return null;
+  const busy = now === "counting" || now === "recording";
+  return (
+    <>
+      <p class={`hint ${now}`} role="status">
+        <Hint held={held} />
+      </p>
+      <div class="bar card">
+        <button type="button" class={`button record ${busy ? "on" : ""}`} onClick={toggleRecording}>
+          <i />
+          {busy ? "Stop" : "Record"}
+        </button>
+        {!busy && ended && (
+          <Choice
+            label="Record from"
+            value={startsOver(held)}
+            options={[
+              [true, "From the start", "Act while the take plays again"],
+              [false, "From here", "Act where the cat now stands, making the take longer"],
+            ]}
+            onChange={(value) => (fromStart.value = value)}
+          />
+        )}
+        {!busy && held.kind === "paw" && <PawOptions held={held} />}
+        {!busy && held.kind === "joint" && <JointOptions held={held} beast={beast} />}
+        {byTouch.value && <Dial label="Depth" value={depth} most={1.5} />}
+        {byTouch.value && <Dial label="Twist" value={twist} most={1.2} />}
+        {!busy && (
+          <Button
+            label="Count-in"
+            icon={STOPWATCH}
+            tip="Count 3, 2, 1 before recording"
+            pressed={countsIn.value}
+            onClick={() => (countsIn.value = !countsIn.value)}
+          />
+        )}
+      </div>
+    </>
+  );
+}
+
+function Hint({ held }: { held: Hold }) {
+  if (phase.value === "counting") return <>Get ready…</>;
+  if (phase.value === "recording") return <>Recording</>;
+  if (phase.value === "reviewing") return <>Here is what you recorded</>;
+  return (
+    <>
+      {TOOLS[held.kind].hint} · <b>{byTouch.value ? "Tap Record" : "Press and hold to record"}</b>
+      {!byTouch.value && <span class="aside"> · Wheel for depth, Shift to twist</span>}
+    </>
+  );
+}
+
+function PawOptions({ held }: { held: Hold }) {
+  return (
+    <>
+      <Choice<Leg>
+        label="Paw"
+        value={held.leg}
+        options={[
+          ["LF", "Left front"],
+          ["RF", "Right front"],
+          ["LH", "Left hind"],
+          ["RH", "Right hind"],
+        ]}
+        onChange={(leg) => take({ leg })}
+      />
+      <label class="row" title="The paw keeps to a place on the stage as the body moves">
+        <input
+          type="checkbox"
+          checked={held.pinned}
+          onChange={() => take({ pinned: !held.pinned })}
+        />
+        Pin to the room
+      </label>
+    </>
+  );
+}
+
+function JointOptions({ held, beast }: { held: Hold; beast: Animal }) {
+  return (
+    <select
+      aria-label="Joint"
+      value={jointOf(held, beast)}
+      onChange={({ currentTarget }) => take({ joint: Number(currentTarget.value) })}
+      onClick={({ currentTarget, target }) => target !== currentTarget && currentTarget.blur()}
+    >
+      {beast.joints.map(
+        ({ name, parent }, joint) =>
+          parent >= 0 && (
+            <option key={name} value={joint}>
+              {name}
+            </option>
+          ),
+      )}
+    </select>
+  );
+}
+
+/** What the wheel and Shift do, for a hand that has neither. */
+function Dial({ label, value, most }: { label: string; value: Signal<number>; most: number }) {
+  return (
+    <label class="row">
+      {label}
+      <input
+        type="range"
+        min={-most}
+        max={most}
+        step={0.05}
+        value={value.value}
+        onInput={({ currentTarget }) => (value.value = currentTarget.valueAsNumber)}
+      />
+    </label>
+  );
+}

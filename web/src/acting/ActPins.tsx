@@ -1,0 +1,63 @@
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { link } from "../core/connection";
+import { animal, state } from "../core/store";
+import { skeletonShown, type View, view } from "../view/view";
+import "./acting.css";
+import { count, phase } from "./performer";
+import { listenForActing, performer } from "./pointing";
+import { hold } from "./tools";
+
+/** The wand on the stage. It is mounted only while a body part is in hand. */
+export function ActPins() {
+  const [stage, beast, held] = [view.value, animal.value, hold.value];
+  const [ready, opened] = [link.value === "ready", state.value?.opened];
+  useEffect(() => {
+    stage?.closeUp(true);
+    return () => stage?.closeUp(false);
+  }, [stage]);
+  useLayoutEffect(
+    () => (stage && beast && ready ? listenForActing(stage, held, beast) : undefined),
+    [stage, beast, held, ready, opened],
+  );
+  useEffect(() => {
+    if (held.kind !== "joint" || skeletonShown.value) return undefined;
+    skeletonShown.value = true;
+    return () => (skeletonShown.value = false);
+  }, [held.kind]);
+
+  return (
+    <div class={`performance ${phase.value}`}>
+      {stage && <Tether stage={stage} />}
+      {phase.value === "counting" && count.value > 0 && (
+        <p key={count.value} class="count" aria-hidden="true">
+          {count.value}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A line from where the part would be to where it is pulled. */
+function Tether({ stage }: { stage: View }) {
+  const element = useRef<SVGPathElement>(null);
+  useEffect(
+    () =>
+      stage.onDrawn(() => {
+        const hand = performer.value?.hand;
+        const [from, to] = hand?.isReady
+          ? [hand.anchor(), hand.target()].map(stage.project, stage)
+          : [];
+        const ring = from ? `M${from.x - 6} ${from.y}a6 6 0 1 0 12 0a6 6 0 1 0-12 0` : "";
+        element.current?.setAttribute(
+          "d",
+          from && to ? `${ring}M${from.x} ${from.y}L${to.x} ${to.y}` : "",
+        );
+      }),
+    [stage],
+  );
+  return (
+    <svg class="tether" aria-hidden="true">
+      <path ref={element} />
+    </svg>
+  );
+}

@@ -1,0 +1,101 @@
+import { signal } from "@preact/signals";
+import { add, clamp, closing, mix, scale, subtract, turned, ZERO } from "../core/vectors";
+import type { Animal, Frame, Vec3 } from "../protocol";
+import type { Point, View } from "../view/view";
+import { wandFor } from "./mapping";
+import type { Hold } from "./tools";
+
+// Half-lives in seconds.
+const STEADYING = 0.3; // of the grip, so that the gait's own swing is not fought
+const ARRIVING = 0.07; // of the pointer's say, as it comes onto the stage or leaves
+
+/** Hip heights away from the camera, and radians of roll. */
+export const depth = signal(0);
+export const twist = signal(0);
+
+export function push(deeper: number, rolled: number): void {
+  depth.value = clamp(depth.value + deeper, -1.5, 1.5);
+  twist.value = clamp(twist.value + rolled, -1.2, 1.2);
+}
+
+/** A pointer as a wand: its offset from the held part, in the plane that faces the camera. */
+export class Hand {
+  private at: Point | null = null;
+  private slip: Point = { x: 0, y: 0 }; // travel that went into depth and twist instead
+  private shifting = false;
+  private presence = 0;
+  private frame: Frame | null = null;
+  private grip: Vec3 | null = null; // in the animal's axes
+  private fixed: Vec3 | null = null; // on the stage
+  present = false;
+
+  constructor(
+    private readonly stage: View,
+    private readonly held: Hold,
+    private readonly beast: Animal,
+  ) {
+    depth.value = twist.value = 0;
+  }
+
+  point(at: Point, shifting: boolean): void {
+    if (shifting && this.at && this.present) {
+      const [dx, dy] = [at.x - this.at.x, at.y - this.at.y];
+      this.slip = { x: this.slip.x + dx, y: this.slip.y + dy };
+      const facing = this.pullAxes(this.stage.towardsCamera(this.anchor()))[2] > 0 ? -1 : 1;
+      push(-dy / 150, (facing * dx) / 150);
+    }
+    [this.at, this.shifting, this.present] = [at, shifting, true];
+  }
+
+  /** Follow the animal, once a frame. */
+  settle(frame: Frame | null, seconds: number): void {
+    this.presence += (Number(this.present) - this.presence) * closing(seconds, ARRIVING);
+    const kept = this.shifting ? 1 : 1 - closing(seconds, ARRIVING);
+    this.slip = { x: this.slip.x * kept, y: this.slip.y * kept };
+    if (!frame?.grip) return;
+    const grip = turned(subtract(frame.grip, frame.centre), -frame.heading);
+    this.grip = mix(this.grip ?? grip, grip, closing(seconds, STEADYING));
+    this.frame = frame;
+  }
+
+  /** A pinned paw is pulled from where it is now, however the animal moves on. */
+  pin(): void {
+    this.fixed = this.isPinned ? (this.frame?.grip ?? null) : null;
+  }
+
+  get isReady(): boolean {
+    return this.frame !== null;
+  }
+
+  /** Where the pointer leaves the part as it is. */
+  anchor(): Vec3 {
+    const { frame, grip, fixed } = this;
+    return fixed ?? (frame && grip ? add(frame.centre, turned(grip, frame.heading)) : ZERO);
+  }
+
+  /** Where the part is being pulled to. */
+  target(): Vec3 {
+    const { at, slip, stage } = this;
+    const anchor = this.anchor();
+    const aimed = at ? stage.inViewPlane({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
+    const pulled = mix(anchor, aimed, this.presence);
+    return add(pulled, scale(stage.towardsCamera(pulled), -depth.value * this.beast.hip_height));
+  }
+
+  wand(): [...Vec3, ...Vec3] {
+    const anchor = this.anchor();
+    return wandFor(this.held, this.beast, {
+      offset: scale(this.pullAxes(subtract(this.target(), anchor)), 1 / this.beast.hip_height),
+      towardsCamera: this.pullAxes(this.stage.towardsCamera(anchor)),
+      twist: twist.value,
+    });
+  }
+
+  private get isPinned(): boolean {
+    return this.held.kind === "paw" && this.held.pinned;
+  }
+
+  private pullAxes(vector: Vec3): Vec3 {
+    return this.isPinned ? vector : turned(vector, -(this.frame?.heading ?? 0));
+  }
+}

@@ -1,0 +1,46 @@
+import { add, cross, limit, scale, subtract, unit, ZERO } from "../core/vectors";
+import type { Animal, Vec3 } from "../protocol";
+import { type Hold, jointOf, type Kind, TOOLS } from "./tools";
+
+const REACH = 0.4; // metres of wand that make one sweep of a tool
+const MOST = 1.6; // sweeps, beyond which the engine has saturated anyway
+const MOST_TURN = 1.3; // radians
+
+/** A pull on a part. Vectors are in the tool's axes, and `offset` is in hip heights. */
+export interface Pull {
+  offset: Vec3;
+  towardsCamera: Vec3;
+  twist: number; // radians
+}
+
+/**
+ * A head cannot go back through its neck, nor a tail far over the back. Pulled that way, each swings
+ * round by the side that the camera is on, so that a side view is as lively as any other.
+ */
+const AIMS: Partial<Record<Kind, (sweeps: Vec3, side: number) => Vec3>> = {
+  head: ([left, up, forward], side) => [left + 1.2 * Math.max(-forward, 0) * side, up, 0],
+  tail: ([left, up, forward], side) => [
+    left + 0.8 * Math.max(forward, 0) * side,
+    up,
+    1.6 * forward,
+  ],
+};
+
+/** The wand's position and rotation vector that make the held part go where it is pulled. */
+export function wandFor(held: Hold, beast: Animal, pull: Pull): [...Vec3, ...Vec3] {
+  const sweeps = limit(scale(pull.offset, 1 / TOOLS[held.kind].sweep), MOST);
+  if (held.kind === "joint") {
+    const bone = boneOf(jointOf(held, beast), beast);
+    return [...ZERO, ...limit(add(cross(bone, sweeps), scale(bone, pull.twist)), MOST_TURN)];
+  }
+  const move = AIMS[held.kind]?.(sweeps, pull.towardsCamera[0]) ?? sweeps;
+  return [...scale(move, REACH), 0, 0, pull.twist];
+}
+
+/** The way that a joint's bone points at rest. */
+function boneOf(joint: number, { joints }: Animal): Vec3 {
+  const { rest, parent } = joints[joint];
+  const children = joints.filter((each) => each.parent === joint);
+  const arms = children.map((child) => subtract(child.rest, rest));
+  return unit(arms.length ? arms.reduce(add) : subtract(rest, joints[Math.max(parent, 0)].rest));
+}

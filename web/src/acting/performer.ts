@@ -1,0 +1,197 @@
+import { signal } from "@preact/signals";
+import {
+  type Conductor,
+  isAtEnd,
+  looping,
+  pause,
+  play,
+  playing,
+  rate,
+  seek,
+  shownTime,
+  time,
+} from "../core/playback";
+import { frame, recording, state } from "../core/store";
+import { Stroke } from "../core/stroke";
+import { tell } from "../core/toasts";
+import type { Animal } from "../protocol";
+import type { Hand } from "./hand";
+import { gripOf, type Hold, nameOf, TOOLS, targetOf } from "./tools";
+
+const COUNT = 3;
+const BEAT = 450; // ms for each number of the count-in
+const SHORTEST = 0.25; // seconds of the hand's own time
+const LONGEST_TRY = 600; // seconds, after which a rehearsal starts over
+const LONGEST = 3590; // seconds into the take at which recording must stop
+const FOLLOW_THROUGH = 0.7; // seconds played back after a new clip
+
+/** Trying moves the animal and keeps nothing. A new clip is then reviewed, with the wand off. */
+export const phase = signal<"trying" | "counting" | "recording" | "reviewing">("trying");
+export const count = signal(COUNT);
+export const countsIn = signal(true);
+/** Where recording begins when the take has run out. Null leaves it to the tool. */
+export const fromStart = signal<boolean | null>(null);
+
+export function startsOver(held: Hold): boolean {
+  return fromStart.value ?? !TOOLS[held.kind].standing;
+}
+
+interface Open {
+  stroke: Stroke;
+  since: number; // ms on the page's clock
+  start: number; // seconds into the take
+  rate: number;
+}
+
+/** Runs one held part through trying, the count-in, recording and review. */
+export class Performer implements Conductor {
+  private open: Open | null = null;
+  private lastBeat = 0;
+  private sampled = false;
+  private counted = 0; // ms at which the count-in ends
+  private first = 0; // where the recording began, in the take
+  private wrap: number | null = null; // where a looping take goes back to 0
+  private stopAt = LONGEST;
+  private reviewUntil = Infinity;
+
+  constructor(
+    readonly hand: Hand,
+    private readonly held: Hold,
+    private readonly beast: Animal,
+  ) {
+    phase.value = "trying";
+  }
+
+  get isBusy(): boolean {
+    return phase.value === "counting" || phase.value === "recording";
+  }
+
+  /** Keep where the hand is, under the timestamp of the event that put it there. */
+  sample(stamp: number): void {
+    const { open } = this;
+    open?.stroke.add([Math.max((stamp - open.since) / 1000, 1e-3), ...this.hand.wand()]);
+    this.sampled = true;
+  }
+
+  beat(now: number) {
+    const shown = frame.value;
+    this.hand.settle(this.lastBeat ? shown : null, Math.min((now - this.lastBeat) / 1000, 0.5));
+    this.lastBeat = now;
+    if (phase.value === "reviewing") this.review();
+    if (phase.value === "counting") this.countDown(now);
+    if (phase.value === "recording") this.keepTime(now);
+    if (phase.value === "trying") this.rehearse(now);
+
+    if (!this.sampled) this.sample(now);
+    this.sampled = false;
+    const [open, grip] = [this.open, gripOf(this.held, this.beast)];
+    if (!open) return { hand: null, grip };
+    open.stroke.flush();
+    const hand = Math.max((now - open.since) / 1000, 0);
+    const time = phase.value === "recording" ? open.start + hand * open.rate : undefined;
+    return { hand, grip, time };
+  }
+
+  record(): void {
+    if (this.isBusy) return;
+    const here = phase.value === "reviewing" ? this.first : time.value;
+    this.first = isAtEnd() && startsOver(this.held) ? 0 : here;
+    pause();
+    seek(this.first);
+    this.counted = performance.now() + (countsIn.value ? COUNT * BEAT : 0);
+    phase.value = "counting";
+    this.begin("rehearse", this.first, performance.now());
+  }
+
+  /** Stop the count-in, or the recording, which is kept. */
+  async stop(): Promise<void> {
+    const { open } = this;
+    if (!this.isBusy || !open) return;
+    const now = performance.now();
+    const seconds = (now - open.since) / 1000;
+    const keep = phase.value === "recording" && seconds >= SHORTEST;
+    if (!keep && this.first === open.start) tell("Keep holding to record, and let go to stop.");
+    this.sample(now);
+    [this.open, this.reviewUntil, recording.value] = [null, Infinity, null];
+    pause();
+    phase.value = "reviewing";
+    const done = await open.stroke.end(keep);
+    if (phase.value !== "reviewing") return;
+    seek(this.first);
+    if (done && (keep || this.first !== open.start)) {
+      play();
+      this.reviewUntil = Math.max(open.start + seconds * open.rate, this.wrapped) + FOLLOW_THROUGH;
+    } else phase.value = "trying";
+  }
+
+  /** Put the part down. What was being recorded is kept. */
+  leave(): void {
+    this.stop();
+    this.open?.stroke.end(false);
+    if (phase.value === "reviewing" && this.reviewUntil < Infinity) this.rewind();
+    this.open = null;
+    phase.value = "trying";
+  }
+
+  private get wrapped(): number {
+    return this.stopAt < LONGEST ? (state.value?.duration ?? 0) : 0;
+  }
+
+  private begin(kind: "rehearse" | "record", start: number, since: number): void {
+    const spec = { kind, start, rate: rate.value, ...targetOf(this.held, this.beast) };
+    this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate };
+    // A clip is an offset from its first sample, and this one is the part left alone.
+    this.open.stroke.add([0, 0, 0, 0, 0, 0, 0]);
+    this.hand.pin();
+    this.sample(since);
+  }
+
+  private rehearse(now: number): void {
+    const { open, held } = this;
+    const moved = held.pinned && open && Math.abs(time.value - open.start) > 0.5;
+    const stale = !open || moved || now - open.since > 1000 * LONGEST_TRY;
+    if (stale && this.hand.isReady) this.begin("rehearse", Math.min(time.value, shownTime()), now);
+  }
+
+  private countDown(now: number): void {
+    count.value = Math.min(Math.ceil((this.counted - now) / BEAT), COUNT);
+    if (now < this.counted) return;
+    const duration = state.value?.duration ?? 0;
+    this.wrap = looping.value && this.first < duration - 1 ? duration : null;
+    this.stopAt = LONGEST;
+    this.lap(this.first, now);
+  }
+
+  private lap(start: number, since: number): void {
+    this.begin("record", start, since);
+    recording.value = { name: nameOf(this.held, this.beast), start };
+    playing.value = true;
+    phase.value = "recording";
+  }
+
+  /** A looping take is recorded once round: to its end, and on from 0 to where it began. */
+  private keepTime(now: number): void {
+    const { open, wrap } = this;
+    if (!open) return;
+    const reached = open.start + ((now - open.since) / 1000) * open.rate;
+    const round = wrap !== null && reached >= wrap;
+    if (reached >= this.stopAt || (round && this.first < SHORTEST)) this.stop();
+    else if (round) {
+      [this.wrap, this.stopAt] = [null, this.first];
+      this.lap(0, now);
+    }
+  }
+
+  private review(): void {
+    if (this.reviewUntil === Infinity) return;
+    const over = time.value >= this.reviewUntil || isAtEnd();
+    if (over && !looping.value) this.rewind();
+    if (over || !playing.value || time.value < this.first) phase.value = "trying";
+  }
+
+  /** Back to where the clip began, ready for the next layer over the same stretch. */
+  private rewind(): void {
+    pause();
+    seek(this.first);
+  }
+}

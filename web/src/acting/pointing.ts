@@ -1,0 +1,132 @@
+import { signal } from "@preact/signals";
+import { conduct } from "../core/playback";
+import { shortcut } from "../core/shortcuts";
+import { coalesced } from "../core/stroke";
+import { tell } from "../core/toasts";
+import type { Animal } from "../protocol";
+import { drag, isPrimary, onStage } from "../ui/dragging";
+import type { View } from "../view/view";
+import { Hand, push } from "./hand";
+import { Performer } from "./performer";
+import { actWith, type Hold, jointOf, jointsOf, partOf, take } from "./tools";
+
+const CLICK = 250; // ms that a press may last and still be a click
+const TAP = 400; // likewise for the record key, which a tap leaves on
+
+export const performer = signal<Performer | null>(null);
+/** A finger cannot hover, so it tries things out, and the Record button records. */
+export const byTouch = signal(matchMedia("(pointer: coarse)").matches);
+
+let lastMove: PointerEvent | null = null;
+addEventListener("pointermove", (event) => (lastMove = event));
+addEventListener("pointerdown", (event) => (byTouch.value = event.pointerType === "touch"), true);
+
+/** Make the pointer the wand for one part. Returns its undoing. */
+export function listenForActing(stage: View, held: Hold, beast: Animal): () => void {
+  const hand = new Hand(stage, held, beast);
+  const own = new Performer(hand, held, beast);
+  const listening = new AbortController();
+  const options = { signal: listening.signal, passive: false };
+  let pressed = false;
+
+  const follow = (event: PointerEvent) => {
+    const elsewhere = event.target !== stage.canvas || event.buttons > 0;
+    if (!event.isPrimary) return;
+    if (!pressed && (elsewhere || event.pointerType === "touch")) {
+      hand.present = false;
+      return;
+    }
+    for (const each of coalesced(event)) {
+      hand.point(onStage(each), each.shiftKey);
+      own.sample(each.timeStamp);
+    }
+  };
+
+  const click = (joint: number | null) => {
+    const part = beast.joints[joint ?? -1]?.part;
+    if (held.kind === "joint" && part && joint !== jointOf(held, beast)) take({ joint });
+    else if (held.kind !== "joint" && part && part !== partOf(held)) actWith(part);
+    else if (!byTouch.value) tell("Press and hold to record. Choose Draw to go back to the path.");
+  };
+
+  const press = (down: PointerEvent) => {
+    pressed = isPrimary(down);
+    if (!pressed) return;
+    follow(down);
+    const [joint, latched] = [stage.jointAt(onStage(down)), own.isBusy];
+    const holding = down.pointerType !== "touch" && !latched;
+    let recording = false;
+    const record = () => {
+      if (holding && !recording && performer.value === own) own.record();
+      recording = holding;
+    };
+    const timer = setTimeout(record, CLICK);
+    drag(down, {
+      move: record,
+      end(dragged) {
+        clearTimeout(timer);
+        pressed = false;
+        if (down.pointerType === "touch") hand.present = false;
+        if (recording || (latched && !dragged && down.pointerType !== "touch")) own.stop();
+        else if (!dragged && !latched) click(joint);
+      },
+    });
+  };
+
+  const wheel = (event: WheelEvent) => {
+    if (event.ctrlKey) return;
+    event.preventDefault();
+    const turn = (event.deltaY || event.deltaX) * (event.deltaMode ? 0.04 : 0.0015);
+    if (event.shiftKey) push(0, turn);
+    else push(-turn, 0);
+  };
+
+  const stopKeys = (event: KeyboardEvent) => {
+    if (!own.isBusy || (event.key !== " " && event.key !== "Escape")) return;
+    event.preventDefault();
+    own.stop();
+  };
+
+  addEventListener("pointermove", follow, options);
+  addEventListener("keydown", stopKeys, { ...options, capture: true });
+  stage.canvas.addEventListener("pointerdown", press, options);
+  stage.canvas.addEventListener("pointerleave", () => (hand.present &&= pressed), options);
+  stage.canvas.addEventListener("wheel", wheel, options);
+  document.addEventListener("visibilitychange", () => own.stop(), options);
+  if (lastMove) follow(lastMove);
+
+  const part = partOf(held);
+  stage.highlight(part ? jointsOf(part) : [jointOf(held, beast)]);
+  stage.canvas.style.cursor = "grab";
+  performer.value = own;
+  conduct(own);
+  return () => {
+    listening.abort();
+    own.leave();
+    conduct(null);
+    performer.value = null;
+    stage.highlight([]);
+    stage.canvas.style.cursor = "";
+  };
+}
+
+export function toggleRecording(): void {
+  const own = performer.value;
+  if (!own) tell("Choose a body part to act with first, such as the tail.");
+  else if (own.isBusy) own.stop();
+  else own.record();
+}
+
+let keyDown = 0;
+shortcut({
+  keys: ["R"],
+  group: "Acting",
+  label: "Record: hold it, or tap it on and off",
+  run() {
+    keyDown = performance.now();
+    toggleRecording();
+  },
+  release() {
+    if (performance.now() - keyDown > TAP) performer.value?.stop();
+  },
+});

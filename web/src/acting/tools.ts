@@ -1,0 +1,132 @@
+import { batch, signal } from "@preact/signals";
+import { animal, mode, select } from "../core/store";
+import type { ActStroke, Animal, Leg, Part } from "../protocol";
+
+export type Kind = "tail" | "head" | "paw" | "back" | "body" | "joint";
+
+/** What the wand is holding. A `pinned` paw reaches for a place on the stage. */
+export interface Hold {
+  kind: Kind;
+  leg: Leg;
+  pinned: boolean;
+  joint: number | null;
+}
+
+interface Tool {
+  label: string;
+  tip: string;
+  hint: string;
+  engine: string;
+  /** Hip heights of pointer travel that span the tool's range. */
+  sweep: number;
+  /** Whether it is mostly used where the animal has stopped, rather than along the way. */
+  standing: boolean;
+}
+
+export const TOOLS: Record<Kind, Tool> = {
+  tail: {
+    label: "Tail",
+    tip: "Wag, lift or lower the tail",
+    hint: "The tail follows you",
+    engine: "tail-wag",
+    sweep: 1.1,
+    standing: false,
+  },
+  head: {
+    label: "Head",
+    tip: "Look around, nod or tilt the head",
+    hint: "The head follows you",
+    engine: "head-aim",
+    sweep: 1.2,
+    standing: false,
+  },
+  paw: {
+    label: "Paw",
+    tip: "Reach or swat with a paw",
+    hint: "The paw follows you",
+    engine: "leg-ik-local",
+    sweep: 1.5,
+    standing: true,
+  },
+  back: {
+    label: "Back",
+    tip: "Rear up, bow, arch or bend",
+    hint: "Move up to rear, down to bow",
+    engine: "spine",
+    sweep: 1.0,
+    standing: true,
+  },
+  body: {
+    label: "Body",
+    tip: "Crouch, sway or lean over the paws",
+    hint: "The body leans after you",
+    engine: "path-translation",
+    sweep: 0.8,
+    standing: false,
+  },
+  joint: {
+    label: "Joint",
+    tip: "Turn any one joint, such as an ear or the jaw",
+    hint: "Click a joint, and it turns to you",
+    engine: "joint",
+    sweep: 0.8,
+    standing: false,
+  },
+};
+
+export const PART_NAMES: Record<Part, string> = {
+  head: "Head",
+  tail: "Tail",
+  back: "Back",
+  body: "Body",
+  LF: "Left front paw",
+  RF: "Right front paw",
+  LH: "Left hind paw",
+  RH: "Right hind paw",
+};
+
+export const hold = signal<Hold>({ kind: "tail", leg: "LF", pinned: false, joint: null });
+
+export function take(changes: Partial<Hold>): void {
+  batch(() => {
+    hold.value = { ...hold.value, ...changes };
+    mode.value = "act";
+    select(null);
+  });
+}
+
+export function actWith(part: Part): void {
+  const isLeg = part === "LF" || part === "RF" || part === "LH" || part === "RH";
+  take(isLeg ? { kind: "paw", leg: part } : { kind: part });
+}
+
+export function jointsOf(part: Part): number[] {
+  return animal.value?.joints.flatMap((each, joint) => (each.part === part ? [joint] : [])) ?? [];
+}
+
+export function partOf({ kind, leg }: Hold): Part | null {
+  return kind === "joint" ? null : kind === "paw" ? leg : kind;
+}
+
+/** The joint that the Joint tool turns. */
+export function jointOf({ joint }: Hold, { joints, grips }: Animal): number {
+  return joint !== null && joint < joints.length ? joint : grips.head;
+}
+
+/** The joint that the pointer seems to pull on. */
+export function gripOf(held: Hold, beast: Animal): number {
+  return beast.grips[partOf(held) ?? ""] ?? jointOf(held, beast);
+}
+
+export function nameOf(held: Hold, beast: Animal): string {
+  const part = partOf(held);
+  return part ? PART_NAMES[part] : beast.joints[jointOf(held, beast)].name;
+}
+
+export function targetOf(held: Hold, beast: Animal): Pick<ActStroke, "tool" | "leg" | "joint"> {
+  return {
+    tool: held.kind === "paw" && held.pinned ? "leg-ik-global" : TOOLS[held.kind].engine,
+    leg: held.kind === "paw" ? held.leg : null,
+    joint: held.kind === "joint" ? nameOf(held, beast) : null,
+  };
+}

@@ -1,0 +1,41 @@
+import { ask } from "../core/connection";
+import { shortcut } from "../core/shortcuts";
+import { recording, select, state } from "../core/store";
+import { tell } from "../core/toasts";
+import { Button } from "../ui/controls";
+
+const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
+const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
+
+async function step(type: "undo" | "redo"): Promise<void> {
+  const label = state.value?.[type];
+  if (!label || recording.value) return;
+  select(null);
+  if (await ask({ type })) tell(`${type === "undo" ? "Undone" : "Redone"}: ${label}`);
+}
+
+shortcut({ keys: ["Mod+Z"], group: "Take", label: "Undo", run: () => step("undo") });
+shortcut({ keys: ["Mod+Shift+Z", "Mod+Y"], group: "Take", label: "Redo", run: () => step("redo") });
+
+export function History() {
+  const { undo, redo } = state.value ?? {};
+  return (
+    <>
+      <Button
+        label="Undo"
+        icon={UNDO}
+        tip={`Undo: ${undo}`}
+        disabled={!undo}
+        onClick={() => step("undo")}
+      />
+      <Button
+        label="Redo"
+        icon={REDO}
+        bare
+        tip={`Redo: ${redo}`}
+        disabled={!redo}
+        onClick={() => step("redo")}
+      />
+    </>
+  );
+}

@@ -1,0 +1,58 @@
+import { link, on } from "../core/connection";
+import { dismiss, tell, toast } from "../core/toasts";
+import { Button } from "../ui/controls";
+import { CLOSE } from "../ui/icons";
+import logo from "../ui/logo.svg";
+
+const WAITS = {
+  starting: ["Waking the cat…", ""],
+  compiling: [
+    "Waking the cat…",
+    "The first start takes up to half a minute. Later ones are quick.",
+  ],
+  lost: [
+    "The studio has stopped answering",
+    "Your work is kept. If the studio was closed, start it again and it will offer your take back.",
+  ],
+};
+
+// Most hand-drawn lines are slowed somewhere, which is not worth an interruption.
+const gist = (note: string) => note.replace(/[\d.]+/g, "");
+let told = new Set<string>();
+on("state", ({ notes }) => {
+  const news = notes.find((note) => !told.has(gist(note)) && !note.startsWith("Slowed down"));
+  told = new Set(notes.map(gist));
+  if (news) tell(news);
+});
+
+/** Covers the studio while there is no server to work with. */
+export function Curtain() {
+  if (link.value === "ready") return null;
+  const [title, detail] = WAITS[link.value];
+  return (
+    <div class={`curtain ${link.value}`} role="status">
+      <div class="card">
+        <img src={logo} alt="" width={56} height={56} />
+        <h2>{title}</h2>
+        <p class="soft">{detail}</p>
+      </div>
+    </div>
+  );
+}
+
+export function Toast() {
+  const shown = toast.value;
+  return (
+    <div class="toasts" aria-live="polite">
+      {shown && (
+        <div
+          class={`toast card ${shown.kind}`}
+          role={shown.kind === "problem" ? "alert" : undefined}
+        >
+          <p>{shown.text}</p>
+          <Button label="Dismiss" icon={CLOSE} bare onClick={dismiss} />
+        </div>
+      )}
+    </div>
+  );
+}

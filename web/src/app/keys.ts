@@ -1,0 +1,22 @@
+import { removeSelection } from "../core/removing";
+import { shortcut } from "../core/shortcuts";
+import { select, selection } from "../core/store";
+import { stopDrawing } from "../paths/pointing";
+import { chooseMode } from "./Rail";
+
+shortcut({
+  keys: ["Delete", "Backspace"],
+  group: "Take",
+  label: "Delete what is selected",
+  run: removeSelection,
+});
+shortcut({
+  keys: ["Escape"],
+  group: "Take",
+  label: "Drop the line, the selection or the tool",
+  run() {
+    if (stopDrawing(false)) return;
+    if (selection.value) select(null);
+    else chooseMode("draw");
+  },
+});

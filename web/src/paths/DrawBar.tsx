@@ -1,0 +1,97 @@
+import { useState } from "preact/hooks";
+import { selection, state } from "../core/store";
+import type { Join } from "../protocol";
+import { activityColour, capital, GAITS } from "../ui/colours";
+import { Button, Choice } from "../ui/controls";
+import { join, pen } from "./drawing";
+import { NOTE } from "./icons";
+import "./paths.css";
+
+const HANDS = { walk: "slowly", trot: "briskly", gallop: "fast" };
+
+export function DrawBar() {
+  const take = state.value;
+  if (!take) return null;
+  if (!take.paths.length && !pen.value) return <FirstHint />;
+  return (
+    <>
+      <p class="hint">
+        {pen.value ? (
+          <>
+            Hold still to pause · <kbd>J</kbd> to jump
+          </>
+        ) : selection.value ? (
+          "Drag the points to reshape the path, or a jump to raise it"
+        ) : (
+          "Draw on · Click the path to change it · Click the cat to act"
+        )}
+      </p>
+      <div class={`bar card ${pen.value ? "passive" : ""}`}>
+        <Legend />
+        {take.paths.length > 0 && (
+          <Choice<Join>
+            label="The next line"
+            value={join.value}
+            options={[
+              ["blend", "Continue", "The next line carries on from the last path"],
+              ["separate", "Start afresh", "The next line is a new path, after a cut"],
+            ]}
+            onChange={(value) => (join.value = value)}
+          />
+        )}
+        <Notes notes={take.notes} />
+      </div>
+    </>
+  );
+}
+
+function FirstHint() {
+  return (
+    <div class="first-hint card">
+      <svg viewBox="0 0 96 40" width="96" height="40" aria-hidden="true">
+        <path pathLength={1} d="M6 30C22 2 34 6 44 20S70 40 90 10" />
+      </svg>
+      <div>
+        <strong>Drag on the floor to draw a path</strong>
+        <Legend />
+      </div>
+    </div>
+  );
+}
+
+function Legend() {
+  return (
+    <ul class="legend" aria-label="Drawing speed sets the gait">
+      {GAITS.map((gait) => (
+        <li key={gait}>
+          <i style={{ background: activityColour(gait) }} />
+          {capital(gait)} <span class="soft">{HANDS[gait]}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** Where the animal could not do just what was asked. */
+function Notes({ notes }: { notes: string[] }) {
+  const [open, setOpen] = useState(false);
+  if (!notes.length) return null;
+  return (
+    <div class="notes">
+      <Button
+        label="Notes on this take"
+        icon={NOTE}
+        bare
+        pressed={open}
+        onClick={() => setOpen(!open)}
+      />
+      {open && (
+        <ul class="card">
+          {notes.map((note) => (
+            <li key={note}>{note}</li>
+          ))}
+        </ul>
+      )}
+    </div>
+  );
+}

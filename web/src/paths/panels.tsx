@@ -1,0 +1,148 @@
+import { useState } from "preact/hooks";
+import { change } from "../core/editing";
+import { play, playing } from "../core/playback";
+import { removeSelection } from "../core/removing";
+import { animal, select, selection, state } from "../core/store";
+import type { Animal, Edit, Gait, Join, State, StyleSpec } from "../protocol";
+import { capital, GAITS } from "../ui/colours";
+import { Choice, Panel, Slider } from "../ui/controls";
+import { RISES } from "./handles";
+
+const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
+const closing = { onClose: () => select(null), onDelete: removeSelection };
+
+interface Shown {
+  take: State;
+  beast: Animal;
+}
+
+/** The settings of the selected path, jump or action. */
+export function PathPanel() {
+  const [chosen, take, beast] = [selection.value, state.value, animal.value];
+  if (!take || !beast) return null;
+  if (chosen?.kind === "path") return <PathSettings {...{ take, beast, ...chosen }} />;
+  if (chosen?.kind === "jump") return <JumpSettings {...{ take, beast, ...chosen }} />;
+  if (chosen?.kind === "action") return <ActionSettings {...{ take, beast, ...chosen }} />;
+  return null;
+}
+
+function PathSettings({ take, beast, path, time }: Shown & { path: number; time: number }) {
+  const [onwards, setOnwards] = useState(false);
+  const own = take.paths[path];
+  const presets = Object.entries(beast.styles);
+  const isOwn = (style: StyleSpec) => SLIDERS.every((name) => style[name] === own.style[name]);
+  const tryOut = async (edit: Edit, from = own.start) => {
+    if ((await change(edit)) && !playing.value) play(from);
+  };
+  const force = (gait: Gait | null) =>
+    onwards
+      ? tryOut({ op: "force_gait", path, gait, span: [time, take.duration] }, time - 1)
+      : tryOut({ op: "force_gait", path, gait });
+
+  return (
+    <Panel title={take.paths.length > 1 ? `Path ${path + 1}` : "Path"} {...closing}>
+      <Slider
+        label="Speed"
+        value={Math.log2(own.speed)}
+        min={-2}
+        max={2}
+        step={0.1}
+        show={(value) => `${Math.round(100 * 2 ** value)} %`}
+        edit={(value) => ({ op: "edit_path", path, speed: 2 ** value })}
+      />
+      <div class="field">
+        Gait
+        <Choice<string>
+          label="Gait"
+          value={own.gait}
+          options={[
+            ["free", "Auto", "The speed picks the gait"],
+            ...GAITS.map((gait) => [gait, capital(gait)] as const),
+          ]}
+          onChange={(value) => force(GAITS.find((gait) => gait === value) ?? null)}
+        />
+        <label class="row soft">
+          <input type="checkbox" checked={onwards} onChange={() => setOnwards(!onwards)} />
+          Only from the marked spot on
+        </label>
+      </div>
+      <div class="field">
+        Style
+        <Choice
+          label="Style"
+          value={presets.find(([, style]) => isOwn(style))?.[0] ?? null}
+          options={presets.map(([name]) => [name, capital(name)] as const)}
+          onChange={(name) => tryOut({ op: "edit_path", path, style: beast.styles[name] })}
+        />
+        <details>
+          <summary class="soft">Fine-tune</summary>
+          {SLIDERS.map((name) => (
+            <Slider
+              key={name}
+              label={capital(name)}
+              value={own.style[name]}
+              min={-1}
+              max={1}
+              step={0.05}
+              edit={(value) => ({ op: "edit_path", path, style: { ...own.style, [name]: value } })}
+            />
+          ))}
+        </details>
+      </div>
+      {path > 0 && (
+        <div class="field">
+          After the last path
+          <Choice<Join>
+            label="After the last path"
+            value={own.join}
+            options={[
+              ["blend", "Go on", "Cross any gap on foot, without stopping"],
+              ["extend", "Attach", "Move this path to start where the last one ends"],
+              ["separate", "Cut", "Stand at the end, then cut to this path"],
+            ]}
+            onChange={(join) => tryOut({ op: "edit_path", path, join })}
+          />
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+function JumpSettings({ take, beast, path, jump }: Shown & { path: number; jump: number }) {
+  return (
+    <Panel title="Jump" {...closing}>
+      <Slider
+        label="Height"
+        value={take.paths[path].jumps[jump].height / beast.hip_height}
+        min={RISES[0]}
+        max={RISES[1]}
+        step={0.05}
+        show={(value) => `${Math.round(100 * value * beast.hip_height)} cm`}
+        edit={(value) => ({ op: "edit_jump", path, jump, height: value * beast.hip_height })}
+      />
+    </Panel>
+  );
+}
+
+function ActionSettings({ take, beast, action }: Shown & { action: number }) {
+  const own = take.actions[action];
+  return (
+    <Panel title={capital(own.name)} {...closing}>
+      <Choice
+        label="Action"
+        value={own.name}
+        options={beast.actions.map((name) => [name, capital(name)] as const)}
+        onChange={(name) => change({ op: "edit_action", action, name })}
+      />
+      <Slider
+        label="Lasts"
+        value={own.duration}
+        min={1.5}
+        max={Math.max(30, own.duration)}
+        step={0.5}
+        show={(value) => `${value.toFixed(1)} s`}
+        edit={(duration) => ({ op: "edit_action", action, duration })}
+      />
+    </Panel>
+  );
+}
