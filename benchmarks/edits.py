@@ -33,7 +33,7 @@ def bend(take: purrform.Take, amount: float) -> purrform.Take:
 def move_block(take: purrform.Take, amount: float) -> purrform.Take:
     x, _, z = take.paths[0].recording.positions[23 * FPS].tolist()
     block = purrform.Block(x + 0.2 * amount, z, length=1.2, width=1.2, height=0.2)
-    return replace(take, stage=purrform.Stage([block]))
+    return replace(take, stage=purrform.Stage([*take.stage.blocks, block], take.stage.post))
 
 
 EDITS: dict[str, Edit] = {
@@ -47,6 +47,14 @@ EDITS: dict[str, Edit] = {
     "append": lambda take, by: take.with_path(roam(5 + by).paths[0].recording, join="extend"),
     "block": move_block,
 }
+
+
+def around_the_playroom() -> purrform.Take:
+    """Loops over the platform and past the post, which keep the path near edges all the way."""
+    times = np.arange(0, SECONDS, 1 / FPS)
+    points = np.column_stack([1.6 * np.sin(0.5 * times), 3 - 3.4 * np.cos(0.21 * times)])
+    take = purrform.Take(stage=purrform.Stage.playroom())
+    return take.with_path(purrform.curve_from_points(times, points))
 
 
 def play(take: purrform.Take, playhead: float) -> object:
@@ -77,6 +85,7 @@ def main() -> None:
     print(f"{'ms (x the peer)':20}" + "".join(f"{name:>12}" for name in EDITS))
     for name, take, playhead in (
         ("plain", plain, PLAYHEAD),
+        ("playroom", around_the_playroom(), PLAYHEAD),
         ("20 layers", layered(plain, 20), PLAYHEAD),
         ("3 actions", acting, PLAYHEAD + 6),
         ("playhead in a sit", acting, middles["sit"]),

@@ -3,7 +3,7 @@
 import time
 import tracemalloc
 from collections.abc import Callable
-from itertools import cycle
+from itertools import count, cycle
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 import purrform
 
 FPS = 60
+_CALLS = count()
 TOOLS = [
     ("path-translation", None, None),
     ("tail-wag", None, None),
@@ -25,12 +26,13 @@ TOOLS = [
 def roam(seconds: float) -> purrform.Take:
     """A winding path through every gait, with a pause and a jump every 20 s.
 
-    Each call makes a new recording, so that planning it finds nothing remembered.
+    Each call starts it a hair from the last, so that planning it finds nothing remembered.
     """
     times = np.arange(0, seconds, 1 / FPS)
     speeds = np.interp(times % 20, [0, 1, 5, 6, 11, 13, 16, 19], [0, 0.6, 0.6, 1.5, 1.5, 4, 4, 0])
     heading = 1.2 * np.sin(0.4 * times)
     points = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)]).cumsum(0) / FPS
+    points += 1e-6 * next(_CALLS)
     jumps = [purrform.Jump(at) for at in np.arange(8.0, seconds - 1, 20.0).tolist()]
     return purrform.Take().with_path(purrform.curve_from_points(times, points), jumps=jumps)
 
@@ -43,9 +45,9 @@ def hand(seed: int) -> purrform.Recording:
     )
 
 
-def layered(take: purrform.Take, count: int) -> purrform.Take:
+def layered(take: purrform.Take, layers: int) -> purrform.Take:
     """Add layers of every tool in turn, each a minute long."""
-    for seed, (tool, leg, joint) in zip(range(count), cycle(TOOLS)):
+    for seed, (tool, leg, joint) in zip(range(layers), cycle(TOOLS)):
         take = take.with_layer(tool, hand(seed), leg=leg, joint=joint)
     return take
 

@@ -6,18 +6,26 @@ from purrform.geometry.arrays import Floats, Ints
 
 
 def lengths(vectors: Floats) -> Floats:
+    if vectors.shape[-1] == 2:  # the usual case, and twice as quick
+        x, z = vectors[..., 0], vectors[..., 1]
+        return np.sqrt(x * x + z * z)
     result: Floats = np.sqrt(np.einsum("...i,...i", vectors, vectors))
     return result
 
 
 def arc_length(points: Floats) -> Floats:
     """Distance along a polyline at each of its points."""
-    return np.concatenate([[0.0], lengths(np.diff(points, axis=0)).cumsum()])
+    along = np.zeros(max(len(points), 1))
+    lengths(points[1:] - points[:-1]).cumsum(out=along[1:])
+    return along
 
 
 def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
     """Linear interpolation of each column of `values`, with the ends held."""
-    return np.stack([np.interp(at, knots, column) for column in values.T], axis=-1)
+    rows = np.empty((*np.shape(at), values.shape[1]))
+    for column in range(values.shape[1]):
+        rows[..., column] = np.interp(at, knots, values[:, column])
+    return rows
 
 
 def lookup(values: Floats, index: Floats) -> Floats:
@@ -49,7 +57,9 @@ def b_spline(values: Floats, index: Floats) -> Floats:
 
 def ahead(heading: Floats) -> Floats:
     """The plan vector (x, z) that a heading faces. Heading 0 is +Z, and it grows to the left."""
-    return np.stack([np.sin(heading), np.cos(heading)], axis=-1)
+    result = np.empty((*np.shape(heading), 2))
+    result[..., 0], result[..., 1] = np.sin(heading), np.cos(heading)
+    return result
 
 
 def turned(vectors: Floats, heading: Floats) -> Floats:

@@ -14,11 +14,21 @@ _WIDE = 9.0  # from here on, three running means are as good a blur and far quic
 
 def smooth(values: Floats, sigma: float) -> Floats:
     """Gaussian blur, `sigma` in samples, with the ends held."""
+    # SciPy spends longer choosing an output than filtering a short window, so it is given one.
+    blurred = np.empty(values.shape)
     if sigma < _WIDE:
-        return ndimage.gaussian_filter1d(values, sigma, axis=0, mode="nearest", truncate=SUPPORT)
-    for _ in range(3):
-        values = ndimage.uniform_filter1d(values, 2 * round(sigma - 0.5) + 1, 0, mode="nearest")
-    return values
+        ndimage.correlate1d(values, _gaussian(sigma), 0, blurred, "nearest")
+        return blurred
+    for source in (values, blurred, blurred):
+        ndimage.uniform_filter1d(source, 2 * round(sigma - 0.5) + 1, 0, blurred, "nearest")
+    return blurred
+
+
+@functools.lru_cache(maxsize=64)
+def _gaussian(sigma: float) -> Floats:
+    radius = int(SUPPORT * sigma + 0.5)
+    bell = np.exp(-0.5 / (sigma * sigma) * np.arange(-radius, radius + 1) ** 2)
+    return np.asarray(bell / bell.sum())
 
 
 def smooth_pinned(values: Floats, sigma: float) -> Floats:
@@ -36,16 +46,17 @@ def smooth_pinned(values: Floats, sigma: float) -> Floats:
 
 def spread(values: Floats, radius: float) -> Floats:
     """The largest value within `radius` samples."""
-    widest: Floats = ndimage.maximum_filter1d(
-        values, 2 * math.ceil(radius) + 1, axis=0, mode="nearest"
-    )
+    widest = np.empty(values.shape)
+    ndimage.maximum_filter1d(values, 2 * math.ceil(radius) + 1, 0, widest, "nearest")
     return widest
 
 
 def envelope(values: Floats, radius: float) -> Floats:
     """A smooth curve that is nowhere under `values` and feels them `2 * radius` samples away."""
     half = math.ceil(radius)
-    return ndimage.convolve1d(spread(values, half), _bell(2 * half + 1), axis=0, mode="nearest")
+    widest = spread(values, half)
+    ndimage.correlate1d(widest, _bell(2 * half + 1), 0, widest, "nearest")
+    return widest
 
 
 @functools.cache
@@ -64,6 +75,11 @@ def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0)
 def saturate(values: Floats, limit: float) -> Floats:
     """Nearly `values` where they are small, and never beyond the limit either way."""
     return np.asarray(limit * np.tanh(values / limit))
+
+
+def greater(pairs: Floats) -> Floats:
+    """The larger of each pair, (n, 2). NumPy's own reduction is slow along so short an axis."""
+    return np.maximum(pairs[:, 0], pairs[:, 1])
 
 
 def runs(mask: Bools) -> Ints:

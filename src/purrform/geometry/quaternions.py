@@ -34,7 +34,14 @@ def rotate(q: Floats, vectors: Floats) -> Floats:
 
 def to_matrix(q: Floats) -> Floats:
     """Rotation matrices, (..., 3, 3), that act on column vectors."""
-    return np.swapaxes(rotate(q[..., None, :], np.eye(3, dtype=q.dtype)), -1, -2)
+    x, y, z, w = np.moveaxis(q, -1, 0)
+    halves = [
+        *(0.5 - y * y - z * z, x * y - z * w, x * z + y * w),
+        *(x * y + z * w, 0.5 - x * x - z * z, y * z - x * w),
+        *(x * z - y * w, y * z + x * w, 0.5 - x * x - y * y),
+    ]
+    matrices: Floats = 2 * np.stack(halves, axis=-1).reshape(*q.shape[:-1], 3, 3)
+    return matrices
 
 
 def unroll(track: Floats) -> Floats:

@@ -9,7 +9,7 @@ from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import BEAT
 
 _PIECE = 4 * BEAT  # ticks that are planned together or not at all
-_LONGEST = 50  # pieces planned at once, which bounds the memory for working
+_LONGEST = 56  # pieces planned at once, which bounds the memory for working
 _AHEAD = 12  # pieces planned for a reader who is moving forwards, so that they share margins
 
 

@@ -16,7 +16,7 @@ from purrform.locomotion.jumping import Flight
 from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.routing.ballistics import Leap
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.routing.route import Route, lay_route
@@ -71,7 +71,8 @@ def plan_locomotion(
 
 def _activities(route: Route, labels: Ints, flights: Sequence[Flight], pace: Pace) -> Ints:
     activities = np.minimum(labels, ACTIVITIES.index("gallop"))
-    activities[np.abs(route.girdle_velocities).max(axis=(1, 2)) < 1e-6] = ACTIVITIES.index("stand")
+    still = np.abs(route.girdle_velocities).reshape(-1, 4).T < 1e-6
+    activities[np.logical_and.reduce(list(still))] = ACTIVITIES.index("stand")
     spans = {
         "stand": route.stands.tolist(),
         "jump": [(f.lifts.min(), f.lands.max()) for f in flights],

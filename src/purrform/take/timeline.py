@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.errors import PurrformError
-from purrform.geometry.arrays import Floats
 from purrform.layers.clips import Place
 from purrform.locomotion.chunks import TICK
 from purrform.locomotion.routing import leaps
 from purrform.locomotion.routing.ballistics import Leap
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground, ground_of
 from purrform.locomotion.routing.line import Line, trace
 from purrform.locomotion.routing.pace import Pace, pace
 from purrform.locomotion.sizing.build import Build, measure
@@ -65,16 +64,6 @@ class Timeline:
         return Place(near.path, near.time, seconds - self.time_of(near))
 
 
-@functools.lru_cache(maxsize=8)
-def _ground(stage: Stage, size: float) -> Ground:
-    """One function for equal stages, since it is part of the key of what is remembered."""
-
-    def ground(points: Floats) -> Floats:
-        return stage.height(points * size) / size
-
-    return ground
-
-
 @functools.lru_cache(maxsize=2)
 def timeline(
     rig: Rig, stage: Stage, paths: tuple[Path, ...], actions: tuple[Action, ...]
@@ -84,7 +73,7 @@ def timeline(
         raise PurrformError("The take has no path to follow. Add one with Take.with_path.")
     build = measure(rig)
     findings.refuse_endless(paths, build)
-    ground = _ground(stage, build.size)
+    ground = ground_of(stage.blocks, build.size)
     obstacles = [tuple(np.divide(stage.post.footing, build.size))] if stage.post else []
     notes = [note for path in paths for note in path.recording.notes]
     shots: list[Shot] = []

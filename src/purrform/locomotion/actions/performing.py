@@ -19,7 +19,7 @@ from purrform.locomotion.actions.score import Footstep, Score, channel
 from purrform.locomotion.actions.staging import blank_score, goals_for
 from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps

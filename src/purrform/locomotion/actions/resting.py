@@ -7,6 +7,7 @@ haunch, breast or chin will touch.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
@@ -19,7 +20,6 @@ from purrform.locomotion.sizing.bulk import HAUNCH, HEAD, RIBS
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import Script, solve
 from purrform.locomotion.solver.sampling import Mix
-from purrform.rig.skeleton import Motion, Skeleton
 
 _REGIONS = (HAUNCH, RIBS, HEAD)
 _COLUMNS = [channel("hind").start, channel("front").start, channel("neck").start + 1]
@@ -28,7 +28,7 @@ _PRESS = 0.002  # how far fur gives
 _NEAR = 0.45  # skin any higher than this is not worth looking under
 _STEP = 0.25  # beats between checks of a movement, at its natural pace
 _BLOCK_SIZE = 20.0
-_BATCH = 64  # postures skinned at once
+_POSED, _SKINNED = 128, 16  # postures at once
 _SILENCE = Mix(
     np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
 )
@@ -50,10 +50,17 @@ class Lifts:
 def rest_on_ground(score: Score) -> Lifts:
     """Adjust the moves that end on the ground, and find the lifts that the others need."""
     gains = np.array([1.0, 1.0, -1 / max(1.3 * score.build.neck, 0.2)])
+    amended = [
+        change
+        for change in score.changes
+        if any(change.columns.start <= column < change.columns.stop for column in _COLUMNS)
+    ]
     for when in sorted({when for when, _ in score.contacts}):
         regions = [region for time, region in score.contacts if time == when]
+        posture = score.postures(np.array([when]))
         for _ in range(7):
-            gaps = _gaps(score, score.postures(np.array([when])))[0]
+            posture[:, _COLUMNS] = score.postures(np.array([when]), amended)[:, _COLUMNS]
+            gaps = _gaps(score, posture)[0]
             for region in regions:
                 by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
                 score.amend(when, _COLUMNS[region], float(by))
@@ -61,13 +68,15 @@ def rest_on_ground(score: Score) -> Lifts:
     times = _moments(score)
     postures, amounts = score.postures(times), np.zeros((len(times), len(_REGIONS)))
     amounts[:, :2] -= envelope(_overreach(score, postures), 4)
+    sunk, moved = np.zeros_like(amounts), np.ones(len(times), bool)
     for _ in range(3):
-        lifted = postures.copy()
-        lifted[:, _COLUMNS] += amounts
-        sunk = np.clip(-_gaps(score, lifted) - _PRESS, 0.0, _MOST)
+        lifted = postures[moved]
+        lifted[:, _COLUMNS] += amounts[moved]
+        sunk[moved] = np.clip(-_gaps(score, lifted) - _PRESS, 0.0, _MOST)
         if not sunk.any():
             break
-        amounts += gains * envelope(sunk, 3)
+        raised = gains * envelope(sunk, 3)
+        amounts, moved = amounts + raised, raised.any(axis=1)
     return Lifts(times, amounts)
 
 
@@ -99,15 +108,32 @@ def _gaps(score: Score, postures: Floats) -> Floats:
     """(postures, regions): from the ground up to the lowest skin."""
     site, bulk = score.site, score.build.bulk
     gaps = np.empty((len(postures), len(_REGIONS)))
-    for first in range(0, len(postures), _BATCH):
-        frames = _frames(score, postures[first : first + _BATCH])
-        for region in _REGIONS:
-            skin = (bulk.skins[region] @ frames).reshape(-1, frames.shape[1] // 3, 3)
-            above = skin[..., 1] - site.plane(skin[..., ::2])
-            near = above < _NEAR
-            above[near] = skin[near, 1] - site.height(skin[near][:, ::2])
-            gaps[first : first + _BATCH, region] = above.min(axis=0, initial=_NEAR)
+    for first in range(0, len(postures), _POSED):
+        frames = _frames(score, postures[first : first + _POSED])
+        reach = bulk.extent + float(np.hypot(*frames[::2, 3::4]).max())
+        bare = (
+            site.level == 0
+            and not site.slope.any()
+            and site.ground.is_bare(site.origin[None], reach)
+        )
+        for some in range(0, frames.shape[2], _SKINNED):
+            own = np.ascontiguousarray(frames[..., some : some + _SKINNED])
+            for region in _REGIONS:
+                skin = bulk.skins[region]
+                above = skin @ own[1] if bare else _above(site, skin, own)
+                gaps[first + some :][:_SKINNED, region] = above.min(axis=0, initial=_NEAR)
     return gaps + _PRESS
+
+
+def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
+    """(points, postures): how far the skin is above the ground."""
+    x, y, z = (skin @ axis for axis in frames)
+    rise = turned(site.slope, np.array(site.heading))
+    plane = site.level + rise[0] * x + rise[1] * z
+    points = np.empty((*x.shape, 2))
+    points[..., 0], points[..., 1] = x + site.origin[0], z + site.origin[1]
+    floor = np.where(y - plane < _NEAR, site.bedded(points, plane), plane)
+    return np.asarray(y - floor)
 
 
 def _as_block(site: Site) -> Floats:
@@ -118,7 +144,7 @@ def _as_block(site: Site) -> Floats:
 
 
 def _frames(score: Score, postures: Floats) -> Floats:
-    """Each joint's skinning transform onto the site, as (joints * 4, postures * 3)."""
+    """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
     site, tables = score.site, score.build.tables
     # The solver blends four neighbouring rows.
     goals = np.ascontiguousarray(goals_for(score.build, site, postures).repeat(4, axis=0))
@@ -126,10 +152,14 @@ def _frames(score: Score, postures: Floats) -> Floats:
         0.0, 1.0, goals, np.zeros((1, g.ROOM_WIDTH)), _as_block(site), _SILENCE, _SILENCE
     )
     times = 4.0 * np.arange(len(postures)) + 1
-    skeleton = Skeleton((), tables.parents, tables.rest)
-    points, turns = Motion(skeleton, times, *solve(tables, script, times, 1.0)).world()
-    axes = quaternions.to_matrix(turns)
-    points -= np.einsum("fjmn,jn->fjm", axes, tables.rest) + np.insert(site.origin, 1, 0.0)
-    frames = np.concatenate([axes, points[..., None]], axis=3).transpose(1, 3, 0, 2).copy()
-    frames[..., ::2] = turned(frames[..., ::2], np.array(-site.heading))
-    return frames.reshape(4 * len(tables.rest), -1)
+    rotations, shifts = solve(tables, script, times, 1.0)
+    frames = np.zeros((len(tables.rest), len(postures), 4, 4))
+    frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
+    frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + tables.rest[:, None], 1.0
+    # A joint turns about its own place at rest, and is then carried by its parent.
+    frames[..., :3, 3] -= np.einsum("jfmn,jn->jfm", frames[..., :3, :3], tables.rest)
+    for joint, parent in enumerate(tables.parents.tolist()):
+        if parent >= 0:
+            frames[joint] = frames[parent] @ frames[joint]
+    frames[..., :3:2, 3] -= site.origin
+    return frames[..., :3, :].transpose(2, 0, 3, 1).reshape(3, 4 * len(tables.rest), -1)

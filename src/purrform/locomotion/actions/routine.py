@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions import Bout, lie, sit, sleep, stretch
 from purrform.locomotion.actions.action import Action, Level
 from purrform.locomotion.actions.score import Score
@@ -24,6 +25,15 @@ _FULL_HINT = 8.0  # beats
 Phrase = Callable[[Score], float]
 
 
+class _Trial(Score):
+    """Only times phrases, for which no paw need find a foothold."""
+
+    def step(
+        self, leg: int, start: float, end: float, to: Floats | None = None, high: float = 1.0
+    ) -> None:
+        pass
+
+
 def routines(bouts: Sequence[Bout]) -> list[list[Bout]]:
     """Group bouts that follow on from each other, and so have no stand between them."""
     found: list[list[Bout]] = []
@@ -38,7 +48,7 @@ def compose(score: Score, bouts: Sequence[Bout]) -> None:
     """Write a routine, which starts and ends in the stand."""
     runs = [list(same) for _, same in groupby(bouts, lambda bout: bout.name)]
     bouts = [Bout(same[0].name, same[0].start, same[-1].end) for same in runs]
-    trial = Score(score.build, score.site, score.standing)
+    trial = _Trial(score.build, score.site, score.standing)
     phrases: list[Phrase] = []
     natural, starts, scales = [], [], []
     level: Level = "standing"

@@ -4,6 +4,7 @@ Plan positions are (left, forward) of the hips' standing place, heights are abov
 yaws are from the standing heading. Left is also the side that the animal curls towards.
 """
 
+import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -69,6 +70,7 @@ WIDTH = sum(_WIDTHS.values())
 Value = float | Sequence[float] | Floats
 
 
+@functools.cache
 def channel(name: str, leg: int = -1) -> slice:
     """The columns of a posture that hold one channel of the body, or of a leg."""
     return slice(_ENDS[name, leg] - _WIDTHS[name, leg], _ENDS[name, leg])
@@ -215,13 +217,14 @@ class Score:
         self.move(start, start + 0.7, (leg,), up=HOVER)
         self.move(start + 0.3, end, (leg,), hold=1.0)
 
-    def postures(self, times: Floats) -> Floats:
-        """(times, WIDTH), for rising times."""
+    def postures(self, times: Floats, changes: Sequence[Change] | None = None) -> Floats:
+        """(times, WIDTH), for rising times; under all the changes, or only some."""
+        changes = self.changes if changes is None else changes
         rows = np.zeros((len(times), WIDTH), order="F")
         over = np.zeros((len(times) + 1, WIDTH))
         over[0] = self.standing
-        for change in self.changes:
-            first, stop = np.searchsorted(times, (change.start, change.end))
+        spans = np.searchsorted(times, [(change.start, change.end) for change in changes])
+        for change, (first, stop) in zip(changes, spans.tolist(), strict=True):
             if first < stop:
                 rows[first:stop, change.columns] += (
                     change.share(times[first:stop, None]) * change.amount

@@ -6,10 +6,12 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths, turned
-from purrform.locomotion.routing.edges import STEP_UP, Ground
+from purrform.locomotion.routing.edges import STEP_UP
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.stepping.footprints import is_sound, surface
 
 _RING = 0.2 * ahead(np.linspace(0, 2 * np.pi, 12, endpoint=False))
+_RING_SLOPE = np.linalg.pinv(_RING).T
 _NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T
 _NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
 
@@ -32,13 +34,17 @@ class Site:
 
     def height(self, spots: Floats) -> Floats:
         """The ground, or the plane where there is a wall or a drop instead."""
-        ground, plane = self.ground(self.on_stage(spots)), self.plane(spots)
+        return self.bedded(self.on_stage(spots), self.plane(spots))
+
+    def bedded(self, points: Floats, plane: Floats) -> Floats:
+        """The same, for points on the stage and the plane's height at each."""
+        ground = self.ground(points)
         return np.where(np.abs(ground - plane) < 1.5 * STEP_UP, ground, plane)
 
     def patch(self, spots: Floats) -> tuple[Floats, Floats]:
         """The height and slope of the ground about some spots, with its creases rounded off."""
         rings = self.height(spots[:, None] + _RING)
-        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ np.linalg.pinv(_RING).T
+        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ _RING_SLOPE
 
     def foothold(
         self, spot: Floats, otherwise: Floats, yaw: float

@@ -6,7 +6,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lookup, turned
 from purrform.locomotion.actions.score import HOVER, WIDTH, Score, channel, level_span
 from purrform.locomotion.actions.site import Site, site_under
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
 

@@ -11,7 +11,7 @@ from purrform.locomotion.carrying.carriage import carry
 from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g

@@ -7,11 +7,11 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
-from purrform.geometry.filters import ease, envelope, saturate, smooth
+from purrform.geometry.filters import ease, envelope, greater, saturate, smooth
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.manner import BOUNCE, CROUCH
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, HIND, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
@@ -72,7 +72,7 @@ def carry_trunk(
     window: slice,
 ) -> Trunk:
     """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
-    pace = lengths(route.girdle_velocities[window]).max(axis=1)
+    pace = greater(lengths(route.girdle_velocities[window]))
     moving = smooth(ease(pace, 0.0, 0.3), 0.5 * BEAT)
     # Legs run along the first axis; `[:2]` are the left ones and `[2:]` the right.
     angle = 2 * np.pi * np.array([paw.cycle for paw in paws])
@@ -111,7 +111,7 @@ def carry_trunk(
 
     headings = route.girdle_headings[window]
     return Trunk(
-        middle=route.girdles[window].mean(axis=1),
+        middle=(route.girdles[window, HIND] + route.girdles[window, FRONT]) / 2,
         heading=route.heading[window] / 2 + headings.sum(axis=1) / 4,
         heights=steady + moves[:, :2],
         steady=steady,

@@ -9,7 +9,8 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import RISES, SPEEDS, TWIST, Leap, launch
-from purrform.locomotion.routing.edges import STEP_UP, Ground
+from purrform.locomotion.routing.edges import STEP_UP
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import Line
 
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump

@@ -1,15 +1,12 @@
 """Keep a line clear of walls and drops, and square it up to those that it crosses."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead
 from purrform.geometry.filters import ease, smooth, spread
 from purrform.locomotion.chunks import NODE
-
-Ground = Callable[[Floats], Floats]  # heights under plan points (..., 2)
+from purrform.locomotion.routing.ground import Ground
 
 STEP_UP = 0.3  # the highest edge that is stepped over rather than jumped
 # Room between an edge and the middle of the trunk: to pass it, to turn beside it, and to turn
@@ -23,7 +20,8 @@ _RADII = np.linspace(0, 1, 13)
 def berths(ground: Ground, points: Floats) -> Floats:
     """The room that each of some points, one node apart, should have around it."""
     sparse = points[::10]
-    if np.ptp(_around(ground, sparse, np.full(len(sparse), _LANDING + 1), _RADII[::2])) == 0:
+    reach = np.full(len(sparse), _LANDING + 1)
+    if ground.is_bare(sparse, reach[0]) or np.ptp(_around(ground, sparse, reach, _RADII[::2])) == 0:
         return np.zeros(len(points))  # open, level ground
     step = np.gradient(points, axis=0)
     heading = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
@@ -53,4 +51,6 @@ def push_from_edges(ground: Ground, points: Floats, berth: Floats) -> Floats:
 def _around(ground: Ground, points: Floats, reach: Floats, radii: Floats) -> Floats:
     """Heights along rays from each point, (points, ways, radii)."""
     rays = _WAYS[:, None] * radii[:, None]
-    return ground(points[:, None, None] + reach[:, None, None, None] * rays)
+    # Flattened, because NumPy is slow to broadcast along a last axis of 2.
+    places = np.tile(points, rays.size // 2) + np.outer(reach, rays)
+    return ground(places.reshape(len(points), *rays.shape))

@@ -10,7 +10,7 @@ from purrform.geometry.filters import ease, saturate
 from purrform.locomotion.chunks import NODE, in_chunks
 from purrform.locomotion.routing.ballistics import RISES, ROOM, RUN_OUT, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.routing.crossings import find_crossings, leap_across
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import Line
 
 HIGHEST = 4.3  # the highest edge that can be jumped

@@ -7,6 +7,7 @@ case further on.
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -14,8 +15,10 @@ import numpy as np
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
+from purrform.geometry.remembering import Memo, digest
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
-from purrform.locomotion.routing.edges import Ground, berths, push_from_edges
+from purrform.locomotion.routing.edges import berths, push_from_edges
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.obstacles import Obstacles, go_round
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
@@ -27,6 +30,10 @@ _SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not 
 _SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
+# Bytes. Most edits leave most of the curve as it was.
+_FILTERED: Memo[tuple[Floats, Floats]] = Memo(
+    8 << 20, lambda kept: kept[0].nbytes + kept[1].nbytes + 1000
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +109,9 @@ def _chunk(
     when = np.concatenate([[low], times[first:stop], [high]])
     clock = np.linspace(low, high, math.ceil(4 * (high - low)) + 2)
     curve = resample(when, times[seen], points[seen])
-    curve, progress = _filter(curve, np.interp(clock, when, arc_length(curve)), ground, obstacles)
+    progress = np.interp(clock, when, arc_length(curve))
+    key = digest(curve, progress, np.array(obstacles)), ground
+    curve, progress = _FILTERED.get(key, partial(_filter, curve, progress, ground, obstacles))
     arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([start, end], clock, progress)

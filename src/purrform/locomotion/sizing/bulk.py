@@ -19,6 +19,7 @@ class Bulk:
     rump: float  # from the hips to the skin behind them
     breast: float  # from the front girdle down to the breastbone
     flank: float  # half the width of the trunk
+    extent: float  # of the skin from the origin, at rest
     # A sample of the skin of each region. Times the joints' stacked 4 x 3 transforms, it is posed.
     skins: tuple[sparse.csr_array, ...]
 
@@ -51,5 +52,6 @@ def measure_bulk(rig: Rig, girdles: Floats) -> Bulk:
         rump=float((girdles[0, 2] - trunk[:, 2]).max(initial=0.1)),
         breast=float((girdles[1, 1] - keel[:, 1]).max(initial=0.2)),
         flank=float(flank),
+        extent=float(np.linalg.norm(points, axis=1).max()),
         skins=tuple(skin[np.flatnonzero(regions == region)] for region in (HAUNCH, RIBS, HEAD)),
     )

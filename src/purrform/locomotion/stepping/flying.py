@@ -9,7 +9,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import ease, envelope, runs
 from purrform.locomotion.chunks import BEAT
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps

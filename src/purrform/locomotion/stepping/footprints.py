@@ -9,7 +9,8 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import BEAT, TICK
-from purrform.locomotion.routing.edges import STEP_UP, Ground
+from purrform.locomotion.routing.edges import STEP_UP
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.stepping.gaits import Blend

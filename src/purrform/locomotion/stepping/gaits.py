@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths
-from purrform.geometry.filters import ease, runs, smooth, spread
+from purrform.geometry.filters import ease, greater, runs, smooth, spread
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
 from purrform.locomotion.manner import STRIDE
 from purrform.locomotion.routing.route import Route
@@ -160,16 +160,16 @@ def rhythm(route: Route, shares: Floats, window: slice) -> tuple[Floats, Floats,
     """Strides a beat, duty factor and each leg's place in the stride, for a window of ticks."""
     velocities = route.girdle_velocities[window]
     # Legs get ready for a speed before the body has it, and settle briskly after it has gone.
-    speed = spread(lengths(velocities).max(axis=1), 1.2 * BEAT)
+    speed = spread(greater(lengths(velocities)), 1.2 * BEAT)
     times, brisk = beats(window), np.zeros(len(speed))
     ends = route.stands.ravel()
     for end in ends[(ends > times[0] - 8) & (ends < times[-1] + 8)]:
         brisk = np.maximum(brisk, ease(np.abs(times - end), 8.0, 4.0))
     speed = smooth(np.maximum(speed, 0.33 * brisk), 0.5 * BEAT)
-    weights = Blend(shares[window]).weights
-    rates = np.column_stack([1 / np.interp(speed, g.speeds, g.periods) for g in GAITS])
-    duties = np.column_stack([np.interp(speed, g.speeds, g.duties) for g in GAITS])
-    sideways = smooth(spread(np.abs(velocities[:, :, 0]).max(axis=1), 0.8 * BEAT), 0.5 * BEAT)
-    rates /= 1 + np.outer(route.style[window, STRIDE], _STRIDE_RANGE)
-    rate = np.maximum((weights * rates).sum(axis=1), sideways / _SIDESTEP)
-    return rate, (weights * duties).sum(axis=1), shares[window] @ _PHASES
+    weights, stride = Blend(shares[window]).weights.T, route.style[window, STRIDE]
+    rate, duty = np.zeros((2, len(speed)))
+    for gait, weight, most in zip(GAITS, weights, _STRIDE_RANGE, strict=True):
+        rate += weight * (1 / np.interp(speed, gait.speeds, gait.periods) / (1 + stride * most))
+        duty += weight * np.interp(speed, gait.speeds, gait.duties)
+    sideways = smooth(spread(greater(np.abs(velocities[:, :, 0])), 0.8 * BEAT), 0.5 * BEAT)
+    return np.maximum(rate, sideways / _SIDESTEP), duty, shares[window] @ _PHASES

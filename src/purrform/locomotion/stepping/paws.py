@@ -12,7 +12,7 @@ from purrform.geometry.filters import ease, envelope
 from purrform.geometry.springs import Spring
 from purrform.locomotion.chunks import BEAT, TICK, beats
 from purrform.locomotion.manner import ENERGY
-from purrform.locomotion.routing.edges import Ground
+from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
@@ -155,10 +155,10 @@ def _clearance(
     ground: Ground, spot: Floats, yaw: Floats, floor: Floats, swinging: Bools, progress: Floats
 ) -> Floats:
     """Extra height that takes a swinging paw over any edge between two prints."""
-    if not ground(spot).any():
-        return np.zeros(len(spot))
     toe = 0.2 * ahead(yaw)
     highest = np.maximum(ground(spot + toe), ground(spot - 0.6 * toe))
+    if not highest.any():
+        return highest
     needed = envelope(np.where(swinging, np.clip(highest - floor, 0.0, 0.45), 0.0), 0.25 * BEAT)
     return needed * ease(progress, 0.0, 0.22) * ease(progress, 1.0, 0.8)
 
