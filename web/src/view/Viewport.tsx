@@ -8,19 +8,19 @@ export function Viewport() {
   const [trouble, setTrouble] = useState<"absent" | "lost" | null>(null);
   useLayoutEffect(() => {
     const element = canvas.current as HTMLCanvasElement;
-    let stage: Stage;
+    const ending = new AbortController();
+    const { signal } = ending;
+    element.addEventListener("webglcontextlost", () => setTrouble("lost"), { signal });
+    element.addEventListener("webglcontextrestored", () => setTrouble(null), { signal });
     try {
-      stage = new Stage(element);
+      view.value = new Stage(element, signal);
     } catch {
+      ending.abort();
       setTrouble("absent");
-      return undefined;
     }
-    element.addEventListener("webglcontextlost", () => setTrouble("lost"));
-    element.addEventListener("webglcontextrestored", () => setTrouble(null));
-    view.value = stage;
     return () => {
       view.value = null;
-      stage.close();
+      ending.abort();
     };
   }, []);
   return (

@@ -11,6 +11,7 @@ import {
 } from "three";
 import type { JointInfo } from "../protocol";
 import { UP } from "./ground";
+import { shown } from "./light";
 
 const THICKNESS = 0.022; // hip heights
 const RIM = 1.5; // how much wider a bone's pale rim is than the bone
@@ -25,7 +26,8 @@ export class Bones extends Group {
     private readonly unit: number,
   ) {
     super();
-    const layer = (geometry: BufferGeometry, color: string) => {
+    const layer = (geometry: BufferGeometry, colour: string) => {
+      const color = shown(colour);
       const settings = { color, depthTest: false, transparent: true, side: BackSide };
       const mesh = new InstancedMesh(geometry, new MeshBasicMaterial(settings), joints.length);
       mesh.frustumCulled = false;

@@ -144,12 +144,12 @@ export class Director {
 
   /** Move on by some seconds. `isRunning` is whether the playhead has moved. */
   advance(seconds: number, frame: Frame, isRunning: boolean): void {
-    this.track(seconds, frame);
+    this.track(seconds, frame, isRunning);
     this.roaming = isRunning ? 1.5 : Math.max(this.roaming - seconds, 0);
     if (this.held) return;
     const goal = this.follows ? this.following(seconds) : this.staying(seconds);
     const { glide } = this;
-    if (glide) glide.elapsed += Math.min(seconds, 0.1);
+    if (glide) glide.elapsed += Math.min(seconds, 0.25);
     if (glide && glide.elapsed >= glide.seconds) this.glide = null;
     this.shot = glide
       ? between(glide.from, goal, smootherstep(glide.elapsed, 0, glide.seconds))
@@ -162,7 +162,7 @@ export class Director {
     return eye.setY(Math.max(eye.y, heightAt(this.blocks, eye.x, eye.z) + 0.4 * common.unit.value));
   }
 
-  private track(seconds: number, frame: Frame): void {
+  private track(seconds: number, frame: Frame, isRunning: boolean): void {
     const unit = common.unit.value;
     const step = new Vector3(...frame.centre).sub(this.centre);
     this.centre.add(step);
@@ -174,16 +174,20 @@ export class Director {
       if (this.follows) this.glide?.from.target.add(step);
     } else if (seconds > 0) {
       // Moving with the animal's speed, it can be slow to correct and still not lag.
-      this.drift.lerp(step.setY(0).divideScalar(seconds), closing(seconds, 0.15));
+      const speed = step.setY(0).multiplyScalar(isRunning ? 1 / seconds : 0);
+      this.drift.lerp(speed, closing(seconds, isRunning ? 0.15 : 0.04));
       this.anchor.addScaledVector(this.drift, seconds);
       if (this.follows) this.glide?.from.target.addScaledVector(this.drift, seconds);
     }
     const lag = this.anchor.clone().sub(this.centre);
-    lag.multiplyScalar(1 - closing(seconds, 0.25));
+    // Breathing and swaying on the spot do not move it.
+    lag.setLength(lag.length() - Math.max(lag.length() - 0.08 * unit, 0) * closing(seconds, 0.25));
     lag.clampLength(0, 0.3 * SPREAD * this.shot.distance * Math.min(this.aspect, 1));
     this.anchor.addVectors(this.centre, lag);
     const halfLife = this.mode === "side" ? 0.4 : 1.2;
-    this.bearing += wrap(this.heading - this.bearing) * closing(seconds, halfLife);
+    const off = wrap(this.heading - this.bearing);
+    const turn = off - clamp(off, -0.04, 0.04);
+    this.bearing += (turn + Math.sign(turn) * 0.03) * closing(seconds, halfLife);
   }
 
   private following(seconds: number): Shot {

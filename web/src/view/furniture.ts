@@ -39,6 +39,7 @@ export class Furniture extends Group {
   private specs: readonly BlockSpec[] = [];
   private post: PostSpec | null = null;
   private props: Props | null = null;
+  private lastSwing: number[] = [];
   private arranged = "";
   private shaded = "";
 
@@ -67,7 +68,6 @@ export class Furniture extends Group {
     const birdSize = new Box3().setFromObject(bird).getSize(new Vector3()).length() / 2;
     const tip = string.position.clone();
     this.props = { model, post, string: string as Mesh, bird, tip, birdSize };
-    string.frustumCulled = false;
     this.add(model);
     this.placeProps();
   }
@@ -92,6 +92,21 @@ export class Furniture extends Group {
     shadow.addScaledVector(KEY, (heightAt(this.specs, x, z) - y) / KEY.y);
     shadow.y = heightAt(this.specs, shadow.x, shadow.z) + 0.1 * birdSize;
     this.birdShadow.scale.setScalar(birdSize);
+  }
+
+  /** Points about the bird, its string and its shadow, if they have moved since last asked. */
+  swung(): Vector3[] {
+    if (!this.props || !this.post) return [];
+    const { bird, string, birdSize } = this.props;
+    const swing = [...bird.position.clone().divideScalar(birdSize), ...bird.quaternion];
+    if (swing.every((value, index) => Math.abs(value - this.lastSwing[index]) < 0.005)) return [];
+    this.lastSwing = swing;
+    const held = [bird.position, string.position, this.birdShadow.position];
+    const sag = Math.hypot(...(string.morphTargetInfluences ?? []).slice(0, 3)) * this.post.string;
+    const { min, max } = new Box3().setFromPoints(held).expandByScalar(1.5 * birdSize + sag);
+    return [min.x, max.x].flatMap((x) =>
+      [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
+    );
   }
 
   /** How far along a ray the post or its bird is. Both are thin, so a near miss counts. */
@@ -124,8 +139,8 @@ export class Furniture extends Group {
     return [...points, foot, tip];
   }
 
-  /** Redraw the room's shadows, if they are out of date. Returns whether they were. */
-  castShadows(renderer: WebGLRenderer, about: Vector3): boolean {
+  /** Redraw the room's shadows, if they are out of date. */
+  castShadows(renderer: WebGLRenderer, about: Vector3): void {
     const [unit, shade] = [common.unit.value, this.shades.room];
     const bounds = new Box3().setFromPoints(this.extremes());
     shade.onFloor.visible = !bounds.isEmpty();
@@ -139,14 +154,13 @@ export class Furniture extends Group {
       middle.round().multiplyScalar(width / 4);
     }
     const shaded = `${middle.x} ${middle.z} ${width} ${unit}`;
-    if (shaded === this.shaded) return false;
+    if (shaded === this.shaded) return;
     this.shaded = shaded;
     const casters = [...this.blocks, ...(this.props && this.post ? [this.props.post] : [])];
     shade.casters.clear();
     for (const caster of casters) shade.casters.add(caster.clone());
     for (const mesh of meshesOf(shade.casters)) mesh.frustumCulled = false;
     shade.draw(renderer, middle.setY(0), width);
-    return true;
   }
 
   forgetShadows(): void {

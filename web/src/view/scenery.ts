@@ -64,7 +64,7 @@ export class Scenery extends Scene {
     if (`${joints}` === `${this.highlighted}`) return;
     this.highlighted = [...joints];
     this.figure?.highlight(joints);
-    this.stale = "all";
+    if (this.stale === "nothing") this.stale = "pose";
   }
 
   /** Points that a picture of the whole take must hold. */
@@ -73,11 +73,42 @@ export class Scenery extends Scene {
     return [...this.furniture.extremes(), ...(take ? routeAbout(take, time.peek()) : [])];
   }
 
+  /** Points about all that has been posed anew: the animal, the bird and their shadows. */
+  moving(): Vector3[] {
+    const points = this.furniture.swung();
+    if (!this.figure) return points;
+    const unit = common.unit.value;
+    const { bounds } = this.figure.hull;
+    const { min, max } = bounds.clone().expandByScalar(0.15 * unit);
+    const blur = 0.25 * unit;
+    for (const side of [-1, 1]) {
+      for (const end of [-1, 1]) {
+        const top = new Vector3(side < 0 ? min.x : max.x, max.y, end < 0 ? min.z : max.z);
+        const foot = top.clone().add({ x: side * blur, y: -top.y, z: end * blur });
+        points.push(top, foot, top.clone().addScaledVector(KEY, -top.y / KEY.y));
+        points.push(foot.clone().setY(bounds.min.y));
+      }
+    }
+    return points;
+  }
+
+  withoutAnimal(draw: () => void): void {
+    const hidden = [this.shades.animal.onFloor, ...(this.figure ? [this.figure] : [])];
+    for (const each of hidden) each.visible = false;
+    draw();
+    for (const each of hidden) each.visible = true;
+  }
+
+  /** Whatever was drawn has been lost. */
+  forget(): void {
+    this.furniture.forgetShadows();
+    this.stale = "all";
+  }
+
   /** Bring the shadows up to date, for a camera that looks at a point. */
   prepare(renderer: WebGLRenderer, about: Vector3): void {
     this.floor.spread();
     this.furniture.castShadows(renderer, about);
-    this.shades.animal.onFloor.visible = !!this.figure;
     if (!this.figure) return;
     const { bones, hull, joints } = this.figure;
     bones.visible = skeletonShown.peek();
@@ -85,7 +116,7 @@ export class Scenery extends Scene {
     const middle = hull.bounds.getCenter(new Vector3());
     // Halfway to where the sun throws its middle, the map holds both kinds of shadow.
     middle.addScaledVector(KEY, (hull.bounds.min.y - middle.y) / KEY.y / 2);
-    this.shades.animal.draw(renderer, middle, 2 * this.figure.radius + 2.4 * common.unit.value);
+    this.shades.animal.draw(renderer, middle, 2 * this.figure.radius + 2 * common.unit.value);
   }
 
   private pose(): void {

@@ -1,55 +1,59 @@
-import { effect, untracked } from "@preact/signals";
-import { PerspectiveCamera, Plane, Ray, Vector3, WebGLRenderer } from "three";
-import { time } from "../core/playback";
+import { computed } from "@preact/signals";
+import { PerspectiveCamera, Plane, Ray, Vector2, Vector3 } from "three";
+import { shownTime, time } from "../core/playback";
 import { frame, state } from "../core/store";
-import type { Vec3 } from "../protocol";
+import type { Frame, Vec3 } from "../protocol";
 import { Director } from "./director";
 import { blockOn, heightAt } from "./ground";
 import { common } from "./light";
+import { Painter } from "./painter";
 import { Scenery } from "./scenery";
 import { FOV, SPREAD } from "./shots";
 import { steer } from "./steering";
 import { cameraMode, type Point, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
+const STIR = 0.2; // px that the camera must move to be worth drawing again
 const FURTHEST = 2.5; // times the camera's distance, of floor that can be drawn on
 
 /** Draws the scenery from where the director says, and maps between the picture and the stage. */
 export class Stage implements View {
-  private readonly ending = new AbortController();
-  private readonly renderer: WebGLRenderer;
   private readonly camera = new PerspectiveCamera(FOV);
   private readonly scenery: Scenery;
+  private readonly painter: Painter;
   private readonly director = new Director(() => this.scenery.extremes());
   private readonly listeners = new Set<() => void>();
-  private readonly size: Point = { x: 1, y: 1 };
-  private opened: number | null = null;
+  private readonly size = new Vector2(1, 1);
+  private readonly target = new Vector3();
+  /** A take has been opened but not yet framed. This frame is still the last take's. */
+  private opening: { stale: Frame | null } | null = null;
   private last = { clock: 0, time: 0 };
 
-  /** Throws if the browser has no WebGL 2. */
-  constructor(readonly canvas: HTMLCanvasElement) {
-    this.renderer = new WebGLRenderer({ canvas, antialias: true });
-    this.renderer.autoClear = false;
-    const { signal } = this.ending;
+  /** It runs until `signal` is aborted. Throws if the browser has no WebGL 2. */
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    signal: AbortSignal,
+  ) {
     this.scenery = new Scenery(signal);
+    this.painter = new Painter(canvas, this.scenery, this.camera, signal);
     steer(this, this.director, signal);
+    canvas.addEventListener("webglcontextrestored", () => this.scenery.forget(), { signal });
     const resizing = new ResizeObserver(() => this.measure());
     resizing.observe(canvas);
-    const choosing = effect(() => {
-      const mode = cameraMode.value;
-      untracked(() => this.director.choose(mode));
-    });
-    signal.addEventListener("abort", () => {
-      resizing.disconnect();
-      choosing();
-    });
-    this.measure();
-    this.renderer.setAnimationLoop((clock) => this.tick(clock));
-  }
-
-  close(): void {
-    this.ending.abort();
-    this.renderer.dispose();
+    const stops = [
+      () => resizing.disconnect(),
+      cameraMode.subscribe((mode) => this.director.choose(mode)),
+      computed(() => state.value?.opened).subscribe(() => {
+        this.opening = { stale: frame.peek() };
+      }),
+    ];
+    for (const stop of stops) signal.addEventListener("abort", stop);
+    const loop = (clock: number) => {
+      if (signal.aborted) return;
+      requestAnimationFrame(loop);
+      this.tick(clock);
+    };
+    requestAnimationFrame(loop);
   }
 
   groundAt(at: Point): Vec3 {
@@ -146,6 +150,7 @@ export class Stage implements View {
     this.size.y = Math.max(this.canvas.clientHeight, 1);
     this.camera.aspect = this.director.aspect = this.size.x / this.size.y;
     common.pixel.value = (2 * SPREAD) / this.size.y;
+    this.camera.updateProjectionMatrix();
     this.scenery.stale = "all";
   }
 
@@ -157,39 +162,31 @@ export class Stage implements View {
     if (!take || !pose || !figure) return;
     this.director.blocks = take.blocks;
     this.director.radius = figure.radius / common.unit.value;
-    if (take.opened !== this.opened) this.director.open(pose, !take.paths.length);
-    this.opened = take.opened;
+    if (this.opening) {
+      if (pose === this.opening.stale || Math.abs(pose.time - shownTime()) > 2) return;
+      this.opening = null;
+      this.director.open(pose, !take.paths.length);
+    }
     this.director.advance(seconds, pose, isRunning);
-    if (this.aim()) this.scenery.stale = "all";
-    if (this.scenery.stale === "nothing") return;
-    this.draw();
-    this.scenery.stale = "nothing";
+    this.aim();
+    if (!this.painter.paint(clock, this.size, this.target)) return;
     for (const listener of this.listeners) listener();
   }
 
-  /** Put the camera where the director says. Returns whether that moved it enough to be seen. */
-  private aim(): boolean {
+  /** Put the camera where the director says, if that is enough of a move to be seen. */
+  private aim(): void {
     const { camera } = this;
-    const { target, distance } = this.director.shot;
+    const [eye, { target, distance }] = [this.director.eye(), this.director.shot];
+    const move = Math.max(eye.distanceTo(camera.position), target.distanceTo(this.target));
+    if (move < STIR * common.pixel.value * distance) return;
     const reach = Math.max(60 * common.unit.value, 3 * distance);
     common.haze.value.set(target.x, target.z, reach);
-    camera.position.copy(this.director.eye());
-    camera.lookAt(target);
+    camera.position.copy(eye);
+    camera.lookAt(this.target.copy(target));
     camera.near = distance / 20;
     camera.far = distance + 1.5 * reach;
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
-    return true;
-  }
-
-  private draw(): void {
-    const { renderer, size, canvas } = this;
-    const ratio = Math.min(devicePixelRatio, 2);
-    const [width, height] = [Math.round(size.x * ratio), Math.round(size.y * ratio)];
-    if (width !== canvas.width || height !== canvas.height) renderer.setSize(width, height, false);
-    this.scenery.prepare(renderer, this.director.shot.target);
-    renderer.setClearColor(common.backdrop.value.clone().convertSRGBToLinear());
-    renderer.clear();
-    renderer.render(this.scenery, this.camera);
+    this.scenery.stale = "all";
   }
 }
