@@ -14,7 +14,7 @@ const GESTURES = [
   ["Look around", "Right drag", `${ALT} + drag`, "Twist two fingers"],
   ["Slide the view", "Middle drag", `${ALT} + Shift + drag`, "Two fingers"],
   ["Zoom", "Wheel", "Pinch", "Pinch"],
-  ["Depth, while acting", "Wheel", "Scroll", ""],
+  ["Depth, while acting", "Wheel", "Scroll", "Depth slider"],
 ];
 const HOW = {
   walk: "Draw slowly",

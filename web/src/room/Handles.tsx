@@ -49,6 +49,11 @@ function follow(stage: View, press: PointerEvent, grip: Grip): void {
   });
 }
 
+/** So that the arrow keys move what has just been picked. */
+function focusMove(): void {
+  document.querySelector<HTMLElement>(".room-handle.move")?.focus({ preventScroll: true });
+}
+
 /** Select and drag things by their bodies. Returns its undoing. */
 function listen(stage: View): () => void {
   const { canvas } = stage;
@@ -67,6 +72,7 @@ function listen(stage: View): () => void {
     const held =
       prop.id === "post" ? stage.inViewPlane(point, baseOf(prop)) : stage.groundAt(point);
     follow(stage, press, moving(stage, prop, held));
+    drag(press, { move() {}, end: focusMove });
   };
   const hover = (event: PointerEvent) => {
     if (!event.buttons) canvas.style.cursor = stage.propAt(onStage(event)) === null ? "" : "move";

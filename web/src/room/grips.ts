@@ -158,7 +158,7 @@ export function gripsOf(stage: View, prop: Prop): Grip[] {
     const { heading, arm, height } = prop.spec;
     return [
       moving(stage, prop, base),
-      turning(stage, prop, raised(stepped(prop.spec, heading, arm), base[1] + height)),
+      turning(stage, prop, raised(stepped(prop.spec, heading, arm + height / 2), base[1] + height)),
       raising(stage, prop, raised(prop.spec, base[1] + height)),
     ];
   }

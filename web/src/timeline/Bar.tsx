@@ -75,6 +75,7 @@ export function Bar(props: BarProps) {
         class="stretch-body"
         aria-label={label}
         aria-pressed={selected}
+        style={{ textIndent: `${7 - Math.min(place.left, 0)}px` }}
         onClick={onSelect}
         {...handlers("whole")}
       >

@@ -23,7 +23,7 @@ function Spans({ spans }: { spans: Span[] }) {
     drawn.push(
       <span
         key={start}
-        class={`gait ${DARK_TEXT.includes(name) ? "light" : ""} ${place.width < 12 ? "thin" : ""}`}
+        class={`gait ${DARK_TEXT.includes(name) ? "light" : ""} ${place.width < 6 ? "thin" : ""}`}
         style={{ ...pixels(place), backgroundColor: activityColour(name) }}
       >
         {named && (

@@ -109,11 +109,9 @@ function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silen
 
 function RecordingRow({ row, name }: { row: number; name: string }) {
   const element = useRef<HTMLDivElement>(null);
-  const furthest = useRef(0); // a recording may go round a loop
   useSignalEffect(() => {
     const start = recording.value?.start ?? 0;
-    furthest.current = Math.max(furthest.current, time.value, start);
-    const place = box(start, furthest.current) ?? { left: 0, width: 0 };
+    const place = box(start, Math.max(time.value, start)) ?? { left: 0, width: 0 };
     element.current?.style.setProperty("left", `${place.left}px`);
     element.current?.style.setProperty("width", `${place.width}px`);
   });

@@ -1,10 +1,10 @@
 import { computed } from "@preact/signals";
-import { looping, playing, rate, seek, time } from "../core/playback";
+import { looping, playing, rate, time } from "../core/playback";
 import { recording } from "../core/store";
 import { Button, Choice } from "../ui/controls";
 import { LOOP, PAUSE, PLAY, STEP_BACK, STEP_ON, TO_START } from "./icons";
 import { clock } from "./numbers";
-import { duration, FRAME, isEmpty, isLocked, step, toggle, toggleLoop } from "./playing";
+import { duration, FRAME, isEmpty, isLocked, step, toggle, toggleLoop, toStart } from "./playing";
 
 const RATES = [
   [1, "1×", "Full speed"],
@@ -22,7 +22,7 @@ export function Transport() {
   return (
     <fieldset class="transport" aria-label="Playback" disabled={isLocked.value}>
       <div class="transport-keys">
-        <Button label="To start" icon={TO_START} bare onClick={() => seek(0)} />
+        <Button label="To start" icon={TO_START} bare onClick={toStart} />
         <Button label="Step back" icon={STEP_BACK} bare onClick={() => step(-FRAME)} />
         <span class="transport-play">
           <Button

@@ -2,6 +2,7 @@ import { computed } from "@preact/signals";
 import { looping, pause, play, playing, seek, time } from "../core/playback";
 import { type Shortcut, shortcut } from "../core/shortcuts";
 import { recording, state } from "../core/store";
+import { reveal } from "./scale";
 
 export const FRAME = 1 / 60; // seconds, as in an export
 
@@ -15,6 +16,12 @@ export const isLocked = computed(() => isEmpty.value || recording.value !== null
 export function toggle(): void {
   if (playing.value) pause();
   else play();
+  if (playing.value) reveal(time.value);
+}
+
+export function toStart(): void {
+  seek(0);
+  reveal(0);
 }
 
 export function toggleLoop(): void {
@@ -43,6 +50,6 @@ key(["ArrowLeft"], "Back a frame", () => step(-FRAME), true);
 key(["ArrowRight"], "On a frame", () => step(FRAME), true);
 key(["Shift+ArrowLeft"], "Back a second", () => step(-1), true);
 key(["Shift+ArrowRight"], "On a second", () => step(1), true);
-key(["Home"], "To the start", () => seek(0));
+key(["Home"], "To the start", toStart);
 key(["End"], "To the end", () => stopAt(duration.value));
 key(["L"], "Loop", toggleLoop);

@@ -1,0 +1,33 @@
+"""Work the studio's controls in a browser, and wait for the take to follow."""
+
+import pytest
+
+# Every action waits for a picture or two, which may be drawn in software.
+QUICK = {"reduced_motion": "reduce", "device_scale_factor": 0.5}
+
+
+def becomes(client, read, expected):
+    """Wait until what `read` makes of the server's state is as expected."""
+    try:
+        if read(client.state) != expected:
+            client.expect("state", where=lambda state: read(state) == expected, timeout=20)
+    except TimeoutError:
+        pytest.fail(f"It stayed {read(client.state)}, not {expected}")
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def middle(locator):
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def drag(page, locator, dx, dy=0, release=True):
+    locator.hover()
+    x, y = middle(locator)
+    page.mouse.down()
+    page.mouse.move(x + dx, y + dy, steps=2)
+    if release:
+        page.mouse.up()
