@@ -3,13 +3,13 @@ import type { BlockSpec, Frame } from "../protocol";
 import { heightAt } from "./ground";
 import { common } from "./light";
 import { axes, between, copy, eyeOf, fit, overshoot, type Shot, SPREAD, wrap } from "./shots";
-import { type CameraMode, cameraMode } from "./view";
+import { type CameraMode, cameraMode, type Point } from "./view";
 
 const { clamp, smootherstep } = MathUtils;
 const GLIDE = 0.7; // seconds
 const DOWN = Math.PI / 2 - 1e-3;
 const LOWEST = 0.03; // pitch
-const HOME = { yaw: 1.2, pitch: 0.46 };
+const HOME = { yaw: 1.15, pitch: 0.43 };
 const RANGE = [2, 2000]; // hip heights from the camera to its target
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -24,7 +24,6 @@ function closing(seconds: number, halfLife: number): number {
  */
 export class Director {
   shot: Shot = { target: new Vector3(), ...HOME, distance: 1 };
-  aspect = 1;
   blocks: readonly BlockSpec[] = [];
   /** How far the animal reaches from its middle, in hip heights. */
   radius = 1.5;
@@ -43,7 +42,15 @@ export class Director {
   private crane = 0; // pitch that is added to see over a block
   private roaming = 0; // seconds for which a fixed camera still keeps the animal in
 
-  constructor(private readonly extremes: () => Vector3[]) {}
+  /** `size` is the picture's, and `extremes` gives what a picture of everything must hold. */
+  constructor(
+    private readonly size: Point,
+    private readonly extremes: () => Vector3[],
+  ) {}
+
+  private get aspect(): number {
+    return this.size.x / this.size.y;
+  }
 
   get follows(): boolean {
     return this.mode === "follow" || this.mode === "side";
@@ -59,7 +66,7 @@ export class Director {
     if (!this.follows) {
       this.setting = this.mode === "top" ? this.above() : copy(this.orbit);
     }
-    const distance = 1.2 * this.portrait();
+    const distance = 1.1 * this.portrait();
     this.shot = { target: this.centre.clone(), yaw: this.heading + 0.7, pitch: 0.22, distance };
     this.glide = null;
     this.startGlide(1.7);
@@ -119,7 +126,7 @@ export class Director {
     const { setting } = this;
     const [least, most] = RANGE.map((hips) => hips * common.unit.value);
     const scale = clamp(setting.distance * factor, least, most) / setting.distance;
-    const isSeen = overshoot(setting, this.centre, this.aspect, 1).lengthSq() === 0;
+    const isSeen = overshoot(setting, this.centre, this.size, 1.2).lengthSq() === 0;
     const point = towards ?? (isSeen ? this.centre : setting.target);
     if (!this.follows)
       setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
@@ -210,9 +217,9 @@ export class Director {
   private staying(seconds: number): Shot {
     const { setting } = this;
     if (this.roaming > 0) {
-      const outside = (share: number) => overshoot(setting, this.centre, this.aspect, share);
-      setting.target.addScaledVector(outside(0.86), closing(seconds, 0.12));
-      setting.target.add(outside(0.97));
+      const outside = (share: number) => overshoot(setting, this.centre, this.size, share);
+      setting.target.addScaledVector(outside(0.93), closing(seconds, 0.12));
+      setting.target.add(outside(1.1));
     }
     return copy(setting);
   }
@@ -220,7 +227,7 @@ export class Director {
   private enter(mode: CameraMode, setting: Shot): void {
     if (this.mode === "orbit") this.orbit = this.setting;
     [this.mode, this.setting] = [mode, setting];
-    if (!this.follows) setting.target.add(overshoot(setting, this.centre, this.aspect, 0.86));
+    if (!this.follows) setting.target.add(overshoot(setting, this.centre, this.size, 0.93));
     cameraMode.value = mode;
     this.startGlide(GLIDE);
   }
@@ -235,24 +242,25 @@ export class Director {
   private settingFor(mode: CameraMode): Shot {
     if (mode === "orbit") return copy(this.orbit);
     if (mode === "top") return this.above();
+    this.bearing = this.heading;
     const off = wrap(this.shot.yaw - this.bearing);
     const side = off < 0 ? -1 : 1;
-    const distance = this.portrait() * (this.close ? 1 : 1.7);
-    const target = new Vector3(0, 0.25 * common.unit.value, 0);
+    const distance = this.portrait() * (this.close ? 1 : 1.4);
+    const target = new Vector3(0, (this.close ? 0.5 : 0.2) * common.unit.value, 0);
     if (mode === "side") return { target, yaw: (side * Math.PI) / 2, pitch: 0.08, distance };
-    const quarter = Math.abs(off) > 2 ? 2.2 : clamp(Math.abs(off), 0.8, 1.1);
+    const quarter = Math.abs(off) > 2.3 ? 2.05 : clamp(Math.abs(off), 0.8, 1);
     return { target, yaw: side * quarter, pitch: this.close ? 0.24 : 0.36, distance };
   }
 
   /** The distance at which the animal is about half as tall as the picture. */
   private portrait(): number {
-    return (this.radius * common.unit.value * Math.max(1.15, 1.35 / this.aspect)) / SPREAD;
+    return (this.radius * common.unit.value * Math.max(1.27, 1.35 / this.aspect)) / SPREAD;
   }
 
   private home(): Shot {
     const unit = common.unit.value;
-    const distance = (unit * Math.max(12.5 / this.aspect, 5.5)) / SPREAD;
-    return { target: new Vector3(2.6, 0, 5.2).multiplyScalar(unit), ...HOME, distance };
+    const distance = (unit * Math.max(11.8 / this.aspect, 5.3)) / SPREAD;
+    return { target: new Vector3(1.6, 0, 3.8).multiplyScalar(unit), ...HOME, distance };
   }
 
   private above(): Shot {
@@ -265,6 +273,6 @@ export class Director {
     const around = [-reach, reach].flatMap((x) =>
       [-reach, reach].map((z) => new Vector3(x, 0, z).add(this.centre)),
     );
-    return fit([...around, ...this.extremes()], angle, this.aspect);
+    return fit([...around, ...this.extremes()], angle, this.size);
   }
 }

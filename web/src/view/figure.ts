@@ -1,4 +1,4 @@
-import { BufferAttribute, Group, Matrix4, type SkinnedMesh, Vector3 } from "three";
+import { BufferAttribute, Group, Matrix4, type SkinnedMesh, Sphere, Vector3 } from "three";
 import type { Animal, BlockSpec, Frame } from "../protocol";
 import { Bones } from "./bones";
 import { Hull } from "./hull";
@@ -12,6 +12,7 @@ export class Figure extends Group {
   readonly joints: Vector3[];
   /** Metres from its middle to its furthest part, at rest. */
   readonly radius: number;
+  private readonly reach = new Sphere();
   private readonly skins: SkinnedMesh[];
   private readonly offsets: Vector3[];
   private readonly moves: Matrix4[];
@@ -20,7 +21,7 @@ export class Figure extends Group {
     super();
     this.skins = meshesOf(model) as SkinnedMesh[];
     for (const skin of this.skins) {
-      skin.frustumCulled = false; // its bounds are those of the rest pose
+      skin.boundingSphere = this.reach; // its own would be that of the first pose
       const glow = new Float32Array(skin.geometry.attributes.position.count);
       skin.geometry.setAttribute("glow", new BufferAttribute(glow, 1));
     }
@@ -47,6 +48,7 @@ export class Figure extends Group {
       this.moves[joint].multiplyMatrices(bone.matrixWorld, boneInverses[joint]);
     });
     this.hull.pose(this.moves, blocks);
+    this.hull.bounds.getBoundingSphere(this.reach).radius *= 1.1;
   }
 
   highlight(joints: readonly number[]): void {

@@ -24,13 +24,13 @@ export class Floor extends Group {
     const mat = lying(rug, ORDER.rug);
     mat.scale.setScalar(3.1);
     const windows = [
-      [8.5, 3],
-      [-9, -9],
+      [7, -0.5],
+      [-9, -11],
     ].map(([x, z]) => {
       const patch = lying(sun, ORDER.sun);
       patch.position.set(x, 0, z);
       patch.rotation.y = 0.35;
-      patch.scale.set(3.4, 1, 4.6);
+      patch.scale.set(2.8, 1, 3.8);
       return patch;
     });
     this.boards.renderOrder = ORDER.floor;

@@ -13,7 +13,7 @@ import {
 import type { Selection } from "../core/store";
 import type { BirdPose, BlockSpec, PostSpec } from "../protocol";
 import { lying } from "./floor";
-import { corners, farHeight, heightAt, UP } from "./ground";
+import { boxCorners, corners, farHeight, heightAt, UP } from "./ground";
 import { common, discard, KEY, meshesOf, ORDER, shader } from "./light";
 import { type Shades, shadeUniforms } from "./shade";
 import blockShader from "./shaders/block.glsl?raw";
@@ -103,10 +103,7 @@ export class Furniture extends Group {
     this.lastSwing = swing;
     const held = [bird.position, string.position, this.birdShadow.position];
     const sag = Math.hypot(...(string.morphTargetInfluences ?? []).slice(0, 3)) * this.post.string;
-    const { min, max } = new Box3().setFromPoints(held).expandByScalar(1.5 * birdSize + sag);
-    return [min.x, max.x].flatMap((x) =>
-      [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
-    );
+    return boxCorners(new Box3().setFromPoints(held).expandByScalar(1.5 * birdSize + sag));
   }
 
   /** How far along a ray the post or its bird is. Both are thin, so a near miss counts. */

@@ -34,6 +34,12 @@ export function corners(block: BlockSpec): Vector3[] {
   );
 }
 
+export function boxCorners({ min, max }: Box3): Vector3[] {
+  return [min.x, max.x].flatMap((x) =>
+    [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
+  );
+}
+
 /** The first block that a ray meets, and how far along the ray that is. */
 export function blockOn(ray: Ray, blocks: readonly BlockSpec[]) {
   let first: { block: number; distance: number } | null = null;

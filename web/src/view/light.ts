@@ -30,7 +30,7 @@ export const common = {
   unit: { value: 1 },
   /** The x and z about which the room is clear, and how far from there it has faded away. */
   haze: { value: new Vector3(0, 0, 1) },
-  backdrop: { value: shown("#f7e9d3") },
+  backdrop: { value: shown("#f8ecd9") },
   /** The size of a CSS pixel, a metre from the camera. */
   pixel: { value: 1 },
 };

@@ -14,9 +14,17 @@ import { BEST, type Grade, Pacing } from "./pacing";
 import type { Scenery } from "./scenery";
 import copy from "./shaders/copy.glsl?raw";
 
-const SETTLE = 250; // ms of stillness after which the picture is drawn at its best
+const SETTLE = { ms: 300, ticks: 4 }; // of stillness, before the picture is drawn at its best
+const FEWEST = 5e5; // pixels; fewer would blur the picture and save next to nothing
 const DOZE = 1500; // ms without input after which a slow machine breathes at fewer frames
-const DOZING_FRAME = 90; // ms
+const DOZING = { ms: 80, ticks: 2 }; // between those frames
+const MARGIN = 12; // CSS pixels about a patch, which hold the width of a line
+
+/** A moment, by the clock and by the count of the browser's frames, which may be slow. */
+interface Moment {
+  ms: number;
+  ticks: number;
+}
 
 /**
  * Puts the scenery on the canvas with as little work as it can. With no GPU, smoothing edges
@@ -34,7 +42,10 @@ export class Painter {
   private lastPatch = new Box2();
   private isRough = false;
   private run = 0; // whole pictures in quick succession
-  private readonly times = { tick: 0, whole: 0, drawn: 0, input: 0 };
+  private now: Moment = { ms: 0, ticks: 0 };
+  private whole = this.now; // when all of it was last drawn
+  private posed = this.now; // when the animal was
+  private input = 0; // ms
 
   /** Throws if the browser has no WebGL 2. */
   constructor(
@@ -57,7 +68,7 @@ export class Painter {
     const name = context.getParameter(details?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);
     this.pacing = new Pacing(/llvmpipe|swiftshader|software|basic render/i.test(name));
     for (const type of ["pointermove", "wheel", "keydown"]) {
-      const wake = (event: Event) => (this.times.input = event.timeStamp);
+      const wake = (event: Event) => (this.input = event.timeStamp);
       addEventListener(type, wake, { signal, passive: true });
     }
     signal.addEventListener("abort", () => this.renderer.dispose());
@@ -65,56 +76,76 @@ export class Painter {
 
   /** Draw what is out of date, on a canvas of `size` CSS pixels. Returns whether it drew. */
   paint(clock: number, size: Vector2, about: Vector3): boolean {
-    const { times, pacing, scenery } = this;
-    const wasWhole = times.whole === times.tick;
-    if (wasWhole && this.run > 1) pacing.record(clock - times.tick);
-    times.tick = clock;
-    if (!wasWhole && clock - times.whole > SETTLE) this.run = 0;
-    let grade: Grade | null = null; // of a whole picture
-    if (scenery.stale === "all") {
-      times.whole = clock;
-      grade = this.run++ ? pacing.grade : BEST;
-    } else if (this.isRough && !this.run) {
-      grade = BEST;
-    } else {
-      const isDozing = !pacing.grade.smooth && clock - times.input > DOZE;
-      if (scenery.stale === "nothing") return false;
-      if (isDozing && clock - times.drawn < DOZING_FRAME) return false;
-    }
+    const { pacing, scenery } = this;
+    if (this.whole === this.now && this.run > 1) pacing.record(clock - this.now.ms);
+    this.now = { ms: clock, ticks: this.now.ticks + 1 };
+    if (this.hasPassed(SETTLE, this.whole)) this.run = 0;
+    const scribble = scenery.takeScribble();
 
-    scenery.prepare(this.renderer, about);
-    if (grade) this.resize(size, grade);
-    const all = new Box2(new Vector2(), new Vector2(this.canvas.width, this.canvas.height));
-    const patch = this.patch(scenery.moving(), all);
-    if (!grade) {
-      this.drawSmoothly(patch.clone().union(this.lastPatch));
-    } else if (grade.smooth) {
-      this.drawSmoothly(all);
+    if (scenery.stale === "all") {
+      // One change is not worth a change of sharpness.
+      const ratio = this.run++ < 2 ? BEST.ratio : pacing.grade.ratio;
+      this.drawWhole(size, about, { ...pacing.grade, ratio });
+    } else if (this.isRough && !this.run && !scenery.isSketching) {
+      this.drawWhole(size, about, BEST);
     } else {
-      scenery.withoutAnimal(() => this.drawAll());
+      const isIdle = scenery.isSketching || clock - this.input > DOZE;
+      const isDozing = !pacing.grade.smooth && isIdle && !this.hasPassed(DOZING, this.posed);
+      const isPosing = scenery.stale === "pose" && !isDozing;
+      if (!isPosing && !scribble.length) return false;
+      const patch = this.patch(scribble, size);
+      // A patch that cuts across the animal would show two poses at once.
+      if (isPosing || patch.intersectsBox(this.lastPatch)) {
+        this.drawSmoothly(this.lastPatch.clone().union(this.posePatch(size, about)));
+      }
       this.drawSmoothly(patch);
     }
-    if (grade) this.isRough = grade !== BEST;
-    [this.lastPatch, times.drawn, scenery.stale] = [patch, clock, "nothing"];
     return true;
   }
 
+  private hasPassed(wait: Moment, since: Moment): boolean {
+    return this.now.ms - since.ms >= wait.ms && this.now.ticks - since.ticks >= wait.ticks;
+  }
+
+  private drawWhole(size: Vector2, about: Vector3, grade: Grade): void {
+    this.resize(size, grade);
+    const patch = this.posePatch(size, about);
+    if (!grade.smooth) this.scenery.withoutAnimal(() => this.drawAll());
+    this.drawSmoothly(grade.smooth ? this.all() : patch);
+    this.isRough = !grade.smooth || grade.ratio < Math.min(devicePixelRatio, BEST.ratio);
+    if (grade !== BEST) this.whole = this.now;
+  }
+
+  /** Get ready to draw the latest pose, and return the patch that holds it. */
+  private posePatch(size: Vector2, about: Vector3): Box2 {
+    this.scenery.prepare(this.renderer, about);
+    [this.scenery.stale, this.posed] = ["nothing", this.now];
+    this.lastPatch = this.patch(this.scenery.moving(), size);
+    return this.lastPatch;
+  }
+
+  private all(): Box2 {
+    return new Box2(new Vector2(), new Vector2(this.canvas.width, this.canvas.height));
+  }
+
   private resize(size: Vector2, { ratio }: Grade): void {
-    const { x, y } = size.clone().multiplyScalar(Math.min(devicePixelRatio, ratio)).ceil();
+    const least = Math.min(Math.sqrt(FEWEST / (size.x * size.y)), 1);
+    const scale = Math.min(devicePixelRatio, Math.max(ratio, least));
+    const { x, y } = size.clone().multiplyScalar(scale).ceil();
     if (x !== this.canvas.width || y !== this.canvas.height) this.renderer.setSize(x, y, false);
     this.smooth.setSize(x, y);
   }
 
   /** The pixels that hold some points, counted from the bottom left. */
-  private patch(points: Vector3[], all: Box2): Box2 {
-    const patch = new Box2();
+  private patch(points: Vector3[], size: Vector2): Box2 {
+    const [patch, all] = [new Box2(), this.all()];
     for (const point of points) {
       const seen = point.clone().applyMatrix4(this.camera.matrixWorldInverse);
       if (seen.z > -this.camera.near) return all;
       const { x, y } = seen.applyMatrix4(this.camera.projectionMatrix);
       patch.expandByPoint(new Vector2(x + 1, y + 1).multiply(all.max).divideScalar(2).round());
     }
-    return patch.expandByScalar(3).intersect(all);
+    return patch.expandByScalar(Math.ceil((MARGIN * all.max.y) / size.y)).intersect(all);
   }
 
   private drawAll(): void {

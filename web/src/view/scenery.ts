@@ -24,11 +24,13 @@ export class Scenery extends Scene {
   figure: Figure | null = null;
   /** What has changed since it was last drawn. */
   stale: "nothing" | "pose" | "all" = "all";
+  isSketching = false;
   private readonly shades = { animal: new Shade(160, true), room: new Shade(512, false) };
   readonly furniture = new Furniture(this.shades);
   private readonly floor = new Floor();
   private readonly route = new Trail();
   private readonly sketch = new Trail();
+  private readonly scribble: Vector3[] = [];
   private highlighted: readonly number[] = [];
   private animalKey: string | null = null;
   private propsKey: string | null = null;
@@ -51,13 +53,18 @@ export class Scenery extends Scene {
     watch(() => state.value && this.route.showRoute(state.value, time.value));
     signal.addEventListener(
       "abort",
-      effect(() => void (frame.value && this.pose())),
+      frame.subscribe(() => this.pose()),
     );
   }
 
   showSketch(sketch: Sketch | null): void {
-    this.sketch.showSketch(sketch, state.peek()?.blocks ?? []);
-    this.stale = "all";
+    this.scribble.push(...this.sketch.showSketch(sketch, state.peek()?.blocks ?? []));
+    this.isSketching = !!sketch;
+  }
+
+  /** Points about where the sketch has changed since this was last asked. */
+  takeScribble(): Vector3[] {
+    return this.scribble.splice(0);
   }
 
   highlight(joints: readonly number[]): void {

@@ -52,7 +52,8 @@ export class Shade {
     const uniforms = { map: { value: null }, stride: { value: new Vector2() } };
     this.blurring = new Mesh(new PlaneGeometry(2, 2), shader(blur, uniforms));
     this.blurring.frustumCulled = false;
-    this.onFloor = lying(shade, ORDER.shade, { map: this.map, frame: this.frame });
+    const depth = { value: grounded ? 1 : 0.45 };
+    this.onFloor = lying(shade, ORDER.shade, { map: this.map, frame: this.frame, depth });
   }
 
   draw(renderer: WebGLRenderer, middle: Vector3, width: number): void {

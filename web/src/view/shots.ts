@@ -1,6 +1,7 @@
 import { Box3, MathUtils, Vector3 } from "three";
+import type { Point } from "./view";
 
-export const FOV = 34; // degrees, from the top of the picture to its foot
+export const FOV = 29; // degrees, from the top of the picture to its foot
 export const SPREAD = Math.tan(MathUtils.degToRad(FOV / 2));
 
 /** Where a camera is, as seen from what it looks at. A yaw of 0 is on the +Z side. */
@@ -9,6 +10,15 @@ export interface Shot {
   yaw: number;
   pitch: number;
   distance: number;
+}
+
+/** CSS pixels at the top and the foot of the stage that controls may cover. */
+const COVERED = { top: 64, foot: 124 };
+
+/** How far the clear part of a picture reaches from its middle, for each metre of depth. */
+export function clearing(size: Point) {
+  const reach = (covered: number) => SPREAD * Math.max(1 - (2 * covered) / size.y, 0.4);
+  return { up: reach(COVERED.top), down: reach(COVERED.foot), side: (SPREAD * size.x) / size.y };
 }
 
 export function copy(shot: Shot): Shot {
@@ -45,7 +55,7 @@ export function between(from: Shot, to: Shot, share: number): Shot {
 export function fit(
   points: readonly Vector3[],
   angle: Pick<Shot, "yaw" | "pitch">,
-  aspect: number,
+  size: Point,
 ): Shot {
   const { right, up, back } = axes(angle);
   const middle = new Box3().setFromPoints([...points]).getCenter(new Vector3());
@@ -62,8 +72,9 @@ export function fit(
       shift: (above * low - below * high) / (low + high),
     };
   };
-  const across = squeeze(right, 0.84 * SPREAD * aspect, 0.84 * SPREAD * aspect);
-  const upright = squeeze(up, 0.66 * SPREAD, 0.66 * SPREAD);
+  const clear = clearing(size);
+  const across = squeeze(right, 0.88 * clear.side, 0.88 * clear.side);
+  const upright = squeeze(up, 0.92 * clear.down, 0.92 * clear.up);
   const target = middle.clone().addScaledVector(right, across.shift);
   target.addScaledVector(up, upright.shift);
   // Slide along the line of sight, back to the height of the points.
@@ -77,14 +88,15 @@ export function fit(
   };
 }
 
-/** How far the shot must slide over the floor to have a point within a share of its picture. */
-export function overshoot(shot: Shot, point: Vector3, aspect: number, share: number): Vector3 {
+/** How far the shot must slide over the floor to have a point within a share of its clear part. */
+export function overshoot(shot: Shot, point: Vector3, size: Point, share: number): Vector3 {
   const { right, up, back } = axes(shot);
   const ahead = new Vector3(-Math.sin(shot.yaw), 0, -Math.cos(shot.yaw));
   const arm = point.clone().sub(eyeOf(shot));
-  const edge = share * SPREAD;
+  const clear = clearing(size);
   const slide = new Vector3();
   for (const side of [-1, 1]) {
+    const edge = share * (side < 0 ? clear.down : clear.up);
     const outwards = up.clone().multiplyScalar(side).addScaledVector(back, edge);
     const rate = outwards.dot(ahead);
     // No sliding brings a point down from an edge that is above the horizon.
@@ -93,7 +105,7 @@ export function overshoot(shot: Shot, point: Vector3, aspect: number, share: num
     }
   }
   arm.sub(slide);
-  const room = Math.max(-arm.dot(back), 0) * edge * aspect;
+  const room = Math.max(-arm.dot(back), 0) * share * clear.side;
   const across = arm.dot(right);
   return slide.addScaledVector(right, across - MathUtils.clamp(across, -room, room));
 }

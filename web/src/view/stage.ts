@@ -21,9 +21,9 @@ export class Stage implements View {
   private readonly camera = new PerspectiveCamera(FOV);
   private readonly scenery: Scenery;
   private readonly painter: Painter;
-  private readonly director = new Director(() => this.scenery.extremes());
-  private readonly listeners = new Set<() => void>();
   private readonly size = new Vector2(1, 1);
+  private readonly director = new Director(this.size, () => this.scenery.extremes());
+  private readonly listeners = new Set<() => void>();
   private readonly target = new Vector3();
   /** A take has been opened but not yet framed. This frame is still the last take's. */
   private opening: { stale: Frame | null } | null = null;
@@ -148,7 +148,7 @@ export class Stage implements View {
   private measure(): void {
     this.size.x = Math.max(this.canvas.clientWidth, 1);
     this.size.y = Math.max(this.canvas.clientHeight, 1);
-    this.camera.aspect = this.director.aspect = this.size.x / this.size.y;
+    this.camera.aspect = this.size.x / this.size.y;
     common.pixel.value = (2 * SPREAD) / this.size.y;
     this.camera.updateProjectionMatrix();
     this.scenery.stale = "all";

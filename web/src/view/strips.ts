@@ -99,7 +99,7 @@ export class Marks extends Quads {
   }
 
   add(shape: "paw" | "dot", at: Vector3, heading: number, time: number, colour: Color): void {
-    const radius = (shape === "paw" ? 0.115 : 0.27) * common.unit.value;
+    const radius = (shape === "paw" ? 0.13 : 0.2) * common.unit.value;
     for (const [across, along] of CORNERS) {
       const position = new Vector3(across, 0, along).applyAxisAngle(UP, heading);
       position.multiplyScalar(radius).add(at);

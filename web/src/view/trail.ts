@@ -1,5 +1,6 @@
-import { BufferGeometry, DoubleSide, Group, Mesh, Vector2, Vector3 } from "three";
+import { Box3, BufferGeometry, DoubleSide, Group, Mesh, Vector2, Vector3 } from "three";
 import type { BlockSpec, Route, State } from "../protocol";
+import { boxCorners } from "./ground";
 import { common, ORDER, shader, shown, WASH } from "./light";
 import marks from "./shaders/marks.glsl?raw";
 import ribbon from "./shaders/ribbon.glsl?raw";
@@ -19,6 +20,7 @@ export class Trail extends Group {
   readonly picked = { value: new Vector2(-1, -1) };
   private readonly ribbon = this.layer(ribbon, ORDER.path);
   private readonly marks = this.layer(marks, ORDER.path + 0.1);
+  private sketched: Station[] = [];
   private built: { take: State; about: number } | null = null;
 
   showRoute(take: State, now: number): void {
@@ -34,7 +36,8 @@ export class Trail extends Group {
     this.fill(ribbons, marks);
   }
 
-  showSketch(sketch: Sketch | null, blocks: readonly BlockSpec[]): void {
+  /** Returns points about the part that has changed. */
+  showSketch(sketch: Sketch | null, blocks: readonly BlockSpec[]): Vector3[] {
     const [ribbons, marks] = [new Ribbons(), new Marks(blocks)];
     const line = (sketch?.points ?? []).map((point, index) => ({
       point: new Vector3(...point),
@@ -48,6 +51,9 @@ export class Trail extends Group {
       marks.add("dot", point, 0, 0, colourOf(activity));
     });
     this.fill(ribbons, marks);
+    const changed = difference(this.sketched, line);
+    this.sketched = line;
+    return changed.isEmpty() ? [] : boxCorners(changed.expandByScalar(0.4 * common.unit.value));
   }
 
   private fill(ribbons: Ribbons, marks: Marks): void {
@@ -75,6 +81,17 @@ export class Trail extends Group {
 export function routeAbout({ route }: State, now: number): Vector3[] {
   const [first, last] = [now - REACH, now + REACH].map((time) => sampleAt(route, time));
   return Array.from({ length: last - first + 1 }, (_, index) => pointOf(route, first + index));
+}
+
+/** A box about two lines, from the last point that they share. */
+function difference(old: Station[], line: Station[]): Box3 {
+  const isSame = (at: number) =>
+    old[at].activity === line[at].activity && old[at].point.equals(line[at].point);
+  let same = 0;
+  while (same < Math.min(old.length, line.length) && isSame(same)) same++;
+  if (same === old.length && same === line.length) return new Box3();
+  const rest = [old, line].flatMap((each) => each.slice(Math.max(same - 2, 0)));
+  return new Box3().setFromPoints(rest.map(({ point }) => point));
 }
 
 function sampleAt(route: Route, time: number): number {

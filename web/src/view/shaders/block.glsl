@@ -15,7 +15,7 @@ void main() {
 }
 #else
 const vec3 MAT = vec3(0.56, 0.72, 0.69);
-const vec3 PAINT = vec3(1.0, 0.965, 0.9);
+const vec3 PAINT = vec3(1.0, 0.975, 0.91);
 
 uniform sampler2D animal_map, room_map;
 uniform vec4 animal_frame, room_frame;
@@ -35,7 +35,7 @@ void main() {
     stitch *= top * smoothstep(0.1, 0.2, abs(fract(run) - 0.5));
     float piping = 1.0 - smoothstep(0.0, 0.06 + blur, edge);
     colour = mix(colour, PAINT, 0.8 * stitch + 0.25 * piping);
-    colour *= mix(vec3(0.84, 0.8, 0.78), vec3(1.04), clamp(0.2 + 0.9 * sunny, 0.0, 1.0));
+    colour *= mix(vec3(0.9, 0.87, 0.82), vec3(1.03), clamp(0.2 + 0.9 * sunny, 0.0, 1.0));
 
     float sun = sunless(animal_map, animal_frame, p - vec3(0.0, 0.2 * unit, 0.0));
     sun = max(sun, sunless(room_map, room_frame, p + vec3(0.0, 0.15 * unit, 0.0)));
@@ -43,7 +43,7 @@ void main() {
     colour = mix(colour, SHADOW * vec3(0.6, 1.0, 1.2), top * (1.0 - open));
 
     float outline = 1.0 - clamp(edge / blur - 2.0, 0.0, 1.0);
-    colour = mix(colour, ACCENT, chosen * max(outline, 0.14));
+    colour = mix(colour + 0.07 * chosen, ACCENT, chosen * outline);
     gl_FragColor = vec4(mix(backdrop, colour, clearness(p)), 1.0);
 }
 #endif

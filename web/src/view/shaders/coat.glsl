@@ -41,7 +41,7 @@ void main() {
     sun -= 0.5 * sunless(room_map, room_frame, p + vec3(0.0, 0.15 * unit, 0.0));
 #endif
     // The fill is by the camera, so that the side away from the sun is never dull.
-    float fill = max(dot(facing, vec3(0.1, 0.1, 0.99)), 0.0) * (0.3 - 0.14 * dot(n, key));
+    float fill = max(dot(facing, vec3(0.1, 0.1, 0.99)), 0.0) * (0.36 - 0.2 * dot(n, key));
     light = SUN * sun * max((dot(n, key) + WRAP) / (1.0 + WRAP), 0.0)
         + mix(BOUNCE, SKY, 0.5 + 0.5 * n.y) + fill;
     gl_Position = projectionMatrix * seen;

@@ -1,6 +1,6 @@
 // Endless boards. This covers the picture, so it is kept short and reads no texture.
 #ifndef VERTEX
-const vec3 WOOD = vec3(0.875, 0.755, 0.6);
+const vec3 WOOD = vec3(0.875, 0.78, 0.66);
 const vec2 BOARD = vec2(0.85, 7.0);  // hip heights
 const vec2 SEAM = vec2(0.02, 0.0025);  // as shares of a board
 

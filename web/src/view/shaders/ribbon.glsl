@@ -13,7 +13,8 @@ void main() {
     vec3 sight = cameraPosition - position;
     float flying = step(2.5, pattern), dot_size = pixel * length(sight);
     vec3 side = normalize(cross(way, mix(vec3(0.0, 1.0, 0.0), sight, flying)) + 1e-9);
-    float width = clamp(0.085 * unit, 3.2 * dot_size, 7.0 * dot_size);
+    float seen = max(length(cross(side, normalize(sight))), 0.45);  // how little it is foreshortened
+    float width = clamp(0.085 * unit, 2.7 * dot_size / seen, 6.5 * dot_size / seen);
     width *= (1.0 + 0.42 * pattern * (1.0 - flying) - 0.25 * flying) * (1.0 + 0.3 * is_picked(about.y));
     ink = vec4(colour, presence(about.y) * clearness(position));
     place = vec3(about.z, about.x, is_picked(about.y));
@@ -32,6 +33,6 @@ void main() {
     }
     float border = clamp((across - 0.68) / blur + 0.5, 0.0, 1.0);
     vec3 colour = mix(ink.rgb, vec3(1.0, 0.98, 0.94), 0.85 * mark * max(1.0 - 3.0 * step_size, 0.0));
-    gl_FragColor = vec4(mix(colour, mix(0.82 * ink.rgb, vec3(1.0), place.z), border), ink.a * cover);
+    gl_FragColor = vec4(mix(colour, mix(0.78 * ink.rgb, vec3(1.0), place.z), border), ink.a * cover);
 }
 #endif

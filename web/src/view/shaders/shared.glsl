@@ -42,5 +42,5 @@ float sunless(sampler2D map, vec4 frame, vec3 p) {
 float smothered(sampler2D map, vec4 frame, vec3 p) {
     vec2 at = from_above(frame, p);
     vec4 cover = textureLod(map, at, 0.0);
-    return min(0.55 * cover.g + 0.36 * cover.a, 0.7) * on_map(at);
+    return min(0.75 * cover.g + 0.32 * cover.a, 0.7) * on_map(at);
 }

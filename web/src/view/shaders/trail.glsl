@@ -10,7 +10,7 @@ float is_picked(float time) {
 // The way ahead is clearest. What is far from the playhead fades, unless it is selected.
 float presence(float time) {
     float ahead = time - now;
-    float near = mix(0.6, 1.0, smoothstep(-3.0, 0.0, ahead)) - 0.3 * smoothstep(15.0, 40.0, abs(ahead));
+    float near = mix(0.72, 1.0, smoothstep(-3.0, 0.0, ahead)) - 0.3 * smoothstep(15.0, 40.0, abs(ahead));
     if (picked.y > picked.x) near = mix(0.5 * near, 1.0, is_picked(time));
     return strength * near * (1.0 - smoothstep(0.6 * REACH, REACH, abs(ahead)));
 }
