@@ -75,7 +75,7 @@ def new_page(browser, page_errors):
     def hear(message):
         # A page keeps trying its socket while a server is down, and the browser logs each try.
         if message.type == "error" and not message.text.startswith("WebSocket connection to"):
-            page_errors.append(message.text)
+            page_errors.append(f"{message.text} ({message.location['url']})")
 
     def make(**options):
         context = browser.new_context(**{"viewport": VIEWPORT, **options})

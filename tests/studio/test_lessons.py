@@ -85,6 +85,8 @@ def test_a_gait_must_be_kept_up_and_not_just_passed_through(stretches, expected)
 
 def test_a_jump_must_be_asked_for_and_made():
     assert "jump" in met(stroll().edit_path(0, jumps=(Jump(2.0),)))
+    hairpin = new_take().with_path(gesture({0: (0, 0, 0), 2: (0, 0, -1), 4: (0.02, 0, 0)}))
+    assert "jump" in met(hairpin.edit_path(0, jumps=(Jump(1.8),)))
     platform = Stage((Block(x=0, z=-3, length=1.9, width=0.8, height=0.4),))
     hopping = Take(stage=platform).with_path(run((1.4, 4)))
     assert "jump" in {span.name for span in purrform.plan(hopping).gaits}
@@ -118,6 +120,8 @@ def test_from_the_marked_spot_a_paw_reaches_the_bird(start):
     assert met(there) & {"near", "hit"} == {"near"}
     assert goals(there)["near"].spot is None
     start = goals(there)["hit"].span[0]
+    assert not purrform.plan(there).hits()
+    assert "near" in met(there.with_layer("spine", lift(0.4), at=start))
     assert "hit" in met(there.with_layer("leg-ik-local", swat(), at=start, leg="LF"))
 
 
@@ -153,7 +157,7 @@ def everything():
     take = take.with_layer("tail-wag", wave(0.15), at=1).with_layer("head-aim", wave(0.15), at=1)
     take = go_to(take, goals(take)["near"].spot, 8)
     take = at_the_end(take, "leg-ik-local", swat(), leg="LF")
-    take = at_the_end(take, "spine", lift(0.35))
+    take = take.with_layer("spine", lift(0.35), at=goals(take)["rear"].span[0])
     return take.with_layer("leg-ik-local", swat(), at=goals(take)["swipe"].span[0], leg="RF")
 
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
 from purrform.layers.clips import Place
@@ -26,8 +25,8 @@ _SEEN = 1.5  # for how long, in all, some acting must show
 _STEP, _MOST_FRAMES = 0.5, 1500
 _TAIL, _BODY, _PAW = 0.25, 0.04, 0.2  # how far each must be moved
 _HEAD = math.radians(12)
-_REARED, _PAWS_UP = math.radians(30), 0.4  # the trunk's slope, and both front paws' height
-_REACH, _EASY_REACH = 1.25, 0.8  # from a shoulder to the bird's middle, in lengths of that leg
+_REARED, _PAWS_UP = math.radians(20), 0.4  # the trunk's slope, and both front paws' height
+_REACH, _EASY_REACH = 1.25, 0.7  # from a shoulder to the bird's middle, in lengths of that leg
 _LIVELY = 0.3  # of a style's bounce and energy
 
 Span = tuple[float, float]
@@ -47,7 +46,7 @@ def judge(staged: Staged, given: Take) -> list[Goal]:
         _goal("mood", take.is_lively() or take.sways(), walk),
         _goal("near", hit or came, spot=None if came else take.place_to_stop()),
         _goal("hit", hit, max(stops, default=None)),
-        _goal("rear", take.has_reared(rears), max(take.stands, default=None)),
+        _goal("rear", take.has_reared(rears), take.time_to_rear()),
         _goal("swipe", take.swipes(rears), _longest(rears)),
     ]
 
@@ -79,22 +78,31 @@ class _Judged:
             if (path.recording, path.speed, path.gaits) not in drawn
         )
         self.moving = self._doing(*GAIT_NAMES, "jump")
-        self.stands = [(a, b) for a, b in self._doing("stand") if b - a > _STOP * self._beat]
 
     def keeps_up(self, gait: str, beats: float) -> bool:
         spans = _overlaps(self._doing(gait), self.own_paths)
         return any(end - start >= beats * self._beat for start, end in spans)
 
     def jumps(self) -> bool:
-        """Whether one more jump is made as asked than came with the take. A block asks for none."""
+        """Whether a jump that the user asked for is made. A hop onto a block needs no asking."""
         old = [jump for path in self._given.paths for jump in jumps_of(path)]
-        new = [(n, jump) for n, path in enumerate(self._take.paths) for jump in jumps_of(path)]
-        asked = [self._staged.time_of(Place(n, jump.at)) for n, jump in new if jump not in old]
+        now = [(n, jump) for n, path in enumerate(self._take.paths) for jump in jumps_of(path)]
         # Bending a path retimes its jumps, which makes none of them new.
-        if sorted(jump.height for jump in old) == sorted(jump.height for _, jump in new):
+        if sorted(jump.height for jump in old) == sorted(jump.height for _, jump in now):
             return False
-        slack = _STOP * self._beat
-        return any(a - slack < at < b + slack for a, b in self._doing("jump") for at in asked)
+        asked = [self._staged.time_of(Place(n, jump.at)) for n, jump in now if jump not in old]
+        made, slack = self._doing("jump"), _STOP * self._beat
+        if not (asked and made):
+            return False
+        if any(start - slack < at < end + slack for start, end in made for at in asked):
+            return True
+        # It may have been put off, as on a sharp bend.
+        paths = tuple(
+            replace(path, jumps=tuple(j for j in jumps_of(path) if j in old), find_jumps=False)
+            for path in self._take.paths
+        )
+        without = stage(replace(self._take, paths=paths, layers=())).plan
+        return len(made) > sum(span.name == "jump" for span in without.gaits)
 
     def wags(self) -> bool:
         return self._moves(self._anatomy.tail[-1], _TAIL, self._own("tail-wag"), self.moving)
@@ -126,25 +134,31 @@ class _Judged:
         rests = [(a, b) for a, b in self._doing("stand", "sit") if b - a > _STOP * self._beat]
         if not (room.post and rests):
             return []
-        positions, turns = self._plan.pose(np.mean(rests, axis=1)).world()
-        ahead = quaternions.rotate(turns[:, self._anatomy.root], np.array([0.0, 0.0, 1.0]))
+        places, headings = self._plan.track(np.mean(rests, axis=1))
+        x, y, z = (room.post.perch(room) - places).T
+        sin, cos = np.sin(headings), np.cos(headings)
+        bird = np.column_stack([x * cos - z * sin, y, x * sin + z * cos])  # in the animal's axes
         near = np.zeros(len(rests), bool)
         for leg in self._front.values():
-            way = room.post.perch(room) - positions[:, leg.upper]
-            near |= (lengths(way) < _REACH * self._length(leg)) & ((way * ahead).sum(axis=1) > 0)
+            way = bird - self._take.rig.skeleton.rest[leg.upper]
+            near |= (lengths(way) < _REACH * self._length(leg)) & (way[:, 2] > 0)
         return [span for span, close in zip(rests, near, strict=True) if close]
 
     def place_to_stop(self) -> Floats | None:
-        """Short of the bird, on the way from where the take ends, and clear of the post."""
+        """Short of the bird, coming from where the take ends, and clear of the post.
+
+        The bird is then before the left paw, which a user is given first, and not against the nose.
+        """
         room, leg = self._take.stage, self._front["LF"]
         if not room.post:
             return None
         perch, ahead = room.post.perch(room), room.post.ahead
-        gap = self._take.rig.skeleton.rest[leg.upper, 2] + _EASY_REACH * self._length(leg)
+        left, _, forward = self._take.rig.skeleton.rest[leg.upper]
+        gap = forward + _EASY_REACH * self._length(leg)
         way = (self._plan.track([self._plan.duration])[0][0] - perch) * (1, 0, 1)
         way -= min(way @ ahead, 0.0) * ahead
         way = way / lengths(way) if lengths(way) > gap else ahead
-        spot: Floats = perch + gap * way
+        spot: Floats = perch + gap * way + 2 * left * np.array([way[2], 0.0, -way[0]])
         spot[1] = room.height(spot[::2])
         return spot
 
@@ -174,6 +188,11 @@ class _Judged:
         up = times[self._is_up(self._plan.pose(times).world()[0])].tolist()
         found = _joined((max(time - half, 0.0), time + half) for time in up)
         return [(start, end) for start, end in found if end - start >= _SEEN * self._beat]
+
+    def time_to_rear(self) -> Span:
+        """The end, where it stands. Rearing any earlier could spoil a swat at the bird."""
+        paws = [timed.end for timed in self._clips if timed.layer.leg]
+        return max([0.0, *paws, *(end for _, end in self.moving)]), self._plan.duration
 
     def has_reared(self, rears: Sequence[Span]) -> bool:
         clips = self._own("spine")

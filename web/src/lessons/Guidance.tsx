@@ -1,14 +1,14 @@
 import { useComputed } from "@preact/signals";
 import { createPortal } from "preact";
-import { pause, playing, seek, time } from "../core/playback";
+import { isAtEnd, pause, playing, seek, time } from "../core/playback";
 import { recording, state } from "../core/store";
 import type { Vec3 } from "../protocol";
 import { Button } from "../ui/controls";
 import { Pin } from "../ui/Pin";
-import { NO_BIRD, type Task } from "./course";
+import { NO_BIRD, type Over, type Task } from "./course";
 import { goalOf, goals } from "./progress";
 
-const ROOM_TO_ACT = 0.5; // of a span, which must lie ahead of the playhead
+const LEAD_IN = 0.6; // seconds before a span from which a recording will reach it
 
 /** How to do the current task, given what the take has so far. */
 export function Guidance({ task }: { task: Task }) {
@@ -19,26 +19,25 @@ export function Guidance({ task }: { task: Task }) {
   return (
     <div class="lesson-how">
       <p>{words.split("*").map((part, index) => (index % 2 ? <b key={part}>{part}</b> : part))}</p>
-      {task.over && span && <Cue key={span.join()} label={task.over.go} span={span} />}
+      {task.over && span && <Cue key={`${task.goal} ${span}`} over={task.over} span={span} />}
       {spot && <Marker at={spot} />}
     </div>
   );
 }
 
 /** Offered while the playhead rests where acting would not count. */
-function Cue({ label, span: [start, end] }: { label: string; span: [number, number] }) {
+function Cue({ over, span: [start, end] }: { over: Over; span: [number, number] }) {
   const astray = useComputed(() => {
+    if (playing.value || recording.value || (over.startsOver && isAtEnd())) return false;
     // What goes on to the take's end goes on for as long as one acts.
     const endless = end >= (state.value?.duration ?? 0) - 1e-3;
-    const there =
-      time.value >= start && (endless || time.value < end - ROOM_TO_ACT * (end - start));
-    return !there && !playing.value && !recording.value;
+    return time.value < start - LEAD_IN || (!endless && time.value > (start + end) / 2);
   });
   const go = () => {
     pause();
     seek(start);
   };
-  return astray.value ? <Button label={label} look="plain" onClick={go} /> : null;
+  return astray.value ? <Button label={over.go} look="plain" onClick={go} /> : null;
 }
 
 function Marker({ at }: { at: Vec3 }) {

@@ -3,6 +3,7 @@ import { recording, state } from "../core/store";
 import { Button } from "../ui/controls";
 import { CLOSE, Icon, TICK } from "../ui/icons";
 import { LESSONS, type Lesson } from "./course";
+import { useDodge } from "./dodging";
 import { Guidance } from "./Guidance";
 import "./lessons.css";
 import { close, isDone, offered, open, shown, tasksOf, ticked } from "./progress";
@@ -33,10 +34,11 @@ function Offer() {
 function Card({ number }: { number: number }) {
   const lesson = LESSONS[number];
   const done = isDone(lesson);
+  const card = useDodge(lesson.tasks.some((task) => task.marked));
   const order = LESSONS.map((_, step) => (number + 1 + step) % LESSONS.length).slice(0, -1);
   const next = order.find((other) => !isDone(LESSONS[other]) && (done || other > number));
   return (
-    <section class="lesson card" aria-label="Lesson">
+    <section ref={card} class="lesson card" aria-label="Lesson">
       <header>
         <h2>{lesson.title}</h2>
         <Button label="Close lessons" icon={CLOSE} bare onClick={close} />

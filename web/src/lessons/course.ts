@@ -1,12 +1,20 @@
 import type { Goal } from "../protocol";
 
+/** The part of the take that a task is acted over. */
+export interface Over {
+  go: string;
+  /** What to do if the take has no such part. */
+  missing: string;
+  /** Whether recording at the take's end goes back to its start, and so finds the part anyway. */
+  startsOver?: boolean;
+}
+
 export interface Task {
   goal: Goal["name"];
   label: string;
   /** What to do. Words between stars name a control. */
   how: string;
-  /** For a task that is acted over part of the take: the way there, and what to do if it has none. */
-  over?: { go: string; missing: string };
+  over?: Over;
   /** Where a path should end is marked on the stage. */
   marked?: boolean;
 }
@@ -17,10 +25,13 @@ export interface Lesson {
   praise: string;
 }
 
-const WALK = { go: "Go to the walk", missing: "Pick *Draw* and draw a slow path to act over." };
-const STOP = "Pick *Draw*, and draw a path that ends in the ring, facing the bird.";
-const REAR =
-  "Pick *Back*. Press and hold on the stage, and after the count move up and stay there.";
+const WALK = {
+  startsOver: true,
+  go: "Go to the walk",
+  missing: "With *Draw*, make a slow path to act over.",
+};
+const STOP = "With *Draw*, end a path in the ring, facing the bird.";
+const REAR = "Pick *Back*. Press and hold, then move well up and stay there.";
 
 export const NO_BIRD = "This room has no bird. Pick *Room* and add the post.";
 
@@ -30,7 +41,11 @@ export const LESSONS: Lesson[] = [
     tasks: [
       { goal: "walk", label: "Walk", how: "Drag slowly on the floor, so that the line is blue." },
       { goal: "trot", label: "Trot", how: "Draw on, a little faster, and keep the line yellow." },
-      { goal: "gallop", label: "Gallop", how: "Now one long, fast sweep, until the line is red." },
+      {
+        goal: "gallop",
+        label: "Gallop",
+        how: "Now a long, fast sweep, so that it turns red. Scroll to zoom out for room.",
+      },
     ],
     praise: "Your hand sets the pace, and the legs follow.",
   },
@@ -76,12 +91,12 @@ export const LESSONS: Lesson[] = [
       {
         goal: "hit",
         label: "Hit it with a front paw",
-        how: "Pick *Paw*. Press and hold, and after the count swing the paw through the bird.",
+        how: "Pick *Paw*. Press and hold, then swing the paw through the bird. Scroll to reach nearer or further.",
         over: { go: "Go to the stop", missing: STOP },
         marked: true,
       },
     ],
-    praise: "Got it! The bird swings just as you hit it.",
+    praise: "The bird swings just as hard as you hit it.",
   },
   {
     title: "On hind legs",
@@ -90,7 +105,7 @@ export const LESSONS: Lesson[] = [
         goal: "rear",
         label: "Rear up",
         how: REAR,
-        over: { go: "Go to the stop", missing: REAR },
+        over: { go: "Go to the end first", missing: REAR },
       },
       {
         goal: "swipe",
