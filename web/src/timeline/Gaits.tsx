@@ -9,7 +9,7 @@ import { clamp } from "./numbers";
 import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "./scale";
 
 const FINEST = 2; // px: anything narrower is merged into what follows
-const JUMP = [6, 20]; // px across a jump's button, zoomed out and in
+const JUMP = [6, 20]; // px that a jump's button is at least, zoomed out and in
 const DARK_TEXT = ["trot", "stand"];
 
 function Spans({ spans }: { spans: Span[] }) {
@@ -65,6 +65,7 @@ function Paths({ take }: { take: State }) {
 function Jumps({ take }: { take: State }) {
   const chosen = selection.value;
   const across = clamp(1 / secondsIn(1), JUMP[0], JUMP[1]);
+  const flights = take.gaits.filter(({ name }) => name === "jump");
   let count = 0;
   let last = -Infinity;
   return take.paths.flatMap(({ jumps }, path) =>
@@ -75,6 +76,9 @@ function Jumps({ take }: { take: State }) {
       // Where they crowd, zooming in brings out the rest.
       if (!isOnShow(at) || (Math.abs(x - last) < across && !selected)) return null;
       last = x;
+      const flight = flights.find(({ start, end }) => start <= at && at <= end);
+      const whole = flight && box(flight.start, flight.end);
+      const place = whole && whole.width > across ? whole : { left: x - across / 2, width: across };
       const choose = () => {
         select({ kind: "jump", path, jump });
         if (!playing.value) seek(at);
@@ -88,7 +92,7 @@ function Jumps({ take }: { take: State }) {
           aria-label={`Jump ${count}`}
           aria-pressed={selected}
           style={{
-            ...pixels({ left: x - across / 2, width: across }),
+            ...pixels(place),
             backgroundColor: activityColour("jump"),
           }}
           onClick={choose}

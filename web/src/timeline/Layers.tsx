@@ -9,7 +9,7 @@ import { BIN } from "../ui/icons";
 import { Clip } from "./Clip";
 import { EYE_OPEN, EYE_SHUT, STAR } from "./icons";
 import { clamp, percent } from "./numbers";
-import { box } from "./scale";
+import { box, reveal } from "./scale";
 
 /** Pixels. Only rows in sight are in the page, so they must all be this high. */
 export const ROW = matchMedia("(pointer: coarse)").matches ? 36 : 28;
@@ -52,7 +52,11 @@ function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silen
   const { name, mute, solo } = saved;
   const chosen = selection.value;
   const selected = chosen?.kind === "layer" && chosen.layer === layer;
-  const choose = () => select({ kind: "layer", layer });
+  const choose = () => {
+    select({ kind: "layer", layer });
+    const hidden = saved.clips.every(({ start, duration }) => !box(start, start + duration));
+    if (hidden && saved.clips.length) reveal(saved.clips[0].start);
+  };
   return (
     <li
       class={`layer ${silent ? "silent" : ""}`}

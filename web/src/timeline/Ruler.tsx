@@ -6,7 +6,7 @@ import { clock } from "./numbers";
 import { duration, FRAME, isLocked, step, stopAt } from "./playing";
 import { from, holdScale, secondsIn, span, timeAt, width, xOf } from "./scale";
 
-const APART = 64; // px between numbers, at least
+const APART = 72; // px between numbers, at least
 /** Seconds between numbers, and the parts that ticks cut them into. */
 const STEPS = [
   [0.1, 2],
