@@ -20,7 +20,9 @@ class Person:
         page.on("websocket", self._listen)
 
     def _listen(self, socket):
-        socket.on("framereceived", lambda text: self.latest.update({(m := json.loads(text))["type"]: m}))
+        socket.on(
+            "framereceived", lambda text: self.latest.update({(m := json.loads(text))["type"]: m})
+        )
         socket.on("framesent", lambda text: self.sent.append(json.loads(text)))
 
     def visit(self, url):

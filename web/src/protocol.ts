@@ -34,6 +34,7 @@ export interface ActionState {
   name: string;
   time: number;
   duration: number;
+  over: boolean;
   position: Vec3;
 }
 

@@ -33,11 +33,14 @@ def describe_animal(rig: Rig) -> Animal:
             parts[joint] = parts[parent]
         info = {"name": skeleton.names[joint], "rest": skeleton.rest[joint].tolist()}
         joints.append(JointInfo.model_validate(info | {"parent": parent, "part": parts.get(joint)}))
+    grips = {part: chain[-1] for part, chain in chains.items() if chain}
+    if anatomy.tail:  # its tip leaves no room above it
+        grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
     return Animal(
         key=secrets.token_hex(8),
         hip_height=rig.hip_height,
         joints=joints,
-        grips={part: chain[-1] for part, chain in chains.items() if chain},
+        grips=grips,
         trot_from=_TO_TROT[1] * build.size / build.beat,
         gallop_from=_TO_GALLOP[1] * build.size / build.beat,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},

@@ -10,6 +10,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import Clip, Place
+from purrform.locomotion.actions import ON_THE_MOVE
 from purrform.locomotion.chunks import NODE
 from purrform.studio.messages.state import State
 from purrform.studio.staging import Staged
@@ -28,7 +29,7 @@ Fields = dict[str, Any]
 def describe(staged: Staged) -> State:
     """The state, with no history yet."""
     take, plan = staged.take, staged.plan
-    times = [staged.time_of(action.at) for action in take.actions]
+    times = staged.action_times()
     return State.model_validate({
         "revision": 0,
         "opened": 0,
@@ -37,7 +38,8 @@ def describe(staged: Staged) -> State:
         "duration": staged.duration,
         "paths": [_path(staged, *each) for each in enumerate(reshaping.on_stage(take))],
         "actions": [
-            {"name": action.name, "time": time, "duration": action.duration, "position": position}
+            _pick(action, "name", "duration")
+            | {"time": time, "position": position, "over": action.name in ON_THE_MOVE}
             for action, time, position in zip(take.actions, times, _at(staged, times), strict=True)
         ],
         "layers": [
@@ -68,7 +70,9 @@ def _path(staged: Staged, index: int, points: Floats) -> Fields:
         "end": times[-1],
         "style": asdict(path.style),
         "gait": _forced(path),
-        "points": [{"time": t, "position": p} for t, p in zip(times, _at(staged, times), strict=True)],
+        "points": [
+            {"time": t, "position": p} for t, p in zip(times, _at(staged, times), strict=True)
+        ],
         "jumps": [
             {"time": time, "position": position, "height": jump.height}
             for jump, time, position in zip(jumps, leaps, _at(staged, leaps), strict=True)
@@ -109,7 +113,7 @@ def _sketch(recording: Recording) -> list[float]:
 
 
 def _route(staged: Staged) -> Fields:
-    plan, timeline = staged.plan, staged.plan._travel.timeline
+    plan, timeline = staged.plan, staged.timeline
     end = timeline.shots[-1].end if staged.take.paths else 0.0
     step = max(_STEP, end / _MOST_POINTS)
     times = np.arange(math.ceil(end / step) + 1) * step

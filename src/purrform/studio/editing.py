@@ -19,6 +19,7 @@ from purrform.take.paths import Action, Jump
 
 _Item = TypeVar("_Item")
 _LENGTHS = {"sit": 4.0, "lie": 5.0, "sleep": 8.0, "stretch": 6.0}  # seconds that show each well
+_STOPPING = 1.0  # seconds at most
 _VERBS = {"edit": "Change", "set": "Change", "remove": "Delete"}
 
 
@@ -39,10 +40,8 @@ def apply(staged: Staged, edit: e.Edit) -> Take:
             action = Action(edit.name, staged.place_at(edit.time), _LENGTHS.get(edit.name, 4.0))
             return replace(take, actions=(*take.actions, action))
         case e.EditAction():
-            changes = _given(edit, "name", "duration")
-            if edit.time is not None:  # its own stop must not count towards the time
-                changes["at"] = stage(take.without_action(edit.action)).place_at(edit.time)
-            return take.edit_action(edit.action, **changes)
+            take = take.edit_action(edit.action, **_given(edit, "name", "duration"))
+            return take if edit.time is None else _move_action(take, edit.action, edit.time)
         case e.RemoveAction():
             return take.without_action(edit.action)
         case e.AddBlock() | e.EditBlock() | e.RemoveBlock():
@@ -113,6 +112,14 @@ def _edit_jumps(staged: Staged, edit: e.AddJump | e.EditJump | e.RemoveJump) -> 
     return take.edit_path(
         edit.path, jumps=_swapped(jumps, edit.jump, "jump", new), find_jumps=False
     )
+
+
+def _move_action(take: Take, index: int, seconds: float) -> Take:
+    """Make an action start at a time, by placing it as much earlier as stopping takes."""
+    without = stage(take.without_action(index))
+    tried = stage(take.edit_action(index, at=without.place_at(seconds)))
+    late = min(max(tried.action_times()[index] - seconds, 0.0), seconds, _STOPPING)
+    return take.edit_action(index, at=without.place_at(seconds - late))
 
 
 def _on_path(staged: Staged, path: int, seconds: float) -> float:

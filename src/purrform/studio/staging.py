@@ -9,6 +9,7 @@ from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
 from purrform.take.document import Take
 from purrform.take.plan import Plan, plan
+from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording
 
 _STAND = Recording(np.array([0.0, 1e-3]), np.zeros((2, 3)))
@@ -25,15 +26,36 @@ class Staged:
         take = self.take
         return self.plan.duration if take.paths or take.actions or take.layers else 0.0
 
+    @property
+    def timeline(self) -> Timeline:
+        return self.plan._travel.timeline
+
     def time_of(self, place: Place) -> float:
-        return self.plan._travel.timeline.time_of(place)
+        return self.timeline.time_of(place)
 
     def end_of(self, path: int) -> float:
         """When the animal gets to the end of a path."""
         return self.time_of(Place(path, float(self.take.paths[path].recording.times[-1])))
 
+    def action_times(self) -> list[float]:
+        """When each action starts, which is only near its place: the animal stops for it first."""
+        timeline = self.timeline
+        beat, starts = timeline.build.beat, []
+        free = [
+            (bout.name, shot.start + bout.start * beat, shot.start + bout.end * beat)
+            for shot in timeline.shots
+            for bout in shot.pace.bouts
+        ]
+        for action in self.take.actions:
+            time = self.time_of(action.at)
+            own = [bout for bout in free if bout[0] == action.name]
+            if nearest := min(own, key=lambda b: max(b[1] - time, time - b[2]), default=None):
+                free.remove(nearest)
+            starts.append(nearest[1] if nearest else time)
+        return starts
+
     def place_at(self, seconds: float) -> Place:
-        return self.plan._travel.timeline.place_at(seconds)
+        return self.timeline.place_at(seconds)
 
 
 def new_take() -> Take:

@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
-import { add, clamp, closing, mix, scale, subtract, turned, ZERO } from "../core/vectors";
+import { clamp, closing } from "../core/numbers";
+import { add, distance, mix, scale, subtract, turned, ZERO } from "../core/vectors";
 import type { Animal, Frame, Vec3 } from "../protocol";
 import type { Point, View } from "../view/view";
 import { wandFor } from "./mapping";
@@ -8,6 +9,10 @@ import type { Hold } from "./tools";
 // Half-lives in seconds.
 const STEADYING = 0.3; // of the grip, so that the gait's own swing is not fought
 const ARRIVING = 0.07; // of the pointer's say, as it comes onto the stage or leaves
+
+// Hip heights from the bird: fully so at the first, and not at all past the second.
+const POINTED_AT = [0.5, 1.2];
+const IN_REACH = [2.2, 3];
 
 /** Hip heights away from the camera, and radians of roll. */
 export const depth = signal(0);
@@ -77,7 +82,7 @@ export class Hand {
   target(): Vec3 {
     const { at, slip, stage } = this;
     const anchor = this.anchor();
-    const aimed = at ? stage.inViewPlane({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
+    const aimed = at ? this.aim({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
     const pulled = mix(anchor, aimed, this.presence);
     return add(pulled, scale(stage.towardsCamera(pulled), -depth.value * this.beast.hip_height));
   }
@@ -89,6 +94,17 @@ export class Hand {
       towardsCamera: this.pullAxes(this.stage.towardsCamera(anchor)),
       twist: twist.value,
     });
+  }
+
+  /** A paw that points at the bird goes to the bird's depth, so that what looks like a hit is one. */
+  private aim(at: Point, anchor: Vec3): Vec3 {
+    const level = this.stage.inViewPlane(at, anchor);
+    const bird = this.held.kind === "paw" ? this.frame?.bird?.position : undefined;
+    if (!bird) return level;
+    const beside = this.stage.inViewPlane(at, bird);
+    const within = (point: Vec3, [near, far]: number[]) =>
+      clamp((far - distance(point, bird) / this.beast.hip_height) / (far - near), 0, 1);
+    return mix(level, beside, within(beside, POINTED_AT) * within(anchor, IN_REACH));
   }
 
   private get isPinned(): boolean {

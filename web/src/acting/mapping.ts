@@ -14,16 +14,12 @@ export interface Pull {
 }
 
 /**
- * A head cannot go back through its neck, nor a tail far over the back. Pulled that way, each swings
- * round by the side that the camera is on, so that a side view is as lively as any other.
+ * A head cannot go back through its neck, nor a tail far over the back. A pull along the body swings
+ * them round instead, to the side given by `round`, so that a side view is as lively as any other.
  */
-const AIMS: Partial<Record<Kind, (sweeps: Vec3, side: number) => Vec3>> = {
-  head: ([left, up, forward], side) => [left + 1.2 * Math.max(-forward, 0) * side, up, 0],
-  tail: ([left, up, forward], side) => [
-    left + 0.8 * Math.max(forward, 0) * side,
-    up,
-    1.6 * forward,
-  ],
+const AIMS: Partial<Record<Kind, (sweeps: Vec3, round: number) => Vec3>> = {
+  head: ([left, up, forward], round) => [left + 1.2 * Math.max(-forward, 0) * round, up, 0],
+  tail: ([left, up, forward], round) => [left - 0.7 * forward * round, up, 1.4 * forward],
 };
 
 /** The wand's position and rotation vector that make the held part go where it is pulled. */
@@ -33,7 +29,9 @@ export function wandFor(held: Hold, beast: Animal, pull: Pull): [...Vec3, ...Vec
     const bone = boneOf(jointOf(held, beast), beast);
     return [...ZERO, ...limit(add(cross(bone, sweeps), scale(bone, pull.twist)), MOST_TURN)];
   }
-  const move = AIMS[held.kind]?.(sweeps, pull.towardsCamera[0]) ?? sweeps;
+  // Seen from behind, a pull towards the rear already leans away from the camera's side.
+  const [side, , front] = pull.towardsCamera;
+  const move = AIMS[held.kind]?.(sweeps, side * Math.tanh(4 * (front + 0.45))) ?? sweeps;
   return [...scale(move, REACH), 0, 0, pull.twist];
 }
 

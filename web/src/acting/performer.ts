@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { LONGEST } from "../core/numbers";
 import {
   type Conductor,
   isAtEnd,
@@ -22,7 +23,7 @@ const COUNT = 3;
 const BEAT = 450; // ms for each number of the count-in
 const SHORTEST = 0.25; // seconds of the hand's own time
 const LONGEST_TRY = 600; // seconds, after which a rehearsal starts over
-const LONGEST = 3590; // seconds into the take at which recording must stop
+const LATEST = LONGEST - 10; // seconds into the take at which recording must stop
 const FOLLOW_THROUGH = 0.7; // seconds played back after a new clip
 
 /** Trying moves the animal and keeps nothing. A new clip is then reviewed, with the wand off. */
@@ -51,7 +52,7 @@ export class Performer implements Conductor {
   private counted = 0; // ms at which the count-in ends
   private first = 0; // where the recording began, in the take
   private wrap: number | null = null; // where a looping take goes back to 0
-  private stopAt = LONGEST;
+  private stopAt = LATEST;
   private reviewUntil = Infinity;
 
   constructor(
@@ -100,6 +101,7 @@ export class Performer implements Conductor {
     seek(this.first);
     this.counted = performance.now() + (countsIn.value ? COUNT * BEAT : 0);
     phase.value = "counting";
+    recording.value = { name: nameOf(this.held, this.beast), start: this.first };
     this.begin("rehearse", this.first, performance.now());
   }
 
@@ -134,7 +136,7 @@ export class Performer implements Conductor {
   }
 
   private get wrapped(): number {
-    return this.stopAt < LONGEST ? (state.value?.duration ?? 0) : 0;
+    return this.stopAt < LATEST ? (state.value?.duration ?? 0) : 0;
   }
 
   private begin(kind: "rehearse" | "record", start: number, since: number): void {
@@ -158,7 +160,7 @@ export class Performer implements Conductor {
     if (now < this.counted) return;
     const duration = state.value?.duration ?? 0;
     this.wrap = looping.value && this.first < duration - 1 ? duration : null;
-    this.stopAt = LONGEST;
+    this.stopAt = LATEST;
     this.lap(this.first, now);
   }
 

@@ -11,6 +11,7 @@ import { Performer } from "./performer";
 import { actWith, type Hold, jointOf, jointsOf, partOf, take } from "./tools";
 
 const CLICK = 250; // ms that a press may last and still be a click
+const SHOWN = 900; // ms for which the part in hand is tinted
 const TAP = 400; // likewise for the record key, which a tap leaves on
 
 export const performer = signal<Performer | null>(null);
@@ -97,11 +98,13 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
 
   const part = partOf(held);
   stage.highlight(part ? jointsOf(part) : [jointOf(held, beast)]);
+  const fading = setTimeout(() => stage.highlight([]), SHOWN);
   stage.canvas.style.cursor = "grab";
   performer.value = own;
   conduct(own);
   return () => {
     listening.abort();
+    clearTimeout(fading);
     own.leave();
     conduct(null);
     performer.value = null;

@@ -29,7 +29,7 @@ export const TOOLS: Record<Kind, Tool> = {
     tip: "Wag, lift or lower the tail",
     hint: "The tail follows you",
     engine: "tail-wag",
-    sweep: 1.1,
+    sweep: 0.9,
     standing: false,
   },
   head: {

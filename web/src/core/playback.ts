@@ -1,8 +1,8 @@
 import { batch, effect, signal } from "@preact/signals";
 import { link, on, send } from "./connection";
+import { LONGEST } from "./numbers";
 import { frame, state } from "./store";
 
-const LONGEST = 3600; // seconds in a take
 const IN_FLIGHT = 2; // frames asked for at once; any more would only be stale
 const IDLE_LAP = 600; // seconds of standing after which it starts over
 

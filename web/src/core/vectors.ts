@@ -20,12 +20,3 @@ export function turned([left, up, forward]: Vec3, heading: number): Vec3 {
   const [sin, cos] = [Math.sin(heading), Math.cos(heading)];
   return [left * cos + forward * sin, up, forward * cos - left * sin];
 }
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
-}
-
-/** The share of a gap that is closed in some seconds. */
-export function closing(seconds: number, halfLife: number): number {
-  return 1 - 0.5 ** (seconds / halfLife);
-}

@@ -1,7 +1,7 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { PART_NAMES } from "../acting/tools";
+import { clamp } from "../core/numbers";
 import { animal, select, selection, state } from "../core/store";
-import { clamp } from "../core/vectors";
 import type { Vec3 } from "../protocol";
 import { activityColour, capital } from "../ui/colours";
 import { Button } from "../ui/controls";

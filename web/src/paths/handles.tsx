@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import { change, gesture } from "../core/editing";
+import { clamp } from "../core/numbers";
 import { animal, select, selection, state } from "../core/store";
-import { add, clamp, distance, scale, subtract, unit } from "../core/vectors";
+import { add, distance, scale, subtract, unit } from "../core/vectors";
 import type { Vec3 } from "../protocol";
 import { drag, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";

@@ -1,4 +1,5 @@
-import { clamp, closing, distance } from "../core/vectors";
+import { clamp, closing } from "../core/numbers";
+import { distance } from "../core/vectors";
 import type { Animal, Vec3 } from "../protocol";
 import type { Point } from "../view/view";
 

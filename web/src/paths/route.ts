@@ -1,4 +1,5 @@
-import { clamp, mix } from "../core/vectors";
+import { clamp } from "../core/numbers";
+import { mix } from "../core/vectors";
 import type { Route, Vec3 } from "../protocol";
 import type { Point, View } from "../view/view";
 

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { draft } from "../core/draft";
 import { select } from "../core/store";
 import type { BlockSpec } from "../protocol";
-import { draft } from "../timeline/draft";
 import { drag, isPrimary, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";

@@ -1,8 +1,8 @@
 /** What a drag or an arrow key does with each handle. */
 
+import { clamp } from "../core/numbers";
 import { state } from "../core/store";
 import type { Vec3 } from "../protocol";
-import { clamp } from "../timeline/numbers";
 import type { Point, View } from "../view/view";
 import {
   type Block,

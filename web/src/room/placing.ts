@@ -1,9 +1,9 @@
 /** New things, and free floor to put them on. */
 
 import { change } from "../core/editing";
+import { clamp } from "../core/numbers";
 import { frame, select, state } from "../core/store";
 import type { BlockSpec, State } from "../protocol";
-import { clamp } from "../timeline/numbers";
 import { type View, view } from "../view/view";
 import { hip } from "./props";
 import {

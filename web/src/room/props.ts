@@ -1,8 +1,8 @@
 /** The blocks and the post, and what can be done to them. */
 
+import { clamp } from "../core/numbers";
 import { animal, type Selection, selection, state } from "../core/store";
 import type { BlockSpec, Edit, PostSpec } from "../protocol";
-import { clamp } from "../timeline/numbers";
 import {
   edgeOf,
   highSide,

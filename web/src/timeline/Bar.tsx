@@ -1,7 +1,7 @@
 import type { ComponentChildren } from "preact";
+import { LONGEST } from "../core/numbers";
 import { playing, time } from "../core/playback";
 import { drag } from "../ui/dragging";
-import { LONGEST } from "./numbers";
 import { box, holdScale, reveal, secondsIn } from "./scale";
 
 const NARROWEST = 10; // px

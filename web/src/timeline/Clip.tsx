@@ -1,8 +1,8 @@
+import { draft } from "../core/draft";
+import { clamp, LONGEST } from "../core/numbers";
 import { select, selection } from "../core/store";
 import type { ClipState, EditClip } from "../protocol";
 import { Bar, type Grip } from "./Bar";
-import { draft } from "./draft";
-import { clamp, LONGEST } from "./numbers";
 import { duration } from "./playing";
 import { box, pixels, secondsIn, timeAt, xOf } from "./scale";
 

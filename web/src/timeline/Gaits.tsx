@@ -1,3 +1,4 @@
+import { clamp } from "../core/numbers";
 import { playing, seek, time } from "../core/playback";
 import { recording, select, selection } from "../core/store";
 import type { Span, State } from "../protocol";
@@ -5,7 +6,6 @@ import { activityColour, capital } from "../ui/colours";
 import { Icon } from "../ui/icons";
 import { Actions } from "./Actions";
 import { LEAP } from "./icons";
-import { clamp } from "./numbers";
 import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "./scale";
 
 const FINEST = 2; // px: anything narrower is merged into what follows

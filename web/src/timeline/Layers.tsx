@@ -1,6 +1,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { change } from "../core/editing";
+import { clamp, percent } from "../core/numbers";
 import { time } from "../core/playback";
 import { recording, select, selection, state } from "../core/store";
 import type { LayerState } from "../protocol";
@@ -8,7 +9,6 @@ import { Button, Slider } from "../ui/controls";
 import { BIN } from "../ui/icons";
 import { Clip } from "./Clip";
 import { EYE_OPEN, EYE_SHUT, STAR } from "./icons";
-import { clamp, percent } from "./numbers";
 import { box, reveal } from "./scale";
 
 /** Pixels. Only rows in sight are in the page, so they must all be this high. */

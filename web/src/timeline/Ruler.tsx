@@ -1,8 +1,8 @@
 import { computed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { clock } from "../core/numbers";
 import { playing, time } from "../core/playback";
 import { drag } from "../ui/dragging";
-import { clock } from "./numbers";
 import { duration, FRAME, isLocked, step, stopAt } from "./playing";
 import { from, holdScale, secondsIn, span, timeAt, width, xOf } from "./scale";
 

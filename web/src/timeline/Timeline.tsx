@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { clock } from "../core/numbers";
 import { time } from "../core/playback";
 import { recording, select, state } from "../core/store";
 import { Button } from "../ui/controls";
@@ -7,7 +8,6 @@ import { drag } from "../ui/dragging";
 import { Gaits } from "./Gaits";
 import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "./icons";
 import { Layers, ROW } from "./Layers";
-import { clock } from "./numbers";
 import { isEmpty } from "./playing";
 import { Playhead, Ruler } from "./Ruler";
 import * as scale from "./scale";

@@ -1,9 +1,9 @@
 import { computed } from "@preact/signals";
+import { clock } from "../core/numbers";
 import { looping, playing, rate, time } from "../core/playback";
 import { recording } from "../core/store";
 import { Button, Choice } from "../ui/controls";
 import { LOOP, PAUSE, PLAY, STEP_BACK, STEP_ON, TO_START } from "./icons";
-import { clock } from "./numbers";
 import { duration, FRAME, isEmpty, isLocked, step, toggle, toggleLoop, toStart } from "./playing";
 
 const RATES = [

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import { change } from "../core/editing";
+import { percent } from "../core/numbers";
 import { removeSelection } from "../core/removing";
 import { recording, select, selection, state } from "../core/store";
 import type { EditClip, LayerState } from "../protocol";
 import { Panel, Slider } from "../ui/controls";
 import { Weight } from "./Layers";
-import { percent } from "./numbers";
 
 const close = () => select(null);
 

@@ -68,8 +68,9 @@ class PathState(Message):
 
 class ActionState(Message):
     name: str
-    time: float  # of its place; a moving animal starts it a little later
+    time: float  # when it starts
     duration: float
+    over: bool  # whether it needs no stop, and plays over whatever else is going on
     position: Vec3
 
 

@@ -14,3 +14,8 @@ export function clock(seconds: number, decimals: number): string {
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }
+
+/** The share of a gap that is closed in some seconds. */
+export function closing(seconds: number, halfLife: number): number {
+  return 1 - 0.5 ** (seconds / halfLife);
+}

@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
-import { type Gesture, gesture } from "../core/editing";
 import type { Edit } from "../protocol";
+import { type Gesture, gesture } from "./editing";
 
 /** What a drag has made of something, shown until the server has caught up. */
 export interface Draft<T> {

@@ -1,0 +1,217 @@
+"""Edits and strokes as a page makes them, on a real server."""
+
+import json
+
+import numpy as np
+import pytest
+
+import purrform
+
+TIMES = np.linspace(0, 8, 161)
+LINE = np.linspace([2, 0, -2], [2, 0, 3], 161)
+RAMP = {"x": 5, "z": 0, "length": 1, "width": 1, "height": 0, "far_height": 0.2, "heading": 0}
+WAG = [[t, 0.3 * np.sin(5 * t), 0.1 * t, 0, 0, 0, 0] for t in np.linspace(0, 1.5, 46)]
+
+
+def act(client, start, samples=WAG, tool="tail-wag", leg=None, kind="record", rate=1, end=True):
+    stroke = {"kind": kind, "tool": tool, "leg": leg, "joint": None, "start": start, "rate": rate}
+    client.send("begin", stroke=stroke)
+    client.send("wand", samples=samples)
+    return client.ask("end", keep=True) if end else None
+
+
+def seen(client):
+    """The state, without its history."""
+    return {k: v for k, v in client.state.items() if k not in ("revision", "undo", "redo")}
+
+
+def activities(client):
+    return {span["name"] for span in client.state["gaits"]}
+
+
+def test_every_edit_does_what_it_says_and_undoes_and_redoes(client):
+    def path():
+        return client.state["paths"][0]
+
+    def clip():
+        return client.state["layers"][0]["clips"][0]
+
+    client.draw(TIMES, LINE)
+    act(client, 1.0)
+    act(client, 1.5)
+    sneak = client.latest["animal"]["styles"]["sneak"]
+    edits = [
+        ("bend_path", {"path": 0, "point": 1, "x": 2.6, "z": -0.8},
+         lambda: max(client.state["route"]["points"][::3]) == pytest.approx(2.6, abs=0.1)),
+        ("edit_path", {"path": 0, "speed": 2.4}, lambda: "trot" in activities(client)),
+        ("force_gait", {"path": 0, "gait": "gallop"},
+         lambda: "gallop" in activities(client) and path()["gait"] == "gallop"),
+        ("force_gait", {"path": 0, "gait": None, "span": [2, 9]},
+         lambda: {"gallop", "trot"} <= activities(client) and path()["gait"] == "mixed"),
+        ("edit_path", {"path": 0, "style": sneak}, lambda: path()["style"] == sneak),
+        ("add_jump", {"time": 3}, lambda: 0.15 < max(client.state["route"]["lifts"]) < 0.35),
+        ("edit_jump", {"path": 0, "jump": 0, "height": 0.5},
+         lambda: max(client.state["route"]["lifts"]) == pytest.approx(0.5, abs=0.08)),
+        ("remove_jump", {"path": 0, "jump": 0}, lambda: "jump" not in activities(client)),
+        ("add_action", {"name": "sit", "time": 2}, lambda: "sit" in activities(client)),
+        ("edit_action", {"action": 0, "name": "lie", "time": 3},
+         lambda: "lie" in activities(client)
+         and client.state["actions"][0]["time"] == pytest.approx(3, abs=0.1)),
+        ("remove_action", {"action": 0}, lambda: "lie" not in activities(client)),
+        ("add_block", {"spec": RAMP}, lambda: client.state["blocks"][3] == RAMP),
+        ("edit_block", {"block": 3, "spec": RAMP | {"x": 6}},
+         lambda: client.state["blocks"][3]["x"] == 6),
+        ("remove_block", {"block": 0}, lambda: len(client.state["blocks"]) == 3),
+        ("set_post", {"spec": None}, lambda: client.look(1)["bird"] is None),
+        ("edit_layer", {"layer": 0, "name": "<b>", "solo": True},
+         lambda: client.state["layers"][0]["name"] == "<b>" and client.state["layers"][0]["solo"]),
+        ("edit_clip", {"layer": 0, "clip": 0, "start": 2, "trim": [0.5, 1]},
+         lambda: (clip()["start"], clip()["duration"]) == pytest.approx((2, 0.5))),
+        ("remove_layer", {"layer": 1}, lambda: len(client.state["layers"]) == 1),
+        ("remove_clip", {"layer": 0, "clip": 0}, lambda: not client.state["layers"]),
+        ("remove_path", {"path": 0}, lambda: client.state["duration"] == 0),
+    ]  # fmt: skip
+    history = [seen(client)]
+    for op, fields, holds in edits:
+        assert client.change(op, **fields)["type"] == "done", op
+        assert holds(), op
+        history.append(seen(client))
+    for state in reversed(history[:-1]):
+        client.ask("undo")
+        assert seen(client) == state
+    for state in history[1:]:
+        client.ask("redo")
+        assert seen(client) == state
+
+
+def test_a_drag_undoes_as_one_and_each_move_starts_from_where_it_began(client):
+    client.draw(TIMES, LINE)
+    before, revision = seen(client), client.state["revision"]
+    middle = client.state["paths"][0]["points"][2]["position"]
+    for x in (2.5, 3.0, middle[0]):
+        edit = {"op": "bend_path", "path": 0, "point": 2, "x": x, "z": middle[2]}
+        assert client.ask("change", revision=revision, edit=edit, gesture=1)["type"] == "done"
+    assert client.state["duration"] == pytest.approx(before["duration"], abs=0.02)
+    client.ask("undo")
+    assert seen(client) == before
+    assert client.state["undo"] == "Draw a path"
+
+
+@pytest.mark.parametrize("rate", [1, 0.25])
+def test_a_recording_plays_back_as_it_looked_live(client, rate):
+    client.draw(TIMES, LINE)
+    plain = client.look(2 + 1.2 * rate)["rotations"]
+    act(client, 2, WAG[:37], tool="leg-ik-local", leg="LF", rate=rate, end=False)
+    live = client.look(2 + 1.2 * rate, hand=1.2)["rotations"]
+    client.send("wand", samples=WAG[37:])
+    client.ask("end", keep=True)
+    assert np.abs(np.subtract(live, plain)).max() > 0.03
+    assert client.look(2 + 1.2 * rate)["rotations"] == pytest.approx(live, abs=2e-3)
+    assert client.state["layers"][0]["clips"][0]["duration"] == pytest.approx(1.5 * rate)
+
+
+def test_a_rehearsal_moves_a_paused_animal_and_keeps_nothing(client):
+    revision, still = client.state["revision"], client.look(0.2)["rotations"]
+    act(client, 0.2, kind="rehearse", end=False)
+    assert np.abs(np.subtract(client.look(0.2, hand=3.0)["rotations"], still)).max() > 0.05
+    client.ask("end", keep=True)
+    assert client.look(0.2)["rotations"] == still
+    assert client.state["revision"] == revision
+
+
+def test_the_bird_swings_when_a_rehearsing_paw_hits_it(client):
+    x, y, z = purrform.Stage.playroom().post.perch(purrform.Stage.playroom())
+    client.draw(TIMES[:61], np.linspace([x, 0, z - 2], [x, 0, z - 0.35], 61))
+    end = client.state["duration"]
+    assert client.look(end)["bird"]["position"] == pytest.approx([x, y, z], abs=1e-3)
+    act(client, end, [[0] * 7], tool="leg-ik-local", leg="LF", kind="rehearse", end=False)
+    swings = []
+    for hand in np.arange(1, 90) / 60:
+        reach = min(hand / 0.6, 1)
+        left = 0.13 * reach - 0.25 * np.clip((hand - 0.7) / 0.2, 0, 1)
+        client.send("wand", samples=[[hand, left, 0.3 * reach, 0.27 * reach, 0, 0, 0]])
+        swings.append(np.subtract(client.look(end, hand=hand)["bird"]["position"], (x, y, z)))
+    assert np.linalg.norm(swings, axis=1).max() > 0.05
+
+
+def test_clips_share_a_layer_unless_they_overlap(client):
+    client.draw(TIMES, LINE)
+    for start in (1, 4, 4.5):
+        act(client, start)
+    assert [(each["name"], len(each["clips"])) for each in client.state["layers"]] == [
+        ("Tail", 2),
+        ("Tail 2", 1),
+    ]
+
+
+def test_drawing_on_waits_for_what_was_acted_at_the_end(client):
+    client.draw(TIMES, LINE)
+    end = client.state["duration"]
+    act(client, end)
+    done = client.draw(TIMES, LINE + np.array([0, 0, 5.2]), join="blend", jumps=[4.0])
+    start = client.state["layers"][0]["clips"][0]["start"]
+    during = [
+        s["name"] for s in client.state["gaits"] if s["end"] > start and s["start"] < start + 1.5
+    ]
+    assert start == pytest.approx(end, abs=0.5)
+    assert during == ["stand"]
+    assert done["time"] == pytest.approx(8.5, abs=1)
+    assert client.state["paths"][0]["jumps"][0]["position"][2] == pytest.approx(5.7, abs=0.1)
+
+
+def test_acting_with_no_path_is_kept_when_one_is_drawn(client):
+    act(client, 0)
+    assert client.state["duration"] > 1.5
+    client.draw(TIMES, LINE, join="blend")
+    assert client.state["layers"][0]["clips"][0]["start"] == pytest.approx(0, abs=0.6)
+
+
+def test_a_stroke_is_kept_when_its_page_goes_away(studio, client):
+    other = studio.connect()
+    act(other, 0, end=False)
+    other.close()
+    state = client.expect("state", where=lambda state: state["layers"])
+    assert state["layers"][0]["clips"][0]["length"] == pytest.approx(1.5)
+
+
+def test_an_edit_aimed_at_what_another_tab_has_changed_is_refused(studio, client):
+    other = studio.connect()
+    stale = other.state["revision"]
+    client.change("remove_block", block=0)
+    answer = other.ask("change", revision=stale, edit={"op": "remove_block", "block": 1})
+    assert "another tab" in answer["text"]
+    assert len(other.state["blocks"]) == 2
+    assert other.change("remove_block", block=1)["type"] == "done"
+
+
+def test_bad_messages_get_an_error_and_change_nothing(client):
+    client.draw(TIMES, LINE)
+    before = client.state
+    wand = {"type": "wand", "samples": [[0.123456789] * 7] * 15_000}
+    for text, words in [
+        ("{", "cannot be read"),
+        ("[" * 5000, "cannot be read"),
+        (b"\x00\x01", "bytes"),
+        ('{"type": "dance"}', "dance"),
+        ('{"type": "look", "time": NaN}', "time"),
+        ('{"type": "look", "time": -1}', "time"),
+        ('{"type": "wand", "samples": [[0, 0, 0, 0, 0, 0, 0]]}', "no stroke"),
+        (json.dumps(wand), "1 MB"),
+    ]:
+        client.socket.send(text)
+        assert words in client.expect("problem")["text"]
+    for op, fields, words in [
+        ("edit_path", {"path": 7, "speed": 2}, "no path 7"),
+        ("edit_path", {"path": 0, "speed": 0}, "above 0"),
+        ("edit_path", {"path": 0, "speed": 1e-9}, "one hour"),
+        ("bend_path", {"path": 0, "point": 99, "x": 0, "z": 0}, "no point 99"),
+        ("remove_jump", {"path": 0, "jump": 0}, "no jump"),
+        ("add_action", {"name": "fly", "time": 1}, "Choose from"),
+        ("add_block", {"spec": RAMP | {"x": 2, "height": 3}}, "can jump"),
+        ("edit_clip", {"layer": 0, "clip": 0, "gain": 2}, "no number 0"),
+    ]:
+        assert words in client.change(op, **fields)["text"]
+    act(client, 0, tool="wings", end=False)
+    assert "no tool 'wings'" in client.expect("problem")["text"]
+    assert client.look(2)["centre"][0] == pytest.approx(2, abs=0.01)
+    assert client.state == before
