@@ -27,18 +27,21 @@ export function FileBar() {
         onClick={() => (browsing.value = true)}
       />
       <Button label="Save" icon={SAVE} tip="Save" {...{ disabled }} onClick={save} />
-      <button
-        type="button"
-        class="button files-name"
-        aria-label={`${takeName()}: save as`}
-        title={`Save as…${status?.place ? `\nNow in ${status.place}` : ""}`}
-        {...{ disabled }}
-        onClick={() => saveAs()}
-      >
-        <bdi>{takeName()}</bdi>
-        <Icon path={PENCIL} size={15} />
-      </button>
-      <SavedState />
+      <div class="files-title">
+        {" "}
+        <button
+          type="button"
+          class="button files-name"
+          aria-label={`${takeName()}: save as`}
+          title={`Save as…${status?.place ? `\nNow in ${status.place}` : ""}`}
+          {...{ disabled }}
+          onClick={() => saveAs()}
+        >
+          <bdi>{takeName()}</bdi>
+          <Icon path={PENCIL} size={15} />
+        </button>
+        <SavedState />
+      </div>
       {status?.offer && !disabled && <Offer card={status.offer} />}
       {browsing.value && <OpenDialog />}
       <Prompts />
@@ -70,7 +73,7 @@ function Offer({ card }: { card: Card }) {
     <section class="files-offer card" aria-label="Unsaved work from last time">
       <Icon path={RESTORE} size={26} />
       <div>
-        <strong>Carry on where you left off?</strong>
+        <strong>Pick up where you left off?</strong>
         <p class="soft">
           <bdi>{card.name}</bdi>
           <span> · {details(card)}</span>

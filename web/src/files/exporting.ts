@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { address, link, on } from "../core/connection";
+import { isAtEnd, pause, seek } from "../core/playback";
 import { shortcut } from "../core/shortcuts";
 import { tell } from "../core/toasts";
 import type { ExportOrder, ExportStatus, Refusal } from "../protocol";
@@ -19,6 +20,12 @@ export function underWay(): ExportStatus | null {
 export function start(what: Omit<ExportOrder, "ticket">): Promise<Refusal | null> {
   const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
   sessionStorage.setItem(AWAITED, ticket);
+  // With no graphics card, a moving view would take most of the processor from a video. At the
+  // take's end the animal goes on breathing, so the playhead leaves it.
+  if (what.size) {
+    pause();
+    if (isAtEnd()) seek(0);
+  }
   return order("exports", { ...what, ticket });
 }
 

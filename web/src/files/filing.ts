@@ -88,6 +88,7 @@ on("file", (status) => {
   const before = file.value;
   file.value = status;
   if (before && before.serial !== status.serial) select(null);
+  else if (before?.offer && status.unsaved) tell("Your earlier work is kept under Open.");
   if (status.trouble && !before?.trouble) tell(status.trouble, "problem");
 });
 

@@ -68,7 +68,7 @@ class Desk:
                 self._session.watchers.remove(note)
             last, left, was_saved = shown[-2], self.document, self._saved
             self.document, self._saved = document, None if slot else take
-            self._serial += 1
+            self._serial, self._offer = self._serial + 1, None
             self._publish()
             if last.take is not agreed and last.take is not was_saved:
                 # Another tab made an edit meanwhile, which nobody agreed to lose.
@@ -85,8 +85,6 @@ class Desk:
         except PurrformError:
             slot.release()
             raise
-        self._offer = None
-        self._publish()
 
     async def answer(self, answer: OfferAnswer) -> None:
         if answer.answer == "later":
@@ -125,6 +123,8 @@ class Desk:
         )
 
     def _publish(self) -> None:
+        if self._session.now.take is not self._saved:
+            self._offer = None  # the user has moved on, and it stays under Open
         if (status := self.status()) != self._status:
             self._status = status
             self._session.audience.publish(status)

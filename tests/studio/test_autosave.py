@@ -1,0 +1,171 @@
+import asyncio
+import os
+import time
+from contextlib import asynccontextmanager
+
+import pytest
+from filings import autosaves, eventually, library, post, save, status, walk
+
+import purrform
+from purrform.studio.files import desk as desks
+from purrform.studio.files import shelf
+from purrform.studio.files.documents import Document
+from purrform.studio.messages.files import OfferAnswer, SaveOrder
+from purrform.studio.session import Session
+from purrform.studio.staging import new_take
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PURRFORM_AUTOSAVE", str(tmp_path / "autosave"))
+    monkeypatch.setenv("PURRFORM_TAKES", str(tmp_path / "takes"))
+    monkeypatch.setattr(desks, "PERIOD", 0.01)
+    return tmp_path / "autosave"
+
+
+@asynccontextmanager
+async def running():
+    """A studio without its server. Gives its desk, and a way to add a path."""
+    session, take = Session(), new_take()
+    desk, curve = desks.Desk(session, take, None), purrform.read_curve("sample:jump")
+    await session.open(take)
+    session.ready.set()
+    async with desk.running():
+        yield desk, lambda: session.change(lambda now: now.take.with_path(curve), "Draw", None)
+
+
+async def until(check):
+    await asyncio.to_thread(eventually, check)
+
+
+def leave(name):
+    slot = shelf.Slot.new()
+    slot.write(new_take(), Document(name), 1.0)
+    slot.release()
+    return slot.folder
+
+
+def test_stopping_keeps_the_last_edit_and_its_file(idle_studio):
+    path = idle_studio.home / "mine.purr"
+    purrform.save(new_take(), path)
+    studio = idle_studio.start("mine.purr")
+    walk(studio.connect())
+    assert studio.stop() == 0
+    studio.kill()
+    offer = status(studio.start())["offer"]
+    assert offer["name"] == "mine"
+    assert post(studio, "open", source="unsaved", key=offer["key"]) is None
+    assert (status(studio)["unsaved"], status(studio)["offer"]) == (True, None)
+    assert library(studio)["unsaved"] == []
+    assert save(studio) is None
+    assert len(purrform.load(path).paths) == 1
+    assert autosaves(studio) == []  # so saved work is never offered
+
+
+def test_a_kill_keeps_the_whole_of_an_open_stroke(studio, client):
+    client.send("begin", stroke={"kind": "path", "join": "separate"})
+    for part in (range(16), range(16, 31)):
+        client.send("wand", samples=[[n / 10, 2, 0, n / 20, 0, 0, 0] for n in part])
+        eventually(lambda: autosaves(studio))
+    time.sleep(2)  # the most work that may be lost
+    studio.kill()
+    (path,) = purrform.load(*autosaves(studio)).paths
+    assert path.recording.positions[-1] == pytest.approx([2, 0, 1.5])
+
+
+def test_two_studios_keep_apart(folder):
+    async def scene():
+        async with running() as (_, draw_first):
+            await draw_first()
+            await until(lambda: list(folder.glob("*/take.purr")))
+            (live,) = folder.iterdir()
+            async with running() as (second, draw_second):
+                assert second.status().offer is None
+                await second.answer(OfferAnswer(key=live.name, answer="discard"))
+                with pytest.raises(purrform.PurrformError, match="another studio"):
+                    await second.restore(live.name, discard=True)
+                await draw_second()
+                await draw_second()
+
+    asyncio.run(scene())
+    assert sorted(len(purrform.load(each).paths) for each in folder.glob("*/take.purr")) == [1, 2]
+
+
+def test_an_offer_outlasts_new_work_and_is_not_repeated_once_put_off(folder):
+    key = leave("Old").name
+
+    async def scene():
+        async with running() as (desk, draw):
+            await draw()
+            assert desk.status().offer is None
+            await desk.save(SaveOrder(serial=0, name="New"))
+        async with running() as (desk, _):
+            assert desk.status().offer.key == key
+            await desk.answer(OfferAnswer(key=key, answer="later"))
+        async with running() as (desk, _):
+            assert desk.status().offer is None
+            assert [card.name for card in shelf.left_behind()] == ["Old"]
+            await desk.answer(OfferAnswer(key=key, answer="discard"))
+
+    asyncio.run(scene())
+    assert list(folder.iterdir()) == []
+
+
+def test_an_unchanged_take_is_not_written_again(folder):
+    async def scene():
+        async with running() as (_, draw):
+            await asyncio.sleep(0.1)
+            assert not folder.exists()
+            await draw()
+            await until(lambda: list(folder.glob("*/take.purr")))
+            (path,) = folder.glob("*/take.purr")
+            os.utime(path, (1, 1))
+            await asyncio.sleep(0.1)
+        return path.stat().st_mtime
+
+    assert asyncio.run(scene()) == 1
+
+
+def test_an_edit_made_while_another_take_loads_is_kept(folder):
+    async def scene():
+        async with running() as (desk, draw):
+            loop = asyncio.get_running_loop()
+
+            def read():
+                asyncio.run_coroutine_threadsafe(draw(), loop).result()
+                return new_take(), Document()
+
+            await desk.open(read, discard=False)
+            return desk.status().offer
+
+    assert purrform.load(folder / asyncio.run(scene()).key / "take.purr").paths
+
+
+def test_failure_is_one_trouble_that_ends_when_mended(folder):
+    folder.touch()  # a file in the folder's way
+
+    async def scene():
+        async with running() as (desk, draw):
+            await draw()
+            await until(lambda: desk.status().trouble)
+            first = desk.status().trouble
+            await draw()
+            await asyncio.sleep(0.1)
+            assert desk.status().trouble == first
+            assert "Save your take yourself" in first
+            folder.unlink()
+            await until(lambda: not desk.status().trouble)
+
+    asyncio.run(scene())
+    assert len(shelf.left_behind()) == 1
+
+
+def test_damage_is_passed_over_and_only_the_newest_are_kept(folder, monkeypatch):
+    monkeypatch.setattr(shelf, "KEPT", 3)
+    (leave("Damaged") / "take.purr").write_bytes(b"PK")
+    assert shelf.on_offer() is None
+    for name in "ABCD":
+        leave(name)
+        time.sleep(0.02)  # some clocks tick slowly
+    assert [card.name for card in shelf.left_behind()] == ["D", "C", "B"]
+    assert len(list(folder.iterdir())) == 3

@@ -1,0 +1,64 @@
+import json
+import struct
+
+import pytest
+from filings import eventually, post, save, walk
+
+import purrform
+
+LONG = {"format": "bvh", "fps": 1000}  # slow to write, with no need of OpenGL
+
+
+@pytest.fixture
+def scratch(idle_studio):
+    """The studio's temporary folder. Ask for it before `studio`."""
+    folder = idle_studio.home / "scratch"
+    folder.mkdir()
+    idle_studio.environment["TMPDIR"] = str(folder)
+    return folder
+
+
+def ending(client, ticket):
+    return client.expect(
+        "export", where=lambda news: news["ticket"] == ticket and news["phase"] != "working"
+    )
+
+
+def test_exports_are_of_the_take_as_it_was_and_leave_nothing(scratch, studio, client, tmp_path):
+    assert "Draw a path" in post(studio, "exports", ticket="empty", format="glb")["text"]
+    walk(client)
+    duration = client.state["duration"]
+    save(studio, name="Café: 1/2")
+    assert post(studio, "exports", ticket="a", format="glb", fps=30) is None
+    assert "being exported" in post(studio, "exports", ticket="b", format="glb")["text"]
+    walk(studio.connect())
+    assert ending(client, "a")["phase"] == "done"
+    reply = studio.fetch(studio.address("/api/exports/a"))
+    assert reply.headers["Content-Disposition"].endswith("Caf%C3%A9%201%202.glb")
+    model = json.loads(reply.body[20 : 20 + struct.unpack_from("<I", reply.body, 12)[0]])
+    keys = model["accessors"][model["animations"][0]["samplers"][0]["input"]]
+    assert keys["count"] == pytest.approx(30 * duration + 1.5, abs=0.51)
+
+    post(studio, "exports", ticket="c", format="purr")
+    ending(client, "c")
+    (tmp_path / "copy.purr").write_bytes(studio.fetch(studio.address("/api/exports/c")).body)
+    assert len(purrform.load(tmp_path / "copy.purr").paths) == 2
+    assert studio.fetch(studio.address("/api/exports/a")).status == 400
+
+    post(studio, "exports", ticket="d", format="gif", size=[9000, 10])
+    failure = ending(client, "d")
+    assert failure["phase"] == "failed"
+    assert "8,192" in failure["notes"][0]
+    assert list(scratch.iterdir()) == []
+
+    walk(client, 200)
+    post(studio, "exports", ticket="e", **LONG)
+    assert post(studio, "exports/e/cancel") is None
+    assert ending(client, "e")["phase"] == "cancelled"
+    assert list(scratch.iterdir()) == []
+
+    post(studio, "exports", ticket="f", **LONG)
+    client.expect("export", where=lambda news: news["progress"])
+    assert list(scratch.iterdir())
+    studio.kill()
+    eventually(lambda: not list(scratch.iterdir()))  # the worker's last act

@@ -1,0 +1,87 @@
+"""Files, as a person meets them in the browser."""
+
+import math
+import re
+import time
+
+import pytest
+from filings import walk
+from playwright.sync_api import expect
+
+import purrform
+from purrform.studio.files.sources import SAMPLES
+
+NAME = '<img src=x onerror="alert(1)"> & 猫'
+
+
+def press(within, name):
+    within.get_by_role("button", name=name, exact=True).click()
+
+
+def test_a_take_is_saved_and_opened_again_under_a_name_that_stays_text(studio, page):
+    walk(studio.connect())
+    expect(page.get_by_text("Unsaved", exact=True)).to_be_visible()
+    press(page, "New")
+    press(page.get_by_role("dialog", name="Save your changes?"), "Save")
+    page.get_by_role("textbox", name="Name").fill(NAME)
+    page.keyboard.press("Enter")
+    expect(page).to_have_title("Purrform")
+
+    page.keyboard.press("Control+o")
+    page.get_by_role("region", name="Your takes").get_by_role("button", name=NAME).click()
+    expect(page).to_have_title(f"{NAME} \N{EN DASH} Purrform")
+    expect(page.get_by_role("button", name="save as")).to_have_text(NAME)
+    expect(page.get_by_text("Saved", exact=True)).to_be_visible()
+    assert len(studio.connect().state["paths"]) == 1
+
+    press(page, "Open")
+    with page.expect_file_chooser() as chooser:
+        press(page, "From this computer…")
+    chooser.value.set_files(SAMPLES / "cat-nap.purr")
+    expect(page.get_by_role("button", name="save as")).to_have_text("cat-nap")
+
+
+def test_an_export_shows_progress_and_can_be_cancelled(studio, page):
+    walk(studio.connect(), 60)
+    press(page, "Export")
+    press(page, "Export MP4")
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"^0\.\d+"))
+    press(page, "Keep working")
+    page.get_by_role("button", name=re.compile(r"Exporting \d+%")).click()
+    press(page, "Cancel export")
+
+    page.get_by_role("button", name="Purrform take").click()
+    with page.expect_download() as download:
+        press(page, "Export PURR")
+    assert download.value.suggested_filename == "Untitled.purr"
+    assert len(purrform.load(download.value.path()).paths) == 1
+
+
+def test_a_take_is_recovered_after_the_server_is_killed_in_mid_stroke(studio, page, page_errors):
+    def drag(*places):
+        box = page.get_by_role("main").bounding_box()
+        for index, (x, y) in enumerate(places):
+            page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
+            if index == 0:
+                page.mouse.down()
+
+    expect(page.get_by_text("Drag on the floor")).to_be_visible()
+    drag((0.6, 0.55), (0.7, 0.6), (0.8, 0.55))
+    page.mouse.up()
+    expect(page.get_by_text("Unsaved", exact=True)).to_be_visible()
+    (finished,) = studio.connect().state["paths"]
+    drag((0.4, 0.65), (0.3, 0.6), (0.2, 0.65))
+    time.sleep(2)  # the most work that may be lost
+    studio.kill()
+    page.goto("about:blank")
+    page_errors[:] = [text for text in page_errors if "ERR_CONNECTION_REFUSED" not in text]
+    page.mouse.up()
+
+    page.goto(studio.start().url)
+    press(page.get_by_role("region", name="Unsaved work from last time"), "Restore")
+    expect(page.get_by_text("Unsaved", exact=True)).to_be_visible()
+    first, unfinished = studio.connect().state["paths"]
+    assert first["points"][0]["position"] == pytest.approx(
+        finished["points"][0]["position"], abs=0.05
+    )
+    assert math.dist(*(unfinished["points"][n]["position"] for n in (0, -1))) > 0.3
