@@ -62,6 +62,11 @@ export class Director {
     this.bearing = this.heading = frame.heading;
     this.drift.set(0, 0, 0);
     this.orbit = isEmpty ? this.home() : this.whole(HOME);
+    // A take that roams far would leave the animal a speck.
+    const furthest = 3.5 * this.home().distance;
+    if (this.orbit.distance > furthest) {
+      this.orbit = { ...HOME, target: this.centre.clone(), distance: furthest / 1.5 };
+    }
     if (this.before) this.before = { mode: "orbit", setting: copy(this.orbit) };
     if (!this.follows) {
       this.setting = this.mode === "top" ? this.above() : copy(this.orbit);
@@ -88,10 +93,10 @@ export class Director {
     else if (before) this.enter(before.mode, before.setting);
   }
 
+  /** A glide that is stopped goes on afterwards, so an early drag cannot strand the camera. */
   hold(held: boolean): void {
     if (held === this.held) return;
     this.held = held;
-    if (held && this.glide && !this.follows) this.setting = copy(this.shot);
     if (held) this.glide = null;
     else this.startGlide(GLIDE);
   }
@@ -178,6 +183,8 @@ export class Director {
     if (isCut) {
       this.anchor.add(step);
       this.drift.set(0, 0, 0);
+      this.crane = 0;
+      if (this.mode === "side") this.bearing = this.heading;
       if (this.follows) this.glide?.from.target.add(step);
     } else if (seconds > 0) {
       // Moving with the animal's speed, it can be slow to correct and still not lag.
@@ -209,7 +216,8 @@ export class Director {
       const wall = heightAt(this.blocks, this.centre.x + x, this.centre.z + z);
       needed = Math.max(needed, Math.atan2(wall + 0.5 * unit - this.centre.y, reach) - goal.pitch);
     }
-    this.crane += (needed - this.crane) * closing(seconds, needed > this.crane ? 0.15 : 0.6);
+    const risen = this.crane + (needed - this.crane) * closing(seconds, 0.15);
+    this.crane = needed > this.crane ? risen : Math.max(needed, this.crane - 0.3 * seconds);
     goal.pitch = Math.min(goal.pitch + this.crane, DOWN);
     return goal;
   }

@@ -128,7 +128,7 @@ export class Furniture extends Group {
 
   /** Points that a picture of the whole room must hold. */
   extremes(): Vector3[] {
-    const points = this.specs.flatMap(corners);
+    const points = this.specs.flatMap(corners).flatMap((top) => [top, top.clone().setY(0)]);
     if (!this.post) return points;
     const { x, z, height, arm, heading } = this.post;
     const foot = new Vector3(x, heightAt(this.specs, x, z), z);

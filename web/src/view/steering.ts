@@ -21,8 +21,10 @@ export function steer(view: View, director: Director, signal: AbortSignal): void
 
   const press = (event: PointerEvent) => {
     const at = onStage(event);
-    if (event.pointerType === "touch") fingers.set(event.pointerId, at);
-    else if (event.button === 1 || event.button === 2 || event.altKey) {
+    if (event.pointerType === "touch") {
+      // The first finger may have begun a drag, which the second takes over.
+      if (fingers.set(event.pointerId, at).size === 2) director.hold(false);
+    } else if (event.button === 1 || event.button === 2 || event.altKey) {
       dragging = { id: event.pointerId, slides: event.button === 1 || event.shiftKey, at };
       canvas.setPointerCapture(event.pointerId);
       event.preventDefault();

@@ -1,0 +1,93 @@
+"""The stage, judged by its pixels."""
+
+import base64
+import io
+import time
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+from scipy import ndimage
+
+NO_WEBGL = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest);
+};
+"""
+
+
+def stage_of(page):
+    return page.get_by_role("img", name="Stage", exact=True)
+
+
+def picture(page):
+    """The canvas alone, without the controls that lie over it, as red, green and blue planes."""
+    data = stage_of(page).evaluate("canvas => canvas.toDataURL()").partition(",")[2]
+    image = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
+    return np.asarray(image.resize((800, 480)), int).transpose(2, 0, 1)
+
+
+def fur(planes):
+    """The size and the middle of the largest orange patch."""
+    red, green, blue = planes
+    patches, _ = ndimage.label((red > 170) & (red - green > 50) & (green - blue > 35))
+    sizes = np.bincount(patches.ravel(), minlength=2)[1:]
+    rows, columns = np.nonzero(patches == sizes.argmax() + 1)
+    return (len(rows), columns.mean()) if len(rows) else (0, 0)
+
+
+def navy(planes):
+    red, green, blue = planes
+    return np.count_nonzero((red < 70) & (green < 100) & (blue > 95) & (blue < 135))
+
+
+def until(page, holds):
+    deadline = time.monotonic() + 30
+    while not holds(planes := picture(page)):
+        assert time.monotonic() < deadline, "the stage never showed it"
+        page.wait_for_timeout(100)
+    return planes
+
+
+def press(page, name):
+    page.get_by_role("region", name="View").get_by_role("button", name=name, exact=True).click()
+
+
+def test_the_cat_is_drawn_from_each_camera_and_after_a_lost_context(studio, new_page):
+    page = new_page(reduced_motion="reduce")  # cameras cut, so there is no glide to wait for
+    page.goto(studio.url)
+    far, _ = fur(until(page, lambda planes: fur(planes)[0] > 400))
+
+    press(page, "Follow")
+    follow = until(page, lambda planes: fur(planes)[0] > 2 * far)
+    assert abs(fur(follow)[1] - 400) < 40
+    press(page, "Side")
+    side = until(page, lambda planes: (abs(planes - follow).max(0) > 30).mean() > 0.05)
+
+    press(page, "Skeleton")
+    until(page, lambda planes: navy(planes) > navy(side) + 100)
+    page.keyboard.press("k")
+    until(page, lambda planes: navy(planes) < navy(side) + 20)
+
+    press(page, "Top")
+    until(page, lambda planes: 50 < fur(planes)[0] < far)
+    press(page, "Orbit")
+    until(page, lambda planes: 0.8 * far < fur(planes)[0] < 1.25 * far)
+
+    driver = stage_of(page).evaluate_handle(
+        "canvas => canvas.getContext('webgl2').getExtension('WEBGL_lose_context')"
+    )
+    driver.evaluate("driver => driver.loseContext()")
+    expect(page.get_by_text("The picture was interrupted")).to_be_visible()
+    driver.evaluate("driver => driver.restoreContext()")
+    expect(page.get_by_text("The picture was interrupted")).to_be_hidden()
+    until(page, lambda planes: 0.8 * far < fur(planes)[0] < 1.25 * far)
+
+
+def test_a_browser_without_webgl_is_told_what_to_do(studio, new_page):
+    page = new_page()
+    page.add_init_script(NO_WEBGL)
+    page.goto(studio.url)
+    expect(page.get_by_role("alert").filter(has_text="WebGL")).to_contain_text("acceleration")
+    expect(stage_of(page)).to_have_count(0)
