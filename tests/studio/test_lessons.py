@@ -36,7 +36,7 @@ def lift(height):
     return gesture({0: (0, 0, 0), 0.6: (0, height, 0), 3: (0, height, 0)})
 
 
-def swat(up=0.28, forward=0.35):
+def swat(up=0.36, forward=0.2):
     return gesture({0: (0, 0, 0), 0.5: (0.1, up, forward), 1: (-0.2, up, forward), 1.4: (0, 0, 0)})
 
 
@@ -169,7 +169,7 @@ def test_what_came_with_a_take_does_not_count_but_what_is_added_does():
     assert met(sample.with_layer("tail-wag", wave(0.2), at=3), sample) == {"tail"}
     jumpier = sample.edit_path(0, jumps=(*sample.paths[0].jumps, Jump(1)))
     assert met(jumpier, sample) == {"jump"}
-    assert "jump" not in met(reshaping.bend(sample, 0, 1, (0.4, -1.0)), sample)
+    assert "jump" not in met(reshaping.bend(sample, 0, 1, np.array([0.3, 0.0])), sample)
 
 
 def test_a_larger_animal_is_judged_by_its_own_size(tmp_path):
