@@ -267,7 +267,8 @@ export class Director {
 
   private home(): Shot {
     const unit = common.unit.value;
-    const distance = (unit * Math.max(11.8 / this.aspect, 5.3)) / SPREAD;
+    const halfWidth = Math.min(7 + 2.4 * this.aspect, 11.8); // hip heights of floor
+    const distance = (unit * Math.max(halfWidth / this.aspect, 5.3)) / SPREAD;
     return { target: new Vector3(1.6, 0, 3.8).multiplyScalar(unit), ...HOME, distance };
   }
 

@@ -40,6 +40,7 @@ export class Furniture extends Group {
   private post: PostSpec | null = null;
   private props: Props | null = null;
   private lastSwing: number[] = [];
+  private lastPlaces: Vector3[] = [];
   private arranged = "";
   private shaded = "";
 
@@ -101,7 +102,9 @@ export class Furniture extends Group {
     const swing = [...bird.position.clone().divideScalar(birdSize), ...bird.quaternion];
     if (swing.every((value, index) => Math.abs(value - this.lastSwing[index]) < 0.005)) return [];
     this.lastSwing = swing;
-    const held = [bird.position, string.position, this.birdShadow.position];
+    const places = [bird.position.clone(), this.birdShadow.position.clone()];
+    const held = [...places, ...this.lastPlaces, string.position];
+    this.lastPlaces = places;
     const sag = Math.hypot(...(string.morphTargetInfluences ?? []).slice(0, 3)) * this.post.string;
     return boxCorners(new Box3().setFromPoints(held).expandByScalar(1.5 * birdSize + sag));
   }

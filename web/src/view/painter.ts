@@ -63,6 +63,8 @@ export class Painter {
     this.renderer = new WebGLRenderer({ canvas, context });
     this.renderer.autoClear = false;
     this.renderer.outputColorSpace = LinearSRGBColorSpace; // the shaders give screen colours
+    this.renderer.setClearColor(common.backdrop.value);
+    this.renderer.clear(); // or it would be black until the engine is ready
     this.copier.frustumCulled = false;
     const details = context.getExtension("WEBGL_debug_renderer_info");
     const name = context.getParameter(details?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);

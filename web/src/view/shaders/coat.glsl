@@ -69,7 +69,7 @@ void main() {
     vec3 over = max(colour - 0.75, 0.0);
     vec3 root = sqrt(max(colour - over + over / (1.0 + 3.2 * over), 0.0));
     colour = root * (0.825 - 0.0526 * root) + 0.3055 * sqrt(root) - 0.0784;
-    colour = mix(colour, vec3(1.0, 0.9, 0.36), warmth * (0.42 + 0.55 * edge));
+    colour = mix(colour, vec3(1.0, 0.92, 0.62), warmth * (0.45 + 0.5 * edge));
     gl_FragColor = vec4(mix(backdrop, colour, clear), 1.0);
 }
 #endif
