@@ -1,5 +1,6 @@
 """A person at the studio's page: pointer and key events in, and what the server says out."""
 
+import asyncio
 import json
 import math
 import time
@@ -8,6 +9,9 @@ from itertools import pairwise
 import numpy as np
 from playwright.sync_api import expect
 
+import purrform
+
+SLOW, BRISK, FAST = 170, 480, 1300  # pixels a second
 RATE = 30  # pointer events a second
 
 
@@ -91,6 +95,26 @@ class Person:
         event = {"type": kind, "x": place[0], "y": place[1], "timestamp": clock, "clickCount": 1}
         self._cdp.send("Input.dispatchMouseEvent", event | {"button": button, "buttons": buttons})
 
+    def grip(self):
+        """The ring on the held part, once the camera has come to rest."""
+        ring, seen = self.page.locator(".tether path"), []
+
+        def rests():
+            self.page.wait_for_timeout(250)
+            if outline := ring.get_attribute("d"):
+                x, y = map(float, outline[1:].split("a")[0].split())
+                seen.append((x + 6, y))
+            return len(seen) > 2 and np.ptp(seen[-3:], axis=0).max() < 3
+
+        self.until(rests)
+        return self.at(0, 0) + seen[-1]
+
+    def joints(self, rig):
+        """Where the joints are in the frame on show."""
+        frame, count = self.latest["frame"], len(rig.skeleton.names)
+        arrays = (np.reshape(frame[name], (1, count, -1)) for name in ("rotations", "shifts"))
+        return purrform.Motion(rig.skeleton, np.zeros(1), *arrays).world()[0][0]
+
     def wave(self, places, seconds):
         """Move evenly through some places in real time."""
         begun, knots = time.monotonic(), np.linspace(0, seconds, len(places))
@@ -105,6 +129,32 @@ class Person:
         """Hold the button through the count-in, wave, and let go."""
         self.page.mouse.move(*places[0])
         self.page.mouse.down()
-        expect(self.page.get_by_text("Recording", exact=True)).to_be_visible()
+        expect(self.page.get_by_role("status").filter(has_text="Recording")).to_be_visible()
         self.wave(places, seconds)
         self.changes(self.page.mouse.up)
+
+    def stall(self, seconds, places):
+        """Move evenly through some places while the page is too busy to draw or to listen."""
+        spin = "ms => setTimeout(() => { for (const end = Date.now() + ms; Date.now() < end; ); })"
+        self.page.evaluate(spin, 1000 * seconds + 200)
+        begun = time.time()
+
+        async def move(delay, place):
+            await asyncio.sleep(delay)
+            event = {"type": "mouseMoved", "x": place[0], "y": place[1], "timestamp": begun + delay}
+            await self._cdp._impl_obj.send("Input.dispatchMouseEvent", None, event)
+
+        async def move_on():  # the public API would wait for the page to take each event
+            await asyncio.gather(*map(move, np.arange(len(places)) * seconds / len(places), places))
+
+        self._cdp._sync(move_on())
+
+    def swipe(self, places):
+        """Touch, move through some places, and lift."""
+        for number, (x, y) in enumerate(places):
+            kind = "touchMove" if number else "touchStart"
+            self._cdp.send(
+                "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            )
+            self.page.wait_for_timeout(60)
+        self._cdp.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

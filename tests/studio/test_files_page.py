@@ -57,7 +57,7 @@ def test_an_export_shows_progress_and_can_be_cancelled(studio, page):
     assert len(purrform.load(download.value.path()).paths) == 1
 
 
-def test_a_take_is_recovered_after_the_server_is_killed_in_mid_stroke(studio, page, page_errors):
+def test_a_take_is_recovered_after_the_server_is_killed_in_mid_stroke(studio, page):
     def drag(*places):
         box = page.get_by_role("main").bounding_box()
         for index, (x, y) in enumerate(places):
@@ -74,7 +74,6 @@ def test_a_take_is_recovered_after_the_server_is_killed_in_mid_stroke(studio, pa
     time.sleep(2)  # the most work that may be lost
     studio.kill()
     page.goto("about:blank")
-    page_errors[:] = [text for text in page_errors if "ERR_CONNECTION_REFUSED" not in text]
     page.mouse.up()
 
     page.goto(studio.start().url)

@@ -28,6 +28,7 @@ export interface ActStroke {
   joint: string | null;
   start: number;
   rate: number;
+  until?: number | null;
 }
 
 export interface ActionState {

@@ -1,6 +1,7 @@
 """Tell a page about a take: what there is to see and to get hold of."""
 
 import math
+from bisect import bisect
 from dataclasses import asdict
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -19,6 +20,7 @@ from purrform.take.paths import Path
 from purrform.wand.recording import Recording
 
 _STEP = 0.04  # seconds between the points of a route, unless there would be too many
+_MOVED = 2.0  # seconds
 _MOST_POINTS = 30_000
 _SKETCH_RATE, _SKETCH_POINTS = 20, (16, 400)
 _sketches: WeakKeyDictionary[Recording, list[float]] = WeakKeyDictionary()
@@ -64,7 +66,7 @@ def _path(staged: Staged, index: int, points: Floats) -> Fields:
     held = reshaping.handles(points, take.rig.hip_height)
     times = [staged.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
     jumps = reshaping.jumps_of(path)
-    leaps = [staged.time_of(Place(index, jump.at)) for jump in jumps]
+    leaps = _where_made(staged, [staged.time_of(Place(index, jump.at)) for jump in jumps])
     return _pick(path, "speed", "join") | {
         "start": times[0],
         "end": times[-1],
@@ -78,6 +80,19 @@ def _path(staged: Staged, index: int, points: Floats) -> Fields:
             for jump, time, position in zip(jumps, leaps, _at(staged, leaps), strict=True)
         ],
     }
+
+
+def _where_made(staged: Staged, wished: list[float]) -> list[float]:
+    """A jump moves a little to find straight room, and its handle goes with it."""
+    free = [(span.start + span.end) / 2 for span in staged.plan.gaits if span.name == "jump"]
+    made = []
+    for time in wished:
+        after = bisect(free, time)
+        near = [t for t in free[max(after - 1, 0) : after + 1] if abs(t - time) < _MOVED]
+        made.append(min(near, key=lambda t: abs(t - time), default=time))
+        if near:
+            free.remove(made[-1])
+    return made
 
 
 def _forced(path: Path) -> str:

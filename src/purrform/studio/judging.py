@@ -58,7 +58,7 @@ def _goal(name: GoalName, met: bool, span: Span | None = None, spot: Floats | No
 
 class _Judged:
     def __init__(self, staged: Staged, given: Take) -> None:
-        take, timeline = staged.take, staged.plan._travel.timeline
+        take, timeline = staged.take, staged.timeline
         self._staged, self._take, self._plan, self._given = staged, take, staged.plan, given
         self._anatomy, self._size = take.rig.anatomy, take.rig.hip_height
         self._beat = timeline.build.beat

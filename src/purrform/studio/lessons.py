@@ -21,8 +21,8 @@ class Tutor:
         session.watchers.append(self._notice)
 
     def _notice(self) -> None:
-        if self._opened != self._session._opened:
-            self._opened, self._given = self._session._opened, self._session.now.take
+        if self._opened != self._session.opened:
+            self._opened, self._given = self._session.opened, self._session.now.take
         self._session.audience.withdraw(Goals)
         self._changed.set()
 
@@ -33,7 +33,7 @@ class Tutor:
             while self._changed.is_set():
                 self._changed.clear()
                 await asyncio.sleep(QUIET)
-            revision = session._revision
+            revision = session.revision
             try:
                 goals = await asyncio.to_thread(judge, session.now, self._given)
             except Exception:  # the next take may fare better, and the studio needs no lessons

@@ -44,7 +44,7 @@ class Session:
         self._future: list[Step] = []
         self._drag: _Drag | None = None
         self._lock = asyncio.Lock()
-        self._revision = self._opened = 0
+        self.revision = self.opened = 0
         self._latest: tuple[object, int] = None, 0  # the last author, and what they started from
         self._rig: Rig | None = None
 
@@ -63,7 +63,7 @@ class Session:
             self._past.clear()
             self._future.clear()
             self.strokes.clear()
-            self._opened += 1
+            self.opened += 1
             self._show(staged, state, None)
 
     async def change(
@@ -77,7 +77,7 @@ class Session:
         """Make an edit. `seen` is the revision that it was aimed at, if it depends on one."""
         async with self._lock:
             last, since = self._latest
-            if seen is not None and seen < (since if last is author else self._revision):
+            if seen is not None and seen < (since if last is author else self.revision):
                 raise PurrformError(
                     "The take was changed in another tab just then, so this edit was left out. "
                     "Make it again."
@@ -115,15 +115,15 @@ class Session:
 
     def _show(self, staged: Staged, state: State, author: object) -> None:
         if author is None or author is not self._latest[0]:
-            self._latest = author, self._revision
+            self._latest = author, self.revision
         self.now, self._drag = staged, None
-        self._revision += 1
+        self.revision += 1
         if staged.take.rig is not self._rig:
             self._rig = staged.take.rig
             self.audience.publish(describe_animal(self._rig))
         history = {
-            "revision": self._revision,
-            "opened": self._opened,
+            "revision": self.revision,
+            "opened": self.opened,
             "undo": self._past[-1].label if self._past else None,
             "redo": self._future[-1].label if self._future else None,
         }

@@ -138,6 +138,8 @@ def _acting_at_the_end(staged: Staged) -> float:
 def _with_clip(staged: Staged, layer: Layer, recording: Recording, spec: ActStroke) -> Take:
     """Put it in a like layer that is free just then, or else in a new one."""
     take, clip = staged.take, Clip(recording, staged.place_at(spec.start), speed=1 / spec.rate)
+    if spec.until is not None and spec.start < spec.until < spec.start + clip.duration:
+        clip = replace(clip, trim=(0.0, (spec.until - spec.start) / spec.rate))
     soloing = any(each.solo for each in take.layers)
 
     def overlaps(other: Clip) -> bool:

@@ -21,6 +21,7 @@ import { gripOf, type Hold, nameOf, TOOLS, targetOf } from "./tools";
 
 const COUNT = 3;
 const BEAT = 450; // ms for each number of the count-in
+const IN_TRANSIT = 25; // ms: a hand counts as still only up to events that may yet arrive
 const SHORTEST = 0.25; // seconds of the hand's own time
 const LONGEST_TRY = 600; // seconds, after which a rehearsal starts over
 const LATEST = LONGEST - 10; // seconds into the take at which recording must stop
@@ -49,6 +50,7 @@ export class Performer implements Conductor {
   private open: Open | null = null;
   private lastBeat = 0;
   private sampled = false;
+  private stamp = 0;
   private counted = 0; // ms at which the count-in ends
   private first = 0; // where the recording began, in the take
   private wrap: number | null = null; // where a looping take goes back to 0
@@ -71,7 +73,7 @@ export class Performer implements Conductor {
   sample(stamp: number): void {
     const { open } = this;
     open?.stroke.add([Math.max((stamp - open.since) / 1000, 1e-3), ...this.hand.wand()]);
-    this.sampled = true;
+    [this.sampled, this.stamp] = [true, stamp];
   }
 
   beat(now: number) {
@@ -83,7 +85,7 @@ export class Performer implements Conductor {
     if (phase.value === "recording") this.keepTime(now);
     if (phase.value === "trying") this.rehearse(now);
 
-    if (!this.sampled) this.sample(now);
+    if (!this.sampled) this.sample(Math.max(now - IN_TRANSIT, this.stamp));
     this.sampled = false;
     const [open, grip] = [this.open, gripOf(this.held, this.beast)];
     if (!open) return { hand: null, grip };
@@ -140,7 +142,8 @@ export class Performer implements Conductor {
   }
 
   private begin(kind: "rehearse" | "record", start: number, since: number): void {
-    const spec = { kind, start, rate: rate.value, ...targetOf(this.held, this.beast) };
+    const until = this.wrap ?? this.stopAt;
+    const spec = { kind, start, until, rate: rate.value, ...targetOf(this.held, this.beast) };
     this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate };
     // A clip is an offset from its first sample, and this one is the part left alone.
     this.open.stroke.add([0, 0, 0, 0, 0, 0, 0]);

@@ -2,7 +2,7 @@ import { link, on } from "../core/connection";
 import { dismiss, tell, toast } from "../core/toasts";
 import { Button } from "../ui/controls";
 import { CLOSE } from "../ui/icons";
-import logo from "../ui/logo.svg";
+import logo from "../ui/logo.svg?inline";
 
 const WAITS = {
   starting: ["Waking the cat…", ""],
@@ -12,7 +12,7 @@ const WAITS = {
   ],
   lost: [
     "The studio has stopped answering",
-    "Your work is kept. If the studio was closed, start it again and it will offer your take back.",
+    "Your work is kept. If the studio was closed, start it again and use its new link: it will offer your take back.",
   ],
 };
 

@@ -91,7 +91,7 @@ export const LESSONS: Lesson[] = [
       {
         goal: "hit",
         label: "Hit it with a front paw",
-        how: "Pick *Paw*. Press and hold, then swing the paw through the bird. Scroll to reach nearer or further.",
+        how: "Pick *Paw*. Press and hold, then swing the paw through the bird.",
         over: { go: "Go to the stop", missing: STOP },
         marked: true,
       },

@@ -35,6 +35,7 @@ export function pathAt(seconds: number): number {
 export function listenForDrawing(stage: View): () => void {
   const listening = new AbortController();
   const options = { signal: listening.signal };
+  let pinching = false;
 
   const hover = (found: typeof hovered.value) => {
     hovered.value = found;
@@ -43,13 +44,15 @@ export function listenForDrawing(stage: View): () => void {
   };
 
   const press = (down: PointerEvent) => {
-    if (!down.isPrimary) stopDrawing(false); // two fingers move the camera
+    pinching = !down.isPrimary;
+    if (pinching) stopDrawing(false); // two fingers move the camera
     if (!isPrimary(down)) return;
     const picked = pick(stage, down);
     let own: Drawing | null = null;
     stage.holdCamera(true);
     drag(down, {
       move(event) {
+        if (pinching) return;
         if (!own && animal.value && state.value) {
           own = drawing = new Drawing(stage, animal.value, state.value, down);
           hover(null);
@@ -58,7 +61,7 @@ export function listenForDrawing(stage: View): () => void {
       },
       end(dragged) {
         stage.holdCamera(false);
-        if (dragged) stopDrawing(true);
+        if (dragged || pinching) stopDrawing(true);
         else if (picked && "part" in picked) actWith(picked.part);
         else select(picked && { kind: "path", path: pathAt(picked.time), time: picked.time });
       },
@@ -92,10 +95,8 @@ export async function addJump(seconds: number): Promise<void> {
   const before = state.value?.paths.map(({ jumps }) => jumps.length) ?? [];
   if (!(await change({ op: "add_jump", time: seconds }))) return;
   const path = state.value?.paths.findIndex(({ jumps }, n) => jumps.length > before[n]) ?? -1;
-  const jump = state.value?.paths[path]?.jumps.findLastIndex(
-    (each) => Math.abs(each.time - seconds) < RUN_UP,
-  );
-  select({ kind: "jump", path, jump: jump ?? -1 });
+  const gaps = state.value?.paths[path]?.jumps.map(({ time }) => Math.abs(time - seconds)) ?? [];
+  select({ kind: "jump", path, jump: gaps.lastIndexOf(Math.min(...gaps)) });
   play(seconds - RUN_UP);
 }
 

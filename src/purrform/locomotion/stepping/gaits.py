@@ -101,7 +101,7 @@ GAITS = (WALK, TROT, GALLOP)
 # A label is a row of this table. The last is the gallop's mirror image, for turning right.
 _PHASES = np.array([*(gait.phases for gait in GAITS), np.roll(GALLOP.phases, 2)])
 _PHASES[3] += [-0.5, -0.5, 0.5, 0.5]  # the same strides, numbered to lie nearest the trot's
-_TO_TROT, _TO_GALLOP = (0.60, 0.71), (1.35, 1.55)  # change down and change up at these speeds
+TO_TROT, TO_GALLOP = (0.60, 0.71), (1.35, 1.55)  # change down and change up at these speeds
 _STRIDE_RANGE = (0.27, 0.2, 0.12)  # how much a style may lengthen or shorten each gait's stride
 _SIDESTEP = 0.85  # the longest stride sideways
 
@@ -134,8 +134,8 @@ def choose(route: Route) -> Ints:
         speed = speed[start - low : stop - low]
         own = labels[start:stop]
         forced = route.forced[start:stop]
-        own += np.where(forced < 0, _hysteresis(speed, _TO_TROT, last >= 1), forced >= 1)
-        gallop = np.where(forced < 0, _hysteresis(speed, _TO_GALLOP, last >= 2), forced >= 2)
+        own += np.where(forced < 0, _hysteresis(speed, TO_TROT, last >= 1), forced >= 1)
+        gallop = np.where(forced < 0, _hysteresis(speed, TO_GALLOP, last >= 2), forced >= 2)
         for first, end in runs(gallop).tolist():
             turn = route.heading[start + first : start + first + 12 * BEAT][[0, -1]]
             # The foreleg on the inside of the coming turn lands last.

@@ -88,4 +88,4 @@ class ExportStatus(Message):
     phase: Literal["working", "done", "failed", "cancelled"] = "working"
     progress: float | None = None  # from 0 to 1, once it has got going
     left: float | None = None  # seconds
-    notes: list[str] = []  # or why it failed
+    notes: list[str] = Field(default_factory=list)  # or why it failed

@@ -45,6 +45,7 @@ class ActStroke(Message):
     joint: str | None
     start: Seconds
     rate: Annotated[float, Field(ge=0.05, le=4)]
+    until: Seconds | None = None  # the clip is trimmed to end no later
 
 
 class Begin(Message):
