@@ -115,6 +115,15 @@ def show(name: str, spent: list[float], peer: float) -> None:
     print(f"{name:18} median {median:6.2f} ms, p99 {p99:6.2f} ms, {median / peer:5.1f} x the peer")
 
 
+def show_edits(label: str, socket: ClientConnection, state: Message, peer: float) -> None:
+    for name in edits(state, 0):
+        spent = []
+        for step in range(EDITS):
+            seconds, state = edit(socket, state, edits(state, step)[name])
+            spent.append(seconds)
+        show(f"{name}, {label}", spent, peer)
+
+
 def main() -> None:
     take = layered(replace(roam(60), stage=purrform.Stage.playroom()), 20)
     with studio(take) as socket:
@@ -129,12 +138,9 @@ def main() -> None:
             answer(socket, "done", {"type": "end", "id": 0, "keep": False})
             every += spent
         show("all tools", every, unit)
-        for name in edits(state, 0):
-            spent = []
-            for step in range(EDITS):
-                seconds, state = edit(socket, state, edits(state, step)[name])
-                spent.append(seconds)
-            show(f"path edit: {name}", spent, unit)
+        show_edits("20 layers", socket, state, unit)
+    with studio(replace(take, layers=())) as socket:
+        show_edits("no layers", socket, answer(socket, "state"), unit)
 
 
 if __name__ == "__main__":

@@ -142,7 +142,7 @@ class Person:
         async def move(delay, place):
             await asyncio.sleep(delay)
             event = {"type": "mouseMoved", "x": place[0], "y": place[1], "timestamp": begun + delay}
-            await self._cdp._impl_obj.send("Input.dispatchMouseEvent", None, event)
+            await self._cdp._impl_obj.send("Input.dispatchMouseEvent", params=event, timeout=None)
 
         async def move_on():  # the public API would wait for the page to take each event
             await asyncio.gather(*map(move, np.arange(len(places)) * seconds / len(places), places))

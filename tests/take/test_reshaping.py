@@ -14,7 +14,7 @@ HIP = purrform.Take().rig.hip_height
 
 def handles(take, index=0):
     points = reshaping.on_stage(take)[index]
-    return points[reshaping.handles(points, HIP)]
+    return points[list(reshaping.handles(take.paths[index].recording, HIP))]
 
 
 def fine_line():

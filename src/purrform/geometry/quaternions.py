@@ -27,9 +27,19 @@ def inverse(q: Floats) -> Floats:
 
 
 def rotate(q: Floats, vectors: Floats) -> Floats:
-    twice = 2 * np.cross(q[..., :3], vectors)
-    turned: Floats = vectors + q[..., 3:] * twice + np.cross(q[..., :3], twice)
+    vectors = np.asarray(vectors)
+    twice = 2 * _cross(q[..., :3], vectors)
+    turned: Floats = vectors + q[..., 3:] * twice + _cross(q[..., :3], twice)
     return turned
+
+
+def _cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, whose set-up takes longer than the sums for a single frame."""
+    (ax, ay, az), (bx, by, bz) = ((v[..., 0], v[..., 1], v[..., 2]) for v in (a, b))
+    x = ay * bz - az * by
+    crossed = np.empty((*np.shape(x), 3), np.result_type(a, b))
+    crossed[..., 0], crossed[..., 1], crossed[..., 2] = x, az * bx - ax * bz, ax * by - ay * bx
+    return crossed
 
 
 def to_matrix(q: Floats) -> Floats:

@@ -40,7 +40,7 @@ class Motion:
         positions = self.skeleton.offsets + self.shifts
         turns = self.rotations.astype(np.float64)
         if len(turns) == 1:
-            return _by_doubling(self.skeleton.parents, positions, turns)
+            return _one_frame(self.skeleton.parents, positions[0], turns[0])
         for joint, parent in enumerate(self.skeleton.parents):
             if parent >= 0:
                 arm = quaternions.rotate(turns[:, parent], positions[:, joint])
@@ -49,12 +49,24 @@ class Motion:
         return positions, turns
 
 
-def _by_doubling(parents: Ints, positions: Floats, turns: Floats) -> tuple[Floats, Floats]:
-    """Each pass doubles the ancestors counted. More sums in fewer calls suit one frame."""
-    above = parents.copy()
-    while len(below := np.flatnonzero(above >= 0)):
-        at, turned = positions[:, above[below]], turns[:, above[below]]
-        positions[:, below] = at + quaternions.rotate(turned, positions[:, below])
-        turns[:, below] = quaternions.multiply(turned, turns[:, below])
-        above[below] = above[above[below]]
-    return positions, turns
+def _one_frame(parents: Ints, offsets: Floats, rotations: Floats) -> tuple[Floats, Floats]:
+    """The same sums in plain floats, which are far quicker than arrays of one row."""
+    positions, turns = offsets.tolist(), rotations.tolist()
+    for joint, parent in enumerate(parents.tolist()):
+        if parent < 0:
+            continue
+        (x, y, z, w), (a, b, c, d) = turns[parent], turns[joint]
+        turns[joint] = (
+            w * a + x * d + y * c - z * b,
+            w * b - x * c + y * d + z * a,
+            w * c + x * b - y * a + z * d,
+            w * d - x * a - y * b - z * c,
+        )
+        (u, v, n), (px, py, pz) = positions[joint], positions[parent]
+        tx, ty, tz = 2 * (y * n - z * v), 2 * (z * u - x * n), 2 * (x * v - y * u)
+        positions[joint] = (
+            px + (u + w * tx + (y * tz - z * ty)),
+            py + (v + w * ty + (z * tx - x * tz)),
+            pz + (n + w * tz + (x * ty - y * tx)),
+        )
+    return np.array([positions]), np.array([turns])

@@ -40,12 +40,12 @@ def cord_pose(
     chords = positions + quaternions.rotate(rotations, sizes.LOOP * post.height * up) - tip
     spans = lengths(chords)
     ways = chords / np.maximum(spans, 1e-12)[:, None]
-    turns = np.column_stack([np.cross(ways, up), 1 - ways[:, 1]])
+    turns = np.column_stack([-ways[:, 2], 0 * spans, ways[:, 0], 1 - ways[:, 1]])
     turns[lengths(turns) < 1e-6] = 1, 0, 0, 0  # straight up
     turns /= lengths(turns)[:, None]
 
     # It sags straight down, but bows aside as it nears the vertical, to stay clear of the bird.
-    aside = 0.8 * np.cross(up, post.ahead) - 0.6 * post.ahead
+    aside = 0.8 * post.ahead[::-1] * (1, 0, -1) - 0.6 * post.ahead
     sags = 2.5 * ways[:, 1:2] ** 4 * aside - up
     sags /= lengths(sags)[:, None]
     slack = np.maximum((1 - _GIVE) * length - spans, 0.0)
@@ -60,7 +60,9 @@ def _length(post: Post) -> float:
 
 def _depths(chords: Floats, sags: Floats, slack: Floats) -> Floats:
     """How far each parabola must bow to be longer than its chord by the slack, by bisection."""
-    loose = np.flatnonzero(slack)
+    loose, depths = np.flatnonzero(slack), np.zeros(len(slack))
+    if not len(loose):
+        return depths
     wanted = lengths(chords[loose]) + slack[loose]
     slopes = 4 * np.linspace(-1, 1, 2 * _ROWS - 1)[1::2, None] * sags[loose, None]
     low, high = np.zeros(len(loose)), wanted / 2
@@ -68,6 +70,5 @@ def _depths(chords: Floats, sags: Floats, slack: Floats) -> Floats:
         middle = (low + high) / 2
         short = lengths(chords[loose, None] + middle[:, None, None] * slopes).mean(axis=1) < wanted
         low, high = np.where(short, middle, low), np.where(short, high, middle)
-    depths = np.zeros(len(slack))
     depths[loose] = low
     return depths

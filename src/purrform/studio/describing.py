@@ -38,7 +38,7 @@ def describe(staged: Staged) -> State:
         "undo": None,
         "redo": None,
         "duration": staged.duration,
-        "paths": [_path(staged, *each) for each in enumerate(reshaping.on_stage(take))],
+        "paths": [_path(staged, index) for index in range(len(take.paths))],
         "actions": [
             _pick(action, "name", "duration")
             | {"time": time, "position": position, "over": action.name in ON_THE_MOVE}
@@ -60,10 +60,10 @@ def describe(staged: Staged) -> State:
     })  # fmt: skip
 
 
-def _path(staged: Staged, index: int, points: Floats) -> Fields:
+def _path(staged: Staged, index: int) -> Fields:
     take = staged.take
     path = take.paths[index]
-    held = reshaping.handles(points, take.rig.hip_height)
+    held = list(reshaping.handles(path.recording, take.rig.hip_height))
     times = [staged.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
     jumps = reshaping.jumps_of(path)
     leaps = _where_made(staged, [staged.time_of(Place(index, jump.at)) for jump in jumps])

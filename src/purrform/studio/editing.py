@@ -75,7 +75,7 @@ def _edit_path(staged: Staged, edit: e.BendPath | e.EditPath | e.ForceGait | e.R
     path = _item(take.paths, edit.path, "path")
     match edit:
         case e.BendPath():
-            held = reshaping.handles(reshaping.on_stage(take)[edit.path], take.rig.hip_height)
+            held = reshaping.handles(path.recording, take.rig.hip_height)
             wand = path.recording.times[_item(held, edit.point, "point")]
             # A point is shown where the animal passes, which may be inside a sharp corner.
             shown = staged.plan.track(staged.time_of(Place(edit.path, float(wand))))[0][0, ::2]

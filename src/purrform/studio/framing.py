@@ -16,11 +16,10 @@ from purrform.studio.staging import Staged
 from purrform.studio.strokes import Stroke
 from purrform.take.live import pose_live, warm
 from purrform.take.plan import Plan
-from purrform.take.playing import Colliders
+from purrform.take.playing import colliders
 from purrform.take.swatting import LiveBird
 
 _AHEAD = 2.0  # seconds of the bird that are worked out before they are needed
-_colliders = functools.lru_cache(maxsize=2)(Colliders)
 
 
 class Framer:
@@ -44,7 +43,7 @@ class Framer:
             shifts=_flat(motion.shifts),
             centre=centre[0].tolist(),
             heading=heading[0],
-            bird=bird and _strung(plan.stage, *bird),
+            bird=bird and _strung(plan.stage, tuple(np.hstack(bird)[0].tolist())),
             grip=_grip(plan, look),
         )
 
@@ -68,7 +67,7 @@ class Framer:
                 seconds = (look.hand or 0.0) - (last[2].hand or 0.0)
         if fresh or self._bird is None:
             state = swing.checkpoint(look.time)[1] if planned else swing.bird.rest
-            self._bird, seconds = LiveBird(swing.bird, _colliders(plan.rig), state), 0.0
+            self._bird, seconds = LiveBird(swing.bird, colliders(plan.rig), state), 0.0
         return self._bird.follow(motion, seconds)
 
     def _warm(self, plan: Plan, time: float) -> None:
@@ -92,8 +91,10 @@ def _grip(plan: Plan, look: Look) -> Vec3 | None:
     return x, y, z
 
 
-def _strung(stage: Stage, positions: Floats, rotations: Floats) -> BirdPose:
+@functools.lru_cache(maxsize=1)  # mostly, the bird hangs still
+def _strung(stage: Stage, pose: tuple[float, ...]) -> BirdPose:
     assert stage.post is not None
+    positions, rotations = np.array([pose[:3]]), np.array([pose[3:]])
     lean, bends = cord_pose(stage.post, stage, positions, rotations)
     parts = {"position": positions, "rotation": rotations, "lean": lean, "bends": bends}
     return BirdPose.model_validate({name: _flat(values) for name, values in parts.items()})

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import os
 import secrets
 import signal
@@ -24,6 +25,7 @@ HOST = "127.0.0.1"
 PORTS = range(7877, 7887)  # tried in turn; a browser keeps its settings by port
 PAGE = Path(__file__).parent / "static" / "index.html"
 LARGEST_MESSAGE = 8_000_000  # bytes; up to here the socket answers with its own, lower limit
+_TURN = 0.0005  # seconds for which a thread may keep the others waiting
 
 
 def run_studio(
@@ -78,7 +80,7 @@ def run_studio(
         )
         server = uvicorn.Server(config)
         url = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"
-        with _stopped_by_signals(server):
+        with _stopped_by_signals(server), _responsive():
             ready(url)
             if browser:
                 _open_browser(url)
@@ -125,6 +127,19 @@ def _stopped_by_signals(server: "Server") -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def _responsive() -> Iterator[None]:
+    """Spare frames the interpreter's own pauses: for a busy thread, and for sweeping modules."""
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(_TURN)
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+        sys.setswitchinterval(before)
 
 
 def _run(server: "Server", listener: socket.socket) -> None:

@@ -78,7 +78,7 @@ def _fit(skin: Floats, bone: Floats | None) -> tuple[Floats, float]:
     return middle - (middle @ way) * way + np.array([np.zeros(3), bone]), radius
 
 
-_colliders = functools.lru_cache(maxsize=8)(Colliders)
+colliders = functools.lru_cache(maxsize=8)(Colliders)
 
 
 class Player:
@@ -91,7 +91,7 @@ class Player:
         track: Callable[[Floats], tuple[Floats, Floats]],
         cuts: tuple[float, ...],
     ) -> None:
-        self._colliders, self._pose, self._track = _colliders(rig), pose, track
+        self._colliders, self._pose, self._track = colliders(rig), pose, track
         self._reach = self._colliders.extent + _STRAY * rig.hip_height
         self.parts, self.cuts = self._colliders.parts, cuts
 

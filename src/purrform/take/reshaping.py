@@ -1,5 +1,6 @@
 """Change the shape of a path that is already in a take, and keep all that is placed on it."""
 
+import functools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar
@@ -20,7 +21,7 @@ from purrform.wand.recording import Recording
 
 _APART = (1.6, 6.0)  # hip heights between handles
 _STRAY = 0.5  # hip heights by which a path may leave the line between two handles
-_MOST = 150  # about how many handles a long path gets
+_MOST = 100  # handles on a long path
 _FINE = 0.2  # hip heights between the samples of a path that is bent
 _Placed = TypeVar("_Placed", Clip, Action)
 
@@ -34,8 +35,10 @@ def on_stage(take: Take) -> list[Floats]:
     return found
 
 
-def handles(points: Floats, hip_height: float) -> list[int]:
+@functools.lru_cache(maxsize=64)
+def handles(recording: Recording, hip_height: float) -> tuple[int, ...]:
     """The samples to hold a path by: its ends, the tips of its bends, and enough between."""
+    points = np.ascontiguousarray(recording.positions[:, ::2])
     along = arc_length(points)
     unit = max(hip_height, along[-1] / _MOST / _APART[0])
     nearest, furthest = _APART[0] * unit, _APART[1] * unit
@@ -56,7 +59,7 @@ def handles(points: Floats, hip_height: float) -> list[int]:
             continue
         chosen.add(middle)
         waiting += [(first, middle), (middle, last)]
-    return sorted(chosen)
+    return tuple(sorted(chosen))
 
 
 def jumps_of(path: Path) -> tuple[Jump, ...]:
@@ -69,7 +72,7 @@ def jumps_of(path: Path) -> tuple[Jump, ...]:
 def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
     """Pull one of a path's `handles` by x and z. It keeps its speed, so its timing changes."""
     path, points, size = take.paths[index], on_stage(take)[index], take.rig.hip_height
-    held = handles(points, size)
+    held = list(handles(path.recording, size))
     positions = path.recording.positions.copy()
     positions[:, ::2] = points
     times, positions = _refined(path.recording.times, positions, _FINE * size)

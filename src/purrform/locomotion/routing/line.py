@@ -108,8 +108,8 @@ def _chunk(
     seen = slice(max(first - 1, 0), stop + 1)
     when = np.concatenate([[low], times[first:stop], [high]])
     clock = np.linspace(low, high, math.ceil(4 * (high - low)) + 2)
-    curve = resample(when, times[seen], points[seen])
-    progress = np.interp(clock, when, arc_length(curve))
+    curve: Floats = resample(when, times[seen], points[seen])
+    progress: Floats = np.interp(clock, when, arc_length(curve))
     key = digest(curve, progress, np.array(obstacles)), ground
     curve, progress = _FILTERED.get(key, partial(_filter, curve, progress, ground, obstacles))
     arc = arc_length(curve)
