@@ -32,7 +32,7 @@ class Person:
     def visit(self, url):
         self.page.goto(url)
         self.until(lambda: "frame" in self.latest)
-        expect(self.stage).to_be_visible()
+        expect(self.stage).to_have_attribute("aria-busy", "false")
         return self
 
     @property

@@ -15,6 +15,10 @@ export function ActPins() {
     stage?.closeUp(true);
     return () => stage?.closeUp(false);
   }, [stage]);
+  const side = held.kind === "paw" && (held.leg.startsWith("L") ? 1 : -1);
+  useEffect(() => {
+    if (side) stage?.showSide(side);
+  }, [stage, side]);
   useLayoutEffect(
     () => (stage && beast && ready ? listenForActing(stage, held, beast) : undefined),
     [stage, beast, held, ready, opened],

@@ -37,6 +37,11 @@ function belongsTo(target: EventTarget | null, keys: string): boolean {
 
 export function listenForShortcuts(): void {
   addEventListener("pointerdown", () => (tabbing = false), true);
+  addEventListener("click", ({ detail, target }) => {
+    // Or the next shortcut would light up the focus ring of whatever was last clicked.
+    const button = target instanceof Element ? target.closest<HTMLElement>(".button") : null;
+    if (detail && !button?.closest("dialog")) button?.blur();
+  });
   addEventListener("keydown", (event) => {
     if (event.key === "Tab") tabbing = true;
     if (!event.key || event.defaultPrevented || event.altKey) return;

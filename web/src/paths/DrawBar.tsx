@@ -3,6 +3,7 @@ import { selection, state } from "../core/store";
 import type { Join } from "../protocol";
 import { activityColour, capital, GAITS } from "../ui/colours";
 import { Button, Choice } from "../ui/controls";
+import { view } from "../view/view";
 import { join, pen } from "./drawing";
 import { NOTE } from "./icons";
 import "./paths.css";
@@ -11,7 +12,7 @@ const HANDS = { walk: "slowly", trot: "briskly", gallop: "fast" };
 
 export function DrawBar() {
   const take = state.value;
-  if (!take) return null;
+  if (!take || !view.value) return null;
   if (!take.paths.length && !pen.value) return <FirstHint />;
   return (
     <>

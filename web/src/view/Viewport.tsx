@@ -13,7 +13,12 @@ export function Viewport() {
     element.addEventListener("webglcontextlost", () => setTrouble("lost"), { signal });
     element.addEventListener("webglcontextrestored", () => setTrouble(null), { signal });
     try {
-      view.value = new Stage(element, signal);
+      const stage = new Stage(element, signal);
+      // Until its first picture the camera is nowhere, and a drag would land anywhere.
+      const stop = stage.onDrawn(() => {
+        stop();
+        view.value = stage;
+      });
     } catch {
       ending.abort();
       setTrouble("absent");
@@ -26,7 +31,13 @@ export function Viewport() {
   return (
     <>
       {trouble !== "absent" && (
-        <canvas ref={canvas} class="viewport" role="img" aria-label="Stage" />
+        <canvas
+          ref={canvas}
+          class="viewport"
+          role="img"
+          aria-label="Stage"
+          aria-busy={!view.value}
+        />
       )}
       {trouble === "absent" && (
         <section class="viewport-trouble card" role="alert">

@@ -1,4 +1,5 @@
 import { MathUtils, Vector3 } from "three";
+import { closing } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
 import { heightAt } from "./ground";
 import { common } from "./light";
@@ -9,14 +10,10 @@ const { clamp, smootherstep } = MathUtils;
 const GLIDE = 0.7; // seconds
 const DOWN = Math.PI / 2 - 1e-3;
 const LOWEST = 0.03; // pitch
-const HOME = { yaw: 1.15, pitch: 0.43 };
+const HOME = { yaw: 1.15, pitch: 0.5 };
+const FLANK = 1.25; // yaw from the nose at which a paw and what it reaches for are both seen
 const RANGE = [2, 2000]; // hip heights from the camera to its target
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
-
-/** The share of a gap that is closed in some seconds. */
-function closing(seconds: number, halfLife: number): number {
-  return 1 - 0.5 ** (seconds / halfLife);
-}
 
 /**
  * Decides where the camera is. Each mode has a setting: Orbit's and Top's are shots of the stage;
@@ -91,6 +88,12 @@ export class Director {
     const mode = this.mode === "side" ? "side" : "follow";
     if (close) this.enter(mode, this.settingFor(mode));
     else if (before) this.enter(before.mode, before.setting);
+  }
+
+  showSide(side: 1 | -1): void {
+    if (!this.follows) return;
+    this.setting.yaw = side * (this.mode === "side" ? Math.PI / 2 : FLANK);
+    this.startGlide(GLIDE);
   }
 
   /** A glide that is stopped goes on afterwards, so an early drag cannot strand the camera. */
@@ -267,9 +270,9 @@ export class Director {
 
   private home(): Shot {
     const unit = common.unit.value;
-    const halfWidth = Math.min(7 + 2.4 * this.aspect, 11.8); // hip heights of floor
-    const distance = (unit * Math.max(halfWidth / this.aspect, 5.3)) / SPREAD;
-    return { target: new Vector3(1.6, 0, 3.8).multiplyScalar(unit), ...HOME, distance };
+    const halfWidth = Math.min(7.5 + 2.8 * this.aspect, 13.8); // hip heights of floor
+    const distance = (unit * Math.max(halfWidth / this.aspect, 6)) / SPREAD;
+    return { target: new Vector3(1.8, 0, 2.2).multiplyScalar(unit), ...HOME, distance };
   }
 
   private above(): Shot {

@@ -122,6 +122,10 @@ export class Stage implements View {
     this.director.closeUp(close);
   }
 
+  showSide(side: 1 | -1): void {
+    this.director.showSide(side);
+  }
+
   turnCamera(yaw: number, pitch: number, glides?: boolean): void {
     this.director.turn(yaw, pitch, glides);
   }

@@ -43,6 +43,8 @@ export interface View {
   holdCamera(held: boolean): void;
   /** Glide in and follow the animal so that it is large enough to act with; or glide back. */
   closeUp(close: boolean): void;
+  /** Bring a camera that follows round to the animal's left (1) or right (-1). */
+  showSide(side: 1 | -1): void;
   /** Turn the camera by radians: round what it looks at, and up over it. */
   turnCamera(yaw: number, pitch: number, glides?: boolean): void;
   /** Multiply the camera's distance. */
