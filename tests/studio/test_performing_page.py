@@ -38,7 +38,7 @@ def test_the_hand_sets_gaits_pauses_and_jumps_and_the_cat_sets_off(me):
     assert seconds_of(me, "stand")[1] == pytest.approx(1.8, abs=0.5)
     me.until(lambda: 1 < me.latest["frame"]["time"] < me.state["duration"])
 
-    me.button("Start afresh").click()
+    me.button("New path").click()
     me.draw(me.at(0.4, 0.62), (me.at(0.65, 0.62), BRISK), "j", (me.at(0.9, 0.62), BRISK))
     assert len(me.state["cuts"]) == len(seconds_of(me, "jump")) == 1
     me.changes(lambda: me.page.keyboard.press("Control+z"))
@@ -118,6 +118,35 @@ def test_every_sample_keeps_its_own_time_while_the_page_is_stalled(me):
     assert np.isclose(gaps, 1 / 40, atol=1e-3).sum() >= 38
     clip = me.state["layers"][0]["clips"][0]
     assert (clip["start"], clip["speed"]) == pytest.approx((0, 2), abs=1e-6)
+
+
+def test_a_short_flick_gallops_and_a_last_pause_is_kept(me):
+    me.draw(me.at(0.35, 0.62), (me.at(0.45, 0.62), SLOW), (me.at(0.8, 0.62), FAST))
+    assert seconds_of(me, "gallop")
+    me.draw(me.at(0.9, 0.5), (me.at(0.7, 0.45), BRISK), 2.5)
+    assert seconds_of(me, "stand")[-1] > 2.4
+
+
+def test_another_attempt_replaces_the_last_unless_it_is_dropped(me):
+    stroll(me)
+    page = me.page
+    me.tool("Tail")
+    me.button("Count-in").click()
+    page.keyboard.press("Home")
+
+    def attempt(arrow, ending):
+        me.grip()
+        page.keyboard.press("r")
+        expect(page.get_by_role("status").filter(has_text="Recording")).to_be_visible()
+        page.keyboard.press(arrow, delay=900)
+        me.changes(lambda: page.keyboard.press(ending))
+        return me.state["layers"]
+
+    first = attempt("ArrowUp", "Space")
+    second = attempt("ArrowDown", "Space")
+    assert [len(layer["clips"]) for layer in second] == [1]
+    assert second != first
+    assert attempt("ArrowLeft", "Escape") == second
 
 
 def test_a_looping_take_is_recorded_once_round(me):

@@ -264,6 +264,7 @@ export interface Goals {
 
 export interface JointInfo {
   name: string;
+  label: string;
   parent: number;
   rest: Vec3;
   part: Part | null;

@@ -1,5 +1,6 @@
 """Tell a page about the animal: its joints, and which part of the body each belongs to."""
 
+import re
 import secrets
 from dataclasses import asdict
 
@@ -11,6 +12,16 @@ from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
 from purrform.studio.messages.base import StyleSpec
 from purrform.studio.messages.state import Animal, JointInfo
+
+_SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
+
+
+def joint_label(name: str) -> str:
+    """Such as "Left ear" for "ear_L"."""
+    if sided := _SIDE.fullmatch(name):
+        name = f"{'left' if sided[2] in 'Ll' else 'right'} {sided[1]}"
+    words = name.replace("_", " ").strip() or "joint"
+    return words[0].upper() + words[1:]
 
 
 def describe_animal(rig: Rig) -> Animal:
@@ -31,7 +42,8 @@ def describe_animal(rig: Rig) -> Animal:
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if joint not in parts and parent in parts:  # an ear goes with the head
             parts[joint] = parts[parent]
-        info = {"name": skeleton.names[joint], "rest": skeleton.rest[joint].tolist()}
+        name = skeleton.names[joint]
+        info = {"name": name, "label": joint_label(name), "rest": skeleton.rest[joint].tolist()}
         joints.append(JointInfo.model_validate(info | {"parent": parent, "part": parts.get(joint)}))
     grips = {part: chain[-1] for part, chain in chains.items() if chain}
     if anatomy.tail:  # its tip leaves no room above it

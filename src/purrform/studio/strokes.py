@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
+from purrform.studio.animals import joint_label
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.staging import Staged
 from purrform.take.document import Take
@@ -39,10 +40,10 @@ class Stroke:
         self._count = 0
         self._times, self._positions, self._turns = np.empty(0), np.empty((0, 3)), np.empty((0, 4))
         if isinstance(spec, ActStroke):
-            name = _PAWS.get(spec.leg or "") or spec.joint or _NAMES.get(spec.tool, spec.tool)
-            self._layer = Layer(
-                name.strip()[:190] or "Joint", spec.tool, leg=spec.leg, joint=spec.joint
+            name = (
+                _PAWS.get(spec.leg or "") or _NAMES.get(spec.tool) or joint_label(spec.joint or "")
             )
+            self._layer = Layer(name[:190], spec.tool, leg=spec.leg, joint=spec.joint)
             subject_of(self._layer, staged.take.rig)
             self._placed = staged, staged.place_at(spec.start)
 

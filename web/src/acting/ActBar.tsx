@@ -3,22 +3,28 @@ import { isAtEnd } from "../core/playback";
 import { animal, state } from "../core/store";
 import type { Animal, Leg } from "../protocol";
 import { Button, Choice } from "../ui/controls";
+import { cameraMode } from "../view/view";
 import { depth, twist } from "./hand";
 import { countsIn, fromStart, phase, startsOver } from "./performer";
-import { byTouch, toggleRecording } from "./pointing";
-import { type Hold, hold, jointOf, TOOLS, take } from "./tools";
+import { byTouch, performer, toggleRecording } from "./pointing";
+import { lastAttempt, replaces } from "./retaking";
+import { type Hold, hold, jointOf, PART_NAMES, TOOLS, take } from "./tools";
 
 const STOPWATCH = "M12 7a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M12 10.5v3.2l2 1.3M10 4h4";
 
 export function ActBar() {
   const [held, beast, now] = [hold.value, animal.value, phase.value];
   const ended = useComputed(() => isAtEnd() && !!state.value?.duration).value;
+  const again = useComputed(() => {
+    const [own, each] = [performer.value, animal.value];
+    return !!own && !!each && !!lastAttempt(hold.value, each, own.start);
+  }).value;
   if (!beast) return null;
   const busy = now === "counting" || now === "recording";
   return (
     <>
       <p class={`hint ${now}`} role="status">
-        <Hint held={held} />
+        <Hint held={held} again={again && replaces.value} />
       </p>
       <div class="bar card">
         <button type="button" class={`button record ${busy ? "on" : ""}`} onClick={toggleRecording}>
@@ -34,6 +40,17 @@ export function ActBar() {
               [false, "From here", "Act where the cat now stands, making the take longer"],
             ]}
             onChange={(value) => (fromStart.value = value)}
+          />
+        )}
+        {!busy && again && (
+          <Choice
+            label="The last attempt"
+            value={replaces.value}
+            options={[
+              [true, "Replace", "Recording again replaces the last attempt"],
+              [false, "Add", "Recording again adds a layer on top of it"],
+            ]}
+            onChange={(value) => (replaces.value = value)}
           />
         )}
         {!busy && held.kind === "paw" && <PawOptions held={held} />}
@@ -54,13 +71,16 @@ export function ActBar() {
   );
 }
 
-function Hint({ held }: { held: Hold }) {
+function Hint({ held, again }: { held: Hold; again: boolean }) {
   if (phase.value === "counting") return <>Get ready…</>;
   if (phase.value === "recording") return <>Recording</>;
   if (phase.value === "reviewing") return <>Here is what you recorded</>;
+  const isFlat = held.kind === "back" && cameraMode.value === "top";
+  const how = byTouch.value ? "Tap Record" : "Press and hold";
   return (
     <>
-      {TOOLS[held.kind].hint} · <b>{byTouch.value ? "Tap Record" : "Press and hold to record"}</b>
+      {isFlat ? "The back bends after you" : TOOLS[held.kind].hint} ·{" "}
+      <b>{`${how} to ${again ? "try again" : byTouch.value ? "begin" : "record"}`}</b>
       {!byTouch.value && <span class="aside"> · Wheel for depth, Shift to twist</span>}
     </>
   );
@@ -98,16 +118,19 @@ function JointOptions({ held, beast }: { held: Hold; beast: Animal }) {
       aria-label="Joint"
       value={jointOf(held, beast)}
       onChange={({ currentTarget }) => take({ joint: Number(currentTarget.value) })}
-      onClick={({ currentTarget, target }) => target !== currentTarget && currentTarget.blur()}
     >
-      {beast.joints.map(
-        ({ name, parent }, joint) =>
-          parent >= 0 && (
-            <option key={name} value={joint}>
-              {name}
-            </option>
-          ),
-      )}
+      {Object.entries(PART_NAMES).map(([own, name]) => (
+        <optgroup key={own} label={name}>
+          {beast.joints.map(
+            ({ label, part }, joint) =>
+              part === own && (
+                <option key={joint} value={joint}>
+                  {label}
+                </option>
+              ),
+          )}
+        </optgroup>
+      ))}
     </select>
   );
 }

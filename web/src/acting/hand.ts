@@ -2,14 +2,17 @@ import { signal } from "@preact/signals";
 import { clamp, closing } from "../core/numbers";
 import { add, distance, mix, scale, subtract, turned, ZERO } from "../core/vectors";
 import type { Animal, Frame, Vec3 } from "../protocol";
+import { ARROWS } from "../ui/dragging";
 import type { Point, View } from "../view/view";
 import { wandFor } from "./mapping";
 import type { Hold } from "./tools";
 
 // Half-lives in seconds.
 const STEADYING = 0.3; // of the grip, so that the gait's own swing is not fought
+const LEANING = 0.12; // of a pull by the arrow keys
 const ARRIVING = 0.07; // of the pointer's say, as it comes onto the stage or leaves
 
+const KEY_REACH = 140; // px
 // Hip heights from the bird: fully so at the first, and not at all past the second.
 const POINTED_AT = [0.5, 1.2];
 const IN_REACH = [2.2, 3];
@@ -32,6 +35,8 @@ export class Hand {
   private frame: Frame | null = null;
   private grip: Vec3 | null = null; // in the animal's axes
   private fixed: Vec3 | null = null; // on the stage
+  private lean: Point = { x: 0, y: 0 }; // px that the arrow keys have pulled
+  readonly keys = new Set<string>();
   present = false;
 
   constructor(
@@ -57,6 +62,12 @@ export class Hand {
     this.presence += (Number(this.present) - this.presence) * closing(seconds, ARRIVING);
     const kept = this.shifting ? 1 : 1 - closing(seconds, ARRIVING);
     this.slip = { x: this.slip.x * kept, y: this.slip.y * kept };
+    const [x, y] = [0, 1].map((axis) =>
+      [...this.keys].reduce((sum, key) => sum + ARROWS[key][axis], 0),
+    );
+    const share = closing(seconds, LEANING);
+    this.lean.x += (KEY_REACH * x - this.lean.x) * share;
+    this.lean.y += (KEY_REACH * y - this.lean.y) * share;
     if (!frame?.grip) return;
     const grip = turned(subtract(frame.grip, frame.centre), -frame.heading);
     this.grip = mix(this.grip ?? grip, grip, closing(seconds, STEADYING));
@@ -80,10 +91,12 @@ export class Hand {
 
   /** Where the part is being pulled to. */
   target(): Vec3 {
-    const { at, slip, stage } = this;
+    const { at, slip, lean, stage } = this;
     const anchor = this.anchor();
     const aimed = at ? this.aim({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
-    const pulled = mix(anchor, aimed, this.presence);
+    const seen = stage.project(anchor);
+    const leant = seen ? this.aim({ x: seen.x + lean.x, y: seen.y + lean.y }, anchor) : anchor;
+    const pulled = mix(leant, aimed, this.presence);
     return add(pulled, scale(stage.towardsCamera(pulled), -depth.value * this.beast.hip_height));
   }
 

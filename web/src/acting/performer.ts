@@ -17,11 +17,16 @@ import { Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
 import type { Animal } from "../protocol";
 import type { Hand } from "./hand";
+import { clearAttempt } from "./retaking";
 import { gripOf, type Hold, nameOf, TOOLS, targetOf } from "./tools";
 
 const COUNT = 3;
 const BEAT = 450; // ms for each number of the count-in
 const IN_TRANSIT = 25; // ms: a hand counts as still only up to events that may yet arrive
+const WELL_INSIDE = 2.5; // seconds before the take's end
+const STILL = 0.004; // metres and radians of wand
+const TOO_SHORT = "Keep holding to record, and let go to stop.";
+const UNMOVED = "Nothing moved, so nothing was kept. Move over the stage while it records.";
 const SHORTEST = 0.25; // seconds of the hand's own time
 const LONGEST_TRY = 600; // seconds, after which a rehearsal starts over
 const LATEST = LONGEST - 10; // seconds into the take at which recording must stop
@@ -43,6 +48,7 @@ interface Open {
   since: number; // ms on the page's clock
   start: number; // seconds into the take
   rate: number;
+  moved: boolean;
 }
 
 /** Runs one held part through trying, the count-in, recording and review. */
@@ -55,7 +61,11 @@ export class Performer implements Conductor {
   private first = 0; // where the recording began, in the take
   private wrap: number | null = null; // where a looping take goes back to 0
   private stopAt = LATEST;
+  private end = Infinity; // of the take, if the recording began well inside it
   private reviewUntil = Infinity;
+  private restore: (() => Promise<void>) | null = null;
+  /** Whether a button or key is being held. Only then does recording go on past the take's end. */
+  isHeld = false;
 
   constructor(
     readonly hand: Hand,
@@ -69,11 +79,20 @@ export class Performer implements Conductor {
     return phase.value === "counting" || phase.value === "recording";
   }
 
+  /** Where a recording would begin now. */
+  get start(): number {
+    if (phase.value === "reviewing") return this.first;
+    return isAtEnd() && startsOver(this.held) ? 0 : time.value;
+  }
+
   /** Keep where the hand is, under the timestamp of the event that put it there. */
   sample(stamp: number): void {
     const { open } = this;
-    open?.stroke.add([Math.max((stamp - open.since) / 1000, 1e-3), ...this.hand.wand()]);
     [this.sampled, this.stamp] = [true, stamp];
+    if (!open) return;
+    const wand = this.hand.wand();
+    open.stroke.add([Math.max((stamp - open.since) / 1000, 1e-3), ...wand]);
+    open.moved ||= Math.hypot(...wand) > STILL;
   }
 
   beat(now: number) {
@@ -97,34 +116,37 @@ export class Performer implements Conductor {
 
   record(): void {
     if (this.isBusy) return;
-    const here = phase.value === "reviewing" ? this.first : time.value;
-    this.first = isAtEnd() && startsOver(this.held) ? 0 : here;
+    this.first = this.start;
     pause();
     seek(this.first);
+    this.restore = clearAttempt(this.held, this.beast, this.first);
     this.counted = performance.now() + (countsIn.value ? COUNT * BEAT : 0);
     phase.value = "counting";
     recording.value = { name: nameOf(this.held, this.beast), start: this.first };
     this.begin("rehearse", this.first, performance.now());
   }
 
-  /** Stop the count-in, or the recording, which is kept. */
-  async stop(): Promise<void> {
+  /** Stop the count-in or the recording. That is kept, if it is wanted and there is any. */
+  async stop(wanted = true): Promise<void> {
     const { open } = this;
     if (!this.isBusy || !open) return;
     const now = performance.now();
     const seconds = (now - open.since) / 1000;
-    const keep = phase.value === "recording" && seconds >= SHORTEST;
-    if (!keep && this.first === open.start) tell("Keep holding to record, and let go to stop.");
+    const isLong = phase.value === "recording" && seconds >= SHORTEST;
+    const [keep, hasLapped] = [wanted && isLong && open.moved, this.first !== open.start];
+    if (wanted && !keep && !hasLapped) tell(isLong ? UNMOVED : TOO_SHORT);
     this.sample(now);
     [this.open, this.reviewUntil, recording.value] = [null, Infinity, null];
     pause();
     phase.value = "reviewing";
-    const done = await open.stroke.end(keep);
+    const isKept = (await open.stroke.end(keep)) && (keep || hasLapped);
+    if (!isKept) await this.restore?.();
     if (phase.value !== "reviewing") return;
     seek(this.first);
-    if (done && (keep || this.first !== open.start)) {
+    if (isKept) {
       play();
-      this.reviewUntil = Math.max(open.start + seconds * open.rate, this.wrapped) + FOLLOW_THROUGH;
+      const end = hasLapped ? (state.value?.duration ?? 0) : open.start + seconds * open.rate;
+      this.reviewUntil = end + FOLLOW_THROUGH;
     } else phase.value = "trying";
   }
 
@@ -137,14 +159,10 @@ export class Performer implements Conductor {
     phase.value = "trying";
   }
 
-  private get wrapped(): number {
-    return this.stopAt < LATEST ? (state.value?.duration ?? 0) : 0;
-  }
-
   private begin(kind: "rehearse" | "record", start: number, since: number): void {
     const until = this.wrap ?? this.stopAt;
     const spec = { kind, start, until, rate: rate.value, ...targetOf(this.held, this.beast) };
-    this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate };
+    this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate, moved: false };
     // A clip is an offset from its first sample, and this one is the part left alone.
     this.open.stroke.add([0, 0, 0, 0, 0, 0, 0]);
     this.hand.pin();
@@ -162,6 +180,7 @@ export class Performer implements Conductor {
     count.value = Math.min(Math.ceil((this.counted - now) / BEAT), COUNT);
     if (now < this.counted) return;
     const duration = state.value?.duration ?? 0;
+    this.end = this.first < duration - WELL_INSIDE ? duration : Infinity;
     this.wrap = looping.value && this.first < duration - 1 ? duration : null;
     this.stopAt = LATEST;
     this.lap(this.first, now);
@@ -180,7 +199,8 @@ export class Performer implements Conductor {
     if (!open) return;
     const reached = open.start + ((now - open.since) / 1000) * open.rate;
     const round = wrap !== null && reached >= wrap;
-    if (reached >= this.stopAt || (round && this.first < SHORTEST)) this.stop();
+    const isOver = reached >= this.stopAt || (reached >= this.end && !round && !this.isHeld);
+    if (isOver || (round && this.first < SHORTEST)) this.stop();
     else if (round) {
       [this.wrap, this.stopAt] = [null, this.first];
       this.lap(0, now);

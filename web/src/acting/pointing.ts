@@ -4,7 +4,7 @@ import { shortcut } from "../core/shortcuts";
 import { coalesced } from "../core/stroke";
 import { tell } from "../core/toasts";
 import type { Animal } from "../protocol";
-import { drag, isPrimary, onStage } from "../ui/dragging";
+import { ARROWS, drag, isPrimary, onStage } from "../ui/dragging";
 import type { View } from "../view/view";
 import { Hand, push } from "./hand";
 import { Performer } from "./performer";
@@ -59,14 +59,14 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
     let recording = false;
     const record = () => {
       if (holding && !recording && performer.value === own) own.record();
-      recording = holding;
+      recording = own.isHeld = holding;
     };
     const timer = setTimeout(record, CLICK);
     drag(down, {
       move: record,
       end(dragged) {
         clearTimeout(timer);
-        pressed = false;
+        pressed = own.isHeld = false;
         if (down.pointerType === "touch") hand.present = false;
         if (recording || (latched && !dragged && down.pointerType !== "touch")) own.stop();
         else if (!dragged && !latched) click(joint);
@@ -82,14 +82,19 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
     else push(-turn, 0);
   };
 
-  const stopKeys = (event: KeyboardEvent) => {
-    if (!own.isBusy || (event.key !== " " && event.key !== "Escape")) return;
+  const key = (event: KeyboardEvent) => {
+    const isDown = event.type === "keydown";
+    if (!isDown) hand.keys.delete(event.key);
+    if (!own.isBusy || !isDown) return;
+    if (event.key in ARROWS) hand.keys.add(event.key);
+    else if (event.key === " " || event.key === "Escape") own.stop(event.key === " ");
+    else return;
     event.preventDefault();
-    own.stop();
   };
 
   addEventListener("pointermove", follow, options);
-  addEventListener("keydown", stopKeys, { ...options, capture: true });
+  addEventListener("keydown", key, { ...options, capture: true });
+  addEventListener("keyup", key, options);
   stage.canvas.addEventListener("pointerdown", press, options);
   stage.canvas.addEventListener("pointerleave", () => (hand.present &&= pressed), options);
   stage.canvas.addEventListener("wheel", wheel, options);
@@ -124,12 +129,14 @@ let keyDown = 0;
 shortcut({
   keys: ["R"],
   group: "Acting",
-  label: "Record: hold it, or tap it on and off",
+  label: "Record: hold it, or tap it. The arrows then move the part",
   run() {
     keyDown = performance.now();
     toggleRecording();
+    if (performer.value) performer.value.isHeld = true;
   },
   release() {
+    if (performer.value) performer.value.isHeld = false;
     if (performance.now() - keyDown > TAP) performer.value?.stop();
   },
 });

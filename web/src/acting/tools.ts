@@ -120,13 +120,13 @@ export function gripOf(held: Hold, beast: Animal): number {
 
 export function nameOf(held: Hold, beast: Animal): string {
   const part = partOf(held);
-  return part ? PART_NAMES[part] : beast.joints[jointOf(held, beast)].name;
+  return part ? PART_NAMES[part] : beast.joints[jointOf(held, beast)].label;
 }
 
 export function targetOf(held: Hold, beast: Animal): Pick<ActStroke, "tool" | "leg" | "joint"> {
   return {
     tool: held.kind === "paw" && held.pinned ? "leg-ik-global" : TOOLS[held.kind].engine,
     leg: held.kind === "paw" ? held.leg : null,
-    joint: held.kind === "joint" ? nameOf(held, beast) : null,
+    joint: held.kind === "joint" ? beast.joints[jointOf(held, beast)].name : null,
   };
 }

@@ -1,7 +1,9 @@
+import { performer } from "../acting/pointing";
 import { ask } from "../core/connection";
 import { shortcut } from "../core/shortcuts";
 import { recording, select, state } from "../core/store";
 import { tell } from "../core/toasts";
+import { stopDrawing } from "../paths/pointing";
 import { Button } from "../ui/controls";
 
 const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
@@ -9,7 +11,13 @@ const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
 async function step(type: "undo" | "redo"): Promise<void> {
   const label = state.value?.[type];
-  if (!label || recording.value) return;
+  // In the middle of a line or a recording, that is the thing to take back.
+  if (type === "undo" && stopDrawing(false)) return;
+  if (type === "undo" && recording.value) performer.value?.stop(false);
+  else if (!recording.value && label) await travel(type, label);
+}
+
+async function travel(type: "undo" | "redo", label: string): Promise<void> {
   select(null);
   if (await ask({ type })) tell(`${type === "undo" ? "Undone" : "Redone"}: ${label}`);
 }

@@ -1,6 +1,7 @@
 import type { Edit } from "../protocol";
 import { change } from "./editing";
-import { type Selection, select, selection } from "./store";
+import { type Selection, select, selection, state } from "./store";
+import { tell } from "./toasts";
 
 function removal(what: Selection): Edit {
   switch (what.kind) {
@@ -21,8 +22,14 @@ function removal(what: Selection): Edit {
   }
 }
 
-export function removeSelection(): void {
-  const what = selection.value;
+function clipCount(): number {
+  return state.value?.layers.flatMap(({ clips }) => clips).length ?? 0;
+}
+
+export async function removeSelection(): Promise<void> {
+  const [what, before] = [selection.value, clipCount()];
   select(null);
-  if (what) change(removal(what));
+  if (what && (await change(removal(what))) && what.kind === "path" && clipCount() < before) {
+    tell("The acting on that path went with it. Undo brings both back.");
+  }
 }

@@ -30,7 +30,8 @@ let tabbing = false;
 function belongsTo(target: EventTarget | null, keys: string): boolean {
   if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("input[type=text], input[type=number], textarea, select")) return true;
+  if (target.matches("input[type=text], input[type=number], textarea")) return true;
+  if (target.matches("select") && keys !== "Escape" && keys !== "R") return true;
   if (target.matches("input") && /Arrow|Home|End|Page/.test(keys)) return true;
   return keys === "Space" && tabbing && target.matches("button, input, summary");
 }

@@ -8,12 +8,20 @@ import { join, pen } from "./drawing";
 import { NOTE } from "./icons";
 import "./paths.css";
 
+const HINTS: Record<string, string> = {
+  path: "Drag the points to reshape it",
+  jump: "Drag its handle up to jump higher",
+};
 const HANDS = { walk: "slowly", trot: "briskly", gallop: "fast" };
 
 export function DrawBar() {
   const take = state.value;
   if (!take || !view.value) return null;
   if (!take.paths.length && !pen.value) return <FirstHint />;
+  if (selection.value) {
+    const hint = HINTS[selection.value.kind];
+    return hint ? <p class="hint">{hint}</p> : null;
+  }
   return (
     <>
       <p class="hint">
@@ -21,8 +29,6 @@ export function DrawBar() {
           <>
             Hold still to pause · <kbd>J</kbd> to jump
           </>
-        ) : selection.value ? (
-          "Drag the points to reshape the path, or a jump to raise it"
         ) : (
           "Draw on · Click the path to change it · Click the cat to act"
         )}
@@ -35,7 +41,7 @@ export function DrawBar() {
             value={join.value}
             options={[
               ["blend", "Continue", "The next line carries on from the last path"],
-              ["separate", "Start afresh", "The next line is a new path, after a cut"],
+              ["separate", "New path", "The next line starts somewhere else, after a cut"],
             ]}
             onChange={(value) => (join.value = value)}
           />
@@ -80,9 +86,9 @@ function Notes({ notes }: { notes: string[] }) {
   return (
     <div class="notes">
       <Button
-        label="Notes on this take"
+        label="Notes"
+        tip="Where the cat could not do just what was drawn"
         icon={NOTE}
-        bare
         pressed={open}
         onClick={() => setOpen(!open)}
       />

@@ -107,7 +107,7 @@ function Pen() {
         </Pin>
       ))}
       <Pin at={at}>
-        <p class="chip tip">
+        <p class="chip tip pen">
           <i style={{ background: activityColour(activity) }} />
           {activity === "stand" ? `Pause ${still.toFixed(1)} s` : capital(activity)}
         </p>

@@ -1,9 +1,9 @@
 import { signal } from "@preact/signals";
 import { play, rate } from "../core/playback";
-import { select } from "../core/store";
+import { select, state } from "../core/store";
 import { coalesced, Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
-import { distance } from "../core/vectors";
+import { add, distance, scale, subtract, unit, ZERO } from "../core/vectors";
 import type { Animal, Join, State, Vec3 } from "../protocol";
 import { onStage } from "../ui/dragging";
 import type { Sketch, View } from "../view/view";
@@ -11,6 +11,9 @@ import { PAUSE, type Paced, Pacer } from "./pacing";
 
 const SHORTEST = 0.8; // hip heights in a path
 const SNAP = 2.5; // hip heights from the last path's end, within which a stroke starts there
+const BRAKING = 3; // hip heights in which a gallop comes to a stop
+const MEANT = 3; // hip heights of red line that were no accident
+const LAST_PAUSE = 0.8; // seconds; any less is only the hand getting ready to let go
 const RUN_IN = 0.4; // seconds of the last path that are played before the next
 
 /** How the next stroke follows the last path. */
@@ -29,7 +32,10 @@ export class Drawing {
   private readonly timer = setInterval(() => this.show(), 100);
   private marks: Paced[] = [];
   private leaving: Vec3 | null = null;
-  private drawn = 0; // metres
+  // Metres of line: in all, in red, and up to the last of the red.
+  private drawn = 0;
+  private galloped = 0;
+  private slowedAt = -Infinity;
 
   constructor(
     private readonly stage: View,
@@ -40,7 +46,8 @@ export class Drawing {
     const at = onStage(press);
     let start = stage.groundAt(at);
     const end = join.value === "blend" ? take.paths.at(-1)?.points.at(-1)?.position : undefined;
-    if (end && distance(end, start) < SNAP * animal.hip_height) start = this.leaving = end;
+    const cat = take.paths.length ? end : ZERO;
+    if (cat && distance(cat, start) < SNAP * animal.hip_height) start = this.leaving = cat;
     else if (end) this.trace({ seconds: 0, ground: end, activity: "stand" });
     const area = stage.canvas.clientWidth * stage.canvas.clientHeight;
     this.pacer = new Pacer(animal, area, at, press.timeStamp, start);
@@ -59,7 +66,10 @@ export class Drawing {
       } else this.leaving = null;
       for (const paced of this.pacer.follow(at, each.timeStamp, ground)) {
         if (paced.activity === "stand") this.marks = [...this.marks, paced];
-        this.drawn += distance(paced.ground, this.sketch.points.at(-1) ?? paced.ground);
+        const step = distance(paced.ground, this.sketch.points.at(-1) ?? paced.ground);
+        this.drawn += step;
+        if (paced.activity === "gallop")
+          [this.galloped, this.slowedAt] = [this.galloped + step, this.drawn];
         this.keep(paced);
       }
     }
@@ -74,17 +84,38 @@ export class Drawing {
     this.show();
   }
 
-  async finish(keep: boolean): Promise<void> {
+  async finish(keep: boolean, released = performance.now()): Promise<void> {
     clearInterval(this.timer);
     pen.value = null;
     const long = this.drawn >= SHORTEST * this.animal.hip_height;
     if (keep && !long) tell("Drag further to draw a path.");
+    this.close(released);
     const done = await this.stroke.end(keep && long);
     if (!pen.value) this.stage.showSketch(null);
     if (done?.time == null) return;
+    const { time } = done;
+    const gallops = state.value?.gaits.some(({ name, end }) => name === "gallop" && end > time);
+    if (!gallops && this.galloped > MEANT * this.animal.hip_height) {
+      tell("There was no room to reach a gallop. Try a longer, straighter sweep.");
+    }
     rate.value = 1;
     play(join.value === "blend" ? done.time - RUN_IN : done.time);
     join.value = "blend";
+  }
+
+  /** End with the pause that the hand is holding, or with room to pull up from a gallop. */
+  private close(released: number): void {
+    const { pacer, animal, sketch } = this;
+    const { seconds, ground } = pacer.last;
+    const runOut = BRAKING * animal.hip_height - (this.drawn - this.slowedAt);
+    const behind = sketch.points.findLast((point) => distance(point, ground) > animal.hip_height);
+    const stillFor = pacer.stillFor(released);
+    if (runOut > 0 && behind && stillFor < PAUSE) {
+      const [x, , z] = subtract(ground, behind);
+      const rest = add(ground, scale(unit([x, 0, z]), runOut));
+      this.keep({ seconds: seconds + runOut / animal.gallop_from, ground: rest, activity: "trot" });
+    } else if (stillFor > LAST_PAUSE)
+      this.keep({ seconds: seconds + stillFor, ground, activity: "stand" });
   }
 
   private keep(paced: Paced): void {

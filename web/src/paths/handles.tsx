@@ -4,7 +4,7 @@ import { clamp } from "../core/numbers";
 import { animal, select, selection, state } from "../core/store";
 import { add, distance, scale, subtract, unit } from "../core/vectors";
 import type { Vec3 } from "../protocol";
-import { drag, onStage } from "../ui/dragging";
+import { ARROWS, drag, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
 import { view } from "../view/view";
@@ -14,12 +14,6 @@ import { timeUnder } from "./route";
 /** Hip heights by which a jump can rise. */
 export const RISES = [0.65, 3.15];
 const NUDGE = 0.3; // hip heights for each press of an arrow key
-const ARROWS: Record<string, [number, number]> = {
-  ArrowLeft: [-1, 0],
-  ArrowRight: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowDown: [0, 1],
-};
 
 /** The points that bend the selected path. */
 export function PathHandles({ path }: { path: number }) {

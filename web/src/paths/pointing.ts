@@ -59,9 +59,9 @@ export function listenForDrawing(stage: View): () => void {
         }
         if (own === drawing) own?.move(event);
       },
-      end(dragged) {
+      end(dragged, release) {
         stage.holdCamera(false);
-        if (dragged || pinching) stopDrawing(true);
+        if (dragged || pinching) stopDrawing(true, release.timeStamp);
         else if (picked && "part" in picked) actWith(picked.part);
         else select(picked && { kind: "path", path: pathAt(picked.time), time: picked.time });
       },
@@ -84,10 +84,10 @@ export function listenForDrawing(stage: View): () => void {
 }
 
 /** Whether there was a line to stop. */
-export function stopDrawing(keep: boolean): boolean {
+export function stopDrawing(keep: boolean, released?: number): boolean {
   const ending = drawing;
   drawing = null;
-  ending?.finish(keep);
+  ending?.finish(keep, released);
   return !!ending;
 }
 

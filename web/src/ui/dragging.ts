@@ -2,10 +2,18 @@ import { type Point, view } from "../view/view";
 
 const SLOP = 4; // px that a click may wander
 
+/** The way that each arrow key points on the screen. */
+export const ARROWS: Record<string, [number, number]> = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
+
 export interface DragHandlers {
   /** Called only once the pointer has really moved. */
   move(event: PointerEvent): void;
-  end?(dragged: boolean): void;
+  end?(dragged: boolean, release: PointerEvent): void;
 }
 
 /** Follow a pointer from its press until it is let go, wherever it goes. */
@@ -16,7 +24,7 @@ export function drag(press: PointerEvent, { move, end }: DragHandlers): void {
     if (event.pointerId !== press.pointerId) return;
     if (event.type !== "pointermove") {
       listening.abort();
-      end?.(dragged);
+      end?.(dragged, event);
       return;
     }
     dragged ||= Math.hypot(event.clientX - press.clientX, event.clientY - press.clientY) > SLOP;

@@ -25,6 +25,7 @@ class Starting(Message):
 
 class JointInfo(Message):
     name: str
+    label: str  # its name in plain words
     parent: int  # -1 for the root
     rest: Vec3  # in stage space
     part: Part | None  # what a click on its skin picks
