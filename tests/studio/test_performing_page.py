@@ -22,6 +22,8 @@ def seconds_of(me, name):
 
 def stroll(me):
     me.draw(me.at(0.4, 0.62), (me.at(0.9, 0.62), SLOW))
+    me.until(lambda: 0.2 < me.latest["frame"]["time"] < me.state["duration"])
+    me.page.keyboard.press("End")
 
 
 def test_the_hand_sets_gaits_pauses_and_jumps_and_the_cat_sets_off(me):
@@ -48,7 +50,6 @@ def test_the_hand_sets_gaits_pauses_and_jumps_and_the_cat_sets_off(me):
 def test_a_path_is_changed_by_clicking_and_dragging_it(me):
     page = me.page
     stroll(me)
-    page.keyboard.press("End")
     page.mouse.click(*me.at(0.58, 0.62))
     me.changes(me.button("Jump", within="Add here").click)
     low = max(me.state["route"]["lifts"])

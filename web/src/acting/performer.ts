@@ -160,6 +160,8 @@ export class Performer implements Conductor {
   }
 
   private begin(kind: "rehearse" | "record", start: number, since: number): void {
+    this.sample(since); // beginning one stroke ends the last
+    this.open?.stroke.flush();
     const until = this.wrap ?? this.stopAt;
     const spec = { kind, start, until, rate: rate.value, ...targetOf(this.held, this.beast) };
     this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate, moved: false };
