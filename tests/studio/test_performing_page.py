@@ -55,8 +55,8 @@ def test_a_path_is_changed_by_clicking_and_dragging_it(me):
     low = max(me.state["route"]["lifts"])
     drag(page, page.get_by_role("button", name="cm high"), 0, -40)
     me.until(lambda: max(me.state["route"]["lifts"]) > low + 0.1)
-    me.changes(lambda: page.keyboard.press("Delete"))
-    assert not seconds_of(me, "jump")
+    page.keyboard.press("Delete")
+    me.until(lambda: not seconds_of(me, "jump"))
 
     page.keyboard.press("End")
     page.mouse.click(*me.at(0.58, 0.62))
@@ -65,8 +65,8 @@ def test_a_path_is_changed_by_clicking_and_dragging_it(me):
     me.until(lambda: np.linalg.norm(np.subtract(me.state["route"]["points"][:3], start)) > 0.2)
     me.button("Trot", within="Gait").click()
     me.until(lambda: sum(seconds_of(me, "trot")) > 1)
-    me.changes(me.button("Sit", within="Add here").click)
-    assert seconds_of(me, "sit")
+    me.button("Sit", within="Add here").click()
+    me.until(lambda: seconds_of(me, "sit"))
 
 
 @pytest.mark.parametrize("camera", ["Follow", "Top"])
