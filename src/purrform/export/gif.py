@@ -1,4 +1,4 @@
-"""Looping GIFs with one palette, written a frame at a time."""
+"""Looping GIFs, written a frame at a time."""
 
 import math
 from collections.abc import Iterable
@@ -10,7 +10,8 @@ from PIL import GifImagePlugin, Image
 from scipy.spatial import KDTree
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.render.renderer import Pixels
+
+Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
 
 TICKS_A_SECOND = 100
 MOST_FPS = 50  # browsers show a frame of one tick for ten
@@ -20,6 +21,7 @@ UNCHANGED = 255  # the transparent index, through which the last frame shows
 KEEP_FRAME = 1  # the disposal method that leaves a frame in place
 CHANNEL_WEIGHTS = np.array([0.9, 1.2, 0.7])  # roughly how much an error in each one shows
 MOST_SAMPLES = 40_000
+UNSEEN = 3  # levels by which a channel may drift before its pixel is written again
 
 
 def frame_ticks(duration: float, fps: float) -> Ints:
@@ -76,6 +78,42 @@ def write(path: Path, frames: Iterable[Pixels], delays: Ints, palette: Palette) 
                 )
             file.write(min((b"".join(version) for version in versions), key=len))
             shown = entries
+        file.write(b";")
+
+
+def write_changes(path: Path, frames: Iterable[Pixels], fps: float) -> None:
+    """Write only what changes, each time in colours of its own.
+
+    This suits a still camera under changing light, whose colours no one palette could hold.
+    """
+    meant: Pixels | None = None  # what each pixel was when it was last written
+    with path.open("wb") as file:
+        for index, pixels in enumerate(frames):
+            if meant is None:
+                meant, changed = pixels.copy(), np.ones(pixels.shape[:2], bool)
+                blank = Image.new("P", changed.shape[::-1])
+                file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
+            else:
+                far = np.maximum(pixels, meant) - np.minimum(pixels, meant) > UNSEEN
+                changed = far[..., 0] | far[..., 1] | far[..., 2]
+                changed[0, 0] = True  # a frame cannot be empty
+            places = np.flatnonzero(changed)
+            fresh = meant.reshape(-1, 3)[places] = pixels.reshape(-1, 3)[places]
+            fitted = Image.fromarray(fresh[None]).quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+            entries = np.full(changed.shape, UNCHANGED, np.uint8)
+            entries.ravel()[places] = np.asarray(fitted)[0]
+            image = Image.fromarray(entries)
+            image.putpalette(bytes(fitted.getpalette() or ()).ljust(3 * 256, b"\0"))
+            start, end = (round(n * TICKS_A_SECOND / fps) for n in (index, index + 1))
+            file.writelines(
+                GifImagePlugin.getdata(
+                    image,
+                    duration=(end - start) * 1000 // TICKS_A_SECOND,
+                    disposal=KEEP_FRAME,
+                    transparency=UNCHANGED,
+                    include_color_table=True,
+                )
+            )
         file.write(b";")
 
 

@@ -1,17 +1,14 @@
 """MP4, WebM and GIF files of a plan, seen by the follow camera."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from fractions import Fraction
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
 from scipy.spatial import KDTree
 
-from purrform.errors import PurrformError
 from purrform.export import gif
+from purrform.export.encoding import encode, even_size, frame_rate
 from purrform.geometry.arrays import Floats
 from purrform.render.follow import FollowCamera
 from purrform.render.props import bird_poses
@@ -22,16 +19,6 @@ VIDEO_DEFAULTS = (60.0, (1280, 720))
 GIF_DEFAULTS = (25.0, (640, 360))
 CHUNK = 120  # frames posed at once
 PALETTE_FRAMES = 12
-# For each suffix: the codec, its options, and the container's.
-ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
-    ".mp4": ("libx264", {"crf": "18", "preset": "veryfast"}, {"movflags": "+faststart"}),
-    ".webm": (
-        "libvpx-vp9",
-        {"crf": "19", "b": "0", "deadline": "realtime", "cpu-used": "6", "row-mt": "1"},
-        {},
-    ),
-}
-BT709, SRGB_CURVE = 1, 13  # codes for primaries and matrix, and for the transfer curve
 
 Progress = Callable[[int, int], None]
 
@@ -103,26 +90,13 @@ def _write_film(
     span: tuple[float, float],
     progress: Progress | None,
 ) -> list[str]:
-    notes = []
-    even = (size[0] + size[0] % 2, size[1] + size[1] % 2)
-    if even != size:
-        notes.append(
-            f"The video is {even[0]}x{even[1]}, not {size[0]}x{size[1]}: players need even sizes."
-        )
-    rate = Fraction(fps).limit_denominator(1001)
+    even, notes = even_size(size)
+    rate = frame_rate(fps)
     count = max(math.floor((span[1] - span[0]) * rate + 0.5), 1)
     times = span[0] + np.arange(count) / float(rate)
     camera = FollowCamera(plan, even[0] / even[1])
     with Renderer(plan.rig, plan.stage, even) as renderer:
-        try:
-            _encode(path, _frames(plan, renderer, camera, times, progress), even, rate)
-        except OSError:
-            raise  # a full disk and the like, which the caller reports as for any file
-        except av.FFmpegError as error:
-            raise PurrformError(
-                f"The encoder refused {even[0]}x{even[1]} at {fps:g} frames a second "
-                f"({error.strerror}). Try a smaller size or another format."
-            ) from error
+        encode(path, _frames(plan, renderer, camera, times, progress), even, rate)
     return notes
 
 
@@ -136,25 +110,3 @@ def _frames(
             yield renderer.draw(at, turn, camera.at(times[index]), bird)
             if progress:
                 progress(index + 1, len(times))
-
-
-def _encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -> None:
-    suffix = path.suffix.lower()
-    codec, options, container_options = ENCODINGS[suffix]
-    # An absolute path keeps FFmpeg from reading a name such as "take:1.mp4" as a protocol.
-    with av.open(str(path.absolute()), "w", suffix[1:], options=container_options) as container:
-        stream = container.add_stream(codec, rate, options)
-        assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
-        context = stream.codec_context
-        context.colorspace, context.color_primaries, context.color_trc = BT709, BT709, SRGB_CURVE
-        context.color_range = ColorRange.MPEG
-        context.thread_type = "AUTO"  # encode while the next frame is drawn
-        context.gop_size = math.ceil(2 * rate)  # a key frame every two seconds, for seeking
-        for index, pixels in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(
-                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
-            )
-            frame.pts, frame.time_base = index, 1 / rate
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode(None))
