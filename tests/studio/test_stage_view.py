@@ -91,3 +91,22 @@ def test_a_browser_without_webgl_is_told_what_to_do(studio, new_page):
     page.goto(studio.url)
     expect(page.get_by_role("alert").filter(has_text="WebGL")).to_contain_text("acceleration")
     expect(stage_of(page)).to_have_count(0)
+
+
+def test_acting_from_the_top_is_close_and_the_room_is_framed_for_arranging(studio, new_page):
+    page = new_page(reduced_motion="reduce")
+    page.goto(studio.url)
+    far, _ = fur(until(page, lambda planes: fur(planes)[0] > 400))
+    tools = page.get_by_role("navigation")
+    tools.get_by_role("button", name="Paw").click()
+    side = until(page, lambda planes: fur(planes)[0] > 4 * far)
+    press(page, "Top")
+    top = until(page, lambda planes: (abs(planes - side).max(0) > 30).mean() > 0.05)
+    assert fur(top)[0] > 2 * far
+
+    press(page, "Follow")
+    tools.get_by_role("button", name="Room").click()
+    until(page, lambda planes: fur(planes)[0] < far)
+    page.get_by_role("button", name="Lessons", exact=True).click()
+    expect(tools.get_by_role("button", name="Draw")).to_have_attribute("aria-pressed", "true")
+    until(page, lambda planes: fur(planes)[0] > 2 * far)

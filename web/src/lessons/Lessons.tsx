@@ -1,12 +1,14 @@
 import { useComputed } from "@preact/signals";
-import { recording, state } from "../core/store";
+import { useEffect } from "preact/hooks";
+import { chooseMode } from "../app/Rail";
+import { mode, recording, state } from "../core/store";
 import { Button } from "../ui/controls";
 import { CLOSE, Icon, TICK } from "../ui/icons";
 import { LESSONS, type Lesson } from "./course";
 import { useDodge } from "./dodging";
 import { Guidance } from "./Guidance";
 import "./lessons.css";
-import { close, isDone, offered, open, shown, tasksOf, ticked } from "./progress";
+import { close, isDone, needsDrawing, offered, open, shown, tasksOf, ticked } from "./progress";
 
 const CAP = "M2.5 9.5L12 5l9.5 4.5L12 14zM6.5 11.8v4.4c3 2.9 8 2.9 11 0v-4.4M21.5 9.5v5";
 const SPARKS = [0, 1, 2, 3, 4, 5, 6, 7];
@@ -35,6 +37,9 @@ function Card({ number }: { number: number }) {
   const lesson = LESSONS[number];
   const done = isDone(lesson);
   const card = useDodge(lesson.tasks.some((task) => task.marked));
+  useEffect(() => {
+    if (needsDrawing(lesson) && mode.value !== "draw" && !recording.value) chooseMode("draw");
+  }, [lesson]);
   const order = LESSONS.map((_, step) => (number + 1 + step) % LESSONS.length).slice(0, -1);
   const next = order.find((other) => !isDone(LESSONS[other]) && (done || other > number));
   return (

@@ -5,6 +5,8 @@ export interface Over {
   go: string;
   /** What to do if the take has no such part. */
   missing: string;
+  /** Whether such a part is made with the Draw tool. */
+  drawn?: boolean;
   /** Whether recording at the take's end goes back to its start, and so finds the part anyway. */
   startsOver?: boolean;
 }
@@ -14,6 +16,8 @@ export interface Task {
   label: string;
   /** What to do. Words between stars name a control. */
   how: string;
+  /** It is done with the Draw tool. */
+  drawn?: boolean;
   over?: Over;
   /** Where a path should end is marked on the stage. */
   marked?: boolean;
@@ -27,6 +31,7 @@ export interface Lesson {
 
 const WALK = {
   startsOver: true,
+  drawn: true,
   go: "Go to the walk",
   missing: "With *Draw*, make a slow path to act over.",
 };
@@ -39,12 +44,23 @@ export const LESSONS: Lesson[] = [
   {
     title: "Three gaits",
     tasks: [
-      { goal: "walk", label: "Walk", how: "Drag slowly on the floor, so that the line is blue." },
-      { goal: "trot", label: "Trot", how: "Draw on, a little faster, and keep the line yellow." },
+      {
+        goal: "walk",
+        label: "Walk",
+        how: "Drag slowly on the floor, so that the line is blue.",
+        drawn: true,
+      },
+      {
+        goal: "trot",
+        label: "Trot",
+        how: "Draw on, a little faster, and keep the line yellow.",
+        drawn: true,
+      },
       {
         goal: "gallop",
         label: "Gallop",
-        how: "Now a long, fast sweep, so that it turns red. Scroll to zoom out for room.",
+        how: "Now a long, fast sweep, so that it turns red.",
+        drawn: true,
       },
     ],
     praise: "Your hand sets the pace, and the legs follow.",
@@ -56,6 +72,7 @@ export const LESSONS: Lesson[] = [
         goal: "jump",
         label: "Add a jump",
         how: "Click the path and choose *Jump*, or press *J* while you draw.",
+        drawn: true,
       },
     ],
     praise: "Drag the jump’s handle to change its height.",
@@ -87,12 +104,12 @@ export const LESSONS: Lesson[] = [
   {
     title: "Swat the bird",
     tasks: [
-      { goal: "near", label: "Stop by the bird", how: STOP, marked: true },
+      { goal: "near", label: "Stop by the bird", how: STOP, drawn: true, marked: true },
       {
         goal: "hit",
         label: "Hit it with a front paw",
         how: "Pick *Paw*. Press and hold, then swing the paw through the bird.",
-        over: { go: "Go to the stop", missing: STOP },
+        over: { go: "Go to the stop", missing: STOP, drawn: true },
         marked: true,
       },
     ],

@@ -1,6 +1,7 @@
 import { useEffect, useRef } from "preact/hooks";
 import { state } from "../core/store";
 import type { Vec3 } from "../protocol";
+import { uiScale } from "../ui/size";
 import { type Point, view } from "../view/view";
 import { goals } from "./progress";
 
@@ -22,10 +23,14 @@ export function useDodge(active: boolean) {
         { x: 0, y: 0 },
         { x: 0, y: drop },
       ];
-      if (stage.canvas.clientWidth > 2 * width + BESIDE) places.push({ x: width + MARGIN, y: 0 });
+      const scale = uiScale.value; // the card has pixels of its own
+      if (stage.canvas.clientWidth / scale > 2 * width + BESIDE)
+        places.push({ x: width + MARGIN, y: 0 });
       const seen = sights().flatMap((point) => stage.project(point) ?? []);
       const hides = (place: Point) =>
-        seen.some(({ x, y }) => covers(place.x, width, x) && covers(place.y, height, y));
+        seen.some(
+          ({ x, y }) => covers(place.x, width, x / scale) && covers(place.y, height, y / scale),
+        );
       const { x, y } = places.find((place) => !hides(place)) ?? places[0];
       element.style.transform = `translate(${x}px, ${y}px)`;
     });

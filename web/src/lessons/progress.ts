@@ -27,6 +27,12 @@ export function isDone(lesson: Lesson): boolean {
   return tasksOf(lesson).every((task) => ticked.value.has(task.goal));
 }
 
+/** Whether the next thing to do in it takes the Draw tool. */
+export function needsDrawing(lesson: Lesson): boolean {
+  const task = tasksOf(lesson).find(({ goal }) => !ticked.value.has(goal));
+  return !!task && !!(task.drawn || (task.over?.drawn && !goalOf(task)?.span));
+}
+
 let left: number | null = null;
 
 export function open(): void {

@@ -94,7 +94,9 @@ export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
   const shapeAt = (spot: Spot) => ({ ...spot, ...size, heading });
   const spec = shapeAt(freeFloor(take, stage, shapeAt));
   const done = await change({ op: "add_block", spec });
-  if (done && state.value) select({ kind: "block", block: state.value.blocks.length - 1 });
+  if (!done || !state.value) return;
+  select({ kind: "block", block: state.value.blocks.length - 1 });
+  stage.revealSelection();
 }
 
 export async function addPost(): Promise<void> {
@@ -103,5 +105,7 @@ export async function addPost(): Promise<void> {
   const height = clamp(2.7 * hip(), 0.05, 20);
   const size = { heading: QUARTER, height, arm: 0.6 * height, string: 0.56 * height };
   const spot = freeFloor(take, stage, (at) => footprint({ ...at, ...size }));
-  if (await change({ op: "set_post", spec: { ...spot, ...size } })) select({ kind: "post" });
+  if (!(await change({ op: "set_post", spec: { ...spot, ...size } }))) return;
+  select({ kind: "post" });
+  stage.revealSelection();
 }

@@ -1,4 +1,4 @@
-import { useSignal, useSignalEffect } from "@preact/signals";
+import { computed, useSignal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { change } from "../core/editing";
 import { clamp, percent } from "../core/numbers";
@@ -7,12 +7,15 @@ import { recording, select, selection, state } from "../core/store";
 import type { LayerState } from "../protocol";
 import { Button, Slider } from "../ui/controls";
 import { BIN } from "../ui/icons";
+import { uiScale } from "../ui/size";
 import { Clip } from "./Clip";
 import { EYE_OPEN, EYE_SHUT, STAR } from "./icons";
 import { box, reveal } from "./scale";
 
 /** Pixels. Only rows in sight are in the page, so they must all be this high. */
-export const ROW = matchMedia("(pointer: coarse)").matches ? 36 : 28;
+export const rowHeight = computed(
+  () => uiScale.value * (matchMedia("(pointer: coarse)").matches ? 36 : 28),
+);
 const FOOT = 10; // px of margin, in which the next row peeps out to show that there are more
 const SPARE = 2; // rows out of sight at each end, for Tab to reach
 
@@ -62,7 +65,7 @@ function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silen
       class={`layer ${silent ? "silent" : ""}`}
       aria-label={name}
       inert={recording.value !== null}
-      style={{ top: `${layer * ROW}px`, "--hue": HUES[saved.tool] ?? OTHER_HUE }}
+      style={{ top: `${layer * rowHeight.value}px`, "--hue": HUES[saved.tool] ?? OTHER_HUE }}
     >
       <div class="layer-head">
         <button
@@ -120,7 +123,11 @@ function RecordingRow({ row, name }: { row: number; name: string }) {
     element.current?.style.setProperty("width", `${place.width}px`);
   });
   return (
-    <li class="layer live" aria-label={`Recording ${name}`} style={{ top: `${row * ROW}px` }}>
+    <li
+      class="layer live"
+      aria-label={`Recording ${name}`}
+      style={{ top: `${row * rowHeight.value}px` }}
+    >
       <div class="layer-head">
         <span class="layer-name">{name}</span>
         <span>Recording</span>
@@ -145,12 +152,16 @@ export function Layers() {
   function bringIntoSight(row: number): void {
     const list = element.current;
     if (!list || row < 0) return;
-    list.scrollTop = clamp(list.scrollTop, (row + 1) * ROW + FOOT - list.clientHeight, row * ROW);
+    list.scrollTop = clamp(
+      list.scrollTop,
+      (row + 1) * rowHeight.value + FOOT - list.clientHeight,
+      row * rowHeight.value,
+    );
   }
 
   useLayoutEffect(() => {
     const watcher = new ResizeObserver(([{ contentRect }]) => {
-      rowsInSight.value = Math.ceil(contentRect.height / ROW);
+      rowsInSight.value = Math.ceil(contentRect.height / rowHeight.value);
     });
     if (element.current) watcher.observe(element.current);
     return () => watcher.disconnect();
@@ -172,23 +183,35 @@ export function Layers() {
   const soloing = layers.some((layer) => layer.solo);
   const inSight = (row: number) =>
     row >= firstRow.value - SPARE && row <= firstRow.value + rowsInSight.value + SPARE;
+  const fitting = rowsInSight.value - 1; // the last only peeps out
+  const below = layers.length - firstRow.value - fitting;
+  const turnPage = () => bringIntoSight(below > 0 ? firstRow.value + 2 * fitting - 1 : 0);
   return (
-    <div
-      ref={element}
-      class="layers"
-      onScroll={({ currentTarget }) => (firstRow.value = Math.floor(currentTarget.scrollTop / ROW))}
-    >
-      <ul
-        aria-label="Layers"
-        style={{ height: `${(layers.length + (live ? 1 : 0)) * ROW + FOOT}px` }}
+    <>
+      <div
+        ref={element}
+        class="layers"
+        onScroll={({ currentTarget }) =>
+          (firstRow.value = Math.round(currentTarget.scrollTop / rowHeight.value))
+        }
       >
-        {layers.flatMap((saved, layer) => {
-          if (!inSight(layer) && layer !== chosenRow) return [];
-          const silent = saved.mute || saved.weight === 0 || (soloing && !saved.solo);
-          return <Row key={layer} {...{ layer, saved, silent }} />;
-        })}
-        {live && <RecordingRow row={layers.length} name={live.name} />}
-      </ul>
-    </div>
+        <ul
+          aria-label="Layers"
+          style={{ height: `${(layers.length + (live ? 1 : 0)) * rowHeight.value + FOOT}px` }}
+        >
+          {layers.flatMap((saved, layer) => {
+            if (!inSight(layer) && layer !== chosenRow) return [];
+            const silent = saved.mute || saved.weight === 0 || (soloing && !saved.solo);
+            return <Row key={layer} {...{ layer, saved, silent }} />;
+          })}
+          {live && <RecordingRow row={layers.length} name={live.name} />}
+        </ul>
+      </div>
+      {!live && fitting > 0 && layers.length > fitting && (
+        <button type="button" class="layers-more" onClick={turnPage}>
+          {below > 0 ? `${below} more below` : `${layers.length - fitting} more above`}
+        </button>
+      )}
+    </>
   );
 }

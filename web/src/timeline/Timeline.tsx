@@ -7,7 +7,7 @@ import { Button } from "../ui/controls";
 import { drag } from "../ui/dragging";
 import { Gaits } from "./Gaits";
 import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "./icons";
-import { Layers, ROW } from "./Layers";
+import { Layers, rowHeight } from "./Layers";
 import { isEmpty } from "./playing";
 import { Playhead, Ruler } from "./Ruler";
 import * as scale from "./scale";
@@ -124,7 +124,7 @@ export function Timeline() {
     <section
       class={`timeline ${SIZES[size.value]} ${live ? "recording" : ""} ${blank ? "blank" : ""}`}
       aria-label="Timeline"
-      style={{ "--row": `${ROW}px`, "--lanes": `${scale.width.value}px` }}
+      style={{ "--row": `${rowHeight.value}px`, "--lanes": `${scale.width.value}px` }}
       onWheel={(event) => lanes.current && turnWheel(event, lanes.current)}
       onPointerDown={slide}
     >

@@ -1,10 +1,24 @@
-import { MathUtils, Vector3 } from "three";
+import { Box3, MathUtils, Vector3 } from "three";
 import { closing } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
 import { heightAt } from "./ground";
 import { common } from "./light";
-import { axes, between, copy, eyeOf, fit, overshoot, type Shot, SPREAD, wrap } from "./shots";
-import { type CameraMode, cameraMode, type Point } from "./view";
+import {
+  axes,
+  between,
+  clearing,
+  copy,
+  eyeOf,
+  fit,
+  including,
+  overshoot,
+  type Picture,
+  type Shot,
+  SPREAD,
+  shareSeen,
+  wrap,
+} from "./shots";
+import { type CameraMode, cameraMode } from "./view";
 
 const { clamp, smootherstep } = MathUtils;
 const GLIDE = 0.7; // seconds
@@ -31,6 +45,9 @@ export class Director {
   private held = false;
   private close = false;
   private before: { mode: CameraMode; setting: Shot } | null = null; // the close-up
+  private away: { mode: CameraMode; setting: Shot; orbit: Shot } | null = null; // showing the room
+  private arranging = false;
+  private aside = 0; // share of the distance by which a camera that follows looks past the animal
   private readonly centre = new Vector3();
   private readonly anchor = new Vector3(); // the centre, smoothed
   private readonly drift = new Vector3(); // metres a second, smoothed
@@ -39,10 +56,11 @@ export class Director {
   private crane = 0; // pitch that is added to see over a block
   private roaming = 0; // seconds for which a fixed camera still keeps the animal in
 
-  /** `size` is the picture's, and `extremes` gives what a picture of everything must hold. */
+  /** `size` is the picture's, and the others give points that hold the path and the furniture. */
   constructor(
-    private readonly size: Point,
-    private readonly extremes: () => Vector3[],
+    private readonly size: Picture,
+    private readonly route: () => Vector3[],
+    private readonly furniture: () => Vector3[],
   ) {}
 
   private get aspect(): number {
@@ -50,15 +68,16 @@ export class Director {
   }
 
   get follows(): boolean {
-    return this.mode === "follow" || this.mode === "side";
+    return this.mode === "follow" || this.mode === "side" || (this.mode === "top" && this.close);
   }
 
-  /** Start close on the animal, and glide out to the whole take or to a floor to draw on. */
+  /** Start close on the animal, and glide out to its path or to a floor to draw on. */
   open(frame: Frame, isEmpty: boolean): void {
     this.anchor.copy(this.centre.fromArray(frame.centre));
     this.bearing = this.heading = frame.heading;
     this.drift.set(0, 0, 0);
-    this.orbit = isEmpty ? this.home() : this.whole(HOME);
+    this.orbit = isEmpty ? this.home() : this.overPath();
+    [this.away, this.arranging] = [null, false];
     // A take that roams far would leave the animal a speck.
     const furthest = 3.5 * this.home().distance;
     if (this.orbit.distance > furthest) {
@@ -76,22 +95,52 @@ export class Director {
 
   choose(mode: CameraMode): void {
     if (mode === this.mode) return;
-    this.before = null;
+    this.before = this.away = null;
     this.enter(mode, this.settingFor(mode));
   }
 
   closeUp(close: boolean): void {
     if (close === this.close) return;
+    if (close) this.showRoom(false);
     this.close = close;
     const { before } = this;
     this.before = close ? { mode: this.mode, setting: copy(this.setting) } : null;
     const mode = this.mode === "side" ? "side" : "follow";
     if (close) this.enter(mode, this.settingFor(mode));
     else if (before) this.enter(before.mode, before.setting);
+    else if (this.mode !== "orbit") this.enter(this.mode, this.settingFor(this.mode));
+  }
+
+  /** While the room is arranged, frame its furniture if little is in view. Then go back. */
+  showRoom(arranging: boolean): void {
+    if (arranging === this.arranging || this.close || this.held) return;
+    this.arranging = arranging;
+    const { away } = this;
+    this.away = null;
+    if (away) {
+      this.enter(away.mode, away.setting);
+      if (away.mode !== "orbit") this.orbit = away.orbit;
+    } else if (arranging) {
+      const seen = shareSeen(this.goal(), this.furniture(), this.size);
+      if (seen < (this.follows ? 0.7 : 0.4)) {
+        const yaw = this.follows ? HOME.yaw : this.shot.yaw;
+        this.leaveFor(() => this.frameAll(yaw));
+      }
+    }
+  }
+
+  /** Ease aside, and back if need be, until some points are clear of the controls. */
+  reveal(points: readonly Vector3[]): void {
+    const from = this.goal();
+    const to = including(from, points, this.size);
+    if (eyeOf(to).distanceTo(eyeOf(from)) < 1e-3 * from.distance) return;
+    if (this.follows) this.leaveFor(() => this.enter("orbit", copy(to)));
+    this.setting = to;
+    this.startGlide(GLIDE);
   }
 
   showSide(side: 1 | -1): void {
-    if (!this.follows) return;
+    if (!this.follows || this.mode === "top") return;
     this.setting.yaw = side * (this.mode === "side" ? Math.PI / 2 : FLANK);
     this.startGlide(GLIDE);
   }
@@ -104,10 +153,10 @@ export class Director {
     else this.startGlide(GLIDE);
   }
 
-  frameAll(): void {
-    const mode = this.mode === "top" ? "top" : "orbit";
-    const angle = { yaw: this.shot.yaw, pitch: Math.max(this.shot.pitch, HOME.pitch) };
-    this.before = null;
+  frameAll(yaw = this.shot.yaw): void {
+    const mode = this.mode === "top" && !this.close ? "top" : "orbit";
+    const angle = { yaw, pitch: Math.max(this.shot.pitch, HOME.pitch) };
+    this.before = this.away = null;
     this.enter(mode, this.whole(mode === "top" ? this.setting : angle));
   }
 
@@ -115,7 +164,8 @@ export class Director {
   turn(yaw: number, pitch: number, glides = false): void {
     if (this.held) return;
     if (this.mode === "side" || this.mode === "top") {
-      this.mode = this.mode === "side" ? "follow" : "orbit";
+      if (this.mode === "top" && this.close) this.setting.yaw -= this.bearing;
+      this.mode = this.follows ? "follow" : "orbit";
       cameraMode.value = this.mode;
     }
     this.setting.yaw += yaw;
@@ -160,7 +210,7 @@ export class Director {
   /** Move on by some seconds. `isRunning` is whether the playhead has moved. */
   advance(seconds: number, frame: Frame, isRunning: boolean): void {
     this.track(seconds, frame, isRunning);
-    this.roaming = isRunning ? 1.5 : Math.max(this.roaming - seconds, 0);
+    this.roaming = isRunning && !this.arranging ? 1.5 : Math.max(this.roaming - seconds, 0);
     if (this.held) return;
     const goal = this.follows ? this.following(seconds) : this.staying(seconds);
     const { glide } = this;
@@ -207,12 +257,29 @@ export class Director {
     this.bearing += (turn + Math.sign(turn) * 0.03) * closing(seconds, halfLife);
   }
 
-  private following(seconds: number): Shot {
+  /** The setting as a shot of the stage. */
+  private goal(): Shot {
     const goal = copy(this.setting);
-    goal.target.add(this.anchor);
-    goal.yaw += this.bearing;
-    // Rise until no block is between the camera and the animal.
+    if (!this.follows) return goal;
+    if (this.mode !== "top") goal.yaw += this.bearing;
+    goal.target.add(this.anchor).addScaledVector(axes(goal).right, this.aside * goal.distance);
+    return goal;
+  }
+
+  private leaveFor(move: () => void): void {
+    const away = { mode: this.mode, setting: copy(this.setting), orbit: copy(this.orbit) };
+    move();
+    if (this.arranging) this.away = away;
+  }
+
+  private following(seconds: number): Shot {
     const unit = common.unit.value;
+    const clear = clearing(this.size);
+    const under = (this.radius * unit) / this.setting.distance - clear.right;
+    const aside = clamp(under, 0, Math.max(clear.left - clear.right, 0) / 2);
+    this.aside += (aside - this.aside) * (calm.matches ? 1 : closing(seconds, 0.15));
+    const goal = this.goal();
+    // Rise until no block is between the camera and the animal.
     let needed = 0;
     for (let reach = 1.5 * unit; reach < Math.min(goal.distance, 30 * unit); reach += unit / 2) {
       const [x, z] = [Math.sin(goal.yaw) * reach, Math.cos(goal.yaw) * reach];
@@ -252,7 +319,10 @@ export class Director {
 
   private settingFor(mode: CameraMode): Shot {
     if (mode === "orbit") return copy(this.orbit);
-    if (mode === "top") return this.above();
+    if (mode === "top") {
+      const close = { target: new Vector3(), distance: 1.3 * this.portrait() };
+      return { ...this.above(), ...(this.close && close) };
+    }
     this.bearing = this.heading;
     const off = wrap(this.shot.yaw - this.bearing);
     const side = off < 0 ? -1 : 1;
@@ -275,16 +345,30 @@ export class Director {
     return { target: new Vector3(1.8, 0, 2.2).multiplyScalar(unit), ...HOME, distance };
   }
 
+  /** The path and the animal, with some floor to draw on round even a short one. */
+  private overPath(): Shot {
+    const points = [...this.around(), ...this.route()];
+    const fitted = fit(points, HOME, this.size);
+    const distance = 0.8 * this.home().distance;
+    if (fitted.distance > distance) return fitted;
+    const target = new Box3().setFromPoints(points).getCenter(new Vector3());
+    return including({ target, ...HOME, distance }, points, this.size);
+  }
+
   private above(): Shot {
     const square = Math.round(this.orbit.yaw / (Math.PI / 2)) * (Math.PI / 2);
     return this.whole({ yaw: square, pitch: DOWN });
   }
 
   private whole(angle: Pick<Shot, "yaw" | "pitch">): Shot {
+    return fit([...this.around(), ...this.route(), ...this.furniture()], angle, this.size);
+  }
+
+  /** The floor about the animal. */
+  private around(): Vector3[] {
     const reach = 2 * this.radius * common.unit.value;
-    const around = [-reach, reach].flatMap((x) =>
+    return [-reach, reach].flatMap((x) =>
       [-reach, reach].map((z) => new Vector3(x, 0, z).add(this.centre)),
     );
-    return fit([...around, ...this.extremes()], angle, this.size);
   }
 }

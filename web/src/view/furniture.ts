@@ -1,11 +1,16 @@
 import {
   Box3,
   BoxGeometry,
+  ConstantAlphaFactor,
+  CustomBlending,
   Group,
+  MathUtils,
   Mesh,
   type Object3D,
-  type Ray,
+  OneMinusConstantAlphaFactor,
+  Ray,
   type ShaderMaterial,
+  type Sphere,
   Vector3,
   Vector4,
   type WebGLRenderer,
@@ -20,6 +25,7 @@ import blockShader from "./shaders/block.glsl?raw";
 import spot from "./shaders/spot.glsl?raw";
 
 const WIDEST_SHADE = 72; // hip heights; a larger room has shadows only about the camera's target
+const FAINTEST = 0.25; // opacity of a post that is in the way
 
 interface Props {
   model: Group;
@@ -41,6 +47,7 @@ export class Furniture extends Group {
   private props: Props | null = null;
   private lastSwing: number[] = [];
   private lastPlaces: Vector3[] = [];
+  private solidity = 1;
   private arranged = "";
   private shaded = "";
 
@@ -69,6 +76,15 @@ export class Furniture extends Group {
     const birdSize = new Box3().setFromObject(bird).getSize(new Vector3()).length() / 2;
     const tip = string.position.clone();
     this.props = { model, post, string: string as Mesh, bird, tip, birdSize };
+    for (const mesh of meshesOf(post)) {
+      mesh.renderOrder = ORDER.fading;
+      (mesh.material as ShaderMaterial).setValues({
+        blending: CustomBlending,
+        blendSrc: ConstantAlphaFactor,
+        blendDst: OneMinusConstantAlphaFactor,
+        blendAlpha: this.solidity,
+      });
+    }
     this.add(model);
     this.placeProps();
   }
@@ -132,11 +148,39 @@ export class Furniture extends Group {
   /** Points that a picture of the whole room must hold. */
   extremes(): Vector3[] {
     const points = this.specs.flatMap(corners).flatMap((top) => [top, top.clone().setY(0)]);
-    if (!this.post) return points;
+    return [...points, ...this.postExtremes()];
+  }
+
+  postExtremes(): Vector3[] {
+    if (!this.post) return [];
     const { x, z, height, arm, heading } = this.post;
     const foot = new Vector3(x, heightAt(this.specs, x, z), z);
     const tip = new Vector3(0, 1.1 * height, arm).applyAxisAngle(UP, heading).add(foot);
-    return [...points, foot, tip];
+    return [foot, tip];
+  }
+
+  /** Fade the post while it hides a ball from an eye. Returns whether its look has changed. */
+  fadePost(eye: Vector3, ball: Sphere | null, seconds: number): boolean {
+    if (!this.props || !this.post) return false;
+    const { post } = this.props;
+    let hides = false;
+    if (ball) {
+      const ray = new Ray(eye).lookAt(ball.center);
+      const [top, hit] = [
+        post.position.clone().addScaledVector(UP, this.post.height),
+        new Vector3(),
+      ];
+      const miss = Math.sqrt(ray.distanceSqToSegment(post.position, top, hit));
+      const share = hit.distanceTo(eye) / ball.center.distanceTo(eye);
+      // Once faded it must get well clear, or it would flicker as the animal sways.
+      const reach = (this.solidity < 1 ? 1.1 : 0.95) * ball.radius;
+      hides = share < 1 && miss < share * reach;
+    }
+    const solidity = MathUtils.clamp(this.solidity + (hides ? -3 : 3) * seconds, FAINTEST, 1);
+    if (solidity === this.solidity) return false;
+    this.solidity = solidity;
+    for (const { material } of meshesOf(post)) (material as ShaderMaterial).blendAlpha = solidity;
+    return true;
   }
 
   /** Redraw the room's shadows, if they are out of date. */

@@ -36,7 +36,17 @@ export const common = {
 };
 
 /** Things are drawn in this order. The path lies over the ground and under all that stands on it. */
-export const ORDER = { floor: 0, rug: 1, sun: 2, shade: 3, block: 4, mark: 5, path: 6, solid: 7 };
+export const ORDER = {
+  floor: 0,
+  rug: 1,
+  sun: 2,
+  shade: 3,
+  block: 4,
+  mark: 5,
+  path: 6,
+  solid: 7,
+  fading: 8,
+};
 
 /** Blends, yet keeps its place in ORDER, which three's transparent materials would not. */
 export const WASH: ShaderMaterialParameters = {

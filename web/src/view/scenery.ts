@@ -74,10 +74,10 @@ export class Scenery extends Scene {
     if (this.stale === "nothing") this.stale = "pose";
   }
 
-  /** Points that a picture of the whole take must hold. */
-  extremes(): Vector3[] {
+  /** Points that a picture of the path must hold. */
+  routeExtremes(): Vector3[] {
     const take = state.peek();
-    return [...this.furniture.extremes(), ...(take ? routeAbout(take, time.peek()) : [])];
+    return take ? routeAbout(take, time.peek()) : [];
   }
 
   /** Points about all that has been posed anew: the animal, the bird and their shadows. */

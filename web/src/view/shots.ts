@@ -1,5 +1,5 @@
-import { Box3, MathUtils, Vector3 } from "three";
-import type { Point } from "./view";
+import { Box3, MathUtils, Vector2, Vector3 } from "three";
+import { uiScale } from "../ui/size";
 
 export const FOV = 29; // degrees, from the top of the picture to its foot
 export const SPREAD = Math.tan(MathUtils.degToRad(FOV / 2));
@@ -14,11 +14,25 @@ export interface Shot {
 
 /** CSS pixels at the top and the foot of the stage that controls may cover. */
 const COVERED = { top: 64, foot: 124 };
+const MARGIN = 32; // px round what is brought into sight, for its handles
+
+/** The stage's size in CSS pixels, and how many of them cards take up at its edges. */
+export class Picture extends Vector2 {
+  cards = { left: 0, right: 0, top: 0 };
+}
 
 /** How far the clear part of a picture reaches from its middle, for each metre of depth. */
-export function clearing(size: Point) {
-  const reach = (covered: number) => SPREAD * Math.max(1 - (2 * covered) / size.y, 0.4);
-  return { up: reach(COVERED.top), down: reach(COVERED.foot), side: (SPREAD * size.x) / size.y };
+export function clearing(size: Picture) {
+  const reach = (covered: number) =>
+    SPREAD * Math.max(1 - (2 * covered * uiScale.peek()) / size.y, 0.4);
+  const side = (covered: number) => (SPREAD * Math.max(size.x - 2 * covered, 1)) / size.y;
+  const { left, right, top } = size.cards;
+  return {
+    up: reach(Math.max(COVERED.top, top)),
+    down: reach(COVERED.foot),
+    left: side(left),
+    right: side(right),
+  };
 }
 
 export function copy(shot: Shot): Shot {
@@ -55,7 +69,7 @@ export function between(from: Shot, to: Shot, share: number): Shot {
 export function fit(
   points: readonly Vector3[],
   angle: Pick<Shot, "yaw" | "pitch">,
-  size: Point,
+  size: Picture,
 ): Shot {
   const { right, up, back } = axes(angle);
   const middle = new Box3().setFromPoints([...points]).getCenter(new Vector3());
@@ -73,7 +87,7 @@ export function fit(
     };
   };
   const clear = clearing(size);
-  const across = squeeze(right, 0.88 * clear.side, 0.88 * clear.side);
+  const across = squeeze(right, 0.88 * clear.left, 0.88 * clear.right);
   const upright = squeeze(up, 0.92 * clear.down, 0.92 * clear.up);
   const target = middle.clone().addScaledVector(right, across.shift);
   target.addScaledVector(up, upright.shift);
@@ -89,7 +103,7 @@ export function fit(
 }
 
 /** How far the shot must slide over the floor to have a point within a share of its clear part. */
-export function overshoot(shot: Shot, point: Vector3, size: Point, share: number): Vector3 {
+export function overshoot(shot: Shot, point: Vector3, size: Picture, share: number): Vector3 {
   const { right, up, back } = axes(shot);
   const ahead = new Vector3(-Math.sin(shot.yaw), 0, -Math.cos(shot.yaw));
   const arm = point.clone().sub(eyeOf(shot));
@@ -105,7 +119,47 @@ export function overshoot(shot: Shot, point: Vector3, size: Point, share: number
     }
   }
   arm.sub(slide);
-  const room = Math.max(-arm.dot(back), 0) * share * clear.side;
+  const room = Math.max(-arm.dot(back), 0) * share;
   const across = arm.dot(right);
-  return slide.addScaledVector(right, across - MathUtils.clamp(across, -room, room));
+  return slide.addScaledVector(
+    right,
+    across - MathUtils.clamp(across, -room * clear.left, room * clear.right),
+  );
+}
+
+/** The shot slid, and drawn back if it must be, by the least that has some points in the clear. */
+export function including(shot: Shot, points: readonly Vector3[], size: Picture): Shot {
+  const { right, up, back } = axes(shot);
+  const eye = eyeOf(shot);
+  const arms = points.map((point) => point.clone().sub(eye));
+  const clear = clearing(size);
+  const margin = (2 * SPREAD * MARGIN) / size.y;
+  const play = (axis: Vector3, low: number, high: number) => {
+    const least = Math.max(...arms.map((arm) => arm.dot(axis) + high * arm.dot(back)));
+    const most = Math.min(...arms.map((arm) => arm.dot(axis) - low * arm.dot(back)));
+    return {
+      retreat: (least - most) / (low + high),
+      shift: (retreat: number) => MathUtils.clamp(0, least - high * retreat, most + low * retreat),
+    };
+  };
+  const across = play(right, clear.left - margin, clear.right - margin);
+  const upright = play(up, clear.down, clear.up - margin);
+  const retreat = Math.max(across.retreat, upright.retreat, 0);
+  const target = shot.target.clone().addScaledVector(right, across.shift(retreat));
+  target.addScaledVector(up, upright.shift(retreat));
+  // Slide along the line of sight, back to the height that it looked at.
+  const slide = Math.min((shot.target.y - target.y) / Math.max(back.y, 0.2), shot.distance / 2);
+  target.addScaledVector(back, slide);
+  return { ...shot, target, distance: shot.distance + retreat - slide };
+}
+
+/** The share of some points that a shot has in its picture. */
+export function shareSeen(shot: Shot, points: readonly Vector3[], size: Picture): number {
+  const { right, up, back } = axes(shot);
+  const seen = points.filter((point) => {
+    const arm = point.clone().sub(eyeOf(shot));
+    const reach = -SPREAD * arm.dot(back);
+    return Math.abs(arm.dot(up)) < reach && Math.abs(arm.dot(right)) < (reach * size.x) / size.y;
+  });
+  return seen.length / points.length;
 }

@@ -1,19 +1,21 @@
 import { computed } from "@preact/signals";
-import { PerspectiveCamera, Plane, Ray, Vector2, Vector3 } from "three";
+import { PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
 import { shownTime, time } from "../core/playback";
-import { frame, state } from "../core/store";
+import { frame, mode, selection, state } from "../core/store";
 import type { Frame, Vec3 } from "../protocol";
 import { Director } from "./director";
-import { blockOn, heightAt } from "./ground";
+import { blockOn, boxCorners, heightAt } from "./ground";
 import { common } from "./light";
 import { Painter } from "./painter";
 import { Scenery } from "./scenery";
-import { FOV, SPREAD } from "./shots";
+import { FOV, Picture, SPREAD } from "./shots";
+import { cardOver, sightsOf } from "./sights";
 import { steer } from "./steering";
 import { cameraMode, type Point, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
 const STIR = 0.2; // px that the camera must move to be worth drawing again
+const NARROWEST = 340; // px between two cards that are worth framing something in
 const FURTHEST = 2.5; // times the camera's distance, of floor that can be drawn on
 
 /** Draws the scenery from where the director says, and maps between the picture and the stage. */
@@ -21,12 +23,19 @@ export class Stage implements View {
   private readonly camera = new PerspectiveCamera(FOV);
   private readonly scenery: Scenery;
   private readonly painter: Painter;
-  private readonly size = new Vector2(1, 1);
-  private readonly director = new Director(this.size, () => this.scenery.extremes());
+  private readonly size = new Picture(1, 1);
+  private readonly director = new Director(
+    this.size,
+    () => this.scenery.routeExtremes(),
+    () => this.scenery.furniture.extremes(),
+  );
   private readonly listeners = new Set<() => void>();
   private readonly target = new Vector3();
   /** A take has been opened but not yet framed. This frame is still the last take's. */
   private opening: { stale: Frame | null } | null = null;
+  /** How much of a new selection is yet to be brought into sight. */
+  private revealing: "hidden" | "whole" | null = null;
+  private isPressed = false;
   private last = { clock: 0, time: 0 };
 
   /** It runs until `signal` is aborted. Throws if the browser has no WebGL 2. */
@@ -38,11 +47,18 @@ export class Stage implements View {
     this.painter = new Painter(canvas, this.scenery, this.camera, signal);
     steer(this, this.director, signal);
     canvas.addEventListener("webglcontextrestored", () => this.scenery.forget(), { signal });
+    for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
+      const note = (event: PointerEvent) => (this.isPressed = event.buttons > 0);
+      addEventListener(type, note, { signal, capture: true });
+    }
     const resizing = new ResizeObserver(() => this.measure());
     resizing.observe(canvas);
     const stops = [
       () => resizing.disconnect(),
       cameraMode.subscribe((mode) => this.director.choose(mode)),
+      computed(() => JSON.stringify(selection.value)).subscribe(() => {
+        this.revealing = "hidden";
+      }),
       computed(() => state.value?.opened).subscribe(() => {
         this.opening = { stale: frame.peek() };
       }),
@@ -138,6 +154,10 @@ export class Stage implements View {
     this.director.frameAll();
   }
 
+  revealSelection(): void {
+    this.revealing = "whole";
+  }
+
   onDrawn(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
@@ -156,6 +176,34 @@ export class Stage implements View {
     common.pixel.value = (2 * SPREAD) / this.size.y;
     this.camera.updateProjectionMatrix();
     this.scenery.stale = "all";
+    this.revealing ??= "hidden";
+  }
+
+  /** Move only if a card hides the animal or what is selected, and keep what is on show. */
+  private makeWay(animal: Vector3[]): void {
+    const [chosen, isWhole] = [selection.peek(), this.revealing === "whole"];
+    this.revealing = null;
+    const [panel, lesson] = [cardOver(this.canvas, ".panel"), cardOver(this.canvas, ".lesson")];
+    const hasRoom = panel && lesson && panel.left - lesson.right > NARROWEST;
+    this.size.cards = {
+      left: hasRoom ? lesson.right : 0,
+      top: panel && lesson && !hasRoom ? lesson.foot : 0,
+      right: panel ? this.size.x - panel.left : 0,
+    };
+    if (!chosen || !panel) return;
+    const { heart, rest } = sightsOf(chosen, this.scenery.furniture.postExtremes());
+    // A camera that follows steps aside by itself, and only the room is worth leaving it for.
+    if (this.director.follows && mode.peek() !== "room") return;
+    const place = (point: Vector3) => this.project(point.toArray()) ?? { x: -1, y: -1 };
+    const isShown = (point: Vector3) => {
+      const { x, y } = place(point);
+      return x > 0 && y > 0 && x < this.size.x && y < this.size.y;
+    };
+    const needed = isWhole ? rest : "layer" in chosen ? animal : heart;
+    const points = [...needed, ...[...rest, ...animal].filter(isShown)];
+    const isHidden = (point: Vector3) =>
+      !isShown(point) || [panel, lesson].some((card) => card?.hides(place(point)));
+    if (isWhole || points.some(isHidden)) this.director.reveal(points);
   }
 
   private tick(clock: number): void {
@@ -171,8 +219,15 @@ export class Stage implements View {
       this.opening = null;
       this.director.open(pose, !take.paths.length);
     }
+    this.director.showRoom(mode.peek() === "room");
+    if (this.revealing && !this.isPressed) this.makeWay(boxCorners(figure.hull.bounds));
     this.director.advance(seconds, pose, isRunning);
     this.aim();
+    const followed = this.director.follows && mode.peek() !== "room";
+    const ball = followed ? new Sphere(new Vector3(...pose.centre), figure.radius) : null;
+    if (this.scenery.furniture.fadePost(this.camera.position, ball, seconds)) {
+      this.scenery.stale = "all";
+    }
     if (!this.painter.paint(clock, this.size, this.target)) return;
     for (const listener of this.listeners) listener();
   }

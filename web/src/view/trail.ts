@@ -78,8 +78,8 @@ export class Trail extends Group {
 }
 
 /** The ground under the part of the route that shows at a time. */
-export function routeAbout({ route }: State, now: number): Vector3[] {
-  const [first, last] = [now - REACH, now + REACH].map((time) => sampleAt(route, time));
+export function routeAbout({ route }: State, now: number, reach = REACH): Vector3[] {
+  const [first, last] = [now - reach, now + reach].map((time) => sampleAt(route, time));
   return Array.from({ length: last - first + 1 }, (_, index) => pointOf(route, first + index));
 }
 

@@ -50,6 +50,8 @@ export interface View {
   /** Multiply the camera's distance. */
   zoom(factor: number): void;
   frameAll(): void;
+  /** Bring the whole of what is selected into clear view. */
+  revealSelection(): void;
   /** Called after each picture, to move whatever is pinned to the stage. Returns its undoing. */
   onDrawn(listener: () => void): () => void;
 }
