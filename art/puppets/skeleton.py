@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from art.puppets.shapes import Frame, Shape, heading, limb, mix, path, turn, unit
 
 THIGH, SHIN = 35.0, 34.0
-UPPER_ARM, FOREARM = 23.0, 21.0
+UPPER_ARM, FOREARM = 25.0, 22.0
 BACK = 48.0  # from the hips to the neck
 HEAD = 35.0  # radius
 ANKLE, HEEL, BALL = -13j, -9.0, 12.0  # in a foot, from the sole under its ankle
@@ -72,7 +72,7 @@ class Pose:
     arch: float = 0.0  # how far the chest is thrown out; negative hunches
     trail: float = 0.0  # how loose things stream: 0 at rest, 1 at a run
     lag: float = 0.0  # how they are left behind by the bob: 1 above, -1 below
-    face: str = "easy"
+    face: str = "smile"
 
     def body(self, thing):
         """Place a point, a shape or path text of the trunk, whose origin is the hips."""
@@ -106,6 +106,15 @@ class Pose:
         root = self.body(complex((-7 if near else 5) + twist, -38))
         elbow = root + UPPER_ARM * turn(90 - swing.upper)
         return Limb(root, elbow, elbow + FOREARM * turn(90 - swing.fore), near)
+
+    def wrist(self, near: bool) -> Frame:
+        tip = self.arm(near).tip
+        if self.swings is None:
+            return Frame(tip.origin, 62)
+        return tip.within(0j, -self.swings[not near].wrist)
+
+    def grip(self, near: bool) -> str:
+        return self.swings[not near].hand if self.swings else "rest"
 
 
 def joint(root: complex, end: complex, first: float, second: float) -> complex:
