@@ -57,7 +57,9 @@ def test_all_five_lessons_and_an_export(studio, new_page, tmp_path):
     finish(me, "3: A happy walk", "Next")
 
     page.keyboard.press("Escape")
-    ring = np.array(middle(page.get_by_role("img", name="Stop here")))
+    marker = page.get_by_role("img", name="Stop here")
+    page.evaluate("async () => { for (let n = 3; n--; ) await new Promise(requestAnimationFrame) }")
+    ring = np.array(middle(marker))  # the camera has come back from making way for the panel
     me.draw(ring + np.array([-30, 110]), (ring, SLOW))
     expect(page.get_by_role("img", name="Stop by the bird: done")).to_be_visible()
     page.keyboard.press("End")

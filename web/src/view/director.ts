@@ -46,6 +46,7 @@ export class Director {
   private close = false;
   private before: { mode: CameraMode; setting: Shot } | null = null; // the close-up
   private away: { mode: CameraMode; setting: Shot; orbit: Shot } | null = null; // showing the room
+  private displaced: Shot | null = null; // the setting, before it made way for a panel
   private arranging = false;
   private aside = 0; // share of the distance by which a camera that follows looks past the animal
   private readonly centre = new Vector3();
@@ -77,7 +78,7 @@ export class Director {
     this.bearing = this.heading = frame.heading;
     this.drift.set(0, 0, 0);
     this.orbit = isEmpty ? this.home() : this.overPath();
-    [this.away, this.arranging] = [null, false];
+    [this.away, this.displaced, this.arranging] = [null, null, false];
     // A take that roams far would leave the animal a speck.
     const furthest = 3.5 * this.home().distance;
     if (this.orbit.distance > furthest) {
@@ -104,7 +105,7 @@ export class Director {
     if (close) this.showRoom(false);
     this.close = close;
     const { before } = this;
-    this.before = close ? { mode: this.mode, setting: copy(this.setting) } : null;
+    this.before = close ? { mode: this.mode, setting: copy(this.displaced ?? this.setting) } : null;
     const mode = this.mode === "side" ? "side" : "follow";
     if (close) this.enter(mode, this.settingFor(mode));
     else if (before) this.enter(before.mode, before.setting);
@@ -135,8 +136,21 @@ export class Director {
     const to = including(from, points, this.size);
     if (eyeOf(to).distanceTo(eyeOf(from)) < 1e-3 * from.distance) return;
     if (this.follows) this.leaveFor(() => this.enter("orbit", copy(to)));
+    else if (!this.arranging) this.displaced ??= from;
     this.setting = to;
     this.startGlide(GLIDE);
+  }
+
+  /** Undo `reveal`, unless the camera has been steered since. */
+  comeBack(): void {
+    if (!this.displaced) return;
+    [this.setting, this.displaced] = [this.displaced, null];
+    this.startGlide(GLIDE);
+  }
+
+  /** Keep the camera where `reveal` put it. */
+  stay(): void {
+    this.displaced = null;
   }
 
   showSide(side: 1 | -1): void {
@@ -163,6 +177,7 @@ export class Director {
   /** Radians. Side and Top are angles, so turning away from them leaves them. */
   turn(yaw: number, pitch: number, glides = false): void {
     if (this.held) return;
+    this.stay();
     if (this.mode === "side" || this.mode === "top") {
       if (this.mode === "top" && this.close) this.setting.yaw -= this.bearing;
       this.mode = this.follows ? "follow" : "orbit";
@@ -181,6 +196,7 @@ export class Director {
   /** Multiply the distance. A fixed camera closes on a point, or else on the animal if it can. */
   zoom(factor: number, towards?: Vector3): void {
     if (this.held) return;
+    this.stay();
     const { setting } = this;
     const [least, most] = RANGE.map((hips) => hips * common.unit.value);
     const scale = clamp(setting.distance * factor, least, most) / setting.distance;
@@ -195,6 +211,7 @@ export class Director {
   /** Slide over the floor, by shares of the picture's height. That lets go of the animal. */
   pan(across: number, down: number): void {
     if (this.held) return;
+    this.stay();
     if (this.follows) {
       [this.mode, this.setting, this.glide] = ["orbit", copy(this.shot), null];
       cameraMode.value = this.mode;
@@ -303,6 +320,7 @@ export class Director {
   }
 
   private enter(mode: CameraMode, setting: Shot): void {
+    this.stay();
     if (this.mode === "orbit") this.orbit = this.setting;
     [this.mode, this.setting] = [mode, setting];
     if (!this.follows) setting.target.add(overshoot(setting, this.centre, this.size, 0.93));

@@ -123,6 +123,7 @@ export class Stage implements View {
   }
 
   showSketch(sketch: Sketch | null): void {
+    if (sketch) this.director.stay();
     this.scenery.showSketch(sketch);
   }
 
@@ -190,7 +191,10 @@ export class Stage implements View {
       top: panel && lesson && !hasRoom ? lesson.foot : 0,
       right: panel ? this.size.x - panel.left : 0,
     };
-    if (!chosen || !panel) return;
+    if (!chosen || !panel) {
+      this.director.comeBack();
+      return;
+    }
     const { heart, rest } = sightsOf(chosen, this.scenery.furniture.postExtremes());
     // A camera that follows steps aside by itself, and only the room is worth leaving it for.
     if (this.director.follows && mode.peek() !== "room") return;
