@@ -65,16 +65,22 @@ def upload_texture(
     context: moderngl.Context, material: Material, levels: int = 4
 ) -> moderngl.Texture:
     """More than the usual mipmap `levels` would mix the islands of an atlas."""
-    image = Image.new("RGB", (1, 1), "white")
-    if material.texture is not None:
-        try:
-            image = Image.open(io.BytesIO(material.texture)).convert("RGB")
-        except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-            raise PurrformError(
-                f"The texture of material {material.name!r} cannot be read. "
-                "Export the model again with PNG or JPEG textures."
-            ) from error
-        image.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
+    image = read_texture(material)
     texture = context.texture(image.size, 4, image.convert("RGBA").tobytes())
     texture.build_mipmaps(max_level=levels)
     return texture
+
+
+def read_texture(material: Material) -> Image.Image:
+    """In RGB. A material without one gets a white pixel."""
+    if material.texture is None:
+        return Image.new("RGB", (1, 1), "white")
+    try:
+        image = Image.open(io.BytesIO(material.texture)).convert("RGB")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise PurrformError(
+            f"The texture of material {material.name!r} cannot be read. "
+            "Export the model again with PNG or JPEG textures."
+        ) from error
+    image.thumbnail((LARGEST_TEXTURE, LARGEST_TEXTURE))
+    return image

@@ -1,0 +1,1 @@
+"""Sprites from a 3D animal: its cycles, their two shared poses, and their pictures."""

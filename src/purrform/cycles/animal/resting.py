@@ -1,0 +1,51 @@
+"""Panting and sleeping: the engine's held postures, with a breath large enough for a sprite."""
+
+import numpy as np
+
+from purrform.cycles.animal.rows import MASSES, POINTS, TAIL_LIFTS, planned, rows_on_the_spot
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.chunks import BEAT
+from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.solver import goals as g
+from purrform.rig.model import Rig
+from purrform.take.document import Take
+from purrform.wand.recording import Recording
+
+PANT, SLUMBER = 3.2, 13.0  # beats a breath
+_LENGTH, _HELD = 70.0, (30.0, 50.0)  # beats of an action, and those in which it is only held
+
+
+def panting(rig: Rig, breaths: Floats) -> Floats:
+    """A row for each breath, from 0 (out) to 1 (in)."""
+    rows = np.tile(_held(rig, "pant"), (len(breaths), 1))
+    out = 1 - breaths
+    rows[:, [g.NECK, g.HEAD, g.HEAD + 2, g.EYES]] = 0.0
+    rows[:, MASSES[0] + 1] -= 0.03 * out
+    rows[:, MASSES[1] + 1] += 0.03 - 0.11 * out
+    rows[:, g.ARCH] += 0.1 + 0.15 * breaths
+    rows[:, g.NECK + 1] += 0.2 * out - 0.05
+    rows[:, g.HEAD + 1] = 0.22 * out - 0.14
+    rows[:, g.JAW] = 0.4 + 0.15 * out
+    rows[:, g.BLINK] = 0.3 + 0.15 * out
+    rows[:, g.EARS : g.EARS + 4] *= 0.6 + 0.3 * out[:, None]
+    rows[:, TAIL_LIFTS] += 0.12 * breaths[:, None]
+    return rows
+
+
+def sleeping(rig: Rig, breaths: Floats) -> Floats:
+    rows = np.tile(_held(rig, "sleep"), (len(breaths), 1))
+    rows[:, g.BLINK] = 1.0
+    rows[:, g.EARS : g.EARS + 4] = 0.15 * (1 - breaths[:, None])
+    rows[:, MASSES[1] + 1] += 0.03 * breaths
+    rows[:, g.HEAD + 1] -= 0.1 + 0.1 * breaths
+    for axis in (0, 2):
+        middle = rows[0, MASSES + axis].mean()
+        rows[:, POINTS + axis] -= middle
+    return rows
+
+
+def _held(rig: Rig, action: str) -> Floats:
+    beat = measure(rig).beat
+    still = Take(rig).with_path(Recording(np.linspace(0, 4 * beat, 9), np.zeros((9, 3))))
+    travel = planned(still.with_action(action, 0.0, _LENGTH * beat))
+    return np.asarray(rows_on_the_spot(travel, BEAT * np.linspace(*_HELD, 100)).mean(axis=0))

@@ -1,0 +1,48 @@
+"""Rows of the engine's goals, which can be averaged and blended without a paw leaving the ground.
+
+Lengths are hip heights, and times are beats.
+"""
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.kernel import Script, solve
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import Motion
+from purrform.take.acting import SILENCE
+from purrform.take.document import Take
+from purrform.take.travel import Travel, plan_travel
+
+LEGS = g.LEGS + g.LEG_WIDTH * np.arange(4)  # where each leg's columns start
+MASSES = np.array([g.MASSES, g.MASSES + 3])
+POINTS = np.concatenate([[g.ROOT], MASSES, LEGS + g.BALL])  # the x column of every point
+TAIL_LIFTS = g.TAIL_LIFT + np.arange(g.TAIL_POINTS)
+TAIL_SIDES = g.TAIL_SIDE + np.arange(g.TAIL_POINTS)
+
+
+def planned(take: Take) -> Travel:
+    return plan_travel(take._timeline(), 0)
+
+
+def rows_on_the_spot(travel: Travel, ticks: Floats) -> Floats:
+    """The goals at some fractional ticks, (..., columns), with the travel taken out."""
+    first, last = int(ticks.min()), int(ticks.max()) + 2
+    table = travel.parts[0].goals.covering(first, last)
+    low = ticks.astype(int)
+    rows: Floats = table[low] + (ticks - low)[..., None] * (table[low + 1] - table[low])
+    for axis in (0, 2):
+        rows[..., POINTS + axis] -= rows[..., [g.ROOT + axis]]
+    return rows
+
+
+def solved(rig: Rig, rows: Floats) -> tuple[Floats, Floats]:
+    """Joint positions (rows, joints, 3), in hip heights, and turns (rows, joints, 4)."""
+    build = measure(rig)
+    # The solver blends four rows at a time, so each is given four times.
+    table, times = np.ascontiguousarray(rows.repeat(4, axis=0)), 4.0 * np.arange(len(rows)) + 1
+    script = Script(0.0, 1.0, table, np.zeros((1, g.ROOM_WIDTH)), np.zeros((0, 8)), *[SILENCE] * 2)
+    motion = Motion(rig.skeleton, times, *solve(build.tables, script, times, build.size))
+    positions, turns = motion.world()
+    return positions / build.size, turns

@@ -1,0 +1,103 @@
+"""An animal as a cartoon: flat colours and an outline, on nothing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import moderngl
+import numpy as np
+from PIL import Image
+
+from purrform.geometry.arrays import Floats
+from purrform.render.inking import inked
+from purrform.render.opengl import load_program, open_context, set_uniforms
+from purrform.render.tones import areas, coat, tones_of
+from purrform.rig.model import Part
+
+_TONES = 3  # for each material
+_CANVAS = 1100  # pixels a side, up to which a picture is drawn larger and then reduced
+_FURTHEST = 50.0  # hip heights
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """A posed mesh in pixels: x right and y up from the bottom left, and z towards the viewer."""
+
+    points: Floats
+    normals: Floats
+    behind: Floats  # for each vertex; above a half, it takes the dark tone of a far leg
+    eyes: Floats  # (2, 4): middle and radius, which is 0 for an eye that is not to be drawn
+    eye_shapes: Floats  # (2, 4): which way is up, width over height, and 1 if the nose is right
+    lids: float  # 1 when shut
+
+
+class Toon:
+    """Draws at `scale` pixels to a hip height. Use it in a `with` block, on one thread."""
+
+    def __init__(
+        self, parts: Sequence[Part], size: tuple[int, int], scale: float, line: float, iris: Floats
+    ) -> None:
+        self._zoom = zoom = min(max(math.ceil(_CANVAS / 2 / max(size)), 2), 4)
+        if max(size) > 2 * _CANVAS:
+            self._zoom = zoom = 1
+        self._parts, self._scale, self._line = parts, scale * zoom, line * zoom
+        self._canvas = canvas = (size[0] * zoom, size[1] * zoom)
+        self._tones = [np.resize(tones_of(part, _TONES), (_TONES, 3)) for part in parts]
+        main = max(range(len(parts)), key=lambda index: areas(parts[index]).sum())
+        self._ink = 0.06 + 0.17 * self._tones[main].mean(axis=0) ** 2
+        self._context = context = open_context()
+        try:
+            self._program = load_program(context, "toon", TONES=_TONES)
+            depth = _FURTHEST * self._scale
+            set_uniforms(self._program, canvas=(*canvas, depth), ink=self._ink, iris=iris)
+            set_uniforms(self._program, stroke=0.8 * self._line)
+            starts = np.cumsum([0, *(len(part.positions) for part in parts)])
+            triangles = [part.triangles + at for part, at in zip(parts, starts[:-1], strict=True)]
+            uvs = [np.zeros((len(p.positions), 2)) if p.uvs is None else p.uvs for p in parts]
+            self._vertices = context.buffer(reserve=28 * int(starts[-1]), dynamic=True)
+            self._mesh = context.vertex_array(
+                self._program,
+                [
+                    (self._vertices, "3f 3f 1f", "point", "normal", "behind"),
+                    (context.buffer(np.concatenate(uvs).astype("f4").tobytes()), "2f", "uv"),
+                ],
+                context.buffer(np.concatenate(triangles).astype("u4").tobytes()),
+            )
+            self._coats = {}
+            for material in {part.material for part in parts}:
+                image = np.round(255 * coat(material)).astype(np.uint8)
+                self._coats[material] = context.texture(image.shape[1::-1], 3, image.tobytes())
+            layers = [context.texture(canvas, 4), context.texture(canvas, 1, dtype="f4")]
+            self._picture = context.framebuffer(layers, context.depth_renderbuffer(canvas))
+        except BaseException:
+            context.release()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._context.release()
+
+    def draw(self, drawing: Drawing) -> Image.Image:
+        """RGBA, with straight alpha."""
+        zoom, (width, height) = self._zoom, self._canvas
+        columns = [drawing.points * zoom, drawing.normals, drawing.behind]
+        self._vertices.write(np.column_stack(columns).astype("f4").tobytes())
+        # Arrays of vectors are given as columns, as matrices are.
+        eyes, shapes = (drawing.eyes * zoom).T, drawing.eye_shapes.T
+        set_uniforms(self._program, eyes=eyes, eye_shapes=shapes, lids=float(drawing.lids))
+        self._picture.use()
+        self._picture.clear()
+        self._context.enable_only(moderngl.DEPTH_TEST)
+        first = 0
+        for part, tones in zip(self._parts, self._tones, strict=True):
+            self._coats[part.material].use(0)
+            set_uniforms(self._program, tones=np.pad(tones, ((0, 0), (0, 1))).T)
+            self._mesh.render(vertices=part.triangles.size, first=first)
+            first += part.triangles.size
+        pixels = np.frombuffer(self._picture.read(components=4), np.uint8).reshape(height, width, 4)
+        depths = np.frombuffer(self._picture.read(components=1, attachment=1, dtype="f4"), "f4")
+        nearness = depths.reshape(height, width) / np.float32(self._scale)
+        return inked(pixels, nearness, self._ink, self._line, zoom)
