@@ -108,10 +108,10 @@ def _curves(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterat
     arms = figure.body - middle
     # They pass behind a cape or a tail, which would otherwise push them about from pose to pose.
     rear = np.percentile(arms @ back, 93 - 8 * tuck)
-    for number, height in enumerate((0.27, 0.2, 0.12)):
-        gap = 0.06 + 0.16 * (phase - 0.3) + number * (0.075 + 0.03 * phase)
+    for number, height in enumerate((0.27, 0.17)):
+        gap = 0.075 + 0.16 * (phase - 0.3) + number * (0.11 + 0.03 * phase)
         centre, half = middle + (rear + gap * unit) * back, height * unit * (0.8 + 0.4 * phase)
-        width = 0.06 * unit * math.sqrt(math.sin(math.pi * phase)) * (1.45 - 1.25 * phase)
+        width = 0.052 * unit * math.sqrt(math.sin(math.pi * phase)) * (1.45 - 1.25 * phase)
         yield marks.curve(centre - half * across, centre + half * across, 0.6 * half * back, width)
 
 

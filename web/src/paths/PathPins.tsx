@@ -7,6 +7,7 @@ import { activityColour, capital } from "../ui/colours";
 import { Button } from "../ui/controls";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
+import { uiScale } from "../ui/size";
 import { view } from "../view/view";
 import { pen } from "./drawing";
 import { JumpHandle, PathHandles } from "./handles";
@@ -75,7 +76,7 @@ function DropIn({ at, time }: { at: Vec3; time: number }) {
       if (!stage || !seen || !menu) return;
       const { clientWidth: width, clientHeight: height } = stage.canvas;
       const half = menu.offsetWidth / 2 + MARGIN;
-      const x = clamp(seen.x, half, Math.max(width - PANEL - half, half)) - seen.x;
+      const x = clamp(seen.x, half, Math.max(width - PANEL * uiScale.value - half, half)) - seen.x;
       menu.style.translate = `calc(${x}px - 50%) ${seen.y > height - FOOT ? "calc(-100% - 38px)" : "0"}`;
     };
     keepClear();
