@@ -12,11 +12,14 @@ from bundle import ROOT, WEB, build, find_npm
 TESTS = ROOT / "tests"
 
 
-def install_validator(npm: list[str]) -> None:
-    """Install the Khronos glTF validator, at the version that tests/package.json pins."""
-    wanted = json.loads((TESTS / "package.json").read_text())["devDependencies"]["gltf-validator"]
-    found = TESTS / "node_modules" / "gltf-validator" / "package.json"
-    if not found.exists() or json.loads(found.read_text())["version"] != wanted:
+def install_readers(npm: list[str]) -> None:
+    """Install the outside readers, at the versions that tests/package.json pins."""
+    wanted = json.loads((TESTS / "package.json").read_text())["devDependencies"]
+    found = {name: TESTS / "node_modules" / name / "package.json" for name in wanted}
+    if not all(
+        path.exists() and json.loads(path.read_text())["version"] == wanted[name]
+        for name, path in found.items()
+    ):
         options = ["--include=dev", "--no-package-lock", "--no-audit", "--no-fund"]
         subprocess.run([*npm, "install", *options], cwd=TESTS, check=True)
 
@@ -24,7 +27,7 @@ def install_validator(npm: list[str]) -> None:
 def main() -> int:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     npm = find_npm()
-    install_validator(npm)
+    install_readers(npm)
     build(npm)
     # Pages are drawn in software, on every core, so browser tests run alone.
     everything = [

@@ -8,6 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from purrform.cycles.algebra import CYCLES, Cycle, Player
+    from purrform.cycles.sources import make_sprites
+    from purrform.cycles.sprites import Loop, Sprites
+    from purrform.cycles.template import write_template
+    from purrform.cycles.writing.folder import write_sprites
     from purrform.errors import PurrformError
     from purrform.export.animating import animate
     from purrform.export.writing import export as write
@@ -29,53 +34,66 @@ if TYPE_CHECKING:
     from purrform.wand.recording import Recording
 
 _HOMES = {
-    "AddedLayer": "take.purr.layering.AddedLayer",
     "Action": "take.paths.Action",
+    "AddedLayer": "take.purr.layering.AddedLayer",
     "Block": "stage.ground.Block",
+    "CYCLES": "cycles.algebra.CYCLES",
     "Clip": "layers.clips.Clip",
+    "Cycle": "cycles.algebra.Cycle",
     "ForcedGait": "locomotion.style.ForcedGait",
-    "Layer": "layers.clips.Layer",
-    "Place": "layers.clips.Place",
-    "Style": "locomotion.style.Style",
     "Hit": "stage.bird.Hit",
     "Jump": "take.paths.Jump",
+    "Layer": "layers.clips.Layer",
+    "Loop": "cycles.sprites.Loop",
     "Motion": "rig.skeleton.Motion",
+    "Place": "layers.clips.Place",
     "Plan": "take.plan.Plan",
+    "Player": "cycles.algebra.Player",
     "Post": "stage.post.Post",
     "PurrformError": "errors.PurrformError",
     "Recording": "wand.recording.Recording",
     "Rig": "rig.model.Rig",
+    "Sprites": "cycles.sprites.Sprites",
     "Stage": "stage.ground.Stage",
+    "Style": "locomotion.style.Style",
     "Take": "take.document.Take",
     "add_layer": "take.purr.layering.add_layer",
     "animate": "export.animating.animate",
     "curve_from_points": "wand.reading.curve_from_points",
     "load": "take.purr.saving.load",
     "load_rig": "rig.loading.load_rig",
+    "make_sprites": "cycles.sources.make_sprites",
     "plan": "take.plan.plan",
     "read_curve": "wand.reading.read_curve",
     "read_wand": "wand.reading.read_wand",
     "run_studio": "studio.launch.run_studio",
     "save": "take.purr.saving.save",
     "write": "export.writing.export",
+    "write_sprites": "cycles.writing.folder.write_sprites",
+    "write_template": "cycles.template.write_template",
 }
 
 __all__ = [
+    "CYCLES",
     "Action",
     "AddedLayer",
     "Block",
     "Clip",
+    "Cycle",
     "ForcedGait",
     "Hit",
     "Jump",
     "Layer",
+    "Loop",
     "Motion",
     "Place",
     "Plan",
+    "Player",
     "Post",
     "PurrformError",
     "Recording",
     "Rig",
+    "Sprites",
     "Stage",
     "Style",
     "Take",
@@ -84,12 +102,15 @@ __all__ = [
     "curve_from_points",
     "load",
     "load_rig",
+    "make_sprites",
     "plan",
     "read_curve",
     "read_wand",
     "run_studio",
     "save",
     "write",
+    "write_sprites",
+    "write_template",
 ]
 
 

@@ -11,6 +11,7 @@ import typer
 from purrform.cli import layer
 from purrform.cli.animate import animate
 from purrform.cli.console import say
+from purrform.cli.sprites import sprites
 from purrform.cli.studio import studio
 from purrform.errors import PurrformError
 
@@ -28,6 +29,7 @@ app = typer.Typer(
 app.command()(studio)
 app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
+app.command()(sprites)
 _COMMANDS = {each.callback.__name__ for each in app.registered_commands if each.callback}
 
 

@@ -1,0 +1,84 @@
+"""`purrform sprites`: a character, drawings or an animal in; a folder for game engines out."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from purrform.cli.console import progress_bar, say
+from purrform.errors import PurrformError
+
+_CHARACTER = "cat, cowgirl or vampire.  [default: cat]"
+_POSES = "Twelve drawings: a folder or zip, a grid image, an Aseprite JSON, or an output folder."
+_DIRECTIONS = "Ways that an animal faces.  [default: 1]"
+_FRAMES = "Ordinary cycles of so many frames for an animal, in place of twelve poses."
+_PALETTE = "Make pixel art with a number of colours, a named palette, or a palette's file."
+_CUES = "Motion curves, droplets and letters.  [default: on; off for --poses]"
+_TEMPLATE = "Write only a labelled blank to draw on, to -o FILE.png or FOLDER/template.png."
+
+
+def sprites(
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="FOLDER", help="The folder to write.")
+    ] = None,
+    character: Annotated[str | None, Option(metavar="NAME", help=_CHARACTER)] = None,
+    poses: Annotated[str | None, Option(metavar="PATH", help=_POSES)] = None,
+    rig: Annotated[str | None, Option(metavar="MODEL", help="A .glb or .gltf animal.")] = None,
+    height: Annotated[
+        float | None, Option(metavar="M", help="The rig's hip height, in metres.")
+    ] = None,
+    cell: Annotated[
+        str | None, Option(metavar="N|WxH", help="A cell's size in pixels, such as 96 or 128x96.")
+    ] = None,
+    directions: Annotated[int | None, Option(metavar="1|4|8", help=_DIRECTIONS)] = None,
+    frames: Annotated[int | None, Option(metavar="N", help=_FRAMES)] = None,
+    palette: Annotated[str | None, Option(metavar="N|NAME|FILE", help=_PALETTE)] = None,
+    cues: Annotated[bool | None, Option("--cues/--no-cues", help=_CUES)] = None,
+    template: Annotated[bool, Option("--template", help=_TEMPLATE)] = False,
+) -> None:
+    """Make a sprite sheet that walks, runs, pants and sleeps, from twelve poses."""
+    if not output:
+        example = "template.png" if template else "out"
+        raise PurrformError(f"Name the place to write with -o, as in -o {example}.")
+    if template:
+        others = character, poses, rig, height, cell, directions, frames, palette, cues
+        flags = "character", "poses", "rig", "height", "cell", "directions", "frames", "palette"
+        for flag, value in zip((*flags, "cues" if cues else "no-cues"), others, strict=True):
+            if value is not None:
+                raise PurrformError(f"--{flag} does not apply to --template. Leave it out.")
+        from purrform.cycles.template import write_template
+
+        path = write_template(output)
+        say(f"Wrote {path}. Draw in its boxes, then run: purrform sprites --poses {path} -o out")
+        return
+    size = None if cell is None else _parse_cell(cell)
+
+    from purrform.cycles.sources import make_sprites
+    from purrform.cycles.writing.folder import PREVIEW, check_folder, write_sprites
+
+    check_folder(output)
+    with progress_bar("Drawing") as progress:
+        made = make_sprites(
+            character=character,
+            poses=poses,
+            rig=rig,
+            height=height,
+            cell=size,
+            directions=1 if directions is None else directions,
+            frames=frames,
+            palette=palette,
+            cues=cues,
+            progress=progress,
+        )
+        savings = write_sprites(made, output)
+    for note in made.notes:
+        say(f"Note: {note}", to_stderr=True)
+    cells = "{} cells of {}x{}".format(len(made.images), *made.cell)
+    say("\n".join([*savings, f"Wrote {output} ({cells}). Open {Path(output, PREVIEW)} to see it."]))
+
+
+def _parse_cell(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*(?:[xX\u00d7]\s*(\d{1,9})\s*)?", text)):
+        raise PurrformError(f"--cell cannot be {text!r}. Give N or WxH, such as 96 or 128x96.")
+    return int(found[1]), int(found[2] or found[1])

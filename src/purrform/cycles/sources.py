@@ -1,0 +1,105 @@
+"""Sprites from any source, with cues and a palette."""
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from purrform.cycles.characters import CHARACTERS, drawn_character
+from purrform.cycles.cues import with_cues
+from purrform.cycles.palettes import checked_count, read_palette
+from purrform.cycles.pixels import as_pixel_art
+from purrform.cycles.reading.placing import fitted
+from purrform.cycles.reading.poses import read_poses
+from purrform.cycles.record import Cued
+from purrform.cycles.sprites import Sprites
+from purrform.errors import PurrformError, spelled
+
+if TYPE_CHECKING:
+    from purrform.rig.model import Rig
+
+CAT = "cat"
+CELL_SIDES = 8, 2040  # twelve of the largest fill a sheet of 8,192 pixels a side
+
+
+def make_sprites(
+    *,
+    character: str | None = None,
+    poses: str | os.PathLike[str] | None = None,
+    rig: "Rig | str | os.PathLike[str] | None" = None,
+    height: float | None = None,
+    cell: int | tuple[int, int] | None = None,
+    directions: int = 1,
+    frames: int | None = None,
+    palette: int | str | os.PathLike[str] | None = None,
+    cues: bool | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Sprites:
+    """Sprites of a built-in `character`, of drawn `poses` or of a `rig`; by default, of the cat.
+
+    `height`, `directions` and `frames` are for animals. Cues are on, except over drawings.
+    """
+    sources = {"--character": character, "--poses": poses, "--rig": rig}
+    if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
+        raise PurrformError(f"{' and '.join(given)} are each a source of poses. Give only one.")
+    if isinstance(source := sources[given[0]] if given else None, str) and not source:
+        raise PurrformError(f"{given[0]} is empty. Give it a name.")
+    if character is not None:
+        character = spelled("character", character, (CAT, *CHARACTERS))
+    if height is not None and not isinstance(rig, str | os.PathLike):
+        raise PurrformError("--height applies only to a model's file, named with --rig.")
+    if poses is not None or character in CHARACTERS:
+        _refuse_for_drawings(directions, frames, f"the {character}" if character else "--poses")
+    size = None if cell is None else _checked(cell)
+    if palette is not None and not checked_count(palette):
+        read_palette(palette)  # so that a bad one is refused before the work
+
+    if poses is not None:
+        sprites = read_poses(poses, size)
+    elif character is not None and character != CAT:
+        sprites = drawn_character(character, size)
+    else:
+        from purrform.cycles.animal.making import animal_sprites
+
+        sprites = animal_sprites(
+            _animal(rig, height), cell=size, directions=directions, frames=frames, progress=progress
+        )
+    if isinstance(sprites, Cued):
+        if cues is not None:
+            note = "again" if cues else "or taken out: make the sheet again from its source"
+            note = f"The cues are part of these poses already, and are not drawn {note}."
+            sprites = replace(sprites, notes=(*sprites.notes, note))
+    elif cues or (cues is None and poses is None):
+        sprites = Cued.of(with_cues(sprites))
+        sprites = fitted(sprites, size) if size else sprites
+    return sprites if palette is None else as_pixel_art(sprites, palette)
+
+
+def _animal(rig: "Rig | str | os.PathLike[str] | None", height: float | None) -> "Rig":
+    from purrform.rig.loading import load_rig
+
+    if isinstance(rig, str | os.PathLike):
+        return load_rig(Path(rig), height=height)
+    return load_rig() if rig is None else rig
+
+
+def _refuse_for_drawings(directions: int, frames: int | None, source: str) -> None:
+    for flag, given in (("--directions", directions != 1), ("--frames", frames is not None)):
+        if given:
+            raise PurrformError(
+                f"{flag} does not apply to {source}: drawn poses are used as they are. "
+                "Leave it out, or use the cat or --rig."
+            )
+
+
+def _checked(cell: int | tuple[int, int]) -> tuple[int, int]:
+    sides = tuple(cell) if isinstance(cell, tuple | list) else (cell, cell)
+    low, high = CELL_SIDES
+    if len(sides) != 2 or not all(isinstance(n, Integral) and low <= n <= high for n in sides):
+        raise PurrformError(
+            f"A cell cannot be {'x'.join(map(str, sides))}. Its sides are whole numbers from "
+            f"{low} to {high:,}, so that the sheet is within the limit of 8,192 pixels a side."
+        )
+    return int(sides[0]), int(sides[1])

@@ -1,0 +1,1 @@
+"""The output folder: poses, the sheet, atlases for engines, GIFs and a preview page."""

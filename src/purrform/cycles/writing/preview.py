@@ -1,0 +1,106 @@
+"""The preview page, and the web component that it uses."""
+
+import json
+from collections.abc import Mapping, Sequence
+from html import escape
+from pathlib import Path
+from string import Template
+
+from purrform.cycles.algebra import CYCLES
+from purrform.cycles.record import Record
+
+COMPONENT = "purrform-sprite.js"
+_WEB = Path(__file__).parents[2] / "assets" / "web"
+_FACINGS = {"n": "North", "s": "South", "e": "East", "w": "West"}
+_DIAGRAM = """<section><h2>The twelve poses and their cycles</h2>
+<img class="diagram" src="diagram.svg" alt="Twelve poses in a circle, joined by the four cycles">
+</section>"""
+
+
+def component_js() -> bytes:
+    return (_WEB / COMPONENT).read_bytes()
+
+
+def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
+    (width, height), name = record.cell, escape(record.name)
+    suffixes = [
+        suffix
+        for suffix in (key.removeprefix("walk") for key in record.loops if key.startswith("walk"))
+        if all(activity + suffix in record.loops for activity in CYCLES)
+    ]
+    facings = "".join(
+        f'<option value="{escape(json.dumps(_facing(record, suffix)))}">'
+        f"{escape(_compass(suffix))}</option>"
+        for suffix in suffixes
+    )
+    cards = "".join(
+        f'<figure><div class="pad">{_element(record, activity)}</div><figcaption>'
+        f"<b>{activity.capitalize()}</b><span>{_summary(record, activity, twelve)}</span>"
+        f'<a href="{activity}.gif" aria-label="{activity} as a GIF">GIF</a></figcaption></figure>'
+        for activity in CYCLES
+    )
+    buttons = "".join(
+        f'<button type="button" value="{activity}" aria-pressed="{str(not n).lower()}">'
+        f"{activity.capitalize()}</button>"
+        for n, activity in enumerate(CYCLES)
+    )
+    snippet = f'<script src="{COMPONENT}"></script>\n{_element(record, "walk")}'
+    return Template((_WEB / "preview.html").read_text(encoding="utf-8")).substitute(
+        name=name,
+        component=COMPONENT,
+        summary=f"{record.count} {'poses' if twelve else 'frames'} of {width} &times; {height}",
+        hint="Walk and run change over at poses 3 and 9, which they share." if twelve else "",
+        hero=_element(record, "walk"),
+        hero_height=_shown(record, 280),
+        card_height=_shown(record, 150),
+        aspect=f"{width / height:.4f}",
+        below=f"{max(1 - record.pivot[1] / height, 0):.4f}",
+        rendering="pixelated" if record.pixel_art else "auto",
+        buttons=buttons,
+        facings=f'<select aria-label="Facing">{facings}</select>' if len(suffixes) > 1 else "",
+        cards=cards,
+        diagram=_DIAGRAM if twelve else "",
+        savings=escape(" ".join(savings)),
+        snippet=escape(snippet),
+    )
+
+
+def _shown(record: Record, room: int) -> int:
+    """The height to show a cell at: enlarged by whole numbers only, and not far if it is smooth."""
+    width, height = record.cell
+    scale = min(room / height, 1.4 * room / width)
+    return round(height * (min(int(scale), 16 if record.pixel_art else 2) or scale))
+
+
+def _element(record: Record, activity: str) -> str:
+    attributes: Mapping[str, str] = {
+        "src": "sheet.png",
+        "cell": "{} {}".format(*record.cell),
+        "columns": str(record.columns),
+        "ms": " ".join(f"{1000 * record.loops[name].seconds:.5g}" for name in CYCLES),
+        **{key: value for key, value in _facing(record, "").items() if value != "0"},
+        "activity": activity,
+    }
+    written = " ".join(f'{key}="{escape(value)}"' for key, value in attributes.items())
+    return f"<purrform-sprite {written}></purrform-sprite>"
+
+
+def _facing(record: Record, suffix: str) -> dict[str, str]:
+    """Where a direction's twelve poses start, or else the frames of its full cycles."""
+    loops = [record.loops[name + suffix].frames for name in CYCLES]
+    first = loops[0][0]
+    if loops == [tuple(first + pose for pose in cycle.poses) for cycle in CYCLES.values()]:
+        return {"first": str(first)}
+    return {"frames": ", ".join(" ".join(map(str, frames)) for frames in loops)}
+
+
+def _compass(suffix: str) -> str:
+    letters = suffix.lstrip("_") or "e"
+    if set(letters) <= set(_FACINGS):
+        return "-".join(_FACINGS[letter] for letter in letters).capitalize()
+    return letters
+
+
+def _summary(record: Record, activity: str, twelve: bool) -> str:
+    frames = record.loops[activity].frames
+    return " ".join(map(str, frames)) if twelve else f"{len(frames)} frames"

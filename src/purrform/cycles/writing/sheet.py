@@ -1,0 +1,105 @@
+"""Lay the images out once each, in equal padded cells."""
+
+import io
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from PIL import Image, PngImagePlugin
+from scipy import ndimage
+
+from purrform.cycles.algebra import CYCLES, POSES
+from purrform.cycles.reading.pictures import LARGEST_SIDE
+from purrform.cycles.record import PADDING, Cued, Record, sheet_size
+from purrform.cycles.sprites import Sprites
+from purrform.errors import PurrformError
+
+EASY_SIDE = 4096  # pixels; phones load textures of this size
+FULL_CYCLE = 8  # frames in an ordinary cycle, for comparison
+
+
+def layout(sprites: Sprites) -> Record:
+    count, cell = len(sprites.images), sprites.cell
+    # A row of twelve is a direction, and PNG packs like poses best when they are side by side.
+    rows = (POSES, 6, 4) if sprites.is_twelve else ()
+    liked = [n for n in rows if max(sheet_size(count, n, cell)) <= EASY_SIDE]
+    square = sorted(range(1, count + 1), key=lambda n: max(sheet_size(count, n, cell)))
+    fitting = (n for n in liked + square if max(sheet_size(count, n, cell)) <= LARGEST_SIDE)
+    if not (columns := next(fitting, 0)):
+        raise PurrformError(
+            f"{count} cells of {cell[0]}x{cell[1]} make a sheet over the limit of "
+            f"{LARGEST_SIDE:,} pixels a side. Choose a smaller --cell."
+        )
+    try:
+        return Record(
+            name=sprites.name.encode(errors="replace").decode(),
+            count=count,
+            columns=columns,
+            cell=cell,
+            pivot=sprites.pivot,
+            loops=dict(sprites.loops),
+            heads=sprites.heads and tuple(np.round(sprites.heads, 1).tolist()),
+            pixel_art=sprites.pixel_art,
+            cues=isinstance(sprites, Cued),
+        )
+    except ValueError as error:
+        raise PurrformError(
+            "Sprites need a finite pivot, a head for every image or none, and loops whose frames "
+            "last more than no time and less than ten minutes."
+        ) from error
+
+
+def sheet_image(images: Sequence[Image.Image], record: Record) -> Image.Image:
+    sheet = Image.new("RGBA", record.size)
+    for index, image in enumerate(images):
+        left, top, _, _ = record.box(index)
+        sheet.paste(_padded(image), (left - PADDING, top - PADDING))
+    return sheet
+
+
+def png(image: Image.Image, texts: Mapping[str, str] | None = None) -> bytes:
+    info = PngImagePlugin.PngInfo()
+    for key, text in (texts or {}).items():
+        info.add_text(key, text, zip=len(text) > 100)
+    image.save(file := io.BytesIO(), "PNG", pnginfo=info)
+    return file.getvalue()
+
+
+def savings(sprites: Sprites, sheet: Image.Image, record: Record) -> tuple[str, ...]:
+    """What sharing poses saves. PNG sizes are measured, with the same encoder and no texts."""
+    count, texture = record.count, 4 * sheet.width * sheet.height
+    if not sprites.is_twelve:
+        return (
+            f"Full cycles save nothing by sharing: their {count} cells take "
+            f"{len(png(sheet)):,} bytes as PNG and {texture:,} bytes of texture memory.",
+        )
+    apart = 0
+    for loop in sprites.loops.values():
+        strip = record.model_copy(update={"count": len(loop.frames), "columns": len(loop.frames)})
+        apart += len(png(sheet_image([sprites.images[n] for n in loop.frames], strip)))
+    ours, cells = len(png(sheet)), sum(len(loop.frames) for loop in sprites.loops.values())
+    full, each = FULL_CYCLE * len(sprites.loops), 4 * math.prod(sheet_size(1, 1, record.cell))
+    cycles = "four" if len(sprites.loops) == len(CYCLES) else len(sprites.loops)
+    return (
+        f"Against the same {cycles} cycles as separate PNG strips ({cells} cells, "
+        f"{apart:,} bytes), the sheet ({count} cells, {ours:,} bytes) {_gain(ours, apart)}.",
+        f"Against full cycles of {FULL_CYCLE} frames each ({full} cells), it "
+        f"{_gain(texture, full * each, ' of texture memory')}.",
+    )
+
+
+def _gain(ours: int, theirs: int, of: str = "") -> str:
+    verb = "saves" if ours <= theirs else "costs another"
+    return f"{verb} {abs(theirs - ours):,} bytes{of} ({abs(theirs - ours) / theirs:.0%})"
+
+
+def _padded(image: Image.Image) -> Image.Image:
+    """Clear pixels near the drawing take its colour, so that filtering mixes in no dark fringe."""
+    pixels = np.pad(np.asarray(image), ((PADDING, PADDING), (PADDING, PADDING), (0, 0)))
+    clear = pixels[..., 3] == 0
+    pixels[clear] = 0
+    if not clear.all():
+        away, nearest = ndimage.distance_transform_cdt(clear, return_indices=True)
+        near = clear & (away <= PADDING)
+        pixels[near, :3] = pixels[nearest[0][near], nearest[1][near], :3]
+    return Image.fromarray(pixels)
