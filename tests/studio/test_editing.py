@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import purrform
+from purrform.studio.staging import new_take
+from purrform.studio.stalking import drawn_to_the_bird
 
 TIMES = np.linspace(0, 8, 161)
 LINE = np.linspace([2, 0, -2], [2, 0, 3], 161)
@@ -215,3 +217,26 @@ def test_bad_messages_get_an_error_and_change_nothing(client):
     assert "no tool 'wings'" in client.expect("problem")["text"]
     assert client.look(2)["centre"][0] == pytest.approx(2, abs=0.01)
     assert client.state == before
+
+
+def test_a_line_that_ends_by_the_bird_stops_where_a_paw_pointed_at_it_hits():
+    take, random = new_take(), np.random.default_rng(4)
+    perch = take.stage.post.perch(take.stage)
+    for heading in np.linspace(-2.6, -0.5, 6):
+        facing = np.array([np.sin(heading), 0, np.cos(heading)])
+        end = (perch - 0.3 * facing + random.uniform(-0.12, 0.12, 3)) * (1, 0, 1)
+        line = purrform.Recording(TIMES[:61], np.linspace(end - 1.2 * facing, end, 61))
+        walked = take.with_path(drawn_to_the_bird(take, line))
+        plan = purrform.plan(walked)
+        joints = plan.pose(plan.duration).world()[0][0]
+        gaps = {
+            paw: perch - joints[take.rig.anatomy.legs[n].toes] for paw, n in (("LF", 1), ("RF", 3))
+        }
+        paw = min(gaps, key=lambda each: np.linalg.norm(gaps[each]))
+        sweep = gaps[paw] * 0.4 / (1.5 * take.rig.hip_height)
+        swat = purrform.curve_from_points([0, 0.5, 1], [0 * sweep, sweep, sweep + 0.1 * facing])
+        acted = walked.with_layer("leg-ik-global", swat, leg=paw, at=plan.duration)
+        assert paw in [hit.part for hit in purrform.plan(acted).hits()], heading
+
+    far = purrform.Recording(TIMES, LINE)
+    assert drawn_to_the_bird(take, far) is far

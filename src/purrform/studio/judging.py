@@ -10,9 +10,10 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
 from purrform.layers.clips import Place
 from purrform.locomotion.style import GAIT_NAMES
-from purrform.rig.anatomy import LEG_NAMES, Leg
+from purrform.rig.anatomy import LEG_NAMES
 from purrform.studio.messages.lessons import Goal, GoalName
 from purrform.studio.staging import Staged, stage
+from purrform.studio.stalking import leg_length, swatting_place
 from purrform.take.acting import TimedClip, timed_clips
 from purrform.take.document import Take
 from purrform.take.reshaping import jumps_of
@@ -26,7 +27,8 @@ _STEP, _MOST_FRAMES = 0.5, 1500
 _TAIL, _BODY, _PAW = 0.25, 0.04, 0.2  # how far each must be moved
 _HEAD = math.radians(12)
 _REARED, _PAWS_UP = math.radians(20), 0.4  # the trunk's slope, and both front paws' height
-_REACH, _EASY_REACH = 1.25, 0.7  # from a shoulder to the bird's middle, in lengths of that leg
+_NEAR = 1.3  # to the bird, too close to tell which way the animal will come
+_REACH = 1.25  # from a shoulder to the bird's middle, in lengths of that leg
 _LIVELY = 0.3  # of a style's bounce and energy
 
 Span = tuple[float, float]
@@ -141,24 +143,19 @@ class _Judged:
         near = np.zeros(len(rests), bool)
         for leg in self._front.values():
             way = bird - self._take.rig.skeleton.rest[leg.upper]
-            near |= (lengths(way) < _REACH * self._length(leg)) & (way[:, 2] > 0)
+            near |= (lengths(way) < _REACH * leg_length(self._take.rig, leg)) & (way[:, 2] > 0)
         return [span for span, close in zip(rests, near, strict=True) if close]
 
     def place_to_stop(self) -> Floats | None:
-        """Short of the bird, coming from where the take ends, and clear of the post.
-
-        The bird is then before the left paw, which a user is given first, and not against the nose.
-        """
-        room, leg = self._take.stage, self._front["LF"]
+        """Short of the bird, coming from where the take ends, and clear of the post."""
+        room = self._take.stage
         if not room.post:
             return None
         perch, ahead = room.post.perch(room), room.post.ahead
-        left, _, forward = self._take.rig.skeleton.rest[leg.upper]
-        gap = forward + _EASY_REACH * self._length(leg)
         way = (self._plan.track([self._plan.duration])[0][0] - perch) * (1, 0, 1)
         way -= min(way @ ahead, 0.0) * ahead
-        way = way / lengths(way) if lengths(way) > gap else ahead
-        spot: Floats = perch + gap * way + 2 * left * np.array([way[2], 0.0, -way[0]])
+        way = way / lengths(way) if lengths(way) > _NEAR * self._size else ahead
+        spot = swatting_place(self._take.rig, perch, -way, "LF")
         spot[1] = room.height(spot[::2])
         return spot
 
@@ -245,10 +242,6 @@ class _Judged:
     def _times(self, spans: Sequence[Span]) -> Floats:
         step = self._step(spans)
         return np.concatenate([np.empty(0), *(np.arange(*span, step) for span in spans)])
-
-    def _length(self, leg: Leg) -> float:
-        joints = self._take.rig.skeleton.rest[[leg.upper, leg.lower, leg.foot, leg.toes]]
-        return float(lengths(np.diff(joints, axis=0)).sum())
 
 
 def _shows(frames: Bools) -> bool:

@@ -12,6 +12,7 @@ from purrform.layers.tools import subject_of
 from purrform.studio.animals import joint_label
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.staging import Staged
+from purrform.studio.stalking import drawn_to_the_bird
 from purrform.take.document import Take
 from purrform.take.paths import Jump
 from purrform.take.reshaping import carry_on
@@ -99,7 +100,9 @@ class Stroke:
             return lambda _: None
         if isinstance(spec, PathStroke):
             level = Recording(recording.times, recording.positions * (1, 0, 1))
-            return lambda staged: _with_path(staged, level, jumps, spec)
+            return lambda staged: _with_path(
+                staged, drawn_to_the_bird(staged.take, level), jumps, spec
+            )
         return lambda staged: _with_clip(staged, self._layer, recording, spec)
 
     def _recording(self, count: int) -> Recording:

@@ -1,5 +1,6 @@
 import { batch, signal } from "@preact/signals";
-import { animal, mode, select } from "../core/store";
+import { animal, frame, mode, select, state } from "../core/store";
+import { add, length, subtract, turned } from "../core/vectors";
 import type { ActStroke, Animal, Leg, Part } from "../protocol";
 
 export type Kind = "tail" | "head" | "paw" | "back" | "body" | "joint";
@@ -98,6 +99,15 @@ export function take(changes: Partial<Hold>): void {
 export function actWith(part: Part): void {
   const isLeg = part === "LF" || part === "RF" || part === "LH" || part === "RH";
   take(isLeg ? { kind: "paw", leg: part } : { kind: part });
+}
+
+/** The front paw on the bird's side, if the animal is next to it. */
+export function pawForTheBird(): { leg?: Leg } {
+  const [pose, post, hip] = [frame.value, state.value?.post, animal.value?.hip_height];
+  if (!pose || !post || !hip) return {};
+  const perch = add([post.x, pose.centre[1], post.z], turned([0, 0, post.arm], post.heading));
+  const way = turned(subtract(perch, pose.centre), -pose.heading);
+  return length(way) < 3 * hip ? { leg: way[0] < 0 ? "RF" : "LF" } : {};
 }
 
 export function jointsOf(part: Part): number[] {

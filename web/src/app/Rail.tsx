@@ -1,6 +1,6 @@
 import { batch } from "@preact/signals";
 import { fromStart } from "../acting/performer";
-import { hold, type Kind, TOOLS, take } from "../acting/tools";
+import { hold, type Kind, pawForTheBird, TOOLS, take } from "../acting/tools";
 import { shortcut } from "../core/shortcuts";
 import { animal, mode, select } from "../core/store";
 import { DRAW } from "../paths/icons";
@@ -60,7 +60,7 @@ const ACTING = (Object.keys(TOOLS) as Kind[]).map(
     isOn: () => mode.value === "act" && hold.value.kind === kind,
     choose() {
       fromStart.value = null;
-      take({ kind });
+      take(kind === "paw" ? { kind, ...pawForTheBird() } : { kind });
     },
   }),
 );
