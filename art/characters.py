@@ -1,6 +1,7 @@
-"""Write the cowgirl's and the vampire's poses: `uv run python -m art.characters`."""
+"""Write the cowgirl's and the vampire's poses: `uv run python -m art.characters [FOLDER]`."""
 
 import json
+import sys
 from pathlib import Path
 
 from art.puppets import cowgirl, vampire
@@ -37,12 +38,12 @@ def files(name: str) -> dict[str, str]:
     return made | {"character.json": f"{{\n{lines}\n}}\n"}
 
 
-def main() -> None:
+def main(folder: Path) -> None:
     for name in CAST:
-        (FOLDER / name).mkdir(parents=True, exist_ok=True)
+        (folder / name).mkdir(parents=True, exist_ok=True)
         for file, text in files(name).items():
-            (FOLDER / name / file).write_text(text, encoding="utf-8", newline="\n")
+            (folder / name / file).write_text(text, encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if len(sys.argv) > 1 else FOLDER)

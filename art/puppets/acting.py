@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from art.puppets.skeleton import Foot, Pose, Swing
 
 # How far the planted foot goes back from one pose to the next.
-STRIDES = {"walk": 32.0, "run": 44.0}
+STRIDES = {"walk": 35.0, "run": 46.0}
 WALK, RUN = STRIDES.values()
 
 
@@ -22,39 +22,43 @@ class Acting:
 
 
 # fmt: off
+STANCE = Foot(-41), Foot(-2)
+
+# She swings her fists and kicks up her heels.
 JAUNTY = Acting(
     {"walk": 0.17, "run": 0.09, "tired": 0.3, "sleep": 0.9},
     {
-        0: Pose(-79j, 2, -5, (Foot(WALK, 0, -26), Foot(-WALK, 0, 42)),
-                (Swing(-52, -22), Swing(42, 100)), arch=3, trail=0.25, lag=-0.6),
-        3: Pose(1 - 73j, 8, 0, (Foot(0), Foot(-14, 13, 58)),
-                (Swing(-8, 62), Swing(-22, 35)), arch=1.5, trail=0.55, lag=0.6),
-        1: Pose(3 - 78j, 13, 1, (Foot(RUN, 0, -22), Foot(-50, 36, 112)),
-                (Swing(-62, 8), Swing(42, 120)), arch=2, trail=0.95, lag=1),
-        5: Pose(4 - 94j, 17, -2, (Foot(-RUN - 16, 26, 96), Foot(34, 36, 8)),
-                (Swing(58, 128), Swing(-78, -8)), arch=3, trail=1, lag=-1),
-        2: Pose(-26 - 69j, 66, 22, (Foot(-17), Foot(12)), None, arch=-5, lag=0.5, face="spent"),
-        8: Pose(-22 - 73j, 42, -10, (Foot(-17), Foot(12)), None, arch=2, lag=-0.5, face="gasp"),
+        0: Pose(4 - 80j, 3, -6, (Foot(WALK, 0, -27), Foot(-WALK, 0, 36)),
+                (Swing(-58, -32), Swing(44, 104)), arch=3.5, trail=0.35, lag=-0.4),
+        3: Pose(4 - 73j, 9, 0, (Foot(0), Foot(-33, 32, 96)),
+                (Swing(2, 96), Swing(-52, 46)), arch=2, trail=0.55, lag=0.35),
+        1: Pose(3 - 77j, 13, 1, (Foot(RUN, 0, -22), Foot(-66, 49, 128)),
+                (Swing(-78, -12), Swing(44, 116)), arch=2, trail=0.9, lag=1),
+        5: Pose(-2 - 94j, 19, -1, (Foot(-RUN - 29, 33, 112), Foot(37, 40, 2)),
+                (Swing(52, 112), Swing(-92, -38)), arch=4, trail=1, lag=-0.8),
+        2: Pose(-39 - 63j, 60, 17, STANCE, None, arch=-4, lag=0.5, face="spent"),
+        8: Pose(-37 - 66j, 41, -9, STANCE, None, arch=2, lag=-0.5, face="gasp"),
     },
 )
 
+# He stalks with his nose in the air and his knees high, and pounces when he runs.
 THEATRICAL = Acting(
     {"walk": 0.2, "run": 0.09, "tired": 0.34, "sleep": 1.0},
     {
-        0: Pose(1 - 79j, -3, -9, (Foot(WALK, 0, -16), Foot(-WALK, 0, 46)),
-                (Swing(-48, -30, -35, "open"), Swing(52, 112, -35, "open")),
-                arch=5, trail=0.25, lag=-0.6),
-        3: Pose(1 - 73j, 7, -2, (Foot(0), Foot(-8, 12, 66)),
-                (Swing(-6, 66, -35, "open"), Swing(-20, 30, -25, "open")),
-                arch=3, trail=0.55, lag=0.6),
-        1: Pose(4 - 77j, 17, 3, (Foot(RUN, 0, -18), Foot(-52, 30, 112)),
-                (Swing(-62, -15, -20, "open"), Swing(58, 112, -25, "open")),
-                arch=3, trail=0.95, lag=1),
-        5: Pose(5 - 96j, 21, 0, (Foot(-RUN - 16, 29, 100), Foot(38, 30, 30)),
-                (Swing(76, 108, -15, "open"), Swing(-78, -45, -20, "open")),
-                arch=4, trail=1, lag=-1),
-        2: Pose(-26 - 69j, 66, 22, (Foot(-17), Foot(12)), None, arch=-5, lag=0.5, face="spent"),
-        8: Pose(-22 - 73j, 42, -14, (Foot(-17), Foot(12)), None, arch=2, lag=-0.5, face="gasp"),
+        0: Pose(6 - 81j, 0, -10, (Foot(WALK, 0, -14), Foot(-WALK, 0, 40)),
+                (Swing(-56, -40, -30, "open"), Swing(56, 118, -42, "open")),
+                arch=6, trail=0.38, lag=-0.4),
+        3: Pose(4 - 74j, 8, -3, (Foot(0), Foot(15, 23, 46)),
+                (Swing(12, 124, -48, "open"), Swing(-34, 72, -30, "open")),
+                arch=3, trail=0.55, lag=0.35),
+        1: Pose(3 - 77j, 15, 1, (Foot(RUN, 0, -18), Foot(-65, 41, 122)),
+                (Swing(-72, -30, -20, "open"), Swing(56, 112, -30, "open")),
+                arch=3, trail=0.9, lag=1),
+        5: Pose(-1 - 97j, 21, -1, (Foot(-RUN - 30, 36, 116), Foot(46, 41, 18)),
+                (Swing(66, 100, -15, "open"), Swing(-88, -62, -20, "open")),
+                arch=5, trail=1, lag=-0.8),
+        2: Pose(-39 - 63j, 60, 17, STANCE, None, arch=-4, lag=0.5, face="spent"),
+        8: Pose(-37 - 66j, 41, -13, STANCE, None, arch=2, lag=-0.5, face="gasp"),
     },
 )
 # fmt: on

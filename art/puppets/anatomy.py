@@ -11,7 +11,7 @@ MOUTHS = {
     "smile": "M-13,-3 C-6,1 5,1.5 11,-1.5 C10,6 5,10.5 -1,10.5 C-8,10.5 -12,4 -13,-3",
     "spent": "M-12,4 C-10,-2 7,-2 10,2 C11,8 5,9 -1,9 C-7,9 -13,10 -12,4",
     "gasp": "M-11,4 C-10,-3 8,-4 10,2 C11,9 6,13 -1,13 C-8,13 -12,10 -11,4",
-    "snore": "M-7,4 C-7,-2 7,-2 7,4 C7,13 -7,13 -7,4",
+    "snore": "M-8.5,3 C-8.5,-4 8.5,-4 8.5,3 C8.5,14 -8.5,14 -8.5,3",
 }
 
 
@@ -30,20 +30,20 @@ def eye(canvas: Canvas, at: Frame, face: str, iris: str, lid: str, droop: float 
         canvas.stroke(at("M-8,-4 Q0,-2 7,3"), 3.6)
         canvas.stroke(at("M-8,6 Q0,2.5 7,3"), 3.2)
         return
-    ahead = 2 if at.wide > 0 else -2
+    ahead = 2.2 if at.wide > 0 else -2.2
     droop, slope = (0.42, -2) if face == "gasp" else (droop, 2)
     with canvas.inside(Tone(WHITE, WHITE), at(oval(0j, 7.4, 9)), shade=0, line=1.2):
-        canvas.patch(iris, at(oval(ahead + 0.6j, 5.4, 7)))
-        canvas.patch(INK, at(oval(ahead * 1.2 + 0.6j, 3.7, 5.2)))
-        canvas.patch(WHITE, at(oval(ahead * 1.9 + (7 * droop - 2.6) * 1j, 1.9)))
+        canvas.patch(iris, at(oval(ahead + 0.6j, 5.7, 7.6)))
+        canvas.patch(INK, at(oval(ahead * 1.2 + 0.6j, 4, 5.7)))
+        canvas.patch(WHITE, at(oval(ahead * 0.4 + (7 * droop - 2.8) * 1j, 1.9)))
         if droop:
             y = 18 * droop - 9
             edge = f"M-9,{y - slope} Q0,{y - 1.5} 9,{y + slope}"
             canvas.patch(lid, at(f"{edge} L9,-12 -9,-12"))
             canvas.stroke(at(edge), 3)
     if not droop:
-        canvas.stroke(at("M-9,-1 C-8,-11 5,-13 8,-3"), 3.2)
-        canvas.stroke(at("M-6,-6 Q-9,-6 -11.5,-8.5"), 2.6)
+        canvas.stroke(at("M-8.6,0 C-8,-11 5,-12.5 8,-2"), 3.6)
+        canvas.stroke(at("M-5,-6 Q-8.5,-4.5 -11,-7"), 2.8)
 
 
 def mouth(canvas: Canvas, at: Frame, face: str, fangs: bool = False) -> None:
@@ -67,20 +67,22 @@ def mouth(canvas: Canvas, at: Frame, face: str, fangs: bool = False) -> None:
 
 
 def hand(canvas: Canvas, at: Frame, tone: Tone, kind: str) -> None:
-    """From the wrist, with x along the fingers and the thumb on the side of -y."""
+    """A "fist", an "open" claw or a hand at "rest", from the wrist with x along the fingers."""
     if kind == "fist":
-        knuckles = "M-1,-4.5 C3,-7 9,-8 13,-6 C17,-3 16.5,5 13,7 C8,9.5 2,7 -1,4.5 Z"
-        thumb = tube(path("M2,-3 Q5,-8 10,-6.5"), (3, 3, 2.5), steps=4)
-        canvas.form(tone, at(knuckles), at(thumb), shade=2.5)
-        for crease in ("M5,-3 Q9,-2 13,-5", "M10.5,0 L16,-0.5", "M10,4 L15,4"):
-            canvas.stroke(at(crease), 1.5)
+        knuckles = "M-1,-4.5 C3,-6 9,-7.5 13.5,-6 C16.5,-3 16.5,4 14,7 C9,9 2,7 -1,4.5 Z"
+        canvas.form(tone, at(knuckles), shade=2.5)
+        for crease in ("M11,-0.3 L17,-0.6", "M10.5,3.8 L16,4"):
+            canvas.stroke(at(crease), 1.4)
+        thumb = tube(path("M2,-3.5 Q6,-8 11,-5"), (3, 2.9, 2.3), steps=4)
+        canvas.form(tone, at(thumb), shade=0, line=1.5)
+        canvas.patch(tone.lit, at(oval(2.4 - 0.8j, 4.2, 3.8)))
         return
     digits = {
-        "open": ("M2,-2 Q4,-8 9,-11", "M7,-3 Q15,-7 21,-4", "M7,0 Q16,0 20,4", "M6,3 Q12,6 14,11"),
+        "open": ("M2,2 Q3,8 7,11", "M6,-3 Q15,-10 22,-7", "M7,0 Q18,-2 23,3", "M7,2 Q14,4 17,10"),
         "rest": ("M2,-2 Q5,-7 9,-8", "M7,-3 Q13,-4 17,-3", "M7,0 Q13,1 17,2", "M6,3 Q11,5 14,6.5"),
     }[kind]
-    fingers = [at(tube(path(digit), (3, 2.5, 1.8), steps=4)) for digit in digits]
-    canvas.form(tone, at(oval(5 + 0j, 6.5, 5.6)), *fingers, shade=1.4)
+    fingers = [at(tube(path(digit), (3, 2.4, 1.4), steps=4)) for digit in digits]
+    canvas.form(tone, at(oval(5 + 0j, 6.5, 5.2)), *fingers, shade=1)
     if kind == "rest":
         for crease in ("M10,-1.6 L18,-0.5", "M9.5,2.4 L16,4.6"):
             canvas.stroke(at(crease), 1.4)

@@ -22,27 +22,32 @@ def awake(canvas: Canvas, pose: Pose) -> Frame:
     """Gives where the head is."""
     head, trail, lag = pose.head, pose.trail, pose.lag
     if pose.swings:
-        start, end = mix(122, 178, trail) + 6 * lag, mix(112, 182, trail) + 30 * lag
-        _braid(canvas, strand(head(-28 + 10j), 50, start, end, -14 * lag * trail))
-    _arm(canvas, pose, near=False)
+        start, end = mix(122, 178, trail) + 6 * lag, mix(112, 182, trail) + 28 * lag
+        _braid(canvas, strand(head(-28 + 6j), 52, start, end, -14 * lag * trail))
+        _arm(canvas, pose, near=False)
     _legs(canvas, pose)
+    if not pose.swings:  # the far hand lies on its knee
+        _arm(canvas, pose, near=False)
     _trunk(canvas, pose)
     _arm(canvas, pose, near=True)
+    if pose.swings:
+        _scarf_ends(canvas, pose)
     _neckerchief(canvas, pose)
     if not pose.swings:
-        _braid(canvas, strand(head(-28 + 2j), 50, 205 + 12 * lag, 125 + 40 * lag))
-    _head(canvas, head, pose.face, head.within(complex(-3, -23 - 2 * lag), -7 - 4 * trail - 3 * lag))
+        _braid(canvas, strand(head(-29 + 6j), 50, 178 + 10 * lag, 108 + 22 * lag))
+    hat = head.within(complex(-3, -24.5 - 2.5 * lag), -6 - 4 * trail - 4 * lag)
+    _head(canvas, head, pose.face, hat)
     return head
 
 
 def asleep(canvas: Canvas, breath: int) -> Frame:
     """Against a bale of hay, with her hat pulled down. `breath` is 0 out and 1 in."""
     pose = Pose(
-        -12 - 15j,
-        lean=-36 - 3 * breath,
-        nod=mix(4, -15, breath),
-        feet=(Foot(66, 0, -62 - 12 * breath), Foot(36)),
-        swings=(Swing(-2, 92 + 12 * breath, 8, "rest"), Swing(50, 70, 0, "rest")),
+        -5 - 13j,
+        lean=-39,
+        nod=mix(-2, -20, breath),
+        feet=(Foot(35), Foot(79, 0, -58 - 14 * breath)),
+        swings=(Swing(2, 112 + 14 * breath, 0, "rest"), Swing(0, 0)),
         arch=mix(-1, 6, breath),
         face="snore" if breath else "sigh",
     )
@@ -52,16 +57,18 @@ def asleep(canvas: Canvas, breath: int) -> Frame:
     _arm(canvas, pose, near=True)
     _neckerchief(canvas, pose)
     head = pose.head
-    _braid(canvas, strand(head(-27 + 12j), 46, 118, 84 + 12 * breath))
-    _head(canvas, head, pose.face, head.within(complex(1, mix(-14, -19, breath)), 7 - 7 * breath))
+    _braid(canvas, strand(head(-27 + 10j), 42, 122 + 20 * breath, 92 + 24 * breath))
+    _head(canvas, head, pose.face, head.within(complex(1, mix(-17, -22, breath)), 7 - 5 * breath))
     return head
 
 
 def _head(canvas: Canvas, head: Frame, face: str, hat: Frame) -> None:
-    canvas.form(HAT.on(False), hat("M-50,-6 C-48,18 46,18 51,-8 Z"), shade=0)
-    back = "M-30,-22 C-42,-8 -40,14 -27,24 L20,10 C34,10 41,4 41,-1 C37,-6 38,-16 30,-24 Z"
-    canvas.form(HAIR, head(back), shade=5)
-    cheeks = "M-29,-8 C-29,-36 32,-36 32,-8 C32,-2 32,3 34,9 C37,23 24,34 8,34 C-12,34 -29,24 -29,-8"
+    canvas.form(HAT.on(False), hat("M-50,-6 C-50,24 48,22 51,-8 Z"), shade=0)
+    back = "M-28,-22 C-42,-8 -40,16 -25,25 L20,14 C30,18 38,14 40,8 C36,2 40,-12 29,-22 Z"
+    canvas.form(HAIR.on(False), head(back), shade=0)
+    cheeks = (
+        "M-29,-8 C-29,-36 32,-36 32,-8 C32,-2 32,3 34,9 C37,23 24,34 8,34 C-12,34 -29,24 -29,-8"
+    )
     with canvas.inside(SKIN, head(cheeks), shade=4):
         blush = "#ff8a7a" if face in ("spent", "gasp") else "#ffab8e"
         canvas.patch(blush, head(oval(-10 + 17j, 6.5, 4.2)))
@@ -70,13 +77,18 @@ def _head(canvas: Canvas, head: Frame, face: str, hat: Frame) -> None:
             canvas.patch("#c9683f", head(oval(freckle, 0.9)))
     for at in eye_frames(head):
         eye(canvas, at, face, "#2f9a6a", SKIN.shadow)
+        brow = "M-7,-10 Q1,-11 6,-15" if face in ("spent", "gasp") else "M-7,-13 Q0,-17.5 6,-14"
+        canvas.stroke(at.within(6j if face in ("sigh", "snore") else 0j)(brow), 2.6, HAIR.shadow)
     canvas.stroke(head("M14.5,9.5 C19,11 19,14.5 14,15"), 2, "#a8502f")
     mouth(canvas, head.within(11 + 20.5j, -3, 0.9), face)
     fringe = (
-        "M-31,-22 L32,-26 C36,-18 36,-10 33,-4 C30,-11 25,-15 19,-17 C16,-13 11,-10 5,-9 "
-        "L7,-14 C0,-11 -8,-9 -14,-9 C-15,-2 -17,5 -20,11 L-24,4 -32,4 Z"
+        "M-28,-23 C-16,-34 18,-35 29,-24 C35,-18 36,-10 33,-3 C31,-11 27,-17 20,-20 "
+        "C18,-16 14,-13 9,-12 L10,-18 C2,-17 -6,-16 -12,-14 C-13,-4 -16,5 -20,12 "
+        "L-24,6 -35,8 C-38,-4 -35,-16 -28,-23"
     )
-    canvas.form(HAIR, head(fringe), shade=0, line=1.7)
+    canvas.form(HAIR, head(fringe), shade=3, line=1.7)
+    canvas.stroke(head("M-19,-14 Q-20,-4 -24,2"), 2, HAIR.shadow)
+    canvas.stroke(head("M-26,-15 Q-30,-8 -30,0"), 2.6, "#f08a4b")
     canvas.form(SKIN, head(oval(-26 + 11j, 5.5, 6.5)), shade=2, line=2)
     canvas.stroke(head("M-24,8.5 Q-29,9 -25.5,14"), 1.6, "#a8502f")
     _hat(canvas, hat)
@@ -111,13 +123,15 @@ def _braid(canvas: Canvas, spine: Shape) -> None:
     canvas.form(WAISTCOAT, along(0.88)(oval(0j, 2.6, 5.2)), shade=0, line=2)
 
 
+def _scarf_ends(canvas: Canvas, pose: Pose) -> None:
+    way, flap = mix(160, 192, pose.trail) + 6 * pose.lag, 22 * pose.lag
+    for length, spread in ((21, -30), (27, 0)):
+        end = strand(pose.neck(-12 + 1j), length, way + spread, way + spread + flap)
+        canvas.form(SCARF.on(not spread), tube(end, (2, 4.8, 4, 0.6), steps=6), shade=2)
+
+
 def _neckerchief(canvas: Canvas, pose: Pose) -> None:
     neck, flap = pose.neck, 10 * pose.trail + 8 * pose.lag
-    knot = neck(-14 + 3j)
-    way = mix(125, 165, pose.trail) + 16 * pose.lag
-    for length, spread in ((19, -34), (25, 0)) if pose.trail else ():
-        tail = strand(knot, length, way + spread, way + spread + flap)
-        canvas.form(SCARF.on(not spread), tube(tail, (2, 5, 4, 0.6), steps=6), shade=2)
     tip = f"{10 + flap * 0.2},{21 - flap * 0.2}"
     cloth = f"M-14,-4 L16,-4 C20,4 17,14 {tip} C0,15 -10,9 -15,4 Z"
     with canvas.inside(SCARF, neck(cloth), shade=3):
@@ -147,15 +161,14 @@ def _legs(canvas: Canvas, pose: Pose) -> None:
 
 def _boot(canvas: Canvas, leg: Limb, foot: Foot) -> None:
     shoe = (
-        "M-9,0 L-10,-8 C-10,-13 -7,-17 -5,-17 L5,-17 C8,-12 13,-11 18,-10.5 "
-        "C21,-10 24,-10 26,-10 C26,-4 21,0 15,0 L9,0 C5,0 3,-3 0,-3.5 L0,0 Z"
+        "M-9,0 L-10,-8 C-10,-13 -7,-17 -5,-17 L5,-17 C8,-12 13,-11 17,-10 "
+        "C20,-9 23,-8 25,-7 C25,-2 20,0 15,0 L9,0 C5,0 3,-3 0,-3.5 L0,0 Z"
     )
     shaft = (
-        "M2,-6 C-5,-6 -11,-8 -18,-10 C-20,-6 -18,-2 -14.5,0 C-18,2 -20,6 -18,10 "
-        "C-11,8 -5,6.5 2,7 Z"
+        "M2,-6 C-5,-6 -11,-8 -18,-10 C-20,-6 -18,-2 -14.5,0 C-18,2 -20,6 -18,10 C-11,8 -5,6.5 2,7 Z"
     )
     with canvas.inside(LEATHER.on(leg.near), foot(shoe), leg.tip(shaft), shade=3):
-        sole = "M-12,-5.5 L0,-5.5 C4,-5.5 6,-2.4 10,-2.4 L15,-2.4 Q22,-3 27,-8 L27,0 12,0 -12,0"
+        sole = "M-12,-5.5 L0,-5.5 C4,-5.5 6,-2.4 10,-2.4 L15,-2.4 Q22,-2.4 27,-5 L27,0 12,0 -12,0"
         canvas.patch(SOLE, foot(sole))
         trim = "M-14,-9 Q-15,-3 -9.5,0 Q-15,3 -14,9"
         canvas.stroke(leg.tip(trim), 2.2, GOLD.on(leg.near).lit)
@@ -171,11 +184,11 @@ def _arm(canvas: Canvas, pose: Pose, near: bool) -> None:
 
 def _bale(canvas: Canvas) -> None:
     bale = (
-        "M-100,0 C-106,-2 -106,-16 -105,-26 L-111,-31 -105,-33 C-105,-44 -104,-52 -99,-55 "
-        "L-103,-62 -94,-57 C-80,-59 -56,-59 -44,-56 C-36,-52 -36,-6 -40,0 Z"
+        "M-98,0 C-104,-2 -105,-10 -104,-18 L-108,-22 -104,-23 C-105,-34 -104,-42 -100,-45 "
+        "L-105,-52 -97,-47.5 -96,-54 -92,-48 C-78,-50 -50,-50 -36,-47 C-28,-44 -28,-6 -32,0 Z"
     )
     with canvas.inside(HAY, path(bale), shade=6):
-        for start in (-101 - 46j, -84 - 38j, -102 - 22j, -82 - 14j, -62 - 24j, -78 - 50j):
+        for start in (-101 - 36j, -80 - 30j, -102 - 14j, -78 - 10j, -58 - 20j):
             canvas.stroke(bow(start, start + 15 - 1j, -1), 2, "#b9852e")
         for x in (-90, -58):
             canvas.stroke(bow(x - 64j, x + 6j, 3), 3.6, LEATHER.shadow)

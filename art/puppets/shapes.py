@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -32,9 +31,6 @@ class Shape:
     """A start, then two handles and an end for each curve."""
 
     points: tuple[complex, ...]
-
-    def moved(self, move: Callable[[complex], complex]) -> "Shape":
-        return Shape(tuple(move(point) for point in self.points))
 
     def at(self, share: float) -> complex:
         """The point that is a share of the way through its curves."""
@@ -74,14 +70,16 @@ def path(text: str) -> Shape:
     return Shape(tuple(points))
 
 
-def smooth(through: Sequence[complex], closed: bool = False) -> Shape:
-    count = len(through)
+def placed(shape: Shape | str, move: Callable[[complex], complex]) -> Shape:
+    return Shape(tuple(map(move, (path(shape) if isinstance(shape, str) else shape).points)))
 
+
+def smooth(through: Sequence[complex]) -> Shape:
     def point(index: int) -> complex:
-        return through[index % count if closed else min(max(index, 0), count - 1)]
+        return through[min(max(index, 0), len(through) - 1)]
 
     points = [through[0]]
-    for n in range(count if closed else count - 1):
+    for n in range(len(through) - 1):
         a, b = point(n), point(n + 1)
         reach = abs(b - a) * 0.35
         points += [a + unit(b - point(n - 1)) * reach, b - unit(point(n + 2) - a) * reach, b]
@@ -94,14 +92,14 @@ def oval(middle: complex, across: float, down: float | None = None) -> Shape:
     return Shape(tuple(middle + complex(p.real * across, p.imag * (down or across)) for p in ring))
 
 
-def tube(spine: Shape, radii: Sequence[float], span=(0.0, 1.0), steps: int = 10) -> Shape:
-    """A round-ended form along part of a spine, with radii spread evenly over that part."""
+def tube(spine: Shape, radii: Sequence[float], steps: int = 12) -> Shape:
+    """A round-ended form along a spine, with its radii spread evenly from end to end."""
     radius = PchipInterpolator(np.linspace(0, 1, len(radii)), radii)
     left, right, caps = [], [], []
     for n in range(steps + 1):
-        share = mix(*span, n / steps)
+        share = n / steps
         along = unit(spine.at(min(share + 0.02, 1)) - spine.at(max(share - 0.02, 0)))
-        along *= float(radius(n / steps))
+        along *= float(radius(share))
         left.append(spine.at(share) - 1j * along)
         right.append(spine.at(share) + 1j * along)
         caps.append(along * 4 / 3)
@@ -138,10 +136,8 @@ class Frame:
     tall: float = 1.0
 
     def __call__(self, thing):
-        if isinstance(thing, str):
-            thing = path(thing)
-        if isinstance(thing, Shape):
-            return thing.moved(self)
+        if isinstance(thing, str | Shape):
+            return placed(thing, self)
         scaled = complex(thing.real * self.wide, thing.imag * self.tall)
         return self.origin + scaled * turn(self.angle)
 

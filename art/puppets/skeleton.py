@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from art.puppets.shapes import Frame, Shape, heading, limb, mix, path, turn, unit
+from art.puppets.shapes import Frame, Shape, heading, limb, mix, placed, turn, unit
 
 THIGH, SHIN = 35.0, 34.0
 UPPER_ARM, FOREARM = 25.0, 22.0
@@ -22,10 +22,8 @@ class Foot:
 
     def __call__(self, thing):
         """Place a point, a shape or path text of the shoe."""
-        if isinstance(thing, str):
-            thing = path(thing)
-        if isinstance(thing, Shape):
-            return thing.moved(self)
+        if isinstance(thing, str | Shape):
+            return placed(thing, self)
         hinge, pitch = HEEL if self.pitch < 0 else BALL, self.pitch
         if pitch > 0 and not self.lift:  # the toes stay flat on the ground
             pitch *= min(max((BALL + 7 - thing.real) / 12, 0), 1)
@@ -76,11 +74,9 @@ class Pose:
 
     def body(self, thing):
         """Place a point, a shape or path text of the trunk, whose origin is the hips."""
-        if isinstance(thing, str):
-            thing = path(thing)
-        if isinstance(thing, Shape):
-            return thing.moved(self.body)
-        up = -thing.imag / BACK
+        if isinstance(thing, str | Shape):
+            return placed(thing, self.body)
+        up = min(max(-thing.imag / BACK, 0), 1)
         return self.hips + (thing + self.arch * 4 * up * (1 - up)) * turn(self.lean)
 
     @property
@@ -92,25 +88,27 @@ class Pose:
         return Frame(self.neck(0j) + (4 - 31j) * turn(mix(self.lean, self.nod, 0.6)), self.nod)
 
     def leg(self, near: bool) -> Limb:
-        root = self.hips + (-3 if near else 3)
-        ankle = self.feet[not near](ANKLE)
-        return Limb(root, joint(root, ankle, THIGH, SHIN), ankle, near)
+        # Propped, the knees are apart, and the near one comes towards us and looks shorter.
+        apart, seen = (2, 1) if self.swings else (5, 0.84 if near else 1)
+        root, ankle = self.hips + (-2 if near else apart), self.feet[not near](ANKLE)
+        return Limb(root, joint(root, ankle, THIGH * seen, SHIN * seen), ankle, near)
 
     def arm(self, near: bool) -> Limb:
         if self.swings is None:
-            root = self.body(complex(-3 if near else 8, -39))
-            wrist = self.leg(near).joint - 2 - 13j
-            return Limb(root, joint(root, wrist, -UPPER_ARM, FOREARM), wrist, near)
+            root = self.body(complex(-2, -34) if near else complex(8, -42))
+            wrist = self.leg(near).joint + 1 - 13j
+            seen = 0.86  # the elbows stick out sideways
+            return Limb(root, joint(root, wrist, -UPPER_ARM * seen, FOREARM * seen), wrist, near)
         swing = self.swings[not near]
-        twist = 6 * math.sin(math.radians(swing.upper))  # the shoulder goes with the arm
-        root = self.body(complex((-7 if near else 5) + twist, -38))
+        twist = 7 * math.sin(math.radians(swing.upper))  # the shoulder goes with the arm
+        root = self.body(complex((-6 if near else 4) + twist, -38))
         elbow = root + UPPER_ARM * turn(90 - swing.upper)
         return Limb(root, elbow, elbow + FOREARM * turn(90 - swing.fore), near)
 
     def wrist(self, near: bool) -> Frame:
         tip = self.arm(near).tip
         if self.swings is None:
-            return Frame(tip.origin, 62)
+            return Frame(tip.origin, 78)
         return tip.within(0j, -self.swings[not near].wrist)
 
     def grip(self, near: bool) -> str:

@@ -9,33 +9,36 @@ from art.puppets.skeleton import Limb, Pose
 
 # His blacks are violets, so that he shows against a night sky.
 SKIN = Tone("#e4f0f2", "#b0bfdc")
-HAIR = Tone("#433a72", "#2f2754")
-SUIT = Tone("#6c62b8", "#4e4492")
-CAPE = Tone("#55449c", "#3c2f78")
+HAIR = Tone("#4a4080", "#383066")
+SUIT = Tone("#7a70cc", "#5a4fa6")
+CAPE = Tone("#5d48ac", "#453488")
 LINING = Tone("#e8304a", "#ab1c40")
 LINEN = Tone("#ffffff", "#cfcbe8")
-SHOE = Tone("#433a72", "#2f2754")
+SHOE = Tone("#554a94", "#40377a")
 GOLD = Tone("#ffd84d", "#e0a22e")
 WOOD = Tone("#b06c40", "#7d4530")
 STONE = Tone("#9aa3b8", "#717a96")
-SHEEN = "#9188dc"
+SHEEN = "#a198ea"
 
 
 def awake(canvas: Canvas, pose: Pose) -> Frame:
     """Gives where the head is."""
     _cape(canvas, pose)
-    _collar(canvas, pose.neck.within(0j, -5 * pose.trail + 3 * pose.lag))
-    _arm(canvas, pose.arm(False), pose.wrist(False), pose.grip(False))
+    _collar(canvas, pose.head.within(-3 + 31j, 3 * pose.lag))
+    if pose.swings:
+        _arm(canvas, pose, near=False)
     _legs(canvas, pose)
+    if not pose.swings:  # the far hand lies on its knee
+        _arm(canvas, pose, near=False)
     _trunk(canvas, pose.body)
-    _arm(canvas, pose.arm(True), pose.wrist(True), pose.grip(True))
+    _arm(canvas, pose, near=True)
     _head(canvas, pose.head, pose.face, pose.lag)
     return pose.head
 
 
 def asleep(canvas: Canvas, breath: int) -> Frame:
     """In a coffin that is propped on a headstone. `breath` is 0 out and 1 in."""
-    box = Frame(82 - 36.5j, -58)
+    box = Frame(80 - 37j, -56)
     _coffin(canvas, box)
     for side in (1, -1):
         near = side < 0
@@ -44,24 +47,25 @@ def asleep(canvas: Canvas, breath: int) -> Frame:
         toe = box.within(7 * side - 26j, -side * (16 + 12 * breath))
         with canvas.inside(SHOE, toe("M-6,0 C-10,9 -5,17 0,22 C5,17 10,9 6,0 Z"), shade=2):
             canvas.patch(LINEN.lit, toe("M-10,-2 L10,-2 10,9 Q0,4 -10,9"), line=1.4)
-    chest = Frame(box(-60j), box.angle, 1.25 + 0.2 * breath, 1.15 + 0.07 * breath)
-    _collar(canvas, Frame(chest(3 - 48j), box.angle, 0.86, 0.8))
+    chest = Frame(box(-60j), box.angle, 1.2 + 0.25 * breath, 1.13 + 0.1 * breath)
+    _collar(canvas, Frame(chest(2 - 47j), box.angle, 0.78, 0.8))
     _trunk(canvas, chest.within(-3 + 0j))
+    arms = {}
     for side in (1, -1):
-        joints = (15 * side - 40j, 21 * side - 12j, -1.5 * side - (23 + side + 2 * breath) * 1j)
-        arm = Limb(*map(chest, joints), near=True)
-        spine = limb(arm.root, arm.joint, arm.end)
-        canvas.form(SUIT, tube(spine, (6.5, 6, 5.4, 5, 4.4)), shade=3)
-        _hand(canvas, arm, Frame(arm.end, arm.tip.angle + 12 * side, 1, side), "rest")
-    head = Frame(chest(-48j) + box(-30j) - box.origin, box.angle + mix(20, 9, breath), 0.92, 0.92)
+        joints = (16 * side - 36j, 21 * side - 7j, -7 * side - (22 + 3 * breath) * 1j)
+        arms[side] = Limb(*map(chest, joints), near=True)
+        sleeve = limb(*map(chest, joints), softness=0.35)
+        canvas.form(SUIT, tube(sleeve, (6.5, 6, 5.4, 5, 4.4), steps=14), shade=3)
+    for side, arm in arms.items():
+        _hand(canvas, arm, Frame(arm.end, arm.tip.angle + 8 * side, 1.1, 1.1 * side), "rest")
+    head = Frame(chest(-48j) + box(3 - 30j) - box.origin, box.angle + mix(21, 4, breath), 0.9, 0.9)
     _head(canvas, head, "snore" if breath else "sigh", 0)
     return head
 
 
 def _head(canvas: Canvas, head: Frame, face: str, lag: float) -> None:
     jaw = (
-        "M-30,-8 C-30,-42 32,-44 32,-9 C32,-3 31,2 33.5,8 C35,20 25,33 13,38 "
-        "C-6,37 -30,22 -30,-8"
+        "M-30,-8 C-30,-42 32,-44 32,-9 C32,-3 31,2 33.5,8 C35.5,21 26,35 13,39 C-6,38 -30,22 -30,-8"
     )
     canvas.form(SKIN, head(jaw), shade=4.5)
     flick = -3 * lag
@@ -87,19 +91,19 @@ def _head(canvas: Canvas, head: Frame, face: str, lag: float) -> None:
     for at in eye_frames(head):
         eye(canvas, at, face, LINING.lit, "#a98fd6", droop=0.27)
         canvas.stroke(at(brow), 4.2)
-    mouth(canvas, head.within(10 + 21j, -5, 1.05), face, fangs=True)
-    nose = "M13,6 C16,9 21,12 24,15 C20,17 16,17 13,15.5"
+    mouth(canvas, head.within(10 + 21.3j, -5, 1.05), face, fangs=True)
+    nose = "M13,7 C14.5,10 18,13 20,15.5 C18,17 15,17 12.5,16.5"
     canvas.patch(SKIN.lit, head(nose))
     canvas.stroke(head(nose), 2.1)
 
 
 def _collar(canvas: Canvas, neck: Frame) -> None:
     wings = (
-        "M-12,6 C-26,-2 -42,-10 -54,-33 C-40,-30 -20,-36 0,-36 C20,-36 36,-31 51,-37 "
-        "C44,-14 28,-2 12,6 Z"
+        "M-12,7 C-30,2 -46,-8 -59,-31 C-44,-27 -20,-36 0,-36 C20,-36 38,-28 55,-35 "
+        "C48,-12 30,0 12,7 Z"
     )
     with canvas.inside(CAPE, neck(wings), shade=0):
-        canvas.form(LINING, neck.within(2 - 4.5j)(wings), shade=0, line=1.2)
+        canvas.form(LINING, neck.within(1 - 3.6j)(wings), shade=0, line=1)
 
 
 def _cape(canvas: Canvas, pose: Pose) -> None:
@@ -107,30 +111,33 @@ def _cape(canvas: Canvas, pose: Pose) -> None:
     trail, lag = pose.trail, pose.lag
     ribs = []
     for share in (0, 0.3, 0.55, 0.78, 1):
-        start = mix(mix(124 + pose.lean, 182, trail), mix(88, 122, trail), share) - 5 * lag
-        end = mix(mix(100, 182, trail), mix(84, 142, trail), share) + 17 * lag
-        length = mix(100, 92, share) - (0 if pose.swings else 0.5 * pose.lean * (share - 0.2))
-        root = pose.body(complex(mix(-11, 4, share), -46))
+        if pose.swings:
+            start = mix(mix(126, 186, trail), mix(90, 114, trail), share) - 5 * lag
+            end = mix(mix(104, 184, trail), mix(86, 140, trail), share) + 17 * lag
+            length = mix(100, 90, share) - 12 * trail * (1 - share)
+        else:  # it lies along his back, and hangs from there
+            start, end = mix(140, 100, share) + pose.lean, mix(86, 90, share) + 16 * lag
+            length = mix(112, 76, share)
+        root = pose.body(complex(mix(-12, 2, share), -46))
         ribs.append(strand(root, length, start, end, 13 * lag * trail))
     hem = [bow(a.at(1), b.at(1), -4.5) for a, b in pairwise(ribs)]
     with canvas.inside(LINING, ribs[0].then(*hem, ribs[-1].backwards()), shade=0):
         for n in (1, 3):
-            canvas.patch(LINING.shadow, _panel(ribs[n], ribs[n + 1], 0.5))
+            fold = _between(ribs[n], ribs[n + 1], 0.5)
+            pleat = ribs[n].then(bow(ribs[n].at(1), fold.at(1)), fold.backwards())
+            canvas.patch(LINING.shadow, pleat)
     canvas.form(CAPE, ribs[0].then(hem[0], ribs[1].backwards()), shade=5)
-    canvas.stroke(_between(ribs[0], ribs[1], 0.2), 2.6, SHEEN)
+    canvas.stroke(Shape(_between(ribs[0], ribs[1], 0.25).points[3:-3]), 2.6, SHEEN)
 
 
 def _between(a: Shape, b: Shape, share: float) -> Shape:
-    return Shape(tuple(mix(p, q, share) for p, q in zip(a.points, b.points, strict=True))[3:-3])
-
-
-def _panel(a: Shape, b: Shape, share: float) -> Shape:
-    fold = Shape(tuple(mix(p, q, share) for p, q in zip(a.points, b.points, strict=True)))
-    return a.then(bow(a.at(1), fold.at(1)), fold.backwards())
+    return Shape(tuple(mix(p, q, share) for p, q in zip(a.points, b.points, strict=True)))
 
 
 def _trunk(canvas: Canvas, body) -> None:
-    coat = "M-12,-2 C-10,-18 -17,-32 -15,-42 C-10,-52 11,-52 15,-42 C20,-30 12,-18 13,-4 L7,1 2,-4 Z"
+    coat = (
+        "M-12,-2 C-10,-18 -17,-32 -15,-42 C-10,-52 11,-52 15,-42 C20,-30 12,-18 13,-4 L7,1 2,-4 Z"
+    )
     with canvas.inside(SUIT, body(coat), shade=4):
         front = "M-4,-52 C-3,-36 3,-20 2,-4 L7,2 14,-4 C12,-20 18,-34 14,-52 Z"
         canvas.form(LINEN, body(front), shade=0, line=1.4)
@@ -145,7 +152,7 @@ def _trunk(canvas: Canvas, body) -> None:
 def _legs(canvas: Canvas, pose: Pose) -> None:
     shoe = (
         "M-9,0 L-9.5,-8 C-9,-13 -6,-16 -5,-18 L4.5,-18 C6,-12 12,-9.5 18,-8.5 "
-        "C22,-8 26,-9 29,-11 C28,-4 22,0 15,0 L9,0 C5,0 2,-2.5 -1,-3 L-1,0 Z"
+        "C22,-7.5 25,-7 28,-7 C27,-2 21,0 15,0 L9,0 C5,0 2,-2.5 -1,-3 L-1,0 Z"
     )
     for near in (False, True):
         leg, foot = pose.leg(near), pose.feet[not near]
@@ -157,9 +164,10 @@ def _legs(canvas: Canvas, pose: Pose) -> None:
             canvas.stroke(foot("M13,-6.5 Q19,-4.5 24,-6.5"), 2.2, SHEEN)
 
 
-def _arm(canvas: Canvas, arm: Limb, wrist: Frame, grip: str) -> None:
+def _arm(canvas: Canvas, pose: Pose, near: bool) -> None:
+    arm = pose.arm(near)
     canvas.form(SUIT.on(arm.near), tube(arm.spine, (6.8, 6.2, 5, 4.8, 4.2)), shade=3)
-    _hand(canvas, arm, wrist, grip)
+    _hand(canvas, arm, pose.wrist(near), pose.grip(near))
 
 
 def _hand(canvas: Canvas, arm: Limb, wrist: Frame, grip: str) -> None:
@@ -169,19 +177,20 @@ def _hand(canvas: Canvas, arm: Limb, wrist: Frame, grip: str) -> None:
 
 
 def _coffin(canvas: Canvas, box: Frame) -> None:
-    stone = "M-92,0 L-92,-52 C-92,-86 -42,-86 -42,-52 L-42,0 Z"
+    stone = "M-92,0 L-92,-58 C-92,-92 -42,-92 -42,-58 L-42,0 Z"
     with canvas.inside(STONE, path(stone), shade=6):
         for y in (-34j, -24j):
             canvas.stroke(bow(-79 + y, -53 + y), 3, STONE.shadow)
-    rim = [box(p) for p in (25, -25, -53 - 132j, -31 - 196j, 31 - 196j, 53 - 132j)]
+    rim = [box(p) for p in (25, -25, -56 - 140j, -35 - 202j, 35 - 202j, 56 - 140j)]
     depth = -5 - 1j * rim[1].imag
     for a, b in pairwise(rim[1:4]):
         canvas.form(WOOD.on(False), _polygon(a, b, b + depth, a + depth), shade=0)
     for share in (0.25, 0.7):
         middle = mix(rim[1], rim[2], share) + depth * 0.5
-        canvas.form(GOLD, tube(bow(middle + 8 + 2.5j, middle - 8 - 2.5j), (2, 2), steps=2), line=1.4, shade=0)
+        handle = tube(bow(middle + 8 + 2.5j, middle - 8 - 2.5j), (2, 2), steps=2)
+        canvas.form(GOLD, handle, shade=0, line=1.4)
     canvas.form(WOOD, _polygon(*rim), shade=0)
-    bed = (19 - 7j, -19 - 7j, -45.5 - 132j, -26 - 189j, 26 - 189j, 45.5 - 132j)
+    bed = (19 - 7j, -19 - 7j, -48.5 - 140j, -30 - 195j, 30 - 195j, 48.5 - 140j)
     canvas.form(Tone(LINING.shadow, "#7c1436"), _polygon(*map(box, bed)), shade=7, line=1.8)
 
 
