@@ -1,9 +1,10 @@
 """Colours as the eye weighs them, and the few that stand for many. sRGB runs from 0 to 1."""
 
 import functools
+import math
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.animal import read_texture
@@ -20,7 +21,10 @@ _OPPONENTS = np.array([
     (1.9779984951, -2.4285922050, 0.4505937099),
     (0.0259040371, 0.7827717662, -0.8086757660),
 ])  # fmt: skip
-_COAT = 192  # pixels a side: few enough to lose the grain of fur, and keep its markings
+MOST_TONES = 4  # for each material
+_COAT = 1024  # pixels a side, at most
+_GRAIN = 0.008  # hip heights: finer detail is the grain of fur
+_MARKINGS = 30.0  # pixels to a hip height, below which stripes and spots would only be speckle
 
 
 def to_linear(srgb: Floats) -> Floats:
@@ -41,9 +45,12 @@ def gaps(colours: Floats, others: Floats) -> Floats:
     return np.asarray(np.maximum(sums - 2 * colours @ others.T, 0))
 
 
-def fit_tones(srgb: Floats, weights: Floats, most: int, apart: float) -> Floats:
-    """Up to `most` colours that stand for many, about `apart` or more from each other in Oklab."""
-    lab = to_oklab(srgb)
+def fit_tones(srgb: Floats, weights: Floats, most: int, apart: float, hue: float = 1.0) -> Floats:
+    """Up to `most` colours that stand for many, about `apart` or more from each other in Oklab.
+
+    Differences of colour count `hue` times as much as those of lightness.
+    """
+    lab = to_oklab(srgb) * (1, hue, hue)
     owners: Ints = np.zeros(len(lab), np.intp)
 
     def means(values: Floats) -> Floats:
@@ -62,20 +69,23 @@ def fit_tones(srgb: Floats, weights: Floats, most: int, apart: float) -> Floats:
     return means(srgb)
 
 
-@functools.lru_cache(maxsize=16)
-def coat(material: Material) -> Floats:
-    """A material's colour times its texture, small and smooth: (rows, columns, 3)."""
+@functools.lru_cache(maxsize=4)
+def _texture(material: Material) -> Image.Image:
+    """A material's colour times its texture."""
     image = read_texture(material)
-    image.thumbnail((_COAT, _COAT), Image.Resampling.BILINEAR)
-    return to_srgb(to_linear(np.asarray(image) / 255) * np.clip(material.colour[:3], 0, 1))
+    image.thumbnail((_COAT, _COAT), Image.Resampling.BOX)
+    tinted = np.outer(np.clip(material.colour[:3], 0, 1), to_linear(np.arange(256) / 255))
+    return image.point(np.round(255 * to_srgb(tinted)).astype(int).ravel().tolist())
 
 
-def colours_at(part: Part, uvs: Floats | None) -> Floats:
-    """At some places on a part's texture; without any, a colour for each vertex."""
-    image = coat(part.material)
-    places = np.zeros((len(part.positions), 2)) if uvs is None else np.nan_to_num(uvs) % 1
-    rows, columns = ((places[:, ::-1] * image.shape[:2]).astype(int) % image.shape[:2]).T
-    return np.asarray(image[rows, columns])
+def _sampled(image: Image.Image, uvs: Floats) -> Floats:
+    columns, rows = ((np.nan_to_num(uvs) % 1 * image.size).astype(int) % image.size).T
+    return np.asarray(np.asarray(image)[rows, columns] / 255)
+
+
+def vertex_colours(part: Part) -> Floats:
+    uvs = np.zeros((len(part.positions), 2)) if part.uvs is None else part.uvs
+    return _sampled(_texture(part.material), uvs)
 
 
 def areas(part: Part) -> Floats:
@@ -83,11 +93,20 @@ def areas(part: Part) -> Floats:
     return np.asarray(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
 
 
-def tones_of(part: Part, most: int) -> Floats:
-    """The flat colours of a part, by how much of its surface they cover."""
-    some = slice(None, None, len(part.triangles) // 6000 + 1)
+def flat_coat(part: Part, unit: float, scale: float) -> tuple[Image.Image, Floats]:
+    """A texture without detail too fine to draw, and the few flat colours that stand for it.
+
+    A hip height is `unit` metres, and `scale` pixels.
+    """
+    image = _texture(part.material)
     if part.uvs is None:
-        return colours_at(part, np.zeros((1, 2)))
-    colours = colours_at(part, part.uvs[part.triangles[some]].mean(axis=1))
-    weights = areas(part)[some]
-    return fit_tones(colours, weights / max(weights.sum(), 1e-30) + 1e-12, most, 0.07)
+        return image, _sampled(image, np.zeros((1, 2)))
+    corners, weights = np.nan_to_num(part.uvs)[part.triangles], areas(part) / unit**2 + 1e-15
+    mapped = np.abs(np.linalg.det(corners[:, 1:] - corners[:, :1])).sum() / 2
+    texels = math.sqrt(mapped * image.width * image.height / weights.sum())  # to a hip height
+    blur = min(texels * max(_GRAIN, 0.5 / scale), max(image.size) / 100)
+    image = image.filter(ImageFilter.GaussianBlur(blur))
+    some = slice(None, None, len(corners) // 6000 + 1)
+    colours = _sampled(image, corners[some].mean(axis=1))
+    most, apart = (MOST_TONES, 0.06) if scale >= _MARKINGS else (MOST_TONES - 1, 0.15)
+    return image, fit_tones(colours, weights[some], most, apart)

@@ -1,7 +1,5 @@
 """An animal as a cartoon: flat colours and an outline, on nothing."""
 
-import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,11 +10,10 @@ from PIL import Image
 from purrform.geometry.arrays import Floats
 from purrform.render.inking import inked
 from purrform.render.opengl import load_program, open_context, set_uniforms
-from purrform.render.tones import areas, coat, tones_of
-from purrform.rig.model import Part
+from purrform.render.tones import MOST_TONES, areas, flat_coat
+from purrform.rig.model import Rig
 
-_TONES = 3  # for each material
-_CANVAS = 1100  # pixels a side, up to which a picture is drawn larger and then reduced
+_CANVAS = 2400  # pixels a side, up to which a picture is drawn larger and then reduced
 _FURTHEST = 50.0  # hip heights
 
 
@@ -36,22 +33,22 @@ class Toon:
     """Draws at `scale` pixels to a hip height. Use it in a `with` block, on one thread."""
 
     def __init__(
-        self, parts: Sequence[Part], size: tuple[int, int], scale: float, line: float, iris: Floats
+        self, rig: Rig, size: tuple[int, int], scale: float, line: float, iris: Floats
     ) -> None:
-        self._zoom = zoom = min(max(math.ceil(_CANVAS / 2 / max(size)), 2), 4)
-        if max(size) > 2 * _CANVAS:
-            self._zoom = zoom = 1
+        parts = rig.parts
+        self._zoom = zoom = min(max(_CANVAS // max(size), 1), 4)
         self._parts, self._scale, self._line = parts, scale * zoom, line * zoom
         self._canvas = canvas = (size[0] * zoom, size[1] * zoom)
-        self._tones = [np.resize(tones_of(part, _TONES), (_TONES, 3)) for part in parts]
+        coats = [flat_coat(part, rig.hip_height, scale) for part in parts]
+        self._tones = [np.resize(tones, (MOST_TONES, 3)) for _, tones in coats]
         main = max(range(len(parts)), key=lambda index: areas(parts[index]).sum())
-        self._ink = 0.06 + 0.17 * self._tones[main].mean(axis=0) ** 2
+        self._ink = 0.04 + 0.2 * self._tones[main].mean(axis=0) ** 2
         self._context = context = open_context()
         try:
-            self._program = load_program(context, "toon", TONES=_TONES)
+            self._program = load_program(context, "toon", TONES=MOST_TONES)
             depth = _FURTHEST * self._scale
             set_uniforms(self._program, canvas=(*canvas, depth), ink=self._ink, iris=iris)
-            set_uniforms(self._program, stroke=0.8 * self._line)
+            set_uniforms(self._program, stroke=0.8 * self._line, pixel=float(zoom))
             starts = np.cumsum([0, *(len(part.positions) for part in parts)])
             triangles = [part.triangles + at for part, at in zip(parts, starts[:-1], strict=True)]
             uvs = [np.zeros((len(p.positions), 2)) if p.uvs is None else p.uvs for p in parts]
@@ -64,10 +61,7 @@ class Toon:
                 ],
                 context.buffer(np.concatenate(triangles).astype("u4").tobytes()),
             )
-            self._coats = {}
-            for material in {part.material for part in parts}:
-                image = np.round(255 * coat(material)).astype(np.uint8)
-                self._coats[material] = context.texture(image.shape[1::-1], 3, image.tobytes())
+            self._coats = [context.texture(coat.size, 3, coat.tobytes()) for coat, _ in coats]
             layers = [context.texture(canvas, 4), context.texture(canvas, 1, dtype="f4")]
             self._picture = context.framebuffer(layers, context.depth_renderbuffer(canvas))
         except BaseException:
@@ -82,7 +76,7 @@ class Toon:
 
     def draw(self, drawing: Drawing) -> Image.Image:
         """RGBA, with straight alpha."""
-        zoom, (width, height) = self._zoom, self._canvas
+        zoom = self._zoom
         columns = [drawing.points * zoom, drawing.normals, drawing.behind]
         self._vertices.write(np.column_stack(columns).astype("f4").tobytes())
         # Arrays of vectors are given as columns, as matrices are.
@@ -92,12 +86,25 @@ class Toon:
         self._picture.clear()
         self._context.enable_only(moderngl.DEPTH_TEST)
         first = 0
-        for part, tones in zip(self._parts, self._tones, strict=True):
-            self._coats[part.material].use(0)
+        for part, coat, tones in zip(self._parts, self._coats, self._tones, strict=True):
+            coat.use(0)
             set_uniforms(self._program, tones=np.pad(tones, ((0, 0), (0, 1))).T)
             self._mesh.render(vertices=part.triangles.size, first=first)
             first += part.triangles.size
-        pixels = np.frombuffer(self._picture.read(components=4), np.uint8).reshape(height, width, 4)
-        depths = np.frombuffer(self._picture.read(components=1, attachment=1, dtype="f4"), "f4")
+        return self._inked(drawing.points)
+
+    def _inked(self, points: Floats) -> Image.Image:
+        """Only the animal's own box is read and outlined."""
+        zoom, margin = self._zoom, self._line / self._zoom + 2
+        picture = Image.new("RGBA", (self._canvas[0] // zoom, self._canvas[1] // zoom))
+        across, down = points[:, 0], picture.height - points[:, 1]
+        box = np.array([(across.min(), down.min()), (across.max(), down.max())])
+        low, high = (box + np.array([[-margin], [margin + 1]])).astype(int).clip(0, picture.size)
+        left, top, width, height = (zoom * np.concatenate([low, high - low])).tolist()
+        window = (left, top, width, height)
+        pixels = np.frombuffer(self._picture.read(window, 4), np.uint8).reshape(height, width, 4)
+        depths = np.frombuffer(self._picture.read(window, 1, attachment=1, dtype="f4"), "f4")
         nearness = depths.reshape(height, width) / np.float32(self._scale)
-        return inked(pixels, nearness, self._ink, self._line, zoom)
+        part = inked(pixels, nearness, self._ink, self._line, zoom)
+        picture.paste(part, (left // zoom, top // zoom))
+        return picture

@@ -1,6 +1,6 @@
 """Which poses are drawn, and how their loops play."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -64,7 +64,7 @@ def full_cycles(rig: Rig, count: int) -> Acts:
         name: _loop(tuple(range(index * count, (index + 1) * count)), beats, speed, beat)
         for index, (name, (_, _, beats, speed)) in enumerate(cycles.items())
     }
-    loops["run"] = replace(loops["gallop"])
+    loops["run"] = loops["gallop"]
     rows = np.concatenate([cycle[0] for cycle in cycles.values()])
     return Acts(rows, np.concatenate([cycle[1] for cycle in cycles.values()]), loops)
 

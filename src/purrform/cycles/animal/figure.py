@@ -12,10 +12,10 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease
 from purrform.locomotion.sizing.build import measure
 from purrform.render.skin import Skin
-from purrform.render.tones import areas, colours_at
+from purrform.render.tones import areas, vertex_colours
 from purrform.rig.model import Part, Rig
 
-_HEAD = 1.22  # times its size
+_HEAD = 1.25  # times its size
 _HAIR = 0.03  # hip heights: a long loose piece with a girth below this is a hair
 _SWELL = 0.13  # of the trunk's girth, with a full breath
 _TONGUE = 0.2  # hip heights that it hangs out
@@ -56,10 +56,10 @@ class Figure:
     def skin(self, pose: Pose) -> tuple[Floats, Floats]:
         """Vertices and their normals."""
         points, normals = self._skin.pose(pose.positions, pose.turns)
+        plain = points
         for shape, amount in ((self._swollen, pose.breath), (self._lolling, float(pose.panting))):
             if amount:
-                plain = self._skin.pose(pose.positions, pose.turns)[0]
-                points += amount * (shape.pose(pose.positions, pose.turns)[0] - plain)
+                points = points + amount * (shape.pose(pose.positions, pose.turns)[0] - plain)
         return points, normals
 
     def head(self, pose: Pose) -> Floats:
@@ -82,7 +82,7 @@ class Figure:
         """The strongest colour of the eyes."""
         if not self.eyeballs:
             return np.ones(3)
-        colours = np.concatenate([colours_at(part, part.uvs) for part in self.rig.parts])
+        colours = np.concatenate([vertex_colours(part) for part in self.rig.parts])
         colours = colours[self.eyeballs[0]]
         return np.asarray(colours[np.ptp(colours, axis=1).argmax()])
 
@@ -119,7 +119,7 @@ class Figure:
             x, _, z = (self._points[tongue] - self._points[tongue].mean(axis=0)).T
             along = (z - z.min()) / length
             thick = self._points[tongue, 1] - self._points[tongue, 1].mean()
-            by[tongue, 0] = 0.5 * x
+            by[tongue, 0] = 0.8 * x
             by[tongue, 1] = 1.5 * thick - 0.45 * _TONGUE * along**3
             by[tongue, 2] = 0.8 * _TONGUE * along + 1.5 * thick * along
         return by
@@ -146,7 +146,7 @@ def _red_on(part: Part, joints: range) -> Bools:
     on = _weights(part, joints) > 0.9
     if not on.any():
         return on
-    red, green, blue = colours_at(part, part.uvs).T
+    red, green, blue = vertex_colours(part).T
     pieces = _pieces(part)
     fits = on & (red > 1.25 * green) & (blue > 0.85 * green)
     return np.asarray(np.bincount(pieces, fits)[pieces] > 0.8 * np.bincount(pieces)[pieces])

@@ -25,7 +25,6 @@ from purrform.rig.model import Rig
 CELL = (160, 128)
 SMALLEST_CELL = 16
 MOST_FRAMES = 120
-_EYE = 1.05  # a drawn eye's radius, in the eyeball's
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +55,7 @@ def animal_sprites(
     scale, pivot = v.fit(*_bounds(figure, acts, views, shots), cell)
 
     images, heads = [], []
-    with Toon(figure.rig.parts, cell, scale, v.line_width(cell), figure.iris) as toon:
+    with Toon(figure.rig, cell, scale, v.line_width(cell), figure.iris) as toon:
         for shot in shots:
             origin = np.append(pivot + scale * shot.shift, 0.0)
             images.append(toon.draw(_drawing(figure, shot, scale, origin)))
@@ -112,6 +111,7 @@ def _shots(figure: Figure, acts: Acts, view: v.View) -> list[_Shot]:
     rows, awake = acts.rows.copy(), np.setdiff1d(range(len(acts.rows)), asleep)
     rows[awake, g.NECK] += 0.3 * view.look
     rows[awake, g.HEAD] += view.look
+    rows[awake, g.HEAD + 1] -= 0.5 * view.pitch * (1 - math.sin(view.heading)) / 2
     lids = rows[:, g.BLINK].copy()
     if figure.eyeballs:
         rows[:, g.BLINK] = 1.0  # eyes are drawn over shut lids
@@ -121,7 +121,7 @@ def _shots(figure: Figure, acts: Acts, view: v.View) -> list[_Shot]:
     ]
     shots = [_Shot(pose, view.axes(), np.zeros(2), True) for pose in poses]
 
-    axes = view.of_sleeper(rows[asleep[0], g.HEAD]).axes()
+    axes = view.sleeper_axes(rows[asleep[0], g.HEAD])
     seen = figure.skin(poses[asleep[0]])[0] @ axes[:2].T
     shift = -(seen.min(axis=0) + seen.max(axis=0)) / 2
     # Seen from higher than the rest, it is moved to lie as near the viewer as it would have.
@@ -148,10 +148,9 @@ def _bounds(
             head = shot.axes[:2] @ figure.head(shot.pose) + shot.shift
             boxes.append(head + figure.head_radius * np.array([[-1.0], [1.0]]))
             rooms.append(np.array([[0.0, 0.0], [0.0, v.ABOVE]]))
-    distinct = np.unique(np.concatenate([boxes, rooms], axis=1), axis=0)
-    # Only the widest box with each kind of room matters.
-    kinds, which = np.unique(distinct[:, 2:], axis=0, return_inverse=True)
-    groups = [distinct[which.ravel() == kind] for kind in range(len(kinds))]
+    # Only the box round all those with one kind of room matters.
+    kinds, which = np.unique(rooms, axis=0, return_inverse=True)
+    groups = [np.array(boxes)[which.ravel() == kind] for kind in range(len(kinds))]
     return np.array([(each[:, 0].min(axis=0), each[:, 1].max(axis=0)) for each in groups]), kinds
 
 
@@ -165,14 +164,14 @@ def _drawing(figure: Figure, shot: _Shot, scale: float, origin: Floats) -> Drawi
     for index, (middle, out, radius) in enumerate(figure.eyes(shot.pose)):
         facing = float(axes[2] @ out)
         if facing > -0.05:
-            eyes[index] = *(origin + scale * axes @ middle), max(_EYE * scale * radius, 1.1)
+            eyes[index] = *(origin + scale * axes @ middle), scale * radius
             shapes[index, :2] = up[:2] / max(math.hypot(*up[:2]), 1e-9)
-            shapes[index, 2:] = 0.5 + 0.45 * facing, 1 - 2 * index
+            shapes[index, 2:] = 0.5 + 0.45 * facing, (2 * index - 1) * np.linalg.det(axes)
     return Drawing(
         points=origin + scale * points @ axes.T,
         normals=normals @ axes.T,
         behind=figure.legs @ (away * shot.upright),
         eyes=eyes,
-        eye_shapes=shapes * (1, 1, 1, -1),
+        eye_shapes=shapes,
         lids=shot.pose.lids,
     )

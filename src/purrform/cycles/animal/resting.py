@@ -12,6 +12,7 @@ from purrform.take.document import Take
 from purrform.wand.recording import Recording
 
 PANT, SLUMBER = 3.2, 13.0  # beats a breath
+_LIMP = np.radians((-40, -78, -88, -78, -45, 15))  # the tail, base to tip
 _LENGTH, _HELD = 70.0, (30.0, 50.0)  # beats of an action, and those in which it is only held
 
 
@@ -21,14 +22,14 @@ def panting(rig: Rig, breaths: Floats) -> Floats:
     out = 1 - breaths
     rows[:, [g.NECK, g.HEAD, g.HEAD + 2, g.EYES]] = 0.0
     rows[:, MASSES[0] + 1] -= 0.03 * out
-    rows[:, MASSES[1] + 1] += 0.03 - 0.11 * out
+    rows[:, MASSES[1] + 1] += 0.01 - 0.12 * out
     rows[:, g.ARCH] += 0.1 + 0.15 * breaths
-    rows[:, g.NECK + 1] += 0.2 * out - 0.05
-    rows[:, g.HEAD + 1] = 0.22 * out - 0.14
-    rows[:, g.JAW] = 0.4 + 0.15 * out
+    rows[:, g.NECK + 1] += 0.2 * out + 0.12
+    rows[:, g.HEAD + 1] = 0.2 * out - 0.16
+    rows[:, g.JAW] = 0.45 + 0.15 * out
     rows[:, g.BLINK] = 0.3 + 0.15 * out
     rows[:, g.EARS : g.EARS + 4] *= 0.6 + 0.3 * out[:, None]
-    rows[:, TAIL_LIFTS] += 0.12 * breaths[:, None]
+    rows[:, TAIL_LIFTS] = _LIMP + 0.1 * breaths[:, None]
     return rows
 
 
@@ -37,7 +38,8 @@ def sleeping(rig: Rig, breaths: Floats) -> Floats:
     rows[:, g.BLINK] = 1.0
     rows[:, g.EARS : g.EARS + 4] = 0.15 * (1 - breaths[:, None])
     rows[:, MASSES[1] + 1] += 0.03 * breaths
-    rows[:, g.HEAD + 1] -= 0.1 + 0.1 * breaths
+    rows[:, g.HEAD + 1] -= 0.36 + 0.1 * breaths
+    rows[:, g.NECK + 1] -= 0.1 + 0.08 * breaths
     for axis in (0, 2):
         middle = rows[0, MASSES + axis].mean()
         rows[:, POINTS + axis] -= middle

@@ -21,9 +21,6 @@ _CLEAR = 0.8  # of the flight's greatest height, which one of the run's poses mu
 @dataclass(frozen=True, eq=False)
 class Sharing:
     rows: dict[int, Floats]  # by pose, for the walk and the run
-    walk_phase: float  # of pose 3, in strides from the left hind paw's landing
-    trot_phase: float
-    blend: float
     unevenness: dict[str, float]  # each cycle's longest step over its mean step
     tried: int
 
@@ -52,17 +49,18 @@ def share(rig: Rig, walk: Stride, trot: Stride) -> Sharing:
         uneven[name] = steps.max(axis=1) / steps.mean(axis=1)
     best = int(np.maximum(uneven["walk"], uneven["run"]).argmin())
 
-    rows = {}
+    rows: dict[int, Floats] = {}
     for name, stride, start in (("walk", walk, w), ("run", trot, t)):
         rows |= dict(zip(CYCLES[name].poses, stride.rows[_phases(name, start)[best]], strict=True))
     rows |= dict(zip(SHARED, shared[best], strict=True))
     found = {name: float(each[best]) for name, each in uneven.items()}
-    return Sharing(rows, w[best] / PHASES, t[best] / PHASES, float(blends[best]), found, len(w))
+    return Sharing(rows, found, len(w))
 
 
 def _phases(name: str, starts: Ints) -> Ints:
     """The rows of a cycle's poses, evenly through its stride, with pose 3 at each of `starts`."""
-    return (starts[:, None] + (np.array(CYCLES[name].poses) - SHARED[0]) * PHASES // POSES) % PHASES
+    later = (np.array(CYCLES[name].poses) - SHARED[0]) * PHASES // POSES
+    return np.asarray((starts[:, None] + later) % PHASES)
 
 
 def _carried_alike(walk: Stride, trot: Stride) -> tuple[Stride, Stride]:

@@ -9,9 +9,10 @@ from purrform.geometry.arrays import Floats
 
 # Suffixes, and degrees anticlockwise from facing right.
 _COMPASS = {"": 0, "_ne": 45, "_n": 90, "_nw": 135, "_w": 180, "_sw": 225, "_s": 270, "_se": 315}
-_SIDE, _RAISED, _OVER_SLEEPER = np.radians([5.0, 30.0, 30.0])  # how far the camera looks down
+_SIDE, _RAISED, _OVER_SLEEPER = np.radians([5.0, 25.0, 32.0])  # how far the camera looks down
 _OPEN = math.radians(12)  # a side view is turned this far towards the viewer
-_LOOK = 0.42  # radians, likewise, for the head
+_LOOK = 0.46  # radians, likewise, for the head
+_CURL = math.radians(105)  # and for a sleeper's face
 BEHIND = 0.12  # of the cell's width, left clear behind a runner
 ABOVE = 0.2  # of its height, left clear above a tired or sleeping head
 
@@ -34,10 +35,15 @@ class View:
         up, tilt = np.array([0, 1, 0]), (math.cos(self.pitch), math.sin(self.pitch))
         return np.stack([right, tilt[0] * up - tilt[1] * near, tilt[1] * up + tilt[0] * near])
 
-    def of_sleeper(self, facing: float) -> "View":
-        """From above, to show the curl, with a head that is turned `facing` left to the fore."""
-        towards = 0.62 * math.pi / 2 * math.cos(self.heading) ** 3
-        return View(self.suffix, self.heading - towards - facing, _OVER_SLEEPER)
+    def sleeper_axes(self, facing: float) -> Floats:
+        """From above, to show the curl, for a head that is turned `facing` to the left.
+
+        An animal curls to its left, so facing right it is mirrored, to curl towards the viewer.
+        """
+        side = math.cos(self.heading)
+        heading = math.pi - self.heading if side > 0.1 else self.heading
+        axes = View("", heading + _CURL * abs(side) ** 3 - facing, _OVER_SLEEPER).axes()
+        return axes * [[-1 if side > 0.1 else 1], [1], [1]]
 
 
 def views(directions: int) -> list[View]:

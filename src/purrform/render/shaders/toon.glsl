@@ -23,7 +23,7 @@ uniform vec4 tones[TONES];
 uniform vec4 eyes[2];  // middle and radius
 uniform vec4 eye_shapes[2];  // the picture's direction of the head's up, width, and towards the nose
 uniform vec3 ink, iris;
-uniform float lids, stroke;
+uniform float lids, stroke, pixel;
 in vec3 p, facing;
 in vec2 at;
 in float far_leg;
@@ -31,16 +31,23 @@ layout(location = 0) out vec4 result;
 layout(location = 1) out float nearness;
 
 const vec3 LIGHT = normalize(vec3(0.25, 0.8, 0.55));
-const vec3 SHADOW = vec3(0.87, 0.79, 0.8), FAR = vec3(0.7, 0.6, 0.63);
+const vec3 SHADOW = vec3(0.87, 0.8, 0.77), FAR = vec3(0.72, 0.63, 0.6);
 
 vec3 with_eye(vec3 colour, vec4 eye, vec4 shape) {
     vec3 d = (p - eye.xyz) / max(eye.w, 1e-6);
-    if (eye.w == 0.0 || abs(d.z) > 1.8) return colour;
+    if (eye.w == 0.0 || abs(d.z) > 1.8 + pixel / eye.w) return colour;
+    if (eye.w < 2.6 * pixel) {
+        // Too small for an iris: a block or a dash of whole pixels.
+        float across = eye.w * shape.z > 1.3 * pixel ? 2.0 : 1.0;
+        vec2 size = lids > 0.25 ? vec2(across + 1.0, 1.0) : vec2(across, 2.0);
+        vec2 within = p.xy / pixel - round(eye.xy / pixel - 0.5 * size);
+        return within == clamp(within, vec2(0.0), size) ? ink : colour;
+    }
     vec2 e = vec2(dot(d.xy, vec2(shape.y, -shape.x)) / shape.z, dot(d.xy, shape.xy));
     float line = stroke / eye.w, r = length(e);
     if (lids > 0.9) {
-        float arc = e.y - 0.45 * e.x * e.x + 0.35;
-        return length(vec2(arc, max(abs(e.x) - 0.85, 0.0))) < 0.62 * line ? ink : colour;
+        float arc = e.y - 0.55 * e.x * e.x + 0.25;
+        return length(vec2(arc, max(abs(e.x) - 0.85, 0.0))) < 0.55 * line ? ink : colour;
     }
     float lid = 1.05 - 2.0 * lids + 0.6 * lids * e.x * shape.w;
     if (r > 1.0 || e.y > lid + 0.5 * line) return colour;
@@ -54,6 +61,8 @@ void main() {
     for (int i = 1; i < TONES; i++) {
         if (distance(albedo, tones[i].rgb) < distance(albedo, colour)) colour = tones[i].rgb;
     }
+    // Black fur is lifted to charcoal, on which lines and shadows still show.
+    colour += max(0.3 - max(colour.r, max(colour.g, colour.b)), 0.0);
     vec3 n = normalize(facing);
     if (n.z < -0.3) n = -n;
     colour *= far_leg > 0.5 ? FAR : dot(n, LIGHT) < 0.12 ? SHADOW : vec3(1.0);
