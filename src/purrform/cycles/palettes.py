@@ -16,11 +16,11 @@ _LARGEST_TEXT = 1 << 20  # bytes
 _LARGEST_SIDE = 8192
 PALETTES = {
     "hearth": (
-        "261a1e 4a2f33 73422f a05a32 cf7a38 f2a24e f7cd8a fff4dc dcc0ac a8908a 6e6270 3b3a52 "
+        "261a1e 4a2f33 73422f a05a32 cf7a38 f2a24e f7cd8a fff4dc dcc0ac a88468 6e6270 3b3a52 "
         "7a2438 c23b42 ee8590 e8b08c f2d04b 9cbc48 4f8a4a 2c5545 2f4f8a 4a86c4 9ad4ec 6a4690"
     ),
     "sweets": (
-        "33203f 5e3a66 96527a d9607f ff9fae a85c48 e5854f ffb866 ffe08f fff8ee d8c4d0 8f86b0 "
+        "33203f 5e3a66 96527a d9607f ff9fae a85c48 e5854f ffb866 ffd9ae fff8ee d8c4d0 8f86b0 "
         "4a5aa8 6cc0ee 5cb888 bce27f"
     ),
     "moss": "16261c 41643a 93b055 e6f0b8",
