@@ -8,7 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from purrform.cycles.clock.making import clock
     from purrform.cycles.algebra import CYCLES, Cycle, Player
+    from purrform.cycles.race.racing import RaceResult, race
     from purrform.cycles.sources import make_sprites
     from purrform.cycles.sprites import Loop, Sprites
     from purrform.cycles.template import write_template
@@ -51,6 +53,7 @@ _HOMES = {
     "Player": "cycles.algebra.Player",
     "Post": "stage.post.Post",
     "PurrformError": "errors.PurrformError",
+    "RaceResult": "cycles.race.racing.RaceResult",
     "Recording": "wand.recording.Recording",
     "Rig": "rig.model.Rig",
     "Sprites": "cycles.sprites.Sprites",
@@ -59,11 +62,13 @@ _HOMES = {
     "Take": "take.document.Take",
     "add_layer": "take.purr.layering.add_layer",
     "animate": "export.animating.animate",
+    "clock": "cycles.clock.making.clock",
     "curve_from_points": "wand.reading.curve_from_points",
     "load": "take.purr.saving.load",
     "load_rig": "rig.loading.load_rig",
     "make_sprites": "cycles.sources.make_sprites",
     "plan": "take.plan.plan",
+    "race": "cycles.race.racing.race",
     "read_curve": "wand.reading.read_curve",
     "read_wand": "wand.reading.read_wand",
     "run_studio": "studio.launch.run_studio",
@@ -91,6 +96,7 @@ __all__ = [
     "Player",
     "Post",
     "PurrformError",
+    "RaceResult",
     "Recording",
     "Rig",
     "Sprites",
@@ -99,11 +105,13 @@ __all__ = [
     "Take",
     "add_layer",
     "animate",
+    "clock",
     "curve_from_points",
     "load",
     "load_rig",
     "make_sprites",
     "plan",
+    "race",
     "read_curve",
     "read_wand",
     "run_studio",

@@ -10,7 +10,9 @@ import typer
 
 from purrform.cli import layer
 from purrform.cli.animate import animate
+from purrform.cli.clock import clock
 from purrform.cli.console import say
+from purrform.cli.race import race
 from purrform.cli.sprites import sprites
 from purrform.cli.studio import studio
 from purrform.errors import PurrformError
@@ -30,6 +32,8 @@ app.command()(studio)
 app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
 app.command()(sprites)
+app.command()(clock)
+app.command()(race)
 _COMMANDS = {each.callback.__name__ for each in app.registered_commands if each.callback}
 
 

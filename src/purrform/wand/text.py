@@ -20,19 +20,26 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
-def open_text(path: Path) -> io.TextIOWrapper:
-    """The file's lines, with any line ending. It is held in memory, so it needs no closing."""
-    raw = _read(path)
-    encoding = _encoding(raw[:_SNIFFED])
+def open_text(
+    path: Path, subject: str = "curve", wanted: str = "a CSV, TUM or EuRoC curve"
+) -> io.TextIOWrapper:
+    """The file's lines, with any line ending. It is held in memory, so it needs no closing.
+
+    `subject` and `wanted` say, in messages, what the file should have been.
+    """
+    raw = _read(path, subject)
+    encoding = guess_encoding(raw[:_SNIFFED])
     head = raw[:_SNIFFED].decode(encoding, "replace").rstrip("\0")
     if raw.startswith(_WORKBOOKS):
-        raise PurrformError(f"{path} is a workbook or an archive, not text. Save the curve as CSV.")
+        raise PurrformError(
+            f"{path} is a workbook or an archive, not text. Save the {subject} as CSV."
+        )
     if len(_CONTROL.findall(head)) > 0.01 * len(head):
-        raise PurrformError(f"{path} is not a text file. Give a CSV, TUM or EuRoC curve.")
+        raise PurrformError(f"{path} is not a text file. Give {wanted}.")
     return io.TextIOWrapper(io.BytesIO(raw), encoding, errors="replace")
 
 
-def _read(path: Path) -> bytes:
+def _read(path: Path, subject: str) -> bytes:
     try:
         if path.stat().st_size <= MAX_BYTES:
             with path.open("rb") as file:
@@ -44,12 +51,12 @@ def _read(path: Path) -> bytes:
             f"Cannot read {path}: {error.strerror}. Check the name and the folder."
         ) from error
     raise PurrformError(
-        f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a curve file. "
+        f"{path} is over the limit of {MAX_BYTES // 10**6} MB for a {subject} file. "
         "Split it, or keep fewer rows."
     )
 
 
-def _encoding(head: bytes) -> str:
+def guess_encoding(head: bytes) -> str:
     for mark, encoding in _MARKS.items():
         if head.startswith(mark):
             return encoding

@@ -1,0 +1,1 @@
+"""A day of step counts, raced by avatars."""

@@ -1,0 +1,1 @@
+"""Step counts from CSV files, Apple Health and Fitbit."""

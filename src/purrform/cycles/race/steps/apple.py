@@ -1,0 +1,107 @@
+"""Stream the step records out of an Apple Health export.
+
+Real exports are often not XML: their DTDs are broken, and they hold control characters and
+attribute names with spaces. So the records are found by scanning, which also means that no entity
+that a file declares is ever expanded, and that the other records cost almost nothing.
+"""
+
+import html
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import IO
+
+from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
+from purrform.cycles.race.steps.stamps import day_number, read_stamp
+from purrform.errors import PurrformError
+from purrform.wand.table import counted
+
+CHUNK = 1 << 20  # characters; no tag or comment is longer
+_TYPE = "HKQuantityTypeIdentifierStepCount"
+_TAG = re.compile(r"""<Record\s(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
+_ATTRIBUTE = re.compile(r"""\s(\w+)\s*=\s*("[^"]*"|'[^']*')""")
+_EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
+
+
+def is_export(head: str) -> bool:
+    return bool(re.search(r"<(!DOCTYPE\s+)?HealthData\b", head))
+
+
+def read_export(text: IO[str]) -> Log:
+    records, unread, example, closed = Records(), 0, "", False
+    for piece in _pieces(text):
+        closed = closed or "</HealthData" in piece
+        for tag in _step_tags(piece):
+            found = dict(_ATTRIBUTE.findall(tag))
+            if found.get("type", "")[1:-1] != _TYPE:
+                continue
+            try:
+                start, offset = _moment(found["startDate"][1:-1])
+                end, end_offset = _moment(found.get("endDate", found["startDate"])[1:-1])
+                steps = float(found["value"][1:-1].replace(",", "."))
+                length = (
+                    end - start - 60 * (end_offset - offset) * (LOCAL not in (offset, end_offset))
+                )
+                if not (0 <= steps <= MOST_STEPS and length >= 0):
+                    raise ValueError
+            except (KeyError, ValueError):
+                unread += 1
+                example = example or " ".join(
+                    f"{key}={found.get(key, 'nothing')[:40]}"
+                    for key in ("startDate", "endDate", "value")
+                )
+                continue
+            source = (found.get("sourceName") or found.get("source", ""))[1:-1][:100]
+            records.add(start, length, steps, offset, html.unescape(source))
+    if not records:
+        cause = f"no step record can be read, such as {example}" if unread else "it has no steps"
+        raise PurrformError(
+            f"{cause}. In Health, choose Export All Health Data, and give that zip."
+        )
+    log = records.log()
+    if unread:
+        log = log.noting(f"left out {counted(unread, 'unreadable record')}, such as {example}.")
+    return log if closed else log.noting("the export is cut short, so steps may be missing.")
+
+
+def _pieces(text: IO[str]) -> Iterator[str]:
+    """The text without its comments, cut only between tags."""
+    rest = ""
+    while chunk := text.read(CHUNK):
+        kept, rest, at = [], rest + chunk, 0
+        while (opening := rest.find("<!--", at)) >= 0 and (close := rest.find("-->", opening)) >= 0:
+            kept.append(rest[at:opening])
+            at = close + 3
+        cut = opening if opening >= 0 else rest.rfind("<Record", at)
+        if cut < 0 or len(rest) - cut > 2 * CHUNK:
+            cut = max(len(rest) - 20, at)  # enough to hold a tag's name
+        yield "".join([*kept, rest[at:cut]])
+        rest = rest[cut:]
+    yield rest
+
+
+def _step_tags(piece: str) -> Iterator[str]:
+    at = 0
+    while (found := piece.find(_TYPE, at)) >= 0:
+        opening = piece.rfind("<Record", at, found)
+        tag = _TAG.match(piece, opening) if opening >= 0 else None
+        at = max(found + 1, tag.end() if tag else 0)
+        if tag and tag.end() > found:
+            yield tag[0]
+
+
+def _moment(text: str) -> tuple[float, int]:
+    """Wall-clock seconds from 1970, and minutes ahead of UTC."""
+    try:
+        moment = datetime.fromisoformat(text[:19] + text[19:].lstrip())
+    except ValueError:
+        moment = None
+    if moment and text[4] == "-" and 1970 <= moment.year < 2100:
+        ahead = moment.utcoffset()
+        seconds = (moment.replace(tzinfo=None) - _EPOCH).total_seconds()
+        return seconds, LOCAL if ahead is None else ahead // _MINUTE
+    stamp = read_stamp(text)  # early exports, and phones with a 12-hour clock
+    day = day_number(stamp.day, "ymd") if stamp and stamp.day else None
+    if stamp is None or day is None or stamp.seconds is None:
+        raise ValueError(text)
+    return day * DAY + stamp.seconds, stamp.offset

@@ -1,0 +1,202 @@
+"""Read a CSV of times and steps."""
+
+import re
+from array import array
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+
+import numpy as np
+
+from purrform.cycles.race.steps.bins import from_running_totals, is_running, with_lengths
+from purrform.cycles.race.steps.columns import (
+    Columns,
+    Field,
+    Row,
+    bare_number,
+    find_columns,
+    number,
+    split,
+)
+from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
+from purrform.cycles.race.steps.stamps import Stamp, Written, day_number, settle_order
+from purrform.errors import PurrformError
+from purrform.geometry.arrays import Floats
+from purrform.wand.cells import decimal_mark, read_numbers
+from purrform.wand.table import counted
+
+_HEAD = 300  # lines from which the columns are found
+_SUMMARY = re.compile(r"\D*|.*(total|sum|average|gesamt).*", re.IGNORECASE)  # in place of a time
+
+
+def read_table(lines: Iterator[str], order: str | None) -> Log:
+    head = list(islice(lines, _HEAD))
+    if not "".join(head).strip():
+        raise PurrformError("it is empty. Give rows of a time and a number of steps.")
+    columns = find_columns(head)
+    table = _Table(columns)
+    for row in split(chain(head, lines), columns.delimiter):
+        if row[0] >= columns.first_line:
+            table.add(row)
+    log = table.log(order)
+    labelled = any("synthetic" in line.casefold() for line in head[: columns.first_line])
+    return replace(log, synthetic=labelled)
+
+
+class _Table:
+    """Gathers rows. What a date or a number means is settled only when all have been seen."""
+
+    def __init__(self, columns: Columns) -> None:
+        self.columns, self.records = columns, Records()
+        self.dates: dict[Written | None, int] = {None: 0}  # each with its index
+        self.date_lines: dict[Written, int] = {}
+        self.counts: dict[str, int] = {}  # the spellings of step counts, each with its index
+        self.count_lines: list[int] = []
+        self.start_dates, self.end_dates, self.lines = array("i"), array("i"), array("i")
+        self.people: set[str] = set()
+        self.last_date: Written | None = None
+        self.skipped: list[int] = []
+        self.untimed = 0
+        self.by_ends = True  # whether every row gives only the end of its span
+
+    def add(self, row: Row) -> None:
+        (line, cells), columns = row, self.columns
+        surplus = cells[len(columns.names) :]
+        cells = cells + [""] * (len(columns.names) - len(cells))
+        if cells[0].startswith("#") or cells[: len(columns.names)] == columns.names:
+            return
+        if columns.kind is not None and "step" not in cells[columns.kind].casefold():
+            return
+        start, end = (
+            self._stamp(columns.starts, line, cells),
+            self._stamp(columns.ends, line, cells),
+        )
+        count = bare_number(cells[columns.steps])
+        first = start if start and start.seconds is not None else end
+        if start and start.day and len(columns.starts) == 1 and not columns.ends:
+            self.untimed += start.seconds is None
+            first = start._replace(seconds=start.seconds or 0)  # spreadsheets drop a midnight
+        if first is None or first.seconds is None:
+            if number(count) is not None:
+                self.skipped.append(line)
+            return
+        if surplus and surplus[0].isdecimal():
+            raise PurrformError(
+                f"line {line}: this row has more values than there are columns. "
+                "Name every column, and write 1234, not 1,234."
+            )
+        self.by_ends &= first is end
+        if columns.person is not None:
+            self.people.add(cells[columns.person])
+        # A date may be written once, at the top of its rows.
+        day = self.last_date = first.day or (start.day if start else None) or self.last_date
+        length = np.nan if first.length is None else first.length
+        end_day = day
+        if end and end.seconds is not None and first is not end:
+            length, end_day = end.seconds - first.seconds, end.day or day
+            if LOCAL not in (end.offset, first.offset):
+                length -= 60 * (end.offset - first.offset)
+            length += DAY * (length < 0 and not end.day)
+        elif columns.length and (value := number(cells[columns.length[0]])):
+            length = value * columns.length[1]
+        if count not in self.counts:
+            self.counts[count] = len(self.counts)
+            self.count_lines.append(line)
+        source = "" if columns.source is None else cells[columns.source]
+        source = re.sub(r"0x[0-9a-f]+", "", source)  # an address, which changes from row to row
+        self.records.add(first.seconds, length, self.counts[count], first.offset, source)
+        self.start_dates.append(self._date_index(day, line))
+        self.end_dates.append(self._date_index(end_day, line))
+        self.lines.append(line)
+
+    def log(self, order: str | None) -> Log:
+        columns = self.columns
+        if self.untimed == len(self.records):
+            raise PurrformError(
+                "it has no steps with a time of day. A race needs them by the minute or the hour, "
+                "not a total for each day."
+            )
+        order, notes = settle_order(self.date_lines, order)
+        midnights = DAY * np.array([(day and day_number(day, order)) or 0 for day in self.dates])
+        first, last = midnights[self.start_dates], midnights[self.end_dates]
+        values, count_notes = self._values()
+        log = self.records.log()
+        steps, lengths = values[log.steps.astype(int)], log.lengths + (last - first)
+        dated = len(self.dates) > 1
+        starts = first + log.starts
+        for wrong, fault in (
+            (lengths < 0, "it ends before it starts. Swap the two times"),
+            (dated & (first == 0), "it has no date, though later rows have. Add one"),
+        ):
+            if wrong.any():
+                raise PurrformError(f"line {self.lines[int(wrong.argmax())]}: {fault}.")
+        if 1 < len(self.people) <= len(starts) / 2 and len(set(starts)) < 0.75 * len(starts):
+            raise PurrformError(
+                f"the column {columns.names[columns.person or 0]!r} names {len(self.people)} "
+                "people. Give each competitor a file of their own."
+            )
+        kept = np.flatnonzero(np.isfinite(steps))
+        if not len(kept):
+            raise PurrformError("the column of steps holds no numbers. Fill it in.")
+        kept = kept[np.argsort(starts[kept], kind="stable")]
+        log = Log(
+            starts[kept],
+            lengths[kept].astype(np.float32),
+            steps[kept].astype(np.float32),
+            log.offsets[kept],
+            log.sources[kept],
+            log.source_names,
+            dated,
+            notes=(*notes, *count_notes),
+        )
+        if self.skipped:
+            rows = counted(len(self.skipped), "row")
+            log = log.noting(f"left out {rows} with no time, from line {self.skipped[0]}.")
+        if is_running(log, columns.running):
+            return from_running_totals(log)
+        return with_lengths(log, ending=self.by_ends)
+
+    def _stamp(self, fields: list[Field], line: int, cells: list[str]) -> Stamp | None:
+        day, seconds, offset, length = None, None, LOCAL, None
+        for index, read in fields:
+            if not (cell := cells[index]):
+                continue
+            if not (stamp := read(cell)):
+                if number(cells[self.columns.steps]) is None or _SUMMARY.fullmatch(cell):
+                    return None
+                raise PurrformError(
+                    f"line {line}: {cell[:40]!r} is not a date or a time. "
+                    "Write it as 2024-03-31 07:15."
+                )
+            day, length = day or stamp.day, length or stamp.length
+            if stamp.seconds is not None and not (stamp.day and len(fields) > 1):
+                seconds, offset = (seconds or 0) + stamp.seconds, stamp.offset
+        return Stamp(day, seconds, offset, length)
+
+    def _date_index(self, day: Written | None, line: int) -> int:
+        if day and day not in self.dates:
+            self.dates[day], self.date_lines[day] = len(self.dates), line
+        return self.dates[day]
+
+    def _values(self) -> tuple[Floats, tuple[str, ...]]:
+        """What each spelling of a count is worth; NaN for a blank."""
+        cells, notes = list(self.counts), []
+        mark = decimal_mark("\n".join(cells))
+        doubts = [i for i, cell in enumerate(cells) if re.search(r"\d[.,]\d{3}", cell)]
+        if mark is None and doubts:
+            cell, line = cells[doubts[0]], self.count_lines[doubts[0]]
+            mark = "," if "." in cell else "."  # steps are whole, so it separates thousands
+            if mark == "," or self.columns.delimiter == ";":
+                if not any(re.fullmatch(r"[1-9]\d{0,2}", each) for each in cells):
+                    raise PurrformError(
+                        f"line {line}: the mark in {cell!r} could be for decimals or thousands. "
+                        "Write steps as whole numbers, with no separators."
+                    )
+                notes.append(f"read {cell} as {number(cell, mark):.0f} steps.")
+        values, unread = read_numbers(cells, mark or ".")
+        if wrong := [*unread, *np.flatnonzero((values < 0) | (values > MOST_STEPS)).tolist()]:
+            raise PurrformError(
+                f"line {self.count_lines[min(wrong)]}: {cells[min(wrong)][:40]!r} is not a number "
+                "of steps. Give 0 or more, or leave it blank."
+            )
+        return values, tuple(notes)
