@@ -14,6 +14,8 @@ from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
 from purrform.rig.model import Rig
 
+_SLOWER = 1.5  # at a cat's own pace, six poses blur and the motion curves flicker
+
 
 @dataclass(frozen=True, eq=False)
 class Acts:
@@ -36,7 +38,7 @@ def twelve_poses(rig: Rig) -> Acts:
         rows[poses] = posture(rig, breaths[poses])
     timings = {
         "walk": (walk.beats, walk.speed),
-        "run": (trot.beats, trot.speed),
+        "run": (trot.beats * _SLOWER, trot.speed / _SLOWER),
         "tired": (resting.PANT, 0.0),
         "sleep": (resting.SLUMBER, 0.0),
     }
