@@ -45,7 +45,7 @@ def animate(
         raise PurrformError(f"INPUT is missing. Name a curve file, a .purr, or one of {_SAMPLES}.")
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
-    pixels = None if size is None else _parse_size(size)
+    pixels = None if size is None else parse_size(size)
 
     from purrform.export import animating
 
@@ -69,7 +69,7 @@ def animate(
     say(f"Wrote {output} ({_file_size(Path(output).stat().st_size)}).")
 
 
-def _parse_size(text: str) -> tuple[int, int]:
+def parse_size(text: str) -> tuple[int, int]:
     if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", text)):
         raise PurrformError(f"--size cannot be {text!r}. Give WIDTHxHEIGHT, such as 1280x720.")
     return int(found[1]), int(found[2])

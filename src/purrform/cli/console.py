@@ -14,7 +14,7 @@ def say(text: str, *, to_stderr: bool = False) -> None:
 
 
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, int], None]]:
     """Yield a progress callback. Its first call starts the bar, which only a terminal shows."""
     from rich.console import Console
     from rich.progress import Progress
@@ -24,7 +24,8 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
 
     def report(done: int, total: int) -> None:
         if not bar.tasks:
-            _announce_compiling()
+            if solves:
+                _announce_compiling()
             bar.add_task(title)
             if console.is_interactive:
                 bar.start()

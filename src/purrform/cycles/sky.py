@@ -39,7 +39,7 @@ _KEYS = (
     (10.0, _DAY),
     (15.5, _DAY),
     (17.5, "5c9bd8 a9cbe0 ffe6ad b3bfa6 8fb06c 5c8d58 b4c46c fff3dc ffc94d ffd9a0"),
-    (19.0, "56589f df8790 ffc078 a9718f 75697a 514a68 8a7f6c ffbfa3 ff6b3d ffc98a"),
+    (19.0, "56589f df8790 ffc078 a9718f 75697a 514a68 72806f ffbfa3 ff6b3d ffc98a"),
     (20.25, "252a63 5b4488 c4688a 54437f 393c6a 292c56 34466a 7c5a96 ff5a3c ffdfa6"),
     (21.5, _NIGHT),
     (24.0, _NIGHT),
@@ -110,7 +110,7 @@ def _stars() -> list[tuple[float, float, float]]:
 def _crescent() -> list[Point]:
     """Its outline, in discs."""
     turns = np.linspace(-math.pi / 2, math.pi / 2, 24)
-    outer, inner = np.exp(1j * turns), 0.3 * np.cos(turns) + 1j * np.sin(turns)
+    outer, inner = np.exp(1j * turns), 0.38 * np.cos(turns) + 1j * np.sin(turns)
     points = np.concatenate([outer, inner[::-1]]) * np.exp(0.45j)
     return [(round(float(p.real), 3), round(float(p.imag), 3)) for p in points]
 
@@ -201,7 +201,7 @@ class SkyPainter:
         self._sun, self._moon = (_Stencil(-reach, -reach, reach, reach) for _ in range(2))
         for radius, opacity in HALOES:
             self._sun.capsule(0, 0, 0, radius * disc, opacity)
-            self._moon.capsule(0, 0, 0, radius * disc, opacity**0.7 / 4)
+            self._moon.capsule(0, 0, 0, radius * disc, opacity**0.5 / 7)
         self._moon.polygon([(x * disc, y * disc) for x, y in CRESCENT])
         self._clouds = [_cloud(scale * unit) for _, _, scale in CLOUDS]
         self._land = {n: _Stencil(0, level - 0.2 * unit, width, level) for n in (*HILLS, "trees")}

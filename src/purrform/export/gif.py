@@ -91,7 +91,7 @@ def write_changes(path: Path, frames: Iterable[Pixels], fps: float) -> None:
         for index, pixels in enumerate(frames):
             if meant is None:
                 meant, changed = pixels.copy(), np.ones(pixels.shape[:2], bool)
-                blank = Image.new("P", changed.shape[::-1])
+                blank = Image.new("P", (pixels.shape[1], pixels.shape[0]))
                 file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
             else:
                 far = np.maximum(pixels, meant) - np.minimum(pixels, meant) > UNSEEN

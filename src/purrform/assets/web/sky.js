@@ -55,7 +55,7 @@ export function paintSky(context, data, hour, width, height, horizon = 0.8) {
     });
   }
   glow(sky.sun, sky.sun_at, (opacity) => opacity);
-  glow(sky.moon, sky.moon_at, (opacity) => opacity ** 0.7 / 4);
+  glow(sky.moon, sky.moon_at, (opacity) => opacity ** 0.5 / 7);
   const [moonX, moonY] = [sky.moon_at[0] * width, sky.moon_at[1] * level];
   polygon(
     rgb(sky.moon),

@@ -1,0 +1,1 @@
+"""The clock that tests a set of poses: they stand at the hours, and play through a day."""
