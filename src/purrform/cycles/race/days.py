@@ -56,6 +56,8 @@ def day_of(log: Log, number: int | None) -> Day:
     notes = []
     if repeats := int(inside.sum()) - len(records):
         notes.append(f"counted {counted(repeats, 'repeated record')} only once.")
+    if clashes := len(records) - len(np.unique(records[:, [0, 1, 2, 4]], axis=0)):
+        notes.append(f"added {counted(clashes, 'record')} with the same time as another.")
     ranked = _ranked(records, log.source_names)
     if len(ranked) > 1:
         names = ", then ".join(log.source_names[source] or "the unnamed" for source in ranked[:5])

@@ -27,10 +27,10 @@ def with_lengths(log: Log, *, ending: bool) -> Log:
     return replace(log, starts=starts - lengths if ending else starts, lengths=lengths)
 
 
-def is_running(log: Log, says: bool | None) -> bool:
-    """Whether sorted rows are running totals. `says` is the header's word: None for a hint."""
-    if says:
-        return True
+def is_running(log: Log, says: bool | None, *, hinted: bool) -> bool:
+    """Whether sorted rows are running totals. `says` is the header's word, if it has one."""
+    if says is not None:
+        return says
     rows = log.sources == np.bincount(log.sources).argmax()
     times, steps = log.starts[rows], log.steps[rows]
     changes = np.diff(steps)[np.diff(times // DAY) == 0]
@@ -38,9 +38,14 @@ def is_running(log: Log, says: bool | None) -> bool:
     too_fast = 60 * np.median(steps) > MOST_CADENCE * _usual_gap(np.unique(times))
     if falls:  # a counter may be reset now and then, but counts do not climb for hours by chance
         return bool(rises >= 20 * falls and (too_fast or np.ptp(times) >= 6 * 3600))
-    if says is None or too_fast:
+    if hinted or too_fast:
         return rises >= 2
     return bool(rises >= 6 and np.ptp(times) >= 6 * 3600)
+
+
+def rises_only(log: Log) -> bool:
+    changes = np.diff(log.steps)
+    return bool((changes >= 0).all() and (changes > 0).sum() >= 3)
 
 
 def from_running_totals(log: Log) -> Log:
@@ -70,7 +75,9 @@ def from_running_totals(log: Log) -> Log:
         starts[rows] -= np.where(open_ended, spans, 0)
         lengths[rows] = np.where(open_ended, spans, lengths[rows])
     log = replace(log, starts=starts, lengths=lengths, steps=steps)
-    return log.noting("read the steps as a running total.")
+    return log.noting(
+        "read the steps as a running total. If they are not, head the column steps per row."
+    )
 
 
 def _usual_gap(times: Floats) -> float:

@@ -23,6 +23,7 @@ _STEPS = re.compile(
 _AMOUNT = re.compile(r"\b(value|count|qty|quantity|amount|total|cumulative|wert|anzahl)\b")
 _NOT_STEPS = re.compile(r"goal|target|length|speed|distance|calor|\b(id|time|date|rate|type)\b")
 _RUNNING = re.compile(r"cumul|kumul|acumul|running|so far|\bcum\b|odometer")
+_EACH = re.compile(r"\b(per|each|interval|delta|new|hourly)\b")
 _END = re.compile(r"\b(end|ende|endtime|enddate|to|until|stop|finish|bis|fin)\b")
 _ASIDE = re.compile(r"creat|updat|modif|sync|export|offset|zone|durat|pace|active|\bid\b")
 _TIMELY = re.compile(r"time|date|stamp|epoch|unix|zeit|datum|start|when|\b(t|ts|ms|day|from)\b")
@@ -41,7 +42,8 @@ class Columns:
     source: int | None
     kind: int | None  # says what each row measures, in a table of several measures
     person: int | None
-    running: bool | None  # whether the header says that these are running totals; None if it hints
+    running: bool | None  # whether these are running totals, if the header says
+    total: bool  # whether it hints that they are
 
 
 def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
@@ -159,7 +161,6 @@ def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[s
     length = named(r"(duration|length)( in)? (ms|s|secs?|seconds|min|mins|minutes)")
     unit = words[length].split()[-1] if length is not None else ""
     source = named(r"(data )?source( name)?|quelle")
-    hinted = re.search(r"total|today|gesamt|counter", words[steps])
     return Columns(
         delimiter,
         first_line,
@@ -171,7 +172,8 @@ def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[s
         named(r"device( name)?") if source is None else source,
         None if _STEPS.search(words[steps]) else named(r"(data )?type|metric|measure"),
         named(r"(user|person|participant|subject|competitor)( id| name)?|name|id"),
-        True if _RUNNING.search(words[steps]) else None if hinted else False,
+        True if _RUNNING.search(words[steps]) else False if _EACH.search(words[steps]) else None,
+        bool(re.search(r"total|today|gesamt|counter", words[steps])),
     )
 
 

@@ -78,17 +78,17 @@ def _read(path: Path, order: str | None) -> tuple[Log, tzinfo | None]:
                 return read_export(text), None
     text = open_text(path, "step", _WANTED)
     with located(str(path)):
-        return _read_text(text, order), None
+        return _read_text(text, path.name, order), None
 
 
-def _read_text(text: IO[str], order: str | None) -> Log:
+def _read_text(text: IO[str], name: str, order: str | None) -> Log:
     head = text.read(_SNIFFED).lstrip()
     text.seek(0)
     if is_export(head):
         return read_export(text)
     if head.startswith("<"):
         raise PurrformError("this is not Apple Health's export.xml. Give that, or the whole zip.")
-    if re.match(r'\[\s*([\[\]{]|$)|\{\s*["}]', head):
+    if re.match(r'\[\s*([\[\]{]|$)|\{\s*["}]', head) or name.lower().endswith(".json"):
         return read_json(text.read())
     return read_table(text, order)
 
@@ -137,7 +137,9 @@ def _read_bundle(members: list[_Member], order: str | None) -> tuple[Log, tzinfo
             if member.size > MAX_BYTES:
                 raise PurrformError(f"it is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
             if len(files) == 1 or member.head().strip().count("\n") or "{" in member.head():
-                logs.append(_read_text(text, order))  # a month without steps is only a header
+                logs.append(
+                    _read_text(text, member.name, order)
+                )  # a month without steps is only a header
     if not logs:
         raise PurrformError("its step files are empty. Export it again.")
     return joined(logs), _home_zone(named(r"profile\.csv"))

@@ -8,7 +8,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from purrform.cycles.race.steps.bins import from_running_totals, is_running, with_lengths
+from purrform.cycles.race.steps.bins import (
+    from_running_totals,
+    is_running,
+    rises_only,
+    with_lengths,
+)
 from purrform.cycles.race.steps.columns import (
     Columns,
     Field,
@@ -56,7 +61,7 @@ class _Table:
         self.people: set[str] = set()
         self.last_date: Written | None = None
         self.skipped: list[int] = []
-        self.untimed = 0
+        self.untimed: list[int] = []  # records with a date alone
         self.by_ends = True  # whether every row gives only the end of its span
 
     def add(self, row: Row) -> None:
@@ -74,7 +79,7 @@ class _Table:
         count = bare_number(cells[columns.steps])
         first = start if start and start.seconds is not None else end
         if start and start.day and len(columns.starts) == 1 and not columns.ends:
-            self.untimed += start.seconds is None
+            self.untimed += [len(self.records)] * (start.seconds is None)
             first = start._replace(seconds=start.seconds or 0)  # spreadsheets drop a midnight
         if first is None or first.seconds is None:
             if number(count) is not None:
@@ -111,7 +116,7 @@ class _Table:
 
     def log(self, order: str | None) -> Log:
         columns = self.columns
-        if self.untimed == len(self.records):
+        if len(self.untimed) == len(self.records):
             raise PurrformError(
                 "it has no steps with a time of day. A race needs them by the minute or the hour, "
                 "not a total for each day."
@@ -135,6 +140,10 @@ class _Table:
                 f"the column {columns.names[columns.person or 0]!r} names {len(self.people)} "
                 "people. Give each competitor a file of their own."
             )
+        for row in self.untimed:  # a date alone may also head that day's total
+            if steps[row] >= 0.45 * np.nansum(steps[first == first[row]]) > 0:
+                steps[row] = np.nan
+                self.skipped.append(self.lines[row])
         kept = np.flatnonzero(np.isfinite(steps))
         if not len(kept):
             raise PurrformError("the column of steps holds no numbers. Fill it in.")
@@ -151,9 +160,14 @@ class _Table:
         )
         if self.skipped:
             rows = counted(len(self.skipped), "row")
-            log = log.noting(f"left out {rows} with no time, from line {self.skipped[0]}.")
-        if is_running(log, columns.running):
+            log = log.noting(f"left out {rows} with no time, from line {min(self.skipped)}.")
+        if is_running(log, columns.running, hinted=columns.total):
             return from_running_totals(log)
+        if columns.running is not False and rises_only(log):
+            log = log.noting(
+                "the counts only rise, and were added up. If they are a running total, "
+                "head the column cumulative steps."
+            )
         return with_lengths(log, ending=self.by_ends)
 
     def _stamp(self, fields: list[Field], line: int, cells: list[str]) -> Stamp | None:
