@@ -1,11 +1,13 @@
 """What an output folder says of itself, so that it can be read back and safely rewritten."""
 
 import json
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Self
 
+from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from purrform.cycles.algebra import CYCLES
@@ -40,6 +42,7 @@ class Record(BaseModel):
     heads: tuple[Head, ...] | None = None
     pixel_art: bool = False
     cues: bool = False
+    checksum: int = 0  # of the sheet as it was written
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -67,6 +70,11 @@ class Record(BaseModel):
 
 def sheet_size(count: int, columns: int, cell: tuple[int, int]) -> tuple[int, int]:
     return columns * (cell[0] + 2 * PADDING), -(-count // columns) * (cell[1] + 2 * PADDING)
+
+
+def checksum(sheet: Image.Image) -> int:
+    """Of what can be seen, so that packing the PNG differently does not change it."""
+    return zlib.crc32(sheet.convert("RGBa").tobytes())
 
 
 def pose_file(index: int) -> str:

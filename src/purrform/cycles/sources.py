@@ -73,7 +73,11 @@ def make_sprites(
             sprites = replace(sprites, notes=(*sprites.notes, note))
     elif cues or (cues is None and poses is None):
         sprites = Cued.of(with_cues(sprites))
-        sprites = fitted(sprites, size) if size else sprites
+        if size and sprites.pixel_art and sprites.cell != size:
+            note = "The cell grew to {}x{} for the cues, since pixel art cannot be shrunk cleanly."
+            sprites = replace(sprites, notes=(*sprites.notes, note.format(*sprites.cell)))
+        elif size:
+            sprites = fitted(sprites, size)
     return sprites if palette is None else as_pixel_art(sprites, palette)
 
 

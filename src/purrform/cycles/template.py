@@ -19,20 +19,20 @@ WINDOW = 20, 64, 340, 384  # the clear part of a tile
 GROUND = 356  # the guide's top row in a tile
 INSET = 3  # pixels of the window that are not read, since rescaling smears the frame into them
 FRAME, INK, GUIDE = (235, 221, 200), (61, 47, 39), (150, 215, 245)
-COLOURS = {"walk": "#1f66b8", "run": "#b9500f", "tired": "#22756b", "sleep": "#67499c"}
+COLOURS = {"walk": "#2577b8", "run": "#c2452d", "tired": "#9a6a00", "sleep": "#6f4bb8"}
 HINTS = (
     "Contact: left foot lands ahead",
-    "Flight, left foot reaching",
+    "Landing on the left foot",
     "Bent over, breathing in",
     "Recoil on the left foot",
     "Lying down, breathing in",
-    "Push off the left foot",
+    "In the air, off the left foot",
     "Contact: right foot lands ahead",
-    "Flight, right foot reaching",
+    "Landing on the right foot",
     "Bent over, breathing out",
     "Recoil on the right foot",
     "Lying down, breathing out",
-    "Push off the right foot",
+    "In the air, off the right foot",
 )
 
 
@@ -123,6 +123,9 @@ def _without_guide(cell: Image.Image, row: float, reach: float) -> Image.Image:
     offset, line = (band[..., :3] - base) * alpha, np.subtract(GUIDE, base)
     share = (offset @ line / max(line @ line, 1)).clip(-0.2, 1.2)
     guide = np.abs(offset - share[..., None] * line).max(axis=2) < 26
+    # JPEG changes a thin line's hue, so also take what each row is at its ends, if that is pale.
+    usual = np.median(offset[:, np.r_[:8, -8:0] % cell.width], axis=1, keepdims=True)
+    guide |= (np.abs(offset - usual).max(axis=2) < 26) & (usual.min(axis=2) > line.min() - 26)
     if clear:
         guide &= (share > 0.25 * alpha[..., 0]) | (band[..., 3] < 64)  # white paint stays
     band[guide] = ground

@@ -46,6 +46,8 @@ def grid_cells(image: Image.Image) -> tuple[list[Image.Image], list[str]]:
         for top, bottom in _bands(ink.sum(axis=1))
         for left, right in _bands(ink[top:bottom].sum(axis=0))
     ]
+    if len(figures) > POSES:
+        grids = [each for each in grids if not _holds_pairs(ink, each)]
     choices = [each for each in grids if each.crossing <= CLEAN and not each.blanks]
     if not choices and len(figures) == POSES:
         notes.append("The poses were found by the gaps between them, and read row by row.")
@@ -72,7 +74,7 @@ def _even(
     height, width = ink.shape
     if width < 4 * columns or height < 4 * rows:
         return None
-    across, down = _spans(ink.any(axis=0), columns), _spans(ink.any(axis=1), rows)
+    across, down = _spans(ink.max(axis=0), columns), _spans(ink.max(axis=1), rows)
     drawn = [ink[top:foot, left:right].any() for top, foot in down for left, right in across]
     if any(drawn[POSES:]):
         return None
@@ -86,6 +88,20 @@ def _even(
             length += len(before)
     density = np.count_nonzero(ink) / ink.size
     return _Grid(across, down, crossed / length / density, POSES - int(sum(drawn)))
+
+
+def _holds_pairs(ink: NDArray[np.bool_], grid: _Grid) -> bool:
+    """Whether each cell is really two, with a gap across its very middle."""
+    cells = [ink[top:foot, left:right] for top, foot in grid.down for left, right in grid.across]
+    return any(
+        all(
+            not line[len(line) // 2]
+            and line[: len(line) // 2].any()
+            and line[len(line) // 2 :].any()
+            for line in (cell.max(axis=axis) for cell in cells)
+        )
+        for axis in (0, 1)
+    )
 
 
 def _spans(ink: NDArray[np.bool_], count: int) -> list[Span]:
@@ -130,11 +146,11 @@ def _without_rules(image: Image.Image) -> Image.Image:
             marked |= np.abs(pixels[..., channel].astype(np.int16) - ground[channel]) > NEAR
     else:
         marked = pixels[..., 3] > 0
-    for lines, full in (
-        (pixels, marked.mean(axis=1)),
-        (pixels.swapaxes(0, 1), marked.mean(axis=0)),
-    ):
-        for start, end in np.flatnonzero(np.diff(np.r_[0, full > 0.98, 0])).reshape(-1, 2):
-            if end - start <= max(len(lines) // 100, 2) and lines[start].std(axis=0).max() < NEAR:
-                lines[start:end] = ground
+    drawn = np.asarray(image)
+    for axis in (0, 1):
+        lines, full = drawn.swapaxes(0, axis), marked.mean(axis=1 - axis) > 0.98
+        for start, end in np.flatnonzero(np.diff(np.r_[0, full, 0])).reshape(-1, 2):
+            middle = lines[(start + end) // 2]
+            if end - start <= max(len(lines) // 100, 2) and middle.std(axis=0).max() < NEAR:
+                pixels.swapaxes(0, axis)[start:end] = ground
     return Image.fromarray(pixels)

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 NEAR = 16  # of 255: a colour this close to the paper's is paper
 SHADED = 48  # how far light may vary across a photographed page
+RIPPLE = 48
 PALE = 170  # in every channel: a colour that is paper, even in a single drawing
 FEW_COLOURS = 64  # so few that edges cannot have been smoothed
 SPECK = 2e-5  # of the page's area
@@ -57,6 +58,11 @@ def cut_out(image: Image.Image) -> Image.Image:
     if outside.all() and colour.min() < PALE:
         return image  # a block of colour is the drawing itself
     if not crisp:
+        # JPEG leaves faint ripples round a drawing, which are thinner than any pale fill.
+        broad = ndimage.maximum_filter(ndimage.minimum_filter(~outside, 5), 5)
+        outside |= (
+            ~broad & (distance < RIPPLE) & (ndimage.maximum_filter(distance, 17) > 2 * RIPPLE)
+        )
         marks, _ = ndimage.label(~outside, np.ones((3, 3)))
         outside |= (np.bincount(marks.ravel()) < max(SPECK * marks.size, 3))[marks]
         # A smoothed edge is ink mixed with paper: unmix it, or it would be a pale fringe.

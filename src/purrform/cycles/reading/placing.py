@@ -14,7 +14,7 @@ from purrform.errors import PurrformError
 Point = tuple[float, float]
 SMALL = 128  # pixels a side; hard-edged drawings above it are pixel art only if they are blocky
 FEET = 0.15  # of a figure's height
-RUN_STRIDE = 1.5  # in walking strides
+RUN_STRIDE = 1.8  # in walking strides
 
 
 def outline(image: Image.Image) -> tuple[int, int, int, int] | None:
@@ -136,7 +136,7 @@ def _with_speeds(sprites: Sprites) -> Sprites:
         feet = outline(image.crop((left, low, right, bottom))) or (0, 0, 0, 0)
         spreads.append(feet[2] - feet[0])
         heights.append(bottom - top)
-    stride = 2 * float(np.clip(np.ptp(spreads), 0.25 * max(heights), 0.6 * max(heights)))
+    stride = 2 * float(np.clip(np.ptp(spreads), 0.3 * max(heights), 0.6 * max(heights)))
     loops = dict(sprites.loops)
     slowest = 0.0
     for name, length in (("walk", stride), ("run", RUN_STRIDE * stride)):

@@ -25,7 +25,7 @@ from purrform.cycles.reading.pictures import (
     scaled,
 )
 from purrform.cycles.reading.placing import fitted, outline, placed, require_drawn
-from purrform.cycles.record import KEY, Cued, Record, record_in_folder, record_in_sheet
+from purrform.cycles.record import KEY, Cued, Record, checksum, record_in_folder, record_in_sheet
 from purrform.cycles.sprites import Sprites
 from purrform.cycles.template import is_template, template_cells
 from purrform.errors import PurrformError, located
@@ -88,7 +88,8 @@ def _folder(folder: Path, name: str, cell: Cell) -> Sprites:
     pictures = [each for each in entries if each.suffix.lower() in SUFFIXES and each not in inner]
     if record := record_in_folder(folder):
         if folder / "poses" in inner:
-            return _folder(folder / "poses", name, cell)
+            sprites = _folder(folder / "poses", name, cell)
+            return replace(sprites, notes=sprites.notes + _passed_over(pictures, record))
         return _image(folder / "sheet.png", cell)
     real = Path(os.path.realpath(folder))
     if record := (record_in_folder(real.parent) if real.name == "poses" else None):
@@ -180,6 +181,18 @@ def _own_sheet(path: Path) -> Sprites | None:
     return _own(images, record, notes)
 
 
+def _passed_over(pictures: Sequence[Path], record: Record) -> tuple[str, ...]:
+    """Notes on work beside an output's poses/ that its user may think is being read."""
+    notes = []
+    for sheet in (each for each in pictures if each.name == "sheet.png"):
+        with suppress(PurrformError):
+            if checksum(Picture.at(sheet).decode()) != record.checksum:
+                notes.append("sheet.png has been changed, but poses/ was read. Name it to read it.")
+    if len(pictures) > POSES:
+        notes.append("poses/ was read, not the drawings beside it. Give those their own folder.")
+    return tuple(notes)
+
+
 def _own(images: Sequence[Image.Image], record: Record, notes: Sequence[str]) -> Sprites:
     found = placed(record.name, images, loops=record.loops, pivot=record.pivot, canvas=record.cell)
     across, down = found.pivot[0] - record.pivot[0], found.pivot[1] - record.pivot[1]
@@ -224,7 +237,7 @@ def _atlas(path: Path) -> Atlas | None:
 
 def _scale(sizes: Sequence[tuple[float, float]], vector: bool, cell: Cell) -> float:
     """One scale for all, at which to decode them. Only vectors gain by being enlarged."""
-    width, height = (max(sides) for sides in zip(*sizes, strict=True))
+    width, height = max(w for w, _ in sizes), max(h for _, h in sizes)
     if vector and cell:
         return min(cell[0] / width, cell[1] / height)
     if vector and max(width, height) < LEAST_VECTOR:

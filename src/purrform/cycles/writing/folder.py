@@ -9,7 +9,8 @@ from pathlib import Path
 
 from purrform.cycles.algebra import CYCLES
 from purrform.cycles.diagram import diagram_svg
-from purrform.cycles.record import KEY, pose_file, record_in_folder
+from purrform.cycles.reading.pictures import SUFFIXES
+from purrform.cycles.record import KEY, checksum, pose_file, record_in_folder
 from purrform.cycles.sprites import Sprites, twelve_loops
 from purrform.cycles.writing.atlases import aseprite_json, godot_tres, pixi_json
 from purrform.cycles.writing.gifs import cycle_gif
@@ -38,7 +39,10 @@ def check_folder(folder: str | os.PathLike[str]) -> None:
     """Fail now, rather than after the work, if the folder cannot be written."""
     with _reporting(folder):
         target = Path(os.path.realpath(folder))
-        _refuse_others(folder, _names(1, False) - _ours(target))
+        if not _ours(target):
+            # Our poses among a user's drawings would double every one of them.
+            theirs = (each for each in target.glob("poses/*") if each.suffix.lower() in SUFFIXES)
+            _refuse_others(folder, _names(0, False) | {f"poses/{each.name}" for each in theirs})
         with _staging(_nearest(target)):
             pass
 
@@ -47,6 +51,7 @@ def sprite_files(sprites: Sprites) -> tuple[dict[str, bytes], tuple[str, ...]]:
     """The folder's files by name, and the notes."""
     record = layout(sprites)
     sheet = sheet_image(sprites.images, record)
+    record = record.model_copy(update={"checksum": checksum(sheet)})
     notes = savings(sprites, sheet, record)
     texts = {
         "aseprite.json": aseprite_json(record),

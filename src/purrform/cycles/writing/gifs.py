@@ -1,6 +1,7 @@
 """A looping GIF of one cycle."""
 
 import math
+from typing import Any
 
 import numpy as np
 from PIL import GifImagePlugin, Image
@@ -24,7 +25,7 @@ def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
     flat = Image.alpha_composite(Image.new("RGBA", strip.size, PAPER), strip).convert("RGB")
     indexed = flat.quantize(CLEAR, dither=Image.Dither.NONE)  # one palette, so nothing flickers
     entries = np.array(indexed)
-    options = {"disposal": WIPE, "transparency": CLEAR} if sprites.pixel_art else {}
+    options: dict[str, Any] = {"disposal": WIPE, "transparency": CLEAR} if sprites.pixel_art else {}
     if sprites.pixel_art:
         entries[np.asarray(strip)[..., 3] < 128] = CLEAR
     frames = [Image.fromarray(each) for each in np.split(entries, len(loop.frames))]

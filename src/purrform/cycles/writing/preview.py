@@ -12,7 +12,7 @@ from purrform.cycles.record import Record
 COMPONENT = "purrform-sprite.js"
 _WEB = Path(__file__).parents[2] / "assets" / "web"
 _FACINGS = {"n": "North", "s": "South", "e": "East", "w": "West"}
-_DIAGRAM = """<section><h2>The twelve poses and their cycles</h2>
+_DIAGRAM = """<section aria-label="Diagram">
 <img class="diagram" src="diagram.svg" alt="Twelve poses in a circle, joined by the four cycles">
 </section>"""
 
@@ -51,8 +51,8 @@ def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
         summary=f"{record.count} {'poses' if twelve else 'frames'} of {width} &times; {height}",
         hint="Walk and run change over at poses 3 and 9, which they share." if twelve else "",
         hero=_element(record, "walk"),
-        hero_height=_shown(record, 280),
-        card_height=_shown(record, 150),
+        hero_height=_shown(record, 280, 1.5),
+        card_height=_shown(record, 140, 1),
         aspect=f"{width / height:.4f}",
         below=f"{max(1 - record.pivot[1] / height, 0):.4f}",
         rendering="pixelated" if record.pixel_art else "auto",
@@ -61,15 +61,15 @@ def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
         cards=cards,
         diagram=_DIAGRAM if twelve else "",
         savings=escape(" ".join(savings)),
-        snippet=escape(snippet),
+        snippet=escape(snippet.replace(" ms=", "\n  ms=")),
     )
 
 
-def _shown(record: Record, room: int) -> int:
-    """The height to show a cell at: enlarged by whole numbers only, and not far if it is smooth."""
+def _shown(record: Record, room: int, largest: float) -> int:
+    """The height to show a cell at: pixel art grows by whole numbers, and smooth art little."""
     width, height = record.cell
     scale = min(room / height, 1.4 * room / width)
-    return round(height * (min(int(scale), 16 if record.pixel_art else 2) or scale))
+    return round(height * ((int(scale) or scale) if record.pixel_art else min(scale, largest)))
 
 
 def _element(record: Record, activity: str) -> str:

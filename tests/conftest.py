@@ -1,0 +1,72 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from studios import PATIENCE
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+FLAGS = [
+    "--use-angle=gl-egl",  # where WebGL is drawn in software, Mesa is faster than Chromium's own
+    "--ignore-gpu-blocklist",
+    "--enable-gpu",
+    "--disable-background-networking",
+    "--disable-component-update",
+]
+VIEWPORT = {"width": 1024, "height": 700}  # the smallest that the layout is made for
+WAIT = 20_000  # ms, for anything on a page
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Browser tests go last: once Playwright has started, `asyncio.run` cannot be called."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
+    items.sort(key=lambda item: "browser" in item.fixturenames)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        places = [*map(shutil.which, BROWSERS), playwright.chromium.executable_path]
+        program = next((place for place in places if place and Path(place).exists()), None)
+        if not program:
+            give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+            give_up("needs Chromium on PATH, or `uv run playwright install chromium`")
+        expect.set_options(timeout=WAIT)
+        chromium = playwright.chromium.launch(executable_path=program, args=FLAGS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page_errors():
+    """Uncaught and console errors. A test that causes some on purpose takes them out."""
+    return []
+
+
+@pytest.fixture
+def new_page(browser, page_errors):
+    """Makes blank pages, each in a profile of its own. Options are those of `new_context`."""
+    contexts = []
+
+    def hear(message):
+        # A page keeps trying its socket while a server is down, and the browser logs each try.
+        if message.type == "error" and not message.text.startswith("WebSocket connection to"):
+            page_errors.append(f"{message.text} ({message.location['url']})")
+
+    def make(**options):
+        context = browser.new_context(**{"viewport": VIEWPORT, **options})
+        contexts.append(context)
+        context.set_default_timeout(WAIT)
+        context.set_default_navigation_timeout(PATIENCE * 1000)
+        context.on("console", hear)
+        context.on("weberror", lambda event: page_errors.append(event.error.stack))
+        return context.new_page()
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not page_errors
