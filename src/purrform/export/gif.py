@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import GifImagePlugin, Image
 from scipy.spatial import KDTree
 
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
 
@@ -21,6 +21,8 @@ UNCHANGED = 255  # the transparent index, through which the last frame shows
 KEEP_FRAME = 1  # the disposal method that leaves a frame in place
 CHANNEL_WEIGHTS = np.array([0.9, 1.2, 0.7])  # roughly how much an error in each one shows
 MOST_SAMPLES = 40_000
+EXACT, RARE_SAMPLES = 127, 2000  # colours kept as they are, and those that choose the rest
+MISSED = 16  # levels
 UNSEEN = 3  # levels by which a channel may drift before its pixel is written again
 
 
@@ -86,24 +88,26 @@ def write_changes(path: Path, frames: Iterable[Pixels], fps: float) -> None:
 
     This suits a still camera under changing light, whose colours no one palette could hold.
     """
-    meant: Pixels | None = None  # what each pixel was when it was last written
+    shown: Pixels | None = None
     with path.open("wb") as file:
         for index, pixels in enumerate(frames):
-            if meant is None:
-                meant, changed = pixels.copy(), np.ones(pixels.shape[:2], bool)
+            if shown is None:
+                shown, changed = pixels.copy(), np.ones(pixels.shape[:2], bool)
                 blank = Image.new("P", (pixels.shape[1], pixels.shape[0]))
                 file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
             else:
-                far = np.maximum(pixels, meant) - np.minimum(pixels, meant) > UNSEEN
-                changed = far[..., 0] | far[..., 1] | far[..., 2]
+                changed = _differ(pixels, shown, UNSEEN)
                 changed[0, 0] = True  # a frame cannot be empty
             places = np.flatnonzero(changed)
-            fresh = meant.reshape(-1, 3)[places] = pixels.reshape(-1, 3)[places]
-            fitted = Image.fromarray(fresh[None]).quantize(COLOURS, Image.Quantize.MAXCOVERAGE)
+            fresh = pixels.reshape(-1, 3)[places]
+            table, chosen = _fit(fresh)
+            # A colour that is badly missed is remembered as it shows, so the next frame mends it.
+            missed = _differ(fresh, table[chosen], MISSED)
+            shown.reshape(-1, 3)[places] = np.where(missed[:, None], table[chosen], fresh)
             entries = np.full(changed.shape, UNCHANGED, np.uint8)
-            entries.ravel()[places] = np.asarray(fitted)[0]
+            entries.ravel()[places] = chosen
             image = Image.fromarray(entries)
-            image.putpalette(bytes(fitted.getpalette() or ()).ljust(3 * 256, b"\0"))
+            image.putpalette(table.tobytes().ljust(3 * 256, b"\0"))
             start, end = (round(n * TICKS_A_SECOND / fps) for n in (index, index + 1))
             file.writelines(
                 GifImagePlugin.getdata(
@@ -115,6 +119,28 @@ def write_changes(path: Path, frames: Iterable[Pixels], fps: float) -> None:
                 )
             )
         file.write(b";")
+
+
+def _differ(first: Pixels, second: Pixels, levels: int) -> Bools:
+    far = np.maximum(first, second) - np.minimum(first, second) > levels
+    return np.asarray(far[..., 0] | far[..., 1] | far[..., 2])
+
+
+def _fit(colours: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """A quick palette, and each colour's entry. The commonest are exact, so flat areas are."""
+    codes, which, counts = np.unique(_pack(colours), return_inverse=True, return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    table = _unpack(codes[order]).astype(np.uint8)
+    entries = np.empty(len(codes), np.uint8)
+    if len(table) > COLOURS:
+        rare = table[EXACT:]
+        sample = Image.fromarray(rare[None, :: math.ceil(len(rare) / RARE_SAMPLES)])
+        spread = sample.quantize(COLOURS - EXACT, Image.Quantize.MAXCOVERAGE).getpalette()
+        table = np.concatenate([table[:EXACT], np.array(spread, np.uint8).reshape(-1, 3)])
+        entries[:] = KDTree(table).query(_unpack(codes))[1]
+    else:
+        entries[order] = np.arange(len(codes))
+    return table, entries[which]
 
 
 def _pack(pixels: Pixels) -> Ints:

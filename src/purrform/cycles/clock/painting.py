@@ -14,6 +14,7 @@ from purrform.cycles.sprites import Sprites
 
 _REACH = 1.04  # of the dial's picture, which has room for a glowing plate
 _SMOOTH = 2400  # pixels across, up to which shapes are drawn larger for smooth edges
+_HEAVY = 700  # pixels of radius above which only the faces of one cycle are kept
 
 Ink = str | tuple[int, ...]
 
@@ -89,8 +90,8 @@ class ClockPainter:
     def paint(self, hour: float, player: Player) -> Image.Image:
         picture = self._sky.paint(hour)
         if player not in self._faces:
-            # Only one cycle's faces are kept, since large ones weigh tens of megabytes.
-            self._faces = {p: face for p, face in self._faces.items() if p.step == player.step}
+            if self._radius > _HEAVY:
+                self._faces = {p: face for p, face in self._faces.items() if p.step == player.step}
             self._faces[player] = self._face(player)
         for part, (x, y) in (
             self._faces[player],
@@ -112,7 +113,7 @@ class ClockPainter:
         x, y, width = self._dial.shadow
         pen.disc((x, y), width, _mix(self._ground, self._ink, 0.16, 0.95), squash=0.13)
         corners = [_hour(pose, LOOK.face) for pose in (*cycle.poses, cycle.start)]
-        pen.line(corners, 0.014, _mix(self._ground, colour, 0.6))
+        pen.line(corners, 0.014, _mix(LOOK.pale, colour, 0.6))
 
         for pose, seat in enumerate(self._dial.hours):
             at, ground = _hour(pose, LOOK.ring), LOOK.dark if seat.is_dark else LOOK.pale
