@@ -18,7 +18,7 @@ export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | Edit
 
 export type Request = Change | Step | Begin | Wand | End | Look;
 
-export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Starting | State;
+export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | SpritesStatus | Starting | State;
 
 /** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
 export interface ActStroke {
@@ -335,6 +335,17 @@ export interface PathStroke {
   join: Join;
 }
 
+export interface Poses {
+  images: Array<string>;
+  cell: [number, number];
+  pixel_art: boolean;
+  seconds: Record<string, number>;
+  hours: Array<Seat>;
+  middle: Seat;
+  shadow: Vec3;
+  notes: Array<string>;
+}
+
 export interface PostSpec {
   x: number;
   z: number;
@@ -348,6 +359,12 @@ export interface Problem {
   type: "problem";
   id: number | null;
   text: string;
+}
+
+export interface RaceOutcome {
+  standings: Array<[string, number]>;
+  synthetic: boolean;
+  notes: Array<string>;
 }
 
 /** Why a route did nothing. A `question` can be answered, and the request made again. */
@@ -404,6 +421,17 @@ export interface SaveOrder {
   overwrite?: boolean;
 }
 
+/** The left, top, width and height of a cell, in radii of the dial, about its plate. */
+export interface Seat {
+  box: Quat;
+  is_dark: boolean;
+}
+
+/** The names and sizes of the files that follow one another in a request's body. */
+export interface SentFiles {
+  files: Array<[string, number]>;
+}
+
 export interface SetPost {
   op: "set_post";
   spec: PostSpec | null;
@@ -413,6 +441,31 @@ export interface Span {
   start: number;
   end: number;
   name: string;
+}
+
+export interface SpriteOptions {
+  source: "animal" | "cowgirl" | "vampire" | "own";
+  cues: boolean;
+  cell: number | null;
+  pixel_art: boolean;
+  directions: 1 | 4 | 8;
+  frames: number | null;
+}
+
+/** `revision` changes whenever the poses or the options do. */
+export interface SpritesStatus {
+  type: "sprites";
+  revision: number;
+  progress: number | null;
+}
+
+export interface SpritesView {
+  options: SpriteOptions;
+  animal: string;
+  own: string | null;
+  replaced: Record<string, Array<number>>;
+  poses: Poses | null;
+  trouble: string | null;
 }
 
 /** The engine is not ready yet. */

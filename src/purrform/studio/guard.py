@@ -21,7 +21,6 @@ _POLICY = (
     "frame-ancestors 'none'",
 )
 _HEADERS = {
-    "Content-Security-Policy": "; ".join(_POLICY),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
@@ -54,6 +53,7 @@ class Guard:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
+                headers.setdefault("Content-Security-Policy", "; ".join(_POLICY))
                 headers.setdefault("Cache-Control", "no-store")
             await send(message)
 

@@ -20,6 +20,7 @@ from purrform.studio.lessons import Tutor
 from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
+from purrform.studio.sprites.routes import SpriteRoutes
 from purrform.take.document import Take
 
 STATIC = Path(__file__).parent / "static"
@@ -35,11 +36,13 @@ def make_app(
     session = Session()
     tutor = Tutor(session)
     files = Files(session, take, path)
+    sprites = SpriteRoutes(session)
     routes: list[BaseRoute] = [
         Route("/", _page),
         Mount("/assets", StaticFiles(directory=STATIC / "assets")),
         WebSocketRoute("/socket", partial(serve, session=session)),
         *files.routes(),
+        *sprites.routes(),
         *model_routes(session),
     ]
 
@@ -56,6 +59,7 @@ def make_app(
             stack.callback(asyncio.create_task(start()).cancel)
             stack.callback(asyncio.create_task(tutor.run()).cancel)
             await stack.enter_async_context(files.running())
+            await stack.enter_async_context(sprites.running())
             yield
 
     return Starlette(routes=routes, middleware=[Middleware(Guard, token)], lifespan=lifespan)

@@ -6,16 +6,20 @@ import { PathPanel } from "../paths/panels";
 import { History } from "./History";
 import "./keys";
 import { mode } from "../core/store";
+import { dismiss } from "../core/toasts";
+import { enter, type Workspace, workspace } from "../core/workspace";
 import { ExportButton, FileBar } from "../files/FileBar";
 import { HelpButton } from "../help/Help";
 import { LessonCard, LessonsButton } from "../lessons/Lessons";
 import { RoomBar, RoomHandles, RoomPanel } from "../room/Room";
+import { SheetButton, Sprites } from "../sprites/Sprites";
 import { TimelinePanel } from "../timeline/panels";
 import { Timeline } from "../timeline/Timeline";
+import { Choice } from "../ui/controls";
 import logo from "../ui/logo.svg";
 import { CameraBar } from "../view/CameraBar";
 import { Viewport } from "../view/Viewport";
-import { Rail } from "./Rail";
+import { chooseMode, Rail } from "./Rail";
 import { Curtain, Toast } from "./Status";
 import "./app.css";
 
@@ -26,22 +30,43 @@ const MODES = {
   room: [RoomHandles, RoomBar],
 } as const;
 
+const WORKSPACES = [
+  ["animate", "Animate", "Draw paths and act"],
+  ["sprites", "Sprites", "Twelve poses for a game"],
+] as const;
+
+function change(next: Workspace): void {
+  if (next === workspace.value) return;
+  if (mode.value === "act") chooseMode("draw"); // which ends any recording, and keeps it
+  dismiss();
+  enter(next);
+}
+
 export function App() {
+  const isAnimating = workspace.value === "animate";
   const [Pins, Bar] = MODES[mode.value];
   return (
-    <div class="app">
+    <div class={`app in-${workspace.value}`}>
       <header class="top">
         <img src={logo} alt="" width={28} height={28} />
         <h1>Purrform</h1>
-        <FileBar />
+        <Choice label="View" value={workspace.value} options={WORKSPACES} onChange={change} />
+        {isAnimating && <FileBar />}
         <span class="spacer" />
-        <History />
-        <hr />
-        <LessonsButton />
-        <HelpButton />
-        <ExportButton />
+        {isAnimating ? (
+          <>
+            <History />
+            <hr />
+            <LessonsButton />
+            <HelpButton />
+            <ExportButton />
+          </>
+        ) : (
+          <SheetButton />
+        )}
       </header>
       <Curtain />
+      {!isAnimating && <Sprites />}
       <Rail />
       <main class="stage">
         <Viewport />
@@ -60,7 +85,7 @@ export function App() {
         <div class="foot">
           <Bar />
         </div>
-        <Toast />
+        {isAnimating && <Toast />}
       </main>
       <Timeline />
     </div>

@@ -2,6 +2,7 @@ import { batch, effect, signal } from "@preact/signals";
 import { link, on, send } from "./connection";
 import { LONGEST } from "./numbers";
 import { frame, state } from "./store";
+import { workspace } from "./workspace";
 
 const IN_FLIGHT = 2; // frames asked for at once; any more would only be stale
 const IDLE_LAP = 600; // seconds of standing after which it starts over
@@ -72,7 +73,7 @@ function tick(now: number): void {
   // A hidden page gets no frames, and carries on from where it was.
   const seconds = Math.min((now - lastTick) / 1000, 0.5);
   lastTick = now;
-  if (link.value !== "ready" || !state.value) return;
+  if (link.value !== "ready" || !state.value || workspace.value !== "animate") return;
   const beat = conductor?.beat(now);
   if (beat?.time === undefined) advance(seconds, state.value.duration);
   else [time.value, idle] = [Math.min(beat.time, LONGEST), null];

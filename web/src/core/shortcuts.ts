@@ -1,3 +1,5 @@
+import { workspace } from "./workspace";
+
 export interface Shortcut {
   /** Such as "J", "Space", "Shift+ArrowLeft" or "Mod+Z". Mod is Ctrl, or Command on a Mac. */
   keys: string[];
@@ -46,6 +48,7 @@ export function listenForShortcuts(): void {
   addEventListener("keydown", (event) => {
     if (event.key === "Tab") tabbing = true;
     if (!event.key || event.defaultPrevented || event.altKey) return;
+    if (workspace.value !== "animate") return;
     const keys = spell(event);
     if (belongsTo(event.target, keys)) return;
     const find = (name: string) => shortcuts.find((each) => each.keys.includes(name));

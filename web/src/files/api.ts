@@ -8,7 +8,9 @@ interface Orders {
   exports: ExportOrder;
 }
 
-const AWAY: Refusal = { text: "The studio is not answering. Check that it is still running." };
+export const AWAY: Refusal = {
+  text: "The studio is not answering. Check that it is still running.",
+};
 
 /** Each of these resolves to null once it is done, or to why it was not. */
 export function order<T extends keyof Orders>(route: T, body: Orders[T]): Promise<Refusal | null> {

@@ -2,6 +2,7 @@ import { computed } from "@preact/signals";
 import { PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
 import { shownTime, time } from "../core/playback";
 import { frame, mode, selection, state } from "../core/store";
+import { workspace } from "../core/workspace";
 import type { Frame, Vec3 } from "../protocol";
 import { Director } from "./director";
 import { blockOn, boxCorners, heightAt } from "./ground";
@@ -67,7 +68,7 @@ export class Stage implements View {
     const loop = (clock: number) => {
       if (signal.aborted) return;
       requestAnimationFrame(loop);
-      this.tick(clock);
+      if (workspace.peek() === "animate") this.tick(clock);
     };
     requestAnimationFrame(loop);
   }

@@ -1,0 +1,55 @@
+"""What the routes under /api share: reading an order, and turning an error into a Refusal."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from pydantic import ValidationError
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from purrform.errors import PurrformError
+from purrform.studio.files import places
+from purrform.studio.files.documents import Question
+from purrform.studio.messages.base import Message
+from purrform.studio.messages.files import Refusal
+from purrform.studio.messages.requests import MAX_BYTES
+from purrform.studio.session import Session
+
+Handler = Callable[[Request], Awaitable[Response | None]]
+Order = TypeVar("Order", bound=Message)
+
+
+async def answer(session: Session, handler: Handler, request: Request) -> Response:
+    await session.ready.wait()
+    try:
+        return await handler(request) or Response(status_code=204)
+    except Question as question:
+        return as_json(Refusal(text=str(question), question=question.asked), 409)
+    except PurrformError as error:
+        return as_json(Refusal(text=places.legible(str(error))), 400)
+    except OSError as error:
+        text = f"A file could not be used: {error.strerror}. Check the disk, and try again."
+        return as_json(Refusal(text=text), 500)
+    except ClientDisconnect:
+        return Response(status_code=400)
+    except asyncio.CancelledError:  # left alone, the server prints a traceback as it stops
+        return as_json(Refusal(text="The studio has stopped. Start it again."), 503)
+
+
+def as_json(message: Message, status: int = 200) -> Response:
+    return Response(message.model_dump_json(), status, media_type="application/json")
+
+
+async def read_order(request: Request, kind: type[Order]) -> Order:
+    body = bytearray()
+    async for block in request.stream():
+        body += block
+        if len(body) > MAX_BYTES:
+            raise PurrformError("That request is over the limit of 1 MB.")
+    try:
+        return kind.model_validate_json(body)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:100] or "request"
+        raise PurrformError(f"The studio cannot use that {place}: {first['msg']}.") from error

@@ -1,0 +1,148 @@
+"""The routes under /api/sprites. Each answers with what was asked for, 204, or a Refusal."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import asdict
+from functools import partial
+from typing import get_args
+from urllib.parse import quote
+
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.routing import Route
+
+from purrform.cycles.algebra import CYCLES, POSES
+from purrform.cycles.clock.dial import LOOK
+from purrform.cycles.clock.routine import ROUTINE
+from purrform.cycles.diagram import diagram_svg
+from purrform.cycles.sky import sky_data
+from purrform.cycles.template import template_image
+from purrform.errors import PurrformError, require_known, require_within
+from purrform.studio.answering import Handler, answer, as_json, read_order
+from purrform.studio.messages.sprites import Source, SpriteOptions, SpritesStatus
+from purrform.studio.session import Session
+from purrform.studio.sprites import racing
+from purrform.studio.sprites.receiving import received
+from purrform.studio.sprites.workshop import Workshop, png
+
+_DRAWINGS_LIMIT, _STEPS_LIMIT = 200_000_000, 2_000_000_000  # bytes
+
+
+class SpriteRoutes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._workshop = Workshop(self._report)
+        self._revision = 0
+        self._latest_race: bytes | None = None
+        self._progress: float | None = None
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def routes(self) -> list[Route]:
+        table: list[tuple[str, str, Handler]] = [
+            ("GET", "view", self._view),
+            ("GET", "scene", self._scene),
+            ("POST", "options", self._options),
+            ("POST", "own", self._own),
+            ("POST", "{source}/{pose:int}", self._replace),
+            ("POST", "{source}/{pose:int}/back", self._put_back),
+            ("GET", "sheet", self._sheet),
+            ("GET", "template", self._template),
+            ("GET", "diagram", self._diagram),
+            ("POST", "race", self._race),
+            ("GET", "race", self._race_page),
+        ]
+        return [
+            Route(f"/api/sprites/{path}", partial(answer, self._session, handler), methods=[method])
+            for method, path, handler in table
+        ]
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._loop = asyncio.get_running_loop()
+        self._publish()
+        try:
+            yield
+        finally:
+            self._loop = None
+
+    def _report(self, done: int, total: int) -> None:
+        """Called in the thread that draws, which it ends if the studio is stopping."""
+        if not (loop := self._loop):
+            raise PurrformError("The studio has stopped.")
+        self._progress = done / total if done < total else None
+        loop.call_soon_threadsafe(self._publish)
+
+    def _publish(self, *, changed: bool = False) -> None:
+        self._revision += changed
+        status = SpritesStatus(revision=self._revision, progress=self._progress)
+        self._session.audience.publish(status)
+
+    async def _view(self, request: Request) -> Response:
+        rig, bare = self._session.now.take.rig, "bare" in request.query_params
+        return as_json(await asyncio.to_thread(self._workshop.view, rig, bare=bare))
+
+    async def _scene(self, _: Request) -> Response:
+        cycles = {name: cycle.poses for name, cycle in CYCLES.items()}
+        return JSONResponse(
+            {"sky": sky_data(), "look": asdict(LOOK), "routine": ROUTINE, "cycles": cycles}
+        )
+
+    async def _options(self, request: Request) -> None:
+        options = await read_order(request, SpriteOptions)
+        await asyncio.to_thread(self._workshop.drawer.choose, options)
+        self._publish(changed=True)
+
+    async def _own(self, request: Request) -> None:
+        async with received(request, _DRAWINGS_LIMIT) as folder:
+            await asyncio.to_thread(self._workshop.adopt, folder)
+        self._publish(changed=True)
+
+    async def _replace(self, request: Request) -> None:
+        source, pose = _hour(request)
+        async with received(request, _DRAWINGS_LIMIT) as folder:
+            path, *others = folder.iterdir()
+            if others or path.is_dir():
+                raise PurrformError("An hour holds one drawing. Drop one file on it.")
+            await asyncio.to_thread(self._workshop.replace, source, pose, path)
+        self._publish(changed=True)
+
+    async def _put_back(self, request: Request) -> None:
+        await asyncio.to_thread(self._workshop.drawer.put_back, *_hour(request))
+        self._publish(changed=True)
+
+    async def _sheet(self, _: Request) -> Response:
+        return _download(
+            *await asyncio.to_thread(self._workshop.zipped, self._session.now.take.rig)
+        )
+
+    async def _template(self, _: Request) -> Response:
+        return _download("template.png", await asyncio.to_thread(lambda: png(template_image())))
+
+    async def _diagram(self, _: Request) -> Response:
+        options, rig = self._workshop.drawer.options, self._session.now.take.rig
+        svg = await asyncio.to_thread(lambda: diagram_svg(self._workshop.sprites(options, rig)))
+        return _download("diagram.svg", svg.encode(), "image/svg+xml")
+
+    async def _race(self, request: Request) -> Response:
+        is_sent = "sent" in request.query_params
+        async with received(request, _STEPS_LIMIT) if is_sent else nullcontext() as folder:
+            outcome, self._latest_race = await asyncio.to_thread(racing.run_race, folder)
+        return as_json(outcome)
+
+    async def _race_page(self, _: Request) -> Response:
+        if self._latest_race is None:
+            raise PurrformError("There is no race yet. Start one under Sprites.")
+        return HTMLResponse(self._latest_race, 200, {"Content-Security-Policy": racing.POLICY})
+
+
+def _hour(request: Request) -> tuple[Source, int]:
+    source, pose = request.path_params["source"], request.path_params["pose"]
+    require_known("source", source, get_args(Source))
+    require_within("A pose", pose, 0, POSES - 1)
+    return source, pose
+
+
+def _download(name: str, data: bytes, kind: str = "application/octet-stream") -> Response:
+    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+    return Response(data, 200, {"Content-Disposition": disposition}, kind)

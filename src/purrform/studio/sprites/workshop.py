@@ -1,0 +1,147 @@
+"""Sprites from the view's options. These are slow, so they are called in threads."""
+
+import base64
+import io
+import threading
+import zipfile
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import lru_cache
+from pathlib import Path
+from typing import get_args
+
+from PIL import Image
+
+from purrform.cycles.algebra import CYCLES, POSES
+from purrform.cycles.characters import drawn_character
+from purrform.cycles.clock.dial import lay_out
+from purrform.cycles.cues import with_cues
+from purrform.cycles.pixels import as_pixel_art
+from purrform.cycles.reading.placing import fitted
+from purrform.cycles.reading.poses import read_drawing, read_poses
+from purrform.cycles.record import Cued
+from purrform.cycles.sources import make_sprites
+from purrform.cycles.sprites import Sprites
+from purrform.cycles.writing.folder import sprite_files
+from purrform.errors import PurrformError
+from purrform.rig.model import Rig
+from purrform.studio.files.places import download_name, legible
+from purrform.studio.messages.sprites import Poses, Source, SpriteOptions, SpritesView
+from purrform.studio.sprites.drawer import Drawer
+from purrform.studio.sprites.fitting import with_drawings
+
+_KEPT = 6  # sets of plain poses
+_PREVIEW = 640  # pixels a side, at most
+_PALETTE = 16
+
+
+class Workshop:
+    def __init__(self, progress: Callable[[int, int], None]) -> None:
+        self.drawer = Drawer()
+        self._progress = progress
+        self._drawing = threading.Lock()  # so that two pages wait for one rendering
+        self._animal = lru_cache(_KEPT)(self._render)
+        self._animal_in_full = lru_cache(1)(self._render)  # it may be hundreds of images
+        self._drawn = lru_cache(_KEPT)(drawn_character)
+        self._read = lru_cache(2)(read_poses)
+
+    def sprites(self, options: SpriteOptions, rig: Rig, *, whole: bool = False) -> Sprites:
+        """The clock's twelve poses or, if `whole`, all that the download has."""
+        cell = (options.cell, options.cell) if options.cell else None
+        if options.source == "animal":
+            directions, frames = (options.directions, options.frames) if whole else (1, None)
+            render = self._animal_in_full if frames or directions > 1 else self._animal
+            with self._drawing:
+                sprites = render(rig, cell, directions, frames)
+        elif options.source != "own":
+            sprites = self._drawn(options.source, cell)
+        elif folder := self.drawer.own():
+            sprites = self._read(_within(folder), cell)
+        else:
+            raise PurrformError("There are no drawings of your own yet. Choose twelve.")
+        if sprites.is_twelve:
+            sprites = with_drawings(sprites, self.drawer.drawings(options.source))
+        if options.cues and not isinstance(sprites, Cued):
+            sprites = Cued.of(with_cues(sprites))
+            sprites = fitted(sprites, cell) if cell else sprites
+        return as_pixel_art(sprites, _PALETTE) if options.pixel_art else sprites
+
+    def view(self, rig: Rig, *, bare: bool) -> SpritesView:
+        """A `bare` one has no poses, and so comes at once."""
+        options, own = self.drawer.options, self.drawer.own()
+        poses = trouble = None
+        try:
+            poses = None if bare else _described(self.sprites(options, rig))
+        except PurrformError as error:
+            trouble = legible(str(error))
+        return SpritesView(
+            options=options,
+            animal=legible(Path(rig.source.name).stem),
+            own=legible(own.name) if own else None,
+            replaced={source: self.drawer.replaced(source) for source in get_args(Source)},
+            poses=poses,
+            trouble=trouble,
+        )
+
+    def replace(self, source: Source, pose: int, path: Path) -> None:
+        self.drawer.replace(source, pose, read_drawing(path.read_bytes(), path.name))
+
+    def adopt(self, folder: Path) -> None:
+        """Use these drawings as the source. If they are not twelve poses, nothing changes."""
+        lay_out(read_poses(_within(folder)))
+        self.drawer.keep_own(folder)
+        self._read.cache_clear()
+        changes = {"source": "own", "cell": None, "cues": False, "pixel_art": False}
+        self.drawer.choose(self.drawer.options.model_copy(update=changes))
+
+    def zipped(self, rig: Rig) -> tuple[str, bytes]:
+        """The output folder, and a name for it."""
+        sprites, data = self.sprites(self.drawer.options, rig, whole=True), io.BytesIO()
+        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, content in sprite_files(sprites)[0].items():
+                archive.writestr(name, content)
+        return download_name(f"{sprites.name} sprites", ".zip"), data.getvalue()
+
+    def _render(
+        self, rig: Rig, cell: tuple[int, int] | None, directions: int, frames: int | None
+    ) -> Sprites:
+        self._progress(0, 1)
+        try:
+            return make_sprites(
+                rig=rig,
+                cell=cell,
+                directions=directions,
+                frames=frames,
+                cues=False,
+                progress=self._progress,
+            )
+        finally:
+            self._progress(1, 1)
+
+
+def png(image: Image.Image) -> bytes:
+    data = io.BytesIO()
+    image.save(data, "PNG", compress_level=1)
+    return data.getvalue()
+
+
+def _within(folder: Path) -> Path:
+    """A lone file is a grid or an export, and not one of twelve drawings."""
+    first, *others = folder.iterdir()
+    return folder if others else first
+
+
+def _described(sprites: Sprites) -> Poses:
+    dial, images = lay_out(sprites), []
+    for image in sprites.images[:POSES]:
+        preview = image.copy()
+        preview.thumbnail((_PREVIEW, _PREVIEW))
+        images.append(f"data:image/png;base64,{base64.b64encode(png(preview)).decode()}")
+    return Poses(
+        images=images,
+        cell=sprites.cell,
+        pixel_art=sprites.pixel_art,
+        seconds={name: sprites.loops[name].seconds for name in CYCLES},
+        notes=[legible(note) for note in sprites.notes],
+        **asdict(dial),
+    )

@@ -1,0 +1,169 @@
+import type { ComponentChildren } from "preact";
+import { EXPORT, UPLOAD } from "../files/icons";
+import type { SpriteOptions } from "../protocol";
+import { capital } from "../ui/colours";
+import { Button, Choice } from "../ui/controls";
+import { dialog } from "./dialogs";
+import { DIAGRAM, FLAG } from "./icons";
+import { choose, download, fetchFile, options, replaced, shown } from "./store";
+
+const CELLS = [48, 64, 96, 128, 256];
+const PIXEL_CELL = 64;
+
+const usualCell = (source: SpriteOptions["source"]) => (source === "own" ? null : 256);
+
+export function Settings() {
+  const [view, chosen] = [shown.value, options.value];
+  if (!view || !chosen) return <aside class="sprites-side" />;
+  const { source, cell, frames } = chosen;
+  const sources = [
+    ["animal", capital(view.animal)],
+    ["cowgirl", "Cowgirl"],
+    ["vampire", "Vampire"],
+    ["own", "Your own"],
+  ] as const;
+  const chooseSource = (next: SpriteOptions["source"]) => {
+    if (next === "own" && !view.own) dialog.value = "drawings";
+    else if ((next === "own") === (source === "own")) choose({ source: next });
+    else choose({ source: next, cell: usualCell(next), cues: next !== "own", pixel_art: false });
+  };
+  const choosePixels = (pixel_art: boolean) => {
+    // Pixels as small as a large cell's would not be seen as pixels.
+    if (pixel_art && (view.poses?.cell[1] ?? 0) > 128) choose({ pixel_art, cell: PIXEL_CELL });
+    else if (!pixel_art && cell === PIXEL_CELL) choose({ pixel_art, cell: usualCell(source) });
+    else choose({ pixel_art });
+  };
+  const cells = CELLS.map((side) => [side, `${side}`, `${side} pixels a side`] as const);
+  return (
+    <aside class="sprites-side" aria-label="Sprite settings">
+      <Group title="Character">
+        <div class="sprites-sources">
+          {sources.map(([name, label]) => (
+            <Button
+              key={name}
+              label={label}
+              look="plain"
+              tip={name === "animal" ? "The take's animal" : undefined}
+              pressed={name === source}
+              onClick={() => chooseSource(name)}
+            />
+          ))}
+        </div>
+        {source === "own" && (
+          <Button
+            label="Choose other drawings"
+            icon={UPLOAD}
+            onClick={() => (dialog.value = "drawings")}
+          />
+        )}
+        <p class="soft">
+          {replaced.value.length
+            ? `Replaced: ${replaced.value.join(", ")}. Each character keeps its own, even after the studio closes.`
+            : "Drop a drawing on an hour, or click the hour, to replace that pose."}
+        </p>
+      </Group>
+      <Group title="Sheet">
+        <Field label="Cell size">
+          <Choice<number>
+            label="Cell size"
+            value={cell ?? 0}
+            options={source === "own" ? [[0, "Own", "As drawn"], ...cells] : cells}
+            onChange={(side) => choose({ cell: side || null })}
+          />
+        </Field>
+        <Tick label="Cartoon cues" value={chosen.cues} onChange={(cues) => choose({ cues })} />
+        <Tick label="Pixel art" value={chosen.pixel_art} onChange={choosePixels} />
+      </Group>
+      {source === "animal" && (
+        <Group title="In the download">
+          <Field label="Directions">
+            <Choice<SpriteOptions["directions"]>
+              label="Directions"
+              value={chosen.directions}
+              options={([1, 4, 8] as const).map((count) => [count, `${count}`])}
+              onChange={(directions) => choose({ directions })}
+            />
+          </Field>
+          <Field label="Full cycles">
+            <Choice<number>
+              label="Full cycles"
+              value={frames ?? 0}
+              options={[
+                [0, "Off", "Twelve poses"],
+                ...[8, 12, 16].map((n) => [n, `${n}`, `${n} frames in each cycle`] as const),
+              ]}
+              onChange={(count) => choose({ frames: count || null })}
+            />
+          </Field>
+          {replaced.value.length > 0 && (frames || chosen.directions > 1) && (
+            <p class="soft">
+              {frames
+                ? "Full cycles leave your drawings out."
+                : "Your drawings are used in the side view only."}
+            </p>
+          )}
+        </Group>
+      )}
+      <Group title="More">
+        <Button
+          label="Blank template"
+          icon={EXPORT}
+          tip="A labelled grid to draw your own twelve poses on"
+          onClick={async () => download(await fetchFile("template"))}
+        />
+        <Button
+          label="Group diagram"
+          icon={DIAGRAM}
+          tip="How twelve poses make four cycles"
+          disabled={!view.poses}
+          onClick={() => (dialog.value = "diagram")}
+        />
+        <Button
+          label="Race"
+          icon={FLAG}
+          tip="Compare people's step counts"
+          onClick={() => (dialog.value = "race")}
+        />
+        {!!view.poses?.notes.length && (
+          <details class="soft">
+            <summary>Notes on these poses</summary>
+            {view.poses.notes.map((note) => (
+              <p key={note}>{note}</p>
+            ))}
+          </details>
+        )}
+      </Group>
+    </aside>
+  );
+}
+
+function Group({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section>
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
+
+function Field({ label, children }: { label: string; children: ComponentChildren }) {
+  return (
+    <div class="field">
+      <span aria-hidden="true">{label}</span>
+      {children}
+    </div>
+  );
+}
+
+function Tick(props: { label: string; value: boolean; onChange: (value: boolean) => void }) {
+  return (
+    <label class="sprites-tick">
+      <input
+        type="checkbox"
+        checked={props.value}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}

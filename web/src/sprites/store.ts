@@ -1,0 +1,140 @@
+import { computed, effect, signal } from "@preact/signals";
+import { address, link, on } from "../core/connection";
+import { animal } from "../core/store";
+import { tell } from "../core/toasts";
+import { workspace } from "../core/workspace";
+import { AWAY, post } from "../files/api";
+import type { RaceOutcome, Refusal, SentFiles, SpriteOptions, SpritesView } from "../protocol";
+import type { Picked } from "./picking";
+
+export type Activity = "walk" | "run" | "tired" | "sleep";
+export type Outline = Array<[number, number]>;
+
+/** What the command line draws its clock from: see cycles/sky.py and cycles/clock/dial.py. */
+export interface Scene {
+  sky: object;
+  routine: Array<[hour: number, Activity]>;
+  cycles: Record<Activity, number[]>;
+  look: Record<"ring" | "plate" | "face" | "face_opacity" | "badge", number> &
+    Record<"tallest" | "widest" | "drop" | "horizon", number> &
+    Record<"hour_hand" | "minute_hand", Outline> &
+    Record<"pale" | "dark" | "glow", string> & { colours: Record<Activity, string> };
+}
+
+export const scene = signal<Scene | null>(null);
+export const shown = signal<SpritesView | null>(null);
+/** They run ahead of `shown` while new poses are made. */
+export const options = signal<SpriteOptions | null>(null);
+export const loading = signal(false);
+export const progress = signal<number | null>(null);
+export const replaced = computed(() => shown.value?.replaced[shown.value.options.source] ?? []);
+
+const revision = signal(0);
+let asked = 0;
+let choosing: Promise<unknown> = Promise.resolve();
+let unsent = 0;
+
+export const route = (path: string, query?: Record<string, string>) =>
+  address(`/api/sprites/${path}`, query);
+
+function succeeded(refusal: Refusal | null): boolean {
+  if (refusal) tell(refusal.text, "problem");
+  return !refusal;
+}
+
+async function request(url: string, init?: RequestInit): Promise<Response | null> {
+  let refusal = AWAY;
+  try {
+    const response = await fetch(url, init);
+    if (response.ok) return response;
+    refusal = await response.json();
+  } catch {
+    // It is away.
+  }
+  succeeded(refusal);
+  return null;
+}
+
+export async function refresh(): Promise<void> {
+  const turn = ++asked;
+  loading.value = true;
+  if (!scene.peek()) scene.value = (await (await request(route("scene")))?.json()) ?? null;
+  // The settings come first, so that nobody need wait for the animal to choose something else.
+  const queries: Array<Record<string, string>> = shown.peek() ? [{}] : [{ bare: "" }, {}];
+  for (const query of queries) {
+    const view: SpritesView | undefined = await (await request(route("view", query)))?.json();
+    if (turn !== asked) return;
+    if (view) shown.value = view;
+    if (view && !unsent) options.value = view.options;
+  }
+  loading.value = false;
+}
+
+on("sprites", (status) => {
+  progress.value = status.progress;
+  revision.value = status.revision;
+});
+effect(() => {
+  const causes = [revision.value, animal.value];
+  if (causes && workspace.value === "sprites" && link.value === "ready") refresh();
+});
+
+/** Choices are sent in order, so that the last one made is the one that stays. */
+export function choose(changes: Partial<SpriteOptions>): void {
+  if (!options.value) return;
+  const next = { ...options.value, ...changes };
+  options.value = next;
+  unsent += 1;
+  choosing = choosing.then(async () => {
+    succeeded(await post(route("options"), JSON.stringify(next)));
+    unsent -= 1;
+  });
+}
+
+function parcel(path: string, { name, files }: Picked): [string, RequestInit] {
+  const sent: SentFiles = { files: files.map(([place, file]) => [place, file.size]) };
+  const body = new Blob(files.map(([, file]) => file));
+  return [route(path, { name, sent: JSON.stringify(sent) }), { method: "POST", body }];
+}
+
+export async function adopt(picked: Picked): Promise<boolean> {
+  return !!(await request(...parcel("own", picked)));
+}
+
+export async function replace(pose: number, picked: Picked): Promise<void> {
+  if (await request(...parcel(`${shown.value?.options.source}/${pose}`, picked))) {
+    tell(`Pose ${pose} is now ${picked.files[0]?.[1].name}.`);
+  }
+}
+
+export async function putBack(pose: number): Promise<void> {
+  succeeded(await post(route(`${shown.value?.options.source}/${pose}/back`)));
+}
+
+/** With no files, it is the sample day's. */
+export async function runRace(picked?: Picked): Promise<RaceOutcome | null> {
+  const post = { method: "POST" };
+  const response = await (picked
+    ? request(...parcel("race", picked))
+    : request(route("race"), post));
+  return (await response?.json()) ?? null;
+}
+
+export async function fetchFile(path: string): Promise<File | null> {
+  await choosing;
+  const response = await request(route(path));
+  if (!response) return null;
+  const name = response.headers.get("Content-Disposition")?.split("''")[1] ?? path;
+  const data = await response.blob();
+  return new File([data], decodeURIComponent(name), { type: data.type });
+}
+
+export function download(file: File | null): void {
+  if (!file) return;
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(file);
+  anchor.download = file.name;
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+  tell(`${file.name} is in your downloads.`);
+}
