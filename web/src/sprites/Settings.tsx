@@ -58,7 +58,7 @@ export function Settings() {
         )}
         <p class="soft">
           {replaced.value.length
-            ? `Replaced: ${replaced.value.join(", ")}. Each character keeps its own, even after the studio closes.`
+            ? `You replaced pose${replaced.value.length > 1 ? "s" : ""} ${replaced.value.join(", ")}. This character keeps your drawings, even after the studio closes.`
             : "Drop a drawing on an hour, or click the hour, to replace that pose."}
         </p>
       </Group>
