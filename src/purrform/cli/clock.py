@@ -11,7 +11,7 @@ from purrform.errors import PurrformError
 _POSES = "A folder from `purrform sprites`, your twelve drawings, or cat, cowgirl or vampire."
 _OUTPUT = "A .png of one moment, or a .gif, .mp4 or .webm of a whole day."
 _TIME = "Such as 7:05, 19:05 or 7:05pm.  [default: now; a day starts at midnight]"
-_SIZE = "In pixels.  [default: 1280x960; 1200x900 for video; 800x600 for a GIF]"
+_SIZE = "In pixels.  [default: 1280x960; 960x720 for video; 800x600 for a GIF]"
 _SECONDS = "How long the day lasts.  [default: 24]"
 
 

@@ -22,7 +22,7 @@ DAY = 24.0  # seconds
 DAYS = (2.0, 3600.0)
 SMALLEST = 96  # pixels a side
 _SIZES = {".png": (1280, 960), ".gif": (800, 600)}
-_VIDEO_SIZE = (1200, 900)
+_VIDEO_SIZE = (960, 720)
 _GIF_FPS, _VIDEO_FPS = 20, 30  # both hold a tenth of a second exactly
 _CELL = (384, 384)  # for built-in characters, which are then sharp in the middle of the dial
 
