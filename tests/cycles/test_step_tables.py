@@ -51,6 +51,8 @@ def table(header, row):
         ("sep=;\nDatum;Uhrzeit;Schritte", "{t:%d.%m.%Y};{t:%H:%M} Uhr;{n}"),
         ("Date\tTime\tStep goal\tStep count\tkm", "{t:%a %d %b %Y}\t{t:%I%p}\t8000\t{n}\t0.4"),
         ("date|hour|steps", "{t:%Y%m%d}|{t.hour}|{n}.0"),
+        ("year,month,day,hour,minute,steps", "{t:%Y,%m,%d,%H,%M},{n}"),
+        ("time,steps", "{t:%F} {end}:00,{n}"),
         ("date time steps", "{t:%Y/%m/%d %H:%M} {n}"),
         ("Id,ActivityHour,StepTotal", "1503960366,{t:%m/%d/%Y %I:%M:%S %p},{n}"),
         ('"steps","date","interval"', '{n},"{t:%Y-%m-%d}",{t.hour}00'),

@@ -53,7 +53,7 @@ function makeLane({ name, colour, date, avatar, day, tufts }) {
     lane.classList.toggle("first", ranked && rank === 1);
     set(lane, { along: percent(along), done: percent(minute / 1440), dot });
     part(".figure").style.backgroundPositionX = percent(pose / 11);
-    part(".rank").textContent = ranked && rank > 1 ? rank : "";
+    part(".rank").textContent = rank > (ranked ? 1 : 0) ? rank : "";
     part(".count b").textContent = steps.toLocaleString("en");
     part(".activity").textContent = words;
   };

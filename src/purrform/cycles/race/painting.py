@@ -126,7 +126,7 @@ class RacePainter:
         pen.card(left, y + 9, 28, 28, GOLD if is_first else each.colour)
         if is_first:
             pen.shape(left + 5, y + 14, 18, looks.CROWN, INK)
-        elif runner.rank > 1:
+        elif runner.rank:
             pen.write(left + 14.5, y + 23, pen.letters(str(runner.rank), 18, bold=True), PAPER, 0.5)
         pen.write(left + 36, y + 23, self._names[index][21], each.colour)
         if each.date:

@@ -9,6 +9,7 @@ import html
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import IO
 
 from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
@@ -90,6 +91,7 @@ def _step_tags(piece: str) -> Iterator[str]:
             yield tag[0]
 
 
+@lru_cache(16)  # a record often starts where another ended
 def _moment(text: str) -> tuple[float, int]:
     """Wall-clock seconds from 1970, and minutes ahead of UTC."""
     try:

@@ -38,6 +38,7 @@ class Columns:
     steps: int
     starts: list[Field]  # a date and a time, in one column or several
     ends: list[Field]
+    calendar: list[int]  # the columns of year, month and day, if each has its own
     length: tuple[int, float] | None  # a column of durations, and the seconds in its unit
     source: int | None
     kind: int | None  # says what each row measures, in a table of several measures
@@ -161,6 +162,7 @@ def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[s
     length = named(r"(duration|length)( in)? (ms|s|secs?|seconds|min|mins|minutes)")
     unit = words[length].split()[-1] if length is not None else ""
     source = named(r"(data )?source( name)?|quelle")
+    calendar = [i for part in ("year", "month", "day") if (i := named(part)) is not None]
     return Columns(
         delimiter,
         first_line,
@@ -168,6 +170,7 @@ def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[s
         steps,
         starts,
         ends,
+        calendar if len(calendar) == 3 else [],
         None if length is None else (length, 1e-3 if unit == "ms" else 60 ** ("min" in unit)),
         named(r"device( name)?") if source is None else source,
         None if _STEPS.search(words[steps]) else named(r"(data )?type|metric|measure"),

@@ -24,7 +24,7 @@ from purrform.cycles.race.steps.columns import (
     split,
 )
 from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
-from purrform.cycles.race.steps.stamps import Stamp, Written, day_number, settle_order
+from purrform.cycles.race.steps.stamps import Stamp, Written, day_number, read_stamp, settle_order
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.wand.cells import decimal_mark, read_numbers
@@ -93,6 +93,8 @@ class _Table:
         self.by_ends &= first is end
         if columns.person is not None:
             self.people.add(cells[columns.person])
+        if columns.calendar and not first.day:
+            start = read_stamp("-".join(cells[index] for index in columns.calendar))
         # A date may be written once, at the top of its rows.
         day = self.last_date = first.day or (start.day if start else None) or self.last_date
         length = np.nan if first.length is None else first.length
@@ -129,6 +131,8 @@ class _Table:
         steps, lengths = values[log.steps.astype(int)], log.lengths + (last - first)
         dated = len(self.dates) > 1
         starts = first + log.starts
+        # Times that run to 24:00 and never from 00:00 are the ends of their bins.
+        to_midnight = log.starts.max() == DAY and log.starts.min() > 0 and np.isnan(lengths).all()
         for wrong, fault in (
             (lengths < 0, "it ends before it starts. Swap the two times"),
             (dated & (first == 0), "it has no date, though later rows have. Add one"),
@@ -168,7 +172,7 @@ class _Table:
                 "the counts only rise, and were added up. If they are a running total, "
                 "head the column cumulative steps."
             )
-        return with_lengths(log, ending=self.by_ends)
+        return with_lengths(log, ending=self.by_ends or bool(to_midnight))
 
     def _stamp(self, fields: list[Field], line: int, cells: list[str]) -> Stamp | None:
         day, seconds, offset, length = None, None, LOCAL, None
