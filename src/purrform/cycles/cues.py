@@ -42,6 +42,8 @@ class _Figure:
 
 def with_cues(sprites: Sprites) -> Sprites:
     """Draw the cues into the poses. The cell grows only if they would not fit."""
+    if sprites.has_cues:
+        return sprites
     cues: dict[int, list[Mark]] = {}
     size = math.sqrt(np.prod(np.ptp(_silhouette(sprites.images[0]), axis=0) + 1))
     facing = _facing(sprites)
@@ -66,7 +68,7 @@ def with_cues(sprites: Sprites) -> Sprites:
         images.append(cell)
     heads = sprites.heads and tuple((x + left, y + top, r) for x, y, r in sprites.heads)
     pivot = sprites.pivot[0] + left, sprites.pivot[1] + top
-    return replace(sprites, images=tuple(images), pivot=pivot, heads=heads)
+    return replace(sprites, images=tuple(images), pivot=pivot, heads=heads, has_cues=True)
 
 
 def _fitted(

@@ -3,7 +3,6 @@
 import json
 import zlib
 from contextlib import suppress
-from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -12,22 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from purrform.cycles.algebra import CYCLES
 from purrform.cycles.reading.pictures import LARGEST_SIDE, opened, read_bytes
-from purrform.cycles.sprites import Head, Loop, Sprites
+from purrform.cycles.sprites import Head, Loop
 from purrform.errors import PurrformError
 
 KEY = "purrform"  # in the atlas's `meta`, and among a PNG's texts
 PADDING = 2  # clear pixels on each side of each cell
 LARGEST_JSON = 20_000_000
 Side = Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
-
-
-@dataclass(frozen=True, eq=False)
-class Cued(Sprites):
-    """Sprites that have their cues drawn in already."""
-
-    @staticmethod
-    def of(sprites: Sprites) -> "Cued":
-        return Cued(**{each.name: getattr(sprites, each.name) for each in fields(sprites)})
 
 
 class Record(BaseModel):

@@ -13,7 +13,6 @@ from purrform.cycles.palettes import checked_count, read_palette
 from purrform.cycles.pixels import as_pixel_art
 from purrform.cycles.reading.placing import fitted
 from purrform.cycles.reading.poses import read_poses
-from purrform.cycles.record import Cued
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError, spelled
 
@@ -66,13 +65,13 @@ def make_sprites(
         sprites = animal_sprites(
             _animal(rig, height), cell=size, directions=directions, frames=frames, progress=progress
         )
-    if isinstance(sprites, Cued):
+    if sprites.has_cues:
         if cues is not None:
             note = "again" if cues else "or taken out: make the sheet again from its source"
             note = f"The cues are part of these poses already, and are not drawn {note}."
             sprites = replace(sprites, notes=(*sprites.notes, note))
     elif cues or (cues is None and poses is None):
-        sprites = Cued.of(with_cues(sprites))
+        sprites = with_cues(sprites)
         if size and sprites.pixel_art and sprites.cell != size:
             note = "The cell grew to {}x{} for the cues, since pixel art cannot be shrunk cleanly."
             sprites = replace(sprites, notes=(*sprites.notes, note.format(*sprites.cell)))

@@ -36,6 +36,7 @@ class Sprites:
     loops: Mapping[str, Loop] = field(repr=False)
     heads: tuple[Head, ...] | None = field(default=None, repr=False)  # one an image, if known
     pixel_art: bool = False  # it must be scaled without smoothing, and has no partial alpha
+    has_cues: bool = False  # so that they are never drawn twice
     notes: tuple[str, ...] = ()  # what was found or mended, in words for the user
 
     def __post_init__(self) -> None:

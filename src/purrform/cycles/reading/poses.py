@@ -25,7 +25,7 @@ from purrform.cycles.reading.pictures import (
     scaled,
 )
 from purrform.cycles.reading.placing import fitted, outline, placed, require_drawn
-from purrform.cycles.record import KEY, Cued, Record, checksum, record_in_folder, record_in_sheet
+from purrform.cycles.record import KEY, Record, checksum, record_in_folder, record_in_sheet
 from purrform.cycles.sprites import Sprites
 from purrform.cycles.template import is_template, template_cells
 from purrform.errors import PurrformError, located
@@ -134,7 +134,7 @@ def _files(paths: Sequence[Path], name: str, cell: Cell, record: Record | None) 
     if record:
         return _own(images, record, notes)
     sprites = placed(name, images, notes=notes)
-    return Cued.of(sprites) if cued else sprites
+    return replace(sprites, has_cues=cued)
 
 
 def _image(path: Path, cell: Cell) -> Sprites:
@@ -205,7 +205,7 @@ def _own(images: Sequence[Image.Image], record: Record, notes: Sequence[str]) ->
         pixel_art=record.pixel_art,
         notes=tuple(notes),
     )
-    return Cued.of(sprites) if record.cues else sprites
+    return replace(sprites, has_cues=record.cues)
 
 
 def _zip(path: Path, cell: Cell) -> Sprites:

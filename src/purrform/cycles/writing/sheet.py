@@ -10,7 +10,7 @@ from scipy import ndimage
 
 from purrform.cycles.algebra import CYCLES, POSES
 from purrform.cycles.reading.pictures import LARGEST_SIDE
-from purrform.cycles.record import PADDING, Cued, Record, sheet_size
+from purrform.cycles.record import PADDING, Record, sheet_size
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError
 
@@ -40,7 +40,7 @@ def layout(sprites: Sprites) -> Record:
             loops=dict(sprites.loops),
             heads=sprites.heads and tuple(np.round(sprites.heads, 1).tolist()),
             pixel_art=sprites.pixel_art,
-            cues=isinstance(sprites, Cued),
+            cues=sprites.has_cues,
         )
     except ValueError as error:
         raise PurrformError(

@@ -19,7 +19,6 @@ from purrform.cycles.cues import with_cues
 from purrform.cycles.pixels import as_pixel_art
 from purrform.cycles.reading.placing import fitted
 from purrform.cycles.reading.poses import read_drawing, read_poses
-from purrform.cycles.record import Cued
 from purrform.cycles.sources import make_sprites
 from purrform.cycles.sprites import Sprites
 from purrform.cycles.writing.folder import sprite_files
@@ -61,8 +60,8 @@ class Workshop:
             raise PurrformError("There are no drawings of your own yet. Choose twelve.")
         if sprites.is_twelve:
             sprites = with_drawings(sprites, self.drawer.drawings(options.source))
-        if options.cues and not isinstance(sprites, Cued):
-            sprites = Cued.of(with_cues(sprites))
+        if options.cues:
+            sprites = with_cues(sprites)
             sprites = fitted(sprites, cell) if cell else sprites
         return as_pixel_art(sprites, _PALETTE) if options.pixel_art else sprites
 
