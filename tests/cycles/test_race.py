@@ -146,18 +146,14 @@ def test_videos(tmp_path, suffix):
     assert noon > 2 * night
 
 
-def test_the_cat_has_a_stand_in_unless_it_was_asked_for(monkeypatch):
-    def make(character, cell):
-        if character == "cat":
-            raise purrform.PurrformError("There is no OpenGL.")
-        return Sprites(character, BLOCK.images, BLOCK.pivot, BLOCK.loops)
-
-    monkeypatch.setattr(cast, "make_sprites", make)
+def test_the_cats_sheet_shows_the_cat_as_it_is_rendered_today():
     sprites, notes = cast.cast(["Vampire", None, None], [None] * 3)
-    assert [each.name for each in sprites] == ["vampire", "cowgirl", "cowgirl"]
-    assert notes == ["The cowgirl stands in for the cat. There is no OpenGL."]
-    with pytest.raises(purrform.PurrformError, match="OpenGL"):
-        cast.cast(["cat"], [None])
+    assert [each.name for each in sprites] == ["vampire", "cowgirl", "cat"]
+    assert not notes
+    fresh = purrform.make_sprites(character="cat", cell=sprites[2].cell)
+    for kept, made in zip(sprites[2].images, fresh.images, strict=True):
+        shapes = [np.asarray(image.getchannel("A")) > 127 for image in (kept, made)]
+        assert np.mean(shapes[0] != shapes[1]) < 0.01, "run `uv run python -m art.avatar`"
 
 
 @pytest.fixture

@@ -21,7 +21,8 @@ BUILT_IN = (*CHARACTERS, "cat")
 COLOURS = ("#c8551b", "#7a4bb0", "#1f78b8", "#b83272", "#3d7d2c", "#8a6414", "#11787a", "#55607a")
 LONGEST_NAME = 60
 WIDEST = 1.35  # an avatar's length in heights; a longer one is made lower
-_CELLS = {"cat": (400, 320)}
+# Rendered ahead, since the engine and OpenGL would treble the memory that a race takes.
+CAT_SHEET = Path(__file__).parents[2] / "assets" / "characters" / "cat.png"
 _CELL = (320, 320)
 
 Look = Sprites | str | PathLike[str]
@@ -53,16 +54,10 @@ def cast(
     looks = [_spelled(look) if isinstance(look, str) else look for look in looks]
     taken = [own if look is None else look for look, own in zip(looks, usual, strict=True)]
     turns = cycle(sorted(BUILT_IN, key=lambda name: name in taken))
-    for wanted, own in zip(looks, taken, strict=True):
+    for own in taken:
         look = next(turns) if own is None else own
         if look not in made:
-            try:
-                made[look] = _sprites(look)
-            except PurrformError as error:
-                if wanted is not None or look != "cat":
-                    raise
-                made[look] = made.get(CHARACTERS[0]) or _sprites(CHARACTERS[0])
-                notes.append(f"The {CHARACTERS[0]} stands in for the cat. {error}")
+            made[look] = _sprites(look)
             if look not in BUILT_IN:
                 notes += made[look].notes
         chosen.append(made[look])
@@ -106,8 +101,10 @@ def _spelled(look: str) -> str:
 def _sprites(look: Look) -> Sprites:
     if isinstance(look, Sprites):
         sprites = look
-    elif isinstance(look, str) and look in BUILT_IN:
-        sprites = make_sprites(character=look, cell=_CELLS.get(look, _CELL))
+    elif look == "cat":
+        sprites = make_sprites(poses=CAT_SHEET)
+    elif isinstance(look, str) and look in CHARACTERS:
+        sprites = make_sprites(character=look, cell=_CELL)
     elif fspath(look) and Path(look).exists():
         sprites = make_sprites(poses=Path(look))
     else:

@@ -1,0 +1,9 @@
+"""Render the sheet with which the cat runs in races: `uv run python -m art.avatar`."""
+
+import purrform
+from purrform.cycles.race.cast import CAT_SHEET
+from purrform.cycles.writing.folder import sprite_files
+
+if __name__ == "__main__":
+    files, _ = sprite_files(purrform.make_sprites(character="cat", cell=(400, 320)))
+    CAT_SHEET.write_bytes(files["sheet.png"])
