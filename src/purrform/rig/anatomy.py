@@ -17,6 +17,8 @@ class Leg:
     foot: int  # hock or wrist
     toes: int  # ball of the paw
     sole: Floats  # (points, 3) at rest: the convex hull of the skin that moves with the toes
+    paw: int  # the joint that really turns the sole: `toes`, or `foot` or `lower` if it has none
+    bend: float  # 1 if the joint `lower` points forward as a knee does, -1 if back as an elbow
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,4 @@ class Anatomy:
     ears: tuple[int, ...] = ()
     eyes: tuple[int, ...] = ()
     eyelids: tuple[Eyelid, ...] = ()
+    has_head: bool = True  # False if `head` is a virtual joint, which moves no skin

@@ -17,12 +17,27 @@ _UNIFORM = 2e-3  # how unequal a scale may be; exporters leave rounding noise in
 class Binding:
     """For each joint: its node, the node's transform at rest, and its parent node's frame."""
 
-    document: Document  # shared: copy it before changing it
+    document: Document  # stood on the stage. Shared: copy it before changing it.
+    model: Document  # likewise, but in its own units and node tree
+    stage_to_model: Floats  # (4, 4): a turn, a scale and a shift
     nodes: tuple[int, ...]
     translations: Floats  # (joints, 3), node-local
     rotations: Floats  # (joints, 4), node-local
     stage_to_parent: Floats  # (joints, 4), the rotation into the parent node's axes at rest
     parent_scales: Floats  # (joints,), metres in the parent node's unit; negative if it mirrors
+
+    @property
+    def units_per_metre(self) -> float:
+        return float(np.linalg.norm(self.stage_to_model[:3, 0]))
+
+    @property
+    def up(self) -> Floats:
+        """In the model's own world axes."""
+        return self.stage_to_model[:3, 1] / self.units_per_metre
+
+    @property
+    def forward(self) -> Floats:
+        return self.stage_to_model[:3, 2] / self.units_per_metre
 
     def local_rotations(self, joint: int, rotations: Floats) -> Floats:
         """A joint's rotations in a Motion, (frames, 4), as its node's glTF rotations."""
@@ -54,6 +69,8 @@ def bind(document: Document, tree: Tree, nodes: list[int]) -> Binding:
     frames = [decompose(tree.parent_world(node)) for node in nodes]
     return Binding(
         document,
+        document,
+        np.eye(4),
         tuple(nodes),
         translations=np.array([translation for translation, _, _ in rests]),
         rotations=np.array([rotation for _, rotation, _ in rests]),

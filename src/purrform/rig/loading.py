@@ -1,9 +1,13 @@
 """Turn a glTF model into a rig."""
 
+import json
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +15,7 @@ from purrform.errors import PurrformError
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document
-from purrform.gltf.nodes import Tree, read_tree, set_trs
+from purrform.gltf.nodes import Tree, local_matrix, read_tree, set_trs
 from purrform.gltf.reading import read_gltf
 from purrform.rig.binding import bind
 from purrform.rig.model import Rig, Source
@@ -30,15 +34,27 @@ _LEVEL = 0.005  # hip heights
 _STRAIGHT = math.radians(0.5)
 
 
-def load_rig(path: Path | None = None, *, height: float | None = None) -> Rig:
+def load_rig(
+    path: Path | None = None,
+    *,
+    height: float | None = None,
+    anatomy: Path | Mapping[str, Any] | None = None,
+    preset: str | None = None,
+) -> Rig:
     """Load a .glb or .gltf that carries an anatomy map, or else the built-in cat.
 
     The animal is stood on the ground at the origin, facing +Z. `height` rescales it so that
     its hip joints are that many metres up.
     """
     if path is None:
-        return rig_from(Source(CAT_NAME, None, height))
-    return rig_from(Source(Path(path).name, read_gltf(Path(path)), height))
+        if anatomy is not None:
+            raise PurrformError("An anatomy map needs the model that it describes. Give --rig.")
+        return rig_from(Source(CAT_NAME, None, height, preset))
+    model = read_gltf(Path(path))
+    if anatomy is not None:
+        given = anatomy if isinstance(anatomy, Mapping) else json.loads(Path(anatomy).read_bytes())
+        model.json.setdefault("extras", {}).setdefault("purrform", {})["anatomy"] = dict(given)
+    return rig_from(Source(Path(path).name, model, height, preset))
 
 
 def rig_from(source: Source) -> Rig:
@@ -48,12 +64,12 @@ def rig_from(source: Source) -> Rig:
             f"A height of {height:g} is not possible. Give the hip height in metres, "
             f"from {HEIGHTS[0]:g} to {HEIGHTS[1]:g}."
         )
-    return _cat(height) if source.model is None else _load(source.model, source)
+    return _cat(height, source.preset) if source.model is None else _load(source.model, source)
 
 
 @lru_cache(maxsize=8)
-def _cat(height: float | None) -> Rig:
-    return _load(read_gltf(CAT), Source(CAT_NAME, None, height))
+def _cat(height: float | None, preset: str | None) -> Rig:
+    return _load(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
 
 
 def _load(model: Document, source: Source) -> Rig:
@@ -62,6 +78,8 @@ def _load(model: Document, source: Source) -> Rig:
         rig, roles = _build(document, source)
         if _stand(rig, roles, height):
             rig, roles = _build(document, source)
+            back = np.linalg.inv(local_matrix(document.json["nodes"][-1]))
+            rig = replace(rig, binding=replace(rig.binding, model=model, stage_to_model=back))
     _check_shape(rig, roles)
     if height is None and not HEIGHTS[0] <= rig.hip_height <= HEIGHTS[1]:
         raise PurrformError(

@@ -42,6 +42,7 @@ class Source:
     name: str  # of a built-in animal, or of the model's file without its folder
     model: Document | None  # as it was read, before it was stood or resized; None if built in
     height: float | None  # the hip height that was asked for, if one was
+    preset: str | None = None  # the way of moving that was asked for; None goes by proportions
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,7 @@ class Rig:
     parts: tuple[Part, ...]
     binding: Binding  # the model it came from, for exporters
     source: Source
+    notes: tuple[str, ...] = ()  # sentences for the user: guesses, doubts and what is missing
 
     def __repr__(self) -> str:
         joints = len(self.skeleton.names)

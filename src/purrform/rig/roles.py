@@ -53,10 +53,10 @@ class Roles:
                 if next((n for n in self._tree.lineage(child)[1:] if n in joint), None) != parent:
                     raise self.fault(f"{self.name(child)} is not a child of {self.name(parent)}")
 
-        def leg_of(leg: dict[str, int]) -> Leg:
+        def leg_of(leg: dict[str, int], bend: float) -> Leg:
             upper, lower, foot, toes = (joint[leg[role]] for role in _LEG)
             blade = joint[leg["blade"]] if "blade" in leg else None
-            return Leg(blade, upper, lower, foot, toes, sole(toes))
+            return Leg(blade, upper, lower, foot, toes, sole(toes), toes, bend)
 
         return Anatomy(
             root=joint[self.root],
@@ -64,7 +64,7 @@ class Roles:
             neck=tuple(joint[node] for node in self.neck),
             head=joint[self.head],
             tail=tuple(joint[node] for node in self.tail),
-            legs=tuple(leg_of(leg) for leg in self.legs),
+            legs=tuple(leg_of(leg, (-1.0) ** n) for n, leg in enumerate(self.legs)),
             jaw=None if self._jaw is None else joint[self._jaw],
             belly=None if self._belly is None else joint[self._belly],
             ears=tuple(joint[node] for node in self._ears),

@@ -6,6 +6,7 @@ from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, label
+from purrform.rig.materials import colour_texture, read_material
 from purrform.rig.model import Material, Part
 
 MAX_TRIANGLES = 2_000_000
@@ -33,7 +34,7 @@ def read_parts(document: Document, tree: Tree, nodes: list[int]) -> tuple[Part, 
             f"{document.name} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
             "Simplify its mesh."
         )
-    materials = {i: _material(document, i) for i in {p.get("material") for _, p in primitives}}
+    materials = {i: read_material(document, i) for i in {p.get("material") for _, p in primitives}}
     return tuple(
         _part(document, tree, carrier, node, primitive, materials[primitive.get("material")])
         for node, primitive in primitives
@@ -78,7 +79,7 @@ def _part(
     else:
         normals = _smooth_normals(positions, triangles)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
-    channel = f"TEXCOORD_{_colour_texture(document, primitive.get('material')).get('texCoord', 0)}"
+    channel = f"TEXCOORD_{colour_texture(document, primitive.get('material')).get('texCoord', 0)}"
     uvs = None
     if channel in attributes:
         uvs = document.accessor(attributes[channel]).astype(float).reshape(len(points), 2)
@@ -132,29 +133,3 @@ def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:
     normals = np.zeros_like(positions)
     np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
     return normals
-
-
-def _colour_texture(document: Document, material: int | None) -> Json:
-    spec = {} if material is None else document.item("materials", material)
-    found: Json = spec.get("pbrMetallicRoughness", {}).get("baseColorTexture", {})
-    return found
-
-
-def _material(document: Document, index: int | None) -> Material:
-    if index is None:
-        return Material()
-    spec = document.item("materials", index)
-    surface = spec.get("pbrMetallicRoughness", {})
-    red, green, blue, alpha = map(float, surface.get("baseColorFactor", (1, 1, 1, 1)))
-    encoded = None
-    if reference := _colour_texture(document, index):
-        texture = document.item("textures", reference["index"])
-        if "source" in texture:
-            encoded = bytes(document.view(document.item("images", texture["source"])["bufferView"]))
-    return Material(
-        name=str(spec.get("name", "")),
-        colour=(red, green, blue, alpha),
-        texture=encoded,
-        roughness=float(surface.get("roughnessFactor", 1)),
-        double_sided=bool(spec.get("doubleSided")),
-    )
