@@ -22,7 +22,9 @@ SIDE_COLOURS: dict[str, Colour] = {"L": (38, 84, 132), "R": (186, 106, 30)}
 GAIT_COLOURS: dict[str, Colour] = {
     "stand": (226, 222, 215),
     "walk": (190, 221, 240),
+    "pace": (200, 226, 160),
     "trot": (249, 224, 140),
+    "canter": (246, 196, 128),
     "gallop": (240, 164, 116),
     "jump": (172, 150, 214),
     "sit": (186, 222, 180),

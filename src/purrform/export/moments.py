@@ -6,7 +6,7 @@ from purrform.geometry.arrays import Floats
 from purrform.take.plan import Plan
 
 # How much a second of each is worth showing, where a second of walking or trotting is 1.
-INTEREST = {"stand": 0.1, "gallop": 1.5, "jump": 3.0}
+INTEREST = {"stand": 0.1, "canter": 1.3, "gallop": 1.5, "jump": 3.0}
 
 
 def telling_times(plan: Plan, span: tuple[float, float], count: int) -> Floats:

@@ -7,7 +7,6 @@ import numpy as np
 from purrform.geometry.arrays import Floats, Ints
 
 CROUCH, BOUNCE, STRIDE, ENERGY = range(4)  # columns of a row of sliders
-_FASTEST = (0.8, 2.2, np.inf, np.inf)  # speeds at which a forced walk, trot and gallop can go
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +14,7 @@ class Manner:
     changes: Floats  # when each style begins
     sliders: Floats  # (styles, 4)
     spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
+    limits: tuple[float, ...]  # the speed at which each gait can go when it is forced
 
     def style(self, times: Floats) -> Floats:
         return self.sliders[np.maximum(np.searchsorted(self.changes, times, "right") - 1, 0)]
@@ -27,4 +27,4 @@ class Manner:
         return gaits
 
     def fastest(self, times: Floats) -> Floats:
-        return np.array(_FASTEST)[self.forced(times)]
+        return np.array([*self.limits, np.inf])[self.forced(times)]

@@ -25,8 +25,9 @@ from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping import gaits
 from purrform.locomotion.stepping.footprints import Steps, footprints
 from purrform.locomotion.stepping.schedule import schedule
+from purrform.locomotion.style import GAIT_NAMES
 
-ACTIVITIES = ("walk", "trot", "gallop", "stand", "jump", *ACTION_NAMES)
+ACTIVITIES = (*GAIT_NAMES, "stand", "jump", *ACTION_NAMES)
 _FIRST_LINGER = 18.0  # beats
 
 
@@ -50,13 +51,13 @@ def plan_locomotion(
 ) -> Locomotion:
     route = lay_route(line, pace, manner, build.span)
     flights = [_timed(leap, pace) for leap in jumps]
-    labels = gaits.choose(route)
-    shares = gaits.blend(route, labels)
-    swings = schedule(route, shares, flights)
-    steps = tuple(footprints(build, route, shares, ground, leg, swings) for leg in range(4))
+    labels = gaits.choose(route, build.preset)
+    blend = gaits.blend(build, route, labels)
+    swings = schedule(route, blend, flights)
+    steps = tuple(footprints(build, route, blend, ground, leg, swings) for leg in range(4))
     ticks = len(route.speed)
     whole = slice(0, ticks)
-    carry = partial(body.plan_body, build, route, shares, ground, steps, flights)
+    carry = partial(body.plan_body, build, route, blend, ground, steps, flights)
     plain = partial(with_margin, carry, ticks, body.MARGIN)
     performance = Performance(build, ground, pace.bouts, steps, route.seams, plain)
     goals = LazyRows(ticks, g.WIDTH, performance.goals)
@@ -70,7 +71,7 @@ def plan_locomotion(
 
 
 def _activities(route: Route, labels: Ints, flights: Sequence[Flight], pace: Pace) -> Ints:
-    activities = np.minimum(labels, ACTIVITIES.index("gallop"))
+    activities = labels % gaits.RIGHT_LEAD
     still = np.abs(route.girdle_velocities).reshape(-1, 4).T < 1e-6
     activities[np.logical_and.reduce(list(still))] = ACTIVITIES.index("stand")
     spans = {

@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass, fields
 
 from purrform.errors import PurrformError, require_known, require_within
 
-GAIT_NAMES = ("walk", "trot", "gallop")
+GAIT_NAMES = ("walk", "trot", "gallop", "pace", "canter")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ STYLES = {
 
 
 def style_of(style: Style | str) -> Style:
-    """A style as it is, or the preset of that name."""
+    """A style as it is, or the one of that name."""
     if isinstance(style, Style):
         return style
     require_known("style", style, STYLES)

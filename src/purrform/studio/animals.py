@@ -6,7 +6,6 @@ from dataclasses import asdict
 
 from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.sizing.build import measure
-from purrform.locomotion.stepping.gaits import TO_GALLOP, TO_TROT
 from purrform.locomotion.style import STYLES
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
@@ -53,8 +52,8 @@ def describe_animal(rig: Rig) -> Animal:
         hip_height=rig.hip_height,
         joints=joints,
         grips=grips,
-        trot_from=TO_TROT[1] * build.size / build.beat,
-        gallop_from=TO_GALLOP[1] * build.size / build.beat,
+        trot_from=build.preset.to_trot[1] * build.size / build.beat,
+        gallop_from=build.preset.to_gallop[1] * build.size / build.beat,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=list(ACTION_NAMES),
     )

@@ -78,7 +78,8 @@ class Course:
             for span in clock.path.gaits
         )
         sliders = np.array([astuple(clock.path.style) for clock in clocks], float)
-        return Manner(np.array([clock.times[0] for clock in clocks]), sliders, spans)
+        limits = tuple(gait.fastest for gait in self.build.gaits)
+        return Manner(np.array([clock.times[0] for clock in clocks]), sliders, spans, limits)
 
     def cues(self, actions: Sequence[Action]) -> list[Cue]:
         beat = self.build.beat

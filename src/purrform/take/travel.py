@@ -16,7 +16,7 @@ from purrform.take.timeline import Timeline
 class GaitSpan:
     start: float  # seconds
     end: float
-    name: str  # stand, walk, trot, gallop, jump, or an action
+    name: str  # stand, a gait, jump, or an action
 
 
 @dataclass(frozen=True, eq=False)

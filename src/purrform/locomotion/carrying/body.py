@@ -34,14 +34,14 @@ def root(route: Route, levels: Floats, window: slice) -> Floats:
 def plan_body(
     build: Build,
     route: Route,
-    shares: Floats,
+    gaits: Blend,
     ground: Ground,
     steps: Sequence[Steps],
     flights: Sequence[Flight],
     window: slice,
 ) -> Floats:
     """Rows of goals, one a tick."""
-    blend, life = Blend(shares[window]), whims(route.seams, window)
+    blend, life = gaits[window], whims(route.seams, window)
     paws = [move_paw(build, route, blend, ground, leg, steps[leg], window) for leg in range(4)]
     trunk = masses.carry_trunk(build, route, blend, ground, steps, paws, window)
     for flight in masses.flights_near(flights, window):

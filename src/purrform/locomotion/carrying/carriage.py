@@ -16,15 +16,7 @@ from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.gaits import Blend
 
 # Rows: standing, walk, trot, gallop, jump.
-_NECK_DOWN = np.array([0.0, 0.3, 0.34, 0.52, 0.3])  # radians from rest
 _EARS_BACK = np.array([0.0, 0.0, 0.08, 0.5, 0.25])
-_TAIL_LIFT = np.radians([  # above level, base to tip
-    (12, 38, 68, 92, 88, 48),
-    (22, 46, 68, 84, 86, 62),
-    (16, 28, 40, 54, 68, 74),
-    (8, 10, 12, 16, 24, 34),
-    (10, 16, 20, 26, 36, 46),
-])  # fmt: skip
 _TAIL_PROUD = np.radians((48, 78, 92, 96, 108, 150))
 _TAIL_LIMP = np.radians((-35, -58, -60, -42, -12, 20))
 _TAIL_LOW = np.radians((-18, -24, -16, -4, 8, 22))
@@ -34,8 +26,8 @@ _TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
 
 
 def _moods(trunk: Trunk, blend: Blend) -> Floats:
-    """Weights for the rows of the tables above. Carriage changes more slowly than the legs do."""
-    gaits = np.column_stack([1 - trunk.moving, trunk.moving[:, None] * blend.weights])
+    """Weights of the moods. Carriage changes more slowly than the legs do."""
+    gaits = np.column_stack([1 - trunk.moving, trunk.moving[:, None] * blend.of("mood")])
     moods = np.column_stack([gaits * (1 - trunk.jumping[:, None]), trunk.jumping])
     return smooth(moods, 0.8 * BEAT)
 
@@ -86,12 +78,15 @@ def _head(
     base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.2 * build.neck) * np.sin(dip)
     bounce = base - smooth(base, 0.9 * BEAT)
     # The neck gives back most of the chest's bounce, so that the head glides.
+    bounce *= build.preset.glide
     give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(build.neck, 0.1), 1.0)
     nod = idle * (0.13 * whims.glance[:, 1] - 0.02 * whims.breath)
     goals[:, g.NECK] = chest + 0.55 * look
-    goals[:, g.NECK + 1] = moods @ _NECK_DOWN - 0.7 * slope + give + 0.5 * nod
+    goals[:, g.NECK + 1] = moods @ build.neck_carriage - 0.7 * slope + give + 0.5 * nod + trunk.nod
     goals[:, g.HEAD] = chest + look
-    goals[:, g.HEAD + 1] = 0.06 * (1 - moods[:, 0]) - 0.5 * slope + nod + 0.1 * give
+    goals[:, g.HEAD + 1] = (
+        0.06 * (1 - moods[:, 0]) - 0.5 * slope + nod + 0.1 * give + 0.6 * trunk.nod
+    )
     goals[:, g.HEAD + 2] = 0.3 * trunk.lean - 0.12 * idle * whims.glance[:, 0]
 
 
@@ -113,11 +108,11 @@ def _tail(
     brake = saturate(-1.2 * route.acceleration[window, 1], 0.35)
     lift = 0.45 * pelvis + 0.75 * stream + brake
     calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
-    swish = 1.4 * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
+    swish = 1.4 * build.preset.wag * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
     swish *= 1 + 0.4 * energy
-    carriage, unhurried = moods @ _TAIL_LIFT, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
+    carriage, unhurried = moods @ build.tail_carriage, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
     for amount, shape in ((energy, _TAIL_PROUD), (-energy, _TAIL_LIMP), (crouch, _TAIL_LOW)):
         carriage += (unhurried * np.maximum(amount, 0))[:, None] * (shape - carriage)
 
@@ -125,7 +120,7 @@ def _tail(
     for point, spring in enumerate(_TAIL_SPRINGS):
         late = np.maximum(ticks - round(point * _TAIL_DELAY * BEAT), 0)
         out = point / (g.TAIL_POINTS - 1)
-        curl = 0.55 * out**3 * calm * whims.tail[:, 1]
+        curl = 0.55 * build.preset.tail_curl * out**3 * calm * whims.tail[:, 1]
         up = carriage[:, point] + (0.7 + 0.7 * out) * lift + curl
         goals[:, g.TAIL_LIFT + point] = spring.follow(up[late], TICK, _TAIL_MEMORY)
         side = spring.follow((heading + (0.45 + 1.1 * out) * swish)[late], TICK, _TAIL_MEMORY)

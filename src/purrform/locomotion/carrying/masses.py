@@ -22,7 +22,6 @@ from purrform.locomotion.stepping.paws import Paw
 
 _EASY_REACH = (0.925, 0.945)  # share of its length that a planted hind or front leg is kept within
 _STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest
-_SPRINGIEST = np.array([[1.7], [0.8], [0.5]])  # most that a style adds to each gait's bounce
 
 
 @dataclass(eq=False)
@@ -38,6 +37,7 @@ class Trunk:
     bend: Floats
     lean: Floats
     sways: Floats  # (ticks, 4), as in `goals.SWAYS`
+    nod: Floats  # radians that the neck dips in time with the forelegs
     moving: Floats  # 0 standing to 1 under way
     jumping: Floats  # how far a jump has taken over
 
@@ -83,7 +83,7 @@ def carry_trunk(
     # A gallop that is forced on a slow path rocks less.
     rock = blend.of("rock") * (0.45 + 0.55 * ease(pace, 0.2, 1.3))[:, None] * (1 + 0.3 * bounce)
     bob = -rock * (stride[:2] + stride[2:]).T / 2
-    spring = 1 + bounce * np.where(bounce > 0, blend.weights @ _SPRINGIEST, 0.9)
+    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest")[:, None], 0.9)
     bob -= spring * blend.of("bounce") * (step[:2] + step[2:]).T / 2
     swagger = 1 + 0.5 * np.maximum(bounce, 0)
     yaws = -swagger * blend.of("yaw") * saturate(forward[:2] - forward[2:], 1.2).T
@@ -91,7 +91,9 @@ def carry_trunk(
     # The back rounds as the hind paws and the front ones close on each other.
     closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
     arch = blend.of("flex") * saturate(closing + 0.1, 1.35)
-    moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls]), 0.09 * BEAT)
+    # The head goes down as a foreleg takes the weight.
+    nod = (blend.of("nod") * np.column_stack([step[1] + step[3], stride[1] + stride[3]])).sum(1) / 2
+    moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls, nod]), 0.09 * BEAT)
 
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     ground = levels(route, steps, window)
@@ -100,7 +102,7 @@ def carry_trunk(
     crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
     if crest.any():
         steady += envelope(crest, 0.3 * BEAT)
-    stoop = np.where(crouch > 0, _STOOP * (1 - 0.5 * blend.weights[:, 2:]), 0.045)
+    stoop = np.where(crouch > 0, _STOOP * (1 - 0.5 * blend.galloping[:, None]), 0.045)
     steady -= crouch * stoop
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
     surge = route.acceleration[window, 1]
@@ -120,6 +122,7 @@ def carry_trunk(
         bend=headings[:, FRONT] - headings[:, HIND],
         lean=lean,
         sways=moves[:, [3, 5, 4, 6]],
+        nod=moves[:, 7],
         moving=moving,
         jumping=np.zeros(len(moving)),
     )
@@ -158,8 +161,9 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
     heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.ground[near] - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
-    trunk.arch[near] += share * (flight.arch(times) - trunk.arch[near])
+    trunk.arch[near] += share * (build.preset.spine * flight.arch(times) - trunk.arch[near])
     trunk.sways[near] *= 1 - share[:, None]
+    trunk.nod[near] *= 1 - share
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
 
 

@@ -9,7 +9,9 @@ import numpy as np
 from purrform.geometry import scalar
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, lengths
-from purrform.locomotion.sizing import spine
+from purrform.locomotion.presets import Preset, preset_of
+from purrform.locomotion.repertoire import Gait
+from purrform.locomotion.sizing import spine, tailoring
 from purrform.locomotion.sizing.bulk import Bulk, measure_bulk
 from purrform.locomotion.sizing.examples import examples_for
 from purrform.locomotion.sizing.ranges import joint_ranges
@@ -37,6 +39,10 @@ class Build:
     neck: float  # length
     neck_ahead: float  # how far its base is ahead of the front girdle
     chest_pitches: Floats  # at each of `spine.ARCHES`
+    preset: Preset
+    gaits: tuple[Gait, ...]  # in the order of `style.GAIT_NAMES`
+    neck_carriage: Floats  # radians below its rest, in each of a preset's moods
+    tail_carriage: Floats  # (moods, points), radians above level
     bulk: Bulk
     tables: Tables
 
@@ -98,7 +104,7 @@ def measure(rig: Rig) -> Build:
         ranges=ranges,
     )
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
-    own = np.tile(girdles, (2, 1))
+    own, preset = np.tile(girdles, (2, 1)), preset_of(rig)
     return Build(
         size=size,
         beat=math.sqrt(size / GRAVITY),
@@ -112,6 +118,10 @@ def measure(rig: Rig) -> Build:
         neck=float(lengths(rest[anatomy.head] - neck_base)),
         neck_ahead=float(neck_base[2] - girdles[1, 2]),
         chest_pitches=poses[:, straight, -1, 1],
+        preset=preset,
+        gaits=tailoring.fit_gaits(preset),
+        neck_carriage=np.array(preset.neck),
+        tail_carriage=np.radians(preset.tail),
         bulk=measure_bulk(rig, girdles),
         tables=tables,
     )

@@ -43,7 +43,7 @@ class Steps:
 
 
 def footprints(
-    build: Build, route: Route, shares: Floats, ground: Ground, leg: int, legs: Sequence[Swings]
+    build: Build, route: Route, blend: Blend, ground: Ground, leg: int, legs: Sequence[Swings]
 ) -> Steps:
     """Put each print where its girdle will be halfway through the stance, or where it stands."""
     girdle, side = leg % 2, 1 - 2 * (leg // 2)
@@ -67,7 +67,8 @@ def footprints(
     last_of_pair = followed[0] == followed[1]
 
     heading = lookup(route.girdle_headings[:, girdle], ticks)
-    place = _place(build, route, Blend(lookup(shares, ticks)), ticks, leg, standing, last_of_pair)
+    now = Blend(blend.gaits, lookup(blend.shares, ticks))
+    place = _place(build, route, now, ticks, leg, standing, last_of_pair)
     points = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
     # On a slope the downhill end of a stance is the far one, so prints move uphill to even it out.
     along = 0.5 * ahead(heading)

@@ -12,12 +12,13 @@ from purrform.geometry.filters import ease, envelope
 from purrform.geometry.springs import Spring
 from purrform.locomotion.chunks import BEAT, TICK, beats
 from purrform.locomotion.manner import ENERGY
+from purrform.locomotion.repertoire import Gait
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps
-from purrform.locomotion.stepping.gaits import GAITS, Blend
+from purrform.locomotion.stepping.gaits import Blend
 
 # The controller that curls a paw, timed in swings so that it suits every cadence.
 CURL = Spring(rate=9.5, damping=0.62)
@@ -42,10 +43,10 @@ class Paw:
     load: Floats  # 0 in the air, 1 when it bears weight
 
 
-@functools.cache
-def _lift_profiles(girdle: int) -> Floats:
+@functools.lru_cache(maxsize=32)
+def _lift_profiles(gaits: tuple[Gait, ...], girdle: int) -> Floats:
     """(grid, gaits)"""
-    keys = np.pad([gait.lifts[girdle] for gait in GAITS], ((0, 0), (1, 1))).T
+    keys = np.pad([gait.lifts[girdle] for gait in gaits], ((0, 0), (1, 1))).T
     return CubicSpline(np.linspace(0, 1, len(keys)), keys, bc_type="natural")(_GRID)
 
 
@@ -92,7 +93,7 @@ def move_paw(
     if len(air):
         swing, size = begun[air] - 1, vigour[begun[air]]
         u = progress[air] = (times[air] - steps.lifts[swing]) / (downs[air] - steps.lifts[swing])
-        now = Blend(rows_at(blend.shares, air))
+        now = Blend(blend.gaits, rows_at(blend.shares, air))
         relative = _swing(route, now, leg, steps, swing, u)
         heading = route.girdle_headings[window, girdle][air]
         spot[air] = route.girdles[window, girdle][air] + turned(relative, heading)
@@ -100,9 +101,9 @@ def move_paw(
         floor[air] += (1 - across) * (steps.heights[swing] - floor[air])
         turn = rows_at(steps.attitudes, swing) - rows_at(steps.attitudes, swing + 1)
         goals[air, g.PAW : g.PAW + 3] += (1 - across)[:, None] * turn
-        profile = lookup(_lift_profiles(girdle), u * (len(_GRID) - 1))
-        spirit = 1 + 0.45 * route.style[window, ENERGY][air] * (1 - now.weights[:, 2])
-        lift[air] = size * spirit * (profile * now.weights).sum(axis=1)
+        profile = lookup(_lift_profiles(now.gaits, girdle), u * (len(_GRID) - 1))
+        spirit = 1 + 0.45 * route.style[window, ENERGY][air] * (1 - now.galloping)
+        lift[air] = size * spirit * (profile * now.shares).sum(axis=1)
         roll[air] = _TOE_ROLL[girdle] * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
         curl = lookup(_CURLING, u * (len(_GRID) - 1))
         goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]

@@ -19,7 +19,7 @@ from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.routing.route import Route
-from purrform.locomotion.stepping.gaits import rhythm
+from purrform.locomotion.stepping.gaits import Blend, rhythm
 
 _MARGIN = 16  # beats seen beyond an anchor
 _FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other
@@ -46,7 +46,7 @@ class _Anchor:
     flight: Flight | None = None
 
 
-def schedule(route: Route, shares: Floats, flights: Sequence[Flight]) -> list[Swings]:
+def schedule(route: Route, blend: Blend, flights: Sequence[Flight]) -> list[Swings]:
     anchors = [_Anchor("stand", arrive, leave) for arrive, leave in route.stands.tolist()]
     anchors += [_Anchor("jump", flight.leave, flight.land, flight) for flight in flights]
     busy = np.array([(a.arrive - _FREE_RUN, a.leave + _FREE_RUN) for a in anchors])
@@ -59,21 +59,21 @@ def schedule(route: Route, shares: Floats, flights: Sequence[Flight]) -> list[Sw
 
     legs: list[list[Floats]] = [[np.empty((0, 3))] for _ in range(4)]
     for start, end in pairwise(anchors):
-        for leg, swings in enumerate(_run(route, shares, start, end)):
+        for leg, swings in enumerate(_run(route, blend, start, end)):
             legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
             if end.flight:
                 legs[leg].append(np.array([[end.flight.lifts[leg], end.flight.lands[leg], 1.0]]))
     return [_without_overlaps(np.concatenate(rows)) for rows in legs]
 
 
-def _run(route: Route, shares: Floats, start: _Anchor, end: _Anchor) -> list[Floats]:
+def _run(route: Route, blend: Blend, start: _Anchor, end: _Anchor) -> list[Floats]:
     """Each leg's (lift, land) times between two anchors."""
     window = slice(
         max(0, int((start.leave - _MARGIN) * BEAT)),
         min(len(route.speed), int((end.arrive + _MARGIN) * BEAT)),
     )
     times = beats(window)
-    rate, duty, offsets = rhythm(route, shares, window)
+    rate, duty, offsets = rhythm(route, blend, window)
     clock = rate.cumsum() / BEAT
     cycles = clock[:, None] - offsets  # whole at mid-stance
 

@@ -1,0 +1,61 @@
+"""An animal's proportions, which choose its preset and say how low it can go."""
+
+import functools
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import arc_length, lengths
+from purrform.rig.model import Rig
+
+_TRUNK, _HEAD, _TAIL, _LEG = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """Lengths are hip heights, at rest."""
+
+    span: float  # from the hips to the tops of the forelegs
+    belly: float  # height of the lowest skin between the legs
+    wrist: float  # height
+    neck: float  # length
+    muzzle: float  # the head's length over its width
+    tail: float  # length
+    face: Floats  # (points, 2): the head's outline from the side, up and forward of its joint
+
+
+@functools.lru_cache(maxsize=8)
+def figure_of(rig: Rig) -> Figure:
+    anatomy, rest = rig.anatomy, rig.skeleton.rest / rig.hip_height
+    hind, fore = anatomy.legs[:2]
+    starts = {anatomy.head: _HEAD} | dict.fromkeys(anatomy.tail[:1], _TAIL)
+    starts |= dict.fromkeys((leg.upper for leg in anatomy.legs), _LEG)
+    owners = np.full(len(rest), _TRUNK)
+    for joint, parent in enumerate(rig.skeleton.parents):
+        owners[joint] = starts.get(joint, owners[max(parent, 0)])
+    skin = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
+    regions = owners[
+        np.concatenate([p.joints[np.arange(len(p.joints)), p.weights.argmax(1)] for p in rig.parts])
+    ]
+    back, front = rest[hind.upper, 2], rest[fore.upper if fore.blade is None else fore.blade, 2]
+    trunk = skin[(regions == _TRUNK) & (skin[:, 2] > back) & (skin[:, 2] < front)]
+    head = skin[regions == _HEAD] - rest[anatomy.head]
+    if not len(head):
+        head = np.zeros((1, 3))
+    # Ears and whiskers would widen it, so the width is that of the bulk of the lower half.
+    cheeks = head[head[:, 1] <= np.median(head[:, 1])]
+    width = 2 * np.percentile(np.abs(cheeks[:, 0]), 90)
+    around = np.linspace(-0.5, 2.0, 8)
+    ways = np.array([-np.cos(around), np.sin(around)])
+    tail = rest[list(anatomy.tail)]
+    tip = lengths(skin[regions == _TAIL] - tail[:1]).max(initial=0.0) if len(tail) else 0.0
+    return Figure(
+        span=float(front - back),
+        belly=float(trunk[:, 1].min(initial=0.8)),
+        wrist=float(rest[fore.foot, 1]),
+        neck=float(lengths(rest[anatomy.head] - rest[(*anatomy.neck, anatomy.head)[0]])),
+        muzzle=float(np.ptp(head[:, 2]) / max(width, 1e-3)),
+        tail=float(max(tip, arc_length(tail)[-1])),
+        face=head[(head[:, 1:] @ ways).argmax(axis=0), 1:],
+    )
