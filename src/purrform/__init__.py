@@ -8,8 +8,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from purrform.cycles.clock.making import clock
     from purrform.cycles.algebra import CYCLES, Cycle, Player
+    from purrform.cycles.clock.making import clock
     from purrform.cycles.race.racing import RaceResult, race
     from purrform.cycles.sources import make_sprites
     from purrform.cycles.sprites import Loop, Sprites

@@ -123,15 +123,15 @@ def test_a_rehearsal_moves_a_paused_animal_and_keeps_nothing(client):
 
 def test_the_bird_swings_when_a_rehearsing_paw_hits_it(client):
     x, y, z = purrform.Stage.playroom().post.perch(purrform.Stage.playroom())
-    client.draw(TIMES[:61], np.linspace([x, 0, z - 2], [x, 0, z - 0.35], 61))
+    client.draw(TIMES[:61], np.linspace([x - 0.1, 0, z - 2], [x - 0.1, 0, z - 0.35], 61))
     end = client.state["duration"]
     assert client.look(end)["bird"]["position"] == pytest.approx([x, y, z], abs=1e-3)
     act(client, end, [[0] * 7], tool="leg-ik-local", leg="LF", kind="rehearse", end=False)
     swings = []
     for hand in np.arange(1, 90) / 60:
         reach = min(hand / 0.6, 1)
-        left = 0.13 * reach - 0.25 * np.clip((hand - 0.7) / 0.2, 0, 1)
-        client.send("wand", samples=[[hand, left, 0.3 * reach, 0.27 * reach, 0, 0, 0]])
+        left = 0.2 * reach - 0.3 * np.clip((hand - 0.7) / 0.2, 0, 1)
+        client.send("wand", samples=[[hand, left, 0.3 * reach, 0.18 * reach, 0, 0, 0]])
         swings.append(np.subtract(client.look(end, hand=hand)["bird"]["position"], (x, y, z)))
     assert np.linalg.norm(swings, axis=1).max() > 0.05
 

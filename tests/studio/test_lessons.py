@@ -37,7 +37,7 @@ def lift(height):
 
 
 def swat(up=0.36, forward=0.2):
-    return gesture({0: (0, 0, 0), 0.5: (0.1, up, forward), 1: (-0.2, up, forward), 1.4: (0, 0, 0)})
+    return gesture({0: (0, 0, 0), 0.5: (0.2, up, forward), 1: (-0.2, up, forward), 1.4: (0, 0, 0)})
 
 
 def goals(take, given=None):

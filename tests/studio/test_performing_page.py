@@ -23,6 +23,8 @@ def seconds_of(me, name):
 def stroll(me):
     me.draw(me.at(0.4, 0.62), (me.at(0.9, 0.62), SLOW))
     me.until(lambda: 0.2 < me.latest["frame"]["time"] < me.state["duration"])
+    # The animal's frames run on as it stands, so only the button shows that playing has begun.
+    expect(me.button("Pause")).to_be_visible()
     me.page.keyboard.press("End")
 
 

@@ -50,7 +50,8 @@ def cast(
 ) -> tuple[list[Sprites], list[str]]:
     """Sprites for each look, and notes. Those with none take their usual one, or the next free."""
     made: dict[Look, Sprites] = {}
-    chosen, notes = [], []
+    chosen: list[Sprites] = []
+    notes: list[str] = []
     looks = [_spelled(look) if isinstance(look, str) else look for look in looks]
     taken = [own if look is None else look for look, own in zip(looks, usual, strict=True)]
     turns = cycle(sorted(BUILT_IN, key=lambda name: name in taken))
