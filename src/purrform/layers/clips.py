@@ -88,6 +88,7 @@ class Layer:
     weight: float = 1.0
     mute: bool = False
     solo: bool = False  # while any layer is solo, only those play
+    role: str | None = None  # the part that it was acted for, once the animal has been swapped
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip() and len(self.name) <= 200):

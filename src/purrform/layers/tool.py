@@ -44,7 +44,7 @@ class Tool:
     summary: str
     act: Callable[[Stroke, Subject], Offsets]
     response: float  # beats over which a jerk of the wand is spread
-    needs: Literal["leg", "joint", "tail"] | None = None
+    needs: Literal["leg", "joint", "head", "tail"] | None = None
     anchors: Callable[[Subject], dict[int, int]] | None = None
 
 

@@ -12,7 +12,7 @@ from purrform.geometry.remembering import Memo
 from purrform.layers.clips import Clip, Layer, Place
 from purrform.layers.strokes import STEP, Track, play, settling
 from purrform.layers.tool import Subject, Tool
-from purrform.layers.tools import subject_of, tools
+from purrform.layers.tools import is_dormant, subject_of, tools
 from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver.sampling import Mix
 from purrform.locomotion.style import GAIT_NAMES
@@ -54,6 +54,7 @@ class TimedClip:
 
 def timed_clips(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[TimedClip]:
     """The clips of the layers that play."""
+    layers = [layer for layer in layers if not is_dormant(layer, rig)]
     soloing = any(layer.solo for layer in layers)
     playing = []
     for layer in layers:

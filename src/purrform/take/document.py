@@ -134,6 +134,8 @@ class Take:
 
     def edit_layer(self, layer: int | str, **changes: Any) -> "Take":
         """Change fields of a layer, which is given by its index or its name."""
+        if changes.keys() & {"tool", "joint"}:
+            changes = {"role": None, **changes}
         return replace(self, layers=self._edited(self.layers, self._index(layer), changes))
 
     def without_layer(self, layer: int | str) -> "Take":

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from purrform.errors import PurrformError, require_type
 from purrform.geometry.arrays import Floats
+from purrform.layers.tools import dormant_notes
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.bird import Bird, Hit, Swing
@@ -100,11 +101,12 @@ def plan(take: Take) -> Plan:
     tracks = [acting.whole_track(timed) for timed in playing]
     mixed = acting.Acting(playing, tracks, moving.goals_at)
     evaluator, gaits = Evaluator(take.rig, take.stage, moving, mixed), moving.gait_spans(duration)
+    dormant = dormant_notes(take.layers, take.rig)
     return Plan(
         rig=take.rig,
         stage=take.stage,
         duration=duration,
-        notes=(*timeline.notes, *acting.doubts(playing, tracks, gaits)),
+        notes=(*timeline.notes, *dormant, *acting.doubts(playing, tracks, gaits)),
         gaits=gaits,
         cuts=evaluator.cuts,
         _travel=moving,

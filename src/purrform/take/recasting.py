@@ -2,41 +2,34 @@
 
 from dataclasses import replace
 
-from purrform.errors import located
-from purrform.layers.tools import subject_of
+from purrform.layers.clips import Layer
+from purrform.layers.roles import joint_for, role_of
+from purrform.layers.tools import dormant_notes, lacking, subject_of, tools
 from purrform.rig.model import Rig
 from purrform.take.document import Take
 
 
 def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
-    """The take with another rig, and notes. A layer on one joint follows that joint's role."""
-    layers, notes = [], []
-    for layer in take.layers:
-        joint = layer.joint and _counterpart(layer.joint, take.rig, rig)
-        if joint != layer.joint:
-            notes.append(f"The layer {layer.name!r} now turns {joint!r}, not {layer.joint!r}.")
-        layers.append(replace(layer, joint=joint))
-        with located(f"The layer {layer.name!r} does not fit {rig.source.name}"):
-            subject_of(layers[-1], rig)
-    return replace(take, rig=rig, layers=tuple(layers)), tuple(notes)
+    """The take with another rig, and notes.
 
-
-def _counterpart(name: str, old: Rig, new: Rig) -> str:
-    """The joint as far along the same chain; for a joint with no role, its namesake."""
-    joint = old.skeleton.names.index(name)
-    for before, after in zip(_chains(old), _chains(new), strict=True):
-        if joint in before and after:
-            share = before.index(joint) / max(len(before) - 1, 1)
-            return new.skeleton.names[after[round(share * (len(after) - 1))]]
-    return name
-
-
-def _chains(rig: Rig) -> list[tuple[int, ...]]:
-    body = rig.anatomy
-    singles = [body.head, body.jaw, body.belly, *(leg.blade for leg in body.legs)]
-    return [
-        *(body.spine, body.neck, body.tail, body.ears, body.eyes),
-        *((leg.upper, leg.lower, leg.foot, leg.toes) for leg in body.legs),
-        *(() if joint is None else (joint,) for joint in singles),
-        tuple(lid.joint for lid in body.eyelids),
+    A layer on one joint follows that joint's role. One whose part the new animal lacks is kept,
+    and is silent until the take goes to an animal that has it.
+    """
+    layers = tuple(_recast(layer, take.rig, rig) for layer in take.layers)
+    notes = [
+        f"The layer {new.name!r} now turns {new.joint!r}, not {old.joint!r}."
+        for old, new in zip(take.layers, layers, strict=True)
+        if new.joint != old.joint
     ]
+    return replace(take, rig=rig, layers=layers), (*notes, *dormant_notes(layers, rig))
+
+
+def _recast(layer: Layer, old: Rig, new: Rig) -> Layer:
+    if layer.joint is None:
+        needs = tools()[layer.tool].needs
+        return replace(layer, role=needs if lacking(needs, new) else None)
+    # The first role is kept, so that a spell on a shorter chain does not round it off.
+    role = layer.role or role_of(subject_of(layer, old).joint, old)
+    joint = joint_for(role, layer.joint, new)
+    name = layer.joint if joint is None else new.skeleton.names[joint]
+    return replace(layer, joint=name, role=role)

@@ -13,4 +13,4 @@ def act(stroke: Stroke, subject: Subject) -> Offsets:
     }
 
 
-TOOL = Tool("head-aim", "Look around, nod or tilt the head.", act, response=0.6)
+TOOL = Tool("head-aim", "Look around, nod or tilt the head.", act, response=0.6, needs="head")

@@ -132,6 +132,7 @@ class LayerEntry(Entry):
     weight: float = 1.0
     mute: bool = False
     solo: bool = False
+    role: str | None = None
     clips: list[ClipEntry] = _list()
 
 
