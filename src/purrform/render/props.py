@@ -5,7 +5,7 @@ import numpy as np
 
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
-from purrform.render.animal import upload_texture
+from purrform.render.coats import read_texture, upload
 from purrform.render.opengl import load_program, set_uniforms
 from purrform.render.view import View
 from purrform.stage import post as sizes
@@ -44,7 +44,7 @@ class Props:
             context.buffer(whole.triangles.astype("u4").tobytes()),
         )
         self._pieces = [
-            (mesh.triangles.size, material, upload_texture(context, material, levels=7))
+            (mesh.triangles.size, material, upload(context, read_texture(material), levels=7))
             for model in models
             for mesh, material in model
         ]

@@ -26,7 +26,6 @@ LARGEST_SIDE = 8192
 LARGEST_TILE = 2048  # larger pictures are drawn in pieces, which bounds the memory for samples
 SMALL_PICTURE = 800 * 450  # up to this many pixels are drawn at twice the size, for the whiskers
 SAMPLES = 4
-GL_CLIP_DISTANCE0 = 0x3000
 
 
 def check_size(size: tuple[int, int]) -> None:
@@ -61,7 +60,7 @@ class Renderer:
             self._skins = [each.program for each in (self._animal, self._props) if each]
             rest = np.concatenate([part.positions for part in rig.parts])
             span = float(np.linalg.norm(np.ptp(rest, axis=0))) / self._unit
-            self._shadows = Shadows(context, self._animal.points, self._animal.triangles, span)
+            self._shadows = Shadows(context, self._animal.points, self._animal.casters, span)
             # The floor filters its own pattern, so only solid things pay for multisampling.
             samples = min(SAMPLES, context.max_samples)
             self._samples = context.texture(self._tile, 4, samples=samples)
@@ -134,13 +133,12 @@ class Renderer:
         self._solids.use()
         self._solids.clear()
         context.enable_only(moderngl.DEPTH_TEST)
-        context.enable_direct(GL_CLIP_DISTANCE0)  # the floor has no depth to hide things with
         self._animal.draw()
-        context.disable_direct(GL_CLIP_DISTANCE0)
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view)
         if self._props:
             self._props.draw()
+        self._animal.draw_sheer(self._solids)
 
         self._picture.use()
         context.enable_only(moderngl.BLEND)

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.render.animal import read_texture
+from purrform.render.coats import cutoff, read_texture, sampled, uvs_and_dyes
 from purrform.rig.model import Material, Part
 
 # Oklab's two matrices, by their definition.
@@ -24,6 +24,8 @@ _OPPONENTS = np.array([
 MOST_TONES = 4  # for each material
 _COAT = 1024  # pixels a side, at most
 _GRAIN = 0.008  # hip heights: finer detail is the grain of fur
+_FEW = 2000  # triangles, each of which may span several colours
+_TOWARDS_CORNERS = [(0, 1, 2, *[corner] * 3) for corner in range(3)]
 _MARKINGS = 30.0  # pixels to a hip height, below which stripes and spots would only be speckle
 
 
@@ -71,21 +73,29 @@ def fit_tones(srgb: Floats, weights: Floats, most: int, apart: float, hue: float
 
 @functools.lru_cache(maxsize=4)
 def _texture(material: Material) -> Image.Image:
-    """A material's colour times its texture."""
+    """A material's colour times its texture, and its glow. RGBA."""
     image = read_texture(material)
-    image.thumbnail((_COAT, _COAT), Image.Resampling.BOX)
-    tinted = np.outer(np.clip(material.colour[:3], 0, 1), to_linear(np.arange(256) / 255))
-    return image.point(np.round(255 * to_srgb(tinted)).astype(int).ravel().tolist())
+    glow = read_texture(material, glow=True).convert("RGB") if any(material.glow) else None
+    size = np.minimum(np.maximum(image.size, glow.size if glow else 1), _COAT).tolist()
+    levels = to_linear(np.arange(256, dtype="f4") / 255)
+    # Band by band, or colour would be lost wherever an opaque material has an unused alpha of 0.
+    *bands, alpha = (np.asarray(band.resize(size, Image.Resampling.BOX)) for band in image.split())
+    lit = levels[np.stack(bands, axis=-1)] * np.array(material.colour[:3], "f4")
+    if glow:
+        lit += levels[np.asarray(glow.resize(size, Image.Resampling.BOX))] * material.glow
+    pixels = np.dstack([255 * to_srgb(lit.clip(0, 1)), alpha * material.colour[3]])
+    return Image.fromarray(pixels.round().astype(np.uint8))
 
 
-def _sampled(image: Image.Image, uvs: Floats) -> Floats:
-    columns, rows = ((np.nan_to_num(uvs) % 1 * image.size).astype(int) % image.size).T
-    return np.asarray(np.asarray(image)[rows, columns] / 255)
+def _colours(part: Part, image: Image.Image, corners: Ints) -> Floats:
+    """RGBA in the middle of each row of vertices, as the cartoon's shader has it."""
+    uvs, dyes = (each[corners].mean(axis=1) for each in uvs_and_dyes(part))
+    dyes[:, :3] **= 1 / 2.2
+    return np.asarray(sampled(image, part.material.sampler, uvs) * dyes)
 
 
 def vertex_colours(part: Part) -> Floats:
-    uvs = np.zeros((len(part.positions), 2)) if part.uvs is None else part.uvs
-    return _sampled(_texture(part.material), uvs)
+    return _colours(part, _texture(part.material), np.arange(len(part.positions))[:, None])[:, :3]
 
 
 def areas(part: Part) -> Floats:
@@ -99,14 +109,16 @@ def flat_coat(part: Part, unit: float, scale: float) -> tuple[Image.Image, Float
     A hip height is `unit` metres, and `scale` pixels.
     """
     image = _texture(part.material)
-    if part.uvs is None:
-        return image, _sampled(image, np.zeros((1, 2)))
-    corners, weights = np.nan_to_num(part.uvs)[part.triangles], areas(part) / unit**2 + 1e-15
+    corners, weights = uvs_and_dyes(part)[0][part.triangles], areas(part) / unit**2 + 1e-15
     mapped = np.abs(np.linalg.det(corners[:, 1:] - corners[:, :1])).sum() / 2
     texels = math.sqrt(mapped * image.width * image.height / weights.sum())  # to a hip height
     blur = min(texels * max(_GRAIN, 0.5 / scale), max(image.size) / 100)
     image = image.filter(ImageFilter.GaussianBlur(blur))
     some = slice(None, None, len(corners) // 6000 + 1)
-    colours = _sampled(image, corners[some].mean(axis=1))
+    spots, weights = part.triangles[some], weights[some]
+    if len(corners) < _FEW:
+        spots, weights = spots[:, _TOWARDS_CORNERS].reshape(3 * len(spots), -1), weights.repeat(3)
+    colours = _colours(part, image, spots)
+    seen = np.where(colours[:, 3] < cutoff(part.material), 1e-6, 1.0)
     most, apart = (MOST_TONES, 0.06) if scale >= _MARKINGS else (MOST_TONES - 1, 0.15)
-    return image, fit_tones(colours, weights[some], most, apart)
+    return image, fit_tones(colours[:, :3], seen * weights, most, apart)

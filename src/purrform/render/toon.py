@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from purrform.geometry.arrays import Floats
+from purrform.render.coats import coat_buffer, cutoff, upload, wear
 from purrform.render.inking import inked
 from purrform.render.opengl import load_program, open_context, set_uniforms
 from purrform.render.tones import MOST_TONES, areas, flat_coat
@@ -27,6 +28,7 @@ class Drawing:
     eyes: Floats  # (2, 4): middle and radius, which is 0 for an eye that is not to be drawn
     eye_shapes: Floats  # (2, 4): which way is up, width over height, and 1 if the nose is right
     lids: float  # 1 when shut
+    mirrored: bool = False
 
 
 class Toon:
@@ -51,17 +53,19 @@ class Toon:
             set_uniforms(self._program, stroke=0.8 * self._line, pixel=float(zoom))
             starts = np.cumsum([0, *(len(part.positions) for part in parts)])
             triangles = [part.triangles + at for part, at in zip(parts, starts[:-1], strict=True)]
-            uvs = [np.zeros((len(p.positions), 2)) if p.uvs is None else p.uvs for p in parts]
             self._vertices = context.buffer(reserve=28 * int(starts[-1]), dynamic=True)
             self._mesh = context.vertex_array(
                 self._program,
                 [
                     (self._vertices, "3f 3f 1f", "point", "normal", "behind"),
-                    (context.buffer(np.concatenate(uvs).astype("f4").tobytes()), "2f", "uv"),
+                    (coat_buffer(context, parts), "2f 4f", "uv", "paint"),
                 ],
                 context.buffer(np.concatenate(triangles).astype("u4").tobytes()),
             )
-            self._coats = [context.texture(coat.size, 3, coat.tobytes()) for coat, _ in coats]
+            self._coats = [
+                upload(context, coat, part.material.sampler, levels=0)
+                for part, (coat, _) in zip(parts, coats, strict=True)
+            ]
             layers = [context.texture(canvas, 4), context.texture(canvas, 1, dtype="f4")]
             self._picture = context.framebuffer(layers, context.depth_renderbuffer(canvas))
         except BaseException:
@@ -85,9 +89,13 @@ class Toon:
         self._picture.use()
         self._picture.clear()
         self._context.enable_only(moderngl.DEPTH_TEST)
+        # Rows are drawn top first, which is itself a mirror.
+        self._context.front_face = "ccw" if drawing.mirrored else "cw"
         first = 0
         for part, coat, tones in zip(self._parts, self._coats, self._tones, strict=True):
             coat.use(0)
+            wear(self._context, self._program, part)
+            set_uniforms(self._program, cutoff=cutoff(part.material))
             set_uniforms(self._program, tones=np.pad(tones, ((0, 0), (0, 1))).T)
             self._mesh.render(vertices=part.triangles.size, first=first)
             first += part.triangles.size

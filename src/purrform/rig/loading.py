@@ -18,6 +18,7 @@ from purrform.gltf.document import Document
 from purrform.gltf.nodes import Tree, local_matrix, read_tree, set_trs
 from purrform.gltf.reading import read_gltf
 from purrform.rig.binding import bind
+from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Rig, Source
 from purrform.rig.roles import Roles
 from purrform.rig.skeleton import Skeleton
@@ -94,7 +95,8 @@ def _build(document: Document, source: Source) -> tuple[Rig, Roles]:
     roles = Roles(document, tree)
     nodes, skeleton = _skeleton(document, tree, roles)
     binding = bind(document, tree, nodes)
-    parts = read_parts(document, tree, nodes)
+    wardrobe = Wardrobe(document)
+    parts = read_parts(document, tree, nodes, wardrobe)
 
     def sole(toes: int) -> Floats:
         skin = paw_skin(skeleton, parts, toes)
@@ -105,7 +107,7 @@ def _build(document: Document, source: Source) -> tuple[Rig, Roles]:
     anatomy = roles.anatomy(nodes, sole)
     hips = [leg.upper for leg in anatomy.legs[::2]]
     hip_height = float(skeleton.rest[hips, 1].mean())
-    return Rig(skeleton, anatomy, hip_height, parts, binding, source), roles
+    return Rig(skeleton, anatomy, hip_height, parts, binding, source, tuple(wardrobe.notes)), roles
 
 
 def _skeleton(document: Document, tree: Tree, roles: Roles) -> tuple[list[int], Skeleton]:

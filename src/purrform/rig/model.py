@@ -1,12 +1,24 @@
 """An animal, ready to be posed, drawn and exported."""
 
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.gltf.document import Document
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.binding import Binding
 from purrform.rig.skeleton import Skeleton
+
+REPEAT, MIRROR = 10497, 33648  # glTF's codes for how a texture wraps; the third clamps
+
+
+class Sampler(NamedTuple):
+    nearest: bool = False  # texels stay square, as a palette needs
+    mipmaps: bool = True
+    wrap: tuple[int, int] = (REPEAT, REPEAT)  # across, and down
+
+
+SMOOTH = Sampler()
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +28,12 @@ class Material:
     texture: bytes | None = None  # an encoded PNG or JPEG, in sRGB
     roughness: float = 1.0
     double_sided: bool = False
+    sampler: Sampler = SMOOTH  # for both textures
+    alpha: Literal["OPAQUE", "MASK", "BLEND"] = "OPAQUE"
+    cutoff: float = 0.5  # the least alpha that a mask shows
+    glow: tuple[float, ...] = (0.0, 0.0, 0.0)  # linear red, green and blue; times its texture
+    glow_texture: bytes | None = None
+    unlit: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +51,8 @@ class Part:
     joints: Ints  # (vertices, 4), indices into the skeleton
     weights: Floats  # (vertices, 4), summing to 1
     material: Material
+    colours: Floats | None = None  # (vertices, 4), linear; they multiply the material's
+    faceted: bool = False  # the model gave no normals, so each triangle is shaded flat
 
 
 @dataclass(frozen=True, eq=False)

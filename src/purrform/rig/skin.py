@@ -6,14 +6,16 @@ from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, label
-from purrform.rig.materials import colour_texture, read_material
+from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Material, Part
 
 MAX_TRIANGLES = 2_000_000
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6  # primitive modes; the others are points and lines
 
 
-def read_parts(document: Document, tree: Tree, nodes: list[int]) -> tuple[Part, ...]:
+def read_parts(
+    document: Document, tree: Tree, nodes: list[int], wardrobe: Wardrobe
+) -> tuple[Part, ...]:
     """One part for each primitive that is skinned, or that hangs from one of `nodes`."""
     joint_of = {node: joint for joint, node in enumerate(nodes)}
     carrier: dict[int | None, int] = {None: -1}  # the joint that each node moves with
@@ -34,9 +36,8 @@ def read_parts(document: Document, tree: Tree, nodes: list[int]) -> tuple[Part, 
             f"{document.name} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
             "Simplify its mesh."
         )
-    materials = {i: read_material(document, i) for i in {p.get("material") for _, p in primitives}}
     return tuple(
-        _part(document, tree, carrier, node, primitive, materials[primitive.get("material")])
+        wardrobe.dress(_part(document, tree, carrier, node, primitive), primitive)
         for node, primitive in primitives
     )
 
@@ -47,7 +48,6 @@ def _part(
     carrier: dict[int | None, int],
     node: int,
     primitive: Json,
-    material: Material,
 ) -> Part:
     attributes = primitive["attributes"]
     points = document.accessor(attributes["POSITION"]).astype(float)
@@ -79,11 +79,7 @@ def _part(
     else:
         normals = _smooth_normals(positions, triangles)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
-    channel = f"TEXCOORD_{colour_texture(document, primitive.get('material')).get('texCoord', 0)}"
-    uvs = None
-    if channel in attributes:
-        uvs = document.accessor(attributes[channel]).astype(float).reshape(len(points), 2)
-    return Part(positions, normals, uvs, triangles, joints, weights, material)
+    return Part(positions, normals, None, triangles, joints, weights, Material())
 
 
 def _palette(document: Document, tree: Tree, skin: Json) -> tuple[list[int], Floats]:

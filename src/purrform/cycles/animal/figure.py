@@ -168,6 +168,7 @@ def _shaved(part: Part, size: float) -> Part | None:
         positions=part.positions[kept],
         normals=part.normals[kept],
         uvs=None if part.uvs is None else part.uvs[kept],
+        colours=None if part.colours is None else part.colours[kept],
         triangles=(kept.cumsum() - 1)[part.triangles[kept[part.triangles[:, 0]]]],
         joints=part.joints[kept],
         weights=part.weights[kept],

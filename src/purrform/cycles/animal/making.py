@@ -174,4 +174,5 @@ def _drawing(figure: Figure, shot: _Shot, scale: float, origin: Floats) -> Drawi
         eyes=eyes,
         eye_shapes=shapes,
         lids=shot.pose.lids,
+        mirrored=bool(np.linalg.det(axes) < 0),
     )

@@ -7,8 +7,10 @@ uniform mat4 to_clip, to_light;
 uniform float map_size;
 in vec3 point, normal;
 in vec2 uv;
+in vec4 paint;
 centroid out vec3 p, facing;
 centroid out vec2 at;
+centroid out vec4 dye;
 out vec2 open;
 
 // Shadows on fur are soft enough to work out at the vertices, which are far fewer than pixels.
@@ -28,24 +30,32 @@ void main() {
     p = point;
     facing = normal;
     at = uv;
+    dye = paint;
     open = past_blocks(point + vec3(0.0, 0.03, 0.0));
     open.x = min(open.x, past_itself());
     gl_Position = to_clip * vec4(point, 1.0);
     gl_ClipDistance[0] = point.y;
 }
 #else
-uniform sampler2D coat;
+#include "coat.glsl"
+
+uniform sampler2D glow_map;
 uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
-uniform vec3 tint;
-uniform float roughness;
+uniform vec4 tint;
+uniform vec3 glow;
+uniform vec2 shown;  // the range of alpha that this pass draws
+uniform float roughness, unlit, sheer;
 centroid in vec3 p, facing;
 centroid in vec2 at;
+centroid in vec4 dye;
 in vec2 open;
 out vec4 result;
 
 void main() {
-    vec3 albedo = tint * to_linear(texture(coat, at, -0.4).rgb);
-    vec3 n = normalize(gl_FrontFacing ? facing : -facing);
+    vec4 texel = texture(coat, wrapped(at), -0.4);
+    vec3 albedo = tint.rgb * dye.rgb * to_linear(texel.rgb);
+    float alpha = tint.a * dye.a * texel.a;
+    vec3 n = faceted ? facet(p) : normalize(gl_FrontFacing ? facing : -facing);
     vec3 view = normalize(eye.xyz - p * eye.w);
     float head_on = clamp(dot(n, view), 0.0, 1.0);
 
@@ -69,8 +79,16 @@ void main() {
     float glint = smoothstep(0.965 - blur, 0.965 + blur, window);
     colour += gloss * (1.6 * gloss * glint + (0.03 + 0.3 * edge) * ambient(mirrored));
 
+#if GLOWS
+    colour += glow * to_linear(texture(glow_map, wrapped(at)).rgb);
+#endif
+
     // A soft shoulder keeps detail in white fur.
     vec3 over = max(colour - 0.75, 0.0);
-    result = vec4(to_display(colour - over + over / (1.0 + 3.2 * over)), 1.0);
+    colour = mix(colour - over + over / (1.0 + 3.2 * over), albedo, unlit);
+    result = vec4(to_display(colour), 1.0) * mix(1.0, alpha, sheer);
+#if HOLES  // a shader that may discard cannot skip hidden pixels
+    if (alpha < shown.x || alpha >= shown.y) discard;
+#endif
 }
 #endif

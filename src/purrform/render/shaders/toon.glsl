@@ -3,7 +3,9 @@
 uniform vec3 canvas;  // width, height, and the furthest depth
 in vec3 point, normal;
 in vec2 uv;
+in vec4 paint;
 in float behind;
+out vec4 dye;
 out vec3 p, facing;
 out vec2 at;
 out float far_leg;
@@ -12,18 +14,21 @@ void main() {
     p = point;
     facing = normal;
     at = uv;
+    dye = paint;
     far_leg = behind;
     // Upside down, so that rows are read top first.
     gl_Position = vec4(2.0 * point.xy / canvas.xy - 1.0, -point.z / canvas.z, 1.0);
     gl_Position.y *= -1.0;
 }
 #else
-uniform sampler2D coat;
+#include "coat.glsl"
+
 uniform vec4 tones[TONES];
 uniform vec4 eyes[2];  // middle and radius
 uniform vec4 eye_shapes[2];  // the picture's direction of the head's up, width, and towards the nose
 uniform vec3 ink, iris;
-uniform float lids, stroke, pixel;
+uniform float lids, stroke, pixel, cutoff;
+in vec4 dye;
 in vec3 p, facing;
 in vec2 at;
 in float far_leg;
@@ -57,17 +62,19 @@ vec3 with_eye(vec3 colour, vec4 eye, vec4 shape) {
 }
 
 void main() {
-    vec3 albedo = texture(coat, at).rgb, colour = tones[0].rgb;
+    vec4 texel = texture(coat, wrapped(at));
+    vec3 albedo = texel.rgb * pow(max(dye.rgb, 0.0), vec3(1.0 / 2.2)), colour = tones[0].rgb;
     for (int i = 1; i < TONES; i++) {
         if (distance(albedo, tones[i].rgb) < distance(albedo, colour)) colour = tones[i].rgb;
     }
     // Black fur is lifted to charcoal, on which lines and shadows still show.
     colour += max(0.3 - max(colour.r, max(colour.g, colour.b)), 0.0);
-    vec3 n = normalize(facing);
+    vec3 n = faceted ? -facet(p) : normalize(facing);
     if (n.z < -0.3) n = -n;
     colour *= far_leg > 0.5 ? FAR : dot(n, LIGHT) < 0.12 ? SHADOW : vec3(1.0);
     for (int i = 0; i < 2; i++) colour = with_eye(colour, eyes[i], eye_shapes[i]);
     result = vec4(colour, 1.0);
     nearness = p.z;
+    if (texel.a * dye.a < cutoff) discard;
 }
 #endif
