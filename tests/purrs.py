@@ -18,6 +18,7 @@ from purrform.locomotion.style import ForcedGait, Style
 from purrform.rig.loading import CAT
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.purr"
+FORMAT_2 = FORMAT_1.with_name("format-2.purr")
 
 
 def stick_cat(folder):

@@ -12,7 +12,17 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 from curves import wander
-from purrs import FORMAT_1, every_feature, literal, npy, stick_cat, unzipped, with_value, zipped
+from purrs import (
+    FORMAT_1,
+    FORMAT_2,
+    every_feature,
+    literal,
+    npy,
+    stick_cat,
+    unzipped,
+    with_value,
+    zipped,
+)
 from rigs import edited_cat, rerolled_cat
 
 import purrform
@@ -112,6 +122,14 @@ def test_the_format_1_fixture_opens_as_it_was_saved():
     turns = [[0, 0, 0, 1], [0, 0.6, 0, 0.8], [0, 0, 0, 1]]
     assert [values(each.recording, *samples) for each in clips] == [(*wave, turns, [])] * 8
     assert purrform.plan(take).duration > 10
+
+
+def test_the_format_2_fixture_keeps_its_preset_and_gaits(tmp_path):
+    save(load(FORMAT_2), tmp_path / "again.purr")
+    take = load(tmp_path / "again.purr")
+    assert take.rig.source.preset == "horse"
+    assert [each.gait for each in take.paths[0].gaits] == ["pace", "canter"]
+    assert load(FORMAT_1).rig.source.preset is None
 
 
 def test_an_older_format_goes_through_each_migration(monkeypatch):

@@ -37,7 +37,8 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("steps", "value", "words"),
     [
-        (("format",), 2, ["format 2", "up to 1"]),
+        (("format",), 3, ["format 3", "up to 2"]),
+        (("rig", "preset"), "camel", ["rig:", "cat, dog, horse"]),
         *[(("format",), value, ['no "format"']) for value in (..., "1", True, 0)],
         (("colour",), 1, ["no field 'colour'", "rig, stage, paths"]),
         (("stage", "post", "hight"), 1, ["stage.post:", "Did you mean height?"]),

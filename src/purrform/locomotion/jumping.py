@@ -23,6 +23,7 @@ class Flight:
     leave: float
     land: float
     leap: Leap
+    sweep: float  # how far a planted paw can travel, beside a cat's
 
     @property
     def sink(self) -> float:
@@ -32,7 +33,7 @@ class Flight:
     @property
     def contact(self) -> float:
         """Beats that a paw can stay down at the flight's speed."""
-        return min(1.3, 0.92 / self.leap.speed)
+        return min(1.3, 0.92 * self.sweep / self.leap.speed)
 
     @property
     def lifts(self) -> Floats:
@@ -66,11 +67,14 @@ class Flight:
         up, down = self.leap.tilts
         return np.asarray(up - (up + down) * (0.45 * u + 0.55 * ease(u)))
 
-    def heights(self, times: Floats, span: float, before: Floats, after: Floats) -> Floats:
+    def heights(
+        self, times: Floats, span: float, before: Floats, after: Floats, sinks: Floats
+    ) -> Floats:
         """Hips and shoulders above their standing heights over level 0, (times, 2).
 
         `before` and `after` are the ground under each girdle's paws at either end. In the air
         the point between the girdles follows a parabola under exactly 1 g.
+        `sinks` scales the crouch.
         """
         duration, (up, down) = self.land - self.leave, self.leap.tilts
         start = before[0] + _LEAVING + span / 2 * math.sin(up)
@@ -89,7 +93,7 @@ class Flight:
         for edge, way, ground, depth in ends:
             there, beyond = flying(np.array([edge, edge + way * 1e-3]))
             falling = (there - beyond) / 1e-3
-            low = ground - (0.11 + 0.11 * min(max(falling.mean(), 0.0), 3.0)) * np.array(depth)
+            low = ground - (0.11 + 0.11 * min(max(falling.mean(), 0.0), 3.0)) * sinks * depth
             outside = way * (times - edge) > 0
             heights[outside] = _absorb(way * (times[outside] - edge), there, falling, low)
         return heights

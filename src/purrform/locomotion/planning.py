@@ -50,7 +50,7 @@ def plan_locomotion(
     build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace, manner: Manner
 ) -> Locomotion:
     route = lay_route(line, pace, manner, build.span)
-    flights = [_timed(leap, pace) for leap in jumps]
+    flights = [_timed(build, leap, pace) for leap in jumps]
     labels = gaits.choose(route, build.preset)
     blend = gaits.blend(build, route, labels)
     swings = schedule(route, blend, flights)
@@ -106,6 +106,9 @@ def lingering(pace: Pace, beats: float) -> Pace:
     )
 
 
-def _timed(leap: Leap, pace: Pace) -> Flight:
+def _timed(build: Build, leap: Leap, pace: Pace) -> Flight:
     leave, land = np.searchsorted(pace.places, np.array([leap.start, leap.end]) / NODE) * TICK
-    return Flight(float(leave), float(max(land, leave + 0.5)), leap)
+    # A long back tilts less, so that its ends rise no further than a cat's.
+    up, down = (math.asin(math.sin(tilt) / max(build.limbs.span, 1.0)) for tilt in leap.tilts)
+    leap = replace(leap, tilts=(up, down))
+    return Flight(float(leave), float(max(land, leave + 0.5)), leap, build.limbs.sweep)

@@ -144,7 +144,7 @@ def preset_of(rig: "Rig") -> Preset:
     """The preset that a rig was loaded with, or else the one that its proportions suggest."""
     from purrform.locomotion.sizing.figure import figure_of  # the command line reads the names
 
-    name = getattr(rig.source, "preset", None)
+    name = rig.source.preset
     if name is not None:
         require_known("preset", name, PRESETS)
         return PRESETS[name]

@@ -61,10 +61,12 @@ def plan_body(
         girdle = leg % 2
         duck(paw, (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle])
         fly(build, ground, leg, steps[leg], paw, points[:, girdle], body)
-    make_way(paws, trunk.heading, trunk.bend, route.speed[window])
+    make_way(paws, trunk.heading, trunk.bend, route.speed[window], build.limbs.paw)
     for leg, paw in enumerate(paws):
         if leg % 2 == FRONT:
-            paw.goals[:, g.SHRUG] = smooth(_SHRUG * trunk.moving * (paw.load - 0.45), 0.1 * BEAT)
+            paw.goals[:, g.SHRUG] = smooth(
+                _SHRUG * build.preset.spine * trunk.moving * (paw.load - 0.45), 0.1 * BEAT
+            )
         goals[:, g.LEGS + leg * g.LEG_WIDTH :][:, : g.LEG_WIDTH] = paw.goals
     goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.ground, window)
     goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.filters import saturate, smooth
+from purrform.geometry.filters import envelope, saturate, smooth
 from purrform.geometry.springs import Spring
 from purrform.locomotion.carrying.masses import Trunk
 from purrform.locomotion.carrying.whims import Whims
@@ -20,6 +20,7 @@ _EARS_BACK = np.array([0.0, 0.0, 0.08, 0.5, 0.25])
 _TAIL_PROUD = np.radians((48, 78, 92, 96, 108, 150))
 _TAIL_LIMP = np.radians((-35, -58, -60, -42, -12, 20))
 _TAIL_LOW = np.radians((-18, -24, -16, -4, 8, 22))
+_CHIN = 0.12  # the least that it clears the ground by
 _TAIL_MEMORY = 7.0  # beats
 _TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]
 _TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
@@ -54,6 +55,7 @@ def carry(
     goals[:, g.NECK + 1] += 0.42 * crouch - (0.3 * energy - 0.2 * weary) * (1 - moods[:, 3]) - nod
     goals[:, g.HEAD + 1] += 0.22 * weary - 0.14 * energy - 0.06 * crouch
     goals[:, g.HEAD + 2] += 0.9 * np.maximum(energy, 0) * trunk.sways[:, 3]
+    _keep_chin_up(goals, build, trunk)
     ears = moods @ _EARS_BACK + 0.4 * weary - 0.12 * np.maximum(energy, crouch).clip(0)
     goals[:, g.JAW] = 0.07 * moods[:, 3]
     goals[:, g.EARS : g.EARS + 4 : 2] = 0.5 * whims.ears + 0.6 * ears[:, None]
@@ -90,6 +92,29 @@ def _head(
     goals[:, g.HEAD + 2] = 0.3 * trunk.lean - 0.12 * idle * whims.glance[:, 0]
 
 
+def _keep_chin_up(goals: Floats, build: Build, trunk: Trunk) -> None:
+    """Raise the neck and the nose wherever a large or low head would meet the ground."""
+    figure, rest = build.figure, build.tables.rest
+    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt(build)
+    base = (
+        rest[build.tables.head, 1] - figure.neck * np.sin(figure.neck_rise) - build.heights[FRONT]
+    )
+    base = trunk.heights[:, FRONT] + base * np.cos(dip) - build.neck_ahead * np.sin(dip)
+    standing = rest[build.tables.head, 1] + figure.face[:, 0].min()
+    floor = trunk.ground[:, FRONT] + min(_CHIN, 0.5 * standing)
+    for _ in range(2):
+        pitch = goals[:, g.HEAD + 1]
+        chin = (np.column_stack([np.cos(pitch), -np.sin(pitch)]) @ figure.face.T).min(axis=1)
+        neck = figure.neck * np.sin(figure.neck_rise - goals[:, g.NECK + 1])
+        sunk = floor - base - neck - chin
+        if sunk.max() <= 0:
+            return
+        lever = figure.neck + max(figure.face[:, 1].max(), 0.1)
+        raised = np.minimum(envelope(np.maximum(sunk, 0.0), 0.6 * BEAT) / (0.7 * lever), 0.5)
+        goals[:, g.NECK + 1] -= raised
+        goals[:, g.HEAD + 1] -= raised
+
+
 def _tail(
     goals: Floats,
     build: Build,
@@ -113,6 +138,7 @@ def _tail(
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
     swish *= 1 + 0.4 * energy
     carriage, unhurried = moods @ build.tail_carriage, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
+    unhurried *= 1 - 0.5 * build.own_tail
     for amount, shape in ((energy, _TAIL_PROUD), (-energy, _TAIL_LIMP), (crouch, _TAIL_LOW)):
         carriage += (unhurried * np.maximum(amount, 0))[:, None] * (shape - carriage)
 

@@ -20,7 +20,6 @@ from purrform.locomotion.stepping.footprints import LEAN, Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.paws import Paw
 
-_EASY_REACH = (0.925, 0.945)  # share of its length that a planted hind or front leg is kept within
 _STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest
 
 
@@ -90,7 +89,7 @@ def carry_trunk(
     rolls = swagger * blend.of("roll") * (stride[:2] - stride[2:]).T / 2
     # The back rounds as the hind paws and the front ones close on each other.
     closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
-    arch = blend.of("flex") * saturate(closing + 0.1, 1.35)
+    arch = blend.of("flex") * saturate(closing / build.limbs.sweep**0.5 + 0.1, 1.35)
     # The head goes down as a foreleg takes the weight.
     nod = (blend.of("nod") * np.column_stack([step[1] + step[3], stride[1] + stride[3]])).sum(1) / 2
     moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls, nod]), 0.09 * BEAT)
@@ -102,11 +101,12 @@ def carry_trunk(
     crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
     if crest.any():
         steady += envelope(crest, 0.3 * BEAT)
-    stoop = np.where(crouch > 0, _STOOP * (1 - 0.5 * blend.galloping[:, None]), 0.045)
+    sinks = build.limbs.sinks
+    stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping[:, None]), 0.045)
     steady -= crouch * stoop
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
     surge = route.acceleration[window, 1]
-    steady -= 0.14 * np.column_stack([np.maximum(-surge, 0), np.maximum(surge, 0)])
+    steady -= 0.14 * sinks * np.column_stack([np.maximum(-surge, 0), np.maximum(surge, 0)])
     # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
     slope = ground[:, FRONT] - ground[:, HIND]
     steady -= 0.2 * np.column_stack([np.maximum(-slope, 0), np.maximum(slope, 0)]).clip(0, 0.6)
@@ -152,7 +152,7 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
         .mean(axis=0)
         for later in (0, 1)
     )
-    heights = build.heights + flight.heights(times, build.span, before, after)
+    heights = build.heights + flight.heights(times, build.span, before, after, build.limbs.sinks)
     # The crouch and the recovery last for some steps, over which the ground may slope.
     last, first = (
         x.reshape(2, 2).mean(axis=0) for x in (flight.last_stances, flight.first_stances)
@@ -177,11 +177,15 @@ def keep_in_reach(build: Build, trunk: Trunk, paws: Sequence[Paw], shift: Floats
             heading = trunk.heading + (girdle - 0.5) * trunk.bend + trunk.sways[:, 2 * girdle]
             socket = turned(np.array([build.sockets[leg], 0.0]), heading)
             apart = lengths(masses[:, girdle, ::2] + shift + socket - ball[:, ::2])
-            limit = _EASY_REACH[girdle] * build.reach[leg]
+            limit = build.limbs.easy[girdle]
             top = masses[:, girdle, 1] + build.sockets[leg] * (
                 trunk.lean + trunk.sways[:, 2 * girdle + 1]
             )
-            over = top - ball[:, 1] - np.sqrt(np.maximum(limit**2 - apart**2, 0.25))
+            over = (
+                top
+                - ball[:, 1]
+                - np.sqrt(np.maximum(limit**2 - apart**2, min(0.25, 0.21 * limit**2)))
+            )
             excess[:, girdle] = np.maximum(excess[:, girdle], np.where(paw.swinging, 0.0, over))
         if excess.max() <= 0:
             return

@@ -30,8 +30,11 @@ def measure_room(build: Build, goals: Floats) -> Floats:
     lines = tops - legs[..., g.BALL : g.BALL + 3]
     planted = legs[..., g.AIR] < 0.02
 
-    slack = ((PLANTED_REACH * build.reach) ** 2 - lengths(lines) ** 2) / 2.2
-    spare = tops[..., 1] - legs[..., g.FLOOR] - np.tile(_LOWEST * build.heights, 2)
+    slack = (
+        ((PLANTED_REACH + build.tables.straight) * build.reach) ** 2 - lengths(lines) ** 2
+    ) / 2.2
+    lowest = build.heights * (1 - (1 - _LOWEST) * build.limbs.depth)
+    spare = tops[..., 1] - legs[..., g.FLOOR] - np.tile(lowest, 2)
     room = np.empty((len(goals), g.ROOM_WIDTH))
     room[:, g.RISE] = -np.where(planted, slack, 0.2).min(axis=1).clip(0, 0.2)
     room[:, g.SPREAD] = np.where(planted, lengths(lines[..., ::2]), 0.0).max(axis=1)

@@ -14,6 +14,8 @@ from purrform.locomotion.repertoire import Gait
 from purrform.locomotion.sizing import spine, tailoring
 from purrform.locomotion.sizing.bulk import Bulk, measure_bulk
 from purrform.locomotion.sizing.examples import examples_for
+from purrform.locomotion.sizing.figure import Figure, figure_of
+from purrform.locomotion.sizing.limbs import Limbs, measure_limbs
 from purrform.locomotion.sizing.ranges import joint_ranges
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.anatomy import Anatomy
@@ -39,10 +41,13 @@ class Build:
     neck: float  # length
     neck_ahead: float  # how far its base is ahead of the front girdle
     chest_pitches: Floats  # at each of `spine.ARCHES`
+    figure: Figure
+    limbs: Limbs
     preset: Preset
     gaits: tuple[Gait, ...]  # in the order of `style.GAIT_NAMES`
     neck_carriage: Floats  # radians below its rest, in each of a preset's moods
     tail_carriage: Floats  # (moods, points), radians above level
+    own_tail: float  # 1 if that is the model's own shape, 0 if it is the preset's
     bulk: Bulk
     tables: Tables
 
@@ -66,6 +71,8 @@ def measure(rig: Rig) -> Build:
     backbone = rest[list(anatomy.spine)]
     poses, spans = spine.configurations(backbone, girdles)
 
+    preset, figure = preset_of(rig), figure_of(rig)
+    limbs = measure_limbs(figure, joints, lengths(bones).sum(axis=1), soles)
     limited, ranges = joint_ranges(anatomy, rest, angles)
     skin = np.concatenate([part.positions for part in rig.parts]) / size
     tail = rest[list(anatomy.tail)]
@@ -92,6 +99,9 @@ def measure(rig: Rig) -> Build:
         lids=_indices(*(lid.joint for lid in anatomy.eyelids)),
         lid_turns=np.array([lid.close for lid in anatomy.eyelids], float).reshape(-1, 3),
         legs=legs,
+        paws=_indices(*(leg.paw for leg in anatomy.legs)),
+        bends=np.array([leg.bend for leg in anatomy.legs], float),
+        straight=np.tile(limbs.straight, 2),
         bones=lengths(bones),
         bone_angles=angles,
         bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
@@ -99,12 +109,16 @@ def measure(rig: Rig) -> Build:
             [examples_for(lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
         ),
         soles=soles.astype(float),
-        girths=_girths(skin, joints[:, :4].reshape(-1, 3)).reshape(4, 4),
+        # On a sparse mesh the nearest vertex may be further off than the ground.
+        girths=np.minimum(
+            _girths(skin, joints[:, :4].reshape(-1, 3)).reshape(4, 4), 0.6 * joints[:, :4, 1]
+        ),
         limited=limited,
         ranges=ranges,
     )
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
-    own, preset = np.tile(girdles, (2, 1)), preset_of(rig)
+    own = np.tile(girdles, (2, 1))
+    tail_carriage, own_tail = tailoring.tail_carriage(preset, figure, tables.tail_lifts)
     return Build(
         size=size,
         beat=math.sqrt(size / GRAVITY),
@@ -114,14 +128,22 @@ def measure(rig: Rig) -> Build:
         sockets=(tops - own)[:, 0],
         stance=(balls - own)[:, ::2],
         reach=tables.bones.sum(axis=1),
-        rolling=np.stack([_rolling(sole) for sole in soles]),
+        rolling=np.stack(
+            [
+                _rolling(sole, leg.paw == leg.toes)
+                for sole, leg in zip(soles, anatomy.legs, strict=True)
+            ]
+        ),
         neck=float(lengths(rest[anatomy.head] - neck_base)),
         neck_ahead=float(neck_base[2] - girdles[1, 2]),
         chest_pitches=poses[:, straight, -1, 1],
+        figure=figure,
+        limbs=limbs,
         preset=preset,
-        gaits=tailoring.fit_gaits(preset),
-        neck_carriage=np.array(preset.neck),
-        tail_carriage=np.radians(preset.tail),
+        gaits=tailoring.fit_gaits(preset, limbs),
+        neck_carriage=tailoring.neck_carriage(preset, figure),
+        tail_carriage=tail_carriage,
+        own_tail=own_tail,
         bulk=measure_bulk(rig, girdles),
         tables=tables,
     )
@@ -155,8 +177,10 @@ def _tail_lifts(anatomy: Anatomy, rest: Floats) -> Floats:
     return np.concatenate([lifts, lifts[-1:]])[: len(anatomy.tail)]
 
 
-def _rolling(sole: Floats) -> Floats:
+def _rolling(sole: Floats, jointed: bool) -> Floats:
     """Where the ball goes as the paw rolls, without slipping, over whatever touches the ground."""
+    if not jointed:  # it tips with the leg, and the solver keeps it out of the ground
+        return np.tile([-sole[:, 1].min(), 0.0], (len(ROLLS), 1))
     heights = -(np.outer(np.cos(ROLLS), sole[:, 1]) - np.outer(np.sin(ROLLS), sole[:, 2])).min(1)
     forward = np.concatenate([[0.0], ((heights[1:] + heights[:-1]) / 2 * np.diff(ROLLS)).cumsum()])
     return np.column_stack([heights, forward])

@@ -10,6 +10,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.ik import zigzag
+from purrform.locomotion.sizing.limbs import beyond
 
 # Degrees ahead of straight down, in the girdle's frame: blade, upper bone, lower bone, foot.
 # F, E1, E2 and E3 are the usual phases of a step: flex, extend to land, yield and push.
@@ -37,6 +38,7 @@ _FRONT = {
     "stretched": (74, 35, 72, 74),
     "crouched": (46, -78, 50, 58),
 }
+_CAT_STANDS = ((0.0, 0.845), (0.66, 0.148))  # the last two columns of its hind and front rest pose
 
 
 def examples_for(bones: Floats, rest_angles: Floats, front: bool) -> Floats:
@@ -56,4 +58,7 @@ def examples_for(bones: Floats, rest_angles: Floats, front: bool) -> Floats:
                 1.2, max(0.3, flex / max(zigzag(bones[1], bones[2], bones[3], distance), 0.1))
             )
         rows.append((math.atan2(forward, down), distance / bones.sum(), angles[0], flex))
-    return np.array(rows)
+    examples = np.array(rows)
+    # The key poses are a cat's, so they are moved by as much as this leg stands differently.
+    examples[:-1, 2:] += beyond(examples[-1, 2:] - _CAT_STANDS[front]) * [front, 1]
+    return examples

@@ -20,6 +20,7 @@ class Figure:
     belly: float  # height of the lowest skin between the legs
     wrist: float  # height
     neck: float  # length
+    neck_rise: float  # radians above level
     muzzle: float  # the head's length over its width
     tail: float  # length
     face: Floats  # (points, 2): the head's outline from the side, up and forward of its joint
@@ -48,13 +49,15 @@ def figure_of(rig: Rig) -> Figure:
     width = 2 * np.percentile(np.abs(cheeks[:, 0]), 90)
     around = np.linspace(-0.5, 2.0, 8)
     ways = np.array([-np.cos(around), np.sin(around)])
+    neck = rest[anatomy.head] - rest[(*anatomy.neck, anatomy.head)[0]]
     tail = rest[list(anatomy.tail)]
     tip = lengths(skin[regions == _TAIL] - tail[:1]).max(initial=0.0) if len(tail) else 0.0
     return Figure(
         span=float(front - back),
         belly=float(trunk[:, 1].min(initial=0.8)),
         wrist=float(rest[fore.foot, 1]),
-        neck=float(lengths(rest[anatomy.head] - rest[(*anatomy.neck, anatomy.head)[0]])),
+        neck=float(lengths(neck)),
+        neck_rise=float(np.arctan2(neck[1], neck[2])),
         muzzle=float(np.ptp(head[:, 2]) / max(width, 1e-3)),
         tail=float(max(tip, arc_length(tail)[-1])),
         face=head[(head[:, 1:] @ ways).argmax(axis=0), 1:],

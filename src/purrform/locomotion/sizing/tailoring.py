@@ -1,42 +1,95 @@
-"""Fit the gaits to one animal: to its preset's habits, and to what its body allows."""
+"""Fit gaits and carriage to one animal: to its preset's habits, and to what its body allows."""
 
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import ease
 from purrform.locomotion.presets import Pair, Preset
 from purrform.locomotion.repertoire import GAITS, GALLOP, ROTARY_FROM_CANTER, TRANSVERSE, Gait
+from purrform.locomotion.sizing.figure import Figure
+from purrform.locomotion.sizing.limbs import Limbs
+from purrform.locomotion.solver import goals as g
+
+_STANDING_TRACK = np.array([0.147, 0.134])  # the cat's
+_HANGING_KEPT = np.array([1.0, 1.0, 0.75, 0.3, 0.3])  # of its own shape, in each mood
+_RAISED_KEPT = np.array([1.0, 1.0, 1.0, 0.75, 0.75])
 
 
-def fit_gaits(preset: Preset) -> tuple[Gait, ...]:
-    return tuple(_fit(gait, preset) for gait in GAITS)
+def fit_gaits(preset: Preset, limbs: Limbs) -> tuple[Gait, ...]:
+    return tuple(_fit(gait, preset, limbs) for gait in GAITS)
 
 
-def _fit(gait: Gait, preset: Preset) -> Gait:
+def _fit(gait: Gait, preset: Preset, limbs: Limbs) -> Gait:
     phases = gait.phases
     if gait is GALLOP and not preset.rotary:
         phases = TRANSVERSE
     elif gait is GALLOP and preset.to_canter:
         phases = ROTARY_FROM_CANTER
-    hind, front = (np.array(gait.lifts) * np.array(preset.lift)[:, None]).tolist()
+    # A shorter stance means quicker steps in a walk; a run spends longer in the air as well.
+    walking = gait.mood[0]
+    period = preset.period * limbs.sweep ** (0.45 + 0.35 * walking)
+    duty = min(1.0, limbs.sweep / period) ** (0.8 * (1 - walking))
+    lengths = np.minimum(limbs.lengths, 1.1)
+    hind, front = (np.array(gait.lifts) * (lengths * preset.lift)[:, None]).tolist()
+    fling = preset.stretch * lengths * min(1.0, period)
     return replace(
         gait,
         phases=phases,
-        periods=tuple(preset.period * period for period in gait.periods),
-        crouch=_times(gait.crouch, preset.crouch),
-        bounce=_times(gait.bounce, preset.bounce),
-        roll=_times(gait.roll, preset.sway),
+        periods=tuple(period * each for each in gait.periods),
+        duties=tuple(duty * each for each in gait.duties),
+        track=_track(gait, preset, limbs),
+        lead=_times(gait.lead, limbs.sweep),
+        crouch=_times(np.multiply(gait.crouch, preset.crouch * limbs.depth) + limbs.stoop, 1.0),
+        rock=_times(gait.rock, min(1.0, period, limbs.span) * limbs.depth**0.5),
+        bounce=_times(gait.bounce, preset.bounce * min(1.0, period)),
+        roll=_times(gait.roll, preset.sway / np.maximum(limbs.stance, 1.0) ** 0.5),
         yaw=_times(gait.yaw, preset.sway),
         flex=gait.flex * preset.spine,
         curl=_times(gait.curl, preset.fold),
         lifts=(tuple(hind), tuple(front)),
-        follow_through=_times(gait.follow_through, preset.stretch),
-        reach=_times(gait.reach, preset.stretch),
+        follow_through=_times(gait.follow_through, fling),
+        reach=_times(gait.reach, fling),
         nod=_times(gait.nod, preset.nod),
+        sidestep=gait.sidestep * limbs.sweep,
     )
 
 
-def _times(pair: Pair, factors: ArrayLike) -> Pair:
+def _track(gait: Gait, preset: Preset, limbs: Limbs) -> Pair:
+    """Prints lie between the centre line and the standing paws, with room for the other leg."""
+    standing = _STANDING_TRACK * limbs.stance
+    inward = np.maximum(_STANDING_TRACK - gait.track, 0.0) * limbs.stance
+    outward = np.maximum(gait.track - _STANDING_TRACK, 0.0)
+    track = standing - np.minimum(inward * (1 - preset.straddle), 0.1) + outward
+    return _times(np.maximum(track, 0.06 * limbs.paw), 1.0)
+
+
+def _times(pair: ArrayLike, factors: ArrayLike) -> Pair:
     hind, front = np.multiply(pair, factors).tolist()
     return hind, front
+
+
+def neck_carriage(preset: Preset, figure: Figure) -> Floats:
+    """A neck that is modelled low has less far to go down."""
+    return np.multiply(preset.neck, np.interp(figure.neck_rise, [-0.1, 0.6], [0.15, 1.0]), dtype=float)
+
+
+def tail_carriage(preset: Preset, figure: Figure, lifts: Floats) -> tuple[Floats, float]:
+    """Radians above level, (moods, points), and how far they follow the model's own `lifts`.
+
+    A tail that sticks straight out was modelled so for rigging, and takes the preset's carriage.
+    One that hangs, stands or curls, or is only a stub, is part of the animal's look.
+    """
+    usual = np.radians(preset.tail)
+    if not len(lifts):
+        return usual, 0.0
+    points = np.linspace(0, 1, g.TAIL_POINTS)
+    own = np.interp(points, np.linspace(0, 1, len(lifts)), np.unwrap(lifts))
+    shaped = float(ease(np.abs(own - 0.1).max(), 0.35, 0.7))
+    kept = max(shaped, float(ease(np.array(figure.tail), 0.5, 0.3)), float(len(lifts) < 3))
+    raised = ease(own.mean(), -0.2, 0.4)
+    shares = kept * (_HANGING_KEPT + raised * (_RAISED_KEPT - _HANGING_KEPT))
+    mine = own + 0.5 * (1 - raised) * (usual[np.minimum(range(5), 1)] - usual[0])
+    return usual + shares[:, None] * (mine - usual), kept

@@ -126,7 +126,7 @@ def _fold(tables: Tables, pose: Pose, leg: int, by: float) -> None:
     thigh = add(point_of(pose, lower), top, -1.0)
     shin = add(point_of(pose, foot), point_of(pose, lower), -1.0)
     goal = add(add(thigh, shin, 1.0), (0.0, by, 0.0), 1.0)
-    usual = rotate(turn_of(pose.turns[upper]), (-1.0 if leg % 2 else 1.0, 0.0, 0.0))
+    usual = rotate(turn_of(pose.turns[upper]), (tables.bends[leg], 0.0, 0.0))
     hinge = cross(thigh, shin)
     # A knee that a tool has bent backwards folds the proper way again.
     hinge = unit(add(hinge, usual, 0.002 + 2 * max(0.0, -dot(hinge, usual))))

@@ -29,6 +29,7 @@ from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, T
 FULL_REACH = 0.985  # of a straight leg: no joint ever locks
 PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to a stop
+_SHORT_FOOT = 0.08  # of a hind leg: too short to fold as a hock does
 _BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
 _HIGHEST_BLADE = 1.65  # radians ahead of straight down
 _FLATTEST = (1.2, 0.95)  # radians from upright that a planted hind and front foot may lie back
@@ -132,17 +133,22 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     blade, flex = _from_examples(
         tables.examples[leg], math.atan2(line[2], -line[1]), length(line) / whole
     )
-    margin = FULL_REACH - PLANTED_REACH + air * (PLANTED_REACH - _FREE_REACH)
-    bend = -1.0 if front else 1.0
-    if front:
-        flex -= goal[g.CURL]
+    straight, bend = tables.straight[leg], tables.bends[leg]
+    full, planted = FULL_REACH + 0.45 * straight, PLANTED_REACH + straight
+    margin = full - planted + air * (PLANTED_REACH - _FREE_REACH)
+    stiff = tables.paws[leg] == joints[LOWER]  # one bone from the knee to the ground
+    if front or stiff or foot < _SHORT_FOOT * whole:
+        if stiff or not front:
+            flex = tables.bone_angles[leg, FOOT] - tables.bone_angles[leg, LOWER]
+        else:
+            flex -= goal[g.CURL]
         longest = upper + joined(lower, foot, flex)[0]
         if has_blade:
-            _place_blade(tables, pose, leg, goal, ball, (FULL_REACH - margin) * longest, blade)
+            _place_blade(tables, pose, leg, goal, ball, (full - margin) * longest, blade)
             top = carried(pose, joints[UPPER])[0]
-        distance = soft_min(length(add(ball, top, -1.0)), FULL_REACH * longest, margin * longest)
+        distance = soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
     else:
-        distance = soft_min(length(line), FULL_REACH * whole, margin * whole)
+        distance = soft_min(length(line), full * whole, margin * whole)
         parallel = zigzag(upper, lower, foot, distance)
         flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
 
@@ -160,8 +166,11 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     down = rotate(inverse(plane), _DOWN)
     upright = math.atan2(down[2], -down[1])
     flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
-    foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
-    if goal[g.FLAT] > 0:
+    if not stiff:
+        # A foot that stands flatter than a cat's may lie back as much further.
+        flattest += max(0.0, tables.bone_angles[leg, FOOT] - 0.5)
+        foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
+    if goal[g.FLAT] > 0 and not stiff:
         foot_angle += goal[g.FLAT] * (_lying(tables, leg, goal, plane, upright) - foot_angle)
     forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
     upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
@@ -174,6 +183,9 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         turn = multiply(_swung(plane, angle), turn_of(tables.bone_frames[leg, bone]))
         aim(pose, joints[bone], turn)
 
+    if tables.paws[leg] != joints[TOES]:
+        aim(pose, joints[TOES], turn_of(pose.turns[tables.paws[leg]]))
+        return
     hanging = multiply(turn_of(pose.turns[joints[FOOT]]), attitude(0.0, goal[g.TOE_CURL], 0.0))
     flat = attitude(goal[g.PAW], goal[g.PAW + 1], goal[g.PAW + 2])
     aim(pose, joints[TOES], blend(flat, hanging, air))

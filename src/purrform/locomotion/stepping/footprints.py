@@ -53,10 +53,11 @@ def footprints(
     ups = np.concatenate([swings.lifts, [route.duration]])
     halfway = (lookup(travel, downs * BEAT) + lookup(travel, ups * BEAT)) / 2
     # Beside a jump the legs are already stretched, and cannot reach far as well.
+    brace, stretch = build.limbs.sweep * _BRACE, build.limbs.sweep**0.7 * _STRETCH
     flown = np.flatnonzero(swings.flights)
-    halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * BEAT) - _BRACE)
+    halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * BEAT) - brace)
     landed = lookup(travel, downs[flown + 1] * BEAT)
-    halfway[flown + 1] = np.minimum(halfway[flown + 1], landed + _BRACE)
+    halfway[flown + 1] = np.minimum(halfway[flown + 1], landed + brace)
     ticks: Floats = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
     standing = np.zeros(len(ticks), bool)
     resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - 1.5)
@@ -86,8 +87,8 @@ def footprints(
     # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
     # It runs out sooner from the lower of two prints.
     climb = np.where(swings.flights, 0.0, np.clip(0.5 * np.diff(heights), -0.25, 0.25))
-    last = _tick_of(travel, over[:-1] + _STRETCH - np.maximum(climb, 0)) * TICK
-    first = _tick_of(travel, over[1:] - _STRETCH - np.minimum(climb, 0)) * TICK
+    last = _tick_of(travel, over[:-1] + stretch - np.maximum(climb, 0)) * TICK
+    first = _tick_of(travel, over[1:] - stretch - np.minimum(climb, 0)) * TICK
     lifts = np.minimum(swings.lifts, np.maximum(last, ticks[:-1] * TICK))
     lands = np.maximum(swings.lands, np.minimum(first, ticks[1:] * TICK))
     return Steps(lifts, lands, swings.flights, points, heights, attitudes, over)
@@ -118,12 +119,14 @@ def _place(
     track = abs(left) + moving * (blend.of("track")[:, girdle] - abs(left))
     forward = forward + moving * blend.of("lead")[:, girdle]
     # Only a toy stops with its paws exactly side by side: the later of a pair lands a bit short.
-    forward[1:] -= 0.07 * (standing[1:] & last_of_pair[1:])
+    forward[1:] -= 0.07 * build.limbs.sweep * (standing[1:] & last_of_pair[1:])
 
     # Stepping sideways, the paws spread, and the outer one crosses well ahead of the inner one.
     sidling = np.where(standing, 0.0, velocity[:, 0] / (speed + 0.03))
     sidling = np.sign(sidling) * ease(np.abs(sidling), 0.08, 0.6)
-    track += np.abs(sidling) * np.maximum(0.0, (0.15 if girdle == FRONT else 0.2) - track)
+    track += np.abs(sidling) * np.maximum(
+        0.0, (0.15 if girdle == FRONT else 0.2) * build.limbs.paw**0.5 - track
+    )
     forward = forward - side * sidling * (0.17 if girdle == FRONT else 0.08)
 
     pull = lookup(route.acceleration, ticks) * np.where(standing, 0.0, 1.0)[:, None]

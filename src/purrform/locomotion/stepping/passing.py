@@ -15,12 +15,18 @@ _GAP = 0.15  # between the middles of two paws
 _MOST = 0.22
 
 
-def make_way(paws: Sequence[Paw], heading: Floats, bend: Floats, speed: Floats) -> None:
-    """`heading`, `bend` and `speed` are the trunk's. Planted paws never move."""
+def make_way(
+    paws: Sequence[Paw], heading: Floats, bend: Floats, speed: Floats, width: float
+) -> None:
+    """`heading`, `bend` and `speed` are the trunk's. Planted paws never move.
+
+    `width` is a paw's, beside a cat's.
+    """
+    gap = _GAP * width
     for front, hind, side in ((1, 0, 1.0), (3, 2, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
         left, forward = _apart(paws[hind], paws[front], heading)
-        needed = (_GAP - side * left) * ease(forward, -0.42, -0.2) * ease(side * left, -0.3, -0.15)
+        needed = (gap - side * left) * ease(forward, -0.42, -0.2) * ease(side * left, -0.3, -0.15)
         _part(paws[hind], paws[front], needed, turned(np.array([side, 0.0]), heading))
     sidling = ease(speed, 0.9, 0.5)  # at speed, paws overtake too fast to dodge fore and aft
     for girdle in (0, 1):
@@ -29,7 +35,7 @@ def make_way(paws: Sequence[Paw], heading: Floats, bend: Floats, speed: Floats) 
         left, forward = _apart(first, second, facing)
         # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
         beside = (
-            (_GAP - left)
+            (gap - left)
             * ease(np.abs(forward), 0.34, 0.18)
             * ease(left, sidling * 0.15 - 0.27, 0.0)
         )

@@ -79,8 +79,11 @@ def move_paw(
 
     # The heel rises through the last third of a stance, more before a long step than a short one.
     strides = lengths(np.diff(steps.points[: begun[-1] + 2], axis=0))
-    hurry = np.clip((steps.lands[: len(strides)] - steps.lifts[: len(strides)]) / 1.3, 0.0, 1.0)
-    vigour = np.concatenate([[0.0], hurry * np.clip(np.sqrt(strides / 1.5), 0.6, 1.0), [0.0]])
+    brisk = min(1.0, build.limbs.sweep**0.6 * build.preset.period)  # of a cat's usual step
+    hurry = np.minimum((steps.lands - steps.lifts)[: len(strides)] / (1.3 * brisk), 1.0).clip(0)
+    vigour = np.concatenate(
+        [[0.0], hurry * np.clip(np.sqrt(strides / (1.5 * brisk)), 0.6, 1.0), [0.0]]
+    )
     ups = lifts[begun + 1]
     stance = np.clip(ups - downs, TICK, 3.0)
     peel = np.clip(1 - (ups - times) / (0.36 * stance), 0, 1)

@@ -82,12 +82,13 @@ class _Packer:
 
     def _rig(self, rig: Rig) -> schema.Json:
         source = rig.source
+        entry = {"name": source.name, "height": source.height, "preset": source.preset}
         if source.model is None:
-            return {"name": source.name, "height": source.height}
+            return entry
         with source.model.distrusted():
             self.files[_MODEL] = b"".join(glb_pieces(model_without_folders(source.model)))
         check_size(source.name, len(self.files[_MODEL]), MAX_BYTES)
-        return {"name": source.name, "file": _MODEL, "height": source.height}
+        return entry | {"file": _MODEL}
 
     def _recording(self, recording: Recording) -> int:
         samples, notes = to_npy(recording), [without_folders(note) for note in recording.notes]

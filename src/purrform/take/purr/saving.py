@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from purrform.atomic import replacing
 from purrform.errors import PurrformError, located, require_known
 from purrform.gltf.reading import MAX_BYTES, parse_gltf
+from purrform.locomotion.presets import PRESET_NAMES
 from purrform.rig.loading import CAT_NAME, rig_from
 from purrform.rig.model import Rig, Source
 from purrform.take.purr.archive import (
@@ -80,8 +81,10 @@ def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:
 
 def _rig(entry: "RigEntry", archive: Archive) -> Rig:
     with located("rig"):
+        if entry.preset is not None:
+            require_known("preset", entry.preset, PRESET_NAMES)
         if entry.file is None:
             require_known("built-in animal", entry.name, [CAT_NAME])
-            return rig_from(Source(entry.name, None, entry.height))
+            return rig_from(Source(entry.name, None, entry.height, entry.preset))
         model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file)
-        return rig_from(Source(entry.name, model, entry.height))
+        return rig_from(Source(entry.name, model, entry.height, entry.preset))

@@ -15,8 +15,9 @@ from purrform.errors import PurrformError, located, require_known
 
 Json = dict[str, Any]
 
-FORMAT = 1
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {}  # from each older format to the one after it
+FORMAT = 2
+# From each older format to the one after it. Format 2 only adds optional fields and gaits.
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: lambda data: data}
 
 
 def _whole(value: Any) -> Any:
@@ -39,6 +40,7 @@ class RigEntry(Entry):
     name: str = "cat"  # a built-in animal; with `file`, only what the model was called
     file: str | None = None
     height: float | None = None
+    preset: str | None = None  # guessed from the proportions if there is none
 
 
 class BlockEntry(Entry):
