@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from purrform.cycles.writing.folder import write_sprites
     from purrform.errors import PurrformError
     from purrform.export.animating import animate
+    from purrform.export.clips.spans import TakeLoop
+    from purrform.export.clips.writing import write_clips, write_loop
     from purrform.export.writing import export as write
     from purrform.layers.clips import Clip, Layer, Place
     from purrform.locomotion.style import ForcedGait, Style
@@ -60,6 +62,7 @@ _HOMES = {
     "Stage": "stage.ground.Stage",
     "Style": "locomotion.style.Style",
     "Take": "take.document.Take",
+    "TakeLoop": "export.clips.spans.TakeLoop",
     "add_layer": "take.purr.layering.add_layer",
     "animate": "export.animating.animate",
     "clock": "cycles.clock.making.clock",
@@ -74,6 +77,8 @@ _HOMES = {
     "run_studio": "studio.launch.run_studio",
     "save": "take.purr.saving.save",
     "write": "export.writing.export",
+    "write_clips": "export.clips.writing.write_clips",
+    "write_loop": "export.clips.writing.write_loop",
     "write_sprites": "cycles.writing.folder.write_sprites",
     "write_template": "cycles.template.write_template",
 }
@@ -103,6 +108,7 @@ __all__ = [
     "Stage",
     "Style",
     "Take",
+    "TakeLoop",
     "add_layer",
     "animate",
     "clock",
@@ -117,6 +123,8 @@ __all__ = [
     "run_studio",
     "save",
     "write",
+    "write_clips",
+    "write_loop",
     "write_sprites",
     "write_template",
 ]

@@ -38,11 +38,7 @@ def pose_keys(
     start, end = span
     frames = max(1, math.ceil((end - start) * fps - 1e-6)) + 1
     joints = len(plan.rig.skeleton.names)
-    if frames * joints > _MAX_KEYS:
-        raise PurrformError(
-            f"{frames:,} frames of {joints} joints is over the limit of {_MAX_KEYS:,} keys. "
-            "Use a lower frame rate."
-        )
+    refuse_too_many(frames, joints)
     keys = Keys(start, fps, np.empty((joints, frames, 4), "f4"), {0: np.zeros((frames, 3), "f4")})
     step = _BLOCK // joints
     for first in range(0, frames, step):
@@ -56,3 +52,11 @@ def pose_keys(
         if progress:
             progress(last, frames)
     return keys
+
+
+def refuse_too_many(frames: int, joints: int) -> None:
+    if frames * joints > _MAX_KEYS:
+        raise PurrformError(
+            f"{frames:,} frames of {joints} joints is over the limit of {_MAX_KEYS:,} keys. "
+            "Use a lower frame rate."
+        )

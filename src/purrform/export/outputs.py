@@ -40,3 +40,13 @@ def check_output(
 
 def unused(option: object, reason: str) -> tuple[str, ...]:
     return () if option is None else (f"{reason}, so the one given was not used.",)
+
+
+def checked_span(span: tuple[float, float] | None, duration: float) -> tuple[float, float]:
+    start, end = (0.0, duration) if span is None else span
+    if not 0 <= start < end <= duration + 1e-6:
+        raise PurrformError(
+            f"The span {start:g} to {end:g} s is not part of the take. "
+            f"Give a start and a later end between 0 and {duration:.6f} s."
+        )
+    return float(start), float(min(end, duration))

@@ -52,12 +52,6 @@ def _write_gif(
     span: tuple[float, float],
     progress: Progress | None,
 ) -> list[str]:
-    notes = []
-    if fps > gif.MOST_FPS:
-        notes.append(
-            f"The GIF has {gif.MOST_FPS} frames a second, not {fps:g}: "
-            "browsers play faster GIFs in slow motion."
-        )
     ticks = gif.frame_ticks(span[1] - span[0], fps)
     # Each frame shows the moment at which it will appear, so uneven delays do not judder.
     times = span[0] + ticks[:-1] / gif.TICKS_A_SECOND
@@ -66,7 +60,16 @@ def _write_gif(
         palette = gif.Palette(_frames(plan, renderer, camera, _palette_times(plan, times), None))
         frames = _frames(plan, renderer, camera, times, progress)
         gif.write(path, frames, np.diff(ticks), palette)
-    return notes
+    return gif_notes(fps)
+
+
+def gif_notes(fps: float) -> list[str]:
+    if fps <= gif.MOST_FPS:
+        return []
+    return [
+        f"The GIF has {gif.MOST_FPS} frames a second, not {fps:g}: "
+        "browsers play faster GIFs in slow motion."
+    ]
 
 
 def _palette_times(plan: Plan, times: Floats) -> Floats:

@@ -9,7 +9,7 @@ from purrform.atomic import replacing
 from purrform.errors import PurrformError, require_type
 from purrform.export.glb import write_glb
 from purrform.export.keys import DEFAULT_FPS, Progress, pose_keys
-from purrform.export.outputs import check_output, unused
+from purrform.export.outputs import check_output, checked_span, unused
 from purrform.take.plan import Plan
 from purrform.take.purr.saving import SUFFIX
 
@@ -36,7 +36,7 @@ def export(
         raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
     require_type("What is written", plan, Plan, "Make one from a take with plan(take).")
     check_output(path, fps=fps, size=size)
-    span = _checked_span(span, plan.duration)
+    span = checked_span(span, plan.duration)
     suffix = path.suffix.lower()
     with replacing(path) as draft:
         # Writers are imported on demand, so that only pictures need OpenGL.
@@ -68,13 +68,3 @@ def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:
         f"The take goes {far:,.0f} m from the origin, where keys are rounded to "
         f"{1000 * np.spacing(np.float32(far)):.2g} mm and paws may tremble. Move the curve nearer.",
     )
-
-
-def _checked_span(span: tuple[float, float] | None, duration: float) -> tuple[float, float]:
-    start, end = (0.0, duration) if span is None else span
-    if not 0 <= start < end <= duration + 1e-6:
-        raise PurrformError(
-            f"The span {start:g} to {end:g} s is not part of the take. "
-            f"Give a start and a later end between 0 and {duration:.6f} s."
-        )
-    return float(start), float(min(end, duration))

@@ -28,9 +28,9 @@ class Evaluator:
     def __init__(self, rig: Rig, stage: Stage, travel: Travel, acting: Acting) -> None:
         self.timeline = travel.timeline
         self.cuts = tuple(shot.start for shot in self.timeline.shots[1:])
-        self._skeleton, self._acting = rig.skeleton, acting
+        self._skeleton, self.acting = rig.skeleton, acting
         self._travel = self._longest = travel
-        self._blocks = _blocks(stage, self.timeline.build.size)
+        self.blocks = _blocks(stage, self.timeline.build.size)
 
     def pose(self, seconds: Floats, live: Mix = SILENCE) -> Motion:
         if len(seconds) == 1:
@@ -77,7 +77,7 @@ class Evaluator:
     def _solve(
         self, seconds: Floats, first: float, last: float, live: Mix
     ) -> tuple[Floats, Floats]:
-        roomy = len(live.times) > 0 or self._acting.plays(first, last)
+        roomy = len(live.times) > 0 or self.acting.plays(first, last)
         build = self.timeline.build
         return solve(build.tables, self._script(first, last, live, roomy), seconds, build.size)
 
@@ -88,8 +88,8 @@ class Evaluator:
         # The solver blends the row before a time with the three after that.
         rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
         room = part.room.covering(*rows) if roomy else _NO_ROOM
-        acting = self._acting.covering(first, last)
-        return Script(start, rate, part.goals.covering(*rows), room, self._blocks, acting, live)
+        acting = self.acting.covering(first, last)
+        return Script(start, rate, part.goals.covering(*rows), room, self.blocks, acting, live)
 
     def _lasting(self, seconds: float) -> Travel:
         """The travel, or one that stands on until some time."""

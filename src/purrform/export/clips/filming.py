@@ -1,0 +1,62 @@
+"""A loop as a GIF, on the spot before a still camera, so that the whole picture repeats."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from purrform.export import gif
+from purrform.export.clips.baking import bake_at
+from purrform.export.clips.reels import Reel
+from purrform.export.keys import Progress
+from purrform.export.video import GIF_DEFAULTS, PALETTE_FRAMES, gif_notes
+from purrform.locomotion.sizing.build import measure
+from purrform.render.camera import Camera
+from purrform.render.framing import Outline, spread_to_fit
+from purrform.render.renderer import Pixels, Renderer
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import Motion
+from purrform.stage.ground import Stage
+
+_EYE = np.array([-2.1, 0.42, 0.85])  # in lengths of the outline: its right side and some face
+_FILL = 0.86
+_FITTED = 200  # frames that the camera is fitted to
+
+
+def film_loop(
+    rig: Rig,
+    reel: Reel,
+    path: Path,
+    fps: float | None,
+    size: tuple[int, int] | None,
+    progress: Progress | None,
+) -> list[str]:
+    """The last key is the first again, so it is left out. Returns notes."""
+    fps, size = fps or GIF_DEFAULTS[0], size or GIF_DEFAULTS[1]
+    rate = min(fps, gif.MOST_FPS)
+    ticks = gif.frame_ticks(max(round(reel.length * measure(rig).beat * rate), 2) / rate, rate)
+    motion = bake_at(rig, reel, ticks / gif.TICKS_A_SECOND, steadied=False, held=True).motion
+    (positions, turns), count = motion.world(), len(ticks) - 1
+    camera = _camera(rig, motion, size[0] / size[1])
+    with Renderer(rig, Stage(), size, grain=False) as renderer:
+
+        def frames(which: range, report: Progress | None) -> Iterator[Pixels]:
+            for frame in which:
+                yield renderer.draw(positions[frame], turns[frame], camera)
+                if report:
+                    report(frame + 1, count)
+
+        palette = gif.Palette(frames(range(0, count, max(4, count // PALETTE_FRAMES)), None))
+        gif.write(path, frames(range(count), progress), np.diff(ticks), palette)
+    return gif_notes(fps)
+
+
+def _camera(rig: Rig, motion: Motion, aspect: float) -> Camera:
+    outline, few = Outline(rig), slice(None, None, math.ceil(len(motion.times) / _FITTED))
+    sample = Motion(rig.skeleton, motion.times[few], motion.rotations[few], motion.shifts[few])
+    points = outline.points(sample).reshape(-1, 3)
+    target = (points.min(axis=0) + points.max(axis=0)) / 2
+    eye = target + _EYE * outline.length
+    spread = spread_to_fit(points[None], eye[None], target[None], aspect)[0] / _FILL
+    return Camera(eye, target, fov=2 * math.atan(spread))

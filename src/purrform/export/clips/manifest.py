@@ -1,0 +1,113 @@
+"""The JSON file beside a GLB of clips: what glTF has no place for."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purrform.errors import PurrformError
+from purrform.export.clips import columns as c
+from purrform.export.clips.baking import Baked
+from purrform.export.clips.catalogue import Entry
+from purrform.export.clips.reels import Reel
+from purrform.geometry.arrays import Floats
+from purrform.gltf.document import Json
+from purrform.rig.anatomy import LEG_NAMES
+from purrform.rig.model import Rig
+
+_OPENING = '{\n "purrform_clips": 1,'
+
+
+def refuse_foreign(path: Path) -> None:
+    """The user never names this file, so only an earlier one of its kind may be replaced."""
+    if path.is_file() and path.stat().st_size:
+        try:
+            with path.open("rb") as file:
+                ours = b'"purrform_clips"' in file.read(200)
+        except OSError:
+            ours = False
+        if not ours:
+            raise PurrformError(
+                f"The list of clips would replace {path}, which holds something else. "
+                "Give the output another name, or move that file."
+            )
+
+
+def manifest(
+    rig: Rig,
+    clips: Sequence[tuple[Entry, Baked]],
+    names: Mapping[str, str],
+    fps: float,
+    in_place: bool,
+) -> str:
+    """Lengths and directions are in the model's own units and axes."""
+    binding, root = rig.binding, rig.binding.nodes[rig.anatomy.root]
+    facts = {
+        "in_place": in_place,
+        "fps": fps,
+        "units_per_metre": _rounded(binding.units_per_metre),
+        "hip_height": _rounded(rig.hip_height * binding.units_per_metre),
+        "up": _rounded(binding.up),
+        "forward": _rounded(binding.forward),
+        "origin": _rounded(binding.stage_to_model[:3, 3]),
+        "root_node": root,
+        "root_name": None if root is None else binding.model.item("nodes", root).get("name"),
+    }
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in facts.items()]
+    entries = []
+    for entry, baked in clips:
+        fields = _described(rig, entry, baked, names, in_place).items()
+        body = ",\n".join(f"   {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
+        entries.append(f"  {json.dumps(names[entry.name])}: {{\n{body}\n  }}")
+    return "\n".join([_OPENING, *lines, ' "clips": {', ",\n".join(entries), " }", "}", ""])
+
+
+def _described(
+    rig: Rig, entry: Entry, baked: Baked, names: Mapping[str, str], in_place: bool
+) -> Json:
+    reel, duration, to_model = entry.reel, baked.duration, rig.binding.stage_to_model[:3, :3].T
+    speed = float(np.linalg.norm(baked.velocity[::2]))
+    described: Json = {
+        "loop": entry.after == entry.name,
+        "duration": _rounded(duration),
+        "frames": len(baked.course) - 1,
+        "speed": _rounded(speed * rig.binding.units_per_metre),
+        "metres_per_second": _rounded(speed),
+        "velocity": _rounded(baked.velocity @ to_model),
+        "travel": _rounded(baked.course[-1, :3] @ to_model),
+        "turn": _rounded(math.degrees(baked.course[-1, 3])),
+        "follows": entry.before and names[entry.before],
+        "leads_to": entry.after and names[entry.after],
+    }
+    for field, find in (("footfalls", _landings), ("contacts", _contacts)):
+        described[field] = {
+            name: _rounded(((find(reel, leg) - reel.start) / reel.length).clip(0, 1) * duration)
+            for leg, name in enumerate(LEG_NAMES)
+        }
+    if not any(described["contacts"].values()):
+        heights = reel.rows(np.linspace(reel.start, reel.end, 41))[:, c.MASSES + 1].mean(axis=1)
+        unit = rig.hip_height * rig.binding.units_per_metre
+        described["rise"] = _rounded((heights.max() - heights[0]) * unit)
+    if in_place and not baked.steady:
+        course = np.column_stack([baked.course[:, :3] @ to_model, np.degrees(baked.course[:, 3])])
+        described["course"] = _rounded(course)
+    return described
+
+
+def _landings(reel: Reel, leg: int) -> Floats:
+    """One that falls on a join belongs to the clip that starts there."""
+    lands = reel.swings[leg][:, 1]
+    return np.asarray(lands[(lands > reel.start - 1e-6) & (lands < reel.end - 1e-6)])
+
+
+def _contacts(reel: Reel, leg: int) -> Floats:
+    edges = np.concatenate([[reel.start], reel.swings_within(leg).ravel(), [reel.end]])
+    stances = edges.reshape(-1, 2)
+    return np.asarray(stances[stances[:, 1] - stances[:, 0] > 1e-6])
+
+
+def _rounded(values: ArrayLike) -> object:
+    return (np.round(np.asarray(values, float), 6) + 0.0).tolist()

@@ -1,0 +1,106 @@
+"""Make a loop of part of a take, with its acting."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from purrform.errors import PurrformError, require_type
+from purrform.export.clips.catalogue import LOOP, Entry, loop_entry
+from purrform.export.clips.reels import Reel, reel_of
+from purrform.export.clips.seams import looped, mismatches
+from purrform.export.outputs import checked_span
+from purrform.geometry.arrays import Bools, Floats
+from purrform.locomotion.style import GAIT_NAMES
+from purrform.take.document import Take
+from purrform.take.plan import Plan, plan
+
+_SHORTEST = 1.0  # beats
+_STILL = 1.0  # beats either side of a moment, with no step, for it to count as at rest
+_TRIED = 200  # times for each end
+_FAR = 0.12  # the mismatch that is worth moving an end by a stride, or by a fifth of the span
+_NOTICED = 0.35  # a mismatch whose mending shows
+
+
+@dataclass(frozen=True)
+class TakeLoop:
+    """Part of a take, in seconds, to be made into a loop. Its clip is called `name` + "-loop"."""
+
+    take: Take
+    start: float
+    end: float
+    name: str = "take"
+
+    def __post_init__(self) -> None:
+        require_type("What is looped", self.take, Take)
+        require_type("A loop's name", self.name, str)
+        if not re.fullmatch(r"\w[\w -]{0,59}", self.name):
+            raise PurrformError(
+                f"A loop cannot be called {self.name!r}, which some engines would not accept. "
+                "Use up to 60 letters, digits, spaces, hyphens and underscores."
+            )
+
+
+def take_loop(loop: TakeLoop) -> tuple[Entry, tuple[str, ...]]:
+    """The loop, snapped to whole strides, and notes that say where it was cut."""
+    planned = plan(loop.take)
+    start, end = checked_span((loop.start, loop.end), planned.duration)
+    if cuts := [cut for cut in planned.cuts if start < cut < end]:
+        raise PurrformError(
+            f"The span {start:g} to {end:g} s crosses the cut between two paths at "
+            f"{cuts[0]:.2f} s. Choose a span on one side of it."
+        )
+    evaluator, shot = planned._evaluator, int(np.searchsorted(planned.cuts, start, "right"))
+    began, over = [0.0, *planned.cuts, planned.duration][shot : shot + 2]
+    beat = evaluator.timeline.build.beat
+    reel = replace(reel_of(planned._travel, shot, evaluator.acting), blocks=evaluator.blocks)
+    reel = reel.cut(0.0, (over - began) / beat)
+    first, last, unlike = _snapped(planned, reel, began, (np.array([start, end]) - began) / beat)
+    entry = loop_entry(loop.name.removesuffix(LOOP), looped(reel.cut(first, last)))
+    notes = [
+        f"{entry.name} runs from {began + first * beat:.2f} to {began + last * beat:.2f} s of the "
+        "take, where its ends match best."
+    ]
+    if unlike > _NOTICED:
+        notes.append(
+            f"The ends of {entry.name} are unlike, so its last moments hurry from one to the "
+            "other. Choose a span that starts and ends at the same pace and in the same posture."
+        )
+    return entry, tuple(notes)
+
+
+def _snapped(planned: Plan, reel: Reel, began: float, wanted: Floats) -> tuple[float, float, float]:
+    """Two times near the wanted ones, in the same gait or posture, and how unlike they are."""
+    beat, length = planned._evaluator.timeline.build.beat, float(np.ptp(wanted))
+    changes = [(span.start - began) / beat for span in planned.gaits]
+    names = np.array([span.name for span in planned.gaits])
+
+    def doing(times: Floats) -> Floats:
+        return names[np.searchsorted(changes, times, "right") - 1]
+
+    strides = reel.strides[np.isin(doing(reel.strides), GAIT_NAMES)]
+    rests = np.concatenate([wanted, np.arange(reel.start, reel.end, max(0.5, length / _TRIED))])
+    for swings in reel.swings:
+        rests = rests[_is_clear(swings, rests)]
+    times = np.concatenate([strides, rests[~np.isin(doing(rests), (*GAIT_NAMES, "jump"))]])
+    starts, ends = (np.sort(times[np.argsort(np.abs(times - t))[:_TRIED]]) for t in wanted)
+    possible = (doing(starts)[:, None] == doing(ends)) & (ends - starts[:, None] > _SHORTEST)
+    # Each end stays on its own side of the middle, so that what was asked for is in the loop.
+    around = possible & (starts[:, None] <= wanted.mean()) & (ends >= wanted.mean())
+    if not possible.any():
+        raise PurrformError(
+            "No two moments near the ends of the span are in the same gait or posture, so it "
+            "cannot loop. Choose a longer span, or another part of the take."
+        )
+    # Looking a moment ahead as well tells a tail on its way out from one on its way back.
+    unlike = np.maximum(*(mismatches(reel.rows(starts + t), reel.rows(ends + t)) for t in (0, 0.3)))
+    moved = np.abs(starts - wanted[0])[:, None] + np.abs(ends - wanted[1])
+    costs = unlike / _FAR + moved / max(length / 5, 3.0) + 2.0 * ~around
+    row, column = np.unravel_index(np.where(possible, costs, np.inf).argmin(), costs.shape)
+    return float(starts[row]), float(ends[column]), float(unlike[row, column])
+
+
+def _is_clear(swings: Floats, times: Floats) -> Bools:
+    """Whether no paw leaves or meets the ground near each time."""
+    edges = swings.ravel()
+    return np.asarray(edges.searchsorted(times - _STILL) == edges.searchsorted(times + _STILL))
