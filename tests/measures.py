@@ -121,3 +121,15 @@ class Measured:
         limits = {"slide": 0.015, "hover": 0.012, "sink": 0.01, "spin": 4000, "jolt": 12}
         found = {name: getattr(self, name)() for name in limits}
         return {name: value for name, value in found.items() if not value[0] <= limits[name]}
+
+
+def phases(plan, time):
+    """The stride's length in seconds, and when LF, RH and RF land as shares of it after LH."""
+    downs = [stances[:, 0] for stances in plan.stances]
+    start, end = downs[0][np.searchsorted(downs[0], time) :][:2]
+    shares = [(d[np.searchsorted(d, start)] - start) / (end - start) for d in downs[1:]]
+    return end - start, *shares
+
+
+def names(plan):
+    return [span.name for span in plan.gaits]

@@ -4,7 +4,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from curves import clock, planned, steady, steered, wander
-from measures import Measured
+from measures import Measured, names, phases
 
 SPEEDS = {"walk": 0.6, "trot": 1.5, "gallop": 4.0}
 
@@ -12,18 +12,6 @@ SPEEDS = {"walk": 0.6, "trot": 1.5, "gallop": 4.0}
 @cache
 def cruising(gait):
     return Measured(planned(steady(SPEEDS[gait], 8.0)), 3.0, 6.0)
-
-
-def phases(plan, time):
-    """The stride's length in seconds, and when LF, RH and RF land as shares of it after LH."""
-    downs = [stances[:, 0] for stances in plan.stances]
-    start, end = downs[0][np.searchsorted(downs[0], time) :][:2]
-    shares = [(d[np.searchsorted(d, start)] - start) / (end - start) for d in downs[1:]]
-    return end - start, *shares
-
-
-def names(plan):
-    return [span.name for span in plan.gaits]
 
 
 @pytest.mark.parametrize("gait", SPEEDS)

@@ -15,6 +15,7 @@ class Manner:
     sliders: Floats  # (styles, 4)
     spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
     limits: tuple[float, ...]  # the speed at which each gait can go when it is forced
+    agility: float  # how fast the animal can turn, beside a cat
 
     def style(self, times: Floats) -> Floats:
         return self.sliders[np.maximum(np.searchsorted(self.changes, times, "right") - 1, 0)]

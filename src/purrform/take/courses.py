@@ -79,7 +79,8 @@ class Course:
         )
         sliders = np.array([astuple(clock.path.style) for clock in clocks], float)
         limits = tuple(gait.fastest for gait in self.build.gaits)
-        return Manner(np.array([clock.times[0] for clock in clocks]), sliders, spans, limits)
+        changes = np.array([clock.times[0] for clock in clocks])
+        return Manner(changes, sliders, spans, limits, self.build.limbs.agility)
 
     def cues(self, actions: Sequence[Action]) -> list[Cue]:
         beat = self.build.beat

@@ -21,6 +21,7 @@ _TAIL_PROUD = np.radians((48, 78, 92, 96, 108, 150))
 _TAIL_LIMP = np.radians((-35, -58, -60, -42, -12, 20))
 _TAIL_LOW = np.radians((-18, -24, -16, -4, 8, 22))
 _CHIN = 0.12  # the least that it clears the ground by
+_TAIL_CLEAR = 0.06
 _TAIL_MEMORY = 7.0  # beats
 _TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]
 _TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
@@ -151,3 +152,21 @@ def _tail(
         goals[:, g.TAIL_LIFT + point] = spring.follow(up[late], TICK, _TAIL_MEMORY)
         side = spring.follow((heading + (0.45 + 1.1 * out) * swish)[late], TICK, _TAIL_MEMORY)
         goals[:, g.TAIL_SIDE + point] = saturate(side - heading, 1.1)
+    if build.tail_carriage.min() < 0:
+        _trail(goals, build, trunk)
+
+
+def _trail(goals: Floats, build: Build, trunk: Trunk) -> None:
+    """Curve a hanging tail back before it meets the ground, where it would buckle."""
+    tables = build.tables
+    if not len(tables.tail):
+        return
+    piece = max(build.figure.tail, 0.01) / g.TAIL_POINTS
+    up, forward = (tables.rest[tables.tail[0]] - tables.girdles[HIND])[1:]
+    room = trunk.heights[:, HIND] - trunk.ground[:, HIND] + up + forward * np.sin(trunk.tilt(build))
+    room -= tables.tail_girth + _TAIL_CLEAR
+    for column in range(g.TAIL_LIFT, g.TAIL_LIFT + g.TAIL_POINTS):
+        steepest = np.maximum(0.8 * room / piece, 1e-3)
+        lift = goals[:, column]
+        goals[:, column] = np.where(lift < 0, lift / (1 + (lift / steepest) ** 4) ** 0.25, lift)
+        room += piece * np.sin(goals[:, column])

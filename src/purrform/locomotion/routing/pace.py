@@ -209,7 +209,7 @@ def _speeds(
     """Speed at each node; and for each cell, the time taken and the part of it that is delay."""
     distance, turn, effort = line.efforts(nodes)
     wanted = spent[nodes.start : nodes.stop - 1]
-    spin = np.interp(distance / effort, [0.5, 0.95], _SPIN)
+    spin = manner.agility * np.interp(distance / effort, [0.5, 0.95], _SPIN)
     top = np.minimum(manner.fastest(line.times[nodes][1:]), TOP_SPEED)
     least = np.maximum.reduce([distance / top, turn / spin, np.sqrt(distance * turn / _GRIP)])
     slowness = np.maximum(np.maximum(wanted, least) / effort, 1 / TOP_SPEED)

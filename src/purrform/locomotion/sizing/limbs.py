@@ -1,5 +1,6 @@
 """What an animal's legs and trunk allow, beside the built-in cat that the gaits were made on."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,11 @@ class Limbs:
     sweep: float  # how far a planted paw can travel
     depth: float  # how far the trunk can sink
     span: float  # between the girdles
+
+    @property
+    def agility(self) -> float:
+        """How fast it can turn: the ends of a long back have further to step round."""
+        return min(1.0, math.sqrt(self.sweep) / self.span)
 
     @property
     def sinks(self) -> Floats:

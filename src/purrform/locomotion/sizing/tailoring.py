@@ -73,7 +73,9 @@ def _times(pair: ArrayLike, factors: ArrayLike) -> Pair:
 
 def neck_carriage(preset: Preset, figure: Figure) -> Floats:
     """A neck that is modelled low has less far to go down."""
-    return np.multiply(preset.neck, np.interp(figure.neck_rise, [-0.1, 0.6], [0.15, 1.0]), dtype=float)
+    return np.multiply(
+        preset.neck, np.interp(figure.neck_rise, [-0.1, 0.6], [0.15, 1.0]), dtype=float
+    )
 
 
 def tail_carriage(preset: Preset, figure: Figure, lifts: Floats) -> tuple[Floats, float]:
