@@ -6,7 +6,6 @@ from rigs import edited_cat, rerolled_cat
 
 from purrform.errors import PurrformError
 from purrform.rig.loading import load_rig
-from purrform.rig.soles import paw_skin
 
 
 def assert_same_shape(rig, other, scale):
@@ -45,9 +44,9 @@ def test_a_model_placed_anyhow_is_stood_at_the_origin(tmp_path):
         json["nodes"][anatomy["root"]] |= placing
 
     path, rig = edited_cat(tmp_path, misplace), load_rig()
-    with pytest.raises(PurrformError, match="--height"):
-        load_rig(path)
-    placed = load_rig(path, height=rig.hip_height)
+    placed = load_rig(path)
+    assert "centimetres" in placed.notes[0]
+    assert not load_rig(path, height=rig.hip_height).notes
     assert_same_shape(rig, placed, 1)
     close = np.multiply(rig.anatomy.eyelids[0].close, (-1, 1, -1))
     np.testing.assert_allclose(placed.anatomy.eyelids[0].close, close, atol=1e-6)
@@ -58,7 +57,10 @@ def test_soles_keep_the_paws_outline_at_every_pitch():
     pitch = np.radians(np.arange(0, 360, 3.7))
     directions = np.stack([0 * pitch, np.cos(pitch), np.sin(pitch)])
     for leg in rig.anatomy.legs:
-        skin = paw_skin(rig.skeleton, rig.parts, leg.toes)
+        paw = [leg.toes, *np.flatnonzero(rig.skeleton.parents == leg.toes)]
+        skin = np.vstack(
+            [p.positions[(p.weights * np.isin(p.joints, paw)).sum(1) > 0.5] for p in rig.parts]
+        )
         assert len(leg.sole) <= 64
         np.testing.assert_array_equal(np.ptp(leg.sole, axis=0), np.ptp(skin, axis=0))
         assert ((skin @ directions).max(0) - (leg.sole @ directions).max(0)).max() < 2e-4
@@ -73,19 +75,19 @@ def swap_sides(json, anatomy):
     ("edit", "message"),
     [
         (lambda j, a: j.pop("extras"), "does not say which of its joints"),
-        (lambda j, a: a.pop("head"), "lacks head"),
+        (lambda j, a: a.pop("spine"), "lacks spine"),
         (lambda j, a: a.update(tial=[]), "'tial', which is not one of"),
         (lambda j, a: a.update(head=9999), "head is 9999"),
         (lambda j, a: a.update(head="head"), "not the index of a node"),
         (lambda j, a: a.update(head=a["root"]), "also given as head"),
         (lambda j, a: a.update(spine=3), "spine must be a list"),
-        (lambda j, a: a.update(neck=[]), "neck needs 1 or more"),
-        (lambda j, a: a["tail"].reverse(), r"tail\[1\].* is not a child of tail\[0\]"),
+        (lambda j, a: a.update(spine=[]), "spine needs 1 or more"),
+        (lambda j, a: a["tail"].reverse(), r"tail\[0\].* lists start from its base"),
         (lambda j, a: a["legs"]["RF"].pop("toes"), "legs.RF lacks toes"),
         (lambda j, a: a["eyelids"][0].update(close=[1]), "three numbers"),
         (swap_sides, "on the animal's right"),
         (lambda j, a: j["nodes"][a["legs"]["LH"]["upper"]].update(scale=[1, 2, 1]), "thigh_L"),
-        (lambda j, a: j["nodes"][a["root"]].update(rotation=[0, 0, 1, 0]), "not standing"),
+        (lambda j, a: a.update(up=[0, -1, 0]), "up disagrees with the legs"),
         (
             lambda j, a: j["nodes"][a["legs"]["LF"]["foot"]].update(translation=[0] * 3),
             "same place",

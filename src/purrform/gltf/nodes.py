@@ -1,5 +1,6 @@
 """The node tree of a document, and its transforms. Matrices act on column vectors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Json
+
+World = Mapping[int, Floats]  # a pose: each node's (4, 4) matrix
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,84 +1,75 @@
 """Read and check the anatomy map that a model carries in `extras.purrform.anatomy`."""
 
 import math
-from collections.abc import Callable
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, label
-from purrform.rig.anatomy import LEG_NAMES, Anatomy, Eyelid, Leg
+from purrform.rig.anatomy import LEG_NAMES
 
-_REQUIRED = ("root", "spine", "neck", "head", "legs")
-_OPTIONAL = ("tail", "jaw", "belly", "ears", "eyes", "eyelids")
+_REQUIRED = ("spine", "legs")
+_OPTIONAL = (
+    *("up", "forward", "root", "neck", "head", "tail"),
+    *("jaw", "belly", "ears", "eyes", "eyelids"),
+)
 _LEG = ("upper", "lower", "foot", "toes")
+_MOST_IN_A_LEG = 12
+
+
+@dataclass(frozen=True)
+class Limb:
+    """The nodes of one leg, from the top down."""
+
+    nodes: list[int]
+    named: dict[str, int]  # by role, if the map says which is which
 
 
 class Roles:
     """A checked anatomy map. Its values are glTF node indices."""
 
     def __init__(self, document: Document, tree: Tree) -> None:
-        self._document, self._tree = document, tree
+        self.document, self._tree = document, tree
         self.places: dict[int, str] = {}  # where the map names each node, such as "legs.LH.foot"
-        self.map = self._fields(_find_map(document), "anatomy", _REQUIRED, _OPTIONAL)
-        self.root = self._node(self.map["root"], "root")
-        self.spine = self._nodes("spine", least=2)
-        self.neck = self._nodes("neck", least=1)
-        self.head = self._node(self.map["head"], "head")
-        self.tail = self._nodes("tail")
+        self.map = self._fields(map_in(document), "anatomy", _REQUIRED, _OPTIONAL)
+        self.up, self.forward = self._direction("up"), self._direction("forward")
+        self.root = self._single("root")
+        self.spine = self._nodes(self.map["spine"], "spine")
+        if not self.spine:
+            raise self.fault("spine needs 1 or more joints")
+        self.neck = self._nodes(self.map.get("neck"), "neck")
+        self.head = self._single("head")
+        self.tail = self._nodes(self.map.get("tail"), "tail")
         legs = self._fields(self.map["legs"], "legs", LEG_NAMES)
         self.legs = [self._leg(legs[name], name) for name in LEG_NAMES]
-        self._jaw, self._belly = (
-            None if self.map.get(role) is None else self._node(self.map[role], role)
-            for role in ("jaw", "belly")
-        )
-        self._ears, self._eyes = self._pair("ears"), self._pair("eyes")
+        self.jaw, self.belly = self._single("jaw"), self._single("belly")
+        self.ears, self.eyes = self._pair("ears"), self._pair("eyes")
         self.eyelids = [
-            self._eyelid(lid, f"eyelids[{n}]") for n, lid in enumerate(self._list("eyelids"))
+            self._eyelid(lid, f"eyelids[{n}]")
+            for n, lid in enumerate(self._list(self.map.get("eyelids"), "eyelids"))
         ]
-        for node in self.places:
-            self._check_below(node, self.root)
-        for name, leg in zip(LEG_NAMES, self.legs, strict=True):
-            self._check_below(next(iter(leg.values())), self.spine[0 if "H" in name else 1])
-        self._check_below(self.neck[0], self.spine[-1])
+        self.body = [node for node in self.places if node != self.root]
+        self._check_order(self.tail, self.spine[0], "its base")
+        self._check_order(self.neck, self.spine[-1], "the chest")
+        for index, leg in enumerate(self.legs):
+            self._check_order(leg.nodes, self.spine[-(index % 2)], "the top")
 
-    def anatomy(self, nodes: list[int], sole: Callable[[int], Floats]) -> Anatomy:
-        """The same roles as indices into `nodes`. `sole` is given the index of a toes joint."""
-        joint = {node: index for index, node in enumerate(nodes)}
-        legs = [list(leg.values()) for leg in self.legs]
-        for chain in (self.spine, [*self.neck, self.head], self.tail, *legs):
-            for parent, child in pairwise(chain):
-                if next((n for n in self._tree.lineage(child)[1:] if n in joint), None) != parent:
-                    raise self.fault(f"{self.name(child)} is not a child of {self.name(parent)}")
-
-        def leg_of(leg: dict[str, int], bend: float) -> Leg:
-            upper, lower, foot, toes = (joint[leg[role]] for role in _LEG)
-            blade = joint[leg["blade"]] if "blade" in leg else None
-            return Leg(blade, upper, lower, foot, toes, sole(toes), toes, bend)
-
-        return Anatomy(
-            root=joint[self.root],
-            spine=tuple(joint[node] for node in self.spine),
-            neck=tuple(joint[node] for node in self.neck),
-            head=joint[self.head],
-            tail=tuple(joint[node] for node in self.tail),
-            legs=tuple(leg_of(leg, (-1.0) ** n) for n, leg in enumerate(self.legs)),
-            jaw=None if self._jaw is None else joint[self._jaw],
-            belly=None if self._belly is None else joint[self._belly],
-            ears=tuple(joint[node] for node in self._ears),
-            eyes=tuple(joint[node] for node in self._eyes),
-            eyelids=tuple(Eyelid(joint[lid["joint"]], tuple(lid["close"])) for lid in self.eyelids),
-        )
+    @property
+    def nape(self) -> list[int]:
+        """The neck and then the head."""
+        return self.neck + ([] if self.head is None else [self.head])
 
     def name(self, node: int) -> str:
-        return f"{self.places[node]}, {label(self._document, node)},"
+        return f"{self.places[node]}, {label(self.document, node)},"
 
     def fault(self, cause: str) -> PurrformError:
         return PurrformError(
-            f"{self._document.name}: in its anatomy map, {cause.rstrip(',')}. "
-            "Correct extras.purrform.anatomy in the model."
+            f"{self.document.name}: in its anatomy map, {cause.rstrip(',')}. "
+            "Correct the map, or leave it out so that the anatomy is found afresh."
         )
 
     def _fields(
@@ -101,52 +92,77 @@ class Roles:
         self.places[value] = place
         return value
 
-    def _list(self, role: str) -> list[Any]:
-        values = self.map.get(role, [])
-        if not isinstance(values, list):
-            raise self.fault(f"{role} must be a list")
-        return values
+    def _single(self, role: str) -> int | None:
+        return None if self.map.get(role) is None else self._node(self.map[role], role)
 
-    def _nodes(self, role: str, least: int = 0) -> list[int]:
-        nodes = [self._node(value, f"{role}[{n}]") for n, value in enumerate(self._list(role))]
-        if len(nodes) < least:
-            raise self.fault(f"{role} needs {least} or more joints")
-        return nodes
+    def _list(self, values: Any, place: str) -> list[Any]:
+        if not isinstance(values, list | None):
+            raise self.fault(f"{place} must be a list")
+        return values or []
+
+    def _nodes(self, values: Any, place: str) -> list[int]:
+        return [self._node(v, f"{place}[{n}]") for n, v in enumerate(self._list(values, place))]
 
     def _pair(self, role: str) -> list[int]:
-        nodes = self._nodes(role)
+        nodes = self._nodes(self.map.get(role), role)
         if len(nodes) not in (0, 2):
             raise self.fault(f"{role} needs two joints, left then right")
         return nodes
 
-    def _leg(self, value: Any, name: str) -> dict[str, int]:
-        """The leg's nodes by role, from the top down."""
+    def _leg(self, value: Any, name: str) -> Limb:
+        place = f"legs.{name}"
+        if isinstance(value, list):
+            if not 2 <= len(value) <= _MOST_IN_A_LEG:
+                raise self.fault(f"{place} needs from 2 to {_MOST_IN_A_LEG} joints")
+            return Limb(self._nodes(value, place), {})
         blade = ("blade",) if "F" in name else ()
-        leg = self._fields(value, f"legs.{name}", _LEG, blade)
+        leg = self._fields(value, place, _LEG, blade)
         roles = (*blade, *_LEG) if leg.get("blade") is not None else _LEG
-        return {role: self._node(leg[role], f"legs.{name}.{role}") for role in roles}
+        named = {role: self._node(leg[role], f"{place}.{role}") for role in roles}
+        return Limb(list(named.values()), named)
 
-    def _eyelid(self, value: Any, place: str) -> Json:
+    def _vector(self, value: Any, place: str) -> Floats:
+        numbers: list[Any] = value if isinstance(value, list) and len(value) == 3 else [None]
+        if not all(type(v) in (int, float) and math.isfinite(v) for v in numbers):
+            raise self.fault(f"{place} must be three numbers")
+        return np.array(numbers, float)
+
+    def _direction(self, role: str) -> Floats | None:
+        if self.map.get(role) is None:
+            return None
+        vector = self._vector(self.map[role], role)
+        if not vector.any():
+            raise self.fault(f"{role} points nowhere")
+        return vector / np.linalg.norm(vector)
+
+    def _eyelid(self, value: Any, place: str) -> tuple[int, Floats]:
         lid = self._fields(value, place, ("joint", "close"))
-        self._node(lid["joint"], f"{place}.joint")
-        close = lid["close"] if isinstance(lid["close"], list) else []
-        if len(close) != 3 or not all(type(v) in (int, float) and math.isfinite(v) for v in close):
-            raise self.fault(f"{place}.close must be three numbers")
-        return lid
+        node = self._node(lid["joint"], f"{place}.joint")
+        return node, self._vector(lid["close"], f"{place}.close")
 
-    def _check_below(self, node: int, ancestor: int) -> None:
-        if ancestor not in self._tree.lineage(node):
-            raise self.fault(f"{self.name(node)} does not hang from {self.name(ancestor)}")
+    def _check_order(self, chain: list[int], trunk: int, start: str) -> None:
+        """A chain may be parented backwards or curl back, but both at once is a slip."""
+        if len(chain) > 1 and chain[-1] in self._tree.lineage(chain[0]):
+            first, last, at = (self._tree.world[n][:3, 3] for n in (chain[0], chain[-1], trunk))
+            if np.linalg.norm(last - at) < np.linalg.norm(first - at):
+                raise self.fault(f"{self.name(chain[0])} comes first, but lists start from {start}")
 
 
-def _find_map(document: Document) -> Any:
+def map_in(document: Document) -> Any:
+    """The anatomy map that a model carries, unchecked, or None."""
     found: Any = document.json
     for key in ("extras", "purrform", "anatomy"):
-        if not isinstance(found, dict) or key not in found:
-            raise PurrformError(
-                f"{document.name} does not say which of its joints are the spine, head and legs. "
-                "Add an anatomy map as extras.purrform.anatomy (see docs/rigs.md), or use the "
-                "built-in cat."
-            )
-        found = found[key]
+        found = found.get(key) if isinstance(found, dict) else None
     return found
+
+
+def with_map(document: Document, anatomy: Json) -> Document:
+    """A copy of a model that carries `anatomy`. Extras that are not an object move into one."""
+    twin = document.copy()
+    place = twin.json
+    for key in ("extras", "purrform"):
+        if not isinstance(place.setdefault(key, {}), dict):
+            place[key] = {"value": place[key]}
+        place = place[key]
+    place["anatomy"] = anatomy
+    return twin

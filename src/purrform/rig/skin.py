@@ -1,11 +1,14 @@
-"""Read a model's meshes as parts in stage space, in the rest pose."""
+"""Read a model's meshes, and skin them in any pose."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.gltf.document import Document, Json
-from purrform.gltf.nodes import Tree, label
+from purrform.gltf.nodes import Tree, World, label
 from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Material, Part
 
@@ -13,20 +16,82 @@ MAX_TRIANGLES = 2_000_000
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6  # primitive modes; the others are points and lines
 
 
-def read_parts(
-    document: Document, tree: Tree, nodes: list[int], wardrobe: Wardrobe
-) -> tuple[Part, ...]:
-    """One part for each primitive that is skinned, or that hangs from one of `nodes`."""
-    joint_of = {node: joint for joint, node in enumerate(nodes)}
-    carrier: dict[int | None, int] = {None: -1}  # the joint that each node moves with
-    for node, parent in tree.parents.items():
-        carrier[node] = joint_of.get(node, carrier[parent])
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """One primitive, as it is stored."""
 
+    node: int
+    stored: Part  # in the mesh's own space; its joints are indices into `movers`
+    has_normals: bool
+    movers: Ints  # its skin's nodes, or its own node if it is rigid
+    inverse_binds: Floats  # (movers, 4, 4)
+
+    def positions(self, world: World) -> Floats:
+        return self._carried(self._palette(world), self.stored.positions)
+
+    def posed(self, world: World, joint_of: Ints) -> Part:
+        """The part in a pose. `joint_of` gives the joint that each node moves with."""
+        stored, palette = self.stored, self._palette(world)
+        positions, triangles = self._carried(palette, stored.positions), stored.triangles
+        if np.median(np.linalg.det(palette[..., :3])[stored.joints[:, 0]]) < 0:
+            triangles = triangles[:, ::-1].copy()  # a mirror turns triangles inside out
+        if self.has_normals:
+            normals = self._carried(palette * (1, 1, 1, 0), stored.normals)
+        else:
+            normals = _smooth_normals(positions, triangles)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
+        joints = joint_of[self.movers][stored.joints]
+        return replace(
+            stored, positions=positions, normals=normals, triangles=triangles, joints=joints
+        )
+
+    def _palette(self, world: World) -> Floats:
+        palette: Floats = np.array([world[n][:3] for n in self.movers]) @ self.inverse_binds
+        return palette
+
+    def _carried(self, palette: Floats, points: Floats) -> Floats:
+        slots, weights = self.stored.joints, self.stored.weights
+        blend = np.asarray(sum(weights[:, k, None, None] * palette[slots[:, k]] for k in range(4)))
+        carried: Floats = np.einsum("vij,vj->vi", blend[..., :3], points) + blend[..., 3]
+        return carried
+
+
+@dataclass(frozen=True, eq=False)
+class Flesh:
+    """All the vertices of some meshes, in one pose."""
+
+    points: Floats  # (vertices, 3)
+    nodes: Ints  # (vertices, 4), heaviest first
+    weights: Floats  # (vertices, 4)
+
+    @classmethod
+    def of(cls, meshes: list[Mesh], world: World) -> "Flesh":
+        return cls(
+            np.concatenate([mesh.positions(world) for mesh in meshes]),
+            np.concatenate([mesh.movers[mesh.stored.joints] for mesh in meshes]),
+            np.concatenate([mesh.stored.weights for mesh in meshes]),
+        )
+
+    def share(self, nodes: Iterable[int]) -> Floats:
+        """How much of each vertex's weight is on some nodes."""
+        shares: Floats = (self.weights * np.isin(self.nodes, list(nodes))).sum(1)
+        return shares
+
+    def held_by(self, nodes: Iterable[int]) -> Floats:
+        """The vertices that move mostly with some nodes; failing that, those that do most."""
+        shares = self.share(nodes)
+        return self.points[shares > (0.5 if shares.max() > 0.5 else 0.8 * shares.max())]
+
+
+def read_meshes(
+    document: Document, tree: Tree, joints: Collection[int], wardrobe: Wardrobe
+) -> list[Mesh]:
+    """Each primitive that is skinned, or that hangs from one of `joints`."""
     primitives = [
         (node, primitive)
         for node in tree.parents
         if "mesh" in (spec := document.item("nodes", node))
-        if "skin" in spec or carrier[node] >= 0
+        if "skin" in spec or any(above in joints for above in tree.lineage(node))
         for primitive in document.item("meshes", spec["mesh"])["primitives"]
         if primitive.get("mode", _TRIANGLES) >= _TRIANGLES
     ]
@@ -36,60 +101,34 @@ def read_parts(
             f"{document.name} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
             "Simplify its mesh."
         )
-    return tuple(
-        wardrobe.dress(_part(document, tree, carrier, node, primitive), primitive)
-        for node, primitive in primitives
-    )
+    if not primitives:
+        raise PurrformError(
+            f"{document.name} has no mesh that its joints move. Export it with its skin weights."
+        )
+    return [_mesh(document, tree, node, primitive, wardrobe) for node, primitive in primitives]
 
 
-def _part(
-    document: Document,
-    tree: Tree,
-    carrier: dict[int | None, int],
-    node: int,
-    primitive: Json,
-) -> Part:
-    attributes = primitive["attributes"]
+def _mesh(document: Document, tree: Tree, node: int, primitive: Json, wardrobe: Wardrobe) -> Mesh:
+    attributes, spec = primitive["attributes"], document.item("nodes", node)
     points = document.accessor(attributes["POSITION"]).astype(float)
     triangles = _triangles(document, primitive, len(points))
-    spec = document.item("nodes", node)
+    skin: Json = document.item("skins", spec["skin"]) if "skin" in spec else {"joints": [node]}
     if "skin" in spec:
-        movers, palette = _palette(document, tree, document.item("skins", spec["skin"]))
         slots, weights = _influences(document, attributes)
     else:
-        movers, palette = [node], tree.world[node][None]
         slots, weights = np.zeros((len(points), 4), int), np.tile([1.0, 0, 0, 0], (len(points), 1))
-    joints = np.array([carrier[mover] for mover in movers])[slots]
-    if (joints < 0).any():
-        stray = label(document, movers[slots[joints < 0][0]])
-        raise PurrformError(
-            f"{document.name}: {stray} moves skin but does not hang from the root joint, so it "
-            "would be left behind. Make it a descendant of the root."
-        )
-
-    blend = sum(weights[:, k, None, None] * palette[slots[:, k], :3] for k in range(4))
-    linear, offsets = np.asarray(blend)[..., :3], np.asarray(blend)[..., 3]
-    positions = np.einsum("vij,vj->vi", linear, points) + offsets
-    if not np.isfinite(positions).all():
-        raise document.damaged(f"the mesh of {label(document, node)} has a vertex at no place")
-    if np.median(np.linalg.det(linear)) < 0:  # a mirror turns triangles inside out
-        triangles = triangles[:, ::-1].copy()
-    if "NORMAL" in attributes:
-        normals = np.einsum("vij,vj->vi", linear, document.accessor(attributes["NORMAL"]))
-    else:
-        normals = _smooth_normals(positions, triangles)
-    normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
-    return Part(positions, normals, None, triangles, joints, weights, Material())
-
-
-def _palette(document: Document, tree: Tree, skin: Json) -> tuple[list[int], Floats]:
-    """A skin's nodes, and the matrix by which each carries a vertex to its place at rest."""
-    nodes = skin["joints"]
-    palette = np.array([tree.world[node] for node in nodes])
+    movers = np.array(skin["joints"], int)
+    inverse_binds = np.tile(np.eye(4), (len(movers), 1, 1))
     if "inverseBindMatrices" in skin:
-        inverse_binds = document.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
-        palette = palette @ inverse_binds[: len(nodes)].swapaxes(1, 2)
-    return nodes, palette
+        columns = document.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
+        inverse_binds = columns[: len(movers)].swapaxes(1, 2).astype(float)
+    has_normals = "NORMAL" in attributes
+    normals = document.accessor(attributes["NORMAL"]) if has_normals else points
+    part = Part(points, normals, None, triangles, slots, weights, Material())
+    mesh = Mesh(node, wardrobe.dress(part, primitive), has_normals, movers, inverse_binds)
+    if not np.isfinite(mesh.positions(tree.world)).all():
+        raise document.damaged(f"the mesh of {label(document, node)} has a vertex at no place")
+    return mesh
 
 
 def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
@@ -99,8 +138,9 @@ def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
     weights = np.hstack([document.accessor(attributes[f"WEIGHTS_{n}"]) for n in sets]).astype(float)
     heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
     slots, weights = (np.take_along_axis(values, heaviest, 1) for values in (slots, weights))
-    if not (weights[:, 0] > 0).all() or (weights < 0).any():
-        raise document.damaged("a vertex has no weight, or a negative one")
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise document.damaged("a vertex has a negative weight, or one that is not a number")
+    weights[weights[:, 0] == 0, 0] = 1.0  # not valid glTF, but viewers give it to its first joint
     return np.where(weights > 0, slots, slots[:, :1]), weights / weights.sum(1, keepdims=True)
 
 

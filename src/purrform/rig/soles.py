@@ -3,20 +3,9 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.rig.model import Part
-from purrform.rig.skeleton import Skeleton
 
 MAX_POINTS = 64
 _PITCH_WEIGHT = 4.0  # a paw mostly rolls from heel to toe, so its side view matters most
-
-
-def paw_skin(skeleton: Skeleton, parts: tuple[Part, ...], toes: int) -> Floats:
-    """Vertices, (n, 3), that are weighted mostly to `toes` and the joints below it."""
-    below = np.arange(len(skeleton.parents)) == toes
-    for joint in range(toes + 1, len(below)):
-        below[joint] = below[skeleton.parents[joint]]
-    chosen = [p.positions[(p.weights * below[p.joints]).sum(1) > 0.5] for p in parts]
-    return np.concatenate([np.empty((0, 3)), *chosen])
 
 
 def thin_hull(points: Floats) -> Floats:

@@ -1,0 +1,162 @@
+"""Make an animal stand square: straight from nose to tail, legs alike, and four soles level.
+
+A part whose skin is already symmetrical is left as its maker drew it, however its joints lie.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
+from purrform.rig.fitting.joining import Body, Joint, JointedLeg
+from purrform.rig.fitting.poses import MIRROR
+from purrform.rig.fitting.standing import unit
+from purrform.rig.skin import Flesh
+
+# All are shares of a leg's length.
+_NOISE = 0.005
+_LOPSIDED = 0.012  # the mean gap between skin and its mirror image
+_LIFTED = 0.04  # a paw this much higher than its fellow is in the air
+_STRETCHED = 0.45  # a paw further ahead of or behind the top of its leg is not standing
+_UNDER = 0.12  # and one that is moved is brought this near
+_SAMPLE = 400  # vertices
+
+
+def square(body: Body, flesh: Flesh, family: Callable[[Joint], list[int]]) -> bool:
+    """Pose the body, and say whether its legs or trunk had to change.
+
+    The midline must be x = 0. `family` gives the nodes that a joint carries.
+    """
+
+    def lopsided(joint: Joint, off: float) -> bool:
+        if off < _NOISE * body.size:
+            return False
+        skin = flesh.held_by(family(joint))
+        if not len(skin):
+            return True
+        gaps, _ = KDTree(flesh.points).query(skin[:: 1 + len(skin) // _SAMPLE] * MIRROR)
+        return bool(np.mean(gaps) > _LOPSIDED * body.size)
+
+    def strays(chain: list[Joint]) -> bool:
+        return bool(chain) and lopsided(chain[0], max(abs(joint.point[0]) for joint in chain))
+
+    pairs = list(zip(body.legs[:2], body.legs[2:], strict=True))
+    nape = [*body.neck, body.head]
+    trunk, neck, tail = strays(body.spine), strays(nape), strays(body.tail)
+    unlike = [lopsided(left.joints["lower"], _unlikeness(left, right)) for left, right in pairs]
+    lifts = [_lowest(left) - _lowest(right) for left, right in pairs]
+    if trunk:
+        _straighten(body.spine)
+        for joint, (left, right) in zip((body.spine[0], body.spine[-1]), pairs, strict=True):
+            across = _top(left).point - _top(right).point
+            _swing(joint, _about(2, -math.atan2(across[1], across[0])))
+        _straighten(body.spine)
+    for chain, wanted in ((nape, neck), (body.tail, tail)):
+        if chain and (wanted or trunk):
+            _straighten(chain)
+    posed = trunk
+    for (left, right), differ, lift in zip(pairs, unlike, lifts, strict=True):
+        if differ or trunk or max(abs(_reach(left)), abs(_reach(right))) > _STRETCHED:
+            _match(left, right, lift / (_LIFTED * body.size))
+            posed = True
+    _level(body)
+    return posed
+
+
+def _top(leg: JointedLeg) -> Joint:
+    return next(iter(leg.joints.values()))
+
+
+def _points(leg: JointedLeg) -> Floats:
+    return np.array([leg.joints[role].point for role in ("upper", "lower", "foot", "toes")])
+
+
+def _lowest(leg: JointedLeg) -> float:
+    return float(leg.paw.carry(leg.skin)[:, 1].min())
+
+
+def _unlikeness(left: JointedLeg, right: JointedLeg) -> float:
+    return float(lengths(_points(left) * MIRROR - _points(right)).max())
+
+
+def _reach(leg: JointedLeg) -> float:
+    """The sine of the angle by which a paw is ahead of the top of its leg."""
+    return float(unit(leg.joints["toes"].point - _top(leg).point)[2])
+
+
+def _about(axis: int, angle: float) -> Floats:
+    turn: Floats = Rotation.from_rotvec(angle * np.eye(3)[axis]).as_matrix()
+    return turn
+
+
+def _between(start: Floats, end: Floats) -> Floats:
+    """The least rotation from one direction to another."""
+    axis = np.cross(start, end)
+    angle = math.atan2(np.linalg.norm(axis), start @ end)
+    turn: Floats = Rotation.from_rotvec(angle * unit(axis)).as_matrix()
+    return turn
+
+
+def _swing(joint: Joint, by: Floats) -> None:
+    pivot = joint.point
+    for each in joint.below():
+        each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
+
+
+def shift(joint: Joint, by: Floats) -> None:
+    for each in joint.below():
+        each.point = each.point + by
+
+
+def _straighten(chain: list[Joint]) -> None:
+    shift(chain[0], chain[0].point * (-1, 0, 0))
+    for joint, after in pairwise(chain):
+        bone = after.point - joint.point
+        _swing(joint, _between(bone, bone * (0, 1, 1)))
+
+
+def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
+    """Give both legs one shape, under the body. At a `lift` of 1, that is the right leg's."""
+    share = 0.5 - 0.5 * float(np.clip(lift, -1, 1))  # the left leg's say
+
+    def mean(ours: Floats, theirs: Floats, say: float = share) -> Floats:
+        return say * ours + (1 - say) * theirs * MIRROR
+
+    roles = [role for role in left.joints if role in right.joints]
+    sides = ((left, np.ones(3)), (right, MIRROR))
+    top = mean(left.joints[roles[0]].point, right.joints[roles[0]].point, 0.5)
+    for leg, side in sides:
+        shift(_top(leg), top * side - leg.joints[roles[0]].point)
+    for role, after in pairwise(roles):
+        ours, theirs = (leg.joints[after].point - leg.joints[role].point for leg, _ in sides)
+        wanted = mean(unit(ours), unit(theirs))
+        for (leg, side), bone in zip(sides, (ours, theirs), strict=True):
+            _swing(leg.joints[role], _between(bone, wanted * side))
+
+    # A paw that was planted lay flat, so both go back to lying as the lower one did.
+    paws = [unit(leg.skin.mean(0) - leg.paw.start) for leg, _ in sides]
+    flat = mean(paws[0], paws[1], float(lift < 0))
+    for (leg, side), paw in zip(sides, paws, strict=True):
+        reach = _reach(leg)
+        _swing(_top(leg), _about(0, math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))))
+        if leg.paw is leg.joints["toes"]:
+            _swing(leg.paw, _between(paw, flat * side) @ leg.paw.turn.T)
+
+
+def _level(body: Body) -> None:
+    """Tip the whole animal until its hind and front soles are level, then even out each pair."""
+    for _ in range(3):
+        lows = np.array([_lowest(leg) for leg in body.legs])
+        ahead = np.array([leg.joints["toes"].point[2] for leg in body.legs])
+        rise, run = (float(values[1::2].mean() - values[::2].mean()) for values in (lows, ahead))
+        if abs(rise) > _NOISE * body.size:
+            _swing(body.spine[0], _about(0, math.atan2(rise, abs(run))))
+    lows = np.array([_lowest(leg) for leg in body.legs])
+    for leg, low in zip(body.legs, lows, strict=True):
+        if abs(low - lows.mean()) > _NOISE * body.size:
+            shift(_top(leg), np.array([0, lows.mean() - low, 0]))
