@@ -25,12 +25,12 @@ def validator_complaints(path):
 
 
 class Player:
-    """Plays a GLB's first animation as the glTF specification says to."""
+    """Plays an animation, by default a GLB's first, as the glTF specification says to."""
 
-    def __init__(self, path):
-        self.document = read_gltf(path)
+    def __init__(self, path, name=None, document=None):
+        self.document = document or read_gltf(path)
         self.json = self.document.json
-        animation = self.json["animations"][0]
+        animation = next(a for a in self.json["animations"] if name in (None, a.get("name")))
         self.tracks = {}
         for channel in animation["channels"]:
             sampler, target = animation["samplers"][channel["sampler"]], channel["target"]

@@ -66,7 +66,7 @@ def animate(
         )
     for note in notes:
         say(f"Note: {note}", to_stderr=True)
-    say(f"Wrote {output} ({_file_size(Path(output).stat().st_size)}).")
+    say(f"Wrote {output} ({file_size(Path(output).stat().st_size)}).")
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -75,5 +75,5 @@ def parse_size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _file_size(size: int) -> str:
+def file_size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"

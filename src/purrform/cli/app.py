@@ -10,6 +10,7 @@ import typer
 
 from purrform.cli import layer
 from purrform.cli.animate import animate
+from purrform.cli.clips import clips
 from purrform.cli.clock import clock
 from purrform.cli.console import say
 from purrform.cli.race import race
@@ -31,6 +32,7 @@ app = typer.Typer(
 app.command()(studio)
 app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
+app.command()(clips)
 app.command()(sprites)
 app.command()(clock)
 app.command()(race)

@@ -80,6 +80,13 @@ def animate(
     return tuple(dict.fromkeys((*notes, *planned.notes, *written)))
 
 
+def cast_take(
+    source: str | os.PathLike[str], animal: Rig | None, height: float | None
+) -> tuple["Take", tuple[str, ...]]:
+    """A take or a curve file as a take, for another animal or height if given; and notes."""
+    return _directed(_take(source, None, None), 1.0, None, animal, height, None)
+
+
 def _is_saved(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and purr.is_take(Path(source))
 

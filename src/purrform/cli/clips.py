@@ -1,0 +1,106 @@
+"""`purrform clips`: an animal in; a game's clips, or loops of a take, out."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from purrform.atomic import same_file
+from purrform.cli.animate import file_size, parse_size
+from purrform.cli.console import progress_bar, say
+from purrform.errors import PurrformError
+
+_TAKE = "A .purr take or a curve file, to cut loops from."
+_OUTPUT = "The .glb to write; a .json of speeds goes beside it. One loop may be a .gif."
+_IN_PLACE = "Hold the root still, for a game that moves the animal itself."
+_LOOP = "Seconds of TAKE to make into a loop, as in prowl=2:5.5. May be repeated."
+_ONLY = "Write the loops of TAKE without the standard clips."
+_FPS = "Keys a second.  [default: 60; 25 for a GIF]"
+_SECONDS = r"\s*(\d+\.?\d*|\.\d+)\s*"
+
+
+def clips(
+    take: Annotated[str | None, Argument(metavar="[TAKE]", help=_TAKE)] = None,
+    output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
+    rig: Annotated[
+        str | None, Option(metavar="MODEL", help="A .glb or .gltf animal to use, not the cat.")
+    ] = None,
+    height: Annotated[
+        float | None, Option(metavar="M", help="Resize the animal to this hip height, in metres.")
+    ] = None,
+    in_place: Annotated[bool, Option("--in-place", help=_IN_PLACE)] = False,
+    fps: Annotated[float | None, Option(metavar="N", help=_FPS)] = None,
+    loop: Annotated[list[str] | None, Option(metavar="[NAME=]START:END", help=_LOOP)] = None,
+    only_loops: Annotated[bool, Option("--only-loops", help=_ONLY)] = False,
+    size: Annotated[str | None, Option(metavar="WxH", help="A GIF's size in pixels.")] = None,
+) -> None:
+    """Write a game's worth of clips: gaits, turns, jumps and rests."""
+    if not output:
+        raise PurrformError("Name the file to write with -o, as in -o clips.glb.")
+    path, pixels = Path(output), None if size is None else parse_size(size)
+    spans = [_span(text, number) for number, text in enumerate(loop or [], 1)]
+    pictured = path.suffix.lower() == ".gif"
+    _check(take, len(spans), pictured, only_loops)
+    if any(each and same_file(Path(each), path) for each in (take, rig)):
+        raise PurrformError(f"{output} is also an input. Give the output another name.")
+
+    from purrform.export.outputs import check_output, unused
+    from purrform.rig.loading import load_rig
+
+    check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
+    animal = load_rig(Path(rig) if rig else None, height=height) if rig or not take else None
+
+    from purrform.export.animating import cast_take
+    from purrform.export.clips.spans import TakeLoop
+    from purrform.export.clips.writing import write_clips, write_loop
+
+    loops: list[TakeLoop] = []
+    notes: tuple[str, ...] = ()
+    if take:
+        cast, notes = cast_take(take, animal, height)
+        animal, loops = cast.rig, [TakeLoop(cast, *span) for span in spans]
+    with progress_bar("Making clips") as progress:
+        if pictured:
+            notes += write_loop(loops[0], path, fps=fps, size=pixels, progress=progress)
+        else:
+            notes += write_clips(
+                animal,
+                path,
+                in_place=in_place,
+                fps=fps,
+                loops=loops,
+                standard=not only_loops,
+                progress=progress,
+            )
+            notes += unused(size, "A GLB has no picture size")
+    for note in dict.fromkeys(notes):
+        say(f"Note: {note}", to_stderr=True)
+    beside = "" if pictured else f", and its speeds and footfalls in {path.with_suffix('.json')}"
+    say(f"Wrote {output} ({file_size(path.stat().st_size)}){beside}.")
+
+
+def _span(text: str, number: int) -> tuple[float, float, str]:
+    if not (found := re.fullmatch(rf"(?:(.*)=)?{_SECONDS}[:-]{_SECONDS}", text)):
+        raise PurrformError(
+            f"--loop cannot be {text!r}. Give START:END in seconds, with or without a name, as in "
+            "2:5.5 or prowl=2:5.5."
+        )
+    name = (found[1] or "").strip() or ("take" if number == 1 else f"take-{number}")
+    return float(found[2]), float(found[3]), name
+
+
+def _check(take: str | None, spans: int, pictured: bool, only_loops: bool) -> None:
+    if take and Path(take).suffix.lower() in (".glb", ".gltf"):
+        raise PurrformError(f"{take} is a model, not a take. Give it as --rig {take}.")
+    if pictured and spans != 1:
+        raise PurrformError(
+            "A GIF holds one loop of a take, as in: purrform clips walk.purr --loop 2:5 -o walk.gif"
+        )
+    if take and not spans:
+        raise PurrformError(f"Say which seconds of {take} to loop, as in --loop 2:5.")
+    if not take and (spans or only_loops):
+        raise PurrformError(
+            "Loops are cut from a take. Name one, as in: "
+            "purrform clips walk.purr --loop 2:5 -o clips.glb"
+        )
