@@ -1,0 +1,143 @@
+"""Which two pairs of limbs an animal stands on, and so which way is up."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.rig.finding.body import Body, unit
+from purrform.rig.finding.limbs import Limb, Pair, ratio
+from purrform.rig.finding.symmetry import Mirror
+
+_SNAP = math.cos(math.radians(22))  # an up this near an axis is that axis
+
+
+@dataclass(frozen=True, eq=False)
+class Stance:
+    pairs: tuple[Pair, Pair]
+    up: Floats
+    along: Floats  # level, from the first pair towards the second
+    soles: Floats  # (4, 3), the lowest point of each limb
+    tilt: float  # radians between the soles' plane and the nearest axis
+    footing: float  # 0 to 1: how well the limbs hold the body up
+    score: float
+
+    @property
+    def limbs(self) -> tuple[Limb, ...]:
+        return self.pairs[0].limbs + self.pairs[1].limbs
+
+    @property
+    def ground(self) -> float:
+        return float((self.soles @ self.up).min())
+
+
+def find_stances(
+    body: Body, mirror: Mirror, pairs: list[Pair], legs: Collection[int], others: Collection[int]
+) -> list[Stance]:
+    """Ways to stand, best first, with each of the bones `legs` in a leg, and none of `others`."""
+    stances = []
+    for first, second in combinations(pairs, 2):
+        bones = {*first.bones, *second.bones}
+        held = [len(set(limb.bones) & set(legs)) for limb in first.limbs + second.limbs]
+        apart = len(bones) == len(first.bones) + len(second.bones)
+        if apart and sum(held) == len(legs) and max(held) <= 1 and not bones & set(others):
+            stances.append(_stance(body, mirror, (first, second)))
+    return sorted(stances, key=lambda stance: -stance.score)
+
+
+def nearest_axis(direction: Floats) -> Floats:
+    most = np.abs(direction).argmax()
+    axis: Floats = np.eye(3)[most] * np.sign(direction[most]) + 0.0
+    return axis
+
+
+def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
+    limbs = pairs[0].limbs + pairs[1].limbs
+    soles = np.array([limb.end.mean(0) for limb in limbs])
+    starts = np.array([limb.start for limb in limbs])
+    widths = [starts[n] + soles[n] - starts[n + 1] - soles[n + 1] for n in (0, 2)]
+    across = unit(widths[0] + math.copysign(1, widths[0] @ widths[1]) * widths[1])
+    if mirror.quality > 0.7 and abs(across @ mirror.normal) > 0.7:
+        across = mirror.normal
+    elif len(limbs[0].chain) > 1:  # a stride swings the paws, and leaves the hips as they were
+        widths = [starts[n] - starts[n + 1] for n in (0, 2)]
+        across = unit(widths[0] + math.copysign(1, widths[0] @ widths[1]) * widths[1])
+    for _ in range(3):
+        normal = unit(np.cross(across, soles[:2].sum(0) - soles[2:].sum(0)))
+        normal *= math.copysign(1, normal @ (starts.mean(0) / 2 - soles.mean(0)))
+        soles = np.array([limb.end[(limb.end @ normal).argmin()] for limb in limbs])
+    axis = nearest_axis(normal)
+    rolled = abs(axis @ across) > (0.03 if mirror.quality > 0.9 else 0.3)
+    up = axis if axis @ normal > _SNAP and not rolled else normal
+    trunk = pairs[1].start - pairs[0].start
+    along = unit(np.cross(across, up))
+    along *= math.copysign(1, along @ trunk)
+
+    heights = body.points[::4] @ normal - (soles @ normal).min()
+    tall = max(float(((starts - soles) @ normal).mean()), 1e-3)
+    sunk = float(body.area[::4] @ np.clip(-heights / (0.25 * tall), 0, 1)) * 4
+    drops = np.array(
+        [unit(start - sole) @ normal for start, sole in zip(starts, soles, strict=True)]
+    )
+    upright = float(np.clip(min(drops[:2].mean(), drops[2:].mean()) / 0.6, 0.02, 1))
+    footing = upright / (1 + (sunk / 0.05) ** 2)
+
+    # The body's middle is the origin, and should be over the paws.
+    ends = soles[:2].mean(0) @ along, soles[2:].mean(0) @ along
+    overhang = max(min(ends), -max(ends), 0)
+    score = footing / (1 + (overhang / 0.3) ** 2) / (1 + sunk / 0.03)
+    score *= np.tanh(abs(trunk @ along) / 0.6) * ratio(pairs[0].length, pairs[1].length) ** 0.7
+    score *= 1 if up[1] == 1 else 0.6 if up is axis and up[1] == 0 else 0.4
+    for pair in pairs:
+        score *= pair.likeness * pair.bulk
+        chain = pair.limbs[0].chain
+        if not body.hinted(chain, "leg", "hind") and body.hinted(chain, "extra", "ear", "tail"):
+            score *= 0.5
+    tilt = math.acos(min(float(axis @ normal), 1))
+    return Stance(pairs, up, along, soles, tilt, footing, float(score))
+
+
+def objection(stance: Stance, pairs: list[Pair]) -> str | None:
+    """Why this is no four-legged animal, if it is not."""
+    if more := _more_legs(stance, pairs):
+        return f"it stands on {4 + 2 * more} legs"
+    first, second = stance.pairs
+    trunk = unit(second.start - first.start)
+    rises = [
+        unit(pair.start - stance.soles[n : n + 2].mean(0)) for n, pair in ((0, first), (2, second))
+    ]
+    erect = any(
+        rise @ spine > 0.9 or (spine[1] > 0.75 and rise[1] > 0.8)
+        for rise, spine in zip(rises, (trunk, -trunk), strict=True)
+    )
+    even = ratio(first.length, second.length)
+    uneven = even < 0.3 or (even < 0.62 and stance.tilt > math.radians(18))
+    if stance.footing < 0.15 or uneven or erect:
+        return "it seems to stand on two legs, since no four of its limbs reach the ground together"
+    if stance.score < 0.005:
+        return "no four of its limbs are like legs"
+    return None
+
+
+def _more_legs(stance: Stance, pairs: list[Pair]) -> int:
+    """How many other pairs are like the legs, and reach the ground as they do."""
+    taken = {bone for pair in stance.pairs for bone in pair.bones}
+    tall = min(pair.start @ stance.up for pair in stance.pairs) - stance.ground
+    length = float(np.mean([pair.length for pair in stance.pairs]))
+    count = 0
+    for pair in pairs:
+        low = max((limb.end @ stance.up).min() for limb in pair.limbs) - stance.ground
+        like = any(
+            ratio(pair.length, legs.length) > 0.7
+            and ratio(pair.mass, legs.mass) > 0.5
+            and ratio(len(pair.limbs[0].chain), len(legs.limbs[0].chain)) > 0.7
+            for legs in stance.pairs
+        )
+        grounded = low < max(0.06 * tall, 0.04 * length)
+        if like and grounded and pair.likeness > 0.5 and not taken & set(pair.bones):
+            taken |= set(pair.bones)
+            count += 1
+    return count
