@@ -26,7 +26,9 @@ def named_map(model: Document, anatomy: Json) -> Json:
     names = _names(model)
     counts = Counter(names)
     named: Json = _convert(
-        anatomy, "", lambda node, _: names[node] if names[node] and counts[names[node]] == 1 else node
+        anatomy,
+        "",
+        lambda node, _: names[node] if names[node] and counts[names[node]] == 1 else node,
     )
     return named
 
@@ -90,7 +92,9 @@ def indexed_map(given: Json, name: str, model: Document) -> Json:
         if not isinstance(value, str):
             return int(value) if isinstance(value, float) and value.is_integer() else value
         found = [n for n, each in enumerate(names) if each and each == value]
-        found = found or [n for n, each in enumerate(names) if each and _loose(each) == _loose(value)]
+        found = found or [
+            n for n, each in enumerate(names) if each and _loose(each) == _loose(value)
+        ]
         found = [n for n in found if n in joints] or found
         if len(found) == 1:
             return found[0]

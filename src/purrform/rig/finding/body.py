@@ -63,7 +63,7 @@ def spread(points: Floats) -> Floats:
     """Standard deviations along the points' principal axes, least first."""
     middled = points - points.mean(0)
     variances: Floats = np.linalg.eigvalsh(middled.T @ middled / len(points))
-    return np.sqrt(variances.clip(1e-12))
+    return variances.clip(1e-12) ** 0.5
 
 
 def body_in(pose: Pose, model: Document, tree: Tree, surface: Surface) -> Body:

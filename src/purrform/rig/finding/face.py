@@ -59,10 +59,10 @@ def _is_jaw(figure: Figure, part: list[int], head: list[int], size: float) -> bo
     middle = body.centre_of(part)
     if figure.mirror.sides[bone] or abs((middle - body.at[head[0]]) @ figure.left) > 0.3 * size:
         return False
-    if (middle - body.at[bone]) @ figure.forward < 0 or "extra" in body.hints[bone]:
+    if body.hints[bone] or body.hinted(head, "jaw"):
+        return "jaw" in body.hints[bone]
+    if (body.at[bone] - body.centre_of(head)) @ figure.up > -0.1 * size:
         return False
-    if "jaw" in body.hints[bone]:
-        return True
     if figure.mirror.sides[part].any() or (middle - body.at[bone]) @ figure.forward < 0.15 * size:
         return False
     rest = body.skin_of([b for b in head if b not in part])
