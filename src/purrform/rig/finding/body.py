@@ -62,8 +62,8 @@ def unit(vector: Floats) -> Floats:
 def spread(points: Floats) -> Floats:
     """Standard deviations along the points' principal axes, least first."""
     middled = points - points.mean(0)
-    variances: Floats = np.linalg.eigvalsh(middled.T @ middled / len(points))
-    return variances.clip(1e-12) ** 0.5
+    deviations: Floats = np.linalg.eigvalsh(middled.T @ middled / len(points)).clip(1e-12) ** 0.5
+    return deviations
 
 
 def body_in(pose: Pose, model: Document, tree: Tree, surface: Surface) -> Body:

@@ -20,9 +20,7 @@ def find_face(figure: Figure, head: int) -> Json:
     found: Json = {}
     jaws = [b for b in face if _is_jaw(figure, parts[b], [head, *face], size)]
     if jaws:
-        found["jaw"] = body.nodes[
-            max(jaws, key=lambda b: body.hinted([b], "jaw") + body.mass[parts[b]].sum())
-        ]
+        found["jaw"] = body.nodes[max(jaws, key=lambda bone: body.mass[parts[bone]].sum())]
     ears, eyes = [], []
     for bone in face:
         twin, hints = int(figure.mirror.twins[bone]), body.hints[bone]
