@@ -125,7 +125,8 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
     share = 0.5 - 0.5 * float(np.clip(lift, -1, 1))  # the left leg's say
 
     def mean(ours: Floats, theirs: Floats, say: float = share) -> Floats:
-        return say * ours + (1 - say) * theirs * MIRROR
+        blended: Floats = say * ours + (1 - say) * theirs * MIRROR
+        return blended
 
     roles = [role for role in left.joints if role in right.joints]
     sides = ((left, np.ones(3)), (right, MIRROR))
