@@ -24,6 +24,15 @@ def validator_complaints(path):
     return [message for message in json.loads(run.stdout) if message["severity"] <= 1]
 
 
+def three_positions(path, times):
+    """Where three.js puts every node, (times, nodes, 3), for some times in each named animation."""
+    if not (shutil.which("node") and (HERE.parent / "web/node_modules/three").exists()):
+        pytest.skip("needs three.js, which `uv run python tools/check.py` installs")
+    asked = json.dumps({name: list(seconds) for name, seconds in times.items()})
+    run = subprocess.run(["node", HERE / "three.mjs", path, asked], capture_output=True, check=True)
+    return {name: np.array(points) for name, points in json.loads(run.stdout).items()}
+
+
 class Player:
     """Plays an animation, by default a GLB's first, as the glTF specification says to."""
 

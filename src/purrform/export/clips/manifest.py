@@ -13,12 +13,17 @@ from purrform.export.clips import columns as c
 from purrform.export.clips.baking import Baked
 from purrform.export.clips.catalogue import Entry
 from purrform.export.clips.reels import Reel
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.filters import runs
 from purrform.gltf.document import Json
+from purrform.locomotion.solver import acting as a
+from purrform.locomotion.solver import goals as g
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
 
 _OPENING = '{\n "purrform_clips": 1,'
+_FINE = 0.1  # beats between looks at the acting
+_REARED = 0.2  # how far into a rear the front paws start to leave the ground
 
 
 def refuse_foreign(path: Path) -> None:
@@ -82,11 +87,9 @@ def _described(
         "follows": entry.before and names[entry.before],
         "leads_to": entry.after and names[entry.after],
     }
+    swings = dict(zip(LEG_NAMES, _off_the_ground(reel), strict=True))
     for field, find in (("footfalls", _landings), ("contacts", _contacts)):
-        described[field] = {
-            name: _rounded(((find(reel, leg) - reel.start) / reel.length).clip(0, 1) * duration)
-            for leg, name in enumerate(LEG_NAMES)
-        }
+        described[field] = {leg: _rounded(find(own) * duration) for leg, own in swings.items()}
     if not any(described["contacts"].values()):
         heights = reel.rows(np.linspace(reel.start, reel.end, 41))[:, c.MASSES + 1].mean(axis=1)
         unit = rig.hip_height * rig.binding.units_per_metre
@@ -97,15 +100,35 @@ def _described(
     return described
 
 
-def _landings(reel: Reel, leg: int) -> Floats:
+def _off_the_ground(reel: Reel) -> list[Floats]:
+    """When each paw is up, for a step or because acting lifts it, (n, 2), in shares of the reel."""
+    shares = np.linspace(0, 1, math.ceil(reel.length / _FINE) + 1)
+    pieces = np.array_split(reel.start + shares * reel.length, len(shares) // 500 + 1)
+    lifted = np.concatenate([_lifted(reel.rows(times)) for times in pieces])
+    edges = np.r_[-1.0, (shares[1:] + shares[:-1]) / 2, 2.0]  # what is up at an end stays so
+    found = []
+    for leg, swings in enumerate(reel.swings):
+        spans = np.vstack([(swings - reel.start) / reel.length, edges[runs(lifted[:, leg])]])
+        lifts, lands = np.sort(spans, axis=0).T
+        overlaps = np.flatnonzero(lifts[1:] <= lands[:-1])
+        found.append(np.column_stack([np.delete(lifts, overlaps + 1), np.delete(lands, overlaps)]))
+    return found
+
+
+def _lifted(rows: Floats) -> Bools:
+    free = rows[:, c.ACTED_LEGS + a.HOLD] + rows[:, c.ACTED_LEGS + a.PIN] > 0.01
+    free[:, 1::2] |= (rows[:, c.ACTING + a.REAR] * rows[:, c.ROOM + g.STILL] > _REARED)[:, None]
+    return np.asarray(free)
+
+
+def _landings(swings: Floats) -> Floats:
     """One that falls on a join belongs to the clip that starts there."""
-    lands = reel.swings[leg][:, 1]
-    return np.asarray(lands[(lands > reel.start - 1e-6) & (lands < reel.end - 1e-6)])
+    lands = swings[:, 1]
+    return np.asarray(lands[(lands > -1e-6) & (lands < 1 - 1e-6)].clip(0))
 
 
-def _contacts(reel: Reel, leg: int) -> Floats:
-    edges = np.concatenate([[reel.start], reel.swings_within(leg).ravel(), [reel.end]])
-    stances = edges.reshape(-1, 2)
+def _contacts(swings: Floats) -> Floats:
+    stances = np.r_[0.0, swings.ravel().clip(0, 1), 1.0].reshape(-1, 2)
     return np.asarray(stances[stances[:, 1] - stances[:, 0] > 1e-6])
 
 

@@ -15,7 +15,7 @@ from purrform.rig.skeleton import Motion
 from purrform.rig.tracks import node_document, node_tracks
 
 _PATHS = ("translation", "rotation", "scale")
-_ROUNDING = 1e-5
+_ROUNDING, _STILL = 1e-5, 1e-6  # shares of a value: between the ends of a loop, and over a track
 
 
 def free_names(rig: Rig, wanted: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
@@ -53,13 +53,41 @@ def packed(rig: Rig, clips: dict[str, Motion]) -> Document:
     keys = Keys(0.0, 1.0, rotations.swapaxes(0, 1), {j: shifts[:, j] for j in sorted(shifting)})
     tracks = node_tracks(rig, keys)
     tracks += _at_rest(document, tracks, keys.frames)
-    end = keys.frames
-    for name, motion in reversed(clips.items()):
-        frames = slice(end - len(motion.times), end)
-        own = [track._replace(values=_part(track, frames)) for track in tracks]
-        document.add_animation(name, motion.times, own)
-        end = frames.start
+    stills = _stills(document, tracks, max(len(motion.times) for motion in clips.values()))
+    animations, first = [], 0
+    for name, motion in clips.items():
+        frames = slice(first, first + len(motion.times))
+        first = frames.stop
+        times = document.add_accessor(motion.times, bounds=True)
+        length = {"count": len(motion.times)}
+        shared = {
+            still: document.add("accessors", document.item("accessors", still) | length)
+            for still in dict.fromkeys(stills.values())
+        }
+        samplers, channels = [], []
+        for index, track in enumerate(tracks):
+            if index in stills:
+                own = shared[stills[index]]
+            else:
+                own = document.add_accessor(_part(track, frames))
+            samplers.append({"input": times, "output": own, "interpolation": "LINEAR"})
+            channels.append({"sampler": index, "target": {"node": track.node, "path": track.path}})
+        animations.append({"name": name, "samplers": samplers, "channels": channels})
+    document.json["animations"] = animations + document.json.get("animations", [])
     return document
+
+
+def _stills(document: Document, tracks: Sequence[Track], frames: int) -> dict[int, int]:
+    """An accessor for each track that never moves. All clips share its bytes."""
+    accessors: dict[bytes, int] = {}
+    stills = {}
+    for index, (_, _, values) in enumerate(tracks):
+        if np.ptp(values, axis=0).max() <= _STILL * np.abs(values[0]).max():
+            key = values[0].astype("f4").tobytes()
+            if key not in accessors:
+                accessors[key] = document.add_accessor(values[:1].repeat(frames, axis=0))
+            stills[index] = accessors[key]
+    return stills
 
 
 def _part(track: Track, frames: slice) -> Floats:

@@ -18,6 +18,7 @@ from purrform.locomotion.solver import goals as g
 # Beats over which a difference is spread: in the body's pose, a leg's, and their velocities.
 _BODY, _LEG, _BODY_VELOCITY, _LEG_VELOCITY = 4.0, 0.8, 1.5, 0.3
 _SWING = 1.2  # beats in the air over which a paw moves to another print
+_BRIEF = 0.15  # beats: the least over which anything is spread
 _INSTANT = 1e-4
 _ACROSS = np.array([g.BALL, g.BALL + 2, g.PAW])  # what would slide or twist a planted paw
 _STEPPING = np.concatenate([c.LEGS + column for column in range(g.LEG_WIDTH) if column < g.SHRUG])
@@ -83,6 +84,12 @@ def _met(reel: Reel, time: float, other: Floats, place: Floats) -> Reel:
     gain, way = (later - gap) / _INSTANT, _inwards(reel, time)
     spans = np.tile([[_BODY], [_BODY_VELOCITY]], len(gap))
     spans[:, _STEPPING] = [[_LEG], [_LEG_VELOCITY]]
+    for leg, first in enumerate(c.LEGS):
+        # A paw that is in the air at the seam was on the ground not long from it.
+        near = np.sort(way * (reel.swings_within(leg) - time), axis=None)
+        if len(near) and near[0] < _INSTANT:
+            own = spans[:, first : first + g.SHRUG]
+            own[:] = own.clip(max=max(near[1], _BRIEF))
     # A long reel can take longer over it, which draws less attention.
     spans[0, spans[0] == _BODY] = np.clip(reel.length / 6, _BODY, 2 * _BODY)
     spans = np.minimum(spans, reel.length)
