@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.errors import PurrformError
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, World, label
 from purrform.rig.materials import Wardrobe
@@ -71,6 +71,9 @@ class Flesh:
             np.concatenate([mesh.movers[mesh.stored.joints] for mesh in meshes]),
             np.concatenate([mesh.stored.weights for mesh in meshes]),
         )
+
+    def where(self, chosen: Bools) -> "Flesh":
+        return Flesh(self.points[chosen], self.nodes[chosen], self.weights[chosen])
 
     def share(self, nodes: Iterable[int]) -> Floats:
         """How much of each vertex's weight is on some nodes."""

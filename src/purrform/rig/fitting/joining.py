@@ -21,6 +21,7 @@ from purrform.rig.skin import Flesh
 
 _SAME_PLACE = 0.015  # of a chain's length
 _PAD = 0.04  # of a leg's length: skin this near the lowest is the underside of the paw
+_LYING_BACK = 0.6  # radians, of a foot as its paw lands
 
 
 @dataclass(eq=False)
@@ -131,12 +132,21 @@ class Body:
             pad = skin[skin[:, 1] < skin[:, 1].min() + _PAD * self.size]
             sole = (pad.min(0) + pad.max(0)) / 2
             sole[1] = pad[:, 1].min()
-            chains.append(Chain(places(self._world, nodes), sole, front=index % 2 == 1))
+            digs = np.array([self._dig(leg.nodes, node, sole[1]) for node in nodes])
+            chains.append(Chain(places(self._world, nodes), sole, index % 2 == 1, digs))
         pairs = [cast_pair(chains[index], chains[index + 2]) for index in range(2)]
         return [
             (chain, dict(zip(leg.named, count())) or pairs[index % 2][index // 2])
             for index, (chain, leg) in enumerate(zip(chains, self._roles.legs, strict=True))
         ]
+
+    def _dig(self, leg: list[int], ball: int, ground: float) -> float:
+        """How far skin goes under the ground when the bones above `ball` lie back from it."""
+        flesh, family = self._flesh, self._hanging.family
+        low = flesh.where(flesh.points[:, 1] < ground + _PAD * self.size)
+        _, height, behind = (low.points * (1, 1, -1) + (0, -ground, self._at(ball)[2])).T
+        drop = low.share(family(leg[: leg.index(ball)])) * behind * _LYING_BACK
+        return float((drop - height).max(initial=0.0))
 
     def _spine(self, hips: Floats, shoulders: Floats) -> list[Joint]:
         """A bone that was drawn from front to back bends, for the engine, at its other end."""

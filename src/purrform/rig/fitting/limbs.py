@@ -30,6 +30,7 @@ _CASTS: dict[tuple[str, ...], tuple[tuple[tuple[float, float], ...], ...]] = {
 }
 _LACKING = 3.0  # the cost of each made-up joint; one spread off the usual costs 1
 _STRAIGHT = math.radians(4)  # a bend of less says nothing about its direction
+_DIG, _LOW_ANKLE = 0.008, 0.2  # of the leg's length
 _BLADE = (math.radians(5), math.radians(62))  # ahead of straight down
 
 
@@ -40,6 +41,7 @@ class Chain:
     points: Floats  # (joints, 3)
     sole: Floats  # the middle of the paw's underside
     front: bool
+    digs: Floats  # (joints,), how far the heel would sink if the leg lay back from each joint
 
 
 def cast_pair(left: Chain, right: Chain) -> tuple[Choice, Choice]:
@@ -90,6 +92,10 @@ def _cost(chain: Chain, choice: Choice) -> float:
         cost += 0.0 if front else (min(0.0, ahead[2] - ahead[1]) / 0.2) ** 2
     else:
         cost += min(backwards, 1.5)
+    # Where a low ankle holds the heel, the paw cannot lie flat without it: the two are one paw.
+    if len(choice) == 4 and chain.digs[places[-1]] > _DIG * below[0]:
+        ankle = chain.points[places[-1] - 1, 1] - chain.sole[1]
+        cost += 2 * _LACKING * (ankle < _LOW_ANKLE * below[0])
     # A joint that is passed over stays stiff, which shows the more that it is bent.
     whole = _ahead(np.diff(chain.points, axis=0))
     for place in set(range(places[0], places[-1])) - set(places):
