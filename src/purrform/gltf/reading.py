@@ -1,23 +1,25 @@
 """Read a .glb or .gltf, with the files beside it, into one self-contained document."""
 
 import base64
+import io
 import json
 import re
+import shlex
 import struct
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NoReturn
-from urllib.parse import unquote, unquote_to_bytes
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 from purrform.errors import PurrformError
 from purrform.gltf.document import Document, Json
+from purrform.gltf.draco import DRACO, unpack_draco
 
 Fetch = Callable[[str], bytes]
 
 MAX_BYTES = 500_000_000  # the model and the files it refers to, together
 
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-_COMPRESSIONS = ("KHR_draco_mesh_compression", *_MESHOPT)
 # Extensions that a file may require without changing how its nodes and accessors are read.
 _HARMLESS = (
     "KHR_materials_",
@@ -25,7 +27,9 @@ _HARMLESS = (
     "EXT_texture_",
     "KHR_mesh_quantization",
     "KHR_lights",
+    DRACO,
 )
+_MISSING = "purrformMissing"  # in a stand-in image's extras, the URI that it replaces
 _IMAGE_TYPES = {
     b"\x89PNG": "image/png",
     b"\xff\xd8": "image/jpeg",
@@ -46,6 +50,12 @@ def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
     def refuse(uri: str) -> NoReturn:
         raise PurrformError(f"{name} refers to {uri[:60]!r}. Export the model as one .glb file.")
 
+    def get(uri: str) -> bytes:
+        if not uri.startswith("data:"):
+            return (fetch or refuse)(uri)
+        head, _, body = uri.partition(",")
+        return base64.b64decode(body) if head.endswith(";base64") else unquote_to_bytes(body)
+
     document = Document(name=name)
     text, binary = _split(raw, document)
     try:
@@ -59,10 +69,28 @@ def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
         raise document.damaged(f"its version is {version}")
     with document.distrusted():
         _check_extensions(document)
-        _join_buffers(document, binary, fetch or refuse)
-        for image in document.json.get("images", []):
-            _embed_image(document, image, fetch or refuse)
+        _join_buffers(document, binary, get)
+        unpack_draco(document)
+        for index in range(len(document.json.get("images", []))):
+            _embed_image(document, index, get)
     return document
+
+
+def missing_textures(document: Document) -> tuple[str, ...]:
+    """A note, if any of a model's images could not be read and has a stand-in."""
+    extras = [image.get("extras") for image in document.json.get("images", [])]
+    lost = [repr(each[_MISSING]) for each in extras if isinstance(each, dict) and _MISSING in each]
+    if not lost:
+        return ()
+    shown = ", ".join(lost[:3]) + (f" and {len(lost) - 3} more" if len(lost) > 3 else "")
+    return (
+        f"Plain colour stands in for missing or unreadable textures: {shown}. Keep them in the "
+        "model's own folder, or export the model as one .glb file.",
+    )
+
+
+class _TooLarge(PurrformError):
+    """Unlike a missing image, this is never passed over."""
 
 
 class _Folder:
@@ -78,7 +106,7 @@ class _Folder:
             if not path.is_file():
                 raise PurrformError(f"{path} is not a file. Name a .glb or .gltf model.")
             if self._bytes > MAX_BYTES:
-                raise PurrformError(
+                raise _TooLarge(
                     f"{self._model} is over the limit of {MAX_BYTES // 10**6} MB for a model. "
                     "Shrink its textures or its mesh."
                 )
@@ -90,9 +118,6 @@ class _Folder:
             ) from error
 
     def fetch(self, uri: str) -> bytes:
-        if uri.startswith("data:"):
-            head, _, body = uri.partition(",")
-            return base64.b64decode(body) if head.endswith(";base64") else unquote_to_bytes(body)
         home = self._model.parent.resolve()
         target = (home / unquote(uri).replace("\\", "/")).resolve()
         if re.match(r"[a-zA-Z][\w+.-]*:", uri) or not target.is_relative_to(home):
@@ -127,10 +152,10 @@ def _split(raw: bytes, document: Document) -> tuple[bytes, memoryview | None]:
 
 def _check_extensions(document: Document) -> None:
     for name in document.json.get("extensionsRequired", []):
-        if name in _COMPRESSIONS:
+        if name in _MESHOPT:
             raise PurrformError(
-                f"{document.name} is compressed with {name}, which Purrform cannot unpack. "
-                "Import it into Blender and export it with compression turned off."
+                f"{document.name} is compressed with {name}, which Purrform cannot unpack. Convert "
+                f"it with: npx @gltf-transform/cli copy {shlex.quote(document.name)} plain.glb"
             )
         if not name.startswith(_HARMLESS):
             raise PurrformError(
@@ -160,13 +185,44 @@ def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -
                 extent.update(buffer=0, byteOffset=start + offset)
 
 
-def _embed_image(document: Document, image: Json, fetch: Fetch) -> None:
+def _embed_image(document: Document, index: int, fetch: Fetch) -> None:
+    image = document.item("images", index)
     if "uri" not in image:
         return
     uri = image.pop("uri")
-    encoded = fetch(uri)
-    kinds = [kind for magic, kind in _IMAGE_TYPES.items() if encoded.startswith(magic)]
-    if not kinds and "mimeType" not in image:
-        raise document.damaged(f"the image {uri[:60]!r} is not a PNG or a JPEG")
-    image["mimeType"] = kinds[0] if kinds else image["mimeType"]
+    file = (
+        "an embedded image"
+        if uri.startswith("data:")
+        else PurePosixPath(unquote(uri).replace("\\", "/")).name
+    )
+    encoded = b""
+    # Exporters often leave the path of their maker's machine, with the file beside the model.
+    for place in (uri, quote(file), f"textures/{quote(file)}"):
+        try:
+            encoded = encoded or fetch(place)
+        except _TooLarge:
+            raise
+        except (PurrformError, ValueError):
+            continue
+    kind = next((k for magic, k in _IMAGE_TYPES.items() if encoded.startswith(magic)), None)
+    if not encoded or not (kind or "mimeType" in image):
+        kind = "image/webp" if file.lower().endswith(".webp") else "image/png"
+        encoded = _stand_in(document, index, kind)
+        extras = image.get("extras")
+        image["extras"] = (extras if isinstance(extras, dict) else {}) | {_MISSING: file[:100]}
+    image["mimeType"] = kind or image["mimeType"]
     image["bufferView"] = document.add_view(encoded)
+
+
+def _stand_in(document: Document, index: int, kind: str) -> bytes:
+    """One pixel that leaves a material as it would be without the image."""
+    from PIL import Image
+
+    colour = (255, 255, 255)
+    for material in document.json.get("materials", []):
+        for slot, neutral in (("normalTexture", (128, 128, 255)), ("emissiveTexture", (0, 0, 0))):
+            if slot in material:
+                texture = document.item("textures", material[slot]["index"])
+                colour = neutral if texture.get("source") == index else colour
+    Image.new("RGB", (1, 1), colour).save(encoded := io.BytesIO(), kind.partition("/")[2])
+    return encoded.getvalue()

@@ -1,0 +1,78 @@
+"""Unpack meshes compressed with Draco into ordinary accessors."""
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
+from purrform.gltf.triangles import check_triangles
+
+DRACO = "KHR_draco_mesh_compression"
+_INTEGERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2"}
+
+
+def unpack_draco(document: Document) -> None:
+    packed = [
+        primitive
+        for mesh in document.json.get("meshes", [])
+        for primitive in mesh["primitives"]
+        if DRACO in primitive.get("extensions", {})
+    ]
+    check_triangles(document, packed)
+    for primitive in packed:
+        _unpack(document, primitive, primitive["extensions"].pop(DRACO))
+        if not primitive["extensions"]:
+            del primitive["extensions"]
+    for key in ("extensionsUsed", "extensionsRequired"):
+        if DRACO in document.json.get(key, []):
+            document.json[key].remove(DRACO)
+            if not document.json[key]:
+                del document.json[key]
+
+
+def _unpack(document: Document, primitive: Json, packing: Json) -> None:
+    import DracoPy
+
+    try:
+        mesh = DracoPy.decode(bytes(document.view(packing["bufferView"])))
+    except (DracoPy.FileTypeException, MemoryError) as error:
+        raise document.damaged("a mesh's Draco data cannot be unpacked") from error
+
+    def replace(old: int, new: int) -> None:
+        fresh = document.json["accessors"].pop(new)
+        spec = document.item("accessors", old)
+        for key in ("min", "max", "byteOffset", "sparse"):
+            spec.pop(key, None)
+        spec.update(fresh)
+
+    for name, identity in packing["attributes"].items():
+        spec = document.item("accessors", primitive["attributes"][name])
+        values = mesh.get_attribute_by_unique_id(identity)["data"]
+        values = values.astype(_INTEGERS.get(spec["componentType"], float))
+        if values.dtype.kind == "f":
+            values = _mended(name, values, "WEIGHTS_1" in packing["attributes"])
+        new = document.add_accessor(values, bounds=name == "POSITION", target=VERTEX_DATA)
+        if (row := values[0].nbytes) % 4:  # each vertex must start on a multiple of four bytes
+            padded = np.pad(values.view("u1"), ((0, 0), (0, -row % 4)))
+            view = document.add_view(padded.data, VERTEX_DATA)
+            document.json["bufferViews"][view]["byteStride"] = padded.shape[1]
+            document.json["accessors"][new]["bufferView"] = view
+        replace(primitive["attributes"][name], new)
+    corners = document.add_accessor(np.ravel(mesh.faces).astype("<u4"), target=INDEX_DATA)
+    if "indices" in primitive:
+        replace(primitive["indices"], corners)
+    else:
+        primitive["indices"] = corners
+    primitive.pop("mode", None)  # strips come out as triangles
+
+
+def _mended(name: str, values: Floats, more_weights: bool) -> Floats:
+    """Undo what rounding did to values that glTF wants exact."""
+    if name in ("NORMAL", "TANGENT"):
+        values[:, :3] /= np.linalg.norm(values[:, :3], axis=1, keepdims=True).clip(1e-9)
+        values[:, 3:] = np.where(values[:, 3:] < 0, -1, 1)
+    elif name == "WEIGHTS_0" and not more_weights:
+        values = values.clip(0)
+        values /= values.sum(1, keepdims=True).clip(1e-9)
+    elif name.startswith("COLOR_"):
+        values = values.clip(0, 1)
+    return values
