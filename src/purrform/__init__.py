@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from purrform.export.animating import animate
     from purrform.export.clips.spans import TakeLoop
     from purrform.export.clips.writing import write_clips, write_loop
+    from purrform.export.describing import describe_rig
     from purrform.export.writing import export as write
     from purrform.layers.clips import Clip, Layer, Place
     from purrform.locomotion.style import ForcedGait, Style
@@ -68,6 +69,7 @@ _HOMES = {
     "clock": "cycles.clock.making.clock",
     "curve_from_points": "wand.reading.curve_from_points",
     "load": "take.purr.saving.load",
+    "describe_rig": "export.describing.describe_rig",
     "load_rig": "rig.loading.load_rig",
     "make_sprites": "cycles.sources.make_sprites",
     "plan": "take.plan.plan",
@@ -113,6 +115,7 @@ __all__ = [
     "animate",
     "clock",
     "curve_from_points",
+    "describe_rig",
     "load",
     "load_rig",
     "make_sprites",

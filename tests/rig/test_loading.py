@@ -74,7 +74,6 @@ def swap_sides(json, anatomy):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda j, a: j.pop("extras"), "does not say which of its joints"),
         (lambda j, a: a.pop("spine"), "lacks spine"),
         (lambda j, a: a.update(tial=[]), "'tial', which is not one of"),
         (lambda j, a: a.update(head=9999), "head is 9999"),

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.console import progress_bar, say
 from purrform.errors import PurrformError
 from purrform.locomotion.style import STYLES
@@ -29,12 +30,10 @@ def animate(
     up: Annotated[str | None, Option(metavar="y|z", help=_UP)] = None,
     speed: Annotated[float, Option(metavar="K", help="Multiply the pace by this.")] = 1.0,
     style: Annotated[str | None, Option(metavar="NAME", help=_STYLE)] = None,
-    rig: Annotated[
-        str | None, Option(metavar="MODEL", help="A .glb or .gltf animal to use, not the cat.")
-    ] = None,
-    height: Annotated[
-        float | None, Option(metavar="M", help="Resize the animal to this hip height, in metres.")
-    ] = None,
+    rig: RigOption = None,
+    anatomy: MapOption = None,
+    height: HeightOption = None,
+    preset: PresetOption = None,
     stage: Annotated[str | None, Option(metavar="flat|playroom", help=_STAGE)] = None,
     size: Annotated[
         str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
@@ -60,6 +59,8 @@ def animate(
             style=style,
             rig=rig,
             height=height,
+            anatomy=anatomy,
+            preset=preset,
             stage=stage,
             size=pixels,
             progress=progress,

@@ -14,6 +14,7 @@ from purrform.cli.clips import clips
 from purrform.cli.clock import clock
 from purrform.cli.console import say
 from purrform.cli.race import race
+from purrform.cli.rig import rig
 from purrform.cli.sprites import sprites
 from purrform.cli.studio import studio
 from purrform.errors import PurrformError
@@ -32,6 +33,7 @@ app = typer.Typer(
 app.command()(studio)
 app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
+app.command()(rig)
 app.command()(clips)
 app.command()(sprites)
 app.command()(clock)

@@ -7,9 +7,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from purrform.atomic import same_file
+from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.animate import file_size, parse_size
 from purrform.cli.console import progress_bar, say
 from purrform.errors import PurrformError
+from purrform.locomotion.presets import preset_named
 
 _TAKE = "A .purr take or a curve file, to cut loops from."
 _OUTPUT = "The .glb to write; a .json of speeds goes beside it. One loop may be a .gif."
@@ -23,12 +25,10 @@ _SECONDS = r"\s*(\d+\.?\d*|\.\d+)\s*"
 def clips(
     take: Annotated[str | None, Argument(metavar="[TAKE]", help=_TAKE)] = None,
     output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
-    rig: Annotated[
-        str | None, Option(metavar="MODEL", help="A .glb or .gltf animal to use, not the cat.")
-    ] = None,
-    height: Annotated[
-        float | None, Option(metavar="M", help="Resize the animal to this hip height, in metres.")
-    ] = None,
+    rig: RigOption = None,
+    anatomy: MapOption = None,
+    height: HeightOption = None,
+    preset: PresetOption = None,
     in_place: Annotated[bool, Option("--in-place", help=_IN_PLACE)] = False,
     fps: Annotated[float | None, Option(metavar="N", help=_FPS)] = None,
     loop: Annotated[list[str] | None, Option(metavar="[NAME=]START:END", help=_LOOP)] = None,
@@ -42,14 +42,17 @@ def clips(
     spans = [_span(text, number) for number, text in enumerate(loop or [], 1)]
     pictured = path.suffix.lower() == ".gif"
     _check(take, len(spans), pictured, only_loops)
-    if any(each and same_file(Path(each), path) for each in (take, rig)):
-        raise PurrformError(f"{output} is also an input. Give the output another name.")
+    for written in (path, path.with_suffix(".json")) if path.name and not pictured else (path,):
+        if any(each and same_file(Path(each), written) for each in (take, rig, anatomy)):
+            raise PurrformError(f"{written} is also an input. Give the output another name.")
 
     from purrform.export.outputs import check_output, unused
     from purrform.rig.loading import load_rig
 
     check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
-    animal = load_rig(Path(rig) if rig else None, height=height) if rig or not take else None
+    preset, animal = preset_named(preset), None
+    if rig or anatomy or not take:
+        animal = load_rig(Path(rig) if rig else None, height=height, anatomy=anatomy, preset=preset)
 
     from purrform.export.animating import cast_take
     from purrform.export.clips.spans import TakeLoop
@@ -58,7 +61,7 @@ def clips(
     loops: list[TakeLoop] = []
     notes: tuple[str, ...] = ()
     if take:
-        cast, notes = cast_take(take, animal, height)
+        cast, notes = cast_take(take, animal, height, preset)
         animal, loops = cast.rig, [TakeLoop(cast, *span) for span in spans]
     with progress_bar("Making clips") as progress:
         if pictured:

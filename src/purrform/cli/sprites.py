@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.console import progress_bar, say
 from purrform.errors import PurrformError
 
@@ -24,10 +25,10 @@ def sprites(
     ] = None,
     character: Annotated[str | None, Option(metavar="NAME", help=_CHARACTER)] = None,
     poses: Annotated[str | None, Option(metavar="PATH", help=_POSES)] = None,
-    rig: Annotated[str | None, Option(metavar="MODEL", help="A .glb or .gltf animal.")] = None,
-    height: Annotated[
-        float | None, Option(metavar="M", help="The rig's hip height, in metres.")
-    ] = None,
+    rig: RigOption = None,
+    anatomy: MapOption = None,
+    height: HeightOption = None,
+    preset: PresetOption = None,
     cell: Annotated[
         str | None, Option(metavar="N|WxH", help="A cell's size in pixels, such as 96 or 128x96.")
     ] = None,
@@ -42,9 +43,10 @@ def sprites(
         example = "template.png" if template else "out"
         raise PurrformError(f"Name the place to write with -o, as in -o {example}.")
     if template:
-        others = character, poses, rig, height, cell, directions, frames, palette, cues
-        flags = "character", "poses", "rig", "height", "cell", "directions", "frames", "palette"
-        for flag, value in zip((*flags, "cues" if cues else "no-cues"), others, strict=True):
+        others = {"character": character, "poses": poses, "rig": rig, "map": anatomy}
+        sizes = {"height": height, "preset": preset, "cell": cell, "directions": directions}
+        looks = {"frames": frames, "palette": palette, "cues" if cues else "no-cues": cues}
+        for flag, value in (*others.items(), *sizes.items(), *looks.items()):
             if value is not None:
                 raise PurrformError(f"--{flag} does not apply to --template. Leave it out.")
         from purrform.cycles.template import write_template
@@ -64,6 +66,8 @@ def sprites(
             poses=poses,
             rig=rig,
             height=height,
+            anatomy=anatomy,
+            preset=preset,
             cell=size,
             directions=1 if directions is None else directions,
             frames=frames,

@@ -15,8 +15,10 @@ from purrform.cycles.reading.placing import fitted
 from purrform.cycles.reading.poses import read_poses
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError, spelled
+from purrform.locomotion.presets import preset_named
 
 if TYPE_CHECKING:
+    from purrform.rig.loading import MapLike
     from purrform.rig.model import Rig
 
 CAT = "cat"
@@ -29,6 +31,8 @@ def make_sprites(
     poses: str | os.PathLike[str] | None = None,
     rig: "Rig | str | os.PathLike[str] | None" = None,
     height: float | None = None,
+    anatomy: "MapLike | None" = None,
+    preset: str | None = None,
     cell: int | tuple[int, int] | None = None,
     directions: int = 1,
     frames: int | None = None,
@@ -38,7 +42,8 @@ def make_sprites(
 ) -> Sprites:
     """Sprites of a built-in `character`, of drawn `poses` or of a `rig`; by default, of the cat.
 
-    `height`, `directions` and `frames` are for animals. Cues are on, except over drawings.
+    `height`, `anatomy` and `preset` are as in `load_rig`, and `directions` and `frames` are for
+    animals too. Cues are on, except over drawings.
     """
     sources = {"--character": character, "--poses": poses, "--rig": rig}
     if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
@@ -47,8 +52,9 @@ def make_sprites(
         raise PurrformError(f"{given[0]} is empty. Give it a name.")
     if character is not None:
         character = spelled("character", character, (CAT, *CHARACTERS))
-    if height is not None and not isinstance(rig, str | os.PathLike):
-        raise PurrformError("--height applies only to a model's file, named with --rig.")
+    for flag, value in {"--height": height, "--map": anatomy, "--preset": preset}.items():
+        if value is not None and not isinstance(rig, str | os.PathLike):
+            raise PurrformError(f"{flag} applies only to a model's file, named with --rig.")
     if poses is not None or character in CHARACTERS:
         _refuse_for_drawings(directions, frames, f"the {character}" if character else "--poses")
     size = None if cell is None else _checked(cell)
@@ -62,9 +68,11 @@ def make_sprites(
     else:
         from purrform.cycles.animal.making import animal_sprites
 
+        animal = _animal(rig, height, anatomy, preset_named(preset))
         sprites = animal_sprites(
-            _animal(rig, height), cell=size, directions=directions, frames=frames, progress=progress
+            animal, cell=size, directions=directions, frames=frames, progress=progress
         )
+        sprites = replace(sprites, notes=tuple(dict.fromkeys((*animal.notes, *sprites.notes))))
     if sprites.has_cues:
         if cues is not None:
             note = "again" if cues else "or taken out: make the sheet again from its source"
@@ -80,11 +88,16 @@ def make_sprites(
     return sprites if palette is None else as_pixel_art(sprites, palette)
 
 
-def _animal(rig: "Rig | str | os.PathLike[str] | None", height: float | None) -> "Rig":
+def _animal(
+    rig: "Rig | str | os.PathLike[str] | None",
+    height: float | None,
+    anatomy: "MapLike | None",
+    preset: str | None,
+) -> "Rig":
     from purrform.rig.loading import load_rig
 
     if isinstance(rig, str | os.PathLike):
-        return load_rig(Path(rig), height=height)
+        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)
     return load_rig() if rig is None else rig
 
 

@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 from purrform.atomic import same_file
 from purrform.errors import PurrformError, located, spelled
 from purrform.export.outputs import SUFFIXES, check_output, unused
+from purrform.locomotion.presets import preset_named
 from purrform.locomotion.style import STYLES, Style
-from purrform.rig.loading import load_rig, rig_from
+from purrform.rig.loading import MapLike, load_rig, rig_from
 from purrform.rig.model import Rig
 from purrform.stage.ground import STAGES, Stage
 from purrform.take.purr import saving as purr
@@ -37,6 +38,8 @@ def animate(
     style: str | Style | None = None,
     rig: str | os.PathLike[str] | None = None,
     height: float | None = None,
+    anatomy: MapLike | None = None,
+    preset: str | None = None,
     stage: str | Stage | None = None,
     size: tuple[int, int] | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -45,7 +48,8 @@ def animate(
 
     `source` is a curve file, a sample such as "sample:tour", a Recording, a .purr or a Take.
     `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
-    pace of every path. `style`, `rig`, `height` and `stage` replace a take's own where given.
+    pace of every path. `style`, `rig`, `height`, `preset` and `stage` replace a take's own where
+    given, and `anatomy` is a map for `rig`, as in `load_rig`.
     `output` is a .purr, or with `fps`, `size` and `progress` is as in `write`. `progress` is first
     called, with no work done, once every input has been accepted.
     """
@@ -60,7 +64,10 @@ def animate(
         stage = STAGES[spelled("stage", stage, STAGES)]
     if isinstance(style, str):
         style = STYLES[spelled("style", style, STYLES)]
-    animal = None if rig is None else load_rig(Path(rig), height=height)
+    preset, animal = preset_named(preset), None
+    if rig is not None or anatomy is not None:
+        model = None if rig is None else Path(rig)
+        animal = load_rig(model, height=height, anatomy=anatomy, preset=preset)
     take = _take(source, scale, up)
 
     from purrform.export.writing import export
@@ -68,7 +75,7 @@ def animate(
 
     saving = output.suffix.lower() == purr.SUFFIX
     with located(str(source)) if _is_saved(source) else nullcontext():
-        take, notes = _directed(take, speed, style, animal, height, stage)
+        take, notes = _directed(take, speed, style, animal, height, preset, stage)
         if progress and not saving:
             progress(0, 1)
         planned = plan(take)  # even to save it, so that no take is saved that cannot play
@@ -77,14 +84,17 @@ def animate(
         written = unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
     else:
         written = export(planned, output, fps=fps, size=size, progress=progress)
-    return tuple(dict.fromkeys((*notes, *planned.notes, *written)))
+    return tuple(dict.fromkeys((*take.rig.notes, *notes, *planned.notes, *written)))
 
 
 def cast_take(
-    source: str | os.PathLike[str], animal: Rig | None, height: float | None
+    source: str | os.PathLike[str],
+    animal: Rig | None,
+    height: float | None,
+    preset: str | None = None,
 ) -> tuple["Take", tuple[str, ...]]:
-    """A take or a curve file as a take, for another animal or height if given; and notes."""
-    return _directed(_take(source, None, None), 1.0, None, animal, height, None)
+    """A take or a curve file as a take, recast if an animal, height or preset is given."""
+    return _directed(_take(source, None, None), 1.0, None, animal, height, preset, None)
 
 
 def _is_saved(source: object) -> bool:
@@ -115,12 +125,15 @@ def _directed(
     style: Style | None,
     animal: Rig | None,
     height: float | None,
+    preset: str | None,
     stage: Stage | None,
 ) -> tuple["Take", tuple[str, ...]]:
     from purrform.take.recasting import recast
 
     paths = (replace(p, speed=p.speed * speed, style=style or p.style) for p in take.paths)
     take = replace(take, paths=tuple(paths), stage=stage or take.stage)
-    if animal is None and height is not None:
-        animal = rig_from(replace(take.rig.source, height=height))
+    if animal is None and (height is not None or preset is not None):
+        own = take.rig.source
+        height = own.height if height is None else height
+        animal = rig_from(replace(own, height=height, preset=preset or own.preset))
     return (take, ()) if animal is None else recast(take, animal)

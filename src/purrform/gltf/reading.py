@@ -12,7 +12,7 @@ from typing import NoReturn
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from purrform.errors import PurrformError
-from purrform.gltf.document import Document, Json
+from purrform.gltf.document import Document
 from purrform.gltf.draco import DRACO, unpack_draco
 
 Fetch = Callable[[str], bytes]

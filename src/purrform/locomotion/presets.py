@@ -6,7 +6,7 @@ A preset holds habits, which proportions cannot tell. `sizing.tailoring` fits it
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from purrform.errors import require_known
+from purrform.errors import require_known, spelled
 
 if TYPE_CHECKING:
     from purrform.rig.model import Rig
@@ -138,6 +138,11 @@ SHORT_LEGGED = Preset(
 )
 PRESETS = {preset.name: preset for preset in (CAT, DOG, HORSE, SHORT_LEGGED)}
 PRESET_NAMES = tuple(PRESETS)
+
+
+def preset_named(name: str | None) -> str | None:
+    """The preset that a user typed, if one was."""
+    return None if name is None else spelled("preset", name, PRESETS)
 
 
 def preset_of(rig: "Rig") -> Preset:

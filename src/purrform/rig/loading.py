@@ -1,8 +1,9 @@
 """Turn a glTF model into a rig."""
 
 import copy
-import json
+import os
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -10,23 +11,27 @@ from typing import Any
 
 import numpy as np
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, located
 from purrform.gltf.document import Json
-from purrform.gltf.reading import read_gltf
+from purrform.gltf.reading import missing_textures, read_gltf
+from purrform.rig.finding import find_map
 from purrform.rig.fitting.fitter import fit
 from purrform.rig.fitting.standing import HEIGHTS
+from purrform.rig.maps import indexed_map, read_map
 from purrform.rig.model import Rig, Source
 from purrform.rig.roles import map_in, with_map
 
 CAT = Path(__file__).parent.parent / "assets" / "cat.glb"
 CAT_NAME = "cat"
 
+MapLike = str | os.PathLike[str] | Mapping[str, Any]  # an anatomy map, or its file
+
 
 def load_rig(
     path: Path | None = None,
     *,
     height: float | None = None,
-    anatomy: Path | Mapping[str, Any] | None = None,
+    anatomy: MapLike | None = None,
     preset: str | None = None,
 ) -> Rig:
     """Load a four-legged .glb or .gltf, or else the built-in cat.
@@ -40,7 +45,7 @@ def load_rig(
     return rig_from(Source(Path(path).name, read_gltf(Path(path)), height, preset), anatomy)
 
 
-def rig_from(source: Source, anatomy: Path | Mapping[str, Any] | None = None) -> Rig:
+def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
     """As `load_rig`. The map in use goes into the extras of the new rig's `source.model`."""
     height, model = source.height, source.model
     if height is not None and not HEIGHTS[0] <= height <= HEIGHTS[1]:
@@ -52,17 +57,18 @@ def rig_from(source: Source, anatomy: Path | Mapping[str, Any] | None = None) ->
         if anatomy is not None:
             raise PurrformError("An anatomy map needs the model that it describes. Give --rig.")
         return _cat(height, source.preset)
+    doubts: tuple[str, ...] = ()
+    if anatomy is None and map_in(model) is None:
+        anatomy, _, doubts = find_map(model)
+    file = None if anatomy is None or isinstance(anatomy, Mapping) else Path(anatomy)
     with model.distrusted(), np.errstate(all="ignore"):  # NaN is refused, not warned of
         if isinstance(anatomy, Mapping):
-            model = with_map(model, copy.deepcopy(dict(anatomy)))
-        elif anatomy is not None:
-            model = with_map(model, json.loads(Path(anatomy).read_bytes()))
-        elif map_in(model) is None:
-            raise PurrformError(
-                f"{model.name} does not say which of its joints are the spine, head and legs. "
-                "Add an anatomy map as extras.purrform.anatomy (see docs/rigs.md)."
-            )
-        return fit(model, replace(source, model=model))
+            model = with_map(model, indexed_map(dict(anatomy), "The anatomy map", model))
+        elif file is not None:
+            model = with_map(model, read_map(file, model))
+        with nullcontext() if file is None else located(str(file)):
+            rig = fit(model, replace(source, model=model))
+        return replace(rig, notes=(*doubts, *rig.notes, *missing_textures(model)))
 
 
 def map_of(rig: Rig) -> Json:

@@ -10,6 +10,7 @@ from typing import Any
 
 from purrform.errors import PurrformError
 from purrform.gltf.document import Document, Json
+from purrform.rig.joints import joint_nodes
 
 MAX_BYTES = 1_000_000
 _DIRECTIONS = ("up", "forward", "close")  # keys whose numbers are not nodes
@@ -86,7 +87,7 @@ def parse_map(raw: bytes, name: str, model: Document) -> Json:
 def indexed_map(given: Json, name: str, model: Document) -> Json:
     """A map with indices in place of any names. Its other faults are found when it is fitted."""
     names = _names(model)
-    joints = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
+    joints = joint_nodes(model)
 
     def index(value: Any, place: str) -> Any:
         if not isinstance(value, str):

@@ -9,11 +9,9 @@ from purrform.errors import PurrformError
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, World, label
+from purrform.gltf.triangles import TRIANGLES, check_triangles, read_triangles
 from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Material, Part
-
-MAX_TRIANGLES = 2_000_000
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6  # primitive modes; the others are points and lines
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,14 +94,9 @@ def read_meshes(
         if "mesh" in (spec := document.item("nodes", node))
         if "skin" in spec or any(above in joints for above in tree.lineage(node))
         for primitive in document.item("meshes", spec["mesh"])["primitives"]
-        if primitive.get("mode", _TRIANGLES) >= _TRIANGLES
+        if primitive.get("mode", TRIANGLES) >= TRIANGLES
     ]
-    count = sum(_count_triangles(document, primitive) for _, primitive in primitives)
-    if count > MAX_TRIANGLES:
-        raise PurrformError(
-            f"{document.name} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
-            "Simplify its mesh."
-        )
+    check_triangles(document, [primitive for _, primitive in primitives])
     if not primitives:
         raise PurrformError(
             f"{document.name} has no mesh that its joints move. Export it with its skin weights."
@@ -114,7 +107,7 @@ def read_meshes(
 def _mesh(document: Document, tree: Tree, node: int, primitive: Json, wardrobe: Wardrobe) -> Mesh:
     attributes, spec = primitive["attributes"], document.item("nodes", node)
     points = document.accessor(attributes["POSITION"]).astype(float)
-    triangles = _triangles(document, primitive, len(points))
+    triangles = read_triangles(document, primitive, len(points))
     skin: Json = document.item("skins", spec["skin"]) if "skin" in spec else {"joints": [node]}
     if "skin" in spec:
         slots, weights = _influences(document, attributes)
@@ -145,26 +138,6 @@ def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
         raise document.damaged("a vertex has a negative weight, or one that is not a number")
     weights[weights[:, 0] == 0, 0] = 1.0  # not valid glTF, but viewers give it to its first joint
     return np.where(weights > 0, slots, slots[:, :1]), weights / weights.sum(1, keepdims=True)
-
-
-def _count_triangles(document: Document, primitive: Json) -> int:
-    corners = primitive.get("indices", primitive["attributes"]["POSITION"])
-    count: int = document.item("accessors", corners)["count"]
-    return count // 3 if primitive.get("mode", _TRIANGLES) == _TRIANGLES else count - 2
-
-
-def _triangles(document: Document, primitive: Json, vertices: int) -> Ints:
-    corners: Ints = np.arange(vertices)
-    if "indices" in primitive:
-        corners = document.accessor(primitive["indices"])[:, 0].astype(int)
-    if corners.min() < 0 or corners.max() >= vertices:
-        raise document.damaged("a triangle refers to a vertex that does not exist")
-    mode, n = primitive.get("mode", _TRIANGLES), np.arange(len(corners) - 2)
-    if mode == _STRIP:
-        return corners[np.stack([n, n + 1 + n % 2, n + 2 - n % 2], axis=1)]
-    if mode == _FAN:
-        return corners[np.stack([n + 1, n + 2, 0 * n], axis=1)]
-    return corners.reshape(-1, 3)
 
 
 def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:

@@ -8,6 +8,7 @@ from purrform.geometry.arrays import Floats
 from purrform.rig.finding.body import Body
 from purrform.rig.finding.limbs import Limb
 from purrform.rig.finding.linking import Links
+from purrform.rig.joints import joint_nodes
 
 MOST_IN_A_LEG = 8
 _SAME = 0.012  # body sizes within which two joints are at one place
@@ -36,7 +37,7 @@ def leg_nodes(body: Body, links: Links, limb: Limb, up: Floats, trunk: set[int])
 
 def bare_ancestors(body: Body, nodes: list[int]) -> list[int]:
     """The joints that move no skin themselves, and that some of `nodes` hang from."""
-    joints = {node for skin in body.model.json["skins"] for node in skin["joints"]}
+    joints = joint_nodes(body.model)
     above = dict.fromkeys(n for node in nodes for n in body.tree.lineage(node)[1:])
     return [n for n in above if n in joints and n not in body.nodes]
 

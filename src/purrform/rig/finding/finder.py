@@ -23,8 +23,8 @@ from purrform.rig.finding.linking import Links, link
 from purrform.rig.finding.stance import Stance, find_stances, nearest_axis, objection
 from purrform.rig.finding.surface import bind_pose, read_surface
 from purrform.rig.finding.symmetry import Mirror, find_mirror
+from purrform.rig.joints import joint_nodes
 
-MAX_JOINTS = 1000
 DOUBTFUL = 0.6  # a confidence below this is worth a note
 PART_NAMES = {
     "up": "which way is up",
@@ -83,12 +83,7 @@ def find_map(model: Document, pins: Pins | None = None) -> Found:
 
 
 def _check(model: Document, nodes: set[int], pins: Pins) -> None:
-    joints = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
-    if len(joints) > MAX_JOINTS:
-        raise PurrformError(
-            f"{model.name} has {len(joints):,} joints, over the limit of {MAX_JOINTS:,}. "
-            "Export only the bones that deform it."
-        )
+    joint_nodes(model)
     for part, node in pins.items():
         require_known("part", part, (*LEG_NAMES, "head", "tail"))
         if node not in nodes and (node is not None or part in LEG_NAMES):

@@ -4,7 +4,6 @@ from itertools import count
 
 import numpy as np
 
-from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document
 from purrform.gltf.nodes import Tree, World, label, read_tree
@@ -15,6 +14,7 @@ from purrform.rig.fitting.joining import Body, Joint
 from purrform.rig.fitting.poses import evened, is_even, squarest
 from purrform.rig.fitting.squaring import shift, square
 from purrform.rig.fitting.standing import metres_per_unit, model_axes, places, stood, upright
+from purrform.rig.joints import joint_nodes
 from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Rig, Source
 from purrform.rig.roles import Roles
@@ -22,7 +22,6 @@ from purrform.rig.skeleton import Skeleton
 from purrform.rig.skin import Flesh, Mesh, read_meshes
 from purrform.rig.soles import thin_hull
 
-MAX_JOINTS = 1000
 # Leg lengths from the origin within which a model is taken to be placed right; more if it is posed.
 _PLACED, _PLACED_ROUGHLY = 0.005, 0.1
 
@@ -30,7 +29,7 @@ _PLACED, _PLACED_ROUGHLY = 0.005, 0.1
 def fit(model: Document, source: Source) -> Rig:
     tree, wardrobe = read_tree(model), Wardrobe(model)
     roles = Roles(model, tree)
-    nodes = _joint_nodes(model, tree, roles)
+    nodes = (joint_nodes(model) | set(roles.places)) & set(tree.parents)
     meshes = without_floors(read_meshes(model, tree, nodes, wardrobe), tree, roles)
     saved, uneven = evened(tree, roles, roles.body)
     # A joint outside the map cannot be turned under an uneven scale, so it only rides along.
@@ -79,16 +78,6 @@ def fit(model: Document, source: Source) -> Rig:
             "so it was made even. Apply its scale to keep its shape."
         )
     return Rig(skeleton, anatomy, scale * hip, parts, binding, source, (*notes, *wardrobe.notes))
-
-
-def _joint_nodes(model: Document, tree: Tree, roles: Roles) -> set[int]:
-    nodes = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
-    if len(nodes) > MAX_JOINTS:
-        raise PurrformError(
-            f"{model.name} has {len(nodes):,} joints, over the limit of {MAX_JOINTS:,}. "
-            "Export only the bones that deform it."
-        )
-    return (nodes | set(roles.places)) & set(tree.parents)
 
 
 def _matrix(linear: Floats, offset: Floats) -> Floats:

@@ -1,0 +1,85 @@
+"""`purrform rig`: a model in; what was found in it, and an editable map, out."""
+
+import json
+import shlex
+import textwrap
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from purrform.cli.animals import HeightOption, MapOption, PresetOption
+from purrform.cli.console import say
+from purrform.errors import PurrformError
+
+_MODEL = "A skinned, four-legged .glb or .gltf."
+_OUTPUT = "Write the anatomy here, to edit and give to any command as --map."
+_ROWS = {
+    **{part: part for part in ("up", "forward", "spine", "neck", "head", "tail")},
+    **{"LF": "left fore", "RF": "right fore", "LH": "left hind", "RH": "right hind"},
+    **{part: part for part in ("jaw", "ears", "eyes")},
+}
+
+
+def rig(
+    model: Annotated[str | None, Argument(metavar="MODEL", help=_MODEL)] = None,
+    as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
+    output: Annotated[
+        str | None, Option("--output", "-o", metavar="MAP.json", help=_OUTPUT)
+    ] = None,
+    anatomy: MapOption = None,
+    height: HeightOption = None,
+    preset: PresetOption = None,
+) -> None:
+    """Show which joints of a model are its spine, head, tail and legs, and how sure that is."""
+    if not model:
+        raise PurrformError("MODEL is missing. Name a .glb or .gltf, as in: purrform rig wolf.glb")
+
+    from purrform.export.describing import describe_rig
+
+    report = describe_rig(model, height=height, anatomy=anatomy, preset=preset, output=output)
+    say(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report, preset is None)))
+    if not as_json:
+        for note in report["notes"]:
+            say(f"Note: {note}", to_stderr=True)
+    if output:
+        use = shlex.join(["--rig", model, "--map", output])
+        say(f"Wrote {output}. Edit it, then use it with: {use}", to_stderr=as_json)
+
+
+def _lines(report: dict[str, Any], guessed: bool) -> Iterator[str]:
+    size, units, sure = report["size"], report["units_per_metre"], report["confidence"] or {}
+    yield (
+        f"{report['model']}: a four-legged animal of {report['joints']:,} joints and "
+        f"{report['triangles']:,} triangles"
+    )
+    yield (
+        f"  size        {report['hip_height']:.3g} m at the hip; {size['length']:.3g} m long, "
+        f"{size['height']:.3g} m high, {size['width']:.3g} m wide"
+    )
+    yield f"  unit        {'metres' if units == 1 else f'{units:g} to the metre'}"
+    yield f"  moves as    {report['preset']}{' (guessed from its build)' * guessed}"
+    yield "\n  part        sure  joints" if sure else "\n  part              joints, from its map"
+    parts = report["map"] | report["map"]["legs"]
+    for part, title in _ROWS.items():
+        if parts.get(part) is not None or part in ("neck", "head", "tail"):
+            text = (
+                _direction(parts[part]) if part in ("up", "forward") else _joints(parts.get(part))
+            )
+            lead = f"  {title:<12}{f'{sure[part]:.0%}' if part in sure else '':>4}  "
+            yield from textwrap.wrap(
+                text, 100, initial_indent=lead, subsequent_indent=" " * 20, break_on_hyphens=False
+            )
+
+
+def _joints(value: Any) -> str:
+    if isinstance(value, dict | list):
+        listed = value.values() if isinstance(value, dict) else value
+        return ", ".join(_joints(each) for each in listed if each is not None) or "none"
+    return "none" if value is None else value if isinstance(value, str) else f"node {value}"
+
+
+def _direction(vector: list[float]) -> str:
+    if len(axes := [(v, name) for v, name in zip(vector, "XYZ", strict=True) if v]) == 1:
+        return f"{'+' if axes[0][0] > 0 else '-'}{axes[0][1]}"
+    return "({:.2f}, {:.2f}, {:.2f})".format(*vector)

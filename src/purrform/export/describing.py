@@ -1,0 +1,65 @@
+"""What Purrform makes of a model: its size, its parts, and how sure it is of them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from purrform.atomic import check_writable, replacing, same_file
+from purrform.errors import PurrformError
+from purrform.gltf.reading import read_gltf
+from purrform.locomotion.presets import preset_named, preset_of
+from purrform.rig.finding import find_map
+from purrform.rig.joints import joint_nodes
+from purrform.rig.loading import MapLike, map_of, rig_from
+from purrform.rig.maps import map_text, named_map
+from purrform.rig.model import Source
+from purrform.rig.roles import map_in
+
+
+def describe_rig(
+    model: str | os.PathLike[str],
+    *,
+    height: float | None = None,
+    anatomy: MapLike | None = None,
+    preset: str | None = None,
+    output: str | os.PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """Load a model as `load_rig` does, and say what was found, in values that JSON can hold.
+
+    With `output`, also write its anatomy map there, to be edited.
+    """
+    path = Path(model)
+    if output is not None:
+        if Path(output).suffix.lower() != ".json":
+            raise PurrformError(f"A map is JSON, so {output} must end in .json.")
+        if same_file(path, Path(output)):
+            raise PurrformError(f"{output} is also an input. Give the output another name.")
+        check_writable(Path(output))
+    document = read_gltf(path)
+    found = find_map(document) if anatomy is None and map_in(document) is None else None
+    rig = rig_from(
+        Source(path.name, document, height, preset_named(preset)), found.map if found else anatomy
+    )
+    size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)
+    report = {
+        "model": path.name,
+        "joints": len(joint_nodes(document)),
+        "triangles": sum(len(part.triangles) for part in rig.parts),
+        "hip_height": _rounded(rig.hip_height),
+        "size": dict(zip(("width", "height", "length"), map(_rounded, size), strict=True)),
+        "units_per_metre": _rounded(rig.binding.units_per_metre),
+        "preset": preset_of(rig).name,
+        "map": named_map(document, map_of(rig)),
+        "confidence": found.confidence if found else None,
+        "notes": [*(found.notes if found else ()), *rig.notes],
+    }
+    if output is not None:
+        with replacing(Path(output)) as draft:
+            draft.write_text(map_text(document, map_of(rig)), encoding="utf-8")
+    return report
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")
