@@ -92,7 +92,7 @@ class Document:
         kind = np.dtype(_COMPONENTS[spec["componentType"]])
         shape = (spec["count"], _WIDTHS[spec["type"]])
         if "bufferView" in spec:
-            values = self._unpack(spec, kind, shape)
+            values = self.stored(index)
         elif shape[0] <= _MAX_UNSTORED:
             values = np.zeros(shape, kind)
         else:
@@ -104,6 +104,12 @@ class Document:
         if spec.get("normalized"):
             values = np.maximum(values / np.iinfo(kind).max, -1.0)
         return values
+
+    def stored(self, index: int) -> NDArray[Any]:
+        """An accessor's values in its buffer view: not normalised, and without sparse ones."""
+        spec = self.item("accessors", index)
+        kind = np.dtype(_COMPONENTS[spec["componentType"]])
+        return self._unpack(spec, kind, (spec["count"], _WIDTHS[spec["type"]]))
 
     def _unpack(self, spec: Json, kind: np.dtype[Any], shape: tuple[int, int]) -> NDArray[Any]:
         data, start = self.view(spec["bufferView"]), spec.get("byteOffset", 0)

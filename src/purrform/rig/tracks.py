@@ -9,6 +9,7 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Track
 from purrform.gltf.nodes import local_trs, read_tree, set_trs
+from purrform.gltf.repairing import repair
 from purrform.rig.binding import Link
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Skeleton
@@ -96,6 +97,7 @@ def node_document(rig: Rig, *, stood: bool) -> Document:
     for node in {each.node for each in binding.links} | {each.node for each in binding.scales}:
         if "matrix" in (spec := document.item("nodes", node)):  # not allowed on an animated node
             set_trs(spec, *local_trs(spec))
+    repair(document)
     # Engines that cull by a root bone's bounds take it from here, so name the one that travels.
     root, tree = binding.nodes[0], read_tree(document)
     for skin in document.json.get("skins", []):
