@@ -65,7 +65,9 @@ def clips(
         animal, loops = cast.rig, [TakeLoop(cast, *span) for span in spans]
     with progress_bar("Making clips") as progress:
         if pictured:
-            notes += write_loop(loops[0], path, fps=fps, size=pixels, progress=progress)
+            notes += write_loop(
+                loops[0], path, in_place=in_place, fps=fps, size=pixels, progress=progress
+            )
         else:
             notes += write_clips(
                 animal,

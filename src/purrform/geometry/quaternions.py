@@ -22,6 +22,12 @@ def multiply(a: Floats, b: Floats) -> Floats:
     )
 
 
+def about_y(angles: Floats) -> Floats:
+    """Turns to the left, in radians."""
+    halves = np.asarray(angles)[..., None] / 2
+    return np.asarray(np.sin(halves) * [0, 1, 0, 0] + np.cos(halves) * IDENTITY)
+
+
 def inverse(q: Floats) -> Floats:
     return q * np.array([-1, -1, -1, 1], q.dtype)
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from purrform.cycles.animal.rows import MASSES, POINTS, TAIL_LIFTS, planned, rows_on_the_spot
+from purrform.cycles.animal.rows import TAIL_LIFTS, planned, rows_on_the_spot
+from purrform.export.clips.columns import MASSES, POINTS
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.sizing.build import measure

@@ -5,21 +5,17 @@ Lengths are hip heights, and times are beats.
 
 import numpy as np
 
+from purrform.export.clips import reels
+from purrform.export.clips.columns import POINTS
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.kernel import Script, solve
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
-from purrform.take.acting import SILENCE
 from purrform.take.document import Take
 from purrform.take.travel import Travel, plan_travel
 
-LEGS = g.LEGS + g.LEG_WIDTH * np.arange(4)  # where each leg's columns start
-MASSES = np.array([g.MASSES, g.MASSES + 3])
-POINTS = np.concatenate([[g.ROOT], MASSES, LEGS + g.BALL])  # the x column of every point
 TAIL_LIFTS = g.TAIL_LIFT + np.arange(g.TAIL_POINTS)
-TAIL_SIDES = g.TAIL_SIDE + np.arange(g.TAIL_POINTS)
 
 
 def planned(take: Take) -> Travel:
@@ -40,9 +36,6 @@ def rows_on_the_spot(travel: Travel, ticks: Floats) -> Floats:
 def solved(rig: Rig, rows: Floats) -> tuple[Floats, Floats]:
     """Joint positions (rows, joints, 3), in hip heights, and turns (rows, joints, 4)."""
     build = measure(rig)
-    # The solver blends four rows at a time, so each is given four times.
-    table, times = np.ascontiguousarray(rows.repeat(4, axis=0)), 4.0 * np.arange(len(rows)) + 1
-    script = Script(0.0, 1.0, table, np.zeros((1, g.ROOM_WIDTH)), np.zeros((0, 8)), *[SILENCE] * 2)
-    motion = Motion(rig.skeleton, times, *solve(build.tables, script, times, build.size))
+    motion = Motion(rig.skeleton, np.zeros(len(rows)), *reels.solved(build, rows, reels.FLAT))
     positions, turns = motion.world()
     return positions / build.size, turns

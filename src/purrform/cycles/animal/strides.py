@@ -4,16 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from purrform.cycles.animal.rows import LEGS, MASSES, TAIL_SIDES, planned, rows_on_the_spot
+from purrform.export.clips.columns import LEGS, MASSES, on_the_spot
+from purrform.export.clips.strides import steady_stride
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
-from purrform.locomotion.chunks import BEAT
-from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.style import ForcedGait, Style
+from purrform.locomotion.style import Style
 from purrform.rig.model import Rig
-from purrform.take.document import Take
-from purrform.wand.recording import Recording
 
 PHASES = 96  # rows in a stride
 # Hip heights a beat, and manner. A paw sweeps about as far in this walk as in this trot.
@@ -22,9 +19,7 @@ _GAITS = {
     "trot": (2.1, Style(crouch=-0.2, bounce=0.2, stride=0.3, energy=0.45)),
     "gallop": (3.4, Style(bounce=0.3)),
 }
-_LENGTH, _STEADY = 80.0, (24.0, 60.0)  # beats of the path, and those clear of its start and end
 _HOP = 0.15  # hip heights added to the trot's flight, which in life is too low to see
-_WHIMS = np.array([g.NECK, g.HEAD, g.HEAD + 2, g.EYES, *TAIL_SIDES])  # what glances and sways move
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,26 +50,11 @@ class Stride:
 
 
 def stride_of(rig: Rig, gait: str) -> Stride:
-    """The mean of many strides along a straight path, which leaves out all that does not repeat."""
-    build, (speed, style) = measure(rig), _GAITS[gait]
-    beats = np.linspace(0, _LENGTH, 401)
-    line = Recording(beats * build.beat, np.outer(beats * speed * build.size, (0, 0, 1)))
-    forced = [ForcedGait(gait, 0, _LENGTH * build.beat)]
-    travel = planned(Take(rig).with_path(line, find_jumps=False, style=style, gaits=forced))
-    steps = travel.parts[0].steps
-    lands = steps[0].lands[(steps[0].lands > _STEADY[0]) & (steps[0].lands < _STEADY[1])]
-    times = lands[:-1, None] + np.outer(np.diff(lands), np.arange(PHASES) / PHASES)
-    strides = rows_on_the_spot(travel, times * BEAT)
-
-    rows = strides.mean(axis=0)
-    rows[:, _WHIMS] -= rows[:, _WHIMS].mean(axis=0)
-    rows[:, g.BLINK] = 0.0
-    rows[:, g.EARS : g.EARS + 4] = strides[..., g.EARS : g.EARS + 4].min(axis=(0, 1))
-    middle = times[len(times) // 2] + 1e-6
-    down = [leg.lifts.searchsorted(middle) == leg.lands.searchsorted(middle) for leg in steps]
-    ends = travel.parts[0].root[np.round(lands[[0, -1]] * BEAT).astype(int), 2]
-    passing = float(np.ptp(ends) / np.ptp(lands))
-    stride = Stride(rows, np.column_stack(down), float(np.diff(lands).mean()), passing)
+    reel = steady_stride(rig, gait, *_GAITS[gait])
+    times = reel.length * np.arange(PHASES) / PHASES
+    rows = on_the_spot(reel.rows(times))[:, : g.WIDTH]
+    speed = float(reel.row(reel.end)[g.ROOT + 2]) / reel.length
+    stride = Stride(rows, ~reel.aloft(times + 1e-6), reel.length, speed)
     return _hopping(stride) if gait == "trot" else stride
 
 

@@ -16,7 +16,7 @@ from purrform.rig.skeleton import Motion
 
 _ENGINE_FPS = 30  # the rate at which engines resample what they import
 _BLOCK = 500  # frames solved at once
-# How far a root may be from a steady course, in hip heights and radians, and be put on it.
+# How far a root may be from a steady course, in trunks and radians, and be put on it.
 _ASTRAY = (1.0, 0.6)
 
 
@@ -69,7 +69,8 @@ def bake_at(rig: Rig, reel: Reel, seconds: Floats, *, steadied: bool, held: bool
     origin, course = places[0], places - places[0]
     course[:, :3:2] = turned(course[:, :3:2], -origin[3])
     even = _steady_course(course[-1], shares)
-    astray = np.array([lengths(even[:, :3] - course[:, :3]), abs(even[:, 3] - course[:, 3])])
+    apart = lengths(even[:, :3] - course[:, :3]) / max(build.span, 1.0)
+    astray = np.array([apart, abs(even[:, 3] - course[:, 3])])
     steady = bool((astray.max(axis=1) < (_ASTRAY if steadied else 1e-3)).all())
     if steady:
         course = even
@@ -83,11 +84,11 @@ def bake_at(rig: Rig, reel: Reel, seconds: Floats, *, steadied: bool, held: bool
         parts.append(solved(build, rows, reel.blocks))
     rotations, shifts = (np.concatenate(each) for each in zip(*parts, strict=True))
     course = course * [build.size, build.size, build.size, 1.0]
-    root, halves = rig.anatomy.root, course[:, 3:] / 2
+    root = rig.anatomy.root
     if held:
         rotations[:, root], shifts[:, root] = quaternions.IDENTITY, 0.0
     else:
-        rotations[:, root] = np.sin(halves) * [0, 1, 0, 0] + np.cos(halves) * quaternions.IDENTITY
+        rotations[:, root] = quaternions.about_y(course[:, 3])
         shifts[:, root] = course[:, :3]
     return Baked(Motion(rig.skeleton, seconds, rotations, shifts), course, steady)
 

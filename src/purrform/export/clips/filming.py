@@ -1,4 +1,8 @@
-"""A loop as a GIF, on the spot before a still camera, so that the whole picture repeats."""
+"""A loop as a GIF, from a camera that rides with the animal, so that the whole picture repeats.
+
+The floor's boards do not repeat with the stride, so near the end they dissolve into those that
+lead up to the start. Both sets pass at the animal's speed, and planted paws stay on them.
+"""
 
 import math
 from collections.abc import Iterator
@@ -11,6 +15,10 @@ from purrform.export.clips.baking import bake_at
 from purrform.export.clips.reels import Reel
 from purrform.export.keys import Progress
 from purrform.export.video import GIF_DEFAULTS, PALETTE_FRAMES, gif_notes
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import turned
+from purrform.geometry.filters import ease
 from purrform.locomotion.sizing.build import measure
 from purrform.render.camera import Camera
 from purrform.render.framing import Outline, spread_to_fit
@@ -21,6 +29,7 @@ from purrform.stage.ground import Stage
 
 _EYE = np.array([-2.1, 0.42, 0.85])  # in lengths of the outline: its right side and some face
 _FILL = 0.86
+_DISSOLVE = 0.8  # seconds
 _FITTED = 200  # frames that the camera is fitted to
 
 
@@ -28,6 +37,8 @@ def film_loop(
     rig: Rig,
     reel: Reel,
     path: Path,
+    *,
+    in_place: bool,
     fps: float | None,
     size: tuple[int, int] | None,
     progress: Progress | None,
@@ -36,14 +47,28 @@ def film_loop(
     fps, size = fps or GIF_DEFAULTS[0], size or GIF_DEFAULTS[1]
     rate = min(fps, gif.MOST_FPS)
     ticks = gif.frame_ticks(max(round(reel.length * measure(rig).beat * rate), 2) / rate, rate)
-    motion = bake_at(rig, reel, ticks / gif.TICKS_A_SECOND, steadied=False, held=True).motion
-    (positions, turns), count = motion.world(), len(ticks) - 1
-    camera = _camera(rig, motion, size[0] / size[1])
+    baked = bake_at(rig, reel, ticks / gif.TICKS_A_SECOND, steadied=False, held=True)
+    (positions, turns), count = baked.motion.world(), len(ticks) - 1
+    camera, course = _camera(rig, baked.motion, size[0] / size[1]), baked.course * (not in_place)
+    earlier = course - course[-1]
+    earlier[:, :3:2] = turned(earlier[:, :3:2], -course[-1, 3])
+    dissolved = ease(ticks / ticks[-1], max(1 - _DISSOLVE / baked.duration, 0.0), 1.0)
     with Renderer(rig, Stage(), size, grain=False) as renderer:
+
+        def draw(frame: int, place: Floats) -> Pixels:
+            yaw, shift = quaternions.about_y(place[3]), place[:3] * [1, 0, 1]
+            eye, target = quaternions.rotate(yaw, np.array([camera.eye, camera.target])) + shift
+            points = quaternions.rotate(yaw, positions[frame]) + shift
+            view = Camera(eye, target, fov=camera.fov)
+            return renderer.draw(points, quaternions.multiply(yaw, turns[frame]), view)
 
         def frames(which: range, report: Progress | None) -> Iterator[Pixels]:
             for frame in which:
-                yield renderer.draw(positions[frame], turns[frame], camera)
+                pixels, share = draw(frame, course[frame]), dissolved[frame]
+                if share and course[-1].any():
+                    mixed = (1 - share) * pixels + share * draw(frame, earlier[frame])
+                    pixels = mixed.round().astype(np.uint8)
+                yield pixels
                 if report:
                     report(frame + 1, count)
 

@@ -9,7 +9,7 @@ from purrform.export.clips.catalogue import LOOP
 from purrform.export.keys import Keys
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Track
-from purrform.gltf.nodes import local_trs
+from purrform.gltf.nodes import label, local_trs
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.rig.tracks import node_document, node_tracks
@@ -39,6 +39,18 @@ def free_names(rig: Rig, wanted: Sequence[str]) -> tuple[dict[str, str], tuple[s
             "Rename the model's own before importing it there."
         )
     return names, tuple(notes)
+
+
+def root_notes(rig: Rig) -> tuple[str, ...]:
+    """Engines take root motion from one bone, and the model's node tree is not ours to change."""
+    model, root = rig.binding.model, rig.binding.nodes[rig.anatomy.root]
+    if any(root in skin["joints"] for skin in model.json.get("skins", [])):
+        return ()
+    carrier = "its trunk" if root is None else f"{label(model, root)}, which is not a bone"
+    return (
+        f"{rig.source.name} has no root bone under the whole animal, so travel is keyed on "
+        f"{carrier}. If your engine takes root motion only from a root bone, use --in-place.",
+    )
 
 
 def packed(rig: Rig, clips: dict[str, Motion]) -> Document:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from purrform.export.clips import columns as c
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import b_spline
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.lazy import LazyRows
@@ -17,6 +17,8 @@ from purrform.locomotion.solver.sampling import Mix
 from purrform.take.acting import SILENCE, Acting
 from purrform.take.travel import Travel
 
+FLAT = np.zeros((0, 8))  # a stage's blocks, as the solver reads them
+
 
 @dataclass(frozen=True, eq=False)
 class Reel:
@@ -24,7 +26,7 @@ class Reel:
     start: float
     end: float
     swings: tuple[Floats, ...]  # each leg's lift-off and landing times, (n, 2)
-    blocks: Floats = field(default_factory=lambda: np.zeros((0, 8)))  # as the solver reads them
+    blocks: Floats = field(default_factory=FLAT.copy)
 
     @property
     def length(self) -> float:
@@ -40,6 +42,10 @@ class Reel:
 
     def row(self, time: float) -> Floats:
         return np.asarray(self.rows(np.array([time]))[0])
+
+    def aloft(self, times: Floats) -> Bools:
+        """Which paws are in mid-step, (times, legs)."""
+        return np.column_stack([leg.ravel().searchsorted(times) % 2 > 0 for leg in self.swings])
 
     def swings_within(self, leg: int) -> Floats:
         """The swings of a leg that are at least partly inside the reel."""
@@ -80,7 +86,7 @@ def _add_acting(mix: Mix, seconds: Floats, rows: Floats) -> None:
 
 
 def solved(build: Build, rows: Floats, blocks: Floats) -> tuple[Floats, Floats]:
-    """A `Motion`'s rotations and shifts, one frame for each row."""
+    """A `Motion`'s rotations and shifts, one frame for each row. Goals alone will do."""
     # The solver blends four rows at a time, so each is given four times.
     goals, room, acts = (
         np.ascontiguousarray(part.repeat(4, axis=0))

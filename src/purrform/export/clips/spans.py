@@ -20,7 +20,6 @@ _STILL = 1.0  # beats either side of a moment, with no step, for it to count as 
 _TRIED = 200  # times for each end
 _NOTICED = 0.45  # a mismatch whose mending shows; it costs 1
 _LEEWAY, _STRIDE = 0.2, 4.0  # so does moving the ends by this share of the span, or of these beats
-_SLIP = 4.0  # the cost of ends that have different paws down
 
 
 @dataclass(frozen=True)
@@ -95,16 +94,11 @@ def _snapped(planned: Plan, reel: Reel, began: float, wanted: Floats) -> tuple[f
     # Looking a moment ahead as well tells a tail on its way out from one on its way back.
     unlike = np.maximum(*(mismatches(reel.rows(starts + t), reel.rows(ends + t)) for t in (0, 0.3)))
     moved = np.abs(starts - wanted[0])[:, None] + np.abs(ends - wanted[1])
-    costs = (unlike / _NOTICED) ** 2 + moved / (_LEEWAY * max(length, _STRIDE))
     # A paw that is down at one end and up at the other could not be kept from slipping.
-    costs += _SLIP * (_aloft(reel, starts)[:, None] != _aloft(reel, ends)).any(axis=2)
+    unlike += _NOTICED * (reel.aloft(starts + 0.02)[:, None] != reel.aloft(ends + 0.02)).any(axis=2)
+    costs = (unlike / _NOTICED) ** 2 + moved / (_LEEWAY * max(length, _STRIDE))
     row, column = np.unravel_index(np.where(possible, costs, np.inf).argmin(), costs.shape)
     return float(starts[row]), float(ends[column]), float(unlike[row, column])
-
-
-def _aloft(reel: Reel, times: Floats) -> Bools:
-    """Which paws are in the air just after some times, (times, legs)."""
-    return np.column_stack([leg.ravel().searchsorted(times + 0.02) % 2 > 0 for leg in reel.swings])
 
 
 def _is_clear(swings: Floats, times: Floats) -> Bools:

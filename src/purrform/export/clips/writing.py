@@ -10,7 +10,7 @@ from purrform.errors import PurrformError, require_type
 from purrform.export.clips.baking import bake, frame_count
 from purrform.export.clips.catalogue import Entry, standard_clips
 from purrform.export.clips.manifest import manifest, refuse_foreign
-from purrform.export.clips.packing import free_names, packed
+from purrform.export.clips.packing import free_names, packed, root_notes
 from purrform.export.clips.spans import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Progress, refuse_too_many
 from purrform.export.outputs import check_output, unused
@@ -47,6 +47,8 @@ def write_clips(
         progress(0, 1)
     entries, notes = _entries(rig, loops, standard)
     names, clashes = free_names(rig, [entry.name for entry in entries])
+    if not in_place:
+        notes += root_notes(rig)
     frames = sum(frame_count(entry.reel.length * measure(rig).beat, fps) for entry in entries)
     refuse_too_many(frames, len(rig.skeleton.names))
 
@@ -79,7 +81,7 @@ def write_loop(
 ) -> tuple[str, ...]:
     """Write part of a take as a seamless loop: a .gif, or a .glb as `write_clips` does.
 
-    Returns notes, which say where the span was snapped to. A GIF is always in place.
+    Returns notes, which say where the span was snapped to. In a GIF, `in_place` stills the floor.
     """
     path = Path(path)
     require_type("What is written", loop, TakeLoop, "Try TakeLoop(take, start, end).")
@@ -97,7 +99,10 @@ def write_loop(
         progress(0, 1)
     entry, notes = take_loop(loop)
     with replacing(path) as draft:
-        return (*rig.notes, *notes, *film_loop(rig, entry.reel, draft, fps, size, progress))
+        filmed = film_loop(
+            rig, entry.reel, draft, in_place=in_place, fps=fps, size=size, progress=progress
+        )
+    return (*rig.notes, *notes, *filmed)
 
 
 def _entries(rig: Rig, loops: Iterable[TakeLoop], standard: bool) -> tuple[list[Entry], list[str]]:
