@@ -88,11 +88,14 @@ class Game:
         paws = [low & ((x > 0) == (leg[0] == "L")) & (front == (leg[1] == "F")) for leg in LEGS]
         return [np.flatnonzero(paw)[:: max(1, paw.sum() // 40)] for paw in paws]
 
+    def sole(self, name, which):
+        return self._seen(name, self.vertices(name, which))
+
     def footing(self, name, soles):
         """How far a paw slides in one of its declared contacts, and hovers, at the worst."""
         times, slides, hovers = self.players[name].times, [0.0], [0.0]
         for leg, which in zip(LEGS, soles, strict=True):
-            sole = self._seen(name, self.vertices(name, which))
+            sole = self.sole(name, which)
             for down, up in self.clips[name]["contacts"][leg]:
                 edge = min(0.15 * (up - down), 0.03)
                 held = sole[(times >= down + edge * (down > 0)) & (times <= up - edge)]

@@ -79,7 +79,9 @@ class Player:
             return np.reshape(node["matrix"], (4, 4)).T
         rotation = Rotation.from_quat(node.get("rotation", [0, 0, 0, 1]))
         if (index, "rotation") in self.tracks:
-            rotation = Slerp(self.times, Rotation.from_quat(self.tracks[index, "rotation"]))(times)
+            rotation = Rotation.from_quat(self.tracks[index, "rotation"])
+            if times is not self.times:
+                rotation = Slerp(self.times, rotation)(times)
         local = np.tile(np.eye(4), (len(times), 1, 1))
         local[:, :3, :3] = rotation.as_matrix() * node.get("scale", [1, 1, 1])
         local[:, :3, 3] = node.get("translation", [0, 0, 0])
