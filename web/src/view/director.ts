@@ -1,6 +1,7 @@
-import { Box3, MathUtils, Vector3 } from "three";
+import { MathUtils, Vector3 } from "three";
 import { closing } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
+import { Composer, DOWN, HOME } from "./composer";
 import { heightAt } from "./ground";
 import { common } from "./light";
 import {
@@ -9,22 +10,19 @@ import {
   clearing,
   copy,
   eyeOf,
-  fit,
   including,
   overshoot,
   type Picture,
   type Shot,
   SPREAD,
-  shareSeen,
   wrap,
 } from "./shots";
+import { Tracker } from "./tracker";
 import { type CameraMode, cameraMode } from "./view";
 
 const { clamp, smootherstep } = MathUtils;
 const GLIDE = 0.7; // seconds
-const DOWN = Math.PI / 2 - 1e-3;
 const LOWEST = 0.03; // pitch
-const HOME = { yaw: 1.15, pitch: 0.5 };
 const FLANK = 1.25; // yaw from the nose at which a paw and what it reaches for are both seen
 const RANGE = [2, 2000]; // hip heights from the camera to its target
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
@@ -36,8 +34,8 @@ const calm = matchMedia("(prefers-reduced-motion: reduce)");
 export class Director {
   shot: Shot = { target: new Vector3(), ...HOME, distance: 1 };
   blocks: readonly BlockSpec[] = [];
-  /** How far the animal reaches from its middle, in hip heights. */
-  radius = 1.5;
+  readonly composer: Composer;
+  private readonly tracker = new Tracker();
   private mode: CameraMode = cameraMode.peek();
   private setting = copy(this.shot);
   private orbit = copy(this.shot); // as Orbit was left
@@ -49,23 +47,15 @@ export class Director {
   private displaced: Shot | null = null; // the setting, before it made way for a panel
   private arranging = false;
   private aside = 0; // share of the distance by which a camera that follows looks past the animal
-  private readonly centre = new Vector3();
-  private readonly anchor = new Vector3(); // the centre, smoothed
-  private readonly drift = new Vector3(); // metres a second, smoothed
-  private heading = 0;
-  private bearing = 0; // the heading, smoothed
-  private crane = 0; // pitch that is added to see over a block
   private roaming = 0; // seconds for which a fixed camera still keeps the animal in
 
   /** `size` is the picture's, and the others give points that hold the path and the furniture. */
   constructor(
     private readonly size: Picture,
-    private readonly route: () => Vector3[],
-    private readonly furniture: () => Vector3[],
-  ) {}
-
-  private get aspect(): number {
-    return this.size.x / this.size.y;
+    route: () => Vector3[],
+    furniture: () => Vector3[],
+  ) {
+    this.composer = new Composer(size, this.tracker.centre, route, furniture);
   }
 
   get follows(): boolean {
@@ -74,22 +64,18 @@ export class Director {
 
   /** Start close on the animal, and glide out to its path or to a floor to draw on. */
   open(frame: Frame, isEmpty: boolean): void {
-    this.anchor.copy(this.centre.fromArray(frame.centre));
-    this.bearing = this.heading = frame.heading;
-    this.drift.set(0, 0, 0);
-    this.orbit = isEmpty ? this.home() : this.overPath();
+    this.tracker.start(frame);
+    this.orbit = this.composer.opening(isEmpty);
     [this.away, this.displaced, this.arranging] = [null, null, false];
-    // A take that roams far would leave the animal a speck.
-    const furthest = 3.5 * this.home().distance;
-    if (this.orbit.distance > furthest) {
-      this.orbit = { ...HOME, target: this.centre.clone(), distance: furthest / 1.5 };
-    }
     if (this.before) this.before = { mode: "orbit", setting: copy(this.orbit) };
-    if (!this.follows) {
-      this.setting = this.mode === "top" ? this.above() : copy(this.orbit);
-    }
-    const distance = 1.1 * this.portrait();
-    this.shot = { target: this.centre.clone(), yaw: this.heading + 0.7, pitch: 0.22, distance };
+    this.setting = this.settingFor(this.mode);
+    const distance = 1.1 * this.composer.portrait();
+    this.shot = {
+      target: this.tracker.centre.clone(),
+      yaw: frame.heading + 0.7,
+      pitch: 0.22,
+      distance,
+    };
     this.glide = null;
     this.startGlide(1.7);
   }
@@ -122,7 +108,7 @@ export class Director {
       this.enter(away.mode, away.setting);
       if (away.mode !== "orbit") this.orbit = away.orbit;
     } else if (arranging) {
-      const seen = shareSeen(this.goal(), this.furniture(), this.size);
+      const seen = this.composer.furnitureSeen(this.goal());
       if (seen < (this.follows ? 0.7 : 0.4)) {
         const yaw = this.follows ? HOME.yaw : this.shot.yaw;
         this.leaveFor(() => this.frameAll(yaw));
@@ -171,7 +157,7 @@ export class Director {
     const mode = this.mode === "top" && !this.close ? "top" : "orbit";
     const angle = { yaw, pitch: Math.max(this.shot.pitch, HOME.pitch) };
     this.before = this.away = null;
-    this.enter(mode, this.whole(mode === "top" ? this.setting : angle));
+    this.enter(mode, this.composer.whole(mode === "top" ? this.setting : angle));
   }
 
   /** Radians. Side and Top are angles, so turning away from them leaves them. */
@@ -179,7 +165,7 @@ export class Director {
     if (this.held) return;
     this.stay();
     if (this.mode === "side" || this.mode === "top") {
-      if (this.mode === "top" && this.close) this.setting.yaw -= this.bearing;
+      if (this.mode === "top" && this.close) this.setting.yaw -= this.tracker.bearing;
       this.mode = this.follows ? "follow" : "orbit";
       cameraMode.value = this.mode;
     }
@@ -200,8 +186,8 @@ export class Director {
     const { setting } = this;
     const [least, most] = RANGE.map((hips) => hips * common.unit.value);
     const scale = clamp(setting.distance * factor, least, most) / setting.distance;
-    const isSeen = overshoot(setting, this.centre, this.size, 1.2).lengthSq() === 0;
-    const point = towards ?? (isSeen ? this.centre : setting.target);
+    const isSeen = overshoot(setting, this.tracker.centre, this.size, 1.2).lengthSq() === 0;
+    const point = towards ?? (isSeen ? this.tracker.centre : setting.target);
     if (!this.follows)
       setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
     setting.distance *= scale;
@@ -226,7 +212,10 @@ export class Director {
 
   /** Move on by some seconds. `isRunning` is whether the playhead has moved. */
   advance(seconds: number, frame: Frame, isRunning: boolean): void {
-    this.track(seconds, frame, isRunning);
+    const leash = 0.3 * SPREAD * this.shot.distance * Math.min(this.size.aspect, 1);
+    const isBeside = this.mode === "side";
+    const carried = this.tracker.advance(seconds, frame, { isRunning, isBeside, leash });
+    if (this.follows) this.glide?.from.target.add(carried);
     this.roaming = isRunning && !this.arranging ? 1.5 : Math.max(this.roaming - seconds, 0);
     if (this.held) return;
     const goal = this.follows ? this.following(seconds) : this.staying(seconds);
@@ -244,42 +233,14 @@ export class Director {
     return eye.setY(Math.max(eye.y, heightAt(this.blocks, eye.x, eye.z) + 0.4 * common.unit.value));
   }
 
-  private track(seconds: number, frame: Frame, isRunning: boolean): void {
-    const unit = common.unit.value;
-    const step = new Vector3(...frame.centre).sub(this.centre);
-    this.centre.add(step);
-    this.heading = frame.heading;
-    const isCut = step.length() > (2 + 40 * seconds) * unit;
-    if (isCut) {
-      this.anchor.add(step);
-      this.drift.set(0, 0, 0);
-      this.crane = 0;
-      if (this.mode === "side") this.bearing = this.heading;
-      if (this.follows) this.glide?.from.target.add(step);
-    } else if (seconds > 0) {
-      // Moving with the animal's speed, it can be slow to correct and still not lag.
-      const speed = step.setY(0).multiplyScalar(isRunning ? 1 / seconds : 0);
-      this.drift.lerp(speed, closing(seconds, isRunning ? 0.15 : 0.04));
-      this.anchor.addScaledVector(this.drift, seconds);
-      if (this.follows) this.glide?.from.target.addScaledVector(this.drift, seconds);
-    }
-    const lag = this.anchor.clone().sub(this.centre);
-    // Breathing and swaying on the spot do not move it.
-    lag.setLength(lag.length() - Math.max(lag.length() - 0.08 * unit, 0) * closing(seconds, 0.25));
-    lag.clampLength(0, 0.3 * SPREAD * this.shot.distance * Math.min(this.aspect, 1));
-    this.anchor.addVectors(this.centre, lag);
-    const halfLife = this.mode === "side" ? 0.4 : 1.2;
-    const off = wrap(this.heading - this.bearing);
-    const turn = off - clamp(off, -0.04, 0.04);
-    this.bearing += (turn + Math.sign(turn) * 0.03) * closing(seconds, halfLife);
-  }
-
   /** The setting as a shot of the stage. */
   private goal(): Shot {
     const goal = copy(this.setting);
     if (!this.follows) return goal;
-    if (this.mode !== "top") goal.yaw += this.bearing;
-    goal.target.add(this.anchor).addScaledVector(axes(goal).right, this.aside * goal.distance);
+    if (this.mode !== "top") goal.yaw += this.tracker.bearing;
+    goal.target
+      .add(this.tracker.anchor)
+      .addScaledVector(axes(goal).right, this.aside * goal.distance);
     return goal;
   }
 
@@ -290,29 +251,19 @@ export class Director {
   }
 
   private following(seconds: number): Shot {
-    const unit = common.unit.value;
     const clear = clearing(this.size);
-    const under = (this.radius * unit) / this.setting.distance - clear.right;
+    const under = (this.composer.radius * common.unit.value) / this.setting.distance - clear.right;
     const aside = clamp(under, 0, Math.max(clear.left - clear.right, 0) / 2);
     this.aside += (aside - this.aside) * (calm.matches ? 1 : closing(seconds, 0.15));
     const goal = this.goal();
-    // Rise until no block is between the camera and the animal.
-    let needed = 0;
-    for (let reach = 1.5 * unit; reach < Math.min(goal.distance, 30 * unit); reach += unit / 2) {
-      const [x, z] = [Math.sin(goal.yaw) * reach, Math.cos(goal.yaw) * reach];
-      const wall = heightAt(this.blocks, this.centre.x + x, this.centre.z + z);
-      needed = Math.max(needed, Math.atan2(wall + 0.5 * unit - this.centre.y, reach) - goal.pitch);
-    }
-    const risen = this.crane + (needed - this.crane) * closing(seconds, 0.15);
-    this.crane = needed > this.crane ? risen : Math.max(needed, this.crane - 0.3 * seconds);
-    goal.pitch = Math.min(goal.pitch + this.crane, DOWN);
+    goal.pitch = Math.min(goal.pitch + this.tracker.rise(seconds, goal, this.blocks), DOWN);
     return goal;
   }
 
   private staying(seconds: number): Shot {
     const { setting } = this;
     if (this.roaming > 0) {
-      const outside = (share: number) => overshoot(setting, this.centre, this.size, share);
+      const outside = (share: number) => overshoot(setting, this.tracker.centre, this.size, share);
       setting.target.addScaledVector(outside(0.93), closing(seconds, 0.12));
       setting.target.add(outside(1.1));
     }
@@ -323,7 +274,7 @@ export class Director {
     this.stay();
     if (this.mode === "orbit") this.orbit = this.setting;
     [this.mode, this.setting] = [mode, setting];
-    if (!this.follows) setting.target.add(overshoot(setting, this.centre, this.size, 0.93));
+    if (!this.follows) setting.target.add(overshoot(setting, this.tracker.centre, this.size, 0.93));
     cameraMode.value = mode;
     this.startGlide(GLIDE);
   }
@@ -338,55 +289,10 @@ export class Director {
   private settingFor(mode: CameraMode): Shot {
     if (mode === "orbit") return copy(this.orbit);
     if (mode === "top") {
-      const close = { target: new Vector3(), distance: 1.3 * this.portrait() };
-      return { ...this.above(), ...(this.close && close) };
+      const close = { target: new Vector3(), distance: 1.3 * this.composer.portrait() };
+      return { ...this.composer.above(this.orbit.yaw), ...(this.close && close) };
     }
-    this.bearing = this.heading;
-    const off = wrap(this.shot.yaw - this.bearing);
-    const side = off < 0 ? -1 : 1;
-    const distance = this.portrait() * (this.close ? 1 : 1.4);
-    const target = new Vector3(0, (this.close ? 0.5 : 0.2) * common.unit.value, 0);
-    if (mode === "side") return { target, yaw: (side * Math.PI) / 2, pitch: 0.08, distance };
-    const quarter = Math.abs(off) > 2.3 ? 2.05 : clamp(Math.abs(off), 0.8, 1);
-    return { target, yaw: side * quarter, pitch: this.close ? 0.24 : 0.36, distance };
-  }
-
-  /** The distance at which the animal is about half as tall as the picture. */
-  private portrait(): number {
-    return (this.radius * common.unit.value * Math.max(1.27, 1.35 / this.aspect)) / SPREAD;
-  }
-
-  private home(): Shot {
-    const unit = common.unit.value;
-    const halfWidth = Math.min(7.5 + 2.8 * this.aspect, 13.8); // hip heights of floor
-    const distance = (unit * Math.max(halfWidth / this.aspect, 6)) / SPREAD;
-    return { target: new Vector3(1.8, 0, 2.2).multiplyScalar(unit), ...HOME, distance };
-  }
-
-  /** The path and the animal, with some floor to draw on round even a short one. */
-  private overPath(): Shot {
-    const points = [...this.around(), ...this.route()];
-    const fitted = fit(points, HOME, this.size);
-    const distance = 0.8 * this.home().distance;
-    if (fitted.distance > distance) return fitted;
-    const target = new Box3().setFromPoints(points).getCenter(new Vector3());
-    return including({ target, ...HOME, distance }, points, this.size);
-  }
-
-  private above(): Shot {
-    const square = Math.round(this.orbit.yaw / (Math.PI / 2)) * (Math.PI / 2);
-    return this.whole({ yaw: square, pitch: DOWN });
-  }
-
-  private whole(angle: Pick<Shot, "yaw" | "pitch">): Shot {
-    return fit([...this.around(), ...this.route(), ...this.furniture()], angle, this.size);
-  }
-
-  /** The floor about the animal. */
-  private around(): Vector3[] {
-    const reach = 2 * this.radius * common.unit.value;
-    return [-reach, reach].flatMap((x) =>
-      [-reach, reach].map((z) => new Vector3(x, 0, z).add(this.centre)),
-    );
+    this.tracker.face();
+    return this.composer.escort(mode, wrap(this.shot.yaw - this.tracker.bearing), this.close);
   }
 }

@@ -19,6 +19,10 @@ const MARGIN = 32; // px round what is brought into sight, for its handles
 /** The stage's size in CSS pixels, and how many of them cards take up at its edges. */
 export class Picture extends Vector2 {
   cards = { left: 0, right: 0, top: 0 };
+
+  get aspect(): number {
+    return this.x / this.y;
+  }
 }
 
 /** How far the clear part of a picture reaches from its middle, for each metre of depth. */

@@ -218,7 +218,7 @@ export class Stage implements View {
     this.last = { clock, time: time.peek() };
     if (!take || !pose || !figure) return;
     this.director.blocks = take.blocks;
-    this.director.radius = figure.radius / common.unit.value;
+    this.director.composer.radius = figure.radius / common.unit.value;
     if (this.opening) {
       if (pose === this.opening.stale || Math.abs(pose.time - shownTime()) > 2) return;
       this.opening = null;
