@@ -4,6 +4,13 @@ import pytest
 
 # Every action waits for a picture or two, which may be drawn in software.
 QUICK = {"reduced_motion": "reduce", "device_scale_factor": 0.5}
+DROP = """(target, [name, bytes]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+    const options = { dataTransfer, bubbles: true, cancelable: true };
+    for (const type of ["dragenter", "dragover", "drop"])
+        target.dispatchEvent(new DragEvent(type, options));
+}"""
 
 
 def becomes(client, read, expected):

@@ -19,6 +19,7 @@ ALIASES = {
     "Leg": base.Leg,
     "Join": base.Join,
     "Part": state.Part,
+    "Limb": state.Limb,
     "Sample": requests.Sample,
     "Edit": get_args(edits.Edit)[0],
     "Request": get_args(requests.Request)[0],

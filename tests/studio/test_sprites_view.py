@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
+from widgets import DROP
 from studios import Studio
 
 from purrform.cycles.clock.dial import LOOK
@@ -14,13 +15,6 @@ from purrform.cycles.sky import SkyPainter
 
 MAGENTA = (255, 0, 255, 255)
 OPTIONS = {"cues": False, "cell": 48, "pixel_art": False, "directions": 1, "frames": None}
-DROP = """(target, [name, bytes]) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
-    const options = { dataTransfer, bubbles: true, cancelable: true };
-    for (const type of ["dragenter", "dragover", "drop"])
-        target.dispatchEvent(new DragEvent(type, options));
-}"""
 WATCH = """async () => {
     const lit = () => Number(document.querySelector("[aria-current=true]").ariaLabel.match(/\\d+/));
     const poses = [lit()];

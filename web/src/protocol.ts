@@ -4,13 +4,15 @@ export type Vec3 = [number, number, number];
 
 export type Quat = [number, number, number, number];
 
-export type Gait = "walk" | "trot" | "gallop";
+export type Gait = "walk" | "trot" | "pace" | "canter" | "gallop";
 
 export type Leg = "LH" | "LF" | "RH" | "RF";
 
 export type Join = "blend" | "extend" | "separate";
 
 export type Part = "head" | "tail" | "back" | "body" | "LH" | "LF" | "RH" | "RF";
+
+export type Limb = "spine" | "head" | "tail" | "LH" | "LF" | "RH" | "RF";
 
 export type Sample = [number, number, number, number, number, number, number];
 
@@ -59,6 +61,14 @@ export interface AddJump {
 export interface Animal {
   type: "animal";
   key: string;
+  name: string;
+  is_own: boolean;
+  notes: Array<string>;
+  doubts: Array<Limb>;
+  lacks: Record<string, string>;
+  preset: string | null;
+  likeness: string;
+  presets: Array<string>;
   hip_height: number;
   joints: Array<JointInfo>;
   grips: Record<string, number>;
@@ -66,6 +76,13 @@ export interface Animal {
   gallop_from: number;
   styles: Record<string, StyleSpec>;
   actions: Array<string>;
+}
+
+/** With `resize`, the room, the paths and their timing keep in proportion to the animal. */
+export interface AnimalOrder {
+  revision: number;
+  resize: boolean;
+  change: UseCat | SetHeight | SetPreset | PinPart | FindAgain;
 }
 
 /** Open a stroke, which gathers wand samples until it ends or its page goes away. */
@@ -200,9 +217,11 @@ export interface End {
 /** The page makes up a `ticket`, by which it knows the export for its own. */
 export interface ExportOrder {
   ticket: string;
-  format: "glb" | "bvh" | "mp4" | "webm" | "gif" | "png" | "purr";
+  format: "glb" | "bvh" | "mp4" | "webm" | "gif" | "png" | "purr" | "clips" | "loop";
   fps?: number | null;
   size?: [number, number] | null;
+  in_place?: boolean;
+  span?: [number, number] | null;
 }
 
 /** The latest export. There is one at a time. */
@@ -226,6 +245,11 @@ export interface FileStatus {
   unsaved: boolean;
   offer: Card | null;
   trouble: string | null;
+}
+
+/** Facing the other way, or else afresh, with no corrections. */
+export interface FindAgain {
+  op: "turn" | "forget";
 }
 
 /** Force a gait on a whole path, or on a span of the take. Null leaves it to the speed. */
@@ -268,6 +292,7 @@ export interface JointInfo {
   parent: number;
   rest: Vec3;
   part: Part | null;
+  limb: Limb | null;
 }
 
 export interface JumpState {
@@ -284,6 +309,7 @@ export interface LayerState {
   weight: number;
   mute: boolean;
   solo: boolean;
+  dormant: boolean;
   clips: Array<ClipState>;
 }
 
@@ -335,6 +361,13 @@ export interface PathStroke {
   join: Join;
 }
 
+/** Say which part a joint is on, or with null that there is no such part. */
+export interface PinPart {
+  op: "pin";
+  part: Leg | "head" | "tail";
+  joint: number | null;
+}
+
 export interface Poses {
   images: Array<string>;
   cell: [number, number];
@@ -365,6 +398,13 @@ export interface RaceOutcome {
   standings: Array<[string, number]>;
   synthetic: boolean;
   notes: Array<string>;
+}
+
+/** What else had to change in the take. If there are `models`, none was used: choose one. */
+export interface Recast {
+  key?: string | null;
+  notes?: Array<string>;
+  models?: Array<string>;
 }
 
 /** Why a route did nothing. A `question` can be answered, and the request made again. */
@@ -432,9 +472,21 @@ export interface SentFiles {
   files: Array<[string, number]>;
 }
 
+/** Of the hips. Null goes back to the model's own size, or to the guess at its unit. */
+export interface SetHeight {
+  op: "height";
+  height: number | null;
+}
+
 export interface SetPost {
   op: "set_post";
   spec: PostSpec | null;
+}
+
+/** Null leaves it to the animal's proportions. */
+export interface SetPreset {
+  op: "preset";
+  preset: string | null;
 }
 
 export interface Span {
@@ -505,6 +557,10 @@ export interface StyleSpec {
   bounce: number;
   stride: number;
   energy: number;
+}
+
+export interface UseCat {
+  op: "cat";
 }
 
 /** More of the open stroke. `jumps` are on its clock too. */

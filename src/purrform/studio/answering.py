@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
+from urllib.parse import quote
 
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
@@ -39,6 +40,11 @@ async def answer(session: Session, handler: Handler, request: Request) -> Respon
 
 def as_json(message: Message, status: int = 200) -> Response:
     return Response(message.model_dump_json(), status, media_type="application/json")
+
+
+def as_download(name: str, data: bytes, kind: str = "application/octet-stream") -> Response:
+    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
+    return Response(data, 200, {"Content-Disposition": disposition}, kind)
 
 
 async def read_order(request: Request, kind: type[Order]) -> Order:

@@ -11,6 +11,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import Clip, Place
+from purrform.layers.tools import is_dormant
 from purrform.locomotion.actions import ON_THE_MOVE
 from purrform.locomotion.chunks import NODE
 from purrform.studio.messages.state import State
@@ -46,6 +47,7 @@ def describe(staged: Staged) -> State:
         ],
         "layers": [
             _pick(layer, "name", "tool", "leg", "joint", "weight", "mute", "solo")
+            | {"dormant": is_dormant(layer, take.rig)}
             | {"clips": [_clip(staged, clip) for clip in layer.clips]}
             for layer in take.layers
         ],

@@ -21,6 +21,7 @@ from purrform.take.reshaping import jumps_of
 # Times are in beats, of which a cat has 6.5 a second. Lengths are in hip heights.
 # Any gallop passes through a walk and a trot, for up to 3 beats each, and that is not enough.
 _GAITS: dict[GoalName, float] = {"walk": 5.0, "trot": 4.0, "gallop": 2.5}
+_AKIN = {"walk": "pace", "gallop": "canter"}  # what some animals do at that speed
 _STOP = 4.0  # the shortest stand in which there is time to act
 _SEEN = 1.5  # for how long, in all, some acting must show
 _STEP, _MOST_FRAMES = 0.5, 1500
@@ -44,7 +45,7 @@ def judge(staged: Staged, given: Take) -> list[Goal]:
         *(_goal(gait, take.keeps_up(gait, beats)) for gait, beats in _GAITS.items()),
         _goal("jump", take.jumps()),
         *([_goal("tail", take.wags(), walk)] if staged.take.rig.anatomy.tail else []),
-        _goal("head", take.looks_about(), walk),
+        *([_goal("head", take.looks_about(), walk)] if staged.take.rig.anatomy.has_head else []),
         _goal("mood", take.is_lively() or take.sways(), walk),
         _goal("near", hit or came, spot=None if came else take.place_to_stop()),
         _goal("hit", hit, max(stops, default=None)),
@@ -82,7 +83,7 @@ class _Judged:
         self.moving = self._doing(*GAIT_NAMES, "jump")
 
     def keeps_up(self, gait: str, beats: float) -> bool:
-        spans = _overlaps(self._doing(gait), self.own_paths)
+        spans = _overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
         return any(end - start >= beats * self._beat for start, end in spans)
 
     def jumps(self) -> bool:

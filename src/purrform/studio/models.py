@@ -1,5 +1,7 @@
 """The models that a page draws, as GLBs: the take's animal, and the post with its bird."""
 
+from dataclasses import replace
+
 import numpy as np
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -10,7 +12,7 @@ from purrform.export.meshes import Adder
 from purrform.export.scenery import add_props
 from purrform.gltf.document import VERTEX_DATA, Document
 from purrform.gltf.writing import glb_pieces
-from purrform.rig.model import Rig
+from purrform.rig.model import Part, Rig
 from purrform.stage.ground import Stage
 from purrform.stage.post import Post
 from purrform.studio.session import Session
@@ -54,7 +56,7 @@ def animal_glb(rig: Rig) -> bytes:
     skin = {"joints": joints, "inverseBindMatrices": document.add_accessor(unbind)}
 
     adder, primitives = Adder(document), []
-    for part in rig.parts:
+    for part in map(_faceted, rig.parts):
         primitive = adder.primitive(part, part.material)
         slots = np.where(part.weights > 0, part.joints, 0).astype("u2")
         for name, values in (("JOINTS_0", slots), ("WEIGHTS_0", part.weights)):
@@ -63,6 +65,26 @@ def animal_glb(rig: Rig) -> bytes:
     mesh = document.add("meshes", {"primitives": primitives})
     body = document.add("nodes", {"mesh": mesh, "skin": document.add("skins", skin)})
     return _glb(document, [0, body])
+
+
+def _faceted(part: Part) -> Part:
+    """The page lights vertices, so a part that is shaded flat needs three for each triangle."""
+    if not part.faceted:
+        return part
+    corners = part.triangles.ravel()
+    a, b, c = part.positions[part.triangles.T]
+    normals = np.cross(b - a, c - a)
+    normals[~normals.any(axis=1), 1] = 1.0  # it has no area
+    return replace(
+        part,
+        positions=part.positions[corners],
+        normals=np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 3, axis=0),
+        uvs=None if part.uvs is None else part.uvs[corners],
+        colours=None if part.colours is None else part.colours[corners],
+        triangles=np.arange(len(corners)).reshape(-1, 3),
+        joints=part.joints[corners],
+        weights=part.weights[corners],
+    )
 
 
 def post_glb(post: Post) -> bytes:

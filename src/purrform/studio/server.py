@@ -14,6 +14,7 @@ from starlette.responses import HTMLResponse
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from purrform.studio.casting.routes import CastingRoutes
 from purrform.studio.files.routes import Files
 from purrform.studio.guard import Guard
 from purrform.studio.lessons import Tutor
@@ -43,6 +44,7 @@ def make_app(
         WebSocketRoute("/socket", partial(serve, session=session)),
         *files.routes(),
         *sprites.routes(),
+        *CastingRoutes(session).routes(),
         *model_routes(session),
     ]
 

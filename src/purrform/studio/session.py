@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from purrform.errors import PurrformError
 from purrform.geometry.compiling import is_compiled
 from purrform.rig.model import Rig
-from purrform.studio.animals import describe_animal
 from purrform.studio.audience import Audience
+from purrform.studio.casting.describing import describe_animal
 from purrform.studio.describing import describe
-from purrform.studio.messages.state import Starting, State
+from purrform.studio.messages.state import Animal, Starting, State
 from purrform.studio.staging import Staged, rehearse, stage
 from purrform.studio.strokes import Stroke
 from purrform.take.document import Take
@@ -40,6 +40,7 @@ class Session:
         self.strokes: set[Stroke] = set()  # those still open that will be kept
         self.watchers: list[Callable[[], None]] = []  # called after each change
         self.now: Staged
+        self.animal: Animal
         self._past: deque[Step] = deque(maxlen=HISTORY)
         self._future: list[Step] = []
         self._drag: _Drag | None = None
@@ -120,7 +121,8 @@ class Session:
         self.revision += 1
         if staged.take.rig is not self._rig:
             self._rig = staged.take.rig
-            self.audience.publish(describe_animal(self._rig))
+            self.animal = describe_animal(self._rig)
+            self.audience.publish(self.animal)
         history = {
             "revision": self.revision,
             "opened": self.opened,

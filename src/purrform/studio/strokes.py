@@ -9,7 +9,8 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
-from purrform.studio.animals import joint_label
+from purrform.locomotion.style import GAIT_NAMES
+from purrform.studio.casting.describing import joint_label
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.staging import Staged
 from purrform.studio.stalking import drawn_to_the_bird
@@ -130,7 +131,7 @@ def _with_path(
 
 def _acting_at_the_end(staged: Staged) -> float:
     """Seconds from the last path's end until the clips that begin as it stands there are over."""
-    moving = [span.end for span in staged.plan.gaits if span.name in ("walk", "trot", "gallop")]
+    moving = [span.end for span in staged.plan.gaits if span.name in GAIT_NAMES]
     stopped, ends = max(moving, default=0.0), []
     for clip in (clip for layer in staged.take.layers for clip in layer.clips):
         start = staged.time_of(clip.at)

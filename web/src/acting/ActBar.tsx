@@ -37,7 +37,7 @@ export function ActBar() {
             value={startsOver(held)}
             options={[
               [true, "From the start", "Act while the take plays again"],
-              [false, "From here", "Act where the cat now stands, making the take longer"],
+              [false, "From here", "Act where the animal now stands, making the take longer"],
             ]}
             onChange={(value) => (fromStart.value = value)}
           />

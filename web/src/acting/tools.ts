@@ -1,5 +1,6 @@
-import { batch, signal } from "@preact/signals";
+import { batch, effect, signal } from "@preact/signals";
 import { animal, frame, mode, select, state } from "../core/store";
+import { tell } from "../core/toasts";
 import { add, length, subtract, turned } from "../core/vectors";
 import type { ActStroke, Animal, Leg, Part } from "../protocol";
 
@@ -89,12 +90,22 @@ export const PART_NAMES: Record<Part, string> = {
 export const hold = signal<Hold>({ kind: "tail", leg: "LF", pinned: false, joint: null });
 
 export function take(changes: Partial<Hold>): void {
+  const lack = animal.value?.lacks[changes.kind ?? hold.value.kind];
+  if (lack) {
+    tell(lack);
+    return;
+  }
   batch(() => {
     hold.value = { ...hold.value, ...changes };
     mode.value = "act";
     select(null);
   });
 }
+
+// Undo, or another tab, may bring an animal without the part that is in hand.
+effect(() => {
+  if (animal.value?.lacks[hold.peek().kind] && mode.peek() === "act") mode.value = "draw";
+});
 
 export function actWith(part: Part): void {
   const isLeg = part === "LF" || part === "RF" || part === "LH" || part === "RH";

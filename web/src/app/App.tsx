@@ -1,5 +1,7 @@
 import { ActBar } from "../acting/ActBar";
 import { ActPins } from "../acting/ActPins";
+import { AnimalPanel } from "../casting/AnimalPanel";
+import { LimbBar, LimbPicker } from "../casting/Limbs";
 import { DrawBar } from "../paths/DrawBar";
 import { PathPins } from "../paths/PathPins";
 import { PathPanel } from "../paths/panels";
@@ -28,6 +30,7 @@ const MODES = {
   draw: [PathPins, DrawBar],
   act: [ActPins, ActBar],
   room: [RoomHandles, RoomBar],
+  animal: [LimbPicker, LimbBar],
 } as const;
 
 const WORKSPACES = [
@@ -81,6 +84,7 @@ export function App() {
           <PathPanel />
           <TimelinePanel />
           <RoomPanel />
+          <AnimalPanel />
         </div>
         <div class="foot">
           <Bar />

@@ -5,11 +5,8 @@ import { CLOSE } from "../ui/icons";
 import logo from "../ui/logo.svg?inline";
 
 const WAITS = {
-  starting: ["Waking the cat…", ""],
-  compiling: [
-    "Waking the cat…",
-    "The first start takes up to half a minute. Later ones are quick.",
-  ],
+  starting: ["Waking up…", ""],
+  compiling: ["Waking up…", "The first start takes up to half a minute. Later ones are quick."],
   lost: [
     "The studio has stopped answering",
     "Your work is kept. If the studio was closed, start it again and use its new link: it will offer your take back.",

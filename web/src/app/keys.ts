@@ -1,3 +1,4 @@
+import { sought } from "../casting/casting";
 import { removeSelection } from "../core/removing";
 import { shortcut } from "../core/shortcuts";
 import { select, selection } from "../core/store";
@@ -16,7 +17,8 @@ shortcut({
   label: "Drop the line, the selection or the tool",
   run() {
     if (stopDrawing(false)) return;
-    if (selection.value) select(null);
+    if (sought.value) sought.value = null;
+    else if (selection.value) select(null);
     else chooseMode("draw");
   },
 });

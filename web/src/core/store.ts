@@ -7,7 +7,7 @@ export const state = signal<State | null>(null);
 export const frame = signal<Frame | null>(null);
 
 /** What a drag on the stage does. */
-export const mode = signal<"draw" | "act" | "room">("draw");
+export const mode = signal<"draw" | "act" | "room" | "animal">("draw");
 
 export type Selection =
   | { kind: "path"; path: number; time: number }

@@ -1,10 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
-import { tell } from "../core/toasts";
 import { Icon } from "../ui/icons";
-import { openFile } from "./filing";
+import { openPicked } from "./filing";
 import { UPLOAD } from "./icons";
+import { dropped } from "./picking";
 
-/** Opens a file that is dropped anywhere on the window. */
+/** Opens what is dropped anywhere on the window. */
 export function DropZone() {
   // Entering a child comes before leaving its parent, so the two are counted.
   const [depth, setDepth] = useState(0);
@@ -12,24 +12,24 @@ export function DropZone() {
     const listening = new AbortController();
     const listen = (
       type: "dragenter" | "dragleave" | "dragover" | "drop",
-      react?: (files: FileList) => void,
+      react?: (held: DataTransfer) => void,
     ) =>
       addEventListener(
         type,
         (event) => {
           if (!event.dataTransfer?.types.includes("Files")) return;
           event.preventDefault();
-          react?.(event.dataTransfer.files);
+          react?.(event.dataTransfer);
         },
         { signal: listening.signal },
       );
     listen("dragenter", () => setDepth((was) => was + 1));
     listen("dragleave", () => setDepth((was) => Math.max(was - 1, 0)));
     listen("dragover");
-    listen("drop", (files) => {
+    listen("drop", async (held) => {
       setDepth(0);
-      if (files.length > 1) tell("The studio holds one take. Drop one file at a time.", "problem");
-      else if (files[0]) openFile(files[0]);
+      const picked = await dropped(held);
+      if (picked) openPicked(picked);
     });
     return () => listening.abort();
   }, []);
@@ -37,7 +37,7 @@ export function DropZone() {
   return (
     <div class="files-drop">
       <Icon path={UPLOAD} size={44} />
-      Drop a take or a curve to open it
+      Drop a rigged animal, a take or a curve
     </div>
   );
 }

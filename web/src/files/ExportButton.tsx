@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { link } from "../core/connection";
 import { state } from "../core/store";
-import type { ExportStatus } from "../protocol";
+import type { ExportStatus, State } from "../protocol";
 import { Button, Choice, Dialog } from "../ui/controls";
 import { Icon, TICK } from "../ui/icons";
 import { Answers } from "./Answers";
@@ -11,10 +11,14 @@ import { cancel, download, exporting, latest, shown, start, underWay } from "./e
 import { browsing } from "./filing";
 import { FORMATS, sizeOf } from "./formats";
 import { EXPORT, WARNING } from "./icons";
+import { likelySpan, SpanField } from "./SpanField";
 import { lasting } from "./words";
 
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
+const inPlace = signal(false);
+/** The only export that needs no performance. */
+const CLIPS = FORMATS.filter(({ format }) => format === "clips")[0];
 
 function percent({ progress }: ExportStatus): string {
   return `${Math.floor(100 * (progress ?? 0))}%`;
@@ -47,9 +51,11 @@ export function ExportButton() {
 
 function Contents() {
   const [work, last] = [underWay(), latest.value];
+  const [wantsClips, setWantsClips] = useState(false);
+  const take = state.value;
   if (work) return <Progress work={work} />;
   if (last && last.ticket === shown.value) return <Outcome last={last} />;
-  if (state.value?.duration) return <Chooser />;
+  if (take && (take.duration || wantsClips)) return <Chooser take={take} />;
   const browse = () => {
     close();
     browsing.value = true;
@@ -58,6 +64,12 @@ function Contents() {
     <>
       <p class="files-question">There is nothing to export yet. Draw a path first.</p>
       <Answers>
+        <Button
+          label="Game clips"
+          look="plain"
+          tip="These need no path"
+          onClick={() => setWantsClips(true)}
+        />
         <span class="spacer" />
         <Button label="Open a sample" look="plain" onClick={browse} />
         <Button label="Let me draw" look="primary" onClick={close} />
@@ -66,10 +78,12 @@ function Contents() {
   );
 }
 
-function Chooser() {
+function Chooser({ take }: { take: State }) {
+  const [span, setSpan] = useState(() => likelySpan(take));
+  const current = take.duration ? chosen.value : CLIPS;
   const [problem, setProblem] = useState("");
   const [busy, setBusy] = useState(false);
-  const { format, ...usual } = chosen.value;
+  const { format, ...usual } = current;
   const { height = usual.height?.usual, fps = usual.fps?.usual } = settings.value[format] ?? {};
   const set = (change: { height?: number; fps?: number }) => {
     settings.value = { ...settings.value, [format]: { height, fps, ...change } };
@@ -77,7 +91,11 @@ function Chooser() {
   const begin = async () => {
     if (busy) return;
     setBusy(true);
-    setProblem((await start({ format, fps, size: height ? sizeOf(height) : null }))?.text ?? "");
+    const size = height ? sizeOf(height) : null;
+    const loop = format === "loop" ? span : null;
+    setProblem(
+      (await start({ format, fps, size, in_place: inPlace.value, span: loop }))?.text ?? "",
+    );
     setBusy(false);
   };
   const last = latest.value;
@@ -89,7 +107,8 @@ function Chooser() {
             key={each.format}
             type="button"
             class="button"
-            aria-pressed={each === chosen.value}
+            aria-pressed={each === current}
+            disabled={!take.duration && each !== CLIPS}
             onClick={() => (chosen.value = each)}
           >
             <Icon path={each.icon} size={26} />
@@ -98,7 +117,22 @@ function Chooser() {
           </button>
         ))}
       </fieldset>
+      {format === "loop" && <SpanField take={take} span={span} onChange={setSpan} />}
       <div class="export-settings">
+        {usual.travels && (
+          <div class="field">
+            <span aria-hidden="true">Travel</span>
+            <Choice
+              label="Travel"
+              value={inPlace.value}
+              options={[
+                [false, "Root motion", "The clips carry the animal along"],
+                [true, "In place", "Your game moves it, at the speeds in the JSON file"],
+              ]}
+              onChange={(value) => (inPlace.value = value)}
+            />
+          </div>
+        )}
         {usual.height && (
           <div class="field">
             <span aria-hidden="true">Size</span>
@@ -122,7 +156,11 @@ function Chooser() {
           </div>
         )}
         <span class="spacer" />
-        <Button label={`Export ${format.toUpperCase()}`} look="primary" onClick={begin} />
+        <Button
+          label={`Export ${usual.travels ? format : format.toUpperCase()}`}
+          look="primary"
+          onClick={begin}
+        />
       </div>
       {problem && (
         <p class="files-problem" role="alert">

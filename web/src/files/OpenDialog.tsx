@@ -4,7 +4,7 @@ import type { Card, Library, Refusal } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { BIN, Icon } from "../ui/icons";
 import { fetchLibrary, order } from "./api";
-import { browsing, open, openFile } from "./filing";
+import { browsing, open, openPicked } from "./filing";
 import { RESTORE, TAKE, UPLOAD } from "./icons";
 import { details, lasting } from "./words";
 
@@ -102,14 +102,16 @@ function Picker() {
         look="plain"
         onClick={() => input.current?.click()}
       />
-      <span class="soft">or drop a take (.purr) or a curve (CSV, TUM, EuRoC) on the window</span>
+      <span class="soft">
+        or drop a take (.purr), a curve (CSV, TUM) or an animal (.glb) on the window
+      </span>
       <input
         ref={input}
         type="file"
         hidden
         onChange={(event) => {
           const chosen = event.currentTarget.files?.[0];
-          if (chosen) openFile(chosen);
+          if (chosen) openPicked({ name: chosen.name, files: [[chosen.name, chosen]] });
         }}
       />
     </div>

@@ -1,5 +1,15 @@
 import { address } from "../core/connection";
-import type { ExportOrder, Library, OfferAnswer, OpenOrder, Refusal, SaveOrder } from "../protocol";
+import { tell } from "../core/toasts";
+import type {
+  ExportOrder,
+  Library,
+  OfferAnswer,
+  OpenOrder,
+  Refusal,
+  SaveOrder,
+  SentFiles,
+} from "../protocol";
+import type { Picked } from "./picking";
 
 interface Orders {
   open: OpenOrder;
@@ -8,7 +18,7 @@ interface Orders {
   exports: ExportOrder;
 }
 
-export const AWAY: Refusal = {
+const AWAY: Refusal = {
   text: "The studio is not answering. Check that it is still running.",
 };
 
@@ -33,6 +43,39 @@ export async function post(url: string, body?: BodyInit): Promise<Refusal | null
   } catch {
     return AWAY;
   }
+}
+
+/** Resolves to the response, or to null once the user has been told why there is none. */
+export async function request(
+  url: string,
+  init?: RequestInit,
+  complain = (text: string) => tell(text, "problem"),
+): Promise<Response | null> {
+  let refusal = AWAY;
+  try {
+    const response = await fetch(url, init);
+    if (response.ok) return response;
+    refusal = await response.json();
+  } catch {
+    // It is away.
+  }
+  complain(refusal.text);
+  return null;
+}
+
+/** The request that sends several files to a route. */
+export function parcel(
+  path: string,
+  { name, files }: Picked,
+  query: Record<string, string> = {},
+): [string, RequestInit] {
+  const sent: SentFiles = { files: files.map(([place, file]) => [place, file.size]) };
+  const body = new Blob(files.map(([, file]) => file));
+  return [address(path, { name, ...query, sent: JSON.stringify(sent) }), { method: "POST", body }];
+}
+
+export function saveLink(url: string, name: string): void {
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
 }
 
 export async function fetchLibrary(): Promise<Library | Refusal> {

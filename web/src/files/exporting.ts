@@ -4,7 +4,7 @@ import { isAtEnd, pause, seek } from "../core/playback";
 import { shortcut } from "../core/shortcuts";
 import { tell } from "../core/toasts";
 import type { ExportOrder, ExportStatus, Refusal } from "../protocol";
-import { order, post } from "./api";
+import { order, post, saveLink } from "./api";
 
 const AWAITED = "purrform-export"; // in this tab's storage, so that a reload still gets its file
 
@@ -34,10 +34,7 @@ export function cancel({ ticket }: ExportStatus): void {
 }
 
 export function download({ ticket, file }: ExportStatus): void {
-  const anchor = document.createElement("a");
-  anchor.href = address(`/api/exports/${ticket}`);
-  anchor.download = file;
-  anchor.click();
+  saveLink(address(`/api/exports/${ticket}`), file);
 }
 
 on("export", (status) => {

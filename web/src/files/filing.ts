@@ -1,10 +1,13 @@
 import { effect, signal } from "@preact/signals";
+import { bring } from "../casting/casting";
+import { isAnimal } from "../casting/recognising";
 import { on } from "../core/connection";
 import { shortcut } from "../core/shortcuts";
 import { select } from "../core/store";
 import { tell } from "../core/toasts";
 import type { FileStatus, OpenOrder, Refusal } from "../protocol";
 import { order, upload } from "./api";
+import type { Picked } from "./picking";
 
 export const file = signal<FileStatus | null>(null);
 export const browsing = signal(false);
@@ -79,9 +82,13 @@ export function open(source: OpenOrder["source"], key = ""): Promise<boolean> {
   return replace((discard) => order("open", { source, key, discard }));
 }
 
-export function openFile(chosen: File): Promise<boolean> {
+/** An animal joins the take. Anything else takes its place. */
+export async function openPicked(picked: Picked): Promise<void> {
   browsing.value = false;
-  return replace((discard) => upload(chosen, discard));
+  const [[, first], ...others] = picked.files;
+  if (await isAnimal(picked)) await bring(picked);
+  else if (!others.length) await replace((discard) => upload(first, discard));
+  else tell("There is no model among those files. Drop one take or curve at a time.", "problem");
 }
 
 on("file", (status) => {

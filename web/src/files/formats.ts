@@ -1,5 +1,5 @@
 import type { ExportOrder } from "../protocol";
-import { CUBE, FILM, GLOBE, JOINTS, LOOP, STRIP, TAKE } from "./icons";
+import { BRACKETS, CUBE, FILM, GLOBE, JOINTS, LOOP, PAD, STRIP, TAKE } from "./icons";
 
 /** Pictures are 16:9, so a size is given by its height. `usual` is what is chosen at first. */
 interface Setting {
@@ -14,6 +14,8 @@ export interface Format {
   icon: string;
   height?: Setting;
   fps?: Setting;
+  /** Whether it is for a game, which may move the animal itself. */
+  travels?: boolean;
 }
 
 // The usual ones finish soon with no graphics card.
@@ -23,6 +25,8 @@ const VIDEO = {
 };
 const KEYS = { fps: { options: [24, 30, 60, 120], usual: 60 } };
 
+const CLIPS = { fps: { options: [30, 60], usual: 60 }, travels: true };
+
 export const FORMATS: [Format, ...Format[]] = [
   { format: "mp4", name: "MP4 video", purpose: "Plays anywhere", icon: FILM, ...VIDEO },
   {
@@ -31,6 +35,20 @@ export const FORMATS: [Format, ...Format[]] = [
     purpose: "For game engines and Blender",
     icon: CUBE,
     ...KEYS,
+  },
+  {
+    format: "clips",
+    name: "Game clips",
+    purpose: "Walk, run, turn, jump, sit and more",
+    icon: PAD,
+    ...CLIPS,
+  },
+  {
+    format: "loop",
+    name: "Game loop",
+    purpose: "A part of this take, made seamless",
+    icon: BRACKETS,
+    ...CLIPS,
   },
   { format: "webm", name: "WebM video", purpose: "For web pages", icon: GLOBE, ...VIDEO },
   { format: "bvh", name: "BVH motion", purpose: "Just the moving skeleton", icon: JOINTS, ...KEYS },

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { type Shortcut, shortcut, shortcuts } from "../core/shortcuts";
 import { recording } from "../core/store";
-import { activityColour, capital, GAITS } from "../ui/colours";
+import { ALL_GAITS, activityColour, capital } from "../ui/colours";
 import { Button, Dialog } from "../ui/controls";
 import { ALT, keyNames } from "./keys";
 import "./help.css";
@@ -19,6 +19,8 @@ const GESTURES = [
 const HOW = {
   walk: "Draw slowly",
   trot: "Draw briskly",
+  pace: "Click the path",
+  canter: "Click the path",
   gallop: "Draw fast",
   stand: "Hold still",
   jump: "Tap J as you draw",
@@ -63,7 +65,7 @@ function Colours() {
     <section aria-label="Colours">
       <h3>Colours</h3>
       <dl>
-        {([...GAITS, "stand", "jump"] as const).map((name) => (
+        {([...ALL_GAITS, "stand", "jump"] as const).map((name) => (
           <div key={name}>
             <dt>
               <span class="help-swatch" style={{ background: activityColour(name) }} />

@@ -30,7 +30,7 @@ export function DrawBar() {
             Hold still to pause · <kbd>J</kbd> to jump
           </>
         ) : (
-          "Draw on · Click the path to change it · Click the cat to act"
+          "Draw on · Click the path to change it · Click the animal to act"
         )}
       </p>
       <div class={`bar card ${pen.value ? "passive" : ""}`}>
@@ -87,7 +87,7 @@ function Notes({ notes }: { notes: string[] }) {
     <div class="notes">
       <Button
         label="Notes"
-        tip="Where the cat could not do just what was drawn"
+        tip="Where the animal could not do just what was drawn"
         icon={NOTE}
         pressed={open}
         onClick={() => setOpen(!open)}

@@ -46,8 +46,8 @@ export class Drawing {
     const at = onStage(press);
     let start = stage.groundAt(at);
     const end = join.value === "blend" ? take.paths.at(-1)?.points.at(-1)?.position : undefined;
-    const cat = take.paths.length ? end : ZERO;
-    if (cat && distance(cat, start) < SNAP * animal.hip_height) start = this.leaving = cat;
+    const place = take.paths.length ? end : ZERO;
+    if (place && distance(place, start) < SNAP * animal.hip_height) start = this.leaving = place;
     else if (end) this.trace({ seconds: 0, ground: end, activity: "stand" });
     const area = stage.canvas.clientWidth * stage.canvas.clientHeight;
     this.pacer = new Pacer(animal, area, at, press.timeStamp, start);
@@ -94,7 +94,9 @@ export class Drawing {
     if (!pen.value) this.stage.showSketch(null);
     if (done?.time == null) return;
     const { time } = done;
-    const gallops = state.value?.gaits.some(({ name, end }) => name === "gallop" && end > time);
+    const gallops = state.value?.gaits.some(
+      ({ name, end }) => (name === "gallop" || name === "canter") && end > time,
+    );
     if (!gallops && this.galloped > MEANT * this.animal.hip_height) {
       tell("There was no room to reach a gallop. Try a longer, straighter sweep.");
     }

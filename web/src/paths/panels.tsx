@@ -4,7 +4,7 @@ import { play, playing } from "../core/playback";
 import { removeSelection } from "../core/removing";
 import { animal, select, selection, state } from "../core/store";
 import type { Animal, Edit, Gait, Join, State, StyleSpec } from "../protocol";
-import { capital, GAITS } from "../ui/colours";
+import { ALL_GAITS, capital } from "../ui/colours";
 import { Choice, Panel, Slider } from "../ui/controls";
 import { RISES } from "./handles";
 
@@ -50,16 +50,16 @@ function PathSettings({ take, beast, path, time }: Shown & { path: number; time:
         show={(value) => `${Math.round(100 * 2 ** value)} %`}
         edit={(value) => ({ op: "edit_path", path, speed: 2 ** value })}
       />
-      <div class="field">
+      <div class="field gait-field">
         Gait
         <Choice<string>
           label="Gait"
           value={own.gait}
           options={[
             ["free", "Auto", "The speed picks the gait"],
-            ...GAITS.map((gait) => [gait, capital(gait)] as const),
+            ...ALL_GAITS.map((gait) => [gait, capital(gait)] as const),
           ]}
-          onChange={(value) => force(GAITS.find((gait) => gait === value) ?? null)}
+          onChange={(value) => force(ALL_GAITS.find((gait) => gait === value) ?? null)}
         />
         <label class="row soft">
           <input type="checkbox" checked={onwards} onChange={() => setOnwards(!onwards)} />

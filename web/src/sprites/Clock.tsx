@@ -1,11 +1,11 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { paintSky } from "../../../src/purrform/assets/web/sky.js";
+import { PICTURES, pick } from "../files/picking";
 import type { Poses, Seat } from "../protocol";
 import { capital } from "../ui/colours";
 import { Icon } from "../ui/icons";
 import { BACK } from "./icons";
-import { PICTURES, pick } from "./picking";
 import { clockTime, hour, player, wanted } from "./playing";
 import { putBack, replace, replaced, type Scene, shown } from "./store";
 

@@ -3,12 +3,12 @@ import { useEffect, useState } from "preact/hooks";
 import { Toast } from "../app/Status";
 import { tell } from "../core/toasts";
 import { EXPORT } from "../files/icons";
+import { dropped } from "../files/picking";
 import { capital } from "../ui/colours";
 import { Button, Choice } from "../ui/controls";
 import { Clock } from "./Clock";
 import { Dialogs, dialog, takeDrop } from "./dialogs";
 import { NOW, PAUSE, PLAY } from "./icons";
-import { dropped } from "./picking";
 import { chosen, clockTime, hour, minute, pace, startClock } from "./playing";
 import { Settings } from "./Settings";
 import {

@@ -3,11 +3,11 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { dismiss, toast } from "../core/toasts";
 import { EXPORT, OPEN, UPLOAD } from "../files/icons";
+import { PICTURES, type Picked, pick } from "../files/picking";
 import type { RaceOutcome } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { Icon } from "../ui/icons";
 import { FLAG, GRID } from "./icons";
-import { PICTURES, type Picked, pick } from "./picking";
 import { adopt, download, fetchFile, route, runRace } from "./store";
 
 export const dialog = signal<"drawings" | "diagram" | "race" | null>(null);

@@ -3,9 +3,9 @@ import { address, link, on } from "../core/connection";
 import { animal } from "../core/store";
 import { tell } from "../core/toasts";
 import { workspace } from "../core/workspace";
-import { AWAY, post } from "../files/api";
-import type { RaceOutcome, Refusal, SentFiles, SpriteOptions, SpritesView } from "../protocol";
-import type { Picked } from "./picking";
+import { parcel, post, request, saveLink } from "../files/api";
+import type { Picked } from "../files/picking";
+import type { RaceOutcome, Refusal, SpriteOptions, SpritesView } from "../protocol";
 
 export type Activity = "walk" | "run" | "tired" | "sleep";
 export type Outline = Array<[number, number]>;
@@ -40,19 +40,6 @@ export const route = (path: string, query?: Record<string, string>) =>
 function succeeded(refusal: Refusal | null): boolean {
   if (refusal) tell(refusal.text, "problem");
   return !refusal;
-}
-
-async function request(url: string, init?: RequestInit): Promise<Response | null> {
-  let refusal = AWAY;
-  try {
-    const response = await fetch(url, init);
-    if (response.ok) return response;
-    refusal = await response.json();
-  } catch {
-    // It is away.
-  }
-  succeeded(refusal);
-  return null;
 }
 
 export async function refresh(): Promise<void> {
@@ -91,18 +78,12 @@ export function choose(changes: Partial<SpriteOptions>): void {
   });
 }
 
-function parcel(path: string, { name, files }: Picked): [string, RequestInit] {
-  const sent: SentFiles = { files: files.map(([place, file]) => [place, file.size]) };
-  const body = new Blob(files.map(([, file]) => file));
-  return [route(path, { name, sent: JSON.stringify(sent) }), { method: "POST", body }];
-}
-
 export async function adopt(picked: Picked): Promise<boolean> {
-  return !!(await request(...parcel("own", picked)));
+  return !!(await request(...parcel("/api/sprites/own", picked)));
 }
 
 export async function replace(pose: number, picked: Picked): Promise<void> {
-  if (await request(...parcel(`${shown.value?.options.source}/${pose}`, picked))) {
+  if (await request(...parcel(`/api/sprites/${shown.value?.options.source}/${pose}`, picked))) {
     tell(`Pose ${pose} is now ${picked.files[0]?.[1].name}.`);
   }
 }
@@ -115,7 +96,7 @@ export async function putBack(pose: number): Promise<void> {
 export async function runRace(picked?: Picked): Promise<RaceOutcome | null> {
   const post = { method: "POST" };
   const response = await (picked
-    ? request(...parcel("race", picked))
+    ? request(...parcel("/api/sprites/race", picked))
     : request(route("race"), post));
   return (await response?.json()) ?? null;
 }
@@ -131,10 +112,8 @@ export async function fetchFile(path: string): Promise<File | null> {
 
 export function download(file: File | null): void {
   if (!file) return;
-  const anchor = document.createElement("a");
-  anchor.href = URL.createObjectURL(file);
-  anchor.download = file.name;
-  anchor.click();
-  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+  const url = URL.createObjectURL(file);
+  saveLink(url, file.name);
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
   tell(`${file.name} is in your downloads.`);
 }

@@ -10,7 +10,7 @@ import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "
 
 const FINEST = 2; // px: anything narrower is merged into what follows
 const JUMP = [6, 20]; // px that a jump's button is at least, zoomed out and in
-const DARK_TEXT = ["trot", "stand"];
+const DARK_TEXT = ["trot", "pace", "canter", "stand"];
 
 function Spans({ spans }: { spans: Span[] }) {
   const drawn = [];

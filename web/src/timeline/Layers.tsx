@@ -71,7 +71,7 @@ function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silen
         <button
           type="button"
           class="layer-name"
-          title={name}
+          title={saved.dormant ? `${name}: silent, since this animal lacks that part` : name}
           aria-pressed={selected}
           onClick={choose}
           onKeyDown={({ key }) => (key === "Delete" || key === "Backspace") && choose()}
@@ -201,7 +201,8 @@ export function Layers() {
         >
           {layers.flatMap((saved, layer) => {
             if (!inSight(layer) && layer !== chosenRow) return [];
-            const silent = saved.mute || saved.weight === 0 || (soloing && !saved.solo);
+            const silent =
+              saved.dormant || saved.mute || saved.weight === 0 || (soloing && !saved.solo);
             return <Row key={layer} {...{ layer, saved, silent }} />;
           })}
           {live && <RecordingRow row={layers.length} name={live.name} />}

@@ -1,4 +1,4 @@
-import { BufferAttribute, Group, Matrix4, type SkinnedMesh, Sphere, Vector3 } from "three";
+import { BufferAttribute, Color, Group, Matrix4, type SkinnedMesh, Sphere, Vector3 } from "three";
 import type { Animal, BlockSpec, Frame } from "../protocol";
 import { Bones } from "./bones";
 import { Hull } from "./hull";
@@ -22,8 +22,12 @@ export class Figure extends Group {
     this.skins = meshesOf(model) as SkinnedMesh[];
     for (const skin of this.skins) {
       skin.boundingSphere = this.reach; // its own would be that of the first pose
-      const glow = new Float32Array(skin.geometry.attributes.position.count);
-      skin.geometry.setAttribute("glow", new BufferAttribute(glow, 1));
+      const blank = (width: number) =>
+        new BufferAttribute(
+          new Float32Array(width * skin.geometry.attributes.position.count),
+          width,
+        );
+      skin.geometry.setAttribute("glow", blank(1)).setAttribute("limb", blank(4));
     }
     this.offsets = this.skins[0].skeleton.bones.map((bone) => bone.position.clone());
     this.moves = this.offsets.map(() => new Matrix4());
@@ -52,24 +56,41 @@ export class Figure extends Group {
   }
 
   highlight(joints: readonly number[]): void {
-    const lit = new Set(joints);
-    for (const { geometry } of this.skins) {
-      const { glow, skinIndex, skinWeight } = geometry.attributes;
-      for (let vertex = 0; vertex < glow.count; vertex++) {
-        let share = 0;
-        for (let slot = 0; slot < 4; slot++) {
-          if (!lit.has(skinIndex.getComponent(vertex, slot))) continue;
-          share += skinWeight.getComponent(vertex, slot);
-        }
-        glow.setX(vertex, share);
-      }
-      glow.needsUpdate = true;
-    }
+    this.spread(
+      "glow",
+      this.joints.map((_, joint) => (joints.includes(joint) ? [1] : null)),
+    );
+  }
+
+  /** Colour each joint's skin. One with no colour keeps its coat. */
+  mark(colours: ReadonlyArray<string | null>): void {
+    this.spread(
+      "limb",
+      colours.map((each) => (each ? [...new Color(each).toArray(), 1] : null)),
+    );
   }
 
   discard(): void {
     this.skins[0].skeleton.dispose();
     discard(this.hull.mesh);
     discard(this);
+  }
+
+  /** Set an attribute of the skin from a value for each joint, blended by the skin's weights. */
+  private spread(name: string, values: ReadonlyArray<number[] | null>): void {
+    for (const { geometry } of this.skins) {
+      const { skinIndex, skinWeight, [name]: target } = geometry.attributes;
+      const { array, itemSize, count } = target;
+      array.fill(0);
+      for (let vertex = 0; vertex < count; vertex++) {
+        for (let slot = 0; slot < 4; slot++) {
+          const value = values[skinIndex.getComponent(vertex, slot)];
+          if (!value) continue;
+          const weight = skinWeight.getComponent(vertex, slot);
+          for (let n = 0; n < itemSize; n++) array[vertex * itemSize + n] += weight * value[n];
+        }
+      }
+      target.needsUpdate = true;
+    }
   }
 }

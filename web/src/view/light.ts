@@ -45,7 +45,8 @@ export const ORDER = {
   mark: 5,
   path: 6,
   solid: 7,
-  fading: 8,
+  sheer: 8,
+  fading: 9,
 };
 
 /** Blends, yet keeps its place in ORDER, which three's transparent materials would not. */
@@ -83,8 +84,10 @@ export function discard(root: Object3D): void {
   for (const { geometry, material } of meshesOf(root)) {
     geometry.dispose();
     if (!(material instanceof ShaderMaterial)) continue;
-    const coat = material.uniforms.coat?.value;
-    if (coat instanceof Texture) coat.dispose();
+    for (const name of ["coat", "shine_map"]) {
+      const texture = material.uniforms[name]?.value;
+      if (texture instanceof Texture) texture.dispose();
+    }
     material.dispose();
   }
 }

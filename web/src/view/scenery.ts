@@ -1,5 +1,6 @@
 import { computed, effect } from "@preact/signals";
 import { Scene, Vector3, type WebGLRenderer } from "three";
+import { coloured, LIMBS } from "../casting/limbs";
 import { link } from "../core/connection";
 import { time } from "../core/playback";
 import { animal, frame, mode, selection, state } from "../core/store";
@@ -14,6 +15,7 @@ import { routeAbout, Trail } from "./trail";
 import { type Sketch, skeletonShown } from "./view";
 
 const isLinked = computed(() => link.value !== "lost");
+const isMarked = computed(() => mode.value === "animal" && coloured.value);
 const postSizes = computed(() => {
   const post = state.value?.post;
   return post ? `height=${post.height}&arm=${post.arm}&string=${post.string}` : null;
@@ -49,6 +51,7 @@ export class Scenery extends Scene {
     watch(() => void this.loadAnimal());
     watch(() => void this.loadProps());
     watch(() => this.dress());
+    watch(() => this.markLimbs());
     watch(() => skeletonShown.value);
     watch(() => state.value && this.route.showRoute(state.value, time.value));
     signal.addEventListener(
@@ -141,7 +144,12 @@ export class Scenery extends Scene {
     this.furniture.select(chosen);
     const path = chosen && "path" in chosen ? take.paths[chosen.path] : null;
     this.route.picked.value.set(path?.start ?? -1, path?.end ?? -1);
-    this.route.strength.value = { draw: 1, room: 0.6, act: 0.28 }[mode.value];
+    this.route.strength.value = { draw: 1, room: 0.6, act: 0.28, animal: 0.28 }[mode.value];
+  }
+
+  private markLimbs(): void {
+    const joints = isMarked.value ? (animal.peek()?.joints ?? []) : [];
+    this.figure?.mark(joints.map(({ limb }) => limb && LIMBS[limb].colour));
   }
 
   private async loadAnimal(): Promise<void> {
@@ -160,6 +168,7 @@ export class Scenery extends Scene {
     }
     this.figure = new Figure(model, wanted);
     this.figure.highlight(this.highlighted);
+    this.markLimbs();
     this.shades.animal.casters.add(this.figure.hull.mesh);
     this.add(this.figure);
     this.pose();

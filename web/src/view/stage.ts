@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import { PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
 import { shownTime, time } from "../core/playback";
-import { frame, mode, selection, state } from "../core/store";
+import { animal, frame, mode, selection, state } from "../core/store";
 import { workspace } from "../core/workspace";
 import type { Frame, Vec3 } from "../protocol";
 import { Director } from "./director";
@@ -62,6 +62,13 @@ export class Stage implements View {
       }),
       computed(() => state.value?.opened).subscribe(() => {
         this.opening = { stale: frame.peek() };
+      }),
+      // Every shot is out of scale for an animal of another size.
+      computed(() => animal.value?.hip_height.toPrecision(2)).subscribe(() => {
+        this.opening = { stale: frame.peek() };
+      }),
+      mode.subscribe(() => {
+        this.revealing ??= "hidden";
       }),
     ];
     for (const stop of stops) signal.addEventListener("abort", stop);
@@ -182,7 +189,7 @@ export class Stage implements View {
   }
 
   /** Move only if a card hides the animal or what is selected, and keep what is on show. */
-  private makeWay(animal: Vector3[]): void {
+  private makeWay(body: Vector3[]): void {
     const [chosen, isWhole] = [selection.peek(), this.revealing === "whole"];
     this.revealing = null;
     const [panel, lesson] = [cardOver(this.canvas, ".panel"), cardOver(this.canvas, ".lesson")];
@@ -204,8 +211,8 @@ export class Stage implements View {
       const { x, y } = place(point);
       return x > 0 && y > 0 && x < this.size.x && y < this.size.y;
     };
-    const needed = isWhole ? rest : "layer" in chosen ? animal : heart;
-    const points = [...needed, ...[...rest, ...animal].filter(isShown)];
+    const needed = isWhole ? rest : "layer" in chosen ? body : heart;
+    const points = [...needed, ...[...rest, ...body].filter(isShown)];
     const isHidden = (point: Vector3) =>
       !isShown(point) || [panel, lesson].some((card) => card?.hides(place(point)));
     if (isWhole || points.some(isHidden)) this.director.reveal(points);

@@ -4,7 +4,14 @@ import { activityColour } from "../ui/colours";
 import { heightAt, UP } from "./ground";
 import { common, shown } from "./light";
 
-const PATTERNS: Record<string, number> = { walk: 0, trot: 1, gallop: 2, jump: 3 };
+const PATTERNS: Record<string, number> = {
+  walk: 0,
+  trot: 1,
+  pace: 1,
+  canter: 2,
+  gallop: 2,
+  jump: 3,
+};
 const SPACING = 0.12; // hip heights between the points of a ribbon, at least
 const CORNERS = [
   [-1, -1],

@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from purrform.errors import PurrformError
+from purrform.studio.casting.describing import name_of
 from purrform.studio.files import worker
 from purrform.studio.files.places import download_name
 from purrform.studio.messages.files import ExportOrder, ExportStatus
@@ -55,9 +56,14 @@ class Exporter:
         """Export the take as it is now, whatever is done to it meanwhile."""
         if self._status and self._status.phase == "working":
             raise PurrformError(f"{self._status.file} is being exported. Wait, or cancel it.")
-        if not self._session.now.duration:
+        if not self._session.now.duration and order.format != "clips":
             raise PurrformError("There is nothing to export yet. Draw a path on the floor first.")
-        file = download_name(name or "Untitled", f".{order.format}")
+        name, suffix = name or "Untitled", f".{order.format}"
+        if order.format == "clips":
+            name = name_of(self._session.now.take.rig)
+        if order.format in ("clips", "loop"):
+            suffix = f" {order.format}{' in place' * order.in_place}.zip"
+        file = download_name(name, suffix)
         self._status = ExportStatus(ticket=order.ticket, file=file)
         self._result, self._cancelled = None, asyncio.Event()
         self._tell()
@@ -97,11 +103,13 @@ class Exporter:
         self._tell(phase=ending["phase"], notes=notes)
 
     async def _supervise(self, order: ExportOrder, output: Path) -> dict[str, Any]:
+        assert self._status
         priority = getattr(
             subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0
         )  # elsewhere it sets its own
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", worker.__name__, output.parent, order.model_dump_json()),
+            self._status.file,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

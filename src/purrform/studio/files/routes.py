@@ -79,7 +79,8 @@ class Files:
         if order.source == "unsaved":
             await self._desk.restore(order.key, discard=order.discard)
         else:
-            await self._desk.open(partial(sources.read, order), discard=order.discard)
+            read = partial(sources.read, order, self._session.now.take.rig)
+            await self._desk.open(read, discard=order.discard)
 
     async def _upload(self, request: Request) -> None:
         name, discard = request.query_params.get("name", ""), "discard" in request.query_params
@@ -87,7 +88,8 @@ class Files:
             self._desk.check_saved()
         size = int(request.headers.get("content-length", 0))
         async with sources.received(name, size, request.stream()) as path:
-            await self._desk.open(partial(sources.read_upload, path), discard=discard)
+            read = partial(sources.read_upload, path, self._session.now.take.rig)
+            await self._desk.open(read, discard=discard)
 
     async def _save(self, request: Request) -> None:
         await self._desk.save(await read_order(request, SaveOrder))

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 from pydantic import TypeAdapter
 
 from purrform.errors import PurrformError, require_known
+from purrform.rig.model import Rig
+from purrform.studio.casting.swapping import in_playroom
 from purrform.studio.files import places
 from purrform.studio.files.documents import Document
 from purrform.studio.messages.files import Card, OpenOrder
-from purrform.studio.staging import new_take
 from purrform.take.document import Take
 from purrform.take.purr.archive import MAX_UNPACKED
 from purrform.take.purr.saving import SUFFIX, is_take, load
@@ -32,7 +33,8 @@ def sample(key: str) -> Card:
     return cards[key]
 
 
-def read(order: OpenOrder) -> tuple[Take, Document]:
+def read(order: OpenOrder, rig: Rig) -> tuple[Take, Document]:
+    """A new take is for `rig`. Any other has its own animal."""
     if order.source == "sample":
         name = sample(order.key).name
         return load(SAMPLES / f"{order.key}{SUFFIX}"), Document(name)
@@ -40,7 +42,7 @@ def read(order: OpenOrder) -> tuple[Take, Document]:
         path = places.saved_take(order.key)
         document = Document.of(path)  # first, so that a change while it is read is noticed
         return load(path), document
-    return new_take(), Document()
+    return in_playroom(rig), Document()
 
 
 @asynccontextmanager
@@ -72,7 +74,7 @@ async def received(name: str, size: int, blocks: AsyncIterable[bytes]) -> AsyncI
             raise
 
 
-def read_upload(path: Path) -> tuple[Take, Document]:
+def read_upload(path: Path, rig: Rig) -> tuple[Take, Document]:
     """A curve gets a flat stage, as on the command line: it was not made to suit the playroom."""
-    take = load(path) if is_take(path) else Take().with_path(read_curve(path))
+    take = load(path) if is_take(path) else Take(rig).with_path(read_curve(path))
     return take, Document(places.name_of(path))

@@ -1,4 +1,4 @@
-"""The process that writes one export: `python -m purrform.studio.files.worker FOLDER ORDER`.
+"""The process that writes one export: `python -m purrform.studio.files.worker FOLDER ORDER NAME`.
 
 It reads FOLDER/take.purr, writes beside it, and prints its news as lines of JSON. Its standard
 input closes when the studio dies, and it then clears up and ends too.
@@ -47,29 +47,32 @@ def _end_with_studio(folder: Path) -> None:
     os._exit(1)
 
 
-def _write(folder: Path, order_json: str) -> list[str]:
+def _write(folder: Path, order_json: str, name: str) -> list[str]:
     from purrform.export.writing import export
+    from purrform.studio.files.bundling import bundle
     from purrform.studio.messages.files import ExportOrder
     from purrform.studio.staging import stage
     from purrform.take.purr.saving import load
 
     order = ExportOrder.model_validate_json(order_json)
-    plan = stage(load(folder / "take.purr")).plan
-    plan.pose(0.0)
+    staged = stage(load(folder / "take.purr"))
+    staged.plan.pose(0.0)
     # Starting up takes one core for a moment. Drawing and encoding would take them all.
     if sys.platform != "win32":
         os.nice(_NICENESS)
     output = folder / f"take.{order.format}"
-    return list(export(plan, output, fps=order.fps, size=order.size, progress=_Meter()))
+    if order.format in ("clips", "loop"):
+        return bundle(staged, order, output, Path(name).stem, _Meter())
+    return list(export(staged.plan, output, fps=order.fps, size=order.size, progress=_Meter()))
 
 
-def main(folder: Path, order_json: str) -> None:
+def main(folder: Path, order_json: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the studio, which ends this
     watcher = threading.Thread(target=_end_with_studio, args=(folder,), daemon=True)
     watcher.start()
     try:
         try:
-            _say(phase="done", notes=_write(folder, order_json))
+            _say(phase="done", notes=_write(folder, order_json, name))
         except PurrformError as error:
             _say(phase="failed", notes=[str(error)])
     except BrokenPipeError:
@@ -78,4 +81,4 @@ def main(folder: Path, order_json: str) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2], sys.argv[3])

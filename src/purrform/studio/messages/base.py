@@ -11,7 +11,7 @@ Seconds = Annotated[float, Field(ge=0, le=LONGEST)]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 Vec3 = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # xyzw
-Gait = Literal["walk", "trot", "gallop"]
+Gait = Literal["walk", "trot", "pace", "canter", "gallop"]
 Leg = Literal["LH", "LF", "RH", "RF"]
 Join = Literal["blend", "extend", "separate"]
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Index, Message
+from purrform.studio.messages.base import Index, Message, Seconds
 
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -74,9 +74,11 @@ class ExportOrder(Message):
     """The page makes up a `ticket`, by which it knows the export for its own."""
 
     ticket: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
-    format: Literal["glb", "bvh", "mp4", "webm", "gif", "png", "purr"]
+    format: Literal["glb", "bvh", "mp4", "webm", "gif", "png", "purr", "clips", "loop"]
     fps: float | None = None
     size: tuple[int, int] | None = None
+    in_place: bool = False  # for clips and a loop, each of which comes as a zip
+    span: tuple[Seconds, Seconds] | None = None  # of a loop; by default, the whole take
 
 
 class ExportStatus(Message):

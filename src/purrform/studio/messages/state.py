@@ -14,6 +14,7 @@ from purrform.studio.messages.base import (
 )
 
 Part = Literal["head", "tail", "back", "body", "LH", "LF", "RH", "RF"]
+Limb = Literal["spine", "head", "tail", "LH", "LF", "RH", "RF"]
 
 
 class Starting(Message):
@@ -29,6 +30,7 @@ class JointInfo(Message):
     parent: int  # -1 for the root
     rest: Vec3  # in stage space
     part: Part | None  # what a click on its skin picks
+    limb: Limb | None  # what it moves as
 
 
 class Animal(Message):
@@ -36,6 +38,14 @@ class Animal(Message):
 
     type: Literal["animal"] = "animal"
     key: str
+    name: str
+    is_own: bool  # whether it came from a user's model
+    notes: list[str]
+    doubts: list[Limb]
+    lacks: dict[str, str]  # for each part that it has not, why its tool cannot be used
+    preset: str | None  # if one was chosen
+    likeness: str  # the preset that its proportions suggest
+    presets: list[str]
     hip_height: float
     joints: list[JointInfo]
     grips: dict[str, int]  # for each part, the joint by which a hand holds it
@@ -96,13 +106,14 @@ class LayerState(Message):
     weight: float
     mute: bool
     solo: bool
+    dormant: bool  # the animal lacks the part that it moves
     clips: list[ClipState]
 
 
 class Span(Message):
     start: float
     end: float
-    name: str  # stand, walk, trot, gallop, jump, or an action
+    name: str  # stand, a gait, jump, or an action
 
 
 class Route(Message):

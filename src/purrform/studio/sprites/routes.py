@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from typing import get_args
-from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
@@ -19,11 +18,11 @@ from purrform.cycles.diagram import diagram_svg
 from purrform.cycles.sky import sky_data
 from purrform.cycles.template import template_image
 from purrform.errors import PurrformError, require_known, require_within
-from purrform.studio.answering import Handler, answer, as_json, read_order
+from purrform.studio.answering import Handler, answer, as_download, as_json, read_order
 from purrform.studio.messages.sprites import Source, SpriteOptions, SpritesStatus
+from purrform.studio.receiving import received
 from purrform.studio.session import Session
 from purrform.studio.sprites import racing
-from purrform.studio.sprites.receiving import received
 from purrform.studio.sprites.workshop import Workshop, png
 
 _DRAWINGS_LIMIT, _STEPS_LIMIT = 200_000_000, 2_000_000_000  # bytes
@@ -112,17 +111,17 @@ class SpriteRoutes:
         self._publish(changed=True)
 
     async def _sheet(self, _: Request) -> Response:
-        return _download(
+        return as_download(
             *await asyncio.to_thread(self._workshop.zipped, self._session.now.take.rig)
         )
 
     async def _template(self, _: Request) -> Response:
-        return _download("template.png", await asyncio.to_thread(lambda: png(template_image())))
+        return as_download("template.png", await asyncio.to_thread(lambda: png(template_image())))
 
     async def _diagram(self, _: Request) -> Response:
         options, rig = self._workshop.drawer.options, self._session.now.take.rig
         svg = await asyncio.to_thread(lambda: diagram_svg(self._workshop.sprites(options, rig)))
-        return _download("diagram.svg", svg.encode(), "image/svg+xml")
+        return as_download("diagram.svg", svg.encode(), "image/svg+xml")
 
     async def _race(self, request: Request) -> Response:
         is_sent = "sent" in request.query_params
@@ -141,8 +140,3 @@ def _hour(request: Request) -> tuple[Source, int]:
     require_known("source", source, get_args(Source))
     require_within("A pose", pose, 0, POSES - 1)
     return source, pose
-
-
-def _download(name: str, data: bytes, kind: str = "application/octet-stream") -> Response:
-    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
-    return Response(data, 200, {"Content-Disposition": disposition}, kind)

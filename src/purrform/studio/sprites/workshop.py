@@ -24,6 +24,7 @@ from purrform.cycles.sprites import Sprites
 from purrform.cycles.writing.folder import sprite_files
 from purrform.errors import PurrformError
 from purrform.rig.model import Rig
+from purrform.studio.casting.describing import name_of
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.messages.sprites import Poses, Source, SpriteOptions, SpritesView
 from purrform.studio.sprites.drawer import Drawer
@@ -75,7 +76,7 @@ class Workshop:
             trouble = legible(str(error))
         return SpritesView(
             options=options,
-            animal=legible(Path(rig.source.name).stem),
+            animal=name_of(rig),
             own=legible(own.name) if own else None,
             replaced={source: self.drawer.replaced(source) for source in get_args(Source)},
             poses=poses,

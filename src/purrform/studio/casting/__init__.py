@@ -1,0 +1,1 @@
+"""The take's animal: describing it, bringing another, and correcting what was found in it."""

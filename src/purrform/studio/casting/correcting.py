@@ -1,0 +1,138 @@
+"""Make a rig again, as the user asks: at another size, or with a part pointed out."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import assert_never
+from weakref import WeakKeyDictionary
+
+from purrform.errors import PurrformError
+from purrform.gltf.document import Document, Json
+from purrform.gltf.reading import read_gltf
+from purrform.rig.anatomy import LEG_NAMES
+from purrform.rig.finding import find_map
+from purrform.rig.finding.finder import DOUBTFUL
+from purrform.rig.loading import load_rig, map_of, rig_from
+from purrform.rig.maps import map_text, read_map
+from purrform.rig.model import Rig, Source
+from purrform.rig.roles import map_in
+from purrform.studio.messages import casting as c
+
+Pins = dict[str, int | None]  # a node on each part that was pointed out
+_OPPOSITE = {"LH": "RF", "LF": "RH", "RH": "LF", "RF": "LH"}
+
+
+@dataclass(frozen=True)
+class _Search:
+    pins: Pins
+    doubts: tuple[str, ...]
+
+
+# By the model that holds the map, which a change of height or preset leaves as it is.
+_searches: WeakKeyDictionary[Document, _Search] = WeakKeyDictionary()
+
+
+def read_model(path: Path, map_file: Path | None) -> Rig:
+    model = read_gltf(path)
+    model.name = path.name
+    source = Source(_title(path), model, None)
+    if map_file:
+        return rig_from(source, map_file)
+    with model.distrusted():
+        is_mapped = map_in(model) is not None
+    return rig_from(source) if is_mapped else _found(source, {})
+
+
+def _title(path: Path) -> str:
+    """Download sites call every model "scene", and give its real name to the folder."""
+    return f"{path.parent.name}{path.suffix}" if path.stem.lower() == "scene" else path.name
+
+
+def with_map_file(path: Path, rig: Rig) -> Rig:
+    return rig_from(rig.source, read_map(path, _model(rig)))
+
+
+def map_text_of(rig: Rig) -> str:
+    return map_text(_model(rig), map_of(rig))
+
+
+def doubts_of(rig: Rig) -> tuple[str, ...]:
+    """What the finder was unsure of, if it was run since the studio started."""
+    search = _searches.get(rig.source.model) if rig.source.model else None
+    return search.doubts if search else ()
+
+
+def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
+    match change := order.change:
+        case c.UseCat():
+            return load_rig()
+        case c.SetHeight():
+            return rig_from(replace(rig.source, height=change.height))
+        case c.SetPreset():
+            return rig_from(replace(rig.source, preset=change.preset))
+        case c.PinPart():
+            return _pinned(rig, change.part, change.joint)
+        case c.FindAgain():
+            _model(rig)
+            return _found(rig.source, _turned(rig) if change.op == "turn" else {})
+        case _:
+            assert_never(change)
+
+
+def _pinned(rig: Rig, part: str, joint: int | None) -> Rig:
+    """Earlier corrections stand, unless this one contradicts them."""
+    earlier, new = _pins(rig), {part: None if joint is None else _node(rig, joint)}
+    if kept := {name: n for name, n in earlier.items() if n is None or n != new[part]}:
+        with suppress(PurrformError):
+            return _found(rig.source, kept | new)
+    return _found(rig.source, new)
+
+
+def _turned(rig: Rig) -> Pins:
+    legs = {name: node for name, node in _pins(rig).items() if name in LEG_NAMES}
+    legs = legs or {"RH": _landmarks(rig)["RH"]}
+    return {_OPPOSITE[name]: node for name, node in legs.items()}
+
+
+def _found(source: Source, pins: Pins) -> Rig:
+    assert source.model
+    found = find_map(source.model, pins)
+    rig = rig_from(source, found.map)
+    doubts = tuple(part for part, sure in found.confidence.items() if sure < DOUBTFUL)
+    _searches[_model(rig)] = _Search(pins, doubts)
+    return rig
+
+
+def _pins(rig: Rig) -> Pins:
+    """For a map that came from a file, they are where it differs from what would be found."""
+    if search := _searches.get(model := _model(rig)):
+        return search.pins
+    usual: Json = {}
+    with suppress(PurrformError):
+        found = find_map(model).map
+        usual = {"head": [found["head"]], "tail": found["tail"] or [None], **found["legs"]}
+    return {part: n for part, n in _landmarks(rig).items() if n not in usual.get(part, ())}
+
+
+def _landmarks(rig: Rig) -> Pins:
+    """A node on each part."""
+    anatomy = rig.anatomy
+    legs = {name: _node(rig, leg.lower) for name, leg in zip(LEG_NAMES, anatomy.legs, strict=True)}
+    head = _node(rig, anatomy.head) if anatomy.has_head else None
+    return {"head": head, "tail": _node(rig, anatomy.tail[-1]) if anatomy.tail else None, **legs}
+
+
+def _node(rig: Rig, joint: int) -> int:
+    """A joint that the model has no bone for stands for the nearest one above it."""
+    nodes = rig.binding.nodes
+    while 0 <= joint < len(nodes):
+        if (node := nodes[joint]) is not None:
+            return node
+        joint = int(rig.skeleton.parents[joint])
+    raise PurrformError("No bone of the model moves that spot. Click another.")
+
+
+def _model(rig: Rig) -> Document:
+    if rig.source.model is None:
+        raise PurrformError("That is for a model of your own. Drop one on the window first.")
+    return rig.source.model

@@ -1,0 +1,106 @@
+"""Tell a page about the animal: its joints, and which part of the body each belongs to."""
+
+import re
+import secrets
+from dataclasses import asdict, replace
+from pathlib import PurePath
+from typing import get_args
+
+from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.presets import PRESET_NAMES, preset_of
+from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.style import STYLES
+from purrform.rig.anatomy import LEG_NAMES
+from purrform.rig.finding.finder import PART_NAMES
+from purrform.rig.model import Rig
+from purrform.studio.casting.correcting import doubts_of
+from purrform.studio.files.places import legible
+from purrform.studio.messages.base import StyleSpec
+from purrform.studio.messages.state import Animal, JointInfo, Limb
+
+_SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
+_FLAG = re.compile(r"[^.]*--height[^.]*\.")  # advice for the command line
+
+
+def joint_label(name: str) -> str:
+    """Such as "Left ear" for "ear_L"."""
+    if sided := _SIDE.fullmatch(name):
+        name = f"{'left' if sided[2] in 'Ll' else 'right'} {sided[1]}"
+    words = name.replace("_", " ").strip() or "joint"
+    return words[0].upper() + words[1:]
+
+
+def name_of(rig: Rig) -> str:
+    return legible(PurePath(rig.source.name).stem)
+
+
+def describe_animal(rig: Rig) -> Animal:
+    skeleton, anatomy, build = rig.skeleton, rig.anatomy, measure(rig)
+    middle = len(anatomy.spine) // 2
+    chains = {
+        "body": anatomy.spine[:middle],
+        "back": anatomy.spine[middle:],
+        "head": (*anatomy.neck, anatomy.head),
+        "tail": anatomy.tail,
+        **{
+            name: (leg.upper, leg.lower, leg.foot, leg.toes)
+            for name, leg in zip(LEG_NAMES, anatomy.legs, strict=True)
+        },
+    }
+    parts = {joint: part for part, chain in chains.items() for joint in chain}
+    joints, limbs = [], _limbs(rig)
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if joint not in parts and parent in parts:  # an ear goes with the head
+            parts[joint] = parts[parent]
+        name = skeleton.names[joint]
+        info = {"name": name, "label": joint_label(name), "rest": skeleton.rest[joint].tolist()}
+        roles = {"parent": parent, "part": parts.get(joint), "limb": limbs.get(joint)}
+        joints.append(JointInfo.model_validate(info | roles))
+    grips = {part: chain[-1] for part, chain in chains.items() if chain}
+    if anatomy.tail:  # its tip leaves no room above it
+        grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
+    return Animal(
+        key=secrets.token_hex(8),
+        name=name_of(rig),
+        is_own=rig.source.model is not None,
+        notes=_notes(rig),
+        doubts=[limb for limb in get_args(Limb) if limb in doubts_of(rig)],
+        lacks={
+            part: f"This animal has no {bone}. If it should, point it out under Animal."
+            for part, bone, has in (
+                ("tail", "tail", anatomy.tail),
+                ("head", "head bone", anatomy.has_head),
+            )
+            if not has
+        },
+        preset=rig.source.preset,
+        likeness=preset_of(replace(rig, source=replace(rig.source, preset=None))).name,
+        presets=list(PRESET_NAMES),
+        hip_height=rig.hip_height,
+        joints=joints,
+        grips=grips,
+        trot_from=build.preset.to_trot[1] * build.size / build.beat,
+        gallop_from=build.preset.to_gallop[1] * build.size / build.beat,
+        styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
+        actions=list(ACTION_NAMES),
+    )
+
+
+def _notes(rig: Rig) -> list[str]:
+    notes = [_FLAG.sub(" If that is wrong, type its hip height.", note) for note in rig.notes]
+    if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
+        notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
+    return [legible(note) for note in notes]
+
+
+def _limbs(rig: Rig) -> dict[int, str]:
+    """The limb that each joint moves as. What hangs from one goes with it."""
+    anatomy = rig.anatomy
+    limbs = dict.fromkeys(anatomy.spine, "spine") | dict.fromkeys(anatomy.tail, "tail")
+    limbs |= dict.fromkeys((*anatomy.neck, anatomy.head), "head" if anatomy.has_head else "spine")
+    for name, leg in zip(LEG_NAMES, anatomy.legs, strict=True):
+        limbs[leg.upper if leg.blade is None else leg.blade] = name
+    for joint, parent in enumerate(rig.skeleton.parents.tolist()):
+        if joint not in limbs and parent in limbs:
+            limbs[joint] = limbs[parent]
+    return limbs

@@ -1,0 +1,86 @@
+"""The routes under /api/animal. A change that is refused leaves the take as it was."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from purrform.errors import require_known
+from purrform.gltf.reading import MAX_BYTES
+from purrform.rig.model import Rig
+from purrform.studio.answering import Handler, answer, as_download, as_json, read_order
+from purrform.studio.casting import correcting
+from purrform.studio.casting.describing import name_of
+from purrform.studio.casting.swapping import swapped
+from purrform.studio.casting.unpacking import gather_beside, unpack
+from purrform.studio.files.places import download_name, legible
+from purrform.studio.messages.casting import AnimalOrder, Recast
+from purrform.studio.receiving import received
+from purrform.studio.session import Session
+from purrform.studio.staging import Staged
+from purrform.take.document import Take
+
+_LABELS = {
+    "cat": "Change animal",
+    "height": "Change height",
+    "preset": "Change how it moves",
+    "pin": "Correct a part",
+    "turn": "Turn the animal round",
+    "forget": "Find its parts again",
+}
+
+
+class CastingRoutes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def routes(self) -> list[Route]:
+        table: list[tuple[str, str, Handler]] = [
+            ("POST", "", self._alter),
+            ("POST", "/files", self._bring),
+            ("GET", "/map", self._map),
+        ]
+        return [
+            Route(f"/api/animal{path}", partial(answer, self._session, handler), methods=[method])
+            for method, path, handler in table
+        ]
+
+    async def _alter(self, request: Request) -> Response:
+        order = await read_order(request, AnimalOrder)
+        make, label = partial(correcting.altered, order), _LABELS[order.change.op]
+        return await self._recast(make, label, resize=order.resize, seen=order.revision)
+
+    async def _bring(self, request: Request) -> Response:
+        chosen, resize = request.query_params.get("model"), "resize" in request.query_params
+        async with received(request, MAX_BYTES) as folder:
+            models, map_file = await asyncio.to_thread(unpack, folder)
+            if map_file and not models:
+                make = partial(correcting.with_map_file, map_file)
+                return await self._recast(make, "Use a map", resize=resize)
+            if not chosen and len(models) > 1:
+                return as_json(Recast(models=list(models)))
+            chosen = chosen or next(iter(models))
+            require_known("model", chosen, models)
+            await asyncio.to_thread(gather_beside, models[chosen], folder)
+            rig = await asyncio.to_thread(correcting.read_model, models[chosen], map_file)
+            return await self._recast(lambda _: rig, _LABELS["cat"], resize=resize)
+
+    async def _map(self, _: Request) -> Response:
+        rig = self._session.now.take.rig
+        text = await asyncio.to_thread(correcting.map_text_of, rig)
+        return as_download(download_name(name_of(rig), ".map.json"), text.encode())
+
+    async def _recast(
+        self, make: Callable[[Rig], Rig], label: str, *, resize: bool, seen: int | None = None
+    ) -> Response:
+        notes: list[str] = []
+
+        def change(base: Staged) -> Take:
+            take, notes[:] = swapped(base.take, make(base.take.rig), resize=resize)
+            return take
+
+        await self._session.change(change, label, object(), seen)
+        return as_json(Recast(key=self._session.animal.key, notes=list(map(legible, notes))))

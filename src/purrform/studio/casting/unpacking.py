@@ -1,0 +1,117 @@
+"""Find the model and its map among what was dropped: files, a folder, or a zip of them."""
+
+import json
+import re
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from urllib.parse import unquote
+
+from purrform.errors import PurrformError
+from purrform.gltf.reading import MAX_BYTES
+from purrform.studio.files.places import download_name
+
+_MODELS = (".glb", ".gltf")
+_USEFUL = (*_MODELS, ".bin", ".json", ".png", ".jpg", ".jpeg", ".webp", ".ktx2")
+_FOREIGN = (".fbx", ".blend", ".obj", ".dae", ".usdz", ".max", ".ma", ".mb", ".stl")
+_MOST_FILES = 2000  # in a zip
+_LARGEST_MAP = 1_000_000  # bytes
+
+
+def unpack(folder: Path) -> tuple[dict[str, Path], Path | None]:
+    """Unzip in place. Gives the models, by names fit to choose from, and a map if there is one."""
+    names = [path.name for path in _files(folder)]
+    if not any(path.suffix.lower() in _MODELS for path in _files(folder)):
+        for path in _files(folder):
+            if path.suffix.lower() == ".zip":
+                names += _unzip(path)
+    files = _files(folder)
+    found = [path for path in files if path.suffix.lower() in _MODELS]
+    maps = [path for path in files if _is_map(path)]
+    if len(maps) > 1:
+        raise PurrformError(f"{maps[0].name} and {maps[1].name} are both maps. Drop only one.")
+    if not found and not maps:
+        raise _no_model(names)
+    distinct = len({path.name for path in found}) == len(found)
+    models = {
+        path.name if distinct else path.relative_to(folder).as_posix(): path for path in found
+    }
+    return models, next(iter(maps), None)
+
+
+def gather_beside(model: Path, folder: Path) -> None:
+    """Put the files that a .gltf names where it expects them. Chosen files lose their folders."""
+    if model.suffix.lower() != ".gltf" or model.stat().st_size > MAX_BYTES:
+        return
+    loose = {path.name.casefold(): path for path in _files(folder)}
+    try:
+        spec = json.loads(model.read_bytes())
+        uris = [
+            each.get("uri", "") for kind in ("buffers", "images") for each in spec.get(kind, [])
+        ]
+        wanted = [model.parent / unquote(uri).replace("\\", "/") for uri in uris if ":" not in uri]
+        for path in wanted:
+            source = loose.get(download_name(path.name, "").casefold())
+            if source and path.resolve().is_relative_to(model.parent.resolve()):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                if not path.exists():
+                    path.hardlink_to(source)
+    except (ValueError, TypeError, AttributeError, RecursionError, OSError):
+        pass  # reading the model says what is wrong with it, or what is missing
+
+
+def _files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+
+
+def _is_map(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or path.stat().st_size > _LARGEST_MAP:
+        return False
+    return b'"legs"' in path.read_bytes().replace(b"\0", b"")  # in UTF-16 too
+
+
+def _no_model(names: list[str]) -> PurrformError:
+    if foreign := [name for name in names if name.lower().endswith(_FOREIGN)]:
+        return PurrformError(
+            f"{foreign[0]} is not glTF. Download the model as glTF, or open it in Blender and "
+            "export it as glTF 2.0 (.glb)."
+        )
+    where = names[0] if len(names) == 1 or names[0].lower().endswith(".zip") else "those files"
+    return PurrformError(f"There is no model in {where}. Choose a .glb, or a .gltf and its files.")
+
+
+def _unzip(path: Path) -> list[str]:
+    """Write what a model could need into a folder beside the zip. Gives the names of all in it."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            listed = {_tidy(info.filename): info for info in archive.infolist()}
+            useful = {name: info for name, info in listed.items() if name.suffix.lower() in _USEFUL}
+            size = sum(info.file_size for info in useful.values())
+            if size > MAX_BYTES or len(useful) > _MOST_FILES:
+                raise PurrformError(
+                    f"{path.name} unpacks to over {MAX_BYTES // 10**6} MB or {_MOST_FILES:,} "
+                    "files. Unzip it, and drop the one model."
+                )
+            for name, info in useful.items():
+                # Other methods unpack without bound, whatever size is asked of them.
+                if info.flag_bits & 1 or info.compress_type > zipfile.ZIP_DEFLATED:
+                    raise PurrformError(
+                        f"{path.name} has a password, or is packed in an unusual way. "
+                        "Unzip it, and drop the folder."
+                    )
+                target = path.with_suffix("") / name
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(info) as source, target.open("wb") as file:
+                    shutil.copyfileobj(source, file)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError) as error:
+        raise PurrformError(f"{path.name} is cut short or damaged. Download it again.") from error
+    return [name.name for name in listed]
+
+
+def _tidy(name: str) -> Path:
+    """A place that cannot lead out of its folder. Folders and hidden files have none."""
+    parts = re.split(r"[/\\]", name)
+    if not parts[-1] or parts[-1].startswith("."):
+        return Path()
+    return Path(*(download_name(part, "") for part in parts[-8:] if part.strip(".")))

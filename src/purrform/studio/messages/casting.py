@@ -1,0 +1,57 @@
+"""Changing the take's animal, by routes under /api/animal. Each change undoes as one."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from purrform.studio.messages.base import Index, Leg, Message
+
+
+class UseCat(Message):
+    op: Literal["cat"]
+
+
+class SetHeight(Message):
+    """Of the hips. Null goes back to the model's own size, or to the guess at its unit."""
+
+    op: Literal["height"]
+    height: float | None
+
+
+class SetPreset(Message):
+    """Null leaves it to the animal's proportions."""
+
+    op: Literal["preset"]
+    preset: str | None
+
+
+class PinPart(Message):
+    """Say which part a joint is on, or with null that there is no such part."""
+
+    op: Literal["pin"]
+    part: Leg | Literal["head", "tail"]
+    joint: Index | None
+
+
+class FindAgain(Message):
+    """Facing the other way, or else afresh, with no corrections."""
+
+    op: Literal["turn", "forget"]
+
+
+class AnimalOrder(Message):
+    """With `resize`, the room, the paths and their timing keep in proportion to the animal."""
+
+    revision: Index
+    resize: bool
+    change: Annotated[
+        UseCat | SetHeight | SetPreset | PinPart | FindAgain, Field(discriminator="op")
+    ]
+
+
+class Recast(Message):
+    """What else had to change in the take. If there are `models`, none was used: choose one."""
+
+    key: str | None = None  # of the Animal that it led to
+    notes: list[str] = Field(default_factory=list)
+    models: list[str] = Field(default_factory=list)

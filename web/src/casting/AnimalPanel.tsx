@@ -1,0 +1,155 @@
+import { address } from "../core/connection";
+import { animal, mode } from "../core/store";
+import { saveLink } from "../files/api";
+import { UPLOAD } from "../files/icons";
+import { pick } from "../files/picking";
+import type { Animal } from "../protocol";
+import { capital } from "../ui/colours";
+import { Button, Dialog, Panel } from "../ui/controls";
+import { aftermath, alter, bring, refused, resizing, several, working } from "./casting";
+import "./casting.css";
+
+const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,image/*";
+
+export function AnimalPanel() {
+  const beast = animal.value;
+  if (mode.value !== "animal" || !beast) return null;
+  return (
+    <Panel title={beast.is_own ? beast.name : "The cat"} onClose={() => (mode.value = "draw")}>
+      <fieldset class="casting" aria-label="Animal" disabled={!!working.value}>
+        <div class="row">
+          <Button
+            label="Choose a model…"
+            icon={UPLOAD}
+            look={beast.is_own ? "plain" : "primary"}
+            tip="A .glb, a .gltf with its files, a zip of either, or a map"
+            onClick={() => pick("several", ACCEPTED, bring)}
+          />
+          <Button
+            label="Folder…"
+            look="plain"
+            tip="The folder that holds a .gltf and its textures"
+            onClick={() => pick("folder", "", bring)}
+          />
+        </div>
+        <News beast={beast} />
+        <Build beast={beast} />
+        {beast.is_own && <Remedies beast={beast} />}
+      </fieldset>
+      <Several />
+    </Panel>
+  );
+}
+
+function News({ beast }: { beast: Animal }) {
+  if (working.value) return <p role="status">{working.value}</p>;
+  if (refused.value) {
+    return (
+      <p class="casting-refusal" role="alert">
+        {refused.value} <span class="soft">The take is as it was.</span>
+      </p>
+    );
+  }
+  const { key, notes: changes } = aftermath.value;
+  const notes = [...beast.notes, ...(key === beast.key ? changes : [])];
+  if (notes.length) {
+    return (
+      <ul class="casting-notes" aria-label="Notes on the animal">
+        {notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+    );
+  }
+  return beast.is_own ? null : (
+    <p class="soft">
+      Any rigged four-legged glTF model can take the cat's place. Your paths and acting are kept.
+    </p>
+  );
+}
+
+function Build({ beast }: { beast: Animal }) {
+  const shown = `${Number((100 * beast.hip_height).toPrecision(3))}`;
+  const resize = async (input: HTMLInputElement) => {
+    const [typed, { valueAsNumber }] = [input.value, input];
+    if (typed !== shown) await alter({ op: "height", height: typed ? valueAsNumber / 100 : null });
+    if (animal.value === beast) input.value = shown;
+  };
+  return (
+    <>
+      <label class="casting-line" title="Clear it to go back to the model's own size">
+        <span>Hip height</span>
+        <input
+          key={beast.key}
+          type="number"
+          step="any"
+          defaultValue={shown}
+          onChange={(event) => resize(event.currentTarget)}
+        />
+        cm
+      </label>
+      <label class="casting-line">
+        <span>Moves like</span>
+        <select
+          value={beast.preset ?? ""}
+          onChange={(event) => alter({ op: "preset", preset: event.currentTarget.value || null })}
+        >
+          <option value="">Auto: {beast.likeness}</option>
+          {beast.presets.map((name) => (
+            <option key={name} value={name}>
+              {capital(name)}
+            </option>
+          ))}
+        </select>
+      </label>
+      <label class="row soft" title="When its size changes. Otherwise they keep their metres.">
+        <input
+          type="checkbox"
+          checked={resizing.value}
+          onChange={() => (resizing.value = !resizing.value)}
+        />
+        Resize room and paths with it
+      </label>
+    </>
+  );
+}
+
+function Remedies({ beast }: { beast: Animal }) {
+  return (
+    <div class="casting-remedies">
+      <Button
+        label="Turn it round"
+        look="plain"
+        tip="If it walks backwards"
+        onClick={() => alter({ op: "turn" })}
+      />
+      <Button
+        label="Find again"
+        look="plain"
+        tip="Forget every correction, and find its parts afresh"
+        onClick={() => alter({ op: "forget" })}
+      />
+      <Button
+        label="Save map"
+        look="plain"
+        tip="Which bone is which, as a file to edit, to drop here or to give to --map"
+        onClick={() => saveLink(address("/api/animal/map"), `${beast.name}.map.json`)}
+      />
+      <Button label="Back to the cat" look="plain" onClick={() => alter({ op: "cat" })} />
+    </div>
+  );
+}
+
+function Several() {
+  const offer = several.value;
+  if (!offer) return null;
+  return (
+    <Dialog title="Which model?" onClose={() => (several.value = null)}>
+      <div class="casting-models">
+        {offer.models.map((name) => (
+          <Button key={name} label={name} look="plain" onClick={() => bring(offer.picked, name)} />
+        ))}
+      </div>
+    </Dialog>
+  );
+}
