@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
-from widgets import DROP
 from studios import Studio
+from widgets import DROP
 
 from purrform.cycles.clock.dial import LOOK
 from purrform.cycles.sky import SkyPainter
