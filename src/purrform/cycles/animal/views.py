@@ -9,10 +9,13 @@ from purrform.geometry.arrays import Floats
 
 # Suffixes, and degrees anticlockwise from facing right.
 _COMPASS = {"": 0, "_ne": 45, "_n": 90, "_nw": 135, "_w": 180, "_sw": 225, "_s": 270, "_se": 315}
-_SIDE, _RAISED, _OVER_SLEEPER = np.radians([5.0, 25.0, 32.0])  # how far the camera looks down
+_SIDE, _RAISED, *_OVER_SLEEPER = np.radians(
+    [5.0, 25.0, 14.0, 32.0]
+)  # how far the camera looks down
 _OPEN = math.radians(12)  # a side view is turned this far towards the viewer
 _LOOK = 0.46  # radians, likewise, for the head
-_CURL = math.radians(105)  # and for a sleeper's face
+_CURLED = (0.65, 1.7)  # radians that a sleeper's head is turned, at the least and in a full curl
+_FACE = np.radians([50.0, 105.0])  # and its face towards the viewer
 BEHIND = 0.12  # of the cell's width, left clear behind a runner
 ABOVE = 0.2  # of its height, left clear above a tired or sleeping head
 
@@ -42,7 +45,9 @@ class View:
         """
         side = math.cos(self.heading)
         heading = math.pi - self.heading if side > 0.1 else self.heading
-        axes = View("", heading + _CURL * abs(side) ** 3 - facing, _OVER_SLEEPER).axes()
+        # One that hardly curls is seen from its side, and from lower down.
+        turn, pitch = (np.interp(facing, _CURLED, ends) for ends in (_FACE, _OVER_SLEEPER))
+        axes = View("", heading + turn * abs(side) ** 3 - facing, pitch).axes()
         return axes * [[-1 if side > 0.1 else 1], [1], [1]]
 
 

@@ -1,5 +1,7 @@
 """Lie like a sphinx: on the breastbone, with the forelegs out in front and the head up."""
 
+import numpy as np
+
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions.action import Action, Level, stay
 from purrform.locomotion.actions.score import FRONTS, HINDS, LF, RF, Score
@@ -8,24 +10,44 @@ from purrform.locomotion.sizing.bulk import RIBS
 from purrform.locomotion.solver.tables import LOWER
 
 TAIL = (-0.85, -0.8, -0.45, -0.2, -0.1, 0.05)
-WRAP = (0.4, 1.2, 1.9, 2.5, 3.0, 3.5)
-NECK, HEAD = (0.1, -0.42), (0.1, 0.02, 0.0)
+WRAP = np.array((0.4, 1.2, 1.9, 2.5, 3.0, 3.5))
+HEAD = (0.1, 0.02, 0.0)
 ARCH = 0.5
 
 
-def hip_height(s: Score) -> float:
-    """The haunches rest on the heels, and not on the ground."""
-    return 1.22 * s.build.bulk.flank
+def neck(s: Score) -> tuple[float, float]:
+    return 0.1, s.habits.neck - 0.42
 
 
 def lower_hips(s: Score, start: float, end: float) -> None:
-    s.move(start, end, hind=hip_height(s), hips=behind_heels(s, 1.15))
+    """The haunches rest on the heels, and not on the ground."""
+    s.move(start, end, hind=s.habits.hips, hips=behind_heels(s))
 
 
 def front_paw(s: Score, leg: int) -> Floats:
-    """Where a paw lies when its elbow is under the girdle. One is a little ahead of the other."""
+    """Where a paw lies when its elbow is on the ground. One is a little ahead of the other."""
     forearm = s.build.tables.bones[leg, LOWER:].sum()
-    return s.girdle(1, 1.15 * s.build.stance[leg, 0], forearm * (1.06 if leg == RF else 0.96))
+    ahead = s.habits.elbow + forearm * (1.06 if leg == RF else 0.96)
+    return s.girdle(1, 1.15 * s.build.stance[leg, 0], ahead)
+
+
+def _fore_out(s: Score, level: Level) -> None:
+    """Walk the front paws out, in shorter steps if they have far to go."""
+
+    def partway(leg: int, share: float) -> Floats:
+        return s.value("spot", leg) + share * (front_paw(s, leg) - s.value("spot", leg))
+
+    if s.habits.shuffles:
+        s.step(LF, 0.3, 1.6, partway(LF, 0.5), high=0.6)
+        s.step(RF, 1.65, 2.9, partway(RF, 0.78), high=0.7)
+        s.step(LF, 2.95, 4.2, front_paw(s, LF), high=0.55)
+        s.step(RF, 4.25, 5.4, front_paw(s, RF), high=0.45)
+    else:
+        if level == "sitting":
+            s.step(LF, 0.5, 1.9, partway(LF, 0.5))
+        s.step(RF, 1.9, 3.5, front_paw(s, RF), high=0.8)
+        s.step(LF, 3.5, 5.0, front_paw(s, LF), high=0.55)
+    s.move(3.0, 5.8, FRONTS, flat=1.0)
 
 
 def lie_down(s: Score, level: Level, beats: float) -> float:
@@ -46,16 +68,12 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
     s.wait(late)
     s.move(0.3, 5.8, front=s.build.bulk.breast, arch=ARCH, bend=0.0)
     s.move(0.0, 5.0, HINDS, swivel=-0.05)
-    if level == "sitting":
-        s.step(LF, 0.5, 1.9, (s.value("spot", LF) + front_paw(s, LF)) / 2)
-    s.step(RF, 1.9, 3.5, front_paw(s, RF), high=0.8)
-    s.step(LF, 3.5, 5.0, front_paw(s, LF), high=0.55)
-    s.move(3.0, 5.8, FRONTS, flat=1.0)
+    _fore_out(s, level)
     s.move(3.5, 6.5, low=1.0)
-    s.move(3.0, 7.4, neck=NECK, head=HEAD, lids=0.12, ears=0.0, busy=0.0)
+    s.move(3.0, 7.4, neck=neck(s), head=HEAD, lids=0.12, ears=0.0, busy=0.0)
     s.accent(5.0, 8.0, neck=(0, 0.1), head=(0, 0.05, 0), rolls=(0.06, -0.03))
     s.sweep(0.4 - late, 6.0, tail=TAIL)
-    s.sweep(1.5, 8.2, wrap=WRAP)
+    s.sweep(1.5, 8.2, wrap=s.habits.wrap * WRAP)
     s.rest(8.2, RIBS)
     s.wait(-late)  # so that a phrase which carries on from this one counts from its start
     return 8.2 + late

@@ -18,8 +18,13 @@ def drift(times: Floats, period: float) -> Floats:
     return np.asarray((np.sin(angle) + np.sin(1.618 * angle + 1) + np.sin(0.414 * angle + 2)) / 3)
 
 
-def enliven(goals: Floats, base: Floats, postures: Floats, times: Floats, whims: Whims) -> None:
-    """`base` holds the goals of a plain stand, whose blinks and ear flicks carry on."""
+def enliven(
+    goals: Floats, base: Floats, postures: Floats, times: Floats, whims: Whims, supple: float
+) -> None:
+    """`base` holds the goals of a plain stand, whose blinks and ear flicks carry on.
+
+    `supple` is 1 for a tail as long and lively as a cat's.
+    """
     low, busy, asleep = (postures[:, channel(name).start] for name in ("low", "busy", "asleep"))
     alert, down = 1 - busy, np.minimum(np.abs(postures[:, channel("wrap").stop - 1]), 1.0)
 
@@ -48,7 +53,7 @@ def enliven(goals: Floats, base: Floats, postures: Floats, times: Floats, whims:
 
     # A tail on the ground lies still but for its tip, which taps, or slips from under the chin.
     tap = ease(drift(times, 9.0), 0.0, 0.8) * ease(drift(times, 47.0), -0.3, 0.2)
-    tip = down * restless
+    tip = supple * down * restless
     flick = (1 - asleep) * (0.9 * tap + 0.2 * (1 + whims.tail[:, 1]))
     goals[:, g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS] += np.outer(tip * flick, _OUT**3)
     sway = (0.25 - 0.15 * asleep) * (1 + whims.tail[:, 0]) + 0.6 * asleep * tap

@@ -5,6 +5,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.actions import Bout
+from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.actions.life import drift
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
@@ -37,7 +38,7 @@ def pant(build: Build, goals: Floats, times: Floats, bout: Bout, free: Floats) -
     goals[:, g.MASSES + 1] -= 0.03 * tall * droop * upright
     goals[:, g.JAW] += gasp * (0.36 - goals[:, g.JAW]) + 0.11 * late
     sag = np.maximum(0.3 + 0.6 * tall - 0.6 * goals[:, g.NECK + 1].clip(0), 0.0)
-    goals[:, g.NECK + 1] += droop * sag - 0.05 * late
+    goals[:, g.NECK + 1] += habits_of(build).sag * droop * sag - 0.05 * late
     goals[:, g.HEAD + 1] -= 0.03 * late - 0.08 * droop
     goals[:, g.BLINK] += 0.22 * droop * (1 - goals[:, g.BLINK])
     goals[:, g.EARS : g.EARS + 4] += np.outer(droop, [0.6, 0.45, 0.6, 0.45])

@@ -76,7 +76,9 @@ class Performance:
             scene, times, base = self._scene(number), beats(ticks), goals[rows]
             postures = scene.postures(times)
             own = goals_for(self._build, scene.score.site, postures)
-            enliven(own, base, postures, times, whims(self._seams, ticks))
+            enliven(
+                own, base, postures, times, whims(self._seams, ticks), scene.score.habits.wrap**2
+            )
             inside = np.minimum(times - start, end - times)[:, None]
             for columns, handover in zip(
                 (slice(g.MASSES, g.LEGS), slice(g.LEGS, None)), _HANDOVER, strict=True

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from purrform.geometry import quaternions
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths, resample, turned
 from purrform.geometry.filters import envelope
 from purrform.locomotion.actions.score import Score, channel
@@ -20,11 +20,14 @@ from purrform.locomotion.sizing.bulk import HAUNCH, HEAD, RIBS
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import Script, solve
 from purrform.locomotion.solver.sampling import Mix
+from purrform.locomotion.solver.tables import LOWER, TOES, UPPER
 
 _REGIONS = (HAUNCH, RIBS, HEAD)
 _COLUMNS = [channel("hind").start, channel("front").start, channel("neck").start + 1]
+_NOD, _DEEPEST_NOD = channel("head").start + 1, 0.7
 _REACH = 0.93  # of a straight leg
 _PRESS = 0.002  # how far fur gives
+_CUSHION = 0.007  # under an elbow, which lifts its paw by far more if it has to be corrected
 _NEAR = 0.45  # skin any higher than this is not worth looking under
 _STEP = 0.25  # beats between checks of a movement, at its natural pace
 _BLOCK_SIZE = 20.0
@@ -50,19 +53,26 @@ class Lifts:
 def rest_on_ground(score: Score) -> Lifts:
     """Adjust the moves that end on the ground, and find the lifts that the others need."""
     gains = np.array([1.0, 1.0, -1 / max(1.3 * score.build.neck, 0.2)])
+    columns = [*_COLUMNS, _NOD]
     amended = [
         change
         for change in score.changes
-        if any(change.columns.start <= column < change.columns.stop for column in _COLUMNS)
+        if any(change.columns.start <= column < change.columns.stop for column in columns)
     ]
     for when in sorted({when for when, _ in score.contacts}):
         regions = [region for time, region in score.contacts if time == when]
         posture = score.postures(np.array([when]))
         for _ in range(7):
-            posture[:, _COLUMNS] = score.postures(np.array([when]), amended)[:, _COLUMNS]
+            posture[:, columns] = score.postures(np.array([when]), amended)[:, columns]
             gaps = _gaps(score, posture)[0]
             for region in regions:
                 by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
+                spare = score.habits.lowest_neck - posture[0, _COLUMNS[HEAD]]
+                if region == HEAD and by > spare:  # a short neck leaves the rest to the head
+                    score.amend(
+                        when, _NOD, min(0.5 * (by - spare), _DEEPEST_NOD - posture[0, _NOD])
+                    )
+                    by = spare
                 score.amend(when, _COLUMNS[region], float(by))
 
     times = _moments(score)
@@ -87,7 +97,8 @@ def _overreach(score: Score, postures: Floats) -> Floats:
     lines = np.tile(goals[:, g.MASSES : g.MASSES + 6].reshape(-1, 2, 3), (1, 2, 1))
     lines -= legs[..., g.BALL : g.BALL + 3]
     lines[..., ::2] += turned(np.outer(build.sockets, [1, 0]), np.array(score.site.heading))
-    most = np.sqrt(np.maximum((_REACH * build.reach) ** 2 - lengths(lines[..., ::2]) ** 2, 0.1))
+    reach = (_REACH + 1.7 * build.tables.straight) * build.reach
+    most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, 0.1))
     over = np.where(legs[..., g.AIR] < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
     return np.asarray(np.maximum(over[:, :2], over[:, 2:]))
 
@@ -109,7 +120,11 @@ def _gaps(score: Score, postures: Floats) -> Floats:
     site, bulk = score.site, score.build.bulk
     gaps = np.empty((len(postures), len(_REGIONS)))
     for first in range(0, len(postures), _POSED):
-        frames = _frames(score, postures[first : first + _POSED])
+        rows = slice(first, first + _POSED)
+        goals = goals_for(score.build, site, postures[rows])
+        # With no floor to be corrected by, an elbow shows how far its girdle is too low.
+        goals[:, g.LEGS + g.FLOOR :: g.LEG_WIDTH] -= ~_is_held(postures[rows])
+        frames = _frames(score, goals)
         reach = bulk.extent + float(np.hypot(*frames[::2, 3::4]).max())
         bare = (
             site.level == 0
@@ -122,7 +137,35 @@ def _gaps(score: Score, postures: Floats) -> Floats:
                 skin = bulk.skins[region]
                 above = skin @ own[1] if bare else _above(site, skin, own)
                 gaps[first + some :][:_SKINNED, region] = above.min(axis=0, initial=_NEAR)
+        gaps[rows, :2] = np.minimum(gaps[rows, :2], _leg_room(score, postures[rows], goals, frames))
     return gaps + _PRESS
+
+
+def _leg_room(score: Score, postures: Floats, goals: Floats, frames: Floats) -> Floats:
+    """(postures, girdles): how much lower each may go, for the legs that stand under it.
+
+    A knee or an elbow may meet the ground, or a leg that can fold no further push its paw away.
+    """
+    tables, site = score.build.tables, score.site
+    joints = tables.legs[:, [UPPER, LOWER, TOES]].T
+    own = frames.reshape(3, -1, 4, len(postures))[:, joints]
+    rest = np.dstack([tables.rest[joints], np.ones(joints.shape)])
+    top, knee, ball = np.einsum("ajlkp,jlk->jpla", own, rest)
+    ground = site.level + knee[..., ::2] @ turned(site.slope, np.array(site.heading))
+    ground = site.bedded(knee[..., ::2] + site.origin, ground)
+    room = knee[..., 1] - ground - tables.girths[:, LOWER] - _CUSHION
+    if score.habits.shrugs:  # the solver lays such an elbow down, wherever the chest is
+        room[:, 1::2] += _NEAR * goals[:, g.LEGS + g.FLAT :: g.LEG_WIDTH][:, 1::2]
+    wanted = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)[..., g.BALL : g.BALL + 3].copy()
+    wanted[..., ::2] -= site.origin
+    pushed = lengths(ball - top) - lengths(wanted - top)
+    room = np.where(pushed > _PRESS, np.minimum(room, -2 * pushed), room)
+    room = np.where(_is_held(postures), _NEAR, room)
+    return np.asarray(np.minimum(room[:, :2], room[:, 2:]))
+
+
+def _is_held(postures: Floats) -> Bools:
+    return postures[:, [channel("hold", leg).start for leg in range(4)]] > 1e-6
 
 
 def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
@@ -143,17 +186,16 @@ def _as_block(site: Site) -> Floats:
     return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
 
 
-def _frames(score: Score, postures: Floats) -> Floats:
+def _frames(score: Score, goals: Floats) -> Floats:
     """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
     site, tables = score.site, score.build.tables
-    # The solver blends four neighbouring rows.
-    goals = np.ascontiguousarray(goals_for(score.build, site, postures).repeat(4, axis=0))
+    table = np.ascontiguousarray(goals.repeat(4, axis=0))  # the solver blends four rows
     script = Script(
-        0.0, 1.0, goals, np.zeros((1, g.ROOM_WIDTH)), _as_block(site), _SILENCE, _SILENCE
+        0.0, 1.0, table, np.zeros((1, g.ROOM_WIDTH)), _as_block(site), _SILENCE, _SILENCE
     )
-    times = 4.0 * np.arange(len(postures)) + 1
+    times = 4.0 * np.arange(len(goals)) + 1
     rotations, shifts = solve(tables, script, times, 1.0)
-    frames = np.zeros((len(tables.rest), len(postures), 4, 4))
+    frames = np.zeros((len(tables.rest), len(goals), 4, 4))
     frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
     frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + tables.rest[:, None], 1.0
     # A joint turns about its own place at rest, and is then carried by its parent.

@@ -15,6 +15,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, turned
 from purrform.geometry.filters import ease
+from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.actions.site import Site
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
@@ -106,6 +107,7 @@ class Score:
 
     def __init__(self, build: Build, site: Site, standing: Floats) -> None:
         self.build, self.site, self.standing = build, site, standing
+        self.habits = habits_of(build)
         self.changes: list[Change] = []
         self.footsteps: list[Footstep] = []
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
@@ -240,7 +242,9 @@ def level_span(build: Build, site: Site, postures: Floats) -> Floats:
         postures[:, channel(name).start] for name in ("hind", "front", "yaw", "arch", "bend")
     )
     curve = bend + 0.8 * np.diff(postures[:, channel("turns")])[:, 0]
-    span = np.interp(arch, ARCHES, build.spans) * np.sinc(curve / (2 * np.pi))
+    span = np.interp(habits_of(build).arch * arch, ARCHES, build.spans) * np.sinc(
+        curve / (2 * np.pi)
+    )
     rise, slope = np.clip(front - hind, -0.95 * span, 0.95 * span), ahead(yaw) @ site.slope
     steep = 1 + slope**2
     return np.asarray((np.sqrt(steep * span**2 - rise**2) - rise * slope) / steep)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.actions import lie
+from purrform.locomotion.actions import doze, lie
 from purrform.locomotion.actions.action import Action, Level
 from purrform.locomotion.actions.score import FRONTS, HINDS, HOVER, LF, LH, RF, RH, Score
 from purrform.locomotion.actions.sit import hind_paw
@@ -21,13 +21,23 @@ def _folded(s: Score, leg: int) -> Floats:
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:
+    if not s.habits.curl:
+        return doze.enter(s, level, beats)
     lying = max(0.0, lie.lie_down(s, level, beats) - 1.2)
     s.wait(lying)
-    flank, leg = s.build.bulk.flank, s.build.reach[LH]
+    flank, leg, curl = s.build.bulk.flank, s.build.reach[LH], s.habits.curl
     # The hips roll over first. The chest follows them round, and the head goes down last.
     s.move(0.0, 4.6, hind=flank, hips=s.value("hips") + _SHUFFLE, rolls=(1.15, 0.2))
     s.accent(0.0, 5.0, hind=0.09)
-    s.move(0.4, 6.4, bend=1.5, turns=(-0.5, 0.55), arch=0.0, yaw=-0.5, busy=1.0)
+    s.move(
+        0.4,
+        6.4,
+        bend=1.5 * curl,
+        turns=(-0.5 * curl, 0.55 * curl),
+        arch=0.0,
+        yaw=-0.5 * curl,
+        busy=1.0,
+    )
     s.move(2.0, 6.6, front=1.3 * flank, rolls=(1.2, 0.95))
     # The hind legs stay folded until the roll has made room for them.
     for hind, forward in ((LH, 0.1), (RH, 0.02)):
@@ -40,26 +50,28 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     s.move(2.5, 6.5, FRONTS, curl=0.8, toes=0.4)
     s.move(1.0, 5.0, HINDS, swivel=-0.1, toes=0.3)
     s.move(6.2, 7.8, range(4), up=0.0)
-    s.move(0.2, 6.0, neck=(1.3, 0.0), head=(1.6, 0.15, 0.0))
-    s.move(4.2, 9.4, neck=(1.6, 0.7), head=(1.8, 0.22, 0.2))
+    s.move(0.2, 6.0, neck=(1.3 * curl, 0.0), head=(1.6 * curl, 0.15, 0.0))
+    s.move(4.2, 9.4, neck=(1.6 * curl, 0.7), head=(1.8 * curl, 0.22, 0.2))
     s.accent(2.0, 5.6, lids=0.6)
     s.move(5.4, 9.6, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
     s.sweep(0.0, 5.0, tail=_TAIL)
-    s.sweep(0.4, 9.0, wrap=_WRAP)
+    s.sweep(0.4, 9.0, wrap=s.habits.wrap * np.array(_WRAP))
     s.rest(10.0, HAUNCH, RIBS, HEAD)
     return lying + 10.0
 
 
 def _leave(s: Score) -> float:
     """An ear, the eyes and the head wake in turn; then it rolls back onto its breastbone."""
+    if not s.habits.curl:
+        return doze.leave(s)
     s.accent(0.0, 1.4, ears=(0.3, 0.2))
     s.move(0.5, 1.5, range(4), up=HOVER)
     s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
-    s.move(0.5, 3.2, neck=(1.2, -0.1), head=(1.3, 0.05, 0.1))
-    s.move(1.8, 6.2, neck=lie.NECK, head=lie.HEAD, busy=0.0)
+    s.move(0.5, 3.2, neck=(1.2 * s.habits.curl, -0.1), head=(1.3 * s.habits.curl, 0.05, 0.1))
+    s.move(1.8, 6.2, neck=lie.neck(s), head=lie.HEAD, busy=0.0)
     s.move(1.4, 5.2, front=s.build.bulk.breast, rolls=(1.0, 0.0))
     s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=lie.ARCH, yaw=0.0)
-    s.move(2.6, 6.4, rolls=0.0, hind=lie.hip_height(s), hips=s.value("hips") - _SHUFFLE)
+    s.move(2.6, 6.4, rolls=0.0, hind=s.habits.hips, hips=s.value("hips") - _SHUFFLE)
     for leg, start in ((RF, 1.5), (LF, 2.0)):
         s.step(leg, start, start + 3.8, lie.front_paw(s, leg), high=0.5)
     s.accent(1.8, 6.6, hind=0.09)
@@ -68,7 +80,7 @@ def _leave(s: Score) -> float:
         s.step(leg, 3.6, 6.6, hind_paw(s, leg), high=0.3)
     s.move(3.4, 5.8, FRONTS, flat=1.0)
     s.move(3.0, 6.4, HINDS, swivel=-0.05)
-    s.sweep(1.6, 6.6, tail=lie.TAIL, wrap=lie.WRAP)
+    s.sweep(1.6, 6.6, tail=lie.TAIL, wrap=s.habits.wrap * lie.WRAP)
     s.rest(6.6, RIBS)
     return 6.6
 

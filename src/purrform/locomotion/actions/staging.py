@@ -4,6 +4,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lookup, turned
+from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.actions.score import HOVER, WIDTH, Score, channel, level_span
 from purrform.locomotion.actions.site import Site, site_under
 from purrform.locomotion.routing.ground import Ground
@@ -26,7 +27,8 @@ def blank_score(build: Build, ground: Ground, goal: Floats, prints: Floats, sole
 
     posture = np.zeros(WIDTH)
     posture[channel("hind")], posture[channel("front")] = masses[:, 1] - site.plane(spots[:2])
-    posture[channel("arch")], posture[channel("bend")] = goal[g.ARCH], goal[g.BEND]
+    posture[channel("arch")] = goal[g.ARCH] / habits_of(build).arch
+    posture[channel("bend")] = goal[g.BEND]
     posture[channel("tail")] = goal[g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS]
     for leg in range(4):
         posture[channel("spot", leg)] = spots[2 + leg]
@@ -49,7 +51,8 @@ def goals_for(build: Build, site: Site, postures: Floats) -> Floats:
         goals[:, start + 1] = site.plane(spots) + of(name)[:, 0]
     # On its legs an animal stays upright across a slope; lying, it tilts with the ground.
     goals[:, g.LEAN] = low * np.arctan(ahead(yaw + np.pi / 2) @ site.slope)
-    goals[:, g.ARCH], goals[:, g.BEND] = of("arch")[:, 0].clip(-1, 1), of("bend")[:, 0]
+    goals[:, g.ARCH] = habits_of(build).arch * of("arch")[:, 0].clip(-1, 1)
+    goals[:, g.BEND] = of("bend")[:, 0]
     goals[:, g.SWAYS : g.SWAYS + 4 : 2] = of("turns")
     goals[:, g.SWAYS + 1 : g.SWAYS + 4 : 2] = of("rolls")
 

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions.action import Action, Level, stay
 from purrform.locomotion.actions.score import FRONTS, LF, LH, RF, RH, Score
 from purrform.locomotion.actions.stand import get_up
 
 _BOW, _ROCK = 16.0, 11.0  # beats, with the shortest hold
+_STEEPEST = 0.55  # the sine of the trunk's pitch in a bow
 _LONGEST_HOLD = 6.0
 _LEISURE = 1.25  # it plans for less time than it has, and so moves more slowly
 _BETWEEN = (60.0, 160.0)  # beats that it stands before stretching again
@@ -31,21 +33,31 @@ def _enter(s: Score, level: Level, beats: float) -> float:
         used += gap
 
 
+def _raised(s: Score, *lifts: float) -> Floats:
+    """As much of a cat's tail as this one is given to."""
+    return np.asarray(s.home("tail") + s.habits.flag * (np.array(lifts) - s.home("tail")))
+
+
 def _bow(s: Score, hold: float) -> None:
     build = s.build
-    out = build.stance + np.outer(0.42 * build.reach + build.span, (0, 1))
+    # Long legs under a short back keep the chest, and so the elbows, off the ground.
+    chest = max(build.bulk.breast, float(s.home("hind")[0]) - _STEEPEST * build.span)
+    flat = float(np.interp(chest - build.bulk.breast, (0.03, 0.2), (1.0, 0.0)))
+    ahead = 0.42 * build.reach[LF] + 0.6 * max(s.habits.elbow, 0.0)
+    most = np.sqrt(max((0.9 * build.reach[LF]) ** 2 - chest**2, 0.0)) - build.stance[LF, 1]
+    out = build.stance + np.array([0, build.span + min(ahead, most - 0.25 * build.span)])
     # It gathers itself, walks its front paws out, and sinks back away from them.
     s.accent(0.0, 3.4, arch=0.3, hips=(0, 0.06), neck=(0, 0.3), head=(0, 0.2, 0))
     s.move(0.0, 3.0, busy=1.0, bend=0.0)
     s.step(LF, 0.7, 2.4, out[LF])
     s.step(RF, 2.45, 4.0, out[RF] + (0.0, 0.04))
     s.move(0.6, 3.6, front=0.84 * s.home("front"))
-    s.move(2.8, 6.6, front=1.0 * build.bulk.breast, hips=(0, -0.12), arch=-1.0)
+    s.move(2.8, 6.6, front=chest, hips=(0, -0.12), arch=-1.0)
     s.move(2.8, 6.6, hind=1.04 * s.home("hind"))
-    s.move(3.6, 5.6, FRONTS, flat=1.0)
+    s.move(3.6, 5.6, FRONTS, flat=flat)
     s.move(2.8, 6.0, low=1.0)
-    s.move(3.0, 6.8, neck=(0, -0.12), head=(0, -0.08, 0))
-    s.sweep(1.5, 8.0, tail=(1.15, 1.45, 1.6, 1.75, 2.05, 2.5))
+    s.move(3.0, 6.8, neck=(0, s.habits.neck - 0.12), head=(0, -0.08, 0))
+    s.sweep(1.5, 8.0, tail=_raised(s, 1.15, 1.45, 1.6, 1.75, 2.05, 2.5))
     s.accent(5.0, 12.0 + hold, hips=(0, -0.06), front=-0.02)
 
     # The yawn opens slowly, strains, and shuts with a snap.
@@ -72,7 +84,7 @@ def _rock(s: Score, leg: int) -> None:
     s.move(0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), arch=-0.8, busy=1.0)
     s.move(0.4, 4.2, neck=(0, -0.05), head=(0, -0.22, 0), rolls=(0.12 * side, 0), lids=0.65)
     s.move(0.0, 3.8, front=0.99 * s.home("front"))
-    s.sweep(0.5, 5.5, tail=(0.5, 0.8, 1.0, 1.1, 1.2, 1.4))
+    s.sweep(0.5, 5.5, tail=_raised(s, 0.5, 0.8, 1.0, 1.1, 1.2, 1.4))
     s.carry(leg, 1.6, 5.0, (s.build.stance[leg, 0], -0.4 * reach, -0.98 * reach))
     s.move(1.6, 4.0, (leg,), air=1.0)
     s.move(3.0, 5.6, (leg,), toes=0.7)

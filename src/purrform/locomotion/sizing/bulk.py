@@ -40,7 +40,8 @@ def measure_bulk(rig: Rig, girdles: Floats) -> Bulk:
     regions[(regions == HAUNCH) & (points[:, 2] > girdles[:, 2].mean())] = RIBS
 
     trunk = points[regions <= RIBS]
-    flank = np.abs(trunk[:, 0]).max(initial=0.1)
+    # Behind the shoulders, since the cheeks of a large head may move with the neck.
+    flank = np.abs(trunk[trunk[:, 2] < girdles[1, 2], 0]).max(initial=0.1)
     keel = trunk[(np.abs(trunk[:, 0]) < 0.3 * flank) & (trunk[:, 2] > girdles[:, 2].mean())]
     values = weights[..., None] * np.column_stack([points, np.ones(len(points))])[:, None]
     columns = 4 * joints[..., None].astype(np.intp) + np.arange(4)

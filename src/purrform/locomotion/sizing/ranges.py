@@ -32,7 +32,11 @@ def joint_ranges(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[I
     swings = [_TAIL_BASE, *np.minimum(_TAIL_CURL * gives / max(gives.sum(), 1e-9), _TAIL_BASE)]
     for index in range(len(anatomy.tail)):
         bones.append(tail[min(index, len(tail) - 1)] if len(tail) else np.array([0, 0, -0.1]))
-        degrees.append((0.0, swings[index], swings[index], _TAIL_TWIST + swings[index] / 3))
+        # A tail that hangs must still be able to lie out behind a rump on the ground.
+        hang = max(np.degrees(np.arctan2(-bones[-1][1], -bones[-1][2])), 0.0) * (index == 0)
+        degrees.append(
+            (min(hang, 90.0), swings[index], swings[index], _TAIL_TWIST + swings[index] / 3)
+        )
     joints = np.array([*(leg.foot for leg in anatomy.legs), *anatomy.tail], np.int64)
     directions = np.array(bones) / np.maximum(lengths(np.array(bones)), 1e-9)[:, None]
     return joints, np.column_stack([directions, np.radians(degrees)])

@@ -1,0 +1,100 @@
+"""How an animal's build changes its postures, which were written for the built-in cat."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.sizing.limbs import beyond
+from purrform.locomotion.sizing.spine import ARCHES
+from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER
+
+# The cat's, in hip heights and radians.
+_NECK, _ELBOW, _HIPS = 0.72, -0.04, 0.27  # slope; ahead of the girdle; lying, of the leg's length
+_TAIL, _TAIL_BONES = 3.4, 0.9  # length over the radius that it goes round; 1 less 1 / its joints
+_SHORTEST = 0.86  # of its length, that arching may leave between the girdles
+_STOUT, _BIG_HEAD = 2.7, 1.6  # a trunk of fewer half widths, or heads, is too short to curl
+_LONG = 1.25  # a longer back would make a hoop of the same arch
+_LEAST_WRAP = 0.3  # any less, and a tail would not count as lying on the ground
+
+
+@dataclass(frozen=True, eq=False)
+class Habits:
+    """Lengths are hip heights. Shares are of what the cat does."""
+
+    arch: float  # share
+    curl: float  # share of its bend in sleep; at 0 it sleeps on its breastbone
+    neck: float  # radians below its rest that give its neck the slope of the cat's
+    lowest_neck: float  # and the most, in laying its head down
+    sag: float  # share of how far its head hangs, as it pants
+    wrap: float  # share of the tail's way round the body
+    flag: float  # share of the tail's rise in a stretch
+    hips: float  # their height while it lies
+    heels: float  # how far they are behind the hind paws, once it is down
+    elbow: float  # how far ahead of the girdle that lies
+    shrugs: bool  # its shoulder blades are long enough to fold its forelegs
+    shuffles: bool  # its forelegs lie too far out for one step
+
+
+@functools.lru_cache(maxsize=8)
+def habits_of(build: Build) -> Habits:
+    tables, bulk, preset = build.tables, build.bulk, build.preset
+    neck = tables.rest[tables.head] - tables.rest[(*tables.neck, tables.head)[0]]
+    slope = math.atan2(neck[1], neck[2]) if build.neck > 0.05 else _NECK
+    joints = max(len(tables.tail), 1)
+    wrap = build.figure.tail / (bulk.flank + tables.tail_girth) / _TAIL
+    wrap *= (1 - 1 / joints) / _TAIL_BONES
+    hoofed, foot = preset.name == "horse", tables.bones[0, FOOT]
+    face = tables.rest[tables.head, 1:] + build.figure.face
+    stout = build.span < max(_STOUT * bulk.flank, _BIG_HEAD * np.ptp(face[:, 0]))
+    nose = max(face[:, 1].max() - tables.girdles[1, 2], 0.1)
+    roomy = ARCHES[build.spans >= _SHORTEST * build.spans[len(ARCHES) // 2]]
+    heeled = foot > 0.1 * build.reach[0] and tables.paws[0] != tables.legs[0, LOWER]
+    hips = min(1.22 * bulk.flank, 1.2 * _HIPS * build.reach[0])
+    shrugs = bool(tables.bones[1, BLADE] > 0.5 * tables.bones[1, UPPER])
+    elbow = _folded_elbow(build) if shrugs else _slanted_elbow(build)
+    return Habits(
+        arch=float(
+            np.clip(min(roomy.max(), 1.5 * preset.spine, (_LONG / build.span) ** 2), 0.3, 1.0)
+        ),
+        curl=0.0 if hoofed or stout else float(np.interp(len(tables.spine), (2, 5), (0.55, 1.0))),
+        neck=float(np.clip(_unlike(slope - _NECK), -0.3, 0.3)),
+        lowest_neck=slope + 0.7,
+        sag=float(np.clip((face[:, 0].min() - 0.2) / nose, 0.0, 1.0)),
+        wrap=float(np.clip(1 + _unlike(wrap - 1), _LEAST_WRAP, 0.45 if hoofed else 1.0)),
+        flag={"cat": 1.0, "horse": 0.3}.get(preset.name, 0.6) * (1 - 0.4 * build.own_tail),
+        hips=hips,
+        heels=float(1.15 * foot - _hock_behind(build, hips) if heeled else 0.5 * build.reach[0]),
+        elbow=elbow,
+        shrugs=shrugs,
+        shuffles=elbow > 0.08,
+    )
+
+
+def _unlike(difference: float) -> float:
+    return float(beyond(difference))
+
+
+def _hock_behind(build: Build, hips: float) -> float:
+    """A shin that is much longer than its thigh cannot fold with the hock under the hip."""
+    bones = build.tables.bones[0]
+    least = 1.15 * max(bones[LOWER] - bones[UPPER], 0.0)
+    return math.sqrt(max(least**2 - (hips - build.tables.girths[0, FOOT]) ** 2, 0.0))
+
+
+def _folded_elbow(build: Build) -> float:
+    """A shoulder that folds leaves the elbow near where it stands."""
+    tables = build.tables
+    return 0.8 * _unlike(tables.rest[tables.legs[1, LOWER], 2] - tables.girdles[1, 2] - _ELBOW)
+
+
+def _slanted_elbow(build: Build) -> float:
+    """One bone has to slant down to the ground, and forwards keeps the paws in sight."""
+    tables, bones = build.tables, build.tables.bones[1]
+    drop = build.bulk.breast - tables.girths[1, LOWER]
+    slant = math.sqrt(max(bones[:LOWER].sum() ** 2 - drop**2, 0.0))
+    height = build.bulk.breast - tables.rest[tables.legs[1, TOES], 1]
+    most = math.sqrt(max((0.94 * build.reach[1]) ** 2 - height**2, 0.0))
+    return float(min(slant, most - 1.06 * bones[LOWER:].sum()))
