@@ -156,6 +156,8 @@ def _seat(figure: Figure, line: list[int], pair: Pair) -> int:
     body, fore = figure.body, pair is figure.fore
     top = body.tree.lineage(body.nodes[pair.limbs[0].chain[0]])
     holder = next((node for node in top if node in line), None)
+    if fore and holder == line[-1]:  # a head does not carry legs
+        return len(line) - 1
     costs = []
     for node in line:
         bone = body.nodes.index(node) if node in body.nodes else None
@@ -184,8 +186,8 @@ def _head_scores(figure: Figure, bones: list[int]) -> dict[int, float]:
         branches = [b for b in beyond if paths[b][-2:-1] == [bone] and b not in bones]
         _, wide, long = spread(body.skin_of(beyond))
         score = body.mass[bone] / body.mass[bones].max()
-        score += body.detail[bone] / body.detail[bones].max()
-        score += 0.7 * figure.mirror.sides[branches].any() + 0.2 * bool(branches)
+        branching = 0.7 * figure.mirror.sides[branches].any() + 0.3 * bool(branches)
+        score += (1.5 + branching) * body.detail[bone] / body.detail[bones].max()
         score += 0.5 * (n == len(bones) - 1) - 0.8 * np.clip(long / wide - 2.2, 0, 2.5)
         hints = body.hints[bone]
         named = "head" in hints and not body.hinted(bones[:n], "head")

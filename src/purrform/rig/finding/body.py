@@ -13,6 +13,7 @@ from purrform.gltf.nodes import Tree
 from purrform.rig.finding.hints import hints_of
 from purrform.rig.finding.surface import Pose, Surface
 
+SAME_PLACE = 0.012  # body sizes within which two joints are at one place
 _FAINT = 0.08  # a joint whose heaviest weight is less moves no skin to speak of
 _NEARBY = 0.1  # how much skin that only lies close counts, against skin that is joined
 
@@ -49,6 +50,9 @@ class Body:
     def hangs_from(self, bone: int, other: int) -> bool:
         """Whether it does so in the model's own node tree."""
         return self.nodes[other] in self.tree.lineage(self.nodes[bone])[1:]
+
+    def children_of(self, node: int) -> list[int]:
+        return [*self.model.item("nodes", node).get("children", [])]
 
     def bone_near(self, node: int) -> int:
         return int(np.linalg.norm(self.at - self.places[node], axis=1).argmin())

@@ -5,13 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.rig.finding.body import Body
+from purrform.rig.finding.body import SAME_PLACE, Body
 from purrform.rig.finding.limbs import Limb
 from purrform.rig.finding.linking import Links
 from purrform.rig.joints import joint_nodes
 
 MOST_IN_A_LEG = 8
-_SAME = 0.012  # body sizes within which two joints are at one place
 
 
 def leg_nodes(body: Body, links: Links, limb: Limb, up: Floats, trunk: set[int]) -> list[int]:
@@ -49,7 +48,7 @@ def threaded(body: Body, nodes: list[int], extras: list[int], within: float) -> 
         place, line = body.places[extra], np.array([body.places[node] for node in nodes])
         gaps = np.linalg.norm(line - place, axis=1)
         nearest = int(gaps.argmin())
-        if gaps[nearest] < _SAME:
+        if gaps[nearest] < SAME_PLACE:
             # Of two joints at one place, the one that the chain goes on from does the bending.
             held = [body.tree.lineage(node) for node in nodes[nearest : nearest + 2]]
             if len(held) == 2 and extra in held[0] and extra in held[1]:
@@ -67,12 +66,12 @@ def tip_of(body: Body, bones: list[int]) -> list[int]:
     skin, joint = body.skin_of(bones), body.at[bones[0]]
     carriers = {n for node in body.nodes for n in body.tree.lineage(node)}
     tips = []
-    for child in body.model.item("nodes", body.nodes[bones[0]]).get("children", []):
+    for child in body.children_of(body.nodes[bones[0]]):
         place = body.places[child]
         length = np.linalg.norm(place - joint)
         miss = np.linalg.norm(skin - place, axis=1).min()
         onward = (place - joint) @ (body.centre[bones[0]] - joint) > 0
-        if child not in carriers and length > _SAME and miss < 0.7 * length and onward:
+        if child not in carriers and length > SAME_PLACE and miss < 0.7 * length and onward:
             tips.append((length, child))
     return [max(tips)[1]] if tips else []
 
@@ -84,6 +83,7 @@ def _down_to_the_paw(body: Body, links: Links, limb: Limb, up: Floats) -> list[i
     tall = body.at[limb.chain[0]] @ up - floor
     chain = [limb.chain[0]]
     while branches := links.children[chain[-1]]:
+        branches = [b for b in branches if not _is_twist(body, links, b)] or branches
         depth = {b: min(lows[each] for each in links.below[b]) - floor for b in branches}
         lowest = min(depth.values())
         grounded = [b for b in branches if depth[b] < lowest + 0.08 * tall]
@@ -96,16 +96,32 @@ def _down_to_the_paw(body: Body, links: Links, limb: Limb, up: Floats) -> list[i
     return chain
 
 
+def _is_twist(body: Body, links: Links, bone: int) -> bool:
+    """Whether a bone ends a branch, and lies on the way from its parent to a sibling."""
+    parent = links.parents[bone]
+    return not links.children[bone] and any(
+        _on_the_way(*body.at[[parent, bone, other]]) for other in links.children[parent]
+    )
+
+
+def _on_the_way(start: Floats, place: Floats, end: Floats) -> bool:
+    length, left = np.linalg.norm(end - start), np.linalg.norm(end - place)
+    return bool(left > 0.1 * length > _to_line(place[None], np.array([start, end]))[0])
+
+
 def _without_twists(body: Body, nodes: list[int]) -> list[int]:
-    """Drop joints that only lie along a bone which runs on past them to its own child."""
+    """Drop joints that only lie along a bone which runs on past them to the next."""
     kept = [*nodes]
     for node in nodes[1:-1]:
         n = kept.index(node)
         onward = [k for k in kept[n + 1 :] if node not in body.tree.lineage(k)]
-        if onward and kept[n - 1] in body.tree.lineage(onward[0]):
-            ends = np.array([body.places[kept[n - 1]], body.places[onward[0]]])
-            if _to_line(body.places[node][None], ends)[0] < 0.08 * np.linalg.norm(np.diff(ends.T)):
-                kept.remove(node)
+        if not onward or not _on_the_way(*(body.places[k] for k in (kept[n - 1], node, onward[0]))):
+            continue
+        ends = [body.places[child] for child in body.children_of(kept[n - 1])]
+        if kept[n - 1] in body.tree.lineage(onward[0]) or any(
+            np.linalg.norm(end - body.places[onward[0]]) < SAME_PLACE for end in ends
+        ):
+            kept.remove(node)
     return kept
 
 

@@ -126,10 +126,10 @@ def _trimmed(
     body: Body, links: Links, mirror: Mirror, *chains: list[int]
 ) -> tuple[tuple[list[int], ...], int]:
     """Take bones of the trunk off the tops of two chains that leave it at different places."""
-    cuts = 0
+    cuts, midline = 0, mirror.central(body)
     while True:
         light, heavy = sorted(chains, key=lambda chain: links.load[chain[0]])
-        central = [c for c in chains if len(c) > 1 and _is_central(body, mirror, c[0])]
+        central = [c for c in chains if len(c) > 1 and midline[c[0]]]
         if len(central) == 1 and any(mirror.sides[c[0]] for c in chains):
             del central[0][0]
         elif len(heavy) > 1 and links.load[light[0]] < 0.6 * links.load[heavy[0]]:
@@ -139,10 +139,6 @@ def _trimmed(
         else:
             return chains, cuts
         cuts += 1
-
-
-def _is_central(body: Body, mirror: Mirror, bone: int) -> bool:
-    return not mirror.sides[bone] and abs(float(mirror.across(body.centre[bone]))) < 0.06
 
 
 def _limb(body: Body, links: Links, chain: list[int], reach: float) -> Limb:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import breadth_first_order, minimum_spanning_tree
 
 from purrform.geometry.arrays import Floats
-from purrform.rig.finding.body import Body
+from purrform.rig.finding.body import SAME_PLACE, Body
 from purrform.rig.finding.symmetry import Mirror
 
 _HUB = 9  # children that make a parent a mere holder of bones
@@ -36,14 +36,13 @@ class Links:
 def link(body: Body, mirror: Mirror) -> Links:
     """The spanning tree of the strongest bonds: a believable parent, or else shared skin."""
     gaps = np.linalg.norm(body.at[:, None] - body.at, axis=2)
-    apart = np.linalg.norm(body.centre[:, None] - body.centre, axis=2)
-    bonds = body.contact / np.sqrt(np.outer(body.mass, body.mass)) + 1e-5 / (0.01 + apart)
-    sides = np.outer(mirror.sides, mirror.sides)
-    middle = mirror.sides == 0
-    bonds *= np.where(sides < 0, 1e-3, 1) * np.where(np.outer(middle, middle), 3, 1)
-    bonds /= 0.3 + gaps
-    costs = 1 + 1 / (bonds + bonds[mirror.twins][:, mirror.twins])
-    for bone, parent in _believed(body, mirror, gaps):
+    believed = _believed(body, mirror, gaps)
+    bonds = _bonds(body, mirror, gaps, [bone for bone, _ in believed])
+    costs = 2 + 1 / (bonds + bonds[mirror.twins][:, mirror.twins])
+    if mirror.quality > 0.3:  # the backbone holds together first, and limbs then join it
+        central = np.ix_(*[mirror.central(body)] * 2)
+        costs[central] = 2 - 1 / costs[central]
+    for bone, parent in believed:
         costs[bone, parent] = costs[parent, bone] = 0.5
     np.fill_diagonal(costs, 0)
     edges = minimum_spanning_tree(costs)
@@ -62,6 +61,28 @@ def link(body: Body, mirror: Mirror) -> Links:
     return rooted(int(np.where(load > load[0] / 2, load, np.inf).argmin()))
 
 
+def _bonds(body: Body, mirror: Mirror, gaps: Floats, held: list[int]) -> Floats:
+    """How strongly the skin joins each two bones. Those `held` already have a parent."""
+    apart = np.linalg.norm(body.centre[:, None] - body.centre, axis=2)
+    bonds: Floats = body.contact / np.sqrt(np.outer(body.mass, body.mass)) + 1e-5 / (0.01 + apart)
+    aside = ~mirror.central(body)
+    sides = np.where(mirror.sides, mirror.sides, aside * np.sign(mirror.across(body.centre)))
+    bonds *= np.where(np.outer(sides, sides) < 0, 1e-3, 1) * np.where(
+        np.outer(~aside, ~aside), 3, 1
+    )
+    # Along a limb, a bone's skin lies towards the next joint. Neighbouring limbs only touch.
+    leans = body.centre - body.at
+    leans /= np.linalg.norm(leans, axis=1, keepdims=True).clip(1e-9)
+    aims = np.einsum("ik,ijk->ij", leans, body.at - body.at[:, None]) / gaps.clip(1e-9)
+    aims = np.where(gaps < 0.05, 1, np.maximum(aims, aims.T))
+    bonds *= np.where(np.outer(aside, aside), 0.02 + 2 * aims.clip(0) ** 2, 1)
+    # A chain is joined to the rest by its first bone.
+    loose = ~np.isin(np.arange(len(gaps)), held)
+    seeks = loose[:, None] & (aside[:, None] | ~aside)
+    bonds *= np.where(seeks | seeks.T, 1, 0.01) / (0.3 + gaps)
+    return bonds
+
+
 def _believed(body: Body, mirror: Mirror, gaps: Floats) -> list[tuple[int, int]]:
     """Bones and their parents in the node tree, unless another bone plainly lies between."""
     bone_of = {node: bone for bone, node in enumerate(body.nodes)}
@@ -72,8 +93,18 @@ def _believed(body: Body, mirror: Mirror, gaps: Floats) -> list[tuple[int, int]]
     for bone, line in enumerate(above):
         beyond[line, bone] = True
     broods = np.bincount([line[0] for line in above if line], minlength=len(above))
+    # A paw that hangs from an IK target starts where the shin's end marker is.
+    carriers = {n for node in body.nodes for n in body.tree.lineage(node)}
+    marks = [(b, n) for b, node in enumerate(body.nodes) for n in body.children_of(node)]
+    marks = [(b, n) for b, n in marks if n not in carriers and broods[b] < _HUB]
+    marked = np.array([body.places[n] for _, n in marks]).reshape(-1, 3)
     believed = []
     for bone, line in enumerate(above):
+        near = np.flatnonzero(np.linalg.norm(marked - body.at[bone], axis=1) < SAME_PLACE)
+        ends = [marks[k][0] for k in near if not beyond[bone, marks[k][0]]]
+        if ends := [b for b in ends if body.contact[bone, b] > 0 and gaps[bone, b] > SAME_PLACE]:
+            believed.append((bone, max(ends, key=lambda b: body.contact[bone, b])))
+            continue
         if not line or broods[line[0]] >= _HUB:
             continue
         parent, touch = line[0], body.contact[beyond[bone]].sum(0)
@@ -83,8 +114,8 @@ def _believed(body: Body, mirror: Mirror, gaps: Floats) -> list[tuple[int, int]]
         rivals &= touch > 8 * touch[parent]
         # Joints that move no skin may bridge the gap, as in a spine whose middle has no weights.
         bridge = body.places[body.tree.lineage(body.nodes[bone])[1]]
-        near, far = np.linalg.norm(body.at[[bone, parent]] - bridge, axis=1)
-        bridged = min(near, far) > 0.1 * span and near + far < 1.15 * span
+        legs = np.linalg.norm(body.at[[bone, parent]] - bridge, axis=1)
+        bridged = legs.min() > 0.1 * span and legs.sum() < 1.15 * span
         if rivals.any() and not bridged:
             believed.append((bone, int(np.where(rivals, touch, 0).argmax())))
         elif bridged or touch[parent] > 0 or span < 0.5:

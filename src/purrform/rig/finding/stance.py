@@ -58,13 +58,7 @@ def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
     limbs = pairs[0].limbs + pairs[1].limbs
     soles = np.array([limb.end.mean(0) for limb in limbs])
     starts = np.array([limb.start for limb in limbs])
-    widths = [starts[n] + soles[n] - starts[n + 1] - soles[n + 1] for n in (0, 2)]
-    across = unit(widths[0] + math.copysign(1, widths[0] @ widths[1]) * widths[1])
-    if mirror.quality > 0.7 and abs(across @ mirror.normal) > 0.7:
-        across = mirror.normal
-    elif len(limbs[0].chain) > 1:  # a stride swings the paws, and leaves the hips as they were
-        widths = [starts[n] - starts[n + 1] for n in (0, 2)]
-        across = unit(widths[0] + math.copysign(1, widths[0] @ widths[1]) * widths[1])
+    trunk, across = pairs[1].start - pairs[0].start, _across(body, mirror, pairs)
     for _ in range(3):
         normal = unit(np.cross(across, soles[:2].sum(0) - soles[2:].sum(0)))
         normal *= math.copysign(1, normal @ (starts.mean(0) / 2 - soles.mean(0)))
@@ -72,7 +66,6 @@ def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
     axis = nearest_axis(normal)
     rolled = abs(axis @ across) > (0.03 if mirror.quality > 0.9 else 0.3)
     up = axis if axis @ normal > _SNAP and not rolled else normal
-    trunk = pairs[1].start - pairs[0].start
     along = unit(np.cross(across, up))
     along *= math.copysign(1, along @ trunk)
 
@@ -97,7 +90,24 @@ def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
         if not body.hinted(chain, "leg", "hind") and body.hinted(chain, "extra", "ear", "tail"):
             score *= 0.5
     tilt = math.acos(min(float(axis @ normal), 1))
+    if up is axis:  # paws are level, where long ears or stirrups only come close
+        score *= 0.6 + 0.4 / (1 + (tilt / 0.05) ** 2)
     return Stance(pairs, up, along, soles, tilt, footing, float(score))
+
+
+def _across(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Floats:
+    """The direction from one side to the other."""
+    widths = []
+    for one, other in (pair.limbs for pair in pairs):
+        # A stride swings the paws and leaves the hips as they were, so the tops count for most.
+        tops = body.at[one.chain[0]] - body.at[other.chain[0]]
+        widths.append(tops + 0.05 * (body.centre_of(one.chain) - body.centre_of(other.chain)))
+    across = unit(widths[0] + math.copysign(1, widths[0] @ widths[1]) * widths[1])
+    if mirror.quality > 0.65 and abs(across @ mirror.normal) > 0.7:
+        return mirror.normal
+    first, second = (body.at[[limb.chain[0] for limb in pair.limbs]].mean(0) for pair in pairs)
+    trunk = unit(second - first)
+    return unit(across - (across @ trunk) * trunk)
 
 
 def objection(stance: Stance, pairs: list[Pair]) -> str | None:
@@ -133,10 +143,11 @@ def _more_legs(stance: Stance, pairs: list[Pair]) -> int:
         like = any(
             ratio(pair.length, legs.length) > 0.7
             and ratio(pair.mass, legs.mass) > 0.5
+            and abs((pair.start - legs.start) @ stance.up) < 0.15 * legs.length
             and ratio(len(pair.limbs[0].chain), len(legs.limbs[0].chain)) > 0.7
             for legs in stance.pairs
         )
-        grounded = low < max(0.06 * tall, 0.04 * length)
+        grounded = low < max(0.04 * tall, 0.025 * length)
         if like and grounded and pair.likeness > 0.5 and not taken & set(pair.bones):
             taken |= set(pair.bones)
             count += 1

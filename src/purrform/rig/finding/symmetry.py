@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.rig.finding.body import Body
 
 _SLACK = 0.035  # body sizes by which a joint may miss its twin's image
@@ -23,6 +23,10 @@ class Mirror:
     def across(self, points: Floats) -> Floats:
         """Signed distances from the plane."""
         return points @ self.normal - self.offset
+
+    def central(self, body: Body) -> Bools:
+        """Which bones are on the midline."""
+        return (self.sides == 0) & (np.abs(self.across(body.centre + body.at) - self.offset) < 0.12)
 
 
 def find_mirror(body: Body) -> Mirror:
