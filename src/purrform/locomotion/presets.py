@@ -69,7 +69,7 @@ DOG = Preset(
         (8, 4, 2, 2, 6, 12),
         (12, 12, 12, 14, 20, 26),
     ),
-    period=0.96,
+    period=0.98,
     spine=0.7,
     sway=0.8,
     bounce=1.15,
@@ -123,7 +123,7 @@ SHORT_LEGGED = Preset(
         (10, 12, 14, 18, 24, 30),
         (12, 16, 20, 26, 32, 38),
     ),
-    period=0.86,
+    period=0.9,
     spine=0.8,
     sway=1.35,
     bounce=0.8,
@@ -154,8 +154,8 @@ def preset_of(rig: "Rig") -> Preset:
         require_known("preset", name, PRESETS)
         return PRESETS[name]
     figure = figure_of(rig)
-    if figure.span > 1.55 or figure.belly < 0.3:
+    if figure.span > 1.55 or figure.belly < 0.36 * figure.back:
         return SHORT_LEGGED
-    if figure.wrist > 0.26 and figure.neck > 0.42:
+    if figure.neck > 0.62 or (figure.wrist > 0.26 and figure.neck > 0.35):
         return HORSE
-    return CAT if figure.muzzle < 1.35 and figure.tail > 0.6 else DOG
+    return CAT if figure.blunt > 0.48 and figure.tail > 0.7 else DOG

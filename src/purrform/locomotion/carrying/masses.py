@@ -16,6 +16,7 @@ from purrform.locomotion.routing.route import FRONT, HIND, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.legs import SLIDE
 from purrform.locomotion.stepping.footprints import LEAN, Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.paws import Paw
@@ -161,7 +162,8 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
     heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.ground[near] - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
-    trunk.arch[near] += share * (build.preset.spine * flight.arch(times) - trunk.arch[near])
+    arch = build.preset.spine * build.limbs.supple * flight.arch(times)
+    trunk.arch[near] += share * (arch - trunk.arch[near])
     trunk.sways[near] *= 1 - share[:, None]
     trunk.nod[near] *= 1 - share
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
@@ -177,6 +179,7 @@ def keep_in_reach(build: Build, trunk: Trunk, paws: Sequence[Paw], shift: Floats
             heading = trunk.heading + (girdle - 0.5) * trunk.bend + trunk.sways[:, 2 * girdle]
             socket = turned(np.array([build.sockets[leg], 0.0]), heading)
             apart = lengths(masses[:, girdle, ::2] + shift + socket - ball[:, ::2])
+            apart *= 1 - SLIDE * build.limbs.slides[girdle]
             limit = build.limbs.easy[girdle]
             top = masses[:, girdle, 1] + build.sockets[leg] * (
                 trunk.lean + trunk.sways[:, 2 * girdle + 1]

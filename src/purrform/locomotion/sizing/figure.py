@@ -18,10 +18,11 @@ class Figure:
 
     span: float  # from the hips to the tops of the forelegs
     belly: float  # height of the lowest skin between the legs
+    back: float  # height, midway along it
     wrist: float  # height
     neck: float  # length
     neck_rise: float  # radians above level
-    muzzle: float  # the head's length over its width
+    blunt: float  # the width of the front quarter of the head, over the head's length
     tail: float  # length
     face: Floats  # (points, 2): the head's outline from the side, up and forward of its joint
 
@@ -39,26 +40,28 @@ def figure_of(rig: Rig) -> Figure:
     regions = owners[
         np.concatenate([p.joints[np.arange(len(p.joints)), p.weights.argmax(1)] for p in rig.parts])
     ]
-    back, front = rest[hind.upper, 2], rest[fore.upper if fore.blade is None else fore.blade, 2]
-    trunk = skin[(regions == _TRUNK) & (skin[:, 2] > back) & (skin[:, 2] < front)]
-    head = skin[regions == _HEAD] - rest[anatomy.head]
-    if not len(head):
-        head = np.zeros((1, 3))
-    # Ears and whiskers would widen it, so the width is that of the bulk of the lower half.
-    cheeks = head[head[:, 1] <= np.median(head[:, 1])]
-    width = 2 * np.percentile(np.abs(cheeks[:, 0]), 90)
+    rear, front = rest[hind.upper, 2], rest[fore.upper if fore.blade is None else fore.blade, 2]
+    trunk = skin[(regions == _TRUNK) & (skin[:, 2] > rear) & (skin[:, 2] < front)]
+    waist = np.abs(skin[:, 2] - (rear + front) / 2) < 0.3 * (front - rear)
+    skull = regions == _HEAD
+    if not skull.any():  # no bone of its own moves it
+        skull = skin[:, 2] >= min(rest[anatomy.head, 2], np.percentile(skin[:, 2], 90))
+    head = skin[skull] - rest[anatomy.head]
+    length = max(np.ptp(head[:, 2]), 1e-3)
+    nose = head[head[:, 2] >= head[:, 2].max() - length / 4]
     around = np.linspace(-0.5, 2.0, 8)
     ways = np.array([-np.cos(around), np.sin(around)])
     neck = rest[anatomy.head] - rest[(*anatomy.neck, anatomy.head)[0]]
     tail = rest[list(anatomy.tail)]
     tip = lengths(skin[regions == _TAIL] - tail[:1]).max(initial=0.0) if len(tail) else 0.0
     return Figure(
-        span=float(front - back),
+        span=float(front - rear),
         belly=float(trunk[:, 1].min(initial=0.8)),
+        back=float(skin[waist & (regions != _TAIL) & (regions != _HEAD), 1].max(initial=1.0)),
         wrist=float(rest[fore.foot, 1]),
         neck=float(lengths(neck)),
         neck_rise=float(np.arctan2(neck[1], neck[2])),
-        muzzle=float(np.ptp(head[:, 2]) / max(width, 1e-3)),
+        blunt=float(np.ptp(nose[:, 0]) / length),
         tail=float(max(tip, arc_length(tail)[-1])),
         face=head[(head[:, 1:] @ ways).argmax(axis=0), 1:],
     )

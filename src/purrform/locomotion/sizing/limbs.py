@@ -7,12 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import ease
 from purrform.locomotion.sizing.figure import Figure
-from purrform.locomotion.solver.legs import PLANTED_REACH
+from purrform.locomotion.solver.legs import PLANTED_REACH, SLIDE, SLIDING_REST, YIELD
 
 # The cat's, in hip heights. Pairs are hind, front.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
-_PAW, _BELLY, _SPAN = 0.16, 0.58, 1.06
+_AHEAD = (-0.04, 0.06)  # of the paws, from under the tops of the legs
+_PAW, _BELLY, _BACK, _SPAN = 0.16, 0.58, 1.2, 1.06
 _EASY = (0.925, 0.945)  # share of its length that a planted leg is kept within
 _STRAIGHTEST = 0.975  # and the most, for one that stands straighter than that
 _LIKE = 0.04
@@ -20,16 +22,19 @@ _LIKE = 0.04
 
 @dataclass(frozen=True, eq=False)
 class Limbs:
-    """Pairs are hind, front. Apart from the first three, all are 1 for a cat."""
+    """Pairs are hind, front. Apart from the first five, all are 1 for a cat."""
 
     easy: Floats  # (2,), the longest that a planted leg should get
     straight: Floats  # (2,), share of its length that it may use beyond a cat's
+    slides: Floats  # (2,), as in `solver.tables`
+    ahead: Floats  # (2,), how much further forward than a cat's the paws stand
     stoop: Floats  # (2,), how much further a girdle sinks under way, to free a straight leg
     lengths: Floats  # (2,)
     stance: Floats  # (2,), width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
     depth: float  # how far the trunk can sink
+    supple: float  # how far the back can round, which a short, deep one cannot
     span: float  # between the girdles
 
     @property
@@ -59,23 +64,29 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
 
     line, length = joints[:, 0] - joints[:, 4], pairs(reach)
     standing = pairs(np.linalg.norm(line, axis=1)) / length
-    easy = np.clip(standing + 0.01, _EASY, _STRAIGHTEST)
-    drop, lengths = pairs(line[:, 1]), share(length, _LENGTHS)
+    bladeless = np.array([False, np.array_equal(joints[1, 0], joints[1, 1])])
+    slides = np.where(bladeless, 1.0, [0.7, 0.0] * ease(standing, 0.9, 0.97))
+    bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
+    most = np.clip(np.maximum(bent + 0.02, np.minimum(bent + 0.07, 0.95)), _EASY, _STRAIGHTEST)
+    easy = length * (most + np.minimum((most - bent) / (1 - slides * YIELD) - (most - bent), 0.04))
+    drop, spread = pairs(line[:, 1]), 1 - SLIDE * slides
+    lengths = share(length * (1 + 0.2 * slides), _LENGTHS)
     depth = float(np.clip(share(figure.belly, _BELLY), 0.15, 1.0))
-
-    def sweeps(stoop: Floats) -> Floats:
-        return np.sqrt(np.maximum((easy * length) ** 2 - (drop - stoop) ** 2, 0.0))
-
     # A leg without slack finds some by sinking, and makes up the rest with shorter steps.
-    stoop = np.minimum(np.clip(0.3 * (drop - 0.88 * length), 0.0, 0.035), 0.1 * figure.belly)
+    stoop = np.minimum(np.clip(0.3 * (drop - 0.92 * easy), 0.0, 0.025), 0.1 * figure.belly)
+    sweeps = np.sqrt(np.maximum(easy**2 - (0.95 * drop - stoop) ** 2, 0.0)) / spread
+    slender = max(figure.span, 0.1) / max(figure.back - figure.belly, 0.1)
     return Limbs(
-        easy=easy * length,
-        straight=np.maximum(easy + 0.007 - PLANTED_REACH, 0.0),
+        easy=easy,
+        straight=np.maximum(most + 0.007 - PLANTED_REACH, 0.0),
+        slides=slides,
+        ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         lengths=lengths,
         stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),
-        sweep=float(np.clip(share(sweeps(stoop + 0.05 * drop), _SWEEPS).min(), 0.45, 1.0)),
+        sweep=float(np.clip(share(sweeps, _SWEEPS).min(), 0.45, 1.0)),
         depth=depth,
+        supple=float(np.minimum(1.0, share(slender, _SPAN / (_BACK - _BELLY))) ** 0.8),
         span=float(share(figure.span, _SPAN)),
     )

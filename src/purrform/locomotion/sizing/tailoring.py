@@ -18,11 +18,11 @@ _HANGING_KEPT = np.array([1.0, 1.0, 0.75, 0.3, 0.3])  # of its own shape, in eac
 _RAISED_KEPT = np.array([1.0, 1.0, 1.0, 0.75, 0.75])
 
 
-def fit_gaits(preset: Preset, limbs: Limbs) -> tuple[Gait, ...]:
-    return tuple(_fit(gait, preset, limbs) for gait in GAITS)
+def fit_gaits(preset: Preset, figure: Figure, limbs: Limbs) -> tuple[Gait, ...]:
+    return tuple(_fit(gait, preset, figure, limbs) for gait in GAITS)
 
 
-def _fit(gait: Gait, preset: Preset, limbs: Limbs) -> Gait:
+def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
     phases = gait.phases
     if gait is GALLOP and not preset.rotary:
         phases = TRANSVERSE
@@ -30,24 +30,27 @@ def _fit(gait: Gait, preset: Preset, limbs: Limbs) -> Gait:
         phases = ROTARY_FROM_CANTER
     # A shorter stance means quicker steps in a walk; a run spends longer in the air as well.
     walking = gait.mood[0]
-    period = preset.period * limbs.sweep ** (0.45 + 0.35 * walking)
+    period = preset.period * limbs.sweep ** (0.3 + 0.45 * walking)
     duty = min(1.0, limbs.sweep / period) ** (0.8 * (1 - walking))
     lengths = np.minimum(limbs.lengths, 1.1)
-    hind, front = (np.array(gait.lifts) * (lengths * preset.lift)[:, None]).tolist()
-    fling = preset.stretch * lengths * min(1.0, period)
+    seen = (0.64 - 0.15 * gait.mood[2]) * figure.back  # a step must show under a deep body
+    lift = np.maximum(lengths * preset.lift, seen)
+    hind, front = (np.array(gait.lifts) * lift[:, None]).tolist()
+    fling = preset.stretch * lengths * min(1.0, period) ** 0.5
     return replace(
         gait,
         phases=phases,
         periods=tuple(period * each for each in gait.periods),
         duties=tuple(duty * each for each in gait.duties),
         track=_track(gait, preset, limbs),
-        lead=_times(gait.lead, limbs.sweep),
+        # However it stands, under way a paw sweeps evenly past the top of its leg.
+        lead=_times(np.multiply(gait.lead, limbs.sweep) - limbs.ahead * (0.8, 0.45), 1.0),
         crouch=_times(np.multiply(gait.crouch, preset.crouch * limbs.depth) + limbs.stoop, 1.0),
         rock=_times(gait.rock, min(1.0, period, limbs.span) * limbs.depth**0.5),
         bounce=_times(gait.bounce, preset.bounce * min(1.0, period)),
         roll=_times(gait.roll, preset.sway / np.maximum(limbs.stance, 1.0) ** 0.5),
         yaw=_times(gait.yaw, preset.sway),
-        flex=gait.flex * preset.spine,
+        flex=gait.flex * preset.spine * limbs.supple,
         curl=_times(gait.curl, preset.fold),
         lifts=(tuple(hind), tuple(front)),
         follow_through=_times(gait.follow_through, fling),
@@ -72,10 +75,10 @@ def _times(pair: ArrayLike, factors: ArrayLike) -> Pair:
 
 
 def neck_carriage(preset: Preset, figure: Figure) -> Floats:
-    """A neck that is modelled low has less far to go down."""
-    return np.multiply(
-        preset.neck, np.interp(figure.neck_rise, [-0.1, 0.6], [0.15, 1.0]), dtype=float
-    )
+    """A neck that is modelled low has less far to go down, and a large head is kept up."""
+    room = np.interp(figure.neck_rise, [-0.1, 0.6], [0.15, 1.0])
+    light = np.interp(-figure.face[:, 0].min(), [0.3, 0.6], [1.0, 0.35])
+    return np.asarray(np.array(preset.neck) * room * light)
 
 
 def tail_carriage(preset: Preset, figure: Figure, lifts: Floats) -> tuple[Floats, float]:

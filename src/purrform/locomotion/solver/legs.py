@@ -29,6 +29,8 @@ from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, T
 FULL_REACH = 0.985  # of a straight leg: no joint ever locks
 PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to a stop
+SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
+SLIDING_REST = 0.95  # the straightest that such a leg stands
 _SHORT_FOOT = 0.08  # of a hind leg: too short to fold as a hock does
 _BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
 _HIGHEST_BLADE = 1.65  # radians ahead of straight down
@@ -119,6 +121,27 @@ def _place_blade(
 
 
 @routine
+def _slid(tables: Tables, leg: int, goal: Floats, line: Vector, whole: float) -> Vector:
+    """How far the top of a leg follows its paw, in place of the blade that the model lacks.
+
+    It goes fore and aft with the step, and gives along the leg, which keeps a straight one from
+    snapping. `line` runs to the paw; both are in the girdle's frame.
+    """
+    joints, free = tables.legs[leg], tables.slides[leg] * (1 - goal[g.FLAT])
+    rest = add(
+        vector_at(tables.rest[joints[TOES]], 0), vector_at(tables.rest[joints[UPPER]], 0), -1.0
+    )
+    ahead = (
+        0.0,
+        0.0,
+        free * 0.25 * whole * math.tanh(SLIDE * (line[2] - rest[2]) / (0.25 * whole)),
+    )
+    line = add(line, ahead, -1.0)
+    stretch = length(line) / whole - min(length(rest) / whole, SLIDING_REST)
+    return add(ahead, unit(line), free * whole * 0.09 * math.tanh(YIELD * stretch / 0.09))
+
+
+@routine
 def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> None:
     joints, front, air = tables.legs[leg], leg % 2 == 1, goal[g.AIR]
     upper, lower, foot = vector_at(tables.bones[leg], UPPER)
@@ -129,6 +152,9 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     top, girdle = carried(pose, joints[UPPER])
     if has_blade:
         top = carried(pose, joints[BLADE])[0]
+    elif tables.slides[leg] > 0:
+        slid = _slid(tables, leg, goal, rotate(inverse(girdle), add(ball, top, -1.0)), whole)
+        top = add(top, rotate(girdle, slid), 1.0)
     line = rotate(inverse(girdle), add(ball, top, -1.0))
     blade, flex = _from_examples(
         tables.examples[leg], math.atan2(line[2], -line[1]), length(line) / whole
@@ -181,7 +207,7 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         (FOOT, foot_angle),
     ):
         turn = multiply(_swung(plane, angle), turn_of(tables.bone_frames[leg, bone]))
-        aim(pose, joints[bone], turn)
+        place(pose, joints[bone], top if bone == UPPER else carried(pose, joints[bone])[0], turn)
 
     if tables.paws[leg] != joints[TOES]:
         aim(pose, joints[TOES], turn_of(pose.turns[tables.paws[leg]]))
