@@ -14,7 +14,7 @@ class Manner:
     changes: Floats  # when each style begins
     sliders: Floats  # (styles, 4)
     spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
-    limits: tuple[float, ...]  # the speed at which each gait can go when it is forced
+    limits: tuple[float, ...]  # the speed at which each gait can go
     agility: float  # how fast the animal can turn, beside a cat
 
     def style(self, times: Floats) -> Floats:
@@ -28,4 +28,4 @@ class Manner:
         return gaits
 
     def fastest(self, times: Floats) -> Floats:
-        return np.array([*self.limits, np.inf])[self.forced(times)]
+        return np.array([*self.limits, max(self.limits)])[self.forced(times)]

@@ -1,9 +1,10 @@
 """The five gaits, as a cat would do them. `sizing.tailoring` fits them to other animals."""
 
-import math
 from dataclasses import dataclass, replace
 
 from purrform.locomotion.presets import Pair
+
+TOP_SPEED = 4.7
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Gait:
     mood: tuple[float, float, float]  # how much of a walk, a trot and a gallop it is, in carriage
     stride_range: float  # how much a style may lengthen or shorten the stride
     springiest: float  # most that a style adds to the bounce
-    fastest: float  # when it is forced
+    fastest: float  # that it can go
     sidestep: float = 0.85  # the longest stride sideways
 
 
@@ -105,7 +106,7 @@ GALLOP = Gait(
     mood=(0.0, 0.0, 1.0),
     stride_range=0.12,
     springiest=0.5,
-    fastest=math.inf,
+    fastest=TOP_SPEED,
 )
 PACE = replace(
     TROT,

@@ -132,12 +132,13 @@ def _tail(
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
     stream = np.arctan2(-climb, 0.8 + route.speed[window])
     brake = saturate(-1.2 * route.acceleration[window, 1], 0.35)
-    lift = 0.45 * pelvis + 0.75 * stream + brake
+    light = min(1.0, 2 / max(build.figure.tail, 1.0))  # a very long tail is not tossed about
+    lift = light * (0.45 * pelvis + 0.75 * stream + brake)
     calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
     swish = 1.4 * build.preset.wag * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
-    swish *= 1 + 0.4 * energy
+    swish *= light * (1 + 0.4 * energy)
     carriage, unhurried = moods @ build.tail_carriage, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
     unhurried *= 1 - 0.5 * build.own_tail
     for amount, shape in ((energy, _TAIL_PROUD), (-energy, _TAIL_LIMP), (crouch, _TAIL_LOW)):

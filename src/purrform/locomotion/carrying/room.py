@@ -33,7 +33,7 @@ def measure_room(build: Build, goals: Floats) -> Floats:
     slack = (
         ((PLANTED_REACH + build.tables.straight) * build.reach) ** 2 - lengths(lines) ** 2
     ) / 2.2
-    lowest = build.heights * (1 - (1 - _LOWEST) * build.limbs.depth)
+    lowest = build.heights * (1 - (1 - _LOWEST) * build.limbs.sinks)
     spare = tops[..., 1] - legs[..., g.FLOOR] - np.tile(lowest, 2)
     room = np.empty((len(goals), g.ROOM_WIDTH))
     room[:, g.RISE] = -np.where(planted, slack, 0.2).min(axis=1).clip(0, 0.2)

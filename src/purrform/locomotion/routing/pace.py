@@ -12,6 +12,7 @@ from purrform.geometry.filters import envelope, runs
 from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.manner import Manner
+from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.stops import (
@@ -24,7 +25,6 @@ from purrform.locomotion.routing.stops import (
     wand_clock,
 )
 
-TOP_SPEED = 4.7
 _SPEED_UP, _BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
 _SPIN = (0.42, 0.6)  # radians a beat: on the spot, and on the move
 _LOOK = math.ceil(TOP_SPEED**2 / (2 * _BRAKE) / NODE)  # nodes needed to stop from top speed
@@ -210,7 +210,7 @@ def _speeds(
     distance, turn, effort = line.efforts(nodes)
     wanted = spent[nodes.start : nodes.stop - 1]
     spin = manner.agility * np.interp(distance / effort, [0.5, 0.95], _SPIN)
-    top = np.minimum(manner.fastest(line.times[nodes][1:]), TOP_SPEED)
+    top = manner.fastest(line.times[nodes][1:])
     least = np.maximum.reduce([distance / top, turn / spin, np.sqrt(distance * turn / _GRIP)])
     slowness = np.maximum(np.maximum(wanted, least) / effort, 1 / TOP_SPEED)
     slowness = np.concatenate([slowness[:1], slowness, slowness[-1:]])

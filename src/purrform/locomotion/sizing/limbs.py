@@ -13,6 +13,7 @@ from purrform.locomotion.solver.legs import PLANTED_REACH, SLIDE, SLIDING_REST, 
 
 # The cat's, in hip heights. Pairs are hind, front.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
+_KNEES, _TOES = (0.63, 0.565), 0.12  # height of knee and elbow; length of a paw beyond its ball
 _AHEAD = (-0.04, 0.06)  # of the paws, from under the tops of the legs
 _PAW, _BELLY, _BACK, _SPAN = 0.16, 0.58, 1.2, 1.06
 _EASY = (0.925, 0.945)  # share of its length that a planted leg is kept within
@@ -33,7 +34,8 @@ class Limbs:
     stance: Floats  # (2,), width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
-    depth: float  # how far the trunk can sink
+    peel: Floats  # (2,), how far a paw tips onto its toes, which a long one does less
+    sinks: Floats  # (2,), how far a girdle can sink before belly, knee or elbow is in the way
     supple: float  # how far the back can round, which a short, deep one cannot
     span: float  # between the girdles
 
@@ -41,11 +43,6 @@ class Limbs:
     def agility(self) -> float:
         """How fast it can turn: the ends of a long back have further to step round."""
         return min(1.0, math.sqrt(self.sweep) / self.span)
-
-    @property
-    def sinks(self) -> Floats:
-        """How far each girdle can sink before the belly or the legs are in the way."""
-        return np.minimum(self.depth, self.lengths)
 
 
 def beyond(difference: ArrayLike) -> Floats:
@@ -65,7 +62,7 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
     line, length = joints[:, 0] - joints[:, 4], pairs(reach)
     standing = pairs(np.linalg.norm(line, axis=1)) / length
     bladeless = np.array([False, np.array_equal(joints[1, 0], joints[1, 1])])
-    slides = np.where(bladeless, 1.0, [0.7, 0.0] * ease(standing, 0.9, 0.97))
+    slides = np.where(bladeless, 1.0, ease(standing, 0.9, 0.97) * (0.7, 0.0))
     bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
     most = np.clip(np.maximum(bent + 0.02, np.minimum(bent + 0.07, 0.95)), _EASY, _STRAIGHTEST)
     easy = length * (most + np.minimum((most - bent) / (1 - slides * YIELD) - (most - bent), 0.04))
@@ -73,8 +70,8 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
     lengths = share(length * (1 + 0.2 * slides), _LENGTHS)
     depth = float(np.clip(share(figure.belly, _BELLY), 0.15, 1.0))
     # A leg without slack finds some by sinking, and makes up the rest with shorter steps.
-    stoop = np.minimum(np.clip(0.3 * (drop - 0.92 * easy), 0.0, 0.025), 0.1 * figure.belly)
-    sweeps = np.sqrt(np.maximum(easy**2 - (0.95 * drop - stoop) ** 2, 0.0)) / spread
+    stoop = np.minimum(np.clip(0.3 * (drop - 0.92 * easy), 0.0, 0.012), 0.1 * figure.belly)
+    sweeps = np.sqrt(np.maximum(easy**2 - (0.953 * drop - stoop) ** 2, 0.0)) / spread
     slender = max(figure.span, 0.1) / max(figure.back - figure.belly, 0.1)
     return Limbs(
         easy=easy,
@@ -86,7 +83,8 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
         stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),
         sweep=float(np.clip(share(sweeps, _SWEEPS).min(), 0.45, 1.0)),
-        depth=depth,
+        peel=1 / np.maximum(share(pairs(soles[..., 2].max(axis=1)), _TOES), 1.0) ** 0.7,
+        sinks=np.minimum(depth, share(pairs(joints[:, 2, 1]), _KNEES).clip(0.3) ** 1.5),
         supple=float(np.minimum(1.0, share(slender, _SPAN / (_BACK - _BELLY))) ** 0.8),
         span=float(share(figure.span, _SPAN)),
     )

@@ -8,13 +8,14 @@ from numpy.typing import ArrayLike
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.presets import Pair, Preset
-from purrform.locomotion.repertoire import GAITS, GALLOP, ROTARY_FROM_CANTER, TRANSVERSE, Gait
+from purrform.locomotion.repertoire import GAITS, GALLOP, ROTARY_FROM_CANTER, TOP_SPEED, TRANSVERSE, Gait
 from purrform.locomotion.sizing.figure import Figure
 from purrform.locomotion.sizing.limbs import Limbs
 from purrform.locomotion.solver import goals as g
 
+_LEAST_TOP = 3.0  # of any top speed; quick, short legs cannot turn over as fast as they would need
 _STANDING_TRACK = np.array([0.147, 0.134])  # the cat's
-_HANGING_KEPT = np.array([1.0, 1.0, 0.75, 0.3, 0.3])  # of its own shape, in each mood
+_HANGING_KEPT = np.array([1.0, 0.88, 0.65, 0.3, 0.3])  # of its own shape, in each mood
 _RAISED_KEPT = np.array([1.0, 1.0, 1.0, 0.75, 0.75])
 
 
@@ -33,7 +34,7 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
     period = preset.period * limbs.sweep ** (0.3 + 0.45 * walking)
     duty = min(1.0, limbs.sweep / period) ** (0.8 * (1 - walking))
     lengths = np.minimum(limbs.lengths, 1.1)
-    seen = (0.64 - 0.15 * gait.mood[2]) * figure.back  # a step must show under a deep body
+    seen = (0.7 - 0.2 * gait.mood[2]) * figure.back  # a step must show under a deep body
     lift = np.maximum(lengths * preset.lift, seen)
     hind, front = (np.array(gait.lifts) * lift[:, None]).tolist()
     fling = preset.stretch * lengths * min(1.0, period) ** 0.5
@@ -45,17 +46,18 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
         track=_track(gait, preset, limbs),
         # However it stands, under way a paw sweeps evenly past the top of its leg.
         lead=_times(np.multiply(gait.lead, limbs.sweep) - limbs.ahead * (0.8, 0.45), 1.0),
-        crouch=_times(np.multiply(gait.crouch, preset.crouch * limbs.depth) + limbs.stoop, 1.0),
-        rock=_times(gait.rock, min(1.0, period, limbs.span) * limbs.depth**0.5),
+        crouch=_times(np.multiply(gait.crouch, preset.crouch * limbs.sinks) + limbs.stoop, 1.0),
+        rock=_times(gait.rock, min(1.0, period, limbs.span) * limbs.sinks**0.5),
         bounce=_times(gait.bounce, preset.bounce * min(1.0, period)),
         roll=_times(gait.roll, preset.sway / np.maximum(limbs.stance, 1.0) ** 0.5),
         yaw=_times(gait.yaw, preset.sway),
-        flex=gait.flex * preset.spine * limbs.supple,
+        flex=gait.flex * preset.spine * limbs.supple / max(limbs.span, 1.0) ** 0.4,
         curl=_times(gait.curl, preset.fold),
         lifts=(tuple(hind), tuple(front)),
         follow_through=_times(gait.follow_through, fling),
         reach=_times(gait.reach, fling),
         nod=_times(gait.nod, preset.nod),
+        fastest=min(gait.fastest, max(TOP_SPEED * min(1.0, period) ** 1.6, _LEAST_TOP)),
         sidestep=gait.sidestep * limbs.sweep,
     )
 
@@ -85,7 +87,7 @@ def tail_carriage(preset: Preset, figure: Figure, lifts: Floats) -> tuple[Floats
     """Radians above level, (moods, points), and how far they follow the model's own `lifts`.
 
     A tail that sticks straight out was modelled so for rigging, and takes the preset's carriage.
-    One that hangs, stands or curls, or is only a stub, is part of the animal's look.
+    One that hangs, stands or curls, or is a stub or very long, is part of the animal's look.
     """
     usual = np.radians(preset.tail)
     if not len(lifts):
@@ -93,8 +95,8 @@ def tail_carriage(preset: Preset, figure: Figure, lifts: Floats) -> tuple[Floats
     points = np.linspace(0, 1, g.TAIL_POINTS)
     own = np.interp(points, np.linspace(0, 1, len(lifts)), np.unwrap(lifts))
     shaped = float(ease(np.abs(own - 0.1).max(), 0.35, 0.7))
-    kept = max(shaped, float(ease(np.array(figure.tail), 0.5, 0.3)), float(len(lifts) < 3))
-    raised = ease(own.mean(), -0.2, 0.4)
+    unwieldy = float(np.interp(figure.tail, [0.3, 0.5, 2.0, 2.6], [1.0, 0.0, 0.0, 1.0]))
+    kept = max(shaped, unwieldy, float(len(lifts) < 3))
+    raised = ease(own.mean(), -0.5, -0.15)
     shares = kept * (_HANGING_KEPT + raised * (_RAISED_KEPT - _HANGING_KEPT))
-    mine = own + 0.5 * (1 - raised) * (usual[np.minimum(range(5), 1)] - usual[0])
-    return usual + shares[:, None] * (mine - usual), kept
+    return usual + shares[:, None] * (own - usual), kept

@@ -87,7 +87,8 @@ def move_paw(
     ups = lifts[begun + 1]
     stance = np.clip(ups - downs, TICK, 3.0)
     peel = np.clip(1 - (ups - times) / (0.36 * stance), 0, 1)
-    roll = _TOE_ROLL[girdle] * vigour[begun + 1] * peel**2
+    tipped = _TOE_ROLL[girdle] * build.limbs.peel[girdle]
+    roll = tipped * vigour[begun + 1] * peel**2
     load = np.where(swinging, 0.0, ease(np.minimum(times - downs, ups - times), 0.0, 0.4 * stance))
 
     facing = ahead(route.girdle_headings[window, girdle])
@@ -107,7 +108,7 @@ def move_paw(
         profile = lookup(_lift_profiles(now.gaits, girdle), u * (len(_GRID) - 1))
         spirit = 1 + 0.45 * route.style[window, ENERGY][air] * (1 - now.galloping)
         lift[air] = size * spirit * (profile * now.shares).sum(axis=1)
-        roll[air] = _TOE_ROLL[girdle] * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
+        roll[air] = tipped * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
         curl = lookup(_CURLING, u * (len(_GRID) - 1))
         goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]
         goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle]
