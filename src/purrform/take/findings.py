@@ -8,9 +8,10 @@ from purrform.errors import PurrformError
 from purrform.geometry.curves import arc_length, resample
 from purrform.layers.clips import LONGEST
 from purrform.locomotion.chunks import TICK
+from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.ballistics import RISES
 from purrform.locomotion.routing.leaps import HIGHEST, Placed, Wish
-from purrform.locomotion.routing.pace import TOP_SPEED, Pace
+from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.sizing.build import Build
 from purrform.take.paths import Path
 

@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.presets import Pair, Preset
-from purrform.locomotion.repertoire import GAITS, GALLOP, ROTARY_FROM_CANTER, TOP_SPEED, TRANSVERSE, Gait
+from purrform.locomotion.repertoire import (
+    GAITS,
+    GALLOP,
+    ROTARY_FROM_CANTER,
+    TOP_SPEED,
+    TRANSVERSE,
+    Gait,
+)
 from purrform.locomotion.sizing.figure import Figure
 from purrform.locomotion.sizing.limbs import Limbs
 from purrform.locomotion.solver import goals as g
@@ -36,7 +43,9 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
     lengths = np.minimum(limbs.lengths, 1.1)
     seen = (0.7 - 0.2 * gait.mood[2]) * figure.back  # a step must show under a deep body
     lift = np.maximum(lengths * preset.lift, seen)
-    hind, front = (np.array(gait.lifts) * lift[:, None]).tolist()
+    lifts = np.array(gait.lifts)
+    hang = 0.2 * (1 - limbs.peel) / lifts.max(axis=1)  # long toes need room to hang
+    hind, front = (lifts * (lift + hang)[:, None]).tolist()
     fling = preset.stretch * lengths * min(1.0, period) ** 0.5
     return replace(
         gait,
@@ -52,7 +61,7 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
         roll=_times(gait.roll, preset.sway / np.maximum(limbs.stance, 1.0) ** 0.5),
         yaw=_times(gait.yaw, preset.sway),
         flex=gait.flex * preset.spine * limbs.supple / max(limbs.span, 1.0) ** 0.4,
-        curl=_times(gait.curl, preset.fold),
+        curl=_times(gait.curl, limbs.peel * preset.fold),
         lifts=(tuple(hind), tuple(front)),
         follow_through=_times(gait.follow_through, fling),
         reach=_times(gait.reach, fling),

@@ -57,6 +57,7 @@ def footprints(
     flown = np.flatnonzero(swings.flights)
     halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * BEAT) - brace)
     landed = lookup(travel, downs[flown + 1] * BEAT)
+    brace *= build.limbs.sinks[girdle] ** 0.5  # a low elbow would come down behind its paw
     halfway[flown + 1] = np.minimum(halfway[flown + 1], landed + brace)
     ticks: Floats = np.clip(_tick_of(travel, halfway), downs * BEAT, ups * BEAT)
     standing = np.zeros(len(ticks), bool)

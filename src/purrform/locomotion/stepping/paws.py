@@ -111,7 +111,7 @@ def move_paw(
         roll[air] = tipped * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
         curl = lookup(_CURLING, u * (len(_GRID) - 1))
         goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]
-        goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle]
+        goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle] * build.limbs.peel[girdle] ** 3
         goals[air, g.AIR] = ease(u, 0.0, 0.25) * ease(u, 1.0, 0.72)
 
     clearance = _clearance(ground, spot, goals[:, g.PAW], floor, swinging, progress)
