@@ -25,7 +25,10 @@ def in_blender(request: Path) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps = FPS
-    bpy.ops.import_scene.gltf(filepath=asked["path"])
+    # Either default misplaces the nodes of some models, even untouched and at rest.
+    bpy.ops.import_scene.gltf(
+        filepath=asked["path"], bone_heuristic="TEMPERANCE", guess_original_bind_pose=False
+    )
     animated = [each.animation_data for each in scene.objects if each.animation_data]
     found = {}
     for name, frames in asked["frames"].items():
