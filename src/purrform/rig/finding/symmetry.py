@@ -26,7 +26,9 @@ class Mirror:
 
     def central(self, body: Body) -> Bools:
         """Which bones are on the midline."""
-        return (self.sides == 0) & (np.abs(self.across(body.centre + body.at) - self.offset) < 0.12)
+        near: Bools = np.abs(self.across((body.centre + body.at) / 2)) < 0.06
+        near[self.sides != 0] = False
+        return near
 
 
 def find_mirror(body: Body) -> Mirror:
