@@ -263,7 +263,7 @@ def _mid_stride(bound, anatomy):
             if f"{name}_{role}" in leg:
                 swing(leg[leg.index(f"{name}_{role}") :], angle, 0, 0)
     for chain in ([*anatomy["neck"], *filter(None, [anatomy["head"]])], anatomy["tail"]):
-        for start in range(len(chain) - 1):
+        for start in range(len(chain)):
             swing(chain[start:], 0, 0.25, 0)
     return posed
 

@@ -83,7 +83,8 @@ class Player:
             if times is not self.times:
                 rotation = Slerp(self.times, rotation)(times)
         local = np.tile(np.eye(4), (len(times), 1, 1))
-        local[:, :3, :3] = rotation.as_matrix() * node.get("scale", [1, 1, 1])
+        scale = self.tracks.get((index, "scale"), [node.get("scale", [1, 1, 1])])[0]  # constant
+        local[:, :3, :3] = rotation.as_matrix() * scale
         local[:, :3, 3] = node.get("translation", [0, 0, 0])
         for axis, keys in enumerate(np.transpose(self.tracks.get((index, "translation"), []))):
             local[:, axis, 3] = np.interp(times, self.times, keys)

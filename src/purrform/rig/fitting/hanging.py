@@ -4,10 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from purrform.geometry.curves import lengths
 from purrform.gltf.nodes import Tree
 from purrform.rig.fitting.standing import places, unit
 from purrform.rig.roles import Roles
 from purrform.rig.skin import Flesh, Mesh
+
+Hosts = dict[int, int | None]
+Carriers = dict[int | None, int | None]
 
 _SAME_PLACE = 0.002  # of the animal's length
 _FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below this is trunk
@@ -16,7 +20,7 @@ _FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below t
 @dataclass(frozen=True, eq=False)
 class Hanging:
     root: int | None  # the node that carries travel, if one can
-    hosts: dict[int, int | None]  # what each joint outside the map follows; None is the root
+    hosts: Hosts  # what each joint outside the map follows; None is the root
     owners: dict[int, int]  # for each node that moves with the body, the node of the map it follows
 
     def family(self, nodes: list[int]) -> list[int]:
@@ -49,49 +53,86 @@ def without_floors(meshes: list[Mesh], tree: Tree, roles: Roles) -> list[Mesh]:
 def hang(tree: Tree, roles: Roles, joints: set[int], meshes: list[Mesh]) -> Hanging:
     """`joints` are those of the skins and the map, and `meshes` are the animal's."""
     flesh = Flesh.of(meshes, tree.world)
-    carriers: dict[int | None, int | None] = {None: None}  # the nearest joint at or above each node
+    carriers: Carriers = {None: None}  # the nearest joint at or above each node
     for node, parent in tree.parents.items():
         carriers[node] = node if node in joints else carriers[parent]
     heavy = np.unique(flesh.nodes[flesh.weights > 0]).tolist()
     weighted = {joint for node in heavy if (joint := carriers[node]) is not None}
     root = _root(tree, roles, joints, weighted, meshes)
 
-    body, spots = set(roles.body), places(tree.world, roles.body)
+    hosts, lost = _hosts(tree, roles, carriers, weighted, root)
+    _rehost(tree, roles, hosts, lost, flesh)
+    return Hanging(root, hosts, _owners(tree, roles, hosts))
+
+
+def _hosts(
+    tree: Tree, roles: Roles, carriers: Carriers, weighted: set[int], root: int | None
+) -> tuple[Hosts, list[int]]:
+    """What joints follow by the hierarchy or as twins, and those that move skin but have no host.
+
+    A twin lies where a joint of the map does, as an IK target or a second skin's copy of it does.
+    """
+    spots = places(tree.world, roles.body)
     near = _SAME_PLACE * np.ptp(spots, axis=0).max()
-    above_body = {node for each in body for node in tree.lineage(each)}
-    owners, hosts = {node: node for node in body}, dict[int, int | None]()
-    twinned: set[int | None] = set()  # what follows the body without hanging from it
-    lost: list[int] = []
+    hosts, lost = Hosts(), list[int]()
+    joined = set[int | None](roles.body)  # what hangs from the body in the model itself
+    moving = set(joined)
     for node, parent in tree.parents.items():
-        if node in body or node == root:
+        if carriers[node] != node or node in joined or node == root:
             continue
         host = carriers[parent]
-        if node in joints and (host not in owners or host in twinned):
-            twins = np.flatnonzero(np.linalg.norm(spots - tree.world[node][:3, 3], axis=1) < near)
-            if len(twins):
-                host = _likest(tree, roles, node, [roles.body[twin] for twin in twins])
-            elif node in weighted and host not in owners:
-                host = roles.spine[0]  # for now, unless it is above the body
-                lost += [] if node in above_body else [node]
-            if host in owners:
-                twinned.add(node)
-        if host is not None and host in owners:
-            owners[node] = owners[host]
-        if node in joints and (node in owners or root in tree.lineage(node)):
-            hosts[node] = host if host in owners or host in hosts else None
+        twins = np.flatnonzero(lengths(spots - tree.world[node][:3, 3]) < near)
+        if host in joined:
+            joined.add(node)
+        elif len(twins):
+            host = _likest(tree, roles, node, [roles.body[twin] for twin in twins])
+        elif node in weighted and host not in moving:
+            host = roles.spine[0]
+            if node not in tree.lineage(host):
+                lost.append(node)
+        if host in moving:
+            moving.add(node)
+        if node in moving or root in tree.lineage(node):
+            hosts[node] = host if host in moving or host in hosts else None
+    return hosts, lost
 
-    # What moves skin but hangs from no part of the body follows the skin that is nearest.
-    loose = {node: next((n for n in tree.lineage(node) if n in lost), None) for node in owners}
-    held = np.flatnonzero(np.isin(flesh.nodes[:, 0], [n for n in owners if loose[n] is None]))
-    for stray in lost if len(held) else ():
-        family = [node for node in owners if loose[node] == stray]
-        apart = np.linalg.norm(flesh.points[held] - flesh.held_by(family).mean(0), axis=1)
-        hosts[stray] = owners[int(flesh.nodes[held[apart.argmin()], 0])]
-    for node in tree.parents:
-        if node in owners and node not in body:
-            above = hosts.get(node, carriers[node])
-            owners[node] = owners[node if above is None else above]
-    return Hanging(root, hosts, owners)
+
+def _owners(tree: Tree, roles: Roles, hosts: Hosts) -> dict[int, int]:
+    owners = {node: node for node in roles.body}
+    for node, parent in tree.parents.items():
+        if (above := hosts.get(node, parent)) is not None and above in owners:
+            owners.setdefault(node, owners[above])
+    return owners
+
+
+def _rehost(tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], flesh: Flesh) -> None:
+    """Let the skin say what a joint belongs to, where the hierarchy does not.
+
+    That is for the `lost`, and for a joint that hangs from the spine but blends only with
+    another part, as ears and digits do when a rig is exported without its controls.
+    """
+    branches = [node for node, host in hosts.items() if host in roles.spine]
+    owners = np.full(max(tree.parents) + 1, -1)
+    for node, owner in _owners(tree, roles, hosts).items():
+        owners[node] = owner
+    families, tops = {top: [top] for top in branches}, {top: top for top in branches}
+    for node, parent in tree.parents.items():
+        above = hosts.get(node, parent)
+        if above is not None and above in tops and node not in roles.body:
+            families[tops.setdefault(node, tops[above])].append(node)
+    for top in lost:
+        owners[families[top]] = -1
+    for top, family in families.items():
+        shares = flesh.share(family)
+        own = flesh.where(shares > 0)
+        others = np.where(np.isin(own.nodes, family), -1, owners[own.nodes])
+        overlap = (own.weights * shares[shares > 0, None])[others >= 0]
+        votes = np.bincount(others[others >= 0], overlap, len(owners))
+        if votes.any() and (top in lost or not votes[roles.spine].any()):
+            hosts[top] = int(votes.argmax())
+        elif top in lost and len((held := flesh.where(owners[flesh.nodes[:, 0]] >= 0)).points):
+            nearest = lengths(held.points - own.points.mean(0)).argmin()
+            hosts[top] = int(owners[held.nodes[nearest, 0]])
 
 
 def _likest(tree: Tree, roles: Roles, node: int, twins: list[int]) -> int:

@@ -21,6 +21,7 @@ from purrform.rig.skin import Flesh
 
 _SAME_PLACE = 0.015  # of a chain's length
 _PAD = 0.04  # of a leg's length: skin this near the lowest is the underside of the paw
+_HOLDS = 0.35  # a joint with less weight than this on every vertex is only a tip
 _LYING_BACK = 0.6  # radians, of a foot as its paw lands
 
 
@@ -114,7 +115,7 @@ class Body:
             raise self._roles.fault(
                 f"{self._roles.name(nodes[-1])} moves no skin, so the paw has no sole"
             )
-        while not leg.named and len(nodes) > 2 and self._weight(nodes[-1]) < 0.35:
+        while not leg.named and len(nodes) > 2 and self._weight(nodes[-1]) < _HOLDS:
             nodes.pop()
         distinct = self._distinct(nodes)
         if len(distinct) < (len(nodes) if leg.named else 2):
@@ -135,6 +136,9 @@ class Body:
             digs = np.array([self._dig(leg.nodes, node, sole[1]) for node in nodes])
             chains.append(Chain(places(self._world, nodes), sole, index % 2 == 1, digs))
         pairs = [cast_pair(chains[index], chains[index + 2]) for index in range(2)]
+        for index in range(2):
+            if all(self._weight(nodes[-1]) < _HOLDS for nodes in self._chains[index::2]):
+                pairs[index] = ({"lower": 0},) * 2  # one bone and its tip
         return [
             (chain, dict(zip(leg.named, count())) or pairs[index % 2][index // 2])
             for index, (chain, leg) in enumerate(zip(chains, self._roles.legs, strict=True))

@@ -48,7 +48,9 @@ def cast_pair(left: Chain, right: Chain) -> tuple[Choice, Choice]:
     """Both legs of a girdle are cast alike, if they have as many joints."""
     if len(left.points) != len(right.points):
         return _cast([left]), _cast([right])
-    choice = _cast([left, right])
+    # A paw in the air is curled, and says little about its leg's proportions.
+    level = min(left.sole[1], right.sole[1]) + 0.04 * np.ptp(left.points[:, 1])
+    choice = _cast([chain for chain in (left, right) if chain.sole[1] <= level])
     return choice, choice
 
 

@@ -5,7 +5,7 @@ A part whose skin is already symmetrical is left as its maker drew it, however i
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -59,6 +59,8 @@ def square(body: Body, flesh: Flesh, family: Callable[[Joint], list[int]]) -> bo
     for chain, wanted in ((nape, neck), (body.tail, tail)):
         if chain and (wanted or trunk):
             _straighten(chain)
+    for end in (body.head, *body.tail[-1:]):
+        _face_forward(end, flesh.held_by(family(end)), _NOISE * body.size)
     posed = trunk
     for (left, right), differ, lift in zip(pairs, unlike, lifts, strict=True):
         if differ or trunk or max(abs(_reach(left)), abs(_reach(right))) > _STRETCHED:
@@ -118,6 +120,29 @@ def _straighten(chain: list[Joint]) -> None:
     for joint, after in pairwise(chain):
         bone = after.point - joint.point
         _swing(joint, _between(bone, bone * (0, 1, 1)))
+
+
+def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
+    """The last bone of a chain has no joint to aim at, so find the plane that mirrors its skin."""
+    if not len(skin):
+        return
+    points = joint.carry(skin) - joint.point
+    tree, sample = KDTree(points), points[:: 1 + 2 * len(points) // _SAMPLE]
+
+    def normal(angles: Floats) -> Floats:
+        return unit(np.array([1.0, *np.tan(angles)]))
+
+    def gap(angles: Floats) -> float:
+        across = normal(angles)
+        return float(np.mean(tree.query(sample - 2 * np.outer(sample @ across, across))[0]))
+
+    best = np.zeros(2)
+    if (before := gap(best)) < noise:
+        return
+    for step in (0.2, 0.06, 0.02, 0.006):  # radians
+        best = min((best + step * np.array(at) for at in product(range(-4, 5), repeat=2)), key=gap)
+    if gap(best) < 0.5 * before:  # otherwise it was made lopsided
+        _swing(joint, _between(normal(best), normal(np.zeros(2))))
 
 
 def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:

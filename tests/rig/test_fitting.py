@@ -1,0 +1,301 @@
+"""Rigs with other people's quirks stand, move and export as plain ones do."""
+
+import numpy as np
+import pytest
+from beasts import BUILDS, beast
+from curves import corners, planned, steady
+from readers import Player, read_bvh, validator_complaints
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from purrform.errors import PurrformError
+from purrform.export.writing import export
+from purrform.geometry import quaternions
+from purrform.gltf.nodes import read_tree
+from purrform.gltf.reading import read_gltf
+from purrform.gltf.writing import write_document
+from purrform.rig.loading import load_rig, map_of
+
+
+def fitted(folder, *args, **quirks):
+    made = beast(folder, *args, **quirks)
+    return load_rig(made.path, anatomy=made.map)
+
+
+def edited(made, edit):
+    document = read_gltf(made.path)
+    edit(document.json["nodes"], document)
+    write_document(document, made.path)
+    return made.path
+
+
+def placed(degrees=(0, 0, 0), scale=1.0, at=(0, 0, 0)):
+    matrix = np.eye(4)
+    matrix[:3, :3] = Rotation.from_euler("xyz", degrees, degrees=True).as_matrix() * scale
+    matrix[:3, 3] = at
+    return matrix
+
+
+def skin_of(rig):
+    return np.vstack([part.positions for part in rig.parts])
+
+
+def gap(ours, theirs):
+    return max(KDTree(a).query(b)[0].max() for a, b in ((ours, theirs), (theirs, ours)))
+
+
+def trot(rig):
+    beat = np.sqrt(rig.hip_height / 0.23)
+    return planned(steady(1.2 * beat, 2.5 * beat, turn_rate=0.4 / beat), rig=rig)
+
+
+def posed_skin(plan, times):
+    """As pictures draw it, (frames, vertices, 3)."""
+    positions, turns = plan.pose(np.asarray(times, float)).world()
+    rest, pieces = plan.rig.skeleton.rest, []
+    for part in plan.rig.parts:
+        arms = part.positions[:, None] - rest[part.joints]
+        carried = positions[:, part.joints] + quaternions.rotate(turns[:, part.joints], arms)
+        pieces.append((carried * part.weights[..., None]).sum(2))
+    return np.concatenate(pieces, axis=1)
+
+
+def played_skin(player, times):
+    """As a viewer draws the exported file, apart from the floor."""
+    world, read, pieces = player.matrices(times), player.document.accessor, []
+    for index in read_tree(player.document).parents:
+        node = player.json["nodes"][index]
+        if "mesh" not in node or node.get("name") == "Floor":
+            continue
+        attributes = player.json["meshes"][node["mesh"]]["primitives"][0]["attributes"]
+        points = np.insert(read(attributes["POSITION"]), 3, 1, axis=1)
+        if "skin" not in node:
+            pieces.append(points @ world[:, index, :3].swapaxes(1, 2))
+            continue
+        skin = player.json["skins"][node["skin"]]
+        inverse = read(skin["inverseBindMatrices"]).reshape(-1, 4, 4).swapaxes(1, 2)
+        palette = (world[:, skin["joints"], :3] @ inverse)[:, read(attributes["JOINTS_0"])]
+        pieces.append(np.einsum("vk,fvkij,vj->fvi", read(attributes["WEIGHTS_0"]), palette, points))
+    return np.concatenate(pieces, axis=1)
+
+
+def exported(plan, folder):
+    export(plan, folder / "out.glb", fps=10)
+    return Player(folder / "out.glb")
+
+
+def roles_of(rig, leg):
+    leg = rig.anatomy.legs[leg]
+    joints = [j for j in (leg.blade, leg.upper, leg.lower, leg.foot, leg.toes) if j is not None]
+    return " ".join(
+        "-" if rig.binding.nodes[j] is None else rig.skeleton.names[j][3:] for j in joints
+    )
+
+
+@pytest.fixture(scope="module")
+def plain(tmp_path_factory):
+    return trot(fitted(tmp_path_factory.mktemp("plain")))
+
+
+QUIRKS = {
+    "turned about X": {"parent": placed((90, 0, 0))},
+    "centimetres under 0.01": {"unit": 100, "parent": placed(scale=0.01)},
+    "anyhow": {"parent": placed((50, 110, -70), at=(3, -2, 7)), "rolls": 1},
+    "mirrored": {"parent": placed((0, 40, 0), (-1, 1, 1)), "rolls": 2},
+    "millimetres": {"unit": 1000},
+    "loose": {"loose": ["paws", "hind", "tail"], "poles": True, "rolls": 3},
+    "loose and rootless": {"loose": ["paws"], "root": False, "floor": True},
+    "two skeletons": {"skins": 2, "rolls": 4},
+    "two, saved mid-stride": {"skins": 2, "stride": "saved", "loose": ["paws"], "poles": True},
+    "rooted at the chest": {"rooted_at": 3, "rolls": 5},
+    "rooted in the middle": {"rooted_at": 2},
+}
+
+
+@pytest.mark.parametrize("quirks", QUIRKS.values(), ids=QUIRKS)
+def test_a_quirk_of_the_file_does_not_change_how_the_skin_moves(tmp_path, plain, quirks):
+    plan = trot(fitted(tmp_path, **quirks))
+    player = exported(plan, tmp_path)
+    times = player.times[::5]
+    played = played_skin(player, times)
+    assert abs(played - posed_skin(plan, times)).max() < 1e-4
+    # Each is taken from its own start, since a model's origin may be anywhere under it.
+    for ours, theirs in zip(played, posed_skin(plain, times), strict=True):
+        assert gap(ours, theirs) < 0.01 * plain.rig.hip_height
+
+
+@pytest.mark.parametrize("quirk", ["turned about X", "centimetres under 0.01"])
+def test_a_six_metre_path_travels_six_metres_along_the_ground(tmp_path, quirk):
+    rig = fitted(tmp_path, **QUIRKS[quirk])
+    player = exported(planned(corners([(0, 0), (6, 0)], 1.5), rig=rig), tmp_path)
+    first, last = played_skin(player, player.times[[0, -1]])
+    assert (last - first).mean(0) == pytest.approx([6, 0, 0], abs=0.05)
+    assert last[:, 1].min() == pytest.approx(0, abs=0.005)
+
+
+def test_clashing_names_are_bound_by_index_and_kept(tmp_path, plain):
+    clashes = {"LH_toes": "toe", "RH_toes": "toe", "LF_toes": "paw.L", "RF_toes": "pawL"}
+    made = beast(tmp_path, names=lambda number, name: clashes.get(name, f"Bone.{number:03}"))
+    plan = trot(load_rig(made.path))
+    player, before = exported(plan, tmp_path), read_gltf(made.path).json
+    assert [n.get("name") for n in player.json["nodes"]] == [n.get("name") for n in before["nodes"]]
+    assert player.json["meshes"] == before["meshes"]
+    assert player.json["skins"][0]["joints"] == before["skins"][0]["joints"]
+    assert abs(played_skin(player, [1.5]) - posed_skin(plain, [1.5])).max() < 1e-3
+    assert len(set(plan.rig.skeleton.names)) == len(plan.rig.skeleton.names)
+
+
+@pytest.mark.parametrize("knee", [0.78, 0.52], ids=["short thigh", "short shin"])
+def test_stride_and_knees_survive_swapped_lengths_and_rolls(tmp_path, plain, knee):
+    hind = ((1, 0), (knee, 0.16), *BUILDS["dog"].hind[2:])
+    plan = trot(fitted(tmp_path, hind=hind, rolls=7))
+    assert abs(len(plan.stances[0]) - len(plain.stances[0])) <= 1
+    positions, turns = plan.pose(np.linspace(0, plan.duration, 120)).world()
+    left = quaternions.rotate(turns[:, plan.rig.anatomy.root], np.array([1.0, 0, 0]))
+    for leg, sign in zip(plan.rig.anatomy.legs, (1, -1, 1, -1), strict=True):
+        upper, lower = np.diff(positions[:, [leg.upper, leg.lower, leg.foot]], axis=1).swapaxes(
+            0, 1
+        )
+        assert (sign * (np.cross(upper, lower) * left).sum(1) > 0).all()
+
+
+def test_paws_under_the_root_stay_on_the_legs_and_helpers_are_not_limbs(tmp_path):
+    made = beast(tmp_path, loose=["paws"], poles=True)
+    player = exported(trot(load_rig(made.path)), tmp_path)
+    names = ("RH_foot", "RH_toes", "RH_target", "RH_pole", "root")
+    at = player.positions(player.times, [made.nodes[name] for name in names]).swapaxes(0, 1)
+    assert np.ptp(np.linalg.norm(at[1] - at[0], axis=1)) < 1e-5
+    assert abs(at[2] - at[1]).max() < 1e-5
+    assert np.ptp(np.linalg.norm(at[3] - at[4], axis=1)) < 1e-5
+
+
+@pytest.mark.parametrize("host", ["root", "spine0"])
+def test_a_bone_that_the_map_leaves_out_follows_the_skin_that_it_blends_with(tmp_path, host):
+    made = beast(tmp_path, loose=["tail"] * (host == "root"))
+
+    def hang_the_tip(nodes, document):
+        world, tip = read_tree(document).world, made.nodes["tail3"]
+        del nodes[made.nodes["tail2"]]["children"]
+        nodes[made.nodes[host]]["children"].append(tip)
+        nodes[tip]["translation"] = (world[tip] - world[made.nodes[host]])[:3, 3].tolist()
+
+    rig = load_rig(edited(made, hang_the_tip), anatomy=made.map | {"tail": made.map["tail"][:3]})
+    names = rig.skeleton.names
+    assert names[rig.skeleton.parents[names.index("tail3")]] == "tail2"
+
+
+@pytest.mark.parametrize(
+    ("stride", "bones"), [("saved", 4), ("bound", 4), ("bound", 3), ("bound", 7)]
+)
+def test_a_rig_saved_mid_stride_stands_square(tmp_path, stride, bones):
+    plan = trot(fitted(tmp_path, stride=stride, bones=bones, rolls=1))
+    rig, skin = plan.rig, played_skin(exported(plan, tmp_path), [0.0])[0]
+    assert gap(skin_of(rig), skin_of(rig) * (-1, 1, 1)) < 0.04 * rig.hip_height
+    assert abs(skin - posed_skin(plan, [0.0])[0]).max() < 0.02 * rig.hip_height
+    for leg in rig.anatomy.legs:
+        assert abs(leg.sole[:, 1].min()) < 0.01 * rig.hip_height
+        assert np.ptp(leg.sole[:, 1]) < 0.13 * rig.hip_height  # it lies flat
+        assert abs(np.ptp(rig.skeleton.rest[[leg.upper, leg.toes], 2])) < 0.2 * rig.hip_height
+
+
+@pytest.mark.parametrize("bones", [2, 3, 5, "upper lower foot", "upper toes", "upper tip"])
+def test_soles_meet_the_ground_however_many_bones_a_leg_has(tmp_path, bones):
+    plan = trot(fitted(tmp_path, bones=bones))
+    rig, player = plan.rig, exported(plan, tmp_path)
+    heights, rest = played_skin(player, player.times)[..., 1] / rig.hip_height, skin_of(rig)
+    assert heights.min() > -0.015
+    for leg, stances in zip(rig.anatomy.legs, plan.stances, strict=True):
+        paw = np.linalg.norm(rest - leg.sole.mean(0), axis=1) < 0.15 * rig.hip_height
+        down = ((stances[:, :1] <= player.times) & (player.times <= stances[:, 1:])).any(0)
+        assert down.sum() > 10
+        assert heights[down][:, paw].min(1).max() < 0.015
+
+
+@pytest.mark.parametrize(
+    ("build", "bones", "hind", "fore"),
+    [
+        *((build, 4, "upper lower foot toes", "upper lower foot toes") for build in BUILDS),
+        ("dog", 7, "upper lower foot toes", "top upper lower foot toes"),
+        ("horse", 6, "upper lower foot toes", "top upper lower foot toes"),
+        ("dog", "top upper lower toes", "upper lower - toes", "top upper lower - toes"),
+        ("horse", "upper lower foot", "upper lower foot -", "upper lower foot -"),
+        ("dachshund", 2, "upper lower - -", "upper lower - -"),
+    ],
+)
+def test_bones_are_cast_by_their_shape(tmp_path, build, bones, hind, fore):
+    rig = fitted(tmp_path, build, bones=bones)
+    assert [roles_of(rig, leg) for leg in range(4)] == [hind, fore] * 2
+
+
+def test_a_single_middle_joint_bends_as_its_shape_or_its_place_says(tmp_path):
+    def bends(*args, **quirks):
+        return [leg.bend for leg in fitted(tmp_path, *args, **quirks).anatomy.legs[:2]]
+
+    assert bends(bones=3) == bends(bones=3, straight=True) == [1, -1]
+    assert bends(bones="upper foot toes")[0] == -1  # a hock
+    assert bends("horse", bones="upper foot toes", straight=True)[1] == 1  # a horse's knee
+
+
+def test_an_unevenly_scaled_thigh_is_evened_or_refused_by_name(tmp_path):
+    def stretched(by):
+        made = beast(tmp_path, mapped=True)
+        return edited(made, lambda nodes, _: nodes[made.nodes["LH_upper"]].update(scale=[1, by, 1]))
+
+    with pytest.raises(PurrformError, match=r"'LH_upper'.* not scaled equally"):
+        load_rig(stretched(2))
+    plan = trot(load_rig(stretched(1.1)))
+    assert "'LH_upper'" in plan.rig.notes[0]
+    assert abs(played_skin(exported(plan, tmp_path), [1.5]) - posed_skin(plan, [1.5])).max() < 1e-4
+
+
+def test_rigid_parts_with_no_skin_are_animated(tmp_path):
+    plan = trot(fitted(tmp_path, skins=0, rolls=1, floor=True))
+    played = played_skin(exported(plan, tmp_path), [0.0, 1.5])
+    assert abs(played - posed_skin(plan, [0.0, 1.5])).max() < 1e-4
+    assert np.linalg.norm((played[1] - played[0]).mean(0)) > 0.5
+
+
+def test_a_floor_is_neither_drawn_nor_carried_along(tmp_path):
+    rig = fitted(tmp_path, floor=True, root=False)
+    player = exported(trot(rig), tmp_path)
+    floor = [node.get("name") for node in player.json["nodes"]].index("Floor")
+    assert len(rig.parts) == 1
+    assert not player.positions(player.times, floor).any()
+
+
+@pytest.mark.parametrize(
+    ("unit", "hip", "note"),
+    [
+        (1, 0.5, None),
+        (12, 6, "keeps its size"),
+        (100, 0.5, "centimetres"),
+        (1000, 0.5, "millimetres"),
+        (0.01, 0.5, "scaled by 100"),
+    ],
+)
+def test_a_plausible_size_is_kept_and_another_is_guessed(tmp_path, unit, hip, note):
+    rig = fitted(tmp_path, unit=unit)
+    assert rig.hip_height == pytest.approx(hip, rel=0.01)
+    assert rig.binding.units_per_metre * hip == pytest.approx(0.5 * unit)
+    assert [note in each for each in rig.notes] == [True] * bool(note)
+
+
+def test_the_barest_rig_exports_and_can_be_loaded_again(tmp_path):
+    bare = {"bones": 2, "spine": 1, "neck": 0, "head": False, "tail": 1, "root": False}
+    made = beast(tmp_path, **bare, animated=True, parent=placed((-90, 0, 0), 100))
+    rig = load_rig(made.path, anatomy=made.map | {"up": [0, 0, -1]})
+    assert not rig.anatomy.has_head
+    plan = trot(rig)
+    player, before = exported(plan, tmp_path), read_gltf(made.path).json
+    assert not validator_complaints(tmp_path / "out.glb")
+    assert player.json["animations"][1:] == before["animations"]
+    assert player.json["nodes"][: len(before["nodes"])] == before["nodes"]
+
+    again = load_rig(tmp_path / "out.glb")
+    assert map_of(again)["up"] == pytest.approx([0, 1, 0])
+    assert abs(skin_of(again) - skin_of(rig)).max() < 1e-5
+
+    export(plan, tmp_path / "out.bvh", fps=10)
+    read, posed = read_bvh(tmp_path / "out.bvh").positions, plan.pose(player.times).world()[0]
+    for joint, name in enumerate(rig.skeleton.names):
+        assert abs(read[name] / 100 - posed[:, joint]).max() < 1e-3
