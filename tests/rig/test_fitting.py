@@ -255,6 +255,37 @@ def test_rigid_parts_with_no_skin_are_animated(tmp_path):
     assert np.linalg.norm((played[1] - played[0]).mean(0)) > 0.5
 
 
+def test_joints_placed_by_eye_do_not_bend_a_symmetrical_skin(tmp_path, plain):
+    made = beast(tmp_path)
+
+    def nudge(nodes, document):
+        world, skin = read_tree(document), document.json["skins"][0]
+        dice = np.random.default_rng(0)
+        moved = {n: world.world[n] @ placed(at=dice.normal(0, 0.006, 3)) for n in skin["joints"]}
+        for node, matrix in moved.items():
+            parent = moved.get(world.parents[node], np.eye(4))
+            nodes[node]["translation"] = (matrix - parent)[:3, 3].tolist()
+        inverse = np.linalg.inv(list(moved.values())).swapaxes(1, 2)
+        skin["inverseBindMatrices"] = document.add_accessor(inverse)
+
+    rig = load_rig(edited(made, nudge), anatomy=made.map)
+    assert np.ptp(skin_of(rig) - skin_of(plain.rig), axis=0).max() < 1e-5
+    assert not rig.notes
+
+
+def test_a_model_saved_rearing_keeps_its_own_up_for_clips(tmp_path, plain):
+    made = beast(tmp_path)
+    rear = Rotation.from_euler("x", -45, degrees=True).as_quat().tolist()
+
+    def pose(nodes, _):
+        for name in ("spine0", "LF_upper"):
+            nodes[made.nodes[name]]["rotation"] = rear
+
+    rig = load_rig(edited(made, pose), anatomy=made.map)
+    assert rig.binding.up == pytest.approx([0, 1, 0])
+    assert np.ptp(skin_of(rig) - skin_of(plain.rig), axis=0).max() < 1e-5
+
+
 def test_a_floor_is_neither_drawn_nor_carried_along(tmp_path):
     rig = fitted(tmp_path, floor=True, root=False)
     player = exported(trot(rig), tmp_path)

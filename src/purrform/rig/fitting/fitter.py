@@ -9,21 +9,19 @@ from purrform.gltf.document import Document
 from purrform.gltf.nodes import Tree, World, label, read_tree
 from purrform.rig.anatomy import Anatomy, Eyelid, Leg
 from purrform.rig.binding import bind
-from purrform.rig.fitting.hanging import Hanging, hang, without_floors
+from purrform.rig.fitting.hanging import hang, without_floors
 from purrform.rig.fitting.joining import Body, Joint
+from purrform.rig.fitting.placing import centring, ground, matrix_of, moved, sort_sides
 from purrform.rig.fitting.poses import evened, is_even, squarest
-from purrform.rig.fitting.squaring import shift, square
-from purrform.rig.fitting.standing import metres_per_unit, model_axes, places, stood, upright
+from purrform.rig.fitting.squaring import square
+from purrform.rig.fitting.standing import metres_per_unit, stood
 from purrform.rig.joints import joint_nodes
 from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Rig, Source
 from purrform.rig.roles import Roles
 from purrform.rig.skeleton import Skeleton
-from purrform.rig.skin import Flesh, Mesh, read_meshes
+from purrform.rig.skin import Flesh, read_meshes
 from purrform.rig.soles import thin_hull
-
-# Leg lengths from the origin within which a model is taken to be placed right; more if it is posed.
-_PLACED, _PLACED_ROUGHLY = 0.005, 0.1
 
 
 def fit(model: Document, source: Source) -> Rig:
@@ -33,29 +31,26 @@ def fit(model: Document, source: Source) -> Rig:
     meshes = without_floors(read_meshes(model, tree, nodes, wardrobe), tree, roles)
     saved, uneven = evened(tree, roles, roles.body)
     # A joint outside the map cannot be turned under an uneven scale, so it only rides along.
-    nodes -= {n for n in nodes if not all(is_even(saved[a]) for a in tree.lineage(n)[1:2])} - set(
-        roles.body
-    )
-    hanging = hang(tree, roles, nodes, meshes)
+    sheared = {
+        n for n, parent in tree.parents.items() if parent is not None and not is_even(saved[parent])
+    }
+    hanging = hang(tree, roles, nodes - (sheared - set(roles.body)), meshes)
 
     # The body is fitted upright and in the model's own units.
-    pose, turn = squarest(tree, roles, hanging, meshes, saved)
-    found = upright(roles, saved, np.eye(3) if roles.up is None else roles.up[None])
-    _sort_sides(roles, saved, found)
-    if pose is saved and abs(turn - (axes := model_axes(roles, found, posed=False))).max() < 0.01:
-        turn = axes
-    world = _moved(pose, _matrix(turn, _midline(roles, pose, turn)))
+    pose, axes = squarest(tree, roles, hanging, meshes, saved)
+    world = moved(pose, centring(roles, hanging, meshes, pose, axes))
+    sort_sides(roles, world)
     flesh = Flesh.of(meshes, world)
     body = Body(tree, roles, hanging, world, flesh)
-    posed = square(body, flesh, lambda joint: _family(tree, body, joint)) or pose is not saved
-    to_ground = _ground(body, roles, hanging, meshes, saved, model_axes(roles, found, posed), posed)
+    squared = square(body, flesh, lambda joint: _family(tree, body, joint))
+    to_ground = ground(body, roles, hanging, meshes, saved, posed=squared or pose is not saved)
 
     hip = float(np.mean([leg.joints["upper"].point[1] for leg in body.legs[::2]]))
     if not hip > 0.05 * body.size:
         raise roles.fault("the hind legs do not reach down from the hips")
     scale, notes = metres_per_unit(source.name, hip, source.height)
-    grow = _matrix(scale * np.eye(3), np.zeros(3))
-    rest = _moved(_rest_pose(tree, body, world, _moved(saved, to_ground)), grow)
+    grow = matrix_of(scale * np.eye(3), np.zeros(3))
+    rest = moved(_rest_pose(tree, body, world, moved(saved, to_ground)), grow)
 
     joints = body.root.below()
     index = {joint: number for number, joint in enumerate(joints)}
@@ -72,74 +67,17 @@ def fit(model: Document, source: Source) -> Rig:
         for node, v in roles.eyelids
     }
     anatomy = _anatomy(body, roles, index, scale, closing)
+    if squared and pose is saved:
+        notes.append(
+            f"{source.name} is not standing square, so its legs were moved under it. If it looks "
+            "wrong, bind its skin in a standing pose and export it again."
+        )
     if uneven:
         notes.append(
             f"In {source.name}, {label(model, uneven[0])} is not scaled equally on all three axes, "
             "so it was made even. Apply its scale to keep its shape."
         )
     return Rig(skeleton, anatomy, scale * hip, parts, binding, source, (*notes, *wardrobe.notes))
-
-
-def _matrix(linear: Floats, offset: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = linear, offset
-    return matrix
-
-
-def _moved(world: World, by: Floats) -> World:
-    return {node: by @ matrix for node, matrix in world.items()}
-
-
-def _sort_sides(roles: Roles, world: World, turn: Floats) -> None:
-    """A mirrored model has its left on the right, so sides go by where they are."""
-
-    def leftward(ours: list[int], theirs: list[int]) -> bool:
-        return bool((places(world, ours).mean(0) - places(world, theirs).mean(0)) @ turn[0] > 0)
-
-    hind, fore = (leftward(roles.legs[n].nodes, roles.legs[n + 2].nodes) for n in range(2))
-    if hind != fore:
-        raise roles.fault("the left legs are on different sides, so one is on the animal's right")
-    if not hind:
-        roles.legs = roles.legs[2:] + roles.legs[:2]
-    for pair in (roles.ears, roles.eyes):
-        if pair and not leftward(pair[:1], pair[1:]):
-            pair.reverse()
-
-
-def _midline(roles: Roles, world: World, turn: Floats) -> Floats:
-    """The shift that brings an upright pose's midline to x = 0."""
-    sockets = places(world, [leg.nodes[0] for leg in roles.legs]) @ turn[0]
-    middle = sockets.mean()
-    return np.array([-middle if abs(middle) > 1e-4 * np.ptp(sockets) else 0.0, 0.0, 0.0])
-
-
-def _ground(
-    body: Body,
-    roles: Roles,
-    hanging: Hanging,
-    meshes: list[Mesh],
-    saved: World,
-    axes: Floats,
-    posed: bool,
-) -> Floats:
-    """Put the body on the ground at the origin, and give the matrix that does so for the model."""
-    girdles = [[leg.joints["lower"].node or 0 for leg in body.legs[n::2]] for n in range(2)]
-    hind, fore = (float((places(saved, nodes) @ axes[2]).mean()) for nodes in girdles)
-    pivot = 0.0 if hanging.root is None else float(saved[hanging.root][:3, 3] @ axes[2])
-    legs = hanging.family([node for leg in roles.legs for node in leg.nodes])
-    origin = np.array([
-        -_midline(roles, saved, axes)[0],
-        (Flesh.of(meshes, saved).held_by(legs) @ axes[1]).min(),
-        pivot if hind < pivot < fore else (hind + fore) / 2,
-    ])  # fmt: skip
-    origin[abs(origin) < (_PLACED_ROUGHLY if posed else _PLACED) * body.size] = 0.0
-
-    lowest = min(leg.paw.carry(leg.skin)[:, 1].min() for leg in body.legs)
-    middle = np.mean([leg.joints["lower"].point[2] for leg in body.legs])
-    offset = np.array([0.0, -lowest, (hind + fore) / 2 - origin[2] - middle])
-    offset[abs(offset) < 0.4 * _PLACED * body.size] = 0.0
-    shift(body.spine[0], offset)
-    return _matrix(axes, 0.0 - origin)
 
 
 def _family(tree: Tree, body: Body, joint: Joint) -> list[int]:
@@ -164,7 +102,7 @@ def _rest_pose(tree: Tree, body: Body, joined: World, placed: World) -> World:
                 else rest[parent] @ np.linalg.pinv(placed[parent]) @ placed[node]
             )
         elif joint in squared:
-            rest[node] = _matrix(joint.turn, joint.carry(np.zeros(3))) @ joined[node]
+            rest[node] = matrix_of(joint.turn, joint.carry(np.zeros(3))) @ joined[node]
         else:
             rest[node] = placed[node]
             joint.point = joint.point if joint is body.root else placed[node][:3, 3]

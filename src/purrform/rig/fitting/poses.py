@@ -54,18 +54,17 @@ def evened(tree: Tree, roles: Roles, nodes: list[int]) -> tuple[World, list[int]
 def squarest(
     tree: Tree, roles: Roles, hanging: Hanging, meshes: list[Mesh], saved: World
 ) -> tuple[World, Floats]:
-    """The pose that stands better, and the rotation that puts it upright."""
-    turn = upright(roles, saved, np.eye(3) if roles.up is None else roles.up[None])
-    if (found := _bind_pose(tree, roles, hanging, meshes, saved)) is not None:
-        bound, axes = found
-        other = upright(roles, bound, axes)
-        if awkwardness(roles, bound, other) < awkwardness(roles, saved, turn) - _BETTER:
-            return bound, other
-    return saved, turn
+    """The pose that stands better, and the axes that it was made along."""
+    own = saved, np.eye(3)
+    bound = _bind_pose(tree, roles, hanging, meshes, saved)
+    if bound is not None and _awkwardness(roles, *bound) < _awkwardness(roles, *own) - _BETTER:
+        return bound
+    return own
 
 
-def awkwardness(roles: Roles, world: World, turn: Floats) -> float:
+def _awkwardness(roles: Roles, world: World, axes: Floats) -> float:
     """How lopsided, and how far from standing, a pose is, in leg lengths."""
+    turn = upright(roles, world, axes)
     legs = [places(world, leg.nodes) @ turn.T for leg in roles.legs]
     size = np.mean([arc_length(leg)[-1] for leg in legs])
     middle = np.mean([leg[0, 0] for leg in legs])

@@ -18,13 +18,15 @@ from purrform.rig.fitting.poses import MIRROR
 from purrform.rig.fitting.standing import unit
 from purrform.rig.skin import Flesh
 
-# All are shares of a leg's length.
+_BONES = ("upper", "lower", "foot", "toes")
+# These are shares of a leg's length.
 _NOISE = 0.005
 _LOPSIDED = 0.012  # the mean gap between skin and its mirror image
 _LIFTED = 0.04  # a paw this much higher than its fellow is in the air
-_STRETCHED = 0.45  # a paw further ahead of or behind the top of its leg is not standing
+_STRETCHED = 0.45  # a paw further ahead of or behind its hip or shoulder is not standing
 _UNDER = 0.12  # and one that is moved is brought this near
-_SAMPLE = 400  # vertices
+_FOLDED = 0.7  # one that is folded to less of its length than this is opened out
+_SAMPLE = 250  # vertices
 
 
 def square(body: Body, flesh: Flesh, family: Callable[[Joint], list[int]]) -> bool:
@@ -39,8 +41,7 @@ def square(body: Body, flesh: Flesh, family: Callable[[Joint], list[int]]) -> bo
         skin = flesh.held_by(family(joint))
         if not len(skin):
             return True
-        gaps, _ = KDTree(flesh.points).query(skin[:: 1 + len(skin) // _SAMPLE] * MIRROR)
-        return bool(np.mean(gaps) > _LOPSIDED * body.size)
+        return mirror_gap(skin, np.eye(3)[0], _index(flesh.points)) > _LOPSIDED * body.size
 
     def strays(chain: list[Joint]) -> bool:
         return bool(chain) and lopsided(chain[0], max(abs(joint.point[0]) for joint in chain))
@@ -70,12 +71,26 @@ def square(body: Body, flesh: Flesh, family: Callable[[Joint], list[int]]) -> bo
     return posed
 
 
+def mirror_gap(points: Floats, normal: Floats, index: KDTree | None = None) -> float:
+    """How far points, mirrored in a plane through the origin, lie on average from `index`.
+
+    That is the points themselves, unless it is given.
+    """
+    sample = points[:: 1 + len(points) // _SAMPLE]
+    gaps, _ = (index or _index(points)).query(sample - 2 * np.outer(sample @ normal, normal))
+    return float(np.mean(gaps))
+
+
+def _index(points: Floats) -> KDTree:
+    return KDTree(points, balanced_tree=False)  # quicker to build, and it is asked little
+
+
 def _top(leg: JointedLeg) -> Joint:
     return next(iter(leg.joints.values()))
 
 
 def _points(leg: JointedLeg) -> Floats:
-    return np.array([leg.joints[role].point for role in ("upper", "lower", "foot", "toes")])
+    return np.array([leg.joints[role].point for role in _BONES])
 
 
 def _lowest(leg: JointedLeg) -> float:
@@ -87,8 +102,8 @@ def _unlikeness(left: JointedLeg, right: JointedLeg) -> float:
 
 
 def _reach(leg: JointedLeg) -> float:
-    """The sine of the angle by which a paw is ahead of the top of its leg."""
-    return float(unit(leg.joints["toes"].point - _top(leg).point)[2])
+    """The sine of the angle by which a paw is ahead of its hip or shoulder."""
+    return float(unit(leg.joints["toes"].point - leg.joints["upper"].point)[2])
 
 
 def _about(axis: int, angle: float) -> Floats:
@@ -126,19 +141,20 @@ def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
     """The last bone of a chain has no joint to aim at, so find the plane that mirrors its skin."""
     if not len(skin):
         return
-    points = joint.carry(skin) - joint.point
-    tree, sample = KDTree(points), points[:: 1 + 2 * len(points) // _SAMPLE]
+    points = joint.carry(skin)
+    if mirror_gap(points, np.eye(3)[0]) < noise:
+        return
+    points -= points.mean(0)
+    index = _index(points)
 
     def normal(angles: Floats) -> Floats:
         return unit(np.array([1.0, *np.tan(angles)]))
 
     def gap(angles: Floats) -> float:
-        across = normal(angles)
-        return float(np.mean(tree.query(sample - 2 * np.outer(sample @ across, across))[0]))
+        return mirror_gap(points, normal(angles), index)
 
     best = np.zeros(2)
-    if (before := gap(best)) < noise:
-        return
+    before = gap(best)
     for step in (0.2, 0.06, 0.02, 0.006):  # radians
         best = min((best + step * np.array(at) for at in product(range(-4, 5), repeat=2)), key=gap)
     if gap(best) < 0.5 * before:  # otherwise it was made lopsided
@@ -168,10 +184,26 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
     paws = [unit(leg.skin.mean(0) - leg.paw.start) for leg, _ in sides]
     flat = mean(paws[0], paws[1], float(lift < 0))
     for (leg, side), paw in zip(sides, paws, strict=True):
+        _unfold(leg)
         reach = _reach(leg)
-        _swing(_top(leg), _about(0, math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))))
+        _swing(leg.joints["upper"], _about(0, math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))))
         if leg.paw is leg.joints["toes"]:
             _swing(leg.paw, _between(paw, flat * side) @ leg.paw.turn.T)
+
+
+def _unfold(leg: JointedLeg) -> None:
+    """Turn each bone towards the line of the leg, a little at a time, until it could stand."""
+    for _ in range(30):
+        points = _points(leg)
+        line, bones = points[-1] - points[0], np.diff(points, axis=0)
+        if lengths(line) > _FOLDED * lengths(bones).sum():
+            return
+        for (role, after), bone in zip(pairwise(_BONES), bones, strict=True):
+            joint = leg.joints[role]
+            _swing(
+                joint,
+                _between(leg.joints[after].point - joint.point, unit(bone) + 0.1 * unit(line)),
+            )
 
 
 def _level(body: Body) -> None:

@@ -1,4 +1,4 @@
-"""Which way up a model is, where its ground lies, and how big it is meant to be."""
+"""Which way up a model is, how big it is meant to be, and the node that stands it so."""
 
 import math
 
@@ -27,7 +27,12 @@ def unit(vector: Floats) -> Floats:
 def upright(roles: Roles, world: World, axes: Floats) -> Floats:
     """The rotation, (3, 3), that stands a pose on the stage. Up is probably one of `axes`."""
     chains = [places(world, leg.nodes) for leg in roles.legs]
-    tops = np.array([chain[: len(chain) // 2].mean(0) for chain in chains])
+    # The first joints move least with a pose, but may both start on the midline.
+    apart = np.linalg.norm(chains[0][0] - chains[2][0]) + np.linalg.norm(
+        chains[1][0] - chains[3][0]
+    )
+    wide = apart > 0.15 * np.linalg.norm(chains[0][0] - chains[0][-1])
+    tops = np.array([chain[: 1 if wide else 1 + len(chain) // 2].mean(0) for chain in chains])
     paws = np.array([chain[-1] for chain in chains])
     along, across = np.array([-1, 1, -1, 1]), np.array([1, 1, -1, -1])
     rise = (tops - paws).mean(0)
@@ -51,20 +56,6 @@ def snapped(direction: Floats, axes: Floats, within: float) -> Floats:
     both = np.vstack([axes, -axes])
     nearest: Floats = both[(both @ direction).argmax()]
     return nearest if nearest @ direction > math.cos(within) else direction
-
-
-def model_axes(roles: Roles, found: Floats, posed: bool) -> Floats:
-    """As `upright`, but the axes that the model was made along, whatever its pose."""
-    for role, given, row in (("up", roles.up, found[1]), ("forward", roles.forward, found[2])):
-        if given is not None and given @ row < 0.1:
-            shown = [round(float(v), 2) + 0.0 for v in row]
-            raise roles.fault(f"{role} disagrees with the legs, which make it {shown}")
-    within = math.radians(15 if posed else 0.5)
-    up = snapped(found[1] if roles.up is None else roles.up, np.eye(3), within)
-    forward = found[2] if roles.forward is None else roles.forward
-    forward = snapped(unit(forward - (forward @ up) * up), np.eye(3), within)
-    left = unit(np.cross(up, forward))
-    return np.array([left, up, np.cross(left, up)])
 
 
 def metres_per_unit(name: str, hip: float, height: float | None) -> tuple[float, list[str]]:
