@@ -186,7 +186,10 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
     for (leg, side), paw in zip(sides, paws, strict=True):
         _unfold(leg)
         reach = _reach(leg)
-        _swing(leg.joints["upper"], _about(0, math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))))
+        _swing(
+            leg.joints["upper"],
+            _about(0, math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))),
+        )
         if leg.paw is leg.joints["toes"]:
             _swing(leg.paw, _between(paw, flat * side) @ leg.paw.turn.T)
 
