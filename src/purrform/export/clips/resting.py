@@ -6,6 +6,7 @@ from purrform.export.clips import columns as c
 from purrform.export.clips.reels import Reel, reel_of
 from purrform.export.clips.seams import joined, looped, mismatches
 from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.solver import goals as g
 from purrform.rig.model import Rig
 from purrform.take.document import Take
 from purrform.take.travel import plan_travel
@@ -13,7 +14,7 @@ from purrform.wand.recording import Recording
 
 _HELD = (34.0, 58.0)  # beats that a held loop may last: a few breaths, and a glance or two
 _BOUT = 150.0  # beats of an action, of which the middle half is surely only held
-_ASTIR = 0.04  # hip heights from a held posture, which is more than breathing moves it
+_ASTIR = (0.04, 0.15)  # hip heights and radians from a held posture: more than its breathing
 _EASING = (2.5, 1.5)  # beats kept after the body has settled, and before it stirs
 _STEP = 0.25  # beats between the times that are tried
 
@@ -36,7 +37,9 @@ def posture(rig: Rig, action: str, stand: Reel) -> tuple[Reel, Reel, Reel]:
     times = np.arange(bout.start, bout.end, _STEP)
     rows, quarter = reel.rows(times), len(times) // 4
     usual = np.median(rows[quarter:-quarter], axis=0, keepdims=True)
-    astir = np.abs(rows - usual)[:, c.BODY[:, None] + np.arange(3)].max(axis=(1, 2)) > _ASTIR
+    away = np.abs(rows - usual)
+    astir = away[:, c.BODY[:, None] + np.arange(3)].max(axis=(1, 2)) > _ASTIR[0]
+    astir |= away[:, [g.ARCH, g.BEND, g.LEAN, g.NECK + 1]].max(axis=1) > _ASTIR[1]
     settled = times[:quarter][astir[:quarter]].max(initial=times[0]) + _EASING[0]
     stirs = times[-quarter:][astir[-quarter:]].min(initial=times[-1]) - _EASING[1]
 
