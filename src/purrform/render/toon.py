@@ -15,6 +15,9 @@ from purrform.render.tones import MOST_TONES, areas, flat_coat
 from purrform.rig.model import Rig
 
 _CANVAS = 2400  # pixels a side, up to which a picture is drawn larger and then reduced
+_FEATURE = 0.02  # of the whole skin: a smaller part, such as an eye, may be quite black
+_CHARCOAL = 0.3
+_STRAY = 0.4  # distance in sRGB from every tone, beyond which a colour is kept
 _FURTHEST = 50.0  # hip heights
 
 
@@ -43,14 +46,18 @@ class Toon:
         self._canvas = canvas = (size[0] * zoom, size[1] * zoom)
         coats = [flat_coat(part, rig.hip_height, scale) for part in parts]
         self._tones = [np.resize(tones, (MOST_TONES, 3)) for _, tones in coats]
-        main = max(range(len(parts)), key=lambda index: areas(parts[index]).sum())
+        sizes = np.array([areas(part).sum() for part in parts])
+        self._darkest, main = (
+            np.where(sizes > _FEATURE * sizes.sum(), _CHARCOAL, 0.0),
+            sizes.argmax(),
+        )
         self._ink = 0.04 + 0.2 * self._tones[main].mean(axis=0) ** 2
         self._context = context = open_context()
         try:
             self._program = load_program(context, "toon", TONES=MOST_TONES)
             depth = _FURTHEST * self._scale
             set_uniforms(self._program, canvas=(*canvas, depth), ink=self._ink, iris=iris)
-            set_uniforms(self._program, stroke=0.8 * self._line, pixel=float(zoom))
+            set_uniforms(self._program, stroke=0.8 * self._line, pixel=float(zoom), stray=_STRAY)
             starts = np.cumsum([0, *(len(part.positions) for part in parts)])
             triangles = [part.triangles + at for part, at in zip(parts, starts[:-1], strict=True)]
             self._vertices = context.buffer(reserve=28 * int(starts[-1]), dynamic=True)
@@ -92,10 +99,11 @@ class Toon:
         # Rows are drawn top first, which is itself a mirror.
         self._context.front_face = "ccw" if drawing.mirrored else "cw"
         first = 0
-        for part, coat, tones in zip(self._parts, self._coats, self._tones, strict=True):
+        looks = zip(self._parts, self._coats, self._tones, self._darkest, strict=True)
+        for part, coat, tones, darkest in looks:
             coat.use(0)
             wear(self._context, self._program, part)
-            set_uniforms(self._program, cutoff=cutoff(part.material))
+            set_uniforms(self._program, cutoff=cutoff(part.material), darkest=darkest)
             set_uniforms(self._program, tones=np.pad(tones, ((0, 0), (0, 1))).T)
             self._mesh.render(vertices=part.triangles.size, first=first)
             first += part.triangles.size

@@ -16,6 +16,7 @@ from purrform.render.tones import areas, vertex_colours
 from purrform.rig.model import Part, Rig
 
 _HEAD = 1.25  # times its size
+_FACES = (0.3, 0.5)  # hip heights from chin to brow: a plain head, and one that is large already
 _HAIR = 0.03  # hip heights: a long loose piece with a girth below this is a hair
 _SWELL = 0.13  # of the trunk's girth, with a full breath
 _TONGUE = 0.2  # hip heights that it hangs out
@@ -178,9 +179,10 @@ def _shaved(part: Part, size: float) -> Part | None:
 def _large_headed(rig: Rig) -> Rig:
     joints, rest = _below(rig, rig.anatomy.head), rig.skeleton.rest.copy()
     pivot = rest[rig.anatomy.head].copy()
-    rest[joints] += (_HEAD - 1) * (rest[joints] - pivot)
+    gain = np.interp(np.ptp(measure(rig).figure.face[:, 0]), _FACES, (_HEAD - 1, 0.0))
+    rest[joints] += gain * (rest[joints] - pivot)
     parts = []
     for part in rig.parts:
-        growth = (_HEAD - 1) * _weights(part, joints)[:, None] * (part.positions - pivot)
+        growth = gain * _weights(part, joints)[:, None] * (part.positions - pivot)
         parts.append(replace(part, positions=part.positions + growth))
     return replace(rig, skeleton=replace(rig.skeleton, rest=rest), parts=tuple(parts))

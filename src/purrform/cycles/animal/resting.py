@@ -5,6 +5,7 @@ import numpy as np
 from purrform.cycles.animal.rows import TAIL_LIFTS, planned, rows_on_the_spot
 from purrform.export.clips.columns import MASSES, POINTS
 from purrform.geometry.arrays import Floats
+from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
@@ -20,17 +21,20 @@ _LENGTH, _HELD = 70.0, (30.0, 50.0)  # beats of an action, and those in which it
 def panting(rig: Rig, breaths: Floats) -> Floats:
     """A row for each breath, from 0 (out) to 1 (in)."""
     rows = np.tile(_held(rig, "pant"), (len(breaths), 1))
-    out = 1 - breaths
+    out, build = 1 - breaths, measure(rig)
+    habits = habits_of(build)
     rows[:, [g.NECK, g.HEAD, g.HEAD + 2, g.EYES]] = 0.0
     rows[:, MASSES[0] + 1] -= 0.03 * out
-    rows[:, MASSES[1] + 1] += 0.01 - 0.12 * out
-    rows[:, g.ARCH] += 0.1 + 0.15 * breaths
-    rows[:, g.NECK + 1] += 0.2 * out + 0.12
+    rows[:, MASSES[1] + 1] += (0.01 - 0.12 * out) * build.limbs.sinks[1]
+    rows[:, g.ARCH] += (0.1 + 0.15 * breaths) * habits.arch
+    rows[:, g.NECK + 1] += (0.2 * out + 0.12) * habits.sag
     rows[:, g.HEAD + 1] = 0.2 * out - 0.16
     rows[:, g.JAW] = 0.45 + 0.15 * out
     rows[:, g.BLINK] = 0.3 + 0.15 * out
     rows[:, g.EARS : g.EARS + 4] *= 0.6 + 0.3 * out[:, None]
-    rows[:, TAIL_LIFTS] = _LIMP + 0.1 * breaths[:, None]
+    # Only a supple tail turns up at its tip.
+    stiff = (1 - habits.wrap**2) * (np.maximum(rows[:, TAIL_LIFTS], _LIMP.min()) - _LIMP)
+    rows[:, TAIL_LIFTS] = _LIMP + stiff + 0.1 * breaths[:, None]
     return rows
 
 

@@ -27,7 +27,7 @@ uniform vec4 tones[TONES];
 uniform vec4 eyes[2];  // middle and radius
 uniform vec4 eye_shapes[2];  // the picture's direction of the head's up, width, and towards the nose
 uniform vec3 ink, iris;
-uniform float lids, stroke, pixel, cutoff;
+uniform float lids, stroke, pixel, cutoff, darkest, stray;
 in vec4 dye;
 in vec3 p, facing;
 in vec2 at;
@@ -67,8 +67,11 @@ void main() {
     for (int i = 1; i < TONES; i++) {
         if (distance(albedo, tones[i].rgb) < distance(albedo, colour)) colour = tones[i].rgb;
     }
+    bool strays = distance(albedo, colour) > stray;
     // Black fur is lifted to charcoal, on which lines and shadows still show.
-    colour += max(0.3 - max(colour.r, max(colour.g, colour.b)), 0.0);
+    colour += max(darkest - max(colour.r, max(colour.g, colour.b)), 0.0);
+    // A pupil or a nose is too small to earn a tone, and too telling to lose.
+    if (strays) colour = albedo;
     vec3 n = faceted ? -facet(p) : normalize(facing);
     if (n.z < -0.3) n = -n;
     colour *= far_leg > 0.5 ? FAR : dot(n, LIGHT) < 0.12 ? SHADOW : vec3(1.0);
