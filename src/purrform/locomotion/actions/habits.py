@@ -14,6 +14,7 @@ from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER
 # The cat's, in hip heights and radians.
 _NECK, _ELBOW, _HIPS = 0.72, -0.04, 0.27  # slope; ahead of the girdle; lying, of the leg's length
 _TAIL, _TAIL_BONES = 3.4, 0.9  # length over the radius that it goes round; 1 less 1 / its joints
+_SHOULDER = 0.57  # blade and upper bone, of the foreleg's length
 _SHORTEST = 0.86  # of its length, that arching may leave between the girdles
 _STOUT, _BIG_HEAD = 2.7, 1.6  # a trunk of fewer half widths, or heads, is too short to curl
 _LONG = 1.25  # a longer back would make a hoop of the same arch
@@ -85,9 +86,11 @@ def _hock_behind(build: Build, hips: float) -> float:
 
 
 def _folded_elbow(build: Build) -> float:
-    """A shoulder that folds leaves the elbow near where it stands."""
+    """A shoulder that folds leaves the elbow where it stands, or further on if it is long."""
     tables = build.tables
-    return 0.8 * _unlike(tables.rest[tables.legs[1, LOWER], 2] - tables.girdles[1, 2] - _ELBOW)
+    standing = tables.rest[tables.legs[1, LOWER], 2] - tables.girdles[1, 2]
+    longer = tables.bones[1, :LOWER].sum() - _SHOULDER * build.reach[1]
+    return _unlike(standing - _ELBOW + 0.5 * max(longer, 0.0))
 
 
 def _slanted_elbow(build: Build) -> float:

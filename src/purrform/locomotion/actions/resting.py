@@ -28,6 +28,8 @@ _NOD, _DEEPEST_NOD = channel("head").start + 1, 0.7
 _REACH = 0.93  # of a straight leg
 _PRESS = 0.002  # how far fur gives
 _CUSHION = 0.007  # under an elbow, which lifts its paw by far more if it has to be corrected
+_YIELD = 10.0  # times further that a chest may come down than its laid elbow
+_DROP = 1.0  # of the floor, to take it out of the way
 _NEAR = 0.45  # skin any higher than this is not worth looking under
 _STEP = 0.25  # beats between checks of a movement, at its natural pace
 _BLOCK_SIZE = 20.0
@@ -123,7 +125,7 @@ def _gaps(score: Score, postures: Floats) -> Floats:
         rows = slice(first, first + _POSED)
         goals = goals_for(score.build, site, postures[rows])
         # With no floor to be corrected by, an elbow shows how far its girdle is too low.
-        goals[:, g.LEGS + g.FLOOR :: g.LEG_WIDTH] -= ~_is_held(postures[rows])
+        goals[:, g.LEGS + g.FLOOR :: g.LEG_WIDTH] -= _DROP * ~_is_held(postures[rows])
         frames = _frames(score, goals)
         reach = bulk.extent + float(np.hypot(*frames[::2, 3::4]).max())
         bare = (
@@ -151,13 +153,16 @@ def _leg_room(score: Score, postures: Floats, goals: Floats, frames: Floats) -> 
     own = frames.reshape(3, -1, 4, len(postures))[:, joints]
     rest = np.dstack([tables.rest[joints], np.ones(joints.shape)])
     top, knee, ball = np.einsum("ajlkp,jlk->jpla", own, rest)
-    ground = site.level + knee[..., ::2] @ turned(site.slope, np.array(site.heading))
-    ground = site.bedded(knee[..., ::2] + site.origin, ground)
-    room = knee[..., 1] - ground - tables.girths[:, LOWER] - _CUSHION
-    if score.habits.shrugs:  # the solver lays such an elbow down, wherever the chest is
-        room[:, 1::2] += _NEAR * goals[:, g.LEGS + g.FLAT :: g.LEG_WIDTH][:, 1::2]
-    wanted = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)[..., g.BALL : g.BALL + 3].copy()
+    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
+    wanted = legs[..., g.BALL : g.BALL + 3].copy()
     wanted[..., ::2] -= site.origin
+    # The plane by which the solver would have corrected it.
+    rise = (legs[..., g.SLOPE : g.SLOPE + 2] * (knee - wanted)[..., ::2]).sum(axis=-1)
+    ground = legs[..., g.FLOOR] + _DROP + rise
+    room = knee[..., 1] - ground - tables.girths[:, LOWER] - _CUSHION
+    if score.habits.shrugs:  # such an elbow is laid down early, and stays while the chest follows
+        spare = _CUSHION + _YIELD * np.maximum(room[:, 1::2] + _CUSHION, 0.0)
+        room[:, 1::2] += legs[:, 1::2, g.FLAT] * spare
     pushed = lengths(ball - top) - lengths(wanted - top)
     room = np.where(pushed > _PRESS, np.minimum(room, -2 * pushed), room)
     room = np.where(_is_held(postures), _NEAR, room)

@@ -91,6 +91,8 @@ def _elbow_down(tables: Tables, leg: int, goal: Floats, ball: Vector) -> Vector:
     back = rotate(attitude(goal[g.PAW], goal[g.PAW + 1], 0.0), (0.0, 0.0, -forearm))
     # It may lie a little to either side, which on a bank is uphill.
     rise = _laid(tables, leg, goal, LOWER, back) + 0.12 * abs(goal[g.PAW + 2])
+    if tables.bones[leg, FOOT] < 2 * _SHORT_FOOT * forearm:  # no wrist can take up the error
+        rise += 3 * _CUSHION
     return add(ball, (back[0], rise, back[2]), 1.0)
 
 
