@@ -114,10 +114,9 @@ def test_paws_do_not_slide_at_the_declared_speed(made, which):
     _, game, _ = made(*which)
     soles = game.find_soles()
     for name in game.clips:
-        if which[0] == "cat" or not name.startswith(POSTURES):
-            slide, hover = game.footing(name, soles)
-            assert slide < 0.02, name
-            assert hover < 0.03, name
+        slide, hover = game.footing(name, soles)
+        assert slide < 0.02, name
+        assert hover < 0.03, name
 
 
 def test_paws_do_slide_at_another_speed(made):

@@ -34,13 +34,15 @@ _FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and beats a l
 
 def start_and_stop(rig: Rig, speed: float) -> tuple[Reel, Reel]:
     """From standing to a stride of the walk, and back."""
-    travel = travelling(rig, "walk", Style(), straight(speed * _LENGTH), _LENGTH)
-    reel, stands = reel_of(travel), travel.timeline.shots[0].pace.stands
-    leave, arrive = stands[0, 1], stands[-1, 0]
-    return (
-        reel.cut(_first_lift(reel) - _READY, _stride_after(reel, leave + _CHANGE)),
-        reel.cut(_stride_before(reel, arrive - _CHANGE), _last_landing(reel) + _SETTLE),
-    )
+    stops = []
+    # Walks of several lengths end at different points of a stride. A game wants the promptest.
+    for beats in _LENGTH / 2 + np.arange(5) * 0.9:
+        travel = travelling(rig, "walk", Style(), straight(speed * beats), beats)
+        reel, stands = reel_of(travel), travel.timeline.shots[0].pace.stands
+        braking = _stride_before(reel, stands[-1, 0] - _CHANGE)
+        stops.append(reel.cut(braking, _last_landing(reel) + _SETTLE))
+    start = reel.cut(_first_lift(reel) - _READY, _stride_after(reel, stands[0, 1] + _CHANGE))
+    return start, min(stops, key=lambda stop: stop.length)
 
 
 def turn_on_the_spot(rig: Rig, turn: float) -> Reel:
