@@ -125,10 +125,11 @@ def objection(stance: Stance, pairs: list[Pair]) -> str | None:
     )
     even = ratio(first.length, second.length)
     uneven = even < 0.3 or (even < 0.62 and stance.tilt > math.radians(18))
-    if stance.footing < 0.15 or uneven or erect:
+    unlike = stance.score < 0.005
+    if unlike and pairs[0].likeness * pairs[0].bulk < 0.4:
+        return "none of its limbs are like a pair of legs"
+    if stance.footing < 0.15 or uneven or erect or unlike:
         return "it seems to stand on two legs, since no four of its limbs reach the ground together"
-    if stance.score < 0.005:
-        return "no four of its limbs are like legs"
     return None
 
 
@@ -144,7 +145,7 @@ def _more_legs(stance: Stance, pairs: list[Pair]) -> int:
             ratio(pair.length, legs.length) > 0.7
             and ratio(pair.mass, legs.mass) > 0.5
             and abs((pair.start - legs.start) @ stance.up) < 0.15 * legs.length
-            and ratio(len(pair.limbs[0].chain), len(legs.limbs[0].chain)) > 0.7
+            and len(pair.limbs[0].chain) == len(legs.limbs[0].chain)
             for legs in stance.pairs
         )
         grounded = low < max(0.04 * tall, 0.025 * length)

@@ -43,7 +43,6 @@ def read_surface(model: Document, tree: Tree) -> Surface:
     slots, pieces = _pieces(model, tree)
     check_triangles(model, [primitive for primitive, _, _ in pieces])
     nodes, frames, skins, unbind = (np.array(column) for column in zip(*slots, strict=True))
-    _merge_copies(model, tree, nodes, frames, skins, unbind)
     meshes = [_mesh(model, *piece) for piece in pieces]
     starts = np.cumsum([0, *(len(points) for points, _, _ in meshes)])
     points = np.vstack([points for points, _, _ in meshes])
@@ -53,6 +52,9 @@ def read_surface(model: Document, tree: Tree) -> Surface:
         for k in range(3)
     )
     weights = csr_array((values, (rows, columns)), (len(points), len(slots)))
+
+    main = np.bincount(skins + 1, weights.sum(0))[1:].argmax()
+    _merge_copies(model, tree, np.flatnonzero(skins == main), nodes, frames, skins, unbind)
 
     palette = np.array([tree.world[frame] for frame in frames]) @ unbind
     a, b, c = _skinned(points, weights, palette)[triangles.T]
@@ -107,10 +109,9 @@ def bind_pose(model: Document, tree: Tree, surface: Surface) -> Pose | None:
 
 
 def _merge_copies(
-    model: Document, tree: Tree, nodes: Ints, frames: Ints, skins: Ints, unbind: Floats
+    model: Document, tree: Tree, main: Ints, nodes: Ints, frames: Ints, skins: Ints, unbind: Floats
 ) -> None:
-    """Where a skin has its own copy of the largest skin's joints, give its slots to those."""
-    main = np.flatnonzero(skins == np.bincount(skins + 1)[1:].argmax())
+    """Where a skin has its own copy of the joints in the slots `main`, give its slots to those."""
     places = np.array([tree.world[node][:3, 3] for node in nodes])
     names = np.array([str(model.item("nodes", int(node)).get("name")) for node in nodes])
     near = 1e-3 * np.ptp(places[main], axis=0).max()

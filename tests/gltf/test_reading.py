@@ -1,0 +1,86 @@
+import io
+import json
+
+import DracoPy
+import numpy as np
+import pytest
+from PIL import Image
+from readers import validator_complaints
+
+from purrform import PurrformError, load_rig
+from purrform.gltf.document import Document
+from purrform.gltf.draco import DRACO
+from purrform.gltf.reading import missing_textures, read_gltf
+from purrform.gltf.writing import write_document
+from purrform.rig.loading import CAT
+
+
+def pixel(document, index):
+    view = document.view(document.json["images"][index]["bufferView"])
+    return Image.open(io.BytesIO(view)).getpixel((0, 0))
+
+
+def test_missing_textures_get_neutral_stand_ins_and_moved_ones_are_found(tmp_path):
+    (folder := tmp_path / "model").mkdir()
+    for place in (tmp_path / "secret.png", folder / "my coat.png"):
+        Image.new("RGB", (1, 1), (9, 9, 9)).save(place)
+    uris = ["gone.png", "bumps.png", "../secret.png", "C:\\art\\my coat.png"]
+    content = {
+        "asset": {"version": "2.0"},
+        "images": [{"uri": uri} for uri in uris],
+        "textures": [{"source": 1}],
+        "materials": [{"normalTexture": {"index": 0}}],
+    }
+    (folder / "a.gltf").write_text(json.dumps(content))
+    document = read_gltf(folder / "a.gltf")
+    white = 255, 255, 255
+    assert [pixel(document, n) for n in range(4)] == [white, (128, 128, 255), white, (9, 9, 9)]
+    assert "'gone.png', 'bumps.png', 'secret.png'. " in missing_textures(document)[0]
+
+
+def test_an_animal_without_its_texture_loads_with_a_note(tmp_path):
+    document = read_gltf(CAT)
+    document.json["images"][0] = {"uri": "coat.png"}
+    write_document(document, path := tmp_path / "bare.glb")
+    (note,) = load_rig(path).notes
+    assert "'coat.png'" in note
+
+
+def packed(folder, points, triangles, cut=None):
+    document = Document()
+    shades = np.arange(3 * len(points), dtype="u1").reshape(-1, 3)
+    data = DracoPy.encode(points, triangles, colors=shades)
+    ids = {
+        a["num_components"] * a["data"].itemsize: a["unique_id"]
+        for a in DracoPy.decode(data).attributes
+    }
+    vectors = {"type": "VEC3", "count": len(points)}
+    document.json["accessors"] = [
+        vectors | {"componentType": 5126},
+        vectors | {"componentType": 5121, "normalized": True},
+        {"type": "SCALAR", "count": triangles.size, "componentType": 5123},
+    ]
+    packing = {
+        "bufferView": document.add_view(data[:cut]),
+        "attributes": {"POSITION": ids[12], "COLOR_0": ids[3]},
+    }
+    primitive = {"attributes": {"POSITION": 0, "COLOR_0": 1}, "indices": 2}
+    document.add("meshes", {"primitives": [primitive | {"extensions": {DRACO: packing}}]})
+    document.json |= {"extensionsUsed": [DRACO], "extensionsRequired": [DRACO]}
+    write_document(document, folder / "packed.glb")
+    return folder / "packed.glb"
+
+
+def test_draco_is_unpacked_into_a_valid_plain_model(tmp_path):
+    points = np.array([(0, 0, 0), (1, 0, 0), (0, 2, 0), (0, 0, 3)], "f4")
+    triangles = np.array([(0, 1, 2), (0, 2, 3)])
+    document = read_gltf(packed(tmp_path, points, triangles))
+    order = np.rint(document.accessor(1)[:, 0] * 255 / 3).astype(int)
+    assert document.accessor(0) == pytest.approx(points[order], abs=1e-3)
+    corners = order[document.accessor(2).reshape(-1, 3)]
+    assert sorted(np.sort(corners).tolist()) == triangles.tolist()
+    assert DRACO not in json.dumps(document.json)
+    with pytest.raises(PurrformError, match="Draco data cannot be unpacked"):
+        read_gltf(packed(tmp_path, points, triangles, cut=20))
+    write_document(document, tmp_path / "plain.glb")
+    assert validator_complaints(tmp_path / "plain.glb") == []
