@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.rig.finding.body import Body, spread
 from purrform.rig.finding.chains import bare_ancestors, threaded, tip_of
-from purrform.rig.finding.limbs import Pair
+from purrform.rig.finding.limbs import Pair, ratio
 from purrform.rig.finding.linking import Links
 from purrform.rig.finding.symmetry import Mirror
 
@@ -93,9 +94,11 @@ def _end(figure: Figure, pair: Pair, sign: int, through: int | None) -> int:
     stations = figure.station(body.centre)
     beyond = stations - 1 if sign > 0 else -stations
     worth = np.sqrt(body.mass) * np.clip(0.1 + beyond, -0.05, 0.6)
-    worth *= np.where(figure.mirror.sides == 0, 1, np.where(beyond > 0.4, 0.02 * (sign < 0), 0))
+    worth *= np.where(_paired(figure), np.where(beyond > 0.4, 0.02 * (sign < 0), 0), 1)
     for bone, hints in enumerate(body.hints):
-        if "extra" in hints and worth[bone] > 0:
+        if hints & {"head" if sign > 0 else "tail"} and worth[bone] > 0:
+            worth[bone] *= 3
+        elif hints & {"extra", "ear", "eye"} and worth[bone] > 0:
             worth[bone] *= 0.2
     start = links.parents[pair.limbs[0].chain[0]]
     totals = {}
@@ -104,6 +107,19 @@ def _end(figure: Figure, pair: Pair, sign: int, through: int | None) -> int:
         if through is None or through in path:
             totals[bone] = worth[path[1:]].sum() - 1e-6 * len(path)
     return max(totals, key=lambda bone: totals[bone])
+
+
+def _paired(figure: Figure) -> Bools:
+    """Bones with a twin, even where a turned head takes its ears out of the body's mirror."""
+    body, links = figure.body, figure.links
+    paired: Bools = figure.mirror.sides != 0
+    for children in links.children:
+        for a, b in combinations(children, 2):
+            apart = body.centre[a] - body.centre[b]
+            alike = len(links.below[a]) == len(links.below[b]) and ratio(*links.load[[a, b]]) > 0.75
+            if alike and abs(apart @ figure.left) > 0.7 * np.linalg.norm(apart):
+                paired[links.below[a] + links.below[b]] = True
+    return paired
 
 
 def _ironed(figure: Figure, bones: list[int]) -> list[int]:

@@ -38,7 +38,10 @@ def link(body: Body, mirror: Mirror) -> Links:
     gaps = np.linalg.norm(body.at[:, None] - body.at, axis=2)
     believed = _believed(body, mirror, gaps)
     bonds = _bonds(body, mirror, gaps, [bone for bone, _ in believed])
-    costs = 2 + 1 / (bonds + bonds[mirror.twins][:, mirror.twins])
+    # Each side lends its evidence to the other, except for limbs posed out of their twins' image.
+    imaged = (mirror.sides != 0) | mirror.central(body)
+    images = np.where(np.outer(imaged, imaged), bonds[mirror.twins][:, mirror.twins], bonds)
+    costs = 2 + 1 / (bonds + images)
     if mirror.quality > 0.3:  # the backbone holds together first, and limbs then join it
         central = np.ix_(*[mirror.central(body)] * 2)
         costs[central] = 2 - 1 / costs[central]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -44,7 +44,8 @@ def find_stances(
         held = [len(set(limb.bones) & set(legs)) for limb in first.limbs + second.limbs]
         apart = len(bones) == len(first.bones) + len(second.bones)
         if apart and sum(held) == len(legs) and max(held) <= 1 and not bones & set(others):
-            stances.append(_stance(body, mirror, (first, second)))
+            stance = _stance(body, mirror, (first, second))
+            stances.append(replace(stance, score=stance.score * _unrivalled(stance, pairs)))
     return sorted(stances, key=lambda stance: -stance.score)
 
 
@@ -93,6 +94,19 @@ def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
     if up is axis:  # paws are level, where long ears or stirrups only come close
         score *= 0.6 + 0.4 / (1 + (tilt / 0.05) ** 2)
     return Stance(pairs, up, along, soles, tilt, footing, float(score))
+
+
+def _unrivalled(stance: Stance, pairs: list[Pair]) -> float:
+    """Less than 1 if a pair between these hangs lower, as forelegs do behind trailing ears."""
+    taken = {bone for pair in stance.pairs for bone in pair.bones}
+    first, last = (pair.start @ stance.along for pair in stance.pairs)
+    higher = (stance.soles @ stance.up).reshape(2, 2).min(1).max()
+    for pair in pairs:
+        if pair.likeness * pair.bulk > 0.4 and first < pair.start @ stance.along < last:
+            low = min((limb.end @ stance.up).min() for limb in pair.limbs)
+            if low < higher and not taken & set(pair.bones):
+                return 0.3
+    return 1.0
 
 
 def _across(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Floats:
