@@ -1,6 +1,12 @@
 """Work the studio's controls in a browser, and wait for the take to follow."""
 
+import base64
+import io
+import time
+
+import numpy as np
 import pytest
+from PIL import Image
 
 # Every action waits for a picture or two, which may be drawn in software.
 QUICK = {"reduced_motion": "reduce", "device_scale_factor": 0.5}
@@ -38,3 +44,24 @@ def drag(page, locator, dx, dy=0, release=True):
     page.mouse.move(x + dx, y + dy, steps=2)
     if release:
         page.mouse.up()
+
+
+def stage_of(page):
+    return page.get_by_role("img", name="Stage", exact=True)
+
+
+def picture(page):
+    """The canvas alone, without the controls that lie over it, as red, green and blue planes."""
+    data = stage_of(page).evaluate("canvas => canvas.toDataURL()").partition(",")[2]
+    image = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
+    return np.asarray(image.resize((800, 480)), int).transpose(2, 0, 1)
+
+
+def until(page, holds):
+    deadline = time.monotonic() + 30
+    while not holds(planes := picture(page)):
+        assert time.monotonic() < deadline, "the stage never showed it"
+        page.wait_for_timeout(100)
+    return planes
+
+

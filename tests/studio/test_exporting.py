@@ -1,5 +1,7 @@
+import io
 import json
 import struct
+import zipfile
 
 import pytest
 from filings import eventually, post, save, walk
@@ -62,3 +64,13 @@ def test_exports_are_of_the_take_as_it_was_and_leave_nothing(scratch, studio, cl
     assert list(scratch.iterdir())
     studio.kill()
     eventually(lambda: not list(scratch.iterdir()))  # the worker's last act
+
+
+def test_game_clips_need_no_path_and_come_with_their_sheet(studio, client):
+    assert post(studio, "exports", ticket="a", format="clips", fps=30) is None
+    assert ending(client, "a")["file"] == "cat clips.zip"
+    with zipfile.ZipFile(
+        io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
+    ) as archive:
+        assert archive.read("cat clips.glb").startswith(b"glTF")
+        assert b'"walk-loop"' in archive.read("cat clips.json")

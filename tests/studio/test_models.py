@@ -12,6 +12,8 @@ import purrform
 from purrform.gltf.document import Track
 from purrform.gltf.reading import read_gltf
 from purrform.gltf.writing import write_document
+from purrform.rig.materials import Wardrobe
+from purrform.rig.model import Sampler
 from purrform.rig.skeleton import Motion
 from purrform.stage.cord import TARGETS
 from purrform.studio.models import animal_glb, post_glb
@@ -51,6 +53,23 @@ def test_a_large_part_with_a_jpeg_is_valid_and_whole(rig, tmp_path):
     indices = document.accessor(document.json["meshes"][0]["primitives"][0]["indices"])
     assert np.array_equal(indices.ravel(), large.triangles.ravel())
     assert document.json["materials"][0]["doubleSided"]
+
+
+def test_a_models_own_materials_reach_the_page(rig, tmp_path):
+    part = rig.parts[0]
+    sampler = Sampler(nearest=True, mipmaps=False)
+    material = replace(part.material, sampler=sampler, alpha="MASK", cutoff=0.3, unlit=True)
+    colours = np.full((len(part.positions), 4), 0.5)
+    part = replace(part, material=material, colours=colours, faceted=True)
+    path = saved(tmp_path, animal_glb(replace(rig, parts=(part,))))
+    assert validator_complaints(path) == []
+    document = read_gltf(path)
+    (primitive,) = document.json["meshes"][0]["primitives"]
+    normals = document.accessor(primitive["attributes"]["NORMAL"]).reshape(-1, 3, 3)
+    assert not np.ptp(normals, axis=1).any()
+    shown = Wardrobe(document).dress(replace(part, positions=normals.reshape(-1, 3)), primitive)
+    assert (shown.colours == 0.5).all()
+    assert vars(shown.material) == vars(material)
 
 
 def test_a_motion_applies_to_the_model_as_it_is(rig, tmp_path):

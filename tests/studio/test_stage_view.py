@@ -1,13 +1,9 @@
 """The stage, judged by its pixels."""
 
-import base64
-import io
-import time
-
 import numpy as np
-from PIL import Image
 from playwright.sync_api import expect
 from scipy import ndimage
+from widgets import stage_of, until
 
 NO_WEBGL = """
 const getContext = HTMLCanvasElement.prototype.getContext;
@@ -15,17 +11,6 @@ HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
   return kind.startsWith("webgl") ? null : getContext.call(this, kind, ...rest);
 };
 """
-
-
-def stage_of(page):
-    return page.get_by_role("img", name="Stage", exact=True)
-
-
-def picture(page):
-    """The canvas alone, without the controls that lie over it, as red, green and blue planes."""
-    data = stage_of(page).evaluate("canvas => canvas.toDataURL()").partition(",")[2]
-    image = Image.open(io.BytesIO(base64.b64decode(data))).convert("RGB")
-    return np.asarray(image.resize((800, 480)), int).transpose(2, 0, 1)
 
 
 def fur(planes):
@@ -40,14 +25,6 @@ def fur(planes):
 def navy(planes):
     red, green, blue = planes
     return np.count_nonzero((red < 70) & (green < 100) & (blue > 95) & (blue < 135))
-
-
-def until(page, holds):
-    deadline = time.monotonic() + 30
-    while not holds(planes := picture(page)):
-        assert time.monotonic() < deadline, "the stage never showed it"
-        page.wait_for_timeout(100)
-    return planes
 
 
 def press(page, name):

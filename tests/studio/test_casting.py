@@ -1,0 +1,161 @@
+"""Bringing another animal, through the server's routes."""
+
+import io
+import json
+import zipfile
+
+import numpy as np
+import pytest
+from beasts import beast
+from filings import autosaves, eventually, post, walk
+from studios import Studio
+
+import purrform
+from purrform.gltf.reading import read_gltf
+from purrform.studio.casting.correcting import altered, read_model
+from purrform.studio.casting.describing import describe_animal
+from purrform.studio.casting.swapping import swapped
+from purrform.studio.casting.unpacking import gather_beside, unpack
+from purrform.studio.files.sources import SAMPLES
+from purrform.studio.messages.casting import AnimalOrder
+from purrform.studio.staging import stage
+
+
+def zipped(files):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+def as_gltf(path, uri):
+    """A model's JSON, and the bytes that it expects at `uri`."""
+    document = read_gltf(path)
+    document.json["buffers"][0]["uri"] = uri
+    return json.dumps(document.json).encode(), b"".join(document.pieces())
+
+
+def correct(rig, **change):
+    return altered(AnimalOrder(revision=0, resize=True, change=change), rig)
+
+
+def node_on(rig, leg):
+    return rig.binding.nodes[rig.anatomy.legs[("LH", "LF", "RH", "RF").index(leg)].lower]
+
+
+@pytest.fixture(scope="module")
+def dog(tmp_path_factory):
+    return beast(tmp_path_factory.mktemp("dog"), unit=100, poles=True, loose=["paws"], floor=True)
+
+
+@pytest.mark.parametrize("height", [0.04, 2.0])
+def test_a_much_larger_or_smaller_animal_gives_the_same_performance(height):
+    take = purrform.load(SAMPLES / "cat-nap.purr").with_layer(
+        "tail-wag", purrform.curve_from_points([0, 0.5, 1], [[0, 0], [0.2, 0], [0, 0]]), at=1
+    )
+    take = take.edit_path(0, jumps=[purrform.Jump(1.0)])
+    factor = height / take.rig.hip_height
+    other, notes = swapped(take, purrform.load_rig(height=height), resize=True)
+    before, after = stage(take).plan, stage(other).plan
+    assert "room and paths" in notes[0]
+    assert [span.name for span in after.gaits] == [span.name for span in before.gaits]
+    times = np.linspace(0, before.duration, 30)
+    places = after.pose(times * factor**0.5).world()[0] / factor
+    assert abs(places - before.pose(times).world()[0]).max() < 0.1 * take.rig.hip_height
+
+    kept, _ = swapped(take, other.rig, resize=False)
+    assert (kept.paths, kept.stage, kept.layers) == (take.paths, take.stage, take.layers)
+
+
+def test_corrections_add_up_and_outlast_a_save(dog, tmp_path):
+    rig = correct(read_model(dog.path, None), op="pin", part="tail", joint=None)
+    assert "no tail" in describe_animal(rig).lacks["tail"]
+    purrform.save(purrform.Take(rig), tmp_path / "dog.purr")
+    rig = correct(purrform.load(tmp_path / "dog.purr").rig, op="height", height=0.7)
+    rig = correct(rig, op="pin", part="LF", joint=rig.anatomy.legs[1].toes)
+    assert (rig.anatomy.tail, rig.hip_height) == ((), pytest.approx(0.7))
+
+    turned = correct(rig, op="turn")
+    assert node_on(turned, "LF") == dog.nodes["RH_lower"]
+    head = turned.binding.nodes.index(dog.nodes["head"])
+    assert node_on(correct(turned, op="pin", part="head", joint=head), "LF") == node_on(rig, "LF")
+    assert len(correct(turned, op="forget").anatomy.tail) >= 4
+    with pytest.raises(purrform.PurrformError, match="animal's own"):
+        correct(rig, op="pin", part="LF", joint=rig.anatomy.legs[3].lower)
+
+
+def test_a_download_is_read_however_it_is_packed(dog, tmp_path):
+    text, data = as_gltf(dog.path, "data/my%20dog.bin")
+    inside = {"Rex/scene.gltf": text, "Rex/data/my dog.bin": data, "Rex/about.json": b"{}"}
+    litter = {"__MACOSX/Rex/._scene.gltf": b"\0", "../../outside.bin": b"\0"}
+    packings = {
+        "zip": {"download.zip": zipped(inside | litter)},
+        "loose": {"scene.gltf": text, "My Dog.bin": data},
+    }
+    for name, files in packings.items():
+        (folder := tmp_path / name / "Rex").mkdir(parents=True)
+        for file, content in files.items():
+            (folder / file).write_bytes(content)
+        models, map_file = unpack(folder)
+        (model,) = models.values()
+        gather_beside(model, folder)
+        assert describe_animal(read_model(model, map_file)).name == "Rex"
+        assert list(folder.parent.iterdir()) == [folder]
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with Studio(tmp_path_factory.mktemp("home")) as studio:
+        yield studio.start()
+    assert "Traceback" not in studio.errors, studio.errors
+
+
+def bring(studio, files, **query):
+    sent = json.dumps({"files": [[name, len(data)] for name, data in files.items()]})
+    address = studio.address("/api/animal/files", sent=sent, resize="", **query)
+    return json.loads(studio.fetch(address, "POST", b"".join(files.values())).body)
+
+
+def test_a_refused_model_gives_its_reason_and_changes_nothing(shared, dog, tmp_path):
+    before, whole = shared.connect().state, zipped({"dog.glb": dog.path.read_bytes()})
+    refused = {
+        "cut short": {"dog.zip": whole[:-40]},
+        "dog.fbx is not glTF": {"dog.zip": zipped({"source/dog.fbx": b"Kaydara"})},
+        "no model in notes.zip": {"notes.zip": zipped({"notes.txt": b"Woof"})},
+        "empty.glb is not a glTF": {"empty.glb": b""},
+        "Cannot read dog.bin": {"dog.gltf": as_gltf(dog.path, "dog.bin")[0]},
+        "dog.json": {"dog.glb": dog.path.read_bytes(), "dog.json": b'{"legs": '},
+    }
+    for reason, files in refused.items():
+        text = bring(shared, files)["text"]
+        assert reason in text
+        assert "purrform-" not in text
+    assert shared.connect().state == before
+
+
+def test_a_swap_is_one_step_and_the_animal_stays_with_the_take(shared, dog, tmp_path):
+    walk(client := shared.connect())
+    pack = {"pack.zip": zipped({"a/Dog.glb": dog.path.read_bytes(), "a/Cow.glb": b""})}
+    assert bring(shared, pack)["models"] == ["Cow.glb", "Dog.glb"]
+    bring(shared, pack, model="Dog.glb")
+    animal = client.expect("animal")
+    assert (animal["name"], animal["hip_height"]) == ("Dog", pytest.approx(0.5, abs=0.02))
+    assert "centimetres" in animal["notes"][0]
+    assert "--" not in animal["notes"][0]
+    eventually(lambda: any(purrform.load(p).rig.source.model for p in autosaves(shared)))
+
+    saved = json.loads(shared.fetch(shared.address("/api/animal/map")).body)
+    bring(shared, {"map.json": json.dumps(saved | {"tail": []}).encode("utf-16")})
+    assert "tail" in client.expect("animal")["lacks"]
+    client.ask("undo")
+    assert client.latest["animal"]["lacks"] == {}
+    client.ask("undo")
+    assert not client.latest["animal"]["is_own"]
+    client.ask("redo")
+    assert len(client.state["paths"]) == 1
+
+    room = client.state["blocks"]
+    assert post(shared, "open", source="new", discard=True) is None
+    fresh = shared.connect()
+    assert (fresh.latest["animal"]["name"], fresh.state["blocks"]) == ("Dog", room)

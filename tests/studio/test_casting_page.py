@@ -1,0 +1,59 @@
+"""Another animal, as a person meets it in the browser."""
+
+import json
+import zipfile
+
+import numpy as np
+from beasts import beast
+from filings import walk
+from hands import Person
+from playwright.sync_api import expect
+from widgets import DROP, QUICK, until
+
+
+def purple(planes):
+    """Where the tail's colour is, as shares of the stage."""
+    red, green, blue = planes
+    return np.argwhere((blue - green > 70) & (red - green > 25))[:, ::-1] / (800, 480)
+
+
+def test_a_dropped_animal_is_coloured_corrected_and_exported(
+    studio, new_page, page_errors, tmp_path
+):
+    walk(studio.connect(), 3)
+    me = Person(page := new_page(**QUICK)).visit(studio.url)
+    horse = beast(tmp_path, "horse", bones=3, rolls=1, skins=2, tail=3)
+    me.changes(lambda: me.stage.evaluate(DROP, ["Horse.glb", list(horse.path.read_bytes())]))
+    panel = page.get_by_role("region", name="Horse")
+    expect(panel.get_by_label("Hip height")).to_have_value("135")
+    me.button("Tail", within="Parts").click()
+    until(page, lambda planes: len(purple(planes)) > 100)
+
+    me.changes(me.button("It has no tail").click)
+    until(page, lambda planes: len(purple(planes)) == 0)
+    expect(page.get_by_role("navigation").get_by_role("button", name="Tail")).to_be_disabled()
+    page.keyboard.press("1")
+    expect(page.get_by_text("This animal has no tail")).to_be_visible()
+
+    me.changes(me.button("Undo").click)
+    tail = purple(until(page, lambda planes: len(purple(planes)) > 100))
+    middle = tail[np.linalg.norm(tail - tail.mean(0), axis=1).argmin()]
+    me.button("Head", within="Parts").click()
+    me.changes(lambda: page.mouse.click(*me.at(*middle)))
+    heads = [joint["name"] for joint in me.latest["animal"]["joints"] if joint["limb"] == "head"]
+    assert "tail2" in heads
+    me.changes(me.button("Undo").click)
+
+    me.stage.evaluate(DROP, ["Broken.glb", list(b"glTF")])
+    expect(panel.get_by_role("alert")).to_contain_text("Broken.glb is not valid glTF")
+    assert "400" in page_errors.pop()
+
+    me.button("Export").click()
+    page.get_by_role("button", name="Game loop").click()
+    me.button("In place").click()
+    with page.expect_download(timeout=120_000) as download:
+        me.button("Export loop").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        model, sheet = archive.namelist()
+        assert (model, sheet) == ("Untitled loop in place.glb", "Untitled loop in place.json")
+        assert json.loads(archive.read(sheet))["in_place"]
