@@ -124,7 +124,7 @@ def test_a_refused_model_gives_its_reason_and_changes_nothing(shared, dog, tmp_p
         "dog.fbx is not glTF": {"dog.zip": zipped({"source/dog.fbx": b"Kaydara"})},
         "no model in notes.zip": {"notes.zip": zipped({"notes.txt": b"Woof"})},
         "empty.glb is not a glTF": {"empty.glb": b""},
-        "Cannot read dog.bin": {"dog.gltf": as_gltf(dog.path, "dog.bin")[0]},
+        "needs dog.bin": {"dog.gltf": as_gltf(dog.path, "dog.bin")[0]},
         "dog.json": {"dog.glb": dog.path.read_bytes(), "dog.json": b'{"legs": '},
     }
     for reason, files in refused.items():

@@ -3,9 +3,11 @@ import { address } from "../core/connection";
 import { play } from "../core/playback";
 import { mode, select, state } from "../core/store";
 import { dismiss, tell } from "../core/toasts";
+import { enter } from "../core/workspace";
 import { parcel, request } from "../files/api";
 import type { Picked } from "../files/picking";
 import type { AnimalOrder, PinPart, Recast } from "../protocol";
+import { coloured } from "./limbs";
 
 /** What the server is busy with, in words. */
 export const working = signal<string | null>(null);
@@ -22,6 +24,7 @@ export const several = signal<{ picked: Picked; models: string[] } | null>(null)
 
 function showAnimal(): void {
   batch(() => {
+    enter("animate");
     mode.value = "animal";
     select(null);
   });
@@ -52,7 +55,10 @@ export async function bring(picked: Picked, model = ""): Promise<void> {
   const words = `Reading ${model || picked.name || "the model"}…`;
   const outcome = await attempt(words, ...parcel("/api/animal/files", picked, query));
   if (outcome?.models?.length) several.value = { picked, models: outcome.models };
-  else if (outcome) play(0);
+  else if (outcome) {
+    coloured.value = true;
+    play(0);
+  }
 }
 
 export async function alter(change: AnimalOrder["change"]): Promise<void> {

@@ -39,14 +39,14 @@ export const FORMATS: [Format, ...Format[]] = [
   {
     format: "clips",
     name: "Game clips",
-    purpose: "Walk, run, turn, jump, sit and more",
+    purpose: "Gaits, turns, jumps and rests",
     icon: PAD,
     ...CLIPS,
   },
   {
     format: "loop",
     name: "Game loop",
-    purpose: "A part of this take, made seamless",
+    purpose: "Part of this take, seamless",
     icon: BRACKETS,
     ...CLIPS,
   },

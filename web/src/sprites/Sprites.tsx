@@ -1,6 +1,8 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { Toast } from "../app/Status";
+import { bring } from "../casting/casting";
+import { holdsModel } from "../casting/recognising";
 import { tell } from "../core/toasts";
 import { EXPORT } from "../files/icons";
 import { dropped } from "../files/picking";
@@ -92,7 +94,8 @@ function useDrops(): number | null {
       if (!event.relatedTarget) setOver(null);
       const picked = event.type === "drop" && (await dropped(event.dataTransfer));
       if (!picked) return;
-      if (dialog.value) takeDrop(picked);
+      if (holdsModel(picked)) bring(picked);
+      else if (dialog.value) takeDrop(picked);
       else if (pose >= 0 && picked.files.length === 1) replace(pose, picked);
       else if (await adopt(picked)) tell("Your twelve poses are on the clock.");
     };

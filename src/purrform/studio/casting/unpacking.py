@@ -45,20 +45,26 @@ def gather_beside(model: Path, folder: Path) -> None:
     if model.suffix.lower() != ".gltf" or model.stat().st_size > MAX_BYTES:
         return
     loose = {path.name.casefold(): path for path in _files(folder)}
+    home, missing = model.parent.resolve(), []
     try:
         spec = json.loads(model.read_bytes())
-        uris = [
-            each.get("uri", "") for kind in ("buffers", "images") for each in spec.get(kind, [])
-        ]
-        wanted = [model.parent / unquote(uri).replace("\\", "/") for uri in uris if ":" not in uri]
-        for path in wanted:
-            source = loose.get(download_name(path.name, "").casefold())
-            if source and path.resolve().is_relative_to(model.parent.resolve()):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                if not path.exists():
+        for kind in ("buffers", "images"):
+            for uri in (each["uri"] for each in spec.get(kind, []) if "uri" in each):
+                path = model.parent / unquote(uri).replace("\\", "/")
+                if ":" in uri or not path.resolve().is_relative_to(home) or path.exists():
+                    continue
+                if source := loose.get(download_name(path.name, "").casefold()):
+                    path.parent.mkdir(parents=True, exist_ok=True)
                     path.hardlink_to(source)
-    except (ValueError, TypeError, AttributeError, RecursionError, OSError):
-        pass  # reading the model says what is wrong with it, or what is missing
+                elif kind == "buffers":
+                    missing.append(path.name)
+    except (ValueError, TypeError, AttributeError, RecursionError):
+        return  # reading the model says what is wrong with it
+    if missing:
+        raise PurrformError(
+            f"{model.name} needs {missing[0]}, which did not come with it. Drop their whole "
+            "folder, or choose all of its files at once."
+        )
 
 
 def _files(folder: Path) -> list[Path]:
