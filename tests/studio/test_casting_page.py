@@ -25,7 +25,7 @@ def test_a_dropped_animal_is_coloured_corrected_and_exported(
     horse = beast(tmp_path, "horse", bones=3, rolls=1, skins=2, tail=3)
     me.changes(lambda: me.stage.evaluate(DROP, ["Horse.glb", list(horse.path.read_bytes())]))
     panel = page.get_by_role("region", name="Horse")
-    expect(panel.get_by_label("Hip height")).to_have_value("135")
+    expect(panel.get_by_label("Hip height")).to_have_value("1.35")
     me.button("Tail", within="Parts").click()
     until(page, lambda planes: len(purple(planes)) > 100)
 

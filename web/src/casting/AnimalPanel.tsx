@@ -69,10 +69,10 @@ function News({ beast }: { beast: Animal }) {
 }
 
 function Build({ beast }: { beast: Animal }) {
-  const shown = `${Number((100 * beast.hip_height).toPrecision(3))}`;
+  const shown = `${Number(beast.hip_height.toPrecision(3))}`;
   const resize = async (input: HTMLInputElement) => {
     const [typed, { valueAsNumber }] = [input.value, input];
-    if (typed !== shown) await alter({ op: "height", height: typed ? valueAsNumber / 100 : null });
+    if (typed !== shown) await alter({ op: "height", height: typed ? valueAsNumber : null });
     if (animal.value === beast) input.value = shown;
   };
   return (
@@ -82,11 +82,12 @@ function Build({ beast }: { beast: Animal }) {
         <input
           key={beast.key}
           type="number"
-          step="any"
+          min={0}
+          step={0.01}
           defaultValue={shown}
           onChange={(event) => resize(event.currentTarget)}
         />
-        cm
+        m
       </label>
       <label class="casting-line">
         <span>Moves like</span>
