@@ -63,5 +63,3 @@ def until(page, holds):
         assert time.monotonic() < deadline, "the stage never showed it"
         page.wait_for_timeout(100)
     return planes
-
-
