@@ -49,7 +49,8 @@ class Locomotion:
 def plan_locomotion(
     build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace, manner: Manner
 ) -> Locomotion:
-    route = lay_route(line, pace, manner, build.span)
+    give = (0.4 + 0.6 * build.preset.spine) * math.sqrt(build.limbs.supple)
+    route = lay_route(line, pace, manner, build.span, give)
     flights = [_timed(build, leap, pace) for leap in jumps]
     labels = gaits.choose(route, build.preset)
     blend = gaits.blend(build, route, labels)

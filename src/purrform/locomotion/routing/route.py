@@ -40,11 +40,14 @@ class Route:
         return (len(self.speed) - 1) * TICK
 
 
-def lay_route(line: Line, pace: Pace, manner: Manner, span: float) -> Route:
-    """Carry a trunk, `span` long between its girdles, along a timed line."""
+def lay_route(line: Line, pace: Pace, manner: Manner, span: float, give: float) -> Route:
+    """Carry a trunk, `span` long between its girdles, along a timed line.
+
+    `give` is how far it bends, beside a cat's.
+    """
     nodes = np.column_stack([line.points, line.headings])
     seams = split_long(pace.seams, 200 * BEAT)
-    rows = in_chunks(lambda window: _chunk(nodes, pace.places[window], span), seams, 6 * BEAT)
+    rows = in_chunks(lambda window: _chunk(nodes, pace.places[window], span, give), seams, 6 * BEAT)
     style = np.broadcast_to(manner.sliders[0], (len(rows), 4))
     if len(manner.sliders) > 1:
         styles = manner.style(pace.wand_times)
@@ -67,7 +70,7 @@ def lay_route(line: Line, pace: Pace, manner: Manner, span: float) -> Route:
     )
 
 
-def _chunk(nodes: Floats, places: Floats, span: float) -> Floats:
+def _chunk(nodes: Floats, places: Floats, span: float, give: float) -> Floats:
     places = smooth(places, 0.3 * BEAT)
     here = b_spline(nodes, places)
     middle, heading = here[:, :2], here[:, 2]
@@ -78,7 +81,7 @@ def _chunk(nodes: Floats, places: Floats, span: float) -> Floats:
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
     ends = np.array([-0.5, 0.5]) * span
     turns = np.column_stack([heading_at(end) - heading for end in ends])
-    bends = smooth(saturate(turns, _HALF_BEND), 0.25 * BEAT)
+    bends = smooth(saturate(turns, give * _HALF_BEND), 0.25 * BEAT)
     headings = heading[:, None] + bends
     girdles = middle[:, None] + ends[:, None] * ahead(heading[:, None] + bends / 2)
 
