@@ -109,7 +109,8 @@ def lingering(pace: Pace, beats: float) -> Pace:
 
 def _timed(build: Build, leap: Leap, pace: Pace) -> Flight:
     leave, land = np.searchsorted(pace.places, np.array([leap.start, leap.end]) / NODE) * TICK
-    # A long back tilts less, so that its ends rise no further than a cat's.
-    up, down = (math.asin(math.sin(tilt) / max(build.limbs.span, 1.0)) for tilt in leap.tilts)
+    # A long back tilts less, so that its ends rise no further than a cat's; so does a low one.
+    share = math.sqrt(build.limbs.sinks.min()) / max(build.limbs.span, 1.0)
+    up, down = (math.asin(share * math.sin(tilt)) for tilt in leap.tilts)
     leap = replace(leap, tilts=(up, down))
     return Flight(float(leave), float(max(land, leave + 0.5)), leap, build.limbs.sweep)

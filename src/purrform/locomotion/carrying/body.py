@@ -46,6 +46,7 @@ def plan_body(
     trunk = masses.carry_trunk(build, route, blend, ground, steps, paws, window)
     for flight in masses.flights_near(flights, window):
         masses.leap(build, trunk, steps, flight, beats(window))
+    masses.keep_off_the_ground(build, trunk)
     trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
 
     prints = np.stack([paw.goals[:, g.BALL : g.BALL + 3 : 2] for paw in paws], axis=1)

@@ -16,11 +16,12 @@ from purrform.locomotion.routing.route import FRONT, HIND, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.legs import SLIDE
+from purrform.locomotion.solver.makeshifts import SLIDE
 from purrform.locomotion.stepping.footprints import LEAN, Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.paws import Paw
 
+_BELLY_CLEAR = 0.05
 _STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest
 
 
@@ -167,6 +168,22 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
     trunk.sways[near] *= 1 - share[:, None]
     trunk.nod[near] *= 1 - share
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
+
+
+def keep_off_the_ground(build: Build, trunk: Trunk) -> None:
+    """Raise each girdle, smoothly, wherever a low belly, breast or rump would scrape."""
+    along, under = build.figure.keel.T
+    between = along.clip(0, 1)
+    shares = np.array([1 - along, along])
+    # A hollow back lowers its middle, and a round one whatever overhangs its ends.
+    hollow = build.span * 0.22 * between * (1 - between)
+    overhang = build.span * 0.65 * np.abs(along - between)
+    heights = under + (trunk.heights - trunk.ground - build.heights) @ shares
+    heights -= np.maximum(np.outer(-trunk.arch, hollow), np.outer(trunk.arch, overhang))
+    sunk = min(_BELLY_CLEAR, build.figure.belly / 2) - heights
+    if sunk.max() > 0:
+        needed = [(sunk * np.minimum(2 * share, 1).clip(0)).max(axis=1) for share in shares]
+        trunk.heights += envelope(np.column_stack(needed).clip(0, 0.5), 0.6 * BEAT)
 
 
 def keep_in_reach(build: Build, trunk: Trunk, paws: Sequence[Paw], shift: Floats) -> None:

@@ -24,6 +24,7 @@ class Figure:
     neck_rise: float  # radians above level
     blunt: float  # the width of the front quarter of the head, over the head's length
     tail: float  # length
+    keel: Floats  # (points, 2): the underside, as shares of the span from the hips, and heights
     face: Floats  # (points, 2): the head's outline from the side, up and forward of its joint
 
 
@@ -63,5 +64,14 @@ def figure_of(rig: Rig) -> Figure:
         neck_rise=float(np.arctan2(neck[1], neck[2])),
         blunt=float(np.ptp(nose[:, 0]) / length),
         tail=float(max(tip, arc_length(tail)[-1])),
+        keel=_keel(skin[regions == _TRUNK], rear, front),
         face=head[(head[:, 1:] @ ways).argmax(axis=0), 1:],
     )
+
+
+def _keel(trunk: Floats, rear: float, front: float) -> Floats:
+    """The lowest point of each slice of the trunk, out to a little beyond the legs."""
+    along = (trunk[:, 2] - rear) / max(front - rear, 0.1)
+    slices = (np.flatnonzero(np.floor(6 * along) == index) for index in range(-2, 8))
+    lowest = [each[trunk[each, 1].argmin()] for each in slices if len(each)]
+    return np.column_stack([along, trunk[:, 1]])[lowest] if lowest else np.array([[0.5, 0.8]])

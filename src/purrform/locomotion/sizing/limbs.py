@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.sizing.figure import Figure
-from purrform.locomotion.solver.legs import PLANTED_REACH, SLIDE, SLIDING_REST, YIELD
+from purrform.locomotion.solver.legs import PLANTED_REACH
+from purrform.locomotion.solver.makeshifts import SLIDE, SLIDING_REST, YIELD
 
 # The cat's, in hip heights. Pairs are hind, front.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
@@ -61,8 +62,8 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
 
     line, length = joints[:, 0] - joints[:, 4], pairs(reach)
     standing = pairs(np.linalg.norm(line, axis=1)) / length
-    bladeless = np.array([False, np.array_equal(joints[1, 0], joints[1, 1])])
-    slides = np.where(bladeless, 1.0, ease(standing, 0.9, 0.97) * (0.7, 0.0))
+    blade = pairs(np.linalg.norm(joints[:, 1] - joints[:, 0], axis=1)) / length
+    slides = np.maximum(0.7 * ease(standing, 0.9, 0.97), ease(blade, 0.22, 0.1) * (0, 1))
     bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
     most = np.clip(np.maximum(bent + 0.02, np.minimum(bent + 0.07, 0.95)), _EASY, _STRAIGHTEST)
     easy = length * (most + np.minimum((most - bent) / (1 - slides * YIELD) - (most - bent), 0.04))
@@ -75,7 +76,9 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
     slender = max(figure.span, 0.1) / max(figure.back - figure.belly, 0.1)
     return Limbs(
         easy=easy,
-        straight=np.maximum(most + 0.007 - PLANTED_REACH, 0.0),
+        straight=np.maximum(
+            most + 0.007 + 0.25 * (most - _EASY) * (blade > 0) - PLANTED_REACH, 0.0
+        ),
         slides=slides,
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,

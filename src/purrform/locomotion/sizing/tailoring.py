@@ -77,6 +77,11 @@ def _track(gait: Gait, preset: Preset, limbs: Limbs) -> Pair:
     inward = np.maximum(_STANDING_TRACK - gait.track, 0.0) * limbs.stance
     outward = np.maximum(gait.track - _STANDING_TRACK, 0.0)
     track = standing - np.minimum(inward * (1 - preset.straddle), 0.1) + outward
+    # Where a hind paw overtakes the front one, it needs a lane outside it.
+    lane = (
+        (gait.track[0] - gait.track[1]) * min(limbs.paw, 1.2) * ease(np.array(limbs.span), 1.6, 1.2)
+    )
+    track += max(0.0, 0.95 * lane - (track[0] - track[1])) * np.array([0.6, -0.4])
     return _times(np.maximum(track, 0.06 * limbs.paw), 1.0)
 
 

@@ -23,14 +23,13 @@ from purrform.geometry.scalar import (
     vector_at,
 )
 from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.makeshifts import rocking, sliding
 from purrform.locomotion.solver.posing import Pose, aim, carried, place
 from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, Tables
 
 FULL_REACH = 0.985  # of a straight leg: no joint ever locks
 PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air; beyond, the leg eases to a stop
-SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
-SLIDING_REST = 0.95  # the straightest that such a leg stands
 _SHORT_FOOT = 0.08  # of a hind leg: too short to fold as a hock does
 _BLADE_SWING = 0.62  # radians that the blade turns for each radian of the whole leg
 _HIGHEST_BLADE = 1.65  # radians ahead of straight down
@@ -105,6 +104,7 @@ def _place_blade(
     top, girdle = carried(pose, joint)
     line = rotate(inverse(girdle), add(ball, top, -1.0))
     slide = (0.0, goal[g.SHRUG], 0.07 * line[2])  # no collarbone holds it to the ribs
+    slide = add(slide, sliding(tables, leg, goal, line), 1.0)
     line = add(line, slide, -1.0)
     angle = math.atan2(line[2], -line[1])
     most = corner(size, soft_min(length(line), 0.99 * (size + below), 0.03), below)
@@ -123,27 +123,6 @@ def _place_blade(
 
 
 @routine
-def _slid(tables: Tables, leg: int, goal: Floats, line: Vector, whole: float) -> Vector:
-    """How far the top of a leg follows its paw, in place of the blade that the model lacks.
-
-    It goes fore and aft with the step, and gives along the leg, which keeps a straight one from
-    snapping. `line` runs to the paw; both are in the girdle's frame.
-    """
-    joints, free = tables.legs[leg], tables.slides[leg] * (1 - goal[g.FLAT])
-    rest = add(
-        vector_at(tables.rest[joints[TOES]], 0), vector_at(tables.rest[joints[UPPER]], 0), -1.0
-    )
-    ahead = (
-        0.0,
-        0.0,
-        free * 0.25 * whole * math.tanh(SLIDE * (line[2] - rest[2]) / (0.25 * whole)),
-    )
-    line = add(line, ahead, -1.0)
-    stretch = length(line) / whole - min(length(rest) / whole, SLIDING_REST)
-    return add(ahead, unit(line), free * whole * 0.09 * math.tanh(YIELD * stretch / 0.09))
-
-
-@routine
 def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> None:
     joints, front, air = tables.legs[leg], leg % 2 == 1, goal[g.AIR]
     upper, lower, foot = vector_at(tables.bones[leg], UPPER)
@@ -154,15 +133,15 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     top, girdle = carried(pose, joints[UPPER])
     if has_blade:
         top = carried(pose, joints[BLADE])[0]
-    elif tables.slides[leg] > 0:
-        slid = _slid(tables, leg, goal, rotate(inverse(girdle), add(ball, top, -1.0)), whole)
+    else:
+        slid = sliding(tables, leg, goal, rotate(inverse(girdle), add(ball, top, -1.0)))
         top = add(top, rotate(girdle, slid), 1.0)
     line = rotate(inverse(girdle), add(ball, top, -1.0))
     blade, flex = _from_examples(
         tables.examples[leg], math.atan2(line[2], -line[1]), length(line) / whole
     )
     straight, bend = tables.straight[leg], tables.bends[leg]
-    full, planted = FULL_REACH + 0.45 * straight, PLANTED_REACH + straight
+    full, planted = FULL_REACH + 0.4 * straight, PLANTED_REACH + straight
     margin = full - planted + air * (PLANTED_REACH - _FREE_REACH)
     stiff = tables.paws[leg] == joints[LOWER]  # one bone from the knee to the ground
     if front or stiff or foot < _SHORT_FOOT * whole:
@@ -223,6 +202,10 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
 def solve_leg(tables: Tables, goal: Floats, pose: Pose, leg: int) -> None:
     """`goal` is the leg's own block. A paw is lifted if its toes would catch."""
     ball, toes = vector_at(goal, g.BALL), tables.legs[leg, TOES]
+    for _ in range(2 if tables.paws[leg] != toes else 0):
+        _reach(tables, pose, leg, goal, ball)
+        rocked = rocking(tables.soles[leg], turn_of(pose.turns[toes]))
+        ball = add(vector_at(goal, g.BALL), rocked, 1 - goal[g.AIR])
     for _ in range(3):
         _reach(tables, pose, leg, goal, ball)
         up = rotate(inverse(turn_of(pose.turns[toes])), (-goal[g.SLOPE], 1.0, -goal[g.SLOPE + 1]))

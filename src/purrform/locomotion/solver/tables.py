@@ -34,7 +34,7 @@ class Tables(NamedTuple):
     paws: Ints  # (4,): the joint that turns each sole, which is TOES if the model has one
     bends: Floats  # (4,): 1 where LOWER is a knee, -1 where it is an elbow
     straight: Floats  # (4,): share of its length that each leg may use beyond the usual
-    slides: Floats  # (4,): how freely a leg with no blade moves over the trunk, 0 to 1
+    slides: Floats  # (4,): how freely the top of a leg moves over the trunk, 0 to 1
     bones: Floats  # (4, 4): length of blade, upper, lower and foot
     bone_angles: Floats  # (4, 4): radians ahead of straight down, at rest
     bone_frames: Floats  # (4, 4, 4): the turn that hangs each bone straight down from rest

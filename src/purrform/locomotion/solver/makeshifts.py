@@ -1,0 +1,63 @@
+"""What a leg does in place of a joint that its model lacks: a shoulder blade, or toes."""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import routine
+from purrform.geometry.scalar import (
+    Turn,
+    Vector,
+    add,
+    between,
+    length,
+    rotate,
+    scaled,
+    unit,
+    vector_at,
+)
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.tables import BLADE, FOOT, TOES, UPPER, Tables
+
+SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
+SLIDING_REST = 0.95  # share of its length: the straightest that such a leg stands
+_MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # shares of its length
+_PAD = 0.008  # points of a sole within about this of the lowest share the weight
+_UP = (0.0, 1.0, 0.0)
+
+
+@routine
+def sliding(tables: Tables, leg: int, goal: Floats, line: Vector) -> Vector:
+    """How far the top of a leg follows its paw over the trunk.
+
+    It goes fore and aft with the step, and gives along the leg, which keeps a straight one from
+    snapping. `line` runs to the paw; both are in the girdle's frame.
+    """
+    joints, free = tables.legs[leg], tables.slides[leg] * (1 - goal[g.FLAT])
+    if free <= 0:
+        return 0.0, 0.0, 0.0
+    whole = 0.0
+    for bone in range(FOOT + 1):
+        whole += tables.bones[leg, bone]
+    top = joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER]
+    rest = add(vector_at(tables.rest[joints[TOES]], 0), vector_at(tables.rest[top], 0), -1.0)
+    step = SLIDE * (line[2] - rest[2]) / whole
+    ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * math.tanh(step / _MOST_SLIDE))
+    line = add(line, ahead, -1.0)
+    stretch = YIELD * (length(line) / whole - min(length(rest) / whole, SLIDING_REST))
+    return add(ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD))
+
+
+@routine
+def rocking(sole: Floats, turn: Turn) -> Vector:
+    """The level move that lets a sole tip over its heel or its toes without their slipping."""
+    lowest = 0.0
+    for point in range(len(sole)):
+        lowest = min(lowest, rotate(turn, vector_at(sole[point], 0))[1])
+    contact, total = (0.0, 0.0, 0.0), 1e-12
+    for point in range(len(sole)):
+        arm = rotate(turn, vector_at(sole[point], 0))
+        weight = math.exp((lowest - arm[1]) / _PAD)
+        contact, total = add(contact, arm, weight), total + weight
+    contact = scaled(contact, 1 / total)
+    flat = rotate(between(rotate(turn, _UP), _UP), contact)
+    return flat[0] - contact[0], 0.0, flat[2] - contact[2]
