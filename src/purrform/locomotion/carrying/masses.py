@@ -176,7 +176,7 @@ def keep_off_the_ground(build: Build, trunk: Trunk) -> None:
     between = along.clip(0, 1)
     shares = np.array([1 - along, along])
     # A hollow back lowers its middle, and a round one whatever overhangs its ends.
-    hollow = build.span * 0.22 * between * (1 - between)
+    hollow = build.span * 0.3 * between * (1 - between)
     overhang = build.span * 0.65 * np.abs(along - between)
     heights = under + (trunk.heights - trunk.ground - build.heights) @ shares
     heights -= np.maximum(np.outer(-trunk.arch, hollow), np.outer(trunk.arch, overhang))
@@ -195,8 +195,10 @@ def keep_in_reach(build: Build, trunk: Trunk, paws: Sequence[Paw], shift: Floats
             girdle, ball = leg % 2, paw.goals[:, g.BALL : g.BALL + 3]
             heading = trunk.heading + (girdle - 0.5) * trunk.bend + trunk.sways[:, 2 * girdle]
             socket = turned(np.array([build.sockets[leg], 0.0]), heading)
-            apart = lengths(masses[:, girdle, ::2] + shift + socket - ball[:, ::2])
-            apart *= 1 - SLIDE * build.limbs.slides[girdle]
+            line = masses[:, girdle, ::2] + shift + socket - ball[:, ::2]
+            if slide := SLIDE * build.limbs.slides[girdle]:
+                line = turned(line, -heading) * (1.0, 1 - slide)
+            apart = lengths(line)
             limit = build.limbs.easy[girdle]
             top = masses[:, girdle, 1] + build.sockets[leg] * (
                 trunk.lean + trunk.sways[:, 2 * girdle + 1]

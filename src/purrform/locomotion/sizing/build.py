@@ -15,7 +15,7 @@ from purrform.locomotion.sizing import spine, tailoring
 from purrform.locomotion.sizing.bulk import Bulk, measure_bulk
 from purrform.locomotion.sizing.examples import examples_for
 from purrform.locomotion.sizing.figure import Figure, figure_of
-from purrform.locomotion.sizing.limbs import Limbs, measure_limbs
+from purrform.locomotion.sizing.limbs import Limbs, beyond, measure_limbs
 from purrform.locomotion.sizing.ranges import joint_ranges
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.anatomy import Anatomy
@@ -61,6 +61,9 @@ def measure(rig: Rig) -> Build:
         for leg in anatomy.legs
     ], np.int64)  # fmt: skip
     joints = rest[np.where(legs < 0, legs[:, 1:2], legs)]
+    # A blade that slants outwards swings as an upright one would, from further out.
+    outsets = beyond(joints[:, 1, 0] - joints[:, 0, 0])
+    joints[:, 0, 0] += outsets
     tops, balls = joints[:, 0], joints[:, 4]
     girdles = (tops[:2] + tops[2:]) / 2
     bones = np.diff(joints, axis=1)
@@ -102,6 +105,7 @@ def measure(rig: Rig) -> Build:
         paws=_indices(*(leg.paw for leg in anatomy.legs)),
         bends=np.array([leg.bend for leg in anatomy.legs], float),
         straight=np.tile(limbs.straight, 2),
+        outsets=outsets,
         slides=np.tile(limbs.slides, 2),
         bones=lengths(bones),
         bone_angles=angles,

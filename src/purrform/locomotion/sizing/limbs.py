@@ -37,7 +37,7 @@ class Limbs:
     sweep: float  # how far a planted paw can travel
     peel: Floats  # (2,), how far a paw tips onto its toes, which a long one does less
     sinks: Floats  # (2,), how far a girdle can sink before belly, knee or elbow is in the way
-    supple: float  # how far the back can round, which a short, deep one cannot
+    supple: float  # how far the back can round, which a short, deep or low one cannot
     span: float  # between the girdles
 
     @property
@@ -74,6 +74,8 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
     stoop = np.minimum(np.clip(0.3 * (drop - 0.92 * easy), 0.0, 0.012), 0.1 * figure.belly)
     sweeps = np.sqrt(np.maximum(easy**2 - (0.953 * drop - stoop) ** 2, 0.0)) / spread
     slender = max(figure.span, 0.1) / max(figure.back - figure.belly, 0.1)
+    sag = share(max(figure.belly, 0.02) / max(figure.span, 0.1), 0.2)  # room under a hollow back
+    supple = min(1.0, float(share(slender, _SPAN / (_BACK - _BELLY))), float(sag)) ** 0.8
     return Limbs(
         easy=easy,
         straight=np.maximum(
@@ -88,6 +90,6 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
         sweep=float(np.clip(share(sweeps, _SWEEPS).min(), 0.45, 1.0)),
         peel=1 / np.maximum(share(pairs(soles[..., 2].max(axis=1)), _TOES), 1.0) ** 0.7,
         sinks=np.minimum(depth, share(pairs(joints[:, 2, 1]), _KNEES).clip(0.3) ** 1.5),
-        supple=float(np.minimum(1.0, share(slender, _SPAN / (_BACK - _BELLY))) ** 0.8),
+        supple=supple,
         span=float(share(figure.span, _SPAN)),
     )

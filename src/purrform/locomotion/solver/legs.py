@@ -101,7 +101,8 @@ def _place_blade(
 ) -> None:
     """Swing the blade as the examples do, or further if the leg `below` it would fall short."""
     joint, size = tables.legs[leg, BLADE], tables.bones[leg, BLADE]
-    top, girdle = carried(pose, joint)
+    joined_at, girdle = carried(pose, joint)
+    top = add(joined_at, rotate(girdle, (tables.outsets[leg], 0.0, 0.0)), 1.0)
     line = rotate(inverse(girdle), add(ball, top, -1.0))
     slide = (0.0, goal[g.SHRUG], 0.07 * line[2])  # no collarbone holds it to the ribs
     slide = add(slide, sliding(tables, leg, goal, line), 1.0)
@@ -119,7 +120,7 @@ def _place_blade(
         angle += goal[g.FLAT] * (lying - angle)
     splay = 0.35 * math.asin(line[0] / max(length(line), 1e-9))
     turn = attitude(0.0, tables.bone_angles[leg, BLADE] - angle, splay)
-    place(pose, joint, add(top, rotate(girdle, slide), 1.0), multiply(girdle, turn))
+    place(pose, joint, add(joined_at, rotate(girdle, slide), 1.0), multiply(girdle, turn))
 
 
 @routine
@@ -132,7 +133,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         pose.placed[joints[BLADE]] = False
     top, girdle = carried(pose, joints[UPPER])
     if has_blade:
-        top = carried(pose, joints[BLADE])[0]
+        outset = rotate(girdle, (tables.outsets[leg], 0.0, 0.0))
+        top = add(carried(pose, joints[BLADE])[0], outset, 1.0)
     else:
         slid = sliding(tables, leg, goal, rotate(inverse(girdle), add(ball, top, -1.0)))
         top = add(top, rotate(girdle, slid), 1.0)

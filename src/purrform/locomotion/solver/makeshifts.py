@@ -40,6 +40,7 @@ def sliding(tables: Tables, leg: int, goal: Floats, line: Vector) -> Vector:
         whole += tables.bones[leg, bone]
     top = joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER]
     rest = add(vector_at(tables.rest[joints[TOES]], 0), vector_at(tables.rest[top], 0), -1.0)
+    rest = (rest[0] - tables.outsets[leg], rest[1], rest[2])
     step = SLIDE * (line[2] - rest[2]) / whole
     ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * math.tanh(step / _MOST_SLIDE))
     line = add(line, ahead, -1.0)

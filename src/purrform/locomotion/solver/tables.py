@@ -34,6 +34,7 @@ class Tables(NamedTuple):
     paws: Ints  # (4,): the joint that turns each sole, which is TOES if the model has one
     bends: Floats  # (4,): 1 where LOWER is a knee, -1 where it is an elbow
     straight: Floats  # (4,): share of its length that each leg may use beyond the usual
+    outsets: Floats  # (4,): how far left of its joint each blade is taken to start
     slides: Floats  # (4,): how freely the top of a leg moves over the trunk, 0 to 1
     bones: Floats  # (4, 4): length of blade, upper, lower and foot
     bone_angles: Floats  # (4, 4): radians ahead of straight down, at rest
