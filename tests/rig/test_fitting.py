@@ -22,6 +22,11 @@ def fitted(folder, *args, **quirks):
     return load_rig(made.path, anatomy=made.map)
 
 
+def found(folder, *args, **quirks):
+    """With no map, as a user brings it."""
+    return load_rig(beast(folder, *args, **quirks).path)
+
+
 def edited(made, edit):
     document = read_gltf(made.path)
     edit(document.json["nodes"], document)
@@ -126,7 +131,7 @@ def test_a_quirk_of_the_file_does_not_change_how_the_skin_moves(tmp_path, plain,
 
 @pytest.mark.parametrize("quirk", ["turned about X", "centimetres under 0.01"])
 def test_a_six_metre_path_travels_six_metres_along_the_ground(tmp_path, quirk):
-    rig = fitted(tmp_path, **QUIRKS[quirk])
+    rig = found(tmp_path, **QUIRKS[quirk])
     player = exported(planned(corners([(0, 0), (6, 0)], 1.5), rig=rig), tmp_path)
     first, last = played_skin(player, player.times[[0, -1]])
     assert (last - first).mean(0) == pytest.approx([6, 0, 0], abs=0.05)
@@ -148,15 +153,17 @@ def test_clashing_names_are_bound_by_index_and_kept(tmp_path, plain):
 @pytest.mark.parametrize("knee", [0.78, 0.52], ids=["short thigh", "short shin"])
 def test_stride_and_knees_survive_swapped_lengths_and_rolls(tmp_path, plain, knee):
     hind = ((1, 0), (knee, 0.16), *BUILDS["dog"].hind[2:])
-    plan = trot(fitted(tmp_path, hind=hind, rolls=7))
+    made = beast(tmp_path, hind=hind, rolls=7)
+    plan = trot(load_rig(made.path))
+    player = exported(plan, tmp_path)
     assert abs(len(plan.stances[0]) - len(plain.stances[0])) <= 1
-    positions, turns = plan.pose(np.linspace(0, plan.duration, 120)).world()
-    left = quaternions.rotate(turns[:, plan.rig.anatomy.root], np.array([1.0, 0, 0]))
-    for leg, sign in zip(plan.rig.anatomy.legs, (1, -1, 1, -1), strict=True):
-        upper, lower = np.diff(positions[:, [leg.upper, leg.lower, leg.foot]], axis=1).swapaxes(
-            0, 1
-        )
-        assert (sign * (np.cross(upper, lower) * left).sum(1) > 0).all()
+    legs = player.positions(player.times, list(made.map["legs"].values())).transpose(1, 2, 0, 3)
+    left = legs[0, 0] - legs[2, 0]
+    for (top, knee, ankle, _), sign in zip(legs, (1, -1, 1, -1), strict=True):
+        assert (sign * (np.cross(knee - top, ankle - knee) * left).sum(1) > 0).all()
+    usual = plain.pose(player.times).world()[0][:, plain.rig.anatomy.legs[0].toes]
+    ours, theirs = (np.linalg.norm(np.diff(paw, axis=0), axis=1) for paw in (legs[0, 3], usual))
+    assert ours.max() == pytest.approx(theirs.max(), rel=0.2)
 
 
 def test_paws_under_the_root_stay_on_the_legs_and_helpers_are_not_limbs(tmp_path):
@@ -188,7 +195,7 @@ def test_a_bone_that_the_map_leaves_out_follows_the_skin_that_it_blends_with(tmp
     ("stride", "bones"), [("saved", 4), ("bound", 4), ("bound", 3), ("bound", 7)]
 )
 def test_a_rig_saved_mid_stride_stands_square(tmp_path, stride, bones):
-    plan = trot(fitted(tmp_path, stride=stride, bones=bones, rolls=1))
+    plan = trot(found(tmp_path, stride=stride, bones=bones, rolls=1))
     rig, skin = plan.rig, played_skin(exported(plan, tmp_path), [0.0])[0]
     assert gap(skin_of(rig), skin_of(rig) * (-1, 1, 1)) < 0.04 * rig.hip_height
     assert abs(skin - posed_skin(plan, [0.0])[0]).max() < 0.02 * rig.hip_height
@@ -200,7 +207,7 @@ def test_a_rig_saved_mid_stride_stands_square(tmp_path, stride, bones):
 
 @pytest.mark.parametrize("bones", [2, 3, 5, "upper lower foot", "upper toes", "upper tip"])
 def test_soles_meet_the_ground_however_many_bones_a_leg_has(tmp_path, bones):
-    plan = trot(fitted(tmp_path, bones=bones))
+    plan = trot(found(tmp_path, bones=bones))
     rig, player = plan.rig, exported(plan, tmp_path)
     heights, rest = played_skin(player, player.times)[..., 1] / rig.hip_height, skin_of(rig)
     assert heights.min() > -0.015
@@ -238,7 +245,7 @@ def test_a_single_middle_joint_bends_as_its_shape_or_its_place_says(tmp_path):
 
 def test_an_unevenly_scaled_thigh_is_evened_or_refused_by_name(tmp_path):
     def stretched(by):
-        made = beast(tmp_path, mapped=True)
+        made = beast(tmp_path)
         return edited(made, lambda nodes, _: nodes[made.nodes["LH_upper"]].update(scale=[1, by, 1]))
 
     with pytest.raises(PurrformError, match=r"'LH_upper'.* not scaled equally"):
@@ -284,6 +291,19 @@ def test_a_model_saved_rearing_keeps_its_own_up_for_clips(tmp_path, plain):
     rig = load_rig(edited(made, pose), anatomy=made.map)
     assert rig.binding.up == pytest.approx([0, 1, 0])
     assert np.ptp(skin_of(rig) - skin_of(plain.rig), axis=0).max() < 1e-5
+
+
+def test_a_morph_target_that_is_on_by_default_shapes_the_soles(tmp_path):
+    def thicken_the_pads(nodes, document):
+        primitive = document.json["meshes"][0]["primitives"][0]
+        points = document.accessor(primitive["attributes"]["POSITION"])
+        down = document.add_accessor((points[:, 1:2] < 0.01) * np.array([0, -0.04, 0]), bounds=True)
+        primitive["targets"] = [{"POSITION": down}]
+        document.json["meshes"][0]["weights"] = [0.5]
+
+    assert load_rig(edited(beast(tmp_path), thicken_the_pads)).hip_height == pytest.approx(
+        0.52, abs=0.003
+    )
 
 
 def test_a_floor_is_neither_drawn_nor_carried_along(tmp_path):

@@ -106,7 +106,7 @@ def read_meshes(
 
 def _mesh(document: Document, tree: Tree, node: int, primitive: Json, wardrobe: Wardrobe) -> Mesh:
     attributes, spec = primitive["attributes"], document.item("nodes", node)
-    points = document.accessor(attributes["POSITION"]).astype(float)
+    points = _morphed(document, spec, primitive, "POSITION")
     triangles = read_triangles(document, primitive, len(points))
     skin: Json = document.item("skins", spec["skin"]) if "skin" in spec else {"joints": [node]}
     if "skin" in spec:
@@ -119,12 +119,22 @@ def _mesh(document: Document, tree: Tree, node: int, primitive: Json, wardrobe: 
         columns = document.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
         inverse_binds = columns[: len(movers)].swapaxes(1, 2).astype(float)
     has_normals = "NORMAL" in attributes
-    normals = document.accessor(attributes["NORMAL"]) if has_normals else points
+    normals = _morphed(document, spec, primitive, "NORMAL") if has_normals else points
     part = Part(points, normals, None, triangles, slots, weights, Material())
     mesh = Mesh(node, wardrobe.dress(part, primitive), has_normals, movers, inverse_binds)
     if not np.isfinite(mesh.positions(tree.world)).all():
         raise document.damaged(f"the mesh of {label(document, node)} has a vertex at no place")
     return mesh
+
+
+def _morphed(document: Document, node: Json, primitive: Json, name: str) -> Floats:
+    """An attribute with its morph targets at their default weights, as a viewer shows it."""
+    values = document.accessor(primitive["attributes"][name]).astype(float)
+    weights = node.get("weights", document.item("meshes", node["mesh"]).get("weights", []))
+    for weight, target in zip(weights, primitive.get("targets", []), strict=False):
+        if weight and name in target:
+            values += weight * document.accessor(target[name])
+    return values
 
 
 def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
