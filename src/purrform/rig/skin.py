@@ -130,7 +130,7 @@ def _mesh(document: Document, tree: Tree, node: int, primitive: Json, wardrobe: 
 def _morphed(document: Document, node: Json, primitive: Json, name: str) -> Floats:
     """An attribute with its morph targets at their default weights, as a viewer shows it."""
     values = document.accessor(primitive["attributes"][name]).astype(float)
-    weights = node.get("weights", document.item("meshes", node["mesh"]).get("weights", []))
+    weights = node.get("weights") or document.item("meshes", node["mesh"]).get("weights", [])
     for weight, target in zip(weights, primitive.get("targets", []), strict=False):
         if weight and name in target:
             values += weight * document.accessor(target[name])
