@@ -1,0 +1,146 @@
+"""Check a take and both kinds of clips in the Khronos validator, three.js and Blender.
+
+    uv venv --python 3.11 BPY && uv pip install --python BPY "bpy==5.0.*"
+    uv run python tools/engine_check.py BPY/bin/python [MODEL ...]
+
+`bpy` pins an old NumPy, so it has an environment of its own, in which this file is run again.
+The validator and three.js are those that `tools/check.py` installs.
+"""
+
+import json
+import math
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+FPS = 60
+SAMPLES = 5  # frames of each animation
+TOLERANCE = 1e-4  # hip heights
+
+
+def in_blender(request: Path) -> None:
+    """Replace a request for some frames of some animations with the joints' positions, by name."""
+    import bpy
+
+    asked = json.loads(request.read_text())
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    scene = bpy.context.scene
+    scene.render.fps = FPS
+    # Either default misplaces the nodes of some models, even untouched and at rest.
+    bpy.ops.import_scene.gltf(
+        filepath=asked["path"], bone_heuristic="TEMPERANCE", guess_original_bind_pose=False
+    )
+    animated = [each.animation_data for each in scene.objects if each.animation_data]
+    found = {}
+    for name, frames in asked["frames"].items():
+        for data in animated:
+            strips = [s for track in data.nla_tracks for s in track.strips if s.action.name == name]
+            data.action = strips[0].action if strips else None
+            if strips:
+                data.action_slot = strips[0].action_slot
+        found[name] = []
+        for frame in frames:
+            scene.frame_set(frame)
+            points = {each.name: each.matrix_world.translation for each in scene.objects}
+            for armature in (each for each in scene.objects if each.pose):
+                points |= {b.name: armature.matrix_world @ b.head for b in armature.pose.bones}
+            found[name].append({key: (x, z, -y) for key, (x, y, z) in points.items()})  # Z is up
+    request.write_text(json.dumps(found))
+
+
+def blender_positions(python: str, path: Path, frames: dict[str, list[int]]) -> dict[str, Any]:
+    """Where Blender puts every node, (frames, nodes, 3), in each named animation."""
+    from purrform.gltf.reading import read_gltf
+    from purrform.gltf.writing import write_document
+
+    # Blender finds bones by name, and a model's names may be missing or repeated.
+    document = read_gltf(path)
+    labels = [f"node {index}" for index in range(len(document.json["nodes"]))]
+    for node, label in zip(document.json["nodes"], labels, strict=True):
+        node["name"] = label
+    renamed, request = path.with_name("renamed.glb"), path.with_name("request.json")
+    write_document(document, renamed)
+    request.write_text(json.dumps({"path": str(renamed), "frames": frames}))
+    run = subprocess.run([python, __file__, "--inside", request], capture_output=True, check=False)
+    if run.returncode:
+        sys.exit(f"Blender failed on {path.name}:\n{run.stderr.decode(errors='replace')}")
+    return {
+        name: [[pose.get(label, [math.inf] * 3) for label in labels] for pose in poses]
+        for name, poses in json.loads(request.read_text()).items()
+    }
+
+
+def check_file(
+    python: str, path: Path, names: list[str], nodes: list[int], unit: float, own: Counter[str]
+) -> bool:
+    """No errors, no warnings but the model's `own`, and each engine's joints where the keys say."""
+    import numpy as np
+    from readers import Player, three_positions, validator_complaints
+
+    from purrform.gltf.reading import read_gltf
+
+    document, frames, times, expected = read_gltf(path), {}, {}, {}
+    for name in names:
+        player = Player(path, name, document)
+        frames[name] = np.linspace(0, len(player.times) - 1, SAMPLES).astype(int).tolist()
+        times[name] = player.times[frames[name]]
+        expected[name] = player.positions(times[name], nodes)
+    gaps = []
+    for found in (three_positions(path, times), blender_positions(python, path, frames)):
+        apart = [np.array(found[name])[:, nodes] - expected[name] for name in names]
+        gaps.append(np.linalg.norm(apart, axis=-1).max() / unit)
+    complaints = validator_complaints(path)
+    codes = Counter(complaint["code"] for complaint in complaints)
+    valid = codes <= own and all(complaint["severity"] for complaint in complaints)
+    passed = valid and all(gap < TOLERANCE for gap in gaps)
+    print(
+        f"  {'ok  ' if passed else 'FAIL'} {path.stem:11} three.js {gaps[0]:.0e}, "
+        f"Blender {gaps[1]:.0e}, validator: "
+        + (", ".join(f"{count} {code}" for code, count in codes.items()) or "clean")
+        + (" (the model's own)" if codes and valid else ""),
+        flush=True,
+    )
+    return passed
+
+
+def check(python: str, model: Path | None, folder: Path) -> bool:
+    from readers import validator_complaints
+
+    import purrform
+    from purrform.gltf.writing import write_document
+
+    rig = purrform.load_rig(model)
+    write_document(rig.source.model, folder / "model.glb")
+    own = Counter(complaint["code"] for complaint in validator_complaints(folder / "model.glb"))
+    nodes = [node for node in rig.binding.nodes if node is not None]
+    print(f"{model or 'The cat'}: the worst of {len(nodes)} joints, in hip heights")
+    tour = purrform.Take(rig).with_path(purrform.read_curve("sample:tour"))
+    purrform.write(purrform.plan(tour), folder / "take.glb", fps=FPS)
+    results = [check_file(python, folder / "take.glb", ["take"], nodes, rig.hip_height, own)]
+    for path, in_place in ((folder / "root-motion.glb", False), (folder / "in-place.glb", True)):
+        purrform.write_clips(rig, path, fps=FPS, in_place=in_place)
+        listed = json.loads(path.with_suffix(".json").read_text())
+        names, unit = [*listed["clips"]], listed["hip_height"]
+        results.append(check_file(python, path, names, nodes, unit, own))
+    return all(results)
+
+
+def main(words: list[str]) -> int:
+    if not words or words[0] in ("-h", "--help"):
+        print(__doc__)
+    elif words[0] == "--inside":
+        in_blender(Path(words[1]))
+    else:
+        sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # for its readers
+        with tempfile.TemporaryDirectory() as folder:
+            models = [Path(word) for word in words[1:]] or [None]
+            results = [check(words[0], model, Path(folder)) for model in models]
+        return not all(results)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
