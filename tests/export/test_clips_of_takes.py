@@ -1,18 +1,29 @@
 import numpy as np
 import pytest
+from beasts import beast
 from games import Game
 from PIL import Image, ImageSequence
 from readers import validator_complaints
 
-from purrform import PurrformError, Take, TakeLoop, curve_from_points, plan, write_clips, write_loop
+from purrform import (
+    PurrformError,
+    Take,
+    TakeLoop,
+    curve_from_points,
+    load_rig,
+    plan,
+    write_clips,
+    write_loop,
+)
 
 WAG = curve_from_points([0, 0.3, 0.9, 1.2], [[0, 0], [0.2, 0], [-0.2, 0], [0, 0]])
 LIFT = curve_from_points([0, 0.4, 0.8, 1.2], [[0, 0, 0], [0, 0.15, 0.1], [0, 0.15, 0], [0, 0, 0]])
 TIMES = np.linspace(0, 8, 161)
 
 
-def walking(x=0.0, z=0.6 * TIMES):
-    return Take().with_path(curve_from_points(TIMES, np.column_stack([x + 0 * z, 0 * z, z])))
+def walking(x=0.0, z=0.6 * TIMES, rig=None):
+    curve = curve_from_points(TIMES, np.column_stack([x + 0 * z, 0 * z, z]))
+    return Take(rig or load_rig()).with_path(curve)
 
 
 def looped(folder, take, start, end, **options):
@@ -22,6 +33,12 @@ def looped(folder, take, start, end, **options):
 
 def span_of(note):
     return [float(word) for word in note.split() if word[0].isdigit()]
+
+
+@pytest.fixture(scope="module")
+def dog(tmp_path_factory):
+    """Found without a map, in centimetres, with rolled bones and paws that hang from the root."""
+    return load_rig(beast(tmp_path_factory.mktemp("dog"), loose=["paws"], rolls=2, unit=100).path)
 
 
 @pytest.fixture(scope="module")
@@ -75,16 +92,22 @@ def test_a_paw_that_acting_lifts_is_not_listed_as_down(tmp_path):
     assert sum(up - down for down, up in clip["contacts"]["LF"]) < clip["duration"] - 1
 
 
-def test_a_tail_up_clip_leaves_nothing_to_a_plain_one(tmp_path):
-    raised = walking().with_layer("tail-wag", LIFT, at=2, loops=3)
-    loops = [TakeLoop(raised, 2, 5, "proud"), TakeLoop(walking(), 2, 5, "plain-loop")]
-    write_clips(None, tmp_path / "a.glb", loops=loops, standard=False)
+def test_a_tail_up_clip_leaves_nothing_to_a_plain_one(tmp_path, dog):
+    plain = walking(rig=dog)
+    raised = plain.with_layer("tail-wag", LIFT, at=2, loops=3)
+    loops = [TakeLoop(raised, 2, 5, "proud"), TakeLoop(plain, 2, 5, "plain-loop")]
+    write_clips(dog, tmp_path / "a.glb", loops=loops, standard=False)
     players = Game(tmp_path / "a.glb").players
-    assert set(players["proud-loop"].tracks) == set(players["plain-loop"].tracks)
+    proud, after = players["proud-loop"], players["plain-loop"]
+    after.tracks = proud.tracks | after.tracks  # an engine leaves what a clip does not key
+    alone = looped(tmp_path, plain, 2, 5)[0].players["take-loop"]
+    expected = alone.matrices(alone.times)
+    np.testing.assert_allclose(after.matrices(after.times), expected, atol=1e-3)
+    assert np.abs(proud.matrices(proud.times) - expected)[..., 1, 3].max() > 5  # centimetres
 
 
-def test_a_loop_of_twelve_frames_has_thirteen_keys_and_twelve_pictures(tmp_path):
-    take = walking()
+def test_a_loop_of_twelve_frames_has_thirteen_keys_and_twelve_pictures(tmp_path, dog):
+    take = walking(rig=dog)
     fps = 12 / np.diff(plan(take).stances[0][4:6, 0])[0]
     game, _ = looped(tmp_path, take, 3, 3.6, fps=fps, in_place=True)
     for keys in game.players["take-loop"].tracks.values():
