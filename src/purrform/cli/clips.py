@@ -20,6 +20,7 @@ _LOOP = "Seconds of TAKE to make into a loop, as in prowl=2:5.5. May be repeated
 _ONLY = "Write the loops of TAKE without the standard clips."
 _FPS = "Keys a second.  [default: 60; 25 for a GIF]"
 _SECONDS = r"\s*(\d+\.?\d*|\.\d+)\s*"
+_TALL = 0.8  # metres at the hip: more than a dog stands, though many are modelled so
 
 
 def clips(
@@ -79,6 +80,11 @@ def clips(
                 progress=progress,
             )
             notes += unused(size, "A GLB has no picture size")
+    if animal and height is None and animal.hip_height > _TALL:
+        notes += (
+            f"The clips are timed for an animal {animal.hip_height:.1f} m tall at the hip. If they "
+            "look slow, give its true hip height, as in --height 0.5. The model keeps its size.",
+        )
     for note in dict.fromkeys(notes):
         say(f"Note: {note}", to_stderr=True)
     beside = "" if pictured else f", and its speeds and footfalls in {path.with_suffix('.json')}"
