@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from beasts import BUILDS, beast
 from curves import corners, planned, steady
+from mutations import floor, mutated
 from readers import Player, read_bvh, validator_complaints
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
@@ -241,6 +242,8 @@ def test_a_single_middle_joint_bends_as_its_shape_or_its_place_says(tmp_path):
     assert bends(bones=3) == bends(bones=3, straight=True) == [1, -1]
     assert bends(bones="upper foot toes")[0] == -1  # a hock
     assert bends("horse", bones="upper foot toes", straight=True)[1] == 1  # a horse's knee
+    locked = ((0.86, 0), (0.56, 0.03), (0.18, 0), (0.06, 0))
+    assert bends(bones=3, fore=locked)[1] == -1
 
 
 def test_an_unevenly_scaled_thigh_is_evened_or_refused_by_name(tmp_path):
@@ -309,9 +312,36 @@ def test_a_morph_target_that_is_on_by_default_shapes_the_soles(tmp_path):
 def test_a_floor_is_neither_drawn_nor_carried_along(tmp_path):
     rig = fitted(tmp_path, floor=True, root=False)
     player = exported(trot(rig), tmp_path)
-    floor = [node.get("name") for node in player.json["nodes"]].index("Floor")
+    slab = [node.get("name") for node in player.json["nodes"]].index("Floor")
     assert len(rig.parts) == 1
-    assert not player.positions(player.times, floor).any()
+    assert not player.positions(player.times, slab).any()
+
+
+def remade(folder, *mutations):
+    made = beast(folder)
+    write_document(mutated(read_gltf(made.path), made.map, 0, mutations)[0], made.path)
+    return load_rig(made.path)
+
+
+def test_a_floor_in_the_animals_own_mesh_stays_put(tmp_path, plain):
+    rig = remade(tmp_path, floor)
+    first, last = played_skin(exported(trot(rig), tmp_path), [0.0, 3.0])
+    assert gap(skin_of(rig), skin_of(plain.rig)) < 1e-4
+    assert (last == first)[-4:].all()
+    assert np.linalg.norm(last - first, axis=1)[:-4].min() > 1
+
+
+def test_a_belly_that_blends_only_with_the_legs_stays_on_the_trunk(tmp_path):
+    def sling(m):
+        chest = m.map["spine"][-1]
+        bone = m.add("sling", chest, m.at[chest] * (1, 0.7, 1))
+        for leg in m.legs()[1::2]:
+            corners = m.at[bone] + np.outer([0, 0.5, 0.5], m.at[leg[1]] - m.at[bone])
+            corners[2, 2] += 0.02
+            m.add_skin(corners, np.array([[0, 1, 2]]), [bone, leg[0]] * 2, (0.7, 0.3, 0, 0))
+
+    rig = remade(tmp_path, sling)
+    assert rig.skeleton.parents[rig.parts[0].joints[-1, 0]] in rig.anatomy.spine
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from purrform.gltf.document import Document
 from purrform.gltf.nodes import Tree, World, label, read_tree
 from purrform.rig.anatomy import Anatomy, Eyelid, Leg
 from purrform.rig.binding import bind
-from purrform.rig.fitting.hanging import hang, without_floors
+from purrform.rig.fitting.floors import without_floors
+from purrform.rig.fitting.hanging import hang
 from purrform.rig.fitting.joining import Body, Joint
 from purrform.rig.fitting.placing import centring, ground, matrix_of, moved, sort_sides
 from purrform.rig.fitting.poses import evened, is_even, squarest
@@ -28,13 +29,13 @@ def fit(model: Document, source: Source) -> Rig:
     tree, wardrobe = read_tree(model), Wardrobe(model)
     roles = Roles(model, tree)
     nodes = (joint_nodes(model) | set(roles.places)) & set(tree.parents)
-    meshes = without_floors(read_meshes(model, tree, nodes, wardrobe), tree, roles)
+    meshes, floors = without_floors(read_meshes(model, tree, nodes, wardrobe), tree, roles)
     saved, uneven = evened(tree, roles, roles.body)
     # A joint outside the map cannot be turned under an uneven scale, so it only rides along.
     sheared = {
         n for n, parent in tree.parents.items() if parent is not None and not is_even(saved[parent])
     }
-    hanging = hang(tree, roles, nodes - (sheared - set(roles.body)), meshes)
+    hanging = hang(tree, roles, nodes - (sheared - set(roles.body)), meshes, floors)
 
     # The body is fitted upright and in the model's own units.
     pose, axes = squarest(tree, roles, hanging, meshes, saved)

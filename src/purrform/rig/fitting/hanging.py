@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.gltf.nodes import Tree
 from purrform.rig.fitting.standing import places, unit
@@ -14,7 +15,7 @@ Hosts = dict[int, int | None]
 Carriers = dict[int | None, int | None]
 
 _SAME_PLACE = 0.002  # of the animal's length
-_FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below this is trunk
+_CENTRAL = 0.15  # of the distance between the left legs and the right
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,37 +29,17 @@ class Hanging:
         return [node for node, owner in self.owners.items() if owner in nodes]
 
 
-def without_floors(meshes: list[Mesh], tree: Tree, roles: Roles) -> list[Mesh]:
-    """Leave out what is low and wide, and no part of a leg: a floor, a plinth or a shadow."""
-    paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs])
-    back = places(tree.world, roles.spine).mean(0)
-    up = unit(np.cross(paws[0] - paws[3], paws[1] - paws[2]))
-    up *= np.sign(up @ (back - paws.mean(0)))
-    ceiling = up @ (paws.mean(0) + _FLOOR * (back - paws.mean(0)))
-    body = set(roles.body) - {roles.spine[0]}
-
-    def is_floor(mesh: Mesh) -> bool:
-        points = mesh.positions(tree.world)
-        if (points @ up).max() > ceiling or np.ptp(points, axis=0).max() < np.ptp(
-            paws, axis=0
-        ).max():
-            return False
-        return not any(
-            body & set(tree.lineage(n)) for n in np.unique(mesh.movers[mesh.stored.joints])
-        )
-
-    return [mesh for mesh in meshes if not is_floor(mesh)] or meshes
-
-
-def hang(tree: Tree, roles: Roles, joints: set[int], meshes: list[Mesh]) -> Hanging:
-    """`joints` are those of the skins and the map, and `meshes` are the animal's."""
+def hang(
+    tree: Tree, roles: Roles, joints: set[int], meshes: list[Mesh], floors: set[int]
+) -> Hanging:
+    """`joints` are those of the skins and the map, `meshes` the animal's, and `floors` stay put."""
     flesh = Flesh.of(meshes, tree.world)
     carriers: Carriers = {None: None}  # the nearest joint at or above each node
     for node, parent in tree.parents.items():
         carriers[node] = node if node in joints else carriers[parent]
     heavy = np.unique(flesh.nodes[flesh.weights > 0]).tolist()
     weighted = {joint for node in heavy if (joint := carriers[node]) is not None}
-    root = _root(tree, roles, joints, weighted, meshes)
+    root = _root(tree, roles, joints, weighted, meshes, floors)
 
     hosts, lost = _hosts(tree, roles, carriers, weighted, root)
     _rehost(tree, roles, hosts, lost, flesh)
@@ -122,17 +103,30 @@ def _rehost(tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], flesh: Fles
             families[tops.setdefault(node, tops[above])].append(node)
     for top in lost:
         owners[families[top]] = -1
+    limbless = np.where(np.isin(owners, [n for leg in roles.legs for n in leg.nodes]), -1, owners)
     for top, family in families.items():
         shares = flesh.share(family)
         own = flesh.where(shares > 0)
-        others = np.where(np.isin(own.nodes, family), -1, owners[own.nodes])
+        # A belly may blend with the legs alone, but one leg must not drag it along.
+        eligible = limbless if _is_central(tree, roles, own.points) else owners
+        others = np.where(np.isin(own.nodes, family), -1, eligible[own.nodes])
         overlap = (own.weights * shares[shares > 0, None])[others >= 0]
         votes = np.bincount(others[others >= 0], overlap, len(owners))
         if votes.any() and (top in lost or not votes[roles.spine].any()):
             hosts[top] = int(votes.argmax())
-        elif top in lost and len((held := flesh.where(owners[flesh.nodes[:, 0]] >= 0)).points):
+        elif top in lost and len((held := flesh.where(eligible[flesh.nodes[:, 0]] >= 0)).points):
             nearest = lengths(held.points - own.points.mean(0)).argmin()
             hosts[top] = int(owners[held.nodes[nearest, 0]])
+
+
+def _is_central(tree: Tree, roles: Roles, skin: Floats) -> bool:
+    """Whether some skin lies between the left legs and the right, rather than on either."""
+    left, right = (
+        places(tree.world, [node for leg in side for node in leg.nodes]).mean(0)
+        for side in (roles.legs[:2], roles.legs[2:])
+    )
+    across = (skin - (left + right) / 2) @ unit(left - right)
+    return bool(len(skin) and abs(across.mean()) < _CENTRAL * lengths(left - right))
 
 
 def _likest(tree: Tree, roles: Roles, node: int, twins: list[int]) -> int:
@@ -146,7 +140,12 @@ def _likest(tree: Tree, roles: Roles, node: int, twins: list[int]) -> int:
 
 
 def _root(
-    tree: Tree, roles: Roles, joints: set[int], weighted: set[int], meshes: list[Mesh]
+    tree: Tree,
+    roles: Roles,
+    joints: set[int],
+    weighted: set[int],
+    meshes: list[Mesh],
+    floors: set[int],
 ) -> int | None:
     """The map's root, or else a node above the whole animal, moving no skin and no scenery."""
     own = {mesh.node for mesh in meshes}
@@ -156,7 +155,11 @@ def _root(
         if "mesh" in (spec := roles.document.item("nodes", node))
         if "skin" not in spec and node not in own
     ]
-    barred = {*roles.body, *weighted, *(n for node in scenery for n in tree.lineage(node))}
+    barred = {
+        *roles.body,
+        *weighted,
+        *(n for node in (*scenery, *floors) for n in tree.lineage(node)),
+    }
     shared = set.intersection(*(set(tree.lineage(node)) for node in (*roles.body, *weighted)))
     fit = [node for node in tree.lineage(roles.spine[0]) if node in shared - barred]
     if roles.root in fit:

@@ -30,6 +30,7 @@ _CASTS: dict[tuple[str, ...], tuple[tuple[tuple[float, float], ...], ...]] = {
 }
 _LACKING = 3.0  # the cost of each made-up joint; one spread off the usual costs 1
 _STRAIGHT = math.radians(4)  # a bend of less says nothing about its direction
+_LOCKED = math.radians(14)  # a foreleg that bears weight may be bent this far the wrong way
 _DIG, _LOW_ANKLE = 0.008, 0.2  # of the leg's length
 _BLADE = (math.radians(5), math.radians(62))  # ahead of straight down
 
@@ -124,10 +125,10 @@ def completed(chain: Chain, choice: Choice, belly: float) -> tuple[dict[str, Flo
     if "foot" not in at:
         upper, lower = at["lower"] - at["upper"], at["toes"] - at["lower"]
         bent = float(_ahead(upper) - _ahead(lower))
-        if abs(bent) > _STRAIGHT:
-            knee = math.copysign(1.0, bent)
-        elif chain.front and at["lower"][1] - chain.sole[1] < 0.65 * (belly - chain.sole[1]):
+        if chain.front and at["lower"][1] - chain.sole[1] < 0.65 * (belly - chain.sole[1]):
             knee = 1.0  # halfway down the free leg is no elbow, but a horse's knee
+        if knee * bent < -(_LOCKED if chain.front else _STRAIGHT):
+            knee = -knee
         # A hind foot lies parallel to the thigh, and a front one in line with the forearm.
         line = upper if knee > 0 and not chain.front else lower
         at["foot"] = at["toes"] - (0.005 if stump else 0.03) * size * unit(line)
