@@ -24,6 +24,7 @@ class Flight:
     land: float
     leap: Leap
     sweep: float  # how far a planted paw can travel, beside a cat's
+    wanting: float  # slack that the hind legs lack, so that they must let go a little sooner
 
     @property
     def sink(self) -> float:
@@ -38,7 +39,10 @@ class Flight:
     @property
     def lifts(self) -> Floats:
         rear = max(0.5 * self.contact, min(0.9, 1.7 * self.leap.tilts[0] / self.leap.climb))
-        return np.asarray(self.leave - np.array([0.0, rear, 0.0, rear]) - _STAGGER[[2, 3, 0, 1]])
+        early = min(1.4 * self.wanting / self.leap.climb, 0.2 * self.contact)
+        return np.asarray(
+            self.leave - np.array([early, rear, early, rear]) - _STAGGER[[2, 3, 0, 1]]
+        )
 
     @property
     def lands(self) -> Floats:

@@ -113,4 +113,5 @@ def _timed(build: Build, leap: Leap, pace: Pace) -> Flight:
     share = math.sqrt(build.limbs.sinks.min()) / max(build.limbs.span, 1.0)
     up, down = (math.asin(share * math.sin(tilt)) for tilt in leap.tilts)
     leap = replace(leap, tilts=(up, down))
-    return Flight(float(leave), float(max(land, leave + 0.5)), leap, build.limbs.sweep)
+    sweep, wanting = build.limbs.sweep, float(build.limbs.wanting[0])
+    return Flight(float(leave), float(max(land, leave + 0.5)), leap, sweep, wanting)

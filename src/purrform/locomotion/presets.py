@@ -156,6 +156,13 @@ def preset_of(rig: "Rig") -> Preset:
     figure = figure_of(rig)
     if figure.span > 1.55 or figure.belly < 0.36 * figure.back:
         return SHORT_LEGGED
-    if figure.neck > 0.62 or (figure.wrist > 0.26 and figure.neck > 0.35):
+    # A long neck alone may be a wolf's, whose first bones lie in its chest.
+    small_feet = figure.foot < 0.2
+    hooves = small_feet and figure.foot_width > 0.85 * figure.foot and figure.tail < 0.9
+    if (
+        hooves
+        or (small_feet and figure.neck > 0.62)
+        or (figure.wrist > 0.26 and figure.neck > 0.35)
+    ):
         return HORSE
     return CAT if figure.blunt > 0.48 and figure.tail > 0.7 else DOG

@@ -75,7 +75,8 @@ def measure(rig: Rig) -> Build:
     poses, spans = spine.configurations(backbone, girdles)
 
     preset, figure = preset_of(rig), figure_of(rig)
-    limbs = measure_limbs(figure, joints, lengths(bones).sum(axis=1), soles)
+    toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
+    limbs = measure_limbs(figure, joints, lengths(bones).sum(axis=1), soles, toeless)
     limited, ranges = joint_ranges(anatomy, rest, angles)
     skin = np.concatenate([part.positions for part in rig.parts]) / size
     tail = rest[list(anatomy.tail)]

@@ -20,6 +20,8 @@ class Figure:
     belly: float  # height of the lowest skin between the legs
     back: float  # height, midway along it
     wrist: float  # height
+    foot: float  # length of a front sole
+    foot_width: float
     neck: float  # length
     neck_rise: float  # radians above level
     blunt: float  # the width of the front quarter of the head, over the head's length
@@ -60,6 +62,8 @@ def figure_of(rig: Rig) -> Figure:
         belly=float(trunk[:, 1].min(initial=0.8)),
         back=float(skin[waist & (regions != _TAIL) & (regions != _HEAD), 1].max(initial=1.0)),
         wrist=float(rest[fore.foot, 1]),
+        foot=float(np.ptp(fore.sole[:, 2]) / rig.hip_height),
+        foot_width=float(np.ptp(fore.sole[:, 0]) / rig.hip_height),
         neck=float(lengths(neck)),
         neck_rise=float(np.arctan2(neck[1], neck[2])),
         blunt=float(np.ptp(nose[:, 0]) / length),

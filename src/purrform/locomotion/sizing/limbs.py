@@ -10,13 +10,14 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.sizing.figure import Figure
 from purrform.locomotion.solver.legs import PLANTED_REACH
-from purrform.locomotion.solver.makeshifts import SLIDE, SLIDING_REST, YIELD
+from purrform.locomotion.solver.makeshifts import SLIDE, SLIDING_REST, TIGHTEST, YIELD
 
 # The cat's, in hip heights. Pairs are hind, front.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
 _KNEES, _TOES = (0.63, 0.565), 0.12  # height of knee and elbow; length of a paw beyond its ball
 _AHEAD = (-0.04, 0.06)  # of the paws, from under the tops of the legs
 _PAW, _BELLY, _BACK, _SPAN = 0.16, 0.58, 1.2, 1.06
+_SLACK, _FOLD = 0.2, 0.5  # how much longer and shorter than it stands a leg needs to get
 _EASY = (0.925, 0.945)  # share of its length that a planted leg is kept within
 _STRAIGHTEST = 0.975  # and the most, for one that stands straighter than that
 _LIKE = 0.04
@@ -24,18 +25,20 @@ _LIKE = 0.04
 
 @dataclass(frozen=True, eq=False)
 class Limbs:
-    """Pairs are hind, front. Apart from the first five, all are 1 for a cat."""
+    """Pairs are hind, front. Apart from the first six, all are 1 for a cat."""
 
     easy: Floats  # (2,), the longest that a planted leg should get
     straight: Floats  # (2,), share of its length that it may use beyond a cat's
     slides: Floats  # (2,), as in `solver.tables`
     ahead: Floats  # (2,), how much further forward than a cat's the paws stand
     stoop: Floats  # (2,), how much further a girdle sinks under way, to free a straight leg
+    wanting: Floats  # (2,), the slack that a leg lacks to push off or land as a cat does
     lengths: Floats  # (2,)
     stance: Floats  # (2,), width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
     peel: Floats  # (2,), how far a paw tips onto its toes, which a long one does less
+    toeless: Floats  # (2,), 1 where the sole is fixed to the shank, and 0 for a cat
     sinks: Floats  # (2,), how far a girdle can sink before belly, knee or elbow is in the way
     supple: float  # how far the back can round, which a short, deep or low one cannot
     span: float  # between the girdles
@@ -51,7 +54,9 @@ def beyond(difference: ArrayLike) -> Floats:
     return np.asarray(difference - np.clip(difference, -_LIKE, _LIKE))
 
 
-def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) -> Limbs:
+def measure_limbs(
+    figure: Figure, joints: Floats, reach: Floats, soles: Floats, toeless: Floats
+) -> Limbs:
     """`joints` (4, 5, 3) are the legs' at rest, and `soles` (4, points, 3) their paws' skin."""
 
     def pairs(values: Floats) -> Floats:
@@ -76,6 +81,11 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
     slender = max(figure.span, 0.1) / max(figure.back - figure.belly, 0.1)
     sag = share(max(figure.belly, 0.02) / max(figure.span, 0.1), 0.2)  # room under a hollow back
     supple = min(1.0, float(share(slender, _SPAN / (_BACK - _BELLY))), float(sag)) ** 0.8
+    bones = pairs(np.linalg.norm(np.diff(joints[:, 1:], axis=1), axis=2))
+    upper, shank = bones[:, 0], bones[:, 1:].sum(axis=1)
+    folded = np.sqrt(upper**2 + shank**2 + 2 * upper * shank * math.cos(TIGHTEST))
+    folds = np.array([1.0, (standing * length - folded)[1] / _FOLD + 0.1 * slides[1]])
+    knees = share(pairs(joints[:, 2, 1]), _KNEES).clip(0.3) ** 1.5
     return Limbs(
         easy=easy,
         straight=np.maximum(
@@ -84,12 +94,14 @@ def measure_limbs(figure: Figure, joints: Floats, reach: Floats, soles: Floats) 
         slides=slides,
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
+        wanting=np.maximum(_SLACK - length * (1 - standing + 0.06 * slides), 0.0),
         lengths=lengths,
         stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),
         sweep=float(np.clip(share(sweeps, _SWEEPS).min(), 0.45, 1.0)),
         peel=1 / np.maximum(share(pairs(soles[..., 2].max(axis=1)), _TOES), 1.0) ** 0.7,
-        sinks=np.minimum(depth, share(pairs(joints[:, 2, 1]), _KNEES).clip(0.3) ** 1.5),
+        toeless=pairs(toeless),
+        sinks=np.minimum(np.minimum(depth, knees), folds.clip(0.5)),
         supple=supple,
         span=float(share(figure.span, _SPAN)),
     )

@@ -44,7 +44,8 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
     seen = (0.7 - 0.2 * gait.mood[2]) * figure.back  # a step must show under a deep body
     lift = np.maximum(lengths * preset.lift, seen)
     lifts = np.array(gait.lifts)
-    hang = 0.2 * (1 - limbs.peel) / lifts.max(axis=1)  # long toes need room to hang
+    # Long toes need room to hang, and so does a sole that tips with the shank.
+    hang = (0.2 * (1 - limbs.peel) + 0.04 * limbs.toeless) / lifts.max(axis=1)
     hind, front = (lifts * (lift + hang)[:, None]).tolist()
     fling = preset.stretch * lengths * min(1.0, period) ** 0.5
     return replace(

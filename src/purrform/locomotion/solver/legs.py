@@ -23,7 +23,7 @@ from purrform.geometry.scalar import (
     vector_at,
 )
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.makeshifts import rocking, sliding
+from purrform.locomotion.solver.makeshifts import making_room, rocking, sliding
 from purrform.locomotion.solver.posing import Pose, aim, carried, place
 from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, Tables
 
@@ -155,6 +155,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         if has_blade:
             _place_blade(tables, pose, leg, goal, ball, (full - margin) * longest, blade)
             top = carried(pose, joints[UPPER])[0]
+        line = add(ball, top, -1.0)
+        top = add(top, unit(line), (goal[g.FLAT] - 1) * making_room(tables, leg, line, flex))
         distance = soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
     else:
         distance = soft_min(length(line), full * whole, margin * whole)

@@ -4,6 +4,7 @@ import math
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.compiling import routine
+from purrform.geometry.ik import joined
 from purrform.geometry.scalar import (
     Turn,
     Vector,
@@ -12,15 +13,17 @@ from purrform.geometry.scalar import (
     length,
     rotate,
     scaled,
+    soft_min,
     unit,
     vector_at,
 )
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.tables import BLADE, FOOT, TOES, UPPER, Tables
+from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, Tables
 
 SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
 SLIDING_REST = 0.95  # share of its length: the straightest that such a leg stands
 _MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # shares of its length
+TIGHTEST = 2.55  # radians that an elbow folds before the shoulder gives way instead
 _PAD = 0.008  # points of a sole within about this of the lowest share the weight
 _UP = (0.0, 1.0, 0.0)
 
@@ -46,6 +49,20 @@ def sliding(tables: Tables, leg: int, goal: Floats, line: Vector) -> Vector:
     line = add(line, ahead, -1.0)
     stretch = YIELD * (length(line) / whole - min(length(rest) / whole, SLIDING_REST))
     return add(ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD))
+
+
+@routine
+def making_room(tables: Tables, leg: int, line: Vector, flex: float) -> float:
+    """How far the top of a leg backs away from a paw that is too close to fold up to.
+
+    Bones of unlike lengths fold flat while the paw is still far off, and would whip round there.
+    """
+    upper = tables.bones[leg, UPPER]
+    shank = joined(tables.bones[leg, LOWER], tables.bones[leg, FOOT], flex)[0]
+    least, distance = joined(upper, shank, TIGHTEST)[0], length(line)
+    short, long = min(upper, shank), max(upper, shank)
+    unlike = min(1.0, max(0.0, 5 * (0.7 - short / long)))
+    return unlike * (-soft_min(-distance, -least, 0.6 * short) - distance)
 
 
 @routine

@@ -16,6 +16,7 @@ from purrform.locomotion.stepping.footprints import Steps
 from purrform.locomotion.stepping.paws import Paw, carry_on
 
 _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
+_SPARE = 0.045  # how much longer than a planted leg one gets, while its paw is near the ground
 # Paws in the air, hind then front: share of the swing, radians ahead of the body's own
 # downward line, and share of the leg's length.
 _PAW_KEYS = (
@@ -48,6 +49,7 @@ def fly(
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, lengths(drift), np.array(_OVERSHOOT)), drift)
+        path = _within_reach(build, leg, path, paw.goals[ticks, g.AIR])
         heading, tilt = body[ticks].T
         left, up, forward = path.T
         plan = np.column_stack([left, forward * np.cos(tilt) - up * np.sin(tilt)])
@@ -59,6 +61,16 @@ def fly(
         # Hind legs trail straight; front paws fold as in any other swing.
         if leg % 2 == 0:
             paw.goals[ticks, g.CURL] = 0.0
+
+
+def _within_reach(build: Build, leg: int, path: Floats, air: Floats) -> Floats:
+    """Ease a leg to its full length as it leaves the ground, where it would snap straight."""
+    line, reach = path - (build.sockets[leg], 0.0, 0.0), build.reach[leg]
+    distance = lengths(line)
+    start = np.maximum(np.linspace(distance[0], distance[-1], len(path)), 0.8 * reach)
+    room = np.maximum(build.limbs.easy[leg % 2] + _SPARE - start, _SPARE) + 0.3 * air
+    over = np.maximum(distance - start, 0.0)
+    return np.asarray(path - line * ((over - room * np.tanh(over / room)) / distance)[:, None])
 
 
 def _floor(ground: Ground, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
