@@ -253,3 +253,26 @@ def test_strangers_rigs_are_found_with_their_names_and_without(name):
 def test_strangers_other_models_are_refused(name, message):
     with pytest.raises(PurrformError, match=message):
         find_map(shared(f"not-quadrupeds/{name}"))
+
+
+def rigified(mutant):
+    """Halve each long bone, and hang a face of many bones from the root."""
+    root = mutant.root()
+    for leg in mutant.legs():
+        for top, end in zip(leg[-4:-1], leg[-3:], strict=True):
+            middle = (mutant.at[top] + mutant.at[end]) / 2
+            lower = (mutant.points - middle) @ (mutant.at[end] - middle) > 0
+            mutant.parents[end] = half = mutant.add("half", top, middle)
+            mutant.joints[(mutant.joints == top) & lower[:, None]] = half
+    head = mutant.map["head"]
+    skull = np.flatnonzero((mutant.joints[:, 0] == head) & (mutant.weights[:, 0] > 0.99))
+    skull = skull[mutant.points[skull, 2] > mutant.at[head][2] + 0.02 * mutant.hip]
+    seats = mutant.points[mutant.random.choice(skull, 40, replace=False)]
+    bones = np.array([mutant.add("face", root, seat) for seat in seats])
+    nearest = np.linalg.norm(mutant.points[skull, None] - seats, axis=2).argmin(1)
+    mutant.joints[skull, 0] = bones[nearest]
+
+
+def test_halved_bones_and_a_loose_face_rig_are_passed_over():
+    document, truth, _ = mutated(*cat(), 0, [rigified])
+    assert faults(find_map(document).map, truth) == []

@@ -2,49 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
-from purrform.geometry.arrays import Bools, Floats
-from purrform.rig.finding.body import Body, spread
+from purrform.geometry.arrays import Floats
 from purrform.rig.finding.chains import bare_ancestors, threaded, tip_of
-from purrform.rig.finding.limbs import Pair, ratio
-from purrform.rig.finding.linking import Links
-from purrform.rig.finding.symmetry import Mirror
-
-
-@dataclass(frozen=True, eq=False)
-class Figure:
-    """A body whose legs and heading are known."""
-
-    body: Body
-    links: Links
-    mirror: Mirror
-    hind: Pair
-    fore: Pair
-    up: Floats
-    forward: Floats
-
-    @property
-    def left(self) -> Floats:
-        return np.cross(self.up, self.forward)
-
-    def girdle(self, pair: Pair) -> Floats:
-        """Between the hips or the shoulders: the first joints that are well out to the side."""
-        tops = []
-        for limb in pair.limbs:
-            joints = self.body.at[limb.chain]
-            out = np.abs((joints - pair.start) @ self.left)
-            tops.append(joints[min(int(np.argmax(out >= 0.6 * np.median(out))), 1)])
-        between: Floats = (tops[0] + tops[1]) / 2
-        return between
-
-    def station(self, places: Floats) -> Floats:
-        """How far forward places are: 0 at the hips, and 1 at the shoulders."""
-        hips, shoulders = (float(self.girdle(p) @ self.forward) for p in (self.hind, self.fore))
-        stations: Floats = (places @ self.forward - hips) / max(shoulders - hips, 1e-6)
-        return stations
+from purrform.rig.finding.figure import Figure, paired_bones
+from purrform.rig.finding.head import find_nape, head_scores
+from purrform.rig.finding.limbs import Pair
 
 
 @dataclass(frozen=True)
@@ -64,6 +29,8 @@ def find_backbone(figure: Figure, pins: Mapping[str, int | None]) -> Backbone:
     legs = {*figure.hind.bones, *figure.fore.bones}
     back = _end(figure, figure.hind, -1, pins.get("tail"))
     front = _end(figure, figure.fore, 1, pins.get("head"))
+    if "head" not in pins and (nape := find_nape(figure, links.path(back, front))) is not None:
+        front = _end(figure, figure.fore, 1, nape)
     bones = _ironed(figure, [bone for bone in links.path(back, front) if bone not in legs])
     line = _with_carriers(figure, [body.nodes[bone] for bone in bones])
 
@@ -71,6 +38,8 @@ def find_backbone(figure: Figure, pins: Mapping[str, int | None]) -> Backbone:
     first = line.index(pinned["tail"]) + 1 if pinned.get("tail") in line[:-1] else 0
     last = line.index(pinned["head"]) if pinned.get("head") in line[first + 1 :] else len(line)
     pelvis = first + _seat(figure, line[first:last], figure.hind)
+    if pelvis > first and _is_rump(figure, line[pelvis - 1], line[pelvis]):
+        pelvis -= 1
     chest = pelvis + _seat(figure, line[pelvis:last], figure.fore)
     tail, spine, ahead = line[:pelvis][::-1], line[pelvis : chest + 1], line[chest + 1 :]
     if tail and tail[-1] in body.nodes:
@@ -78,7 +47,7 @@ def find_backbone(figure: Figure, pins: Mapping[str, int | None]) -> Backbone:
     if not set(tail) & set(body.nodes) or pins.get("tail", 0) is None:
         tail = []
 
-    scores = _head_scores(figure, [body.nodes.index(n) for n in ahead if n in body.nodes])
+    scores = head_scores(figure, [body.nodes.index(n) for n in ahead if n in body.nodes])
     if pins.get("head", 0) is None or not scores:
         return Backbone(spine, [], None, tail, 0.0)
     ranked = sorted(scores.values(), reverse=True)
@@ -94,7 +63,7 @@ def _end(figure: Figure, pair: Pair, sign: int, through: int | None) -> int:
     stations = figure.station(body.centre)
     beyond = stations - 1 if sign > 0 else -stations
     worth = np.sqrt(body.mass) * np.clip(0.1 + beyond, -0.05, 0.6)
-    worth *= np.where(_paired(figure), np.where(beyond > 0.4, 0.02 * (sign < 0), 0), 1)
+    worth *= np.where(paired_bones(figure), np.where(beyond > 0.4, 0.02 * (sign < 0), 0), 1)
     for bone, hints in enumerate(body.hints):
         if hints & {"head" if sign > 0 else "tail"} and worth[bone] > 0:
             worth[bone] *= 3
@@ -109,17 +78,13 @@ def _end(figure: Figure, pair: Pair, sign: int, through: int | None) -> int:
     return max(totals, key=lambda bone: totals[bone])
 
 
-def _paired(figure: Figure) -> Bools:
-    """Bones with a twin, even where a turned head takes its ears out of the body's mirror."""
-    body, links = figure.body, figure.links
-    paired: Bools = figure.mirror.sides != 0
-    for children in links.children:
-        for a, b in combinations(children, 2):
-            apart = body.centre[a] - body.centre[b]
-            alike = len(links.below[a]) == len(links.below[b]) and ratio(*links.load[[a, b]]) > 0.75
-            if alike and abs(apart @ figure.left) > 0.7 * np.linalg.norm(apart):
-                paired[links.below[a] + links.below[b]] = True
-    return paired
+def _is_rump(figure: Figure, node: int, pelvis: int) -> bool:
+    """Whether a bone just behind the hips starts the spine, and so is no part of the tail."""
+    body = figure.body
+    if node not in body.nodes or body.tree.parents[pelvis] != node:
+        return False
+    bone = body.nodes.index(node)
+    return bool(figure.station(body.at[bone]) > -0.3 and figure.station(body.centre[bone]) > -0.12)
 
 
 def _ironed(figure: Figure, bones: list[int]) -> list[int]:
@@ -184,28 +149,7 @@ def _seat(figure: Figure, line: list[int], pair: Pair) -> int:
         cost = 0.08 + np.maximum(-outward, 2.5 * outward).sum()
         if bone is not None and body.hinted([bone], "neck", "head", "tail"):
             cost *= 2.5
+        if fore and outward[0] > 0 and holder is None:  # it starts past the shoulders, as necks do
+            cost *= 1.5
         costs.append(cost * (0.4 if node == holder else 1))
     return int(np.argmin(costs))
-
-
-def _head_scores(figure: Figure, bones: list[int]) -> dict[int, float]:
-    """A head is a compact lump of fine skin on one bone, from which ears and a jaw branch."""
-    body, links = figure.body, figure.links
-    if not bones:
-        return {}
-    spine = links.parents[figure.hind.limbs[0].chain[0]]
-    paths = [links.path(spine, bone) for bone in range(len(body.nodes))]
-    scores = {}
-    for n, bone in enumerate(bones):
-        beyond = [other for other, path in enumerate(paths) if bone in path]
-        beyond = [b for b in beyond if b not in figure.fore.bones]
-        branches = [b for b in beyond if paths[b][-2:-1] == [bone] and b not in bones]
-        _, wide, long = spread(body.skin_of(beyond))
-        score = body.mass[bone] / body.mass[bones].max()
-        branching = 0.7 * figure.mirror.sides[branches].any() + 0.3 * bool(branches)
-        score += (1.5 + branching) * body.detail[bone] / body.detail[bones].max()
-        score += 0.5 * (n == len(bones) - 1) - 0.8 * np.clip(long / wide - 2.2, 0, 2.5)
-        hints = body.hints[bone]
-        named = "head" in hints and not body.hinted(bones[:n], "head")
-        scores[bone] = float(score + 2 * named - bool(hints & {"neck", "jaw", "extra"}))
-    return scores

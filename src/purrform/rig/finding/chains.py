@@ -26,7 +26,7 @@ def leg_nodes(body: Body, links: Links, limb: Limb, up: Floats, trunk: set[int])
     girth = max(float(np.median(_to_line(skin, body.at[chain]))), 0.05 * limb.length)
     bare = [n for n in bare_ancestors(body, nodes) if n not in trunk]
     nodes = _without_twists(body, threaded(body, nodes, bare, 2 * girth))
-    nodes += tip_of(body, links.below[chain[-1]])
+    nodes = _without_segments(body, nodes) + tip_of(body, links.below[chain[-1]])
     while len(nodes) > MOST_IN_A_LEG:
         places = np.array([body.places[node] for node in nodes])
         bends = [_to_line(places[[n]], places[[n - 1, n + 1]])[0] for n in range(1, len(nodes) - 1)]
@@ -123,6 +123,16 @@ def _without_twists(body: Body, nodes: list[int]) -> list[int]:
         ):
             kept.remove(node)
     return kept
+
+
+def _without_segments(body: Body, nodes: list[int]) -> list[int]:
+    """Rigify cuts each long bone in half so that it can twist, but it bends only at its ends."""
+    places = np.array([body.places[node] for node in nodes])
+    misses = np.linalg.norm(places[1:-1] - (places[:-2] + places[2:]) / 2, axis=1)
+    halves = 1 + np.flatnonzero(misses < 0.01 * np.linalg.norm(places[2:] - places[:-2], axis=1))
+    if len(halves) < 2 or (np.diff(halves) < 2).any() or len(nodes) - len(halves) < 3:
+        return nodes
+    return [node for n, node in enumerate(nodes) if n not in halves]
 
 
 def _to_line(points: Floats, line: Floats) -> Floats:

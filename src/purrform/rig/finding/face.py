@@ -3,8 +3,8 @@
 import numpy as np
 
 from purrform.gltf.document import Json
-from purrform.rig.finding.backbone import Figure
 from purrform.rig.finding.body import spread
+from purrform.rig.finding.figure import Figure
 
 
 def find_face(figure: Figure, head: int) -> Json:

@@ -13,11 +13,12 @@ from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import label, read_tree
 from purrform.rig.anatomy import LEG_NAMES
-from purrform.rig.finding.backbone import Backbone, Figure, find_backbone
+from purrform.rig.finding.backbone import Backbone, find_backbone
 from purrform.rig.finding.body import Body, body_in, unit
 from purrform.rig.finding.chains import leg_nodes
 from purrform.rig.finding.face import find_face
 from purrform.rig.finding.facing import facing
+from purrform.rig.finding.figure import Figure
 from purrform.rig.finding.limbs import Limb, Pair, find_pairs
 from purrform.rig.finding.linking import Links, link
 from purrform.rig.finding.stance import Stance, find_stances, nearest_axis, objection

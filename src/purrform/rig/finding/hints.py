@@ -14,7 +14,7 @@ _WORDS = {
     "hind": "hind rear hindleg backleg",
     "leg": "leg foot paw hoof toe toes thigh shin calf ankle bein pata patte",
     "extra": "wing horn antler tusk rein reins saddle stirrup mane rib ribs belly stomach breast "
-    "tongue whisker lid eyelid brow eyebrow fin rider",
+    "tongue whisker lid eyelid brow eyebrow fin rider face nose hair lip teeth",
 }
 _HINTS = {word: hint for hint, words in _WORDS.items() for word in words.split()}
 
