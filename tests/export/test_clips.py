@@ -119,6 +119,13 @@ def test_paws_do_not_slide_at_the_declared_speed(made, which):
         assert hover < 0.03, name
 
 
+@each_animal
+def test_a_turn_on_the_spot_starts_and_ends_square_so_no_paw_is_dragged(made, animal):
+    _, game, _ = made(animal)
+    soles = game.find_soles()
+    assert max(game.footing(name, soles)[0] for name in ("turn-left", "turn-right")) < 0.005
+
+
 def test_paws_do_slide_at_another_speed(made):
     game = Game(made("dog", True)[1].path)
     game.clips["walk-loop"]["velocity"] = np.multiply(game.clips["walk-loop"]["velocity"], 1.05)

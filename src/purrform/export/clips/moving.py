@@ -47,12 +47,15 @@ def start_and_stop(rig: Rig, speed: float) -> tuple[Reel, Reel]:
 
 def turn_on_the_spot(rig: Rig, turn: float) -> Reel:
     """No curve asks for this, so its line is laid by hand."""
-    count = math.ceil(abs(turn) * TURN_RADIUS / NODE) + 1
+    turning = np.linspace(0, turn, math.ceil(abs(turn) * TURN_RADIUS / NODE) + 1)
+    # Each girdle takes its heading from half a trunk along the line, and must begin and end square.
+    headings = np.pad(turning, math.ceil(measure(rig).span / 2 / NODE), "edge")
+    count = len(headings)
     line = Line(
         points=np.zeros((count, 2)),
-        headings=np.linspace(0, turn, count),
+        headings=headings,
         times=np.linspace(0, _PIVOTING, count),
-        idle=np.zeros(count, bool),
+        idle=np.diff(headings, prepend=0) == 0,
         seams=np.array([0, count]),
     )
     timeline = standing(rig, _PIVOTING)._timeline()
