@@ -84,3 +84,23 @@ def test_draco_is_unpacked_into_a_valid_plain_model(tmp_path):
         read_gltf(packed(tmp_path, points, triangles, cut=20))
     write_document(document, tmp_path / "plain.glb")
     assert validator_complaints(tmp_path / "plain.glb") == []
+
+
+@pytest.mark.parametrize(
+    ("start", "advice"), [(b"Kaydara FBX Binary  ", "into Blender"), (b"PK\3\4", "unpack it")]
+)
+def test_other_downloads_are_refused_with_the_way_to_a_model(tmp_path, start, advice):
+    (path := tmp_path / "wolf.glb").write_bytes(start + bytes(40))
+    with pytest.raises(PurrformError, match=f"not a glTF model.*{advice}"):
+        read_gltf(path)
+
+
+def test_whole_numbers_may_have_a_point_and_bad_json_is_placed(tmp_path):
+    text = """{"asset": {"version": "2.0"},
+        "buffers": [{"byteLength": 4.0, "uri": "data:;base64,AQIDBA=="}],
+        "bufferViews": [{"buffer": 0.0, "byteOffset": 1.0, "byteLength": 2.0}]}"""
+    (path := tmp_path / "a.gltf").write_text(text)
+    assert bytes(read_gltf(path).view(0)) == b"\2\3"
+    path.write_text(text.replace("2.0}]", "2.0},]"))
+    with pytest.raises(PurrformError, match="line 3 column"):
+        read_gltf(path)

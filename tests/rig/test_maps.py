@@ -53,6 +53,7 @@ def test_an_edited_map_is_obeyed_and_so_is_a_report(dog, tmp_path):
         ('"spine0",', '"spine0"', r"line \d, column \d+"),
         ('"neck"', '"spine"', "'spine' twice"),
         ('"neck"', '"nekc"', "'nekc', which is not one of"),
+        ("{", '{"remarks": "checked",', "'remarks', which is not one of"),
         ('"legs"', '"limbs"', "lists no legs"),
         pytest.param("{", "{" + " " * 10**6, "over the limit", id="huge"),
     ],

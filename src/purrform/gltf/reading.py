@@ -29,6 +29,12 @@ _HARMLESS = (
     "KHR_lights",
     DRACO,
 )
+_OTHER_FILES = {
+    b"Kaydara FBX": "It is FBX: import it into Blender, then use File > Export > glTF 2.0.",
+    b"BLENDER": "Open it in Blender, then use File > Export > glTF 2.0.",
+    b"PK\x03\x04": "It is a zip archive: unpack it, and name the .glb or .gltf inside.",
+    b"version https://git-lfs": "It is a Git LFS pointer: fetch the model with `git lfs pull`.",
+}
 _MISSING = "purrformMissing"  # in a stand-in image's extras, the URI that it replaces
 _IMAGE_TYPES = {
     b"\x89PNG": "image/png",
@@ -59,11 +65,15 @@ def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
     document = Document(name=name)
     text, binary = _split(raw, document)
     try:
-        document.json = json.loads(text, parse_constant=_reject)
+        document.json = json.loads(text, parse_float=_number, parse_constant=_reject)
         version = str(document.json["asset"]["version"])
     except (ValueError, KeyError, TypeError, RecursionError) as error:
+        if isinstance(error, ValueError) and b'"asset"' in text and not raw.startswith(b"PK"):
+            raise document.damaged(f"its JSON cannot be read ({str(error)[:100]})") from error
+        advice = next((each for start, each in _OTHER_FILES.items() if raw.startswith(start)), None)
         raise PurrformError(
-            f"{name} is not a glTF model. Export the model as glTF 2.0 (.glb or .gltf)."
+            f"{name} is not a glTF model. "
+            + (advice or "Export the model as glTF 2.0 (.glb or .gltf).")
         ) from error
     if not version.startswith("2."):
         raise document.damaged(f"its version is {version}")
@@ -126,6 +136,12 @@ class _Folder:
                 "Export the model as one .glb file."
             )
         return self.read(target)
+
+
+def _number(text: str) -> float:
+    """glTF lets an index or a count be written as 3.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
 
 def _reject(constant: str) -> NoReturn:

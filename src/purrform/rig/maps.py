@@ -1,6 +1,7 @@
 """The anatomy map as a file that people edit, with joints by name."""
 
 import json
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from typing import Any
 from purrform.errors import PurrformError
 from purrform.gltf.document import Document, Json
 from purrform.rig.joints import joint_nodes
+from purrform.rig.roles import KEYS
 
 MAX_BYTES = 1_000_000
 _DIRECTIONS = ("up", "forward", "close")  # keys whose numbers are not nodes
@@ -90,7 +92,7 @@ def indexed_map(given: Json, name: str, model: Document) -> Json:
     joints = joint_nodes(model)
 
     def index(value: Any, place: str) -> Any:
-        if not isinstance(value, str):
+        if not isinstance(value, str) or re.split(r"[.\[]", place)[0] not in KEYS:
             return int(value) if isinstance(value, float) and value.is_integer() else value
         found = [n for n, each in enumerate(names) if each and each == value]
         found = found or [

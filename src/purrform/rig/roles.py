@@ -17,6 +17,7 @@ _OPTIONAL = (
     *("up", "forward", "root", "neck", "head", "tail"),
     *("jaw", "belly", "ears", "eyes", "eyelids"),
 )
+KEYS = _REQUIRED + _OPTIONAL
 _LEG = ("upper", "lower", "foot", "toes")
 _MOST_IN_A_LEG = 12
 

@@ -80,7 +80,7 @@ def find_map(model: Document, pins: Pins | None = None) -> Found:
         raise PurrformError(f"{model.name} cannot be animated: {readings[0].objection}.")
     # The bind pose comes first and is preferred, since it is the one that was modelled.
     best = max(standing, key=lambda r: r.stances[0].score * (2 if r is readings[0] else 1))
-    return _describe(best, bodies[-1])
+    return _describe(best, readings[-1])
 
 
 def _check(model: Document, nodes: set[int], pins: Pins) -> None:
@@ -114,8 +114,8 @@ def _read(body: Body, pins: Pins) -> _Reading:
     return _Reading(body, mirror, links, bones, stances, why)
 
 
-def _describe(reading: _Reading, shown: Body) -> Found:
-    """`shown` is the body in its default pose, whose axes the map gives."""
+def _describe(reading: _Reading, shown: _Reading) -> Found:
+    """`shown` is of the default pose, whose axes the map gives."""
     body, stance = reading.body, reading.stances[0]
     odds = _pinned_facing(reading) or facing(body, reading.mirror, stance)
     hind, fore = stance.pairs if odds > 0 else stance.pairs[::-1]
@@ -193,9 +193,9 @@ def _sided(figure: Figure, pair: Pair, end: str) -> dict[str, Limb]:
     return {f"L{end}": left, f"R{end}": right}
 
 
-def _axes(figure: Figure, shown: Body) -> tuple[list[float], list[float]]:
+def _axes(figure: Figure, default: _Reading) -> tuple[list[float], list[float]]:
     """Up and forward, carried with the trunk from the pose that was read to the default one."""
-    up, forward = figure.up, figure.forward
+    up, forward, shown = figure.up, figure.forward, default.body
     if shown is not figure.body:
         limbs = figure.hind.limbs + figure.fore.limbs
         tops = [figure.body.nodes[limb.chain[len(limb.chain) > 4]] for limb in limbs]
@@ -203,6 +203,10 @@ def _axes(figure: Figure, shown: Body) -> tuple[list[float], list[float]]:
         turn = Rotation.align_vectors(new - new.mean(0), old - old.mean(0))[0]
         turned, forward = turn.apply(up), turn.apply(forward)
         up = up if turned @ up > math.cos(math.radians(20)) else _snapped(turned, 15)
+        # Swung shoulders mislead that turn, so the pose's own footing has the last word.
+        if not default.objection and default.stances[0].up @ turned > math.cos(math.radians(35)):
+            level = default.stances[0].up
+            up = level if np.abs(level).max() == 1 else up
     forward = _snapped(unit(forward - (forward @ up) * up), 2 if shown is figure.body else 5)
     return (np.round(up, 6) + 0.0).tolist(), (np.round(forward, 6) + 0.0).tolist()
 

@@ -43,7 +43,7 @@ def find_mirror(body: Body) -> Mirror:
         misses, twins = map(np.asarray, index.query(np.hstack([at, 0.4 * centre])))
         paired = (misses < 2 * _SLACK) & (twins != own) & (twins[twins] == own)
         across = (body.at + body.centre) @ normal - 2 * offset
-        paired &= (across * across[twins] < 0) & (np.abs(across) > _SLACK)
+        paired &= (across * across[twins] < 0) & (np.abs(across - across[twins]) > 1.2 * _SLACK)
         quality = float(say @ np.exp(-np.square(misses / (1.5 * _SLACK))))
         if quality > best.quality and paired.any():
             sides = np.where(paired, np.sign(across), 0).astype(int)
