@@ -1,11 +1,15 @@
 """Actions and tools on animals of other builds."""
 
+import re
+
 import numpy as np
 import pytest
 from beasts import beast
 from measures import Measured
 
 import purrform
+from purrform.cli.app import main
+from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.sizing.build import measure
 from purrform.render.skin import Skin
 
@@ -19,7 +23,10 @@ BUILDS = {
 
 @pytest.fixture(scope="module", params=BUILDS)
 def still(request, tmp_path_factory):
-    made = beast(tmp_path_factory.mktemp("beast"), **BUILDS[request.param])
+    return standing(beast(tmp_path_factory.mktemp("beast"), **BUILDS[request.param]))
+
+
+def standing(made):
     stand = purrform.curve_from_points([0, 1], [[0, 0], [0, 0]])
     return purrform.Take(purrform.load_rig(made.path, anatomy=made.map)).with_path(stand)
 
@@ -58,8 +65,45 @@ def test_a_tool_moves_the_body_and_not_the_paws(still, tool):
     assert Measured(plan).faults() == {}
 
 
-def test_aiming_a_head_needs_a_head_or_a_neck(tmp_path):
-    made = beast(tmp_path, head=False, neck=0)
-    take = purrform.Take(purrform.load_rig(made.path, anatomy=made.map))
-    with pytest.raises(purrform.PurrformError, match=r"needs a head, and .* has no head bone"):
-        take.with_layer("head-aim")
+@pytest.mark.parametrize("name", ["sit", "lie"])
+@pytest.mark.parametrize("shape", [{"build": "horse"}, {"tail": 3}])
+def test_a_tail_of_few_bones_lies_on_the_ground(tmp_path, shape, name):
+    take = standing(beast(tmp_path, **shape))
+    beat = measure(take.rig).beat
+    skin, owners = heights(purrform.plan(take.with_action(name, 0.0, 50 * beat)), [28 * beat])
+    assert -0.03 < skin[0, owners == take.rig.anatomy.tail[-1]].min() < 0.05
+
+
+@pytest.mark.parametrize(
+    ("tool", "part", "shape"),
+    [("tail-wag", "tail", {"tail": 0}), ("head-aim", "head", {"head": False, "neck": 0})],
+)
+def test_a_tool_whose_part_is_missing_says_so(tmp_path, capsys, monkeypatch, tool, part, shape):
+    take, file, wand = standing(beast(tmp_path, **shape)), tmp_path / "a.purr", tmp_path / "a.csv"
+    words = f"The {tool} tool needs a {part}, and {take.rig.source.name} has no {part} bone."
+    with pytest.raises(purrform.PurrformError, match=re.escape(words)):
+        take.with_layer(tool)
+
+    purrform.save(take, file)
+    saved = file.read_bytes()
+    wand.write_text("t,x,y,z\n0,0,1,0\n1,0.2,1,0\n")
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr(
+        "sys.argv", ["purrform", "layer", f"{file}", "--tool", tool, "--wand", f"{wand}"]
+    )
+    with pytest.raises(SystemExit, match="2"):
+        main()
+    assert words in " ".join(capsys.readouterr().err.split())
+    assert file.read_bytes() == saved
+
+
+@pytest.mark.parametrize("neck", [0, 2])
+def test_every_action_plays_with_no_tail_and_no_head_bone(tmp_path, neck):
+    take = standing(beast(tmp_path, head=False, neck=neck, tail=0))
+    beat = measure(take.rig).beat
+    for name in ACTION_NAMES:
+        plan = purrform.plan(take.with_action(name, 0.0, 30 * beat))
+        skin, _ = heights(plan, beat * np.arange(31.0))
+        assert Measured(plan).faults() == {}, name
+        assert skin.min() > -0.03, name
+        assert (skin[0] - skin).max() > 0.05, name

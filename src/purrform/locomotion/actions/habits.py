@@ -14,10 +14,12 @@ from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER
 # The cat's, in hip heights and radians.
 _NECK, _ELBOW, _HIPS = 0.72, -0.04, 0.27  # slope; ahead of the girdle; lying, of the leg's length
 _TAIL, _TAIL_BONES = 3.4, 0.9  # length over the radius that it goes round; 1 less 1 / its joints
-_SHOULDER = 0.57  # blade and upper bone, of the foreleg's length
+_FALL = 0.27  # of its length, that the tail comes down while it lies
+_BLADE_SWING = 0.2  # from standing to lying
 _SHORTEST = 0.86  # of its length, that arching may leave between the girdles
 _STOUT, _BIG_HEAD = 2.7, 1.6  # a trunk of fewer half widths, or heads, is too short to curl
 _LONG = 1.25  # a longer back would make a hoop of the same arch
+_PROW = 0.15  # any more spine ahead of the front girdle dives when the back arches
 _LEAST_WRAP = 0.3  # any less, and a tail would not count as lying on the ground
 
 
@@ -29,8 +31,10 @@ class Habits:
     curl: float  # share of its bend in sleep; at 0 it sleeps on its breastbone
     neck: float  # radians below its rest that give its neck the slope of the cat's
     lowest_neck: float  # and the most, in laying its head down
+    lowest_chest: float  # blades can draw the breast's skin up as fast as it comes down
     sag: float  # share of how far its head hangs, as it pants
     wrap: float  # share of the tail's way round the body
+    droop: float  # radians steeper than the cat's that its tail falls, to reach the ground
     flag: float  # share of the tail's rise in a stretch
     hips: float  # their height while it lies
     heels: float  # how far they are behind the hind paws, once it is down
@@ -56,15 +60,17 @@ def habits_of(build: Build) -> Habits:
     hips = min(1.22 * bulk.flank, 1.2 * _HIPS * build.reach[0])
     shrugs = bool(tables.bones[1, BLADE] > 0.5 * tables.bones[1, UPPER])
     elbow = _folded_elbow(build) if shrugs else _slanted_elbow(build)
+    prow = max(tables.rest[tables.spine[-1], 2] - tables.girdles[1, 2], _PROW)
+    arch = min(roomy.max(), 1.5 * preset.spine, (_LONG / build.span) ** 2, _PROW / prow)
     return Habits(
-        arch=float(
-            np.clip(min(roomy.max(), 1.5 * preset.spine, (_LONG / build.span) ** 2), 0.3, 1.0)
-        ),
+        arch=float(np.clip(arch, 0.3, 1.0)),
         curl=0.0 if hoofed or stout else float(np.interp(len(tables.spine), (2, 5), (0.55, 1.0))),
         neck=float(np.clip(_unlike(slope - _NECK), -0.3, 0.3)),
         lowest_neck=slope + 0.7,
+        lowest_chest=0.9 * bulk.breast * shrugs,
         sag=float(np.clip((face[:, 0].min() - 0.2) / nose, 0.0, 1.0)),
         wrap=float(np.clip(1 + _unlike(wrap - 1), _LEAST_WRAP, 0.45 if hoofed else 1.0)),
+        droop=_droop(build, hips),
         flag={"cat": 1.0, "horse": 0.3}.get(preset.name, 0.6) * (1 - 0.4 * build.own_tail),
         hips=hips,
         heels=float(1.15 * foot - _hock_behind(build, hips) if heeled else 0.5 * build.reach[0]),
@@ -78,6 +84,17 @@ def _unlike(difference: float) -> float:
     return float(beyond(difference))
 
 
+def _droop(build: Build, hips: float) -> float:
+    """Too much does no harm, since the solver lays a tail along the ground that it meets."""
+    tables = build.tables
+    if not len(tables.tail):
+        return 0.0
+    base = max(hips, build.bulk.flank) + tables.rest[tables.tail[0], 1] - tables.girdles[0, 1]
+    fall = (base - tables.tail_girth) / max(build.figure.tail, 0.01)
+    coarse = 1 / len(tables.tail) - (1 - _TAIL_BONES)
+    return float(np.clip(_unlike(1.5 * max(fall - _FALL, 0.0) + 1.5 * coarse), 0.0, 0.5))
+
+
 def _hock_behind(build: Build, hips: float) -> float:
     """A shin that is much longer than its thigh cannot fold with the hock under the hip."""
     bones = build.tables.bones[0]
@@ -86,11 +103,12 @@ def _hock_behind(build: Build, hips: float) -> float:
 
 
 def _folded_elbow(build: Build) -> float:
-    """A shoulder that folds leaves the elbow where it stands, or further on if it is long."""
-    tables = build.tables
-    standing = tables.rest[tables.legs[1, LOWER], 2] - tables.girdles[1, 2]
-    longer = tables.bones[1, :LOWER].sum() - _SHOULDER * build.reach[1]
-    return _unlike(standing - _ELBOW + 0.5 * max(longer, 0.0))
+    """The upper bone folds back from a blade that swings little, as it carries the ribs' skin."""
+    tables, bones = build.tables, build.tables.bones[1]
+    blade = tables.bone_angles[1, BLADE] + _BLADE_SWING
+    drop = build.bulk.breast - bones[BLADE] * math.cos(blade) - tables.girths[1, LOWER]
+    back = math.sqrt(max(bones[UPPER] ** 2 - drop**2, 0.0))
+    return _unlike(bones[BLADE] * math.sin(blade) - back - _ELBOW)
 
 
 def _slanted_elbow(build: Build) -> float:
@@ -99,5 +117,5 @@ def _slanted_elbow(build: Build) -> float:
     drop = build.bulk.breast - tables.girths[1, LOWER]
     slant = math.sqrt(max(bones[:LOWER].sum() ** 2 - drop**2, 0.0))
     height = build.bulk.breast - tables.rest[tables.legs[1, TOES], 1]
-    most = math.sqrt(max((0.94 * build.reach[1]) ** 2 - height**2, 0.0))
+    most = math.sqrt(max((0.9 * build.reach[1]) ** 2 - height**2, 0.0))
     return float(min(slant, most - 1.06 * bones[LOWER:].sum()))

@@ -72,7 +72,7 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
     s.move(3.5, 6.5, low=1.0)
     s.move(3.0, 7.4, neck=neck(s), head=HEAD, lids=0.12, ears=0.0, busy=0.0)
     s.accent(5.0, 8.0, neck=(0, 0.1), head=(0, 0.05, 0), rolls=(0.06, -0.03))
-    s.sweep(0.4 - late, 6.0, tail=TAIL)
+    s.lay_tail(0.4 - late, 6.0, TAIL)
     s.sweep(1.5, 8.2, wrap=s.habits.wrap * WRAP)
     s.rest(8.2, RIBS)
     s.wait(-late)  # so that a phrase which carries on from this one counts from its start

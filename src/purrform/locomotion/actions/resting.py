@@ -69,6 +69,9 @@ def rest_on_ground(score: Score) -> Lifts:
             gaps = _gaps(score, posture)[0]
             for region in regions:
                 by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
+                if region == RIBS:
+                    upright = np.cos(posture[0, channel("rolls").stop - 1]) ** 2
+                    by = max(by, upright * score.habits.lowest_chest - posture[0, _COLUMNS[RIBS]])
                 spare = score.habits.lowest_neck - posture[0, _COLUMNS[HEAD]]
                 if region == HEAD and by > spare:  # a short neck leaves the rest to the head
                     score.amend(

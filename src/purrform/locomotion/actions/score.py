@@ -160,6 +160,10 @@ class Score:
                 self._posture[column] = target
                 self.changes.append(Change(slice(column, column + 1), begin, finish, amount, False))
 
+    def lay_tail(self, start: float, end: float, lifts: Sequence[float]) -> None:
+        """Sweep the tail down to the ground, by lifts that would take the cat's there."""
+        self.sweep(start, end, tail=np.array(lifts) - self.habits.droop)
+
     def rest(self, when: float, *regions: int) -> None:
         """Have the latest moves of some regions of the body end with their skin on the ground."""
         self.contacts += [(self.time(when), region) for region in regions]
@@ -191,7 +195,8 @@ class Score:
         if to is not None:
             spot, floor, sole = self.site.foothold(to, spot, self.site.heading + _TOE_OUT[leg])
         distance, beats = math.dist(spot, self.value("spot", leg)), end - start
-        if distance < 0.03 and leg not in self._lifted:
+        # One that is left beside its own print would slide there, as the stand takes over.
+        if distance < (0.004 if to is None else 0.03) and leg not in self._lifted:
             return
         size = high * min(1.0, 0.5 + distance) * min(1.0, self.scale + 0.2)
         rise = abs(float(floor[0] - self.value("floor", leg)[0]))

@@ -70,7 +70,7 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     s.move(
         3.4, 7.6, neck=(0, s.habits.neck - 0.42), head=(0, 0.02, 0), lids=0.0, ears=0.0, busy=0.0
     )
-    s.sweep(0.8, 6.4, tail=_TAIL)
+    s.lay_tail(0.8, 6.4, _TAIL)
     s.sweep(2.6, 9.0, wrap=s.habits.wrap * np.array(_WRAP))
     s.rest(9.0, HAUNCH)
     return 9.0

@@ -54,7 +54,7 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     s.move(4.2, 9.4, neck=(1.6 * curl, 0.7), head=(1.8 * curl, 0.22, 0.2))
     s.accent(2.0, 5.6, lids=0.6)
     s.move(5.4, 9.6, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
-    s.sweep(0.0, 5.0, tail=_TAIL)
+    s.lay_tail(0.0, 5.0, _TAIL)
     s.sweep(0.4, 9.0, wrap=s.habits.wrap * np.array(_WRAP))
     s.rest(10.0, HAUNCH, RIBS, HEAD)
     return lying + 10.0
@@ -80,7 +80,8 @@ def _leave(s: Score) -> float:
         s.step(leg, 3.6, 6.6, hind_paw(s, leg), high=0.3)
     s.move(3.4, 5.8, FRONTS, flat=1.0)
     s.move(3.0, 6.4, HINDS, swivel=-0.05)
-    s.sweep(1.6, 6.6, tail=lie.TAIL, wrap=s.habits.wrap * lie.WRAP)
+    s.lay_tail(1.6, 6.6, lie.TAIL)
+    s.sweep(1.6, 6.6, wrap=s.habits.wrap * lie.WRAP)
     s.rest(6.6, RIBS)
     return 6.6
 

@@ -95,7 +95,7 @@ def measure(rig: Rig) -> Build:
         tail=_indices(*anatomy.tail),
         tail_lifts=_tail_lifts(anatomy, rest),
         tail_bone=float(arc_length(tail)[-1]) / max(len(tail) - 1, 1),
-        tail_girth=float(_girths(skin, tail).max(initial=0.0)),
+        tail_girth=min(float(_girths(skin, tail).max(initial=0.0)), _under_tail(rig, rest)),
         jaw=-1 if anatomy.jaw is None else int(anatomy.jaw),
         belly=-1 if anatomy.belly is None else int(anatomy.belly),
         ears=_indices(*anatomy.ears),
@@ -168,6 +168,16 @@ def _subtree_ends(parents: Ints) -> Ints:
 
 def _girths(skin: Floats, joints: Floats) -> Floats:
     return np.array([lengths(skin - joint).min() for joint in joints], float)
+
+
+def _under_tail(rig: Rig, rest: Floats) -> float:
+    """How far the skin hangs below the tail's bones, but for the first, which is in the rump."""
+    depths = []
+    for joint, lift in zip(rig.anatomy.tail[1:], _tail_lifts(rig.anatomy, rest)[1:], strict=True):
+        for part in rig.parts:
+            own = part.positions[(part.weights * (part.joints == joint)).sum(axis=1) > 0.4]
+            depths += list((rest[joint] - own / rig.hip_height) @ (0, np.cos(lift), np.sin(lift)))
+    return max(depths, default=math.inf)
 
 
 def _hanging(bone: Floats) -> scalar.Turn:

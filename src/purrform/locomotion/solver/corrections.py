@@ -183,5 +183,9 @@ def correct_tail(tables: Tables, blocks: Floats, pose: Pose) -> None:
         end = add(point_of(pose, joint), bone, ahead)
         sunk = height_at(blocks, end, 0.0) + tables.tail_girth - end[1]
         if sunk > 0:
+            after = tables.tail[min(index + 1, len(tables.tail) - 1)]
+            kept = turn_of(pose.turns[after])
             _tip_up(pose, joint, end, sunk, behind)
             _limit(tables, pose, 4 + index)
+            if after != joint:  # the rest falls back, or it would be levered into the air
+                swing(pose, after, multiply(kept, inverse(turn_of(pose.turns[after]))))

@@ -80,7 +80,9 @@ def _lying(tables: Tables, leg: int, goal: Floats, plane: Turn, upright: float) 
     foot, level = tables.bones[leg, FOOT], _swung(plane, upright)
     up, back = rotate(level, (0.0, foot, 0.0)), rotate(level, (0.0, 0.0, -foot))
     rise = _laid(tables, leg, goal, FOOT, back) / max(up[1], 0.5 * foot)
-    return upright + math.acos(min(1.0, max(-0.6, rise)))
+    # A stub of a foot would have to point upwards, further than its wrist bends.
+    least = 0.3 if foot < 2 * _SHORT_FOOT * tables.bones[leg, LOWER] else -0.6
+    return upright + math.acos(min(1.0, max(least, rise)))
 
 
 @routine
