@@ -67,7 +67,7 @@ def habits_of(build: Build) -> Habits:
         curl=0.0 if hoofed or stout else float(np.interp(len(tables.spine), (2, 5), (0.55, 1.0))),
         neck=float(np.clip(_unlike(slope - _NECK), -0.3, 0.3)),
         lowest_neck=slope + 0.7,
-        lowest_chest=0.9 * bulk.breast * shrugs,
+        lowest_chest=0.85 * bulk.breast * shrugs,
         sag=float(np.clip((face[:, 0].min() - 0.2) / nose, 0.0, 1.0)),
         wrap=float(np.clip(1 + _unlike(wrap - 1), _LEAST_WRAP, 0.45 if hoofed else 1.0)),
         droop=_droop(build, hips),
