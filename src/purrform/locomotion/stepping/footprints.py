@@ -55,7 +55,8 @@ def footprints(
     # Beside a jump the legs are already stretched, and cannot reach far as well.
     brace, stretch = build.limbs.sweep * _BRACE, build.limbs.sweep**0.7 * _STRETCH
     flown = np.flatnonzero(swings.flights)
-    halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * BEAT) - brace)
+    push = brace * (1 - 3 * build.limbs.wanting[girdle])  # a straight leg pushes from underneath
+    halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * BEAT) - push)
     landed = lookup(travel, downs[flown + 1] * BEAT)
     brace *= build.limbs.sinks[girdle] ** 0.5  # a low elbow would come down behind its paw
     halfway[flown + 1] = np.minimum(halfway[flown + 1], landed + brace)
