@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from purrform.errors import require_known, spelled
 
 if TYPE_CHECKING:
+    from purrform.locomotion.sizing.figure import Figure
     from purrform.rig.model import Rig
 
 Pair = tuple[float, float]  # hind, front
@@ -156,13 +157,15 @@ def preset_of(rig: "Rig") -> Preset:
     figure = figure_of(rig)
     if figure.span > 1.55 or figure.belly < 0.36 * figure.back:
         return SHORT_LEGGED
-    # A long neck alone may be a wolf's, whose first bones lie in its chest.
-    small_feet = figure.foot < 0.2
-    hooves = small_feet and figure.foot_width > 0.85 * figure.foot and figure.tail < 0.9
-    if (
-        hooves
-        or (small_feet and figure.neck > 0.62)
-        or (figure.wrist > 0.26 and figure.neck > 0.35)
-    ):
+    if _is_hoofed(figure):
         return HORSE
-    return CAT if figure.blunt > 0.48 and figure.tail > 0.7 else DOG
+    return CAT if figure.blunt > 0.48 and figure.tail > 0.7 and figure.neck < 0.55 else DOG
+
+
+def _is_hoofed(figure: "Figure") -> bool:
+    round_feet = figure.foot < 0.2 and figure.foot_width > 0.85 * figure.foot
+    if (round_feet or figure.foot < 0.12) and figure.tail < 0.9:
+        return True
+    # On large paws a longish neck may be a wolf's, whose first bones lie in its chest.
+    long_neck = figure.neck > (0.62 if figure.foot < 0.2 else 0.9)
+    return long_neck or (figure.wrist > 0.26 and figure.neck > 0.35)

@@ -60,7 +60,8 @@ def plan_body(
     goals = np.zeros((len(points), g.WIDTH), order="F")
     for leg, paw in enumerate(paws):
         girdle = leg % 2
-        duck(paw, (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle])
+        headroom = (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle]
+        duck(paw, headroom, build.limbs.sinks[girdle])
         fly(build, ground, leg, steps[leg], paw, points[:, girdle], body)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], build.limbs.paw)
     for leg, paw in enumerate(paws):

@@ -46,6 +46,10 @@ def figure_of(rig: Rig) -> Figure:
     rear, front = rest[hind.upper, 2], rest[fore.upper if fore.blade is None else fore.blade, 2]
     trunk = skin[(regions == _TRUNK) & (skin[:, 2] > rear) & (skin[:, 2] < front)]
     waist = np.abs(skin[:, 2] - (rear + front) / 2) < 0.3 * (front - rear)
+    # Skin on the centre line is breast or belly, even if the legs move it.
+    between = (np.abs(skin[:, 0]) < 0.1 * abs(rest[fore.upper, 0])) & (
+        skin[:, 1] > rest[fore.lower, 1]
+    )
     skull = regions == _HEAD
     if not skull.any():  # no bone of its own moves it
         skull = skin[:, 2] >= min(rest[anatomy.head, 2], np.percentile(skin[:, 2], 90))
@@ -68,7 +72,7 @@ def figure_of(rig: Rig) -> Figure:
         neck_rise=float(np.arctan2(neck[1], neck[2])),
         blunt=float(np.ptp(nose[:, 0]) / length),
         tail=float(max(tip, arc_length(tail)[-1])),
-        keel=_keel(skin[regions == _TRUNK], rear, front),
+        keel=_keel(skin[(regions == _TRUNK) | ((regions == _LEG) & between)], rear, front),
         face=head[(head[:, 1:] @ ways).argmax(axis=0), 1:],
     )
 

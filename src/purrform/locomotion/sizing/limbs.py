@@ -25,7 +25,7 @@ _LIKE = 0.04
 
 @dataclass(frozen=True, eq=False)
 class Limbs:
-    """Pairs are hind, front. Apart from the first six, all are 1 for a cat."""
+    """Pairs are hind, front. Apart from the first seven, all are 1 for a cat."""
 
     easy: Floats  # (2,), the longest that a planted leg should get
     straight: Floats  # (2,), share of its length that it may use beyond a cat's
@@ -33,6 +33,7 @@ class Limbs:
     ahead: Floats  # (2,), how much further forward than a cat's the paws stand
     stoop: Floats  # (2,), how much further a girdle sinks under way, to free a straight leg
     wanting: Floats  # (2,), the slack that a leg lacks to push off or land as a cat does
+    drop: Floats  # (2,), from the top of a standing leg to the ball of its paw
     lengths: Floats  # (2,)
     stance: Floats  # (2,), width
     paw: float  # width
@@ -95,6 +96,7 @@ def measure_limbs(
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         wanting=np.maximum(_SLACK - length * (1 - standing + 0.06 * slides), 0.0),
+        drop=drop,
         lengths=lengths,
         stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),

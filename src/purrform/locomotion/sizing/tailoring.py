@@ -21,6 +21,7 @@ from purrform.locomotion.sizing.limbs import Limbs
 from purrform.locomotion.solver import goals as g
 
 _LEAST_TOP = 3.0  # of any top speed; quick, short legs cannot turn over as fast as they would need
+_HIGHEST_LIFT = (0.33, 0.42, 0.52)  # share of its height that a leg draws up: walk, trot, gallop
 _STANDING_TRACK = np.array([0.147, 0.134])  # the cat's
 _HANGING_KEPT = np.array([1.0, 0.88, 0.65, 0.3, 0.3])  # of its own shape, in each mood
 _RAISED_KEPT = np.array([1.0, 1.0, 1.0, 0.75, 0.75])
@@ -46,7 +47,8 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
     lifts = np.array(gait.lifts)
     # Long toes need room to hang, and so does a sole that tips with the shank.
     hang = (0.2 * (1 - limbs.peel) + 0.04 * limbs.toeless) / lifts.max(axis=1)
-    hind, front = (lifts * (lift + hang)[:, None]).tolist()
+    highest = np.dot(gait.mood, _HIGHEST_LIFT) * limbs.drop / lifts.max(axis=1)
+    hind, front = (lifts * np.minimum(lift + hang, highest)[:, None]).tolist()
     fling = preset.stretch * lengths * min(1.0, period) ** 0.5
     return replace(
         gait,

@@ -47,7 +47,10 @@ def sliding(tables: Tables, leg: int, goal: Floats, line: Vector) -> Vector:
     step = SLIDE * (line[2] - rest[2]) / whole
     ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * math.tanh(step / _MOST_SLIDE))
     line = add(line, ahead, -1.0)
-    stretch = YIELD * (length(line) / whole - min(length(rest) / whole, SLIDING_REST))
+    # A foreleg that bends forwards does so at the wrist, which stays straighter under load.
+    propped = (1 - goal[g.AIR]) * (leg % 2 == 1 and tables.bends[leg] > 0)
+    usual = min(length(rest) / whole, SLIDING_REST) + 0.025 * propped
+    stretch = (YIELD + 0.3 * propped) * (length(line) / whole - usual)
     return add(ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD))
 
 
@@ -61,8 +64,8 @@ def making_room(tables: Tables, leg: int, line: Vector, flex: float) -> float:
     shank = joined(tables.bones[leg, LOWER], tables.bones[leg, FOOT], flex)[0]
     least, distance = joined(upper, shank, TIGHTEST)[0], length(line)
     short, long = min(upper, shank), max(upper, shank)
-    unlike = min(1.0, max(0.0, 5 * (0.7 - short / long)))
-    return unlike * (-soft_min(-distance, -least, 0.6 * short) - distance)
+    free = min(1.0, max(tables.slides[leg], 5 * (0.7 - short / long)))
+    return free * (-soft_min(-distance, -least, 0.6 * short) - distance)
 
 
 @routine

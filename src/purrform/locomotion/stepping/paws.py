@@ -110,6 +110,8 @@ def move_paw(
         lift[air] = size * spirit * (profile * now.shares).sum(axis=1)
         roll[air] = tipped * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
         curl = lookup(_CURLING, u * (len(_GRID) - 1))
+        if girdle and build.tables.bends[leg] > 0:  # the joint above is the wrist, and folds too
+            curl *= 0.5
         goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]
         goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle] * build.limbs.peel[girdle] ** 3
         goals[air, g.AIR] = ease(u, 0.0, 0.25) * ease(u, 1.0, 0.72)
@@ -168,8 +170,8 @@ def _clearance(
     return needed * ease(progress, 0.0, 0.22) * ease(progress, 1.0, 0.8)
 
 
-def duck(paw: Paw, headroom: Floats) -> None:
+def duck(paw: Paw, headroom: Floats, sinks: float) -> None:
     """Swing lower under a lowered body. `headroom` is 1 at the girdle's standing height."""
-    spared = paw.goals[:, g.LIFT] * np.clip(1.9 * (0.9 - headroom), 0.0, 0.75)
+    spared = paw.goals[:, g.LIFT] * np.clip(1.9 / sinks * (0.9 - headroom), 0.0, 0.75)
     paw.goals[:, g.BALL + 1] -= spared
     paw.goals[:, g.LIFT] -= spared

@@ -1,0 +1,64 @@
+"""Gaits and jumps on animals of other builds, at the cat's size."""
+
+import numpy as np
+import pytest
+from beasts import beast
+from curves import planned, steady
+from measures import Measured, names
+
+import purrform
+from purrform.locomotion.presets import preset_of
+
+SHORT_ARM = ((0.82, 0.02), (0.62, -0.03), (0.15, 0.03), (0.06, 0.04))
+FORWARD_KNEE = ((0.85, 0.0), (0.35, 0.05), (0.18, 0.02), (0.08, 0.0))
+BUILDS = {
+    "horse": {"build": "horse"},
+    "cow": {"build": "horse", "span": 1.25, "girth": 0.32, "bones": "upper lower foot"},
+    "dachshund": {"build": "dachshund"},
+    "short upper arm": {"fore": SHORT_ARM, "bones": 3},
+    "short upper arm under a blade": {"fore": SHORT_ARM, "bones": 5},
+    "forward knee": {"build": "horse", "fore": FORWARD_KNEE, "bones": 3},
+    "two-bone legs": {"bones": 2},
+}
+
+
+def load(folder, **build):
+    made = beast(folder, **build)
+    return purrform.load_rig(made.path, anatomy=made.map, height=0.23)
+
+
+@pytest.fixture(scope="module", params=BUILDS)
+def rig(request, tmp_path_factory):
+    return load(tmp_path_factory.mktemp("beast"), **BUILDS[request.param])
+
+
+@pytest.mark.parametrize(("gait", "speed"), [("walk", 0.6), ("trot", 1.5), ("gallop", 4.0)])
+def test_every_paw_is_planted_and_then_clears_the_ground(rig, gait, speed):
+    plan = planned(steady(speed, 5.0), rig=rig)
+    seen = Measured(plan, 2.2, 3.6)
+    assert gait in names(plan)
+    assert seen.faults() == {}
+    assert min(height.min(axis=1).max() for height in seen.heights) > 0.07
+
+
+def test_no_joint_snaps_in_a_high_jump(rig):
+    plan = planned(steady(1.5, 4.0), rig=rig, jumps=[purrform.Jump(2.0, 0.5)])
+    (jump,) = (span for span in plan.gaits if span.name == "jump")
+    seen = Measured(plan, jump.start - 0.4, jump.end + 0.5)
+    assert seen.faults() == {}
+    assert seen.spin()[0] < 3500
+    assert np.ptp(seen.hips[:, 1]) > 0.4
+
+
+@pytest.mark.parametrize(
+    ("build", "preset"),
+    [
+        ({"build": "dog"}, "dog"),
+        ({"build": "horse"}, "horse"),
+        ({"build": "horse", "bones": 3, "neck": 1}, "horse"),
+        ({"build": "horse", "bones": 3, "limb": 0.09}, "dog"),  # as long a neck, on broad paws
+        ({"build": "dachshund"}, "short-legged"),
+    ],
+)
+def test_the_preset_is_guessed_from_the_proportions(tmp_path, build, preset):
+    assert preset_of(load(tmp_path, **build)).name == preset
