@@ -15,8 +15,8 @@ _WRAP = (1.55, 2.15, 2.6, 2.95, 3.25, 3.6)
 
 
 def _folded(s: Score, leg: int) -> Floats:
-    """A hind paw halfway through the roll, from the hips."""
-    place = (0.1, -0.34, 0.27) if leg == LH else (-0.06, -0.42, 0.24)
+    """A hind paw halfway through the roll, from the hips. The lower one keeps off the floor."""
+    place = (0.1, -0.34, 0.27) if leg == LH else (0.04, -0.42, 0.24)
     return np.asarray(s.build.reach[leg] * np.array(place))
 
 
