@@ -81,8 +81,15 @@ def test_corrections_add_up_and_outlast_a_save(dog, tmp_path):
     head = turned.binding.nodes.index(dog.nodes["head"])
     assert node_on(correct(turned, op="pin", part="head", joint=head), "LF") == node_on(rig, "LF")
     assert len(correct(turned, op="forget").anatomy.tail) >= 4
-    with pytest.raises(purrform.PurrformError, match="animal's own"):
+    with pytest.raises(purrform.PurrformError, match=r"^That spot cannot .* animal's own"):
         correct(rig, op="pin", part="LF", joint=rig.anatomy.legs[3].lower)
+
+
+def test_a_tall_model_is_remarked_on_until_its_height_is_typed(dog, tmp_path):
+    horse = read_model(beast(tmp_path, "horse").path, None)
+    assert any("1.35 m high at the hip" in note for note in describe_animal(horse).notes)
+    for rig in (correct(horse, op="height", height=1.4), read_model(dog.path, None)):
+        assert not any("hip" in note for note in describe_animal(rig).notes)
 
 
 def test_a_download_is_read_however_it_is_packed(dog, tmp_path):

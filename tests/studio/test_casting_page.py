@@ -23,9 +23,10 @@ def test_a_dropped_animal_is_coloured_corrected_and_exported(
     walk(studio.connect(), 3)
     me = Person(page := new_page(**QUICK)).visit(studio.url)
     horse = beast(tmp_path, "horse", bones=3, rolls=1, skins=2, tail=3)
-    me.changes(lambda: me.stage.evaluate(DROP, ["Horse.glb", list(horse.path.read_bytes())]))
-    panel = page.get_by_role("region", name="Horse")
+    me.changes(lambda: me.stage.evaluate(DROP, ["&lt;Horse.glb", list(horse.path.read_bytes())]))
+    panel = page.get_by_role("region", name="&lt;Horse")
     expect(panel.get_by_label("Hip height")).to_have_value("1.35")
+    expect(panel.get_by_role("heading")).to_have_text("&lt;Horse")
     me.button("Tail", within="Parts").click()
     until(page, lambda planes: len(purple(planes)) > 100)
 
@@ -45,7 +46,7 @@ def test_a_dropped_animal_is_coloured_corrected_and_exported(
     me.changes(me.button("Undo").click)
 
     me.stage.evaluate(DROP, ["Broken.glb", list(b"glTF")])
-    expect(panel.get_by_role("alert")).to_contain_text("Broken.glb is not valid glTF")
+    expect(page.get_by_role("alert")).to_contain_text("Broken.glb is not valid glTF")
     assert "400" in page_errors.pop()
 
     me.button("Export").click()

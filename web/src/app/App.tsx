@@ -1,5 +1,6 @@
 import { ActBar } from "../acting/ActBar";
 import { ActPins } from "../acting/ActPins";
+import { AnimalNews } from "../casting/AnimalNews";
 import { AnimalPanel } from "../casting/AnimalPanel";
 import { LimbBar, LimbPicker } from "../casting/Limbs";
 import { DrawBar } from "../paths/DrawBar";
@@ -78,6 +79,7 @@ export function App() {
         </div>
         <div class="corner left">
           <LessonCard />
+          <AnimalNews />
         </div>
         <div class="corner right">
           <CameraBar />

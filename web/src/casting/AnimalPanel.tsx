@@ -6,7 +6,7 @@ import { pick } from "../files/picking";
 import type { Animal } from "../protocol";
 import { capital } from "../ui/colours";
 import { Button, Dialog, Panel } from "../ui/controls";
-import { aftermath, alter, bring, refused, resizing, several, working } from "./casting";
+import { alter, bring, resizing, several, working } from "./casting";
 import "./casting.css";
 
 const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,image/*";
@@ -32,39 +32,17 @@ export function AnimalPanel() {
             onClick={() => pick("folder", "", bring)}
           />
         </div>
-        <News beast={beast} />
+        {!beast.is_own && (
+          <p class="soft">
+            Any rigged four-legged glTF model can take the cat's place. Your paths and acting are
+            kept.
+          </p>
+        )}
         <Build beast={beast} />
         {beast.is_own && <Remedies beast={beast} />}
       </fieldset>
       <Several />
     </Panel>
-  );
-}
-
-function News({ beast }: { beast: Animal }) {
-  if (working.value) return <p role="status">{working.value}</p>;
-  if (refused.value) {
-    return (
-      <p class="casting-refusal" role="alert">
-        {refused.value} <span class="soft">The take is as it was.</span>
-      </p>
-    );
-  }
-  const { key, notes: changes } = aftermath.value;
-  const notes = [...beast.notes, ...(key === beast.key ? changes : [])];
-  if (notes.length) {
-    return (
-      <ul class="casting-notes" aria-label="Notes on the animal">
-        {notes.map((note) => (
-          <li key={note}>{note}</li>
-        ))}
-      </ul>
-    );
-  }
-  return beast.is_own ? null : (
-    <p class="soft">
-      Any rigged four-legged glTF model can take the cat's place. Your paths and acting are kept.
-    </p>
   );
 }
 

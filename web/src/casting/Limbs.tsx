@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { pause } from "../core/playback";
-import { animal } from "../core/store";
+import { animal, mode } from "../core/store";
 import type { Animal, Limb } from "../protocol";
 import { Button } from "../ui/controls";
 import { drag, isPrimary, onStage } from "../ui/dragging";
@@ -136,6 +136,12 @@ export function LimbBar() {
           tip="Hide the colours"
           pressed={!coloured.value}
           onClick={() => (coloured.value = !coloured.value)}
+        />
+        <Button
+          label="Done"
+          look="primary"
+          tip="Go on to draw a path"
+          onClick={() => (mode.value = "draw")}
         />
       </fieldset>
     </>

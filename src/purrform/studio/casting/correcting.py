@@ -1,5 +1,6 @@
 """Make a rig again, as the user asks: at another size, or with a part pointed out."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from purrform.studio.messages import casting as c
 
 Pins = dict[str, int | None]  # a node on each part that was pointed out
 _OPPOSITE = {"LH": "RF", "LF": "RH", "RH": "LF", "RF": "LH"}
+_BY_NODE = re.compile(r"^In .*(?= cannot be on )")  # whoever clicks has seen no node's name
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,10 @@ def _pinned(rig: Rig, part: str, joint: int | None) -> Rig:
     if kept := {name: n for name, n in earlier.items() if n is None or n != new[part]}:
         with suppress(PurrformError):
             return _found(rig.source, kept | new)
-    return _found(rig.source, new)
+    try:
+        return _found(rig.source, new)
+    except PurrformError as error:
+        raise PurrformError(_BY_NODE.sub("That spot", str(error))) from error
 
 
 def _turned(rig: Rig) -> Pins:

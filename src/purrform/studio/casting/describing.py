@@ -20,6 +20,7 @@ from purrform.studio.messages.state import Animal, JointInfo, Limb
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
 _FLAG = re.compile(r"[^.]*--height[^.]*\.")  # advice for the command line
+_TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
 
 
 def joint_label(name: str) -> str:
@@ -87,7 +88,11 @@ def describe_animal(rig: Rig) -> Animal:
 
 
 def _notes(rig: Rig) -> list[str]:
-    notes = [_FLAG.sub(" If that is wrong, type its hip height.", note) for note in rig.notes]
+    advice = " If that is wrong, type its hip height."
+    notes = [_FLAG.sub(advice, note) for note in rig.notes]
+    if rig.source.height is None and rig.hip_height > _TALL and advice not in "".join(notes):
+        size = f"{rig.hip_height:.3g} m high at the hip"
+        notes.append(f"{name_of(rig)} is {size}, so it moves as slowly as a large animal.{advice}")
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
         notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
     return [legible(note) for note in notes]
