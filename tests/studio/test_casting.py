@@ -16,8 +16,10 @@ from purrform.studio.casting.correcting import altered, read_model
 from purrform.studio.casting.describing import describe_animal
 from purrform.studio.casting.swapping import swapped
 from purrform.studio.casting.unpacking import gather_beside, unpack
+from purrform.studio.files.bundling import bundle
 from purrform.studio.files.sources import SAMPLES
 from purrform.studio.messages.casting import AnimalOrder
+from purrform.studio.messages.files import ExportOrder
 from purrform.studio.staging import stage
 
 
@@ -89,7 +91,16 @@ def test_a_tall_model_is_remarked_on_until_its_height_is_typed(dog, tmp_path):
     horse = read_model(beast(tmp_path, "horse").path, None)
     assert any("1.35 m high at the hip" in note for note in describe_animal(horse).notes)
     for rig in (correct(horse, op="height", height=1.4), read_model(dog.path, None)):
-        assert not any("hip" in note for note in describe_animal(rig).notes)
+        assert not any("large animal" in note for note in describe_animal(rig).notes)
+
+
+def test_an_export_does_not_repeat_advice_for_the_command_line(dog, tmp_path):
+    take = purrform.Take(rig := read_model(dog.path, None))
+    assert "--height" in "".join(rig.notes)
+    path = purrform.curve_from_points([0, 4], [[0, 0], [3, 0]])
+    order = ExportOrder(ticket="a", format="loop", fps=30, span=(1, 3))
+    notes = bundle(stage(take.with_path(path)), order, tmp_path / "a.zip", "a", lambda *_: None)
+    assert "--" not in "".join(notes)
 
 
 def test_a_download_is_read_however_it_is_packed(dog, tmp_path):
