@@ -29,7 +29,7 @@ def in_blender(request: Path) -> None:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     scene = bpy.context.scene
     scene.render.fps = FPS
-    # Either default misplaces the nodes of some models, even untouched and at rest.
+    # Either default misplaces the nodes of some models.
     bpy.ops.import_scene.gltf(
         filepath=asked["path"], bone_heuristic="TEMPERANCE", guess_original_bind_pose=False
     )
@@ -113,8 +113,10 @@ def check(python: str, model: Path | None, folder: Path) -> bool:
     from purrform.gltf.writing import write_document
 
     rig = purrform.load_rig(model)
-    write_document(rig.source.model, folder / "model.glb")
-    own = Counter(complaint["code"] for complaint in validator_complaints(folder / "model.glb"))
+    own = Counter[str]()
+    if rig.source.model:  # the cat has none, and is allowed no warnings
+        write_document(rig.source.model, folder / "model.glb")
+        own.update(complaint["code"] for complaint in validator_complaints(folder / "model.glb"))
     nodes = [node for node in rig.binding.nodes if node is not None]
     print(f"{model or 'The cat'}: the worst of {len(nodes)} joints, in hip heights")
     tour = purrform.Take(rig).with_path(purrform.read_curve("sample:tour"))
