@@ -137,3 +137,12 @@ def test_loops_that_cannot_be_made_are_refused(tmp_path):
         write_loop(TakeLoop(take, 2, 3), tmp_path / "a.mp4")
     assert not list(tmp_path.iterdir())
     assert span_of(write_loop(TakeLoop(cut, 12, 14), path)[0]) == pytest.approx([12, 14], abs=0.5)
+
+
+def test_a_whole_walk_between_two_stands_loops_without_stopping(tmp_path):
+    take = walking()
+    run = max(plan(take).gaits, key=lambda span: span.end - span.start)
+    game, (note,) = looped(tmp_path, take, run.start, run.end)
+    start, end = span_of(note)
+    assert run.start < start < end < run.end
+    assert game.clips["take-loop"]["speed"] == pytest.approx(0.6, rel=0.05)

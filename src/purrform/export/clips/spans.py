@@ -91,6 +91,11 @@ def _snapped(planned: Plan, reel: Reel, began: float, wanted: Floats) -> tuple[f
             "No two moments near the ends of the span are in the same gait or posture, so it "
             "cannot loop. Choose a longer span, or another part of the take."
         )
+    # The stands on either side of a run match better than its strides do, but were not asked for.
+    opens, closes = doing(wanted + min(_STILL, length / 4) * np.array([1, -1]))
+    running = possible & (doing(ends) == opens)
+    if opens == closes and opens in GAIT_NAMES and running.any():
+        possible = running
     # Looking a moment ahead as well tells a tail on its way out from one on its way back.
     unlike = np.maximum(*(mismatches(reel.rows(starts + t), reel.rows(ends + t)) for t in (0, 0.3)))
     moved = np.abs(starts - wanted[0])[:, None] + np.abs(ends - wanted[1])
