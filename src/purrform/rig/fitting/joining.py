@@ -14,7 +14,7 @@ from purrform.geometry.curves import arc_length, lengths
 from purrform.gltf.nodes import Tree, World
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.fitting.hanging import Hanging
-from purrform.rig.fitting.limbs import Chain, Choice, cast_pair, completed
+from purrform.rig.fitting.limbs import Chain, Choice, cast_pair, completed, hinges
 from purrform.rig.fitting.standing import places, unit
 from purrform.rig.roles import Limb, Roles
 from purrform.rig.skin import Flesh
@@ -123,7 +123,9 @@ class Body:
             raise self._roles.fault(
                 f"{self._roles.name(twin)} is at the same place as its neighbour"
             )
-        return distinct
+        return (
+            distinct if leg.named else [distinct[n] for n in hinges(places(self._world, distinct))]
+        )
 
     def _casts(self) -> list[tuple[Chain, Choice]]:
         chains = []

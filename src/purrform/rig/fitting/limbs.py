@@ -28,10 +28,12 @@ _CASTS: dict[tuple[str, ...], tuple[tuple[tuple[float, float], ...], ...]] = {
     ("upper", "lower"): (((0.5, 0.2),),) * 2,
     ("lower", "toes"): (((0.05, 0.1),),) * 2,
 }
+_HOOFED = ((0.7, 0.1), (0.4, 0.07), (0.12, 0.07))  # another foreleg, whose wrist is a high knee
 _LACKING = 3.0  # the cost of each made-up joint; one spread off the usual costs 1
 _STRAIGHT = math.radians(4)  # a bend of less says nothing about its direction
 _LOCKED = math.radians(14)  # a foreleg that bears weight may be bent this far the wrong way
-_DIG, _LOW_ANKLE = 0.008, 0.2  # of the leg's length
+_HALVED = 0.01  # of their length: two bones this alike are halves of one
+_DIG, _LOW_ANKLE, _CANNON = 0.008, 0.2, 0.1  # of the leg's length
 _BLADE = (math.radians(5), math.radians(62))  # ahead of straight down
 
 
@@ -43,6 +45,15 @@ class Chain:
     sole: Floats  # the middle of the paw's underside
     front: bool
     digs: Floats  # (joints,), how far the heel would sink if the leg lay back from each joint
+
+
+def hinges(points: Floats) -> list[int]:
+    """The places in a leg's chain, less the joints that only halve a bone so that it can twist."""
+    bones = np.diff(points, axis=0)
+    halves = np.pad(lengths(np.diff(bones, axis=0)) < _HALVED * lengths(bones[1:]), 1)
+    if len(points) <= 4 or (halves[1:] & halves[:-1]).any():  # a straight leg, evenly divided
+        return list(range(len(points)))
+    return np.flatnonzero(~halves).tolist()
 
 
 def cast_pair(left: Chain, right: Chain) -> tuple[Choice, Choice]:
@@ -81,8 +92,10 @@ def _cost(chain: Chain, choice: Choice) -> float:
     if "toes" in choice:
         bones[-1, ::2] = 0  # a paw lies flat, so only its height adds to the leg
     below = lengths(bones)[::-1].cumsum()[::-1]
-    usual, spread = np.array(_CASTS[tuple(choice)][front]).T
-    cost = _LACKING * (4 - len(choice)) + (((below[1:] / below[0] - usual) / spread) ** 2).sum()
+    builds = [_CASTS[tuple(choice)][front], *[_HOOFED] * (front and len(choice) == 4)]
+    usual, spread = np.transpose(builds, (2, 0, 1))
+    cost = (((below[1:] / below[0] - usual) / spread) ** 2).sum(1).min()
+    cost += _LACKING * (4 - len(choice))
 
     # The first bone hangs from high up, rather than running out or along from the spine.
     ahead, knee = _ahead(bones), -1.0 if front else 1.0
@@ -96,13 +109,20 @@ def _cost(chain: Chain, choice: Choice) -> float:
     else:
         cost += min(backwards, 1.5)
     # Where a low ankle holds the heel, the paw cannot lie flat without it: the two are one paw.
-    if len(choice) == 4 and chain.digs[places[-1]] > _DIG * below[0]:
+    if "toes" in choice and len(chain.points) > 3 and chain.digs[places[-1]] > _DIG * below[0]:
         ankle = chain.points[places[-1] - 1, 1] - chain.sole[1]
         cost += 2 * _LACKING * (ankle < _LOW_ANKLE * below[0])
+    if "toes" not in choice and places[-1] < len(chain.points) - 1:
+        cost += _LACKING  # toes are made up only for want of a real joint
     # A joint that is passed over stays stiff, which shows the more that it is bent.
     whole = _ahead(np.diff(chain.points, axis=0))
     for place in set(range(places[0], places[-1])) - set(places):
         cost += ((whole[place] - whole[place - 1]) / 0.5) ** 2
+        if front:
+            # Or the longer that it is on both sides: a horse's knee is straight, but must bend.
+            ends = max(p for p in places if p < place), min(p for p in places if p > place)
+            lever = lengths(chain.points[list(ends)] - chain.points[place]).min()
+            cost += min((lever / below[0] / _CANNON) ** 2, 5.0)
     return float(cost)
 
 
