@@ -1,5 +1,6 @@
 import { batch, effect, signal } from "@preact/signals";
 import { link, on, send } from "./connection";
+import { everyFrame } from "./frames";
 import { LONGEST } from "./numbers";
 import { frame, state } from "./store";
 import { workspace } from "./workspace";
@@ -69,7 +70,6 @@ function advance(seconds: number, duration: number): void {
 }
 
 function tick(now: number): void {
-  requestAnimationFrame(tick);
   // A hidden page gets no frames, and carries on from where it was.
   const seconds = Math.min((now - lastTick) / 1000, 0.5);
   lastTick = now;
@@ -104,5 +104,5 @@ export function startPlayback(): void {
   effect(() => {
     if (link.value === "lost") [awaited, lastAsked] = [0, ""];
   });
-  requestAnimationFrame(tick);
+  everyFrame(tick);
 }

@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import { PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
+import { everyFrame } from "../core/frames";
 import { shownTime, time } from "../core/playback";
 import { animal, frame, mode, selection, state } from "../core/store";
 import { workspace } from "../core/workspace";
@@ -70,14 +71,9 @@ export class Stage implements View {
       mode.subscribe(() => {
         this.revealing ??= "hidden";
       }),
+      everyFrame((clock) => workspace.peek() === "animate" && this.tick(clock)),
     ];
     for (const stop of stops) signal.addEventListener("abort", stop);
-    const loop = (clock: number) => {
-      if (signal.aborted) return;
-      requestAnimationFrame(loop);
-      if (workspace.peek() === "animate") this.tick(clock);
-    };
-    requestAnimationFrame(loop);
   }
 
   groundAt(at: Point): Vec3 {
