@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from purrform.studio import messages
-from purrform.studio.messages import base, edits, requests, state
+from purrform.studio.messages import base, edits, requests, state, wands
 
 TARGET = Path(__file__).resolve().parent.parent / "web" / "src" / "protocol.ts"
 PLAIN = {float: "number", int: "number", str: "string", bool: "boolean", NoneType: "null"}
@@ -20,6 +20,7 @@ ALIASES = {
     "Join": base.Join,
     "Part": state.Part,
     "Limb": state.Limb,
+    "WandKind": wands.WandKind,
     "Sample": requests.Sample,
     "Edit": get_args(edits.Edit)[0],
     "Request": get_args(requests.Request)[0],

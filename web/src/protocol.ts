@@ -14,13 +14,15 @@ export type Part = "head" | "tail" | "back" | "body" | "LH" | "LF" | "RH" | "RF"
 
 export type Limb = "spine" | "head" | "tail" | "LH" | "LF" | "RH" | "RF";
 
+export type WandKind = "phone" | "headset" | "gamepad" | "tracker";
+
 export type Sample = [number, number, number, number, number, number, number];
 
 export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddBlock | EditBlock | RemoveBlock | SetPost | EditLayer | RemoveLayer | EditClip | RemoveClip;
 
-export type Request = Change | Step | Begin | Wand | End | Look;
+export type Request = Change | Step | Begin | Wand | End | Look | Attend;
 
-export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | SpritesStatus | Starting | State;
+export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | SpritesStatus | Starting | State;
 
 /** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
 export interface ActStroke {
@@ -83,6 +85,13 @@ export interface AnimalOrder {
   revision: number;
   resize: boolean;
   change: UseCat | SetHeight | SetPreset | PinPart | FindAgain;
+}
+
+/** A page's status. One that `claims` the wands, as when it gets the focus, is sent them. */
+export interface Attend {
+  type: "attend";
+  claims: boolean;
+  status: WandStatus;
 }
 
 /** Open a stroke, which gathers wand samples until it ends or its page goes away. */
@@ -400,6 +409,18 @@ export interface RaceOutcome {
   notes: Array<string>;
 }
 
+/** A wand at one instant, in the room's axes: metres, +Y up and -Z ahead. It points along -Z. `stamp` is in ms, from when the device measured it. The buttons are as held. `pad` is a touch pad's or a stick's place, from -1 to 1, right and up; it is null when let go. */
+export interface Reading {
+  stamp: number;
+  position: Vec3 | null;
+  orientation: Quat | null;
+  act: boolean;
+  camera: boolean;
+  menu: boolean;
+  jump?: boolean;
+  pad?: [number, number] | null;
+}
+
 /** What else had to change in the take. If there are `models`, none was used: choose one. */
 export interface Recast {
   key?: string | null;
@@ -411,6 +432,17 @@ export interface Recast {
 export interface Refusal {
   text: string;
   question?: "unsaved" | "unnamed" | "exists" | "changed" | null;
+}
+
+/** News of one wand. Its stamps are on its own clock. `command` comes after the readings. */
+export interface Relayed {
+  type: "relayed";
+  id: string;
+  name: string;
+  kind: WandKind;
+  link: "live" | "lost" | "closed";
+  readings: Array<Reading>;
+  command: string | null;
 }
 
 export interface RemoveAction {
@@ -568,4 +600,23 @@ export interface Wand {
   type: "wand";
   samples: Array<Sample>;
   jumps?: Array<number>;
+}
+
+/** An entry of the radial menu, clockwise from the top. `icon` is a path on a grid of 24. */
+export interface WandCommand {
+  id: string;
+  label: string;
+  icon: string;
+  on: boolean;
+  enabled: boolean;
+}
+
+/** What a wand would do now. `tool` and `act` are words to show: its name, and its button's. */
+export interface WandStatus {
+  tool: string;
+  act: string;
+  drawing: boolean;
+  recording: boolean;
+  playing: boolean;
+  commands: Array<WandCommand>;
 }

@@ -18,6 +18,10 @@ class Outbox:
         self._texts[object() if key is None else key] = text
         self._filled.set()
 
+    @property
+    def backlog(self) -> int:
+        return len(self._texts)
+
     async def get(self) -> str:
         while not self._texts:
             self._filled.clear()

@@ -14,6 +14,7 @@ from purrform.studio.describing import describe
 from purrform.studio.messages.state import Animal, Starting, State
 from purrform.studio.staging import Staged, rehearse, stage
 from purrform.studio.strokes import Stroke
+from purrform.studio.wands.relay import Relay
 from purrform.take.document import Take
 
 HISTORY = 500  # steps that can be undone
@@ -36,6 +37,7 @@ class Session:
 
     def __init__(self) -> None:
         self.audience = Audience()
+        self.relay = Relay()
         self.ready = asyncio.Event()
         self.strokes: set[Stroke] = set()  # those still open that will be kept
         self.watchers: list[Callable[[], None]] = []  # called after each change

@@ -16,6 +16,7 @@ from purrform.studio.audience import Outbox
 from purrform.studio.framing import Framer
 from purrform.studio.messages import requests as r
 from purrform.studio.messages.replies import Done, Frame, Problem
+from purrform.studio.messages.wands import Attend
 from purrform.studio.session import Session
 from purrform.studio.staging import Staged
 from purrform.studio.strokes import Stroke
@@ -63,6 +64,7 @@ class Page:
 
     async def leave(self) -> None:
         """What the page had drawn or recorded so far is kept."""
+        self._session.relay.leave(self._outbox)
         self._close_stroke()
         await asyncio.gather(*self._tasks)
 
@@ -91,6 +93,8 @@ class Page:
                 self._answer(request.id, self._change(request))
             case r.Step():
                 self._answer(request.id, session.step(back=request.type == "undo", author=self))
+            case Attend():
+                session.relay.attend(self._outbox, request)
             case _:
                 assert_never(request)
 

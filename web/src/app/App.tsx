@@ -22,6 +22,7 @@ import { Choice } from "../ui/controls";
 import logo from "../ui/logo.svg";
 import { CameraBar } from "../view/CameraBar";
 import { Viewport } from "../view/Viewport";
+import { WandsButton } from "../wands/Wands";
 import { chooseMode, Rail } from "./Rail";
 import { Curtain, Toast } from "./Status";
 import "./app.css";
@@ -61,6 +62,7 @@ export function App() {
           <>
             <History />
             <hr />
+            <WandsButton />
             <LessonsButton />
             <HelpButton />
             <ExportButton />

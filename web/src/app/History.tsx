@@ -6,10 +6,10 @@ import { tell } from "../core/toasts";
 import { stopDrawing } from "../paths/pointing";
 import { Button } from "../ui/controls";
 
-const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
-const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
+export const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
+export const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
-async function step(type: "undo" | "redo"): Promise<void> {
+export async function step(type: "undo" | "redo"): Promise<void> {
   const label = state.value?.[type];
   // In the middle of a line or a recording, that is the thing to take back.
   if (type === "undo" && stopDrawing(false)) return;

@@ -46,7 +46,7 @@ function modeEntry(
   return { ...entry, group: "Paths", isOn, choose: () => chooseMode(name) } satisfies Entry;
 }
 
-const DRAWING = modeEntry("draw", {
+export const DRAWING = modeEntry("draw", {
   label: "Draw",
   tip: "Draw and edit paths",
   icon: DRAW,
@@ -64,7 +64,7 @@ const ANIMAL = modeEntry("animal", {
   icon: ICONS.animal,
   key: "8",
 });
-const ACTING = (Object.keys(TOOLS) as Kind[]).map(
+export const ACTING = (Object.keys(TOOLS) as Kind[]).map(
   (kind, index): Entry => ({
     ...TOOLS[kind],
     icon: ICONS[kind],

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from purrform.studio.messages.base import Index, Join, Leg, Message, Metres, Seconds
 from purrform.studio.messages.edits import Edit
+from purrform.studio.messages.wands import Attend
 
 MAX_BYTES = 1_000_000
 Angle = Annotated[float, Field(ge=-7, le=7)]
@@ -78,4 +79,4 @@ class Look(Message):
     grip: Index | None = None  # a joint whose place is wanted, as it is without that stroke
 
 
-Request = Annotated[Change | Step | Begin | Wand | End | Look, Field(discriminator="type")]
+Request = Annotated[Change | Step | Begin | Wand | End | Look | Attend, Field(discriminator="type")]

@@ -1,0 +1,1 @@
+"""Wands that reach the studio through its server, rather than through the page."""

@@ -1,0 +1,3 @@
+export function GamepadCard() {
+  return null;
+}

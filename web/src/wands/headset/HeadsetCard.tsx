@@ -1,0 +1,3 @@
+export function HeadsetCard() {
+  return null;
+}

@@ -1,0 +1,3 @@
+export function PhoneCard() {
+  return null;
+}

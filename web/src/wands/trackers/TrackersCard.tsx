@@ -1,0 +1,3 @@
+export function TrackersCard() {
+  return null;
+}
