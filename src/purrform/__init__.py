@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from purrform.take.purr.saving import load, save
     from purrform.wand.reading import curve_from_points, read_curve, read_wand
     from purrform.wand.recording import Recording
+    from purrform.wand.trackers.recorder import Recorded, record
 
 _HOMES = {
     "Action": "take.paths.Action",
@@ -57,6 +58,7 @@ _HOMES = {
     "Post": "stage.post.Post",
     "PurrformError": "errors.PurrformError",
     "RaceResult": "cycles.race.racing.RaceResult",
+    "Recorded": "wand.trackers.recorder.Recorded",
     "Recording": "wand.recording.Recording",
     "Rig": "rig.model.Rig",
     "Sprites": "cycles.sprites.Sprites",
@@ -76,6 +78,7 @@ _HOMES = {
     "race": "cycles.race.racing.race",
     "read_curve": "wand.reading.read_curve",
     "read_wand": "wand.reading.read_wand",
+    "record": "wand.trackers.recorder.record",
     "run_studio": "studio.launch.run_studio",
     "save": "take.purr.saving.save",
     "write": "export.writing.export",
@@ -104,6 +107,7 @@ __all__ = [
     "Post",
     "PurrformError",
     "RaceResult",
+    "Recorded",
     "Recording",
     "Rig",
     "Sprites",
@@ -123,6 +127,7 @@ __all__ = [
     "race",
     "read_curve",
     "read_wand",
+    "record",
     "run_studio",
     "save",
     "write",

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from purrform.cli import layer
+from purrform.cli import layer, record
 from purrform.cli.animate import animate
 from purrform.cli.clips import clips
 from purrform.cli.clock import clock
@@ -33,6 +33,7 @@ app = typer.Typer(
 app.command()(studio)
 app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
+app.command(epilog=record.EPILOG)(record.record)
 app.command()(rig)
 app.command()(clips)
 app.command()(sprites)

@@ -1,0 +1,1 @@
+"""Motion-capture trackers on the network: VRPN, and OSC with VMC."""
