@@ -1,8 +1,10 @@
 /** The page's frames. A browser may stop the window's while a headset is showing. */
 
+const HANDOVER = 250; // ms without a headset's frame, after which the window's count again
+
 const listeners = new Set<(now: number) => void>();
-let isLent = false;
 let latest = 0;
+let lent = -Infinity;
 
 /** Call `listener` for each frame, with the page's clock in ms. Returns its undoing. */
 export function everyFrame(listener: (now: number) => void): () => void {
@@ -10,18 +12,18 @@ export function everyFrame(listener: (now: number) => void): () => void {
   return () => listeners.delete(listener);
 }
 
-/** While they are lent, frames come only from `runFrame`. */
-export function lendFrames(lent: boolean): void {
-  isLent = lent;
+/** Run a headset's frame. While they keep coming, the window's are left out. */
+export function lendFrame(): void {
+  lent = performance.now();
+  run(lent);
 }
 
-export function runFrame(now: number): void {
-  // The window stamps a frame with its start, which may be before a headset's last one.
+function run(now: number): void {
   latest = Math.max(latest, now);
   for (const listener of listeners) listener(latest);
 }
 
 requestAnimationFrame(function loop(now) {
   requestAnimationFrame(loop);
-  if (!isLent) runFrame(now);
+  if (now - lent > HANDOVER) run(now);
 });

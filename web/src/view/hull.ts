@@ -84,6 +84,18 @@ export class Hull {
     this.points.needsUpdate = this.grounds.needsUpdate = true;
   }
 
+  /** The wanted joint whose skin is nearest to a point, within `reach` metres. */
+  jointNear(point: Vector3, reach: number, isWanted: (joint: number) => boolean): number | null {
+    if (this.bounds.distanceToPoint(point) > reach) return null;
+    const skin = new Vector3();
+    let best = { gap: reach, joint: null as number | null };
+    this.vertices.forEach(({ owner }, index) => {
+      const gap = skin.fromBufferAttribute(this.points, index).distanceTo(point);
+      if (gap < best.gap && isWanted(owner)) best = { gap, joint: owner };
+    });
+    return best.joint;
+  }
+
   /** The joint whose skin is foremost at a pixel, or else nearest to it within `slack` pixels. */
   jointAt(at: Point, camera: Camera, size: Point, slack: number): number | null {
     const toClip = new Matrix4().multiplyMatrices(

@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
+import { type Object3D, PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
 import { everyFrame } from "../core/frames";
 import { shownTime, time } from "../core/playback";
 import { animal, frame, mode, selection, state } from "../core/store";
@@ -7,6 +7,7 @@ import { workspace } from "../core/workspace";
 import type { Frame, Vec3 } from "../protocol";
 import { Director } from "./director";
 import { blockOn, boxCorners, heightAt } from "./ground";
+import { Immersion } from "./immersion";
 import { common } from "./light";
 import { Painter } from "./painter";
 import { Scenery } from "./scenery";
@@ -38,6 +39,7 @@ export class Stage implements View {
   /** How much of a new selection is yet to be brought into sight. */
   private revealing: "hidden" | "whole" | null = null;
   private isPressed = false;
+  private isLent = false;
   private last = { clock: 0, time: 0 };
 
   /** It runs until `signal` is aborted. Throws if the browser has no WebGL 2. */
@@ -71,7 +73,7 @@ export class Stage implements View {
       mode.subscribe(() => {
         this.revealing ??= "hidden";
       }),
-      everyFrame((clock) => workspace.peek() === "animate" && this.tick(clock)),
+      everyFrame((clock) => workspace.peek() === "animate" && !this.isLent && this.tick(clock)),
     ];
     for (const stop of stops) signal.addEventListener("abort", stop);
   }
@@ -166,6 +168,14 @@ export class Stage implements View {
   onDrawn(listener: () => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  immerse(props: Object3D): Immersion {
+    this.isLent = true;
+    return new Immersion(this.scenery, props, () => {
+      this.isLent = false;
+      this.measure();
+    });
   }
 
   private rayAt({ x, y }: Point): Ray {

@@ -1,5 +1,7 @@
 import { signal } from "@preact/signals";
+import type { Object3D } from "three";
 import type { Vec3 } from "../protocol";
+import type { Immersion } from "./immersion";
 
 /** CSS pixels from the top left of the stage. */
 export interface Point {
@@ -54,6 +56,8 @@ export interface View {
   revealSelection(): void;
   /** Called after each picture, to move whatever is pinned to the stage. Returns its undoing. */
   onDrawn(listener: () => void): () => void;
+  /** Lend the scenery to a headset, with some props of its own. */
+  immerse(props: Object3D): Immersion;
 }
 
 export const view = signal<View | null>(null);

@@ -1,3 +1,98 @@
+import { signal } from "@preact/signals";
+import { useEffect, useRef } from "preact/hooks";
+import type { Group } from "three";
+import { lendFrame } from "../../core/frames";
+import { mode } from "../../core/store";
+import { tell } from "../../core/toasts";
+import { Button } from "../../ui/controls";
+import { view } from "../../view/view";
+import { runCommand, status } from "../commands";
+import { connectWand } from "../hub";
+import { askForSession, refusal, type Support, support } from "./asking";
+import { Desk } from "./desk";
+import { present, type Visit } from "./session";
+import { CONTROLLER, Standing } from "./standing";
+
+const found = signal<Support | null>(null);
+const session = signal<XRSession | null>(null);
+const trouble = signal<string | null>(null);
+
+async function look(): Promise<void> {
+  found.value = await support();
+}
+
+async function enter(seesThrough: boolean, begin: (room: Group) => Visit): Promise<void> {
+  trouble.value = null;
+  try {
+    session.value = await askForSession(seesThrough);
+    await present(session.value, begin);
+  } catch (error) {
+    trouble.value = refusal(error);
+  }
+  session.value = null;
+}
+
 export function HeadsetCard() {
-  return null;
+  const row = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    look();
+    navigator.xr?.addEventListener("devicechange", look);
+    return () => navigator.xr?.removeEventListener("devicechange", look);
+  }, []);
+  const stage = view.value;
+  const isReady = !!stage && found.value?.lack === null;
+  const makeWay = () => {
+    row.current?.closest("dialog")?.close();
+    if (mode.value !== "act") runCommand("draw");
+  };
+  const stand = () =>
+    stage &&
+    enter(false, (room) => {
+      makeWay();
+      tell("Hold the trigger and walk, and the animal follows. Or reach for its paw.");
+      return new Standing(room, stage);
+    });
+  const wave = () =>
+    enter(!!found.value?.seesThrough, (room) => {
+      makeWay();
+      return new Desk(room, connectWand(CONTROLLER), () => status.value, lendFrame);
+    });
+  return (
+    <>
+      <p>Walk the path at life size, reach for a paw, and swat the bird.</p>
+      <div class="row" ref={row}>
+        {session.value ? (
+          <Button label="Leave the headset" onClick={() => session.value?.end()} />
+        ) : (
+          <>
+            <Button
+              label="Stand in the playroom"
+              look="primary"
+              disabled={!isReady}
+              onClick={stand}
+            />
+            <Button
+              label="Use on this screen"
+              tip="The controller is a wand, and you watch the stage here"
+              disabled={!isReady}
+              onClick={wave}
+            />
+          </>
+        )}
+      </div>
+      {trouble.value && <p role="alert">{trouble.value}</p>}
+      {found.value?.lack && (
+        <>
+          <p class="soft">{found.value.lack}</p>
+          <p class="soft">
+            For a stand-alone headset on USB, run{" "}
+            <code>
+              adb reverse tcp:{location.port} tcp:{location.port}
+            </code>{" "}
+            and open this page's address in it. Or pair it as a phone, to be a wand for this screen.
+          </p>
+        </>
+      )}
+    </>
+  );
 }

@@ -1,0 +1,36 @@
+/** Asking the browser for a headset. This is apart from the drawing, which loads three.js. */
+
+export interface Support {
+  /** Why no session can begin, or null if one can. */
+  lack: string | null;
+  seesThrough: boolean;
+}
+
+export async function support(): Promise<Support> {
+  const has = (mode: XRSessionMode) => navigator.xr?.isSessionSupported(mode).catch(() => false);
+  const [isFound, seesThrough] = await Promise.all([has("immersive-vr"), has("immersive-ar")]);
+  const lack = navigator.xr
+    ? "No headset was found. Connect one, and start its software."
+    : "This browser has no WebXR. Use Chrome, Edge or the headset's own browser.";
+  return { lack: isFound ? null : lack, seesThrough: !!seesThrough };
+}
+
+/** It must be called from a click. */
+export function askForSession(seesThrough: boolean): Promise<XRSession> {
+  const mode = seesThrough ? "immersive-ar" : "immersive-vr";
+  return (navigator.xr as XRSystem).requestSession(mode, { requiredFeatures: ["local-floor"] });
+}
+
+/** Why a session did not begin, and what to do. */
+export function refusal(error: unknown): string {
+  const reasons: Record<string, string> = {
+    NotSupportedError: "The headset could not start. Wake it, set up its floor, and try again.",
+    SecurityError: "The browser was not allowed to use the headset. Allow it, and try again.",
+    InvalidStateError: "Another page is using the headset. Leave that one, and try again.",
+  };
+  const { name, message } = error instanceof Error ? error : new Error(String(error));
+  return (
+    reasons[name === "NotAllowedError" ? "SecurityError" : name] ??
+    `The headset could not start: ${message}`
+  );
+}

@@ -1,0 +1,79 @@
+import {
+  Group,
+  LinearSRGBColorSpace,
+  PerspectiveCamera,
+  Quaternion,
+  Vector3,
+  WebGLRenderer,
+} from "three";
+import { Controllers } from "./controllers";
+
+/** One frame of a session. Places are in the room, from a point on its floor. */
+export interface Moment {
+  /** In ms on the page's clock. */
+  stamp: number;
+  head: { position: Vector3; orientation: Quaternion };
+  controllers: Controllers;
+  renderer: WebGLRenderer;
+  camera: PerspectiveCamera;
+  /** Whether the real room shows through what is left undrawn. */
+  isSeeThrough: boolean;
+}
+
+/** What a session is used for. */
+export interface Visit {
+  frame(moment: Moment): void;
+  /** Poses have stopped, or no longer follow on from the last. */
+  interrupt(isRecentred: boolean): void;
+  end(): void;
+}
+
+let shared: WebGLRenderer | undefined;
+
+/** A context of its own: the stage's is not smoothed, and may be on another graphics card. */
+function headsetRenderer(): WebGLRenderer {
+  if (shared && !shared.getContext().isContextLost()) return shared;
+  shared = new WebGLRenderer({ antialias: true, alpha: true });
+  shared.autoClear = false;
+  shared.outputColorSpace = LinearSRGBColorSpace; // shaders and signs give screen colours
+  shared.xr.enabled = true;
+  shared.xr.setFoveation(0.3); // any more would blur the sign on a hand that is held low
+  return shared;
+}
+
+/** Show a granted session until it ends. `begin` is given the room, which holds the camera. */
+export async function present(session: XRSession, begin: (room: Group) => Visit): Promise<void> {
+  const ended = new Promise((resolve) => session.addEventListener("end", resolve));
+  let visit: Visit | undefined;
+  try {
+    const renderer = headsetRenderer();
+    await renderer.xr.setSession(session);
+    const space = renderer.xr.getReferenceSpace() as XRReferenceSpace;
+    const camera = new PerspectiveCamera(90, 1, 0.03, 300);
+    const controllers = new Controllers();
+    const isSeeThrough = (session.environmentBlendMode ?? "opaque") !== "opaque";
+    visit = begin(new Group().add(camera));
+    space.addEventListener("reset", () => visit?.interrupt(true));
+    session.addEventListener("visibilitychange", () => {
+      if (session.visibilityState !== "visible") visit?.interrupt(false);
+    });
+    renderer.xr.setAnimationLoop((time, frame) => {
+      const viewer = frame.getViewerPose(space)?.transform;
+      if (!viewer) return visit?.interrupt(false);
+      // Some browsers give the time at which the frame will be seen.
+      const stamp = Math.min(time, performance.now());
+      const { x, y, z, w } = viewer.orientation;
+      const position = new Vector3().copy(viewer.position);
+      const head = { position, orientation: new Quaternion(x, y, z, w) };
+      controllers.update(frame, space, stamp);
+      visit?.frame({ stamp, head, controllers, renderer, camera, isSeeThrough });
+    });
+    await ended;
+  } catch (error) {
+    await session.end().catch(() => undefined);
+    throw error;
+  } finally {
+    shared?.xr.setAnimationLoop(null);
+    visit?.end();
+  }
+}

@@ -1,0 +1,140 @@
+import { CylinderGeometry, Group, Mesh, RingGeometry, Vector3 } from "three";
+import { count, phase } from "../../acting/performer";
+import { link } from "../../core/connection";
+import { lendFrame } from "../../core/frames";
+import { frame, state } from "../../core/store";
+import { toast } from "../../core/toasts";
+import { heightAt } from "../../view/ground";
+import type { Immersion } from "../../view/immersion";
+import type { View } from "../../view/view";
+import { commands, status } from "../commands";
+import { connectWand, menu, type Wand } from "../hub";
+import { type Controller, faceButtons, readingOf } from "./controllers";
+import { dispose, Outfit, plain, tipOf } from "./outfit";
+import { type Touched, touchedAt } from "./reaching";
+import type { Moment, Visit } from "./session";
+import { COLOURS, type Hints, type News } from "./signs";
+import { Walking } from "./walking";
+
+export const CONTROLLER = { id: "headset", name: "Headset", kind: "headset" } as const;
+const BEARING = 1.3; // radians round from the animal's nose, from which it is first seen
+// Metres beyond the animal's furthest part: to take it in at a glance, and to touch it.
+const STAND_OFF = { arriving: 1.1, reaching: 0.35 };
+
+/** A person in the playroom at life size. The wand's tip is used where it is, one to one. */
+export class Standing implements Visit {
+  private readonly props = new Group();
+  private readonly outfit = new Outfit();
+  /** A line from the tip to a ring on the ground, where a path would go. */
+  private readonly plumb = new Group();
+  private readonly wand: Wand = connectWand({ ...CONTROLLER, onStage: true });
+  private readonly immersion: Immersion;
+  private readonly walking: Walking;
+  private touched: Touched | null = null;
+  private was = { act: false, jump: false };
+  private felt = { light: "", firm: "" };
+  private isPlaced = false;
+
+  constructor(
+    private readonly room: Group,
+    private readonly stage: View,
+  ) {
+    const line = new CylinderGeometry(0.0012, 0.0012, 1, 6).translate(0, 0.5, 0);
+    const ring = new RingGeometry(0.035, 0.05, 32).rotateX(-Math.PI / 2);
+    this.plumb.add(...[line, ring].map((shape) => new Mesh(shape, plain(COLOURS.accent, 0.6))));
+    this.immersion = stage.immerse(this.props.add(room.add(this.outfit), this.plumb));
+    this.walking = new Walking(room);
+  }
+
+  frame(moment: Moment): void {
+    const { controllers, head, renderer, camera } = moment;
+    const { wand, isLost } = controllers;
+    if (!this.isPlaced) this.goToAnimal(moment, STAND_OFF.arriving);
+    if (wand?.jump && !this.was.jump && !wand.act) this.goToAnimal(moment, STAND_OFF.reaching);
+    this.walking.move(moment, !!wand?.act || status.value.recording);
+    if (wand) this.perform(wand, moment.stamp);
+    else if (isLost) this.interrupt(false);
+    lendFrame();
+
+    const chosen = menu.value?.wand === CONTROLLER.id ? menu.value.chosen : undefined;
+    const choices = chosen === undefined ? null : { commands: commands.value, chosen };
+    const [hints, news] = [wand && !wand.act ? this.hints(wand) : null, newsNow()];
+    this.outfit.show(moment, hints, news, choices);
+    this.stage.highlight(this.touched?.joints ?? []);
+    const felt = {
+      light: `${this.touched?.name ?? chosen ?? ""}`,
+      firm: news && news.look !== "plain" ? news.text : "",
+    };
+    if (felt.firm !== this.felt.firm) controllers.pulse(0.5);
+    else if (felt.light && felt.light !== this.felt.light) controllers.pulse(0.2);
+    this.felt = felt;
+    this.immersion.draw(renderer, camera, this.walking.onStage(head.position));
+  }
+
+  interrupt(isRecentred: boolean): void {
+    this.wand.lost();
+    [this.touched, this.plumb.visible] = [null, false];
+    if (isRecentred) this.isPlaced = false;
+  }
+
+  end(): void {
+    this.wand.close();
+    this.stage.highlight([]);
+    this.immersion.end();
+    dispose(this.props);
+  }
+
+  private perform(wand: Controller, stamp: number): void {
+    const tip = this.walking.onStage(tipOf(wand));
+    const taking = wand.act && !this.was.act ? this.touched?.take : null;
+    this.was = { act: wand.act, jump: wand.jump };
+    taking?.();
+    const isFree = !wand.act && !wand.menu && !wand.camera && !status.value.recording;
+    this.touched = isFree ? touchedAt(tip, this.immersion) : null;
+    const onStage: Controller = {
+      ...wand,
+      position: tip,
+      orientation: this.room.quaternion.clone().multiply(wand.orientation),
+      act: wand.act && !taking, // the part is in hand by the next frame
+      camera: false,
+      jump: wand.jump && wand.act,
+      pad: wand.menu ? (wand.pad ?? this.outfit.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
+    };
+    this.wand.read(readingOf(onStage, stamp));
+
+    const ground = heightAt(state.value?.blocks ?? [], tip.x, tip.z) + 0.003;
+    this.plumb.visible = status.value.drawing && !wand.menu && !this.touched && tip.y > ground;
+    this.plumb.position.copy(tip).setY(ground);
+    this.plumb.children[0].scale.y = tip.y - ground;
+  }
+
+  private goToAnimal(moment: Moment, standOff: number): void {
+    const pose = frame.value;
+    if (!pose) return;
+    const distance = this.immersion.radius + standOff;
+    this.walking.face(moment, new Vector3(...pose.centre), pose.heading + BEARING, distance);
+    this.isPlaced = true;
+  }
+
+  private hints(wand: Controller): Hints {
+    const { tool, drawing } = status.value;
+    if (this.touched) return { title: this.touched.name, rows: [["Trigger", "Hold to move it"]] };
+    const buttons = faceButtons(wand);
+    const rows: Hints["rows"] = [
+      ["Trigger", drawing ? "Hold and walk" : "Hold to record"],
+      drawing ? ["Dip twice", "Jump"] : ["Touch", "Take another part"],
+      ["Grip", "Pull the room"],
+      [buttons.menu, "Hold for the menu"],
+    ];
+    if (buttons.jump) rows.push([buttons.jump, "Go to the animal"]);
+    return { title: tool, rows };
+  }
+}
+
+function newsNow(): News | null {
+  const { tool, drawing, recording } = status.value;
+  if (link.value !== "ready") return { text: "Waiting for the studio…", look: "plain" };
+  if (phase.value === "counting") return { text: `${Math.max(count.value, 1)}`, look: "count" };
+  if (recording) return { text: `● Recording: ${drawing ? "Path" : tool}`, look: "recording" };
+  return toast.value && { text: toast.value.text, look: "plain" };
+}
