@@ -92,7 +92,7 @@ export class Outfit extends Group {
     this.tip.material = news && news.look !== "plain" ? this.inks.recording : this.inks.idle;
     // On the outer side of the hand, where it hides nothing that is reached for.
     const side = wand.source.handedness === "left" ? -1 : 1;
-    const beside = new Vector3(0.135 * side, 0.04, 0).applyQuaternion(head.orientation);
+    const beside = new Vector3(0.15 * side, 0.04, 0).applyQuaternion(head.orientation);
     this.hints.position.addVectors(wand.position, beside);
     this.hints.quaternion.copy(head.orientation);
     if (wasOpen) return;

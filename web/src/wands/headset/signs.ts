@@ -54,14 +54,14 @@ export interface Hints {
 }
 
 export function hintSign(): Sign<Hints> {
-  return new Sign(0.2, [640, 400], (pen, { title, rows }) => {
+  return new Sign(0.22, [700, 400], (pen, { title, rows }) => {
     const top = 396 - (100 + 58 * rows.length);
-    card(pen, [4, top, 632, 396 - top], COLOURS.paper);
+    card(pen, [4, top, 692, 396 - top], COLOURS.paper);
     pen.textAlign = "left";
-    write(pen, title, [28, top + 48], 50, COLOURS.accent, 584);
+    write(pen, title, [28, top + 48], 50, COLOURS.accent, 644);
     rows.forEach(([button, does], row) => {
-      write(pen, button, [28, top + 114 + 58 * row], 40, COLOURS.soft, 156);
-      write(pen, does, [204, top + 114 + 58 * row], 40, COLOURS.ink, 410);
+      write(pen, button, [28, top + 114 + 58 * row], 40, COLOURS.soft, 200);
+      write(pen, does, [252, top + 114 + 58 * row], 40, COLOURS.ink, 420);
     });
   });
 }
