@@ -365,9 +365,12 @@ export interface PathState {
   jumps: Array<JumpState>;
 }
 
+/** With `gestures`, heights are kept, and a W in them makes a jump. While a `live` one is open, a Look that has a `hand` shows the animal following it. */
 export interface PathStroke {
   kind: "path";
   join: Join;
+  gestures?: boolean;
+  live?: boolean;
 }
 
 /** Say which part a joint is on, or with null that there is no such part. */

@@ -23,7 +23,7 @@ let lastTick = 0;
 /** While acting, the wand has a say in each frame. */
 export interface Conductor {
   /** Called before each frame is asked for, with the page's clock in ms. */
-  beat(now: number): { hand: number | null; grip: number; time?: number };
+  beat(now: number): { hand: number | null; grip: number | null; time?: number };
 }
 let conductor: Conductor | null = null;
 

@@ -18,12 +18,13 @@ import {
   wrap,
 } from "./shots";
 import { Tracker } from "./tracker";
-import { type CameraMode, cameraMode } from "./view";
+import { type CameraMode, type Chase, cameraMode } from "./view";
 
 const { clamp, smootherstep } = MathUtils;
 const GLIDE = 0.7; // seconds
 const LOWEST = 0.03; // pitch
 const FLANK = 1.25; // yaw from the nose at which a paw and what it reaches for are both seen
+const CHASE = { pitch: 0.42, portraits: 2, lead: 1.6 }; // the lead is in camera distances
 const RANGE = [2, 2000]; // hip heights from the camera to its target
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
@@ -45,6 +46,7 @@ export class Director {
   private before: { mode: CameraMode; setting: Shot } | null = null; // the close-up
   private away: { mode: CameraMode; setting: Shot; orbit: Shot } | null = null; // showing the room
   private displaced: Shot | null = null; // the setting, before it made way for a panel
+  private chasing: { how: Chase; mode: CameraMode; setting: Shot } | null = null; // and before it
   private arranging = false;
   private aside = 0; // share of the distance by which a camera that follows looks past the animal
   private roaming = 0; // seconds for which a fixed camera still keeps the animal in
@@ -89,6 +91,7 @@ export class Director {
   closeUp(close: boolean): void {
     if (close === this.close) return;
     if (close) this.showRoom(false);
+    this.chase(null);
     this.close = close;
     const { before } = this;
     this.before = close ? { mode: this.mode, setting: copy(this.displaced ?? this.setting) } : null;
@@ -96,6 +99,18 @@ export class Director {
     if (close) this.enter(mode, this.settingFor(mode));
     else if (before) this.enter(before.mode, before.setting);
     else if (this.mode !== "orbit") this.enter(this.mode, this.settingFor(this.mode));
+  }
+
+  /** It starts from the same side, so that a stick points where it did. */
+  chase(how: Chase | null): void {
+    const { chasing } = this;
+    this.chasing = how && { mode: this.mode, setting: copy(this.setting), ...chasing, how };
+    if (how && !chasing) {
+      const { target } = this.composer.escort("follow", 0, true);
+      const yaw = this.shot.yaw - this.tracker.bearing;
+      const distance = CHASE.portraits * this.composer.portrait();
+      this.enter("follow", { target, yaw, pitch: CHASE.pitch, distance });
+    } else if (chasing && !how && this.mode === "follow") this.enter(chasing.mode, chasing.setting);
   }
 
   /** While the room is arranged, frame its furniture if little is in view. Then go back. */
@@ -214,7 +229,14 @@ export class Director {
   advance(seconds: number, frame: Frame, isRunning: boolean): void {
     const leash = 0.3 * SPREAD * this.shot.distance * Math.min(this.size.aspect, 1);
     const isBeside = this.mode === "side";
+    const { bearing } = this.tracker;
     const carried = this.tracker.advance(seconds, frame, { isRunning, isBeside, leash });
+    if (this.chasing && this.mode === "follow") {
+      // Turning with the animal's heading, it would chase a stick that is held back in circles.
+      const across = this.chasing.how === "trailing" ? carried.dot(axes(this.shot).right) : 0;
+      this.setting.yaw +=
+        bearing - this.tracker.bearing - across / (CHASE.lead * this.shot.distance);
+    }
     if (this.follows) this.glide?.from.target.add(carried);
     this.roaming = isRunning && !this.arranging ? 1.5 : Math.max(this.roaming - seconds, 0);
     if (this.held) return;

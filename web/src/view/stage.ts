@@ -14,7 +14,7 @@ import { Scenery } from "./scenery";
 import { FOV, Picture, SPREAD } from "./shots";
 import { cardOver, sightsOf } from "./sights";
 import { steer } from "./steering";
-import { cameraMode, type Point, type Sketch, type View } from "./view";
+import { type Chase, cameraMode, type Point, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
 const STIR = 0.2; // px that the camera must move to be worth drawing again
@@ -143,6 +143,14 @@ export class Stage implements View {
 
   closeUp(close: boolean): void {
     this.director.closeUp(close);
+  }
+
+  chase(how: Chase | null): void {
+    this.director.chase(how);
+  }
+
+  bearing(): number {
+    return this.director.shot.yaw + Math.PI;
   }
 
   showSide(side: 1 | -1): void {

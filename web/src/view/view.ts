@@ -11,6 +11,9 @@ export interface Point {
 
 export type CameraMode = "orbit" | "follow" | "side" | "top";
 
+/** A trailing camera is drawn round behind the animal as if on a lead. A steady one never turns. */
+export type Chase = "trailing" | "steady";
+
 /** A line that is still being drawn. Each point has the activity whose colour it takes. */
 export interface Sketch {
   points: Vec3[];
@@ -45,6 +48,10 @@ export interface View {
   holdCamera(held: boolean): void;
   /** Glide in and follow the animal so that it is large enough to act with; or glide back. */
   closeUp(close: boolean): void;
+  /** Follow the animal while it is steered or led; null goes back. */
+  chase(how: Chase | null): void;
+  /** The heading on the stage that is straight up the picture. */
+  bearing(): number;
   /** Bring a camera that follows round to the animal's left (1) or right (-1). */
   showSide(side: 1 | -1): void;
   /** Turn the camera by radians: round what it looks at, and up over it. */

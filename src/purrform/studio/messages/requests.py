@@ -33,8 +33,15 @@ class Step(Message):
 
 
 class PathStroke(Message):
+    """With `gestures`, heights are kept, and a W in them makes a jump.
+
+    While a `live` one is open, a Look that has a `hand` shows the animal following it.
+    """
+
     kind: Literal["path"]
     join: Join
+    gestures: bool = False
+    live: bool = False
 
 
 class ActStroke(Message):

@@ -1,0 +1,65 @@
+import { clamp } from "../core/numbers";
+import type { Animal, Vec3 } from "../protocol";
+import { wrap } from "../view/shots";
+
+const GRAVITY = 9.81;
+// In g, and radians a beat. All are within the planner's own limits, so it keeps this timing.
+const SPEED_UP = 0.33;
+const BRAKE = 0.38;
+const GRIP = 0.5;
+const SPIN = 0.45;
+const AIMING = 0.09; // seconds in which the last of a turn is made
+
+/** The least push of a stick, from 0 to 1, for each gait. */
+export const PUSHES = { walk: 0.05, trot: 0.5, gallop: 0.9 };
+
+/** Where a stick asks to go: a heading on the stage, and how hard, up to 1. */
+export interface Urge {
+  heading: number;
+  push: number;
+}
+
+/** The point that a stick steers. It speeds up, brakes and turns only as an animal can. */
+export class Lead {
+  speed = 0; // metres a second
+  readonly beat: number; // seconds
+
+  constructor(
+    private readonly animal: Pick<Animal, "hip_height" | "trot_from" | "gallop_from">,
+    public at: Vec3,
+    public heading: number,
+  ) {
+    this.beat = Math.sqrt(animal.hip_height / GRAVITY);
+  }
+
+  /** Move on by a small step. With no urge, it pulls up. */
+  step(seconds: number, urge: Urge | null): void {
+    const off = urge ? wrap(urge.heading - this.heading) : 0;
+    // It slows for a sharp turn, or it would swing wide of where the stick points.
+    const cornering = this.animal.trot_from * (0.6 + 6 * Math.max(Math.cos(0.75 * off), 0) ** 3);
+    const wanted = urge ? Math.min(this.pace(urge.push), cornering) : 0;
+    const most = GRAVITY * seconds;
+    this.speed += clamp(wanted - this.speed, -BRAKE * most, SPEED_UP * most);
+    // Turning needs some way on, since a path has no heading but its direction of travel.
+    const tightest = this.speed / (0.6 * this.animal.hip_height);
+    const spin = Math.min(SPIN / this.beat, (GRIP * GRAVITY) / this.speed, tightest);
+    this.heading += clamp(off / AIMING, -spin, spin) * seconds;
+    this.coast(seconds);
+  }
+
+  /** Carry straight on, as in the air. */
+  coast(seconds: number): void {
+    const [[x, y, z], way] = [this.at, this.speed * seconds];
+    this.at = [x + way * Math.sin(this.heading), y, z + way * Math.cos(this.heading)];
+  }
+
+  /** Metres a second. It leaves out the speeds between two gaits, at which either might be used. */
+  private pace(push: number): number {
+    const { trot_from: trot, gallop_from: gallop } = this.animal;
+    const across = (from: number, to: number, slow: number, fast: number) =>
+      slow + (fast - slow) * clamp((push - from) / (to - from), 0, 1);
+    if (push < PUSHES.trot) return across(PUSHES.walk, PUSHES.trot, 0.4 * trot, 0.78 * trot);
+    if (push < PUSHES.gallop) return across(PUSHES.trot, PUSHES.gallop, 1.2 * trot, 0.8 * gallop);
+    return 1.3 * gallop;
+  }
+}

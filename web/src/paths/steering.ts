@@ -1,0 +1,198 @@
+import { signal } from "@preact/signals";
+import { link } from "../core/connection";
+import { LONGEST } from "../core/numbers";
+import { type Conductor, conduct, pause, play, rate, seek } from "../core/playback";
+import { animal, mode, select, state } from "../core/store";
+import { Stroke } from "../core/stroke";
+import { tell } from "../core/toasts";
+import { distance } from "../core/vectors";
+import { workspace } from "../core/workspace";
+import type { Animal, State, Vec3 } from "../protocol";
+import { type Sketch, type View, view } from "../view/view";
+import { join, pen } from "./drawing";
+import { Lead, PUSHES, type Urge } from "./lead";
+
+const STEP = 1000 / 60; // ms between the samples of a stick's path
+const STALL = 500; // ms without a frame, after which the stick is no longer believed
+const SHORTEST = 0.8; // hip heights in a path
+const TRACED = 0.2; // hip heights between the points of the line on the floor
+const TRAIL = 300; // of those points
+const RUN_IN = 0.4; // seconds of the last path that are played before the next
+const LATEST = LONGEST - 10; // seconds into the take at which steering must stop
+// Beats from pressing the button: to the top of the jump, and to steering again.
+const TOP = 2.4;
+const LANDED = 5;
+const SETTLED = 9.5; // after a jump on the spot, which setting off sooner would make a running one
+
+/** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
+export type Guide = "stick" | "walk";
+
+/** The path that is being recorded live. There is one at most. */
+export const steering = signal<Steering | null>(null);
+
+/** Begin a live path. Gives null if one is being made already, or the Draw tool is not ready. */
+export function startSteering(guide: Guide): Steering | null {
+  const [stage, beast, take] = [view.value, animal.value, state.value];
+  if (!stage || !beast || !take || steering.value || pen.value || !canSteer()) return null;
+  steering.value = new Steering(guide, stage, beast, take);
+  return steering.value;
+}
+
+export function canSteer(): boolean {
+  return mode.value === "draw" && workspace.value === "animate" && link.value === "ready";
+}
+
+/** Where a live path takes up the animal: at the end of the last path. */
+export function startingPlace(): { ground: Vec3; heading: number } {
+  const [x = 0, y = 0, z = 0] = state.value?.route.points.slice(-3) ?? [];
+  return { ground: [x, y, z], heading: state.value?.route.headings.at(-1) ?? 0 };
+}
+
+/** Records a path while the animal follows it, and the camera the animal. */
+export class Steering implements Conductor {
+  /** What the animal is being asked to do: a gait, "stand" or "jump". */
+  readonly activity = signal("stand");
+  /** Seconds for which a stick's animal has stood. */
+  stillFor = 0;
+  private readonly stroke: Stroke;
+  private readonly lead: Lead;
+  private readonly sketch: Sketch = { points: [], activities: [] };
+  private readonly since = performance.now();
+  private readonly listening = new AbortController();
+  private reached = 0; // ms of the stroke that have been sampled
+  private traced = 0; // ms at which the line on the floor last grew
+  private urge: Urge | null = null;
+  private landing = 0; // ms of the stroke until which a jump has the steering
+  private hasJumped = false;
+  private drawn = 0; // metres
+  private isOver = false;
+
+  constructor(
+    readonly guide: Guide,
+    private readonly stage: View,
+    private readonly beast: Animal,
+    private readonly take: State,
+  ) {
+    const { ground, heading } = startingPlace();
+    this.lead = new Lead(beast, ground, heading);
+    const gestures = guide === "walk";
+    this.stroke = new Stroke({ kind: "path", join: join.value, gestures, live: true });
+    if (guide === "stick") this.keep(0, ground);
+    const { signal } = this.listening;
+    document.addEventListener("visibilitychange", () => this.finish(), { signal });
+    for (const each of [mode, workspace, link]) {
+      const stop = each.subscribe(() => canSteer() || this.finish());
+      signal.addEventListener("abort", stop);
+    }
+    select(null);
+    pause();
+    conduct(this);
+    stage.chase(guide === "stick" ? "trailing" : "steady");
+  }
+
+  /** Where the stick is now: right and up on the screen, each from -1 to 1. */
+  push(pad: readonly [number, number] | null): void {
+    this.catchUp(performance.now());
+    const push = pad ? Math.min(Math.hypot(...pad), 1) : 0;
+    const heading = pad ? this.stage.bearing() - Math.atan2(...pad) : 0;
+    this.urge = push >= PUSHES.walk ? { heading, push } : null;
+  }
+
+  /** Where a walked wand is on the stage, with its height. `stamp` is ms on the page's clock. */
+  walk(stamp: number, position: Vec3): void {
+    if (this.isOver) return;
+    this.reached = Math.max(stamp - this.since, this.reached);
+    this.keep(this.reached, position);
+  }
+
+  jump(): void {
+    this.catchUp(performance.now());
+    if (this.isOver || this.reached < this.landing) return;
+    const beat = 1000 * this.lead.beat;
+    const onTheSpot = this.guide === "stick" && !this.lead.speed && !this.urge;
+    this.stroke.jump((this.reached + TOP * beat) / 1000);
+    this.landing = this.reached + (onTheSpot ? SETTLED : LANDED) * beat;
+    this.hasJumped = true;
+  }
+
+  beat(now: number) {
+    this.catchUp(now);
+    const hand = Math.max(now - this.since, this.reached) / 1000;
+    const time = this.take.duration + hand;
+    this.stroke.flush();
+    if (time >= LATEST) this.finish();
+    return { hand, grip: null, time };
+  }
+
+  /** End the path, and play it back if it is kept. Any later call does nothing. */
+  async finish(keep = true): Promise<void> {
+    if (this.isOver) return;
+    this.catchUp(performance.now());
+    this.urge = null;
+    while (this.guide === "stick" && (this.lead.speed || this.reached < this.landing)) this.step();
+    this.isOver = true;
+    this.listening.abort();
+    steering.value = null;
+    if (mode.value !== "act") conduct(null);
+    const isLong = this.hasJumped || this.drawn >= SHORTEST * this.beast.hip_height;
+    if (keep && !isLong) tell("Go further to make a path.");
+    const done = await this.stroke.end(keep && isLong);
+    if (steering.value) return;
+    if (!pen.value) this.stage.showSketch(null);
+    this.stage.chase(null);
+    if (done?.time == null) return seek(this.take.duration);
+    rate.value = 1;
+    play(join.value === "blend" ? done.time - RUN_IN : done.time);
+    join.value = "blend";
+  }
+
+  /** Move the lead on to a time on the page's clock. Its steps are even, whatever the frames do. */
+  private catchUp(now: number): void {
+    if (this.guide !== "stick" || this.isOver) return;
+    const believed = this.reached + STALL;
+    while (this.reached + STEP <= now - this.since) {
+      if (this.reached > believed) this.urge = null;
+      this.step();
+    }
+  }
+
+  private step(): void {
+    const { lead } = this;
+    const isJumping = this.reached < this.landing;
+    if (!isJumping) lead.step(STEP / 1000, this.urge);
+    else if (lead.speed >= 0.6 * this.beast.trot_from || !lead.speed) lead.coast(STEP / 1000);
+    else lead.step(STEP / 1000, this.urge ?? { heading: lead.heading, push: PUSHES.trot });
+    this.reached += STEP;
+    this.stillFor = lead.speed || isJumping ? 0 : this.stillFor + STEP / 1000;
+    this.activity.value = isJumping ? "jump" : this.gaitAt(lead.speed);
+    this.keep(this.reached, lead.at);
+  }
+
+  private gaitAt(speed: number): string {
+    const { trot_from: trot, gallop_from: gallop } = this.beast;
+    return speed < 0.1 * trot
+      ? "stand"
+      : speed < trot
+        ? "walk"
+        : speed < gallop
+          ? "trot"
+          : "gallop";
+  }
+
+  private keep(ms: number, [x, y, z]: Vec3): void {
+    this.stroke.add([ms / 1000, x, y, z, 0, 0, 0]);
+    const ground: Vec3 = [x, 0, z];
+    const last = this.sketch.points.at(-1);
+    const way = last ? distance(last, ground) : 0;
+    if (last && way < TRACED * this.beast.hip_height) return;
+    if (this.guide === "walk")
+      this.activity.value = this.gaitAt((1000 * way) / (ms - this.traced || 1));
+    [this.drawn, this.traced] = [this.drawn + way, ms];
+    // Only the latest of the line is shown, so that a frame costs the same however long it grows.
+    if (this.sketch.points.length >= TRAIL)
+      for (const each of Object.values(this.sketch)) each.shift();
+    this.sketch.points.push(ground);
+    this.sketch.activities.push(this.activity.peek());
+    this.stage.showSketch(this.sketch);
+  }
+}
