@@ -164,6 +164,9 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         distance = soft_min(length(line), full * whole, margin * whole)
         parallel = zigzag(upper, lower, foot, distance)
         flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
+        # Any more, and the thigh would snap into line with what is left of the leg.
+        most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
+        flex = soft_min(flex, 0.96 * most, 0.12 * most + 1e-6)
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
     side = 1.0 if leg < 2 else -1.0
