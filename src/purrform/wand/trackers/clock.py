@@ -39,7 +39,8 @@ class Clock:
             return self._advance(pose, pose.arrival - last.arrival)
         step = pose.stamp - last.stamp
         lead = self._time - (pose.arrival - self._start)
-        leeway = _AHEAD if self._time - (last.arrival - self._start) < _AHEAD else _AHEAD_IN_REPLAY
+        is_replay = self._time - (last.arrival - self._start) > _PROOF
+        leeway = _AHEAD_IN_REPLAY if is_replay else _AHEAD
         if 0 < step <= leeway - min(lead, last.arrival - pose.arrival):
             self.dropped += len(self._doubted)
             self._doubted = []
