@@ -164,6 +164,12 @@ export interface Done {
   time: number | null;
 }
 
+/** The answer to an Exchange. `status` is null while the studio has no page open. */
+export interface Echo {
+  name: string;
+  status: WandStatus | null;
+}
+
 export interface EditAction {
   op: "edit_action";
   action: number;
@@ -221,6 +227,13 @@ export interface End {
   type: "end";
   id: number;
   keep: boolean;
+}
+
+/** `command` is the id of one in the status. A phone that is `leaving` is lost at once. */
+export interface Exchange {
+  readings: Array<Reading>;
+  command?: string | null;
+  leaving?: boolean;
 }
 
 /** The page makes up a `ticket`, by which it knows the export for its own. */
@@ -295,6 +308,14 @@ export interface Goals {
   goals: Array<Goal>;
 }
 
+/** `link` holds the code, and `qr` is the link, as rows of 0 for light and 1 for dark. */
+export interface Invitation {
+  code: string;
+  link: string;
+  qr: Array<string>;
+  seconds: number;
+}
+
 export interface JointInfo {
   name: string;
   label: string;
@@ -308,6 +329,22 @@ export interface JumpState {
   time: number;
   position: Vec3;
   height: number;
+}
+
+/** `addresses` is empty when the machine is on no local network. */
+export interface Lan {
+  addresses: Array<string>;
+  invitation: Invitation | null;
+  devices: Array<PairedDevice>;
+  fingerprint: string;
+}
+
+/** Asks for the Lan, with a link by one `address`, after making a code or unpairing a device. */
+export interface LanOrder {
+  address?: string | null;
+  secure?: boolean;
+  offer?: boolean;
+  unpair?: string | null;
 }
 
 export interface LayerState {
@@ -347,6 +384,21 @@ export interface OpenOrder {
   source: "new" | "take" | "sample" | "unsaved";
   key?: string;
   discard?: boolean;
+}
+
+export interface PairOrder {
+  code: string;
+  name: string;
+}
+
+export interface Paired {
+  key: string;
+}
+
+export interface PairedDevice {
+  id: string;
+  name: string;
+  live: boolean;
 }
 
 export interface PathPoint {

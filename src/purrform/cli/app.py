@@ -21,7 +21,7 @@ from purrform.errors import PurrformError
 
 _EPILOG = """\b
 Try:
-  purrform [TAKE.purr] [--port N] [--no-browser]
+  purrform [TAKE.purr] [--port N] [--no-browser] [--lan]
   purrform animate sample:tour -o cat.gif"""
 
 app = typer.Typer(

@@ -47,12 +47,12 @@ def as_download(name: str, data: bytes, kind: str = "application/octet-stream") 
     return Response(data, 200, {"Content-Disposition": disposition}, kind)
 
 
-async def read_order(request: Request, kind: type[Order]) -> Order:
+async def read_order(request: Request, kind: type[Order], limit: int = MAX_BYTES) -> Order:
     body = bytearray()
     async for block in request.stream():
         body += block
-        if len(body) > MAX_BYTES:
-            raise PurrformError("That request is over the limit of 1 MB.")
+        if len(body) > limit:
+            raise PurrformError(f"That request is over the limit of {limit / 1e6:.2g} MB.")
     try:
         return kind.model_validate_json(body)
     except ValidationError as error:

@@ -1,6 +1,7 @@
 """Who may use the studio: its own page, on this machine, holding the token of the launch URL."""
 
 import secrets
+from abc import ABC, abstractmethod
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -35,18 +36,22 @@ _REFUSAL = """<!doctype html>
 <body style="margin: 30vh auto 0; max-width: 28rem; padding: 0 1.5rem; background: #fffaf2;
   color: #3b2f2a; font: 1.05rem/1.5 system-ui, sans-serif">
 <h1 style="font-size: 1.4rem">This link does not open the studio</h1>
-<p>Use the whole link that <code>purrform</code> printed in the terminal. It ends in a token,
-which keeps your work private and is new each time the studio starts.</p>
+<p>{advice}</p>
 </body>
 </html>
 """
 
 
-class Guard:
-    """Middleware for every route and the socket. Only the bundle's files need no token."""
+class Gate(ABC):
+    """Middleware for every route and socket, which turns away other sites' pages."""
 
-    def __init__(self, app: ASGIApp, token: str) -> None:
-        self._app, self._token = app, token.encode()
+    advice: str  # HTML, for whoever is refused
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    @abstractmethod
+    def admits(self, request: HTTPConnection) -> bool: ...
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -57,20 +62,36 @@ class Guard:
                 headers.setdefault("Cache-Control", "no-store")
             await send(message)
 
-        if scope["type"] == "lifespan" or self._admits(HTTPConnection(scope)):
+        if scope["type"] == "lifespan" or self._passes(HTTPConnection(scope)):
             await self._app(scope, receive, send_with_headers)
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close"})  # before the handshake, so it is a 403
         else:
-            await HTMLResponse(_REFUSAL, 403)(scope, receive, send_with_headers)
+            refusal = HTMLResponse(_REFUSAL.format(advice=self.advice), 403)
+            await refusal(scope, receive, send_with_headers)
 
-    def _admits(self, request: HTTPConnection) -> bool:
-        host = request.headers.get("host", "").lower()
-        name, _, port = host.partition(":")
-        if name not in _NAMES or (port and not port.isdecimal()):
-            return False
+    def _passes(self, request: HTTPConnection) -> bool:
+        scheme = "https" if request.scope["scheme"] in ("https", "wss") else "http"
+        own = f"{scheme}://{request.headers.get('host', '').lower()}"
         # A script sends no origin, and a browser always does for a socket or an upload.
-        if request.headers.get("origin") not in (None, f"http://{host}"):
+        return request.headers.get("origin") in (None, own) and self.admits(request)
+
+
+class Guard(Gate):
+    """Only the bundle's files need no token."""
+
+    advice = (
+        "Use the whole link that <code>purrform</code> printed in the terminal. It ends in a "
+        "token, which keeps your work private and is new each time the studio starts."
+    )
+
+    def __init__(self, app: ASGIApp, token: str) -> None:
+        super().__init__(app)
+        self._token = token.encode()
+
+    def admits(self, request: HTTPConnection) -> bool:
+        name, _, port = request.headers.get("host", "").lower().partition(":")
+        if name not in _NAMES or (port and not port.isdecimal()):
             return False
         if request.scope["type"] == "http" and request.scope["path"].startswith("/assets/"):
             return True

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from purrform.errors import PurrformError, located
+from purrform.studio.lan.addresses import VARIABLE, chosen_address
 from purrform.take.purr.saving import load
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 HOST = "127.0.0.1"
 PORTS = range(7877, 7887)  # tried in turn; a browser keeps its settings by port
+LAN_PORTS = range(7887, 7897)
 PAGE = Path(__file__).parent / "static" / "index.html"
 LARGEST_MESSAGE = 8_000_000  # bytes; up to here the socket answers with its own, lower limit
 _TURN = 0.0005  # seconds for which a thread may keep the others waiting
@@ -34,10 +36,12 @@ def run_studio(
     port: int | None = None,
     browser: bool = True,
     ready: Callable[[str], None] = print,
+    lan: bool = False,
 ) -> None:
     """Serve the studio, with a `.purr` file or a new take, until Ctrl-C or SIGTERM.
 
-    `port` 0 is any free one. `ready` is given the studio's URL once it can be opened.
+    `port` 0 is any free one. `ready` is given the studio's URL once it can be opened. With `lan`,
+    phones on the local network can be paired as wands, on a second port.
     """
     if port is not None and not (isinstance(port, int) and 0 <= port <= 65535):
         raise PurrformError(f"The port must be a whole number from 0 to 65535, not {port!r}.")
@@ -53,7 +57,7 @@ def run_studio(
         )
     opened = load(path) if path else None
 
-    with _listen(port) as listener:
+    with _listen(port) as listener, _listen_to_lan() if lan else nullcontext() as for_phones:
         import uvicorn
 
         from purrform.studio.server import make_app
@@ -67,7 +71,7 @@ def run_studio(
 
         token = secrets.token_urlsafe(24)
         config = uvicorn.Config(
-            make_app(opened or new_take(), path, token, give_up),
+            make_app(opened or new_take(), path, token, give_up, for_phones),
             ws="websockets-sansio",
             ws_max_size=LARGEST_MESSAGE,
             ws_per_message_deflate=False,
@@ -105,8 +109,22 @@ def _listen(port: int | None) -> socket.socket:
         ) from error
 
 
-def _bind(port: int) -> socket.socket:
-    listener = socket.create_server((HOST, port))
+def _listen_to_lan() -> socket.socket:
+    host = chosen_address() or "0.0.0.0"
+    for usual in LAN_PORTS:
+        with suppress(OSError):
+            return _bind(usual, host)
+    try:
+        return _bind(0, host)
+    except OSError as error:
+        raise PurrformError(
+            f"--lan cannot listen on {host}: {os.strerror(error.errno or 0)}. "
+            f"If {VARIABLE} is set, it must be one of this machine's addresses."
+        ) from error
+
+
+def _bind(port: int, host: str = HOST) -> socket.socket:
+    listener = socket.create_server((host, port))
     # Connections inherit this. Without it, a small reply can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -2,18 +2,21 @@
 
 import asyncio
 import mimetypes
+import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from purrform.studio.answering import answer
 from purrform.studio.casting.routes import CastingRoutes
 from purrform.studio.files.routes import Files
 from purrform.studio.guard import Guard
@@ -24,6 +27,9 @@ from purrform.studio.socket import serve
 from purrform.studio.sprites.routes import SpriteRoutes
 from purrform.take.document import Take
 
+if TYPE_CHECKING:
+    from purrform.studio.lan.hosting import Host
+
 STATIC = Path(__file__).parent / "static"
 # Windows takes these from its registry, where they may be wrong, and a browser then refuses them.
 mimetypes.add_type("text/javascript", ".js")
@@ -31,17 +37,27 @@ mimetypes.add_type("text/css", ".css")
 
 
 def make_app(
-    take: Take, path: Path | None, token: str, give_up: Callable[[BaseException], None]
+    take: Take,
+    path: Path | None,
+    token: str,
+    give_up: Callable[[BaseException], None],
+    lan: socket.socket | None = None,
 ) -> Starlette:
-    """`path` is the file that the take came from. `give_up` is told if it cannot be opened."""
+    """`path` is the file that the take came from. `give_up` is told if it cannot be opened.
+
+    `lan` is a listener on which to serve phones as well, with an application of their own.
+    """
     session = Session()
     tutor = Tutor(session)
     files = Files(session, take, path)
     sprites = SpriteRoutes(session)
+    host = _host(lan, session) if lan else None
+    pairing = partial(answer, session, host.answer if host else _no_lan)
     routes: list[BaseRoute] = [
         Route("/", _page),
         Mount("/assets", StaticFiles(directory=STATIC / "assets")),
         WebSocketRoute("/socket", partial(serve, session=session)),
+        Route("/api/lan", pairing, methods=["POST"]),
         *files.routes(),
         *sprites.routes(),
         *CastingRoutes(session).routes(),
@@ -60,11 +76,23 @@ def make_app(
             # In the background, so that the page can say that the engine is compiling.
             stack.callback(asyncio.create_task(start()).cancel)
             stack.callback(asyncio.create_task(tutor.run()).cancel)
+            if host:
+                stack.callback(asyncio.create_task(host.run(STATIC)).cancel)
             await stack.enter_async_context(files.running())
             await stack.enter_async_context(sprites.running())
             yield
 
     return Starlette(routes=routes, middleware=[Middleware(Guard, token)], lifespan=lifespan)
+
+
+def _host(lan: socket.socket, session: Session) -> "Host":
+    from purrform.studio.lan.hosting import Host  # its libraries would slow every other start
+
+    return Host(lan, session.relay)
+
+
+async def _no_lan(_: Request) -> Response:
+    return JSONResponse(None)
 
 
 def _page(_: Request) -> HTMLResponse:

@@ -1,0 +1,100 @@
+import { useRef, useState } from "preact/hooks";
+import { Icon } from "../ui/icons";
+import logo from "../ui/logo.svg";
+import { aiming, toggleAiming } from "./aiming";
+import { Held, Key } from "./Keys";
+import { command, link, status } from "./link";
+import { Menu } from "./Menu";
+import { Notice } from "./Notice";
+import { Pad } from "./Pad";
+import { canTrack, isTracking, toggleTracking } from "./tracking";
+import { act, camera, jump } from "./wand";
+
+const CAMERA = "M3.5 7.5h11v9h-11zM14.5 10.5l6-3v9l-6-3";
+const MENU = "M4.5 4.5h6v6h-6zM13.5 4.5h6v6h-6zM4.5 13.5h6v6h-6zM13.5 13.5h6v6h-6z";
+const JUMP = "M3.5 19C6 3 17 3 19.5 18M16 15l3.5 3.5 2.5-4";
+const RECENTRE = "M12 6a6 6 0 1 0 0 12 6 6 0 0 0 0-12M12 2.5V9M12 15v6.5M2.5 12H9M15 12h6.5";
+const LINKS = { joining: "Connecting…", live: "Connected", lost: "Reconnecting…" };
+
+export function Remote() {
+  const root = useRef<HTMLElement>(null);
+  const [hasMenu, setMenu] = useState(false);
+  const studio = link.value === "live" ? status.value : null;
+  const idle = !studio;
+  const tool = status.value?.commands.find(({ on }) => on);
+  const looks = `${studio?.recording ? "recording" : ""} ${isTracking.value ? "tracking" : ""}`;
+  return (
+    <main ref={root} class={`remote ${looks}`} onContextMenu={(event) => event.preventDefault()}>
+      <header>
+        <span class="badge">
+          {tool ? <Icon path={tool.icon} size={30} /> : <img src={logo} alt="" width="32" />}
+        </span>
+        <div>
+          <h1>{status.value?.tool ?? "Purrform"}</h1>
+          <p role="status" class={link.value}>
+            {studio?.recording ? "Recording" : LINKS[link.value]}
+          </p>
+        </div>
+        {["on", "off"].includes(aiming.value) && !isTracking.value && (
+          <Switch label="Aim" on={aiming.value === "on"} onClick={toggleAiming} />
+        )}
+        {canTrack.value && (
+          <Switch
+            label="Walk"
+            on={isTracking.value}
+            onClick={() => toggleTracking(root.current as Element)}
+          />
+        )}
+      </header>
+      <Notice />
+      <p class="advice soft">{studio && advice(studio.drawing)}</p>
+      <Pad hint={camera.value ? "Orbit" : status.value?.drawing === false ? "Pull" : "Steer"} />
+      <div class="keys">
+        <Held look="key" down={camera} latches disabled={idle}>
+          <Icon path={CAMERA} size={26} />
+          Camera
+        </Held>
+        <Held look="big" down={act} latches disabled={idle}>
+          <i />
+          {act.value ? "Stop" : "Record"}
+        </Held>
+        <Held look="key" down={jump} disabled={!studio?.drawing}>
+          <Icon path={JUMP} size={26} />
+          Jump
+        </Held>
+        <Key label="Menu" icon={MENU} disabled={act.value} onClick={() => setMenu(true)} />
+        <Key label="Recentre" icon={RECENTRE} disabled={idle} onClick={() => command("recentre")} />
+      </div>
+      {hasMenu && <Menu onClose={() => setMenu(false)} />}
+    </main>
+  );
+}
+
+function Switch({ label, on, onClick }: { label: string; on: boolean; onClick: () => void }) {
+  return (
+    <button
+      type="button"
+      class="switch"
+      role="switch"
+      aria-checked={on}
+      disabled={act.value}
+      onClick={onClick}
+    >
+      <i />
+      {label}
+    </button>
+  );
+}
+
+function advice(isDrawing: boolean): string {
+  if (camera.value) return "You are holding the camera. Tap Camera to let it go.";
+  if (isDrawing && isTracking.value) {
+    return act.value ? "Walk the path. Draw a W in the air to jump." : "Tap Record, then walk.";
+  }
+  if (isDrawing) {
+    return act.value ? "Push further to trot and gallop." : "Tap Record, then steer on the pad.";
+  }
+  const turning = aiming.value === "on" ? "Turn the phone or drag" : "Drag";
+  const how = isTracking.value ? "Move the phone" : `${turning} on the pad`;
+  return act.value ? `${how}.` : `${how} to try it, then tap Record.`;
+}

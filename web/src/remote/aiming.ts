@@ -1,0 +1,68 @@
+import { signal } from "@preact/signals";
+import type { Quat } from "../protocol";
+import { isTracking } from "./tracking";
+import { setPose } from "./wand";
+
+const WAIT = 1200; // ms for a first event
+
+/** Whether the phone's orientation aims, or else why not. */
+export const aiming = signal<"waiting" | "on" | "off" | "ask" | "insecure" | "denied" | "none">(
+  "waiting",
+);
+
+type Asking = { requestPermission?: () => Promise<string> };
+const sensor = (): Asking | undefined => window.DeviceOrientationEvent as Asking | undefined;
+
+export function startAiming(): void {
+  if (!isSecureContext) {
+    aiming.value = "insecure";
+    return;
+  }
+  listen();
+  expectEvents(sensor()?.requestPermission ? "ask" : "none");
+}
+
+/** Safari asks the user only from within a tap. */
+export async function askToAim(): Promise<void> {
+  const answer = await sensor()
+    ?.requestPermission?.()
+    .catch(() => "denied");
+  aiming.value = answer === "denied" ? "denied" : "waiting";
+  listen();
+  expectEvents("none");
+}
+
+export function toggleAiming(): void {
+  aiming.value = aiming.value === "on" ? "off" : "on";
+  if (aiming.value === "off") setPose(null, null);
+}
+
+function listen(): void {
+  removeEventListener("deviceorientation", hear);
+  addEventListener("deviceorientation", hear);
+}
+
+function hear({ alpha, beta, gamma }: DeviceOrientationEvent): void {
+  if (beta === null || gamma === null || aiming.peek() === "off") return;
+  aiming.value = "on";
+  if (!isTracking.peek()) setPose(null, inRoom(alpha ?? 0, beta, gamma));
+}
+
+/** Chrome says nothing of a site's blocked sensors unless it is asked. */
+function expectEvents(otherwise: "ask" | "none"): void {
+  setTimeout(async () => {
+    const query = { name: "gyroscope" as PermissionName };
+    const leave = await navigator.permissions?.query(query).catch(() => null);
+    if (aiming.value === "waiting") aiming.value = leave?.state === "denied" ? "denied" : otherwise;
+  }, WAIT);
+}
+
+/** From degrees about Z, X' and Y'', with Z up, to a wand that points with the phone's top edge. */
+function inRoom(alpha: number, beta: number, gamma: number): Quat {
+  const halves = [alpha, beta, gamma].map((degrees) => (degrees * Math.PI) / 360);
+  const [[ca, cb, cg], [sa, sb, sg]] = [halves.map(Math.cos), halves.map(Math.sin)];
+  const east = ca * sb * cg - sa * cb * sg;
+  const north = ca * cb * sg + sa * sb * cg;
+  const up = sa * cb * cg + ca * sb * sg;
+  return [east, up, -north, ca * cb * cg - sa * sb * sg];
+}
