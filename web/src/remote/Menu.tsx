@@ -1,4 +1,4 @@
-import { CLOSE } from "../ui/icons";
+import { CLOSE, Icon } from "../ui/icons";
 import { Key } from "./Keys";
 import { command, name, status } from "./link";
 import { unpair } from "./pairing";
@@ -9,6 +9,7 @@ export function Menu({ onClose }: { onClose: () => void }) {
     command(id);
     onClose();
   };
+  const entries = status.value?.commands.filter(({ id }) => id !== "recentre"); // it has a key
   return (
     <div class="veil" onPointerDown={(event) => event.target === event.currentTarget && onClose()}>
       <section class="sheet" aria-label="Menu">
@@ -18,7 +19,7 @@ export function Menu({ onClose }: { onClose: () => void }) {
             Unpair
           </button>
         </p>
-        {status.value?.commands.map(({ id, label, icon, on, enabled }) => (
+        {entries?.map(({ id, label, icon, on, enabled }) => (
           <Key
             key={id}
             {...{ label, icon }}
@@ -27,7 +28,10 @@ export function Menu({ onClose }: { onClose: () => void }) {
             onClick={() => choose(id)}
           />
         ))}
-        <Key label="Close" icon={CLOSE} onClick={onClose} />
+        <button type="button" class="button" onClick={onClose}>
+          <Icon path={CLOSE} />
+          Close
+        </button>
       </section>
     </div>
   );

@@ -28,7 +28,11 @@ export function Pair() {
           setCode(currentTarget.value.replace(/\D/g, "").slice(0, DIGITS))
         }
       />
-      <button type="submit" class="button primary" disabled={isPairing.value || code.length < DIGITS}>
+      <button
+        type="submit"
+        class="button primary"
+        disabled={isPairing.value || code.length < DIGITS}
+      >
         {isPairing.value ? "Pairing…" : "Pair"}
       </button>
       <p role="alert">{refusal.value}</p>

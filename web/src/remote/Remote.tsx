@@ -55,7 +55,7 @@ export function Remote() {
           Camera
         </Held>
         <Held look="big" down={act} latches disabled={idle}>
-          <i />
+          <span />
           {act.value ? "Stop" : "Record"}
         </Held>
         <Held look="key" down={jump} disabled={!studio?.drawing}>

@@ -40,7 +40,9 @@ async function begin(root: Element): Promise<void> {
   });
   // Nothing is drawn, but a session with no layer gets no frames.
   const gl = document.createElement("canvas").getContext("webgl2", { xrCompatible: true });
-  await begun.updateRenderState({ baseLayer: new XRWebGLLayer(begun, gl as WebGL2RenderingContext) });
+  await begun.updateRenderState({
+    baseLayer: new XRWebGLLayer(begun, gl as WebGL2RenderingContext),
+  });
   const room = await begun.requestReferenceSpace("local");
   isTracking.value = true;
 

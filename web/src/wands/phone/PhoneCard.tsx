@@ -13,7 +13,9 @@ export function PhoneCard() {
   if (lan.value) return <Pairing {...lan.value} />;
   return (
     <>
-      <p>Steer with your thumb, and aim the head or the tail by turning the phone. It needs no app.</p>
+      <p>
+        Steer with your thumb, and aim the head or the tail by turning the phone. It needs no app.
+      </p>
       <p class="soft">
         To get a QR code here, save your take, stop the studio, and start it again like this. Phones
         on your Wi-Fi can then be paired.
@@ -100,7 +102,11 @@ function Invite({ invitation: { code, link, qr, seconds }, addresses, fingerprin
           </label>
         )}
         <label>
-          <input type="checkbox" checked={!isSecure} onChange={() => order({ secure: !isSecure })} />
+          <input
+            type="checkbox"
+            checked={!isSecure}
+            onChange={() => order({ secure: !isSecure })}
+          />
           Use plain HTTP: no warning, but touch only and unencrypted
         </label>
         <p class="soft">
