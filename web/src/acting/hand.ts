@@ -12,6 +12,7 @@ const STEADYING = 0.3; // of the grip, so that the gait's own swing is not fough
 const LEANING = 0.12; // of a pull by the arrow keys
 const ARRIVING = 0.07; // of the pointer's say, as it comes onto the stage or leaves
 
+const TWIST = 1.2; // radians, at most
 const KEY_REACH = 140; // px
 // Hip heights from the bird: fully so at the first, and not at all past the second.
 const POINTED_AT = [0.5, 1.2];
@@ -23,10 +24,19 @@ export const twist = signal(0);
 
 export function push(deeper: number, rolled: number): void {
   depth.value = clamp(depth.value + deeper, -1.5, 1.5);
-  twist.value = clamp(twist.value + rolled, -1.2, 1.2);
+  twist.value = clamp(twist.value + rolled, -TWIST, TWIST);
 }
 
-/** A pointer as a wand: its offset from the held part, in the plane that faces the camera. */
+/** A real wand's pull, which stands in for the pointer's. */
+export interface Wielded {
+  by: object;
+  offset: Vec3; // metres on the stage
+  roll: number; // radians, anticlockwise to the performer
+  /** The way to a performer who stands on the stage, and so has no use for the camera. */
+  back?: Vec3;
+}
+
+/** The pull on the held part. A pointer's is its offset, in the plane that faces the camera. */
 export class Hand {
   private at: Point | null = null;
   private slip: Point = { x: 0, y: 0 }; // travel that went into depth and twist instead
@@ -38,6 +48,7 @@ export class Hand {
   private lean: Point = { x: 0, y: 0 }; // px that the arrow keys have pulled
   readonly keys = new Set<string>();
   present = false;
+  wielded: Wielded | null = null;
 
   constructor(
     private readonly stage: View,
@@ -54,7 +65,7 @@ export class Hand {
       const facing = this.pullAxes(this.stage.towardsCamera(this.anchor()))[2] > 0 ? -1 : 1;
       push(-dy / 150, (facing * dx) / 150);
     }
-    [this.at, this.shifting, this.present] = [at, shifting, true];
+    [this.at, this.shifting, this.present, this.wielded] = [at, shifting, true, null];
   }
 
   /** Follow the animal, once a frame. */
@@ -91,8 +102,13 @@ export class Hand {
 
   /** Where the part is being pulled to. */
   target(): Vec3 {
-    const { at, slip, lean, stage } = this;
+    const { at, slip, lean, stage, wielded } = this;
     const anchor = this.anchor();
+    if (wielded) {
+      const pulled = add(anchor, wielded.offset);
+      const seen = wielded.back ? null : stage.project(pulled);
+      return seen ? this.aim(seen, anchor, pulled) : pulled;
+    }
     const aimed = at ? this.aim({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
     const seen = stage.project(anchor);
     const leant = seen ? this.aim({ x: seen.x + lean.x, y: seen.y + lean.y }, anchor) : anchor;
@@ -101,17 +117,19 @@ export class Hand {
   }
 
   wand(): [...Vec3, ...Vec3] {
-    const anchor = this.anchor();
+    const [anchor, { wielded }] = [this.anchor(), this];
+    const back = this.pullAxes(wielded?.back ?? this.stage.towardsCamera(anchor));
     return wandFor(this.held, this.beast, {
       offset: scale(this.pullAxes(subtract(this.target(), anchor)), 1 / this.beast.hip_height),
-      towardsCamera: this.pullAxes(this.stage.towardsCamera(anchor)),
-      twist: twist.value,
+      towardsCamera: wielded?.back ? ZERO : back,
+      // A twist is about the animal's length, so from behind it looks the other way round.
+      twist: wielded ? clamp(wielded.roll, -TWIST, TWIST) * Math.tanh(8 * (back[2] + 0.3)) : twist.value,
     });
   }
 
   /** A paw that points at the bird goes to the bird's depth, so that what looks like a hit is one. */
-  private aim(at: Point, anchor: Vec3): Vec3 {
-    const level = this.stage.inViewPlane(at, anchor);
+  private aim(at: Point, anchor: Vec3, through = anchor): Vec3 {
+    const level = this.stage.inViewPlane(at, through);
     const bird = this.held.kind === "paw" ? this.frame?.bird?.position : undefined;
     if (!bird) return level;
     const beside = this.stage.inViewPlane(at, bird);

@@ -69,8 +69,8 @@ export class Performer implements Conductor {
 
   constructor(
     readonly hand: Hand,
-    private readonly held: Hold,
-    private readonly beast: Animal,
+    readonly held: Hold,
+    readonly beast: Animal,
   ) {
     phase.value = "trying";
   }
@@ -95,6 +95,11 @@ export class Performer implements Conductor {
     open.moved ||= Math.hypot(...wand) > STILL;
   }
 
+  /** A wand's readings may come in a burst, with no frame between the count-in and the acting. */
+  catchUp(stamp: number): void {
+    if (phase.value === "counting" && stamp >= this.counted) this.countDown(stamp);
+  }
+
   beat(now: number) {
     const shown = frame.value;
     this.hand.settle(this.lastBeat ? shown : null, Math.min((now - this.lastBeat) / 1000, 0.5));
@@ -104,7 +109,8 @@ export class Performer implements Conductor {
     if (phase.value === "recording") this.keepTime(now);
     if (phase.value === "trying") this.rehearse(now);
 
-    if (!this.sampled) this.sample(Math.max(now - IN_TRANSIT, this.stamp));
+    // A wand that is not heard from may only be late, so it is not taken to be still.
+    if (!this.sampled && !this.hand.wielded) this.sample(Math.max(now - IN_TRANSIT, this.stamp));
     this.sampled = false;
     const [open, grip] = [this.open, gripOf(this.held, this.beast)];
     if (!open) return { hand: null, grip };
@@ -114,23 +120,22 @@ export class Performer implements Conductor {
     return { hand, grip, time };
   }
 
-  record(): void {
+  record(now = performance.now()): void {
     if (this.isBusy) return;
     this.first = this.start;
     pause();
     seek(this.first);
     this.restore = clearAttempt(this.held, this.beast, this.first);
-    this.counted = performance.now() + (countsIn.value ? COUNT * BEAT : 0);
+    this.counted = now + (countsIn.value ? COUNT * BEAT : 0);
     phase.value = "counting";
     recording.value = { name: nameOf(this.held, this.beast), start: this.first };
-    this.begin("rehearse", this.first, performance.now());
+    this.begin("rehearse", this.first, now);
   }
 
   /** Stop the count-in or the recording. That is kept, if it is wanted and there is any. */
-  async stop(wanted = true): Promise<void> {
+  async stop(wanted = true, now = performance.now()): Promise<void> {
     const { open } = this;
     if (!this.isBusy || !open) return;
-    const now = performance.now();
     const seconds = (now - open.since) / 1000;
     const isLong = phase.value === "recording" && seconds >= SHORTEST;
     const [keep, hasLapped] = [wanted && isLong && open.moved, this.first !== open.start];
@@ -185,7 +190,7 @@ export class Performer implements Conductor {
     this.end = this.first < duration - WELL_INSIDE ? duration : Infinity;
     this.wrap = looping.value && this.first < duration - 1 ? duration : null;
     this.stopAt = LATEST;
-    this.lap(this.first, now);
+    this.lap(this.first, this.hand.wielded ? this.counted : now);
   }
 
   private lap(start: number, since: number): void {

@@ -32,7 +32,7 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
 
   const follow = (event: PointerEvent) => {
     const elsewhere = event.target !== stage.canvas || event.buttons > 0;
-    if (!event.isPrimary) return;
+    if (!event.isPrimary || (hand.wielded && own.isBusy)) return;
     if (!pressed && (elsewhere || event.pointerType === "touch")) {
       hand.present = false;
       return;

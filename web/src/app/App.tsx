@@ -22,6 +22,7 @@ import { Choice } from "../ui/controls";
 import logo from "../ui/logo.svg";
 import { CameraBar } from "../view/CameraBar";
 import { Viewport } from "../view/Viewport";
+import { WandHint, WandPins } from "../wands/OnStage";
 import { WandsButton } from "../wands/Wands";
 import { chooseMode, Rail } from "./Rail";
 import { Curtain, Toast } from "./Status";
@@ -78,6 +79,7 @@ export function App() {
         <Viewport />
         <div class="pins">
           <Pins />
+          <WandPins />
         </div>
         <div class="corner left">
           <LessonCard />
@@ -91,6 +93,7 @@ export function App() {
           <AnimalPanel />
         </div>
         <div class="foot">
+          <WandHint />
           <Bar />
         </div>
         {isAnimating && <Toast />}

@@ -195,7 +195,7 @@ export class Director {
   }
 
   /** Multiply the distance. A fixed camera closes on a point, or else on the animal if it can. */
-  zoom(factor: number, towards?: Vector3): void {
+  zoom(factor: number, towards?: Vector3, glides = !towards): void {
     if (this.held) return;
     this.stay();
     const { setting } = this;
@@ -206,7 +206,7 @@ export class Director {
     if (!this.follows)
       setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
     setting.distance *= scale;
-    if (!towards) this.startGlide(0.25);
+    if (glides) this.startGlide(0.25);
   }
 
   /** Slide over the floor, by shares of the picture's height. That lets go of the animal. */

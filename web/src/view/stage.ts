@@ -161,8 +161,8 @@ export class Stage implements View {
     this.director.turn(yaw, pitch, glides);
   }
 
-  zoom(factor: number): void {
-    this.director.zoom(factor);
+  zoom(factor: number, glides?: boolean): void {
+    this.director.zoom(factor, undefined, glides);
   }
 
   frameAll(): void {

@@ -57,7 +57,7 @@ export interface View {
   /** Turn the camera by radians: round what it looks at, and up over it. */
   turnCamera(yaw: number, pitch: number, glides?: boolean): void;
   /** Multiply the camera's distance. */
-  zoom(factor: number): void;
+  zoom(factor: number, glides?: boolean): void;
   frameAll(): void;
   /** Bring the whole of what is selected into clear view. */
   revealSelection(): void;

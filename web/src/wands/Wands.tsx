@@ -1,43 +1,98 @@
 import { signal } from "@preact/signals";
-import { Button, Dialog } from "../ui/controls";
+import type { WandKind } from "../protocol";
+import { Button, Choice, Dialog } from "../ui/controls";
+import { Icon } from "../ui/icons";
 import { GamepadCard } from "./gamepad/GamepadCard";
 import { HeadsetCard } from "./headset/HeadsetCard";
+import { wands } from "./hub";
+import { CAMERA, DEVICES, RECORD, RING, WAND } from "./icons";
 import { PhoneCard } from "./phone/PhoneCard";
 import { TrackersCard } from "./trackers/TrackersCard";
+import { roomScale } from "./walking";
 import "./relayed";
 import "./wands.css";
 
-const WAND = "M4 20l10.5-10.5M17 3v2.5M21 7h-2.5M20 4l-1.5 1.5M19.8 10.8l-1-1M13.2 4.2l1 1";
 const CARDS = [
-  ["Phone", PhoneCard],
-  ["Headset", HeadsetCard],
-  ["Gamepad", GamepadCard],
-  ["Trackers", TrackersCard],
+  ["phone", "Phone", PhoneCard],
+  ["headset", "Headset", HeadsetCard],
+  ["gamepad", "Gamepad", GamepadCard],
+  ["tracker", "Trackers", TrackersCard],
+] as const;
+const BUTTONS = [
+  [RECORD, "Act", "Hold it to draw a path, or to record the part in hand."],
+  [CAMERA, "Camera", "Hold it and move to look around. Tap it to follow the animal."],
+  [RING, "Menu", "Hold it and point for tools, play and undo. Tap it to recentre."],
+];
+const SCALES = [
+  [1, "Walking", "A metre of room is a metre of path"],
+  [2.5, "Standing", "A metre of room is 2.5 m of path"],
+  [6, "At a desk", "A metre of room is 6 m of path"],
 ] as const;
 
 const open = signal(false);
 
 export function WandsButton() {
+  const isLive = wands.value.some(({ isLost }) => !isLost);
   return (
     <>
       <Button
         label="Wands"
         tip="Perform with a phone, a headset, a gamepad or a tracker"
         icon={WAND}
+        pressed={isLive || undefined}
         onClick={() => (open.value = true)}
       />
       {open.value && (
         <Dialog title="Wands" onClose={() => (open.value = false)}>
+          <ul class="wand-buttons" aria-label="Every wand has three buttons">
+            {BUTTONS.map(([icon, name, use]) => (
+              <li key={name}>
+                <Icon path={icon} size={24} />
+                <p>
+                  <b>{name}</b> <span class="soft">{use}</span>
+                </p>
+              </li>
+            ))}
+          </ul>
           <div class="wand-cards">
-            {CARDS.map(([title, Card]) => (
-              <section key={title} class="wand-card" aria-label={title}>
-                <h3>{title}</h3>
+            {CARDS.map(([kind, title, Card]) => (
+              <section key={kind} class="wand-card" aria-label={title}>
+                <header>
+                  <Icon path={DEVICES[kind]} size={24} />
+                  <h3>{title}</h3>
+                  <Connected kind={kind} />
+                </header>
                 <Card />
               </section>
             ))}
           </div>
+          <div class="row wand-scale">
+            <span class="soft">Room for a path</span>
+            <Choice<number>
+              label="Room for a path"
+              value={roomScale.value}
+              options={SCALES}
+              onChange={(value) => (roomScale.value = value)}
+            />
+            <span class="soft">{SCALES.find(([value]) => value === roomScale.value)?.[2]}.</span>
+          </div>
         </Dialog>
       )}
     </>
+  );
+}
+
+function Connected({ kind }: { kind: WandKind }) {
+  return (
+    <ul class="wand-list" aria-label="Connected">
+      {wands.value.map(
+        (each) =>
+          each.kind === kind && (
+            <li key={each.id} class={each.isLost ? "lost" : ""} title={each.name}>
+              {each.isLost ? `Waiting for ${each.name}` : each.name}
+            </li>
+          ),
+      )}
+    </ul>
   );
 }

@@ -1,22 +1,17 @@
 import { signal } from "@preact/signals";
-import type { Reading, WandKind } from "../protocol";
+import { tell } from "../core/toasts";
+import type { Reading } from "../protocol";
+import { type Device, Wielder } from "./wielder";
 
-export type { Reading };
+export { menu } from "./picking";
+export type { Device, Reading };
 
-export interface Device {
-  /** A wand that comes back under the same id takes the place of its old handle. */
-  id: string;
-  name: string;
-  kind: WandKind;
-  /**
-   * Its readings are already in the stage's metres and axes, as from a headset that stands in the
-   * playroom. They are then used one to one, and the camera button is left to the device.
-   */
-  onStage?: boolean;
-}
+const TICK = 250; // ms
+// Counted in ticks rather than by the clock, so that a page that stalls does not blame the wand.
+const SILENCE = 8;
 
 export interface Wand {
-  /** Its stamp is on the page's clock. Send one at least twice a second while a button is held. */
+  /** Its stamp is on any steady clock. Send one at least twice a second while a button is held. */
   read(reading: Reading): void;
   /** It has dropped out. What it was recording is kept, and the next reading revives it. */
   lost(): void;
@@ -26,20 +21,48 @@ export interface Wand {
 /** Every wand that is connected, or has dropped out and may come back. */
 export const wands = signal<Array<Device & { isLost: boolean }>>([]);
 
-/** The open radial menu: whose it is, and the place in `commands` that is pointed at. */
-export const menu = signal<{ wand: string; chosen: number | null } | null>(null);
+const open = new Map<string, { wielder: Wielder; stop(): void }>();
 
 export function connectWand(device: Device): Wand {
+  const old = open.get(device.id);
+  old?.stop();
+  const wielder = new Wielder(device, old?.wielder);
+  let isLost: boolean | null = null;
+  let silent = 0;
+
   const others = () => wands.peek().filter(({ id }) => id !== device.id);
-  const list = (isLost: boolean) => {
-    if (wands.peek().find(({ id }) => id === device.id)?.isLost === isLost) return;
-    wands.value = [...others(), { ...device, isLost }];
+  const list = (now: boolean) => {
+    if (now !== isLost) wands.value = [...others(), { ...device, isLost: now }];
+    isLost = now;
   };
+  const lose = () => {
+    if (wielder.drop()) tell(`${device.name} dropped out. What it recorded is kept.`);
+    list(true);
+  };
+  const watchdog = setInterval(() => {
+    if (++silent >= SILENCE && wielder.isPressed) lose();
+  }, TICK);
+  const stop = () => {
+    clearInterval(watchdog);
+    wielder.drop();
+    open.delete(device.id);
+  };
+  const isOpen = () => open.get(device.id)?.wielder === wielder;
+
+  open.set(device.id, { wielder, stop });
   list(false);
   return {
-    read: () => list(false),
-    lost: () => list(true),
+    read(reading) {
+      if (!isOpen() || !wielder.read(reading, performance.now())) return;
+      silent = 0;
+      list(false);
+    },
+    lost() {
+      if (isOpen()) lose();
+    },
     close() {
+      if (!isOpen()) return;
+      stop();
       wands.value = others();
     },
   };

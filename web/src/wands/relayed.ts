@@ -1,26 +1,35 @@
-import { effect } from "@preact/signals";
+import { effect, untracked } from "@preact/signals";
 import { link, on, send } from "../core/connection";
 import { runCommand, status } from "./commands";
 import { connectWand, type Wand } from "./hub";
 
-const relayed = new Map<string, { wand: Wand; offset: number }>();
+/** The wands that reach this page through the server. */
+const relayed = new Map<string, Wand>();
 
 on("relayed", ({ id, name, kind, link, readings, command }) => {
-  const entry = relayed.get(id) ?? { wand: connectWand({ id, name, kind }), offset: Infinity };
-  relayed.set(id, entry);
-  entry.offset = Math.min(entry.offset, performance.now() - (readings.at(-1)?.stamp ?? -Infinity));
-  for (const each of readings) entry.wand.read({ ...each, stamp: each.stamp + entry.offset });
+  const wand = relayed.get(id) ?? connectWand({ id, name, kind });
+  relayed.set(id, wand);
+  for (const each of readings) wand.read(each);
   if (command) runCommand(command);
-  if (link === "lost") entry.wand.lost();
+  if (link === "lost") wand.lost();
   if (link === "closed") {
-    entry.wand.close();
+    wand.close();
     relayed.delete(id);
   }
 });
 
 function attend(claims: boolean): void {
-  if (link.value === "ready") send({ type: "attend", claims, status: status.value });
+  if (link.peek() === "ready") send({ type: "attend", claims, status: status.value });
 }
 
-effect(() => attend(document.hasFocus()));
+effect(() => {
+  const isReady = link.value === "ready";
+  untracked(() => {
+    if (isReady) return attend(document.hasFocus());
+    // The server names those that it still has when it is back.
+    for (const wand of relayed.values()) wand.close();
+    relayed.clear();
+  });
+});
+status.subscribe(() => attend(false));
 addEventListener("focus", () => attend(true));

@@ -1,0 +1,49 @@
+import { signal } from "@preact/signals";
+import { commands } from "./commands";
+import { entryAt, menuPlace } from "./mapping";
+import { headingOf, motionSince } from "./motion";
+import type { Pose } from "./tracking";
+
+const TAP = 500; // ms
+
+/** The open radial menu: whose it is, the place in `commands` that is pointed at, and the hand. */
+export const menu = signal<{ wand: string; chosen: number | null; at: [number, number] } | null>(
+  null,
+);
+
+/** The menu button, held. */
+export class Picking {
+  private chosen: number | null = null;
+  private hasStrayed = false;
+  private byPad = false;
+
+  constructor(
+    private readonly wand: string,
+    readonly opened: Pose,
+  ) {
+    this.follow(opened);
+  }
+
+  follow(pose: Pose): void {
+    const { opened } = this;
+    const pad = pose.pad && Math.hypot(...pose.pad) > 0.2 ? pose.pad : null;
+    this.byPad ||= !!pad;
+    const heading = opened.orientation ? headingOf(opened.orientation) : 0;
+    const at = menuPlace(motionSince(opened, pose, heading), this.byPad ? (pad ?? [0, 0]) : null);
+    const entry = entryAt(at, commands.value.length, this.chosen);
+    // A stick springs back as it is let go, often just before the button is.
+    this.chosen = this.byPad ? (entry ?? this.chosen) : entry;
+    this.hasStrayed ||= entry !== null;
+    menu.value = { wand: this.wand, chosen: this.chosen, at };
+  }
+
+  /** The command that letting go now asks for. A tap recentres. */
+  command({ stamp }: Pose): string | null {
+    if (this.chosen !== null) return commands.value[this.chosen].id;
+    return !this.hasStrayed && stamp - this.opened.stamp < TAP ? "recentre" : null;
+  }
+
+  close(): void {
+    menu.value = null;
+  }
+}
