@@ -102,28 +102,38 @@ export class Hand {
 
   /** Where the part is being pulled to. */
   target(): Vec3 {
-    const { at, slip, lean, stage, wielded } = this;
+    const pulled = this.wielded ? this.byWand(this.wielded) : this.byPointer();
+    return add(
+      pulled,
+      scale(this.stage.towardsCamera(pulled), -depth.value * this.beast.hip_height),
+    );
+  }
+
+  private byWand({ offset, back }: Wielded): Vec3 {
     const anchor = this.anchor();
-    if (wielded) {
-      const pulled = add(anchor, wielded.offset);
-      const seen = wielded.back ? null : stage.project(pulled);
-      return seen ? this.aim(seen, anchor, pulled) : pulled;
-    }
+    const pulled = add(anchor, offset);
+    const seen = back ? null : this.stage.project(pulled);
+    return seen ? this.aim(seen, anchor, pulled) : pulled;
+  }
+
+  private byPointer(): Vec3 {
+    const { at, slip, lean, stage } = this;
+    const anchor = this.anchor();
     const aimed = at ? this.aim({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
     const seen = stage.project(anchor);
     const leant = seen ? this.aim({ x: seen.x + lean.x, y: seen.y + lean.y }, anchor) : anchor;
-    const pulled = mix(leant, aimed, this.presence);
-    return add(pulled, scale(stage.towardsCamera(pulled), -depth.value * this.beast.hip_height));
+    return mix(leant, aimed, this.presence);
   }
 
   wand(): [...Vec3, ...Vec3] {
     const [anchor, { wielded }] = [this.anchor(), this];
     const back = this.pullAxes(wielded?.back ?? this.stage.towardsCamera(anchor));
+    // A twist is about the animal's length, so from behind it looks the other way round.
+    const roll = (wielded?.roll ?? 0) * Math.tanh(8 * (back[2] + 0.3));
     return wandFor(this.held, this.beast, {
       offset: scale(this.pullAxes(subtract(this.target(), anchor)), 1 / this.beast.hip_height),
       towardsCamera: wielded?.back ? ZERO : back,
-      // A twist is about the animal's length, so from behind it looks the other way round.
-      twist: wielded ? clamp(wielded.roll, -TWIST, TWIST) * Math.tanh(8 * (back[2] + 0.3)) : twist.value,
+      twist: clamp(twist.value + roll, -TWIST, TWIST),
     });
   }
 

@@ -46,7 +46,11 @@ export function Menu() {
           tabIndex={-1}
           aria-current={index === chosen}
           aria-disabled={!enabled}
-          style={{ translate: at(LABELS, angle).map((px) => `calc(${px}px - 50%)`).join(" ") }}
+          style={{
+            translate: at(LABELS, angle)
+              .map((px) => `calc(${px}px - 50%)`)
+              .join(" "),
+          }}
         >
           <Icon path={icon} size={24} />
           {label}

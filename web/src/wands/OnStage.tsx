@@ -1,14 +1,14 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { phase } from "../acting/performer";
 import { everyFrame } from "../core/frames";
+import { dot } from "../core/vectors";
 import { Icon } from "../ui/icons";
 import { type Point, type View, view } from "../view/view";
 import { status } from "./commands";
 import { CAMERA, DEVICES, RECORD, RING } from "./icons";
 import { Menu } from "./Menu";
-import { doing, inHand, type Wielder } from "./wielder";
 import { screenOf } from "./screen";
-import { dot } from "../core/vectors";
+import { doing, inHand, type Wielder } from "./wielder";
 import "./stage.css";
 
 const LENGTH = 92; // px
@@ -56,7 +56,10 @@ function LiveWand({ stage, wand }: { stage: View; wand: Wielder }) {
       <g ref={stick} visibility="hidden">
         <g>
           <path class="stick" d={`M0-2L${LENGTH}-4.5a5 4.5 0 0 1 0 9L0 2z`} />
-          <path class="grip" d={`M${0.62 * LENGTH}-3.5L${LENGTH}-4.5a5 4.5 0 0 1 0 9L${0.62 * LENGTH} 3.5z`} />
+          <path
+            class="grip"
+            d={`M${0.62 * LENGTH}-3.5L${LENGTH}-4.5a5 4.5 0 0 1 0 9L${0.62 * LENGTH} 3.5z`}
+          />
         </g>
         <circle class="glow" r={13} />
         <circle class="tip" r={6.5} />

@@ -4,22 +4,22 @@ import { hold } from "../acting/tools";
 import { chooseMode } from "../app/Rail";
 import { link } from "../core/connection";
 import { animal, mode } from "../core/store";
-import { workspace } from "../core/workspace";
 import { add, cross, scale, turned, ZERO } from "../core/vectors";
+import { workspace } from "../core/workspace";
 import { startingPlace } from "../paths/steering";
-import { levelled, type Screen } from "./mapping";
 import type { Reading, Vec3, WandKind } from "../protocol";
 import { type View, view } from "../view/view";
 import { Acting } from "./acting";
 import { Grab } from "./camera";
 import { recentrings, runCommand } from "./commands";
+import { levelled, type Screen } from "./mapping";
 import { Clutch, headingOf, pointing } from "./motion";
 import { Picking } from "./picking";
 import { type Pose, Tracking } from "./tracking";
 import { Walking } from "./walking";
 
 const PLAY = 0.2; // metres that a wand at rest is shown to stray
-const HOVER = 2.2; // hip heights over the floor at which it is shown
+const HOVER = 3.2; // hip heights over the floor at which it is shown
 
 export interface Device {
   /** A wand that comes back under the same id takes the place of its old handle. */
@@ -126,7 +126,10 @@ export class Wielder {
     const ahead: Vec3 = pose.orientation ? pointing(pose.orientation) : [0, 0, -1];
     if (device.onStage) return pose.position && { tip: pose.position, pointing: ahead };
     const [across, up, back] = turned(ahead, -this.heading);
-    const way = add(add(scale(screen.right, across), scale(screen.up, up)), scale(cross(screen.right, screen.up), back));
+    const way = add(
+      add(scale(screen.right, across), scale(screen.up, up)),
+      scale(cross(screen.right, screen.up), back),
+    );
     if (mode.value === "act") {
       const isShown = acting?.hasPart && acting.performer.hand.isReady;
       return isShown ? { tip: acting.performer.hand.target(), pointing: way } : null;
