@@ -46,12 +46,18 @@ class Locomotion:
         return self._performance.steps()
 
 
+def route_and_flights(
+    build: Build, line: Line, jumps: Sequence[Leap], pace: Pace, manner: Manner
+) -> tuple[Route, list[Flight]]:
+    give = (0.4 + 0.6 * build.preset.spine) * math.sqrt(build.limbs.supple)
+    route = lay_route(line, pace, manner, build.span, give)
+    return route, [_timed(build, leap, pace) for leap in jumps]
+
+
 def plan_locomotion(
     build: Build, ground: Ground, line: Line, jumps: Sequence[Leap], pace: Pace, manner: Manner
 ) -> Locomotion:
-    give = (0.4 + 0.6 * build.preset.spine) * math.sqrt(build.limbs.supple)
-    route = lay_route(line, pace, manner, build.span, give)
-    flights = [_timed(build, leap, pace) for leap in jumps]
+    route, flights = route_and_flights(build, line, jumps, pace, manner)
     labels = gaits.choose(route, build.preset)
     blend = gaits.blend(build, route, labels)
     swings = schedule(route, blend, flights)

@@ -11,7 +11,8 @@ from purrform.stage.cord import cord_pose
 from purrform.stage.ground import Stage
 from purrform.studio.messages.base import Vec3
 from purrform.studio.messages.replies import BirdPose, Frame
-from purrform.studio.messages.requests import ActStroke, Look
+from purrform.studio.messages.requests import ActStroke, Look, PathStroke
+from purrform.studio.shadowing import Shadow
 from purrform.studio.staging import Staged
 from purrform.studio.strokes import Stroke
 from purrform.take.live import pose_live, warm
@@ -27,25 +28,38 @@ class Framer:
         self._warming: asyncio.Future[None] | None = None
         self._warmed: tuple[Plan, int] | None = None
         self._bird: LiveBird | None = None
+        self._shadow: Shadow | None = None
         self._last: tuple[Plan, Stroke | None, Look] | None = None
 
     def frame(self, staged: Staged, stroke: Stroke | None, look: Look) -> Frame:
         plan = staged.plan
-        live = stroke.live(staged, look.hand) if stroke and look.hand is not None else None
-        layer, into = live or (None, None)
-        motion = pose_live(plan, layer, look.time, into)
-        centre, heading = plan.track(look.time)
-        bird = self._bird_at(plan, stroke if live else None, look, motion)
-        self._warm(plan, look.time)
+        shadow = self._shadow_of(staged, stroke)
+        if shadow and look.hand is not None:
+            motion = shadow.pose(look.hand, look.time)
+            centre, heading = shadow.follower.track
+        else:
+            live = stroke.live(staged, look.hand) if stroke and look.hand is not None else None
+            layer, into = live or (None, None)
+            motion, stroke = pose_live(plan, layer, look.time, into), stroke if live else None
+            (centre,), (heading,) = plan.track(look.time)
+            self._warm(plan, look.time)
+        bird = self._bird_at(plan, stroke, look, motion)
         return Frame(
             time=look.time,
             rotations=_flat(motion.rotations),
             shifts=_flat(motion.shifts),
-            centre=centre[0].tolist(),
-            heading=heading[0],
+            centre=centre.tolist(),
+            heading=heading,
             bird=bird and _strung(plan.stage, tuple(np.hstack(bird)[0].tolist())),
             grip=_grip(plan, look),
         )
+
+    def _shadow_of(self, staged: Staged, stroke: Stroke | None) -> Shadow | None:
+        if not (stroke and isinstance(stroke.spec, PathStroke) and stroke.spec.live):
+            self._shadow = None
+        elif not (self._shadow and self._shadow.serves(staged, stroke)):
+            self._shadow = Shadow(staged, stroke, stroke.spec)
+        return self._shadow
 
     def _bird_at(
         self, plan: Plan, stroke: Stroke | None, look: Look, motion: Motion

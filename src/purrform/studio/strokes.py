@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
-from purrform.locomotion.style import GAIT_NAMES
+from purrform.locomotion.style import GAIT_NAMES, STYLES, Style
 from purrform.studio.casting.describing import joint_label
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.staging import Staged
@@ -96,6 +96,12 @@ class Stroke:
         clip = Clip(self._recording(count + 1), self._placed[1], speed=speed)
         return replace(self._layer, clips=(clip,)), hand / speed
 
+    def so_far(self) -> Recording | None:
+        return self._recording(self._count) if self._count else None
+
+    def leaps(self, take: Take) -> list[Jump]:
+        return [Jump(at, JUMP * take.rig.hip_height) for at in self.jumps]
+
     def ending(self) -> Ending:
         """What adds the stroke, as it is now, to a take. That gives None if there is too little."""
         spec, jumps, recording = self.spec, tuple(self.jumps), self._recording(self._count)
@@ -107,6 +113,10 @@ class Stroke:
 
     def _recording(self, count: int) -> Recording:
         return Recording(self._times[:count], self._positions[:count], self._turns[:count])
+
+
+def style_after(take: Take, spec: PathStroke) -> Style:
+    return take.paths[-1].style if take.paths and spec.join != "separate" else STYLES["plain"]
 
 
 def _line(take: Take, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Recording:
@@ -126,7 +136,7 @@ def _with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: Pa
     placed = [Jump(min(at, end), JUMP * take.rig.hip_height) for at in jumps]
     wait = _acting_at_the_end(staged) if take.paths and spec.join == "blend" else 0.0
     if not wait:
-        style = take.paths[-1].style if take.paths and spec.join != "separate" else "plain"
+        style = style_after(take, spec)
         return take.with_path(
             recording, jumps=placed, find_jumps=spec.gestures, join=spec.join, style=style
         )

@@ -46,6 +46,12 @@ class Evaluator:
             rotations[own], shifts[own] = self._solve(seconds[own], first, last, live)
         return Motion(self._skeleton, seconds, rotations, shifts)
 
+    def pose_goals(self, row: Floats, seconds: float) -> Motion:
+        """One frame from a row of goals that is not the take's own."""
+        script = Script(0.0, 0.0, row[None], _NO_ROOM, self.blocks, SILENCE, SILENCE)
+        times, build = np.array([seconds], float), self.timeline.build
+        return Motion(self._skeleton, times, *solve(build.tables, script, times, build.size))
+
     def track(self, seconds: Floats) -> tuple[Floats, Floats]:
         root, shots = np.empty((len(seconds), 4)), np.searchsorted(self.cuts, seconds, "right")
         for shot in np.unique(shots):

@@ -12,6 +12,7 @@ from purrform.locomotion.routing import leaps
 from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.ground import Ground, ground_of
 from purrform.locomotion.routing.line import Line, trace
+from purrform.locomotion.routing.obstacles import Obstacles
 from purrform.locomotion.routing.pace import Pace, pace
 from purrform.locomotion.sizing.build import Build, measure
 from purrform.rig.model import Rig
@@ -37,6 +38,7 @@ class Shot:
 class Timeline:
     build: Build
     ground: Ground
+    obstacles: Obstacles
     shots: tuple[Shot, ...]
     notes: tuple[str, ...]
 
@@ -85,4 +87,4 @@ def timeline(
         notes += findings.review(course.wishes, placed, timing, build, start)
         end = start + (len(timing.places) - 1) * TICK * build.beat
         shots.append(Shot(course, placed.line, placed.leaps, timing, start, end))
-    return Timeline(build, ground, tuple(shots), tuple(notes))
+    return Timeline(build, ground, obstacles, tuple(shots), tuple(notes))

@@ -26,6 +26,7 @@ _FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other
 _SEAM_PHASE = 0.061  # any phase would do at which no gait has a paw exactly in mid-swing
 _FIRST_STEP = 0.35  # beats from setting off to the middle of the first swing
 _SETTLED = 0.2  # a paw that lands with less than this left to go lands where it will stand
+_SETTLING = 4.0  # beats after arriving within which the last step is taken
 _BRIEF = 0.16  # beats: the shortest stance
 
 
@@ -46,7 +47,10 @@ class _Anchor:
     flight: Flight | None = None
 
 
-def schedule(route: Route, blend: Blend, flights: Sequence[Flight]) -> list[Swings]:
+def schedule(
+    route: Route, blend: Blend, flights: Sequence[Flight], kept: Floats | None = None
+) -> list[Swings]:
+    """`kept` carries on another plan's rhythm: a time for each leg to be in mid-swing, or NaN."""
     anchors = [_Anchor("stand", arrive, leave) for arrive, leave in route.stands.tolist()]
     anchors += [_Anchor("jump", flight.leave, flight.land, flight) for flight in flights]
     busy = np.array([(a.arrive - _FREE_RUN, a.leave + _FREE_RUN) for a in anchors])
@@ -59,14 +63,16 @@ def schedule(route: Route, blend: Blend, flights: Sequence[Flight]) -> list[Swin
 
     legs: list[list[Floats]] = [[np.empty((0, 3))] for _ in range(4)]
     for start, end in pairwise(anchors):
-        for leg, swings in enumerate(_run(route, blend, start, end)):
+        for leg, swings in enumerate(_run(route, blend, start, end, kept)):
             legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
             if end.flight:
                 legs[leg].append(np.array([[end.flight.lifts[leg], end.flight.lands[leg], 1.0]]))
     return [_without_overlaps(np.concatenate(rows)) for rows in legs]
 
 
-def _run(route: Route, blend: Blend, start: _Anchor, end: _Anchor) -> list[Floats]:
+def _run(
+    route: Route, blend: Blend, start: _Anchor, end: _Anchor, kept: Floats | None
+) -> list[Floats]:
     """Each leg's (lift, land) times between two anchors."""
     window = slice(
         max(0, int((start.leave - _MARGIN) * BEAT)),
@@ -103,6 +109,11 @@ def _run(route: Route, blend: Blend, start: _Anchor, end: _Anchor) -> list[Float
             cycles -= _wrapped(at(cycles, when)) * ease(
                 clock[:, None], pinned + way * drift, pinned
             )
+    latest = min(end.arrive + _SETTLING, end.leave - 0.5) if end.kind == "stand" else last
+    if kept is not None and (own := (first < kept) & (kept < latest)).any():
+        when = np.where(own, kept, kept[own].mean())
+        fixed = (near if start.flight else -math.inf, far if end.flight else math.inf)
+        cycles += _in_step(clock, np.interp(when, times, clock), 0.5 - at(cycles, when), own, fixed)
     cycles = np.maximum.accumulate(cycles, axis=0)
 
     lows = at(cycles, first + (_FIRST_STEP - 0.3 if start.kind == "stand" else 0))
@@ -118,6 +129,23 @@ def _run(route: Route, blend: Blend, start: _Anchor, end: _Anchor) -> list[Float
 
 def _wrapped(cycles: Floats) -> Floats:
     return cycles - np.round(cycles)
+
+
+def _in_step(
+    clock: Floats, when: Floats, wanted: Floats, own: Bools, fixed: tuple[float, float]
+) -> Floats:
+    """Cycles to add so that some legs gain what is `wanted`, each `when` the clock says.
+
+    What they share lasts, but for the clock's `fixed` ends. What is left fades within two strides.
+    """
+    shared = float(np.angle(np.exp(1j * math.tau * wanted[own]).sum())) / math.tau
+    if shared > 0.35 and fixed[1] < math.inf:
+        shared -= 1  # before a jump, hurrying is safer than dragging
+    apart = np.where(own, _wrapped(wanted - shared), 0.0)
+    since = clock[:, None] - when
+    before, after = np.maximum(when - fixed[0], 0.3), np.maximum(fixed[1] - when, 0.3)
+    share = np.clip(1 - np.maximum(-since / before, since / after), 0, 1)
+    return np.asarray(share * (shared + apart * ease(np.abs(since), 2.0, 0.3)))
 
 
 def _settings(anchor: _Anchor, clock: float, cycles: Floats) -> tuple[Floats, Floats]:
