@@ -2,6 +2,7 @@ import { useRef, useState } from "preact/hooks";
 import { Icon } from "../ui/icons";
 import logo from "../ui/logo.svg";
 import { aiming, toggleAiming } from "./aiming";
+import { headset, wieldController } from "./headset";
 import { Held, Key } from "./Keys";
 import { command, link, status } from "./link";
 import { Menu } from "./Menu";
@@ -44,6 +45,9 @@ export function Remote() {
             on={isTracking.value}
             onClick={() => toggleTracking(root.current as Element)}
           />
+        )}
+        {headset.value && !isTracking.value && (
+          <Switch label="Controller" on={false} onClick={wieldController} />
         )}
       </header>
       <Notice />

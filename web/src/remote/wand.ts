@@ -8,6 +8,7 @@ const HEARTBEAT = 50;
 
 export const act = signal(false);
 export const camera = signal(false);
+export const menu = signal(false);
 export const jump = signal(false);
 export const pad = signal<[number, number] | null>(null);
 
@@ -21,7 +22,7 @@ export function setPose(position: Vec3 | null, orientation: Quat | null): void {
 
 export function startWand(): void {
   effect(() => {
-    [act.value, camera.value, jump.value];
+    [act.value, camera.value, menu.value, jump.value];
     read(0);
   });
   effect(() => read(pad.value ? CLOSEST : 0));
@@ -39,12 +40,12 @@ export function startWand(): void {
 }
 
 function letGo(): void {
-  act.value = camera.value = jump.value = false;
+  act.value = camera.value = menu.value = jump.value = false;
 }
 
 function read(gap: number): void {
   if (gap && now() - stamp < gap) return;
   stamp = Math.max(now(), stamp + 0.1); // a browser's clock may be as coarse as 1 ms
-  const buttons = { act: act.peek(), camera: camera.peek(), jump: jump.peek(), menu: false };
+  const buttons = { act: act.peek(), camera: camera.peek(), jump: jump.peek(), menu: menu.peek() };
   send({ stamp, ...pose, ...buttons, pad: pad.peek() });
 }

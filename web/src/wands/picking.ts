@@ -17,9 +17,11 @@ export class Picking {
   private hasStrayed = false;
   private byPad = false;
 
+  /** A wand that is `onStage` has the menu about its tip, and gives its place on it as the pad. */
   constructor(
     private readonly wand: string,
     readonly opened: Pose,
+    private readonly onStage = false,
   ) {
     this.follow(opened);
   }
@@ -27,12 +29,12 @@ export class Picking {
   follow(pose: Pose): void {
     const { opened } = this;
     const pad = pose.pad && Math.hypot(...pose.pad) > 0.2 ? pose.pad : null;
-    this.byPad ||= !!pad;
+    this.byPad ||= !!pad || this.onStage;
     const heading = opened.orientation ? headingOf(opened.orientation) : 0;
     const at = menuPlace(motionSince(opened, pose, heading), this.byPad ? (pad ?? [0, 0]) : null);
     const entry = entryAt(at, commands.value.length, this.chosen);
     // A stick springs back as it is let go, often just before the button is.
-    this.chosen = this.byPad ? (entry ?? this.chosen) : entry;
+    this.chosen = this.byPad && !this.onStage ? (entry ?? this.chosen) : entry;
     this.hasStrayed ||= entry !== null;
     menu.value = { wand: this.wand, chosen: this.chosen, at };
   }
@@ -40,7 +42,8 @@ export class Picking {
   /** The command that letting go now asks for. A tap recentres. */
   command({ stamp }: Pose): string | null {
     if (this.chosen !== null) return commands.value[this.chosen].id;
-    return !this.hasStrayed && stamp - this.opened.stamp < TAP ? "recentre" : null;
+    const isTap = !this.hasStrayed && stamp - this.opened.stamp < TAP;
+    return isTap && !this.onStage ? "recentre" : null;
   }
 
   close(): void {

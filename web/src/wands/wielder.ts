@@ -182,7 +182,10 @@ export class Wielder {
     document.querySelector<HTMLDialogElement>("dialog[open]:has(.wand-cards)")?.close();
     if (button === "camera") [this.grab, doing.value] = [new Grab(stage, pose), button];
     else if (button === "menu") {
-      [this.picking, doing.value] = [new Picking(this.device.id, pose), button];
+      [this.picking, doing.value] = [
+        new Picking(this.device.id, pose, this.device.onStage),
+        button,
+      ];
     } else if (mode.value === "act") [this.recording, doing.value] = ["wanted", "recording"];
     else {
       chooseMode("draw");

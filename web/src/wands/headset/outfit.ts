@@ -23,7 +23,7 @@ import {
 
 const LENGTH = 0.12; // metres from the palm to the wand's tip
 const NEWS_AT = new Vector3(0, 0.26, -1.1); // from the head
-export const NO_CONTROLLER: News = {
+const NO_CONTROLLER: News = {
   text: "Hold a controller where the headset can see it, and pull its trigger.",
   look: "plain",
 };
@@ -80,7 +80,7 @@ export class Outfit extends Group {
   ) {
     const { wand, isLost } = controllers;
     const wasOpen = this.menu.visible;
-    this.news.say(isLost ? (news ?? NO_CONTROLLER) : news);
+    this.news.say(isLost ? NO_CONTROLLER : news);
     this.news.position.copy(NEWS_AT).applyQuaternion(head.orientation).add(head.position);
     this.news.quaternion.copy(head.orientation);
     this.menu.say(menu);

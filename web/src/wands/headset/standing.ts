@@ -3,11 +3,11 @@ import { count, phase } from "../../acting/performer";
 import { link } from "../../core/connection";
 import { lendFrame } from "../../core/frames";
 import { frame, state } from "../../core/store";
-import { toast } from "../../core/toasts";
+import { dismiss, toast } from "../../core/toasts";
 import { heightAt } from "../../view/ground";
 import type { Immersion } from "../../view/immersion";
 import type { View } from "../../view/view";
-import { commands, status } from "../commands";
+import { commands, recentrings, status } from "../commands";
 import { connectWand, menu, type Wand } from "../hub";
 import { type Controller, faceButtons, readingOf } from "./controllers";
 import { dispose, Outfit, plain, tipOf } from "./outfit";
@@ -16,7 +16,12 @@ import type { Moment, Visit } from "./session";
 import { COLOURS, type Hints, type News } from "./signs";
 import { Walking } from "./walking";
 
-export const CONTROLLER = { id: "headset", name: "Headset", kind: "headset" } as const;
+export const CONTROLLER = {
+  id: "headset",
+  name: "Headset",
+  kind: "headset",
+  buttons: ["Trigger", "Grip", "A"],
+} as const;
 const BEARING = 1.3; // radians round from the animal's nose, from which it is first seen
 // Metres beyond the animal's furthest part: to take it in at a glance, and to touch it.
 const STAND_OFF = { arriving: 1.1, reaching: 0.35 };
@@ -34,6 +39,9 @@ export class Standing implements Visit {
   private was = { act: false, jump: false };
   private felt = { light: "", firm: "" };
   private isPlaced = false;
+  private centred = recentrings.value;
+  /** A stick springs back just before the menu is let go, so its last tilt is kept. */
+  private tilt: Controller["pad"] = null;
 
   constructor(
     private readonly room: Group,
@@ -51,6 +59,11 @@ export class Standing implements Visit {
     const { wand, isLost } = controllers;
     if (!this.isPlaced) this.goToAnimal(moment, STAND_OFF.arriving);
     if (wand?.jump && !this.was.jump && !wand.act) this.goToAnimal(moment, STAND_OFF.reaching);
+    if (this.centred !== recentrings.value) {
+      this.centred = recentrings.value;
+      this.goToAnimal(moment, STAND_OFF.arriving);
+      dismiss();
+    }
     this.walking.move(moment, !!wand?.act || status.value.recording);
     if (wand) this.perform(wand, moment.stamp);
     else if (isLost) this.interrupt(false);
@@ -86,19 +99,18 @@ export class Standing implements Visit {
 
   private perform(wand: Controller, stamp: number): void {
     const tip = this.walking.onStage(tipOf(wand));
-    const taking = wand.act && !this.was.act ? this.touched?.take : null;
+    if (wand.act && !this.was.act) this.touched?.take?.();
     this.was = { act: wand.act, jump: wand.jump };
-    taking?.();
+    this.tilt = wand.menu ? (wand.pad ?? this.tilt) : null;
     const isFree = !wand.act && !wand.menu && !wand.camera && !status.value.recording;
     this.touched = isFree ? touchedAt(tip, this.immersion) : null;
     const onStage: Controller = {
       ...wand,
       position: tip,
       orientation: this.room.quaternion.clone().multiply(wand.orientation),
-      act: wand.act && !taking, // the part is in hand by the next frame
       camera: false,
       jump: wand.jump && wand.act,
-      pad: wand.menu ? (wand.pad ?? this.outfit.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
+      pad: wand.menu ? (this.tilt ?? this.outfit.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
     };
     this.wand.read(readingOf(onStage, stamp));
 
