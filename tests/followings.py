@@ -17,9 +17,9 @@ WALK, TROT, GALLOP = 0.45, 1.1, 2.6  # hip heights a beat
 
 
 def steered(rig, *moves):
-    """A point that speeds up and turns as an animal can. A move is (beats, speed, heading) or "jump".
+    """The recording and the jumps of a point that speeds up and turns as an animal can.
 
-    Gives its recording and its jumps.
+    A move is (beats, speed, heading) or "jump".
     """
     size = rig.hip_height
     beat = math.sqrt(size / 9.81)
