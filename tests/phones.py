@@ -2,11 +2,16 @@
 
 import json
 import ssl
+import time
 from http.client import HTTPConnection, HTTPSConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+from playwright.sync_api import expect
 from studios import PATIENCE
+from widgets import button, middle
+
+SCREEN = {"viewport": {"width": 390, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
 def start_lan(studio, address="127.0.0.1"):
@@ -57,3 +62,53 @@ class Caller:
 
     def exchange(self, *readings, **news):
         return self.fetch("/exchange", {"readings": readings, **news})
+
+
+class Phone:
+    """The phone's page, worked by touch and by Chromium's emulated orientation sensor."""
+
+    def __init__(self, new_page, script="", **options):
+        self.page = new_page(**{**SCREEN, "ignore_https_errors": True, **options})
+        self.page.add_init_script(script)
+        self._cdp = self.page.context.new_cdp_session(self.page)
+        self._is_touching = False
+
+    def visit(self, link):
+        self.page.goto(link)
+        return self.shows("Connected")
+
+    def shows(self, words):
+        expect(self.page.get_by_role("status")).to_have_text(words)
+        return self
+
+    def tap(self, name):
+        """A touch of no length, however slow the machine."""
+        target = button(self.page, name)
+        expect(target).to_be_enabled()
+        place, now = middle(target), time.time()
+        self._touch("touchStart", place, timestamp=now)
+        self._touch("touchEnd", timestamp=now)
+
+    def choose(self, name):
+        self.tap("Menu")
+        self.tap(name)
+
+    def push(self, right, up):
+        """Put the thumb at these shares of the pad's radius."""
+        box = self.page.get_by_label("Touch pad").bounding_box()
+        place = box["x"] + box["width"] * (1 + right) / 2, box["y"] + box["height"] * (1 - up) / 2
+        self._touch("touchMove" if self._is_touching else "touchStart", place)
+        self._is_touching = True
+
+    def lift(self):
+        self._touch("touchEnd")
+        self._is_touching = False
+
+    def turn(self, left=0, up=0, roll=0):
+        """Degrees from lying flat."""
+        angles = {"alpha": left % 360, "beta": up, "gamma": roll}
+        self._cdp.send("DeviceOrientation.setDeviceOrientationOverride", angles)
+
+    def _touch(self, kind, *places, **more):
+        points = [{"x": x, "y": y} for x, y in places]
+        self._cdp.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, **more})

@@ -1,6 +1,6 @@
 import { effect, signal } from "@preact/signals";
 import type { Quat, Reading, Vec3 } from "../protocol";
-import { link, now, send, status } from "./link";
+import { command, link, now, send, status } from "./link";
 
 // In ms.
 const CLOSEST = 8; // between readings, unless a button has changed
@@ -12,12 +12,14 @@ export const menu = signal(false);
 export const jump = signal(false);
 export const pad = signal<[number, number] | null>(null);
 
+const source = signal<"room" | "aim" | null>(null);
 let pose: Pick<Reading, "position" | "orientation"> = { position: null, orientation: null };
 let stamp = 0;
 
 export function setPose(position: Vec3 | null, orientation: Quat | null): void {
   pose = { position, orientation };
   read(CLOSEST);
+  source.value = position ? "room" : orientation ? "aim" : null;
 }
 
 export function startWand(): void {
@@ -27,6 +29,15 @@ export function startWand(): void {
   });
   effect(() => read(pad.value ? CLOSEST : 0));
   setInterval(() => read(HEARTBEAT / 2), HEARTBEAT);
+
+  // Each source has an ahead of its own, and it is not the way that the performer faces.
+  let centred = source.peek();
+  effect(() => {
+    if (source.value === centred || link.value !== "live" || !status.value) return;
+    centred = source.value;
+    read(0);
+    if (centred) command("recentre");
+  });
 
   // A button that is latched must not outlast what it was doing, or it would start it again.
   let wasRecording = false;
