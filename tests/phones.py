@@ -11,6 +11,8 @@ from playwright.sync_api import expect
 from studios import PATIENCE
 from widgets import button, middle
 
+STATUS = {"tool": "Draw", "act": "Draw", "drawing": True, "recording": False, "playing": False}
+STATUS["commands"] = [{"id": "undo", "label": "Undo", "icon": "", "on": False, "enabled": True}]
 SCREEN = {"viewport": {"width": 390, "height": 720}, "is_mobile": True, "has_touch": True}
 
 
@@ -28,6 +30,14 @@ def ask_lan(studio, **order):
 
 def invitation(studio, **order):
     return ask_lan(studio, offer=True, **order)["invitation"]
+
+
+def attend(studio):
+    """A Client that is the studio's page, as far as the relay can tell."""
+    tab = studio.connect()
+    tab.send("attend", claims=True, status=STATUS)
+    tab.look(0)
+    return tab
 
 
 class Caller:

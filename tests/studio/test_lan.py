@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from phones import Caller, ask_lan, invitation, start_lan
+from phones import STATUS, Caller, ask_lan, attend, invitation, start_lan
 from studios import Studio
 
 import purrform
@@ -17,8 +17,6 @@ from purrform.studio.server import make_app
 
 READING = {"stamp": 1.0, "position": None, "orientation": None, "pad": [0.0, 1.0]}
 READING |= {"act": True, "camera": False, "menu": False, "jump": False}
-STATUS = {"tool": "Draw", "act": "Draw", "drawing": True, "recording": False, "playing": False}
-STATUS["commands"] = [{"id": "undo", "label": "Undo", "icon": "", "on": False, "enabled": True}]
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
@@ -40,10 +38,7 @@ def phone(studio):
 
 @pytest.fixture
 def tab(studio):
-    """The studio's page, as far as the relay can tell."""
-    tab = studio.connect()
-    tab.send("attend", claims=True, status=STATUS)
-    tab.look(0)
+    tab = attend(studio)
     yield tab
     tab.close()
 

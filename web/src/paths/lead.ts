@@ -1,6 +1,7 @@
 import { clamp } from "../core/numbers";
 import type { Animal, Vec3 } from "../protocol";
 import { wrap } from "../view/shots";
+import { PUSHES } from "./pushes";
 
 const GRAVITY = 9.81;
 // In g, and radians a beat. All are within the planner's own limits, so it keeps this timing.
@@ -9,9 +10,6 @@ const BRAKE = 0.38;
 const GRIP = 0.5;
 const SPIN = 0.45;
 const AIMING = 0.09; // seconds in which the last of a turn is made
-
-/** The least push of a stick, from 0 to 1, for each gait. */
-export const PUSHES = { walk: 0.05, trot: 0.5, gallop: 0.9 };
 
 /** Where a stick asks to go: a heading on the stage, and how hard, up to 1. */
 export interface Urge {

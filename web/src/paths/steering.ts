@@ -10,7 +10,8 @@ import { workspace } from "../core/workspace";
 import type { Animal, State, Vec3 } from "../protocol";
 import { type Sketch, type View, view } from "../view/view";
 import { join, pen } from "./drawing";
-import { Lead, PUSHES, type Urge } from "./lead";
+import { Lead, type Urge } from "./lead";
+import { PUSHES } from "./pushes";
 
 const STEP = 1000 / 60; // ms between the samples of a stick's path
 const STALL = 500; // ms without a frame, after which the stick is no longer believed

@@ -4,7 +4,6 @@ import { useRef } from "preact/hooks";
 import { Icon } from "../ui/icons";
 
 const TAP = 400; // ms
-const PULSE = 120; // ms for which a key that was clicked, not touched, is down
 
 interface KeyProps {
   label: string;
@@ -49,7 +48,7 @@ export function Held({ look, down, latches, disabled, children }: HeldProps) {
   const click = ({ detail, pointerType }: MouseEvent & { pointerType?: string }) => {
     if (detail || pointerType) return;
     down.value = !down.value;
-    if (!latches) setTimeout(() => (down.value = false), PULSE);
+    if (!latches) down.value = false;
   };
   return (
     <button

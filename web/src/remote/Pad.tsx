@@ -1,10 +1,17 @@
 import { useRef } from "preact/hooks";
+import { PUSHES } from "../paths/pushes";
 import { pad } from "./wand";
 
 const RIM = 0.84; // of the radius, at which the push is full and the knob touches the edge
 
-/** A round touch pad. The knob goes to the finger, and springs back when it lifts. */
-export function Pad({ hint }: { hint: string }) {
+const RINGS = [
+  ["Walk", PUSHES.trot * RIM],
+  ["Trot", PUSHES.gallop * RIM],
+  ["Gallop", 1],
+] as const;
+
+/** The knob goes to the finger, and springs back. With no `hint`, the rings name the gaits. */
+export function Pad({ hint }: { hint: string | null }) {
   const finger = useRef<number | null>(null);
   const move = (event: PointerEvent) => {
     if (event.pointerId !== finger.current) return;
@@ -34,7 +41,11 @@ export function Pad({ hint }: { hint: string }) {
         onPointerUp={lift}
         onPointerCancel={lift}
       >
-        <span class="soft">{hint}</span>
+        {RINGS.map(([gait, size]) => (
+          <span key={gait} style={{ inset: `${50 - 50 * size}%` }}>
+            {hint === null ? gait : size === 1 && hint}
+          </span>
+        ))}
         <i style={{ left: `${50 + 50 * RIM * x}%`, top: `${50 - 50 * RIM * y}%` }} />
       </div>
     </div>

@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { Icon } from "../ui/icons";
 import logo from "../ui/logo.svg";
+import { CAMERA, CENTRE } from "../wands/icons";
 import { aiming, toggleAiming } from "./aiming";
 import { headset, wieldController } from "./headset";
 import { Held, Key } from "./Keys";
@@ -11,10 +12,8 @@ import { Pad } from "./Pad";
 import { canTrack, isTracking, toggleTracking } from "./tracking";
 import { act, camera, jump } from "./wand";
 
-const CAMERA = "M3.5 7.5h11v9h-11zM14.5 10.5l6-3v9l-6-3";
 const MENU = "M4.5 4.5h6v6h-6zM13.5 4.5h6v6h-6zM4.5 13.5h6v6h-6zM13.5 13.5h6v6h-6z";
 const JUMP = "M3.5 19C6 3 17 3 19.5 18M16 15l3.5 3.5 2.5-4";
-const RECENTRE = "M12 6a6 6 0 1 0 0 12 6 6 0 0 0 0-12M12 2.5V9M12 15v6.5M2.5 12H9M15 12h6.5";
 const LINKS = { joining: "Connecting…", live: "Connected", lost: "Reconnecting…" };
 
 export function Remote() {
@@ -52,14 +51,14 @@ export function Remote() {
       </header>
       <Notice />
       <p class="advice soft">{studio && advice(studio.drawing)}</p>
-      <Pad hint={camera.value ? "Orbit" : status.value?.drawing === false ? "Pull" : "Steer"} />
+      <Pad hint={camera.value ? "Orbit" : status.value?.drawing === false ? "Pull" : null} />
       <div class="keys">
         <Held look="key" down={camera} latches disabled={idle}>
           <Icon path={CAMERA} size={26} />
           Camera
         </Held>
         <Held look="big" down={act} latches disabled={idle}>
-          <span />
+          <b />
           {act.value ? "Stop" : "Record"}
         </Held>
         <Held look="key" down={jump} disabled={!studio?.drawing}>
@@ -67,7 +66,7 @@ export function Remote() {
           Jump
         </Held>
         <Key label="Menu" icon={MENU} disabled={act.value} onClick={() => setMenu(true)} />
-        <Key label="Recentre" icon={RECENTRE} disabled={idle} onClick={() => command("recentre")} />
+        <Key label="Recentre" icon={CENTRE} disabled={idle} onClick={() => command("recentre")} />
       </div>
       {hasMenu && <Menu onClose={() => setMenu(false)} />}
     </main>
@@ -96,7 +95,8 @@ function advice(isDrawing: boolean): string {
     return act.value ? "Walk the path. Draw a W in the air to jump." : "Tap Record, then walk.";
   }
   if (isDrawing) {
-    return act.value ? "Push further to trot and gallop." : "Tap Record, then steer on the pad.";
+    if (!act.value) return "Tap Record, then steer on the pad.";
+    return aiming.value === "on" ? "Flick the phone up to jump." : "Push further to go faster.";
   }
   const turning = aiming.value === "on" ? "Turn the phone or drag" : "Drag";
   const how = isTracking.value ? "Move the phone" : `${turning} on the pad`;

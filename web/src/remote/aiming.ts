@@ -1,9 +1,11 @@
 import { signal } from "@preact/signals";
 import type { Quat } from "../protocol";
+import { status } from "./link";
 import { isTracking } from "./tracking";
-import { setPose } from "./wand";
+import { jump, pad, setPose } from "./wand";
 
 const WAIT = 1200; // ms for a first event
+const FLICK = { degrees: 25, ms: 200 };
 
 /** Whether the phone's orientation aims, or else why not. */
 export const aiming = signal<"waiting" | "on" | "off" | "ask" | "insecure" | "denied" | "none">(
@@ -42,10 +44,26 @@ function listen(): void {
   addEventListener("deviceorientation", hear);
 }
 
-function hear({ alpha, beta, gamma }: DeviceOrientationEvent): void {
+function hear({ alpha, beta, gamma, timeStamp }: DeviceOrientationEvent): void {
   if (beta === null || gamma === null || aiming.peek() === "off") return;
   aiming.value = "on";
-  if (!isTracking.peek()) setPose(null, inRoom(alpha ?? 0, beta, gamma));
+  if (isTracking.peek()) return;
+  setPose(null, inRoom(alpha ?? 0, beta, gamma));
+  watchForFlick(timeStamp, beta);
+}
+
+let tilts: Array<{ time: number; tilt: number }> = [];
+
+/** A thumb that is steering cannot reach the Jump key, so a flick of the wrist presses it. */
+function watchForFlick(time: number, tilt: number): void {
+  tilts.push({ time, tilt });
+  // Events come only with a change, so a tilt holds until the next.
+  while (tilts.length > 1 && time - tilts[1].time > FLICK.ms) tilts.shift();
+  if (!pad.peek() || !status.peek()?.drawing) return;
+  if (tilts.every((each) => tilt - each.tilt < FLICK.degrees)) return;
+  tilts = [{ time, tilt }];
+  jump.value = true;
+  jump.value = false;
 }
 
 /** Chrome says nothing of a site's blocked sensors unless it is asked. */

@@ -43,7 +43,7 @@ function Pairing({ addresses, invitation, devices, fingerprint }: Lan) {
       ) : (
         <div class="phone-paired">
           <span class="soft">
-            {devices.length ? "Close this to see the stage." : "There is no code in use."}
+            {devices.length ? "Tap Record on it to begin." : "There is no code in use."}
           </span>
           <Button
             label={devices.length ? "Pair another" : "Show a code"}
