@@ -4,7 +4,7 @@ import json
 import re
 import socket
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -13,6 +13,7 @@ from studios import Studio
 
 import purrform
 from purrform.studio.lan.app import LARGEST
+from purrform.studio.lan.listening import MOST_CONNECTIONS
 from purrform.studio.server import make_app
 
 READING = {"stamp": 1.0, "position": None, "orientation": None, "pad": [0.0, 1.0]}
@@ -140,3 +141,12 @@ def test_either_side_can_unpair(studio, tab):
     assert (first.exchange().status, second.exchange().status) == (401, 200)
     second.fetch("/unpair", "")
     assert (second.exchange().status, ask_lan(studio)["devices"]) == (401, [])
+
+
+def test_connections_beyond_the_limit_are_closed_and_the_studio_goes_on(studio):
+    place = ("127.0.0.1", Caller(studio).port)
+    with ExitStack() as stack:
+        for _ in range(MOST_CONNECTIONS + 1):
+            last = stack.enter_context(socket.create_connection(place, timeout=8))
+        assert last.recv(1) == b""  # sooner than a silent one is given up
+        assert ask_lan(studio)["addresses"] == ["127.0.0.1"]

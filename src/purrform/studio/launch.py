@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from purrform.errors import PurrformError, located
-from purrform.studio.lan.addresses import VARIABLE, chosen_address
 from purrform.take.purr.saving import load
 
 if TYPE_CHECKING:
@@ -110,6 +109,8 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def _listen_to_lan() -> socket.socket:
+    from purrform.studio.lan.addresses import VARIABLE, chosen_address
+
     host = chosen_address() or "0.0.0.0"
     for usual in LAN_PORTS:
         with suppress(OSError):

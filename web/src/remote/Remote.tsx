@@ -1,4 +1,4 @@
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Icon } from "../ui/icons";
 import logo from "../ui/logo.svg";
 import { CAMERA, CENTRE } from "../wands/icons";
@@ -17,14 +17,13 @@ const JUMP = "M3.5 19C6 3 17 3 19.5 18M16 15l3.5 3.5 2.5-4";
 const LINKS = { joining: "Connecting…", live: "Connected", lost: "Reconnecting…" };
 
 export function Remote() {
-  const root = useRef<HTMLElement>(null);
   const [hasMenu, setMenu] = useState(false);
   const studio = link.value === "live" ? status.value : null;
   const idle = !studio;
   const tool = status.value?.commands.find(({ on }) => on);
   const looks = `${studio?.recording ? "recording" : ""} ${isTracking.value ? "tracking" : ""}`;
   return (
-    <main ref={root} class={`remote ${looks}`} onContextMenu={(event) => event.preventDefault()}>
+    <main class={`remote ${looks}`} onContextMenu={(event) => event.preventDefault()}>
       <header>
         <span class="badge">
           {tool ? <Icon path={tool.icon} size={30} /> : <img src={logo} alt="" width="32" />}
@@ -38,13 +37,7 @@ export function Remote() {
         {["on", "off"].includes(aiming.value) && !isTracking.value && (
           <Switch label="Aim" on={aiming.value === "on"} onClick={toggleAiming} />
         )}
-        {canTrack.value && (
-          <Switch
-            label="Walk"
-            on={isTracking.value}
-            onClick={() => toggleTracking(root.current as Element)}
-          />
-        )}
+        {canTrack.value && <Switch label="Walk" on={isTracking.value} onClick={toggleTracking} />}
         {headset.value && !isTracking.value && (
           <Switch label="Controller" on={false} onClick={wieldController} />
         )}

@@ -1,5 +1,6 @@
 // Where the browser has AR, its camera gives the phone a place in the room as well as an aim.
-import { signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
+import { key } from "./pairing";
 import { setPose } from "./wand";
 
 export const canTrack = signal(false);
@@ -17,18 +18,24 @@ navigator.xr?.isSessionSupported("immersive-ar").then(
   () => {},
 );
 
-/** Call it from a tap. `overlay` stays on the screen, over the camera's picture. */
-export async function toggleTracking(overlay: Element): Promise<void> {
+effect(() => {
+  if (!key.value) session?.end();
+});
+
+/** Call it from a tap. The page stays on the screen, over the camera's picture. */
+export async function toggleTracking(): Promise<void> {
   try {
     if (session) await session.end();
-    else await begin(overlay);
+    else await begin();
   } catch {
     await session?.end().catch(() => {});
     trouble.value = REFUSED;
   }
 }
 
-async function begin(root: Element): Promise<void> {
+async function begin(): Promise<void> {
+  // A browser clears its overlay's background, so that is the element round the one with a tint.
+  const root = document.getElementById("app") as Element;
   const options = { requiredFeatures: ["dom-overlay"], domOverlay: { root } };
   const begun = await (navigator.xr as XRSystem).requestSession("immersive-ar", options);
   session = begun;
