@@ -1,13 +1,12 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { phase } from "../acting/performer";
 import { everyFrame } from "../core/frames";
-import { dot } from "../core/vectors";
 import { Icon } from "../ui/icons";
 import { type Point, type View, view } from "../view/view";
 import { status } from "./commands";
 import { CAMERA, DEVICES, RECORD, RING } from "./icons";
 import { Menu } from "./Menu";
-import { screenOf } from "./screen";
+import { aimOf, tipOf } from "./sight";
 import { doing, inHand, type Wielder } from "./wielder";
 import "./stage.css";
 
@@ -33,15 +32,14 @@ function LiveWand({ stage, wand }: { stage: View; wand: Wielder }) {
   useLayoutEffect(
     () =>
       everyFrame(() => {
-        const screen = screenOf(stage);
-        const sight = wand.sight(screen);
+        const sight = tipOf(wand, stage);
         const tip = sight && stage.project(sight.tip);
         const foot = sight?.ground && stage.project(sight.ground);
         const ring = foot ? `M${foot.x - 11} ${foot.y}a11 5 0 1 0 22 0a11 5 0 1 0-22 0` : "";
         drop.current?.setAttribute("d", tip && foot ? `${ring}m11 0L${tip.x} ${tip.y}` : "");
         stick.current?.setAttribute("visibility", tip ? "visible" : "hidden");
         if (!tip) return;
-        const [across, up] = [dot(sight.pointing, screen.right), dot(sight.pointing, screen.up)];
+        const [across, up] = aimOf(wand);
         const [x, y] = [HELD.x - across, HELD.y + up];
         const degrees = (Math.atan2(y, x) * 180) / Math.PI;
         stick.current?.setAttribute("transform", `translate(${tip.x} ${tip.y}) rotate(${degrees})`);
@@ -70,23 +68,37 @@ function LiveWand({ stage, wand }: { stage: View; wand: Wielder }) {
 
 const ICONS = [RECORD, CAMERA, RING];
 const NAMES = ["Act", "Camera", "Menu"];
+const ON_A_PHONE = ["Record", "Camera", "Menu"];
 
 /** What each of the three buttons does just now, and which of them is down. */
 function uses({ pose, device }: Wielder): [down: number | null, ...words: string[]] {
-  const clutch = device.onStage ? "" : "Hold to shift your hand";
+  const isHeld = pose?.position || pose?.orientation; // rather than being a stick
+  const clutch = isHeld && !device.onStage ? "Hold to shift your hand" : "";
+  const isPhone = device.kind === "phone"; // its menu is a page of buttons, and Jump has its own
   switch (doing.value) {
     case "drawing":
-      return [0, "Let go to finish", pose?.position ? clutch : "", "Jump"];
+      return [0, "Let go to finish", pose?.position ? clutch : "", isPhone ? "" : "Jump"];
     case "recording":
-      return [0, phase.value === "counting" ? "Keep holding" : "Let go to stop", clutch, "Drop it"];
+      return [
+        0,
+        phase.value === "counting" ? "Keep holding" : "Let go to stop",
+        clutch,
+        isPhone ? "" : "Cancel",
+      ];
     case "camera":
-      return [1, "", `Move to look around · ${pose?.position ? "pull" : "twist"} to zoom`, ""];
+      return [
+        1,
+        "",
+        `Move to look around${pose?.position ? " · pull to zoom" : isHeld ? " · twist to zoom" : ""}`,
+        "",
+      ];
     case "menu":
       return [2, "Cancel", "", "Point, and let go"];
     default: {
       const path = pose?.position ? "Hold and walk a path" : "Hold and steer a path";
       const act = status.value.drawing ? path : "Hold to record";
-      return [null, act, "Hold to look around", "Hold for tools · tap to recentre"];
+      const menu = isPhone ? "Tools, play and undo" : "Hold for tools · tap to recentre";
+      return [null, act, "Hold to look around", menu];
     }
   }
 }
@@ -95,7 +107,7 @@ export function WandHint() {
   const wand = inHand.value;
   if (!wand) return null;
   const [down, ...words] = uses(wand);
-  const { name, kind, buttons = NAMES } = wand.device;
+  const { name, kind, buttons = kind === "phone" ? ON_A_PHONE : NAMES } = wand.device;
   return (
     <section class={`wand-hint card ${doing.value ?? ""}`} aria-label="The wand's buttons">
       <p title={name}>

@@ -1,7 +1,7 @@
-import { signal } from "@preact/signals";
 import type { WandKind } from "../protocol";
 import { Button, Choice, Dialog } from "../ui/controls";
 import { Icon } from "../ui/icons";
+import { isDialogOpen } from "./dialog";
 import { GamepadCard } from "./gamepad/GamepadCard";
 import { HeadsetCard } from "./headset/HeadsetCard";
 import { wands } from "./hub";
@@ -29,8 +29,6 @@ const SCALES = [
   [6, "At a desk", "A metre of room is 6 m of path"],
 ] as const;
 
-const open = signal(false);
-
 export function WandsButton() {
   const isLive = wands.value.some(({ isLost }) => !isLost);
   return (
@@ -40,10 +38,10 @@ export function WandsButton() {
         tip="Perform with a phone, a headset, a gamepad or a tracker"
         icon={WAND}
         pressed={isLive || undefined}
-        onClick={() => (open.value = true)}
+        onClick={() => (isDialogOpen.value = true)}
       />
-      {open.value && (
-        <Dialog title="Wands" onClose={() => (open.value = false)}>
+      {isDialogOpen.value && (
+        <Dialog title="Wands" onClose={() => (isDialogOpen.value = false)}>
           <ul class="wand-buttons" aria-label="Every wand has three buttons">
             {BUTTONS.map(([icon, name, use]) => (
               <li key={name}>

@@ -41,6 +41,7 @@ export class Acting {
     const stirs = !hand.wielded && !!pull && length(pull) > STIR;
     this.hasPart ||= (insists || stirs) && !(isBusy && (hand.present || hand.wielded));
     if (!this.hasPart) return false;
+    hand.present = false; // or a pointer left on the stage would get the part at a dropout
 
     if (pull) hand.wielded = { by: this, offset: scale(pull, range), roll: motion.roll };
     else {

@@ -67,7 +67,10 @@ export class Clutch {
     // A wand may find its place, or lose it, part of the way through.
     const differs =
       !pose.position !== !this.rest.position || !pose.orientation !== !this.rest.orientation;
-    if (isOut || differs) [this.rest, this.banked] = [pose, this.motion];
+    if (isOut || differs) {
+      const move = pose.position ? this.motion.move : ZERO;
+      [this.rest, this.banked] = [pose, { ...(pose.orientation ? this.motion : STILL), move }];
+    }
     this.motion = combined(this.banked, motionSince(this.rest, pose, heading));
     return this.motion;
   }

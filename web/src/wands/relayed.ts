@@ -1,6 +1,7 @@
 import { effect, untracked } from "@preact/signals";
 import { link, on, send } from "../core/connection";
 import { runCommand, status } from "./commands";
+import { isDialogOpen } from "./dialog";
 import { connectWand, type Wand } from "./hub";
 
 /** The wands that reach this page through the server. */
@@ -10,7 +11,10 @@ on("relayed", ({ id, name, kind, link, readings, command }) => {
   const wand = relayed.get(id) ?? connectWand({ id, name, kind });
   relayed.set(id, wand);
   for (const each of readings) wand.read(each);
-  if (command) runCommand(command);
+  if (command) {
+    isDialogOpen.value = false;
+    runCommand(command);
+  }
   if (link === "lost") wand.lost();
   if (link === "closed") {
     wand.close();

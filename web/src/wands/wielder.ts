@@ -3,23 +3,21 @@ import { performer } from "../acting/pointing";
 import { hold } from "../acting/tools";
 import { chooseMode } from "../app/Rail";
 import { link } from "../core/connection";
-import { animal, mode } from "../core/store";
-import { add, cross, scale, turned, ZERO } from "../core/vectors";
+import { mode } from "../core/store";
 import { workspace } from "../core/workspace";
-import { startingPlace } from "../paths/steering";
-import type { Reading, Vec3, WandKind } from "../protocol";
+import type { Reading, WandKind } from "../protocol";
 import { type View, view } from "../view/view";
 import { Acting } from "./acting";
 import { Grab } from "./camera";
 import { recentrings, runCommand } from "./commands";
-import { levelled, type Screen } from "./mapping";
-import { Clutch, headingOf, pointing } from "./motion";
+import { isDialogOpen } from "./dialog";
+import { Clutch, headingOf } from "./motion";
 import { Picking } from "./picking";
 import { type Pose, Tracking } from "./tracking";
 import { Walking } from "./walking";
 
 const PLAY = 0.2; // metres that a wand at rest is shown to stray
-const HOVER = 3.2; // hip heights over the floor at which it is shown
+const AFRESH = 3000; // ms with no place, after which a phone that finds one has new axes
 
 export interface Device {
   /** A wand that comes back under the same id takes the place of its old handle. */
@@ -45,15 +43,16 @@ export const doing = signal<"drawing" | "recording" | "camera" | "menu" | null>(
 /** Turns one wand's readings into what its three buttons do. */
 export class Wielder {
   pose: Pose | null = null;
-  private heading = 0; // the way that the performer faces in the room
-  private idle: Clutch | null = null; // the hand's motion since it came to rest, to show it by
+  heading = 0; // the way that the performer faces in the room
+  idle: Clutch | null = null; // the hand's motion since it came to rest, to show it by
+  acting: Acting | null = null;
+  walking: Walking | null = null;
   private tracking: Tracking;
   private held: Buttons;
   private lag = 0;
-  private centred: number | null;
+  private centred: number | null; // the count of recentrings that it has followed
+  private placed = -Infinity; // when it last had a place, on its own clock
   private rest: Pose | null = null; // for the next part in hand
-  private acting: Acting | null = null;
-  private walking: Walking | null = null;
   private recording: Acting | "wanted" | null = null;
   private grab: Grab | null = null;
   private picking: Picking | null = null;
@@ -90,7 +89,7 @@ export class Wielder {
       return true;
     }
     if (isFirst && !inHand.value) inHand.value = this;
-    if (this.centred !== recentrings.value && !this.isPressed) this.recentre(pose);
+    this.keepCentred(pose);
     this.idle ??= new Clutch(pose);
     this.idle.follow(pose, this.heading);
     this.idle.leash(PLAY);
@@ -119,31 +118,17 @@ export class Wielder {
     return wasRecording;
   }
 
-  /** Where to show its tip on the stage, the way that it points, and the floor that it leads over. */
-  sight(screen: Screen): { tip: Vec3; pointing: Vec3; ground?: Vec3 } | null {
-    const { pose, walking, acting, device } = this;
-    if (!pose || !animal.value) return null;
-    const ahead: Vec3 = pose.orientation ? pointing(pose.orientation) : [0, 0, -1];
-    if (device.onStage) return pose.position && { tip: pose.position, pointing: ahead };
-    const [across, up, back] = turned(ahead, -this.heading);
-    const way = add(
-      add(scale(screen.right, across), scale(screen.up, up)),
-      scale(cross(screen.right, screen.up), back),
-    );
-    if (mode.value === "act") {
-      const isShown = acting?.hasPart && acting.performer.hand.isReady;
-      return isShown ? { tip: acting.performer.hand.target(), pointing: way } : null;
-    }
-    if (mode.value !== "draw" || (walking && !walking.tip)) return null;
-    const start = startingPlace().ground;
-    const [x, y, z] = walking?.tip ?? add(start, levelled(this.idle?.motion.move ?? ZERO, screen));
-    const height = Math.max(HOVER * animal.value.hip_height + y, 0);
-    return { tip: [x, height, z], pointing: way, ground: [x, walking ? 0 : start[1], z] };
-  }
-
   /** The latest pose's, on the page's clock. */
   private get stamp(): number {
     return (this.pose?.stamp ?? 0) + this.lag;
+  }
+
+  private keepCentred(pose: Pose): void {
+    const isFound = pose.position && Math.abs(pose.stamp - this.placed) > AFRESH;
+    if (isFound && this.device.kind === "phone") this.centred = null;
+    if (pose.position) this.placed = pose.stamp;
+    const isDue = this.centred === null ? pose.orientation : this.centred !== recentrings.value;
+    if (isDue && !this.isPressed) this.recentre(pose);
   }
 
   private recentre(pose: Pose): void {
@@ -157,6 +142,7 @@ export class Wielder {
     this.walking?.follow(pose);
     this.grab?.follow(pose, this.heading);
     this.picking?.follow(pose);
+    // The reading that lets go is a recording's last sample.
     if (this.recording && !pose.act) this.act(stage, pose);
   }
 
@@ -172,14 +158,13 @@ export class Wielder {
     if (!picking || !command) return;
     this.rest = picking.opened;
     runCommand(command);
-    if (this.centred !== recentrings.value) this.recentre(picking.opened);
+    if (command === "recentre") this.recentre(picking.opened);
   }
 
   private press(button: "act" | "camera" | "menu", stage: View, pose: Pose): void {
     if (button === "camera" && this.device.onStage) return;
     inHand.value = this;
-    // Someone with a wand in hand may be far from the mouse.
-    document.querySelector<HTMLDialogElement>("dialog[open]:has(.wand-cards)")?.close();
+    isDialogOpen.value = false;
     if (button === "camera") [this.grab, doing.value] = [new Grab(stage, pose), button];
     else if (button === "menu") {
       [this.picking, doing.value] = [
