@@ -17,7 +17,6 @@ import { type Pose, Tracking } from "./tracking";
 import { Walking } from "./walking";
 
 const PLAY = 0.2; // metres that a wand at rest is shown to stray
-const AFRESH = 3000; // ms with no place, after which a phone that finds one has new axes
 
 export interface Device {
   /** A wand that comes back under the same id takes the place of its old handle. */
@@ -51,7 +50,6 @@ export class Wielder {
   private held: Buttons;
   private lag = 0;
   private centred: number | null; // the count of recentrings that it has followed
-  private placed = -Infinity; // when it last had a place, on its own clock
   private rest: Pose | null = null; // for the next part in hand
   private recording: Acting | "wanted" | null = null;
   private grab: Grab | null = null;
@@ -89,7 +87,8 @@ export class Wielder {
       return true;
     }
     if (isFirst && !inHand.value) inHand.value = this;
-    this.keepCentred(pose);
+    const isDue = this.centred === null ? pose.orientation : this.centred !== recentrings.value;
+    if (isDue && !this.isPressed) this.recentre(pose);
     this.idle ??= new Clutch(pose);
     this.idle.follow(pose, this.heading);
     this.idle.leash(PLAY);
@@ -121,14 +120,6 @@ export class Wielder {
   /** The latest pose's, on the page's clock. */
   private get stamp(): number {
     return (this.pose?.stamp ?? 0) + this.lag;
-  }
-
-  private keepCentred(pose: Pose): void {
-    const isFound = pose.position && Math.abs(pose.stamp - this.placed) > AFRESH;
-    if (isFound && this.device.kind === "phone") this.centred = null;
-    if (pose.position) this.placed = pose.stamp;
-    const isDue = this.centred === null ? pose.orientation : this.centred !== recentrings.value;
-    if (isDue && !this.isPressed) this.recentre(pose);
   }
 
   private recentre(pose: Pose): void {
