@@ -148,7 +148,7 @@ def test_help_lists_the_tools_that_the_engine_has(command):
     ],
 )
 def test_only_what_is_needed_is_imported(run, line, code, spared):
-    zipped("new.purr", {"take.json": b'{"format": 2}'})
+    zipped("new.purr", {"take.json": b'{"format": 99}'})
     words = [sys.executable, "-X", "importtime", "-m", "purrform", *line.split()]
     done = subprocess.run(words, capture_output=True, text=True, check=False)
     imported = {entry.split("|")[-1].strip() for entry in done.stderr.splitlines()}

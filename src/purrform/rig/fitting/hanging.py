@@ -147,7 +147,7 @@ def _root(
     meshes: list[Mesh],
     floors: set[int],
 ) -> int | None:
-    """The map's root, or else a node above the whole animal, moving no skin and no scenery."""
+    """A node above the whole animal and no scenery: the map's root, or one that moves no skin."""
     own = {mesh.node for mesh in meshes}
     scenery = [
         node
@@ -155,15 +155,12 @@ def _root(
         if "mesh" in (spec := roles.document.item("nodes", node))
         if "skin" not in spec and node not in own
     ]
-    barred = {
-        *roles.body,
-        *weighted,
-        *(n for node in (*scenery, *floors) for n in tree.lineage(node)),
-    }
+    barred = {*roles.body, *(n for node in (*scenery, *floors) for n in tree.lineage(node))}
     shared = set.intersection(*(set(tree.lineage(node)) for node in (*roles.body, *weighted)))
     fit = [node for node in tree.lineage(roles.spine[0]) if node in shared - barred]
     if roles.root in fit:
         return roles.root
+    fit = [node for node in fit if node not in weighted]
     # Engines take root motion from a bone, and a bone on the ground is the one that was meant.
     bones = [node for node in fit if node in joints]
     paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs]).mean(0)
