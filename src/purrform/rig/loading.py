@@ -1,4 +1,7 @@
-"""Turn a glTF model into a rig."""
+"""Turn a glTF model into a rig.
+
+Finding and fitting are imported as they are needed, so that a bad file is refused at once.
+"""
 
 import copy
 import os
@@ -12,10 +15,8 @@ from typing import Any
 import numpy as np
 
 from purrform.errors import PurrformError, located
-from purrform.gltf.document import Json
+from purrform.gltf.document import Document, Json
 from purrform.gltf.reading import missing_textures, read_gltf
-from purrform.rig.finding import find_map
-from purrform.rig.fitting.fitter import fit
 from purrform.rig.fitting.standing import HEIGHTS
 from purrform.rig.maps import indexed_map, read_map
 from purrform.rig.model import Rig, Source
@@ -59,6 +60,8 @@ def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
         return _cat(height, source.preset)
     doubts: tuple[str, ...] = ()
     if anatomy is None and map_in(model) is None:
+        from purrform.rig.finding import find_map
+
         anatomy, _, doubts = find_map(model)
     file = None if anatomy is None or isinstance(anatomy, Mapping) else Path(anatomy)
     with model.distrusted(), np.errstate(all="ignore"):  # NaN is refused, not warned of
@@ -67,7 +70,7 @@ def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
         elif file is not None:
             model = with_map(model, read_map(file, model))
         with nullcontext() if file is None else located(str(file)):
-            rig = fit(model, replace(source, model=model))
+            rig = _fit(model, replace(source, model=model))
         return replace(rig, notes=(*doubts, *rig.notes, *missing_textures(model)))
 
 
@@ -79,4 +82,10 @@ def map_of(rig: Rig) -> Json:
 
 @lru_cache(maxsize=8)
 def _cat(height: float | None, preset: str | None) -> Rig:
-    return fit(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
+    return _fit(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
+
+
+def _fit(model: Document, source: Source) -> Rig:
+    from purrform.rig.fitting.fitter import fit
+
+    return fit(model, source)
