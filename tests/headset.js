@@ -9,11 +9,14 @@
   // the window's own frames wait until the session ends, as in a stand-alone headset.
   const [realNow, realRequest] = [performance.now.bind(performance), requestAnimationFrame];
   const waiting = [];
-  let [stepped, offset, onFrame] = [null, 0, []];
+  const onFrame = [];
+  let [stepped, offset, due] = [null, 0, 0];
   performance.now = () => stepped ?? realNow() + offset;
   window.requestAnimationFrame = (callback) =>
     realRequest(() => {
       if (callback.name === "onDeviceFrame") {
+        if (realNow() < due) return void requestAnimationFrame(callback); // never outrun the server
+        due = realNow() + 0.8 * STEP;
         stepped = performance.now() + STEP;
         callback(stepped);
         for (const resolve of onFrame.splice(0)) resolve();
@@ -30,12 +33,11 @@
     return session;
   };
 
-  // iwer has no way to lose sight of a controller.
+  // iwer marks every pose as guessed. Once `isHidden` is set, that decides, as in a real headset.
   const getPose = XRFrame.prototype.getPose;
   XRFrame.prototype.getPose = function (space, base) {
     const pose = getPose.call(this, space, base);
-    const isHidden = headset.isHidden && space === hand.inputSource.gripSpace;
-    return isHidden ? { transform: pose.transform, emulatedPosition: true } : pose;
+    return { transform: pose.transform, emulatedPosition: headset.isHidden ?? pose.emulatedPosition };
   };
 
   // What the signs say, and what the hand feels.
@@ -49,7 +51,7 @@
   const frame = () => new Promise((resolve) => onFrame.push(resolve));
   window.headset = {
     device,
-    isHidden: false,
+    isHidden: null,
     words: [],
     pulses: 0,
     /** Each step is one frame: where the hand is, or the buttons that change. */

@@ -14,7 +14,7 @@ export interface Controller extends Pick<Reading, "act" | "camera" | "menu"> {
   position: Vector3;
   /** It points along -Z, which a grip's own axes do not. */
   orientation: Quaternion;
-  /** False for one that has only ever sensed turning, whose position is the browser's guess. */
+  /** False where neither it nor the headset senses more than turning. */
   hasPosition: boolean;
   jump: boolean;
   pad: [number, number] | null;
@@ -68,7 +68,8 @@ export class Controllers {
       source,
       position: new Vector3().copy(grip.transform.position),
       orientation: new Quaternion(x, y, z, w),
-      hasPosition: !grip.emulatedPosition,
+      // Emulators mark every controller as guessed, beside a head that is tracked.
+      hasPosition: !grip.emulatedPosition || !frame.getViewerPose(room)?.emulatedPosition,
       act: isDown(TRIGGER),
       camera: isDown(SQUEEZE),
       menu: [A, STICK, TOUCHPAD].some(isDown),

@@ -101,7 +101,8 @@ export class Standing implements Visit {
     const tip = this.walking.onStage(tipOf(wand));
     if (wand.act && !this.was.act) this.touched?.take?.();
     this.was = { act: wand.act, jump: wand.jump };
-    this.tilt = wand.menu ? (wand.pad ?? this.tilt) : null;
+    const isPicking = wand.menu || menu.value?.wand === CONTROLLER.id; // up to its release
+    this.tilt = isPicking ? (wand.pad ?? this.tilt) : null;
     const isFree = !wand.act && !wand.menu && !wand.camera && !status.value.recording;
     this.touched = isFree ? touchedAt(tip, this.immersion) : null;
     const onStage: Controller = {
@@ -110,7 +111,7 @@ export class Standing implements Visit {
       orientation: this.room.quaternion.clone().multiply(wand.orientation),
       camera: false,
       jump: wand.jump && wand.act,
-      pad: wand.menu ? (this.tilt ?? this.outfit.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
+      pad: isPicking ? (this.tilt ?? this.outfit.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
     };
     this.wand.read(readingOf(onStage, stamp));
 
