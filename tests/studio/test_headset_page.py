@@ -12,6 +12,7 @@ from widgets import QUICK
 import purrform
 
 RIG = purrform.Take().rig
+SMALL = QUICK | {"viewport": {"width": 1024, "height": 400}}
 
 
 def flat(point):
@@ -36,7 +37,7 @@ def pick(you, command):
 
 
 def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, new_page):
-    page = new_page(**QUICK)
+    page = new_page(**SMALL)
     you = Wearer(page)
     me = Person(page).visit(studio.url)
     me.button("Wands").click()
@@ -117,7 +118,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
 
 def test_the_controller_is_a_wand_for_the_screen_when_tethered_or_paired(idle_studio, new_page):
     studio = start_lan(idle_studio)
-    page = new_page(**QUICK)
+    page = new_page(**SMALL)
     you = Wearer(page)
     me = Person(page).visit(studio.url)
     me.button("Wands").click()
@@ -128,18 +129,22 @@ def test_the_controller_is_a_wand_for_the_screen_when_tethered_or_paired(idle_st
     you.take_off()
     route = me.state["route"]["points"]
     assert abs(flat(route[-3:]) - flat(route)) == pytest.approx(0.6, abs=0.1)
+    status = next(each["status"] for each in me.sent if each["type"] == "attend")
+    page.close()
 
-    remote = new_page(ignore_https_errors=True, **QUICK)
+    # A plain client stands in for the screen, since two pictures at once would starve the link.
+    screen = studio.connect()
+    screen.send("attend", claims=True, status=status | {"tool": "Tail"})
+    remote = new_page(ignore_https_errors=True, **SMALL)
     you = Wearer(remote)
     remote.goto(invitation(studio)["link"])
-    expect(remote.get_by_role("status").filter(has_text="Connected")).to_be_visible()
+    expect(remote.get_by_role("heading", name="Tail")).to_be_visible()
     you.put_on(remote.get_by_role("switch", name="Controller"))
-    pick(you, "tail")
-    expect(remote.get_by_role("heading", name="Tail", include_hidden=True)).to_be_attached()
-    you.do(PRESS)
-    me.until(lambda: any(each.get("stroke", {}).get("kind") == "record" for each in me.sent))
-    you.do(you.by([0.2, 0, 0], 0.3), you.by([-0.4, 0, 0], 0.3))
-    you.take_off()
-    me.until(lambda: me.state["layers"])
-    assert [layer["tool"] for layer in me.state["layers"]] == ["tail-wag"]
-    assert "● Tail" in you.words()
+    for button, meaning in (("trigger", "act"), ("squeeze", "camera"), ("a-button", "menu")):
+        you.do(you.by([0.2, 0, 0], 0), {button: 1}, you.rest(0.1), {button: 0})
+        news = screen.expect(
+            "relayed", where=lambda news, held=meaning: any(r[held] for r in news["readings"])
+        )
+        reading = next(each for each in news["readings"] if each[meaning])
+        assert reading["position"] == pytest.approx(you.hand, abs=0.06)  # the palm is a little off
+    assert {"Tail", "Move the camera"} <= set(you.words())
