@@ -11,8 +11,8 @@ from purrform.stage.ground import Block
 from purrform.stage.post import Post
 from purrform.studio.messages import edits as e
 from purrform.studio.messages.base import Message
+from purrform.studio.pathing import JUMP
 from purrform.studio.staging import Staged, stage
-from purrform.studio.strokes import JUMP
 from purrform.take import reshaping
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump

@@ -4,8 +4,9 @@ import asyncio
 
 from purrform.rig.skeleton import Motion
 from purrform.studio.messages.requests import PathStroke
+from purrform.studio.pathing import style_after
 from purrform.studio.staging import Staged
-from purrform.studio.strokes import Stroke, style_after
+from purrform.studio.strokes import Stroke
 from purrform.take.following.follower import Follower
 from purrform.take.following.stretches import Stretch
 

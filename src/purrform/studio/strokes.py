@@ -9,21 +9,16 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
-from purrform.locomotion.style import GAIT_NAMES, STYLES, Style
 from purrform.studio.casting.describing import joint_label
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
+from purrform.studio.pathing import JUMP, with_path
 from purrform.studio.staging import Staged
-from purrform.studio.stalking import drawn_to_the_bird
 from purrform.take.document import Take
 from purrform.take.paths import Jump
-from purrform.take.reshaping import carry_on
-from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 
-JUMP = 1.1  # hip heights that a new jump rises
 MAX_SAMPLES = 4_000_000  # an hour from a 1 kHz mouse
 _TICK = 1e-6  # seconds that keep two samples with one timestamp in order
-_LANDING = 0.5  # seconds that a path goes on after the top of its last jump
 _NAMES = {"tail-wag": "Tail", "head-aim": "Head", "spine": "Back", "path-translation": "Body"}
 _PAWS = {
     "LH": "Left hind paw",
@@ -108,57 +103,11 @@ class Stroke:
         if self._count < 2:
             return lambda _: None
         if isinstance(spec, PathStroke):
-            return lambda staged: _with_path(staged, recording, jumps, spec)
+            return lambda staged: with_path(staged, recording, jumps, spec)
         return lambda staged: _with_clip(staged, self._layer, recording, spec)
 
     def _recording(self, count: int) -> Recording:
         return Recording(self._times[:count], self._positions[:count], self._turns[:count])
-
-
-def style_after(take: Take, spec: PathStroke) -> Style:
-    return take.paths[-1].style if take.paths and spec.join != "separate" else STYLES["plain"]
-
-
-def _line(take: Take, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Recording:
-    line = Recording(wand.times, wand.positions * (1, spec.gestures, 1))
-    if not spec.live:
-        return drawn_to_the_bird(take, line)
-    # The wait before a live path is ended is no part of it.
-    moved = np.flatnonzero((line.positions != line.positions[-1]).any(axis=1))
-    jumped = int(np.searchsorted(line.times, max(jumps, default=-1.0) + _LANDING))
-    count = max(int(moved.max(initial=0)) + 2, jumped)
-    return Recording(line.times[:count], line.positions[:count])
-
-
-def _with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Take:
-    take, recording = staged.take, _line(staged.take, wand, jumps, spec)
-    end = float(recording.times[-1])
-    placed = [Jump(min(at, end), JUMP * take.rig.hip_height) for at in jumps]
-    wait = _acting_at_the_end(staged) if take.paths and spec.join == "blend" else 0.0
-    if not wait:
-        style = style_after(take, spec)
-        return take.with_path(
-            recording, jumps=placed, find_jumps=spec.gestures, join=spec.join, style=style
-        )
-    # A blend would walk on through whatever was acted where the animal stopped.
-    hops = find_hops(recording.times, recording.positions[:, 1])
-    placed += [Jump(hop.time, hop.height) for hop in hops]
-    take = carry_on(take, Recording(recording.times, recording.positions * (1, 0, 1)), wait)
-    path = take.paths[-1]
-    whole = float(path.recording.times[-1])
-    moved = [replace(jump, at=max(whole - (end - jump.at) * path.speed, 0.0)) for jump in placed]
-    return take.edit_path(-1, jumps=(*path.jumps, *moved))
-
-
-def _acting_at_the_end(staged: Staged) -> float:
-    """Seconds from the last path's end until the clips that begin as it stands there are over."""
-    moving = [span.end for span in staged.plan.gaits if span.name in GAIT_NAMES]
-    stopped, ends = max(moving, default=0.0), []
-    for clip in (clip for layer in staged.take.layers for clip in layer.clips):
-        start = staged.time_of(clip.at)
-        if start > stopped - 0.5 and not clip.hold:
-            ends.append(start + clip.duration + 1.0)
-    return max(max(ends, default=0.0) - staged.end_of(len(staged.take.paths) - 1), 0.0)
 
 
 def _with_clip(staged: Staged, layer: Layer, recording: Recording, spec: ActStroke) -> Take:

@@ -4,6 +4,7 @@ import { shortcut } from "../core/shortcuts";
 import { recording, select, state } from "../core/store";
 import { tell } from "../core/toasts";
 import { stopDrawing } from "../paths/pointing";
+import { steering } from "../paths/steering";
 import { Button } from "../ui/controls";
 
 export const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
@@ -13,6 +14,7 @@ export async function step(type: "undo" | "redo"): Promise<void> {
   const label = state.value?.[type];
   // In the middle of a line or a recording, that is the thing to take back.
   if (type === "undo" && stopDrawing(false)) return;
+  if (steering.value) return type === "undo" ? steering.value.finish(false) : undefined;
   if (type === "undo" && recording.value) performer.value?.stop(false);
   else if (!recording.value && label) await travel(type, label);
 }

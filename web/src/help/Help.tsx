@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { type Shortcut, shortcut, shortcuts } from "../core/shortcuts";
 import { recording } from "../core/store";
+import { STEERING_KEYS } from "../paths/keyboard";
 import { ALL_GAITS, activityColour, capital } from "../ui/colours";
 import { Button, Dialog } from "../ui/controls";
 import { ALT, keyNames } from "./keys";
@@ -8,7 +9,8 @@ import "./help.css";
 
 const QUESTION =
   "M12 3.5a8.5 8.5 0 1 0 0 17 8.5 8.5 0 0 0 0-17zM9.5 9.8a2.5 2.5 0 1 1 3.7 2.2c-.8.4-1.2.9-1.2 1.7M12 16.6v.1";
-const GROUPS: Shortcut["group"][] = ["Play", "Paths", "Acting", "View", "Take"];
+type Group = Shortcut["group"] | "Steering";
+const GROUPS: Group[] = ["Play", "Paths", "Steering", "Acting", "View", "Take"];
 const GESTURES = [
   ["Draw or act", "Drag", "Drag", "One finger"],
   ["Look around", "Right drag", `${ALT} + drag`, "Twist two fingers"],
@@ -79,8 +81,9 @@ function Colours() {
   );
 }
 
-function Keys({ group }: { group: Shortcut["group"] }) {
-  const listed = shortcuts.filter((each) => each.group === group);
+function Keys({ group }: { group: Group }) {
+  const listed =
+    group === "Steering" ? STEERING_KEYS : shortcuts.filter((each) => each.group === group);
   if (listed.length === 0) return null;
   return (
     <section aria-label={`${group} keys`}>

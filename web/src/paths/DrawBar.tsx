@@ -6,6 +6,8 @@ import { Button, Choice } from "../ui/controls";
 import { view } from "../view/view";
 import { join, pen } from "./drawing";
 import { NOTE } from "./icons";
+import { SteerBar, SteerButton } from "./SteerBar";
+import { steering } from "./steering";
 import "./paths.css";
 
 const HINTS: Record<string, string> = {
@@ -17,6 +19,7 @@ const HANDS = { walk: "slowly", trot: "briskly", gallop: "fast" };
 export function DrawBar() {
   const take = state.value;
   if (!take || !view.value) return null;
+  if (steering.value) return <SteerBar path={steering.value} />;
   if (!take.paths.length && !pen.value) return <FirstHint />;
   if (selection.value) {
     const hint = HINTS[selection.value.kind];
@@ -46,6 +49,7 @@ export function DrawBar() {
             onChange={(value) => (join.value = value)}
           />
         )}
+        <SteerButton />
         <Notes notes={take.notes} />
       </div>
     </>
@@ -61,6 +65,9 @@ function FirstHint() {
       <div>
         <strong>Drag on the floor to draw a path</strong>
         <Legend />
+      </div>
+      <div class="steer-offer">
+        <SteerButton />
       </div>
     </div>
   );

@@ -9,6 +9,7 @@ import { drag, isPrimary, onStage } from "../ui/dragging";
 import type { Point, View } from "../view/view";
 import { Drawing } from "./drawing";
 import { timeUnder } from "./route";
+import { steering } from "./steering";
 
 const NEAR = { mouse: 12, touch: 22 }; // px from the line
 const RUN_UP = 1.5; // seconds played before something new on the path
@@ -46,14 +47,14 @@ export function listenForDrawing(stage: View): () => void {
   const press = (down: PointerEvent) => {
     pinching = !down.isPrimary;
     if (pinching) stopDrawing(false); // two fingers move the camera
-    if (!isPrimary(down)) return;
+    if (!isPrimary(down) || steering.value) return;
     const picked = pick(stage, down);
     let own: Drawing | null = null;
     stage.holdCamera(true);
     drag(down, {
       move(event) {
         if (pinching) return;
-        if (!own && animal.value && state.value) {
+        if (!own && !steering.value && animal.value && state.value) {
           own = drawing = new Drawing(stage, animal.value, state.value, down);
           hover(null);
         }

@@ -31,10 +31,13 @@ export type Guide = "stick" | "walk";
 /** The path that is being recorded live. There is one at most. */
 export const steering = signal<Steering | null>(null);
 
+let isEnding = false; // the next path starts where this one ends, which is not yet known
+
 /** Begin a live path. Gives null if one is being made already, or the Draw tool is not ready. */
 export function startSteering(guide: Guide): Steering | null {
   const [stage, beast, take] = [view.value, animal.value, state.value];
-  if (!stage || !beast || !take || steering.value || pen.value || !canSteer()) return null;
+  const isBusy = steering.value || isEnding || pen.value;
+  if (!stage || !beast || !take || isBusy || !canSteer()) return null;
   steering.value = new Steering(guide, stage, beast, take);
   return steering.value;
 }
@@ -53,7 +56,7 @@ export function startingPlace(): { ground: Vec3; heading: number } {
 export class Steering implements Conductor {
   /** What the animal is being asked to do: a gait, "stand" or "jump". */
   readonly activity = signal("stand");
-  /** Seconds for which a stick's animal has stood. */
+  /** Seconds for which a stick's animal has stood, once it has set off. */
   stillFor = 0;
   private readonly stroke: Stroke;
   private readonly lead: Lead;
@@ -137,8 +140,9 @@ export class Steering implements Conductor {
     if (mode.value !== "act") conduct(null);
     const isLong = this.hasJumped || this.drawn >= SHORTEST * this.beast.hip_height;
     if (keep && !isLong) tell("Go further to make a path.");
+    isEnding = true;
     const done = await this.stroke.end(keep && isLong);
-    if (steering.value) return;
+    isEnding = false;
     if (!pen.value) this.stage.showSketch(null);
     this.stage.chase(null);
     if (done?.time == null) return seek(this.take.duration);
@@ -164,7 +168,8 @@ export class Steering implements Conductor {
     else if (lead.speed >= 0.6 * this.beast.trot_from || !lead.speed) lead.coast(STEP / 1000);
     else lead.step(STEP / 1000, this.urge ?? { heading: lead.heading, push: PUSHES.trot });
     this.reached += STEP;
-    this.stillFor = lead.speed || isJumping ? 0 : this.stillFor + STEP / 1000;
+    const hasBegun = this.drawn > 0 || this.hasJumped;
+    this.stillFor = lead.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;
     this.activity.value = isJumping ? "jump" : this.gaitAt(lead.speed);
     this.keep(this.reached, lead.at);
   }

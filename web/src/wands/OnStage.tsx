@@ -105,7 +105,9 @@ function uses({ pose, device }: Wielder): [down: number | null, ...words: string
 
 export function WandHint() {
   const wand = inHand.value;
-  if (!wand) return null;
+  // A gamepad steers with no button held, and the Draw bar says how.
+  if (!wand || (wand.device.kind === "gamepad" && status.value.drawing && !doing.value))
+    return null;
   const [down, ...words] = uses(wand);
   const { name, kind, buttons = kind === "phone" ? ON_A_PHONE : NAMES } = wand.device;
   return (

@@ -5,10 +5,12 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.solver import goals as g
 
-_BODY, _LEGS, _SWING = 2.0, 7.0, 5.0  # rates of dying away, each beat
+_BODY, _LEGS, _SWING = 2.0, 5.0, 3.5  # rates of dying away, each beat
 _FIRSTS = g.LEGS + g.LEG_WIDTH * np.arange(4)
 _PRINTS = _FIRSTS[:, None] + np.array([g.BALL, g.BALL + 2, g.PAW], np.intp)  # place and yaw
 _RATES = np.where(np.arange(g.WIDTH) < g.LEGS, _BODY, _LEGS)
+_RATES[_PRINTS] = _SWING
+_AIRBORNE = 0.05
 
 
 class Easing:
@@ -28,13 +30,12 @@ class Easing:
     def eased(self, goals: Floats, beats: float) -> Floats:
         """The row to show, some beats after the last."""
         offset, speed = self._offsets
-        prints = offset[_PRINTS]
-        pull, decay = speed + _RATES * offset, np.exp(-_RATES * beats)
-        self._offsets = np.array([offset + pull * beats, speed - _RATES * pull * beats]) * decay
-        offset = self._offsets[0]
-        air = np.clip((goals[0] + offset)[_FIRSTS + g.AIR], 0.0, 1.0)
-        offset[_PRINTS] = prints * np.exp(-_SWING * beats * air**2)[:, None]
-        self._offsets[1, _PRINTS] = 0.0
-        row: Floats = goals[0] + offset
-        row[_FIRSTS + g.AIR] = air
+        air = np.clip((goals[0] + offset)[_FIRSTS + g.AIR], 0.0, 1.0)[:, None]
+        elapsed = np.full(g.WIDTH, beats)
+        elapsed[_PRINTS] *= air**2
+        speed[_PRINTS] *= air > _AIRBORNE
+        pull, decay = (speed + _RATES * offset) * elapsed, np.exp(-_RATES * elapsed)
+        self._offsets = np.array([offset + pull, speed - _RATES * pull]) * decay
+        row: Floats = goals[0] + self._offsets[0]
+        row[_FIRSTS + g.AIR] = row[_FIRSTS + g.AIR].clip(0.0, 1.0)
         return row

@@ -1,0 +1,72 @@
+import { activityColour, capital, GAITS } from "../ui/colours";
+import { Button } from "../ui/controls";
+import { gamepads } from "../wands/gamepad/pads";
+import { DEVICES } from "../wands/icons";
+import { driver, PATIENCE } from "./driving";
+import { steerByKeys } from "./keyboard";
+import type { Steering } from "./steering";
+
+const HOW = {
+  keys: { walk: "1", trot: "2", gallop: "3" },
+  gamepad: { walk: "light", trot: "firm", gallop: "full" },
+};
+
+/** The way into steering, for the Draw bar. */
+export function SteerButton() {
+  const hasPad = gamepads.value.some(({ isStandard }) => isStandard);
+  return hasPad ? (
+    <span class="steer-pad">
+      <kbd>Left stick</kbd> steers · <kbd>A</kbd> jumps · <kbd>Y</kbd> tools
+    </span>
+  ) : (
+    <Button
+      label="Steer"
+      tip="Steer the animal live, with the keys (W) or a gamepad's stick"
+      icon={DEVICES.gamepad}
+      onClick={steerByKeys}
+    />
+  );
+}
+
+/** Takes the Draw bar's place while a path is steered. A wand shows its own buttons. */
+export function SteerBar({ path }: { path: Steering }) {
+  const by = driver.value;
+  if (!by) return null;
+  return (
+    <>
+      <p class="hint">
+        {by === "keys" ? (
+          <>
+            <kbd>W</kbd> <kbd>A</kbd> <kbd>S</kbd> <kbd>D</kbd> or arrows steer · <kbd>Space</kbd>{" "}
+            jumps · <kbd>Enter</kbd> finishes
+          </>
+        ) : (
+          <>
+            The push sets the gait · <kbd>A</kbd> jumps · <kbd>B</kbd> finishes
+          </>
+        )}
+      </p>
+      <div class="bar card">
+        <ul class="legend steer-gaits" aria-label="Gait">
+          {GAITS.map((gait) => (
+            <li key={gait} aria-current={gait === path.activity.value}>
+              <i style={{ background: activityColour(gait) }} />
+              {capital(gait)}{" "}
+              {by === "keys" ? (
+                <kbd>{HOW.keys[gait]}</kbd>
+              ) : (
+                <span class="soft">{HOW[by][gait]}</span>
+              )}
+            </li>
+          ))}
+        </ul>
+        <Button
+          label="Finish"
+          look="primary"
+          tip={`Keep the path. Standing for ${PATIENCE} seconds also does`}
+          onClick={() => path.finish()}
+        />
+      </div>
+    </>
+  );
+}

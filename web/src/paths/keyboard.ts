@@ -1,0 +1,99 @@
+import { everyFrame } from "../core/frames";
+import { shortcut } from "../core/shortcuts";
+import { tell } from "../core/toasts";
+import { driven } from "./driving";
+import { canSteer, steering } from "./steering";
+
+type Way = readonly [right: number, up: number];
+
+const [UP, LEFT, DOWN, RIGHT]: Way[] = [
+  [0, 1],
+  [-1, 0],
+  [0, -1],
+  [1, 0],
+];
+const WAYS: Record<string, Way | undefined> = {
+  ...{ W: UP, A: LEFT, S: DOWN, D: RIGHT },
+  ...{ ARROWUP: UP, ARROWLEFT: LEFT, ARROWDOWN: DOWN, ARROWRIGHT: RIGHT },
+};
+const PUSHES = { walk: 0.35, trot: 0.6, gallop: 1 };
+type Gait = keyof typeof PUSHES;
+// By place, since Shift changes what these keys spell.
+const GEARS: Record<string, Gait | undefined> = {
+  Digit1: "walk",
+  Digit2: "trot",
+  Digit3: "gallop",
+};
+
+/** For the help sheet. They have these meanings only while a path is being steered. */
+export const STEERING_KEYS: Array<{ label: string; keys: string[] }> = [
+  { label: "Steer, also by the arrows", keys: ["W+A+S+D"] },
+  { label: "Walk, trot, gallop", keys: ["1+2+3"] },
+  { label: "Gallop while held", keys: ["Shift"] },
+  { label: "Jump", keys: ["Space"] },
+  { label: "Finish the path", keys: ["Enter"] },
+];
+
+let gear: Gait = "trot";
+const held = new Map<string, Way>();
+let sprints = false;
+
+function push(): void {
+  const [x, y] = [0, 1].map((axis) =>
+    Math.sign([...held.values()].reduce((sum, way) => sum + way[axis], 0)),
+  );
+  const size = PUSHES[sprints ? "gallop" : gear] / Math.hypot(x, y);
+  driven("keys")?.push(x || y ? [x * size, y * size] : null);
+}
+
+/** Begin a path that the keys steer. The animal stands until one is pressed. */
+export function steerByKeys(): void {
+  if (!canSteer()) tell("Choose Draw to steer a path.");
+  driven("keys", true);
+}
+
+function press(event: KeyboardEvent): void {
+  const [path, key] = [steering.value, event.key?.toUpperCase()];
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  sprints = event.shiftKey;
+  // Noted even before there is a path, since the key that begins one also steers it.
+  const [way, gait] = [WAYS[key], GEARS[event.code]];
+  if (way) held.set(event.code, way);
+  if (!path || document.querySelector("dialog[open]")) return;
+  if (key === "ENTER" || key === "ESCAPE") path.finish(key === "ENTER");
+  else if (key === " " || key === "J") event.repeat || path.jump();
+  else if (gait) gear = gait;
+  else if (!way && key !== "SHIFT") return;
+  event.preventDefault();
+  event.stopPropagation();
+  push();
+}
+
+addEventListener("keydown", press, true);
+addEventListener(
+  "keyup",
+  (event) => {
+    sprints = event.shiftKey;
+    held.delete(event.code);
+    // Or it would click the button that began the path.
+    if (steering.value && event.key === " ") event.preventDefault();
+    push();
+  },
+  true,
+);
+addEventListener("blur", () => {
+  held.clear();
+  sprints = false;
+});
+// The camera comes round, and the keys' directions with it.
+everyFrame(push);
+
+shortcut({
+  keys: ["W"],
+  group: "Paths",
+  label: "Steer the animal along a new path",
+  run() {
+    steerByKeys();
+    push();
+  },
+});
