@@ -2,14 +2,13 @@
 
 import json
 import ssl
-import time
 from http.client import HTTPConnection, HTTPSConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 from studios import PATIENCE
-from widgets import button, middle
+from widgets import button
 
 STATUS = {"tool": "Draw", "act": "Draw", "drawing": True, "recording": False, "playing": False}
 STATUS["commands"] = [{"id": "undo", "label": "Undo", "icon": "", "on": False, "enabled": True}]
@@ -92,12 +91,7 @@ class Phone:
         return self
 
     def tap(self, name):
-        """A touch of no length, however slow the machine."""
-        target = button(self.page, name)
-        expect(target).to_be_enabled()
-        place, now = middle(target), time.time()
-        self._touch("touchStart", place, timestamp=now)
-        self._touch("touchEnd", timestamp=now)
+        button(self.page, name).tap()
 
     def choose(self, name):
         self.tap("Menu")
@@ -119,6 +113,6 @@ class Phone:
         angles = {"alpha": left % 360, "beta": up, "gamma": roll}
         self._cdp.send("DeviceOrientation.setDeviceOrientationOverride", angles)
 
-    def _touch(self, kind, *places, **more):
+    def _touch(self, kind, *places):
         points = [{"x": x, "y": y} for x, y in places]
-        self._cdp.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points, **more})
+        self._cdp.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})

@@ -1,6 +1,7 @@
 """A phone's page in a real browser, with emulated touch, orientation and AR."""
 
 import re
+import time
 
 import numpy as np
 import pytest
@@ -33,13 +34,7 @@ const supportedSessionModes = ["immersive-ar"];
 window.device = new IWER.XRDevice({ ...IWER.metaQuest3, supportedFeatures, supportedSessionModes });
 device.installRuntime({ forceInstall: true });
 device.canvasContainer.style.display = "none";"""
-WALK = """async (metres) => {
-    const begun = performance.now();
-    for (let gone = 0; gone < metres; await new Promise(requestAnimationFrame)) {
-        gone = Math.min(gone + 0.1, (performance.now() - begun) / 1000, metres);
-        device.position.z = -gone;
-    }
-}"""
+CARRY = "device.position.x += 1; device.position.y -= 0.2; device.quaternion.set(0, 0.6, 0, 0.8)"
 
 
 @pytest.fixture
@@ -51,10 +46,14 @@ def forgive(page_errors, pattern):
     page_errors[:] = [each for each in page_errors if not re.search(pattern, each)]
 
 
-def heard(tab, field):
-    """The next reading that has something in a field."""
-    news = tab.expect("relayed", where=lambda news: any(each[field] for each in news["readings"]))
-    return next(each for each in news["readings"] if each[field])
+def heard(tab, field, holds=bool):
+    """The next reading whose field is as wanted."""
+    deadline = time.monotonic() + 30
+    while True:
+        for reading in tab.expect("relayed")["readings"]:
+            if holds(reading[field]):
+                return reading
+        assert time.monotonic() < deadline, f"no such {field} came"
 
 
 def seconds_raised(me):
@@ -146,18 +145,31 @@ def test_over_plain_http_or_without_permission_it_says_why_and_touch_works(studi
     touch_works(0, -0.9)
 
 
-def test_in_ar_walking_with_the_phone_draws_the_path(studio, new_page):
+def test_in_ar_it_has_a_place_in_the_room_and_keeps_its_buttons(studio, new_page):
     if not IWER.exists():
         pytest.skip("needs iwer, which `uv run python tools/check.py` installs")
-    me = Person(new_page(**QUICK)).visit(studio.url)
-    phone = Phone(new_page, IWER.read_text() + AR, **QUICK).visit(invitation(studio)["link"])
-    walk = phone.page.get_by_role("switch", name="Walk")
+    tab, phone = attend(studio), Phone(new_page, IWER.read_text() + AR, **QUICK)
+    phone.turn(left=130, up=-50, roll=70)
+    walk = phone.visit(invitation(studio)["link"]).page.get_by_role("switch", name="Walk")
+    lying = Rotation.from_euler("x", -90, degrees=True)  # from the sensor's axes to the room's
+    turn = lying * Rotation.from_euler("ZXY", [130, -50, 70], degrees=True) * lying.inv()
+    assert (
+        turn.inv() * Rotation.from_quat(heard(tab, "orientation")["orientation"])
+    ).magnitude() < 0.01
+
     walk.tap()
-    expect(me.page.get_by_text("Recentred")).to_be_visible()
+    heard(tab, "position")
+    phone.tap("Camera")
+    first = heard(tab, "camera")
     phone.tap("Record")
-    phone.shows("Recording").page.evaluate(WALK, 1.5)
-    me.changes(lambda: phone.tap("Stop"))
-    points = np.reshape(me.state["route"]["points"], (-1, 3))
-    assert np.linalg.norm(points[-1] - points[0]) == pytest.approx(1.5, abs=0.2)
-    walk.tap()
+    assert not heard(tab, "act")["camera"]
+    phone.page.evaluate(CARRY)
+    moved = heard(tab, "position", lambda place: place and place[0] > first["position"][0] + 0.9)
+    assert np.subtract(moved["position"], first["position"]) == pytest.approx(
+        [1, -0.2, 0], abs=1e-4
+    )
+    assert moved["orientation"] == pytest.approx([0, 0.6, 0, 0.8], abs=1e-4)
+
+    phone.page.evaluate("device.activeSession.end()")
+    heard(tab, "position", lambda place: place is None)
     expect(walk).not_to_be_checked()

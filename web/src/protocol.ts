@@ -389,6 +389,7 @@ export interface OpenOrder {
 export interface PairOrder {
   code: string;
   name: string;
+  kind?: WandKind;
 }
 
 export interface Paired {

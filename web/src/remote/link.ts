@@ -5,7 +5,7 @@ import { keep, key, post } from "./pairing";
 // In ms.
 const GAP = 20; // between the starts of two requests, at least
 const RETRY = 300;
-const DROPOUT = 1500; // of silence, after which the studio has ended any recording
+const DROPOUT = 2000; // of silence, after which the studio has ended any recording
 
 const BATCH = 200; // readings, the server's limit
 
@@ -18,7 +18,7 @@ export const status = signal<WandStatus | null>(null);
 let readings: Reading[] = [];
 let commands: string[] = [];
 let isBusy = false;
-let heard = 0;
+let silence = 0; // counted by a timer, so that a page that stalls does not blame the network
 
 /** A clock that a reload does not set back, as the studio would take that for late readings. */
 export const now = (): number => performance.timeOrigin + performance.now();
@@ -46,7 +46,8 @@ export function startLink(): void {
     if (document.hidden && key.peek()) pump();
   });
   setInterval(() => {
-    if (link.peek() !== "live" || now() - heard < DROPOUT) return;
+    silence += RETRY;
+    if (link.peek() !== "live" || silence <= DROPOUT) return;
     link.value = "lost";
     commands = [];
   }, RETRY);
@@ -79,7 +80,7 @@ async function exchange(news: Exchange): Promise<boolean> {
       if (response.status === 401) keep(null, answer.text);
       return true; // it would only be refused again
     }
-    heard = now();
+    silence = 0;
     batch(() => {
       link.value = "live";
       name.value = answer.name;

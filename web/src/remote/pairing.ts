@@ -52,9 +52,10 @@ async function isStillPaired(): Promise<boolean> {
 
 export async function pair(code: string): Promise<void> {
   const name = NAMES.find(([sign]) => sign.test(navigator.userAgent))?.[1] ?? "Phone";
+  const kind = name === "Headset" ? "headset" : "phone";
   isPairing.value = true;
   try {
-    const answer: Paired | Refusal = await (await post("/pair", { code, name })).json();
+    const answer: Paired | Refusal = await (await post("/pair", { code, name, kind })).json();
     if ("key" in answer) keep(answer.key);
     else keep(null, answer.text);
   } catch {

@@ -23,8 +23,12 @@ export function setPose(position: Vec3 | null, orientation: Quat | null): void {
 }
 
 export function startWand(): void {
+  let wasActing = false;
   effect(() => {
-    [act.value, camera.value, menu.value, jump.value];
+    // The studio starts no recording while the camera is held, and a latch is easily forgotten.
+    if (act.value && !wasActing) camera.value = false;
+    wasActing = act.value;
+    [camera.value, menu.value, jump.value];
     read(0);
   });
   effect(() => read(pad.value ? CLOSEST : 0));

@@ -74,17 +74,12 @@ const ON_A_PHONE = ["Record", "Camera", "Menu"];
 function uses({ pose, device }: Wielder): [down: number | null, ...words: string[]] {
   const isHeld = pose?.position || pose?.orientation; // rather than being a stick
   const clutch = isHeld && !device.onStage ? "Hold to shift your hand" : "";
-  const isPhone = device.kind === "phone"; // its menu is a page of buttons, and Jump has its own
+  if (device.kind === "phone") return phoneUses();
   switch (doing.value) {
     case "drawing":
-      return [0, "Let go to finish", pose?.position ? clutch : "", isPhone ? "" : "Jump"];
+      return [0, "Let go to finish", pose?.position ? clutch : "", "Jump"];
     case "recording":
-      return [
-        0,
-        phase.value === "counting" ? "Keep holding" : "Let go to stop",
-        clutch,
-        isPhone ? "" : "Cancel",
-      ];
+      return [0, phase.value === "counting" ? "Keep holding" : "Let go to stop", clutch, "Cancel"];
     case "camera":
       return [
         1,
@@ -97,10 +92,17 @@ function uses({ pose, device }: Wielder): [down: number | null, ...words: string
     default: {
       const path = pose?.position ? "Hold and walk a path" : "Hold and steer a path";
       const act = status.value.drawing ? path : "Hold to record";
-      const menu = isPhone ? "Tools, play and undo" : "Hold for tools · tap to recentre";
-      return [null, act, "Hold to look around", menu];
+      return [null, act, "Hold to look around", "Hold for tools · tap to recentre"];
     }
   }
+}
+
+/** A phone's buttons stay down after a tap, and its menu is on its own screen. */
+function phoneUses(): ReturnType<typeof uses> {
+  if (doing.value === "camera") return [1, "", "Drag or turn to look around · tap to let go", ""];
+  if (doing.value) return [0, "Tap again to stop", "", ""];
+  const act = status.value.drawing ? "Tap to draw a path" : "Tap to start";
+  return [null, act, "Tap to look around", "Tools, play and undo"];
 }
 
 export function WandHint() {

@@ -52,7 +52,7 @@ def make_lan_app(phones: Phones, static: Path) -> Starlette:
 
     async def pair(request: Request) -> Response:
         order = await read_order(request, PairOrder, LARGEST)
-        return as_json(Paired(key=phones.pairing.pair(order.code, order.name).key))
+        return as_json(Paired(key=phones.pairing.pair(order.code, order.name, order.kind).key))
 
     async def exchange(request: Request) -> Response:
         device_of(request)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from purrform.errors import PurrformError
+from purrform.studio.messages.wands import WandKind
 
 CODE_LIFE = 600.0  # seconds; long enough to read a browser's warning
 KEY_LIFE = 12 * 3600.0
@@ -18,6 +19,7 @@ _DIGITS = 8
 class Device:
     id: str
     name: str
+    kind: WandKind
     until: float
     key: str = field(repr=False)
 
@@ -47,7 +49,7 @@ class Pairing:
     def devices(self) -> list[Device]:
         return [each for each in self._devices if self._clock() < each.until]
 
-    def pair(self, code: str, name: str) -> Device:
+    def pair(self, code: str, name: str, kind: WandKind = "phone") -> Device:
         if self.code is None:
             raise PurrformError(
                 "That code has expired or has been used. Ask for a new one in the studio, "
@@ -65,6 +67,7 @@ class Pairing:
         device = Device(
             id=f"phone-{secrets.token_hex(4)}",
             name=next(each for each in names if each not in taken),
+            kind=kind,
             until=self._clock() + KEY_LIFE,
             key=secrets.token_urlsafe(24),
         )

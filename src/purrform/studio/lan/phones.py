@@ -6,7 +6,7 @@ from purrform.studio.lan.pairing import Device, Pairing
 from purrform.studio.messages.lan import Echo, Exchange, PairedDevice
 from purrform.studio.wands.relay import Relay, RelayedWand
 
-SILENCE = 1.5  # seconds
+SILENCE = 2.0  # seconds
 
 
 class Phones:
@@ -17,7 +17,7 @@ class Phones:
 
     def exchange(self, device: Device, news: Exchange) -> Echo:
         if device.id not in self._wands:
-            self._wands[device.id] = self._relay.connect(device.id, device.name, "phone")
+            self._wands[device.id] = self._relay.connect(device.id, device.name, device.kind)
         wand, status = self._wands[device.id], self._relay.status
         for reading in news.readings:
             wand.read(reading)

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from purrform.studio.messages.base import Message
-from purrform.studio.messages.wands import Reading, WandStatus
+from purrform.studio.messages.wands import Reading, WandKind, WandStatus
 
 Short = Annotated[str, Field(max_length=64)]
 
@@ -46,6 +46,7 @@ class Lan(Message):
 class PairOrder(Message):
     code: Short
     name: Annotated[str, Field(pattern=r"^\w[\w '.-]{0,31}$")]
+    kind: WandKind = "phone"
 
 
 class Paired(Message):
