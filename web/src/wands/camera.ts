@@ -3,9 +3,14 @@ import { motionSince } from "./motion";
 import type { Pose } from "./tracking";
 
 // Radians of orbit for a metre of hand, for a radian of wrist, and for a second of full stick.
-const ORBIT = { move: 4, aim: 2, pad: 1.8 };
+const ORBIT = { move: 4, aim: 2, pad: [2.4, 1.1] };
 const ZOOM = { move: 3, roll: 0.9 }; // e-folds
 const TAP = { ms: 300, radians: 0.12 };
+
+/** Radians round and over the animal that a stick or a pad turns the stage in some seconds. */
+export function orbitBy(pad: readonly number[], seconds: number): number[] {
+  return pad.map((push, axis) => ORBIT.pad[axis] * push * seconds);
+}
 
 /** The camera button, held: the wand turns the stage as a drag does, and draws it closer. */
 export class Grab {
@@ -22,11 +27,9 @@ export class Grab {
   follow(pose: Pose, heading: number): void {
     const { move, aim, roll } = motionSince(this.last, pose, heading);
     const seconds = Math.min((pose.stamp - this.last.stamp) / 1000, 0.5);
-    const [across, up] = [0, 1].map((axis) =>
-      pose.pad
-        ? ORBIT.pad * pose.pad[axis] * seconds
-        : ORBIT.move * move[axis] + ORBIT.aim * aim[axis],
-    );
+    const [across, up] = pose.pad
+      ? orbitBy(pose.pad, seconds)
+      : [0, 1].map((axis) => ORBIT.move * move[axis] + ORBIT.aim * aim[axis]);
     // With no place to pull it from, it is turned clockwise like a lens.
     const further = pose.position ? -ZOOM.move * move[2] : pose.pad ? 0 : ZOOM.roll * roll;
     this.last = pose;

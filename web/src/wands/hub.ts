@@ -23,7 +23,11 @@ export const wands = signal<Array<Device & { isLost: boolean }>>([]);
 
 const open = new Map<string, { wielder: Wielder; stop(): void }>();
 
-export function connectWand(device: Device): Wand {
+export function tellOfDropout(name: string): void {
+  tell(`${name} dropped out. What it recorded is kept.`);
+}
+
+export function connectWand(device: Device): Wand & Pick<Wielder, "command"> {
   const old = open.get(device.id);
   old?.stop();
   const wielder = new Wielder(device, old?.wielder);
@@ -36,7 +40,7 @@ export function connectWand(device: Device): Wand {
     isLost = now;
   };
   const lose = () => {
-    if (wielder.drop()) tell(`${device.name} dropped out. What it recorded is kept.`);
+    if (wielder.drop()) tellOfDropout(device.name);
     list(true);
   };
   const watchdog = setInterval(() => {
@@ -56,6 +60,9 @@ export function connectWand(device: Device): Wand {
       if (!isOpen() || !wielder.read(reading, performance.now())) return;
       silent = 0;
       list(false);
+    },
+    command(id) {
+      if (isOpen()) wielder.command(id);
     },
     lost() {
       if (isOpen()) lose();

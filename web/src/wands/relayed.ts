@@ -1,20 +1,16 @@
 import { effect, untracked } from "@preact/signals";
 import { link, on, send } from "../core/connection";
-import { runCommand, status } from "./commands";
-import { isDialogOpen } from "./dialog";
-import { connectWand, type Wand } from "./hub";
+import { status } from "./commands";
+import { connectWand } from "./hub";
 
 /** The wands that reach this page through the server. */
-const relayed = new Map<string, Wand>();
+const relayed = new Map<string, ReturnType<typeof connectWand>>();
 
 on("relayed", ({ id, name, kind, link, readings, command }) => {
   const wand = relayed.get(id) ?? connectWand({ id, name, kind });
   relayed.set(id, wand);
   for (const each of readings) wand.read(each);
-  if (command) {
-    isDialogOpen.value = false;
-    runCommand(command);
-  }
+  if (command) wand.command(command);
   if (link === "lost") wand.lost();
   if (link === "closed") {
     wand.close();

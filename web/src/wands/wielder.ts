@@ -10,7 +10,7 @@ import { type View, view } from "../view/view";
 import { Acting } from "./acting";
 import { Grab } from "./camera";
 import { recentrings, runCommand } from "./commands";
-import { isDialogOpen } from "./dialog";
+import { isDialogOpen, isElsewhere } from "./dialog";
 import { Clutch, headingOf } from "./motion";
 import { Picking } from "./picking";
 import { type Pose, Tracking } from "./tracking";
@@ -106,6 +106,13 @@ export class Wielder {
     return true;
   }
 
+  /** Run one of the menu's commands. A part that it puts in hand is left alone at `rest`. */
+  command(id: string, rest = this.pose): void {
+    if (!this.device.onStage && isElsewhere()) return;
+    [this.rest, isDialogOpen.value] = [rest, false];
+    runCommand(id);
+  }
+
   /** The device has gone. Whether it was recording, which is kept. */
   drop(): boolean {
     const wasRecording = !!this.walking || !!(this.acting?.hasPart && this.acting.performer.isBusy);
@@ -147,13 +154,12 @@ export class Wielder {
     grab?.release(pose);
     const command = picking?.command(pose);
     if (!picking || !command) return;
-    this.rest = picking.opened;
-    runCommand(command);
+    this.command(command, picking.opened);
     if (command === "recentre") this.recentre(picking.opened);
   }
 
   private press(button: "act" | "camera" | "menu", stage: View, pose: Pose): void {
-    if (button === "camera" && this.device.onStage) return;
+    if (this.device.onStage ? button === "camera" : isElsewhere()) return;
     inHand.value = this;
     isDialogOpen.value = false;
     if (button === "camera") [this.grab, doing.value] = [new Grab(stage, pose), button];
@@ -178,6 +184,8 @@ export class Wielder {
       return;
     }
     const isNew = this.acting?.performer !== own;
+    // A wand that lies idle must not get a part that was chosen with the pointer or the keys.
+    const chose = isNew && !!this.rest;
     if (!this.acting || isNew) {
       this.acting = new Acting(own, stage, !!this.device.onStage, this.rest ?? pose);
     }
@@ -187,9 +195,8 @@ export class Wielder {
     // The part waits while the menu is open, and the hand then goes back to where it was.
     if (this.picking) return;
     const isOut = pose.camera && !this.device.onStage;
-    const insists = starts || (isNew && inHand.value === this);
     const hadPart = this.acting.hasPart;
-    const hasPart = this.acting.follow(pose, this.heading, isOut, insists);
+    const hasPart = this.acting.follow(pose, this.heading, isOut, starts || chose);
     if (hasPart && !hadPart && !doing.value) inHand.value = this;
     if (hasPart && starts) {
       this.acting.press(this.stamp);

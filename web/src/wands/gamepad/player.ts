@@ -3,17 +3,17 @@ import { chooseMode } from "../../app/Rail";
 import { closing } from "../../core/numbers";
 import { pause, seek, time } from "../../core/playback";
 import { mode, recording } from "../../core/store";
-import { tell } from "../../core/toasts";
 import { workspace } from "../../core/workspace";
 import { driven } from "../../paths/driving";
 import { steering } from "../../paths/steering";
 import { type View, view } from "../../view/view";
+import { orbitBy } from "../camera";
 import { runCommand } from "../commands";
-import { connectWand, type Wand } from "../hub";
+import { isDialogOpen, isElsewhere } from "../dialog";
+import { connectWand, tellOfDropout, type Wand } from "../hub";
 import { type Button, type Controls, LET_GO } from "./controls";
 
-// In a second of full push: radians round and over the animal, e-folds closer, seconds of the take.
-const ORBIT = [2.4, 1.1];
+// In a second of full push: e-folds closer, seconds of the take.
 const ZOOM = 1.2;
 const SCRUB = 3;
 const DEEPEST = 1.2; // hip heights, at a trigger's full pull
@@ -41,9 +41,7 @@ export class Player {
   read(controls: Controls, stamp: number): void {
     const [stage, last] = [view.value, this.last];
     const seconds = Math.min((stamp - (this.stamp ?? stamp)) / 1000, 0.25);
-    const isAway =
-      workspace.value !== "animate" ||
-      document.querySelector("dialog[open]:not(:has(.wand-cards))");
+    const isAway = workspace.value !== "animate" || isElsewhere();
     const now = isAway ? LET_GO : controls;
     const pressed = (button: Button) => now.held.has(button) && !last.held.has(button);
     [this.last, this.stamp] = [controls, stamp];
@@ -72,7 +70,7 @@ export class Player {
   lose(): void {
     const path = driven("gamepad");
     path?.finish();
-    if (path) tell(`${this.name} dropped out. What it recorded is kept.`);
+    if (path) tellOfDropout(this.name);
     if (mode.value === "act" && (this.roll || this.last.triggers)) depth.value = twist.value = 0;
     this.wand.lost();
   }
@@ -81,7 +79,7 @@ export class Player {
     if (isTaken || (this.hadPath && !driven("gamepad"))) this.isFree = false;
     else if (!now.left) this.isFree = true;
     const begins = this.isFree && (!!now.left || pressed("a"));
-    if (begins) document.querySelector<HTMLDialogElement>("dialog[open]")?.close();
+    if (begins) isDialogOpen.value = false;
     const path = driven("gamepad", begins);
     this.hadPath = !!path;
     path?.push(now.left);
@@ -106,8 +104,8 @@ function between({ held }: Controls, less: Button, more: Button): number {
 }
 
 function look(stage: View, now: Controls, seconds: number): void {
-  const [across, up] = now.right ?? [0, 0];
-  if (now.right) stage.turnCamera(-ORBIT[0] * across * seconds, -ORBIT[1] * up * seconds);
+  const [across, up] = orbitBy(now.right ?? [0, 0], seconds);
+  if (now.right) stage.turnCamera(-across, -up);
   const further = between(now, "up", "down");
   if (further) stage.zoom(Math.exp(ZOOM * further * seconds), false);
 }
