@@ -27,7 +27,9 @@ def steered(rig, *moves):
     for move in moves:
         if move == "jump":
             jumps.append(Jump((len(points) - 1) / FPS + 2.4 * beat, 1.1 * size))
-        beats, wanted, aim = (5 if speed else 9.5, speed, heading) if move == "jump" else move
+            leap = max(speed, 0.55)
+            move = (max(4.4 + 0.9 / leap, 5), leap, heading) if speed else (9.5, 0, heading)
+        beats, wanted, aim = move
         for _ in range(round(beats / step)):
             speed += np.clip(wanted - speed, -0.38 * step, 0.33 * step)
             spin = min(0.45, 0.5 / max(speed, 1e-9), speed / 0.6)

@@ -10,7 +10,7 @@ import "./help.css";
 const QUESTION =
   "M12 3.5a8.5 8.5 0 1 0 0 17 8.5 8.5 0 0 0 0-17zM9.5 9.8a2.5 2.5 0 1 1 3.7 2.2c-.8.4-1.2.9-1.2 1.7M12 16.6v.1";
 type Group = Shortcut["group"] | "Steering";
-const GROUPS: Group[] = ["Play", "Paths", "Steering", "Acting", "View", "Take"];
+const GROUPS: Group[] = ["Play", "Paths", "Acting", "View", "Steering", "Take"];
 const GESTURES = [
   ["Draw or act", "Drag", "Drag", "One finger"],
   ["Look around", "Right drag", `${ALT} + drag`, "Twist two fingers"],

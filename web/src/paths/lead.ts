@@ -9,6 +9,11 @@ const SPEED_UP = 0.33;
 const BRAKE = 0.38;
 const GRIP = 0.5;
 const SPIN = 0.45;
+// The planner moves a jump that has a turn or a stop too near it. Beats, then hip heights.
+const STRAIGHT = 5;
+const LANDED = 4.4;
+const RUN_OUT = 0.9;
+const SLOWEST_JUMP = 0.55; // in a beat
 const AIMING = 0.09; // seconds in which the last of a turn is made
 
 /** Where a stick asks to go: a heading on the stage, and how hard, up to 1. */
@@ -25,7 +30,7 @@ export class Lead {
   constructor(
     private readonly animal: Pick<Animal, "hip_height" | "trot_from" | "gallop_from">,
     public at: Vec3,
-    public heading: number,
+    private heading: number,
   ) {
     this.beat = Math.sqrt(animal.hip_height / GRAVITY);
   }
@@ -34,7 +39,7 @@ export class Lead {
   step(seconds: number, urge: Urge | null): void {
     const off = urge ? wrap(urge.heading - this.heading) : 0;
     // It slows for a sharp turn, or it would swing wide of where the stick points.
-    const cornering = this.animal.trot_from * (0.6 + 6 * Math.max(Math.cos(0.75 * off), 0) ** 3);
+    const cornering = this.animal.trot_from * (0.6 + 6 * Math.max(Math.cos(0.68 * off), 0) ** 3);
     const wanted = urge ? Math.min(this.pace(urge.push), cornering) : 0;
     const most = GRAVITY * seconds;
     this.speed += clamp(wanted - this.speed, -BRAKE * most, SPEED_UP * most);
@@ -45,8 +50,23 @@ export class Lead {
     this.coast(seconds);
   }
 
-  /** Carry straight on, as in the air. */
-  coast(seconds: number): void {
+  /** Seconds from asking for a jump until it can be steered again. */
+  get jumpLasts(): number {
+    const unit = this.animal.hip_height;
+    return Math.max(LANDED * this.beat + (RUN_OUT * unit) / this.jumpSpeed, STRAIGHT * this.beat);
+  }
+
+  /** Carry straight on through a running jump. */
+  leap(seconds: number): void {
+    this.speed = Math.min(this.speed + SPEED_UP * GRAVITY * seconds, this.jumpSpeed);
+    this.coast(seconds);
+  }
+
+  private get jumpSpeed(): number {
+    return Math.max(this.speed, (SLOWEST_JUMP * this.animal.hip_height) / this.beat);
+  }
+
+  private coast(seconds: number): void {
     const [[x, y, z], way] = [this.at, this.speed * seconds];
     this.at = [x + way * Math.sin(this.heading), y, z + way * Math.cos(this.heading)];
   }

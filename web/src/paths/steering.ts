@@ -20,10 +20,8 @@ const TRACED = 0.2; // hip heights between the points of the line on the floor
 const TRAIL = 300; // of those points
 const RUN_IN = 0.4; // seconds of the last path that are played before the next
 const LATEST = LONGEST - 10; // seconds into the take at which steering must stop
-// Beats from pressing the button: to the top of the jump, and to steering again.
-const TOP = 2.4;
-const LANDED = 5;
-const SETTLED = 9.5; // after a jump on the spot, which setting off sooner would make a running one
+const TOP = 2.4; // beats from pressing the button to the top of the jump
+const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
 
 /** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
 export type Guide = "stick" | "walk";
@@ -67,6 +65,7 @@ export class Steering implements Conductor {
   private traced = 0; // ms at which the line on the floor last grew
   private urge: Urge | null = null;
   private landing = 0; // ms of the stroke until which a jump has the steering
+  private onTheSpot = false;
   private hasJumped = false;
   private drawn = 0; // metres
   private isOver = false;
@@ -113,9 +112,9 @@ export class Steering implements Conductor {
     this.catchUp(performance.now());
     if (this.isOver || this.reached < this.landing) return;
     const beat = 1000 * this.lead.beat;
-    const onTheSpot = this.guide === "stick" && !this.lead.speed && !this.urge;
+    this.onTheSpot = this.guide === "stick" && !this.lead.speed && !this.urge;
     this.stroke.jump((this.reached + TOP * beat) / 1000);
-    this.landing = this.reached + (onTheSpot ? SETTLED : LANDED) * beat;
+    this.landing = this.reached + (this.onTheSpot ? SETTLED * beat : 1000 * this.lead.jumpLasts);
     this.hasJumped = true;
   }
 
@@ -165,8 +164,7 @@ export class Steering implements Conductor {
     const { lead } = this;
     const isJumping = this.reached < this.landing;
     if (!isJumping) lead.step(STEP / 1000, this.urge);
-    else if (lead.speed >= 0.6 * this.beast.trot_from || !lead.speed) lead.coast(STEP / 1000);
-    else lead.step(STEP / 1000, this.urge ?? { heading: lead.heading, push: PUSHES.trot });
+    else if (!this.onTheSpot) lead.leap(STEP / 1000);
     this.reached += STEP;
     const hasBegun = this.drawn > 0 || this.hasJumped;
     this.stillFor = lead.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;

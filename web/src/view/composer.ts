@@ -51,6 +51,10 @@ export class Composer {
     return fit([...this.around(), ...this.route(), ...this.furniture()], angle, this.size);
   }
 
+  holdsRoute(shot: Shot): boolean {
+    return shareSeen(shot, this.route(), this.size) > 0.9;
+  }
+
   /** The share of the furniture that a shot has in its picture. */
   furnitureSeen(shot: Shot): number {
     return shareSeen(shot, this.furniture(), this.size);

@@ -110,7 +110,10 @@ export class Director {
       const yaw = this.shot.yaw - this.tracker.bearing;
       const distance = CHASE.portraits * this.composer.portrait();
       this.enter("follow", { target, yaw, pitch: CHASE.pitch, distance });
-    } else if (chasing && !how && this.mode === "follow") this.enter(chasing.mode, chasing.setting);
+    } else if (chasing && !how && this.mode === "follow") {
+      const isLost = chasing.mode === "orbit" && !this.composer.holdsRoute(chasing.setting);
+      this.enter(chasing.mode, isLost ? this.composer.opening(false) : chasing.setting);
+    }
   }
 
   /** While the room is arranged, frame its furniture if little is in view. Then go back. */

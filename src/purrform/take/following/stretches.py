@@ -33,6 +33,7 @@ from purrform.take.following.trail import Curve
 _READY = 3.0  # beats of rows that are planned at once
 _POISE = 0.55  # beats before setting off, when the first paw has yet to lift
 _SETTLING = 6.0  # beats for which a step is remembered, so that the last ones stay as they were
+_BRISK = 0.6  # a speed that is well clear of any stand
 _HINDSIGHT = 2.5  # beats
 _PUNCTUAL = 1e-4  # cost of a beat squared off the wand's time, beside a hip height squared
 _BIRTH = 1000.0  # beats before the clock's 0 at which signs of life begin
@@ -53,6 +54,7 @@ class Stretch:
     """A short plan. Its methods' times are on the follower's clock, which runs through them all."""
 
     origin: float  # that clock, at its first tick
+    passing: float  # the wand's time at the place where the animal took it up
     behind: float  # beats by which that clock is behind the wand's
     route: Route
     flights: Sequence[Flight]
@@ -91,12 +93,16 @@ def plan_stretch(
     timing = pace(placed.line, placed.leaps, (), manner)
     route, flights = route_and_flights(build, placed.line, placed.leaps, timing, manner)
     due = _due(timing, shown)
-    now = due if last is None else _matching(route, flights, due, last, clock - last.origin)
-    origin = clock - now
+    now = min(max(due, 0.0), route.duration)
+    if last:
+        now = _matching(route, flights, now, last, clock - last.origin)
+    origin, tick = clock - now, min(round(now * BEAT), len(route.speed) - 1)
+    # A wand that outruns the animal keeps no time with it, and only their places can be compared.
+    passing = max(shown + now - due, last.passing) if last else shown
+    if route.speed[tick] > _BRISK:
+        passing = float(timing.wand_times[tick])
 
-    turns = math.tau * round(
-        (facing - float(lookup(route.heading, np.array(now * BEAT)))) / math.tau
-    )
+    turns = math.tau * round((facing - route.heading[tick]) / math.tau)
     route = replace(
         route,
         heading=route.heading + turns,
@@ -116,7 +122,7 @@ def plan_stretch(
     carry, ticks = partial(body.plan_body, build, alive, blend, ground, steps, flights), len(labels)
     rows = LazyRows(ticks, g.WIDTH, partial(with_margin, carry, ticks, body.MARGIN // 2))
     rows.covering(int(now * BEAT) - 3, int((now + _READY) * BEAT))
-    return Stretch(origin, shown + now - due - clock, route, flights, labels, steps, rows)
+    return Stretch(origin, passing, passing - clock, route, flights, labels, steps, rows)
 
 
 def _due(timing: Pace, wand: float) -> float:
@@ -127,7 +133,7 @@ def _due(timing: Pace, wand: float) -> float:
     if not len(steady):
         return len(rates) * TICK / 2
     tick = steady[min(int(timing.wand_times[steady].searchsorted(wand)), len(steady) - 1)]
-    return float(np.clip(tick * TICK + wand - timing.wand_times[tick], 0, len(rates) * TICK))
+    return float(tick * TICK + wand - timing.wand_times[tick])
 
 
 def _bearing(route: Route, flights: Sequence[Flight], times: Floats) -> Floats:

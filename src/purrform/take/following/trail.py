@@ -19,13 +19,14 @@ _BEHIND, _AHEAD = 12.0, 16.0  # beats that are planned on either side of the one
 _CRUMB, _CRUMBS = 0.25, 24  # the way before that is kept as so many points, this far apart
 _STROLL, _HURRY = 0.5, 1.2  # speeds: along those points at least, and over to a distant start
 _FAR = 1.5  # a curve that starts further than this from the animal does not start under it
+_LONGEST = 300.0  # of a curve; only a wand that has leapt across the stage gets there
 _LATE = 0.3  # seconds without a sample, after which the wand is taken to have stopped
 _SLOWEST = 0.1
 # Beats for which a wand is expected to go on speeding up, braking and turning.
 _SPEEDING, _BRAKING, _TURNING = 1.5, 3.0, 1.2
 _MOST_GAIN, _MOST_TURN = 0.4, 0.6  # g, and radians a beat
 _FELT = 9.0  # beats after its top for which a jump still shapes the steps
-_NOTICE = 3.2  # beats that the animal needs to get to the top of a jump
+_NOTICE = (3.2, 4.5)  # beats to get to the top of a jump: at the least, and with ease
 _GESTURE = 7.0  # seconds of heights in which a W is looked for
 
 
@@ -60,7 +61,7 @@ class Trail:
 
     def wish(self, time: float, rise: float, shown: float) -> None:
         """Ask for a jump. One that is too late to be made in its place is made at once."""
-        self._wishes.append(Wish(max(time, shown + _NOTICE), rise))
+        self._wishes.append(Wish(max(time, shown + _NOTICE[0]), rise))
 
     def watch_heights(self, wand: Recording, shown: float) -> None:
         """Ask for a jump at each W that has been finished since the last look."""
@@ -68,7 +69,8 @@ class Trail:
         for hop in find_hops(wand.times[recent], wand.positions[recent, 1]):
             if hop.time > self._last_hop + 0.5:
                 self._last_hop = hop.time
-                self.wish(hop.time / self._build.beat, hop.height / self._build.size, shown)
+                time = max(hop.time / self._build.beat, shown + _NOTICE[1])
+                self.wish(time, hop.height / self._build.size, shown)
 
     def around(self, wand: Recording, hand: float, shown: float) -> Curve:
         """The curve about the beat on show, when the wand's own clock is at the beat `hand`."""
@@ -89,9 +91,11 @@ class Trail:
         later = np.arange(_STEP, shown + _AHEAD - known, _STEP)
         is_jumping = any(wish.time > known for wish in self._wishes)
         guess = self._guess(wand, known, later, straight=is_jumping)
+        points = np.vstack([before[:-1], points, guess])
+        way = arc_length(points)
         return Curve(
             np.concatenate([earlier, times, known + later]),
-            np.vstack([before[:-1], points, guess]),
+            points if way[-1] < _LONGEST else resample(way.clip(0, _LONGEST), way, points),
             tuple(self._wishes),
         )
 
