@@ -91,5 +91,13 @@ def test_a_whole_take_needs_no_mouse(studio, new_page):
     wand.play(3, orientation=turn()).play(0.1, act=False)
     me.changes(lambda: wand.pick("undo"))
     assert [layer["name"] for layer in me.state["layers"]] == ["Tail"]
+
+    # A wand that lies still leaves a part that the keys chose to the keys.
+    me.page.keyboard.press("5")
+    expect(hint.locator("b").first).to_have_text("Body")
+    wand.play(0.2)
+    me.page.keyboard.press("r")
+    me.page.keyboard.down("ArrowRight")
+    me.until(lambda: wand.play(0.05) and pull(me)[0] > 20)
     wand.close()
     expect(hint).to_be_hidden()
