@@ -25,6 +25,10 @@ def last_stroke(me):
     return np.array([each for message in me.sent[begun:] for each in message.get("samples", [])])
 
 
+def status_of(me):
+    return next(each["status"] for each in reversed(me.sent) if each["type"] == "attend")
+
+
 def ginger(eye):
     red, green, blue = np.moveaxis(np.asarray(eye, int)[..., :3], -1, 0)
     return (red - blue > 110) & (red - green > 50)
@@ -83,7 +87,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     me.until(lambda: me.latest["frame"]["centre"][0] > 1)  # it follows before the path is done
     legs = [you.to(place, 0.25) for place in places[2:-1]]
     you.do(*legs, you.to(places[-1], 1.3), you.rest(0.3), RELEASE)
-    me.until(lambda: len(me.state["paths"]) == 1)
+    me.until(lambda: me.state["paths"] and me.latest["frame"]["time"] < 4)  # being played back
     (jump,) = me.state["paths"][0]["jumps"]
     assert flat(jump["position"]) == pytest.approx(flat(bird) + 2.6, abs=0.3)
     assert "jump" in [span["name"] for span in me.state["gaits"]]
@@ -91,7 +95,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     assert "● Recording: Path" in you.words()
 
     # Touch a paw, and swing it through the bird. The session ends before the trigger is let go.
-    page.keyboard.press("End")
+    page.keyboard.press("End")  # rather than watch it all played back
     me.until(lambda: me.latest["frame"]["time"] >= me.state["duration"])
     paw = me.joints(RIG)[me.latest["animal"]["grips"]["LF"]]
     pulses = page.evaluate("headset.pulses")
@@ -129,7 +133,7 @@ def test_the_controller_is_a_wand_for_the_screen_when_tethered_or_paired(idle_st
     you.take_off()
     route = me.state["route"]["points"]
     assert abs(flat(route[-3:]) - flat(route)) == pytest.approx(0.6, abs=0.1)
-    status = next(each["status"] for each in me.sent if each["type"] == "attend")
+    status = status_of(me)
     page.close()
 
     # A plain client stands in for the screen, since two pictures at once would starve the link.

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Stage } from "./stage";
-import { view } from "./view";
+import { isImmersed, view } from "./view";
 import "./view.css";
 
 export function Viewport() {
@@ -49,6 +49,12 @@ export function Viewport() {
           <p class="soft">
             <code>purrform animate</code> makes animations with no browser at all.
           </p>
+        </section>
+      )}
+      {isImmersed.value && (
+        <section class="viewport-trouble card">
+          <h2>The stage is in the headset</h2>
+          <p>It comes back here when you leave, by the headset's own button or from Wands.</p>
         </section>
       )}
       {trouble === "lost" && (

@@ -14,7 +14,7 @@ import { Scenery } from "./scenery";
 import { FOV, Picture, SPREAD } from "./shots";
 import { cardOver, sightsOf } from "./sights";
 import { steer } from "./steering";
-import { type Chase, cameraMode, type Point, type Sketch, type View } from "./view";
+import { type Chase, cameraMode, isImmersed, type Point, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
 const STIR = 0.2; // px that the camera must move to be worth drawing again
@@ -39,7 +39,6 @@ export class Stage implements View {
   /** How much of a new selection is yet to be brought into sight. */
   private revealing: "hidden" | "whole" | null = null;
   private isPressed = false;
-  private isLent = false;
   private last = { clock: 0, time: 0 };
 
   /** It runs until `signal` is aborted. Throws if the browser has no WebGL 2. */
@@ -73,7 +72,9 @@ export class Stage implements View {
       mode.subscribe(() => {
         this.revealing ??= "hidden";
       }),
-      everyFrame((clock) => workspace.peek() === "animate" && !this.isLent && this.tick(clock)),
+      everyFrame(
+        (clock) => workspace.peek() === "animate" && !isImmersed.peek() && this.tick(clock),
+      ),
     ];
     for (const stop of stops) signal.addEventListener("abort", stop);
   }
@@ -179,9 +180,9 @@ export class Stage implements View {
   }
 
   immerse(props: Object3D): Immersion {
-    this.isLent = true;
+    isImmersed.value = true;
     return new Immersion(this.scenery, props, () => {
-      this.isLent = false;
+      isImmersed.value = false;
       this.measure();
     });
   }

@@ -69,4 +69,5 @@ export interface View {
 
 export const view = signal<View | null>(null);
 export const cameraMode = signal<CameraMode>("orbit");
+export const isImmersed = signal(false);
 export const skeletonShown = signal(false);

@@ -22,7 +22,7 @@ import {
 } from "./signs";
 
 const LENGTH = 0.12; // metres from the palm to the wand's tip
-const NEWS_AT = new Vector3(0, 0.26, -1.1); // from the head
+const NEWS_AT = new Vector3(0, 0.32, -0.8); // from the head
 const NO_CONTROLLER: News = {
   text: "Hold a controller where the headset can see it, and pull its trigger.",
   look: "plain",
@@ -56,9 +56,8 @@ export class Outfit extends Group {
     this.tip.position.z = -LENGTH;
     this.wand.add(rod(0.004, LENGTH, -LENGTH / 2, COLOURS.ink), rod(0.011, 0.06, 0, COLOURS.soft));
     this.add(this.wand.add(this.tip), this.hints, this.menu, this.news);
-    this.hints.renderOrder = 1;
-    this.menu.renderOrder = 2;
-    this.news.renderOrder = 4;
+    this.news.renderOrder = 1;
+    this.hints.renderOrder = this.menu.renderOrder = 2;
     // The wand is the menu's pointer, so it shows over it.
     for (const part of this.wand.children) part.renderOrder = 3;
   }
@@ -80,7 +79,7 @@ export class Outfit extends Group {
   ) {
     const { wand, isLost } = controllers;
     const wasOpen = this.menu.visible;
-    this.news.say(isLost ? NO_CONTROLLER : news);
+    this.news.say(isLost ? NO_CONTROLLER : menu ? null : news);
     this.news.position.copy(NEWS_AT).applyQuaternion(head.orientation).add(head.position);
     this.news.quaternion.copy(head.orientation);
     this.menu.say(menu);
@@ -92,7 +91,7 @@ export class Outfit extends Group {
     this.tip.material = news && news.look !== "plain" ? this.inks.recording : this.inks.idle;
     // On the outer side of the hand, where it hides nothing that is reached for.
     const side = wand.source.handedness === "left" ? -1 : 1;
-    const beside = new Vector3(0.15 * side, 0.04, 0).applyQuaternion(head.orientation);
+    const beside = new Vector3(0.15 * side, 0, 0).applyQuaternion(head.orientation);
     this.hints.position.addVectors(wand.position, beside);
     this.hints.quaternion.copy(head.orientation);
     if (wasOpen) return;

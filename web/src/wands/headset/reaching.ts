@@ -3,7 +3,7 @@ import { actWith, hold, jointOf, jointsOf, PART_NAMES, partOf, take } from "../.
 import { animal, mode } from "../../core/store";
 import type { Immersion } from "../../view/immersion";
 
-const REACH = { metres: 0.06, hips: 0.15 }; // from the skin, whichever is more
+const REACH = { metres: 0.08, hips: 0.15 }; // from the skin, whichever is more
 
 /** Something of the animal's that the wand is touching. */
 export interface Touched {

@@ -72,7 +72,7 @@ export interface News {
 }
 
 export function newsSign(): Sign<News> {
-  return new Sign(0.7, [1024, 256], (pen, { text, look }) => {
+  return new Sign(0.55, [1024, 256], (pen, { text, look }) => {
     const size = { plain: 42, count: 170, recording: 56 }[look];
     pen.font = font(size);
     pen.textAlign = "center";

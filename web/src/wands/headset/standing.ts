@@ -23,6 +23,7 @@ export const CONTROLLER = {
   buttons: ["Trigger", "Grip", "A"],
 } as const;
 const BEARING = 1.3; // radians round from the animal's nose, from which it is first seen
+const CLOSE = 0.25; // metres from the animal within which the hints would hide it
 // Metres beyond the animal's furthest part: to take it in at a glance, and to touch it.
 const STAND_OFF = { arriving: 1.1, reaching: 0.35 };
 
@@ -129,9 +130,11 @@ export class Standing implements Visit {
     this.isPlaced = true;
   }
 
-  private hints(wand: Controller): Hints {
+  private hints(wand: Controller): Hints | null {
     const { tool, drawing } = status.value;
     if (this.touched) return { title: this.touched.name, rows: [["Trigger", "Hold to move it"]] };
+    const tip = this.walking.onStage(tipOf(wand));
+    if (this.immersion.jointNear(tip, CLOSE, () => true) !== null) return null;
     const buttons = faceButtons(wand);
     const rows: Hints["rows"] = [
       ["Trigger", drawing ? "Hold and walk" : "Hold to record"],
