@@ -1,5 +1,5 @@
 import { CylinderGeometry, Group, Mesh, RingGeometry, Vector3 } from "three";
-import { count, phase } from "../../acting/performer";
+import { count, fromStart, phase } from "../../acting/performer";
 import { link } from "../../core/connection";
 import { lendFrame } from "../../core/frames";
 import { frame, state } from "../../core/store";
@@ -36,6 +36,7 @@ export class Standing implements Visit {
   private readonly wand: Wand = connectWand({ ...CONTROLLER, onStage: true });
   private readonly immersion: Immersion;
   private readonly walking: Walking;
+  private readonly fromStart = fromStart.value;
   private touched: Touched | null = null;
   private was = { act: false, jump: false };
   private felt = { light: "", firm: "" };
@@ -93,6 +94,7 @@ export class Standing implements Visit {
 
   end(): void {
     this.wand.close();
+    fromStart.value = this.fromStart;
     this.stage.highlight([]);
     this.immersion.end();
     dispose(this.props);
@@ -100,7 +102,11 @@ export class Standing implements Visit {
 
   private perform(wand: Controller, stamp: number): void {
     const tip = this.walking.onStage(tipOf(wand));
-    if (wand.act && !this.was.act) this.touched?.take?.();
+    if (wand.act && !this.was.act) {
+      // An animal that is taken hold of must not vanish to the start of its path.
+      fromStart.value = this.touched ? false : this.fromStart;
+      this.touched?.take?.();
+    }
     this.was = { act: wand.act, jump: wand.jump };
     const isPicking = wand.menu || menu.value?.wand === CONTROLLER.id; // up to its release
     this.tilt = isPicking ? (wand.pad ?? this.tilt) : null;
