@@ -28,6 +28,7 @@ _CHANGE = 3.0  # beats that it takes to get into a steady walk, or out of one
 _PIVOTING = 6.0  # beats for a quarter turn on the spot
 _RISE = 1.1  # hip heights that a jump lifts the trunk
 _GATHER, _RECOVER = 2.2, 2.6  # beats, at least, that are kept before a flight and after it
+_STRIDES, _LAG = 4, 0.3  # by then the trot is steady; beats that a paw may still be out of step
 _HOP = (4.0, 5.0)  # the same, from a stand
 _FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and beats a loop
 
@@ -81,8 +82,11 @@ def running_jump(rig: Rig, speed: float) -> tuple[Reel, float, float]:
     jump = Jump(_LENGTH / 2 * build.beat, _RISE * build.size)
     travel = travelling(rig, "trot", Style(), straight(speed * _LENGTH), _LENGTH, [jump])
     reel, (leave, land) = reel_of(travel), _flight(travel.parts[0].steps)
-    ends = _stride_before(reel, leave - _GATHER), _stride_after(reel, land + _RECOVER)
-    return reel.cut(*ends), leave, land
+    return (
+        reel.cut(_stride_before(reel, leave - _GATHER), _in_step(reel, land + _RECOVER)),
+        leave,
+        land,
+    )
 
 
 def standing_jump(rig: Rig) -> tuple[Reel, float, float]:
@@ -119,6 +123,15 @@ def _stride_before(reel: Reel, time: float) -> float:
 
 def _stride_after(reel: Reel, time: float) -> float:
     return float(reel.strides[reel.strides >= time][0])
+
+
+def _in_step(reel: Reel, time: float) -> float:
+    """The first stride after a time at which the paws keep the gait's own rhythm again."""
+    strides = reel.strides[reel.strides >= time][:_STRIDES]
+    lifts = np.array(
+        [leg[:, 0][np.searchsorted(leg[:, 0], strides)] - strides for leg in reel.swings]
+    )
+    return float(strides[(np.abs(lifts - lifts[:, -1:]).max(axis=0) < _LAG).argmax()])
 
 
 def _first_lift(reel: Reel) -> float:
