@@ -108,6 +108,7 @@ def beast(
     tail=4,
     root=True,
     rooted_at=0,  # the bone of the spine that the others hang from
+    tail_reversed=False,  # each of its bones starts at its far end
     loose=(),  # of "paws", "hind" and "tail": what hangs from the root instead of the body
     straight=False,  # legs with no bend at all
     poles=False,  # unweighted pole and IK bones
@@ -127,7 +128,7 @@ def beast(
     top = "root" if root else None
     figure.chain(["root"] * root, [(0, 0, 0)], None)
     _trunk(figure, anatomy, shape, spine, rooted_at, top)
-    _ends(figure, anatomy, shape, neck, head, tail)
+    _ends(figure, anatomy, shape, neck, head, tail, tail_reversed)
     anatomy["legs"] = {
         name: _leg(figure, name, shape, _LEG_BONES.get(bones, bones).split(), anatomy, straight)
         for name in ("LH", "LF", "RH", "RF")
@@ -190,7 +191,7 @@ def _trunk(figure, anatomy, shape, bones, rooted_at, top):
     figure.tube(centres, [0.85 * shape.girth, *[shape.girth] * bones], names)
 
 
-def _ends(figure, anatomy, shape, neck, head, tail):
+def _ends(figure, anatomy, shape, neck, head, tail, tail_reversed):
     chest, radius = anatomy["spine"][-1], 0.55 * shape.girth
     base = np.array([0, 1.02, shape.span / 2 + 0.3 * shape.girth])
     points = [*np.linspace(base, base + np.array([0, *shape.head]), max(neck, 1) + 1)]
@@ -207,7 +208,7 @@ def _ends(figure, anatomy, shape, neck, head, tail):
     if tail:
         base = np.array([0, 1.05, -shape.span / 2 - 0.6 * shape.girth])
         points = np.linspace(base, base + np.array([0, shape.tail[0], -shape.tail[1]]), tail + 1)
-        figure.chain(names, points, "spine0")
+        figure.chain(names, points[int(tail_reversed) :], "spine0")
         figure.tube(points, np.linspace(1, 0.5, tail + 1) * min(shape.limb, radius), names)
 
 

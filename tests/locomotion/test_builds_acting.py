@@ -74,6 +74,16 @@ def test_a_tail_of_few_bones_lies_on_the_ground(tmp_path, shape, name):
     assert -0.03 < skin[0, owners == take.rig.anatomy.tail[-1]].min() < 0.05
 
 
+def test_a_tail_whose_bones_were_drawn_from_the_tip_moves_like_any_other(tmp_path):
+    takes = [standing(beast(tmp_path, tail_reversed=way)) for way in (False, True)]
+    beat = measure(takes[0].rig).beat
+    usual, backwards = (
+        heights(purrform.plan(take.with_action("sit", 0.0, 50 * beat)), [0.0, 28 * beat])[0]
+        for take in takes
+    )
+    np.testing.assert_allclose(backwards, usual, atol=0.01)
+
+
 @pytest.mark.parametrize(
     ("tool", "part", "shape"),
     [("tail-wag", "tail", {"tail": 0}), ("head-aim", "head", {"head": False, "neck": 0})],

@@ -22,6 +22,7 @@ from purrform.rig.anatomy import Anatomy
 from purrform.rig.model import Rig
 
 GRAVITY = 9.81  # m/s²
+_FUR = 0.03  # hip heights of a tail that the ground may flatten
 ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
 
 
@@ -95,7 +96,7 @@ def measure(rig: Rig) -> Build:
         tail=_indices(*anatomy.tail),
         tail_lifts=_tail_lifts(anatomy, rest),
         tail_bone=float(arc_length(tail)[-1]) / max(len(tail) - 1, 1),
-        tail_girth=min(float(_girths(skin, tail).max(initial=0.0)), _under_tail(rig, rest)),
+        tail_girth=_tail_girth(float(_girths(skin, tail).max(initial=0.0)), _under_tail(rig, rest)),
         jaw=-1 if anatomy.jaw is None else int(anatomy.jaw),
         belly=-1 if anatomy.belly is None else int(anatomy.belly),
         ears=_indices(*anatomy.ears),
@@ -168,6 +169,11 @@ def _subtree_ends(parents: Ints) -> Ints:
 
 def _girths(skin: Floats, joints: Floats) -> Floats:
     return np.array([lengths(skin - joint).min() for joint in joints], float)
+
+
+def _tail_girth(nearest: float, under: float) -> float:
+    """The skin nearest to the joints misses a brush that bulges between them."""
+    return min(under, float(np.clip(under - _FUR, nearest, 1.5 * nearest)))
 
 
 def _under_tail(rig: Rig, rest: Floats) -> float:

@@ -22,6 +22,7 @@ from purrform.rig.skin import Flesh
 _SAME_PLACE = 0.015  # of a chain's length
 _PAD = 0.04  # of a leg's length: skin this near the lowest is the underside of the paw
 _HOLDS = 0.35  # a joint with less weight than this on every vertex is only a tip
+_REVERSED = -0.3  # of a bone: how far beyond its joint the middle of its skin lies, at most
 _LYING_BACK = 0.6  # radians, of a foot as its paw lands
 
 
@@ -221,8 +222,9 @@ class Body:
         if not (nodes := self._roles.tail):
             return []
         tail = [self._socket(nodes[0], front=False)]
-        for node in self._distinct(nodes):
-            tail.append(self._add(node, tail[-1]))
+        bones = self._distinct(nodes)
+        for node, pivot in zip(bones, self._tail_pivots(bones, tail[0].point), strict=True):
+            tail.append(self._add(node, tail[-1], point=pivot))
         self._ride(nodes, tail.pop(0))
         # The engine knows a bone's direction and length only from the joint after it.
         reach = self._skin(nodes[-1:]) - tail[-1].point
@@ -231,6 +233,20 @@ class Body:
             tip = tail[-1].point + 0.7 * far * unit(reach.mean(0))
             tail.append(self._add(None, tail[-1], "tail_tip", tip))
         return tail
+
+    def _tail_pivots(self, nodes: list[int], rump: Floats) -> Floats:
+        """Bones that were drawn from tip to rump, as Rigify's are, bend at their other ends."""
+        points = places(self._world, nodes)
+        bones = np.diff(points, axis=0)
+        along = [
+            float((skin.mean(0) - point) @ bone / (bone @ bone))
+            for node, point, bone in zip(nodes[1:], points[1:], bones, strict=True)
+            if len(skin := self._flesh.held_by([node]))
+        ]
+        if not along or np.median(along) > _REVERSED:
+            return points
+        first = min(lengths(bones[0]), lengths(rump - points[0]))
+        return np.vstack([points[0] - first * unit(bones[0]), points[:-1]])
 
     def _others(self) -> None:
         """Add the face, the belly and joints outside the map; put all in the model's order."""
