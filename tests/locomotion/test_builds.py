@@ -11,6 +11,7 @@ from purrform.locomotion.presets import preset_of
 
 SHORT_ARM = ((0.82, 0.02), (0.62, -0.03), (0.15, 0.03), (0.06, 0.04))
 FORWARD_KNEE = ((0.85, 0.0), (0.35, 0.05), (0.18, 0.02), (0.08, 0.0))
+SHORT_SHIN = ((1, 0), (0.66, 0.11), (0.46, -0.05), (0.07, 0.07))
 BUILDS = {
     "horse": {"build": "horse"},
     "cow": {"build": "horse", "span": 1.25, "girth": 0.32, "bones": "upper lower foot"},
@@ -18,6 +19,7 @@ BUILDS = {
     "short upper arm": {"fore": SHORT_ARM, "bones": 3},
     "short upper arm under a blade": {"fore": SHORT_ARM, "bones": 5},
     "forward knee": {"build": "horse", "fore": FORWARD_KNEE, "bones": 3},
+    "short shin": {"hind": SHORT_SHIN},
     "two-bone legs": {"bones": 2},
 }
 
@@ -48,6 +50,14 @@ def test_no_joint_snaps_in_a_high_jump(rig):
     assert seen.faults() == {}
     assert seen.spin()[0] < 3500
     assert np.ptp(seen.hips[:, 1]) > 0.4
+
+
+@pytest.mark.parametrize("speed", [0.6, 1.5])
+def test_a_short_upper_arm_is_not_thrown_back_into_the_ribs(tmp_path, speed):
+    rig = load(tmp_path, **BUILDS["short upper arm"])
+    seen, leg = Measured(planned(steady(speed, 5.0), rig=rig), 2.2, 3.6), rig.anatomy.legs[1]
+    assert seen.direction(leg.upper, leg.lower)[:, 1].max() < -0.25
+    assert seen.points[:, leg.lower, 1].max() < rig.skeleton.rest[leg.upper, 1]
 
 
 @pytest.mark.parametrize(

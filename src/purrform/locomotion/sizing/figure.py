@@ -80,6 +80,6 @@ def figure_of(rig: Rig) -> Figure:
 def _keel(trunk: Floats, rear: float, front: float) -> Floats:
     """The lowest point of each slice of the trunk, out to a little beyond the legs."""
     along = (trunk[:, 2] - rear) / max(front - rear, 0.1)
-    slices = (np.flatnonzero(np.floor(6 * along) == index) for index in range(-2, 8))
+    slices = (np.flatnonzero(np.floor(6 * along) == index) for index in range(-2, 11))
     lowest = [each[trunk[each, 1].argmin()] for each in slices if len(each)]
     return np.column_stack([along, trunk[:, 1]])[lowest] if lowest else np.array([[0.5, 0.8]])

@@ -10,7 +10,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.sizing.figure import Figure
 from purrform.locomotion.solver.legs import PLANTED_REACH
-from purrform.locomotion.solver.makeshifts import SLIDE, SLIDING_REST, TIGHTEST, YIELD
+from purrform.locomotion.solver.makeshifts import SLIDE, SLIDING_REST, TIGHTEST, YIELD, unlike
 
 # The cat's, in hip heights. Pairs are hind, front.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
@@ -20,12 +20,13 @@ _PAW, _BELLY, _BACK, _SPAN = 0.16, 0.58, 1.2, 1.06
 _SLACK, _FOLD = 0.2, 0.5  # how much longer and shorter than it stands a leg needs to get
 _EASY = (0.925, 0.945)  # share of its length that a planted leg is kept within
 _STRAIGHTEST = 0.975  # and the most, for one that stands straighter than that
+_DRAW = 2.4  # times the shorter half of a foreleg
 _LIKE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
 class Limbs:
-    """Pairs are hind, front. Apart from the first seven, all are 1 for a cat."""
+    """Pairs are hind, front. Apart from the first eight, all are 1 for a cat."""
 
     easy: Floats  # (2,), the longest that a planted leg should get
     straight: Floats  # (2,), share of its length that it may use beyond a cat's
@@ -33,7 +34,8 @@ class Limbs:
     ahead: Floats  # (2,), how much further forward than a cat's the paws stand
     stoop: Floats  # (2,), how much further a girdle sinks under way, to free a straight leg
     wanting: Floats  # (2,), the slack that a leg lacks to push off or land as a cat does
-    drop: Floats  # (2,), from the top of a standing leg to the ball of its paw
+    draw: Floats  # (2,), the height of a standing leg, or less if a short bone limits its fold
+    stubby: Floats  # (2,), 1 for a foreleg with no blade and too short an upper bone to fold
     lengths: Floats  # (2,)
     stance: Floats  # (2,), width
     paw: float  # width
@@ -96,7 +98,8 @@ def measure_limbs(
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         wanting=np.maximum(_SLACK - length * (1 - standing + 0.06 * slides), 0.0),
-        drop=drop,
+        draw=np.minimum(drop, _DRAW * (blade * length + np.minimum(upper, shank)) + (drop[0], 0)),
+        stubby=np.array([0.0, unlike(upper[1], max(upper[1], shank[1])) * (blade[1] == 0)]),
         lengths=lengths,
         stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),

@@ -47,7 +47,7 @@ def _fit(gait: Gait, preset: Preset, figure: Figure, limbs: Limbs) -> Gait:
     lifts = np.array(gait.lifts)
     # Long toes need room to hang, and so does a sole that tips with the shank.
     hang = (0.2 * (1 - limbs.peel) + 0.04 * limbs.toeless) / lifts.max(axis=1)
-    highest = np.dot(gait.mood, _HIGHEST_LIFT) * limbs.drop / lifts.max(axis=1)
+    highest = np.dot(gait.mood, _HIGHEST_LIFT) * limbs.draw / lifts.max(axis=1)
     hind, front = (lifts * np.minimum(lift + hang, highest)[:, None]).tolist()
     fling = preset.stretch * lengths * min(1.0, period) ** 0.5
     return replace(

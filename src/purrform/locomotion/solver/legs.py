@@ -23,7 +23,15 @@ from purrform.geometry.scalar import (
     vector_at,
 )
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.makeshifts import making_room, rocking, sliding
+from purrform.locomotion.solver.makeshifts import (
+    TIGHTEST,
+    making_room,
+    rocking,
+    short_shin,
+    sliding,
+    swinging_fold,
+    unlike,
+)
 from purrform.locomotion.solver.posing import Pose, aim, carried, place
 from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, Tables
 
@@ -153,20 +161,31 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
             flex = tables.bone_angles[leg, FOOT] - tables.bone_angles[leg, LOWER]
         else:
             flex -= goal[g.CURL]
-        longest = upper + joined(lower, foot, flex)[0]
+        shank = joined(lower, foot, flex)[0]
+        longest = upper + shank
         if has_blade:
             _place_blade(tables, pose, leg, goal, ball, (full - margin) * longest, blade)
             top = carried(pose, joints[UPPER])[0]
-        line = add(ball, top, -1.0)
-        top = add(top, unit(line), (goal[g.FLAT] - 1) * making_room(tables, leg, line, flex))
+        tightest = TIGHTEST
+        if bend < 0 and not has_blade:
+            tightest += air * (2 - air) * (swinging_fold(upper, shank, line[2]) - TIGHTEST)
+        away = making_room(add(ball, top, -1.0), rotate(girdle, _DOWN), upper, shank, tightest)
+        top = add(top, away, (1 - goal[g.FLAT]) * max(tables.slides[leg], unlike(upper, shank)))
         distance = soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
     else:
-        distance = soft_min(length(line), full * whole, margin * whole)
+        short = short_shin(upper, lower, foot) * (1 - goal[g.FLAT])
+        away = making_room(
+            add(ball, top, -1.0), rotate(girdle, _DOWN), upper + foot, lower, TIGHTEST
+        )
+        top = add(top, away, short)
+        distance = soft_min(length(add(ball, top, -1.0)), full * whole, margin * whole)
         parallel = zigzag(upper, lower, foot, distance)
         flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
         # Any more, and the thigh would snap into line with what is left of the leg.
         most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
         flex = soft_min(flex, 0.96 * most, 0.12 * most + 1e-6)
+        # Over a short shin, a hock that folds further than the knee would turn the knee over.
+        flex += short * (soft_min(flex, 1.04 * parallel, 0.15 * parallel + 1e-6) - flex)
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
     side = 1.0 if leg < 2 else -1.0

@@ -18,12 +18,14 @@ from purrform.geometry.scalar import (
     vector_at,
 )
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER, Tables
+from purrform.locomotion.solver.tables import BLADE, FOOT, TOES, UPPER, Tables
 
 SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
 SLIDING_REST = 0.95  # share of its length: the straightest that such a leg stands
 _MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # shares of its length
 TIGHTEST = 2.55  # radians that an elbow folds before the shoulder gives way instead
+_SWINGING = (2.4, 1.3)  # the same as its paw passes under it, for a long upper bone and a short one
+_STRAIGHTEST = 0.85  # and when that paw trails
 _PAD = 0.008  # points of a sole within about this of the lowest share the weight
 _UP = (0.0, 1.0, 0.0)
 
@@ -55,17 +57,39 @@ def sliding(tables: Tables, leg: int, goal: Floats, line: Vector) -> Vector:
 
 
 @routine
-def making_room(tables: Tables, leg: int, line: Vector, flex: float) -> float:
-    """How far the top of a leg backs away from a paw that is too close to fold up to.
+def unlike(first: float, second: float) -> float:
+    """0 for bones that fold well against each other, and 1 where one is half the other or less."""
+    return min(1.0, max(0.0, 5 * (0.7 - min(first, second) / max(first, second))))
+
+
+@routine
+def short_shin(upper: float, lower: float, foot: float) -> float:
+    """1 where a hind leg's thigh and foot are too long to fold against the bone between them."""
+    return min(1.0, max(0.0, 7 * (0.6 - lower / (upper + foot))))
+
+
+@routine
+def swinging_fold(upper: float, shank: float, ahead: float) -> float:
+    """How far an elbow with no blade above it folds, while its paw is in the air and `ahead` of it.
+
+    Any further and the upper bone would be thrown into the ribs, so the shoulder rises instead.
+    """
+    fold = _SWINGING[0] + unlike(upper, max(upper, shank)) * (_SWINGING[1] - _SWINGING[0])
+    fold += 1.2 * ahead / (upper + shank)
+    return soft_min(-soft_min(-fold, -_STRAIGHTEST, 0.2), TIGHTEST, 0.2)
+
+
+@routine
+def making_room(line: Vector, down: Vector, first: float, second: float, tightest: float) -> Vector:
+    """How the top of a leg backs away from a paw that is too close for two bones to fold up to.
 
     Bones of unlike lengths fold flat while the paw is still far off, and would whip round there.
     """
-    upper = tables.bones[leg, UPPER]
-    shank = joined(tables.bones[leg, LOWER], tables.bones[leg, FOOT], flex)[0]
-    least, distance = joined(upper, shank, TIGHTEST)[0], length(line)
-    short, long = min(upper, shank), max(upper, shank)
-    free = min(1.0, max(tables.slides[leg], 5 * (0.7 - short / long)))
-    return free * (-soft_min(-distance, -least, 0.6 * short) - distance)
+    least, distance = joined(first, second, tightest)[0], length(line)
+    margin = min(0.6 * min(first, second), 0.8 * (first + second - least))
+    room = -soft_min(-distance, -least, margin) - distance
+    # More and more upwards, or it would circle a paw that passes close by.
+    return scaled(unit(add(line, down, 2 * room)), -room)
 
 
 @routine

@@ -109,13 +109,16 @@ def move_paw(
         spirit = 1 + 0.45 * route.style[window, ENERGY][air] * (1 - now.galloping)
         lift[air] = size * spirit * (profile * now.shares).sum(axis=1)
         roll[air] = tipped * size * (1 + 2.5 * u) * ease(u, 0.75, 0.0)
-        curl = lookup(_CURLING, u * (len(_GRID) - 1))
+        curl = lookup(_CURLING, u * (len(_GRID) - 1)) * (1 - 0.4 * build.limbs.stubby[girdle])
         if girdle and build.tables.bends[leg] > 0:  # the joint above is the wrist, and folds too
             curl *= 0.5
         goals[air, g.CURL] = curl * size * np.minimum(spirit, 1.08) * now.of("curl")[:, girdle]
         goals[air, g.TOE_CURL] = curl * size * _TOE_CURL[girdle] * build.limbs.peel[girdle] ** 3
         goals[air, g.AIR] = ease(u, 0.0, 0.25) * ease(u, 1.0, 0.72)
 
+    # A stubby leg lifts its paw once that is ahead, where the elbow stays out of the ribs.
+    skim = 0.6 * np.minimum(lift, 0.07)
+    lift -= 0.8 * build.limbs.stubby[girdle] * ease(progress, 0.7, 0.3) * (lift - skim)
     clearance = _clearance(ground, spot, goals[:, g.PAW], floor, swinging, progress)
     up, forward = lookup(build.rolling[leg], roll / ROLLS[1]).T
     # The same offsets, on ground that slopes.
@@ -127,7 +130,7 @@ def move_paw(
     slope = np.column_stack([np.tan(bank) / np.cos(pitch), -np.tan(pitch)])
     goals[:, g.SLOPE : g.SLOPE + 2] = turned(slope, goals[:, g.PAW])
     under = floor + clearance + np.einsum("ti,ti->t", slope, offset)
-    goals[:, g.FLOOR] = under + 0.6 * np.minimum(lift, 0.07)
+    goals[:, g.FLOOR] = under + skim
     goals[:, g.LIFT] = lift
     goals[:, g.PAW + 1] += roll
 
