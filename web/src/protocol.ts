@@ -22,7 +22,7 @@ export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | Edit
 
 export type Request = Change | Step | Begin | Wand | End | Look | Attend;
 
-export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | SpritesStatus | Starting | State;
+export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | SpritesStatus | Starting | State | TrackerStatus;
 
 /** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
 export interface ActStroke {
@@ -645,6 +645,24 @@ export interface StyleSpec {
   bounce: number;
   stride: number;
   energy: number;
+}
+
+/** Follow this URL, as given to `purrform record`, in place of any other. Null disconnects. */
+export interface TrackerOrder {
+  url: string | null;
+}
+
+/** `position` is in the room's axes, and `rate` in samples a second. `names` are the trackers that the sender has. `advice` says why nothing is coming, or what looks wrong with what is; `remedy` is then a setting that would mend it, such as "up=z". */
+export interface TrackerStatus {
+  type: "tracker";
+  state: "off" | "waiting" | "live" | "lost";
+  url: string;
+  name: string;
+  names: Array<string>;
+  position: Vec3 | null;
+  rate: number;
+  advice: string;
+  remedy: string;
 }
 
 export interface UseCat {

@@ -25,6 +25,7 @@ from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
 from purrform.studio.sprites.routes import SpriteRoutes
+from purrform.studio.wands.trackers import TrackerRoutes
 from purrform.take.document import Take
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ def make_app(
     sprites = SpriteRoutes(session)
     host = _host(lan, session) if lan else None
     pairing = partial(answer, session, host.answer if host else _no_lan)
+    trackers = TrackerRoutes(session)
     routes: list[BaseRoute] = [
         Route("/", _page),
         Mount("/assets", StaticFiles(directory=STATIC / "assets")),
@@ -60,6 +62,7 @@ def make_app(
         Route("/api/lan", pairing, methods=["POST"]),
         *files.routes(),
         *sprites.routes(),
+        *trackers.routes(),
         *CastingRoutes(session).routes(),
         *model_routes(session),
     ]
@@ -80,6 +83,7 @@ def make_app(
                 stack.callback(asyncio.create_task(host.run(STATIC)).cancel)
             await stack.enter_async_context(files.running())
             await stack.enter_async_context(sprites.running())
+            await stack.enter_async_context(trackers.running())
             yield
 
     return Starlette(routes=routes, middleware=[Middleware(Guard, token)], lifespan=lifespan)

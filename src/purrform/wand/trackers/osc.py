@@ -16,7 +16,7 @@ _VMC_POSES = [
     f"/VMC/Ext/{device}/Pos{raw}" for device in ("Con", "Tra", "Hmd") for raw in ("/Local", "")
 ]
 _VMC_BUTTON, _VMC_TIME = "/VMC/Ext/Con", "/VMC/Ext/T"
-_VMC_NAMES = {"act": "trigger", "camera": "grip", "menu": "menu|bbutton"}
+_VMC_NAMES = {"act": "trigger", "camera": "grip", "menu": "menu"}
 _ROUNDS = 3  # reports from one tracker, by which time every other has had its turn
 _MOST_NAMES = 256
 _DEEPEST = 8  # bundles within bundles
@@ -33,7 +33,7 @@ class OscDecoder:
         self._address = address
         self._plain_buttons = {f"{address.path}/{role}": role for role in BUTTONS}
         self._used = {address.path, *self._plain_buttons, *_VMC_POSES, _VMC_BUTTON, _VMC_TIME}
-        self._patterns = _VMC_NAMES | {k: re.escape(name) for k, name in address.buttons.items()}
+        self._patterns = _VMC_NAMES | address.buttons
         self._down: set[tuple[str, bool]] = set()  # a role, and whether the left hand holds it
         self._names: dict[str, None] = {}
         self._unknown: dict[str, None] = {}
@@ -142,7 +142,7 @@ class OscDecoder:
             state, name, left, touch = values[:4]
             if state not in (0, 1) or touch or not isinstance(name, str):  # 2 is a moving axis
                 return
-            matching = [r for r, like in self._patterns.items() if re.search(like, name, re.I)]
+            matching = [r for r, like in self._patterns.items() if like.lower() in name.lower()]
             roles = [role for role in matching if role in self._address.buttons] or matching
             buttons, down = {(role, bool(left)) for role in roles}, state == 1
         else:

@@ -1,0 +1,58 @@
+import { computed, effect } from "@preact/signals";
+import { type Shortcut, shortcuts } from "../../core/shortcuts";
+import { tell } from "../../core/toasts";
+import type { Reading } from "../../protocol";
+import { doing } from "../wielder";
+import { tracker } from "./following";
+
+// A rigid body has no buttons, so keys stand in for them.
+type Name = "act" | "camera" | "menu";
+
+const down = new Set<Name>();
+const unsent = new Set<Name>(); // or a tap between two readings would be missed
+const state = computed(() => tracker.value?.state);
+
+function press(name: Name): void {
+  if (state.value === "live") {
+    down.add(name);
+    unsent.add(name);
+  } else tell("No samples are coming from the tracker. See Wands.", "problem");
+}
+
+function held(key: string, name: Name): Shortcut {
+  const label = `Tracker's ${name} button`;
+  const release = () => void down.delete(name);
+  return { keys: [key], group: "Acting", label, run: () => press(name), release };
+}
+
+const KEYS: Shortcut[] = [
+  {
+    // It latches, since the performer walks away from the keyboard. Slide clickers send these two.
+    keys: ["B", "."],
+    group: "Acting",
+    label: "Begin or end a tracker's recording",
+    run: () => void (down.delete("act") || press("act")),
+  },
+  held("V", "camera"),
+  held("M", "menu"),
+];
+
+effect(() => {
+  if (!state.value) return;
+  shortcuts.push(...KEYS);
+  return () => {
+    shortcuts.splice(shortcuts.indexOf(KEYS[0]), KEYS.length);
+    down.clear();
+    unsent.clear();
+  };
+});
+
+// A recording may also end by itself.
+doing.subscribe((now) => now || down.delete("act"));
+
+/** A tracker's reading, with the buttons that the keys hold. */
+export function withKeys(reading: Reading): Reading {
+  const pressed = [...down, ...unsent].map((name) => [name, true]);
+  unsent.clear();
+  return { ...reading, ...Object.fromEntries(pressed) };
+}
