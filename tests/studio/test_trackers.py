@@ -36,4 +36,4 @@ def test_osc_reaches_the_page_with_its_buttons_and_frees_its_port(studio):
 
     assert follow(studio, None).status == 204
     client.expect("relayed", where=lambda news: news["link"] == "closed")
-    assert studio.connect().expect("tracker")["state"] == "off"
+    assert studio.connect(wait=False).expect("tracker")["state"] == "off"
