@@ -94,13 +94,6 @@ def vmc(row, name="Wand", device="Tra"):
     )
 
 
-def in_real_time(rows):
-    start = time.monotonic() - rows[0, 0]
-    for row in rows:
-        time.sleep(max(0, start + row[0] - time.monotonic()))
-        yield row
-
-
 def free_udp_port():
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))

@@ -1,5 +1,6 @@
 """`purrform record`, against tracking systems on loopback."""
 
+import errno
 import itertools
 import signal
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +17,8 @@ import pytest
 import trackers as t
 
 import purrform
-from purrform.wand.trackers import links, recorder
+from purrform.wand.trackers import links, recorder, tape
+from purrform.wand.trackers.poses import Sample
 
 WALK, WAG = t.walk_with_a_jump(), t.wag()
 
@@ -90,6 +93,23 @@ def test_stopping_it_in_any_way_keeps_every_sample(tmp_path, name, code):
     assert process.returncode == code
     np.testing.assert_allclose(rows_of(path), WALK, atol=2e-6)
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_full_disk_leaves_whole_rows(tmp_path, monkeypatch):
+    class Cramped(tape.FileIO):
+        def write(self, data):
+            if (room := 1000 - self.tell()) <= 0:
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data[:room])
+
+    monkeypatch.setattr(tape, "FileIO", Cramped)
+    samples = [Sample(row[0], row[1:4], row[4:], frozenset()) for row in WALK[:20]]
+    with closing(tape.Tape(tmp_path / "a.csv")) as written:
+        written.write(samples[:5])
+        written.write(samples[5:10])
+        with pytest.raises(purrform.PurrformError, match="No space left"):
+            written.write(samples[10:])
+    np.testing.assert_allclose(rows_of(tmp_path / "a.csv"), WALK[:10], atol=1e-6)
 
 
 def test_a_server_that_restarts_with_a_new_clock_is_followed_on(tmp_path):

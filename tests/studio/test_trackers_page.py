@@ -4,6 +4,7 @@ import itertools
 import threading
 import time
 from collections import deque
+from contextlib import closing
 
 import numpy as np
 import trackers as t
@@ -12,6 +13,7 @@ from playwright.sync_api import expect
 from widgets import QUICK
 
 WALK, WAG = t.walk_with_a_jump(4.0), t.wag(1.0)
+WALK[:, 4:] = t.STILL  # so that the wag starts as the walk ends
 
 
 class Carried:
@@ -30,6 +32,9 @@ class Carried:
             self._row = self.moves.popleft() if self.moves else self._row
             if not self.is_hidden:
                 yield np.r_[frame / 60, self._row[1:]]
+
+    def close(self):
+        self.is_done = True
 
     def perform(self, me, rows):
         self.moves.extend(rows + np.r_[0, self._row[1:4] - rows[0, 1:4], 0, 0, 0, 0])
@@ -73,8 +78,9 @@ def test_a_path_and_a_layer_come_through_vrpn_and_through_vmc(studio, new_page):
     def vicon(rows):
         return (t.pose(t.as_vicon(row[None])[0]) for row in rows)
 
-    # The server hangs up once. A rigid body has no buttons, so a key is used.
-    with t.VrpnServer([], vicon(wand.rows(30)), vicon(wand.rows())) as server:
+    # One connection lists the names, and the next is cut off. A key stands in for the button.
+    scripts = (vicon(wand.rows(limit)) for limit in (None, 30, None))
+    with t.VrpnServer(*scripts) as server, closing(wand):
         me.button("Wands").click()
         page.get_by_label("Its computer").fill(f"127.0.0.1:{server.port}")
         page.keyboard.press("Enter")
@@ -95,13 +101,10 @@ def test_a_path_and_a_layer_come_through_vrpn_and_through_vmc(studio, new_page):
     me.button("Wands").click()
     me.button("Disconnect").click()
     page.get_by_label("System").select_option("osc")
-    page.get_by_label("Listen on").fill(f"127.0.0.1:{port}")
-    page.get_by_label("Device").fill("")
+    page.get_by_label("Listen here").fill(f"127.0.0.1:{port}")
     me.button("Listen").click()
     me.until(lambda: me.latest["tracker"]["state"] == "waiting")
     sender.start()
-    try:
+    with closing(wand):
         perform_a_take(me, wand, trigger)
-    finally:
-        wand.is_done = True
-        sender.join()
+    sender.join()

@@ -16,7 +16,7 @@ EPILOG = """\b
 Addresses:
   "vrpn://Wand@HOST?up=z"   Vicon: the object Wand, on the computer HOST
   vrpn://Wand@HOST:3883     OptiTrack, or any VRPN server with Y up
-  osc://127.0.0.1:39539     Listen here for VMC, or for /wand x y z qx qy qz qw
+  osc://127.0.0.1:39539     Listen here for VMC, or /wand x y z qx qy qz qw
 
 \b
 Settings follow a ?, with commas between. They describe the tracking system:

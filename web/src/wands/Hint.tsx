@@ -2,6 +2,7 @@ import { phase } from "../acting/performer";
 import { Icon } from "../ui/icons";
 import { status } from "./commands";
 import { CAMERA, DEVICES, RECORD, RING } from "./icons";
+import { KEY_NAMES, latchWords } from "./trackers/keys";
 import { doing, inHand, type Wielder } from "./wielder";
 
 const ICONS = [RECORD, CAMERA, RING];
@@ -49,6 +50,7 @@ export function WandHint() {
   if (!wand || (wand.device.kind === "gamepad" && status.value.drawing && !doing.value))
     return null;
   const [down, ...words] = uses(wand);
+  if (wand.device.buttons === KEY_NAMES) words[0] = latchWords(status.value.drawing) ?? words[0];
   const { name, kind, buttons = kind === "phone" ? ON_A_PHONE : NAMES } = wand.device;
   return (
     <section class={`wand-hint card ${doing.value ?? ""}`} aria-label="The wand's buttons">

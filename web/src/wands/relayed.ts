@@ -2,14 +2,17 @@ import { effect, untracked } from "@preact/signals";
 import { link, on, send } from "../core/connection";
 import { status } from "./commands";
 import { connectWand } from "./hub";
+import { KEY_NAMES, withKeys } from "./trackers/keys";
 
 /** The wands that reach this page through the server. */
 const relayed = new Map<string, ReturnType<typeof connectWand>>();
 
 on("relayed", ({ id, name, kind, link, readings, command }) => {
-  const wand = relayed.get(id) ?? connectWand({ id, name, kind });
+  const isTracker = id === "tracker";
+  const buttons = isTracker ? KEY_NAMES : undefined;
+  const wand = relayed.get(id) ?? connectWand({ id, name, kind, buttons });
   relayed.set(id, wand);
-  for (const each of readings) wand.read(each);
+  for (const each of readings) wand.read(isTracker ? withKeys(each) : each);
   if (command) wand.command(command);
   if (link === "lost") wand.lost();
   if (link === "closed") {

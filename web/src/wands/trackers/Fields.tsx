@@ -24,9 +24,9 @@ export function Fields() {
       <Menu label="System" field="system" options={KINDS} />
       <div class="tracker-fields">
         {isVrpn ? (
-          <Text label="Its computer" field="place" hint="name or IP, :port if not 3883" />
+          <Text label="Its computer" field="place" hint="host, or host:port" />
         ) : (
-          <Text label="Listen on this computer at" field="place" hint="such as 127.0.0.1:39539" />
+          <Text label="Listen here, at" field="place" hint="127.0.0.1:39539, say" />
         )}
         <Text
           label={isVrpn ? "Rigid body" : "Device"}
@@ -77,7 +77,13 @@ function Text({ label, field, hint }: { label: string; field: keyof Setup; hint:
 function Menu({ label, field, options }: { label: string; field: keyof Setup; options: Options }) {
   const choose = (value: string) => {
     const system = field === "system" && SYSTEMS[value as Setup["system"]];
-    change({ [field]: value, ...(system && { up: system.up, ahead: "", hand: "", more: "" }) });
+    // A name or a setting of one protocol means nothing to the other.
+    const isOther = system && system.protocol !== SYSTEMS[setup.value.system].protocol;
+    change({
+      [field]: value,
+      ...(system && { up: system.up, ahead: "", hand: "" }),
+      ...(isOther && { place: "", name: "", more: "" }),
+    });
   };
   return (
     <label class="field">

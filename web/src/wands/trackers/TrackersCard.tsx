@@ -55,8 +55,10 @@ function Following({ state, url, name, names, position, rate, advice, remedy }: 
           {advice}
           {remedy && (
             <Button
-              label={remedy.replace(/^up=(.)/, (_, up) => `${up.toUpperCase()} is up`).replace("units=", "It is in ")}
-              look="plain"
+              label={remedy
+                .replace(/^up=(.)/, (_, up) => `${up.toUpperCase()} is up`)
+                .replace("units=", "It is in ")}
+              look="primary"
               onClick={() => amend(Object.fromEntries([remedy.split("=")]))}
             />
           )}

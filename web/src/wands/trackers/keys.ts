@@ -8,6 +8,8 @@ import { tracker } from "./following";
 // A rigid body has no buttons, so keys stand in for them.
 type Name = "act" | "camera" | "menu";
 
+export const KEY_NAMES = ["B", "V", "M"] as const;
+
 const down = new Set<Name>();
 const unsent = new Set<Name>(); // or a tap between two readings would be missed
 const state = computed(() => tracker.value?.state);
@@ -49,6 +51,12 @@ effect(() => {
 
 // A recording may also end by itself.
 doing.subscribe((now) => now || down.delete("act"));
+
+/** What the hint says of the act key, unless the wand's own button is what is held. */
+export function latchWords(drawing: boolean): string | null {
+  if (!doing.value) return drawing ? "Press, then walk a path" : "Press to record";
+  return down.has("act") ? "Press again to finish" : null;
+}
 
 /** A tracker's reading, with the buttons that the keys hold. */
 export function withKeys(reading: Reading): Reading {
