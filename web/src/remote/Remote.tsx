@@ -44,7 +44,7 @@ export function Remote() {
       </header>
       <Notice />
       <p class="advice soft">{studio && advice(studio.drawing)}</p>
-      <Pad hint={camera.value ? "Orbit" : status.value?.drawing === false ? "Pull" : null} />
+      <Pad hint={padHint()} />
       <div class="keys">
         <Held look="key" down={camera} latches disabled={idle}>
           <Icon path={CAMERA} size={26} />
@@ -82,8 +82,14 @@ function Switch({ label, on, onClick }: { label: string; on: boolean; onClick: (
   );
 }
 
+function padHint(): string | null {
+  if (camera.value) return "Orbit";
+  if (status.value?.drawing === false) return "Pull";
+  return isTracking.value ? "" : null; // a path that is walked is not steered
+}
+
 function advice(isDrawing: boolean): string {
-  if (camera.value) return "You are holding the camera. Tap Camera to let it go.";
+  if (camera.value) return "Look around, then tap Camera again.";
   if (isDrawing && isTracking.value) {
     return act.value ? "Walk the path. Draw a W in the air to jump." : "Tap Record, then walk.";
   }

@@ -17,8 +17,8 @@ export function PhoneCard() {
         Steer with your thumb, and aim the head or the tail by turning the phone. It needs no app.
       </p>
       <p class="soft">
-        To get a QR code here, save your take, stop the studio, and start it again like this. Phones
-        on your Wi-Fi can then be paired.
+        To get a QR code here, save your take, stop the studio, and start it again like this. In a
+        checkout, put <code>uv run</code> first.
       </p>
       <code class="phone-command">purrform --lan</code>
     </>
