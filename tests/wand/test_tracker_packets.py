@@ -144,12 +144,10 @@ def test_no_vrpn_stream_raises_or_gives_an_unsound_sample(stream):
     assert_sound(decoded(VRPN, [stream, *POSES[6:]]))
 
 
-@seeded
-@given(st.integers(1, 87), st.integers(1, 15))
-def test_a_truncated_vrpn_message_costs_two_samples_and_invents_none(kept, which):
-    rows = table(decoded(VRPN, [*POSES[:which], POSES[which][:kept], *POSES[which + 1 :]]))
-    assert len(rows) >= len(ROWS) - 2
-    np.testing.assert_allclose(rows, ROWS[np.rint(rows[:, 0] * 60).astype(int)], atol=1e-4)
+def test_a_truncated_vrpn_message_costs_only_its_own_sample():
+    for kept in range(len(POSES[5])):
+        samples = decoded(VRPN, [*POSES[:5], POSES[5][:kept], *POSES[6:]])
+        np.testing.assert_allclose(table(samples), np.delete(ROWS, 5, 0), atol=2e-6)
 
 
 @pytest.mark.parametrize(

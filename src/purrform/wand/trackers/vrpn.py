@@ -55,7 +55,7 @@ class VrpnDecoder:
         data, at, poses = self._pending + data, 0, []
         while len(data) - at >= _HEADER.size:
             length, seconds, micros, sender, kind = _HEADER.unpack_from(data, at)
-            if not self._is_header(length - _HEADER.size, sender, kind):
+            if not self._is_header(data, at, surely=self._hunting):
                 # The stream has no marks between messages, so look for the next byte by byte.
                 self.damaged += not self._hunting
                 self._hunting, at = True, at + 1
@@ -63,6 +63,10 @@ class VrpnDecoder:
             end = at + length + -length % 8
             if end > len(data):
                 break
+            if self._types.get(kind) in _SIZES and self._is_cut_short(data, at, end):
+                self.damaged += 1
+                self._hunting, at = True, at + 1
+                continue
             body, at, self._hunting = data[at + _HEADER.size : at + length], end, False
             self.messages += 1
             if kind < 0:
@@ -94,13 +98,24 @@ class VrpnDecoder:
             "and that the system is live."
         )
 
-    def _is_header(self, size: int, sender: int, kind: int) -> bool:
+    def _is_cut_short(self, data: bytes, at: int, end: int) -> bool:
+        """Whether the next message begins inside this one, and would pass for its last numbers."""
+        if end == len(data) or self._is_header(data, end, surely=False):
+            return False
+        return any(self._is_header(data, inside, surely=True) for inside in range(at + 1, end))
+
+    def _is_header(self, data: bytes, at: int, *, surely: bool) -> bool:
+        """`surely` admits only the kinds whose size we know, which chance is unlikely to mimic."""
+        if len(data) - at < _HEADER.size:
+            return False
+        length, _, _, sender, kind = _HEADER.unpack_from(data, at)
+        size = length - _HEADER.size
         if kind in (_NAMES_SENDER, _NAMES_TYPE):
             return 4 < size <= 4 + _LONGEST_NAME and sender >= 0
         known = sender in self._senders and kind in self._types
-        if known and (self._hunting or self._types[kind] in _SIZES):
+        if known and (surely or self._types[kind] in _SIZES):
             return size == _SIZES.get(self._types[kind])
-        system = _LAST_SYSTEM_TYPE <= kind < 0 and not self._hunting
+        system = _LAST_SYSTEM_TYPE <= kind < 0 and not surely
         return (known or system) and 0 <= size <= _LONGEST
 
     def _learn(self, kind: int, number: int, body: bytes) -> None:
