@@ -109,7 +109,7 @@ class VrpnDecoder:
         if len(data) - at < _HEADER.size:
             return False
         length, _, _, sender, kind = _HEADER.unpack_from(data, at)
-        size = length - _HEADER.size
+        size: int = length - _HEADER.size
         if kind in (_NAMES_SENDER, _NAMES_TYPE):
             return 4 < size <= 4 + _LONGEST_NAME and sender >= 0
         known = sender in self._senders and kind in self._types
