@@ -5,6 +5,7 @@ import type { Reading } from "../../protocol";
 const [TRIGGER, SQUEEZE, TOUCHPAD, STICK, A, B] = [0, 1, 2, 3, 4, 5];
 const DEAD = 0.2; // of a stick's travel
 const BLINK = 400; // ms out of sight that are not yet a dropout
+const SWAP = 8; // frames for the filters to reach the other hand, before its press counts
 const PULSE = 25; // ms
 
 /** A controller in one frame, in the room's axes. */
@@ -29,6 +30,7 @@ export class Controllers {
   isLost = true;
   private readonly tracked = new WeakSet<XRInputSource>();
   private chosen: XRHandedness = "right";
+  private settling = 0;
   private seen = -Infinity;
 
   update(frame: XRFrame, room: XRReferenceSpace, now: number): void {
@@ -38,10 +40,13 @@ export class Controllers {
     this.all = sources.flatMap((source) => this.read(source, frame, room) ?? []);
     const own = this.all.find(({ source }) => source.handedness === this.chosen);
     this.isLost = !own && now - this.seen > BLINK;
-    const isFree = own ? !own.act && !own.menu : this.isLost && !this.wand;
+    const isFree = own ? !own.act && !own.menu && !this.settling : this.isLost && !this.wand;
     const pressed = isFree && this.all.find(({ act, menu }) => act || menu);
     this.wand = pressed || own || (this.seen < 0 && this.all[0]) || null;
     if (!this.wand) return;
+    const isSwapped = this.wand.source.handedness !== this.chosen;
+    this.settling = isSwapped ? SWAP : Math.max(this.settling - 1, 0);
+    if (this.settling) this.wand = { ...this.wand, act: false, menu: false };
     [this.chosen, this.seen, this.isLost] = [this.wand.source.handedness, now, false];
   }
 
