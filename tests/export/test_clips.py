@@ -9,10 +9,12 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform import PurrformError, TakeLoop, load_rig, write_clips
-from purrform.export.clips import writing
+from purrform.export.clips import catalogue, moving, writing
+from purrform.export.clips.strides import steady_stride
 from purrform.gltf.document import Track
 from purrform.gltf.reading import read_gltf
 from purrform.gltf.writing import write_document
+from purrform.locomotion.style import Style
 
 GAITS = [f"{name}-loop" for name in ("walk", "trot", "gallop", "sneak", "pace", "canter")]
 POSTURES = ("sit", "lie", "sleep")
@@ -124,6 +126,14 @@ def test_a_turn_on_the_spot_starts_and_ends_square_so_no_paw_is_dragged(made, an
     _, game, _ = made(animal)
     soles = game.find_soles()
     assert max(game.footing(name, soles)[0] for name in ("turn-left", "turn-right")) < 0.005
+
+
+def test_a_jump_ends_with_the_same_paws_in_the_air_as_the_trot_that_follows(tmp_path):
+    short = beast(tmp_path, "dachshund")  # its diagonals take a stride longer to pair up again
+    rig, speed = load_rig(short.path, anatomy=short.map), catalogue.GAITS["trot"][1]
+    jump, trot = moving.running_jump(rig, speed)[0], steady_stride(rig, "trot", speed, Style())
+    ends = [reel.aloft(reel.end + np.array([-0.02, 0.2])) for reel in (jump, trot)]
+    np.testing.assert_array_equal(*ends)
 
 
 def test_paws_do_slide_at_another_speed(made):

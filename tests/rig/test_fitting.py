@@ -344,6 +344,16 @@ def test_a_belly_that_blends_only_with_the_legs_stays_on_the_trunk(tmp_path):
     assert rig.skeleton.parents[rig.parts[0].joints[-1, 0]] in rig.anatomy.spine
 
 
+def test_a_loose_bone_of_the_face_follows_the_head_though_it_blends_with_the_neck(tmp_path):
+    def chin(m):
+        bone = m.add("chin", m.map["spine"][0], m.at[m.map["head"]] + (0, -0.04, 0.05))
+        corners = m.at[bone] + 0.02 * np.eye(3)
+        m.add_skin(corners, np.array([[0, 1, 2]]), [bone, m.map["neck"][-1]] * 2, (0.7, 0.3, 0, 0))
+
+    rig = remade(tmp_path, chin)
+    assert rig.skeleton.parents[rig.parts[0].joints[-1, 0]] == rig.anatomy.head
+
+
 @pytest.mark.parametrize(
     ("unit", "hip", "note"),
     [

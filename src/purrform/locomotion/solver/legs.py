@@ -168,7 +168,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
             top = carried(pose, joints[UPPER])[0]
         tightest = TIGHTEST
         if bend < 0 and not has_blade:
-            tightest += air * (2 - air) * (swinging_fold(upper, shank, line[2]) - TIGHTEST)
+            stepping = air * (2 - air) * (1 - goal[g.FREE])
+            tightest += stepping * (swinging_fold(upper, shank, line[2]) - TIGHTEST)
         away = making_room(add(ball, top, -1.0), rotate(girdle, _DOWN), upper, shank, tightest)
         top = add(top, away, (1 - goal[g.FLAT]) * max(tables.slides[leg], unlike(upper, shank)))
         distance = soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)

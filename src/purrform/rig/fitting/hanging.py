@@ -117,6 +117,25 @@ def _rehost(tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], flesh: Fles
         elif top in lost and len((held := flesh.where(eligible[flesh.nodes[:, 0]] >= 0)).points):
             nearest = lengths(held.points - own.points.mean(0)).argmin()
             hosts[top] = int(owners[held.nodes[nearest, 0]])
+        moved = top in lost or hosts[top] not in roles.spine
+        if moved and len(own.points) and _is_face(tree, roles, hosts[top], own.points.mean(0)):
+            hosts[top] = roles.nape[-1]
+
+
+def _is_face(tree: Tree, roles: Roles, host: int | None, middle: Floats) -> bool:
+    """Whether skin belongs on the head, though it blends with the neck, an ear or a shoulder.
+
+    The many small bones of a face blend mostly with each other, so their votes say little.
+    """
+    if not roles.nape or host in (roles.jaw, *roles.eyes):
+        return False
+    legs = [places(tree.world, leg.nodes) for leg in roles.legs]
+    forward = legs[1][0] + legs[3][0] - legs[0][0] - legs[2][0]
+    (start,) = places(tree.world, [host if host in roles.ears else roles.nape[-1]])
+    paws = np.array([leg[-1] for leg in legs])
+    return bool(
+        (middle - start) @ forward > 0 and lengths(middle - start) < lengths(paws - middle).min()
+    )
 
 
 def _is_central(tree: Tree, roles: Roles, skin: Floats) -> bool:
