@@ -4,6 +4,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from itertools import count, cycle
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -21,6 +22,16 @@ TOOLS = [
     ("spine", None, None),
     ("joint", None, "spine_3"),
 ]
+
+
+class Result(NamedTuple):
+    """A row of the table that `speed.py` prints."""
+
+    what: str
+    target: str
+    measured: str
+    met: bool
+    peer: str = ""
 
 
 def roam(seconds: float) -> purrform.Take:
