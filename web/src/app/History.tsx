@@ -8,7 +8,7 @@ import { steering } from "../paths/steering";
 import { Button } from "../ui/controls";
 
 export const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
-export const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
+const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
 export async function step(type: "undo" | "redo"): Promise<void> {
   const label = state.value?.[type];

@@ -4,7 +4,7 @@ import { pause } from "../core/playback";
 import { animal, mode } from "../core/store";
 import type { Animal, Limb } from "../protocol";
 import { Button } from "../ui/controls";
-import { drag, isPrimary, onStage } from "../ui/dragging";
+import { drag, isPrimary, listenToCanvas, onStage } from "../ui/dragging";
 import { TURN } from "../view/steering";
 import { type View, view } from "../view/view";
 import { alter, refused, sought, working } from "./casting";
@@ -15,8 +15,6 @@ const hovered = signal<number | null>(null);
 
 /** A drag looks round the animal, and a click points out the part that is sought. */
 function listen(stage: View): () => void {
-  const listening = new AbortController();
-  const options = { signal: listening.signal };
   const hover = (joint: number | null) => {
     hovered.value = joint;
     const isTarget = joint !== null && sought.value !== null;
@@ -42,15 +40,9 @@ function listen(stage: View): () => void {
       },
     });
   };
-  const move = (event: PointerEvent) => event.buttons || hover(stage.jointAt(onStage(event)));
-  stage.canvas.addEventListener("pointerdown", press, options);
-  stage.canvas.addEventListener("pointermove", move, options);
-  stage.canvas.addEventListener("pointerleave", () => hover(null), options);
-  hover(null);
-  return () => {
-    listening.abort();
-    hover(null);
-  };
+  return listenToCanvas(stage.canvas, press, (event) =>
+    hover(event && stage.jointAt(onStage(event))),
+  );
 }
 
 /** Has the stage to itself while the animal is looked over. */

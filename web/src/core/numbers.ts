@@ -1,7 +1,13 @@
 export const LONGEST = 3600; // seconds in a take
+export const DEGREE = Math.PI / 180;
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
+}
+
+/** What is left of an angle after the nearest whole number of periods. */
+export function wrapped(angle: number, period = 2 * Math.PI): number {
+  return angle - period * Math.round(angle / period);
 }
 
 /** Such as 1:07.25. */

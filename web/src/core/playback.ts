@@ -1,7 +1,7 @@
 import { batch, effect, signal } from "@preact/signals";
 import { link, on, send } from "./connection";
 import { everyFrame } from "./frames";
-import { LONGEST } from "./numbers";
+import { clamp, LONGEST } from "./numbers";
 import { frame, state } from "./store";
 import { workspace } from "./workspace";
 
@@ -37,7 +37,7 @@ export function isAtEnd(): boolean {
 
 export function seek(seconds: number): void {
   const duration = state.value?.duration ?? 0;
-  time.value = Math.min(Math.max(seconds, 0), duration);
+  time.value = clamp(seconds, 0, duration);
   idle = seconds >= duration ? 0 : null;
 }
 

@@ -1,3 +1,4 @@
+import { clamp } from "../core/numbers";
 import { time } from "../core/playback";
 import { selection } from "../core/store";
 import type { State } from "../protocol";
@@ -48,7 +49,7 @@ export function SpanField({ take, span, onChange }: Props) {
         step="any"
         value={span[index]}
         onChange={({ currentTarget: { valueAsNumber } }) => {
-          const seconds = Math.min(Math.max(valueAsNumber || 0, 0), take.duration);
+          const seconds = clamp(valueAsNumber || 0, 0, take.duration);
           onChange(index ? [span[0], seconds] : [seconds, span[1]]);
         }}
       />

@@ -1,5 +1,6 @@
 import { batch, effect, signal } from "@preact/signals";
 import { on } from "../core/connection";
+import { store, storedJson } from "../core/storage";
 import type { Goal } from "../protocol";
 import { LESSONS, type Lesson, type Task } from "./course";
 
@@ -53,23 +54,17 @@ function tick(names: string[]): void {
   if (names.some((name) => !before.has(name))) ticked.value = new Set([...before, ...names]);
 }
 
-// A browser may refuse storage, and then progress lasts as long as the page.
 function recall(): void {
-  try {
-    const kept = JSON.parse(localStorage.getItem(KEY) ?? "null");
-    if (!Array.isArray(kept)) return;
-    batch(() => {
-      offered.value = true;
-      tick(kept);
-    });
-  } catch {}
+  const kept = storedJson(KEY);
+  if (!Array.isArray(kept)) return;
+  batch(() => {
+    offered.value = true;
+    tick(kept);
+  });
 }
 
 function remember(): void {
-  const text = JSON.stringify([...ticked.value].sort());
-  try {
-    if (offered.value) localStorage.setItem(KEY, text);
-  } catch {}
+  if (offered.value) store(KEY, JSON.stringify([...ticked.value].sort()));
 }
 
 recall();

@@ -1,6 +1,5 @@
-import { clamp } from "../core/numbers";
+import { clamp, wrapped } from "../core/numbers";
 import type { Animal, Vec3 } from "../protocol";
-import { wrap } from "../view/shots";
 import { PUSHES } from "./pushes";
 
 const GRAVITY = 9.81;
@@ -37,7 +36,7 @@ export class Lead {
 
   /** Move on by a small step. With no urge, it pulls up. */
   step(seconds: number, urge: Urge | null): void {
-    const off = urge ? wrap(urge.heading - this.heading) : 0;
+    const off = urge ? wrapped(urge.heading - this.heading) : 0;
     // It slows for a sharp turn, or it would swing wide of where the stick points.
     const cornering = this.animal.trot_from * (0.6 + 6 * Math.max(Math.cos(0.68 * off), 0) ** 3);
     const wanted = urge ? Math.min(this.pace(urge.push), cornering) : 0;

@@ -5,7 +5,7 @@ import { play, time } from "../core/playback";
 import { shortcut } from "../core/shortcuts";
 import { animal, mode, select, selection, state } from "../core/store";
 import type { Part } from "../protocol";
-import { drag, isPrimary, onStage } from "../ui/dragging";
+import { drag, isPrimary, listenToCanvas, onStage } from "../ui/dragging";
 import type { Point, View } from "../view/view";
 import { Drawing } from "./drawing";
 import { timeUnder } from "./route";
@@ -28,14 +28,12 @@ function pick(stage: View, event: PointerEvent): typeof hovered.value {
   return seconds === null ? null : { time: seconds };
 }
 
-export function pathAt(seconds: number): number {
+function pathAt(seconds: number): number {
   return Math.max(state.value?.paths.findLastIndex(({ start }) => start <= seconds) ?? 0, 0);
 }
 
 /** The Draw tool: a drag draws, and a click picks a body part or a path. Returns its undoing. */
 export function listenForDrawing(stage: View): () => void {
-  const listening = new AbortController();
-  const options = { signal: listening.signal };
   let pinching = false;
 
   const hover = (found: typeof hovered.value) => {
@@ -69,18 +67,10 @@ export function listenForDrawing(stage: View): () => void {
     });
   };
 
-  stage.canvas.addEventListener("pointerdown", press, options);
-  stage.canvas.addEventListener(
-    "pointermove",
-    (event) => event.buttons || hover(pick(stage, event)),
-    options,
-  );
-  stage.canvas.addEventListener("pointerleave", () => hover(null), options);
-  hover(null);
+  const stop = listenToCanvas(stage.canvas, press, (event) => hover(event && pick(stage, event)));
   return () => {
-    listening.abort();
     stopDrawing(true);
-    hover(null);
+    stop();
   };
 }
 

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { store, stored } from "../core/storage";
 import type { Exchange, Paired, PairOrder, Refusal } from "../protocol";
 
 const STORED = "purrform-key";
@@ -27,11 +28,7 @@ export function post(path: string, body?: PairOrder | Exchange): Promise<Respons
 }
 
 export function startPairing(): void {
-  try {
-    key.value = localStorage.getItem(STORED);
-  } catch {
-    // Without storage, the pairing lasts as long as the page.
-  }
+  key.value = stored(STORED);
   addEventListener("hashchange", readLink);
   readLink();
 }
@@ -72,12 +69,7 @@ export function unpair(): void {
 export function keep(given: string | null, why = ""): void {
   key.value = given;
   refusal.value = why;
-  try {
-    if (given) localStorage.setItem(STORED, given);
-    else localStorage.removeItem(STORED);
-  } catch {
-    // As above.
-  }
+  store(STORED, given || null);
 }
 
 /** This page over HTTPS. That has storage of its own, so the link carries the key. */

@@ -28,7 +28,7 @@ export function startWand(): void {
     // The studio starts no recording while the camera is held, and a latch is easily forgotten.
     if (act.value && !wasActing) camera.value = false;
     wasActing = act.value;
-    [camera.value, menu.value, jump.value];
+    [camera.value, menu.value, jump.value]; // read, so that a change in any of them is sent
     read(0);
   });
   effect(() => read(pad.value ? CLOSEST : 0));

@@ -1,3 +1,4 @@
+import { DEGREE, wrapped } from "../core/numbers";
 import { removeSelection } from "../core/removing";
 import { select } from "../core/store";
 import type { PostSpec } from "../protocol";
@@ -20,10 +21,8 @@ import {
   selectedProp,
   turned,
 } from "./props";
-import { edgeOf, isRamp, lowSide, withHeight, wrapped } from "./shapes";
+import { edgeOf, isRamp, lowSide, withHeight } from "./shapes";
 import { snappedHeight } from "./snapping";
-
-const DEGREE = Math.PI / 180;
 
 /** A round number of metres that is a small step for this animal. */
 const grain = () => 10 ** Math.floor(Math.log10(hip() / 8));

@@ -1,4 +1,6 @@
+import { clamp } from "../core/numbers";
 import type { BlockSpec, PostSpec, Vec3 } from "../protocol";
+import { farHeight } from "../view/ground";
 
 /** A place or a direction on the floor, in metres. */
 export interface Spot {
@@ -7,7 +9,7 @@ export interface Spot {
 }
 
 /** The unit vector of a heading, which is measured from +Z about +Y. */
-export function ahead(heading: number): Spot {
+function ahead(heading: number): Spot {
   return { x: Math.sin(heading), z: Math.cos(heading) };
 }
 
@@ -24,11 +26,6 @@ export function beyond(spot: Spot, from: Spot, heading: number): number {
 
 export function bearing(from: Spot, to: Spot): number {
   return Math.atan2(to.x - from.x, to.z - from.z);
-}
-
-/** What is left of an angle after the nearest whole number of periods. */
-export function wrapped(angle: number, period = 2 * Math.PI): number {
-  return angle - period * Math.round(angle / period);
 }
 
 export const QUARTER = Math.PI / 2;
@@ -49,7 +46,6 @@ export interface Edge extends Spot {
   level: boolean;
 }
 
-export const farHeight = (block: BlockSpec) => block.far_height ?? block.height;
 export const isRamp = (block: BlockSpec) => farHeight(block) !== block.height;
 export const highSide = (block: BlockSpec): Side => (farHeight(block) >= block.height ? 0 : 2);
 export const lowSide = (block: BlockSpec): Side => (highSide(block) === 0 ? 2 : 0);
@@ -121,8 +117,7 @@ export function withHeight(block: BlockSpec, side: Side, height: number): BlockS
 
 /** The arm and the string keep their proportions, within the limits for a post. */
 export function postOfHeight(post: PostSpec, height: number): PostSpec {
-  const share = (metres: number, most: number) =>
-    height * Math.min(Math.max(metres / post.height, 0.151), most);
+  const share = (metres: number, most: number) => height * clamp(metres / post.height, 0.151, most);
   return { ...post, height, arm: share(post.arm, 2.99), string: share(post.string, 0.899) };
 }
 

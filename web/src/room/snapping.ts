@@ -1,12 +1,13 @@
 /** Blocks that nearly meet are made to meet exactly, since the animal jumps any gap or lip. */
 
+import { DEGREE, wrapped } from "../core/numbers";
 import type { BlockSpec } from "../protocol";
+import { farHeight } from "../view/ground";
 import {
   beyond,
   type Edge,
   edgeOf,
   edgesOf,
-  farHeight,
   highSide,
   isRamp,
   lowSide,
@@ -16,15 +17,13 @@ import {
   sizeOf,
   stepped,
   withHeight,
-  wrapped,
 } from "./shapes";
 
-const DEGREE = Math.PI / 180;
 const ASKEW = 10 * DEGREE; // that a block is turned to lie against another
 const RAMP_ASKEW = 50 * DEGREE; // likewise for a ramp's top, which is always meant to meet something
 
 /** The nearest mark within reach, or else the value itself. */
-export function snapped(value: number, marks: number[], reach: number): number {
+function snapped(value: number, marks: number[], reach: number): number {
   const near = marks.filter((mark) => Math.abs(mark - value) < reach);
   return near.sort((a, b) => Math.abs(a - value) - Math.abs(b - value))[0] ?? value;
 }

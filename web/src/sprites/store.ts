@@ -8,7 +8,7 @@ import type { Picked } from "../files/picking";
 import type { RaceOutcome, Refusal, SpriteOptions, SpritesView } from "../protocol";
 
 export type Activity = "walk" | "run" | "tired" | "sleep";
-export type Outline = Array<[number, number]>;
+type Outline = Array<[number, number]>;
 
 /** What the command line draws its clock from: see cycles/sky.py and cycles/clock/dial.py. */
 export interface Scene {

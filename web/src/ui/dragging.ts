@@ -44,3 +44,21 @@ export function onStage(event: { clientX: number; clientY: number }): Point {
 export function isPrimary(press: PointerEvent): boolean {
   return press.isPrimary && press.button === 0 && !press.altKey;
 }
+
+/** Give a tool the stage's presses, and the pointer as it hovers or leaves. Returns its undoing. */
+export function listenToCanvas(
+  canvas: HTMLElement,
+  press: (down: PointerEvent) => void,
+  hover: (event: PointerEvent | null) => void,
+): () => void {
+  const listening = new AbortController();
+  const options = { signal: listening.signal };
+  canvas.addEventListener("pointerdown", press, options);
+  canvas.addEventListener("pointermove", (event) => event.buttons || hover(event), options);
+  canvas.addEventListener("pointerleave", () => hover(null), options);
+  hover(null);
+  return () => {
+    listening.abort();
+    hover(null);
+  };
+}

@@ -10,4 +10,3 @@ export function Icon({ path, size = 20 }: { path: string; size?: number }) {
 export const CLOSE = "M6.5 6.5l11 11M17.5 6.5l-11 11";
 export const BIN = "M4.5 7h15M9.5 7V4.5h5V7M6.5 7l.8 12.5h9.4L17.5 7M10 10.5v6M14 10.5v6";
 export const TICK = "M5 12.5l4.5 4.5L19 7.5";
-export const PLUS = "M12 5v14M5 12h14";

@@ -1,5 +1,5 @@
 import { MathUtils, Vector3 } from "three";
-import { closing } from "../core/numbers";
+import { closing, wrapped } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
 import { Composer, DOWN, HOME } from "./composer";
 import { heightAt } from "./ground";
@@ -15,7 +15,6 @@ import {
   type Picture,
   type Shot,
   SPREAD,
-  wrap,
 } from "./shots";
 import { Tracker } from "./tracker";
 import { type CameraMode, type Chase, cameraMode } from "./view";
@@ -27,6 +26,11 @@ const FLANK = 1.25; // yaw from the nose at which a paw and what it reaches for 
 const CHASE = { pitch: 0.42, portraits: 2, lead: 1.6 }; // the lead is in camera distances
 const RANGE = [2, 2000]; // hip heights from the camera to its target
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+interface Viewpoint {
+  mode: CameraMode;
+  setting: Shot;
+}
 
 /**
  * Decides where the camera is. Each mode has a setting: Orbit's and Top's are shots of the stage;
@@ -43,10 +47,11 @@ export class Director {
   private glide: { from: Shot; seconds: number; elapsed: number } | null = null;
   private held = false;
   private close = false;
-  private before: { mode: CameraMode; setting: Shot } | null = null; // the close-up
-  private away: { mode: CameraMode; setting: Shot; orbit: Shot } | null = null; // showing the room
-  private displaced: Shot | null = null; // the setting, before it made way for a panel
-  private chasing: { how: Chase; mode: CameraMode; setting: Shot } | null = null; // and before it
+  // What to go back to when each passing use of the camera ends.
+  private beforeCloseUp: Viewpoint | null = null;
+  private beforeRoom: (Viewpoint & { orbit: Shot }) | null = null;
+  private beforeReveal: Shot | null = null;
+  private chasing: (Viewpoint & { how: Chase }) | null = null;
   private arranging = false;
   private aside = 0; // share of the distance by which a camera that follows looks past the animal
   private roaming = 0; // seconds for which a fixed camera still keeps the animal in
@@ -68,8 +73,8 @@ export class Director {
   open(frame: Frame, isEmpty: boolean): void {
     this.tracker.start(frame);
     this.orbit = this.composer.opening(isEmpty);
-    [this.away, this.displaced, this.arranging] = [null, null, false];
-    if (this.before) this.before = { mode: "orbit", setting: copy(this.orbit) };
+    [this.beforeRoom, this.beforeReveal, this.arranging] = [null, null, false];
+    if (this.beforeCloseUp) this.beforeCloseUp = { mode: "orbit", setting: copy(this.orbit) };
     this.setting = this.settingFor(this.mode);
     const distance = 1.1 * this.composer.portrait();
     this.shot = {
@@ -84,7 +89,7 @@ export class Director {
 
   choose(mode: CameraMode): void {
     if (mode === this.mode) return;
-    this.before = this.away = null;
+    this.beforeCloseUp = this.beforeRoom = null;
     this.enter(mode, this.settingFor(mode));
   }
 
@@ -93,8 +98,10 @@ export class Director {
     if (close) this.showRoom(false);
     this.chase(null);
     this.close = close;
-    const { before } = this;
-    this.before = close ? { mode: this.mode, setting: copy(this.displaced ?? this.setting) } : null;
+    const before = this.beforeCloseUp;
+    this.beforeCloseUp = close
+      ? { mode: this.mode, setting: copy(this.beforeReveal ?? this.setting) }
+      : null;
     const mode = this.mode === "side" ? "side" : "follow";
     if (close) this.enter(mode, this.settingFor(mode));
     else if (before) this.enter(before.mode, before.setting);
@@ -120,8 +127,8 @@ export class Director {
   showRoom(arranging: boolean): void {
     if (arranging === this.arranging || this.close || this.held) return;
     this.arranging = arranging;
-    const { away } = this;
-    this.away = null;
+    const away = this.beforeRoom;
+    this.beforeRoom = null;
     if (away) {
       this.enter(away.mode, away.setting);
       if (away.mode !== "orbit") this.orbit = away.orbit;
@@ -140,21 +147,21 @@ export class Director {
     const to = including(from, points, this.size);
     if (eyeOf(to).distanceTo(eyeOf(from)) < 1e-3 * from.distance) return;
     if (this.follows) this.leaveFor(() => this.enter("orbit", copy(to)));
-    else if (!this.arranging) this.displaced ??= from;
+    else if (!this.arranging) this.beforeReveal ??= from;
     this.setting = to;
     this.startGlide(GLIDE);
   }
 
   /** Undo `reveal`, unless the camera has been steered since. */
   comeBack(): void {
-    if (!this.displaced) return;
-    [this.setting, this.displaced] = [this.displaced, null];
+    if (!this.beforeReveal) return;
+    [this.setting, this.beforeReveal] = [this.beforeReveal, null];
     this.startGlide(GLIDE);
   }
 
   /** Keep the camera where `reveal` put it. */
   stay(): void {
-    this.displaced = null;
+    this.beforeReveal = null;
   }
 
   showSide(side: 1 | -1): void {
@@ -174,7 +181,7 @@ export class Director {
   frameAll(yaw = this.shot.yaw): void {
     const mode = this.mode === "top" && !this.close ? "top" : "orbit";
     const angle = { yaw, pitch: Math.max(this.shot.pitch, HOME.pitch) };
-    this.before = this.away = null;
+    this.beforeCloseUp = this.beforeRoom = null;
     this.enter(mode, this.composer.whole(mode === "top" ? this.setting : angle));
   }
 
@@ -272,7 +279,7 @@ export class Director {
   private leaveFor(move: () => void): void {
     const away = { mode: this.mode, setting: copy(this.setting), orbit: copy(this.orbit) };
     move();
-    if (this.arranging) this.away = away;
+    if (this.arranging) this.beforeRoom = away;
   }
 
   private following(seconds: number): Shot {
@@ -318,6 +325,6 @@ export class Director {
       return { ...this.composer.above(this.orbit.yaw), ...(this.close && close) };
     }
     this.tracker.face();
-    return this.composer.escort(mode, wrap(this.shot.yaw - this.tracker.bearing), this.close);
+    return this.composer.escort(mode, wrapped(this.shot.yaw - this.tracker.bearing), this.close);
   }
 }

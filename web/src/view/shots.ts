@@ -1,4 +1,5 @@
 import { Box3, MathUtils, Vector2, Vector3 } from "three";
+import { wrapped } from "../core/numbers";
 import { uiScale } from "../ui/size";
 
 export const FOV = 29; // degrees, from the top of the picture to its foot
@@ -43,11 +44,6 @@ export function copy(shot: Shot): Shot {
   return { ...shot, target: shot.target.clone() };
 }
 
-/** The same angle, between -π and π. */
-export function wrap(angle: number): number {
-  return MathUtils.euclideanModulo(angle + Math.PI, 2 * Math.PI) - Math.PI;
-}
-
 /** Unit vectors to the picture's right, to its top, and towards the camera. */
 export function axes({ yaw, pitch }: Pick<Shot, "yaw" | "pitch">) {
   const back = new Vector3().setFromSphericalCoords(1, Math.PI / 2 - pitch, yaw);
@@ -63,7 +59,7 @@ export function eyeOf(shot: Shot): Vector3 {
 export function between(from: Shot, to: Shot, share: number): Shot {
   return {
     target: from.target.clone().lerp(to.target, share),
-    yaw: from.yaw + wrap(to.yaw - from.yaw) * share,
+    yaw: from.yaw + wrapped(to.yaw - from.yaw) * share,
     pitch: MathUtils.lerp(from.pitch, to.pitch, share),
     distance: MathUtils.lerp(from.distance, to.distance, share),
   };

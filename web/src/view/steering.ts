@@ -1,4 +1,5 @@
 import { Vector3 } from "three";
+import { clamp } from "../core/numbers";
 import { mode } from "../core/store";
 import { onStage } from "../ui/dragging";
 import type { Director } from "./director";
@@ -63,7 +64,7 @@ export function steer(view: View, director: Director, signal: AbortSignal): void
     if (mode.peek() === "act" && !event.ctrlKey) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 6 : 1);
-    zoom(Math.exp(Math.min(Math.max(pixels, -150), 150) * 0.0015), onStage(event));
+    zoom(Math.exp(clamp(pixels, -150, 150) * 0.0015), onStage(event));
   };
 
   canvas.addEventListener("pointerdown", press, { signal });

@@ -1,9 +1,9 @@
 import { MathUtils, Vector3 } from "three";
-import { closing } from "../core/numbers";
+import { closing, wrapped } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
 import { heightAt } from "./ground";
 import { common } from "./light";
-import { type Shot, wrap } from "./shots";
+import type { Shot } from "./shots";
 
 interface Following {
   /** Whether the playhead has moved. */
@@ -55,7 +55,7 @@ export class Tracker {
     // Breathing and swaying on the spot do not move it.
     lag.setLength(lag.length() - Math.max(lag.length() - 0.08 * unit, 0) * closing(seconds, 0.25));
     this.anchor.addVectors(this.centre, lag.clampLength(0, leash));
-    const off = wrap(this.heading - this.bearing);
+    const off = wrapped(this.heading - this.bearing);
     const turn = off - MathUtils.clamp(off, -0.04, 0.04);
     this.bearing += (turn + Math.sign(turn) * 0.03) * closing(seconds, isBeside ? 0.4 : 1.2);
     return carried;

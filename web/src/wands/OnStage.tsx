@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { everyFrame } from "../core/frames";
+import { clamp } from "../core/numbers";
 import { type Point, type View, view } from "../view/view";
 import { Menu } from "./Menu";
 import { aimOf, tipOf } from "./sight";
@@ -39,7 +40,7 @@ function LiveWand({ stage, wand }: { stage: View; wand: Wielder }) {
         const [x, y] = [HELD.x - across, HELD.y + up];
         const degrees = (Math.atan2(y, x) * 180) / Math.PI;
         stick.current?.setAttribute("transform", `translate(${tip.x} ${tip.y}) rotate(${degrees})`);
-        const shown = Math.min(Math.max(Math.hypot(x, y), 0.45), 1);
+        const shown = clamp(Math.hypot(x, y), 0.45, 1);
         stick.current?.firstElementChild?.setAttribute("transform", `scale(${shown} 1)`);
       }),
     [stage, wand, stick, drop],

@@ -4,7 +4,7 @@ import type { Pose } from "./tracking";
 
 // Radians of orbit for a metre of hand, for a radian of wrist, and for a second of full stick.
 const ORBIT = { move: 4, aim: 2, pad: [2.4, 1.1] };
-const ZOOM = { move: 3, roll: 0.9 }; // e-folds
+const ZOOM = { move: 3, roll: 0.9 }; // the distance's logarithm, for a metre and for a radian
 const TAP = { ms: 300, radians: 0.12 };
 
 /** Radians round and over the animal that a stick or a pad turns the stage in some seconds. */

@@ -4,7 +4,7 @@ import type { Reading } from "../protocol";
 import { type Device, Wielder } from "./wielder";
 
 export { menu } from "./picking";
-export type { Device, Reading };
+export type { Device };
 
 const TICK = 250; // ms
 // Counted in ticks rather than by the clock, so that a page that stalls does not blame the wand.

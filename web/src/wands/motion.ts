@@ -14,9 +14,9 @@ export interface Motion {
   roll: number;
 }
 
-export const STILL: Motion = { move: ZERO, aim: [0, 0], roll: 0 };
+const STILL: Motion = { move: ZERO, aim: [0, 0], roll: 0 };
 
-export function rotated([x, y, z, w]: Quat, vector: Vec3): Vec3 {
+function rotated([x, y, z, w]: Quat, vector: Vec3): Vec3 {
   const twice = scale(cross([x, y, z], vector), 2);
   return add(add(vector, scale(twice, w)), cross([x, y, z], twice));
 }
@@ -51,7 +51,7 @@ export function motionSince(from: Pose, to: Pose, heading: number): Motion {
   return { move, aim: [dot(swing, right), dot(swing, up)], roll };
 }
 
-export function combined(a: Motion, b: Motion): Motion {
+function combined(a: Motion, b: Motion): Motion {
   const aim: Motion["aim"] = [a.aim[0] + b.aim[0], a.aim[1] + b.aim[1]];
   return { move: add(a.move, b.move), aim, roll: a.roll + b.roll };
 }

@@ -49,7 +49,7 @@ export class Wielder {
   private tracking: Tracking;
   private held: Buttons;
   private lag = 0;
-  private centred: number | null; // the count of recentrings that it has followed
+  private centred: number | null; // the recentrings that it has followed; null before its first
   private rest: Pose | null = null; // for the next part in hand
   private recording: Acting | "wanted" | null = null;
   private grab: Grab | null = null;

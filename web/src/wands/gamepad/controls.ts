@@ -12,7 +12,7 @@ const BUTTONS = [
 ] as const;
 
 export type Button = (typeof BUTTONS)[number];
-export type Stick = [right: number, up: number] | null;
+type Stick = [right: number, up: number] | null;
 
 export interface Controls {
   left: Stick;

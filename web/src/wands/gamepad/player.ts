@@ -13,9 +13,8 @@ import { isDialogOpen, isElsewhere } from "../dialog";
 import { connectWand, tellOfDropout, type Wand } from "../hub";
 import { type Button, type Controls, LET_GO } from "./controls";
 
-// In a second of full push: e-folds closer, seconds of the take.
-const ZOOM = 1.2;
-const SCRUB = 3;
+const ZOOM = 1.2; // the change in the distance's logarithm, in a second of pushing
+const SCRUB = 3; // seconds of the take, likewise
 const DEEPEST = 1.2; // hip heights, at a trigger's full pull
 const ROLL = 1; // radians, while a bumper is held
 const ROLLING = 0.12; // its half-life in seconds

@@ -1,3 +1,5 @@
+import { store, storedJson } from "../../core/storage";
+
 /** What the user has said about their tracking system, and the URL that says the same. */
 export interface Setup {
   system: keyof typeof SYSTEMS;
@@ -66,19 +68,11 @@ function unescaped(name: string): string {
 }
 
 export function recalled(): Setup {
-  try {
-    const kept = { ...BLANK, ...JSON.parse(localStorage.getItem(KEY) ?? "{}") };
-    const isSound = Object.values(kept).every((each) => typeof each === "string");
-    return isSound && Object.hasOwn(SYSTEMS, kept.system) ? kept : BLANK;
-  } catch {
-    return BLANK;
-  }
+  const kept = { ...BLANK, ...(storedJson(KEY) as Partial<Setup> | null) };
+  const isSound = Object.values(kept).every((each) => typeof each === "string");
+  return isSound && Object.hasOwn(SYSTEMS, kept.system) ? kept : BLANK;
 }
 
 export function remember(setup: Setup): void {
-  try {
-    localStorage.setItem(KEY, JSON.stringify(setup));
-  } catch {
-    // Storage is turned off, so it must be typed again next time.
-  }
+  store(KEY, JSON.stringify(setup));
 }
