@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from purrform.cycles.reading.pictures import LARGEST_SIDE
 from purrform.errors import PurrformError, spelled
 from purrform.geometry.arrays import Floats
 
 MOST_COLOURS = 256
 _LARGEST_TEXT = 1 << 20  # bytes
-_LARGEST_SIDE = 8192
 PALETTES = {
     "hearth": (
         "261a1e 4a2f33 73422f a05a32 cf7a38 f2a24e f7cd8a fff4dc dcc0ac a88468 6e6270 3b3a52 "
@@ -78,9 +78,9 @@ def _from_hex(words: list[str]) -> Floats:
 
 def _swatches(path: Path) -> Floats:
     with Image.open(path) as image:
-        if max(image.size) > _LARGEST_SIDE:
+        if max(image.size) > LARGEST_SIDE:
             raise PurrformError(
-                f"The palette {path} is over the limit of {_LARGEST_SIDE:,} pixels a side. "
+                f"The palette {path} is over the limit of {LARGEST_SIDE:,} pixels a side. "
                 "One pixel for each colour is enough."
             )
         words = np.unique(np.asarray(image.convert("RGBA")).view(np.uint32))

@@ -2,12 +2,14 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import ValidationError
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
+from starlette.routing import Route
 
 from purrform.errors import PurrformError
 from purrform.studio.files import places
@@ -21,7 +23,15 @@ Handler = Callable[[Request], Awaitable[Response | None]]
 Order = TypeVar("Order", bound=Message)
 
 
-async def answer(session: Session, handler: Handler, request: Request) -> Response:
+def api_routes(session: Session, prefix: str, *table: tuple[str, str, Handler]) -> list[Route]:
+    """Routes from rows of a method, a path after the prefix, and a handler."""
+    return [
+        Route(prefix + path, partial(_answer, session, handler), methods=[method])
+        for method, path, handler in table
+    ]
+
+
+async def _answer(session: Session, handler: Handler, request: Request) -> Response:
     await session.ready.wait()
     try:
         return await handler(request) or Response(status_code=204)
@@ -43,8 +53,11 @@ def as_json(message: Message, status: int = 200) -> Response:
 
 
 def as_download(name: str, data: bytes, kind: str = "application/octet-stream") -> Response:
-    disposition = f"attachment; filename*=utf-8''{quote(name, safe='')}"
-    return Response(data, 200, {"Content-Disposition": disposition}, kind)
+    return Response(data, 200, download_headers(name), kind)
+
+
+def download_headers(name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}"}
 
 
 async def read_order(request: Request, kind: type[Order], limit: int = MAX_BYTES) -> Order:

@@ -2,6 +2,7 @@
 
 import secrets
 from abc import ABC, abstractmethod
+from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -26,6 +27,14 @@ _HEADERS = {
     "Referrer-Policy": "no-referrer",
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
+}
+# Uvicorn's settings: log no URL, since it holds the token, and believe no proxy.
+SERVING: dict[str, Any] = {
+    "log_config": None,
+    "log_level": "error",
+    "access_log": False,
+    "proxy_headers": False,
+    "server_header": False,
 }
 _REFUSAL = """<!doctype html>
 <html lang="en">

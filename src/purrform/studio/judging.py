@@ -1,17 +1,18 @@
 """Judge the lessons' goals from how a take really moves. Only the user's own work counts."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
 from purrform.locomotion.style import GAIT_NAMES
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.studio.messages.lessons import Goal, GoalName
+from purrform.studio.spans import Span, between, longest, merged, overlaps
 from purrform.studio.staging import Staged, stage
 from purrform.studio.stalking import leg_length, swatting_place
 from purrform.take.acting import TimedClip, timed_clips
@@ -32,15 +33,14 @@ _NEAR = 1.3  # to the bird, too close to tell which way the animal will come
 _REACH = 1.25  # from a shoulder to the bird's middle, in lengths of that leg
 _LIVELY = 0.3  # of a style's bounce and energy
 
-Span = tuple[float, float]
 Pose = tuple[Floats, Floats]  # as `Motion.world` gives it
 
 
 def judge(staged: Staged, given: Take) -> list[Goal]:
     """Every goal. `given` is the take as it was opened, and nothing that came with it counts."""
     take = _Judged(staged, given)
-    walk, stops, rears = _longest(take.moving), take.stops_by_the_bird(), take.rears()
-    hit, came = take.hits_the_bird(), bool(_overlaps(stops, take.own_paths))
+    walk, stops, rears = longest(take.moving), take.stops_by_the_bird(), take.rears()
+    hit, came = take.hits_the_bird(), bool(overlaps(stops, take.own_paths))
     return [
         *(_goal(gait, take.keeps_up(gait, beats)) for gait, beats in _GAITS.items()),
         _goal("jump", take.jumps()),
@@ -50,7 +50,7 @@ def judge(staged: Staged, given: Take) -> list[Goal]:
         _goal("near", hit or came, spot=None if came else take.place_to_stop()),
         _goal("hit", hit, max(stops, default=None)),
         _goal("rear", take.has_reared(rears), take.time_to_rear()),
-        _goal("swipe", take.swipes(rears), _longest(rears)),
+        _goal("swipe", take.swipes(rears), longest(rears)),
     ]
 
 
@@ -75,7 +75,7 @@ class _Judged:
         starts = [staged.time_of(Place(index)) for index in range(len(take.paths))]
         self._path_spans = list(zip(starts, [*starts[1:], math.inf], strict=False))
         drawn = {(path.recording, path.speed, path.gaits) for path in given.paths}
-        self.own_paths = _joined(
+        self.own_paths = merged(
             span
             for path, span in zip(take.paths, self._path_spans, strict=True)
             if (path.recording, path.speed, path.gaits) not in drawn
@@ -83,7 +83,7 @@ class _Judged:
         self.moving = self._doing(*GAIT_NAMES, "jump")
 
     def keeps_up(self, gait: str, beats: float) -> bool:
-        spans = _overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
+        spans = overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
         return any(end - start >= beats * self._beat for start, end in spans)
 
     def jumps(self) -> bool:
@@ -116,7 +116,7 @@ class _Judged:
 
     def looks_about(self) -> bool:
         clips = self._own("head-aim")
-        if not len(times := self._times(_overlaps(self._playing(clips), self.moving))):
+        if not len(times := self._times(overlaps(self._playing(clips), self.moving))):
             return False
         (_, acted), (_, plain) = self._with_and_without(clips, times)
         alike = abs((acted * plain)[:, self._anatomy.head].sum(axis=1))
@@ -127,7 +127,7 @@ class _Judged:
         return any(
             min(path.style.bounce, path.style.energy) > _LIVELY
             and old[index : index + 1] != [path.style]
-            and _overlaps(self.moving, [self._path_spans[index]])
+            and overlaps(self.moving, [self._path_spans[index]])
             for index, path in enumerate(self._take.paths)
         )
 
@@ -138,9 +138,8 @@ class _Judged:
         if not (room.post and rests):
             return []
         places, headings = self._plan.track(np.mean(rests, axis=1))
-        x, y, z = (room.post.perch(room) - places).T
-        sin, cos = np.sin(headings), np.cos(headings)
-        bird = np.column_stack([x * cos - z * sin, y, x * sin + z * cos])  # in the animal's axes
+        bird = room.post.perch(room) - places
+        bird[:, ::2] = turned(bird[:, ::2], -headings)  # into the animal's axes
         near = np.zeros(len(rests), bool)
         for leg in self._front.values():
             way = bird - self._take.rig.skeleton.rest[leg.upper]
@@ -179,12 +178,12 @@ class _Judged:
     def rears(self) -> list[Span]:
         """When the chest is up and both front paws are off the ground, whoever acted it."""
         clips = [timed for timed in self._clips if timed.layer.tool == "spine"]
-        still = _gaps(self.moving, self._plan.duration)
-        if not len(times := self._times(spans := _overlaps(self._playing(clips), still))):
+        still = between(self.moving, self._plan.duration)
+        if not len(times := self._times(spans := overlaps(self._playing(clips), still))):
             return []
         half = 0.51 * self._step(spans)
         up = times[self._is_up(self._plan.pose(times).world()[0])].tolist()
-        found = _joined((max(time - half, 0.0), time + half) for time in up)
+        found = merged((max(time - half, 0.0), time + half) for time in up)
         return [(start, end) for start, end in found if end - start >= _SEEN * self._beat]
 
     def time_to_rear(self) -> Span:
@@ -194,7 +193,7 @@ class _Judged:
 
     def has_reared(self, rears: Sequence[Span]) -> bool:
         clips = self._own("spine")
-        if not len(times := self._times(_overlaps(self._playing(clips), rears))):
+        if not len(times := self._times(overlaps(self._playing(clips), rears))):
             return False
         return _shows(~self._is_up(self._with_and_without(clips, times)[1][0]))
 
@@ -214,7 +213,7 @@ class _Judged:
     def _moves(
         self, joint: int, by: float, clips: Sequence[TimedClip], during: Sequence[Span]
     ) -> bool:
-        if not len(times := self._times(_overlaps(self._playing(clips), during))):
+        if not len(times := self._times(overlaps(self._playing(clips), during))):
             return False
         (acted, _), (plain, _) = self._with_and_without(clips, times)
         return _shows(lengths(acted[:, joint] - plain[:, joint]) > by * self._size)
@@ -232,10 +231,10 @@ class _Judged:
         return [t for t in self._own_clips if t.layer.leg == leg and tool in (None, t.layer.tool)]
 
     def _playing(self, clips: Sequence[TimedClip]) -> list[Span]:
-        return _joined((t.start, self._plan.duration if t.clip.hold else t.end) for t in clips)
+        return merged((t.start, self._plan.duration if t.clip.hold else t.end) for t in clips)
 
     def _doing(self, *names: str) -> list[Span]:
-        return _joined((span.start, span.end) for span in self._plan.gaits if span.name in names)
+        return merged((span.start, span.end) for span in self._plan.gaits if span.name in names)
 
     def _step(self, spans: Sequence[Span]) -> float:
         return max(_STEP * self._beat, sum(end - start for start, end in spans) / _MOST_FRAMES)
@@ -247,27 +246,3 @@ class _Judged:
 
 def _shows(frames: Bools) -> bool:
     return bool(frames.sum() >= _SEEN / _STEP)
-
-
-def _longest(spans: Sequence[Span]) -> Span | None:
-    return max(spans, key=lambda span: span[1] - span[0], default=None)
-
-
-def _joined(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch made one."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1] + 1e-6:
-            joined[-1] = joined[-1][0], max(joined[-1][1], end)
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def _overlaps(some: Sequence[Span], others: Sequence[Span]) -> list[Span]:
-    return [(max(a, c), min(b, d)) for a, b in some for c, d in others if a < d and c < b]
-
-
-def _gaps(spans: Sequence[Span], end: float) -> list[Span]:
-    edges = [0.0, *(edge for span in spans for edge in span), end]
-    return list(zip(edges[::2], edges[1::2], strict=True))

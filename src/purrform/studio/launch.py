@@ -59,6 +59,7 @@ def run_studio(
     with _listen(port) as listener, _listen_to_lan() if lan else nullcontext() as for_phones:
         import uvicorn
 
+        from purrform.studio.guard import SERVING
         from purrform.studio.server import make_app
         from purrform.studio.staging import new_take
 
@@ -75,11 +76,7 @@ def run_studio(
             ws_max_size=LARGEST_MESSAGE,
             ws_per_message_deflate=False,
             lifespan="on",
-            log_config=None,
-            log_level="error",
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
+            **SERVING,
         )
         server = uvicorn.Server(config)
         url = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}"

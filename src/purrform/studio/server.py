@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from purrform.studio.answering import answer
+from purrform.studio.answering import api_routes
 from purrform.studio.casting.routes import CastingRoutes
 from purrform.studio.files.routes import Files
 from purrform.studio.guard import Guard
@@ -53,13 +53,12 @@ def make_app(
     files = Files(session, take, path)
     sprites = SpriteRoutes(session)
     host = _host(lan, session) if lan else None
-    pairing = partial(answer, session, host.answer if host else _no_lan)
     trackers = TrackerRoutes(session)
     routes: list[BaseRoute] = [
         Route("/", _page),
         Mount("/assets", StaticFiles(directory=STATIC / "assets")),
         WebSocketRoute("/socket", partial(serve, session=session)),
-        Route("/api/lan", pairing, methods=["POST"]),
+        *api_routes(session, "/api/", ("POST", "lan", host.answer if host else _no_lan)),
         *files.routes(),
         *sprites.routes(),
         *trackers.routes(),

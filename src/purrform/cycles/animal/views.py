@@ -9,9 +9,8 @@ from purrform.geometry.arrays import Floats
 
 # Suffixes, and degrees anticlockwise from facing right.
 _COMPASS = {"": 0, "_ne": 45, "_n": 90, "_nw": 135, "_w": 180, "_sw": 225, "_s": 270, "_se": 315}
-_SIDE, _RAISED, *_OVER_SLEEPER = np.radians(
-    [5.0, 25.0, 14.0, 32.0]
-)  # how far the camera looks down
+# How far the camera looks down.
+_SIDE, _RAISED, *_OVER_SLEEPER = np.radians([5.0, 25.0, 14.0, 32.0])
 _OPEN = math.radians(12)  # a side view is turned this far towards the viewer
 _LOOK = 0.46  # radians, likewise, for the head
 _CURLED = (0.65, 1.7)  # radians that a sleeper's head is turned, at the least and in a full curl

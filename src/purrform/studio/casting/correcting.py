@@ -75,7 +75,7 @@ def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
         case c.PinPart():
             return _pinned(rig, change.part, change.joint)
         case c.FindAgain():
-            _model(rig)
+            _model(rig)  # refuses the built-in cat
             return _found(rig.source, _turned(rig) if change.op == "turn" else {})
         case _:
             assert_never(change)

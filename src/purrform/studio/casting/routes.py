@@ -11,7 +11,7 @@ from starlette.routing import Route
 from purrform.errors import require_known
 from purrform.gltf.reading import MAX_BYTES
 from purrform.rig.model import Rig
-from purrform.studio.answering import Handler, answer, as_download, as_json, read_order
+from purrform.studio.answering import api_routes, as_download, as_json, read_order
 from purrform.studio.casting import correcting
 from purrform.studio.casting.describing import name_of
 from purrform.studio.casting.swapping import swapped
@@ -38,15 +38,13 @@ class CastingRoutes:
         self._session = session
 
     def routes(self) -> list[Route]:
-        table: list[tuple[str, str, Handler]] = [
+        return api_routes(
+            self._session,
+            "/api/animal",
             ("POST", "", self._alter),
             ("POST", "/files", self._bring),
             ("GET", "/map", self._map),
-        ]
-        return [
-            Route(f"/api/animal{path}", partial(answer, self._session, handler), methods=[method])
-            for method, path, handler in table
-        ]
+        )
 
     async def _alter(self, request: Request) -> Response:
         order = await read_order(request, AnimalOrder)

@@ -104,9 +104,8 @@ class Exporter:
 
     async def _supervise(self, order: ExportOrder, output: Path) -> dict[str, Any]:
         assert self._status
-        priority = getattr(
-            subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0
-        )  # elsewhere it sets its own
+        # Windows only. Elsewhere the process lowers its own priority.
+        priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", worker.__name__, output.parent, order.model_dump_json()),
             self._status.file,

@@ -5,13 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
-from urllib.parse import quote
 
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from purrform.studio.answering import Handler, answer, as_json, read_order
+from purrform.studio.answering import api_routes, as_json, download_headers, read_order
 from purrform.studio.files import places, shelf, sources
 from purrform.studio.files.desk import Desk
 from purrform.studio.files.exporting import Exporter
@@ -34,7 +33,9 @@ class Files:
         self._desk, self._exporter = Desk(session, take, path), Exporter(session)
 
     def routes(self) -> list[Route]:
-        table: list[tuple[str, str, Handler]] = [
+        return api_routes(
+            self._session,
+            "/api/",
             ("GET", "library", self._library),
             ("GET", "samples/{key}", self._thumbnail),
             ("POST", "open", self._open),
@@ -44,11 +45,7 @@ class Files:
             ("POST", "exports", self._export),
             ("GET", "exports/{ticket}", self._download),
             ("POST", "exports/{ticket}/cancel", self._cancel),
-        ]
-        return [
-            Route(f"/api/{path}", partial(answer, self._session, handler), methods=[method])
-            for method, path, handler in table
-        ]
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -87,7 +84,7 @@ class Files:
         if not discard:
             self._desk.check_saved()
         size = int(request.headers.get("content-length", 0))
-        async with sources.received(name, size, request.stream()) as path:
+        async with sources.uploaded(name, size, request.stream()) as path:
             read = partial(sources.read_upload, path, self._session.now.take.rig)
             await self._desk.open(read, discard=discard)
 
@@ -105,8 +102,5 @@ class Files:
 
     async def _download(self, request: Request) -> Response:
         name, result = self._exporter.result(request.path_params["ticket"])
-        headers = {
-            "Content-Disposition": f"attachment; filename*=utf-8''{quote(name, safe='')}",
-            "Content-Length": str(result.size),
-        }
+        headers = download_headers(name) | {"Content-Length": str(result.size)}
         return StreamingResponse(result.blocks(), 200, headers, "application/octet-stream")

@@ -46,7 +46,7 @@ def read(order: OpenOrder, rig: Rig) -> tuple[Take, Document]:
 
 
 @asynccontextmanager
-async def received(name: str, size: int, blocks: AsyncIterable[bytes]) -> AsyncIterator[Path]:
+async def uploaded(name: str, size: int, blocks: AsyncIterable[bytes]) -> AsyncIterator[Path]:
     """An upload as a temporary file. Errors inside the block call it by the user's name for it.
 
     `size` is what the sender claims, so that a file that is too large is refused at once.

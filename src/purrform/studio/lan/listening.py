@@ -11,6 +11,7 @@ from uvicorn import Config
 from uvicorn.protocols.http.h11_impl import H11Protocol
 from uvicorn.server import ServerState
 
+from purrform.studio.guard import SERVING
 from purrform.studio.lan.addresses import is_local
 
 MOST_CONNECTIONS = 64  # so that the network cannot use up the descriptors that saving needs
@@ -20,16 +21,7 @@ _HANDSHAKE = b"\x16"  # the first byte of TLS
 
 async def serve(listener: socket.socket, app: ASGIApp, tls: Callable[[], ssl.SSLContext]) -> None:
     """Run until cancelled. `tls` is asked at each connection, since a certificate may be remade."""
-    config = Config(
-        app,
-        ws="none",
-        lifespan="off",
-        log_config=None,
-        log_level="error",
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-    )
+    config = Config(app, ws="none", lifespan="off", **SERVING)
     loop, state = asyncio.get_running_loop(), ServerState()
     greetings: set[asyncio.Task[None]] = set()
 

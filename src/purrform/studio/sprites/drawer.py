@@ -47,9 +47,7 @@ class Drawer:
         return found
 
     def replace(self, source: Source, pose: int, drawing: Image.Image) -> None:
-        data = io.BytesIO()
-        drawing.save(data, "PNG", compress_level=1)
-        self._write(self._path(source, pose), data.getvalue())
+        self._write(self._path(source, pose), png(drawing))
 
     def put_back(self, source: Source, pose: int) -> None:
         self._path(source, pose).unlink(missing_ok=True)
@@ -82,3 +80,10 @@ class Drawer:
             ) from error
         with replacing(path) as draft:
             draft.write_bytes(data)
+
+
+def png(image: Image.Image) -> bytes:
+    """Quick rather than small, since it goes no further than this machine."""
+    data = io.BytesIO()
+    image.save(data, "PNG", compress_level=1)
+    return data.getvalue()

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import asdict
-from functools import partial
 from typing import get_args
 
 from starlette.requests import Request
@@ -18,12 +17,13 @@ from purrform.cycles.diagram import diagram_svg
 from purrform.cycles.sky import sky_data
 from purrform.cycles.template import template_image
 from purrform.errors import PurrformError, require_known, require_within
-from purrform.studio.answering import Handler, answer, as_download, as_json, read_order
+from purrform.studio.answering import api_routes, as_download, as_json, read_order
 from purrform.studio.messages.sprites import Source, SpriteOptions, SpritesStatus
 from purrform.studio.receiving import received
 from purrform.studio.session import Session
 from purrform.studio.sprites import racing
-from purrform.studio.sprites.workshop import Workshop, png
+from purrform.studio.sprites.drawer import png
+from purrform.studio.sprites.workshop import Workshop
 
 _DRAWINGS_LIMIT, _STEPS_LIMIT = 200_000_000, 2_000_000_000  # bytes
 
@@ -38,7 +38,9 @@ class SpriteRoutes:
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def routes(self) -> list[Route]:
-        table: list[tuple[str, str, Handler]] = [
+        return api_routes(
+            self._session,
+            "/api/sprites/",
             ("GET", "view", self._view),
             ("GET", "scene", self._scene),
             ("POST", "options", self._options),
@@ -50,11 +52,7 @@ class SpriteRoutes:
             ("GET", "diagram", self._diagram),
             ("POST", "race", self._race),
             ("GET", "race", self._race_page),
-        ]
-        return [
-            Route(f"/api/sprites/{path}", partial(answer, self._session, handler), methods=[method])
-            for method, path, handler in table
-        ]
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -10,8 +10,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
-from PIL import Image
-
 from purrform.cycles.algebra import CYCLES, POSES
 from purrform.cycles.characters import drawn_character
 from purrform.cycles.clock.dial import lay_out
@@ -27,7 +25,7 @@ from purrform.rig.model import Rig
 from purrform.studio.casting.describing import name_of
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.messages.sprites import Poses, Source, SpriteOptions, SpritesView
-from purrform.studio.sprites.drawer import Drawer
+from purrform.studio.sprites.drawer import Drawer, png
 from purrform.studio.sprites.fitting import with_drawings
 
 _KEPT = 6  # sets of plain poses
@@ -117,12 +115,6 @@ class Workshop:
             )
         finally:
             self._progress(1, 1)
-
-
-def png(image: Image.Image) -> bytes:
-    data = io.BytesIO()
-    image.save(data, "PNG", compress_level=1)
-    return data.getvalue()
 
 
 def _within(folder: Path) -> Path:

@@ -4,7 +4,6 @@ Everything here is called on the event loop.
 """
 
 import asyncio
-from collections.abc import Callable
 from typing import Literal
 
 from purrform.studio.audience import Outbox
@@ -14,14 +13,11 @@ _GATHER = 0.008  # seconds of readings in one message
 _BATCH = 1000  # readings in one message, at most
 _BACKLOG = 2000  # unsent messages, at which a page is taken to have stopped reading
 
-Watcher = Callable[[WandStatus | None], None]
-
 
 class Relay:
     def __init__(self) -> None:
         self._pages: dict[Outbox, WandStatus] = {}  # the last has the wands
         self._wands: dict[str, RelayedWand] = {}
-        self._watchers: list[Watcher] = []
 
     def connect(self, id: str, name: str, kind: WandKind) -> "RelayedWand":
         """A wand that comes back under the same `id` takes the place of its old handle."""
@@ -37,26 +33,20 @@ class Relay:
         """None while no page is open."""
         return next(reversed(self._pages.values()), None)
 
-    def watch(self, watcher: Watcher) -> Callable[[], None]:
-        """Tell it the status, now and whenever that changes. Returns its undoing."""
-        self._watchers.append(watcher)
-        watcher(self.status)
-        return lambda: self._watchers.remove(watcher)
-
     def attend(self, page: Outbox, request: Attend) -> None:
-        before = self._page, self.status
+        before = self._page
         # A take is not snatched from a hand that is in the middle of recording.
         if request.claims and not (self.status and self.status.recording):
             self._pages.pop(page, None)
         elif page not in self._pages:
             self._pages = {page: request.status, **self._pages}
         self._pages[page] = request.status
-        self._moved(*before)
+        self._moved(before)
 
     def leave(self, page: Outbox) -> None:
-        before = self._page, self.status
+        before = self._page
         self._pages.pop(page, None)
-        self._moved(*before)
+        self._moved(before)
 
     def holds(self, wand: "RelayedWand") -> bool:
         return self._wands.get(wand.id) is wand
@@ -72,15 +62,13 @@ class Relay:
     def _page(self) -> Outbox | None:
         return next(reversed(self._pages), None)
 
-    def _moved(self, page: Outbox | None, status: WandStatus | None) -> None:
+    def _moved(self, page: Outbox | None) -> None:
+        """Hand the wands over, if `page` had them and no longer does."""
         if page is not self._page:
             for wand in self._wands.values():
                 if page is not None:
                     page.put(wand.news("closed").model_dump_json())
                 wand.send()
-        if status != self.status:
-            for watcher in list(self._watchers):
-                watcher(self.status)
 
 
 Link = Literal["live", "lost", "closed"]
@@ -103,9 +91,9 @@ class RelayedWand:
         elif len(self._readings) >= _BATCH:
             self.send()
 
-    def command(self, name: str) -> None:
+    def command(self, id: str) -> None:
         """Run the menu's command with this `id`."""
-        self.send(name)
+        self.send(id)
 
     def lost(self) -> None:
         """It has dropped out. What it was recording is kept, and the next reading revives it."""

@@ -10,7 +10,7 @@ from functools import partial
 from starlette.requests import Request
 from starlette.routing import Route
 
-from purrform.studio.answering import answer, read_order
+from purrform.studio.answering import api_routes, read_order
 from purrform.studio.messages.trackers import TrackerOrder, TrackerStatus
 from purrform.studio.messages.wands import Reading
 from purrform.studio.session import Session
@@ -33,8 +33,7 @@ class TrackerRoutes:
         self._turns = asyncio.Lock()
 
     def routes(self) -> list[Route]:
-        handler = partial(answer, self._session, self._follow)
-        return [Route("/api/tracker", handler, methods=["POST"])]
+        return api_routes(self._session, "/api/", ("POST", "tracker", self._follow))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

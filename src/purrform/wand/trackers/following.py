@@ -8,7 +8,7 @@ from purrform.wand.trackers.address import Address
 from purrform.wand.trackers.axes import Extent
 from purrform.wand.trackers.clock import Clock
 from purrform.wand.trackers.links import OscLink, VrpnLink
-from purrform.wand.trackers.poses import Point, Pose, Sample, listed
+from purrform.wand.trackers.poses import Decoder, Point, Pose, Sample, listed
 
 _LOST_AFTER = 0.5  # seconds
 _FARTHEST = 10_000.0  # metres; a room in millimetres is within it, so that we can say so
@@ -51,7 +51,7 @@ class Follower:
         self.extent = Extent(address.axes)
         self._sieve = Sieve(address)
         self._link = VrpnLink(address) if address.protocol == "vrpn" else OscLink(address)
-        self.decoder = self._link.decoder
+        self.decoder: Decoder = self._link.decoder
         self._heard = time.monotonic()
 
     def __enter__(self) -> Self:

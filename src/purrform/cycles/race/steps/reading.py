@@ -136,10 +136,9 @@ def _read_bundle(members: list[_Member], order: str | None) -> tuple[Log, tzinfo
         with located(member.name), member.text() as text:
             if member.size > MAX_BYTES:
                 raise PurrformError(f"it is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+            # A month without steps is only a header.
             if len(files) == 1 or member.head().strip().count("\n") or "{" in member.head():
-                logs.append(
-                    _read_text(text, member.name, order)
-                )  # a month without steps is only a header
+                logs.append(_read_text(text, member.name, order))
     if not logs:
         raise PurrformError("its step files are empty. Export it again.")
     return joined(logs), _home_zone(named(r"profile\.csv"))
