@@ -22,7 +22,9 @@ from purrform.rig.loading import CAT
 from purrform.rig.roles import map_in
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-beasts, mutations, trimmings = map(import_module, ("beasts", "mutations", "trimmings"))
+beasts, mutants, mutations, trimmings = map(
+    import_module, ("beasts", "mutants", "mutations", "trimmings")
+)
 
 
 def animals(paths: list[Path]) -> Iterator[tuple[str, Document, Json]]:
@@ -39,12 +41,12 @@ def animals(paths: list[Path]) -> Iterator[tuple[str, Document, Json]]:
 
 def outcome(model: Document, truth: Json) -> tuple[str, list[str]]:
     try:
-        faults = mutations.faults(find_map(model).map, truth)
+        faults = mutants.faults(find_map(model).map, truth)
     except PurrformError:
         return "refused", []
     if {"up", "forward"} & set(faults):
         return "turned", faults
-    return "leg" if set(mutations.LEGS) & set(faults) else "backbone" if faults else "right", faults
+    return "leg" if set(mutants.LEGS) & set(faults) else "backbone" if faults else "right", faults
 
 
 def main() -> None:

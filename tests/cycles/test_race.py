@@ -1,7 +1,5 @@
 """Activities, the script, and what `race` writes."""
 
-import signal
-import sys
 from itertools import pairwise
 
 import av
@@ -10,7 +8,6 @@ import pytest
 from PIL import Image
 
 import purrform
-from purrform.cli import main
 from purrform.cycles.algebra import CYCLES, SHARED
 from purrform.cycles.race import cast
 from purrform.cycles.race.activity import activities, spells
@@ -157,20 +154,11 @@ def test_the_cats_sheet_shows_the_cat_as_it_is_rendered_today():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(signal, "signal", lambda *_: None)
+def command(command, tmp_path):
     for name, date, steps in (("ana", "2024-03-15", 900), ("bo", "2024-04-20", 1200)):
         (tmp_path / name).mkdir()
         (tmp_path / name / "steps.csv").write_text(f"time,steps\n{date} 07:00,{steps}\n")
-
-    def call(arguments):
-        monkeypatch.setattr(sys, "argv", ["purrform", "race", *arguments.split()])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        return stopped.value.code, *capsys.readouterr()
-
-    return call
+    return lambda arguments: command("race", *arguments.split())
 
 
 def test_the_command(command, tmp_path):

@@ -1,10 +1,10 @@
 """Apple Health and Fitbit exports, and the choice of a day."""
 
 import json
-import zipfile
 from datetime import date
 
 import pytest
+from purrs import zipped
 
 from purrform import PurrformError
 from purrform.cycles.race.days import choose_days, day_of
@@ -43,13 +43,6 @@ def export(tmp_path):
         return path
 
     return write
-
-
-def zipped(path, files):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in files.items():
-            archive.writestr(name, text)
-    return path
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,8 @@ import mutations
 import numpy as np
 import pytest
 from beasts import BUILDS, beast
-from mutations import LEGS, MUTATIONS, Mutant, faults, mutated
+from mutants import LEGS, Mutant, faults
+from mutations import MUTATIONS, mutated
 from trimmings import TRIMMINGS, mix
 
 from purrform import PurrformError

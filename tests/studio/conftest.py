@@ -28,3 +28,12 @@ def page(studio, new_page):
     page = new_page()
     page.goto(studio.url)
     return page
+
+
+@pytest.fixture(scope="module")
+def shared_studio(tmp_path_factory):
+    """A running Studio for all of a file's tests, which must not get in each other's way."""
+    with Studio(tmp_path_factory.mktemp("home")) as studio:
+        studio.start().connect().close()
+        yield studio
+    assert "Traceback" not in studio.errors, studio.errors

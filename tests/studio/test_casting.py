@@ -2,13 +2,12 @@
 
 import io
 import json
-import zipfile
 
 import numpy as np
+import purrs
 import pytest
 from beasts import beast
 from filings import autosaves, eventually, post, walk
-from studios import Studio
 
 import purrform
 from purrform.gltf.reading import read_gltf
@@ -24,11 +23,7 @@ from purrform.studio.staging import stage
 
 
 def zipped(files):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return data.getvalue()
+    return purrs.zipped(io.BytesIO(), files).getvalue()
 
 
 def as_gltf(path, uri):
@@ -122,21 +117,14 @@ def test_a_download_is_read_however_it_is_packed(dog, tmp_path):
         assert list(folder.parent.iterdir()) == [folder]
 
 
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    with Studio(tmp_path_factory.mktemp("home")) as studio:
-        yield studio.start()
-    assert "Traceback" not in studio.errors, studio.errors
-
-
 def bring(studio, files, **query):
     sent = json.dumps({"files": [[name, len(data)] for name, data in files.items()]})
     address = studio.address("/api/animal/files", sent=sent, resize="", **query)
     return json.loads(studio.fetch(address, "POST", b"".join(files.values())).body)
 
 
-def test_a_refused_model_gives_its_reason_and_changes_nothing(shared, dog, tmp_path):
-    before, whole = shared.connect().state, zipped({"dog.glb": dog.path.read_bytes()})
+def test_a_refused_model_gives_its_reason_and_changes_nothing(shared_studio, dog, tmp_path):
+    before, whole = shared_studio.connect().state, zipped({"dog.glb": dog.path.read_bytes()})
     refused = {
         "cut short": {"dog.zip": whole[:-40]},
         "dog.fbx is not glTF": {"dog.zip": zipped({"source/dog.fbx": b"Kaydara"})},
@@ -146,25 +134,25 @@ def test_a_refused_model_gives_its_reason_and_changes_nothing(shared, dog, tmp_p
         "dog.json": {"dog.glb": dog.path.read_bytes(), "dog.json": b'{"legs": '},
     }
     for reason, files in refused.items():
-        text = bring(shared, files)["text"]
+        text = bring(shared_studio, files)["text"]
         assert reason in text
         assert "purrform-" not in text
-    assert shared.connect().state == before
+    assert shared_studio.connect().state == before
 
 
-def test_a_swap_is_one_step_and_the_animal_stays_with_the_take(shared, dog, tmp_path):
-    walk(client := shared.connect())
+def test_a_swap_is_one_step_and_the_animal_stays_with_the_take(shared_studio, dog, tmp_path):
+    walk(client := shared_studio.connect())
     pack = {"pack.zip": zipped({"a/Dog.glb": dog.path.read_bytes(), "a/Cow.glb": b""})}
-    assert bring(shared, pack)["models"] == ["Cow.glb", "Dog.glb"]
-    bring(shared, pack, model="Dog.glb")
+    assert bring(shared_studio, pack)["models"] == ["Cow.glb", "Dog.glb"]
+    bring(shared_studio, pack, model="Dog.glb")
     animal = client.expect("animal")
     assert (animal["name"], animal["hip_height"]) == ("Dog", pytest.approx(0.5, abs=0.02))
     assert "centimetres" in animal["notes"][0]
     assert "--" not in animal["notes"][0]
-    eventually(lambda: any(purrform.load(p).rig.source.model for p in autosaves(shared)))
+    eventually(lambda: any(purrform.load(p).rig.source.model for p in autosaves(shared_studio)))
 
-    saved = json.loads(shared.fetch(shared.address("/api/animal/map")).body)
-    bring(shared, {"map.json": json.dumps(saved | {"tail": []}).encode("utf-16")})
+    saved = json.loads(shared_studio.fetch(shared_studio.address("/api/animal/map")).body)
+    bring(shared_studio, {"map.json": json.dumps(saved | {"tail": []}).encode("utf-16")})
     assert "tail" in client.expect("animal")["lacks"]
     client.ask("undo")
     assert client.latest["animal"]["lacks"] == {}
@@ -174,6 +162,6 @@ def test_a_swap_is_one_step_and_the_animal_stays_with_the_take(shared, dog, tmp_
     assert len(client.state["paths"]) == 1
 
     room = client.state["blocks"]
-    assert post(shared, "open", source="new", discard=True) is None
-    fresh = shared.connect()
+    assert post(shared_studio, "open", source="new", discard=True) is None
+    fresh = shared_studio.connect()
     assert (fresh.latest["animal"]["name"], fresh.state["blocks"]) == ("Dog", room)

@@ -4,7 +4,6 @@ import os
 
 import pytest
 from filings import library, post, save, status, upload, walk
-from studios import Studio
 
 import purrform
 from purrform.studio.files import places, sources
@@ -13,13 +12,10 @@ CURVE = b"time,x,y\n0,0,0\n1,0.5,0\n2,1,0\n3,1.5,0\n"
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
-    with Studio(tmp_path_factory.mktemp("home")) as studio:
-        studio.start().connect().close()
-        assert library(studio)["takes"] == []
-        assert not (studio.documents / "Purrform").exists()  # until something is saved
-        yield studio
-    assert "Traceback" not in studio.errors, studio.errors
+def running(shared_studio):
+    assert library(shared_studio)["takes"] == []
+    assert not (shared_studio.documents / "Purrform").exists()  # until something is saved
+    return shared_studio
 
 
 @pytest.fixture

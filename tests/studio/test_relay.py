@@ -52,20 +52,23 @@ def test_readings_go_in_batches_and_before_whatever_follows_them():
 
 def test_the_wands_follow_the_focus_but_not_in_mid_recording():
     async def run():
-        relay, first, second, tools = Relay(), Outbox(), Outbox(), []
-        relay.watch(lambda status: tools.append(status and status.tool))
+        relay, first, second = Relay(), Outbox(), Outbox()
+        assert relay.status is None
         relay.connect("a", "Wand", "phone")
         attend(relay, first, claims=False, tool="Tail", recording=True)
         attend(relay, second, tool="Head")
         assert (await heard(first), await heard(second)) == ([("live", [], None)], [])
+        assert relay.status.tool == "Tail"
         attend(relay, first, claims=False, tool="Tail")
         attend(relay, second, tool="Head")
         assert await heard(first) == [("closed", [], None)]
         assert await heard(second) == [("live", [], None)]
+        assert relay.status.tool == "Head"
         relay.leave(second)
+        assert relay.status.tool == "Tail"
         assert await heard(first) == [("live", [], None)]
         relay.leave(first)
-        assert tools == [None, "Tail", "Tail", "Head", "Tail", None]
+        assert relay.status is None
 
     asyncio.run(run())
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 from playwright.sync_api import expect
-from studios import Studio
 from widgets import DROP
 
 from purrform.cycles.clock.dial import LOOK
@@ -27,12 +26,9 @@ WATCH = """async () => {
 
 
 @pytest.fixture(scope="module")
-def studio(tmp_path_factory):
+def studio(shared_studio):
     """One for all these tests, each of which keeps to a source of its own."""
-    with Studio(tmp_path_factory.mktemp("home")) as studio:
-        studio.start().connect().close()
-        yield studio
-    assert "Traceback" not in studio.errors, studio.errors
+    return shared_studio
 
 
 def drawing(colour=MAGENTA):
