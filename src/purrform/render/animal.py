@@ -1,13 +1,17 @@
 """The animal's mesh and materials in OpenGL."""
 
+import functools
+
 import moderngl
 import numpy as np
 
-from purrform.geometry.arrays import Floats, Ints
-from purrform.render.coats import coat_buffer, cutoff, read_texture, solid_triangles, upload, wear
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import ease
+from purrform.render.coarse import is_fine
+from purrform.render.coats import coat_buffer, cutoff, read_texture, upload, wear
 from purrform.render.opengl import load_program, set_uniforms
 from purrform.render.skin import Skin
-from purrform.rig.model import Material, Rig
+from purrform.rig.model import MIRROR, Material, Part, Rig
 
 GLOW_UNIT = 4  # the texture unit after those of the shadows
 GL_CLIP_DISTANCE0 = 0x3000
@@ -18,40 +22,39 @@ class Animal:
     def __init__(self, context: moderngl.Context, rig: Rig, casters: int, props: bool) -> None:
         self._context, self._parts, self._skin = context, rig.parts, Skin(rig)
         starts = np.cumsum([0] + [len(part.positions) for part in rig.parts[:-1]])
-
-        def indices(triangles: list[Ints]) -> moderngl.Buffer:
-            joined = np.concatenate([own + at for own, at in zip(triangles, starts, strict=True)])
-            return context.buffer(joined.astype("u4").tobytes() or bytes(12))  # none may be empty
-
-        self.casters = indices([solid_triangles(part) for part in rig.parts])
-        self.points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
+        triangles = np.concatenate(
+            [part.triangles + start for part, start in zip(rig.parts, starts, strict=True)]
+        )
+        indices = context.buffer(triangles.astype("u4").tobytes())
+        self._points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
         self._normals = context.buffer(reserve=12 * self._skin.count, dynamic=True)
-        materials = {part.material for part in rig.parts}
-        self.program = load_program(
-            context,
-            "animal",
-            CASTERS=casters,
-            PROPS=int(props),
-            HOLES=int(any(material.alpha != "OPAQUE" for material in materials)),
-            GLOWS=int(any(any(material.glow) for material in materials)),
-        )
-        set_uniforms(self.program, glow_map=GLOW_UNIT)
-        self._mesh = context.vertex_array(
-            self.program,
-            [
-                (self.points, "3f", "point"),
+        coats = coat_buffer(context, rig.parts)
+
+        @functools.cache
+        def mesh(**features: bool) -> moderngl.VertexArray:
+            flags = {name: int(used) for name, used in features.items()}
+            program = load_program(context, "animal", CASTERS=casters, PROPS=int(props), **flags)
+            set_uniforms(program, glow_map=GLOW_UNIT)
+            layout = [
+                (self._points, "3f", "point"),
                 (self._normals, "3f", "normal"),
-                (coat_buffer(context, rig.parts), "2f 4f", "uv", "paint"),
-            ],
-            indices([part.triangles for part in rig.parts]),
-        )
+                (coats, "2f 4f", "uv", "paint"),
+            ]
+            array: moderngl.VertexArray = context.vertex_array(
+                program, layout, indices, skip_errors=True
+            )
+            return array
+
+        self._meshes = [mesh(**_features(part, rig.hip_height)) for part in rig.parts]
+        self.programs = list({id(each): each.program for each in self._meshes}.values())
+        materials = {part.material for part in rig.parts}
         self._uploads: dict[object, moderngl.Texture] = {}
         self._textures = {m: (self._upload(m, False), self._upload(m, True)) for m in materials}
 
     def pose(self, positions: Floats, turns: Floats) -> Floats:
         """Move the mesh to joints given in view space, and return its vertices."""
         points, normals = self._skin.pose(positions, turns)
-        self.points.write(points.tobytes())
+        self._points.write(points.tobytes())
         self._normals.write(normals.tobytes())
         return points
 
@@ -69,25 +72,25 @@ class Animal:
     def _draw(self, sheer: bool) -> None:
         self._context.enable_direct(GL_CLIP_DISTANCE0)  # the floor has no depth to hide things with
         first = 0
-        for part in self._parts:
+        for part, mesh in zip(self._parts, self._meshes, strict=True):
             material = part.material
             blended = material.alpha == "BLEND"
             if blended or not sheer:
                 coat, glow = self._textures[material]
                 glow.use(GLOW_UNIT)
                 coat.use(0)
-                wear(self._context, self.program, part)
+                wear(self._context, mesh.program, part)
                 least = _SOLID if blended else cutoff(material)
                 set_uniforms(
-                    self.program,
+                    mesh.program,
                     tint=material.colour,
                     glow=material.glow,
                     roughness=float(material.roughness),
-                    unlit=float(material.unlit),
+                    gloss=_gloss(material),
                     sheer=float(sheer),
                     shown=(_UNSEEN, _SOLID) if sheer else (least, 2.0),
                 )
-                self._mesh.render(vertices=part.triangles.size, first=first)
+                mesh.render(vertices=part.triangles.size, first=first)
             first += part.triangles.size
         self._context.disable_direct(GL_CLIP_DISTANCE0)
 
@@ -99,3 +102,22 @@ class Animal:
             image = read_texture(material, glow=glow)
             self._uploads[key] = upload(self._context, image, material.sampler)
         return self._uploads[key]
+
+
+def _gloss(material: Material) -> float:
+    return float(ease(np.asarray(material.roughness), 0.65, 0.15))
+
+
+def _features(part: Part, unit: float) -> dict[str, bool]:
+    """The switches of `animal.glsl`. A `FINE` part is lit at its vertices."""
+    material, glossy = part.material, _gloss(part.material) > 0
+    return {
+        "DYED": part.colours is not None,
+        "FINE": not (glossy or part.faceted or material.double_sided) and is_fine(part, unit),
+        "GLOSSY": glossy,
+        "GLOWS": any(material.glow),
+        "HOLES": material.alpha != "OPAQUE",
+        "MIRRORED": MIRROR in material.sampler.wrap,
+        "TEXTURED": material.texture is not None,
+        "UNLIT": material.unlit,
+    }

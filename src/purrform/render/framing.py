@@ -22,9 +22,7 @@ class Outline:
 
     def __init__(self, rig: Rig) -> None:
         points = np.concatenate([part.positions for part in rig.parts])
-        owners = np.concatenate(
-            [p.joints[np.arange(len(p.joints)), p.weights.argmax(axis=1)] for p in rig.parts]
-        )
+        owners = np.concatenate([part.owners for part in rig.parts])
         ways = np.vstack([np.eye(3), [(1, 1, 1), (1, 1, -1), (1, -1, 1), (-1, 1, 1)]])
         chosen = []
         for joint in np.unique(owners):

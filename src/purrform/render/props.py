@@ -1,5 +1,7 @@
 """The post, the string and the bird in OpenGL."""
 
+from collections.abc import Sequence
+
 import moderngl
 import numpy as np
 
@@ -34,25 +36,30 @@ class Props:
         self._meshes = [join(mesh for mesh, _ in model) for model in models]
         whole = join(self._meshes)
         self._vertices = context.buffer(reserve=24 * len(whole.positions), dynamic=True)
-        self.program = load_program(context, "prop", CASTERS=casters, PROPS=1)
-        self._array = context.vertex_array(
-            self.program,
-            [
-                (self._vertices, "3f 3f", "point", "normal"),
-                (context.buffer(whole.uvs.astype("f4").tobytes()), "2f", "uv"),
-            ],
-            context.buffer(whole.triangles.astype("u4").tobytes()),
-        )
+        layout = [
+            (self._vertices, "3f 3f", "point", "normal"),
+            (context.buffer(whole.uvs.astype("f4").tobytes()), "2f", "uv"),
+        ]
+        indices = context.buffer(whole.triangles.astype("u4").tobytes())
+        self.programs = [
+            load_program(context, "prop", CASTERS=casters, PROPS=1, FINE=fine) for fine in (0, 1)
+        ]
+        self._base, self._rest = (context.vertex_array(p, layout, indices) for p in self.programs)
         self._pieces = [
-            (mesh.triangles.size, material, upload(context, read_texture(material), levels=7))
-            for model in models
+            (
+                index,
+                mesh.triangles.size,
+                material,
+                upload(context, read_texture(material), levels=7),
+            )
+            for index, model in enumerate(models)
             for mesh, material in model
         ]
 
     def pose(
         self, bird: tuple[Floats, Floats] | None, view: View
-    ) -> tuple[Floats, dict[str, Floats]]:
-        """Move the meshes. Returns their vertices in view space, and uniforms for their shadows."""
+    ) -> tuple[list[Floats], dict[str, Floats]]:
+        """Move the models. Returns each one's vertices in view space, and uniforms for shadows."""
         post, stage = self._post, self._stage
         place, turn = (post.perch(stage), post.turn) if bird is None else map(np.asarray, bird)
         (lean,), (weights,) = cord_pose(post, stage, place[None], turn[None])
@@ -67,8 +74,7 @@ class Props:
             axes = quaternions.to_matrix(rotation).T
             points = view.local((mesh.positions + moves) @ axes + origin)
             rows.append(np.hstack([points, mesh.normals @ axes]))
-        vertices = np.concatenate(rows)
-        self._vertices.write(vertices.astype("f4").tobytes())
+        self._vertices.write(np.concatenate(rows, dtype="f4").tobytes())
 
         shade = _BIRD_SHADE * sizes.BIRD_RADIUS * post.height
         shade[:, :6] = (place + quaternions.rotate(turn, shade[:, :6].reshape(-1, 3))).reshape(
@@ -79,12 +85,16 @@ class Props:
         table[..., :3] = view.local(capsules[:, :6].reshape(-1, 2, 3))
         table[..., 3] = capsules[:, 6:] / view.unit
         base = np.append(view.local(self._foot), sizes.BASE_RADIUS * post.height / view.unit)
-        return vertices[:, :3], {"capsules": table, "base": base}
+        return [row[:, :3] for row in rows], {"capsules": table, "base": base}
 
-    def draw(self) -> None:
+    def draw(self, shown: Sequence[bool]) -> None:
+        """Draw some of the models, in the order that `pose` gives them."""
         first = 0
-        for count, material, texture in self._pieces:
-            texture.use(0)
-            set_uniforms(self.program, tint=material.colour[:3], roughness=material.roughness)
-            self._array.render(vertices=count, first=first)
+        for index, count, material, texture in self._pieces:
+            if shown[index]:
+                # The base comes first. Its triangles are too wide to carry a shadow's edge.
+                array = self._rest if first else self._base
+                texture.use(0)
+                set_uniforms(array.program, tint=material.colour[:3], roughness=material.roughness)
+                array.render(vertices=count, first=first)
             first += count

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from purrform.errors import PurrformError
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Floats, Ints
 from purrform.render.animal import Animal
 from purrform.render.camera import Camera
 from purrform.render.opengl import open_context, screen_triangle, set_uniforms
@@ -57,10 +57,8 @@ class Renderer:
             casters, post = self._scenery.caster_count, stage.post
             self._animal = Animal(context, rig, casters, post is not None)
             self._props = None if post is None else Props(context, stage, post, casters)
-            self._skins = [each.program for each in (self._animal, self._props) if each]
-            rest = np.concatenate([part.positions for part in rig.parts])
-            span = float(np.linalg.norm(np.ptp(rest, axis=0))) / self._unit
-            self._shadows = Shadows(context, self._animal.points, self._animal.casters, span)
+            self._skins = self._animal.programs + (self._props.programs if self._props else [])
+            self._shadows = Shadows(context, rig)
             # The floor filters its own pattern, so only solid things pay for multisampling.
             samples = min(SAMPLES, context.max_samples)
             self._samples = context.texture(self._tile, 4, samples=samples)
@@ -99,30 +97,33 @@ class Renderer:
         canvas = Image.new("RGB", self._canvas)
         with self._context:  # another renderer may have been used since
             points = self._animal.pose(view.local(positions), turns)
-            grounds = Stage(blocks).height(points[:, ::2] * self._unit + view.origin[::2])
-            uniforms = self._shadows.draw(points, grounds / self._unit, view.key)
+            coarse = points[self._shadows.vertices]
+            grounds = Stage(blocks).height(coarse[:, ::2] * self._unit + view.origin[::2])
+            uniforms = self._shadows.draw(coarse, grounds / self._unit, view.key)
             uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
             uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
+            props: list[Floats] = []
             if self._props:
-                vertices, shadows = self._props.pose(bird, view)
-                points = np.concatenate([points, vertices])
+                props, shadows = self._props.pose(bird, view)
                 uniforms |= shadows
             for program in (*self._skins, *self._scenery.programs):
                 set_uniforms(program, **uniforms)
+            casters = self._scenery.casters(blocks, view)
             for program in self._skins:
-                set_uniforms(program, blocks=self._scenery.casters(blocks, view))
+                set_uniforms(program, blocks=casters)
             for left, top in itertools.product(
                 range(0, width, self._tile[0]), range(0, height, self._tile[1])
             ):
                 half = np.divide(self._tile, self._canvas)
                 centre = (2 * np.divide((left, top), self._canvas) + half - 1) * (1, -1)
-                tile = self._draw_tile(view, np.stack([centre, half]), points, blocks)
+                tile = self._draw_tile(view, np.stack([centre, half]), [points, *props], blocks)
                 canvas.paste(tile, (left, top))
         return np.asarray(canvas.reduce(self._zoom) if self._zoom > 1 else canvas)
 
     def _draw_tile(
-        self, view: View, window: Floats, points: Floats, blocks: tuple[Block, ...]
+        self, view: View, window: Floats, models: list[Floats], blocks: tuple[Block, ...]
     ) -> Image.Image:
+        """`models` are the vertices of the animal, and then of each prop."""
         context, to_clip = self._context, view.to_clip(window)
         for program in (*self._skins, *self._scenery.programs):
             set_uniforms(program, to_clip=to_clip)
@@ -130,6 +131,8 @@ class Renderer:
         context.enable_only(moderngl.NOTHING)
         self._scenery.draw_floor(blocks, view, window, self._picture)
 
+        corners = [np.vstack([view.local(b.corners() * (1, y, 1)) for y in (0, 1)]) for b in blocks]
+        boxes = [self._bounds(points, to_clip) for points in (*models, *corners)]
         self._solids.use()
         self._solids.clear()
         context.enable_only(moderngl.DEPTH_TEST)
@@ -137,25 +140,27 @@ class Renderer:
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view)
         if self._props:
-            self._props.draw()
+            self._props.draw([box is not None for box in boxes[1:]])
         self._animal.draw_sheer(self._solids)
 
-        self._picture.use()
-        context.enable_only(moderngl.BLEND)
-        corners = [view.local(b.corners() * (1, y, 1)) for b in blocks for y in (0, 1)]
-        self._picture.scissor = self._bounds(np.concatenate([points, *corners]), to_clip)
-        self._samples.use(0)
-        self._overlay.render()
-        self._picture.scissor = (0, 0, *self._tile)
+        if seen := [box for box in boxes if box is not None]:
+            low, high = np.min(seen, axis=0)[0], np.max(seen, axis=0)[1]
+            self._picture.use()
+            context.enable_only(moderngl.BLEND)
+            self._picture.scissor = (*low.tolist(), *(high - low).tolist())
+            self._samples.use(0)
+            self._overlay.render()
+            self._picture.scissor = (0, 0, *self._tile)
         data = self._picture.read(components=4)
         return Image.frombytes("RGB", self._tile, data, "raw", "RGBX", 0, -1)
 
-    def _bounds(self, points: Floats, to_clip: Floats) -> tuple[int, int, int, int]:
-        """The left, bottom, width and height of the tile's pixels that the points may cover."""
+    def _bounds(self, points: Floats, to_clip: Floats) -> Ints | None:
+        """Two corners, (2, 2), round the tile's pixels that the points may cover, if any."""
         clip = np.einsum("ij,nj->in", to_clip[:, :3], points, order="C") + to_clip[:, 3:]
+        if (clip[:3] > clip[3]).all(axis=1).any() or (clip[:3] < -clip[3]).all(axis=1).any():
+            return None
         if clip[3].min() <= 0:
-            return (0, 0, *self._tile)
+            return np.array([(0, 0), self._tile])
         pixels = (clip[:2] / clip[3] + 1) / 2 * np.array(self._tile)[:, None]
-        left, bottom = np.clip(pixels.min(axis=1) - 1, 0, self._tile).astype(int).tolist()
-        right, top = np.clip(pixels.max(axis=1) + 2, 0, self._tile).astype(int).tolist()
-        return left, bottom, right - left, top - bottom
+        corners = np.clip([pixels.min(axis=1) - 1, pixels.max(axis=1) + 2], 0, self._tile)
+        return np.asarray(corners, int)

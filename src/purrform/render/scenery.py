@@ -14,7 +14,8 @@ from purrform.stage.ground import Block, Stage
 MOST_CASTERS = 12  # the nearest blocks cast shadows, each at a cost to every pixel
 WASH_UNIT = 4  # the texture unit after those of the shadows
 BOARD = np.array([0.62, 5.0])  # width and length in hip heights
-REPEAT = 64  # boards each way before the pattern comes round again
+REPEAT = 64  # boards each way before the pattern comes round again; a power of two
+GRAIN_SIZE = (512, 1024)  # enlarged beforehand, which is cheaper than filtering every pixel
 BOARD_HEADING = 0.5  # radians; askew, so that seams slide past whichever axis a path follows
 
 
@@ -38,13 +39,14 @@ class Scenery:
         self._washed = context.texture((size[0] // 4 + 1, size[1] // 2 + 1), 4)
         self._washed.repeat_x = self._washed.repeat_y = False
         self._wash_target = context.framebuffer(self._washed)
-        self._floor = screen_triangle(context, "floor", GRAIN=int(grain))
+        self._floor = screen_triangle(context, "floor", GRAIN=int(grain), REPEAT=REPEAT)
         self._box = context.vertex_array(
             load_program(context, "block", CASTERS=max(self.caster_count - 1, 0), PROPS=props),
             [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")],
         )
         self.programs = (self._wash.program, self._box.program)
-        self._grain = context.texture((256, 256), 4, _grain())
+        self._grain = context.texture(GRAIN_SIZE, 1, _grain())
+        self._grain.filter = moderngl.NEAREST, moderngl.NEAREST
 
     def near(self, view: View) -> tuple[Block, ...]:
         """The blocks that the haze does not hide, nearest first."""
@@ -83,7 +85,6 @@ class Scenery:
             to_boards=to_boards,
             first_board=to_boards @ view.origin[::2] / self._unit % REPEAT,
             wash=WASH_UNIT,
-            repeat=float(REPEAT),
         )
         self._floor.render()
 
@@ -126,4 +127,6 @@ def _grain() -> bytes:
 
     rings = np.sin(np.arange(256) * (2 * np.pi * 18 / 256) + 5 * noise(26, 14))
     grain = 0.55 * rings + 0.5 * noise(7, 0.7) + 0.5 * noise(30, 6)
-    return bytes(np.clip(128 + 48 * grain, 0, 255).astype("u1").repeat(4))
+    zoom = np.divide(GRAIN_SIZE[::-1], grain.shape)
+    grain = ndimage.zoom(grain, zoom, order=1, mode="grid-wrap", grid_mode=True)
+    return bytes(np.clip(128 + 48 * grain, 0, 255).astype("u1"))

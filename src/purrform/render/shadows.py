@@ -1,17 +1,22 @@
 """The animal's shadows, drawn afresh for each pose."""
 
+import math
+
 import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
 from purrform.geometry.arrays import Floats
+from purrform.render.coarse import shadow_mesh
 from purrform.render.opengl import load_program, screen_triangle, set_uniforms
+from purrform.rig.model import Rig
 
 DEPTH_SIZE = 512
 SOFT_SIZE = 128
 MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
 CAST_BLUR = (0.035, 0.10)  # standard deviations in hip heights, near the caster and far from it
 CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
+MOST_REACH = 32  # texels; the widest blur needs 14 or so for a cat
 DEPTH_UNIT, CAST_UNIT, CONTACT_UNIT = 1, 2, 3  # texture units; 0 is for whatever is being drawn
 
 
@@ -22,16 +27,14 @@ class Shadows:
     The last two are blurred here, at a small size, so that a pixel of ground reads each once.
     """
 
-    def __init__(
-        self,
-        context: moderngl.Context,
-        points: moderngl.Buffer,
-        triangles: moderngl.Buffer,
-        span: float,
-    ) -> None:
-        """`span` is the animal's greatest length at rest, in hip heights."""
-        self._context, self._span = context, span
-        self._grounds = context.buffer(reserve=points.size // 3, dynamic=True)
+    def __init__(self, context: moderngl.Context, rig: Rig) -> None:
+        rest = np.concatenate([part.positions for part in rig.parts])
+        self._context = context
+        self._span = float(np.linalg.norm(np.ptp(rest, axis=0))) / rig.hip_height
+        self.vertices, faces = shadow_mesh(rig.parts, rig.hip_height)
+        triangles = context.buffer(faces.astype("u4").tobytes() or bytes(12))  # none may be empty
+        self._points = points = context.buffer(reserve=12 * len(self.vertices), dynamic=True)
+        self._grounds = context.buffer(reserve=4 * len(self.vertices), dynamic=True)
         self._caster = context.vertex_array(
             load_program(context, "caster"), [(points, "3f", "point")], triangles
         )
@@ -41,8 +44,7 @@ class Shadows:
             triangles,
         )
         self._outline = screen_triangle(context, "outline")
-        self._blur = screen_triangle(context, "blur")
-        set_uniforms(self._blur.program, stride=1 / SOFT_SIZE)
+        self._blur = screen_triangle(context, "blur", MOST_REACH=MOST_REACH)
         self._depth = context.depth_texture((DEPTH_SIZE, DEPTH_SIZE))
         self._depth.repeat_x = self._depth.repeat_y = False
         self._from_light = context.framebuffer(depth_attachment=self._depth)
@@ -56,7 +58,7 @@ class Shadows:
     def draw(self, points: Floats, grounds: Floats, key: Floats) -> dict[str, ArrayLike]:
         """Draw and bind the maps, and return the uniforms that read them.
 
-        `points` are the posed vertices and `grounds` the ground's height under each, in view space.
+        `points` are `vertices` posed, and `grounds` the ground's height under each, in view space.
         """
         columns = np.ascontiguousarray(points.T)
         middle = (columns.min(axis=1) + columns.max(axis=1)) / 2
@@ -68,6 +70,7 @@ class Shadows:
         to_light = _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)
         to_plan = _to_unit_box(np.eye(3)[[0, 2, 1]], middle, size)
 
+        self._points.write(points.astype("f4").tobytes())
         self._context.enable_only(moderngl.DEPTH_TEST)
         self._from_light.use()
         self._from_light.clear()
@@ -80,12 +83,12 @@ class Shadows:
         self._nearness.render()
 
         self._context.enable_only(moderngl.NOTHING)
-        self._soften(self._contact[1], np.array(CONTACT_BLUR) / size)
+        self._soften(self._contact[1], np.array(CONTACT_BLUR) / size, to_plan, columns)
         self._depth.compare_func = ""
         self._depth.use(0)
         self._sharp[1].use()
         self._outline.render()
-        self._soften(self._cast[1], np.array(CAST_BLUR) / size)
+        self._soften(self._cast[1], np.array(CAST_BLUR) / size, to_light, columns)
 
         self._depth.compare_func = "<="
         self._depth.use(DEPTH_UNIT)
@@ -105,14 +108,27 @@ class Shadows:
         texture.repeat_x = texture.repeat_y = False
         return texture, self._context.framebuffer(texture)
 
-    def _soften(self, result: moderngl.Framebuffer, deviations: Floats) -> None:
-        for source, target, along in (
-            (self._sharp[0], self._half_blurred[1], (1.0, 0.0)),
-            (self._half_blurred[0], result, (0.0, 1.0)),
+    def _soften(
+        self, result: moderngl.Framebuffer, deviations: Floats, to_map: Floats, columns: Floats
+    ) -> None:
+        """Blur the sharp map, but only as far as the points `columns`, (3, n), can spread."""
+        reach = min(math.ceil(2.5 * deviations[1] * SOFT_SIZE), MOST_REACH)
+        taps = np.arange(-MOST_REACH, MOST_REACH + 1)[:, None]
+        weights = np.exp(-0.5 * (taps / SOFT_SIZE / deviations) ** 2) * (abs(taps) <= reach)
+        set_uniforms(self._blur.program, reach=reach, weights=(weights / weights.sum(0)).ravel())
+        texels = SOFT_SIZE * (to_map[:2, :3] @ columns + to_map[:2, 3:])
+        low, high = np.floor(texels.min(axis=1)) - 1, np.ceil(texels.max(axis=1)) + 1
+        for source, target, along, spread in (
+            (self._sharp[0], self._half_blurred[1], (1 / SOFT_SIZE, 0.0), (reach, 0)),
+            (self._half_blurred[0], result, (0.0, 1 / SOFT_SIZE), (reach, reach)),
         ):
             source.use(0)
             target.use()
-            set_uniforms(self._blur.program, along=along, deviations=deviations)
+            target.scissor = (0, 0, SOFT_SIZE, SOFT_SIZE)
+            target.clear()
+            start, end = np.clip([low - spread, high + spread], 0, SOFT_SIZE).astype(int)
+            target.scissor = (*start.tolist(), *(end - start).tolist())
+            set_uniforms(self._blur.program, along=along)
             self._blur.render()
 
 

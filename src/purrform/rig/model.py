@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from purrform.geometry.arrays import Floats, Ints
 from purrform.gltf.document import Document
 from purrform.rig.anatomy import Anatomy
@@ -53,6 +55,11 @@ class Part:
     material: Material
     colours: Floats | None = None  # (vertices, 4), linear; they multiply the material's
     faceted: bool = False  # the model gave no normals, so each triangle is shaded flat
+
+    @property
+    def owners(self) -> Ints:
+        """The joint that each vertex follows most."""
+        return np.asarray(self.joints[np.arange(len(self.joints)), self.weights.argmax(axis=1)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -38,7 +38,7 @@ class Colliders:
             if joint not in chosen and parent >= 0:
                 carriers[joint] = carriers[parent]
         points = np.concatenate([part.positions for part in rig.parts])
-        heaviest = [p.joints[np.arange(len(p.joints)), p.weights.argmax(axis=1)] for p in rig.parts]
+        heaviest = [p.owners for p in rig.parts]
         owners = carriers[np.concatenate(heaviest)]
 
         fits = [

@@ -40,9 +40,7 @@ def figure_of(rig: Rig) -> Figure:
     for joint, parent in enumerate(rig.skeleton.parents):
         owners[joint] = starts.get(joint, owners[max(parent, 0)])
     skin = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
-    regions = owners[
-        np.concatenate([p.joints[np.arange(len(p.joints)), p.weights.argmax(1)] for p in rig.parts])
-    ]
+    regions = owners[np.concatenate([p.owners for p in rig.parts])]
     rear, front = rest[hind.upper, 2], rest[fore.upper if fore.blade is None else fore.blade, 2]
     trunk = skin[(regions == _TRUNK) & (skin[:, 2] > rear) & (skin[:, 2] < front)]
     waist = np.abs(skin[:, 2] - (rear + front) / 2) < 0.3 * (front - rear)

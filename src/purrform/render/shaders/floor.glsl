@@ -7,14 +7,13 @@ const vec2 SEAM = vec2(0.02, 0.0026);  // as fractions of a board's width and le
 uniform sampler2D grain, wash;
 uniform mat2 to_boards;
 uniform vec2 first_board;
-uniform float repeat;
 out vec4 result;
 
 float shuffle(vec2 board) {
-    uvec2 cell = uvec2(mod(board, repeat));
+    uvec2 cell = uvec2(ivec2(board) & (REPEAT - 1));
     uint bits = (cell.x * 73u + cell.y * 9151u + 17u) * 2654435761u;
     bits = (bits ^ (bits >> 15)) * 2246822519u;
-    return float(bits >> 16) / 65536.0;
+    return float(int(bits >> 16)) / 65536.0;
 }
 
 // How much lighter than plain wood the floor is at a place, counted in boards.
@@ -28,7 +27,7 @@ float boards(vec2 at) {
     // Each seam is spread over the pixel, and each board's own look fades out where a pixel
     // straddles two, so nothing is left to flicker.
     vec2 spread = max(SEAM, 1.2 * pixel);
-    vec2 seams = max(1.0 - edge / spread, 0.0) * SEAM / spread;
+    vec2 narrow = 1.0 / spread, seams = max(1.0 - edge * narrow, 0.0) * SEAM * narrow;
     seams = mix(seams, SEAM, clamp(2.0 * spread - 0.5, 0.0, 1.0));
     vec2 inside = min(edge / pixel, 1.0);
     vec2 resolved = clamp(1.25 - pixel * vec2(20.0, 10.0), 0.0, 1.0);
