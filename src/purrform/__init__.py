@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from purrform.batch.running import BatchResult, run_batch
     from purrform.cycles.algebra import CYCLES, Cycle, Player
     from purrform.cycles.clock.making import clock
     from purrform.cycles.race.racing import RaceResult, race
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Action": "take.paths.Action",
     "AddedLayer": "take.purr.layering.AddedLayer",
+    "BatchResult": "batch.running.BatchResult",
     "Block": "stage.ground.Block",
     "CYCLES": "cycles.algebra.CYCLES",
     "Clip": "layers.clips.Clip",
@@ -79,6 +81,7 @@ _HOMES = {
     "read_curve": "wand.reading.read_curve",
     "read_wand": "wand.reading.read_wand",
     "record": "wand.trackers.recorder.record",
+    "run_batch": "batch.running.run_batch",
     "run_studio": "studio.launch.run_studio",
     "save": "take.purr.saving.save",
     "write": "export.writing.export",
@@ -92,6 +95,7 @@ __all__ = [
     "CYCLES",
     "Action",
     "AddedLayer",
+    "BatchResult",
     "Block",
     "Clip",
     "Cycle",
@@ -128,6 +132,7 @@ __all__ = [
     "read_curve",
     "read_wand",
     "record",
+    "run_batch",
     "run_studio",
     "save",
     "write",

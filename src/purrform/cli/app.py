@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from purrform.cli import layer, record
+from purrform.cli import batch, layer, record
 from purrform.cli.animate import animate
 from purrform.cli.clips import clips
 from purrform.cli.clock import clock
@@ -39,6 +39,7 @@ app.command()(clips)
 app.command()(sprites)
 app.command()(clock)
 app.command()(race)
+app.command(epilog=batch.EPILOG)(batch.batch)
 _COMMANDS = {each.callback.__name__ for each in app.registered_commands if each.callback}
 
 

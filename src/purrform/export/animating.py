@@ -88,13 +88,17 @@ def animate(
 
 
 def cast_take(
-    source: str | os.PathLike[str],
+    source: "str | os.PathLike[str] | Take",
     animal: Rig | None,
     height: float | None,
     preset: str | None = None,
+    *,
+    speed: float = 1.0,
+    style: Style | None = None,
+    stage: Stage | None = None,
 ) -> tuple["Take", tuple[str, ...]]:
     """A take or a curve file as a take, recast if an animal, height or preset is given."""
-    return _directed(_take(source, None, None), 1.0, None, animal, height, preset, None)
+    return _directed(_take(source, None, None), speed, style, animal, height, preset, stage)
 
 
 def _is_saved(source: object) -> bool:

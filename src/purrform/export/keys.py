@@ -36,7 +36,7 @@ def pose_keys(
 ) -> Keys:
     """Keys from the start of `span` up to the first at or past its end."""
     start, end = span
-    frames = max(1, math.ceil((end - start) * fps - 1e-6)) + 1
+    frames = frame_count(end - start, fps)
     joints = len(plan.rig.skeleton.names)
     refuse_too_many(frames, joints)
     keys = Keys(start, fps, np.empty((joints, frames, 4), "f4"), {0: np.zeros((frames, 3), "f4")})
@@ -52,6 +52,10 @@ def pose_keys(
         if progress:
             progress(last, frames)
     return keys
+
+
+def frame_count(seconds: float, fps: float) -> int:
+    return max(1, math.ceil(seconds * fps - 1e-6)) + 1
 
 
 def refuse_too_many(frames: int, joints: int) -> None:

@@ -21,18 +21,18 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
 def open_text(
-    path: Path, subject: str = "curve", wanted: str = "a CSV, TUM or EuRoC curve"
+    path: Path, subject: str = "curve", wanted: str = "a CSV, TUM or EuRoC curve", form: str = "CSV"
 ) -> io.TextIOWrapper:
     """The file's lines, with any line ending. It is held in memory, so it needs no closing.
 
-    `subject` and `wanted` say, in messages, what the file should have been.
+    `subject`, `wanted` and `form` say, in messages, what the file should have been.
     """
     raw = _read(path, subject)
     encoding = guess_encoding(raw[:_SNIFFED])
     head = raw[:_SNIFFED].decode(encoding, "replace").rstrip("\0")
     if raw.startswith(_WORKBOOKS):
         raise PurrformError(
-            f"{path} is a workbook or an archive, not text. Save the {subject} as CSV."
+            f"{path} is a workbook or an archive, not text. Save the {subject} as {form}."
         )
     if len(_CONTROL.findall(head)) > 0.01 * len(head):
         raise PurrformError(f"{path} is not a text file. Give {wanted}.")

@@ -1,0 +1,144 @@
+"""Run jobs on a Dask cluster that shares no disk with this machine.
+
+A job goes out without its inputs. A worker that lacks some says so, is sent them, and gets the job
+again. So a file goes only where it is needed, and only once, even to a worker that joins late.
+Scattered data would not do: it is lost with its worker, and Dask drops and refetches spare copies.
+"""
+
+import queue
+import secrets
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from importlib.metadata import version
+from itertools import islice
+
+from distributed import Client, Future, KilledWorker
+
+from purrform.batch import remote
+from purrform.batch.inputs import Inputs
+from purrform.batch.jobs import Failed, Job, Outcome
+from purrform.errors import PurrformError
+
+_GLANCE = 1.0  # seconds between counts of the workers
+_SENDS = 3  # tries at sending one job's inputs, in case workers die as they receive them
+
+
+def run_on_cluster(
+    jobs: Iterable[Job], inputs: Inputs, address: str, report: Callable[[str], None]
+) -> Generator[tuple[Job, Outcome], None, None]:
+    """Each sealed job with its outcome, as it finishes. Closing this stops the rest."""
+    try:
+        client = Client(address, set_as_default=False, direct_to_workers=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise PurrformError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. Give the address that "
+            "`dask scheduler` printed, such as tcp://127.0.0.1:8786."
+        ) from error
+    dispatcher = _Dispatcher(client, inputs, report)
+    try:
+        dispatcher.check_installs()
+        yield from dispatcher.run(iter(jobs))
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, OSError | CancelledError):
+            raise
+        raise PurrformError(
+            f"Lost the scheduler at {address}. What was finished is kept: run the batch again "
+            "to resume."
+        ) from error
+    finally:
+        dispatcher.close()
+
+
+class _Dispatcher:
+    def __init__(self, client: Client, inputs: Inputs, report: Callable[[str], None]) -> None:
+        self._client, self._inputs, self._report = client, inputs, report
+        self._batch, self._release = secrets.token_hex(8), version("purrform")
+        self._running: dict[Future[Outcome | remote.Lacking], Job] = {}
+        self._answered: queue.SimpleQueue[Future[Outcome | remote.Lacking]] = queue.SimpleQueue()
+        self._sent: set[tuple[str, str]] = set()  # workshops, and keys
+        self._mishaps: dict[str, int] = {}  # failed sends, by output
+        self._threads: int | None = None
+        self._next_count = 0.0
+
+    def check_installs(self) -> None:
+        """Without this, Dask would fail to unpickle the first job, and say little of why."""
+        found = self._client.run(version, "purrform", on_error="return")
+        try:
+            found["the scheduler"] = self._client.run_on_scheduler(version, "purrform")
+        except ImportError as error:
+            found["the scheduler"] = error
+        for place, release in found.items():
+            if release != self._release and not isinstance(release, OSError):
+                has = f"Purrform {release}" if isinstance(release, str) else "no Purrform"
+                raise PurrformError(f"There is {has} on {place}. Install {self._release} there.")
+
+    def run(self, jobs: Iterator[Job]) -> Iterator[tuple[Job, Outcome]]:
+        while True:
+            # Outputs wait in their workers' memory, so only a few jobs are out at a time.
+            for job in islice(jobs, max(0, 3 * self._count_threads() + 4 - len(self._running))):
+                self._submit(job)
+            if not self._running:
+                return
+            try:
+                future = self._answered.get(timeout=_GLANCE)
+            except queue.Empty:
+                continue
+            job = self._running.pop(future)
+            if outcome := self._outcome(job, future):
+                yield job, outcome
+
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError, CancelledError):
+                self._client.cancel(list(self._running))
+                self._client.run(remote.finish, self._batch, on_error="ignore")
+        with suppress(OSError):
+            self._client.close(timeout=5)
+
+    def _count_threads(self) -> int:
+        if time.monotonic() >= self._next_count:
+            before, self._threads = self._threads, sum(self._client.nthreads().values())
+            self._next_count = time.monotonic() + _GLANCE
+            if not self._threads and before != 0:
+                self._report("The cluster has no workers. Waiting for one.")
+        return self._threads or 0
+
+    def _submit(self, job: Job, worker: str | None = None) -> None:
+        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
+        future = self._client.submit(
+            remote.attempt, self._batch, self._release, job, pure=False, **place
+        )
+        self._running[future] = job
+        future.add_done_callback(self._answered.put)
+
+    def _outcome(self, job: Job, future: "Future[Outcome | remote.Lacking]") -> Outcome | None:
+        """None if the job has been sent out again."""
+        try:
+            answer = future.result()
+        except KilledWorker:
+            return Failed("Each worker that took it died. Their logs may say why.")
+        except Exception as error:
+            if future.status != "error":
+                raise
+            return Failed(f"Its worker raised {type(error).__name__}: {error}")
+        if not isinstance(answer, remote.Lacking):
+            return answer
+        try:
+            self._send(answer)
+        except PurrformError as error:
+            return Failed(str(error))
+        except OSError as error:
+            self._mishaps[job.output] = self._mishaps.get(job.output, 0) + 1
+            if self._mishaps[job.output] >= _SENDS:
+                return Failed(f"Its inputs could not be put on {answer.worker}: {error}")
+        self._submit(job, answer.worker)
+        return None
+
+    def _send(self, lacking: remote.Lacking) -> None:
+        for key in lacking.keys:
+            if (lacking.workshop, key) not in self._sent:
+                parcel = self._batch, lacking.worker, key, self._inputs.content(key)
+                self._client.run(remote.keep, *parcel, workers=[lacking.worker])
+                self._sent.add((lacking.workshop, key))

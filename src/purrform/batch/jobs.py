@@ -1,0 +1,72 @@
+"""What is asked of a worker, and what it answers. Both are small, and travel between machines."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True, slots=True)
+class Animal:
+    """The arguments of `load_rig`."""
+
+    model: str | None = None  # None is the cat
+    map: str | None = None
+    height: float | None = None
+    preset: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Wander:
+    seed: int
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """Options of `animate`."""
+
+    fps: float | None = None
+    size: tuple[int, int] | None = None
+    stage: str | None = None
+    speed: float = 1.0
+    scale: float | None = None
+    up: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One output. Its inputs are paths as read from a jobs file, and keys once it is sealed."""
+
+    output: str  # under the batch's folder, with forward slashes
+    source: str | Wander
+    animal: Animal | None  # None keeps a take's own, and is otherwise the cat
+    style: str | None
+    settings: Settings
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        animal = self.animal or Animal()
+        named = (self.source, animal.model, animal.map)
+        return tuple(each for each in named if isinstance(each, str))
+
+    def sealed(self, key: Callable[[str, bool], str]) -> "Job":
+        """With `key(path, is_model)` for each path, so that it means the same on any machine."""
+        animal, source = self.animal, self.source
+        if animal and animal.model:
+            anatomy = animal.map and key(animal.map, False)
+            animal = replace(animal, model=key(animal.model, True), map=anatomy)
+        source = source if isinstance(source, Wander) else key(source, False)
+        return replace(self, source=source, animal=animal)
+
+
+@dataclass(frozen=True)
+class Made:
+    content: bytes
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Failed:
+    reason: str
+
+
+Outcome = Made | Failed

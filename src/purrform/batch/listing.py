@@ -1,0 +1,179 @@
+"""From a jobs file to its jobs: find the files, multiply the lists out, and name each output."""
+
+import glob
+import os
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import product
+from pathlib import Path
+
+from purrform.batch.jobs import Animal, Job, Settings, Wander
+from purrform.batch.tables import MAX_JOBS, Table, read_tables, table_name
+from purrform.errors import PurrformError, located, require_known
+from purrform.wand.samples import PREFIX, sample_path
+
+_CAT = "cat"
+_ONLY_FOR = {"curves": ("speed", "scale", "up"), "wanders": ("seed", "seconds")}
+_SIZED = ("mp4", "webm", "gif", "png")
+_TIMELESS = ("png", "purr")
+
+
+def read_jobs(path: Path) -> tuple[Path, list[Job]]:
+    """The folder for the outputs, and the jobs. No input is opened."""
+    top, tables = read_tables(path)
+    folder = path.parent / os.path.expanduser(top.get("folder", "out"))  # noqa: PTH111
+    files = _Files(path.parent, folder)
+    jobs: dict[str, Job] = {}
+    for index, table in enumerate(tables or [{}]):
+        with located(f"{path}: {table_name(index)}" if tables else str(path)):
+            for job in _jobs(_with_defaults(table, top), files, MAX_JOBS - len(jobs)):
+                _claim(job, jobs)
+    with located(str(path)):
+        files.refuse_overwriting(jobs)
+    return folder, list(jobs.values())
+
+
+class _Files:
+    """Finds inputs, by paths and patterns that start from the jobs file's folder."""
+
+    def __init__(self, home: Path, outputs: Path) -> None:
+        self._home = home
+        self._outputs = outputs.resolve()
+        self._found: set[Path] = set()
+
+    def matching(self, pattern: str) -> list[Path]:
+        pattern = os.path.expanduser(pattern)  # noqa: PTH111
+        found = [self._home / pattern]
+        # A name may itself hold [ or *. Unlike Path's, this check raises nothing for a bad one.
+        if not os.path.isfile(found[0]):  # noqa: PTH113
+            names = glob.glob(pattern, root_dir=self._home, recursive=True)  # noqa: PTH207
+            found = [self._home / name for name in sorted(names)]
+            found = [each for each in found if each.is_file() and not self._is_output(each)]
+        if not found:
+            raise PurrformError(
+                f"No file matches {pattern!r}. Paths start from {self._home.resolve()}, "
+                "and a pattern looks like curves/*.csv."
+            )
+        self._found.update(found)
+        return found
+
+    def refuse_overwriting(self, jobs: dict[str, Job]) -> None:
+        for file in map(Path.resolve, self._found):
+            inside = file.is_relative_to(self._outputs)
+            if inside and _folded(file.relative_to(self._outputs).as_posix()) in jobs:
+                raise PurrformError(f"{file} is both an input and an output. Set another folder.")
+
+    def _is_output(self, file: Path) -> bool:
+        """Or else a wide pattern would take in the last run's results."""
+        apart = not self._home.resolve().is_relative_to(self._outputs)
+        return apart and file.resolve().is_relative_to(self._outputs)
+
+
+def _with_defaults(table: Table, top: Table) -> Table:
+    """A table's own keys, and those from the top that apply to its kind of source."""
+    kinds = [kind for kind in _ONLY_FOR if kind in table] or [k for k in _ONLY_FOR if k in top]
+    if len(kinds) != 1:
+        raise PurrformError(
+            'Give either curves, as in curves = "sample:tour", or wanders, as in wanders = 10. '
+            "For both, write two [[jobs]] tables."
+        )
+    (other,) = _ONLY_FOR.keys() - kinds
+    for key in _ONLY_FOR[other]:
+        if key in (table or top):
+            raise PurrformError(f"{key} is for {other}, and these are {kinds[0]}. Leave it out.")
+    unused = (other, *_ONLY_FOR[other])
+    return {key: value for key, value in top.items() if key not in unused} | table
+
+
+def _jobs(table: Table, files: _Files, room: int) -> Iterator[Job]:
+    with located("rigs"):
+        animals = [each for rig in table.get("rigs", []) for each in _animals(rig, files)]
+    with located("curves"):
+        sources = list(_sources(table, files))
+    formats = table.get("formats", ["npz" if "wanders" in table else "glb"])
+    settings = {kind: _settings(table, kind) for kind in formats}
+    cast: Sequence[tuple[str, Animal | None]] = animals
+    cast = cast or [("", None)]
+    styles = table.get("styles", [None])
+    if len(cast) * len(sources) * len(styles) * len(formats) > room:
+        raise PurrformError(f"That is over the limit of {MAX_JOBS:,} outputs. Split the batch.")
+    plain = "{rig}-" * bool(animals) + "{curve}" + "-{style}" * ("styles" in table)
+    for (rig, animal), (curve, parent, source), style, kind in product(
+        cast, sources, styles, formats
+    ):
+        parts = {"rig": rig, "curve": curve, "parent": parent, "style": style}
+        with located("name"):
+            name = _name(table.get("name", plain), parts)
+        yield Job(f"{name}.{kind}", source, animal, style, settings[kind])
+
+
+def _animals(rig: Table, files: _Files) -> Iterator[tuple[str, Animal]]:
+    model, height, preset = rig.get("model", _CAT), rig.get("height"), rig.get("preset")
+    if model.lower() == _CAT:
+        if "map" in rig:
+            raise PurrformError("A map needs the model that it describes. Give model.")
+        yield rig.get("name", _CAT), Animal(None, None, height, preset)
+        return
+    maps = [str(file) for file in files.matching(rig["map"])] if "map" in rig else []
+    if len(maps) > 1:
+        raise PurrformError(f"{len(maps)} files match the map {rig['map']!r}. Name one.")
+    for file in files.matching(model):
+        yield rig.get("name", file.stem), Animal(str(file), next(iter(maps), None), height, preset)
+
+
+def _sources(table: Table, files: _Files) -> Iterator[tuple[str, str, str | Wander]]:
+    """Each with its name, and its folder's."""
+    first = table.get("seed", 0)
+    for seed in range(first, first + table.get("wanders", 0)):
+        yield f"wander-{seed:04}", "wanders", Wander(seed, table.get("seconds", 30.0))
+    for pattern in table.get("curves", []):
+        if pattern.lower().startswith(PREFIX):
+            yield (file := sample_path(pattern)).stem, "samples", str(file)
+        else:
+            for file in files.matching(pattern):
+                yield file.stem, file.parent.resolve().name, str(file)
+
+
+def _settings(table: Table, kind: str) -> Settings:
+    """Only those that a format uses, so that changing another does not make it stale."""
+    return Settings(
+        fps=None if kind in _TIMELESS else table.get("fps"),
+        size=table.get("size") if kind in _SIZED else None,
+        **{key: table[key] for key in ("stage", "speed", "scale", "up") if key in table},
+    )
+
+
+def _name(pattern: str, parts: dict[str, str | None]) -> str:
+    def fill(found: re.Match[str]) -> str:
+        require_known("placeholder", found[1], parts)
+        if not (part := parts[found[1]]):
+            raise PurrformError(f"It uses {found[0]}, but no {found[1]}s are listed.")
+        return part
+
+    name = re.sub(r"\{([^{}]*)\}", fill, pattern)
+    if {"", ".", ".."} & set(name.split("/")) or re.match(r"\w:", name):
+        raise PurrformError(f"{name!r} is not a name inside the batch's folder.")
+    return name
+
+
+def _claim(job: Job, jobs: dict[str, Job]) -> None:
+    """Add a job, unless it is there already, as when two patterns match one file."""
+    first = jobs.setdefault(_folded(job.output), job)
+    if first != job:
+        raise PurrformError(
+            f"Two outputs would be called {job.output}: {_described(first)}, and "
+            f"{_described(job)}. Tell them apart with a rig's name, or the table's, as in "
+            'name = "{parent}/{curve}".'
+        )
+
+
+def _folded(name: str) -> str:
+    """Some disks take no notice of case, or of how an accent is encoded."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def _described(job: Job) -> str:
+    source = job.source if isinstance(job.source, str) else f"wander {job.source.seed}"
+    animal = f" by {job.animal.model or 'the cat'}" if job.animal else ""
+    return source + animal + (f" ({job.style})" if job.style else "")

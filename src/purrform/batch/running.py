@@ -1,0 +1,106 @@
+"""Run a jobs file: skip what is finished, make the rest, and keep count."""
+
+import os
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from purrform.batch.inputs import Inputs
+from purrform.batch.jobs import Failed, Job, Outcome
+from purrform.batch.ledger import Ledger
+from purrform.batch.listing import read_jobs
+from purrform.batch.local import run_locally
+from purrform.errors import PurrformError
+
+Runner = Callable[[list[Job], Inputs], Generator[tuple[Job, Outcome], None, None]]
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    """What became of each output. They are named by their paths under `folder`."""
+
+    folder: Path
+    written: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # finished by an earlier run
+    failed: dict[str, str] = field(default_factory=dict)  # with the reasons
+    notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of those written with any
+
+
+def run_batch(
+    jobs: str | os.PathLike[str],
+    *,
+    scheduler: str | None = None,
+    processes: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    report: Callable[[str], None] | None = None,
+) -> BatchResult:
+    """Make every output of a jobs file that is missing or out of date.
+
+    The work is done by `processes` local processes, one to a core by default, or else by the Dask
+    cluster whose `scheduler` has that address. A job that fails is in the result, and raises
+    nothing. `progress` is called with the outputs dealt with and the outputs to make, and `report`
+    with a line about each. Whatever stops the batch, finished outputs are kept.
+    """
+    report = report or (lambda _: None)
+    runner = _runner(scheduler, processes, report)
+    folder, listed = read_jobs(Path(jobs))
+    ledger, inputs, result = Ledger(folder), Inputs(), BatchResult(folder)
+    waiting = []
+    for job in listed:
+        try:
+            sealed = job.sealed(inputs.key)
+        except PurrformError as error:
+            result.failed[job.output] = str(error)
+            continue
+        if ledger.has(sealed):
+            result.skipped.append(job.output)
+        else:
+            waiting.append(sealed)
+    if not waiting:
+        return result
+    if progress:
+        progress(0, len(waiting))
+    with closing(runner(waiting, inputs)) as outcomes:
+        for done, (job, outcome) in enumerate(outcomes, 1):
+            _record(job, outcome, ledger, result)
+            reason = result.failed.get(job.output)
+            report(f"[{done}/{len(waiting)}] {job.output}{f' failed: {reason}' if reason else ''}")
+            if progress:
+                progress(done, len(waiting))
+    return result
+
+
+def _runner(scheduler: str | None, processes: int | None, report: Callable[[str], None]) -> Runner:
+    if scheduler is None:
+        if processes is not None and not (isinstance(processes, int) and processes > 0):
+            raise PurrformError(f"There cannot be {processes!r} processes. Give 1 or more.")
+        return partial(run_locally, processes=processes)
+    if processes is not None:
+        raise PurrformError("A cluster has its own workers. Leave out --processes or --scheduler.")
+    if not scheduler.strip():
+        raise PurrformError("The scheduler's address is empty. Give one as tcp://HOST:PORT.")
+    try:
+        from purrform.batch.cluster import run_on_cluster
+    except ModuleNotFoundError as error:
+        raise PurrformError(
+            f"A cluster needs Dask, and {error.name} is not installed. Install Purrform with its "
+            "dask extra, as in `uv sync --extra dask` or `pip install '.[dask]'` in a checkout, "
+            "or leave out --scheduler to work on this machine."
+        ) from error
+    return partial(run_on_cluster, address=scheduler, report=report)
+
+
+def _record(job: Job, outcome: Outcome, ledger: Ledger, result: BatchResult) -> None:
+    if isinstance(outcome, Failed):
+        result.failed[job.output] = outcome.reason
+        return
+    try:
+        ledger.write(job, outcome)
+    except PurrformError as error:
+        result.failed[job.output] = str(error)
+        return
+    result.written.append(job.output)
+    if outcome.notes:
+        result.notes[job.output] = outcome.notes
