@@ -1,6 +1,6 @@
 """Check a take and both kinds of clips in the Khronos validator, three.js and Blender.
 
-    uv venv --python 3.11 BPY && uv pip install --python BPY "bpy==5.0.*"
+    uv venv --python 3.11 BPY && uv pip install --no-config --python BPY "bpy==5.0.*"
     uv run python tools/engine_check.py BPY/bin/python [MODEL ...]
 
 `bpy` pins an old NumPy, so it has an environment of its own, in which this file is run again.

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from purrform.stage.ground import Block, Stage
     from purrform.stage.post import Post
     from purrform.studio.launch import run_studio
+    from purrform.study.scoring import StudyResult, score_study
     from purrform.take.document import Take
     from purrform.take.paths import Action, Jump
     from purrform.take.plan import Plan, plan
@@ -65,6 +66,7 @@ _HOMES = {
     "Rig": "rig.model.Rig",
     "Sprites": "cycles.sprites.Sprites",
     "Stage": "stage.ground.Stage",
+    "StudyResult": "study.scoring.StudyResult",
     "Style": "locomotion.style.Style",
     "Take": "take.document.Take",
     "TakeLoop": "export.clips.spans.TakeLoop",
@@ -84,6 +86,7 @@ _HOMES = {
     "run_batch": "batch.running.run_batch",
     "run_studio": "studio.launch.run_studio",
     "save": "take.purr.saving.save",
+    "score_study": "study.scoring.score_study",
     "write": "export.writing.export",
     "write_clips": "export.clips.writing.write_clips",
     "write_loop": "export.clips.writing.write_loop",
@@ -116,6 +119,7 @@ __all__ = [
     "Rig",
     "Sprites",
     "Stage",
+    "StudyResult",
     "Style",
     "Take",
     "TakeLoop",
@@ -135,6 +139,7 @@ __all__ = [
     "run_batch",
     "run_studio",
     "save",
+    "score_study",
     "write",
     "write_clips",
     "write_loop",

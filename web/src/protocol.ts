@@ -647,6 +647,42 @@ export interface StyleSpec {
   energy: number;
 }
 
+export interface SurveyAnswer {
+  task: string;
+  key: string;
+  value: number;
+}
+
+/** `tasks` are the lessons in order, then the whole. Only that last one has `likert`. `folder` is where answers are kept, and `code` is one that nobody has used there. */
+export interface SurveyForm {
+  tasks: Array<string>;
+  ratings: Array<SurveyItem>;
+  pairs: Array<SurveyItem>;
+  likert: Array<SurveyItem>;
+  folder: string;
+  code: string;
+}
+
+/** A pair has no text. `options` label the values from `low` upward. */
+export interface SurveyItem {
+  key: string;
+  text: string;
+  low: number;
+  options: Array<string>;
+}
+
+/** Only "keep" uses `answers`, which join those already given. */
+export interface SurveyOrder {
+  action: "look" | "keep" | "erase";
+  participant: string;
+  answers: Array<SurveyAnswer>;
+}
+
+/** A participant's answers, by task and key. Null if nobody has used the name. */
+export interface SurveyRecord {
+  given: Record<string, Record<string, number>> | null;
+}
+
 /** Follow this URL, as given to `purrform record`, in place of any other. Null disconnects. */
 export interface TrackerOrder {
   url: string | null;

@@ -17,6 +17,7 @@ from purrform.cli.race import race
 from purrform.cli.rig import rig
 from purrform.cli.sprites import sprites
 from purrform.cli.studio import studio
+from purrform.cli.study import study
 from purrform.errors import PurrformError
 
 _EPILOG = """\b
@@ -39,6 +40,7 @@ app.command()(clips)
 app.command()(sprites)
 app.command()(clock)
 app.command()(race)
+app.command()(study)
 app.command(epilog=batch.EPILOG)(batch.batch)
 _COMMANDS = {each.callback.__name__ for each in app.registered_commands if each.callback}
 

@@ -25,6 +25,7 @@ from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
 from purrform.studio.sprites.routes import SpriteRoutes
+from purrform.studio.surveying import SurveyRoutes
 from purrform.studio.wands.trackers import TrackerRoutes
 from purrform.take.document import Take
 
@@ -63,6 +64,7 @@ def make_app(
         *sprites.routes(),
         *trackers.routes(),
         *CastingRoutes(session).routes(),
+        *SurveyRoutes(session).routes(),
         *model_routes(session),
     ]
 

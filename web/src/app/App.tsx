@@ -16,6 +16,7 @@ import { HelpButton } from "../help/Help";
 import { LessonCard, LessonsButton } from "../lessons/Lessons";
 import { RoomBar, RoomHandles, RoomPanel } from "../room/Room";
 import { SheetButton, Sprites } from "../sprites/Sprites";
+import { Survey } from "../survey/Survey";
 import { TimelinePanel } from "../timeline/panels";
 import { Timeline } from "../timeline/Timeline";
 import { Choice } from "../ui/controls";
@@ -66,6 +67,7 @@ export function App() {
             <hr />
             <WandsButton />
             <LessonsButton />
+            <Survey />
             <HelpButton />
             <ExportButton />
           </>

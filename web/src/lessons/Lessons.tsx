@@ -2,6 +2,8 @@ import { useComputed } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { chooseMode } from "../app/Rail";
 import { mode, recording, state } from "../core/store";
+import { SurveyButton } from "../survey/Survey";
+import { askAbout } from "../survey/taking";
 import { Button } from "../ui/controls";
 import { CLOSE, Icon, TICK } from "../ui/icons";
 import { LESSONS, type Lesson } from "./course";
@@ -42,10 +44,16 @@ function Card({ number }: { number: number }) {
   }, [lesson]);
   const order = LESSONS.map((_, step) => (number + 1 + step) % LESSONS.length).slice(0, -1);
   const next = order.find((other) => !isDone(LESSONS[other]) && (done || other > number));
+  const moveOn = () => {
+    if (next === undefined) close();
+    else shown.value = next;
+    askAbout(number, next === undefined);
+  };
   return (
     <section ref={card} class="lesson card" aria-label="Lesson">
       <header>
         <h2>{lesson.title}</h2>
+        <SurveyButton />
         <Button label="Close lessons" icon={CLOSE} bare onClick={close} />
       </header>
       <div aria-live="polite">
@@ -60,7 +68,7 @@ function Card({ number }: { number: number }) {
         <Button
           label={!done ? "Skip" : next === undefined ? "Finish" : "Next"}
           look={done ? "primary" : undefined}
-          onClick={next === undefined ? close : () => (shown.value = next)}
+          onClick={moveOn}
         />
       </footer>
     </section>

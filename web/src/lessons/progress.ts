@@ -49,6 +49,16 @@ export function close(): void {
   shown.value = null;
 }
 
+/** For the next person at this machine. The last verdict may be on the take before theirs. */
+export function startOver(): void {
+  left = null;
+  batch(() => {
+    goals.value = goals.value?.map((goal) => ({ ...goal, met: false })) ?? null;
+    ticked.value = new Set();
+    if (shown.value !== null) shown.value = 0;
+  });
+}
+
 function tick(names: string[]): void {
   const before = ticked.peek();
   if (names.some((name) => !before.has(name))) ticked.value = new Set([...before, ...names]);
@@ -68,7 +78,10 @@ function remember(): void {
 }
 
 recall();
-addEventListener("storage", recall);
+addEventListener("storage", ({ key, oldValue, newValue }) => {
+  if (key === KEY && oldValue && newValue === "[]") startOver();
+  else recall();
+});
 effect(remember);
 on("goals", (reply) => {
   goals.value = reply.goals;

@@ -1,18 +1,17 @@
 """Find a step table's delimiter, header and columns, by their names and by what they hold."""
 
-import csv
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from purrform.cycles.race.steps.log import DAY
 from purrform.cycles.race.steps.stamps import Stamp, number_stamp, read_stamp
 from purrform.errors import PurrformError
 from purrform.wand.cells import plain
+from purrform.wand.rows import Row, split
 
-Row = tuple[int, list[str]]  # a line number and its cells
 Reader = Callable[[str], Stamp | None]
 Field = tuple[int, Reader]  # a column, and how to read it
 
@@ -45,30 +44,6 @@ class Columns:
     person: int | None
     running: bool | None  # whether these are running totals, if the header says
     total: bool  # whether it hints that they are
-
-
-def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """The rows that hold anything."""
-    if delimiter == " ":  # a date, its time and its AM are one cell
-        gap = re.compile(r"(?<![\s,])\s+(?![\s]|[AaPp][Mm]\b)")
-        rows = ((n, gap.split(line.strip())) for n, line in enumerate(lines, 1))
-        yield from (row for row in rows if row[1] != [""])
-        return
-    uncommented = (line.replace('"', "") if line.startswith("#") else line for line in lines)
-    reader = csv.reader(uncommented, delimiter=delimiter, skipinitialspace=True)
-    done = 0
-    try:
-        for cells in reader:
-            if reader.line_num - done > 10:
-                raise csv.Error
-            if any(cells := [cell.strip(" \t\xa0\ufeff\x00\x1a") for cell in cells]):
-                yield done + 1, cells
-            done = reader.line_num
-    except csv.Error as error:
-        raise PurrformError(
-            f"line {done + 1}: a cell here never ends. "
-            "Look for a quotation mark that is not closed."
-        ) from error
 
 
 def number(cell: str, mark: str = ".") -> float | None:

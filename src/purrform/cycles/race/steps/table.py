@@ -17,17 +17,16 @@ from purrform.cycles.race.steps.bins import (
 from purrform.cycles.race.steps.columns import (
     Columns,
     Field,
-    Row,
     bare_number,
     find_columns,
     number,
-    split,
 )
 from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
 from purrform.cycles.race.steps.stamps import Stamp, Written, day_number, read_stamp, settle_order
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.wand.cells import decimal_mark, read_numbers
+from purrform.wand.rows import Row, split
 from purrform.wand.table import counted
 
 _HEAD = 300  # lines from which the columns are found

@@ -1,0 +1,136 @@
+"""Read a file of answers, and refuse every bad one by its row and column."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from math import comb, isnan
+from pathlib import Path
+
+from purrform.errors import PurrformError
+from purrform.study.names import identity, tidy
+from purrform.study.questions import COUNTS, INDEX_COLUMNS, PAIRS, RATINGS, SCALES
+from purrform.study.table import Table, column_named, read_table
+from purrform.wand.cells import read_numbers
+
+_LISTED = 10  # faults or rows in one message
+
+
+@dataclass(frozen=True)
+class Response:
+    """One participant's answers about one task."""
+
+    row: int
+    participant: str
+    task: str
+    values: dict[str, float]  # by column: all of the index's or none, and any of q1 to q7
+
+    @property
+    def has_index(self) -> bool:
+        return INDEX_COLUMNS[0] in self.values
+
+
+def read_answers(path: Path) -> tuple[list[Response], list[str]]:
+    """The rows that hold answers, and notes. Rows count from the file's first line."""
+    table = read_table(path)
+    responses: list[Response] = []
+    faults: list[str] = []
+    unanswered: list[int] = []
+    rated: dict[tuple[str, str], int] = {}
+    for row, cells, surplus in _records(table):
+        values, found = _values(cells)
+        if not (values or found):
+            unanswered.append(row)
+            continue
+        response = Response(row, tidy(cells["participant"]), tidy(cells["task"]), values)
+        if surplus:  # its cells have slipped, so their own faults would mislead
+            found = [": it has more cells than the header. Put quotes round text with a comma."]
+        found = found or list(_row_faults(response))
+        if not found and response.has_index:
+            key = identity(response.participant), identity(response.task)
+            if (first := rated.setdefault(key, row)) != row:
+                found = [
+                    f", column participant: {response.participant[:40]!r} already rated "
+                    f"{response.task[:40]!r} in row {first}. Remove one, or give each a code."
+                ]
+        faults += [f"row {row}{fault}" for fault in found]
+        responses.append(response)
+    if len(faults) == 1:
+        raise PurrformError(f"{path}, {faults[0]}")
+    if faults:
+        more = [f"and {len(faults) - _LISTED:,} more."] * (len(faults) > _LISTED)
+        lines = [f"{path} has {len(faults):,} faults:", *faults[:_LISTED], *more]
+        raise PurrformError("\n  ".join(lines))
+    if not responses:
+        raise PurrformError(f"{path} has a header but no answers. Add a row for each survey.")
+    return responses, list(_notes(table, responses, unanswered))
+
+
+def _records(table: Table) -> Iterator[tuple[int, dict[str, str], bool]]:
+    """Each row's cells by column, and whether it runs on past the header."""
+    places = table.places
+    width = max(index for index, name in enumerate(table.header) if name) + 1
+    for row, cells in table.rows:
+        is_comment = cells[0].startswith("#") and sum(map(bool, cells)) < 3
+        is_header = column_named(cells[places[RATINGS[0]]]) is not None  # of a file joined on
+        if not (is_comment or is_header):
+            yield row, {name: cells[index] for name, index in places.items()}, any(cells[width:])
+
+
+def _values(cells: dict[str, str]) -> tuple[dict[str, float], list[str]]:
+    columns = [column for column in cells if column in SCALES]
+    numbers, unread = read_numbers([cells[column] for column in columns], ".")
+    values, faults = {}, []
+    for index, (column, value) in enumerate(zip(columns, numbers.tolist(), strict=True)):
+        if isnan(value) and index not in unread:
+            continue
+        (low, high), whole = SCALES[column], column not in RATINGS
+        if low <= value <= high and not (whole and value % 1):
+            values[column] = value
+        else:
+            wanted = f"a {'whole ' * whole}number from {low} to {high}"
+            faults.append(f", column {column}: {cells[column][:40]!r} must be {wanted}.")
+    return values, faults
+
+
+def _row_faults(response: Response) -> Iterator[str]:
+    blank = [column for column in INDEX_COLUMNS if column not in response.values]
+    if not response.participant:
+        yield ", column participant: it is empty. Give each person a code."
+    if len(blank) == len(INDEX_COLUMNS):
+        return
+    if not response.task:
+        yield ", column task: it is empty. Name the task that was rated."
+    if blank:
+        more = f", as are {len(blank) - 1} more" * (len(blank) > 1)
+        yield (
+            f", column {blank[0]}: it is empty{more}. The index needs every rating and count, "
+            "so fill them in or remove the row."
+        )
+    elif (total := sum(response.values[column] for column in COUNTS)) != len(PAIRS):
+        yield (
+            f", columns {COUNTS[0]} to {COUNTS[-1]}: the counts sum to {total:g}, "
+            f"not {len(PAIRS)}. Count each paired comparison once."
+        )
+
+
+def _could_be_tallied(response: Response) -> bool:
+    """Any k factors meet each other in k(k-1)/2 pairs, so they win at least that many."""
+    wins = accumulate(sorted(response.values[column] for column in COUNTS))
+    return all(total >= comb(k, 2) for k, total in enumerate(wins, 1))
+
+
+def _notes(table: Table, responses: list[Response], unanswered: list[int]) -> Iterator[str]:
+    if others := [repr(name[:40]) for name in table.header if name and not column_named(name)]:
+        yield f"Columns that were not used: {_listed(others)}."
+    if unanswered:
+        yield f"Rows with no answers were left out: {_listed(unanswered)}."
+    if odd := [each.row for each in responses if each.has_index and not _could_be_tallied(each)]:
+        yield (
+            f"These rows' counts were used, but no {len(PAIRS)} paired comparisons could give "
+            f"them: {_listed(odd)}."
+        )
+
+
+def _listed(items: list[int] | list[str]) -> str:
+    more = f" and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
+    return ", ".join(map(str, items[:_LISTED])) + more

@@ -1,0 +1,124 @@
+import { useState } from "preact/hooks";
+import { tell } from "../core/toasts";
+import { open } from "../files/filing";
+import { startOver } from "../lessons/progress";
+import type { SurveyForm } from "../protocol";
+import { Button, Dialog } from "../ui/controls";
+import { become, order } from "./answers";
+import { Trouble } from "./Questions";
+import { atDesk, due, tally, titleOf } from "./taking";
+
+const close = () => (atDesk.value = false);
+
+export function Joining({ form }: { form: SurveyForm }) {
+  const [typed, setTyped] = useState(form.code);
+  const [used, setUsed] = useState<string | null>(null);
+  const name = typed.trim();
+  const isReturning = used === name;
+
+  const join = async () => {
+    const found = await order("look", name);
+    if (!found) return;
+    if (found.given && !isReturning) return setUsed(name);
+    if (!(await order("keep", name))) return;
+    close();
+    become(name);
+    tell(`You are taking part as ${name}. Questions follow each lesson.`);
+    if (!isReturning && (await open("new"))) startOver();
+  };
+
+  return (
+    <Dialog title="Take part in a survey?" onClose={close}>
+      <div class="survey survey-desk">
+        <p>
+          It is for a class or a study. After each lesson, and at the end, you answer five or six
+          short pages about how it felt. You can skip any survey, or stop and erase your answers.
+        </p>
+        <dl>
+          <dt>What is kept</dt>
+          <dd>Your code and your answers. Not your animation, and no times.</dd>
+          <dt>Where</dt>
+          <dd>
+            In <code>{form.folder}</code> on this computer, where its other users can read them.
+            Nothing is sent anywhere.
+          </dd>
+        </dl>
+        <label class="field">
+          Your code (it need not be your name)
+          <input
+            type="text"
+            value={typed}
+            maxLength={40}
+            autocomplete="off"
+            autofocus
+            onInput={(event) => setTyped(event.currentTarget.value)}
+            onKeyDown={(event) => event.key === "Enter" && !event.repeat && join()}
+          />
+        </label>
+        <p class={isReturning ? "survey-warning" : "soft"} aria-live="polite">
+          {isReturning
+            ? `“${name}” has been used here before. Carry on if that was you, or type another.`
+            : "The lessons will start again, on a new take."}
+        </p>
+        <Trouble />
+        <footer>
+          <span class="spacer" />
+          <Button label="No, thanks" look="plain" onClick={close} />
+          <Button label={isReturning ? "Carry on" : "Take part"} look="primary" onClick={join} />
+        </footer>
+      </div>
+    </Dialog>
+  );
+}
+
+export function Surveys({ form, who }: { form: SurveyForm; who: string }) {
+  const [isErasing, setErasing] = useState(false);
+  const leave = (news: string) => {
+    close();
+    become(null);
+    tell(news);
+  };
+  const erase = async () => {
+    if (await order("erase", who)) leave("Your answers are erased, and the survey is off.");
+  };
+  return (
+    <Dialog title={`Taking part as ${who}`} onClose={close}>
+      <div class="survey survey-desk">
+        <ul>
+          {form.tasks.map((task, survey) => {
+            const { done, all } = tally(form, survey);
+            const progress = done === all ? "Done" : done ? `${done} of ${all}` : "Not started";
+            return (
+              <li key={task}>
+                <button type="button" class="button" onClick={() => (due.value = [survey])}>
+                  {titleOf(survey)}{" "}
+                  <span class={done === all ? "survey-done" : "soft"}>{progress}</span>
+                </button>
+              </li>
+            );
+          })}
+        </ul>
+        <p class="soft">
+          Answers are kept in <code>{form.folder}</code>.
+        </p>
+        <Trouble />
+        <footer>
+          <Button
+            label={isErasing ? "No, keep them" : "Erase my answers"}
+            onClick={() => setErasing(!isErasing)}
+          />
+          <span class="spacer" />
+          {isErasing ? (
+            <Button label="Erase them for good" look="primary" onClick={erase} />
+          ) : (
+            <Button
+              label="Stop taking part"
+              look="plain"
+              onClick={() => leave("The survey is off, and your answers are kept. Thank you!")}
+            />
+          )}
+        </footer>
+      </div>
+    </Dialog>
+  );
+}
