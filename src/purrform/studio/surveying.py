@@ -1,13 +1,12 @@
 """Serve the survey's questions, and keep its answers beside the takes."""
 
 import asyncio
-from functools import partial
 
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from purrform.studio.answering import answer, as_json, read_order
+from purrform.studio.answering import api_routes, as_json, read_order
 from purrform.studio.files import places
 from purrform.studio.messages.survey import SurveyForm, SurveyItem, SurveyOrder, SurveyRecord
 from purrform.studio.session import Session
@@ -22,10 +21,9 @@ class SurveyRoutes:
         self._turns = asyncio.Lock()
 
     def routes(self) -> list[Route]:
-        return [
-            Route("/api/survey", partial(answer, self._session, self._form)),
-            Route("/api/answers", partial(answer, self._session, self._order), methods=["POST"]),
-        ]
+        return api_routes(
+            self._session, "/api", ("GET", "/survey", self._form), ("POST", "/answers", self._order)
+        )
 
     async def _form(self, _: Request) -> Response:
         return as_json(await asyncio.to_thread(_form, self._records))

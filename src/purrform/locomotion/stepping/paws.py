@@ -1,6 +1,7 @@
 """The path of each paw: planted, rolling over its toes, and swinging to the next print."""
 
 import functools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,7 +56,7 @@ def carry_on(u: Floats, distance: Floats, most: Floats) -> Floats:
 
     It lets a paw leave the ground at rest while its body rushes on, without being left behind.
     """
-    power = np.maximum(2.0, distance / (np.e * most) - 0.5)
+    power = np.maximum(2.0, distance / (math.e * most) - 0.5)
     bump: Floats = u * (1 - u) ** power
     return bump
 
