@@ -61,6 +61,11 @@ class Person:
             assert time.monotonic() < deadline, "it never happened"
             self.page.wait_for_timeout(30)
 
+    def wait_for_pictures(self):
+        self.page.evaluate(
+            "async () => { for (let n = 3; n--; ) await new Promise(requestAnimationFrame) }"
+        )
+
     def changes(self, act):
         """Do something, and wait for the take to change."""
         before = self.state["revision"]

@@ -15,6 +15,7 @@
   window.requestAnimationFrame = (callback) =>
     realRequest(() => {
       if (callback.name === "onDeviceFrame") {
+        if (!device.activeSession) return; // a frame put off past the end would stop the clock
         if (realNow() < due) return void requestAnimationFrame(callback); // never outrun the server
         due = realNow() + 0.8 * STEP;
         stepped = performance.now() + STEP;

@@ -41,7 +41,7 @@ def ten_indexes(mu, sigma):
     """Ten people's ratings, whose indexes have this mean and SD to one decimal place."""
     total = round(30 * mu)
     for gap in range(300):
-        for nudge in range(20):
+        for nudge in range(40):
             high = (total + 3 * gap) // 10
             points = [high] * 7 + [high - gap + nudge, high - gap - nudge]
             points.append(total - sum(points))

@@ -56,7 +56,7 @@ def test_the_architecture_names_real_modules_and_every_package():
         else:
             named.update(re.findall("`(.*?)`", cells[column]))
     paths = [path for folder in SOURCES for path in (ROOT / folder).rglob("*")]
-    paths += [ROOT / "web", *(ROOT / "tests").glob("*.py")]
+    paths += [ROOT / "web", ROOT / "web/src", *(ROOT / "tests").glob("*.py")]
     known = [each.as_posix() for path in paths for each in (path, path.with_suffix(""))]
     assert not [
         name for name in named if not any(path.endswith(f"/{name.rstrip('/')}") for path in known)

@@ -27,6 +27,7 @@ def test_a_dropped_animal_is_coloured_corrected_and_exported(
     panel = page.get_by_role("region", name="&lt;Horse")
     expect(panel.get_by_label("Hip height")).to_have_value("1.35")
     expect(panel.get_by_role("heading")).to_have_text("&lt;Horse")
+    me.button("Side").click()  # from the front, the legs hide the tail
     me.button("Tail", within="Parts").click()
     until(page, lambda planes: len(purple(planes)) > 100)
 

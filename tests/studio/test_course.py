@@ -58,7 +58,7 @@ def test_all_five_lessons_and_an_export(studio, new_page, tmp_path):
 
     page.keyboard.press("Escape")
     marker = page.get_by_role("img", name="Stop here")
-    page.evaluate("async () => { for (let n = 3; n--; ) await new Promise(requestAnimationFrame) }")
+    me.wait_for_pictures()
     ring = np.array(middle(marker))  # the camera has come back from making way for the panel
     me.draw(ring + np.array([-30, 110]), (ring, SLOW))
     expect(page.get_by_role("img", name="Stop by the bird: done")).to_be_visible()

@@ -116,8 +116,8 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     assert sway[0] < 0.02
     assert max(sway) > 0.05
 
-    shown = me.latest["frame"]["time"]
-    me.until(lambda: me.latest["frame"]["time"] != shown)  # on the window's frames again
+    page.keyboard.press("Home")
+    me.until(lambda: me.latest["frame"]["time"] < 2)  # on the window's frames again
 
 
 def test_the_controller_is_a_wand_for_the_screen_when_tethered_or_paired(idle_studio, new_page):

@@ -25,7 +25,14 @@ def stroll(me):
     me.until(lambda: 0.2 < me.latest["frame"]["time"] < me.state["duration"])
     # The animal's frames run on as it stands, so only the button shows that playing has begun.
     expect(me.button("Pause")).to_be_visible()
+    go_to_the_end(me)
+
+
+def go_to_the_end(me):
+    """Until the cat is drawn there, a click on the path could pick it instead."""
     me.page.keyboard.press("End")
+    me.until(lambda: me.latest["frame"]["time"] > me.state["duration"] - 0.01)
+    me.wait_for_pictures()
 
 
 def test_the_hand_sets_gaits_pauses_and_jumps_and_the_cat_sets_off(me):
@@ -60,7 +67,7 @@ def test_a_path_is_changed_by_clicking_and_dragging_it(me):
     page.keyboard.press("Delete")
     me.until(lambda: not seconds_of(me, "jump"))
 
-    page.keyboard.press("End")
+    go_to_the_end(me)
     page.mouse.click(*me.at(0.58, 0.62))
     start = me.state["paths"][0]["points"][0]["position"]
     drag(page, me.button("Path point 1"), 0, -50)

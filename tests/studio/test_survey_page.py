@@ -2,6 +2,7 @@
 
 import json
 
+from hands import Person
 from playwright.sync_api import expect
 from widgets import QUICK, button
 
@@ -10,8 +11,7 @@ import purrform
 
 def test_a_survey_is_opt_in_outlasts_the_page_and_can_be_scored_and_erased(studio, new_page):
     folder = studio.documents / "Purrform" / "Survey"
-    page = new_page(**QUICK)
-    page.goto(studio.url)
+    me = Person(page := new_page(**QUICK)).visit(studio.url)
     button(page, "Lessons").click()
     button(page, "Skip").click()
     expect(page.get_by_role("heading", name="A jump")).to_be_visible()
@@ -43,7 +43,7 @@ def test_a_survey_is_opt_in_outlasts_the_page_and_can_be_scored_and_erased(studi
     for number, keys in enumerate(["000000", "666666", *["11111"] * 3, "5432145"], 1):
         answer(number, keys)
     expect(page.get_by_role("button", name="Purrform as a whole Done")).to_be_visible()
-    page.wait_for_function("!Object.keys(localStorage).some(key => key.includes('unsent'))")
+    me.until(lambda: not any("unsent" in key for key in page.evaluate("Object.keys(localStorage)")))
     result = purrform.score_study(folder / "answers.csv")
     assert {task: each.mean for task, each in result.tasks.items()} == {"gaits": 90, "overall": 30}
     assert [each.mean for each in result.likert.values()] == [5, 4, 3, 2, 1, 4, 5]
