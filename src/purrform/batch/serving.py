@@ -22,8 +22,10 @@ def serve(inputs: Path, scratch: Path) -> None:
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, jobs, scratch), daemon=True).start()
     while True:
-        pickle.dump(_outcome(jobs.get(), inputs, scratch), answers)
-        answers.flush()
+        outcome = _outcome(jobs.get(), inputs, scratch)
+        with suppress(OSError):  # the owner is gone, and the listener needs time to clear up
+            pickle.dump(outcome, answers)
+            answers.flush()
 
 
 def _listen(orders: BinaryIO, jobs: queue.SimpleQueue[Job], scratch: Path) -> None:
@@ -31,7 +33,10 @@ def _listen(orders: BinaryIO, jobs: queue.SimpleQueue[Job], scratch: Path) -> No
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
             jobs.put(pickle.load(orders))
-    shutil.rmtree(scratch.parent, ignore_errors=True)
+    folder = scratch.parent
+    with suppress(OSError):  # so that a job still under way can add nothing to it
+        folder = folder.rename(f"{folder}-ended")
+    shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)
 
 

@@ -26,7 +26,9 @@ _STEP = 0.25  # beats between samples
 # In g, and in radians a beat. All are well inside the planner's limits, so it keeps the timing.
 _PUSH, _BRAKE, _CORNERING, _TURNING = 0.22, 0.28, 0.3, 0.3
 _RANGE = 45.0  # hip heights from the start, beyond which it tends to turn back
+_ABOUT_TURN = 2.0  # radians, beyond which either way round will do
 _ENDING = 10.5  # beats that a take stands at its start and its end together
+_SITTING = 5.0  # beats to settle before a sit and to set off after it
 
 
 def wander(rig: Rig, seed: int, seconds: float) -> Take:
@@ -61,7 +63,7 @@ class _Roamer:
     def __init__(self, seed: int, beats: float) -> None:
         self._random = random.Random(seed)
         self._end = beats
-        self._heading = self.between(-math.pi, math.pi)
+        self._heading = self._outset = self.between(-math.pi, math.pi)
         self._speed = self._turning = self._bend = 0.0
         self.places = [(0.0, 0.0)]
         self.jumps: list[tuple[float, float]] = []  # when, and how high
@@ -116,6 +118,9 @@ class _Roamer:
         x, z = self.places[-1]
         if math.hypot(x, z) > _RANGE * self.between(0.6, 1.4):
             homeward = math.remainder(math.atan2(-x, -z) - self._heading, math.tau)
+            is_winding = homeward * (self._heading - self._outset) > 0
+            if is_winding and abs(homeward) > _ABOUT_TURN and math.hypot(x, z) < 1.5 * _RANGE:
+                homeward -= math.copysign(math.tau, homeward)  # a figure of eight, not a circle
             return self._heading + homeward + self.between(-0.6, 0.6)
         # Bends mostly alternate, or else chance would send some outings round and round.
         side = math.copysign(1, self.between(-0.8, 0.2) * (self._bend or self.between(-1, 1)))
@@ -125,8 +130,10 @@ class _Roamer:
         self.stop(until=self._now)
         is_sitting, beats = self.between(0, 1) < 0.3, self.between(6, 14)
         if is_sitting and self._left > beats + 24:
-            self.sits.append((self._now + 4, beats + 14))
-            beats += 22
+            # The planner holds the wand for a sit, so its time comes off the end of the curve.
+            self.sits.append((self._now, beats + 14))
+            self._end -= beats + 14 + _SITTING
+            beats = 2.0
         self.stop(until=min(self._now + beats, self._end))
 
     def _jump(self, speed: float) -> None:
