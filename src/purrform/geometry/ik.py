@@ -7,6 +7,7 @@ positive towards the front.
 import math
 
 from purrform.geometry.compiling import routine
+from purrform.geometry.scalar import hypot
 
 
 @routine
@@ -26,7 +27,7 @@ def two_bones(upper: float, lower: float, distance: float, bend: float) -> tuple
 def joined(first: float, second: float, flex: float) -> tuple[float, float]:
     """Two bones held at an angle, as one: its length, and its angle from the first."""
     along, across = first + second * math.cos(flex), second * math.sin(flex)
-    return math.hypot(along, across), math.atan2(across, along)
+    return hypot(along, across), math.atan2(across, along)
 
 
 @routine

@@ -10,6 +10,7 @@ from purrform.geometry.scalar import (
     add,
     cross,
     dot,
+    hypot,
     inverse,
     length,
     multiply,
@@ -37,7 +38,7 @@ def confine(turn: Turn, bone: Vector, most: Vector) -> tuple[Turn, bool]:
         return turn, False
     swing, twist = swing_and_twist(turn, bone)
     hinge = unit(add((1.0, 0.0, 0.0), bone, -bone[0]))
-    excess = math.hypot(dot(swing, hinge) / most[0], dot(swing, cross(bone, hinge)) / most[1])
+    excess = hypot(dot(swing, hinge) / most[0], dot(swing, cross(bone, hinge)) / most[1])
     if excess <= 1 and abs(twist) <= most[2]:
         return turn, False
     twisted = about(scaled(bone, min(most[2], max(-most[2], twist))))

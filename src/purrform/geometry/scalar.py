@@ -51,6 +51,18 @@ def cross(a: Vector, b: Vector) -> Vector:
 
 
 @routine
+def hypot(a: float, b: float) -> float:
+    """C's own guards against overflow, which takes it several times as long."""
+    return math.sqrt(a * a + b * b)
+
+
+@routine
+def tanh(value: float) -> float:
+    """Exact to about 1e-16, though not in its last digits near 0, and quicker than C's."""
+    return 1.0 - 2.0 / (math.exp(2.0 * min(value, 20.0)) + 1.0)
+
+
+@routine
 def length(a: Vector) -> float:
     return math.sqrt(dot(a, a))
 
@@ -110,12 +122,21 @@ def about(rotation: Vector) -> Turn:
 
 
 @routine
+def _half(angle: float) -> tuple[float, float]:
+    """The sine and cosine of half an angle, which is very often 0."""
+    return (math.sin(0.5 * angle), math.cos(0.5 * angle)) if angle else (0.0, 1.0)
+
+
+@routine
 def attitude(yaw: float, pitch: float, roll: float) -> Turn:
     """Positive angles turn the nose left, tip the nose down and raise the left side."""
-    yawed = (0.0, math.sin(0.5 * yaw), 0.0, math.cos(0.5 * yaw))
-    pitched = (math.sin(0.5 * pitch), 0.0, 0.0, math.cos(0.5 * pitch))
-    rolled = (0.0, 0.0, math.sin(0.5 * roll), math.cos(0.5 * roll))
-    return multiply(yawed, multiply(pitched, rolled))
+    (sy, cy), (sp, cp), (sr, cr) = _half(yaw), _half(pitch), _half(roll)
+    return (
+        cy * sp * cr + sy * cp * sr,
+        sy * cp * cr - cy * sp * sr,
+        cy * cp * sr - sy * sp * cr,
+        cy * cp * cr + sy * sp * sr,
+    )
 
 
 @routine
@@ -130,20 +151,20 @@ def soft_min(value: float, limit: float, margin: float) -> float:
     """`value` until it is within `margin` of `limit`, which it then nears but never reaches."""
     if value <= limit - margin:
         return value
-    return limit - margin + margin * math.tanh((value - limit + margin) / margin)
+    return limit - margin + margin * tanh((value - limit + margin) / margin)
 
 
 @routine
 def soft_limit(value: float, below: float, above: float) -> float:
     """Nearly `value` where it is small, and always between `-below` and `above`."""
     limit = max(above if value > 0 else below, 1e-6)
-    return limit * math.tanh(value / limit)
+    return limit * tanh(value / limit)
 
 
 @routine
 def soft_size(value: float, blur: float) -> float:
     """The absolute value, with its corner at 0 rounded off over `blur`."""
-    return math.hypot(value, blur) - blur
+    return hypot(value, blur) - blur
 
 
 @routine

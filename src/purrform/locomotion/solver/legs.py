@@ -13,6 +13,7 @@ from purrform.geometry.scalar import (
     between,
     blend,
     dot,
+    hypot,
     inverse,
     length,
     multiply,
@@ -209,7 +210,7 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     if goal[g.FLAT] > 0 and not stiff:
         foot_angle += goal[g.FLAT] * (_lying(tables, leg, goal, plane, upright) - foot_angle)
     forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
-    upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
+    upper_angle, lower_angle = two_bones(upper, lower, hypot(forward, drop), bend)
     skew = math.atan2(forward, drop)
     for bone, angle in (
         (UPPER, upper_angle + skew),

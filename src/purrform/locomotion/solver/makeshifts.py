@@ -14,6 +14,7 @@ from purrform.geometry.scalar import (
     rotate,
     scaled,
     soft_min,
+    tanh,
     unit,
     vector_at,
 )
@@ -47,13 +48,13 @@ def sliding(tables: Tables, leg: int, goal: Floats, line: Vector) -> Vector:
     rest = add(vector_at(tables.rest[joints[TOES]], 0), vector_at(tables.rest[top], 0), -1.0)
     rest = (rest[0] - tables.outsets[leg], rest[1], rest[2])
     step = SLIDE * (line[2] - rest[2]) / whole
-    ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * math.tanh(step / _MOST_SLIDE))
+    ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * tanh(step / _MOST_SLIDE))
     line = add(line, ahead, -1.0)
     # A foreleg that bends forwards does so at the wrist, which stays straighter under load.
     propped = (1 - goal[g.AIR]) * (leg % 2 == 1 and tables.bends[leg] > 0)
     usual = min(length(rest) / whole, SLIDING_REST) + 0.025 * propped
     stretch = (YIELD + 0.3 * propped) * (length(line) / whole - usual)
-    return add(ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD))
+    return add(ahead, unit(line), free * whole * _MOST_YIELD * tanh(stretch / _MOST_YIELD))
 
 
 @routine

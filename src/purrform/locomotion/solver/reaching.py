@@ -11,6 +11,7 @@ from purrform.geometry.scalar import (
     attitude,
     blend,
     eased,
+    hypot,
     inverse,
     length,
     put_vector,
@@ -62,7 +63,7 @@ def _let_go(act: Floats, top: Vector) -> None:
         return
     start = add(scaled(vector_at(act, a.PIN_AT), 1 / act[a.PIN]), top, -1.0)
     target = add(start, vector_at(act, a.NUDGE), 1 / min(1.0, act[a.PIN]))
-    gone = min(math.hypot(start[0], start[2]), math.hypot(target[0], target[2]))
+    gone = min(hypot(start[0], start[2]), hypot(target[0], target[2]))
     kept = eased(gone, _LEFT_BEHIND[1], _LEFT_BEHIND[0])
     share = kept + (1 - kept) * min(1.0, act[a.HOLD] / act[a.PIN])
     act[a.SWIVEL] *= share

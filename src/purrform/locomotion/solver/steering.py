@@ -7,6 +7,7 @@ from purrform.geometry.compiling import routine
 from purrform.geometry.scalar import (
     add,
     eased,
+    hypot,
     length,
     put_vector,
     soft_limit,
@@ -32,7 +33,7 @@ def rearing(act: Floats, room: Floats) -> float:
 @routine
 def _rise(wanted: float, most: float) -> float:
     """A height that nears `most` gently, and follows `wanted` all the way down."""
-    return (wanted - math.hypot(wanted, 2 * most)) / 2 + most
+    return (wanted - hypot(wanted, 2 * most)) / 2 + most
 
 
 @routine
@@ -58,7 +59,7 @@ def steer_trunk(goal: Floats, act: Floats, room: Floats) -> None:
     tip = afoot * _BOW * soft_limit(act[a.REAR], 1.0, 1.0) * (1 - eased(rear, 0.0, 0.2))
 
     # Whatever takes a girdle from over its paws lowers it, so the legs need be no longer.
-    away = soft_size(math.hypot(left, forward), 0.04) + 0.1 * tip * tip
+    away = soft_size(hypot(left, forward), 0.04) + 0.1 * tip * tip
     away += 0.1 * soft_size(arch, 0.2) + 0.12 * soft_size(bend, 0.2) + 0.1 * soft_size(twist, 0.2)
     drop = (2 * spread * away + away * away) / 1.7
     most = room[g.RISE] + 0.02

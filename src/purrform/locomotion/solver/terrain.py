@@ -1,10 +1,8 @@
 """The ground, for parts of the body that a tool has taken off their planned way."""
 
-import math
-
 from purrform.geometry.arrays import Floats
 from purrform.geometry.compiling import routine
-from purrform.geometry.scalar import Vector
+from purrform.geometry.scalar import Vector, hypot
 
 _WALL = 4.0  # walls count as slopes this steep, so that a paw climbs one and does not pop onto it
 
@@ -23,5 +21,5 @@ def height_at(blocks: Floats, point: Vector, berth: float) -> float:
         beyond = max(0.0, abs(along) - span / 2), max(0.0, abs(across) - blocks[row, 5] / 2)
         share = min(1.0, max(0.0, along / span + 0.5))
         top = blocks[row, 6] + share * (blocks[row, 7] - blocks[row, 6])
-        height = max(height, top - _WALL * max(0.0, math.hypot(beyond[0], beyond[1]) - berth))
+        height = max(height, top - _WALL * max(0.0, hypot(beyond[0], beyond[1]) - berth))
     return height
