@@ -14,9 +14,11 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import platformdirs
+from forks import CAN_FORK, Forked
 from websockets.sync.client import connect
 
 PATIENCE = 120  # seconds; the first start compiles the engine
+AFRESH = (sys.executable, "-m", "purrform")
 
 
 def private_environment(home):
@@ -38,14 +40,17 @@ def private_environment(home):
 
 
 class Studio:
-    """`purrform`, run in `home`. It can be killed and started again, and then has a new `url`."""
+    """`purrform`, run in `home`. It can be killed and started again, and then has a new `url`.
 
-    def __init__(self, home, command=(sys.executable, "-m", "purrform")):
+    With no `command` it is forked, which is far quicker.
+    """
+
+    def __init__(self, home, command=None):
         self.home, self.documents = Path(home), Path(home) / "Documents"
         self.documents.mkdir(parents=True, exist_ok=True)
         self.environment = private_environment(self.home)
         self.process, self.port = None, 0
-        self._command, self._clients = command, []
+        self._command, self._clients = command or (None if CAN_FORK else AFRESH), []
         self._log = self.home / "stderr.txt"
 
     def __enter__(self):
@@ -60,20 +65,21 @@ class Studio:
 
     def launch(self, *arguments):
         """Start with just these arguments."""
-        with self._log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [*self._command, *map(str, arguments)],
-                cwd=self.home,
-                env=self.environment,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                text=True,
-            )
+        self.process = self._spawn([*map(str, arguments)])
         found = re.search(r"http://\S+", self.process.stdout.readline())
         assert found, self.errors
         self.url, parts = found[0], urlsplit(found[0])
         self.port, self.token = parts.port, parse_qs(parts.query)["token"][0]
         return self
+
+    def _spawn(self, words):
+        place = {"cwd": self.home, "env": self.environment}
+        if not self._command:
+            return Forked(words, log=self._log, **place)
+        with self._log.open("ab") as log:
+            return subprocess.Popen(
+                [*self._command, *words], stdout=subprocess.PIPE, stderr=log, text=True, **place
+            )
 
     def stop(self, number=signal.SIGTERM):
         """Ask it to stop, and give its exit code."""
@@ -83,7 +89,8 @@ class Studio:
     def kill(self):
         if self.process:
             self.process.kill()
-            self.process.communicate()
+            self.process.wait()
+            self.process.stdout.close()
             self.process = None
         while self._clients:
             self._clients.pop().close()

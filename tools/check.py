@@ -26,12 +26,17 @@ def install_readers(npm: list[str]) -> None:
 
 def main() -> int:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start Python hundreds of times
+    # The kernels compile once, beside the linters, rather than in every test process at once.
+    warming = subprocess.Popen([sys.executable, TESTS / "warming.py"])
     npm = find_npm()
     install_readers(npm)
     build(npm)
-    # Pages are drawn in software, on every core, so browser tests run alone.
+    # A spare process fills the waits of the others. Pages are drawn in software, on every core,
+    # so browser tests run alone.
+    processes = min((os.cpu_count() or 1) + 1, 4)
     everything = [
-        ["-m", "not browser", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"],
+        ["-m", "not browser", "-n", str(processes), "--dist", "worksteal"],
         ["-m", "browser"],
     ]
     checks = [
@@ -46,6 +51,8 @@ def main() -> int:
     failed = []
     for command in checks:
         print(f"\n$ {shlex.join(command)}", flush=True)
+        if command[0] == "pytest":
+            warming.wait()
         program, folder = (npm, WEB) if command[0] == "npm" else (command[:1], ROOT)
         if subprocess.run([*program, *command[1:]], cwd=folder, check=False).returncode:
             failed.append(shlex.join(command))

@@ -3,9 +3,14 @@ from studios import Studio
 
 
 @pytest.fixture
-def idle_studio(tmp_path):
+def studio_command():
+    return None
+
+
+@pytest.fixture
+def idle_studio(tmp_path, studio_command):
     """A Studio that has not been started. It must never write a traceback."""
-    with Studio(tmp_path / "home") as studio:
+    with Studio(tmp_path / "home", studio_command) as studio:
         yield studio
     assert "Traceback" not in studio.errors, studio.errors
 

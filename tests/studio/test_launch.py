@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 import pytest
-from studios import Studio
+from studios import AFRESH, Studio
 from websockets.exceptions import ConnectionClosed
 
 import purrform
@@ -18,10 +18,14 @@ from purrform.studio import launch
 posix = pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 
 
+@pytest.fixture
+def studio_command():
+    return AFRESH
+
+
 def refusal(studio, *arguments):
-    command = [sys.executable, "-m", "purrform", *map(str, arguments)]
     done = subprocess.run(
-        command,
+        [*AFRESH, *map(str, arguments)],
         cwd=studio.home,
         env=studio.environment,
         capture_output=True,
@@ -110,7 +114,7 @@ def test_it_stops_cleanly_with_a_page_open_and_frees_its_port(studio, client, nu
 
 @posix
 def test_it_serves_the_page_and_can_be_stopped_while_it_compiles(tmp_path):
-    with Studio(tmp_path) as studio:
+    with Studio(tmp_path, AFRESH) as studio:
         studio.environment["XDG_CACHE_HOME"] = str(tmp_path / "cache")
         studio.start()
         assert studio.fetch(studio.address("/")).status == 200
