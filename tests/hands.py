@@ -43,6 +43,13 @@ class Person:
     def stage(self):
         return self.page.get_by_label("Stage", exact=True)
 
+    def samples(self, kind):
+        """What the page has sent of its latest stroke, if that is of this kind."""
+        begun = [index for index, each in enumerate(self.sent) if each["type"] == "begin"]
+        if not begun or self.sent[begun[-1]]["stroke"]["kind"] != kind:
+            return []
+        return [sample for each in self.sent[begun[-1] :] for sample in each.get("samples", [])]
+
     def button(self, name, within=None):
         place = self.page.get_by_role("group", name=within, exact=True) if within else self.page
         return place.get_by_role("button", name=name, exact=True)

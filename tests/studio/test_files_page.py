@@ -7,6 +7,7 @@ import time
 import pytest
 from filings import walk
 from playwright.sync_api import expect
+from studios import PATIENCE
 
 import purrform
 from purrform.studio.files.sources import SAMPLES
@@ -45,7 +46,10 @@ def test_an_export_shows_progress_and_can_be_cancelled(studio, page):
     walk(studio.connect(), 60)
     press(page, "Export")
     press(page, "Export MP4")
-    expect(page.get_by_role("progressbar")).to_have_attribute("value", re.compile(r"^0\.\d+"))
+    begun = re.compile(r"^0\.\d+")  # an export gives way to all else on the machine
+    expect(page.get_by_role("progressbar")).to_have_attribute(
+        "value", begun, timeout=1000 * PATIENCE
+    )
     press(page, "Keep working")
     page.get_by_role("button", name=re.compile(r"Exporting \d+%")).click()
     press(page, "Cancel export")

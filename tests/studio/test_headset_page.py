@@ -19,12 +19,6 @@ def flat(point):
     return complex(point[0], point[2])
 
 
-def last_stroke(me):
-    """The samples that the page has sent since it last began one."""
-    begun = max(index for index, message in enumerate(me.sent) if message["type"] == "begin")
-    return np.array([each for message in me.sent[begun:] for each in message.get("samples", [])])
-
-
 def status_of(me):
     return next(each["status"] for each in reversed(me.sent) if each["type"] == "attend")
 
@@ -62,7 +56,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     you.do(you.by([2, 0, 0], 0.6), RELEASE, you.to(end, 0))
     page.evaluate("headset.isHidden = false")
     me.until(lambda: len(me.state["paths"]) == 1)
-    first, last = (flat(sample[1:]) for sample in last_stroke(me)[[0, -1]])
+    first, last = (flat(sample[1:]) for sample in np.array(me.samples("path"))[[0, -1]])
     turn = flat(end - start) / (last - first)
     assert abs(turn) == pytest.approx(1, abs=0.02)  # life size
 

@@ -56,12 +56,17 @@ def heard(tab, field, holds=bool):
         assert time.monotonic() < deadline, f"no such {field} came"
 
 
+def seconds_moved(me):
+    """For how long the path that is being steered has been away from its start."""
+    samples = me.samples("path")
+    times = [sample[0] for sample in samples if sample[1:4] != samples[0][1:4]]
+    return np.ptp(times) if times else 0
+
+
 def seconds_raised(me):
     """For how long the stroke that is being recorded has had its wand raised."""
-    begun = max(index for index, each in enumerate(me.sent) if each["type"] == "begin")
-    samples = [sample for each in me.sent[begun:] for sample in each.get("samples", [])]
-    times = [time for time, _, height, *_ in samples if height > 0.1]
-    return np.ptp(times) if times and me.sent[begun]["stroke"]["kind"] == "record" else 0
+    times = [time for time, _, height, *_ in me.samples("record") if height > 0.1]
+    return np.ptp(times) if times else 0
 
 
 def pitch_of_head(frame):
@@ -87,10 +92,10 @@ def test_a_phone_pairs_steers_a_path_and_aims_the_head_through_a_dropout(
     assert phone.page.evaluate("window.awake") == "screen"
     phone.tap("Record")
     phone.shows("Recording").push(0.55, 0)
-    me.until(lambda: me.latest["frame"]["time"] > 2)
+    me.until(lambda: seconds_moved(me) > 2)
     phone.turn(left=70, up=40)  # at once, so it is a flick
-    flicked = me.latest["frame"]["time"]
-    me.until(lambda: me.latest["frame"]["time"] > flicked + 1.5)
+    flicked = seconds_moved(me)
+    me.until(lambda: seconds_moved(me) > flicked + 1.5)
     phone.lift()
     me.changes(lambda: phone.tap("Stop"))
     assert {"trot", "jump"} <= {span["name"] for span in me.state["gaits"]}
