@@ -33,6 +33,10 @@ class Result(NamedTuple):
     met: bool
     peer: str = ""
 
+    def __str__(self) -> str:
+        met = "yes" if self.met else "NO"
+        return f"| {self.what} | {self.target} | {self.measured} | {self.peer} | {met} |"
+
 
 def roam(seconds: float) -> purrform.Take:
     """A winding path through every gait, with a pause and a jump every 20 s.
@@ -48,18 +52,18 @@ def roam(seconds: float) -> purrform.Take:
     return purrform.Take().with_path(purrform.curve_from_points(times, points), jumps=jumps)
 
 
-def hand(seed: int) -> purrform.Recording:
-    times = np.arange(0, 60, 1 / FPS)
+def hand(seed: int, seconds: float = 60) -> purrform.Recording:
+    times = np.arange(0, seconds, 1 / FPS)
     waves = np.sin(np.outer(times, np.random.default_rng(seed).uniform(1, 5, 6)))
     return purrform.Recording(
         times, 0.1 * waves[:, :3], Rotation.from_rotvec(waves[:, 3:] / 3).as_quat()
     )
 
 
-def layered(take: purrform.Take, layers: int) -> purrform.Take:
-    """Add layers of every tool in turn, each a minute long."""
+def layered(take: purrform.Take, layers: int, seconds: float = 60) -> purrform.Take:
+    """Add layers of every tool in turn, each `seconds` long."""
     for seed, (tool, leg, joint) in zip(range(layers), cycle(TOOLS)):
-        take = take.with_layer(tool, hand(seed), leg=leg, joint=joint)
+        take = take.with_layer(tool, hand(seed, seconds), leg=leg, joint=joint)
     return take
 
 
