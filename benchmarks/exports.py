@@ -7,11 +7,10 @@ long take is ten minutes unless it is an hour.
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from processes import PURRFORM, cost
-from timing import Result, layered, roam
+from timing import Result, layered, roam, timed
 
 import purrform
 
@@ -25,16 +24,10 @@ numpy.savez(sys.argv[2], motion.rotations, motion.shifts)
 """
 
 
-def saved(seconds: float, folder: Path) -> Path:
-    path = folder / f"{seconds}.purr"
-    purrform.save(layered(roam(seconds), LAYERS, seconds), path)
-    return path
-
-
-def spent(take: Path, output: Path) -> float:
-    start = time.process_time()
-    purrform.write(purrform.plan(purrform.load(take)), output)
-    return time.process_time() - start
+def spent(seconds: float, output: Path) -> float:
+    """The take is new, so that none of its planning is recalled."""
+    take = layered(roam(seconds), LAYERS, seconds)
+    return timed(lambda: purrform.write(purrform.plan(take), output))[1]
 
 
 def main(hour: bool = False) -> list[Result]:
@@ -43,12 +36,15 @@ def main(hour: bool = False) -> list[Result]:
     results = []
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        short, long = saved(seconds / 10, folder), saved(seconds, folder)
+        long = folder / "long.purr"
+        purrform.save(layered(roam(seconds), LAYERS, seconds), long)
         peer = cost("-c", PEER, long, folder / "peer.npz").megabytes
         for kind in ("GLB", "BVH"):
             output = folder / f"out.{kind.lower()}"
             megabytes = cost(*PURRFORM, "animate", long, "-o", output).megabytes
-            least, most = (min(spent(take, output) for _ in range(2)) for take in (short, long))
+            least, most = (
+                min(spent(each, output) for _ in range(2)) for each in (seconds / 10, seconds)
+            )
             results += [
                 Result(
                     f"{name} with {LAYERS} layers to {kind}",

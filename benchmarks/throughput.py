@@ -8,13 +8,12 @@ import json
 import shutil
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
-from timing import FPS, Result, layered, peak_megabytes, roam
+from timing import FPS, Result, layered, peak_megabytes, roam, timed
 
 import purrform
 
@@ -28,9 +27,7 @@ def ours(seconds: float, repeats: int) -> tuple[float, float]:
     times, spent = np.arange(0, seconds, 1 / FPS), []
     for _ in range(repeats + 1):
         take = layered(roam(seconds), LAYERS, seconds)
-        wall, processor = time.perf_counter(), time.process_time()
-        purrform.plan(take).pose(times)
-        spent.append((time.perf_counter() - wall, time.process_time() - processor))
+        spent.append(timed(lambda take=take: purrform.plan(take).pose(times)))
     wall, processor = np.median(spent[1:], axis=0)
     return float(wall), float(processor)
 

@@ -67,14 +67,17 @@ def layered(take: purrform.Take, layers: int, seconds: float = 60) -> purrform.T
     return take
 
 
+def timed(work: Callable[[], object]) -> tuple[float, float]:
+    """Seconds on the clock and of the processor."""
+    wall, processor = time.perf_counter(), time.process_time()
+    work()
+    return time.perf_counter() - wall, time.process_time() - processor
+
+
 def best_of(work: Callable[[], object], repeats: int = 7) -> float:
     """The least seconds of processor time, after one run to warm up."""
-    spent = []
-    for _ in range(repeats + 1):
-        start = time.process_time()
-        work()
-        spent.append(time.process_time() - start)
-    return min(spent[1:])
+    work()
+    return min(timed(work)[1] for _ in range(repeats))
 
 
 def peak_megabytes(work: Callable[[], object]) -> float:

@@ -5,15 +5,13 @@ Run with `uv run python benchmarks/video.py`.
 """
 
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import av
 from processes import PURRFORM, cost
-from timing import FPS, Result
+from timing import FPS, Result, timed
 
 import purrform
 from purrform.stage.ground import STAGES
@@ -21,13 +19,6 @@ from purrform.stage.ground import STAGES
 FRAMES = 96
 LEAST_FPS = 12
 MOST_GROWTH = 1.1  # of memory, with ten times the frames
-
-
-def timed(work: Callable[[], object]) -> tuple[float, float]:
-    """Seconds on the clock and of the processor."""
-    wall, processor = time.perf_counter(), time.process_time()
-    work()
-    return time.perf_counter() - wall, time.process_time() - processor
 
 
 def encode(frames: list[av.VideoFrame], path: Path) -> None:
