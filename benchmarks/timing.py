@@ -41,13 +41,13 @@ class Result(NamedTuple):
 def roam(seconds: float) -> purrform.Take:
     """A winding path through every gait, with a pause and a jump every 20 s.
 
-    Each call starts it a hair from the last, so that planning it finds nothing remembered.
+    Each call makes it a hair longer than the last, so that planning it finds nothing remembered.
     """
     times = np.arange(0, seconds, 1 / FPS)
     speeds = np.interp(times % 20, [0, 1, 5, 6, 11, 13, 16, 19], [0, 0.6, 0.6, 1.5, 1.5, 4, 4, 0])
     heading = 1.2 * np.sin(0.4 * times)
     points = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)]).cumsum(0) / FPS
-    points += 1e-6 * next(_CALLS)
+    points *= 1 + 1e-5 * next(_CALLS)
     jumps = [purrform.Jump(at) for at in np.arange(8.0, seconds - 1, 20.0).tolist()]
     return purrform.Take().with_path(purrform.curve_from_points(times, points), jumps=jumps)
 
@@ -63,7 +63,8 @@ def hand(seed: int, seconds: float = 60) -> purrform.Recording:
 def layered(take: purrform.Take, layers: int, seconds: float = 60) -> purrform.Take:
     """Add layers of every tool in turn, each `seconds` long."""
     for seed, (tool, leg, joint) in zip(range(layers), cycle(TOOLS)):
-        take = take.with_layer(tool, hand(seed, seconds), leg=leg, joint=joint)
+        # A time for `at` would have the path planned now, before any timer has started.
+        take = take.with_layer(tool, hand(seed, seconds), at=purrform.Place(), leg=leg, joint=joint)
     return take
 
 

@@ -19,6 +19,7 @@ from purrform.rig.loading import CAT
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.purr"
 FORMAT_2 = FORMAT_1.with_name("format-2.purr")
+FORMAT_3 = FORMAT_1.with_name("format-3.purr")
 
 
 def stick_cat(folder):

@@ -15,6 +15,7 @@ from curves import wander
 from purrs import (
     FORMAT_1,
     FORMAT_2,
+    FORMAT_3,
     every_feature,
     literal,
     npy,
@@ -130,6 +131,11 @@ def test_the_format_2_fixture_keeps_its_preset_and_gaits(tmp_path):
     assert take.rig.source.preset == "horse"
     assert [each.gait for each in take.paths[0].gaits] == ["pace", "canter"]
     assert load(FORMAT_1).rig.source.preset is None
+
+
+def test_the_format_3_fixture_keeps_its_anchors():
+    assert load(FORMAT_3).paths[0].anchors == (16.5,)
+    assert load(FORMAT_2).paths[0].anchors == ()
 
 
 def test_an_older_format_goes_through_each_migration(monkeypatch):

@@ -1,9 +1,11 @@
-"""Numba compilation, with a cache that cannot go stale."""
+"""Numba compilation, with a cache that cannot go stale. Numba is imported when first needed."""
 
 import functools
 import hashlib
+import inspect
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -15,14 +17,24 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Numba watches only a kernel's own file, but it also bakes in callees and constants from these.
 _SOURCES = (
     "geometry/compiling.py",
+    "geometry/referring.py",
     "geometry/scalar.py",
     "geometry/ik.py",
     "geometry/limits.py",
+    "locomotion/chunks.py",
     "locomotion/solver/*.py",
+    "locomotion/stepping/swinging.py",
     "stage/swinging.py",
 )
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "nsz", "arcp"},
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_unregistered: list[tuple[Callable[..., Any], bool]] = []  # routines, and whether to inline each
+_lock = threading.Lock()
 
 
 @functools.cache
@@ -36,27 +48,76 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    """Whether the one-off compile is already on disk."""
-    return any(cache_folder().glob("*/*.nbc"))
+    """Whether the solver, which is the last and longest to compile, is already on disk."""
+    return any(cache_folder().glob("solver*/*.nbc"))
 
 
 def routine(function: Function) -> Function:
     """Make a function callable from kernels. Called from Python, it runs as plain Python."""
-    from numba.extending import register_jitable
+    _unregistered.append((function, False))
+    return function
 
-    return register_jitable(**_OPTIONS)(function)
+
+def inlined(function: Function) -> Function:
+    """A `routine` that is hot enough to copy into each caller, at some cost in compiling."""
+    _unregistered.append((function, True))
+    return function
 
 
 def kernel(function: Function) -> Function:
-    """Compile an entry point on its first call, and keep the machine code on disk."""
-    import numba
+    """Compile an entry point for the layout of the arrays given, and keep the code on disk."""
+    return _on_first_call(function, lambda _: None)
 
+
+def strided(*written: str) -> Callable[[Function], Function]:
+    """A `kernel` that is compiled only once, for arrays of any layout, and so takes any view.
+
+    It may write only to the arguments named.
+    """
+    return lambda function: _on_first_call(function, functools.partial(_loosest, function, written))
+
+
+def _on_first_call(function: Function, signature: Callable[[Sequence[Any]], Any]) -> Function:
+    compiled = None
+
+    @functools.wraps(function)
+    def call(*given: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            with _lock:
+                compiled = compiled or _wrap(function, signature(given))
+        return compiled(*given)
+
+    return cast(Function, call)
+
+
+def _loosest(function: Callable[..., Any], written: Sequence[str], given: Sequence[Any]) -> Any:
+    from numba import typeof, types
+
+    found = []
+    for parameter, value in zip(
+        inspect.signature(function).parameters.values(), given, strict=True
+    ):
+        kind: Any = typeof(float(value) if parameter.annotation is float else value)
+        if isinstance(kind, types.Array):
+            kind = kind.copy(layout="A", readonly=parameter.name not in written)
+        found.append(kind)
+    return tuple(found)
+
+
+def _wrap(function: Callable[..., Any], signature: Any) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    while _unregistered:
+        callee, inline = _unregistered.pop()
+        register_jitable(**_OPTIONS, forceinline=inline)(callee)
     # The folder is read as the function is wrapped; other users of Numba keep their own.
     config: Any = numba.config
     theirs, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return numba.njit(signature, cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # nowhere to write a cache
-        return cast(Function, numba.njit(nogil=True, **_OPTIONS)(function))
+        return numba.njit(signature, nogil=True, **_OPTIONS)(function)
     finally:
         config.CACHE_DIR = theirs

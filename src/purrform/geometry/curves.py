@@ -3,6 +3,8 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.compiling import kernel, strided
+from purrform.geometry.scalar import interpolated, sincos
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -30,12 +32,18 @@ def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
 
 def lookup(values: Floats, index: Floats) -> Floats:
     """Linear interpolation of rows at fractional indices, with the ends held."""
-    index = np.minimum(np.maximum(index, 0), len(values) - 1)
-    low = index.astype(np.intp)
-    share = (index - low).reshape(index.shape + (1,) * (values.ndim - 1))
-    first = rows_at(values, low)
-    mixed: Floats = first + share * (rows_at(values, np.minimum(low + 1, len(values) - 1)) - first)
-    return mixed
+    index, table = np.asarray(index, float), np.asarray(values, float).reshape(len(values), -1)
+    rows = np.empty((index.size, table.shape[1]))
+    _look_up(table, index.ravel(), rows)
+    return rows.reshape(index.shape + values.shape[1:])
+
+
+@strided("rows")
+def _look_up(values: Floats, index: Floats, rows: Floats) -> None:
+    for column in range(values.shape[1]):
+        own = values[:, column]
+        for row in range(len(index)):
+            rows[row, column] = interpolated(own, index[row])
 
 
 def rows_at(values: Floats, index: Ints) -> Floats:
@@ -55,16 +63,31 @@ def b_spline(values: Floats, index: Floats) -> Floats:
     return mixed
 
 
+def sines_and_cosines(angles: Floats) -> Floats:
+    """Both along a new first axis, several times sooner than NumPy gives either."""
+    both = np.empty((2, *np.shape(angles)))
+    both[0] = angles
+    _sines_and_cosines(both.reshape(2, -1))
+    return both
+
+
+@kernel
+def _sines_and_cosines(both: Floats) -> None:
+    sines, cosines = both[0], both[1]
+    for index in range(len(sines)):
+        sines[index], cosines[index] = sincos(sines[index])
+
+
 def ahead(heading: Floats) -> Floats:
     """The plan vector (x, z) that a heading faces. Heading 0 is +Z, and it grows to the left."""
     result = np.empty((*np.shape(heading), 2))
-    result[..., 0], result[..., 1] = np.sin(heading), np.cos(heading)
+    result[..., 0], result[..., 1] = sines_and_cosines(heading)
     return result
 
 
 def turned(vectors: Floats, heading: Floats) -> Floats:
     """Plan vectors (left, forward) as (x, z); a negated heading goes the other way."""
-    sin, cos = np.sin(heading), np.cos(heading)
+    sin, cos = sines_and_cosines(heading)
     left, forward = vectors[..., 0], vectors[..., 1]
     x = left * cos + forward * sin
     result = np.empty((*x.shape, 2))

@@ -7,18 +7,44 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.compiling import kernel
 
 SUPPORT = 4.0  # standard deviations
 _WIDE = 9.0  # from here on, three running means are as good a blur and far quicker
+_BLOCK = 1024  # samples that are weighed together, which stay in the fastest cache
+
+
+def weigh(values: Floats, weights: Floats, ahead: int | None = None) -> Floats:
+    """A weighted sum of the samples about each, with the ends held.
+
+    The last weight is for the sample `ahead` of it. By default the weights are centred.
+    """
+    ahead = len(weights) // 2 if ahead is None else ahead
+    behind, count = len(weights) - 1 - ahead, len(values)
+    padded, sums = np.empty((count + len(weights) - 1, *values.shape[1:])), np.zeros(values.shape)
+    if sums.size:
+        padded[:behind], padded[behind + count :] = values[0], values[-1]
+        padded[behind : behind + count] = values
+        _weigh(padded.ravel(), weights, sums.size // count, sums.ravel())
+    return sums
+
+
+@kernel
+def _weigh(padded: Floats, weights: Floats, width: int, sums: Floats) -> None:
+    for start in range(0, len(sums), _BLOCK):
+        block = sums[start : start + _BLOCK]
+        for tap in range(len(weights)):
+            weight, values = weights[tap], padded[start + tap * width :]
+            for index in range(len(block)):
+                block[index] += weight * values[index]
 
 
 def smooth(values: Floats, sigma: float) -> Floats:
     """Gaussian blur, `sigma` in samples, with the ends held."""
+    if sigma < _WIDE:
+        return weigh(values, _gaussian(sigma))
     # SciPy spends longer choosing an output than filtering a short window, so it is given one.
     blurred = np.empty(values.shape)
-    if sigma < _WIDE:
-        ndimage.correlate1d(values, _gaussian(sigma), 0, blurred, "nearest")
-        return blurred
     for source in (values, blurred, blurred):
         ndimage.uniform_filter1d(source, 2 * round(sigma - 0.5) + 1, 0, blurred, "nearest")
     return blurred
@@ -54,9 +80,7 @@ def spread(values: Floats, radius: float) -> Floats:
 def envelope(values: Floats, radius: float) -> Floats:
     """A smooth curve that is nowhere under `values` and feels them `2 * radius` samples away."""
     half = math.ceil(radius)
-    widest = spread(values, half)
-    ndimage.correlate1d(widest, _bell(2 * half + 1), 0, widest, "nearest")
-    return widest
+    return weigh(spread(values, half), _bell(2 * half + 1))
 
 
 @functools.cache
@@ -82,6 +106,11 @@ def greater(pairs: Floats) -> Floats:
     return np.maximum(pairs[:, 0], pairs[:, 1])
 
 
+def middle_of(pairs: Floats) -> Floats:
+    """The mean of each pair, (n, 2), likewise."""
+    return (pairs[:, 0] + pairs[:, 1]) / 2
+
+
 def runs(mask: Bools) -> Ints:
     """The [start, stop) of each run of True, (runs, 2)."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
@@ -89,5 +118,6 @@ def runs(mask: Bools) -> Ints:
 
 def lag(values: Floats, width: float) -> Floats:
     """A blur over the last `width` samples only, starting from 0: it can run on live input."""
-    window = _bell(math.ceil(width))
-    return ndimage.convolve1d(values, window, axis=0, mode="constant", origin=-(len(window) // 2))
+    return weigh(np.concatenate([np.zeros_like(values[:1]), values]), _bell(math.ceil(width)), 0)[
+        1:
+    ]

@@ -7,7 +7,7 @@ positive towards the front.
 import math
 
 from purrform.geometry.compiling import routine
-from purrform.geometry.scalar import hypot
+from purrform.geometry.scalar import hypot, sincos
 
 
 @routine
@@ -26,7 +26,8 @@ def two_bones(upper: float, lower: float, distance: float, bend: float) -> tuple
 @routine
 def joined(first: float, second: float, flex: float) -> tuple[float, float]:
     """Two bones held at an angle, as one: its length, and its angle from the first."""
-    along, across = first + second * math.cos(flex), second * math.sin(flex)
+    sin, cos = sincos(flex)
+    along, across = first + second * cos, second * sin
     return hypot(along, across), math.atan2(across, along)
 
 

@@ -15,6 +15,7 @@ from purrform.geometry.scalar import (
     length,
     multiply,
     scaled,
+    sincos,
     unit,
 )
 
@@ -34,7 +35,7 @@ def confine(turn: Turn, bone: Vector, most: Vector) -> tuple[Turn, bool]:
 
     `most` is radians either way: swing about the axis nearest X, swing across that, and twist.
     """
-    if abs(turn[3]) > math.cos(0.5 * min(most[0], min(most[1], most[2]))):
+    if abs(turn[3]) > sincos(0.5 * min(most[0], min(most[1], most[2])))[1]:
         return turn, False
     swing, twist = swing_and_twist(turn, bone)
     hinge = unit(add((1.0, 0.0, 0.0), bone, -bone[0]))

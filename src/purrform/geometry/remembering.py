@@ -3,14 +3,17 @@
 import hashlib
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Generic, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from purrform.geometry.arrays import Floats
 
 Value = TypeVar("Value")
+
+_ROUNDING = 1e-9
 
 
 def digest(*arrays: Floats) -> bytes:
@@ -42,3 +45,23 @@ class Memo(Generic[Value]):
             while self._held > self._limit:
                 self._held -= self._weight(self._values.popitem(last=False)[1])
         return value
+
+
+class NearMemo(Generic[Value]):
+    """A `Memo` for work on arrays, which takes them to be the same if only rounding parts them.
+
+    So work done in a piece's own time and distance is found again when the piece has moved.
+    It keeps `size` bytes, counting on results that are `times` as large as their arrays.
+    """
+
+    def __init__(self, size: int, times: float) -> None:
+        self._memo: Memo[tuple[Floats, Value]] = Memo(
+            size, lambda kept: int(kept[0].nbytes * (1 + times)) + 1000
+        )
+
+    def get(self, key: Hashable, given: Sequence[ArrayLike], make: Callable[[], Value]) -> Value:
+        parts = [np.ravel(each) for each in given]
+        numbers = np.concatenate(parts, dtype=float)
+        rough = key, tuple(map(len, parts)), round(float(numbers.sum()), 4)
+        kept, value = self._memo.get(rough, lambda: (numbers, make()))
+        return value if kept is numbers or np.abs(kept - numbers).max() < _ROUNDING else make()

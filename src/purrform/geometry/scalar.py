@@ -2,11 +2,17 @@
 
 import math
 
+import numpy as np
+
 from purrform.geometry.arrays import Floats
-from purrform.geometry.compiling import routine
+from purrform.geometry.compiling import inlined, routine
 
 Vector = tuple[float, float, float]
 Turn = tuple[float, float, float, float]
+
+# Taylor's series, by powers of the angle squared. Within a quarter turn they miss by under 4e-15.
+_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
+_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(10))
 
 
 @routine
@@ -62,6 +68,44 @@ def tanh(value: float) -> float:
     return 1.0 - 2.0 / (math.exp(2.0 * min(value, 20.0)) + 1.0)
 
 
+@inlined
+def _series(terms: tuple[float, ...], x: float) -> float:
+    """Ten terms, grouped so that few steps wait for each other (Estrin's scheme)."""
+    a, b, c, d, e, f, g, h, i, j = terms
+    square = x * x
+    low, high = a + b * x + (c + d * x) * square, e + f * x + (g + h * x) * square
+    return low + (high + (i + j * x) * (square * square)) * (square * square)
+
+
+@inlined
+def sincos(angle: float) -> tuple[float, float]:
+    """Several times quicker than C's, since it has no branch and a loop can do many at once."""
+    halves = np.rint(angle * (1 / math.pi))
+    left, sign = angle - halves * math.pi, 1.0 - 4.0 * abs(0.5 * halves - np.rint(0.5 * halves))
+    return sign * left * _series(_SINE, left * left), sign * _series(_COSINE, left * left)
+
+
+@routine
+def in_plan(left: float, forward: float, facing: tuple[float, float]) -> tuple[float, float]:
+    """A vector as x and z, from the `sincos` of the heading that it is left and forward of."""
+    return left * facing[1] + forward * facing[0], forward * facing[1] - left * facing[0]
+
+
+@routine
+def clipped(value: float, least: float, most: float) -> float:
+    return min(most, max(least, value))
+
+
+@routine
+def interpolated(values: Floats, index: float) -> float:
+    """The value at a fractional index, with the ends held."""
+    index = clipped(index, 0.0, len(values) - 1.0)
+    low = int(index)
+    return float(
+        values[low] + (index - low) * (values[min(low + 1, len(values) - 1)] - values[low])
+    )
+
+
 @routine
 def length(a: Vector) -> float:
     return math.sqrt(dot(a, a))
@@ -72,7 +116,7 @@ def unit(a: Vector) -> Vector:
     return scaled(a, 1.0 / max(length(a), 1e-12))
 
 
-@routine
+@inlined
 def multiply(a: Turn, b: Turn) -> Turn:
     """The rotation `b` followed by `a`."""
     return (
@@ -88,20 +132,20 @@ def inverse(q: Turn) -> Turn:
     return -q[0], -q[1], -q[2], q[3]
 
 
-@routine
+@inlined
 def rotate(q: Turn, v: Vector) -> Vector:
     axis = (q[0], q[1], q[2])
     twice = scaled(cross(axis, v), 2.0)
     return add(add(v, twice, q[3]), cross(axis, twice), 1.0)
 
 
-@routine
+@inlined
 def normalised(q: Turn) -> Turn:
     by = 1.0 / max(math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]), 1e-12)
     return q[0] * by, q[1] * by, q[2] * by, q[3] * by
 
 
-@routine
+@inlined
 def blend(a: Turn, b: Turn, share: float) -> Turn:
     """From `a` to `b` the short way."""
     keep = 1.0 - share
@@ -116,21 +160,15 @@ def blend(a: Turn, b: Turn, share: float) -> Turn:
 @routine
 def about(rotation: Vector) -> Turn:
     """The turn of a rotation vector."""
-    half = 0.5 * length(rotation)
-    x, y, z = scaled(unit(rotation), math.sin(half))
-    return x, y, z, math.cos(half)
+    sin, cos = sincos(0.5 * length(rotation))
+    x, y, z = scaled(unit(rotation), sin)
+    return x, y, z, cos
 
 
-@routine
-def _half(angle: float) -> tuple[float, float]:
-    """The sine and cosine of half an angle, which is very often 0."""
-    return (math.sin(0.5 * angle), math.cos(0.5 * angle)) if angle else (0.0, 1.0)
-
-
-@routine
+@inlined
 def attitude(yaw: float, pitch: float, roll: float) -> Turn:
     """Positive angles turn the nose left, tip the nose down and raise the left side."""
-    (sy, cy), (sp, cp), (sr, cr) = _half(yaw), _half(pitch), _half(roll)
+    (sy, cy), (sp, cp), (sr, cr) = sincos(0.5 * yaw), sincos(0.5 * pitch), sincos(0.5 * roll)
     return (
         cy * sp * cr + sy * cp * sr,
         sy * cp * cr - cy * sp * sr,
@@ -139,7 +177,7 @@ def attitude(yaw: float, pitch: float, roll: float) -> Turn:
     )
 
 
-@routine
+@inlined
 def between(a: Vector, b: Vector) -> Turn:
     """The least turn from one unit vector to another that is not its opposite."""
     x, y, z = cross(a, b)
@@ -170,7 +208,7 @@ def soft_size(value: float, blur: float) -> float:
 @routine
 def eased(value: float, start: float, end: float) -> float:
     """0 at `start` and 1 at `end`, with level ends."""
-    share = min(1.0, max(0.0, (value - start) / (end - start)))
+    share = clipped((value - start) / (end - start), 0.0, 1.0)
     return share * share * (3 - 2 * share)
 
 

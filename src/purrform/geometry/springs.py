@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import weigh
 
 
 @dataclass(frozen=True)
@@ -24,15 +25,17 @@ class Spring:
         response: Floats = 1 - np.exp(-decay * time) * wave
         return response
 
-    def follow(self, target: Floats, step: float, memory: float) -> Floats:
-        """Track a target sampled every `step`, forgetting all that is older than `memory`."""
-        impulse = _impulse(self, step, memory)
-        history = np.concatenate([np.full(len(impulse) - 1, target[0]), target])
-        return np.convolve(history, impulse, "valid")
+    def follow(self, target: Floats, step: float, memory: float, late: int = 0) -> Floats:
+        """Track a target sampled every `step`, forgetting all that is older than `memory`.
+
+        It sees the target some samples `late`.
+        """
+        return weigh(target, _impulse(self, step, memory, late), 0)
 
 
 @functools.cache
-def _impulse(spring: Spring, step: float, memory: float) -> Floats:
+def _impulse(spring: Spring, step: float, memory: float, late: int) -> Floats:
+    """The weight of each sample in the memory, the oldest first."""
     impulse = np.diff(spring.step(np.arange(0.0, memory, step)))
     impulse *= np.minimum(1.0, np.linspace(4.0, 0.0, len(impulse)))  # no jolt as it forgets
-    return np.asarray(impulse / impulse.sum())
+    return np.pad(impulse[::-1] / impulse.sum(), (0, late))

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.locomotion.changes import Earlier
 
 BEAT = 24  # ticks, the fixed step of time
 TICK = 1 / BEAT
@@ -13,10 +14,24 @@ NODE = 0.05  # the fixed step along a line, in hip heights
 CHUNK = 96.0  # beats of a path's own time between two anchors
 
 
-def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floats:
-    """Join the rows between each pair of seams, planned from a window `margin` rows wider."""
+def in_chunks(
+    plan: Callable[[slice], Floats],
+    seams: Ints,
+    margin: int,
+    earlier: Earlier[Floats] | None = None,
+) -> Floats:
+    """Join the rows between each pair of seams, planned from a window `margin` rows wider.
+
+    Those that are out of a change's reach are copied from the `earlier` rows instead.
+    """
     total = int(seams[-1])
     whole: Floats | None = None
+    if earlier:
+        change, old = earlier.change.widened(margin), earlier.value
+        start = min(max(change.start, 0), total)
+        stop = min(max(change.stop, start), total)
+        whole, seams = np.empty((total, *old.shape[1:])), np.unique(seams.clip(start, stop))
+        whole[:start], whole[stop:] = old[:start], old[len(old) - total + stop :]
     for start, stop in pairwise(seams.tolist()):
         rows = with_margin(plan, total, margin, slice(start, stop))
         if whole is None:

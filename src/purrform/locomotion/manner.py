@@ -28,4 +28,6 @@ class Manner:
         return gaits
 
     def fastest(self, times: Floats) -> Floats:
+        if not self.spans:
+            return np.full(len(times), max(self.limits))
         return np.array([*self.limits, max(self.limits)])[self.forced(times)]

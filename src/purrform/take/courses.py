@@ -50,10 +50,7 @@ class Course:
     @property
     def anchors(self) -> Floats:
         """When each chunk starts, and the last one ends. Each path has its own chunks."""
-        starts = []
-        for clock in self.clocks.values():
-            chunk, end = CHUNK * self.build.beat * clock.path.speed, clock.path.recording.times[-1]
-            starts.append(clock.of(np.arange(0.0, max(end - chunk / 4, 1e-9), chunk)))
+        starts = [clock.of(chunk_starts(clock.path, self.build)) for clock in self.clocks.values()]
         return np.concatenate([*starts, self.times[-1:]])
 
     @cached_property
@@ -99,6 +96,16 @@ class Course:
         path = max(begun, default=min(self.clocks))
         clock = self.clocks[path]
         return Place(path, float(np.interp(time, clock.times, clock.path.recording.times)))
+
+
+def chunk_starts(path: Path, build: Build) -> Floats:
+    """Seconds into a path's recording: its own anchors where they suit, and evenly elsewhere."""
+    chunk, starts = CHUNK * build.beat * path.speed, [0.0]
+    end = path.recording.times[-1] - chunk / 4
+    for anchor in path.anchors:
+        if starts[-1] + chunk / 2 < anchor < end:
+            starts += [*np.arange(starts[-1] + chunk, anchor - chunk / 2, chunk).tolist(), anchor]
+    return np.concatenate([starts, np.arange(starts[-1] + chunk, end, chunk)])
 
 
 def courses(paths: Sequence[Path], build: Build) -> list[Course]:

@@ -14,7 +14,6 @@ from purrform.locomotion.solver.kernel import Script, solve
 from purrform.locomotion.solver.sampling import Mix
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
-from purrform.stage.ground import Stage
 from purrform.take.acting import SILENCE, Acting
 from purrform.take.travel import Travel, chunks_until, plan_travel
 
@@ -25,12 +24,12 @@ _NO_ROOM = np.zeros((1, g.ROOM_WIDTH))
 class Evaluator:
     """Threads may share it. Times are seconds from 0, and past the end the animal stands on."""
 
-    def __init__(self, rig: Rig, stage: Stage, travel: Travel, acting: Acting) -> None:
+    def __init__(self, rig: Rig, travel: Travel, acting: Acting) -> None:
         self.timeline = travel.timeline
         self.cuts = tuple(shot.start for shot in self.timeline.shots[1:])
         self._skeleton, self.acting = rig.skeleton, acting
         self._travel = self._longest = travel
-        self.blocks = _blocks(stage, self.timeline.build.size)
+        self.blocks = self.timeline.ground.blocks
 
     def pose(self, seconds: Floats, live: Mix = SILENCE) -> Motion:
         if len(seconds) == 1:
@@ -57,7 +56,7 @@ class Evaluator:
         for shot in np.unique(shots):
             own = shots == shot
             ticks = (seconds[own] - self.timeline.shots[shot].start) / self.timeline.tick
-            root[own] = b_spline(self._travel.parts[shot].root, ticks)
+            root[own] = b_spline(self._travel.parts[shot].groundwork.root, ticks)
         return root[:, :3] * self.timeline.build.size, root[:, 3]
 
     def goals_at(self, seconds: float) -> Floats:
@@ -104,15 +103,6 @@ class Evaluator:
                 return travel
         # Twice as far each time, so that standing on costs no more than its length.
         further = max(seconds, min(2 * seconds - self._travel.end, LONGEST))
-        self._longest = travel = plan_travel(self.timeline, chunks_until(self.timeline, further))
+        chunks = chunks_until(self.timeline, further)
+        self._longest = travel = plan_travel(self.timeline, chunks, self._longest)
         return travel
-
-
-def _blocks(stage: Stage, size: float) -> Floats:
-    """The stage as `solver.terrain` reads it."""
-    rows = [
-        (b.x, b.z, math.sin(b.heading), math.cos(b.heading), b.length, b.width, *b.heights)
-        for b in stage.blocks
-    ]
-    units = np.array([size, size, 1, 1, size, size, size, size])
-    return np.asarray(np.reshape(rows, (-1, 8)) / units, float)

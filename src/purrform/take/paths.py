@@ -47,12 +47,17 @@ class Path:
     join: Join = "blend"
     style: Style = STYLES["plain"]
     gaits: tuple[ForcedGait, ...] = ()
+    # Seconds into the recording at which the gait's rhythm is set afresh. They are evenly spaced
+    # until a bend retimes the path; then they move with it, so that later steps stay as they were.
+    anchors: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
         require_type("A path's curve", self.recording, Recording, "Read a file with read_curve.")
         require_positive("A path's speed", self.speed)
         require_known("join", self.join, get_args(Join))
         end = float(self.recording.times[-1])
+        for anchor in self.anchors:
+            require_positive("Each of a path's anchors", anchor)
         for gait in self.gaits:
             require_type("Each of a path's gaits", gait, ForcedGait)
         for jump in self.jumps:

@@ -100,7 +100,7 @@ def plan(take: Take) -> Plan:
     moving = travel(timeline, chunks_until(timeline, duration))
     tracks = [acting.whole_track(timed) for timed in playing]
     mixed = acting.Acting(playing, tracks, moving.goals_at)
-    evaluator, gaits = Evaluator(take.rig, take.stage, moving, mixed), moving.gait_spans(duration)
+    evaluator, gaits = Evaluator(take.rig, moving, mixed), moving.gait_spans(duration)
     dormant = dormant_notes(take.layers, take.rig)
     return Plan(
         rig=take.rig,

@@ -13,7 +13,7 @@ from purrform.geometry.filters import ease
 from purrform.layers.clips import Clip
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.style import ForcedGait
-from purrform.take.courses import courses
+from purrform.take.courses import chunk_starts, courses
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump, Path
 from purrform.wand.gestures import find_hops
@@ -86,14 +86,16 @@ def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
             room = marks[handle] if side < 0 else along[-1] - marks[handle]
             reach = max(1.3 * abs(marks[neighbour] - marks[handle]), 1.8 * lengths(pull))
             weights *= ease(side * (along - marks[handle]), max(min(reach, room), 1e-9), 0.0)
+    before = lengths(np.diff(positions[:, ::2], axis=0))
     positions[:, ::2] += np.outer(weights, pull)
-
-    before, after = np.diff(along), np.diff(arc_length(positions[:, ::2]))
+    after = lengths(np.diff(positions[:, ::2], axis=0))
     stretch = np.clip((after + 1e-6 * size) / (before + 1e-6 * size), 0.05, 20)
-    retimed = np.concatenate([[0.0], (np.diff(times) * stretch).cumsum()])
+    retimed = times + np.concatenate([[0.0], (np.diff(times) * (stretch - 1)).cumsum()])
     bent = Recording(retimed, positions, notes=path.recording.notes)
     take = _rerecorded(take, index, bent, lambda time: float(np.interp(time, times, retimed)))
-    return take.edit_path(index, join="blend") if path.join == "extend" else take
+    anchors = np.interp(chunk_starts(path, measure(take.rig))[1:], times, retimed).tolist()
+    join = "blend" if path.join == "extend" else path.join
+    return take.edit_path(index, join=join, anchors=tuple(anchors))
 
 
 def carry_on(take: Take, more: Recording, wait: float) -> Take:

@@ -1,6 +1,5 @@
 """A take's locomotion, which stays as it is while the acting over it is edited."""
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import CHUNK
+from purrform.locomotion.groundwork import lay_groundwork
 from purrform.locomotion.planning import ACTIVITIES, Locomotion, lingering, plan_locomotion
 from purrform.take.timeline import Timeline
 
@@ -64,18 +64,38 @@ def chunks_until(timeline: Timeline, seconds: float) -> int:
     return math.ceil((seconds - timeline.shots[-1].end) / timeline.build.beat / CHUNK)
 
 
-def plan_travel(timeline: Timeline, chunks: int) -> Travel:
-    """Plan every shot, with some chunks of standing after the last."""
-    paces = [shot.pace for shot in timeline.shots]
-    paces[-1] = lingering(paces[-1], chunks * CHUNK)
-    parts = tuple(
-        plan_locomotion(
-            timeline.build, timeline.ground, shot.line, shot.leaps, pace, shot.course.manner
-        )
-        for shot, pace in zip(timeline.shots, paces, strict=True)
-    )
-    end = timeline.shots[-1].end + chunks * CHUNK * timeline.build.beat
-    return Travel(timeline, parts, end + 1e-9)
+def plan_travel(timeline: Timeline, chunks: int, earlier: Travel | None = None) -> Travel:
+    """Plan every shot, with some chunks of standing after the last.
+
+    What it has in common with an `earlier` travel is not planned again.
+    """
+    build, ground, parts = timeline.build, timeline.ground, []
+    alike = earlier and earlier.timeline.build is build and earlier.timeline.ground is ground
+    olds = (part.groundwork for part in (earlier.parts if earlier and alike else ()))
+    for shot in timeline.shots:
+        pace = lingering(shot.pace, chunks * CHUNK) if shot is timeline.shots[-1] else shot.pace
+        manner, old = shot.course.manner, next(olds, None)
+        work = lay_groundwork(build, ground, shot.line, shot.leaps, pace, manner, old)
+        parts.append(plan_locomotion(build, ground, work))
+    end = timeline.shots[-1].end + chunks * CHUNK * build.beat
+    return Travel(timeline, tuple(parts), end + 1e-9)
 
 
-travel = functools.lru_cache(maxsize=1)(plan_travel)  # the latest is remembered
+class _Latest:
+    """`plan_travel`, starting from the last travel that it gave. Threads may share it."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[Travel, int] | None = None
+
+    def __call__(self, timeline: Timeline, chunks: int) -> Travel:
+        earlier, standing = self._kept or (None, 0)
+        if earlier and earlier.timeline is timeline and standing == chunks:
+            return earlier
+        self._kept = kept = plan_travel(timeline, chunks, earlier), chunks
+        return kept[0]
+
+    def cache_clear(self) -> None:
+        self._kept = None
+
+
+travel = _Latest()

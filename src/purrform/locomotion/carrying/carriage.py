@@ -3,6 +3,7 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import sines_and_cosines
 from purrform.geometry.filters import envelope, saturate, smooth
 from purrform.geometry.springs import Spring
 from purrform.locomotion.carrying.masses import Trunk
@@ -45,7 +46,9 @@ def carry(
 ) -> None:
     moods = _moods(trunk, blend)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
-    _head(goals, build, route.gaze[window], trunk, moods, whims)
+    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt()
+    dipped = sines_and_cosines(dip)
+    _head(goals, build, route.gaze[window], trunk, dipped[0], moods, whims)
     _tail(goals, build, route, window, trunk, moods, whims)
     goals[:, g.BREATH] = 0.012 * whims.breath
     weary = np.maximum(-energy, 0)
@@ -56,7 +59,7 @@ def carry(
     goals[:, g.NECK + 1] += 0.42 * crouch - (0.3 * energy - 0.2 * weary) * (1 - moods[:, 3]) - nod
     goals[:, g.HEAD + 1] += 0.22 * weary - 0.14 * energy - 0.06 * crouch
     goals[:, g.HEAD + 2] += 0.9 * np.maximum(energy, 0) * trunk.sways[:, 3]
-    _keep_chin_up(goals, build, trunk)
+    _keep_chin_up(goals, build, trunk, dipped)
     ears = moods @ _EARS_BACK + 0.4 * weary - 0.12 * np.maximum(energy, crouch).clip(0)
     goals[:, g.JAW] = 0.07 * moods[:, 3]
     goals[:, g.EARS : g.EARS + 4 : 2] = 0.5 * whims.ears + 0.6 * ears[:, None]
@@ -64,8 +67,15 @@ def carry(
 
 
 def _head(
-    goals: Floats, build: Build, gaze: Floats, trunk: Trunk, moods: Floats, whims: Whims
+    goals: Floats,
+    build: Build,
+    gaze: Floats,
+    trunk: Trunk,
+    dip: Floats,
+    moods: Floats,
+    whims: Whims,
 ) -> None:
+    """`dip` is the sine of the chest's pitch."""
     chest = trunk.heading + trunk.bend / 2
     idle = moods @ [1.0, 0.25, 0.08, 0.0, 0.0]
     # Standing, it looks about; under way, it looks where it is going.
@@ -77,8 +87,7 @@ def _head(
 
     slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / build.span)
     slope = smooth(slope, 0.35 * BEAT)
-    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt(build)
-    base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.2 * build.neck) * np.sin(dip)
+    base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.2 * build.neck) * dip
     bounce = base - smooth(base, 0.9 * BEAT)
     # The neck gives back most of the chest's bounce, so that the head glides.
     bounce *= build.preset.glide
@@ -93,20 +102,21 @@ def _head(
     goals[:, g.HEAD + 2] = 0.3 * trunk.lean - 0.12 * idle * whims.glance[:, 0]
 
 
-def _keep_chin_up(goals: Floats, build: Build, trunk: Trunk) -> None:
-    """Raise the neck and the nose wherever a large or low head would meet the ground."""
+def _keep_chin_up(goals: Floats, build: Build, trunk: Trunk, dipped: Floats) -> None:
+    """Raise the neck and the nose wherever a large or low head would meet the ground.
+
+    `dipped` is the sine and cosine of the chest's pitch.
+    """
     figure, rest = build.figure, build.tables.rest
-    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt(build)
     base = (
         rest[build.tables.head, 1] - figure.neck * np.sin(figure.neck_rise) - build.heights[FRONT]
     )
-    base = trunk.heights[:, FRONT] + base * np.cos(dip) - build.neck_ahead * np.sin(dip)
+    base = trunk.heights[:, FRONT] + base * dipped[1] - build.neck_ahead * dipped[0]
     standing = rest[build.tables.head, 1] + figure.face[:, 0].min()
     floor = trunk.ground[:, FRONT] + min(_CHIN, 0.5 * standing)
     for _ in range(2):
-        pitch = goals[:, g.HEAD + 1]
-        chin = (np.column_stack([np.cos(pitch), -np.sin(pitch)]) @ figure.face.T).min(axis=1)
-        neck = figure.neck * np.sin(figure.neck_rise - goals[:, g.NECK + 1])
+        chin = (figure.face @ sines_and_cosines(-goals[:, g.HEAD + 1])[::-1].copy()).min(axis=0)
+        neck = figure.neck * sines_and_cosines(figure.neck_rise - goals[:, g.NECK + 1])[0]
         sunk = floor - base - neck - chin
         if sunk.max() <= 0:
             return
@@ -127,7 +137,7 @@ def _tail(
 ) -> None:
     """Each point follows the base through a slower spring, so movements travel out as waves."""
     heading = goals[:, g.TAIL_HEADING] = trunk.heading - trunk.bend / 2
-    pelvis = -trunk.tilt(build) - 0.55 * trunk.arch
+    pelvis = -trunk.tilt() - 0.55 * trunk.arch
     climb = np.gradient(trunk.heights[:, HIND], TICK)
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
     stream = np.arctan2(-climb, 0.8 + route.speed[window])
@@ -139,19 +149,19 @@ def _tail(
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
     swish *= light * (1 + 0.4 * energy)
-    carriage, unhurried = moods @ build.tail_carriage, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
+    carriage, unhurried = build.tail_carriage.T @ moods.T, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
     unhurried *= 1 - 0.5 * build.own_tail
     for amount, shape in ((energy, _TAIL_PROUD), (-energy, _TAIL_LIMP), (crouch, _TAIL_LOW)):
-        carriage += (unhurried * np.maximum(amount, 0))[:, None] * (shape - carriage)
+        if amount.max() > 0:
+            carriage += unhurried * np.maximum(amount, 0) * (shape[:, None] - carriage)
 
-    ticks = np.arange(len(heading))
     for point, spring in enumerate(_TAIL_SPRINGS):
-        late = np.maximum(ticks - round(point * _TAIL_DELAY * BEAT), 0)
+        late = round(point * _TAIL_DELAY * BEAT)
         out = point / (g.TAIL_POINTS - 1)
         curl = 0.55 * build.preset.tail_curl * out**3 * calm * whims.tail[:, 1]
-        up = carriage[:, point] + (0.7 + 0.7 * out) * lift + curl
-        goals[:, g.TAIL_LIFT + point] = spring.follow(up[late], TICK, _TAIL_MEMORY)
-        side = spring.follow((heading + (0.45 + 1.1 * out) * swish)[late], TICK, _TAIL_MEMORY)
+        up = carriage[point] + (0.7 + 0.7 * out) * lift + curl
+        goals[:, g.TAIL_LIFT + point] = spring.follow(up, TICK, _TAIL_MEMORY, late)
+        side = spring.follow(heading + (0.45 + 1.1 * out) * swish, TICK, _TAIL_MEMORY, late)
         goals[:, g.TAIL_SIDE + point] = saturate(side - heading, 1.1)
     if build.tail_carriage.min() < 0:
         _trail(goals, build, trunk)
@@ -164,10 +174,12 @@ def _trail(goals: Floats, build: Build, trunk: Trunk) -> None:
         return
     piece = max(build.figure.tail, 0.01) / g.TAIL_POINTS
     up, forward = (tables.rest[tables.tail[0]] - tables.girdles[HIND])[1:]
-    room = trunk.heights[:, HIND] - trunk.ground[:, HIND] + up + forward * np.sin(trunk.tilt(build))
+    room = trunk.heights[:, HIND] - trunk.ground[:, HIND] + up + forward * np.sin(trunk.tilt())
     room -= tables.tail_girth + _TAIL_CLEAR
     for column in range(g.TAIL_LIFT, g.TAIL_LIFT + g.TAIL_POINTS):
         steepest = np.maximum(0.8 * room / piece, 1e-3)
         lift = goals[:, column]
-        goals[:, column] = np.where(lift < 0, lift / (1 + (lift / steepest) ** 4) ** 0.25, lift)
-        room += piece * np.sin(goals[:, column])
+        goals[:, column] = np.where(
+            lift < 0, lift / np.sqrt(np.sqrt(1 + np.square(np.square(lift / steepest)))), lift
+        )
+        room += piece * sines_and_cosines(goals[:, column])[0]

@@ -6,22 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths, turned
-from purrform.geometry.filters import ease, envelope, greater, saturate, smooth
-from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.jumping import Flight
+from purrform.geometry.curves import lengths, sines_and_cosines
+from purrform.geometry.filters import ease, envelope, greater, middle_of, saturate, smooth
+from purrform.locomotion.chunks import BEAT, TICK
+from purrform.locomotion.jumping import PREPARE, RECOVER, Flight
 from purrform.locomotion.manner import BOUNCE, CROUCH
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, HIND, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
-from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.makeshifts import SLIDE
 from purrform.locomotion.stepping.footprints import LEAN, Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.paws import Paw
 
-_BELLY_CLEAR = 0.05
 _STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest
 
 
@@ -36,31 +33,31 @@ class Trunk:
     ground: Floats  # (ticks, 2), the level that each girdle's paws stand on
     arch: Floats
     bend: Floats
+    span: Floats  # between the masses
     lean: Floats
     sways: Floats  # (ticks, 4), as in `goals.SWAYS`
     nod: Floats  # radians that the neck dips in time with the forelegs
     moving: Floats  # 0 standing to 1 under way
     jumping: Floats  # how far a jump has taken over
 
-    def span(self, build: Build) -> Floats:
-        return np.asarray(
-            np.interp(self.arch, ARCHES, build.spans) * np.sinc(self.bend / (2 * np.pi))
-        )
-
-    def tilt(self, build: Build) -> Floats:
+    def tilt(self) -> Floats:
         """Radians nose up."""
-        rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span(build)
-        return np.arcsin(saturate(rise, 0.98) * (1 + 0.3 * np.minimum(rise**2, 0.06)))
+        rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span
+        return np.arcsin(saturate(rise, 0.98) * (1 + 0.3 * np.minimum(rise * rise, 0.06)))
 
-    def masses(self, build: Build) -> Floats:
+    def masses(self) -> Floats:
         """(ticks, 2, 3)"""
-        tilt, half = self.tilt(build), self.span(build) / 2
-        level = half * np.cos(tilt)
-        arm = [level * np.sin(self.heading), half * np.sin(tilt), level * np.cos(self.heading)]
-        centre = np.column_stack([self.middle[:, 0], self.heights.mean(axis=1), self.middle[:, 1]])
-        return np.asarray(
-            centre[:, None] + np.array([[-1.0], [1.0]]) * np.column_stack(arm)[:, None]
-        )
+        up, level = sines_and_cosines(self.tilt()) * (self.span / 2)
+        x, z = sines_and_cosines(self.heading) * level
+        centre = np.array([self.middle[:, 0], middle_of(self.heights), self.middle[:, 1]])
+        arm = np.array([x, up, z])
+        return np.array([centre - arm, centre + arm]).transpose(2, 0, 1)
+
+
+def _span(build: Build, arch: Floats, bend: Floats) -> Floats:
+    """The distance between the girdles: the chord of a spine that is arched and bent."""
+    half = np.maximum(np.abs(bend) / 2, 1e-9)
+    return np.asarray(np.interp(arch, ARCHES, build.spans) * sines_and_cosines(half)[0] / half)
 
 
 def carry_trunk(
@@ -76,8 +73,8 @@ def carry_trunk(
     pace = greater(lengths(route.girdle_velocities[window]))
     moving = smooth(ease(pace, 0.0, 0.3), 0.5 * BEAT)
     # Legs run along the first axis; `[:2]` are the left ones and `[2:]` the right.
-    angle = 2 * np.pi * np.array([paw.cycle for paw in paws])
-    stride, step = np.cos(angle), np.cos(2 * angle)
+    stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
+    step = 2 * stride * stride - 1
     forward = np.array([paw.forward for paw in paws])
 
     crouch, bounce = route.style[window, CROUCH, None], route.style[window, BOUNCE, None]
@@ -93,7 +90,7 @@ def carry_trunk(
     closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
     arch = blend.of("flex") * saturate(closing / build.limbs.sweep**0.5 + 0.1, 1.35)
     # The head goes down as a foreleg takes the weight.
-    nod = (blend.of("nod") * np.column_stack([step[1] + step[3], stride[1] + stride[3]])).sum(1) / 2
+    nod = middle_of(blend.of("nod") * np.array([step[1] + step[3], stride[1] + stride[3]]).T)
     moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls, nod]), 0.09 * BEAT)
 
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
@@ -114,14 +111,16 @@ def carry_trunk(
     steady -= 0.2 * np.column_stack([np.maximum(-slope, 0), np.maximum(slope, 0)]).clip(0, 0.6)
 
     headings = route.girdle_headings[window]
+    bend = headings[:, FRONT] - headings[:, HIND]
     return Trunk(
         middle=(route.girdles[window, HIND] + route.girdles[window, FRONT]) / 2,
-        heading=route.heading[window] / 2 + headings.sum(axis=1) / 4,
+        heading=(route.heading[window] + middle_of(headings)) / 2,
         heights=steady + moves[:, :2],
         steady=steady,
         ground=ground,
         arch=moves[:, 2],
-        bend=headings[:, FRONT] - headings[:, HIND],
+        bend=bend,
+        span=_span(build, moves[:, 2], bend),
         lean=lean,
         sways=moves[:, [3, 5, 4, 6]],
         nod=moves[:, 7],
@@ -144,9 +143,9 @@ def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) ->
 
 def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, times: Floats) -> None:
     """Hand the trunk over to a jump, and back."""
+    near = slice(*np.searchsorted(times, [flight.leave - PREPARE, flight.land + RECOVER], "right"))
+    times = times[near]
     share = flight.share(times)
-    near = np.flatnonzero(share)
-    share, times = share[near], times[near]
     stances = [int(np.searchsorted(leg.lands, flight.land - 0.01)) for leg in steps]
     before, after = (
         np.array([leg.heights[k + later] for leg, k in zip(steps, stances, strict=True)])
@@ -165,55 +164,12 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
     arch = build.preset.spine * build.limbs.supple * flight.arch(times)
     trunk.arch[near] += share * (arch - trunk.arch[near])
+    trunk.span[near] = _span(build, trunk.arch[near], trunk.bend[near])
     trunk.sways[near] *= 1 - share[:, None]
     trunk.nod[near] *= 1 - share
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
 
 
-def keep_off_the_ground(build: Build, trunk: Trunk) -> None:
-    """Raise each girdle, smoothly, wherever a low belly, breast or rump would scrape."""
-    along, under = build.figure.keel.T
-    between = along.clip(0, 1)
-    shares = np.array([1 - along, along])
-    # A hollow back lowers its middle, and a round one whatever overhangs its ends.
-    hollow = build.span * 0.3 * between * (1 - between)
-    overhang = build.span * 0.65 * np.abs(along - between)
-    heights = under + (trunk.heights - trunk.ground - build.heights) @ shares
-    heights -= np.maximum(np.outer(-trunk.arch, hollow), np.outer(trunk.arch, overhang))
-    sunk = min(_BELLY_CLEAR, build.figure.belly / 2) - heights
-    if sunk.max() > 0:
-        needed = [(sunk * np.minimum(2 * share, 1).clip(0)).max(axis=1) for share in shares]
-        trunk.heights += envelope(np.column_stack(needed).clip(0, 0.5), 0.6 * BEAT)
-
-
-def keep_in_reach(build: Build, trunk: Trunk, paws: Sequence[Paw], shift: Floats) -> None:
-    """Lower each girdle, smoothly, wherever a planted leg would otherwise run out."""
-    for _ in range(2):  # lowering one end tilts the trunk, which moves the other
-        masses = trunk.masses(build)
-        excess = np.zeros_like(trunk.heights)
-        for leg, paw in enumerate(paws):
-            girdle, ball = leg % 2, paw.goals[:, g.BALL : g.BALL + 3]
-            heading = trunk.heading + (girdle - 0.5) * trunk.bend + trunk.sways[:, 2 * girdle]
-            socket = turned(np.array([build.sockets[leg], 0.0]), heading)
-            line = masses[:, girdle, ::2] + shift + socket - ball[:, ::2]
-            if slide := SLIDE * build.limbs.slides[girdle]:
-                line = turned(line, -heading) * (1.0, 1 - slide)
-            apart = lengths(line)
-            limit = build.limbs.easy[girdle]
-            top = masses[:, girdle, 1] + build.sockets[leg] * (
-                trunk.lean + trunk.sways[:, 2 * girdle + 1]
-            )
-            over = (
-                top
-                - ball[:, 1]
-                - np.sqrt(np.maximum(limit**2 - apart**2, min(0.25, 0.21 * limit**2)))
-            )
-            excess[:, girdle] = np.maximum(excess[:, girdle], np.where(paw.swinging, 0.0, over))
-        if excess.max() <= 0:
-            return
-        trunk.heights -= envelope(np.minimum(excess, 0.5), 0.5 * BEAT)
-
-
 def flights_near(flights: Sequence[Flight], window: slice) -> list[Flight]:
-    start, end = beats(window)[[0, -1]]
+    start, end = window.start * TICK, window.stop * TICK
     return [flight for flight in flights if flight.land > start - 6 and flight.leave < end + 6]

@@ -7,8 +7,9 @@ is the worst case over about a stride, and changes smoothly.
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths, turned
+from purrform.geometry.compiling import strided
 from purrform.geometry.filters import envelope
+from purrform.geometry.scalar import clipped, hypot, sincos
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
@@ -21,26 +22,38 @@ _LOWEST = np.array([0.58, 0.62])  # share of their standing heights that hips an
 
 def measure_room(build: Build, goals: Floats) -> Floats:
     """A row of `goals.ROOM_WIDTH` for each row of goals."""
-    masses = goals[:, g.MASSES : g.MASSES + 6].reshape(-1, 2, 3).copy()
-    masses[..., ::2] += goals[:, None, g.BALANCE : g.BALANCE + 2]
-    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
-    tops = masses[:, [0, 1, 0, 1]]
-    sockets = np.column_stack([build.sockets, np.zeros(4)])
-    tops[..., ::2] += turned(sockets, goals[:, g.ROOT + 3, None])
-    lines = tops - legs[..., g.BALL : g.BALL + 3]
-    planted = legs[..., g.AIR] < 0.02
-
-    slack = (
-        ((PLANTED_REACH + build.tables.straight) * build.reach) ** 2 - lengths(lines) ** 2
-    ) / 2.2
+    longest = (PLANTED_REACH + build.tables.straight) * build.reach
     lowest = build.heights * (1 - (1 - _LOWEST) * build.limbs.sinks)
-    spare = tops[..., 1] - legs[..., g.FLOOR] - np.tile(lowest, 2)
-    room = np.empty((len(goals), g.ROOM_WIDTH))
-    room[:, g.RISE] = -np.where(planted, slack, 0.2).min(axis=1).clip(0, 0.2)
-    room[:, g.SPREAD] = np.where(planted, lengths(lines[..., ::2]), 0.0).max(axis=1)
-    spare = np.where(planted, spare, 0.5).clip(0, 0.5)
-    room[:, g.SINK : g.SINK + 2] = -np.minimum(spare[:, :2], spare[:, 2:])
-    room[:, g.STILL] = (~planted).any(axis=1) - 1.0
-    room = np.abs(envelope(room, _STRIDE))
+    lack = np.empty((len(goals), g.ROOM_WIDTH))
+    _lack_of_room(goals, build.sockets, longest, lowest, lack)
+    room = np.abs(envelope(lack, _STRIDE))
     room[:, g.STILL] *= goals[:, g.REST]
     return room
+
+
+@strided("lack")
+def _lack_of_room(
+    goals: Floats, sockets: Floats, longest: Floats, lowest: Floats, lack: Floats
+) -> None:
+    """The room at each tick alone, negated where need be so that the worst case is the greatest."""
+    for tick in range(len(goals)):
+        goal, row = goals[tick], lack[tick]
+        row[g.RISE], row[g.SPREAD], row[g.STILL] = -0.2, 0.0, -1.0
+        row[g.SINK] = row[g.SINK + 1] = -0.5
+        sin, cos = sincos(goal[g.ROOT + 3])
+        for leg in range(4):
+            own, girdle = g.LEGS + leg * g.LEG_WIDTH, leg % 2
+            if goal[own + g.AIR] >= 0.02:
+                row[g.STILL] = 0.0
+                continue
+            mass, ball = g.MASSES + 3 * girdle, own + g.BALL
+            x = goal[mass] + goal[g.BALANCE] + sockets[leg] * cos - goal[ball]
+            z = goal[mass + 2] + goal[g.BALANCE + 1] - sockets[leg] * sin - goal[ball + 2]
+            apart, height = hypot(x, z), goal[mass + 1]
+            slack = (longest[leg] ** 2 - apart**2 - (height - goal[ball + 1]) ** 2) / 2.2
+            spare = height - goal[own + g.FLOOR] - lowest[girdle]
+            row[g.RISE], row[g.SPREAD] = (
+                clipped(-slack, row[g.RISE], 0.0),
+                max(apart, row[g.SPREAD]),
+            )
+            row[g.SINK + girdle] = clipped(-spare, row[g.SINK + girdle], 0.0)

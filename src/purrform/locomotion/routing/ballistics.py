@@ -1,8 +1,8 @@
 """The flight of a jump: how long it lasts, how far it goes and how the body tilts."""
 
+import math
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
 
 RISES = (0.62, 3.2)  # least and most that a jump on the level lifts the trunk
 SPEEDS = (0.35, 2.8)  # over the ground
@@ -25,10 +25,13 @@ class Leap:
     def speed(self) -> float:
         return (self.end - self.start) / self.duration
 
-    @property
+    @cached_property
     def zone(self) -> tuple[float, float]:
         """The distances between which speed and direction are fixed."""
         return self.start - RUN_OUT * self.speed, self.end + RUN_OUT * self.speed
+
+    def moved(self, by: float) -> "Leap":
+        return Leap(self.start + by, self.end + by, self.duration, self.climb, self.tilts)
 
 
 def launch(start: float, speed: float, apex: float, drop: float) -> Leap:
@@ -37,11 +40,10 @@ def launch(start: float, speed: float, apex: float, drop: float) -> Leap:
     A tilted trunk leaves and lands higher than it stands, and the tilt follows the flight's
     angle, so the two are settled together.
     """
-    tilts = np.zeros(2)
+    up = down = 0.0
     for _ in range(4):
-        falls = np.array([apex, apex + drop]) - 0.5 * np.sin(tilts)
-        climb, sink = speeds = np.sqrt(2 * np.maximum(falls, 0.06))
-        tilts = np.minimum(0.62 * np.arctan2(speeds, max(speed, 0.8)), 0.75)
-        tilts[0] *= min(1.0, climb / sink) ** 2  # a drop is dived into, not reared for
-    duration = float(climb + sink)
-    return Leap(start, start + speed * duration, duration, float(climb), (tilts[0], tilts[1]))
+        climb = math.sqrt(2 * max(apex - 0.5 * math.sin(up), 0.06))
+        sink = math.sqrt(2 * max(apex + drop - 0.5 * math.sin(down), 0.06))
+        up, down = (min(0.62 * math.atan2(v, max(speed, 0.8)), 0.75) for v in (climb, sink))
+        up *= min(1.0, climb / sink) ** 2  # a drop is dived into, not reared for
+    return Leap(start, start + speed * (climb + sink), climb + sink, climb, (up, down))

@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
+from purrform.geometry.remembering import NearMemo
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import RISES, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.routing.edges import STEP_UP
@@ -16,6 +18,8 @@ from purrform.locomotion.routing.line import Line
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
 _TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly
 _WIDTH = np.array([-0.28, 0.0, 0.28])  # across the body
+_SIGHT = round(20 / NODE)  # nodes on either side of a crossing: more than any leap needs
+_LEAPS: NearMemo[Leap] = NearMemo(16 << 20, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,18 @@ def leap_across(
 
     It starts and ends within `room`, two distances along the line, unless the edges forbid it.
     """
+    first = max(crossing.first - _SIGHT, 0)
+    part = line.part(first, crossing.first + len(crossing.heights) + _SIGHT)
+    own = Crossing(crossing.first - first, crossing.heights)
+    near, far = np.clip(np.subtract(room, first * NODE), 0.0, part.length).tolist()
+    given = part.points, part.headings, part.times, (rise, near, far)
+    make = partial(_leap_across, part, ground, own, rise, (near, far))
+    return _LEAPS.get((ground, own.first), given, make).moved(first * NODE)
+
+
+def _leap_across(
+    line: Line, ground: Ground, crossing: Crossing, rise: float, room: tuple[float, float]
+) -> Leap:
     over = crossing.heights
     up = float(over.max() - over[0])
     near, far = _footholds(line, ground, crossing)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.geometry.filters import ease, saturate
-from purrform.locomotion.chunks import NODE, in_chunks
+from purrform.geometry.scalar import clipped
+from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import RISES, ROOM, RUN_OUT, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.routing.crossings import find_crossings, leap_across
 from purrform.locomotion.routing.ground import Ground
@@ -16,6 +17,7 @@ from purrform.locomotion.routing.line import Line
 HIGHEST = 4.3  # the highest edge that can be jumped
 _END_ROOM = 0.5  # least distance between a flight and an end of the line
 _LEEWAY = 4.0  # how far a jump may move to find room
+_SHIFTS = sorted(np.arange(-_LEEWAY, _LEEWAY + 0.1, 0.25).tolist(), key=abs)
 # The wand is at rest if it has been within this many nodes for some beats, and stays for more.
 _SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
 _HOP_RATE = 1.5  # nominal speed over the nodes of a jump on the spot, which sets its tilt
@@ -40,7 +42,7 @@ class Placed:
 
 def place(line: Line, ground: Ground, wishes: Sequence[Wish]) -> Placed:
     line, hops, wishes = _on_the_spot(line, wishes)
-    crossings = find_crossings(in_chunks(lambda nodes: ground(line.points[nodes]), line.seams, 0))
+    crossings = find_crossings(ground(line.points))
     too_high = [float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST]
     waiting = sorted(wishes, key=lambda wish: wish.time)
     leaps: list[Leap] = []
@@ -70,7 +72,7 @@ def _on_the_spot(line: Line, wishes: Sequence[Wish]) -> tuple[Line, list[Leap], 
     """Jump straight up wherever the wand is at rest. Gives those leaps, and the other wishes."""
     hops, others = [], []
     for wish in sorted(wishes, key=lambda wish: wish.time):
-        node = max(min(int(np.searchsorted(line.times, wish.time)), len(line.times) - 1), 1)
+        node = max(min(int(line.times.searchsorted(wish.time)), len(line.times) - 1), 1)
         since = wish.time - line.times[max(node - _SPOT, 0)]
         until = line.times[node + _SPOT] - wish.time if node + _SPOT < len(line.times) else math.inf
         resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
@@ -79,7 +81,7 @@ def _on_the_spot(line: Line, wishes: Sequence[Wish]) -> tuple[Line, list[Leap], 
             continue
         while node < len(line.times) - 1 and line.idle[node]:
             node += 1  # a jump that is still under way finishes first
-        rise, lead = float(np.clip(wish.rise, *RISES)), RUN_OUT * _HOP_RATE + 0.5
+        rise, lead = clipped(wish.rise, *RISES), RUN_OUT * _HOP_RATE + 0.5
         hop = launch((node - 1) * NODE + lead, _HOP_RATE, rise, 0.0)
         count = math.ceil((hop.zone[1] + 1.0) / NODE) - node
         half = count * NODE / _HOP_RATE / 2
@@ -98,17 +100,16 @@ def _on_the_spot(line: Line, wishes: Sequence[Wish]) -> tuple[Line, list[Leap], 
 
 def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> Leap | None:
     """The jump nearest to a wish, in place and then in length, that has straight, free room."""
-    middle, rise = line.reached(wish.time), float(np.clip(wish.rise, *RISES))
+    middle, rise = line.reached(wish.time), clipped(wish.rise, *RISES)
     speed = line.wand_speed(middle)
     if wish.length is not None:
         for _ in range(3):
             speed = wish.length / launch(0, speed, rise, 0).duration
     close = [other.zone for other in others if abs(other.start - middle) < 50]
-    shifts = sorted(np.arange(-_LEEWAY, _LEEWAY + 0.1, 0.25).tolist(), key=abs)
     for share in (1.0, 0.7, 0.45, 0.25):
         slower = max(share * min(speed, SPEEDS[1]), SPEEDS[0])
         length = launch(0, slower, rise, 0).end
-        for shift in shifts:
+        for shift in _SHIFTS:
             start = middle + shift - length / 2
             near, far = start - RUN_OUT * slower, start + length + RUN_OUT * slower
             inside = min(near, line.length - far) >= _END_ROOM + 0.3 * slower**2
@@ -124,8 +125,8 @@ def _straightened(line: Line, leaps: Sequence[Leap]) -> Line:
     points, headings = line.points.copy(), line.headings.copy()
     for leap in leaps:
         near, far = leap.zone[0] - 1, leap.zone[1] + 1
-        nodes = np.arange(max(0, int(near / NODE)), min(len(points), int(far / NODE)))
-        along = nodes * NODE
+        nodes = slice(max(0, int(near / NODE)), min(len(points), int(far / NODE)))
+        along = np.arange(nodes.start, nodes.stop) * NODE
         start, end = line.at(leap.start, leap.end)
         chord = start + np.outer((along - leap.start) / (leap.end - leap.start), end - start)
         share = ease(along, near, leap.start) * ease(along, far, leap.end)

@@ -13,9 +13,11 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.compiling import strided
 from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
-from purrform.geometry.remembering import Memo, digest
+from purrform.geometry.remembering import NearMemo
+from purrform.geometry.scalar import clipped, hypot, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.routing.edges import berths, push_from_edges
 from purrform.locomotion.routing.ground import Ground
@@ -30,10 +32,9 @@ _SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not 
 _SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
-# Bytes. Most edits leave most of the curve as it was.
-_FILTERED: Memo[tuple[Floats, Floats]] = Memo(
-    8 << 20, lambda kept: kept[0].nbytes + kept[1].nbytes + 1000
-)
+# Most edits leave most chunks as they were. Each of these holds about an hour's.
+_TRACED: NearMemo[Floats] = NearMemo(32 << 20, 2)
+_POLISHED: NearMemo[Floats] = NearMemo(32 << 20, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,24 +54,38 @@ class Line:
 
     def reached(self, time: float) -> float:
         """How far along the wand was at one of its times."""
-        return min(int(np.searchsorted(self.times, time)) * NODE, self.length)
+        return min(int(self.times.searchsorted(time)) * NODE, self.length)
 
     def wand_speed(self, distance: float) -> float:
-        ends = np.clip([distance - 1.5, distance + 1.5], 0, self.length)
-        before, after = lookup(self.times, ends / NODE)
-        return float((ends[1] - ends[0]) / max(after - before, 1e-6))
+        near, far = (clipped(distance + way, 0.0, self.length) for way in (-1.5, 1.5))
+        before, after = (interpolated(self.times, end / NODE) for end in (near, far))
+        return (far - near) / max(after - before, 1e-6)
 
     def turn(self, near: float, far: float) -> float:
         """The range of headings between two distances."""
         first = min(max(0, int(near / NODE)), len(self.times) - 1)
         return float(np.ptp(self.headings[first : max(first, int(far / NODE)) + 1]))
 
-    def efforts(self, nodes: slice) -> tuple[Floats, Floats, Floats]:
-        """Distance, turn and their combination, from each of some nodes to the next."""
-        distance = lengths(np.diff(self.points[nodes], axis=0))
-        turn = np.abs(np.diff(self.headings[nodes]))
-        least = np.where(self.idle[nodes][1:], NODE, 1e-6)
-        return distance, turn, np.maximum(np.hypot(distance, TURN_RADIUS * turn), least)
+    def efforts(self) -> Floats:
+        """Rows of distance, turn and their combination, from each node to the next."""
+        found = np.empty((3, len(self.times) - 1))
+        _measure(self.points, self.headings, self.idle, found)
+        return found
+
+    def part(self, first: int, stop: int) -> "Line":
+        """Some nodes as a line of their own, whose distances and times start at 0."""
+        own, times = slice(first, stop), self.times[first:stop] - self.times[first]
+        seams = np.array([0, len(times)])
+        return Line(self.points[own], self.headings[own], times, self.idle[own], seams)
+
+
+@strided("found")
+def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> None:
+    for cell in range(len(headings) - 1):
+        x, z = points[cell + 1, 0] - points[cell, 0], points[cell + 1, 1] - points[cell, 1]
+        distance, turn = hypot(x, z), abs(headings[cell + 1] - headings[cell])
+        found[0, cell], found[1, cell] = distance, turn
+        found[2, cell] = max(hypot(distance, TURN_RADIUS * turn), NODE if idle[cell + 1] else 1e-6)
 
 
 def trace(
@@ -79,42 +94,45 @@ def trace(
     """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
     chunks: list[Floats] = []
     for start, end in pairwise(anchors.tolist()):
-        last = chunks[-1][-1] if chunks else None
-        nodes = _chunk(times, points, ground, obstacles, start, end, last)
+        first, stop = times.searchsorted([start - _LOOK + 1e-6, end + _LOOK - 1e-6]).tolist()
+        seen, since = slice(max(first - 1, 0), stop + 1), np.array([0, 0, 0, start])
+        last = chunks[-1][-1] - since if chunks else np.empty(0)
+        given = times[seen] - start, points[seen], end - start, last
+        nodes = _TRACED.get((ground, *obstacles), given, partial(_chunk, ground, obstacles, *given))
         if len(nodes):
-            chunks.append(nodes)
+            chunks.append(nodes.copy())
+            chunks[-1][:, 3] += start
     if not chunks:
         still = np.repeat(go_round(obstacles, points[:1]), 2, axis=0)
         return Line(still, np.zeros(2), times[[0, -1]], np.zeros(2, bool), np.array([0, 2]))
     nodes = np.concatenate(chunks)
     nodes[[0, -1], 3] = times[[0, -1]]
     seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
-    shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(8 / NODE))
-    return Line(shape[:, :2], shape[:, 2], nodes[:, 3], np.zeros(len(nodes), bool), seams)
+
+    def polish(window: slice) -> Floats:
+        own = nodes[window].T[:3]
+        return _POLISHED.get(None, [own], partial(_polish, own.T))
+
+    shape, passed = in_chunks(polish, seams, round(8 / NODE)), nodes[:, 3].copy()
+    return Line(shape[:, :2], shape[:, 2], passed, np.zeros(len(nodes), bool), seams)
 
 
 def _chunk(
-    times: Floats,
-    points: Floats,
-    ground: Ground,
-    obstacles: Obstacles,
-    start: float,
-    end: float,
-    last: Floats | None,
+    ground: Ground, obstacles: Obstacles, times: Floats, points: Floats, end: float, last: Floats
 ) -> Floats:
-    """Nodes (x, z, heading, time) for one span of the wand's time; none if it goes nowhere."""
-    low, high = max(times[0], start - _LOOK), min(times[-1], end + _LOOK)
-    first, stop = np.searchsorted(times, [low, high])
-    seen = slice(max(first - 1, 0), stop + 1)
-    when = np.concatenate([[low], times[first:stop], [high]])
-    clock = np.linspace(low, high, math.ceil(4 * (high - low)) + 2)
-    curve: Floats = resample(when, times[seen], points[seen])
+    """Nodes (x, z, heading, time) from the wand's time 0 to `end`; none if it goes nowhere.
+
+    They carry on from the `last` node, unless that is empty.
+    """
+    low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
+    when = times.clip(low, high)
+    clock = np.linspace(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
+    curve = resample(when, times, points)
     progress: Floats = np.interp(clock, when, arc_length(curve))
-    key = digest(curve, progress, np.array(obstacles)), ground
-    curve, progress = _FILTERED.get(key, partial(_filter, curve, progress, ground, obstacles))
+    curve, progress = _filter(curve, progress, ground, obstacles)
     arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
-    near, far = np.interp([start, end], clock, progress)
+    near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
         return np.empty((0, 4))
 
@@ -122,10 +140,10 @@ def _chunk(
     headings = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
     nodes = resample(along, arc, np.column_stack([curve, headings]))
-    passed = np.clip(np.interp(along, progress, clock), start, end)
+    passed = np.clip(np.interp(along, progress, clock), 0.0, end)
     nodes = np.column_stack([nodes, passed])
-    nodes[[0, -1], 3] = start, end
-    if last is not None:
+    nodes[[0, -1], 3] = 0.0, end
+    if len(last):
         # Two windows filter their common ground almost alike; what is left over fades out.
         gap = last[:2] - nodes[0, :2]
         nodes[:, :2] += gap * ease(along, near + 3 + 4 * math.hypot(*gap), near)[:, None]
@@ -134,7 +152,7 @@ def _chunk(
     effort = arc_length(nodes[:, :3] * [1, 1, TURN_RADIUS])
     even = resample(_grid(effort[-1]), effort, nodes)
     even[-1] = nodes[-1]
-    return even if last is None else even[1:]
+    return even[1:] if len(last) else even
 
 
 def _grid(length: float) -> Floats:

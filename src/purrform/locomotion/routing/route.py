@@ -1,18 +1,24 @@
 """The route: where the trunk is over the ground at each tick, before any gait moves it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.compiling import strided
 from purrform.geometry.curves import ahead, b_spline, lengths, lookup, turned
 from purrform.geometry.filters import saturate, smooth
+from purrform.geometry.scalar import hypot
+from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
 from purrform.locomotion.manner import Manner
+from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.pace import Pace
 
 HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its index modulo 2
+MARGIN = 6 * BEAT  # ticks
 _HALF_BEND = 0.75  # most radians between a girdle's heading and the middle's
 _GAZE = 1.7  # how far along the line the head looks, when slow
 
@@ -34,25 +40,33 @@ class Route:
     forced: Ints  # the gait that the user asked for, or -1
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
+    rows: Floats  # the table that those from `middle` to `girdle_velocities` are columns of
 
     @property
     def duration(self) -> float:
         return (len(self.speed) - 1) * TICK
 
 
-def lay_route(line: Line, pace: Pace, manner: Manner, span: float, give: float) -> Route:
+def lay_route(
+    line: Line,
+    pace: Pace,
+    manner: Manner,
+    span: float,
+    give: float,
+    earlier: Earlier[Floats] | None = None,
+) -> Route:
     """Carry a trunk, `span` long between its girdles, along a timed line.
 
     `give` is how far it bends, beside a cat's.
     """
-    nodes = np.column_stack([line.points, line.headings])
     seams = split_long(pace.seams, 200 * BEAT)
-    rows = in_chunks(lambda window: _chunk(nodes, pace.places[window], span, give), seams, 6 * BEAT)
+    rows = in_chunks(lambda w: _chunk(line, pace.places[w], span, give), seams, MARGIN, earlier)
     style = np.broadcast_to(manner.sliders[0], (len(rows), 4))
-    if len(manner.sliders) > 1:
+    if (manner.sliders != manner.sliders[0]).any():
         styles = manner.style(pace.wand_times)
         style = in_chunks(lambda window: smooth(styles[window], 1.5 * BEAT), seams, 7 * BEAT)
-    velocities = rows[:, 13:17].reshape(-1, 2, 2)
+    velocities, travel = rows[:, 13:17].reshape(-1, 2, 2), np.empty((2, len(rows)))
+    _add_up(velocities, travel)
     return Route(
         middle=rows[:, 0:2],
         heading=rows[:, 2],
@@ -62,16 +76,33 @@ def lay_route(line: Line, pace: Pace, manner: Manner, span: float, give: float) 
         girdles=rows[:, 7:11].reshape(-1, 2, 2),
         girdle_headings=rows[:, 11:13],
         girdle_velocities=velocities,
-        travel=lengths(velocities).cumsum(axis=0) * TICK,
+        travel=travel.T,
         style=style,
         forced=manner.forced(pace.wand_times),
         stands=pace.stands,
         seams=seams,
+        rows=rows,
     )
 
 
-def _chunk(nodes: Floats, places: Floats, span: float, give: float) -> Floats:
-    places = smooth(places, 0.3 * BEAT)
+def sight(span: float) -> int:
+    """How many nodes of the line, either way, bear on the route at one place."""
+    return math.ceil((_GAZE + 2 * TOP_SPEED + span) / NODE)
+
+
+@strided("travel")
+def _add_up(velocities: Floats, travel: Floats) -> None:
+    hind = front = 0.0
+    for tick in range(len(velocities)):
+        hind += hypot(velocities[tick, HIND, 0], velocities[tick, HIND, 1])
+        front += hypot(velocities[tick, FRONT, 0], velocities[tick, FRONT, 1])
+        travel[HIND, tick], travel[FRONT, tick] = hind * TICK, front * TICK
+
+
+def _chunk(line: Line, places: Floats, span: float, give: float) -> Floats:
+    seen = slice(max(int(places[0]) - sight(span), 0), int(places[-1]) + sight(span))
+    nodes = np.column_stack([line.points[seen], line.headings[seen]])
+    places = smooth(places - seen.start, 0.3 * BEAT)
     here = b_spline(nodes, places)
     middle, heading = here[:, :2], here[:, 2]
 

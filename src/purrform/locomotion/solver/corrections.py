@@ -10,6 +10,7 @@ from purrform.geometry.scalar import (
     Vector,
     about,
     add,
+    attitude,
     between,
     cross,
     dot,
@@ -74,7 +75,7 @@ def _raise_body(tables: Tables, pose: Pose, by: float) -> None:
 @routine
 def _limit(tables: Tables, pose: Pose, index: int) -> None:
     joint, row = tables.limited[index], tables.ranges[index]
-    middle = (math.sin(0.5 * row[3]), 0.0, 0.0, math.cos(0.5 * row[3]))
+    middle = attitude(0.0, row[3], 0.0)
     frame, turn = (
         multiply(turn_of(pose.turns[pose.parents[joint]]), middle),
         turn_of(pose.turns[joint]),
@@ -153,6 +154,8 @@ def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector)
 def correct_leg(tables: Tables, blocks: Floats, goal: Floats, pose: Pose, leg: int) -> None:
     """Hold the wrist or ankle to its range, and the lowest three joints above the ground."""
     _limit(tables, pose, leg)
+    if _deepest(tables, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
+        return
     for _ in range(3):
         depth = _deepest(tables, blocks, goal, pose, leg, FOOT)[0]
         if depth <= _CLEAR:

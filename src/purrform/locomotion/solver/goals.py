@@ -4,6 +4,8 @@ Points are in stage space, in hip heights. Attitudes are yaw, pitch and roll (se
 `geometry.scalar.attitude`). Acting moves goals before the solve.
 """
 
+from purrform.geometry.arrays import Floats
+
 ROOT = 0  # point on the ground, then heading
 MASSES = 4  # two points: between the hips, and between the tops of the forelegs
 BALANCE = 10  # x and z, added to both masses
@@ -50,3 +52,8 @@ SINK = 1  # how far the hips may go down, and the chest
 SPREAD = 3  # the furthest that a planted paw is from under its girdle
 STILL = 4  # 1 when no paw has just stepped or is about to
 ROOM_WIDTH = 5
+
+
+def legs_of(goals: Floats) -> Floats:
+    """A view of the legs' blocks in some rows of goals, (rows, 4, LEG_WIDTH)."""
+    return goals[:, LEGS:].reshape(len(goals), 4, LEG_WIDTH)

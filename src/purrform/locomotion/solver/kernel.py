@@ -6,7 +6,9 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.compiling import kernel, routine
+from purrform.geometry.referring import refer
 from purrform.geometry.scalar import add, vector_at
+from purrform.geometry.sharing import in_shares
 from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.corrections import correct_leg, correct_tail, turn_joints
@@ -18,6 +20,8 @@ from purrform.locomotion.solver.sampling import Mix, add_tracks, sample
 from purrform.locomotion.solver.steering import rearing, steer_ends, steer_trunk
 from purrform.locomotion.solver.tables import Tables
 from purrform.locomotion.solver.trunk import solve_trunk
+
+_WORTH_A_THREAD = 200  # frames
 
 
 class Script(NamedTuple):
@@ -37,10 +41,13 @@ def solve(tables: Tables, script: Script, seconds: Floats, size: float) -> tuple
     joints = len(tables.parents)
     rotations = np.zeros((len(seconds), joints, 4), np.float32)
     shifts = np.zeros((len(seconds), joints, 3), np.float32)
-    rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * joints)
-    _solve(
-        tables, script, np.array(seconds, float), size, new_pose(tables), rows, rotations, shifts
-    )
+
+    def solve_some(frames: slice) -> None:
+        rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * joints)
+        times, pose = np.array(seconds[frames], float), new_pose(tables)
+        _solve(tables, script, times, size, pose, rows, rotations[frames], shifts[frames])
+
+    in_shares(solve_some, len(seconds), _WORTH_A_THREAD)
     return rotations, shifts
 
 
@@ -56,6 +63,7 @@ def _solve(
     shifts: Floats,
 ) -> None:
     goal, room, act = rows
+    animal, posed = refer(tables), refer(pose)
     for frame in range(len(seconds)):
         tick = (seconds[frame] - script.start) * script.rate
         sample(script.goals, tick, goal)
@@ -63,8 +71,8 @@ def _solve(
         acted = add_tracks(script.live, seconds[frame], act) or acted
         if acted:
             sample(script.room, tick, room)
-        _pose(tables, script.blocks, goal, act, room, acted, pose)
-        put_locals(pose, size, rotations[frame], shifts[frame])
+        _pose(animal, script.blocks, goal, act, room, acted, posed)
+        put_locals(posed, size, rotations[frame], shifts[frame])
         for column in range(len(act) if acted else 0):
             act[column] = 0.0
 

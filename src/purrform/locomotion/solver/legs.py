@@ -18,6 +18,7 @@ from purrform.geometry.scalar import (
     length,
     multiply,
     rotate,
+    sincos,
     soft_min,
     turn_of,
     unit,
@@ -65,14 +66,14 @@ def _from_examples(examples: Floats, angle: float, extent: float) -> tuple[float
 def _plane(girdle: Turn, line: Vector) -> Turn:
     """A frame that hangs along `line`, hinged as near the girdle's X as it can be."""
     local = unit(rotate(inverse(girdle), line))
-    angle = math.atan2(local[2], -local[1])
-    swung = attitude(0.0, -angle, 0.0)
+    swung = attitude(0.0, -math.atan2(local[2], -local[1]), 0.0)
     return multiply(girdle, multiply(between(rotate(swung, _DOWN), local), swung))
 
 
 @routine
 def _swung(plane: Turn, angle: float) -> Turn:
-    return multiply(plane, (-math.sin(0.5 * angle), 0.0, 0.0, math.cos(0.5 * angle)))
+    sin, cos = sincos(0.5 * angle)
+    return multiply(plane, (-sin, 0.0, 0.0, cos))
 
 
 @routine
@@ -209,7 +210,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
     if goal[g.FLAT] > 0 and not stiff:
         foot_angle += goal[g.FLAT] * (_lying(tables, leg, goal, plane, upright) - foot_angle)
-    forward, drop = -foot * math.sin(foot_angle), distance - foot * math.cos(foot_angle)
+    sin, cos = sincos(foot_angle)
+    forward, drop = -foot * sin, distance - foot * cos
     upper_angle, lower_angle = two_bones(upper, lower, hypot(forward, drop), bend)
     skew = math.atan2(forward, drop)
     for bone, angle in (

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.compiling import routine
+from purrform.geometry.compiling import inlined, routine
 from purrform.geometry.scalar import (
     Turn,
     Vector,
     add,
+    dot,
     inverse,
-    length,
     multiply,
     put_turn,
     put_vector,
@@ -50,10 +50,15 @@ def carrier(pose: Pose, joint: int) -> int:
     return int(above)
 
 
-@routine
+@inlined
 def carried(pose: Pose, joint: int) -> tuple[Vector, Turn]:
     """Where a joint is, and how it is turned, if it only follows what is above it."""
-    above, rest = carrier(pose, joint), vector_at(pose.rest[joint], 0)
+    return _following(pose, joint, carrier(pose, joint))
+
+
+@inlined
+def _following(pose: Pose, joint: int, above: int) -> tuple[Vector, Turn]:
+    rest = vector_at(pose.rest[joint], 0)
     if above < 0:
         return rest, (0.0, 0.0, 0.0, 1.0)
     turn = turn_of(pose.turns[above])
@@ -61,14 +66,14 @@ def carried(pose: Pose, joint: int) -> tuple[Vector, Turn]:
     return add(vector_at(pose.points[above], 0), rotate(turn, arm), 1.0), turn
 
 
-@routine
+@inlined
 def place(pose: Pose, joint: int, point: Vector, turn: Turn) -> None:
     put_vector(pose.points[joint], point)
     put_turn(pose.turns[joint], turn)
     pose.placed[joint] = True
 
 
-@routine
+@inlined
 def aim(pose: Pose, joint: int, turn: Turn) -> None:
     """Turn a joint, leaving it attached."""
     place(pose, joint, carried(pose, joint)[0], turn)
@@ -102,9 +107,9 @@ def swing(pose: Pose, joint: int, by: Turn) -> None:
 def put_locals(pose: Pose, size: float, rotations: Floats, shifts: Floats) -> None:
     """Write a whole pose as one frame of a `Motion`."""
     for joint in range(len(pose.placed)):
-        point, turn = carried(pose, joint)
+        point, turn = _following(pose, joint, pose.parents[joint])
         back = inverse(turn)
         put_turn(rotations[joint], multiply(back, turn_of(pose.turns[joint])))
         shift = add(point_of(pose, joint), point, -1.0)
-        if length(shift) > 1e-7:  # rounding would give every joint a translation track
+        if dot(shift, shift) > 1e-14:  # rounding would give every joint a translation track
             put_vector(shifts[joint], scaled(rotate(back, shift), size))

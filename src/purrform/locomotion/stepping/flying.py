@@ -1,6 +1,7 @@
 """The paws in a jump, which hang from the body instead of swinging between prints."""
 
 import functools
+import math
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -13,7 +14,8 @@ from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps
-from purrform.locomotion.stepping.paws import Paw, carry_on
+from purrform.locomotion.stepping.paws import Paw
+from purrform.locomotion.stepping.swinging import carry_on
 
 _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
 _SPARE = 0.045  # how much longer than a planted leg one gets, while its paw is near the ground
@@ -48,7 +50,7 @@ def fly(
         path = _path(leg, float(build.reach[leg]), travel, ends[0][0], ends[1][0], u)
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
-            path += np.outer(carry_on(along, lengths(drift), np.array(_OVERSHOOT)), drift)
+            path += np.outer(carry_on(along, math.hypot(*drift), _OVERSHOOT), drift)
         path = _within_reach(build, leg, path, paw.goals[ticks, g.AIR])
         heading, tilt = body[ticks].T
         left, up, forward = path.T

@@ -1,22 +1,25 @@
 """Where each paw stands."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
+from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, TICK
 from purrform.locomotion.routing.edges import STEP_UP
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.stepping.gaits import Blend
-from purrform.locomotion.stepping.schedule import Swings
+from purrform.locomotion.stepping.schedule import Schedule, Swings
 
 LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
+KNOCK_ON = 3  # steps on either side of a change that it can move
 _STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw
 _BRACE = 0.46  # and that it is as it leaves for a jump, or lands from one
 _TOE_OUT = (0.09, 0.03)  # radians, hind and front
@@ -43,12 +46,64 @@ class Steps:
 
 
 def footprints(
-    build: Build, route: Route, blend: Blend, ground: Ground, leg: int, legs: Sequence[Swings]
+    build: Build,
+    route: Route,
+    blend: Blend,
+    ground: Ground,
+    schedule: Schedule,
+    earlier: Earlier[tuple[Steps, ...]] | None = None,
+) -> tuple[Steps, ...]:
+    """Each leg's steps. Those clear of what the schedule planned anew are the `earlier` ones."""
+    found = []
+    for leg, swings in enumerate(schedule.legs):
+        plan = partial(_steps, build, route, blend, ground, leg, schedule.legs[(leg + 2) % 4])
+        if earlier:
+            later = earlier.change.shift * TICK
+            found.append(_mended(earlier.value[leg], later, swings, schedule.planned, plan))
+        else:
+            found.append(plan(swings))
+    return tuple(found)
+
+
+def _mended(
+    old: Steps,
+    later: float,
+    swings: Swings,
+    times: tuple[float, float],
+    plan: Callable[[Swings], Steps],
+) -> Steps:
+    """Plan the steps between two times anew. The old ones after them come some beats `later`."""
+    count = len(swings.lifts)
+    first, stop = np.searchsorted(swings.lifts, times).tolist()
+    first, stop = max(first - KNOCK_ON, 0), min(stop + KNOCK_ON, count)
+    # The stance at either end lacks a swing, and is dropped.
+    low, after = max(first - 1, 0), len(old.lifts) - count + stop
+    new = plan(swings[low : stop + 1])
+
+    def joined(name: str, added: float = 0.0) -> Floats:
+        was, now = getattr(old, name), getattr(new, name)
+        extra = len(was) - len(old.lifts)  # there is one more stance than there are swings
+        return np.concatenate(
+            [was[:first], now[first - low : stop - low + extra], was[after + extra :] + added]
+        )
+
+    further = new.travel[stop - low] - old.travel[after]
+    prints = joined("points"), joined("heights"), joined("attitudes"), joined("travel", further)
+    return Steps(joined("lifts", later), joined("lands", later), swings.flights, *prints)
+
+
+def _steps(
+    build: Build,
+    route: Route,
+    blend: Blend,
+    ground: Ground,
+    leg: int,
+    partner: Swings,
+    swings: Swings,
 ) -> Steps:
     """Put each print where its girdle will be halfway through the stance, or where it stands."""
     girdle, side = leg % 2, 1 - 2 * (leg // 2)
-    swings, partner = legs[leg], legs[(leg + 2) % 4]
-    travel = np.ascontiguousarray(route.travel[:, girdle])
+    travel = route.travel[:, girdle]
     downs = np.concatenate([[0.0], swings.lands])
     ups = np.concatenate([swings.lifts, [route.duration]])
     halfway = (lookup(travel, downs * BEAT) + lookup(travel, ups * BEAT)) / 2

@@ -9,6 +9,7 @@ from scipy import ndimage
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, greater, runs, smooth, spread
+from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
 from purrform.locomotion.manner import STRIDE
 from purrform.locomotion.presets import Band, Preset
@@ -19,6 +20,8 @@ from purrform.locomotion.sizing.build import Build
 WALK, TROT, GALLOP, PACE, CANTER = range(len(GAITS))
 RIGHT_LEAD = len(GAITS)  # a label is a gait's index, plus this for its mirror image
 _AMBLE = 12 * BEAT  # ticks for which a fast walk must be kept up to become a pace
+_TURNING = 12 * BEAT  # ticks ahead in which a turn decides the leading leg
+MARGIN = 7 * BEAT  # ticks over which a label bears on the blend
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,19 +44,28 @@ class Blend:
         return self.of("mood")[:, 2]
 
 
-def choose(route: Route, preset: Preset) -> Ints:
+def choose(route: Route, preset: Preset, earlier: Earlier[Ints] | None = None) -> Ints:
     """Label each tick, chunk by chunk. The state handed on is the last label."""
     labels, last = np.zeros(len(route.speed), np.intp), WALK
     seen = 4 * BEAT + (_AMBLE if preset.to_pace else 0)
     for start, stop in pairwise(route.seams.tolist()):
         low = max(0, start - seen)
+        moved = earlier.change.moves(low, stop + seen + _TURNING) if earlier else None
+        if (
+            earlier
+            and moved is not None
+            and (not start or earlier.value[start - moved - 1] == last)
+        ):
+            labels[start:stop] = earlier.value[start - moved : stop - moved]
+            last = int(labels[stop - 1])
+            continue
         # The median passes over a burst too short to change gait for.
         speed = ndimage.median_filter(route.speed[low : stop + seen], 5 * BEAT, mode="nearest")
         own, forced = labels[start:stop], route.forced[start:stop]
         own[:] = _by_speed(preset, speed, slice(start - low, stop - low), last % RIGHT_LEAD)
         np.copyto(own, forced, where=forced >= 0)
         for first, end in runs((own == GALLOP) | (own == CANTER)).tolist():
-            turn = route.heading[start + first : start + first + 12 * BEAT][[0, -1]]
+            turn = route.heading[start + first : start + first + _TURNING][[0, -1]]
             # The foreleg on the inside of the coming turn lands last.
             kept = first == 0 and last % RIGHT_LEAD in (GALLOP, CANTER)
             right = last >= RIGHT_LEAD if kept else turn[1] < turn[0] - 0.05
@@ -80,13 +92,19 @@ def _hysteresis(speed: Floats, band: Band, above: bool) -> Bools:
     return np.where(latest < 0, above, speed[latest] > band[1])
 
 
-def blend(build: Build, route: Route, labels: Ints) -> Blend:
+def blend(build: Build, route: Route, labels: Ints, earlier: Earlier[Blend] | None = None) -> Blend:
     """Shares of each gait at each tick: a change takes about two strides."""
     every = (*build.gaits, *map(mirrored, build.gaits))
     used = np.flatnonzero(np.bincount(labels))
-    each = np.eye(len(every))[:, used]
-    shares = in_chunks(lambda w: smooth(each[labels[w]], 1.7 * BEAT), route.seams, 7 * BEAT)
-    return Blend(tuple(every[label] for label in used), shares)
+    each, gaits = np.eye(len(every))[:, used], tuple(every[label] for label in used)
+    kept = None
+    if earlier:
+        old = earlier.value
+        same = np.array([[was == gait for gait in gaits] for was in old.gaits], float)
+        kept = Earlier(old.shares if old.gaits == gaits else old.shares @ same, earlier.change)
+    return Blend(
+        gaits, in_chunks(lambda w: smooth(each[labels[w]], 1.7 * BEAT), route.seams, MARGIN, kept)
+    )
 
 
 def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats, Floats]:

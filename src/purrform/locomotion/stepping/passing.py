@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import turned
+from purrform.geometry.curves import sines_and_cosines
 from purrform.geometry.filters import ease, envelope
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.solver import goals as g
@@ -13,6 +13,7 @@ from purrform.locomotion.stepping.paws import Paw
 
 _GAP = 0.15  # between the middles of two paws
 _MOST = 0.22
+_LEFTWARDS = np.array([[1.0], [-1.0]])  # times a heading's cosine and sine
 
 
 def make_way(
@@ -22,38 +23,40 @@ def make_way(
 
     `width` is a paw's, beside a cat's.
     """
-    gap = _GAP * width
+    gap, facing = _GAP * width, sines_and_cosines(heading)
+    free = [ease(np.minimum(paw.progress, 1 - paw.progress), 0.0, 0.16) for paw in paws]
+
+    def part(first: int, second: int, needed: Floats, way: Floats) -> None:
+        """Move two paws further apart, the first along `way` (2, ticks), as each is free to."""
+        needed = needed.clip(0.0, _MOST) * (paws[first].swinging | paws[second].swinging)
+        if needed.any():
+            move = envelope(needed, 0.2 * BEAT) / np.maximum(free[first] + free[second], 1.0)
+            _in_plan(paws[first])[:] += move * free[first] * way
+            _in_plan(paws[second])[:] -= move * free[second] * way
+
     for front, hind, side in ((1, 0, 1.0), (3, 2, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
-        left, forward = _apart(paws[hind], paws[front], heading)
+        left, forward = _apart(paws[hind], paws[front], facing)
         needed = (gap - side * left) * ease(forward, -0.42, -0.2) * ease(side * left, -0.3, -0.15)
-        _part(paws[hind], paws[front], needed, turned(np.array([side, 0.0]), heading))
+        part(hind, front, needed, side * _LEFTWARDS * facing[::-1])
     sidling = ease(speed, 0.9, 0.5)  # at speed, paws overtake too fast to dodge fore and aft
     for girdle in (0, 1):
-        facing = heading + (girdle - 0.5) * bend
-        first, second = paws[girdle], paws[girdle + 2]
-        left, forward = _apart(first, second, facing)
+        facing = sines_and_cosines(heading + (girdle - 0.5) * bend)
+        left, forward = _apart(paws[girdle], paws[girdle + 2], facing)
         # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
-        beside = (
-            (gap - left)
-            * ease(np.abs(forward), 0.34, 0.18)
-            * ease(left, sidling * 0.15 - 0.27, 0.0)
-        )
-        _part(first, second, beside, turned(np.array([1.0, 0.0]), facing))
+        level = ease(np.abs(forward), 0.34, 0.18)
+        beside = (gap - left) * level * ease(left, sidling * 0.15 - 0.27, 0.0)
+        part(girdle, girdle + 2, beside, _LEFTWARDS * facing[::-1])
         crossed = (0.34 - np.abs(forward)) * ease(left, 0.06, -0.06) * sidling
-        _part(first, second, crossed, turned(np.outer(np.tanh(forward / 0.12), [0, 1]), facing))
+        part(girdle, girdle + 2, crossed, np.tanh(forward / 0.12) * facing)
 
 
-def _apart(first: Paw, second: Paw, heading: Floats) -> Floats:
-    plan = slice(g.BALL, g.BALL + 3, 2)
-    return turned(first.goals[:, plan] - second.goals[:, plan], -heading).T
+def _in_plan(paw: Paw) -> Floats:
+    """A view of its x and z, (2, ticks)."""
+    return paw.goals.T[g.BALL : g.BALL + 3 : 2]
 
 
-def _part(first: Paw, second: Paw, needed: Floats, way: Floats) -> None:
-    """Move two paws `needed` further apart, the first along `way`, as far as each is free to."""
-    free = [ease(np.minimum(paw.progress, 1 - paw.progress), 0.0, 0.16) for paw in (first, second)]
-    needed = np.clip(needed, 0.0, _MOST) * (first.swinging | second.swinging)
-    if needed.any():
-        move = envelope(needed, 0.2 * BEAT) / np.maximum(free[0] + free[1], 1.0)
-        first.goals[:, g.BALL : g.BALL + 3 : 2] += (move * free[0])[:, None] * way
-        second.goals[:, g.BALL : g.BALL + 3 : 2] -= (move * free[1])[:, None] * way
+def _apart(first: Paw, second: Paw, facing: Floats) -> tuple[Floats, Floats]:
+    """How far the first is to the left of the second, and ahead of it."""
+    (x, z), (sin, cos) = _in_plan(first) - _in_plan(second), facing
+    return x * cos - z * sin, z * cos + x * sin

@@ -7,7 +7,7 @@ chunks), which keeps the steps between two anchors independent of all the others
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -16,7 +16,8 @@ import numpy as np
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
-from purrform.locomotion.chunks import BEAT, beats
+from purrform.locomotion.changes import Earlier
+from purrform.locomotion.chunks import BEAT, TICK, beats
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.stepping.gaits import Blend, rhythm
@@ -38,6 +39,17 @@ class Swings:
     lands: Floats
     flights: Bools  # the swing spans a jump
 
+    def __getitem__(self, some: slice) -> "Swings":
+        return Swings(self.lifts[some], self.lands[some], self.flights[some])
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    legs: tuple[Swings, ...]
+    # For each leg, before any swing yields to another: lift, land, when the run began, and flight.
+    drafts: tuple[Floats, ...]
+    planned: tuple[float, float]  # the times between which they were not copied from earlier ones
+
 
 @dataclass(frozen=True)
 class _Anchor:
@@ -48,26 +60,52 @@ class _Anchor:
 
 
 def schedule(
-    route: Route, blend: Blend, flights: Sequence[Flight], kept: Floats | None = None
-) -> list[Swings]:
+    route: Route,
+    blend: Blend,
+    flights: Sequence[Flight],
+    kept: Floats | None = None,
+    earlier: Earlier[Schedule] | None = None,
+) -> Schedule:
     """`kept` carries on another plan's rhythm: a time for each leg to be in mid-swing, or NaN."""
+    runs = every = list(pairwise(_anchors(route, flights)))
+    if earlier:
+        # Whether a seam is an anchor depends on what is within a free run of it.
+        moves = earlier.change.widened(round(max(_MARGIN, _FREE_RUN) + 1) * BEAT).moves
+        runs = [(a, b) for a, b in every if moves(a.leave * BEAT, b.arrive * BEAT) is None]
+        if not runs:
+            return replace(earlier.value, planned=(0.0, 0.0))
+    legs: list[list[Floats]] = [[] for _ in range(4)]
+    for start, end in runs:
+        for leg, swings in enumerate(_run(route, blend, start, end, kept)):
+            legs[leg].append(
+                np.column_stack([swings, np.tile([start.arrive, 0], (len(swings), 1))])
+            )
+            if flight := end.flight:
+                legs[leg].append(
+                    np.array([[flight.lifts[leg], flight.lands[leg], start.arrive, 1]])
+                )
+    first, last = runs[0][0], runs[-1][1]
+    if earlier:
+        later = earlier.change.shift * TICK
+        for rows, old in zip(legs, earlier.value.drafts, strict=True):
+            before, after = np.searchsorted(old[:, 2] + 1e-6, [first.arrive, last.arrive - later])
+            after = len(old) if last is every[-1][1] else after
+            rows[:] = old[:before], *rows, old[after:] + np.array([later, later, later, 0.0])
+    drafts = tuple(map(np.concatenate, legs))
+    return Schedule(tuple(map(_without_overlaps, drafts)), drafts, (first.arrive, last.leave))
+
+
+def _anchors(route: Route, flights: Sequence[Flight]) -> list[_Anchor]:
     anchors = [_Anchor("stand", arrive, leave) for arrive, leave in route.stands.tolist()]
     anchors += [_Anchor("jump", flight.leave, flight.land, flight) for flight in flights]
     busy = np.array([(a.arrive - _FREE_RUN, a.leave + _FREE_RUN) for a in anchors])
-    last = -math.inf
-    for seam in (route.seams[1:-1] / BEAT).tolist():
-        if seam > last + _FREE_RUN and not ((busy[:, 0] < seam) & (seam < busy[:, 1])).any():
-            anchors.append(_Anchor("seam", seam, seam))
-        last = seam
-    anchors.sort(key=lambda anchor: anchor.arrive)
-
-    legs: list[list[Floats]] = [[np.empty((0, 3))] for _ in range(4)]
-    for start, end in pairwise(anchors):
-        for leg, swings in enumerate(_run(route, blend, start, end, kept)):
-            legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
-            if end.flight:
-                legs[leg].append(np.array([[end.flight.lifts[leg], end.flight.lands[leg], 1.0]]))
-    return [_without_overlaps(np.concatenate(rows)) for rows in legs]
+    seams = route.seams[1:-1] / BEAT
+    # Seams and flights fall on whole ticks, so rounding must not be what decides.
+    within = np.sort(busy[:, 0]).searchsorted(seams - 1e-6)
+    within -= np.sort(busy[:, 1]).searchsorted(seams + 1e-6)
+    free = (within == 0) & (np.diff(seams, prepend=-math.inf) > _FREE_RUN + 1e-6)
+    anchors += [_Anchor("seam", seam, seam) for seam in seams[free].tolist()]
+    return sorted(anchors, key=lambda anchor: anchor.arrive)
 
 
 def _run(
@@ -75,8 +113,8 @@ def _run(
 ) -> list[Floats]:
     """Each leg's (lift, land) times between two anchors."""
     window = slice(
-        max(0, int((start.leave - _MARGIN) * BEAT)),
-        min(len(route.speed), int((end.arrive + _MARGIN) * BEAT)),
+        max(0, int((start.leave - _MARGIN) * BEAT + 1e-6)),
+        min(len(route.speed), int((end.arrive + _MARGIN) * BEAT + 1e-6)),
     )
     times = beats(window)
     rate, duty, offsets = rhythm(route, blend, window)
@@ -188,7 +226,7 @@ def _settle(route: Route, leg: int, swings: Floats, start: _Anchor, stand: _Anch
 
 def _without_overlaps(rows: Floats) -> Swings:
     """Leave a stance between any two swings. A jump's times are fixed, so its neighbours yield."""
-    lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2] > 0
+    lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 3] > 0
     lands[:-1] = np.where(flights[:-1], lands[:-1], np.minimum(lands[:-1], lifts[1:] - _BRIEF))
     lifts[1:] = np.where(flights[1:], lifts[1:], np.maximum(lifts[1:], lands[:-1] + _BRIEF))
     keep = flights | (lands - lifts > 0.4)

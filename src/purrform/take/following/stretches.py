@@ -13,10 +13,10 @@ from purrform.geometry.curves import ahead, b_spline, lookup
 from purrform.geometry.filters import ease
 from purrform.locomotion.carrying import body
 from purrform.locomotion.chunks import BEAT, CHUNK, TICK, with_margin
+from purrform.locomotion.groundwork import route_and_flights
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.manner import Manner
-from purrform.locomotion.planning import route_and_flights
 from purrform.locomotion.routing import leaps
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import trace
@@ -114,7 +114,7 @@ def plan_stretch(
         _keep_the_lead(labels, last, clock - last.origin)
     blend = gaits.blend(build, route, labels)
     swings = schedule(route, blend, flights, last.mid_swings(clock) - origin if last else None)
-    steps = [footprints(build, route, blend, ground, leg, swings) for leg in range(4)]
+    steps = footprints(build, route, blend, ground, swings)
 
     # Blinks and glances are drawn for each chunk, so the chunks are laid on the follower's clock.
     chunks = np.arange(-_BIRTH - origin, route.duration + 2 * CHUNK, CHUNK)

@@ -15,9 +15,9 @@ from purrform.errors import PurrformError, located, require_known
 
 Json = dict[str, Any]
 
-FORMAT = 2
-# From each older format to the one after it. Format 2 only adds optional fields and gaits.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: lambda data: data}
+FORMAT = 3
+# From each older format to the one after it. Formats 2 and 3 only add what is optional.
+MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: lambda data: data, 2: lambda data: data}
 
 
 def _whole(value: Any) -> Any:
@@ -99,6 +99,7 @@ class PathEntry(Entry):
     join: str = "blend"
     style: StyleEntry = StyleEntry()
     gaits: list[GaitEntry] = _list()
+    anchors: list[float] = _list()
 
 
 class PlaceEntry(Entry):

@@ -1,0 +1,57 @@
+"""Hand a named tuple to routines by its address.
+
+Numba copies every word of a tuple into each call. For tuples of many arrays that took longer than
+the routines themselves, to run and to compile.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+
+Fields = TypeVar("Fields")
+
+
+class _Reference(types.Type):
+    def __init__(self, target: Any) -> None:
+        self.target = target
+        super().__init__(f"&{target.instance_class.__name__}")
+
+    @property
+    def key(self) -> Any:
+        return self.target
+
+
+@register_model(_Reference)
+class _Address(models.PrimitiveModel):
+    def __init__(self, manager: Any, reference: _Reference) -> None:
+        pointer = manager.lookup(reference.target).get_value_type().as_pointer()
+        super().__init__(manager, reference, pointer)  # type: ignore[no-untyped-call]
+
+
+@infer_getattr
+class _FieldTypes(AttributeTemplate):
+    key = _Reference
+
+    def generic_resolve(self, reference: _Reference, name: str) -> Any:  # type: ignore[override]
+        return reference.target[reference.target.fields.index(name)]
+
+
+@lower_getattr_generic(_Reference)  # type: ignore[untyped-decorator]
+def _load_field(_: Any, builder: Any, reference: _Reference, address: Any, name: str) -> Any:
+    field = reference.target.fields.index(name)
+    return builder.load(cgutils.gep_inbounds(builder, address, 0, field))
+
+
+@intrinsic
+def _refer(_: Any, target: Any) -> Any:
+    def lower(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return cgutils.alloca_once_value(builder, arguments[0])
+
+    return _Reference(target)(target), lower
+
+
+# For kernels only. The result reads like the tuple, and lasts until the caller returns.
+refer = cast(Callable[[Fields], Fields], _refer)

@@ -1,0 +1,163 @@
+"""Time one chunk of a line, in its own nodes and beats, which makes it the same anywhere."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.filters import runs
+from purrform.locomotion.actions import Bout, Cue
+from purrform.locomotion.chunks import BEAT, NODE, TICK
+from purrform.locomotion.repertoire import TOP_SPEED
+from purrform.locomotion.routing.rests import LAST_STAND, PAUSE
+from purrform.locomotion.routing.stops import READY, Stop, passing, queue, wand_clock
+
+_SPEED_UP, BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
+_SPIN = (0.42, 0.6)  # radians a beat: on the spot, and on the move
+_BETWEEN_LEAPS = 5.0  # beats needed to land and gather again
+_NOTICED = (1.0, 2.2)  # beats of delay worth a word: on the way, and in starting or stopping
+
+
+class Stretch(NamedTuple):
+    """All that a chunk's timing depends on. Cells lie between nodes, and go on past the chunk."""
+
+    cells: int  # how many are the chunk's own
+    opens: bool  # it starts the line
+    closes: int  # the node that ends the line, or -1 if that is out of sight
+    entry: float  # speed
+    agility: float
+    efforts: Floats  # as `Line.efforts` gives them
+    times: Floats  # when the wand passed the chunk's own nodes
+    spent: Floats  # by the wand in each cell, less the rests
+    fastest: Floats  # the speed that each cell's gait allows
+    idle: Ints  # the cells of jumps on the spot
+    rests: Floats  # (2, stands): nodes and beats
+    flights: Floats  # (flights, 4): the ends of a zone, its speed, and the distance to the next
+
+
+@dataclass(frozen=True, eq=False)
+class Timed:
+    """As in `Pace`."""
+
+    places: Floats
+    wand_times: Floats
+    stands: Floats
+    delays: Sequence[tuple[float, float]]
+    bouts: Sequence[Bout]
+    speed: float  # at its end
+
+
+def time_chunk(stretch: Stretch, stops: Sequence[Stop], past: Floats) -> Timed:
+    """`past` is the wand's time at each tick of the chunks before, which only `stops` need."""
+    own, times, rests = stretch.cells, stretch.times, np.full(len(stretch.spent) + 1, np.nan)
+    rests[stretch.rests[0].astype(int)] = stretch.rests[1]
+    speeds, took, lost = _speeds(stretch, ~np.isnan(rests))
+    took, waits, last = took[:own], rests[: own + 1], stretch.closes == own
+    if not last:
+        waits[-1] = np.nan  # the next chunk's
+    waits = _repay(waits, took - stretch.spent[:own], keep_last=last)
+    stood = ~np.isnan(waits)
+    pauses = np.where(stood, waits, 0.0)
+    due = [stop for stop in stops if stood[stop.node]]
+    played, extra = _lengthen(due, stretch.opens, times, pauses, took, past)
+    leave = np.cumsum(pauses + extra + np.concatenate([[0.0], took]))
+    arrive = leave - pauses - extra
+    # A whole number of ticks, so that later chunks do not depend on this one's length.
+    ticks = max(1, round(leave[-1] * BEAT))
+    clock, fitted = np.arange(ticks) * (leave[-1] / ticks), float(ticks * TICK / leave[-1])
+    delays = []
+    for start, stop in runs(lost[:own] > 1e-3).tolist():
+        at_an_end = (stretch.opens and start == 0) or stop == stretch.closes
+        if (delay := float(lost[start:stop].sum())) > _NOTICED[at_an_end]:
+            delays.append((float(times[start + lost[start:stop].argmax()]), delay))
+    return Timed(
+        places=_places(clock, leave, took, speeds),
+        wand_times=np.interp(clock, *wand_clock(arrive, pauses, extra, took, times)),
+        stands=np.column_stack([arrive[stood], leave[stood]]) * fitted,
+        delays=delays,
+        bouts=[Bout(bout.name, bout.start * fitted, bout.end * fitted) for bout in played],
+        speed=float(speeds[own]),
+    )
+
+
+def _lengthen(
+    stops: Sequence[Stop], opens: bool, times: Floats, pauses: Floats, took: Floats, past: Floats
+) -> tuple[list[Bout], Floats]:
+    """The chunk's bouts, and the time that they add at each node."""
+    bouts, extra = [], np.zeros(len(pauses))
+    for node in sorted({stop.node for stop in stops}):
+        arrive = np.concatenate([[0.0], ((pauses + extra)[:-1] + took).cumsum()])
+        clock = wand_clock(arrive, pauses, extra, took, times)
+        leave = float(arrive[node] + pauses[node])
+        due: list[tuple[float, Cue]] = []
+        for cue in (stop.cue for stop in stops if stop.node == node):
+            time = passing(*clock, cue.time)
+            if len(past) and cue.time < times[0]:
+                time = passing(np.arange(-len(past), 0) * TICK, past, cue.time)
+            if time > leave + 1e-6:
+                # A cue from just past the stand is met before leaving, after those made earlier.
+                time = max([leave, *(other for other, _ in due)]) - min(cue.wait, 0.0)
+            due.append((time + cue.wait, cue))
+        bouts += queue(due, float(arrive[node]), moving=node > 0 or not opens)
+        extra[node] = max(0.0, bouts[-1].end + READY - arrive[node] - pauses[node])
+    return bouts, extra
+
+
+def _speeds(stretch: Stretch, resting: Bools) -> tuple[Floats, Floats, Floats]:
+    """Speed at each node; and for each cell, the time taken and the part of it that is delay."""
+    (distance, turn, effort), wanted = stretch.efforts, stretch.spent
+    spin = stretch.agility * np.interp(distance / effort, [0.5, 0.95], _SPIN)
+    least = np.maximum(distance / stretch.fastest, turn / spin)
+    least = np.maximum(least, np.sqrt(distance * turn / _GRIP))
+    slowness = np.maximum(np.maximum(wanted, least) / effort, 1 / TOP_SPEED)
+    slowness = np.concatenate([slowness[:1], slowness, slowness[-1:]])
+    limit = 2 / (slowness[:-1] + slowness[1:])
+
+    along, flying = np.arange(len(limit)) * NODE, np.zeros(len(limit))
+    for near, far, speed, gap in stretch.flights.tolist():
+        flying[(along >= near) & (along <= far)] = speed
+        between = (along > far) & (along < far + gap)
+        limit[between] = np.minimum(limit[between], max(gap / _BETWEEN_LEAPS, 0.1))
+    limit = np.where(flying > 0, flying, limit)
+    limit[0] = min(limit[0], stretch.entry)
+    if stretch.closes >= 0:
+        limit[-1] = 0.0
+    free = _reachable(limit, effort)
+    limit[resting] = 0.0
+    # Legs thrust and brake far harder in a jump than in a run, so a flight has its own speed.
+    speeds = np.where((flying > 0) & ~resting, flying, _reachable(limit, effort))
+    took = 2 * effort / np.maximum(speeds[:-1] + speeds[1:], 0.02)
+    lost = 2 * effort / np.maximum(free[:-1] + free[1:], 0.02) - wanted
+    lost[stretch.idle] = 0.0
+    return speeds, took, np.where((lost > 0.08 * wanted) & (flying[1:] <= 0), lost, 0.0)
+
+
+def _reachable(limit: Floats, effort: Floats) -> Floats:
+    """The highest speeds under a limit that speeding up and braking allow."""
+    along = np.concatenate([[0.0], effort.cumsum()])
+    gain, loss = 2 * _SPEED_UP * along, 2 * BRAKE * along
+    squared = np.minimum.accumulate(limit**2 - gain) + gain
+    squared = np.minimum.accumulate((squared + loss)[::-1])[::-1] - loss
+    return np.asarray(np.sqrt(np.maximum(squared, 0.0)))
+
+
+def _repay(waits: Floats, late: Floats, keep_last: bool) -> Floats:
+    """Shorten pauses by the time lost before them, which brings the user's timing back."""
+    owed, repaid = np.concatenate([[0.0], late.cumsum()]), 0.0
+    for node in np.flatnonzero(~np.isnan(waits)):
+        least = LAST_STAND if keep_last and node == len(waits) - 1 else max(PAUSE, waits[node] / 2)
+        cut = max(0.0, min(owed[node] - repaid, waits[node] - least))
+        waits[node] -= cut
+        repaid += cut
+    return waits
+
+
+def _places(clock: Floats, leave: Floats, took: Floats, speeds: Floats) -> Floats:
+    """Fractional nodes at some times, with a steady acceleration across each cell."""
+    cell = np.clip(np.searchsorted(leave, clock, "right") - 1, 0, len(took) - 1)
+    share = np.clip((clock - leave[cell]) / took[cell], 0.0, 1.0)
+    before, after = speeds[cell] + 1e-9, speeds[cell + 1] + 1e-9
+    places: Floats = cell + share * (2 * before + (after - before) * share) / (before + after)
+    return places
