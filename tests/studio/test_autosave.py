@@ -8,7 +8,7 @@ from filings import autosaves, eventually, library, post, save, status, walk
 
 import purrform
 from purrform.studio.files import desk as desks
-from purrform.studio.files import shelf
+from purrform.studio.files import places, shelf
 from purrform.studio.files.documents import Document
 from purrform.studio.messages.files import OfferAnswer, SaveOrder
 from purrform.studio.session import Session
@@ -160,12 +160,33 @@ def test_failure_is_one_trouble_that_ends_when_mended(folder):
     assert len(shelf.left_behind()) == 1
 
 
-def test_damage_is_passed_over_and_only_the_newest_are_kept(folder, monkeypatch):
+def test_damage_is_told_of_at_each_start_until_it_is_moved(folder):
+    async def news():
+        async with running() as (desk, draw):
+            first = desk.status().unreadable
+            await draw()
+            assert desk.status().unreadable is None
+            return first
+
+    one, other = (leave(name) / "take.purr" for name in "AB")
+    one.write_bytes(b"PK")
+    other.write_bytes(b"")
+    both = asyncio.run(news())
+    assert all(each in both for each in ("2 autosaves", one.parent.name, other.parent.name))
+    other.unlink()
+    assert places.shown(one) in asyncio.run(news())
+    one.unlink()
+    assert asyncio.run(news()) is None
+
+
+def test_only_the_newest_are_kept_and_any_that_are_damaged(folder, monkeypatch):
     monkeypatch.setattr(shelf, "KEPT", 3)
-    (leave("Damaged") / "take.purr").write_bytes(b"PK")
+    damaged = leave("Damaged") / "take.purr"
+    damaged.write_bytes(b"PK")
     assert shelf.on_offer() is None
     for name in "ABCD":
         leave(name)
         time.sleep(0.02)  # some clocks tick slowly
     assert [card.name for card in shelf.left_behind()] == ["D", "C", "B"]
-    assert len(list(folder.iterdir())) == 3
+    assert len(list(folder.iterdir())) == 4
+    assert damaged.read_bytes() == b"PK"

@@ -88,3 +88,12 @@ def test_a_take_is_recovered_after_the_server_is_killed_in_mid_stroke(studio, pa
         finished["points"][0]["position"], abs=0.05
     )
     assert math.dist(*(unfinished["points"][n]["position"] for n in (0, -1))) > 0.3
+
+
+def test_an_autosave_that_cannot_be_read_is_pointed_out(idle_studio, new_page):
+    damaged = idle_studio.home / "autosave" / "unsaved-1" / "take.purr"
+    damaged.parent.mkdir(parents=True)
+    damaged.write_bytes(b"PK")
+    page = new_page()
+    page.goto(idle_studio.start().url)
+    expect(page.get_by_text("An autosave cannot be read")).to_contain_text("unsaved-1")

@@ -266,6 +266,7 @@ export interface FileStatus {
   folder: string;
   unsaved: boolean;
   offer: Card | null;
+  unreadable: string | null;
   trouble: string | null;
 }
 

@@ -96,6 +96,7 @@ on("file", (status) => {
   file.value = status;
   if (before && before.serial !== status.serial) select(null);
   else if (before?.offer && status.unsaved) tell("Your earlier work is kept under Open.");
+  if (status.unreadable && !before?.unreadable) tell(status.unreadable, "problem");
   if (status.trouble && !before?.trouble) tell(status.trouble, "problem");
 });
 

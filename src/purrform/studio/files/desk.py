@@ -28,12 +28,14 @@ class Desk:
         self._lock = asyncio.Lock()
         self._serial = 0
         self._offer: Card | None = None
+        self._unreadable: str | None = None
         self._status: FileStatus | None = None
         self._folder = places.shown(places.takes_folder())
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         self._offer = await asyncio.to_thread(shelf.on_offer)
+        self._unreadable = _news_of(await asyncio.to_thread(shelf.unreadable))
         self._session.watchers.append(self._publish)
         stop = asyncio.Event()
         keeper = asyncio.create_task(self._keep(stop))
@@ -119,12 +121,14 @@ class Desk:
             folder=self._folder,
             unsaved=self._session.now.take is not self._saved,
             offer=self._offer,
+            unreadable=self._unreadable,
             trouble=self._autosave.trouble,
         )
 
     def _publish(self) -> None:
         if self._session.now.take is not self._saved:
             self._offer = None  # the user has moved on, and it stays under Open
+            self._unreadable = None
         if (status := self.status()) != self._status:
             self._status = status
             self._session.audience.publish(status)
@@ -138,3 +142,19 @@ class Desk:
                 async with self._lock:
                     await self._autosave.update(self.document, self._saved)
                 self._publish()
+
+
+def _news_of(unreadable: list[Path]) -> str | None:
+    if not unreadable:
+        return None
+    if len(unreadable) == 1:
+        return (
+            f"An autosave cannot be read. It is kept as {places.shown(unreadable[0])}. "
+            "Move or delete it to stop this message."
+        )
+    folders = ", ".join(places.legible(path.parent.name) for path in unreadable)
+    return (
+        f"{len(unreadable)} autosaves cannot be read. They are kept in "
+        f"{places.shown(places.autosave_folder())}, as {folders}. "
+        "Move or delete them to stop this message."
+    )

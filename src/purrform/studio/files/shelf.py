@@ -94,25 +94,43 @@ def claim(key: str) -> Slot:
 
 
 def left_behind() -> list[Card]:
-    """Unsaved work that no running studio holds, newest first. Deletes any beyond `KEPT`."""
-    found: list[tuple[float, Slot, _Label | None]] = []
+    """Unsaved work that no running studio holds, newest first. Deletes any beyond `KEPT`.
+
+    Those that are `unreadable` are neither listed nor deleted.
+    """
+    found: list[tuple[_Label, Slot]] = []
     for folder in _folders():
         with suppress(OSError):
             if (folder / _TAKE).exists():
-                label = _label(folder)
-                found.append((label.when if label else 0, Slot(folder), label))
+                if label := _label(folder):
+                    found.append((label, Slot(folder)))
             elif time.time() - folder.stat().st_mtime > _SETTLING:
                 Slot(folder).delete()
-    found.sort(key=lambda each: each[0], reverse=True)
-    for _, slot, _ in found[KEPT:]:
+    found.sort(key=lambda each: each[0].when, reverse=True)
+    for _, slot in found[KEPT:]:
         slot.delete()
-    for _, slot, _ in found[:KEPT]:
+    for _, slot in found[:KEPT]:
         slot.release()
     return [
-        Card(key=slot.folder.name, name=label.name or "Untitled", when=at, duration=label.duration)
-        for at, slot, label in found[:KEPT]
-        if label
+        Card(
+            key=slot.folder.name,
+            name=label.name or "Untitled",
+            when=label.when,
+            duration=label.duration,
+        )
+        for label, slot in found[:KEPT]
     ]
+
+
+def unreadable() -> list[Path]:
+    """The files of autosaves that cannot be offered. Their owner may yet mend them."""
+    found = []
+    for folder in sorted(_folders()):
+        with suppress(OSError):
+            # Another studio may write or delete the file while its label is being read.
+            if (folder / _TAKE).exists() and not _label(folder) and (folder / _TAKE).exists():
+                found.append(folder / _TAKE)
+    return found
 
 
 def on_offer() -> Card | None:

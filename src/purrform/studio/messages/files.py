@@ -39,6 +39,7 @@ class FileStatus(Message):
     folder: str  # where a newly named take goes
     unsaved: bool
     offer: Card | None  # unsaved work from an earlier run
+    unreadable: str | None  # news of autosaves from earlier runs that cannot be offered
     trouble: str | None  # why autosave is failing
 
 
