@@ -85,3 +85,25 @@ def test_arranging_the_room(idle_studio, new_page):
     assert sheet.evaluate("sheet => sheet.scrollHeight <= sheet.clientHeight")
     page.keyboard.press("Escape")
     expect(sheet).to_have_count(0)
+
+
+def test_a_platform_is_not_held_back_by_the_ramps_that_it_carries(studio, client, new_page):
+    def height(state):
+        return state["blocks"][1]["height"]
+
+    page = new_page(**QUICK)
+    page.goto(studio.url)
+    button(page, "Room").click()
+    for _ in range(2):
+        button(page, "Select next").click()
+    button(page, "Frame everything").click()
+    button(page, "Raise platform").hover()
+    x, y = middle(button(page, "Raise platform"))
+    page.mouse.down()
+    for pixels in (20, 23):  # the second move is within a snap of where the first left the ramps
+        least = height(client.state) + 1e-3
+        page.mouse.move(x, y - pixels)
+        becomes(client, lambda state, least=least: height(state) > least, True)
+    page.mouse.up()
+    up, platform, down = client.state["blocks"]
+    assert up["far_height"] == platform["height"] == down["height"]

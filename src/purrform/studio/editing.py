@@ -9,6 +9,7 @@ from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
 from purrform.stage.ground import Block
 from purrform.stage.post import Post
+from purrform.studio.arranging import carried
 from purrform.studio.messages import edits as e
 from purrform.studio.messages.base import Message
 from purrform.studio.pathing import JUMP
@@ -45,12 +46,7 @@ def apply(staged: Staged, edit: e.Edit) -> Take:
         case e.RemoveAction():
             return take.without_action(edit.action)
         case e.AddBlock() | e.EditBlock() | e.RemoveBlock():
-            blocks = take.stage.blocks
-            new = () if isinstance(edit, e.RemoveBlock) else (Block(**edit.spec.model_dump()),)
-            if isinstance(edit, e.AddBlock):
-                blocks += new
-            else:
-                blocks = _swapped(blocks, edit.block, "block", new)
+            blocks = _edit_blocks(take.stage.blocks, edit)
             return replace(take, stage=replace(take.stage, blocks=blocks))
         case e.SetPost():
             post = None if edit.spec is None else Post(**edit.spec.model_dump())
@@ -112,6 +108,18 @@ def _edit_jumps(staged: Staged, edit: e.AddJump | e.EditJump | e.RemoveJump) -> 
     return take.edit_path(
         edit.path, jumps=_swapped(jumps, edit.jump, "jump", new), find_jumps=False
     )
+
+
+def _edit_blocks(
+    blocks: tuple[Block, ...], edit: e.AddBlock | e.EditBlock | e.RemoveBlock
+) -> tuple[Block, ...]:
+    if isinstance(edit, e.RemoveBlock):
+        return _swapped(blocks, edit.block, "block", ())
+    new = Block(**edit.spec.model_dump())
+    if isinstance(edit, e.AddBlock):
+        return (*blocks, new)
+    old = _item(blocks, edit.block, "block")
+    return _swapped(tuple(carried(each, old, new) for each in blocks), edit.block, "block", (new,))
 
 
 def _move_action(take: Take, index: int, seconds: float) -> Take:

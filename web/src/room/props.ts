@@ -56,6 +56,15 @@ export function neighbours(prop: Prop): BlockSpec[] {
   return state.value?.blocks.filter((_, id) => id !== prop.id) ?? [];
 }
 
+/** Without the ramps that a platform may be carrying, which would hold it back as it is raised. */
+function unmoved(block: Block): BlockSpec[] {
+  const saved = state.value?.blocks[block.id];
+  if (!saved || isRamp(saved)) return neighbours(block);
+  const follows = (other: BlockSpec) =>
+    isRamp(other) && [other.height, other.far_height].includes(saved.height);
+  return neighbours(block).filter((other) => !follows(other));
+}
+
 /** Of a post, a platform, or a ramp's high end. */
 export function heightOf({ id, spec }: Prop): number {
   return id === "post" ? spec.height : edgeOf(spec, highSide(spec)).height;
@@ -85,6 +94,6 @@ export function lifted(prop: Prop, height: number, reach: number): Prop {
   }
   const { id, spec } = prop;
   const least = LOWEST * hip() + (isRamp(spec) ? edgeOf(spec, lowSide(spec)).height : 0);
-  const wanted = clamp(snappedHeight(height, neighbours(prop), reach), least, LARGEST * hip());
+  const wanted = clamp(snappedHeight(height, unmoved(prop), reach), least, LARGEST * hip());
   return { id, spec: withHeight(spec, highSide(spec), wanted) };
 }
