@@ -1,13 +1,13 @@
 """`purrform animate`: a curve or a take in; an animation, a picture or a take out."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
-from purrform.cli.console import progress_bar, say
+from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.sizes import file_size, parse_size
 from purrform.errors import PurrformError
 from purrform.locomotion.style import STYLES
 from purrform.wand.samples import sample_names
@@ -44,7 +44,7 @@ def animate(
         raise PurrformError(f"INPUT is missing. Name a curve file, a .purr, or one of {_SAMPLES}.")
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
-    pixels = None if size is None else parse_size(size)
+    pixels = parse_size(size)
 
     from purrform.export import animating
 
@@ -65,16 +65,5 @@ def animate(
             size=pixels,
             progress=progress,
         )
-    for note in notes:
-        say(f"Note: {note}", to_stderr=True)
-    say(f"Wrote {output} ({file_size(Path(output).stat().st_size)}).")
-
-
-def parse_size(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"\s*(\d{1,9})\s*[xX\u00d7]\s*(\d{1,9})\s*", text)):
-        raise PurrformError(f"--size cannot be {text!r}. Give WIDTHxHEIGHT, such as 1280x720.")
-    return int(found[1]), int(found[2])
-
-
-def file_size(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
+    say_notes(notes)
+    say(f"Wrote {output} ({file_size(Path(output))}).")

@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from purrform.atomic import same_file
 from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
-from purrform.cli.animate import file_size, parse_size
-from purrform.cli.console import progress_bar, say
+from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.sizes import file_size, parse_size
 from purrform.errors import PurrformError
 from purrform.locomotion.presets import preset_named
 
@@ -39,7 +39,7 @@ def clips(
     """Write a game's worth of clips: gaits, turns, jumps and rests."""
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o clips.glb.")
-    path, pixels = Path(output), None if size is None else parse_size(size)
+    path, pixels = Path(output), parse_size(size)
     spans = [_span(text, number) for number, text in enumerate(loop or [], 1)]
     pictured = path.suffix.lower() == ".gif"
     _check(take, len(spans), pictured, only_loops)
@@ -85,10 +85,9 @@ def clips(
             f"The clips are timed for an animal {animal.hip_height:.1f} m tall at the hip. If they "
             "look slow, give its true hip height, as in --height 0.5. The model keeps its size.",
         )
-    for note in dict.fromkeys(notes):
-        say(f"Note: {note}", to_stderr=True)
+    say_notes(dict.fromkeys(notes))
     beside = "" if pictured else f", and its speeds and footfalls in {path.with_suffix('.json')}"
-    say(f"Wrote {output} ({file_size(path.stat().st_size)}){beside}.")
+    say(f"Wrote {output} ({file_size(path)}){beside}.")
 
 
 def _span(text: str, number: int) -> tuple[float, float, str]:

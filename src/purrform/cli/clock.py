@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.animate import parse_size
-from purrform.cli.console import progress_bar, say
+from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.sizes import parse_size
 from purrform.errors import PurrformError
 
 _POSES = "A folder from `purrform sprites`, your twelve drawings, or cat, cowgirl or vampire."
@@ -29,7 +29,7 @@ def clock(
         )
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o clock.png or -o day.mp4.")
-    pixels = None if size is None else parse_size(size)
+    pixels = parse_size(size)
 
     from purrform.cycles.clock import making
 
@@ -37,6 +37,5 @@ def clock(
         notes = making.clock(
             poses, output, time=time, size=pixels, seconds=seconds, progress=progress
         )
-    for note in notes:
-        say(f"Note: {note}", to_stderr=True)
+    say_notes(notes)
     say(f"Wrote {output}.")

@@ -1,7 +1,7 @@
 """What commands show: plain lines, and a progress bar."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 
@@ -11,6 +11,11 @@ def say(text: str, *, to_stderr: bool = False) -> None:
     visible = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
     encoding = stream.encoding or "utf-8"
     print(visible.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+def say_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        say(f"Note: {note}", to_stderr=True)
 
 
 @contextmanager

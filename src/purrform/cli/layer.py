@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.console import say
+from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
 from purrform.layers.catalogue import tool_summaries
 
@@ -65,8 +65,7 @@ def layer(
         loops=loops,
         output=output,
     )
-    for note in added.notes:
-        say(f"Note: {note}", to_stderr=True)
+    say_notes(added.notes)
     span = f"from {added.start:.2f} to {added.end:.2f} s{', then held' if hold else ''}"
     length = f"grew from {added.duration - added.growth:.2f} to" if added.growth else "still lasts"
     say(

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.animate import parse_size
-from purrform.cli.console import progress_bar, say
+from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.sizes import parse_size
 from purrform.errors import PurrformError
 
 _STEPS = (
@@ -45,7 +45,7 @@ def race(
         )
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o race.html or -o race.mp4.")
-    pixels = None if size is None else parse_size(size)
+    pixels = parse_size(size)
 
     from purrform.cycles.race import racing
 
@@ -68,8 +68,7 @@ def race(
             time=time,
             progress=progress,
         )
-    for note in outcome.notes:
-        say(f"Note: {note}", to_stderr=True)
+    say_notes(outcome.notes)
     for each in outcome.standings:
         say(f"{each.name}: {each.steps:,} steps{f' on {each.day}' if each.day else ''}")
     say(f"Wrote {output}{', from synthetic data' if outcome.synthetic else ''}.")

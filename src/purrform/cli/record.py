@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from purrform.cli.console import say
+from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
 
 if TYPE_CHECKING:
@@ -42,8 +42,7 @@ def record(
 
     with _meter() as show:
         done = recorder.record(source, output, seconds=seconds, progress=show)
-    for note in done.notes:
-        say(f"Note: {note}", to_stderr=True)
+    say_notes(done.notes)
     say(f"Wrote {output}: {done.samples:,} samples of {done.tracker!r} in {done.seconds:.2f} s.")
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from purrform.cli.animals import HeightOption, MapOption, PresetOption
-from purrform.cli.console import say
+from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
 
 _MODEL = "A skinned, four-legged .glb or .gltf."
@@ -40,8 +40,7 @@ def rig(
     report = describe_rig(model, height=height, anatomy=anatomy, preset=preset, output=output)
     say(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report, preset is None)))
     if not as_json:
-        for note in report["notes"]:
-            say(f"Note: {note}", to_stderr=True)
+        say_notes(report["notes"])
     if output:
         use = shlex.join(["--rig", model, "--map", output])
         say(f"Wrote {output}. Edit it, then use it with: {use}", to_stderr=as_json)

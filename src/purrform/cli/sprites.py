@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
-from purrform.cli.console import progress_bar, say
+from purrform.cli.console import progress_bar, say, say_notes
 from purrform.errors import PurrformError
 
 _CHARACTER = "cat, cowgirl or vampire.  [default: cat]"
@@ -76,8 +76,7 @@ def sprites(
             progress=progress,
         )
         savings = write_sprites(made, output)
-    for note in made.notes:
-        say(f"Note: {note}", to_stderr=True)
+    say_notes(made.notes)
     cells = "{} cells of {}x{}".format(len(made.images), *made.cell)
     say("\n".join([*savings, f"Wrote {output} ({cells}). Open {Path(output, PREVIEW)} to see it."]))
 

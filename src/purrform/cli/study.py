@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.console import say
+from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
 
 if TYPE_CHECKING:
@@ -34,8 +34,7 @@ def study(
         say(json.dumps(result.as_dict(), indent=2, allow_nan=False))
     else:
         say("\n\n".join(_sections(result)))
-        for note in result.notes:
-            say(f"Note: {note}", to_stderr=True)
+        say_notes(result.notes)
     if chart:
         say(f"Wrote {chart}.", to_stderr=as_json)
 
