@@ -1,6 +1,5 @@
 """Read the rows of a curve file as numbers, a block at a time."""
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -13,12 +12,10 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.wand.cells import DAY, Clock, decimal_mark, guess_unit, read_numbers
 from purrform.wand.columns import QUATERNION, SECONDS, Column
 from purrform.wand.layout import SPACES, Layout
+from purrform.wand.rows import Row, csv_rows
 
 _BLOCK = 2000  # rows held as text at once
 _MOST_WORDS = 0.2  # the share of rows that may hold words, as footers and repeated headers do
-_TALLEST_ROW = 10  # lines; a row of more has a quotation mark that was never closed
-
-_Row = tuple[int, list[str]]  # a line number and its cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,12 +70,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def _cells(block: list[_Row], column: Column) -> list[str]:
+def _cells(block: list[Row], column: Column) -> list[str]:
     cells = [row[column.index] for _, row in block]
     return [cell.rstrip().removesuffix(column.suffix) for cell in cells] if column.suffix else cells
 
 
-def _rows(text: Iterable[str], layout: Layout, name: str) -> Iterator[_Row]:
+def _rows(text: Iterable[str], layout: Layout, name: str) -> Iterator[Row]:
     """The rows that hold anything, each with at least the header's number of cells."""
     needed = 1 + max(column.index for column in layout.columns.values())
     for line, cells in _split_rows(text, layout, name):
@@ -95,25 +92,12 @@ def _rows(text: Iterable[str], layout: Layout, name: str) -> Iterator[_Row]:
         yield line, cells + [""] * (layout.width - len(cells))
 
 
-def _split_rows(text: Iterable[str], layout: Layout, name: str) -> Iterator[_Row]:
+def _split_rows(text: Iterable[str], layout: Layout, name: str) -> Iterator[Row]:
     if layout.delimiter == SPACES:
-        yield from enumerate(map(str.split, text), layout.skip + 1)
-        return
+        return enumerate(map(str.split, text), layout.skip + 1)
     # A quotation mark in a comment must not open a cell.
     uncommented = ("\n" if line.startswith("# ") else line for line in text)
-    reader = csv.reader(uncommented, delimiter=layout.delimiter, skipinitialspace=True)
-    done = 0
-    try:
-        for cells in reader:
-            if reader.line_num - done > _TALLEST_ROW:
-                raise csv.Error
-            yield layout.skip + done + 1, cells
-            done = reader.line_num
-    except csv.Error as error:
-        raise PurrformError(
-            f"{name}, line {layout.skip + done + 1}: a cell here never ends. "
-            "Look for a quotation mark that is not closed."
-        ) from error
+    return csv_rows(uncommented, layout.delimiter, layout.skip + 1, name)
 
 
 def _decimal_marks(

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from purrform.cycles.race.steps.log import DAY
 from purrform.cycles.race.steps.stamps import Stamp, number_stamp, read_stamp
 from purrform.errors import PurrformError
 from purrform.wand.cells import plain
+from purrform.wand.columns import split_words
 from purrform.wand.rows import Row, split
 
 Reader = Callable[[str], Stamp | None]
@@ -111,8 +111,7 @@ def _header(rows: list[Row], body: list[Row]) -> Row | None:
 
 
 def _words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
-    return re.sub(r"[\W_]+", " ", spaced).casefold().strip()
+    return " ".join(split_words(name))
 
 
 def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[str]]) -> Columns:
