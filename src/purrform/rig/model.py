@@ -1,11 +1,11 @@
 """An animal, ready to be posed, drawn and exported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.gltf.document import Document
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.binding import Binding
@@ -60,6 +60,20 @@ class Part:
     def owners(self) -> Ints:
         """The joint that each vertex follows most."""
         return np.asarray(self.joints[np.arange(len(self.joints)), self.weights.argmax(axis=1)])
+
+    def only(self, kept: Bools) -> "Part":
+        """Some of its vertices, with the triangles that join them."""
+        corners = self.triangles[kept[self.triangles].all(1)]
+        return replace(
+            self,
+            positions=self.positions[kept],
+            normals=self.normals[kept],
+            uvs=None if self.uvs is None else self.uvs[kept],
+            triangles=(kept.cumsum() - 1).astype(corners.dtype)[corners],
+            joints=self.joints[kept],
+            weights=self.weights[kept],
+            colours=None if self.colours is None else self.colours[kept],
+        )
 
 
 @dataclass(frozen=True, eq=False)

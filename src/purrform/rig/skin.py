@@ -43,22 +43,6 @@ class Mesh:
             stored, positions=positions, normals=normals, triangles=triangles, joints=joints
         )
 
-    def only(self, kept: Bools) -> "Mesh":
-        """Some of its vertices, with the triangles that join them."""
-        part = self.stored
-        corners = part.triangles[kept[part.triangles].all(1)]
-        part = replace(
-            part,
-            positions=part.positions[kept],
-            normals=part.normals[kept],
-            uvs=None if part.uvs is None else part.uvs[kept],
-            triangles=(kept.cumsum() - 1).astype(corners.dtype)[corners],
-            joints=part.joints[kept],
-            weights=part.weights[kept],
-            colours=None if part.colours is None else part.colours[kept],
-        )
-        return replace(self, stored=part)
-
     def _palette(self, world: World) -> Floats:
         palette: Floats = np.array([world[n][:3] for n in self.movers]) @ self.inverse_binds
         return palette

@@ -162,18 +162,7 @@ def _shaved(part: Part, size: float) -> Part | None:
     length = np.linalg.norm(high - low, axis=1)
     girth = np.bincount(pieces[part.triangles[:, 0]], areas(part), count) / np.maximum(length, 1e-9)
     kept = ((girth > _HAIR * size) | (girth > 0.25 * length))[pieces]
-    if not kept[part.triangles[:, 0]].any():
-        return None
-    return replace(
-        part,
-        positions=part.positions[kept],
-        normals=part.normals[kept],
-        uvs=None if part.uvs is None else part.uvs[kept],
-        colours=None if part.colours is None else part.colours[kept],
-        triangles=(kept.cumsum() - 1)[part.triangles[kept[part.triangles[:, 0]]]],
-        joints=part.joints[kept],
-        weights=part.weights[kept],
-    )
+    return part.only(kept) if kept[part.triangles[:, 0]].any() else None
 
 
 def _large_headed(rig: Rig) -> Rig:

@@ -1,5 +1,7 @@
 """Tell an animal from what it was saved standing on: a floor, a plinth or a shadow."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from purrform.geometry.arrays import Floats
@@ -35,5 +37,6 @@ def without_floors(meshes: list[Mesh], tree: Tree, roles: Roles) -> tuple[list[M
             floor = np.isin(nodes, own).all(1)
         holders.update(nodes[floor].ravel().tolist())
         if not floor.all():
-            kept.append(mesh.only(np.asarray(~floor)) if floor.any() else mesh)
+            animal = mesh.stored.only(np.asarray(~floor)) if floor.any() else mesh.stored
+            kept.append(replace(mesh, stored=animal))
     return (kept, holders) if kept else (meshes, set())
