@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from purrform.cycles.animal.rows import TAIL_LIFTS, planned, rows_on_the_spot
+from purrform.cycles.animal.rows import TAIL_LIFTS, rows_on_the_spot
 from purrform.export.clips.columns import MASSES, POINTS
+from purrform.export.clips.reels import travel_of
+from purrform.export.clips.resting import standing
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
 from purrform.rig.model import Rig
-from purrform.take.document import Take
-from purrform.wand.recording import Recording
 
 PANT, SLUMBER = 3.2, 13.0  # beats a breath
 _LIMP = np.radians((-40, -78, -88, -78, -45, 15))  # the tail, base to tip
@@ -52,7 +52,6 @@ def sleeping(rig: Rig, breaths: Floats) -> Floats:
 
 
 def _held(rig: Rig, action: str) -> Floats:
-    beat = measure(rig).beat
-    still = Take(rig).with_path(Recording(np.linspace(0, 4 * beat, 9), np.zeros((9, 3))))
-    travel = planned(still.with_action(action, 0.0, _LENGTH * beat))
+    take = standing(rig, 4.0).with_action(action, 0.0, _LENGTH * measure(rig).beat)
+    travel = travel_of(take)
     return np.asarray(rows_on_the_spot(travel, BEAT * np.linspace(*_HELD, 100)).mean(axis=0))

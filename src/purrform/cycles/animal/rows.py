@@ -12,14 +12,9 @@ from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
-from purrform.take.document import Take
-from purrform.take.travel import Travel, plan_travel
+from purrform.take.travel import Travel
 
 TAIL_LIFTS = g.TAIL_LIFT + np.arange(g.TAIL_POINTS)
-
-
-def planned(take: Take) -> Travel:
-    return plan_travel(take._timeline(), 0)
 
 
 def rows_on_the_spot(travel: Travel, ticks: Floats) -> Floats:

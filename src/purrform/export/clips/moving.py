@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from purrform.export.clips import columns as c
-from purrform.export.clips.reels import Reel, reel_of
+from purrform.export.clips.reels import Reel, reel_of, travel_of
 from purrform.export.clips.resting import standing
 from purrform.export.clips.strides import straight, travelling
 from purrform.geometry.arrays import Floats
@@ -93,7 +93,7 @@ def standing_jump(rig: Rig) -> tuple[Reel, float, float]:
     """Straight up, and when its flight begins and ends."""
     build = measure(rig)
     jump = Jump(_LENGTH / 4 * build.beat, _RISE * build.size)
-    travel = plan_travel(standing(rig, _LENGTH).edit_path(0, jumps=[jump])._timeline(), 0)
+    travel = travel_of(standing(rig, _LENGTH).edit_path(0, jumps=[jump]))
     leave, land = _flight(travel.parts[0].steps)
     return reel_of(travel).cut(leave - _HOP[0], land + _HOP[1]), leave, land
 

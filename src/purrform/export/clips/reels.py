@@ -11,11 +11,11 @@ from purrform.geometry.curves import b_spline
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.sizing.build import Build
-from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver.kernel import Script, solve
 from purrform.locomotion.solver.sampling import Mix
 from purrform.take.acting import SILENCE, Acting
-from purrform.take.travel import Travel
+from purrform.take.document import Take
+from purrform.take.travel import Travel, plan_travel
 
 FLAT = np.zeros((0, 8))  # a stage's blocks, as the solver reads them
 
@@ -52,6 +52,11 @@ class Reel:
         lifts, lands = self.swings[leg].T
         inside = (lands > self.start + 1e-6) & (lifts < self.end - 1e-6)
         return np.asarray(self.swings[leg][inside])
+
+
+def travel_of(take: Take) -> Travel:
+    """The locomotion of a short take that is made for a clip."""
+    return plan_travel(take._timeline(), 0)
 
 
 def reel_of(travel: Travel, shot: int = 0, acting: Acting | None = None) -> Reel:
@@ -92,7 +97,7 @@ def solved(build: Build, rows: Floats, blocks: Floats) -> tuple[Floats, Floats]:
         np.ascontiguousarray(part.repeat(4, axis=0))
         for part in np.split(rows, [c.ROOM, c.ACTING], axis=1)
     )
-    acting, width = SILENCE, a.JOINTS + 3 * len(build.tables.parents)
+    acting, width = SILENCE, c.width(len(build.tables.parents)) - c.ACTING
     if acts.any():
         shape = np.array([[0, len(acts), 0, width]], np.int64)
         values = acts.astype(np.float32).ravel()

@@ -3,13 +3,12 @@
 import numpy as np
 
 from purrform.export.clips import columns as c
-from purrform.export.clips.reels import Reel, reel_of
+from purrform.export.clips.reels import Reel, reel_of, travel_of
 from purrform.export.clips.seams import joined, looped, mismatches
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
 from purrform.rig.model import Rig
 from purrform.take.document import Take
-from purrform.take.travel import plan_travel
 from purrform.wand.recording import Recording
 
 _HELD = (34.0, 58.0)  # beats that a held loop may last: a few breaths, and a glance or two
@@ -26,13 +25,13 @@ def standing(rig: Rig, beats: float) -> Take:
 
 def idle(rig: Rig) -> Reel:
     """A take opens with the animal looking straight ahead, which suits every clip's ends."""
-    return _held(reel_of(plan_travel(standing(rig, 1.5 * _HELD[1])._timeline(), 0)), 0.0)
+    return _held(reel_of(travel_of(standing(rig, 1.5 * _HELD[1]))), 0.0)
 
 
 def posture(rig: Rig, action: str, stand: Reel) -> tuple[Reel, Reel, Reel]:
     """Getting into an action from `stand`, holding it, and getting up."""
     take = standing(rig, 4.0).with_action(action, 0.0, _BOUT * measure(rig).beat)
-    travel = plan_travel(take._timeline(), 0)
+    travel = travel_of(take)
     reel, (bout,) = reel_of(travel), travel.timeline.shots[0].pace.bouts
     times = np.arange(bout.start, bout.end, _STEP)
     rows, quarter = reel.rows(times), len(times) // 4

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from purrform.export.clips import columns as c
-from purrform.export.clips.reels import Reel, reel_of
+from purrform.export.clips.reels import Reel, reel_of, travel_of
 from purrform.export.clips.seams import looped
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.sizing.build import measure
@@ -14,7 +14,7 @@ from purrform.locomotion.style import ForcedGait, Style
 from purrform.rig.model import Rig
 from purrform.take.document import Take
 from purrform.take.paths import Jump
-from purrform.take.travel import Travel, plan_travel
+from purrform.take.travel import Travel
 from purrform.wand.recording import Recording
 
 _LENGTH, _STEADY = 80.0, (24.0, 60.0)  # beats of the path, and those clear of its start and end
@@ -31,7 +31,7 @@ def travelling(
     path = Recording(times, np.insert(points * build.size, 1, 0.0, axis=1))
     forced = [ForcedGait(gait, 0, times[-1])]
     take = Take(rig).with_path(path, jumps=jumps, find_jumps=False, style=style, gaits=forced)
-    return plan_travel(take._timeline(), 0)
+    return travel_of(take)
 
 
 def straight(distance: float) -> Floats:
