@@ -9,6 +9,7 @@ from html import escape
 from PIL import Image
 
 from purrform.cycles.algebra import CYCLES, POSES, SHARED, Cycle
+from purrform.cycles.drawing import CYCLE_COLOURS, INK, PAPER, SOFT_INK
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError
 
@@ -17,14 +18,8 @@ _CENTRE = (430, 490)
 _DOTS, _FIGURES, _BOX = 205, 322, 136  # the radii of two rings, and the size of a pose on one
 _COLUMN, _ROW, _PITCH = 860, 188, 101
 _LARGEST = 320  # pixels a side of an embedded pose
-_INK, _SOFT = "#3d2f27", "#756254"
-# Each has its own dashes as well, so that colour is not all that tells them apart.
-_PENS = {
-    "walk": ("#2577b8", "none"),
-    "run": ("#c2452d", "14 6"),
-    "tired": ("#9a6a00", "2 8"),
-    "sleep": ("#6f4bb8", "12 7 1 7"),
-}
+# Each cycle has its own, so that colour is not all that tells them apart.
+_DASHES = {"walk": "none", "run": "14 6", "tired": "2 8", "sleep": "12 7 1 7"}
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -38,9 +33,11 @@ def diagram_svg(sprites: Sprites) -> str:
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
         'font-family="system-ui, Segoe UI, DejaVu Sans, sans-serif" stroke-linecap="round">',
         f"<title>{escape(title)}</title><defs>{_symbols(sprites)}</defs>",
-        f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="24" fill="#fffaf2"/>',
+        f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="24" fill="{PAPER}"/>',
         _text(40, 56, title[0].upper() + title[1:], 30, bold=True),
-        _text(40, 88, "The poses are the group G = Z/12Z: whole numbers, added mod 12.", 18, _SOFT),
+        _text(
+            40, 88, "The poses are the group G = Z/12Z: whole numbers, added mod 12.", 18, SOFT_INK
+        ),
         *_wheel(),
         *(part for row, name in enumerate(CYCLES) for part in _row(name, 125 + row * _ROW)),
         _text(_COLUMN, 880, f"Walk and run meet at {shared}, so there the step may change.", 18),
@@ -84,7 +81,7 @@ def _arrow(name: str, first: int, second: int) -> str:
     (x0, y0), (x1, y1) = _at(first, _DOTS), _at(second, _DOTS)
     length, turn = math.dist((x0, y0), (x1, y1)), math.degrees(math.atan2(y1 - y0, x1 - x0))
     aside, tip = -7 * (2 * CYCLES[name].step == POSES), length - 25
-    colour, dashes = _PENS[name]
+    colour, dashes = CYCLE_COLOURS[name], _DASHES[name]
     return (
         f'<g transform="translate({x0:.1f} {y0:.1f}) rotate({turn:.1f}) translate(0 {aside})">'
         f'<path d="M26 0H{tip - 12:.1f}" stroke="{colour}" stroke-width="3.5" '
@@ -93,12 +90,12 @@ def _arrow(name: str, first: int, second: int) -> str:
 
 
 def _row(name: str, top: int) -> list[str]:
-    cycle, (colour, dashes) = CYCLES[name], _PENS[name]
+    cycle, colour, dashes = CYCLES[name], CYCLE_COLOURS[name], _DASHES[name]
     subgroup = _braces(Cycle(0, cycle.step))
     law = f"the subgroup {subgroup}" if 0 in cycle else f"the coset {cycle.start} + {subgroup}"
     parts = [
         _text(_COLUMN, top, f"{name.capitalize()}: add {cycle.step}", 21, colour, bold=True),
-        _text(_COLUMN + 185, top, law, 17, _SOFT),
+        _text(_COLUMN + 185, top, law, 17, SOFT_INK),
         f'<path d="M{_COLUMN} {top + 140}h{len(cycle.poses) * _PITCH}" stroke="{colour}" '
         f'stroke-width="3" stroke-dasharray="{dashes}"/>',
     ]
@@ -110,8 +107,8 @@ def _row(name: str, top: int) -> list[str]:
 
 def _badge(pose: int, x: float, y: float, radius: int) -> str:
     """A shared pose has a ring in the colour of its second cycle."""
-    own, *others = (_PENS[name][0] for name, cycle in CYCLES.items() if pose in cycle)
-    rings = [(radius + 6, colour) for colour in others] + [(radius + 2, "#fffaf2"), (radius, own)]
+    own, *others = (CYCLE_COLOURS[name] for name, cycle in CYCLES.items() if pose in cycle)
+    rings = [(radius + 6, colour) for colour in others] + [(radius + 2, PAPER), (radius, own)]
     discs = (f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{r}" fill="{fill}"/>' for r, fill in rings)
     number = _text(x, y + 0.36 * radius, str(pose), radius, "#fff", bold=True, anchor="middle")
     return "".join(discs) + number
@@ -127,7 +124,7 @@ def _text(
     y: float,
     words: str,
     size: int,
-    colour: str = _INK,
+    colour: str = INK,
     *,
     bold: bool = False,
     anchor: str = "start",

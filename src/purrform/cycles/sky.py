@@ -14,8 +14,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw
 
-Colour = tuple[int, int, int]
-Point = tuple[float, float]
+from purrform.cycles.drawing import Colour, Point
 
 SUNRISE, SUNSET = 6.0, 19.5  # hours at which the sun's middle crosses the horizon
 MOONRISE, MOONSET = 19.25, 6.25

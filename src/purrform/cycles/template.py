@@ -10,6 +10,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from purrform.atomic import replacing
 from purrform.cycles.algebra import CYCLES, POSES
+from purrform.cycles.drawing import CYCLE_COLOURS
 from purrform.cycles.reading.pictures import SUFFIXES, Picture
 from purrform.errors import PurrformError, located
 
@@ -19,7 +20,6 @@ WINDOW = 20, 64, 340, 384  # the clear part of a tile
 GROUND = 356  # the guide's top row in a tile
 INSET = 3  # pixels of the window that are not read, since rescaling smears the frame into them
 FRAME, INK, GUIDE = (235, 221, 200), (61, 47, 39), (150, 215, 245)
-COLOURS = {"walk": "#2577b8", "run": "#c2452d", "tired": "#9a6a00", "sleep": "#6f4bb8"}
 HINTS = (
     "Contact: left foot lands ahead",
     "Landing on the left foot",
@@ -51,7 +51,7 @@ def template_image() -> Image.Image:
             chip = x + left, y + 12, x + left + 47, y + 55
             corners = (not half, bool(half), bool(half), not half)
             side = (chip[0] + 24 * half, chip[1], chip[2] - 24 * (1 - half), chip[3])
-            draw.rounded_rectangle(side, 9, COLOURS[name], corners=corners)
+            draw.rounded_rectangle(side, 9, CYCLE_COLOURS[name], corners=corners)
         draw.text((x + left + 24, y + 34), str(pose), "white", large, "mm")
         draw.text((x + left + 58, y + 31), " and ".join(names).capitalize(), INK, medium, "ls")
         draw.text((x + left + 58, y + 51), HINTS[pose], INK, small, "ls")

@@ -10,6 +10,7 @@ from PIL import Image
 from scipy.ndimage import binary_erosion
 
 from purrform.cycles.algebra import POSES
+from purrform.cycles.drawing import CYCLE_COLOURS, PAPER
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
@@ -51,10 +52,10 @@ LOOK = Look(
     horizon=0.36,
     hour_hand=[(0, -0.5), (0.048, -0.4), (0, -0.42), (-0.048, -0.4)],
     minute_hand=[(0, -0.523), (0.013, -0.42), (0, -0.39), (-0.013, -0.42)],
-    pale="#fffaf2",
+    pale=PAPER,
     dark="#3a3550",
     glow="#ffd54a",
-    colours={"walk": "#2577b8", "run": "#c2452d", "tired": "#9a6a00", "sleep": "#6f4bb8"},
+    colours=CYCLE_COLOURS,
 )
 
 

@@ -2,21 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
-from PIL import Image, ImageColor, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw
 
 from purrform.cycles.algebra import CYCLES, POSES, Player
 from purrform.cycles.clock.dial import LOOK, Box, lay_out
 from purrform.cycles.clock.routine import minutes
-from purrform.cycles.sky import Point, SkyPainter
+from purrform.cycles.drawing import Ink, Point, font
+from purrform.cycles.sky import SkyPainter
 from purrform.cycles.sprites import Sprites
 
 _REACH = 1.04  # of the dial's picture, which has room for a glowing plate
 _SMOOTH = 2400  # pixels across, up to which shapes are drawn larger for smooth edges
 _HEAVY = 700  # pixels of radius above which only the faces of one cycle are kept
-
-Ink = str | tuple[int, ...]
 
 
 class _Pen:
@@ -50,16 +48,11 @@ class _Pen:
     def text(self, at: Point, text: str, size: float, ink: Ink) -> None:
         pixels = max(round(size * self._scale), 1)
         self._draw.text(
-            self._at(*at), text, ink, _font(pixels), "mm", stroke_width=round(pixels / 45)
+            self._at(*at), text, ink, font(pixels), "mm", stroke_width=round(pixels / 45)
         )
 
     def finish(self) -> Image.Image:
         return self._image.reduce(self._fine)
-
-
-@lru_cache(8)
-def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(pixels)
 
 
 def _turned(point: Point, turns: float) -> Point:

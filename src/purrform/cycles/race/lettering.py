@@ -6,7 +6,9 @@ import unicodedata
 from functools import lru_cache
 
 import resvg_py
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
+
+from purrform.cycles.drawing import font
 
 HEIGHT, BASELINE = 1.4, 1.05  # of a stencil, in sizes of its text
 _FINE = 3
@@ -56,17 +58,12 @@ def drawable(name: str) -> str:
 @lru_cache(1024)
 def _glyph(letter: str, size: int, bold: bool) -> tuple[Image.Image, float]:
     """Drawn finely, with a margin of `size` pixels each side; and how far it moves the pen."""
-    font, stroke = _font(size * _FINE), round(size * _FINE / 40) * bold
-    advance = font.getlength(letter) + 1.4 * stroke
+    face, stroke = font(size * _FINE), round(size * _FINE / 40) * bold
+    advance = face.getlength(letter) + 1.4 * stroke
     mask = Image.new("L", (round(advance) + 2 * size, round(HEIGHT * size) * _FINE))
     at = size + stroke, round(BASELINE * size) * _FINE
-    ImageDraw.Draw(mask).text(at, letter, 255, font, "ls", stroke_width=stroke)
+    ImageDraw.Draw(mask).text(at, letter, 255, face, "ls", stroke_width=stroke)
     return mask, advance
-
-
-@lru_cache(16)
-def _font(pixels: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(pixels)
 
 
 def _system_stencil(text: str, size: int) -> Image.Image:

@@ -2,12 +2,13 @@
 
 import random
 
-from purrform.cycles.sky import Colour, sky_at
+from purrform.cycles.drawing import PAPER, Colour
+from purrform.cycles.sky import sky_at
 
-PAPER, INK, SOFT_INK, GOLD = "#fffaf2", "#3d2f27", "#756254", "#f2b63c"
+GOLD = "#f2b63c"
 SYNTHETIC = "Synthetic data"
 CROWN = ((0.1, 0.86), (0, 0.26), (0.28, 0.5), (0.5, 0.1), (0.72, 0.5), (1, 0.26), (0.9, 0.86))
-CONFETTI_COLOURS = ("#f2b63c", "#ff7a6b", "#5fd0c5", "#fffaf2", "#b99cf0")
+CONFETTI_COLOURS = (GOLD, "#ff7a6b", "#5fd0c5", PAPER, "#b99cf0")
 _CHANCE = random.Random(5).random
 # For each piece: where it is across, its delay in seconds, its fall in heights a second, its spin.
 CONFETTI = [

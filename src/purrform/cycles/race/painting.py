@@ -5,12 +5,13 @@ import math
 import numpy as np
 from PIL import Image, ImageColor
 
+from purrform.cycles.drawing import INK, PAPER, SOFT_INK
 from purrform.cycles.race import looks
 from purrform.cycles.race.activity import ACTIVITIES
 from purrform.cycles.race.cast import avatar
 from purrform.cycles.race.days import MINUTES
 from purrform.cycles.race.lettering import drawable, fitted
-from purrform.cycles.race.looks import GOLD, INK, PAPER, SOFT_INK
+from purrform.cycles.race.looks import GOLD
 from purrform.cycles.race.pen import Pen
 from purrform.cycles.race.script import Frame, Race, Runner
 from purrform.cycles.sky import SkyPainter

@@ -5,10 +5,9 @@ from functools import lru_cache
 
 from PIL import Image, ImageDraw
 
+from purrform.cycles.drawing import Ink, Point
 from purrform.cycles.race.lettering import stencil
-from purrform.cycles.sky import Point
 
-Ink = str | tuple[int, ...]
 _FINE = 3
 
 

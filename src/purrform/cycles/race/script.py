@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.cycles.algebra import Player
-from purrform.cycles.race.activity import RUNNING, TIRED, Activity, activities
+from purrform.cycles.race.activity import RESTING, RUNNING, TIRED, Activity, activities
 from purrform.cycles.race.cast import Competitor
 from purrform.cycles.race.days import MINUTES
+from purrform.cycles.race.looks import GOLD
 from purrform.cycles.race.pacing import HOLD, clock_minutes, shown, strides
 from purrform.cycles.sprites import Sprites
 from purrform.geometry.arrays import Floats
@@ -94,11 +95,11 @@ class Race:
         totals = [each.day.total for each in self.competitors]
         rank = _rank(totals[index], totals)
         if len(totals) == 1 or not rank:
-            return replace(RUNNING if rank else TIRED, words="finished", colour="#f2b63c")
+            return replace(RUNNING if rank else TIRED, words="finished", colour=GOLD)
         if rank == 1:
-            return replace(RUNNING, words="winner!", colour="#f2b63c")
+            return replace(RUNNING, words="winner!", colour=GOLD)
         suffix = {2: "nd", 3: "rd"}.get(rank, "th")
-        return replace(TIRED, words=f"{rank}{suffix} place", colour="#dccbb0")
+        return replace(TIRED, words=f"{rank}{suffix} place", colour=RESTING.colour)
 
 
 def _poses(sprites: Sprites, acts: Sequence[Activity], fps: int) -> list[int]:

@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image
 
+from purrform.cycles.drawing import Point
 from purrform.cycles.reading.paper import FEW_COLOURS
 from purrform.cycles.sprites import Loop, Sprites, twelve_loops
 from purrform.errors import PurrformError
 
-Point = tuple[float, float]
 SMALL = 128  # pixels a side; hard-edged drawings above it are pixel art only if they are blocky
 FEET = 0.15  # of a figure's height
 RUN_STRIDE = 1.8  # in walking strides
