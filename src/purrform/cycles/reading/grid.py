@@ -10,6 +10,7 @@ from PIL import Image
 from purrform.cycles.algebra import POSES
 from purrform.cycles.reading.paper import CUT_NOTE, NEAR, cut_out
 from purrform.errors import PurrformError
+from purrform.geometry.filters import runs
 
 Span = tuple[int, int]
 SHAPES = [*((columns, -(-POSES // columns)) for columns in range(1, POSES + 1)), (4, 4)]
@@ -118,11 +119,11 @@ def _spans(ink: NDArray[np.bool_], count: int) -> list[Span]:
 
 def _bands(mass: NDArray[np.int64]) -> list[Span]:
     """Runs of ink between gaps. Slight ones are joined to the nearest that is not."""
-    runs = np.flatnonzero(np.diff(np.r_[0, mass > 0, 0])).reshape(-1, 2)
-    weights = np.array([mass[start:end].sum() for start, end in runs], float)
-    major = runs[weights >= MINOR * np.average(weights, weights=weights)]
+    inked = runs(mass > 0)
+    weights = np.array([mass[start:end].sum() for start, end in inked], float)
+    major = inked[weights >= MINOR * np.average(weights, weights=weights)]
     bands = major.copy()
-    for start, end in runs:
+    for start, end in inked:
         nearest = np.maximum(major[:, 0] - end, start - major[:, 1]).argmin()
         bands[nearest] = min(bands[nearest, 0], start), max(bands[nearest, 1], end)
     return [(int(start), int(end)) for start, end in bands]
@@ -149,7 +150,7 @@ def _without_rules(image: Image.Image) -> Image.Image:
     drawn = np.asarray(image)
     for axis in (0, 1):
         lines, full = drawn.swapaxes(0, axis), marked.mean(axis=1 - axis) > 0.98
-        for start, end in np.flatnonzero(np.diff(np.r_[0, full, 0])).reshape(-1, 2):
+        for start, end in runs(full):
             middle = lines[(start + end) // 2]
             if end - start <= max(len(lines) // 100, 2) and middle.std(axis=0).max() < NEAR:
                 pixels.swapaxes(0, axis)[start:end] = ground
