@@ -28,7 +28,6 @@ export function FileBar() {
       />
       <Button label="Save" icon={SAVE} tip="Save" {...{ disabled }} onClick={save} />
       <div class="files-title">
-        {" "}
         <button
           type="button"
           class="button files-name"

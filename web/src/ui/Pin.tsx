@@ -4,12 +4,12 @@ import type { Vec3 } from "../protocol";
 import { view } from "../view/view";
 
 /** Keeps the middle of its content over a point of the stage. */
-export function Pin({ at, children }: { at: Vec3 | (() => Vec3); children: ComponentChildren }) {
+export function Pin({ at, children }: { at: Vec3; children: ComponentChildren }) {
   const element = useRef<HTMLDivElement>(null);
   const stage = view.value;
   useLayoutEffect(() => {
     const place = () => {
-      const seen = stage?.project(typeof at === "function" ? at() : at);
+      const seen = stage?.project(at);
       const style = element.current?.style;
       if (!style) return;
       style.visibility = seen ? "" : "hidden";

@@ -125,10 +125,6 @@ export class Stage implements View {
     return new Vector3(...from).sub(this.camera.position).negate().normalize().toArray();
   }
 
-  jointPosition(joint: number): Vec3 {
-    return this.scenery.figure?.joints[joint]?.toArray() ?? frame.peek()?.centre ?? [0, 0, 0];
-  }
-
   showSketch(sketch: Sketch | null): void {
     if (sketch) this.director.stay();
     this.scenery.showSketch(sketch);

@@ -38,8 +38,6 @@ export interface View {
   project(point: Vec3): Point | null;
   /** The unit vector from a point to the camera. */
   towardsCamera(from: Vec3): Vec3;
-  /** Where a joint is in the frame on show. */
-  jointPosition(joint: number): Vec3;
 
   showSketch(sketch: Sketch | null): void;
   /** Tint the skin of these joints. */
