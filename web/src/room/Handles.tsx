@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { draft } from "../core/draft";
 import { select } from "../core/store";
 import type { BlockSpec } from "../protocol";
-import { drag, isPrimary, onStage } from "../ui/dragging";
+import { ARROWS, drag, isPrimary, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
 import { type View, view } from "../view/view";
@@ -17,12 +17,6 @@ const LOOKS = {
   raise: ["Height", RAISE],
   side: ["Resize", null],
 } as const;
-const ARROWS: Record<string, { x: number; y: number }> = {
-  ArrowLeft: { x: -1, y: 0 },
-  ArrowRight: { x: 1, y: 0 },
-  ArrowUp: { x: 0, y: -1 },
-  ArrowDown: { x: 0, y: 1 },
-};
 
 const dragged = draft<Prop>();
 
@@ -110,7 +104,7 @@ function Handle({ stage, grip }: { stage: View; grip: Grip }) {
     const way = ARROWS[event.key];
     if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    show(grip.nudged(way, event.shiftKey ? 6 : 1));
+    show(grip.nudged({ x: way[0], y: way[1] }, event.shiftKey ? 6 : 1));
   }
   return (
     <Pin at={grip.at}>

@@ -7,6 +7,7 @@ import { Panel, Slider } from "../ui/controls";
 import {
   type Block,
   editOf,
+  HALF_STEP,
   heightOf,
   hip,
   LOWEST,
@@ -52,7 +53,7 @@ const hips = (least: number, most: number) => [least * hip(), most * hip()] as c
 
 function BlockSizes({ block }: { block: Block }) {
   const { id, spec } = block;
-  const reach = 0.51 * grain();
+  const reach = HALF_STEP * grain();
   const low = lowSide(spec);
   const lowered = (metres: number) => {
     const most = Math.max(heightOf(block) - LOWEST * hip(), 0);

@@ -3,9 +3,11 @@
 import { clamp } from "../core/numbers";
 import { state } from "../core/store";
 import type { Vec3 } from "../protocol";
+import { heightAt } from "../view/ground";
 import type { Point, View } from "../view/view";
 import {
   type Block,
+  HALF_STEP,
   heightOf,
   hip,
   lifted,
@@ -21,7 +23,6 @@ import {
   corners,
   edgeOf,
   flattened,
-  groundAt,
   highSide,
   isRamp,
   QUARTER,
@@ -43,7 +44,7 @@ export interface Grip {
   label: string;
   at: Vec3;
   dragged(from: Point, to: Point): Prop;
-  /** `way` is an arrow's direction on the screen. Steps snap by half, so none skips a neighbour. */
+  /** `way` is an arrow's direction on the screen. */
   nudged(way: Point, steps: number): Prop;
 }
 
@@ -88,7 +89,11 @@ export function moving(stage: View, prop: Prop, at: Vec3): Grip {
         (a, b) => motionAlong(stage, at, b).x - motionAlong(stage, at, a).x,
       );
       const heading = right + Math.atan2(-way.y, way.x);
-      return moved(prop, stepped(spec, heading, steps * STRIDE * hip()), 0.51 * STRIDE * hip());
+      return moved(
+        prop,
+        stepped(spec, heading, steps * STRIDE * hip()),
+        HALF_STEP * STRIDE * hip(),
+      );
     },
   };
 }
@@ -101,7 +106,7 @@ function turning(stage: View, prop: Prop, at: Vec3): Grip {
     label: `Turn ${nameOf(prop)}`,
     at,
     dragged: (from, to) => turned(prop, spec.heading + angle(to) - angle(from), TURN_PULL),
-    nudged: (way, steps) => turned(prop, spec.heading - more(way) * steps * TURN, 0.51 * TURN),
+    nudged: (way, steps) => turned(prop, spec.heading - more(way) * steps * TURN, HALF_STEP * TURN),
   };
 }
 
@@ -117,7 +122,8 @@ function raising(stage: View, prop: Prop, at: Vec3): Grip {
       const scale = Math.max(upright, 0.6 * pixelsPerMetre(stage, at));
       return lifted(prop, heightOf(prop) + (from.y - to.y) / scale, PULL / 2 / scale);
     },
-    nudged: (way, steps) => lifted(prop, heightOf(prop) + more(way) * steps * step, 0.51 * step),
+    nudged: (way, steps) =>
+      lifted(prop, heightOf(prop) + more(way) * steps * step, HALF_STEP * step),
   };
 }
 
@@ -139,7 +145,7 @@ function pulling(stage: View, block: Block, side: Side): Grip {
     nudged(way, steps) {
       const out = motionAlong(stage, at, edge.facing);
       const sign = Math.sign(out.x * way.x + out.y * way.y);
-      return pulled(block, side, size + sign * steps * STRIDE * hip(), 0.51 * STRIDE * hip());
+      return pulled(block, side, size + sign * steps * STRIDE * hip(), HALF_STEP * STRIDE * hip());
     },
   };
 }
@@ -148,7 +154,7 @@ function pulling(stage: View, block: Block, side: Side): Grip {
 export function baseOf({ id, spec }: Prop): Vec3 {
   return raised(
     spec,
-    id === "post" ? groundAt(state.value?.blocks ?? [], spec) : topAt(spec, spec),
+    id === "post" ? heightAt(state.value?.blocks ?? [], spec.x, spec.z) : topAt(spec, spec),
   );
 }
 

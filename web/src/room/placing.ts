@@ -5,7 +5,7 @@ import { clamp } from "../core/numbers";
 import { frame, select, state } from "../core/store";
 import type { BlockSpec, State } from "../protocol";
 import { type View, view } from "../view/view";
-import { hip } from "./props";
+import { hip, postHeight } from "./props";
 import {
   corners,
   covers,
@@ -102,7 +102,7 @@ export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
 export async function addPost(): Promise<void> {
   const [take, stage] = [state.value, view.value];
   if (!take || !stage) return;
-  const height = clamp(2.7 * hip(), 0.05, 20);
+  const height = postHeight(2.7);
   const size = { heading: QUARTER, height, arm: 0.6 * height, string: 0.56 * height };
   const spot = freeFloor(take, stage, (at) => footprint({ ...at, ...size }));
   if (!(await change({ op: "set_post", spec: { ...spot, ...size } }))) return;

@@ -28,6 +28,12 @@ export const LOWEST = 0.1;
 export const POST_HEIGHTS = [1.5, 6] as const;
 const LARGEST = 400;
 
+/** The share of a step within which it snaps. Just over half, so that none skips a neighbour. */
+export const HALF_STEP = 0.51;
+
+/** Metres, within the engine's limits for a post. */
+export const postHeight = (hips: number) => clamp(hips * hip(), 0.05, 20);
+
 export function propOf(id: Prop["id"] | null): Prop | null {
   const take = state.value;
   if (id === null || !take) return null;
@@ -89,7 +95,7 @@ export function pulled(block: Block, side: Side, size: number, reach: number): B
 
 export function lifted(prop: Prop, height: number, reach: number): Prop {
   if (prop.id === "post") {
-    const [least, most] = POST_HEIGHTS.map((hips) => clamp(hips * hip(), 0.05, 20));
+    const [least, most] = POST_HEIGHTS.map(postHeight);
     return { id: prop.id, spec: postOfHeight(prop.spec, clamp(height, least, most)) };
   }
   const { id, spec } = prop;

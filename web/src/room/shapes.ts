@@ -86,13 +86,6 @@ export function topAt(block: BlockSpec, spot: Spot): number {
   return block.height + (farHeight(block) - block.height) * share;
 }
 
-export function groundAt(blocks: BlockSpec[], spot: Spot): number {
-  return Math.max(
-    0,
-    ...blocks.filter((each) => covers(each, spot)).map((each) => topAt(each, spot)),
-  );
-}
-
 /** Two blocks are apart if one has an edge that all of the other lies beyond. */
 export function overlap(one: BlockSpec, other: BlockSpec, margin: number): boolean {
   const parts = (a: BlockSpec, b: BlockSpec) => {
