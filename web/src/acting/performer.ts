@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { LONGEST } from "../core/numbers";
+import { LATEST } from "../core/numbers";
 import {
   type Conductor,
   isAtEnd,
@@ -29,7 +29,6 @@ const TOO_SHORT = "Keep holding to record, and let go to stop.";
 const UNMOVED = "Nothing moved, so nothing was kept. Move over the stage while it records.";
 const SHORTEST = 0.25; // seconds of the hand's own time
 const LONGEST_TRY = 600; // seconds, after which a rehearsal starts over
-const LATEST = LONGEST - 10; // seconds into the take at which recording must stop
 const FOLLOW_THROUGH = 0.7; // seconds played back after a new clip
 
 /** Trying moves the animal and keeps nothing. A new clip is then reviewed, with the wand off. */

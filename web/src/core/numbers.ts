@@ -1,4 +1,5 @@
 export const LONGEST = 3600; // seconds in a take
+export const LATEST = LONGEST - 10; // seconds into the take at which recording must stop
 export const DEGREE = Math.PI / 180;
 
 export function clamp(value: number, least: number, most: number): number {

@@ -1,23 +1,18 @@
 import { signal } from "@preact/signals";
-import { play, rate } from "../core/playback";
 import { select, state } from "../core/store";
 import { coalesced, Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
 import { add, distance, scale, subtract, unit, ZERO } from "../core/vectors";
-import type { Animal, Join, State, Vec3 } from "../protocol";
+import type { Animal, State, Vec3 } from "../protocol";
 import { onStage } from "../ui/dragging";
 import type { Sketch, View } from "../view/view";
+import { join, playNewPath, SHORTEST } from "./finishing";
 import { PAUSE, type Paced, Pacer } from "./pacing";
 
-const SHORTEST = 0.8; // hip heights in a path
 const SNAP = 2.5; // hip heights from the last path's end, within which a stroke starts there
 const BRAKING = 3; // hip heights in which a gallop comes to a stop
 const MEANT = 3; // hip heights of red line that were no accident
 const LAST_PAUSE = 0.8; // seconds; any less is only the hand getting ready to let go
-const RUN_IN = 0.4; // seconds of the last path that are played before the next
-
-/** How the next stroke follows the last path. */
-export const join = signal<Join>("blend");
 
 /** The tip of the line being drawn, and the jumps and pauses marked on it so far. */
 export const pen = signal<{ at: Vec3; activity: string; still: number; marks: Paced[] } | null>(
@@ -100,9 +95,7 @@ export class Drawing {
     if (!gallops && this.galloped > MEANT * this.animal.hip_height) {
       tell("There was no room to reach a gallop. Try a longer, straighter sweep.");
     }
-    rate.value = 1;
-    play(join.value === "blend" ? done.time - RUN_IN : done.time);
-    join.value = "blend";
+    playNewPath(done.time);
   }
 
   /** End with the pause that the hand is holding, or with room to pull up from a gallop. */

@@ -16,8 +16,9 @@ const WAYS: Record<string, Way | undefined> = {
   ...{ W: UP, A: LEFT, S: DOWN, D: RIGHT },
   ...{ ARROWUP: UP, ARROWLEFT: LEFT, ARROWDOWN: DOWN, ARROWRIGHT: RIGHT },
 };
-const PUSHES = { walk: 0.35, trot: 0.6, gallop: 1 };
-type Gait = keyof typeof PUSHES;
+// Each is well within its gait's range in `pushes.ts`.
+const GEAR_PUSHES = { walk: 0.35, trot: 0.6, gallop: 1 };
+type Gait = keyof typeof GEAR_PUSHES;
 // By place, since Shift changes what these keys spell.
 const GEARS: Record<string, Gait | undefined> = {
   Digit1: "walk",
@@ -42,7 +43,7 @@ function push(): void {
   const [x, y] = [0, 1].map((axis) =>
     Math.sign([...held.values()].reduce((sum, way) => sum + way[axis], 0)),
   );
-  const size = PUSHES[sprints ? "gallop" : gear] / Math.hypot(x, y);
+  const size = GEAR_PUSHES[sprints ? "gallop" : gear] / Math.hypot(x, y);
   driven("keys")?.push(x || y ? [x * size, y * size] : null);
 }
 

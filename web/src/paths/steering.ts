@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { link } from "../core/connection";
-import { LONGEST } from "../core/numbers";
-import { type Conductor, conduct, pause, play, rate, seek } from "../core/playback";
+import { LATEST } from "../core/numbers";
+import { type Conductor, conduct, pause, seek } from "../core/playback";
 import { animal, mode, select, state } from "../core/store";
 import { Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
@@ -9,17 +9,15 @@ import { distance } from "../core/vectors";
 import { workspace } from "../core/workspace";
 import type { Animal, State, Vec3 } from "../protocol";
 import { type Sketch, type View, view } from "../view/view";
-import { join, pen } from "./drawing";
+import { pen } from "./drawing";
+import { join, playNewPath, SHORTEST } from "./finishing";
 import { Lead, type Urge } from "./lead";
 import { PUSHES } from "./pushes";
 
 const STEP = 1000 / 60; // ms between the samples of a stick's path
 const STALL = 500; // ms without a frame, after which the stick is no longer believed
-const SHORTEST = 0.8; // hip heights in a path
 const TRACED = 0.2; // hip heights between the points of the line on the floor
 const TRAIL = 300; // of those points
-const RUN_IN = 0.4; // seconds of the last path that are played before the next
-const LATEST = LONGEST - 10; // seconds into the take at which steering must stop
 const TOP = 2.4; // beats from pressing the button to the top of the jump
 const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
 
@@ -145,9 +143,7 @@ export class Steering implements Conductor {
     if (!pen.value) this.stage.showSketch(null);
     this.stage.chase(null);
     if (done?.time == null) return seek(this.take.duration);
-    rate.value = 1;
-    play(join.value === "blend" ? done.time - RUN_IN : done.time);
-    join.value = "blend";
+    playNewPath(done.time);
   }
 
   /** Move the lead on to a time on the page's clock. Its steps are even, whatever the frames do. */
