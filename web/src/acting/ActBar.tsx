@@ -2,7 +2,7 @@ import { type Signal, useComputed } from "@preact/signals";
 import { isAtEnd } from "../core/playback";
 import { animal, state } from "../core/store";
 import type { Animal, Leg } from "../protocol";
-import { Button, Choice } from "../ui/controls";
+import { Button, Checkbox, Choice } from "../ui/controls";
 import { cameraMode } from "../view/view";
 import { depth, twist } from "./hand";
 import { countsIn, fromStart, phase, startsOver } from "./performer";
@@ -100,14 +100,13 @@ function PawOptions({ held }: { held: Hold }) {
         ]}
         onChange={(leg) => take({ leg })}
       />
-      <label class="row" title="The paw keeps to a place on the stage as the body moves">
-        <input
-          type="checkbox"
-          checked={held.pinned}
-          onChange={() => take({ pinned: !held.pinned })}
-        />
-        Pin to the room
-      </label>
+      <Checkbox
+        label="Pin to the room"
+        look="row"
+        tip="The paw keeps to a place on the stage as the body moves"
+        value={held.pinned}
+        onChange={(pinned) => take({ pinned })}
+      />
     </>
   );
 }

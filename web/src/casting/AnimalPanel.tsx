@@ -5,7 +5,7 @@ import { UPLOAD } from "../files/icons";
 import { pick } from "../files/picking";
 import type { Animal } from "../protocol";
 import { capital } from "../ui/colours";
-import { Button, Dialog, Panel } from "../ui/controls";
+import { Button, Checkbox, Dialog, Panel } from "../ui/controls";
 import { alter, bring, resizing, several, working } from "./casting";
 import "./casting.css";
 
@@ -81,14 +81,13 @@ function Build({ beast }: { beast: Animal }) {
           ))}
         </select>
       </label>
-      <label class="row soft" title="When its size changes. Otherwise they keep their metres.">
-        <input
-          type="checkbox"
-          checked={resizing.value}
-          onChange={() => (resizing.value = !resizing.value)}
-        />
-        Resize room and paths with it
-      </label>
+      <Checkbox
+        label="Resize room and paths with it"
+        look="row soft"
+        tip="When its size changes. Otherwise they keep their metres."
+        value={resizing.value}
+        onChange={(value) => (resizing.value = value)}
+      />
     </>
   );
 }

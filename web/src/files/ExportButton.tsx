@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { link } from "../core/connection";
 import { state } from "../core/store";
 import type { ExportStatus, State } from "../protocol";
-import { Button, Choice, Dialog } from "../ui/controls";
+import { Button, ChoiceField, Dialog } from "../ui/controls";
 import { Icon, TICK } from "../ui/icons";
 import { Answers } from "./Answers";
 import "./export.css";
@@ -120,40 +120,31 @@ function Chooser({ take }: { take: State }) {
       {format === "loop" && <SpanField take={take} span={span} onChange={setSpan} />}
       <div class="export-settings">
         {usual.travels && (
-          <div class="field">
-            <span aria-hidden="true">Travel</span>
-            <Choice
-              label="Travel"
-              value={inPlace.value}
-              options={[
-                [false, "Root motion", "The clips carry the animal along"],
-                [true, "In place", "Your game moves it, at the speeds in the JSON file"],
-              ]}
-              onChange={(value) => (inPlace.value = value)}
-            />
-          </div>
+          <ChoiceField
+            label="Travel"
+            value={inPlace.value}
+            options={[
+              [false, "Root motion", "The clips carry the animal along"],
+              [true, "In place", "Your game moves it, at the speeds in the JSON file"],
+            ]}
+            onChange={(value) => (inPlace.value = value)}
+          />
         )}
         {usual.height && (
-          <div class="field">
-            <span aria-hidden="true">Size</span>
-            <Choice
-              label="Size"
-              value={height ?? null}
-              options={usual.height.options.map((n) => [n, `${n}p`, sizeOf(n).join(" × ")])}
-              onChange={(height) => set({ height })}
-            />
-          </div>
+          <ChoiceField
+            label="Size"
+            value={height ?? null}
+            options={usual.height.options.map((n) => [n, `${n}p`, sizeOf(n).join(" × ")])}
+            onChange={(height) => set({ height })}
+          />
         )}
         {usual.fps && (
-          <div class="field">
-            <span aria-hidden="true">Frames a second</span>
-            <Choice
-              label="Frames a second"
-              value={fps ?? null}
-              options={usual.fps.options.map((n) => [n, `${n}`])}
-              onChange={(fps) => set({ fps })}
-            />
-          </div>
+          <ChoiceField
+            label="Frames a second"
+            value={fps ?? null}
+            options={usual.fps.options.map((n) => [n, `${n}`])}
+            onChange={(fps) => set({ fps })}
+          />
         )}
         <span class="spacer" />
         <Button

@@ -5,7 +5,7 @@ import { removeSelection } from "../core/removing";
 import { animal, select, selection, state } from "../core/store";
 import type { Animal, Edit, Gait, Join, State, StyleSpec } from "../protocol";
 import { ALL_GAITS, capital } from "../ui/colours";
-import { Choice, Panel, Slider } from "../ui/controls";
+import { Checkbox, Choice, Panel, Slider } from "../ui/controls";
 import { RISES } from "./handles";
 
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
@@ -61,10 +61,12 @@ function PathSettings({ take, beast, path, time }: Shown & { path: number; time:
           ]}
           onChange={(value) => force(ALL_GAITS.find((gait) => gait === value) ?? null)}
         />
-        <label class="row soft">
-          <input type="checkbox" checked={onwards} onChange={() => setOnwards(!onwards)} />
-          Only from the marked spot on
-        </label>
+        <Checkbox
+          label="Only from the marked spot on"
+          look="row soft"
+          value={onwards}
+          onChange={setOnwards}
+        />
       </div>
       <div class="field">
         Style

@@ -1,10 +1,11 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { paintSky } from "../../../src/purrform/assets/web/sky.js";
 import { PICTURES, pick } from "../files/picking";
 import type { Poses, Seat } from "../protocol";
 import { capital } from "../ui/colours";
 import { Icon } from "../ui/icons";
+import { useResize } from "../ui/resizing";
 import { BACK } from "./icons";
 import { clockTime, hour, player, wanted } from "./playing";
 import { putBack, replace, replaced, type Scene, shown } from "./store";
@@ -32,13 +33,7 @@ export function Clock({ scene, target }: { scene: Scene; target: number | null }
     const radius = Math.min(look.tallest * height, look.widest * width);
     return { radius, top: height / 2 + look.drop * radius };
   };
-  useLayoutEffect(() => {
-    const resizing = new ResizeObserver(([{ contentRect }]) => {
-      size.value = [contentRect.width, contentRect.height];
-    });
-    resizing.observe(canvas.current as HTMLCanvasElement);
-    return () => resizing.disconnect();
-  }, []);
+  useResize(canvas, ({ width, height }) => (size.value = [width, height]));
   useSignalEffect(() => {
     const [width, height] = size.value.map((side) => Math.round(side * devicePixelRatio));
     const context = canvas.current?.getContext("2d", { alpha: false });

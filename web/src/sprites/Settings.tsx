@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { EXPORT, UPLOAD } from "../files/icons";
 import type { SpriteOptions } from "../protocol";
 import { capital } from "../ui/colours";
-import { Button, Choice } from "../ui/controls";
+import { Button, Checkbox, ChoiceField } from "../ui/controls";
 import { dialog } from "./dialogs";
 import { DIAGRAM, FLAG } from "./icons";
 import { choose, download, fetchFile, options, replaced, shown } from "./store";
@@ -63,38 +63,45 @@ export function Settings() {
         </p>
       </Group>
       <Group title="Sheet">
-        <Field label="Cell size">
-          <Choice<number>
-            label="Cell size"
-            value={cell ?? 0}
-            options={source === "own" ? [[0, "Own", "As drawn"], ...cells] : cells}
-            onChange={(side) => choose({ cell: side || null })}
-          />
-        </Field>
-        <Tick label="Cartoon cues" value={chosen.cues} onChange={(cues) => choose({ cues })} />
-        <Tick label="Pixel art" value={chosen.pixel_art} onChange={choosePixels} />
+        <ChoiceField<number>
+          label="Cell size"
+          value={cell ?? 0}
+          options={source === "own" ? [[0, "Own", "As drawn"], ...cells] : cells}
+          onChange={(side) => choose({ cell: side || null })}
+        />
+
+        <Checkbox
+          look="sprites-tick"
+          label="Cartoon cues"
+          value={chosen.cues}
+          onChange={(cues) => choose({ cues })}
+        />
+        <Checkbox
+          look="sprites-tick"
+          label="Pixel art"
+          value={chosen.pixel_art}
+          onChange={choosePixels}
+        />
       </Group>
       {source === "animal" && (
         <Group title="In the download">
-          <Field label="Directions">
-            <Choice<SpriteOptions["directions"]>
-              label="Directions"
-              value={chosen.directions}
-              options={([1, 4, 8] as const).map((count) => [count, `${count}`])}
-              onChange={(directions) => choose({ directions })}
-            />
-          </Field>
-          <Field label="Full cycles">
-            <Choice<number>
-              label="Full cycles"
-              value={frames ?? 0}
-              options={[
-                [0, "Off", "Twelve poses"],
-                ...[8, 12, 16].map((n) => [n, `${n}`, `${n} frames in each cycle`] as const),
-              ]}
-              onChange={(count) => choose({ frames: count || null })}
-            />
-          </Field>
+          <ChoiceField<SpriteOptions["directions"]>
+            label="Directions"
+            value={chosen.directions}
+            options={([1, 4, 8] as const).map((count) => [count, `${count}`])}
+            onChange={(directions) => choose({ directions })}
+          />
+
+          <ChoiceField<number>
+            label="Full cycles"
+            value={frames ?? 0}
+            options={[
+              [0, "Off", "Twelve poses"],
+              ...[8, 12, 16].map((n) => [n, `${n}`, `${n} frames in each cycle`] as const),
+            ]}
+            onChange={(count) => choose({ frames: count || null })}
+          />
+
           {replaced.value.length > 0 && (frames || chosen.directions > 1) && (
             <p class="soft">
               {frames
@@ -143,27 +150,5 @@ function Group({ title, children }: { title: string; children: ComponentChildren
       <h2>{title}</h2>
       {children}
     </section>
-  );
-}
-
-function Field({ label, children }: { label: string; children: ComponentChildren }) {
-  return (
-    <div class="field">
-      <span aria-hidden="true">{label}</span>
-      {children}
-    </div>
-  );
-}
-
-function Tick(props: { label: string; value: boolean; onChange: (value: boolean) => void }) {
-  return (
-    <label class="sprites-tick">
-      <input
-        type="checkbox"
-        checked={props.value}
-        onChange={(event) => props.onChange(event.currentTarget.checked)}
-      />
-      {props.label}
-    </label>
   );
 }

@@ -7,6 +7,7 @@ import { recording, select, selection, state } from "../core/store";
 import type { LayerState } from "../protocol";
 import { Button, Slider } from "../ui/controls";
 import { BIN } from "../ui/icons";
+import { useResize } from "../ui/resizing";
 import { uiScale } from "../ui/size";
 import { Clip } from "./Clip";
 import { EYE_OPEN, EYE_SHUT, STAR } from "./icons";
@@ -159,13 +160,7 @@ export function Layers() {
     );
   }
 
-  useLayoutEffect(() => {
-    const watcher = new ResizeObserver(([{ contentRect }]) => {
-      rowsInSight.value = Math.ceil(contentRect.height / rowHeight.value);
-    });
-    if (element.current) watcher.observe(element.current);
-    return () => watcher.disconnect();
-  }, []);
+  useResize(element, ({ height }) => (rowsInSight.value = Math.ceil(height / rowHeight.value)));
 
   const before = useRef({ opened, layers });
   useLayoutEffect(() => {

@@ -1,10 +1,11 @@
 import { signal } from "@preact/signals";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { clock } from "../core/numbers";
 import { time } from "../core/playback";
 import { recording, select, state } from "../core/store";
 import { Button } from "../ui/controls";
 import { drag } from "../ui/dragging";
+import { useResize } from "../ui/resizing";
 import { Gaits } from "./Gaits";
 import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "./icons";
 import { Layers, rowHeight } from "./Layers";
@@ -110,13 +111,7 @@ function slide(press: PointerEvent): void {
 
 export function Timeline() {
   const lanes = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    const watcher = new ResizeObserver(([{ contentRect }]) => {
-      scale.width.value = Math.max(contentRect.width, 1);
-    });
-    if (lanes.current) watcher.observe(lanes.current);
-    return () => watcher.disconnect();
-  }, []);
+  useResize(lanes, ({ width }) => (scale.width.value = Math.max(width, 1)));
   const take = state.value;
   const live = recording.value !== null;
   const blank = !take || (isEmpty.value && !live);

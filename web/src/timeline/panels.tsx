@@ -4,7 +4,7 @@ import { percent } from "../core/numbers";
 import { removeSelection } from "../core/removing";
 import { recording, select, selection, state } from "../core/store";
 import type { EditClip, LayerState } from "../protocol";
-import { Panel, Slider } from "../ui/controls";
+import { Checkbox, Panel, Slider } from "../ui/controls";
 import { Weight } from "./Layers";
 
 const close = () => select(null);
@@ -56,14 +56,12 @@ function ClipPanel({ owner, layer, clip }: { owner: LayerState; layer: number; c
         show={(loops) => (loops === 1 ? "Once" : `${Number(loops.toFixed(1))} times`)}
         edit={(loops) => edit({ loops })}
       />
-      <label class="row tick-box">
-        <input
-          type="checkbox"
-          checked={saved.hold}
-          onChange={(event) => change(edit({ hold: event.currentTarget.checked }))}
-        />
-        Hold the last pose
-      </label>
+      <Checkbox
+        label="Hold the last pose"
+        look="row tick-box"
+        value={saved.hold}
+        onChange={(hold) => change(edit({ hold }))}
+      />
     </Panel>
   );
 }

@@ -59,6 +59,38 @@ export function Choice<T>({ label, value, options, onChange }: ChoiceProps<T>) {
   );
 }
 
+/** A Choice under its label. */
+export function ChoiceField<T>(props: ChoiceProps<T>) {
+  return (
+    <div class="field">
+      <span aria-hidden="true">{props.label}</span>
+      <Choice {...props} />
+    </div>
+  );
+}
+
+interface CheckboxProps {
+  label: string;
+  value: boolean;
+  onChange: (value: boolean) => void;
+  /** Its classes. */
+  look?: string;
+  tip?: string;
+}
+
+export function Checkbox({ label, value, onChange, look, tip }: CheckboxProps) {
+  return (
+    <label class={look} title={tip}>
+      <input
+        type="checkbox"
+        checked={value}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      {label}
+    </label>
+  );
+}
+
 interface SliderProps {
   label: string;
   value: number;

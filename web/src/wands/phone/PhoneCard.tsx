@@ -1,6 +1,6 @@
 import { useEffect } from "preact/hooks";
 import type { Invitation, Lan } from "../../protocol";
-import { Button } from "../../ui/controls";
+import { Button, Checkbox } from "../../ui/controls";
 import { lan, order, problem, watchLan } from "./lan";
 import "./phone.css";
 
@@ -101,14 +101,11 @@ function Invite({ invitation: { code, link, qr, seconds }, addresses, fingerprin
             </select>
           </label>
         )}
-        <label>
-          <input
-            type="checkbox"
-            checked={!isSecure}
-            onChange={() => order({ secure: !isSecure })}
-          />
-          Use plain HTTP: no warning, but touch only and unencrypted
-        </label>
+        <Checkbox
+          label="Use plain HTTP: no warning, but touch only and unencrypted"
+          value={!isSecure}
+          onChange={(isPlain) => order({ secure: !isPlain })}
+        />
         <p class="soft">
           The certificate's SHA-256 is <code>{fingerprint}</code>
         </p>
