@@ -4,8 +4,8 @@ import { saveLink } from "../files/api";
 import { UPLOAD } from "../files/icons";
 import { pick } from "../files/picking";
 import type { Animal } from "../protocol";
-import { capital } from "../ui/colours";
 import { Button, Checkbox, Dialog, Panel } from "../ui/controls";
+import { capital } from "../ui/words";
 import { alter, bring, resizing, several, working } from "./casting";
 import "./casting.css";
 

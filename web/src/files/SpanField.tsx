@@ -2,7 +2,8 @@ import { clamp } from "../core/numbers";
 import { time } from "../core/playback";
 import { selection } from "../core/store";
 import type { State } from "../protocol";
-import { activityColour, capital } from "../ui/colours";
+import { activityColour } from "../ui/colours";
+import { capital } from "../ui/words";
 
 export type Span = [start: number, end: number];
 

@@ -2,8 +2,9 @@ import { signal } from "@preact/signals";
 import { type Shortcut, shortcut, shortcuts } from "../core/shortcuts";
 import { recording } from "../core/store";
 import { STEERING_KEYS } from "../paths/keyboard";
-import { ALL_GAITS, activityColour, capital } from "../ui/colours";
+import { ALL_GAITS, activityColour } from "../ui/colours";
 import { Button, Dialog } from "../ui/controls";
+import { capital } from "../ui/words";
 import { ALT, keyNames } from "./keys";
 import "./help.css";
 

@@ -1,8 +1,9 @@
 import { useState } from "preact/hooks";
 import { selection, state } from "../core/store";
 import type { Join } from "../protocol";
-import { activityColour, capital, GAITS } from "../ui/colours";
+import { activityColour, GAITS } from "../ui/colours";
 import { Button, Choice } from "../ui/controls";
+import { capital } from "../ui/words";
 import { view } from "../view/view";
 import { pen } from "./drawing";
 import { join } from "./finishing";

@@ -1,5 +1,6 @@
-import { activityColour, capital, GAITS } from "../ui/colours";
+import { activityColour, GAITS } from "../ui/colours";
 import { Button } from "../ui/controls";
+import { capital } from "../ui/words";
 import { gamepads } from "../wands/gamepad/pads";
 import { DEVICES } from "../wands/icons";
 import { driver, PATIENCE } from "./driving";

@@ -4,8 +4,9 @@ import { play, playing } from "../core/playback";
 import { removeSelection } from "../core/removing";
 import { animal, select, selection, state } from "../core/store";
 import type { Animal, Edit, Gait, Join, State, StyleSpec } from "../protocol";
-import { ALL_GAITS, capital } from "../ui/colours";
+import { ALL_GAITS } from "../ui/colours";
 import { Checkbox, Choice, Panel, Slider } from "../ui/controls";
+import { capital } from "../ui/words";
 import { RISES } from "./handles";
 
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;

@@ -2,8 +2,8 @@ import { DEGREE, wrapped } from "../core/numbers";
 import { removeSelection } from "../core/removing";
 import { select } from "../core/store";
 import type { PostSpec } from "../protocol";
-import { capital } from "../ui/colours";
 import { Panel, Slider } from "../ui/controls";
+import { capital } from "../ui/words";
 import {
   type Block,
   editOf,

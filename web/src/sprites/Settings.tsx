@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
 import { EXPORT, UPLOAD } from "../files/icons";
 import type { SpriteOptions } from "../protocol";
-import { capital } from "../ui/colours";
 import { Button, Checkbox, ChoiceField } from "../ui/controls";
+import { capital } from "../ui/words";
 import { dialog } from "./dialogs";
 import { DIAGRAM, FLAG } from "./icons";
 import { choose, download, fetchFile, options, replaced, shown } from "./store";

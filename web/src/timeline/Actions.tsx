@@ -2,7 +2,7 @@ import { draft } from "../core/draft";
 import { clamp, LONGEST } from "../core/numbers";
 import { select, selection } from "../core/store";
 import type { ActionState, State } from "../protocol";
-import { capital } from "../ui/colours";
+import { capital } from "../ui/words";
 import { Bar, type Grip } from "./Bar";
 import { box, fitsName } from "./scale";
 

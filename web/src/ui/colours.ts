@@ -18,7 +18,3 @@ export const ALL_GAITS = ["walk", "trot", "pace", "canter", "gallop"] as const;
 export function activityColour(name: string): string {
   return COLOURS[name] ?? ACTION;
 }
-
-export function capital(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1);
-}
