@@ -1,31 +1,29 @@
-import { MathUtils, Vector3 } from "three";
-import { closing, wrapped } from "../core/numbers";
+import { Vector3 } from "three";
+import { clamp, closing, wrapped } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
 import { Composer, DOWN, HOME } from "./composer";
+import { calm, Glide } from "./glide";
 import { heightAt } from "./ground";
 import { common } from "./light";
 import {
   axes,
-  between,
   clearing,
   copy,
   eyeOf,
   including,
   overshoot,
   type Picture,
+  panOver,
   type Shot,
   SPREAD,
 } from "./shots";
 import { Tracker } from "./tracker";
 import { type CameraMode, type Chase, cameraMode } from "./view";
 
-const { clamp, smootherstep } = MathUtils;
-const GLIDE = 0.7; // seconds
-const LOWEST = 0.03; // pitch
+const LOWEST = 0.03; // radians of pitch
 const FLANK = 1.25; // yaw from the nose at which a paw and what it reaches for are both seen
 const CHASE = { pitch: 0.42, portraits: 2, lead: 1.6 }; // the lead is in camera distances
 const RANGE = [2, 2000]; // hip heights from the camera to its target
-const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 interface Viewpoint {
   mode: CameraMode;
@@ -44,7 +42,7 @@ export class Director {
   private mode: CameraMode = cameraMode.peek();
   private setting = copy(this.shot);
   private orbit = copy(this.shot); // as Orbit was left
-  private glide: { from: Shot; seconds: number; elapsed: number } | null = null;
+  private readonly glide = new Glide();
   private held = false;
   private close = false;
   // What to go back to when each passing use of the camera ends.
@@ -83,8 +81,8 @@ export class Director {
       pitch: 0.22,
       distance,
     };
-    this.glide = null;
-    this.startGlide(1.7);
+    this.glide.stop();
+    this.glide.start(this.shot, 1.7);
   }
 
   choose(mode: CameraMode): void {
@@ -149,14 +147,14 @@ export class Director {
     if (this.follows) this.leaveFor(() => this.enter("orbit", copy(to)));
     else if (!this.arranging) this.beforeReveal ??= from;
     this.setting = to;
-    this.startGlide(GLIDE);
+    this.glide.start(this.shot);
   }
 
   /** Undo `reveal`, unless the camera has been steered since. */
   comeBack(): void {
     if (!this.beforeReveal) return;
     [this.setting, this.beforeReveal] = [this.beforeReveal, null];
-    this.startGlide(GLIDE);
+    this.glide.start(this.shot);
   }
 
   /** Keep the camera where `reveal` put it. */
@@ -167,15 +165,15 @@ export class Director {
   showSide(side: 1 | -1): void {
     if (!this.follows || this.mode === "top") return;
     this.setting.yaw = side * (this.mode === "side" ? Math.PI / 2 : FLANK);
-    this.startGlide(GLIDE);
+    this.glide.start(this.shot);
   }
 
   /** A glide that is stopped goes on afterwards, so an early drag cannot strand the camera. */
   hold(held: boolean): void {
     if (held === this.held) return;
     this.held = held;
-    if (held) this.glide = null;
-    else this.startGlide(GLIDE);
+    if (held) this.glide.stop();
+    else this.glide.start(this.shot);
   }
 
   frameAll(yaw = this.shot.yaw): void {
@@ -196,7 +194,7 @@ export class Director {
     }
     this.setting.yaw += yaw;
     this.setting.pitch = clamp(this.setting.pitch + pitch, LOWEST, DOWN);
-    if (glides) this.startGlide(0.2);
+    if (glides) this.glide.start(this.shot, 0.2);
   }
 
   /** Turn about the vertical alone, which any camera may do. */
@@ -216,7 +214,7 @@ export class Director {
     if (!this.follows)
       setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
     setting.distance *= scale;
-    if (glides) this.startGlide(0.25);
+    if (glides) this.glide.start(this.shot, 0.25);
   }
 
   /** Slide over the floor, by shares of the picture's height. That lets go of the animal. */
@@ -224,14 +222,11 @@ export class Director {
     if (this.held) return;
     this.stay();
     if (this.follows) {
-      [this.mode, this.setting, this.glide] = ["orbit", copy(this.shot), null];
+      [this.mode, this.setting] = ["orbit", copy(this.shot)];
+      this.glide.stop();
       cameraMode.value = this.mode;
     }
-    const { target, yaw, pitch, distance } = this.setting;
-    const height = 2 * SPREAD * distance;
-    const back = new Vector3(Math.sin(yaw), 0, Math.cos(yaw));
-    target.addScaledVector(axes(this.setting).right, -across * height);
-    target.addScaledVector(back, (-down * height) / Math.max(Math.sin(pitch), 0.3));
+    panOver(this.setting, across, down);
     this.roaming = 0;
   }
 
@@ -247,16 +242,11 @@ export class Director {
       this.setting.yaw +=
         bearing - this.tracker.bearing - across / (CHASE.lead * this.shot.distance);
     }
-    if (this.follows) this.glide?.from.target.add(carried);
+    if (this.follows) this.glide.carry(carried);
     this.roaming = isRunning && !this.arranging ? 1.5 : Math.max(this.roaming - seconds, 0);
     if (this.held) return;
     const goal = this.follows ? this.following(seconds) : this.staying(seconds);
-    const { glide } = this;
-    if (glide) glide.elapsed += Math.min(seconds, 0.25);
-    if (glide && glide.elapsed >= glide.seconds) this.glide = null;
-    this.shot = glide
-      ? between(glide.from, goal, smootherstep(glide.elapsed, 0, glide.seconds))
-      : goal;
+    this.shot = this.glide.towards(goal, seconds);
   }
 
   /** Where the camera is: never in a block or under the floor. */
@@ -308,14 +298,7 @@ export class Director {
     [this.mode, this.setting] = [mode, setting];
     if (!this.follows) setting.target.add(overshoot(setting, this.tracker.centre, this.size, 0.93));
     cameraMode.value = mode;
-    this.startGlide(GLIDE);
-  }
-
-  private startGlide(seconds: number): void {
-    if (calm.matches) return;
-    // One that interrupts a brief one starts at speed, so that a held key does not stall.
-    const elapsed = this.glide && seconds < GLIDE ? 0.3 * seconds : 0;
-    this.glide = { from: copy(this.shot), seconds, elapsed };
+    this.glide.start(this.shot);
   }
 
   private settingFor(mode: CameraMode): Shot {

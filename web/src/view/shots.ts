@@ -65,6 +65,15 @@ export function between(from: Shot, to: Shot, share: number): Shot {
   };
 }
 
+/** Move a shot over the floor as a drag would, by shares of the picture's height. */
+export function panOver(shot: Shot, across: number, down: number): void {
+  const { target, yaw, pitch, distance } = shot;
+  const height = 2 * SPREAD * distance;
+  const back = new Vector3(Math.sin(yaw), 0, Math.cos(yaw));
+  target.addScaledVector(axes(shot).right, -across * height);
+  target.addScaledVector(back, (-down * height) / Math.max(Math.sin(pitch), 0.3));
+}
+
 /** The nearest shot from an angle that holds some points, with a margin for the controls. */
 export function fit(
   points: readonly Vector3[],
