@@ -31,7 +31,10 @@ export class Glide {
     const glide = this.underWay;
     if (!glide) return goal;
     glide.elapsed += Math.min(seconds, LONGEST_STEP);
-    if (glide.elapsed >= glide.seconds) this.stop();
-    return between(glide.from, goal, MathUtils.smootherstep(glide.elapsed, 0, glide.seconds));
+    if (glide.elapsed < glide.seconds) {
+      return between(glide.from, goal, MathUtils.smootherstep(glide.elapsed, 0, glide.seconds));
+    }
+    this.stop();
+    return goal;
   }
 }
