@@ -28,6 +28,12 @@ export const LOWEST = 0.1;
 export const POST_HEIGHTS = [1.5, 6] as const;
 const LARGEST = 400;
 
+/** The share of a step within which it snaps. Just over half, so that none skips a neighbour. */
+export const HALF_STEP = 0.51;
+
+/** Metres, within the engine's limits for a post. */
+export const postHeight = (hips: number) => clamp(hips * hip(), 0.05, 20);
+
 export function propOf(id: Prop["id"] | null): Prop | null {
   const take = state.value;
   if (id === null || !take) return null;
@@ -56,6 +62,15 @@ export function neighbours(prop: Prop): BlockSpec[] {
   return state.value?.blocks.filter((_, id) => id !== prop.id) ?? [];
 }
 
+/** Without the ramps that a platform may be carrying, which would hold it back as it is raised. */
+function unmoved(block: Block): BlockSpec[] {
+  const saved = state.value?.blocks[block.id];
+  if (!saved || isRamp(saved)) return neighbours(block);
+  const follows = (other: BlockSpec) =>
+    isRamp(other) && [other.height, other.far_height].includes(saved.height);
+  return neighbours(block).filter((other) => !follows(other));
+}
+
 /** Of a post, a platform, or a ramp's high end. */
 export function heightOf({ id, spec }: Prop): number {
   return id === "post" ? spec.height : edgeOf(spec, highSide(spec)).height;
@@ -80,11 +95,11 @@ export function pulled(block: Block, side: Side, size: number, reach: number): B
 
 export function lifted(prop: Prop, height: number, reach: number): Prop {
   if (prop.id === "post") {
-    const [least, most] = POST_HEIGHTS.map((hips) => clamp(hips * hip(), 0.05, 20));
+    const [least, most] = POST_HEIGHTS.map(postHeight);
     return { id: prop.id, spec: postOfHeight(prop.spec, clamp(height, least, most)) };
   }
   const { id, spec } = prop;
   const least = LOWEST * hip() + (isRamp(spec) ? edgeOf(spec, lowSide(spec)).height : 0);
-  const wanted = clamp(snappedHeight(height, neighbours(prop), reach), least, LARGEST * hip());
+  const wanted = clamp(snappedHeight(height, unmoved(prop), reach), least, LARGEST * hip());
   return { id, spec: withHeight(spec, highSide(spec), wanted) };
 }
