@@ -49,12 +49,7 @@ def race(
 
     from purrform.cycles.race import racing
 
-    # The cat is posed by the solver. It is the third character, and part of the sample day.
-    named = {each.lower() for each in (*steps, *(character or ()))}
-    has_cat = bool(named & {"cat", "sample:cat"}) or (
-        not character and (len(steps) > 2 or "sample:day" in named)
-    )
-    with progress_bar("Racing", solves=has_cat) as progress:
+    with progress_bar("Racing", solves=False) as progress:
         outcome = racing.race(
             steps,
             output,

@@ -4,14 +4,25 @@ Numba copies every word of a tuple into each call. For tuples of many arrays tha
 the routines themselves, to run and to compile.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
-from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
 
 Fields = TypeVar("Fields")
+
+
+def refer(fields: Fields) -> Fields:
+    """In a kernel, something that reads like the tuple, and lasts until the caller returns."""
+    return fields
 
 
 class _Reference(types.Type):
@@ -45,13 +56,11 @@ def _load_field(_: Any, builder: Any, reference: _Reference, address: Any, name:
     return builder.load(cgutils.gep_inbounds(builder, address, 0, field))
 
 
-@intrinsic
-def _refer(_: Any, target: Any) -> Any:
-    def lower(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return cgutils.alloca_once_value(builder, arguments[0])
-
-    return _Reference(target)(target), lower
+@type_callable(refer)
+def _type_of_refer(_: Any) -> Any:
+    return lambda target: _Reference(target)
 
 
-# For kernels only. The result reads like the tuple, and lasts until the caller returns.
-refer = cast(Callable[[Fields], Fields], _refer)
+@lower_builtin(refer, types.BaseNamedTuple)
+def _lower_refer(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return cgutils.alloca_once_value(builder, arguments[0])

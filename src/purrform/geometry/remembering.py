@@ -1,6 +1,5 @@
 """Remember costly results by what they were made from, in a bounded amount of memory."""
 
-import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
@@ -14,14 +13,6 @@ from purrform.geometry.arrays import Floats
 Value = TypeVar("Value")
 
 _ROUNDING = 1e-9
-
-
-def digest(*arrays: Floats) -> bytes:
-    """A key that stands for the shapes and contents of some arrays."""
-    hashed = hashlib.sha256(repr([array.shape for array in arrays]).encode())
-    for array in arrays:
-        hashed.update(np.asarray(array, float).tobytes())
-    return hashed.digest()
 
 
 class Memo(Generic[Value]):

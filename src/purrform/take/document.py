@@ -184,7 +184,7 @@ class Take:
                 changes[name] = self._place(value)
             elif name == "style":
                 changes[name] = style_of(value)
-            elif name in ("jumps", "gaits", "clips", "trim") and value is not None:
+            elif name in ("jumps", "gaits", "anchors", "clips", "trim") and value is not None:
                 changes[name] = tuple(value)
         return (*items[:index], replace(items[index], **changes), *items[index + 1 :])
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import ease
-from purrform.geometry.remembering import Memo, digest
+from purrform.geometry.remembering import NearMemo
 from purrform.locomotion.actions import ON_THE_MOVE, Bout
 from purrform.locomotion.actions.life import enliven
 from purrform.locomotion.actions.pant import pant
@@ -42,7 +42,7 @@ class _Scene:
         return self._lifts.add_to(self.score.postures(times), times)
 
 
-_SCENES: Memo[_Scene] = Memo(32)
+_SCENES: NearMemo[_Scene] = NearMemo(8 << 20, 200)  # about 30
 
 
 class Performance:
@@ -111,7 +111,8 @@ class Performance:
             tick, build, ground = round(middle * BEAT), self._build, self._ground
             stand = self._plain(slice(tick, tick + 1))[0], prints, soles
             self._scenes[number] = _SCENES.get(
-                (build, ground, routine, digest(*stand)),
+                (build, ground, *(bout.name for bout in routine)),
+                (*stand, [(bout.start, bout.end) for bout in routine]),
                 lambda: _Scene(blank_score(build, ground, *stand), routine),
             )
         return self._scenes[number]
