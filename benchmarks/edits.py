@@ -8,11 +8,14 @@ peer is NumPy doing only forward kinematics on the whole take. Run with
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from timing import FPS, best_of, layered, roam
 
 import purrform
+from purrform.locomotion.sizing.build import measure
+from purrform.take.courses import chunk_starts
 from purrform.take.live import pose_live
 
 SECONDS = 60
@@ -27,7 +30,11 @@ def bend(take: purrform.Take, amount: float) -> purrform.Take:
     new = purrform.Recording(
         old.times + pull.cumsum() / 400, old.positions + np.outer(pull, [0.3, 0, 0])
     )
-    return take.edit_path(0, recording=new)
+    # As in the studio, what is placed on the path moves with it.
+    path, moved = take.paths[0], partial(np.interp, xp=old.times, fp=new.times)
+    jumps = [replace(jump, at=float(moved(jump.at))) for jump in path.jumps]
+    anchors = moved(chunk_starts(path, measure(take.rig))[1:]).tolist()
+    return take.edit_path(0, recording=new, jumps=jumps, anchors=anchors)
 
 
 def move_block(take: purrform.Take, amount: float) -> purrform.Take:

@@ -48,7 +48,15 @@ def cut_short(take, at):
     return take.edit_path(0, recording=shorter, jumps=take.paths[0].jumps[:2])
 
 
+def obstruct(take, at):
+    """Put a block, too low to jump or not, in the way."""
+    x, _, z = take.paths[0].recording.positions[round(at * 30)].tolist()
+    block = Block(x, z, 0.8, 0.8, 0.05 if round(at) % 2 else 0.2)
+    return replace(take, stage=Stage([*take.stage.blocks, block]))
+
+
 LOCAL = {
+    "block": obstruct,
     "bend": bend,
     "jump": lambda take, at: take.edit_path(0, jumps=[*take.paths[0].jumps, Jump(at, 0.4)]),
     "gait": lambda take, at: take.edit_path(0, gaits=[ForcedGait("canter", at, at + 4)]),

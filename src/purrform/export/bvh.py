@@ -23,33 +23,43 @@ _CENTIMETRES = 100.0
 # Only the middle angle can lock. Bodies yaw and limbs pitch through right angles, but rarely roll.
 _ORDER: Final = "YZX"
 _TURNS = " ".join(f"{axis}rotation" for axis in _ORDER)
-_BLOCK = 2000  # frames formatted at once
+_BLOCK = 500  # frames converted and formatted at once
 
 
 def write_bvh(rig: Rig, keys: Keys, path: Path, progress: Progress | None = None) -> None:
-    channels = list(_channels(rig, keys))
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(f"{line}\n" for line in _hierarchy(rig, keys))
         file.write(f"MOTION\nFrames: {keys.frames}\nFrame Time: {1 / keys.fps:.10f}\n")
+        angles: Floats = np.empty((len(keys.rotations), 0, 3))
         for first in range(0, keys.frames, _BLOCK):
-            rows = np.hstack([channel[first : first + _BLOCK] for channel in channels])
-            np.savetxt(file, rows, fmt="%.4f")
+            frames = slice(first, min(first + _BLOCK, keys.frames))
+            angles = _angles(keys.rotations[:, frames], angles[:, -1:])
+            rows = np.hstack(list(_channels(rig, keys, frames, angles)))
+            line = " ".join(["%.4f"] * rows.shape[1]) + "\n"
+            file.writelines(line % tuple(row) for row in rows.tolist())
             if progress:
-                progress(first + len(rows), keys.frames)
+                progress(frames.stop, keys.frames)
 
 
-def _channels(rig: Rig, keys: Keys) -> Iterator[Floats]:
+def _angles(rotations: Floats, before: Floats) -> Floats:
+    """Euler angles, (joints, frames, 3), that carry on with no jump from the frame `before`."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        # In gimbal lock the angles are not unique, but they still give the right rotation.
+        angles = Rotation.from_quat(rotations.reshape(-1, 4)).as_euler(_ORDER, degrees=True)
+    angles = np.concatenate([before, angles.reshape(len(rotations), -1, 3)], axis=1)
+    angles[:, 1:] -= 360 * np.rint(np.diff(angles, axis=1) / 360).cumsum(axis=1)
+    return np.asarray(angles[:, before.shape[1] :])
+
+
+def _channels(rig: Rig, keys: Keys, frames: slice, angles: Floats) -> Iterator[Floats]:
     """Columns of the motion table, (frames, 3) each, in the order of the hierarchy."""
-    for joint, rotations in enumerate(keys.rotations):
+    for joint, own in enumerate(angles):
         if joint == 0:
-            yield _CENTIMETRES * (rig.skeleton.rest[0] + keys.shifts[0])
+            yield _CENTIMETRES * (rig.skeleton.rest[0] + keys.shifts[0][frames])
         elif joint in keys.shifts:
-            yield np.zeros((keys.frames, 3), "f4")
-            yield _CENTIMETRES * keys.shifts[joint]
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            # In gimbal lock the angles are not unique, but they still give the right rotation.
-            angles = Rotation.from_quat(rotations).as_euler(_ORDER, degrees=True)
-        yield np.unwrap(angles, period=360, axis=0).astype("f4")
+            yield np.zeros_like(own)
+            yield _CENTIMETRES * keys.shifts[joint][frames]
+        yield own
 
 
 def _hierarchy(rig: Rig, keys: Keys) -> Iterator[str]:

@@ -62,5 +62,5 @@ def to_matrix(q: Floats) -> Floats:
 
 def unroll(track: Floats) -> Floats:
     """Flip signs so that neighbours along the first axis never have a negative dot product."""
-    flips = np.where((track[1:] * track[:-1]).sum(-1, keepdims=True) < 0, -1, 1)
+    flips = np.where(np.einsum("...i,...i", track[1:], track[:-1])[..., None] < 0, -1, 1)
     return np.concatenate([track[:1], track[1:] * np.cumprod(flips, axis=0).astype(track.dtype)])

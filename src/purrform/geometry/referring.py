@@ -61,6 +61,6 @@ def _type_of_refer(_: Any) -> Any:
     return lambda target: _Reference(target)
 
 
-@lower_builtin(refer, types.BaseNamedTuple)
+@lower_builtin(refer, types.BaseNamedTuple)  # type: ignore[untyped-decorator]
 def _lower_refer(_: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return cgutils.alloca_once_value(builder, arguments[0])

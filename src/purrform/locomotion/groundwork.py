@@ -27,11 +27,13 @@ from purrform.locomotion.stepping import gaits
 from purrform.locomotion.stepping.footprints import KNOCK_ON, Steps, footprints
 from purrform.locomotion.stepping.schedule import Schedule, schedule
 
+_TREAD = 5.0  # no print is looked for further than this from its girdle
 _LEVELLING = 2 * BEAT  # ticks over which the level under the paws is smoothed
 
 
 @dataclass(frozen=True, eq=False)
 class Groundwork:
+    ground: Ground
     line: Line
     pace: Pace
     flights: Sequence[Flight]
@@ -67,7 +69,7 @@ def lay_groundwork(
     manner: Manner,
     old: Groundwork | None = None,
 ) -> Groundwork:
-    """`old` may be that of any course for the same animal on the same ground."""
+    """`old` may be that of any course for the same animal."""
     change = _moved(old, line, pace, routing.sight(build.span)) if old else Change(0, 0, 0)
 
     def earlier(part: Callable[[Groundwork], Value]) -> Earlier[Value] | None:
@@ -78,6 +80,9 @@ def lay_groundwork(
     route, flights = route_and_flights(build, line, jumps, pace, manner, rows)
     if old:
         change = change.widened(routing.MARGIN) | _directed(old, route, flights)
+    if old and old.ground is not ground:
+        near = ground.unlike(old.ground).near(route.middle, _TREAD + build.span).nonzero()[0]
+        change |= Change(near.min(initial=len(route.speed)), near.max(initial=0) + 1, 0)
     labels = gaits.choose(route, build.preset, earlier(lambda old: old.labels))
     if old:
         change |= changed(old.labels, labels)
@@ -92,7 +97,7 @@ def lay_groundwork(
         _LEVELLING,
         earlier(lambda old: old.root),
     )
-    return Groundwork(line, pace, flights, route, labels, blend, swings, steps, root)
+    return Groundwork(ground, line, pace, flights, route, labels, blend, swings, steps, root)
 
 
 def _timed(build: Build, leap: Leap, leave: float, land: float) -> Flight:

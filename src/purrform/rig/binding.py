@@ -9,6 +9,7 @@ import numpy as np
 
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import lengths
 from purrform.gltf.document import Document, Track
 from purrform.gltf.nodes import Tree, World, decompose, local_trs
 from purrform.rig.skeleton import Skeleton
@@ -36,7 +37,7 @@ class Link:
         after = quaternions.multiply(quaternions.inverse(before), self.rotation)
         # before * q * after is linear in q, so one matrix does it for every frame.
         local = rotations @ quaternions.multiply(quaternions.multiply(before, np.eye(4)), after)
-        unit: Floats = local / np.linalg.norm(local, axis=-1, keepdims=True)
+        unit: Floats = local / lengths(local)[..., None]
         return unit
 
     def local_translations(self, shifts: Floats) -> Floats:

@@ -14,6 +14,8 @@ from purrform.rig.binding import Link
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Skeleton
 
+_BLOCK = 8192  # frames converted at once, which stay in the cache however long the take
+
 
 class Poses(Protocol):
     """A Motion laid out joint by joint."""
@@ -44,7 +46,10 @@ def node_tracks(rig: Rig, poses: Poses, *, overwrite: bool = False) -> list[Trac
             rotations = poses.rotations[link.joint]
         else:
             rotations = np.empty_like(poses.rotations[link.joint])
-        rotations[:] = quaternions.unroll(link.local_rotations(turns))
+        for first in range(0, frames, _BLOCK):
+            before = rotations[max(first - 1, 0) : first]  # whose sign is carried on
+            block = np.concatenate([before, link.local_rotations(turns[first : first + _BLOCK])])
+            rotations[first : first + _BLOCK] = quaternions.unroll(block)[len(before) :]
         tracks.append(Track(link.node, "rotation", rotations))
     return tracks
 

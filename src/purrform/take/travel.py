@@ -70,7 +70,7 @@ def plan_travel(timeline: Timeline, chunks: int, earlier: Travel | None = None) 
     What it has in common with an `earlier` travel is not planned again.
     """
     build, ground, parts = timeline.build, timeline.ground, []
-    alike = earlier and earlier.timeline.build is build and earlier.timeline.ground is ground
+    alike = earlier and earlier.timeline.build is build
     olds = (part.groundwork for part in (earlier.parts if earlier and alike else ()))
     for shot in timeline.shots:
         pace = lingering(shot.pace, chunks * CHUNK) if shot is timeline.shots[-1] else shot.pace

@@ -43,7 +43,8 @@ def plan_body(
 ) -> Floats:
     """Rows of goals, one a tick."""
     blend, life = gaits[window], whims(route.seams, window)
-    goals = np.zeros((window.stop - window.start, g.WIDTH), order="F")
+    # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
+    goals = np.zeros((window.stop - window.start + 8, g.WIDTH), order="F")[:-8]
     paws = [
         move_paw(build, route, blend, ground, leg, steps[leg], window, own)
         for leg, own in enumerate(g.legs_of(goals).swapaxes(0, 1))

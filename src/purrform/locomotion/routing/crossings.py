@@ -19,6 +19,7 @@ _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in 
 _TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly
 _WIDTH = np.array([-0.28, 0.0, 0.28])  # across the body
 _SIGHT = round(20 / NODE)  # nodes on either side of a crossing: more than any leap needs
+_ASIDE = 6.0  # and how far from those the ground may bear on it
 _LEAPS: NearMemo[Leap] = NearMemo(16 << 20, 0)
 
 
@@ -58,6 +59,7 @@ def leap_across(
     own = Crossing(crossing.first - first, crossing.heights)
     near, far = np.clip(np.subtract(room, first * NODE), 0.0, part.length).tolist()
     given = part.points, part.headings, part.times, (rise, near, far)
+    ground = ground.around(part.points, _ASIDE)
     make = partial(_leap_across, part, ground, own, rise, (near, far))
     return _LEAPS.get((ground, own.first), given, make).moved(first * NODE)
 

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.compiling import strided
 from purrform.stage.ground import Block
 
@@ -16,6 +16,7 @@ class Ground:
             (b.x, b.z, math.sin(b.heading), math.cos(b.heading), b.length, b.width, *b.heights)
             for b in blocks
         ]
+        self._blocks, self._size = blocks, size
         units = np.array([size, size, 1, 1, size, size, size, size])
         self.blocks = np.asarray(np.reshape(rows, (-1, 8)) / units, float)  # see `solver.terrain`
         corners = np.reshape([block.corners()[:, ::2] / size for block in blocks], (-1, 4, 2))
@@ -29,15 +30,33 @@ class Ground:
             _raise_onto(self.blocks, np.asarray(points, float).reshape(-1, 2), heights)
         return heights.reshape(points.shape[:-1])
 
-    def is_bare(self, points: Floats, reach: float) -> bool:
-        """True only if there is nothing but floor within `reach` of some points (n, 2)."""
-        x, z = points.T
-        return not any(
-            (
+    def near(self, points: Floats, reach: float) -> Bools:
+        """Which points (n, 2) are within `reach` of the box round some block."""
+        (x, z), near = points.T, np.zeros(len(points), bool)
+        for left, back, right, front in self._boxes:
+            near |= (
                 (left - reach < x) & (x < right + reach) & (back - reach < z) & (z < front + reach)
-            ).any()
-            for left, back, right, front in self._boxes
-        )
+            )
+        return near
+
+    def is_bare(self, points: Floats, reach: float) -> bool:
+        return not (self._boxes and self.near(points, reach).any())
+
+    def around(self, points: Floats, reach: float) -> "Ground":
+        """The same ground within `reach` of a curve (n, 2), without the blocks that are far off."""
+        if not self._boxes:
+            return self
+        (west, east), (south, north) = ((own.min() - reach, own.max() + reach) for own in points.T)
+        blocks = [
+            block
+            for block, (left, back, right, front) in zip(self._blocks, self._boxes, strict=True)
+            if left < east and west < right and back < north and south < front
+        ]
+        return ground_of(tuple(blocks), self._size)
+
+    def unlike(self, other: "Ground") -> "Ground":
+        """The blocks that are on only one of two grounds."""
+        return Ground(tuple({*self._blocks} ^ {*other._blocks}), self._size)
 
 
 @strided("heights")
@@ -53,4 +72,4 @@ def _raise_onto(blocks: Floats, points: Floats, heights: Floats) -> None:
 
 
 # Equal blocks give the same ground, which can then be part of a key for what is remembered.
-ground_of = functools.lru_cache(maxsize=8)(Ground)
+ground_of = functools.lru_cache(maxsize=256)(Ground)

@@ -31,6 +31,7 @@ _COARSE = 1.7  # blur that irons out a walker's sway...
 _SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not past the second
 _SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
+_STRAY = 12.0  # no ground further than this from a curve bears on its line
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
 # Most edits leave most chunks as they were. Each of these holds about an hour's.
 _TRACED: NearMemo[Floats] = NearMemo(32 << 20, 2)
@@ -98,7 +99,8 @@ def trace(
         seen, since = slice(max(first - 1, 0), stop + 1), np.array([0, 0, 0, start])
         last = chunks[-1][-1] - since if chunks else np.empty(0)
         given = times[seen] - start, points[seen], end - start, last
-        nodes = _TRACED.get((ground, *obstacles), given, partial(_chunk, ground, obstacles, *given))
+        near = ground.around(points[seen], _STRAY)
+        nodes = _TRACED.get((near, *obstacles), given, partial(_chunk, near, obstacles, *given))
         if len(nodes):
             chunks.append(nodes.copy())
             chunks[-1][:, 3] += start
