@@ -23,7 +23,6 @@ _SOURCES = (
     "geometry/limits.py",
     "locomotion/chunks.py",
     "locomotion/solver/*.py",
-    "locomotion/stepping/swinging.py",
     "stage/swinging.py",
 )
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.

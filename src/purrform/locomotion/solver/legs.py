@@ -48,6 +48,8 @@ GIVE = 0.002  # how far a pad may press into the ground
 _CUSHION = 0.008  # a joint that is laid down stays this far clear of being corrected
 _DOWN = (0.0, -1.0, 0.0)
 
+Hung = tuple[Vector, Vector, Vector]  # the top of a leg, its ball, and the way down from its girdle
+
 
 @routine
 def _from_examples(examples: Floats, angle: float, extent: float) -> tuple[float, float]:
@@ -136,6 +138,66 @@ def _place_blade(
 
 
 @routine
+def _easing(tables: Tables, leg: int, air: float) -> tuple[float, float]:
+    """The share of its length that a leg nears, and over how much of it that eases to a stop."""
+    full, planted = FULL_REACH + 0.4 * tables.straight[leg], PLANTED_REACH + tables.straight[leg]
+    return full, full - planted + air * (PLANTED_REACH - _FREE_REACH)
+
+
+@routine
+def _span_with_elbow(
+    tables: Tables, leg: int, goal: Floats, hung: Hung, shank: float, ahead: float
+) -> tuple[Vector, float]:
+    """The top of a leg whose lower two bones act as one `shank`, and how far it reaches from there.
+
+    Its paw is `ahead` of that top.
+    """
+    (top, ball, down), upper, air = hung, tables.bones[leg, UPPER], goal[g.AIR]
+    (full, margin), longest, tightest = _easing(tables, leg, air), upper + shank, TIGHTEST
+    if tables.bends[leg] < 0 and tables.legs[leg, BLADE] < 0:
+        stepping = air * (2 - air) * (1 - goal[g.FREE])
+        tightest += stepping * (swinging_fold(upper, shank, ahead) - TIGHTEST)
+    away = making_room(add(ball, top, -1.0), down, upper, shank, tightest)
+    top = add(top, away, (1 - goal[g.FLAT]) * max(tables.slides[leg], unlike(upper, shank)))
+    return top, soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
+
+
+@routine
+def _span_with_hock(
+    tables: Tables, leg: int, goal: Floats, hung: Hung, whole: float, flex: float
+) -> tuple[Vector, float, float]:
+    """The same for a leg that folds at two joints; and the flex of its hock, from the examples'."""
+    (top, ball, down), (upper, lower, foot) = hung, vector_at(tables.bones[leg], UPPER)
+    full, margin = _easing(tables, leg, goal[g.AIR])
+    short = short_shin(upper, lower, foot) * (1 - goal[g.FLAT])
+    away = making_room(add(ball, top, -1.0), down, upper + foot, lower, TIGHTEST)
+    top = add(top, away, short)
+    distance = soft_min(length(add(ball, top, -1.0)), full * whole, margin * whole)
+    parallel = zigzag(upper, lower, foot, distance)
+    flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
+    # Any more, and the thigh would snap into line with what is left of the leg.
+    most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
+    flex = soft_min(flex, 0.96 * most, 0.12 * most + 1e-6)
+    # Over a short shin, a hock that folds further than the knee would turn the knee over.
+    flex += short * (soft_min(flex, 1.04 * parallel, 0.15 * parallel + 1e-6) - flex)
+    return top, distance, flex
+
+
+@routine
+def _foot_angle(tables: Tables, leg: int, goal: Floats, plane: Turn, wanted: float) -> float:
+    """A foot's angle in the leg's plane, kept from lying back too far unless it is laid down."""
+    down = rotate(inverse(plane), _DOWN)
+    upright = math.atan2(down[2], -down[1])
+    flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
+    # A foot that stands flatter than a cat's may lie back as much further.
+    flattest += max(0.0, tables.bone_angles[leg, FOOT] - 0.5)
+    angle = wanted + (1 - goal[g.AIR]) * (soft_min(wanted, flattest, 0.25) - wanted)
+    if goal[g.FLAT] > 0:
+        angle += goal[g.FLAT] * (_lying(tables, leg, goal, plane, upright) - angle)
+    return float(angle)
+
+
+@routine
 def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> None:
     joints, front, air = tables.legs[leg], leg % 2 == 1, goal[g.AIR]
     upper, lower, foot = vector_at(tables.bones[leg], UPPER)
@@ -154,41 +216,19 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     blade, flex = _from_examples(
         tables.examples[leg], math.atan2(line[2], -line[1]), length(line) / whole
     )
-    straight, bend = tables.straight[leg], tables.bends[leg]
-    full, planted = FULL_REACH + 0.4 * straight, PLANTED_REACH + straight
-    margin = full - planted + air * (PLANTED_REACH - _FREE_REACH)
     stiff = tables.paws[leg] == joints[LOWER]  # one bone from the knee to the ground
+    bend, down = tables.bends[leg], rotate(girdle, _DOWN)
     if front or stiff or foot < _SHORT_FOOT * whole:
-        if stiff or not front:
-            flex = tables.bone_angles[leg, FOOT] - tables.bone_angles[leg, LOWER]
-        else:
-            flex -= goal[g.CURL]
+        fixed = tables.bone_angles[leg, FOOT] - tables.bone_angles[leg, LOWER]
+        flex = fixed if stiff or not front else flex - goal[g.CURL]
         shank = joined(lower, foot, flex)[0]
-        longest = upper + shank
         if has_blade:
-            _place_blade(tables, pose, leg, goal, ball, (full - margin) * longest, blade)
+            full, margin = _easing(tables, leg, air)
+            _place_blade(tables, pose, leg, goal, ball, (full - margin) * (upper + shank), blade)
             top = carried(pose, joints[UPPER])[0]
-        tightest = TIGHTEST
-        if bend < 0 and not has_blade:
-            stepping = air * (2 - air) * (1 - goal[g.FREE])
-            tightest += stepping * (swinging_fold(upper, shank, line[2]) - TIGHTEST)
-        away = making_room(add(ball, top, -1.0), rotate(girdle, _DOWN), upper, shank, tightest)
-        top = add(top, away, (1 - goal[g.FLAT]) * max(tables.slides[leg], unlike(upper, shank)))
-        distance = soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
+        top, distance = _span_with_elbow(tables, leg, goal, (top, ball, down), shank, line[2])
     else:
-        short = short_shin(upper, lower, foot) * (1 - goal[g.FLAT])
-        away = making_room(
-            add(ball, top, -1.0), rotate(girdle, _DOWN), upper + foot, lower, TIGHTEST
-        )
-        top = add(top, away, short)
-        distance = soft_min(length(add(ball, top, -1.0)), full * whole, margin * whole)
-        parallel = zigzag(upper, lower, foot, distance)
-        flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
-        # Any more, and the thigh would snap into line with what is left of the leg.
-        most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
-        flex = soft_min(flex, 0.96 * most, 0.12 * most + 1e-6)
-        # Over a short shin, a hock that folds further than the knee would turn the knee over.
-        flex += short * (soft_min(flex, 1.04 * parallel, 0.15 * parallel + 1e-6) - flex)
+        top, distance, flex = _span_with_hock(tables, leg, goal, (top, ball, down), whole, flex)
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
     side = 1.0 if leg < 2 else -1.0
@@ -201,15 +241,8 @@ def _reach(tables: Tables, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
 
     shank, offset = joined(lower, foot, flex)
     foot_angle = two_bones(upper, shank, distance, bend)[1] - offset + flex
-    down = rotate(inverse(plane), _DOWN)
-    upright = math.atan2(down[2], -down[1])
-    flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
     if not stiff:
-        # A foot that stands flatter than a cat's may lie back as much further.
-        flattest += max(0.0, tables.bone_angles[leg, FOOT] - 0.5)
-        foot_angle += (1 - air) * (soft_min(foot_angle, flattest, 0.25) - foot_angle)
-    if goal[g.FLAT] > 0 and not stiff:
-        foot_angle += goal[g.FLAT] * (_lying(tables, leg, goal, plane, upright) - foot_angle)
+        foot_angle = _foot_angle(tables, leg, goal, plane, foot_angle)
     sin, cos = sincos(foot_angle)
     forward, drop = -foot * sin, distance - foot * cos
     upper_angle, lower_angle = two_bones(upper, lower, hypot(forward, drop), bend)
