@@ -88,3 +88,20 @@ def test_what_is_left_out_or_doubtful_is_noted(path):
     result = purrform.score_study(save(path, rows))
     assert (result.tasks["gaits"].n, result.likert["q1"].n) == (1, 1)
     assert [note.split(": ")[-1] for note in result.notes] == ["'Q8'.", "3.", "2."]
+
+
+def test_a_spreadsheets_totals_are_left_out_but_not_a_person_of_that_name(path):
+    rows = [*ROWS, row("Mean")]
+    clean = purrform.score_study(save(path, rows))
+    sums = [row("Total", "", (93,) * 12, q1=6), row("", "Average:", (5.5,) * 12)]
+    result = purrform.score_study(save(path, rows + sums))
+    assert (result.tasks, result.likert) == (clean.tasks, clean.likert)
+    assert result.tasks["gaits"].n == 3
+    assert result.notes == ["Rows of totals or averages were left out: 6, 7."]
+
+
+def test_names_that_differ_by_a_slip_are_pointed_out(path):
+    rows = [row("P1"), row("P2", "gaits."), row("P 1", "jump"), row("p2", "Jump")]
+    tasks, people = purrform.score_study(save(path, rows)).notes
+    assert tasks.endswith("'gaits' (row 2) and 'gaits.' (row 3).")
+    assert people.endswith("'P1' (row 2) and 'P 1' (row 4).")

@@ -1,5 +1,6 @@
 """Read a file of answers, and refuse every bad one by its row and column."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
@@ -13,6 +14,7 @@ from purrform.study.table import Table, column_named, read_table
 from purrform.wand.cells import read_numbers
 
 _LISTED = 10  # faults or rows in one message
+_SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|avg|median|sd|stdev)s?:?")
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,13 @@ def read_answers(path: Path) -> tuple[list[Response], list[str]]:
     responses: list[Response] = []
     faults: list[str] = []
     unanswered: list[int] = []
+    summaries: list[int] = []
     rated: dict[tuple[str, str], int] = {}
     for row, cells, surplus in _records(table):
+        # With a code and a task both, it is a person's row, whatever they are called.
+        if _SUMMARY.fullmatch(identity(f"{cells['participant']} {cells['task']}")):
+            summaries.append(row)
+            continue
         values, found = _values(cells)
         if not (values or found):
             unanswered.append(row)
@@ -62,7 +69,7 @@ def read_answers(path: Path) -> tuple[list[Response], list[str]]:
         raise PurrformError("\n  ".join(lines))
     if not responses:
         raise PurrformError(f"{path} has a header but no answers. Add a row for each survey.")
-    return responses, list(_notes(table, responses, unanswered))
+    return responses, list(_notes(table, responses, unanswered, summaries))
 
 
 def _records(table: Table) -> Iterator[tuple[int, dict[str, str], bool]]:
@@ -119,16 +126,35 @@ def _could_be_tallied(response: Response) -> bool:
     return all(total >= comb(k, 2) for k, total in enumerate(wins, 1))
 
 
-def _notes(table: Table, responses: list[Response], unanswered: list[int]) -> Iterator[str]:
+def _notes(
+    table: Table, responses: list[Response], unanswered: list[int], summaries: list[int]
+) -> Iterator[str]:
     if others := [repr(name[:40]) for name in table.header if name and not column_named(name)]:
         yield f"Columns that were not used: {_listed(others)}."
     if unanswered:
         yield f"Rows with no answers were left out: {_listed(unanswered)}."
+    if summaries:
+        yield f"Rows of totals or averages were left out: {_listed(summaries)}."
+    yield from _lookalikes("tasks", [(e.row, e.task) for e in responses if e.has_index])
+    yield from _lookalikes("participants", [(e.row, e.participant) for e in responses])
     if odd := [each.row for each in responses if each.has_index and not _could_be_tallied(each)]:
         yield (
             f"These rows' counts were used, but no {len(PAIRS)} paired comparisons could give "
             f"them: {_listed(odd)}."
         )
+
+
+def _lookalikes(kind: str, names: list[tuple[int, str]]) -> Iterator[str]:
+    """Names that differ only in spaces or punctuation: likely a slip, but 1.1 need not be 11."""
+    groups: dict[str, dict[str, str]] = {}
+    for row, name in names:
+        key = identity(name)
+        group = groups.setdefault(re.sub(r"[\W_]", "", key), {})
+        group.setdefault(key, f"{name[:40]!r} (row {row})")
+    alike = [list(group.values()) for bare, group in groups.items() if bare and len(group) > 1]
+    if alike:
+        pairs = [f"{first} and {other}" for first, *others in alike for other in others]
+        yield f"These {kind} were counted apart; if they are one, respell them: {_listed(pairs)}."
 
 
 def _listed(items: list[int] | list[str]) -> str:
