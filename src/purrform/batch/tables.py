@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
@@ -29,10 +30,7 @@ def read_tables(path: Path) -> tuple[Table, list[Table]]:
     try:
         top = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise PurrformError(
-            f'{path} is not valid TOML: {error}. Write key = "text" with straight quotes, '
-            "lists in [ ], and paths with / between folders."
-        ) from error
+        raise PurrformError(f"{path} is not valid TOML: {error}. {_remedy(text, error)}") from error
     tables = top.pop("jobs", [])
     with located(str(path)):
         if not (isinstance(tables, list) and all(isinstance(each, dict) for each in tables)):
@@ -47,6 +45,20 @@ def read_tables(path: Path) -> tuple[Table, list[Table]]:
                     )
                 tables[index] = _checked(table, _KEYS)
     return top, tables
+
+
+def _remedy(text: str, error: Exception) -> str:
+    """Text pasted from a page or a chat can be wrong in ways that its reader does not see."""
+    found = ""
+    if place := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
+    if found.startswith("```"):
+        return "Remove the lines of backticks."
+    if found and unicodedata.category(found[0]) in ("Zs", "Cf") and found[0] != " ":
+        return f"There is an unseen {unicodedata.name(found[0]).lower()} there. Retype the line."
+    return (
+        'Write key = "text" with straight quotes, lists in [ ], and paths with / between folders.'
+    )
 
 
 def table_name(index: int) -> str:
@@ -72,14 +84,21 @@ def _text(value: Any) -> str:
 
 def _number(low: float, high: float, value: Any) -> float:
     if not (type(value) in (int, float) and low <= value <= high):
-        raise PurrformError(f"It must be a number from {low:g} to {high:g}, not {value!r}.")
+        raise PurrformError(f"It must be a number from {low:g} to {high:g}, not {_shown(value)}.")
     return float(value)
 
 
 def _whole(low: int, high: int, value: Any) -> int:
     if not (type(value) is int and low <= value <= high):
-        raise PurrformError(f"It must be a whole number from {low} to {high:,}, not {value!r}.")
+        raise PurrformError(
+            f"It must be a whole number from {low} to {high:,}, not {_shown(value)}."
+        )
     return value
+
+
+def _shown(value: Any) -> str:
+    quoted = isinstance(value, str) and re.fullmatch(r"[\d.]+", value)
+    return f"the text {value!r}. Leave out the quotes" if quoted else repr(value)
 
 
 def _choice(kind: str, valid: Iterable[str], value: Any) -> str:
