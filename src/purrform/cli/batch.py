@@ -28,7 +28,7 @@ def batch(
     scheduler: Annotated[str | None, Option(metavar="ADDRESS", help=_SCHEDULER)] = None,
     processes: Annotated[int | None, Option(metavar="N", help=_PROCESSES)] = None,
 ) -> None:
-    """Make many outputs, from lists of rigs and curves or from random wanders."""
+    """Make many outputs from rigs and curves, or random wanders."""
     if not jobs:
         raise PurrformError("JOBS.toml is missing. `purrform batch --help` shows a jobs file.")
 

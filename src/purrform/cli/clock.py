@@ -22,7 +22,7 @@ def clock(
     size: Annotated[str | None, Option(metavar="WxH", help=_SIZE)] = None,
     seconds: Annotated[float | None, Option(metavar="S", help=_SECONDS)] = None,
 ) -> None:
-    """Stand twelve poses at the hours of a clock, and play their cycles."""
+    """Stand twelve poses round a clock, and play their cycles."""
     if not poses:
         raise PurrformError(
             "SHEET_FOLDER is missing. Name one, or try: purrform clock cowgirl -o clock.png"

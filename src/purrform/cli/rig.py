@@ -31,7 +31,7 @@ def rig(
     height: HeightOption = None,
     preset: PresetOption = None,
 ) -> None:
-    """Show which joints of a model are its spine, head, tail and legs, and how sure that is."""
+    """Show which joints are a model's spine, head, tail and legs."""
     if not model:
         raise PurrformError("MODEL is missing. Name a .glb or .gltf, as in: purrform rig wolf.glb")
 

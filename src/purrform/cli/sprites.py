@@ -38,7 +38,7 @@ def sprites(
     cues: Annotated[bool | None, Option("--cues/--no-cues", help=_CUES)] = None,
     template: Annotated[bool, Option("--template", help=_TEMPLATE)] = False,
 ) -> None:
-    """Make a sprite sheet that walks, runs, pants and sleeps, from twelve poses."""
+    """Make a twelve-pose sheet that walks, runs, pants and sleeps."""
     if not output:
         example = "template.png" if template else "out"
         raise PurrformError(f"Name the place to write with -o, as in -o {example}.")

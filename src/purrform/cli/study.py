@@ -23,7 +23,7 @@ def study(
     as_json: Annotated[bool, Option("--json", help="Print the results as JSON.")] = False,
     chart: Annotated[str | None, Option("--chart", "-o", metavar="FILE", help=_CHART)] = None,
 ) -> None:
-    """Score a user study's surveys: the Creativity Support Index, its factors, and t-tests."""
+    """Score a study's surveys by the Creativity Support Index."""
     if not answers:
         raise PurrformError("ANSWERS.csv is missing. Name it, as in: purrform study answers.csv")
 
