@@ -40,15 +40,16 @@ def test_a_survey_is_opt_in_outlasts_the_page_and_can_be_scored_and_erased(studi
     expect(page.get_by_role("button", name="Three gaits Done")).to_be_visible()
 
     page.get_by_role("button", name="Purrform as a whole").click()
-    for number, keys in enumerate(["000000", "666666", *["11111"] * 3, "5432145"], 1):
+    for number, keys in enumerate(["000000", "666666", *["11111"] * 3, "543214"], 1):
         answer(number, keys)
     expect(page.get_by_role("button", name="Purrform as a whole Done")).to_be_visible()
     me.until(lambda: not any("unsent" in key for key in page.evaluate("Object.keys(localStorage)")))
     result = purrform.score_study(folder / "answers.csv")
     assert {task: each.mean for task, each in result.tasks.items()} == {"gaits": 90, "overall": 30}
-    assert [each.mean for each in result.likert.values()] == [5, 4, 3, 2, 1, 4, 5]
+    assert [each.mean for each in result.likert.values()] == [5, 4, 3, 2, 1, 4]  # q7 was left out
 
     button(page, "Erase my answers").click()
+    expect(page.get_by_role("alert").filter(has_text="cannot be undone")).to_be_visible()
     button(page, "Erase them for good").click()
     expect(page.get_by_text("Your answers are erased")).to_be_visible()
     assert "Ü" not in (folder / "answers.csv").read_text("utf-8")

@@ -42,7 +42,7 @@ FACTORS = {
         "Collaboration",
         "A friend could easily have joined in.",
         "It would be simple to pass my work to someone else to build on.",
-        "Making it with someone else",
+        "Working with other people",
     ),
     "expressiveness": Factor(
         "Expressiveness",
@@ -54,7 +54,7 @@ FACTORS = {
         "Immersion",
         "I was thinking about the animal, and hardly about the controls.",
         "I lost track of what was going on around me.",
-        "Getting lost in the work",
+        "Being absorbed in it",
     ),
     "results": Factor(
         "Results worth effort",

@@ -36,7 +36,7 @@ export function Joining({ form }: { form: SurveyForm }) {
         </p>
         <dl>
           <dt>What is kept</dt>
-          <dd>Your code and your answers. Not your animation, and no times.</dd>
+          <dd>Your code and your answers. Not your animation, nor how long you took.</dd>
           <dt>Where</dt>
           <dd>
             In <code>{form.folder}</code> on this computer, where its other users can read them.
@@ -84,23 +84,29 @@ export function Surveys({ form, who }: { form: SurveyForm; who: string }) {
   return (
     <Dialog title={`Taking part as ${who}`} onClose={close}>
       <div class="survey survey-desk">
+        <p class="soft">Choose a survey to answer it, or to change your answers.</p>
         <ul>
           {form.tasks.map((task, survey) => {
-            const { done, all } = tally(form, survey);
-            const progress = done === all ? "Done" : done ? `${done} of ${all}` : "Not started";
+            const { done, all, isDone } = tally(form, survey);
+            const progress = isDone ? "Done" : done ? `${done} of ${all}` : "Not started";
             return (
               <li key={task}>
                 <button type="button" class="button" onClick={() => (due.value = [survey])}>
-                  {titleOf(survey)}{" "}
-                  <span class={done === all ? "survey-done" : "soft"}>{progress}</span>
+                  {titleOf(survey)} <span class={isDone ? "survey-done" : "soft"}>{progress}</span>
                 </button>
               </li>
             );
           })}
         </ul>
-        <p class="soft">
-          Answers are kept in <code>{form.folder}</code>.
-        </p>
+        {isErasing ? (
+          <p class="survey-warning" role="alert">
+            Erase all your answers? This cannot be undone.
+          </p>
+        ) : (
+          <p class="soft">
+            Answers are kept in <code>{form.folder}</code>.
+          </p>
+        )}
         <Trouble />
         <footer>
           <Button

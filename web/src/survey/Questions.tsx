@@ -12,10 +12,10 @@ const KEYS = {
 };
 
 function lead(kind: Page["kind"], survey: number): string {
-  const subject = survey === FINAL ? "all that you did" : "this lesson";
+  const subject = survey === FINAL ? "all the lessons together" : "this lesson";
   if (kind === "ratings") return `Think of ${subject}. How true is each, from 0 to 10?`;
   if (kind === "pairs") return `For ${subject}, which of each pair matters more to you?`;
-  return "Last page. Leave out any that you like.";
+  return "Last page. These questions are optional.";
 }
 
 export function Trouble() {

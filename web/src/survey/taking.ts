@@ -32,10 +32,16 @@ export function titleOf(survey: number): string {
   return survey === FINAL ? "Purrform as a whole" : LESSONS[survey].title;
 }
 
-export function tally(form: SurveyForm, survey: number): { done: number; all: number } {
-  const items = pagesOf(form, survey).flatMap((page) => page.items);
+export function tally(form: SurveyForm, survey: number) {
+  const pages = pagesOf(form, survey);
   const answers = given.value[form.tasks[survey]] ?? {};
-  return { done: items.filter(({ key }) => key in answers).length, all: items.length };
+  const has = ({ key }: SurveyItem) => key in answers;
+  const items = pages.flatMap((page) => page.items);
+  // The last page is optional, so any answer on it shows that it was reached.
+  const isDone = pages.every(({ kind, items }) =>
+    kind === "likert" ? items.some(has) : items.every(has),
+  );
+  return { done: items.filter(has).length, all: items.length, isDone };
 }
 
 /** Resolves to the form, once it and the participant's answers are up to date. */
@@ -54,10 +60,7 @@ export async function openDesk(): Promise<void> {
 export async function askAbout(lesson: number, isLast: boolean): Promise<void> {
   const fresh = participant.value !== null && !recording.value && (await refresh());
   if (!fresh) return;
-  due.value = [lesson, ...(isLast ? [FINAL] : [])].filter((survey) => {
-    const { done, all } = tally(fresh, survey);
-    return done < all;
-  });
+  due.value = [lesson, ...(isLast ? [FINAL] : [])].filter((survey) => !tally(fresh, survey).isDone);
 }
 
 effect(() => {
