@@ -165,3 +165,16 @@ def test_a_swap_is_one_step_and_the_animal_stays_with_the_take(shared_studio, do
     assert post(shared_studio, "open", source="new", discard=True) is None
     fresh = shared_studio.connect()
     assert (fresh.latest["animal"]["name"], fresh.state["blocks"]) == ("Dog", room)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ([["wolf.glb", 500_000_001]], "wolf.glb is over the limit of 500 MB."),
+        ([[f"{n}.png", 1] for n in range(401)], "over the limit of 400 files."),
+    ],
+)
+def test_a_drop_that_is_too_large_is_told_which_limit_it_passed(shared_studio, files, message):
+    target = shared_studio.address("/api/animal/files", sent=json.dumps({"files": files}))
+    reply = shared_studio.fetch(target, "POST", b"")
+    assert (reply.status, message in json.loads(reply.body)["text"]) == (400, True)

@@ -43,10 +43,12 @@ def _places(listing: str, limit: int) -> dict[Path, int]:
         files = SentFiles.model_validate_json(listing).files
     except ValidationError as error:
         raise PurrformError("No files came with that request. Choose them again.") from error
-    if len(files) > _MOST_FILES or sum(size for _, size in files) > limit:
+    if len(files) > _MOST_FILES:
+        raise PurrformError(f"That is over the limit of {_MOST_FILES} files. Choose fewer.")
+    if sum(size for _, size in files) > limit:
+        subject = files[0][0] if len(files) == 1 else "That"
         raise PurrformError(
-            f"That is over the limit of {_MOST_FILES} files and {limit / 1e6:,.0f} MB. "
-            "Choose fewer, or smaller ones."
+            f"{subject} is over the limit of {limit / 1e6:,.0f} MB. Choose something smaller."
         )
     places: dict[Path, int] = {}
     for name, size in files:
