@@ -51,3 +51,9 @@ def test_a_refusal_prints_and_writes_nothing_else(command, tmp_path, line, messa
     code, out, errors = command("study", *line.split())
     assert (code, out, [path.name for path in tmp_path.iterdir()]) == (2, "", ["a.csv"])
     assert message in errors
+
+
+def test_running_out_of_memory_gives_a_message_and_no_traceback(command, monkeypatch):
+    monkeypatch.setattr("purrform.study.scoring.read_answers", lambda _: bytearray(2**62))
+    code, _, err = command("study", "a.csv")
+    assert (code, "not enough memory" in err) == (2, True)

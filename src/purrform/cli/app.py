@@ -83,3 +83,6 @@ def main() -> None:
     except PurrformError as error:
         say(f"Error: {error}", to_stderr=True)
         sys.exit(2)
+    except MemoryError:  # several inputs that are each near their limit can need more than there is
+        say("Error: There is not enough memory. Use a shorter or smaller input.", to_stderr=True)
+        sys.exit(2)
