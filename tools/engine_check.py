@@ -4,7 +4,6 @@
     uv run python tools/engine_check.py BPY/bin/python [MODEL ...]
 
 `bpy` pins an old NumPy, so it has an environment of its own, in which this file is run again.
-The validator and three.js are those that `tools/check.py` installs.
 """
 
 import json
@@ -136,6 +135,10 @@ def main(words: list[str]) -> int:
     elif words[0] == "--inside":
         in_blender(Path(words[1]))
     else:
+        from bundle import find_npm
+        from check import install_readers
+
+        install_readers(find_npm())  # three.js came with the page's build
         sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # for its readers
         with tempfile.TemporaryDirectory() as folder:
             models = [Path(word) for word in words[1:]] or [None]
