@@ -1,6 +1,5 @@
 """Run jobs on this machine."""
 
-import os
 from collections.abc import Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
@@ -8,13 +7,14 @@ from purrform.batch.inputs import Inputs
 from purrform.batch.jobs import Failed, Job, Outcome
 from purrform.batch.workshop import Workshop
 from purrform.errors import PurrformError
+from purrform.geometry.sharing import cores
 
 
 def run_locally(
     jobs: Iterable[Job], inputs: Inputs, processes: int | None
 ) -> Generator[tuple[Job, Outcome], None, None]:
     """Each sealed job with its outcome, as it finishes. Closing this stops the rest."""
-    processes = processes or _cores()
+    processes = processes or cores()
     running: dict[Future[Outcome], Job] = {}
 
     def until(most: int) -> Generator[tuple[Job, Outcome], None, None]:
@@ -37,9 +37,3 @@ def run_locally(
             yield from until(0)
         finally:
             workshop.close()
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
