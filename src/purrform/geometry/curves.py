@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Floats
 from purrform.geometry.compiling import kernel, strided
-from purrform.geometry.scalar import interpolated, sincos
+from purrform.geometry.scalar import interpolated, sincos, spline_row
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -23,11 +23,46 @@ def arc_length(points: Floats) -> Floats:
 
 
 def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
-    """Linear interpolation of each column of `values`, with the ends held."""
-    rows = np.empty((*np.shape(at), values.shape[1]))
-    for column in range(values.shape[1]):
-        rows[..., column] = np.interp(at, knots, values[:, column])
-    return rows
+    """Linear interpolation of `values`, or of each column of them, with the ends held."""
+    at, table = np.asarray(at, float), np.asarray(values, float).reshape(len(values), -1)
+    rows = np.empty((at.size, table.shape[1]))
+    _resample(at.ravel(), np.asarray(knots, float), table, rows)
+    return rows.reshape(at.shape + np.shape(values)[1:])
+
+
+@strided("rows")
+def _resample(at: Floats, knots: Floats, values: Floats, rows: Floats) -> None:
+    low, last = 0, len(knots) - 1
+    for row in range(len(at)):
+        # The last knot that is not past it, which is seldom far from the previous one's.
+        low, high = (0, low) if at[row] < knots[low] else (low, min(low + 4, last))
+        if at[row] >= knots[high]:
+            low, high = high, last + 1
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if knots[middle] <= at[row] else (low, middle)
+        high, share = min(low + 1, last), 0.0
+        if knots[low] < at[row] < knots[high]:
+            share = (at[row] - knots[low]) / (knots[high] - knots[low])
+        for column in range(values.shape[1]):
+            start = values[low, column]
+            rows[row, column] = start + share * (values[high, column] - start)
+
+
+def evenly(start: float, stop: float, count: int) -> Floats:
+    """As `np.linspace`, whose checks take longer than a few thousand values do."""
+    values = np.arange(count) * ((stop - start) / max(count - 1, 1)) + start
+    values[count - 1 :] = stop if count > 1 else start
+    return values
+
+
+def rates(values: Floats, step: float = 1.0) -> Floats:
+    """As `np.gradient` along the first axis, likewise."""
+    found = np.empty_like(values)
+    np.subtract(values[2:], values[:-2], out=found[1:-1])
+    found[0], found[-1] = 2 * (values[1] - values[0]), 2 * (values[-1] - values[-2])
+    found *= 0.5 / step
+    return found
 
 
 def lookup(values: Floats, index: Floats) -> Floats:
@@ -46,21 +81,17 @@ def _look_up(values: Floats, index: Floats, rows: Floats) -> None:
             rows[row, column] = interpolated(own, index[row])
 
 
-def rows_at(values: Floats, index: Ints) -> Floats:
-    """`values[index]`. `take` is several times quicker, but would first copy a view whole."""
-    return values.take(index, axis=0) if values.flags.c_contiguous else values[index]
-
-
 def b_spline(values: Floats, index: Floats) -> Floats:
     """A uniform cubic B-spline on rows (n, columns): smooth to the second derivative."""
-    index = np.clip(index, 0, len(values) - 1)
-    low = index.astype(np.intp)
-    u = index - low
-    v = 1 - u
-    weights = np.stack([v * v * v, 4 - 3 * u * u * (1 + v), 4 - 3 * v * v * (1 + u), u * u * u], 1)
-    rows = np.clip(low[:, None] + np.arange(-1, 3), 0, len(values) - 1)
-    mixed: Floats = np.matmul(weights[:, None] / 6, rows_at(values, rows))[:, 0]
-    return mixed
+    rows = np.empty((len(index), values.shape[1]))
+    _b_spline(np.asarray(values, float), np.asarray(index, float), rows)
+    return rows
+
+
+@strided("rows")
+def _b_spline(values: Floats, index: Floats, rows: Floats) -> None:
+    for row in range(len(index)):
+        spline_row(values, index[row], rows[row])
 
 
 def sines_and_cosines(angles: Floats) -> Floats:

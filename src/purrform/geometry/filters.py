@@ -7,7 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.compiling import kernel
+from purrform.geometry.compiling import kernel, strided
 
 SUPPORT = 4.0  # standard deviations
 _WIDE = 9.0  # from here on, three running means are as good a blur and far quicker
@@ -21,11 +21,13 @@ def weigh(values: Floats, weights: Floats, ahead: int | None = None) -> Floats:
     """
     ahead = len(weights) // 2 if ahead is None else ahead
     behind, count = len(weights) - 1 - ahead, len(values)
-    padded, sums = np.empty((count + len(weights) - 1, *values.shape[1:])), np.zeros(values.shape)
+    fours = np.zeros(-(-len(weights) // 4) * 4)
+    fours[: len(weights)] = weights
+    padded, sums = np.empty((count + len(fours) - 1, *values.shape[1:])), np.zeros(values.shape)
     if sums.size:
         padded[:behind], padded[behind + count :] = values[0], values[-1]
         padded[behind : behind + count] = values
-        _weigh(padded.ravel(), weights, sums.size // count, sums.ravel())
+        _weigh(padded.ravel(), fours, sums.size // count, sums.ravel())
     return sums
 
 
@@ -33,21 +35,35 @@ def weigh(values: Floats, weights: Floats, ahead: int | None = None) -> Floats:
 def _weigh(padded: Floats, weights: Floats, width: int, sums: Floats) -> None:
     for start in range(0, len(sums), _BLOCK):
         block = sums[start : start + _BLOCK]
-        for tap in range(len(weights)):
-            weight, values = weights[tap], padded[start + tap * width :]
-            for index in range(len(block)):
-                block[index] += weight * values[index]
+        for tap in range(0, len(weights), 4):  # four at a time spares most loads and stores
+            a, b, c, d = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
+            first = padded[start + tap * width :]
+            second, third, fourth = first[width:], first[2 * width :], first[3 * width :]
+            for i in range(len(block)):
+                block[i] += a * first[i] + b * second[i] + c * third[i] + d * fourth[i]
 
 
 def smooth(values: Floats, sigma: float) -> Floats:
     """Gaussian blur, `sigma` in samples, with the ends held."""
     if sigma < _WIDE:
         return weigh(values, _gaussian(sigma))
-    # SciPy spends longer choosing an output than filtering a short window, so it is given one.
-    blurred = np.empty(values.shape)
-    for source in (values, blurred, blurred):
-        ndimage.uniform_filter1d(source, 2 * round(sigma - 0.5) + 1, 0, blurred, "nearest")
-    return blurred
+    source = np.asarray(values, float).reshape(len(values), -1)
+    blurred, spare = np.empty(source.shape), np.empty(source.shape)
+    for given, means in ((source, blurred), (blurred, spare), (spare, blurred)):
+        _running_mean(given, round(sigma - 0.5), means)
+    return blurred.reshape(values.shape)
+
+
+@strided("means")
+def _running_mean(values: Floats, half: int, means: Floats) -> None:
+    last, share = len(values) - 1, 1 / (2 * half + 1)
+    for column in range(values.shape[1]):
+        total = 0.0
+        for row in range(-half, half + 1):
+            total += values[min(max(row, 0), last), column]
+        for row in range(len(values)):
+            means[row, column] = total * share
+            total += values[min(row + half + 1, last), column] - values[max(row - half, 0), column]
 
 
 @functools.lru_cache(maxsize=64)
@@ -72,6 +88,7 @@ def smooth_pinned(values: Floats, sigma: float) -> Floats:
 
 def spread(values: Floats, radius: float) -> Floats:
     """The largest value within `radius` samples."""
+    # SciPy spends longer choosing an output than filtering a short window, so it is given one.
     widest = np.empty(values.shape)
     ndimage.maximum_filter1d(values, 2 * math.ceil(radius) + 1, 0, widest, "nearest")
     return widest
@@ -113,7 +130,9 @@ def middle_of(pairs: Floats) -> Floats:
 
 def runs(mask: Bools) -> Ints:
     """The [start, stop) of each run of True, (runs, 2)."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 def lag(values: Floats, width: float) -> Floats:

@@ -107,6 +107,30 @@ def interpolated(values: Floats, index: float) -> float:
 
 
 @routine
+def spline_weights(u: float) -> tuple[float, float, float, float]:
+    """Of a uniform cubic B-spline, which is smooth and never overshoots."""
+    v = 1 - u
+    return v * v * v / 6, 2 / 3 - u * u * (1 + v) / 2, 2 / 3 - v * v * (1 + u) / 2, u * u * u / 6
+
+
+@routine
+def spline_row(rows: Floats, index: float, into: Floats) -> None:
+    """That spline through some rows, at a fractional index."""
+    last = len(rows) - 1
+    index = min(max(index, 0.0), float(last))
+    low = int(index)
+    a, b, c, d = spline_weights(index - low)
+    before, after, later = max(low - 1, 0), min(low + 1, last), min(low + 2, last)
+    for column in range(len(into)):
+        into[column] = (
+            a * rows[before, column]
+            + b * rows[low, column]
+            + c * rows[after, column]
+            + d * rows[later, column]
+        )
+
+
+@routine
 def length(a: Vector) -> float:
     return math.sqrt(dot(a, a))
 

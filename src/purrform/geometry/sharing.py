@@ -1,9 +1,8 @@
 """Share work that releases the interpreter's lock among the processor's cores."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
 
 _MOST = 8  # threads
 
@@ -14,17 +13,20 @@ def cores() -> int:
     return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
-def in_shares(work: Callable[[slice], None], count: int, least: int) -> None:
-    """Work on all of `count` items, giving each thread a slice of at `least` so many."""
-    threads = min(count // least, cores(), _MOST) if count >= 2 * least else 1
-    if threads == 1:
-        work(slice(0, count))
+def share_out(jobs: Iterable[Callable[[], None]], alone: bool = False) -> None:
+    """Do some jobs. Other threads start on them while this one is still making more.
+
+    Work that is too little to be worth a thread is done `alone`.
+    """
+    helpers = 0 if alone else min(cores(), _MOST) - 1
+    if not helpers:
+        for job in jobs:
+            job()
         return
-    edges = [count * share // threads for share in range(threads + 1)]
-    own, *others = (slice(start, stop) for start, stop in pairwise(edges))
     # No thread outlives the call, so the process can still be forked.
-    with ThreadPoolExecutor(threads - 1) as pool:
-        started = [pool.submit(work, share) for share in others]
-        work(own)
-        for each in started:
-            each.result()
+    pool = ThreadPoolExecutor(helpers)
+    try:
+        for job, handed in reversed([(job, pool.submit(job)) for job in jobs]):
+            (job if handed.cancel() else handed.result)()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import lengths, resample
+from purrform.geometry.curves import resample
 from purrform.geometry.filters import SUPPORT, ease, lag, smooth
 from purrform.layers.clips import Clip
 from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
@@ -55,15 +55,15 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
     if margin:
         wand, beats = smooth(wand, blur)[margin:-margin], beats[margin:-margin]
 
-    wand = clip.gain * wand.reshape(-1, 2, 3)
-    size = np.maximum(lengths(wand), _LINEAR)
+    wand = np.multiply(wand.T, clip.gain, order="C").reshape(2, 3, -1)
+    size = np.maximum(np.sqrt(np.square(wand).sum(axis=1)), _LINEAR)
     softened = _LINEAR + (_MOST - _LINEAR) * np.tanh((size - _LINEAR) / (_MOST - _LINEAR))
     # The first two samples are 0, since the spline through them reaches that far back.
     presence = ease(beats, STEP, EASE_IN)
     if not clip.hold:
         presence *= ease(beats - clip.duration / beat, EASE_OUT, 0.0)
-    wand *= (softened / size * presence[:, None])[..., None]
-    wand = lag(wand.reshape(-1, 6), tool.response / STEP)
+    wand *= (softened / size * presence)[:, None]
+    wand = lag(wand.reshape(6, -1).T, tool.response / STEP)
 
     offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject)
     values = np.array(list(offsets.values()), np.float32).T[skip:].copy()
@@ -87,16 +87,20 @@ def _offsets(clip: Clip, times: Floats) -> Floats:
     recording = clip.recording
     low, high = np.searchsorted(recording.times, [times.min(), times.max()])
     seen = slice(max(low - 1, 0), high + 1)
-    rows = np.zeros((len(recording.times[seen]), 6))
-    rows[:, :3] = (recording.positions[seen] - recording.positions[0]) / clip.reach
+    rows = np.zeros((6, len(recording.times[seen])))  # NumPy is quickest with the long axis last
+    rows[:3] = recording.positions[seen].T
+    rows[:3] -= recording.positions[0, :, None]
+    rows[:3] /= clip.reach
     if recording.orientations is not None:
         x, y, z, w = recording.orientations[0].tolist()
         # Multiplying by the first orientation's inverse, as one product for all the samples.
         undo = [[w, z, -y, x], [-z, w, x, y], [y, -x, w, z], [-x, -y, -z, w]]
-        turn = recording.orientations[seen] @ np.array(undo)
+        turn = np.array(undo).T @ recording.orientations[seen].T
         # Close to a rotation vector, but it passes through 0 at a half turn, where that jumps.
-        rows[:, 3:] = turn[:, :3] * (2.15 * turn[:, 3:] / np.hypot(turn[:, 3:], 0.4))
+        rows[3:] = turn[:3] * (2.15 * turn[3] / np.sqrt(turn[3] ** 2 + 0.4**2))
     if clip.heading:
         sin, cos = math.sin(clip.heading), math.cos(clip.heading)
-        rows = (rows.reshape(-1, 3) @ [[cos, 0, -sin], [0, 1, 0], [sin, 0, cos]]).reshape(-1, 6)
-    return resample(times, recording.times[seen], rows)
+        rows = (
+            np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ rows.reshape(2, 3, -1)
+        ).reshape(6, -1)
+    return resample(times, recording.times[seen], rows.T)

@@ -2,15 +2,18 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import b_spline
+from purrform.geometry.sharing import share_out
 from purrform.layers.clips import LONGEST
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.solver.kernel import Script, solve
+from purrform.locomotion.solver.kernel import Script, blank, solve, solve_into
 from purrform.locomotion.solver.sampling import Mix
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
@@ -18,6 +21,8 @@ from purrform.take.acting import SILENCE, Acting
 from purrform.take.travel import Travel, chunks_until, plan_travel
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
+_AT_ONCE = 200.0  # beats that are planned before any is solved
+_JOB = 240  # frames that one thread solves at a time
 _NO_ROOM = np.zeros((1, g.ROOM_WIDTH))
 
 
@@ -32,17 +37,28 @@ class Evaluator:
         self.blocks = self.timeline.ground.blocks
 
     def pose(self, seconds: Floats, live: Mix = SILENCE) -> Motion:
+        build = self.timeline.build
         if len(seconds) == 1:
-            now = float(seconds[0])
-            return Motion(self._skeleton, seconds, *self._solve(seconds, now, now, live))
-        spans = self._spans(seconds)
-        if len(spans) == 1:
-            return Motion(self._skeleton, seconds, *self._solve(seconds, *spans[0], live))
-        shape = (len(seconds), len(self._skeleton.names))
-        rotations, shifts = np.empty((*shape, 4), np.float32), np.empty((*shape, 3), np.float32)
-        for first, last in spans:
-            own = (first <= seconds) & (seconds <= last)
-            rotations[own], shifts[own] = self._solve(seconds[own], first, last, live)
+            script = self._script_for(float(seconds[0]), float(seconds[0]), live)
+            return Motion(
+                self._skeleton, seconds, *solve(build.tables, script, seconds, build.size)
+            )
+        order = None if (seconds[1:] >= seconds[:-1]).all() else seconds.argsort()
+        rising = seconds if order is None else seconds[order]
+        rotations, shifts = blank(build.tables, len(seconds))
+
+        def jobs() -> Iterator[Callable[[], None]]:
+            for start, stop in self._spans(rising):
+                script = self._script_for(float(rising[start]), float(rising[stop - 1]), live)
+                for first in range(start, stop, _JOB):
+                    own = slice(first, min(first + _JOB, stop))
+                    given = rising[own], build.size, rotations[own], shifts[own]
+                    yield partial(solve_into, build.tables, script, *given)
+
+        share_out(jobs(), alone=len(seconds) <= _JOB)
+        if order is not None:
+            back = order.argsort()
+            rotations, shifts = rotations[back], shifts[back]
         return Motion(self._skeleton, seconds, rotations, shifts)
 
     def pose_goals(self, row: Floats, seconds: float) -> Motion:
@@ -71,20 +87,21 @@ class Evaluator:
             if start <= self._travel.end < end:
                 self._script(start, self._travel.end, SILENCE, roomy=True)
 
-    def _spans(self, seconds: Floats) -> list[tuple[float, float]]:
-        """The first and last of each run of times that lie close together, in one shot."""
-        rising = np.sort(seconds)
+    def _spans(self, rising: Floats) -> Iterator[tuple[int, int]]:
+        """The start and stop of each run of times that lie close together, in one shot.
+
+        A long run is cut up, so that one piece can be solved while the next is planned.
+        """
         shots = np.searchsorted(self.cuts, rising, "right")
         breaks = np.flatnonzero((np.diff(rising) > _APART) | (np.diff(shots) > 0)) + 1
-        edges = [0, *breaks.tolist(), len(rising)] if len(rising) else []
-        return [(float(rising[start]), float(rising[stop - 1])) for start, stop in pairwise(edges)]
+        for start, stop in pairwise([0, *breaks.tolist(), len(rising)] if len(rising) else []):
+            beats = (rising[stop - 1] - rising[start]) / self.timeline.build.beat
+            pieces = min(1 + int(beats / _AT_ONCE), stop - start)
+            yield from pairwise(start + (stop - start) * n // pieces for n in range(pieces + 1))
 
-    def _solve(
-        self, seconds: Floats, first: float, last: float, live: Mix
-    ) -> tuple[Floats, Floats]:
+    def _script_for(self, first: float, last: float, live: Mix) -> Script:
         roomy = len(live.times) > 0 or self.acting.plays(first, last)
-        build = self.timeline.build
-        return solve(build.tables, self._script(first, last, live, roomy), seconds, build.size)
+        return self._script(first, last, live, roomy)
 
     def _script(self, first: float, last: float, live: Mix, roomy: bool) -> Script:
         """A script that is good between two times of one shot. Only acting needs the room."""

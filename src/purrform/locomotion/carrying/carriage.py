@@ -3,7 +3,7 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import sines_and_cosines
+from purrform.geometry.curves import rates, sines_and_cosines
 from purrform.geometry.filters import envelope, saturate, smooth
 from purrform.geometry.springs import Spring
 from purrform.locomotion.carrying.masses import Trunk
@@ -83,7 +83,7 @@ def _head(
         saturate((gaze - chest) * (1 - 0.7 * moods[:, 0]), 0.95) + 0.5 * idle * whims.glance[:, 0]
     )
     look = smooth(wanted, 0.45 * BEAT)
-    goals[:, g.EYES] = saturate(0.5 * np.gradient(look, TICK) + 0.2 * look, 0.25)
+    goals[:, g.EYES] = saturate(0.5 * rates(look, TICK) + 0.2 * look, 0.25)
 
     slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / build.span)
     slope = smooth(slope, 0.35 * BEAT)
@@ -138,7 +138,7 @@ def _tail(
     """Each point follows the base through a slower spring, so movements travel out as waves."""
     heading = goals[:, g.TAIL_HEADING] = trunk.heading - trunk.bend / 2
     pelvis = -trunk.tilt() - 0.55 * trunk.arch
-    climb = np.gradient(trunk.heights[:, HIND], TICK)
+    climb = rates(trunk.heights[:, HIND], TICK)
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
     stream = np.arctan2(-climb, 0.8 + route.speed[window])
     brake = saturate(-1.2 * route.acceleration[window, 1], 0.35)

@@ -1,16 +1,20 @@
 """Signs of life that no curve asks for: breaths, blinks, glances and twitches."""
 
+import functools
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.compiling import strided
 from purrform.geometry.curves import lookup
-from purrform.geometry.filters import ease
+from purrform.geometry.scalar import eased
 from purrform.locomotion.chunks import BEAT, TICK
 
 _SPARSE = 3  # ticks
+_THROWS = 64  # at a time. No gap is under 4 beats, so one for every 3 outlasts a chunk.
 _BREATH = 13.0  # beats
 
 
@@ -23,6 +27,29 @@ class Whims:
     glance: Floats  # (ticks, 2), left and down
     ears: Floats  # (ticks, 2)
     tail: Floats  # (ticks, 2), a sway and a curl of the tip
+
+
+class _Habit(NamedTuple):
+    """Something that happens every so often. Times are beats."""
+
+    stream: int  # of the dice
+    gaps: tuple[float, float]
+    rise: float
+    fall: float = 0.0  # with one it is a pulse; without, it holds each new value
+    swing: float = 0.0  # how far those values' sides alternate
+
+
+# In the order of `Whims`, after the breath.
+_HABITS = (
+    _Habit(0, (12.0, 30.0), 0.5, fall=0.9),
+    _Habit(1, (5.0, 14.0), 2.2, swing=0.3),
+    _Habit(2, (6.0, 15.0), 2.8),
+    _Habit(3, (9.0, 34.0), 0.5, fall=1.6),
+    _Habit(4, (11.0, 38.0), 0.5, fall=1.6),
+    _Habit(5, (5.0, 7.5), 5.0, swing=0.55),
+    _Habit(6, (4.0, 9.0), 3.5, swing=0.3),
+)
+_TIMINGS = np.array([(habit.rise, habit.fall) for habit in _HABITS])
 
 
 def whims(seams: Ints, window: slice) -> Whims:
@@ -39,38 +66,38 @@ def whims(seams: Ints, window: slice) -> Whims:
 def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
     # They are slow, so they are worked out at a few ticks only and joined up.
     few = np.arange(start // _SPARSE, stop // _SPARSE + 2) * _SPARSE
-    duration, times = ticks / BEAT, few * TICK
-    dice = [np.random.default_rng((index, stream)) for stream in range(8)]
-
-    def moments(stream: int, gaps: tuple[float, float]) -> Floats:
-        when = dice[stream].uniform(*gaps, int(duration / gaps[0]) + 1).cumsum() - 0.8 * gaps[0]
-        return np.asarray(when[when < duration - 3])
-
-    def pulses(stream: int, gaps: tuple[float, float], rise: float, fall: float) -> Floats:
-        when = np.concatenate([[-np.inf], moments(stream, gaps)])
-        since = times - when[np.searchsorted(when, times) - 1]
-        return ease(since, 0.0, rise) * ease(since, rise + fall + 0.15, rise + 0.15)
-
-    def wander(stream: int, gaps: tuple[float, float], change: float, swing: float) -> Floats:
-        """Hold a value, then move to another over `change` beats; `swing` makes sides alternate."""
-        when = np.concatenate([[-np.inf], moments(stream, gaps)])
-        values = np.random.default_rng((index, stream, 1)).uniform(-1, 1, len(when))
-        values = (1 - swing) * values + swing * (-1.0) ** np.arange(len(when))
-        values[0] = 0.0
-        latest = np.searchsorted(when, times) - 1
-        before, after = values[np.maximum(latest - 1, 0)], values[latest]
-        value = before + (after - before) * ease(times - when[latest], 0.0, change)
-        return value * ease(times, duration, duration - 3.5)
-
-    breaths = max(1, round(duration / _BREATH))
-    rows = np.column_stack([
-        np.sin(np.pi * breaths * times / duration) ** 2,
-        pulses(0, (12.0, 30.0), 0.5, 0.9),
-        wander(1, (5.0, 14.0), 2.2, 0.3),
-        wander(2, (6.0, 15.0), 2.8, 0.0),
-        pulses(3, (9.0, 34.0), 0.5, 1.6),
-        pulses(4, (11.0, 38.0), 0.5, 1.6),
-        wander(5, (5.0, 7.5), 5.0, 0.55),
-        wander(6, (4.0, 9.0), 3.5, 0.3),
-    ])  # fmt: skip
+    duration, times, rows = ticks / BEAT, few * TICK, np.empty((len(few), 1 + len(_HABITS)))
+    rows[:, 0] = np.sin(np.pi * max(1, round(duration / _BREATH)) * times / duration) ** 2
+    moments, values = _throws(index, _THROWS * (1 + int(duration / _THROWS / 3)))
+    _play(_TIMINGS, moments, values, duration, times, rows[:, 1:])
     return lookup(rows, (np.arange(start, stop) - few[0]) / _SPARSE)
+
+
+@functools.lru_cache(maxsize=512)
+def _throws(index: int, count: int) -> tuple[Floats, Floats]:
+    """When each habit comes up in a chunk, and the value that it goes to; both (habits, count)."""
+    moments, values = np.zeros((2, len(_HABITS), count))
+    for row, (stream, gaps, _, _, swing) in enumerate(_HABITS):
+        waits = np.random.default_rng((index, stream)).uniform(*gaps, count - 1)
+        moments[row] = -np.inf, *(waits.cumsum() - 0.8 * gaps[0])
+        thrown = np.random.default_rng((index, stream, 1)).uniform(-1, 1, count)
+        values[row, 1:] = ((1 - swing) * thrown + swing * (-1.0) ** np.arange(count))[1:]
+    return moments, values
+
+
+@strided("rows")
+def _play(
+    timings: Floats, moments: Floats, values: Floats, duration: float, times: Floats, rows: Floats
+) -> None:
+    for habit in range(len(timings)):
+        rise, fall, latest = timings[habit, 0], timings[habit, 1], 0
+        for row in range(len(times)):
+            while moments[habit, latest + 1] < min(times[row], duration - 3):
+                latest += 1
+            since, before = times[row] - moments[habit, latest], values[habit, max(latest - 1, 0)]
+            share = eased(since, 0.0, rise)
+            if fall:
+                rows[row, habit] = share * eased(since, rise + fall + 0.15, rise + 0.15)
+            else:
+                value = before + share * (values[habit, latest] - before)
+                rows[row, habit] = value * eased(times[row], duration, duration - 3.5)

@@ -14,7 +14,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.compiling import strided
-from purrform.geometry.curves import ahead, arc_length, lengths, lookup, resample
+from purrform.geometry.curves import ahead, arc_length, evenly, lengths, lookup, rates, resample
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.geometry.remembering import NearMemo
 from purrform.geometry.scalar import clipped, hypot, interpolated
@@ -128,21 +128,22 @@ def _chunk(
     """
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
-    clock = np.linspace(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
+    clock = evenly(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
     curve = resample(when, times, points)
-    progress: Floats = np.interp(clock, when, arc_length(curve))
+    progress: Floats = resample(clock, when, arc_length(curve))
     curve, progress = _filter(curve, progress, ground, obstacles)
     arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
-    near, far = np.interp([0.0, end], clock, progress)
+    near, far = resample(np.array([0.0, end]), clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
         return np.empty((0, 4))
 
-    step = np.gradient(curve, axis=0)
-    headings = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
+    step = rates(curve)
+    headings = np.arctan2(step[:, 0], step[:, 1])
+    headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
     nodes = resample(along, arc, np.column_stack([curve, headings]))
-    passed = np.clip(np.interp(along, progress, clock), 0.0, end)
+    passed = np.clip(resample(along, progress, clock), 0.0, end)
     nodes = np.column_stack([nodes, passed])
     nodes[[0, -1], 3] = 0.0, end
     if len(last):
@@ -158,7 +159,7 @@ def _chunk(
 
 
 def _grid(length: float) -> Floats:
-    return np.linspace(0.0, length, max(1, round(length / NODE)) + 1)
+    return evenly(0.0, length, max(1, round(length / NODE)) + 1)
 
 
 def _filter(
@@ -170,25 +171,27 @@ def _filter(
     pass lets the scribble of a resting hand collapse to nothing.
     """
     arc = arc_length(curve)
-    berth: Floats = np.zeros(len(curve))
+    berth: Floats = np.empty(0)
     for index in range(_PASSES):
         grid = _grid(arc[-1])
-        curve, berth = resample(grid, arc, curve), np.interp(grid, arc, berth)
+        curve = resample(grid, arc, curve)
         if index == 2:
             curve = _unsway(curve)
             berth = berths(ground, curve)
+        elif index > 2:
+            berth = resample(grid, arc, berth)
         if index >= 2:
             curve = go_round(obstacles, curve + push_from_edges(ground, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
         arc = arc_length(curve)
-        progress = np.interp(progress, grid, arc)
+        progress = resample(progress, grid, arc)
     return curve, progress
 
 
 def _unsway(curve: Floats) -> Floats:
     # So wide a blur loses nothing on far fewer points, and costs much less there.
     nodes = np.arange(len(curve), dtype=float)
-    few = np.linspace(0, nodes[-1], len(curve) // 5 + 2)
+    few = evenly(0, nodes[-1], len(curve) // 5 + 2)
     sigma = _COARSE / NODE / max(few[1], 1.0)
     coarse = smooth_pinned(lookup(curve, few), sigma)
     coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink

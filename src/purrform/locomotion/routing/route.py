@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.compiling import strided
-from purrform.geometry.curves import ahead, b_spline, lengths, lookup, turned
+from purrform.geometry.compiling import routine, strided
+from purrform.geometry.curves import b_spline, lookup
 from purrform.geometry.filters import saturate, smooth
-from purrform.geometry.scalar import hypot
+from purrform.geometry.scalar import hypot, in_plan, sincos
 from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
 from purrform.locomotion.manner import Manner
@@ -21,6 +21,8 @@ HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its
 MARGIN = 6 * BEAT  # ticks
 _HALF_BEND = 0.75  # most radians between a girdle's heading and the middle's
 _GAZE = 1.7  # how far along the line the head looks, when slow
+# Where each of a route's arrays starts in its table.
+_MIDDLE, _HEADING, _GAZING, _SPEED, _PULL, _GIRDLES, _FACING, _VELOCITIES = 0, 2, 3, 4, 5, 7, 11, 13
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +67,16 @@ def lay_route(
     if (manner.sliders != manner.sliders[0]).any():
         styles = manner.style(pace.wand_times)
         style = in_chunks(lambda window: smooth(styles[window], 1.5 * BEAT), seams, 7 * BEAT)
-    velocities, travel = rows[:, 13:17].reshape(-1, 2, 2), np.empty((2, len(rows)))
+    velocities, travel = rows[:, _VELOCITIES:].reshape(-1, 2, 2), np.empty((2, len(rows)))
     _add_up(velocities, travel)
     return Route(
-        middle=rows[:, 0:2],
-        heading=rows[:, 2],
-        gaze=rows[:, 3],
-        speed=rows[:, 4],
-        acceleration=rows[:, 5:7],
-        girdles=rows[:, 7:11].reshape(-1, 2, 2),
-        girdle_headings=rows[:, 11:13],
+        middle=rows[:, _MIDDLE : _MIDDLE + 2],
+        heading=rows[:, _HEADING],
+        gaze=rows[:, _GAZING],
+        speed=rows[:, _SPEED],
+        acceleration=rows[:, _PULL : _PULL + 2],
+        girdles=rows[:, _GIRDLES : _GIRDLES + 4].reshape(-1, 2, 2),
+        girdle_headings=rows[:, _FACING : _FACING + 2],
         girdle_velocities=velocities,
         travel=travel.T,
         style=style,
@@ -101,27 +103,51 @@ def _add_up(velocities: Floats, travel: Floats) -> None:
 
 def _chunk(line: Line, places: Floats, span: float, give: float) -> Floats:
     seen = slice(max(int(places[0]) - sight(span), 0), int(places[-1]) + sight(span))
-    nodes = np.column_stack([line.points[seen], line.headings[seen]])
+    nodes = np.array([*line.points[seen].T, line.headings[seen]]).T
     places = smooth(places - seen.start, 0.3 * BEAT)
-    here = b_spline(nodes, places)
-    middle, heading = here[:, :2], here[:, 2]
-
-    def heading_at(distance: float | Floats) -> Floats:
-        return lookup(nodes[:, 2], places + distance / NODE)
-
+    here, ends = b_spline(nodes, places), np.array([[-0.5], [0.5]]) * span
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
-    ends = np.array([-0.5, 0.5]) * span
-    turns = np.column_stack([heading_at(end) - heading for end in ends])
-    bends = smooth(saturate(turns, give * _HALF_BEND), 0.25 * BEAT)
-    headings = heading[:, None] + bends
-    girdles = middle[:, None] + ends[:, None] * ahead(heading[:, None] + bends / 2)
+    turns = lookup(nodes[:, 2], places + ends / NODE) - here[:, 2]
+    bends = smooth(saturate(turns, give * _HALF_BEND).T, 0.25 * BEAT)
+    rows = np.empty((len(places), _VELOCITIES + 4))
+    _carry(here, bends, span, rows)
+    rows[:, _GAZING] = lookup(nodes[:, 2], places + (_GAZE + 1.2 * rows[:, _SPEED]) / NODE)
+    rows[:, _PULL : _PULL + 2] = smooth(rows[:, _PULL : _PULL + 2], 0.7 * BEAT)
+    return rows
 
-    velocity = np.gradient(middle, TICK, axis=0)
-    speed = lengths(velocity)
-    acceleration = smooth(turned(np.gradient(velocity, TICK, axis=0), -heading), 0.7 * BEAT)
-    velocities = turned(np.gradient(girdles, TICK, axis=0), -headings)
-    gaze = heading_at(_GAZE + 1.2 * speed)
-    return np.column_stack([
-        middle, heading, gaze, speed, acceleration,
-        girdles.reshape(-1, 4), headings, velocities.reshape(-1, 4),
-    ])  # fmt: skip
+
+@routine
+def _rate(rows: Floats, tick: int, column: int, heading: float) -> tuple[float, float]:
+    """How fast a pair of columns, x and z, changes: left and forward of some heading."""
+    before, after = max(tick - 1, 0), min(tick + 1, len(rows) - 1)
+    x, z = (
+        rows[after, column] - rows[before, column],
+        rows[after, column + 1] - rows[before, column + 1],
+    )
+    per_beat = BEAT / (after - before)
+    return in_plan(x * per_beat, z * per_beat, sincos(-heading))
+
+
+@strided("rows")
+def _carry(here: Floats, bends: Floats, span: float, rows: Floats) -> None:
+    """Fill in all of a route's table but the gaze, from the x, z and heading of its middle."""
+    for tick in range(len(rows)):
+        x, z, heading = here[tick, 0], here[tick, 1], here[tick, 2]
+        rows[tick, _MIDDLE], rows[tick, _MIDDLE + 1], rows[tick, _HEADING] = x, z, heading
+        # The middle's velocity waits where the hips' will be, until it has given the acceleration.
+        rows[tick, _VELOCITIES], rows[tick, _VELOCITIES + 1] = _rate(here, tick, 0, 0.0)
+        rows[tick, _SPEED] = hypot(rows[tick, _VELOCITIES], rows[tick, _VELOCITIES + 1])
+        for girdle in range(2):
+            (sin, cos), end = sincos(heading + bends[tick, girdle] / 2), (girdle - 0.5) * span
+            own = _GIRDLES + 2 * girdle
+            rows[tick, own], rows[tick, own + 1] = x + end * sin, z + end * cos
+            rows[tick, _FACING + girdle] = heading + bends[tick, girdle]
+    for tick in range(len(rows)):
+        rows[tick, _PULL], rows[tick, _PULL + 1] = _rate(
+            rows, tick, _VELOCITIES, rows[tick, _HEADING]
+        )
+    for tick in range(len(rows)):
+        for girdle in range(2):
+            velocity = _rate(rows, tick, _GIRDLES + 2 * girdle, rows[tick, _FACING + girdle])
+            own = _VELOCITIES + 2 * girdle
+            rows[tick, own], rows[tick, own + 1] = velocity

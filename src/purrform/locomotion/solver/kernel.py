@@ -7,8 +7,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.compiling import kernel, routine
 from purrform.geometry.referring import refer
-from purrform.geometry.scalar import add, vector_at
-from purrform.geometry.sharing import in_shares
+from purrform.geometry.scalar import add, spline_row, vector_at
 from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.corrections import correct_leg, correct_tail, turn_joints
@@ -16,12 +15,10 @@ from purrform.locomotion.solver.ends import solve_head, solve_tail
 from purrform.locomotion.solver.legs import solve_leg
 from purrform.locomotion.solver.posing import Pose, carry_the_rest, new_pose, put_locals
 from purrform.locomotion.solver.reaching import steer_paw
-from purrform.locomotion.solver.sampling import Mix, add_tracks, sample
+from purrform.locomotion.solver.sampling import Mix, add_tracks
 from purrform.locomotion.solver.steering import rearing, steer_ends, steer_trunk
 from purrform.locomotion.solver.tables import Tables
 from purrform.locomotion.solver.trunk import solve_trunk
-
-_WORTH_A_THREAD = 200  # frames
 
 
 class Script(NamedTuple):
@@ -38,17 +35,24 @@ class Script(NamedTuple):
 
 def solve(tables: Tables, script: Script, seconds: Floats, size: float) -> tuple[Floats, Floats]:
     """A `Motion`'s rotations and shifts at some times. `size` is the hip height in metres."""
-    joints = len(tables.parents)
-    rotations = np.zeros((len(seconds), joints, 4), np.float32)
-    shifts = np.zeros((len(seconds), joints, 3), np.float32)
-
-    def solve_some(frames: slice) -> None:
-        rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * joints)
-        times, pose = np.array(seconds[frames], float), new_pose(tables)
-        _solve(tables, script, times, size, pose, rows, rotations[frames], shifts[frames])
-
-    in_shares(solve_some, len(seconds), _WORTH_A_THREAD)
+    rotations, shifts = blank(tables, len(seconds))
+    solve_into(tables, script, seconds, size, rotations, shifts)
     return rotations, shifts
+
+
+def blank(tables: Tables, frames: int) -> tuple[Floats, Floats]:
+    shape = frames, len(tables.parents)
+    return np.empty((*shape, 4), np.float32), np.empty((*shape, 3), np.float32)
+
+
+def solve_into(
+    tables: Tables, script: Script, seconds: Floats, size: float, rotations: Floats, shifts: Floats
+) -> None:
+    """Fill in some frames of `blank` arrays. Threads can do so side by side."""
+    rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * len(tables.parents))
+    shifts[:] = 0.0
+    times, pose = np.array(seconds, float), new_pose(tables)
+    _solve(tables, script, times, size, pose, rows, rotations, shifts)
 
 
 @kernel
@@ -66,11 +70,11 @@ def _solve(
     animal, posed = refer(tables), refer(pose)
     for frame in range(len(seconds)):
         tick = (seconds[frame] - script.start) * script.rate
-        sample(script.goals, tick, goal)
+        spline_row(script.goals, tick, goal)
         acted = add_tracks(script.acting, seconds[frame], act)
         acted = add_tracks(script.live, seconds[frame], act) or acted
         if acted:
-            sample(script.room, tick, room)
+            spline_row(script.room, tick, room)
         _pose(animal, script.blocks, goal, act, room, acted, posed)
         put_locals(posed, size, rotations[frame], shifts[frame])
         for column in range(len(act) if acted else 0):

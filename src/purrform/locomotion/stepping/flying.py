@@ -7,8 +7,9 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths, turned
+from purrform.geometry.curves import evenly, lengths, sines_and_cosines, turned
 from purrform.geometry.filters import ease, envelope, runs
+from purrform.geometry.scalar import Vector, in_plan
 from purrform.locomotion.chunks import BEAT
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import Build
@@ -41,23 +42,24 @@ def fly(
             continue  # cut short by the window, whose margins are thrown away
         ticks = slice(start - 1, stop + 1)
         ball = paw.goals[ticks, g.BALL : g.BALL + 3]
-        u = np.linspace(0, 1, len(ball))
+        u = evenly(0, 1, len(ball))
         ends = [
-            _into_body(ball[[end, end]] - mass[pair], body[pair])
-            for end, pair in ((0, [start - 1, start]), (-1, [stop, stop - 1]))
+            np.array([_into_body(ball[end] - mass[tick], *body[tick].tolist()) for tick in pair])
+            for end, pair in ((0, (start - 1, start)), (-1, (stop, stop - 1)))
         ]
-        travel = float(lengths(mass[stop, ::2] - mass[start, ::2]))
-        path = _path(leg, float(build.reach[leg]), travel, ends[0][0], ends[1][0], u)
+        travel = math.dist(mass[stop, ::2], mass[start, ::2])
+        path = _path(leg, float(build.reach[leg]), travel, ends[0][0], ends[1][0], len(u))
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, math.hypot(*drift), _OVERSHOOT), drift)
         path = _within_reach(build, leg, path, paw.goals[ticks, g.AIR])
         heading, tilt = body[ticks].T
         left, up, forward = path.T
-        plan = np.column_stack([left, forward * np.cos(tilt) - up * np.sin(tilt)])
+        sin, cos = sines_and_cosines(tilt)
+        plan = np.array([left, forward * cos - up * sin]).T
         ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
-        ball[:, 1] = mass[ticks, 1] + up * np.cos(tilt) + forward * np.sin(tilt)
-        under = _floor(ground, ball[:, ::2], heading, *paw.goals[[start - 1, stop], g.FLOOR])
+        ball[:, 1] = mass[ticks, 1] + up * cos + forward * sin
+        under = _floor(ground, ball[:, ::2], heading, *paw.goals[ticks, g.FLOOR][:: len(u) - 1])
         paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
         paw.goals[ticks, g.LIFT] = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
@@ -69,7 +71,7 @@ def _within_reach(build: Build, leg: int, path: Floats, air: Floats) -> Floats:
     """Ease a leg to its full length as it leaves the ground, where it would snap straight."""
     line, reach = path - (build.sockets[leg], 0.0, 0.0), build.reach[leg]
     distance = lengths(line)
-    start = np.maximum(np.linspace(distance[0], distance[-1], len(path)), 0.8 * reach)
+    start = np.maximum(evenly(distance[0], distance[-1], len(path)), 0.8 * reach)
     room = np.maximum(build.limbs.easy[leg % 2] + _SPARE - start, _SPARE) + 0.3 * air
     over = np.maximum(distance - start, 0.0)
     return np.asarray(path - line * ((over - room * np.tanh(over / room)) / distance)[:, None])
@@ -77,39 +79,52 @@ def _within_reach(build: Build, leg: int, path: Floats, air: Floats) -> Floats:
 
 def _floor(ground: Ground, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
     """A smooth height that clears every edge under a flight, from one print's to the next."""
-    u, toe = np.linspace(0, 1, len(plan)), turned(np.array([0.0, 0.15]), heading)
-    under = np.maximum(np.maximum(ground(plan + toe), ground(plan - toe)), min(before, after))
-    under += (envelope(under, 0.2 * BEAT) - under) * ease(np.minimum(u, 1 - u), 0.0, 0.1)
-    under += (before - under) * ease(u, 0.06, 0.0) + (after - under) * ease(u, 0.94, 1.0)
-    return np.asarray(under + 0.02 * ease(np.minimum(u, 1 - u), 0.0, 0.03))
+    inside, leaving, landing, clear = _shares(len(plan))
+    under = np.full(len(plan), min(before, after))
+    if min(before, after) < 0 or not ground.is_bare(plan, 0.15):
+        toe = turned(np.array([0.0, 0.15]), heading)
+        under = np.maximum(np.maximum(ground(plan + toe), ground(plan - toe)), under)
+        under += (envelope(under, 0.2 * BEAT) - under) * inside
+    under += (before - under) * leaving + (after - under) * landing
+    return np.asarray(under + 0.02 * clear)
 
 
-def _into_body(offsets: Floats, body: Floats) -> Floats:
-    heading, tilt = body.T
-    left, level = turned(offsets[:, ::2], -heading).T
-    sin, cos = np.sin(tilt), np.cos(tilt)
-    return np.column_stack(
-        [left, offsets[:, 1] * cos - level * sin, level * cos + offsets[:, 1] * sin]
-    )
+@functools.lru_cache(maxsize=256)
+def _shares(ticks: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """Through a flight: how far it is from its ends, at the first, at the last, and just clear."""
+    u = evenly(0, 1, ticks)
+    inside = np.minimum(u, 1 - u)
+    return ease(inside, 0.0, 0.1), ease(u, 0.06, 0.0), ease(u, 0.94, 1.0), ease(inside, 0.0, 0.03)
 
 
-@functools.cache
-def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
-    """Each key's share of the swing, its unit (up, forward), and a spline of the keys' weights."""
+def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
+    x, y, z = offset.tolist()
+    left, level = in_plan(x, z, (-math.sin(heading), math.cos(heading)))
+    up, forward = in_plan(y, level, (-math.sin(tilt), math.cos(tilt)))
+    return left, up, forward
+
+
+@functools.lru_cache(maxsize=1024)
+def _paw_keys(leg: int, ticks: int) -> tuple[Floats, Floats, Floats]:
+    """Each key's share of the swing, its unit (up, forward), and the keys' weights at each tick."""
     shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
     # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
     late = leg // 2
     shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
-    weights = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
+    spline = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
+    weights = spline(evenly(0, 1, ticks))
     return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], weights
 
 
-def _path(leg: int, length: float, travel: float, first: Floats, last: Floats, u: Floats) -> Floats:
+def _path(
+    leg: int, length: float, travel: float, first: Floats, last: Floats, ticks: int
+) -> Floats:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
-    shares, places, weights = _paw_keys(leg)
+    shares, places, weights = _paw_keys(leg, ticks)
     # Legs stretch fore and aft only as far as the jump goes; in one on the spot they hang.
     stretch = min(1.0, 0.4 + travel / 3)
     places = stretch * places + (1 - stretch) * np.array([-0.74, 0.0])
-    keys = np.column_stack([first[0] + shares * (last[0] - first[0]), length * places])
-    path: Floats = weights(u) @ np.vstack([first, keys, last])
-    return path
+    keys = np.empty((len(shares) + 2, 3))
+    keys[0], keys[-1] = first, last
+    keys[1:-1, 0], keys[1:-1, 1:] = first[0] + shares * (last[0] - first[0]), length * places
+    return weights @ keys

@@ -36,7 +36,10 @@ class Blend:
 
     def of(self, field: str) -> Floats:
         """A field of `Gait`, blended: one row an instant."""
-        mixed: Floats = self.shares @ np.array([getattr(gait, field) for gait in self.gaits])
+        # Its columns come out contiguous, which NumPy broadcasts over several times faster.
+        mixed: Floats = (
+            np.array([getattr(gait, field) for gait in self.gaits]).T @ self.shares.T
+        ).T
         return mixed
 
     @property

@@ -77,9 +77,9 @@ def schedule(
     legs: list[list[Floats]] = [[] for _ in range(4)]
     for start, end in runs:
         for leg, swings in enumerate(_run(route, blend, start, end, kept)):
-            legs[leg].append(
-                np.column_stack([swings, np.tile([start.arrive, 0], (len(swings), 1))])
-            )
+            rows = np.zeros((len(swings), 4))
+            rows[:, :2], rows[:, 2] = swings, start.arrive
+            legs[leg].append(rows)
             if flight := end.flight:
                 legs[leg].append(
                     np.array([[flight.lifts[leg], flight.lands[leg], start.arrive, 1]])
@@ -87,10 +87,10 @@ def schedule(
     first, last = runs[0][0], runs[-1][1]
     if earlier:
         later = earlier.change.shift * TICK
-        for rows, old in zip(legs, earlier.value.drafts, strict=True):
+        for own, old in zip(legs, earlier.value.drafts, strict=True):
             before, after = np.searchsorted(old[:, 2] + 1e-6, [first.arrive, last.arrive - later])
             after = len(old) if last is every[-1][1] else after
-            rows[:] = old[:before], *rows, old[after:] + np.array([later, later, later, 0.0])
+            own[:] = old[:before], *own, old[after:] + np.array([later, later, later, 0.0])
     drafts = tuple(map(np.concatenate, legs))
     return Schedule(tuple(map(_without_overlaps, drafts)), drafts, (first.arrive, last.leave))
 
@@ -119,11 +119,11 @@ def _run(
     times = beats(window)
     rate, duty, offsets = rhythm(route, blend, window)
     clock = rate.cumsum() / BEAT
-    cycles = clock[:, None] - offsets  # whole at mid-stance
+    cycles = (clock - offsets.T).T  # whole at mid-stance
 
     def at(values: Floats, when: Floats) -> Floats:
         """Each leg's value at its own time."""
-        return np.diagonal(lookup(values, when * BEAT - window.start))
+        return lookup(values, when * BEAT - window.start).diagonal()
 
     first, last = np.full(4, start.leave), np.full(4, end.arrive)
     if start.flight:
@@ -143,10 +143,8 @@ def _run(
     drift = min(1.3, strides)
     for anchor, when, way in ((start, first, 1), (end, last, -1)):
         if anchor.flight:
-            pinned = np.interp(when, times, clock)
-            cycles -= _wrapped(at(cycles, when)) * ease(
-                clock[:, None], pinned + way * drift, pinned
-            )
+            pinned = np.interp(when, times, clock)[:, None]
+            cycles -= _wrapped(at(cycles, when)) * ease(clock, pinned + way * drift, pinned).T
     latest = min(end.arrive + _SETTLING, end.leave - 0.5) if end.kind == "stand" else last
     if kept is not None and (own := (first < kept) & (kept < latest)).any():
         when = np.where(own, kept, kept[own].mean())

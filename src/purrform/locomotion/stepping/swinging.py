@@ -108,7 +108,9 @@ def _lay(
     up = interpolated(knack.rolling[0], roll / knack.roll_step)
     forward = interpolated(knack.rolling[1], roll / knack.roll_step)
     # The same offsets, on ground that slopes.
-    facing, (tip, level), (bank, upright) = sincos(flat[0]), sincos(flat[1]), sincos(flat[2])
+    facing, (tip, level), (bank, upright) = sincos(flat[0]), (0.0, 1.0), (0.0, 1.0)
+    if flat[1] != 0 or flat[2] != 0:
+        (tip, level), (bank, upright) = sincos(flat[1]), sincos(flat[2])
     offset, slope = (-up * bank, forward * level + up * tip), (bank / upright / level, -tip / level)
     x, z = in_plan(offset[0], offset[1], facing)
     goal[g.BALL], goal[g.BALL + 2] = spot[0] + x, spot[2] + z
