@@ -23,30 +23,11 @@ def arc_length(points: Floats) -> Floats:
 
 
 def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
-    """Linear interpolation of `values`, or of each column of them, with the ends held."""
-    at, table = np.asarray(at, float), np.asarray(values, float).reshape(len(values), -1)
-    rows = np.empty((at.size, table.shape[1]))
-    _resample(at.ravel(), np.asarray(knots, float), table, rows)
-    return rows.reshape(at.shape + np.shape(values)[1:])
-
-
-@strided("rows")
-def _resample(at: Floats, knots: Floats, values: Floats, rows: Floats) -> None:
-    low, last = 0, len(knots) - 1
-    for row in range(len(at)):
-        # The last knot that is not past it, which is seldom far from the previous one's.
-        low, high = (0, low) if at[row] < knots[low] else (low, min(low + 4, last))
-        if at[row] >= knots[high]:
-            low, high = high, last + 1
-        while high - low > 1:
-            middle = (low + high) // 2
-            low, high = (middle, high) if knots[middle] <= at[row] else (low, middle)
-        high, share = min(low + 1, last), 0.0
-        if knots[low] < at[row] < knots[high]:
-            share = (at[row] - knots[low]) / (knots[high] - knots[low])
-        for column in range(values.shape[1]):
-            start = values[low, column]
-            rows[row, column] = start + share * (values[high, column] - start)
+    """Linear interpolation of each column of `values`, with the ends held."""
+    columns = np.empty((values.shape[1], *np.shape(at)))
+    for column, own in enumerate(values.T):
+        columns[column] = np.interp(at, knots, own)
+    return np.moveaxis(columns, 0, -1) if columns.ndim > 2 else columns.T
 
 
 def evenly(start: float, stop: float, count: int) -> Floats:

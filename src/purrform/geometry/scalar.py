@@ -96,7 +96,7 @@ def clipped(value: float, least: float, most: float) -> float:
     return min(most, max(least, value))
 
 
-@routine
+@inlined
 def interpolated(values: Floats, index: float) -> float:
     """The value at a fractional index, with the ends held."""
     index = clipped(index, 0.0, len(values) - 1.0)

@@ -24,10 +24,9 @@ from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.stepping import gaits
-from purrform.locomotion.stepping.footprints import KNOCK_ON, Steps, footprints
+from purrform.locomotion.stepping.footprints import KNOCK_ON, TREAD, Steps, footprints
 from purrform.locomotion.stepping.schedule import Schedule, schedule
 
-_TREAD = 5.0  # no print is looked for further than this from its girdle
 _LEVELLING = 2 * BEAT  # ticks over which the level under the paws is smoothed
 
 
@@ -81,7 +80,7 @@ def lay_groundwork(
     if old:
         change = change.widened(routing.MARGIN) | _directed(old, route, flights)
     if old and old.ground is not ground:
-        near = ground.unlike(old.ground).near(route.middle, _TREAD + build.span).nonzero()[0]
+        near = ground.unlike(old.ground).near(route.middle, TREAD + build.span).nonzero()[0]
         change |= Change(near.min(initial=len(route.speed)), near.max(initial=0) + 1, 0)
     labels = gaits.choose(route, build.preset, earlier(lambda old: old.labels))
     if old:

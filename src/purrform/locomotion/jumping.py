@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,7 +37,7 @@ class Flight:
         """Beats that a paw can stay down at the flight's speed."""
         return min(1.3, 0.92 * self.sweep / self.leap.speed)
 
-    @property
+    @cached_property
     def lifts(self) -> Floats:
         rear = max(0.5 * self.contact, min(0.9, 1.7 * self.leap.tilts[0] / self.leap.climb))
         early = min(1.4 * self.wanting / self.leap.climb, 0.2 * self.contact)
@@ -44,19 +45,19 @@ class Flight:
             self.leave - np.array([early, rear, early, rear]) - _STAGGER[[2, 3, 0, 1]]
         )
 
-    @property
+    @cached_property
     def lands(self) -> Floats:
         late = max(0.3, min(0.9, 1.6 * self.leap.tilts[1] / max(self.sink, 0.3)))
         return np.asarray(
             self.land + np.array([late, 0.0, late, 0.0]) + _STAGGER * min(1.0, self.contact)
         )
 
-    @property
+    @cached_property
     def last_stances(self) -> Floats:
         """The middle of each leg's stance before the flight."""
         return self.lifts - self.contact / 2
 
-    @property
+    @cached_property
     def first_stances(self) -> Floats:
         return self.lands + self.contact / 2
 

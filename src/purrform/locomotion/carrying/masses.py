@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths, sines_and_cosines
-from purrform.geometry.filters import ease, envelope, greater, middle_of, saturate, smooth
+from purrform.geometry.curves import sines_and_cosines
+from purrform.geometry.filters import ease, envelope, middle_of, saturate, smooth
 from purrform.locomotion.chunks import BEAT, TICK
 from purrform.locomotion.jumping import PREPARE, RECOVER, Flight
 from purrform.locomotion.manner import BOUNCE, CROUCH
@@ -19,7 +19,8 @@ from purrform.locomotion.stepping.footprints import LEAN, Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.paws import Paw
 
-_STOOP = np.array([0.24, 0.3])  # how far a full crouch lowers the hips and the chest
+_STOOP = np.array([[0.24], [0.3]])  # how far a full crouch lowers the hips and the chest
+_FORWARDS = np.array([[-1.0], [1.0]])  # which way each girdle is from the middle
 
 
 @dataclass(eq=False)
@@ -70,69 +71,76 @@ def carry_trunk(
     window: slice,
 ) -> Trunk:
     """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
-    pace = greater(lengths(route.girdle_velocities[window]))
+    # Girdles and legs run along the first axis here, since NumPy is quickest with ticks last.
+    pace = np.sqrt(np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0))
     moving = smooth(ease(pace, 0.0, 0.3), 0.5 * BEAT)
-    # Legs run along the first axis; `[:2]` are the left ones and `[2:]` the right.
-    stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
-    step = 2 * stride * stride - 1
-    forward = np.array([paw.forward for paw in paws])
-
-    crouch, bounce = route.style[window, CROUCH, None], route.style[window, BOUNCE, None]
-    # A gallop that is forced on a slow path rocks less.
-    rock = blend.of("rock") * (0.45 + 0.55 * ease(pace, 0.2, 1.3))[:, None] * (1 + 0.3 * bounce)
-    bob = -rock * (stride[:2] + stride[2:]).T / 2
-    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest")[:, None], 0.9)
-    bob -= spring * blend.of("bounce") * (step[:2] + step[2:]).T / 2
-    swagger = 1 + 0.5 * np.maximum(bounce, 0)
-    yaws = -swagger * blend.of("yaw") * saturate(forward[:2] - forward[2:], 1.2).T
-    rolls = swagger * blend.of("roll") * (stride[:2] - stride[2:]).T / 2
-    # The back rounds as the hind paws and the front ones close on each other.
-    closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
-    arch = blend.of("flex") * saturate(closing / build.limbs.sweep**0.5 + 0.1, 1.35)
-    # The head goes down as a foreleg takes the weight.
-    nod = middle_of(blend.of("nod") * np.array([step[1] + step[3], stride[1] + stride[3]]).T)
-    moves = smooth(moving[:, None] * np.column_stack([bob, arch, yaws, rolls, nod]), 0.09 * BEAT)
-
+    moves = smooth(
+        (moving * _moves(build, blend, paws, pace, route.style[window, BOUNCE])).T, 0.09 * BEAT
+    )
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
-    ground = levels(route, steps, window)
-    steady = ground + build.heights * np.cos(lean)[:, None] - moving[:, None] * blend.of("crouch")
+    ground = np.asfortranarray(levels(route, steps, window))
+    steady = ground.T + np.outer(build.heights, sines_and_cosines(lean)[1])
+    steady -= moving * blend.of("crouch").T + _lowering(build, route, blend, ground, window)
     # A long stride can straddle a crest, which the body must still go over.
     crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
     if crest.any():
-        steady += envelope(crest, 0.3 * BEAT)
-    sinks = build.limbs.sinks
-    stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping[:, None]), 0.045)
-    steady -= crouch * stoop
-    # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
-    surge = route.acceleration[window, 1]
-    steady -= 0.14 * sinks * np.column_stack([np.maximum(-surge, 0), np.maximum(surge, 0)])
-    # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
-    slope = ground[:, FRONT] - ground[:, HIND]
-    steady -= 0.2 * np.column_stack([np.maximum(-slope, 0), np.maximum(slope, 0)]).clip(0, 0.6)
+        steady += envelope(crest, 0.3 * BEAT).T
 
     headings = route.girdle_headings[window]
     bend = headings[:, FRONT] - headings[:, HIND]
     return Trunk(
         middle=(route.girdles[window, HIND] + route.girdles[window, FRONT]) / 2,
         heading=(route.heading[window] + middle_of(headings)) / 2,
-        heights=steady + moves[:, :2],
-        steady=steady,
+        heights=(steady + moves.T[:2]).T,
+        steady=steady.T,
         ground=ground,
         arch=moves[:, 2],
         bend=bend,
         span=_span(build, moves[:, 2], bend),
         lean=lean,
-        sways=moves[:, [3, 5, 4, 6]],
+        sways=moves.T[[3, 5, 4, 6]].T,
         nod=moves[:, 7],
         moving=moving,
         jumping=np.zeros(len(moving)),
     )
 
 
+def _moves(build: Build, blend: Blend, paws: Sequence[Paw], pace: Floats, bounce: Floats) -> Floats:
+    """What the legs do to the trunk: rows of two bobs, the arch, two yaws, two rolls and a nod."""
+    # `[:2]` are the left legs, and `[2:]` the right.
+    stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
+    step, forward = 2 * stride * stride - 1, np.array([paw.forward for paw in paws])
+    # A gallop that is forced on a slow path rocks less.
+    rock = blend.of("rock").T * ((0.45 + 0.55 * ease(pace, 0.2, 1.3)) * (1 + 0.3 * bounce))
+    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), 0.9)
+    bob = rock * (stride[:2] + stride[2:]) + spring * blend.of("bounce").T * (step[:2] + step[2:])
+    swagger = 1 + 0.5 * np.maximum(bounce, 0)
+    yaws = -swagger * blend.of("yaw").T * saturate(forward[:2] - forward[2:], 1.2)
+    rolls = swagger / 2 * blend.of("roll").T * (stride[:2] - stride[2:])
+    # The back rounds as the hind paws and the front ones close on each other.
+    closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
+    arch = blend.of("flex") * saturate(closing / build.limbs.sweep**0.5 + 0.1, 1.35)
+    # The head goes down as a foreleg takes the weight.
+    by_step, by_stride = blend.of("nod").T
+    nod = (by_step * (step[1] + step[3]) + by_stride * (stride[1] + stride[3])) / 2
+    return np.array([*(-0.5 * bob), arch, *yaws, *rolls, nod])
+
+
+def _lowering(build: Build, route: Route, blend: Blend, ground: Floats, window: slice) -> Floats:
+    """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
+    crouch, sinks = route.style[window, CROUCH], build.limbs.sinks[:, None]
+    stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping), 0.045)
+    # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
+    thrust = 0.14 * sinks * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
+    # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
+    uphill = 0.2 * (_FORWARDS * (ground[:, FRONT] - ground[:, HIND])).clip(0, 0.6)
+    return np.asarray(crouch * stoop + thrust + uphill)
+
+
 def levels(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
     """The level that each girdle's paws stand on, (ticks, 2)."""
     ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
-    return smooth(ground, 0.3 * BEAT)
+    return smooth(ground, 0.3 * BEAT) if ground.any() else ground
 
 
 def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:

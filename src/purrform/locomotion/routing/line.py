@@ -130,11 +130,11 @@ def _chunk(
     when = times.clip(low, high)
     clock = evenly(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
     curve = resample(when, times, points)
-    progress: Floats = resample(clock, when, arc_length(curve))
+    progress: Floats = np.interp(clock, when, arc_length(curve))
     curve, progress = _filter(curve, progress, ground, obstacles)
     arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
-    near, far = resample(np.array([0.0, end]), clock, progress)
+    near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
         return np.empty((0, 4))
 
@@ -143,7 +143,7 @@ def _chunk(
     headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
     nodes = resample(along, arc, np.column_stack([curve, headings]))
-    passed = np.clip(resample(along, progress, clock), 0.0, end)
+    passed = np.clip(np.interp(along, progress, clock), 0.0, end)
     nodes = np.column_stack([nodes, passed])
     nodes[[0, -1], 3] = 0.0, end
     if len(last):
@@ -179,12 +179,12 @@ def _filter(
             curve = _unsway(curve)
             berth = berths(ground, curve)
         elif index > 2:
-            berth = resample(grid, arc, berth)
+            berth = np.interp(grid, arc, berth)
         if index >= 2:
             curve = go_round(obstacles, curve + push_from_edges(ground, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
         arc = arc_length(curve)
-        progress = resample(progress, grid, arc)
+        progress = np.interp(progress, grid, arc)
     return curve, progress
 
 

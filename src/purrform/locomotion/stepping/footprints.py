@@ -19,6 +19,7 @@ from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.schedule import Schedule, Swings
 
 LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
+TREAD = 5.0  # no ground further than this from a girdle bears on its prints
 KNOCK_ON = 3  # steps on either side of a change that it can move
 _STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw
 _BRACE = 0.46  # and that it is as it leaves for a jump, or lands from one
@@ -128,17 +129,11 @@ def _steps(
     now = Blend(blend.gaits, lookup(blend.shares, ticks))
     place = _place(build, route, now, ticks, leg, standing, last_of_pair)
     points = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
-    # On a slope the downhill end of a stance is the far one, so prints move uphill to even it out.
-    along = 0.5 * ahead(heading)
-    slope = ground(points + along) - ground(points - along)
-    even = np.abs(ground(points + along) + ground(points - along) - 2 * ground(points)) < 0.02
-    points += np.where(even & ~standing, np.clip(slope, -0.4, 0.4), 0.0)[:, None] * along
     yaws = heading + side * _TOE_OUT[girdle]
-    level = ground(lookup(route.middle, ticks))
-    for stance in np.flatnonzero(~is_sound(ground, points, yaws, level)):
-        tries = points[stance] + turned(_NUDGES, yaws[stance])
-        points[stance] = tries[is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
-    heights, pitch, roll, _ = surface(ground, points, yaws)
+    heights = pitch = roll = np.zeros_like(yaws)
+    if not ground.is_bare(points, TREAD + build.span):
+        _find_footing(ground, points, heading, yaws, standing, ground(lookup(route.middle, ticks)))
+        heights, pitch, roll, _ = surface(ground, points, yaws)
     attitudes = np.column_stack([yaws, pitch, roll])
 
     # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
@@ -151,11 +146,25 @@ def _steps(
     return Steps(lifts, lands, swings.flights, points, heights, attitudes, over)
 
 
+def _find_footing(
+    ground: Ground, points: Floats, heading: Floats, yaws: Floats, standing: Bools, level: Floats
+) -> None:
+    """Move some prints to suit the ground. `level` is its height under the body at each."""
+    # On a slope the downhill end of a stance is the far one, so prints move uphill to even it out.
+    along = 0.5 * ahead(heading)
+    front, back = ground(points + along), ground(points - along)
+    even = np.abs(front + back - 2 * ground(points)) < 0.02
+    points += np.where(even & ~standing, np.clip(front - back, -0.4, 0.4), 0.0)[:, None] * along
+    for stance in np.flatnonzero(~is_sound(ground, points, yaws, level)):
+        tries = points[stance] + turned(_NUDGES, yaws[stance])
+        points[stance] = tries[is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
+
+
 def _tick_of(travel: Floats, distance: Floats) -> Floats:
     """The fractional tick at which a running total reaches some distances."""
-    after = np.searchsorted(travel, distance).clip(1, len(travel) - 1)
+    after = travel[1:-1].searchsorted(distance) + 1
     step = np.maximum(travel[after] - travel[after - 1], 1e-12)
-    return np.asarray(after - np.clip((travel[after] - distance) / step, 0, 1), float)
+    return np.asarray(after - ((travel[after] - distance) / step).clip(0, 1), float)
 
 
 def _place(

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, TypeVar
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.compiling import routine, strided
+from purrform.geometry.compiling import inlined, routine, strided
 from purrform.geometry.scalar import (
     Vector,
     clipped,
@@ -73,7 +73,7 @@ def _end(girdle: Floats, headings: Floats, point: Vector, time: float, duration:
     return left, forward, leftwards * duration * BEAT / 2, forwards * duration * BEAT / 2
 
 
-@routine
+@inlined
 def _between(start: End, end: End, u: float, follow: float, reach: float) -> tuple[float, float]:
     """A swinging paw, left and forward of its girdle. At either end it is still on the ground."""
     share = eased(u, 0.0, 1.0)
@@ -85,7 +85,7 @@ def _between(start: End, end: End, u: float, follow: float, reach: float) -> tup
     )
 
 
-@routine
+@inlined
 def _blended(knack: Knack, shares: Floats, u: float) -> tuple[float, float, float, float, float]:
     """The `habits` of a blend of gaits, and its paw's height at some share of a swing."""
     habits, follow, reach, curl, gallop, lift = knack.habits, 0.0, 0.0, 0.0, 0.0, 0.0
@@ -97,7 +97,7 @@ def _blended(knack: Knack, shares: Floats, u: float) -> tuple[float, float, floa
     return follow, reach, curl, gallop, lift
 
 
-@routine
+@inlined
 def _lay(
     knack: Knack, spot: Vector, flat: Vector, roll: float, lift: float, u: float, goal: Floats
 ) -> None:
