@@ -59,7 +59,7 @@ def blenders() -> dict[str, Any]:
 
 def main() -> list[Result]:
     peer, frames = blenders(), SECONDS * FPS
-    (wall, processor), long = ours(SECONDS, 15), ours(10 * SECONDS, 5)[0]
+    (wall, processor), long = ours(SECONDS, 40), ours(10 * SECONDS, 5)[0]
     bake, step = peer["bake"], peer["step"]
     print(
         f"Blender {peer['version']}: a bake takes {1000 * bake['wall'] / frames:.2f} ms a frame "

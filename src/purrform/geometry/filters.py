@@ -8,9 +8,11 @@ from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.compiling import kernel, strided
+from purrform.geometry.scalar import eased
 
 SUPPORT = 4.0  # standard deviations
 _WIDE = 9.0  # from here on, three running means are as good a blur and far quicker
+_MANY = 500  # values; fewer are not worth loading the compiler for
 _BLOCK = 1024  # samples that are weighed together, which stay in the fastest cache
 
 
@@ -108,9 +110,19 @@ def _bell(width: int) -> Floats:
 
 def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
     """0 at `start` and 1 at `end`, with level ends."""
-    share = np.minimum(np.maximum((values - start) / (end - start), 0.0), 1.0)
-    eased: Floats = share * share * (3 - 2 * share)
-    return eased
+    share = np.asarray((values - start) / (end - start))
+    if share.size > _MANY and share.dtype == float:
+        share = np.ascontiguousarray(share)
+        _ease(share.ravel())
+        return share
+    share = np.minimum(np.maximum(share, 0.0), 1.0)
+    return np.asarray(share * share * (3 - 2 * share))
+
+
+@kernel
+def _ease(shares: Floats) -> None:
+    for index in range(len(shares)):
+        shares[index] = eased(shares[index], 0.0, 1.0)
 
 
 def saturate(values: Floats, limit: float) -> Floats:

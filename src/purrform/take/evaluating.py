@@ -22,7 +22,7 @@ from purrform.take.travel import Travel, chunks_until, plan_travel
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
 _AT_ONCE = 200.0  # beats that are planned before any is solved
-_JOB = 240  # frames that one thread solves at a time
+_JOB = 400  # frames that one thread solves at a time
 _NO_ROOM = np.zeros((1, g.ROOM_WIDTH))
 
 

@@ -89,6 +89,7 @@ def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats) -> Tables:
             [examples_for(lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
         ),
         soles=soles.astype(float),
+        sole_sizes=lengths(soles).max(axis=1).astype(float),
         # On a sparse mesh the nearest vertex may be further off than the ground.
         girths=np.minimum(
             _girths(skin, joints[:, :4].reshape(-1, 3)).reshape(4, 4), 0.6 * joints[:, :4, 1]

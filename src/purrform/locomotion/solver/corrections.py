@@ -110,6 +110,10 @@ def _deepest(
             depth, where = sunk, point
     # The solve has already kept the sole off its plane, if nothing has moved it since.
     if goal[g.FREE] > 0 or pose.swung[joints[TOES]]:
+        # With no block about, the floor is a plane, which a high paw cannot reach.
+        reach = tables.sole_sizes[leg] * (1 + abs(goal[g.SLOPE]) + abs(goal[g.SLOPE + 1]))
+        if not len(blocks) and ball[1] - reach > _floor(blocks, goal, ball, highest):
+            return depth, where
         turn = turn_of(pose.turns[joints[TOES]])
         for index in range(tables.soles.shape[1]):
             point = add(ball, rotate(turn, vector_at(tables.soles[leg, index], 0)), 1.0)

@@ -274,9 +274,11 @@ def solve_leg(tables: Tables, goal: Floats, pose: Pose, leg: int) -> None:
     for _ in range(3):
         _reach(tables, pose, leg, goal, ball)
         up = rotate(inverse(turn_of(pose.turns[toes])), (-goal[g.SLOPE], 1.0, -goal[g.SLOPE + 1]))
-        lowest = 0.0
-        for point in range(tables.soles.shape[1]):
-            lowest = min(lowest, dot(up, vector_at(tables.soles[leg, point], 0)))
+        if pose.points[toes, 1] - length(up) * tables.sole_sizes[leg] > goal[g.FLOOR]:
+            return
+        lowest, sole = 0.0, tables.soles[leg]
+        for point in range(len(sole)):
+            lowest = min(lowest, dot(up, (sole[point, 0], sole[point, 1], sole[point, 2])))
         sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest - GIVE
         if sunk <= 1e-5:
             return

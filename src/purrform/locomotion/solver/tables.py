@@ -41,6 +41,7 @@ class Tables(NamedTuple):
     bone_frames: Floats  # (4, 4, 4): the turn that hangs each bone straight down from rest
     examples: Floats  # (4, examples, 4): see `locomotion.sizing.examples`
     soles: Floats  # (4, points, 3), from the ball of the paw
+    sole_sizes: Floats  # (4,): the distance to the furthest of those
     girths: Floats  # (4, 4): from the top joint of each bone to the nearest skin
     limited: Ints  # with `ranges`: see `locomotion.sizing.ranges`
     ranges: Floats
