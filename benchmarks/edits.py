@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from timing import FPS, best_of, layered, roam
+from timing import FPS, Result, best_of, layered, roam
 
 import purrform
 from purrform.locomotion.sizing.build import measure
@@ -20,6 +20,7 @@ from purrform.take.live import pose_live
 
 SECONDS = 60
 PLAYHEAD = 27.0
+MOST_GROWTH = 2
 Edit = Callable[[purrform.Take, float], purrform.Take]  # by an amount from 0 to 1
 
 
@@ -83,6 +84,27 @@ def milliseconds(take: purrform.Take, edit: Edit, playhead: float) -> float:
     return 1000 * float(np.median(spent[1:]))
 
 
+def locality() -> list[Result]:
+    """The same edits to one minute and to ten, in turn, so that a busy spell slows both."""
+    takes, names = (roam(SECONDS), roam(10 * SECONDS)), ("bend", "gait", "jump", "append", "block")
+    short, long = np.median(
+        [
+            [[milliseconds(take, EDITS[name], PLAYHEAD) for name in names] for take in takes]
+            for _ in range(3)
+        ],
+        axis=0,
+    )
+    return [
+        Result(
+            "A local edit to ten minutes, until it plays",
+            f"about as long as on one (at most {MOST_GROWTH} x)",
+            f"{long.min():.0f} to {long.max():.0f} ms",
+            bool((long / short).max() <= MOST_GROWTH),
+            f"{(long / short).min():.1f} to {(long / short).max():.1f} x the same on one minute",
+        )
+    ]
+
+
 def main() -> None:
     plain = acting = roam(SECONDS)
     for name, at in (("sit", 19.5), ("stretch", 39.5), ("sleep", 59.5)):
@@ -105,3 +127,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
+    print(*locality())

@@ -8,6 +8,7 @@ import os
 import platform
 import sys
 
+import edits
 import exports
 import startup
 import throughput
@@ -16,7 +17,8 @@ import video
 
 def main(hour: bool) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    results = [*throughput.main(), *exports.main(hour), *startup.main(), *video.main()]
+    results = [*throughput.main(), *edits.locality(), *exports.main(hour)]
+    results += [*startup.main(), *video.main()]
     print("\n| Work | Target | Measured | Beside its peer | Met |\n|---|---|---|---|---|")
     print(*results, sep="\n")
 

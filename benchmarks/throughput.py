@@ -17,7 +17,7 @@ from timing import FPS, Result, layered, peak_megabytes, roam, timed
 
 import purrform
 
-SECONDS, LAYERS = 60, 5
+SECONDS, LAYERS, TURNS = 60, 5, 5
 LEAST_RATIO, MOST_GROWTH = 50, 11
 BLENDER = ["run", "--quiet", "--no-project", "--no-config", "--python=3.11", "--with=bpy==5.0.*"]
 
@@ -58,9 +58,14 @@ def blenders() -> dict[str, Any]:
 
 
 def main() -> list[Result]:
-    peer, frames = blenders(), SECONDS * FPS
-    (wall, processor), long = ours(SECONDS, 40), ours(10 * SECONDS, 5)[0]
+    # A shared machine's speed drifts, so the two take turns, and each figure is a median of turns.
+    turns = [(blenders(), ours(SECONDS, 20), ours(10 * SECONDS, 2)[0]) for _ in range(TURNS)]
+    peers, short, longs = zip(*turns, strict=True)
+    peer, frames = sorted(peers, key=lambda each: each["bake"]["wall"])[TURNS // 2], SECONDS * FPS
+    (wall, processor), long = np.median(short, axis=0), np.median(longs)
     bake, step = peer["bake"], peer["step"]
+    ratios = (each["bake"]["wall"] / own[0] for each, own in zip(peers, short, strict=True))
+    print("Times Blender's frame rate, turn by turn:", *(f"{ratio:.0f}" for ratio in ratios))
     print(
         f"Blender {peer['version']}: a bake takes {1000 * bake['wall'] / frames:.2f} ms a frame "
         f"({1000 * bake['processor'] / frames:.2f} of processor), of which stepping is "

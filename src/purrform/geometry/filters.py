@@ -130,13 +130,8 @@ def saturate(values: Floats, limit: float) -> Floats:
     return np.asarray(limit * np.tanh(values / limit))
 
 
-def greater(pairs: Floats) -> Floats:
-    """The larger of each pair, (n, 2). NumPy's own reduction is slow along so short an axis."""
-    return np.maximum(pairs[:, 0], pairs[:, 1])
-
-
 def middle_of(pairs: Floats) -> Floats:
-    """The mean of each pair, (n, 2), likewise."""
+    """The mean of each pair, (n, 2). NumPy's own reduction is slow along so short an axis."""
     return (pairs[:, 0] + pairs[:, 1]) / 2
 
 

@@ -38,6 +38,11 @@ class Memo(Generic[Value]):
         return value
 
 
+def _alike(first: Floats, second: Floats) -> bool:
+    apart = first - second
+    return bool(apart.max() < _ROUNDING and apart.min() > -_ROUNDING)
+
+
 class NearMemo(Generic[Value]):
     """A `Memo` for work on arrays, which takes them to be the same if only rounding parts them.
 
@@ -51,8 +56,8 @@ class NearMemo(Generic[Value]):
         )
 
     def get(self, key: Hashable, given: Sequence[ArrayLike], make: Callable[[], Value]) -> Value:
-        parts = [np.ravel(each) for each in given]
+        parts = [np.asarray(each).ravel() for each in given]
         numbers = np.concatenate(parts, dtype=float)
         rough = key, tuple(map(len, parts)), round(float(numbers.sum()), 4)
         kept, value = self._memo.get(rough, lambda: (numbers, make()))
-        return value if kept is numbers or np.abs(kept - numbers).max() < _ROUNDING else make()
+        return value if kept is numbers or _alike(kept, numbers) else make()

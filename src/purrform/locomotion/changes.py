@@ -66,8 +66,8 @@ def _alike(old: Floats | Ints, new: Floats | Ints, added: float | Floats) -> int
     done, block = 0, 2048  # blocks stay in the cache, and the search can stop early
     while done < len(new):
         rows = slice(done, done + block)
-        apart = np.abs(new[rows] - old[rows] - added) > _ROUNDING
-        if apart.any():
-            return done + int(apart.nonzero()[0][0])
+        apart = np.subtract(new[rows].T, old[rows].T, order="C").T - added
+        if apart.max() > _ROUNDING or apart.min() < -_ROUNDING:
+            return done + int((np.abs(apart) > _ROUNDING).nonzero()[0][0])
         done, block = rows.stop, min(2 * block, 16384)
     return len(new)

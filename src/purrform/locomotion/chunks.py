@@ -49,6 +49,8 @@ def with_margin(plan: Callable[[slice], Floats], total: int, margin: int, rows: 
 
 def split_long(seams: Ints, longest: int) -> Ints:
     """Add seams, evenly, wherever two are more than `longest` rows apart."""
+    if np.diff(seams).max() <= longest:
+        return seams
     pieces = [
         np.linspace(start, stop, -((start - stop) // longest), endpoint=False).astype(np.intp)
         for start, stop in pairwise(seams.tolist())

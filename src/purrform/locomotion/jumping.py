@@ -86,19 +86,18 @@ class Flight:
         end = after[1] + _MEETING + span / 2 * math.sin(down)
         climb = (end - start) / duration + duration / 2
 
-        def flying(when: Floats) -> Floats:
-            elapsed = when - self.leave
-            middle = start + climb * elapsed - elapsed**2 / 2
-            return np.asarray(
-                middle[:, None] + np.outer(np.sin(self.tilt(when)), [-span / 2, span / 2])
-            )
-
-        heights = flying(times)
-        ends = ((self.leave, -1.0, before, (1.15, 0.75)), (self.land, 1.0, after, (0.85, 1.0)))
-        for edge, way, ground, depth in ends:
-            there, beyond = flying(np.array([edge, edge + way * 1e-3]))
+        # Each end of the flight is also looked at, and a moment beyond it, to find its speed.
+        when = np.concatenate([times, [self.leave, self.leave - 1e-3, self.land, self.land + 1e-3]])
+        elapsed, half = when - self.leave, span / 2 * np.sin(self.tilt(when))
+        middle = start + elapsed * (climb - elapsed / 2)
+        flying = np.array([middle - half, middle + half]).T
+        heights = flying[:-4]
+        for edge, way, (there, beyond), ground, depth in (
+            (self.leave, -1.0, flying[-4:-2], before, (1.15, 0.75)),
+            (self.land, 1.0, flying[-2:], after, (0.85, 1.0)),
+        ):
             falling = (there - beyond) / 1e-3
-            low = ground - (0.11 + 0.11 * min(max(falling.mean(), 0.0), 3.0)) * sinks * depth
+            low = ground - (0.11 + 0.11 * min(max(sum(falling) / 2, 0.0), 3.0)) * sinks * depth
             outside = way * (times - edge) > 0
             heights[outside] = _absorb(way * (times[outside] - edge), there, falling, low)
         return heights

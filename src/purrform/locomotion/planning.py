@@ -57,8 +57,8 @@ def plan_locomotion(build: Build, ground: Ground, work: Groundwork) -> Locomotio
 def _activities(work: Groundwork) -> Ints:
     route = work.route
     activities = (np.arange(2 * gaits.RIGHT_LEAD, dtype=np.int8) % gaits.RIGHT_LEAD)[work.labels]
-    moving = np.diff(route.travel.T, prepend=0.0) > 1e-6 * TICK
-    activities[~(moving[0] | moving[1])] = ACTIVITIES.index("stand")
+    moving = np.diff(route.travel.T) > 1e-6 * TICK
+    activities[1:][~(moving[0] | moving[1])] = ACTIVITIES.index("stand")
     spans = {
         "stand": route.stands.tolist(),
         "jump": [(f.lifts.min(), f.lands.max()) for f in work.flights],

@@ -4,7 +4,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.compiling import strided
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, rates
 from purrform.geometry.filters import smooth, weigh
 from purrform.geometry.scalar import clipped
 from purrform.locomotion.chunks import BEAT, TICK
@@ -18,7 +18,7 @@ _INVERSE = np.exp(-np.abs(np.linspace(-4, 4, 8 * BEAT + 1))) - np.exp(-4)
 def zero_moment_point(masses: Floats, floor: Floats) -> tuple[Floats, Floats]:
     """Where in plan the ground must push on equal masses (ticks, n, 3), and how hard, in g."""
     points = masses.transpose(1, 2, 0)  # NumPy is quickest with the long axis last
-    push = np.gradient(np.gradient(points, TICK, axis=2), TICK, axis=2)
+    push = rates(rates(masses, TICK), TICK).transpose(1, 2, 0)
     push[:, 1] += 1.0
     weight, middle = push[:, 1].mean(axis=0), points[:, ::2].mean(axis=0)
     moment = push[:, 1:2] * (points[:, ::2] - middle) - (points[:, 1:2] - floor) * push[:, ::2]

@@ -139,8 +139,10 @@ def _lowering(build: Build, route: Route, blend: Blend, ground: Floats, window: 
 
 def levels(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
     """The level that each girdle's paws stand on, (ticks, 2)."""
+    if not any(leg.heights.any() for leg in steps):
+        return np.zeros((2, window.stop - window.start)).T
     ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
-    return smooth(ground, 0.3 * BEAT) if ground.any() else ground
+    return smooth(ground, 0.3 * BEAT)
 
 
 def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:
@@ -149,23 +151,22 @@ def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) ->
     return (left + right) / 2
 
 
+def _by_girdle(legs: Floats) -> Floats:
+    return (legs[:2] + legs[2:]) / 2
+
+
 def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, times: Floats) -> None:
     """Hand the trunk over to a jump, and back."""
     near = slice(*np.searchsorted(times, [flight.leave - PREPARE, flight.land + RECOVER], "right"))
     times = times[near]
     share = flight.share(times)
-    stances = [int(np.searchsorted(leg.lands, flight.land - 0.01)) for leg in steps]
-    before, after = (
-        np.array([leg.heights[k + later] for leg, k in zip(steps, stances, strict=True)])
-        .reshape(2, 2)
-        .mean(axis=0)
-        for later in (0, 1)
+    stances = np.array(
+        [leg.heights[leg.lands.searchsorted(flight.land - 0.01) :][:2] for leg in steps]
     )
+    before, after = _by_girdle(stances).T
     heights = build.heights + flight.heights(times, build.span, before, after, build.limbs.sinks)
     # The crouch and the recovery last for some steps, over which the ground may slope.
-    last, first = (
-        x.reshape(2, 2).mean(axis=0) for x in (flight.last_stances, flight.first_stances)
-    )
+    last, first = _by_girdle(flight.last_stances), _by_girdle(flight.first_stances)
     heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.ground[near] - before)
     heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.ground[near] - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])

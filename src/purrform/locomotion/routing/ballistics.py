@@ -44,6 +44,7 @@ def launch(start: float, speed: float, apex: float, drop: float) -> Leap:
     for _ in range(4):
         climb = math.sqrt(2 * max(apex - 0.5 * math.sin(up), 0.06))
         sink = math.sqrt(2 * max(apex + drop - 0.5 * math.sin(down), 0.06))
-        up, down = (min(0.62 * math.atan2(v, max(speed, 0.8)), 0.75) for v in (climb, sink))
+        up = min(0.62 * math.atan2(climb, max(speed, 0.8)), 0.75)
+        down = min(0.62 * math.atan2(sink, max(speed, 0.8)), 0.75)
         up *= min(1.0, climb / sink) ** 2  # a drop is dived into, not reared for
     return Leap(start, start + speed * (climb + sink), climb + sink, climb, (up, down))

@@ -34,7 +34,7 @@ _NOWHERE = 0.3  # a curve shorter than this is a wand held still
 _STRAY = 12.0  # no ground further than this from a curve bears on its line
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
 # Most edits leave most chunks as they were. Each of these holds about an hour's.
-_TRACED: NearMemo[Floats] = NearMemo(32 << 20, 2)
+_TRACED: NearMemo[tuple[Floats, Floats]] = NearMemo(32 << 20, 2)
 _POLISHED: NearMemo[Floats] = NearMemo(32 << 20, 1)
 
 
@@ -65,7 +65,8 @@ class Line:
     def turn(self, near: float, far: float) -> float:
         """The range of headings between two distances."""
         first = min(max(0, int(near / NODE)), len(self.times) - 1)
-        return float(np.ptp(self.headings[first : max(first, int(far / NODE)) + 1]))
+        own = self.headings[first : max(first, int(far / NODE)) + 1]
+        return float(own.max() - own.min())
 
     def efforts(self) -> Floats:
         """Rows of distance, turn and their combination, from each node to the next."""
@@ -93,38 +94,40 @@ def trace(
     times: Floats, points: Floats, anchors: Floats, ground: Ground, obstacles: Obstacles = ()
 ) -> Line:
     """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
-    chunks: list[Floats] = []
+    chunks: list[Floats] = []  # of x, z and heading
+    passed: list[Floats] = []
     for start, end in pairwise(anchors.tolist()):
         first, stop = times.searchsorted([start - _LOOK + 1e-6, end + _LOOK - 1e-6]).tolist()
-        seen, since = slice(max(first - 1, 0), stop + 1), np.array([0, 0, 0, start])
-        last = chunks[-1][-1] - since if chunks else np.empty(0)
+        seen = slice(max(first - 1, 0), stop + 1)
+        last = np.array([*chunks[-1][-1], passed[-1][-1] - start] if chunks else [])
         given = times[seen] - start, points[seen], end - start, last
         near = ground.around(points[seen], _STRAY)
-        nodes = _TRACED.get((near, *obstacles), given, partial(_chunk, near, obstacles, *given))
+        nodes, when = _TRACED.get(
+            (near, *obstacles), given, partial(_chunk, near, obstacles, *given)
+        )
         if len(nodes):
-            chunks.append(nodes.copy())
-            chunks[-1][:, 3] += start
+            chunks.append(nodes)
+            passed.append(start + when)
     if not chunks:
         still = np.repeat(go_round(obstacles, points[:1]), 2, axis=0)
         return Line(still, np.zeros(2), times[[0, -1]], np.zeros(2, bool), np.array([0, 2]))
-    nodes = np.concatenate(chunks)
-    nodes[[0, -1], 3] = times[[0, -1]]
+    shapes, when = np.concatenate(chunks), np.concatenate(passed)
+    when[[0, -1]] = times[[0, -1]]
     seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
 
     def polish(window: slice) -> Floats:
-        own = nodes[window].T[:3]
-        return _POLISHED.get(None, [own], partial(_polish, own.T))
+        return _POLISHED.get(None, [shapes[window]], partial(_polish, shapes[window]))
 
-    shape, passed = in_chunks(polish, seams, round(8 / NODE)), nodes[:, 3].copy()
-    return Line(shape[:, :2], shape[:, 2], passed, np.zeros(len(nodes), bool), seams)
+    shape = in_chunks(polish, seams, round(8 / NODE))
+    return Line(shape[:, :2], shape[:, 2], when, np.zeros(len(when), bool), seams)
 
 
 def _chunk(
     ground: Ground, obstacles: Obstacles, times: Floats, points: Floats, end: float, last: Floats
-) -> Floats:
-    """Nodes (x, z, heading, time) from the wand's time 0 to `end`; none if it goes nowhere.
+) -> tuple[Floats, Floats]:
+    """Nodes (x, z, heading) and their times, from the wand's 0 to `end`; none if it goes nowhere.
 
-    They carry on from the `last` node, unless that is empty.
+    They carry on from the `last` node and its time, unless that is empty.
     """
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
@@ -136,7 +139,7 @@ def _chunk(
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
-        return np.empty((0, 4))
+        return np.empty((0, 3)), np.empty(0)
 
     step = rates(curve)
     headings = np.arctan2(step[:, 0], step[:, 1])
@@ -155,7 +158,8 @@ def _chunk(
     effort = arc_length(nodes[:, :3] * [1, 1, TURN_RADIUS])
     even = resample(_grid(effort[-1]), effort, nodes)
     even[-1] = nodes[-1]
-    return even[1:] if len(last) else even
+    even = even[1:] if len(last) else even
+    return even[:, :3].copy(), even[:, 3].copy()
 
 
 def _grid(length: float) -> Floats:
@@ -184,7 +188,7 @@ def _filter(
             curve = go_round(obstacles, curve + push_from_edges(ground, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
         arc = arc_length(curve)
-        progress = np.interp(progress, grid, arc)
+        progress = lookup(arc, progress / max(grid[1], 1e-300))
     return curve, progress
 
 

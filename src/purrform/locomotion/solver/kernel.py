@@ -50,7 +50,6 @@ def solve_into(
 ) -> None:
     """Fill in some frames of `blank` arrays. Threads can do so side by side."""
     rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * len(tables.parents))
-    shifts[:] = 0.0
     times, pose = np.array(seconds, float), new_pose(tables)
     _solve(tables, script, times, size, pose, rows, rotations, shifts)
 

@@ -111,5 +111,6 @@ def put_locals(pose: Pose, size: float, rotations: Floats, shifts: Floats) -> No
         back = inverse(turn)
         put_turn(rotations[joint], multiply(back, turn_of(pose.turns[joint])))
         shift = add(point_of(pose, joint), point, -1.0)
+        put_vector(shifts[joint], (0.0, 0.0, 0.0))
         if dot(shift, shift) > 1e-14:  # rounding would give every joint a translation track
             put_vector(shifts[joint], scaled(rotate(back, shift), size))

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import lengths
-from purrform.geometry.filters import ease, greater, runs, smooth, spread
+from purrform.geometry.filters import ease, runs, smooth, spread
 from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
 from purrform.locomotion.manner import STRIDE
@@ -112,9 +111,9 @@ def blend(build: Build, route: Route, labels: Ints, earlier: Earlier[Blend] | No
 
 def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats, Floats]:
     """Strides a beat, duty factor and each leg's place in the stride, for a window of ticks."""
-    velocities = route.girdle_velocities[window]
+    sidling, onwards = np.abs(route.girdle_velocities[window].T, order="C")
     # Legs get ready for a speed before the body has it, and settle briskly after it has gone.
-    speed = spread(greater(lengths(velocities)), 1.2 * BEAT)
+    speed = spread(np.sqrt(np.maximum(*(sidling * sidling + onwards * onwards))), 1.2 * BEAT)
     times, brisk = beats(window), np.zeros(len(speed))
     ends = route.stands.ravel()
     for end in ends[(ends > times[0] - 8) & (ends < times[-1] + 8)]:
@@ -123,8 +122,10 @@ def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats, F
     now, stride = blend[window], route.style[window, STRIDE]
     rate, duty = np.zeros((2, len(speed)))
     for gait, weight in zip(now.gaits, now.shares.T, strict=True):
+        if not weight.any():
+            continue
         longer = 1 + stride * gait.stride_range
         rate += weight * (1 / np.interp(speed, gait.speeds, gait.periods) / longer)
         duty += weight * np.interp(speed, gait.speeds, gait.duties)
-    sideways = smooth(spread(greater(np.abs(velocities[:, :, 0])), 0.8 * BEAT), 0.5 * BEAT)
+    sideways = smooth(spread(np.maximum(*sidling), 0.8 * BEAT), 0.5 * BEAT)
     return np.maximum(rate, sideways / now.of("sidestep")), duty, now.of("phases")

@@ -130,14 +130,14 @@ def _run(
         first = start.flight.first_stances
     if end.flight:
         last = end.flight.last_stances
-    near, far = np.interp([first.mean(), last.mean()], times, clock)
+    near, far = lookup(clock, np.array([sum(first), sum(last)]) * (BEAT / 4) - window.start)
     strides = max(far - near, 0.3)
     opening = _settings(start, np.interp(start.leave, times, clock), at(cycles, first))
     if start.kind == "stand":
         opening = _setting_off(route, start.leave, at(cycles, first + _FIRST_STEP))
     closing = _settings(end, np.interp(end.arrive, times, clock), at(cycles, last))
     setting, gain = _lock(opening, None if end.kind == "stand" else closing, strides)
-    cycles += (setting + gain * np.clip((clock - near) / strides, 0, 1))[:, None]
+    cycles += (setting + gain * ((clock - near) / strides).clip(0, 1))[:, None]
 
     # A jump needs pairs of legs together: each drifts to its place over the nearest stride or so.
     drift = min(1.3, strides)
@@ -150,7 +150,7 @@ def _run(
         when = np.where(own, kept, kept[own].mean())
         fixed = (near if start.flight else -math.inf, far if end.flight else math.inf)
         cycles += _in_step(clock, np.interp(when, times, clock), 0.5 - at(cycles, when), own, fixed)
-    cycles = np.maximum.accumulate(cycles, axis=0)
+    np.maximum.accumulate(cycles, axis=0, out=cycles)
 
     lows = at(cycles, first + (_FIRST_STEP - 0.3 if start.kind == "stand" else 0))
     highs = at(cycles, last + (_MARGIN if end.kind == "stand" else 0))
@@ -158,7 +158,7 @@ def _run(
     for leg in range(4):
         middles = np.arange(math.ceil(lows[leg] - 0.5), math.ceil(highs[leg] - 0.5)) + 0.5
         half = (1 - np.interp(middles, cycles[:, leg], duty)) / 2
-        swings = np.interp(np.column_stack([middles - half, middles + half]), cycles[:, leg], times)
+        swings = np.interp([middles - half, middles + half], cycles[:, leg], times).T
         found.append(_settle(route, leg, swings, start, end) if end.kind == "stand" else swings)
     return found
 
