@@ -50,7 +50,7 @@ def smooth(values: Floats, sigma: float) -> Floats:
     if sigma < _WIDE:
         return weigh(values, _gaussian(sigma))
     source = np.asarray(values, float).reshape(len(values), -1)
-    blurred, spare = np.empty(source.shape), np.empty(source.shape)
+    blurred, spare = np.empty_like(source), np.empty_like(source)
     for given, means in ((source, blurred), (blurred, spare), (spare, blurred)):
         _running_mean(given, round(sigma - 0.5), means)
     return blurred.reshape(values.shape)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import kernel
 
 Value = TypeVar("Value")
 
@@ -38,9 +39,12 @@ class Memo(Generic[Value]):
         return value
 
 
+@kernel
 def _alike(first: Floats, second: Floats) -> bool:
-    apart = first - second
-    return bool(apart.max() < _ROUNDING and apart.min() > -_ROUNDING)
+    unlike = 0
+    for index in range(len(first)):
+        unlike += not abs(first[index] - second[index]) < _ROUNDING
+    return unlike == 0
 
 
 class NearMemo(Generic[Value]):

@@ -30,6 +30,8 @@ def in_chunks(
         change, old = earlier.change.widened(margin), earlier.value
         start = min(max(change.start, 0), total)
         stop = min(max(change.stop, start), total)
+        if start == stop and len(old) == total:
+            return old
         whole, seams = np.empty((total, *old.shape[1:])), np.unique(seams.clip(start, stop))
         whole[:start], whole[stop:] = old[:start], old[len(old) - total + stop :]
     for start, stop in pairwise(seams.tolist()):

@@ -28,6 +28,7 @@ class Manner:
         return gaits
 
     def fastest(self, times: Floats) -> Floats:
-        if not self.spans:
-            return np.full(len(times), max(self.limits))
+        """The speed that the gait allows at some rising times, or one speed for them all."""
+        if not any(start <= times[-1] and times[0] <= end for start, end, _ in self.spans):
+            return np.array([max(self.limits)])
         return np.array([*self.limits, max(self.limits)])[self.forced(times)]

@@ -56,9 +56,10 @@ def plan_locomotion(build: Build, ground: Ground, work: Groundwork) -> Locomotio
 
 def _activities(work: Groundwork) -> Ints:
     route = work.route
-    activities = (np.arange(2 * gaits.RIGHT_LEAD, dtype=np.int8) % gaits.RIGHT_LEAD)[work.labels]
-    moving = np.diff(route.travel.T) > 1e-6 * TICK
-    activities[1:][~(moving[0] | moving[1])] = ACTIVITIES.index("stand")
+    activities = np.tile(np.arange(gaits.RIGHT_LEAD, dtype=np.int8), 2).take(work.labels)
+    halted = np.flatnonzero(np.diff(route.travel[:, 0]) < 1e-6 * TICK)
+    still = route.travel[halted + 1, 1] - route.travel[halted, 1] < 1e-6 * TICK
+    activities[halted[still] + 1] = ACTIVITIES.index("stand")
     spans = {
         "stand": route.stands.tolist(),
         "jump": [(f.lifts.min(), f.lands.max()) for f in work.flights],

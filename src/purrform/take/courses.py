@@ -21,6 +21,7 @@ from purrform.wand.gestures import find_hops
 
 _SPLICE = 2.0  # hip heights at the end of a path in which the wand is only starting or stopping
 _SLOWEST_LINK = 0.25
+_GLANCE = 1000  # samples looked through at once
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +124,11 @@ def courses(paths: Sequence[Path], build: Build) -> list[Course]:
 
 def _clear_of(points: Floats, distance: float) -> int:
     """The first sample that is some way from the start, or the last if none is."""
-    far = lengths(points - points[0]) > distance
-    return int(far.argmax()) if far.any() else len(points) - 1
+    for start in range(0, len(points), _GLANCE):
+        far = lengths(points[start : start + _GLANCE] - points[0]) > distance
+        if far.any():
+            return start + int(far.argmax())
+    return len(points) - 1
 
 
 def _moved_after(last: Course, course: Course) -> Course:

@@ -49,13 +49,13 @@ class Travel:
         return np.concatenate(stances), np.concatenate(prints)
 
     def gait_spans(self, duration: float) -> tuple[GaitSpan, ...]:
-        spans = []
+        spans: list[GaitSpan] = []
         for part, start, end in self._shots(duration):
             activities = part.activities[: round((end - start) / self.timeline.tick)]
-            changes = np.flatnonzero(np.diff(activities, prepend=-1))
+            changes = np.flatnonzero(np.diff(activities, prepend=np.int8(-1)) != 0)
             times = [*(start + changes * self.timeline.tick).tolist(), end]
-            for index, tick in enumerate(changes):
-                spans.append(GaitSpan(times[index], times[index + 1], ACTIVITIES[activities[tick]]))
+            names = [ACTIVITIES[each] for each in activities[changes].tolist()]
+            spans += map(GaitSpan, times, times[1:], names)
         return tuple(spans)
 
 

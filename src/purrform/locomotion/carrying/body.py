@@ -57,11 +57,11 @@ def plan_body(
 
     prints = g.legs_of(goals)[..., g.BALL : g.BALL + 3 : 2]
     down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.ground)
-    shift = balance.correction(trunk.masses(), floor, prints, down)
+    shift = balance.correction(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
     keep_in_reach(build, trunk, g.legs_of(goals), down, shift)
 
-    points, tilt = trunk.masses(), trunk.tilt()
+    points, tilt = trunk.masses, trunk.tilt
     body = np.column_stack([trunk.heading, tilt])
     for leg, paw in enumerate(paws):
         girdle = leg % 2

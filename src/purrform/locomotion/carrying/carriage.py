@@ -30,9 +30,8 @@ _TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
 
 def _moods(trunk: Trunk, blend: Blend) -> Floats:
     """Weights of the moods. Carriage changes more slowly than the legs do."""
-    gaits = np.column_stack([1 - trunk.moving, trunk.moving[:, None] * blend.of("mood")])
-    moods = np.column_stack([gaits * (1 - trunk.jumping[:, None]), trunk.jumping])
-    return smooth(moods, 0.8 * BEAT)
+    gaits = np.array([1 - trunk.moving, *(trunk.moving * blend.of("mood").T)])
+    return smooth(np.array([*(gaits * (1 - trunk.jumping)), trunk.jumping]).T, 0.8 * BEAT)
 
 
 def carry(
@@ -46,7 +45,7 @@ def carry(
 ) -> None:
     moods = _moods(trunk, blend)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
-    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt()
+    dip = np.interp(trunk.arch, ARCHES, build.chest_pitches) - trunk.tilt
     dipped = sines_and_cosines(dip)
     _head(goals, build, route.gaze[window], trunk, dipped[0], moods, whims)
     _tail(goals, build, route, window, trunk, moods, whims)
@@ -62,8 +61,8 @@ def carry(
     _keep_chin_up(goals, build, trunk, dipped)
     ears = moods @ _EARS_BACK + 0.4 * weary - 0.12 * np.maximum(energy, crouch).clip(0)
     goals[:, g.JAW] = 0.07 * moods[:, 3]
-    goals[:, g.EARS : g.EARS + 4 : 2] = 0.5 * whims.ears + 0.6 * ears[:, None]
-    goals[:, g.EARS + 1 : g.EARS + 4 : 2] = 0.15 * whims.ears + ears[:, None]
+    for column, twitch in zip((g.EARS, g.EARS + 2), whims.ears.T, strict=True):
+        goals[:, column], goals[:, column + 1] = 0.5 * twitch + 0.6 * ears, 0.15 * twitch + ears
 
 
 def _head(
@@ -137,7 +136,7 @@ def _tail(
 ) -> None:
     """Each point follows the base through a slower spring, so movements travel out as waves."""
     heading = goals[:, g.TAIL_HEADING] = trunk.heading - trunk.bend / 2
-    pelvis = -trunk.tilt() - 0.55 * trunk.arch
+    pelvis = -trunk.tilt - 0.55 * trunk.arch
     climb = rates(trunk.heights[:, HIND], TICK)
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
     stream = np.arctan2(-climb, 0.8 + route.speed[window])
@@ -174,7 +173,7 @@ def _trail(goals: Floats, build: Build, trunk: Trunk) -> None:
         return
     piece = max(build.figure.tail, 0.01) / g.TAIL_POINTS
     up, forward = (tables.rest[tables.tail[0]] - tables.girdles[HIND])[1:]
-    room = trunk.heights[:, HIND] - trunk.ground[:, HIND] + up + forward * np.sin(trunk.tilt())
+    room = trunk.heights[:, HIND] - trunk.ground[:, HIND] + up + forward * np.sin(trunk.tilt)
     room -= tables.tail_girth + _TAIL_CLEAR
     for column in range(g.TAIL_LIFT, g.TAIL_LIFT + g.TAIL_POINTS):
         steepest = np.maximum(0.8 * room / piece, 1e-3)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,14 +42,22 @@ class Trunk:
     moving: Floats  # 0 standing to 1 under way
     jumping: Floats  # how far a jump has taken over
 
+    def lower(self, by: Floats) -> None:
+        """The way to change `heights` once `tilt` or `masses` has been read and kept."""
+        self.heights -= by
+        for name in ("tilt", "masses"):
+            vars(self).pop(name, None)
+
+    @cached_property
     def tilt(self) -> Floats:
         """Radians nose up."""
         rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span
         return np.arcsin(saturate(rise, 0.98) * (1 + 0.3 * np.minimum(rise * rise, 0.06)))
 
+    @cached_property
     def masses(self) -> Floats:
         """(ticks, 2, 3)"""
-        up, level = sines_and_cosines(self.tilt()) * (self.span / 2)
+        up, level = sines_and_cosines(self.tilt) * (self.span / 2)
         x, z = sines_and_cosines(self.heading) * level
         centre = np.array([self.middle[:, 0], middle_of(self.heights), self.middle[:, 1]])
         arm = np.array([x, up, z])

@@ -43,12 +43,10 @@ def keep_in_reach(build: Build, trunk: Trunk, legs: Floats, down: Bools, shift: 
     limits = np.column_stack([build.limbs.easy, 1 - SLIDE * build.limbs.slides])
     for _ in range(2):  # lowering one end tilts the trunk, which moves the other
         excess = np.zeros(trunk.heights.shape)
-        _overreach(
-            build.sockets, limits, trunk.masses(), shift, headings, rolls, legs, down, excess
-        )
+        _overreach(build.sockets, limits, trunk.masses, shift, headings, rolls, legs, down, excess)
         if not excess.any():
             return
-        trunk.heights -= envelope(np.minimum(excess, 0.5), 0.5 * BEAT)
+        trunk.lower(envelope(np.minimum(excess, 0.5), 0.5 * BEAT))
 
 
 @strided("excess")

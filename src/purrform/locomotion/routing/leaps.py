@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from purrform.geometry.filters import ease, saturate
-from purrform.geometry.scalar import clipped
+from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import strided
+from purrform.geometry.scalar import clipped, eased, tanh
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import RISES, ROOM, RUN_OUT, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.routing.crossings import find_crossings, leap_across
@@ -108,14 +109,17 @@ def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> L
     close = [other.zone for other in others if abs(other.start - middle) < 50]
     for share in (1.0, 0.7, 0.45, 0.25):
         slower = max(share * min(speed, SPEEDS[1]), SPEEDS[0])
-        length = launch(0, slower, rise, 0).end
+        level = launch(0, slower, rise, 0)
+        length = level.end
         for shift in _SHIFTS:
             start = middle + shift - length / 2
             near, far = start - RUN_OUT * slower, start + length + RUN_OUT * slower
             inside = min(near, line.length - far) >= _END_ROOM + 0.3 * slower**2
             free = all(near > end + ROOM or far < begin - ROOM for begin, end in close)
             if inside and free and line.turn(near - 0.6 * slower, far + 0.8 * slower) < TWIST:
-                before, after = ground(line.at(start, start + length))
+                before, after = ground(line.at(start, start + length)).tolist()
+                if before == after:
+                    return level.moved(start)
                 return launch(start, slower, rise + max(0.0, after - before), before - after)
     return None
 
@@ -126,12 +130,21 @@ def _straightened(line: Line, leaps: Sequence[Leap]) -> Line:
     for leap in leaps:
         near, far = leap.zone[0] - 1, leap.zone[1] + 1
         nodes = slice(max(0, int(near / NODE)), min(len(points), int(far / NODE)))
-        along = np.arange(nodes.start, nodes.stop) * NODE
-        start, end = line.at(leap.start, leap.end)
-        chord = start + np.outer((along - leap.start) / (leap.end - leap.start), end - start)
-        share = ease(along, near, leap.start) * ease(along, far, leap.end)
-        points[nodes] += share[:, None] * (chord - points[nodes])
-        askew = math.atan2(*(end - start)) - headings[nodes]
-        askew -= math.tau * round(float(askew[len(askew) // 2]) / math.tau)
-        headings[nodes] += share * saturate(askew, 1.0)
+        marks = np.array([near, leap.start, leap.end, far]) - nodes.start * NODE
+        _straighten(points[nodes], headings[nodes], marks, line.at(leap.start, leap.end))
     return replace(line, points=points, headings=headings)
+
+
+@strided("points", "headings")
+def _straighten(points: Floats, headings: Floats, marks: Floats, ends: Floats) -> None:
+    """Lay the nodes between the middle two of four distances on a chord, and ease into it."""
+    near, start, end, far = marks[0], marks[1], marks[2], marks[3]
+    x, z = ends[1, 0] - ends[0, 0], ends[1, 1] - ends[0, 1]
+    facing = math.atan2(x, z)
+    facing -= math.tau * np.rint((facing - headings[len(headings) // 2]) / math.tau)
+    for node in range(len(points)):
+        share = eased(node * NODE, near, start) * eased(node * NODE, far, end)
+        flown = (node * NODE - start) / (end - start)
+        points[node, 0] += share * (ends[0, 0] + flown * x - points[node, 0])
+        points[node, 1] += share * (ends[0, 1] + flown * z - points[node, 1])
+        headings[node] += share * tanh(facing - headings[node])

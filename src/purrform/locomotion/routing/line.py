@@ -14,16 +14,18 @@ import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.compiling import strided
-from purrform.geometry.curves import ahead, arc_length, evenly, lengths, lookup, rates, resample
+from purrform.geometry.curves import ahead, evenly, lengths, lookup, rates
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.geometry.remembering import NearMemo
 from purrform.geometry.scalar import clipped, hypot, interpolated
+from purrform.geometry.walking import distances, spaced
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.routing.edges import berths, push_from_edges
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.obstacles import Obstacles, go_round
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
+_WEIGHTS = np.array([[1.0], [1.0], [TURN_RADIUS]])
 _LOOK = 32.0  # beats of the curve seen on either side of a chunk
 _FINE = 0.22  # blur of each pass that rounds corners and shrinks jitter away
 _PASSES = 5
@@ -132,10 +134,10 @@ def _chunk(
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
     clock = evenly(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
-    curve = resample(when, times, points)
-    progress: Floats = np.interp(clock, when, arc_length(curve))
+    curve = spaced(points, times, when)
+    progress: Floats = np.interp(clock, when, distances(curve))
     curve, progress = _filter(curve, progress, ground, obstacles)
-    arc = arc_length(curve)
+    arc = distances(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
@@ -145,7 +147,7 @@ def _chunk(
     headings = np.arctan2(step[:, 0], step[:, 1])
     headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
-    nodes = resample(along, arc, np.column_stack([curve, headings]))
+    nodes = spaced(np.array([*curve.T, headings]).T, arc, along)
     passed = np.clip(np.interp(along, progress, clock), 0.0, end)
     nodes = np.column_stack([nodes, passed])
     nodes[[0, -1], 3] = 0.0, end
@@ -155,8 +157,8 @@ def _chunk(
         nodes[:, :2] += gap * ease(along, near + 3 + 4 * math.hypot(*gap), near)[:, None]
         nodes[:, 2] += math.tau * round((last[2] - nodes[0, 2]) / math.tau)
         nodes = np.vstack([last, nodes])
-    effort = arc_length(nodes[:, :3] * [1, 1, TURN_RADIUS])
-    even = resample(_grid(effort[-1]), effort, nodes)
+    effort = distances((nodes.T[:3] * _WEIGHTS).T)
+    even = spaced(nodes, effort, _grid(effort[-1]))
     even[-1] = nodes[-1]
     even = even[1:] if len(last) else even
     return even[:, :3].copy(), even[:, 3].copy()
@@ -174,11 +176,11 @@ def _filter(
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
-    arc = arc_length(curve)
+    arc = distances(curve)
     berth: Floats = np.empty(0)
     for index in range(_PASSES):
         grid = _grid(arc[-1])
-        curve = resample(grid, arc, curve)
+        curve = spaced(curve, arc, grid)
         if index == 2:
             curve = _unsway(curve)
             berth = berths(ground, curve)
@@ -187,7 +189,7 @@ def _filter(
         if index >= 2:
             curve = go_round(obstacles, curve + push_from_edges(ground, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
-        arc = arc_length(curve)
+        arc = distances(curve)
         progress = lookup(arc, progress / max(grid[1], 1e-300))
     return curve, progress
 
@@ -201,7 +203,7 @@ def _unsway(curve: Floats) -> Floats:
     coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink
     strays = spread(lengths(coarse - lookup(curve, few)), 1.5 * sigma)
     share = smooth(ease(strays, _SWAY[1], _SWAY[0]), 0.6 * sigma)
-    blended = resample(nodes, few, np.column_stack([coarse, share]))
+    blended = lookup(np.column_stack([coarse, share]), nodes / max(few[1], 1e-300))
     return curve + blended[:, 2:] * (blended[:, :2] - curve)
 
 

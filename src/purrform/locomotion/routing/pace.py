@@ -1,6 +1,7 @@
 """Decide when each node of a line is reached: the user's timing, where an animal could keep it."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -40,7 +41,8 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
     edges = np.unique(np.minimum(line.seams, count - 1)).tolist()
     spent, rests = find_rests(line, leaps, efforts[2], edges)
     stops = place_stops(line, leaps, cues, spent, rests)
-    stands = np.flatnonzero(~np.isnan(rests))
+    stands = np.flatnonzero(~np.isnan(rests)).tolist()
+    waits = rests[stands].tolist()
     flights = np.array(
         [(*leap.zone, leap.speed, after.zone[0] - leap.zone[1] if after else 0.0)
          for leap, after in zip(leaps, [*leaps[1:], None], strict=False)]
@@ -53,7 +55,7 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
     for first, last in pairwise(edges):
         end, since = min(last + _LOOK, count - 1), float(line.times[first])
         near = flights[(flights[:, 0] <= end * NODE) & (reaches >= first * NODE)]
-        own = stands[stands.searchsorted(first) : stands.searchsorted(end, "right")]
+        own = slice(bisect_left(stands, first), bisect_right(stands, end))
         stretch = Stretch(
             cells=last - first,
             opens=first == 0,
@@ -64,8 +66,8 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
             times=line.times[first : last + 1] - since,
             spent=spent[first:end],
             fastest=manner.fastest(line.times[first + 1 : end + 1]),
-            idle=np.flatnonzero(line.idle[first + 1 : end + 1]),
-            rests=np.array([own - first, rests[own]]),
+            idle=line.idle[first + 1 : end + 1].nonzero()[0],
+            rests=np.array([[node - first for node in stands[own]], waits[own]]),
             flights=near - np.array([first, first, 0, 0]) * NODE,
         )
         if due := [stop for stop in stops if first <= stop.node <= last]:

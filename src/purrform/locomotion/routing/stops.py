@@ -11,8 +11,8 @@ from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.line import Line
+from purrform.locomotion.routing.rests import SHUFFLE
 
-SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
 READY = 2.0  # beats between getting up and setting off
 _SETTLE = 3.0  # beats from arriving until the last paw is down
 _LINGER = 6.0  # beats: with less than this between two actions, getting up is not worth it

@@ -1,5 +1,6 @@
 """Time one chunk of a line, in its own nodes and beats, which makes it the same anywhere."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.compiling import strided
 from purrform.geometry.filters import runs
+from purrform.geometry.scalar import clipped
 from purrform.locomotion.actions import Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.repertoire import TOP_SPEED
@@ -124,23 +127,29 @@ def _speeds(stretch: Stretch, resting: Bools) -> tuple[Floats, Floats, Floats]:
     limit[0] = min(limit[0], stretch.entry)
     if stretch.closes >= 0:
         limit[-1] = 0.0
-    free = _reachable(limit, effort)
-    limit[resting] = 0.0
+    free, limit = limit, np.where(resting, 0.0, limit)
+    _keep_reachable(free, effort)
+    _keep_reachable(limit, effort)
     # Legs thrust and brake far harder in a jump than in a run, so a flight has its own speed.
-    speeds = np.where((flying > 0) & ~resting, flying, _reachable(limit, effort))
+    speeds = np.where((flying > 0) & ~resting, flying, limit)
     took = 2 * effort / np.maximum(speeds[:-1] + speeds[1:], 0.02)
     lost = 2 * effort / np.maximum(free[:-1] + free[1:], 0.02) - wanted
     lost[stretch.idle] = 0.0
     return speeds, took, np.where((lost > 0.08 * wanted) & (flying[1:] <= 0), lost, 0.0)
 
 
-def _reachable(limit: Floats, effort: Floats) -> Floats:
-    """The highest speeds under a limit that speeding up and braking allow."""
-    along = np.concatenate([[0.0], effort.cumsum()])
-    gain, loss = 2 * _SPEED_UP * along, 2 * BRAKE * along
-    squared = np.minimum.accumulate(limit**2 - gain) + gain
-    squared = np.minimum.accumulate((squared + loss)[::-1])[::-1] - loss
-    return np.asarray(np.sqrt(np.maximum(squared, 0.0)))
+@strided("speeds")
+def _keep_reachable(speeds: Floats, effort: Floats) -> None:
+    """Lower some speeds to what speeding up and braking allow."""
+    square = np.inf
+    for node in range(len(speeds)):
+        square = speeds[node] = min(speeds[node] ** 2, square)
+        square += 2 * _SPEED_UP * effort[min(node, len(effort) - 1)]
+    square = np.inf
+    for node in range(len(speeds) - 1, -1, -1):
+        square = min(speeds[node], square)
+        speeds[node] = math.sqrt(square)
+        square += 2 * BRAKE * effort[max(node - 1, 0)]
 
 
 def _repay(waits: Floats, late: Floats, keep_last: bool) -> Floats:
@@ -156,8 +165,19 @@ def _repay(waits: Floats, late: Floats, keep_last: bool) -> Floats:
 
 def _places(clock: Floats, leave: Floats, took: Floats, speeds: Floats) -> Floats:
     """Fractional nodes at some times, with a steady acceleration across each cell."""
-    cell = np.clip(np.searchsorted(leave, clock, "right") - 1, 0, len(took) - 1)
-    share = np.clip((clock - leave[cell]) / took[cell], 0.0, 1.0)
-    before, after = speeds[cell] + 1e-9, speeds[cell + 1] + 1e-9
-    places: Floats = cell + share * (2 * before + (after - before) * share) / (before + after)
+    places = np.empty(len(clock))
+    _cross_cells(clock, leave, took, speeds, places)
     return places
+
+
+@strided("places")
+def _cross_cells(
+    clock: Floats, leave: Floats, took: Floats, speeds: Floats, places: Floats
+) -> None:
+    cell = 0
+    for tick in range(len(clock)):
+        while cell < len(took) - 1 and leave[cell + 1] <= clock[tick]:
+            cell += 1
+        share = clipped((clock[tick] - leave[cell]) / took[cell], 0.0, 1.0)
+        before, after = speeds[cell] + 1e-9, speeds[cell + 1] + 1e-9
+        places[tick] = cell + share * (2 * before + (after - before) * share) / (before + after)
