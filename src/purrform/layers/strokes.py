@@ -7,8 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.compiling import strided
 from purrform.geometry.curves import resample
 from purrform.geometry.filters import SUPPORT, ease, lag, smooth
+from purrform.geometry.scalar import length, put_vector, scaled, soft_min, vector_at
+from purrform.geometry.walking import spaced
 from purrform.layers.clips import Clip
 from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
 
@@ -55,19 +58,27 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
     if margin:
         wand, beats = smooth(wand, blur)[margin:-margin], beats[margin:-margin]
 
-    wand = np.multiply(wand.T, clip.gain, order="C").reshape(2, 3, -1)
-    size = np.maximum(np.sqrt(np.square(wand).sum(axis=1)), _LINEAR)
-    softened = _LINEAR + (_MOST - _LINEAR) * np.tanh((size - _LINEAR) / (_MOST - _LINEAR))
     # The first two samples are 0, since the spline through them reaches that far back.
     presence = ease(beats, STEP, EASE_IN)
     if not clip.hold:
         presence *= ease(beats - clip.duration / beat, EASE_OUT, 0.0)
-    wand *= (softened / size * presence)[:, None]
-    wand = lag(wand.reshape(6, -1).T, tool.response / STEP)
+    _soften(wand, clip.gain, presence)
+    wand = lag(wand, tool.response / STEP)
 
     offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject)
     values = np.array(list(offsets.values()), np.float32).T[skip:].copy()
     return Track(np.array(list(offsets)), values, first + skip)
+
+
+@strided("wand")
+def _soften(wand: Floats, gain: float, presence: Floats) -> None:
+    """Scale each move and each turn, within a limit."""
+    for sample in range(len(wand)):
+        for first in (0, 3):
+            vector = vector_at(wand[sample], first)
+            size = max(abs(gain) * length(vector), _LINEAR)
+            kept = soft_min(size, _MOST, _MOST - _LINEAR) / size
+            put_vector(wand[sample, first:], scaled(vector, gain * kept * presence[sample]))
 
 
 def _wand(clip: Clip, seconds: Floats) -> Floats:
@@ -86,7 +97,7 @@ def _wand(clip: Clip, seconds: Floats) -> Floats:
 def _offsets(clip: Clip, times: Floats) -> Floats:
     recording = clip.recording
     low, high = np.searchsorted(recording.times, [times.min(), times.max()])
-    seen = slice(max(low - 1, 0), high + 1)
+    seen = slice(max(low - 2, 0), high + 2)
     rows = np.zeros((6, len(recording.times[seen])))  # NumPy is quickest with the long axis last
     rows[:3] = recording.positions[seen].T
     rows[:3] -= recording.positions[0, :, None]
@@ -103,4 +114,6 @@ def _offsets(clip: Clip, times: Floats) -> Floats:
         rows = (
             np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ rows.reshape(2, 3, -1)
         ).reshape(6, -1)
+    if (times[1:] >= times[:-1]).all():
+        return spaced(rows.T, recording.times[seen], times)
     return resample(times, recording.times[seen], rows.T)

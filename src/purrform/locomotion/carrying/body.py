@@ -29,7 +29,7 @@ _SHRUG = 0.045  # how far a loaded shoulder blade rides up
 def root(route: Route, levels: Floats, window: slice) -> Floats:
     """The columns of `goals.ROOT`, from the `masses.levels` of the same window."""
     x, z = route.middle[window].T
-    return np.column_stack([x, middle_of(levels), z, route.heading[window]])
+    return np.array([x, middle_of(levels), z, route.heading[window]]).T
 
 
 def plan_body(
@@ -50,8 +50,9 @@ def plan_body(
         for leg, own in enumerate(g.legs_of(goals).swapaxes(0, 1))
     ]
     trunk = masses.carry_trunk(build, route, blend, ground, steps, paws, window)
+    times = beats(window)
     for flight in masses.flights_near(flights, window):
-        masses.leap(build, trunk, steps, flight, beats(window))
+        masses.leap(build, trunk, steps, flight, times)
     keep_off_the_ground(build, trunk)
     trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
 
@@ -62,7 +63,7 @@ def plan_body(
     keep_in_reach(build, trunk, g.legs_of(goals), down, shift)
 
     points, tilt = trunk.masses, trunk.tilt
-    body = np.column_stack([trunk.heading, tilt])
+    body = np.array([trunk.heading, tilt]).T
     for leg, paw in enumerate(paws):
         girdle = leg % 2
         headroom = (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle]

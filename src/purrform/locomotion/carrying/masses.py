@@ -83,22 +83,21 @@ def carry_trunk(
     # Girdles and legs run along the first axis here, since NumPy is quickest with ticks last.
     pace = np.sqrt(np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0))
     moving = smooth(ease(pace, 0.0, 0.3), 0.5 * BEAT)
-    moves = smooth(
-        (moving * _moves(build, blend, paws, pace, route.style[window, BOUNCE])).T, 0.09 * BEAT
-    )
+    moves: Floats = moving * _moves(build, blend, paws, pace, route.style[window, BOUNCE])
+    moves = smooth(moves.T, 0.09 * BEAT)
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     ground = np.asfortranarray(levels(route, steps, window))
     steady = ground.T + np.outer(build.heights, sines_and_cosines(lean)[1])
     steady -= moving * blend.of("crouch").T + _lowering(build, route, blend, ground, window)
     # A long stride can straddle a crest, which the body must still go over.
-    crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
-    if crest.any():
+    if len(terrain.blocks):
+        crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
         steady += envelope(crest, 0.3 * BEAT).T
 
     headings = route.girdle_headings[window]
     bend = headings[:, FRONT] - headings[:, HIND]
     return Trunk(
-        middle=(route.girdles[window, HIND] + route.girdles[window, FRONT]) / 2,
+        middle=np.add(*route.girdles[window].transpose(1, 2, 0), order="C").T / 2,
         heading=(route.heading[window] + middle_of(headings)) / 2,
         heights=(steady + moves.T[:2]).T,
         steady=steady.T,
