@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 
+LARGEST_SIDE = 8192  # pixels: the limit for every picture, in or out
+
 
 class PurrformError(Exception):
     """Bad input or a missing facility. The message names the place, the cause and the remedy."""

@@ -11,7 +11,9 @@ from purrform.errors import PurrformError
 from purrform.geometry.quaternions import IDENTITY
 from purrform.render import renderer as module
 from purrform.render.camera import Camera
+from purrform.render.props import Props
 from purrform.render.renderer import Renderer
+from purrform.render.view import View
 from purrform.rig.loading import load_rig
 from purrform.rig.model import Material
 from purrform.stage.ground import Block, Stage
@@ -138,6 +140,34 @@ def test_textures_colour_the_skin(rig, renderer):
 def test_a_broken_texture_is_named(rig):
     with pytest.raises(PurrformError, match="'coat' cannot be read"):
         Renderer(painted(rig, name="coat", texture=b"not a picture"), FLAT, SIZE)
+
+
+def test_a_texture_over_the_limit_is_refused_before_it_is_decoded(rig):
+    def coat(width):
+        Image.new("RGB", (width, 1), "blue").save(encoded := io.BytesIO(), "PNG")
+        return painted(rig, name="coat", texture=encoded.getvalue())
+
+    Renderer(coat(8192), FLAT, SIZE).close()
+    with pytest.raises(PurrformError, match="'coat' is 8193x1, over the limit of 8,192"):
+        Renderer(coat(8193), FLAT, SIZE)
+
+
+def test_skipping_the_sky_and_far_shadows_changes_no_picture(rig, monkeypatch):
+    stage, dice = Stage.playroom(), np.random.default_rng(1)
+    places = dice.uniform((-1.5, 0, -1), (1.5, 0, 6), (24, 3))
+    eyes = places + dice.uniform((-2, 0.05, -2), (2, 1.5, 2), places.shape)
+    cameras = [
+        Camera(eye, at + (0, dice.uniform(0, 0.8), 0)) for eye, at in zip(eyes, places, strict=True)
+    ]
+    with Renderer(rig, stage, SIZE) as renderer:
+
+        def pictures():
+            return np.array([renderer.draw(*standing(rig), camera) for camera in cameras], int)
+
+        quick = pictures()
+        monkeypatch.setattr(View, "skyline", lambda *_: 1.0)
+        monkeypatch.setattr(Props, "shade", lambda *_: np.array([0.0, 0.0, 1e3]))
+        assert np.abs(quick - pictures()).max() <= 1
 
 
 @pytest.mark.parametrize(("platform", "advice"), [("linux", "libegl1"), ("darwin", "driver")])

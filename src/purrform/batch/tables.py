@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from purrform.errors import PurrformError, located, require_known, spelled
-from purrform.export.outputs import FRAME_RATES, MAX_SIDE, SUFFIXES
+from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
+from purrform.export.outputs import FRAME_RATES, SUFFIXES
 from purrform.locomotion.presets import PRESETS
 from purrform.locomotion.style import STYLES
 from purrform.rig.fitting.standing import HEIGHTS
@@ -116,7 +116,7 @@ def _size(value: Any) -> tuple[int, int]:
         value = [int(found[1]), int(found[2])]
     if not (isinstance(value, list) and len(value) == 2):
         raise PurrformError(f'Give a width and a height, such as "1280x720", not {value!r}.')
-    return _whole(1, MAX_SIDE, value[0]), _whole(1, MAX_SIDE, value[1])
+    return _whole(1, LARGEST_SIDE, value[0]), _whole(1, LARGEST_SIDE, value[1])
 
 
 def _rig(value: Any) -> Table:

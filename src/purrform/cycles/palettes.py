@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from purrform.cycles.reading.pictures import LARGEST_SIDE
-from purrform.errors import PurrformError, spelled
+from purrform.errors import LARGEST_SIDE, PurrformError, spelled
 from purrform.geometry.arrays import Floats
 
 MOST_COLOURS = 256

@@ -10,9 +10,9 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from purrform.cycles.algebra import CYCLES
-from purrform.cycles.reading.pictures import LARGEST_SIDE, opened, read_bytes
+from purrform.cycles.reading.pictures import opened, read_bytes
 from purrform.cycles.sprites import Head, Loop
-from purrform.errors import PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError
 
 KEY = "purrform"  # in the atlas's `meta`, and among a PNG's texts
 PADDING = 2  # clear pixels on each side of each cell

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image
 
 from purrform.atomic import replacing
@@ -89,9 +89,13 @@ def _encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: F
         context.color_range = ColorRange.MPEG
         context.thread_type = "AUTO"  # encode while the next frame is drawn
         context.gop_size = math.ceil(2 * rate)  # a key frame every two seconds, for seeking
+        converter = VideoReformatter()
         for index, pixels in enumerate(frames):
-            frame = av.VideoFrame.from_ndarray(pixels, "rgb24").reformat(
-                format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG
+            frame = converter.reformat(
+                av.VideoFrame.from_ndarray(pixels, "rgb24"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
             )
             frame.pts, frame.time_base = index, 1 / rate
             container.mux(stream.encode(frame))

@@ -4,11 +4,10 @@ from numbers import Integral
 from pathlib import Path
 
 from purrform.atomic import check_writable
-from purrform.errors import PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError
 
 SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png")
 FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
-MAX_SIDE = 8192  # pixels
 
 
 def check_output(
@@ -29,11 +28,11 @@ def check_output(
             f"Give {FRAME_RATES[0]:g} to {FRAME_RATES[1]:g} frames a second."
         )
     if size is not None and not (
-        len(size) == 2 and all(isinstance(n, Integral) and 0 < n <= MAX_SIDE for n in size)
+        len(size) == 2 and all(isinstance(n, Integral) and 0 < n <= LARGEST_SIDE for n in size)
     ):
         raise PurrformError(
             f"A size of {'x'.join(map(str, size))} is not possible. Give a width and a height "
-            f"in whole pixels, up to the limit of {MAX_SIDE:,} a side."
+            f"in whole pixels, up to the limit of {LARGEST_SIDE:,} a side."
         )
     check_writable(path)
 

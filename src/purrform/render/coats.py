@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 from PIL import Image
 
-from purrform.errors import PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.opengl import set_uniforms
 from purrform.rig.materials import UNREADABLE
@@ -23,6 +23,11 @@ def read_texture(material: Material, *, glow: bool = False) -> Image.Image:
         return Image.new("RGBA", (1, 1), "white")
     try:
         image: Image.Image = Image.open(io.BytesIO(encoded))
+        if max(image.size) > LARGEST_SIDE:
+            raise PurrformError(
+                f"The texture of material {material.name!r} is {image.width}x{image.height}, over "
+                f"the limit of {LARGEST_SIDE:,} pixels a side. Export the model with a smaller one."
+            )
         if image.mode == "I;16":  # which Pillow would clip, and not scale
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         image = image.convert("RGBA")

@@ -7,6 +7,7 @@ import numpy as np
 
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
 from purrform.render.coats import read_texture, upload
 from purrform.render.opengl import load_program, set_uniforms
 from purrform.render.view import View
@@ -86,6 +87,16 @@ class Props:
         table[..., 3] = capsules[:, 6:] / view.unit
         base = np.append(view.local(self._foot), sizes.BASE_RADIUS * post.height / view.unit)
         return [row[:, :3] for row in rows], {"capsules": table, "base": base}
+
+    @staticmethod
+    def shade(uniforms: dict[str, Floats], key: Floats) -> Floats:
+        """The x, z and radius of a circle that holds every shadow, from what `pose` gives."""
+        ends, base = uniforms["capsules"].reshape(-1, 4), uniforms["base"]
+        climbs = ends[:, 1].clip(0) / key[1]
+        spots = np.vstack([ends[:, :3:2], ends[:, :3:2] - np.outer(climbs, key[::2])])
+        middle = (spots.min(axis=0) + spots.max(axis=0)) / 2
+        blur = (ends[:, 3].max() + 2 * (0.03 + 0.06 * climbs.max())) / key[1]  # as in light.glsl
+        return np.append(middle, lengths(spots - middle).max() + max(blur, 1.4 * base[3]))
 
     def draw(self, shown: Sequence[bool]) -> None:
         """Draw some of the models, in the order that `pose` gives them."""

@@ -1,6 +1,7 @@
 """One pose of an animal on its stage, as a picture."""
 
 import itertools
+from collections.abc import Iterator
 from typing import Self
 
 import moderngl
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from purrform.errors import PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.animal import Animal
 from purrform.render.camera import Camera
@@ -22,7 +23,6 @@ from purrform.stage.ground import Block, Stage
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
 
-LARGEST_SIDE = 8192
 LARGEST_TILE = 2048  # larger pictures are drawn in pieces, which bounds the memory for samples
 SMALL_PICTURE = 800 * 450  # up to this many pixels are drawn at twice the size, for the whiskers
 SAMPLES = 4
@@ -94,7 +94,7 @@ class Renderer:
         view = View(camera, self.size[0] / self.size[1], self._unit)
         blocks = self._scenery.near(view)
         width, height = self._canvas
-        canvas = Image.new("RGB", self._canvas)
+        canvas = None if self._tile == self._canvas else Image.new("RGB", self._canvas)
         with self._context:  # another renderer may have been used since
             points = self._animal.pose(view.local(positions), turns)
             coarse = points[self._shadows.vertices]
@@ -103,9 +103,10 @@ class Renderer:
             uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
             uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
             props: list[Floats] = []
+            shade = None
             if self._props:
                 props, shadows = self._props.pose(bird, view)
-                uniforms |= shadows
+                uniforms, shade = uniforms | shadows, Props.shade(shadows, view.key)
             for program in (*self._skins, *self._scenery.programs):
                 set_uniforms(program, **uniforms)
             casters = self._scenery.casters(blocks, view)
@@ -116,12 +117,21 @@ class Renderer:
             ):
                 half = np.divide(self._tile, self._canvas)
                 centre = (2 * np.divide((left, top), self._canvas) + half - 1) * (1, -1)
-                tile = self._draw_tile(view, np.stack([centre, half]), [points, *props], blocks)
-                canvas.paste(tile, (left, top))
-        return np.asarray(canvas.reduce(self._zoom) if self._zoom > 1 else canvas)
+                tile = self._draw_tile(
+                    view, np.stack([centre, half]), [points, *props], blocks, shade
+                )
+                if canvas:
+                    canvas.paste(tile, (left, top))
+        picture = canvas or tile
+        return np.asarray(picture.reduce(self._zoom) if self._zoom > 1 else picture)
 
     def _draw_tile(
-        self, view: View, window: Floats, models: list[Floats], blocks: tuple[Block, ...]
+        self,
+        view: View,
+        window: Floats,
+        models: list[Floats],
+        blocks: tuple[Block, ...],
+        shade: Floats | None,
     ) -> Image.Image:
         """`models` are the vertices of the animal, and then of each prop."""
         context, to_clip = self._context, view.to_clip(window)
@@ -129,7 +139,8 @@ class Renderer:
             set_uniforms(program, to_clip=to_clip)
         # The floor goes first, to be filled in while the animal's vertices are worked on.
         context.enable_only(moderngl.NOTHING)
-        self._scenery.draw_floor(blocks, view, window, self._picture)
+        shaded = shade is not None and self._bounds(_square_round(shade), to_clip) is not None
+        self._scenery.draw_floor(blocks, view, window, self._picture, shaded)
 
         corners = [np.vstack([view.local(b.corners() * (1, y, 1)) for y in (0, 1)]) for b in blocks]
         boxes = [self._bounds(points, to_clip) for points in (*models, *corners)]
@@ -138,18 +149,18 @@ class Renderer:
         context.enable_only(moderngl.DEPTH_TEST)
         self._animal.draw()
         context.enable(moderngl.CULL_FACE)
-        self._scenery.draw_blocks(blocks, view)
+        self._scenery.draw_blocks(blocks, view, shade)
         if self._props:
             self._props.draw([box is not None for box in boxes[1:]])
         self._animal.draw_sheer(self._solids)
 
         if seen := [box for box in boxes if box is not None]:
-            low, high = np.min(seen, axis=0)[0], np.max(seen, axis=0)[1]
             self._picture.use()
             context.enable_only(moderngl.BLEND)
-            self._picture.scissor = (*low.tolist(), *(high - low).tolist())
             self._samples.use(0)
-            self._overlay.render()
+            for band in _bands(np.array(seen)):
+                self._picture.scissor = band
+                self._overlay.render()
             self._picture.scissor = (0, 0, *self._tile)
         data = self._picture.read(components=4)
         return Image.frombytes("RGB", self._tile, data, "raw", "RGBX", 0, -1)
@@ -164,3 +175,17 @@ class Renderer:
         pixels = (clip[:2] / clip[3] + 1) / 2 * np.array(self._tile)[:, None]
         corners = np.clip([pixels.min(axis=1) - 1, pixels.max(axis=1) + 2], 0, self._tile)
         return np.asarray(corners, int)
+
+
+def _square_round(circle: Floats) -> Floats:
+    """Four points on the floor, from an x, a z and a radius."""
+    x, z, radius = circle.tolist()
+    return np.array([(x + a * radius, 0.0, z + b * radius) for a in (-1, 1) for b in (-1, 1)])
+
+
+def _bands(boxes: Ints) -> Iterator[tuple[int, int, int, int]]:
+    """Rectangles (x, y, width, height) that cover some boxes (n, 2, 2), and never overlap."""
+    for bottom, top in itertools.pairwise(np.unique(boxes[..., 1]).tolist()):
+        own = boxes[(boxes[:, 0, 1] < top) & (boxes[:, 1, 1] > bottom), :, 0]
+        if len(own):
+            yield int(own.min()), bottom, int(np.ptp(own)), top - bottom

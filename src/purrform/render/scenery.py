@@ -1,6 +1,7 @@
 """The floor, the backdrop and the stage's blocks in OpenGL."""
 
 import math
+from functools import partial
 
 import moderngl
 import numpy as np
@@ -34,17 +35,25 @@ class Scenery:
         self._radii = np.array([math.hypot(b.length, b.width) / 2 for b in self._blocks]) / unit
         self.caster_count = min(len(self._blocks), MOST_CASTERS)
         props = int(stage.post is not None)
-        self._wash = screen_triangle(context, "wash", CASTERS=self.caster_count, PROPS=props)
+        # A software renderer runs both sides of a branch, so each case has a program of its own.
+        wash = partial(screen_triangle, context, "wash")
+        self._washes = [wash(CASTERS=self.caster_count, PROPS=n, FLOOR=1) for n in range(props + 1)]
+        self._backdrop = wash(CASTERS=0, PROPS=0, FLOOR=0)
         # Shadows on the floor are seen at a slant, so they need more rows than columns.
         self._washed = context.texture((size[0] // 4 + 1, size[1] // 2 + 1), 4)
         self._washed.repeat_x = self._washed.repeat_y = False
         self._wash_target = context.framebuffer(self._washed)
-        self._floor = screen_triangle(context, "floor", GRAIN=int(grain), REPEAT=REPEAT)
-        self._box = context.vertex_array(
-            load_program(context, "block", CASTERS=max(self.caster_count - 1, 0), PROPS=props),
-            [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")],
+        self._sky, self._floor = (
+            screen_triangle(context, "floor", GRAIN=int(grain), REPEAT=REPEAT, FLOOR=n)
+            for n in (0, 1)
         )
-        self.programs = (self._wash.program, self._box.program)
+        box = [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")]
+        others = max(self.caster_count - 1, 0)
+        self._boxes = [
+            context.vertex_array(load_program(context, "block", CASTERS=others, PROPS=n), box)
+            for n in range(props + 1 if self._blocks else 0)
+        ]
+        self.programs = [each.program for each in (*self._washes, *self._boxes)]
         self._grain = context.texture(GRAIN_SIZE, 1, _grain())
         self._grain.filter = moderngl.NEAREST, moderngl.NEAREST
 
@@ -62,46 +71,67 @@ class Scenery:
         return table
 
     def draw_floor(
-        self, blocks: tuple[Block, ...], view: View, window: Floats, target: moderngl.Framebuffer
+        self,
+        blocks: tuple[Block, ...],
+        view: View,
+        window: Floats,
+        target: moderngl.Framebuffer,
+        shaded: bool,
     ) -> None:
+        """It is `shaded` if the post or the bird may cast a shadow within the window."""
         cos, sin = math.cos(BOARD_HEADING), math.sin(BOARD_HEADING)
         to_boards = np.array([[cos, -sin], [sin, cos]]) / BOARD[:, None]
-        starts, directions = view.rays(window)
-        self._wash_target.use()
-        set_uniforms(
-            self._wash.program,
-            ray_starts=starts,
-            ray_directions=directions,
-            blocks=self.casters(blocks, view),
-        )
-        self._wash.render()
-        target.use()
+        (starts, directions), skyline = view.rays(window), view.skyline(window)
+        wash = self._washes[shaded]
+        for each in (wash, self._backdrop, self._floor, self._sky):
+            set_uniforms(each.program, ray_starts=starts, ray_directions=directions, wash=WASH_UNIT)
+        set_uniforms(wash.program, blocks=self.casters(blocks, view))
+        _draw_split(self._wash_target, skyline, wash, self._backdrop)
         self._grain.use(0)
         self._washed.use(WASH_UNIT)
-        set_uniforms(
-            self._floor.program,
-            ray_starts=starts,
-            ray_directions=directions,
-            to_boards=to_boards,
-            first_board=to_boards @ view.origin[::2] / self._unit % REPEAT,
-            wash=WASH_UNIT,
-        )
-        self._floor.render()
+        first_board = to_boards @ view.origin[::2] / self._unit % REPEAT
+        set_uniforms(self._floor.program, to_boards=to_boards, first_board=first_board)
+        _draw_split(target, skyline, self._floor, self._sky)
 
-    def draw_blocks(self, blocks: tuple[Block, ...], view: View) -> None:
+    def draw_blocks(self, blocks: tuple[Block, ...], view: View, shade: Floats | None) -> None:
+        """`shade` is the x, z and radius of a circle that holds the props' shadows."""
         casters = self.casters(blocks, view)
         for index, block in enumerate(blocks):
             # Being convex, a block casts no shadow on itself.
             others = np.delete(casters, min(index, len(casters) - 1), axis=0)
             place, shape = self._describe(block, view)
-            set_uniforms(self._box.program, place=place, shape=shape, blocks=others)
-            self._box.render()
+            box = self._boxes[shade is not None and _reaches(shade, place, shape)]
+            set_uniforms(box.program, place=place, shape=shape, blocks=others)
+            box.render()
 
     def _describe(self, block: Block, view: View) -> Floats:
         x, _, z = view.local((block.x, 0.0, block.z))
         near, far = block.heights
         shape = np.array([block.width, block.length, near + far, far - near]) / (2 * self._unit)
         return np.array([(x, z, math.cos(block.heading), math.sin(block.heading)), shape])
+
+
+def _draw_split(
+    target: moderngl.Framebuffer,
+    share: float,
+    below: moderngl.VertexArray,
+    above: moderngl.VertexArray,
+) -> None:
+    """Fill a target with one pass up to a share of its height, and with another from there."""
+    width, height = target.size
+    rows = min(math.ceil(share * height) + 2, height)
+    target.use()
+    for drawn, start, stop in ((below, 0, rows), (above, rows, height)):
+        if start < stop:
+            target.scissor = (0, start, width, stop - start)
+            drawn.render()
+    target.scissor = (0, 0, width, height)
+
+
+def _reaches(circle: Floats, place: Floats, shape: Floats) -> bool:
+    (x, z), (cos, sin) = circle[:2] - place[:2], place[2:]
+    outside = np.abs([x * cos - z * sin, x * sin + z * cos]) - shape[:2]
+    return bool(math.hypot(*outside.clip(0)) < circle[2])
 
 
 def _unit_box() -> Floats:

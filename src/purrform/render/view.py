@@ -10,6 +10,8 @@ from purrform.render.camera import Camera
 
 HAZE = (7.0, 42.0)  # hip heights from the target at which the stage starts and ends fading
 KEY = (-0.24, 0.86, 0.45)  # towards the key light: to the picture's right, up, to the camera
+_AROUND = np.linspace(0, 2 * np.pi, 128)
+_RING = np.array([np.sin(_AROUND), 0 * _AROUND, np.cos(_AROUND), np.ones_like(_AROUND)])
 
 
 class View:
@@ -56,6 +58,14 @@ class View:
             z, w = (depth * (far + near) - 2 * far * near * one) / (far - near), depth
         across = rows[:2] / (self.spread * np.array([[self.aspect], [1.0]]))
         return np.vstack([(across - window[0][:, None] * w) / window[1][:, None], z, w])
+
+    def skyline(self, window: Floats) -> float:
+        """The share of a window's height, from its bottom, above which the haze is complete."""
+        if self.flat or self.eye[1] <= 0 or math.hypot(*self.eye[::2]) > self.haze[1] / 2:
+            return 1.0
+        _, y, _, w = self.to_clip(window) @ (_RING * [[self.haze[1]], [1], [self.haze[1]], [1]])
+        ahead = w > 1e-3
+        return float(np.clip((y[ahead] / w[ahead]).max(initial=-1.0) / 2 + 0.5, 0.0, 1.0))
 
     def rays(self, window: Floats) -> tuple[Floats, Floats]:
         """Two (3, 3) that take a window's (x, y, 1) to the start and direction of its ray."""

@@ -8,6 +8,7 @@ from purrform.layers.clips import Place
 from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
 from purrform.take.document import Take
+from purrform.take.paths import Jump
 from purrform.take.plan import Plan, plan
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording
@@ -73,6 +74,10 @@ def stage(take: Take) -> Staged:
 
 def rehearse(rig: Rig) -> None:
     """Run each kernel once, so that none is compiled or loaded in the middle of a performance."""
-    walk = Recording(np.array([0.0, 1.0]), np.array([[0.0, 0, 0], [0, 0, 3 * rig.hip_height]]))
-    planned = plan(Take(rig, Stage.playroom()).with_path(walk).with_layer("head-aim", walk))
+    way = np.outer([0, 8, 8, 9], [0, 0, -rig.hip_height])
+    walk = Recording(np.array([0.0, 2.0, 4.0, 5.0]), way)  # with a pause
+    take = Take(rig, Stage.playroom()).with_path(walk, jumps=[Jump(1.0)])
+    for each in (take, take.with_action("pant", Place()).with_layer("head-aim", walk, at=Place())):
+        planned = plan(each)
+    planned.track(0.5)
     planned.bird(0.5)

@@ -13,12 +13,11 @@ from purrform.cycles.animal.acting import Acts, full_cycles, twelve_poses
 from purrform.cycles.animal.figure import Figure, Pose
 from purrform.cycles.animal.rows import solved
 from purrform.cycles.sprites import Sprites
-from purrform.errors import PurrformError, require_type
+from purrform.errors import LARGEST_SIDE, PurrformError, require_type
 from purrform.export.keys import Progress
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.solver import goals as g
-from purrform.render.renderer import LARGEST_SIDE
 from purrform.render.toon import Drawing, Toon
 from purrform.rig.model import Rig
 

@@ -10,11 +10,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from purrform.cycles.algebra import CYCLES, POSES
 from purrform.cycles.reading.paper import cut_out_all
-from purrform.cycles.reading.pictures import LARGEST_SIDE, Picture, read_bytes
+from purrform.cycles.reading.pictures import Picture, read_bytes
 from purrform.cycles.reading.placing import placed, require_drawn
 from purrform.cycles.record import LARGEST_JSON, Side
 from purrform.cycles.sprites import SECONDS, Loop, Sprites, twelve_loops
-from purrform.errors import PurrformError, located
+from purrform.errors import LARGEST_SIDE, PurrformError, located
 
 Place = Annotated[int, Field(ge=0, le=LARGEST_SIDE)]
 Offset = Annotated[float, Field(ge=-LARGEST_SIDE, le=LARGEST_SIDE)]

@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from purrform.errors import PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError
 
-LARGEST_SIDE = 8192
 LARGEST_FILE = 300_000_000  # bytes; the largest picture fits, uncompressed
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 SUFFIXES = {".png", ".svg", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"}

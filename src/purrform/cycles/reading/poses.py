@@ -17,7 +17,6 @@ from purrform.cycles.reading.grid import grid_cells
 from purrform.cycles.reading.numbering import numbered
 from purrform.cycles.reading.paper import cut_out, cut_out_all
 from purrform.cycles.reading.pictures import (
-    LARGEST_SIDE,
     SUFFIXES,
     Picture,
     as_rgba,
@@ -28,7 +27,7 @@ from purrform.cycles.reading.placing import fitted, outline, placed, require_dra
 from purrform.cycles.record import KEY, Record, checksum, record_in_folder, record_in_sheet
 from purrform.cycles.sprites import Sprites
 from purrform.cycles.template import is_template, template_cells
-from purrform.errors import PurrformError, located
+from purrform.errors import LARGEST_SIDE, PurrformError, located
 
 USUAL_SIDE = 1024  # larger drawings are shrunk to it, unless a larger cell is asked for
 LEAST_VECTOR = 32  # an SVG smaller than this is in units of its own, not pixels

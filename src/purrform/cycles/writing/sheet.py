@@ -9,10 +9,9 @@ from PIL import Image, PngImagePlugin
 from scipy import ndimage
 
 from purrform.cycles.algebra import CYCLES, POSES
-from purrform.cycles.reading.pictures import LARGEST_SIDE
 from purrform.cycles.record import PADDING, Record, sheet_size
 from purrform.cycles.sprites import Sprites
-from purrform.errors import PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError
 
 EASY_SIDE = 4096  # pixels; phones load textures of this size
 FULL_CYCLE = 8  # frames in an ordinary cycle, for comparison

@@ -38,7 +38,7 @@ float boards(vec2 at) {
 
 void main() {
     vec4 lit = textureLod(wash, at, 0.0);
-    float pattern = boards(to_boards * floor_point().xz + first_board) * lit.a;
+    float pattern = FLOOR == 1 ? boards(to_boards * floor_point().xz + first_board) * lit.a : 0.0;
     // A level orthographic view has the floor edge on, and shows it in section.
     if (start.y < 0.0) pattern = -0.2;
     result = vec4(lit.rgb * (1.0 + pattern * vec3(0.9, 1.0, 1.14)), 1.0);

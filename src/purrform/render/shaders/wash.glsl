@@ -14,8 +14,12 @@ out vec4 result;
 void main() {
     vec3 p = floor_point();
     vec3 backdrop = mix(HORIZON, ZENITH, smoothstep(0.0, 0.4, normalize(direction).y));
+#if FLOOR
     float clear = direction.y < LEVEL && start.y > 0.0 ? clearness(p) : 0.0;
     vec3 wood = light_ground(WOOD, p, vec3(0.0, 1.0, 0.0));
     result = vec4(to_display(mix(backdrop, wood, clear)), clear);
+#else
+    result = vec4(to_display(backdrop), 0.0);
+#endif
 }
 #endif
