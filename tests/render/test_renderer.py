@@ -157,7 +157,8 @@ def test_skipping_the_sky_and_far_shadows_changes_no_picture(rig, monkeypatch):
     places = dice.uniform((-1.5, 0, -1), (1.5, 0, 6), (24, 3))
     eyes = places + dice.uniform((-2, 0.05, -2), (2, 1.5, 2), places.shape)
     cameras = [
-        Camera(eye, at + (0, dice.uniform(0, 0.8), 0)) for eye, at in zip(eyes, places, strict=True)
+        Camera(eye, np.add(at, (0, dice.uniform(0, 0.8), 0)))
+        for eye, at in zip(eyes, places, strict=True)
     ]
     with Renderer(rig, stage, SIZE) as renderer:
 

@@ -14,7 +14,7 @@ from purrform.locomotion.stepping import footprints, schedule
 from purrform.take import reshaping
 from purrform.take.courses import chunk_starts
 from purrform.take.timeline import timeline
-from purrform.take.travel import chunks_until, plan_travel
+from purrform.take.travel import chunks_until, plan_travel, travel
 
 
 def rambling(seed, seconds):
@@ -104,6 +104,19 @@ def test_a_run_of_edits_gives_what_planning_afresh_would(seed):
             assert_as_afresh(take := before)
 
 
+@pytest.mark.parametrize("style", ["plain", "happy", Style(crouch=0.5), None])
+def test_another_style_or_take_planned_before_changes_no_bit(style):
+    take, times = ramble(1, 40), np.arange(0, 40, 0.1)
+    travel.cache_clear()
+    wanted = purrform.plan(take).pose(times)
+    travel.cache_clear()
+    purrform.plan(take.edit_path(0, style=style) if style else ramble(3, 40))
+    timeline.cache_clear()
+    found = purrform.plan(take).pose(times)
+    assert np.array_equal(found.rotations, wanted.rotations)
+    assert np.array_equal(found.shifts, wanted.shifts)
+
+
 def work_for(edit, take):
     """How many chunks are traced and timed, ticks routed, runs scheduled and swings placed."""
     purrform.plan(take)
@@ -116,8 +129,9 @@ def work_for(edit, take):
             (schedule, "_run", lambda *_: 1),
             (footprints, "_steps", lambda *given: len(given[-1].lifts)),
         ]):  # fmt: skip
+            function = getattr(module, name)
 
-            def counted(*given, index=index, size=size, function=getattr(module, name)):
+            def counted(*given, index=index, size=size, function=function):
                 work[index] += size(*given)
                 return function(*given)
 

@@ -34,7 +34,7 @@ def write_bvh(rig: Rig, keys: Keys, path: Path, progress: Progress | None = None
         for first in range(0, keys.frames, _BLOCK):
             frames = slice(first, min(first + _BLOCK, keys.frames))
             angles = _angles(keys.rotations[:, frames], angles[:, -1:])
-            rows = np.hstack(list(_channels(rig, keys, frames, angles)))
+            rows = np.hstack(list(_channels(rig, keys, frames, angles))).round(4) + 0.0  # no -0
             line = " ".join(["%.4f"] * rows.shape[1]) + "\n"
             file.writelines(line % tuple(row) for row in rows.tolist())
             if progress:

@@ -22,17 +22,18 @@ def in_chunks(
 ) -> Floats:
     """Join the rows between each pair of seams, planned from a window `margin` rows wider.
 
-    Those that are out of a change's reach are copied from the `earlier` rows instead.
+    Chunks that are out of a change's reach are copied from the `earlier` rows instead.
     """
     total = int(seams[-1])
     whole: Floats | None = None
     if earlier:
         change, old = earlier.change.widened(margin), earlier.value
-        start = min(max(change.start, 0), total)
-        stop = min(max(change.stop, start), total)
-        if start == stop and len(old) == total:
+        if change.start >= change.stop and len(old) == total:
             return old
-        whole, seams = np.empty((total, *old.shape[1:])), np.unique(seams.clip(start, stop))
+        # Whole chunks are planned, as they would be afresh, so that they round the same way.
+        first = max(int(seams.searchsorted(change.start, "right")) - 1, 0)
+        seams = seams[first : max(int(seams.searchsorted(change.stop)), first) + 1]
+        whole, start, stop = np.empty((total, *old.shape[1:])), seams[0], seams[-1]
         whole[:start], whole[stop:] = old[:start], old[len(old) - total + stop :]
     for start, stop in pairwise(seams.tolist()):
         rows = with_margin(plan, total, margin, slice(start, stop))

@@ -25,7 +25,7 @@ from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.stepping import gaits
 from purrform.locomotion.stepping.footprints import KNOCK_ON, TREAD, Steps, footprints
-from purrform.locomotion.stepping.schedule import Schedule, schedule
+from purrform.locomotion.stepping.schedule import Schedule, Swings, schedule
 
 _LEVELLING = 2 * BEAT  # ticks over which the level under the paws is smoothed
 
@@ -89,7 +89,8 @@ def lay_groundwork(
     change = change.widened(gaits.MARGIN)
     swings = schedule(route, blend, flights, earlier=earlier(lambda old: old.schedule))
     steps = footprints(build, route, blend, ground, swings, earlier(lambda old: old.steps))
-    change |= _restepped(swings, len(labels))
+    if swings.planned:
+        change |= _restepped(swings.legs, swings.planned, len(labels))
     root = in_chunks(
         lambda window: body.root(route, masses.levels(route, steps, window), window),
         route.seams,
@@ -137,11 +138,11 @@ def _events(route: Route, flights: Sequence[Flight]) -> tuple[Floats, ...]:
     return route.stands * BEAT, seams, np.reshape(jumps, (-1, 6))
 
 
-def _restepped(swings: Schedule, ticks: int) -> Change:
+def _restepped(legs: Sequence[Swings], planned: tuple[float, float], ticks: int) -> Change:
     """The ticks between the last prints to be kept before a change, and the first after it."""
     start, stop = math.inf, 0.0
-    for leg in swings.legs:
-        first, last = np.searchsorted(leg.lifts, swings.planned).tolist()
+    for leg in legs:
+        first, last = np.searchsorted(leg.lifts, planned).tolist()
         first, last = first - KNOCK_ON - 2, last + KNOCK_ON + 1
         start = min(start, leg.lifts[first] * BEAT if first >= 0 else 0)
         stop = max(stop, leg.lands[last] * BEAT if last < len(leg.lands) else ticks)

@@ -55,10 +55,12 @@ def footprints(
     earlier: Earlier[tuple[Steps, ...]] | None = None,
 ) -> tuple[Steps, ...]:
     """Each leg's steps. Those clear of what the schedule planned anew are the `earlier` ones."""
+    if earlier and not schedule.planned:
+        return earlier.value
     found = []
     for leg, swings in enumerate(schedule.legs):
         plan = partial(_steps, build, route, blend, ground, leg, schedule.legs[(leg + 2) % 4])
-        if earlier:
+        if earlier and schedule.planned:
             later = earlier.change.shift * TICK
             found.append(_mended(earlier.value[leg], later, swings, schedule.planned, plan))
         else:

@@ -48,7 +48,8 @@ class Schedule:
     legs: tuple[Swings, ...]
     # For each leg, before any swing yields to another: lift, land, when the run began, and flight.
     drafts: tuple[Floats, ...]
-    planned: tuple[float, float]  # the times between which they were not copied from earlier ones
+    # The times between which they were not copied from an earlier schedule, if there are any.
+    planned: tuple[float, float] | None
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def schedule(
         moves = earlier.change.widened(round(max(_MARGIN, _FREE_RUN) + 1) * BEAT).moves
         runs = [(a, b) for a, b in every if moves(a.leave * BEAT, b.arrive * BEAT) is None]
         if not runs:
-            return replace(earlier.value, planned=(0.0, 0.0))
+            return replace(earlier.value, planned=None)
     legs: list[list[Floats]] = [[] for _ in range(4)]
     for start, end in runs:
         for leg, swings in enumerate(_run(route, blend, start, end, kept)):
