@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from processes import PURRFORM, cost
 from timing import Result, layered, roam, timed
 
@@ -42,9 +43,10 @@ def main(hour: bool = False) -> list[Result]:
         for kind in ("GLB", "BVH"):
             output = folder / f"out.{kind.lower()}"
             megabytes = cost(*PURRFORM, "animate", long, "-o", output).megabytes
-            least, most = (
-                min(spent(each, output) for _ in range(2)) for each in (seconds / 10, seconds)
-            )
+            # Ten short ones, half before and half after, meet as many busy spells as the long one.
+            times = [spent(each, output) for each in np.insert([seconds / 10] * 10, 5, seconds)]
+            most = times.pop(5)
+            least = float(np.mean(times))
             results += [
                 Result(
                     f"{name} with {LAYERS} layers to {kind}",

@@ -17,6 +17,7 @@ from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.routing.ground import ground_of
 from purrform.take import acting
 from purrform.take.live import pose_live, warm
+from purrform.take.plan import pose_once
 from purrform.take.timeline import timeline
 from purrform.take.travel import travel
 
@@ -94,6 +95,15 @@ def test_scattered_times_in_one_call(take, whole):
     frames = [400, 3, len(whole.times) - 1, 200, 3]
     assert_same([fresh(take).pose(whole.times[frames])], whole, frames)
     assert len(fresh(take).pose([]).rotations) == 0
+
+
+def test_one_pass_over_a_take_gives_the_same_and_keeps_nothing(take, whole, monkeypatch):
+    bodies = counted(monkeypatch, body, "plan_body")
+    plan = fresh(take)
+    assert_same([pose_once(plan, times) for times in np.array_split(whole.times, 3)], whole)
+    bodies.clear()
+    plan.pose(3.0)
+    assert bodies
 
 
 def bent(take):

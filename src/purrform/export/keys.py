@@ -8,7 +8,7 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
-from purrform.take.plan import Plan
+from purrform.take.plan import Plan, pose_once
 
 Progress = Callable[[int, int], None]  # called with the work done and the work in all
 
@@ -43,7 +43,8 @@ def pose_keys(
     step = _BLOCK // joints
     for first in range(0, frames, step):
         last = min(first + step, frames)
-        motion = plan.pose(start + np.arange(first, last) / fps)
+        times = start + np.arange(first, last) / fps
+        motion = plan.pose(times) if frames <= step else pose_once(plan, times)
         keys.rotations[:, first:last] = motion.rotations.swapaxes(0, 1)
         for joint in np.flatnonzero(motion.shifts.any(axis=(0, 2))).tolist():
             if joint not in keys.shifts:

@@ -1,7 +1,7 @@
 """Plan one unbroken course, from its first stand to its last."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,7 +13,6 @@ from purrform.locomotion.carrying import body, room
 from purrform.locomotion.chunks import BEAT, CHUNK, TICK, with_margin
 from purrform.locomotion.groundwork import Groundwork
 from purrform.locomotion.lazy import LazyRows
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
@@ -25,33 +24,36 @@ ACTIVITIES = (*GAIT_NAMES, "stand", "jump", *ACTION_NAMES)
 _FIRST_LINGER = 18.0  # beats
 
 
-@dataclass(frozen=True, eq=False)
 class Locomotion:
     """A course's steps. The body is planned over them when and where it is needed."""
 
-    groundwork: Groundwork
-    activities: Ints  # (ticks,), indices into ACTIVITIES
-    goals: LazyRows
-    room: LazyRows
-    _performance: Performance
+    def __init__(
+        self, build: Build, groundwork: Groundwork, activities: Ints, performance: Performance
+    ) -> None:
+        self._build, self.groundwork, self._performance = build, groundwork, performance
+        self.activities, ticks = activities, len(activities)  # indices into ACTIVITIES
+        self.goals = goals = LazyRows(ticks, g.WIDTH, performance.goals)
+
+        def measure(window: slice) -> Floats:
+            return room.measure_room(build, goals.covering(window.start, window.stop)[window])
+
+        self.room = LazyRows(ticks, g.ROOM_WIDTH, partial(with_margin, measure, ticks, room.MARGIN))
 
     @cached_property
     def steps(self) -> tuple[Steps, ...]:
         return self._performance.steps()
 
+    def unplanned(self) -> "Locomotion":
+        """The same, with tables of its own that have no rows yet."""
+        return Locomotion(self._build, self.groundwork, self.activities, self._performance)
 
-def plan_locomotion(build: Build, ground: Ground, work: Groundwork) -> Locomotion:
-    route, ticks = work.route, len(work.labels)
+
+def plan_locomotion(build: Build, work: Groundwork) -> Locomotion:
+    route, ground = work.route, work.ground
     carry = partial(body.plan_body, build, route, work.blend, ground, work.steps, work.flights)
-    plain = partial(with_margin, carry, ticks, body.MARGIN)
+    plain = partial(with_margin, carry, len(work.labels), body.MARGIN)
     performance = Performance(build, ground, work.pace.bouts, work.steps, route.seams, plain)
-    goals = LazyRows(ticks, g.WIDTH, performance.goals)
-
-    def measure(window: slice) -> Floats:
-        return room.measure_room(build, goals.covering(window.start, window.stop)[window])
-
-    rooms = LazyRows(ticks, g.ROOM_WIDTH, partial(with_margin, measure, ticks, room.MARGIN))
-    return Locomotion(work, _activities(work), goals, rooms, performance)
+    return Locomotion(build, work, _activities(work), performance)
 
 
 def _activities(work: Groundwork) -> Ints:

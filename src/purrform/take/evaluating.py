@@ -3,6 +3,8 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -60,6 +62,13 @@ class Evaluator:
             back = order.argsort()
             rotations, shifts = rotations[back], shifts[back]
         return Motion(self._skeleton, seconds, rotations, shifts)
+
+    def unplanned(self) -> "Evaluator":
+        """The same with no rows planned yet, so that those that it plans are dropped with it."""
+        other = copy(self)
+        parts = tuple(part.unplanned() for part in self._travel.parts)
+        other._travel = other._longest = replace(self._travel, parts=parts)
+        return other
 
     def pose_goals(self, row: Floats, seconds: float) -> Motion:
         """One frame from a row of goals that is not the take's own."""

@@ -75,6 +75,11 @@ class Plan:
         return Swing(bird, Player(self.rig, pose, track, self.cuts), self.duration)
 
 
+def pose_once(plan: Plan, seconds: Floats) -> Motion:
+    """As `Plan.pose`, for one pass over a long take: the rows that it plans are not kept."""
+    return _held(plan._evaluator.unplanned(), plan.duration, seconds)
+
+
 def _held(evaluator: Evaluator, duration: float, seconds: Floats) -> Motion:
     return replace(evaluator.pose(seconds.clip(0, duration)), times=seconds)
 

@@ -76,7 +76,7 @@ def plan_travel(timeline: Timeline, chunks: int, earlier: Travel | None = None) 
         pace = lingering(shot.pace, chunks * CHUNK) if shot is timeline.shots[-1] else shot.pace
         manner, old = shot.course.manner, next(olds, None)
         work = lay_groundwork(build, ground, shot.line, shot.leaps, pace, manner, old)
-        parts.append(plan_locomotion(build, ground, work))
+        parts.append(plan_locomotion(build, work))
     end = timeline.shots[-1].end + chunks * CHUNK * build.beat
     return Travel(timeline, tuple(parts), end + 1e-9)
 
