@@ -30,7 +30,7 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
     def report(done: int, total: int) -> None:
         if not bar.tasks:
             if solves:
-                _announce_compiling()
+                _compile_aloud()
             bar.add_task(title)
             if console.is_interactive:
                 bar.start()
@@ -43,8 +43,11 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
             bar.stop()
 
 
-def _announce_compiling() -> None:
+def _compile_aloud() -> None:
     from purrform.geometry.compiling import is_compiled
 
     if not is_compiled():
         say("Compiling the solver. This happens once, and takes up to 30 s.", to_stderr=True)
+        from purrform.take.warming import compile_once
+
+        compile_once()

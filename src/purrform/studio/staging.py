@@ -8,9 +8,9 @@ from purrform.layers.clips import Place
 from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
 from purrform.take.document import Take
-from purrform.take.paths import Jump
 from purrform.take.plan import Plan, plan
 from purrform.take.timeline import Timeline
+from purrform.take.warming import compile_once, plan_everything
 from purrform.wand.recording import Recording
 
 _STAND = Recording(np.array([0.0, 1e-3]), np.zeros((2, 3)))
@@ -74,10 +74,5 @@ def stage(take: Take) -> Staged:
 
 def rehearse(rig: Rig) -> None:
     """Run each kernel once, so that none is compiled or loaded in the middle of a performance."""
-    way = np.outer([0, 8, 8, 9], [0, 0, -rig.hip_height])
-    walk = Recording(np.array([0.0, 2.0, 4.0, 5.0]), way)  # with a pause
-    take = Take(rig, Stage.playroom()).with_path(walk, jumps=[Jump(1.0)])
-    for each in (take, take.with_action("pant", Place()).with_layer("head-aim", walk, at=Place())):
-        planned = plan(each)
-    planned.track(0.5)
-    planned.bird(0.5)
+    compile_once()
+    plan_everything(rig).bird(0.5)

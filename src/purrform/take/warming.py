@@ -1,0 +1,54 @@
+"""The one-off compile, shared between two processes because Numba uses only one core."""
+
+import subprocess
+import sys
+
+import numpy as np
+
+from purrform.geometry import compiling
+from purrform.geometry.sharing import cores
+from purrform.layers.clips import Place
+from purrform.locomotion.routing.ground import ground_of
+from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.solver import goals as g
+from purrform.locomotion.solver.kernel import Script, solve
+from purrform.rig.loading import load_rig
+from purrform.rig.model import Rig
+from purrform.stage.ground import Stage
+from purrform.take.acting import SILENCE
+from purrform.take.document import Take
+from purrform.take.paths import Jump
+from purrform.take.plan import Plan, plan
+from purrform.wand.recording import Recording
+
+
+def compile_once() -> None:
+    """Compile the solver here while another process compiles the planner's loops.
+
+    If that process fails, or there is no core for it, each loop is compiled when it is first used.
+    """
+    if compiling.is_compiled() or cores() < 2 or not sys.executable:
+        return
+    # -P keeps the current folder, which may hold anything, out of its imports.
+    command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
+        build = measure(load_rig())
+        goals, room = np.zeros((1, g.WIDTH)), np.zeros((1, g.ROOM_WIDTH))
+        script = Script(0.0, 0.0, goals, room, ground_of((), build.size).blocks, SILENCE, SILENCE)
+        solve(build.tables, script, np.empty(0), build.size)
+
+
+def plan_everything(rig: Rig) -> Plan:
+    """A short take that needs every loop of the planner, with its body planned."""
+    way = np.outer([0, 8, 8, 9], [0, 0, -rig.hip_height])
+    walk = Recording(np.array([0.0, 2.0, 4.0, 5.0]), way)  # with a pause
+    take = Take(rig, Stage.playroom()).with_path(walk, jumps=[Jump(1.0)])
+    plan(take)  # so that the next is planned as an edit
+    planned = plan(take.with_action("pant", Place()).with_layer("head-aim", walk, at=Place()))
+    planned.track(0.5)
+    planned._evaluator.prepare(0.0, planned.duration)
+    return planned
+
+
+if __name__ == "__main__":
+    plan_everything(load_rig())
