@@ -1,10 +1,12 @@
-"""Keys are converted a block at a time, which must leave no seam."""
+"""Clips are played, and keys converted, a block at a time, which must leave no seam."""
 
 import numpy as np
 import pytest
 
 import purrform
 from purrform.export import bvh
+from purrform.layers import strokes
+from purrform.layers.tools import subject_of, tools
 from purrform.rig import tracks
 
 
@@ -18,3 +20,17 @@ def test_the_size_of_a_block_changes_no_byte(tmp_path, monkeypatch, module, name
     monkeypatch.setattr(module, "_BLOCK", 7)
     purrform.write(plan, tmp_path / name, fps=20)
     assert (tmp_path / name).read_bytes() == whole
+
+
+@pytest.mark.parametrize("tool", ["tail-wag", "spine", "head-aim", "path-translation"])
+def test_a_clip_played_in_blocks_has_no_seam(monkeypatch, tool):
+    times = np.arange(0, 6, 0.05)
+    hand = purrform.Recording(times, 0.1 * np.sin(np.outer(times, [1.0, 2.3, 3.1])))
+    take = (
+        purrform.Take().with_path(hand).with_layer(tool, hand).edit_clip(0, loops=2, smoothing=0.1)
+    )
+    layer = take.layers[0]
+    given = layer.clips[0], tools()[tool], subject_of(layer, take.rig)
+    whole = strokes.play(*given).values
+    monkeypatch.setattr(strokes, "_BLOCK", 100)
+    assert strokes.play(*given).values == pytest.approx(whole, abs=1e-6)

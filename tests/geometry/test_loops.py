@@ -1,5 +1,7 @@
 """The compiled loops, against NumPy's and SciPy's own, and the sharing of work among threads."""
 
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -65,3 +67,12 @@ def test_each_job_is_done_once_and_no_thread_is_left(monkeypatch, cores):
     with pytest.raises(ZeroDivisionError):
         sharing.share_out(lambda job=job: 1 / job for job in range(200))
     assert set(threading.enumerate()) <= threads
+
+
+def test_importing_the_planner_compiles_nothing():
+    program = """
+import purrform.geometry.compiling as compiling
+compiling._wrap = None
+import purrform.take.plan, purrform.export.writing, purrform.studio.server
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

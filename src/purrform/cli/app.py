@@ -1,5 +1,7 @@
 """The `purrform` command. Commands import the engine when they run, so help appears at once."""
 
+import atexit
+import gc
 import os
 import re
 import signal
@@ -78,6 +80,10 @@ def _with_command(words: list[str]) -> list[str]:
 def main() -> None:
     # Unwind when told to stop, as on Ctrl-C, so that an unfinished file is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Full collections over all that Numba and SciPy import, and one more at exit, took a quarter of
+    # a short command's time. Young garbage is collected as often as ever.
+    gc.set_threshold(*gc.get_threshold()[:2], 200)
+    atexit.register(gc.freeze)
     try:
         app(_with_command(sys.argv[1:]), prog_name="purrform")
     except PurrformError as error:

@@ -17,6 +17,7 @@ from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
 
 STEP = 1 / 16  # beats between samples
 EASE_IN, EASE_OUT = 1.2, 3.0  # beats
+_BLOCK = 16384  # samples played at once, which bounds the memory for working
 _SEAM = 0.35  # seconds over which a loop's end is blended into its next start
 _LINEAR, _MOST = 0.9, 1.5  # a stroke is true to the wand up to the first, and nears the second
 
@@ -45,12 +46,20 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
     Only `smoothing` looks ahead, so a clip plays back just as it did while it was recorded.
     """
     beat = subject.build.beat
-    first, stop = 0, math.ceil((clip.duration / beat + settling(clip, tool) + MEMORY) / STEP) + 3
-    skip = 0
+    start, stop = 0, math.ceil((clip.duration / beat + settling(clip, tool) + MEMORY) / STEP) + 3
     if near is not None:
         now = min(max(int(near / beat / STEP), 0), stop - 1)
-        first = max(0, now - 2 - math.ceil((tool.response + MEMORY) / STEP))
-        stop, skip = min(stop, now + 4), max(0, now - 2) - first
+        start, stop = max(0, now - 2), min(stop, now + 4)
+    parts = [
+        _part(clip, tool, subject, first, min(first + _BLOCK, stop))
+        for first in range(start, stop, _BLOCK)
+    ]
+    return Track(parts[0][0], np.concatenate([values for _, values in parts]), start)
+
+
+def _part(clip: Clip, tool: Tool, subject: Subject, start: int, stop: int) -> tuple[Ints, Floats]:
+    """A track's columns, and some of its samples."""
+    beat, first = subject.build.beat, max(0, start - math.ceil((tool.response + MEMORY) / STEP))
     blur = clip.smoothing / beat / STEP
     margin = math.ceil(SUPPORT * blur) if blur > 1e-3 else 0
     beats = np.arange(first - margin, stop + margin) * STEP
@@ -66,8 +75,8 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
     wand = lag(wand, tool.response / STEP)
 
     offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject)
-    values = np.array(list(offsets.values()), np.float32).T[skip:].copy()
-    return Track(np.array(list(offsets)), values, first + skip)
+    values = np.array(list(offsets.values()), np.float32).T[start - first :].copy()
+    return np.array(list(offsets)), values
 
 
 @strided("wand")

@@ -3,7 +3,6 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import ahead
 from purrform.geometry.filters import ease, smooth, spread
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ground import Ground
@@ -13,7 +12,8 @@ STEP_UP = 0.3  # the highest edge that is stepped over rather than jumped
 # just after jumping it.
 _PASSING, _TURNING, _LANDING = 0.75, 1.7, 2.9
 _GAIN = 0.65  # under 1, so that points pushed along the line keep their order
-_WAYS = ahead(np.linspace(0, 2 * np.pi, 12, endpoint=False))
+_TURNS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+_WAYS = np.column_stack([np.sin(_TURNS), np.cos(_TURNS)])
 _RADII = np.linspace(0, 1, 13)
 
 
