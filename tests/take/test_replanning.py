@@ -7,7 +7,7 @@ import pytest
 
 import purrform
 from purrform import Block, ForcedGait, Jump, Place, Recording, Stage, Style, Take
-from purrform.geometry.remembering import NearMemo
+from purrform.geometry.remembering import Memo, NearMemo
 from purrform.locomotion.changes import Change, changed
 from purrform.locomotion.routing import line, pace, route
 from purrform.locomotion.stepping import footprints, schedule
@@ -75,7 +75,8 @@ EDITS = LOCAL | {
 
 def afresh(take, duration):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(NearMemo, "get", lambda self, key, given, make: make())
+        for kind in (Memo, NearMemo):
+            patch.setattr(kind, "get", lambda *given: given[-1]())
         timed = timeline.__wrapped__(take.rig, take.stage, take.paths, take.actions)
     return plan_travel(timed, chunks_until(timed, duration))
 

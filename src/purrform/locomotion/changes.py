@@ -46,7 +46,7 @@ class Earlier(Generic[Value]):
 def changed(old: Floats | Ints, new: Floats | Ints, added: float | Floats = 0.0) -> Change:
     """Compare two tables from both ends. Rows after the change have had something `added`."""
     count, shift = min(len(old), len(new)), len(new) - len(old)
-    start = _alike(old[:count], new[:count], 0.0)
+    start = count if old is new else _alike(old[:count], new[:count], 0.0)
     if start == count and not shift and not np.any(added):
         return Change(count, 0, 0)
     return Change(start, len(new) - _alike(old[::-1][:count], new[::-1][:count], added), shift)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.errors import PurrformError
+from purrform.geometry.remembering import Memo
 from purrform.layers.clips import Place
 from purrform.locomotion.chunks import TICK
 from purrform.locomotion.routing import leaps
@@ -20,6 +21,9 @@ from purrform.stage.ground import Stage
 from purrform.take import findings
 from purrform.take.courses import Course, courses
 from purrform.take.paths import Action, Path
+
+_LINES: Memo[Line] = Memo(2)
+_PLACED: Memo[leaps.Placed] = Memo(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,15 @@ class Timeline:
         return Place(near.path, near.time, seconds - self.time_of(near))
 
 
+def _placed(course: Course, ground: Ground, obstacles: Obstacles) -> leaps.Placed:
+    """A course's line with its jumps. An edit that leaves its curves alone finds them ready."""
+    paths = [clock.path for clock in course.clocks.values()]
+    curves = tuple((path.recording, path.speed, path.join, path.anchors) for path in paths)
+    given = course.times, course.points, course.anchors, ground, obstacles
+    line = _LINES.get((course.build, ground, *obstacles, curves), lambda: trace(*given))
+    return _PLACED.get((line, *course.wishes), lambda: leaps.place(line, ground, course.wishes))
+
+
 @functools.lru_cache(maxsize=2)
 def timeline(
     rig: Rig, stage: Stage, paths: tuple[Path, ...], actions: tuple[Action, ...]
@@ -81,8 +94,7 @@ def timeline(
     shots: list[Shot] = []
     for course in courses(paths, build):
         start = shots[-1].end if shots else 0.0
-        line = trace(course.times, course.points, course.anchors, ground, obstacles)
-        placed = leaps.place(line, ground, course.wishes)
+        placed = _placed(course, ground, obstacles)
         timing = pace(placed.line, placed.leaps, course.cues(actions), course.manner)
         notes += findings.review(course.wishes, placed, timing, build, start)
         end = start + (len(timing.places) - 1) * TICK * build.beat
