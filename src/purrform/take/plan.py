@@ -77,6 +77,8 @@ class Plan:
 
 def pose_once(plan: Plan, seconds: Floats) -> Motion:
     """As `Plan.pose`, for one pass over a long take: the rows that it plans are not kept."""
+    if type(plan).pose is not Plan.pose:  # a subclass that poses in a way of its own
+        return plan.pose(seconds)
     return _held(plan._evaluator.unplanned(), plan.duration, seconds)
 
 
