@@ -47,8 +47,7 @@ def _angles(rotations: Floats, before: Floats) -> Floats:
         # In gimbal lock the angles are not unique, but they still give the right rotation.
         angles = Rotation.from_quat(rotations.reshape(-1, 4)).as_euler(_ORDER, degrees=True)
     angles = np.concatenate([before, angles.reshape(len(rotations), -1, 3)], axis=1)
-    angles[:, 1:] -= 360 * np.rint(np.diff(angles, axis=1) / 360).cumsum(axis=1)
-    return np.asarray(angles[:, before.shape[1] :])
+    return np.unwrap(angles, period=360, axis=1)[:, before.shape[1] :]
 
 
 def _channels(rig: Rig, keys: Keys, frames: slice, angles: Floats) -> Iterator[Floats]:

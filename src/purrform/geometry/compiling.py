@@ -47,7 +47,7 @@ def cache_folder() -> Path:
 
 
 def is_compiled() -> bool:
-    """Whether the solver, which is the last and longest to compile, is already on disk."""
+    """Whether the solver, which takes longest to compile, is already on disk."""
     return any(cache_folder().glob("solver*/*.nbc"))
 
 

@@ -144,6 +144,5 @@ def runs(mask: Bools) -> Ints:
 
 def lag(values: Floats, width: float) -> Floats:
     """A blur over the last `width` samples only, starting from 0: it can run on live input."""
-    return weigh(np.concatenate([np.zeros_like(values[:1]), values]), _bell(math.ceil(width)), 0)[
-        1:
-    ]
+    from_zero = np.concatenate([np.zeros_like(values[:1]), values])
+    return weigh(from_zero, _bell(math.ceil(width)), 0)[1:]

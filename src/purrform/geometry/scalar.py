@@ -117,7 +117,7 @@ def spline_weights(u: float) -> tuple[float, float, float, float]:
 def spline_row(rows: Floats, index: float, into: Floats) -> None:
     """That spline through some rows, at a fractional index."""
     last = len(rows) - 1
-    index = min(max(index, 0.0), float(last))
+    index = clipped(index, 0.0, float(last))
     low = int(index)
     a, b, c, d = spline_weights(index - low)
     before, after, later = max(low - 1, 0), min(low + 1, last), min(low + 2, last)

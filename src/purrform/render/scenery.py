@@ -8,6 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.scalar import in_plan
 from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 from purrform.render.view import View
 from purrform.stage.ground import Block, Stage
@@ -130,7 +131,7 @@ def _draw_split(
 
 def _reaches(circle: Floats, place: Floats, shape: Floats) -> bool:
     (x, z), (cos, sin) = circle[:2] - place[:2], place[2:]
-    outside = np.abs([x * cos - z * sin, x * sin + z * cos]) - shape[:2]
+    outside = np.abs(in_plan(x, z, (-sin, cos))) - shape[:2]
     return bool(math.hypot(*outside.clip(0)) < circle[2])
 
 

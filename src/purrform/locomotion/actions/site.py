@@ -6,12 +6,11 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths, turned
-from purrform.locomotion.routing.edges import STEP_UP
+from purrform.locomotion.routing.edges import STEP_UP, WAYS
 from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.stepping.footprints import is_sound, surface
 
-_TURNS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-_RING = 0.2 * np.column_stack([np.sin(_TURNS), np.cos(_TURNS)])
+_RING = 0.2 * WAYS
 _RING_SLOPE = np.linalg.pinv(_RING).T
 _NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T
 _NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]

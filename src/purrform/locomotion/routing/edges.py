@@ -13,7 +13,7 @@ STEP_UP = 0.3  # the highest edge that is stepped over rather than jumped
 _PASSING, _TURNING, _LANDING = 0.75, 1.7, 2.9
 _GAIN = 0.65  # under 1, so that points pushed along the line keep their order
 _TURNS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-_WAYS = np.column_stack([np.sin(_TURNS), np.cos(_TURNS)])
+WAYS = np.column_stack([np.sin(_TURNS), np.cos(_TURNS)])  # `ahead` would compile on import
 _RADII = np.linspace(0, 1, 13)
 
 
@@ -44,13 +44,13 @@ def push_from_edges(ground: Ground, points: Floats, berth: Floats) -> Floats:
     edge = np.abs(np.diff(_around(ground, points[near], berth[near], _RADII), axis=2)) > STEP_UP
     depth = np.where(edge.any(axis=2), 1 - _RADII[edge.argmax(axis=2)], 0.0) * berth[near, None]
     share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
-    push[near] = -_GAIN * share[:, None] * (depth @ _WAYS)
+    push[near] = -_GAIN * share[:, None] * (depth @ WAYS)
     return smooth(push, 0.12 / NODE)
 
 
 def _around(ground: Ground, points: Floats, reach: Floats, radii: Floats) -> Floats:
     """Heights along rays from each point, (points, ways, radii)."""
-    rays = _WAYS[:, None] * radii[:, None]
+    rays = WAYS[:, None] * radii[:, None]
     # Flattened, because NumPy is slow to broadcast along a last axis of 2.
     places = np.tile(points, rays.size // 2) + np.outer(reach, rays)
     return ground(places.reshape(len(points), *rays.shape))

@@ -109,8 +109,7 @@ def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> L
     close = [other.zone for other in others if abs(other.start - middle) < 50]
     for share in (1.0, 0.7, 0.45, 0.25):
         slower = max(share * min(speed, SPEEDS[1]), SPEEDS[0])
-        level = launch(0, slower, rise, 0)
-        length = level.end
+        length = launch(0, slower, rise, 0).end
         for shift in _SHIFTS:
             start = middle + shift - length / 2
             near, far = start - RUN_OUT * slower, start + length + RUN_OUT * slower
@@ -118,8 +117,6 @@ def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> L
             free = all(near > end + ROOM or far < begin - ROOM for begin, end in close)
             if inside and free and line.turn(near - 0.6 * slower, far + 0.8 * slower) < TWIST:
                 before, after = ground(line.at(start, start + length)).tolist()
-                if before == after:
-                    return level.moved(start)
                 return launch(start, slower, rise + max(0.0, after - before), before - after)
     return None
 
