@@ -94,6 +94,7 @@ def test_in_the_playroom_a_path_with_a_w_and_a_paw_that_swats_the_bird(studio, n
     paw = me.joints(RIG)[me.latest["animal"]["grips"]["LF"]]
     pulses = page.evaluate("headset.pulses")
     you.do(you.to(hand_for(*paw), 0), you.rest(0.4))
+    me.until(lambda: page.evaluate("headset.words.length"))  # a busy page paints its signs late
     assert "Left front paw" in you.words()
     assert page.evaluate("headset.pulses") > pulses
     swing = [you.to(hand_for(bird[0], bird[1], bird[2] + side), 0.25) for side in (0.12, -0.12)]
