@@ -157,7 +157,14 @@ class Client:
         return self.expect("done", "problem", where=lambda reply: reply["id"] == number)
 
     def change(self, op, /, **fields):
-        return self.ask("change", revision=self.state["revision"], edit={"op": op, **fields})
+        return self.ask("change", edit={"op": op, **fields})
+
+    def id_of(self, kind, index=0, *, within=0):
+        """That of a path, action, layer or block; or of a jump or clip `within` a path or layer."""
+        if kind == "block":
+            return self.state["block_ids"][index]
+        owners = {"jump": "paths", "clip": "layers"}.get(kind)
+        return (self.state[owners][within] if owners else self.state)[f"{kind}s"][index]["id"]
 
     def look(self, seconds, hand=None):
         self.send("look", time=seconds, hand=hand)

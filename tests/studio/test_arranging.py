@@ -18,7 +18,9 @@ def test_both_ramps_follow_a_platform_and_undo_with_it(client):
 
     before = heights()
     for height in (0.5, 0.1):
-        client.change("edit_block", block=1, spec=asdict(PLATFORM) | {"height": height})
+        client.change(
+            "edit_block", block=client.id_of("block", 1), spec=asdict(PLATFORM) | {"height": height}
+        )
         assert heights() == [(0, height), (height, height), (height, 0)]
     client.ask("undo")
     client.ask("undo")

@@ -10,6 +10,7 @@ import purrform
 from purrform.studio.files import desk as desks
 from purrform.studio.files import places, shelf
 from purrform.studio.files.documents import Document
+from purrform.studio.identities import Edited
 from purrform.studio.messages.files import OfferAnswer, SaveOrder
 from purrform.studio.session import Session
 from purrform.studio.staging import new_take
@@ -31,7 +32,7 @@ async def running():
     await session.open(take)
     session.ready.set()
     async with desk.running():
-        yield desk, lambda: session.change(lambda now: now.take.with_path(curve), "Draw", None)
+        yield desk, lambda: session.change(lambda now: Edited(now.take.with_path(curve)), "Draw")
 
 
 async def until(check):
@@ -40,7 +41,7 @@ async def until(check):
 
 def leave(name):
     slot = shelf.Slot.new()
-    slot.write(new_take(), Document(name), 1.0)
+    slot.write(new_take(), Document(name), 1.0, new_take())
     slot.release()
     return slot.folder
 
@@ -179,14 +180,14 @@ def test_damage_is_told_of_at_each_start_until_it_is_moved(folder):
     assert asyncio.run(news()) is None
 
 
-def test_only_the_newest_are_kept_and_any_that_are_damaged(folder, monkeypatch):
-    monkeypatch.setattr(shelf, "KEPT", 3)
+def test_all_unsaved_work_is_kept_newest_first_and_any_that_is_damaged(folder):
     damaged = leave("Damaged") / "take.purr"
     damaged.write_bytes(b"PK")
     assert shelf.on_offer() is None
-    for name in "ABCD":
+    names = [f"Take {number}" for number in range(25)]
+    for name in names:
         leave(name)
         time.sleep(0.02)  # some clocks tick slowly
-    assert [card.name for card in shelf.left_behind()] == ["D", "C", "B"]
-    assert len(list(folder.iterdir())) == 4
+    assert [card.name for card in shelf.left_behind()] == names[::-1]
+    assert len(list(folder.iterdir())) == 26
     assert damaged.read_bytes() == b"PK"

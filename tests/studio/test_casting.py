@@ -33,8 +33,9 @@ def as_gltf(path, uri):
     return json.dumps(document.json).encode(), b"".join(document.pieces())
 
 
-def correct(rig, **change):
-    return altered(AnimalOrder(revision=0, resize=True, change=change), rig)
+def correct(rig, discard=False, **change):
+    change |= {"animal": ""} if change["op"] == "pin" else {}
+    return altered(AnimalOrder(resize=True, discard=discard, change=change), rig)
 
 
 def node_on(rig, leg):

@@ -12,6 +12,7 @@ from purrform.studio.stalking import drawn_to_the_bird
 TIMES = np.linspace(0, 8, 161)
 LINE = np.linspace([2, 0, -2], [2, 0, 3], 161)
 RAMP = {"x": 5, "z": 0, "length": 1, "width": 1, "height": 0, "far_height": 0.2, "heading": 0}
+PARTS = {"path", "jump", "action", "block", "layer", "clip"}
 WAG = [[t, 0.3 * np.sin(5 * t), 0.1 * t, 0, 0, 0, 0] for t in np.linspace(0, 1.5, 46)]
 
 
@@ -43,7 +44,7 @@ def test_every_edit_does_what_it_says_and_undoes_and_redoes(client):
     act(client, 1.5)
     sneak = client.latest["animal"]["styles"]["sneak"]
     edits = [
-        ("bend_path", {"path": 0, "point": 1, "x": 2.6, "z": -0.8},
+        ("bend_path", {"path": 0, "along": 0.25, "x": 2.6, "z": -0.8},
          lambda: max(client.state["route"]["points"][::3]) == pytest.approx(2.6, abs=0.1)),
         ("edit_path", {"path": 0, "speed": 2.4}, lambda: "trot" in activities(client)),
         ("force_gait", {"path": 0, "gait": "gallop"},
@@ -52,9 +53,9 @@ def test_every_edit_does_what_it_says_and_undoes_and_redoes(client):
          lambda: {"gallop", "trot"} <= activities(client) and path()["gait"] == "mixed"),
         ("edit_path", {"path": 0, "style": sneak}, lambda: path()["style"] == sneak),
         ("add_jump", {"time": 3}, lambda: 0.15 < max(client.state["route"]["lifts"]) < 0.35),
-        ("edit_jump", {"path": 0, "jump": 0, "height": 0.5},
+        ("edit_jump", {"jump": 0, "height": 0.5},
          lambda: max(client.state["route"]["lifts"]) == pytest.approx(0.5, abs=0.08)),
-        ("remove_jump", {"path": 0, "jump": 0}, lambda: "jump" not in activities(client)),
+        ("remove_jump", {"jump": 0}, lambda: "jump" not in activities(client)),
         ("add_action", {"name": "sit", "time": 2}, lambda: "sit" in activities(client)),
         ("edit_action", {"action": 0, "name": "lie", "time": 3},
          lambda: "lie" in activities(client)
@@ -67,15 +68,16 @@ def test_every_edit_does_what_it_says_and_undoes_and_redoes(client):
         ("set_post", {"spec": None}, lambda: client.look(1)["bird"] is None),
         ("edit_layer", {"layer": 0, "name": "<b>", "solo": True},
          lambda: client.state["layers"][0]["name"] == "<b>" and client.state["layers"][0]["solo"]),
-        ("edit_clip", {"layer": 0, "clip": 0, "start": 2, "trim": [0.5, 1]},
+        ("edit_clip", {"clip": 0, "start": 2, "trim": [0.5, 1]},
          lambda: (clip()["start"], clip()["duration"]) == pytest.approx((2, 0.5))),
         ("remove_layer", {"layer": 1}, lambda: len(client.state["layers"]) == 1),
-        ("remove_clip", {"layer": 0, "clip": 0}, lambda: not client.state["layers"]),
+        ("remove_clip", {"clip": 0}, lambda: not client.state["layers"]),
         ("remove_path", {"path": 0}, lambda: client.state["duration"] == 0),
     ]  # fmt: skip
     history = [seen(client)]
     for op, fields, holds in edits:
-        assert client.change(op, **fields)["type"] == "done", op
+        ids = {kind: client.id_of(kind, fields[kind]) for kind in PARTS & fields.keys()}
+        assert client.change(op, **fields | ids)["type"] == "done", op
         assert holds(), op
         history.append(seen(client))
     for state in reversed(history[:-1]):
@@ -88,11 +90,14 @@ def test_every_edit_does_what_it_says_and_undoes_and_redoes(client):
 
 def test_a_drag_undoes_as_one_and_each_move_starts_from_where_it_began(client):
     client.draw(TIMES, LINE)
-    before, revision = seen(client), client.state["revision"]
-    middle = client.state["paths"][0]["points"][2]["position"]
+    before, path = seen(client), client.state["paths"][0]
+    along, middle = path["points"][2]["along"], path["points"][2]["position"]
     for x in (2.5, 3.0, middle[0]):
-        edit = {"op": "bend_path", "path": 0, "point": 2, "x": x, "z": middle[2]}
-        assert client.ask("change", revision=revision, edit=edit, gesture=1)["type"] == "done"
+        edit = {"op": "bend_path", "path": path["id"], "along": along, "x": x, "z": middle[2]}
+        assert client.ask("preview", edit=edit)["type"] == "done"
+        assert client.state["undo"] == "Draw a path"
+    client.ask("release", keep=True)
+    assert client.state["undo"] == "Bend path"
     assert client.state["duration"] == pytest.approx(before["duration"], abs=0.02)
     client.ask("undo")
     assert seen(client) == before
@@ -176,25 +181,27 @@ def test_a_stroke_is_kept_when_its_page_goes_away(studio, client):
     assert state["layers"][0]["clips"][0]["length"] == pytest.approx(1.5)
 
 
-def test_an_edit_aimed_at_what_another_tab_has_changed_is_refused(studio, client):
+def test_an_edit_finds_its_subject_whatever_another_tab_has_done(studio, client):
     other = studio.connect()
-    stale = other.state["revision"]
-    client.change("remove_block", block=0)
-    answer = other.ask("change", revision=stale, edit={"op": "remove_block", "block": 1})
-    assert "another tab" in answer["text"]
+    (first, second, _), last = other.state["block_ids"], other.state["blocks"][2]
+    client.change("remove_block", block=first)
+    assert "no longer" in other.change("remove_block", block=first)["text"]
     assert len(other.state["blocks"]) == 2
-    assert other.change("remove_block", block=1)["type"] == "done"
+    other.change("remove_block", block=second)
+    assert other.state["blocks"] == [last]
 
 
 def test_bad_messages_get_an_error_and_change_nothing(client):
     client.draw(TIMES, LINE)
-    before = client.state
+    before, path = client.state, client.id_of("path")
+    bend = {"op": "bend_path", "path": path, "along": 99, "x": 0, "z": 0}
     wand = {"type": "wand", "samples": [[0.123456789] * 7] * 15_000}
     for text, words in [
         ("{", "cannot be read"),
         ("[" * 5000, "cannot be read"),
         (b"\x00\x01", "bytes"),
         ('{"type": "dance"}', "dance"),
+        (json.dumps({"type": "change", "id": 1, "edit": bend}), "along"),
         ('{"type": "look", "time": NaN}', "time"),
         ('{"type": "look", "time": -1}', "time"),
         ('{"type": "wand", "samples": [[0, 0, 0, 0, 0, 0, 0]]}', "no stroke"),
@@ -203,14 +210,13 @@ def test_bad_messages_get_an_error_and_change_nothing(client):
         client.socket.send(text)
         assert words in client.expect("problem")["text"]
     for op, fields, words in [
-        ("edit_path", {"path": 7, "speed": 2}, "no path 7"),
-        ("edit_path", {"path": 0, "speed": 0}, "above 0"),
-        ("edit_path", {"path": 0, "speed": 1e-9}, "one hour"),
-        ("bend_path", {"path": 0, "point": 99, "x": 0, "z": 0}, "no point 99"),
-        ("remove_jump", {"path": 0, "jump": 0}, "no jump"),
+        ("edit_path", {"path": 10**9, "speed": 2}, "path is no longer"),
+        ("edit_path", {"path": path, "speed": 0}, "above 0"),
+        ("edit_path", {"path": path, "speed": 1e-9}, "one hour"),
+        ("remove_jump", {"jump": path}, "jump is no longer"),
         ("add_action", {"name": "fly", "time": 1}, "Choose from"),
         ("add_block", {"spec": RAMP | {"x": 2, "height": 3}}, "can jump"),
-        ("edit_clip", {"layer": 0, "clip": 0, "gain": 2}, "no number 0"),
+        ("edit_clip", {"clip": path, "gain": 2}, "clip is no longer"),
     ]:
         assert words in client.change(op, **fields)["text"]
     act(client, 0, tool="wings", end=False)

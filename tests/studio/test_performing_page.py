@@ -149,7 +149,11 @@ def test_another_attempt_replaces_the_last_unless_it_is_dropped(me):
         page.keyboard.press("r")
         expect(page.get_by_role("status").filter(has_text="Recording")).to_be_visible()
         page.keyboard.press(arrow, delay=900)
-        me.changes(lambda: page.keyboard.press(ending))
+        if ending == "Space":
+            me.changes(lambda: page.keyboard.press(ending))
+        else:
+            page.keyboard.press(ending)
+            expect(me.button("Record")).to_be_visible()
         return me.state["layers"]
 
     first = attempt("ArrowUp", "Space")

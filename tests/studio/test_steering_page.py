@@ -17,7 +17,7 @@ def at_studio(studio, new_page):
     """A person and an unplugged gamepad, in a room with nothing in the way."""
     client = studio.connect()
     while client.state["blocks"]:
-        client.change("remove_block", block=0)
+        client.change("remove_block", block=client.id_of("block"))
     client.change("set_post", spec=None)
     client.close()
     page = new_page(viewport={"width": 960, "height": 640}, reduced_motion="reduce")

@@ -20,7 +20,7 @@ export type Sample = [number, number, number, number, number, number, number];
 
 export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddBlock | EditBlock | RemoveBlock | SetPost | EditLayer | RemoveLayer | EditClip | RemoveClip;
 
-export type Request = Change | Step | Begin | Wand | End | Look | Attend;
+export type Request = Change | Release | Step | Begin | Wand | End | Look | Attend;
 
 export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | SpritesStatus | Starting | State | TrackerStatus;
 
@@ -33,9 +33,12 @@ export interface ActStroke {
   start: number;
   rate: number;
   until?: number | null;
+  wraps?: boolean;
+  replaces?: number | null;
 }
 
 export interface ActionState {
+  id: number;
   name: string;
   time: number;
   duration: number;
@@ -76,14 +79,15 @@ export interface Animal {
   grips: Record<string, number>;
   trot_from: number;
   gallop_from: number;
+  highest_edge: number;
   styles: Record<string, StyleSpec>;
   actions: Array<string>;
 }
 
-/** With `resize`, the room, the paths and their timing keep in proportion to the animal. */
+/** With `resize`, the room, the paths and their timing keep in proportion to the animal. `discard` allows edits to the animal's map to be lost. */
 export interface AnimalOrder {
-  revision: number;
   resize: boolean;
+  discard?: boolean;
   change: UseCat | SetHeight | SetPreset | PinPart | FindAgain;
 }
 
@@ -100,11 +104,11 @@ export interface Begin {
   stroke: PathStroke | ActStroke;
 }
 
-/** Pull one of a path's points to a place. The path keeps its speed. */
+/** Pull the point that is nearest to `along` to a place. The path keeps its speed. */
 export interface BendPath {
   op: "bend_path";
   path: number;
-  point: number;
+  along: number;
   x: number;
   z: number;
 }
@@ -135,16 +139,15 @@ export interface Card {
   duration?: number | null;
 }
 
-/** An edit, made while looking at `revision`. Edits that share a `gesture` are one drag: each replaces the last, and they undo as one. */
+/** An edit. A preview of one is shown in place of the page's last, until a Release. */
 export interface Change {
-  type: "change";
+  type: "change" | "preview";
   id: number;
-  revision: number;
   edit: Edit;
-  gesture?: number | null;
 }
 
 export interface ClipState {
+  id: number;
   start: number;
   duration: number;
   length: number;
@@ -161,7 +164,9 @@ export interface ClipState {
 export interface Done {
   type: "done";
   id: number;
-  time: number | null;
+  time?: number | null;
+  added?: number | null;
+  note?: string | null;
 }
 
 /** The answer to an Exchange. `status` is null while the studio has no page open. */
@@ -187,7 +192,6 @@ export interface EditBlock {
 /** `trim` is in seconds of the clip's recording. To trim its head in place, move `start` too. */
 export interface EditClip {
   op: "edit_clip";
-  layer: number;
   clip: number;
   start?: number | null;
   trim?: [number, number] | null;
@@ -200,7 +204,6 @@ export interface EditClip {
 
 export interface EditJump {
   op: "edit_jump";
-  path: number;
   jump: number;
   height?: number | null;
   time?: number | null;
@@ -320,6 +323,7 @@ export interface Invitation {
 export interface JointInfo {
   name: string;
   label: string;
+  title: string;
   parent: number;
   rest: Vec3;
   part: Part | null;
@@ -327,6 +331,7 @@ export interface JointInfo {
 }
 
 export interface JumpState {
+  id: number;
   time: number;
   position: Vec3;
   height: number;
@@ -349,6 +354,7 @@ export interface LanOrder {
 }
 
 export interface LayerState {
+  id: number;
   name: string;
   tool: string;
   leg: Leg | null;
@@ -404,11 +410,13 @@ export interface PairedDevice {
 }
 
 export interface PathPoint {
+  along: number;
   time: number;
   position: Vec3;
 }
 
 export interface PathState {
+  id: number;
   start: number;
   end: number;
   speed: number;
@@ -430,6 +438,7 @@ export interface PathStroke {
 /** Say which part a joint is on, or with null that there is no such part. */
 export interface PinPart {
   op: "pin";
+  animal: string;
   part: Leg | "head" | "tail";
   joint: number | null;
 }
@@ -488,7 +497,7 @@ export interface Recast {
 /** Why a route did nothing. A `question` can be answered, and the request made again. */
 export interface Refusal {
   text: string;
-  question?: "unsaved" | "unnamed" | "exists" | "changed" | null;
+  question?: "unsaved" | "unnamed" | "exists" | "changed" | "edited" | null;
 }
 
 /** News of one wand. Its stamps are on its own clock. `command` comes after the readings. */
@@ -500,6 +509,13 @@ export interface Relayed {
   link: "live" | "lost" | "closed";
   readings: Array<Reading>;
   command: string | null;
+}
+
+/** End a drag: make the edit that was last previewed, or drop it. */
+export interface Release {
+  type: "release";
+  id: number;
+  keep: boolean;
 }
 
 export interface RemoveAction {
@@ -515,13 +531,11 @@ export interface RemoveBlock {
 /** A layer goes with its last clip. */
 export interface RemoveClip {
   op: "remove_clip";
-  layer: number;
   clip: number;
 }
 
 export interface RemoveJump {
   op: "remove_jump";
-  path: number;
   jump: number;
 }
 
@@ -615,7 +629,7 @@ export interface Starting {
   compiling: boolean;
 }
 
-/** The take as it now plays. With no paths, the animal stands at the origin. */
+/** The take as it now plays. With no paths, the animal stands at the origin. An id stays with its part of the take through every edit, Undo and Redo. */
 export interface State {
   type: "state";
   revision: number;
@@ -627,6 +641,7 @@ export interface State {
   actions: Array<ActionState>;
   layers: Array<LayerState>;
   blocks: Array<BlockSpec>;
+  block_ids: Array<number>;
   post: PostSpec | null;
   route: Route;
   cuts: Array<number>;

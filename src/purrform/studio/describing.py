@@ -31,8 +31,9 @@ Fields = dict[str, Any]
 
 def describe(staged: Staged) -> State:
     """The state, with no history yet."""
-    take, plan = staged.take, staged.plan
+    take, plan, ids = staged.take, staged.plan, staged.ids
     times = staged.action_times()
+    actions = zip(ids.actions, take.actions, times, _at(staged, times), strict=True)
     return State.model_validate({
         "revision": 0,
         "opened": 0,
@@ -42,16 +43,12 @@ def describe(staged: Staged) -> State:
         "paths": [_path(staged, index) for index in range(len(take.paths))],
         "actions": [
             _pick(action, "name", "duration")
-            | {"time": time, "position": position, "over": action.name in ON_THE_MOVE}
-            for action, time, position in zip(take.actions, times, _at(staged, times), strict=True)
+            | {"id": id_, "time": time, "position": position, "over": action.name in ON_THE_MOVE}
+            for id_, action, time, position in actions
         ],
-        "layers": [
-            _pick(layer, "name", "tool", "leg", "joint", "weight", "mute", "solo")
-            | {"dormant": is_dormant(layer, take.rig)}
-            | {"clips": [_clip(staged, clip) for clip in layer.clips]}
-            for layer in take.layers
-        ],
+        "layers": [_layer(staged, index) for index in range(len(take.layers))],
         "blocks": [asdict(block) for block in take.stage.blocks],
+        "block_ids": ids.blocks,
         "post": take.stage.post and asdict(take.stage.post),
         "route": _route(staged),
         "cuts": plan.cuts,
@@ -63,23 +60,26 @@ def describe(staged: Staged) -> State:
 
 
 def _path(staged: Staged, index: int) -> Fields:
-    take = staged.take
+    take, owner = staged.take, staged.ids.paths[index]
     path = take.paths[index]
     held = list(reshaping.handles(path.recording, take.rig.hip_height))
     times = [staged.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
-    jumps = reshaping.jumps_of(path)
+    shares = reshaping.shares_along(path.recording, held).tolist()
+    jumps, ids = reshaping.jumps_of(path), staged.ids.owned[owner]
     leaps = _where_made(staged, [staged.time_of(Place(index, jump.at)) for jump in jumps])
     return _pick(path, "speed", "join") | {
+        "id": owner,
         "start": times[0],
         "end": times[-1],
         "style": asdict(path.style),
         "gait": _forced(path),
         "points": [
-            {"time": t, "position": p} for t, p in zip(times, _at(staged, times), strict=True)
+            {"along": along, "time": time, "position": position}
+            for along, time, position in zip(shares, times, _at(staged, times), strict=True)
         ],
         "jumps": [
-            {"time": time, "position": position, "height": jump.height}
-            for jump, time, position in zip(jumps, leaps, _at(staged, leaps), strict=True)
+            {"id": id_, "time": time, "position": position, "height": jump.height}
+            for id_, jump, time, position in zip(ids, jumps, leaps, _at(staged, leaps), strict=True)
         ],
     }
 
@@ -104,6 +104,16 @@ def _forced(path: Path) -> str:
         case (only,) if only.start == 0 and only.end >= path.recording.times[-1] - 1e-6:
             return only.gait
     return "mixed"
+
+
+def _layer(staged: Staged, index: int) -> Fields:
+    layer, owner = staged.take.layers[index], staged.ids.layers[index]
+    clips = zip(staged.ids.owned[owner], layer.clips, strict=True)
+    return _pick(layer, "name", "tool", "leg", "joint", "weight", "mute", "solo") | {
+        "id": owner,
+        "dormant": is_dormant(layer, staged.take.rig),
+        "clips": [{"id": id_, **_clip(staged, clip)} for id_, clip in clips],
+    }
 
 
 def _clip(staged: Staged, clip: Clip) -> Fields:

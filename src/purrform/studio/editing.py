@@ -1,6 +1,5 @@
 """Carry out an edit that a page asked for."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar, assert_never
 
@@ -10,6 +9,7 @@ from purrform.locomotion.style import Style
 from purrform.stage.ground import Block
 from purrform.stage.post import Post
 from purrform.studio.arranging import carried
+from purrform.studio.identities import Edited
 from purrform.studio.messages import edits as e
 from purrform.studio.messages.base import Message
 from purrform.studio.pathing import JUMP
@@ -17,6 +17,7 @@ from purrform.studio.staging import Staged, stage
 from purrform.take import reshaping
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump
+from purrform.wand.table import counted
 
 _Item = TypeVar("_Item")
 _LENGTHS = {"sit": 4.0, "lie": 5.0, "sleep": 8.0, "stretch": 6.0}  # seconds that show each well
@@ -30,63 +31,86 @@ def label_of(edit: e.Edit) -> str:
     return f"{_VERBS.get(verb, verb.capitalize())} {noun}"
 
 
-def apply(staged: Staged, edit: e.Edit) -> Take:
-    take = staged.take
+def apply(edit: e.Edit, staged: Staged) -> Edited:
+    take, ids = staged.take, staged.ids
     match edit:
-        case e.BendPath() | e.EditPath() | e.ForceGait() | e.RemovePath():
-            return _edit_path(staged, edit)
-        case e.AddJump() | e.EditJump() | e.RemoveJump():
-            return _edit_jumps(staged, edit)
+        case e.BendPath() | e.EditPath() | e.ForceGait():
+            return Edited(_edit_path(staged, edit))
+        case e.RemovePath():
+            return _remove_path(staged, edit.path)
+        case e.AddJump() | e.EditJump():
+            return Edited(_edit_jumps(staged, edit))
+        case e.RemoveJump():
+            return Edited(_edit_jumps(staged, edit), [edit.jump])
         case e.AddAction():
             action = Action(edit.name, staged.place_at(edit.time), _LENGTHS.get(edit.name, 4.0))
-            return replace(take, actions=(*take.actions, action))
+            return Edited(replace(take, actions=(*take.actions, action)))
         case e.EditAction():
-            take = take.edit_action(edit.action, **_given(edit, "name", "duration"))
-            return take if edit.time is None else _move_action(take, edit.action, edit.time)
+            index = ids.action(edit.action)
+            take = take.edit_action(index, **_given(edit, "name", "duration"))
+            return Edited(take if edit.time is None else _move_action(take, index, edit.time))
         case e.RemoveAction():
-            return take.without_action(edit.action)
-        case e.AddBlock() | e.EditBlock() | e.RemoveBlock():
-            blocks = _edit_blocks(take.stage.blocks, edit)
-            return replace(take, stage=replace(take.stage, blocks=blocks))
+            return Edited(take.without_action(ids.action(edit.action)), [edit.action])
+        case e.AddBlock() | e.EditBlock():
+            return Edited(_edit_blocks(staged, edit))
+        case e.RemoveBlock():
+            return Edited(_edit_blocks(staged, edit), [edit.block])
         case e.SetPost():
             post = None if edit.spec is None else Post(**edit.spec.model_dump())
-            return replace(take, stage=replace(take.stage, post=post))
+            return Edited(replace(take, stage=replace(take.stage, post=post)))
         case e.EditLayer():
-            return take.edit_layer(edit.layer, **_given(edit, "name", "weight", "mute", "solo"))
+            changes = _given(edit, "name", "weight", "mute", "solo")
+            return Edited(take.edit_layer(ids.layer(edit.layer), **changes))
         case e.RemoveLayer():
-            return take.without_layer(edit.layer)
+            return Edited(take.without_layer(ids.layer(edit.layer)), [edit.layer])
         case e.EditClip():
             changes = _given(edit, "trim", "speed", "loops", "gain", "smoothing", "hold")
             if edit.start is not None:
                 changes["at"] = staged.place_at(edit.start)
-            return take.edit_clip(edit.layer, edit.clip, **changes)
+            return Edited(take.edit_clip(*ids.clip(edit.clip), **changes))
         case e.RemoveClip():
-            return _pruned(take, take.without_clip(edit.layer, edit.clip))
+            return _pruned(staged, take.without_clip(*ids.clip(edit.clip)), [edit.clip])
         case _:
             assert_never(edit)
 
 
-def _edit_path(staged: Staged, edit: e.BendPath | e.EditPath | e.ForceGait | e.RemovePath) -> Take:
-    take = staged.take
-    path = _item(take.paths, edit.path, "path")
+def _edit_path(staged: Staged, edit: e.BendPath | e.EditPath | e.ForceGait) -> Take:
+    take, index = staged.take, staged.ids.path(edit.path)
+    path = take.paths[index]
     match edit:
         case e.BendPath():
             held = reshaping.handles(path.recording, take.rig.hip_height)
-            wand = path.recording.times[_item(held, edit.point, "point")]
+            point = int(abs(reshaping.shares_along(path.recording, held) - edit.along).argmin())
+            wand = float(path.recording.times[held[point]])
             # A point is shown where the animal passes, which may be inside a sharp corner.
-            shown = staged.plan.track(staged.time_of(Place(edit.path, float(wand))))[0][0, ::2]
-            return reshaping.bend(take, edit.path, edit.point, (edit.x, edit.z) - shown)
+            shown = staged.plan.track(staged.time_of(Place(index, wand)))[0][0, ::2]
+            return reshaping.bend(take, index, point, (edit.x, edit.z) - shown)
         case e.EditPath():
             changes = _given(edit, "speed", "join")
             if edit.style:
                 changes["style"] = Style(**edit.style.model_dump())
-            return take.edit_path(edit.path, **changes)
+            return take.edit_path(index, **changes)
         case e.ForceGait():
             end = float(path.recording.times[-1])
-            span = [_on_path(staged, edit.path, time) for time in edit.span or ()] or [0.0, end]
-            return take.edit_path(edit.path, gaits=reshaping.force_gait(path, edit.gait, *span))
-        case e.RemovePath():
-            return _pruned(take, take.without_path(edit.path))
+            span = [_on_path(staged, index, time) for time in edit.span or ()] or [0.0, end]
+            return take.edit_path(index, gaits=reshaping.force_gait(path, edit.gait, *span))
+
+
+def _remove_path(staged: Staged, path: int) -> Edited:
+    """The actions and clips that start on it go too, and the user is told."""
+    take, ids, index = staged.take, staged.ids, staged.ids.path(path)
+    pairs = zip(ids.actions, take.actions, strict=True)
+    actions = [id_ for id_, action in pairs if action.at.path == index]
+    clips = [
+        id_
+        for owner, layer in zip(ids.layers, take.layers, strict=True)
+        for id_, clip in zip(ids.owned[owner], layer.clips, strict=True)
+        if clip.at.path == index
+    ]
+    edited = _pruned(staged, take.without_path(index), [path, *actions, *clips])
+    lost = [counted(len(own), noun) for noun, own in (("action", actions), ("clip", clips)) if own]
+    note = f"{' and '.join(lost)} went with that path. Undo brings everything back."
+    return replace(edited, note=note) if lost else edited
 
 
 def _edit_jumps(staged: Staged, edit: e.AddJump | e.EditJump | e.RemoveJump) -> Take:
@@ -95,31 +119,34 @@ def _edit_jumps(staged: Staged, edit: e.AddJump | e.EditJump | e.RemoveJump) -> 
         if not take.paths:
             raise PurrformError("A jump needs a path. Drag on the floor to draw one first.")
         place = staged.place_at(edit.time)
-        jump = Jump(place.time, JUMP * take.rig.hip_height)
-        return take.edit_path(place.path, jumps=(*take.paths[place.path].jumps, jump))
-    jumps = reshaping.jumps_of(_item(take.paths, edit.path, "path"))
-    new: tuple[Jump, ...] = ()
-    if isinstance(edit, e.EditJump):
-        changes = _given(edit, "height")
-        if edit.time is not None:
-            changes["at"] = _on_path(staged, edit.path, edit.time)
-        new = (replace(_item(jumps, edit.jump, "jump"), **changes),)
-    # Jumps found in a W become placed ones, so that they too can be changed.
-    return take.edit_path(
-        edit.path, jumps=_swapped(jumps, edit.jump, "jump", new), find_jumps=False
-    )
+        path, added = place.path, Jump(place.time, JUMP * take.rig.hip_height)
+        jumps = (*reshaping.jumps_of(take.paths[path]), added)
+    else:
+        path, index = staged.ids.jump(edit.jump)
+        jumps = reshaping.jumps_of(take.paths[path])
+        new: tuple[Jump, ...] = ()
+        if isinstance(edit, e.EditJump):
+            changes = _given(edit, "height")
+            if edit.time is not None:
+                changes["at"] = _on_path(staged, path, edit.time)
+            new = (replace(jumps[index], **changes),)
+        jumps = _swapped(jumps, index, new)
+    # Jumps found in a W become placed ones, so that they can be changed and keep their order.
+    return take.edit_path(path, jumps=jumps, find_jumps=False)
 
 
-def _edit_blocks(
-    blocks: tuple[Block, ...], edit: e.AddBlock | e.EditBlock | e.RemoveBlock
-) -> tuple[Block, ...]:
-    if isinstance(edit, e.RemoveBlock):
-        return _swapped(blocks, edit.block, "block", ())
-    new = Block(**edit.spec.model_dump())
-    if isinstance(edit, e.AddBlock):
-        return (*blocks, new)
-    old = _item(blocks, edit.block, "block")
-    return _swapped(tuple(carried(each, old, new) for each in blocks), edit.block, "block", (new,))
+def _edit_blocks(staged: Staged, edit: e.AddBlock | e.EditBlock | e.RemoveBlock) -> Take:
+    take, blocks = staged.take, staged.take.stage.blocks
+    match edit:
+        case e.AddBlock():
+            blocks = (*blocks, Block(**edit.spec.model_dump()))
+        case e.EditBlock():
+            index, new = staged.ids.block(edit.block), Block(**edit.spec.model_dump())
+            joined = tuple(carried(each, blocks[index], new) for each in blocks)
+            blocks = _swapped(joined, index, (new,))
+        case e.RemoveBlock():
+            blocks = _swapped(blocks, staged.ids.block(edit.block), ())
+    return replace(take, stage=replace(take.stage, blocks=blocks))
 
 
 def _move_action(take: Take, index: int, seconds: float) -> Take:
@@ -138,24 +165,17 @@ def _on_path(staged: Staged, path: int, seconds: float) -> float:
     return 0.0 if place.path < path else float(staged.take.paths[path].recording.times[-1])
 
 
-def _pruned(before: Take, after: Take) -> Take:
+def _pruned(before: Staged, after: Take, removed: list[int]) -> Edited:
     """Leave out the layers that an edit has emptied."""
-    pairs = zip(before.layers, after.layers, strict=True)
-    return replace(after, layers=tuple(new for old, new in pairs if new.clips or not old.clips))
+    rows = list(zip(before.ids.layers, before.take.layers, after.layers, strict=True))
+    emptied = {id_ for id_, old, new in rows if old.clips and not new.clips}
+    layers = tuple(new for id_, _, new in rows if id_ not in emptied)
+    return Edited(replace(after, layers=layers), emptied.union(removed))
 
 
 def _given(edit: Message, *names: str) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(edit, name)) is not None}
 
 
-def _item(items: Sequence[_Item], index: int, noun: str) -> _Item:
-    if index >= len(items):
-        raise PurrformError(f"There is no {noun} {index} among {len(items)}; they count from 0.")
-    return items[index]
-
-
-def _swapped(
-    items: tuple[_Item, ...], index: int, noun: str, new: tuple[_Item, ...]
-) -> tuple[_Item, ...]:
-    _item(items, index, noun)
+def _swapped(items: tuple[_Item, ...], index: int, new: tuple[_Item, ...]) -> tuple[_Item, ...]:
     return (*items[:index], *new, *items[index + 1 :])

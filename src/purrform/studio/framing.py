@@ -9,11 +9,12 @@ from purrform.geometry.arrays import Floats
 from purrform.rig.skeleton import Motion
 from purrform.stage.cord import cord_pose
 from purrform.stage.ground import Stage
+from purrform.studio.clips import without_last_attempt
 from purrform.studio.messages.base import Vec3
 from purrform.studio.messages.replies import BirdPose, Frame
 from purrform.studio.messages.requests import ActStroke, Look, PathStroke
 from purrform.studio.shadowing import Shadow
-from purrform.studio.staging import Staged
+from purrform.studio.staging import Staged, stage
 from purrform.studio.strokes import Stroke
 from purrform.take.live import pose_live, warm
 from purrform.take.plan import Plan
@@ -29,10 +30,11 @@ class Framer:
         self._warmed: tuple[Plan, int] | None = None
         self._bird: LiveBird | None = None
         self._shadow: Shadow | None = None
+        self._retake: tuple[Staged, int, asyncio.Future[Plan]] | None = None
         self._last: tuple[Plan, Stroke | None, Look] | None = None
 
     def frame(self, staged: Staged, stroke: Stroke | None, look: Look) -> Frame:
-        plan = staged.plan
+        plan = self._plan_under(staged, stroke)
         shadow = self._shadow_of(staged, stroke)
         if shadow and look.hand is not None:
             motion = shadow.pose(look.hand, look.time)
@@ -53,6 +55,19 @@ class Framer:
             bird=bird and _strung(plan.stage, tuple(np.hstack(bird)[0].tolist())),
             grip=_grip(plan, look),
         )
+
+    def _plan_under(self, staged: Staged, stroke: Stroke | None) -> Plan:
+        """The page that makes a retake sees the take without the last attempt, once planned."""
+        spec = stroke.spec if stroke else None
+        if not isinstance(spec, ActStroke) or spec.replaces is None:
+            self._retake = None
+            return staged.plan
+        if not self._retake or self._retake[:2] != (staged, spec.replaces):
+            planning = asyncio.get_running_loop().run_in_executor(
+                None, lambda: stage(without_last_attempt(staged, spec)).plan
+            )
+            self._retake = staged, spec.replaces, planning
+        return self._retake[2].result() if self._retake[2].done() else staged.plan
 
     def _shadow_of(self, staged: Staged, stroke: Stroke | None) -> Shadow | None:
         if not (stroke and isinstance(stroke.spec, PathStroke) and stroke.spec.live):

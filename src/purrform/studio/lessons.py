@@ -6,7 +6,6 @@ import logging
 from purrform.studio.judging import judge
 from purrform.studio.messages.lessons import Goals
 from purrform.studio.session import Session
-from purrform.take.document import Take
 
 QUIET = 0.25  # seconds without a change before judging, so that a drag is judged once
 
@@ -16,13 +15,9 @@ class Tutor:
 
     def __init__(self, session: Session) -> None:
         self._session, self._changed = session, asyncio.Event()
-        self._opened: int | None = None
-        self._given: Take
         session.watchers.append(self._notice)
 
     def _notice(self) -> None:
-        if self._opened != self._session.opened:
-            self._opened, self._given = self._session.opened, self._session.now.take
         self._session.audience.withdraw(Goals)
         self._changed.set()
 
@@ -35,7 +30,7 @@ class Tutor:
                 await asyncio.sleep(QUIET)
             revision = session.revision
             try:
-                goals = await asyncio.to_thread(judge, session.now, self._given)
+                goals = await asyncio.to_thread(judge, session.now, session.given)
             except Exception:  # the next take may fare better, and the studio needs no lessons
                 logging.getLogger(__name__).exception("The lessons could not judge this take.")
             else:

@@ -5,18 +5,25 @@ from dataclasses import replace
 
 import numpy as np
 
+from purrform.errors import PurrformError
+from purrform.layers.clips import Place
+from purrform.locomotion.routing.leaps import HIGHEST
 from purrform.locomotion.style import GAIT_NAMES, STYLES, Style
+from purrform.studio.identities import Edited
 from purrform.studio.messages.requests import PathStroke
 from purrform.studio.staging import Staged
 from purrform.studio.stalking import drawn_to_the_bird
 from purrform.take.document import Take
+from purrform.take.findings import EdgeTooHigh
 from purrform.take.paths import Jump
-from purrform.take.reshaping import carry_on
+from purrform.take.reshaping import carry_on, stop_short
+from purrform.take.timeline import timeline
 from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 
 JUMP = 1.1  # hip heights that a new jump rises
 _JUMP_ROOM = 0.5  # seconds of a live path that are kept on either side of the top of a jump
+_CLEARANCE = 2.0  # hip heights short of an edge at which the trunk stops, leaving room for the head
 
 
 def style_after(take: Take, spec: PathStroke) -> Style:
@@ -42,7 +49,40 @@ def _jumps_first(line: Recording, jumps: Sequence[float]) -> bool:
     return len(before) > 1 and not (before != before[0]).any()
 
 
-def with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Take:
+def with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Edited:
+    """A path that meets an edge too high to jump is kept, up to that edge."""
+    old, size = staged.take.paths, staged.take.rig.hip_height
+    edge = f"an edge that is higher than the {HIGHEST * size:.2f} m this animal can jump"
+    whole = _joined(staged, wand, jumps, spec)
+    # Only what the stroke has added may be cut off.
+    first = float(old[-1].recording.times[-1]) if len(whole.paths) == len(old) else 0.0
+    take: Take | None = whole
+    while take and (place := _first_barrier(take)):
+        is_own = place.path == len(take.paths) - 1
+        take = stop_short(take, place.time, _CLEARANCE * size) if is_own else None
+        if take and take.paths[-1].recording.times[-1] <= first:
+            take = None
+    if take:
+        note = f"The path stops at {edge}. Add a ramp, or go round."
+        return Edited(take, note=None if take is whole else note)
+    if not old or spec.join == "separate":
+        raise PurrformError(f"The path starts at {edge}. Add a ramp, or go round.")
+    apart = with_path(staged, wand, jumps, spec.model_copy(update={"join": "separate"}))
+    return replace(apart, note=apart.note or f"This path starts after a cut, being past {edge}.")
+
+
+def _first_barrier(take: Take) -> Place | None:
+    """Most rooms have nothing so high, which spares autosave from tracing a path as it grows."""
+    top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
+    if top > HIGHEST * take.rig.hip_height:
+        try:
+            timeline(take.rig, take.stage, take.paths, take.actions)
+        except EdgeTooHigh as error:
+            return error.place
+    return None
+
+
+def _joined(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Take:
     take, recording = staged.take, Recording(wand.times, wand.positions * (1, spec.gestures, 1))
     if spec.live:
         recording, jumps = _without_waits(recording, jumps)

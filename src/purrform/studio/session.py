@@ -5,12 +5,12 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from purrform.errors import PurrformError
 from purrform.geometry.compiling import is_compiled
 from purrform.rig.model import Rig
 from purrform.studio.audience import Audience
 from purrform.studio.casting.describing import describe_animal
 from purrform.studio.describing import describe
+from purrform.studio.identities import Edited, Ids
 from purrform.studio.messages.state import Animal, Starting, State
 from purrform.studio.staging import Staged, rehearse, stage
 from purrform.studio.strokes import Stroke
@@ -19,21 +19,33 @@ from purrform.take.document import Take
 
 HISTORY = 500  # steps that can be undone
 
+Make = Callable[[Staged], Edited]
+
 
 @dataclass(frozen=True)
 class Step:
     take: Take
+    ids: Ids
     label: str  # of the edit that lies between this take and the next nearer to now
 
 
 @dataclass(frozen=True)
-class _Drag:
-    key: tuple[object, int]  # who makes it, and their number for it
+class Change:
+    """An edit, worked out on `base`."""
+
+    make: Make
+    label: str
     base: Staged
+    staged: Staged
+    state: State
+    note: str | None
 
 
 class Session:
-    """Changes are made one at a time, each planned in a thread so that frames keep coming."""
+    """Changes are made one at a time, each planned in a thread so that frames keep coming.
+
+    A drag is only previewed until it is let go, so saving and Undo never meet half of one.
+    """
 
     def __init__(self) -> None:
         self.audience = Audience()
@@ -42,13 +54,15 @@ class Session:
         self.strokes: set[Stroke] = set()  # those still open that will be kept
         self.watchers: list[Callable[[], None]] = []  # called after each change
         self.now: Staged
+        self.shown: Staged  # `now`, or a preview of an edit to it
+        self.given: Take  # what came with the take, as against the user's own work
         self.animal: Animal
+        self.revision = self.opened = 0
+        self._state: State  # of `now`
         self._past: deque[Step] = deque(maxlen=HISTORY)
         self._future: list[Step] = []
-        self._drag: _Drag | None = None
+        self._previews: dict[object, Change] = {}  # by author
         self._lock = asyncio.Lock()
-        self.revision = self.opened = 0
-        self._latest: tuple[object, int] = None, 0  # the last author, and what they started from
         self._rig: Rig | None = None
 
     async def start(self, take: Take) -> None:
@@ -59,72 +73,89 @@ class Session:
         self.audience.withdraw(Starting)
         self.ready.set()
 
-    async def open(self, take: Take) -> None:
-        """Put another take in place of this one, with no history. If it fails, nothing changes."""
+    async def open(self, take: Take, given: Take | None = None) -> None:
+        """Put another take in place of this one, with no history. If it fails, nothing changes.
+
+        All of it counts as `given`, unless that says otherwise.
+        """
         async with self._lock:
-            staged, state = await asyncio.to_thread(_prepare, take)
+            staged, state = await asyncio.to_thread(_prepare, take, None)
             self._past.clear()
             self._future.clear()
+            self._previews.clear()
             self.strokes.clear()
+            self.given = given or take
             self.opened += 1
-            self._show(staged, state, None)
+            self._adopt(staged, state)
 
-    async def change(
-        self,
-        make: Callable[[Staged], Take],
-        label: str,
-        author: object,
-        seen: int | None = None,
-        gesture: int | None = None,
-    ) -> Staged:
-        """Make an edit. `seen` is the revision that it was aimed at, if it depends on one."""
+    async def change(self, make: Make, label: str) -> Change:
+        """Make an edit, as one step of Undo."""
         async with self._lock:
-            last, since = self._latest
-            if seen is not None and seen < (since if last is author else self.revision):
-                raise PurrformError(
-                    "The take was changed in another tab just then, so this edit was left out. "
-                    "Make it again."
-                )
-            drag = self._drag if self._drag and self._drag.key == (author, gesture) else None
-            base = drag.base if drag else self.now
-            staged, state = await asyncio.to_thread(lambda: _prepare(make(base)))
-            if not drag:
-                self._past.append(Step(base.take, label))
-            self._future.clear()
-            self._show(staged, state, author)
-            self._drag = None if gesture is None else _Drag((author, gesture), base)
-            return staged
+            change = await asyncio.to_thread(_work_out, make, label, self.now)
+            self._commit(change)
+            return change
 
-    async def step(self, *, back: bool, author: object) -> None:
+    async def preview(self, make: Make, label: str, author: object) -> None:
+        """Show what an edit would do, in place of the author's last preview."""
+        async with self._lock:
+            change = await asyncio.to_thread(_work_out, make, label, self.now)
+            self._previews[author] = change
+            self._show(change.staged, change.state)
+
+    async def release(self, author: object, *, keep: bool) -> None:
+        """Make the edit that an author previewed last, or drop it."""
+        async with self._lock:
+            if not (change := self._previews.pop(author, None)):
+                return
+            if keep and change.base is not self.now:  # another tab has made an edit since
+                change = await asyncio.to_thread(_work_out, change.make, change.label, self.now)
+            if keep:
+                self._commit(change)
+            else:
+                self._show(self.now, self._state)
+
+    async def step(self, *, back: bool) -> None:
         """Undo or redo, if there is anything to."""
         async with self._lock:
             source, target = (self._past, self._future) if back else (self._future, self._past)
             if source:
-                staged, state = await asyncio.to_thread(_prepare, source[-1].take)
-                target.append(Step(self.now.take, source.pop().label))
-                self._show(staged, state, author)
+                staged, state = await asyncio.to_thread(_prepare, source[-1].take, source[-1].ids)
+                target.append(Step(self.now.take, self.now.ids, source.pop().label))
+                self._adopt(staged, state)
 
     def snapshot(self) -> Callable[[], Take]:
-        """The take as it would be if every open stroke ended now. Call the result in any thread."""
-        now, endings = self.now, [stroke.ending() for stroke in self.strokes]
+        """The take as it would be if every open stroke were cut off now. Call it in any thread."""
+        now, endings = self.now, [stroke.ending(finished=False) for stroke in self.strokes]
 
         def finish() -> Take:
             take = now.take
-            for ending in endings:
-                take = ending(now if take is now.take else stage(take)) or take
+            for ending in filter(None, endings):
+                take = ending(now if take is now.take else stage(take, now.ids.after(take))).take
             return take
 
         return finish
 
-    def _show(self, staged: Staged, state: State, author: object) -> None:
-        if author is None or author is not self._latest[0]:
-            self._latest = author, self.revision
-        self.now, self._drag = staged, None
-        self.revision += 1
+    def _commit(self, change: Change) -> None:
+        if change.staged.take == self.now.take:  # an Undo of it would seem to do nothing
+            self._show(self.now, self._state)
+            return
+        self._past.append(Step(self.now.take, self.now.ids, change.label))
+        self._future.clear()
+        self._adopt(change.staged, change.state)
+
+    def _adopt(self, staged: Staged, state: State) -> None:
+        self.now, self._state = staged, state
         if staged.take.rig is not self._rig:
             self._rig = staged.take.rig
             self.animal = describe_animal(self._rig)
             self.audience.publish(self.animal)
+        self._show(staged, state)
+        for watcher in self.watchers:
+            watcher()
+
+    def _show(self, staged: Staged, state: State) -> None:
+        self.shown = staged
+        self.revision += 1
         history = {
             "revision": self.revision,
             "opened": self.opened,
@@ -132,10 +163,14 @@ class Session:
             "redo": self._future[-1].label if self._future else None,
         }
         self.audience.publish(state.model_copy(update=history))
-        for watcher in self.watchers:
-            watcher()
 
 
-def _prepare(take: Take) -> tuple[Staged, State]:
-    staged = stage(take)
+def _work_out(make: Make, label: str, base: Staged) -> Change:
+    edited = make(base)
+    staged, state = _prepare(edited.take, base.ids.after(edited.take, edited.removed))
+    return Change(make, label, base, staged, state, edited.note)
+
+
+def _prepare(take: Take, ids: Ids | None) -> tuple[Staged, State]:
+    staged = stage(take, ids)
     return staged, describe(staged)

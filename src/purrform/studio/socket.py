@@ -4,7 +4,8 @@ import asyncio
 import logging
 from collections.abc import Awaitable
 from contextlib import suppress
-from typing import assert_never
+from functools import partial
+from typing import Any, assert_never
 
 from pydantic import TypeAdapter, ValidationError
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -18,12 +19,13 @@ from purrform.studio.messages import requests as r
 from purrform.studio.messages.replies import Done, Frame, Problem
 from purrform.studio.messages.wands import Attend
 from purrform.studio.session import Session
-from purrform.studio.staging import Staged
 from purrform.studio.strokes import Stroke
 from purrform.take.document import Take
 
 _REQUEST: TypeAdapter[r.Request] = TypeAdapter(r.Request)
 _log = logging.getLogger(__name__)
+
+Outcome = dict[str, Any]  # the fields of a Done
 
 
 async def serve(websocket: WebSocket, session: Session) -> None:
@@ -63,9 +65,10 @@ class Page:
             self._complain(number, error)
 
     async def leave(self) -> None:
-        """What the page had drawn or recorded so far is kept."""
+        """What the page had drawn or recorded so far is kept. A drag that it held is dropped."""
         self._session.relay.leave(self._outbox)
         self._close_stroke()
+        self._answer(None, self._session.release(self, keep=False))
         await asyncio.gather(*self._tasks)
 
     def _handle(self, request: r.Request) -> None:
@@ -74,7 +77,7 @@ class Page:
             raise PurrformError("The studio is still starting. Try again in a moment.")
         match request:
             case r.Look():
-                frame = self._framer.frame(session.now, self._stroke, request)
+                frame = self._framer.frame(session.shown, self._stroke, request)
                 self._outbox.put(frame.model_dump_json(), Frame)
             case r.Wand():
                 if self._stroke is None:
@@ -88,11 +91,13 @@ class Page:
                     session.strokes.add(self._stroke)
             case r.End():
                 stroke, self._stroke = self._stroke, None
-                self._answer(request.id, self._end(stroke, keep=request.keep))
+                self._answer(request.id, self._end(stroke, keep=request.keep, finished=True))
             case r.Change():
                 self._answer(request.id, self._change(request))
+            case r.Release():
+                self._answer(request.id, session.release(self, keep=request.keep))
             case r.Step():
-                self._answer(request.id, session.step(back=request.type == "undo", author=self))
+                self._answer(request.id, session.step(back=request.type == "undo"))
             case Attend():
                 session.relay.attend(self._outbox, request)
             case _:
@@ -100,44 +105,42 @@ class Page:
 
     def _close_stroke(self) -> None:
         if self._stroke:
-            self._answer(None, self._end(self._stroke, keep=True))
+            self._answer(None, self._end(self._stroke, keep=True, finished=False))
             self._stroke = None
 
-    async def _change(self, request: r.Change) -> None:
-        edit, label = request.edit, editing.label_of(request.edit)
-        await self._session.change(
-            lambda base: editing.apply(base, edit), label, self, request.revision, request.gesture
-        )
+    async def _change(self, request: r.Change) -> Outcome | None:
+        make, label = partial(editing.apply, request.edit), editing.label_of(request.edit)
+        if request.type == "preview":
+            await self._session.preview(make, label, self)
+            return None
+        change = await self._session.change(make, label)
+        added = change.staged.ids.all() - change.base.ids.all()
+        return {"added": min(added, default=None), "note": change.note}
 
-    async def _end(self, stroke: Stroke | None, *, keep: bool) -> float | None:
-        """Add a stroke to the take. Gives the time at which it starts there."""
+    async def _end(self, stroke: Stroke | None, *, keep: bool, finished: bool) -> Outcome | None:
+        """Add a stroke to the take. Its `time` is where it starts there."""
         session = self._session
         if stroke not in session.strokes:  # a rehearsal, or another take has been opened
             return None
-        ending, start = stroke.ending(), Place()
-
-        def add(base: Staged) -> Take:
-            nonlocal start
-            take = ending(base)
-            if take is None:
-                raise PurrformError("That was too short to keep. Hold on for longer.")
-            start = _start_of_path(base.take, take)
-            return take
-
         try:
             if not keep:
                 return None
-            staged = await session.change(add, stroke.label, self)
+            if not (ending := stroke.ending(finished=finished)):
+                raise PurrformError("That was too short to keep. Hold on for longer.")
+            change = await session.change(ending, stroke.label)
         finally:
             session.strokes.discard(stroke)
-        return stroke.spec.start if isinstance(stroke.spec, r.ActStroke) else staged.time_of(start)
+        if isinstance(stroke.spec, r.ActStroke):
+            return {"time": stroke.spec.start}
+        start = _start_of_path(change.base.take, change.staged.take)
+        return {"time": change.staged.time_of(start), "note": change.note}
 
-    def _answer(self, number: int | None, work: Awaitable[float | None]) -> None:
+    def _answer(self, number: int | None, work: Awaitable[Outcome | None]) -> None:
         async def run() -> None:
             try:
-                time = await work
+                outcome = await work or {}
                 if number is not None:
-                    self._outbox.put(Done(id=number, time=time).model_dump_json())
+                    self._outbox.put(Done(id=number, **outcome).model_dump_json())
             except Exception as error:
                 self._complain(number, error)
 

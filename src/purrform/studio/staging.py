@@ -7,6 +7,7 @@ import numpy as np
 from purrform.layers.clips import Place
 from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
+from purrform.studio.identities import Ids
 from purrform.take.document import Take
 from purrform.take.plan import Plan, plan
 from purrform.take.timeline import Timeline
@@ -20,6 +21,7 @@ _STAND = Recording(np.array([0.0, 1e-3]), np.zeros((2, 3)))
 class Staged:
     take: Take
     plan: Plan
+    ids: Ids
 
     @property
     def duration(self) -> float:
@@ -68,8 +70,8 @@ def playable(take: Take) -> Take:
     return take if take.paths else take.with_path(_STAND)
 
 
-def stage(take: Take) -> Staged:
-    return Staged(take, plan(playable(take)))
+def stage(take: Take, ids: Ids | None = None) -> Staged:
+    return Staged(take, plan(playable(take)), ids or Ids().after(take))
 
 
 def rehearse(rig: Rig) -> None:

@@ -9,7 +9,9 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
-from purrform.studio.casting.describing import joint_label
+from purrform.studio.casting.describing import joint_title
+from purrform.studio.clips import laps, last_attempt, with_acting
+from purrform.studio.identities import Edited
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.pathing import JUMP, with_path
 from purrform.studio.staging import Staged
@@ -27,8 +29,6 @@ _PAWS = {
     "RF": "Right front paw",
 }
 
-Ending = Callable[[Staged], Take | None]
-
 
 class Stroke:
     """Every sample is kept with its own timestamp. Earlier ones never change, so views are safe."""
@@ -40,11 +40,13 @@ class Stroke:
         self._times, self._positions, self._turns = np.empty(0), np.empty((0, 3)), np.empty((0, 4))
         if isinstance(spec, ActStroke):
             name = (
-                _PAWS.get(spec.leg or "") or _NAMES.get(spec.tool) or joint_label(spec.joint or "")
+                _PAWS.get(spec.leg or "") or _NAMES.get(spec.tool) or joint_title(spec.joint or "")
             )
             self._layer = Layer(name[:190], spec.tool, leg=spec.leg, joint=spec.joint)
             subject_of(self._layer, staged.take.rig)
-            self._placed = staged, staged.place_at(spec.start)
+            self._weight = 1.0
+            if attempt := last_attempt(staged, spec):
+                self._weight = staged.take.layers[attempt[0]].weight
 
     @property
     def is_kept(self) -> bool:
@@ -85,11 +87,13 @@ class Stroke:
             self._positions[count - 1],
             self._turns[count - 1],
         )
-        if staged is not self._placed[0]:
-            self._placed = staged, staged.place_at(spec.start)
-        speed = 1 / spec.rate if self.is_kept else 1.0
-        clip = Clip(self._recording(count + 1), self._placed[1], speed=speed)
-        return replace(self._layer, clips=(clip,)), hand / speed
+        recording = self._recording(count + 1)
+        if self.is_kept:
+            clip = laps(staged, recording, spec)[-1]
+        else:
+            clip = Clip(recording, staged.place_at(spec.start))
+        layer = replace(self._layer, clips=(clip,), weight=self._weight)
+        return layer, (hand - clip.span[0]) / clip.speed
 
     def so_far(self) -> Recording | None:
         return self._recording(self._count) if self._count else None
@@ -97,38 +101,17 @@ class Stroke:
     def leaps(self, take: Take) -> list[Jump]:
         return [Jump(at, JUMP * take.rig.hip_height) for at in self.jumps]
 
-    def ending(self) -> Ending:
-        """What adds the stroke, as it is now, to a take. That gives None if there is too little."""
+    def ending(self, *, finished: bool) -> Callable[[Staged], Edited] | None:
+        """What adds the stroke, as it is now, to a take. None if there is too little of it.
+
+        One that was cut off before it `finished` takes nothing's place.
+        """
         spec, jumps, recording = self.spec, tuple(self.jumps), self._recording(self._count)
         if self._count < 2:
-            return lambda _: None
+            return None
         if isinstance(spec, PathStroke):
             return lambda staged: with_path(staged, recording, jumps, spec)
-        return lambda staged: _with_clip(staged, self._layer, recording, spec)
+        return lambda staged: with_acting(staged, self._layer, recording, spec, finished=finished)
 
     def _recording(self, count: int) -> Recording:
         return Recording(self._times[:count], self._positions[:count], self._turns[:count])
-
-
-def _with_clip(staged: Staged, layer: Layer, recording: Recording, spec: ActStroke) -> Take:
-    """Put it in a like layer that is free just then, or else in a new one."""
-    take, clip = staged.take, Clip(recording, staged.place_at(spec.start), speed=1 / spec.rate)
-    if spec.until is not None and spec.start < spec.until < spec.start + clip.duration:
-        clip = replace(clip, trim=(0.0, (spec.until - spec.start) / spec.rate))
-    soloing = any(each.solo for each in take.layers)
-
-    def overlaps(other: Clip) -> bool:
-        start = staged.time_of(other.at)
-        over = start + other.duration <= spec.start + 0.02 and not other.hold
-        return not (over or start >= spec.start + clip.duration - 0.02)
-
-    for index, each in enumerate(take.layers):
-        alike = (each.tool, each.leg, each.joint) == (layer.tool, layer.leg, layer.joint)
-        heard = each.weight == 1 and not each.mute and each.solo == soloing
-        if alike and heard and not any(map(overlaps, each.clips)):
-            return take.edit_layer(index, clips=(*each.clips, clip))
-    used = {each.name for each in take.layers}
-    names = (layer.name, *(f"{layer.name} {number}" for number in range(2, len(used) + 2)))
-    name = next(name for name in names if name not in used)
-    added = replace(layer, name=name, clips=(clip,), solo=soloing)
-    return replace(take, layers=(*take.layers, added))

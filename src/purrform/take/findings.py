@@ -6,17 +6,24 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.curves import arc_length, resample
-from purrform.layers.clips import LONGEST
+from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.chunks import TICK
 from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.ballistics import RISES
-from purrform.locomotion.routing.leaps import HIGHEST, Placed, Wish
+from purrform.locomotion.routing.leaps import HIGHEST, Placed
 from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.sizing.build import Build
+from purrform.take.courses import Course
 from purrform.take.paths import Path
 
 _STANDS = 5.0  # seconds allowed beyond it, so that an hour's curve fits between its two stands
 _LISTED = 4
+
+
+class EdgeTooHigh(PurrformError):
+    """A path meets an edge that the animal cannot jump, first at `place`."""
+
+    place: Place
 
 
 def refuse_endless(paths: Sequence[Path], build: Build) -> None:
@@ -50,9 +57,7 @@ def _too_long(cause: str, remedy: str) -> PurrformError:
     return PurrformError(f"The path {cause}, and the limit for a take is one hour. {remedy}.")
 
 
-def review(
-    wishes: Sequence[Wish], placed: Placed, pace: Pace, build: Build, start: float
-) -> list[str]:
+def review(course: Course, placed: Placed, pace: Pace, build: Build, start: float) -> list[str]:
     """Notes on one course, which begins `start` seconds into the take; or an error."""
 
     def when(wand_times: Sequence[float]) -> str:
@@ -68,10 +73,12 @@ def review(
             "Use less of it, or a smaller --scale",
         )
     if placed.too_high:
-        raise PurrformError(
+        error = EdgeTooHigh(
             f"The path meets an edge at {when(placed.too_high)} that is higher than the "
             f"{HIGHEST * build.size:.2f} m this animal can jump. Lower it, add a ramp or go round."
         )
+        error.place = course.place_at(placed.too_high[0])
+        raise error
 
     notes = []
     if placed.line.length < 0.1:
@@ -88,7 +95,7 @@ def review(
             f"Left out the jump at {when([wish.time for wish in placed.dropped])}: "
             "a jump needs a straight stretch of path, clear of other jumps."
         )
-    lowered = [w.time for w in wishes if w.rise > RISES[1] and w not in placed.dropped]
+    lowered = [w.time for w in course.wishes if w.rise > RISES[1] and w not in placed.dropped]
     if lowered:
         notes.append(
             f"Lowered the jump at {when(lowered)} to {RISES[1] * build.size:.2f} m, "

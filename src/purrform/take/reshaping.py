@@ -1,7 +1,7 @@
 """Change the shape of a path that is already in a take, and keep all that is placed on it."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -62,6 +62,12 @@ def handles(recording: Recording, hip_height: float) -> tuple[int, ...]:
     return tuple(sorted(chosen))
 
 
+def shares_along(recording: Recording, samples: Sequence[int]) -> Floats:
+    """The share of a curve's length that comes before each of some samples."""
+    along = arc_length(recording.positions[:, ::2])
+    return np.asarray(along[list(samples)] / max(along[-1], 1e-9))
+
+
 def jumps_of(path: Path) -> tuple[Jump, ...]:
     """The jumps placed on a path, then those that a W in its height asks for."""
     recording = path.recording
@@ -114,6 +120,21 @@ def carry_on(take: Take, more: Recording, wait: float) -> Take:
     )
     take = _rerecorded(take, len(take.paths) - 1, longer, float)
     return take.edit_path(-1, join="blend") if path.join == "extend" else take
+
+
+def stop_short(take: Take, seconds: float, gap: float) -> Take | None:
+    """End the last path `gap` metres before a time in its recording. None if that leaves none."""
+    path = take.paths[-1]
+    times, positions = path.recording.times, path.recording.positions
+    along = arc_length(positions[:, ::2])
+    length = float(np.interp(seconds, times, along)) - gap
+    if length <= 0:
+        return None
+    kept = int(along.searchsorted(length))
+    end = float(np.interp(length, along[kept - 1 : kept + 1], times[kept - 1 : kept + 1]))
+    until = np.append(times[times < end], end)
+    shorter = Recording(until, resample(until, times, positions), notes=path.recording.notes)
+    return take.edit_path(-1, recording=shorter, jumps=[j for j in path.jumps if j.at <= end])
 
 
 def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[ForcedGait, ...]:

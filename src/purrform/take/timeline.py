@@ -96,7 +96,7 @@ def timeline(
         start = shots[-1].end if shots else 0.0
         placed = _placed(course, ground, obstacles)
         timing = pace(placed.line, placed.leaps, course.cues(actions), course.manner)
-        notes += findings.review(course.wishes, placed, timing, build, start)
+        notes += findings.review(course, placed, timing, build, start)
         end = start + (len(timing.places) - 1) * TICK * build.beat
         shots.append(Shot(course, placed.line, placed.leaps, timing, start, end))
     return Timeline(build, ground, obstacles, tuple(shots), tuple(notes))

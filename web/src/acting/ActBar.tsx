@@ -116,7 +116,9 @@ function JointOptions({ held, beast }: { held: Hold; beast: Animal }) {
     <select
       aria-label="Joint"
       value={jointOf(held, beast)}
-      onChange={({ currentTarget }) => take({ joint: Number(currentTarget.value) })}
+      onChange={({ currentTarget }) =>
+        take({ joint: beast.joints[Number(currentTarget.value)].name })
+      }
     >
       {Object.entries(PART_NAMES).map(([own, name]) => (
         <optgroup key={own} label={name}>

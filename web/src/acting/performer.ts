@@ -15,9 +15,10 @@ import {
 import { frame, recording, state } from "../core/store";
 import { Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
-import type { Animal } from "../protocol";
+import type { ActStroke, Animal } from "../protocol";
+import { isElsewhere } from "../wands/dialog";
 import type { Hand } from "./hand";
-import { clearAttempt } from "./retaking";
+import { lastAttempt, replaces } from "./retaking";
 import { gripOf, type Hold, nameOf, TOOLS, targetOf } from "./tools";
 
 const COUNT = 3;
@@ -59,10 +60,10 @@ export class Performer implements Conductor {
   private counted = 0; // ms at which the count-in ends
   private first = 0; // where the recording began, in the take
   private wrap: number | null = null; // where a looping take goes back to 0
-  private stopAt = LATEST;
+  private hasWrapped = false;
   private end = Infinity; // of the take, if the recording began well inside it
   private reviewUntil = Infinity;
-  private restore: (() => Promise<void>) | null = null;
+  private replaced: number | null = null; // the clip that this is a retake of
   /** Whether a button or key is being held. Only then does recording go on past the take's end. */
   isHeld = false;
 
@@ -103,6 +104,7 @@ export class Performer implements Conductor {
     const shown = frame.value;
     this.hand.settle(this.lastBeat ? shown : null, Math.min((now - this.lastBeat) / 1000, 0.5));
     this.lastBeat = now;
+    if (this.isBusy && isElsewhere()) this.stop(); // nobody can act from behind a dialog
     if (phase.value === "reviewing") this.review();
     if (phase.value === "counting") this.countDown(now);
     if (phase.value === "recording") this.keepTime(now);
@@ -115,7 +117,7 @@ export class Performer implements Conductor {
     if (!open) return { hand: null, grip };
     open.stroke.flush();
     const hand = Math.max((now - open.since) / 1000, 0);
-    const time = phase.value === "recording" ? open.start + hand * open.rate : undefined;
+    const time = phase.value === "recording" ? this.reached(open, now) : undefined;
     return { hand, grip, time };
   }
 
@@ -124,7 +126,8 @@ export class Performer implements Conductor {
     this.first = this.start;
     pause();
     seek(this.first);
-    this.restore = clearAttempt(this.held, this.beast, this.first);
+    this.replaced = replaces.value ? lastAttempt(this.held, this.beast, this.first) : null;
+    this.hasWrapped = false;
     this.counted = now + (countsIn.value ? COUNT * BEAT : 0);
     phase.value = "counting";
     recording.value = { name: nameOf(this.held, this.beast), start: this.first };
@@ -137,19 +140,18 @@ export class Performer implements Conductor {
     if (!this.isBusy || !open) return;
     const seconds = (now - open.since) / 1000;
     const isLong = phase.value === "recording" && seconds >= SHORTEST;
-    const [keep, hasLapped] = [wanted && isLong && open.moved, this.first !== open.start];
-    if (wanted && !keep && !hasLapped) tell(isLong ? UNMOVED : TOO_SHORT);
+    const keep = wanted && isLong && open.moved;
+    if (wanted && !keep) tell(isLong ? UNMOVED : TOO_SHORT);
     this.sample(now);
     [this.open, this.reviewUntil, recording.value] = [null, Infinity, null];
     pause();
     phase.value = "reviewing";
-    const isKept = (await open.stroke.end(keep)) && (keep || hasLapped);
-    if (!isKept) await this.restore?.();
+    const isKept = (await open.stroke.end(keep)) && keep;
     if (phase.value !== "reviewing") return;
     seek(this.first);
     if (isKept) {
       play();
-      const end = hasLapped ? (state.value?.duration ?? 0) : open.start + seconds * open.rate;
+      const end = this.hasWrapped ? (state.value?.duration ?? 0) : this.reached(open, now);
       this.reviewUntil = end + FOLLOW_THROUGH;
     } else phase.value = "trying";
   }
@@ -166,8 +168,15 @@ export class Performer implements Conductor {
   private begin(kind: "rehearse" | "record", start: number, since: number): void {
     this.sample(since); // beginning one stroke ends the last
     this.open?.stroke.flush();
-    const until = this.wrap ?? this.stopAt;
-    const spec = { kind, start, until, rate: rate.value, ...targetOf(this.held, this.beast) };
+    const spec: ActStroke = {
+      kind,
+      start,
+      rate: rate.value,
+      until: this.wrap ?? LATEST,
+      wraps: this.wrap !== null && start >= SHORTEST,
+      replaces: this.isBusy ? this.replaced : null,
+      ...targetOf(this.held, this.beast),
+    };
     this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate, moved: false };
     // A clip is an offset from its first sample, and this one is the part left alone.
     this.open.stroke.add([0, 0, 0, 0, 0, 0, 0]);
@@ -188,29 +197,29 @@ export class Performer implements Conductor {
     const duration = state.value?.duration ?? 0;
     this.end = this.first < duration - WELL_INSIDE ? duration : Infinity;
     this.wrap = looping.value && this.first < duration - 1 ? duration : null;
-    this.stopAt = LATEST;
-    this.lap(this.first, this.hand.wielded ? this.counted : now);
-  }
-
-  private lap(start: number, since: number): void {
-    this.begin("record", start, since);
-    recording.value = { name: nameOf(this.held, this.beast), start };
+    this.begin("record", this.first, this.hand.wielded ? this.counted : now);
     playing.value = true;
     phase.value = "recording";
   }
 
+  /** Seconds into the take, at a time on the page's clock. */
+  private reached({ start, since, rate }: Open, now: number): number {
+    const lap = this.hasWrapped ? (this.wrap ?? 0) : 0;
+    return Math.max(start + (Math.max(now - since, 0) / 1000) * rate - lap, 0);
+  }
+
   /** A looping take is recorded once round: to its end, and on from 0 to where it began. */
   private keepTime(now: number): void {
-    const { open, wrap } = this;
+    const { open, wrap, first } = this;
     if (!open) return;
-    const reached = open.start + ((now - open.since) / 1000) * open.rate;
-    const round = wrap !== null && reached >= wrap;
-    const isOver = reached >= this.stopAt || (reached >= this.end && !round && !this.isHeld);
-    if (isOver || (round && this.first < SHORTEST)) this.stop();
-    else if (round) {
-      [this.wrap, this.stopAt] = [null, this.first];
-      this.lap(0, now);
-    }
+    const reached = this.reached(open, now);
+    if (this.hasWrapped) {
+      if (reached >= first) this.stop();
+    } else if (wrap !== null && reached >= wrap && first >= SHORTEST) {
+      this.hasWrapped = true;
+      this.hand.pin();
+      recording.value = { name: nameOf(this.held, this.beast), start: 0 };
+    } else if (reached >= (wrap ?? LATEST) || (reached >= this.end && !this.isHeld)) this.stop();
   }
 
   private review(): void {

@@ -44,8 +44,8 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
   };
 
   const click = (joint: number | null) => {
-    const part = beast.joints[joint ?? -1]?.part;
-    if (held.kind === "joint" && part && joint !== jointOf(held, beast)) take({ joint });
+    const { part, name } = beast.joints[joint ?? -1] ?? {};
+    if (held.kind === "joint" && part && joint !== jointOf(held, beast)) take({ joint: name });
     else if (held.kind !== "joint" && part && part !== partOf(held)) actWith(part);
     else if (!byTouch.value) tell("Press and hold to record. Choose Draw to go back to the path.");
   };

@@ -1,5 +1,6 @@
 import { batch, effect, signal } from "@preact/signals";
-import { animal, frame, mode, select, state } from "../core/store";
+import { select } from "../core/selection";
+import { animal, frame, mode, state } from "../core/store";
 import { tell } from "../core/toasts";
 import { add, length, subtract, turned } from "../core/vectors";
 import type { ActStroke, Animal, Leg, Part } from "../protocol";
@@ -11,7 +12,7 @@ export interface Hold {
   kind: Kind;
   leg: Leg;
   pinned: boolean;
-  joint: number | null;
+  joint: string | null; // by name, since another animal numbers its joints otherwise
 }
 
 interface Tool {
@@ -131,7 +132,8 @@ export function partOf({ kind, leg }: Hold): Part | null {
 
 /** The joint that the Joint tool turns. */
 export function jointOf({ joint }: Hold, { joints, grips }: Animal): number {
-  return joint !== null && joint < joints.length ? joint : grips.head;
+  const index = joints.findIndex(({ name }) => name === joint);
+  return index < 0 ? grips.head : index;
 }
 
 /** The joint that the pointer seems to pull on. */
@@ -141,7 +143,7 @@ export function gripOf(held: Hold, beast: Animal): number {
 
 export function nameOf(held: Hold, beast: Animal): string {
   const part = partOf(held);
-  return part ? PART_NAMES[part] : beast.joints[jointOf(held, beast)].label;
+  return part ? PART_NAMES[part] : beast.joints[jointOf(held, beast)].title;
 }
 
 export function targetOf(held: Hold, beast: Animal): Pick<ActStroke, "tool" | "leg" | "joint"> {

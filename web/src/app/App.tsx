@@ -11,6 +11,7 @@ import "./keys";
 import { mode } from "../core/store";
 import { dismiss } from "../core/toasts";
 import { enter, type Workspace, workspace } from "../core/workspace";
+import { Confirm } from "../files/Confirm";
 import { ExportButton, FileBar } from "../files/FileBar";
 import { HelpButton } from "../help/Help";
 import { LessonCard, LessonsButton } from "../lessons/Lessons";
@@ -76,6 +77,7 @@ export function App() {
         )}
       </header>
       <Curtain />
+      <Confirm />
       {!isAnimating && <Sprites />}
       <Rail />
       <main class="stage">

@@ -1,7 +1,9 @@
 import { performer } from "../acting/pointing";
 import { ask } from "../core/connection";
+import { dropDraft } from "../core/draft";
+import { settled } from "../core/editing";
 import { shortcut } from "../core/shortcuts";
-import { recording, select, state } from "../core/store";
+import { recording, state } from "../core/store";
 import { tell } from "../core/toasts";
 import { stopDrawing } from "../paths/pointing";
 import { steering } from "../paths/steering";
@@ -11,17 +13,17 @@ export const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
 const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
 export async function step(type: "undo" | "redo"): Promise<void> {
-  const label = state.value?.[type];
-  // In the middle of a line or a recording, that is the thing to take back.
-  if (type === "undo" && stopDrawing(false)) return;
+  // In the middle of a drag, a line or a recording, that is the thing to take back.
+  if (type === "undo" && (dropDraft() || stopDrawing(false))) return;
   if (steering.value) return type === "undo" ? steering.value.finish(false) : undefined;
   if (type === "undo" && recording.value) performer.value?.stop(false);
-  else if (!recording.value && label) await travel(type, label);
+  else if (!recording.value) await travel(type);
 }
 
-async function travel(type: "undo" | "redo", label: string): Promise<void> {
-  select(null);
-  if (await ask({ type })) tell(`${type === "undo" ? "Undone" : "Redone"}: ${label}`);
+async function travel(type: "undo" | "redo"): Promise<void> {
+  await settled();
+  const label = state.value?.[type];
+  if (label && (await ask({ type }))) tell(`${type === "undo" ? "Undone" : "Redone"}: ${label}`);
 }
 
 shortcut({ keys: ["Mod+Z"], group: "Take", label: "Undo", run: () => step("undo") });

@@ -1,8 +1,9 @@
 import { batch } from "@preact/signals";
 import { fromStart } from "../acting/performer";
 import { hold, type Kind, pawForTheBird, TOOLS, take } from "../acting/tools";
+import { select } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
-import { animal, mode, select } from "../core/store";
+import { animal, mode } from "../core/store";
 import { DRAW } from "../paths/icons";
 import { Icon } from "../ui/icons";
 

@@ -1,7 +1,7 @@
 import { sought } from "../casting/casting";
 import { removeSelection } from "../core/removing";
+import { select, selection } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
-import { select, selection } from "../core/store";
 import { stopDrawing } from "../paths/pointing";
 import { chooseMode } from "./Rail";
 

@@ -5,6 +5,7 @@ import { UPLOAD } from "../files/icons";
 import { pick } from "../files/picking";
 import type { Animal } from "../protocol";
 import { Button, Checkbox, Dialog, Panel } from "../ui/controls";
+import { Field } from "../ui/Field";
 import { capital } from "../ui/words";
 import { alter, bring, resizing, several, working } from "./casting";
 import "./casting.css";
@@ -16,7 +17,7 @@ export function AnimalPanel() {
   if (mode.value !== "animal" || !beast) return null;
   return (
     <Panel title={beast.is_own ? beast.name : "The cat"} onClose={() => (mode.value = "draw")}>
-      <fieldset class="casting" aria-label="Animal" disabled={!!working.value}>
+      <fieldset class="casting" aria-label="Animal" aria-busy={!!working.value}>
         <div class="row">
           <Button
             label="Choose a model…"
@@ -47,26 +48,17 @@ export function AnimalPanel() {
 }
 
 function Build({ beast }: { beast: Animal }) {
-  const shown = `${Number(beast.hip_height.toPrecision(3))}`;
-  const resize = async (input: HTMLInputElement) => {
-    const [typed, { valueAsNumber }] = [input.value, input];
-    if (typed !== shown) await alter({ op: "height", height: typed ? valueAsNumber : null });
-    if (animal.value === beast) input.value = shown;
-  };
   return (
     <>
-      <label class="casting-line" title="Clear it to go back to the model's own size">
-        <span>Hip height</span>
-        <input
-          key={beast.key}
-          type="number"
-          min={0}
-          step={0.01}
-          defaultValue={shown}
-          onChange={(event) => resize(event.currentTarget)}
-        />
-        m
-      </label>
+      <Field
+        label="Hip height"
+        look="casting-line"
+        tip="Clear it to go back to the model's own size"
+        unit="m"
+        box={{ type: "number", min: 0, step: 0.01 }}
+        value={`${Number(beast.hip_height.toPrecision(3))}`}
+        onCommit={(text) => alter({ op: "height", height: text ? Number(text) : null })}
+      />
       <label class="casting-line">
         <span>Moves like</span>
         <select

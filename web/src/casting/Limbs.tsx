@@ -23,7 +23,7 @@ function listen(stage: View): () => void {
   };
   const press = (down: PointerEvent) => {
     if (!isPrimary(down)) return;
-    const joint = stage.jointAt(onStage(down));
+    const [beast, joint] = [animal.value, stage.jointAt(onStage(down))];
     let last = down;
     drag(down, {
       move(event) {
@@ -34,8 +34,8 @@ function listen(stage: View): () => void {
         last = event;
       },
       end(dragged) {
-        if (!dragged && sought.value && joint !== null)
-          alter({ op: "pin", part: sought.value, joint });
+        if (!dragged && sought.value && beast && joint !== null)
+          alter({ op: "pin", animal: beast.key, part: sought.value, joint });
         hover(dragged ? null : joint);
       },
     });
@@ -114,7 +114,7 @@ export function LimbBar() {
           <Button
             label={part === "tail" ? "It has no tail" : "It has no head bone"}
             look="primary"
-            onClick={() => alter({ op: "pin", part, joint: null })}
+            onClick={() => alter({ op: "pin", animal: beast.key, part, joint: null })}
           />
         )}
       </div>

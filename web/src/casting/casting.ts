@@ -1,17 +1,20 @@
 import { batch, signal } from "@preact/signals";
-import { address } from "../core/connection";
+import { address, on } from "../core/connection";
+import { asEdit } from "../core/editing";
 import { play } from "../core/playback";
-import { mode, select, state } from "../core/store";
+import { select } from "../core/selection";
+import { mode } from "../core/store";
 import { dismiss, tell } from "../core/toasts";
 import { enter } from "../core/workspace";
 import { parcel, request } from "../files/api";
+import { confirmed } from "../files/Confirm";
 import type { Picked } from "../files/picking";
 import type { AnimalOrder, PinPart, Recast } from "../protocol";
 import { coloured } from "./limbs";
 
 /** What the server is busy with, in words. */
 export const working = signal<string | null>(null);
-/** Why the last change was refused. It stays until the next, since it may take some reading. */
+/** Why the last change was refused. It stays until the take changes, since it may take some reading. */
 export const refused = signal<string | null>(null);
 /** What else changed in the take when the animal with this key came. */
 export const aftermath = signal<{ key?: string; notes: string[] }>({ notes: [] });
@@ -30,22 +33,34 @@ function showAnimal(): void {
   });
 }
 
-async function attempt(words: string, url: string, init: RequestInit): Promise<Recast | null> {
-  if (working.value) {
-    tell("The last change to the animal is not finished yet. Try again in a moment.");
-    return null;
-  }
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Changes are made in turn, so that no control need be disabled, and lose the focus, meanwhile. */
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const done = asEdit(queue.then(work));
+  queue = done.catch(() => {});
+  return done;
+}
+
+/** `loss` says which edits to the animal's map stood in the way. */
+async function attempt(words: string, url: string, init: RequestInit) {
   dismiss();
   [working.value, refused.value, sought.value] = [words, null, null];
-  const response = await request(url, init, (text) => {
-    if (mode.value === "animal") refused.value = text;
+  let loss = "";
+  const response = await request(url, init, (text, question) => {
+    if (question === "edited") loss = text;
+    else if (mode.value === "animal") refused.value = text;
     else tell(text, "problem");
   });
   const outcome: Recast | null = (await response?.json()) ?? null;
   working.value = null;
   if (outcome?.key) aftermath.value = { key: outcome.key, notes: outcome.notes ?? [] };
-  return outcome;
+  return { outcome, loss };
 }
+
+on("state", () => {
+  refused.value = null;
+});
 
 /** Use a model, a map, or both. */
 export async function bring(picked: Picked, model = ""): Promise<void> {
@@ -53,7 +68,8 @@ export async function bring(picked: Picked, model = ""): Promise<void> {
   showAnimal();
   const query = { model, name: picked.name || "Model", ...(resizing.value && { resize: "" }) };
   const words = `Reading ${model || picked.name || "the model"}…`;
-  const outcome = await attempt(words, ...parcel("/api/animal/files", picked, query));
+  const [url, init] = parcel("/api/animal/files", picked, query);
+  const { outcome } = await inTurn(() => attempt(words, url, init));
   if (outcome?.models?.length) several.value = { picked, models: outcome.models };
   else if (outcome) {
     coloured.value = true;
@@ -61,14 +77,12 @@ export async function bring(picked: Picked, model = ""): Promise<void> {
   }
 }
 
-export async function alter(change: AnimalOrder["change"]): Promise<void> {
-  const order: AnimalOrder = {
-    revision: state.value?.revision ?? 0,
-    resize: resizing.value,
-    change,
-  };
-  const init = { method: "POST", body: JSON.stringify(order) };
-  const outcome = await attempt("Fitting the animal…", address("/api/animal"), init);
+export async function alter(change: AnimalOrder["change"], discard = false): Promise<void> {
+  const order: AnimalOrder = { resize: resizing.value, discard, change };
+  const [url, init] = [address("/api/animal"), { method: "POST", body: JSON.stringify(order) }];
+  const { outcome, loss } = await inTurn(() => attempt("Fitting the animal…", url, init));
+  const question = { title: "Replace part of the map?", agree: "Replace", refuse: "Keep the map" };
+  if (loss && (await confirmed({ ...question, text: loss }))) return alter(change, true);
   // The animal keeps still for the next correction.
   if (outcome && change.op !== "pin") play(0);
 }

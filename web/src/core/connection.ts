@@ -69,7 +69,10 @@ on("state", (reply) => {
   state.value = reply;
   link.value = "ready";
 });
-on("done", (done) => settle(done.id, done));
+on("done", (done) => {
+  if (done.note) tell(done.note);
+  settle(done.id, done);
+});
 on("problem", ({ id, text }) => {
   tell(text, "problem");
   if (id !== null) settle(id, null);

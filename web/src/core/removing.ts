@@ -1,35 +1,31 @@
 import type { Edit } from "../protocol";
+import { dropDraft } from "./draft";
 import { change } from "./editing";
-import { type Selection, select, selection, state } from "./store";
-import { tell } from "./toasts";
+import { select, selected, type Target } from "./selection";
 
-function removal(what: Selection): Edit {
+function removal(what: Target): Edit {
   switch (what.kind) {
     case "path":
-      return { op: "remove_path", path: what.path };
+      return { op: "remove_path", path: what.id };
     case "jump":
-      return { op: "remove_jump", path: what.path, jump: what.jump };
+      return { op: "remove_jump", jump: what.id };
     case "action":
-      return { op: "remove_action", action: what.action };
+      return { op: "remove_action", action: what.id };
     case "layer":
-      return { op: "remove_layer", layer: what.layer };
+      return { op: "remove_layer", layer: what.id };
     case "clip":
-      return { op: "remove_clip", layer: what.layer, clip: what.clip };
+      return { op: "remove_clip", clip: what.id };
     case "block":
-      return { op: "remove_block", block: what.block };
+      return { op: "remove_block", block: what.id };
     case "post":
       return { op: "set_post", spec: null };
   }
 }
 
-function clipCount(): number {
-  return state.value?.layers.flatMap(({ clips }) => clips).length ?? 0;
-}
-
-export async function removeSelection(): Promise<void> {
-  const [what, before] = [selection.value, clipCount()];
+export function removeSelection(): void {
+  const what = selected.value;
+  if (!what) return;
+  dropDraft();
   select(null);
-  if (what && (await change(removal(what))) && what.kind === "path" && clipCount() < before) {
-    tell("The acting on that path went with it. Undo brings both back.");
-  }
+  change(removal(what));
 }

@@ -1,7 +1,11 @@
+import { namesOf } from "./keyboard";
 import { workspace } from "./workspace";
 
 export interface Shortcut {
-  /** Such as "J", "Space", "Shift+ArrowLeft" or "Mod+Z". Mod is Ctrl, or Command on a Mac. */
+  /**
+   * Such as "J", "Space", "Shift+ArrowLeft" or "Mod+Z". Mod is Ctrl, or Command on a Mac.
+   * A code such as "KeyW" is the key in that place, whatever it types.
+   */
   keys: string[];
   /** The help sheet lists it by these two. */
   group: "Play" | "Paths" | "Acting" | "View" | "Take";
@@ -9,6 +13,8 @@ export interface Shortcut {
   run: () => void;
   release?: () => void;
   repeats?: boolean;
+  /** Whether it also works while a dialog is open. */
+  overDialogs?: boolean;
 }
 
 export const shortcuts: Shortcut[] = [];
@@ -18,21 +24,27 @@ export function shortcut(binding: Shortcut): void {
   shortcuts.push(binding);
 }
 
-function spell(event: KeyboardEvent): string {
-  const key = event.key === " " ? "Space" : event.key;
-  const isSymbol = key.length === 1 && key.toLowerCase() === key.toUpperCase();
+/** The ways to spell a key press, the likeliest first. */
+function spell(event: KeyboardEvent): string[] {
   const mod = event.ctrlKey || event.metaKey ? "Mod+" : "";
-  const shift = event.shiftKey && !isSymbol ? "Shift+" : "";
-  return mod + shift + (key.length === 1 ? key.toUpperCase() : key);
+  return [...namesOf(event), event.code].flatMap((name) => {
+    const isSymbol = name.length === 1 && name.toLowerCase() === name.toUpperCase();
+    if (!event.shiftKey || isSymbol) return mod + name;
+    // Shift is let pass for a key that has no use for it, but Ctrl+Shift is the browser's.
+    return mod ? `${mod}Shift+${name}` : [`Shift+${name}`, name];
+  });
 }
 
 // A control that was reached by Tab keeps Space. One that was clicked leaves it to play.
 let tabbing = false;
 
 function belongsTo(target: EventTarget | null, keys: string): boolean {
-  if (document.querySelector("dialog[open]")) return true;
   if (!(target instanceof HTMLElement)) return false;
-  if (target.matches("input[type=text], input[type=number], textarea")) return true;
+  const isText = target.matches("input[type=text], input[type=number], textarea");
+  // Undo is a box's own while it holds typing that is not yet in the take.
+  if (/^Mod.*\+[ZY]$/.test(keys)) return isText && target.dataset.committed !== "true";
+  if (keys.startsWith("Mod+")) return false;
+  if (isText) return true;
   if (target.matches("select") && keys !== "Escape" && keys !== "R") return true;
   if (target.matches("input") && /Arrow|Home|End|Page/.test(keys)) return true;
   return keys === "Space" && tabbing && target.matches("button, input, summary");
@@ -49,11 +61,11 @@ export function listenForShortcuts(): void {
     if (event.key === "Tab") tabbing = true;
     if (!event.key || event.defaultPrevented || event.altKey) return;
     if (workspace.value !== "animate") return;
-    const keys = spell(event);
-    if (belongsTo(event.target, keys)) return;
     const find = (name: string) => shortcuts.find((each) => each.keys.includes(name));
-    const found = find(keys) ?? find(keys.replace(/^Shift\+/, ""));
-    if (!found) return;
+    const keys = spell(event).find(find) ?? "";
+    const found = find(keys);
+    if (!found || belongsTo(event.target, keys)) return;
+    if (!found.overDialogs && document.querySelector("dialog[open]")) return;
     event.preventDefault();
     held.set(event.code, found);
     if (!event.repeat || found.repeats) found.run();

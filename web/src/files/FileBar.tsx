@@ -5,7 +5,7 @@ import { Icon, TICK } from "../ui/icons";
 import { order } from "./api";
 import { DropZone } from "./DropZone";
 import "./files.css";
-import { browsing, file, open, opening, save, saveAs, takeName } from "./filing";
+import { browsing, discardUnsaved, file, open, opening, save, saveAs, takeName } from "./filing";
 import { NEW, OPEN, PENCIL, RESTORE, SAVE, WARNING } from "./icons";
 import { OpenDialog } from "./OpenDialog";
 import { Prompts } from "./prompts";
@@ -78,7 +78,7 @@ function Offer({ card }: { card: Card }) {
           <span> · {details(card)}</span>
         </p>
       </div>
-      <Button label="Discard" onClick={() => order("offer", { key, answer: "discard" })} />
+      <Button label="Discard" onClick={() => discardUnsaved(card)} />
       <Button
         label="Later"
         look="plain"

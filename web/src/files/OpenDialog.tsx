@@ -3,8 +3,8 @@ import { address } from "../core/connection";
 import type { Card, Library, Refusal } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { BIN, Icon } from "../ui/icons";
-import { fetchLibrary, order } from "./api";
-import { browsing, open, openPicked } from "./filing";
+import { fetchLibrary } from "./api";
+import { browsing, discardUnsaved, open, openPicked } from "./filing";
 import { RESTORE, TAKE, UPLOAD } from "./icons";
 import { details, lasting } from "./words";
 
@@ -28,7 +28,6 @@ export function OpenDialog() {
 }
 
 function Shelves({ library, refresh }: { library: Library; refresh: () => void }) {
-  const discard = (key: string) => order("offer", { key, answer: "discard" }).then(refresh);
   return (
     <div class="files-shelves">
       {library.unsaved.length > 0 && (
@@ -42,7 +41,7 @@ function Shelves({ library, refresh }: { library: Library; refresh: () => void }
                   label={`Discard ${card.name}`}
                   icon={BIN}
                   bare
-                  onClick={() => discard(card.key)}
+                  onClick={() => discardUnsaved(card).then(refresh)}
                 />
               </li>
             ))}

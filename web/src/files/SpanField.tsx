@@ -1,6 +1,6 @@
 import { clamp } from "../core/numbers";
 import { time } from "../core/playback";
-import { selection } from "../core/store";
+import { selection } from "../core/selection";
 import type { State } from "../protocol";
 import { activityColour } from "../ui/colours";
 import { capital } from "../ui/words";
@@ -18,7 +18,7 @@ const inward = (start: number, end: number): Span => [
 export function likelySpan(take: State): Span {
   const chosen = selection.peek();
   if (chosen?.kind === "clip") {
-    const { start, duration } = take.layers[chosen.layer].clips[chosen.clip];
+    const { start, duration } = chosen.clip;
     return inward(start, Math.min(start + duration, take.duration));
   }
   const gaits = take.gaits.filter(({ name }) => name !== "stand" && name !== "jump");

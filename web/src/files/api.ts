@@ -49,7 +49,7 @@ export async function post(url: string, body?: BodyInit): Promise<Refusal | null
 export async function request(
   url: string,
   init?: RequestInit,
-  complain = (text: string) => tell(text, "problem"),
+  complain: (text: string, question: Refusal["question"]) => void = (text) => tell(text, "problem"),
 ): Promise<Response | null> {
   let refusal = AWAY;
   try {
@@ -59,7 +59,7 @@ export async function request(
   } catch {
     // It is away.
   }
-  complain(refusal.text);
+  complain(refusal.text, refusal.question);
   return null;
 }
 

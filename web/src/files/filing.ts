@@ -2,12 +2,15 @@ import { effect, signal } from "@preact/signals";
 import { bring } from "../casting/casting";
 import { isAnimal } from "../casting/recognising";
 import { on } from "../core/connection";
+import { settled } from "../core/editing";
+import { select } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
-import { select } from "../core/store";
 import { tell } from "../core/toasts";
-import type { FileStatus, OpenOrder, Refusal } from "../protocol";
+import type { Card, FileStatus, OpenOrder, Refusal } from "../protocol";
 import { order, upload } from "./api";
+import { confirmed } from "./Confirm";
 import type { Picked } from "./picking";
+import { details } from "./words";
 
 export const file = signal<FileStatus | null>(null);
 export const browsing = signal(false);
@@ -37,12 +40,14 @@ export function takeName(): string {
 
 /** Resolves to whether the take was saved. */
 export async function saveAs(name = file.value?.name ?? ""): Promise<boolean> {
+  await settled();
   const serial = file.value?.serial;
   if (serial === undefined) return false;
   return !!(await asking<true>((answer) => ({ kind: "name", name, serial, answer })));
 }
 
 export async function save(): Promise<boolean> {
+  await settled();
   if (!file.value?.place) return saveAs();
   const { serial } = file.value;
   let refusal = await order("save", { serial });
@@ -57,6 +62,7 @@ export async function save(): Promise<boolean> {
 
 /** Put another take in this one's place, once the user has said what becomes of any changes. */
 async function replace(attempt: (discard: boolean) => Promise<Refusal | null>): Promise<boolean> {
+  await settled();
   if (opening.value) return false;
   let discard = false;
   let ask = !!file.value?.unsaved;
@@ -80,6 +86,18 @@ async function replace(attempt: (discard: boolean) => Promise<Refusal | null>): 
 export function open(source: OpenOrder["source"], key = ""): Promise<boolean> {
   browsing.value = false;
   return replace((discard) => order("open", { source, key, discard }));
+}
+
+/** Delete an autosave, if the user confirms it. */
+export async function discardUnsaved(card: Card): Promise<void> {
+  const agreed = await confirmed({
+    title: "Discard this work?",
+    text: `“${card.name}” (${details(card)}) has changes that were never saved. They cannot be brought back.`,
+    agree: "Discard for good",
+    refuse: "Keep it",
+  });
+  const refusal = agreed && (await order("offer", { key: card.key, answer: "discard" }));
+  if (refusal) tell(refusal.text, "problem");
 }
 
 /** An animal joins the take. Anything else takes its place. */
@@ -112,5 +130,11 @@ addEventListener("beforeunload", (event) => {
 });
 
 shortcut({ keys: ["Mod+O"], group: "Take", label: "Open", run: () => (browsing.value = true) });
-shortcut({ keys: ["Mod+S"], group: "Take", label: "Save", run: save });
+shortcut({
+  keys: ["Mod+S"],
+  group: "Take",
+  label: "Save",
+  overDialogs: true,
+  run: () => prompt.value || save(),
+});
 shortcut({ keys: ["Mod+Shift+S"], group: "Take", label: "Save as", run: () => saveAs() });

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { namesOf } from "../core/keyboard";
 import { tell } from "../core/toasts";
 import type { Refusal } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
@@ -79,7 +80,8 @@ function NameDialog({ name: suggested, serial, answer }: Extract<Prompt, { kind:
             setRefusal(null);
           }}
           onKeyDown={(event) => {
-            if (event.key !== "Enter" || event.isComposing) return;
+            const isSave = (event.ctrlKey || event.metaKey) && namesOf(event).includes("S");
+            if ((event.key !== "Enter" && !isSave) || event.isComposing) return;
             event.preventDefault();
             save(false);
           }}

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import { selection, state } from "../core/store";
+import { selection } from "../core/selection";
+import { state } from "../core/store";
 import type { Join } from "../protocol";
 import { activityColour, GAITS } from "../ui/colours";
 import { Button, Choice } from "../ui/controls";

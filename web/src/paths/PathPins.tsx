@@ -1,7 +1,8 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { PART_NAMES } from "../acting/tools";
 import { clamp } from "../core/numbers";
-import { animal, select, selection, state } from "../core/store";
+import { isSelected, select, selection } from "../core/selection";
+import { animal, state } from "../core/store";
 import type { Vec3 } from "../protocol";
 import { activityColour } from "../ui/colours";
 import { Button } from "../ui/controls";
@@ -24,27 +25,29 @@ export function PathPins() {
   const [stage, take, chosen] = [view.value, state.value, selection.value];
   useEffect(() => (stage ? listenForDrawing(stage) : undefined), [stage]);
   if (!take) return null;
-  const jumps = take.paths.flatMap((each, path) => each.jumps.map((_, jump) => ({ path, jump })));
+  const jumps = take.paths.flatMap((path) => path.jumps);
   return (
     <>
       <Hover />
-      {chosen?.kind === "path" && <PathHandles key={chosen.path} path={chosen.path} />}
-      {take.actions.slice(0, MOST).map(({ name, position }, action) => (
-        <Pin key={action} at={position}>
+      {chosen?.kind === "path" && <PathHandles key={chosen.path.id} path={chosen.path} />}
+      {take.actions.slice(0, MOST).map(({ id, name, position }) => (
+        <Pin key={id} at={position}>
           <button
             type="button"
             class="chip action"
-            aria-pressed={chosen?.kind === "action" && chosen.action === action}
-            onClick={() => select({ kind: "action", action })}
+            aria-pressed={isSelected(id)}
+            onClick={() => select({ kind: "action", id })}
           >
             {capital(name)}
           </button>
         </Pin>
       ))}
       {jumps.slice(0, MOST).map((each) => (
-        <JumpHandle key={`${each.path} ${each.jump}`} {...each} />
+        <JumpHandle key={each.id} own={each} />
       ))}
-      {chosen?.kind === "path" && <DropIn at={routeAt(take.route, chosen.time)} {...chosen} />}
+      {chosen?.kind === "path" && (
+        <DropIn at={routeAt(take.route, chosen.time)} time={chosen.time} />
+      )}
       <Pen />
     </>
   );

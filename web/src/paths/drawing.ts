@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
-import { select, state } from "../core/store";
+import { select } from "../core/selection";
+import { state } from "../core/store";
 import { coalesced, Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
 import { add, distance, scale, subtract, unit, ZERO } from "../core/vectors";
@@ -92,7 +93,7 @@ export class Drawing {
     const gallops = state.value?.gaits.some(
       ({ name, end }) => (name === "gallop" || name === "canter") && end > time,
     );
-    if (!gallops && this.galloped > MEANT * this.animal.hip_height) {
+    if (!done.note && !gallops && this.galloped > MEANT * this.animal.hip_height) {
       tell("There was no room to reach a gallop. Try a longer, straighter sweep.");
     }
     playNewPath(done.time);

@@ -1,9 +1,9 @@
-import { useState } from "preact/hooks";
-import { change, gesture } from "../core/editing";
+import { draft, preview } from "../core/draft";
 import { clamp } from "../core/numbers";
-import { animal, select, selection, state } from "../core/store";
+import { isSelected, select, selectPath } from "../core/selection";
+import { animal, state } from "../core/store";
 import { add, distance, scale, subtract, unit } from "../core/vectors";
-import type { Vec3 } from "../protocol";
+import type { JumpState, PathPoint, PathState, Vec3 } from "../protocol";
 import { ARROWS, drag, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
@@ -15,51 +15,52 @@ import { timeUnder } from "./route";
 export const RISES = [0.65, 3.15];
 const NUDGE = 0.3; // hip heights for each press of an arrow key
 
-/** The points that bend the selected path. */
-export function PathHandles({ path }: { path: number }) {
-  const [held, setHeld] = useState<{ point: number; at: Vec3 } | null>(null);
-  const [stage, points] = [view.value, state.value?.paths[path]?.points];
-  if (!stage || !points) return null;
-  const bend = (point: number, [x, , z]: Vec3) => ({ op: "bend_path", path, point, x, z }) as const;
+/** A path's point, with its place in the row of them. */
+type Handle = PathPoint & { index: number };
 
-  const press = (down: PointerEvent, point: number) => {
-    const pull = gesture();
+const pulled = draft<Handle>();
+
+/** The points that bend the selected path. */
+export function PathHandles({ path }: { path: PathState }) {
+  const [stage, held] = [view.value, pulled.of(path.id)];
+  if (!stage) return null;
+  const bend = (point: Handle, position: Vec3) => {
+    const [x, , z] = position;
+    const edit = { op: "bend_path", path: path.id, along: point.along, x, z } as const;
+    pulled.move(path.id, { ...point, position }, edit);
+  };
+
+  const press = (down: PointerEvent, point: Handle) => {
     stage.holdCamera(true);
     drag(down, {
-      move(event) {
-        const at = stage.groundAt(onStage(event));
-        setHeld({ point, at });
-        pull.move(bend(point, at));
-      },
-      async end(dragged) {
+      move: (event) => bend(point, stage.groundAt(onStage(event))),
+      end(dragged) {
         stage.holdCamera(false);
-        await pull.end();
-        setHeld(null);
-        if (!dragged) select({ kind: "path", path, time: points[point].time });
+        if (!dragged) selectPath(path, point.time);
       },
     });
   };
 
-  const nudge = (event: KeyboardEvent, point: number) => {
-    const [way, from] = [ARROWS[event.key], points[point].position];
+  const nudge = (event: KeyboardEvent, point: Handle) => {
+    const [way, from] = [ARROWS[event.key], point.position];
     const seen = stage.project(from);
     if (!way || !seen) return;
     event.preventDefault();
     const towards = stage.levelAt({ x: seen.x + 5 * way[0], y: seen.y + 5 * way[1] }, from[1]);
     const step = scale(unit(subtract(towards, from)), NUDGE * (animal.value?.hip_height ?? 1));
-    change(bend(point, add(from, step)));
+    bend(point, add(from, step));
   };
 
   // The others are laid out afresh as the path bends, which would only distract from a drag.
-  const shown = held ? [held] : points.map(({ position }, point) => ({ point, at: position }));
+  const shown = held ? [held] : path.points.map((point, index) => ({ ...point, index }));
   return (
     <>
-      {shown.map(({ point, at }) => (
-        <Pin key={point} at={at}>
+      {shown.map((point) => (
+        <Pin key={point.index} at={point.position}>
           <button
             type="button"
             class={`path-point ${held ? "held" : ""}`}
-            aria-label={`Path point ${point + 1}`}
+            aria-label={`Path point ${point.index + 1}`}
             title="Drag to bend the path"
             onPointerDown={(event) => press(event, point)}
             onKeyDown={(event) => nudge(event, point)}
@@ -71,32 +72,31 @@ export function PathHandles({ path }: { path: number }) {
 }
 
 /** Dragged up or down it sets a jump's height, and dragged sideways it moves along the path. */
-export function JumpHandle({ path, jump }: { path: number; jump: number }) {
+export function JumpHandle({ own }: { own: JumpState }) {
   const [stage, take, hip] = [view.value, state.value, animal.value?.hip_height];
-  const own = take?.paths[path]?.jumps[jump];
-  if (!stage || !take || !own || !hip) return null;
+  if (!stage || !take || !hip) return null;
   const top = add(own.position, [0, own.height, 0]);
-  const chosen = selection.value;
+  const jump = own.id;
   const raised = (by: number) => {
     const height = clamp(own.height + by, RISES[0] * hip, RISES[1] * hip);
-    return { op: "edit_jump", path, jump, height } as const;
+    return { op: "edit_jump", jump, height } as const;
   };
 
   const press = (down: PointerEvent) => {
-    const [pull, from, foot] = [gesture(), onStage(down), stage.project(own.position)];
+    const [from, foot] = [onStage(down), stage.project(own.position)];
     const below = { x: from.x, y: from.y + 1 };
     const metresPerPixel = distance(stage.inViewPlane(from, top), stage.inViewPlane(below, top));
     let sideways: boolean | undefined;
-    select({ kind: "jump", path, jump });
+    select({ kind: "jump", id: jump });
     stage.holdCamera(true);
     drag(down, {
       move(event) {
         const [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
         sideways ??= Math.abs(dx) > 1.5 * Math.abs(dy);
-        if (!sideways || !foot) return pull.move(raised(-dy * metresPerPixel));
+        if (!sideways || !foot) return preview(raised(-dy * metresPerPixel));
         const at = { x: foot.x + dx, y: foot.y + dy };
         const time = timeUnder(stage, take.route, at, Infinity, own.time);
-        pull.move({ op: "edit_jump", path, jump, time });
+        preview({ op: "edit_jump", jump, time });
       },
       end: () => stage.holdCamera(false),
     });
@@ -106,8 +106,8 @@ export function JumpHandle({ path, jump }: { path: number; jump: number }) {
     const [along, down] = ARROWS[event.key] ?? [];
     if (along === undefined) return;
     event.preventDefault();
-    if (down) change(raised(-down * NUDGE * hip));
-    else change({ op: "edit_jump", path, jump, time: Math.max(own.time + 0.2 * along, 0) });
+    if (down) preview(raised(-down * NUDGE * hip));
+    else preview({ op: "edit_jump", jump, time: Math.max(own.time + 0.2 * along, 0) });
   };
 
   return (
@@ -116,10 +116,10 @@ export function JumpHandle({ path, jump }: { path: number; jump: number }) {
         type="button"
         class="jump-handle"
         aria-label={`Jump, ${Math.round(100 * own.height)} cm high`}
-        aria-pressed={chosen?.kind === "jump" && chosen.path === path && chosen.jump === jump}
+        aria-pressed={isSelected(jump)}
         title="Drag up to jump higher, or sideways to move the jump"
         onPointerDown={press}
-        onClick={() => select({ kind: "jump", path, jump })}
+        onClick={() => select({ kind: "jump", id: jump })}
         onKeyDown={nudge}
       >
         <Icon path={UP_DOWN} size={18} />

@@ -1,4 +1,5 @@
 import { everyFrame } from "../core/frames";
+import { namesOf } from "../core/keyboard";
 import { shortcut } from "../core/shortcuts";
 import { tell } from "../core/toasts";
 import { driven } from "./driving";
@@ -12,9 +13,11 @@ const [UP, LEFT, DOWN, RIGHT]: Way[] = [
   [0, -1],
   [1, 0],
 ];
+// By place, which is Z, Q, S and D on an AZERTY keyboard; or else by the letter.
 const WAYS: Record<string, Way | undefined> = {
+  ...{ KeyW: UP, KeyA: LEFT, KeyS: DOWN, KeyD: RIGHT },
   ...{ W: UP, A: LEFT, S: DOWN, D: RIGHT },
-  ...{ ARROWUP: UP, ARROWLEFT: LEFT, ARROWDOWN: DOWN, ARROWRIGHT: RIGHT },
+  ...{ ArrowUp: UP, ArrowLeft: LEFT, ArrowDown: DOWN, ArrowRight: RIGHT },
 };
 // Each is well within its gait's range in `pushes.ts`.
 const GEAR_PUSHES = { walk: 0.35, trot: 0.6, gallop: 1 };
@@ -54,17 +57,18 @@ export function steerByKeys(): void {
 }
 
 function press(event: KeyboardEvent): void {
-  const [path, key] = [steering.value, event.key?.toUpperCase()];
+  const [path, names] = [steering.value, namesOf(event)];
+  const [key] = names;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   sprints = event.shiftKey;
   // Noted even before there is a path, since the key that begins one also steers it.
-  const [way, gait] = [WAYS[key], GEARS[event.code]];
+  const [way, gait] = [WAYS[event.code] ?? WAYS[key], GEARS[event.code]];
   if (way) held.set(event.code, way);
   if (!path || document.querySelector("dialog[open]")) return;
-  if (key === "ENTER" || key === "ESCAPE") path.finish(key === "ENTER");
-  else if (key === " " || key === "J") event.repeat || path.jump();
+  if (key === "Enter" || key === "Escape") path.finish(key === "Enter");
+  else if (key === "Space" || names.includes("J")) event.repeat || path.jump();
   else if (gait) gear = gait;
-  else if (!way && key !== "SHIFT") return;
+  else if (!way && key !== "Shift") return;
   event.preventDefault();
   event.stopPropagation();
   push();
@@ -90,7 +94,7 @@ addEventListener("blur", () => {
 everyFrame(push);
 
 shortcut({
-  keys: ["W"],
+  keys: ["W", "KeyW"],
   group: "Paths",
   label: "Steer the animal along a new path",
   run() {

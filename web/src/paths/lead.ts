@@ -49,6 +49,11 @@ export class Lead {
     this.coast(seconds);
   }
 
+  /** Metres that it would go on for, if it pulled up now. */
+  get stoppingDistance(): number {
+    return this.speed ** 2 / (2 * BRAKE * GRAVITY);
+  }
+
   /** Seconds from asking for a jump until it can be steered again. */
   get jumpLasts(): number {
     const unit = this.animal.hip_height;

@@ -2,8 +2,19 @@ import { useState } from "preact/hooks";
 import { change } from "../core/editing";
 import { play, playing } from "../core/playback";
 import { removeSelection } from "../core/removing";
-import { animal, select, selection, state } from "../core/store";
-import type { Animal, Edit, Gait, Join, State, StyleSpec } from "../protocol";
+import { select, selection } from "../core/selection";
+import { animal, state } from "../core/store";
+import type {
+  ActionState,
+  Animal,
+  Edit,
+  Gait,
+  Join,
+  JumpState,
+  PathState,
+  State,
+  StyleSpec,
+} from "../protocol";
 import { ALL_GAITS } from "../ui/colours";
 import { Checkbox, Choice, Panel, Slider } from "../ui/controls";
 import { capital } from "../ui/words";
@@ -12,8 +23,8 @@ import { RISES } from "./handles";
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
 const closing = { onClose: () => select(null), onDelete: removeSelection };
 
-interface Shown {
-  take: State;
+interface Shown<T> {
+  own: T;
   beast: Animal;
 }
 
@@ -21,15 +32,23 @@ interface Shown {
 export function PathPanel() {
   const [chosen, take, beast] = [selection.value, state.value, animal.value];
   if (!take || !beast) return null;
-  if (chosen?.kind === "path") return <PathSettings {...{ take, beast, ...chosen }} />;
-  if (chosen?.kind === "jump") return <JumpSettings {...{ take, beast, ...chosen }} />;
-  if (chosen?.kind === "action") return <ActionSettings {...{ take, beast, ...chosen }} />;
+  if (chosen?.kind === "path") {
+    const { path, time } = chosen;
+    return <PathSettings key={path.id} own={path} {...{ take, beast, time }} />;
+  }
+  if (chosen?.kind === "jump") return <JumpSettings own={chosen.jump} beast={beast} />;
+  if (chosen?.kind === "action") return <ActionSettings own={chosen.action} beast={beast} />;
   return null;
 }
 
-function PathSettings({ take, beast, path, time }: Shown & { path: number; time: number }) {
+function PathSettings({
+  own,
+  beast,
+  take,
+  time,
+}: Shown<PathState> & { take: State; time: number }) {
   const [onwards, setOnwards] = useState(false);
-  const own = take.paths[path];
+  const [path, index] = [own.id, take.paths.indexOf(own)];
   const presets = Object.entries(beast.styles);
   const isOwn = (style: StyleSpec) => SLIDERS.every((name) => style[name] === own.style[name]);
   const tryOut = async (edit: Edit, from = own.start) => {
@@ -41,7 +60,7 @@ function PathSettings({ take, beast, path, time }: Shown & { path: number; time:
       : tryOut({ op: "force_gait", path, gait });
 
   return (
-    <Panel title={take.paths.length > 1 ? `Path ${path + 1}` : "Path"} {...closing}>
+    <Panel title={take.paths.length > 1 ? `Path ${index + 1}` : "Path"} {...closing}>
       <Slider
         label="Speed"
         value={Math.log2(own.speed)}
@@ -92,7 +111,7 @@ function PathSettings({ take, beast, path, time }: Shown & { path: number; time:
           ))}
         </details>
       </div>
-      {path > 0 && (
+      {index > 0 && (
         <div class="field">
           After the last path
           <Choice<Join>
@@ -111,24 +130,24 @@ function PathSettings({ take, beast, path, time }: Shown & { path: number; time:
   );
 }
 
-function JumpSettings({ take, beast, path, jump }: Shown & { path: number; jump: number }) {
+function JumpSettings({ own, beast }: Shown<JumpState>) {
   return (
     <Panel title="Jump" {...closing}>
       <Slider
         label="Height"
-        value={take.paths[path].jumps[jump].height / beast.hip_height}
+        value={own.height / beast.hip_height}
         min={RISES[0]}
         max={RISES[1]}
         step={0.05}
         show={(value) => `${Math.round(100 * value * beast.hip_height)} cm`}
-        edit={(value) => ({ op: "edit_jump", path, jump, height: value * beast.hip_height })}
+        edit={(value) => ({ op: "edit_jump", jump: own.id, height: value * beast.hip_height })}
       />
     </Panel>
   );
 }
 
-function ActionSettings({ take, beast, action }: Shown & { action: number }) {
-  const own = take.actions[action];
+function ActionSettings({ own, beast }: Shown<ActionState>) {
+  const action = own.id;
   return (
     <Panel title={capital(own.name)} {...closing}>
       <Choice

@@ -2,9 +2,10 @@ import { signal } from "@preact/signals";
 import { actWith, jointsOf } from "../acting/tools";
 import { change } from "../core/editing";
 import { play, time } from "../core/playback";
+import { select, selection, selectPath } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
-import { animal, mode, select, selection, state } from "../core/store";
-import type { Part } from "../protocol";
+import { animal, mode, state } from "../core/store";
+import type { Done, Part } from "../protocol";
 import { drag, isPrimary, listenToCanvas, onStage } from "../ui/dragging";
 import type { Point, View } from "../view/view";
 import { Drawing } from "./drawing";
@@ -28,8 +29,10 @@ function pick(stage: View, event: PointerEvent): typeof hovered.value {
   return seconds === null ? null : { time: seconds };
 }
 
-function pathAt(seconds: number): number {
-  return Math.max(state.value?.paths.findLastIndex(({ start }) => start <= seconds) ?? 0, 0);
+function selectPathAt(seconds: number): void {
+  const paths = state.value?.paths ?? [];
+  const path = paths.findLast(({ start }) => start <= seconds) ?? paths.at(0);
+  if (path) selectPath(path, seconds);
 }
 
 /** The Draw tool: a drag draws, and a click picks a body part or a path. Returns its undoing. */
@@ -62,7 +65,8 @@ export function listenForDrawing(stage: View): () => void {
         stage.holdCamera(false);
         if (dragged || pinching) stopDrawing(true, release.timeStamp);
         else if (picked && "part" in picked) actWith(picked.part);
-        else select(picked && { kind: "path", path: pathAt(picked.time), time: picked.time });
+        else if (picked) selectPathAt(picked.time);
+        else select(null);
       },
     });
   };
@@ -83,17 +87,16 @@ export function stopDrawing(keep: boolean, released?: number): boolean {
 }
 
 export async function addJump(seconds: number): Promise<void> {
-  const before = state.value?.paths.map(({ jumps }) => jumps.length) ?? [];
-  if (!(await change({ op: "add_jump", time: seconds }))) return;
-  const path = state.value?.paths.findIndex(({ jumps }, n) => jumps.length > before[n]) ?? -1;
-  const gaps = state.value?.paths[path]?.jumps.map(({ time }) => Math.abs(time - seconds)) ?? [];
-  select({ kind: "jump", path, jump: gaps.lastIndexOf(Math.min(...gaps)) });
-  play(seconds - RUN_UP);
+  showAdded("jump", await change({ op: "add_jump", time: seconds }), seconds);
 }
 
 export async function addAction(name: string, seconds: number): Promise<void> {
-  if (!(await change({ op: "add_action", name, time: seconds }))) return;
-  select({ kind: "action", action: (state.value?.actions.length ?? 0) - 1 });
+  showAdded("action", await change({ op: "add_action", name, time: seconds }), seconds);
+}
+
+function showAdded(kind: "jump" | "action", done: Done | null, seconds: number): void {
+  if (!done?.added) return;
+  select({ kind, id: done.added });
   play(seconds - RUN_UP);
 }
 

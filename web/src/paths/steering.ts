@@ -2,12 +2,14 @@ import { signal } from "@preact/signals";
 import { link } from "../core/connection";
 import { LATEST } from "../core/numbers";
 import { type Conductor, conduct, pause, seek } from "../core/playback";
-import { animal, mode, select, state } from "../core/store";
+import { select } from "../core/selection";
+import { animal, mode, state } from "../core/store";
 import { Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
 import { distance } from "../core/vectors";
 import { workspace } from "../core/workspace";
 import type { Animal, State, Vec3 } from "../protocol";
+import { heightAt } from "../view/ground";
 import { type Sketch, type View, view } from "../view/view";
 import { pen } from "./drawing";
 import { join, playNewPath, SHORTEST } from "./finishing";
@@ -20,6 +22,8 @@ const TRACED = 0.2; // hip heights between the points of the line on the floor
 const TRAIL = 300; // of those points
 const TOP = 2.4; // beats from pressing the button to the top of the jump
 const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
+const BERTH = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
+const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
 
 /** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
 export type Guide = "stick" | "walk";
@@ -65,6 +69,7 @@ export class Steering implements Conductor {
   private landing = 0; // ms of the stroke until which a jump has the steering
   private onTheSpot = false;
   private hasJumped = false;
+  private wasBarred = false;
   private drawn = 0; // metres
   private isOver = false;
 
@@ -159,13 +164,31 @@ export class Steering implements Conductor {
   private step(): void {
     const { lead } = this;
     const isJumping = this.reached < this.landing;
-    if (!isJumping) lead.step(STEP / 1000, this.urge);
+    const isBarred = !!this.urge && this.isBarred(this.urge.heading);
+    if (isBarred && !this.wasBarred)
+      tell("That edge is too high to jump. Go round, or add a ramp.");
+    this.wasBarred = isBarred;
+    if (!isJumping) lead.step(STEP / 1000, isBarred ? null : this.urge);
     else if (!this.onTheSpot) lead.leap(STEP / 1000);
     this.reached += STEP;
     const hasBegun = this.drawn > 0 || this.hasJumped;
     this.stillFor = lead.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;
     this.activity.value = isJumping ? "jump" : this.gaitAt(lead.speed);
     this.keep(this.reached, lead.at);
+  }
+
+  /** Whether the animal must pull up now for an edge that lies some way. */
+  private isBarred(heading: number): boolean {
+    const { lead, beast } = this;
+    const [[x, , z], blocks] = [lead.at, state.peek()?.blocks ?? []];
+    const sight = lead.stoppingDistance + BERTH * beast.hip_height;
+    let last = heightAt(blocks, x, z);
+    for (let way = 0; way < sight; way += PROBE * beast.hip_height) {
+      const height = heightAt(blocks, x + way * Math.sin(heading), z + way * Math.cos(heading));
+      if (Math.abs(height - last) > beast.highest_edge) return true;
+      last = height;
+    }
+    return false;
   }
 
   private gaitAt(speed: number): string {

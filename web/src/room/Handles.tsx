@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { draft } from "../core/draft";
-import { select } from "../core/store";
+import { select } from "../core/selection";
 import type { BlockSpec } from "../protocol";
 import { ARROWS, drag, isPrimary, onStage } from "../ui/dragging";
 import { Icon } from "../ui/icons";
@@ -21,7 +21,7 @@ const LOOKS = {
 const dragged = draft<Prop>();
 
 function show(prop: Prop): void {
-  dragged.move(`${prop.id}`, prop, editOf(prop));
+  dragged.move(prop.id, prop, editOf(prop));
 }
 
 /** Follow a press until it is let go, or until a second finger claims the camera. */
@@ -31,7 +31,6 @@ function follow(stage: View, press: PointerEvent, grip: Grip): void {
     if (following.signal.aborted) return;
     following.abort();
     stage.holdCamera(false);
-    dragged.end();
   };
   stage.holdCamera(true);
   addEventListener("pointerdown", end, { capture: true, signal: following.signal });
@@ -116,7 +115,6 @@ function Handle({ stage, grip }: { stage: View; grip: Grip }) {
         data-word={word}
         onPointerDown={(press) => isPrimary(press) && follow(stage, press, grip)}
         onKeyDown={nudge}
-        onKeyUp={(event) => event.key in ARROWS && dragged.end()}
       >
         {icon && <Icon path={icon} size={18} />}
       </button>
@@ -135,7 +133,7 @@ export function RoomHandles() {
   );
   const saved = selectedProp();
   if (!stage || !saved) return null;
-  const prop = dragged.of(`${saved.id}`) ?? saved;
+  const prop = dragged.of(saved.id) ?? saved;
   return (
     <>
       {prop !== saved && prop.id !== "post" && <Outline stage={stage} block={prop.spec} />}

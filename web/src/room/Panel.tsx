@@ -1,6 +1,6 @@
 import { DEGREE, wrapped } from "../core/numbers";
 import { removeSelection } from "../core/removing";
-import { select } from "../core/store";
+import { select } from "../core/selection";
 import type { PostSpec } from "../protocol";
 import { Panel, Slider } from "../ui/controls";
 import { capital } from "../ui/words";

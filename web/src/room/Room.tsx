@@ -1,4 +1,5 @@
-import { select, state } from "../core/store";
+import { select } from "../core/selection";
+import { state } from "../core/store";
 import { Button } from "../ui/controls";
 import { PLATFORM, POST, RAMP } from "./icons";
 import { addBlock, addPost } from "./placing";
@@ -10,7 +11,7 @@ export { RoomPanel } from "./Panel";
 
 export function RoomBar() {
   const take = state.value;
-  const ids: Prop["id"][] = take ? [...take.blocks.keys()] : [];
+  const ids: Prop["id"][] = take ? [...take.block_ids] : [];
   if (take?.post) ids.push("post");
   // The way to select by keyboard, and to reach what is hidden.
   const next = () => {

@@ -2,7 +2,8 @@
 
 import { change } from "../core/editing";
 import { clamp } from "../core/numbers";
-import { frame, select, state } from "../core/store";
+import { select } from "../core/selection";
+import { frame, state } from "../core/store";
 import type { BlockSpec, State } from "../protocol";
 import { type View, view } from "../view/view";
 import { hip, postHeight } from "./props";
@@ -94,8 +95,8 @@ export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
   const shapeAt = (spot: Spot) => ({ ...spot, ...size, heading });
   const spec = shapeAt(freeFloor(take, stage, shapeAt));
   const done = await change({ op: "add_block", spec });
-  if (!done || !state.value) return;
-  select({ kind: "block", block: state.value.blocks.length - 1 });
+  if (!done?.added) return;
+  select({ kind: "block", id: done.added });
   stage.revealSelection();
 }
 

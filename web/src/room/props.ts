@@ -1,7 +1,8 @@
 /** The blocks and the post, and what can be done to them. */
 
 import { clamp } from "../core/numbers";
-import { animal, type Selection, selection, state } from "../core/store";
+import { blockOf, selection, type Target } from "../core/selection";
+import { animal, state } from "../core/store";
 import type { BlockSpec, Edit, PostSpec } from "../protocol";
 import {
   edgeOf,
@@ -38,16 +39,17 @@ export function propOf(id: Prop["id"] | null): Prop | null {
   const take = state.value;
   if (id === null || !take) return null;
   if (id === "post") return take.post && { id, spec: take.post };
-  return take.blocks[id] ? { id, spec: take.blocks[id] } : null;
+  const spec = blockOf(take, id);
+  return spec ? { id, spec } : null;
 }
 
 export function selectedProp(): Prop | null {
   const chosen = selection.value;
-  return propOf(chosen?.kind === "block" ? chosen.block : chosen?.kind === "post" ? "post" : null);
+  return propOf(chosen?.kind === "block" ? chosen.id : chosen?.kind === "post" ? "post" : null);
 }
 
-export function selectionOf(id: Prop["id"]): Selection {
-  return id === "post" ? { kind: "post" } : { kind: "block", block: id };
+export function selectionOf(id: Prop["id"]): Target {
+  return id === "post" ? { kind: "post" } : { kind: "block", id };
 }
 
 export function editOf({ id, spec }: Prop): Edit {
@@ -59,12 +61,13 @@ export function nameOf({ id, spec }: Prop): string {
 }
 
 export function neighbours(prop: Prop): BlockSpec[] {
-  return state.value?.blocks.filter((_, id) => id !== prop.id) ?? [];
+  const take = state.value;
+  return take?.blocks.filter((_, index) => take.block_ids[index] !== prop.id) ?? [];
 }
 
 /** Without the ramps that a platform may be carrying, which would hold it back as it is raised. */
 function unmoved(block: Block): BlockSpec[] {
-  const saved = state.value?.blocks[block.id];
+  const saved = state.value && blockOf(state.value, block.id);
   if (!saved || isRamp(saved)) return neighbours(block);
   const follows = (other: BlockSpec) =>
     isRamp(other) && [other.height, other.far_height].includes(saved.height);

@@ -20,11 +20,13 @@ export function Joining({ form }: { form: SurveyForm }) {
     const found = await order("look", name);
     if (!found) return;
     if (found.given && !isReturning) return setUsed(name);
+    // The new take comes first, since the question about unsaved changes can be cancelled.
+    if (name && !isReturning && !(await open("new"))) return;
     if (!(await order("keep", name))) return;
     close();
     become(name);
     tell(`You are taking part as ${name}. Questions follow each lesson.`);
-    if (!isReturning && (await open("new"))) startOver();
+    if (!isReturning) startOver();
   };
 
   return (

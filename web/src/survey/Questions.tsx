@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { namesOf } from "../core/keyboard";
 import { tell } from "../core/toasts";
 import type { SurveyForm, SurveyItem } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
@@ -64,7 +65,8 @@ export function Questions({ form, survey }: { form: SurveyForm; survey: number }
   };
   const press = (event: KeyboardEvent, item: SurveyItem, row: number) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const digit = /^t$/i.test(event.key) ? 10 : Number.parseInt(event.key, 10);
+    const name = namesOf(event).find((each) => /^[\dT]$/.test(each));
+    const digit = name === "T" ? 10 : Number(name);
     const value = page.kind === "pairs" ? digit - 1 : digit;
     if (event.key === "Enter") goOn();
     else if (item.options[value - item.low] !== undefined) {

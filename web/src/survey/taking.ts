@@ -33,15 +33,10 @@ export function titleOf(survey: number): string {
 }
 
 export function tally(form: SurveyForm, survey: number) {
-  const pages = pagesOf(form, survey);
   const answers = given.value[form.tasks[survey]] ?? {};
-  const has = ({ key }: SurveyItem) => key in answers;
-  const items = pages.flatMap((page) => page.items);
-  // The last page is optional, so any answer on it shows that it was reached.
-  const isDone = pages.every(({ kind, items }) =>
-    kind === "likert" ? items.some(has) : items.every(has),
-  );
-  return { done: items.filter(has).length, all: items.length, isDone };
+  const items = [...form.ratings, ...form.pairs]; // the rest are optional
+  const done = items.filter(({ key }) => key in answers).length;
+  return { done, all: items.length, isDone: done === items.length };
 }
 
 /** Resolves to the form, once it and the participant's answers are up to date. */

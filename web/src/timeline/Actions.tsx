@@ -1,6 +1,6 @@
 import { draft } from "../core/draft";
 import { clamp, LONGEST } from "../core/numbers";
-import { select, selection } from "../core/store";
+import { isSelected, select } from "../core/selection";
 import type { ActionState, State } from "../protocol";
 import { capital } from "../ui/words";
 import { Bar, type Grip } from "./Bar";
@@ -10,18 +10,18 @@ const SHORTEST = 0.5; // seconds
 
 const dragged = draft<ActionState>();
 
-function Action({ action, saved }: { action: number; saved: ActionState }) {
-  const shown = dragged.of(`${action}`) ?? saved;
+function Action({ saved }: { saved: ActionState }) {
+  const { id } = saved;
+  const shown = dragged.of(id) ?? saved;
   const start = shown.time;
   const end = start + shown.duration;
-  const chosen = selection.value;
 
   function shift(grip: Grip, seconds: number): void {
     const changes =
       grip === "whole"
         ? { time: clamp(shown.time + seconds, 0, LONGEST) }
         : { duration: clamp(shown.duration + seconds, SHORTEST, LONGEST) };
-    dragged.move(`${action}`, { ...shown, ...changes }, { op: "edit_action", action, ...changes });
+    dragged.move(id, { ...shown, ...changes }, { op: "edit_action", action: id, ...changes });
   }
 
   return (
@@ -30,10 +30,9 @@ function Action({ action, saved }: { action: number; saved: ActionState }) {
       label={`${capital(shown.name)} action`}
       look={shown.over ? "action over" : "action"}
       ends={["end"]}
-      selected={chosen?.kind === "action" && chosen.action === action}
-      onSelect={() => select({ kind: "action", action })}
+      selected={isSelected(id)}
+      onSelect={() => select({ kind: "action", id })}
       onShift={shift}
-      onRelease={dragged.end}
     >
       {fitsName(box(start, end), shown.name) && capital(shown.name)}
     </Bar>
@@ -41,5 +40,5 @@ function Action({ action, saved }: { action: number; saved: ActionState }) {
 }
 
 export function Actions({ take }: { take: State }) {
-  return take.actions.map((saved, action) => <Action key={action} {...{ action, saved }} />);
+  return take.actions.map((saved) => <Action key={saved.id} saved={saved} />);
 }

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { settled } from "../core/editing";
 import { LONGEST } from "../core/numbers";
 import { playing, time } from "../core/playback";
 import { drag } from "../ui/dragging";
@@ -22,13 +23,12 @@ interface BarProps {
   onSelect: () => void;
   /** Shift a grip by some seconds from where this render has it. */
   onShift: (grip: Grip, seconds: number) => void;
-  onRelease: () => Promise<void>;
   children: ComponentChildren;
 }
 
 /** A stretch of time that can be selected, moved and resized, by pointer or by arrow keys. */
 export function Bar(props: BarProps) {
-  const { label, look, start, end, selected, ends, onSelect, onShift, onRelease } = props;
+  const { label, look, start, end, selected, ends, onSelect, onShift } = props;
   // What is selected stays in the page when out of sight, to keep the keyboard's focus.
   const place = box(start, end) ?? (selected ? { left: -100, width: 0 } : null);
   if (!place) return null;
@@ -47,7 +47,7 @@ export function Bar(props: BarProps) {
       holdScale(true);
       drag(press, {
         move: ({ clientX }) => onShift(grip, snapped(grip, secondsIn(clientX - press.clientX))),
-        end: () => onRelease().then(() => holdScale(false)),
+        end: () => settled().then(() => holdScale(false)),
       });
     },
     onKeyDown(event: KeyboardEvent) {
@@ -61,7 +61,6 @@ export function Bar(props: BarProps) {
       onShift(grip, seconds);
       if (grip !== "whole" || !box(start, end)) reveal((grip === "end" ? end : start) + seconds);
     },
-    onKeyUp: (event: KeyboardEvent) => event.key.startsWith("Arrow") && onRelease(),
   });
 
   const narrow = place.width < ROOMY;

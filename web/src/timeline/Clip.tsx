@@ -1,6 +1,6 @@
 import { draft } from "../core/draft";
 import { clamp, LONGEST } from "../core/numbers";
-import { select, selection } from "../core/store";
+import { isSelected, select } from "../core/selection";
 import type { ClipState, EditClip } from "../protocol";
 import { Bar, type Grip } from "./Bar";
 import { duration } from "./playing";
@@ -58,40 +58,36 @@ function Sketch({ clip }: { clip: ClipState }) {
 }
 
 interface ClipProps {
-  name: string;
-  layer: number;
-  clip: number;
+  label: string;
   saved: ClipState;
 }
 
-export function Clip({ name, layer, clip, saved }: ClipProps) {
-  const subject = `${layer} ${clip}`;
-  const shown = dragged.of(subject) ?? saved;
+export function Clip({ label, saved }: ClipProps) {
+  const { id } = saved;
+  const shown = dragged.of(id) ?? saved;
   const end = shown.start + shown.duration;
-  const chosen = selection.value;
   const holding = shown.hold ? box(end, duration.value) : null;
 
   function shift(grip: Grip, seconds: number): void {
     const changes = shifted(shown, grip, seconds);
     const next = { ...shown, ...changes };
     next.duration = ((next.trim[1] - next.trim[0]) / next.speed) * next.loops;
-    const edit: EditClip = { op: "edit_clip", layer, clip, ...changes };
-    dragged.move(subject, next, edit);
+    const edit: EditClip = { op: "edit_clip", clip: id, ...changes };
+    dragged.move(id, next, edit);
   }
 
   return (
     <>
       {holding && <div class="holding" style={pixels(holding)} />}
       <Bar
-        label={`${name} clip ${clip + 1}`}
+        label={label}
         look="clip"
         start={shown.start}
         end={end}
         ends={["start", "end"]}
-        selected={chosen?.kind === "clip" && chosen.layer === layer && chosen.clip === clip}
-        onSelect={() => select({ kind: "clip", layer, clip })}
+        selected={isSelected(id)}
+        onSelect={() => select({ kind: "clip", id })}
         onShift={shift}
-        onRelease={dragged.end}
       >
         <Sketch clip={shown} />
       </Bar>

@@ -1,6 +1,7 @@
 import { clamp } from "../core/numbers";
 import { playing, seek, time } from "../core/playback";
-import { recording, select, selection } from "../core/store";
+import { isSelected, select, selectPath } from "../core/selection";
+import { recording } from "../core/store";
 import type { Span, State } from "../protocol";
 import { activityColour } from "../ui/colours";
 import { Icon } from "../ui/icons";
@@ -37,25 +38,25 @@ function Spans({ spans }: { spans: Span[] }) {
 }
 
 function Paths({ take }: { take: State }) {
-  const chosen = selection.value;
-  return take.paths.map(({ start, end }, path) => {
+  return take.paths.map((path, index) => {
+    const { id, start } = path;
     // It takes in the stop that follows it.
-    const until = take.paths[path + 1]?.start ?? take.duration;
+    const until = take.paths[index + 1]?.start ?? take.duration;
     const place = box(start, until);
     if (!place) return null;
     const choose = (event: MouseEvent) => {
       const { left } = (event.currentTarget as HTMLElement).getBoundingClientRect();
       const pointed = event.detail ? timeAt(place.left + event.clientX - left) : time.value;
-      select({ kind: "path", path, time: clamp(pointed, start, end) });
+      selectPath(path, pointed);
       if (!playing.value) seek(clamp(pointed, start, until));
     };
     return (
       <button
-        key={path}
+        key={id}
         type="button"
         class="path-span"
-        aria-label={`Path ${path + 1}`}
-        aria-pressed={chosen?.kind === "path" && chosen.path === path}
+        aria-label={`Path ${index + 1}`}
+        aria-pressed={isSelected(id)}
         style={pixels(place)}
         onClick={choose}
       />
@@ -64,14 +65,13 @@ function Paths({ take }: { take: State }) {
 }
 
 function Jumps({ take }: { take: State }) {
-  const chosen = selection.value;
   const across = clamp(1 / secondsIn(1), JUMP[0], JUMP[1]);
   const flights = take.gaits.filter(({ name }) => name === "jump");
   let count = 0;
   let last = -Infinity;
-  return take.paths.flatMap(({ jumps }, path) =>
-    jumps.map(({ time: at }, jump) => {
-      const selected = chosen?.kind === "jump" && chosen.path === path && chosen.jump === jump;
+  return take.paths.flatMap(({ jumps }) =>
+    jumps.map(({ id, time: at }) => {
+      const selected = isSelected(id);
       const x = xOf(at);
       count += 1;
       // Where they crowd, zooming in brings out the rest.
@@ -81,12 +81,12 @@ function Jumps({ take }: { take: State }) {
       const whole = flight && box(flight.start, flight.end);
       const place = whole && whole.width > across ? whole : { left: x - across / 2, width: across };
       const choose = () => {
-        select({ kind: "jump", path, jump });
+        select({ kind: "jump", id });
         if (!playing.value) seek(at);
       };
       return (
         <button
-          key={count}
+          key={id}
           type="button"
           class="jump-mark"
           title="Jump"

@@ -3,7 +3,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { change } from "../core/editing";
 import { clamp, percent } from "../core/numbers";
 import { time } from "../core/playback";
-import { recording, select, selection, state } from "../core/store";
+import { isSelected, select, selection } from "../core/selection";
+import { recording, state } from "../core/store";
 import type { LayerState } from "../protocol";
 import { Button, Slider } from "../ui/controls";
 import { BIN } from "../ui/icons";
@@ -43,21 +44,10 @@ export function Weight({ label, layer, value }: { label: string; layer: number; 
   );
 }
 
-/** Later layers move up a number, so the selection would pass to one of them. */
-function removeLayer(layer: number): void {
-  const chosen = selection.value;
-  if (chosen && "layer" in chosen && chosen.layer >= layer) {
-    select(chosen.layer === layer ? null : { ...chosen, layer: chosen.layer - 1 });
-  }
-  change({ op: "remove_layer", layer });
-}
-
-function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silent: boolean }) {
-  const { name, mute, solo } = saved;
-  const chosen = selection.value;
-  const selected = chosen?.kind === "layer" && chosen.layer === layer;
+function Row({ row, saved, silent }: { row: number; saved: LayerState; silent: boolean }) {
+  const { id: layer, name, mute, solo } = saved;
   const choose = () => {
-    select({ kind: "layer", layer });
+    select({ kind: "layer", id: layer });
     const hidden = saved.clips.every(({ start, duration }) => !box(start, start + duration));
     if (hidden && saved.clips.length) reveal(saved.clips[0].start);
   };
@@ -66,14 +56,14 @@ function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silen
       class={`layer ${silent ? "silent" : ""}`}
       aria-label={name}
       inert={recording.value !== null}
-      style={{ top: `${layer * rowHeight.value}px`, "--hue": HUES[saved.tool] ?? OTHER_HUE }}
+      style={{ top: `${row * rowHeight.value}px`, "--hue": HUES[saved.tool] ?? OTHER_HUE }}
     >
       <div class="layer-head">
         <button
           type="button"
           class="layer-name"
           title={saved.dormant ? `${name}: silent, since this animal lacks that part` : name}
-          aria-pressed={selected}
+          aria-pressed={isSelected(layer)}
           onClick={choose}
           onKeyDown={({ key }) => (key === "Delete" || key === "Backspace") && choose()}
         >
@@ -103,12 +93,12 @@ function Row({ layer, saved, silent }: { layer: number; saved: LayerState; silen
           tip="Delete this layer"
           icon={BIN}
           bare
-          onClick={() => removeLayer(layer)}
+          onClick={() => change({ op: "remove_layer", layer })}
         />
       </div>
       <div class="lane">
-        {saved.clips.map((each, clip) => (
-          <Clip key={clip} {...{ name, layer, clip }} saved={each} />
+        {saved.clips.map((clip, index) => (
+          <Clip key={clip.id} label={`${name} clip ${index + 1}`} saved={clip} />
         ))}
       </div>
     </li>
@@ -148,7 +138,7 @@ export function Layers() {
   const opened = state.value?.opened;
   const live = recording.value;
   const chosen = selection.value;
-  const chosenRow = chosen && "layer" in chosen ? chosen.layer : -1;
+  const chosenRow = chosen && "layer" in chosen ? layers.indexOf(chosen.layer) : -1;
 
   function bringIntoSight(row: number): void {
     const list = element.current;
@@ -167,7 +157,7 @@ export function Layers() {
     const known = before.current.layers;
     const count = (some: LayerState[]) => some.reduce((sum, each) => sum + each.clips.length, 0);
     const grew = (each: LayerState) =>
-      each.clips.length > (known.find(({ name }) => name === each.name)?.clips.length ?? -1);
+      each.clips.length > (known.find(({ id }) => id === each.id)?.clips.length ?? -1);
     if (opened !== before.current.opened) bringIntoSight(0);
     else if (count(layers) > count(known)) bringIntoSight(layers.findLastIndex(grew));
     before.current = { opened, layers };
@@ -194,11 +184,11 @@ export function Layers() {
           aria-label="Layers"
           style={{ height: `${(layers.length + (live ? 1 : 0)) * rowHeight.value + FOOT}px` }}
         >
-          {layers.flatMap((saved, layer) => {
-            if (!inSight(layer) && layer !== chosenRow) return [];
+          {layers.flatMap((saved, row) => {
+            if (!inSight(row) && row !== chosenRow) return [];
             const silent =
               saved.dormant || saved.mute || saved.weight === 0 || (soloing && !saved.solo);
-            return <Row key={layer} {...{ layer, saved, silent }} />;
+            return <Row key={saved.id} {...{ row, saved, silent }} />;
           })}
           {live && <RecordingRow row={layers.length} name={live.name} />}
         </ul>

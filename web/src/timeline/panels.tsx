@@ -1,20 +1,19 @@
-import { useState } from "preact/hooks";
 import { change } from "../core/editing";
 import { percent } from "../core/numbers";
 import { removeSelection } from "../core/removing";
-import { recording, select, selection, state } from "../core/store";
-import type { EditClip, LayerState } from "../protocol";
+import { select, selection } from "../core/selection";
+import { recording } from "../core/store";
+import type { ClipState, EditClip, LayerState } from "../protocol";
 import { Checkbox, Panel, Slider } from "../ui/controls";
+import { Field } from "../ui/Field";
 import { Weight } from "./Layers";
 
 const close = () => select(null);
 
-function ClipPanel({ owner, layer, clip }: { owner: LayerState; layer: number; clip: number }) {
-  const saved = owner.clips[clip];
+function ClipPanel({ owner, saved }: { owner: LayerState; saved: ClipState }) {
   const edit = (changes: Partial<EditClip>): EditClip => ({
     op: "edit_clip",
-    layer,
-    clip,
+    clip: saved.id,
     ...changes,
   });
   return (
@@ -66,43 +65,26 @@ function ClipPanel({ owner, layer, clip }: { owner: LayerState; layer: number; c
   );
 }
 
-function LayerPanel({ saved, layer }: { saved: LayerState; layer: number }) {
-  const [typed, setTyped] = useState<string | null>(null);
-  async function rename(text: string): Promise<void> {
-    const name = text.trim();
-    if (name && name !== saved.name) await change({ op: "edit_layer", layer, name });
-    setTyped(null);
-  }
-  function finish(event: KeyboardEvent): void {
-    const input = event.currentTarget as HTMLInputElement;
-    if (event.key === "Escape") input.value = saved.name;
-    if (event.key === "Escape" || (event.key === "Enter" && !event.isComposing)) input.blur();
-  }
+function LayerPanel({ saved }: { saved: LayerState }) {
+  const rename = (text: string) =>
+    text.trim() ? change({ op: "edit_layer", layer: saved.id, name: text.trim() }) : undefined;
   return (
     <Panel title={saved.name} onClose={close} onDelete={removeSelection}>
-      <label class="field">
-        Name
-        <input
-          type="text"
-          maxLength={200}
-          value={typed ?? saved.name}
-          onInput={(event) => setTyped(event.currentTarget.value)}
-          onKeyDown={finish}
-          onBlur={(event) => rename(event.currentTarget.value)}
-        />
-      </label>
-      <Weight label="Weight" layer={layer} value={saved.weight} />
+      <Field
+        label="Name"
+        look="field"
+        box={{ type: "text", maxLength: 200 }}
+        value={saved.name}
+        onCommit={rename}
+      />
+      <Weight label="Weight" layer={saved.id} value={saved.weight} />
     </Panel>
   );
 }
 
 export function TimelinePanel() {
   const chosen = selection.value;
-  if (!chosen || !("layer" in chosen) || !state.value || recording.value) return null;
-  const { layer } = chosen;
-  const saved = state.value.layers[layer];
-  if (chosen.kind === "layer") return <LayerPanel key={layer} {...{ saved, layer }} />;
-  return (
-    <ClipPanel key={`${layer} ${chosen.clip}`} owner={saved} layer={layer} clip={chosen.clip} />
-  );
+  if (!chosen || !("layer" in chosen) || recording.value) return null;
+  if (chosen.kind === "layer") return <LayerPanel key={chosen.layer.id} saved={chosen.layer} />;
+  return <ClipPanel key={chosen.clip.id} owner={chosen.layer} saved={chosen.clip} />;
 }

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
-import { type Gesture, gesture } from "../core/editing";
+import { useEffect, useRef } from "preact/hooks";
+import { draft } from "../core/draft";
 import type { Edit } from "../protocol";
 import "./controls.css";
 import { BIN, CLOSE, Icon } from "./icons";
@@ -102,16 +102,11 @@ interface SliderProps {
   show?: (value: number) => string;
 }
 
+const slid = draft<number>();
+
 export function Slider({ label, value, min, max, step, edit, show }: SliderProps) {
-  const [held, setHeld] = useState<number | null>(null);
-  const drag = useRef<Gesture | null>(null);
-  const shown = held ?? value;
-  const release = async () => {
-    const ending = drag.current;
-    drag.current = null;
-    await ending?.end();
-    if (!drag.current) setHeld(null);
-  };
+  const input = useRef<HTMLInputElement>(null);
+  const shown = slid.of(input) ?? value;
   return (
     <label class="slider">
       <span>
@@ -121,17 +116,15 @@ export function Slider({ label, value, min, max, step, edit, show }: SliderProps
         </span>
       </span>
       <input
+        ref={input}
         type="range"
         aria-valuetext={show?.(shown)}
         {...{ min, max, step }}
         value={shown}
-        onInput={(event) => {
-          drag.current ??= gesture();
-          setHeld(event.currentTarget.valueAsNumber);
-          drag.current.move(edit(event.currentTarget.valueAsNumber));
+        onInput={({ currentTarget }) => {
+          slid.move(input, currentTarget.valueAsNumber, edit(currentTarget.valueAsNumber));
+          if (slid.of(input) === null) currentTarget.valueAsNumber = value; // it was dropped
         }}
-        onChange={release}
-        onPointerUp={release}
       />
     </label>
   );

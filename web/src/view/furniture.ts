@@ -15,7 +15,7 @@ import {
   Vector4,
   type WebGLRenderer,
 } from "three";
-import type { Selection } from "../core/store";
+import type { Selection } from "../core/selection";
 import type { BirdPose, BlockSpec, PostSpec } from "../protocol";
 import { lying } from "./floor";
 import { boxCorners, corners, farHeight, heightAt, UP } from "./ground";
@@ -89,10 +89,11 @@ export class Furniture extends Group {
     this.placeProps();
   }
 
-  select(what: Selection | null): void {
+  /** `ids` are those of the blocks, as they were arranged. */
+  select(what: Selection | null, ids: readonly number[]): void {
     this.postChosen.value = what?.kind === "post" ? 0.6 : 0;
     this.blocks.forEach(({ material }, index) => {
-      material.uniforms.chosen.value = +(what?.kind === "block" && what.block === index);
+      material.uniforms.chosen.value = +(what?.kind === "block" && what.id === ids[index]);
     });
   }
 

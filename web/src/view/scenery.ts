@@ -3,7 +3,8 @@ import { Scene, Vector3, type WebGLRenderer } from "three";
 import { coloured, LIMBS } from "../casting/limbs";
 import { link } from "../core/connection";
 import { time } from "../core/playback";
-import { animal, frame, mode, selection, state } from "../core/store";
+import { selection } from "../core/selection";
+import { animal, frame, mode, state } from "../core/store";
 import { tell } from "../core/toasts";
 import { Figure } from "./figure";
 import { Floor } from "./floor";
@@ -141,8 +142,8 @@ export class Scenery extends Scene {
     const [take, chosen] = [state.value, selection.value];
     if (!take) return;
     this.furniture.arrange(take.blocks, take.post);
-    this.furniture.select(chosen);
-    const path = chosen && "path" in chosen ? take.paths[chosen.path] : null;
+    this.furniture.select(chosen, take.block_ids);
+    const path = chosen && "path" in chosen ? chosen.path : null;
     this.route.picked.value.set(path?.start ?? -1, path?.end ?? -1);
     this.route.strength.value = { draw: 1, room: 0.6, act: 0.28, animal: 0.28 }[mode.value];
   }

@@ -1,7 +1,8 @@
 /** What must stay in sight, and what lies over the picture. */
 
 import { Vector3 } from "three";
-import { type Selection, state } from "../core/store";
+import type { Selection } from "../core/selection";
+import { state } from "../core/store";
 import { corners } from "./ground";
 import { routeAbout } from "./trail";
 import type { Point } from "./view";
@@ -25,15 +26,15 @@ export function sightsOf(chosen: Selection, post: Vector3[]) {
   const sights = { heart: [] as Vector3[], rest: [] as Vector3[] };
   if (!take) return sights;
   if (chosen.kind === "path") {
-    sights.rest = take.paths[chosen.path].points.map(({ position }) => new Vector3(...position));
+    sights.rest = chosen.path.points.map(({ position }) => new Vector3(...position));
     sights.heart = routeAbout(take, chosen.time, 0);
   } else if (chosen.kind === "jump") {
-    const { position, height } = take.paths[chosen.path].jumps[chosen.jump];
+    const { position, height } = chosen.jump;
     sights.heart = [0, height].map((y) => new Vector3(0, y, 0).add(new Vector3(...position)));
   } else if (chosen.kind === "action") {
-    sights.heart = [new Vector3(...take.actions[chosen.action].position)];
+    sights.heart = [new Vector3(...chosen.action.position)];
   } else if (chosen.kind === "block") {
-    sights.rest = corners(take.blocks[chosen.block]).flatMap((top) => [top, top.clone().setY(0)]);
+    sights.rest = corners(chosen.block).flatMap((top) => [top, top.clone().setY(0)]);
   } else if (chosen.kind === "post") {
     sights.rest = post;
   }

@@ -2,7 +2,8 @@ import { computed } from "@preact/signals";
 import { type Object3D, PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
 import { everyFrame } from "../core/frames";
 import { shownTime, time } from "../core/playback";
-import { animal, frame, mode, selection, state } from "../core/store";
+import { selected, selection } from "../core/selection";
+import { animal, frame, mode, state } from "../core/store";
 import { workspace } from "../core/workspace";
 import type { Frame, Vec3 } from "../protocol";
 import { Director } from "./director";
@@ -59,7 +60,7 @@ export class Stage implements View {
     const stops = [
       () => resizing.disconnect(),
       cameraMode.subscribe((mode) => this.director.choose(mode)),
-      computed(() => JSON.stringify(selection.value)).subscribe(() => {
+      selected.subscribe(() => {
         this.revealing = "hidden";
       }),
       computed(() => state.value?.opened).subscribe(() => {
@@ -103,9 +104,11 @@ export class Stage implements View {
 
   propAt(at: Point): number | "post" | null {
     const ray = this.rayAt(at);
-    const hit = blockOn(ray, state.peek()?.blocks ?? []);
+    const take = state.peek();
+    const hit = blockOn(ray, take?.blocks ?? []);
     const post = this.scenery.furniture.postOn(ray);
-    return post !== null && post < (hit?.distance ?? Infinity) ? "post" : (hit?.block ?? null);
+    if (post !== null && post < (hit?.distance ?? Infinity)) return "post";
+    return take && hit ? take.block_ids[hit.block] : null;
   }
 
   inViewPlane(at: Point, through: Vec3): Vec3 {

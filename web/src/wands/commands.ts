@@ -23,8 +23,9 @@ const AGAIN: Partial<Record<Kind, () => void>> = {
   joint() {
     if (!animal.value) return;
     const now = jointOf(hold.value, animal.value);
-    const joints = animal.value.joints.flatMap(({ part }, joint) => (part ? [joint] : []));
-    take({ joint: joints.find((joint) => joint > now) ?? joints[0] });
+    const { joints } = animal.value;
+    const next = [...joints.slice(now + 1), ...joints].find(({ part }) => part);
+    take({ joint: next?.name });
   },
 };
 

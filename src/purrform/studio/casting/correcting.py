@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import assert_never
+from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
 from purrform.errors import PurrformError
@@ -12,11 +12,12 @@ from purrform.gltf.document import Document, Json
 from purrform.gltf.reading import read_gltf
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.finding import find_map
-from purrform.rig.finding.finder import DOUBTFUL
+from purrform.rig.finding.finder import DOUBTFUL, PART_NAMES, Found
 from purrform.rig.loading import load_rig, map_of, rig_from
 from purrform.rig.maps import map_text, read_map
 from purrform.rig.model import Rig, Source
-from purrform.rig.roles import map_in
+from purrform.rig.roles import KEYS, map_in
+from purrform.studio.files.documents import Question
 from purrform.studio.messages import casting as c
 
 Pins = dict[str, int | None]  # a node on each part that was pointed out
@@ -28,6 +29,7 @@ _BY_NODE = re.compile(r"^In .*(?= cannot be on )")  # whoever clicks has seen no
 class _Search:
     pins: Pins
     doubts: tuple[str, ...]
+    found: Json  # the map that the pins give, before any edits to its file
 
 
 # By the model that holds the map, which a change of height or preset leaves as it is.
@@ -42,7 +44,7 @@ def read_model(path: Path, map_file: Path | None) -> Rig:
         return rig_from(source, map_file)
     with model.distrusted():
         is_mapped = map_in(model) is not None
-    return rig_from(source) if is_mapped else _found(source, {})
+    return rig_from(source) if is_mapped else _fitted(source, {}, find_map(model), {})
 
 
 def _title(path: Path) -> str:
@@ -73,50 +75,82 @@ def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
         case c.SetPreset():
             return rig_from(replace(rig.source, preset=change.preset))
         case c.PinPart():
-            return _pinned(rig, change.part, change.joint)
+            pins, found = _pinned(rig, change.part, change.joint)
+            return _merged(rig, pins, found, {change.part}, discard=order.discard)
         case c.FindAgain():
-            _model(rig)  # refuses the built-in cat
-            return _found(rig.source, _turned(rig) if change.op == "turn" else {})
+            pins = _turned(rig) if change.op == "turn" else {}
+            return _merged(rig, pins, find_map(_model(rig), pins), None, discard=order.discard)
         case _:
             assert_never(change)
 
 
-def _pinned(rig: Rig, part: str, joint: int | None) -> Rig:
+def _pinned(rig: Rig, part: str, joint: int | None) -> tuple[Pins, Found]:
     """Earlier corrections stand, unless this one contradicts them."""
-    earlier, new = _pins(rig), {part: None if joint is None else _node(rig, joint)}
+    earlier, new = _search(rig).pins, {part: None if joint is None else _node(rig, joint)}
     if kept := {name: n for name, n in earlier.items() if n is None or n != new[part]}:
         with suppress(PurrformError):
-            return _found(rig.source, kept | new)
+            return kept | new, find_map(_model(rig), kept | new)
     try:
-        return _found(rig.source, new)
+        return new, find_map(_model(rig), new)
     except PurrformError as error:
         raise PurrformError(_BY_NODE.sub("That spot", str(error))) from error
 
 
 def _turned(rig: Rig) -> Pins:
-    legs = {name: node for name, node in _pins(rig).items() if name in LEG_NAMES}
+    legs = {name: node for name, node in _search(rig).pins.items() if name in LEG_NAMES}
     legs = legs or {"RH": _landmarks(rig)["RH"]}
     return {_OPPOSITE[name]: node for name, node in legs.items()}
 
 
-def _found(source: Source, pins: Pins) -> Rig:
-    assert source.model
-    found = find_map(source.model, pins)
-    rig = rig_from(source, found.map)
-    doubts = tuple(part for part, sure in found.confidence.items() if sure < DOUBTFUL)
-    _searches[_model(rig)] = _Search(pins, doubts)
+def _merged(rig: Rig, pins: Pins, found: Found, asked: set[str] | None, *, discard: bool) -> Rig:
+    """A three-way merge of what is found now with the edits that were made to the map's file.
+
+    An edit stands unless its part was `asked` about, which None says of all, or is now found
+    elsewhere. The user must agree to lose any.
+    """
+    base, ours, theirs = map(_by_part, (_search(rig).found, map_of(rig), found.map))
+    edits = {part: ours[part] for part in ours if ours[part] not in (base[part], theirs[part])}
+    kept = {}
+    if asked is not None and base["forward"] == theirs["forward"]:
+        kept = {p: edit for p, edit in edits.items() if p not in asked and base[p] == theirs[p]}
+    try:
+        merged = _fitted(rig.source, pins, found, kept)
+    except PurrformError:
+        merged, kept = _fitted(rig.source, pins, found, {}), {}
+    lost = [PART_NAMES.get(part, f"the {part}") for part in edits if part not in kept]
+    if lost and not discard:
+        raise Question("edited", f"This would replace what its map says of {', '.join(lost)}.")
+    return merged
+
+
+def _by_part(anatomy: Json) -> dict[str, Any]:
+    """A map with an entry for every part and each leg, which is None if it has no such part."""
+    parts = dict.fromkeys((*KEYS, *LEG_NAMES)) | anatomy | anatomy.get("legs", {})
+    return {part: None if own == [] else own for part, own in parts.items() if part != "legs"}
+
+
+def _fitted(source: Source, pins: Pins, found: Found, edits: Json) -> Rig:
+    legs = {name: edits.get(name, leg) for name, leg in found.map["legs"].items()}
+    others = {part: edit for part, edit in edits.items() if part not in legs}
+    rig = rig_from(source, found.map | others | {"legs": legs})
+    unsure = (part for part, sure in found.confidence.items() if sure < DOUBTFUL)
+    _searches[_model(rig)] = _Search(pins, tuple(p for p in unsure if p not in edits), found.map)
     return rig
 
 
-def _pins(rig: Rig) -> Pins:
-    """For a map that came from a file, they are where it differs from what would be found."""
+def _search(rig: Rig) -> _Search:
+    """For a map that came from a file, the pins are where it differs from what would be found."""
     if search := _searches.get(model := _model(rig)):
-        return search.pins
+        return search
+    found: Json = {}
     usual: Json = {}
     with suppress(PurrformError):
         found = find_map(model).map
         usual = {"head": [found["head"]], "tail": found["tail"] or [None], **found["legs"]}
-    return {part: n for part, n in _landmarks(rig).items() if n not in usual.get(part, ())}
+    pins = {part: n for part, n in _landmarks(rig).items() if n not in usual.get(part, ())}
+    with suppress(PurrformError):
+        found = find_map(model, pins).map if pins else found
+    return _Search(pins, (), found)
 
 
 def _landmarks(rig: Rig) -> Pins:

@@ -8,6 +8,7 @@ from typing import get_args
 
 from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.presets import PRESET_NAMES, preset_of
+from purrform.locomotion.routing.leaps import HIGHEST
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.style import STYLES
 from purrform.rig.anatomy import LEG_NAMES
@@ -29,6 +30,12 @@ def joint_label(name: str) -> str:
         name = f"{'left' if sided[2] in 'Ll' else 'right'} {sided[1]}"
     words = name.replace("_", " ").strip() or "joint"
     return words[0].upper() + words[1:]
+
+
+def joint_title(name: str) -> str:
+    """Such as "Head joint", which cannot be taken for the layer of the Head tool."""
+    label = joint_label(name)
+    return label if "joint" in label.lower() else f"{label} joint"
 
 
 def name_of(rig: Rig) -> str:
@@ -54,9 +61,10 @@ def describe_animal(rig: Rig) -> Animal:
         if joint not in parts and parent in parts:  # an ear goes with the head
             parts[joint] = parts[parent]
         name = skeleton.names[joint]
-        info = {"name": name, "label": joint_label(name), "rest": skeleton.rest[joint].tolist()}
+        info = {"name": name, "label": joint_label(name), "title": joint_title(name)}
+        rest = {"rest": skeleton.rest[joint].tolist()}
         roles = {"parent": parent, "part": parts.get(joint), "limb": limbs.get(joint)}
-        joints.append(JointInfo.model_validate(info | roles))
+        joints.append(JointInfo.model_validate(info | rest | roles))
     grips = {part: chain[-1] for part, chain in chains.items() if chain}
     if anatomy.tail:  # its tip leaves no room above it
         grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
@@ -82,6 +90,7 @@ def describe_animal(rig: Rig) -> Animal:
         grips=grips,
         trot_from=build.preset.to_trot[1] * build.size / build.beat,
         gallop_from=build.preset.to_gallop[1] * build.size / build.beat,
+        highest_edge=HIGHEST * build.size,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=list(ACTION_NAMES),
     )

@@ -8,7 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from purrform.errors import require_known
+from purrform.errors import PurrformError, require_known
 from purrform.gltf.reading import MAX_BYTES
 from purrform.rig.model import Rig
 from purrform.studio.answering import api_routes, as_download, as_json, read_order
@@ -17,11 +17,11 @@ from purrform.studio.casting.describing import name_of
 from purrform.studio.casting.swapping import swapped
 from purrform.studio.casting.unpacking import gather_beside, unpack
 from purrform.studio.files.places import download_name, legible
-from purrform.studio.messages.casting import AnimalOrder, Recast
+from purrform.studio.identities import Edited
+from purrform.studio.messages.casting import AnimalOrder, PinPart, Recast
 from purrform.studio.receiving import received
 from purrform.studio.session import Session
 from purrform.studio.staging import Staged
-from purrform.take.document import Take
 
 _LABELS = {
     "cat": "Change animal",
@@ -48,8 +48,14 @@ class CastingRoutes:
 
     async def _alter(self, request: Request) -> Response:
         order = await read_order(request, AnimalOrder)
-        make, label = partial(correcting.altered, order), _LABELS[order.change.op]
-        return await self._recast(make, label, resize=order.resize, seen=order.revision)
+        change = order.change
+
+        def make(rig: Rig) -> Rig:
+            if isinstance(change, PinPart) and change.animal != self._session.animal.key:
+                raise PurrformError("The animal changed just then. Point out the part again.")
+            return correcting.altered(order, rig)
+
+        return await self._recast(make, _LABELS[change.op], resize=order.resize)
 
     async def _bring(self, request: Request) -> Response:
         chosen, resize = request.query_params.get("model"), "resize" in request.query_params
@@ -71,14 +77,12 @@ class CastingRoutes:
         text = await asyncio.to_thread(correcting.map_text_of, rig)
         return as_download(download_name(name_of(rig), ".map.json"), text.encode())
 
-    async def _recast(
-        self, make: Callable[[Rig], Rig], label: str, *, resize: bool, seen: int | None = None
-    ) -> Response:
+    async def _recast(self, make: Callable[[Rig], Rig], label: str, *, resize: bool) -> Response:
         notes: list[str] = []
 
-        def change(base: Staged) -> Take:
+        def change(base: Staged) -> Edited:
             take, notes[:] = swapped(base.take, make(base.take.rig), resize=resize)
-            return take
+            return Edited(take)
 
-        await self._session.change(change, label, object(), seen)
+        await self._session.change(change, label)
         return as_json(Recast(key=self._session.animal.key, notes=list(map(legible, notes))))

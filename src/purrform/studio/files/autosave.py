@@ -54,14 +54,15 @@ class Autosave:
         elif take is not self._written:
             # Planning a path that is still being drawn would slow the drawing.
             drawn = take.paths[len(now.take.paths) :]
-            self.write(take, document, now.duration + sum(p.recording.times[-1] for p in drawn))
+            duration = now.duration + sum(path.recording.times[-1] for path in drawn)
+            self.write(take, document, duration, self._session.given)
 
-    def write(self, take: Take, document: Document, duration: float) -> None:
+    def write(self, take: Take, document: Document, duration: float, given: Take) -> None:
         try:
             if self._slot and not self._slot.folder.is_dir():  # something has tidied it away
                 self.leave()
             self._slot = self._slot or Slot.new()
-            self._slot.write(take, document, duration)
+            self._slot.write(take, document, duration, given)
         except (OSError, PurrformError) as error:
             reason = getattr(error.__cause__ or error, "strerror", None) or str(error).rstrip(".")
             self.trouble = self.trouble or legible(

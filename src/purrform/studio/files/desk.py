@@ -56,8 +56,10 @@ class Desk:
             self.check_saved()
         agreed = self._session.now.take
         take, document = await asyncio.to_thread(read)
+        given = await asyncio.to_thread(slot.given, take) if slot else take
         async with self._lock:
             shown: list[Staged] = [self._session.now]
+            was_given = self._session.given
 
             def note() -> None:
                 shown.append(self._session.now)
@@ -65,7 +67,7 @@ class Desk:
             self._session.watchers.append(note)
             try:
                 with located(document.name) if document.name else nullcontext():
-                    await self._session.open(take)
+                    await self._session.open(take, given)
             finally:
                 self._session.watchers.remove(note)
             last, left, was_saved = shown[-2], self.document, self._saved
@@ -74,7 +76,9 @@ class Desk:
             self._publish()
             if last.take is not agreed and last.take is not was_saved:
                 # Another tab made an edit meanwhile, which nobody agreed to lose.
-                await asyncio.to_thread(self._autosave.write, last.take, left, last.duration)
+                await asyncio.to_thread(
+                    self._autosave.write, last.take, left, last.duration, was_given
+                )
                 self._autosave.leave()
                 self._offer = await asyncio.to_thread(shelf.on_offer)
             await asyncio.to_thread(self._autosave.adopt, slot)

@@ -11,7 +11,7 @@ from purrform.studio.files.places import file_for, name_of, shown
 from purrform.take.document import Take
 from purrform.take.purr.saving import save
 
-Asked = Literal["unsaved", "unnamed", "exists", "changed"]
+Asked = Literal["unsaved", "unnamed", "exists", "changed", "edited"]
 
 
 class Question(PurrformError):

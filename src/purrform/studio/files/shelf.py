@@ -10,6 +10,7 @@ import shutil
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote, unquote_to_bytes
@@ -18,6 +19,7 @@ from pydantic import BaseModel, ValidationError
 
 from purrform.atomic import replacing
 from purrform.errors import PurrformError
+from purrform.layers.clips import Clip
 from purrform.studio.files.documents import Document
 from purrform.studio.files.places import autosave_folder
 from purrform.studio.messages.files import Card
@@ -26,7 +28,6 @@ from purrform.take.purr.archive import open_archive, write_archive
 from purrform.take.purr.packing import pack
 from purrform.take.purr.saving import load
 
-KEPT = 20  # autosaves left behind; older ones are deleted
 _PREFIX, _TAKE, _LABEL, _LATER = "unsaved-", "take.purr", "autosave.json", "later"
 _SETTLING = 60  # seconds for which a folder with no take may be one that is being made
 
@@ -39,6 +40,9 @@ class _Label(BaseModel, allow_inf_nan=False):
     digest: str | None
     duration: float
     when: float
+    # What came with the take when it was opened, by index. The rest is the user's own work.
+    given_paths: list[int] = []
+    given_clips: list[tuple[int, int]] = []
 
 
 class Slot:
@@ -54,13 +58,22 @@ class Slot:
         folder.mkdir(mode=0o700, parents=True)
         return Slot(folder)
 
-    def write(self, take: Take, document: Document, duration: float) -> None:
+    def write(self, take: Take, document: Document, duration: float, given: Take) -> None:
+        drawn = {path.recording for path in given.paths}
+        acted = {clip.recording for layer in given.layers for clip in layer.clips}
         label = _Label(
             name=document.name,
             path=quote(os.fsencode(document.path)) if document.path else None,
             digest=document.digest,
             duration=duration,
             when=time.time(),
+            given_paths=[n for n, path in enumerate(take.paths) if path.recording in drawn],
+            given_clips=[
+                (n, m)
+                for n, layer in enumerate(take.layers)
+                for m, clip in enumerate(layer.clips)
+                if clip.recording in acted
+            ],
         )
         with replacing(self.folder / _TAKE) as draft:
             write_archive(draft, pack(take) | {_LABEL: label.model_dump_json().encode()})
@@ -72,6 +85,19 @@ class Slot:
             return take, Document()
         path = Path(os.fsdecode(unquote_to_bytes(label.path))) if label.path else None
         return take, Document(label.name, path, label.digest)
+
+    def given(self, take: Take) -> Take:
+        """The paths and clips of the take that was `read` that are not the user's own work."""
+        label = _label(self.folder)
+        drawn, acted = (label.given_paths, set(label.given_clips)) if label else ([], set())
+        # It is only compared with, never played, so its clips need no place.
+        layers = tuple(
+            replace(layer, clips=tuple(Clip(clip.recording) for clip in clips))
+            for n, layer in enumerate(take.layers)
+            if (clips := [clip for m, clip in enumerate(layer.clips) if (n, m) in acted])
+        )
+        paths = tuple(path for n, path in enumerate(take.paths) if n in drawn)
+        return replace(take, paths=paths, actions=(), layers=layers)
 
     def release(self) -> None:
         self._lock.close()
@@ -94,32 +120,23 @@ def claim(key: str) -> Slot:
 
 
 def left_behind() -> list[Card]:
-    """Unsaved work that no running studio holds, newest first. Deletes any beyond `KEPT`.
+    """Unsaved work that no running studio holds, newest first. Only its owner discards any.
 
-    Those that are `unreadable` are neither listed nor deleted.
+    Those that are `unreadable` are not listed.
     """
-    found: list[tuple[_Label, Slot]] = []
+    found: list[Card] = []
     for folder in _folders():
         with suppress(OSError):
-            if (folder / _TAKE).exists():
-                if label := _label(folder):
-                    found.append((label, Slot(folder)))
-            elif time.time() - folder.stat().st_mtime > _SETTLING:
-                Slot(folder).delete()
-    found.sort(key=lambda each: each[0].when, reverse=True)
-    for _, slot in found[KEPT:]:
-        slot.delete()
-    for _, slot in found[:KEPT]:
-        slot.release()
-    return [
-        Card(
-            key=slot.folder.name,
-            name=label.name or "Untitled",
-            when=label.when,
-            duration=label.duration,
-        )
-        for label, slot in found[:KEPT]
-    ]
+            if not (folder / _TAKE).exists():
+                if time.time() - folder.stat().st_mtime > _SETTLING:
+                    Slot(folder).delete()
+            elif label := _label(folder):
+                Slot(folder).release()  # raises if a running studio holds it
+                name = label.name or "Untitled"
+                found.append(
+                    Card(key=folder.name, name=name, when=label.when, duration=label.duration)
+                )
+    return sorted(found, key=lambda card: card.when or 0, reverse=True)
 
 
 def unreadable() -> list[Path]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from purrform.layers.clips import LONGEST
 
 Index = Annotated[int, Field(ge=0)]
+Id = Annotated[int, Field(ge=1)]  # of a part of the take, as the State gives it
 Seconds = Annotated[float, Field(ge=0, le=LONGEST)]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 Vec3 = tuple[float, float, float]

@@ -29,6 +29,7 @@ class PinPart(Message):
     """Say which part a joint is on, or with null that there is no such part."""
 
     op: Literal["pin"]
+    animal: str  # the key of the Animal whose joint it is
     part: Leg | Literal["head", "tail"]
     joint: Index | None
 
@@ -40,10 +41,13 @@ class FindAgain(Message):
 
 
 class AnimalOrder(Message):
-    """With `resize`, the room, the paths and their timing keep in proportion to the animal."""
+    """With `resize`, the room, the paths and their timing keep in proportion to the animal.
 
-    revision: Index
+    `discard` allows edits to the animal's map to be lost.
+    """
+
     resize: bool
+    discard: bool = False
     change: Annotated[
         UseCat | SetHeight | SetPreset | PinPart | FindAgain, Field(discriminator="op")
     ]

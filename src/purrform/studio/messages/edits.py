@@ -7,7 +7,7 @@ from pydantic import Field
 from purrform.studio.messages.base import (
     BlockSpec,
     Gait,
-    Index,
+    Id,
     Join,
     Message,
     Metres,
@@ -18,18 +18,18 @@ from purrform.studio.messages.base import (
 
 
 class BendPath(Message):
-    """Pull one of a path's points to a place. The path keeps its speed."""
+    """Pull the point that is nearest to `along` to a place. The path keeps its speed."""
 
     op: Literal["bend_path"]
-    path: Index
-    point: Index
+    path: Id
+    along: Annotated[float, Field(ge=0, le=1)]
     x: Metres
     z: Metres
 
 
 class EditPath(Message):
     op: Literal["edit_path"]
-    path: Index
+    path: Id
     speed: float | None = None
     style: StyleSpec | None = None
     join: Join | None = None
@@ -39,14 +39,14 @@ class ForceGait(Message):
     """Force a gait on a whole path, or on a span of the take. Null leaves it to the speed."""
 
     op: Literal["force_gait"]
-    path: Index
+    path: Id
     gait: Gait | None
     span: tuple[Seconds, Seconds] | None = None
 
 
 class RemovePath(Message):
     op: Literal["remove_path"]
-    path: Index
+    path: Id
 
 
 class AddJump(Message):
@@ -56,16 +56,14 @@ class AddJump(Message):
 
 class EditJump(Message):
     op: Literal["edit_jump"]
-    path: Index
-    jump: Index
+    jump: Id
     height: float | None = None
     time: Seconds | None = None
 
 
 class RemoveJump(Message):
     op: Literal["remove_jump"]
-    path: Index
-    jump: Index
+    jump: Id
 
 
 class AddAction(Message):
@@ -76,7 +74,7 @@ class AddAction(Message):
 
 class EditAction(Message):
     op: Literal["edit_action"]
-    action: Index
+    action: Id
     name: str | None = None
     time: Seconds | None = None
     duration: float | None = None
@@ -84,7 +82,7 @@ class EditAction(Message):
 
 class RemoveAction(Message):
     op: Literal["remove_action"]
-    action: Index
+    action: Id
 
 
 class AddBlock(Message):
@@ -94,13 +92,13 @@ class AddBlock(Message):
 
 class EditBlock(Message):
     op: Literal["edit_block"]
-    block: Index
+    block: Id
     spec: BlockSpec
 
 
 class RemoveBlock(Message):
     op: Literal["remove_block"]
-    block: Index
+    block: Id
 
 
 class SetPost(Message):
@@ -110,7 +108,7 @@ class SetPost(Message):
 
 class EditLayer(Message):
     op: Literal["edit_layer"]
-    layer: Index
+    layer: Id
     name: str | None = None
     weight: float | None = None
     mute: bool | None = None
@@ -119,15 +117,14 @@ class EditLayer(Message):
 
 class RemoveLayer(Message):
     op: Literal["remove_layer"]
-    layer: Index
+    layer: Id
 
 
 class EditClip(Message):
     """`trim` is in seconds of the clip's recording. To trim its head in place, move `start` too."""
 
     op: Literal["edit_clip"]
-    layer: Index
-    clip: Index
+    clip: Id
     start: Seconds | None = None
     trim: tuple[float, float] | None = None
     speed: float | None = None
@@ -141,8 +138,7 @@ class RemoveClip(Message):
     """A layer goes with its last clip."""
 
     op: Literal["remove_clip"]
-    layer: Index
-    clip: Index
+    clip: Id
 
 
 Edit = Annotated[

@@ -68,7 +68,7 @@ class Refusal(Message):
     """Why a route did nothing. A `question` can be answered, and the request made again."""
 
     text: str
-    question: Literal["unsaved", "unnamed", "exists", "changed"] | None = None
+    question: Literal["unsaved", "unnamed", "exists", "changed", "edited"] | None = None
 
 
 class ExportOrder(Message):

@@ -10,7 +10,9 @@ class Done(Message):
 
     type: Literal["done"] = "done"
     id: int
-    time: float | None
+    time: float | None = None
+    added: int | None = None  # the id of what it added
+    note: str | None = None  # what else the user should know
 
 
 class Problem(Message):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Index, Join, Leg, Message, Metres, Seconds
+from purrform.studio.messages.base import Id, Index, Join, Leg, Message, Metres, Seconds
 from purrform.studio.messages.edits import Edit
 from purrform.studio.messages.wands import Attend
 
@@ -15,16 +15,19 @@ Sample = tuple[Seconds, Metres, Metres, Metres, Angle, Angle, Angle]
 
 
 class Change(Message):
-    """An edit, made while looking at `revision`.
+    """An edit. A preview of one is shown in place of the page's last, until a Release."""
 
-    Edits that share a `gesture` are one drag: each replaces the last, and they undo as one.
-    """
-
-    type: Literal["change"]
+    type: Literal["change", "preview"]
     id: Index
-    revision: Index
     edit: Edit
-    gesture: Index | None = None
+
+
+class Release(Message):
+    """End a drag: make the edit that was last previewed, or drop it."""
+
+    type: Literal["release"]
+    id: Index
+    keep: bool
 
 
 class Step(Message):
@@ -54,6 +57,8 @@ class ActStroke(Message):
     start: Seconds
     rate: Annotated[float, Field(ge=0.05, le=4)]
     until: Seconds | None = None  # the clip is trimmed to end no later
+    wraps: bool = False  # at `until` the take goes back to 0, and acting goes on up to `start`
+    replaces: Id | None = None  # a clip that is silent meanwhile, and goes if this one is kept
 
 
 class Begin(Message):
@@ -86,4 +91,6 @@ class Look(Message):
     grip: Index | None = None  # a joint whose place is wanted, as it is without that stroke
 
 
-Request = Annotated[Change | Step | Begin | Wand | End | Look | Attend, Field(discriminator="type")]
+Request = Annotated[
+    Change | Release | Step | Begin | Wand | End | Look | Attend, Field(discriminator="type")
+]

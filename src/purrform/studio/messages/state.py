@@ -27,6 +27,7 @@ class Starting(Message):
 class JointInfo(Message):
     name: str
     label: str  # its name in plain words
+    title: str  # of a layer that turns it
     parent: int  # -1 for the root
     rest: Vec3  # in stage space
     part: Part | None  # what a click on its skin picks
@@ -51,22 +52,26 @@ class Animal(Message):
     grips: dict[str, int]  # for each part, the joint by which a hand holds it
     trot_from: float  # metres a second
     gallop_from: float
+    highest_edge: float  # that it can jump onto or off
     styles: dict[str, StyleSpec]
     actions: list[str]
 
 
 class JumpState(Message):
+    id: int
     time: float
     position: Vec3  # on the ground
     height: float
 
 
 class PathPoint(Message):
+    along: float  # the share of the path's length that comes before it
     time: float
     position: Vec3
 
 
 class PathState(Message):
+    id: int
     start: float
     end: float
     speed: float
@@ -78,6 +83,7 @@ class PathState(Message):
 
 
 class ActionState(Message):
+    id: int
     name: str
     time: float  # when it starts
     duration: float
@@ -86,6 +92,7 @@ class ActionState(Message):
 
 
 class ClipState(Message):
+    id: int
     start: float
     duration: float  # in the take: (trim[1] - trim[0]) / speed * loops
     length: float  # of its whole recording
@@ -99,6 +106,7 @@ class ClipState(Message):
 
 
 class LayerState(Message):
+    id: int
     name: str
     tool: str
     leg: Leg | None
@@ -126,7 +134,10 @@ class Route(Message):
 
 
 class State(Message):
-    """The take as it now plays. With no paths, the animal stands at the origin."""
+    """The take as it now plays. With no paths, the animal stands at the origin.
+
+    An id stays with its part of the take through every edit, Undo and Redo.
+    """
 
     type: Literal["state"] = "state"
     revision: int
@@ -138,6 +149,7 @@ class State(Message):
     actions: list[ActionState]
     layers: list[LayerState]
     blocks: list[BlockSpec]
+    block_ids: list[int]  # in the same order
     post: PostSpec | None
     route: Route
     cuts: list[float]  # when the animal is suddenly elsewhere

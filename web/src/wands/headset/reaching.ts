@@ -28,7 +28,8 @@ export function touchedAt(point: Vector3, stage: Immersion): Touched | null {
   const part = beast.joints[joint ?? -1]?.part;
   if (joint === null || !part) return null;
   if (isAny) {
-    const taking = joint === jointOf(held, beast) ? null : () => take({ joint });
+    const taking =
+      joint === jointOf(held, beast) ? null : () => take({ joint: beast.joints[joint].name });
     return { name: beast.joints[joint].label, joints: [joint], take: taking };
   }
   const taking = held && part === partOf(held) ? null : () => actWith(part);
