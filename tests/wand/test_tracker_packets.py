@@ -198,7 +198,16 @@ def test_vmc_buttons_ignore_touches_and_axes():
 
     events = [
         (event(1, "TouchTrigger", touch=1), set()),
+        (event(1, "TouchTrigger"), set()),
+        (event(1, "TouchGrip"), set()),
+        (event(1, "TouchAbutton"), set()),
+        (event(1, "ClickBbutton"), set()),
+        (event(1, "ClickAbutton"), {"menu"}),
+        (event(0, "ClickAbutton"), set()),
+        (event(1, "ClickXbutton", left=1), {"menu"}),
+        (event(0, "ClickXbutton", left=1), set()),
         (event(1, "ClickTrigger"), {"act"}),
+        (event(0, "TouchTrigger"), {"act"}),
         (event(2, "Trigger"), {"act"}),
         (event(0, "ClickTrigger", left=1), {"act"}),
         (event(1, "ClickGrip"), {"act", "camera"}),
@@ -207,6 +216,19 @@ def test_vmc_buttons_ignore_touches_and_axes():
     ]
     packets = [p for (data, _), row in zip(events, ROWS, strict=False) for p in (data, t.vmc(row))]
     assert [each.held for each in decoded(OSC, packets)] == [held for _, held in events]
+
+
+@pytest.mark.parametrize(
+    ("chosen", "sent", "held"),
+    [
+        ("Abutton", "ClickAbutton", {"act"}),
+        ("Abutton", "TouchAbutton", set()),
+        ("TouchTrackpad", "TouchTrackpad", {"act"}),
+    ],
+)
+def test_a_chosen_vmc_button_is_a_click_unless_it_is_named_as_a_touch(chosen, sent, held):
+    press = t.osc("/VMC/Ext/Con", 1, sent, 0, 0, 0, 0.0, 0.0, 0.0)
+    assert decoded(f"{OSC}?act={chosen}", [press, *map(t.vmc, ROWS[:4])])[-1].held == held
 
 
 def test_a_home_made_sender_needs_only_three_numbers():

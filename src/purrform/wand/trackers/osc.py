@@ -16,7 +16,9 @@ _VMC_POSES = [
     f"/VMC/Ext/{device}/Pos{raw}" for device in ("Con", "Tra", "Hmd") for raw in ("/Local", "")
 ]
 _VMC_BUTTON, _VMC_TIME = "/VMC/Ext/Con", "/VMC/Ext/T"
-_VMC_NAMES = {"act": "trigger", "camera": "grip", "menu": "menu"}
+# Parts of buttons' names, in lower case. Touch and Index controllers have A or X, and no Menu.
+_VMC_NAMES = {"act": ("trigger",), "camera": ("grip",), "menu": ("menu", "abutton", "xbutton")}
+_VMC_TOUCH = re.compile("touch(?!pad)")
 _ROUNDS = 3  # reports from one tracker, by which time every other has had its turn
 _MOST_NAMES = 256
 _DEEPEST = 8  # bundles within bundles
@@ -33,7 +35,7 @@ class OscDecoder:
         self._address = address
         self._plain_buttons = {f"{address.path}/{role}": role for role in BUTTONS}
         self._used = {address.path, *self._plain_buttons, *_VMC_POSES, _VMC_BUTTON, _VMC_TIME}
-        self._patterns = _VMC_NAMES | address.buttons
+        self._patterns = _VMC_NAMES | {role: (n.lower(),) for role, n in address.buttons.items()}
         self._down: set[tuple[str, bool]] = set()  # a role, and whether the left hand holds it
         self._names: dict[str, None] = {}
         self._unknown: dict[str, None] = {}
@@ -142,12 +144,21 @@ class OscDecoder:
             state, name, left, touch = values[:4]
             if state not in (0, 1) or touch or not isinstance(name, str):  # 2 is a moving axis
                 return
-            matching = [r for r, like in self._patterns.items() if like.lower() in name.lower()]
-            roles = [role for role in matching if role in self._address.buttons] or matching
-            buttons, down = {(role, bool(left)) for role in roles}, state == 1
+            buttons, down = {(role, bool(left)) for role in self._roles(name.lower())}, state == 1
         else:
             return
         self._down = self._down | buttons if down else self._down - buttons
+
+    def _roles(self, name: str) -> list[str]:
+        """What a VMC button does. A name that the user chose comes before the usual ones."""
+        # VirtualMotionCapture sends a finger's rest on a button as "TouchTrigger", with IsTouch 0.
+        touch = bool(_VMC_TOUCH.match(name))
+        roles = [
+            role
+            for role, parts in self._patterns.items()
+            if any(part in name and (not touch or _VMC_TOUCH.match(part)) for part in parts)
+        ]
+        return [role for role in roles if role in self._address.buttons] or roles
 
 
 def _are_numbers(values: list[Any]) -> bool:
