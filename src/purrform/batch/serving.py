@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from purrform.batch.jobs import Failed, Job, Made, Outcome
 from purrform.errors import PurrformError
+from purrform.runtime.stdin import detach_stdin
 
 
 def serve(inputs: Path, scratch: Path) -> None:
@@ -20,7 +21,7 @@ def serve(inputs: Path, scratch: Path) -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for an answer
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(sys.stdin.buffer, jobs, scratch), daemon=True).start()
+    threading.Thread(target=_listen, args=(detach_stdin(), jobs, scratch), daemon=True).start()
     while True:
         outcome = _outcome(jobs.get(), inputs, scratch)
         with suppress(OSError):  # the owner is gone, and the listener needs time to clear up

@@ -12,6 +12,8 @@ from typing import Any, TypeVar, cast
 
 import platformdirs
 
+from purrform.runtime import checksummed
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba watches only a kernel's own file, but it also bakes in callees and constants from these.
@@ -48,7 +50,12 @@ def cache_folder() -> Path:
 
 def is_compiled() -> bool:
     """Whether the solver, which takes longest to compile, is already on disk."""
-    return any(cache_folder().glob("solver*/*.nbc"))
+    return any(map(checksummed.read, cache_folder().glob("*.solver.kernel.*.nbc")))
+
+
+def can_cache() -> bool:
+    """Whether code that one process compiles can be kept for another."""
+    return checksummed.write(cache_folder() / "probe", b"")
 
 
 def routine(function: Function) -> Function:
@@ -108,15 +115,16 @@ def _wrap(function: Callable[..., Any], signature: Any) -> Any:
     import numba
     from numba.extending import register_jitable
 
+    from purrform.runtime.kernel_cache import KernelCache
+
     while _unregistered:
         callee, inline = _unregistered.pop()
         register_jitable(**_OPTIONS, forceinline=inline)(callee)
-    # The folder is read as the function is wrapped; other users of Numba keep their own.
-    config: Any = numba.config
-    theirs, config.CACHE_DIR = config.CACHE_DIR, str(cache_folder())
-    try:
-        return numba.njit(signature, cache=True, nogil=True, **_OPTIONS)(function)
-    except RuntimeError:  # nowhere to write a cache
-        return numba.njit(signature, nogil=True, **_OPTIONS)(function)
-    finally:
-        config.CACHE_DIR = theirs
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set
+        return function
+    compiled._cache = KernelCache(function, cache_folder())
+    if signature is not None:
+        compiled.compile(signature)
+        compiled.disable_compile()
+    return compiled

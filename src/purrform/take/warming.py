@@ -25,9 +25,10 @@ from purrform.wand.recording import Recording
 def compile_once() -> None:
     """Compile the solver here while another process compiles the planner's loops.
 
-    If that process fails, or there is no core for it, each loop is compiled when it is first used.
+    If that process fails, or there is no core or cache for it, each loop is compiled when it is
+    first used.
     """
-    if compiling.is_compiled() or cores() < 2 or not sys.executable:
+    if compiling.is_compiled() or cores() < 2 or not sys.executable or not compiling.can_cache():
         return
     # -P keeps the current folder, which may hold anything, out of its imports.
     command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL

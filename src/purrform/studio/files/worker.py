@@ -12,8 +12,10 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import BinaryIO
 
 from purrform.errors import PurrformError
+from purrform.runtime.stdin import detach_stdin
 
 NEWS = "purrform: "  # marks its lines among whatever a graphics driver prints
 _EVERY = 0.2  # seconds between reports
@@ -41,8 +43,8 @@ def _say(**news: object) -> None:
     os.write(1, f"\n{NEWS}{json.dumps(news)}\n".encode())
 
 
-def _end_with_studio(folder: Path) -> None:
-    os.read(0, 1)
+def _end_with_studio(studio: BinaryIO, folder: Path) -> None:
+    studio.read(1)
     shutil.rmtree(folder, ignore_errors=True)
     os._exit(1)
 
@@ -68,7 +70,7 @@ def _write(folder: Path, order_json: str, name: str) -> list[str]:
 
 def main(folder: Path, order_json: str, name: str) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the studio, which ends this
-    watcher = threading.Thread(target=_end_with_studio, args=(folder,), daemon=True)
+    watcher = threading.Thread(target=_end_with_studio, args=(detach_stdin(), folder), daemon=True)
     watcher.start()
     try:
         try:

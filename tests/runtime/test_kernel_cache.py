@@ -1,0 +1,79 @@
+"""A damaged, full or unwritable cache costs one more compile, and nothing else."""
+
+import errno
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from purrform.geometry import compiling
+from purrform.take import warming
+
+SOURCE = """
+def total(values):
+    found = {start}
+    for value in values:
+        found += value
+    return found
+"""
+DAMAGE = {
+    "emptied": lambda data: b"",
+    "truncated": lambda data: data[: len(data) // 2],
+    "garbage": lambda data: np.random.default_rng(0).bytes(len(data)),
+    "zeros inside": lambda data: data[:900] + bytes(200) + data[1100:],
+}
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "cache_folder", lambda: tmp_path / "cache")
+    return tmp_path / "cache"
+
+
+@pytest.fixture
+def compiles(tmp_path, cache):
+    """Runs a kernel as a new process would, and says whether it had to be compiled."""
+
+    def run(start=0.0, module="sums"):
+        (source := tmp_path / "sums.py").write_text(SOURCE.format(start=start))
+        kernel = compiling._wrap(runpy.run_path(str(source), run_name=module)["total"], None)
+        assert kernel(np.arange(5.0)) == 10 + start
+        return bool(kernel.stats.cache_misses)
+
+    return run
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_file_is_compiled_again_once(cache, compiles, damage):
+    solver = "purrform.locomotion.solver.kernel"
+    assert compiles(module=solver)
+    assert compiling.is_compiled()
+    for file in cache.iterdir():
+        file.write_bytes(DAMAGE[damage](file.read_bytes()))
+    assert not compiling.is_compiled()
+    assert [compiles(module=solver), compiles(module=solver)] == [True, False]
+
+
+def test_a_changed_kernel_is_compiled_again(compiles):
+    assert [compiles(), compiles(), compiles(start=1.0)] == [True, False, True]
+
+
+def test_a_full_disk_leaves_no_file_and_a_later_run_fills_the_cache(cache, compiles, monkeypatch):
+    def fill(path, data):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with monkeypatch.context() as full:
+        full.setattr(Path, "write_bytes", fill)
+        assert compiles()
+    assert not list(cache.iterdir())
+    assert [compiles(), compiles()] == [True, False]
+
+
+def test_with_no_folder_nothing_is_kept_elsewhere(tmp_path, cache, compiles, monkeypatch):
+    cache.write_text("a file where the folder should be")
+    assert [compiles(), compiles()] == [True, True]
+    assert {path.name for path in tmp_path.rglob("*")} == {"cache", "sums.py"}
+    monkeypatch.setattr(warming.subprocess, "Popen", lambda *_, **__: pytest.fail("wasted work"))
+    warming.compile_once()
