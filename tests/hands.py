@@ -107,6 +107,14 @@ class Person:
         event = {"type": kind, "x": place[0], "y": place[1], "timestamp": clock, "clickCount": 1}
         self._cdp.send("Input.dispatchMouseEvent", event | {"button": button, "buttons": buttons})
 
+    def press(self, typed, code, *, control=False, held=None):
+        """Press a key of another layout: what it types, and its place. `held` runs meanwhile."""
+        event = {"key": typed, "code": code, "modifiers": 2 * control}
+        self._cdp.send("Input.dispatchKeyEvent", event | {"type": "rawKeyDown"})
+        if held:
+            held()
+        self._cdp.send("Input.dispatchKeyEvent", event | {"type": "keyUp"})
+
     def grip(self):
         """The ring on the held part, once the camera has come to rest."""
         ring, seen = self.page.locator(".tether path"), []

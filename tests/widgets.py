@@ -17,6 +17,17 @@ DROP = """(target, [name, bytes]) => {
     for (const type of ["dragenter", "dragover", "drop"])
         target.dispatchEvent(new DragEvent(type, options));
 }"""
+COVERED = """controls => controls.filter((each) => {
+    const { left, top, width, height } = each.getBoundingClientRect();
+    return [0.2, 0.8].some((share) =>
+        !each.contains(document.elementFromPoint(left + width / 2, top + share * height)));
+}).map((each) => each.ariaLabel ?? each.textContent)"""
+
+
+def covered(page, selector):
+    """The names of those controls that a click would miss, being hidden or under something."""
+    assert page.locator(selector).count()
+    return page.locator(selector).evaluate_all(COVERED)
 
 
 def becomes(client, read, expected):

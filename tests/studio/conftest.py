@@ -1,5 +1,9 @@
 import pytest
+from hands import Person
 from studios import Studio
+from widgets import QUICK
+
+import purrform
 
 
 @pytest.fixture
@@ -33,6 +37,20 @@ def page(studio, new_page):
     page = new_page()
     page.goto(studio.url)
     return page
+
+
+@pytest.fixture
+def person_with(idle_studio, new_page):
+    """Starts a studio on a take, as `take.purr`. Gives a Person, paused at the take's start."""
+
+    def visit(take, **options):
+        purrform.save(take, idle_studio.home / "take.purr")
+        me = Person(new_page(**QUICK | options)).visit(idle_studio.start("take.purr").url)
+        me.page.keyboard.press("End")
+        me.page.keyboard.press("Home")
+        return me
+
+    return visit
 
 
 @pytest.fixture(scope="module")

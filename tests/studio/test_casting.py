@@ -11,11 +11,13 @@ from filings import autosaves, eventually, post, walk
 
 import purrform
 from purrform.gltf.reading import read_gltf
+from purrform.rig.loading import map_of, rig_from
 from purrform.studio.casting.correcting import altered, read_model
 from purrform.studio.casting.describing import describe_animal
 from purrform.studio.casting.swapping import swapped
 from purrform.studio.casting.unpacking import gather_beside, unpack
 from purrform.studio.files.bundling import bundle
+from purrform.studio.files.documents import Question
 from purrform.studio.files.sources import SAMPLES
 from purrform.studio.messages.casting import AnimalOrder
 from purrform.studio.messages.files import ExportOrder
@@ -81,6 +83,22 @@ def test_corrections_add_up_and_outlast_a_save(dog, tmp_path):
     assert len(correct(turned, op="forget").anatomy.tail) >= 4
     with pytest.raises(purrform.PurrformError, match=r"^That spot cannot .* animal's own"):
         correct(rig, op="pin", part="LF", joint=rig.anatomy.legs[3].lower)
+
+
+def test_edits_to_a_map_outlast_corrections_unless_their_loss_is_agreed(dog):
+    found = read_model(dog.path, None)
+    anatomy = map_of(found)
+    short = anatomy["legs"]["LH"][:-1]
+    edited = rig_from(found.source, anatomy | {"legs": anatomy["legs"] | {"LH": short}})
+    rig = correct(edited, op="pin", part="tail", joint=None)
+    rig = correct(rig, op="pin", part="RF", joint=rig.anatomy.legs[3].lower)
+    assert (map_of(rig)["legs"]["LH"], rig.anatomy.tail) == (short, ())
+
+    same_leg = {"op": "pin", "part": "LH", "joint": rig.anatomy.legs[0].lower}
+    for change in (same_leg, {"op": "turn"}, {"op": "forget"}):
+        with pytest.raises(Question, match="says of the left hind leg"):
+            correct(rig, **change)
+    assert map_of(correct(rig, discard=True, op="forget")) == anatomy
 
 
 def test_a_tall_model_is_remarked_on_until_its_height_is_typed(dog, tmp_path):

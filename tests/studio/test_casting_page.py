@@ -8,7 +8,10 @@ from beasts import beast
 from filings import walk
 from hands import Person
 from playwright.sync_api import expect
-from widgets import DROP, QUICK, until
+from widgets import DROP, QUICK, covered, until
+
+import purrform
+from purrform.rig.loading import map_of
 
 
 def purple(planes):
@@ -59,3 +62,50 @@ def test_a_dropped_animal_is_coloured_corrected_and_exported(
         model, sheet = archive.namelist()
         assert (model, sheet) == ("Untitled loop in place.glb", "Untitled loop in place.json")
         assert json.loads(archive.read(sheet))["in_place"]
+
+
+def test_the_panel_in_a_small_window_keeps_the_focus_and_an_edited_map(
+    idle_studio, person_with, page_errors, tmp_path
+):
+    def spine():
+        return json.loads(idle_studio.fetch(idle_studio.address("/api/animal/map")).body)["spine"]
+
+    rig = purrform.load_rig(beast(tmp_path, "horse", tail=3).path)
+    me = person_with(purrform.Take(rig), viewport={"width": 800, "height": 600})
+    page, anatomy = me.page, map_of(rig)
+    del anatomy["spine"][1]
+    me.changes(lambda: me.stage.evaluate(DROP, ["map.json", list(json.dumps(anatomy).encode())]))
+    edited = spine()
+    assert len(edited) == len(anatomy["spine"])
+    expect(page.get_by_role("group", name="Animal")).to_have_attribute("aria-busy", "false")
+    assert covered(page, ".stage :is(button, input, select), .rail button") == []
+
+    height = page.get_by_label("Hip height")
+    height.focus()
+    for _ in range(3):  # a held key, which repeats
+        page.keyboard.down("ArrowUp")
+    page.keyboard.up("ArrowUp")
+    page.keyboard.press("ArrowUp")
+    me.until(lambda: abs(me.latest["animal"]["hip_height"] - 1.39) < 1e-3)
+    expect(page.get_by_role("group", name="Animal")).to_have_attribute("aria-busy", "false")
+    expect(height).to_be_focused()
+    for metres in ("1.38", "1.35"):
+        page.keyboard.press("Control+z")
+        expect(height).to_have_value(metres)
+
+    me.button("Tail", within="Parts").click()
+    me.changes(me.button("It has no tail").click)
+    assert ("tail" in me.latest["animal"]["lacks"], spine()) == (True, edited)
+    me.button("Turn it round").click()
+    expect(page.get_by_role("dialog")).to_contain_text("what its map says of the spine")
+    assert ("409" in page_errors.pop(), spine()) == (True, edited)
+    me.changes(me.button("Replace").click)
+    assert spine() != edited
+
+    height.fill("5000")
+    height.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("not possible")
+    assert "400" in page_errors.pop()
+    me.button("Undo").click()
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert spine() == edited

@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+from filings import autosaves, eventually, save
 
 import purrform
 from purrform.studio.staging import new_take
@@ -189,6 +190,99 @@ def test_an_edit_finds_its_subject_whatever_another_tab_has_done(studio, client)
     assert len(other.state["blocks"]) == 2
     other.change("remove_block", block=second)
     assert other.state["blocks"] == [last]
+
+
+def test_ids_stay_with_their_parts_through_removals_and_undo(client):
+    def parts():
+        state = client.state
+        jumps = [jump for path in state["paths"] for jump in path["jumps"]]
+        clips = [clip for layer in state["layers"] for clip in layer["clips"]]
+        return {
+            **{each["id"]: round(each["position"][0]) for each in (*jumps, *state["actions"])},
+            **{each["id"]: round(each["points"][0]["position"][0]) for each in state["paths"]},
+            **{each["id"]: each["name"] for each in state["layers"]},
+            **{each["id"]: each["length"] for each in clips},
+        }
+
+    for x in (2, 3):
+        start = client.draw(TIMES, LINE + np.array([x - 2, 0, 0]), "separate", [5.0])["time"]
+        client.change("add_action", name="sit", time=start + 2)
+        act(client, start + 1, WAG[: 10 * x], tool=("spine", "tail-wag")[x - 2])
+    act(client, 1.0, WAG[:15])  # on the first path, in a layer that outlasts it
+    before, later = parts(), client.id_of("path", 1)
+    answer = client.change("remove_path", path=client.id_of("path"))
+    assert answer["note"].startswith("1 action and 2 clips went with that path")
+    assert parts().items() < before.items()
+    assert sorted(map(str, parts().values())) == sorted(["3"] * 3 + ["Tail", str(WAG[29][0])])
+    assert client.id_of("path") == later
+    client.ask("undo")
+    assert parts() == before
+
+
+def test_a_drag_is_in_no_file_until_it_is_let_go_and_outlasts_another_tabs_edit(studio, client):
+    def drag(x):
+        return client.ask(
+            "preview", edit={"op": "edit_block", "block": last, "spec": RAMP | {"x": x}}
+        )
+
+    other, before = studio.connect(), client.state["blocks"]
+    first, _, last = client.state["block_ids"]
+    drag(6)
+    assert save(studio, name="Midway") is None
+    saved = purrform.load(studio.documents / "Purrform" / "Midway.purr")
+    assert saved.stage == purrform.Stage.playroom()
+    client.ask("release", keep=False)
+    assert (client.state["blocks"], client.state["undo"]) == (before, None)
+
+    drag(7)
+    other.change("remove_block", block=first)
+    client.ask("release", keep=True)
+    assert client.state["blocks"] == [before[1], RAMP | {"x": 7}]
+    client.ask("undo")
+    assert client.state["blocks"] == before[1:]
+
+    drag(8)
+    client.close()
+    other.expect("state", where=lambda state: state["blocks"][-1]["x"] == 8)
+    assert other.expect("state")["blocks"] == before[1:]
+
+
+def test_an_edit_that_changes_nothing_is_no_step_of_undo(client):
+    client.draw(TIMES, LINE)
+    assert client.change("edit_path", path=client.id_of("path"), speed=1)["type"] == "done"
+    assert client.state["undo"] == "Draw a path"
+
+
+def test_a_retake_is_acted_over_the_take_without_the_last_attempt(studio, client):
+    client.draw(TIMES, LINE)
+    plain = client.look(2)["rotations"]
+    act(client, 1)
+    acted, stroke = client.look(2)["rotations"], {"tool": "tail-wag", "leg": None, "joint": None}
+    stroke |= {"kind": "record", "start": 1, "rate": 1, "replaces": client.id_of("clip")}
+    client.send("begin", stroke=stroke)
+    client.send("wand", samples=[[0] * 7])
+    eventually(lambda: client.look(2, hand=1)["rotations"] == pytest.approx(plain, abs=1e-4))
+    assert studio.connect().look(2)["rotations"] == acted != plain
+
+
+def test_a_line_is_kept_up_to_an_edge_that_is_too_high_even_by_autosave(studio, client):
+    wall = RAMP | {"x": 2, "z": 2, "length": 2, "width": 2, "height": 2, "far_height": None}
+    client.change("add_block", spec=wall)
+    done = client.draw(TIMES, LINE, jumps=[2.0, 7.0])
+    assert "stops at an edge" in done["note"]
+    assert client.state["route"]["points"][-3:] == pytest.approx([2, 0, 0.6], abs=0.15)
+    assert len(client.state["paths"][0]["jumps"]) == 1
+
+    # One that starts on top cannot be walked to, and cannot leave.
+    done = client.draw(TIMES, LINE + np.array([0, 0, 3.6]), join="blend")
+    assert (len(client.state["cuts"]), "stops at an edge" in done["note"]) == (1, True)
+    assert client.state["route"]["points"][-3:] == pytest.approx([2, 2, 2.6], abs=0.15)
+
+    client.send("begin", stroke={"kind": "path", "join": "separate"})
+    client.send("wand", samples=np.column_stack([TIMES, LINE, 0 * LINE]).tolist())
+    eventually(lambda: [len(purrform.load(each).paths) for each in autosaves(studio)] == [3])
+    planned = purrform.plan(purrform.load(*autosaves(studio)))
+    assert planned.track(planned.duration)[0][0] == pytest.approx([2, 0, 0.6], abs=0.15)
 
 
 def test_bad_messages_get_an_error_and_change_nothing(client):

@@ -5,11 +5,14 @@ import re
 import time
 
 import pytest
-from filings import walk
+from filings import autosaves, walk
 from playwright.sync_api import expect
 from studios import PATIENCE
+from widgets import QUICK
 
 import purrform
+from purrform.studio.files.documents import Document
+from purrform.studio.files.shelf import Slot
 from purrform.studio.files.sources import SAMPLES
 
 NAME = '<img src=x onerror="alert(1)"> & 猫'
@@ -97,3 +100,32 @@ def test_an_autosave_that_cannot_be_read_is_pointed_out(idle_studio, new_page):
     page = new_page()
     page.goto(idle_studio.start().url)
     expect(page.get_by_text("An autosave cannot be read")).to_contain_text("unsaved-1")
+
+
+def test_unsaved_work_goes_only_once_that_is_confirmed(idle_studio, new_page):
+    for number in range(22):
+        (folder := idle_studio.home / "autosave" / f"unsaved-{number}").mkdir(parents=True)
+        slot = Slot(folder)
+        slot.write(purrform.Take(), Document(f"Try {number}"), 1.0, purrform.Take())
+        slot.release()
+    page = new_page(**QUICK)
+    page.goto(idle_studio.start().url)
+    offer = page.get_by_role("region", name="Unsaved work from last time")
+    question = page.get_by_role("dialog", name="Discard this work?")
+    press(offer, "Discard")
+    expect(question).to_be_visible()
+    page.keyboard.press("Enter")
+    expect(question).to_be_hidden()
+    assert len(autosaves(idle_studio)) == 22
+    press(offer, "Discard")
+    press(question, "Discard for good")
+    expect(offer).to_be_hidden()
+
+    press(page, "Open")
+    rows = page.get_by_role("region", name="Unsaved work").get_by_role("listitem")
+    expect(rows).to_have_count(21)
+    press(page, "Discard Try 0")
+    expect(question).to_contain_text("“Try 0”")
+    assert len(autosaves(idle_studio)) == 21
+    press(question, "Discard for good")
+    expect(rows).to_have_count(20)

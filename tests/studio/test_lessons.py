@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from rigs import rerolled_cat
+from widgets import QUICK, button
 
 import purrform
 from purrform import Block, Jump, Stage, Take
@@ -202,6 +203,20 @@ def test_pages_are_told_after_each_change(idle_studio):
     assert verdict() == {"jump"}
     client.ask("undo")
     assert verdict() == set()
+
+
+def test_restored_work_is_still_the_users_own(idle_studio, new_page):
+    studio, trot = idle_studio, run((1.4, 3))
+    purrform.save(stroll(), studio.home / "walk.purr")
+    studio.start("walk.purr").connect().draw(trot.times, trot.positions, join="separate")
+    assert studio.stop() == 0
+    studio.kill()
+    page = new_page(**QUICK)
+    page.goto(studio.start().url)
+    button(page, "Restore").click()
+    button(page, "Lessons").click()
+    expect(page.get_by_role("img", name="Trot: done")).to_be_visible()
+    expect(page.get_by_role("img", name="Walk: to do")).to_be_visible()  # it came with the take
 
 
 def test_the_card_keeps_its_ticks_through_an_undo_and_a_reload(page, client):

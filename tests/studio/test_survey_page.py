@@ -2,11 +2,14 @@
 
 import json
 
+from filings import walk
 from hands import Person
 from playwright.sync_api import expect
 from widgets import QUICK, button
 
 import purrform
+from purrform.study.keeping import PAIR_KEYS, Records
+from purrform.study.questions import OVERALL, RATINGS
 
 
 def test_a_survey_is_opt_in_outlasts_the_page_and_can_be_scored_and_erased(studio, new_page):
@@ -54,3 +57,28 @@ def test_a_survey_is_opt_in_outlasts_the_page_and_can_be_scored_and_erased(studi
     expect(page.get_by_text("Your answers are erased")).to_be_visible()
     assert "Ü" not in (folder / "answers.csv").read_text("utf-8")
     assert json.loads((folder / "progress.json").read_text("utf-8")) == {}
+
+
+def test_cancel_enrols_nobody_and_optional_questions_are_not_owed(studio, client, new_page):
+    records = Records(studio.documents / "Purrform" / "Survey")
+    records.keep("Ann", [(OVERALL, key, 1) for key in (*RATINGS, *PAIR_KEYS)])
+    walk(client)
+    me = Person(page := new_page(**QUICK)).visit(studio.url)
+    button(page, "Lessons").click()
+    button(page, "Survey").click()
+    page.get_by_role("textbox").fill("Bob")
+    button(page, "Take part").click()
+    button(page, "Cancel").click()
+    expect(page.get_by_role("dialog", name="Take part in a survey?")).to_be_visible()
+    assert (records.given("Bob"), len(me.state["paths"])) == (None, 1)
+
+    page.get_by_role("textbox").fill("Ann")
+    button(page, "Take part").click()
+    button(page, "Carry on").click()
+    button(page, "Survey").click()
+    expect(page.get_by_role("button", name="Purrform as a whole Done")).to_be_visible()
+    page.get_by_role("button", name="Three gaits Not started").click()
+    expect(page.get_by_role("radio").first).to_be_focused()
+    me.press("é", "Digit2")  # AZERTY
+    me.press("\N{CYRILLIC SMALL LETTER IE}", "KeyT")
+    me.until(lambda: list(records.given("Ann").get("gaits", {}).values()) == [2, 10])

@@ -2,45 +2,26 @@
 
 import re
 
-import numpy as np
 import pytest
+from performances import WAG, straight
 from playwright.sync_api import expect
-from widgets import QUICK, becomes, button, drag, middle
+from widgets import becomes, button, drag, middle
 
 import purrform
 from purrform.take.paths import Jump
 
 MARKUP = "<img src=x><b>Tail"
-TIMES = np.linspace(0, 2, 41)
-WAG = purrform.curve_from_points(TIMES, np.outer(np.sin(np.pi * TIMES), [0.1, 0, 0]))
 
 
-def walk(seconds):
-    times = np.linspace(0, seconds, 10 * seconds)
-    return purrform.curve_from_points(times, np.outer(times, [0, 0, 0.5]))
-
-
-def opened(take, studio, new_page):
-    """A page that is paused at the start of a take, and a client to read the take by."""
-    purrform.save(take, studio.home / "take.purr")
-    client = studio.start("take.purr").connect()
-    page = new_page(**QUICK)
-    page.goto(studio.url)
-    page.get_by_role("slider", name="Playhead").wait_for()
-    page.keyboard.press("End")
-    page.keyboard.press("Home")
-    return page, client
-
-
-def test_playing_and_editing(idle_studio, new_page):
+def test_playing_and_editing(idle_studio, person_with):
     take = (
         purrform.Take()
-        .with_path(walk(12), jumps=[Jump(2.0, 0.2)])
+        .with_path(straight(12), jumps=[Jump(2.0, 0.2)])
         .with_action("sit", at=6, duration=3)
         .with_layer("tail-wag", WAG, at=1, name=MARKUP, speed=0.5, loops=1.5)
         .with_layer("head-aim", WAG, at=2, name="Head")
     )
-    page, client = opened(take, idle_studio, new_page)
+    page, client = person_with(take).page, idle_studio.connect()
     timeline, press = page.get_by_role("region", name="Timeline"), page.keyboard.press
     clock, ruler = page.get_by_role("timer"), page.get_by_role("slider", name="Playhead")
     expect(button(page, MARKUP)).to_have_text(MARKUP)
@@ -114,11 +95,11 @@ def test_playing_and_editing(idle_studio, new_page):
     becomes(client, layers, [])
 
 
-def test_a_long_take_zooms_scrolls_and_records(idle_studio, new_page):
-    take = purrform.Take().with_path(walk(120))
+def test_a_long_take_zooms_scrolls_and_records(idle_studio, person_with):
+    take = purrform.Take().with_path(straight(120))
     for number in range(60):
         take = take.with_layer("tail-wag", WAG, at=2 * number, name=f"Wag {number}")
-    page, client = opened(take, idle_studio, new_page)
+    page, client = person_with(take).page, idle_studio.connect()
     stage = page.get_by_role("main").bounding_box()
     rows = page.get_by_role("list", name="Layers").get_by_role("listitem")
     assert rows.count() < 12

@@ -15,7 +15,7 @@ import {
 import { frame, recording, state } from "../core/store";
 import { Stroke } from "../core/stroke";
 import { tell } from "../core/toasts";
-import type { ActStroke, Animal } from "../protocol";
+import type { ActStroke, Animal, State } from "../protocol";
 import { isElsewhere } from "../wands/dialog";
 import type { Hand } from "./hand";
 import { lastAttempt, replaces } from "./retaking";
@@ -41,6 +41,16 @@ export const fromStart = signal<boolean | null>(null);
 
 export function startsOver(held: Hold): boolean {
   return fromStart.value ?? !TOOLS[held.kind].standing;
+}
+
+/** Seconds in one lap. It leaves out the clips' easing out, or each lap would lengthen the next. */
+function lapOf({ duration, route, actions, layers }: State): number {
+  const ends = [
+    (route.headings.length - 1) * route.step,
+    ...actions.map((action) => action.time + action.duration),
+    ...layers.flatMap(({ clips }) => clips.map((clip) => clip.start + clip.duration)),
+  ];
+  return Math.min(Math.max(...ends), duration);
 }
 
 interface Open {
@@ -196,7 +206,8 @@ export class Performer implements Conductor {
     if (now < this.counted) return;
     const duration = state.value?.duration ?? 0;
     this.end = this.first < duration - WELL_INSIDE ? duration : Infinity;
-    this.wrap = looping.value && this.first < duration - 1 ? duration : null;
+    const lap = state.value ? lapOf(state.value) : 0;
+    this.wrap = looping.value && this.first < lap - 1 ? lap : null;
     this.begin("record", this.first, this.hand.wielded ? this.counted : now);
     playing.value = true;
     phase.value = "recording";

@@ -55,7 +55,7 @@ export function App() {
   const isAnimating = workspace.value === "animate";
   const [Pins, Bar] = MODES[mode.value];
   return (
-    <div class={`app in-${workspace.value}`}>
+    <div class={`app in-${workspace.value} mode-${mode.value}`}>
       <header class="top">
         <img src={logo} alt="" width={28} height={28} />
         <h1>Purrform</h1>
@@ -98,10 +98,10 @@ export function App() {
           <AnimalPanel />
         </div>
         <div class="foot">
+          {isAnimating && <Toast />}
           <WandHint />
           <Bar />
         </div>
-        {isAnimating && <Toast />}
       </main>
       <Timeline />
     </div>

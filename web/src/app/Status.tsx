@@ -47,7 +47,9 @@ export function Toast() {
           role={shown.kind === "problem" ? "alert" : undefined}
         >
           <p>{shown.text}</p>
-          <Button label="Dismiss" icon={CLOSE} bare onClick={dismiss} />
+          {shown.kind === "problem" && (
+            <Button label="Dismiss" icon={CLOSE} bare onClick={dismiss} />
+          )}
         </div>
       )}
     </div>

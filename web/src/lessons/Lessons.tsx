@@ -23,7 +23,8 @@ export function LessonsButton() {
 export function LessonCard() {
   const hasDrawn = useComputed(() => !!state.value?.paths.length && state.value.undo !== null);
   if (shown.value !== null) return <Card number={shown.value} />;
-  return hasDrawn.value && !offered.value && !recording.value ? <Offer /> : null;
+  const isBusy = recording.value || mode.value === "animal";
+  return hasDrawn.value && !offered.value && !isBusy ? <Offer /> : null;
 }
 
 function Offer() {

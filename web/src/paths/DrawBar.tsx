@@ -26,7 +26,7 @@ export function DrawBar() {
   if (!take.paths.length && !pen.value) return <FirstHint />;
   if (selection.value) {
     const hint = HINTS[selection.value.kind];
-    return hint ? <p class="hint">{hint}</p> : null;
+    return hint ? <p class="hint beside">{hint}</p> : null;
   }
   return (
     <>

@@ -1,24 +1,20 @@
-import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { PART_NAMES } from "../acting/tools";
-import { clamp } from "../core/numbers";
-import { isSelected, select, selection } from "../core/selection";
-import { animal, state } from "../core/store";
-import type { Vec3 } from "../protocol";
+import { isSelected, select, selected, selection } from "../core/selection";
+import { state } from "../core/store";
 import { activityColour } from "../ui/colours";
-import { Button } from "../ui/controls";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
-import { uiScale } from "../ui/size";
 import { capital } from "../ui/words";
 import { view } from "../view/view";
+import { AddMenu } from "./AddMenu";
 import { pen } from "./drawing";
 import { JumpHandle, PathHandles } from "./handles";
 import { JUMP, PAUSED } from "./icons";
-import { addAction, addJump, hovered, listenForDrawing } from "./pointing";
+import { hovered, listenForDrawing } from "./pointing";
 import { routeAt } from "./route";
 
 const MOST = 60; // jumps or actions shown at once
-const [MARGIN, PANEL, FOOT] = [12, 276, 170]; // px at the edges of the stage that a menu keeps clear of
 
 /** Everything that the Draw tool puts on the stage. It is mounted only while that is in hand. */
 export function PathPins() {
@@ -46,7 +42,11 @@ export function PathPins() {
         <JumpHandle key={each.id} own={each} />
       ))}
       {chosen?.kind === "path" && (
-        <DropIn at={routeAt(take.route, chosen.time)} time={chosen.time} />
+        <AddMenu
+          key={JSON.stringify(selected.value)}
+          at={routeAt(take.route, chosen.time)}
+          time={chosen.time}
+        />
       )}
       <Pen />
     </>
@@ -67,35 +67,6 @@ function Hover() {
     <p class="chip tip" style={{ left: found.at.x, top: found.at.y }}>
       Act the {PART_NAMES[found.part].toLowerCase()}
     </p>
-  );
-}
-
-/** What can be added at the place that was clicked. */
-function DropIn({ at, time }: { at: Vec3; time: number }) {
-  const element = useRef<HTMLFieldSetElement>(null);
-  const stage = view.value;
-  useLayoutEffect(() => {
-    const keepClear = () => {
-      const [seen, menu] = [stage?.project(at), element.current];
-      if (!stage || !seen || !menu) return;
-      const { clientWidth: width, clientHeight: height } = stage.canvas;
-      const half = menu.offsetWidth / 2 + MARGIN;
-      const x = clamp(seen.x, half, Math.max(width - PANEL * uiScale.value - half, half)) - seen.x;
-      menu.style.translate = `calc(${x}px - 50%) ${seen.y > height - FOOT ? "calc(-100% - 38px)" : "0"}`;
-    };
-    keepClear();
-    return stage?.onDrawn(keepClear);
-  });
-  return (
-    <Pin at={at}>
-      <i class="spot" />
-      <fieldset ref={element} class="drop-in card" aria-label="Add here">
-        <Button label="Jump" icon={JUMP} look="primary" onClick={() => addJump(time)} />
-        {animal.value?.actions.map((name) => (
-          <Button key={name} label={capital(name)} onClick={() => addAction(name, time)} />
-        ))}
-      </fieldset>
-    </Pin>
   );
 }
 
