@@ -7,14 +7,13 @@ work left behind, and no process id is needed.
 import os
 import secrets
 import shutil
-import sys
 import time
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
 from urllib.parse import quote, unquote_to_bytes
 
+from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from purrform.atomic import replacing
@@ -50,7 +49,8 @@ class Slot:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._lock = _locked(folder / "lock")
+        self._lock = FileLock(folder / "lock", thread_local=False)
+        self._lock.acquire(blocking=False)
 
     @staticmethod
     def new() -> "Slot":
@@ -100,7 +100,7 @@ class Slot:
         return replace(take, paths=paths, actions=(), layers=layers)
 
     def release(self) -> None:
-        self._lock.close()
+        self._lock.release()
 
     def delete(self) -> None:
         with suppress(OSError):
@@ -176,20 +176,3 @@ def _label(folder: Path) -> _Label | None:
             return _Label.model_validate_json(archive.read(_LABEL, 100_000))
     except (PurrformError, ValidationError):
         return None
-
-
-def _locked(path: Path) -> BinaryIO:
-    file = path.open("ab")
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
-        file.close()
-        raise
-    return file
