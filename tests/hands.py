@@ -169,12 +169,15 @@ class Person:
 
         self._cdp._sync(move_on())
 
-    def swipe(self, places):
-        """Touch, move through some places, and lift."""
+    def swipe(self, places, joined_at=None):
+        """Touch, move through some places, and lift. A second finger may come down at the end."""
         for number, (x, y) in enumerate(places):
             kind = "touchMove" if number else "touchStart"
             self._cdp.send(
                 "Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]}
             )
             self.page.wait_for_timeout(60)
+        if joined_at is not None:
+            both = [{"x": x, "y": y} for x, y in (places[-1], joined_at)]
+            self._cdp.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": both})
         self._cdp.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

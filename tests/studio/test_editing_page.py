@@ -181,6 +181,13 @@ def test_a_path_onto_too_high_a_platform_is_kept_up_to_its_edge(person_with):
     assert 0.3 < gap() < 0.7
 
 
+def test_a_stray_second_finger_does_not_cost_the_line(person_with):
+    me = person_with(purrform.Take(), has_touch=True)
+    places = np.linspace(me.at(0.3, 0.65), me.at(0.8, 0.65), 14)
+    me.changes(lambda: me.swipe(places, joined_at=me.at(0.5, 0.4)))
+    assert len(me.state["paths"]) == 1
+
+
 def test_neither_a_toast_nor_the_path_menu_is_in_the_way(person_with):
     times = np.arange(9.0)
     zigzag = purrform.curve_from_points(times, np.column_stack([0.6 * (times % 2), 0.3 * times]))

@@ -35,8 +35,8 @@ def test_a_retake_is_one_edit_made_when_it_ends(idle_studio, person_with):
     page.keyboard.press("r")
     expect(page.get_by_text("Get ready")).to_be_visible()
     page.keyboard.press("Control+s")
+    me.until(lambda: file.stat().st_mtime_ns > written)
     me.visit(idle_studio.url)  # a reload
-    eventually(lambda: file.stat().st_mtime_ns > written)
     assert (file.read_bytes(), idle_studio.connect().state) == (saved, before)
 
     expect(me.button("Pause")).to_be_visible()

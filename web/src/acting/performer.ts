@@ -114,7 +114,8 @@ export class Performer implements Conductor {
     const shown = frame.value;
     this.hand.settle(this.lastBeat ? shown : null, Math.min((now - this.lastBeat) / 1000, 0.5));
     this.lastBeat = now;
-    if (this.isBusy && isElsewhere()) this.stop(); // nobody can act from behind a dialog
+    // A pointer cannot act from behind a dialog.
+    if (this.isBusy && !this.hand.wielded && isElsewhere()) this.stop();
     if (phase.value === "reviewing") this.review();
     if (phase.value === "counting") this.countDown(now);
     if (phase.value === "recording") this.keepTime(now);

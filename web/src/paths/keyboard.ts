@@ -60,11 +60,12 @@ function press(event: KeyboardEvent): void {
   const [path, names] = [steering.value, namesOf(event)];
   const [key] = names;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (document.querySelector("dialog[open]")) return;
   sprints = event.shiftKey;
   // Noted even before there is a path, since the key that begins one also steers it.
   const [way, gait] = [WAYS[event.code] ?? WAYS[key], GEARS[event.code]];
   if (way) held.set(event.code, way);
-  if (!path || document.querySelector("dialog[open]")) return;
+  if (!path) return;
   if (key === "Enter" || key === "Escape") path.finish(key === "Enter");
   else if (key === "Space" || names.includes("J")) event.repeat || path.jump();
   else if (gait) gear = gait;

@@ -13,6 +13,7 @@ import { timeUnder } from "./route";
 import { steering } from "./steering";
 
 const NEAR = { mouse: 12, touch: 22 }; // px from the line
+const TOGETHER = 600; // ms within which two fingers come down as one gesture
 const RUN_UP = 1.5; // seconds played before something new on the path
 
 /** What a click would pick. */
@@ -38,6 +39,7 @@ function selectPathAt(seconds: number): void {
 /** The Draw tool: a drag draws, and a click picks a body part or a path. Returns its undoing. */
 export function listenForDrawing(stage: View): () => void {
   let pinching = false;
+  let pressedAt = 0;
 
   const hover = (found: typeof hovered.value) => {
     hovered.value = found;
@@ -47,7 +49,9 @@ export function listenForDrawing(stage: View): () => void {
 
   const press = (down: PointerEvent) => {
     pinching = !down.isPrimary;
-    if (pinching) stopDrawing(false); // two fingers move the camera
+    // Two fingers move the camera. A line that was well under way was meant, and is kept.
+    if (pinching) stopDrawing(down.timeStamp - pressedAt > TOGETHER, down.timeStamp);
+    else pressedAt = down.timeStamp;
     if (!isPrimary(down) || steering.value) return;
     const picked = pick(stage, down);
     let own: Drawing | null = null;
