@@ -23,6 +23,10 @@ def located(place: str) -> Iterator[None]:
         raise PurrformError(f"{place}: {error}") from error.__cause__
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def require_positive(what: str, value: float) -> None:
     if not (isinstance(value, Real) and math.isfinite(value) and value > 0):
         raise PurrformError(f"{what} must be a number above 0, not {value!r}.")

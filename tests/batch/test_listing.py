@@ -98,12 +98,11 @@ def test_a_file_saved_on_windows_reads_the_same(listed, encoding):
         ('wanders = 1\nname = "{style}"', "no styles are listed"),
         ('wanders = 1\nname = "../{curve}"', "not a name inside"),
         ('wanders = 1\nname = "/{curve}"', "not a name inside"),
-        ('folder = "."\ncurves = "c.purr"\nformats = "purr"', "both an input and an output"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_place_and_cause(listed, text, message):
     with pytest.raises(PurrformError, match=r"jobs\.toml.*" + re.escape(message)):
-        listed(text, "a.csv", "b/A.csv", "c.purr")
+        listed(text, "a.csv", "b/A.csv")
 
 
 def test_the_limit_counts_the_outputs_of_every_table(listed, monkeypatch):

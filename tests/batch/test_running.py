@@ -102,8 +102,40 @@ def test_the_ledger_knows_an_output_by_its_content_and_survives_a_torn_line(tmp_
     assert Ledger(tmp_path).has(b)
     (tmp_path / "a.npz").write_bytes(b"eno")
     (tmp_path / "b.npz").unlink()
-    assert not Ledger(tmp_path).has(a)
+    with pytest.raises(purrform.PurrformError, match="changed after the batch wrote it"):
+        Ledger(tmp_path).has(a)
     assert not Ledger(tmp_path).has(b)
+
+
+def test_a_batch_replaces_only_what_it_wrote_and_nobody_has_changed(tmp_path):
+    for name in ("walk", "trot", "run"):
+        write_curve(tmp_path / f"{name}.csv")
+    purrform.animate(tmp_path / "walk.csv", tmp_path / "walk.purr", style="happy")
+    jobs, text = tmp_path / "jobs.toml", 'folder = "."\ncurves = "*.csv"\nformats = "purr"\n'
+    jobs.write_text(text)
+    mine = (tmp_path / "walk.purr").read_bytes()
+    first = purrform.run_batch(jobs, processes=1)
+    assert sorted(first.written) == ["run.purr", "trot.purr"]
+    assert "not written by this batch" in first.failed["walk.purr"]
+
+    purrform.add_layer(tmp_path / "trot.purr", "tail-wag", tmp_path / "run.csv")
+    jobs.write_text(f"{text}speed = 2")
+    second = purrform.run_batch(jobs, processes=1)
+    assert second.written == ["run.purr"]
+    assert "changed after the batch wrote it" in second.failed["trot.purr"]
+    assert (tmp_path / "walk.purr").read_bytes() == mine
+    assert len(purrform.load(tmp_path / "trot.purr").layers) == 1
+
+
+def test_an_output_is_the_batchs_own_without_the_ledger_or_before_its_last_line(tmp_path):
+    job = Job("a.npz", Wander(0, 5), None, None, Settings())
+    Ledger(tmp_path).write(job, Made(b"one", ()))
+    (tmp_path / NAME).unlink()
+    Ledger(tmp_path).write(job, Made(b"one", ()))
+    Ledger(tmp_path).write(job, Made(b"two", ()))
+    (tmp_path / "a.npz").write_bytes(b"one")  # as if it were killed before the rename
+    Ledger(tmp_path).write(job, Made(b"three", ()))
+    assert (tmp_path / "a.npz").read_bytes() == b"three"
 
 
 def test_a_models_key_follows_the_files_beside_it(tmp_path):

@@ -49,7 +49,7 @@ def test_every_sample_animates_without_a_note(run, name):
         ("walk.csv", "-o"),
         ("absent.csv -o a.glb", "Cannot read absent.csv"),
         (". -o a.glb", "Cannot read ."),
-        ("walk.csv -o ./walk.csv", "also an input"),
+        ("walk.csv -o ./walk.csv", "End it with one of"),
         ("walk.csv -o absent/a.glb", "no folder"),
         ("walk.csv -o a.obj", ".glb"),
         ("walk.csv -o a.glb --fps fast", "--fps"),

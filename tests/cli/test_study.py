@@ -43,7 +43,7 @@ def test_the_tables(command):
         ("", "ANSWERS.csv is missing"),
         ("b.csv --json", "Cannot read b.csv"),
         ("a.csv --chart c.pdf", "an .svg or a .png"),
-        ("a.csv --chart a.csv", "holds the answers"),
+        ("a.csv --chart a.csv", "an .svg or a .png"),
         ("a.csv --chart nowhere/c.svg", "there is no folder"),
     ],
 )

@@ -87,14 +87,13 @@ def test_an_output_leaves_the_take_alone(run):
     assert len(purrform.load("b.purr").layers) == 1
 
 
-def test_it_tells_what_will_not_play_and_what_it_left_out(run):
+def test_it_tells_what_will_not_play_and_keeps_what_was_added(run):
     solo = [{"name": "only", "tool": "spine", "solo": True}]
     zipped("a.purr", with_value(unzipped("a.purr"), ("layers",), solo) | {"ideas.txt": b"x"})
     Path("wand.csv").write_text("t,x,y\n0,1,1\n1,1,1\n")
     err = run(WAG)[2]
-    assert [
-        word for word in ("neither moves", "'only' is solo", "ideas.txt") if word not in err
-    ] == []
+    assert [word for word in ("neither moves", "'only' is solo") if word not in err] == []
+    assert unzipped("a.purr")["ideas.txt"] == b"x"
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from PIL import Image, ImageSequence
 
 from purrform import CYCLES, Loop, PurrformError, make_sprites, write_sprites
 from purrform.cycles.sprites import twelve_loops
+from purrform.cycles.writing.sheet import png
 
 FILES = {
     *(f"poses/{n:02}.png" for n in range(12)),
@@ -164,6 +165,65 @@ def test_a_users_own_pictures_are_not_replaced_or_mixed_with_ours(tmp_path, name
     assert contents(tmp_path) == before
 
 
+@pytest.mark.parametrize("name", ["poses/03.png", "sheet.png", "godot.tres", "aseprite.json"])
+def test_a_file_that_was_changed_since_is_kept_and_named(out, name):
+    if name.endswith(".png"):
+        image = opened(out / name)
+        image.paste(doodle(2), (0, 0))
+        image.save(out / name)
+    else:
+        (out / name).write_bytes((out / name).read_bytes() + b" ")
+    before = contents(out)
+    for sprites in (doodled(), two_directions()):
+        with pytest.raises(PurrformError, match=rf"changes made to \S*{name} since"):
+            write_sprites(sprites, out)
+    assert contents(out) == before
+    (out / name).unlink()
+    write_sprites(two_directions(), out)
+    assert "poses/23.png" in contents(out)
+
+
+@pytest.mark.parametrize("name", ["poses/03.png", "sheet.png"])
+def test_a_repaint_stays_the_users_after_the_folder_is_made_from_it(out, name):
+    image = opened(out / name)
+    image.paste(doodle(2), (2, 2) if name == "sheet.png" else (0, 0))
+    image.save(out / name)
+    repaint, source = (out / name).read_bytes(), out / name if name == "sheet.png" else out
+    for _ in range(2):
+        write_sprites(make_sprites(poses=source), out)
+    assert which(make_sprites(poses=out).images).count(2) == 2
+    for other in (doodled(), make_sprites(poses=source, cell=20)):
+        with pytest.raises(PurrformError, match=name):
+            write_sprites(other, out)
+    assert (out / name).read_bytes() == repaint
+
+
+def test_a_changed_pose_is_not_deleted_as_stale(tmp_path):
+    write_sprites(two_directions(), tmp_path)
+    doodle(2).save(tmp_path / "poses/20.png")
+    with pytest.raises(PurrformError, match=r"20\.png"):
+        write_sprites(doodled(), tmp_path)
+
+
+@pytest.mark.parametrize("repainted", [False, True])
+def test_a_folder_that_lists_no_digests_is_checked_by_making_it_again(out, repainted):
+    sheet = opened(out / "sheet.png")
+    (out / "sheet.png").write_bytes(png(sheet, {"purrform": sheet.info["purrform"]}))
+    if repainted:
+        doodle(2).save(out / "poses/03.png")
+        with pytest.raises(PurrformError, match=r"made to \S*03\.png since"):
+            write_sprites(two_directions(), out)
+    else:
+        write_sprites(two_directions(), out)
+    assert (out / "poses/23.png").exists() is not repainted
+
+
+def test_windows_line_endings_are_no_change(out):
+    (out / "godot.tres").write_bytes((out / "godot.tres").read_bytes().replace(b"\n", b"\r\n"))
+    write_sprites(two_directions(), out)
+    assert "walk_w" in (out / "godot.tres").read_text()
+
+
 def test_a_failure_part_way_leaves_the_old_folder(out, monkeypatch):
     before, real = contents(out), Path.replace
 
@@ -183,5 +243,6 @@ def test_the_saving_is_measured_against_separate_strips(tmp_path):
     first, second = write_sprites(doodled(images=tuple(map(Image.fromarray, noise))), tmp_path)
     apart, ours, saved = (int(n.replace(",", "")) for n in re.findall(r"([\d,]+) bytes", first))
     assert saved == apart - ours == pytest.approx(2 / 14 * apart, rel=0.1)
-    assert ours == pytest.approx((tmp_path / "sheet.png").stat().st_size, abs=400)
+    opened(tmp_path / "sheet.png").save(tmp_path / "without texts.png")
+    assert ours == (tmp_path / "without texts.png").stat().st_size
     assert f"{(32 - 12) * 44 * 52 * 4:,} bytes of texture" in second

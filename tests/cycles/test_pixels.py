@@ -72,7 +72,7 @@ def test_palette_files_agree(tmp_path):
         (1, None, "from 2 to 256"),
         ("300", None, "from 2 to 256"),
         ("heart", None, "Did you mean hearth"),
-        ("gone.hex", None, "gone.hex cannot be read"),
+        ("gone.hex", None, "Cannot read gone.hex"),
         ("a.txt", "000000", r"\.hex, \.gpl or \.png"),
         ("a.hex", "000000\norange", "line 2: 'orange' is not a colour"),
         ("a.gpl", "GIMP Palette\n0 0 300", "line 2"),

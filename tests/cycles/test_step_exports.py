@@ -11,7 +11,7 @@ from purrform.cycles.race.days import choose_days, day_of
 from purrform.cycles.race.steps import apple
 from purrform.cycles.race.steps.log import parse_zone
 from purrform.cycles.race.steps.reading import read_steps
-from purrform.cycles.race.steps.stamps import as_date, read_day
+from purrform.files.dates import as_date, read_day
 
 BROKEN_DTD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE HealthData [
@@ -181,3 +181,38 @@ def test_the_latest_full_day_that_all_share(export):
     assert [as_date(n).day for n in choose_days([first, log(20, partial=21)])] == [14, 20]
     with pytest.raises(PurrformError, match=r"nothing for 2024-03-16.*2024-03-11 to 2024-03-15"):
         day_of(first, DAY + 1)
+
+
+def test_a_month_that_a_takeout_has_only_as_csv_is_read(tmp_path):
+    files = {
+        "steps-2024-03-04.json": fitbit(("04/24 12:00", 50), ("04/24 12:01", 5)),
+        "steps_2024-03-01.csv": "timestamp,steps\n2024-03-04T12:00:00Z,50\n2024-03-04T12:01:00Z,5",
+        "steps_2024-04-01.csv": "timestamp,steps\n2024-04-02T12:00:00Z,70\n2024-04-02T12:01:00Z,7",
+    }
+    log = read_steps(zipped(tmp_path / "takeout.zip", files))
+    days = (read_day(day, None) for day in ("2024-03-04", "2024-04-02"))
+    assert [day_of(log, day).total for day in days] == [55, 77]
+
+
+def test_a_file_for_each_day_is_one_persons_and_what_is_left_out_is_noted(tmp_path):
+    table = "Start time,End time,Step count\n08:00:00.000+02:00,08:15:00.000+02:00,{}\n"
+    files = {
+        "Fit/2025-06-03.csv": table.format(900),
+        "Fit/2025-06-04.csv": table.format(1500),
+        "Fit/Summary.csv": "Date,Step count\n2025-06-03,900\n2025-06-04,1500",
+    }
+    log = read_steps(zipped(tmp_path / "fit.zip", files))
+    (number,) = choose_days([log])
+    assert (as_date(number), day_of(log, number).total) == (date(2025, 6, 4), 1500)
+    assert day_of(log, number - 1).total == 900
+    assert "left out 1 file. Summary.csv" in log.notes[1]
+
+
+def test_two_people_in_one_folder_are_not_added_up_but_a_repeated_export_is_one(tmp_path):
+    table = "time,steps\n2024-03-15 07:00,{}\n2024-03-15 08:00,40\n2024-03-15 09:00,{}"
+    (tmp_path / "ana.csv").write_text(table.format(10, 5))
+    (tmp_path / "ana (1).csv").write_text(table.format(10, 5))
+    assert day_of(read_steps(tmp_path), DAY).total == 55
+    (tmp_path / "bo.csv").write_text(table.format(70, 9))
+    with pytest.raises(PurrformError, match=r"bo\.csv in it count different steps"):
+        read_steps(tmp_path)

@@ -9,7 +9,7 @@ from purrform import PurrformError
 from purrform.cycles.race.days import choose_days, day_of
 from purrform.cycles.race.steps.log import parse_zone
 from purrform.cycles.race.steps.reading import read_steps
-from purrform.cycles.race.steps.stamps import as_date
+from purrform.files.dates import as_date
 
 HOURS = {0: 40, 1: 0, 2: 0, 7: 120, 8: 1850, 9: 430, 12: 2210, 13: 75, 19: 6040, 23: 12}
 MOMENTS = [(datetime(2024, 3, 15, hour, tzinfo=UTC), steps) for hour, steps in HOURS.items()]
@@ -179,3 +179,42 @@ def test_the_hour_that_happens_twice_counts_twice(read):
 def test_bad_tables(read, text, message):
     with pytest.raises(PurrformError, match=rf"steps\.csv.*{message}"):
         read(text)
+
+
+def minutes_and_totals(source):
+    """75 minutes of 100 steps, and the total so far after every fifth."""
+    rows = []
+    for n in range(75):
+        time = f"2025-06-04T{8 + 4 * (n // 25):02}:{n % 25:02}"
+        rows += [f"{time}:00,100,phone", *[f"{time}:30,{100 * n + 100},{source}"] * (n % 5 == 4)]
+    return "\n".join(["timestamp,value,source", *rows])
+
+
+def test_running_totals_among_the_rows_are_not_added_to_them(read):
+    _, day, notes = read(minutes_and_totals("null"))
+    assert (day.total, "'null' are running totals" in notes) == (7500, True)
+    with pytest.raises(PurrformError, match=r"faster than anyone.*running totals"):
+        read(minutes_and_totals("phone"))
+
+
+def test_a_zone_beside_times_that_name_none_is_asked_about(read):
+    header = "run_step,walk_step,com.maker.steps.start_time,com.maker.steps.count,time_offset"
+    rows = ["0,3000,2025-06-03 23:00:00.000,3000", "4000,500,2025-06-04 09:00:00.000,4500"]
+    text = "\n".join(["com.maker.table,63,4", header, *(f"{row},UTC+0900," for row in rows)])
+    with pytest.raises(PurrformError, match=r"'time_offset' says UTC\+0900, but not whether"):
+        read(text)
+    when, day, _ = read(text, zone=parse_zone("+09:00"))
+    assert (when, day.total) == (date(2025, 6, 4), 7500)
+    assert hourly(read(text, zone=parse_zone("UTC"))[1]) == {9: 4500}
+    assert hourly(read(text.replace("start_time", "local_time"))[1]) == {9: 4500}
+
+
+def test_times_are_utc_if_their_header_says_so(read):
+    text = "time (UTC),steps\n2024-07-01 06:00,100\n2024-07-01 07:00,50"
+    assert hourly(read(text, zone=parse_zone("+02:00"))[1]) == {8: 100, 9: 50}
+
+
+def test_counts_that_are_not_known_are_noted_but_blanks_are_not(read):
+    _, day, notes = read("time,steps\n07:00,50\n08:00,N/A\n09:00,\n10:00,NaN\n11:00,20")
+    assert day.total == 70
+    assert notes == "left out 2 rows whose steps are not known, such as 'N/A' at line 3."

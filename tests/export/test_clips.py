@@ -1,4 +1,8 @@
 import json
+import os
+import re
+from contextlib import nullcontext
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform import PurrformError, TakeLoop, load_rig, write_clips
-from purrform.export.clips import catalogue, moving, writing
+from purrform.export.clips import catalogue, moving
 from purrform.export.clips.strides import steady_stride
 from purrform.gltf.document import Track
 from purrform.gltf.reading import read_gltf
@@ -236,23 +240,50 @@ def test_faults_of_common_exporters_are_mended(tmp_path, stride):
     assert any("no root bone" in note for note in notes)
 
 
-@pytest.mark.parametrize("step", ["write_document", "manifest"])
-def test_a_failure_leaves_both_files_as_they_were(tmp_path, monkeypatch, stride, step):
+@pytest.mark.parametrize("name", ["a.glb", "a.json"])
+def test_a_failure_leaves_both_files_as_they_were(tmp_path, monkeypatch, stride, name):
     write_clips(None, tmp_path / "a.glb", **stride)
-    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    before, real = {path: path.read_bytes() for path in tmp_path.iterdir()}, Path.replace
 
-    def full(*_):
-        raise OSError(28, "No space left on device")
+    def full(path, target):
+        if path.parts[-2:] == ("new", name):
+            raise OSError(28, "No space left on device")
+        return real(path, target)
 
-    monkeypatch.setattr(writing, step, full)
+    monkeypatch.setattr(Path, "replace", full)
     with pytest.raises(PurrformError, match="No space"):
         write_clips(None, tmp_path / "a.glb", in_place=True, **stride)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
+@pytest.mark.parametrize("name", ["a.glb", "a.json"])
+def test_clips_that_were_changed_since_are_kept_and_named(tmp_path, stride, name):
+    write_clips(None, tmp_path / "a.glb", **stride)
+    with (tmp_path / name).open("ab") as file:
+        file.write(b"    ")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(PurrformError, match=f"changes made to .*{name} since"):
+        write_clips(None, tmp_path / "a.glb", in_place=True, **stride)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+    (tmp_path / "a.glb").unlink()
+    (tmp_path / "a.json").unlink()
+    write_clips(None, tmp_path / "a.glb", **stride)
+
+
+def test_clips_listed_without_digests_are_replaced_only_if_written_together(tmp_path, stride):
+    for age, outcome in ((0, nullcontext()), (60, pytest.raises(PurrformError, match="changes"))):
+        write_clips(None, tmp_path / "a.glb", **stride)
+        listing = tmp_path / "a.json"
+        listing.write_text(re.sub(r' "digests": .*?},', "", listing.read_text()))
+        os.utime(listing, (0, (tmp_path / "a.glb").stat().st_mtime + age))
+        with outcome:
+            write_clips(None, tmp_path / "a.glb", in_place=True, **stride)
+        assert json.loads(listing.read_text())["in_place"] is (age == 0)
+
+
 def test_only_an_earlier_list_of_clips_is_replaced(tmp_path, stride):
     (tmp_path / "wolf.json").write_text('{"spine": [1, 2]}')
-    with pytest.raises(PurrformError, match=r"wolf\.json, which holds something else"):
+    with pytest.raises(PurrformError, match=r"wolf\.json, which Purrform did not write"):
         write_clips(None, tmp_path / "wolf.glb", **stride)
     assert [path.name for path in tmp_path.iterdir()] == ["wolf.json"]
     for in_place in (False, True):

@@ -57,9 +57,34 @@ def test_a_teachers_edits_stay_and_erasing_takes_only_one_person(records):
     assert (result.tasks["gaits"].n, result.likert["q1"].mean) == (2, 4)
 
     records.erase("p2")
-    left = [path.read_text("utf-8-sig") for path in records.folder.iterdir()]
+    left = [path.read_text("cp1252") for path in records.folder.iterdir()]
     assert "P2" not in "".join(left)
     assert ';"Zoë; left early"' in "".join(left)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "earlier", "padding"),
+    [
+        ("cp1251", "Иван Петров", 0),
+        ("cp1252", "Zoë", 2000),
+        ("utf-16", "猫", 0),
+        ("utf-8", "Zoë", 0),
+    ],
+)
+@pytest.mark.parametrize("name", ["P0", "Ольга", "José 猫"])
+def test_earlier_rows_keep_their_bytes(records, encoding, earlier, padding, name):
+    records.folder.mkdir()
+    rows = [*(row(f"A{n}") for n in range(padding)), row(earlier, remark=" as typed ")]
+    before = save(
+        records.answers, rows, encoding, delimiter=";", quoting=csv.QUOTE_ALL
+    ).read_bytes()
+    for rating in (8, 9):
+        records.keep(name, whole("jump", rating))
+    assert records.answers.read_bytes().startswith(before)
+    tasks = purrform.score_study(records.answers).tasks
+    assert [(each.n, each.mean) for each in tasks.values()] == [(padding + 1, 70), (1, 90)]
+    records.erase(name)
+    assert records.answers.read_bytes() == before
 
 
 def test_studios_that_share_a_folder_lose_nothing(records):

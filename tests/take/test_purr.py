@@ -65,7 +65,7 @@ def test_a_round_trip_keeps_every_value_and_every_bit_of_the_pose(tmp_path, path
 def test_the_schema_has_a_place_for_every_field_of_the_document():
     for entry, kind in packing._KINDS.items():
         assert set(entry.model_fields) == {each.name for each in fields(kind)}
-    own = {each.name for each in fields(purrform.Take)}
+    own = {each.name for each in fields(purrform.Take)} - {"attachments"}  # files, not JSON
     assert set(schema.TakeEntry.model_fields) == own | {"format", "recordings"}
     assert set(schema.MIGRATIONS) == set(range(1, schema.FORMAT))
 

@@ -69,3 +69,19 @@ def test_a_fast_pen_in_whole_pixels_is_never_touched(seed):
     times = np.cumsum(random.uniform(0.004, 0.02, 400))
     for origin in (0, 150, -1):
         assert len(curve_from_points(times, points - points[origin]).times) == 400
+
+
+@pytest.mark.parametrize(("rate", "seconds"), [(1, 8), (10, 6), (60, 6)])
+@pytest.mark.parametrize("wild", [[0], [-1], [0, -1]])
+def test_a_wild_first_or_last_sample_is_left_out(rate, seconds, wild):
+    times, points = carried(rate, seconds)
+    points[wild] += (50, 0, 50)
+    curve = curve_from_points(times, points)
+    np.testing.assert_array_equal(curve.positions, np.delete(points, wild, 0))
+    assert f"Left out {len(wild)} sample" in curve.notes[0]
+
+
+def test_a_brief_wild_run_at_an_end_is_left_out():
+    times, points = carried()
+    points[:3] += 2
+    np.testing.assert_array_equal(curve_from_points(times, points).positions, points[3:])

@@ -6,8 +6,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from purrform.errors import PurrformError
+from purrform.files import text
 from purrform.geometry import quaternions
-from purrform.wand import text
 from purrform.wand.reading import read_curve
 
 SEEDED = settings(

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from purrform.errors import PurrformError
+from purrform.files.text import read_bytes
 from purrform.gltf.reading import read_gltf
 from purrform.gltf.writing import glb_pieces
 
@@ -47,9 +48,4 @@ def _read(path: str, is_model: bool) -> bytes:
     file = Path(path)
     if is_model:  # as one GLB, which holds the buffers and textures that lay beside it
         return b"".join(glb_pieces(read_gltf(file)))
-    try:
-        if file.stat().st_size > _MAX_BYTES:
-            raise PurrformError(f"{path} is over the limit of 1 GB for any input. Split it.")
-        return file.read_bytes()
-    except OSError as error:
-        raise PurrformError(f"Cannot read {path}: {error.strerror}.") from error
+    return read_bytes(file, "an input of the batch", _MAX_BYTES)

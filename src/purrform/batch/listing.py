@@ -29,8 +29,6 @@ def read_jobs(path: Path) -> tuple[Path, list[Job]]:
         with located(f"{path}: {table_name(index)}" if tables else str(path)):
             for job in _jobs(_with_defaults(table, top), files, MAX_JOBS - len(jobs)):
                 _claim(job, jobs)
-    with located(str(path)):
-        files.refuse_overwriting(jobs)
     return folder, list(jobs.values())
 
 
@@ -40,7 +38,6 @@ class _Files:
     def __init__(self, home: Path, outputs: Path) -> None:
         self._home = home
         self._outputs = outputs.resolve()
-        self._found: set[Path] = set()
 
     def matching(self, pattern: str) -> list[Path]:
         pattern = os.path.expanduser(pattern)  # noqa: PTH111
@@ -55,14 +52,7 @@ class _Files:
                 f"No file matches {pattern!r}. Paths start from {self._home.resolve()}, "
                 "and a pattern looks like curves/*.csv."
             )
-        self._found.update(found)
         return found
-
-    def refuse_overwriting(self, jobs: dict[str, Job]) -> None:
-        for file in map(Path.resolve, self._found):
-            inside = file.is_relative_to(self._outputs)
-            if inside and _folded(file.relative_to(self._outputs).as_posix()) in jobs:
-                raise PurrformError(f"{file} is both an input and an output. Set another folder.")
 
     def _is_output(self, file: Path) -> bool:
         """Or else a wide pattern would take in the last run's results."""

@@ -40,7 +40,7 @@ def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
         write_npz(planned, output, settings.fps, seconds)
     else:
         notes += export(planned, output, fps=settings.fps, size=settings.size, span=(0, seconds))
-    return tuple(dict.fromkeys((*take.rig.notes, *planned.notes, *notes)))
+    return tuple(dict.fromkeys((*planned.notes, *notes)))
 
 
 def _take(job: Job, rig: Rig | None, inputs: Path) -> Take:

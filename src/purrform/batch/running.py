@@ -1,8 +1,8 @@
 """Run a jobs file: skip what is finished, make the rest, and keep count."""
 
 import os
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from purrform.batch.ledger import Ledger
 from purrform.batch.listing import read_jobs
 from purrform.batch.local import run_locally
 from purrform.errors import PurrformError
+from purrform.files.guard import guarded, refuse_input
 
 Runner = Callable[[list[Job], Inputs], Generator[tuple[Job, Outcome], None, None]]
 
@@ -28,6 +29,7 @@ class BatchResult:
     notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of those written with any
 
 
+@guarded()
 def run_batch(
     jobs: str | os.PathLike[str],
     *,
@@ -46,18 +48,20 @@ def run_batch(
     report = report or (lambda _: None)
     runner = _runner(scheduler, processes, report)
     folder, listed = read_jobs(Path(jobs))
-    ledger, inputs, result = Ledger(folder), Inputs(), BatchResult(folder)
-    waiting = []
+    inputs, result = Inputs(), BatchResult(folder)
+    sealed, waiting = [], []
     for job in listed:
-        try:
-            sealed = job.sealed(inputs.key)
-        except PurrformError as error:
-            result.failed[job.output] = str(error)
-            continue
-        if ledger.has(sealed):
-            result.skipped.append(job.output)
-        else:
-            waiting.append(sealed)
+        with _failing(job, result):
+            sealed.append(job.sealed(inputs.key))
+    for job in listed:  # now that every input has been read
+        refuse_input(folder / job.output)
+    ledger = Ledger(folder)
+    for job in sealed:
+        with _failing(job, result):
+            if ledger.has(job):
+                result.skipped.append(job.output)
+            else:
+                waiting.append(job)
     if not waiting:
         return result
     if progress:
@@ -96,11 +100,17 @@ def _record(job: Job, outcome: Outcome, ledger: Ledger, result: BatchResult) -> 
     if isinstance(outcome, Failed):
         result.failed[job.output] = outcome.reason
         return
-    try:
+    with _failing(job, result):
         ledger.write(job, outcome)
+        result.written.append(job.output)
+        if outcome.notes:
+            result.notes[job.output] = outcome.notes
+
+
+@contextmanager
+def _failing(job: Job, result: BatchResult) -> Iterator[None]:
+    """An error in the block fails that job alone."""
+    try:
+        yield
     except PurrformError as error:
         result.failed[job.output] = str(error)
-        return
-    result.written.append(job.output)
-    if outcome.notes:
-        result.notes[job.output] = outcome.notes

@@ -10,11 +10,11 @@ from typing import Any
 
 from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
 from purrform.export.outputs import FRAME_RATES, SUFFIXES
+from purrform.files.text import read_text
 from purrform.locomotion.presets import PRESETS
 from purrform.locomotion.style import STYLES
 from purrform.rig.fitting.standing import HEIGHTS
 from purrform.stage.ground import STAGES
-from purrform.wand.text import open_text
 
 Table = dict[str, Any]
 Check = Callable[[Any], Any]
@@ -26,7 +26,7 @@ WANDER_SECONDS = (5, 3000)  # short of a take's hour, since an animal may have t
 
 def read_tables(path: Path) -> tuple[Table, list[Table]]:
     """The keys at the top of the file, and those of each [[jobs]] table."""
-    text = open_text(path, "jobs", "a jobs file in TOML", form="TOML").read()
+    text = read_text(path, "the jobs", "TOML").content
     try:
         top = tomllib.loads(text)
     except (ValueError, RecursionError) as error:

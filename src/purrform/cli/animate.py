@@ -13,11 +13,11 @@ from purrform.locomotion.style import STYLES
 from purrform.wand.samples import sample_names
 
 _SAMPLES = ", ".join(sample_names())
-_INPUT = f"A curve file (CSV, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
+_INPUT = f"A curve file (CSV, Vicon, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
 _OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png or .purr."
 _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
-_UP = "The curve's up axis.  [default: y; z for TUM and EuRoC]"
-_SCALE = "Multiply the curve's size by this.  [default: 1]"
+_UP = "The curve's up axis.  [default: y; z for Vicon, TUM and EuRoC]"
+_SCALE = "Multiply the curve's size by this.  [default: 1; pixels are fitted to a room]"
 _STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]"
 _STAGE = "The ground.  [default: flat, or a take's own]"
 

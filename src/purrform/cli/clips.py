@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.atomic import same_file
 from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.console import progress_bar, say, say_notes
 from purrform.cli.sizes import file_size, parse_size
 from purrform.errors import PurrformError
+from purrform.files.guard import guarded
 from purrform.locomotion.presets import preset_named
 
 _TAKE = "A .purr take or a curve file, to cut loops from."
@@ -20,9 +20,9 @@ _LOOP = "Seconds of TAKE to make into a loop, as in prowl=2:5.5. May be repeated
 _ONLY = "Write the loops of TAKE without the standard clips."
 _FPS = "Keys a second.  [default: 60; 25 for a GIF]"
 _SECONDS = r"\s*(\d+\.?\d*|\.\d+)\s*"
-_TALL = 0.8  # metres at the hip: more than a dog stands, though many are modelled so
 
 
+@guarded()
 def clips(
     take: Annotated[str | None, Argument(metavar="[TAKE]", help=_TAKE)] = None,
     output: Annotated[str | None, Option("--output", "-o", metavar="OUT", help=_OUTPUT)] = None,
@@ -43,9 +43,6 @@ def clips(
     spans = [_span(text, number) for number, text in enumerate(loop or [], 1)]
     pictured = path.suffix.lower() == ".gif"
     _check(take, len(spans), pictured, only_loops)
-    for written in (path, path.with_suffix(".json")) if path.name and not pictured else (path,):
-        if any(each and same_file(Path(each), written) for each in (take, rig, anatomy)):
-            raise PurrformError(f"{written} is also an input. Give the output another name.")
 
     from purrform.export.outputs import check_output, unused
     from purrform.rig.loading import load_rig
@@ -80,11 +77,6 @@ def clips(
                 progress=progress,
             )
             notes += unused(size, "A GLB has no picture size")
-    if animal and height is None and animal.hip_height > _TALL:
-        notes += (
-            f"The clips are timed for an animal {animal.hip_height:.1f} m tall at the hip. If they "
-            "look slow, give its true hip height, as in --height 0.5. The model keeps its size.",
-        )
     say_notes(dict.fromkeys(notes))
     beside = "" if pictured else f", and its speeds and footfalls in {path.with_suffix('.json')}"
     say(f"Wrote {output} ({file_size(path)}){beside}.")

@@ -12,8 +12,9 @@ _TOOLS = tool_summaries()
 # A line of \b keeps the paragraph after it from being refilled.
 EPILOG = "\b\nTools:\n" + "\n".join(f"  {name:<18}{what}" for name, what in _TOOLS.items())
 _TAKE = "The take to change. Make one with: purrform animate CURVE -o TAKE.purr"
-_WAND = "A CSV, TUM or EuRoC file of the wand's positions, orientations or both."
-_UP = "The wand file's up axis.  [default: y; z for TUM and EuRoC]"
+_WAND = "A CSV, Vicon, TUM or EuRoC file of the wand's positions, orientations or both."
+_UP = "The wand file's up axis.  [default: y; z for Vicon, TUM and EuRoC]"
+_SCALE = "Multiply the wand's travel by this.  [default: 1; pixels are fitted to an arm's reach]"
 _OUTPUT = "Write the result to this .purr, and leave the take as it is."
 
 
@@ -30,7 +31,7 @@ def layer(
     joint: Annotated[
         str | None, Option(metavar="NAME", help="The joint, for the joint tool.")
     ] = None,
-    scale: Annotated[float, Option(metavar="S", help="Multiply the wand's travel by this.")] = 1.0,
+    scale: Annotated[float | None, Option(metavar="S", help=_SCALE)] = None,
     up: Annotated[str | None, Option(metavar="y|z", help=_UP)] = None,
     name: Annotated[
         str | None, Option(metavar="TEXT", help="The layer's name.  [default: the tool's]")

@@ -56,8 +56,9 @@ def sprites(
         return
     size = None if cell is None else _parse_cell(cell)
 
+    from purrform.cycles.record import PREVIEW
     from purrform.cycles.sources import make_sprites
-    from purrform.cycles.writing.folder import PREVIEW, check_folder, write_sprites
+    from purrform.cycles.writing.folder import check_folder, write_sprites
 
     check_folder(output)
     with progress_bar("Drawing") as progress:

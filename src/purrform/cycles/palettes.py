@@ -9,10 +9,13 @@ import numpy as np
 from PIL import Image
 
 from purrform.errors import LARGEST_SIDE, PurrformError, spelled
+from purrform.files.guard import note_input
+from purrform.files.text import read_text
 from purrform.geometry.arrays import Floats
 
 MOST_COLOURS = 256
-_LARGEST_TEXT = 1 << 20  # bytes
+_LARGEST_TEXT = 1_000_000  # bytes
+_ROLE = "the palette"
 PALETTES = {
     "hearth": (
         "261a1e 4a2f33 73422f a05a32 cf7a38 f2a24e f7cd8a fff4dc dcc0ac a88468 6e6270 3b3a52 "
@@ -76,6 +79,7 @@ def _from_hex(words: list[str]) -> Floats:
 
 
 def _swatches(path: Path) -> Floats:
+    note_input(path, _ROLE)
     with Image.open(path) as image:
         if max(image.size) > LARGEST_SIDE:
             raise PurrformError(
@@ -88,14 +92,9 @@ def _swatches(path: Path) -> Floats:
 
 
 def _listed(path: Path) -> Floats:
-    with path.open("rb") as file:
-        data = file.read(_LARGEST_TEXT + 1)
-    if len(data) > _LARGEST_TEXT:
-        raise PurrformError(f"The palette {path} is over the limit of 1 MB. Choose another file.")
-    wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
     gimp, colours = path.suffix.lower() == ".gpl", []
     for number, text in enumerate(
-        data.decode("utf-16" if wide else "utf-8-sig", "replace").splitlines(), 1
+        read_text(path, _ROLE, "text", _LARGEST_TEXT).content.splitlines(), 1
     ):
         line = text.strip()
         if gimp and (found := re.match(r"([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9]{1,3})(\s|$)", line)):

@@ -15,6 +15,9 @@ from purrform.cycles.sprites import Head, Loop
 from purrform.errors import LARGEST_SIDE, PurrformError
 
 KEY = "purrform"  # in the atlas's `meta`, and among a PNG's texts
+SHEET, PREVIEW, COMPONENT = "sheet.png", "preview.html", "purrform-sprite.js"
+_GIFS = tuple(f"{name}.gif" for name in CYCLES)
+ALWAYS = (SHEET, "aseprite.json", "pixi.json", "godot.tres", PREVIEW, COMPONENT, *_GIFS)
 PADDING = 2  # clear pixels on each side of each cell
 LARGEST_JSON = 20_000_000
 Side = Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
@@ -51,6 +54,12 @@ class Record(BaseModel):
         """The sheet's."""
         return sheet_size(self.count, self.columns, self.cell)
 
+    @property
+    def files(self) -> set[str]:
+        """The names of all that the folder was given."""
+        twelve = all(self.loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
+        return {*ALWAYS, *map(pose_file, range(self.count)), *["diagram.svg"] * twelve}
+
     def box(self, index: int) -> tuple[int, int, int, int]:
         """An image's left, top, right and bottom in the sheet."""
         (row, column), (width, height) = divmod(index, self.columns), self.cell
@@ -82,4 +91,4 @@ def record_in_folder(folder: Path) -> Record | None:
     with suppress(PurrformError, ValueError, LookupError, TypeError, RecursionError):
         atlas = json.loads(read_bytes(folder / "aseprite.json", LARGEST_JSON))
         return Record.model_validate(atlas["meta"][KEY])
-    return record_in_sheet(folder / "sheet.png")
+    return record_in_sheet(folder / SHEET)

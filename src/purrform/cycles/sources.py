@@ -15,6 +15,7 @@ from purrform.cycles.reading.placing import fitted
 from purrform.cycles.reading.poses import read_poses
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError, spelled
+from purrform.files.guard import guarded
 from purrform.locomotion.presets import preset_named
 
 if TYPE_CHECKING:
@@ -58,21 +59,23 @@ def make_sprites(
     if poses is not None or character in CHARACTERS:
         _refuse_for_drawings(directions, frames, f"the {character}" if character else "--poses")
     size = None if cell is None else _checked(cell)
-    if palette is not None and not checked_count(palette):
-        read_palette(palette)  # so that a bad one is refused before the work
+    with guarded() as inputs:
+        if palette is not None and not checked_count(palette):
+            read_palette(palette)  # so that a bad one is refused before the work
+        if poses is not None:
+            sprites = read_poses(poses, size)
+        elif character is not None and character != CAT:
+            sprites = drawn_character(character, size)
+        else:
+            from purrform.cycles.animal.making import animal_sprites
 
-    if poses is not None:
-        sprites = read_poses(poses, size)
-    elif character is not None and character != CAT:
-        sprites = drawn_character(character, size)
-    else:
-        from purrform.cycles.animal.making import animal_sprites
-
-        animal = _animal(rig, height, anatomy, preset_named(preset))
-        sprites = animal_sprites(
-            animal, cell=size, directions=directions, frames=frames, progress=progress
-        )
-        sprites = replace(sprites, notes=tuple(dict.fromkeys((*animal.notes, *sprites.notes))))
+            animal = _animal(rig, height, anatomy, preset_named(preset))
+            sprites = animal_sprites(
+                animal, cell=size, directions=directions, frames=frames, progress=progress
+            )
+            notes = tuple(dict.fromkeys((*animal.notes, *sprites.notes)))
+            sprites = replace(sprites, notes=notes, inputs=animal.inputs)
+    inputs = {**sprites.inputs, **inputs}
     if sprites.has_cues:
         if cues is not None:
             note = "again" if cues else "or taken out: make the sheet again from its source"
@@ -85,7 +88,7 @@ def make_sprites(
             sprites = replace(sprites, notes=(*sprites.notes, note.format(*sprites.cell)))
         elif size:
             sprites = fitted(sprites, size)
-    return sprites if palette is None else as_pixel_art(sprites, palette)
+    return replace(sprites if palette is None else as_pixel_art(sprites, palette), inputs=inputs)
 
 
 def _animal(

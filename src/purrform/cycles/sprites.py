@@ -7,6 +7,7 @@ from PIL import Image
 
 from purrform.cycles.algebra import CYCLES
 from purrform.errors import PurrformError
+from purrform.files.guard import Inputs
 
 # Seconds that a pose is shown, for drawings that do not say.
 SECONDS = {"walk": 0.2, "run": 0.1, "tired": 0.3, "sleep": 0.9}
@@ -38,6 +39,7 @@ class Sprites:
     pixel_art: bool = False  # it must be scaled without smoothing, and has no partial alpha
     has_cues: bool = False  # so that they are never drawn twice
     notes: tuple[str, ...] = ()  # what was found or mended, in words for the user
+    inputs: Inputs = field(default_factory=dict, repr=False)  # the files that they came from
 
     def __post_init__(self) -> None:
         if not self.images or any((i.mode, i.size) != ("RGBA", self.cell) for i in self.images):

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from purrform.atomic import replacing
 from purrform.cycles.algebra import CYCLES, POSES
 from purrform.cycles.drawing import CYCLE_COLOURS
 from purrform.cycles.reading.pictures import SUFFIXES, Picture
 from purrform.errors import PurrformError, located
+from purrform.files.atomic import replacing
 
 COLUMNS, ROWS = 4, 3
 TILE = 360, 400  # the tiles are alike, so a layer saved without the template is still a grid

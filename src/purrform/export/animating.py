@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from purrform.atomic import same_file
 from purrform.errors import PurrformError, located, spelled
 from purrform.export.outputs import SUFFIXES, check_output, unused
+from purrform.files.guard import guarded, refuse_input
 from purrform.locomotion.presets import preset_named
 from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loading import MapLike, load_rig, rig_from
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from purrform.take.document import Take
 
 
+@guarded()
 def animate(
     source: "str | os.PathLike[str] | Recording | Take",
     output: str | os.PathLike[str],
@@ -54,9 +55,6 @@ def animate(
     called, with no work done, once every input has been accepted.
     """
     output = Path(output)
-    for each in (source, rig):
-        if isinstance(each, str | os.PathLike) and same_file(Path(each), output):
-            raise PurrformError(f"{output} is also an input. Give the output another name.")
     check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
     if not (math.isfinite(speed) and speed > 0):
         raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
@@ -69,6 +67,7 @@ def animate(
         model = None if rig is None else Path(rig)
         animal = load_rig(model, height=height, anatomy=anatomy, preset=preset)
     take = _take(source, scale, up)
+    refuse_input(output)
 
     from purrform.export.writing import export
     from purrform.take.plan import plan
@@ -81,10 +80,11 @@ def animate(
         planned = plan(take)  # even to save it, so that no take is saved that cannot play
     if saving:
         purr.save(take, output)
-        written = unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
+        written = planned.notes
+        written += unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
     else:
         written = export(planned, output, fps=fps, size=size, progress=progress)
-    return tuple(dict.fromkeys((*take.rig.notes, *notes, *planned.notes, *written)))
+    return tuple(dict.fromkeys((*notes, *written)))
 
 
 def cast_take(
@@ -140,4 +140,5 @@ def _directed(
         own = take.rig.source
         height = own.height if height is None else height
         animal = rig_from(replace(own, height=height, preset=preset or own.preset))
+        animal = replace(animal, inputs=take.rig.inputs)
     return (take, ()) if animal is None else recast(take, animal)

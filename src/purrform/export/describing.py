@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from purrform.atomic import check_writable, replacing, same_file
 from purrform.errors import PurrformError
+from purrform.files.atomic import check_writable, replacing
+from purrform.files.guard import guarded
+from purrform.files.output_set import digest
 from purrform.gltf.reading import read_gltf
 from purrform.locomotion.presets import preset_named, preset_of
 from purrform.rig.finding import find_map
@@ -18,6 +20,7 @@ from purrform.rig.model import Source
 from purrform.rig.roles import map_in
 
 
+@guarded()
 def describe_rig(
     model: str | os.PathLike[str],
     *,
@@ -34,8 +37,6 @@ def describe_rig(
     if output is not None:
         if Path(output).suffix.lower() != ".json":
             raise PurrformError(f"A map is JSON, so {output} must end in .json.")
-        if same_file(path, Path(output)):
-            raise PurrformError(f"{output} is also an input. Give the output another name.")
         check_writable(Path(output))
     document = read_gltf(path)
     found = find_map(document) if anatomy is None and map_in(document) is None else None
@@ -56,9 +57,19 @@ def describe_rig(
         "notes": [*(found.notes if found else ()), *rig.notes],
     }
     if output is not None:
-        with replacing(Path(output)) as draft:
-            draft.write_text(map_text(document, map_of(rig)), encoding="utf-8")
+        _write_map(Path(output), map_text(document, map_of(rig)).encode())
     return report
+
+
+def _write_map(path: Path, content: bytes) -> None:
+    """A map is written to be corrected by hand, so one that differs is somebody's work."""
+    with replacing(path) as draft:
+        if path.exists() and path.stat().st_size and digest(path.read_bytes()) != digest(content):
+            raise PurrformError(
+                f"{path} holds something else, such as corrections, which would be lost. "
+                "Give the output another name, or move that file away."
+            )
+        draft.write_bytes(content)
 
 
 def _rounded(value: float) -> float:

@@ -10,10 +10,10 @@ import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image
 
-from purrform.atomic import replacing
 from purrform.errors import PurrformError
 from purrform.export import gif
 from purrform.export.gif import Pixels
+from purrform.files.atomic import replacing
 
 # For each suffix: the codec, its options, and the container's.
 ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {

@@ -3,8 +3,8 @@
 from numbers import Integral
 from pathlib import Path
 
-from purrform.atomic import check_writable
 from purrform.errors import LARGEST_SIDE, PurrformError
+from purrform.files.atomic import check_writable
 
 SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png")
 FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure

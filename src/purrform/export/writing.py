@@ -5,17 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from purrform.atomic import replacing
 from purrform.errors import PurrformError, require_type
 from purrform.export.glb import write_glb
 from purrform.export.keys import DEFAULT_FPS, Progress, pose_keys
 from purrform.export.outputs import check_output, checked_span, unused
+from purrform.files.atomic import replacing
+from purrform.files.guard import guarded, note_inputs
 from purrform.take.plan import Plan
 from purrform.take.purr.saving import SUFFIX
 
 _FAR = 4000.0  # hip heights
 
 
+@guarded()
 def export(
     plan: Plan,
     path: str | PathLike[str],
@@ -25,7 +27,7 @@ def export(
     span: tuple[float, float] | None = None,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
-    """Write a .glb, .bvh, .mp4, .webm, .gif or .png, whole or not at all. Returns notes.
+    """Write a .glb, .bvh, .mp4, .webm, .gif or .png, whole or not at all. Returns every note.
 
     `size` is a picture's width and height in pixels. `span` is the start and end of the part to
     write, in seconds; its start becomes time 0. `progress` is called with the work done and
@@ -35,28 +37,43 @@ def export(
     if path.suffix.lower() == SUFFIX:
         raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
     require_type("What is written", plan, Plan, "Make one from a take with plan(take).")
+    note_inputs(plan.rig.inputs)
     check_output(path, fps=fps, size=size)
     span = checked_span(span, plan.duration)
-    suffix = path.suffix.lower()
     with replacing(path) as draft:
-        # Writers are imported on demand, so that only pictures need OpenGL.
-        if suffix == ".png":
-            from purrform.export.strip import write_strip
+        notes = _write(plan, draft, fps, size, span, progress)
+    return (*plan.notes, *notes)
 
-            notes = write_strip(plan, draft, size=size, span=span, progress=progress)
-            return (*notes, *unused(fps, "A PNG has no frame rate"))
-        if suffix == ".glb":
-            write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), draft)
-        elif suffix == ".bvh":
-            from purrform.export.bvh import write_bvh
 
-            # Spelling the numbers out takes far longer than posing, so progress follows that.
-            write_bvh(plan.rig, pose_keys(plan, fps or DEFAULT_FPS, span), draft, progress)
-        else:
-            from purrform.export.video import write_video
+def _write(
+    plan: Plan,
+    path: Path,
+    fps: float | None,
+    size: tuple[int, int] | None,
+    span: tuple[float, float],
+    progress: Progress | None,
+) -> tuple[str, ...]:
+    # Writers are imported on demand, so that only pictures need OpenGL.
+    if path.suffix == ".png":
+        from purrform.export.strip import write_strip
 
-            return tuple(write_video(plan, draft, fps=fps, size=size, span=span, progress=progress))
-    return (*unused(size, f"A {suffix[1:].upper()} has no picture size"), *_too_far(plan, span))
+        notes = write_strip(plan, path, size=size, span=span, progress=progress)
+        return (*notes, *unused(fps, "A PNG has no frame rate"))
+    if path.suffix == ".glb":
+        write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), path)
+    elif path.suffix == ".bvh":
+        from purrform.export.bvh import write_bvh
+
+        # Spelling the numbers out takes far longer than posing, so progress follows that.
+        write_bvh(plan.rig, pose_keys(plan, fps or DEFAULT_FPS, span), path, progress)
+    else:
+        from purrform.export.video import write_video
+
+        return tuple(write_video(plan, path, fps=fps, size=size, span=span, progress=progress))
+    return (
+        *unused(size, f"A {path.suffix[1:].upper()} has no picture size"),
+        *_too_far(plan, span),
+    )
 
 
 def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:

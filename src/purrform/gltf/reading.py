@@ -12,6 +12,7 @@ from typing import NoReturn
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 from purrform.errors import PurrformError
+from purrform.files.guard import note_input
 from purrform.gltf.document import Document
 from purrform.gltf.draco import DRACO, unpack_draco
 
@@ -111,6 +112,7 @@ class _Folder:
         self._bytes = 0
 
     def read(self, path: Path) -> bytes:
+        note_input(path, "the model" if path == self._model else "a part of the model")
         try:
             self._bytes += path.stat().st_size
             if not path.is_file():

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from purrform.errors import PurrformError, located
+from purrform.files.guard import guarded
 from purrform.gltf.document import Document, Json
 from purrform.gltf.reading import missing_textures, read_gltf
 from purrform.rig.fitting.standing import HEIGHTS
@@ -43,7 +44,9 @@ def load_rig(
     """
     if path is None:
         return rig_from(Source(CAT_NAME, None, height, preset), anatomy)
-    return rig_from(Source(Path(path).name, read_gltf(Path(path)), height, preset), anatomy)
+    with guarded() as inputs:
+        rig = rig_from(Source(Path(path).name, read_gltf(Path(path)), height, preset), anatomy)
+    return replace(rig, inputs=inputs)
 
 
 def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:

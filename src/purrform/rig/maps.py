@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from purrform.errors import PurrformError
+from purrform.files.guard import note_input
 from purrform.gltf.document import Document, Json
 from purrform.rig.joints import joint_nodes
 from purrform.rig.roles import KEYS
@@ -52,6 +53,7 @@ def map_text(model: Document, anatomy: Json) -> str:
 
 def read_map(path: Path, model: Document) -> Json:
     """A map file's contents, with node indices."""
+    note_input(path, "the anatomy map")
     try:
         with path.open("rb") as file:
             return parse_map(file.read(MAX_BYTES + 1), str(path), model)

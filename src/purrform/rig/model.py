@@ -1,10 +1,11 @@
 """An animal, ready to be posed, drawn and exported."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from purrform.files.guard import Inputs
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.gltf.document import Document
 from purrform.rig.anatomy import Anatomy
@@ -100,6 +101,7 @@ class Rig:
     binding: Binding  # the model it came from, for exporters
     source: Source
     notes: tuple[str, ...] = ()  # sentences for the user: guesses, doubts and what is missing
+    inputs: Inputs = field(default_factory=dict)  # the files that it was read from
 
     def __repr__(self) -> str:
         joints = len(self.skeleton.names)

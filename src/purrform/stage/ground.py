@@ -91,8 +91,7 @@ class Stage:
         perch = self.post.perch(self)
         if perch[1] - BIRD_RADIUS * self.post.height < self.height(perch[::2]):
             raise PurrformError(
-                f"The bird of {self.post} would hang inside a block. "
-                "Move or turn the post, or shorten its string."
+                "The bird would hang inside a block. Move or turn the post, or shorten its string."
             )
 
     @staticmethod

@@ -7,8 +7,8 @@ import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 
-from purrform.atomic import replacing
 from purrform.errors import PurrformError
+from purrform.files.atomic import replacing
 from purrform.study.measures import FactorScore, Summary
 from purrform.study.names import identity
 from purrform.study.questions import FACTORS, OVERALL

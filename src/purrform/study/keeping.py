@@ -12,11 +12,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
-from purrform.atomic import editing, replacing
 from purrform.errors import PurrformError, require_known, require_within
+from purrform.files.atomic import editing, replacing
 from purrform.study.names import defused, identity, tidy
 from purrform.study.questions import (
-    COLUMNS,
     FACTORS,
     OVERALL,
     PAIRS,
@@ -26,7 +25,7 @@ from purrform.study.questions import (
     TASKS,
     Scale,
 )
-from purrform.study.table import Table, read_table
+from purrform.study.table import AnswerFile
 
 Given = dict[str, dict[str, int]]  # one participant's answers, by task and then by key
 PAIR_KEYS = {f"{first}/{second}": (first, second) for first, second in PAIRS}
@@ -65,16 +64,16 @@ class Records:
                 table = self._table()
                 for task, cells in scorable.items():
                     _put(table, name, task, cells)
-                table.write(self.answers)
+                table.write()
 
     def erase(self, participant: str) -> None:
         with self._changing(participant) as (everyone, name):
             table = self._table()
             at = table.places["participant"]
-            table.rows = [row for row in table.rows if identity(row[1][at]) != identity(name)]
+            table.remove(row for row in table.rows if identity(row.cells[at]) == identity(name))
             everyone.pop(name, None)
             self._write_progress(everyone)
-            table.write(self.answers)
+            table.write()
 
     @contextmanager
     def _changing(self, participant: str) -> Iterator[tuple[dict[str, Given], str]]:
@@ -94,16 +93,16 @@ class Records:
         """By identity, with those whose rows came from elsewhere."""
         try:
             table = self._table()
-            names = [cells[table.places["participant"]] for _, cells in table.rows]
+            names = [row.cells[table.places["participant"]] for row in table.rows]
         except PurrformError:  # `keep` says what is wrong with it, once the answer is safe
             names = []
         progress = {identity(name): given for name, given in self._read_progress().items()}
         return {identity(name): {} for name in names} | progress
 
-    def _table(self) -> Table:
+    def _table(self) -> AnswerFile:
         if self.answers.exists() and self.answers.stat().st_size:
-            return read_table(self.answers)
-        return Table(",", [], list(COLUMNS), [])
+            return AnswerFile.read(self.answers)
+        return AnswerFile.blank(self.answers)
 
     def _read_progress(self) -> dict[str, Given]:
         try:
@@ -138,17 +137,10 @@ def _cells(given: dict[str, int]) -> dict[str, int]:
     return cells
 
 
-def _put(table: Table, name: str, task: str, values: dict[str, int]) -> None:
+def _put(table: AnswerFile, name: str, task: str, values: dict[str, int]) -> None:
     """Fill in a participant's row for a task. Whatever else a teacher has typed stays."""
-    if missing := [column for column in values if column not in table.places]:
-        width = max(map(len, [table.header, *(cells for _, cells in table.rows)]))
-        table.header += [""] * (width - len(table.header)) + missing
-    places = table.places
-    who, what = places["participant"], places["task"]
-    rows = (cells for _, cells in table.rows if identity(cells[who]) == identity(name))
-    row = next((cells for cells in rows if identity(cells[what]) == task), [])
-    if not row:
-        table.rows.append((0, row))
-    row += [""] * (len(table.header) - len(row))
-    for column, value in {"participant": defused(name), "task": task, **values}.items():
-        row[places[column]] = str(value)
+    who, what = table.places["participant"], table.places["task"]
+    rows = (row for row in table.rows if identity(row.cells[who]) == identity(name))
+    row = next((row for row in rows if identity(row.cells[what]) == task), None)
+    cells = {column: str(value) for column, value in values.items()}
+    table.put(row, cells if row else {"participant": defused(name), "task": task, **cells})

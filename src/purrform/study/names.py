@@ -1,5 +1,6 @@
 """Names of participants and tasks, as people type them and as a spreadsheet may safely see them."""
 
+import html
 import re
 import unicodedata
 
@@ -9,6 +10,8 @@ _FORMULA = r"""((?:^|[,;|])[\s"]*)'*(?=[-+=@])"""
 
 def tidy(name: str) -> str:
     """On one line, with single spaces, and without the marks that `defused` adds."""
+    # A letter that a file's encoding lacks is kept there as a character reference.
+    name = re.sub(r"&#\d{3,7};", lambda found: html.unescape(found[0]), name)
     spaced = " ".join(unicodedata.normalize("NFKC", name).split())
     kept = "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d")  # joiners spell
     return re.sub(_FORMULA, r"\1", kept.strip())

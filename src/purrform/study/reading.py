@@ -8,10 +8,10 @@ from math import comb, isnan
 from pathlib import Path
 
 from purrform.errors import PurrformError
+from purrform.files.numbers import read_numbers
 from purrform.study.names import identity, tidy
 from purrform.study.questions import COUNTS, INDEX_COLUMNS, PAIRS, RATINGS, SCALES
-from purrform.study.table import Table, column_named, read_table
-from purrform.wand.cells import read_numbers
+from purrform.study.table import AnswerFile, column_named
 
 _LISTED = 10  # faults or rows in one message
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|avg|median|sd|stdev)s?:?")
@@ -33,7 +33,7 @@ class Response:
 
 def read_answers(path: Path) -> tuple[list[Response], list[str]]:
     """The rows that hold answers, and notes. Rows count from the file's first line."""
-    table = read_table(path)
+    table = AnswerFile.read(path)
     responses: list[Response] = []
     faults: list[str] = []
     unanswered: list[int] = []
@@ -72,11 +72,11 @@ def read_answers(path: Path) -> tuple[list[Response], list[str]]:
     return responses, list(_notes(table, responses, unanswered, summaries))
 
 
-def _records(table: Table) -> Iterator[tuple[int, dict[str, str], bool]]:
+def _records(table: AnswerFile) -> Iterator[tuple[int, dict[str, str], bool]]:
     """Each row's cells by column, and whether it runs on past the header."""
     places = table.places
-    width = max(index for index, name in enumerate(table.header) if name) + 1
-    for row, cells in table.rows:
+    width = max(index for index, name in enumerate(table.header.cells) if name) + 1
+    for row, cells, _ in table.rows:
         is_comment = cells[0].startswith("#") and sum(map(bool, cells)) < 3
         is_header = column_named(cells[places[RATINGS[0]]]) is not None  # of a file joined on
         if not (is_comment or is_header):
@@ -127,9 +127,10 @@ def _could_be_tallied(response: Response) -> bool:
 
 
 def _notes(
-    table: Table, responses: list[Response], unanswered: list[int], summaries: list[int]
+    table: AnswerFile, responses: list[Response], unanswered: list[int], summaries: list[int]
 ) -> Iterator[str]:
-    if others := [repr(name[:40]) for name in table.header if name and not column_named(name)]:
+    names = table.header.cells
+    if others := [repr(name[:40]) for name in names if name and not column_named(name)]:
         yield f"Columns that were not used: {_listed(others)}."
     if unanswered:
         yield f"Rows with no answers were left out: {_listed(unanswered)}."

@@ -7,8 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from purrform.atomic import same_file
-from purrform.errors import PurrformError
+from purrform.files.guard import guarded
 from purrform.study.charting import write_chart
 from purrform.study.measures import FactorScore, Summary, fulfilment, summarise, support_index
 from purrform.study.names import identity
@@ -30,6 +29,7 @@ class StudyResult:
         return asdict(self)
 
 
+@guarded()
 def score_study(
     answers: str | os.PathLike[str], *, chart: str | os.PathLike[str] | None = None
 ) -> StudyResult:
@@ -47,8 +47,6 @@ def score_study(
         notes + remarks,
     )
     if chart is not None:
-        if same_file(Path(chart), Path(answers)):
-            raise PurrformError(f"{chart} holds the answers. Give the chart another name.")
         write_chart(result.factors, Path(chart))
     return result
 

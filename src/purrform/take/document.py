@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from purrform.errors import PurrformError, require_known, require_type, require_within
+from purrform.errors import PurrformError, counted, require_known, require_type, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
@@ -14,7 +14,6 @@ from purrform.stage.ground import Stage
 from purrform.take.paths import Action, Join, Jump, Path
 from purrform.take.timeline import Timeline, timeline
 from purrform.wand.recording import Recording
-from purrform.wand.table import counted
 
 MAX_LAYERS = 500
 Item = TypeVar("Item", bound=Path | Action | Layer | Clip)
@@ -34,6 +33,8 @@ class Take:
     paths: tuple[Path, ...] = ()
     actions: tuple[Action, ...] = ()
     layers: tuple[Layer, ...] = ()
+    # Files that somebody added to the take's .purr, by name. They are saved with it.
+    attachments: tuple[tuple[str, bytes], ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
         require_type("A take's animal", self.rig, Rig, "Load one with load_rig.")

@@ -30,7 +30,7 @@ class Plan:
     rig: Rig = field(repr=False)
     stage: Stage
     duration: float
-    notes: tuple[str, ...]  # what was mended or changed, in words for the user
+    notes: tuple[str, ...]  # all that was doubted, mended or changed, in words for the user
     gaits: tuple[GaitSpan, ...] = field(repr=False)
     cuts: tuple[float, ...]  # when each separate path starts
     _travel: Travel = field(repr=False)
@@ -108,12 +108,18 @@ def plan(take: Take) -> Plan:
     tracks = [acting.whole_track(timed) for timed in playing]
     mixed = acting.Acting(playing, tracks, moving.goals_at)
     evaluator, gaits = Evaluator(take.rig, moving, mixed), moving.gait_spans(duration)
-    dormant = dormant_notes(take.layers, take.rig)
+    notes = (
+        *take.rig.notes,
+        *timeline.notes,
+        *(note for layer in take.layers for clip in layer.clips for note in clip.recording.notes),
+        *dormant_notes(take.layers, take.rig),
+        *acting.doubts(playing, tracks, gaits),
+    )
     return Plan(
         rig=take.rig,
         stage=take.stage,
         duration=duration,
-        notes=(*timeline.notes, *dormant, *acting.doubts(playing, tracks, gaits)),
+        notes=tuple(dict.fromkeys(notes)),
         gaits=gaits,
         cuts=evaluator.cuts,
         _travel=moving,

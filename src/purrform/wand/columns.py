@@ -1,10 +1,12 @@
 """What a column's name says: which quantity it holds, and in what unit."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
 
 QUATERNION = ("qx", "qy", "qz", "qw")
+HELICAL = ("rx", "ry", "rz")  # a rotation's axis, times its angle
 
 
 def _spellings(units: dict[str, float]) -> dict[str, float]:
@@ -30,9 +32,12 @@ METRES = _spellings(
         "in inch inches": 0.0254,
         "ft foot feet": 0.3048,
         "yd yard yards": 0.9144,
-        "px pixel pixels unit units": 1.0,  # no real size: `scale` gives them one
+        "px pixel pixels unit units": 1.0,  # no real size
     }
 )
+_RADIANS = {"rad": 1.0, "deg": math.pi / 180}
+PIXELS = ("px", "pixel", "pixels")
+_FRAME = (["frame"], ["frames"], ["frame", "number"], ["frame", "no"], ["frame", "index"])
 _TIME = {"t", "time", "times", "timestamp", "timestamps", "stamp", "ts", "datetime", "elapsed"}
 _TIME |= {"epoch", "zeit", "temps", "tiempo", "tempo", "tijd"}
 _CALENDAR = {"date", "unix", "utc", "iso", "8601", "hh", "mm", "ss"}
@@ -46,14 +51,14 @@ _OTHER |= {"mag", "euler", "angle", "angular", "err", "error", "std", "sigma", "
 class Column:
     index: int
     name: str  # as the file spells it
-    role: str  # "t", "x", "y", "z", or one of QUATERNION
+    role: str  # "t", "frame", "x", "y", "z", or one of QUATERNION or HELICAL
     doubt: int = 0  # of two columns for one role, the one with less doubt is used
     unit: str | None = None  # a key of SECONDS or METRES, unless the file gives an unknown one
     suffix: str = ""  # the unit as each cell spells it, if cells do
 
     @property
     def units(self) -> dict[str, float]:
-        return SECONDS if self.role == "t" else METRES
+        return SECONDS if self.role == "t" else _RADIANS if self.role in HELICAL else METRES
 
 
 def recognise(index: int, name: str) -> Column | None:
@@ -72,6 +77,10 @@ def recognise(index: int, name: str) -> Column | None:
     if len(words) == 1 and re.fullmatch(r"[ptq][xyzw]", words[0]):
         words = list(words[0])
 
+    if words in _FRAME:
+        return Column(index, name, "frame")
+    if name.endswith("'"):  # a derivative
+        return None
     axes = [word for word in words if word in ("x", "y", "z")]
     rest = {word for word in words if word not in axes}
     if rest & _ROTATION:

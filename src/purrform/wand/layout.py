@@ -1,94 +1,119 @@
-"""Work out from the top of a curve file how the rest is laid out."""
+"""Work out from the top of a curve's table which columns hold what."""
 
-import csv
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from typing import Literal
 
 from purrform.errors import PurrformError
+from purrform.files.numbers import read_number
+from purrform.files.table import HEAD, SPACES, Row, Table, read_table
+from purrform.wand import vicon
 from purrform.wand.columns import QUATERNION, Column, recognise, split_words
 
 Up = Literal["y", "z"]
 
-SPACES = " "  # as a delimiter, any run of white space
-_DELIMITERS = ("\t", ";", ",", "|", SPACES)  # commas come late: they may be decimal marks
 _TUM = ("t", "x", "y", "z", "qx", "qy", "qz", "qw")
 _EUROC = ("t", "x", "y", "z", "qw", "qx", "qy", "qz")
 _EULER = {"roll", "pitch", "yaw", "euler"}
+_GLOBE = {"lat", "latitude", "lon", "lng", "long", "longitude"}
+_GLOBE_MARKUP = re.compile(r'<(gpx|kml|TrainingCenterDatabase)\b|"(FeatureCollection|LineString)"')
+_COUNTERS = {"", "i", "id", "n", "no", "nr", "index", "number", "order", "point", "waypoint"}
 _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?")
-_HEAD = 100_000  # characters in which the header must be found
+_RATE = re.compile(
+    r"(?:fps|hz|frame ?rate|frequency)\W+(\d+(?:[.,]\d+)?)|(\d+(?:[.,]\d+)?) ?(?:fps|hz)\b", re.I
+)
+_SAMPLED = 50  # rows from which the layout is judged
 _EXAMPLE = "The first row should name the columns, such as time,x,y,z or time,x,y."
 _TURNS = "A wand that only turns needs time,qx,qy,qz,qw."
+_DEGREES = (
+    "holds latitudes and longitudes, which are degrees on the globe, not metres. Convert them to "
+    "metres from a nearby point, in columns time,x,y."
+)
 
 
 @dataclass(frozen=True)
 class Layout:
-    skip: int  # lines before the data
-    delimiter: str
+    table: Table
     width: int  # cells in a row
-    columns: dict[str, Column]  # by role: t, and two or three axes or all of QUATERNION or both
+    columns: dict[str, Column]  # by role: axes or a rotation or both, and any time or frame
     up: Up = "y"
     unread_turns: bool = False  # there are Euler angles, or only part of a quaternion
+    units_line: int = 0  # that of the last row which holds only units, if there is one
+    rate: float = 0.0  # frames a second, if a column of frames stands for the time
 
 
-def read_head(text: Iterator[str]) -> list[str]:
-    """Take the lines that a layout is found from."""
-    head, length = [], 0
-    while length < _HEAD and (line := next(text, "")):
-        head.append(line)
-        length += len(line)
-    return head
+def find_layout(text: str, name: str) -> Layout:
+    """`name` is how errors refer to the file."""
+    if _GLOBE_MARKUP.search(text, 0, HEAD):
+        raise PurrformError(f"{name} {_DEGREES}")
+    is_vicon = vicon.is_export(text)
+    text, first_line = vicon.tracked_section(text) if is_vicon else (text, 1)
+    table = read_table(text, name, _rate_header, first_line)
+    rows = list(islice((row for row in table.rows() if not row.is_comment), _SAMPLED))
+    if table.header is None:
+        return _bare_layout(table, rows)
+    return _named_layout(table, table.header, rows, is_vicon=is_vicon)
 
 
-def find_layout(head: list[str], name: str) -> Layout:
-    """`head` is the first lines of the file, and `name` is how errors refer to it."""
-    header: tuple[int, str] | None = None  # the line's index, and its delimiter
-    for index, line in enumerate(head):
-        if header and _data_delimiter(line):
+def _rate_header(cells: list[str]) -> int:
+    """A header that lacks something still counts, so that the error can say what."""
+    roles = {column.role for column in _recognise(cells)}
+    if _lacking(roles):
+        return int(len(roles) >= 2 or _is_global(cells))
+    return 3 if roles & {"t", "frame"} else 2
+
+
+def _named_layout(table: Table, header: Row, rows: list[Row], *, is_vicon: bool) -> Layout:
+    cells, place = header.cells, f"{table.name}, line {header.line}"
+    if header.is_comment and table.delimiter == SPACES and rows:  # as in "# columns: time x y"
+        label = min((column.index for column in _recognise(cells)), default=0)
+        cells = cells[max(0, min(len(cells) - len(rows[0].cells), label)) :]
+    found = _recognise(cells)
+    if is_vicon:
+        vicon.check_one_subject(table, found)
+        found += vicon.rotation_columns(cells)
+    if lacking := _lacking({column.role for column in found}):
+        if _is_global(cells):
+            raise PurrformError(f"{table.name} {_DEGREES}")
+        raise PurrformError(
+            f"{place}: there is no {lacking} column in {', '.join(cells)[:80]!r}. "
+            f"{_TURNS if any(column.role in QUATERNION for column in found) else _EXAMPLE}"
+        )
+    columns, units_line = _choose(found, place), 0
+    for row in rows:  # units may be in any row above the numbers, or in the numbers' own cells
+        columns, is_units_row = _read_units(columns, row.cells)
+        units_line = row.line if is_units_row else units_line
+        if row.is_data:
             break
-        if "x" not in line.lower():
-            continue
-        # The last such line wins, because a title may mention time, x and y too.
-        if delimiter := next((d for d in _DELIMITERS if not _lacking(_split(line, d))), None):
-            header = index, delimiter
-    return _bare_layout(head, name) if header is None else _named_layout(head, *header, name)
-
-
-def _named_layout(head: list[str], index: int, delimiter: str, name: str) -> Layout:
-    cells, place = _split(head[index], delimiter), f"{name}, line {index + 1}"
-    commented = head[index].lstrip(' "').startswith("#")
-    first_row = next(filter(_data_delimiter, head[index + 1 :]), "")
-    if commented:  # a comment need not be punctuated like the data
-        delimiter = _data_delimiter(first_row) or delimiter
-    if delimiter == SPACES and first_row:  # drop a label, as in "# columns: time x y"
-        extra = len(cells) - len(first_row.split())
-        cells = cells[max(0, min(extra, _recognise(cells)[0].index)) :]
-
-    columns, skip = _choose(cells, place), index + 1
-    below = next((n for n in range(skip, len(head)) if split_words(head[n])), None)
-    if below is not None:
-        columns, is_units_row = _read_units(columns, _split(head[below], delimiter))
-        skip = below + is_units_row
     for column in columns.values():
         if column.unit is not None and column.unit not in column.units:
+            if column.unit.startswith("deg"):
+                raise PurrformError(f"{table.name} {_DEGREES}")
             known = "s, ms, us, ns or min" if column.role == "t" else "m, cm, mm, in, ft or px"
             raise PurrformError(f"{place}: the unit of {column.name!r} is unknown. Use {known}.")
+    rate = 0.0
+    if "t" in columns:
+        columns.pop("frame", None)
+    elif "frame" in columns:
+        rate = _frame_rate(table, place, is_vicon=is_vicon)
+    else:
+        _refuse_unnamed_time(cells, columns, [row for row in rows if row.line > units_line], place)
 
     posed, x_words = "qw" in columns, split_words(columns["x"].name) if "x" in columns else [""]
     w_first = posed and columns["qw"].index < columns["qx"].index
-    euroc = x_words[:2] == ["p", "rs"] or (commented and w_first)
-    tum = x_words[0] == "tx" or (posed and commented and delimiter in (SPACES, "\t"))
-    turned = any(column.role in QUATERNION for column in _recognise(cells)) or any(
+    euroc = x_words[:2] == ["p", "rs"] or (header.is_comment and w_first)
+    tum = x_words[0] == "tx" or (posed and header.is_comment and table.delimiter in (SPACES, "\t"))
+    turned = any(column.role in QUATERNION for column in found) or any(
         _EULER.intersection(split_words(cell)) for cell in cells
     )
-    up: Up = "z" if euroc or tum else "y"
-    return Layout(skip, delimiter, len(cells), columns, up, turned and not posed)
+    up: Up = "z" if euroc or tum or is_vicon else "y"
+    return Layout(table, len(cells), columns, up, turned and not posed, units_line, rate)
 
 
-def _choose(cells: list[str], place: str) -> dict[str, Column]:
+def _choose(found: list[Column], place: str) -> dict[str, Column]:
     columns: dict[str, Column] = {}
-    for column in sorted(_recognise(cells), key=lambda column: column.doubt):
+    for column in sorted(found, key=lambda column: column.doubt):
         best = columns.setdefault(column.role, column)
         # Two clocks tell the same story, but two x columns do not.
         if best is not column and best.doubt == column.doubt and column.role in ("x", "y", "z"):
@@ -113,77 +138,86 @@ def _read_units(columns: dict[str, Column], cells: list[str]) -> tuple[dict[str,
     return read, units_alone
 
 
-def _bare_layout(head: list[str], name: str) -> Layout:
+def _frame_rate(table: Table, place: str, *, is_vicon: bool) -> float:
+    for row in reversed(table.above):
+        text = " ".join(filter(None, row.cells))
+        if found := _RATE.search(text):
+            text = found[1] or found[2]
+        if (found or is_vicon) and (
+            rate := read_number(text, "," if "," in text else ".") or 0
+        ) > 0:
+            return rate
+    raise PurrformError(
+        f"{place}: there is no time column, and nothing says how long a frame lasts. Put a line "
+        "such as fps,30 above the header, or add a column of times."
+    )
+
+
+def _refuse_unnamed_time(
+    cells: list[str], columns: dict[str, Column], rows: list[Row], place: str
+) -> None:
+    """Points with no times are waypoints, unless another column may be their times."""
+    used = {column.index for column in columns.values()}
+    for index, name in enumerate(cells):
+        texts = [row.cells[index] for row in rows if index < len(row.cells)]
+        if index in used or len(texts) < 2:
+            continue
+        values = [read_number(text.replace(",", ".")) for text in texts]
+        steps = {b - a for a, b in pairwise(values) if a is not None and b is not None}
+        is_counter = steps == {1} and _COUNTERS.intersection(split_words(name) or [""])
+        rises = len(steps) > 0 and min(steps) >= 0 and max(steps) > 0 and not is_counter
+        if rises or all(re.search(r"\d:\d\d", text) for text in texts):
+            raise PurrformError(
+                f"{place}: there is no time column, unless it is {name[:40]!r}. If so, call that "
+                "column time; if these are waypoints, remove it."
+            )
+
+
+def _bare_layout(table: Table, rows: list[Row]) -> Layout:
     """Only TUM and EuRoC files, whose columns are fixed, may go without a header."""
-    lines = [line for line in head if split_words(line)]
-    if not lines:
+    name, titles = table.name, [" ".join(row.cells) for row in table.above]
+    if not (rows or titles):
         raise PurrformError(f"{name} is empty. A curve needs a header and two or more rows.")
-    first = next((n for n, line in enumerate(head) if _data_delimiter(line)), len(head))
-    for index, line in enumerate(head[:first]):
-        for cells in (_split(line, delimiter) for delimiter in _DELIMITERS):
-            if len(_recognise(cells)) >= 2:
-                raise PurrformError(
-                    f"{name}, line {index + 1}: there is no {_lacking(cells)} column in "
-                    f"{line.strip()[:80]!r}. {_TURNS if 'q' in _lacking(cells) else _EXAMPLE}"
-                )
-    if first == len(head):
+    if not (rows and rows[0].is_data):
+        start = [*titles, *(" ".join(row.cells) for row in rows)][0]
         raise PurrformError(
-            f"{name} holds no table of numbers; it starts {lines[0].strip()[:40]!r}. {_EXAMPLE}"
+            f"{name} holds no table of numbers; it starts {start[:40]!r}. {_EXAMPLE}"
         )
-    delimiter = _data_delimiter(head[first]) or SPACES
-    cells = _split(head[first], delimiter)
-    if delimiter in (SPACES, "\t") and len(cells) == len(_TUM):
+    cells = rows[0].cells
+    if table.delimiter in (SPACES, "\t") and len(cells) == len(_TUM):
         roles = _TUM
     elif len(cells) >= len(_EUROC) and re.fullmatch(r"\d{19}", cells[0]):
         roles = _EUROC
-    elif any(re.search(r"\byaw\b", line, re.IGNORECASE) for line in head[:first]):
+    elif any("yaw" in split_words(title) for title in titles):
         raise PurrformError(
             f"{name} has angles but no position, and yaw, pitch and roll are not read. "
             "Give orientations as qx,qy,qz,qw."
         )
     else:
         raise PurrformError(
-            f"{name}, line {first + 1}: no header above this row says which columns are time, "
+            f"{name}, line {rows[0].line}: no header above this row says which columns are time, "
             f"x and y. {_EXAMPLE}"
         )
     columns = {role: Column(index, role, role) for index, role in enumerate(roles)}
-    return Layout(first, delimiter, len(cells), columns, "z")
-
-
-def _split(line: str, delimiter: str) -> list[str]:
-    """The cells of a line that may be a header."""
-    line = line[:_HEAD].strip("\n")
-    if delimiter == SPACES:  # a unit in brackets belongs to the name before it
-        return re.findall(r'"[^"]*"|\S+(?:\s[\[(][^\])]{0,20}[\])])?', line.lstrip("#% \t"))
-    cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
+    return Layout(table, len(cells), columns, "z")
 
 
 def _recognise(cells: list[str]) -> list[Column]:
     columns = [column for n, cell in enumerate(cells) if (column := recognise(n, cell[:100]))]
-    bare = {cell.strip('"').lower(): n for n, cell in enumerate(cells)}
+    bare = {cell.lower(): n for n, cell in enumerate(cells)}
     if len(cells) == 5 and bare.keys() >= {*"xyzw"}:  # a quaternion, spelled without its q
         clocks = [column for column in columns if column.role == "t"]
         return clocks + [Column(bare[part], cells[bare[part]], f"q{part}") for part in "xyzw"]
     return columns
 
 
-def _lacking(cells: list[str]) -> str:
-    """What a header with these cells would lack, in words; nothing if it would do."""
-    roles = {column.role for column in _recognise(cells)}
-    needs = {"time": {"t"}, "x": {"x"}, "y": {"y", "z"}}
+def _lacking(roles: set[str]) -> str:
+    """What a header with these roles would lack, in words; nothing if it would do."""
+    needs = {"x": {"x"}, "y": {"y", "z"}}
     if roles & {*QUATERNION} and not roles & {"x", "y", "z"}:
-        needs = {"time": {"t"}} | {role: {role} for role in QUATERNION}
+        needs = {"time": {"t", "frame"}} | {role: {role} for role in QUATERNION}
     return " or ".join(need for need, met_by in needs.items() if not roles & met_by)
 
 
-def _data_delimiter(line: str) -> str | None:
-    """The delimiter that makes this line a row of numbers, if any does."""
-    if line.lstrip().startswith("#"):
-        return None
-    for delimiter in _DELIMITERS:
-        cells = [cell for cell in _split(line, delimiter) if cell]
-        numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-        if len(cells) >= 3 and numbers >= (len(cells) - 1 if delimiter == SPACES else 2):
-            return delimiter
-    return None
+def _is_global(cells: list[str]) -> bool:
+    return sum(bool(_GLOBE.intersection(split_words(cell[:100]))) for cell in cells) >= 2

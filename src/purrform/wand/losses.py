@@ -1,6 +1,7 @@
 """Find the samples that a tracker made up while it had lost the wand.
 
-Both kinds show as a leap away and a leap back, each far faster than the wand moves around them.
+They show as a leap away and a leap back, each far faster than the wand moves around them. At the
+ends of a recording there is only one leap.
 """
 
 import numpy as np
@@ -12,6 +13,7 @@ _DENSE, _SPARSE = 0.25, 0.5  # seconds between samples: a tracker's at most, and
 _LEAP, _SLOW_LEAP = 2.0, 15.0  # metres a second that a leap exceeds, for each of those
 _AROUND = 6  # steps on each side that show how fast the wand really moves
 _WILD_SAMPLES, _WILD_SECONDS = 8, 0.11  # the longest run of wild samples, unless it is only one
+_END_FACTOR = 10  # how many times as fast and as far as its neighbours a leap at an end is
 
 
 def find_zeros(times: Floats, points: Floats) -> Bools:
@@ -59,6 +61,33 @@ def find_spikes(times: Floats, points: Floats) -> Bools:
             if step >= free:
                 wild[step + 1 : step + count + 1], free = True, step + count + 1
     return wild
+
+
+def find_wild_ends(times: Floats, points: Floats) -> Bools:
+    """Brief runs at the start or the end, which the rest of the curve is a leap away from."""
+    wild = np.zeros(len(times), bool)
+    if len(times) > _FEWEST // 2:
+        wild[: _wild_start(times, points)] = True
+        wild[len(times) - _wild_start(-times[::-1], points[::-1]) :] = True
+    return wild
+
+
+def _wild_start(times: Floats, points: Floats) -> int:
+    """How many of the first samples are wild."""
+    waits, lengths = np.diff(times), np.linalg.norm(np.diff(points, axis=0), axis=1)
+    interval = float(np.median(waits))
+    speeds = lengths / np.maximum(waits, interval)
+    for count in range(min(_WILD_SAMPLES, len(times) // 4), 0, -1):
+        step, after = count - 1, slice(count, min(count + _AROUND, len(lengths) - 1))
+        # A lifted pen and a far waypoint leap too, but take their time.
+        is_prompt = _is_tracked(times) and interval <= _DENSE and waits[step] < 3 * interval
+        least = max(_LEAP if is_prompt else _SLOW_LEAP, _END_FACTOR * speeds[after].max())
+        brief = count == 1 or times[step] - times[0] + interval <= _WILD_SECONDS
+        if brief and speeds[step] > least:
+            moves = lengths[count:][lengths[count:] > 0]  # a pen in whole pixels often rests
+            if not len(moves) or lengths[step] > _END_FACTOR * np.median(moves):
+                return count
+    return 0
 
 
 def _is_tracked(times: Floats) -> bool:

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, counted
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.wand.losses import find_spikes, find_zeros
+from purrform.wand.losses import find_spikes, find_wild_ends, find_zeros
 from purrform.wand.recording import Recording
-from purrform.wand.table import counted
 
 MAX_SECONDS = 3600.0
 MAX_METRES = 100_000.0  # from the origin; further out, float32 keys are a centimetre apart
@@ -141,10 +140,13 @@ def _settle_repeats(samples: Samples, notes: list[str]) -> Samples:
 
 
 def _drop_lost(samples: Samples, notes: list[str]) -> Samples:
-    signs = {"lost the wand and reported 0, 0, 0": find_zeros, "gave a wild position": find_spikes}
-    for sign, find in signs.items():
+    for find, note in (
+        (find_zeros, "Bridged {} where the tracker lost the wand and reported 0, 0, 0."),
+        (find_spikes, "Bridged {} where the tracker gave a wild position."),
+        (find_wild_ends, "Left out {} where the tracker gave a wild position, at an end."),
+    ):
         if (lost := find(samples.times, samples.positions)).any():
-            notes.append(f"Bridged {samples.tally(lost)} where the tracker {sign}.")
+            notes.append(note.format(samples.tally(lost)))
             samples = samples.select(~lost)
     return samples
 

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import chain
 from os import PathLike
 from pathlib import Path
 
@@ -11,30 +10,35 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purrform.errors import PurrformError
+from purrform.files.text import read_text
 from purrform.geometry.arrays import Floats
-from purrform.wand.columns import QUATERNION
-from purrform.wand.layout import find_layout, read_head
-from purrform.wand.mending import MAX_METRES, Samples, mend
+from purrform.wand.columns import HELICAL, QUATERNION
+from purrform.wand.layout import Layout, find_layout
+from purrform.wand.mending import Samples, mend
 from purrform.wand.recording import Recording
 from purrform.wand.samples import PREFIX, sample_path
-from purrform.wand.table import read_table
-from purrform.wand.text import open_text
+from purrform.wand.values import Values, read_values
+from purrform.wand.waypoints import stand_in_times, timed_at_a_walk
 
 _TALL = 2.5  # metres; more rise and fall than an arm gives
+_ROOM, _REACH = 4.0, 0.5  # metres across which pixels are spread, for a path and for a clip
 
 
 def read_curve(
-    path: str | PathLike[str], *, scale: float = 1.0, up: str | None = None
+    path: str | PathLike[str], *, scale: float | None = None, up: str | None = None
 ) -> Recording:
-    """Read a CSV, TUM or EuRoC file, or a sample such as "sample:tour".
+    """Read a CSV, Vicon, TUM or EuRoC file, or a sample such as "sample:tour".
 
-    `scale` multiplies positions. `up`, "y" or "z", overrides the format's own up axis; a plan
-    view has none. What had to be mended is told in the recording's notes.
+    `scale` multiplies positions; without it, pixels are fitted to a room. `up`, "y" or "z",
+    overrides the format's own up axis; a plan view has none. What had to be mended or assumed is
+    told in the recording's notes.
     """
     return _read(path, scale, up, wand=False)
 
 
-def read_wand(path: str | PathLike[str], *, scale: float = 1.0, up: str | None = None) -> Recording:
+def read_wand(
+    path: str | PathLike[str], *, scale: float | None = None, up: str | None = None
+) -> Recording:
     """Read a clip's file, as `read_curve` does. It may hold orientations and no positions."""
     return _read(path, scale, up, wand=True)
 
@@ -46,51 +50,105 @@ def as_recording(
     up: str | None,
 ) -> Recording:
     if not isinstance(source, Recording):
-        return read(source, scale=1.0 if scale is None else scale, up=up)
+        return read(source, scale=scale, up=up)
     if scale not in (None, 1) or up is not None:
         raise PurrformError("A Recording is already in metres with +Y up: omit scale and up.")
     return source
 
 
-def _read(path: str | PathLike[str], scale: float, up: str | None, *, wand: bool) -> Recording:
-    if not (math.isfinite(scale) and scale > 0):
+def _read(
+    path: str | PathLike[str], scale: float | None, up: str | None, *, wand: bool
+) -> Recording:
+    if scale is not None and not (math.isfinite(scale) and scale > 0):
         raise PurrformError(f"A scale of {scale:g} is not possible. Give a number above 0.")
     if up is not None and up.lower() not in ("y", "z"):
         raise PurrformError(f"The up axis cannot be {up!r}. Give y or z.")
     name = str(path)
-    text = open_text(sample_path(name) if name.lower().startswith(PREFIX) else Path(path))
-    head = read_head(text)
-    layout = find_layout(head, name)
+    file = sample_path(name) if name.lower().startswith(PREFIX) else Path(path)
+    layout = find_layout(read_text(file, "the wand" if wand else "the curve").content, name)
     if not wand and "x" not in layout.columns:
         raise PurrformError(
-            f"{name} holds orientations but no positions, so it is no path. Add x and y columns, "
-            "or act with it: purrform layer TAKE.purr --wand FILE."
+            f"{name} holds orientations but no positions, so it is no path. Add x and y columns. "
+            "Or act with it, by `purrform layer TAKE.purr --wand FILE`."
         )
-    table = read_table(chain(head[layout.skip :], text), layout, name)
+    if wand and not layout.columns.keys() & {"t", "frame"}:
+        raise PurrformError(f"{name} has no time column, and acting needs one. Add it.")
+    values = read_values(layout)
 
-    values, level = table.values, np.zeros(len(table.lines))
-    solid = ("y" in values and "z" in values) or "x" not in values
+    roles = values.by_role
+    solid = ("y" in roles and "z" in roles) or "x" not in roles
     # A plan view of x and y is a Z-up curve with no height.
-    z_up = (up or layout.up).lower() == "z" if solid else "y" in values
-    with np.errstate(over="ignore"):
-        positions = scale * np.stack([values.get(axis, level) for axis in "xyz"], axis=1)
-    turns = np.stack([values[role] for role in QUATERNION], axis=1) if "qw" in values else None
+    z_up = (up or layout.up).lower() == "z" if solid else "y" in roles
+    positions, turns = _positions(values, is_plan=not solid), _turns(values)
     if z_up:
         positions, turns = _z_to_y(positions), None if turns is None else _z_to_y(turns)
-    notes = table.notes + (() if up else _doubt_up(positions, z_up))
-    recording = mend(Samples(name, "line", table.lines, values["t"], positions, turns), notes)
-    if recording.orientations is not None or not wand:
-        return recording
-    if "x" not in values:
+    fit = (_REACH if wand else _ROOM) if values.in_pixels and scale is None else None
+    factor = (scale or 1.0) if fit is None else fit / _bulk(positions)
+    with np.errstate(over="ignore", invalid="ignore"):
+        positions = factor * positions
+        times = roles["t"] if "t" in roles else stand_in_times(positions)
+    recording = mend(Samples(name, "line", values.lines, times, positions, turns), values.notes)
+    if fit is not None:
+        recording = _fitted(recording, fit, factor)
+    if "t" not in roles:
+        recording = timed_at_a_walk(recording, name)
+    notes = _doubt_turns(recording, layout, values) if wand else ()
+    notes += () if up else _doubt_up(recording.positions, z_up)
+    return replace(recording, notes=(*recording.notes, *notes))
+
+
+def _positions(values: Values, *, is_plan: bool) -> Floats:
+    level = np.zeros(len(values.lines))
+    x, y, z = (values.by_role.get(axis, level) for axis in "xyz")
+    # Screens count y downwards from 0, so a y that is mostly negative has been turned up already.
+    is_down = values.in_pixels and is_plan and np.nanmedian(y) > 0
+    return np.stack([x, -y if is_down else y, z], axis=1)
+
+
+def _turns(values: Values) -> Floats | None:
+    roles = values.by_role
+    if "qw" in roles:
+        return np.stack([roles[role] for role in QUATERNION], axis=1)
+    if "rx" not in roles:
+        return None
+    helical = np.stack([roles[role] for role in HELICAL], axis=1)
+    half = np.linalg.norm(helical, axis=1, keepdims=True) / 2
+    return np.hstack([helical * np.sinc(half / np.pi) / 2, np.cos(half)])
+
+
+def _bulk(positions: Floats) -> float:
+    """The extent of most of a curve, which a wild sample does not stretch."""
+    known = positions[np.isfinite(positions).all(1)]
+    if not len(known):
+        return 1.0
+    return float(np.ptp(np.percentile(known, [5, 95], axis=0), axis=0).max()) or 1.0
+
+
+def _fitted(recording: Recording, extent: float, factor: float) -> Recording:
+    """Centred on the origin, and `extent` metres across. `factor` has scaled it so far."""
+    low, high = recording.positions.min(0), recording.positions.max(0)
+    more = extent / (float((high - low).max()) or extent)
+    note = (
+        f"The positions are pixels, so they were fitted into {extent:g} m, as seen on a screen: "
+        f"{1000 * factor * more:.3g} mm to a pixel. For another size, set --scale."
+    )
+    positions = more * (recording.positions - (low + high) / 2)
+    return replace(recording, positions=positions, notes=(*recording.notes, note))
+
+
+def _doubt_turns(recording: Recording, layout: Layout, values: Values) -> tuple[str, ...]:
+    name, roles = layout.table.name, values.by_role
+    if recording.orientations is not None:
+        helical = "RX, RY and RZ were read as a helical axis. If they are Euler angles, export "
+        return (f"{helical}the rotation again as a quaternion.",) * ("rx" in roles)
+    if "x" not in roles:
         for role in QUATERNION:
-            if not np.isfinite(values[role]).any():
+            if not np.isfinite(roles[role]).any():
                 column = layout.columns[role].name
                 raise PurrformError(f"{name}: the column {column!r} holds no numbers. Fill it in.")
         raise PurrformError(f"{name}: no row's qx, qy, qz, qw has a length near 1. Normalise them.")
-    if turns is None and not layout.unread_turns:
-        return recording
     ignored = "The wand's rotation was not used. Give it as qx, qy, qz and qw, with a length of 1."
-    return replace(recording, notes=(*recording.notes, ignored))
+    return (ignored,) * ("qw" in roles or layout.unread_turns)
 
 
 def curve_from_points(times: ArrayLike, points: ArrayLike) -> Recording:
@@ -120,8 +178,7 @@ def _z_to_y(vectors: Floats) -> Floats:
 
 
 def _doubt_up(positions: Floats, z_up: bool) -> tuple[str, ...]:
-    known = positions[(abs(positions) <= MAX_METRES).all(1)]
-    _, rise, depth = np.ptp(known, axis=0) if len(known) else np.zeros(3)
+    _, rise, depth = np.ptp(positions, axis=0)
     if rise < max(_TALL, 2 * depth):
         return ()
     used, other = "zy" if z_up else "yz"

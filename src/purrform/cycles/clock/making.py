@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PIL import Image
 
-from purrform.atomic import replacing, same_file
 from purrform.cycles.characters import CHARACTERS
 from purrform.cycles.clock.painting import ClockPainter
 from purrform.cycles.clock.routine import play_day, player_at, read_time
@@ -17,6 +16,8 @@ from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError, located, require_within
 from purrform.export.encoding import FILMS, write_frames
 from purrform.export.outputs import check_output, unused
+from purrform.files.atomic import replacing
+from purrform.files.guard import guarded, note_inputs
 
 DAY = 24.0  # seconds
 DAYS = (2.0, 3600.0)
@@ -27,6 +28,7 @@ _GIF_FPS, _VIDEO_FPS = 20, 30  # both hold a tenth of a second exactly
 _CELL = (384, 384)  # for built-in characters, which are then sharp in the middle of the dial
 
 
+@guarded()
 def clock(
     poses: Sprites | str | os.PathLike[str],
     output: str | os.PathLike[str],
@@ -52,7 +54,8 @@ def clock(
     hour = read_time(("now" if suffix == ".png" else "0:00") if time is None else time)
     if seconds is not None:
         require_within("The day's length in seconds", seconds, *DAYS)
-    sprites = poses if isinstance(poses, Sprites) else _read(os.fspath(poses), path)
+    sprites = poses if isinstance(poses, Sprites) else _read(os.fspath(poses))
+    note_inputs(sprites.inputs)
     with located(sprites.name if isinstance(poses, Sprites) else os.fspath(poses)):
         painter = ClockPainter(sprites, size)
 
@@ -75,7 +78,7 @@ def clock(
     return *sprites.notes, *write_frames(path, frames(), size, fps)
 
 
-def _read(name: str, output: Path) -> Sprites:
+def _read(name: str) -> Sprites:
     path = Path(name)
     if name.lower() in ("cat", *CHARACTERS) and not path.exists():
         return make_sprites(character=name.lower(), cell=_CELL)
@@ -84,6 +87,4 @@ def _read(name: str, output: Path) -> Sprites:
             f"There is no folder or file {name!r}. Name a sheet's folder, your drawings, "
             f"or one of cat, {', '.join(CHARACTERS)}."
         )
-    if same_file(path, output):
-        raise PurrformError(f"{output} holds the poses. Give the clock another name.")
     return read_poses(path)

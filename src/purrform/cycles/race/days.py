@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purrform.cycles.race.steps.log import DAY, MOST_CADENCE, Log
-from purrform.cycles.race.steps.stamps import as_date
-from purrform.errors import PurrformError
+from purrform.cycles.race.steps.log import MOST_CADENCE, Log
+from purrform.errors import PurrformError, counted
+from purrform.files.dates import DAY, as_date
 from purrform.geometry.arrays import Floats, Ints
-from purrform.wand.table import counted
 
 MINUTES = 1440
+_SLIPS = 3  # impossible minutes; fewer may be slips, where more are a misreading
 _COARSE = 2 * 3600  # seconds; a source of longer records gives totals, and shows no detail
 
 
@@ -46,8 +46,8 @@ def day_of(log: Log, number: int | None) -> Day:
     if not inside.any():
         first, last = (as_date(int(time // DAY)) for time in (log.starts.min(), log.starts.max()))
         raise PurrformError(
-            f"it has nothing for {as_date(number or 0)}. Its days run from {first} to {last}: "
-            "choose one that it has with --day."
+            f"it has nothing for {as_date(number or 0)}. Its days run from {first} to {last}. "
+            "Choose one that it has with --day."
         )
     table = np.column_stack(
         [log.sources[rows], starts, lengths, log.steps[rows], log.offsets[rows]]
@@ -63,8 +63,15 @@ def day_of(log: Log, number: int | None) -> Day:
         names = ", then ".join(log.source_names[source] or "the unnamed" for source in ranked[:5])
         notes.append(f"where sources overlap, one was counted: {names}.")
     steps, grain = _merged([records[records[:, 0] == s, 1:4] for s in ranked], wrap=not log.dated)
-    if steps.max() > 2 * MOST_CADENCE:
+    if (impossible := steps > 2 * MOST_CADENCE).any():
         minute = int(steps.argmax())
+        if impossible.sum() >= _SLIPS and steps[impossible].sum() > steps[~impossible].sum():
+            raise PurrformError(
+                f"most of its steps come faster than anyone can take them, such as "
+                f"{steps[minute]:,.0f} in the minute from {minute // 60:02}:{minute % 60:02}. If "
+                "some rows are running totals, take them out; if all are, head the column "
+                "cumulative steps."
+            )
         notes.append(
             f"{steps[minute]:,.0f} steps in the minute from {minute // 60:02}:{minute % 60:02} are "
             "more than anyone can take. They were counted; check the file."

@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeVar
 
 from PIL import Image
 
-from purrform.atomic import replacing, same_file
 from purrform.cycles.clock.routine import read_time
 from purrform.cycles.race.cast import COLOURS, Competitor, Look, cast, names_for
 from purrform.cycles.race.days import Day, choose_days, day_of
@@ -19,10 +18,12 @@ from purrform.cycles.race.samples import PREFIX, sample_files
 from purrform.cycles.race.script import Race
 from purrform.cycles.race.steps.log import parse_zone
 from purrform.cycles.race.steps.reading import read_steps
-from purrform.cycles.race.steps.stamps import ORDERS, as_date, read_day, spoken
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError, located, require_within, spelled
 from purrform.export.outputs import check_output, unused
+from purrform.files.atomic import replacing
+from purrform.files.dates import ORDERS, as_date, read_day, spoken
+from purrform.files.guard import guarded, note_inputs
 
 SUFFIXES = (".html", ".mp4", ".webm", ".gif", ".png")
 SECONDS, LENGTHS = 40.0, (2.0, 600.0)
@@ -48,6 +49,7 @@ class RaceResult:
     notes: tuple[str, ...]
 
 
+@guarded()
 def race(
     steps: Source | Sequence[Source],
     output: Source,
@@ -80,7 +82,7 @@ def race(
     minute = None if time is None else round(60 * read_time(time), 6)
     order = None if date_order is None else spelled("date order", date_order, ORDERS)
     wanted = None if day is None else read_day(str(day), order)
-    files, samples = _files([steps] if isinstance(steps, str | PathLike) else steps, path)
+    files, samples = _files([steps] if isinstance(steps, str | PathLike) else steps)
     given_names = _one_each("names", names, len(files))
     looks = _one_each("characters", characters, len(files))
     zones = [timezone] if isinstance(timezone, str) else timezone
@@ -106,6 +108,8 @@ def race(
     synthetic = any(log.synthetic for log in logs)
     del logs, log
     sprites, casting_notes = cast(looks, samples)
+    for each in sprites:
+        note_inputs(each.inputs)
     show, day_notes = _line_up(names_for(files, given_names), days, sprites, numbers, synthetic)
     written = _write(show, path, size, seconds, minute, progress)
     standings = [
@@ -116,13 +120,13 @@ def race(
     return RaceResult(tuple(standings), synthetic, (*notes, *day_notes, *casting_notes, *written))
 
 
-def _files(sources: Sequence[Source], output: Path) -> tuple[list[Path], list[str | None]]:
+def _files(sources: Sequence[Source]) -> tuple[list[Path], list[str | None]]:
     """Each competitor's file, and its character if it is a sample."""
     files: list[Path] = []
     samples: list[str | None] = []
     for source in (fspath(each) for each in sources):
         is_sample = source.lower().startswith(PREFIX)
-        if not source or same_file(Path(source), output):
+        if not source:
             raise PurrformError(f"{source!r} cannot be raced. Name a file of steps.")
         found = sample_files(source) if is_sample else [Path(source)]
         files += found

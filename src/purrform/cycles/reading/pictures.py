@@ -11,13 +11,16 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from purrform.errors import LARGEST_SIDE, PurrformError
+from purrform.files.guard import note_input
 
 LARGEST_FILE = 300_000_000  # bytes; the largest picture fits, uncompressed
+POSES_ROLE = "the poses"
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 SUFFIXES = {".png", ".svg", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff"}
 
 
 def read_bytes(path: Path, limit: int = LARGEST_FILE) -> bytes:
+    note_input(path, POSES_ROLE)
     try:
         if not path.is_file():
             raise PurrformError("it is not an ordinary file. Check where it leads.")

@@ -17,6 +17,7 @@ from purrform.cycles.reading.grid import grid_cells
 from purrform.cycles.reading.numbering import numbered
 from purrform.cycles.reading.paper import cut_out, cut_out_all
 from purrform.cycles.reading.pictures import (
+    POSES_ROLE,
     SUFFIXES,
     Picture,
     as_rgba,
@@ -28,6 +29,8 @@ from purrform.cycles.record import KEY, Record, checksum, record_in_folder, reco
 from purrform.cycles.sprites import Sprites
 from purrform.cycles.template import is_template, template_cells
 from purrform.errors import LARGEST_SIDE, PurrformError, located
+from purrform.files.guard import note_input
+from purrform.files.output_set import recover
 
 USUAL_SIDE = 1024  # larger drawings are shrunk to it, unless a larger cell is asked for
 LEAST_VECTOR = 32  # an SVG smaller than this is in units of its own, not pixels
@@ -45,6 +48,7 @@ def read_poses(path: str | os.PathLike[str], cell: Cell = None) -> Sprites:
         try:
             if not path.exists():
                 raise PurrformError("there is no such file or folder. Check the name.")
+            recover(path if path.is_dir() else path.parent)
             sprites = _read(path, cell)
         except OSError as error:
             raise PurrformError(f"it cannot be opened: {error.strerror or error}.") from error
@@ -86,6 +90,8 @@ def _folder(folder: Path, name: str, cell: Cell) -> Sprites:
     inner = [each for each in entries if each.is_dir()]
     pictures = [each for each in entries if each.suffix.lower() in SUFFIXES and each not in inner]
     if record := record_in_folder(folder):
+        for each in record.files:
+            note_input(folder / each, POSES_ROLE)
         if folder / "poses" in inner:
             sprites = _folder(folder / "poses", name, cell)
             return replace(sprites, notes=sprites.notes + _passed_over(pictures, record))
@@ -208,6 +214,7 @@ def _own(images: Sequence[Image.Image], record: Record, notes: Sequence[str]) ->
 
 
 def _zip(path: Path, cell: Cell) -> Sprites:
+    note_input(path, POSES_ROLE)
     with tempfile.TemporaryDirectory() as scratch:
         try:
             with zipfile.ZipFile(path) as archive:

@@ -1,50 +1,81 @@
 """Write the output folder whole or not at all, and touch nothing in it that is not ours."""
 
+import json
 import os
-import secrets
-import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+import re
+from contextlib import suppress
 from pathlib import Path
+
+from PIL import Image
 
 from purrform.cycles.algebra import CYCLES
 from purrform.cycles.diagram import diagram_svg
-from purrform.cycles.reading.pictures import SUFFIXES
-from purrform.cycles.record import KEY, checksum, pose_file, record_in_folder
-from purrform.cycles.sprites import Sprites, twelve_loops
+from purrform.cycles.reading.paper import cut_out
+from purrform.cycles.reading.pictures import POSES_ROLE, SUFFIXES, Picture, opened, read_bytes
+from purrform.cycles.reading.poses import read_poses
+from purrform.cycles.record import (
+    ALWAYS,
+    COMPONENT,
+    KEY,
+    PREVIEW,
+    SHEET,
+    Record,
+    checksum,
+    pose_file,
+    record_in_folder,
+    record_in_sheet,
+)
+from purrform.cycles.sprites import Sprites
 from purrform.cycles.writing.atlases import aseprite_json, godot_tres, pixi_json
 from purrform.cycles.writing.gifs import cycle_gif
-from purrform.cycles.writing.preview import COMPONENT, component_js, preview_html
+from purrform.cycles.writing.preview import component_js, preview_html
 from purrform.cycles.writing.sheet import layout, png, savings, sheet_image
 from purrform.errors import PurrformError, require_type
+from purrform.files.atomic import reporting
+from purrform.files.guard import guarded, note_inputs
+from purrform.files.output_set import (
+    check_folder_writable,
+    digest,
+    recover,
+    refuse_replacing,
+    replace_set,
+)
 
-PREVIEW = "preview.html"
-_ALWAYS = ("sheet.png", "aseprite.json", "pixi.json", "godot.tres", PREVIEW, COMPONENT)
+_DIGESTS = f"{KEY} digests"  # among the sheet's texts: those of the folder's other files
 
 
 def write_sprites(sprites: Sprites, folder: str | os.PathLike[str]) -> tuple[str, ...]:
     """Write poses, sheet, atlases, GIFs and a preview page. Returns notes on the bytes saved."""
     require_type("What is written", sprites, Sprites, "Make some with make_sprites.")
+    folder = Path(folder)
     check_folder(folder)
     files, notes = sprite_files(sprites)
-    with _reporting(folder):
-        target = Path(os.path.realpath(folder))
-        ours = _ours(target)
-        _refuse_others(folder, set(files) - ours)
-        _commit(target, files, ours - set(files))
+    with reporting(folder):
+        record = record_in_folder(folder)
+        ours = record.files if record else set()
+        changed = _changed(folder, record) if record else set()
+        # A repainted picture that these sprites were made from stays the user's own file.
+        kept = {name for name in changed & set(files) if _shows(folder / name, files[name])}
+        files = {name: content for name, content in files.items() if name not in kept}
+        stale = ours - kept - set(files)
+        with guarded():
+            # A folder may be made again from its own poses, but not over any other input.
+            note_inputs({k: each for k, each in sprites.inputs.items() if each.role != POSES_ROLE})
+            refuse_replacing(folder, {*files, *stale}, ours, lambda name: name not in changed)
+    replace_set(folder, files, stale)
     return notes
 
 
 def check_folder(folder: str | os.PathLike[str]) -> None:
     """Fail now, rather than after the work, if the folder cannot be written."""
-    with _reporting(folder):
-        target = Path(os.path.realpath(folder))
-        if not _ours(target):
+    folder = Path(folder)
+    check_folder_writable(folder)
+    with reporting(folder):
+        recover(folder)
+        if not record_in_folder(folder):
             # Our poses among a user's drawings would double every one of them.
-            theirs = (each for each in target.glob("poses/*") if each.suffix.lower() in SUFFIXES)
-            _refuse_others(folder, _names(0, False) | {f"poses/{each.name}" for each in theirs})
-        with _staging(_nearest(target)):
-            pass
+            theirs = (each for each in folder.glob("poses/*") if each.suffix.lower() in SUFFIXES)
+            refuse_replacing(folder, [*ALWAYS, *(f"poses/{e.name}" for e in theirs)], (), bool)
 
 
 def sprite_files(sprites: Sprites) -> tuple[dict[str, bytes], tuple[str, ...]]:
@@ -65,89 +96,63 @@ def sprite_files(sprites: Sprites) -> tuple[dict[str, bytes], tuple[str, ...]]:
         **{pose_file(n): png(sheet.crop(record.box(n)), mark) for n in range(record.count)},
         **{f"{name}.gif": cycle_gif(sprites, sprites.loops[name]) for name in CYCLES},
         **{name: text.encode(errors="replace") for name, text in texts.items()},
-        "sheet.png": png(sheet, {KEY: record.model_dump_json()}),
         COMPONENT: component_js(),
     }
+    digests = {name: digest(content) for name, content in files.items()}
+    files[SHEET] = png(sheet, {KEY: record.model_dump_json(), _DIGESTS: json.dumps(digests)})
     return files, notes
 
 
-def _names(count: int, twelve: bool) -> set[str]:
-    gifs = (f"{name}.gif" for name in CYCLES)
-    return {*_ALWAYS, *gifs, *map(pose_file, range(count)), *["diagram.svg"] * twelve}
+def _changed(folder: Path, record: Record) -> set[str]:
+    """The files of an earlier run that somebody has changed since."""
+    found = {n: (folder / n).read_bytes() for n in record.files if (folder / n).is_file()}
+    written = _digests(folder)
+    changed = {name for name, content in found.items() if written.get(name) != digest(content)}
+    if changed - {SHEET} and (SHEET not in written or len(written) == 1):
+        # Editors drop a PNG's texts. The folder is then made again, to compare with.
+        for name, content in _remade(folder, record).items():
+            if name != SHEET and _bare_digest(content) == _bare_digest(found.get(name, b"")):
+                changed.discard(name)
+    return changed
 
 
-def _ours(folder: Path) -> set[str]:
-    """What an earlier run wrote here."""
-    if not (record := record_in_folder(folder)):
-        return set()
-    twelve = all(record.loops[name].frames == loop.frames for name, loop in twelve_loops().items())
-    return _names(record.count, twelve)
+def _bare_digest(content: bytes) -> str:
+    """A digest without any embedded pictures, whose clear pixels may hide other colours."""
+    return digest(re.sub(rb"base64,[\w+/=]*", b"", content))
 
 
-def _refuse_others(folder: str | os.PathLike[str], names: set[str]) -> None:
-    if taken := sorted(name for name in names if os.path.lexists(Path(folder, name))):
-        raise PurrformError(
-            f"Cannot write {folder}: it holds {taken[0]}, which Purrform did not write and will "
-            "not replace. Choose another folder."
-        )
+def _digests(folder: Path) -> dict[str, str]:
+    """Those that the sheet lists, and its own if it still shows what it was written with."""
+    digests: dict[str, str] = {}
+    with suppress(PurrformError):
+        content = read_bytes(folder / SHEET)
+        with opened(content) as image, suppress(ValueError, TypeError):
+            digests |= json.loads(image.info.get(_DIGESTS, "{}"))
+        own = record_in_sheet(folder / SHEET)
+        if own and own.checksum == checksum(Picture(content).decode()):
+            digests[SHEET] = digest(content)
+    return digests
 
 
-def _nearest(folder: Path) -> Path:
-    """The folder, or the closest one above it that exists."""
-    found = next(each for each in (folder, *folder.parents) if each.exists())
-    if not found.is_dir():
-        raise NotADirectoryError(0, f"{found.name} is a file, not a folder")
-    return found
+def _remade(folder: Path, record: Record) -> dict[str, bytes]:
+    """The folder's files, from the sheet or the poses if either is unchanged."""
+    for source in (folder / SHEET, folder):
+        with suppress(PurrformError):
+            files, _ = sprite_files(read_poses(source))
+            if checksum(Picture(files[SHEET]).decode()) == record.checksum:
+                return files
+    return {}
 
 
-def _commit(folder: Path, files: Mapping[str, bytes], stale: set[str]) -> None:
-    home = _nearest(folder)
-    below = folder.relative_to(home)
-    with _staging(home) as staging:
-        new, old = staging / "new", staging / "old"
-        for name, data in files.items():
-            path = new / below / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-        if below.parts:
-            (new / below.parts[0]).rename(home / below.parts[0])
-            return
-        (old / "poses").mkdir(parents=True)
-        with ExitStack() as undo:
-            if not (folder / "poses").is_dir():
-                (folder / "poses").mkdir()
-                undo.callback((folder / "poses").rmdir)
-            for name in (*files, *stale):
-                path = folder / name
-                if path.is_dir():
-                    raise IsADirectoryError(0, f"{name} in it is a folder")
-                if os.path.lexists(path):
-                    path.replace(old / name)
-                    undo.callback((old / name).replace, path)
-                if name in files:
-                    (new / name).replace(path)
-                    undo.callback(path.unlink)
-            undo.pop_all()
+def _shows(path: Path, content: bytes) -> bool:
+    """Whether a picture holds the same drawing as a new one, paper and margins apart."""
 
+    def drawing(image: Image.Image) -> tuple[tuple[int, int], int]:
+        image = cut_out(image)
+        image = image.crop(image.getbbox())
+        return image.size, checksum(image)
 
-@contextmanager
-def _staging(home: Path) -> Iterator[Path]:
-    staging = home / f".purrform-{secrets.token_hex(6)}"
-    staging.mkdir()
-    try:
-        yield staging
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
-
-
-@contextmanager
-def _reporting(folder: str | os.PathLike[str]) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PurrformError(
-            f"Cannot write {folder}: {error.strerror or error}. Choose another place."
-        ) from error
+    with suppress(PurrformError):
+        theirs, new = Picture.at(path).decode(), Picture(content).decode()
+        return path.suffix == ".png" and drawing(theirs) == drawing(new)
+    return False

@@ -7,9 +7,8 @@ from pathlib import Path
 from string import Template
 
 from purrform.cycles.algebra import CYCLES
-from purrform.cycles.record import Record
+from purrform.cycles.record import COMPONENT, Record
 
-COMPONENT = "purrform-sprite.js"
 _WEB = Path(__file__).parents[2] / "assets" / "web"
 _FACINGS = {"n": "North", "s": "South", "e": "East", "w": "West"}
 _DIAGRAM = """<section aria-label="Diagram">

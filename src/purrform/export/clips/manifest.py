@@ -2,17 +2,19 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from purrform.errors import PurrformError
 from purrform.export.clips import columns as c
 from purrform.export.clips.baking import Baked
 from purrform.export.clips.catalogue import Entry
 from purrform.export.clips.reels import Reel
+from purrform.files.atomic import reporting
+from purrform.files.output_set import digest, refuse_replacing
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.filters import runs
 from purrform.gltf.document import Json
@@ -22,23 +24,36 @@ from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
 
 _OPENING = '{\n "purrform_clips": 1,'
+_DIGESTS = re.compile(rb' "digests": \{"glb": "(\w+)", "json": "(\w+)"\},')
+_TOGETHER = 2.0  # seconds, which is as fine as some disks keep dates
 _FINE = 0.1  # beats between looks at the acting
 _REARED = 0.2  # how far into a rear the front paws start to leave the ground
 
 
-def refuse_foreign(path: Path) -> None:
-    """The user never names this file, so only an earlier one of its kind may be replaced."""
-    if path.is_file() and path.stat().st_size:
-        try:
-            with path.open("rb") as file:
-                ours = b'"purrform_clips"' in file.read(200)
-        except OSError:
-            ours = False
-        if not ours:
-            raise PurrformError(
-                f"The list of clips would replace {path}, which holds something else. "
-                "Give the output another name, or move that file."
-            )
+def refuse_changed(model: Path) -> None:
+    """Refuse unless a GLB and its JSON are absent, or just as an earlier run wrote them."""
+    listing = model.with_suffix(".json")
+    with reporting(listing):
+        text = listing.read_bytes() if listing.is_file() else b""
+        sealed = _DIGESTS.search(text)
+
+        def is_unchanged(name: str) -> bool:
+            if not sealed:  # without digests, all that shows is whether they were written together
+                times = [each.stat().st_mtime for each in (model, listing) if each.exists()]
+                return max(times) - min(times) <= _TOGETHER
+            if name == model.name:
+                return digest(model.read_bytes()) == sealed[1].decode()
+            return digest(text.replace(sealed[0], b"")) == sealed[2].decode()
+
+        names = [each.name for each in (model, listing) if each.exists() and each.stat().st_size]
+        ours = names if b'"purrform_clips"' in text[:200] else []
+        refuse_replacing(model.parent, names, ours, is_unchanged)
+
+
+def with_digests(text: str, model: bytes) -> bytes:
+    """The JSON, with the digests by which a later run knows that neither file has changed."""
+    digests = json.dumps({"glb": digest(model), "json": digest(text.encode())})
+    return text.replace(_OPENING, f'{_OPENING} "digests": {digests},', 1).encode()
 
 
 def manifest(

@@ -42,7 +42,7 @@ class TakeLoop:
 
 
 def take_loop(loop: TakeLoop) -> tuple[Entry, tuple[str, ...]]:
-    """The loop, snapped to whole strides, and notes that say where it was cut."""
+    """The loop, snapped to whole strides, with the take's notes and where it was cut."""
     planned = plan(loop.take)
     start, end = checked_span((loop.start, loop.end), planned.duration)
     if cuts := [cut for cut in planned.cuts if start < cut < end]:
@@ -58,8 +58,9 @@ def take_loop(loop: TakeLoop) -> tuple[Entry, tuple[str, ...]]:
     first, last, unlike = _snapped(planned, reel, began, (np.array([start, end]) - began) / beat)
     entry = loop_entry(loop.name.removesuffix(LOOP), looped(reel.cut(first, last)))
     notes = [
+        *planned.notes,
         f"{entry.name} runs from {began + first * beat:.2f} to {began + last * beat:.2f} s of the "
-        "take, where its ends match best."
+        "take, where its ends match best.",
     ]
     if unlike > _NOTICED:
         notes.append(

@@ -5,22 +5,27 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from purrform.atomic import check_writable, replacing
 from purrform.errors import PurrformError, require_type
 from purrform.export.clips.baking import bake, frame_count
 from purrform.export.clips.catalogue import Entry, standard_clips
-from purrform.export.clips.manifest import manifest, refuse_foreign
+from purrform.export.clips.manifest import manifest, refuse_changed, with_digests
 from purrform.export.clips.packing import free_names, packed, root_notes
 from purrform.export.clips.spans import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Progress, refuse_too_many
 from purrform.export.outputs import check_output, unused
-from purrform.gltf.writing import write_document
+from purrform.files.atomic import check_writable, replacing
+from purrform.files.guard import guarded, note_inputs
+from purrform.files.output_set import recover, replace_set
+from purrform.gltf.writing import glb_pieces
 from purrform.locomotion.sizing.build import measure
 from purrform.rig.loading import load_rig
 from purrform.rig.model import Rig
 from purrform.take.recasting import recast
 
+_TALL = 0.8  # metres at the hip: more than a dog stands, though many are modelled so
 
+
+@guarded()
 def write_clips(
     rig: Rig | None,
     path: str | PathLike[str],
@@ -40,9 +45,11 @@ def write_clips(
     check_output(path, fps=fps, size=None, suffixes=(".glb",))
     listing, fps = path.with_suffix(".json"), fps or DEFAULT_FPS
     check_writable(listing)
-    refuse_foreign(listing)
     rig = load_rig() if rig is None else rig
     require_type("The animal", rig, Rig, "Load one with load_rig.")
+    note_inputs(rig.inputs)
+    recover(path.parent)
+    refuse_changed(path)
     if progress:
         progress(0, 1)
     entries, notes = _entries(rig, loops, standard)
@@ -63,13 +70,14 @@ def write_clips(
         if progress:
             progress(len(clips), len(entries))
     document = packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
-    # Neither takes its name until both are written.
-    with replacing(listing) as listing_draft, replacing(path) as draft:
-        write_document(document, draft)
-        listing_draft.write_text(manifest(rig, clips, names, fps, in_place), "utf-8")
-    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes)))
+    model = b"".join(glb_pieces(document))
+    text = with_digests(manifest(rig, clips, names, fps, in_place), model)
+    refuse_changed(path)  # again, since baking takes a while
+    replace_set(path.parent, {path.name: model, listing.name: text})
+    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes, *_doubt_size(rig))))
 
 
+@guarded()
 def write_loop(
     loop: TakeLoop,
     path: str | PathLike[str],
@@ -87,6 +95,7 @@ def write_loop(
     require_type("What is written", loop, TakeLoop, "Try TakeLoop(take, start, end).")
     check_output(path, fps=fps, size=size, suffixes=(".glb", ".gif"))
     rig = loop.take.rig
+    note_inputs(rig.inputs)
     if path.suffix.lower() == ".glb":
         notes = write_clips(
             rig, path, in_place=in_place, fps=fps, loops=[loop], standard=False, progress=progress
@@ -102,7 +111,16 @@ def write_loop(
         filmed = film_loop(
             rig, entry.reel, draft, in_place=in_place, fps=fps, size=size, progress=progress
         )
-    return (*rig.notes, *notes, *filmed)
+    return tuple(dict.fromkeys((*rig.notes, *notes, *filmed, *_doubt_size(rig))))
+
+
+def _doubt_size(rig: Rig) -> tuple[str, ...]:
+    if rig.source.height is not None or rig.hip_height <= _TALL:
+        return ()
+    return (
+        f"The clips are timed for an animal {rig.hip_height:.1f} m tall at the hip, and the model "
+        "keeps its size. If they look slow, give its true hip height with --height.",
+    )
 
 
 def _entries(rig: Rig, loops: Iterable[TakeLoop], standard: bool) -> tuple[list[Entry], list[str]]:

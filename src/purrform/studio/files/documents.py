@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from purrform.atomic import editing, same_file
 from purrform.errors import PurrformError
+from purrform.files.atomic import editing
+from purrform.files.guard import same_file
 from purrform.studio.files.places import file_for, name_of, shown
 from purrform.take.document import Take
 from purrform.take.purr.saving import save

@@ -16,8 +16,8 @@ from urllib.parse import quote, unquote_to_bytes
 from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
-from purrform.atomic import replacing
 from purrform.errors import PurrformError
+from purrform.files.atomic import replacing
 from purrform.layers.clips import Clip
 from purrform.studio.files.documents import Document
 from purrform.studio.files.places import autosave_folder

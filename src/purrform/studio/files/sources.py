@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from pydantic import TypeAdapter
 
 from purrform.errors import PurrformError, require_known
+from purrform.files.text import MAX_BYTES
 from purrform.rig.model import Rig
 from purrform.studio.casting.swapping import in_playroom
 from purrform.studio.files import places
@@ -18,7 +19,6 @@ from purrform.take.document import Take
 from purrform.take.purr.archive import MAX_UNPACKED
 from purrform.take.purr.saving import SUFFIX, is_take, load
 from purrform.wand.reading import read_curve
-from purrform.wand.text import MAX_BYTES
 
 SAMPLES = Path(__file__).parents[2] / "assets" / "takes"
 

@@ -12,9 +12,9 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 from pydantic import ValidationError
 
-from purrform.atomic import replacing
 from purrform.cycles.algebra import POSES
 from purrform.errors import PurrformError
+from purrform.files.atomic import replacing
 from purrform.studio.files.places import autosave_folder, shown
 from purrform.studio.messages.sprites import Source, SpriteOptions
 

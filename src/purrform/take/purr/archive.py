@@ -1,15 +1,18 @@
 """The zip that a .purr is: written the same way every time, and read without trusting it."""
 
 import io
+import posixpath
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path
 
 from purrform.errors import PurrformError, require_known
 
 INDEX = "take.json"
+LABEL = "autosave.json"  # what the studio adds to an autosave; it goes into no other file
 MAX_UNPACKED = 1_000_000_000  # bytes
 MAX_INDEX = 50_000_000  # bytes; parsed, JSON takes many times its own size
 _MAX_LISTING = 32_000_000  # bytes of the zip's directory, for the same reason
@@ -28,6 +31,13 @@ def write_archive(path: Path, files: Mapping[str, bytes]) -> None:
             archive.writestr(info, data)
 
 
+def free_name(name: str, taken: Container[str]) -> str:
+    """The name, or else one like "notes 2.txt"."""
+    stem, suffix = posixpath.splitext(name)
+    names = chain([name], (f"{stem} {number}{suffix}" for number in count(2)))
+    return next(each for each in names if each not in taken)
+
+
 def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         most = f"{limit / 1e9:g} GB" if limit >= 1e9 else f"{limit / 1e6:g} MB"
@@ -38,7 +48,7 @@ def check_size(name: str, size: int, limit: int) -> None:
 
 
 class Archive:
-    """The files beside and below `take.json`, in whichever folder of the zip that is."""
+    """The zip's files, named from the folder that holds `take.json`, whichever that is."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._zip, self._unpacked = archive, 0
@@ -59,7 +69,13 @@ class Archive:
             for name, info in listed.items()
             if name.startswith(tops[0])
         }
-        self.unread = {name.removeprefix(tops[0]) for name in listed}
+        for name, info in listed.items():
+            if not name.startswith(tops[0]):
+                self._files[free_name(name, self._files)] = info
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._files)
 
     def read(self, name: str, limit: int = MAX_UNPACKED) -> bytes:
         require_known("file in the zip called", name, self._files)
@@ -77,7 +93,6 @@ class Archive:
                     check_size("The take", self._unpacked, MAX_UNPACKED)
         except (*_DAMAGE, OSError) as error:
             raise PurrformError(f"{name} is damaged. {_AGAIN}") from error
-        self.unread.discard(name)
         return data.getvalue()
 
 
@@ -95,7 +110,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
                 raise PurrformError(f"The file is {cause}. {_AGAIN}") from error
             raise PurrformError(
                 "This is not a Purrform take, which is a zip. "
-                "Make one with: purrform animate CURVE -o TAKE.purr"
+                "Make one with `purrform animate CURVE -o TAKE.purr`."
             ) from error
         with archive:
             yield Archive(archive)

@@ -6,16 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from purrform.atomic import check_writable, editing, replacing, same_file
 from purrform.errors import PurrformError, located, require_within, spelled
+from purrform.files.atomic import check_writable, editing, replacing
+from purrform.files.guard import guarded, refuse_input, same_file
 from purrform.layers.catalogue import tool_summaries
 from purrform.layers.clips import LONGEST, Clip, Layer
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.take.purr.archive import write_archive
-from purrform.take.purr.saving import SUFFIX, load_with_strays
+from purrform.take.purr.saving import SUFFIX, files_of, load
 from purrform.wand.reading import as_recording, read_wand
 from purrform.wand.recording import Recording, is_still
-from purrform.wand.table import counted
 
 if TYPE_CHECKING:
     from purrform.take.document import Take
@@ -58,45 +58,44 @@ def add_layer(
     target = source if output is None else Path(output)
     in_place = output is None or same_file(source, target)
     if not in_place:
-        _check_elsewhere(target, wand)
+        _check_elsewhere(target)
     tool = spelled("tool", tool, tool_summaries())
     leg = None if leg is None else spelled("leg", leg, LEG_NAMES)
     require_within("The layer's start, in seconds,", at, 0, LONGEST)
-    recording = as_recording(wand, read_wand, scale, up)
+    with guarded():  # the take itself is meant to be replaced
+        recording = as_recording(wand, read_wand, scale, up)
+        refuse_input(target)
     # The document's own checks of the settings, made before the slow work.
     clip = Clip(recording, loops=loops, hold=hold)
     Layer(tool if name is None else name, tool, weight=weight)
 
     with editing(source) if in_place else nullcontext(lambda: None) as check_unchanged:
-        before, strays = load_with_strays(source)
+        before = load(source)
         check_writable(target)
 
         from purrform.take.plan import plan
-        from purrform.take.purr.packing import pack
 
         with located(f"Cannot add the layer to {source}"):
             joint = None if joint is None else _joint(joint, before)
             after = before.with_layer(
                 tool, recording, at=at, name=name, leg=leg, joint=joint, loops=loops, hold=hold
             ).edit_layer(-1, weight=weight)
-            files, planned, was = pack(after), plan(after), plan(before)
+            planned, was = plan(after), plan(before)
         with replacing(target) as draft:
-            write_archive(draft, files)
+            write_archive(draft, files_of(after, target))
             check_unchanged()
     fresh = [note for note in planned.notes if note not in was.notes]
-    notes = (*recording.notes, *fresh, *_doubts(after, strays))
+    notes = tuple(dict.fromkeys((*recording.notes, *fresh, *_doubts(after))))
     duration, growth = planned.duration, planned.duration - was.duration
     return AddedLayer(after.layers[-1].name, at, at + clip.duration, duration, growth, notes)
 
 
-def _check_elsewhere(target: Path, wand: str | PathLike[str] | Recording) -> None:
+def _check_elsewhere(target: Path) -> None:
     if target.suffix.lower() != SUFFIX:
         raise PurrformError(
             f"{target} cannot hold a take. End its name with {SUFFIX}; "
             "purrform animate makes other files from that."
         )
-    if not isinstance(wand, Recording) and same_file(Path(wand), target):
-        raise PurrformError(f"{target} is also an input. Give the output another name.")
     check_writable(target)
 
 
@@ -108,15 +107,10 @@ def _joint(name: str, take: "Take") -> str:
         return name
 
 
-def _doubts(take: "Take", strays: list[str]) -> list[str]:
+def _doubts(take: "Take") -> list[str]:
     notes = []
     if is_still(take.layers[-1].clips[0].recording):
         notes.append("The wand neither moves nor turns, so the layer does nothing.")
     if solo := next((layer for layer in take.layers if layer.solo), None):
         notes.append(f"The new layer will not play while {solo.name!r} is solo.")
-    if strays:
-        notes.append(
-            f"Left out {counted(len(strays), 'file')} that the zip held but the take does not "
-            f"use, such as {strays[0]}."
-        )
     return notes

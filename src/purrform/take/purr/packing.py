@@ -19,12 +19,13 @@ from purrform.stage.post import Post
 from purrform.take.document import MAX_LAYERS, Take
 from purrform.take.paths import Action, Jump, Path
 from purrform.take.purr import schema
-from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size
+from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size, free_name
 from purrform.take.purr.privacy import model_without_folders, without_folders
 from purrform.take.purr.samples import to_npy
 from purrform.wand.recording import Recording
 
 _MODEL = "rig.glb"
+_PARTS = ("stage", "paths", "actions", "layers")
 _GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
 _KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
     schema.ActionEntry: Action,
@@ -45,12 +46,15 @@ Item = TypeVar("Item")
 def pack(take: Take) -> dict[str, bytes]:
     """The files by name. Whatever would be refused on loading is refused here."""
     packer = _Packer()
-    data = {each.name: packer.plain(getattr(take, each.name), each.name) for each in fields(take)}
+    data = {name: packer.plain(getattr(take, name), name) for name in ("rig", *_PARTS)}
     data |= {"format": schema.FORMAT, "recordings": packer.recordings}
     entry = schema.validate(data, strict=False)
     _check_length(take)
     files = {INDEX: schema.to_text(entry), **packer.files}
     check_size(INDEX, len(files[INDEX]), MAX_INDEX)
+    for name, content in take.attachments:
+        if files.get(name) != content:
+            files[free_name(name, files)] = content
     check_size("The take", sum(map(len, files.values())), MAX_UNPACKED)
     return files
 
@@ -123,8 +127,7 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
             f"{INDEX}: {len(entry.layers):,} layers is over the limit of {MAX_LAYERS} for a take. "
             "Put several clips in one layer."
         )
-    names = ("stage", "paths", "actions", "layers")
-    parts = {name: built(getattr(entry, name), f"{INDEX}, {name}") for name in names}
+    parts = {name: built(getattr(entry, name), f"{INDEX}, {name}") for name in _PARTS}
     with located(INDEX):
         take = Take(rig, **parts)
         _check_length(take)

@@ -3,19 +3,23 @@
 The schema and the engine are imported as they are needed, so a bad file is refused at once.
 """
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from purrform.atomic import replacing
 from purrform.errors import PurrformError, located, require_known
+from purrform.files.atomic import replacing
+from purrform.files.guard import note_input
 from purrform.gltf.reading import MAX_BYTES, parse_gltf
 from purrform.locomotion.presets import PRESET_NAMES
 from purrform.rig.loading import CAT_NAME, rig_from
 from purrform.rig.model import Rig, Source
 from purrform.take.purr.archive import (
     INDEX,
+    LABEL,
     MAX_INDEX,
     Archive,
     holds_take,
@@ -30,42 +34,74 @@ if TYPE_CHECKING:
     from purrform.take.purr.schema import RigEntry, TakeEntry
 
 SUFFIX = ".purr"
+_OWN_NAME = re.compile(r"(take|autosave)\.json|rig\.glb|samples/\d+\.npy")
 
 
 def save(take: "Take", path: str | PathLike[str]) -> None:
-    """Write a take, whole or not at all. The same take always gives the same bytes."""
+    """Write a take, whole or not at all, with any files that were added to the one it replaces.
+
+    Those apart, the same take always gives the same bytes.
+    """
     from purrform.take.document import Take
-    from purrform.take.purr.packing import pack
 
     if not isinstance(take, Take):
         raise PurrformError(f"Only a Take can be saved, not a {type(take).__name__}.")
-    with located(f"Cannot save {path}"):
-        files = pack(take)
     with replacing(Path(path)) as draft:
-        write_archive(draft, files)
+        write_archive(draft, files_of(take, Path(path)))
+
+
+def files_of(take: "Take", path: Path) -> dict[str, bytes]:
+    """All that goes into the .purr at `path`."""
+    from purrform.take.purr.packing import pack
+
+    with located(f"Cannot save {path}"):
+        attachments = dict(take.attachments) | _attached_to(path)
+        return pack(replace(take, attachments=tuple(sorted(attachments.items()))))
 
 
 def load(path: str | PathLike[str]) -> "Take":
     """Open a take saved by this release or any earlier one."""
-    return load_with_strays(Path(path))[0]
-
-
-def load_with_strays(path: Path) -> tuple["Take", list[str]]:
-    """The take, and the names of any files in the zip that are no part of it."""
-    with located(str(path)), open_archive(path) as archive:
-        from purrform.take.purr.schema import from_text
-
-        entry = from_text(archive.read(INDEX, MAX_INDEX))
+    note_input(Path(path), "the take")
+    with located(str(path)), open_archive(Path(path)) as archive:
+        entry = _entry(archive)
         recordings, rig = _recordings(entry, archive), _rig(entry.rig, archive)
+        attachments = []
+        for name in _attached(entry, archive):
+            with suppress(PurrformError):  # the take opens without it, and `save` will not lose it
+                attachments.append((name, archive.read(name)))
 
         from purrform.take.purr.packing import unpack
 
-        return unpack(entry, rig, recordings), sorted(archive.unread)
+        return replace(unpack(entry, rig, recordings), attachments=tuple(attachments))
 
 
 def is_take(path: Path) -> bool:
     """Whether a file is meant as a take: by its name, or else by what is in it."""
     return path.suffix.lower() == SUFFIX or holds_take(path)
+
+
+def _entry(archive: Archive) -> "TakeEntry":
+    from purrform.take.purr.schema import from_text
+
+    return from_text(archive.read(INDEX, MAX_INDEX))
+
+
+def _attached(entry: "TakeEntry", archive: Archive) -> list[str]:
+    """The names of the zip's files that are no part of its take."""
+    used = {INDEX, LABEL, entry.rig.file, *(each.file for each in entry.recordings)}
+    return sorted(name for name in archive.names if name not in used)
+
+
+def _attached_to(path: Path) -> dict[str, bytes]:
+    """The files that were added to the take at a path, if there is a take there."""
+    if not holds_take(path):
+        return {}
+    with open_archive(path) as archive:
+        try:
+            names = _attached(_entry(archive), archive)
+        except PurrformError:  # a broken take.json lists nothing, so go by the usual names
+            names = [name for name in archive.names if not _OWN_NAME.fullmatch(name)]
+        return {name: archive.read(name) for name in names}
 
 
 def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:

@@ -6,8 +6,8 @@ from contextlib import suppress
 from io import FileIO
 from pathlib import Path
 
-from purrform.atomic import check_writable, replacing
 from purrform.errors import PurrformError
+from purrform.files.atomic import check_writable, replacing
 from purrform.wand.trackers.poses import Sample
 
 _HEADER = b"t,x,y,z,qx,qy,qz,qw\n"

@@ -12,10 +12,9 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import IO
 
-from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
-from purrform.cycles.race.steps.stamps import day_number, read_stamp
-from purrform.errors import PurrformError
-from purrform.wand.table import counted
+from purrform.cycles.race.steps.log import MOST_STEPS, Log, Records
+from purrform.errors import PurrformError, counted
+from purrform.files.dates import DAY, LOCAL, day_number, read_stamp
 
 CHUNK = 1 << 20  # characters; no tag or comment is longer
 _TYPE = "HKQuantityTypeIdentifierStepCount"

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_CADENCE, Log
+from purrform.cycles.race.steps.log import MOST_CADENCE, Log, best_each_day
+from purrform.files.dates import DAY, LOCAL
 from purrform.geometry.arrays import Floats
 
 _STROLL = 100 / 60  # steps a second, for rows that could not have been walked in the usual span
@@ -27,12 +28,41 @@ def with_lengths(log: Log, *, ending: bool) -> Log:
     return replace(log, starts=starts - lengths if ending else starts, lengths=lengths)
 
 
-def is_running(log: Log, says: bool | None, *, hinted: bool) -> bool:
-    """Whether sorted rows are running totals. `says` is the header's word, if it has one."""
+def as_counts(log: Log, says: bool | None, *, hinted: bool, ending: bool) -> Log:
+    """Sorted rows as spans with their own steps. Some sources may give running totals.
+
+    `says` is the header's word on that, if it has one. `ending` is as in `with_lengths`.
+    """
+    sources = np.unique(log.sources)
+    running = [s for s in sources if _is_running(log.select(log.sources == s), says, hinted=hinted)]
+    # A source with too few rows to tell is like the commonest.
+    if np.bincount(log.sources).argmax() in running:
+        running += [s for s in sources if _rises_only(log.select(log.sources == s), 0)]
+    if not running:
+        if says is None and _rises_only(log, 3):
+            log = log.noting(
+                "the counts only rise, and were added up. If they are a running total, "
+                "head the column cumulative steps."
+            )
+        return with_lengths(log, ending=ending)
+    is_total = np.isin(log.sources, running)
+    totals = _from_running_totals(log.select(is_total))
+    if is_total.all():
+        return totals.noting(
+            "read the steps as a running total. If they are not, head the column steps per row."
+        )
+    # Such totals are of the other rows, so they are not merged with them as a second device is.
+    counts = with_lengths(log.select(~is_total), ending=ending)
+    names = ", ".join(repr(log.source_names[source]) for source in sorted(set(running))[:5])
+    return best_each_day([counts, totals]).noting(
+        f"the rows from {names} are running totals, so they were not added to the others."
+    )
+
+
+def _is_running(log: Log, says: bool | None, *, hinted: bool) -> bool:
     if says is not None:
         return says
-    rows = log.sources == np.bincount(log.sources).argmax()
-    times, steps = log.starts[rows], log.steps[rows]
+    times, steps = log.starts, log.steps
     changes = np.diff(steps)[np.diff(times // DAY) == 0]
     rises, falls = int((changes > 0).sum()), int((changes < 0).sum())
     too_fast = 60 * np.median(steps) > MOST_CADENCE * _usual_gap(np.unique(times))
@@ -43,12 +73,12 @@ def is_running(log: Log, says: bool | None, *, hinted: bool) -> bool:
     return bool(rises >= 6 and np.ptp(times) >= 6 * 3600)
 
 
-def rises_only(log: Log) -> bool:
+def _rises_only(log: Log, times: int) -> bool:
     changes = np.diff(log.steps)
-    return bool((changes >= 0).all() and (changes > 0).sum() >= 3)
+    return bool((changes >= 0).all() and (changes > 0).sum() >= times)
 
 
-def from_running_totals(log: Log) -> Log:
+def _from_running_totals(log: Log) -> Log:
     """Each reading's gain, over the span that ends at it."""
     starts, lengths, steps = log.starts.copy(), log.lengths.copy(), log.steps.copy()
     for source in np.unique(log.sources):
@@ -74,10 +104,7 @@ def from_running_totals(log: Log) -> Log:
         open_ended = np.isnan(lengths[rows])
         starts[rows] -= np.where(open_ended, spans, 0)
         lengths[rows] = np.where(open_ended, spans, lengths[rows])
-    log = replace(log, starts=starts, lengths=lengths, steps=steps)
-    return log.noting(
-        "read the steps as a running total. If they are not, head the column steps per row."
-    )
+    return replace(log, starts=starts, lengths=lengths, steps=steps)
 
 
 def _usual_gap(times: Floats) -> float:

@@ -1,21 +1,20 @@
-"""Find a step table's delimiter, header and columns, by their names and by what they hold."""
+"""Find a step table's columns, by their names and by what they hold."""
 
-import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 
-from purrform.cycles.race.steps.log import DAY
-from purrform.cycles.race.steps.stamps import Stamp, number_stamp, read_stamp
 from purrform.errors import PurrformError
-from purrform.wand.cells import plain
+from purrform.files.dates import DAY, Stamp, number_stamp, read_stamp
+from purrform.files.numbers import read_number
+from purrform.files.table import SPACES, Table, is_value
 from purrform.wand.columns import split_words
-from purrform.wand.rows import Row, split
 
 Reader = Callable[[str], Stamp | None]
 Field = tuple[int, Reader]  # a column, and how to read it
 
-_DELIMITERS = ",;\t| "
+_SAMPLED = 300  # rows from which the columns are found
 _STEPS = re.compile(
     r"step|schritt|\bpas\b|pasos|passi|passos|stappen|steg|skritt|skridt|krok|askel|шаг|歩|步|걸음"
 )
@@ -26,13 +25,12 @@ _EACH = re.compile(r"\b(per|each|interval|delta|new|hourly)\b")
 _END = re.compile(r"\b(end|ende|endtime|enddate|to|until|stop|finish|bis|fin)\b")
 _ASIDE = re.compile(r"creat|updat|modif|sync|export|offset|zone|durat|pace|active|\bid\b")
 _TIMELY = re.compile(r"time|date|stamp|epoch|unix|zeit|datum|start|when|\b(t|ts|ms|day|from)\b")
+_RANGE = re.compile(r"(.*\d:\d\d(?: ?[ap]m)?)(?: ?\u2013 ?| - | to |-)(\d\d?:\d\d(?: ?[ap]m)?)")
 _EXAMPLE = "Give it a header such as time,steps and rows such as 2024-03-31 07:15,120."
 
 
 @dataclass(frozen=True)
 class Columns:
-    delimiter: str
-    first_line: int
     names: list[str]  # empty cells if there is no header
     steps: int
     starts: list[Field]  # a date and a time, in one column or several
@@ -42,80 +40,64 @@ class Columns:
     source: int | None
     kind: int | None  # says what each row measures, in a table of several measures
     person: int | None
+    zone: int | None  # names a time zone, which the times may or may not be in
+    in_utc: bool  # whether the header says that the times are UTC
     running: bool | None  # whether these are running totals, if the header says
     total: bool  # whether it hints that they are
 
 
 def number(cell: str, mark: str = ".") -> float | None:
-    try:
-        value = float(plain(bare_number(cell), mark))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
+    return read_number(bare_number(cell), mark)
 
 
 def bare_number(cell: str) -> str:
     return cell.lstrip("=").casefold().removesuffix("steps").removesuffix("step")
 
 
-def find_columns(head: list[str]) -> Columns:
-    """`head` is the file's first few hundred lines."""
-    tables = []
-    for delimiter in _DELIMITERS:
-        rows: list[Row] = []
-        try:
-            rows.extend(split(head, delimiter))
-        except PurrformError:
-            if len(rows) < 2 and delimiter == "," and "," in head[0]:
-                raise
-        tables.append((delimiter, rows, [row for row in rows if _is_data(row[1])]))
+def rate_header(cells: list[str]) -> int:
+    words = [_words(cell[:100]) for cell in cells]
+    if sum(map(bool, cells)) < 2 or any(map(is_value, cells)) or not any(map(_STEPS.search, words)):
+        return 0
+    return 1 + any(map(_TIMELY.search, words))
 
-    def merit(table: tuple[str, list[Row], list[Row]]) -> float:
-        delimiter, rows, body = table
-        headed = bool(body and _header(rows, body))
-        return len(body) * (0.3 if delimiter == " " else 1) * (2 if headed else 1)
 
-    delimiter, rows, body = max(tables, key=merit)
+def find_columns(table: Table) -> Columns:
+    body = [row.cells for row in islice(table.rows(), _SAMPLED) if row.is_data]
     if not body:
         raise PurrformError(f"no row has both a time and a number of steps. {_EXAMPLE}")
-    header = _header(rows, body)
-    if header and delimiter == " " and len(header[1]) != len(body[-1][1]):
-        header = header[0], [""] * len(body[-1][1])
-    line, names = header or (body[0][0] - 1, [""] * len(body[0][1]))
-    return _assign(delimiter, line + 1, names, [cells for n, cells in body if n > line])
-
-
-def _is_data(cells: list[str]) -> bool:
-    numbers = sum(number(cell) is not None for cell in cells)
-    return numbers > 1 or (
-        numbers == 1 and any(number(cell) is None and read_stamp(cell) for cell in cells)
-    )
-
-
-def _header(rows: list[Row], body: list[Row]) -> Row | None:
-    """Of the rows of words above the data, the last that names steps, or else the last."""
+    # A header that does not name the steps is the last row of words above them.
     worded = [
-        (line, cells)
-        for line, cells in rows
-        if line < body[len(body) // 2][0]
-        and sum(map(bool, cells)) > 1
-        and not any(number(cell) is not None or read_stamp(cell) for cell in cells)
+        row.cells
+        for row in table.above
+        if sum(map(bool, row.cells)) > 1 and not any(map(is_value, row.cells))
     ]
-    above = [row for row in worded if row[0] < body[0][0]]
-    for choice in (above, worded):
-        named = [row for row in choice if any(_STEPS.search(_words(cell)) for cell in row[1])]
-        if named:
-            timed = [row for row in named if any(_TIMELY.search(_words(c)) for c in row[1])]
-            return (timed or named)[-1 if choice is above else 0]
-    return above[-1] if above else None
+    names = table.header.cells if table.header else worded[-1] if worded else []
+    if not names or (table.delimiter == SPACES and len(names) != len(body[-1])):
+        names = [""] * len(body[-1])
+    return _assign(names, body)
 
 
 def _words(name: str) -> str:
-    return " ".join(split_words(name))
+    """Of a name such as com.vendor.table.count, only the last part counts."""
+    return " ".join(split_words(re.sub(r"^(\w+\.){2,}(?=\w)", "", name)))
 
 
-def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[str]]) -> Columns:
-    words = [_words(name.removeprefix("com.samsung.health.step_count.")) for name in names]
+def _read_span(cell: str) -> Stamp | None:
+    """A stamp, or a range of times such as 07:00-07:15."""
+    text = " ".join(cell[:81].casefold().split())
+    # 07:00-08:00 is an hour, but 2024-03-04T07:00-08:00 is a time in California.
+    ranged = _RANGE.fullmatch(text)
+    if ranged and not re.search(r"(?:\dt\d\d|:\d\d):\d\d-", text):
+        first, last = read_stamp(ranged[1]), read_stamp(ranged[2])
+        if first and last and first.seconds is not None and last.seconds is not None:
+            length = (last.seconds - first.seconds) % DAY
+            if first.day is None or length <= 3600 or not re.search(r"\d-\d\d:\d\d$", text):
+                return first._replace(length=length)
+    return read_stamp(cell)
+
+
+def _assign(names: list[str], body: list[list[str]]) -> Columns:
+    words = [_words(name) for name in names]
     cells = [[row[i] for row in body if i < len(row) and row[i]] for i in range(len(names))]
 
     def named(pattern: str) -> int | None:
@@ -137,9 +119,9 @@ def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[s
     unit = words[length].split()[-1] if length is not None else ""
     source = named(r"(data )?source( name)?|quelle")
     calendar = [i for part in ("year", "month", "day") if (i := named(part)) is not None]
+    timing = " ".join(words[index] for index, _ in starts + ends)
+    is_unsaid = not re.search(r"\b(utc|gmt|local)\b", timing)
     return Columns(
-        delimiter,
-        first_line,
         names,
         steps,
         starts,
@@ -149,6 +131,8 @@ def _assign(delimiter: str, first_line: int, names: list[str], body: list[list[s
         named(r"device( name)?") if source is None else source,
         None if _STEPS.search(words[steps]) else named(r"(data )?type|metric|measure"),
         named(r"(user|person|participant|subject|competitor)( id| name)?|name|id"),
+        named(r"(time ?|utc |gmt |tz )?(offset|zone)( \w+)?|timezone|tz") if is_unsaid else None,
+        bool(re.search(r"\b(utc|gmt)\b", timing)),
         True if _RUNNING.search(words[steps]) else False if _EACH.search(words[steps]) else None,
         bool(re.search(r"total|today|gesamt|counter", words[steps])),
     )
@@ -160,6 +144,8 @@ def _steps_column(
     counts = [i for i in free if any(number(cell) is not None for cell in cells[i])]
     allowed = [i for i in counts if not _NOT_STEPS.search(words[i])]
     found = [i for i in allowed if _STEPS.search(words[i])]
+    if len(found) > 1 and (whole := _sum_of(found, allowed, cells)) is not None:
+        return whole
     if len(found) > 1:
         plain_ones = [i for i in found if not _RUNNING.search(words[i]) and "total" not in words[i]]
         found = [i for i in found if words[i] == "steps"] or plain_ones or found
@@ -172,8 +158,18 @@ def _steps_column(
     listed = ", ".join(repr(names[i][:30] or f"column {i + 1}") for i in (found or counts)[:6])
     seen = f" (numbers are in {listed})" if listed else ""
     raise PurrformError(
-        f"cannot tell which column holds the steps{seen}. Head one column with the word steps."
+        f"cannot tell which column holds the steps{seen}. Head that one steps, and no other."
     )
+
+
+def _sum_of(kinds: list[int], counts: list[int], cells: list[list[str]]) -> int | None:
+    """The column that is the sum of the others, as of steps walked and steps run."""
+    totals = {index: sum(number(cell) or 0 for cell in cells[index]) for index in counts}
+    for index, total in totals.items():
+        parts = [totals[kind] for kind in kinds if kind != index]
+        if len(parts) > 1 and total == sum(parts) > 0:
+            return index
+    return None
 
 
 def _time_reader(word: str, cells: list[str]) -> Reader | None:
@@ -191,14 +187,14 @@ def _time_reader(word: str, cells: list[str]) -> Reader | None:
 
     values = [value for cell in cells if (value := number(cell.replace(",", "."))) is not None]
     if 2 * len(values) <= len(cells):
-        return read_stamp if fits(read_stamp) else None
+        return _read_span if fits(_read_span) else None
     timely = bool(_TIMELY.search(word) or _END.search(word))
     if (timely or not word) and fits(_numbered):
         return _numbered
     if timely and max(values) <= 1 and any(value % 1 for value in values):
         return counting(lambda days: days * DAY)
     if timely and all(re.fullmatch(r"\d\d?\.[0-5]\d", cell) for cell in cells):
-        return read_stamp
+        return _read_span
     if re.search(r"\b(hour|hr|h|stunde|heure|hora)\b", word) and max(values) <= 24:
         return counting(lambda hours: 3600 * hours)
     if re.fullmatch(r"(time )?(minute|min)( of( the)? day)?|time minutes|minutes since.*", word):
@@ -228,5 +224,5 @@ def _fields(readers: dict[int, Reader], cells: list[list[str]]) -> list[Field]:
             return [(index, reader)]
         else:
             dates.append((index, reader))
-    spelled = [field for field in times if field[1] is read_stamp]
+    spelled = [field for field in times if field[1] is _read_span]
     return dates[:1] + (spelled[:1] or times[:2])  # an hour and a minute may have a column each

@@ -8,9 +8,9 @@ import numpy as np
 
 from purrform.cycles.race.steps.bins import with_lengths
 from purrform.cycles.race.steps.columns import number
-from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
-from purrform.cycles.race.steps.stamps import day_number, read_stamp
+from purrform.cycles.race.steps.log import MOST_STEPS, Log, Records
 from purrform.errors import PurrformError
+from purrform.files.dates import DAY, LOCAL, day_number, read_stamp
 
 _WANTED = "Give Fitbit's steps-YYYY-MM-DD.json, whose entries have a dateTime and a value."
 

@@ -2,19 +2,19 @@
 
 import re
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 from numpy.typing import NDArray
 
 from purrform.errors import PurrformError
-from purrform.geometry.arrays import Floats
+from purrform.files.dates import DAY, LOCAL
+from purrform.geometry.arrays import Bools, Floats, Ints
 
-DAY = 86400  # seconds
-LOCAL = -32768  # the offset of a time that names none
 MOST_STEPS = 1e7  # in one record
 MOST_CADENCE = 300  # steps a minute; faster than a sprint
 _QUARTER = 900  # seconds; clocks change only on a quarter hour
@@ -33,6 +33,17 @@ class Log:
     dated: bool = True
     synthetic: bool = False
     notes: tuple[str, ...] = ()
+    doubt: str = ""  # why its times cannot be used until the user names a time zone
+
+    def select(self, which: Bools | Ints) -> "Log":
+        return replace(
+            self,
+            starts=self.starts[which],
+            lengths=self.lengths[which],
+            steps=self.steps[which],
+            offsets=self.offsets[which],
+            sources=self.sources[which],
+        )
 
     def noting(self, *notes: str) -> "Log":
         return replace(self, notes=(*self.notes, *notes))
@@ -92,7 +103,34 @@ def joined(logs: Iterable[Log]) -> Log:
         dated=all(part.dated for part in parts),
         synthetic=any(part.synthetic for part in parts),
         notes=tuple(dict.fromkeys(note for part in parts for note in part.notes))[:5],
+        doubt=max(part.doubt for part in parts),
     )
+
+
+def best_each_day(logs: Sequence[Log]) -> Log:
+    """Of logs that may repeat one another, each day from the first with the most active hours."""
+    days = [(log.starts // DAY).astype(int) for log in logs]
+    size = 1 + max(each.max(initial=0) for each in days)
+    hours = [np.unique(log.starts[log.steps > 0] // 3600).astype(int) for log in logs]
+    best = np.argmax([np.bincount(each // 24, minlength=size) for each in hours], axis=0)
+    return joined(log.select(best[days[index]] == index) for index, log in enumerate(logs))
+
+
+def rivals(logs: Sequence[Log]) -> tuple[int, int] | None:
+    """The indices of two logs that cannot be parts of one person's, if there are any."""
+    order = sorted(range(len(logs)), key=lambda index: logs[index].starts.min())
+    for first, second in pairwise(order):
+        pair = logs[first], logs[second]
+        begin, end = pair[1].starts.min(), min(log.starts.max() for log in pair)
+        one, other = (
+            log.steps[(log.starts >= begin) & (log.starts <= end)].astype(float) for log in pair
+        )
+        # An export may be repeated in a later one, and its last count may have grown.
+        is_shared = len(one) + len(other) > 2 or begin == pair[0].starts.min()
+        is_repeat = np.array_equal(*(each[: max(len(each) - 1, 1)] for each in (one, other)))
+        if pair[0].dated != pair[1].dated or (is_shared and not is_repeat):
+            return first, second
+    return None
 
 
 def parse_zone(text: str) -> tzinfo:

@@ -2,72 +2,65 @@
 
 import re
 from array import array
-from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice
+from datetime import timedelta
 
 import numpy as np
 
-from purrform.cycles.race.steps.bins import (
-    from_running_totals,
-    is_running,
-    rises_only,
-    with_lengths,
-)
+from purrform.cycles.race.steps.bins import as_counts
 from purrform.cycles.race.steps.columns import (
     Columns,
     Field,
     bare_number,
     find_columns,
     number,
+    rate_header,
 )
-from purrform.cycles.race.steps.log import DAY, LOCAL, MOST_STEPS, Log, Records
-from purrform.cycles.race.steps.stamps import Stamp, Written, day_number, read_stamp, settle_order
-from purrform.errors import PurrformError
+from purrform.cycles.race.steps.log import MOST_STEPS, Log, Records, parse_zone
+from purrform.errors import PurrformError, counted
+from purrform.files.dates import DAY, LOCAL, Stamp, Written, day_number, read_stamp, settle_order
+from purrform.files.numbers import decimal_mark, read_numbers
+from purrform.files.table import Row, read_table
 from purrform.geometry.arrays import Floats
-from purrform.wand.cells import decimal_mark, read_numbers
-from purrform.wand.rows import Row, split
-from purrform.wand.table import counted
 
-_HEAD = 300  # lines from which the columns are found
 _SUMMARY = re.compile(r"\D*|.*(total|sum|average|gesamt).*", re.IGNORECASE)  # in place of a time
 
 
-def read_table(lines: Iterator[str], order: str | None) -> Log:
-    head = list(islice(lines, _HEAD))
-    if not "".join(head).strip():
+def read_step_table(text: str, order: str | None) -> Log:
+    if not text.strip():
         raise PurrformError("it is empty. Give rows of a time and a number of steps.")
-    columns = find_columns(head)
-    table = _Table(columns)
-    for row in split(chain(head, lines), columns.delimiter):
-        if row[0] >= columns.first_line:
-            table.add(row)
-    log = table.log(order)
-    labelled = any("synthetic" in line.casefold() for line in head[: columns.first_line])
-    return replace(log, synthetic=labelled)
+    table = read_table(text, "", rate_header)
+    gathered = _Table(find_columns(table), table.delimiter)
+    for row in table.rows():
+        gathered.add(row)
+    titles = (*table.above, *filter(None, [table.header]))
+    labelled = any("synthetic" in cell.casefold() for row in titles for cell in row.cells)
+    return replace(gathered.log(order), synthetic=labelled)
 
 
 class _Table:
     """Gathers rows. What a date or a number means is settled only when all have been seen."""
 
-    def __init__(self, columns: Columns) -> None:
-        self.columns, self.records = columns, Records()
+    def __init__(self, columns: Columns, delimiter: str) -> None:
+        self.columns, self.delimiter, self.records = columns, delimiter, Records()
         self.dates: dict[Written | None, int] = {None: 0}  # each with its index
         self.date_lines: dict[Written, int] = {}
         self.counts: dict[str, int] = {}  # the spellings of step counts, each with its index
         self.count_lines: list[int] = []
         self.start_dates, self.end_dates, self.lines = array("i"), array("i"), array("i")
         self.people: set[str] = set()
+        self.zones: dict[str, None] = {}  # those named beside times that have no offset
         self.last_date: Written | None = None
         self.skipped: list[int] = []
         self.untimed: list[int] = []  # records with a date alone
         self.by_ends = True  # whether every row gives only the end of its span
 
     def add(self, row: Row) -> None:
-        (line, cells), columns = row, self.columns
+        line, cells, columns = row.line, row.cells, self.columns
         surplus = cells[len(columns.names) :]
         cells = cells + [""] * (len(columns.names) - len(cells))
-        if cells[0].startswith("#") or cells[: len(columns.names)] == columns.names:
+        if row.is_comment or cells[: len(columns.names)] == columns.names:
             return
         if columns.kind is not None and "step" not in cells[columns.kind].casefold():
             return
@@ -110,7 +103,12 @@ class _Table:
             self.count_lines.append(line)
         source = "" if columns.source is None else cells[columns.source]
         source = re.sub(r"0x[0-9a-f]+", "", source)  # an address, which changes from row to row
-        self.records.add(first.seconds, length, self.counts[count], first.offset, source)
+        offset = first.offset
+        if offset == LOCAL and columns.in_utc:
+            offset = 0
+        elif offset == LOCAL and columns.zone is not None:
+            self.zones[cells[columns.zone]] = None
+        self.records.add(first.seconds, length, self.counts[count], offset, source)
         self.start_dates.append(self._date_index(day, line))
         self.end_dates.append(self._date_index(end_day, line))
         self.lines.append(line)
@@ -127,6 +125,7 @@ class _Table:
         first, last = midnights[self.start_dates], midnights[self.end_dates]
         values, count_notes = self._values()
         log = self.records.log()
+        count_notes += self._note_unknown(values, log)
         steps, lengths = values[log.steps.astype(int)], log.lengths + (last - first)
         dated = len(self.dates) > 1
         starts = first + log.starts
@@ -161,17 +160,40 @@ class _Table:
             dated,
             notes=(*notes, *count_notes),
         )
+        log = self._doubting_zone(log)
         if self.skipped:
             rows = counted(len(self.skipped), "row")
             log = log.noting(f"left out {rows} with no time, from line {min(self.skipped)}.")
-        if is_running(log, columns.running, hinted=columns.total):
-            return from_running_totals(log)
-        if columns.running is not False and rises_only(log):
-            log = log.noting(
-                "the counts only rise, and were added up. If they are a running total, "
-                "head the column cumulative steps."
-            )
-        return with_lengths(log, ending=self.by_ends or bool(to_midnight))
+        ending = self.by_ends or bool(to_midnight)
+        return as_counts(log, columns.running, hinted=columns.total, ending=ending)
+
+    def _note_unknown(self, values: Floats, log: Log) -> tuple[str, ...]:
+        """A blank is how apps write no steps, but a word such as N/A says that some are missing."""
+        spellings = list(self.counts)
+        unknown = [i for i in np.flatnonzero(np.isnan(values)).tolist() if spellings[i].strip()]
+        if not unknown:
+            return ()
+        rows, first = counted(int(np.isin(log.steps, unknown).sum()), "row"), unknown[0]
+        return (
+            f"left out {rows} whose steps are not known, such as {spellings[first].upper()!r} at "
+            f"line {self.count_lines[first]}.",
+        )
+
+    def _doubting_zone(self, log: Log) -> Log:
+        """Some programs write UTC beside the wearer's zone, and others write the local time."""
+        for text in self.zones:
+            with suppress(PurrformError):
+                zone = parse_zone(text)
+                if zone.utcoffset(None) != timedelta(0):
+                    name = self.columns.names[self.columns.zone or 0].rpartition(".")[2]
+                    doubt = (
+                        f"the column {name!r} says {text}, but not whether the times are in that "
+                        f"zone or in UTC. Add --timezone {str(zone).removeprefix('UTC')} for times "
+                        "in UTC, or --timezone UTC for times that are local already."
+                    )
+                    offsets = np.where(log.offsets == LOCAL, 0, log.offsets).astype(np.int16)
+                    return replace(log, offsets=offsets, doubt=doubt)
+        return log
 
     def _stamp(self, fields: list[Field], line: int, cells: list[str]) -> Stamp | None:
         day, seconds, offset, length = None, None, LOCAL, None
@@ -197,23 +219,14 @@ class _Table:
 
     def _values(self) -> tuple[Floats, tuple[str, ...]]:
         """What each spelling of a count is worth; NaN for a blank."""
-        cells, notes = list(self.counts), []
-        mark = decimal_mark("\n".join(cells))
-        doubts = [i for i, cell in enumerate(cells) if re.search(r"\d[.,]\d{3}", cell)]
-        if mark is None and doubts:
-            cell, line = cells[doubts[0]], self.count_lines[doubts[0]]
-            mark = "," if "." in cell else "."  # steps are whole, so it separates thousands
-            if mark == "," or self.columns.delimiter == ";":
-                if not any(re.fullmatch(r"[1-9]\d{0,2}", each) for each in cells):
-                    raise PurrformError(
-                        f"line {line}: the mark in {cell!r} could be for decimals or thousands. "
-                        "Write steps as whole numbers, with no separators."
-                    )
-                notes.append(f"read {cell} as {number(cell, mark):.0f} steps.")
-        values, unread = read_numbers(cells, mark or ".")
+        cells = list(self.counts)
+        marked = next((i for i, cell in enumerate(cells) if re.search(r"\d[.,]\d{3}", cell)), 0)
+        place = f"line {self.count_lines[marked]}"
+        mark, notes = decimal_mark([cells], self.delimiter, place, whole=True)
+        values, unread = read_numbers(cells, mark)
         if wrong := [*unread, *np.flatnonzero((values < 0) | (values > MOST_STEPS)).tolist()]:
             raise PurrformError(
                 f"line {self.count_lines[min(wrong)]}: {cells[min(wrong)][:40]!r} is not a number "
                 "of steps. Give 0 or more, or leave it blank."
             )
-        return values, tuple(notes)
+        return values, notes

@@ -9,19 +9,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from purrform.errors import PurrformError
+from purrform.files.guard import refuse_input
 
 
 def check_writable(path: Path) -> None:
     """Fail now, rather than after the work, if `path` cannot be written."""
     with _draft(path):
         pass
-
-
-def same_file(first: Path, second: Path) -> bool:
-    try:
-        return first.samefile(second)
-    except OSError:
-        return False
 
 
 @contextmanager
@@ -31,10 +25,9 @@ def replacing(path: Path) -> Iterator[Path]:
     It is on the disk before it takes the name, so not even a power cut leaves half a file.
     """
     with _draft(path) as (draft, target):
-        _inherit_access(target, draft)
+        inherit_access(target, draft)
         yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush(draft)
         draft.replace(target)
         with suppress(OSError):  # Windows and some network drives cannot flush a folder
             folder = os.open(target.parent, os.O_RDONLY)
@@ -78,6 +71,23 @@ def _lock(path: Path) -> Iterator[None]:
         yield
 
 
+def flush(path: Path) -> None:
+    """Wait until a file is on the disk."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def reporting(output: Path) -> Iterator[None]:
+    """Turn the system's errors into ours."""
+    try:
+        yield
+    except OSError as error:
+        raise PurrformError(
+            f"Cannot write {output}: {error.strerror or error}. Choose another place."
+        ) from error
+
+
 def _version(path: Path) -> tuple[int, ...]:
     try:
         status = path.stat()
@@ -86,7 +96,7 @@ def _version(path: Path) -> tuple[int, ...]:
     return status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def _inherit_access(old: Path, new: Path) -> None:
+def inherit_access(old: Path, new: Path) -> None:
     with suppress(OSError):  # there may be no old file, or no permissions on this drive
         status = old.stat()
         new.chmod(stat.S_IMODE(status.st_mode) | stat.S_IWUSR)
@@ -99,7 +109,8 @@ def _inherit_access(old: Path, new: Path) -> None:
 def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
     target = Path(os.path.realpath(path))  # write through a symbolic link, not over it
     draft = target.with_name(f".purrform-{secrets.token_hex(6)}{path.suffix.lower()}")
-    try:
+    refuse_input(path)
+    with reporting(path):
         if not target.parent.is_dir():
             raise PurrformError(
                 f"Cannot write {path}: there is no folder {path.parent}. Create it first."
@@ -113,7 +124,3 @@ def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
         finally:
             if draft.exists():
                 draft.unlink()
-    except OSError as error:
-        raise PurrformError(
-            f"Cannot write {path}: {error.strerror or error}. Choose another place."
-        ) from error

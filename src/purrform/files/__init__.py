@@ -1,0 +1,1 @@
+"""Users' files: writing them without loss, and reading their text and tables."""
