@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, TypeVar, assert_never
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, counted
 from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
 from purrform.stage.ground import Block
@@ -17,7 +17,6 @@ from purrform.studio.staging import Staged, stage
 from purrform.take import reshaping
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump
-from purrform.wand.table import counted
 
 _Item = TypeVar("_Item")
 _LENGTHS = {"sit": 4.0, "lie": 5.0, "sleep": 8.0, "stretch": 6.0}  # seconds that show each well
