@@ -30,7 +30,6 @@ import purrform
 from purrform import PurrformError, load, save
 from purrform.gltf.reading import read_gltf
 from purrform.take.purr import packing, schema
-from purrform.take.purr.privacy import without_folders
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
@@ -184,20 +183,6 @@ def test_a_model_in_several_files_is_stored_whole_and_without_folders(tmp_path, 
     assert tmp_path.name.encode() not in path.read_bytes()
     assert b"Ann Lee" not in path.read_bytes()
     assert load(path).paths[0].recording.notes == ("From a.csv, 2 m/s.",)
-
-
-@pytest.mark.parametrize(
-    ("text", "clean"),
-    [
-        ("line 9 has '/home/ann lee/run 1/a.csv' under 'x'", "line 9 has 'a.csv' under 'x'"),
-        (r"has 'C:\\Users\\ann\\a.csv'", "has 'a.csv'"),
-        (r"\\server\share\a.csv and file:///tmp/b.csv", "a.csv and b.csv"),
-        ("/tmp/a.csv goes at 3 m/s", "a.csv goes at 3 m/s"),
-        *[(text, text) for text in ("N/A, 1 / 2, 25/12/2026", "https://example.org/a/b", "a/b")],
-    ],
-)
-def test_only_absolute_paths_are_cut(text, clean):
-    assert without_folders(text) == clean
 
 
 def test_a_joint_named_like_a_path_keeps_its_name(tmp_path, path):

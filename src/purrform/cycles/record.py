@@ -81,7 +81,11 @@ def pose_file(index: int) -> str:
 
 
 def record_in_sheet(path: Path) -> Record | None:
-    with suppress(PurrformError), opened(read_bytes(path)) as image, suppress(ValueError):
+    with (
+        suppress(PurrformError),
+        opened(read_bytes(path)) as image,
+        suppress(ValueError, RecursionError),
+    ):
         return Record.model_validate(json.loads(image.info.get(KEY, "")))
     return None
 

@@ -2,7 +2,7 @@
 
 import copy
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
@@ -78,13 +78,30 @@ class Document:
 
     def view(self, index: int) -> memoryview:
         """The bytes of a buffer view."""
-        spec = self.item("bufferViews", index)
-        start, length = spec.get("byteOffset", 0), spec["byteLength"]
-        which = bisect_right(self._starts, start) - 1
-        found = self._pieces[which][start - self._starts[which] :][:length] if which >= 0 else None
-        if found is None or len(found) != length:
-            raise self.damaged(f"buffer view {index} runs past the end of its buffer")
-        return found
+        piece, span = self._locate(index)
+        return self._pieces[piece][span]
+
+    def overwrite_views(self, contents: Mapping[int, bytes]) -> None:
+        """Put shorter contents in some buffer views, so that the old bytes are in no export."""
+        copies: dict[int, bytearray] = {}  # since other documents may share the pieces
+        for index, data in contents.items():
+            piece, span = self._locate(index)
+            if piece not in copies:
+                copies[piece] = bytearray(self._pieces[piece])
+            copies[piece][span] = data.ljust(span.stop - span.start, b"\0")
+            self.item("bufferViews", index)["byteLength"] = len(data)
+        for piece, changed in copies.items():
+            self._pieces[piece] = memoryview(changed)
+
+    def _locate(self, view: int) -> tuple[int, slice]:
+        """The piece that holds a buffer view, and its place in that."""
+        spec = self.item("bufferViews", view)
+        offset, length = spec.get("byteOffset", 0), spec["byteLength"]
+        piece = bisect_right(self._starts, offset) - 1
+        if piece < 0 or not 0 <= length <= len(self._pieces[piece]) + self._starts[piece] - offset:
+            raise self.damaged(f"buffer view {view} runs past the end of its buffer")
+        start = offset - self._starts[piece]
+        return piece, slice(start, start + length)
 
     def accessor(self, index: int) -> NDArray[Any]:
         """A new array, (count, width). Normalised integers become floats; matrices are flat."""

@@ -18,10 +18,13 @@ def unpack_draco(document: Document) -> None:
         if DRACO in primitive.get("extensions", {})
     ]
     check_triangles(document, packed)
+    views = {primitive["extensions"][DRACO]["bufferView"] for primitive in packed}
     for primitive in packed:
         _unpack(document, primitive, primitive["extensions"].pop(DRACO))
         if not primitive["extensions"]:
             del primitive["extensions"]
+    # The packed bytes are of no more use, and their metadata may name files.
+    document.overwrite_views(dict.fromkeys(views, b"\0"))
     for key in ("extensionsUsed", "extensionsRequired"):
         if DRACO in document.json.get(key, []):
             document.json[key].remove(DRACO)

@@ -9,6 +9,8 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Json
 
+VISIBILITY = "KHR_node_visibility"
+
 World = Mapping[int, Floats]  # a pose: each node's (4, 4) matrix
 
 
@@ -18,6 +20,8 @@ class Tree:
 
     parents: dict[int, int | None]  # by node, depth first
     world: dict[int, Floats]  # by node, (4, 4)
+    hidden: set[int]  # nodes that are marked invisible, and all below them
+    meshes: dict[int, Json]  # the nodes that show a mesh
 
     def lineage(self, node: int) -> list[int]:
         """The node, its parent, and so on up."""
@@ -32,8 +36,9 @@ class Tree:
 
 
 def read_tree(document: Document) -> Tree:
-    tree = Tree({}, {})
-    tops = document.item("scenes", document.json.get("scene", 0)).get("nodes", [])
+    tree = Tree({}, {}, set(), {})
+    scene = document.json.get("scene", 0)
+    tops = document.item("scenes", scene).get("nodes", []) if document.json.get("nodes") else []
     pending: list[tuple[int, int | None]] = [(top, None) for top in reversed(tops)]
     while pending:
         index, parent = pending.pop()
@@ -45,6 +50,11 @@ def read_tree(document: Document) -> Tree:
             tree.world[index] = tree.parent_world(index) @ local_matrix(node)
         if not np.isfinite(tree.world[index]).all():
             raise document.damaged(f"the transform of {label(document, index)} is not finite")
+        visibility = node.get("extensions", {}).get(VISIBILITY, {})
+        if parent in tree.hidden or visibility.get("visible") is False:
+            tree.hidden.add(index)
+        elif "mesh" in node:
+            tree.meshes[index] = node
         pending += [(child, index) for child in reversed(node.get("children", []))]
     return tree
 

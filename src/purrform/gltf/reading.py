@@ -2,7 +2,6 @@
 
 import base64
 import io
-import json
 import re
 import shlex
 import struct
@@ -15,6 +14,9 @@ from purrform.errors import PurrformError
 from purrform.files.guard import note_input
 from purrform.gltf.document import Document
 from purrform.gltf.draco import DRACO, unpack_draco
+from purrform.gltf.nesting import MAX_DEPTH, parse_json
+from purrform.gltf.nodes import VISIBILITY
+from purrform.gltf.privacy import cut_private_paths
 
 Fetch = Callable[[str], bytes]
 
@@ -29,6 +31,7 @@ _HARMLESS = (
     "KHR_mesh_quantization",
     "KHR_lights",
     DRACO,
+    VISIBILITY,
 )
 _OTHER_FILES = {
     b"Kaydara FBX": "It is FBX: import it into Blender, then use File > Export > glTF 2.0.",
@@ -51,8 +54,13 @@ def read_gltf(path: Path) -> Document:
     return parse_gltf(folder.read(path), str(path), folder.fetch)
 
 
-def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
-    """Read a model from its bytes. Without `fetch` for its URIs, it must be self-contained."""
+def parse_gltf(
+    raw: bytes, name: str, fetch: Fetch | None = None, max_depth: int = MAX_DEPTH
+) -> Document:
+    """Read a model from its bytes. Without `fetch` for its URIs, it must be self-contained.
+
+    Every model comes in through here, so this is where private paths are cut out of it.
+    """
 
     def refuse(uri: str) -> NoReturn:
         raise PurrformError(f"{name} refers to {uri[:60]!r}. Export the model as one .glb file.")
@@ -66,9 +74,11 @@ def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
     document = Document(name=name)
     text, binary = _split(raw, document)
     try:
-        document.json = json.loads(text, parse_float=_number, parse_constant=_reject)
+        document.json = parse_json(
+            text, name, max_depth, parse_float=_number, parse_constant=_reject
+        )
         version = str(document.json["asset"]["version"])
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError) as error:
         if isinstance(error, ValueError) and b'"asset"' in text and not raw.startswith(b"PK"):
             raise document.damaged(f"its JSON cannot be read ({str(error)[:100]})") from error
         advice = next((each for start, each in _OTHER_FILES.items() if raw.startswith(start)), None)
@@ -84,6 +94,8 @@ def parse_gltf(raw: bytes, name: str, fetch: Fetch | None = None) -> Document:
         unpack_draco(document)
         for index in range(len(document.json.get("images", []))):
             _embed_image(document, index, get)
+        _choose_scene(document)
+        cut_private_paths(document)
     return document
 
 
@@ -201,6 +213,18 @@ def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -
                 raise document.damaged(f"buffer view {index} runs past the end of its buffer")
             if start:
                 extent.update(buffer=0, byteOffset=start + offset)
+
+
+def _choose_scene(document: Document) -> None:
+    """glTF lets a file have no scenes, or name none as the one to show."""
+    nodes, scenes = document.json.get("nodes", []), document.json.get("scenes") or []
+    filled = [index for index, scene in enumerate(scenes) if scene.get("nodes")]
+    if nodes and not filled:
+        children = {child for node in nodes for child in node.get("children", [])}
+        tops = [index for index in range(len(nodes)) if index not in children]
+        document.json |= {"scenes": [{"nodes": tops}], "scene": 0}
+    elif filled and filled[0]:
+        document.json.setdefault("scene", filled[0])
 
 
 def _embed_image(document: Document, index: int, fetch: Fetch) -> None:

@@ -1,13 +1,15 @@
-"""Mend two faults that common exporters leave, and strict readers reject. Neither alters a pose."""
+"""Mend faults that common exporters leave, and that strict readers reject or draw wrongly."""
 
 from purrform.gltf.document import Document
 from purrform.gltf.nodes import read_tree
+from purrform.gltf.weights import normalise_weights
 
 
 def repair(document: Document) -> None:
     with document.distrusted():
         _drop_false_skeletons(document)
         _unstride_keys(document)
+        normalise_weights(document)
 
 
 def _drop_false_skeletons(document: Document) -> None:

@@ -12,6 +12,8 @@ from typing import Any
 from purrform.errors import PurrformError
 from purrform.files.guard import note_input
 from purrform.gltf.document import Document, Json
+from purrform.gltf.nesting import check_depth, parse_json
+from purrform.gltf.privacy import current_name
 from purrform.rig.joints import joint_nodes
 from purrform.rig.roles import KEYS
 
@@ -74,13 +76,13 @@ def parse_map(raw: bytes, name: str, model: Document) -> Json:
     if len(raw) > MAX_BYTES:
         raise PurrformError(f"{name} is over the limit of 1 MB for an anatomy map. {_REMEDY}")
     try:
-        given = json.loads(raw, object_pairs_hook=once)
+        given = parse_json(raw, name, object_pairs_hook=once)
     except json.JSONDecodeError as error:
         raise PurrformError(
             f"{name}, line {error.lineno}, column {error.colno}, is not JSON: {error.msg}. Check "
             "the commas and the straight double quotes there; JSON has no comments."
         ) from error
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise PurrformError(f"{name} is not JSON text. Save the map as UTF-8.") from error
     given = given.get("map", given) if isinstance(given, dict) else None
     if not isinstance(given, dict) or "legs" not in given:
@@ -90,12 +92,14 @@ def parse_map(raw: bytes, name: str, model: Document) -> Json:
 
 def indexed_map(given: Json, name: str, model: Document) -> Json:
     """A map with indices in place of any names. Its other faults are found when it is fitted."""
+    check_depth(given, name)
     names = _names(model)
     joints = joint_nodes(model)
 
     def index(value: Any, place: str) -> Any:
         if not isinstance(value, str) or re.split(r"[.\[]", place)[0] not in KEYS:
             return int(value) if isinstance(value, float) and value.is_integer() else value
+        value = current_name(value, names)
         found = [n for n, each in enumerate(names) if each and each == value]
         found = found or [
             n for n, each in enumerate(names) if each and _loose(each) == _loose(value)
@@ -111,10 +115,7 @@ def indexed_map(given: Json, name: str, model: Document) -> Json:
             cause += f"Did you mean {close[0]!r}?" if close else _REMEDY
         raise PurrformError(f"{name}: {place} is {value[:100]!r}, {cause}")
 
-    try:
-        indexed: Json = _convert(given, "", index)
-    except RecursionError as error:
-        raise PurrformError(f"{name} is nested too deeply to be a map. {_REMEDY}") from error
+    indexed: Json = _convert(given, "", index)
     return indexed
 
 

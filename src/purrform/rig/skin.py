@@ -10,6 +10,7 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, World, label
 from purrform.gltf.triangles import TRIANGLES, check_triangles, read_triangles
+from purrform.gltf.weights import normalised, read_weights
 from purrform.rig.materials import Wardrobe
 from purrform.rig.model import Material, Part
 
@@ -87,11 +88,10 @@ class Flesh:
 def read_meshes(
     document: Document, tree: Tree, joints: Collection[int], wardrobe: Wardrobe
 ) -> list[Mesh]:
-    """Each primitive that is skinned, or that hangs from one of `joints`."""
+    """Each visible primitive that is skinned, or that hangs from one of `joints`."""
     primitives = [
         (node, primitive)
-        for node in tree.parents
-        if "mesh" in (spec := document.item("nodes", node))
+        for node, spec in tree.meshes.items()
         if "skin" in spec or any(above in joints for above in tree.lineage(node))
         for primitive in document.item("meshes", spec["mesh"])["primitives"]
         if primitive.get("mode", TRIANGLES) >= TRIANGLES
@@ -139,15 +139,15 @@ def _morphed(document: Document, node: Json, primitive: Json, name: str) -> Floa
 
 def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
     """Each vertex's four heaviest slots in its skin, and their weights."""
-    sets = range(max(1, sum(name.startswith("JOINTS_") for name in attributes)))
-    slots = np.hstack([document.accessor(attributes[f"JOINTS_{n}"]) for n in sets]).astype(int)
-    weights = np.hstack([document.accessor(attributes[f"WEIGHTS_{n}"]) for n in sets]).astype(float)
+    slots, weights = read_weights(document, attributes)
     heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    slots, weights = (np.take_along_axis(values, heaviest, 1) for values in (slots, weights))
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise document.damaged("a vertex has a negative weight, or one that is not a number")
-    weights[weights[:, 0] == 0, 0] = 1.0  # not valid glTF, but viewers give it to its first joint
-    return np.where(weights > 0, slots, slots[:, :1]), weights / weights.sum(1, keepdims=True)
+    slots, weights = (
+        np.take_along_axis(slots, heaviest, 1),
+        np.take_along_axis(weights, heaviest, 1),
+    )
+    if (weights < 0).any():
+        raise document.damaged("a vertex has a negative weight")
+    return np.where(weights > 0, slots, slots[:, :1]), normalised(weights)
 
 
 def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:

@@ -10,6 +10,7 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, local_matrix
 from purrform.gltf.triangles import TRIANGLES, check_triangles, read_triangles
+from purrform.gltf.weights import read_weights
 
 Pose = dict[int, Floats]  # each node's world matrix
 
@@ -137,10 +138,9 @@ _Slot = tuple[int, int, int, Floats]
 
 def _pieces(model: Document, tree: Tree) -> tuple[list[_Slot], list[tuple[Json, range, bool]]]:
     """The slots, and each primitive with its own slots and whether it is skinned."""
-    meshes = {n: spec for n in tree.parents if "mesh" in (spec := model.item("nodes", n))}
     slots: list[_Slot] = []
     spans: dict[int, range] = {}
-    for index in sorted({spec["skin"] for spec in meshes.values() if "skin" in spec}):
+    for index in sorted({spec["skin"] for spec in tree.meshes.values() if "skin" in spec}):
         skin = model.item("skins", index)
         unbind = np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
         if "inverseBindMatrices" in skin:
@@ -152,7 +152,7 @@ def _pieces(model: Document, tree: Tree) -> tuple[list[_Slot], list[tuple[Json, 
 
     joints = {slot[0] for slot in slots}
     pieces = []
-    for node, spec in meshes.items():
+    for node, spec in tree.meshes.items():
         carrier = next((n for n in tree.lineage(node) if n in joints), None)
         if "skin" not in spec and carrier is None:
             continue  # scenery
@@ -166,12 +166,17 @@ def _pieces(model: Document, tree: Tree) -> tuple[list[_Slot], list[tuple[Json, 
             if "skin" not in spec or "JOINTS_0" in primitive["attributes"]
         ]
     if not any(skinned for _, _, skinned in pieces):
-        raise _unskinned(model, len(meshes))
+        raise _unskinned(model, tree)
     return slots, pieces
 
 
-def _unskinned(model: Document, meshes: int) -> PurrformError:
-    if not meshes:
+def _unskinned(model: Document, tree: Tree) -> PurrformError:
+    if any("skin" in model.item("nodes", node) for node in tree.hidden):
+        return PurrformError(
+            f"{model.name} has a skin only on meshes that are hidden. Make the animal visible, "
+            "and export it again."
+        )
+    if not (meshes := len(tree.meshes)):
         return PurrformError(
             f"{model.name} has no mesh in its scene. Export the animal's mesh with its armature."
         )
@@ -193,14 +198,11 @@ def _mesh(
     """Vertices, triangles, and weights as (vertex, slot, value)."""
     attributes = primitive["attributes"]
     points = model.accessor(attributes["POSITION"]).astype(float)
-    joints, weights = np.zeros((len(points), 1), int), np.ones((len(points), 1))
-    if skinned:
-        sets = range(sum(name.startswith("JOINTS_") for name in attributes))
-        joints = np.hstack([model.accessor(attributes[f"JOINTS_{n}"]) for n in sets]).astype(int)
-        weights = np.hstack([model.accessor(attributes[f"WEIGHTS_{n}"]) for n in sets]) * 1.0
+    rigid = np.zeros((len(points), 1), int), np.ones((len(points), 1))
+    joints, weights = read_weights(model, attributes) if skinned else rigid
     rows, columns = np.nonzero(weights > 0)
-    if len(weights) != len(points) or (joints[rows, columns] >= len(slots)).any():
-        raise model.damaged("a mesh's weights do not match its vertices or its skin")
+    if (joints[rows, columns] >= len(slots)).any():
+        raise model.damaged("a mesh's weights do not match its skin")
     shares = weights[rows, columns] / weights.clip(0).sum(1)[rows]
     triangles = read_triangles(model, primitive, len(points))
     return points, triangles, (rows, joints[rows, columns] + slots.start, shares)

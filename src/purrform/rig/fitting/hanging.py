@@ -168,12 +168,7 @@ def _root(
 ) -> int | None:
     """A node above the whole animal and no scenery: the map's root, or one that moves no skin."""
     own = {mesh.node for mesh in meshes}
-    scenery = [
-        node
-        for node in tree.parents
-        if "mesh" in (spec := roles.document.item("nodes", node))
-        if "skin" not in spec and node not in own
-    ]
+    scenery = [node for node, spec in tree.meshes.items() if "skin" not in spec and node not in own]
     barred = {*roles.body, *(n for node in (*scenery, *floors) for n in tree.lineage(node))}
     shared = set.intersection(*(set(tree.lineage(node)) for node in (*roles.body, *weighted)))
     fit = [node for node in tree.lineage(roles.spine[0]) if node in shared - barred]

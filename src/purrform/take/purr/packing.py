@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 
 from purrform.errors import PurrformError, located
+from purrform.gltf.privacy import current_name, without_folders
 from purrform.gltf.reading import MAX_BYTES
 from purrform.gltf.writing import glb_pieces
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
@@ -20,7 +21,6 @@ from purrform.take.document import MAX_LAYERS, Take
 from purrform.take.paths import Action, Jump, Path
 from purrform.take.purr import schema
 from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size, free_name
-from purrform.take.purr.privacy import model_without_folders, without_folders
 from purrform.take.purr.samples import to_npy
 from purrform.wand.recording import Recording
 
@@ -90,7 +90,7 @@ class _Packer:
         if source.model is None:
             return entry
         with source.model.distrusted():
-            self.files[_MODEL] = b"".join(glb_pieces(model_without_folders(source.model)))
+            self.files[_MODEL] = b"".join(glb_pieces(source.model))
         check_size(source.name, len(self.files[_MODEL]), MAX_BYTES)
         return entry | {"file": _MODEL}
 
@@ -119,6 +119,7 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
             if isinstance(item, Place) and item.path:  # path 0 may be yet to come
                 _numbered("path", item.path, entry.paths)
             if isinstance(item, Layer):
+                item = _rebound(item, rig)
                 subject_of(item, rig)
         return item
 
@@ -132,6 +133,14 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
         take = Take(rig, **parts)
         _check_length(take)
     return take
+
+
+def _rebound(layer: Layer, rig: Rig) -> Layer:
+    """A layer whose joint was saved with a private path for its name, under the name it has now."""
+    if layer.joint is None:
+        return layer
+    joint = current_name(layer.joint, rig.skeleton.names)
+    return replace(layer, name=layer.name.replace(layer.joint, joint), joint=joint)
 
 
 def _numbered(kind: str, number: int, items: Sequence[Item]) -> Item:

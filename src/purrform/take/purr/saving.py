@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from purrform.errors import PurrformError, located, require_known
 from purrform.files.atomic import replacing
 from purrform.files.guard import note_input
+from purrform.gltf.nesting import MAX_DEPTH
 from purrform.gltf.reading import MAX_BYTES, parse_gltf
 from purrform.locomotion.presets import PRESET_NAMES
 from purrform.rig.loading import CAT_NAME, rig_from
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
 
 SUFFIX = ".purr"
 _OWN_NAME = re.compile(r"(take|autosave)\.json|rig\.glb|samples/\d+\.npy")
+# Levels of JSON in a take's model. Its map may add one, and early takes were saved with no limit.
+_MODEL_DEPTH = 2 * MAX_DEPTH
 
 
 def save(take: "Take", path: str | PathLike[str]) -> None:
@@ -122,5 +125,5 @@ def _rig(entry: "RigEntry", archive: Archive) -> Rig:
         if entry.file is None:
             require_known("built-in animal", entry.name, [CAT_NAME])
             return rig_from(Source(entry.name, None, entry.height, entry.preset))
-        model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file)
+        model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file, max_depth=_MODEL_DEPTH)
         return rig_from(Source(entry.name, model, entry.height, entry.preset))
