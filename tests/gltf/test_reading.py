@@ -1,12 +1,16 @@
+import base64
 import io
 import json
 
 import DracoPy
 import numpy as np
 import pytest
+from beasts import beast
+from fittings import trot
 from PIL import Image
 from readers import validator_complaints
 
+import purrform
 from purrform import PurrformError, load_rig
 from purrform.gltf.document import Document
 from purrform.gltf.draco import DRACO
@@ -104,3 +108,47 @@ def test_whole_numbers_may_have_a_point_and_bad_json_is_placed(tmp_path):
     path.write_text(text.replace("2.0}]", "2.0},]"))
     with pytest.raises(PurrformError, match="line 3 column"):
         read_gltf(path)
+
+
+@pytest.mark.parametrize("scenes", [None, [], [{}], "second"])
+def test_a_model_needs_no_default_scene(tmp_path, scenes):
+    document = read_gltf(beast(tmp_path, mapped=True).path)
+    own = document.json.pop("scenes")
+    del document.json["scene"]
+    if scenes is not None:
+        document.json["scenes"] = [{}, *own] if scenes == "second" else scenes
+    write_document(document, tmp_path / "a.glb")
+    rig = load_rig(tmp_path / "a.glb")
+    assert rig.hip_height == pytest.approx(0.5, abs=0.01)
+    purrform.write(trot(rig), tmp_path / "out.glb", fps=2)
+    written = read_gltf(tmp_path / "out.glb").json
+    assert written["scenes"][written["scene"]]["nodes"] == own[0]["nodes"]
+
+
+def nested(depth):
+    return b"[" * depth + b"]" * depth
+
+
+def test_json_may_be_nested_200_deep_and_no_more(tmp_path):
+    made = beast(tmp_path)
+    document = read_gltf(made.path)
+    data = base64.b64encode(b"".join(document.pieces())).decode()
+    document.json["buffers"][0]["uri"] = f"data:;base64,{data}"
+
+    def model(depth):
+        text = json.dumps(document.json | {"extras": "?"}).encode()
+        (tmp_path / "a.gltf").write_bytes(text.replace(b'"?"', nested(depth - 1)))
+        return tmp_path / "a.gltf"
+
+    purrform.save(purrform.Take(load_rig(model(200))), tmp_path / "a.purr")
+    purrform.write(trot(purrform.load(tmp_path / "a.purr").rig), tmp_path / "a.glb", fps=2)
+    assert nested(199) in (tmp_path / "a.glb").read_bytes()
+    for depth in (201, 900, 100_000):
+        with pytest.raises(PurrformError, match=r"a\.gltf has JSON nested .* limit of 200"):
+            load_rig(model(depth))
+        (tmp_path / "map.json").write_bytes(b'{"legs": %s}' % nested(depth - 1))
+        with pytest.raises(PurrformError, match=r"map\.json has JSON nested .* limit of 200"):
+            load_rig(made.path, anatomy=tmp_path / "map.json")
+    (loop := []).extend([loop, loop])
+    with pytest.raises(PurrformError, match="limit of 200"):
+        load_rig(made.path, anatomy={"legs": loop})

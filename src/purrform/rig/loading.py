@@ -17,11 +17,12 @@ import numpy as np
 from purrform.errors import PurrformError, located
 from purrform.files.guard import guarded
 from purrform.gltf.document import Document, Json
+from purrform.gltf.nodes import label, read_tree
 from purrform.gltf.reading import missing_textures, read_gltf
 from purrform.rig.fitting.standing import HEIGHTS
 from purrform.rig.maps import indexed_map, read_map
 from purrform.rig.model import Rig, Source
-from purrform.rig.roles import map_in, with_map
+from purrform.rig.roles import Roles, map_in, with_map
 
 CAT = Path(__file__).parent.parent / "assets" / "cat.glb"
 CAT_NAME = "cat"
@@ -30,7 +31,7 @@ MapLike = str | os.PathLike[str] | Mapping[str, Any]  # an anatomy map, or its f
 
 
 def load_rig(
-    path: Path | None = None,
+    path: str | os.PathLike[str] | None = None,
     *,
     height: float | None = None,
     anatomy: MapLike | None = None,
@@ -73,7 +74,7 @@ def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
         elif file is not None:
             model = with_map(model, read_map(file, model))
         with nullcontext() if file is None else located(str(file)):
-            rig = _fit(model, replace(source, model=model))
+            rig = _clean_and_fit(model, replace(source, model=model))
         return replace(rig, notes=(*doubts, *rig.notes, *missing_textures(model)))
 
 
@@ -85,10 +86,30 @@ def map_of(rig: Rig) -> Json:
 
 @lru_cache(maxsize=8)
 def _cat(height: float | None, preset: str | None) -> Rig:
-    return _fit(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
-
-
-def _fit(model: Document, source: Source) -> Rig:
     from purrform.rig.fitting.fitter import fit
 
-    return fit(model, source)
+    return fit(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
+
+
+def _clean_and_fit(model: Document, source: Source) -> Rig:
+    """The source keeps the model whole, so that another map can choose another animal in it."""
+    from purrform.rig.cleaning.animals import one_animal
+    from purrform.rig.cleaning.strays import without_strays
+    from purrform.rig.finding.finder import is_quadruped
+    from purrform.rig.fitting.fitter import fit
+
+    roles, notes = Roles(model, read_tree(model)), []
+    model, others, their_nodes = one_animal(model, roles.body, is_quadruped)
+    if others:
+        notes.append(
+            f"{source.name} holds {others + 1} animals. Only the one with "
+            f"{label(model, roles.spine[0])} is used. To use another, export it by itself."
+        )
+    model, strays = without_strays(model)
+    if strays:
+        notes.append(
+            f"In {source.name}, skin with no weights, or with those of a distant bone, now follows "
+            f"the skin beside it: {strays:,} of its vertices."
+        )
+    rig = fit(model, source, their_nodes)
+    return replace(rig, notes=(*notes, *rig.notes))

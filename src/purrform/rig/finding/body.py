@@ -71,7 +71,7 @@ def spread(points: Floats) -> Floats:
 
 
 def body_in(pose: Pose, model: Document, tree: Tree, surface: Surface) -> Body:
-    joints, of_slot = np.unique(surface.nodes, return_inverse=True)
+    joints, of_slot = np.unique(surface.slots.nodes, return_inverse=True)
     merge = csr_array((np.ones(len(of_slot)), (np.arange(len(of_slot)), of_slot)))
     weights = (surface.weights @ merge).astype(np.float32).toarray()
     points = surface.posed(pose)

@@ -13,6 +13,7 @@ from purrform.geometry.arrays import Floats
 from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import label, read_tree
 from purrform.rig.anatomy import LEG_NAMES
+from purrform.rig.cleaning.animals import one_animal
 from purrform.rig.finding.backbone import Backbone, find_backbone
 from purrform.rig.finding.body import Body, body_in, unit
 from purrform.rig.finding.chains import leg_nodes
@@ -70,17 +71,28 @@ def find_map(model: Document, pins: Pins | None = None) -> Found:
     """
     pins = pins or {}
     with model.distrusted(), np.errstate(all="ignore"):
-        tree = read_tree(model)
-        _check(model, set(tree.parents), pins)
-        surface = read_surface(model, tree)
-        poses = [pose for pose in (bind_pose(model, tree, surface), tree.world) if pose]
-        bodies = [body_in(pose, model, tree, surface) for pose in poses]
-    readings = [_read(body, pins) for body in bodies]
+        _check(model, set(read_tree(model).parents), pins)
+    pinned = [node for node in pins.values() if node is not None]
+    readings = _readings(one_animal(model, pinned, is_quadruped).model, pins)
     if not (standing := [reading for reading in readings if not reading.objection]):
         raise PurrformError(f"{model.name} cannot be animated: {readings[0].objection}.")
     # The bind pose comes first and is preferred, since it is the one that was modelled.
     best = max(standing, key=lambda r: r.stances[0].score * (2 if r is readings[0] else 1))
     return _describe(best, readings[-1])
+
+
+def is_quadruped(model: Document) -> bool:
+    return any(not reading.objection for reading in _readings(model, {}))
+
+
+def _readings(model: Document, pins: Pins) -> list[_Reading]:
+    """Of the bind pose, if it differs, and then of the default pose."""
+    with model.distrusted(), np.errstate(all="ignore"):
+        tree = read_tree(model)
+        surface = read_surface(model, tree)
+        poses = [pose for pose in (bind_pose(model, tree, surface), tree.world) if pose]
+        bodies = [body_in(pose, model, tree, surface) for pose in poses]
+    return [_read(body, pins) for body in bodies]
 
 
 def _check(model: Document, nodes: set[int], pins: Pins) -> None:

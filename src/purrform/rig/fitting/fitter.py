@@ -25,10 +25,11 @@ from purrform.rig.skin import Flesh, read_meshes
 from purrform.rig.soles import thin_hull
 
 
-def fit(model: Document, source: Source) -> Rig:
+def fit(model: Document, source: Source, ignored: frozenset[int] = frozenset()) -> Rig:
+    """The `ignored` nodes are another animal's, and get no joints."""
     tree, wardrobe = read_tree(model), Wardrobe(model)
     roles = Roles(model, tree)
-    nodes = (joint_nodes(model) | set(roles.places)) & set(tree.parents)
+    nodes = (joint_nodes(model) - ignored | set(roles.places)) & set(tree.parents)
     meshes, floors = without_floors(read_meshes(model, tree, nodes, wardrobe), tree, roles)
     saved, uneven = evened(tree, roles, roles.body)
     # A joint outside the map cannot be turned under an uneven scale, so it only rides along.

@@ -13,13 +13,18 @@ from purrform.rig.skin import Mesh
 _FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below this is trunk
 
 
+def floor_level(paws: Floats, back: Floats) -> tuple[Floats, float]:
+    """Up, and the height along it that no floor reaches. `paws` are LH, LF, RH and RF."""
+    up = unit(np.cross(paws[0] - paws[3], paws[1] - paws[2]))
+    up *= np.sign(up @ (back - paws.mean(0)))
+    return up, float(up @ (paws.mean(0) + _FLOOR * (back - paws.mean(0))))
+
+
 def without_floors(meshes: list[Mesh], tree: Tree, roles: Roles) -> tuple[list[Mesh], set[int]]:
     """Leave out what is low and wide, and no part of a leg. Also gives the nodes that hold it."""
     paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs])
     back = places(tree.world, roles.spine).mean(0)
-    up = unit(np.cross(paws[0] - paws[3], paws[1] - paws[2]))
-    up *= np.sign(up @ (back - paws.mean(0)))
-    ceiling = up @ (paws.mean(0) + _FLOOR * (back - paws.mean(0)))
+    up, ceiling = floor_level(paws, back)
     body = set(roles.body) - {roles.spine[0]}
 
     def is_floor(points: Floats) -> bool:

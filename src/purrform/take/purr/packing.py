@@ -12,6 +12,7 @@ from purrform.gltf.privacy import current_name, without_folders
 from purrform.gltf.reading import MAX_BYTES
 from purrform.gltf.writing import glb_pieces
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
+from purrform.layers.roles import NAMESAKE
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style
 from purrform.rig.model import Rig
@@ -136,11 +137,18 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
 
 
 def _rebound(layer: Layer, rig: Rig) -> Layer:
-    """A layer whose joint was saved with a private path for its name, under the name it has now."""
-    if layer.joint is None:
+    """A layer, for the model as it is read now.
+
+    Its joint may have had a private path for its name. Or it may have moved only stray skin or
+    another animal, and so have left the skeleton; then the layer is kept, and does nothing.
+    """
+    if layer.joint is None or rig.source.model is None:
         return layer
-    joint = current_name(layer.joint, rig.skeleton.names)
-    return replace(layer, name=layer.name.replace(layer.joint, joint), joint=joint)
+    names = [node.get("name") for node in rig.source.model.json["nodes"]]
+    joint = current_name(layer.joint, names)
+    is_left_out = joint in names and joint not in rig.skeleton.names
+    role = layer.role or (NAMESAKE if is_left_out else None)
+    return replace(layer, name=layer.name.replace(layer.joint, joint), joint=joint, role=role)
 
 
 def _numbered(kind: str, number: int, items: Sequence[Item]) -> Item:

@@ -1,0 +1,1 @@
+"""Take other animals and stray weights out of a model, before it is fitted."""
