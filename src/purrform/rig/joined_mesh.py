@@ -13,6 +13,7 @@ from purrform.gltf.document import Document, Json
 from purrform.gltf.nodes import Tree, World
 from purrform.gltf.triangles import TRIANGLES, check_triangles, read_triangles
 from purrform.gltf.weights import read_weights
+from purrform.rig.joints import joint_nodes
 
 
 class Slots(NamedTuple):
@@ -59,6 +60,7 @@ def has_skin(tree: Tree) -> bool:
 
 
 def read_joined(model: Document, tree: Tree) -> JoinedMesh:
+    joint_nodes(model)  # refuses too many
     entries, pieces = _pieces(model, tree)
     check_triangles(model, [piece.spec(model) for piece in pieces])
     slots = Slots(*(np.array(column) for column in zip(*entries, strict=True)))
