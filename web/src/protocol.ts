@@ -160,6 +160,13 @@ export interface ClipState {
   sketch: Array<number>;
 }
 
+/** How to read a curve that is uploaded. */
+export interface CurveOrder {
+  scale?: number | null;
+  up?: "y" | "z" | null;
+  speed?: number;
+}
+
 /** Sent after the State that the request led to. `time` is where the change can be seen. */
 export interface Done {
   type: "done";
@@ -258,6 +265,7 @@ export interface ExportStatus {
   progress?: number | null;
   left?: number | null;
   notes?: Array<string>;
+  remedies?: Array<Remedy>;
 }
 
 /** The open take. `serial` changes when another takes its place. */
@@ -452,6 +460,7 @@ export interface Poses {
   middle: Seat;
   shadow: Vec3;
   notes: Array<string>;
+  remedies: Array<Remedy>;
 }
 
 export interface PostSpec {
@@ -469,10 +478,24 @@ export interface Problem {
   text: string;
 }
 
+export interface RaceNote {
+  text: string;
+  competitor: number | null;
+  remedies: Array<Remedy>;
+}
+
+export interface RaceOrder {
+  day?: string | null;
+  date_order?: string | null;
+  timezones?: Array<string | null>;
+}
+
 export interface RaceOutcome {
-  standings: Array<[string, number]>;
-  synthetic: boolean;
-  notes: Array<string>;
+  standings?: Array<[string, number]>;
+  days?: Array<string | null>;
+  synthetic?: boolean;
+  notes?: Array<RaceNote>;
+  trouble?: RaceNote | null;
 }
 
 /** A wand at one instant, in the room's axes: metres, +Y up and -Z ahead. It points along -Z. `stamp` is in ms, from when the device measured it. The buttons are as held. `pad` is a touch pad's or a stick's place, from -1 to 1, right and up; it is null when let go. */
@@ -497,6 +520,7 @@ export interface Recast {
 /** Why a route did nothing. A `question` can be answered, and the request made again. */
 export interface Refusal {
   text: string;
+  remedies?: Array<Remedy>;
   question?: "unsaved" | "unnamed" | "exists" | "changed" | "edited" | null;
 }
 
@@ -516,6 +540,14 @@ export interface Release {
   type: "release";
   id: number;
   keep: boolean;
+}
+
+/** A control that does what a note advises. With no `value`, the user gives one. */
+export interface Remedy {
+  note: string;
+  option: "up" | "scale" | "speed" | "height" | "parts" | "in-place" | "cell" | "day" | "date-order" | "timezone";
+  label: string;
+  value: string | null;
 }
 
 export interface RemoveAction {
@@ -598,9 +630,11 @@ export interface Span {
   name: string;
 }
 
+/** What the user has not chosen is None, and follows the character. */
 export interface SpriteOptions {
   source: "animal" | "cowgirl" | "vampire" | "own";
-  cues: boolean;
+  drawings?: string | null;
+  cues: boolean | null;
   cell: number | null;
   pixel_art: boolean;
   directions: 1 | 4 | 8;
@@ -617,8 +651,9 @@ export interface SpritesStatus {
 export interface SpritesView {
   options: SpriteOptions;
   animal: string;
-  own: string | null;
-  replaced: Record<string, Array<number>>;
+  sets: Array<[string, string]>;
+  character: string;
+  replaced: Array<number>;
   poses: Poses | null;
   trouble: string | null;
 }
@@ -649,6 +684,7 @@ export interface State {
   stances: Array<Array<number>>;
   prints: Array<Array<number>>;
   notes: Array<string>;
+  remedies: Array<Remedy>;
 }
 
 export interface Step {

@@ -24,7 +24,7 @@ _AXES = {
     for sign in ("", "+", "-")
     for name in "xyz"
 }
-_REMEDY = "Write a fresh one with: purrform rig MODEL -o MAP.json"
+_REMEDY = "Write a fresh one with `purrform rig MODEL -o MAP.json`."
 
 
 def named_map(model: Document, anatomy: Json) -> Json:

@@ -14,7 +14,7 @@ from starlette.routing import Route
 from purrform.errors import PurrformError
 from purrform.studio.files import places
 from purrform.studio.files.documents import Question
-from purrform.studio.messages.base import Message
+from purrform.studio.messages.base import Message, remedies_for
 from purrform.studio.messages.files import Refusal
 from purrform.studio.messages.requests import MAX_BYTES
 from purrform.studio.session import Session
@@ -38,7 +38,8 @@ async def _answer(session: Session, handler: Handler, request: Request) -> Respo
     except Question as question:
         return as_json(Refusal(text=str(question), question=question.asked), 409)
     except PurrformError as error:
-        return as_json(Refusal(text=places.legible(str(error))), 400)
+        text = places.legible(str(error))
+        return as_json(Refusal(text=text, remedies=remedies_for([text])), 400)
     except OSError as error:
         text = f"A file could not be used: {error.strerror}. Check the disk, and try again."
         return as_json(Refusal(text=text), 500)
@@ -66,8 +67,17 @@ async def read_order(request: Request, kind: type[Order], limit: int = MAX_BYTES
         body += block
         if len(body) > limit:
             raise PurrformError(f"That request is over the limit of {limit / 1e6:.2g} MB.")
+    return _parsed(body, kind)
+
+
+def query_order(request: Request, kind: type[Order]) -> Order:
+    """For a request whose body is files."""
+    return _parsed(request.query_params.get("order", "{}"), kind)
+
+
+def _parsed(text: str | bytearray, kind: type[Order]) -> Order:
     try:
-        return kind.model_validate_json(body)
+        return kind.model_validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))[:100] or "request"

@@ -14,6 +14,7 @@ from purrform.layers.clips import Clip, Place
 from purrform.layers.tools import is_dormant
 from purrform.locomotion.actions import ON_THE_MOVE
 from purrform.locomotion.chunks import NODE
+from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.state import State
 from purrform.studio.staging import Staged
 from purrform.take import reshaping
@@ -56,6 +57,7 @@ def describe(staged: Staged) -> State:
         "stances": [_flat(times) if take.paths else [] for times in plan.stances],
         "prints": [_flat(points) if take.paths else [] for points in plan.prints],
         "notes": plan.notes if take.paths else [],
+        "remedies": remedies_for(plan.notes if take.paths else []),
     })  # fmt: skip
 
 

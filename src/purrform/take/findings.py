@@ -37,7 +37,7 @@ def refuse_endless(paths: Sequence[Path], build: Build) -> None:
         seconds += min(float(times[-1]) / path.speed, 1e12)
         distance += arc_length(plan)[-1]
     if seconds > LONGEST + _STANDS:
-        raise _too_long(f"lasts {seconds / 60:,.0f} minutes", "Raise --speed, or use less of it")
+        raise _too_long(f"lasts {seconds / 60:,.0f} minutes", "Use less of it. Or raise --speed")
     if not distance <= LONGEST * TOP_SPEED * build.size / build.beat:
         raise _too_long(
             f"is {distance / 1000:,.0f} km long, too far to gallop in time",
@@ -70,7 +70,7 @@ def review(course: Course, placed: Placed, pace: Pace, build: Build, start: floa
     if seconds > LONGEST + _STANDS:
         raise _too_long(
             f"takes {seconds / 60:,.0f} minutes at speeds that the animal can manage",
-            "Use less of it, or a smaller --scale",
+            "Use less of it. Or set a smaller --scale",
         )
     if placed.too_high:
         error = EdgeTooHigh(

@@ -1,5 +1,5 @@
-import { link, on } from "../core/connection";
-import { dismiss, tell, toast } from "../core/toasts";
+import { link } from "../core/connection";
+import { dismiss, toast } from "../core/toasts";
 import { Button } from "../ui/controls";
 import { CLOSE } from "../ui/icons";
 import logo from "../ui/logo.svg?inline";
@@ -12,15 +12,6 @@ const WAITS = {
     "Your work is kept. If the studio was closed, start it again and use its new link: it will offer your take back.",
   ],
 };
-
-// Most hand-drawn lines are slowed somewhere, which is not worth an interruption.
-const gist = (note: string) => note.replace(/[\d.]+/g, "");
-let told = new Set<string>();
-on("state", ({ notes }) => {
-  const news = notes.find((note) => !told.has(gist(note)) && !note.startsWith("Slowed down"));
-  told = new Set(notes.map(gist));
-  if (news) tell(news);
-});
 
 /** Covers the studio while there is no server to work with. */
 export function Curtain() {

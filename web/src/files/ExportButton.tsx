@@ -1,13 +1,23 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { link } from "../core/connection";
-import { state } from "../core/store";
+import { mode, state } from "../core/store";
 import type { ExportStatus, State } from "../protocol";
 import { Button, ChoiceField, Dialog } from "../ui/controls";
 import { Icon, TICK } from "../ui/icons";
+import { Note, type Option } from "../ui/Note";
 import { Answers } from "./Answers";
 import "./export.css";
-import { cancel, download, exporting, latest, shown, start, underWay } from "./exporting";
+import {
+  cancel,
+  download,
+  exporting,
+  latest,
+  shown,
+  start,
+  startAgain,
+  underWay,
+} from "./exporting";
 import { browsing } from "./filing";
 import { FORMATS, sizeOf } from "./formats";
 import { EXPORT, WARNING } from "./icons";
@@ -190,6 +200,19 @@ function Progress({ work }: { work: ExportStatus }) {
   );
 }
 
+const OFFERS: readonly Option[] = ["in-place", "height", "parts"];
+
+function remedy(option: Option): void {
+  if (option === "in-place") {
+    inPlace.value = true;
+    shown.value = null;
+    startAgain({ in_place: true });
+  } else {
+    close();
+    mode.value = "animal";
+  }
+}
+
 function Outcome({ last }: { last: ExportStatus }) {
   const done = last.phase === "done";
   return (
@@ -198,10 +221,10 @@ function Outcome({ last }: { last: ExportStatus }) {
         <Icon path={done ? TICK : WARNING} size={26} />
         <div>
           <strong>{last.file}</strong> {done ? "is in your downloads." : "could not be made."}
-          {last.notes?.map((note) => (
-            <p key={note} class="soft">
-              {note}
-            </p>
+          {last.notes?.map((text) => (
+            <div key={text} class="soft">
+              <Note text={text} remedies={last.remedies} offers={OFFERS} apply={remedy} />
+            </div>
           ))}
         </div>
       </div>

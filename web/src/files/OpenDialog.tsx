@@ -102,7 +102,7 @@ function Picker() {
         onClick={() => input.current?.click()}
       />
       <span class="soft">
-        or drop a take (.purr), a curve (CSV, TUM) or an animal (.glb) on the window
+        or drop a take (.purr), a curve (.csv) or an animal (.glb) on the window
       </span>
       <input
         ref={input}
@@ -110,7 +110,8 @@ function Picker() {
         hidden
         onChange={(event) => {
           const chosen = event.currentTarget.files?.[0];
-          if (chosen) openPicked({ name: chosen.name, files: [[chosen.name, chosen]] });
+          if (chosen)
+            openPicked({ name: chosen.name, isFolder: false, files: [[chosen.name, chosen]] });
         }}
       />
     </div>

@@ -1,6 +1,7 @@
 import { address } from "../core/connection";
 import { tell } from "../core/toasts";
 import type {
+  CurveOrder,
   ExportOrder,
   Library,
   OfferAnswer,
@@ -27,13 +28,18 @@ export function order<T extends keyof Orders>(route: T, body: Orders[T]): Promis
   return post(address(`/api/${route}`), JSON.stringify(body));
 }
 
-export async function upload(file: File, discard: boolean): Promise<Refusal | null> {
+export async function upload(
+  file: File,
+  discard: boolean,
+  how: CurveOrder,
+): Promise<Refusal | null> {
   try {
     await file.slice(0, 1).arrayBuffer();
   } catch {
     return { text: `${file.name} cannot be read. If it is a folder, choose a file inside it.` };
   }
-  return post(address("/api/upload", { name: file.name, ...(discard && { discard: "" }) }), file);
+  const query = { name: file.name, order: JSON.stringify(how), ...(discard && { discard: "" }) };
+  return post(address("/api/upload", query), file);
 }
 
 export async function post(url: string, body?: BodyInit): Promise<Refusal | null> {
@@ -66,7 +72,7 @@ export async function request(
 /** The request that sends several files to a route. */
 export function parcel(
   path: string,
-  { name, files }: Picked,
+  { name, files }: Pick<Picked, "name" | "files">,
   query: Record<string, string> = {},
 ): [string, RequestInit] {
   const sent: SentFiles = { files: files.map(([place, file]) => [place, file.size]) };

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { address, link, on } from "../core/connection";
 import { isAtEnd, pause, seek } from "../core/playback";
 import { shortcut } from "../core/shortcuts";
+import { state } from "../core/store";
 import { tell } from "../core/toasts";
 import type { ExportOrder, ExportStatus, Refusal } from "../protocol";
 import { order, post, saveLink } from "./api";
@@ -17,7 +18,16 @@ export function underWay(): ExportStatus | null {
   return latest.value?.phase === "working" && link.value === "ready" ? latest.value : null;
 }
 
-export function start(what: Omit<ExportOrder, "ticket">): Promise<Refusal | null> {
+type Wanted = Omit<ExportOrder, "ticket">;
+let wanted: Wanted | undefined;
+
+/** This tab's last export, with something changed. */
+export function startAgain(change: Partial<Wanted>): void {
+  if (wanted) start({ ...wanted, ...change });
+}
+
+export function start(what: Wanted): Promise<Refusal | null> {
+  wanted = what;
   const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
   sessionStorage.setItem(AWAITED, ticket);
   // With no graphics card, a moving view would take most of the processor from a video. At the
@@ -46,7 +56,10 @@ on("export", (status) => {
   if (status.phase === "done") download(status);
   if (exporting.value) shown.value = status.ticket;
   else if (status.phase === "failed") tell(status.notes?.join(" ") ?? "", "problem");
-  else tell([`${status.file} is in your downloads.`, ...(status.notes ?? [])].join(" "));
+  else {
+    const news = status.notes?.filter((note) => !state.value?.notes.includes(note)) ?? [];
+    tell([`${status.file} is in your downloads.`, ...news].join(" "));
+  }
 });
 
 shortcut({ keys: ["Mod+E"], group: "Take", label: "Export", run: () => (exporting.value = true) });

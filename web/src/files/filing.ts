@@ -6,7 +6,7 @@ import { settled } from "../core/editing";
 import { select } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
 import { tell } from "../core/toasts";
-import type { Card, FileStatus, OpenOrder, Refusal } from "../protocol";
+import type { Card, CurveOrder, FileStatus, OpenOrder, Refusal } from "../protocol";
 import { order, upload } from "./api";
 import { confirmed } from "./Confirm";
 import type { Picked } from "./picking";
@@ -15,11 +15,15 @@ import { details } from "./words";
 export const file = signal<FileStatus | null>(null);
 export const browsing = signal(false);
 export const opening = signal(false);
+/** The curve that this tab opened last, which can be read again in another way. */
+export const opened = signal<{ picked: File; how: CurveOrder } | null>(null);
+export const CURVE_OPTIONS = ["up", "scale", "speed"] as const;
 
 /** A dialog that something is waiting on. Closing it answers null. */
 export type Prompt =
   | { kind: "unsaved"; answer: (choice: "save" | "discard" | null) => void }
   | { kind: "changed"; answer: (choice: "copy" | "overwrite" | null) => void }
+  | { kind: "curve"; problem: Refusal; answer: (change: CurveOrder | null) => void }
   | { kind: "name"; name: string; serial: number; answer: (saved: true | null) => void };
 
 export const prompt = signal<Prompt | null>(null);
@@ -77,7 +81,8 @@ async function replace(attempt: (discard: boolean) => Promise<Refusal | null>): 
     opening.value = false;
     ask = refusal?.question === "unsaved"; // another tab has made a change since
     if (ask) continue;
-    if (refusal) tell(refusal.text, "problem");
+    if (refusal?.text) tell(refusal.text, "problem");
+    if (!refusal) opened.value = null;
     return !refusal;
   }
 }
@@ -100,12 +105,34 @@ export async function discardUnsaved(card: Card): Promise<void> {
   if (refusal) tell(refusal.text, "problem");
 }
 
+/** Opens a take or a curve. If a curve needs a setting, the user is asked for it. */
+export async function openFile(picked: File, how: CurveOrder = {}): Promise<void> {
+  const isTake = /\.(purr|zip)$/i.test(picked.name);
+  const isOpen = await replace(async (discard) => {
+    let refusal = await upload(picked, discard, how);
+    while (refusal?.remedies?.length && !isTake) {
+      const problem = refusal;
+      const change = await asking<CurveOrder>((answer) => ({ kind: "curve", problem, answer }));
+      if (!change) return { text: "" };
+      how = { ...how, ...change };
+      refusal = await upload(picked, discard, how);
+    }
+    return refusal;
+  });
+  if (isOpen) opened.value = isTake ? null : { picked, how };
+}
+
+/** What a control of a note sets, for reading the curve again. */
+export function curveSetting(option: string, value: string): CurveOrder {
+  return { [option]: option === "up" ? value : Number(value) };
+}
+
 /** An animal joins the take. Anything else takes its place. */
 export async function openPicked(picked: Picked): Promise<void> {
   browsing.value = false;
   const [[, first], ...others] = picked.files;
   if (await isAnimal(picked)) await bring(picked);
-  else if (!others.length) await replace((discard) => upload(first, discard));
+  else if (!others.length) await openFile(first);
   else tell("There is no model among those files. Drop one take or curve at a time.", "problem");
 }
 

@@ -3,6 +3,8 @@ import { tell } from "../core/toasts";
 /** Files that were chosen or dropped, each with its place inside the folder that held them. */
 export interface Picked {
   name: string;
+  /** Whether they all came in one folder, which has the name. */
+  isFolder: boolean;
   files: Array<[place: string, file: File]>;
 }
 
@@ -12,14 +14,18 @@ const MOST = 400; // files; the server takes no more
 function gathered(found: Picked["files"]): Picked | null {
   const files = found.filter(([place]) => !/(^|\/)\./.test(place));
   if (!files.length || found.length > MOST) {
-    tell(files.length ? `That is over ${MOST} files. Choose fewer.` : "That is empty.", "problem");
+    tell(
+      files.length ? `That is over ${MOST} files. Choose fewer, or zip them.` : "That is empty.",
+      "problem",
+    );
     return null;
   }
   const [top] = files[0][0].split("/");
   if (!files.every(([place]) => place.startsWith(`${top}/`))) {
-    return { name: files.length === 1 ? top.replace(/\.[^.]*$/, "") : "", files };
+    return { name: files.length === 1 ? top.replace(/\.[^.]*$/, "") : "", isFolder: false, files };
   }
-  return { name: top, files: files.map(([place, file]) => [place.slice(top.length + 1), file]) };
+  const inside = files.map(([place, file]): [string, File] => [place.slice(top.length + 1), file]);
+  return { name: top, isFolder: true, files: inside };
 }
 
 /** Ask the browser for one file, several, or a folder. Nothing is called if the user cancels. */

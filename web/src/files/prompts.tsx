@@ -3,9 +3,10 @@ import { namesOf } from "../core/keyboard";
 import { tell } from "../core/toasts";
 import type { Refusal } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
+import { Note } from "../ui/Note";
 import { Answers } from "./Answers";
 import { order } from "./api";
-import { file, type Prompt, prompt, takeName } from "./filing";
+import { CURVE_OPTIONS, curveSetting, file, type Prompt, prompt, takeName } from "./filing";
 
 export function Prompts() {
   const asked = prompt.value;
@@ -20,6 +21,21 @@ export function Prompts() {
           <Button label="Cancel" look="plain" onClick={() => asked.answer(null)} />
           <Button label="Save" look="primary" onClick={() => asked.answer("save")} />
         </Answers>
+      </Dialog>
+    );
+  }
+  if (asked?.kind === "curve") {
+    const { text, remedies } = asked.problem;
+    return (
+      <Dialog key={text} title="The curve needs a setting" onClose={() => asked.answer(null)}>
+        <div class="files-question" role="alert">
+          <Note
+            text={text}
+            remedies={remedies}
+            offers={CURVE_OPTIONS}
+            apply={(option, value) => asked.answer(curveSetting(option, value))}
+          />
+        </div>
       </Dialog>
     );
   }

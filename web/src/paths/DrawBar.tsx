@@ -1,14 +1,13 @@
-import { useState } from "preact/hooks";
 import { selection } from "../core/selection";
 import { state } from "../core/store";
 import type { Join } from "../protocol";
 import { activityColour, GAITS } from "../ui/colours";
-import { Button, Choice } from "../ui/controls";
+import { Choice } from "../ui/controls";
 import { capital } from "../ui/words";
 import { view } from "../view/view";
 import { pen } from "./drawing";
 import { join } from "./finishing";
-import { NOTE } from "./icons";
+import { Notes } from "./Notes";
 import { SteerBar, SteerButton } from "./SteerBar";
 import { steering } from "./steering";
 import "./paths.css";
@@ -53,7 +52,7 @@ export function DrawBar() {
           />
         )}
         <SteerButton />
-        <Notes notes={take.notes} />
+        <Notes take={take} />
       </div>
     </>
   );
@@ -86,29 +85,5 @@ function Legend() {
         </li>
       ))}
     </ul>
-  );
-}
-
-/** Where the animal could not do just what was asked. */
-function Notes({ notes }: { notes: string[] }) {
-  const [open, setOpen] = useState(false);
-  if (!notes.length) return null;
-  return (
-    <div class="notes">
-      <Button
-        label="Notes"
-        tip="Where the animal could not do just what was drawn"
-        icon={NOTE}
-        pressed={open}
-        onClick={() => setOpen(!open)}
-      />
-      {open && (
-        <ul class="card">
-          {notes.map((note) => (
-            <li key={note}>{note}</li>
-          ))}
-        </ul>
-      )}
-    </div>
   );
 }

@@ -1,7 +1,9 @@
 import type { ComponentChildren } from "preact";
 import { EXPORT, UPLOAD } from "../files/icons";
-import type { SpriteOptions } from "../protocol";
+import type { SpriteOptions, SpritesView } from "../protocol";
 import { Button, Checkbox, ChoiceField } from "../ui/controls";
+import { BIN } from "../ui/icons";
+import { Note } from "../ui/Note";
 import { capital } from "../ui/words";
 import { dialog } from "./dialogs";
 import { DIAGRAM, FLAG } from "./icons";
@@ -10,7 +12,7 @@ import { choose, download, fetchFile, options, replaced, shown } from "./store";
 const CELLS = [48, 64, 96, 128, 256];
 const PIXEL_CELL = 64;
 
-const usualCell = (source: SpriteOptions["source"]) => (source === "own" ? null : 256);
+const USUAL_CELL = 256; // for all but the user's drawings, which keep their size
 
 export function Settings() {
   const [view, chosen] = [shown.value, options.value];
@@ -22,18 +24,19 @@ export function Settings() {
     ["vampire", "Vampire"],
     ["own", "Your own"],
   ] as const;
+  const isOwn = source === "own";
   const chooseSource = (next: SpriteOptions["source"]) => {
-    if (next === "own" && !view.own) dialog.value = "drawings";
-    else if ((next === "own") === (source === "own")) choose({ source: next });
-    else choose({ source: next, cell: usualCell(next), cues: next !== "own", pixel_art: false });
+    if (next === "own" && !view.sets.length) dialog.value = "drawings";
+    else choose({ source: next });
   };
   const choosePixels = (pixel_art: boolean) => {
     // Pixels as small as a large cell's would not be seen as pixels.
     if (pixel_art && (view.poses?.cell[1] ?? 0) > 128) choose({ pixel_art, cell: PIXEL_CELL });
-    else if (!pixel_art && cell === PIXEL_CELL) choose({ pixel_art, cell: usualCell(source) });
+    else if (!pixel_art && cell === PIXEL_CELL) choose({ pixel_art, cell: null });
     else choose({ pixel_art });
   };
-  const cells = CELLS.map((side) => [side, `${side}`, `${side} pixels a side`] as const);
+  const sides = cell && !CELLS.includes(cell) ? [...CELLS.slice(1), cell] : CELLS;
+  const cells = sides.map((side) => [side, `${side}`, `${side} pixels a side`] as const);
   return (
     <aside class="sprites-side" aria-label="Sprite settings">
       <Group title="Character">
@@ -49,13 +52,7 @@ export function Settings() {
             />
           ))}
         </div>
-        {source === "own" && (
-          <Button
-            label="Choose other drawings"
-            icon={UPLOAD}
-            onClick={() => (dialog.value = "drawings")}
-          />
-        )}
+        {isOwn && <OwnSets view={view} />}
         <p class="soft">
           {replaced.value.length
             ? `You replaced pose${replaced.value.length > 1 ? "s" : ""} ${replaced.value.join(", ")}. This character keeps your drawings, even after the studio closes.`
@@ -65,15 +62,15 @@ export function Settings() {
       <Group title="Sheet">
         <ChoiceField<number>
           label="Cell size"
-          value={cell ?? 0}
-          options={source === "own" ? [[0, "Own", "As drawn"], ...cells] : cells}
+          value={cell ?? (isOwn ? 0 : USUAL_CELL)}
+          options={isOwn ? [[0, "Own", "As drawn"], ...cells] : cells}
           onChange={(side) => choose({ cell: side || null })}
         />
 
         <Checkbox
           look="sprites-tick"
           label="Cartoon cues"
-          value={chosen.cues}
+          value={chosen.cues ?? !isOwn}
           onChange={(cues) => choose({ cues })}
         />
         <Checkbox
@@ -134,13 +131,53 @@ export function Settings() {
         {!!view.poses?.notes.length && (
           <details class="soft">
             <summary>Notes on these poses</summary>
-            {view.poses.notes.map((note) => (
-              <p key={note}>{note}</p>
+            {view.poses.notes.map((text) => (
+              <Note
+                key={text}
+                text={text}
+                remedies={view.poses?.remedies}
+                offers={["cell"]}
+                apply={(_, side) => choose({ cell: Number(side) })}
+              />
             ))}
           </details>
         )}
       </Group>
     </aside>
+  );
+}
+
+function OwnSets({ view: { sets, character } }: { view: SpritesView }) {
+  return (
+    <>
+      <div class="sprites-sets">
+        <select
+          aria-label="Your drawings"
+          value={character}
+          onChange={(event) => choose({ drawings: event.currentTarget.value })}
+        >
+          {sets.map(([key, name], n) => {
+            const earlier = sets.slice(0, n).filter(([, other]) => other === name).length;
+            return (
+              <option key={key} value={key}>
+                {earlier ? `${name} ${earlier + 1}` : name}
+              </option>
+            );
+          })}
+        </select>
+        <Button
+          label="Delete these drawings"
+          icon={BIN}
+          bare
+          onClick={() => (dialog.value = "delete")}
+        />
+      </div>
+      <Button
+        label="Choose other drawings"
+        icon={UPLOAD}
+        onClick={() => (dialog.value = "drawings")}
+      />
+    </>
   );
 }
 

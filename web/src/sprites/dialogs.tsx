@@ -1,18 +1,17 @@
 import { signal } from "@preact/signals";
-import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { dismiss, toast } from "../core/toasts";
+import { Answers } from "../files/Answers";
 import { EXPORT, OPEN, UPLOAD } from "../files/icons";
 import { PICTURES, type Picked, pick } from "../files/picking";
-import type { RaceOutcome } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
-import { Icon } from "../ui/icons";
-import { FLAG, GRID } from "./icons";
-import { adopt, download, fetchFile, route, runRace } from "./store";
+import { DropArea } from "./DropArea";
+import { GRID } from "./icons";
+import { addCompetitors, Race } from "./Race";
+import { adopt, deleteSet, download, fetchFile, shown } from "./store";
 
-export const dialog = signal<"drawings" | "diagram" | "race" | null>(null);
+export const dialog = signal<"drawings" | "diagram" | "race" | "delete" | null>(null);
 const working = signal(false);
-const raced = signal<RaceOutcome | null>(null);
 
 dialog.subscribe((open) => open && dismiss());
 
@@ -29,20 +28,17 @@ async function attempt<T>(job: Promise<T>): Promise<T> {
   return result;
 }
 
-async function race(picked?: Picked): Promise<void> {
-  raced.value = null;
-  raced.value = await attempt(runRace(picked));
-}
-
 export async function takeDrop(picked: Picked): Promise<void> {
-  if (dialog.value === "race") race(picked);
+  if (dialog.value === "race") addCompetitors(picked);
   if (dialog.value === "drawings" && (await attempt(adopt(picked)))) close();
 }
 
 export function Dialogs() {
   if (!dialog.value) return null;
-  const Open = { drawings: Drawings, diagram: Diagram, race: Race }[dialog.value];
-  return <Open />;
+  const Open = { drawings: Drawings, diagram: Diagram, race: Race, delete: DeleteSet }[
+    dialog.value
+  ];
+  return <Open close={close} />;
 }
 
 /** A passing message would be behind the dialog, so it is shown inside, and stays. */
@@ -55,15 +51,6 @@ function Outcome() {
       {problem}
     </p>
   ) : null;
-}
-
-function DropArea({ icon, children }: { icon: string; children: ComponentChildren }) {
-  return (
-    <div class="sprites-drop">
-      <Icon path={icon} size={36} />
-      {children}
-    </div>
-  );
 }
 
 function Drawings() {
@@ -130,53 +117,21 @@ function Diagram() {
   );
 }
 
-function Race() {
-  return (
-    <Dialog title="Race" onClose={close}>
-      <DropArea icon={FLAG}>
-        <strong>Drop one step file for each competitor</strong>
-        <p class="soft">
-          A CSV of times and steps, an Apple Health export or Fitbit JSON. You get a page that plays
-          their day side by side.
-        </p>
-        <div class="row">
-          <Button
-            label="Choose files"
-            icon={UPLOAD}
-            look={raced.value ? "plain" : "primary"}
-            onClick={() => pick("several", "", takeDrop)}
-          />
-          <Button label="Use the sample day" look="plain" onClick={() => race()} />
-        </div>
-      </DropArea>
-      {raced.value ? <Standings {...raced.value} /> : <Outcome />}
-    </Dialog>
+function DeleteSet() {
+  const [[key, name] = []] = useState(
+    shown.value?.sets.find(([k]) => k === shown.value?.character),
   );
-}
-
-function Standings({ standings, synthetic, notes }: RaceOutcome) {
   return (
-    <section class="sprites-standings" aria-label="Result">
-      <ol>
-        {standings.map(([name, steps]) => (
-          <li key={name}>
-            <bdi>{name}</bdi> <span class="soft">{steps.toLocaleString("en")} steps</span>
-          </li>
-        ))}
-      </ol>
-      {[...(synthetic ? ["These steps are synthetic."] : []), ...notes].map((note) => (
-        <p key={note} class="soft">
-          {note}
-        </p>
-      ))}
-      <div class="row">
-        <a class="button primary" href={route("race")} target="_blank" rel="noreferrer">
-          Watch the race
-        </a>
-        <a class="button plain" href={route("race")} download="race.html">
-          Download its page
-        </a>
-      </div>
-    </section>
+    <Dialog title="Delete these drawings?" onClose={close}>
+      <p class="files-question">
+        The studio’s copy of “{name}” goes, with any poses that you replaced in it. Your own files
+        stay where they are.
+      </p>
+      <Answers>
+        <Button label="Delete" onClick={() => key && deleteSet(key).then(close)} />
+        <span class="spacer" />
+        <Button label="Keep" look="primary" onClick={close} />
+      </Answers>
+    </Dialog>
   );
 }

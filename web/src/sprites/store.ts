@@ -5,7 +5,7 @@ import { tell } from "../core/toasts";
 import { workspace } from "../core/workspace";
 import { parcel, post, request, saveLink } from "../files/api";
 import type { Picked } from "../files/picking";
-import type { RaceOutcome, Refusal, SpriteOptions, SpritesView } from "../protocol";
+import type { Refusal, SpriteOptions, SpritesView } from "../protocol";
 
 export type Activity = "walk" | "run" | "tired" | "sleep";
 type Outline = Array<[number, number]>;
@@ -27,7 +27,7 @@ export const shown = signal<SpritesView | null>(null);
 export const options = signal<SpriteOptions | null>(null);
 export const loading = signal(false);
 export const progress = signal<number | null>(null);
-export const replaced = computed(() => shown.value?.replaced[shown.value.options.source] ?? []);
+export const replaced = computed(() => shown.value?.replaced ?? []);
 
 const revision = signal(0);
 let asked = 0;
@@ -83,22 +83,17 @@ export async function adopt(picked: Picked): Promise<boolean> {
 }
 
 export async function replace(pose: number, picked: Picked): Promise<void> {
-  if (await request(...parcel(`/api/sprites/${shown.value?.options.source}/${pose}`, picked))) {
+  if (await request(...parcel(`/api/sprites/${shown.value?.character}/${pose}`, picked))) {
     tell(`Pose ${pose} is now ${picked.files[0]?.[1].name}.`);
   }
 }
 
 export async function putBack(pose: number): Promise<void> {
-  succeeded(await post(route(`${shown.value?.options.source}/${pose}/back`)));
+  succeeded(await post(route(`${shown.value?.character}/${pose}/back`)));
 }
 
-/** With no files, it is the sample day's. */
-export async function runRace(picked?: Picked): Promise<RaceOutcome | null> {
-  const post = { method: "POST" };
-  const response = await (picked
-    ? request(...parcel("/api/sprites/race", picked))
-    : request(route("race"), post));
-  return (await response?.json()) ?? null;
+export async function deleteSet(key: string): Promise<void> {
+  succeeded(await post(route(`${key}/delete`)));
 }
 
 export async function fetchFile(path: string): Promise<File | null> {

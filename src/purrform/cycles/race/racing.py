@@ -58,7 +58,7 @@ def race(
     characters: Sequence[Look | None] = (),
     day: str | datetime.date | None = None,
     date_order: str | None = None,
-    timezone: str | Sequence[str] = (),
+    timezone: str | Sequence[str | None] = (),
     size: tuple[int, int] | None = None,
     seconds: float | None = None,
     time: str | datetime.time | None = None,

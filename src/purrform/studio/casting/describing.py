@@ -14,13 +14,13 @@ from purrform.locomotion.style import STYLES
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.finding.finder import PART_NAMES
 from purrform.rig.model import Rig
+from purrform.studio.advice import plain
 from purrform.studio.casting.correcting import doubts_of
 from purrform.studio.files.places import legible
 from purrform.studio.messages.base import StyleSpec
 from purrform.studio.messages.state import Animal, JointInfo, Limb
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
-_FLAG = re.compile(r"[^.]*--height[^.]*\.")  # advice for the command line
 _TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
 
 
@@ -98,7 +98,8 @@ def describe_animal(rig: Rig) -> Animal:
 
 def _notes(rig: Rig) -> list[str]:
     advice = " If that is wrong, type its hip height."
-    notes = [_FLAG.sub(advice, note) for note in rig.notes]
+    # The field for it is beside these notes.
+    notes = [plain(note) + advice * ("--height" in note) for note in rig.notes]
     if rig.source.height is None and rig.hip_height > _TALL and advice not in "".join(notes):
         size = f"{rig.hip_height:.3g} m high at the hip"
         notes.append(f"{name_of(rig)} is {size}, so it moves as slowly as a large animal.{advice}")

@@ -29,9 +29,4 @@ def bundle(
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in (model, model.with_suffix(".json")):
             archive.write(path, path.name)
-    # The Animal tool gives the rig's notes, and the page has a choice where the command has a flag.
-    return [
-        note.replace(str(model), model.name).replace("use --in-place", "choose In place")
-        for note in notes
-        if note not in staged.take.rig.notes
-    ]
+    return [note.replace(str(model), model.name) for note in notes]

@@ -18,6 +18,7 @@ from purrform.errors import PurrformError
 from purrform.studio.casting.describing import name_of
 from purrform.studio.files import worker
 from purrform.studio.files.places import download_name
+from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.files import ExportOrder, ExportStatus
 from purrform.studio.session import Session
 from purrform.take.document import Take
@@ -100,7 +101,7 @@ class Exporter:
         except (PurrformError, OSError) as error:
             ending = {"phase": "failed", "notes": [str(error)]}
         notes = [note.replace(str(output), self._status.file) for note in ending["notes"]]
-        self._tell(phase=ending["phase"], notes=notes)
+        self._tell(phase=ending["phase"], notes=notes, remedies=remedies_for(notes))
 
     async def _supervise(self, order: ExportOrder, output: Path) -> dict[str, Any]:
         assert self._status

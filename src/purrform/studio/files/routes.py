@@ -10,11 +10,12 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from purrform.studio.answering import api_routes, as_json, download_headers, read_order
+from purrform.studio.answering import api_routes, as_json, download_headers, query_order, read_order
 from purrform.studio.files import places, shelf, sources
 from purrform.studio.files.desk import Desk
 from purrform.studio.files.exporting import Exporter
 from purrform.studio.messages.files import (
+    CurveOrder,
     ExportOrder,
     Library,
     OfferAnswer,
@@ -83,9 +84,10 @@ class Files:
         name, discard = request.query_params.get("name", ""), "discard" in request.query_params
         if not discard:
             self._desk.check_saved()
+        order = query_order(request, CurveOrder)
         size = int(request.headers.get("content-length", 0))
         async with sources.uploaded(name, size, request.stream()) as path:
-            read = partial(sources.read_upload, path, self._session.now.take.rig)
+            read = partial(sources.read_upload, path, self._session.now.take.rig, order)
             await self._desk.open(read, discard=discard)
 
     async def _save(self, request: Request) -> None:

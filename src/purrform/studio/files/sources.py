@@ -14,7 +14,7 @@ from purrform.rig.model import Rig
 from purrform.studio.casting.swapping import in_playroom
 from purrform.studio.files import places
 from purrform.studio.files.documents import Document
-from purrform.studio.messages.files import Card, OpenOrder
+from purrform.studio.messages.files import Card, CurveOrder, OpenOrder
 from purrform.take.document import Take
 from purrform.take.purr.archive import MAX_UNPACKED
 from purrform.take.purr.saving import SUFFIX, is_take, load
@@ -74,7 +74,11 @@ async def uploaded(name: str, size: int, blocks: AsyncIterable[bytes]) -> AsyncI
             raise
 
 
-def read_upload(path: Path, rig: Rig) -> tuple[Take, Document]:
+def read_upload(path: Path, rig: Rig, order: CurveOrder) -> tuple[Take, Document]:
     """A curve gets a flat stage, as on the command line: it was not made to suit the playroom."""
-    take = load(path) if is_take(path) else Take(rig).with_path(read_curve(path))
+    if is_take(path):
+        take = load(path)
+    else:
+        curve = read_curve(path, scale=order.scale, up=order.up)
+        take = Take(rig).with_path(curve, speed=order.speed)
     return take, Document(places.name_of(path))

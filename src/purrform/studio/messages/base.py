@@ -1,10 +1,12 @@
 """What all messages share."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from purrform.layers.clips import LONGEST
+from purrform.studio.advice import Option, controls, plain
 
 Index = Annotated[int, Field(ge=0)]
 Id = Annotated[int, Field(ge=1)]  # of a part of the take, as the State gives it
@@ -12,6 +14,7 @@ Seconds = Annotated[float, Field(ge=0, le=LONGEST)]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 Vec3 = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # xyzw
+Words = Annotated[str, PlainSerializer(plain)]  # a note or an error, which reaches the page plain
 Gait = Literal["walk", "trot", "pace", "canter", "gallop"]
 Leg = Literal["LH", "LF", "RH", "RF"]
 Join = Literal["blend", "extend", "separate"]
@@ -19,6 +22,19 @@ Join = Literal["blend", "extend", "separate"]
 
 class Message(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Remedy(Message):
+    """A control that does what a note advises. With no `value`, the user gives one."""
+
+    note: Words
+    option: Option
+    label: str
+    value: str | None
+
+
+def remedies_for(notes: Iterable[str]) -> list[Remedy]:
+    return [Remedy(note=note, **each._asdict()) for note in notes for each in controls(note)]
 
 
 class StyleSpec(Message):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Index, Leg, Message
+from purrform.studio.messages.base import Index, Leg, Message, Words
 
 
 class UseCat(Message):
@@ -57,5 +57,5 @@ class Recast(Message):
     """What else had to change in the take. If there are `models`, none was used: choose one."""
 
     key: str | None = None  # of the Animal that it led to
-    notes: list[str] = Field(default_factory=list)
+    notes: list[Words] = Field(default_factory=list)
     models: list[str] = Field(default_factory=list)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Index, Message, Seconds
+from purrform.studio.messages.base import Index, Message, Remedy, Seconds, Words
 
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -64,10 +64,19 @@ class OfferAnswer(Message):
     answer: Literal["discard", "later"]
 
 
+class CurveOrder(Message):
+    """How to read a curve that is uploaded."""
+
+    scale: float | None = None
+    up: Literal["y", "z"] | None = None
+    speed: float = 1.0
+
+
 class Refusal(Message):
     """Why a route did nothing. A `question` can be answered, and the request made again."""
 
-    text: str
+    text: Words
+    remedies: list[Remedy] = Field(default_factory=list)
     question: Literal["unsaved", "unnamed", "exists", "changed", "edited"] | None = None
 
 
@@ -91,4 +100,5 @@ class ExportStatus(Message):
     phase: Literal["working", "done", "failed", "cancelled"] = "working"
     progress: float | None = None  # from 0 to 1, once it has got going
     left: float | None = None  # seconds
-    notes: list[str] = Field(default_factory=list)  # or why it failed
+    notes: list[Words] = Field(default_factory=list)  # or why it failed
+    remedies: list[Remedy] = Field(default_factory=list)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from purrform.studio.messages.base import Message, Quat, Vec3
+from purrform.studio.messages.base import Message, Quat, Vec3, Words
 
 
 class Done(Message):
@@ -12,13 +12,13 @@ class Done(Message):
     id: int
     time: float | None = None
     added: int | None = None  # the id of what it added
-    note: str | None = None  # what else the user should know
+    note: Words | None = None  # what else the user should know
 
 
 class Problem(Message):
     type: Literal["problem"] = "problem"
     id: int | None
-    text: str
+    text: Words
 
 
 class BirdPose(Message):

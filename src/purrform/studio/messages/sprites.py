@@ -4,15 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Message
+from purrform.studio.messages.base import Message, Remedy, Words
 
 Source = Literal["animal", "cowgirl", "vampire", "own"]
 
 
 class SpriteOptions(Message):
+    """What the user has not chosen is None, and follows the character."""
+
     source: Source
-    cues: bool
-    cell: Annotated[int, Field(ge=16, le=512)] | None  # pixels a side; the source's own if None
+    drawings: str | None = None  # the key of a set of the user's own; the newest if None
+    cues: bool | None
+    cell: Annotated[int, Field(ge=16, le=2040)] | None  # pixels a side
     pixel_art: bool
     directions: Literal[1, 4, 8]  # this and `frames` are for the animal's download
     frames: Annotated[int, Field(ge=4, le=32)] | None  # in each full cycle
@@ -41,16 +44,18 @@ class Poses(Message):
     hours: list[Seat]
     middle: Seat
     shadow: tuple[float, float, float]
-    notes: list[str]
+    notes: list[Words]
+    remedies: list[Remedy]
 
 
 class SpritesView(Message):
     options: SpriteOptions
     animal: str
-    own: str | None  # the name of the user's drawings, if there are any
-    replaced: dict[str, list[int]]  # the hours that hold a dropped drawing, for each source
+    sets: list[tuple[str, str]]  # the keys and names of the user's own drawings, oldest first
+    character: str  # the key of the one on show, by which its poses are replaced
+    replaced: list[int]  # the hours that hold a dropped drawing
     poses: Poses | None
-    trouble: str | None  # why there are none
+    trouble: Words | None  # why there are none
 
 
 class SentFiles(Message):
@@ -59,7 +64,21 @@ class SentFiles(Message):
     files: Annotated[list[tuple[str, Annotated[int, Field(ge=0)]]], Field(min_length=1)]
 
 
+class RaceOrder(Message):
+    day: str | None = None
+    date_order: str | None = None
+    timezones: list[str | None] = Field(default_factory=list)  # one for each competitor
+
+
+class RaceNote(Message):
+    text: Words
+    competitor: int | None  # whose file it is about
+    remedies: list[Remedy]
+
+
 class RaceOutcome(Message):
-    standings: list[tuple[str, int]]  # names and steps, the winner first
-    synthetic: bool
-    notes: list[str]
+    standings: list[tuple[str, int]] = Field(default_factory=list)  # names and steps, winner first
+    days: list[str | None] = Field(default_factory=list)  # that each raced, if its file has dates
+    synthetic: bool = False
+    notes: list[RaceNote] = Field(default_factory=list)
+    trouble: RaceNote | None = None  # why there is no race

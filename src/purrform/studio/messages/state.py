@@ -9,8 +9,10 @@ from purrform.studio.messages.base import (
     Leg,
     Message,
     PostSpec,
+    Remedy,
     StyleSpec,
     Vec3,
+    Words,
 )
 
 Part = Literal["head", "tail", "back", "body", "LH", "LF", "RH", "RF"]
@@ -41,7 +43,7 @@ class Animal(Message):
     key: str
     name: str
     is_own: bool  # whether it came from a user's model
-    notes: list[str]
+    notes: list[Words]
     doubts: list[Limb]
     lacks: dict[str, str]  # for each part that it has not, why its tool cannot be used
     preset: str | None  # if one was chosen
@@ -156,4 +158,5 @@ class State(Message):
     gaits: list[Span]
     stances: list[list[float]]  # for LH, LF, RH and RF: flat touch-down and lift-off times
     prints: list[list[float]]  # likewise: flat x, y, z, one print for each stance
-    notes: list[str]
+    notes: list[Words]
+    remedies: list[Remedy]

@@ -1,9 +1,12 @@
 """The view's options and the user's drawings, kept in the autosave folder from start to start.
 
-Each source has replacements of its own, so that changing source loses none.
+Every set of twelve drawings is kept until the user deletes it. Each character has replaced poses
+of its own, so that changing character neither loses nor shows another's.
 """
 
+import hashlib
 import io
+import secrets
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -15,15 +18,18 @@ from pydantic import ValidationError
 from purrform.cycles.algebra import POSES
 from purrform.errors import PurrformError
 from purrform.files.atomic import replacing
+from purrform.rig.model import Rig
 from purrform.studio.files.places import autosave_folder, shown
-from purrform.studio.messages.sprites import Source, SpriteOptions
+from purrform.studio.messages.sprites import SpriteOptions
 
 USUAL = SpriteOptions(
-    source="animal", cues=True, cell=256, pixel_art=False, directions=1, frames=None
+    source="animal", cues=None, cell=None, pixel_art=False, directions=1, frames=None
 )
 
 
 class Drawer:
+    """A character is known by a key, which is also the name of its folders."""
+
     def __init__(self) -> None:
         self._folder = autosave_folder() / "sprites"
         self.options = USUAL
@@ -36,39 +42,44 @@ class Drawer:
         with suppress(OSError, PurrformError):  # they then last until the studio stops
             self._write(self._folder / "options.json", options.model_dump_json().encode())
 
-    def replaced(self, source: Source) -> list[int]:
-        return [pose for pose in range(POSES) if self._path(source, pose).is_file()]
+    def replaced(self, character: str) -> list[int]:
+        return [pose for pose in range(POSES) if self._path(character, pose).is_file()]
 
-    def drawings(self, source: Source) -> dict[int, Image.Image]:
+    def drawings(self, character: str) -> dict[int, Image.Image]:
         found = {}
-        for pose in self.replaced(source):
-            with suppress(OSError), Image.open(self._path(source, pose)) as image:
+        for pose in self.replaced(character):
+            with suppress(OSError), Image.open(self._path(character, pose)) as image:
                 found[pose] = image.convert("RGBA")
         return found
 
-    def replace(self, source: Source, pose: int, drawing: Image.Image) -> None:
-        self._write(self._path(source, pose), png(drawing))
+    def replace(self, character: str, pose: int, drawing: Image.Image) -> None:
+        self._write(self._path(character, pose), png(drawing))
 
-    def put_back(self, source: Source, pose: int) -> None:
-        self._path(source, pose).unlink(missing_ok=True)
+    def put_back(self, character: str, pose: int) -> None:
+        self._path(character, pose).unlink(missing_ok=True)
 
-    def own(self) -> Path | None:
-        """The folder of the user's twelve drawings, which has the name that they gave it."""
-        with suppress(OSError):
-            return next((each for each in (self._folder / "own").iterdir() if each.is_dir()), None)
-        return None
+    def sets(self) -> dict[str, Path]:
+        """The user's sets of twelve, oldest first. Each folder has the name that they gave it."""
+        folders = (each for each in self._folder.glob("own*/*") if each.is_dir())
+        ordered = sorted(folders, key=lambda folder: folder.parent.stat().st_mtime_ns)
+        return {folder.parent.name: folder for folder in ordered}
 
-    def keep_own(self, folder: Path) -> None:
-        """The last set stays until the new one is whole."""
+    def add_set(self, folder: Path) -> str:
+        """Gives its key, which is new each time."""
         self._folder.mkdir(parents=True, exist_ok=True)
+        key = f"own-{secrets.token_hex(6)}"
         with TemporaryDirectory(dir=self._folder) as draft:
-            shutil.copytree(folder, Path(draft, "new", folder.name))
-            with suppress(FileNotFoundError):
-                (self._folder / "own").rename(Path(draft, "old"))
-            Path(draft, "new").rename(self._folder / "own")
+            shutil.copytree(folder, Path(draft, key, folder.name))
+            Path(draft, key).rename(self._folder / key)
+        return key
 
-    def _path(self, source: Source, pose: int) -> Path:
-        return self._folder / "replaced" / source / f"{pose:02}.png"
+    def delete_set(self, key: str) -> None:
+        if key in self.sets():
+            shutil.rmtree(self._folder / key)
+            shutil.rmtree(self._folder / "replaced" / key, ignore_errors=True)
+
+    def _path(self, character: str, pose: int) -> Path:
+        return self._folder / "replaced" / character / f"{pose:02}.png"
 
     def _write(self, path: Path, data: bytes) -> None:
         try:
@@ -80,6 +91,17 @@ class Drawer:
             ) from error
         with replacing(path) as draft:
             draft.write_bytes(data)
+
+
+def animal_key(rig: Rig) -> str:
+    """By its triangles, which stay the same when it is resized, corrected, renamed or saved."""
+    if rig.source.model is None:
+        return "animal"
+    digest = hashlib.sha256()
+    for part in rig.parts:
+        digest.update(part.triangles.astype("<i8").tobytes())
+        digest.update(repr(part.material.colour).encode() + (part.material.texture or b"")[-4096:])
+    return f"animal-{digest.hexdigest()[:16]}"
 
 
 def png(image: Image.Image) -> bytes:

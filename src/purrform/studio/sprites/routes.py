@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import asdict
-from typing import get_args
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
@@ -16,9 +15,9 @@ from purrform.cycles.clock.routine import ROUTINE
 from purrform.cycles.diagram import diagram_svg
 from purrform.cycles.sky import sky_data
 from purrform.cycles.template import template_image
-from purrform.errors import PurrformError, require_known, require_within
-from purrform.studio.answering import api_routes, as_download, as_json, read_order
-from purrform.studio.messages.sprites import Source, SpriteOptions, SpritesStatus
+from purrform.errors import PurrformError, require_within
+from purrform.studio.answering import api_routes, as_download, as_json, query_order, read_order
+from purrform.studio.messages.sprites import RaceOrder, SpriteOptions, SpritesStatus
 from purrform.studio.receiving import received
 from purrform.studio.session import Session
 from purrform.studio.sprites import racing
@@ -45,8 +44,9 @@ class SpriteRoutes:
             ("GET", "scene", self._scene),
             ("POST", "options", self._options),
             ("POST", "own", self._own),
-            ("POST", "{source}/{pose:int}", self._replace),
-            ("POST", "{source}/{pose:int}/back", self._put_back),
+            ("POST", "{character}/delete", self._delete),
+            ("POST", "{character}/{pose:int}", self._replace),
+            ("POST", "{character}/{pose:int}/back", self._put_back),
             ("GET", "sheet", self._sheet),
             ("GET", "template", self._template),
             ("GET", "diagram", self._diagram),
@@ -95,17 +95,21 @@ class SpriteRoutes:
             await asyncio.to_thread(self._workshop.adopt, folder)
         self._publish(changed=True)
 
+    async def _delete(self, request: Request) -> None:
+        await asyncio.to_thread(self._workshop.delete, request.path_params["character"])
+        self._publish(changed=True)
+
     async def _replace(self, request: Request) -> None:
-        source, pose = _hour(request)
+        character, pose = self._hour(request)
         async with received(request, _DRAWINGS_LIMIT) as folder:
             path, *others = folder.iterdir()
             if others or path.is_dir():
                 raise PurrformError("An hour holds one drawing. Drop one file on it.")
-            await asyncio.to_thread(self._workshop.replace, source, pose, path)
+            await asyncio.to_thread(self._workshop.replace, character, pose, path)
         self._publish(changed=True)
 
     async def _put_back(self, request: Request) -> None:
-        await asyncio.to_thread(self._workshop.drawer.put_back, *_hour(request))
+        await asyncio.to_thread(self._workshop.drawer.put_back, *self._hour(request))
         self._publish(changed=True)
 
     async def _sheet(self, _: Request) -> Response:
@@ -122,9 +126,9 @@ class SpriteRoutes:
         return as_download("diagram.svg", svg.encode(), "image/svg+xml")
 
     async def _race(self, request: Request) -> Response:
-        is_sent = "sent" in request.query_params
+        is_sent, order = "sent" in request.query_params, query_order(request, RaceOrder)
         async with received(request, _STEPS_LIMIT) if is_sent else nullcontext() as folder:
-            outcome, self._latest_race = await asyncio.to_thread(racing.run_race, folder)
+            outcome, self._latest_race = await asyncio.to_thread(racing.run_race, folder, order)
         return as_json(outcome)
 
     async def _race_page(self, _: Request) -> Response:
@@ -132,9 +136,9 @@ class SpriteRoutes:
             raise PurrformError("There is no race yet. Start one under Sprites.")
         return HTMLResponse(self._latest_race, 200, {"Content-Security-Policy": racing.POLICY})
 
-
-def _hour(request: Request) -> tuple[Source, int]:
-    source, pose = request.path_params["source"], request.path_params["pose"]
-    require_known("source", source, get_args(Source))
-    require_within("A pose", pose, 0, POSES - 1)
-    return source, pose
+    def _hour(self, request: Request) -> tuple[str, int]:
+        character, pose = request.path_params["character"], request.path_params["pose"]
+        if character not in self._workshop.characters(self._session.now.take.rig):
+            raise PurrformError("That character is no longer here, so nothing was changed.")
+        require_within("A pose", pose, 0, POSES - 1)
+        return character, pose

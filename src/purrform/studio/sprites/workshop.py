@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import get_args
 
 from purrform.cycles.algebra import CYCLES, POSES
-from purrform.cycles.characters import drawn_character
+from purrform.cycles.characters import CHARACTERS, drawn_character
 from purrform.cycles.clock.dial import lay_out
 from purrform.cycles.cues import with_cues
 from purrform.cycles.pixels import as_pixel_art
@@ -24,13 +23,15 @@ from purrform.errors import PurrformError
 from purrform.rig.model import Rig
 from purrform.studio.casting.describing import name_of
 from purrform.studio.files.places import download_name, legible
-from purrform.studio.messages.sprites import Poses, Source, SpriteOptions, SpritesView
-from purrform.studio.sprites.drawer import Drawer, png
+from purrform.studio.messages.base import remedies_for
+from purrform.studio.messages.sprites import Poses, SpriteOptions, SpritesView
+from purrform.studio.sprites.drawer import Drawer, animal_key, png
 from purrform.studio.sprites.fitting import with_drawings
 
 _KEPT = 6  # sets of plain poses
 _PREVIEW = 640  # pixels a side, at most
 _PALETTE = 16
+_CELL = 256  # pixels a side, for all but the user's drawings, which keep their size
 
 
 class Workshop:
@@ -43,30 +44,41 @@ class Workshop:
         self._drawn = lru_cache(_KEPT)(drawn_character)
         self._read = lru_cache(2)(read_poses)
 
+    def character(self, options: SpriteOptions, rig: Rig) -> str:
+        """The key of the one that the options choose."""
+        if options.source == "animal":
+            return animal_key(rig)
+        if options.source == "own" and (sets := list(self.drawer.sets())):
+            return options.drawings if options.drawings in sets else sets[-1]
+        return options.source
+
     def sprites(self, options: SpriteOptions, rig: Rig, *, whole: bool = False) -> Sprites:
         """The clock's twelve poses or, if `whole`, all that the download has."""
-        cell = (options.cell, options.cell) if options.cell else None
+        is_own, character = options.source == "own", self.character(options, rig)
+        side = options.cell or (None if is_own else _CELL)
+        cell = (side, side) if side else None
         if options.source == "animal":
             directions, frames = (options.directions, options.frames) if whole else (1, None)
             render = self._animal_in_full if frames or directions > 1 else self._animal
             with self._drawing:
                 sprites = render(rig, cell, directions, frames)
-        elif options.source != "own":
+        elif not is_own:
             sprites = self._drawn(options.source, cell)
-        elif folder := self.drawer.own():
+        elif folder := self.drawer.sets().get(character):
             sprites = self._read(_within(folder), cell)
         else:
             raise PurrformError("There are no drawings of your own yet. Choose twelve.")
         if sprites.is_twelve:
-            sprites = with_drawings(sprites, self.drawer.drawings(options.source))
-        if options.cues:
+            sprites = with_drawings(sprites, self.drawer.drawings(character))
+        if not is_own if options.cues is None else options.cues:
             sprites = with_cues(sprites)
             sprites = fitted(sprites, cell) if cell else sprites
         return as_pixel_art(sprites, _PALETTE) if options.pixel_art else sprites
 
     def view(self, rig: Rig, *, bare: bool) -> SpritesView:
         """A `bare` one has no poses, and so comes at once."""
-        options, own = self.drawer.options, self.drawer.own()
+        options = self.drawer.options
+        character = self.character(options, rig)
         poses = trouble = None
         try:
             poses = None if bare else _described(self.sprites(options, rig))
@@ -75,22 +87,30 @@ class Workshop:
         return SpritesView(
             options=options,
             animal=name_of(rig),
-            own=legible(own.name) if own else None,
-            replaced={source: self.drawer.replaced(source) for source in get_args(Source)},
+            sets=[(key, legible(folder.name)) for key, folder in self.drawer.sets().items()],
+            character=character,
+            replaced=self.drawer.replaced(character),
             poses=poses,
             trouble=trouble,
         )
 
-    def replace(self, source: Source, pose: int, path: Path) -> None:
-        self.drawer.replace(source, pose, read_drawing(path.read_bytes(), path.name))
+    def characters(self, rig: Rig) -> list[str]:
+        """The keys of those whose poses can be replaced."""
+        return [animal_key(rig), *CHARACTERS, *self.drawer.sets()]
+
+    def replace(self, character: str, pose: int, path: Path) -> None:
+        self.drawer.replace(character, pose, read_drawing(path.read_bytes(), path.name))
 
     def adopt(self, folder: Path) -> None:
-        """Use these drawings as the source. If they are not twelve poses, nothing changes."""
+        """Add these drawings, and show them. If they are not twelve poses, nothing changes."""
         lay_out(read_poses(_within(folder)))
-        self.drawer.keep_own(folder)
-        self._read.cache_clear()
-        changes = {"source": "own", "cell": None, "cues": False, "pixel_art": False}
+        changes = {"source": "own", "drawings": self.drawer.add_set(folder)}
         self.drawer.choose(self.drawer.options.model_copy(update=changes))
+
+    def delete(self, key: str) -> None:
+        self.drawer.delete_set(key)
+        if not self.drawer.sets() and self.drawer.options.source == "own":
+            self.drawer.choose(self.drawer.options.model_copy(update={"source": "animal"}))
 
     def zipped(self, rig: Rig) -> tuple[str, bytes]:
         """The output folder, and a name for it."""
@@ -135,5 +155,6 @@ def _described(sprites: Sprites) -> Poses:
         pixel_art=sprites.pixel_art,
         seconds={name: sprites.loops[name].seconds for name in CYCLES},
         notes=[legible(note) for note in sprites.notes],
+        remedies=remedies_for(map(legible, sprites.notes)),
         **asdict(dial),
     )
