@@ -11,6 +11,7 @@ from studios import PATIENCE
 from widgets import button
 
 STATUS = {"tool": "Draw", "act": "Draw", "drawing": True, "recording": False, "playing": False}
+STATUS["gears"] = ["Walk", "Trot", "Gallop"]
 STATUS["commands"] = [{"id": "undo", "label": "Undo", "icon": "", "on": False, "enabled": True}]
 SCREEN = {"viewport": {"width": 390, "height": 720}, "is_mobile": True, "has_touch": True}
 

@@ -15,7 +15,6 @@ PLAIN = {float: "number", int: "number", str: "string", bool: "boolean", NoneTyp
 ALIASES = {
     "Vec3": base.Vec3,
     "Quat": base.Quat,
-    "Gait": base.Gait,
     "Leg": base.Leg,
     "Join": base.Join,
     "Part": state.Part,

@@ -308,6 +308,7 @@ def test_bad_messages_get_an_error_and_change_nothing(client):
         ("edit_path", {"path": path, "speed": 0}, "above 0"),
         ("edit_path", {"path": path, "speed": 1e-9}, "one hour"),
         ("remove_jump", {"jump": path}, "jump is no longer"),
+        ("force_gait", {"path": path, "gait": "fly"}, "Choose from"),
         ("add_action", {"name": "fly", "time": 1}, "Choose from"),
         ("add_block", {"spec": RAMP | {"x": 2, "height": 3}}, "can jump"),
         ("edit_clip", {"clip": path, "gain": 2}, "clip is no longer"),

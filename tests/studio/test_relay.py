@@ -15,7 +15,7 @@ def reading(stamp):
 
 
 def attend(relay, page, claims=True, tool="Draw", recording=False):
-    fields = {"act": "", "drawing": True, "playing": False, "commands": []}
+    fields = {"act": "", "drawing": True, "playing": False, "gears": [], "commands": []}
     status = WandStatus(tool=tool, recording=recording, **fields)
     relay.attend(page, Attend(type="attend", claims=claims, status=status))
 

@@ -15,7 +15,8 @@ def follow(studio, url):
 def test_osc_reaches_the_page_with_its_buttons_and_frees_its_port(studio):
     client, port = studio.connect(), t.free_udp_port()
     flags = dict.fromkeys(("drawing", "recording", "playing"), False)
-    client.send("attend", claims=True, status={"tool": "", "act": "", "commands": [], **flags})
+    status = {"tool": "", "act": "", "gears": [], "commands": [], **flags}
+    client.send("attend", claims=True, status=status)
     client.look(0)
 
     url = f"osc://127.0.0.1:{port}"

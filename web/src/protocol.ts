@@ -4,8 +4,6 @@ export type Vec3 = [number, number, number];
 
 export type Quat = [number, number, number, number];
 
-export type Gait = "walk" | "trot" | "pace" | "canter" | "gallop";
-
 export type Leg = "LH" | "LF" | "RH" | "RF";
 
 export type Join = "blend" | "extend" | "separate";
@@ -77,8 +75,8 @@ export interface Animal {
   hip_height: number;
   joints: Array<JointInfo>;
   grips: Record<string, number>;
-  trot_from: number;
-  gallop_from: number;
+  gaits: Array<GaitInfo>;
+  gears: [Gear, Gear, Gear];
   highest_edge: number;
   styles: Record<string, StyleSpec>;
   actions: Array<string>;
@@ -290,7 +288,7 @@ export interface FindAgain {
 export interface ForceGait {
   op: "force_gait";
   path: number;
-  gait: Gait | null;
+  gait: string | null;
   span?: [number, number] | null;
 }
 
@@ -304,6 +302,19 @@ export interface Frame {
   heading: number;
   bird: BirdPose | null;
   grip: Vec3 | null;
+}
+
+export interface GaitInfo {
+  name: string;
+  summary: string;
+  colour: string;
+  chosen: boolean;
+}
+
+/** One of the three speeds that a hand, a stick or a key asks for, and the gait that results. */
+export interface Gear {
+  gait: string;
+  speed_from: number;
 }
 
 export interface Goal {
@@ -430,7 +441,7 @@ export interface PathState {
   speed: number;
   join: Join;
   style: StyleSpec;
-  gait: Gait | "free" | "mixed";
+  gait: string;
   points: Array<PathPoint>;
   jumps: Array<JumpState>;
 }
@@ -780,5 +791,6 @@ export interface WandStatus {
   drawing: boolean;
   recording: boolean;
   playing: boolean;
+  gears: Array<string>;
   commands: Array<WandCommand>;
 }

@@ -1,8 +1,8 @@
+import { activityColour } from "../core/gaits";
 import { clamp } from "../core/numbers";
 import { time } from "../core/playback";
 import { selection } from "../core/selection";
 import type { State } from "../protocol";
-import { activityColour } from "../ui/colours";
 import { capital } from "../ui/words";
 
 export type Span = [start: number, end: number];

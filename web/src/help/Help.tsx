@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
+import { activityColour, gaits } from "../core/gaits";
 import { type Shortcut, shortcut, shortcuts } from "../core/shortcuts";
 import { recording } from "../core/store";
-import { STEERING_KEYS } from "../paths/keyboard";
-import { ALL_GAITS, activityColour } from "../ui/colours";
+import { steeringKeys } from "../paths/keyboard";
 import { Button, Dialog } from "../ui/controls";
 import { capital } from "../ui/words";
 import { ALT, keyNames } from "./keys";
@@ -19,15 +19,10 @@ const GESTURES = [
   ["Zoom", "Wheel", "Pinch", "Pinch"],
   ["Depth, while acting", "Wheel", "Scroll", "Depth slider"],
 ];
-const HOW = {
-  walk: "Draw slowly",
-  trot: "Draw briskly",
-  pace: "Click the path",
-  canter: "Click the path",
-  gallop: "Draw fast",
-  stand: "Hold still",
-  jump: "Tap J as you draw",
-};
+const BESIDE_GAITS = [
+  { name: "stand", summary: "Hold still" },
+  { name: "jump", summary: "Tap J as you draw" },
+];
 
 const open = signal(false);
 
@@ -68,13 +63,13 @@ function Colours() {
     <section aria-label="Colours">
       <h3>Colours</h3>
       <dl>
-        {([...ALL_GAITS, "stand", "jump"] as const).map((name) => (
+        {[...gaits.value, ...BESIDE_GAITS].map(({ name, summary }) => (
           <div key={name}>
             <dt>
               <span class="help-swatch" style={{ background: activityColour(name) }} />
               {capital(name)}
             </dt>
-            <dd class="soft">{HOW[name]}</dd>
+            <dd class="soft">{summary}</dd>
           </div>
         ))}
       </dl>
@@ -84,7 +79,7 @@ function Colours() {
 
 function Keys({ group }: { group: Group }) {
   const listed =
-    group === "Steering" ? STEERING_KEYS : shortcuts.filter((each) => each.group === group);
+    group === "Steering" ? steeringKeys.value : shortcuts.filter((each) => each.group === group);
   if (listed.length === 0) return null;
   return (
     <section aria-label={`${group} keys`}>

@@ -1,7 +1,7 @@
+import { activityColour, gearGaits } from "../core/gaits";
 import { selection } from "../core/selection";
 import { state } from "../core/store";
 import type { Join } from "../protocol";
-import { activityColour, GAITS } from "../ui/colours";
 import { Choice } from "../ui/controls";
 import { capital } from "../ui/words";
 import { view } from "../view/view";
@@ -16,7 +16,7 @@ const HINTS: Record<string, string> = {
   path: "Drag the points to reshape it",
   jump: "Drag its handle up to jump higher",
 };
-const HANDS = { walk: "slowly", trot: "briskly", gallop: "fast" };
+const HANDS = ["slowly", "briskly", "fast"]; // for each gear
 
 export function DrawBar() {
   const take = state.value;
@@ -78,10 +78,10 @@ function FirstHint() {
 function Legend() {
   return (
     <ul class="legend" aria-label="Drawing speed sets the gait">
-      {GAITS.map((gait) => (
-        <li key={gait}>
+      {gearGaits.value.map((gait, gear) => (
+        <li key={gear}>
           <i style={{ background: activityColour(gait) }} />
-          {capital(gait)} <span class="soft">{HANDS[gait]}</span>
+          {capital(gait)} <span class="soft">{HANDS[gear]}</span>
         </li>
       ))}
     </ul>

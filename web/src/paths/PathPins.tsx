@@ -1,8 +1,8 @@
 import { useEffect } from "preact/hooks";
 import { PART_NAMES } from "../acting/tools";
+import { activityColour } from "../core/gaits";
 import { isSelected, select, selected, selection } from "../core/selection";
 import { state } from "../core/store";
-import { activityColour } from "../ui/colours";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
 import { capital } from "../ui/words";

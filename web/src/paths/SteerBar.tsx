@@ -1,4 +1,4 @@
-import { activityColour, GAITS } from "../ui/colours";
+import { activityColour, gearGaits } from "../core/gaits";
 import { Button } from "../ui/controls";
 import { capital } from "../ui/words";
 import { gamepads } from "../wands/gamepad/pads";
@@ -7,10 +7,7 @@ import { driver, PATIENCE } from "./driving";
 import { steerByKeys } from "./keyboard";
 import type { Steering } from "./steering";
 
-const HOW = {
-  keys: { walk: "1", trot: "2", gallop: "3" },
-  gamepad: { walk: "light", trot: "firm", gallop: "full" },
-};
+const PUSH_WORDS = ["light", "firm", "full"]; // for each gear
 
 /** The way into steering, for the Draw bar. */
 export function SteerButton() {
@@ -49,15 +46,11 @@ export function SteerBar({ path }: { path: Steering }) {
       </p>
       <div class="bar card">
         <ul class="legend steer-gaits" aria-label="Gait">
-          {GAITS.map((gait) => (
-            <li key={gait} aria-current={gait === path.activity.value}>
+          {gearGaits.value.map((gait, gear) => (
+            <li key={gear} aria-current={gait === path.activity.value}>
               <i style={{ background: activityColour(gait) }} />
               {capital(gait)}{" "}
-              {by === "keys" ? (
-                <kbd>{HOW.keys[gait]}</kbd>
-              ) : (
-                <span class="soft">{HOW[by][gait]}</span>
-              )}
+              {by === "keys" ? <kbd>{gear + 1}</kbd> : <span class="soft">{PUSH_WORDS[gear]}</span>}
             </li>
           ))}
         </ul>

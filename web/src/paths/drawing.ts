@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { nearestGear } from "../core/gaits";
 import { select } from "../core/selection";
 import { state } from "../core/store";
 import { coalesced, Stroke } from "../core/stroke";
@@ -8,11 +9,12 @@ import type { Animal, State, Vec3 } from "../protocol";
 import { onStage } from "../ui/dragging";
 import type { Sketch, View } from "../view/view";
 import { join, playNewPath, SHORTEST } from "./finishing";
+import { FAST, MEDIUM } from "./gears";
 import { PAUSE, type Paced, Pacer } from "./pacing";
 
 const SNAP = 2.5; // hip heights from the last path's end, within which a stroke starts there
-const BRAKING = 3; // hip heights in which a gallop comes to a stop
-const MEANT = 3; // hip heights of red line that were no accident
+const BRAKING = 3; // hip heights in which the fast gear comes to a stop
+const MEANT = 3; // hip heights of line drawn fast, beyond which that was no accident
 const LAST_PAUSE = 0.8; // seconds; any less is only the hand getting ready to let go
 
 /** The tip of the line being drawn, and the jumps and pauses marked on it so far. */
@@ -28,9 +30,9 @@ export class Drawing {
   private readonly timer = setInterval(() => this.show(), 100);
   private marks: Paced[] = [];
   private leaving: Vec3 | null = null;
-  // Metres of line: in all, in red, and up to the last of the red.
+  // Metres of line: in all, drawn fast, and up to the end of the last fast part.
   private drawn = 0;
-  private galloped = 0;
+  private drawnFast = 0;
   private slowedAt = -Infinity;
 
   constructor(
@@ -64,8 +66,8 @@ export class Drawing {
         if (paced.activity === "stand") this.marks = [...this.marks, paced];
         const step = distance(paced.ground, this.sketch.points.at(-1) ?? paced.ground);
         this.drawn += step;
-        if (paced.activity === "gallop")
-          [this.galloped, this.slowedAt] = [this.galloped + step, this.drawn];
+        if (paced.activity === this.animal.gears[FAST].gait)
+          [this.drawnFast, this.slowedAt] = [this.drawnFast + step, this.drawn];
         this.keep(paced);
       }
     }
@@ -90,16 +92,17 @@ export class Drawing {
     if (!pen.value) this.stage.showSketch(null);
     if (done?.time == null) return;
     const { time } = done;
-    const gallops = state.value?.gaits.some(
-      ({ name, end }) => (name === "gallop" || name === "canter") && end > time,
+    const isFast = state.value?.gaits.some(
+      ({ name, end }) => nearestGear(name) === FAST && end > time,
     );
-    if (!done.note && !gallops && this.galloped > MEANT * this.animal.hip_height) {
-      tell("There was no room to reach a gallop. Try a longer, straighter sweep.");
+    if (!done.note && !isFast && this.drawnFast > MEANT * this.animal.hip_height) {
+      const { gait } = this.animal.gears[FAST];
+      tell(`There was no room to reach a ${gait}. Try a longer, straighter sweep.`);
     }
     playNewPath(done.time);
   }
 
-  /** End with the pause that the hand is holding, or with room to pull up from a gallop. */
+  /** End with the pause that the hand is holding, or with room to pull up from the fast gear. */
   private close(released: number): void {
     const { pacer, animal, sketch } = this;
     const { seconds, ground } = pacer.last;
@@ -109,7 +112,8 @@ export class Drawing {
     if (runOut > 0 && behind && stillFor < PAUSE) {
       const [x, , z] = subtract(ground, behind);
       const rest = add(ground, scale(unit([x, 0, z]), runOut));
-      this.keep({ seconds: seconds + runOut / animal.gallop_from, ground: rest, activity: "trot" });
+      const arrival = seconds + runOut / animal.gears[FAST].speed_from;
+      this.keep({ seconds: arrival, ground: rest, activity: animal.gears[MEDIUM].gait });
     } else if (stillFor > LAST_PAUSE)
       this.keep({ seconds: seconds + stillFor, ground, activity: "stand" });
   }

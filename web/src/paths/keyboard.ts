@@ -1,8 +1,12 @@
+import { computed } from "@preact/signals";
 import { everyFrame } from "../core/frames";
+import { gearGaits } from "../core/gaits";
 import { namesOf } from "../core/keyboard";
 import { shortcut } from "../core/shortcuts";
 import { tell } from "../core/toasts";
+import { capital } from "../ui/words";
 import { driven } from "./driving";
+import { FAST, MEDIUM, SLOW } from "./gears";
 import { canSteer, steering } from "./steering";
 
 type Way = readonly [right: number, up: number];
@@ -19,26 +23,25 @@ const WAYS: Record<string, Way | undefined> = {
   ...{ W: UP, A: LEFT, S: DOWN, D: RIGHT },
   ...{ ArrowUp: UP, ArrowLeft: LEFT, ArrowDown: DOWN, ArrowRight: RIGHT },
 };
-// Each is well within its gait's range in `pushes.ts`.
-const GEAR_PUSHES = { walk: 0.35, trot: 0.6, gallop: 1 };
-type Gait = keyof typeof GEAR_PUSHES;
+// Each is well within its gear's range in `gears.ts`.
+const GEAR_PUSHES = [0.35, 0.6, 1];
 // By place, since Shift changes what these keys spell.
-const GEARS: Record<string, Gait | undefined> = {
-  Digit1: "walk",
-  Digit2: "trot",
-  Digit3: "gallop",
+const GEARS: Record<string, number | undefined> = {
+  Digit1: SLOW,
+  Digit2: MEDIUM,
+  Digit3: FAST,
 };
 
 /** For the help sheet. They have these meanings only while a path is being steered. */
-export const STEERING_KEYS: Array<{ label: string; keys: string[] }> = [
+export const steeringKeys = computed(() => [
   { label: "Steer, also by the arrows", keys: ["W+A+S+D"] },
-  { label: "Walk, trot, gallop", keys: ["1+2+3"] },
-  { label: "Gallop while held", keys: ["Shift"] },
+  { label: capital(gearGaits.value.join(", ")), keys: ["1+2+3"] },
+  { label: capital(`${gearGaits.value[FAST] ?? "run"} while held`), keys: ["Shift"] },
   { label: "Jump", keys: ["Space"] },
   { label: "Finish the path", keys: ["Enter"] },
-];
+]);
 
-let gear: Gait = "trot";
+let gear = MEDIUM;
 const held = new Map<string, Way>();
 let sprints = false;
 
@@ -46,7 +49,7 @@ function push(): void {
   const [x, y] = [0, 1].map((axis) =>
     Math.sign([...held.values()].reduce((sum, way) => sum + way[axis], 0)),
   );
-  const size = GEAR_PUSHES[sprints ? "gallop" : gear] / Math.hypot(x, y);
+  const size = GEAR_PUSHES[sprints ? FAST : gear] / Math.hypot(x, y);
   driven("keys")?.push(x || y ? [x * size, y * size] : null);
 }
 
@@ -63,12 +66,12 @@ function press(event: KeyboardEvent): void {
   if (document.querySelector("dialog[open]")) return;
   sprints = event.shiftKey;
   // Noted even before there is a path, since the key that begins one also steers it.
-  const [way, gait] = [WAYS[event.code] ?? WAYS[key], GEARS[event.code]];
+  const [way, chosen] = [WAYS[event.code] ?? WAYS[key], GEARS[event.code]];
   if (way) held.set(event.code, way);
   if (!path) return;
   if (key === "Enter" || key === "Escape") path.finish(key === "Enter");
   else if (key === "Space" || names.includes("J")) event.repeat || path.jump();
-  else if (gait) gear = gait;
+  else if (chosen !== undefined) gear = chosen;
   else if (!way && key !== "Shift") return;
   event.preventDefault();
   event.stopPropagation();

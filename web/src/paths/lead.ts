@@ -1,6 +1,6 @@
 import { clamp, wrapped } from "../core/numbers";
 import type { Animal, Vec3 } from "../protocol";
-import { PUSHES } from "./pushes";
+import { gearSpeeds, PUSHES } from "./gears";
 
 const GRAVITY = 9.81;
 // In g, and radians a beat. All are within the planner's own limits, so it keeps this timing.
@@ -27,7 +27,7 @@ export class Lead {
   readonly beat: number; // seconds
 
   constructor(
-    private readonly animal: Pick<Animal, "hip_height" | "trot_from" | "gallop_from">,
+    private readonly animal: Pick<Animal, "hip_height" | "gears">,
     public at: Vec3,
     private heading: number,
   ) {
@@ -38,7 +38,8 @@ export class Lead {
   step(seconds: number, urge: Urge | null): void {
     const off = urge ? wrapped(urge.heading - this.heading) : 0;
     // It slows for a sharp turn, or it would swing wide of where the stick points.
-    const cornering = this.animal.trot_from * (0.6 + 6 * Math.max(Math.cos(0.68 * off), 0) ** 3);
+    const cornering =
+      gearSpeeds(this.animal).medium * (0.6 + 6 * Math.max(Math.cos(0.68 * off), 0) ** 3);
     const wanted = urge ? Math.min(this.pace(urge.push), cornering) : 0;
     const most = GRAVITY * seconds;
     this.speed += clamp(wanted - this.speed, -BRAKE * most, SPEED_UP * most);
@@ -77,11 +78,12 @@ export class Lead {
 
   /** Metres a second. It leaves out the speeds between two gaits, at which either might be used. */
   private pace(push: number): number {
-    const { trot_from: trot, gallop_from: gallop } = this.animal;
-    const across = (from: number, to: number, slow: number, fast: number) =>
-      slow + (fast - slow) * clamp((push - from) / (to - from), 0, 1);
-    if (push < PUSHES.trot) return across(PUSHES.walk, PUSHES.trot, 0.4 * trot, 0.78 * trot);
-    if (push < PUSHES.gallop) return across(PUSHES.trot, PUSHES.gallop, 1.2 * trot, 0.8 * gallop);
-    return 1.3 * gallop;
+    const { medium, fast } = gearSpeeds(this.animal);
+    const across = (from: number, to: number, low: number, high: number) =>
+      low + (high - low) * clamp((push - from) / (to - from), 0, 1);
+    if (push < PUSHES.medium)
+      return across(PUSHES.slow, PUSHES.medium, 0.4 * medium, 0.78 * medium);
+    if (push < PUSHES.fast) return across(PUSHES.medium, PUSHES.fast, 1.2 * medium, 0.8 * fast);
+    return 1.3 * fast;
   }
 }

@@ -2,10 +2,11 @@ import { clamp, closing } from "../core/numbers";
 import { distance } from "../core/vectors";
 import type { Animal, Vec3 } from "../protocol";
 import type { Point } from "../view/view";
+import { FAST, gearSpeeds, MEDIUM, SLOW } from "./gears";
 
 // Hand speeds are pixels a second on a laptop, so a gait takes the same hand at any zoom.
-const TROT = 330;
-const GALLOP = 850;
+const MEDIUM_HAND = 330;
+const FAST_HAND = 850;
 const LAPTOP = 850; // px: the square root of its stage's area
 const STEP = 3; // px; any less is a tremor
 const SMOOTHING = 0.07; // half-life of the hand's speed, in seconds
@@ -26,14 +27,14 @@ export class Pacer {
   last: Paced;
 
   constructor(
-    private readonly animal: Pick<Animal, "trot_from" | "gallop_from">,
+    private readonly animal: Pick<Animal, "gears">,
     stageArea: number,
     private at: Point,
     private stamp: number,
     ground: Vec3,
   ) {
     this.size = clamp(Math.sqrt(stageArea) / LAPTOP, 0.75, 1.4);
-    this.last = { seconds: 0, ground, activity: "walk" };
+    this.last = { seconds: 0, ground, activity: animal.gears[SLOW].gait };
   }
 
   /** Seconds for which the hand has rested. Before its first move, it has not begun. */
@@ -48,12 +49,13 @@ export class Pacer {
     const seconds = Math.max((stamp - this.stamp) / 1000, 1e-4);
     const hand = pixels / seconds;
     const added = hand < CREEP ? this.rest(stamp) : [];
-    const from = this.speed ?? Math.min(hand, TROT);
+    const from = this.speed ?? Math.min(hand, MEDIUM_HAND);
     this.speed = from + (hand - from) * closing(seconds, SMOOTHING);
+    const gear = this.speed < MEDIUM_HAND ? SLOW : this.speed < FAST_HAND ? MEDIUM : FAST;
     this.last = {
       seconds: this.last.seconds + distance(ground, this.last.ground) / this.pace(this.speed),
       ground,
-      activity: this.speed < TROT ? "walk" : this.speed < GALLOP ? "trot" : "gallop",
+      activity: this.animal.gears[gear].gait,
     };
     [this.at, this.stamp] = [at, stamp];
     return [...added, this.last];
@@ -73,15 +75,15 @@ export class Pacer {
 
   /** Metres a second. It is steep at each change, so that the gait drawn is the gait played. */
   private pace(hand: number): number {
-    const { trot_from: trot, gallop_from: gallop } = this.animal;
+    const { medium, fast } = gearSpeeds(this.animal);
     const knots = [
-      [0, 0.25 * trot],
-      [0.3 * TROT, 0.5 * trot],
-      [0.95 * TROT, 0.78 * trot],
-      [1.05 * TROT, 1.18 * trot],
-      [0.95 * GALLOP, 0.8 * gallop],
-      [1.05 * GALLOP, 1.25 * gallop],
-      [2.5 * GALLOP, 1.7 * gallop],
+      [0, 0.25 * medium],
+      [0.3 * MEDIUM_HAND, 0.5 * medium],
+      [0.95 * MEDIUM_HAND, 0.78 * medium],
+      [1.05 * MEDIUM_HAND, 1.18 * medium],
+      [0.95 * FAST_HAND, 0.8 * fast],
+      [1.05 * FAST_HAND, 1.25 * fast],
+      [2.5 * FAST_HAND, 1.7 * fast],
     ];
     const next = knots.findIndex(([speed]) => speed > hand);
     if (next < 0) return knots[knots.length - 1][1];

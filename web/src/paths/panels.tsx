@@ -8,14 +8,12 @@ import type {
   ActionState,
   Animal,
   Edit,
-  Gait,
   Join,
   JumpState,
   PathState,
   State,
   StyleSpec,
 } from "../protocol";
-import { ALL_GAITS } from "../ui/colours";
 import { Checkbox, Choice, Panel, Slider } from "../ui/controls";
 import { capital } from "../ui/words";
 import { RISES } from "./handles";
@@ -54,7 +52,7 @@ function PathSettings({
   const tryOut = async (edit: Edit, from = own.start) => {
     if ((await change(edit)) && !playing.value) play(from);
   };
-  const force = (gait: Gait | null) =>
+  const force = (gait: string | null) =>
     onwards
       ? tryOut({ op: "force_gait", path, gait, span: [time, take.duration] }, time - 1)
       : tryOut({ op: "force_gait", path, gait });
@@ -77,9 +75,9 @@ function PathSettings({
           value={own.gait}
           options={[
             ["free", "Auto", "The speed picks the gait"],
-            ...ALL_GAITS.map((gait) => [gait, capital(gait)] as const),
+            ...beast.gaits.map(({ name }) => [name, capital(name)] as const),
           ]}
-          onChange={(value) => force(ALL_GAITS.find((gait) => gait === value) ?? null)}
+          onChange={(value) => force(value === "free" ? null : value)}
         />
         <Checkbox
           label="Only from the marked spot on"

@@ -13,8 +13,8 @@ import { heightAt } from "../view/ground";
 import { type Sketch, type View, view } from "../view/view";
 import { pen } from "./drawing";
 import { join, playNewPath, SHORTEST } from "./finishing";
+import { gearSpeeds, PUSHES } from "./gears";
 import { Lead, type Urge } from "./lead";
-import { PUSHES } from "./pushes";
 
 const STEP = 1000 / 60; // ms between the samples of a stick's path
 const STALL = 500; // ms without a frame, after which the stick is no longer believed
@@ -23,6 +23,7 @@ const TRAIL = 300; // of those points
 const TOP = 2.4; // beats from pressing the button to the top of the jump
 const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
 const BERTH = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
+const STANDING = 0.1; // of the medium gear's speed, under which the animal is shown as standing
 const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
 
 /** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
@@ -101,7 +102,7 @@ export class Steering implements Conductor {
     this.catchUp(performance.now());
     const push = pad ? Math.min(Math.hypot(...pad), 1) : 0;
     const heading = pad ? this.stage.bearing() - Math.atan2(...pad) : 0;
-    this.urge = push >= PUSHES.walk ? { heading, push } : null;
+    this.urge = push >= PUSHES.slow ? { heading, push } : null;
   }
 
   /** Where a walked wand is on the stage, with its height. `stamp` is ms on the page's clock. */
@@ -192,14 +193,8 @@ export class Steering implements Conductor {
   }
 
   private gaitAt(speed: number): string {
-    const { trot_from: trot, gallop_from: gallop } = this.beast;
-    return speed < 0.1 * trot
-      ? "stand"
-      : speed < trot
-        ? "walk"
-        : speed < gallop
-          ? "trot"
-          : "gallop";
+    const gear = this.beast.gears.findLast(({ speed_from }) => speed >= speed_from);
+    return gear && speed >= STANDING * gearSpeeds(this.beast).medium ? gear.gait : "stand";
   }
 
   private keep(ms: number, [x, y, z]: Vec3): void {

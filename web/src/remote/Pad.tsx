@@ -1,14 +1,11 @@
 import { useRef } from "preact/hooks";
-import { PUSHES } from "../paths/pushes";
+import { PUSHES } from "../paths/gears";
+import { status } from "./link";
 import { pad } from "./wand";
 
 const RIM = 0.84; // of the radius, at which the push is full and the knob touches the edge
 
-const RINGS = [
-  ["Walk", PUSHES.trot * RIM],
-  ["Trot", PUSHES.gallop * RIM],
-  ["Gallop", 1],
-] as const;
+const RINGS = [PUSHES.medium * RIM, PUSHES.fast * RIM, 1]; // the outer edge of each gear
 
 /** The knob goes to the finger, and springs back. With no `hint`, the rings name the gaits. */
 export function Pad({ hint }: { hint: string | null }) {
@@ -41,9 +38,9 @@ export function Pad({ hint }: { hint: string | null }) {
         onPointerUp={lift}
         onPointerCancel={lift}
       >
-        {RINGS.map(([gait, size]) => (
-          <span key={gait} style={{ inset: `${50 - 50 * size}%` }}>
-            {hint === null ? gait : size === 1 && hint}
+        {RINGS.map((size, gear) => (
+          <span key={size} style={{ inset: `${50 - 50 * size}%` }}>
+            {hint === null ? status.value?.gears[gear] : size === 1 && hint}
           </span>
         ))}
         <i style={{ left: `${50 + 50 * RIM * x}%`, top: `${50 - 50 * RIM * y}%` }} />

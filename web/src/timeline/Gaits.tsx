@@ -1,9 +1,9 @@
+import { activityColour } from "../core/gaits";
 import { clamp } from "../core/numbers";
 import { playing, seek, time } from "../core/playback";
 import { isSelected, select, selectPath } from "../core/selection";
 import { recording } from "../core/store";
 import type { Span, State } from "../protocol";
-import { activityColour } from "../ui/colours";
 import { Icon } from "../ui/icons";
 import { capital } from "../ui/words";
 import { Actions } from "./Actions";
@@ -12,7 +12,12 @@ import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "
 
 const FINEST = 2; // px: anything narrower is merged into what follows
 const JUMP = [6, 20]; // px that a jump's button is at least, zoomed out and in
-const DARK_TEXT = ["trot", "pace", "canter", "stand"];
+const LIGHT = 135; // the luma, out of 255, above which a colour takes dark text
+
+function isLight(colour: string): boolean {
+  const [red, green, blue] = [1, 3, 5].map((at) => Number.parseInt(colour.slice(at, at + 2), 16));
+  return 0.299 * red + 0.587 * green + 0.114 * blue > LIGHT;
+}
 
 function Spans({ spans }: { spans: Span[] }) {
   const drawn = [];
@@ -25,7 +30,7 @@ function Spans({ spans }: { spans: Span[] }) {
     drawn.push(
       <span
         key={start}
-        class={`gait ${DARK_TEXT.includes(name) ? "light" : ""} ${place.width < 6 ? "thin" : ""}`}
+        class={`gait ${isLight(activityColour(name)) ? "light" : ""} ${place.width < 6 ? "thin" : ""}`}
         style={{ ...pixels(place), backgroundColor: activityColour(name) }}
       >
         {named && (

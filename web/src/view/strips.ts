@@ -1,17 +1,10 @@
 import { BufferGeometry, type Color, Float32BufferAttribute, Vector3 } from "three";
+import { activityColour, gaits, nearestGear } from "../core/gaits";
 import type { BlockSpec } from "../protocol";
-import { activityColour } from "../ui/colours";
 import { heightAt, UP } from "./ground";
 import { common, shown } from "./light";
 
-const PATTERNS: Record<string, number> = {
-  walk: 0,
-  trot: 1,
-  pace: 1,
-  canter: 2,
-  gallop: 2,
-  jump: 3,
-};
+const JUMP_PATTERN = 3; // in ribbon.glsl, after those of the three gears
 const SPACING = 0.12; // hip heights between the points of a ribbon, at least
 const CORNERS = [
   [-1, -1],
@@ -26,15 +19,20 @@ export interface Station {
   activity: string;
 }
 
+function patternOf(activity: string): number | null {
+  return activity === "jump" ? JUMP_PATTERN : nearestGear(activity);
+}
+
 export function isMoving(activity: string): boolean {
-  return activity in PATTERNS;
+  return patternOf(activity) !== null;
 }
 
 const colours = new Map<string, Color>();
 
 export function colourOf(activity: string): Color {
-  const colour = colours.get(activity) ?? shown(activityColour(activity));
-  colours.set(activity, colour);
+  const css = activityColour(activity);
+  const colour = colours.get(css) ?? shown(css);
+  colours.set(css, colour);
   return colour;
 }
 
@@ -77,7 +75,7 @@ export class Ribbons extends Quads {
       if (!last || last.point.distanceTo(station.point) > least) kept.push(station);
     }
     if (kept.length < 2) return;
-    let activity = kept.find((each) => isMoving(each.activity))?.activity ?? "walk";
+    let activity = kept.find((each) => isMoving(each.activity))?.activity ?? gaits.value[0].name;
     let travelled = along;
     kept.forEach(({ point, time, activity: next }, index) => {
       const before = (kept[index - 1] ?? kept[index]).point;
@@ -85,7 +83,7 @@ export class Ribbons extends Quads {
       travelled += point.distanceTo(before) / unit;
       const rung = () => {
         for (const side of [-1, 1]) {
-          const about = [side, time, travelled, PATTERNS[activity]];
+          const about = [side, time, travelled, patternOf(activity) ?? 0];
           this.vertex({ position: point, way, colour: colourOf(activity), about });
         }
       };

@@ -39,11 +39,12 @@ export class Trail extends Group {
   /** Returns points about the part that has changed. */
   showSketch(sketch: Sketch | null, blocks: readonly BlockSpec[]): Vector3[] {
     const [ribbons, marks] = [new Ribbons(), new Marks(blocks)];
-    const line = (sketch?.points ?? []).map((point, index) => ({
-      point: new Vector3(...point),
-      time: 0,
-      activity: sketch?.activities[index] ?? "walk",
-    }));
+    const line =
+      sketch?.points.map((point, index) => ({
+        point: new Vector3(...point),
+        time: 0,
+        activity: sketch.activities[index],
+      })) ?? [];
     ribbons.add(line);
     line.forEach(({ point, activity }, index) => {
       const isEvent = !isMoving(activity) || activity === "jump";

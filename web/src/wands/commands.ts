@@ -2,12 +2,14 @@ import { computed, signal } from "@preact/signals";
 import { hold, jointOf, type Kind, nameOf, TOOLS, take } from "../acting/tools";
 import { step, UNDO } from "../app/History";
 import { ACTING, DRAWING } from "../app/Rail";
+import { gearGaits } from "../core/gaits";
 import { pause, play, playing } from "../core/playback";
 import { animal, mode, recording, state } from "../core/store";
 import { tell } from "../core/toasts";
 import { steering } from "../paths/steering";
 import type { Leg, WandCommand, WandStatus } from "../protocol";
 import { PAUSE, PLAY } from "../timeline/icons";
+import { capital } from "../ui/words";
 import { CENTRE } from "./icons";
 
 const LEGS: Leg[] = ["LF", "RF", "RH", "LH"];
@@ -78,6 +80,7 @@ export const status = computed((): WandStatus => {
     drawing,
     recording: isBusy.value,
     playing: playing.value,
+    gears: gearGaits.value.map(capital),
     commands: commands.value,
   };
 });

@@ -1,5 +1,6 @@
 """Tell a page about the animal: its joints, and which part of the body each belongs to."""
 
+import math
 import re
 import secrets
 from dataclasses import asdict, replace
@@ -9,7 +10,7 @@ from typing import get_args
 from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.presets import PRESET_NAMES, preset_of
 from purrform.locomotion.routing.leaps import HIGHEST
-from purrform.locomotion.sizing.build import measure
+from purrform.locomotion.sizing.build import Build, measure
 from purrform.locomotion.style import STYLES
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.finding.finder import PART_NAMES
@@ -18,10 +19,18 @@ from purrform.studio.advice import plain
 from purrform.studio.casting.correcting import doubts_of
 from purrform.studio.files.places import legible
 from purrform.studio.messages.base import StyleSpec
-from purrform.studio.messages.state import Animal, JointInfo, Limb
+from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Limb
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
 _TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
+# Blue, yellow and dark red differ in lightness too, so that no eye confuses the three main gaits.
+_LOOKS = {
+    "walk": ("#3d8fd1", "Draw slowly"),
+    "trot": ("#f2b92e", "Draw briskly"),
+    "pace": ("#8fc46a", "Click the path"),
+    "canter": ("#e2762b", "Click the path"),
+    "gallop": ("#b8382f", "Draw fast"),
+}
 
 
 def joint_label(name: str) -> str:
@@ -68,6 +77,7 @@ def describe_animal(rig: Rig) -> Animal:
     grips = {part: chain[-1] for part, chain in chains.items() if chain}
     if anatomy.tail:  # its tip leaves no room above it
         grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
+    gaits, gears = _gaits(build)
     return Animal(
         key=secrets.token_hex(8),
         name=name_of(rig),
@@ -88,12 +98,32 @@ def describe_animal(rig: Rig) -> Animal:
         hip_height=rig.hip_height,
         joints=joints,
         grips=grips,
-        trot_from=build.preset.to_trot[1] * build.size / build.beat,
-        gallop_from=build.preset.to_gallop[1] * build.size / build.beat,
+        gaits=gaits,
+        gears=gears,
         highest_edge=HIGHEST * build.size,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=list(ACTION_NAMES),
     )
+
+
+def _gaits(build: Build) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
+    """All of the animal's gaits, and the slowest, middle and fastest that it picks by speed."""
+    preset, unit = build.preset, build.size / build.beat
+    bands = {
+        "walk": (0.0, 0.0),
+        "pace": preset.to_pace,
+        "trot": preset.to_trot,
+        "canter": preset.to_canter,
+        "gallop": preset.to_gallop,
+    }
+    starts = {name: band[1] * unit for name, band in bands.items() if band}
+    ordered = sorted(build.gaits, key=lambda g: (g.speeds[-1], starts.get(g.name, math.inf)))
+    gaits = [
+        GaitInfo(name=name, colour=_LOOKS[name][0], summary=_LOOKS[name][1], chosen=name in starts)
+        for name in (gait.name for gait in ordered)
+    ]
+    ladder = [Gear(gait=name, speed_from=speed) for name, speed in starts.items()]
+    return gaits, (ladder[0], ladder[(len(ladder) - 1) // 2], ladder[-1])
 
 
 def _notes(rig: Rig) -> list[str]:

@@ -15,7 +15,7 @@ Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 Vec3 = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # xyzw
 Words = Annotated[str, PlainSerializer(plain)]  # a note or an error, which reaches the page plain
-Gait = Literal["walk", "trot", "pace", "canter", "gallop"]
+Gait = str  # the name of one of the animal's gaits
 Leg = Literal["LH", "LF", "RH", "RF"]
 Join = Literal["blend", "extend", "separate"]
 

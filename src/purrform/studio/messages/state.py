@@ -36,6 +36,20 @@ class JointInfo(Message):
     limb: Limb | None  # what it moves as
 
 
+class GaitInfo(Message):
+    name: Gait
+    summary: str  # one line for Help, on how to get it
+    colour: str  # as #rrggbb
+    chosen: bool  # whether this animal picks it by speed
+
+
+class Gear(Message):
+    """One of the three speeds that a hand, a stick or a key asks for, and the gait that results."""
+
+    gait: Gait
+    speed_from: float  # metres a second
+
+
 class Animal(Message):
     """The take's animal. Its `key` changes when the animal does."""
 
@@ -52,8 +66,8 @@ class Animal(Message):
     hip_height: float
     joints: list[JointInfo]
     grips: dict[str, int]  # for each part, the joint by which a hand holds it
-    trot_from: float  # metres a second
-    gallop_from: float
+    gaits: list[GaitInfo]  # slowest first
+    gears: tuple[Gear, Gear, Gear]  # slow, medium and fast
     highest_edge: float  # that it can jump onto or off
     styles: dict[str, StyleSpec]
     actions: list[str]
@@ -79,7 +93,7 @@ class PathState(Message):
     speed: float
     join: Join
     style: StyleSpec
-    gait: Gait | Literal["free", "mixed"]  # what is forced on it
+    gait: Gait  # what is forced on it, or else "free" or "mixed"
     points: list[PathPoint]  # handles to bend it by
     jumps: list[JumpState]
 

@@ -57,6 +57,7 @@ class WandStatus(Message):
     drawing: bool
     recording: bool
     playing: bool
+    gears: Annotated[list[Words], Field(max_length=3)]  # the gaits that a pad's rings are named for
     commands: Annotated[list[WandCommand], Field(max_length=32)]
 
 

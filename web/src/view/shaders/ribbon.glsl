@@ -1,5 +1,5 @@
-// A walk is a thin line, a trot is wider and dotted, a gallop is widest and has arrows, and a
-// jump is dashed.
+// A slow gait is a thin line, a medium one is wider and dotted, a fast one is widest and has
+// arrows, and a jump is dashed.
 varying vec4 ink;
 varying vec3 place;  // hip heights along it, -1 to 1 across it, and whether it is selected
 flat varying float pattern;
