@@ -20,7 +20,7 @@ from doodles import (
 )
 from PIL import Image, ImageDraw
 
-from purrform import CYCLES, PurrformError
+from purrform import CYCLES, PurrformError, make_sprites
 from purrform.cycles import template
 from purrform.cycles.reading.poses import read_drawing, read_poses
 
@@ -174,6 +174,74 @@ def test_grids_that_are_spaced_ruled_uneven_or_full(tmp_path):
     for count, columns in ((1, 1), (8, 4), (16, 4), (24, 12), (10, 10)):
         with pytest.raises(PurrformError, match=f"hold {count} drawing"):
             read(gridded((doodles() * 2)[:count], columns))
+
+
+def dog(pose):
+    """Its body is in one place, while its tail and legs change its box and its centre of mass."""
+    image = Image.new("RGBA", (32, 32))
+    draw, y, step = ImageDraw.Draw(image), -4 * (pose == AIRBORNE), pose % 3
+    draw.rectangle((8, 14 + y, 23, 20 + y), "peru")
+    draw.rectangle((22, 10 + y, 27, 15 + y), COLOURS[pose])
+    draw.rectangle((7 - pose % 5, 14 + y, 7, 15 + y), "black")
+    for x in (9 + step, 20 - step):
+        draw.rectangle((x, 21 + y, x + 1, 27 + y), "black")
+    return image
+
+
+def shifts(sheet, drawn, folder):
+    """How far each pose is read from where it was drawn in its cell. They must all be whole."""
+    sheet.save(folder / "sheet.png")
+    found = read_poses(folder / "sheet.png").images
+    trimmed = [[seen(each.crop(each.getbbox())) for each in some] for some in (found, drawn)]
+    assert trimmed[0] == trimmed[1]
+    boxes = [[each.getbbox()[:2] for each in some] for some in (found, drawn)]
+    return set(map(tuple, np.subtract(*boxes).tolist()))
+
+
+DOGS = [dog(pose) for pose in TWELVE]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3, 4, 5, 6, 12])
+@pytest.mark.parametrize(("gap", "margin"), [(2, 6), (0, 1), (0, 6), (1, 3), (19, 0), (3, 70)])
+def test_the_body_stays_put_and_a_leap_stays_up_whatever_the_margin_and_gutter(
+    tmp_path, columns, gap, margin
+):
+    assert len(shifts(gridded(DOGS, columns, gap, margin), DOGS, tmp_path)) == 1
+
+
+@pytest.mark.parametrize("columns", [3, 4, 6, 12])
+@pytest.mark.parametrize("layout", ["lopsided margins", "uneven cells", "paper cells"])
+def test_the_body_stays_put_in_other_layouts(tmp_path, columns, layout):
+    sheet = gridded(DOGS, columns, 3, 5)
+    if layout == "lopsided margins":
+        sheet = sheet.crop((-19, 2, sheet.width, sheet.height + 7))
+    elif layout == "paper cells":
+        sheet = on_paper(gridded([on_paper(each) for each in DOGS], columns, 3, 5), "grey")
+    else:
+        starts = np.cumsum([2, 32, 41, 33, 45, 32, 38, 47, 34, 32, 44, 36, 32]).tolist()
+        sheet = Image.new("RGBA", (starts[columns], starts[12 // columns]))
+        for n, image in enumerate(DOGS):
+            sheet.paste(image, (starts[n % columns], starts[n // columns]))
+    assert len(shifts(sheet, DOGS, tmp_path)) == 1
+
+
+def test_a_margin_round_tiles_that_touch_or_figures_in_two_parts(tmp_path):
+    tiles = [Image.new("RGBA", (16, 16), colour) for colour in COLOURS]
+    assert shifts(gridded(tiles, 4, margin=7), tiles, tmp_path) == {(0, 0)}
+    squares = [Image.new("RGBA", (16, 16), "red") for _ in TWELVE]
+    for pose, square in enumerate(squares):
+        square.paste("white", (pose + 1, 4, pose + 3, 6))  # its red is not paper
+    assert len(shifts(gridded(squares, 4, 16, 3), squares, tmp_path)) == 1
+    parted = [image.copy() for image in DOGS]
+    for image in parted:
+        image.paste(0, (17, 0, 18, 32))
+    assert len(shifts(gridded(parted, 4, 2, 40), parted, tmp_path)) == 1
+
+
+@pytest.mark.parametrize("columns", [2, 3, 4, 6, 12])
+def test_a_lean_that_was_drawn_is_not_taken_for_a_margin(tmp_path, columns):
+    drawn = make_sprites(character="cowgirl", cell=96, cues=False).images
+    assert shifts(gridded(drawn, columns), drawn, tmp_path) == {(0, 0)}
 
 
 @pytest.mark.parametrize(
