@@ -27,7 +27,7 @@ _GROUNDED = ~_RUNNING | np.isin(range(POSES), SHARED)
 # How much each strip of a figure counts in matching it, from the top down. Legs move most.
 _STRIPS = (1, 1, 1, 1, 1, 0.5, 0.2, 0.2)
 _BODY_SEARCH = 0.3  # of a figure's width: how far its body may be from its centre of mass
-_UNLIKE = 1.3  # times the worst upright pose's mismatch, past which a match means nothing
+_UNLIKE = 1.6  # times the usual mismatch, past which a sleeper is too unlike the rest to match
 _PITCH_SEARCH = 4  # pixels either side of the typical step between figures
 _EVIDENCE = 3.0  # the misfit that a less simple layout must save: about four poses a pixel off
 _VOUCHED = 1.5  # times the least misfit that a pitch may have, if the other axis agrees with it
@@ -200,8 +200,7 @@ def _shared_spare(*axes: _Axis) -> int:
 def _bodies(figures: Sequence[Image.Image]) -> Ints:
     """Where each figure's body is, across it: where it best matches what most have in common.
 
-    A centre of mass would move with the tail and the legs, so it serves only for a sleeper
-    that looks like none of the others.
+    A centre of mass would move with the tail and the legs, so it serves only for sleepers.
     """
     profiles = [_profile(figure) for figure in figures]
     masses = [np.asarray(figure.getchannel("A")).sum(0, dtype=float) for figure in figures]
@@ -220,7 +219,7 @@ def _bodies(figures: Sequence[Image.Image]) -> Ints:
         costs = np.array([[abs(window(n, s) - common).sum() for s in shifts] for n in range(POSES)])
         found = np.array(shifts)[costs.argmin(1)]
         common = np.median([window(n, found[n]) for n in np.flatnonzero(_UPRIGHT).tolist()], axis=0)
-    unlike = costs.min(1) > _UNLIKE * costs.min(1)[_UPRIGHT].max()
+    unlike = ~_UPRIGHT & (costs.min(1) > _UNLIKE * np.median(costs.min(1)))
     found[unlike] = np.median(found[_UPRIGHT])
     return np.asarray(centres + found)
 
