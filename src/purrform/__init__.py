@@ -5,6 +5,7 @@ starts without NumPy or Numba.
 """
 
 from importlib import import_module
+from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -152,7 +153,14 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'purrform' has no attribute {name!r}")
     module, _, attribute = _HOMES[name].rpartition(".")
-    return getattr(import_module(f"purrform.{module}"), attribute)
+    found = getattr(import_module(f"purrform.{module}"), attribute)
+    if isinstance(found, FunctionType):  # classes check their own arguments
+        from purrform.arguments import checked_as
+
+        found = checked_as(f"{name}:", found)
+        found.__module__, found.__name__, found.__qualname__ = __name__, name, name  # for pickle
+    globals()[name] = found
+    return found
 
 
 def __dir__() -> list[str]:

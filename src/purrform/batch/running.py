@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from purrform.arguments import checked
 from purrform.batch.inputs import Inputs
 from purrform.batch.jobs import Failed, Job, Outcome
 from purrform.batch.ledger import Ledger
@@ -18,6 +19,7 @@ from purrform.files.guard import guarded, refuse_input
 Runner = Callable[[list[Job], Inputs], Generator[tuple[Job, Outcome], None, None]]
 
 
+@checked
 @dataclass(frozen=True)
 class BatchResult:
     """What became of each output. They are named by their paths under `folder`."""

@@ -3,11 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known
 
 POSES = 12
 
 
+@checked
 @dataclass(frozen=True)
 class Cycle:
     """The poses that are reached from `start` by adding `step`, mod 12."""
@@ -36,6 +38,7 @@ CYCLES = {"walk": Cycle(0, 3), "run": Cycle(1, 2), "tired": Cycle(2, 6), "sleep"
 SHARED = tuple(pose for pose in CYCLES["walk"].poses if pose in CYCLES["run"])
 
 
+@checked
 @dataclass(frozen=True)
 class Player:
     """A character's whole state: the pose on show, and the step to the next."""
@@ -51,6 +54,7 @@ class Player:
             )
 
     @staticmethod
+    @checked
     def of(activity: str) -> "Player":
         """At the start of walk, run, tired or sleep."""
         require_known("activity", activity, CYCLES)
@@ -60,6 +64,7 @@ class Player:
     def activity(self) -> str:
         return next(name for name, cycle in CYCLES.items() if self._is_in(cycle))
 
+    @checked
     def advance(self, activity: str | None = None) -> "Player":
         """The next pose, on the way to an activity.
 

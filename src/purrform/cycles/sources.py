@@ -1,11 +1,11 @@
 """Sprites from any source, with cues and a palette."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from purrform.cycles.characters import CHARACTERS, drawn_character
 from purrform.cycles.cues import with_cues
@@ -32,7 +32,7 @@ def make_sprites(
     poses: str | os.PathLike[str] | None = None,
     rig: "Rig | str | os.PathLike[str] | None" = None,
     height: float | None = None,
-    anatomy: "MapLike | None" = None,
+    anatomy: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     preset: str | None = None,
     cell: int | tuple[int, int] | None = None,
     directions: int = 1,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from PIL import Image
 
+from purrform.arguments import checked
 from purrform.cycles.algebra import CYCLES
 from purrform.errors import PurrformError
 from purrform.files.guard import Inputs
@@ -15,6 +16,7 @@ SECONDS = {"walk": 0.2, "run": 0.1, "tired": 0.3, "sleep": 0.9}
 Head = tuple[float, float, float]  # its middle and its radius, in pixels of the cell
 
 
+@checked
 @dataclass(frozen=True)
 class Loop:
     frames: tuple[int, ...]  # indices of images, in the order that they play
@@ -22,6 +24,7 @@ class Loop:
     speed: float = 0.0  # pixels a second at which the ground passes, if the feet are not to slide
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Sprites:
     """Images in equal cells, with straight alpha, and the loops that play them.

@@ -2,12 +2,14 @@
 
 from dataclasses import KW_ONLY, dataclass
 
-from purrform.errors import PurrformError, require_positive, require_type, require_within
+from purrform.arguments import checked
+from purrform.errors import PurrformError, require_positive, require_within
 from purrform.wand.recording import Recording
 
 LONGEST = 3600.0  # seconds: the limit for a take, and so for anything in it
 
 
+@checked
 @dataclass(frozen=True)
 class Place:
     """A moment tied to a path, so that it follows that place when the timing changes.
@@ -21,12 +23,13 @@ class Place:
     wait: float = 0.0
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.path, int) and self.path >= 0):
-            raise PurrformError(f"A place's path must be a number from 0, not {self.path!r}.")
+        if self.path < 0:
+            raise PurrformError(f"A place's path must be a number from 0, not {self.path}.")
         require_within("A place's time", self.time, 0, LONGEST + 1)
         require_within("A place's wait", self.wait, -LONGEST, LONGEST)
 
 
+@checked
 @dataclass(frozen=True)
 class Clip:
     """Raw wand samples, which act as an offset from the first of them."""
@@ -44,7 +47,6 @@ class Clip:
     heading: float = 0.0  # radians about +Y that turn the wand's axes into the tool's
 
     def __post_init__(self) -> None:
-        require_type("A clip's wand", self.recording, Recording, "Read a file with read_wand.")
         require_within("A clip's speed", self.speed, 0.01, 100)
         require_within("A clip's smoothing", self.smoothing, 0, 5)
         require_within("A clip's gain", self.gain, 0, 10)
@@ -75,6 +77,7 @@ class Clip:
         return (end - start) / self.speed * self.loops
 
 
+@checked
 @dataclass(frozen=True)
 class Layer:
     """Clips that drive one tool. Where they overlap, they add up."""
@@ -91,6 +94,6 @@ class Layer:
     role: str | None = None  # the part that it was acted for, once the animal has been swapped
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.name, str) and self.name.strip() and len(self.name) <= 200):
+        if not (self.name.strip() and len(self.name) <= 200):
             raise PurrformError("A layer needs a name, of up to 200 characters.")
         require_within("A layer's weight", self.weight, 0, 2)

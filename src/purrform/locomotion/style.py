@@ -2,11 +2,13 @@
 
 from dataclasses import astuple, dataclass, fields
 
-from purrform.errors import PurrformError, require_known, require_within
+from purrform.arguments import checked
+from purrform.errors import PurrformError, require_known, require_type, require_within
 
 GAIT_NAMES = ("walk", "trot", "gallop", "pace", "canter")
 
 
+@checked
 @dataclass(frozen=True)
 class Style:
     """Four sliders, each from -1 to 1, with 0 the animal's ordinary way.
@@ -37,10 +39,12 @@ def style_of(style: Style | str) -> Style:
     """A style as it is, or the one of that name."""
     if isinstance(style, Style):
         return style
+    require_type("A style", style, str, "Give its name, or a Style.")
     require_known("style", style, STYLES)
     return STYLES[style]
 
 
+@checked
 @dataclass(frozen=True)
 class ForcedGait:
     """Use one gait from `start` to `end`, in seconds of a path's recording, whatever the speed."""

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.files.guard import Inputs
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.gltf.document import Document
@@ -87,6 +88,7 @@ class Source:
     preset: str | None = None  # the way of moving that was asked for; None goes by proportions
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Rig:
     """An animal standing on y = 0, with its root at the origin and its nose towards +Z.

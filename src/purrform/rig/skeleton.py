@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
 
@@ -26,6 +27,7 @@ class Skeleton:
         return self.rest - np.where(self.parents[:, None] < 0, 0.0, self.rest[self.parents])
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Motion:
     """Poses of a skeleton. Identity rotations and zero shifts are the rest pose."""

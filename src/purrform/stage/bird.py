@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
@@ -20,6 +21,7 @@ _GENTLEST = 0.05  # m/s; anything slower leans on the bird rather than hits it
 _ONE_HIT = 0.15  # seconds: contacts closer together than this are one hit
 
 
+@checked
 @dataclass(frozen=True)
 class Hit:
     time: float  # seconds, at the end of the step in which it began

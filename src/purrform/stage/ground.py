@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.stage.post import BIRD_RADIUS, FARTHEST, Post
@@ -14,6 +15,7 @@ from purrform.stage.post import BIRD_RADIUS, FARTHEST, Post
 MAX_BLOCKS = 200  # every look at the ground visits them all
 
 
+@checked
 @dataclass(frozen=True)
 class Block:
     """A box on the floor: a platform, or a ramp if its two heights differ. Metres, radians.
@@ -32,12 +34,12 @@ class Block:
 
     def __post_init__(self) -> None:
         if not all(value is None or math.isfinite(value) for value in astuple(self)):
-            raise PurrformError(f"{self} holds a value that is not a finite number.")
+            raise PurrformError("A block holds a value that is not a finite number.")
         if min(self.length, self.width) <= 0 or min(self.heights) < 0:
-            raise PurrformError(f"{self} needs a positive size, and heights of 0 or more.")
+            raise PurrformError("A block needs a positive size, and heights of 0 or more.")
         sizes = [abs(value) for value in astuple(self) if value is not None]
         if max(sizes) > FARTHEST or min(self.length, self.width) < 1e-6:
-            raise PurrformError(f"{self} is too large, too thin or too far away. Use metres.")
+            raise PurrformError("A block is too large, too thin or too far away. Use metres.")
 
     @property
     def heights(self) -> tuple[float, float]:
@@ -63,6 +65,7 @@ class Block:
         return np.stack([x, np.array([near, far, far, near], float), z], axis=1)
 
 
+@checked
 @dataclass(frozen=True)
 class Stage:
     """The ground that an animal moves over, flat if it has no blocks, and perhaps a post on it."""
@@ -75,19 +78,13 @@ class Stage:
         def __init__(self, blocks: Iterable[Block] = (), post: Post | None = None) -> None: ...
 
     def __post_init__(self) -> None:
-        blocks = tuple(self.blocks) if isinstance(self.blocks, Iterable) else (None,)
-        if not all(isinstance(block, Block) for block in blocks):
-            raise PurrformError("A stage's blocks must be a list of Block values.")
-        if len(blocks) > MAX_BLOCKS:
+        if len(self.blocks) > MAX_BLOCKS:
             raise PurrformError(
-                f"{len(blocks):,} blocks is over the limit of {MAX_BLOCKS} for a stage. "
+                f"{len(self.blocks):,} blocks is over the limit of {MAX_BLOCKS} for a stage. "
                 "Use fewer, larger ones."
             )
-        object.__setattr__(self, "blocks", blocks)
         if self.post is None:
             return
-        if not isinstance(self.post, Post):
-            raise PurrformError(f"A stage's post must be a Post or None, not {self.post!r}.")
         perch = self.post.perch(self)
         if perch[1] - BIRD_RADIUS * self.post.height < self.height(perch[::2]):
             raise PurrformError(

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.errors import require_within
 from purrform.geometry.arrays import Floats
 
@@ -26,6 +27,7 @@ class Terrain(Protocol):
     def height(self, plan: Floats) -> Floats: ...
 
 
+@checked
 @dataclass(frozen=True)
 class Post:
     """A post at (`x`, `z`), on whatever ground is there. Metres, radians.

@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from purrform.arguments import checked
 from purrform.files.guard import guarded
 from purrform.study.charting import write_chart
 from purrform.study.measures import FactorScore, Summary, fulfilment, summarise, support_index
@@ -17,6 +18,7 @@ from purrform.study.reading import Response, read_answers
 NEUTRAL_INDEX, NEUTRAL_LIKERT = 50, 3
 
 
+@checked
 @dataclass(frozen=True)
 class StudyResult:
     tasks: dict[str, Summary]  # the Creativity Support Index

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, TypeVar
 
-from purrform.errors import PurrformError, counted, require_known, require_type, require_within
+from purrform.arguments import checked
+from purrform.errors import PurrformError, counted, require_known, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
@@ -19,6 +20,7 @@ MAX_LAYERS = 500
 Item = TypeVar("Item", bound=Path | Action | Layer | Clip)
 
 
+@checked
 @dataclass(frozen=True)
 class Take:
     """An animal on a stage, the paths that it follows one after another, and its acting.
@@ -37,8 +39,6 @@ class Take:
     attachments: tuple[tuple[str, bytes], ...] = field(default=(), compare=False)
 
     def __post_init__(self) -> None:
-        require_type("A take's animal", self.rig, Rig, "Load one with load_rig.")
-        require_type("A take's stage", self.stage, Stage, "Try Stage() or Stage.playroom().")
         if len(self.layers) > MAX_LAYERS:
             raise PurrformError(
                 f"{len(self.layers)} layers is over the limit of {MAX_LAYERS} for a take. "
@@ -63,6 +63,7 @@ class Take:
         counts = ", ".join(counted(len(items), noun) for noun, items in parts.items())
         return f"<Take of {self.rig.source.name!r}: {counts}>"
 
+    @checked
     def with_path(
         self,
         recording: Recording,
@@ -84,10 +85,12 @@ class Take:
         path = Path(recording, speed, tuple(jumps), find_jumps, join, style_of(style), tuple(gaits))
         return replace(self, paths=(*self.paths, path))
 
+    @checked
     def edit_path(self, index: int, **changes: Any) -> "Take":
         """Change any of the arguments that `with_path` was given. The acting stays in place."""
         return replace(self, paths=self._edited(self.paths, index, changes))
 
+    @checked
     def without_path(self, index: int) -> "Take":
         """Remove a path, and the clips and actions that start on it."""
         paths = _without(self.paths, index)
@@ -103,16 +106,20 @@ class Take:
         )
         return replace(self, paths=paths, actions=actions, layers=layers)
 
+    @checked
     def with_action(self, name: str, at: float | Place, duration: float = 4.0) -> "Take":
         """Sit, lie, sleep, stretch or pant. For all but the last, a moving animal stops first."""
         return replace(self, actions=(*self.actions, Action(name, self._place(at), duration)))
 
+    @checked
     def edit_action(self, index: int, **changes: Any) -> "Take":
         return replace(self, actions=self._edited(self.actions, index, changes))
 
+    @checked
     def without_action(self, index: int) -> "Take":
         return replace(self, actions=_without(self.actions, index))
 
+    @checked
     def with_layer(
         self,
         tool: str,
@@ -133,25 +140,30 @@ class Take:
         take = replace(self, layers=(*self.layers, Layer(name, tool, leg=leg, joint=joint)))
         return take if recording is None else take.with_clip(-1, recording, at=at, **clip)
 
+    @checked
     def edit_layer(self, layer: int | str, **changes: Any) -> "Take":
         """Change fields of a layer, which is given by its index or its name."""
         if changes.keys() & {"tool", "joint"}:
             changes = {"role": None, **changes}
         return replace(self, layers=self._edited(self.layers, self._index(layer), changes))
 
+    @checked
     def without_layer(self, layer: int | str) -> "Take":
         return replace(self, layers=_without(self.layers, self._index(layer)))
 
+    @checked
     def with_clip(
         self, layer: int | str, recording: Recording, *, at: float | Place = 0.0, **clip: Any
     ) -> "Take":
         added = self._edited((Clip(recording),), 0, {"at": at, **clip})
         return self.edit_layer(layer, clips=self._clips(layer) + added)
 
+    @checked
     def edit_clip(self, layer: int | str, index: int = -1, **changes: Any) -> "Take":
         """Move (`at`), trim, retime (`speed`), loop, smooth or exaggerate (`gain`) a clip."""
         return self.edit_layer(layer, clips=self._edited(self._clips(layer), index, changes))
 
+    @checked
     def without_clip(self, layer: int | str, index: int = -1) -> "Take":
         return self.edit_layer(layer, clips=_without(self._clips(layer), index))
 
@@ -185,14 +197,12 @@ class Take:
                 changes[name] = self._place(value)
             elif name == "style":
                 changes[name] = style_of(value)
-            elif name in ("jumps", "gaits", "anchors", "clips", "trim") and value is not None:
-                changes[name] = tuple(value)
         return (*items[:index], replace(items[index], **changes), *items[index + 1 :])
 
 
 def _checked(items: tuple[Item, ...], index: int) -> int:
-    if not (isinstance(index, int) and -len(items) <= index < len(items)):
-        raise PurrformError(f"There is no number {index!r} among {len(items)}; they count from 0.")
+    if not -len(items) <= index < len(items):
+        raise PurrformError(f"There is no number {index} among {len(items)}; they count from 0.")
     return index % len(items)
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+from purrform.arguments import checked
 from purrform.errors import (
     PurrformError,
     require_known,
     require_positive,
-    require_type,
     require_within,
 )
 from purrform.layers.clips import LONGEST, Place
@@ -18,6 +18,7 @@ from purrform.wand.recording import Recording
 Join = Literal["blend", "extend", "separate"]
 
 
+@checked
 @dataclass(frozen=True)
 class Jump:
     """A jump placed on a path, highest where the wand was `at` seconds into its recording.
@@ -36,6 +37,7 @@ class Jump:
             require_positive("A jump's length", self.length)
 
 
+@checked
 @dataclass(frozen=True)
 class Path:
     """A curve to follow. `Take.with_path` describes the fields."""
@@ -52,22 +54,19 @@ class Path:
     anchors: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
-        require_type("A path's curve", self.recording, Recording, "Read a file with read_curve.")
         require_positive("A path's speed", self.speed)
         require_known("join", self.join, get_args(Join))
         end = float(self.recording.times[-1])
         for anchor in self.anchors:
             require_positive("Each of a path's anchors", anchor)
-        for gait in self.gaits:
-            require_type("Each of a path's gaits", gait, ForcedGait)
         for jump in self.jumps:
-            require_type("Each of a path's jumps", jump, Jump)
             if not 0 <= jump.at <= end:
                 raise PurrformError(
                     f"A jump at {jump.at:g} s is outside its path, which lasts {end:.2f} s."
                 )
 
 
+@checked
 @dataclass(frozen=True)
 class Action:
     """Something that the whole body does for `duration` seconds, getting in and out included."""

@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError, require_type
 from purrform.geometry.arrays import Floats
 from purrform.layers.tools import dormant_notes
@@ -20,6 +21,7 @@ from purrform.take.playing import Player
 from purrform.take.travel import GaitSpan, Travel, chunks_until, travel
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Plan:
     """A take worked out. Times are seconds, lengths metres, legs LH, LF, RH, RF.
@@ -46,14 +48,17 @@ class Plan:
         """Where each leg stands in each of its stances (n, 3)."""
         return tuple(prints for _, prints in self._footfalls)
 
+    @checked
     def pose(self, times: ArrayLike) -> Motion:
         """The animal at some times. Outside the take it holds its first or last pose."""
         return _held(self._evaluator, self.duration, _seconds(times))
 
+    @checked
     def track(self, times: ArrayLike) -> tuple[Floats, Floats]:
         """The ground under the middle of the trunk (n, 3), and the heading, free of any gait."""
         return _tracked(self._evaluator, self.duration, _seconds(times))
 
+    @checked
     def bird(self, times: ArrayLike) -> tuple[Floats, Floats]:
         """The middle of the stage's bird (n, 3), and its rotation (n, 4) from facing +Z."""
         return self._swing.at(_seconds(times))

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.geometry.arrays import Floats
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Recording:
     """Timed wand samples in stage space: metres, +Y up."""

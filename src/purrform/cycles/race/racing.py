@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from PIL import Image
 
+from purrform.arguments import checked
 from purrform.cycles.clock.routine import read_time
 from purrform.cycles.race.cast import COLOURS, Competitor, Look, cast, names_for
 from purrform.cycles.race.days import Day, choose_days, day_of
@@ -42,6 +43,7 @@ class Standing(NamedTuple):
     day: datetime.date | None  # None for a file of times alone
 
 
+@checked
 @dataclass(frozen=True)
 class RaceResult:
     standings: tuple[Standing, ...]  # the winner first

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from purrform.errors import PurrformError, require_type
+from purrform.arguments import checked
+from purrform.errors import PurrformError
 from purrform.export.clips.catalogue import LOOP, Entry, loop_entry
 from purrform.export.clips.reels import Reel, reel_of
 from purrform.export.clips.seams import looped, mismatches
@@ -22,6 +23,7 @@ _NOTICED = 0.45  # a mismatch whose mending shows; it costs 1
 _LEEWAY, _STRIDE = 0.2, 4.0  # so does moving the ends by this share of the span, or of these beats
 
 
+@checked
 @dataclass(frozen=True)
 class TakeLoop:
     """Part of a take, in seconds, to be made into a loop. Its clip is called `name` + "-loop"."""
@@ -32,8 +34,6 @@ class TakeLoop:
     name: str = "take"
 
     def __post_init__(self) -> None:
-        require_type("What is looped", self.take, Take)
-        require_type("A loop's name", self.name, str)
         if not re.fullmatch(r"\w[\w -]{0,59}", self.name):
             raise PurrformError(
                 f"A loop cannot be called {self.name!r}, which some engines would not accept. "

@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError, located, require_within, spelled
 from purrform.files.atomic import check_writable, editing, replacing
 from purrform.files.guard import guarded, refuse_input, same_file
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from purrform.take.document import Take
 
 
+@checked
 @dataclass(frozen=True)
 class AddedLayer:
     """What `add_layer` did. Times are seconds of the take."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError, require_positive, require_within
 from purrform.wand.trackers.address import parse_address
 from purrform.wand.trackers.following import Follower
@@ -18,6 +19,7 @@ _STRAGGLERS = 1.0  # seconds to wait for the last samples
 _REPORT = 0.1  # seconds between calls of `progress`
 
 
+@checked
 @dataclass(frozen=True)
 class Recorded:
     """How a recording stands."""
