@@ -78,7 +78,7 @@ def test_the_panel_in_a_small_window_keeps_the_focus_and_an_edited_map(
     edited = spine()
     assert len(edited) == len(anatomy["spine"])
     expect(page.get_by_role("group", name="Animal")).to_have_attribute("aria-busy", "false")
-    assert covered(page, ".stage :is(button, input, select), .rail button") == []
+    assert covered(page, ".stage :is(button, input, select), .toolbar button") == []
 
     height = page.get_by_label("Hip height")
     height.focus()

@@ -196,7 +196,7 @@ def test_neither_a_toast_nor_the_path_menu_is_in_the_way(person_with):
     for share in (0.2, 0.5, 0.8):
         me.page.mouse.click(span["x"] + share * span["width"], span["y"] + span["height"] / 2)
         me.wait_for_pictures()
-        assert covered(me.page, ".path-point, .drop-in button") == []
+        assert covered(me.page, ".path-point, .add-menu button") == []
 
     me.changes(me.button("Trot", within="Gait").click)
     me.page.keyboard.press("Control+z")

@@ -13,7 +13,7 @@ from wands import turn
 ROOT = Path(__file__).parents[2]
 STEP = 10  # ms between readings
 TRACK = """(readings, absolute) => {
-    const tracking = new Tracking(absolute);
+    const tracking = new SampleFilter(absolute);
     return readings.map((each, index) => tracking.next(each, 10 * index));
 }"""
 
@@ -114,7 +114,7 @@ def test_a_wand_that_loses_its_place_keeps_it_only_in_mid_stroke(js):
 
 
 CLOCK = """(pairs) => {
-    const clock = new Clock();
+    const clock = new ClockSync();
     return pairs.map(([stamp, arrival]) => [clock.admit(stamp, arrival), clock.lag]);
 }"""
 

@@ -6,20 +6,20 @@ import { Button, Checkbox, Choice } from "../ui/controls";
 import { cameraMode } from "../view/view";
 import { depth, twist } from "./hand";
 import { countsIn, fromStart, phase, startsOver } from "./performer";
-import { byTouch, performer, toggleRecording } from "./pointing";
+import { byTouch, recorder, toggleRecording } from "./pointing";
 import { lastAttempt, replaces } from "./retaking";
-import { type Hold, hold, jointOf, PART_NAMES, TOOLS, take } from "./tools";
+import { type HeldPart, heldPart, holdPart, jointOf, PART_NAMES, TOOLS } from "./tools";
 
 const STOPWATCH = "M12 7a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M12 10.5v3.2l2 1.3M10 4h4";
 
 export function ActBar() {
-  const [held, beast, now] = [hold.value, animal.value, phase.value];
+  const [held, rig, now] = [heldPart.value, animal.value, phase.value];
   const ended = useComputed(() => isAtEnd() && !!state.value?.duration).value;
   const again = useComputed(() => {
-    const [own, each] = [performer.value, animal.value];
-    return !!own && !!each && !!lastAttempt(hold.value, each, own.start);
+    const [own, each] = [recorder.value, animal.value];
+    return !!own && !!each && !!lastAttempt(heldPart.value, each, own.start);
   }).value;
-  if (!beast) return null;
+  if (!rig) return null;
   const busy = now === "counting" || now === "recording";
   return (
     <>
@@ -54,7 +54,7 @@ export function ActBar() {
           />
         )}
         {!busy && held.kind === "paw" && <PawOptions held={held} />}
-        {!busy && held.kind === "joint" && <JointOptions held={held} beast={beast} />}
+        {!busy && held.kind === "joint" && <JointOptions held={held} rig={rig} />}
         {byTouch.value && <Dial label="Depth" value={depth} most={1.5} />}
         {byTouch.value && <Dial label="Twist" value={twist} most={1.2} />}
         {!busy && (
@@ -71,7 +71,7 @@ export function ActBar() {
   );
 }
 
-function Hint({ held, again }: { held: Hold; again: boolean }) {
+function Hint({ held, again }: { held: HeldPart; again: boolean }) {
   if (phase.value === "counting") return <>Get ready…</>;
   if (phase.value === "recording") return <>Recording</>;
   if (phase.value === "reviewing") return <>Here is what you recorded</>;
@@ -86,7 +86,7 @@ function Hint({ held, again }: { held: Hold; again: boolean }) {
   );
 }
 
-function PawOptions({ held }: { held: Hold }) {
+function PawOptions({ held }: { held: HeldPart }) {
   return (
     <>
       <Choice<Leg>
@@ -98,31 +98,31 @@ function PawOptions({ held }: { held: Hold }) {
           ["LH", "Left hind"],
           ["RH", "Right hind"],
         ]}
-        onChange={(leg) => take({ leg })}
+        onChange={(leg) => holdPart({ leg })}
       />
       <Checkbox
         label="Pin to the room"
         look="row"
         tip="The paw keeps to a place on the stage as the body moves"
         value={held.pinned}
-        onChange={(pinned) => take({ pinned })}
+        onChange={(pinned) => holdPart({ pinned })}
       />
     </>
   );
 }
 
-function JointOptions({ held, beast }: { held: Hold; beast: Animal }) {
+function JointOptions({ held, rig }: { held: HeldPart; rig: Animal }) {
   return (
     <select
       aria-label="Joint"
-      value={jointOf(held, beast)}
+      value={jointOf(held, rig)}
       onChange={({ currentTarget }) =>
-        take({ joint: beast.joints[Number(currentTarget.value)].name })
+        holdPart({ joint: rig.joints[Number(currentTarget.value)].name })
       }
     >
       {Object.entries(PART_NAMES).map(([own, name]) => (
         <optgroup key={own} label={name}>
-          {beast.joints.map(
+          {rig.joints.map(
             ({ label, part }, joint) =>
               part === own && (
                 <option key={joint} value={joint}>

@@ -1,16 +1,16 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
-import { link } from "../core/connection";
+import { connection } from "../core/connection";
 import { animal, state } from "../core/store";
 import { skeletonShown, type View, view } from "../view/view";
 import "./acting.css";
 import { count, phase } from "./performer";
-import { listenForActing, performer } from "./pointing";
-import { hold } from "./tools";
+import { listenForActing, recorder } from "./pointing";
+import { heldPart } from "./tools";
 
 /** The wand on the stage. It is mounted only while a body part is in hand. */
 export function ActPins() {
-  const [stage, beast, held] = [view.value, animal.value, hold.value];
-  const [ready, opened] = [link.value === "ready", state.value?.opened];
+  const [stage, rig, held] = [view.value, animal.value, heldPart.value];
+  const [ready, opened] = [connection.value === "ready", state.value?.opened];
   useEffect(() => {
     stage?.closeUp(true);
     return () => stage?.closeUp(false);
@@ -20,8 +20,8 @@ export function ActPins() {
     if (side) stage?.showSide(side);
   }, [stage, side]);
   useLayoutEffect(
-    () => (stage && beast && ready ? listenForActing(stage, held, beast) : undefined),
-    [stage, beast, held, ready, opened],
+    () => (stage && rig && ready ? listenForActing(stage, held, rig) : undefined),
+    [stage, rig, held, ready, opened],
   );
   useEffect(() => {
     if (held.kind !== "joint" || skeletonShown.value) return undefined;
@@ -30,7 +30,7 @@ export function ActPins() {
   }, [held.kind]);
 
   return (
-    <div class={`performance ${phase.value}`}>
+    <div class={`act-overlay ${phase.value}`}>
       {stage && <Tether stage={stage} />}
       {phase.value === "counting" && count.value > 0 && (
         <p key={count.value} class="count" aria-hidden="true">
@@ -47,9 +47,9 @@ function Tether({ stage }: { stage: View }) {
   useEffect(
     () =>
       stage.onDrawn(() => {
-        const hand = performer.value?.hand;
-        const [from, to] = hand?.isReady
-          ? [hand.anchor(), hand.target()].map(stage.project, stage)
+        const manipulator = recorder.value?.manipulator;
+        const [from, to] = manipulator?.isReady
+          ? [manipulator.anchor(), manipulator.target()].map(stage.project, stage)
           : [];
         const ring = from ? `M${from.x - 6} ${from.y}a6 6 0 1 0 12 0a6 6 0 1 0-12 0` : "";
         element.current?.setAttribute(

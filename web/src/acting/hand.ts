@@ -1,16 +1,16 @@
 import { signal } from "@preact/signals";
-import { clamp, closing } from "../core/numbers";
-import { add, distance, mix, scale, subtract, turned, ZERO } from "../core/vectors";
+import { clamp, dampFactor } from "../core/numbers";
+import { add, distance, lerp, rotateY, scale, subtract, ZERO } from "../core/vectors";
 import type { Animal, Frame, Vec3 } from "../protocol";
 import { ARROWS } from "../ui/dragging";
 import type { Point, View } from "../view/view";
 import { wandFor } from "./mapping";
-import type { Hold } from "./tools";
+import type { HeldPart } from "./tools";
 
 // Half-lives in seconds.
-const STEADYING = 0.3; // of the grip, so that the gait's own swing is not fought
-const LEANING = 0.12; // of a pull by the arrow keys
-const ARRIVING = 0.07; // of the pointer's say, as it comes onto the stage or leaves
+const GRIP_HALF_LIFE = 0.3; // of the grip, so that the gait's own swing is not fought
+const KEY_HALF_LIFE = 0.12; // of a pull by the arrow keys
+const POINTER_HALF_LIFE = 0.07; // of the pointer's say, as it comes onto the stage or leaves
 
 const TWIST = 1.2; // radians, at most
 const KEY_REACH = 140; // px
@@ -22,13 +22,13 @@ const IN_REACH = [2.2, 3];
 export const depth = signal(0);
 export const twist = signal(0);
 
-export function push(deeper: number, rolled: number): void {
+export function adjustDepthAndTwist(deeper: number, rolled: number): void {
   depth.value = clamp(depth.value + deeper, -1.5, 1.5);
   twist.value = clamp(twist.value + rolled, -TWIST, TWIST);
 }
 
 /** A real wand's pull, which stands in for the pointer's. */
-export interface Wielded {
+export interface WandPull {
   by: object;
   offset: Vec3; // metres on the stage
   roll: number; // radians, anticlockwise to the performer
@@ -37,7 +37,7 @@ export interface Wielded {
 }
 
 /** The pull on the held part. A pointer's is its offset, in the plane that faces the camera. */
-export class Hand {
+export class Manipulator {
   private at: Point | null = null;
   private slip: Point = { x: 0, y: 0 }; // travel that went into depth and twist instead
   private shifting = false;
@@ -48,12 +48,12 @@ export class Hand {
   private lean: Point = { x: 0, y: 0 }; // px that the arrow keys have pulled
   readonly keys = new Set<string>();
   present = false;
-  wielded: Wielded | null = null;
+  wandPull: WandPull | null = null;
 
   constructor(
     private readonly stage: View,
-    private readonly held: Hold,
-    private readonly beast: Animal,
+    private readonly held: HeldPart,
+    private readonly rig: Animal,
   ) {
     depth.value = twist.value = 0;
   }
@@ -63,25 +63,26 @@ export class Hand {
       const [dx, dy] = [at.x - this.at.x, at.y - this.at.y];
       this.slip = { x: this.slip.x + dx, y: this.slip.y + dy };
       const facing = this.pullAxes(this.stage.towardsCamera(this.anchor()))[2] > 0 ? -1 : 1;
-      push(-dy / 150, (facing * dx) / 150);
+      adjustDepthAndTwist(-dy / 150, (facing * dx) / 150);
     }
-    [this.at, this.shifting, this.present, this.wielded] = [at, shifting, true, null];
+    [this.at, this.shifting, this.present, this.wandPull] = [at, shifting, true, null];
   }
 
   /** Follow the animal, once a frame. */
   settle(frame: Frame | null, seconds: number): void {
-    this.presence += (Number(this.present) - this.presence) * closing(seconds, ARRIVING);
-    const kept = this.shifting ? 1 : 1 - closing(seconds, ARRIVING);
+    this.presence +=
+      (Number(this.present) - this.presence) * dampFactor(seconds, POINTER_HALF_LIFE);
+    const kept = this.shifting ? 1 : 1 - dampFactor(seconds, POINTER_HALF_LIFE);
     this.slip = { x: this.slip.x * kept, y: this.slip.y * kept };
     const [x, y] = [0, 1].map((axis) =>
       [...this.keys].reduce((sum, key) => sum + ARROWS[key][axis], 0),
     );
-    const share = closing(seconds, LEANING);
+    const share = dampFactor(seconds, KEY_HALF_LIFE);
     this.lean.x += (KEY_REACH * x - this.lean.x) * share;
     this.lean.y += (KEY_REACH * y - this.lean.y) * share;
     if (!frame?.grip) return;
-    const grip = turned(subtract(frame.grip, frame.centre), -frame.heading);
-    this.grip = mix(this.grip ?? grip, grip, closing(seconds, STEADYING));
+    const grip = rotateY(subtract(frame.grip, frame.centre), -frame.heading);
+    this.grip = lerp(this.grip ?? grip, grip, dampFactor(seconds, GRIP_HALF_LIFE));
     this.frame = frame;
   }
 
@@ -97,19 +98,16 @@ export class Hand {
   /** Where the pointer leaves the part as it is. */
   anchor(): Vec3 {
     const { frame, grip, fixed } = this;
-    return fixed ?? (frame && grip ? add(frame.centre, turned(grip, frame.heading)) : ZERO);
+    return fixed ?? (frame && grip ? add(frame.centre, rotateY(grip, frame.heading)) : ZERO);
   }
 
   /** Where the part is being pulled to. */
   target(): Vec3 {
-    const pulled = this.wielded ? this.byWand(this.wielded) : this.byPointer();
-    return add(
-      pulled,
-      scale(this.stage.towardsCamera(pulled), -depth.value * this.beast.hip_height),
-    );
+    const pulled = this.wandPull ? this.byWand(this.wandPull) : this.byPointer();
+    return add(pulled, scale(this.stage.towardsCamera(pulled), -depth.value * this.rig.hip_height));
   }
 
-  private byWand({ offset, back }: Wielded): Vec3 {
+  private byWand({ offset, back }: WandPull): Vec3 {
     const anchor = this.anchor();
     const pulled = add(anchor, offset);
     const seen = back ? null : this.stage.project(pulled);
@@ -122,17 +120,17 @@ export class Hand {
     const aimed = at ? this.aim({ x: at.x - slip.x, y: at.y - slip.y }, anchor) : anchor;
     const seen = stage.project(anchor);
     const leant = seen ? this.aim({ x: seen.x + lean.x, y: seen.y + lean.y }, anchor) : anchor;
-    return mix(leant, aimed, this.presence);
+    return lerp(leant, aimed, this.presence);
   }
 
   wand(): [...Vec3, ...Vec3] {
-    const [anchor, { wielded }] = [this.anchor(), this];
-    const back = this.pullAxes(wielded?.back ?? this.stage.towardsCamera(anchor));
+    const [anchor, { wandPull }] = [this.anchor(), this];
+    const back = this.pullAxes(wandPull?.back ?? this.stage.towardsCamera(anchor));
     // A twist is about the animal's length, so from behind it looks the other way round.
-    const roll = (wielded?.roll ?? 0) * Math.tanh(8 * (back[2] + 0.3));
-    return wandFor(this.held, this.beast, {
-      offset: scale(this.pullAxes(subtract(this.target(), anchor)), 1 / this.beast.hip_height),
-      towardsCamera: wielded?.back ? ZERO : back,
+    const roll = (wandPull?.roll ?? 0) * Math.tanh(8 * (back[2] + 0.3));
+    return wandFor(this.held, this.rig, {
+      offset: scale(this.pullAxes(subtract(this.target(), anchor)), 1 / this.rig.hip_height),
+      towardsCamera: wandPull?.back ? ZERO : back,
       twist: clamp(twist.value + roll, -TWIST, TWIST),
     });
   }
@@ -144,8 +142,8 @@ export class Hand {
     if (!bird) return level;
     const beside = this.stage.inViewPlane(at, bird);
     const within = (point: Vec3, [near, far]: number[]) =>
-      clamp((far - distance(point, bird) / this.beast.hip_height) / (far - near), 0, 1);
-    return mix(level, beside, within(beside, POINTED_AT) * within(anchor, IN_REACH));
+      clamp((far - distance(point, bird) / this.rig.hip_height) / (far - near), 0, 1);
+    return lerp(level, beside, within(beside, POINTED_AT) * within(anchor, IN_REACH));
   }
 
   private get isPinned(): boolean {
@@ -153,6 +151,6 @@ export class Hand {
   }
 
   private pullAxes(vector: Vec3): Vec3 {
-    return this.isPinned ? vector : turned(vector, -(this.frame?.heading ?? 0));
+    return this.isPinned ? vector : rotateY(vector, -(this.frame?.heading ?? 0));
   }
 }

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
-import { LATEST } from "../core/numbers";
+import { RECORDING_LIMIT } from "../core/numbers";
 import {
-  type Conductor,
+  type FrameDriver,
   isAtEnd,
   looping,
   pause,
@@ -14,15 +14,15 @@ import {
 } from "../core/playback";
 import { frame, recording, state } from "../core/store";
 import { Stroke } from "../core/stroke";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import type { ActStroke, Animal, State } from "../protocol";
-import { isElsewhere } from "../wands/dialog";
-import type { Hand } from "./hand";
+import { isOtherDialogOpen } from "../wands/dialog";
+import type { Manipulator } from "./hand";
 import { lastAttempt, replaces } from "./retaking";
-import { gripOf, type Hold, nameOf, TOOLS, targetOf } from "./tools";
+import { gripOf, type HeldPart, nameOf, TOOLS, targetOf } from "./tools";
 
 const COUNT = 3;
-const BEAT = 450; // ms for each number of the count-in
+const COUNT_INTERVAL = 450; // ms for each number of the count-in
 const IN_TRANSIT = 25; // ms: a hand counts as still only up to events that may yet arrive
 const WELL_INSIDE = 2.5; // seconds before the take's end
 const STILL = 0.004; // metres and radians of wand
@@ -39,7 +39,7 @@ export const countsIn = signal(true);
 /** Where recording begins when the take has run out. Null leaves it to the tool. */
 export const fromStart = signal<boolean | null>(null);
 
-export function startsOver(held: Hold): boolean {
+export function startsOver(held: HeldPart): boolean {
   return fromStart.value ?? !TOOLS[held.kind].standing;
 }
 
@@ -53,7 +53,7 @@ function lapOf({ duration, route, actions, layers }: State): number {
   return Math.min(Math.max(...ends), duration);
 }
 
-interface Open {
+interface OpenStroke {
   stroke: Stroke;
   since: number; // ms on the page's clock
   start: number; // seconds into the take
@@ -62,9 +62,9 @@ interface Open {
 }
 
 /** Runs one held part through trying, the count-in, recording and review. */
-export class Performer implements Conductor {
-  private open: Open | null = null;
-  private lastBeat = 0;
+export class Recorder implements FrameDriver {
+  private open: OpenStroke | null = null;
+  private lastFrame = 0;
   private sampled = false;
   private stamp = 0;
   private counted = 0; // ms at which the count-in ends
@@ -78,9 +78,9 @@ export class Performer implements Conductor {
   isHeld = false;
 
   constructor(
-    readonly hand: Hand,
-    readonly held: Hold,
-    readonly beast: Animal,
+    readonly manipulator: Manipulator,
+    readonly held: HeldPart,
+    readonly rig: Animal,
   ) {
     phase.value = "trying";
   }
@@ -100,7 +100,7 @@ export class Performer implements Conductor {
     const { open } = this;
     [this.sampled, this.stamp] = [true, stamp];
     if (!open) return;
-    const wand = this.hand.wand();
+    const wand = this.manipulator.wand();
     open.stroke.add([Math.max((stamp - open.since) / 1000, 1e-3), ...wand]);
     open.moved ||= Math.hypot(...wand) > STILL;
   }
@@ -110,21 +110,25 @@ export class Performer implements Conductor {
     if (phase.value === "counting" && stamp >= this.counted) this.countDown(stamp);
   }
 
-  beat(now: number) {
+  beforeFrame(now: number) {
     const shown = frame.value;
-    this.hand.settle(this.lastBeat ? shown : null, Math.min((now - this.lastBeat) / 1000, 0.5));
-    this.lastBeat = now;
+    this.manipulator.settle(
+      this.lastFrame ? shown : null,
+      Math.min((now - this.lastFrame) / 1000, 0.5),
+    );
+    this.lastFrame = now;
     // A pointer cannot act from behind a dialog.
-    if (this.isBusy && !this.hand.wielded && isElsewhere()) this.stop();
+    if (this.isBusy && !this.manipulator.wandPull && isOtherDialogOpen()) this.stop();
     if (phase.value === "reviewing") this.review();
     if (phase.value === "counting") this.countDown(now);
     if (phase.value === "recording") this.keepTime(now);
     if (phase.value === "trying") this.rehearse(now);
 
     // A wand that is not heard from may only be late, so it is not taken to be still.
-    if (!this.sampled && !this.hand.wielded) this.sample(Math.max(now - IN_TRANSIT, this.stamp));
+    if (!this.sampled && !this.manipulator.wandPull)
+      this.sample(Math.max(now - IN_TRANSIT, this.stamp));
     this.sampled = false;
-    const [open, grip] = [this.open, gripOf(this.held, this.beast)];
+    const [open, grip] = [this.open, gripOf(this.held, this.rig)];
     if (!open) return { hand: null, grip };
     open.stroke.flush();
     const hand = Math.max((now - open.since) / 1000, 0);
@@ -137,11 +141,11 @@ export class Performer implements Conductor {
     this.first = this.start;
     pause();
     seek(this.first);
-    this.replaced = replaces.value ? lastAttempt(this.held, this.beast, this.first) : null;
+    this.replaced = replaces.value ? lastAttempt(this.held, this.rig, this.first) : null;
     this.hasWrapped = false;
-    this.counted = now + (countsIn.value ? COUNT * BEAT : 0);
+    this.counted = now + (countsIn.value ? COUNT * COUNT_INTERVAL : 0);
     phase.value = "counting";
-    recording.value = { name: nameOf(this.held, this.beast), start: this.first };
+    recording.value = { name: nameOf(this.held, this.rig), start: this.first };
     this.begin("rehearse", this.first, now);
   }
 
@@ -152,7 +156,7 @@ export class Performer implements Conductor {
     const seconds = (now - open.since) / 1000;
     const isLong = phase.value === "recording" && seconds >= SHORTEST;
     const keep = wanted && isLong && open.moved;
-    if (wanted && !keep) tell(isLong ? UNMOVED : TOO_SHORT);
+    if (wanted && !keep) showToast(isLong ? UNMOVED : TOO_SHORT);
     this.sample(now);
     [this.open, this.reviewUntil, recording.value] = [null, Infinity, null];
     pause();
@@ -183,15 +187,15 @@ export class Performer implements Conductor {
       kind,
       start,
       rate: rate.value,
-      until: this.wrap ?? LATEST,
+      until: this.wrap ?? RECORDING_LIMIT,
       wraps: this.wrap !== null && start >= SHORTEST,
       replaces: this.isBusy ? this.replaced : null,
-      ...targetOf(this.held, this.beast),
+      ...targetOf(this.held, this.rig),
     };
     this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate, moved: false };
     // A clip is an offset from its first sample, and this one is the part left alone.
     this.open.stroke.add([0, 0, 0, 0, 0, 0, 0]);
-    this.hand.pin();
+    this.manipulator.pin();
     this.sample(since);
   }
 
@@ -199,23 +203,24 @@ export class Performer implements Conductor {
     const { open, held } = this;
     const moved = held.pinned && open && Math.abs(time.value - open.start) > 0.5;
     const stale = !open || moved || now - open.since > 1000 * LONGEST_TRY;
-    if (stale && this.hand.isReady) this.begin("rehearse", Math.min(time.value, shownTime()), now);
+    if (stale && this.manipulator.isReady)
+      this.begin("rehearse", Math.min(time.value, shownTime()), now);
   }
 
   private countDown(now: number): void {
-    count.value = Math.min(Math.ceil((this.counted - now) / BEAT), COUNT);
+    count.value = Math.min(Math.ceil((this.counted - now) / COUNT_INTERVAL), COUNT);
     if (now < this.counted) return;
     const duration = state.value?.duration ?? 0;
     this.end = this.first < duration - WELL_INSIDE ? duration : Infinity;
     const lap = state.value ? lapOf(state.value) : 0;
     this.wrap = looping.value && this.first < lap - 1 ? lap : null;
-    this.begin("record", this.first, this.hand.wielded ? this.counted : now);
+    this.begin("record", this.first, this.manipulator.wandPull ? this.counted : now);
     playing.value = true;
     phase.value = "recording";
   }
 
   /** Seconds into the take, at a time on the page's clock. */
-  private reached({ start, since, rate }: Open, now: number): number {
+  private reached({ start, since, rate }: OpenStroke, now: number): number {
     const lap = this.hasWrapped ? (this.wrap ?? 0) : 0;
     return Math.max(start + (Math.max(now - since, 0) / 1000) * rate - lap, 0);
   }
@@ -229,9 +234,10 @@ export class Performer implements Conductor {
       if (reached >= first) this.stop();
     } else if (wrap !== null && reached >= wrap && first >= SHORTEST) {
       this.hasWrapped = true;
-      this.hand.pin();
-      recording.value = { name: nameOf(this.held, this.beast), start: 0 };
-    } else if (reached >= (wrap ?? LATEST) || (reached >= this.end && !this.isHeld)) this.stop();
+      this.manipulator.pin();
+      recording.value = { name: nameOf(this.held, this.rig), start: 0 };
+    } else if (reached >= (wrap ?? RECORDING_LIMIT) || (reached >= this.end && !this.isHeld))
+      this.stop();
   }
 
   private review(): void {

@@ -1,20 +1,20 @@
 import { signal } from "@preact/signals";
-import { conduct } from "../core/playback";
+import { setFrameDriver } from "../core/playback";
 import { shortcut } from "../core/shortcuts";
 import { coalesced } from "../core/stroke";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import type { Animal } from "../protocol";
-import { ARROWS, drag, isPrimary, onStage } from "../ui/dragging";
+import { ARROWS, drag, isPrimary, stagePoint } from "../ui/dragging";
 import type { View } from "../view/view";
-import { Hand, push } from "./hand";
-import { Performer } from "./performer";
-import { actWith, type Hold, jointOf, jointsOf, partOf, take } from "./tools";
+import { adjustDepthAndTwist, Manipulator } from "./hand";
+import { Recorder } from "./performer";
+import { type HeldPart, holdBodyPart, holdPart, jointOf, jointsOf, partOf } from "./tools";
 
 const CLICK = 250; // ms that a press may last and still be a click
 const SHOWN = 900; // ms for which the part in hand is tinted
 const TAP = 400; // likewise for the record key, which a tap leaves on
 
-export const performer = signal<Performer | null>(null);
+export const recorder = signal<Recorder | null>(null);
 /** A finger cannot hover, so it tries things out, and the Record button records. */
 export const byTouch = signal(matchMedia("(pointer: coarse)").matches);
 
@@ -23,42 +23,43 @@ addEventListener("pointermove", (event) => (lastMove = event));
 addEventListener("pointerdown", (event) => (byTouch.value = event.pointerType === "touch"), true);
 
 /** Make the pointer the wand for one part. Returns its undoing. */
-export function listenForActing(stage: View, held: Hold, beast: Animal): () => void {
-  const hand = new Hand(stage, held, beast);
-  const own = new Performer(hand, held, beast);
+export function listenForActing(stage: View, held: HeldPart, rig: Animal): () => void {
+  const manipulator = new Manipulator(stage, held, rig);
+  const own = new Recorder(manipulator, held, rig);
   const listening = new AbortController();
   const options = { signal: listening.signal, passive: false };
   let pressed = false;
 
   const follow = (event: PointerEvent) => {
     const elsewhere = event.target !== stage.canvas || event.buttons > 0;
-    if (!event.isPrimary || (hand.wielded && own.isBusy)) return;
+    if (!event.isPrimary || (manipulator.wandPull && own.isBusy)) return;
     if (!pressed && (elsewhere || event.pointerType === "touch")) {
-      hand.present = false;
+      manipulator.present = false;
       return;
     }
     for (const each of coalesced(event)) {
-      hand.point(onStage(each), each.shiftKey);
+      manipulator.point(stagePoint(each), each.shiftKey);
       own.sample(each.timeStamp);
     }
   };
 
   const click = (joint: number | null) => {
-    const { part, name } = beast.joints[joint ?? -1] ?? {};
-    if (held.kind === "joint" && part && joint !== jointOf(held, beast)) take({ joint: name });
-    else if (held.kind !== "joint" && part && part !== partOf(held)) actWith(part);
-    else if (!byTouch.value) tell("Press and hold to record. Choose Draw to go back to the path.");
+    const { part, name } = rig.joints[joint ?? -1] ?? {};
+    if (held.kind === "joint" && part && joint !== jointOf(held, rig)) holdPart({ joint: name });
+    else if (held.kind !== "joint" && part && part !== partOf(held)) holdBodyPart(part);
+    else if (!byTouch.value)
+      showToast("Press and hold to record. Choose Draw to go back to the path.");
   };
 
   const press = (down: PointerEvent) => {
     pressed = isPrimary(down);
     if (!pressed) return;
     follow(down);
-    const [joint, latched] = [stage.jointAt(onStage(down)), own.isBusy];
+    const [joint, latched] = [stage.jointAt(stagePoint(down)), own.isBusy];
     const holding = down.pointerType !== "touch" && !latched;
     let recording = false;
     const record = () => {
-      if (holding && !recording && performer.value === own) own.record();
+      if (holding && !recording && recorder.value === own) own.record();
       recording = own.isHeld = holding;
     };
     const timer = setTimeout(record, CLICK);
@@ -67,7 +68,7 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
       end(dragged) {
         clearTimeout(timer);
         pressed = own.isHeld = false;
-        if (down.pointerType === "touch") hand.present = false;
+        if (down.pointerType === "touch") manipulator.present = false;
         if (recording || (latched && !dragged && down.pointerType !== "touch")) own.stop();
         else if (!dragged && !latched) click(joint);
       },
@@ -78,15 +79,15 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
     if (event.ctrlKey) return;
     event.preventDefault();
     const turn = (event.deltaY || event.deltaX) * (event.deltaMode ? 0.04 : 0.0015);
-    if (event.shiftKey) push(0, turn);
-    else push(-turn, 0);
+    if (event.shiftKey) adjustDepthAndTwist(0, turn);
+    else adjustDepthAndTwist(-turn, 0);
   };
 
   const key = (event: KeyboardEvent) => {
     const isDown = event.type === "keydown";
-    if (!isDown) hand.keys.delete(event.key);
+    if (!isDown) manipulator.keys.delete(event.key);
     if (!own.isBusy || !isDown) return;
-    if (event.key in ARROWS) hand.keys.add(event.key);
+    if (event.key in ARROWS) manipulator.keys.add(event.key);
     else if (event.key === " " || event.key === "Escape") own.stop(event.key === " ");
     else return;
     event.preventDefault();
@@ -96,31 +97,31 @@ export function listenForActing(stage: View, held: Hold, beast: Animal): () => v
   addEventListener("keydown", key, { ...options, capture: true });
   addEventListener("keyup", key, options);
   stage.canvas.addEventListener("pointerdown", press, options);
-  stage.canvas.addEventListener("pointerleave", () => (hand.present &&= pressed), options);
+  stage.canvas.addEventListener("pointerleave", () => (manipulator.present &&= pressed), options);
   stage.canvas.addEventListener("wheel", wheel, options);
   document.addEventListener("visibilitychange", () => own.stop(), options);
   if (lastMove) follow(lastMove);
 
   const part = partOf(held);
-  stage.highlight(part ? jointsOf(part) : [jointOf(held, beast)]);
+  stage.highlight(part ? jointsOf(part) : [jointOf(held, rig)]);
   const fading = setTimeout(() => stage.highlight([]), SHOWN);
   stage.canvas.style.cursor = "grab";
-  performer.value = own;
-  conduct(own);
+  recorder.value = own;
+  setFrameDriver(own);
   return () => {
     listening.abort();
     clearTimeout(fading);
     own.leave();
-    conduct(null);
-    performer.value = null;
+    setFrameDriver(null);
+    recorder.value = null;
     stage.highlight([]);
     stage.canvas.style.cursor = "";
   };
 }
 
 export function toggleRecording(): void {
-  const own = performer.value;
-  if (!own) tell("Choose a body part to act with first, such as the tail.");
+  const own = recorder.value;
+  if (!own) showToast("Choose a body part to act with first, such as the tail.");
   else if (own.isBusy) own.stop();
   else own.record();
 }
@@ -133,10 +134,10 @@ shortcut({
   run() {
     keyDown = performance.now();
     toggleRecording();
-    if (performer.value) performer.value.isHeld = true;
+    if (recorder.value) recorder.value.isHeld = true;
   },
   release() {
-    if (performer.value) performer.value.isHeld = false;
-    if (performance.now() - keyDown > TAP) performer.value?.stop();
+    if (recorder.value) recorder.value.isHeld = false;
+    if (performance.now() - keyDown > TAP) recorder.value?.stop();
   },
 });

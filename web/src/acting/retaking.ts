@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { state } from "../core/store";
 import type { Animal } from "../protocol";
-import { type Hold, targetOf } from "./tools";
+import { type HeldPart, targetOf } from "./tools";
 
 const SAME = 0.05; // seconds between two starts
 
@@ -9,8 +9,8 @@ const SAME = 0.05; // seconds between two starts
 export const replaces = signal(true);
 
 /** The id of the latest clip of this part that starts at this time, and is not silenced. */
-export function lastAttempt(held: Hold, beast: Animal, start: number): number | null {
-  const { tool, leg, joint } = targetOf(held, beast);
+export function lastAttempt(held: HeldPart, rig: Animal, start: number): number | null {
+  const { tool, leg, joint } = targetOf(held, rig);
   const layers = state.value?.layers ?? [];
   const soloing = layers.some(({ solo }) => solo);
   const clips = layers

@@ -1,15 +1,15 @@
 import { batch, effect, signal } from "@preact/signals";
 import { select } from "../core/selection";
 import { animal, frame, mode, state } from "../core/store";
-import { tell } from "../core/toasts";
-import { add, length, subtract, turned } from "../core/vectors";
+import { showToast } from "../core/toasts";
+import { add, length, rotateY, subtract } from "../core/vectors";
 import type { ActStroke, Animal, Leg, Part } from "../protocol";
 
-export type Kind = "tail" | "head" | "paw" | "back" | "body" | "joint";
+export type ToolKind = "tail" | "head" | "paw" | "back" | "body" | "joint";
 
 /** What the wand is holding. A `pinned` paw reaches for a place on the stage. */
-export interface Hold {
-  kind: Kind;
+export interface HeldPart {
+  kind: ToolKind;
   leg: Leg;
   pinned: boolean;
   joint: string | null; // by name, since another animal numbers its joints otherwise
@@ -26,7 +26,7 @@ interface Tool {
   standing: boolean;
 }
 
-export const TOOLS: Record<Kind, Tool> = {
+export const TOOLS: Record<ToolKind, Tool> = {
   tail: {
     label: "Tail",
     tip: "Wag, lift or lower the tail",
@@ -88,16 +88,16 @@ export const PART_NAMES: Record<Part, string> = {
   RH: "Right hind paw",
 };
 
-export const hold = signal<Hold>({ kind: "tail", leg: "LF", pinned: false, joint: null });
+export const heldPart = signal<HeldPart>({ kind: "tail", leg: "LF", pinned: false, joint: null });
 
-export function take(changes: Partial<Hold>): void {
-  const lack = animal.value?.lacks[changes.kind ?? hold.value.kind];
+export function holdPart(changes: Partial<HeldPart>): void {
+  const lack = animal.value?.lacks[changes.kind ?? heldPart.value.kind];
   if (lack) {
-    tell(lack);
+    showToast(lack);
     return;
   }
   batch(() => {
-    hold.value = { ...hold.value, ...changes };
+    heldPart.value = { ...heldPart.value, ...changes };
     mode.value = "act";
     select(null);
   });
@@ -105,20 +105,20 @@ export function take(changes: Partial<Hold>): void {
 
 // Undo, or another tab, may bring an animal without the part that is in hand.
 effect(() => {
-  if (animal.value?.lacks[hold.peek().kind] && mode.peek() === "act") mode.value = "draw";
+  if (animal.value?.lacks[heldPart.peek().kind] && mode.peek() === "act") mode.value = "draw";
 });
 
-export function actWith(part: Part): void {
+export function holdBodyPart(part: Part): void {
   const isLeg = part === "LF" || part === "RF" || part === "LH" || part === "RH";
-  take(isLeg ? { kind: "paw", leg: part } : { kind: part });
+  holdPart(isLeg ? { kind: "paw", leg: part } : { kind: part });
 }
 
 /** The front paw on the bird's side, if the animal is next to it. */
 export function pawForTheBird(): { leg?: Leg } {
   const [pose, post, hip] = [frame.value, state.value?.post, animal.value?.hip_height];
   if (!pose || !post || !hip) return {};
-  const perch = add([post.x, pose.centre[1], post.z], turned([0, 0, post.arm], post.heading));
-  const way = turned(subtract(perch, pose.centre), -pose.heading);
+  const perch = add([post.x, pose.centre[1], post.z], rotateY([0, 0, post.arm], post.heading));
+  const way = rotateY(subtract(perch, pose.centre), -pose.heading);
   return length(way) < 3 * hip ? { leg: way[0] < 0 ? "RF" : "LF" } : {};
 }
 
@@ -126,30 +126,30 @@ export function jointsOf(part: Part): number[] {
   return animal.value?.joints.flatMap((each, joint) => (each.part === part ? [joint] : [])) ?? [];
 }
 
-export function partOf({ kind, leg }: Hold): Part | null {
+export function partOf({ kind, leg }: HeldPart): Part | null {
   return kind === "joint" ? null : kind === "paw" ? leg : kind;
 }
 
 /** The joint that the Joint tool turns. */
-export function jointOf({ joint }: Hold, { joints, grips }: Animal): number {
+export function jointOf({ joint }: HeldPart, { joints, grips }: Animal): number {
   const index = joints.findIndex(({ name }) => name === joint);
   return index < 0 ? grips.head : index;
 }
 
 /** The joint that the pointer seems to pull on. */
-export function gripOf(held: Hold, beast: Animal): number {
-  return beast.grips[partOf(held) ?? ""] ?? jointOf(held, beast);
+export function gripOf(held: HeldPart, rig: Animal): number {
+  return rig.grips[partOf(held) ?? ""] ?? jointOf(held, rig);
 }
 
-export function nameOf(held: Hold, beast: Animal): string {
+export function nameOf(held: HeldPart, rig: Animal): string {
   const part = partOf(held);
-  return part ? PART_NAMES[part] : beast.joints[jointOf(held, beast)].title;
+  return part ? PART_NAMES[part] : rig.joints[jointOf(held, rig)].title;
 }
 
-export function targetOf(held: Hold, beast: Animal): Pick<ActStroke, "tool" | "leg" | "joint"> {
+export function targetOf(held: HeldPart, rig: Animal): Pick<ActStroke, "tool" | "leg" | "joint"> {
   return {
     tool: held.kind === "paw" && held.pinned ? "leg-ik-global" : TOOLS[held.kind].engine,
     leg: held.kind === "paw" ? held.leg : null,
-    joint: held.kind === "joint" ? beast.joints[jointOf(held, beast)].name : null,
+    joint: held.kind === "joint" ? rig.joints[jointOf(held, rig)].name : null,
   };
 }

@@ -1,6 +1,6 @@
 import { ActBar } from "../acting/ActBar";
 import { ActPins } from "../acting/ActPins";
-import { AnimalNews } from "../casting/AnimalNews";
+import { AnimalNotes } from "../casting/AnimalNews";
 import { AnimalPanel } from "../casting/AnimalPanel";
 import { LimbBar, LimbPicker } from "../casting/Limbs";
 import { DrawBar } from "../paths/DrawBar";
@@ -9,8 +9,8 @@ import { PathPanel } from "../paths/panels";
 import { History } from "./History";
 import "./keys";
 import { mode } from "../core/store";
-import { dismiss } from "../core/toasts";
-import { enter, type Workspace, workspace } from "../core/workspace";
+import { hideToast } from "../core/toasts";
+import { setWorkspace, type Workspace, workspace } from "../core/workspace";
 import { Confirm } from "../files/Confirm";
 import { ExportButton, FileBar } from "../files/FileBar";
 import { HelpButton } from "../help/Help";
@@ -27,8 +27,8 @@ import { Viewport } from "../view/Viewport";
 import { WandHint } from "../wands/Hint";
 import { WandPins } from "../wands/OnStage";
 import { WandsButton } from "../wands/Wands";
-import { chooseMode, Rail } from "./Rail";
-import { Curtain, Toast } from "./Status";
+import { chooseMode, Toolbar } from "./Rail";
+import { ConnectionOverlay, Toast } from "./Status";
 import "./app.css";
 
 /** What each mode pins to the stage, and what it shows at the stage's foot. */
@@ -44,11 +44,11 @@ const WORKSPACES = [
   ["sprites", "Sprites", "Twelve poses for a game"],
 ] as const;
 
-function change(next: Workspace): void {
+function changeWorkspace(next: Workspace): void {
   if (next === workspace.value) return;
   if (mode.value === "act") chooseMode("draw"); // which ends any recording, and keeps it
-  dismiss();
-  enter(next);
+  hideToast();
+  setWorkspace(next);
 }
 
 export function App() {
@@ -59,7 +59,12 @@ export function App() {
       <header class="top">
         <img src={logo} alt="" width={28} height={28} />
         <h1>Purrform</h1>
-        <Choice label="View" value={workspace.value} options={WORKSPACES} onChange={change} />
+        <Choice
+          label="View"
+          value={workspace.value}
+          options={WORKSPACES}
+          onChange={changeWorkspace}
+        />
         {isAnimating && <FileBar />}
         <span class="spacer" />
         {isAnimating ? (
@@ -76,10 +81,10 @@ export function App() {
           <SheetButton />
         )}
       </header>
-      <Curtain />
+      <ConnectionOverlay />
       <Confirm />
       {!isAnimating && <Sprites />}
-      <Rail />
+      <Toolbar />
       <main class="stage">
         <Viewport />
         <div class="pins">
@@ -88,7 +93,7 @@ export function App() {
         </div>
         <div class="corner left">
           <LessonCard />
-          <AnimalNews />
+          <AnimalNotes />
         </div>
         <div class="corner right">
           <CameraBar />

@@ -1,33 +1,39 @@
-import { performer } from "../acting/pointing";
+import { recorder } from "../acting/pointing";
 import { ask } from "../core/connection";
 import { dropDraft } from "../core/draft";
 import { settled } from "../core/editing";
 import { shortcut } from "../core/shortcuts";
 import { recording, state } from "../core/store";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import { stopDrawing } from "../paths/pointing";
-import { steering } from "../paths/steering";
+import { livePath } from "../paths/steering";
 import { Button } from "../ui/controls";
 
 export const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
 const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
-export async function step(type: "undo" | "redo"): Promise<void> {
+export async function undoOrRedo(type: "undo" | "redo"): Promise<void> {
   // In the middle of a drag, a line or a recording, that is the thing to take back.
   if (type === "undo" && (dropDraft() || stopDrawing(false))) return;
-  if (steering.value) return type === "undo" ? steering.value.finish(false) : undefined;
-  if (type === "undo" && recording.value) performer.value?.stop(false);
-  else if (!recording.value) await travel(type);
+  if (livePath.value) return type === "undo" ? livePath.value.finish(false) : undefined;
+  if (type === "undo" && recording.value) recorder.value?.stop(false);
+  else if (!recording.value) await stepHistory(type);
 }
 
-async function travel(type: "undo" | "redo"): Promise<void> {
+async function stepHistory(type: "undo" | "redo"): Promise<void> {
   await settled();
   const label = state.value?.[type];
-  if (label && (await ask({ type }))) tell(`${type === "undo" ? "Undone" : "Redone"}: ${label}`);
+  if (label && (await ask({ type })))
+    showToast(`${type === "undo" ? "Undone" : "Redone"}: ${label}`);
 }
 
-shortcut({ keys: ["Mod+Z"], group: "Take", label: "Undo", run: () => step("undo") });
-shortcut({ keys: ["Mod+Shift+Z", "Mod+Y"], group: "Take", label: "Redo", run: () => step("redo") });
+shortcut({ keys: ["Mod+Z"], group: "Take", label: "Undo", run: () => undoOrRedo("undo") });
+shortcut({
+  keys: ["Mod+Shift+Z", "Mod+Y"],
+  group: "Take",
+  label: "Redo",
+  run: () => undoOrRedo("redo"),
+});
 
 export function History() {
   const { undo, redo } = state.value ?? {};
@@ -38,7 +44,7 @@ export function History() {
         icon={UNDO}
         tip={`Undo: ${undo}`}
         disabled={!undo}
-        onClick={() => step("undo")}
+        onClick={() => undoOrRedo("undo")}
       />
       <Button
         label="Redo"
@@ -46,7 +52,7 @@ export function History() {
         bare
         tip={`Redo: ${redo}`}
         disabled={!redo}
-        onClick={() => step("redo")}
+        onClick={() => undoOrRedo("redo")}
       />
     </>
   );

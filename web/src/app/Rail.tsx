@@ -1,13 +1,13 @@
 import { batch } from "@preact/signals";
 import { fromStart } from "../acting/performer";
-import { hold, type Kind, pawForTheBird, TOOLS, take } from "../acting/tools";
+import { heldPart, holdPart, pawForTheBird, TOOLS, type ToolKind } from "../acting/tools";
 import { select } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
 import { animal, mode } from "../core/store";
 import { DRAW } from "../paths/icons";
 import { Icon } from "../ui/icons";
 
-const ICONS: Record<Kind | "room" | "animal", string> = {
+const ICONS: Record<ToolKind | "room" | "animal", string> = {
   tail: "M4 20.5c7.5.5 11-2 9-7.5-1.7-4.7-.3-9 4.2-9.5 3.2-.2 3.8 3.2 1.2 3.7-2.3.4-2.3 2.2-1.4 5 1.5 4.6-.3 7.3-3 8.3M6.5 11.5C6 9 6.8 6.5 8.5 5",
   head: "M4.5 4.5l4.7 3.2a10 10 0 0 1 5.6 0l4.7-3.2v6.7c.6 1 1 2 1 3.1 0 3.8-3.8 6.2-8.5 6.2s-8.5-2.4-8.5-6.2c0-1.1.4-2.1 1-3.1zM8.7 13v1M15.3 13v1M11 16.3l1 .9 1-.9",
   paw: "M12 12c2.5 0 5.5 3.7 5.5 6s-2.5 2.2-5.5 1.5c-3 .7-5.5.8-5.5-1.5s3-6 5.5-6M9.2 4.2c-2.4 0-2 4.8.3 4.8s2-4.8-.3-4.8M14.8 4.2c2.4 0 2 4.8-.3 4.8s-2-4.8.3-4.8M4.2 9c-2 .5-.9 4.4 1.2 3.9S6.2 8.5 4.2 9M19.8 9c2 .5.9 4.4-1.2 3.9S17.8 8.5 19.8 9",
@@ -47,40 +47,40 @@ function modeEntry(
   return { ...entry, group: "Paths", isOn, choose: () => chooseMode(name) } satisfies Entry;
 }
 
-export const DRAWING = modeEntry("draw", {
+export const DRAW_TOOL = modeEntry("draw", {
   label: "Draw",
   tip: "Draw and edit paths",
   icon: DRAW,
   key: "D",
 });
-const ROOM = modeEntry("room", {
+const ROOM_TOOL = modeEntry("room", {
   label: "Room",
   tip: "Move, add and remove ramps and platforms",
   icon: ICONS.room,
   key: "7",
 });
-const ANIMAL = modeEntry("animal", {
+const ANIMAL_TOOL = modeEntry("animal", {
   label: "Animal",
   tip: "Use your own animal",
   icon: ICONS.animal,
   key: "8",
 });
-export const ACTING = (Object.keys(TOOLS) as Kind[]).map(
+export const ACT_TOOLS = (Object.keys(TOOLS) as ToolKind[]).map(
   (kind, index): Entry => ({
     ...TOOLS[kind],
     icon: ICONS[kind],
     key: String(index + 1),
     group: "Acting",
-    isOn: () => mode.value === "act" && hold.value.kind === kind,
+    isOn: () => mode.value === "act" && heldPart.value.kind === kind,
     lack: () => animal.value?.lacks[kind],
     choose() {
       fromStart.value = null;
-      take(kind === "paw" ? { kind, ...pawForTheBird() } : { kind });
+      holdPart(kind === "paw" ? { kind, ...pawForTheBird() } : { kind });
     },
   }),
 );
 
-for (const { key, group, tip, choose } of [DRAWING, ...ACTING, ROOM, ANIMAL]) {
+for (const { key, group, tip, choose } of [DRAW_TOOL, ...ACT_TOOLS, ROOM_TOOL, ANIMAL_TOOL]) {
   shortcut({ keys: [key], group, label: tip, run: choose });
 }
 
@@ -103,15 +103,15 @@ function ToolButton({ label, tip, icon, key, isOn, choose, lack }: Entry) {
   );
 }
 
-export function Rail() {
+export function Toolbar() {
   return (
-    <nav class="rail" aria-label="Tools">
-      {ToolButton(DRAWING)}
+    <nav class="toolbar" aria-label="Tools">
+      {ToolButton(DRAW_TOOL)}
       <h2>Act</h2>
-      {ACTING.map(ToolButton)}
+      {ACT_TOOLS.map(ToolButton)}
       <hr />
-      {ToolButton(ROOM)}
-      {ToolButton(ANIMAL)}
+      {ToolButton(ROOM_TOOL)}
+      {ToolButton(ANIMAL_TOOL)}
     </nav>
   );
 }

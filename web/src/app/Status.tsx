@@ -1,5 +1,5 @@
-import { link } from "../core/connection";
-import { dismiss, toast } from "../core/toasts";
+import { connection } from "../core/connection";
+import { hideToast, toast } from "../core/toasts";
 import { Button } from "../ui/controls";
 import { CLOSE } from "../ui/icons";
 import logo from "../ui/logo.svg?inline";
@@ -14,11 +14,11 @@ const WAITS = {
 };
 
 /** Covers the studio while there is no server to work with. */
-export function Curtain() {
-  if (link.value === "ready") return null;
-  const [title, detail] = WAITS[link.value];
+export function ConnectionOverlay() {
+  if (connection.value === "ready") return null;
+  const [title, detail] = WAITS[connection.value];
   return (
-    <div class={`curtain ${link.value}`} role="status">
+    <div class={`connection-overlay ${connection.value}`} role="status">
       <div class="card">
         <img src={logo} alt="" width={56} height={56} />
         <h2>{title}</h2>
@@ -39,7 +39,7 @@ export function Toast() {
         >
           <p>{shown.text}</p>
           {shown.kind === "problem" && (
-            <Button label="Dismiss" icon={CLOSE} bare onClick={dismiss} />
+            <Button label="Dismiss" icon={CLOSE} bare onClick={hideToast} />
           )}
         </div>
       )}

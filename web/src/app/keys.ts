@@ -1,4 +1,4 @@
-import { sought } from "../casting/casting";
+import { limbToPick } from "../casting/casting";
 import { removeSelection } from "../core/removing";
 import { select, selection } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
@@ -17,7 +17,7 @@ shortcut({
   label: "Drop the line, the selection or the tool",
   run() {
     if (stopDrawing(false)) return;
-    if (sought.value) sought.value = null;
+    if (limbToPick.value) limbToPick.value = null;
     else if (selection.value) select(null);
     else chooseMode("draw");
   },

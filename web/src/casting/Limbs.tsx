@@ -4,11 +4,11 @@ import { pause } from "../core/playback";
 import { animal, mode } from "../core/store";
 import type { Animal, Limb } from "../protocol";
 import { Button } from "../ui/controls";
-import { drag, isPrimary, listenToCanvas, onStage } from "../ui/dragging";
+import { drag, isPrimary, listenToCanvas, stagePoint } from "../ui/dragging";
 import { TURN } from "../view/steering";
 import { type View, view } from "../view/view";
-import { alter, refused, sought, working } from "./casting";
-import { coloured, LIMBS } from "./limbs";
+import { busyWith, editAnimal, limbToPick, refused } from "./casting";
+import { LIMBS, limbsColoured } from "./limbs";
 
 /** The joint under the pointer. */
 const hovered = signal<number | null>(null);
@@ -17,13 +17,13 @@ const hovered = signal<number | null>(null);
 function listen(stage: View): () => void {
   const hover = (joint: number | null) => {
     hovered.value = joint;
-    const isTarget = joint !== null && sought.value !== null;
+    const isTarget = joint !== null && limbToPick.value !== null;
     stage.highlight(isTarget ? [joint] : []);
     stage.canvas.style.cursor = isTarget ? "pointer" : "grab";
   };
   const press = (down: PointerEvent) => {
     if (!isPrimary(down)) return;
-    const [beast, joint] = [animal.value, stage.jointAt(onStage(down))];
+    const [rig, joint] = [animal.value, stage.jointAt(stagePoint(down))];
     let last = down;
     drag(down, {
       move(event) {
@@ -34,14 +34,14 @@ function listen(stage: View): () => void {
         last = event;
       },
       end(dragged) {
-        if (!dragged && sought.value && beast && joint !== null)
-          alter({ op: "pin", animal: beast.key, part: sought.value, joint });
+        if (!dragged && limbToPick.value && rig && joint !== null)
+          editAnimal({ op: "pin", animal: rig.key, part: limbToPick.value, joint });
         hover(dragged ? null : joint);
       },
     });
   };
   return listenToCanvas(stage.canvas, press, (event) =>
-    hover(event && stage.jointAt(onStage(event))),
+    hover(event && stage.jointAt(stagePoint(event))),
   );
 }
 
@@ -55,24 +55,24 @@ export function LimbPicker() {
     return () => {
       stop();
       stage.closeUp(false);
-      [sought.value, refused.value] = [null, null];
+      [limbToPick.value, refused.value] = [null, null];
     };
   }, [stage]);
   return null;
 }
 
-function hintFor(beast: Animal): string {
-  if (sought.value) return `Click its ${LIMBS[sought.value].noun} · Drag to look round`;
-  const limb = beast.joints[hovered.value ?? -1]?.limb;
+function hintFor(rig: Animal): string {
+  if (limbToPick.value) return `Click its ${LIMBS[limbToPick.value].noun} · Drag to look round`;
+  const limb = rig.joints[hovered.value ?? -1]?.limb;
   if (limb) return `This moves as its ${LIMBS[limb].noun}`;
-  return beast.is_own
+  return rig.is_own
     ? "Wrong colour? Choose the part below, then click it on the animal"
     : "Drop a rigged four-legged model anywhere on the window";
 }
 
-function Chip({ limb, beast }: { limb: Limb; beast: Animal }) {
+function Chip({ limb, rig }: { limb: Limb; rig: Animal }) {
   const { label, noun, colour } = LIMBS[limb];
-  const [isAbsent, isDoubted] = [limb in beast.lacks, beast.doubts.includes(limb)];
+  const [isAbsent, isDoubted] = [limb in rig.lacks, rig.doubts.includes(limb)];
   const face = (
     <>
       <i style={{ "--limb": colour }} class={isAbsent ? "absent" : ""} />
@@ -80,11 +80,11 @@ function Chip({ limb, beast }: { limb: Limb; beast: Animal }) {
       {isDoubted && <b title="Purrform is not sure of this one">?</b>}
     </>
   );
-  if (limb === "spine" || !beast.is_own) return <span class="limb">{face}</span>;
+  if (limb === "spine" || !rig.is_own) return <span class="limb">{face}</span>;
   const seek = () => {
-    sought.value = sought.value === limb ? null : limb;
-    if (!sought.value) return;
-    coloured.value = true;
+    limbToPick.value = limbToPick.value === limb ? null : limb;
+    if (!limbToPick.value) return;
+    limbsColoured.value = true;
     pause();
   };
   return (
@@ -92,8 +92,8 @@ function Chip({ limb, beast }: { limb: Limb; beast: Animal }) {
       type="button"
       class="button limb"
       title={`Show Purrform the ${noun}`}
-      aria-pressed={sought.value === limb}
-      disabled={!!working.value}
+      aria-pressed={limbToPick.value === limb}
+      disabled={!!busyWith.value}
       onClick={seek}
     >
       {face}
@@ -103,31 +103,31 @@ function Chip({ limb, beast }: { limb: Limb; beast: Animal }) {
 
 /** The key to the colours, whose entries start a correction. */
 export function LimbBar() {
-  const [beast, part] = [animal.value, sought.value];
-  if (!beast) return null;
-  const mayLack = (part === "tail" || part === "head") && !(part in beast.lacks);
+  const [rig, part] = [animal.value, limbToPick.value];
+  if (!rig) return null;
+  const mayLack = (part === "tail" || part === "head") && !(part in rig.lacks);
   return (
     <>
       <div class="row limb-hint">
-        <p class="hint">{hintFor(beast)}</p>
+        <p class="hint">{hintFor(rig)}</p>
         {mayLack && (
           <Button
             label={part === "tail" ? "It has no tail" : "It has no head bone"}
             look="primary"
-            onClick={() => alter({ op: "pin", animal: beast.key, part, joint: null })}
+            onClick={() => editAnimal({ op: "pin", animal: rig.key, part, joint: null })}
           />
         )}
       </div>
       <fieldset class="bar card limbs" aria-label="Parts">
         {(Object.keys(LIMBS) as Limb[]).map((limb) => (
-          <Chip key={limb} {...{ limb, beast }} />
+          <Chip key={limb} {...{ limb, rig }} />
         ))}
         <Button
           label="Own coat"
           look="plain"
           tip="Hide the colours"
-          pressed={!coloured.value}
-          onClick={() => (coloured.value = !coloured.value)}
+          pressed={!limbsColoured.value}
+          onClick={() => (limbsColoured.value = !limbsColoured.value)}
         />
         <Button
           label="Done"

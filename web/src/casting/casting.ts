@@ -1,33 +1,33 @@
 import { batch, signal } from "@preact/signals";
 import { address, on } from "../core/connection";
-import { asEdit } from "../core/editing";
+import { trackEdit } from "../core/editing";
 import { play } from "../core/playback";
 import { select } from "../core/selection";
 import { mode } from "../core/store";
-import { dismiss, tell } from "../core/toasts";
-import { enter } from "../core/workspace";
-import { parcel, request } from "../files/api";
+import { hideToast, showToast } from "../core/toasts";
+import { setWorkspace } from "../core/workspace";
+import { request, uploadRequest } from "../files/api";
 import { confirmed } from "../files/Confirm";
 import type { Picked } from "../files/picking";
 import type { AnimalOrder, PinPart, Recast } from "../protocol";
-import { coloured } from "./limbs";
+import { limbsColoured } from "./limbs";
 
 /** What the server is busy with, in words. */
-export const working = signal<string | null>(null);
+export const busyWith = signal<string | null>(null);
 /** Why the last change was refused. It stays until the take changes, since it may take some reading. */
 export const refused = signal<string | null>(null);
 /** What else changed in the take when the animal with this key came. */
-export const aftermath = signal<{ key?: string; notes: string[] }>({ notes: [] });
+export const sideEffects = signal<{ key?: string; notes: string[] }>({ notes: [] });
 /** Whether the room and the paths keep in proportion to the animal. */
-export const resizing = signal(true);
+export const resizesTake = signal(true);
 /** The part that the next click on the animal points out. */
-export const sought = signal<PinPart["part"] | null>(null);
+export const limbToPick = signal<PinPart["part"] | null>(null);
 /** Files that hold several models, one of which is to be chosen. */
-export const several = signal<{ picked: Picked; models: string[] } | null>(null);
+export const modelChoice = signal<{ picked: Picked; models: string[] } | null>(null);
 
 function showAnimal(): void {
   batch(() => {
-    enter("animate");
+    setWorkspace("animate");
     mode.value = "animal";
     select(null);
   });
@@ -37,24 +37,24 @@ let queue: Promise<unknown> = Promise.resolve();
 
 /** Changes are made in turn, so that no control need be disabled, and lose the focus, meanwhile. */
 function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const done = asEdit(queue.then(work));
+  const done = trackEdit(queue.then(work));
   queue = done.catch(() => {});
   return done;
 }
 
 /** `loss` says which edits to the animal's map stood in the way. */
 async function attempt(words: string, url: string, init: RequestInit) {
-  dismiss();
-  [working.value, refused.value, sought.value] = [words, null, null];
+  hideToast();
+  [busyWith.value, refused.value, limbToPick.value] = [words, null, null];
   let loss = "";
   const response = await request(url, init, (text, question) => {
     if (question === "edited") loss = text;
     else if (mode.value === "animal") refused.value = text;
-    else tell(text, "problem");
+    else showToast(text, "problem");
   });
   const outcome: Recast | null = (await response?.json()) ?? null;
-  working.value = null;
-  if (outcome?.key) aftermath.value = { key: outcome.key, notes: outcome.notes ?? [] };
+  busyWith.value = null;
+  if (outcome?.key) sideEffects.value = { key: outcome.key, notes: outcome.notes ?? [] };
   return { outcome, loss };
 }
 
@@ -63,26 +63,26 @@ on("state", () => {
 });
 
 /** Use a model, a map, or both. */
-export async function bring(picked: Picked, model = ""): Promise<void> {
-  several.value = null;
+export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void> {
+  modelChoice.value = null;
   showAnimal();
-  const query = { model, name: picked.name || "Model", ...(resizing.value && { resize: "" }) };
+  const query = { model, name: picked.name || "Model", ...(resizesTake.value && { resize: "" }) };
   const words = `Reading ${model || picked.name || "the model"}…`;
-  const [url, init] = parcel("/api/animal/files", picked, query);
+  const [url, init] = uploadRequest("/api/animal/files", picked, query);
   const { outcome } = await inTurn(() => attempt(words, url, init));
-  if (outcome?.models?.length) several.value = { picked, models: outcome.models };
+  if (outcome?.models?.length) modelChoice.value = { picked, models: outcome.models };
   else if (outcome) {
-    coloured.value = true;
+    limbsColoured.value = true;
     play(0);
   }
 }
 
-export async function alter(change: AnimalOrder["change"], discard = false): Promise<void> {
-  const order: AnimalOrder = { resize: resizing.value, discard, change };
+export async function editAnimal(change: AnimalOrder["change"], discard = false): Promise<void> {
+  const order: AnimalOrder = { resize: resizesTake.value, discard, change };
   const [url, init] = [address("/api/animal"), { method: "POST", body: JSON.stringify(order) }];
   const { outcome, loss } = await inTurn(() => attempt("Fitting the animal…", url, init));
   const question = { title: "Replace part of the map?", agree: "Replace", refuse: "Keep the map" };
-  if (loss && (await confirmed({ ...question, text: loss }))) return alter(change, true);
+  if (loss && (await confirmed({ ...question, text: loss }))) return editAnimal(change, true);
   // The animal keeps still for the next correction.
   if (outcome && change.op !== "pin") play(0);
 }

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Limb } from "../protocol";
 
 /** Whether the Animal tool colours the limbs on the skin. */
-export const coloured = signal(true);
+export const limbsColoured = signal(true);
 
 /** Left legs are cool and right ones warm, with the front pair lighter than the hind. */
 export const LIMBS: Record<Limb, { label: string; noun: string; colour: string }> = {

@@ -1,14 +1,14 @@
 import { signal } from "@preact/signals";
 import type { Done, Reply, Request } from "../protocol";
 import { animal, state } from "./store";
-import { tell } from "./toasts";
+import { showToast } from "./toasts";
 
 const RETRY = 700; // ms
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
-export const link = signal<"starting" | "compiling" | "ready" | "lost">("starting");
+export const connection = signal<"starting" | "compiling" | "ready" | "lost">("starting");
 
-type Asking = Extract<Request, { id: number }>;
+type RequestWithId = Extract<Request, { id: number }>;
 type WithoutId<T> = T extends unknown ? Omit<T, "id"> : never;
 
 const listeners = new Map<string, Array<(reply: never) => void>>();
@@ -35,7 +35,7 @@ export function send(request: Request): boolean {
 }
 
 /** Resolves once `state` shows the result, or to null if it failed and the user has been told. */
-export function ask(request: WithoutId<Asking>): Promise<Done | null> {
+export function ask(request: WithoutId<RequestWithId>): Promise<Done | null> {
   const id = ++asked;
   if (!send({ ...request, id })) return Promise.resolve(null);
   return new Promise((resolve) => waiting.set(id, resolve));
@@ -48,7 +48,7 @@ export function connect(): void {
     for (const listener of listeners.get(reply.type) ?? []) listener(reply as never);
   };
   socket.onclose = () => {
-    link.value = "lost";
+    connection.value = "lost";
     for (const id of waiting.keys()) settle(id, null);
     setTimeout(connect, RETRY);
   };
@@ -60,20 +60,20 @@ function settle(id: number, done: Done | null): void {
 }
 
 on("starting", ({ compiling }) => {
-  link.value = compiling ? "compiling" : "starting";
+  connection.value = compiling ? "compiling" : "starting";
 });
 on("animal", (reply) => {
   animal.value = reply;
 });
 on("state", (reply) => {
   state.value = reply;
-  link.value = "ready";
+  connection.value = "ready";
 });
 on("done", (done) => {
-  if (done.note) tell(done.note);
+  if (done.note) showToast(done.note);
   settle(done.id, done);
 });
 on("problem", ({ id, text }) => {
-  tell(text, "problem");
+  showToast(text, "problem");
   if (id !== null) settle(id, null);
 });

@@ -6,7 +6,7 @@
 import { signal } from "@preact/signals";
 import type { Edit } from "../protocol";
 import { ask } from "./connection";
-import { asEdit } from "./editing";
+import { trackEdit } from "./editing";
 
 const NUDGES = /^(Arrow|Page|Home$|End$)/;
 
@@ -50,7 +50,7 @@ async function finish(keep: boolean): Promise<void> {
   if (keep) send();
   [isOpen, waiting] = [false, null];
   const last = shown.value;
-  await asEdit(ask({ type: "release", keep }));
+  await trackEdit(ask({ type: "release", keep }));
   if (shown.value === last) shown.value = null;
 }
 

@@ -1,13 +1,13 @@
 import type { Done, Edit } from "../protocol";
 import { ask } from "./connection";
 
-const underWay = new Set<Promise<unknown>>();
+const pendingEdits = new Set<Promise<unknown>>();
 const commits = new Set<() => void>();
 
 /** Count some work among the edits that `settled` waits for. */
-export function asEdit<T>(work: Promise<T>): Promise<T> {
-  underWay.add(work);
-  return work.finally(() => underWay.delete(work));
+export function trackEdit<T>(work: Promise<T>): Promise<T> {
+  pendingEdits.add(work);
+  return work.finally(() => pendingEdits.delete(work));
 }
 
 /** Have `settled` make an edit that has been typed and not yet entered. Returns its undoing. */
@@ -19,10 +19,10 @@ export function offerCommit(commit: () => void): () => void {
 /** Resolves once `state` shows every edit that this page has made so far. */
 export async function settled(): Promise<void> {
   for (const commit of commits) commit();
-  await Promise.allSettled(underWay);
+  await Promise.allSettled(pendingEdits);
 }
 
 /** Make one edit, which undoes as one. */
 export function change(edit: Edit): Promise<Done | null> {
-  return asEdit(ask({ type: "change", edit }));
+  return trackEdit(ask({ type: "change", edit }));
 }

@@ -4,7 +4,7 @@ const HANDOVER = 250; // ms without a headset's frame, after which the window's 
 
 const listeners = new Set<(now: number) => void>();
 let latest = 0;
-let lent = -Infinity;
+let lastXrFrame = -Infinity;
 
 /** Call `listener` for each frame, with the page's clock in ms. Returns its undoing. */
 export function everyFrame(listener: (now: number) => void): () => void {
@@ -13,9 +13,9 @@ export function everyFrame(listener: (now: number) => void): () => void {
 }
 
 /** Run a headset's frame. While they keep coming, the window's are left out. */
-export function lendFrame(): void {
-  lent = performance.now();
-  run(lent);
+export function runXrFrame(): void {
+  lastXrFrame = performance.now();
+  run(lastXrFrame);
 }
 
 function run(now: number): void {
@@ -25,5 +25,5 @@ function run(now: number): void {
 
 requestAnimationFrame(function loop(now) {
   requestAnimationFrame(loop);
-  if (now - lent > HANDOVER) run(now);
+  if (now - lastXrFrame > HANDOVER) run(now);
 });

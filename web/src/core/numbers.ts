@@ -1,5 +1,5 @@
-export const LONGEST = 3600; // seconds in a take
-export const LATEST = LONGEST - 10; // seconds into the take at which recording must stop
+export const MAX_DURATION = 3600; // seconds in a take
+export const RECORDING_LIMIT = MAX_DURATION - 10; // seconds into the take at which recording must stop
 export const DEGREE = Math.PI / 180;
 
 export function clamp(value: number, least: number, most: number): number {
@@ -7,12 +7,12 @@ export function clamp(value: number, least: number, most: number): number {
 }
 
 /** What is left of an angle after the nearest whole number of periods. */
-export function wrapped(angle: number, period = 2 * Math.PI): number {
+export function wrapAngle(angle: number, period = 2 * Math.PI): number {
   return angle - period * Math.round(angle / period);
 }
 
 /** Such as 1:07.25. */
-export function clock(seconds: number, decimals: number): string {
+export function formatTime(seconds: number, decimals: number): string {
   const rounded = Number(seconds.toFixed(decimals));
   const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
   return `${Math.floor(rounded / 60)}:${rest}`;
@@ -23,6 +23,6 @@ export function percent(share: number): string {
 }
 
 /** The share of a gap that is closed in some seconds. */
-export function closing(seconds: number, halfLife: number): number {
+export function dampFactor(seconds: number, halfLife: number): number {
   return 1 - 0.5 ** (seconds / halfLife);
 }

@@ -1,7 +1,7 @@
 import { batch, effect, signal } from "@preact/signals";
-import { link, on, send } from "./connection";
+import { connection, on, send } from "./connection";
 import { everyFrame } from "./frames";
-import { clamp, LONGEST } from "./numbers";
+import { clamp, MAX_DURATION } from "./numbers";
 import { frame, state } from "./store";
 import { workspace } from "./workspace";
 
@@ -21,14 +21,14 @@ let lastAsked = "";
 let lastTick = 0;
 
 /** While acting, the wand has a say in each frame. */
-export interface Conductor {
+export interface FrameDriver {
   /** Called before each frame is asked for, with the page's clock in ms. */
-  beat(now: number): { hand: number | null; grip: number | null; time?: number };
+  beforeFrame(now: number): { hand: number | null; grip: number | null; time?: number };
 }
-let conductor: Conductor | null = null;
+let frameDriver: FrameDriver | null = null;
 
-export function conduct(next: Conductor | null): void {
-  conductor = next;
+export function setFrameDriver(next: FrameDriver | null): void {
+  frameDriver = next;
 }
 
 export function isAtEnd(): boolean {
@@ -55,7 +55,7 @@ export function pause(): void {
 
 /** The instant on show, which is past the playhead while the animal stands at the end. */
 export function shownTime(): number {
-  return Math.min(time.value + (idle ?? 0), LONGEST);
+  return Math.min(time.value + (idle ?? 0), MAX_DURATION);
 }
 
 function advance(seconds: number, duration: number): void {
@@ -73,12 +73,12 @@ function tick(now: number): void {
   // A hidden page gets no frames, and carries on from where it was.
   const seconds = Math.min((now - lastTick) / 1000, 0.5);
   lastTick = now;
-  if (link.value !== "ready" || !state.value || workspace.value !== "animate") return;
-  const beat = conductor?.beat(now);
-  if (beat?.time === undefined) advance(seconds, state.value.duration);
-  else [time.value, idle] = [Math.min(beat.time, LONGEST), null];
+  if (connection.value !== "ready" || !state.value || workspace.value !== "animate") return;
+  const driven = frameDriver?.beforeFrame(now);
+  if (driven?.time === undefined) advance(seconds, state.value.duration);
+  else [time.value, idle] = [Math.min(driven.time, MAX_DURATION), null];
 
-  const look = { type: "look", time: shownTime(), hand: beat?.hand, grip: beat?.grip } as const;
+  const look = { type: "look", time: shownTime(), hand: driven?.hand, grip: driven?.grip } as const;
   const asking = `${state.value.revision} ${look.time} ${look.hand} ${look.grip}`;
   if (awaited < IN_FLIGHT && asking !== lastAsked && send(look)) {
     awaited += 1;
@@ -102,7 +102,7 @@ export function startPlayback(): void {
     opened = take.opened;
   });
   effect(() => {
-    if (link.value === "lost") [awaited, lastAsked] = [0, ""];
+    if (connection.value === "lost") [awaited, lastAsked] = [0, ""];
   });
   everyFrame(tick);
 }

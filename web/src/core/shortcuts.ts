@@ -1,4 +1,4 @@
-import { namesOf } from "./keyboard";
+import { keyNamesOf } from "./keyboard";
 import { workspace } from "./workspace";
 
 export interface Shortcut {
@@ -27,7 +27,7 @@ export function shortcut(binding: Shortcut): void {
 /** The ways to spell a key press, the likeliest first. */
 function spell(event: KeyboardEvent): string[] {
   const mod = event.ctrlKey || event.metaKey ? "Mod+" : "";
-  return [...namesOf(event), event.code].flatMap((name) => {
+  return [...keyNamesOf(event), event.code].flatMap((name) => {
     const isSymbol = name.length === 1 && name.toLowerCase() === name.toUpperCase();
     if (!event.shiftKey || isSymbol) return mod + name;
     // Shift is let pass for a key that has no use for it, but Ctrl+Shift is the browser's.

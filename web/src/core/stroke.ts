@@ -1,6 +1,6 @@
 import type { Begin, Done, Sample } from "../protocol";
 import { ask, send } from "./connection";
-import { asEdit } from "./editing";
+import { trackEdit } from "./editing";
 
 const BATCH = 2000; // samples, which stay well under the limit for a message
 
@@ -29,7 +29,7 @@ export class Stroke {
 
   end(keep: boolean): Promise<Done | null> {
     this.flush();
-    return asEdit(ask({ type: "end", keep }));
+    return trackEdit(ask({ type: "end", keep }));
   }
 }
 

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 /** A dialog's last row of buttons. The primary one has the focus, so Enter means it. */
-export function Answers({ children }: { children: ComponentChildren }) {
+export function DialogButtons({ children }: { children: ComponentChildren }) {
   const row = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const primary = row.current?.querySelector<HTMLElement>(".primary");
@@ -10,7 +10,7 @@ export function Answers({ children }: { children: ComponentChildren }) {
     primary?.focus();
   }, []);
   return (
-    <div ref={row} class="files-answers">
+    <div ref={row} class="dialog-buttons">
       {children}
     </div>
   );

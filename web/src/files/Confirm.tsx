@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { Button, Dialog } from "../ui/controls";
-import { Answers } from "./Answers";
+import { DialogButtons } from "./Answers";
 
 interface Question {
   title: string;
@@ -29,12 +29,12 @@ export function Confirm() {
   const { title, text, agree, refuse, answer } = asked.value;
   return (
     <Dialog title={title} onClose={() => answer(false)}>
-      <p class="files-question">{text}</p>
-      <Answers>
+      <p class="dialog-text">{text}</p>
+      <DialogButtons>
         <Button label={agree} onClick={() => answer(true)} />
         <span class="spacer" />
         <Button label={refuse} look="primary" onClick={() => answer(false)} />
-      </Answers>
+      </DialogButtons>
     </Dialog>
   );
 }

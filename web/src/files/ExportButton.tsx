@@ -1,28 +1,28 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { link } from "../core/connection";
+import { connection } from "../core/connection";
 import { mode, state } from "../core/store";
 import type { ExportStatus, State } from "../protocol";
 import { Button, ChoiceField, Dialog } from "../ui/controls";
 import { Icon, TICK } from "../ui/icons";
 import { Note, type Option } from "../ui/Note";
-import { Answers } from "./Answers";
+import { DialogButtons } from "./Answers";
 import "./export.css";
 import {
-  cancel,
+  cancelExport,
   download,
-  exporting,
-  latest,
+  isExportDialogShown,
+  latestExport,
+  runningExport,
   shown,
-  start,
   startAgain,
-  underWay,
+  startExport,
 } from "./exporting";
-import { browsing } from "./filing";
+import { isOpenDialogShown } from "./filing";
 import { FORMATS, sizeOf } from "./formats";
 import { EXPORT, WARNING } from "./icons";
 import { likelySpan, SpanField } from "./SpanField";
-import { lasting } from "./words";
+import { formatDuration } from "./words";
 
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
@@ -35,22 +35,22 @@ function percent({ progress }: ExportStatus): string {
 }
 
 function close(): void {
-  exporting.value = false;
+  isExportDialogShown.value = false;
   shown.value = null;
 }
 
 export function ExportButton() {
-  const work = underWay();
+  const work = runningExport();
   return (
     <div class="export" style={{ "--done": work ? percent(work) : "0%" }}>
       <Button
         label={work ? `Exporting ${percent(work)}` : "Export"}
         icon={EXPORT}
         look="primary"
-        disabled={link.value !== "ready"}
-        onClick={() => (exporting.value = true)}
+        disabled={connection.value !== "ready"}
+        onClick={() => (isExportDialogShown.value = true)}
       />
-      {exporting.value && (
+      {isExportDialogShown.value && (
         <Dialog title="Export" onClose={close}>
           <Contents />
         </Dialog>
@@ -60,7 +60,7 @@ export function ExportButton() {
 }
 
 function Contents() {
-  const [work, last] = [underWay(), latest.value];
+  const [work, last] = [runningExport(), latestExport.value];
   const [wantsClips, setWantsClips] = useState(false);
   const take = state.value;
   if (work) return <Progress work={work} />;
@@ -68,12 +68,12 @@ function Contents() {
   if (take && (take.duration || wantsClips)) return <Chooser take={take} />;
   const browse = () => {
     close();
-    browsing.value = true;
+    isOpenDialogShown.value = true;
   };
   return (
     <>
-      <p class="files-question">There is nothing to export yet. Draw a path first.</p>
-      <Answers>
+      <p class="dialog-text">There is nothing to export yet. Draw a path first.</p>
+      <DialogButtons>
         <Button
           label="Game clips"
           look="plain"
@@ -83,7 +83,7 @@ function Contents() {
         <span class="spacer" />
         <Button label="Open a sample" look="plain" onClick={browse} />
         <Button label="Let me draw" look="primary" onClick={close} />
-      </Answers>
+      </DialogButtons>
     </>
   );
 }
@@ -104,11 +104,11 @@ function Chooser({ take }: { take: State }) {
     const size = height ? sizeOf(height) : null;
     const loop = format === "loop" ? span : null;
     setProblem(
-      (await start({ format, fps, size, in_place: inPlace.value, span: loop }))?.text ?? "",
+      (await startExport({ format, fps, size, in_place: inPlace.value, span: loop }))?.text ?? "",
     );
     setBusy(false);
   };
-  const last = latest.value;
+  const last = latestExport.value;
   return (
     <>
       <fieldset class="export-formats" aria-label="Format">
@@ -183,19 +183,21 @@ function Progress({ work }: { work: ExportStatus }) {
   const going = typeof progress === "number";
   return (
     <>
-      <div class="files-question export-progress">
+      <div class="dialog-text export-progress">
         <strong>{work.file}</strong>
         <progress aria-label="Export progress" {...(going && { value: progress })} key={going} />
         <p class="soft">
           {going ? percent(work) : "Getting ready…"}
-          {left ? ` · about ${lasting(left > 20 ? 5 * Math.round(left / 5) : left)} left` : ""}
+          {left
+            ? ` · about ${formatDuration(left > 20 ? 5 * Math.round(left / 5) : left)} left`
+            : ""}
         </p>
       </div>
-      <Answers>
+      <DialogButtons>
         <span class="spacer" />
-        <Button label="Cancel export" look="plain" onClick={() => cancel(work)} />
+        <Button label="Cancel export" look="plain" onClick={() => cancelExport(work)} />
         <Button label="Keep working" look="primary" onClick={close} />
-      </Answers>
+      </DialogButtons>
     </>
   );
 }
@@ -217,7 +219,7 @@ function Outcome({ last }: { last: ExportStatus }) {
   const done = last.phase === "done";
   return (
     <>
-      <div class="files-question export-outcome" role={done ? "status" : "alert"}>
+      <div class="dialog-text export-outcome" role={done ? "status" : "alert"}>
         <Icon path={done ? TICK : WARNING} size={26} />
         <div>
           <strong>{last.file}</strong> {done ? "is in your downloads." : "could not be made."}
@@ -228,11 +230,11 @@ function Outcome({ last }: { last: ExportStatus }) {
           ))}
         </div>
       </div>
-      <Answers>
+      <DialogButtons>
         <span class="spacer" />
         <Button label="Export another" look="plain" onClick={() => (shown.value = null)} />
         <Button label="Done" look="primary" onClick={close} />
-      </Answers>
+      </DialogButtons>
     </>
   );
 }

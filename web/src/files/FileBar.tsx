@@ -1,30 +1,45 @@
-import { link } from "../core/connection";
+import { connection } from "../core/connection";
 import type { Card } from "../protocol";
 import { Button } from "../ui/controls";
 import { Icon, TICK } from "../ui/icons";
-import { order } from "./api";
+import { postOrder } from "./api";
 import { DropZone } from "./DropZone";
 import "./files.css";
-import { browsing, discardUnsaved, file, open, opening, save, saveAs, takeName } from "./filing";
+import {
+  discardUnsaved,
+  file,
+  isOpenDialogShown,
+  isOpening,
+  openTake,
+  save,
+  saveAs,
+  takeName,
+} from "./filing";
 import { NEW, OPEN, PENCIL, RESTORE, SAVE, WARNING } from "./icons";
 import { OpenDialog } from "./OpenDialog";
 import { Prompts } from "./prompts";
-import { details } from "./words";
+import { cardDetails } from "./words";
 
 export { ExportButton } from "./ExportButton";
 
 export function FileBar() {
   const status = file.value;
-  const disabled = link.value !== "ready" || !status;
+  const disabled = connection.value !== "ready" || !status;
   return (
     <div class="files-bar">
-      <Button label="New" icon={NEW} tip="New take" {...{ disabled }} onClick={() => open("new")} />
+      <Button
+        label="New"
+        icon={NEW}
+        tip="New take"
+        {...{ disabled }}
+        onClick={() => openTake("new")}
+      />
       <Button
         label="Open"
         icon={OPEN}
         tip="Open a take or a sample"
         {...{ disabled }}
-        onClick={() => (browsing.value = true)}
+        onClick={() => (isOpenDialogShown.value = true)}
       />
       <Button label="Save" icon={SAVE} tip="Save" {...{ disabled }} onClick={save} />
       <div class="files-title">
@@ -42,7 +57,7 @@ export function FileBar() {
         <SavedState />
       </div>
       {status?.offer && !disabled && <Offer card={status.offer} />}
-      {browsing.value && <OpenDialog />}
+      {isOpenDialogShown.value && <OpenDialog />}
       <Prompts />
       <DropZone />
     </div>
@@ -52,7 +67,7 @@ export function FileBar() {
 function SavedState() {
   const status = file.value;
   let [words, icon, tip] = ["", "", ""];
-  if (opening.value) words = "Opening…";
+  if (isOpening.value) words = "Opening…";
   else if (status?.unsaved && status.trouble)
     [words, icon, tip] = ["Unsaved", WARNING, status.trouble];
   else if (status?.unsaved) [words, tip] = ["Unsaved", "Autosave keeps it until you save"];
@@ -75,7 +90,7 @@ function Offer({ card }: { card: Card }) {
         <strong>Pick up where you left off?</strong>
         <p class="soft">
           <bdi>{card.name}</bdi>
-          <span> · {details(card)}</span>
+          <span> · {cardDetails(card)}</span>
         </p>
       </div>
       <Button label="Discard" onClick={() => discardUnsaved(card)} />
@@ -83,9 +98,9 @@ function Offer({ card }: { card: Card }) {
         label="Later"
         look="plain"
         tip="Keep it under Open"
-        onClick={() => order("offer", { key, answer: "later" })}
+        onClick={() => postOrder("offer", { key, answer: "later" })}
       />
-      <Button label="Restore" look="primary" onClick={() => open("unsaved", key)} />
+      <Button label="Restore" look="primary" onClick={() => openTake("unsaved", key)} />
     </section>
   );
 }

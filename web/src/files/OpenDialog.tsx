@@ -4,9 +4,9 @@ import type { Card, Library, Refusal } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { BIN, Icon } from "../ui/icons";
 import { fetchLibrary } from "./api";
-import { browsing, discardUnsaved, open, openPicked } from "./filing";
+import { discardUnsaved, isOpenDialogShown, openPicked, openTake } from "./filing";
 import { RESTORE, TAKE, UPLOAD } from "./icons";
-import { details, lasting } from "./words";
+import { cardDetails, formatDuration } from "./words";
 
 export function OpenDialog() {
   const [library, setLibrary] = useState<Library | Refusal | null>(null);
@@ -14,12 +14,12 @@ export function OpenDialog() {
   useEffect(() => void refresh(), []);
   if (!library) return null; // rather than a dialog that changes size a moment later
   return (
-    <Dialog title="Open a take" onClose={() => (browsing.value = false)}>
+    <Dialog title="Open a take" onClose={() => (isOpenDialogShown.value = false)}>
       {"text" in library ? (
         <p role="alert">{library.text}</p>
       ) : (
         <>
-          <Shelves library={library} refresh={refresh} />
+          <LibraryLists library={library} refresh={refresh} />
           <Picker />
         </>
       )}
@@ -27,16 +27,16 @@ export function OpenDialog() {
   );
 }
 
-function Shelves({ library, refresh }: { library: Library; refresh: () => void }) {
+function LibraryLists({ library, refresh }: { library: Library; refresh: () => void }) {
   return (
-    <div class="files-shelves">
+    <div class="files-library">
       {library.unsaved.length > 0 && (
         <section aria-label="Unsaved work">
           <h3>Unsaved work</h3>
           <ul class="files-rows">
             {library.unsaved.map((card) => (
               <li key={card.key}>
-                <Row card={card} icon={RESTORE} onClick={() => open("unsaved", card.key)} />
+                <Row card={card} icon={RESTORE} onClick={() => openTake("unsaved", card.key)} />
                 <Button
                   label={`Discard ${card.name}`}
                   icon={BIN}
@@ -56,7 +56,7 @@ function Shelves({ library, refresh }: { library: Library; refresh: () => void }
           <ul class="files-rows">
             {library.takes.map((card) => (
               <li key={card.key}>
-                <Row card={card} icon={TAKE} onClick={() => open("take", card.key)} />
+                <Row card={card} icon={TAKE} onClick={() => openTake("take", card.key)} />
               </li>
             ))}
           </ul>
@@ -66,11 +66,11 @@ function Shelves({ library, refresh }: { library: Library; refresh: () => void }
         <h3>Samples</h3>
         <div class="files-samples">
           {library.samples.map(({ key, name, about, duration }) => (
-            <button key={key} type="button" onClick={() => open("sample", key)}>
+            <button key={key} type="button" onClick={() => openTake("sample", key)}>
               <img src={address(`/api/samples/${key}`)} alt="" width={448} height={252} />
               <span>
                 <strong>{name}</strong>
-                <span class="soft">{lasting(duration ?? 0)}</span>
+                <span class="soft">{formatDuration(duration ?? 0)}</span>
               </span>
               <span class="soft">{about}</span>
             </button>
@@ -86,7 +86,7 @@ function Row({ card, icon, onClick }: { card: Card; icon: string; onClick: () =>
     <button type="button" class="button files-row" title={card.name} onClick={onClick}>
       <Icon path={icon} />
       <bdi>{card.name}</bdi>
-      <span class="soft">{details(card)}</span>
+      <span class="soft">{cardDetails(card)}</span>
     </button>
   );
 }

@@ -3,7 +3,7 @@ import { clamp } from "../core/numbers";
 import { time } from "../core/playback";
 import { selection } from "../core/selection";
 import type { State } from "../protocol";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 
 export type Span = [start: number, end: number];
 
@@ -64,7 +64,7 @@ export function SpanField({ take, span, onChange }: Props) {
         {take.gaits
           .filter(({ start, end }) => end - start > FINEST * take.duration)
           .map(({ name, start, end }) => {
-            const words = `${capital(name)}, ${start.toFixed(1)} to ${end.toFixed(1)} s`;
+            const words = `${capitalise(name)}, ${start.toFixed(1)} to ${end.toFixed(1)} s`;
             return (
               <button
                 key={start}

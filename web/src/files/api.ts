@@ -1,5 +1,5 @@
 import { address } from "../core/connection";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import type {
   CurveOrder,
   ExportOrder,
@@ -19,12 +19,15 @@ interface Orders {
   exports: ExportOrder;
 }
 
-const AWAY: Refusal = {
+const UNREACHABLE: Refusal = {
   text: "The studio is not answering. Check that it is still running.",
 };
 
 /** Each of these resolves to null once it is done, or to why it was not. */
-export function order<T extends keyof Orders>(route: T, body: Orders[T]): Promise<Refusal | null> {
+export function postOrder<T extends keyof Orders>(
+  route: T,
+  body: Orders[T],
+): Promise<Refusal | null> {
   return post(address(`/api/${route}`), JSON.stringify(body));
 }
 
@@ -47,7 +50,7 @@ export async function post(url: string, body?: BodyInit): Promise<Refusal | null
     const response = await fetch(url, { method: "POST", body });
     return response.ok ? null : await response.json();
   } catch {
-    return AWAY;
+    return UNREACHABLE;
   }
 }
 
@@ -55,9 +58,10 @@ export async function post(url: string, body?: BodyInit): Promise<Refusal | null
 export async function request(
   url: string,
   init?: RequestInit,
-  complain: (text: string, question: Refusal["question"]) => void = (text) => tell(text, "problem"),
+  complain: (text: string, question: Refusal["question"]) => void = (text) =>
+    showToast(text, "problem"),
 ): Promise<Response | null> {
-  let refusal = AWAY;
+  let refusal = UNREACHABLE;
   try {
     const response = await fetch(url, init);
     if (response.ok) return response;
@@ -70,7 +74,7 @@ export async function request(
 }
 
 /** The request that sends several files to a route. */
-export function parcel(
+export function uploadRequest(
   path: string,
   { name, files }: Pick<Picked, "name" | "files">,
   query: Record<string, string> = {},
@@ -88,6 +92,6 @@ export async function fetchLibrary(): Promise<Library | Refusal> {
   try {
     return await (await fetch(address("/api/library"))).json();
   } catch {
-    return AWAY;
+    return UNREACHABLE;
   }
 }

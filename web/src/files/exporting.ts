@@ -1,21 +1,23 @@
 import { signal } from "@preact/signals";
-import { address, link, on } from "../core/connection";
+import { address, connection, on } from "../core/connection";
 import { isAtEnd, pause, seek } from "../core/playback";
 import { shortcut } from "../core/shortcuts";
 import { state } from "../core/store";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import type { ExportOrder, ExportStatus, Refusal } from "../protocol";
-import { order, post, saveLink } from "./api";
+import { post, postOrder, saveLink } from "./api";
 
 const AWAITED = "purrform-export"; // in this tab's storage, so that a reload still gets its file
 
-export const exporting = signal(false); // whether the dialog is open
-export const latest = signal<ExportStatus | null>(null);
+export const isExportDialogShown = signal(false); // whether the dialog is open
+export const latestExport = signal<ExportStatus | null>(null);
 /** The ticket of the export whose outcome the dialog shows. */
 export const shown = signal<string | null>(null);
 
-export function underWay(): ExportStatus | null {
-  return latest.value?.phase === "working" && link.value === "ready" ? latest.value : null;
+export function runningExport(): ExportStatus | null {
+  return latestExport.value?.phase === "working" && connection.value === "ready"
+    ? latestExport.value
+    : null;
 }
 
 type Wanted = Omit<ExportOrder, "ticket">;
@@ -23,10 +25,10 @@ let wanted: Wanted | undefined;
 
 /** This tab's last export, with something changed. */
 export function startAgain(change: Partial<Wanted>): void {
-  if (wanted) start({ ...wanted, ...change });
+  if (wanted) startExport({ ...wanted, ...change });
 }
 
-export function start(what: Wanted): Promise<Refusal | null> {
+export function startExport(what: Wanted): Promise<Refusal | null> {
   wanted = what;
   const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
   sessionStorage.setItem(AWAITED, ticket);
@@ -36,10 +38,10 @@ export function start(what: Wanted): Promise<Refusal | null> {
     pause();
     if (isAtEnd()) seek(0);
   }
-  return order("exports", { ...what, ticket });
+  return postOrder("exports", { ...what, ticket });
 }
 
-export function cancel({ ticket }: ExportStatus): void {
+export function cancelExport({ ticket }: ExportStatus): void {
   post(address(`/api/exports/${ticket}/cancel`));
 }
 
@@ -48,18 +50,23 @@ export function download({ ticket, file }: ExportStatus): void {
 }
 
 on("export", (status) => {
-  latest.value = status;
+  latestExport.value = status;
   const awaited = sessionStorage.getItem(AWAITED) === status.ticket;
   if (status.phase === "working" || !awaited) return;
   sessionStorage.removeItem(AWAITED);
   if (status.phase === "cancelled") return;
   if (status.phase === "done") download(status);
-  if (exporting.value) shown.value = status.ticket;
-  else if (status.phase === "failed") tell(status.notes?.join(" ") ?? "", "problem");
+  if (isExportDialogShown.value) shown.value = status.ticket;
+  else if (status.phase === "failed") showToast(status.notes?.join(" ") ?? "", "problem");
   else {
     const news = status.notes?.filter((note) => !state.value?.notes.includes(note)) ?? [];
-    tell([`${status.file} is in your downloads.`, ...news].join(" "));
+    showToast([`${status.file} is in your downloads.`, ...news].join(" "));
   }
 });
 
-shortcut({ keys: ["Mod+E"], group: "Take", label: "Export", run: () => (exporting.value = true) });
+shortcut({
+  keys: ["Mod+E"],
+  group: "Take",
+  label: "Export",
+  run: () => (isExportDialogShown.value = true),
+});

@@ -1,22 +1,22 @@
 import { effect, signal } from "@preact/signals";
-import { bring } from "../casting/casting";
+import { loadAnimalFiles } from "../casting/casting";
 import { isAnimal } from "../casting/recognising";
 import { on } from "../core/connection";
 import { settled } from "../core/editing";
 import { select } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import type { Card, CurveOrder, FileStatus, OpenOrder, Refusal } from "../protocol";
-import { order, upload } from "./api";
+import { postOrder, upload } from "./api";
 import { confirmed } from "./Confirm";
 import type { Picked } from "./picking";
-import { details } from "./words";
+import { cardDetails } from "./words";
 
 export const file = signal<FileStatus | null>(null);
-export const browsing = signal(false);
-export const opening = signal(false);
+export const isOpenDialogShown = signal(false);
+export const isOpening = signal(false);
 /** The curve that this tab opened last, which can be read again in another way. */
-export const opened = signal<{ picked: File; how: CurveOrder } | null>(null);
+export const openedCurve = signal<{ picked: File; how: CurveOrder } | null>(null);
 export const CURVE_OPTIONS = ["up", "scale", "speed"] as const;
 
 /** A dialog that something is waiting on. Closing it answers null. */
@@ -28,7 +28,7 @@ export type Prompt =
 
 export const prompt = signal<Prompt | null>(null);
 
-function asking<T>(make: (answer: (choice: T | null) => void) => Prompt): Promise<T | null> {
+function showPrompt<T>(make: (answer: (choice: T | null) => void) => Prompt): Promise<T | null> {
   prompt.value?.answer(null);
   return new Promise((resolve) => {
     prompt.value = make((choice) => {
@@ -47,62 +47,68 @@ export async function saveAs(name = file.value?.name ?? ""): Promise<boolean> {
   await settled();
   const serial = file.value?.serial;
   if (serial === undefined) return false;
-  return !!(await asking<true>((answer) => ({ kind: "name", name, serial, answer })));
+  return !!(await showPrompt<true>((answer) => ({ kind: "name", name, serial, answer })));
 }
 
 export async function save(): Promise<boolean> {
   await settled();
   if (!file.value?.place) return saveAs();
   const { serial } = file.value;
-  let refusal = await order("save", { serial });
+  let refusal = await postOrder("save", { serial });
   if (refusal?.question === "changed") {
-    const choice = await asking<"copy" | "overwrite">((answer) => ({ kind: "changed", answer }));
+    const choice = await showPrompt<"copy" | "overwrite">((answer) => ({
+      kind: "changed",
+      answer,
+    }));
     if (choice !== "overwrite") return choice === "copy" && saveAs(`${takeName()} copy`);
-    refusal = await order("save", { serial, overwrite: true });
+    refusal = await postOrder("save", { serial, overwrite: true });
   }
-  if (refusal) tell(refusal.text, "problem");
+  if (refusal) showToast(refusal.text, "problem");
   return !refusal;
 }
 
 /** Put another take in this one's place, once the user has said what becomes of any changes. */
 async function replace(attempt: (discard: boolean) => Promise<Refusal | null>): Promise<boolean> {
   await settled();
-  if (opening.value) return false;
+  if (isOpening.value) return false;
   let discard = false;
   let ask = !!file.value?.unsaved;
   for (;;) {
     if (ask) {
-      const choice = await asking<"save" | "discard">((answer) => ({ kind: "unsaved", answer }));
+      const choice = await showPrompt<"save" | "discard">((answer) => ({
+        kind: "unsaved",
+        answer,
+      }));
       if (!choice || (choice === "save" && !(await save()))) return false;
       discard = choice === "discard";
     }
-    opening.value = true;
+    isOpening.value = true;
     const refusal = await attempt(discard);
-    opening.value = false;
+    isOpening.value = false;
     ask = refusal?.question === "unsaved"; // another tab has made a change since
     if (ask) continue;
-    if (refusal?.text) tell(refusal.text, "problem");
-    if (!refusal) opened.value = null;
+    if (refusal?.text) showToast(refusal.text, "problem");
+    if (!refusal) openedCurve.value = null;
     return !refusal;
   }
 }
 
 /** Resolves to whether it was opened. */
-export function open(source: OpenOrder["source"], key = ""): Promise<boolean> {
-  browsing.value = false;
-  return replace((discard) => order("open", { source, key, discard }));
+export function openTake(source: OpenOrder["source"], key = ""): Promise<boolean> {
+  isOpenDialogShown.value = false;
+  return replace((discard) => postOrder("open", { source, key, discard }));
 }
 
 /** Delete an autosave, if the user confirms it. */
 export async function discardUnsaved(card: Card): Promise<void> {
   const agreed = await confirmed({
     title: "Discard this work?",
-    text: `“${card.name}” (${details(card)}) has changes that were never saved. They cannot be brought back.`,
+    text: `“${card.name}” (${cardDetails(card)}) has changes that were never saved. They cannot be brought back.`,
     agree: "Discard for good",
     refuse: "Keep it",
   });
-  const refusal = agreed && (await order("offer", { key: card.key, answer: "discard" }));
-  if (refusal) tell(refusal.text, "problem");
+  const refusal = agreed && (await postOrder("offer", { key: card.key, answer: "discard" }));
+  if (refusal) showToast(refusal.text, "problem");
 }
 
 /** Opens a take or a curve. If a curve needs a setting, the user is asked for it. */
@@ -112,14 +118,14 @@ export async function openFile(picked: File, how: CurveOrder = {}): Promise<void
     let refusal = await upload(picked, discard, how);
     while (refusal?.remedies?.length && !isTake) {
       const problem = refusal;
-      const change = await asking<CurveOrder>((answer) => ({ kind: "curve", problem, answer }));
+      const change = await showPrompt<CurveOrder>((answer) => ({ kind: "curve", problem, answer }));
       if (!change) return { text: "" };
       how = { ...how, ...change };
       refusal = await upload(picked, discard, how);
     }
     return refusal;
   });
-  if (isOpen) opened.value = isTake ? null : { picked, how };
+  if (isOpen) openedCurve.value = isTake ? null : { picked, how };
 }
 
 /** What a control of a note sets, for reading the curve again. */
@@ -129,20 +135,21 @@ export function curveSetting(option: string, value: string): CurveOrder {
 
 /** An animal joins the take. Anything else takes its place. */
 export async function openPicked(picked: Picked): Promise<void> {
-  browsing.value = false;
+  isOpenDialogShown.value = false;
   const [[, first], ...others] = picked.files;
-  if (await isAnimal(picked)) await bring(picked);
+  if (await isAnimal(picked)) await loadAnimalFiles(picked);
   else if (!others.length) await openFile(first);
-  else tell("There is no model among those files. Drop one take or curve at a time.", "problem");
+  else
+    showToast("There is no model among those files. Drop one take or curve at a time.", "problem");
 }
 
 on("file", (status) => {
   const before = file.value;
   file.value = status;
   if (before && before.serial !== status.serial) select(null);
-  else if (before?.offer && status.unsaved) tell("Your earlier work is kept under Open.");
-  if (status.unreadable && !before?.unreadable) tell(status.unreadable, "problem");
-  if (status.trouble && !before?.trouble) tell(status.trouble, "problem");
+  else if (before?.offer && status.unsaved) showToast("Your earlier work is kept under Open.");
+  if (status.unreadable && !before?.unreadable) showToast(status.unreadable, "problem");
+  if (status.trouble && !before?.trouble) showToast(status.trouble, "problem");
 });
 
 effect(() => {
@@ -156,7 +163,12 @@ addEventListener("beforeunload", (event) => {
   if (file.value?.unsaved && file.value.trouble) event.preventDefault();
 });
 
-shortcut({ keys: ["Mod+O"], group: "Take", label: "Open", run: () => (browsing.value = true) });
+shortcut({
+  keys: ["Mod+O"],
+  group: "Take",
+  label: "Open",
+  run: () => (isOpenDialogShown.value = true),
+});
 shortcut({
   keys: ["Mod+S"],
   group: "Take",

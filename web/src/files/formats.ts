@@ -1,5 +1,5 @@
 import type { ExportOrder } from "../protocol";
-import { BRACKETS, CUBE, FILM, GLOBE, JOINTS, LOOP, PAD, STRIP, TAKE } from "./icons";
+import { BRACKETS, CUBE, FILM, GLOBE, JOINTS, PAD, REPEAT, STRIP, TAKE } from "./icons";
 
 /** Pictures are 16:9, so a size is given by its height. `usual` is what is chosen at first. */
 interface Setting {
@@ -56,7 +56,7 @@ export const FORMATS: [Format, ...Format[]] = [
     format: "gif",
     name: "GIF",
     purpose: "Loops in chats and slides",
-    icon: LOOP,
+    icon: REPEAT,
     height: { options: [180, 270, 360], usual: 270 },
     fps: { options: [10, 20, 25], usual: 20 },
   },

@@ -10,7 +10,7 @@ export const PENCIL = "M5 19l1-4l10-10l3 3l-10 10zM14 7l3 3";
 export const FILM = "M3.5 6.5h12v11h-12zM15.5 10.5l5-3v9l-5-3";
 export const GLOBE =
   "M12 4a8 8 0 1 0 0 16a8 8 0 1 0 0-16M4 12h16M12 4c-4.5 4-4.5 12 0 16c4.5-4 4.5-12 0-16";
-export const LOOP =
+export const REPEAT =
   "M5 12v-1a4 4 0 0 1 4-4h10M16 4l3 3l-3 3M19 12v1a4 4 0 0 1-4 4h-10M8 20l-3-3l3-3";
 export const STRIP = "M3 5.5h18v8h-18zM9 5.5v8M15 5.5v8M3 17h5M12 17h5M7 20h5M16 20h5";
 export const CUBE = "M12 3.5l7.5 4v9l-7.5 4l-7.5-4v-9zM4.5 7.5l7.5 4l7.5-4M12 11.5v9";

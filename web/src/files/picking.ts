@@ -1,4 +1,4 @@
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 
 /** Files that were chosen or dropped, each with its place inside the folder that held them. */
 export interface Picked {
@@ -14,7 +14,7 @@ const MOST = 400; // files; the server takes no more
 function gathered(found: Picked["files"]): Picked | null {
   const files = found.filter(([place]) => !/(^|\/)\./.test(place));
   if (!files.length || found.length > MOST) {
-    tell(
+    showToast(
       files.length ? `That is over ${MOST} files. Choose fewer, or zip them.` : "That is empty.",
       "problem",
     );
@@ -70,7 +70,7 @@ export async function dropped({ items }: DataTransfer): Promise<Picked | null> {
       else if (file) found.push([file.name, file]);
     }
   } catch {
-    tell("That folder cannot be read. Choose the files inside it.", "problem");
+    showToast("That folder cannot be read. Choose the files inside it.", "problem");
     return null;
   }
   return gathered(found);

@@ -1,11 +1,11 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { namesOf } from "../core/keyboard";
-import { tell } from "../core/toasts";
+import { keyNamesOf } from "../core/keyboard";
+import { showToast } from "../core/toasts";
 import type { Refusal } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { Note } from "../ui/Note";
-import { Answers } from "./Answers";
-import { order } from "./api";
+import { DialogButtons } from "./Answers";
+import { postOrder } from "./api";
 import { CURVE_OPTIONS, curveSetting, file, type Prompt, prompt, takeName } from "./filing";
 
 export function Prompts() {
@@ -14,13 +14,13 @@ export function Prompts() {
   if (asked?.kind === "unsaved") {
     return (
       <Dialog key="unsaved" title="Save your changes?" onClose={() => asked.answer(null)}>
-        <p class="files-question">“{takeName()}” has changes that are not saved.</p>
-        <Answers>
+        <p class="dialog-text">“{takeName()}” has changes that are not saved.</p>
+        <DialogButtons>
           <Button label="Don’t save" onClick={() => asked.answer("discard")} />
           <span class="spacer" />
           <Button label="Cancel" look="plain" onClick={() => asked.answer(null)} />
           <Button label="Save" look="primary" onClick={() => asked.answer("save")} />
-        </Answers>
+        </DialogButtons>
       </Dialog>
     );
   }
@@ -28,7 +28,7 @@ export function Prompts() {
     const { text, remedies } = asked.problem;
     return (
       <Dialog key={text} title="The curve needs a setting" onClose={() => asked.answer(null)}>
-        <div class="files-question" role="alert">
+        <div class="dialog-text" role="alert">
           <Note
             text={text}
             remedies={remedies}
@@ -42,15 +42,15 @@ export function Prompts() {
   if (asked?.kind === "changed") {
     return (
       <Dialog key="changed" title="The file has changed" onClose={() => asked.answer(null)}>
-        <p class="files-question">
+        <p class="dialog-text">
           Something else has changed “{takeName()}” since you opened it. Save a copy to keep both.
         </p>
-        <Answers>
+        <DialogButtons>
           <Button label="Overwrite" onClick={() => asked.answer("overwrite")} />
           <span class="spacer" />
           <Button label="Cancel" look="plain" onClick={() => asked.answer(null)} />
           <Button label="Save a copy" look="primary" onClick={() => asked.answer("copy")} />
-        </Answers>
+        </DialogButtons>
       </Dialog>
     );
   }
@@ -69,18 +69,18 @@ function NameDialog({ name: suggested, serial, answer }: Extract<Prompt, { kind:
     const typed = field.current?.value ?? "";
     if (busy) return;
     setBusy(true);
-    const refused = await order("save", { serial, name: typed, overwrite });
+    const refused = await postOrder("save", { serial, name: typed, overwrite });
     setBusy(false);
     setRefusal(refused);
     if (refused) return field.current?.focus();
-    tell(`Saved “${typed.trim()}” in ${folder}`);
+    showToast(`Saved “${typed.trim()}” in ${folder}`);
     answer(true);
   }
 
   const clash = refusal?.question === "exists" || refusal?.question === "changed";
   return (
     <Dialog title="Name your take" onClose={() => answer(null)}>
-      <div class="field files-question">
+      <div class="field dialog-text">
         <input
           ref={field}
           autofocus
@@ -96,7 +96,7 @@ function NameDialog({ name: suggested, serial, answer }: Extract<Prompt, { kind:
             setRefusal(null);
           }}
           onKeyDown={(event) => {
-            const isSave = (event.ctrlKey || event.metaKey) && namesOf(event).includes("S");
+            const isSave = (event.ctrlKey || event.metaKey) && keyNamesOf(event).includes("S");
             if ((event.key !== "Enter" && !isSave) || event.isComposing) return;
             event.preventDefault();
             save(false);
@@ -110,12 +110,12 @@ function NameDialog({ name: suggested, serial, answer }: Extract<Prompt, { kind:
           <p class="soft">It goes in {folder}</p>
         )}
       </div>
-      <Answers>
+      <DialogButtons>
         {clash && <Button label="Replace it" onClick={() => save(true)} />}
         <span class="spacer" />
         <Button label="Cancel" look="plain" onClick={() => answer(null)} />
         <Button label="Save" look="primary" disabled={clash} onClick={() => save(false)} />
-      </Answers>
+      </DialogButtons>
     </Dialog>
   );
 }

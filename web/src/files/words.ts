@@ -7,7 +7,7 @@ const STEPS = [
 ] as const;
 
 /** `when` is in seconds since 1970. */
-function ago(when: number): string {
+function formatAge(when: number): string {
   const seconds = Date.now() / 1000 - when;
   if (seconds > 7 * 86400) {
     return new Date(when * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
@@ -18,12 +18,14 @@ function ago(when: number): string {
   return words.format(-Math.floor(seconds / step[1]), step[0]);
 }
 
-export function lasting(seconds: number): string {
+export function formatDuration(seconds: number): string {
   const whole = Math.max(Math.round(seconds), 1);
   return whole < 90 ? `${whole} s` : `${Math.round(whole / 60)} min`;
 }
 
 /** Such as "12 s · 5 minutes ago". */
-export function details({ duration, when }: Card): string {
-  return [duration && lasting(duration), when && ago(when)].filter(Boolean).join(" · ");
+export function cardDetails({ duration, when }: Card): string {
+  return [duration && formatDuration(duration), when && formatAge(when)]
+    .filter(Boolean)
+    .join(" · ");
 }

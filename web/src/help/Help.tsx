@@ -4,8 +4,8 @@ import { type Shortcut, shortcut, shortcuts } from "../core/shortcuts";
 import { recording } from "../core/store";
 import { steeringKeys } from "../paths/keyboard";
 import { Button, Dialog } from "../ui/controls";
-import { capital } from "../ui/words";
-import { ALT, keyNames } from "./keys";
+import { capitalise } from "../ui/words";
+import { ALT, keyLabels } from "./keys";
 import "./help.css";
 
 const QUESTION =
@@ -67,7 +67,7 @@ function Colours() {
           <div key={name}>
             <dt>
               <span class="help-swatch" style={{ background: activityColour(name) }} />
-              {capital(name)}
+              {capitalise(name)}
             </dt>
             <dd class="soft">{summary}</dd>
           </div>
@@ -90,7 +90,7 @@ function Keys({ group }: { group: Group }) {
             <dt>{label}</dt>
             {/* Any further keys are the same thing on other keyboards. */}
             <dd>
-              {keyNames(keys[0]).map((name) => (
+              {keyLabels(keys[0]).map((name) => (
                 <kbd key={name}>{name}</kbd>
               ))}
             </dd>

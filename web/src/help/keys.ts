@@ -2,7 +2,7 @@ const MAC = /Mac|iPhone|iPad/.test(navigator.platform);
 
 export const ALT = MAC ? "Option" : "Alt";
 
-const NAMES: Record<string, string> = {
+const LABELS: Record<string, string> = {
   Mod: MAC ? "Cmd" : "Ctrl",
   ArrowLeft: "←",
   ArrowRight: "→",
@@ -15,6 +15,6 @@ const NAMES: Record<string, string> = {
 };
 
 /** The keys of a shortcut such as "Mod+Z", as a keyboard has them. The last may itself be "+". */
-export function keyNames(keys: string): string[] {
-  return keys.split(/\+(?!$)/).map((key) => NAMES[key] ?? key);
+export function keyLabels(keys: string): string[] {
+  return keys.split(/\+(?!$)/).map((key) => LABELS[key] ?? key);
 }

@@ -7,7 +7,7 @@ import { askAbout } from "../survey/taking";
 import { Button } from "../ui/controls";
 import { CLOSE, Icon, TICK } from "../ui/icons";
 import { LESSONS, type Lesson } from "./course";
-import { useDodge } from "./dodging";
+import { useAvoidBird } from "./dodging";
 import { Guidance } from "./Guidance";
 import "./lessons.css";
 import { close, isDone, needsDrawing, offered, open, shown, tasksOf, ticked } from "./progress";
@@ -39,7 +39,7 @@ function Offer() {
 function Card({ number }: { number: number }) {
   const lesson = LESSONS[number];
   const done = isDone(lesson);
-  const card = useDodge(lesson.tasks.some((task) => task.marked));
+  const card = useAvoidBird(lesson.tasks.some((task) => task.marked));
   useEffect(() => {
     if (needsDrawing(lesson) && mode.value !== "draw" && !recording.value) chooseMode("draw");
   }, [lesson]);

@@ -10,7 +10,7 @@ const FOOT = 60; // px left for the bar at the foot of the stage
 const BESIDE = 440; // px left for the camera's bar
 
 /** A ref for the card. While `active`, it slides aside rather than hide the bird. */
-export function useDodge(active: boolean) {
+export function useAvoidBird(active: boolean) {
   const card = useRef<HTMLElement>(null);
   const stage = view.value;
   useEffect(() => {

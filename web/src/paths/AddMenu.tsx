@@ -5,7 +5,7 @@ import type { Vec3 } from "../protocol";
 import { Button } from "../ui/controls";
 import { Pin } from "../ui/Pin";
 import { uiScale } from "../ui/size";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { view } from "../view/view";
 import { JUMP } from "./icons";
 import { addAction, addJump } from "./pointing";
@@ -53,10 +53,10 @@ export function AddMenu({ at, time }: { at: Vec3; time: number }) {
   return (
     <Pin at={at}>
       <i class="spot" />
-      <fieldset ref={element} class="drop-in card" aria-label="Add here">
+      <fieldset ref={element} class="add-menu card" aria-label="Add here">
         <Button label="Jump" icon={JUMP} look="primary" onClick={() => addJump(time)} />
         {animal.value?.actions.map((name) => (
-          <Button key={name} label={capital(name)} onClick={() => addAction(name, time)} />
+          <Button key={name} label={capitalise(name)} onClick={() => addAction(name, time)} />
         ))}
       </fieldset>
     </Pin>

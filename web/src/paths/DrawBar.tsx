@@ -3,13 +3,13 @@ import { selection } from "../core/selection";
 import { state } from "../core/store";
 import type { Join } from "../protocol";
 import { Choice } from "../ui/controls";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { view } from "../view/view";
 import { pen } from "./drawing";
 import { join } from "./finishing";
 import { Notes } from "./Notes";
 import { SteerBar, SteerButton } from "./SteerBar";
-import { steering } from "./steering";
+import { livePath } from "./steering";
 import "./paths.css";
 
 const HINTS: Record<string, string> = {
@@ -21,7 +21,7 @@ const HANDS = ["slowly", "briskly", "fast"]; // for each gear
 export function DrawBar() {
   const take = state.value;
   if (!take || !view.value) return null;
-  if (steering.value) return <SteerBar path={steering.value} />;
+  if (livePath.value) return <SteerBar path={livePath.value} />;
   if (!take.paths.length && !pen.value) return <FirstHint />;
   if (selection.value) {
     const hint = HINTS[selection.value.kind];
@@ -81,7 +81,7 @@ function Legend() {
       {gearGaits.value.map((gait, gear) => (
         <li key={gear}>
           <i style={{ background: activityColour(gait) }} />
-          {capital(gait)} <span class="soft">{HANDS[gear]}</span>
+          {capitalise(gait)} <span class="soft">{HANDS[gear]}</span>
         </li>
       ))}
     </ul>

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import { on } from "../core/connection";
 import { mode } from "../core/store";
-import { dismiss, tell } from "../core/toasts";
-import { CURVE_OPTIONS, curveSetting, opened, openFile } from "../files/filing";
+import { hideToast, showToast } from "../core/toasts";
+import { CURVE_OPTIONS, curveSetting, openedCurve, openFile } from "../files/filing";
 import type { State } from "../protocol";
 import { Button } from "../ui/controls";
 import { Note, type Option } from "../ui/Note";
@@ -12,9 +12,9 @@ const ANIMAL_OPTIONS: readonly Option[] = ["height", "parts"];
 const isOpen = signal(false);
 
 // How a curve was read is worth seeing before any work is built on it.
-opened.subscribe((curve) => {
+openedCurve.subscribe((curve) => {
   isOpen.value = !!curve;
-  if (curve) dismiss(); // the toast that may have the first of them
+  if (curve) hideToast(); // the toast that may have the first of them
 });
 
 // Most hand-drawn lines are slowed somewhere, which is not worth an interruption.
@@ -26,11 +26,11 @@ on("state", ({ notes }) => {
   const fresh = isShown ? [] : notes.filter((note) => !told.has(gist(note)));
   const news = fresh.find((note) => !note.startsWith("Slowed down"));
   told = new Set(notes.map(gist));
-  if (news) tell(news);
+  if (news) showToast(news);
 });
 
 function apply(option: Option, value: string): void {
-  const curve = opened.value;
+  const curve = openedCurve.value;
   if (ANIMAL_OPTIONS.includes(option)) mode.value = "animal";
   else if (curve) openFile(curve.picked, { ...curve.how, ...curveSetting(option, value) });
 }
@@ -38,7 +38,7 @@ function apply(option: Option, value: string): void {
 /** What was doubted or mended, and where the animal could not do just what was asked. */
 export function Notes({ take: { notes, remedies } }: { take: State }) {
   if (!notes.length) return null;
-  const offers = [...ANIMAL_OPTIONS, ...(opened.value ? CURVE_OPTIONS : [])];
+  const offers = [...ANIMAL_OPTIONS, ...(openedCurve.value ? CURVE_OPTIONS : [])];
   return (
     <div class="notes">
       <Button

@@ -5,7 +5,7 @@ import { isSelected, select, selected, selection } from "../core/selection";
 import { state } from "../core/store";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { view } from "../view/view";
 import { AddMenu } from "./AddMenu";
 import { pen } from "./drawing";
@@ -34,7 +34,7 @@ export function PathPins() {
             aria-pressed={isSelected(id)}
             onClick={() => select({ kind: "action", id })}
           >
-            {capital(name)}
+            {capitalise(name)}
           </button>
         </Pin>
       ))}
@@ -85,7 +85,7 @@ function Pen() {
       <Pin at={at}>
         <p class="chip tip pen">
           <i style={{ background: activityColour(activity) }} />
-          {activity === "stand" ? `Pause ${still.toFixed(1)} s` : capital(activity)}
+          {activity === "stand" ? `Pause ${still.toFixed(1)} s` : capitalise(activity)}
         </p>
       </Pin>
     </>

@@ -1,11 +1,11 @@
 import { activityColour, gearGaits } from "../core/gaits";
 import { Button } from "../ui/controls";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { gamepads } from "../wands/gamepad/pads";
 import { DEVICES } from "../wands/icons";
-import { driver, PATIENCE } from "./driving";
+import { driver, IDLE_TIMEOUT } from "./driving";
 import { steerByKeys } from "./keyboard";
-import type { Steering } from "./steering";
+import type { LivePath } from "./steering";
 
 const PUSH_WORDS = ["light", "firm", "full"]; // for each gear
 
@@ -27,7 +27,7 @@ export function SteerButton() {
 }
 
 /** Takes the Draw bar's place while a path is steered. A wand shows its own buttons. */
-export function SteerBar({ path }: { path: Steering }) {
+export function SteerBar({ path }: { path: LivePath }) {
   const by = driver.value;
   if (!by) return null;
   return (
@@ -49,7 +49,7 @@ export function SteerBar({ path }: { path: Steering }) {
           {gearGaits.value.map((gait, gear) => (
             <li key={gear} aria-current={gait === path.activity.value}>
               <i style={{ background: activityColour(gait) }} />
-              {capital(gait)}{" "}
+              {capitalise(gait)}{" "}
               {by === "keys" ? <kbd>{gear + 1}</kbd> : <span class="soft">{PUSH_WORDS[gear]}</span>}
             </li>
           ))}
@@ -57,7 +57,7 @@ export function SteerBar({ path }: { path: Steering }) {
         <Button
           label="Finish"
           look="primary"
-          tip={`Keep the path. Standing for ${PATIENCE} seconds also does`}
+          tip={`Keep the path. Standing for ${IDLE_TIMEOUT} seconds also does`}
           onClick={() => path.finish()}
         />
       </div>

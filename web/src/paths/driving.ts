@@ -1,27 +1,27 @@
 import { computed, signal } from "@preact/signals";
 import { everyFrame } from "../core/frames";
-import { type Steering, startSteering, steering } from "./steering";
+import { type LivePath, livePath, startLivePath } from "./steering";
 
 /** Seconds of standing that end a path. */
-export const PATIENCE = 4;
+export const IDLE_TIMEOUT = 4;
 
 export type Driver = "keys" | "gamepad";
 
-const latest = signal<{ by: Driver; path: Steering } | null>(null);
+const lastDriven = signal<{ by: Driver; path: LivePath } | null>(null);
 
 /** Who is steering with no button held. Such a path begins with a push, and ends with a rest. */
 export const driver = computed(() =>
-  latest.value && latest.value.path === steering.value ? latest.value.by : null,
+  lastDriven.value && lastDriven.value.path === livePath.value ? lastDriven.value.by : null,
 );
 
 /** The path that a driver is steering. With `begins`, one is begun if it can be. */
-export function driven(by: Driver, begins = false): Steering | null {
-  const path = begins && startSteering("stick");
-  if (path) latest.value = { by, path };
-  return driver.value === by ? steering.value : null;
+export function pathDrivenBy(by: Driver, begins = false): LivePath | null {
+  const path = begins && startLivePath("stick");
+  if (path) lastDriven.value = { by, path };
+  return driver.value === by ? livePath.value : null;
 }
 
 everyFrame(() => {
-  const path = steering.value;
-  if (driver.value && path && path.stillFor >= PATIENCE) path.finish();
+  const path = livePath.value;
+  if (driver.value && path && path.stillFor >= IDLE_TIMEOUT) path.finish();
 });

@@ -2,9 +2,9 @@ import { draft, preview } from "../core/draft";
 import { clamp } from "../core/numbers";
 import { isSelected, select, selectPath } from "../core/selection";
 import { animal, state } from "../core/store";
-import { add, distance, scale, subtract, unit } from "../core/vectors";
+import { add, distance, normalize, scale, subtract } from "../core/vectors";
 import type { JumpState, PathPoint, PathState, Vec3 } from "../protocol";
-import { ARROWS, drag, onStage } from "../ui/dragging";
+import { ARROWS, drag, stagePoint } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
 import { view } from "../view/view";
@@ -33,7 +33,7 @@ export function PathHandles({ path }: { path: PathState }) {
   const press = (down: PointerEvent, point: Handle) => {
     stage.holdCamera(true);
     drag(down, {
-      move: (event) => bend(point, stage.groundAt(onStage(event))),
+      move: (event) => bend(point, stage.groundAt(stagePoint(event))),
       end(dragged) {
         stage.holdCamera(false);
         if (!dragged) selectPath(path, point.time);
@@ -47,7 +47,7 @@ export function PathHandles({ path }: { path: PathState }) {
     if (!way || !seen) return;
     event.preventDefault();
     const towards = stage.levelAt({ x: seen.x + 5 * way[0], y: seen.y + 5 * way[1] }, from[1]);
-    const step = scale(unit(subtract(towards, from)), NUDGE * (animal.value?.hip_height ?? 1));
+    const step = scale(normalize(subtract(towards, from)), NUDGE * (animal.value?.hip_height ?? 1));
     bend(point, add(from, step));
   };
 
@@ -83,7 +83,7 @@ export function JumpHandle({ own }: { own: JumpState }) {
   };
 
   const press = (down: PointerEvent) => {
-    const [from, foot] = [onStage(down), stage.project(own.position)];
+    const [from, foot] = [stagePoint(down), stage.project(own.position)];
     const below = { x: from.x, y: from.y + 1 };
     const metresPerPixel = distance(stage.inViewPlane(from, top), stage.inViewPlane(below, top));
     let sideways: boolean | undefined;

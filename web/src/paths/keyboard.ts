@@ -1,13 +1,13 @@
 import { computed } from "@preact/signals";
 import { everyFrame } from "../core/frames";
 import { gearGaits } from "../core/gaits";
-import { namesOf } from "../core/keyboard";
+import { keyNamesOf } from "../core/keyboard";
 import { shortcut } from "../core/shortcuts";
-import { tell } from "../core/toasts";
-import { capital } from "../ui/words";
-import { driven } from "./driving";
+import { showToast } from "../core/toasts";
+import { capitalise } from "../ui/words";
+import { pathDrivenBy } from "./driving";
 import { FAST, MEDIUM, SLOW } from "./gears";
-import { canSteer, steering } from "./steering";
+import { canSteer, livePath } from "./steering";
 
 type Way = readonly [right: number, up: number];
 
@@ -35,8 +35,8 @@ const GEARS: Record<string, number | undefined> = {
 /** For the help sheet. They have these meanings only while a path is being steered. */
 export const steeringKeys = computed(() => [
   { label: "Steer, also by the arrows", keys: ["W+A+S+D"] },
-  { label: capital(gearGaits.value.join(", ")), keys: ["1+2+3"] },
-  { label: capital(`${gearGaits.value[FAST] ?? "run"} while held`), keys: ["Shift"] },
+  { label: capitalise(gearGaits.value.join(", ")), keys: ["1+2+3"] },
+  { label: capitalise(`${gearGaits.value[FAST] ?? "run"} while held`), keys: ["Shift"] },
   { label: "Jump", keys: ["Space"] },
   { label: "Finish the path", keys: ["Enter"] },
 ]);
@@ -50,17 +50,17 @@ function push(): void {
     Math.sign([...held.values()].reduce((sum, way) => sum + way[axis], 0)),
   );
   const size = GEAR_PUSHES[sprints ? FAST : gear] / Math.hypot(x, y);
-  driven("keys")?.push(x || y ? [x * size, y * size] : null);
+  pathDrivenBy("keys")?.push(x || y ? [x * size, y * size] : null);
 }
 
 /** Begin a path that the keys steer. The animal stands until one is pressed. */
 export function steerByKeys(): void {
-  if (!canSteer()) tell("Choose Draw to steer a path.");
-  driven("keys", true);
+  if (!canSteer()) showToast("Choose Draw to steer a path.");
+  pathDrivenBy("keys", true);
 }
 
 function press(event: KeyboardEvent): void {
-  const [path, names] = [steering.value, namesOf(event)];
+  const [path, names] = [livePath.value, keyNamesOf(event)];
   const [key] = names;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (document.querySelector("dialog[open]")) return;
@@ -85,7 +85,7 @@ addEventListener(
     sprints = event.shiftKey;
     held.delete(event.code);
     // Or it would click the button that began the path.
-    if (steering.value && event.key === " ") event.preventDefault();
+    if (livePath.value && event.key === " ") event.preventDefault();
     push();
   },
   true,

@@ -1,4 +1,4 @@
-import { clamp, closing } from "../core/numbers";
+import { clamp, dampFactor } from "../core/numbers";
 import { distance } from "../core/vectors";
 import type { Animal, Vec3 } from "../protocol";
 import type { Point } from "../view/view";
@@ -11,20 +11,20 @@ const LAPTOP = 850; // px: the square root of its stage's area
 const STEP = 3; // px; any less is a tremor
 const SMOOTHING = 0.07; // half-life of the hand's speed, in seconds
 export const PAUSE = 0.4; // seconds of stillness that make the animal stop
-const STOPPING = 0.5; // seconds that stopping and starting take, added to a pause
+const STOP_TIME = 0.5; // seconds that stopping and starting take, added to a pause
 const CREEP = 40; // px a second, under which a late event is a pause rather than a slow machine
 
-export interface Paced {
+export interface PathSample {
   seconds: number; // on the animal's clock
   ground: Vec3;
   activity: string;
 }
 
 /** Turns a hand's speed on the screen into the animal's speed on the ground. */
-export class Pacer {
+export class SpeedMap {
   private speed: number | null = null;
   private readonly size: number;
-  last: Paced;
+  last: PathSample;
 
   constructor(
     private readonly animal: Pick<Animal, "gears">,
@@ -43,17 +43,17 @@ export class Pacer {
   }
 
   /** The samples that a pointer event adds. `stamp` is the event's own, in ms. */
-  follow(at: Point, stamp: number, ground: Vec3): Paced[] {
+  follow(at: Point, stamp: number, ground: Vec3): PathSample[] {
     const pixels = Math.hypot(at.x - this.at.x, at.y - this.at.y) / this.size;
     if (pixels < STEP) return [];
     const seconds = Math.max((stamp - this.stamp) / 1000, 1e-4);
     const hand = pixels / seconds;
     const added = hand < CREEP ? this.rest(stamp) : [];
     const from = this.speed ?? Math.min(hand, MEDIUM_HAND);
-    this.speed = from + (hand - from) * closing(seconds, SMOOTHING);
+    this.speed = from + (hand - from) * dampFactor(seconds, SMOOTHING);
     const gear = this.speed < MEDIUM_HAND ? SLOW : this.speed < FAST_HAND ? MEDIUM : FAST;
     this.last = {
-      seconds: this.last.seconds + distance(ground, this.last.ground) / this.pace(this.speed),
+      seconds: this.last.seconds + distance(ground, this.last.ground) / this.speedFor(this.speed),
       ground,
       activity: this.animal.gears[gear].gait,
     };
@@ -62,19 +62,19 @@ export class Pacer {
   }
 
   /** The pause, if there has been one up to now. */
-  rest(now: number): Paced[] {
+  rest(now: number): PathSample[] {
     const seconds = this.stillFor(now);
     if (seconds < PAUSE) return [];
     this.last = {
       ...this.last,
-      seconds: this.last.seconds + seconds + STOPPING,
+      seconds: this.last.seconds + seconds + STOP_TIME,
       activity: "stand",
     };
     return [this.last];
   }
 
   /** Metres a second. It is steep at each change, so that the gait drawn is the gait played. */
-  private pace(hand: number): number {
+  private speedFor(hand: number): number {
     const { medium, fast } = gearSpeeds(this.animal);
     const knots = [
       [0, 0.25 * medium],

@@ -15,39 +15,34 @@ import type {
   StyleSpec,
 } from "../protocol";
 import { Checkbox, Choice, Panel, Slider } from "../ui/controls";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { RISES } from "./handles";
 
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
-const closing = { onClose: () => select(null), onDelete: removeSelection };
+const panelActions = { onClose: () => select(null), onDelete: removeSelection };
 
 interface Shown<T> {
   own: T;
-  beast: Animal;
+  rig: Animal;
 }
 
 /** The settings of the selected path, jump or action. */
 export function PathPanel() {
-  const [chosen, take, beast] = [selection.value, state.value, animal.value];
-  if (!take || !beast) return null;
+  const [chosen, take, rig] = [selection.value, state.value, animal.value];
+  if (!take || !rig) return null;
   if (chosen?.kind === "path") {
     const { path, time } = chosen;
-    return <PathSettings key={path.id} own={path} {...{ take, beast, time }} />;
+    return <PathSettings key={path.id} own={path} {...{ take, rig, time }} />;
   }
-  if (chosen?.kind === "jump") return <JumpSettings own={chosen.jump} beast={beast} />;
-  if (chosen?.kind === "action") return <ActionSettings own={chosen.action} beast={beast} />;
+  if (chosen?.kind === "jump") return <JumpSettings own={chosen.jump} rig={rig} />;
+  if (chosen?.kind === "action") return <ActionSettings own={chosen.action} rig={rig} />;
   return null;
 }
 
-function PathSettings({
-  own,
-  beast,
-  take,
-  time,
-}: Shown<PathState> & { take: State; time: number }) {
+function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State; time: number }) {
   const [onwards, setOnwards] = useState(false);
   const [path, index] = [own.id, take.paths.indexOf(own)];
-  const presets = Object.entries(beast.styles);
+  const presets = Object.entries(rig.styles);
   const isOwn = (style: StyleSpec) => SLIDERS.every((name) => style[name] === own.style[name]);
   const tryOut = async (edit: Edit, from = own.start) => {
     if ((await change(edit)) && !playing.value) play(from);
@@ -58,7 +53,7 @@ function PathSettings({
       : tryOut({ op: "force_gait", path, gait });
 
   return (
-    <Panel title={take.paths.length > 1 ? `Path ${index + 1}` : "Path"} {...closing}>
+    <Panel title={take.paths.length > 1 ? `Path ${index + 1}` : "Path"} {...panelActions}>
       <Slider
         label="Speed"
         value={Math.log2(own.speed)}
@@ -75,7 +70,7 @@ function PathSettings({
           value={own.gait}
           options={[
             ["free", "Auto", "The speed picks the gait"],
-            ...beast.gaits.map(({ name }) => [name, capital(name)] as const),
+            ...rig.gaits.map(({ name }) => [name, capitalise(name)] as const),
           ]}
           onChange={(value) => force(value === "free" ? null : value)}
         />
@@ -91,15 +86,15 @@ function PathSettings({
         <Choice
           label="Style"
           value={presets.find(([, style]) => isOwn(style))?.[0] ?? null}
-          options={presets.map(([name]) => [name, capital(name)] as const)}
-          onChange={(name) => tryOut({ op: "edit_path", path, style: beast.styles[name] })}
+          options={presets.map(([name]) => [name, capitalise(name)] as const)}
+          onChange={(name) => tryOut({ op: "edit_path", path, style: rig.styles[name] })}
         />
         <details>
           <summary class="soft">Fine-tune</summary>
           {SLIDERS.map((name) => (
             <Slider
               key={name}
-              label={capital(name)}
+              label={capitalise(name)}
               value={own.style[name]}
               min={-1}
               max={1}
@@ -128,30 +123,30 @@ function PathSettings({
   );
 }
 
-function JumpSettings({ own, beast }: Shown<JumpState>) {
+function JumpSettings({ own, rig }: Shown<JumpState>) {
   return (
-    <Panel title="Jump" {...closing}>
+    <Panel title="Jump" {...panelActions}>
       <Slider
         label="Height"
-        value={own.height / beast.hip_height}
+        value={own.height / rig.hip_height}
         min={RISES[0]}
         max={RISES[1]}
         step={0.05}
-        show={(value) => `${Math.round(100 * value * beast.hip_height)} cm`}
-        edit={(value) => ({ op: "edit_jump", jump: own.id, height: value * beast.hip_height })}
+        show={(value) => `${Math.round(100 * value * rig.hip_height)} cm`}
+        edit={(value) => ({ op: "edit_jump", jump: own.id, height: value * rig.hip_height })}
       />
     </Panel>
   );
 }
 
-function ActionSettings({ own, beast }: Shown<ActionState>) {
+function ActionSettings({ own, rig }: Shown<ActionState>) {
   const action = own.id;
   return (
-    <Panel title={capital(own.name)} {...closing}>
+    <Panel title={capitalise(own.name)} {...panelActions}>
       <Choice
         label="Action"
         value={own.name}
-        options={beast.actions.map((name) => [name, capital(name)] as const)}
+        options={rig.actions.map((name) => [name, capitalise(name)] as const)}
         onChange={(name) => change({ op: "edit_action", action, name })}
       />
       <Slider

@@ -1,16 +1,16 @@
 import { signal } from "@preact/signals";
-import { actWith, jointsOf } from "../acting/tools";
+import { holdBodyPart, jointsOf } from "../acting/tools";
 import { change } from "../core/editing";
 import { play, time } from "../core/playback";
 import { select, selection, selectPath } from "../core/selection";
 import { shortcut } from "../core/shortcuts";
 import { animal, mode, state } from "../core/store";
 import type { Done, Part } from "../protocol";
-import { drag, isPrimary, listenToCanvas, onStage } from "../ui/dragging";
+import { drag, isPrimary, listenToCanvas, stagePoint } from "../ui/dragging";
 import type { Point, View } from "../view/view";
-import { Drawing } from "./drawing";
+import { DrawnPath } from "./drawing";
 import { timeUnder } from "./route";
-import { steering } from "./steering";
+import { livePath } from "./steering";
 
 const NEAR = { mouse: 12, touch: 22 }; // px from the line
 const TOGETHER = 600; // ms within which two fingers come down as one gesture
@@ -19,10 +19,10 @@ const RUN_UP = 1.5; // seconds played before something new on the path
 /** What a click would pick. */
 export const hovered = signal<{ part: Part; at: Point } | { time: number } | null>(null);
 
-let drawing: Drawing | null = null;
+let drawing: DrawnPath | null = null;
 
 function pick(stage: View, event: PointerEvent): typeof hovered.value {
-  const [at, take] = [onStage(event), state.value];
+  const [at, take] = [stagePoint(event), state.value];
   const part = animal.value?.joints[stage.jointAt(at) ?? -1]?.part;
   if (part) return { part, at };
   const within = event.pointerType === "touch" ? NEAR.touch : NEAR.mouse;
@@ -52,15 +52,15 @@ export function listenForDrawing(stage: View): () => void {
     // Two fingers move the camera. A line that was well under way was meant, and is kept.
     if (pinching) stopDrawing(down.timeStamp - pressedAt > TOGETHER, down.timeStamp);
     else pressedAt = down.timeStamp;
-    if (!isPrimary(down) || steering.value) return;
+    if (!isPrimary(down) || livePath.value) return;
     const picked = pick(stage, down);
-    let own: Drawing | null = null;
+    let own: DrawnPath | null = null;
     stage.holdCamera(true);
     drag(down, {
       move(event) {
         if (pinching) return;
-        if (!own && !steering.value && animal.value && state.value) {
-          own = drawing = new Drawing(stage, animal.value, state.value, down);
+        if (!own && !livePath.value && animal.value && state.value) {
+          own = drawing = new DrawnPath(stage, animal.value, state.value, down);
           hover(null);
         }
         if (own === drawing) own?.move(event);
@@ -68,7 +68,7 @@ export function listenForDrawing(stage: View): () => void {
       end(dragged, release) {
         stage.holdCamera(false);
         if (dragged || pinching) stopDrawing(true, release.timeStamp);
-        else if (picked && "part" in picked) actWith(picked.part);
+        else if (picked && "part" in picked) holdBodyPart(picked.part);
         else if (picked) selectPathAt(picked.time);
         else select(null);
       },

@@ -1,9 +1,9 @@
 import { clamp } from "../core/numbers";
-import { mix } from "../core/vectors";
+import { lerp } from "../core/vectors";
 import type { Route, Vec3 } from "../protocol";
 import type { Point, View } from "../view/view";
 
-const LOOKS = 2500; // points that are tested against the pointer
+const MAX_HIT_TESTS = 2500; // points that are tested against the pointer
 
 function pointOf(route: Route, index: number): Vec3 {
   const first = 3 * clamp(index, 0, route.headings.length - 1);
@@ -14,7 +14,7 @@ function pointOf(route: Route, index: number): Vec3 {
 export function routeAt(route: Route, seconds: number): Vec3 {
   const index = seconds / route.step;
   const low = Math.floor(index);
-  return mix(pointOf(route, low), pointOf(route, low + 1), index - low);
+  return lerp(pointOf(route, low), pointOf(route, low + 1), index - low);
 }
 
 /** When the route passes within some pixels of a point. Of two passes, the nearer to `near`. */
@@ -26,7 +26,7 @@ export function timeUnder(
   near = 0,
 ): number | null {
   const count = route.headings.length;
-  const stride = Math.ceil(count / LOOKS);
+  const stride = Math.ceil(count / MAX_HIT_TESTS);
   let best: { cost: number; seconds: number } | null = null;
   let from = stage.project(pointOf(route, 0));
   for (let index = stride; index < count; index += stride) {

@@ -1,11 +1,11 @@
 import { signal } from "@preact/signals";
-import { link } from "../core/connection";
-import { LATEST } from "../core/numbers";
-import { type Conductor, conduct, pause, seek } from "../core/playback";
+import { connection } from "../core/connection";
+import { RECORDING_LIMIT } from "../core/numbers";
+import { type FrameDriver, pause, seek, setFrameDriver } from "../core/playback";
 import { select } from "../core/selection";
 import { animal, mode, state } from "../core/store";
 import { Stroke } from "../core/stroke";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import { distance } from "../core/vectors";
 import { workspace } from "../core/workspace";
 import type { Animal, State, Vec3 } from "../protocol";
@@ -14,7 +14,7 @@ import { type Sketch, type View, view } from "../view/view";
 import { pen } from "./drawing";
 import { join, playNewPath, SHORTEST } from "./finishing";
 import { gearSpeeds, PUSHES } from "./gears";
-import { Lead, type Urge } from "./lead";
+import { SteerTarget, type StickInput } from "./lead";
 
 const STEP = 1000 / 60; // ms between the samples of a stick's path
 const STALL = 500; // ms without a frame, after which the stick is no longer believed
@@ -22,7 +22,7 @@ const TRACED = 0.2; // hip heights between the points of the line on the floor
 const TRAIL = 300; // of those points
 const TOP = 2.4; // beats from pressing the button to the top of the jump
 const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
-const BERTH = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
+const EDGE_CLEARANCE = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
 const STANDING = 0.1; // of the medium gear's speed, under which the animal is shown as standing
 const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
 
@@ -30,70 +30,70 @@ const PROBE = 0.2; // hip heights between the places where the ground ahead is l
 export type Guide = "stick" | "walk";
 
 /** The path that is being recorded live. There is one at most. */
-export const steering = signal<Steering | null>(null);
+export const livePath = signal<LivePath | null>(null);
 
 let isEnding = false; // the next path starts where this one ends, which is not yet known
 
 /** Begin a live path. Gives null if one is being made already, or the Draw tool is not ready. */
-export function startSteering(guide: Guide): Steering | null {
-  const [stage, beast, take] = [view.value, animal.value, state.value];
-  const isBusy = steering.value || isEnding || pen.value;
-  if (!stage || !beast || !take || isBusy || !canSteer()) return null;
-  steering.value = new Steering(guide, stage, beast, take);
-  return steering.value;
+export function startLivePath(guide: Guide): LivePath | null {
+  const [stage, rig, take] = [view.value, animal.value, state.value];
+  const isBusy = livePath.value || isEnding || pen.value;
+  if (!stage || !rig || !take || isBusy || !canSteer()) return null;
+  livePath.value = new LivePath(guide, stage, rig, take);
+  return livePath.value;
 }
 
 export function canSteer(): boolean {
-  return mode.value === "draw" && workspace.value === "animate" && link.value === "ready";
+  return mode.value === "draw" && workspace.value === "animate" && connection.value === "ready";
 }
 
 /** Where a live path takes up the animal: at the end of the last path. */
-export function startingPlace(): { ground: Vec3; heading: number } {
+export function livePathStart(): { ground: Vec3; heading: number } {
   const [x = 0, y = 0, z = 0] = state.value?.route.points.slice(-3) ?? [];
   return { ground: [x, y, z], heading: state.value?.route.headings.at(-1) ?? 0 };
 }
 
 /** Records a path while the animal follows it, and the camera the animal. */
-export class Steering implements Conductor {
+export class LivePath implements FrameDriver {
   /** What the animal is being asked to do: a gait, "stand" or "jump". */
   readonly activity = signal("stand");
   /** Seconds for which a stick's animal has stood, once it has set off. */
   stillFor = 0;
   private readonly stroke: Stroke;
-  private readonly lead: Lead;
+  private readonly target: SteerTarget;
   private readonly sketch: Sketch = { points: [], activities: [] };
   private readonly since = performance.now();
   private readonly listening = new AbortController();
   private reached = 0; // ms of the stroke that have been sampled
   private traced = 0; // ms at which the line on the floor last grew
-  private urge: Urge | null = null;
+  private stick: StickInput | null = null;
   private landing = 0; // ms of the stroke until which a jump has the steering
   private onTheSpot = false;
   private hasJumped = false;
-  private wasBarred = false;
+  private wasBlocked = false;
   private drawn = 0; // metres
   private isOver = false;
 
   constructor(
     readonly guide: Guide,
     private readonly stage: View,
-    private readonly beast: Animal,
+    private readonly rig: Animal,
     private readonly take: State,
   ) {
-    const { ground, heading } = startingPlace();
-    this.lead = new Lead(beast, ground, heading);
+    const { ground, heading } = livePathStart();
+    this.target = new SteerTarget(rig, ground, heading);
     const gestures = guide === "walk";
     this.stroke = new Stroke({ kind: "path", join: join.value, gestures, live: true });
     if (guide === "stick") this.keep(0, ground);
     const { signal } = this.listening;
     document.addEventListener("visibilitychange", () => this.finish(), { signal });
-    for (const each of [mode, workspace, link]) {
+    for (const each of [mode, workspace, connection]) {
       const stop = each.subscribe(() => canSteer() || this.finish());
       signal.addEventListener("abort", stop);
     }
     select(null);
     pause();
-    conduct(this);
+    setFrameDriver(this);
     stage.chase(guide === "stick" ? "trailing" : "steady");
   }
 
@@ -102,7 +102,7 @@ export class Steering implements Conductor {
     this.catchUp(performance.now());
     const push = pad ? Math.min(Math.hypot(...pad), 1) : 0;
     const heading = pad ? this.stage.bearing() - Math.atan2(...pad) : 0;
-    this.urge = push >= PUSHES.slow ? { heading, push } : null;
+    this.stick = push >= PUSHES.slow ? { heading, push } : null;
   }
 
   /** Where a walked wand is on the stage, with its height. `stamp` is ms on the page's clock. */
@@ -115,19 +115,20 @@ export class Steering implements Conductor {
   jump(): void {
     this.catchUp(performance.now());
     if (this.isOver || this.reached < this.landing) return;
-    const beat = 1000 * this.lead.beat;
-    this.onTheSpot = this.guide === "stick" && !this.lead.speed && !this.urge;
+    const beat = 1000 * this.target.timeScale;
+    this.onTheSpot = this.guide === "stick" && !this.target.speed && !this.stick;
     this.stroke.jump((this.reached + TOP * beat) / 1000);
-    this.landing = this.reached + (this.onTheSpot ? SETTLED * beat : 1000 * this.lead.jumpLasts);
+    this.landing =
+      this.reached + (this.onTheSpot ? SETTLED * beat : 1000 * this.target.jumpDuration);
     this.hasJumped = true;
   }
 
-  beat(now: number) {
+  beforeFrame(now: number) {
     this.catchUp(now);
     const hand = Math.max(now - this.since, this.reached) / 1000;
     const time = this.take.duration + hand;
     this.stroke.flush();
-    if (time >= LATEST) this.finish();
+    if (time >= RECORDING_LIMIT) this.finish();
     return { hand, grip: null, time };
   }
 
@@ -135,14 +136,15 @@ export class Steering implements Conductor {
   async finish(keep = true): Promise<void> {
     if (this.isOver) return;
     this.catchUp(performance.now());
-    this.urge = null;
-    while (this.guide === "stick" && (this.lead.speed || this.reached < this.landing)) this.step();
+    this.stick = null;
+    while (this.guide === "stick" && (this.target.speed || this.reached < this.landing))
+      this.step();
     this.isOver = true;
     this.listening.abort();
-    steering.value = null;
-    if (mode.value !== "act") conduct(null);
-    const isLong = this.hasJumped || this.drawn >= SHORTEST * this.beast.hip_height;
-    if (keep && !isLong) tell("Go further to make a path.");
+    livePath.value = null;
+    if (mode.value !== "act") setFrameDriver(null);
+    const isLong = this.hasJumped || this.drawn >= SHORTEST * this.rig.hip_height;
+    if (keep && !isLong) showToast("Go further to make a path.");
     isEnding = true;
     const done = await this.stroke.end(keep && isLong);
     isEnding = false;
@@ -157,44 +159,44 @@ export class Steering implements Conductor {
     if (this.guide !== "stick" || this.isOver) return;
     const believed = this.reached + STALL;
     while (this.reached + STEP <= now - this.since) {
-      if (this.reached > believed) this.urge = null;
+      if (this.reached > believed) this.stick = null;
       this.step();
     }
   }
 
   private step(): void {
-    const { lead } = this;
+    const { target } = this;
     const isJumping = this.reached < this.landing;
-    const isBarred = !!this.urge && this.isBarred(this.urge.heading);
-    if (isBarred && !this.wasBarred)
-      tell("That edge is too high to jump. Go round, or add a ramp.");
-    this.wasBarred = isBarred;
-    if (!isJumping) lead.step(STEP / 1000, isBarred ? null : this.urge);
-    else if (!this.onTheSpot) lead.leap(STEP / 1000);
+    const isBlocked = !!this.stick && this.isBlocked(this.stick.heading);
+    if (isBlocked && !this.wasBlocked)
+      showToast("That edge is too high to jump. Go round, or add a ramp.");
+    this.wasBlocked = isBlocked;
+    if (!isJumping) target.step(STEP / 1000, isBlocked ? null : this.stick);
+    else if (!this.onTheSpot) target.leap(STEP / 1000);
     this.reached += STEP;
     const hasBegun = this.drawn > 0 || this.hasJumped;
-    this.stillFor = lead.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;
-    this.activity.value = isJumping ? "jump" : this.gaitAt(lead.speed);
-    this.keep(this.reached, lead.at);
+    this.stillFor = target.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;
+    this.activity.value = isJumping ? "jump" : this.gaitAt(target.speed);
+    this.keep(this.reached, target.at);
   }
 
   /** Whether the animal must pull up now for an edge that lies some way. */
-  private isBarred(heading: number): boolean {
-    const { lead, beast } = this;
-    const [[x, , z], blocks] = [lead.at, state.peek()?.blocks ?? []];
-    const sight = lead.stoppingDistance + BERTH * beast.hip_height;
+  private isBlocked(heading: number): boolean {
+    const { target, rig } = this;
+    const [[x, , z], blocks] = [target.at, state.peek()?.blocks ?? []];
+    const sight = target.stoppingDistance + EDGE_CLEARANCE * rig.hip_height;
     let last = heightAt(blocks, x, z);
-    for (let way = 0; way < sight; way += PROBE * beast.hip_height) {
+    for (let way = 0; way < sight; way += PROBE * rig.hip_height) {
       const height = heightAt(blocks, x + way * Math.sin(heading), z + way * Math.cos(heading));
-      if (Math.abs(height - last) > beast.highest_edge) return true;
+      if (Math.abs(height - last) > rig.highest_edge) return true;
       last = height;
     }
     return false;
   }
 
   private gaitAt(speed: number): string {
-    const gear = this.beast.gears.findLast(({ speed_from }) => speed >= speed_from);
-    return gear && speed >= STANDING * gearSpeeds(this.beast).medium ? gear.gait : "stand";
+    const gear = this.rig.gears.findLast(({ speed_from }) => speed >= speed_from);
+    return gear && speed >= STANDING * gearSpeeds(this.rig).medium ? gear.gait : "stand";
   }
 
   private keep(ms: number, [x, y, z]: Vec3): void {
@@ -202,7 +204,7 @@ export class Steering implements Conductor {
     const ground: Vec3 = [x, 0, z];
     const last = this.sketch.points.at(-1);
     const way = last ? distance(last, ground) : 0;
-    if (last && way < TRACED * this.beast.hip_height) return;
+    if (last && way < TRACED * this.rig.hip_height) return;
     if (this.guide === "walk")
       this.activity.value = this.gaitAt((1000 * way) / (ms - this.traced || 1));
     [this.drawn, this.traced] = [this.drawn + way, ms];

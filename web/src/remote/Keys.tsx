@@ -22,7 +22,7 @@ export function Key({ label, icon, pressed, ...rest }: KeyProps) {
   );
 }
 
-interface HeldProps {
+interface HoldKeyProps {
   look: string;
   down: Signal<boolean>;
   /** A tap leaves it down until the next, which frees the thumb for the pad. */
@@ -32,7 +32,7 @@ interface HeldProps {
 }
 
 /** One of the wand's buttons. It follows pointers, since a second finger makes no click. */
-export function Held({ look, down, latches, disabled, children }: HeldProps) {
+export function HoldKey({ look, down, latches, disabled, children }: HoldKeyProps) {
   const since = useRef(-Infinity);
   const press = (event: PointerEvent) => {
     if (disabled) return;

@@ -11,7 +11,10 @@ export function Menu({ onClose }: { onClose: () => void }) {
   };
   const entries = status.value?.commands.filter(({ id }) => id !== "recentre"); // it has a key
   return (
-    <div class="veil" onPointerDown={(event) => event.target === event.currentTarget && onClose()}>
+    <div
+      class="backdrop"
+      onPointerDown={(event) => event.target === event.currentTarget && onClose()}
+    >
       <section class="sheet" aria-label="Menu">
         <p class="soft">
           Paired as {name.value || "a wand"}

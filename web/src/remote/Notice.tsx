@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { aiming, askToAim } from "./aiming";
+import { aimState, askToAim } from "./aiming";
 import { headset } from "./headset";
 import { link, status } from "./link";
 import { secureLink } from "./pairing";
@@ -24,7 +24,7 @@ function notice(): ComponentChildren {
   if (link.value === "live" && !status.value) return "Open the studio's page on the computer.";
   if (trouble.value || isTracking.value) return trouble.value;
   if (headset.value) return "Turn on Controller to perform with it, and watch the computer.";
-  switch (aiming.value) {
+  switch (aimState.value) {
     case "insecure":
       return (
         <>

@@ -2,9 +2,9 @@ import { useState } from "preact/hooks";
 import { Icon } from "../ui/icons";
 import logo from "../ui/logo.svg";
 import { CAMERA, CENTRE } from "../wands/icons";
-import { aiming, toggleAiming } from "./aiming";
-import { headset, wieldController } from "./headset";
-import { Held, Key } from "./Keys";
+import { aimState, toggleAiming } from "./aiming";
+import { headset, startXrController } from "./headset";
+import { HoldKey, Key } from "./Keys";
 import { command, link, status } from "./link";
 import { Menu } from "./Menu";
 import { Notice } from "./Notice";
@@ -34,30 +34,30 @@ export function Remote() {
             {studio?.recording ? "Recording" : LINKS[link.value]}
           </p>
         </div>
-        {["on", "off"].includes(aiming.value) && !isTracking.value && (
-          <Switch label="Aim" on={aiming.value === "on"} onClick={toggleAiming} />
+        {["on", "off"].includes(aimState.value) && !isTracking.value && (
+          <Switch label="Aim" on={aimState.value === "on"} onClick={toggleAiming} />
         )}
         {canTrack.value && <Switch label="Walk" on={isTracking.value} onClick={toggleTracking} />}
         {headset.value && !isTracking.value && (
-          <Switch label="Controller" on={false} onClick={wieldController} />
+          <Switch label="Controller" on={false} onClick={startXrController} />
         )}
       </header>
       <Notice />
       <p class="advice soft">{studio && advice(studio.drawing)}</p>
       <Pad hint={padHint()} />
       <div class="keys">
-        <Held look="key" down={camera} latches disabled={idle}>
+        <HoldKey look="key" down={camera} latches disabled={idle}>
           <Icon path={CAMERA} size={26} />
           Camera
-        </Held>
-        <Held look="big" down={act} latches disabled={idle}>
+        </HoldKey>
+        <HoldKey look="big" down={act} latches disabled={idle}>
           <b />
           {act.value ? "Stop" : "Record"}
-        </Held>
-        <Held look="key" down={jump} disabled={!studio?.drawing}>
+        </HoldKey>
+        <HoldKey look="key" down={jump} disabled={!studio?.drawing}>
           <Icon path={JUMP} size={26} />
           Jump
-        </Held>
+        </HoldKey>
         <Key label="Menu" icon={MENU} disabled={act.value} onClick={() => setMenu(true)} />
         <Key label="Recentre" icon={CENTRE} disabled={idle} onClick={() => command("recentre")} />
       </div>
@@ -95,9 +95,9 @@ function advice(isDrawing: boolean): string {
   }
   if (isDrawing) {
     if (!act.value) return "Tap Record, then steer on the pad.";
-    return aiming.value === "on" ? "Flick the phone up to jump." : "Push further to go faster.";
+    return aimState.value === "on" ? "Flick the phone up to jump." : "Push further to go faster.";
   }
-  const turning = aiming.value === "on" ? "Turn the phone or drag" : "Drag";
+  const turning = aimState.value === "on" ? "Turn the phone or drag" : "Drag";
   const how = isTracking.value ? "Move the phone" : `${turning} on the pad`;
   return act.value ? `${how}.` : `${how} to try it, then tap Record.`;
 }

@@ -8,7 +8,7 @@ const WAIT = 1200; // ms for a first event
 const FLICK = { degrees: 25, ms: 200 };
 
 /** Whether the phone's orientation aims, or else why not. */
-export const aiming = signal<"waiting" | "on" | "off" | "ask" | "insecure" | "denied" | "none">(
+export const aimState = signal<"waiting" | "on" | "off" | "ask" | "insecure" | "denied" | "none">(
   "waiting",
 );
 
@@ -17,7 +17,7 @@ const sensor = (): Asking | undefined => window.DeviceOrientationEvent as Asking
 
 export function startAiming(): void {
   if (!isSecureContext) {
-    aiming.value = "insecure";
+    aimState.value = "insecure";
     return;
   }
   listen();
@@ -29,14 +29,14 @@ export async function askToAim(): Promise<void> {
   const answer = await sensor()
     ?.requestPermission?.()
     .catch(() => "denied");
-  aiming.value = answer === "denied" ? "denied" : "waiting";
+  aimState.value = answer === "denied" ? "denied" : "waiting";
   listen();
   expectEvents("none");
 }
 
 export function toggleAiming(): void {
-  aiming.value = aiming.value === "on" ? "off" : "on";
-  if (aiming.value === "off") setPose(null, null);
+  aimState.value = aimState.value === "on" ? "off" : "on";
+  if (aimState.value === "off") setPose(null, null);
 }
 
 function listen(): void {
@@ -45,8 +45,8 @@ function listen(): void {
 }
 
 function hear({ alpha, beta, gamma, timeStamp }: DeviceOrientationEvent): void {
-  if (beta === null || gamma === null || aiming.peek() === "off") return;
-  aiming.value = "on";
+  if (beta === null || gamma === null || aimState.peek() === "off") return;
+  aimState.value = "on";
   if (isTracking.peek()) return;
   setPose(null, inRoom(alpha ?? 0, beta, gamma));
   watchForFlick(timeStamp, beta);
@@ -71,7 +71,8 @@ function expectEvents(otherwise: "ask" | "none"): void {
   setTimeout(async () => {
     const query = { name: "gyroscope" as PermissionName };
     const leave = await navigator.permissions?.query(query).catch(() => null);
-    if (aiming.value === "waiting") aiming.value = leave?.state === "denied" ? "denied" : otherwise;
+    if (aimState.value === "waiting")
+      aimState.value = leave?.state === "denied" ? "denied" : otherwise;
   }, WAIT);
 }
 

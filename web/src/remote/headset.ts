@@ -1,7 +1,12 @@
 // In a stand-alone headset's browser, the controller is the wand instead of the page's own keys.
 import { batch, signal } from "@preact/signals";
 import type { Reading } from "../protocol";
-import { askForSession, refusal, type Support, support } from "../wands/headset/asking";
+import {
+  explainXrError,
+  requestXrSession,
+  type XrSupport,
+  xrSupport,
+} from "../wands/headset/asking";
 import type { Wand } from "../wands/hub";
 import { link, status } from "./link";
 import { isTracking, trouble } from "./tracking";
@@ -12,24 +17,24 @@ const BUTTONS = { act, camera, menu, jump };
 const IS_PHONE = /Mobile/.test(navigator.userAgent) && !/\bVR\b/.test(navigator.userAgent);
 
 /** Null unless this browser is in a headset. */
-export const headset = signal<Support | null>(null);
-support().then((found) => (headset.value = found.lack || IS_PHONE ? null : found));
+export const headset = signal<XrSupport | null>(null);
+xrSupport().then((found) => (headset.value = found.lack || IS_PHONE ? null : found));
 
 /** Call it from a click. It lasts until the session ends. */
-export async function wieldController(): Promise<void> {
+export async function startXrController(): Promise<void> {
   trouble.value = "";
   try {
     // Only a headset downloads the code that draws.
-    const [{ present }, { Desk }] = await Promise.all([
+    const [{ runXrSession }, { DesktopMode }] = await Promise.all([
       import("../wands/headset/session"),
       import("../wands/headset/desk"),
     ]);
-    const session = await askForSession(!!headset.value?.seesThrough);
+    const session = await requestXrSession(!!headset.value?.seesThrough);
     isTracking.value = true;
     const heard = () => (link.value === "live" ? status.value : null);
-    await present(session, (room) => new Desk(room, relayed(), heard));
+    await runXrSession(session, (room) => new DesktopMode(room, relayed(), heard));
   } catch (error) {
-    trouble.value = refusal(error);
+    trouble.value = explainXrError(error);
   }
   isTracking.value = false;
 }

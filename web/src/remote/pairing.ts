@@ -4,7 +4,7 @@ import type { Exchange, Paired, PairOrder, Refusal } from "../protocol";
 
 const STORED = "purrform-key";
 const HANDED = "#key=";
-const PATIENCE = 5000; // ms
+const TIMEOUT = 5000; // ms
 const NAMES = [
   [/OculusBrowser|Pico|Wolvic/i, "Headset"],
   [/iPhone/, "iPhone"],
@@ -23,7 +23,7 @@ export function post(path: string, body?: PairOrder | Exchange): Promise<Respons
     body: JSON.stringify(body),
     headers: { Authorization: `Bearer ${key.peek()}` },
     referrerPolicy: "same-origin", // under the page's own, some browsers send no true Origin
-    signal: AbortSignal.timeout?.(PATIENCE),
+    signal: AbortSignal.timeout?.(TIMEOUT),
   });
 }
 

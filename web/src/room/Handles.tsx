@@ -2,11 +2,11 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { draft } from "../core/draft";
 import { select } from "../core/selection";
 import type { BlockSpec } from "../protocol";
-import { ARROWS, drag, isPrimary, onStage } from "../ui/dragging";
+import { ARROWS, drag, isPrimary, stagePoint } from "../ui/dragging";
 import { Icon } from "../ui/icons";
 import { Pin } from "../ui/Pin";
 import { type View, view } from "../view/view";
-import { baseOf, type Grip, gripsOf, moving } from "./grips";
+import { baseOf, type Gizmo, gizmosOf, moveGizmo } from "./grips";
 import { MOVE, RAISE, TURN } from "./icons";
 import { editOf, type Prop, propOf, selectedProp, selectionOf } from "./props";
 import { corners } from "./shapes";
@@ -25,7 +25,7 @@ function show(prop: Prop): void {
 }
 
 /** Follow a press until it is let go, or until a second finger claims the camera. */
-function follow(stage: View, press: PointerEvent, grip: Grip): void {
+function follow(stage: View, press: PointerEvent, gizmo: Gizmo): void {
   const following = new AbortController();
   const end = () => {
     if (following.signal.aborted) return;
@@ -36,7 +36,7 @@ function follow(stage: View, press: PointerEvent, grip: Grip): void {
   addEventListener("pointerdown", end, { capture: true, signal: following.signal });
   drag(press, {
     move(event) {
-      if (!following.signal.aborted) show(grip.dragged(onStage(press), onStage(event)));
+      if (!following.signal.aborted) show(gizmo.dragged(stagePoint(press), stagePoint(event)));
     },
     end,
   });
@@ -53,7 +53,7 @@ function listen(stage: View): () => void {
   const listening = new AbortController();
   const pick = (press: PointerEvent) => {
     if (!isPrimary(press)) return;
-    const point = onStage(press);
+    const point = stagePoint(press);
     const prop = propOf(stage.propAt(point));
     if (!prop) {
       // Not at once, since this may be the first of two fingers.
@@ -64,11 +64,12 @@ function listen(stage: View): () => void {
     // Moving in the plane of the point that was pressed keeps that point under the pointer.
     const held =
       prop.id === "post" ? stage.inViewPlane(point, baseOf(prop)) : stage.groundAt(point);
-    follow(stage, press, moving(stage, prop, held));
+    follow(stage, press, moveGizmo(stage, prop, held));
     drag(press, { move() {}, end: focusMove });
   };
   const hover = (event: PointerEvent) => {
-    if (!event.buttons) canvas.style.cursor = stage.propAt(onStage(event)) === null ? "" : "move";
+    if (!event.buttons)
+      canvas.style.cursor = stage.propAt(stagePoint(event)) === null ? "" : "move";
   };
   canvas.addEventListener("pointerdown", pick, { signal: listening.signal });
   canvas.addEventListener("pointermove", hover, { signal: listening.signal });
@@ -97,23 +98,23 @@ function Outline({ stage, block }: { stage: View; block: BlockSpec }) {
   );
 }
 
-function Handle({ stage, grip }: { stage: View; grip: Grip }) {
-  const [word, icon] = LOOKS[grip.kind];
+function Handle({ stage, gizmo }: { stage: View; gizmo: Gizmo }) {
+  const [word, icon] = LOOKS[gizmo.kind];
   function nudge(event: KeyboardEvent): void {
     const way = ARROWS[event.key];
     if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    show(grip.nudged({ x: way[0], y: way[1] }, event.shiftKey ? 6 : 1));
+    show(gizmo.nudged({ x: way[0], y: way[1] }, event.shiftKey ? 6 : 1));
   }
   return (
-    <Pin at={grip.at}>
+    <Pin at={gizmo.at}>
       <button
         type="button"
-        class={`room-handle ${grip.kind}`}
-        aria-label={grip.label}
+        class={`room-handle ${gizmo.kind}`}
+        aria-label={gizmo.label}
         aria-description="Drag it, or use the arrow keys"
         data-word={word}
-        onPointerDown={(press) => isPrimary(press) && follow(stage, press, grip)}
+        onPointerDown={(press) => isPrimary(press) && follow(stage, press, gizmo)}
         onKeyDown={nudge}
       >
         {icon && <Icon path={icon} size={18} />}
@@ -137,8 +138,8 @@ export function RoomHandles() {
   return (
     <>
       {prop !== saved && prop.id !== "post" && <Outline stage={stage} block={prop.spec} />}
-      {gripsOf(stage, prop).map((grip) => (
-        <Handle key={grip.label} {...{ stage, grip }} />
+      {gizmosOf(stage, prop).map((gizmo) => (
+        <Handle key={gizmo.label} {...{ stage, gizmo }} />
       ))}
     </>
   );

@@ -1,9 +1,9 @@
-import { DEGREE, wrapped } from "../core/numbers";
+import { DEGREE, wrapAngle } from "../core/numbers";
 import { removeSelection } from "../core/removing";
 import { select } from "../core/selection";
 import type { PostSpec } from "../protocol";
 import { Panel, Slider } from "../ui/controls";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import {
   type Block,
   editOf,
@@ -123,14 +123,14 @@ export function RoomPanel() {
   return (
     <Panel
       key={prop.id}
-      title={capital(nameOf(prop))}
+      title={capitalise(nameOf(prop))}
       onClose={() => select(null)}
       onDelete={removeSelection}
     >
       {prop.id === "post" ? <PostSizes post={prop} /> : <BlockSizes block={prop} />}
       <Slider
         label="Turn"
-        value={Math.round(wrapped(prop.spec.heading) / DEGREE)}
+        value={Math.round(wrapAngle(prop.spec.heading) / DEGREE)}
         min={-180}
         max={180}
         step={5}

@@ -34,12 +34,12 @@ import {
   topAt,
 } from "./shapes";
 
-const PULL = 14; // px within which things snap
+const SNAP_DISTANCE = 14; // px within which things snap
 const TURN = Math.PI / 12; // for a key
-const TURN_PULL = 0.07; // radians
+const SNAP_ANGLE = 0.07; // radians
 const STRIDE = 0.25; // hip heights, for a key
 
-export interface Grip {
+export interface Gizmo {
   kind: "move" | "turn" | "raise" | "side";
   label: string;
   at: Vec3;
@@ -65,14 +65,14 @@ function pixelsPerMetre(stage: View, at: Vec3): number {
 }
 
 function reachAt(stage: View, at: Vec3): number {
-  return clamp(PULL / pixelsPerMetre(stage, at), 0.1 * hip(), 1.5 * hip());
+  return clamp(SNAP_DISTANCE / pixelsPerMetre(stage, at), 0.1 * hip(), 1.5 * hip());
 }
 
 const level = (stage: View, point: Point, at: Vec3) => flattened(stage.levelAt(point, at[1]));
 /** Up and right mean more. */
 const more = (way: Point) => way.x - way.y;
 
-export function moving(stage: View, prop: Prop, at: Vec3): Grip {
+export function moveGizmo(stage: View, prop: Prop, at: Vec3): Gizmo {
   const { spec } = prop;
   return {
     kind: "move",
@@ -98,19 +98,19 @@ export function moving(stage: View, prop: Prop, at: Vec3): Grip {
   };
 }
 
-function turning(stage: View, prop: Prop, at: Vec3): Grip {
+function rotateGizmo(stage: View, prop: Prop, at: Vec3): Gizmo {
   const { spec } = prop;
   const angle = (point: Point) => bearing(spec, level(stage, point, at));
   return {
     kind: "turn",
     label: `Turn ${nameOf(prop)}`,
     at,
-    dragged: (from, to) => turned(prop, spec.heading + angle(to) - angle(from), TURN_PULL),
+    dragged: (from, to) => turned(prop, spec.heading + angle(to) - angle(from), SNAP_ANGLE),
     nudged: (way, steps) => turned(prop, spec.heading - more(way) * steps * TURN, HALF_STEP * TURN),
   };
 }
 
-function raising(stage: View, prop: Prop, at: Vec3): Grip {
+function heightGizmo(stage: View, prop: Prop, at: Vec3): Gizmo {
   const step = (STRIDE / 2) * hip();
   return {
     kind: "raise",
@@ -120,14 +120,14 @@ function raising(stage: View, prop: Prop, at: Vec3): Grip {
       // From overhead, height hardly shows, but dragging up must still raise it.
       const upright = -motion(stage, at, [at[0], at[1] + step, at[2]]).y;
       const scale = Math.max(upright, 0.6 * pixelsPerMetre(stage, at));
-      return lifted(prop, heightOf(prop) + (from.y - to.y) / scale, PULL / 2 / scale);
+      return lifted(prop, heightOf(prop) + (from.y - to.y) / scale, SNAP_DISTANCE / 2 / scale);
     },
     nudged: (way, steps) =>
       lifted(prop, heightOf(prop) + more(way) * steps * step, HALF_STEP * step),
   };
 }
 
-function pulling(stage: View, block: Block, side: Side): Grip {
+function resizeGizmo(stage: View, block: Block, side: Side): Gizmo {
   const edge = edgeOf(block.spec, side);
   const at = raised(edge, edge.height);
   const size = block.spec[sizeOf(side)];
@@ -158,23 +158,27 @@ export function baseOf({ id, spec }: Prop): Vec3 {
   );
 }
 
-export function gripsOf(stage: View, prop: Prop): Grip[] {
+export function gizmosOf(stage: View, prop: Prop): Gizmo[] {
   const base = baseOf(prop);
   if (prop.id === "post") {
     const { heading, arm, height } = prop.spec;
     return [
-      moving(stage, prop, base),
-      turning(stage, prop, raised(stepped(prop.spec, heading, arm + height / 2), base[1] + height)),
-      raising(stage, prop, raised(prop.spec, base[1] + height)),
+      moveGizmo(stage, prop, base),
+      rotateGizmo(
+        stage,
+        prop,
+        raised(stepped(prop.spec, heading, arm + height / 2), base[1] + height),
+      ),
+      heightGizmo(stage, prop, raised(prop.spec, base[1] + height)),
     ];
   }
   // Opposite corners keep these two clear of each other from most angles.
   const tops = corners(prop.spec);
   const [high, low] = highSide(prop.spec) === 0 ? [tops[0], tops[2]] : [tops[2], tops[0]];
   return [
-    moving(stage, prop, base),
-    turning(stage, prop, low),
-    raising(stage, prop, high),
-    ...SIDES.map((side) => pulling(stage, prop, side)),
+    moveGizmo(stage, prop, base),
+    rotateGizmo(stage, prop, low),
+    heightGizmo(stage, prop, high),
+    ...SIDES.map((side) => resizeGizmo(stage, prop, side)),
   ];
 }

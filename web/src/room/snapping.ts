@@ -1,6 +1,6 @@
 /** Blocks that nearly meet are made to meet exactly, since the animal jumps any gap or lip. */
 
-import { DEGREE, wrapped } from "../core/numbers";
+import { DEGREE, wrapAngle } from "../core/numbers";
 import type { BlockSpec } from "../protocol";
 import { farHeight } from "../view/ground";
 import {
@@ -28,7 +28,7 @@ function snapped(value: number, marks: number[], reach: number): number {
   return near.sort((a, b) => Math.abs(a - value) - Math.abs(b - value))[0] ?? value;
 }
 
-interface Meeting {
+interface EdgeContact {
   mine: Edge;
   theirs: Edge;
   other: BlockSpec;
@@ -39,12 +39,12 @@ interface Meeting {
 const isTop = (block: BlockSpec, edge: Edge) => isRamp(block) && edge.side === highSide(block);
 
 /** Pairs of edges that nearly face and touch each other: a ramp's top first, then the closest. */
-function meetings(block: BlockSpec, others: BlockSpec[], reach: number): Meeting[] {
-  const found: Meeting[] = [];
+function edgeContacts(block: BlockSpec, others: BlockSpec[], reach: number): EdgeContact[] {
+  const found: EdgeContact[] = [];
   for (const mine of edgesOf(block)) {
     for (const other of others) {
       for (const theirs of edgesOf(other)) {
-        const turn = wrapped(theirs.facing + Math.PI - mine.facing);
+        const turn = wrapAngle(theirs.facing + Math.PI - mine.facing);
         const gap = beyond(mine, theirs, theirs.facing);
         const aside = Math.abs(beyond(mine, theirs, theirs.facing + QUARTER));
         const leads = isTop(block, mine) && theirs.level && theirs.height > 0;
@@ -55,12 +55,12 @@ function meetings(block: BlockSpec, others: BlockSpec[], reach: number): Meeting
       }
     }
   }
-  const rank = ({ mine, gap }: Meeting) => Math.abs(gap) - (isTop(block, mine) ? reach : 0);
+  const rank = ({ mine, gap }: EdgeContact) => Math.abs(gap) - (isTop(block, mine) ? reach : 0);
   return found.sort((a, b) => rank(a) - rank(b));
 }
 
 /** Where a ramp's top meets a level edge, whichever of them is in hand takes the other's height. */
-function levelled(block: BlockSpec, { mine, theirs, other }: Meeting): BlockSpec {
+function levelled(block: BlockSpec, { mine, theirs, other }: EdgeContact): BlockSpec {
   const joins = isRamp(block) ? isTop(block, mine) && theirs.level : isTop(other, theirs);
   const least = isRamp(block) ? edgeOf(block, lowSide(block)).height : 0;
   return joins && theirs.height > least ? withHeight(block, mine.side, theirs.height) : block;
@@ -68,9 +68,9 @@ function levelled(block: BlockSpec, { mine, theirs, other }: Meeting): BlockSpec
 
 /** Drawn against a neighbour, and into line with its middle or a corner. */
 export function docked(block: BlockSpec, others: BlockSpec[], reach: number): BlockSpec {
-  const [meeting] = meetings(block, others, reach);
-  if (!meeting) return block;
-  const { mine, theirs, turn } = meeting;
+  const [contact] = edgeContacts(block, others, reach);
+  if (!contact) return block;
+  const { mine, theirs, turn } = contact;
   const along = theirs.facing + QUARTER;
   const flush = theirs.half - mine.half;
   const aside = snapped(beyond(mine, theirs, along), [0, flush, -flush], reach / 2);
@@ -79,7 +79,7 @@ export function docked(block: BlockSpec, others: BlockSpec[], reach: number): Bl
     theirs.facing,
     block[sizeOf(mine.side)] / 2,
   );
-  return levelled({ ...block, ...middle, heading: wrapped(block.heading + turn) }, meeting);
+  return levelled({ ...block, ...middle, heading: wrapAngle(block.heading + turn) }, contact);
 }
 
 /** With a side that is being pulled drawn on to a neighbour that it faces squarely. */
@@ -90,10 +90,10 @@ export function stretched(
   reach: number,
 ): BlockSpec {
   const size = block[sizeOf(side)];
-  const meeting = meetings(block, others, Math.min(reach, size / 2)).find(
+  const contact = edgeContacts(block, others, Math.min(reach, size / 2)).find(
     ({ mine, turn }) => mine.side === side && Math.abs(turn) < 1e-6,
   );
-  return meeting ? levelled(resized(block, side, size + meeting.gap), meeting) : block;
+  return contact ? levelled(resized(block, side, size + contact.gap), contact) : block;
 }
 
 export function snappedHeight(height: number, others: BlockSpec[], reach: number): number {
@@ -106,6 +106,6 @@ export function snappedHeight(height: number, others: BlockSpec[], reach: number
 
 /** Square with a neighbour, or else to an eighth of a turn. */
 export function snappedHeading(heading: number, others: BlockSpec[], reach: number): number {
-  const square = others.map((other) => heading - wrapped(heading - other.heading, QUARTER));
-  return wrapped(snapped(heading, [...square, heading - wrapped(heading, QUARTER / 2)], reach));
+  const square = others.map((other) => heading - wrapAngle(heading - other.heading, QUARTER));
+  return wrapAngle(snapped(heading, [...square, heading - wrapAngle(heading, QUARTER / 2)], reach));
 }

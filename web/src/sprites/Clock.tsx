@@ -5,7 +5,7 @@ import { PICTURES, pick } from "../files/picking";
 import type { Poses, Seat } from "../protocol";
 import { Icon } from "../ui/icons";
 import { useResize } from "../ui/resizing";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { BACK } from "./icons";
 import { clockTime, hour, player, wanted } from "./playing";
 import { putBack, replace, replaced, type Scene, shown } from "./store";
@@ -150,7 +150,7 @@ function Caption({ scene }: { scene: Scene }) {
   return (
     <div class="clock-caption card" style={{ "--cycle": scene.look.colours[activity] }}>
       <strong>{clockTime}</strong>
-      <b>{capital(activity)}</b>
+      <b>{capitalise(activity)}</b>
       <span aria-hidden="true">
         {scene.cycles[activity].map((n) => (
           <i key={n} class={n === pose ? "lit" : next.includes(n) ? "shared" : ""}>

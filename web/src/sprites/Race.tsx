@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { parcel, request } from "../files/api";
+import { request, uploadRequest } from "../files/api";
 import { OPEN, UPLOAD } from "../files/icons";
 import { type Picked, pick } from "../files/picking";
 import type { RaceNote, RaceOrder, RaceOutcome } from "../protocol";
@@ -65,7 +65,7 @@ async function run(): Promise<void> {
   const timezones = competitors.value.map(({ zone }) => zone || null);
   const query = { order: JSON.stringify({ ...order.value, timezones }) };
   const [url, init] = files.length
-    ? parcel("/api/sprites/race", { name: "Steps", files }, query)
+    ? uploadRequest("/api/sprites/race", { name: "Steps", files }, query)
     : [route("race", query), { method: "POST" }];
   let result: RaceOutcome = {};
   const response = await request(url, init, (text) => {
@@ -152,7 +152,7 @@ function Roster() {
   );
 }
 
-function Told({ text, competitor, remedies }: RaceNote) {
+function RaceNoteView({ text, competitor, remedies }: RaceNote) {
   const apply = (option: Option, value: string) => set(option, value, competitor);
   return <Note {...{ text, remedies, apply }} offers={OFFERS} />;
 }
@@ -164,7 +164,7 @@ function Result({ standings = [], days = [], synthetic, notes = [], trouble }: R
       enter(competitors.value.flatMap((each) => (each === at ? at.files.map(alone) : [each])));
     return (
       <div class="sprites-problem" role="alert">
-        <Told {...trouble} />
+        <RaceNoteView {...trouble} />
         {at?.files.length > 1 && !trouble.remedies.length && (
           <Button label="Race each of its files" look="plain" onClick={split} />
         )}
@@ -197,7 +197,7 @@ function Result({ standings = [], days = [], synthetic, notes = [], trouble }: R
       <div class="soft sprites-notes">
         {synthetic && <p>These steps are synthetic.</p>}
         {notes.map((note) => (
-          <Told key={note} {...note} />
+          <RaceNoteView key={note} {...note} />
         ))}
       </div>
       <div class="row">

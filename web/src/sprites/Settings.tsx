@@ -4,7 +4,7 @@ import type { SpriteOptions, SpritesView } from "../protocol";
 import { Button, Checkbox, ChoiceField } from "../ui/controls";
 import { BIN } from "../ui/icons";
 import { Note } from "../ui/Note";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { dialog } from "./dialogs";
 import { DIAGRAM, FLAG } from "./icons";
 import { choose, download, fetchFile, options, replaced, shown } from "./store";
@@ -19,7 +19,7 @@ export function Settings() {
   if (!view || !chosen) return <aside class="sprites-side" />;
   const { source, cell, frames } = chosen;
   const sources = [
-    ["animal", capital(view.animal)],
+    ["animal", capitalise(view.animal)],
     ["cowgirl", "Cowgirl"],
     ["vampire", "Vampire"],
     ["own", "Your own"],

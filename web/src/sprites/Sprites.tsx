@@ -1,17 +1,17 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { Toast } from "../app/Status";
-import { bring } from "../casting/casting";
+import { loadAnimalFiles } from "../casting/casting";
 import { holdsModel } from "../casting/recognising";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import { EXPORT } from "../files/icons";
 import { dropped } from "../files/picking";
 import { Button, Choice } from "../ui/controls";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { Clock } from "./Clock";
 import { Dialogs, dialog, takeDrop } from "./dialogs";
-import { NOW, PAUSE, PLAY } from "./icons";
-import { chosen, clockTime, hour, minute, pace, startClock } from "./playing";
+import { NOW, PAUSE_THIN, PLAY_LARGE } from "./icons";
+import { chosen, clockMode, clockTime, hour, minute, startClock } from "./playing";
 import { Settings } from "./Settings";
 import {
   adopt,
@@ -63,7 +63,7 @@ export function Sprites() {
     <div class="sprites">
       <main class={`sprites-stage ${over === null ? "" : "dropping"}`} aria-busy={loading.value}>
         {scene.value && <Clock scene={scene.value} target={over} />}
-        <Waiting />
+        <LoadStatus />
         {over !== null && !dialog.value && (
           <p class="hint">
             {over < 0
@@ -94,10 +94,10 @@ function useDrops(): number | null {
       if (!event.relatedTarget) setOver(null);
       const picked = event.type === "drop" && (await dropped(event.dataTransfer));
       if (!picked) return;
-      if (holdsModel(picked)) bring(picked);
+      if (holdsModel(picked)) loadAnimalFiles(picked);
       else if (dialog.value) takeDrop(picked);
       else if (pose >= 0 && picked.files.length === 1) replace(pose, picked);
-      else if (await adopt(picked)) tell("Your twelve poses are on the clock.");
+      else if (await adopt(picked)) showToast("Your twelve poses are on the clock.");
     };
     for (const type of ["dragover", "dragleave", "drop"] as const) {
       addEventListener(type, react, { signal: listening.signal });
@@ -107,7 +107,7 @@ function useDrops(): number | null {
   return over;
 }
 
-function Waiting() {
+function LoadStatus() {
   const view = shown.value;
   const drawn = options.value?.source === "animal" ? progress.value : null;
   if (drawn !== null || (loading.value && !view?.poses)) {
@@ -129,27 +129,27 @@ function Waiting() {
 }
 
 function DayBar() {
-  const isPlaying = pace.value === "day";
+  const isPlaying = clockMode.value === "day";
   return (
     <section class="sprites-bar" aria-label="Time and activity">
       <Choice
         label="Activity"
         value={chosen.value}
-        options={ACTIVITIES.map(([name, tip]) => [name, capital(name), tip] as const)}
+        options={ACTIVITIES.map(([name, tip]) => [name, capitalise(name), tip] as const)}
         onChange={(next) => (chosen.value = next)}
       />
       <DaySlider />
       <Button
         label="Now"
         icon={NOW}
-        pressed={pace.value === "now"}
-        onClick={() => (pace.value = "now")}
+        pressed={clockMode.value === "now"}
+        onClick={() => (clockMode.value = "now")}
       />
       <Button
         label="Play the day"
-        icon={isPlaying ? PAUSE : PLAY}
+        icon={isPlaying ? PAUSE_THIN : PLAY_LARGE}
         pressed={isPlaying}
-        onClick={() => (pace.value = isPlaying ? "held" : "day")}
+        onClick={() => (clockMode.value = isPlaying ? "held" : "day")}
       />
     </section>
   );
@@ -173,7 +173,7 @@ function DaySlider() {
       step={5}
       value={minute.value}
       onInput={(event) => {
-        pace.value = "held";
+        clockMode.value = "held";
         hour.value = event.currentTarget.valueAsNumber / 60;
       }}
     />

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
-import { dismiss, toast } from "../core/toasts";
-import { Answers } from "../files/Answers";
+import { hideToast, toast } from "../core/toasts";
+import { DialogButtons } from "../files/Answers";
 import { EXPORT, OPEN, UPLOAD } from "../files/icons";
 import { PICTURES, type Picked, pick } from "../files/picking";
 import { Button, Dialog } from "../ui/controls";
@@ -13,15 +13,15 @@ import { adopt, deleteSet, download, fetchFile, shown } from "./store";
 export const dialog = signal<"drawings" | "diagram" | "race" | "delete" | null>(null);
 const working = signal(false);
 
-dialog.subscribe((open) => open && dismiss());
+dialog.subscribe((open) => open && hideToast());
 
 function close(): void {
   dialog.value = null;
-  dismiss();
+  hideToast();
 }
 
 async function attempt<T>(job: Promise<T>): Promise<T> {
-  dismiss();
+  hideToast();
   working.value = true;
   const result = await job;
   working.value = false;
@@ -123,15 +123,15 @@ function DeleteSet() {
   );
   return (
     <Dialog title="Delete these drawings?" onClose={close}>
-      <p class="files-question">
+      <p class="dialog-text">
         The studio’s copy of “{name}” goes, with any poses that you replaced in it. Your own files
         stay where they are.
       </p>
-      <Answers>
+      <DialogButtons>
         <Button label="Delete" onClick={() => key && deleteSet(key).then(close)} />
         <span class="spacer" />
         <Button label="Keep" look="primary" onClick={close} />
-      </Answers>
+      </DialogButtons>
     </Dialog>
   );
 }

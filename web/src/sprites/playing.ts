@@ -10,7 +10,7 @@ function now(): number {
 
 /** Hours since midnight. */
 export const hour = signal(now());
-export const pace = signal<"now" | "day" | "held">("now");
+export const clockMode = signal<"now" | "day" | "held">("now");
 export const chosen = signal<Activity | "auto">("auto");
 export const player = signal<{ pose: number; activity: Activity }>({ pose: 0, activity: "walk" });
 
@@ -44,8 +44,8 @@ export function startClock(): () => void {
     request = requestAnimationFrame(tick);
     const seconds = Math.min(Math.max(clock - last, 0) / 1000, 0.25);
     last = clock;
-    if (pace.value === "now") hour.value = now();
-    if (pace.value === "day") hour.value = (hour.value + (24 * seconds) / DAY) % 24;
+    if (clockMode.value === "now") hour.value = now();
+    if (clockMode.value === "day") hour.value = (hour.value + (24 * seconds) / DAY) % 24;
     const hold = shown.value?.poses?.seconds[player.value.activity];
     if (!scene.value || !hold) return;
     held += seconds;

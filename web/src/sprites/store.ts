@@ -1,9 +1,9 @@
 import { computed, effect, signal } from "@preact/signals";
-import { address, link, on } from "../core/connection";
+import { address, connection, on } from "../core/connection";
 import { animal } from "../core/store";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import { workspace } from "../core/workspace";
-import { parcel, post, request, saveLink } from "../files/api";
+import { post, request, saveLink, uploadRequest } from "../files/api";
 import type { Picked } from "../files/picking";
 import type { Refusal, SpriteOptions, SpritesView } from "../protocol";
 
@@ -38,7 +38,7 @@ export const route = (path: string, query?: Record<string, string>) =>
   address(`/api/sprites/${path}`, query);
 
 function succeeded(refusal: Refusal | null): boolean {
-  if (refusal) tell(refusal.text, "problem");
+  if (refusal) showToast(refusal.text, "problem");
   return !refusal;
 }
 
@@ -63,7 +63,7 @@ on("sprites", (status) => {
 });
 effect(() => {
   const causes = [revision.value, animal.value];
-  if (causes && workspace.value === "sprites" && link.value === "ready") refresh();
+  if (causes && workspace.value === "sprites" && connection.value === "ready") refresh();
 });
 
 /** Choices are sent in order, so that the last one made is the one that stays. */
@@ -79,12 +79,12 @@ export function choose(changes: Partial<SpriteOptions>): void {
 }
 
 export async function adopt(picked: Picked): Promise<boolean> {
-  return !!(await request(...parcel("/api/sprites/own", picked)));
+  return !!(await request(...uploadRequest("/api/sprites/own", picked)));
 }
 
 export async function replace(pose: number, picked: Picked): Promise<void> {
-  if (await request(...parcel(`/api/sprites/${shown.value?.character}/${pose}`, picked))) {
-    tell(`Pose ${pose} is now ${picked.files[0]?.[1].name}.`);
+  if (await request(...uploadRequest(`/api/sprites/${shown.value?.character}/${pose}`, picked))) {
+    showToast(`Pose ${pose} is now ${picked.files[0]?.[1].name}.`);
   }
 }
 
@@ -110,5 +110,5 @@ export function download(file: File | null): void {
   const url = URL.createObjectURL(file);
   saveLink(url, file.name);
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
-  tell(`${file.name} is in your downloads.`);
+  showToast(`${file.name} is in your downloads.`);
 }

@@ -1,16 +1,16 @@
 import { useState } from "preact/hooks";
-import { tell } from "../core/toasts";
-import { open } from "../files/filing";
+import { showToast } from "../core/toasts";
+import { openTake } from "../files/filing";
 import { startOver } from "../lessons/progress";
 import type { SurveyForm } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { become, order } from "./answers";
 import { Trouble } from "./Questions";
-import { atDesk, due, tally, titleOf } from "./taking";
+import { due, isSurveyMenuOpen, tally, titleOf } from "./taking";
 
-const close = () => (atDesk.value = false);
+const close = () => (isSurveyMenuOpen.value = false);
 
-export function Joining({ form }: { form: SurveyForm }) {
+export function JoinDialog({ form }: { form: SurveyForm }) {
   const [typed, setTyped] = useState(form.code);
   const [used, setUsed] = useState<string | null>(null);
   const name = typed.trim();
@@ -21,17 +21,17 @@ export function Joining({ form }: { form: SurveyForm }) {
     if (!found) return;
     if (found.given && !isReturning) return setUsed(name);
     // The new take comes first, since the question about unsaved changes can be cancelled.
-    if (name && !isReturning && !(await open("new"))) return;
+    if (name && !isReturning && !(await openTake("new"))) return;
     if (!(await order("keep", name))) return;
     close();
     become(name);
-    tell(`You are taking part as ${name}. Questions follow each lesson.`);
+    showToast(`You are taking part as ${name}. Questions follow each lesson.`);
     if (!isReturning) startOver();
   };
 
   return (
     <Dialog title="Take part in a survey?" onClose={close}>
-      <div class="survey survey-desk">
+      <div class="survey survey-menu">
         <p>
           It is for a class or a study. After each lesson, and at the end, you answer five or six
           short pages about how it felt. You can skip any survey, or stop and erase your answers.
@@ -73,19 +73,19 @@ export function Joining({ form }: { form: SurveyForm }) {
   );
 }
 
-export function Surveys({ form, who }: { form: SurveyForm; who: string }) {
+export function SurveyList({ form, who }: { form: SurveyForm; who: string }) {
   const [isErasing, setErasing] = useState(false);
   const leave = (news: string) => {
     close();
     become(null);
-    tell(news);
+    showToast(news);
   };
   const erase = async () => {
     if (await order("erase", who)) leave("Your answers are erased, and the survey is off.");
   };
   return (
     <Dialog title={`Taking part as ${who}`} onClose={close}>
-      <div class="survey survey-desk">
+      <div class="survey survey-menu">
         <p class="soft">Choose a survey to answer it, or to change your answers.</p>
         <ul>
           {form.tasks.map((task, survey) => {

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { namesOf } from "../core/keyboard";
-import { tell } from "../core/toasts";
+import { keyNamesOf } from "../core/keyboard";
+import { showToast } from "../core/toasts";
 import type { SurveyForm, SurveyItem } from "../protocol";
 import { Button, Dialog } from "../ui/controls";
 import { answer, given, trouble, unsent } from "./answers";
@@ -59,13 +59,13 @@ export function Questions({ form, survey }: { form: SurveyForm; survey: number }
     } else if (!isLast) setNumber(number + 1);
     else {
       leave();
-      if (trouble.value) tell(trouble.value, "problem");
-      else if (!due.value.length) tell("Thank you for your answers.");
+      if (trouble.value) showToast(trouble.value, "problem");
+      else if (!due.value.length) showToast("Thank you for your answers.");
     }
   };
   const press = (event: KeyboardEvent, item: SurveyItem, row: number) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const name = namesOf(event).find((each) => /^[\dT]$/.test(each));
+    const name = keyNamesOf(event).find((each) => /^[\dT]$/.test(each));
     const digit = name === "T" ? 10 : Number(name);
     const value = page.kind === "pairs" ? digit - 1 : digit;
     if (event.key === "Enter") goOn();

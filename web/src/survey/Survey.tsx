@@ -1,9 +1,9 @@
 import { Button } from "../ui/controls";
 import { participant } from "./answers";
-import { Joining, Surveys } from "./Desk";
+import { JoinDialog, SurveyList } from "./Desk";
 import { Questions } from "./Questions";
 import "./survey.css";
-import { atDesk, due, form, openDesk } from "./taking";
+import { due, form, isSurveyMenuOpen, openSurveyMenu } from "./taking";
 
 const CLIPBOARD = "M9 5H6v15.5h12V5h-3M9 3.5h6v3H9zM9 11.5h6M9 15.5h4";
 
@@ -16,7 +16,7 @@ export function SurveyButton() {
       bare
       pressed={who !== null}
       tip={who === null ? "Take part in a survey" : `Survey: taking part as ${who}`}
-      onClick={openDesk}
+      onClick={openSurveyMenu}
     />
   );
 }
@@ -27,6 +27,10 @@ export function Survey() {
   if (survey !== undefined) {
     return <Questions key={`${survey} ${who}`} form={form.value} survey={survey} />;
   }
-  if (!atDesk.value) return null;
-  return who === null ? <Joining form={form.value} /> : <Surveys form={form.value} who={who} />;
+  if (!isSurveyMenuOpen.value) return null;
+  return who === null ? (
+    <JoinDialog form={form.value} />
+  ) : (
+    <SurveyList form={form.value} who={who} />
+  );
 }

@@ -12,7 +12,7 @@ export const FINAL = LESSONS.length;
 
 export const form = signal<SurveyForm | null>(null);
 /** Whether the dialog for joining, or the list of surveys, is open. */
-export const atDesk = signal(false);
+export const isSurveyMenuOpen = signal(false);
 /** The surveys that wait to be shown, of which the first is on show. */
 export const due = signal<number[]>([]);
 
@@ -47,8 +47,8 @@ async function refresh(): Promise<SurveyForm | null> {
   return form.value;
 }
 
-export async function openDesk(): Promise<void> {
-  atDesk.value = !!(await refresh());
+export async function openSurveyMenu(): Promise<void> {
+  isSurveyMenuOpen.value = !!(await refresh());
 }
 
 /** Call on leaving a lesson, even a skipped one: those who gave up have something to say too. */

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { settled } from "../core/editing";
-import { LONGEST } from "../core/numbers";
+import { MAX_DURATION } from "../core/numbers";
 import { playing, time } from "../core/playback";
 import { drag } from "../ui/dragging";
 import { box, holdScale, reveal, secondsIn } from "./scale";
@@ -66,12 +66,12 @@ export function Bar(props: BarProps) {
   const narrow = place.width < ROOMY;
   return (
     <div
-      class={`stretch ${look} ${selected ? "selected" : ""} ${narrow ? "narrow" : ""}`}
+      class={`time-bar ${look} ${selected ? "selected" : ""} ${narrow ? "narrow" : ""}`}
       style={{ left: `${place.left}px`, width: `${Math.max(place.width, NARROWEST)}px` }}
     >
       <button
         type="button"
-        class="stretch-body"
+        class="time-bar-body"
         aria-label={label}
         aria-pressed={selected}
         style={{ textIndent: `${7 - Math.min(place.left, 0)}px` }}
@@ -86,11 +86,11 @@ export function Bar(props: BarProps) {
           return (
             <div
               key={grip}
-              class={`stretch-grip ${grip}`}
+              class={`time-bar-grip ${grip}`}
               role="slider"
               tabIndex={selected ? 0 : -1}
               aria-label={`${grip === "start" ? "Start" : "End"} of ${label}`}
-              aria-valuemax={LONGEST}
+              aria-valuemax={MAX_DURATION}
               aria-valuenow={Number(at.toFixed(2))}
               {...handlers(grip)}
             />

@@ -1,5 +1,5 @@
 import { draft } from "../core/draft";
-import { clamp, LONGEST } from "../core/numbers";
+import { clamp, MAX_DURATION } from "../core/numbers";
 import { isSelected, select } from "../core/selection";
 import type { ClipState, EditClip } from "../protocol";
 import { Bar, type Grip } from "./Bar";
@@ -15,7 +15,7 @@ function shifted(clip: ClipState, grip: Grip, seconds: number): Partial<ClipStat
   const { start, duration, length, trim } = clip;
   const pace = clip.speed / clip.loops; // seconds of trim for one of the take
   const slack = Math.max(duration - SHORTEST, 0);
-  const room = Math.max(LONGEST - start - duration, 0);
+  const room = Math.max(MAX_DURATION - start - duration, 0);
   if (grip === "whole") return { start: start + clamp(seconds, -start, room) };
   if (grip === "end") {
     const end = trim[1] + clamp(seconds, -slack, room) * pace;

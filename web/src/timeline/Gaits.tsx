@@ -5,7 +5,7 @@ import { isSelected, select, selectPath } from "../core/selection";
 import { recording } from "../core/store";
 import type { Span, State } from "../protocol";
 import { Icon } from "../ui/icons";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { Actions } from "./Actions";
 import { LEAP } from "./icons";
 import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "./scale";
@@ -34,7 +34,7 @@ function Spans({ spans }: { spans: Span[] }) {
         style={{ ...pixels(place), backgroundColor: activityColour(name) }}
       >
         {named && (
-          <span style={{ marginLeft: `${7 - Math.min(place.left, 0)}px` }}>{capital(name)}</span>
+          <span style={{ marginLeft: `${7 - Math.min(place.left, 0)}px` }}>{capitalise(name)}</span>
         )}
       </span>,
     );
@@ -134,7 +134,7 @@ function Footfalls({ stances }: { stances: number[][] }) {
   );
 }
 
-export function Gaits({ take }: { take: State }) {
+export function GaitLane({ take }: { take: State }) {
   return (
     <>
       <fieldset

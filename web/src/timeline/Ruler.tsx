@@ -1,6 +1,6 @@
 import { computed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { clock } from "../core/numbers";
+import { formatTime } from "../core/numbers";
 import { playing, time } from "../core/playback";
 import { drag } from "../ui/dragging";
 import { duration, FRAME, isLocked, step, stopAt } from "./playing";
@@ -56,7 +56,7 @@ export function Ruler() {
     if (n % parts || x > width.value - 36) continue;
     numbers.push(
       <text key={n} x={x + 5} y={15}>
-        {clock(n * tick, every < 1 ? 1 : 0)}
+        {formatTime(n * tick, every < 1 ? 1 : 0)}
       </text>,
     );
   }

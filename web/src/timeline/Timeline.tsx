@@ -1,13 +1,13 @@
 import { signal } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { clock } from "../core/numbers";
+import { formatTime } from "../core/numbers";
 import { time } from "../core/playback";
 import { select } from "../core/selection";
 import { recording, state } from "../core/store";
 import { Button } from "../ui/controls";
 import { drag } from "../ui/dragging";
 import { useResize } from "../ui/resizing";
-import { Gaits } from "./Gaits";
+import { GaitLane } from "./Gaits";
 import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "./icons";
 import { Layers, rowHeight } from "./Layers";
 import { isEmpty } from "./playing";
@@ -70,7 +70,7 @@ function Scroller() {
       type="range"
       class="timeline-scroller"
       aria-label="Scroll timeline"
-      aria-valuetext={`From ${clock(scale.from.value, 1)}`}
+      aria-valuetext={`From ${formatTime(scale.from.value, 1)}`}
       min={0}
       max={extent - span}
       step="any"
@@ -127,7 +127,7 @@ export function Timeline() {
       <Transport />
       <div ref={lanes} class="timeline-strips">
         {!blank && <Ruler />}
-        {!blank && <Gaits take={take} />}
+        {!blank && <GaitLane take={take} />}
       </div>
       <Layers />
       {blank && <p class="timeline-hint">Your paths and acting will line up here.</p>}

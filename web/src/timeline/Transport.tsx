@@ -1,10 +1,19 @@
 import { computed } from "@preact/signals";
-import { clock } from "../core/numbers";
+import { formatTime } from "../core/numbers";
 import { looping, playing, rate, time } from "../core/playback";
 import { recording } from "../core/store";
 import { Button, Choice } from "../ui/controls";
 import { LOOP, PAUSE, PLAY, STEP_BACK, STEP_ON, TO_START } from "./icons";
-import { duration, FRAME, isEmpty, isLocked, step, toggle, toggleLoop, toStart } from "./playing";
+import {
+  duration,
+  FRAME,
+  isEmpty,
+  isLocked,
+  step,
+  toggleLoop,
+  togglePlay,
+  toStart,
+} from "./playing";
 
 const RATES = [
   [1, "1×", "Full speed"],
@@ -14,8 +23,8 @@ const RATES = [
 
 // As signals, these rewrite their own text and render nothing else.
 const blank = computed(() => isEmpty.value && !recording.value);
-const now = computed(() => clock(blank.value ? 0 : time.value, 2));
-const total = computed(() => clock(duration.value, duration.value < 60 ? 1 : 0));
+const now = computed(() => formatTime(blank.value ? 0 : time.value, 2));
+const total = computed(() => formatTime(duration.value, duration.value < 60 ? 1 : 0));
 
 export function Transport() {
   const moving = playing.value && !isEmpty.value;
@@ -30,7 +39,7 @@ export function Transport() {
             tip={moving ? "Pause (Space)" : "Play (Space)"}
             icon={moving ? PAUSE : PLAY}
             bare
-            onClick={toggle}
+            onClick={togglePlay}
           />
         </span>
         <Button label="Step on" icon={STEP_ON} bare onClick={() => step(FRAME)} />

@@ -13,7 +13,7 @@ export const isEmpty = computed(() => {
 });
 export const isLocked = computed(() => isEmpty.value || recording.value !== null);
 
-export function toggle(): void {
+export function togglePlay(): void {
   if (playing.value) pause();
   else play();
   if (playing.value) reveal(time.value);
@@ -38,18 +38,23 @@ export function step(seconds: number): void {
   stopAt(Math.round((time.value + seconds) / FRAME) * FRAME);
 }
 
-function key(keys: Shortcut["keys"], label: string, act: () => void, repeats = false): void {
+function playbackKey(
+  keys: Shortcut["keys"],
+  label: string,
+  act: () => void,
+  repeats = false,
+): void {
   const run = () => {
     if (!isLocked.value) act();
   };
   shortcut({ keys, group: "Play", label, run, repeats });
 }
 
-key(["Space"], "Play or pause", toggle);
-key(["ArrowLeft"], "Back a frame", () => step(-FRAME), true);
-key(["ArrowRight"], "On a frame", () => step(FRAME), true);
-key(["Shift+ArrowLeft"], "Back a second", () => step(-1), true);
-key(["Shift+ArrowRight"], "On a second", () => step(1), true);
-key(["Home"], "To the start", toStart);
-key(["End"], "To the end", () => stopAt(duration.value));
-key(["L"], "Loop", toggleLoop);
+playbackKey(["Space"], "Play or pause", togglePlay);
+playbackKey(["ArrowLeft"], "Back a frame", () => step(-FRAME), true);
+playbackKey(["ArrowRight"], "On a frame", () => step(FRAME), true);
+playbackKey(["Shift+ArrowLeft"], "Back a second", () => step(-1), true);
+playbackKey(["Shift+ArrowRight"], "On a second", () => step(1), true);
+playbackKey(["Home"], "To the start", toStart);
+playbackKey(["End"], "To the end", () => stopAt(duration.value));
+playbackKey(["L"], "Loop", toggleLoop);

@@ -35,7 +35,7 @@ export function drag(press: PointerEvent, { move, end }: DragHandlers): void {
   }
 }
 
-export function onStage(event: { clientX: number; clientY: number }): Point {
+export function stagePoint(event: { clientX: number; clientY: number }): Point {
   const box = view.value?.canvas.getBoundingClientRect();
   return { x: event.clientX - (box?.left ?? 0), y: event.clientY - (box?.top ?? 0) };
 }

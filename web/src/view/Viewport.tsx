@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Stage } from "./stage";
-import { isImmersed, view } from "./view";
+import { StageView } from "./stage";
+import { isInXr, view } from "./view";
 import "./view.css";
 
 export function Viewport() {
@@ -13,7 +13,7 @@ export function Viewport() {
     element.addEventListener("webglcontextlost", () => setTrouble("lost"), { signal });
     element.addEventListener("webglcontextrestored", () => setTrouble(null), { signal });
     try {
-      const stage = new Stage(element, signal);
+      const stage = new StageView(element, signal);
       // Until its first picture the camera is nowhere, and a drag would land anywhere.
       const stop = stage.onDrawn(() => {
         stop();
@@ -51,7 +51,7 @@ export function Viewport() {
           </p>
         </section>
       )}
-      {isImmersed.value && (
+      {isInXr.value && (
         <section class="viewport-trouble card">
           <h2>The stage is in the headset</h2>
           <p>It comes back here when you leave, by the headset's own button or from Wands.</p>

@@ -11,15 +11,15 @@ import {
 } from "three";
 import type { JointInfo } from "../protocol";
 import { UP } from "./ground";
-import { shown } from "./light";
+import { screenColour } from "./light";
 
 const THICKNESS = 0.022; // hip heights
 const RIM = 1.5; // how much wider a bone's pale rim is than the bone
 
 /** Bones and joints, drawn through the skin. */
-export class Bones extends Group {
+export class SkeletonOverlay extends Group {
   private readonly bones: InstancedMesh[];
-  private readonly knuckles: InstancedMesh[];
+  private readonly jointBalls: InstancedMesh[];
 
   constructor(
     private readonly joints: readonly JointInfo[],
@@ -27,7 +27,7 @@ export class Bones extends Group {
   ) {
     super();
     const layer = (geometry: BufferGeometry, colour: string) => {
-      const color = shown(colour);
+      const color = screenColour(colour);
       const settings = { color, depthTest: false, transparent: true, side: BackSide };
       const mesh = new InstancedMesh(geometry, new MeshBasicMaterial(settings), joints.length);
       mesh.frustumCulled = false;
@@ -38,7 +38,7 @@ export class Bones extends Group {
     const bone = (width: number) =>
       new CylinderGeometry(width - 0.55, width, 1, 6).translate(0, 0.5, 0);
     this.bones = [layer(bone(RIM), "#fffaf2"), layer(bone(1), "#274b73")];
-    this.knuckles = [
+    this.jointBalls = [
       layer(new SphereGeometry(1.45, 10, 6), "#274b73"),
       layer(new SphereGeometry(0.9, 10, 6), "#fffaf2"),
     ];
@@ -68,7 +68,7 @@ export class Bones extends Group {
       put(this.bones, index);
       piece.position.copy(positions[index]);
       piece.scale.setScalar(isReal(joint) ? width : 0);
-      put(this.knuckles, index);
+      put(this.jointBalls, index);
     });
   }
 }

@@ -1,23 +1,23 @@
 import { Vector3 } from "three";
-import { clamp, closing, wrapped } from "../core/numbers";
+import { clamp, dampFactor, wrapAngle } from "../core/numbers";
 import type { BlockSpec, Frame } from "../protocol";
-import { Composer, DOWN, HOME } from "./composer";
-import { calm, Glide } from "./glide";
+import { CameraPresets, DOWN, HOME } from "./composer";
+import { CameraTransition, reducedMotion } from "./glide";
 import { heightAt } from "./ground";
-import { common } from "./light";
+import { sharedUniforms } from "./light";
 import {
   axes,
-  clearing,
-  copy,
+  copyShot,
   eyeOf,
-  including,
   overshoot,
-  type Picture,
   panOver,
   type Shot,
-  SPREAD,
+  safeArea,
+  shotIncluding,
+  TAN_HALF_FOV,
+  type ViewportSize,
 } from "./shots";
-import { Tracker } from "./tracker";
+import { FollowTarget } from "./tracker";
 import { type CameraMode, type Chase, cameraMode } from "./view";
 
 const LOWEST = 0.03; // radians of pitch
@@ -34,33 +34,33 @@ interface Viewpoint {
  * Decides where the camera is. Each mode has a setting: Orbit's and Top's are shots of the stage;
  * Follow's and Side's are measured from the animal's place and heading.
  */
-export class Director {
+export class CameraController {
   shot: Shot = { target: new Vector3(), ...HOME, distance: 1 };
   blocks: readonly BlockSpec[] = [];
-  readonly composer: Composer;
-  private readonly tracker = new Tracker();
+  readonly presets: CameraPresets;
+  private readonly followTarget = new FollowTarget();
   private mode: CameraMode = cameraMode.peek();
-  private setting = copy(this.shot);
-  private orbit = copy(this.shot); // as Orbit was left
-  private readonly glide = new Glide();
+  private setting = copyShot(this.shot);
+  private orbit = copyShot(this.shot); // as Orbit was left
+  private readonly transition = new CameraTransition();
   private held = false;
   private close = false;
   // What to go back to when each passing use of the camera ends.
   private beforeCloseUp: Viewpoint | null = null;
   private beforeRoom: (Viewpoint & { orbit: Shot }) | null = null;
   private beforeReveal: Shot | null = null;
-  private chasing: (Viewpoint & { how: Chase }) | null = null;
-  private arranging = false;
+  private beforeChase: (Viewpoint & { how: Chase }) | null = null;
+  private isRoomMode = false;
   private aside = 0; // share of the distance by which a camera that follows looks past the animal
-  private roaming = 0; // seconds for which a fixed camera still keeps the animal in
+  private keepInViewFor = 0; // seconds for which a fixed camera still keeps the animal in
 
   /** `size` is the picture's, and the others give points that hold the path and the furniture. */
   constructor(
-    private readonly size: Picture,
+    private readonly size: ViewportSize,
     route: () => Vector3[],
     furniture: () => Vector3[],
   ) {
-    this.composer = new Composer(size, this.tracker.centre, route, furniture);
+    this.presets = new CameraPresets(size, this.followTarget.centre, route, furniture);
   }
 
   get follows(): boolean {
@@ -69,20 +69,20 @@ export class Director {
 
   /** Start close on the animal, and glide out to its path or to a floor to draw on. */
   open(frame: Frame, isEmpty: boolean): void {
-    this.tracker.start(frame);
-    this.orbit = this.composer.opening(isEmpty);
-    [this.beforeRoom, this.beforeReveal, this.arranging] = [null, null, false];
-    if (this.beforeCloseUp) this.beforeCloseUp = { mode: "orbit", setting: copy(this.orbit) };
+    this.followTarget.start(frame);
+    this.orbit = this.presets.initialShot(isEmpty);
+    [this.beforeRoom, this.beforeReveal, this.isRoomMode] = [null, null, false];
+    if (this.beforeCloseUp) this.beforeCloseUp = { mode: "orbit", setting: copyShot(this.orbit) };
     this.setting = this.settingFor(this.mode);
-    const distance = 1.1 * this.composer.portrait();
+    const distance = 1.1 * this.presets.closeUpDistance();
     this.shot = {
-      target: this.tracker.centre.clone(),
+      target: this.followTarget.centre.clone(),
       yaw: frame.heading + 0.7,
       pitch: 0.22,
       distance,
     };
-    this.glide.stop();
-    this.glide.start(this.shot, 1.7);
+    this.transition.stop();
+    this.transition.start(this.shot, 1.7);
   }
 
   choose(mode: CameraMode): void {
@@ -98,7 +98,7 @@ export class Director {
     this.close = close;
     const before = this.beforeCloseUp;
     this.beforeCloseUp = close
-      ? { mode: this.mode, setting: copy(this.beforeReveal ?? this.setting) }
+      ? { mode: this.mode, setting: copyShot(this.beforeReveal ?? this.setting) }
       : null;
     const mode = this.mode === "side" ? "side" : "follow";
     if (close) this.enter(mode, this.settingFor(mode));
@@ -108,30 +108,35 @@ export class Director {
 
   /** It starts from the same side, so that a stick points where it did. */
   chase(how: Chase | null): void {
-    const { chasing } = this;
-    this.chasing = how && { mode: this.mode, setting: copy(this.setting), ...chasing, how };
-    if (how && !chasing) {
-      const { target } = this.composer.escort("follow", 0, true);
-      const yaw = this.shot.yaw - this.tracker.bearing;
-      const distance = CHASE.portraits * this.composer.portrait();
+    const { beforeChase } = this;
+    this.beforeChase = how && {
+      mode: this.mode,
+      setting: copyShot(this.setting),
+      ...beforeChase,
+      how,
+    };
+    if (how && !beforeChase) {
+      const { target } = this.presets.followShot("follow", 0, true);
+      const yaw = this.shot.yaw - this.followTarget.bearing;
+      const distance = CHASE.portraits * this.presets.closeUpDistance();
       this.enter("follow", { target, yaw, pitch: CHASE.pitch, distance });
-    } else if (chasing && !how && this.mode === "follow") {
-      const isLost = chasing.mode === "orbit" && !this.composer.holdsRoute(chasing.setting);
-      this.enter(chasing.mode, isLost ? this.composer.opening(false) : chasing.setting);
+    } else if (beforeChase && !how && this.mode === "follow") {
+      const isLost = beforeChase.mode === "orbit" && !this.presets.holdsRoute(beforeChase.setting);
+      this.enter(beforeChase.mode, isLost ? this.presets.initialShot(false) : beforeChase.setting);
     }
   }
 
   /** While the room is arranged, frame its furniture if little is in view. Then go back. */
   showRoom(arranging: boolean): void {
-    if (arranging === this.arranging || this.close || this.held) return;
-    this.arranging = arranging;
+    if (arranging === this.isRoomMode || this.close || this.held) return;
+    this.isRoomMode = arranging;
     const away = this.beforeRoom;
     this.beforeRoom = null;
     if (away) {
       this.enter(away.mode, away.setting);
       if (away.mode !== "orbit") this.orbit = away.orbit;
     } else if (arranging) {
-      const seen = this.composer.furnitureSeen(this.goal());
+      const seen = this.presets.furnitureSeen(this.goal());
       if (seen < (this.follows ? 0.7 : 0.4)) {
         const yaw = this.follows ? HOME.yaw : this.shot.yaw;
         this.leaveFor(() => this.frameAll(yaw));
@@ -142,19 +147,19 @@ export class Director {
   /** Ease aside, and back if need be, until some points are clear of the controls. */
   reveal(points: readonly Vector3[]): void {
     const from = this.goal();
-    const to = including(from, points, this.size);
+    const to = shotIncluding(from, points, this.size);
     if (eyeOf(to).distanceTo(eyeOf(from)) < 1e-3 * from.distance) return;
-    if (this.follows) this.leaveFor(() => this.enter("orbit", copy(to)));
-    else if (!this.arranging) this.beforeReveal ??= from;
+    if (this.follows) this.leaveFor(() => this.enter("orbit", copyShot(to)));
+    else if (!this.isRoomMode) this.beforeReveal ??= from;
     this.setting = to;
-    this.glide.start(this.shot);
+    this.transition.start(this.shot);
   }
 
   /** Undo `reveal`, unless the camera has been steered since. */
   comeBack(): void {
     if (!this.beforeReveal) return;
     [this.setting, this.beforeReveal] = [this.beforeReveal, null];
-    this.glide.start(this.shot);
+    this.transition.start(this.shot);
   }
 
   /** Keep the camera where `reveal` put it. */
@@ -165,22 +170,22 @@ export class Director {
   showSide(side: 1 | -1): void {
     if (!this.follows || this.mode === "top") return;
     this.setting.yaw = side * (this.mode === "side" ? Math.PI / 2 : FLANK);
-    this.glide.start(this.shot);
+    this.transition.start(this.shot);
   }
 
   /** A glide that is stopped goes on afterwards, so an early drag cannot strand the camera. */
   hold(held: boolean): void {
     if (held === this.held) return;
     this.held = held;
-    if (held) this.glide.stop();
-    else this.glide.start(this.shot);
+    if (held) this.transition.stop();
+    else this.transition.start(this.shot);
   }
 
   frameAll(yaw = this.shot.yaw): void {
     const mode = this.mode === "top" && !this.close ? "top" : "orbit";
     const angle = { yaw, pitch: Math.max(this.shot.pitch, HOME.pitch) };
     this.beforeCloseUp = this.beforeRoom = null;
-    this.enter(mode, this.composer.whole(mode === "top" ? this.setting : angle));
+    this.enter(mode, this.presets.overview(mode === "top" ? this.setting : angle));
   }
 
   /** Radians. Side and Top are angles, so turning away from them leaves them. */
@@ -188,13 +193,13 @@ export class Director {
     if (this.held) return;
     this.stay();
     if (this.mode === "side" || this.mode === "top") {
-      if (this.mode === "top" && this.close) this.setting.yaw -= this.tracker.bearing;
+      if (this.mode === "top" && this.close) this.setting.yaw -= this.followTarget.bearing;
       this.mode = this.follows ? "follow" : "orbit";
       cameraMode.value = this.mode;
     }
     this.setting.yaw += yaw;
     this.setting.pitch = clamp(this.setting.pitch + pitch, LOWEST, DOWN);
-    if (glides) this.glide.start(this.shot, 0.2);
+    if (glides) this.transition.start(this.shot, 0.2);
   }
 
   /** Turn about the vertical alone, which any camera may do. */
@@ -207,14 +212,14 @@ export class Director {
     if (this.held) return;
     this.stay();
     const { setting } = this;
-    const [least, most] = RANGE.map((hips) => hips * common.unit.value);
+    const [least, most] = RANGE.map((hips) => hips * sharedUniforms.unit.value);
     const scale = clamp(setting.distance * factor, least, most) / setting.distance;
-    const isSeen = overshoot(setting, this.tracker.centre, this.size, 1.2).lengthSq() === 0;
-    const point = towards ?? (isSeen ? this.tracker.centre : setting.target);
+    const isSeen = overshoot(setting, this.followTarget.centre, this.size, 1.2).lengthSq() === 0;
+    const point = towards ?? (isSeen ? this.followTarget.centre : setting.target);
     if (!this.follows)
       setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
     setting.distance *= scale;
-    if (glides) this.glide.start(this.shot, 0.25);
+    if (glides) this.transition.start(this.shot, 0.25);
   }
 
   /** Slide over the floor, by shares of the picture's height. That lets go of the animal. */
@@ -222,92 +227,106 @@ export class Director {
     if (this.held) return;
     this.stay();
     if (this.follows) {
-      [this.mode, this.setting] = ["orbit", copy(this.shot)];
-      this.glide.stop();
+      [this.mode, this.setting] = ["orbit", copyShot(this.shot)];
+      this.transition.stop();
       cameraMode.value = this.mode;
     }
     panOver(this.setting, across, down);
-    this.roaming = 0;
+    this.keepInViewFor = 0;
   }
 
   /** Move on by some seconds. `isRunning` is whether the playhead has moved. */
   advance(seconds: number, frame: Frame, isRunning: boolean): void {
-    const leash = 0.3 * SPREAD * this.shot.distance * Math.min(this.size.aspect, 1);
+    const maxLag = 0.3 * TAN_HALF_FOV * this.shot.distance * Math.min(this.size.aspect, 1);
     const isBeside = this.mode === "side";
-    const { bearing } = this.tracker;
-    const carried = this.tracker.advance(seconds, frame, { isRunning, isBeside, leash });
-    if (this.chasing && this.mode === "follow") {
+    const { bearing } = this.followTarget;
+    const carried = this.followTarget.advance(seconds, frame, {
+      isRunning,
+      isBeside,
+      maxLag,
+    });
+    if (this.beforeChase && this.mode === "follow") {
       // Turning with the animal's heading, it would chase a stick that is held back in circles.
-      const across = this.chasing.how === "trailing" ? carried.dot(axes(this.shot).right) : 0;
+      const across = this.beforeChase.how === "trailing" ? carried.dot(axes(this.shot).right) : 0;
       this.setting.yaw +=
-        bearing - this.tracker.bearing - across / (CHASE.lead * this.shot.distance);
+        bearing - this.followTarget.bearing - across / (CHASE.lead * this.shot.distance);
     }
-    if (this.follows) this.glide.carry(carried);
-    this.roaming = isRunning && !this.arranging ? 1.5 : Math.max(this.roaming - seconds, 0);
+    if (this.follows) this.transition.carry(carried);
+    this.keepInViewFor =
+      isRunning && !this.isRoomMode ? 1.5 : Math.max(this.keepInViewFor - seconds, 0);
     if (this.held) return;
-    const goal = this.follows ? this.following(seconds) : this.staying(seconds);
-    this.shot = this.glide.towards(goal, seconds);
+    const goal = this.follows ? this.followingShot(seconds) : this.fixedShot(seconds);
+    this.shot = this.transition.towards(goal, seconds);
   }
 
   /** Where the camera is: never in a block or under the floor. */
   eye(): Vector3 {
     const eye = eyeOf(this.shot);
-    return eye.setY(Math.max(eye.y, heightAt(this.blocks, eye.x, eye.z) + 0.4 * common.unit.value));
+    return eye.setY(
+      Math.max(eye.y, heightAt(this.blocks, eye.x, eye.z) + 0.4 * sharedUniforms.unit.value),
+    );
   }
 
   /** The setting as a shot of the stage. */
   private goal(): Shot {
-    const goal = copy(this.setting);
+    const goal = copyShot(this.setting);
     if (!this.follows) return goal;
-    if (this.mode !== "top") goal.yaw += this.tracker.bearing;
+    if (this.mode !== "top") goal.yaw += this.followTarget.bearing;
     goal.target
-      .add(this.tracker.anchor)
+      .add(this.followTarget.anchor)
       .addScaledVector(axes(goal).right, this.aside * goal.distance);
     return goal;
   }
 
   private leaveFor(move: () => void): void {
-    const away = { mode: this.mode, setting: copy(this.setting), orbit: copy(this.orbit) };
+    const away = { mode: this.mode, setting: copyShot(this.setting), orbit: copyShot(this.orbit) };
     move();
-    if (this.arranging) this.beforeRoom = away;
+    if (this.isRoomMode) this.beforeRoom = away;
   }
 
-  private following(seconds: number): Shot {
-    const clear = clearing(this.size);
-    const under = (this.composer.radius * common.unit.value) / this.setting.distance - clear.right;
+  private followingShot(seconds: number): Shot {
+    const clear = safeArea(this.size);
+    const under =
+      (this.presets.radius * sharedUniforms.unit.value) / this.setting.distance - clear.right;
     const aside = clamp(under, 0, Math.max(clear.left - clear.right, 0) / 2);
-    this.aside += (aside - this.aside) * (calm.matches ? 1 : closing(seconds, 0.15));
+    this.aside += (aside - this.aside) * (reducedMotion.matches ? 1 : dampFactor(seconds, 0.15));
     const goal = this.goal();
-    goal.pitch = Math.min(goal.pitch + this.tracker.rise(seconds, goal, this.blocks), DOWN);
+    goal.pitch = Math.min(goal.pitch + this.followTarget.rise(seconds, goal, this.blocks), DOWN);
     return goal;
   }
 
-  private staying(seconds: number): Shot {
+  private fixedShot(seconds: number): Shot {
     const { setting } = this;
-    if (this.roaming > 0) {
-      const outside = (share: number) => overshoot(setting, this.tracker.centre, this.size, share);
-      setting.target.addScaledVector(outside(0.93), closing(seconds, 0.12));
+    if (this.keepInViewFor > 0) {
+      const outside = (share: number) =>
+        overshoot(setting, this.followTarget.centre, this.size, share);
+      setting.target.addScaledVector(outside(0.93), dampFactor(seconds, 0.12));
       setting.target.add(outside(1.1));
     }
-    return copy(setting);
+    return copyShot(setting);
   }
 
   private enter(mode: CameraMode, setting: Shot): void {
     this.stay();
     if (this.mode === "orbit") this.orbit = this.setting;
     [this.mode, this.setting] = [mode, setting];
-    if (!this.follows) setting.target.add(overshoot(setting, this.tracker.centre, this.size, 0.93));
+    if (!this.follows)
+      setting.target.add(overshoot(setting, this.followTarget.centre, this.size, 0.93));
     cameraMode.value = mode;
-    this.glide.start(this.shot);
+    this.transition.start(this.shot);
   }
 
   private settingFor(mode: CameraMode): Shot {
-    if (mode === "orbit") return copy(this.orbit);
+    if (mode === "orbit") return copyShot(this.orbit);
     if (mode === "top") {
-      const close = { target: new Vector3(), distance: 1.3 * this.composer.portrait() };
-      return { ...this.composer.above(this.orbit.yaw), ...(this.close && close) };
+      const close = { target: new Vector3(), distance: 1.3 * this.presets.closeUpDistance() };
+      return { ...this.presets.topShot(this.orbit.yaw), ...(this.close && close) };
     }
-    this.tracker.face();
-    return this.composer.escort(mode, wrapped(this.shot.yaw - this.tracker.bearing), this.close);
+    this.followTarget.face();
+    return this.presets.followShot(
+      mode,
+      wrapAngle(this.shot.yaw - this.followTarget.bearing),
+      this.close,
+    );
   }
 }

@@ -1,13 +1,13 @@
 import { BufferAttribute, Color, Group, Matrix4, type SkinnedMesh, Sphere, Vector3 } from "three";
 import type { Animal, BlockSpec, Frame } from "../protocol";
-import { Bones } from "./bones";
-import { Hull } from "./hull";
-import { discard, meshesOf } from "./light";
+import { SkeletonOverlay } from "./bones";
+import { ProxyMesh } from "./hull";
+import { disposeObject, meshesOf } from "./light";
 
 /** The animal on the stage. Its model has no bone axes, so a Frame applies to it as it is. */
-export class Figure extends Group {
-  readonly hull: Hull;
-  readonly bones: Bones;
+export class AnimalModel extends Group {
+  readonly proxy: ProxyMesh;
+  readonly bones: SkeletonOverlay;
   /** Where each joint is now. */
   readonly joints: Vector3[];
   /** Metres from its middle to its furthest part, at rest. */
@@ -32,10 +32,10 @@ export class Figure extends Group {
     this.offsets = this.skins[0].skeleton.bones.map((bone) => bone.position.clone());
     this.moves = this.offsets.map(() => new Matrix4());
     this.joints = this.offsets.map(() => new Vector3());
-    this.hull = new Hull(this.skins, animal.hip_height);
-    this.hull.pose(this.moves, []);
-    this.radius = this.hull.bounds.getSize(new Vector3()).length() / 2;
-    this.bones = new Bones(animal.joints, animal.hip_height);
+    this.proxy = new ProxyMesh(this.skins, animal.hip_height);
+    this.proxy.pose(this.moves, []);
+    this.radius = this.proxy.bounds.getSize(new Vector3()).length() / 2;
+    this.bones = new SkeletonOverlay(animal.joints, animal.hip_height);
     this.add(model, this.bones);
   }
 
@@ -51,8 +51,8 @@ export class Figure extends Group {
       this.joints[joint].setFromMatrixPosition(bone.matrixWorld);
       this.moves[joint].multiplyMatrices(bone.matrixWorld, boneInverses[joint]);
     });
-    this.hull.pose(this.moves, blocks);
-    this.hull.bounds.getBoundingSphere(this.reach).radius *= 1.1;
+    this.proxy.pose(this.moves, blocks);
+    this.proxy.bounds.getBoundingSphere(this.reach).radius *= 1.1;
   }
 
   highlight(joints: readonly number[]): void {
@@ -72,8 +72,8 @@ export class Figure extends Group {
 
   discard(): void {
     this.skins[0].skeleton.dispose();
-    discard(this.hull.mesh);
-    discard(this);
+    disposeObject(this.proxy.mesh);
+    disposeObject(this);
   }
 
   /** Set an attribute of the skin from a value for each joint, blended by the skin's weights. */

@@ -1,5 +1,5 @@
 import { Group, type IUniform, Mesh, PlaneGeometry } from "three";
-import { common, ORDER, shader, WASH } from "./light";
+import { ALPHA_BLEND, ORDER, shader, sharedUniforms } from "./light";
 import floor from "./shaders/floor.glsl?raw";
 import flat from "./shaders/lying.glsl?raw";
 import rug from "./shaders/rug.glsl?raw";
@@ -8,8 +8,11 @@ import sun from "./shaders/sun.glsl?raw";
 const SQUARE = new PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
 
 /** A square, two metres wide, that is painted over the floor. */
-export function lying(source: string, order: number, uniforms: Record<string, IUniform> = {}) {
-  const mesh = new Mesh(SQUARE, shader(flat + source, uniforms, { ...WASH, depthTest: false }));
+export function floorDecal(source: string, order: number, uniforms: Record<string, IUniform> = {}) {
+  const mesh = new Mesh(
+    SQUARE,
+    shader(flat + source, uniforms, { ...ALPHA_BLEND, depthTest: false }),
+  );
   mesh.renderOrder = order;
   return mesh;
 }
@@ -21,13 +24,13 @@ export class Floor extends Group {
 
   constructor() {
     super();
-    const mat = lying(rug, ORDER.rug);
+    const mat = floorDecal(rug, ORDER.rug);
     mat.scale.setScalar(3.1);
     const windows = [
       [7, -0.5],
       [-9, -11],
     ].map(([x, z]) => {
-      const patch = lying(sun, ORDER.sun);
+      const patch = floorDecal(sun, ORDER.sun);
       patch.position.set(x, 0, z);
       patch.rotation.y = 0.35;
       patch.scale.set(2.8, 1, 3.8);
@@ -39,9 +42,9 @@ export class Floor extends Group {
 
   /** Lie under all that the haze leaves clear. */
   spread(): void {
-    const { x, y: z, z: reach } = common.haze.value;
+    const { x, y: z, z: reach } = sharedUniforms.haze.value;
     this.boards.position.set(x, 0, z);
     this.boards.scale.setScalar(reach);
-    this.touches.scale.setScalar(common.unit.value);
+    this.touches.scale.setScalar(sharedUniforms.unit.value);
   }
 }

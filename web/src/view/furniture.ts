@@ -17,17 +17,17 @@ import {
 } from "three";
 import type { Selection } from "../core/selection";
 import type { BirdPose, BlockSpec, PostSpec } from "../protocol";
-import { lying } from "./floor";
+import { floorDecal } from "./floor";
 import { boxCorners, corners, farHeight, heightAt, UP } from "./ground";
-import { common, discard, KEY, meshesOf, ORDER, shader } from "./light";
-import { type Shades, shadeUniforms } from "./shade";
+import { disposeObject, meshesOf, ORDER, SUN, shader, sharedUniforms } from "./light";
+import { type ShadowMaps, shadowUniforms } from "./shade";
 import blockShader from "./shaders/block.glsl?raw";
 import spot from "./shaders/spot.glsl?raw";
 
-const WIDEST_SHADE = 72; // hip heights; a larger room has shadows only about the camera's target
+const WIDEST_SHADOW_MAP = 72; // hip heights; a larger room has shadows only about the camera's target
 const FAINTEST = 0.25; // opacity of a post that is in the way
 
-interface Props {
+interface PostModel {
   model: Group;
   post: Object3D;
   string: Mesh;
@@ -41,17 +41,17 @@ interface Props {
 export class Furniture extends Group {
   readonly postChosen = { value: 0 };
   private readonly blocks: Mesh<BoxGeometry, ShaderMaterial>[] = [];
-  private readonly birdShadow = lying(spot, ORDER.mark);
+  private readonly birdShadow = floorDecal(spot, ORDER.mark);
   private specs: readonly BlockSpec[] = [];
   private post: PostSpec | null = null;
-  private props: Props | null = null;
+  private props: PostModel | null = null;
   private lastSwing: number[] = [];
   private lastPlaces: Vector3[] = [];
-  private solidity = 1;
+  private postOpacity = 1;
   private arranged = "";
   private shaded = "";
 
-  constructor(private readonly shades: Shades) {
+  constructor(private readonly shadows: ShadowMaps) {
     super();
     this.birdShadow.material.depthTest = true;
     this.add(this.birdShadow);
@@ -61,7 +61,7 @@ export class Furniture extends Group {
     const arranged = JSON.stringify([blocks, post]);
     if (arranged === this.arranged) return;
     [this.arranged, this.specs, this.post] = [arranged, blocks, post];
-    for (const spare of this.blocks.splice(blocks.length)) discard(spare);
+    for (const spare of this.blocks.splice(blocks.length)) disposeObject(spare);
     blocks.forEach((spec, index) => {
       this.blocks[index] ??= this.newBlock();
       shape(this.blocks[index], spec);
@@ -71,7 +71,7 @@ export class Furniture extends Group {
 
   /** Use a model of the post, string and bird, made with the post's foot at the origin. */
   useProps(model: Group): void {
-    if (this.props) discard(this.props.model);
+    if (this.props) disposeObject(this.props.model);
     const [post, string, bird] = model.children;
     const birdSize = new Box3().setFromObject(bird).getSize(new Vector3()).length() / 2;
     const tip = string.position.clone();
@@ -82,7 +82,7 @@ export class Furniture extends Group {
         blending: CustomBlending,
         blendSrc: ConstantAlphaFactor,
         blendDst: OneMinusConstantAlphaFactor,
-        blendAlpha: this.solidity,
+        blendAlpha: this.postOpacity,
       });
     }
     this.add(model);
@@ -97,7 +97,7 @@ export class Furniture extends Group {
     });
   }
 
-  swing(pose: BirdPose | null): void {
+  poseBird(pose: BirdPose | null): void {
     this.birdShadow.visible = !!(this.props && this.post && pose);
     if (!this.props || !pose) return;
     const { bird, string, birdSize } = this.props;
@@ -107,13 +107,13 @@ export class Furniture extends Group {
     string.morphTargetInfluences = pose.bends;
     const { x, y, z } = bird.position;
     const shadow = this.birdShadow.position.copy(bird.position);
-    shadow.addScaledVector(KEY, (heightAt(this.specs, x, z) - y) / KEY.y);
+    shadow.addScaledVector(SUN, (heightAt(this.specs, x, z) - y) / SUN.y);
     shadow.y = heightAt(this.specs, shadow.x, shadow.z) + 0.1 * birdSize;
     this.birdShadow.scale.setScalar(birdSize);
   }
 
   /** Points about the bird, its string and its shadow, if they have moved since last asked. */
-  swung(): Vector3[] {
+  movedPoints(): Vector3[] {
     if (!this.props || !this.post) return [];
     const { bird, string, birdSize } = this.props;
     const swing = [...bird.position.clone().divideScalar(birdSize), ...bird.quaternion];
@@ -174,27 +174,27 @@ export class Furniture extends Group {
       const miss = Math.sqrt(ray.distanceSqToSegment(post.position, top, hit));
       const share = hit.distanceTo(eye) / ball.center.distanceTo(eye);
       // Once faded it must get well clear, or it would flicker as the animal sways.
-      const reach = (this.solidity < 1 ? 1.1 : 0.95) * ball.radius;
+      const reach = (this.postOpacity < 1 ? 1.1 : 0.95) * ball.radius;
       hides = share < 1 && miss < share * reach;
     }
-    const solidity = MathUtils.clamp(this.solidity + (hides ? -3 : 3) * seconds, FAINTEST, 1);
-    if (solidity === this.solidity) return false;
-    this.solidity = solidity;
+    const solidity = MathUtils.clamp(this.postOpacity + (hides ? -3 : 3) * seconds, FAINTEST, 1);
+    if (solidity === this.postOpacity) return false;
+    this.postOpacity = solidity;
     for (const { material } of meshesOf(post)) (material as ShaderMaterial).blendAlpha = solidity;
     return true;
   }
 
   /** Redraw the room's shadows, if they are out of date. */
   castShadows(renderer: WebGLRenderer, about: Vector3): void {
-    const [unit, shade] = [common.unit.value, this.shades.room];
+    const [unit, shade] = [sharedUniforms.unit.value, this.shadows.room];
     const bounds = new Box3().setFromPoints(this.extremes());
     shade.onFloor.visible = !bounds.isEmpty();
     if (bounds.isEmpty()) bounds.expandByPoint(new Vector3());
     const size = bounds.getSize(new Vector3());
     const middle = bounds.getCenter(new Vector3());
     let width = Math.max(size.x, size.z, 16 * unit) + 1.5 * bounds.max.y + 3 * unit;
-    if (width > WIDEST_SHADE * unit) {
-      width = WIDEST_SHADE * unit;
+    if (width > WIDEST_SHADOW_MAP * unit) {
+      width = WIDEST_SHADOW_MAP * unit;
       middle.copy(about).divideScalar(width / 4);
       middle.round().multiplyScalar(width / 4);
     }
@@ -214,7 +214,7 @@ export class Furniture extends Group {
 
   private newBlock() {
     const own = { shape: { value: new Vector4() }, chosen: { value: 0 } };
-    const material = shader(blockShader, { ...shadeUniforms(this.shades), ...own });
+    const material = shader(blockShader, { ...shadowUniforms(this.shadows), ...own });
     const block = new Mesh(new BoxGeometry(), material);
     block.renderOrder = ORDER.block;
     this.add(block);
@@ -236,7 +236,7 @@ export class Furniture extends Group {
 
 function shape(block: Mesh<BoxGeometry, ShaderMaterial>, spec: BlockSpec): void {
   // Even a block of no height shows, so that it can be picked.
-  const least = 0.01 * common.unit.value;
+  const least = 0.01 * sharedUniforms.unit.value;
   const [near, far] = [spec.height, farHeight(spec)].map((height) => Math.max(height, least));
   block.geometry.dispose();
   block.geometry = new BoxGeometry(spec.width, 1, spec.length);

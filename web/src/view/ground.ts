@@ -41,17 +41,17 @@ export function boxCorners({ min, max }: Box3): Vector3[] {
 }
 
 /** The first block that a ray meets, and how far along the ray that is. */
-export function blockOn(ray: Ray, blocks: readonly BlockSpec[]) {
+export function raycastBlocks(ray: Ray, blocks: readonly BlockSpec[]) {
   let first: { block: number; distance: number } | null = null;
   for (const [block, spec] of blocks.entries()) {
-    const distance = meet(ray, spec);
+    const distance = intersectBlock(ray, spec);
     if (distance !== null && distance < (first?.distance ?? Infinity)) first = { block, distance };
   }
   return first;
 }
 
 /** Sheared until its top is level, a ramp is a box that is partly under the floor. */
-function meet(ray: Ray, block: BlockSpec): number | null {
+function intersectBlock(ray: Ray, block: BlockSpec): number | null {
   const local = new Ray(ray.origin.clone().sub({ ...block, y: 0 }), ray.direction.clone());
   const slope = (farHeight(block) - block.height) / block.length;
   for (const each of [local.origin, local.direction]) {

@@ -25,7 +25,7 @@ interface Vertex {
 }
 
 /** A coarse copy of the skin, cheap enough to pose here. It casts the shadows and is picked. */
-export class Hull {
+export class ProxyMesh {
   readonly mesh = new Mesh(new BufferGeometry());
   readonly bounds = new Box3();
   private readonly vertices: Vertex[] = [];

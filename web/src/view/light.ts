@@ -16,21 +16,21 @@ import {
 import shared from "./shaders/shared.glsl?raw";
 
 /** Towards the sun. */
-export const KEY = new Vector3(0.2, 0.82, 0.54).normalize();
+export const SUN = new Vector3(0.2, 0.82, 0.54).normalize();
 
 /** A colour as the screen has it. Only the animal and the props are lit in linear light. */
-export function shown(colour: string): Color {
+export function screenColour(colour: string): Color {
   return new Color().setStyle(colour, LinearSRGBColorSpace);
 }
 
 /** What every shader knows. */
-export const common = {
-  key: { value: KEY },
+export const sharedUniforms = {
+  key: { value: SUN },
   /** Metres in a hip height. */
   unit: { value: 1 },
   /** The x and z about which the room is clear, and how far from there it has faded away. */
   haze: { value: new Vector3(0, 0, 1) },
-  backdrop: { value: shown("#f8ecd9") },
+  backdrop: { value: screenColour("#f8ecd9") },
   /** The size of a CSS pixel, a metre from the camera. */
   pixel: { value: 1 },
 };
@@ -50,7 +50,7 @@ export const ORDER = {
 };
 
 /** Blends, yet keeps its place in ORDER, which three's transparent materials would not. */
-export const WASH: ShaderMaterialParameters = {
+export const ALPHA_BLEND: ShaderMaterialParameters = {
   blending: CustomBlending,
   blendSrc: SrcAlphaFactor,
   blendDst: OneMinusSrcAlphaFactor,
@@ -67,7 +67,7 @@ export function shader(
   return new ShaderMaterial({
     vertexShader: `#define VERTEX\n${shared}\n${source}`,
     fragmentShader: `${shared}\n${source}`,
-    uniforms: { ...common, ...uniforms },
+    uniforms: { ...sharedUniforms, ...uniforms },
     ...settings,
   });
 }
@@ -79,7 +79,7 @@ export function meshesOf(root: Object3D): Mesh[] {
 }
 
 /** Take something off the stage and free what it held on the graphics card. */
-export function discard(root: Object3D): void {
+export function disposeObject(root: Object3D): void {
   root.removeFromParent();
   for (const { geometry, material } of meshesOf(root)) {
     geometry.dispose();

@@ -8,8 +8,8 @@ import {
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { address } from "../core/connection";
-import { meshesOf, ORDER, shader, WASH } from "./light";
-import { type Shades, shadeUniforms } from "./shade";
+import { ALPHA_BLEND, meshesOf, ORDER, shader } from "./light";
+import { type ShadowMaps, shadowUniforms } from "./shade";
 import coat from "./shaders/coat.glsl?raw";
 
 const FAINTEST = 0.04; // alpha
@@ -18,7 +18,7 @@ const FAINTEST = 0.04; // alpha
 export async function loadModel(
   name: "animal" | "post",
   query: Record<string, string>,
-  shades: Shades,
+  shadows: ShadowMaps,
   chosen = { value: 0 },
 ): Promise<Group> {
   const { scene } = await new GLTFLoader().loadAsync(address(`/models/${name}.glb`, query));
@@ -29,7 +29,7 @@ export async function loadModel(
     const { roughness = 1, emissive = new Color(0), emissiveMap = null } = own;
     if (map?.minFilter === LinearMipmapLinearFilter) map.minFilter = LinearMipmapNearestFilter;
     const uniforms = {
-      ...shadeUniforms(shades),
+      ...shadowUniforms(shadows),
       coat: { value: map },
       tint: { value: [...color.toArray(), own.opacity] },
       roughness: { value: roughness },
@@ -47,7 +47,7 @@ export async function loadModel(
       UNLIT: own instanceof MeshBasicMaterial,
     };
     // It still writes depth, since many a solid coat is marked as blending.
-    const blending = transparent && { ...WASH, depthWrite: true };
+    const blending = transparent && { ...ALPHA_BLEND, depthWrite: true };
     mesh.material = shader(coat, uniforms, { side, defines, vertexColors, ...blending });
     mesh.renderOrder = transparent ? ORDER.sheer : ORDER.solid;
   }

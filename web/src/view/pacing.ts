@@ -1,27 +1,27 @@
 /** A way to draw a picture that is all moving. One that is still is always drawn at its best. */
-export interface Grade {
+export interface Quality {
   /** Whether every edge is smoothed, or only those about the animal. */
   smooth: boolean;
   /** The most pixels drawn to each CSS pixel. */
   ratio: number;
   /** The ms between frames past which the next grade is better. Blur is the last resort. */
-  patience: number;
+  maxFrameMs: number;
 }
 
-const GRADES: Grade[] = [
-  { smooth: true, ratio: 2, patience: 36 },
-  { smooth: true, ratio: 1.4, patience: 36 },
-  { smooth: false, ratio: 1, patience: 90 },
-  { smooth: false, ratio: 0.75, patience: 140 },
-  { smooth: false, ratio: 0.55, patience: Infinity },
+const QUALITIES: Quality[] = [
+  { smooth: true, ratio: 2, maxFrameMs: 36 },
+  { smooth: true, ratio: 1.4, maxFrameMs: 36 },
+  { smooth: false, ratio: 1, maxFrameMs: 90 },
+  { smooth: false, ratio: 0.75, maxFrameMs: 140 },
+  { smooth: false, ratio: 0.55, maxFrameMs: Infinity },
 ];
 const NO_GPU = 2; // the best grade that is tried in software
 const SAMPLE = 9; // frames that are judged together
 
-export const BEST = GRADES[0];
+export const BEST = QUALITIES[0];
 
 /** Chooses a grade from how long frames take. */
-export class Pacing {
+export class AdaptiveQuality {
   private level: number;
   private readonly best: number;
   private intervals: number[] = [];
@@ -32,8 +32,8 @@ export class Pacing {
     this.level = this.best = isSoftware ? NO_GPU : 0;
   }
 
-  get grade(): Grade {
-    return GRADES[this.level];
+  get quality(): Quality {
+    return QUALITIES[this.level];
   }
 
   /** Count the ms that a whole, moving picture took. */
@@ -41,9 +41,9 @@ export class Pacing {
     if (this.intervals.push(interval) < SAMPLE) return;
     const median = this.intervals.sort((a, b) => a - b)[SAMPLE >> 1];
     this.intervals = [];
-    const hasRoom = this.level > this.best && median < 0.55 * GRADES[this.level - 1].patience;
+    const hasRoom = this.level > this.best && median < 0.55 * QUALITIES[this.level - 1].maxFrameMs;
     this.easy = hasRoom ? this.easy + 1 : 0;
-    if (median > this.grade.patience) {
+    if (median > this.quality.maxFrameMs) {
       this.level += 1;
     } else if (this.easy >= this.needed) {
       // Each try waits longer than the last, so it cannot flicker between two grades.

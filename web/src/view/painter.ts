@@ -9,19 +9,19 @@ import {
   WebGLRenderer,
   WebGLRenderTarget,
 } from "three";
-import { common, shader } from "./light";
-import { BEST, type Grade, Pacing } from "./pacing";
-import type { Scenery } from "./scenery";
+import { shader, sharedUniforms } from "./light";
+import { AdaptiveQuality, BEST, type Quality } from "./pacing";
+import type { StageScene } from "./scenery";
 import copy from "./shaders/copy.glsl?raw";
 
 const SETTLE = { ms: 300, ticks: 4 }; // of stillness, before the picture is drawn at its best
 const FEWEST = 5e5; // pixels; fewer would blur the picture and save next to nothing
-const DOZE = 1500; // ms without input after which a slow machine breathes at fewer frames
-const DOZING = { ms: 80, ticks: 2 }; // between those frames
+const IDLE_AFTER = 1500; // ms without input after which a slow machine breathes at fewer frames
+const IDLE_INTERVAL = { ms: 80, ticks: 2 }; // between those frames
 const MARGIN = 12; // CSS pixels about a patch, which hold the width of a line
 
 /** A moment, by the clock and by the count of the browser's frames, which may be slow. */
-interface Moment {
+interface FrameTime {
   ms: number;
   ticks: number;
 }
@@ -31,9 +31,9 @@ interface Moment {
  * doubles the cost of a pixel. So while all else is still, only a patch about the animal is
  * drawn; and while all is moving, only that patch is smoothed.
  */
-export class Painter {
+export class Renderer {
   private readonly renderer: WebGLRenderer;
-  private readonly pacing: Pacing;
+  private readonly adaptive: AdaptiveQuality;
   private readonly smooth = new WebGLRenderTarget(1, 1, { samples: 4, resolveDepthBuffer: false });
   private readonly copier = new Mesh(
     new PlaneGeometry(2, 2),
@@ -42,7 +42,7 @@ export class Painter {
   private lastPatch = new Box2();
   private isRough = false;
   private run = 0; // whole pictures in quick succession
-  private now: Moment = { ms: 0, ticks: 0 };
+  private now: FrameTime = { ms: 0, ticks: 0 };
   private whole = this.now; // when all of it was last drawn
   private posed = this.now; // when the animal was
   private input = 0; // ms
@@ -50,7 +50,7 @@ export class Painter {
   /** Throws if the browser has no WebGL 2. */
   constructor(
     private readonly canvas: HTMLCanvasElement,
-    private readonly scenery: Scenery,
+    private readonly scene: StageScene,
     private readonly camera: PerspectiveCamera,
     signal: AbortSignal,
   ) {
@@ -63,12 +63,12 @@ export class Painter {
     this.renderer = new WebGLRenderer({ canvas, context });
     this.renderer.autoClear = false;
     this.renderer.outputColorSpace = LinearSRGBColorSpace; // the shaders give screen colours
-    this.renderer.setClearColor(common.backdrop.value);
+    this.renderer.setClearColor(sharedUniforms.backdrop.value);
     this.renderer.clear(); // or it would be black until the engine is ready
     this.copier.frustumCulled = false;
     const details = context.getExtension("WEBGL_debug_renderer_info");
     const name = context.getParameter(details?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);
-    this.pacing = new Pacing(/llvmpipe|swiftshader|software|basic render/i.test(name));
+    this.adaptive = new AdaptiveQuality(/llvmpipe|swiftshader|software|basic render/i.test(name));
     for (const type of ["pointermove", "wheel", "keydown"]) {
       const wake = (event: Event) => (this.input = event.timeStamp);
       addEventListener(type, wake, { signal, passive: true });
@@ -77,25 +77,26 @@ export class Painter {
   }
 
   /** Draw what is out of date, on a canvas of `size` CSS pixels. Returns whether it drew. */
-  paint(clock: number, size: Vector2, about: Vector3): boolean {
-    const { pacing, scenery } = this;
-    if (this.whole === this.now && this.run > 1) pacing.record(clock - this.now.ms);
+  render(clock: number, size: Vector2, about: Vector3): boolean {
+    const { adaptive, scene } = this;
+    if (this.whole === this.now && this.run > 1) adaptive.record(clock - this.now.ms);
     this.now = { ms: clock, ticks: this.now.ticks + 1 };
     if (this.hasPassed(SETTLE, this.whole)) this.run = 0;
-    const scribble = scenery.takeScribble();
+    const sketchChanges = scene.takeSketchChanges();
 
-    if (scenery.stale === "all") {
+    if (scene.stale === "all") {
       // One change is not worth a change of sharpness.
-      const ratio = this.run++ < 2 ? BEST.ratio : pacing.grade.ratio;
-      this.drawWhole(size, about, { ...pacing.grade, ratio });
-    } else if (this.isRough && !this.run && !scenery.isSketching) {
+      const ratio = this.run++ < 2 ? BEST.ratio : adaptive.quality.ratio;
+      this.drawWhole(size, about, { ...adaptive.quality, ratio });
+    } else if (this.isRough && !this.run && !scene.isSketching) {
       this.drawWhole(size, about, BEST);
     } else {
-      const isIdle = scenery.isSketching || clock - this.input > DOZE;
-      const isDozing = !pacing.grade.smooth && isIdle && !this.hasPassed(DOZING, this.posed);
-      const isPosing = scenery.stale === "pose" && !isDozing;
-      if (!isPosing && !scribble.length) return false;
-      const patch = this.patch(scribble, size);
+      const isIdle = scene.isSketching || clock - this.input > IDLE_AFTER;
+      const isThrottled =
+        !adaptive.quality.smooth && isIdle && !this.hasPassed(IDLE_INTERVAL, this.posed);
+      const isPosing = scene.stale === "pose" && !isThrottled;
+      if (!isPosing && !sketchChanges.length) return false;
+      const patch = this.patch(sketchChanges, size);
       // A patch that cuts across the animal would show two poses at once.
       if (isPosing || patch.intersectsBox(this.lastPatch)) {
         this.drawSmoothly(this.lastPatch.clone().union(this.posePatch(size, about)));
@@ -105,24 +106,24 @@ export class Painter {
     return true;
   }
 
-  private hasPassed(wait: Moment, since: Moment): boolean {
+  private hasPassed(wait: FrameTime, since: FrameTime): boolean {
     return this.now.ms - since.ms >= wait.ms && this.now.ticks - since.ticks >= wait.ticks;
   }
 
-  private drawWhole(size: Vector2, about: Vector3, grade: Grade): void {
-    this.resize(size, grade);
+  private drawWhole(size: Vector2, about: Vector3, quality: Quality): void {
+    this.resize(size, quality);
     const patch = this.posePatch(size, about);
-    if (!grade.smooth) this.scenery.withoutAnimal(() => this.drawAll());
-    this.drawSmoothly(grade.smooth ? this.all() : patch);
-    this.isRough = !grade.smooth || grade.ratio < Math.min(devicePixelRatio, BEST.ratio);
-    if (grade !== BEST) this.whole = this.now;
+    if (!quality.smooth) this.scene.withoutAnimal(() => this.drawAll());
+    this.drawSmoothly(quality.smooth ? this.all() : patch);
+    this.isRough = !quality.smooth || quality.ratio < Math.min(devicePixelRatio, BEST.ratio);
+    if (quality !== BEST) this.whole = this.now;
   }
 
   /** Get ready to draw the latest pose, and return the patch that holds it. */
   private posePatch(size: Vector2, about: Vector3): Box2 {
-    this.scenery.prepare(this.renderer, about);
-    [this.scenery.stale, this.posed] = ["nothing", this.now];
-    this.lastPatch = this.patch(this.scenery.moving(), size);
+    this.scene.prepare(this.renderer, about);
+    [this.scene.stale, this.posed] = ["nothing", this.now];
+    this.lastPatch = this.patch(this.scene.movedPoints(), size);
     return this.lastPatch;
   }
 
@@ -130,7 +131,7 @@ export class Painter {
     return new Box2(new Vector2(), new Vector2(this.canvas.width, this.canvas.height));
   }
 
-  private resize(size: Vector2, { ratio }: Grade): void {
+  private resize(size: Vector2, { ratio }: Quality): void {
     const least = Math.min(Math.sqrt(FEWEST / (size.x * size.y)), 1);
     const scale = Math.min(devicePixelRatio, Math.max(ratio, least));
     const { x, y } = size.clone().multiplyScalar(scale).ceil();
@@ -151,9 +152,9 @@ export class Painter {
   }
 
   private drawAll(): void {
-    this.renderer.setClearColor(common.backdrop.value);
+    this.renderer.setClearColor(sharedUniforms.backdrop.value);
     this.renderer.clear();
-    this.renderer.render(this.scenery, this.camera);
+    this.renderer.render(this.scene, this.camera);
   }
 
   private drawSmoothly(patch: Box2): void {

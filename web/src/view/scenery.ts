@@ -1,46 +1,46 @@
 import { computed, effect } from "@preact/signals";
 import { Scene, Vector3, type WebGLRenderer } from "three";
-import { coloured, LIMBS } from "../casting/limbs";
-import { link } from "../core/connection";
+import { LIMBS, limbsColoured } from "../casting/limbs";
+import { connection } from "../core/connection";
 import { time } from "../core/playback";
 import { selection } from "../core/selection";
 import { animal, frame, mode, state } from "../core/store";
-import { tell } from "../core/toasts";
-import { Figure } from "./figure";
+import { showToast } from "../core/toasts";
+import { AnimalModel } from "./figure";
 import { Floor } from "./floor";
 import { Furniture } from "./furniture";
-import { common, discard, KEY } from "./light";
+import { disposeObject, SUN, sharedUniforms } from "./light";
 import { loadModel } from "./models";
-import { Shade } from "./shade";
+import { ShadowMap } from "./shade";
 import { routeAbout, Trail } from "./trail";
 import { type Sketch, skeletonShown } from "./view";
 
-const isLinked = computed(() => link.value !== "lost");
-const isMarked = computed(() => mode.value === "animal" && coloured.value);
+const isLinked = computed(() => connection.value !== "lost");
+const isMarked = computed(() => mode.value === "animal" && limbsColoured.value);
 const postSizes = computed(() => {
   const post = state.value?.post;
   return post ? `height=${post.height}&arm=${post.arm}&string=${post.string}` : null;
 });
 
 /** Everything on the stage, kept in step with the store. */
-export class Scenery extends Scene {
-  figure: Figure | null = null;
+export class StageScene extends Scene {
+  animalModel: AnimalModel | null = null;
   /** What has changed since it was last drawn. */
   stale: "nothing" | "pose" | "all" = "all";
   isSketching = false;
-  private readonly shades = { animal: new Shade(160, true), room: new Shade(512, false) };
-  readonly furniture = new Furniture(this.shades);
+  private readonly shadows = { animal: new ShadowMap(160, true), room: new ShadowMap(512, false) };
+  readonly furniture = new Furniture(this.shadows);
   private readonly floor = new Floor();
   private readonly route = new Trail();
   private readonly sketch = new Trail();
-  private readonly scribble: Vector3[] = [];
+  private readonly sketchChanges: Vector3[] = [];
   private highlighted: readonly number[] = [];
   private animalKey: string | null = null;
   private propsKey: string | null = null;
 
   constructor(signal: AbortSignal) {
     super();
-    const { animal: near, room } = this.shades;
+    const { animal: near, room } = this.shadows;
     this.add(this.floor, room.onFloor, near.onFloor, this.furniture, this.route, this.sketch);
     const watch = (follow: () => void) => {
       const stop = effect(() => {
@@ -51,7 +51,7 @@ export class Scenery extends Scene {
     };
     watch(() => void this.loadAnimal());
     watch(() => void this.loadProps());
-    watch(() => this.dress());
+    watch(() => this.updateRoom());
     watch(() => this.markLimbs());
     watch(() => skeletonShown.value);
     watch(() => state.value && this.route.showRoute(state.value, time.value));
@@ -62,19 +62,19 @@ export class Scenery extends Scene {
   }
 
   showSketch(sketch: Sketch | null): void {
-    this.scribble.push(...this.sketch.showSketch(sketch, state.peek()?.blocks ?? []));
+    this.sketchChanges.push(...this.sketch.showSketch(sketch, state.peek()?.blocks ?? []));
     this.isSketching = !!sketch;
   }
 
   /** Points about where the sketch has changed since this was last asked. */
-  takeScribble(): Vector3[] {
-    return this.scribble.splice(0);
+  takeSketchChanges(): Vector3[] {
+    return this.sketchChanges.splice(0);
   }
 
   highlight(joints: readonly number[]): void {
     if (`${joints}` === `${this.highlighted}`) return;
     this.highlighted = [...joints];
-    this.figure?.highlight(joints);
+    this.animalModel?.highlight(joints);
     if (this.stale === "nothing") this.stale = "pose";
   }
 
@@ -85,18 +85,18 @@ export class Scenery extends Scene {
   }
 
   /** Points about all that has been posed anew: the animal, the bird and their shadows. */
-  moving(): Vector3[] {
-    const points = this.furniture.swung();
-    if (!this.figure) return points;
-    const unit = common.unit.value;
-    const { bounds } = this.figure.hull;
+  movedPoints(): Vector3[] {
+    const points = this.furniture.movedPoints();
+    if (!this.animalModel) return points;
+    const unit = sharedUniforms.unit.value;
+    const { bounds } = this.animalModel.proxy;
     const { min, max } = bounds.clone().expandByScalar(0.15 * unit);
     const blur = 0.25 * unit;
     for (const side of [-1, 1]) {
       for (const end of [-1, 1]) {
         const top = new Vector3(side < 0 ? min.x : max.x, max.y, end < 0 ? min.z : max.z);
         const foot = top.clone().add({ x: side * blur, y: -top.y, z: end * blur });
-        points.push(top, foot, top.clone().addScaledVector(KEY, -top.y / KEY.y));
+        points.push(top, foot, top.clone().addScaledVector(SUN, -top.y / SUN.y));
         points.push(foot.clone().setY(bounds.min.y));
       }
     }
@@ -104,14 +104,14 @@ export class Scenery extends Scene {
   }
 
   withoutAnimal(draw: () => void): void {
-    const hidden = [this.shades.animal.onFloor, ...(this.figure ? [this.figure] : [])];
+    const hidden = [this.shadows.animal.onFloor, ...(this.animalModel ? [this.animalModel] : [])];
     for (const each of hidden) each.visible = false;
     draw();
     for (const each of hidden) each.visible = true;
   }
 
   /** Whatever was drawn has been lost. */
-  forget(): void {
+  invalidate(): void {
     this.furniture.forgetShadows();
     this.stale = "all";
   }
@@ -120,25 +120,29 @@ export class Scenery extends Scene {
   prepare(renderer: WebGLRenderer, about: Vector3): void {
     this.floor.spread();
     this.furniture.castShadows(renderer, about);
-    if (!this.figure) return;
-    const { bones, hull, joints } = this.figure;
+    if (!this.animalModel) return;
+    const { bones, proxy, joints } = this.animalModel;
     bones.visible = skeletonShown.peek();
     if (bones.visible) bones.pose(joints);
-    const middle = hull.bounds.getCenter(new Vector3());
+    const middle = proxy.bounds.getCenter(new Vector3());
     // Halfway to where the sun throws its middle, the map holds both kinds of shadow.
-    middle.addScaledVector(KEY, (hull.bounds.min.y - middle.y) / KEY.y / 2);
-    this.shades.animal.draw(renderer, middle, 2 * this.figure.radius + 2 * common.unit.value);
+    middle.addScaledVector(SUN, (proxy.bounds.min.y - middle.y) / SUN.y / 2);
+    this.shadows.animal.draw(
+      renderer,
+      middle,
+      2 * this.animalModel.radius + 2 * sharedUniforms.unit.value,
+    );
   }
 
   private pose(): void {
     const now = frame.peek();
     if (!now) return;
-    this.figure?.pose(now, state.peek()?.blocks ?? []);
-    this.furniture.swing(now.bird);
+    this.animalModel?.pose(now, state.peek()?.blocks ?? []);
+    this.furniture.poseBird(now.bird);
     if (this.stale === "nothing") this.stale = "pose";
   }
 
-  private dress(): void {
+  private updateRoom(): void {
     const [take, chosen] = [state.value, selection.value];
     if (!take) return;
     this.furniture.arrange(take.blocks, take.post);
@@ -150,28 +154,28 @@ export class Scenery extends Scene {
 
   private markLimbs(): void {
     const joints = isMarked.value ? (animal.peek()?.joints ?? []) : [];
-    this.figure?.mark(joints.map(({ limb }) => limb && LIMBS[limb].colour));
+    this.animalModel?.mark(joints.map(({ limb }) => limb && LIMBS[limb].colour));
   }
 
   private async loadAnimal(): Promise<void> {
     const [wanted, canLoad] = [animal.value, isLinked.value];
     if (!wanted || !canLoad || wanted.key === this.animalKey) return;
     this.animalKey = wanted.key;
-    common.unit.value = wanted.hip_height;
-    this.figure?.discard();
-    this.figure = null;
-    const model = await loadModel("animal", { key: wanted.key }, this.shades).catch(() => null);
-    if (wanted.key !== this.animalKey) return void (model && discard(model));
+    sharedUniforms.unit.value = wanted.hip_height;
+    this.animalModel?.discard();
+    this.animalModel = null;
+    const model = await loadModel("animal", { key: wanted.key }, this.shadows).catch(() => null);
+    if (wanted.key !== this.animalKey) return void (model && disposeObject(model));
     if (!model) {
       this.animalKey = null;
-      if (isLinked.peek()) tell("The animal could not be shown. Reload this page.", "problem");
+      if (isLinked.peek()) showToast("The animal could not be shown. Reload this page.", "problem");
       return;
     }
-    this.figure = new Figure(model, wanted);
-    this.figure.highlight(this.highlighted);
+    this.animalModel = new AnimalModel(model, wanted);
+    this.animalModel.highlight(this.highlighted);
     this.markLimbs();
-    this.shades.animal.casters.add(this.figure.hull.mesh);
-    this.add(this.figure);
+    this.shadows.animal.casters.add(this.animalModel.proxy.mesh);
+    this.add(this.animalModel);
     this.pose();
     this.stale = "all";
   }
@@ -181,12 +185,12 @@ export class Scenery extends Scene {
     if (!sizes || !canLoad || sizes === this.propsKey) return;
     this.propsKey = sizes;
     const query = Object.fromEntries(new URLSearchParams(sizes));
-    const loading = loadModel("post", query, this.shades, this.furniture.postChosen);
+    const loading = loadModel("post", query, this.shadows, this.furniture.postChosen);
     const model = await loading.catch(() => null);
-    if (sizes !== this.propsKey) return void (model && discard(model));
+    if (sizes !== this.propsKey) return void (model && disposeObject(model));
     if (!model) {
       this.propsKey = null;
-      if (isLinked.peek()) tell("The post could not be shown. Reload this page.", "problem");
+      if (isLinked.peek()) showToast("The post could not be shown. Reload this page.", "problem");
       return;
     }
     this.furniture.useProps(model);

@@ -13,8 +13,8 @@ import {
   type WebGLRenderer,
   WebGLRenderTarget,
 } from "three";
-import { lying } from "./floor";
-import { KEY, ORDER, shader } from "./light";
+import { floorDecal } from "./floor";
+import { ORDER, SUN, shader } from "./light";
 import blur from "./shaders/blur.glsl?raw";
 import caster from "./shaders/caster.glsl?raw";
 import shade from "./shaders/shade.glsl?raw";
@@ -22,7 +22,7 @@ import shade from "./shaders/shade.glsl?raw";
 const ANY = new Camera(); // these shaders do their own projecting
 
 /** Soft shadows: a small, blurred map of what some casters hide from the sun and from the sky. */
-export class Shade {
+export class ShadowMap {
   readonly casters = new Scene();
   readonly map;
   /** The map's middle, and its width. */
@@ -30,7 +30,7 @@ export class Shade {
   readonly onFloor: Object3D;
   private readonly targets;
   private readonly overhead = { value: 0 };
-  private readonly blurring;
+  private readonly blurQuad;
 
   /** `grounded` casters give the height of the ground under each vertex. */
   constructor(
@@ -50,16 +50,16 @@ export class Shade {
       },
     );
     const uniforms = { map: { value: null }, stride: { value: new Vector2() } };
-    this.blurring = new Mesh(new PlaneGeometry(2, 2), shader(blur, uniforms));
-    this.blurring.frustumCulled = false;
+    this.blurQuad = new Mesh(new PlaneGeometry(2, 2), shader(blur, uniforms));
+    this.blurQuad.frustumCulled = false;
     const depth = { value: grounded ? 1 : 0.45 };
-    this.onFloor = lying(shade, ORDER.shade, { map: this.map, frame: this.frame, depth });
+    this.onFloor = floorDecal(shade, ORDER.shade, { map: this.map, frame: this.frame, depth });
   }
 
   draw(renderer: WebGLRenderer, middle: Vector3, width: number): void {
     this.frame.value.set(middle.x, middle.y, middle.z, width);
     // The higher the map, the further its shadows have slid by the time they reach the floor.
-    const [x, z] = [KEY.x, KEY.z].map((lean) => (lean / KEY.y) * middle.y);
+    const [x, z] = [SUN.x, SUN.z].map((lean) => (lean / SUN.y) * middle.y);
     this.onFloor.position.set(middle.x - x / 2, 0, middle.z - z / 2);
     this.onFloor.scale.set((width + Math.abs(x)) / 2, 1, (width + Math.abs(z)) / 2);
 
@@ -70,24 +70,24 @@ export class Shade {
       this.overhead.value = overhead;
       renderer.render(this.casters, ANY);
     }
-    const { map, stride } = this.blurring.material.uniforms;
+    const { map, stride } = this.blurQuad.material.uniforms;
     for (const pass of [0, 1]) {
       map.value = this.targets[pass].texture;
       stride.value.set(1 - pass, pass).divideScalar(this.texels);
       renderer.setRenderTarget(this.targets[1 - pass]);
-      renderer.render(this.blurring, ANY);
+      renderer.render(this.blurQuad, ANY);
     }
     renderer.setRenderTarget(null);
   }
 }
 
-export interface Shades {
-  animal: Shade;
-  room: Shade;
+export interface ShadowMaps {
+  animal: ShadowMap;
+  room: ShadowMap;
 }
 
 /** The uniforms by which a shader receives shadows. */
-export function shadeUniforms({ animal, room }: Shades) {
+export function shadowUniforms({ animal, room }: ShadowMaps) {
   return {
     animal_map: animal.map,
     animal_frame: animal.frame,

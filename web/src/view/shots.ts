@@ -1,9 +1,9 @@
 import { Box3, MathUtils, Vector2, Vector3 } from "three";
-import { wrapped } from "../core/numbers";
+import { wrapAngle } from "../core/numbers";
 import { uiScale } from "../ui/size";
 
 export const FOV = 29; // degrees, from the top of the picture to its foot
-export const SPREAD = Math.tan(MathUtils.degToRad(FOV / 2));
+export const TAN_HALF_FOV = Math.tan(MathUtils.degToRad(FOV / 2));
 
 /** Where a camera is, as seen from what it looks at. A yaw of 0 is on the +Z side. */
 export interface Shot {
@@ -18,7 +18,7 @@ const COVERED = { top: 64, foot: 124 };
 const MARGIN = 32; // px round what is brought into sight, for its handles
 
 /** The stage's size in CSS pixels, and how many of them cards take up at its edges. */
-export class Picture extends Vector2 {
+export class ViewportSize extends Vector2 {
   cards = { left: 0, right: 0, top: 0 };
 
   get aspect(): number {
@@ -27,10 +27,10 @@ export class Picture extends Vector2 {
 }
 
 /** How far the clear part of a picture reaches from its middle, for each metre of depth. */
-export function clearing(size: Picture) {
+export function safeArea(size: ViewportSize) {
   const reach = (covered: number) =>
-    SPREAD * Math.max(1 - (2 * covered * uiScale.peek()) / size.y, 0.4);
-  const side = (covered: number) => (SPREAD * Math.max(size.x - 2 * covered, 1)) / size.y;
+    TAN_HALF_FOV * Math.max(1 - (2 * covered * uiScale.peek()) / size.y, 0.4);
+  const side = (covered: number) => (TAN_HALF_FOV * Math.max(size.x - 2 * covered, 1)) / size.y;
   const { left, right, top } = size.cards;
   return {
     up: reach(Math.max(COVERED.top, top)),
@@ -40,7 +40,7 @@ export function clearing(size: Picture) {
   };
 }
 
-export function copy(shot: Shot): Shot {
+export function copyShot(shot: Shot): Shot {
   return { ...shot, target: shot.target.clone() };
 }
 
@@ -56,10 +56,10 @@ export function eyeOf(shot: Shot): Vector3 {
 }
 
 /** The target moves in step with the distance, which keeps what both shots hold in the picture. */
-export function between(from: Shot, to: Shot, share: number): Shot {
+export function lerpShot(from: Shot, to: Shot, share: number): Shot {
   return {
     target: from.target.clone().lerp(to.target, share),
-    yaw: from.yaw + wrapped(to.yaw - from.yaw) * share,
+    yaw: from.yaw + wrapAngle(to.yaw - from.yaw) * share,
     pitch: MathUtils.lerp(from.pitch, to.pitch, share),
     distance: MathUtils.lerp(from.distance, to.distance, share),
   };
@@ -68,7 +68,7 @@ export function between(from: Shot, to: Shot, share: number): Shot {
 /** Move a shot over the floor as a drag would, by shares of the picture's height. */
 export function panOver(shot: Shot, across: number, down: number): void {
   const { target, yaw, pitch, distance } = shot;
-  const height = 2 * SPREAD * distance;
+  const height = 2 * TAN_HALF_FOV * distance;
   const back = new Vector3(Math.sin(yaw), 0, Math.cos(yaw));
   target.addScaledVector(axes(shot).right, -across * height);
   target.addScaledVector(back, (-down * height) / Math.max(Math.sin(pitch), 0.3));
@@ -78,7 +78,7 @@ export function panOver(shot: Shot, across: number, down: number): void {
 export function fit(
   points: readonly Vector3[],
   angle: Pick<Shot, "yaw" | "pitch">,
-  size: Picture,
+  size: ViewportSize,
 ): Shot {
   const { right, up, back } = axes(angle);
   const middle = new Box3().setFromPoints([...points]).getCenter(new Vector3());
@@ -95,7 +95,7 @@ export function fit(
       shift: (above * low - below * high) / (low + high),
     };
   };
-  const clear = clearing(size);
+  const clear = safeArea(size);
   const across = squeeze(right, 0.88 * clear.left, 0.88 * clear.right);
   const upright = squeeze(up, 0.92 * clear.down, 0.92 * clear.up);
   const target = middle.clone().addScaledVector(right, across.shift);
@@ -112,11 +112,11 @@ export function fit(
 }
 
 /** How far the shot must slide over the floor to have a point within a share of its clear part. */
-export function overshoot(shot: Shot, point: Vector3, size: Picture, share: number): Vector3 {
+export function overshoot(shot: Shot, point: Vector3, size: ViewportSize, share: number): Vector3 {
   const { right, up, back } = axes(shot);
   const ahead = new Vector3(-Math.sin(shot.yaw), 0, -Math.cos(shot.yaw));
   const arm = point.clone().sub(eyeOf(shot));
-  const clear = clearing(size);
+  const clear = safeArea(size);
   const slide = new Vector3();
   for (const side of [-1, 1]) {
     const edge = share * (side < 0 ? clear.down : clear.up);
@@ -137,12 +137,12 @@ export function overshoot(shot: Shot, point: Vector3, size: Picture, share: numb
 }
 
 /** The shot slid, and drawn back if it must be, by the least that has some points in the clear. */
-export function including(shot: Shot, points: readonly Vector3[], size: Picture): Shot {
+export function shotIncluding(shot: Shot, points: readonly Vector3[], size: ViewportSize): Shot {
   const { right, up, back } = axes(shot);
   const eye = eyeOf(shot);
   const arms = points.map((point) => point.clone().sub(eye));
-  const clear = clearing(size);
-  const margin = (2 * SPREAD * MARGIN) / size.y;
+  const clear = safeArea(size);
+  const margin = (2 * TAN_HALF_FOV * MARGIN) / size.y;
   const play = (axis: Vector3, low: number, high: number) => {
     const least = Math.max(...arms.map((arm) => arm.dot(axis) + high * arm.dot(back)));
     const most = Math.min(...arms.map((arm) => arm.dot(axis) - low * arm.dot(back)));
@@ -163,11 +163,11 @@ export function including(shot: Shot, points: readonly Vector3[], size: Picture)
 }
 
 /** The share of some points that a shot has in its picture. */
-export function shareSeen(shot: Shot, points: readonly Vector3[], size: Picture): number {
+export function shareSeen(shot: Shot, points: readonly Vector3[], size: ViewportSize): number {
   const { right, up, back } = axes(shot);
   const seen = points.filter((point) => {
     const arm = point.clone().sub(eyeOf(shot));
-    const reach = -SPREAD * arm.dot(back);
+    const reach = -TAN_HALF_FOV * arm.dot(back);
     return Math.abs(arm.dot(up)) < reach && Math.abs(arm.dot(right)) < (reach * size.x) / size.y;
   });
   return seen.length / points.length;

@@ -21,7 +21,7 @@ export function cardOver(canvas: HTMLElement, selector: ".panel" | ".lesson") {
 }
 
 /** Points about what is selected. Those of its `heart` matter most. */
-export function sightsOf(chosen: Selection, post: Vector3[]) {
+export function selectionPoints(chosen: Selection, post: Vector3[]) {
   const take = state.peek();
   const sights = { heart: [] as Vector3[], rest: [] as Vector3[] };
   if (!take) return sights;

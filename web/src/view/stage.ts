@@ -6,32 +6,32 @@ import { selected, selection } from "../core/selection";
 import { animal, frame, mode, state } from "../core/store";
 import { workspace } from "../core/workspace";
 import type { Frame, Vec3 } from "../protocol";
-import { Director } from "./director";
-import { blockOn, boxCorners, heightAt } from "./ground";
-import { Immersion } from "./immersion";
-import { common } from "./light";
-import { Painter } from "./painter";
-import { Scenery } from "./scenery";
-import { FOV, Picture, SPREAD } from "./shots";
-import { cardOver, sightsOf } from "./sights";
-import { steer } from "./steering";
-import { type Chase, cameraMode, isImmersed, type Point, type Sketch, type View } from "./view";
+import { CameraController } from "./director";
+import { boxCorners, heightAt, raycastBlocks } from "./ground";
+import { XrView } from "./immersion";
+import { sharedUniforms } from "./light";
+import { Renderer } from "./painter";
+import { StageScene } from "./scenery";
+import { FOV, TAN_HALF_FOV, ViewportSize } from "./shots";
+import { cardOver, selectionPoints } from "./sights";
+import { listenForOrbit } from "./steering";
+import { type Chase, cameraMode, isInXr, type Point, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
-const STIR = 0.2; // px that the camera must move to be worth drawing again
+const MIN_CAMERA_MOVE = 0.2; // px that the camera must move to be worth drawing again
 const NARROWEST = 340; // px between two cards that are worth framing something in
 const FURTHEST = 2.5; // times the camera's distance, of floor that can be drawn on
 
 /** Draws the scenery from where the director says, and maps between the picture and the stage. */
-export class Stage implements View {
+export class StageView implements View {
   private readonly camera = new PerspectiveCamera(FOV);
-  private readonly scenery: Scenery;
-  private readonly painter: Painter;
-  private readonly size = new Picture(1, 1);
-  private readonly director = new Director(
+  private readonly scene: StageScene;
+  private readonly renderer: Renderer;
+  private readonly size = new ViewportSize(1, 1);
+  private readonly controller = new CameraController(
     this.size,
-    () => this.scenery.routeExtremes(),
-    () => this.scenery.furniture.extremes(),
+    () => this.scene.routeExtremes(),
+    () => this.scene.furniture.extremes(),
   );
   private readonly listeners = new Set<() => void>();
   private readonly target = new Vector3();
@@ -47,10 +47,10 @@ export class Stage implements View {
     readonly canvas: HTMLCanvasElement,
     signal: AbortSignal,
   ) {
-    this.scenery = new Scenery(signal);
-    this.painter = new Painter(canvas, this.scenery, this.camera, signal);
-    steer(this, this.director, signal);
-    canvas.addEventListener("webglcontextrestored", () => this.scenery.forget(), { signal });
+    this.scene = new StageScene(signal);
+    this.renderer = new Renderer(canvas, this.scene, this.camera, signal);
+    listenForOrbit(this, this.controller, signal);
+    canvas.addEventListener("webglcontextrestored", () => this.scene.invalidate(), { signal });
     for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
       const note = (event: PointerEvent) => (this.isPressed = event.buttons > 0);
       addEventListener(type, note, { signal, capture: true });
@@ -59,7 +59,7 @@ export class Stage implements View {
     resizing.observe(canvas);
     const stops = [
       () => resizing.disconnect(),
-      cameraMode.subscribe((mode) => this.director.choose(mode)),
+      cameraMode.subscribe((mode) => this.controller.choose(mode)),
       selected.subscribe(() => {
         this.revealing = "hidden";
       }),
@@ -73,9 +73,7 @@ export class Stage implements View {
       mode.subscribe(() => {
         this.revealing ??= "hidden";
       }),
-      everyFrame(
-        (clock) => workspace.peek() === "animate" && !isImmersed.peek() && this.tick(clock),
-      ),
+      everyFrame((clock) => workspace.peek() === "animate" && !isInXr.peek() && this.tick(clock)),
     ];
     for (const stop of stops) signal.addEventListener("abort", stop);
   }
@@ -83,30 +81,33 @@ export class Stage implements View {
   groundAt(at: Point): Vec3 {
     const ray = this.rayAt(at);
     const blocks = state.peek()?.blocks ?? [];
-    const hit = blockOn(ray, blocks);
+    const hit = raycastBlocks(ray, blocks);
     // A little way in, so that a point on a block's wall is under its top.
-    const inside = hit && ray.at(hit.distance + 1e-3 * common.unit.value, new Vector3());
+    const inside = hit && ray.at(hit.distance + 1e-3 * sharedUniforms.unit.value, new Vector3());
     const [x, , z] = inside ? inside.toArray() : this.levelAt(at, 0);
     return [x, heightAt(blocks, x, z), z];
   }
 
   levelAt(at: Point, height: number): Vec3 {
     const { origin, direction } = this.rayAt(at);
-    const furthest = Math.max(FURTHEST * this.director.shot.distance, 30 * common.unit.value);
+    const furthest = Math.max(
+      FURTHEST * this.controller.shot.distance,
+      30 * sharedUniforms.unit.value,
+    );
     const reach = (height - origin.y) / direction.y;
     const distance = reach > 0 ? Math.min(reach, furthest) : furthest;
     return origin.addScaledVector(direction, distance).setY(height).toArray();
   }
 
   jointAt(at: Point): number | null {
-    return this.scenery.figure?.hull.jointAt(at, this.camera, this.size, SLACK) ?? null;
+    return this.scene.animalModel?.proxy.jointAt(at, this.camera, this.size, SLACK) ?? null;
   }
 
   propAt(at: Point): number | "post" | null {
     const ray = this.rayAt(at);
     const take = state.peek();
-    const hit = blockOn(ray, take?.blocks ?? []);
-    const post = this.scenery.furniture.postOn(ray);
+    const hit = raycastBlocks(ray, take?.blocks ?? []);
+    const post = this.scene.furniture.postOn(ray);
     if (post !== null && post < (hit?.distance ?? Infinity)) return "post";
     return take && hit ? take.block_ids[hit.block] : null;
   }
@@ -129,44 +130,44 @@ export class Stage implements View {
   }
 
   showSketch(sketch: Sketch | null): void {
-    if (sketch) this.director.stay();
-    this.scenery.showSketch(sketch);
+    if (sketch) this.controller.stay();
+    this.scene.showSketch(sketch);
   }
 
   highlight(joints: readonly number[]): void {
-    this.scenery.highlight(joints);
+    this.scene.highlight(joints);
   }
 
   holdCamera(held: boolean): void {
-    this.director.hold(held);
+    this.controller.hold(held);
   }
 
   closeUp(close: boolean): void {
-    this.director.closeUp(close);
+    this.controller.closeUp(close);
   }
 
   chase(how: Chase | null): void {
-    this.director.chase(how);
+    this.controller.chase(how);
   }
 
   bearing(): number {
-    return this.director.shot.yaw + Math.PI;
+    return this.controller.shot.yaw + Math.PI;
   }
 
   showSide(side: 1 | -1): void {
-    this.director.showSide(side);
+    this.controller.showSide(side);
   }
 
   turnCamera(yaw: number, pitch: number, glides?: boolean): void {
-    this.director.turn(yaw, pitch, glides);
+    this.controller.turn(yaw, pitch, glides);
   }
 
   zoom(factor: number, glides?: boolean): void {
-    this.director.zoom(factor, undefined, glides);
+    this.controller.zoom(factor, undefined, glides);
   }
 
   frameAll(): void {
-    this.director.frameAll();
+    this.controller.frameAll();
   }
 
   revealSelection(): void {
@@ -178,10 +179,10 @@ export class Stage implements View {
     return () => this.listeners.delete(listener);
   }
 
-  immerse(props: Object3D): Immersion {
-    isImmersed.value = true;
-    return new Immersion(this.scenery, props, () => {
-      isImmersed.value = false;
+  enterXr(props: Object3D): XrView {
+    isInXr.value = true;
+    return new XrView(this.scene, props, () => {
+      isInXr.value = false;
       this.measure();
     });
   }
@@ -196,14 +197,14 @@ export class Stage implements View {
     this.size.x = Math.max(this.canvas.clientWidth, 1);
     this.size.y = Math.max(this.canvas.clientHeight, 1);
     this.camera.aspect = this.size.x / this.size.y;
-    common.pixel.value = (2 * SPREAD) / this.size.y;
+    sharedUniforms.pixel.value = (2 * TAN_HALF_FOV) / this.size.y;
     this.camera.updateProjectionMatrix();
-    this.scenery.stale = "all";
+    this.scene.stale = "all";
     this.revealing ??= "hidden";
   }
 
   /** Move only if a card hides the animal or what is selected, and keep what is on show. */
-  private makeWay(body: Vector3[]): void {
+  private avoidCards(body: Vector3[]): void {
     const [chosen, isWhole] = [selection.peek(), this.revealing === "whole"];
     this.revealing = null;
     const [panel, lesson] = [cardOver(this.canvas, ".panel"), cardOver(this.canvas, ".lesson")];
@@ -214,12 +215,12 @@ export class Stage implements View {
       right: panel ? this.size.x - panel.left : 0,
     };
     if (!chosen || !panel) {
-      this.director.comeBack();
+      this.controller.comeBack();
       return;
     }
-    const { heart, rest } = sightsOf(chosen, this.scenery.furniture.postExtremes());
+    const { heart, rest } = selectionPoints(chosen, this.scene.furniture.postExtremes());
     // A camera that follows steps aside by itself, and only the room is worth leaving it for.
-    if (this.director.follows && mode.peek() !== "room") return;
+    if (this.controller.follows && mode.peek() !== "room") return;
     const place = (point: Vector3) => this.project(point.toArray()) ?? { x: -1, y: -1 };
     const isShown = (point: Vector3) => {
       const { x, y } = place(point);
@@ -229,49 +230,49 @@ export class Stage implements View {
     const points = [...needed, ...[...rest, ...body].filter(isShown)];
     const isHidden = (point: Vector3) =>
       !isShown(point) || [panel, lesson].some((card) => card?.hides(place(point)));
-    if (isWhole || points.some(isHidden)) this.director.reveal(points);
+    if (isWhole || points.some(isHidden)) this.controller.reveal(points);
   }
 
   private tick(clock: number): void {
-    const [take, pose, { figure }] = [state.peek(), frame.peek(), this.scenery];
+    const [take, pose, { animalModel }] = [state.peek(), frame.peek(), this.scene];
     const seconds = Math.min((clock - this.last.clock) / 1000, 0.5);
     const isRunning = time.peek() !== this.last.time;
     this.last = { clock, time: time.peek() };
-    if (!take || !pose || !figure) return;
-    this.director.blocks = take.blocks;
-    this.director.composer.radius = figure.radius / common.unit.value;
+    if (!take || !pose || !animalModel) return;
+    this.controller.blocks = take.blocks;
+    this.controller.presets.radius = animalModel.radius / sharedUniforms.unit.value;
     if (this.opening) {
       if (pose === this.opening.stale || Math.abs(pose.time - shownTime()) > 2) return;
       this.opening = null;
-      this.director.open(pose, !take.paths.length);
+      this.controller.open(pose, !take.paths.length);
     }
-    this.director.showRoom(mode.peek() === "room");
-    if (this.revealing && !this.isPressed) this.makeWay(boxCorners(figure.hull.bounds));
-    this.director.advance(seconds, pose, isRunning);
+    this.controller.showRoom(mode.peek() === "room");
+    if (this.revealing && !this.isPressed) this.avoidCards(boxCorners(animalModel.proxy.bounds));
+    this.controller.advance(seconds, pose, isRunning);
     this.aim();
-    const followed = this.director.follows && mode.peek() !== "room";
-    const ball = followed ? new Sphere(new Vector3(...pose.centre), figure.radius) : null;
-    if (this.scenery.furniture.fadePost(this.camera.position, ball, seconds)) {
-      this.scenery.stale = "all";
+    const followed = this.controller.follows && mode.peek() !== "room";
+    const ball = followed ? new Sphere(new Vector3(...pose.centre), animalModel.radius) : null;
+    if (this.scene.furniture.fadePost(this.camera.position, ball, seconds)) {
+      this.scene.stale = "all";
     }
-    if (!this.painter.paint(clock, this.size, this.target)) return;
+    if (!this.renderer.render(clock, this.size, this.target)) return;
     for (const listener of this.listeners) listener();
   }
 
   /** Put the camera where the director says, if that is enough of a move to be seen. */
   private aim(): void {
     const { camera } = this;
-    const [eye, { target, distance }] = [this.director.eye(), this.director.shot];
+    const [eye, { target, distance }] = [this.controller.eye(), this.controller.shot];
     const move = Math.max(eye.distanceTo(camera.position), target.distanceTo(this.target));
-    if (move < STIR * common.pixel.value * distance) return;
-    const reach = Math.max(60 * common.unit.value, 3 * distance);
-    common.haze.value.set(target.x, target.z, reach);
+    if (move < MIN_CAMERA_MOVE * sharedUniforms.pixel.value * distance) return;
+    const reach = Math.max(60 * sharedUniforms.unit.value, 3 * distance);
+    sharedUniforms.haze.value.set(target.x, target.z, reach);
     camera.position.copy(eye);
     camera.lookAt(this.target.copy(target));
     camera.near = distance / 20;
     camera.far = distance + 1.5 * reach;
     camera.updateProjectionMatrix();
     camera.updateMatrixWorld();
-    this.scenery.stale = "all";
+    this.scene.stale = "all";
   }
 }

@@ -1,8 +1,8 @@
 import { Vector3 } from "three";
 import { clamp } from "../core/numbers";
 import { mode } from "../core/store";
-import { onStage } from "../ui/dragging";
-import type { Director } from "./director";
+import { stagePoint } from "../ui/dragging";
+import type { CameraController } from "./director";
 import type { Point, View } from "./view";
 
 export const TURN = 0.007; // radians for each pixel that is dragged
@@ -11,20 +11,24 @@ export const TURN = 0.007; // radians for each pixel that is dragged
  * Give the camera its share of the pointer: the secondary button or Alt turns, the middle button
  * or Shift with either slides, the wheel zooms, and two fingers slide, pinch and twist.
  */
-export function steer(view: View, director: Director, signal: AbortSignal): void {
+export function listenForOrbit(
+  view: View,
+  controller: CameraController,
+  signal: AbortSignal,
+): void {
   const { canvas } = view;
   const fingers = new Map<number, Point>();
   let dragging: { id: number; slides: boolean; at: Point } | null = null;
   const zoom = (factor: number, at: Point) =>
-    director.zoom(factor, new Vector3(...view.groundAt(at)));
+    controller.zoom(factor, new Vector3(...view.groundAt(at)));
   const pan = (from: Point, to: Point) =>
-    director.pan((to.x - from.x) / canvas.clientHeight, (to.y - from.y) / canvas.clientHeight);
+    controller.pan((to.x - from.x) / canvas.clientHeight, (to.y - from.y) / canvas.clientHeight);
 
   const press = (event: PointerEvent) => {
-    const at = onStage(event);
+    const at = stagePoint(event);
     if (event.pointerType === "touch") {
       // The first finger may have begun a drag, which the second takes over.
-      if (fingers.set(event.pointerId, at).size === 2) director.hold(false);
+      if (fingers.set(event.pointerId, at).size === 2) controller.hold(false);
     } else if (event.button === 1 || event.button === 2 || event.altKey) {
       dragging = { id: event.pointerId, slides: event.button === 1 || event.shiftKey, at };
       canvas.setPointerCapture(event.pointerId);
@@ -34,23 +38,23 @@ export function steer(view: View, director: Director, signal: AbortSignal): void
 
   const move = (event: PointerEvent) => {
     if (!dragging && !fingers.has(event.pointerId)) return;
-    const at = onStage(event);
+    const at = stagePoint(event);
     if (dragging?.id === event.pointerId) {
       if (dragging.slides) pan(dragging.at, at);
-      else director.turn((dragging.at.x - at.x) * TURN, (at.y - dragging.at.y) * TURN);
+      else controller.turn((dragging.at.x - at.x) * TURN, (at.y - dragging.at.y) * TURN);
       dragging.at = at;
     } else if (fingers.has(event.pointerId)) {
-      const before = grip(fingers);
-      const after = grip(fingers.set(event.pointerId, at));
+      const before = pinchOf(fingers);
+      const after = pinchOf(fingers.set(event.pointerId, at));
       if (!before || !after) return;
       zoom(before.span / after.span, after.middle);
       // Fingers never pinch without wandering, which must not let go of an animal being followed.
-      if (director.follows) {
+      if (controller.follows) {
         const { x, y } = after.middle;
-        director.turn((before.middle.x - x) * TURN, (y - before.middle.y) * TURN);
+        controller.turn((before.middle.x - x) * TURN, (y - before.middle.y) * TURN);
       } else {
         pan(before.middle, after.middle);
-        director.twist(Math.sin(after.angle - before.angle));
+        controller.twist(Math.sin(after.angle - before.angle));
       }
     }
   };
@@ -64,7 +68,7 @@ export function steer(view: View, director: Director, signal: AbortSignal): void
     if (mode.peek() === "act" && !event.ctrlKey) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 6 : 1);
-    zoom(Math.exp(clamp(pixels, -150, 150) * 0.0015), onStage(event));
+    zoom(Math.exp(clamp(pixels, -150, 150) * 0.0015), stagePoint(event));
   };
 
   canvas.addEventListener("pointerdown", press, { signal });
@@ -83,7 +87,7 @@ export function steer(view: View, director: Director, signal: AbortSignal): void
   );
 }
 
-function grip(fingers: Map<number, Point>) {
+function pinchOf(fingers: Map<number, Point>) {
   if (fingers.size !== 2) return null;
   const [a, b] = fingers.values();
   return {

@@ -2,7 +2,7 @@ import { BufferGeometry, type Color, Float32BufferAttribute, Vector3 } from "thr
 import { activityColour, gaits, nearestGear } from "../core/gaits";
 import type { BlockSpec } from "../protocol";
 import { heightAt, UP } from "./ground";
-import { common, shown } from "./light";
+import { screenColour, sharedUniforms } from "./light";
 
 const JUMP_PATTERN = 3; // in ribbon.glsl, after those of the three gears
 const SPACING = 0.12; // hip heights between the points of a ribbon, at least
@@ -13,7 +13,7 @@ const CORNERS = [
   [1, 1],
 ];
 
-export interface Station {
+export interface RibbonPoint {
   point: Vector3;
   time: number;
   activity: string;
@@ -31,7 +31,7 @@ const colours = new Map<string, Color>();
 
 export function colourOf(activity: string): Color {
   const css = activityColour(activity);
-  const colour = colours.get(css) ?? shown(css);
+  const colour = colours.get(css) ?? screenColour(css);
   colours.set(css, colour);
   return colour;
 }
@@ -66,9 +66,9 @@ class Quads {
 /** Vertices for ribbon.glsl, which gives them their width. */
 export class Ribbons extends Quads {
   /** Add one unbroken line. `along` is how far it has come already, so that its pattern stays put. */
-  add(line: readonly Station[], along = 0): void {
-    const unit = common.unit.value;
-    const kept: Station[] = [];
+  add(line: readonly RibbonPoint[], along = 0): void {
+    const unit = sharedUniforms.unit.value;
+    const kept: RibbonPoint[] = [];
     for (const station of line) {
       const last = kept.at(-1);
       const least = (station === line.at(-1) ? 0.2 : 1) * SPACING * unit;
@@ -104,7 +104,7 @@ export class Marks extends Quads {
   }
 
   add(shape: "paw" | "dot", at: Vector3, heading: number, time: number, colour: Color): void {
-    const radius = (shape === "paw" ? 0.13 : 0.2) * common.unit.value;
+    const radius = (shape === "paw" ? 0.13 : 0.2) * sharedUniforms.unit.value;
     for (const [across, along] of CORNERS) {
       const position = new Vector3(across, 0, along).applyAxisAngle(UP, heading);
       position.multiplyScalar(radius).add(at);

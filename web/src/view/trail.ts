@@ -1,16 +1,16 @@
 import { Box3, BufferGeometry, DoubleSide, Group, Mesh, Vector2, Vector3 } from "three";
 import type { BlockSpec, Route, State } from "../protocol";
 import { boxCorners } from "./ground";
-import { common, ORDER, shader, shown, WASH } from "./light";
+import { ALPHA_BLEND, ORDER, screenColour, shader, sharedUniforms } from "./light";
 import marks from "./shaders/marks.glsl?raw";
 import ribbon from "./shaders/ribbon.glsl?raw";
 import trail from "./shaders/trail.glsl?raw";
-import { colourOf, isMoving, Marks, Ribbons, type Station } from "./strips";
+import { colourOf, isMoving, Marks, type RibbonPoint, Ribbons } from "./strips";
 import type { Sketch } from "./view";
 
 const REACH = 90; // seconds either side of the playhead that show, however long the take is
 const SPARE = 20; // seconds more that are built, so that it is seldom built again
-const PRINT = shown("#6b4630");
+const PRINT = screenColour("#6b4630");
 
 /** A line on the ground with its marks: the take's route, or one that is being drawn. */
 export class Trail extends Group {
@@ -20,7 +20,7 @@ export class Trail extends Group {
   readonly picked = { value: new Vector2(-1, -1) };
   private readonly ribbon = this.layer(ribbon, ORDER.path);
   private readonly marks = this.layer(marks, ORDER.path + 0.1);
-  private sketched: Station[] = [];
+  private sketched: RibbonPoint[] = [];
   private built: { take: State; about: number } | null = null;
 
   showRoute(take: State, now: number): void {
@@ -54,7 +54,9 @@ export class Trail extends Group {
     this.fill(ribbons, marks);
     const changed = difference(this.sketched, line);
     this.sketched = line;
-    return changed.isEmpty() ? [] : boxCorners(changed.expandByScalar(0.4 * common.unit.value));
+    return changed.isEmpty()
+      ? []
+      : boxCorners(changed.expandByScalar(0.4 * sharedUniforms.unit.value));
   }
 
   private fill(ribbons: Ribbons, marks: Marks): void {
@@ -70,7 +72,7 @@ export class Trail extends Group {
 
   private layer(source: string, order: number): Mesh {
     const uniforms = { now: this.now, strength: this.strength, picked: this.picked };
-    const settings = { ...WASH, side: DoubleSide, defines: { REACH: REACH.toFixed(1) } };
+    const settings = { ...ALPHA_BLEND, side: DoubleSide, defines: { REACH: REACH.toFixed(1) } };
     const mesh = new Mesh(new BufferGeometry(), shader(trail + source, uniforms, settings));
     Object.assign(mesh, { renderOrder: order, frustumCulled: false, visible: false });
     this.add(mesh);
@@ -85,7 +87,7 @@ export function routeAbout({ route }: State, now: number, reach = REACH): Vector
 }
 
 /** A box about two lines, from the last point that they share. */
-function difference(old: Station[], line: Station[]): Box3 {
+function difference(old: RibbonPoint[], line: RibbonPoint[]): Box3 {
   const isSame = (at: number) =>
     old[at].activity === line[at].activity && old[at].point.equals(line[at].point);
   let same = 0;
@@ -109,9 +111,10 @@ function addRoute(ribbons: Ribbons, { route, gaits, cuts }: State, from: number,
   const gaps = new Set(cuts.map((time) => sampleAt(route, time)));
   let along = 0;
   for (let sample = 1; sample <= first; sample++) {
-    along += pointOf(route, sample).distanceTo(pointOf(route, sample - 1)) / common.unit.value;
+    along +=
+      pointOf(route, sample).distanceTo(pointOf(route, sample - 1)) / sharedUniforms.unit.value;
   }
-  let [line, span] = [[] as Station[], 0];
+  let [line, span] = [[] as RibbonPoint[], 0];
   for (let sample = first; sample <= last; sample++) {
     if (gaps.has(sample)) {
       ribbons.add(line, along % 8);

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import type { Object3D } from "three";
 import type { Vec3 } from "../protocol";
-import type { Immersion } from "./immersion";
+import type { XrView } from "./immersion";
 
 /** CSS pixels from the top left of the stage. */
 export interface Point {
@@ -62,10 +62,10 @@ export interface View {
   /** Called after each picture, to move whatever is pinned to the stage. Returns its undoing. */
   onDrawn(listener: () => void): () => void;
   /** Lend the scenery to a headset, with some props of its own. */
-  immerse(props: Object3D): Immersion;
+  enterXr(props: Object3D): XrView;
 }
 
 export const view = signal<View | null>(null);
 export const cameraMode = signal<CameraMode>("orbit");
-export const isImmersed = signal(false);
+export const isInXr = signal(false);
 export const skeletonShown = signal(false);

@@ -3,18 +3,18 @@ import { Icon } from "../ui/icons";
 import { status } from "./commands";
 import { CAMERA, DEVICES, RECORD, RING } from "./icons";
 import { KEY_NAMES, latchWords } from "./trackers/keys";
-import { doing, inHand, type Wielder } from "./wielder";
+import { activeWand, type WandController, wandActivity } from "./wielder";
 
 const ICONS = [RECORD, CAMERA, RING];
 const NAMES = ["Act", "Camera", "Menu"];
 const ON_A_PHONE = ["Record", "Camera", "Menu"];
 
 /** What each of the three buttons does just now, and which of them is down. */
-function uses({ pose, device }: Wielder): [down: number | null, ...words: string[]] {
+function uses({ pose, device }: WandController): [down: number | null, ...words: string[]] {
   const isHeld = pose?.position || pose?.orientation; // rather than being a stick
   const clutch = isHeld && !device.onStage ? "Hold to shift your hand" : "";
   if (device.kind === "phone") return phoneUses();
-  switch (doing.value) {
+  switch (wandActivity.value) {
     case "drawing":
       return [0, "Let go to finish", pose?.position ? clutch : "", "Jump"];
     case "recording":
@@ -38,22 +38,23 @@ function uses({ pose, device }: Wielder): [down: number | null, ...words: string
 
 /** A phone's buttons stay down after a tap, and its menu is on its own screen. */
 function phoneUses(): ReturnType<typeof uses> {
-  if (doing.value === "camera") return [1, "", "Drag or turn to look around · tap to let go", ""];
-  if (doing.value) return [0, "Tap again to stop", "", ""];
+  if (wandActivity.value === "camera")
+    return [1, "", "Drag or turn to look around · tap to let go", ""];
+  if (wandActivity.value) return [0, "Tap again to stop", "", ""];
   const act = status.value.drawing ? "Tap to draw a path" : "Tap to start";
   return [null, act, "Tap to look around", "Tools, play and undo"];
 }
 
 export function WandHint() {
-  const wand = inHand.value;
+  const wand = activeWand.value;
   // A gamepad steers with no button held, and the Draw bar says how.
-  if (!wand || (wand.device.kind === "gamepad" && status.value.drawing && !doing.value))
+  if (!wand || (wand.device.kind === "gamepad" && status.value.drawing && !wandActivity.value))
     return null;
   const [down, ...words] = uses(wand);
   if (wand.device.buttons === KEY_NAMES) words[0] = latchWords(status.value.drawing) ?? words[0];
   const { name, kind, buttons = kind === "phone" ? ON_A_PHONE : NAMES } = wand.device;
   return (
-    <section class={`wand-hint card ${doing.value ?? ""}`} aria-label="The wand's buttons">
+    <section class={`wand-hint card ${wandActivity.value ?? ""}`} aria-label="The wand's buttons">
       <p title={name}>
         <Icon path={DEVICES[kind]} />
         <b>{status.value.tool}</b>

@@ -7,24 +7,24 @@ const [INNER, OUTER, LABELS] = [58, 152, 107];
 const CORNER = 5; // an entry's stroke rounds it, and grows it by as much
 const GAP = 2;
 
-function at(radius: number, angle: number): [number, number] {
+function polar(radius: number, angle: number): [number, number] {
   return [radius * Math.sin(angle), -radius * Math.cos(angle)];
 }
 
 function wedge(middle: number, width: number): string {
   const edge = (radius: number, side: number) =>
-    at(radius, middle + side * (width / 2 - (CORNER + GAP) / radius)).join(" ");
+    polar(radius, middle + side * (width / 2 - (CORNER + GAP) / radius)).join(" ");
   const [near, far] = [INNER + CORNER, OUTER - CORNER];
   return `M${edge(far, -1)}A${far} ${far} 0 0 1 ${edge(far, 1)}L${edge(near, 1)}A${near} ${near} 0 0 0 ${edge(near, -1)}z`;
 }
 
 /** The radial menu, while a wand holds it open. */
-export function Menu() {
+export function RadialMenu() {
   if (!menu.value) return null;
   const { chosen, at: hand } = menu.value;
   const width = (2 * Math.PI) / commands.value.length;
   const reach = Math.min(Math.hypot(...hand), 1);
-  const [x, y] = at(reach * (INNER - 8), Math.atan2(...hand));
+  const [x, y] = polar(reach * (INNER - 8), Math.atan2(...hand));
   const entries = commands.value.map((each, index) => ({
     ...each,
     angle: index * width,
@@ -47,7 +47,7 @@ export function Menu() {
           aria-current={index === chosen}
           aria-disabled={!enabled}
           style={{
-            translate: at(LABELS, angle)
+            translate: polar(LABELS, angle)
               .map((px) => `calc(${px}px - 50%)`)
               .join(" "),
           }}

@@ -2,29 +2,29 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { everyFrame } from "../core/frames";
 import { clamp } from "../core/numbers";
 import { type Point, type View, view } from "../view/view";
-import { Menu } from "./Menu";
+import { RadialMenu } from "./Menu";
 import { aimOf, tipOf } from "./sight";
-import { doing, inHand, type Wielder } from "./wielder";
+import { activeWand, type WandController, wandActivity } from "./wielder";
 import "./stage.css";
 
 const LENGTH = 92; // px
 const HELD: Point = { x: 0.34, y: 0.5 }; // a wand that points ahead is seen from over the shoulder
 
 addEventListener("pointerdown", ({ target }) => {
-  if (target === view.value?.canvas && !doing.value) inHand.value = null;
+  if (target === view.value?.canvas && !wandActivity.value) activeWand.value = null;
 });
 
 export function WandPins() {
-  const [stage, wand] = [view.value, inHand.value];
+  const [stage, wand] = [view.value, activeWand.value];
   return (
     <>
       {stage && wand && <LiveWand stage={stage} wand={wand} />}
-      <Menu />
+      <RadialMenu />
     </>
   );
 }
 
-function LiveWand({ stage, wand }: { stage: View; wand: Wielder }) {
+function LiveWand({ stage, wand }: { stage: View; wand: WandController }) {
   const [stick, drop] = [useRef<SVGGElement>(null), useRef<SVGPathElement>(null)];
   useLayoutEffect(
     () =>
@@ -46,7 +46,7 @@ function LiveWand({ stage, wand }: { stage: View; wand: Wielder }) {
     [stage, wand, stick, drop],
   );
   return (
-    <svg class={`live-wand ${doing.value ?? ""}`} aria-hidden="true">
+    <svg class={`live-wand ${wandActivity.value ?? ""}`} aria-hidden="true">
       <path ref={drop} class="drop" />
       <g ref={stick} visibility="hidden">
         <g>

@@ -1,7 +1,7 @@
 import type { WandKind } from "../protocol";
 import { Button, Choice, Dialog } from "../ui/controls";
 import { Icon } from "../ui/icons";
-import { isDialogOpen } from "./dialog";
+import { isWandsDialogOpen } from "./dialog";
 import { GamepadCard } from "./gamepad/GamepadCard";
 import { HeadsetCard } from "./headset/HeadsetCard";
 import { wands } from "./hub";
@@ -38,10 +38,10 @@ export function WandsButton() {
         tip="Perform with a phone, a headset, a gamepad or a tracker"
         icon={WAND}
         pressed={isLive || undefined}
-        onClick={() => (isDialogOpen.value = true)}
+        onClick={() => (isWandsDialogOpen.value = true)}
       />
-      {isDialogOpen.value && (
-        <Dialog title="Wands" onClose={() => (isDialogOpen.value = false)}>
+      {isWandsDialogOpen.value && (
+        <Dialog title="Wands" onClose={() => (isWandsDialogOpen.value = false)}>
           <ul class="wand-buttons" aria-label="Every wand has three buttons">
             {BUTTONS.map(([icon, name, use]) => (
               <li key={name}>

@@ -5,7 +5,7 @@ import type { Pose } from "./tracking";
 // Radians of orbit for a metre of hand, for a radian of wrist, and for a second of full stick.
 const ORBIT = { move: 4, aim: 2, pad: [2.4, 1.1] };
 const ZOOM = { move: 3, roll: 0.9 }; // the distance's logarithm, for a metre and for a radian
-const TAP = { ms: 300, radians: 0.12 };
+const CAMERA_TAP = { ms: 300, radians: 0.12 };
 
 /** Radians round and over the animal that a stick or a pad turns the stage in some seconds. */
 export function orbitBy(pad: readonly number[], seconds: number): number[] {
@@ -13,7 +13,7 @@ export function orbitBy(pad: readonly number[], seconds: number): number[] {
 }
 
 /** The camera button, held: the wand turns the stage as a drag does, and draws it closer. */
-export class Grab {
+export class CameraDrag {
   private travel = 0;
   private readonly since: number;
 
@@ -40,7 +40,7 @@ export class Grab {
 
   /** A tap changes between the whole take and following the animal. */
   release({ stamp }: Pose): void {
-    if (stamp - this.since > TAP.ms || this.travel > TAP.radians) return;
+    if (stamp - this.since > CAMERA_TAP.ms || this.travel > CAMERA_TAP.radians) return;
     if (cameraMode.value === "follow") this.stage.frameAll();
     else cameraMode.value = "follow";
   }

@@ -1,10 +1,10 @@
 const WINDOW = 2000; // ms over which the quickest arrival is remembered, once or twice over
 const AHEAD = 5000; // ms by which a device's clock may outrun the page's between two readings
 const BEHIND = 2000; // ms back, beyond which a stamp is from another clock rather than late
-const PROOF = 3; // readings in a row that show that a clock has been reset
+const RESET_PROOF = 3; // readings in a row that show that a clock has been reset
 
 /** Puts a device's stamps in order, and lines its clock up with the page's. */
-export class Clock {
+export class ClockSync {
   private last: { stamp: number; arrival: number } | null = null;
   private strays: number[] = [];
   private lags = { before: Infinity, now: Infinity, since: 0 };
@@ -22,7 +22,7 @@ export class Clock {
     if (isStray) {
       const step = stamp - (this.strays.at(-1) ?? Infinity);
       this.strays = step > 0 && step < AHEAD ? [...this.strays, stamp] : [stamp];
-      if (this.strays.length < PROOF) return "stale";
+      if (this.strays.length < RESET_PROOF) return "stale";
       this.lags = { before: Infinity, now: Infinity, since: arrival };
     } else if (gap <= 0) return gap ? "stale" : "same";
 

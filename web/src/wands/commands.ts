@@ -1,33 +1,33 @@
 import { computed, signal } from "@preact/signals";
-import { hold, jointOf, type Kind, nameOf, TOOLS, take } from "../acting/tools";
-import { step, UNDO } from "../app/History";
-import { ACTING, DRAWING } from "../app/Rail";
+import { heldPart, holdPart, jointOf, nameOf, TOOLS, type ToolKind } from "../acting/tools";
+import { UNDO, undoOrRedo } from "../app/History";
+import { ACT_TOOLS, DRAW_TOOL } from "../app/Rail";
 import { gearGaits } from "../core/gaits";
 import { pause, play, playing } from "../core/playback";
 import { animal, mode, recording, state } from "../core/store";
-import { tell } from "../core/toasts";
-import { steering } from "../paths/steering";
+import { showToast } from "../core/toasts";
+import { livePath } from "../paths/steering";
 import type { Leg, WandCommand, WandStatus } from "../protocol";
 import { PAUSE, PLAY } from "../timeline/icons";
-import { capital } from "../ui/words";
+import { capitalise } from "../ui/words";
 import { CENTRE } from "./icons";
 
 const LEGS: Leg[] = ["LF", "RF", "RH", "LH"];
 
 /** It counts the times that wands were asked to take their present pose as their resting one. */
-export const recentrings = signal(0);
+export const recentreCount = signal(0);
 
-const isBusy = computed(() => !!recording.value || !!steering.value);
+const isBusy = computed(() => !!recording.value || !!livePath.value);
 
 /** With no pointer to click on one, choosing these tools again moves on to the next. */
-const AGAIN: Partial<Record<Kind, () => void>> = {
-  paw: () => take({ leg: LEGS[(LEGS.indexOf(hold.value.leg) + 1) % LEGS.length] }),
+const AGAIN: Partial<Record<ToolKind, () => void>> = {
+  paw: () => holdPart({ leg: LEGS[(LEGS.indexOf(heldPart.value.leg) + 1) % LEGS.length] }),
   joint() {
     if (!animal.value) return;
-    const now = jointOf(hold.value, animal.value);
+    const now = jointOf(heldPart.value, animal.value);
     const { joints } = animal.value;
     const next = [...joints.slice(now + 1), ...joints].find(({ part }) => part);
-    take({ joint: next?.name });
+    holdPart({ joint: next?.name });
   },
 };
 
@@ -38,14 +38,14 @@ function entry(id: string, label: string, icon: string, can: boolean, run: () =>
 }
 
 function recentre(): void {
-  recentrings.value += 1;
-  tell("Recentred. The wand now rests as you hold it.");
+  recentreCount.value += 1;
+  showToast("Recentred. The wand now rests as you hold it.");
 }
 
 const entries = computed((): Entry[] => {
   const [isFree, plays] = [!isBusy.value, playing.value];
-  const tools = (Object.keys(TOOLS) as Kind[]).map((kind, index) => {
-    const { label, icon, isOn, lack, choose } = ACTING[index];
+  const tools = (Object.keys(TOOLS) as ToolKind[]).map((kind, index) => {
+    const { label, icon, isOn, lack, choose } = ACT_TOOLS[index];
     const again = isOn() ? AGAIN[kind] : undefined;
     const name = again ? `Next ${kind}` : label;
     return { ...entry(kind, name, icon, isFree && !lack?.(), again ?? choose), on: isOn() };
@@ -55,10 +55,10 @@ const entries = computed((): Entry[] => {
     plays
       ? entry("play", "Pause", PAUSE, canPlay, pause)
       : entry("play", "Play", PLAY, canPlay, () => play()),
-    { ...entry("draw", "Draw", DRAWING.icon, isFree, DRAWING.choose), on: DRAWING.isOn() },
+    { ...entry("draw", "Draw", DRAW_TOOL.icon, isFree, DRAW_TOOL.choose), on: DRAW_TOOL.isOn() },
     ...tools,
     entry("recentre", "Recentre", CENTRE, isFree, recentre),
-    entry("undo", "Undo", UNDO, !isFree || !!state.value?.undo, () => step("undo")),
+    entry("undo", "Undo", UNDO, !isFree || !!state.value?.undo, () => undoOrRedo("undo")),
   ];
 });
 
@@ -72,15 +72,15 @@ export function runCommand(id: string): void {
 }
 
 export const status = computed((): WandStatus => {
-  const beast = animal.value;
+  const rig = animal.value;
   const drawing = mode.value !== "act";
   return {
-    tool: drawing || !beast ? "Draw" : nameOf(hold.value, beast).slice(0, 200),
+    tool: drawing || !rig ? "Draw" : nameOf(heldPart.value, rig).slice(0, 200),
     act: drawing ? "Draw a path" : "Record",
     drawing,
     recording: isBusy.value,
     playing: playing.value,
-    gears: gearGaits.value.map(capital),
+    gears: gearGaits.value.map(capitalise),
     commands: commands.value,
   };
 });

@@ -1,5 +1,5 @@
 const SPEED_CUTOFF = 2; // Hz
-const PROOF = 3; // readings after which a leap is believed
+const JUMP_PROOF = 3; // readings after which a leap is believed
 
 function gap(a: readonly number[], b: readonly number[]): number {
   return Math.hypot(...a.map((value, axis) => value - b[axis]));
@@ -34,7 +34,7 @@ export class OneEuro<T extends number[]> {
 }
 
 /** Holds back a leap that no hand could make, such as when a tracker mistakes its markers. */
-export class Gate<T extends number[]> {
+export class OutlierGate<T extends number[]> {
   last: T | null = null;
   private doubts = 0;
 
@@ -48,7 +48,7 @@ export class Gate<T extends number[]> {
   next(value: T, seconds: number): { value: T; leaptFrom: T | null } {
     const { last } = this;
     const leaps = last && gap(value, last) > this.slack + this.speed * seconds;
-    if (leaps && ++this.doubts <= PROOF) return { value: last, leaptFrom: null };
+    if (leaps && ++this.doubts <= JUMP_PROOF) return { value: last, leaptFrom: null };
     [this.last, this.doubts] = [value, 0];
     return { value, leaptFrom: leaps ? last : null };
   }

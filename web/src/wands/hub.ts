@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
-import { tell } from "../core/toasts";
+import { showToast } from "../core/toasts";
 import type { Reading } from "../protocol";
-import { type Device, Wielder } from "./wielder";
+import { type Device, WandController } from "./wielder";
 
 export { menu } from "./picking";
 export type { Device };
@@ -21,16 +21,16 @@ export interface Wand {
 /** Every wand that is connected, or has dropped out and may come back. */
 export const wands = signal<Array<Device & { isLost: boolean }>>([]);
 
-const open = new Map<string, { wielder: Wielder; stop(): void }>();
+const open = new Map<string, { controller: WandController; stop(): void }>();
 
 export function tellOfDropout(name: string): void {
-  tell(`${name} dropped out. What it recorded is kept.`);
+  showToast(`${name} dropped out. What it recorded is kept.`);
 }
 
-export function connectWand(device: Device): Wand & Pick<Wielder, "command"> {
+export function connectWand(device: Device): Wand & Pick<WandController, "command"> {
   const old = open.get(device.id);
   old?.stop();
-  const wielder = new Wielder(device, old?.wielder);
+  const controller = new WandController(device, old?.controller);
   let isLost: boolean | null = null;
   let silent = 0;
 
@@ -40,29 +40,29 @@ export function connectWand(device: Device): Wand & Pick<Wielder, "command"> {
     isLost = now;
   };
   const lose = () => {
-    if (wielder.drop()) tellOfDropout(device.name);
+    if (controller.drop()) tellOfDropout(device.name);
     list(true);
   };
   const watchdog = setInterval(() => {
-    if (++silent >= SILENCE && wielder.isPressed) lose();
+    if (++silent >= SILENCE && controller.isPressed) lose();
   }, TICK);
   const stop = () => {
     clearInterval(watchdog);
-    wielder.drop();
+    controller.drop();
     open.delete(device.id);
   };
-  const isOpen = () => open.get(device.id)?.wielder === wielder;
+  const isOpen = () => open.get(device.id)?.controller === controller;
 
-  open.set(device.id, { wielder, stop });
+  open.set(device.id, { controller, stop });
   list(false);
   return {
     read(reading) {
-      if (!isOpen() || !wielder.read(reading, performance.now())) return;
+      if (!isOpen() || !controller.read(reading, performance.now())) return;
       silent = 0;
       list(false);
     },
     command(id) {
-      if (isOpen()) wielder.command(id);
+      if (isOpen()) controller.command(id);
     },
     lost() {
       if (isOpen()) lose();

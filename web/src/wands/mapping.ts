@@ -12,13 +12,13 @@ const FLICK = { move: 0.05, aim: 0.17, pad: 0.45 };
 const STICKY = 0.15; // share of an entry by which the hand may stray into the next
 
 /** The picture's right and up, as unit vectors on the stage. */
-export interface Screen {
+export interface ScreenAxes {
   right: Vec3;
   up: Vec3;
 }
 
 /** From right, up and back in the room to the stage. Up stays up, however steep the camera. */
-export function levelled([across, up, back]: Vec3, { right }: Screen): Vec3 {
+export function roomToStage([across, up, back]: Vec3, { right }: ScreenAxes): Vec3 {
   return add(add(scale(right, across), [0, up, 0]), scale(cross(right, [0, 1, 0]), back));
 }
 
@@ -26,11 +26,11 @@ export function levelled([across, up, back]: Vec3, { right }: Screen): Vec3 {
  * The pull on a part, in the stage's axes and in shares of its tool's range. Pointing and the pad
  * pull across the picture. Pointing counts only if the part `aims`, or the wand has no place.
  */
-export function pullOf(motion: Motion, pose: Pose, aims: boolean, screen: Screen): Vec3 {
+export function pullOf(motion: Motion, pose: Pose, aims: boolean, screen: ScreenAxes): Vec3 {
   const share = aims || !pose.position ? 1 / WRIST : 0;
   const [x, y] = motion.aim.map((aim, axis) => share * aim + (pose.pad?.[axis] ?? 0) / THUMB);
   const flat = add(scale(screen.right, x), scale(screen.up, y));
-  return add(flat, pose.position ? levelled(scale(motion.move, 1 / ARM), screen) : ZERO);
+  return add(flat, pose.position ? roomToStage(scale(motion.move, 1 / ARM), screen) : ZERO);
 }
 
 /** Where a hand is in the radial menu: right and up, with the ring from 1 outwards. */

@@ -1,4 +1,4 @@
-import { add, cross, dot, scale, subtract, turned, unit, ZERO } from "../core/vectors";
+import { add, cross, dot, normalize, rotateY, scale, subtract, ZERO } from "../core/vectors";
 import type { Quat, Vec3 } from "../protocol";
 import type { Pose } from "./tracking";
 
@@ -21,13 +21,13 @@ function rotated([x, y, z, w]: Quat, vector: Vec3): Vec3 {
   return add(add(vector, scale(twice, w)), cross([x, y, z], twice));
 }
 
-export function pointing(orientation: Quat): Vec3 {
+export function forwardOf(orientation: Quat): Vec3 {
   return rotated(orientation, [0, 0, -1]);
 }
 
 /** Radians to the left of the room's -Z. A wand that is upright faces away from its top side. */
 export function headingOf(orientation: Quat): number {
-  const tip = pointing(orientation);
+  const tip = forwardOf(orientation);
   const isSteep = Math.hypot(tip[0], tip[2]) < STEEP;
   const [x, , z] = isSteep ? scale(rotated(orientation, [0, 1, 0]), -tip[1]) : tip;
   return Math.atan2(-x, -z);
@@ -36,13 +36,13 @@ export function headingOf(orientation: Quat): number {
 /** `heading` is the way that the hand's owner faces. */
 export function motionSince(from: Pose, to: Pose, heading: number): Motion {
   const move =
-    from.position && to.position ? turned(subtract(to.position, from.position), -heading) : ZERO;
+    from.position && to.position ? rotateY(subtract(to.position, from.position), -heading) : ZERO;
   const [before, after] = [from.orientation, to.orientation];
   if (!before || !after) return { ...STILL, move };
   // Right and up are the room's, so it makes no difference how the wand is rolled in the hand.
-  const [was, tip] = [pointing(before), pointing(after)];
-  const right = turned([1, 0, 0], headingOf(before));
-  const up = unit(cross(right, was));
+  const [was, tip] = [forwardOf(before), forwardOf(after)];
+  const right = rotateY([1, 0, 0], headingOf(before));
+  const up = normalize(cross(right, was));
   const swing = subtract(tip, was);
   const [side, top] = [rotated(before, [1, 0, 0]), rotated(before, [0, 1, 0])];
   const [newSide, newTop] = [rotated(after, [1, 0, 0]), rotated(after, [0, 1, 0])];

@@ -4,7 +4,7 @@ import { entryAt, menuPlace } from "./mapping";
 import { headingOf, motionSince } from "./motion";
 import type { Pose } from "./tracking";
 
-const TAP = 500; // ms
+const MENU_TAP = 500; // ms
 
 /** The open radial menu: whose it is, the place in `commands` that is pointed at, and the hand. */
 export const menu = signal<{ wand: string; chosen: number | null; at: [number, number] } | null>(
@@ -12,7 +12,7 @@ export const menu = signal<{ wand: string; chosen: number | null; at: [number, n
 );
 
 /** The menu button, held. */
-export class Picking {
+export class MenuPick {
   private chosen: number | null = null;
   private hasStrayed = false;
   private byPad = false;
@@ -42,7 +42,7 @@ export class Picking {
   /** The command that letting go now asks for. A tap recentres. */
   command({ stamp }: Pose): string | null {
     if (this.chosen !== null) return commands.value[this.chosen].id;
-    const isTap = !this.hasStrayed && stamp - this.opened.stamp < TAP;
+    const isTap = !this.hasStrayed && stamp - this.opened.stamp < MENU_TAP;
     return isTap && !this.onStage ? "recentre" : null;
   }
 

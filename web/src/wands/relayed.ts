@@ -1,5 +1,5 @@
 import { effect, untracked } from "@preact/signals";
-import { link, on, send } from "../core/connection";
+import { connection, on, send } from "../core/connection";
 import { status } from "./commands";
 import { connectWand } from "./hub";
 import { KEY_NAMES, withKeys } from "./trackers/keys";
@@ -22,11 +22,11 @@ on("relayed", ({ id, name, kind, link, readings, command }) => {
 });
 
 function attend(claims: boolean): void {
-  if (link.peek() === "ready") send({ type: "attend", claims, status: status.value });
+  if (connection.peek() === "ready") send({ type: "attend", claims, status: status.value });
 }
 
 effect(() => {
-  const isReady = link.value === "ready";
+  const isReady = connection.value === "ready";
   untracked(() => {
     if (isReady) return attend(document.hasFocus());
     // The server names those that it still has when it is back.

@@ -1,8 +1,8 @@
 import { clamp } from "../core/numbers";
 import { add, subtract, ZERO } from "../core/vectors";
 import type { Quat, Reading, Vec3 } from "../protocol";
-import { Clock } from "./clock";
-import { Gate, OneEuro } from "./filtering";
+import { ClockSync } from "./clock";
+import { OneEuro, OutlierGate } from "./filtering";
 
 const FURTHEST = 10_000; // metres
 const BUTTONS = ["act", "camera", "menu", "jump"] as const;
@@ -31,11 +31,11 @@ function normalised(turn: Quat, near: Quat | null): Quat {
 }
 
 /** From one unbroken run of a device's readings to poses. */
-export class Tracking {
-  readonly clock = new Clock();
+export class SampleFilter {
+  readonly clock = new ClockSync();
   private last: Pose | null = null;
-  private readonly places = new Gate<Vec3>(0.5, 10);
-  private readonly turns = new Gate<Quat>(0.8, 12); // a quaternion moves at half the angle's rate
+  private readonly places = new OutlierGate<Vec3>(0.5, 10);
+  private readonly turns = new OutlierGate<Quat>(0.8, 12); // a quaternion moves at half the angle's rate
   private readonly place = new OneEuro<Vec3>(1, 25);
   private readonly turn = new OneEuro<Quat>(1, 14);
   private shift = ZERO;

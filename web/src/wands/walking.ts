@@ -1,11 +1,11 @@
 import { signal } from "@preact/signals";
 import { add, scale } from "../core/vectors";
-import { type Steering, startingPlace, startSteering, steering } from "../paths/steering";
+import { type LivePath, livePath, livePathStart, startLivePath } from "../paths/steering";
 import type { Vec3 } from "../protocol";
 import type { View } from "../view/view";
-import { levelled, type Screen, stickOf } from "./mapping";
+import { roomToStage, type ScreenAxes, stickOf } from "./mapping";
 import { Clutch } from "./motion";
-import { screenOf } from "./screen";
+import { screenAxesOf } from "./screen";
 import type { Pose } from "./tracking";
 import type { Device } from "./wielder";
 
@@ -13,13 +13,13 @@ import type { Device } from "./wielder";
 export const roomScale = signal(1);
 
 /** A path, recorded while the act button is held: under the wand if it has a place, or steered. */
-export class Walking {
+export class PathDrag {
   /** Where the wand leads the animal on the stage, and how far it is over its first height. */
   tip: Vec3 | null = null;
-  private readonly path: Steering | null;
+  private readonly path: LivePath | null;
   private readonly clutch: Clutch;
-  private readonly screen: Screen; // as it was at first, so that a camera that moves bends nothing
-  private readonly start = startingPlace().ground;
+  private readonly screen: ScreenAxes; // as it was at first, so that a camera that moves bends nothing
+  private readonly start = livePathStart().ground;
   private readonly scale = roomScale.value;
   private stamp: number; // of the path's end, on the page's clock
   private last: Pose;
@@ -30,15 +30,15 @@ export class Walking {
     private readonly first: Pose,
     private readonly heading: number,
   ) {
-    this.screen = screenOf(stage);
-    this.path = startSteering(first.position ? "walk" : "stick");
+    this.screen = screenAxesOf(stage);
+    this.path = startLivePath(first.position ? "walk" : "stick");
     this.clutch = new Clutch(first);
     [this.stamp, this.last] = [performance.now(), first];
     this.follow(first);
   }
 
   get isOver(): boolean {
-    return !this.path || steering.value !== this.path;
+    return !this.path || livePath.value !== this.path;
   }
 
   /** The camera button lifts the pen: neither the hand's travel nor its time counts. */
@@ -53,7 +53,7 @@ export class Walking {
       path?.push(pose.pad ?? (device.kind === "phone" || isLifted ? null : stickOf(motion)));
     } else if (!isLifted) {
       const [across, up, back] = motion.move;
-      const way = scale(levelled([across, 0, back], this.screen), this.scale);
+      const way = scale(roomToStage([across, 0, back], this.screen), this.scale);
       const [x, , z] = device.onStage ? pose.position : add(this.start, way);
       this.tip = [x, up, z];
       // A W is as large as the hand made it, whatever the scale.

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
-import { tell } from "../../core/toasts";
+import { showToast } from "../../core/toasts";
 import { controlsOf, LET_GO } from "./controls";
-import { Player } from "./player";
+import { GamepadInput } from "./player";
 
 const POLL = 12; // ms; frames can be too far apart to catch a tap
 
@@ -9,7 +9,7 @@ const POLL = 12; // ms; frames can be too far apart to catch a tap
 export const gamepads = signal<Array<{ name: string; isStandard: boolean }>>([]);
 
 // Without the standard mapping, no one knows which axis or button is which, so it has no player.
-const players = new Map<string, Player | null>();
+const inputs = new Map<string, GamepadInput | null>();
 let timer = 0;
 
 /** Browsers add the driver and the maker's numbers, before the name or after it. */
@@ -22,20 +22,20 @@ function poll(): void {
   const pads = navigator.getGamepads().filter((pad): pad is Gamepad => !!pad?.connected);
   const found = new Map(pads.map((pad) => [`gamepad ${pad.index} ${pad.id}`, pad]));
   let hasChanged = false;
-  for (const [id, player] of players) {
+  for (const [id, input] of inputs) {
     if (found.has(id)) continue;
-    player?.lose();
-    hasChanged = players.delete(id);
+    input?.lose();
+    hasChanged = inputs.delete(id);
   }
   for (const [id, pad] of found) {
-    if (!players.has(id)) {
+    if (!inputs.has(id)) {
       const isStandard = pad.mapping === "standard";
-      players.set(id, isStandard ? new Player(id, nameOf(pad), controlsOf(pad)) : null);
-      if (!isStandard) tell(`${nameOf(pad)} has no standard layout here. See Wands for help.`);
+      inputs.set(id, isStandard ? new GamepadInput(id, nameOf(pad), controlsOf(pad)) : null);
+      if (!isStandard) showToast(`${nameOf(pad)} has no standard layout here. See Wands for help.`);
       hasChanged = true;
     }
     // Every window that is on show is given the gamepad, and only one should answer.
-    players.get(id)?.read(document.hasFocus() ? controlsOf(pad) : LET_GO, performance.now());
+    inputs.get(id)?.read(document.hasFocus() ? controlsOf(pad) : LET_GO, performance.now());
   }
   if (!hasChanged) return;
   gamepads.value = pads.map((pad) => ({

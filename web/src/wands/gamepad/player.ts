@@ -1,15 +1,15 @@
 import { depth, twist } from "../../acting/hand";
 import { chooseMode } from "../../app/Rail";
-import { closing } from "../../core/numbers";
+import { dampFactor } from "../../core/numbers";
 import { pause, seek, time } from "../../core/playback";
 import { mode, recording } from "../../core/store";
 import { workspace } from "../../core/workspace";
-import { driven } from "../../paths/driving";
-import { steering } from "../../paths/steering";
+import { pathDrivenBy } from "../../paths/driving";
+import { livePath } from "../../paths/steering";
 import { type View, view } from "../../view/view";
 import { orbitBy } from "../camera";
 import { runCommand } from "../commands";
-import { isDialogOpen, isElsewhere } from "../dialog";
+import { isOtherDialogOpen, isWandsDialogOpen } from "../dialog";
 import { connectWand, tellOfDropout, type Wand } from "../hub";
 import { type Button, type Controls, LET_GO } from "./controls";
 
@@ -17,10 +17,10 @@ const ZOOM = 1.2; // the change in the distance's logarithm, in a second of push
 const SCRUB = 3; // seconds of the take, likewise
 const DEEPEST = 1.2; // hip heights, at a trigger's full pull
 const ROLL = 1; // radians, while a bumper is held
-const ROLLING = 0.12; // its half-life in seconds
+const ROLL_HALF_LIFE = 0.12; // its half-life in seconds
 
 /** What one gamepad's controls do. It steers by itself, and is a wand for everything else. */
-export class Player {
+export class GamepadInput {
   private readonly wand: Wand;
   private stamp: number | null = null;
   private roll = 0;
@@ -40,12 +40,12 @@ export class Player {
   read(controls: Controls, stamp: number): void {
     const [stage, last] = [view.value, this.last];
     const seconds = Math.min((stamp - (this.stamp ?? stamp)) / 1000, 0.25);
-    const isAway = workspace.value !== "animate" || isElsewhere();
+    const isAway = workspace.value !== "animate" || isOtherDialogOpen();
     const now = isAway ? LET_GO : controls;
     const pressed = (button: Button) => now.held.has(button) && !last.held.has(button);
     [this.last, this.stamp] = [controls, stamp];
 
-    const isSteering = !!driven("gamepad");
+    const isSteering = !!pathDrivenBy("gamepad");
     const [camera, menu] = (["x", "y"] as const).map((each) => now.held.has(each) && !isSteering);
     const act = now.held.has("a") && mode.value === "act";
     const pad = camera || menu || mode.value === "act" ? now.left : null;
@@ -55,7 +55,7 @@ export class Player {
     this.steer(now, pressed, camera || menu || mode.value !== "draw");
     if (mode.value === "act") this.reach(now, last, seconds);
     look(stage, now, seconds);
-    if (steering.value || recording.value) return;
+    if (livePath.value || recording.value) return;
     if (pressed("b") && !isSteering) chooseMode("draw");
     if (pressed("start")) runCommand("play");
     if (pressed("back")) runCommand("undo");
@@ -67,7 +67,7 @@ export class Player {
 
   /** It has been unplugged. What it was recording is kept. */
   lose(): void {
-    const path = driven("gamepad");
+    const path = pathDrivenBy("gamepad");
     path?.finish();
     if (path) tellOfDropout(this.name);
     if (mode.value === "act" && (this.roll || this.last.triggers)) depth.value = twist.value = 0;
@@ -75,11 +75,11 @@ export class Player {
   }
 
   private steer(now: Controls, pressed: (button: Button) => boolean, isTaken: boolean): void {
-    if (isTaken || (this.hadPath && !driven("gamepad"))) this.isFree = false;
+    if (isTaken || (this.hadPath && !pathDrivenBy("gamepad"))) this.isFree = false;
     else if (!now.left) this.isFree = true;
     const begins = this.isFree && (!!now.left || pressed("a"));
-    if (begins) isDialogOpen.value = false;
-    const path = driven("gamepad", begins);
+    if (begins) isWandsDialogOpen.value = false;
+    const path = pathDrivenBy("gamepad", begins);
     this.hadPath = !!path;
     path?.push(now.left);
     if (pressed("a")) path?.jump();
@@ -92,7 +92,7 @@ export class Player {
     if (now.triggers !== last.triggers) depth.value = DEEPEST * now.triggers;
     const wanted = ROLL * between(now, "leftBumper", "rightBumper");
     if (wanted === this.roll) return;
-    this.roll += (wanted - this.roll) * closing(seconds, ROLLING);
+    this.roll += (wanted - this.roll) * dampFactor(seconds, ROLL_HALF_LIFE);
     if (Math.abs(wanted - this.roll) < 1e-3) this.roll = wanted;
     twist.value = this.roll;
   }

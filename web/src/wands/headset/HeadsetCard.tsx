@@ -1,33 +1,33 @@
 import { signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import type { Group } from "three";
-import { lendFrame } from "../../core/frames";
+import { runXrFrame } from "../../core/frames";
 import { mode } from "../../core/store";
-import { tell } from "../../core/toasts";
+import { showToast } from "../../core/toasts";
 import { Button } from "../../ui/controls";
 import { view } from "../../view/view";
 import { runCommand, status } from "../commands";
 import { connectWand } from "../hub";
-import { askForSession, refusal, type Support, support } from "./asking";
-import { Desk } from "./desk";
-import { present, type Visit } from "./session";
-import { CONTROLLER, Standing } from "./standing";
+import { explainXrError, requestXrSession, type XrSupport, xrSupport } from "./asking";
+import { DesktopMode } from "./desk";
+import { runXrSession, type XrMode } from "./session";
+import { CONTROLLER, RoomScaleMode } from "./standing";
 
-const found = signal<Support | null>(null);
+const found = signal<XrSupport | null>(null);
 const session = signal<XRSession | null>(null);
 const trouble = signal<string | null>(null);
 
 async function look(): Promise<void> {
-  found.value = await support();
+  found.value = await xrSupport();
 }
 
-async function enter(seesThrough: boolean, begin: (room: Group) => Visit): Promise<void> {
+async function enter(seesThrough: boolean, begin: (room: Group) => XrMode): Promise<void> {
   trouble.value = null;
   try {
-    session.value = await askForSession(seesThrough);
-    await present(session.value, begin);
+    session.value = await requestXrSession(seesThrough);
+    await runXrSession(session.value, begin);
   } catch (error) {
-    trouble.value = refusal(error);
+    trouble.value = explainXrError(error);
   }
   session.value = null;
 }
@@ -49,13 +49,13 @@ export function HeadsetCard() {
     stage &&
     enter(false, (room) => {
       makeWay();
-      tell("Hold the trigger and walk, and the animal follows. Or reach for its paw.");
-      return new Standing(room, stage);
+      showToast("Hold the trigger and walk, and the animal follows. Or reach for its paw.");
+      return new RoomScaleMode(room, stage);
     });
   const wave = () =>
     enter(!!found.value?.seesThrough, (room) => {
       makeWay();
-      return new Desk(room, connectWand(CONTROLLER), () => status.value, lendFrame);
+      return new DesktopMode(room, connectWand(CONTROLLER), () => status.value, runXrFrame);
     });
   return (
     <>

@@ -1,12 +1,12 @@
 /** Asking the browser for a headset. This is apart from the drawing, which loads three.js. */
 
-export interface Support {
+export interface XrSupport {
   /** Why no session can begin, or null if one can. */
   lack: string | null;
   seesThrough: boolean;
 }
 
-export async function support(): Promise<Support> {
+export async function xrSupport(): Promise<XrSupport> {
   const has = (mode: XRSessionMode) => navigator.xr?.isSessionSupported(mode).catch(() => false);
   const [isFound, seesThrough] = await Promise.all([has("immersive-vr"), has("immersive-ar")]);
   const lack = navigator.xr
@@ -16,13 +16,13 @@ export async function support(): Promise<Support> {
 }
 
 /** It must be called from a click. */
-export function askForSession(seesThrough: boolean): Promise<XRSession> {
+export function requestXrSession(seesThrough: boolean): Promise<XRSession> {
   const mode = seesThrough ? "immersive-ar" : "immersive-vr";
   return (navigator.xr as XRSystem).requestSession(mode, { requiredFeatures: ["local-floor"] });
 }
 
 /** Why a session did not begin, and what to do. */
-export function refusal(error: unknown): string {
+export function explainXrError(error: unknown): string {
   const reasons: Record<string, string> = {
     NotSupportedError: "The headset could not start. Wake it, set up its floor, and try again.",
     SecurityError: "The browser was not allowed to use the headset. Allow it, and try again.",

@@ -2,8 +2,8 @@ import { Color, type Group, LinearSRGBColorSpace, Scene } from "three";
 import type { WandStatus } from "../../protocol";
 import type { Wand } from "../hub";
 import { faceButtons, readingOf } from "./controllers";
-import { dispose, Outfit } from "./outfit";
-import type { Moment, Visit } from "./session";
+import { dispose, Hud } from "./outfit";
+import type { XrFrame, XrMode } from "./session";
 import { COLOURS, type Hints, type News } from "./signs";
 
 const BACKDROP = new Color().setStyle(COLOURS.line, LinearSRGBColorSpace);
@@ -12,8 +12,8 @@ const BACKDROP = new Color().setStyle(COLOURS.line, LinearSRGBColorSpace);
  * The controller as a wand for a stage that is on a screen. WebXR gives poses only to a page that
  * draws in the headset, so this shows the wand and its hints. It knows nothing of the take.
  */
-export class Desk implements Visit {
-  private readonly outfit = new Outfit();
+export class DesktopMode implements XrMode {
+  private readonly hud = new Hud();
   private readonly scene = new Scene();
   private wasRecording = false;
 
@@ -24,10 +24,10 @@ export class Desk implements Visit {
     private readonly status: () => WandStatus | null,
     private readonly onFrame?: () => void,
   ) {
-    this.scene.add(room.add(this.outfit));
+    this.scene.add(room.add(this.hud));
   }
 
-  frame(moment: Moment): void {
+  frame(moment: XrFrame): void {
     const { controllers, renderer, camera, stamp, isSeeThrough } = moment;
     const { wand, isLost } = controllers;
     if (wand) this.wand.read(readingOf(wand, stamp));
@@ -47,7 +47,7 @@ export class Desk implements Visit {
     const news: News | null = status
       ? (isRecording && { text: `● ${status.tool}`, look: "recording" }) || null
       : { text: "Waiting for the studio…", look: "plain" };
-    this.outfit.show(moment, status && rows && { title: status.tool, rows }, news, null);
+    this.hud.show(moment, status && rows && { title: status.tool, rows }, news, null);
     renderer.setClearColor(isSeeThrough ? 0 : BACKDROP, isSeeThrough ? 0 : 1);
     renderer.clear();
     renderer.render(this.scene, camera);
@@ -59,6 +59,6 @@ export class Desk implements Visit {
 
   end(): void {
     this.wand.close();
-    dispose(this.outfit);
+    dispose(this.hud);
   }
 }

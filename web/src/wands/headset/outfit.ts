@@ -9,7 +9,7 @@ import {
   Vector3,
 } from "three";
 import type { Controller } from "./controllers";
-import type { Moment } from "./session";
+import type { XrFrame } from "./session";
 import {
   type Choices,
   COLOURS,
@@ -33,14 +33,17 @@ export function tipOf({ position, orientation }: Controller): Vector3 {
 }
 
 /** Unlit, in a colour as the screen has it. */
-export function plain(colour: string, opacity = 1): MeshBasicMaterial {
+export function unlitMaterial(colour: string, opacity = 1): MeshBasicMaterial {
   const color = new Color().setStyle(colour, LinearSRGBColorSpace);
   return new MeshBasicMaterial({ color, opacity, transparent: true });
 }
 
 /** What a person in a headset has about them, in the room's axes: a wand, its menu, and signs. */
-export class Outfit extends Group {
-  private readonly inks = { idle: plain("#f2801f"), recording: plain(COLOURS.record) };
+export class Hud extends Group {
+  private readonly inks = {
+    idle: unlitMaterial("#f2801f"),
+    recording: unlitMaterial(COLOURS.record),
+  };
   private readonly tip = new Mesh(new SphereGeometry(0.011, 20, 12), this.inks.idle);
   private readonly wand = new Group();
   private readonly hints = hintSign();
@@ -51,7 +54,7 @@ export class Outfit extends Group {
     super();
     const rod = (radius: number, length: number, z: number, colour: string) => {
       const shape = new CapsuleGeometry(radius, length, 4, 14).rotateX(Math.PI / 2);
-      return new Mesh(shape.translate(0, 0, z), plain(colour));
+      return new Mesh(shape.translate(0, 0, z), unlitMaterial(colour));
     };
     this.tip.position.z = -LENGTH;
     this.wand.add(rod(0.004, LENGTH, -LENGTH / 2, COLOURS.ink), rod(0.011, 0.06, 0, COLOURS.soft));
@@ -72,7 +75,7 @@ export class Outfit extends Group {
   }
 
   show(
-    { head, controllers }: Moment,
+    { head, controllers }: XrFrame,
     hints: Hints | null,
     news: News | null,
     menu: Choices | null,

@@ -1,7 +1,15 @@
 import type { Vector3 } from "three";
-import { actWith, hold, jointOf, jointsOf, PART_NAMES, partOf, take } from "../../acting/tools";
+import {
+  heldPart,
+  holdBodyPart,
+  holdPart,
+  jointOf,
+  jointsOf,
+  PART_NAMES,
+  partOf,
+} from "../../acting/tools";
 import { animal, mode } from "../../core/store";
-import type { Immersion } from "../../view/immersion";
+import type { XrView } from "../../view/immersion";
 
 const REACH = { metres: 0.08, hips: 0.15 }; // from the skin, whichever is more
 
@@ -14,24 +22,24 @@ export interface Touched {
 }
 
 /** The paw, tail or head at a point; or with the Joint tool, the joint. */
-export function touchedAt(point: Vector3, stage: Immersion): Touched | null {
-  const [beast, held] = [animal.value, mode.value === "act" ? hold.value : null];
-  if (!beast) return null;
+export function touchedAt(point: Vector3, stage: XrView): Touched | null {
+  const [rig, held] = [animal.value, mode.value === "act" ? heldPart.value : null];
+  if (!rig) return null;
   const isAny = held?.kind === "joint";
   // A path is often begun just over the back, so that is taken from the menu.
   const isWanted = (joint: number) => {
-    const part = beast.joints[joint]?.part;
+    const part = rig.joints[joint]?.part;
     return !!part && (isAny || (part !== "back" && part !== "body"));
   };
-  const reach = Math.max(REACH.metres, REACH.hips * beast.hip_height);
+  const reach = Math.max(REACH.metres, REACH.hips * rig.hip_height);
   const joint = stage.jointNear(point, reach, isWanted);
-  const part = beast.joints[joint ?? -1]?.part;
+  const part = rig.joints[joint ?? -1]?.part;
   if (joint === null || !part) return null;
   if (isAny) {
     const taking =
-      joint === jointOf(held, beast) ? null : () => take({ joint: beast.joints[joint].name });
-    return { name: beast.joints[joint].label, joints: [joint], take: taking };
+      joint === jointOf(held, rig) ? null : () => holdPart({ joint: rig.joints[joint].name });
+    return { name: rig.joints[joint].label, joints: [joint], take: taking };
   }
-  const taking = held && part === partOf(held) ? null : () => actWith(part);
+  const taking = held && part === partOf(held) ? null : () => holdBodyPart(part);
   return { name: PART_NAMES[part], joints: jointsOf(part), take: taking };
 }

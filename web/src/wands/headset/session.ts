@@ -9,7 +9,7 @@ import {
 import { Controllers } from "./controllers";
 
 /** One frame of a session. Places are in the room, from a point on its floor. */
-export interface Moment {
+export interface XrFrame {
   /** In ms on the page's clock. */
   stamp: number;
   head: { position: Vector3; orientation: Quaternion };
@@ -21,8 +21,8 @@ export interface Moment {
 }
 
 /** What a session is used for. */
-export interface Visit {
-  frame(moment: Moment): void;
+export interface XrMode {
+  frame(moment: XrFrame): void;
   /** Poses have stopped, or no longer follow on from the last. */
   interrupt(isRecentred: boolean): void;
   end(): void;
@@ -42,9 +42,12 @@ function headsetRenderer(): WebGLRenderer {
 }
 
 /** Show a granted session until it ends. `begin` is given the room, which holds the camera. */
-export async function present(session: XRSession, begin: (room: Group) => Visit): Promise<void> {
+export async function runXrSession(
+  session: XRSession,
+  begin: (room: Group) => XrMode,
+): Promise<void> {
   const ended = new Promise((resolve) => session.addEventListener("end", resolve));
-  let visit: Visit | undefined;
+  let xrMode: XrMode | undefined;
   try {
     const renderer = headsetRenderer();
     await renderer.xr.setSession(session);
@@ -52,21 +55,21 @@ export async function present(session: XRSession, begin: (room: Group) => Visit)
     const camera = new PerspectiveCamera(90, 1, 0.03, 300);
     const controllers = new Controllers();
     const isSeeThrough = (session.environmentBlendMode ?? "opaque") !== "opaque";
-    visit = begin(new Group().add(camera));
-    space.addEventListener("reset", () => visit?.interrupt(true));
+    xrMode = begin(new Group().add(camera));
+    space.addEventListener("reset", () => xrMode?.interrupt(true));
     session.addEventListener("visibilitychange", () => {
-      if (session.visibilityState !== "visible") visit?.interrupt(false);
+      if (session.visibilityState !== "visible") xrMode?.interrupt(false);
     });
     renderer.xr.setAnimationLoop((time, frame) => {
       const viewer = frame.getViewerPose(space)?.transform;
-      if (!viewer) return visit?.interrupt(false);
+      if (!viewer) return xrMode?.interrupt(false);
       // Some browsers give the time at which the frame will be seen.
       const stamp = Math.min(time, performance.now());
       const { x, y, z, w } = viewer.orientation;
       const position = new Vector3().copy(viewer.position);
       const head = { position, orientation: new Quaternion(x, y, z, w) };
       controllers.update(frame, space, stamp);
-      visit?.frame({ stamp, head, controllers, renderer, camera, isSeeThrough });
+      xrMode?.frame({ stamp, head, controllers, renderer, camera, isSeeThrough });
     });
     await ended;
   } catch (error) {
@@ -74,6 +77,6 @@ export async function present(session: XRSession, begin: (room: Group) => Visit)
     throw error;
   } finally {
     shared?.xr.setAnimationLoop(null);
-    visit?.end();
+    xrMode?.end();
   }
 }

@@ -12,11 +12,11 @@ export const COLOURS = {
   record: "#c9273b",
   line: "#cdbb9f",
 };
-type Pen = CanvasRenderingContext2D;
+type Context2d = CanvasRenderingContext2D;
 
 /** A card that is painted again only when what it says changes. Nothing hides it. */
 export class Sign<T> extends Mesh<PlaneGeometry, MeshBasicMaterial> {
-  private readonly pen = document.createElement("canvas").getContext("2d") as Pen;
+  private readonly pen = document.createElement("canvas").getContext("2d") as Context2d;
   private readonly texture = new CanvasTexture(this.pen.canvas);
   private said = "";
 
@@ -24,7 +24,7 @@ export class Sign<T> extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   constructor(
     metres: number,
     [width, height]: [number, number],
-    private readonly paint: (pen: Pen, content: T) => void,
+    private readonly paint: (pen: Context2d, content: T) => void,
   ) {
     super(new PlaneGeometry(metres, (metres * height) / width));
     Object.assign(this.pen.canvas, { width, height });
@@ -76,7 +76,7 @@ export function newsSign(): Sign<News> {
     const size = { plain: 42, count: 170, recording: 56 }[look];
     pen.font = font(size);
     pen.textAlign = "center";
-    const lines = wrapped(pen, text, 940).slice(0, 4);
+    const lines = wrapText(pen, text, 940).slice(0, 4);
     const height = 1.2 * size * lines.length + 40;
     const width = Math.max(...lines.map((line) => pen.measureText(line).width + 72), height);
     const isPlain = look === "plain";
@@ -128,24 +128,31 @@ function font(size: number): string {
   return `600 ${size}px ui-rounded, system-ui, sans-serif`;
 }
 
-function write(pen: Pen, text: string, at: number[], size: number, colour: string, most: number) {
+function write(
+  pen: Context2d,
+  text: string,
+  at: number[],
+  size: number,
+  colour: string,
+  most: number,
+) {
   [pen.font, pen.fillStyle] = [font(size), colour];
   pen.fillText(text, at[0], at[1], most);
 }
 
-function card(pen: Pen, box: Box, colour: string): void {
+function card(pen: Context2d, box: Box, colour: string): void {
   pen.beginPath();
   pen.roundRect(...box, 36);
   fill(pen, colour);
 }
 
-function fill(pen: Pen, colour: string): void {
+function fill(pen: Context2d, colour: string): void {
   [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [colour, COLOURS.line, 4];
   pen.fill();
   pen.stroke();
 }
 
-function wrapped(pen: Pen, text: string, width: number): string[] {
+function wrapText(pen: Context2d, text: string, width: number): string[] {
   const [first, ...rest] = text.split(" ");
   const lines = [first];
   for (const word of rest) {

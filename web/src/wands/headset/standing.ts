@@ -1,20 +1,20 @@
 import { CylinderGeometry, Group, Mesh, RingGeometry, Vector3 } from "three";
 import { count, fromStart, phase } from "../../acting/performer";
-import { link } from "../../core/connection";
-import { lendFrame } from "../../core/frames";
+import { connection } from "../../core/connection";
+import { runXrFrame } from "../../core/frames";
 import { frame, state } from "../../core/store";
-import { dismiss, toast } from "../../core/toasts";
+import { hideToast, toast } from "../../core/toasts";
 import { heightAt } from "../../view/ground";
-import type { Immersion } from "../../view/immersion";
+import type { XrView } from "../../view/immersion";
 import type { View } from "../../view/view";
-import { commands, recentrings, status } from "../commands";
+import { commands, recentreCount, status } from "../commands";
 import { connectWand, menu, type Wand } from "../hub";
 import { type Controller, faceButtons, readingOf } from "./controllers";
-import { dispose, Outfit, plain, tipOf } from "./outfit";
+import { dispose, Hud, tipOf, unlitMaterial } from "./outfit";
 import { type Touched, touchedAt } from "./reaching";
-import type { Moment, Visit } from "./session";
+import type { XrFrame, XrMode } from "./session";
 import { COLOURS, type Hints, type News } from "./signs";
-import { Walking } from "./walking";
+import { XrNavigation } from "./walking";
 
 export const CONTROLLER = {
   id: "headset",
@@ -28,20 +28,20 @@ const CLOSE = 0.25; // metres from the animal within which the hints would hide 
 const STAND_OFF = { arriving: 1.1, reaching: 0.35 };
 
 /** A person in the playroom at life size. The wand's tip is used where it is, one to one. */
-export class Standing implements Visit {
+export class RoomScaleMode implements XrMode {
   private readonly props = new Group();
-  private readonly outfit = new Outfit();
+  private readonly hud = new Hud();
   /** A line from the tip to a ring on the ground, where a path would go. */
   private readonly plumb = new Group();
   private readonly wand: Wand = connectWand({ ...CONTROLLER, onStage: true });
-  private readonly immersion: Immersion;
-  private readonly walking: Walking;
+  private readonly xrView: XrView;
+  private readonly navigation: XrNavigation;
   private readonly fromStart = fromStart.value;
   private touched: Touched | null = null;
   private was = { act: false, jump: false };
   private felt = { light: "", firm: "" };
   private isPlaced = false;
-  private centred = recentrings.value;
+  private centred = recentreCount.value;
   /** A stick springs back just before the menu is let go, so its last tilt is kept. */
   private tilt: Controller["pad"] = null;
 
@@ -51,30 +51,32 @@ export class Standing implements Visit {
   ) {
     const line = new CylinderGeometry(0.0012, 0.0012, 1, 6).translate(0, 0.5, 0);
     const ring = new RingGeometry(0.035, 0.05, 32).rotateX(-Math.PI / 2);
-    this.plumb.add(...[line, ring].map((shape) => new Mesh(shape, plain(COLOURS.accent, 0.6))));
-    this.immersion = stage.immerse(this.props.add(room.add(this.outfit), this.plumb));
-    this.walking = new Walking(room);
+    this.plumb.add(
+      ...[line, ring].map((shape) => new Mesh(shape, unlitMaterial(COLOURS.accent, 0.6))),
+    );
+    this.xrView = stage.enterXr(this.props.add(room.add(this.hud), this.plumb));
+    this.navigation = new XrNavigation(room);
   }
 
-  frame(moment: Moment): void {
+  frame(moment: XrFrame): void {
     const { controllers, head, renderer, camera } = moment;
     const { wand, isLost } = controllers;
     if (!this.isPlaced) this.goToAnimal(moment, STAND_OFF.arriving);
     if (wand?.jump && !this.was.jump && !wand.act) this.goToAnimal(moment, STAND_OFF.reaching);
-    if (this.centred !== recentrings.value) {
-      this.centred = recentrings.value;
+    if (this.centred !== recentreCount.value) {
+      this.centred = recentreCount.value;
       this.goToAnimal(moment, STAND_OFF.arriving);
-      dismiss();
+      hideToast();
     }
-    this.walking.move(moment, !!wand?.act || status.value.recording);
+    this.navigation.move(moment, !!wand?.act || status.value.recording);
     if (wand) this.perform(wand, moment.stamp);
     else if (isLost) this.interrupt(false);
-    lendFrame();
+    runXrFrame();
 
     const chosen = menu.value?.wand === CONTROLLER.id ? menu.value.chosen : undefined;
     const choices = chosen === undefined ? null : { commands: commands.value, chosen };
     const [hints, news] = [wand && !wand.act ? this.hints(wand) : null, newsNow()];
-    this.outfit.show(moment, hints, news, choices);
+    this.hud.show(moment, hints, news, choices);
     this.stage.highlight(this.touched?.joints ?? []);
     const felt = {
       light: `${this.touched?.name ?? chosen ?? ""}`,
@@ -83,7 +85,7 @@ export class Standing implements Visit {
     if (felt.firm !== this.felt.firm) controllers.pulse(0.5);
     else if (felt.light && felt.light !== this.felt.light) controllers.pulse(0.2);
     this.felt = felt;
-    this.immersion.draw(renderer, camera, this.walking.onStage(head.position));
+    this.xrView.draw(renderer, camera, this.navigation.onStage(head.position));
   }
 
   interrupt(isRecentred: boolean): void {
@@ -96,12 +98,12 @@ export class Standing implements Visit {
     this.wand.close();
     fromStart.value = this.fromStart;
     this.stage.highlight([]);
-    this.immersion.end();
+    this.xrView.end();
     dispose(this.props);
   }
 
   private perform(wand: Controller, stamp: number): void {
-    const tip = this.walking.onStage(tipOf(wand));
+    const tip = this.navigation.onStage(tipOf(wand));
     if (wand.act && !this.was.act) {
       // An animal that is taken hold of must not vanish to the start of its path.
       fromStart.value = this.touched ? false : this.fromStart;
@@ -111,14 +113,14 @@ export class Standing implements Visit {
     const isPicking = wand.menu || menu.value?.wand === CONTROLLER.id; // up to its release
     this.tilt = isPicking ? (wand.pad ?? this.tilt) : null;
     const isFree = !wand.act && !wand.menu && !wand.camera && !status.value.recording;
-    this.touched = isFree ? touchedAt(tip, this.immersion) : null;
+    this.touched = isFree ? touchedAt(tip, this.xrView) : null;
     const onStage: Controller = {
       ...wand,
       position: tip,
       orientation: this.room.quaternion.clone().multiply(wand.orientation),
       camera: false,
       jump: wand.jump && wand.act,
-      pad: isPicking ? (this.tilt ?? this.outfit.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
+      pad: isPicking ? (this.tilt ?? this.hud.onMenu(wand)) : wand.hasPosition ? null : wand.pad,
     };
     this.wand.read(readingOf(onStage, stamp));
 
@@ -128,19 +130,19 @@ export class Standing implements Visit {
     this.plumb.children[0].scale.y = tip.y - ground;
   }
 
-  private goToAnimal(moment: Moment, standOff: number): void {
+  private goToAnimal(moment: XrFrame, standOff: number): void {
     const pose = frame.value;
     if (!pose) return;
-    const distance = this.immersion.radius + standOff;
-    this.walking.face(moment, new Vector3(...pose.centre), pose.heading + BEARING, distance);
+    const distance = this.xrView.radius + standOff;
+    this.navigation.face(moment, new Vector3(...pose.centre), pose.heading + BEARING, distance);
     this.isPlaced = true;
   }
 
   private hints(wand: Controller): Hints | null {
     const { tool, drawing } = status.value;
     if (this.touched) return { title: this.touched.name, rows: [["Trigger", "Hold to move it"]] };
-    const tip = this.walking.onStage(tipOf(wand));
-    if (this.immersion.jointNear(tip, CLOSE, () => true) !== null) return null;
+    const tip = this.navigation.onStage(tipOf(wand));
+    if (this.xrView.jointNear(tip, CLOSE, () => true) !== null) return null;
     const buttons = faceButtons(wand);
     const rows: Hints["rows"] = [
       ["Trigger", drawing ? "Hold and walk" : "Hold to record"],
@@ -155,7 +157,7 @@ export class Standing implements Visit {
 
 function newsNow(): News | null {
   const { tool, drawing, recording } = status.value;
-  if (link.value !== "ready") return { text: "Waiting for the studio…", look: "plain" };
+  if (connection.value !== "ready") return { text: "Waiting for the studio…", look: "plain" };
   if (phase.value === "counting") return { text: `${Math.max(count.value, 1)}`, look: "count" };
   if (recording) return { text: `● Recording: ${drawing ? "Path" : tool}`, look: "recording" };
   return toast.value && { text: toast.value.text, look: "plain" };

@@ -1,7 +1,7 @@
 import { type Group, MathUtils, Vector3 } from "three";
 import { UP } from "../../view/ground";
 import type { Controller } from "./controllers";
-import type { Moment } from "./session";
+import type { XrFrame } from "./session";
 
 const HIGHEST = 1.2; // metres by which the playroom can be lifted
 const SLACK = 0.15; // metres that a grab must rise or fall before it lifts anything
@@ -10,7 +10,7 @@ const SNAP = Math.PI / 6; // a smooth turn would make people sick
 const FLICK = 0.7; // of the stick's travel
 
 /** Places the real room on the stage, so that a small one reaches all of a large playroom. */
-export class Walking {
+export class XrNavigation {
   private grab: { source: XRInputSource; held: Vector3; height: number; lift: number } | null =
     null;
   private isFlicked = false;
@@ -23,7 +23,7 @@ export class Walking {
   }
 
   /** Stand so that `target` is straight ahead, `distance` away, on a bearing of `yaw` from it. */
-  face({ head }: Moment, target: Vector3, yaw: number, distance: number): void {
+  face({ head }: XrFrame, target: Vector3, yaw: number, distance: number): void {
     // The head's right stays level when it looks at the floor, which its front does not.
     const right = new Vector3(1, 0, 0).applyQuaternion(head.orientation);
     this.room.quaternion.setFromAxisAngle(UP, yaw - Math.atan2(-right.z, right.x));
@@ -32,7 +32,7 @@ export class Walking {
   }
 
   /** While recording it only slides, since a turn or a lift would look like a gesture. */
-  move({ head, controllers, stamp }: Moment, isRecording: boolean): void {
+  move({ head, controllers, stamp }: XrFrame, isRecording: boolean): void {
     const seconds = MathUtils.clamp((stamp - this.last) / 1000, 0, 0.1);
     this.last = stamp;
     const squeezed = controllers.all.filter(({ camera }) => camera);

@@ -10,7 +10,7 @@ export function PhoneCard() {
   useEffect(watchLan, []);
   if (problem.value) return <p role="alert">{problem.value}</p>;
   if (lan.value === undefined) return null;
-  if (lan.value) return <Pairing {...lan.value} />;
+  if (lan.value) return <PairedPhones {...lan.value} />;
   return (
     <>
       <p>
@@ -25,7 +25,7 @@ export function PhoneCard() {
   );
 }
 
-function Pairing({ addresses, invitation, devices, fingerprint }: Lan) {
+function PairedPhones({ addresses, invitation, devices, fingerprint }: Lan) {
   return (
     <>
       {devices.map(({ id, name, live }) => (

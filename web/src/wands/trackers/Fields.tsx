@@ -21,7 +21,7 @@ export function Fields() {
   const isVrpn = SYSTEMS[system].protocol === "vrpn";
   return (
     <>
-      <Menu label="System" field="system" options={KINDS} />
+      <Select label="System" field="system" options={KINDS} />
       <div class="tracker-fields">
         {isVrpn ? (
           <Text label="Its computer" field="place" hint="host, or host:port" />
@@ -42,10 +42,10 @@ export function Fields() {
           </span>
         </summary>
         <div class="tracker-fields">
-          <Menu label="Up" field="up" options={AXES} />
-          <Menu label="To the screen" field="ahead" options={[["", "Usual"], ...AXES]} />
-          <Menu label="Handed" field="hand" options={HANDS} />
-          <Menu label="Units" field="units" options={UNITS} />
+          <Select label="Up" field="up" options={AXES} />
+          <Select label="To the screen" field="ahead" options={[["", "Usual"], ...AXES]} />
+          <Select label="Handed" field="hand" options={HANDS} />
+          <Select label="Units" field="units" options={UNITS} />
         </div>
         <Text
           label="Other settings"
@@ -74,7 +74,15 @@ function Text({ label, field, hint }: { label: string; field: keyof Setup; hint:
   );
 }
 
-function Menu({ label, field, options }: { label: string; field: keyof Setup; options: Options }) {
+function Select({
+  label,
+  field,
+  options,
+}: {
+  label: string;
+  field: keyof Setup;
+  options: Options;
+}) {
   const choose = (value: string) => {
     const system = field === "system" && SYSTEMS[value as Setup["system"]];
     // A name or a setting of one protocol means nothing to the other.

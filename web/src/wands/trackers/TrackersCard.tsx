@@ -7,7 +7,7 @@ import "./trackers.css";
 export function TrackersCard() {
   return (
     <div class="tracker">
-      {tracker.value ? <Following {...tracker.value} /> : <Form />}
+      {tracker.value ? <Connected {...tracker.value} /> : <Form />}
       {refusal.value && (
         <p class="tracker-advice" role="alert">
           {refusal.value}
@@ -35,7 +35,7 @@ function Form() {
   );
 }
 
-function Following({ state, url, name, names, position, rate, advice, remedy }: TrackerStatus) {
+function Connected({ state, url, name, names, position, rate, advice, remedy }: TrackerStatus) {
   const others = names.filter((each) => each !== name);
   const mustChoose = state === "waiting" && others.length > 0 && !names.includes(name);
   const news = {

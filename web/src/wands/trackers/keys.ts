@@ -1,8 +1,8 @@
 import { computed, effect } from "@preact/signals";
 import { type Shortcut, shortcuts } from "../../core/shortcuts";
-import { tell } from "../../core/toasts";
+import { showToast } from "../../core/toasts";
 import type { Reading } from "../../protocol";
-import { doing } from "../wielder";
+import { wandActivity } from "../wielder";
 import { tracker } from "./following";
 
 // A rigid body has no buttons, so keys stand in for them.
@@ -18,7 +18,7 @@ function press(name: Name): void {
   if (state.value === "live") {
     down.add(name);
     unsent.add(name);
-  } else tell("No samples are coming from the tracker. See Wands.", "problem");
+  } else showToast("No samples are coming from the tracker. See Wands.", "problem");
 }
 
 function held(key: string, name: Name): Shortcut {
@@ -50,11 +50,11 @@ effect(() => {
 });
 
 // A recording may also end by itself.
-doing.subscribe((now) => now || down.delete("act"));
+wandActivity.subscribe((now) => now || down.delete("act"));
 
 /** What the hint says of the act key, unless the wand's own button is what is held. */
 export function latchWords(drawing: boolean): string | null {
-  if (!doing.value) return drawing ? "Press, then walk a path" : "Press to record";
+  if (!wandActivity.value) return drawing ? "Press, then walk a path" : "Press to record";
   return down.has("act") ? "Press again to finish" : null;
 }
 

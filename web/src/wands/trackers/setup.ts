@@ -19,7 +19,7 @@ export const SYSTEMS = {
   osc: { label: "VMC or plain OSC", protocol: "osc", up: "y" },
 } as const;
 
-const KEY = "purrform-tracker";
+const STORAGE_KEY = "purrform-tracker";
 const BLANK: Setup = {
   system: "vicon",
   place: "",
@@ -68,11 +68,11 @@ function unescaped(name: string): string {
 }
 
 export function recalled(): Setup {
-  const kept = { ...BLANK, ...(storedJson(KEY) as Partial<Setup> | null) };
+  const kept = { ...BLANK, ...(storedJson(STORAGE_KEY) as Partial<Setup> | null) };
   const isSound = Object.values(kept).every((each) => typeof each === "string");
   return isSound && Object.hasOwn(SYSTEMS, kept.system) ? kept : BLANK;
 }
 
 export function remember(setup: Setup): void {
-  store(KEY, JSON.stringify(setup));
+  store(STORAGE_KEY, JSON.stringify(setup));
 }
