@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from purrform.studio import messages
 from purrform.studio.messages import base, edits, requests, state, wands
 
-TARGET = Path(__file__).resolve().parent.parent / "web" / "src" / "protocol.ts"
+TARGET = Path(__file__).resolve().parent.parent / "web" / "src" / "net" / "protocol.ts"
 PLAIN = {float: "number", int: "number", str: "string", bool: "boolean", NoneType: "null"}
 ALIASES = {
     "Vec3": base.Vec3,

@@ -1,4 +1,4 @@
-"""The hub's checks, filter, clutch and mapping, run in Node."""
+"""The wands' checks, filter, clutch and mapping, run in Node."""
 
 import json
 import shutil
@@ -22,8 +22,7 @@ TRACK = """(readings, absolute) => {
 def js():
     if not (shutil.which("node") and (ROOT / "web/node_modules/vite").exists()):
         pytest.skip("needs Node, and `npm ci` in web/")
-    names = ("clock", "tracking", "motion", "mapping")
-    files = [ROOT / f"web/src/wands/{name}.ts" for name in names]
+    files = [ROOT / f"web/src/input/{name}.ts" for name in ("sampleFilter", "motion")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(["node", ROOT / "tests/modules.mjs", *files], **pipes) as node:
 

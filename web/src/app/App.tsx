@@ -1,35 +1,38 @@
-import { ActBar } from "../acting/ActBar";
-import { ActPins } from "../acting/ActPins";
-import { AnimalNotes } from "../casting/AnimalNews";
-import { AnimalPanel } from "../casting/AnimalPanel";
-import { LimbBar, LimbPicker } from "../casting/Limbs";
-import { DrawBar } from "../paths/DrawBar";
-import { PathPins } from "../paths/PathPins";
-import { PathPanel } from "../paths/panels";
-import { History } from "./History";
-import "./keys";
-import { mode } from "../core/store";
-import { hideToast } from "../core/toasts";
-import { setWorkspace, type Workspace, workspace } from "../core/workspace";
-import { Confirm } from "../files/Confirm";
-import { ExportButton, FileBar } from "../files/FileBar";
-import { HelpButton } from "../help/Help";
-import { LessonCard, LessonsButton } from "../lessons/Lessons";
-import { RoomBar, RoomHandles, RoomPanel } from "../room/Room";
+import { limbToPick } from "../files/animalModel";
+import { ExportButton } from "../files/ExportButton";
+import { FileBar } from "../files/FileBar";
+import { WandsButton } from "../input/dialog/WandsButton";
+import { WandHint } from "../input/WandHint";
+import { WandPins } from "../input/WandPins";
+import { LessonCard, LessonsButton } from "../learn/LessonCard";
+import { Survey } from "../learn/survey/Survey";
+import { hideToast } from "../lib/toasts";
+import { connection } from "../net/socket";
 import { SheetButton, Sprites } from "../sprites/Sprites";
-import { Survey } from "../survey/Survey";
-import { TimelinePanel } from "../timeline/panels";
+import { removeSelection, select, selection } from "../state/selection";
+import { shortcut } from "../state/shortcuts";
+import { mode, setWorkspace, type Workspace, workspace } from "../state/store";
 import { Timeline } from "../timeline/Timeline";
+import { TimelinePanel } from "../timeline/TimelinePanel";
+import { AnimalNotes, AnimalPanel } from "../tools/animal/AnimalPanel";
+import { LimbBar, LimbPicker } from "../tools/animal/LimbPicker";
+import { History } from "../tools/History";
+import { ActBar } from "../tools/layers/ActBar";
+import { ActPins } from "../tools/layers/ActPins";
+import { DrawBar } from "../tools/path/DrawBar";
+import { PathPanel } from "../tools/path/PathPanel";
+import { PathPins } from "../tools/path/PathPins";
+import { stopDrawing } from "../tools/path/pointerInput";
+import { RoomHandles } from "../tools/scene/RoomHandles";
+import { RoomBar, RoomPanel } from "../tools/scene/RoomPanel";
+import { chooseMode, Toolbar } from "../tools/Toolbar";
 import { Choice } from "../ui/controls";
-import logo from "../ui/logo.svg";
-import { CameraBar } from "../view/CameraBar";
-import { Viewport } from "../view/Viewport";
-import { WandHint } from "../wands/Hint";
-import { WandPins } from "../wands/OnStage";
-import { WandsButton } from "../wands/Wands";
-import { chooseMode, Toolbar } from "./Rail";
-import { ConnectionOverlay, Toast } from "./Status";
-import "./app.css";
+import { Confirm } from "../ui/Dialog";
+import logo from "../ui/logo.svg?inline";
+import { Toast } from "../ui/messages";
+import { CameraBar } from "../viewport/camera/CameraBar";
+import { Viewport } from "../viewport/Viewport";
+import { HelpButton } from "./help/Help";
 
 /** What each mode pins to the stage, and what it shows at the stage's foot. */
 const MODES = {
@@ -112,3 +115,45 @@ export function App() {
     </div>
   );
 }
+
+const WAITS = {
+  starting: ["Waking up…", ""],
+  compiling: ["Waking up…", "The first start takes up to half a minute. Later ones are quick."],
+  lost: [
+    "The studio has stopped answering",
+    "Your work is kept. If the studio was closed, start it again and use its new link: it will offer your take back.",
+  ],
+};
+
+/** Covers the studio while there is no server to work with. */
+function ConnectionOverlay() {
+  if (connection.value === "ready") return null;
+  const [title, detail] = WAITS[connection.value];
+  return (
+    <div class={`connection-overlay ${connection.value}`} role="status">
+      <div class="card">
+        <img src={logo} alt="" width={56} height={56} />
+        <h2>{title}</h2>
+        <p class="soft">{detail}</p>
+      </div>
+    </div>
+  );
+}
+
+shortcut({
+  keys: ["Delete", "Backspace"],
+  group: "Take",
+  label: "Delete what is selected",
+  run: removeSelection,
+});
+shortcut({
+  keys: ["Escape"],
+  group: "Take",
+  label: "Drop the line, the selection or the tool",
+  run() {
+    if (stopDrawing(false)) return;
+    if (limbToPick.value) limbToPick.value = null;
+    else if (selection.value) select(null);
+    else chooseMode("draw");
+  },
+});

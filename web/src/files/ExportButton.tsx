@@ -1,28 +1,27 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
-import { connection } from "../core/connection";
-import { mode, state } from "../core/store";
-import type { ExportStatus, State } from "../protocol";
-import { Button, ChoiceField, Dialog } from "../ui/controls";
-import { Icon, TICK } from "../ui/icons";
-import { Note, type Option } from "../ui/Note";
-import { DialogButtons } from "./Answers";
-import "./export.css";
+import { formatDuration } from "../lib/format";
+import type { ExportStatus, State } from "../net/protocol";
+import { connection } from "../net/socket";
+import { mode, state } from "../state/store";
+import { Button, ChoiceField } from "../ui/controls";
+import { Dialog, DialogButtons } from "../ui/Dialog";
+import { EXPORT, Icon, TICK, WARNING } from "../ui/icons";
+import { Note, type Option } from "../ui/messages";
+import { isOpenDialogShown } from "./document";
 import {
   cancelExport,
   download,
+  FORMATS,
   isExportDialogShown,
   latestExport,
   runningExport,
   shown,
+  sizeOf,
   startAgain,
   startExport,
-} from "./exporting";
-import { isOpenDialogShown } from "./filing";
-import { FORMATS, sizeOf } from "./formats";
-import { EXPORT, WARNING } from "./icons";
+} from "./exports";
 import { likelySpan, SpanField } from "./SpanField";
-import { formatDuration } from "./words";
 
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format

@@ -1,26 +1,24 @@
-import { connection } from "../core/connection";
-import type { Card } from "../protocol";
+import { useEffect, useState } from "preact/hooks";
+import { postOrder } from "../net/http";
+import type { Card } from "../net/protocol";
+import { connection } from "../net/socket";
 import { Button } from "../ui/controls";
-import { Icon, TICK } from "../ui/icons";
-import { postOrder } from "./api";
-import { DropZone } from "./DropZone";
-import "./files.css";
+import { dropped } from "../ui/filePicker";
+import { Icon, NEW, OPEN, PENCIL, RESTORE, SAVE, TICK, UPLOAD, WARNING } from "../ui/icons";
 import {
+  cardDetails,
   discardUnsaved,
   file,
   isOpenDialogShown,
   isOpening,
+  openPicked,
   openTake,
   save,
   saveAs,
   takeName,
-} from "./filing";
-import { NEW, OPEN, PENCIL, RESTORE, SAVE, WARNING } from "./icons";
+} from "./document";
 import { OpenDialog } from "./OpenDialog";
-import { Prompts } from "./prompts";
-import { cardDetails } from "./words";
-
-export { ExportButton } from "./ExportButton";
+import { Prompts } from "./Prompts";
 
 export function FileBar() {
   const status = file.value;
@@ -102,5 +100,43 @@ function Offer({ card }: { card: Card }) {
       />
       <Button label="Restore" look="primary" onClick={() => openTake("unsaved", key)} />
     </section>
+  );
+}
+
+/** Opens what is dropped anywhere on the window. */
+function DropZone() {
+  // Entering a child comes before leaving its parent, so the two are counted.
+  const [depth, setDepth] = useState(0);
+  useEffect(() => {
+    const listening = new AbortController();
+    const listen = (
+      type: "dragenter" | "dragleave" | "dragover" | "drop",
+      react?: (held: DataTransfer) => void,
+    ) =>
+      addEventListener(
+        type,
+        (event) => {
+          if (!event.dataTransfer?.types.includes("Files")) return;
+          event.preventDefault();
+          react?.(event.dataTransfer);
+        },
+        { signal: listening.signal },
+      );
+    listen("dragenter", () => setDepth((was) => was + 1));
+    listen("dragleave", () => setDepth((was) => Math.max(was - 1, 0)));
+    listen("dragover");
+    listen("drop", async (held) => {
+      setDepth(0);
+      const picked = await dropped(held);
+      if (picked) openPicked(picked);
+    });
+    return () => listening.abort();
+  }, []);
+  if (!depth) return null;
+  return (
+    <div class="files-drop">
+      <Icon path={UPLOAD} size={44} />
+      Drop a rigged animal, a take or a curve
+    </div>
   );
 }

@@ -1,12 +1,12 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { address } from "../core/connection";
-import type { Card, Library, Refusal } from "../protocol";
-import { Button, Dialog } from "../ui/controls";
-import { BIN, Icon } from "../ui/icons";
-import { fetchLibrary } from "./api";
-import { discardUnsaved, isOpenDialogShown, openPicked, openTake } from "./filing";
-import { RESTORE, TAKE, UPLOAD } from "./icons";
-import { cardDetails, formatDuration } from "./words";
+import { formatDuration } from "../lib/format";
+import { fetchLibrary } from "../net/http";
+import type { Card, Library, Refusal } from "../net/protocol";
+import { address } from "../net/socket";
+import { Button } from "../ui/controls";
+import { Dialog } from "../ui/Dialog";
+import { BIN, Icon, RESTORE, TAKE, UPLOAD } from "../ui/icons";
+import { cardDetails, discardUnsaved, isOpenDialogShown, openPicked, openTake } from "./document";
 
 export function OpenDialog() {
   const [library, setLibrary] = useState<Library | Refusal | null>(null);

@@ -1,9 +1,9 @@
-import { activityColour } from "../core/gaits";
-import { clamp } from "../core/numbers";
-import { time } from "../core/playback";
-import { selection } from "../core/selection";
-import type { State } from "../protocol";
-import { capitalise } from "../ui/words";
+import { capitalise } from "../lib/format";
+import { clamp } from "../lib/math";
+import type { State } from "../net/protocol";
+import { activityColour } from "../state/gaits";
+import { time } from "../state/playback";
+import { selection } from "../state/selection";
 
 export type Span = [start: number, end: number];
 

@@ -1,13 +1,12 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { paintSky } from "../../../src/purrform/assets/web/sky.js";
-import { PICTURES, pick } from "../files/picking";
-import type { Poses, Seat } from "../protocol";
-import { Icon } from "../ui/icons";
-import { useResize } from "../ui/resizing";
-import { capitalise } from "../ui/words";
-import { BACK } from "./icons";
-import { clockTime, hour, player, wanted } from "./playing";
+import { capitalise } from "../lib/format";
+import type { Poses, Seat } from "../net/protocol";
+import { PICTURES, pick } from "../ui/filePicker";
+import { BACK, Icon } from "../ui/icons";
+import { useResize } from "../ui/size";
+import { clockTime, hour, player, wanted } from "./player";
 import { putBack, replace, replaced, type Scene, shown } from "./store";
 
 type Look = Scene["look"];

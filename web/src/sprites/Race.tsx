@@ -1,13 +1,12 @@
 import { signal } from "@preact/signals";
-import { request, uploadRequest } from "../files/api";
-import { OPEN, UPLOAD } from "../files/icons";
-import { type Picked, pick } from "../files/picking";
-import type { RaceNote, RaceOrder, RaceOutcome } from "../protocol";
-import { Button, Dialog } from "../ui/controls";
-import { CLOSE } from "../ui/icons";
-import { Note, type Option, TimeZone } from "../ui/Note";
+import { type Picked, request, uploadRequest } from "../net/http";
+import type { RaceNote, RaceOrder, RaceOutcome } from "../net/protocol";
+import { Button } from "../ui/controls";
+import { Dialog } from "../ui/Dialog";
+import { pick } from "../ui/filePicker";
+import { CLOSE, FLAG, OPEN, UPLOAD } from "../ui/icons";
+import { Note, type Option, TimeZone } from "../ui/messages";
 import { DropArea } from "./DropArea";
-import { FLAG } from "./icons";
 import { route } from "./store";
 
 /** One person's file, or their folder of files. */

@@ -1,12 +1,10 @@
 import type { ComponentChildren } from "preact";
-import { EXPORT, UPLOAD } from "../files/icons";
-import type { SpriteOptions, SpritesView } from "../protocol";
+import { capitalise } from "../lib/format";
+import type { SpriteOptions, SpritesView } from "../net/protocol";
 import { Button, Checkbox, ChoiceField } from "../ui/controls";
-import { BIN } from "../ui/icons";
-import { Note } from "../ui/Note";
-import { capitalise } from "../ui/words";
+import { BIN, DIAGRAM, EXPORT, FLAG, UPLOAD } from "../ui/icons";
+import { Note } from "../ui/messages";
 import { dialog } from "./dialogs";
-import { DIAGRAM, FLAG } from "./icons";
 import { choose, download, fetchFile, options, replaced, shown } from "./store";
 
 const CELLS = [48, 64, 96, 128, 256];

@@ -1,17 +1,15 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
-import { Toast } from "../app/Status";
-import { loadAnimalFiles } from "../casting/casting";
-import { holdsModel } from "../casting/recognising";
-import { showToast } from "../core/toasts";
-import { EXPORT } from "../files/icons";
-import { dropped } from "../files/picking";
+import { holdsModel, loadAnimalFiles } from "../files/animalModel";
+import { capitalise } from "../lib/format";
+import { showToast } from "../lib/toasts";
 import { Button, Choice } from "../ui/controls";
-import { capitalise } from "../ui/words";
+import { dropped } from "../ui/filePicker";
+import { EXPORT, NOW, PAUSE_THIN, PLAY_LARGE } from "../ui/icons";
+import { Toast } from "../ui/messages";
 import { Clock } from "./Clock";
 import { Dialogs, dialog, takeDrop } from "./dialogs";
-import { NOW, PAUSE_THIN, PLAY_LARGE } from "./icons";
-import { chosen, clockMode, clockTime, hour, minute, startClock } from "./playing";
+import { chosen, clockMode, clockTime, hour, minute, startClock } from "./player";
 import { Settings } from "./Settings";
 import {
   adopt,
@@ -25,8 +23,6 @@ import {
   scene,
   shown,
 } from "./store";
-import "./clock.css";
-import "./sprites.css";
 
 const ACTIVITIES = [
   ["auto", "Follow the day's routine"],

@@ -1,12 +1,12 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
-import { hideToast, toast } from "../core/toasts";
-import { DialogButtons } from "../files/Answers";
-import { EXPORT, OPEN, UPLOAD } from "../files/icons";
-import { PICTURES, type Picked, pick } from "../files/picking";
-import { Button, Dialog } from "../ui/controls";
+import { hideToast, toast } from "../lib/toasts";
+import type { Picked } from "../net/http";
+import { Button } from "../ui/controls";
+import { Dialog, DialogButtons } from "../ui/Dialog";
+import { PICTURES, pick } from "../ui/filePicker";
+import { EXPORT, GRID, OPEN, UPLOAD } from "../ui/icons";
 import { DropArea } from "./DropArea";
-import { GRID } from "./icons";
 import { addCompetitors, Race } from "./Race";
 import { adopt, deleteSet, download, fetchFile, shown } from "./store";
 

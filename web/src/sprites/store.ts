@@ -1,11 +1,9 @@
 import { computed, effect, signal } from "@preact/signals";
-import { address, connection, on } from "../core/connection";
-import { animal } from "../core/store";
-import { showToast } from "../core/toasts";
-import { workspace } from "../core/workspace";
-import { post, request, saveLink, uploadRequest } from "../files/api";
-import type { Picked } from "../files/picking";
-import type { Refusal, SpriteOptions, SpritesView } from "../protocol";
+import { showToast } from "../lib/toasts";
+import { type Picked, post, request, saveLink, uploadRequest } from "../net/http";
+import type { Refusal, SpriteOptions, SpritesView } from "../net/protocol";
+import { address, connection, on } from "../net/socket";
+import { animal, workspace } from "../state/store";
 
 export type Activity = "walk" | "run" | "tired" | "sleep";
 type Outline = Array<[number, number]>;

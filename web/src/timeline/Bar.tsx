@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { settled } from "../core/editing";
-import { MAX_DURATION } from "../core/numbers";
-import { playing, time } from "../core/playback";
-import { drag } from "../ui/dragging";
+import { settled } from "../state/edits";
+import { playing, time } from "../state/playback";
+import { MAX_DURATION } from "../state/store";
+import { drag } from "../ui/pointer";
 import { box, holdScale, reveal, secondsIn } from "./scale";
 
 const NARROWEST = 10; // px

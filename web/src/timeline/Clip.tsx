@@ -1,10 +1,11 @@
-import { draft } from "../core/draft";
-import { clamp, MAX_DURATION } from "../core/numbers";
-import { isSelected, select } from "../core/selection";
-import type { ClipState, EditClip } from "../protocol";
+import { clamp } from "../lib/math";
+import type { ClipState, EditClip } from "../net/protocol";
+import { draft } from "../state/draft";
+import { isSelected, select } from "../state/selection";
+import { MAX_DURATION } from "../state/store";
 import { Bar, type Grip } from "./Bar";
-import { duration } from "./playing";
 import { box, pixels, secondsIn, timeAt, xOf } from "./scale";
+import { duration } from "./Transport";
 
 const SHORTEST = 0.1; // seconds of the take
 const GRAIN = 2; // px between the sketch's points

@@ -1,17 +1,16 @@
 import { computed, useSignal, useSignalEffect } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { change } from "../core/editing";
-import { clamp, percent } from "../core/numbers";
-import { time } from "../core/playback";
-import { isSelected, select, selection } from "../core/selection";
-import { recording, state } from "../core/store";
-import type { LayerState } from "../protocol";
+import { percent } from "../lib/format";
+import { clamp } from "../lib/math";
+import type { LayerState } from "../net/protocol";
+import { change } from "../state/edits";
+import { time } from "../state/playback";
+import { isSelected, select, selection } from "../state/selection";
+import { recording, state } from "../state/store";
 import { Button, Slider } from "../ui/controls";
-import { BIN } from "../ui/icons";
-import { useResize } from "../ui/resizing";
-import { uiScale } from "../ui/size";
+import { BIN, EYE_OPEN, EYE_SHUT, STAR } from "../ui/icons";
+import { uiScale, useResize } from "../ui/size";
 import { Clip } from "./Clip";
-import { EYE_OPEN, EYE_SHUT, STAR } from "./icons";
 import { box, reveal } from "./scale";
 
 /** Pixels. Only rows in sight are in the page, so they must all be this high. */

@@ -1,10 +1,10 @@
 import { computed, useSignalEffect } from "@preact/signals";
 import { useRef } from "preact/hooks";
-import { formatTime } from "../core/numbers";
-import { playing, time } from "../core/playback";
-import { drag } from "../ui/dragging";
-import { duration, FRAME, isLocked, step, stopAt } from "./playing";
+import { formatTime } from "../lib/format";
+import { playing, time } from "../state/playback";
+import { drag } from "../ui/pointer";
 import { from, holdScale, secondsIn, span, timeAt, width, xOf } from "./scale";
+import { duration, FRAME, isLocked, step, stopAt } from "./Transport";
 
 const APART = 72; // px between numbers, at least
 /** Seconds between numbers, and the parts that ticks cut them into. */

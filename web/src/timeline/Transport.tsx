@@ -1,19 +1,66 @@
 import { computed } from "@preact/signals";
-import { formatTime } from "../core/numbers";
-import { looping, playing, rate, time } from "../core/playback";
-import { recording } from "../core/store";
+import { formatTime } from "../lib/format";
+import { looping, pause, play, playing, rate, seek, time } from "../state/playback";
+import { type Shortcut, shortcut } from "../state/shortcuts";
+import { recording, state } from "../state/store";
 import { Button, Choice } from "../ui/controls";
-import { LOOP, PAUSE, PLAY, STEP_BACK, STEP_ON, TO_START } from "./icons";
-import {
-  duration,
-  FRAME,
-  isEmpty,
-  isLocked,
-  step,
-  toggleLoop,
-  togglePlay,
-  toStart,
-} from "./playing";
+import { LOOP, PAUSE, PLAY, STEP_BACK, STEP_ON, TO_START } from "../ui/icons";
+import { reveal } from "./scale";
+
+export const FRAME = 1 / 60; // seconds, as in an export
+
+export const duration = computed(() => state.value?.duration ?? 0);
+export const isEmpty = computed(() => {
+  const take = state.value;
+  return !take || take.paths.length + take.layers.length + take.actions.length === 0;
+});
+export const isLocked = computed(() => isEmpty.value || recording.value !== null);
+
+function togglePlay(): void {
+  if (playing.value) pause();
+  else play();
+  if (playing.value) reveal(time.value);
+}
+
+function toStart(): void {
+  seek(0);
+  reveal(0);
+}
+
+function toggleLoop(): void {
+  looping.value = !looping.value;
+}
+
+export function stopAt(seconds: number): void {
+  pause();
+  seek(seconds);
+}
+
+/** Step by some seconds, to a whole frame. */
+export function step(seconds: number): void {
+  stopAt(Math.round((time.value + seconds) / FRAME) * FRAME);
+}
+
+function playbackKey(
+  keys: Shortcut["keys"],
+  label: string,
+  act: () => void,
+  repeats = false,
+): void {
+  const run = () => {
+    if (!isLocked.value) act();
+  };
+  shortcut({ keys, group: "Play", label, run, repeats });
+}
+
+playbackKey(["Space"], "Play or pause", togglePlay);
+playbackKey(["ArrowLeft"], "Back a frame", () => step(-FRAME), true);
+playbackKey(["ArrowRight"], "On a frame", () => step(FRAME), true);
+playbackKey(["Shift+ArrowLeft"], "Back a second", () => step(-1), true);
+playbackKey(["Shift+ArrowRight"], "On a second", () => step(1), true);
+playbackKey(["Home"], "To the start", toStart);
+playbackKey(["End"], "To the end", () => stopAt(duration.value));
+playbackKey(["L"], "Loop", toggleLoop);
 
 const RATES = [
   [1, "1×", "Full speed"],

@@ -1,7 +1,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { clamp } from "../core/numbers";
-import { playing, time } from "../core/playback";
-import { recording, state } from "../core/store";
+import { clamp } from "../lib/math";
+import { playing, time } from "../state/playback";
+import { recording, state } from "../state/store";
 
 const SHORTEST = 4; // seconds that the scale shows of even the briefest take
 const CLOSEST = 1; // seconds across, zoomed right in

@@ -1,8 +1,8 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
-import { draft } from "../core/draft";
-import type { Edit } from "../protocol";
-import "./controls.css";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Edit } from "../net/protocol";
+import { draft } from "../state/draft";
+import { offerCommit } from "../state/edits";
 import { BIN, CLOSE, Icon } from "./icons";
 
 interface ButtonProps {
@@ -151,23 +151,72 @@ export function Panel({ title, onClose, onDelete, children }: PanelProps) {
   );
 }
 
-interface DialogProps {
-  title: string;
-  onClose: () => void;
-  children: ComponentChildren;
+interface FieldProps {
+  label: string;
+  /** Its classes. */
+  look: string;
+  tip?: string;
+  unit?: string;
+  box: { type: "text"; maxLength: number } | { type: "number"; min: number; step: number };
+  value: string;
+  onCommit: (text: string) => Promise<unknown> | undefined;
 }
 
-/** Modal for as long as it is rendered. */
-export function Dialog({ title, onClose, children }: DialogProps) {
-  const element = useRef<HTMLDialogElement>(null);
-  useEffect(() => element.current?.showModal(), []);
+/**
+ * A box whose typing is one edit. That is made by Enter, by leaving the box, by letting go of a
+ * number's arrows or by saving. Escape drops it.
+ */
+export function Field({ label, look, tip, unit, value, onCommit, box }: FieldProps) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const unsent = useRef<string | null>(null);
+  const isStepping = useRef(false);
+  const commit = useRef(async () => {});
+  commit.current = async () => {
+    const text = unsent.current;
+    unsent.current = null;
+    if (text === null) return;
+    if (text !== value) await onCommit(text);
+    setTyped((now) => (now === text ? null : now));
+  };
+  useLayoutEffect(() => {
+    const withdraw = offerCommit(() => commit.current());
+    return () => {
+      withdraw();
+      commit.current(); // a box that is taken away gets no blur
+    };
+  }, []);
+
+  function onKeyDown(event: KeyboardEvent): void {
+    isStepping.current = box.type === "number" && /^Arrow(Up|Down)$/.test(event.key);
+    if (event.isComposing || (event.key !== "Enter" && event.key !== "Escape")) return;
+    if (event.key === "Enter") commit.current();
+    else {
+      unsent.current = null;
+      setTyped(null);
+    }
+    if (event.key === "Escape" || box.type === "text") (event.currentTarget as HTMLElement).blur();
+  }
+
   return (
-    <dialog ref={element} class="dialog card" aria-label={title} onClose={onClose}>
-      <header>
-        <h2>{title}</h2>
-        <Button label="Close" icon={CLOSE} bare onClick={() => element.current?.close()} />
-      </header>
-      {children}
-    </dialog>
+    <label class={look} title={tip}>
+      <span>{label}</span>
+      <input
+        {...box}
+        onKeyDown={onKeyDown}
+        value={typed ?? value}
+        data-committed={typed === null}
+        onInput={({ currentTarget }) => {
+          unsent.current = currentTarget.value;
+          setTyped(currentTarget.value);
+        }}
+        onChange={() => isStepping.current || commit.current()}
+        onKeyUp={() => {
+          if (isStepping.current) commit.current();
+          isStepping.current = false;
+        }}
+        onBlur={() => commit.current()}
+      />
+      {unit}
+    </label>
   );
 }

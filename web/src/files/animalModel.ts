@@ -1,0 +1,105 @@
+import { batch, signal } from "@preact/signals";
+import { hideToast, showToast } from "../lib/toasts";
+import { type Picked, request, uploadRequest } from "../net/http";
+import type { AnimalOrder, PinPart, Recast } from "../net/protocol";
+import { address, on } from "../net/socket";
+import { trackEdit } from "../state/edits";
+import { play } from "../state/playback";
+import { select } from "../state/selection";
+import { mode, setWorkspace } from "../state/store";
+import { confirmed } from "../ui/Dialog";
+import { limbsColoured } from "../viewport/objects/animal";
+
+/** What the server is busy with, in words. */
+export const busyWith = signal<string | null>(null);
+/** Why the last change was refused. It stays until the take changes, since it may take some reading. */
+export const refused = signal<string | null>(null);
+/** What else changed in the take when the animal with this key came. */
+export const sideEffects = signal<{ key?: string; notes: string[] }>({ notes: [] });
+/** Whether the room and the paths keep in proportion to the animal. */
+export const resizesTake = signal(true);
+/** The part that the next click on the animal points out. */
+export const limbToPick = signal<PinPart["part"] | null>(null);
+/** Files that hold several models, one of which is to be chosen. */
+export const modelChoice = signal<{ picked: Picked; models: string[] } | null>(null);
+
+function showAnimal(): void {
+  batch(() => {
+    setWorkspace("animate");
+    mode.value = "animal";
+    select(null);
+  });
+}
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** Changes are made in turn, so that no control need be disabled, and lose the focus, meanwhile. */
+function inTurn<T>(work: () => Promise<T>): Promise<T> {
+  const done = trackEdit(queue.then(work));
+  queue = done.catch(() => {});
+  return done;
+}
+
+/** `loss` says which edits to the animal's map stood in the way. */
+async function attempt(words: string, url: string, init: RequestInit) {
+  hideToast();
+  [busyWith.value, refused.value, limbToPick.value] = [words, null, null];
+  let loss = "";
+  const response = await request(url, init, (text, question) => {
+    if (question === "edited") loss = text;
+    else if (mode.value === "animal") refused.value = text;
+    else showToast(text, "problem");
+  });
+  const outcome: Recast | null = (await response?.json()) ?? null;
+  busyWith.value = null;
+  if (outcome?.key) sideEffects.value = { key: outcome.key, notes: outcome.notes ?? [] };
+  return { outcome, loss };
+}
+
+on("state", () => {
+  refused.value = null;
+});
+
+/** Use a model, a map, or both. */
+export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void> {
+  modelChoice.value = null;
+  showAnimal();
+  const query = { model, name: picked.name || "Model", ...(resizesTake.value && { resize: "" }) };
+  const words = `Reading ${model || picked.name || "the model"}…`;
+  const [url, init] = uploadRequest("/api/animal/files", picked, query);
+  const { outcome } = await inTurn(() => attempt(words, url, init));
+  if (outcome?.models?.length) modelChoice.value = { picked, models: outcome.models };
+  else if (outcome) {
+    limbsColoured.value = true;
+    play(0);
+  }
+}
+
+export async function editAnimal(change: AnimalOrder["change"], discard = false): Promise<void> {
+  const order: AnimalOrder = { resize: resizesTake.value, discard, change };
+  const [url, init] = [address("/api/animal"), { method: "POST", body: JSON.stringify(order) }];
+  const { outcome, loss } = await inTurn(() => attempt("Fitting the animal…", url, init));
+  const question = { title: "Replace part of the map?", agree: "Replace", refuse: "Keep the map" };
+  if (loss && (await confirmed({ ...question, text: loss }))) return editAnimal(change, true);
+  // The animal keeps still for the next correction.
+  if (outcome && change.op !== "pin") play(0);
+}
+
+const MODEL = /\.(glb|gltf|fbx|blend|obj|dae|usdz|max|ma|mb|stl)$/i; // the server explains the rest
+const GLANCE = 1_000_000; // bytes
+
+export function holdsModel({ files }: Picked): boolean {
+  return files.some(([place]) => MODEL.test(place));
+}
+
+/** Whether files are meant as an animal. A zip may be a take instead, and JSON a curve. */
+export async function isAnimal(picked: Picked): Promise<boolean> {
+  if (holdsModel(picked)) return true;
+  const [[place, file], ...others] = picked.files;
+  if (others.length) return false;
+  const text = (part: Blob) => part.text().catch(() => "");
+  // A zip lists its files at its end.
+  if (/\.zip$/i.test(place)) return !(await text(file.slice(-GLANCE))).includes("take.json");
+  if (!/\.json$/i.test(place)) return false;
+  return (await text(file.slice(0, GLANCE))).replaceAll("\0", "").includes('"legs"');
+}

@@ -1,0 +1,37 @@
+export function capitalise(word: string): string {
+  return word.charAt(0).toUpperCase() + word.slice(1);
+}
+
+/** Such as 1:07.25. */
+export function formatTime(seconds: number, decimals: number): string {
+  const rounded = Number(seconds.toFixed(decimals));
+  const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");
+  return `${Math.floor(rounded / 60)}:${rest}`;
+}
+
+export function percent(share: number): string {
+  return `${Math.round(share * 100)}%`;
+}
+
+const STEPS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+] as const;
+
+/** `when` is in seconds since 1970. */
+export function formatAge(when: number): string {
+  const seconds = Date.now() / 1000 - when;
+  if (seconds > 7 * 86400) {
+    return new Date(when * 1000).toLocaleDateString("en-GB", { dateStyle: "medium" });
+  }
+  const step = STEPS.find(([, size]) => seconds >= size);
+  if (!step) return "just now";
+  const words = new Intl.RelativeTimeFormat("en-GB", { numeric: "auto" });
+  return words.format(-Math.floor(seconds / step[1]), step[0]);
+}
+
+export function formatDuration(seconds: number): string {
+  const whole = Math.max(Math.round(seconds), 1);
+  return whole < 90 ? `${whole} s` : `${Math.round(whole / 60)} min`;
+}

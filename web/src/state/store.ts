@@ -1,0 +1,36 @@
+import { signal } from "@preact/signals";
+import type { Animal, Frame, State } from "../net/protocol";
+import { connection, on } from "../net/socket";
+
+export const MAX_DURATION = 3600; // seconds in a take
+export const RECORDING_LIMIT = MAX_DURATION - 10; // seconds into the take at which recording must stop
+
+/** The server's latest word on each. They are null until it is ready. */
+export const animal = signal<Animal | null>(null);
+export const state = signal<State | null>(null);
+export const frame = signal<Frame | null>(null);
+
+on("animal", (reply) => {
+  animal.value = reply;
+});
+on("state", (reply) => {
+  state.value = reply;
+  connection.value = "ready";
+});
+
+/** What a drag on the stage does. */
+export const mode = signal<"draw" | "act" | "room" | "animal">("draw");
+
+/** The clip that is being recorded, in seconds of the take. */
+export const recording = signal<{ name: string; start: number } | null>(null);
+
+export type Workspace = "animate" | "sprites";
+
+/** Which of the studio's two views this tab shows. The address holds it, for a reload. */
+export const workspace = signal<Workspace>(location.hash === "#sprites" ? "sprites" : "animate");
+
+export function setWorkspace(next: Workspace): void {
+  workspace.value = next;
+  const hash = next === "sprites" ? "#sprites" : "";
+  history.replaceState(null, "", location.pathname + location.search + hash);
+}

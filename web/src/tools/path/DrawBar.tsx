@@ -1,0 +1,147 @@
+import { capitalise } from "../../lib/format";
+import type { Join } from "../../net/protocol";
+import { gamepads } from "../../state/devices";
+import { activityColour, gearGaits } from "../../state/gaits";
+import { selection } from "../../state/selection";
+import { state } from "../../state/store";
+import { Button, Choice } from "../../ui/controls";
+import { DEVICES } from "../../ui/icons";
+import { view } from "../../viewport/view";
+import { join, pen } from "./drawnPath";
+import { steerByKeys } from "./keyboardInput";
+import { driver, IDLE_TIMEOUT, type LivePath, livePath } from "./livePath";
+import { Notes } from "./Notes";
+
+const HINTS: Record<string, string> = {
+  path: "Drag the points to reshape it",
+  jump: "Drag its handle up to jump higher",
+};
+const HANDS = ["slowly", "briskly", "fast"]; // for each gear
+
+export function DrawBar() {
+  const take = state.value;
+  if (!take || !view.value) return null;
+  if (livePath.value) return <SteerBar path={livePath.value} />;
+  if (!take.paths.length && !pen.value) return <FirstHint />;
+  if (selection.value) {
+    const hint = HINTS[selection.value.kind];
+    return hint ? <p class="hint beside">{hint}</p> : null;
+  }
+  return (
+    <>
+      <p class="hint">
+        {pen.value ? (
+          <>
+            Hold still to pause · <kbd>J</kbd> to jump
+          </>
+        ) : (
+          "Draw on · Click the path to change it · Click the animal to act"
+        )}
+      </p>
+      <div class={`bar card ${pen.value ? "passive" : ""}`}>
+        <Legend />
+        {take.paths.length > 0 && (
+          <Choice<Join>
+            label="The next line"
+            value={join.value}
+            options={[
+              ["blend", "Continue", "The next line carries on from the last path"],
+              ["separate", "New path", "The next line starts somewhere else, after a cut"],
+            ]}
+            onChange={(value) => (join.value = value)}
+          />
+        )}
+        <SteerButton />
+        <Notes take={take} />
+      </div>
+    </>
+  );
+}
+
+function FirstHint() {
+  return (
+    <div class="first-hint card">
+      <svg viewBox="0 0 96 40" width="96" height="40" aria-hidden="true">
+        <path pathLength={1} d="M6 30C22 2 34 6 44 20S70 40 90 10" />
+      </svg>
+      <div>
+        <strong>Drag on the floor to draw a path</strong>
+        <Legend />
+      </div>
+      <div class="steer-offer">
+        <SteerButton />
+      </div>
+    </div>
+  );
+}
+
+function Legend() {
+  return (
+    <ul class="legend" aria-label="Drawing speed sets the gait">
+      {gearGaits.value.map((gait, gear) => (
+        <li key={gear}>
+          <i style={{ background: activityColour(gait) }} />
+          {capitalise(gait)} <span class="soft">{HANDS[gear]}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+const PUSH_WORDS = ["light", "firm", "full"]; // for each gear
+
+/** The way into steering, for the Draw bar. */
+function SteerButton() {
+  const hasPad = gamepads.value.some(({ isStandard }) => isStandard);
+  return hasPad ? (
+    <span class="steer-pad">
+      <kbd>Left stick</kbd> steers · <kbd>A</kbd> jumps · <kbd>Y</kbd> tools
+    </span>
+  ) : (
+    <Button
+      label="Steer"
+      tip="Steer the animal live, with the keys (W) or a gamepad's stick"
+      icon={DEVICES.gamepad}
+      onClick={steerByKeys}
+    />
+  );
+}
+
+/** Takes the Draw bar's place while a path is steered. A wand shows its own buttons. */
+function SteerBar({ path }: { path: LivePath }) {
+  const by = driver.value;
+  if (!by) return null;
+  return (
+    <>
+      <p class="hint">
+        {by === "keys" ? (
+          <>
+            <kbd>W</kbd> <kbd>A</kbd> <kbd>S</kbd> <kbd>D</kbd> or arrows steer · <kbd>Space</kbd>{" "}
+            jumps · <kbd>Enter</kbd> finishes
+          </>
+        ) : (
+          <>
+            The push sets the gait · <kbd>A</kbd> jumps · <kbd>B</kbd> finishes
+          </>
+        )}
+      </p>
+      <div class="bar card">
+        <ul class="legend steer-gaits" aria-label="Gait">
+          {gearGaits.value.map((gait, gear) => (
+            <li key={gear} aria-current={gait === path.activity.value}>
+              <i style={{ background: activityColour(gait) }} />
+              {capitalise(gait)}{" "}
+              {by === "keys" ? <kbd>{gear + 1}</kbd> : <span class="soft">{PUSH_WORDS[gear]}</span>}
+            </li>
+          ))}
+        </ul>
+        <Button
+          label="Finish"
+          look="primary"
+          tip={`Keep the path. Standing for ${IDLE_TIMEOUT} seconds also does`}
+          onClick={() => path.finish()}
+        />
+      </div>
+    </>
+  );
+}

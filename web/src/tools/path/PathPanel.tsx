@@ -1,0 +1,162 @@
+import { useState } from "preact/hooks";
+import { capitalise } from "../../lib/format";
+import type {
+  ActionState,
+  Animal,
+  Edit,
+  Join,
+  JumpState,
+  PathState,
+  State,
+  StyleSpec,
+} from "../../net/protocol";
+import { change } from "../../state/edits";
+import { play, playing } from "../../state/playback";
+import { removeSelection, select, selection } from "../../state/selection";
+import { animal, state } from "../../state/store";
+import { Checkbox, Choice, Panel, Slider } from "../../ui/controls";
+import { RISES } from "./handles";
+
+const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
+const panelActions = { onClose: () => select(null), onDelete: removeSelection };
+
+interface Shown<T> {
+  own: T;
+  rig: Animal;
+}
+
+/** The settings of the selected path, jump or action. */
+export function PathPanel() {
+  const [chosen, take, rig] = [selection.value, state.value, animal.value];
+  if (!take || !rig) return null;
+  if (chosen?.kind === "path") {
+    const { path, time } = chosen;
+    return <PathSettings key={path.id} own={path} {...{ take, rig, time }} />;
+  }
+  if (chosen?.kind === "jump") return <JumpSettings own={chosen.jump} rig={rig} />;
+  if (chosen?.kind === "action") return <ActionSettings own={chosen.action} rig={rig} />;
+  return null;
+}
+
+function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State; time: number }) {
+  const [onwards, setOnwards] = useState(false);
+  const [path, index] = [own.id, take.paths.indexOf(own)];
+  const presets = Object.entries(rig.styles);
+  const isOwn = (style: StyleSpec) => SLIDERS.every((name) => style[name] === own.style[name]);
+  const tryOut = async (edit: Edit, from = own.start) => {
+    if ((await change(edit)) && !playing.value) play(from);
+  };
+  const force = (gait: string | null) =>
+    onwards
+      ? tryOut({ op: "force_gait", path, gait, span: [time, take.duration] }, time - 1)
+      : tryOut({ op: "force_gait", path, gait });
+
+  return (
+    <Panel title={take.paths.length > 1 ? `Path ${index + 1}` : "Path"} {...panelActions}>
+      <Slider
+        label="Speed"
+        value={Math.log2(own.speed)}
+        min={-2}
+        max={2}
+        step={0.1}
+        show={(value) => `${Math.round(100 * 2 ** value)} %`}
+        edit={(value) => ({ op: "edit_path", path, speed: 2 ** value })}
+      />
+      <div class="field gait-field">
+        Gait
+        <Choice<string>
+          label="Gait"
+          value={own.gait}
+          options={[
+            ["free", "Auto", "The speed picks the gait"],
+            ...rig.gaits.map(({ name }) => [name, capitalise(name)] as const),
+          ]}
+          onChange={(value) => force(value === "free" ? null : value)}
+        />
+        <Checkbox
+          label="Only from the marked spot on"
+          look="row soft"
+          value={onwards}
+          onChange={setOnwards}
+        />
+      </div>
+      <div class="field">
+        Style
+        <Choice
+          label="Style"
+          value={presets.find(([, style]) => isOwn(style))?.[0] ?? null}
+          options={presets.map(([name]) => [name, capitalise(name)] as const)}
+          onChange={(name) => tryOut({ op: "edit_path", path, style: rig.styles[name] })}
+        />
+        <details>
+          <summary class="soft">Fine-tune</summary>
+          {SLIDERS.map((name) => (
+            <Slider
+              key={name}
+              label={capitalise(name)}
+              value={own.style[name]}
+              min={-1}
+              max={1}
+              step={0.05}
+              edit={(value) => ({ op: "edit_path", path, style: { ...own.style, [name]: value } })}
+            />
+          ))}
+        </details>
+      </div>
+      {index > 0 && (
+        <div class="field">
+          After the last path
+          <Choice<Join>
+            label="After the last path"
+            value={own.join}
+            options={[
+              ["blend", "Go on", "Cross any gap on foot, without stopping"],
+              ["extend", "Attach", "Move this path to start where the last one ends"],
+              ["separate", "Cut", "Stand at the end, then cut to this path"],
+            ]}
+            onChange={(join) => tryOut({ op: "edit_path", path, join })}
+          />
+        </div>
+      )}
+    </Panel>
+  );
+}
+
+function JumpSettings({ own, rig }: Shown<JumpState>) {
+  return (
+    <Panel title="Jump" {...panelActions}>
+      <Slider
+        label="Height"
+        value={own.height / rig.hip_height}
+        min={RISES[0]}
+        max={RISES[1]}
+        step={0.05}
+        show={(value) => `${Math.round(100 * value * rig.hip_height)} cm`}
+        edit={(value) => ({ op: "edit_jump", jump: own.id, height: value * rig.hip_height })}
+      />
+    </Panel>
+  );
+}
+
+function ActionSettings({ own, rig }: Shown<ActionState>) {
+  const action = own.id;
+  return (
+    <Panel title={capitalise(own.name)} {...panelActions}>
+      <Choice
+        label="Action"
+        value={own.name}
+        options={rig.actions.map((name) => [name, capitalise(name)] as const)}
+        onChange={(name) => change({ op: "edit_action", action, name })}
+      />
+      <Slider
+        label="Lasts"
+        value={own.duration}
+        min={1.5}
+        max={Math.max(30, own.duration)}
+        step={0.5}
+        show={(value) => `${value.toFixed(1)} s`}
+        edit={(duration) => ({ op: "edit_action", action, duration })}
+      />
+    </Panel>
+  );
+}

@@ -1,0 +1,240 @@
+import { computed, signal } from "@preact/signals";
+import { everyFrame } from "../../lib/frameLoop";
+import { distance } from "../../lib/math";
+import { showToast } from "../../lib/toasts";
+import type { Animal, State, Vec3 } from "../../net/protocol";
+import { connection } from "../../net/socket";
+import { Stroke } from "../../state/edits";
+import { type FrameDriver, pause, seek, setFrameDriver } from "../../state/playback";
+import { select } from "../../state/selection";
+import { animal, mode, RECORDING_LIMIT, state, workspace } from "../../state/store";
+import { heightAt } from "../../viewport/terrain";
+import { type Sketch, type View, view } from "../../viewport/view";
+import { join, pen, playNewPath, SHORTEST } from "./drawnPath";
+import { gearSpeeds, PUSHES } from "./gears";
+import { SteerTarget, type StickInput } from "./steerTarget";
+
+const STEP = 1000 / 60; // ms between the samples of a stick's path
+const STALL = 500; // ms without a frame, after which the stick is no longer believed
+const TRACED = 0.2; // hip heights between the points of the line on the floor
+const TRAIL = 300; // of those points
+const TOP = 2.4; // beats from pressing the button to the top of the jump
+const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
+const EDGE_CLEARANCE = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
+const STANDING = 0.1; // of the medium gear's speed, under which the animal is shown as standing
+const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
+
+/** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
+export type Guide = "stick" | "walk";
+
+/** The path that is being recorded live. There is one at most. */
+export const livePath = signal<LivePath | null>(null);
+
+let isEnding = false; // the next path starts where this one ends, which is not yet known
+
+/** Begin a live path. Gives null if one is being made already, or the Draw tool is not ready. */
+export function startLivePath(guide: Guide): LivePath | null {
+  const [stage, rig, take] = [view.value, animal.value, state.value];
+  const isBusy = livePath.value || isEnding || pen.value;
+  if (!stage || !rig || !take || isBusy || !canSteer()) return null;
+  livePath.value = new LivePath(guide, stage, rig, take);
+  return livePath.value;
+}
+
+export function canSteer(): boolean {
+  return mode.value === "draw" && workspace.value === "animate" && connection.value === "ready";
+}
+
+/** Where a live path takes up the animal: at the end of the last path. */
+export function livePathStart(): { ground: Vec3; heading: number } {
+  const [x = 0, y = 0, z = 0] = state.value?.route.points.slice(-3) ?? [];
+  return { ground: [x, y, z], heading: state.value?.route.headings.at(-1) ?? 0 };
+}
+
+/** Records a path while the animal follows it, and the camera the animal. */
+export class LivePath implements FrameDriver {
+  /** What the animal is being asked to do: a gait, "stand" or "jump". */
+  readonly activity = signal("stand");
+  /** Seconds for which a stick's animal has stood, once it has set off. */
+  stillFor = 0;
+  private readonly stroke: Stroke;
+  private readonly target: SteerTarget;
+  private readonly sketch: Sketch = { points: [], activities: [] };
+  private readonly since = performance.now();
+  private readonly listening = new AbortController();
+  private reached = 0; // ms of the stroke that have been sampled
+  private traced = 0; // ms at which the line on the floor last grew
+  private stick: StickInput | null = null;
+  private landing = 0; // ms of the stroke until which a jump has the steering
+  private onTheSpot = false;
+  private hasJumped = false;
+  private wasBlocked = false;
+  private drawn = 0; // metres
+  private isOver = false;
+
+  constructor(
+    readonly guide: Guide,
+    private readonly stage: View,
+    private readonly rig: Animal,
+    private readonly take: State,
+  ) {
+    const { ground, heading } = livePathStart();
+    this.target = new SteerTarget(rig, ground, heading);
+    const gestures = guide === "walk";
+    this.stroke = new Stroke({ kind: "path", join: join.value, gestures, live: true });
+    if (guide === "stick") this.keep(0, ground);
+    const { signal } = this.listening;
+    document.addEventListener("visibilitychange", () => this.finish(), { signal });
+    for (const each of [mode, workspace, connection]) {
+      const stop = each.subscribe(() => canSteer() || this.finish());
+      signal.addEventListener("abort", stop);
+    }
+    select(null);
+    pause();
+    setFrameDriver(this);
+    stage.chase(guide === "stick" ? "trailing" : "steady");
+  }
+
+  /** Where the stick is now: right and up on the screen, each from -1 to 1. */
+  push(pad: readonly [number, number] | null): void {
+    this.catchUp(performance.now());
+    const push = pad ? Math.min(Math.hypot(...pad), 1) : 0;
+    const heading = pad ? this.stage.bearing() - Math.atan2(...pad) : 0;
+    this.stick = push >= PUSHES.slow ? { heading, push } : null;
+  }
+
+  /** Where a walked wand is on the stage, with its height. `stamp` is ms on the page's clock. */
+  walk(stamp: number, position: Vec3): void {
+    if (this.isOver) return;
+    this.reached = Math.max(stamp - this.since, this.reached);
+    this.keep(this.reached, position);
+  }
+
+  jump(): void {
+    this.catchUp(performance.now());
+    if (this.isOver || this.reached < this.landing) return;
+    const beat = 1000 * this.target.timeScale;
+    this.onTheSpot = this.guide === "stick" && !this.target.speed && !this.stick;
+    this.stroke.jump((this.reached + TOP * beat) / 1000);
+    this.landing =
+      this.reached + (this.onTheSpot ? SETTLED * beat : 1000 * this.target.jumpDuration);
+    this.hasJumped = true;
+  }
+
+  beforeFrame(now: number) {
+    this.catchUp(now);
+    const hand = Math.max(now - this.since, this.reached) / 1000;
+    const time = this.take.duration + hand;
+    this.stroke.flush();
+    if (time >= RECORDING_LIMIT) this.finish();
+    return { hand, grip: null, time };
+  }
+
+  /** End the path, and play it back if it is kept. Any later call does nothing. */
+  async finish(keep = true): Promise<void> {
+    if (this.isOver) return;
+    this.catchUp(performance.now());
+    this.stick = null;
+    while (this.guide === "stick" && (this.target.speed || this.reached < this.landing))
+      this.step();
+    this.isOver = true;
+    this.listening.abort();
+    livePath.value = null;
+    if (mode.value !== "act") setFrameDriver(null);
+    const isLong = this.hasJumped || this.drawn >= SHORTEST * this.rig.hip_height;
+    if (keep && !isLong) showToast("Go further to make a path.");
+    isEnding = true;
+    const done = await this.stroke.end(keep && isLong);
+    isEnding = false;
+    if (!pen.value) this.stage.showSketch(null);
+    this.stage.chase(null);
+    if (done?.time == null) return seek(this.take.duration);
+    playNewPath(done.time);
+  }
+
+  /** Move the lead on to a time on the page's clock. Its steps are even, whatever the frames do. */
+  private catchUp(now: number): void {
+    if (this.guide !== "stick" || this.isOver) return;
+    const believed = this.reached + STALL;
+    while (this.reached + STEP <= now - this.since) {
+      if (this.reached > believed) this.stick = null;
+      this.step();
+    }
+  }
+
+  private step(): void {
+    const { target } = this;
+    const isJumping = this.reached < this.landing;
+    const isBlocked = !!this.stick && this.isBlocked(this.stick.heading);
+    if (isBlocked && !this.wasBlocked)
+      showToast("That edge is too high to jump. Go round, or add a ramp.");
+    this.wasBlocked = isBlocked;
+    if (!isJumping) target.step(STEP / 1000, isBlocked ? null : this.stick);
+    else if (!this.onTheSpot) target.leap(STEP / 1000);
+    this.reached += STEP;
+    const hasBegun = this.drawn > 0 || this.hasJumped;
+    this.stillFor = target.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;
+    this.activity.value = isJumping ? "jump" : this.gaitAt(target.speed);
+    this.keep(this.reached, target.at);
+  }
+
+  /** Whether the animal must pull up now for an edge that lies some way. */
+  private isBlocked(heading: number): boolean {
+    const { target, rig } = this;
+    const [[x, , z], blocks] = [target.at, state.peek()?.blocks ?? []];
+    const sight = target.stoppingDistance + EDGE_CLEARANCE * rig.hip_height;
+    let last = heightAt(blocks, x, z);
+    for (let way = 0; way < sight; way += PROBE * rig.hip_height) {
+      const height = heightAt(blocks, x + way * Math.sin(heading), z + way * Math.cos(heading));
+      if (Math.abs(height - last) > rig.highest_edge) return true;
+      last = height;
+    }
+    return false;
+  }
+
+  private gaitAt(speed: number): string {
+    const gear = this.rig.gears.findLast(({ speed_from }) => speed >= speed_from);
+    return gear && speed >= STANDING * gearSpeeds(this.rig).medium ? gear.gait : "stand";
+  }
+
+  private keep(ms: number, [x, y, z]: Vec3): void {
+    this.stroke.add([ms / 1000, x, y, z, 0, 0, 0]);
+    const ground: Vec3 = [x, 0, z];
+    const last = this.sketch.points.at(-1);
+    const way = last ? distance(last, ground) : 0;
+    if (last && way < TRACED * this.rig.hip_height) return;
+    if (this.guide === "walk")
+      this.activity.value = this.gaitAt((1000 * way) / (ms - this.traced || 1));
+    [this.drawn, this.traced] = [this.drawn + way, ms];
+    // Only the latest of the line is shown, so that a frame costs the same however long it grows.
+    if (this.sketch.points.length >= TRAIL)
+      for (const each of Object.values(this.sketch)) each.shift();
+    this.sketch.points.push(ground);
+    this.sketch.activities.push(this.activity.peek());
+    this.stage.showSketch(this.sketch);
+  }
+}
+
+/** Seconds of standing that end a path. */
+export const IDLE_TIMEOUT = 4;
+
+export type Driver = "keys" | "gamepad";
+
+const lastDriven = signal<{ by: Driver; path: LivePath } | null>(null);
+
+/** Who is steering with no button held. Such a path begins with a push, and ends with a rest. */
+export const driver = computed(() =>
+  lastDriven.value && lastDriven.value.path === livePath.value ? lastDriven.value.by : null,
+);
+
+/** The path that a driver is steering. With `begins`, one is begun if it can be. */
+export function pathDrivenBy(by: Driver, begins = false): LivePath | null {
+  const path = begins && startLivePath("stick");
+  if (path) lastDriven.value = { by, path };
+  return driver.value === by ? livePath.value : null;
+}
+
+everyFrame(() => {
+  const path = livePath.value;
+  if (driver.value && path && path.stillFor >= IDLE_TIMEOUT) path.finish();
+});

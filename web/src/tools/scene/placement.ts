@@ -1,0 +1,112 @@
+/** New things, and free floor to put them on. */
+
+import { clamp } from "../../lib/math";
+import type { BlockSpec, State } from "../../net/protocol";
+import { change } from "../../state/edits";
+import { select } from "../../state/selection";
+import { frame, state } from "../../state/store";
+import { type View, view } from "../../viewport/view";
+import { hip, postHeight } from "./props";
+import {
+  corners,
+  covers,
+  edgeOf,
+  flattened,
+  footprint,
+  highSide,
+  isRamp,
+  overlap,
+  QUARTER,
+  type Spot,
+  stepped,
+} from "./shapes";
+
+const CLEAR = 0.8; // hip heights left round a new thing
+const ROUTE_SAMPLES = 600;
+/** Pixels of the stage that the bars and the panel may cover. */
+const COVERED = { left: 24, top: 60, right: 290, bottom: 80 };
+
+/** Rings round the floor in the middle of the picture, the nearest first. */
+function* spots(stage: View): Generator<Spot> {
+  const { clientWidth, clientHeight } = stage.canvas;
+  const x = (COVERED.left + clientWidth - COVERED.right) / 2;
+  const middle = flattened(stage.levelAt({ x, y: clientHeight * 0.55 }, 0));
+  for (let ring = 0; ring < 24; ring++) {
+    const count = clamp(6 * ring, 1, 32);
+    const radius = ring * (1 + ring / 16) * hip();
+    for (let n = 0; n < count; n++) yield stepped(middle, (2 * Math.PI * n) / count, radius);
+  }
+}
+
+function isBehindSomething(stage: View, shape: BlockSpec): boolean {
+  return corners(shape).some(([x, , z]) => {
+    const seen = stage.project([x, 0, z]);
+    return !seen || stage.propAt(seen) !== null;
+  });
+}
+
+/** The place that is least in the way: of other things, then of the picture's edge and the path. */
+function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec): Spot {
+  const things = take.post ? [...take.blocks, footprint(take.post)] : take.blocks;
+  const { points } = take.route;
+  const stride = 3 * Math.ceil(points.length / 3 / ROUTE_SAMPLES);
+  const route: Spot[] = [];
+  for (let n = 0; n < points.length; n += stride) route.push({ x: points[n], z: points[n + 2] });
+  const standing = flattened(frame.value?.centre ?? [0, 0, 0]);
+  const { clientWidth, clientHeight } = stage.canvas;
+
+  let best = { cost: Infinity, spot: standing };
+  for (const spot of spots(stage)) {
+    const shape = shapeAt(spot);
+    const hidden = corners(shape).filter(([x, y, z]) =>
+      [y, 0].some((height) => {
+        const seen = stage.project([x, height, z]);
+        if (!seen || seen.x < COVERED.left || seen.y < COVERED.top) return true;
+        return seen.x > clientWidth - COVERED.right || seen.y > clientHeight - COVERED.bottom;
+      }),
+    );
+    let cost = 2 * hidden.length;
+    if (cost < best.cost && things.some((each) => overlap(shape, each, CLEAR * hip()))) cost += 20;
+    if (covers(shape, standing, 2 * CLEAR * hip())) cost += 20;
+    if (cost < best.cost && route.some((each) => covers(shape, each, CLEAR * hip()))) cost += 3;
+    if (cost < best.cost && isBehindSomething(stage, shape)) cost += 1;
+    if (cost < best.cost) best = { cost, spot };
+    if (cost === 0) break;
+  }
+  return best.spot;
+}
+
+export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
+  const [take, stage] = [state.value, view.value];
+  if (!take || !stage) return;
+  // It matches the latest thing that it could join.
+  const partner = take.blocks.findLast((block) => isRamp(block) !== (kind === "ramp"));
+  const height = (partner && edgeOf(partner, highSide(partner)).height) || 1.2 * hip();
+  const heading = partner?.heading ?? QUARTER;
+  const size =
+    kind === "ramp"
+      ? {
+          length: Math.max(4 * height, 3 * hip()),
+          width: 3.5 * hip(),
+          height: 0,
+          far_height: height,
+        }
+      : { length: 4.5 * hip(), width: 4.5 * hip(), height, far_height: null };
+  const shapeAt = (spot: Spot) => ({ ...spot, ...size, heading });
+  const spec = shapeAt(freeFloor(take, stage, shapeAt));
+  const done = await change({ op: "add_block", spec });
+  if (!done?.added) return;
+  select({ kind: "block", id: done.added });
+  stage.revealSelection();
+}
+
+export async function addPost(): Promise<void> {
+  const [take, stage] = [state.value, view.value];
+  if (!take || !stage) return;
+  const height = postHeight(2.7);
+  const size = { heading: QUARTER, height, arm: 0.6 * height, string: 0.56 * height };
+  const spot = freeFloor(take, stage, (at) => footprint({ ...at, ...size }));
+  if (!(await change({ op: "set_post", spec: { ...spot, ...size } }))) return;
+  select({ kind: "post" });
+  stage.revealSelection();
+}

@@ -1,0 +1,108 @@
+/** The blocks and the post, and what can be done to them. */
+
+import { clamp } from "../../lib/math";
+import type { BlockSpec, Edit, PostSpec } from "../../net/protocol";
+import { blockOf, selection, type Target } from "../../state/selection";
+import { animal, state } from "../../state/store";
+import {
+  edgeOf,
+  highSide,
+  isRamp,
+  lowSide,
+  postOfHeight,
+  resized,
+  type Side,
+  type Spot,
+  withHeight,
+} from "./shapes";
+import { docked, snappedHeading, snappedHeight, stretched } from "./snap";
+
+export type Block = { id: number; spec: BlockSpec };
+export type Post = { id: "post"; spec: PostSpec };
+export type Prop = Block | Post;
+
+export const hip = () => animal.value?.hip_height ?? 1;
+
+/** In hip heights. */
+export const SMALLEST = 0.5;
+export const LOWEST = 0.1;
+export const POST_HEIGHTS = [1.5, 6] as const;
+const LARGEST = 400;
+
+/** The share of a step within which it snaps. Just over half, so that none skips a neighbour. */
+export const HALF_STEP = 0.51;
+
+/** Metres, within the engine's limits for a post. */
+export const postHeight = (hips: number) => clamp(hips * hip(), 0.05, 20);
+
+export function propOf(id: Prop["id"] | null): Prop | null {
+  const take = state.value;
+  if (id === null || !take) return null;
+  if (id === "post") return take.post && { id, spec: take.post };
+  const spec = blockOf(take, id);
+  return spec ? { id, spec } : null;
+}
+
+export function selectedProp(): Prop | null {
+  const chosen = selection.value;
+  return propOf(chosen?.kind === "block" ? chosen.id : chosen?.kind === "post" ? "post" : null);
+}
+
+export function selectionOf(id: Prop["id"]): Target {
+  return id === "post" ? { kind: "post" } : { kind: "block", id };
+}
+
+export function editOf({ id, spec }: Prop): Edit {
+  return id === "post" ? { op: "set_post", spec } : { op: "edit_block", block: id, spec };
+}
+
+export function nameOf({ id, spec }: Prop): string {
+  return id === "post" ? "post" : isRamp(spec) ? "ramp" : "platform";
+}
+
+export function neighbours(prop: Prop): BlockSpec[] {
+  const take = state.value;
+  return take?.blocks.filter((_, index) => take.block_ids[index] !== prop.id) ?? [];
+}
+
+/** Without the ramps that a platform may be carrying, which would hold it back as it is raised. */
+function unmoved(block: Block): BlockSpec[] {
+  const saved = state.value && blockOf(state.value, block.id);
+  if (!saved || isRamp(saved)) return neighbours(block);
+  const follows = (other: BlockSpec) =>
+    isRamp(other) && [other.height, other.far_height].includes(saved.height);
+  return neighbours(block).filter((other) => !follows(other));
+}
+
+/** Of a post, a platform, or a ramp's high end. */
+export function heightOf({ id, spec }: Prop): number {
+  return id === "post" ? spec.height : edgeOf(spec, highSide(spec)).height;
+}
+
+// Each of these snaps to any neighbour within `reach`.
+
+export function moved(prop: Prop, to: Spot, reach: number): Prop {
+  if (prop.id === "post") return { id: prop.id, spec: { ...prop.spec, ...to } };
+  return { id: prop.id, spec: docked({ ...prop.spec, ...to }, neighbours(prop), reach) };
+}
+
+export function turned<P extends Prop>(prop: P, heading: number, reach: number): P {
+  const spec = { ...prop.spec, heading: snappedHeading(heading, neighbours(prop), reach) };
+  return { ...prop, spec };
+}
+
+export function pulled(block: Block, side: Side, size: number, reach: number): Block {
+  const spec = resized(block.spec, side, clamp(size, SMALLEST * hip(), LARGEST * hip()));
+  return { id: block.id, spec: stretched(spec, side, neighbours(block), reach) };
+}
+
+export function lifted(prop: Prop, height: number, reach: number): Prop {
+  if (prop.id === "post") {
+    const [least, most] = POST_HEIGHTS.map(postHeight);
+    return { id: prop.id, spec: postOfHeight(prop.spec, clamp(height, least, most)) };
+  }
+  const { id, spec } = prop;
+  const least = LOWEST * hip() + (isRamp(spec) ? edgeOf(spec, lowSide(spec)).height : 0);
+  const wanted = clamp(snappedHeight(height, unmoved(prop), reach), least, LARGEST * hip());
+  return { id, spec: withHeight(spec, highSide(spec), wanted) };
+}

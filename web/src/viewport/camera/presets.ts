@@ -1,0 +1,90 @@
+import { Box3, MathUtils, Vector3 } from "three";
+import { sharedUniforms } from "../render/materials";
+import { fit, type Shot, shareSeen, shotIncluding, TAN_HALF_FOV, type ViewportSize } from "./shots";
+
+export const DOWN = Math.PI / 2 - 1e-3;
+export const HOME = { yaw: 1.15, pitch: 0.5 };
+
+/** Composes the standard shots of the animal, its path and the room. */
+export class CameraPresets {
+  /** How far the animal reaches from its middle, in hip heights. */
+  radius = 1.5;
+
+  /** `centre` is the animal's, and the others give points that hold the path and the furniture. */
+  constructor(
+    private readonly size: ViewportSize,
+    private readonly centre: Vector3,
+    private readonly route: () => Vector3[],
+    private readonly furniture: () => Vector3[],
+  ) {}
+
+  /** The distance at which the animal is about half as tall as the picture. */
+  closeUpDistance(): number {
+    return (
+      (this.radius * sharedUniforms.unit.value * Math.max(1.27, 1.35 / this.size.aspect)) /
+      TAN_HALF_FOV
+    );
+  }
+
+  /** A take's path, or a floor to draw on if it has none. */
+  initialShot(isEmpty: boolean): Shot {
+    const shot = isEmpty ? this.home() : this.overPath();
+    // A take that roams far would leave the animal a speck.
+    const furthest = 3.5 * this.home().distance;
+    if (shot.distance <= furthest) return shot;
+    return { ...HOME, target: this.centre.clone(), distance: furthest / 1.5 };
+  }
+
+  /** Measured from the animal's place and heading, for a camera that is now `off` its nose. */
+  followShot(mode: "follow" | "side", off: number, close: boolean): Shot {
+    const side = off < 0 ? -1 : 1;
+    const distance = this.closeUpDistance() * (close ? 1 : 1.4);
+    const target = new Vector3(0, (close ? 0.5 : 0.2) * sharedUniforms.unit.value, 0);
+    if (mode === "side") return { target, yaw: (side * Math.PI) / 2, pitch: 0.08, distance };
+    const quarter = Math.abs(off) > 2.3 ? 2.05 : MathUtils.clamp(Math.abs(off), 0.8, 1);
+    return { target, yaw: side * quarter, pitch: close ? 0.24 : 0.36, distance };
+  }
+
+  /** Everything from overhead, squared up from a yaw. */
+  topShot(yaw: number): Shot {
+    return this.overview({ yaw: Math.round(yaw / (Math.PI / 2)) * (Math.PI / 2), pitch: DOWN });
+  }
+
+  overview(angle: Pick<Shot, "yaw" | "pitch">): Shot {
+    return fit([...this.around(), ...this.route(), ...this.furniture()], angle, this.size);
+  }
+
+  holdsRoute(shot: Shot): boolean {
+    return shareSeen(shot, this.route(), this.size) > 0.9;
+  }
+
+  /** The share of the furniture that a shot has in its picture. */
+  furnitureSeen(shot: Shot): number {
+    return shareSeen(shot, this.furniture(), this.size);
+  }
+
+  private home(): Shot {
+    const [unit, { aspect }] = [sharedUniforms.unit.value, this.size];
+    const halfWidth = Math.min(7.5 + 2.8 * aspect, 13.8); // hip heights of floor
+    const distance = (unit * Math.max(halfWidth / aspect, 6)) / TAN_HALF_FOV;
+    return { target: new Vector3(1.8, 0, 2.2).multiplyScalar(unit), ...HOME, distance };
+  }
+
+  /** The path and the animal, with some floor to draw on round even a short one. */
+  private overPath(): Shot {
+    const points = [...this.around(), ...this.route()];
+    const fitted = fit(points, HOME, this.size);
+    const distance = 0.8 * this.home().distance;
+    if (fitted.distance > distance) return fitted;
+    const target = new Box3().setFromPoints(points).getCenter(new Vector3());
+    return shotIncluding({ target, ...HOME, distance }, points, this.size);
+  }
+
+  /** The floor about the animal. */
+  private around(): Vector3[] {
+    const reach = 2 * this.radius * sharedUniforms.unit.value;
+    return [-reach, reach].flatMap((x) =>
+      [-reach, reach].map((z) => new Vector3(x, 0, z).add(this.centre)),
+    );
+  }
+}

@@ -1,0 +1,181 @@
+import {
+  Box2,
+  LinearSRGBColorSpace,
+  Mesh,
+  type PerspectiveCamera,
+  PlaneGeometry,
+  Vector2,
+  type Vector3,
+  WebGLRenderer,
+  WebGLRenderTarget,
+} from "three";
+import type { StageScene } from "../scene";
+import { shader, sharedUniforms } from "./materials";
+import { AdaptiveQuality, BEST, type Quality } from "./quality";
+import copy from "./shaders/copy.glsl?raw";
+
+const SETTLE = { ms: 300, ticks: 4 }; // of stillness, before the picture is drawn at its best
+const FEWEST = 5e5; // pixels; fewer would blur the picture and save next to nothing
+const IDLE_AFTER = 1500; // ms without input after which a slow machine breathes at fewer frames
+const IDLE_INTERVAL = { ms: 80, ticks: 2 }; // between those frames
+const MARGIN = 12; // CSS pixels about a patch, which hold the width of a line
+
+/** A moment, by the clock and by the count of the browser's frames, which may be slow. */
+interface FrameTime {
+  ms: number;
+  ticks: number;
+}
+
+/**
+ * Puts the scenery on the canvas with as little work as it can. With no GPU, smoothing edges
+ * doubles the cost of a pixel. So while all else is still, only a patch about the animal is
+ * drawn; and while all is moving, only that patch is smoothed.
+ */
+export class Renderer {
+  private readonly renderer: WebGLRenderer;
+  private readonly adaptive: AdaptiveQuality;
+  private readonly smooth = new WebGLRenderTarget(1, 1, { samples: 4, resolveDepthBuffer: false });
+  private readonly copier = new Mesh(
+    new PlaneGeometry(2, 2),
+    shader(copy, { map: { value: this.smooth.texture } }, { depthTest: false }),
+  );
+  private lastPatch = new Box2();
+  private isRough = false;
+  private run = 0; // whole pictures in quick succession
+  private now: FrameTime = { ms: 0, ticks: 0 };
+  private whole = this.now; // when all of it was last drawn
+  private posed = this.now; // when the animal was
+  private input = 0; // ms
+
+  /** Throws if the browser has no WebGL 2. */
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly scene: StageScene,
+    private readonly camera: PerspectiveCamera,
+    signal: AbortSignal,
+  ) {
+    const context = canvas.getContext("webgl2", {
+      alpha: false,
+      antialias: false,
+      preserveDrawingBuffer: true,
+    });
+    if (!context) throw new Error("This browser has no WebGL 2.");
+    this.renderer = new WebGLRenderer({ canvas, context });
+    this.renderer.autoClear = false;
+    this.renderer.outputColorSpace = LinearSRGBColorSpace; // the shaders give screen colours
+    this.renderer.setClearColor(sharedUniforms.backdrop.value);
+    this.renderer.clear(); // or it would be black until the engine is ready
+    this.copier.frustumCulled = false;
+    const details = context.getExtension("WEBGL_debug_renderer_info");
+    const name = context.getParameter(details?.UNMASKED_RENDERER_WEBGL ?? context.RENDERER);
+    this.adaptive = new AdaptiveQuality(/llvmpipe|swiftshader|software|basic render/i.test(name));
+    for (const type of ["pointermove", "wheel", "keydown"]) {
+      const wake = (event: Event) => (this.input = event.timeStamp);
+      addEventListener(type, wake, { signal, passive: true });
+    }
+    signal.addEventListener("abort", () => this.renderer.dispose());
+  }
+
+  /** Draw what is out of date, on a canvas of `size` CSS pixels. Returns whether it drew. */
+  render(clock: number, size: Vector2, about: Vector3): boolean {
+    const { adaptive, scene } = this;
+    if (this.whole === this.now && this.run > 1) adaptive.record(clock - this.now.ms);
+    this.now = { ms: clock, ticks: this.now.ticks + 1 };
+    if (this.hasPassed(SETTLE, this.whole)) this.run = 0;
+    const sketchChanges = scene.takeSketchChanges();
+
+    if (scene.stale === "all") {
+      // One change is not worth a change of sharpness.
+      const ratio = this.run++ < 2 ? BEST.ratio : adaptive.quality.ratio;
+      this.drawWhole(size, about, { ...adaptive.quality, ratio });
+    } else if (this.isRough && !this.run && !scene.isSketching) {
+      this.drawWhole(size, about, BEST);
+    } else {
+      const isIdle = scene.isSketching || clock - this.input > IDLE_AFTER;
+      const isThrottled =
+        !adaptive.quality.smooth && isIdle && !this.hasPassed(IDLE_INTERVAL, this.posed);
+      const isPosing = scene.stale === "pose" && !isThrottled;
+      if (!isPosing && !sketchChanges.length) return false;
+      const patch = this.patch(sketchChanges, size);
+      // A patch that cuts across the animal would show two poses at once.
+      if (isPosing || patch.intersectsBox(this.lastPatch)) {
+        this.drawSmoothly(this.lastPatch.clone().union(this.posePatch(size, about)));
+      }
+      this.drawSmoothly(patch);
+    }
+    return true;
+  }
+
+  private hasPassed(wait: FrameTime, since: FrameTime): boolean {
+    return this.now.ms - since.ms >= wait.ms && this.now.ticks - since.ticks >= wait.ticks;
+  }
+
+  private drawWhole(size: Vector2, about: Vector3, quality: Quality): void {
+    this.resize(size, quality);
+    const patch = this.posePatch(size, about);
+    if (!quality.smooth) this.scene.withoutAnimal(() => this.drawAll());
+    this.drawSmoothly(quality.smooth ? this.all() : patch);
+    this.isRough = !quality.smooth || quality.ratio < Math.min(devicePixelRatio, BEST.ratio);
+    if (quality !== BEST) this.whole = this.now;
+  }
+
+  /** Get ready to draw the latest pose, and return the patch that holds it. */
+  private posePatch(size: Vector2, about: Vector3): Box2 {
+    this.scene.prepare(this.renderer, about);
+    [this.scene.stale, this.posed] = ["nothing", this.now];
+    this.lastPatch = this.patch(this.scene.movedPoints(), size);
+    return this.lastPatch;
+  }
+
+  private all(): Box2 {
+    return new Box2(new Vector2(), new Vector2(this.canvas.width, this.canvas.height));
+  }
+
+  private resize(size: Vector2, { ratio }: Quality): void {
+    const least = Math.min(Math.sqrt(FEWEST / (size.x * size.y)), 1);
+    const scale = Math.min(devicePixelRatio, Math.max(ratio, least));
+    const { x, y } = size.clone().multiplyScalar(scale).ceil();
+    if (x !== this.canvas.width || y !== this.canvas.height) this.renderer.setSize(x, y, false);
+    this.smooth.setSize(x, y);
+  }
+
+  /** The pixels that hold some points, counted from the bottom left. */
+  private patch(points: Vector3[], size: Vector2): Box2 {
+    const [patch, all] = [new Box2(), this.all()];
+    for (const point of points) {
+      const seen = point.clone().applyMatrix4(this.camera.matrixWorldInverse);
+      if (seen.z > -this.camera.near) return all;
+      const { x, y } = seen.applyMatrix4(this.camera.projectionMatrix);
+      patch.expandByPoint(new Vector2(x + 1, y + 1).multiply(all.max).divideScalar(2).round());
+    }
+    return patch.expandByScalar(Math.ceil((MARGIN * all.max.y) / size.y)).intersect(all);
+  }
+
+  private drawAll(): void {
+    this.renderer.setClearColor(sharedUniforms.backdrop.value);
+    this.renderer.clear();
+    this.renderer.render(this.scene, this.camera);
+  }
+
+  private drawSmoothly(patch: Box2): void {
+    const { renderer, camera, smooth } = this;
+    const [{ x, y }, { x: width, y: height }] = [patch.min, patch.getSize(new Vector2())];
+    if (!width || !height) return;
+    // Narrowing the camera to the patch leaves out the models that are not in it.
+    const { aspect } = camera;
+    camera.setViewOffset(smooth.width, smooth.height, x, smooth.height - y - height, width, height);
+    camera.aspect = aspect;
+    camera.updateProjectionMatrix();
+    smooth.scissor.copy(smooth.viewport.set(x, y, width, height));
+    smooth.scissorTest = true;
+    renderer.setRenderTarget(smooth);
+    this.drawAll();
+    camera.clearViewOffset();
+
+    renderer.setRenderTarget(null);
+    renderer.setScissor(x, y, width, height);
+    renderer.setScissorTest(true);
+    renderer.render(this.copier, camera);
+    renderer.setScissorTest(false);
+  }
+}

@@ -1,0 +1,314 @@
+import { computed } from "@preact/signals";
+import { type Object3D, PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "three";
+import { everyFrame } from "../lib/frameLoop";
+import type { Point } from "../lib/math";
+import type { Frame, Vec3 } from "../net/protocol";
+import { shownTime, time } from "../state/playback";
+import { type Selection, selected, selection } from "../state/selection";
+import { animal, frame, mode, state, workspace } from "../state/store";
+import { CameraController } from "./camera/controller";
+import { listenForOrbit } from "./camera/orbitInput";
+import { FOV, TAN_HALF_FOV, ViewportSize } from "./camera/shots";
+import { routeAbout } from "./objects/trail";
+import { sharedUniforms } from "./render/materials";
+import { Renderer } from "./render/renderer";
+import { XrRenderer } from "./render/xrRenderer";
+import { StageScene } from "./scene";
+import { boxCorners, corners, heightAt, raycastBlocks } from "./terrain";
+import { type Chase, cameraMode, isInXr, type Sketch, type View } from "./view";
+
+const SLACK = 7; // px by which a pointer may miss the animal
+const MIN_CAMERA_MOVE = 0.2; // px that the camera must move to be worth drawing again
+const NARROWEST = 340; // px between two cards that are worth framing something in
+const FURTHEST = 2.5; // times the camera's distance, of floor that can be drawn on
+
+/** Draws the scenery from where the director says, and maps between the picture and the stage. */
+export class StageView implements View {
+  private readonly camera = new PerspectiveCamera(FOV);
+  private readonly scene: StageScene;
+  private readonly renderer: Renderer;
+  private readonly size = new ViewportSize(1, 1);
+  private readonly controller = new CameraController(
+    this.size,
+    () => this.scene.routeExtremes(),
+    () => this.scene.furniture.extremes(),
+  );
+  private readonly listeners = new Set<() => void>();
+  private readonly target = new Vector3();
+  /** A take has been opened but not yet framed. This frame is still the last take's. */
+  private opening: { stale: Frame | null } | null = null;
+  /** How much of a new selection is yet to be brought into sight. */
+  private revealing: "hidden" | "whole" | null = null;
+  private isPressed = false;
+  private last = { clock: 0, time: 0 };
+
+  /** It runs until `signal` is aborted. Throws if the browser has no WebGL 2. */
+  constructor(
+    readonly canvas: HTMLCanvasElement,
+    signal: AbortSignal,
+  ) {
+    this.scene = new StageScene(signal);
+    this.renderer = new Renderer(canvas, this.scene, this.camera, signal);
+    listenForOrbit(this, this.controller, signal);
+    canvas.addEventListener("webglcontextrestored", () => this.scene.invalidate(), { signal });
+    for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
+      const note = (event: PointerEvent) => (this.isPressed = event.buttons > 0);
+      addEventListener(type, note, { signal, capture: true });
+    }
+    const resizing = new ResizeObserver(() => this.measure());
+    resizing.observe(canvas);
+    const stops = [
+      () => resizing.disconnect(),
+      cameraMode.subscribe((mode) => this.controller.choose(mode)),
+      selected.subscribe(() => {
+        this.revealing = "hidden";
+      }),
+      computed(() => state.value?.opened).subscribe(() => {
+        this.opening = { stale: frame.peek() };
+      }),
+      // Every shot is out of scale for an animal of another size.
+      computed(() => animal.value?.hip_height.toPrecision(2)).subscribe(() => {
+        this.opening = { stale: frame.peek() };
+      }),
+      mode.subscribe(() => {
+        this.revealing ??= "hidden";
+      }),
+      everyFrame((clock) => workspace.peek() === "animate" && !isInXr.peek() && this.tick(clock)),
+    ];
+    for (const stop of stops) signal.addEventListener("abort", stop);
+  }
+
+  groundAt(at: Point): Vec3 {
+    const ray = this.rayAt(at);
+    const blocks = state.peek()?.blocks ?? [];
+    const hit = raycastBlocks(ray, blocks);
+    // A little way in, so that a point on a block's wall is under its top.
+    const inside = hit && ray.at(hit.distance + 1e-3 * sharedUniforms.unit.value, new Vector3());
+    const [x, , z] = inside ? inside.toArray() : this.levelAt(at, 0);
+    return [x, heightAt(blocks, x, z), z];
+  }
+
+  levelAt(at: Point, height: number): Vec3 {
+    const { origin, direction } = this.rayAt(at);
+    const furthest = Math.max(
+      FURTHEST * this.controller.shot.distance,
+      30 * sharedUniforms.unit.value,
+    );
+    const reach = (height - origin.y) / direction.y;
+    const distance = reach > 0 ? Math.min(reach, furthest) : furthest;
+    return origin.addScaledVector(direction, distance).setY(height).toArray();
+  }
+
+  jointAt(at: Point): number | null {
+    return this.scene.animalModel?.proxy.jointAt(at, this.camera, this.size, SLACK) ?? null;
+  }
+
+  propAt(at: Point): number | "post" | null {
+    const ray = this.rayAt(at);
+    const take = state.peek();
+    const hit = raycastBlocks(ray, take?.blocks ?? []);
+    const post = this.scene.furniture.postOn(ray);
+    if (post !== null && post < (hit?.distance ?? Infinity)) return "post";
+    return take && hit ? take.block_ids[hit.block] : null;
+  }
+
+  inViewPlane(at: Point, through: Vec3): Vec3 {
+    const facing = this.camera.getWorldDirection(new Vector3());
+    const plane = new Plane().setFromNormalAndCoplanarPoint(facing, new Vector3(...through));
+    return this.rayAt(at).intersectPlane(plane, new Vector3())?.toArray() ?? through;
+  }
+
+  project(point: Vec3): Point | null {
+    const seen = new Vector3(...point).applyMatrix4(this.camera.matrixWorldInverse);
+    if (seen.z >= 0) return null;
+    const { x, y } = seen.applyMatrix4(this.camera.projectionMatrix);
+    return { x: ((1 + x) / 2) * this.size.x, y: ((1 - y) / 2) * this.size.y };
+  }
+
+  towardsCamera(from: Vec3): Vec3 {
+    return new Vector3(...from).sub(this.camera.position).negate().normalize().toArray();
+  }
+
+  showSketch(sketch: Sketch | null): void {
+    if (sketch) this.controller.stay();
+    this.scene.showSketch(sketch);
+  }
+
+  highlight(joints: readonly number[]): void {
+    this.scene.highlight(joints);
+  }
+
+  holdCamera(held: boolean): void {
+    this.controller.hold(held);
+  }
+
+  closeUp(close: boolean): void {
+    this.controller.closeUp(close);
+  }
+
+  chase(how: Chase | null): void {
+    this.controller.chase(how);
+  }
+
+  bearing(): number {
+    return this.controller.shot.yaw + Math.PI;
+  }
+
+  showSide(side: 1 | -1): void {
+    this.controller.showSide(side);
+  }
+
+  turnCamera(yaw: number, pitch: number, glides?: boolean): void {
+    this.controller.turn(yaw, pitch, glides);
+  }
+
+  zoom(factor: number, glides?: boolean): void {
+    this.controller.zoom(factor, undefined, glides);
+  }
+
+  frameAll(): void {
+    this.controller.frameAll();
+  }
+
+  revealSelection(): void {
+    this.revealing = "whole";
+  }
+
+  onDrawn(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  enterXr(props: Object3D): XrRenderer {
+    isInXr.value = true;
+    return new XrRenderer(this.scene, props, () => {
+      isInXr.value = false;
+      this.measure();
+    });
+  }
+
+  private rayAt({ x, y }: Point): Ray {
+    const far = new Vector3((2 * x) / this.size.x - 1, 1 - (2 * y) / this.size.y, 0.5);
+    const origin = this.camera.position.clone();
+    return new Ray(origin, far.unproject(this.camera).sub(origin).normalize());
+  }
+
+  private measure(): void {
+    this.size.x = Math.max(this.canvas.clientWidth, 1);
+    this.size.y = Math.max(this.canvas.clientHeight, 1);
+    this.camera.aspect = this.size.x / this.size.y;
+    sharedUniforms.pixel.value = (2 * TAN_HALF_FOV) / this.size.y;
+    this.camera.updateProjectionMatrix();
+    this.scene.stale = "all";
+    this.revealing ??= "hidden";
+  }
+
+  /** Move only if a card hides the animal or what is selected, and keep what is on show. */
+  private avoidCards(body: Vector3[]): void {
+    const [chosen, isWhole] = [selection.peek(), this.revealing === "whole"];
+    this.revealing = null;
+    const [panel, lesson] = [cardOver(this.canvas, ".panel"), cardOver(this.canvas, ".lesson")];
+    const hasRoom = panel && lesson && panel.left - lesson.right > NARROWEST;
+    this.size.cards = {
+      left: hasRoom ? lesson.right : 0,
+      top: panel && lesson && !hasRoom ? lesson.foot : 0,
+      right: panel ? this.size.x - panel.left : 0,
+    };
+    if (!chosen || !panel) {
+      this.controller.comeBack();
+      return;
+    }
+    const { heart, rest } = selectionPoints(chosen, this.scene.furniture.postExtremes());
+    // A camera that follows steps aside by itself, and only the room is worth leaving it for.
+    if (this.controller.follows && mode.peek() !== "room") return;
+    const place = (point: Vector3) => this.project(point.toArray()) ?? { x: -1, y: -1 };
+    const isShown = (point: Vector3) => {
+      const { x, y } = place(point);
+      return x > 0 && y > 0 && x < this.size.x && y < this.size.y;
+    };
+    const needed = isWhole ? rest : "layer" in chosen ? body : heart;
+    const points = [...needed, ...[...rest, ...body].filter(isShown)];
+    const isHidden = (point: Vector3) =>
+      !isShown(point) || [panel, lesson].some((card) => card?.hides(place(point)));
+    if (isWhole || points.some(isHidden)) this.controller.reveal(points);
+  }
+
+  private tick(clock: number): void {
+    const [take, pose, { animalModel }] = [state.peek(), frame.peek(), this.scene];
+    const seconds = Math.min((clock - this.last.clock) / 1000, 0.5);
+    const isRunning = time.peek() !== this.last.time;
+    this.last = { clock, time: time.peek() };
+    if (!take || !pose || !animalModel) return;
+    this.controller.blocks = take.blocks;
+    this.controller.presets.radius = animalModel.radius / sharedUniforms.unit.value;
+    if (this.opening) {
+      if (pose === this.opening.stale || Math.abs(pose.time - shownTime()) > 2) return;
+      this.opening = null;
+      this.controller.open(pose, !take.paths.length);
+    }
+    this.controller.showRoom(mode.peek() === "room");
+    if (this.revealing && !this.isPressed) this.avoidCards(boxCorners(animalModel.proxy.bounds));
+    this.controller.advance(seconds, pose, isRunning);
+    this.aim();
+    const followed = this.controller.follows && mode.peek() !== "room";
+    const ball = followed ? new Sphere(new Vector3(...pose.centre), animalModel.radius) : null;
+    if (this.scene.furniture.fadePost(this.camera.position, ball, seconds)) {
+      this.scene.stale = "all";
+    }
+    if (!this.renderer.render(clock, this.size, this.target)) return;
+    for (const listener of this.listeners) listener();
+  }
+
+  /** Put the camera where the director says, if that is enough of a move to be seen. */
+  private aim(): void {
+    const { camera } = this;
+    const [eye, { target, distance }] = [this.controller.eye(), this.controller.shot];
+    const move = Math.max(eye.distanceTo(camera.position), target.distanceTo(this.target));
+    if (move < MIN_CAMERA_MOVE * sharedUniforms.pixel.value * distance) return;
+    const reach = Math.max(60 * sharedUniforms.unit.value, 3 * distance);
+    sharedUniforms.haze.value.set(target.x, target.z, reach);
+    camera.position.copy(eye);
+    camera.lookAt(this.target.copy(target));
+    camera.near = distance / 20;
+    camera.far = distance + 1.5 * reach;
+    camera.updateProjectionMatrix();
+    camera.updateMatrixWorld();
+    this.scene.stale = "all";
+  }
+}
+
+/** What must stay in sight, and what lies over the picture. */
+
+const NEAR = 16; // px from a card within which a handle would be partly under it
+
+/** A card's edges, in the stage's pixels. Null if there is no such card. */
+function cardOver(canvas: HTMLElement, selector: ".panel" | ".lesson") {
+  const card = canvas.parentElement?.querySelector(selector)?.getBoundingClientRect();
+  if (!card) return null;
+  const { left, top } = canvas.getBoundingClientRect();
+  const edges = { left: card.left - left, right: card.right - left, foot: card.bottom - top };
+  const hides = ({ x, y }: Point) =>
+    x > edges.left - NEAR && x < edges.right + NEAR && y < edges.foot + NEAR;
+  return { ...edges, hides };
+}
+
+/** Points about what is selected. Those of its `heart` matter most. */
+function selectionPoints(chosen: Selection, post: Vector3[]) {
+  const take = state.peek();
+  const sights = { heart: [] as Vector3[], rest: [] as Vector3[] };
+  if (!take) return sights;
+  if (chosen.kind === "path") {
+    sights.rest = chosen.path.points.map(({ position }) => new Vector3(...position));
+    sights.heart = routeAbout(take, chosen.time, 0);
+  } else if (chosen.kind === "jump") {
+    const { position, height } = chosen.jump;
+    sights.heart = [0, height].map((y) => new Vector3(0, y, 0).add(new Vector3(...position)));
+  } else if (chosen.kind === "action") {
+    sights.heart = [new Vector3(...chosen.action.position)];
+  } else if (chosen.kind === "block") {
+    sights.rest = corners(chosen.block).flatMap((top) => [top, top.clone().setY(0)]);
+  } else if (chosen.kind === "post") {
+    sights.rest = post;
+  }
+  return sights;
+}

@@ -1,0 +1,66 @@
+import { Box3, Ray, Vector3 } from "three";
+import type { BlockSpec } from "../net/protocol";
+
+export const UP = new Vector3(0, 1, 0);
+
+export function farHeight(block: BlockSpec): number {
+  return block.far_height ?? block.height;
+}
+
+/** The height of the ground, as the engine has it. */
+export function heightAt(blocks: readonly BlockSpec[], x: number, z: number): number {
+  let highest = 0;
+  for (const block of blocks) {
+    const [dx, dz] = [x - block.x, z - block.z];
+    if (Math.abs(dx) + Math.abs(dz) > block.length + block.width) continue;
+    const [sin, cos] = [Math.sin(block.heading), Math.cos(block.heading)];
+    const along = (dx * sin + dz * cos) / block.length;
+    const across = (dx * cos - dz * sin) / block.width;
+    if (Math.max(Math.abs(along), Math.abs(across)) > 0.5 + 1e-9) continue;
+    highest = Math.max(highest, block.height + (farHeight(block) - block.height) * (along + 0.5));
+  }
+  return highest;
+}
+
+/** The corners of a block's top. */
+export function corners(block: BlockSpec): Vector3[] {
+  return [-1, 1].flatMap((side) =>
+    [-1, 1].map((end) =>
+      new Vector3(side * block.width, 0, end * block.length)
+        .applyAxisAngle(UP, block.heading)
+        .divideScalar(2)
+        .add({ x: block.x, y: end < 0 ? block.height : farHeight(block), z: block.z }),
+    ),
+  );
+}
+
+export function boxCorners({ min, max }: Box3): Vector3[] {
+  return [min.x, max.x].flatMap((x) =>
+    [min.y, max.y].flatMap((y) => [min.z, max.z].map((z) => new Vector3(x, y, z))),
+  );
+}
+
+/** The first block that a ray meets, and how far along the ray that is. */
+export function raycastBlocks(ray: Ray, blocks: readonly BlockSpec[]) {
+  let first: { block: number; distance: number } | null = null;
+  for (const [block, spec] of blocks.entries()) {
+    const distance = intersectBlock(ray, spec);
+    if (distance !== null && distance < (first?.distance ?? Infinity)) first = { block, distance };
+  }
+  return first;
+}
+
+/** Sheared until its top is level, a ramp is a box that is partly under the floor. */
+function intersectBlock(ray: Ray, block: BlockSpec): number | null {
+  const local = new Ray(ray.origin.clone().sub({ ...block, y: 0 }), ray.direction.clone());
+  const slope = (farHeight(block) - block.height) / block.length;
+  for (const each of [local.origin, local.direction]) {
+    each.applyAxisAngle(UP, -block.heading);
+    each.y -= slope * each.z;
+  }
+  const middle = (block.height + farHeight(block)) / 2;
+  const corner = new Vector3(block.width / 2, middle, block.length / 2);
+  const hit = local.intersectBox(new Box3(corner.clone().negate(), corner), new Vector3());
+  if (!hit || hit.y + slope * hit.z < -1e-6) return null;
+  return hit.distanceTo(local.origin) / local.direction.length();
+}
