@@ -26,7 +26,7 @@ import { likelySpan, SpanField } from "./SpanField";
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
 const inPlace = signal(false);
-/** The only export that needs no performance. */
+/** Game clips are the only export that works on an empty take. */
 const CLIPS = FORMATS.filter(({ format }) => format === "clips")[0];
 
 function percent({ progress }: ExportStatus): string {

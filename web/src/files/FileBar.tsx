@@ -78,7 +78,7 @@ function SavedState() {
   );
 }
 
-/** Not a dialog: whoever would rather draw can do so, and the work stays under Open. */
+/** Offers unsaved work from an earlier run. It is a card, so the user can ignore it and draw. */
 function Offer({ card }: { card: Card }) {
   const { key } = card;
   return (
@@ -105,7 +105,7 @@ function Offer({ card }: { card: Card }) {
 
 /** Opens what is dropped anywhere on the window. */
 function DropZone() {
-  // Entering a child comes before leaving its parent, so the two are counted.
+  // The browser fires dragenter on a child before dragleave on its parent, so both are counted.
   const [depth, setDepth] = useState(0);
   useEffect(() => {
     const listening = new AbortController();

@@ -12,7 +12,7 @@ export function OpenDialog() {
   const [library, setLibrary] = useState<Library | Refusal | null>(null);
   const refresh = () => fetchLibrary().then(setLibrary);
   useEffect(() => void refresh(), []);
-  if (!library) return null; // rather than a dialog that changes size a moment later
+  if (!library) return null; // wait, or the dialog would change size as the list arrives
   return (
     <Dialog title="Open a take" onClose={() => (isOpenDialogShown.value = false)}>
       {"text" in library ? (

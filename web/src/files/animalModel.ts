@@ -12,9 +12,9 @@ import { limbsColoured } from "../viewport/objects/animal";
 
 /** What the server is busy with, in words. */
 export const busyWith = signal<string | null>(null);
-/** Why the last change was refused. It stays until the take changes, since it may take some reading. */
+/** Why the last change was refused. It may be long, so it stays until the take changes. */
 export const refused = signal<string | null>(null);
-/** What else changed in the take when the animal with this key came. */
+/** Notes on what else changed in the take when the animal with this key was loaded. */
 export const sideEffects = signal<{ key?: string; notes: string[] }>({ notes: [] });
 /** Whether the room and the paths keep in proportion to the animal. */
 export const resizesTake = signal(true);
@@ -33,14 +33,14 @@ function showAnimal(): void {
 
 let queue: Promise<unknown> = Promise.resolve();
 
-/** Changes are made in turn, so that no control need be disabled, and lose the focus, meanwhile. */
+/** Queues a change. Controls can then stay enabled, and keep the focus, while one is running. */
 function inTurn<T>(work: () => Promise<T>): Promise<T> {
   const done = trackEdit(queue.then(work));
   queue = done.catch(() => {});
   return done;
 }
 
-/** `loss` says which edits to the animal's map stood in the way. */
+/** Sends a change. In the result, `loss` describes any edits to the map that it would discard. */
 async function attempt(words: string, url: string, init: RequestInit) {
   hideToast();
   [busyWith.value, refused.value, limbToPick.value] = [words, null, null];
@@ -60,7 +60,7 @@ on("state", () => {
   refused.value = null;
 });
 
-/** Use a model, a map, or both. */
+/** Loads a model, a bone map, or both. */
 export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void> {
   modelChoice.value = null;
   showAnimal();
@@ -85,8 +85,8 @@ export async function editAnimal(change: AnimalOrder["change"], discard = false)
   if (outcome && change.op !== "pin") play(0);
 }
 
-const MODEL = /\.(glb|gltf|fbx|blend|obj|dae|usdz|max|ma|mb|stl)$/i; // the server explains the rest
-const GLANCE = 1_000_000; // bytes
+const MODEL = /\.(glb|gltf|fbx|blend|obj|dae|usdz|max|ma|mb|stl)$/i; // the server may refuse it
+const GLANCE = 1_000_000; // bytes of a file that are searched to tell its kind
 
 export function holdsModel({ files }: Picked): boolean {
   return files.some(([place]) => MODEL.test(place));

@@ -17,7 +17,7 @@ export const isOpening = signal(false);
 export const openedCurve = signal<{ picked: File; how: CurveOrder } | null>(null);
 export const CURVE_OPTIONS = ["up", "scale", "speed"] as const;
 
-/** A dialog that something is waiting on. Closing it answers null. */
+/** A dialog whose answer is awaited. Closing it answers null. */
 export type Prompt =
   | { kind: "unsaved"; answer: (choice: "save" | "discard" | null) => void }
   | { kind: "changed"; answer: (choice: "copy" | "overwrite" | null) => void }
@@ -65,7 +65,7 @@ export async function save(): Promise<boolean> {
   return !refusal;
 }
 
-/** Put another take in this one's place, once the user has said what becomes of any changes. */
+/** Replaces the open take, after asking the user whether to save any changes. */
 async function replace(attempt: (discard: boolean) => Promise<Refusal | null>): Promise<boolean> {
   await settled();
   if (isOpening.value) return false;
@@ -126,12 +126,12 @@ export async function openFile(picked: File, how: CurveOrder = {}): Promise<void
   if (isOpen) openedCurve.value = isTake ? null : { picked, how };
 }
 
-/** What a control of a note sets, for reading the curve again. */
+/** Converts the option and value from a note's control into a setting for reading the curve. */
 export function curveSetting(option: string, value: string): CurveOrder {
   return { [option]: option === "up" ? value : Number(value) };
 }
 
-/** An animal joins the take. Anything else takes its place. */
+/** Opens chosen or dropped files. A model replaces the animal, and anything else the take. */
 export async function openPicked(picked: Picked): Promise<void> {
   isOpenDialogShown.value = false;
   const [[, first], ...others] = picked.files;

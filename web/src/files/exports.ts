@@ -25,7 +25,7 @@ export interface Format {
   travels?: boolean;
 }
 
-// The usual ones finish soon with no graphics card.
+// The defaults are small enough to render quickly without a GPU.
 const VIDEO = {
   height: { options: [360, 540, 720, 1080], usual: 540 },
   fps: { options: [24, 30, 60], usual: 30 },
@@ -75,9 +75,9 @@ export function sizeOf(height: number): [number, number] {
   return [Math.round((height * 16) / 9), height];
 }
 
-const AWAITED = "purrform-export"; // in this tab's storage, so that a reload still gets its file
+const AWAITED = "purrform-export"; // a sessionStorage key, so that a reload still gets its file
 
-export const isExportDialogShown = signal(false); // whether the dialog is open
+export const isExportDialogShown = signal(false);
 export const latestExport = signal<ExportStatus | null>(null);
 /** The ticket of the export whose outcome the dialog shows. */
 export const shown = signal<string | null>(null);
@@ -91,7 +91,7 @@ export function runningExport(): ExportStatus | null {
 type Wanted = Omit<ExportOrder, "ticket">;
 let wanted: Wanted | undefined;
 
-/** This tab's last export, with something changed. */
+/** Repeats this tab's last export with some settings changed. */
 export function startAgain(change: Partial<Wanted>): void {
   if (wanted) startExport({ ...wanted, ...change });
 }
@@ -100,8 +100,8 @@ export function startExport(what: Wanted): Promise<Refusal | null> {
   wanted = what;
   const ticket = crypto.getRandomValues(new Uint32Array(2)).join("-");
   sessionStorage.setItem(AWAITED, ticket);
-  // With no graphics card, a moving view would take most of the processor from a video. At the
-  // take's end the animal goes on breathing, so the playhead leaves it.
+  // Without a GPU, a moving viewport would take most of the processor from a video export. So
+  // pause, and leave the take's end, where the idle animation keeps playing.
   if (what.size) {
     pause();
     if (isAtEnd()) seek(0);

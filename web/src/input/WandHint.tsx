@@ -10,7 +10,7 @@ const ON_A_PHONE = ["Record", "Camera", "Menu"];
 
 /** What each of the three buttons does just now, and which of them is down. */
 function uses({ pose, device }: WandController): [down: number | null, ...words: string[]] {
-  const isHeld = pose?.position || pose?.orientation; // rather than being a stick
+  const isHeld = pose?.position || pose?.orientation; // as opposed to a stick
   const clutch = isHeld && !device.onStage ? "Hold to shift your hand" : "";
   if (device.kind === "phone") return phoneUses();
   switch (wandActivity.value) {

@@ -12,7 +12,7 @@ import { forwardOf, roomToStage, screenAxesOf } from "./motion";
 import { activeWand, type WandController, wandActivity } from "./wandController";
 
 const LENGTH = 92; // px
-const HELD: Point = { x: 0.34, y: 0.5 }; // a wand that points ahead is seen from over the shoulder
+const HELD: Point = { x: 0.34, y: 0.5 }; // the on-screen direction of a wand that points ahead
 
 addEventListener("pointerdown", ({ target }) => {
   if (target === view.value?.canvas && !wandActivity.value) activeWand.value = null;
@@ -77,7 +77,7 @@ function tipOf(wand: WandController, stage: View): { tip: Vec3; ground?: Vec3 } 
     const manipulator = partDrag?.hasPart ? partDrag.recorder.manipulator : null;
     return manipulator?.isReady && manipulator.wandPull ? { tip: manipulator.target() } : null;
   }
-  // A stick steers the animal itself, with nothing to follow.
+  // A stick steers the animal directly, so it has no tip to show.
   if (mode.value !== "draw" || !pose.position) return null;
   const start = livePathStart().ground;
   const strayed = roomToStage(idle?.motion.move ?? ZERO, screenAxesOf(stage));
@@ -86,14 +86,14 @@ function tipOf(wand: WandController, stage: View): { tip: Vec3; ground?: Vec3 } 
   return { tip: [x, height, z], ground: [x, pathDrag ? 0 : start[1], z] };
 }
 
-/** The way that it points, as its owner sees it: right, up and back. */
+/** The wand's direction in the performer's axes: right, up and back. */
 function aimOf({ pose, heading }: WandController): Vec3 {
   return pose?.orientation ? rotateY(forwardOf(pose.orientation), -heading) : [0, 0, -1];
 }
 
-// Pixels from the middle.
+// The menu's radii, in px.
 const [INNER, OUTER, LABELS] = [58, 152, 107];
-const CORNER = 5; // an entry's stroke rounds it, and grows it by as much
+const CORNER = 5; // px; a stroke of this radius rounds each entry's corners
 const GAP = 2;
 
 function polar(radius: number, angle: number): [number, number] {

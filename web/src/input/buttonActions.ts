@@ -25,13 +25,13 @@ import type { Pose } from "./sampleFilter";
 /** Metres of path for each metre that a wand is carried. */
 export const roomScale = signal(1);
 
-/** A path, recorded while the act button is held: under the wand if it has a place, or steered. */
+/** Records a path while the act button is held. A wand with no position steers it instead. */
 export class PathDrag {
-  /** Where the wand leads the animal on the stage, and how far it is over its first height. */
+  /** The wand's place on the stage. Its y is the rise above the height at which it began. */
   tip: Vec3 | null = null;
   private readonly path: LivePath | null;
   private readonly clutch: Clutch;
-  private readonly screen: ScreenAxes; // as it was at first, so that a camera that moves bends nothing
+  private readonly screen: ScreenAxes; // fixed at the start, so camera moves do not bend the path
   private readonly start = livePathStart().ground;
   private readonly scale = roomScale.value;
   private stamp: number; // of the path's end, on the page's clock
@@ -54,7 +54,7 @@ export class PathDrag {
     return !this.path || livePath.value !== this.path;
   }
 
-  /** The camera button lifts the pen: neither the hand's travel nor its time counts. */
+  /** Adds a pose. While the camera button is held, neither movement nor time is recorded. */
   follow(pose: Pose): void {
     const { path, first, device } = this;
     const isLifted = pose.camera && !device.onStage;
@@ -62,14 +62,14 @@ export class PathDrag {
     if (!isLifted) this.stamp += pose.stamp - this.last.stamp;
     this.last = pose;
     if (!first.position || !pose.position) {
-      // A phone is tilted all the time by the thumb on its pad.
+      // A phone's tilt is ignored, since the thumb on its pad tilts it all the time.
       path?.push(pose.pad ?? (device.kind === "phone" || isLifted ? null : stickOf(motion)));
     } else if (!isLifted) {
       const [across, up, back] = motion.move;
       const way = scale(roomToStage([across, 0, back], this.screen), this.scale);
       const [x, , z] = device.onStage ? pose.position : add(this.start, way);
       this.tip = [x, up, z];
-      // A W is as large as the hand made it, whatever the scale.
+      // Height is not scaled, so that the W gesture keeps the size that the hand gave it.
       path?.walk(this.stamp, [x, first.position[1] + up, z]);
     }
   }
@@ -84,13 +84,13 @@ export class PathDrag {
 }
 
 const AIMED: ToolKind[] = ["head", "tail", "joint"];
-const MAX_REST_DISTANCE = 0.7; // metres from its resting place, beyond which a hand has walked off
-const TAKEOVER = 0.12; // share of a tool's range by which a wand moves to take the part from a pointer
+const MAX_REST_DISTANCE = 0.7; // metres; beyond this, the rest pose is dragged along with the hand
+const TAKEOVER = 0.12; // share of a tool's range that a wand moves to take over from the pointer
 
-/** A wand's hold on one part of the animal. */
+/** Moves one body part with a wand. */
 export class PartDrag {
   private clutch: Clutch;
-  private grabbed: Pose | null = null; // where a wand that is on the stage took hold
+  private grabbed: Pose | null = null; // the pose of an on-stage wand when its button went down
   hasPart = false;
 
   constructor(
@@ -102,7 +102,7 @@ export class PartDrag {
     this.clutch = new Clutch(rest);
   }
 
-  /** False if this wand does not have the part, and has not moved enough to want it. */
+  /** Applies a pose. Returns false if this wand neither has the part nor moved enough for it. */
   follow(pose: Pose, heading: number, isOut: boolean, insists: boolean): boolean {
     const { manipulator, held, isBusy } = this.recorder;
     if (this.hasPart && manipulator.wandPull?.by !== this) {
@@ -117,7 +117,7 @@ export class PartDrag {
     this.hasPart ||=
       (insists || stirs) && !(isBusy && (manipulator.present || manipulator.wandPull));
     if (!this.hasPart) return false;
-    manipulator.present = false; // or a pointer left on the stage would get the part at a dropout
+    manipulator.present = false; // or an idle pointer would take the part at a dropout
 
     if (pull) manipulator.wandPull = { by: this, offset: scale(pull, range), roll: motion.roll };
     else {
@@ -131,7 +131,7 @@ export class PartDrag {
     return true;
   }
 
-  /** Keep the pull under a stamp of the page's clock. */
+  /** Records the current pull. `stamp` is in ms on the page's clock. */
   sample(stamp: number): void {
     this.recorder.catchUp(stamp);
     this.recorder.sample(stamp);
@@ -164,7 +164,7 @@ export class PartDrag {
     this.recorder.manipulator.wandPull = null;
   }
 
-  /** Metre for metre from where it took hold, and as if the part were a lever's length ahead. */
+  /** The offset in metres since the grab: the wand's travel, plus its turn times `lever`. */
   private reach({ position, orientation }: Pose, lever: number): Vec3 {
     const from = this.grabbed;
     const moved = position && from?.position ? subtract(position, from.position) : ZERO;
@@ -175,15 +175,15 @@ export class PartDrag {
 
 // Radians of orbit for a metre of hand, for a radian of wrist, and for a second of full stick.
 const ORBIT = { move: 4, aim: 2, pad: [2.4, 1.1] };
-const ZOOM = { move: 3, roll: 0.9 }; // the distance's logarithm, for a metre and for a radian
+const ZOOM = { move: 3, roll: 0.9 }; // change in log distance, per metre and per radian
 const CAMERA_TAP = { ms: 300, radians: 0.12 };
 
-/** Radians round and over the animal that a stick or a pad turns the stage in some seconds. */
+/** The radians of yaw and pitch by which a stick or a pad orbits the camera in some seconds. */
 export function orbitBy(pad: readonly number[], seconds: number): number[] {
   return pad.map((push, axis) => ORBIT.pad[axis] * push * seconds);
 }
 
-/** The camera button, held: the wand turns the stage as a drag does, and draws it closer. */
+/** Orbits and zooms the camera with a wand, while the camera button is held. */
 export class CameraDrag {
   private travel = 0;
   private readonly since: number;
@@ -201,7 +201,7 @@ export class CameraDrag {
     const [across, up] = pose.pad
       ? orbitBy(pose.pad, seconds)
       : [0, 1].map((axis) => ORBIT.move * move[axis] + ORBIT.aim * aim[axis]);
-    // With no place to pull it from, it is turned clockwise like a lens.
+    // A wand with no position zooms by rolling, as one turns a lens.
     const further = pose.position ? -ZOOM.move * move[2] : pose.pad ? 0 : ZOOM.roll * roll;
     this.last = pose;
     this.travel += Math.hypot(across, up, further);
@@ -209,7 +209,7 @@ export class CameraDrag {
     if (further) this.stage.zoom(Math.exp(further), false);
   }
 
-  /** A tap changes between the whole take and following the animal. */
+  /** A tap switches between framing the whole take and following the animal. */
   release({ stamp }: Pose): void {
     if (stamp - this.since > CAMERA_TAP.ms || this.travel > CAMERA_TAP.radians) return;
     if (cameraMode.value === "follow") this.stage.frameAll();
@@ -219,18 +219,18 @@ export class CameraDrag {
 
 const MENU_TAP = 500; // ms
 
-/** The open radial menu: whose it is, the place in `commands` that is pointed at, and the hand. */
+/** The open radial menu: its wand's id, the chosen index in `commands`, and the hand's place. */
 export const menu = signal<{ wand: string; chosen: number | null; at: [number, number] } | null>(
   null,
 );
 
-/** The menu button, held. */
+/** Chooses from the radial menu with a wand, while the menu button is held. */
 export class MenuPick {
   private chosen: number | null = null;
   private hasStrayed = false;
   private byPad = false;
 
-  /** A wand that is `onStage` has the menu about its tip, and gives its place on it as the pad. */
+  /** An `onStage` wand reports its tip's place on the menu as its pad. */
   constructor(
     private readonly wand: string,
     readonly opened: Pose,

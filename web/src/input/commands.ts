@@ -20,12 +20,12 @@ import { CENTRE, PAUSE, PLAY } from "../ui/icons";
 
 const LEGS: Leg[] = ["LF", "RF", "RH", "LH"];
 
-/** It counts the times that wands were asked to take their present pose as their resting one. */
+/** Counts the requests for wands to take their current pose as their rest pose. */
 export const recentreCount = signal(0);
 
 const isBusy = computed(() => !!recording.value || !!livePath.value);
 
-/** With no pointer to click on one, choosing these tools again moves on to the next. */
+/** A wand cannot click a paw or a joint, so choosing these tools again selects the next one. */
 const AGAIN: Partial<Record<ToolKind, () => void>> = {
   paw: () => holdPart({ leg: LEGS[(LEGS.indexOf(heldPart.value.leg) + 1) % LEGS.length] }),
   joint() {

@@ -5,13 +5,13 @@ import type { Device } from "../state/devices";
 import { WandController } from "./wandController";
 
 const TICK = 250; // ms
-// Counted in ticks rather than by the clock, so that a page that stalls does not blame the wand.
+// Ticks of silence that make a dropout. A stalled page runs no ticks, so it causes no dropout.
 const SILENCE = 8;
 
 export interface Wand {
-  /** Its stamp is on any steady clock. Send one at least twice a second while a button is held. */
+  /** Takes a reading, stamped on any steady clock. Send two a second while a button is held. */
   read(reading: Reading): void;
-  /** It has dropped out. What it was recording is kept, and the next reading revives it. */
+  /** Reports a dropout. The recording so far is kept, and the next reading reconnects the wand. */
   lost(): void;
   close(): void;
 }

@@ -14,7 +14,7 @@ import { connectWand, tellOfDropout, type Wand } from "./connections";
 // Shares of a stick's travel. Worn sticks rest off centre, and few reach their rim all round.
 const DEAD = 0.18;
 const RIM = 0.95;
-const SLACK = 0.06; // likewise for a trigger
+const SLACK = 0.06; // the dead zone at each end of a trigger's travel
 
 /** In the order of the standard mapping. The names are an Xbox pad's. */
 const BUTTONS = [
@@ -28,7 +28,7 @@ type Stick = [right: number, up: number] | null;
 interface Controls {
   left: Stick;
   right: Stick;
-  /** The right trigger less the left, from -1 to 1. */
+  /** The right trigger minus the left, from -1 to 1. */
   triggers: number;
   held: ReadonlySet<Button>;
 }
@@ -48,7 +48,7 @@ function controlsOf({ axes, buttons }: Gamepad): Controls {
   };
 }
 
-/** The dead zone is round, so it bends no direction, and the push grows from 0 at its edge. */
+/** Applies a radial dead zone, which keeps the direction. The push grows from 0 at its edge. */
 function stickOf(across: number, down: number): Stick {
   const travel = Math.hypot(across, down);
   if (!Number.isFinite(travel) || travel <= DEAD) return null;
@@ -56,22 +56,22 @@ function stickOf(across: number, down: number): Stick {
   return [clamp(across * gain, -1, 1), clamp(-down * gain, -1, 1)];
 }
 
-const ZOOM = 1.2; // the change in the distance's logarithm, in a second of pushing
-const SCRUB = 3; // seconds of the take, likewise
+const ZOOM = 1.2; // change in the camera's log distance, per second
+const SCRUB = 3; // seconds of the take scrubbed per second
 const DEEPEST = 1.2; // hip heights, at a trigger's full pull
 const ROLL = 1; // radians, while a bumper is held
-const ROLL_HALF_LIFE = 0.12; // its half-life in seconds
+const ROLL_HALF_LIFE = 0.12; // seconds
 
-/** What one gamepad's controls do. It steers by itself, and is a wand for everything else. */
+/** Applies one gamepad's controls. It steers paths directly, and acts as a wand otherwise. */
 class GamepadInput {
   private readonly wand: Wand;
   private stamp: number | null = null;
   private roll = 0;
-  /** The stick steers only once it has been let go since it last did something else. */
+  /** Whether the stick may steer. After any other use, it must first return to the centre. */
   private isFree = false;
   private hadPath = false;
 
-  /** The press that shows a gamepad to the page is in `last`, and so does nothing more. */
+  /** `last` holds the press that revealed the gamepad to the page, so that press is ignored. */
   constructor(
     id: string,
     private readonly name: string,
@@ -108,7 +108,7 @@ class GamepadInput {
     }
   }
 
-  /** It has been unplugged. What it was recording is kept. */
+  /** Handles unplugging. The recording so far is kept. */
   lose(): void {
     const path = pathDrivenBy("gamepad");
     path?.finish();
@@ -130,7 +130,7 @@ class GamepadInput {
     else if (pressed("back")) path?.finish(false);
   }
 
-  /** While they are left alone, the wheel and the sliders keep their say. */
+  /** Sets depth and twist. Idle triggers and bumpers leave the wheel's values alone. */
   private reach(now: Controls, last: Controls, seconds: number): void {
     if (now.triggers !== last.triggers) depth.value = DEEPEST * now.triggers;
     const wanted = ROLL * between(now, "leftBumper", "rightBumper");
@@ -154,11 +154,11 @@ function look(stage: View, now: Controls, seconds: number): void {
 
 const POLL = 12; // ms; frames can be too far apart to catch a tap
 
-// Without the standard mapping, no one knows which axis or button is which, so it has no player.
+// A gamepad without the standard mapping has unknown axes and buttons, so its entry is null.
 const inputs = new Map<string, GamepadInput | null>();
 let timer = 0;
 
-/** Browsers add the driver and the maker's numbers, before the name or after it. */
+/** The gamepad's name, without the driver and vendor ids that browsers add. */
 function nameOf({ id }: Gamepad): string {
   const name = id.replace(/^[\da-f]{1,4}-[\da-f]{1,4}-|\s*\(.*\)\s*$/gi, "").trim();
   return name.slice(0, 60) || "Gamepad";
@@ -180,7 +180,7 @@ function poll(): void {
       if (!isStandard) showToast(`${nameOf(pad)} has no standard layout here. See Wands for help.`);
       hasChanged = true;
     }
-    // Every window that is on show is given the gamepad, and only one should answer.
+    // Every visible window receives the gamepad, but only the focused one should respond.
     inputs.get(id)?.read(document.hasFocus() ? controlsOf(pad) : LET_GO, performance.now());
   }
   if (!hasChanged) return;

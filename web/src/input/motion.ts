@@ -3,9 +3,9 @@ import type { Quat, Vec3 } from "../net/protocol";
 import type { View } from "../viewport/view";
 import type { Pose } from "./sampleFilter";
 
-const STEEP = 0.25; // of a wand's length seen from above, under which its tip shows no heading
+const STEEP = 0.25; // horizontal length of the unit direction, under which a wand counts as upright
 
-/** What a hand has done since some pose, as it looks to its owner. */
+/** A hand's motion since an earlier pose, in the performer's axes. */
 interface Motion {
   /** Metres right, up and back towards the body. */
   move: Vec3;
@@ -57,7 +57,7 @@ function combined(a: Motion, b: Motion): Motion {
   return { move: add(a.move, b.move), aim, roll: a.roll + b.roll };
 }
 
-/** Follows a hand from its resting pose. While it is let out, the hand moves and nothing follows. */
+/** Tracks motion from a rest pose. While the clutch is out, the hand moves without effect. */
 export class Clutch {
   motion = STILL;
   private banked = STILL;
@@ -65,7 +65,7 @@ export class Clutch {
   constructor(private rest: Pose) {}
 
   follow(pose: Pose, heading: number, isOut = false): Motion {
-    // A wand may find its place, or lose it, part of the way through.
+    // A wand may gain or lose position or orientation tracking part of the way through.
     const differs =
       !pose.position !== !this.rest.position || !pose.orientation !== !this.rest.orientation;
     if (isOut || differs) {
@@ -76,7 +76,7 @@ export class Clutch {
     return this.motion;
   }
 
-  /** Bring the resting place along, if the hand has gone further from it than some metres. */
+  /** Drags the rest pose along, so that the hand is never more than `metres` from it. */
   leash(metres: number): void {
     const { move } = this.motion;
     const excess = 1 - metres / Math.hypot(...move);
@@ -84,13 +84,13 @@ export class Clutch {
   }
 }
 
-// What takes a tool through its range.
+// The movement of each kind that spans a tool's range.
 const ARM = 0.3; // metres
 const WRIST = 0.6; // the sine of 37°
-const THUMB = 0.85; // of a pad
-// What reaches the menu's ring from its middle.
+const THUMB = 0.85; // share of a pad's radius
+// The movement of each kind that reaches the menu's ring from its middle.
 const FLICK = { move: 0.05, aim: 0.17, pad: 0.45 };
-const STICKY = 0.15; // share of an entry by which the hand may stray into the next
+const STICKY = 0.15; // hysteresis: the share of an entry by which the hand may stray into the next
 
 /** The picture's right and up, as unit vectors on the stage. */
 export interface ScreenAxes {
@@ -98,7 +98,7 @@ export interface ScreenAxes {
   up: Vec3;
 }
 
-/** From right, up and back in the room to the stage. Up stays up, however steep the camera. */
+/** Converts right, up and back in the real room to the stage's axes. Up ignores camera pitch. */
 export function roomToStage([across, up, back]: Vec3, { right }: ScreenAxes): Vec3 {
   return add(add(scale(right, across), [0, up, 0]), scale(cross(right, [0, 1, 0]), back));
 }
@@ -133,12 +133,12 @@ export function entryAt(
   return astray < 0.5 + STICKY ? last : Math.round(round) % count;
 }
 
-/** A wand with neither a place nor a pad is tipped like a stick: down to go ahead. */
+/** Maps the tilt of a wand with no position or pad to a stick. Tipping it down goes forward. */
 export function stickOf({ aim: [across, up] }: Motion): [number, number] {
   return [across / WRIST, -up / WRIST];
 }
 
-/** Which way the camera is turned now. */
+/** The screen's axes on the stage, for the current camera. */
 export function screenAxesOf(stage: View): ScreenAxes {
   const middle = { x: stage.canvas.clientWidth / 2, y: stage.canvas.clientHeight / 2 };
   const ahead = stage.levelAt(middle, 0);

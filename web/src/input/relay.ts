@@ -29,7 +29,7 @@ effect(() => {
   const isReady = connection.value === "ready";
   untracked(() => {
     if (isReady) return attend(document.hasFocus());
-    // The server names those that it still has when it is back.
+    // On reconnecting, the server announces the wands that it still has.
     for (const wand of relayed.values()) wand.close();
     relayed.clear();
   });

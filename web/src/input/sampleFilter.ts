@@ -1,7 +1,7 @@
 import { add, clamp, subtract, ZERO } from "../lib/math";
 import type { Quat, Reading, Vec3 } from "../net/protocol";
 
-const WINDOW = 2000; // ms over which the quickest arrival is remembered, once or twice over
+const WINDOW = 2000; // ms; the least delay is taken over the last one to two of these windows
 const AHEAD = 5000; // ms by which a device's clock may outrun the page's between two readings
 const BEHIND = 2000; // ms back, beyond which a stamp is from another clock rather than late
 const RESET_PROOF = 3; // readings in a row that show that a clock has been reset
@@ -12,12 +12,12 @@ export class ClockSync {
   private strays: number[] = [];
   private lags = { before: Infinity, now: Infinity, since: 0 };
 
-  /** What to add to a stamp for the page's clock: the least delay that any has come with lately. */
+  /** The ms to add to a stamp to get the page's clock: the least delay of any recent reading. */
   get lag(): number {
     return Math.min(this.lags.before, this.lags.now);
   }
 
-  /** How a stamp stands to the last good one. `arrival` is on the page's clock. */
+  /** Classifies a stamp against the last good one. `arrival` is in ms on the page's clock. */
   admit(stamp: number, arrival: number): "next" | "same" | "stale" | "reset" {
     const { last } = this;
     const gap = last ? stamp - last.stamp : 1;
@@ -39,7 +39,7 @@ export class ClockSync {
 }
 
 const SPEED_CUTOFF = 2; // Hz
-const JUMP_PROOF = 3; // readings after which a leap is believed
+const JUMP_PROOF = 3; // readings for which an outlier is rejected before it is accepted
 
 function gap(a: readonly number[], b: readonly number[]): number {
   return Math.hypot(...a.map((value, axis) => value - b[axis]));
@@ -54,7 +54,7 @@ function towards<T extends number[]>(from: T, to: T, cutoff: number, seconds: nu
 class OneEuro<T extends number[]> {
   private state: { raw: T; value: T; velocity: T } | null = null;
 
-  /** The cutoff is `resting` Hz, and `opening` more for each unit a second. */
+  /** The cutoff is `resting` Hz, plus `opening` Hz for each unit a second of speed. */
   constructor(
     private readonly resting: number,
     private readonly opening: number,
@@ -73,18 +73,18 @@ class OneEuro<T extends number[]> {
   }
 }
 
-/** Holds back a leap that no hand could make, such as when a tracker mistakes its markers. */
+/** Rejects a jump that no hand could make, as when a tracker confuses its markers. */
 class OutlierGate<T extends number[]> {
   last: T | null = null;
   private doubts = 0;
 
-  /** A step may be `slack`, and `speed` more for each second. */
+  /** The largest accepted step is `slack`, plus `speed` times the seconds since the last value. */
   constructor(
     private readonly slack: number,
     private readonly speed: number,
   ) {}
 
-  /** The value to use; and, if a leap has lasted and is now believed, the value before it. */
+  /** Returns the value to use. If a lasting jump is now accepted, `leaptFrom` is the old value. */
   next(value: T, seconds: number): { value: T; leaptFrom: T | null } {
     const { last } = this;
     const leaps = last && gap(value, last) > this.slack + this.speed * seconds;
@@ -120,7 +120,7 @@ function normalised(turn: Quat, near: Quat | null): Quat {
   return turn.map((part) => part / size) as Quat;
 }
 
-/** From one unbroken run of a device's readings to poses. */
+/** Checks and filters one unbroken run of a device's readings. */
 export class SampleFilter {
   readonly clock = new ClockSync();
   private last: Pose | null = null;
@@ -130,10 +130,10 @@ export class SampleFilter {
   private readonly turn = new OneEuro<Quat>(1, 14);
   private shift = ZERO;
 
-  /** Unless places are `absolute`, one that leaps for good carries on from where it was. */
+  /** Unless positions are `absolute`, a lasting jump is subtracted so that motion stays smooth. */
   constructor(private readonly absolute = false) {}
 
-  /** Null for a reading that is of no use. After "reset", the device needs a new Tracking. */
+  /** Returns null for an unusable reading. After "reset", the device needs a new SampleFilter. */
   next(reading: Reading, arrival: number): Pose | "reset" | null {
     if (!isSound(reading)) return null;
     const { last } = this;
@@ -144,7 +144,7 @@ export class SampleFilter {
     if (order === "stale" || (order === "same" && !isNews)) return null;
 
     const seconds = (reading.stamp - (last ?? reading).stamp) / 1000;
-    // A wand that loses sight of the room in mid-stroke stays where it was.
+    // A wand that loses tracking in the middle of a stroke keeps its last pose.
     const kept = reading.act && last?.act ? last : null;
     const { position, orientation, pad } = reading;
     this.last = {

@@ -85,7 +85,7 @@ function remember(setup: Setup): void {
 }
 
 export const setup = signal(recalled());
-/** Null while no tracker is followed. */
+/** The tracker's status, or null while none is connected. */
 export const tracker = signal<TrackerStatus | null>(null);
 export const connecting = signal(false);
 export const refusal = signal("");
@@ -107,7 +107,7 @@ async function order(body: TrackerOrder): Promise<void> {
 
 export const follow = () => order({ url: urlOf(setup.value) });
 
-/** Follow again with changes. It starts from the URL in use, which another tab may have given. */
+/** Reconnects with changes to the URL in use, which another tab may have set. */
 export function amend(changes: Partial<Setup>): Promise<void> {
   change({ ...setupOf(tracker.value?.url ?? "", setup.value), ...changes });
   return follow();
@@ -121,7 +121,7 @@ type Name = "act" | "camera" | "menu";
 export const KEY_NAMES = ["B", "V", "M"] as const;
 
 const down = new Set<Name>();
-const unsent = new Set<Name>(); // or a tap between two readings would be missed
+const unsent = new Set<Name>(); // presses not yet read, so that a tap between readings counts
 const state = computed(() => tracker.value?.state);
 
 function press(name: Name): void {
@@ -139,7 +139,7 @@ function held(key: string, name: Name): Shortcut {
 
 const KEYS: Shortcut[] = [
   {
-    // It latches, since the performer walks away from the keyboard. Slide clickers send these two.
+    // This key latches, as the performer leaves the keyboard. Slide clickers send these two keys.
     keys: ["B", "."],
     group: "Acting",
     label: "Begin or end a tracker's recording",
@@ -162,7 +162,7 @@ effect(() => {
 // A recording may also end by itself.
 wandActivity.subscribe((now) => now || down.delete("act"));
 
-/** What the hint says of the act key, unless the wand's own button is what is held. */
+/** The hint for the act key, or null if the wand's own button is being held. */
 export function latchWords(drawing: boolean): string | null {
   if (!wandActivity.value) return drawing ? "Press, then walk a path" : "Press to record";
   return down.has("act") ? "Press again to finish" : null;

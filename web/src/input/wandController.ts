@@ -12,11 +12,11 @@ import { recentreCount, runCommand } from "./commands";
 import { Clutch, headingOf } from "./motion";
 import { type Pose, SampleFilter } from "./sampleFilter";
 
-const PLAY = 0.2; // metres that a wand at rest is shown to stray
+const PLAY = 0.2; // metres by which an idle wand is drawn away from its rest position, at most
 
 type Buttons = Pick<Pose, "act" | "camera" | "menu" | "jump">;
 
-/** The wand that was used last, unless the pointer has been since. */
+/** The wand that was used last, or null if the pointer has been used since. */
 export const activeWand = signal<WandController | null>(null);
 /** What that wand's held button is doing. */
 export const wandActivity = signal<"drawing" | "recording" | "camera" | "menu" | null>(null);
@@ -25,26 +25,26 @@ export const wandActivity = signal<"drawing" | "recording" | "camera" | "menu" |
 export class WandController {
   pose: Pose | null = null;
   heading = 0; // the way that the performer faces in the room
-  idle: Clutch | null = null; // the hand's motion since it came to rest, to show it by
+  idle: Clutch | null = null; // the hand's motion from rest, for drawing the wand
   partDrag: PartDrag | null = null;
   pathDrag: PathDrag | null = null;
   private filter: SampleFilter;
   private held: Buttons;
   private lag = 0;
-  private centred: number | null; // the recentrings that it has followed; null before its first
-  private rest: Pose | null = null; // for the next part in hand
+  private centred: number | null; // the last `recentreCount` applied; null before the first
+  private rest: Pose | null = null; // the rest pose for the next part that is held
   private recording: PartDrag | "wanted" | null = null;
   private cameraDrag: CameraDrag | null = null;
   private menuPick: MenuPick | null = null;
 
-  /** A button that was held as its `forerunner` dropped out does nothing until it is let go. */
+  /** A button that was down as the `previous` controller dropped out is ignored until released. */
   constructor(
     readonly device: Device,
     previous?: WandController,
   ) {
     this.filter = new SampleFilter(device.onStage);
     this.held = previous?.held ?? { act: false, camera: false, menu: false, jump: false };
-    // A tracker's axes were set up with its room. A phone's heading means nothing.
+    // A tracker's axes are calibrated to its room, but a phone's heading is arbitrary.
     this.centred = device.kind === "phone" ? null : recentreCount.peek();
   }
 
@@ -52,7 +52,7 @@ export class WandController {
     return !!(this.pathDrag || this.recording || this.cameraDrag || this.menuPick);
   }
 
-  /** Whether the reading was of any use. `arrival` is on the page's clock. */
+  /** Applies a reading, and returns whether it was usable. `arrival` is on the page's clock. */
   read(reading: Reading, arrival: number): boolean {
     const pose = this.filter.next(reading, arrival);
     if (pose === "reset") {
@@ -88,14 +88,14 @@ export class WandController {
     return true;
   }
 
-  /** Run one of the menu's commands. A part that it puts in hand is left alone at `rest`. */
+  /** Runs a menu command. If it selects a body part, `rest` becomes the wand's rest pose. */
   command(id: string, rest = this.pose): void {
     if (!this.device.onStage && isOtherDialogOpen()) return;
     [this.rest, isWandsDialogOpen.value] = [rest, false];
     runCommand(id);
   }
 
-  /** The device has gone. Whether it was recording, which is kept. */
+  /** Handles a dropout. Returns whether the wand was recording, and keeps that recording. */
   drop(): boolean {
     const wasRecording =
       !!this.pathDrag || !!(this.partDrag?.hasPart && this.partDrag.recorder.isBusy);
@@ -107,7 +107,7 @@ export class WandController {
     return wasRecording;
   }
 
-  /** The latest pose's, on the page's clock. */
+  /** The latest pose's time, in ms on the page's clock. */
   private get stamp(): number {
     return (this.pose?.stamp ?? 0) + this.lag;
   }
@@ -161,7 +161,7 @@ export class WandController {
     }
   }
 
-  /** Move the part in hand, if there is one. A tool that was just chosen takes a moment to come. */
+  /** Moves the held part, if any. A tool that was just chosen has no recorder until it mounts. */
   private act(stage: View, pose: Pose): void {
     const own = mode.value === "act" && recorder.value?.held === heldPart.value && recorder.value;
     if (!own) {

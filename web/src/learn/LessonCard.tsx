@@ -169,11 +169,11 @@ function Guidance({ task }: { task: Task }) {
   );
 }
 
-/** Offered while the playhead rests where acting would not count. */
+/** A button that moves the playhead to the task's span, shown while it is paused elsewhere. */
 function Cue({ over, span: [start, end] }: { over: Over; span: [number, number] }) {
   const astray = useComputed(() => {
     if (playing.value || recording.value || (over.startsOver && isAtEnd())) return false;
-    // What goes on to the take's end goes on for as long as one acts.
+    // A span that reaches the take's end has no limit, since acting lengthens the take.
     const endless = end >= (state.value?.duration ?? 0) - 1e-3;
     return time.value < start - LEAD_IN || (!endless && time.value > (start + end) / 2);
   });
@@ -198,7 +198,7 @@ const MARGIN = 36; // px kept clear round what must be seen
 const FOOT = 60; // px left for the bar at the foot of the stage
 const BESIDE = 440; // px left for the camera's bar
 
-/** A ref for the card. While `active`, it slides aside rather than hide the bird. */
+/** Returns a ref for the card. While `active`, the card slides aside so as not to hide the bird. */
 function useAvoidBird(active: boolean) {
   const card = useRef<HTMLElement>(null);
   const stage = view.value;
@@ -212,7 +212,7 @@ function useAvoidBird(active: boolean) {
         { x: 0, y: 0 },
         { x: 0, y: drop },
       ];
-      const scale = uiScale.value; // the card has pixels of its own
+      const scale = uiScale.value; // the card's own pixels are scaled by this
       if (stage.canvas.clientWidth / scale > 2 * width + BESIDE)
         places.push({ x: width + MARGIN, y: 0 });
       const seen = sights().flatMap((point) => stage.project(point) ?? []);
@@ -235,7 +235,7 @@ function covers(start: number, length: number, at: number): boolean {
   return at > start && at < start + length + MARGIN;
 }
 
-/** The bird at rest, and the place to stop. */
+/** The points that the card must not hide: the bird at rest, and the place to stop. */
 function sights(): Vec3[] {
   const post = state.value?.post;
   if (!post) return [];

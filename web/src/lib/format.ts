@@ -2,7 +2,7 @@ export function capitalise(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1);
 }
 
-/** Such as 1:07.25. */
+/** Formats seconds as, for example, 1:07.25. */
 export function formatTime(seconds: number, decimals: number): string {
   const rounded = Number(seconds.toFixed(decimals));
   const rest = (rounded % 60).toFixed(decimals).padStart(decimals ? decimals + 3 : 2, "0");

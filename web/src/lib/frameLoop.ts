@@ -1,18 +1,18 @@
-/** The page's frames. A browser may stop the window's while a headset is showing. */
+/** The page's frame loop. A browser may suspend the window's frames during an XR session. */
 
-const HANDOVER = 250; // ms without a headset's frame, after which the window's count again
+const HANDOVER = 250; // ms without an XR frame, after which the window's frames are used again
 
 const listeners = new Set<(now: number) => void>();
 let latest = 0;
 let lastXrFrame = -Infinity;
 
-/** Call `listener` for each frame, with the page's clock in ms. Returns its undoing. */
+/** Calls `listener` every frame with the page's clock in ms. Returns a function to stop. */
 export function everyFrame(listener: (now: number) => void): () => void {
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
 
-/** Run a headset's frame. While they keep coming, the window's are left out. */
+/** Runs the listeners for an XR frame. The window's frames are skipped while these keep coming. */
 export function runXrFrame(): void {
   lastXrFrame = performance.now();
   run(lastXrFrame);

@@ -1,4 +1,4 @@
-/** What a key is called, on any layout. */
+/** The names of keys, on any keyboard layout. */
 
 const PLACES: Record<string, string | undefined> = { Period: ".", Minus: "-", Equal: "=" };
 

@@ -4,12 +4,12 @@ export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }
 
-/** What is left of an angle after the nearest whole number of periods. */
+/** Wraps an angle to within half a period of zero. */
 export function wrapAngle(angle: number, period = 2 * Math.PI): number {
   return angle - period * Math.round(angle / period);
 }
 
-/** The share of a gap that is closed in some seconds. */
+/** Exponential smoothing: the share of a gap that closes in `seconds`, given a half-life. */
 export function dampFactor(seconds: number, halfLife: number): number {
   return 1 - 0.5 ** (seconds / halfLife);
 }
@@ -38,7 +38,7 @@ export function cross(a: Vec3, b: Vec3): Vec3 {
   return [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
 }
 
-/** From an animal's left, up and forward to the stage's axes. A negated heading goes back. */
+/** Rotates from an animal's left, up and forward to the stage's axes. Negate `heading` to undo. */
 export function rotateY([left, up, forward]: Vec3, heading: number): Vec3 {
   const [sin, cos] = [Math.sin(heading), Math.cos(heading)];
   return [left * cos + forward * sin, up, forward * cos - left * sin];

@@ -8,7 +8,7 @@ export function stored(key: string): string | null {
   }
 }
 
-/** Null if there is none, or it is not JSON. */
+/** The stored value, or null if it is missing or is not JSON. */
 export function storedJson(key: string): unknown {
   try {
     return JSON.parse(stored(key) ?? "null");
@@ -17,7 +17,7 @@ export function storedJson(key: string): unknown {
   }
 }
 
-/** Null removes it. */
+/** Stores text under a key. Null removes the key. */
 export function store(key: string, text: string | null): void {
   try {
     if (text === null) localStorage.removeItem(key);

@@ -8,7 +8,7 @@ export interface ToastMessage {
 export const toast = signal<ToastMessage | null>(null);
 let timer = 0;
 
-/** Show a passing message for long enough to read it. */
+/** Shows a toast for long enough to read it. */
 export function showToast(text: string, kind: ToastMessage["kind"] = "news"): void {
   toast.value = { text, kind };
   clearTimeout(timer);

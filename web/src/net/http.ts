@@ -30,7 +30,7 @@ const UNREACHABLE: Refusal = {
   text: "The studio is not answering. Check that it is still running.",
 };
 
-/** Each of these resolves to null once it is done, or to why it was not. */
+/** Posts an order. Like `upload` and `post`, it resolves to null on success, or to the refusal. */
 export function postOrder<T extends keyof Orders>(
   route: T,
   body: Orders[T],
@@ -74,7 +74,7 @@ export async function request(
     if (response.ok) return response;
     refusal = await response.json();
   } catch {
-    // It is away.
+    // The server cannot be reached.
   }
   complain(refusal.text, refusal.question);
   return null;

@@ -101,7 +101,7 @@ function advice(isDrawing: boolean): string {
 
 const TOUCH = "The touch pad works without it.";
 
-/** The most pressing thing that stands in the way, and what to do about it. */
+/** Shows the most urgent problem, and what to do about it. */
 function Notice() {
   const words = notice();
   return (
@@ -144,13 +144,13 @@ function notice(): ComponentChildren {
   }
 }
 
-/** The studio's radial menu as a sheet. It is no <dialog>, which would lie outside AR's overlay. */
+/** The radial menu as a bottom sheet. A <dialog> would lie outside the AR overlay. */
 function Menu({ onClose }: { onClose: () => void }) {
   const choose = (id: string) => {
     command(id);
     onClose();
   };
-  const entries = status.value?.commands.filter(({ id }) => id !== "recentre"); // it has a key
+  const entries = status.value?.commands.filter(({ id }) => id !== "recentre"); // it has a button
   return (
     <div
       class="backdrop"

@@ -28,13 +28,13 @@ export function Key({ label, icon, pressed, ...rest }: KeyProps) {
 interface HoldKeyProps {
   look: string;
   down: Signal<boolean>;
-  /** A tap leaves it down until the next, which frees the thumb for the pad. */
+  /** Whether a tap leaves it down until the next tap, which frees the thumb for the pad. */
   latches?: boolean;
   disabled: boolean;
   children: ComponentChildren;
 }
 
-/** One of the wand's buttons. It follows pointers, since a second finger makes no click. */
+/** One of the wand's buttons. It uses pointer events, since a second finger fires no click. */
 export function HoldKey({ look, down, latches, disabled, children }: HoldKeyProps) {
   const since = useRef(-Infinity);
   const press = (event: PointerEvent) => {
@@ -69,11 +69,11 @@ export function HoldKey({ look, down, latches, disabled, children }: HoldKeyProp
   );
 }
 
-const RIM = 0.84; // of the radius, at which the push is full and the knob touches the edge
+const RIM = 0.84; // share of the radius at which the push is full and the knob touches the edge
 
 const RINGS = [PUSHES.medium * RIM, PUSHES.fast * RIM, 1]; // the outer edge of each gear
 
-/** The knob goes to the finger, and springs back. With no `hint`, the rings name the gaits. */
+/** A virtual stick. With no `hint`, its rings are labelled with the gaits. */
 export function Pad({ hint }: { hint: string | null }) {
   const finger = useRef<number | null>(null);
   const move = (event: PointerEvent) => {

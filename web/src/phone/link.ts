@@ -18,12 +18,12 @@ export const status = signal<WandStatus | null>(null);
 let readings: Reading[] = [];
 let commands: string[] = [];
 let isBusy = false;
-let silence = 0; // counted by a timer, so that a page that stalls does not blame the network
+let silence = 0; // ms, counted by a timer so that a stalled page is not taken for a dropout
 
-/** A clock that a reload does not set back, as the studio would take that for late readings. */
+/** The time in ms. It does not restart on a reload, or the studio would drop readings as late. */
 export const now = (): number => performance.timeOrigin + performance.now();
 
-/** Its stamp is from `now`. Send some every second at least, or the studio counts a dropout. */
+/** Queues a reading, stamped by `now`. The studio counts a dropout unless some come each second. */
 export function send(reading: Reading): void {
   if (!key.peek() || document.hidden) return;
   readings.push(reading);
@@ -53,7 +53,7 @@ export function startLink(): void {
   }, RETRY);
 }
 
-/** One request at a time keeps readings in order, and they gather while it is away. */
+/** Sends what is queued. One request at a time keeps the readings in order. */
 async function pump(): Promise<void> {
   if (isBusy) return;
   isBusy = true;

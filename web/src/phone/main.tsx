@@ -13,7 +13,7 @@ import "../ui/controls.css";
 import "./phone.css";
 import "./controls.css";
 
-/** A dark screen stops the sensors. The lock goes whenever the page is hidden, so it is retaken. */
+/** Holds a wake lock, as a dark screen stops the sensors. Hiding the page releases the lock. */
 function keepAwake(): void {
   let lock: Promise<WakeLockSentinel | null> | undefined;
   const renew = () => {

@@ -7,7 +7,7 @@ import { isTracking } from "./xr";
 const WAIT = 1200; // ms for a first event
 const FLICK = { degrees: 25, ms: 200 };
 
-/** Whether the phone's orientation aims, or else why not. */
+/** "on" while the phone's orientation aims the wand; otherwise the reason that it does not. */
 export const aimState = signal<"waiting" | "on" | "off" | "ask" | "insecure" | "denied" | "none">(
   "waiting",
 );
@@ -24,7 +24,7 @@ export function startAiming(): void {
   expectEvents(sensor()?.requestPermission ? "ask" : "none");
 }
 
-/** Safari asks the user only from within a tap. */
+/** Asks for the motion sensors. Safari allows this only during a tap. */
 export async function askToAim(): Promise<void> {
   const answer = await sensor()
     ?.requestPermission?.()
@@ -66,7 +66,7 @@ function watchForFlick(time: number, tilt: number): void {
   jump.value = false;
 }
 
-/** Chrome says nothing of a site's blocked sensors unless it is asked. */
+/** If no event comes soon, finds out why. Chrome reports blocked sensors only when queried. */
 function expectEvents(otherwise: "ask" | "none"): void {
   setTimeout(async () => {
     const query = { name: "gyroscope" as PermissionName };
@@ -76,7 +76,7 @@ function expectEvents(otherwise: "ask" | "none"): void {
   }, WAIT);
 }
 
-/** From degrees about Z, X' and Y'', with Z up, to a wand that points with the phone's top edge. */
+/** Converts Z-X'-Y'' degrees, with Z up, to a wand that points along the phone's top edge. */
 function inRoom(alpha: number, beta: number, gamma: number): Quat {
   const halves = [alpha, beta, gamma].map((degrees) => (degrees * Math.PI) / 360);
   const [[ca, cb, cg], [sa, sb, sg]] = [halves.map(Math.cos), halves.map(Math.sin)];

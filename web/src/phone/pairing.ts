@@ -14,7 +14,7 @@ const NAMES = [
 
 export const key = signal<string | null>(null);
 export const isPairing = signal(false);
-/** Why the phone is not paired, where there is more to say than that it never was. */
+/** Why pairing failed or ended. It is empty if the phone was simply never paired. */
 export const refusal = signal("");
 
 export function post(path: string, body?: PairOrder | Exchange): Promise<Response> {
@@ -22,7 +22,7 @@ export function post(path: string, body?: PairOrder | Exchange): Promise<Respons
     method: "POST",
     body: JSON.stringify(body),
     headers: { Authorization: `Bearer ${key.peek()}` },
-    referrerPolicy: "same-origin", // under the page's own, some browsers send no true Origin
+    referrerPolicy: "same-origin", // with the page's default, some browsers send a null Origin
     signal: AbortSignal.timeout?.(TIMEOUT),
   });
 }
@@ -40,7 +40,7 @@ async function readLink(): Promise<void> {
   else if (hash && !(await isStillPaired())) await pair(hash.slice(1));
 }
 
-/** Scanning again must not list one phone twice, nor strand one whose key is an earlier studio's. */
+/** Whether the stored key still works. If so, scanning again must not list the phone twice. */
 async function isStillPaired(): Promise<boolean> {
   if (!key.peek()) return false;
   const response = await post("/exchange", { readings: [] }).catch(() => null);
@@ -62,7 +62,7 @@ export async function pair(code: string): Promise<void> {
 }
 
 export function unpair(): void {
-  post("/unpair").catch(() => {}); // a studio that is away forgets the key by itself
+  post("/unpair").catch(() => {}); // a studio that has stopped forgets the key anyway
   keep(null);
 }
 
@@ -72,7 +72,7 @@ export function keep(given: string | null, why = ""): void {
   store(STORED, given || null);
 }
 
-/** This page over HTTPS. That has storage of its own, so the link carries the key. */
+/** This page's HTTPS address. That origin has its own storage, so the link carries the key. */
 export function secureLink(): string {
   return `https://${location.host}/${key.value ? HANDED + key.value : ""}`;
 }

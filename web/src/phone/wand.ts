@@ -34,7 +34,7 @@ export function startWand(): void {
   effect(() => read(pad.value ? CLOSEST : 0));
   setInterval(() => read(HEARTBEAT / 2), HEARTBEAT);
 
-  // Each source has an ahead of its own, and it is not the way that the performer faces.
+  // Each source of poses has its own forward axis, so recentre when the source changes.
   let centred = source.peek();
   effect(() => {
     if (source.value === centred || link.value !== "live" || !status.value) return;
@@ -43,7 +43,7 @@ export function startWand(): void {
     if (centred) command("recentre");
   });
 
-  // A button that is latched must not outlast what it was doing, or it would start it again.
+  // Release a latched button when its recording ends, or it would start another.
   let wasRecording = false;
   effect(() => {
     const isRecording = status.value?.recording ?? false;

@@ -1,4 +1,4 @@
-// Where the browser has AR, its camera gives the phone a place in the room as well as an aim.
+// WebXR on the phone's page: AR position tracking, and a stand-alone headset's controller.
 import { batch, effect, signal } from "@preact/signals";
 import type { Wand } from "../input/connections";
 import {
@@ -14,7 +14,7 @@ import { act, camera, jump, menu, pad, setPose } from "./wand";
 
 export const canTrack = signal(false);
 export const isTracking = signal(false);
-/** What keeps the phone from knowing its place, if anything does. */
+/** Why the phone has no position, or empty. */
 export const trouble = signal("");
 
 const SEARCHING = "Finding the room. Move the phone slowly, with its camera on a lit floor.";
@@ -31,7 +31,7 @@ effect(() => {
   if (!key.value) session?.end();
 });
 
-/** Call it from a tap. The page stays on the screen, over the camera's picture. */
+/** Starts or ends AR tracking, with the page over the camera's picture. Call it during a tap. */
 export async function toggleTracking(): Promise<void> {
   try {
     if (session) await session.end();
@@ -43,7 +43,7 @@ export async function toggleTracking(): Promise<void> {
 }
 
 async function begin(): Promise<void> {
-  // A browser clears its overlay's background, so that is the element round the one with a tint.
+  // The browser clears the overlay root's background, so the root is the tinted element's parent.
   const root = document.getElementById("app") as Element;
   const options = { requiredFeatures: ["dom-overlay"], domOverlay: { root } };
   const begun = await (navigator.xr as XRSystem).requestSession("immersive-ar", options);
@@ -84,7 +84,7 @@ const IS_PHONE = /Mobile/.test(navigator.userAgent) && !/\bVR\b/.test(navigator.
 export const headset = signal<XrSupport | null>(null);
 xrSupport().then((found) => (headset.value = found.lack || IS_PHONE ? null : found));
 
-/** Call it from a click. It lasts until the session ends. */
+/** Uses the XR controller as the wand until the session ends. Call it during a click. */
 export async function startXrController(): Promise<void> {
   trouble.value = "";
   try {
@@ -103,7 +103,7 @@ export async function startXrController(): Promise<void> {
   isTracking.value = false;
 }
 
-/** Only changes are passed on, so a button that is held through a dropout stays let go. */
+/** Passes on only changes, so that a button held through a dropout stays released. */
 function relayed(): Wand {
   let last: Reading | null = null;
   const lost = () => {

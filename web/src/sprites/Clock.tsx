@@ -16,7 +16,7 @@ function at(pose: number, distance: number): [number, number] {
   return [distance * Math.sin(angle), -distance * Math.cos(angle)];
 }
 
-/** Lengths on the dial are in its radius, which the style sheet has as `--r`. */
+/** A CSS length from a number of dial radii. The style sheet has the radius as `--r`. */
 const radii = (length: number) => `calc(${length.toFixed(5)} * var(--r))`;
 
 function disc([x, y]: [number, number], radius: number) {
@@ -142,7 +142,7 @@ function Hands({ look }: { look: Look }) {
   );
 }
 
-/** The cycle in numbers. On the way to another, the poses at which it may change are ringed. */
+/** Lists the cycle's poses. While a change of cycle is due, the shared poses are ringed. */
 function Caption({ scene }: { scene: Scene }) {
   const { pose, activity } = player.value;
   const next = wanted.value === activity ? [] : scene.cycles[wanted.value];

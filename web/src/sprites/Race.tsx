@@ -50,7 +50,7 @@ function enter(next: Competitor[]): void {
   [order.value, outcome.value, working.value] = [{}, null, false];
 }
 
-/** With no competitors, it is the sample day's race. */
+/** Runs the race. With no competitors, it uses the sample day. */
 async function run(): Promise<void> {
   const own = ++turn;
   working.value = true;

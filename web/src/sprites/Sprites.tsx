@@ -76,7 +76,7 @@ export function Sprites() {
   );
 }
 
-/** Takes every drop on the window. Gives the hour that files are over, -1 for none, or null. */
+/** Handles drops on the window. Returns the hour under the files, -1 for none, or null if idle. */
 function useDrops(): number | null {
   const [over, setOver] = useState<number | null>(null);
   useEffect(() => {

@@ -41,7 +41,7 @@ export function Dialogs() {
   return <Open close={close} />;
 }
 
-/** A passing message would be behind the dialog, so it is shown inside, and stays. */
+/** Shows progress or the last problem inside the dialog, where a toast would be hidden. */
 function Outcome() {
   const [problem, setProblem] = useState("");
   useEffect(() => toast.subscribe((told) => told?.kind === "problem" && setProblem(told.text)), []);
@@ -93,7 +93,7 @@ function Diagram() {
     let url = "";
     fetchFile("diagram").then((file) => {
       if (!file) {
-        dialog.value = null; // which uncovers the reason
+        dialog.value = null; // so that the toast with the reason shows
         return;
       }
       url = URL.createObjectURL(file);

@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { type Activity, type Scene, scene, shown } from "./store";
 
-const DAY = 48; // seconds that playing it takes
+const DAY = 48; // seconds that a whole day takes to play
 
 function now(): number {
   const date = new Date();
@@ -37,7 +37,7 @@ function advance({ cycles }: Scene, next: Activity, isDue: boolean): boolean {
   return true;
 }
 
-/** Run the clock, until the result is called. */
+/** Runs the clock. Returns a function to stop. */
 export function startClock(): () => void {
   let [last, held] = [performance.now(), 0];
   let request = requestAnimationFrame(function tick(clock) {

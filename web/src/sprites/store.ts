@@ -8,7 +8,7 @@ import { animal, workspace } from "../state/store";
 export type Activity = "walk" | "run" | "tired" | "sleep";
 type Outline = Array<[number, number]>;
 
-/** What the command line draws its clock from: see cycles/sky.py and cycles/clock/dial.py. */
+/** The data that the clock is drawn from, which the command line's clock also uses. */
 export interface Scene {
   sky: object;
   routine: Array<[hour: number, Activity]>;
@@ -21,7 +21,7 @@ export interface Scene {
 
 export const scene = signal<Scene | null>(null);
 export const shown = signal<SpritesView | null>(null);
-/** They run ahead of `shown` while new poses are made. */
+/** The user's latest choices, which are ahead of `shown` while new poses are rendered. */
 export const options = signal<SpriteOptions | null>(null);
 export const loading = signal(false);
 export const progress = signal<number | null>(null);
@@ -44,7 +44,7 @@ export async function refresh(): Promise<void> {
   const turn = ++asked;
   loading.value = true;
   if (!scene.peek()) scene.value = (await (await request(route("scene")))?.json()) ?? null;
-  // The settings come first, so that nobody need wait for the animal to choose something else.
+  // Fetch the settings first, so that the user can change them while the animal is rendered.
   const queries: Array<Record<string, string>> = shown.peek() ? [{}] : [{ bare: "" }, {}];
   for (const query of queries) {
     const view: SpritesView | undefined = await (await request(route("view", query)))?.json();

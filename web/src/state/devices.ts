@@ -15,13 +15,13 @@ export interface Device {
   buttons?: readonly [string, string, string];
 }
 
-/** Those that are plugged in. A browser shows one only after it has been touched. */
+/** The connected gamepads. A browser reveals one only after a button has been pressed. */
 export const gamepads = signal<Array<{ name: string; isStandard: boolean }>>([]);
 
-/** Using a wand closes the Wands dialog, since its owner may be far from the mouse. */
+/** Using a wand closes the Wands dialog, since the performer may be far from the mouse. */
 export const isWandsDialogOpen = signal(false);
 
-/** Whether some other dialog is open, such as Export, behind which no wand may change the take. */
+/** Whether a dialog other than Wands is open. Wands may not change the take behind one. */
 export function isOtherDialogOpen(): boolean {
   return !isWandsDialogOpen.value && !!document.querySelector("dialog[open]");
 }

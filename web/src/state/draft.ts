@@ -18,16 +18,16 @@ let waiting: Edit | null = null;
 let inFlight = 0;
 const shown = signal<{ owner: object; subject: unknown; value: unknown } | null>(null);
 
-/** Show an edit to the take as it was before the press. With no press held, it is made at once. */
+/** Previews an edit to the take as it was before the press. With no press held, it commits. */
 export function preview(edit: Edit): void {
   if (isDropped) return;
   [isOpen, waiting] = [true, edit];
-  // One is on its way at a time, and the newest overtakes any that waited.
+  // Only one preview is in flight at a time, and a newer one replaces any that is waiting.
   if (!inFlight) send();
   if (press === null) finish(true);
 }
 
-/** Whether there was anything to drop. The rest of the press does nothing. */
+/** Cancels the preview and ignores the rest of the press. Returns whether there was one. */
 export function dropDraft(): boolean {
   if (!isOpen) return false;
   finish(false);
@@ -75,7 +75,7 @@ addEventListener("keydown", onKeyDown, true);
 addEventListener("keyup", (event) => event.code === press && hold(null), true);
 addEventListener("blur", () => hold(null));
 
-/** What a press has made of something, shown until the server has caught up. */
+/** The local value of something being dragged, shown until the server has caught up. */
 export interface Draft<T> {
   of(subject: unknown): T | null;
   move(subject: unknown, value: T, edit: Edit): void;

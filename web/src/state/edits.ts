@@ -4,13 +4,13 @@ import { ask, send } from "../net/socket";
 const pendingEdits = new Set<Promise<unknown>>();
 const commits = new Set<() => void>();
 
-/** Count some work among the edits that `settled` waits for. */
+/** Adds some work to the pending edits that `settled` waits for. */
 export function trackEdit<T>(work: Promise<T>): Promise<T> {
   pendingEdits.add(work);
   return work.finally(() => pendingEdits.delete(work));
 }
 
-/** Have `settled` make an edit that has been typed and not yet entered. Returns its undoing. */
+/** Registers a field's `commit`, which `settled` calls. Returns a function to unregister it. */
 export function offerCommit(commit: () => void): () => void {
   commits.add(commit);
   return () => commits.delete(commit);
@@ -22,14 +22,14 @@ export async function settled(): Promise<void> {
   await Promise.allSettled(pendingEdits);
 }
 
-/** Make one edit, which undoes as one. */
+/** Makes an edit, as one step of Undo. */
 export function change(edit: Edit): Promise<Done | null> {
   return trackEdit(ask({ type: "change", edit }));
 }
 
-const BATCH = 2000; // samples, which stay well under the limit for a message
+const BATCH = 2000; // samples in a message, which keeps it well under the size limit
 
-/** Wand samples on their way to the server, which keeps them even if this page goes away. */
+/** Streams wand samples to the server, which keeps them even if this page closes. */
 export class Stroke {
   private samples: Sample[] = [];
   private jumps: number[] = [];

@@ -4,8 +4,8 @@ import { clamp } from "../lib/math";
 import { connection, on, send } from "../net/socket";
 import { frame, MAX_DURATION, state, workspace } from "./store";
 
-const IN_FLIGHT = 2; // frames asked for at once; any more would only be stale
-const IDLE_LAP = 600; // seconds of standing after which it starts over
+const IN_FLIGHT = 2; // frame requests in flight at once; any more would be stale
+const IDLE_LAP = 600; // seconds after which the idle animation starts over
 
 /** The playhead, in seconds. It changes with every frame, so read it sparingly in components. */
 export const time = signal(0);
@@ -13,13 +13,13 @@ export const playing = signal(false);
 export const looping = signal(false);
 export const rate = signal(1);
 
-/** Playback that has run out goes on to show the animal standing, so that it stays alive. */
+/** Seconds of idle animation shown after the take's end, or null before the end. */
 let idle: number | null = 0;
 let awaited = 0;
 let lastAsked = "";
 let lastTick = 0;
 
-/** While acting, the wand has a say in each frame. */
+/** Adds the wand's state to each frame request, while a clip or a live path is being made. */
 export interface FrameDriver {
   /** Called before each frame is asked for, with the page's clock in ms. */
   beforeFrame(now: number): { hand: number | null; grip: number | null; time?: number };

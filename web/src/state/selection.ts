@@ -20,7 +20,7 @@ export type Target =
   | { kind: "jump" | "action" | "layer" | "clip" | "block"; id: number }
   | { kind: "post" };
 
-/** A target as the take now has it. `time` is that of a path's mark. */
+/** A target, looked up in the current take. `time` is the time of a path's mark. */
 export type Selection =
   | { kind: "path"; path: PathState; time: number }
   | { kind: "jump"; path: PathState; jump: JumpState }
@@ -32,13 +32,13 @@ export type Selection =
 
 const target = signal<Target | null>(null);
 
-/** It stays on the same thing through any tab's edits, and through Undo and Redo. */
+/** The selection. It follows the same id through any tab's edits, and through Undo and Redo. */
 export const selection = computed(() => {
   const [what, take] = [target.value, state.value];
   return (what && take && find(what, take)) ?? null;
 });
 
-/** It changes only when something else is selected, and not with each edit. */
+/** The selected target. Unlike `selection`, it does not change with each edit. */
 export const selected = computed(() => selection.value && target.value);
 
 export function select(what: Target | null): void {
@@ -94,7 +94,7 @@ export function blockOf(take: State, id: number): BlockSpec | undefined {
   return take.blocks[take.block_ids.indexOf(id)];
 }
 
-// What has gone does not come back selected, when some tab presses Undo.
+// Forget a deleted target, so that Undo in any tab does not bring it back selected.
 effect(() => {
   if (target.value && !selection.value) target.value = null;
 });

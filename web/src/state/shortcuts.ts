@@ -7,7 +7,7 @@ export interface Shortcut {
    * A code such as "KeyW" is the key in that place, whatever it types.
    */
   keys: string[];
-  /** The help sheet lists it by these two. */
+  /** Help lists the shortcut under `group`, with `label`. */
   group: "Play" | "Paths" | "Acting" | "View" | "Take";
   label: string;
   /** Help sorts a group by this, which is 0 by default, and then in the order of registration. */
@@ -32,18 +32,18 @@ function spell(event: KeyboardEvent): string[] {
   return [...keyNamesOf(event), event.code].flatMap((name) => {
     const isSymbol = name.length === 1 && name.toLowerCase() === name.toUpperCase();
     if (!event.shiftKey || isSymbol) return mod + name;
-    // Shift is let pass for a key that has no use for it, but Ctrl+Shift is the browser's.
+    // Shift is ignored if the key has no shifted shortcut, but Ctrl+Shift is left to the browser.
     return mod ? `${mod}Shift+${name}` : [`Shift+${name}`, name];
   });
 }
 
-// A control that was reached by Tab keeps Space. One that was clicked leaves it to play.
+// Space activates a control that was reached by Tab. After a click, Space plays instead.
 let tabbing = false;
 
 function belongsTo(target: EventTarget | null, keys: string): boolean {
   if (!(target instanceof HTMLElement)) return false;
   const isText = target.matches("input[type=text], input[type=number], textarea");
-  // Undo is a box's own while it holds typing that is not yet in the take.
+  // A text box keeps Undo for itself while it holds typing that is not yet in the take.
   if (/^Mod.*\+[ZY]$/.test(keys)) return isText && target.dataset.committed !== "true";
   if (keys.startsWith("Mod+")) return false;
   if (isText) return true;
@@ -55,7 +55,7 @@ function belongsTo(target: EventTarget | null, keys: string): boolean {
 export function listenForShortcuts(): void {
   addEventListener("pointerdown", () => (tabbing = false), true);
   addEventListener("click", ({ detail, target }) => {
-    // Or the next shortcut would light up the focus ring of whatever was last clicked.
+    // Blur a clicked button, or the next shortcut would light up its focus ring.
     const button = target instanceof Element ? target.closest<HTMLElement>(".button") : null;
     if (detail && !button?.closest("dialog")) button?.blur();
   });

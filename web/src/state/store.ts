@@ -2,10 +2,10 @@ import { signal } from "@preact/signals";
 import type { Animal, Frame, State } from "../net/protocol";
 import { connection, on } from "../net/socket";
 
-export const MAX_DURATION = 3600; // seconds in a take
+export const MAX_DURATION = 3600; // seconds: the longest take
 export const RECORDING_LIMIT = MAX_DURATION - 10; // seconds into the take at which recording must stop
 
-/** The server's latest word on each. They are null until it is ready. */
+/** The latest message of each kind from the server. They are null until it is ready. */
 export const animal = signal<Animal | null>(null);
 export const state = signal<State | null>(null);
 export const frame = signal<Frame | null>(null);
@@ -26,7 +26,7 @@ export const recording = signal<{ name: string; start: number } | null>(null);
 
 export type Workspace = "animate" | "sprites";
 
-/** Which of the studio's two views this tab shows. The address holds it, for a reload. */
+/** The workspace that this tab shows. It is kept in the URL's hash, so it survives a reload. */
 export const workspace = signal<Workspace>(location.hash === "#sprites" ? "sprites" : "animate");
 
 export function setWorkspace(next: Workspace): void {

@@ -8,7 +8,7 @@ import { box, holdScale, reveal, secondsIn } from "./scale";
 const NARROWEST = 10; // px
 const ROOMY = 40; // px from which the ends can be pulled without selecting it first
 const PULL = 6; // px within which an end snaps to the playhead
-const NUDGE = 0.1; // seconds; with Shift, one
+const NUDGE = 0.1; // seconds for each arrow key press; with Shift it is one second
 
 export type Grip = "whole" | "start" | "end";
 

@@ -11,10 +11,10 @@ const SHORTEST = 0.1; // seconds of the take
 const GRAIN = 2; // px between the sketch's points
 const dragged = draft<ClipState>();
 
-/** What changes when a grip moves. Every repeat is trimmed alike, so each gives up its share. */
+/** The changes to a clip when a grip moves. A trim is shared equally among the repeats. */
 function shifted(clip: ClipState, grip: Grip, seconds: number): Partial<ClipState> {
   const { start, duration, length, trim } = clip;
-  const pace = clip.speed / clip.loops; // seconds of trim for one of the take
+  const pace = clip.speed / clip.loops; // seconds of trim for each second of the take
   const slack = Math.max(duration - SHORTEST, 0);
   const room = Math.max(MAX_DURATION - start - duration, 0);
   if (grip === "whole") return { start: start + clamp(seconds, -start, room) };

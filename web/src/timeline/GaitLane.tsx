@@ -11,7 +11,7 @@ import { Bar, type Grip } from "./Bar";
 import { box, fitsName, isOnShow, pixels, secondsIn, timeAt, width, xOf } from "./scale";
 
 const FINEST = 2; // px: anything narrower is merged into what follows
-const JUMP = [6, 20]; // px that a jump's button is at least, zoomed out and in
+const JUMP = [6, 20]; // the least width in px of a jump's button, zoomed out and zoomed in
 const LIGHT = 135; // the luma, out of 255, above which a colour takes dark text
 
 function isLight(colour: string): boolean {
@@ -45,7 +45,7 @@ function Spans({ spans }: { spans: Span[] }) {
 function Paths({ take }: { take: State }) {
   return take.paths.map((path, index) => {
     const { id, start } = path;
-    // It takes in the stop that follows it.
+    // A path's span includes the stop that follows it.
     const until = take.paths[index + 1]?.start ?? take.duration;
     const place = box(start, until);
     if (!place) return null;
@@ -79,7 +79,7 @@ function Jumps({ take }: { take: State }) {
       const selected = isSelected(id);
       const x = xOf(at);
       count += 1;
-      // Where they crowd, zooming in brings out the rest.
+      // Jumps that would overlap are left out until the user zooms in.
       if (!isOnShow(at) || (Math.abs(x - last) < across && !selected)) return null;
       last = x;
       const flight = flights.find(({ start, end }) => start <= at && at <= end);

@@ -13,11 +13,11 @@ import { uiScale, useResize } from "../ui/size";
 import { Clip } from "./Clip";
 import { box, reveal } from "./scale";
 
-/** Pixels. Only rows in sight are in the page, so they must all be this high. */
+/** A row's height in px. The list is virtualised, so every row must have this height. */
 export const rowHeight = computed(
   () => uiScale.value * (matchMedia("(pointer: coarse)").matches ? 36 : 28),
 );
-const FOOT = 10; // px of margin, in which the next row peeps out to show that there are more
+const FOOT = 10; // px of the next row that show, as a sign that there are more
 const SPARE = 2; // rows out of sight at each end, for Tab to reach
 
 const HUES: Record<string, number> = {
@@ -167,7 +167,7 @@ export function Layers() {
   const soloing = layers.some((layer) => layer.solo);
   const inSight = (row: number) =>
     row >= firstRow.value - SPARE && row <= firstRow.value + rowsInSight.value + SPARE;
-  const fitting = rowsInSight.value - 1; // the last only peeps out
+  const fitting = rowsInSight.value - 1; // the last is only partly shown
   const below = layers.length - firstRow.value - fitting;
   const turnPage = () => bringIntoSight(below > 0 ? firstRow.value + 2 * fitting - 1 : 0);
   return (

@@ -24,7 +24,7 @@ const STEPS = [
 ] as const;
 const KEYS: Record<string, number> = { ArrowUp: FRAME, ArrowDown: -FRAME, PageUp: 5, PageDown: -5 };
 
-// A screen reader would chatter if this changed with every frame.
+// The playhead for screen readers, rounded while playing so that they do not announce every frame.
 const spoken = computed(() => Number(time.value.toFixed(playing.value ? 0 : 3)));
 const spokenText = computed(() => `${spoken.value} seconds`);
 

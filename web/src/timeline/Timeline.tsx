@@ -93,7 +93,7 @@ function turnWheel(event: WheelEvent, lanes: HTMLElement): void {
   event.preventDefault();
 }
 
-/** Bare lane slides under a drag, and a click on it lets go of the selection. */
+/** Dragging an empty lane scrolls the timeline, and clicking it clears the selection. */
 function slide(press: PointerEvent): void {
   if (press.button !== 0 || !(press.target as Element).matches(".lane, .footfalls, .footfalls *"))
     return;

@@ -68,7 +68,7 @@ const RATES = [
   [0.25, "¼", "Quarter speed"],
 ] as const;
 
-// As signals, these rewrite their own text and render nothing else.
+// These signals update their own text nodes, so the component does not render on each frame.
 const blank = computed(() => isEmpty.value && !recording.value);
 const now = computed(() => formatTime(blank.value ? 0 : time.value, 2));
 const total = computed(() => formatTime(duration.value, duration.value < 60 ? 1 : 0));

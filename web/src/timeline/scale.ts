@@ -5,9 +5,9 @@ import { recording, state } from "../state/store";
 
 const SHORTEST = 4; // seconds that the scale shows of even the briefest take
 const CLOSEST = 1; // seconds across, zoomed right in
-const SPARE = 1.04; // so that the last clip's end can be pulled
-const GROWTH = 1.5; // each time that a recording nears the edge
-const GLIDE = 260; // ms
+const SPARE = 1.04; // the extent over the take's length, so that the last clip's end can be dragged
+const GROWTH = 1.5; // factor by which the extent grows when a recording nears its end
+const GLIDE = 260; // ms over which the extent eases to a new value
 
 /** Pixels across the lanes. */
 export const width = signal(1);
@@ -115,7 +115,7 @@ effect(() => {
   return () => cancelAnimationFrame(next);
 });
 
-// Turn the page when the playhead leaves it, unless the user has scrolled away while it plays.
+// Scroll when the playhead leaves the view, unless the user has scrolled away during playback.
 let before = 0;
 effect(() => {
   const now = time.value;

@@ -13,7 +13,7 @@ export const UNDO = "M8.5 5L4 9.5 8.5 14M4 9.5h10.5a5 5 0 0 1 0 10H11";
 const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
 export async function undoOrRedo(type: "undo" | "redo"): Promise<void> {
-  // In the middle of a drag, a line or a recording, that is the thing to take back.
+  // During a drag, a line or a recording, Undo cancels that instead of an earlier edit.
   if (type === "undo" && (dropDraft() || stopDrawing(false))) return;
   if (livePath.value) return type === "undo" ? livePath.value.finish(false) : undefined;
   if (type === "undo" && recording.value) recorder.value?.stop(false);

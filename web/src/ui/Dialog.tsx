@@ -10,7 +10,7 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
-/** Modal for as long as it is rendered. */
+/** A modal dialog, open for as long as it is rendered. */
 export function Dialog({ title, onClose, children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
   useEffect(() => element.current?.showModal(), []);
@@ -25,7 +25,7 @@ export function Dialog({ title, onClose, children }: DialogProps) {
   );
 }
 
-/** A dialog's last row of buttons. The primary one has the focus, so Enter means it. */
+/** A dialog's row of buttons. The primary one gets the focus, so that Enter activates it. */
 export function DialogButtons({ children }: { children: ComponentChildren }) {
   const row = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {

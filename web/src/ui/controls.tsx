@@ -73,7 +73,7 @@ interface CheckboxProps {
   label: string;
   value: boolean;
   onChange: (value: boolean) => void;
-  /** Its classes. */
+  /** CSS classes. */
   look?: string;
   tip?: string;
 }
@@ -153,7 +153,7 @@ export function Panel({ title, onClose, onDelete, children }: PanelProps) {
 
 interface FieldProps {
   label: string;
-  /** Its classes. */
+  /** CSS classes. */
   look: string;
   tip?: string;
   unit?: string;
@@ -163,8 +163,8 @@ interface FieldProps {
 }
 
 /**
- * A box whose typing is one edit. That is made by Enter, by leaving the box, by letting go of a
- * number's arrows or by saving. Escape drops it.
+ * A text or number box whose typing is one edit. It commits on Enter, on blur, on releasing a
+ * number's arrow key, or on saving. Escape cancels it.
  */
 export function Field({ label, look, tip, unit, value, onCommit, box }: FieldProps) {
   const [typed, setTyped] = useState<string | null>(null);
@@ -182,7 +182,7 @@ export function Field({ label, look, tip, unit, value, onCommit, box }: FieldPro
     const withdraw = offerCommit(() => commit.current());
     return () => {
       withdraw();
-      commit.current(); // a box that is taken away gets no blur
+      commit.current(); // an unmounted input fires no blur
     };
   }, []);
 

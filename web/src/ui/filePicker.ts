@@ -53,7 +53,7 @@ async function walk(entry: FileSystemEntry, found: Picked["files"]): Promise<voi
   }
 }
 
-/** Call it during the drop, after which the browser takes the files away. */
+/** Reads dropped files and folders. Call it during the event, after which they are gone. */
 export async function dropped({ items }: DataTransfer): Promise<Picked | null> {
   const held = [...items].map((item) => [item.webkitGetAsEntry(), item.getAsFile()] as const);
   const found: Picked["files"] = [];

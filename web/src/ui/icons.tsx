@@ -1,6 +1,6 @@
 import type { WandKind } from "../net/protocol";
 
-/** An icon is the outline of one path, on a grid of 24. */
+/** Draws an icon from SVG path data on a 24 by 24 grid. */
 export function Icon({ path, size = 20 }: { path: string; size?: number }) {
   return (
     <svg class="icon" viewBox="0 0 24 24" width={size} height={size} aria-hidden="true">

@@ -28,7 +28,7 @@ type Apply = (option: Option, value: string) => void;
 
 interface NoteProps {
   text: string;
-  /** They may include those of other notes. */
+  /** The remedies for all notes. Only this note's are shown. */
   remedies?: Remedy[];
   /** The options that can be set from here. */
   offers: readonly Option[];
@@ -91,7 +91,7 @@ interface TimeZoneProps {
   onChange: (zone: string) => void;
 }
 
-/** This machine's own zone comes first. */
+/** A list of time zones, with this machine's first. */
 export function TimeZone({ label, value = "", onChange }: TimeZoneProps) {
   const here = Intl.DateTimeFormat().resolvedOptions().timeZone;
   const zones = new Set([value, here, "UTC", ...Intl.supportedValuesOf("timeZone")]);

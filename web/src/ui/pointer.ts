@@ -33,12 +33,12 @@ export function drag(press: PointerEvent, { move, end }: DragHandlers): void {
   }
 }
 
-/** Whether a press is the tool's. Every other kind moves the camera. */
+/** Whether a press belongs to the tool. Every other kind moves the camera. */
 export function isPrimary(press: PointerEvent): boolean {
   return press.isPrimary && press.button === 0 && !press.altKey;
 }
 
-/** Give a tool the stage's presses, and the pointer as it hovers or leaves. Returns its undoing. */
+/** Passes the canvas's presses and hovers to a tool. Returns a function to stop. */
 export function listenToCanvas(
   canvas: HTMLElement,
   press: (down: PointerEvent) => void,

@@ -3,7 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 
 const large = matchMedia("(min-width: 2200px) and (min-height: 1150px)");
 
-/** How many times their usual size the controls are. Style sheets have it as `--ui`. */
+/** The scale factor of the controls on large screens. Style sheets have it as `--ui`. */
 export const uiScale = signal(1);
 
 function measure(): void {

@@ -13,7 +13,7 @@ export function Viewport() {
     element.addEventListener("webglcontextrestored", () => setTrouble(null), { signal });
     try {
       const stage = new StageView(element, signal);
-      // Until its first picture the camera is nowhere, and a drag would land anywhere.
+      // Publish the view only after its first frame, when the camera has been placed.
       const stop = stage.onDrawn(() => {
         stop();
         view.value = stage;

@@ -64,7 +64,7 @@ export class StageScene extends Scene {
     this.isSketching = !!sketch;
   }
 
-  /** Points about where the sketch has changed since this was last asked. */
+  /** Points that bound the sketch's changes since the last call. */
   takeSketchChanges(): Vector3[] {
     return this.sketchChanges.splice(0);
   }
@@ -76,13 +76,13 @@ export class StageScene extends Scene {
     if (this.stale === "nothing") this.stale = "pose";
   }
 
-  /** Points that a picture of the path must hold. */
+  /** Points that bound the visible part of the path. */
   routeExtremes(): Vector3[] {
     const take = state.peek();
     return take ? routeAbout(take, time.peek()) : [];
   }
 
-  /** Points about all that has been posed anew: the animal, the bird and their shadows. */
+  /** Points that bound what moves with the pose: the animal, the bird and their shadows. */
   movedPoints(): Vector3[] {
     const points = this.furniture.movedPoints();
     if (!this.animalModel) return points;
@@ -108,7 +108,7 @@ export class StageScene extends Scene {
     for (const each of hidden) each.visible = true;
   }
 
-  /** Whatever was drawn has been lost. */
+  /** Marks the picture and the shadow maps as needing a redraw. */
   invalidate(): void {
     this.furniture.forgetShadows();
     this.stale = "all";
@@ -123,7 +123,7 @@ export class StageScene extends Scene {
     bones.visible = skeletonShown.peek();
     if (bones.visible) bones.pose(joints);
     const middle = proxy.bounds.getCenter(new Vector3());
-    // Halfway to where the sun throws its middle, the map holds both kinds of shadow.
+    // Centre the map between the animal and its sun shadow, so that it holds both kinds of shadow.
     middle.addScaledVector(SUN, (proxy.bounds.min.y - middle.y) / SUN.y / 2);
     this.shadows.animal.draw(
       renderer,

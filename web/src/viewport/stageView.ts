@@ -19,10 +19,10 @@ import { type Chase, cameraMode, isInXr, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
 const MIN_CAMERA_MOVE = 0.2; // px that the camera must move to be worth drawing again
-const NARROWEST = 340; // px between two cards that are worth framing something in
-const FURTHEST = 2.5; // times the camera's distance, of floor that can be drawn on
+const NARROWEST = 340; // the least px between two cards in which something is framed
+const FURTHEST = 2.5; // how far away the floor can be drawn on, in camera distances
 
-/** Draws the scenery from where the director says, and maps between the picture and the stage. */
+/** Runs the camera and the renderer, and converts between screen and stage coordinates. */
 export class StageView implements View {
   private readonly camera = new PerspectiveCamera(FOV);
   private readonly scene: StageScene;
@@ -35,9 +35,9 @@ export class StageView implements View {
   );
   private readonly listeners = new Set<() => void>();
   private readonly target = new Vector3();
-  /** A take has been opened but not yet framed. This frame is still the last take's. */
+  /** Set from opening a take until it is framed. `stale` is the previous take's last frame. */
   private opening: { stale: Frame | null } | null = null;
-  /** How much of a new selection is yet to be brought into sight. */
+  /** A pending reveal of the selection: only what a card has "hidden", or the "whole" of it. */
   private revealing: "hidden" | "whole" | null = null;
   private isPressed = false;
   private last = { clock: 0, time: 0 };
@@ -66,7 +66,7 @@ export class StageView implements View {
       computed(() => state.value?.opened).subscribe(() => {
         this.opening = { stale: frame.peek() };
       }),
-      // Every shot is out of scale for an animal of another size.
+      // An animal of another size needs a new initial shot.
       computed(() => animal.value?.hip_height.toPrecision(2)).subscribe(() => {
         this.opening = { stale: frame.peek() };
       }),
@@ -82,7 +82,7 @@ export class StageView implements View {
     const ray = this.rayAt(at);
     const blocks = state.peek()?.blocks ?? [];
     const hit = raycastBlocks(ray, blocks);
-    // A little way in, so that a point on a block's wall is under its top.
+    // Step just inside, so that a hit on a block's wall gives the height of its top.
     const inside = hit && ray.at(hit.distance + 1e-3 * sharedUniforms.unit.value, new Vector3());
     const [x, , z] = inside ? inside.toArray() : this.levelAt(at, 0);
     return [x, heightAt(blocks, x, z), z];
@@ -203,7 +203,7 @@ export class StageView implements View {
     this.revealing ??= "hidden";
   }
 
-  /** Move only if a card hides the animal or what is selected, and keep what is on show. */
+  /** Moves the camera only if a card hides the animal or the selection, and keeps what it shows. */
   private avoidCards(body: Vector3[]): void {
     const [chosen, isWhole] = [selection.peek(), this.revealing === "whole"];
     this.revealing = null;
@@ -219,7 +219,7 @@ export class StageView implements View {
       return;
     }
     const { heart, rest } = selectionPoints(chosen, this.scene.furniture.postExtremes());
-    // A camera that follows steps aside by itself, and only the room is worth leaving it for.
+    // A following camera avoids the panel by itself. Only the Room tool takes it off the animal.
     if (this.controller.follows && mode.peek() !== "room") return;
     const place = (point: Vector3) => this.project(point.toArray()) ?? { x: -1, y: -1 };
     const isShown = (point: Vector3) => {
@@ -259,7 +259,7 @@ export class StageView implements View {
     for (const listener of this.listeners) listener();
   }
 
-  /** Put the camera where the director says, if that is enough of a move to be seen. */
+  /** Applies the controller's shot to the camera, if the move is large enough to see. */
   private aim(): void {
     const { camera } = this;
     const [eye, { target, distance }] = [this.controller.eye(), this.controller.shot];
@@ -277,8 +277,6 @@ export class StageView implements View {
   }
 }
 
-/** What must stay in sight, and what lies over the picture. */
-
 const NEAR = 16; // px from a card within which a handle would be partly under it
 
 /** A card's edges, in the stage's pixels. Null if there is no such card. */
@@ -292,7 +290,7 @@ function cardOver(canvas: HTMLElement, selector: ".panel" | ".lesson") {
   return { ...edges, hides };
 }
 
-/** Points about what is selected. Those of its `heart` matter most. */
+/** Points that bound the selection. Those in `heart` must be visible, and `rest` should be. */
 function selectionPoints(chosen: Selection, post: Vector3[]) {
   const take = state.peek();
   const sights = { heart: [] as Vector3[], rest: [] as Vector3[] };

@@ -50,7 +50,7 @@ export function raycastBlocks(ray: Ray, blocks: readonly BlockSpec[]) {
   return first;
 }
 
-/** Sheared until its top is level, a ramp is a box that is partly under the floor. */
+/** The distance along a ray to a block, or null. A ramp is sheared into a box for the test. */
 function intersectBlock(ray: Ray, block: BlockSpec): number | null {
   const local = new Ray(ray.origin.clone().sub({ ...block, y: 0 }), ray.direction.clone());
   const slope = (farHeight(block) - block.height) / block.length;

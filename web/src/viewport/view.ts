@@ -5,7 +5,7 @@ import type { Vec3 } from "../net/protocol";
 
 export type CameraMode = "orbit" | "follow" | "side" | "top";
 
-/** A trailing camera is drawn round behind the animal as if on a lead. A steady one never turns. */
+/** A trailing camera swings round behind the animal as it moves. A steady one never turns. */
 export type Chase = "trailing" | "steady";
 
 /** A line that is still being drawn. Each point has the activity whose colour it takes. */
@@ -24,11 +24,11 @@ export interface View {
   levelAt(at: Point, height: number): Vec3;
   /** The joint whose skin is there, or within a few pixels. */
   jointAt(at: Point): number | null;
-  /** A block's number, or the post. */
+  /** The id of the block at a pixel, or "post". */
   propAt(at: Point): number | "post" | null;
   /** The point of the plane that faces the camera and passes through another. */
   inViewPlane(at: Point, through: Vec3): Vec3;
-  /** Null if it is behind the camera. */
+  /** A point's place on the screen, or null if it is behind the camera. */
   project(point: Vec3): Point | null;
   /** The unit vector from a point to the camera. */
   towardsCamera(from: Vec3): Vec3;
@@ -46,16 +46,16 @@ export interface View {
   bearing(): number;
   /** Bring a camera that follows round to the animal's left (1) or right (-1). */
   showSide(side: 1 | -1): void;
-  /** Turn the camera by radians: round what it looks at, and up over it. */
+  /** Orbits the camera by radians of yaw and pitch. */
   turnCamera(yaw: number, pitch: number, glides?: boolean): void;
   /** Multiply the camera's distance. */
   zoom(factor: number, glides?: boolean): void;
   frameAll(): void;
   /** Bring the whole of what is selected into clear view. */
   revealSelection(): void;
-  /** Called after each picture, to move whatever is pinned to the stage. Returns its undoing. */
+  /** Calls `listener` after each frame is drawn, to move overlays. Returns a function to stop. */
   onDrawn(listener: () => void): () => void;
-  /** Lend the scenery to a headset, with some props of its own. */
+  /** Hands the scene to a headset, with `props` added to it. */
   enterXr(props: Object3D): XrView;
 }
 

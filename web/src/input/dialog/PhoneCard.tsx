@@ -5,7 +5,7 @@ import type { Invitation, Lan, LanOrder } from "../../net/protocol";
 import { address } from "../../net/socket";
 import { Button, Checkbox } from "../../ui/controls";
 
-const EVERY = 1000; // ms
+const EVERY = 1000; // ms between polls
 
 /** Null if the studio was started without --lan, and undefined until it has said. */
 const lan = signal<Lan | null | undefined>(undefined);
@@ -14,7 +14,7 @@ const problem = signal("");
 let way: Pick<LanOrder, "address" | "secure"> = {};
 let queue: Promise<void> = Promise.resolve();
 
-/** Orders go one at a time, so that an older answer never replaces a newer. */
+/** Sends an order. They are queued, so that an older answer never replaces a newer one. */
 function order(wish: LanOrder = {}): Promise<void> {
   way = { address: wish.address ?? way.address, secure: wish.secure ?? way.secure };
   const init = { method: "POST", body: JSON.stringify({ ...wish, ...way }) };
@@ -27,7 +27,7 @@ function order(wish: LanOrder = {}): Promise<void> {
   return queue;
 }
 
-/** Keep `lan` fresh, with a code to show if nothing is paired yet. Returns its undoing. */
+/** Polls `lan`, and asks for a pairing code if nothing is paired. Returns a function to stop. */
 function watchLan(): () => void {
   let isWatching = true;
   (async () => {
@@ -42,7 +42,7 @@ function watchLan(): () => void {
   return () => (isWatching = false);
 }
 
-const QUIET = 4; // modules of margin, which a scanner needs
+const QUIET = 4; // QR modules of margin, which a scanner needs
 
 export function PhoneCard() {
   useEffect(watchLan, []);

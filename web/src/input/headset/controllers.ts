@@ -1,11 +1,11 @@
 import { Quaternion, Vector3 } from "three";
 import type { Reading } from "../../net/protocol";
 
-// Places in WebXR's standard mapping. Not every controller has A and B.
+// Button indices in WebXR's standard mapping. Not every controller has A and B.
 const [TRIGGER, SQUEEZE, TOUCHPAD, STICK, A, B] = [0, 1, 2, 3, 4, 5];
-const DEAD = 0.2; // of a stick's travel
+const DEAD = 0.2; // the dead zone, as a share of a stick's travel
 const BLINK = 400; // ms out of sight that are not yet a dropout
-const SWAP = 8; // frames for the filters to reach the other hand, before its press counts
+const SWAP = 8; // frames that presses are ignored after a change of hand, while filters settle
 const PULSE = 25; // ms
 
 /** A controller in one frame, in the room's axes. */
@@ -13,9 +13,9 @@ export interface Controller extends Pick<Reading, "act" | "camera" | "menu"> {
   source: XRInputSource;
   /** The palm. */
   position: Vector3;
-  /** It points along -Z, which a grip's own axes do not. */
+  /** The pointing ray's orientation, along -Z. The grip's own axes point elsewhere. */
   orientation: Quaternion;
-  /** False where neither it nor the headset senses more than turning. */
+  /** False if neither the controller nor the headset tracks position. */
   hasPosition: boolean;
   jump: boolean;
   pad: [number, number] | null;
@@ -24,9 +24,9 @@ export interface Controller extends Pick<Reading, "act" | "camera" | "menu"> {
 /** Follows both hands. The wand is the one whose trigger or menu button was last pressed. */
 export class Controllers {
   all: Controller[] = [];
-  /** Null while it cannot be trusted. */
+  /** The controller that is the wand, or null while it is not tracked. */
   wand: Controller | null = null;
-  /** It has been missing for too long to be waited for. */
+  /** Whether the wand has been untracked for long enough to count as a dropout. */
   isLost = true;
   private readonly tracked = new WeakSet<XRInputSource>();
   private chosen: XRHandedness = "right";
@@ -35,7 +35,7 @@ export class Controllers {
 
   update(frame: XRFrame, room: XRReferenceSpace, now: number): void {
     const { inputSources, visibilityState } = frame.session;
-    // Under the system's own menu, the buttons are not ours.
+    // While the system's menu is open, button presses belong to it.
     const sources = visibilityState === "visible" ? [...inputSources] : [];
     this.all = sources.flatMap((source) => this.read(source, frame, room) ?? []);
     const own = this.all.find(({ source }) => source.handedness === this.chosen);
@@ -50,7 +50,7 @@ export class Controllers {
     [this.chosen, this.seen, this.isLost] = [this.wand.source.handedness, now, false];
   }
 
-  /** A tick in the hand, from 0 to 1, where the controller can give one. */
+  /** A haptic pulse with a strength from 0 to 1, if the controller supports it. */
   pulse(strength: number): void {
     const [motor] = this.wand?.source.gamepad?.hapticActuators ?? [];
     Promise.resolve(motor?.pulse?.(strength, PULSE)).catch(() => undefined);
@@ -73,7 +73,7 @@ export class Controllers {
       source,
       position: new Vector3().copy(grip.transform.position),
       orientation: new Quaternion(x, y, z, w),
-      // Emulators mark every controller as guessed, beside a head that is tracked.
+      // Emulators flag every controller's position as emulated, so a tracked head also counts.
       hasPosition: !grip.emulatedPosition || !frame.getViewerPose(room)?.emulatedPosition,
       act: isDown(TRIGGER),
       camera: isDown(SQUEEZE),

@@ -22,7 +22,7 @@ import {
 } from "./signs";
 
 const LENGTH = 0.12; // metres from the palm to the wand's tip
-const NEWS_AT = new Vector3(0, 0.32, -0.8); // from the head
+const NEWS_AT = new Vector3(0, 0.32, -0.8); // metres from the head
 const NO_CONTROLLER: News = {
   text: "Hold a controller where the headset can see it, and pull its trigger.",
   look: "plain",
@@ -32,13 +32,13 @@ export function tipOf({ position, orientation }: Controller): Vector3 {
   return new Vector3(0, 0, -LENGTH).applyQuaternion(orientation).add(position);
 }
 
-/** Unlit, in a colour as the screen has it. */
+/** An unlit material in a display (sRGB) colour. */
 export function unlitMaterial(colour: string, opacity = 1): MeshBasicMaterial {
   const color = new Color().setStyle(colour, LinearSRGBColorSpace);
   return new MeshBasicMaterial({ color, opacity, transparent: true });
 }
 
-/** What a person in a headset has about them, in the room's axes: a wand, its menu, and signs. */
+/** The headset's interface, in the real room's axes: the wand, its menu and the signs. */
 export class Hud extends Group {
   private readonly inks = {
     idle: unlitMaterial("#f2801f"),
@@ -92,7 +92,7 @@ export class Hud extends Group {
     this.wand.position.copy(wand.position);
     this.wand.quaternion.copy(wand.orientation);
     this.tip.material = news && news.look !== "plain" ? this.inks.recording : this.inks.idle;
-    // On the outer side of the hand, where it hides nothing that is reached for.
+    // Hints go on the outer side of the hand, so that they hide nothing that it reaches for.
     const side = wand.source.handedness === "left" ? -1 : 1;
     const beside = new Vector3(0.15 * side, 0, 0).applyQuaternion(head.orientation);
     this.hints.position.addVectors(wand.position, beside);
@@ -104,7 +104,7 @@ export class Hud extends Group {
   }
 }
 
-/** Free what some plain meshes and signs hold on the graphics card. */
+/** Frees the GPU resources of unlit meshes and signs. */
 export function dispose(root: Group): void {
   root.traverse((each) => {
     if (!(each instanceof Mesh)) return;

@@ -6,10 +6,10 @@ import type { XrFrame } from "./session";
 const HIGHEST = 1.2; // metres by which the playroom can be lifted
 const SLACK = 0.15; // metres that a grab must rise or fall before it lifts anything
 const GLIDE = 1.2; // metres a second
-const SNAP = Math.PI / 6; // a smooth turn would make people sick
-const FLICK = 0.7; // of the stick's travel
+const SNAP = Math.PI / 6; // radians of snap turn; a smooth turn causes motion sickness
+const FLICK = 0.7; // share of the stick's travel that makes a snap turn
 
-/** Places the real room on the stage, so that a small one reaches all of a large playroom. */
+/** Moves the real room about the stage, so that a small room can reach all of a large playroom. */
 export class XrNavigation {
   private grab: { source: XRInputSource; held: Vector3; height: number; lift: number } | null =
     null;
@@ -24,7 +24,7 @@ export class XrNavigation {
 
   /** Stand so that `target` is straight ahead, `distance` away, on a bearing of `yaw` from it. */
   face({ head }: XrFrame, target: Vector3, yaw: number, distance: number): void {
-    // The head's right stays level when it looks at the floor, which its front does not.
+    // Use the head's right axis, which stays level when the user looks down.
     const right = new Vector3(1, 0, 0).applyQuaternion(head.orientation);
     this.room.quaternion.setFromAxisAngle(UP, yaw - Math.atan2(-right.z, right.x));
     this.slide(head.position, new Vector3(0, 0, distance).applyAxisAngle(UP, yaw).add(target));

@@ -30,12 +30,12 @@ export const CONTROLLER = {
   kind: "headset",
   buttons: ["Trigger", "Grip", "A"],
 } as const;
-const BEARING = 1.3; // radians round from the animal's nose, from which it is first seen
+const BEARING = 1.3; // radians from the animal's nose at which the user is first placed
 const CLOSE = 0.25; // metres from the animal within which the hints would hide it
-// Metres beyond the animal's furthest part: to take it in at a glance, and to touch it.
+// Metres from the animal's furthest part to the user: to see all of it, and to touch it.
 const STAND_OFF = { arriving: 1.1, reaching: 0.35 };
 
-/** A person in the playroom at life size. The wand's tip is used where it is, one to one. */
+/** Puts the user in the playroom at life size, with the wand's tip mapped one to one. */
 export class RoomScaleMode implements XrMode {
   private readonly props = new Group();
   private readonly hud = new Hud();
@@ -113,12 +113,12 @@ export class RoomScaleMode implements XrMode {
   private perform(wand: Controller, stamp: number): void {
     const tip = this.navigation.onStage(tipOf(wand));
     if (wand.act && !this.was.act) {
-      // An animal that is taken hold of must not vanish to the start of its path.
+      // When the animal is touched, record from here, or it would jump to the start of its path.
       fromStart.value = this.touched ? false : this.fromStart;
       this.touched?.take?.();
     }
     this.was = { act: wand.act, jump: wand.jump };
-    const isPicking = wand.menu || menu.value?.wand === CONTROLLER.id; // up to its release
+    const isPicking = wand.menu || menu.value?.wand === CONTROLLER.id; // including the release
     this.tilt = isPicking ? (wand.pad ?? this.tilt) : null;
     const isFree = !wand.act && !wand.menu && !wand.camera && !status.value.recording;
     this.touched = isFree ? touchedAt(tip, this.xrView) : null;
@@ -171,13 +171,13 @@ function newsNow(): News | null {
   return toast.value && { text: toast.value.text, look: "plain" };
 }
 
-const REACH = { metres: 0.08, hips: 0.15 }; // from the skin, whichever is more
+const REACH = { metres: 0.08, hips: 0.15 }; // from the skin; the larger applies
 
-/** Something of the animal's that the wand is touching. */
+/** The body part or joint that the wand is touching. */
 interface Touched {
   name: string;
   joints: number[];
-  /** Takes it in hand. Null if it is in hand already. */
+  /** Makes it the held part. Null if it is held already. */
   take: (() => void) | null;
 }
 
@@ -186,7 +186,7 @@ function touchedAt(point: Vector3, stage: XrView): Touched | null {
   const [rig, held] = [animal.value, mode.value === "act" ? heldPart.value : null];
   if (!rig) return null;
   const isAny = held?.kind === "joint";
-  // A path is often begun just over the back, so that is taken from the menu.
+  // Paths often begin just above the back, so the back and body are chosen only from the menu.
   const isWanted = (joint: number) => {
     const part = rig.joints[joint]?.part;
     return !!part && (isAny || (part !== "back" && part !== "body"));

@@ -8,7 +8,7 @@ import {
 } from "three";
 import { Controllers } from "./controllers";
 
-/** One frame of a session. Places are in the room, from a point on its floor. */
+/** One frame of an XR session. Positions are in the real room, from a point on its floor. */
 export interface XrFrame {
   /** In ms on the page's clock. */
   stamp: number;
@@ -20,7 +20,7 @@ export interface XrFrame {
   isSeeThrough: boolean;
 }
 
-/** What a session is used for. */
+/** One use of an XR session: standing on the stage, or being a wand for the screen. */
 export interface XrMode {
   frame(moment: XrFrame): void;
   /** Poses have stopped, or no longer follow on from the last. */
@@ -30,7 +30,7 @@ export interface XrMode {
 
 let shared: WebGLRenderer | undefined;
 
-/** A context of its own: the stage's is not smoothed, and may be on another graphics card. */
+/** A separate WebGL context, as the stage's has no antialiasing and may be on another GPU. */
 function headsetRenderer(): WebGLRenderer {
   if (shared && !shared.getContext().isContextLost()) return shared;
   shared = new WebGLRenderer({ antialias: true, alpha: true });

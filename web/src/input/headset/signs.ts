@@ -1,4 +1,4 @@
-/** Words and the menu, painted on cards that hang in the air. */
+/** Text and the menu, drawn on canvas textures that float in the headset's view. */
 
 import { CanvasTexture, Mesh, MeshBasicMaterial, PlaneGeometry } from "three";
 import type { WandCommand } from "../../net/protocol";
@@ -14,7 +14,7 @@ export const COLOURS = {
 };
 type Context2d = CanvasRenderingContext2D;
 
-/** A card that is painted again only when what it says changes. Nothing hides it. */
+/** A textured card with no depth test, redrawn only when its content changes. */
 export class Sign<T> extends Mesh<PlaneGeometry, MeshBasicMaterial> {
   private readonly pen = document.createElement("canvas").getContext("2d") as Context2d;
   private readonly texture = new CanvasTexture(this.pen.canvas);

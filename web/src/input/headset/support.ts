@@ -1,4 +1,4 @@
-/** Asking the browser for a headset. This is apart from the drawing, which loads three.js. */
+/** WebXR detection and session requests, kept apart from the modules that load three.js. */
 
 export interface XrSupport {
   /** Why no session can begin, or null if one can. */
@@ -15,7 +15,7 @@ export async function xrSupport(): Promise<XrSupport> {
   return { lack: isFound ? null : lack, seesThrough: !!seesThrough };
 }
 
-/** It must be called from a click. */
+/** Requests an XR session. Browsers allow this only during a click. */
 export function requestXrSession(seesThrough: boolean): Promise<XRSession> {
   const mode = seesThrough ? "immersive-ar" : "immersive-vr";
   return (navigator.xr as XRSystem).requestSession(mode, { requiredFeatures: ["local-floor"] });

@@ -16,10 +16,10 @@ export interface Task {
   label: string;
   /** What to do. Words between stars name a control. */
   how: string;
-  /** It is done with the Draw tool. */
+  /** Whether it is done with the Draw tool. */
   drawn?: boolean;
   over?: Over;
-  /** Where a path should end is marked on the stage. */
+  /** Whether the stage marks where the path should end. */
   marked?: boolean;
 }
 

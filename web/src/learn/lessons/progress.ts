@@ -8,7 +8,7 @@ const KEY = "purrform.lessons";
 
 /** The server's latest verdict on the take. */
 export const goals = signal<Goal[] | null>(null);
-/** Goals that have been met in their own lesson. No edit takes one back. */
+/** The goals that have been met in their own lesson. They stay met whatever is edited later. */
 export const ticked = signal<ReadonlySet<string>>(new Set());
 /** Whether the lessons have ever been opened or turned down. */
 export const offered = signal(false);
@@ -19,7 +19,7 @@ export function goalOf(task: Task): Goal | undefined {
   return goals.value?.find((goal) => goal.name === task.goal);
 }
 
-/** Without those that this animal cannot do. */
+/** A lesson's tasks, without those that this animal cannot do. */
 export function tasksOf(lesson: Lesson): Task[] {
   return lesson.tasks.filter((task) => !goals.value || goalOf(task));
 }
@@ -49,7 +49,7 @@ export function close(): void {
   shown.value = null;
 }
 
-/** For the next person at this machine. The last verdict may be on the take before theirs. */
+/** Resets progress for the next participant, including goals met on the previous take. */
 export function startOver(): void {
   left = null;
   batch(() => {

@@ -49,7 +49,7 @@ export function Questions({ form, survey }: { form: SurveyForm; survey: number }
   };
   useLayoutEffect(() => {
     setWanting(false);
-    focusRow(Math.max(gapIn(page), 0))?.setAttribute("autofocus", ""); // if it is not shown yet
+    focusRow(Math.max(gapIn(page), 0))?.setAttribute("autofocus", ""); // for a dialog not yet open
   }, [number]);
 
   const leave = () => (due.value = due.value.filter((other) => other !== survey));

@@ -73,7 +73,7 @@ function setUnsent(slot: string, value: string | null): void {
 let queue: Promise<unknown> = Promise.resolve();
 let retry = 0;
 
-/** One at a time, so that an earlier answer never lands on a later one. */
+/** Queues a request, so that an earlier answer never overwrites a later one. */
 function inTurn<T>(work: () => Promise<T>): Promise<T> {
   const done = queue.then(work);
   queue = done.catch(() => {});

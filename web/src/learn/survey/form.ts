@@ -51,7 +51,7 @@ export async function openSurveyMenu(): Promise<void> {
   isSurveyMenuOpen.value = !!(await refresh());
 }
 
-/** Call on leaving a lesson, even a skipped one: those who gave up have something to say too. */
+/** Shows the surveys that are due on leaving a lesson. Skipped lessons are surveyed too. */
 export async function askAbout(lesson: number, isLast: boolean): Promise<void> {
   const fresh = participant.value !== null && !recording.value && (await refresh());
   if (!fresh) return;

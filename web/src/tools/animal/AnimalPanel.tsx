@@ -139,7 +139,7 @@ function ModelChooser() {
   );
 }
 
-/** What became of the last model or correction. It has its own card, since it may be long. */
+/** Progress, notes or the refusal for the last model or correction. They may be long. */
 export function AnimalNotes() {
   const [read, setRead] = useState("");
   const rig = animal.value;

@@ -13,7 +13,7 @@ import { stagePoint, type View, view } from "../../viewport/view";
 /** The joint under the pointer. */
 const hovered = signal<number | null>(null);
 
-/** A drag looks round the animal, and a click points out the part that is sought. */
+/** A drag orbits the camera, and a click assigns the joint under it to `limbToPick`. */
 function listen(stage: View): () => void {
   const hover = (joint: number | null) => {
     hovered.value = joint;
@@ -45,7 +45,7 @@ function listen(stage: View): () => void {
   );
 }
 
-/** Has the stage to itself while the animal is looked over. */
+/** Takes the stage's pointer events and closes in on the animal, while the Animal tool is on. */
 export function LimbPicker() {
   const stage = view.value;
   useEffect(() => {
@@ -101,7 +101,7 @@ function Chip({ limb, rig }: { limb: Limb; rig: Animal }) {
   );
 }
 
-/** The key to the colours, whose entries start a correction. */
+/** The legend of limb colours. Clicking an entry starts a correction of that limb. */
 export function LimbBar() {
   const [rig, part] = [animal.value, limbToPick.value];
   if (!rig) return null;

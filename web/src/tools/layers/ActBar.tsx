@@ -135,7 +135,7 @@ function JointOptions({ held, rig }: { held: HeldPart; rig: Animal }) {
   );
 }
 
-/** What the wheel and Shift do, for a hand that has neither. */
+/** A slider for depth or twist, for touch screens, which have no wheel or Shift. */
 function Dial({ label, value, most }: { label: string; value: Signal<number>; most: number }) {
   return (
     <label class="row">

@@ -6,7 +6,7 @@ import { heldPart } from "./bodyParts";
 import { listenForActing, recorder } from "./pointerInput";
 import { count, phase } from "./recorder";
 
-/** The wand on the stage. It is mounted only while a body part is in hand. */
+/** The acting tools' overlay on the stage. It is mounted only while a body part is held. */
 export function ActPins() {
   const [stage, rig, held] = [view.value, animal.value, heldPart.value];
   const [ready, opened] = [connection.value === "ready", state.value?.opened];

@@ -103,7 +103,7 @@ export function holdPart(changes: Partial<HeldPart>): void {
   });
 }
 
-// Undo, or another tab, may bring an animal without the part that is in hand.
+// Undo, or another tab, may load an animal that lacks the held part.
 effect(() => {
   if (animal.value?.lacks[heldPart.peek().kind] && mode.peek() === "act") mode.value = "draw";
 });

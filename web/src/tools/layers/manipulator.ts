@@ -20,13 +20,13 @@ import type { View } from "../../viewport/view";
 import { type HeldPart, jointOf, TOOLS, type ToolKind } from "./bodyParts";
 
 // Half-lives in seconds.
-const GRIP_HALF_LIFE = 0.3; // of the grip, so that the gait's own swing is not fought
+const GRIP_HALF_LIFE = 0.3; // of the grip's position, which filters out the gait's swing
 const KEY_HALF_LIFE = 0.12; // of a pull by the arrow keys
-const POINTER_HALF_LIFE = 0.07; // of the pointer's say, as it comes onto the stage or leaves
+const POINTER_HALF_LIFE = 0.07; // of the pointer's weight, as it enters or leaves the stage
 
 const TWIST = 1.2; // radians, at most
 const KEY_REACH = 140; // px
-// Hip heights from the bird: fully so at the first, and not at all past the second.
+// Aim assist ranges, in hip heights from the bird: full at the first, and none past the second.
 const POINTED_AT = [0.5, 1.2];
 const IN_REACH = [2.2, 3];
 
@@ -44,11 +44,11 @@ export interface WandPull {
   by: object;
   offset: Vec3; // metres on the stage
   roll: number; // radians, anticlockwise to the performer
-  /** The way to a performer who stands on the stage, and so has no use for the camera. */
+  /** The direction towards a performer who stands on the stage. It replaces the camera's. */
   back?: Vec3;
 }
 
-/** The pull on the held part. A pointer's is its offset, in the plane that faces the camera. */
+/** Works out the pull on the held part. A pointer pulls in the plane that faces the camera. */
 export class Manipulator {
   private at: Point | null = null;
   private slip: Point = { x: 0, y: 0 }; // travel that went into depth and twist instead
@@ -80,7 +80,7 @@ export class Manipulator {
     [this.at, this.shifting, this.present, this.wandPull] = [at, shifting, true, null];
   }
 
-  /** Follow the animal, once a frame. */
+  /** Updates the smoothed grip, pointer weight and key pull. Call it once a frame. */
   settle(frame: Frame | null, seconds: number): void {
     this.presence +=
       (Number(this.present) - this.presence) * dampFactor(seconds, POINTER_HALF_LIFE);
@@ -107,7 +107,7 @@ export class Manipulator {
     return this.frame !== null;
   }
 
-  /** Where the pointer leaves the part as it is. */
+  /** The part's position with no pull. */
   anchor(): Vec3 {
     const { frame, grip, fixed } = this;
     return fixed ?? (frame && grip ? add(frame.centre, rotateY(grip, frame.heading)) : ZERO);
@@ -147,7 +147,7 @@ export class Manipulator {
     });
   }
 
-  /** A paw that points at the bird goes to the bird's depth, so that what looks like a hit is one. */
+  /** Aim assist: a paw aimed at the bird takes the bird's depth, so that an apparent hit is one. */
   private aim(at: Point, anchor: Vec3, through = anchor): Vec3 {
     const level = this.stage.inViewPlane(at, through);
     const bird = this.held.kind === "paw" ? this.frame?.bird?.position : undefined;

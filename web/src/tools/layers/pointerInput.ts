@@ -11,17 +11,17 @@ import { Recorder } from "./recorder";
 
 const CLICK = 250; // ms that a press may last and still be a click
 const SHOWN = 900; // ms for which the part in hand is tinted
-const TAP = 400; // likewise for the record key, which a tap leaves on
+const TAP = 400; // ms; a shorter press of the record key leaves recording on
 
 export const recorder = signal<Recorder | null>(null);
-/** A finger cannot hover, so it tries things out, and the Record button records. */
+/** Whether input is by touch. A finger cannot hover, so dragging rehearses and a button records. */
 export const byTouch = signal(matchMedia("(pointer: coarse)").matches);
 
 let lastMove: PointerEvent | null = null;
 addEventListener("pointermove", (event) => (lastMove = event));
 addEventListener("pointerdown", (event) => (byTouch.value = event.pointerType === "touch"), true);
 
-/** Make the pointer the wand for one part. Returns its undoing. */
+/** Makes the pointer the wand for one part. Returns a function to stop. */
 export function listenForActing(stage: View, held: HeldPart, rig: Animal): () => void {
   const manipulator = new Manipulator(stage, held, rig);
   const own = new Recorder(manipulator, held, rig);

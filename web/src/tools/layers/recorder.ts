@@ -21,27 +21,27 @@ import type { Manipulator } from "./manipulator";
 
 const COUNT = 3;
 const COUNT_INTERVAL = 450; // ms for each number of the count-in
-const IN_TRANSIT = 25; // ms: a hand counts as still only up to events that may yet arrive
-const WELL_INSIDE = 2.5; // seconds before the take's end
-const STILL = 0.004; // metres and radians of wand
+const IN_TRANSIT = 25; // ms by which samples of a still pointer are backdated, as events come late
+const WELL_INSIDE = 2.5; // seconds from the take's end; a recording begun earlier stops at the end
+const STILL = 0.004; // metres and radians of wand motion, under which nothing was acted
 const TOO_SHORT = "Keep holding to record, and let go to stop.";
 const UNMOVED = "Nothing moved, so nothing was kept. Move over the stage while it records.";
-const SHORTEST = 0.25; // seconds of the hand's own time
+const SHORTEST = 0.25; // seconds of real time in the shortest recording that is kept
 const LONGEST_TRY = 600; // seconds, after which a rehearsal starts over
 const FOLLOW_THROUGH = 0.7; // seconds played back after a new clip
 
-/** Trying moves the animal and keeps nothing. A new clip is then reviewed, with the wand off. */
+/** "trying" moves the animal and keeps nothing. "reviewing" plays a new clip with the wand off. */
 export const phase = signal<"trying" | "counting" | "recording" | "reviewing">("trying");
 export const count = signal(COUNT);
 export const countsIn = signal(true);
-/** Where recording begins when the take has run out. Null leaves it to the tool. */
+/** Whether recording at the take's end goes back to its start. Null uses the tool's default. */
 export const fromStart = signal<boolean | null>(null);
 
 export function startsOver(held: HeldPart): boolean {
   return fromStart.value ?? !TOOLS[held.kind].standing;
 }
 
-/** Seconds in one lap. It leaves out the clips' easing out, or each lap would lengthen the next. */
+/** Seconds in one loop. It excludes the clips' ease-out, or each loop would lengthen the next. */
 function lapOf({ duration, route, actions, layers }: State): number {
   const ends = [
     (route.headings.length - 1) * route.step,
@@ -93,7 +93,7 @@ export class Recorder implements FrameDriver {
     return isAtEnd() && startsOver(this.held) ? 0 : time.value;
   }
 
-  /** Keep where the hand is, under the timestamp of the event that put it there. */
+  /** Records the current pull, with the timestamp of the event that caused it. */
   sample(stamp: number): void {
     const { open } = this;
     [this.sampled, this.stamp] = [true, stamp];
@@ -103,7 +103,7 @@ export class Recorder implements FrameDriver {
     open.moved ||= Math.hypot(...wand) > STILL;
   }
 
-  /** A wand's readings may come in a burst, with no frame between the count-in and the acting. */
+  /** Ends the count-in if it is due. A burst of readings may cross its end between two frames. */
   catchUp(stamp: number): void {
     if (phase.value === "counting" && stamp >= this.counted) this.countDown(stamp);
   }
@@ -147,7 +147,7 @@ export class Recorder implements FrameDriver {
     this.begin("rehearse", this.first, now);
   }
 
-  /** Stop the count-in or the recording. That is kept, if it is wanted and there is any. */
+  /** Stops the count-in or the recording. A recording is kept if it is `wanted` and not empty. */
   async stop(wanted = true, now = performance.now()): Promise<void> {
     const { open } = this;
     if (!this.isBusy || !open) return;
@@ -169,7 +169,7 @@ export class Recorder implements FrameDriver {
     } else phase.value = "trying";
   }
 
-  /** Put the part down. What was being recorded is kept. */
+  /** Releases the part. A recording in progress is kept. */
   leave(): void {
     this.stop();
     this.open?.stroke.end(false);
@@ -191,7 +191,7 @@ export class Recorder implements FrameDriver {
       ...targetOf(this.held, this.rig),
     };
     this.open = { stroke: new Stroke(spec), since, start, rate: spec.rate, moved: false };
-    // A clip is an offset from its first sample, and this one is the part left alone.
+    // A clip is an offset from its first sample, so that sample is the rest pose.
     this.open.stroke.add([0, 0, 0, 0, 0, 0, 0]);
     this.manipulator.pin();
     this.sample(since);
@@ -252,7 +252,7 @@ export class Recorder implements FrameDriver {
   }
 }
 
-const SAME = 0.05; // seconds between two starts
+const SAME = 0.05; // seconds within which two clips count as starting together
 
 /** Whether recording a part again from the same moment replaces the last attempt, or adds to it. */
 export const replaces = signal(true);

@@ -90,7 +90,7 @@ function Legend() {
 
 const PUSH_WORDS = ["light", "firm", "full"]; // for each gear
 
-/** The way into steering, for the Draw bar. */
+/** The Draw bar's button that starts steering, or a hint if a gamepad is connected. */
 function SteerButton() {
   const hasPad = gamepads.value.some(({ isStandard }) => isStandard);
   return hasPad ? (

@@ -11,13 +11,13 @@ import { Note, type Option } from "../../ui/messages";
 const ANIMAL_OPTIONS: readonly Option[] = ["height", "parts"];
 const isOpen = signal(false);
 
-// How a curve was read is worth seeing before any work is built on it.
+// Open the notes on a newly read curve, so that mistakes are seen before work is built on it.
 openedCurve.subscribe((curve) => {
   isOpen.value = !!curve;
-  if (curve) hideToast(); // the toast that may have the first of them
+  if (curve) hideToast(); // it may repeat the first note
 });
 
-// Most hand-drawn lines are slowed somewhere, which is not worth an interruption.
+// Toast each new note, except on slowing down, which happens to most hand-drawn lines.
 const gist = (note: string) => note.replace(/[\d.]+/g, "");
 let told = new Set<string>();
 on("state", ({ notes }) => {
@@ -35,7 +35,7 @@ function apply(option: Option, value: string): void {
   else if (curve) openFile(curve.picked, { ...curve.how, ...curveSetting(option, value) });
 }
 
-/** What was doubted or mended, and where the animal could not do just what was asked. */
+/** Lists what was repaired or guessed, and where the animal could not do what was asked. */
 export function Notes({ take: { notes, remedies } }: { take: State }) {
   if (!notes.length) return null;
   const offers = [...ANIMAL_OPTIONS, ...(openedCurve.value ? CURVE_OPTIONS : [])];

@@ -17,7 +17,7 @@ import { addAction, addJump, hovered, listenForDrawing, routeAt } from "./pointe
 
 const MOST = 60; // jumps or actions shown at once
 
-/** Everything that the Draw tool puts on the stage. It is mounted only while that is in hand. */
+/** Everything that the Draw tool puts on the stage. It is mounted only while that tool is on. */
 export function PathPins() {
   const [stage, take, chosen] = [view.value, state.value, selection.value];
   useEffect(() => (stage ? listenForDrawing(stage) : undefined), [stage]);
@@ -100,7 +100,7 @@ const STEP = 12; // between the places that are tried
 const CLEAR = 3; // round whatever it must not cover
 const IN_THE_WAY = ".pin > button, .corner > *";
 
-/** What can be added at the place that was clicked. */
+/** The menu that adds a jump or an action at the clicked place. */
 function AddMenu({ at, time }: { at: Vec3; time: number }) {
   const element = useRef<HTMLFieldSetElement>(null);
   const drop = useRef<number | null>(null);

@@ -1,5 +1,3 @@
-/** What drawn and steered paths have in common as they end. */
-
 import { signal } from "@preact/signals";
 import { add, distance, normalize, scale, subtract, ZERO } from "../../lib/math";
 import { showToast } from "../../lib/toasts";
@@ -14,7 +12,7 @@ import { type Sketch, stagePoint, type View } from "../../viewport/view";
 import { FAST, MEDIUM } from "./gears";
 import { PAUSE, type PathSample, SpeedMap } from "./speedMap";
 
-export const SHORTEST = 0.8; // hip heights in a path
+export const SHORTEST = 0.8; // hip heights: the shortest drawn or steered path that is kept
 const RUN_IN = 0.4; // seconds of the last path that are played before the next
 
 /** How the next stroke follows the last path. */
@@ -29,8 +27,8 @@ export function playNewPath(start: number): void {
 
 const SNAP = 2.5; // hip heights from the last path's end, within which a stroke starts there
 const BRAKING = 3; // hip heights in which the fast gear comes to a stop
-const MEANT = 3; // hip heights of line drawn fast, beyond which that was no accident
-const LAST_PAUSE = 0.8; // seconds; any less is only the hand getting ready to let go
+const MEANT = 3; // hip heights drawn fast, beyond which the user meant the fast gait
+const LAST_PAUSE = 0.8; // seconds; a shorter pause before the release is not kept
 
 /** The tip of the line being drawn, and the jumps and pauses marked on it so far. */
 export const pen = signal<{
@@ -40,7 +38,7 @@ export const pen = signal<{
   marks: PathSample[];
 } | null>(null);
 
-/** One drag on the floor, from the moment that it is more than a click. */
+/** Records a path from one drag on the floor. */
 export class DrawnPath {
   private readonly stroke: Stroke;
   private readonly speedMap: SpeedMap;
@@ -78,7 +76,7 @@ export class DrawnPath {
     for (const each of coalesced(event)) {
       const at = stagePoint(each);
       let ground = this.stage.groundAt(at);
-      // A hand that starts on the animal's back points at the floor behind it.
+      // A drag that starts on the animal's back points at the floor behind it, so hold the start.
       if (this.leaving && distance(this.leaving, ground) < SNAP * this.animal.hip_height) {
         ground = this.leaving;
       } else this.leaving = null;
@@ -122,7 +120,7 @@ export class DrawnPath {
     playNewPath(done.time);
   }
 
-  /** End with the pause that the hand is holding, or with room to pull up from the fast gear. */
+  /** Ends with the pause that is being held, or adds the distance needed to brake from top gear. */
   private close(released: number): void {
     const { speedMap, animal, sketch } = this;
     const { seconds, ground } = speedMap.last;

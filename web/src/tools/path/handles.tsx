@@ -13,7 +13,7 @@ import { timeUnder } from "./pointerInput";
 export const RISES = [0.65, 3.15];
 const NUDGE = 0.3; // hip heights for each press of an arrow key
 
-/** A path's point, with its place in the row of them. */
+/** A path's control point, with its index. */
 type Handle = PathPoint & { index: number };
 
 const pulled = draft<Handle>();
@@ -49,7 +49,7 @@ export function PathHandles({ path }: { path: PathState }) {
     bend(point, add(from, step));
   };
 
-  // The others are laid out afresh as the path bends, which would only distract from a drag.
+  // Show only the held point, since the others are redistributed as the path bends.
   const shown = held ? [held] : path.points.map((point, index) => ({ ...point, index }));
   return (
     <>

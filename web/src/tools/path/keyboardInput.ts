@@ -16,15 +16,15 @@ const [UP, LEFT, DOWN, RIGHT]: Way[] = [
   [0, -1],
   [1, 0],
 ];
-// By place, which is Z, Q, S and D on an AZERTY keyboard; or else by the letter.
+// Keys are matched by position (Z, Q, S and D on AZERTY), or else by letter.
 const WAYS: Record<string, Way | undefined> = {
   ...{ KeyW: UP, KeyA: LEFT, KeyS: DOWN, KeyD: RIGHT },
   ...{ W: UP, A: LEFT, S: DOWN, D: RIGHT },
   ...{ ArrowUp: UP, ArrowLeft: LEFT, ArrowDown: DOWN, ArrowRight: RIGHT },
 };
-// Each is well within its gear's range in `gears.ts`.
+// The stick push that each gear's key stands for. Each is well within its range in `gears.ts`.
 const GEAR_PUSHES = [0.35, 0.6, 1];
-// By place, since Shift changes what these keys spell.
+// These are matched by position, since Shift changes what the keys type.
 const GEARS: Record<string, number | undefined> = {
   Digit1: SLOW,
   Digit2: MEDIUM,
@@ -83,7 +83,7 @@ addEventListener(
   (event) => {
     sprints = event.shiftKey;
     held.delete(event.code);
-    // Or it would click the button that began the path.
+    // Otherwise Space would click the focused button that began the path.
     if (livePath.value && event.key === " ") event.preventDefault();
     push();
   },
@@ -93,7 +93,7 @@ addEventListener("blur", () => {
   held.clear();
   sprints = false;
 });
-// The camera comes round, and the keys' directions with it.
+// Directions are relative to the camera, which turns, so they are updated every frame.
 everyFrame(push);
 
 shortcut({

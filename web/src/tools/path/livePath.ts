@@ -15,11 +15,11 @@ import { gearSpeeds, PUSHES } from "./gears";
 import { SteerTarget, type StickInput } from "./steerTarget";
 
 const STEP = 1000 / 60; // ms between the samples of a stick's path
-const STALL = 500; // ms without a frame, after which the stick is no longer believed
+const STALL = 500; // ms without a frame, after which the stick is treated as released
 const TRACED = 0.2; // hip heights between the points of the line on the floor
-const TRAIL = 300; // of those points
-const TOP = 2.4; // beats from pressing the button to the top of the jump
-const SETTLED = 9.5; // and to setting off after one on the spot; any sooner makes it a running one
+const TRAIL = 300; // points of that line that are kept
+const TOP = 2.4; // Froude time units from pressing the button to the top of the jump
+const SETTLED = 9.5; // time units before moving off; any fewer turn a standing jump into a run
 const EDGE_CLEARANCE = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
 const STANDING = 0.1; // of the medium gear's speed, under which the animal is shown as standing
 const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
@@ -45,13 +45,13 @@ export function canSteer(): boolean {
   return mode.value === "draw" && workspace.value === "animate" && connection.value === "ready";
 }
 
-/** Where a live path takes up the animal: at the end of the last path. */
+/** Where a live path starts, which is at the end of the last path. */
 export function livePathStart(): { ground: Vec3; heading: number } {
   const [x = 0, y = 0, z = 0] = state.value?.route.points.slice(-3) ?? [];
   return { ground: [x, y, z], heading: state.value?.route.headings.at(-1) ?? 0 };
 }
 
-/** Records a path while the animal follows it, and the camera the animal. */
+/** Records a path in real time, while the animal follows it and the camera follows the animal. */
 export class LivePath implements FrameDriver {
   /** What the animal is being asked to do: a gait, "stand" or "jump". */
   readonly activity = signal("stand");
@@ -65,7 +65,7 @@ export class LivePath implements FrameDriver {
   private reached = 0; // ms of the stroke that have been sampled
   private traced = 0; // ms at which the line on the floor last grew
   private stick: StickInput | null = null;
-  private landing = 0; // ms of the stroke until which a jump has the steering
+  private landing = 0; // ms of the stroke until which a jump blocks steering
   private onTheSpot = false;
   private hasJumped = false;
   private wasBlocked = false;
@@ -152,7 +152,7 @@ export class LivePath implements FrameDriver {
     playNewPath(done.time);
   }
 
-  /** Move the lead on to a time on the page's clock. Its steps are even, whatever the frames do. */
+  /** Advances the target to a time on the page's clock, in fixed steps whatever the frame rate. */
   private catchUp(now: number): void {
     if (this.guide !== "stick" || this.isOver) return;
     const believed = this.reached + STALL;
@@ -178,7 +178,7 @@ export class LivePath implements FrameDriver {
     this.keep(this.reached, target.at);
   }
 
-  /** Whether the animal must pull up now for an edge that lies some way. */
+  /** Whether the animal must brake now for an edge in this direction that is too high to jump. */
   private isBlocked(heading: number): boolean {
     const { target, rig } = this;
     const [[x, , z], blocks] = [target.at, state.peek()?.blocks ?? []];
@@ -206,7 +206,7 @@ export class LivePath implements FrameDriver {
     if (this.guide === "walk")
       this.activity.value = this.gaitAt((1000 * way) / (ms - this.traced || 1));
     [this.drawn, this.traced] = [this.drawn + way, ms];
-    // Only the latest of the line is shown, so that a frame costs the same however long it grows.
+    // Only the end of the line is shown, so that the cost of a frame does not grow with it.
     if (this.sketch.points.length >= TRAIL)
       for (const each of Object.values(this.sketch)) each.shift();
     this.sketch.points.push(ground);
@@ -222,7 +222,7 @@ export type Driver = "keys" | "gamepad";
 
 const lastDriven = signal<{ by: Driver; path: LivePath } | null>(null);
 
-/** Who is steering with no button held. Such a path begins with a push, and ends with a rest. */
+/** The keys or gamepad, if one is steering. Such a path ends after standing for IDLE_TIMEOUT. */
 export const driver = computed(() =>
   lastDriven.value && lastDriven.value.path === livePath.value ? lastDriven.value.by : null,
 );

@@ -36,7 +36,7 @@ function selectPathAt(seconds: number): void {
   if (path) selectPath(path, seconds);
 }
 
-/** The Draw tool: a drag draws, and a click picks a body part or a path. Returns its undoing. */
+/** The Draw tool: a drag draws, and a click picks a part or a path. Returns a function to stop. */
 export function listenForDrawing(stage: View): () => void {
   let pinching = false;
   let pressedAt = 0;
@@ -49,7 +49,7 @@ export function listenForDrawing(stage: View): () => void {
 
   const press = (down: PointerEvent) => {
     pinching = !down.isPrimary;
-    // Two fingers move the camera. A line that was well under way was meant, and is kept.
+    // A second finger moves the camera. The line is kept only if it began well before that.
     if (pinching) stopDrawing(down.timeStamp - pressedAt > TOGETHER, down.timeStamp);
     else pressedAt = down.timeStamp;
     if (!isPrimary(down) || livePath.value) return;
@@ -82,7 +82,7 @@ export function listenForDrawing(stage: View): () => void {
   };
 }
 
-/** Whether there was a line to stop. */
+/** Ends the line being drawn. Returns whether there was one. */
 export function stopDrawing(keep: boolean, released?: number): boolean {
   const ending = drawing;
   drawing = null;
@@ -131,7 +131,7 @@ export function routeAt(route: Route, seconds: number): Vec3 {
   return lerp(pointOf(route, low), pointOf(route, low + 1), index - low);
 }
 
-/** When the route passes within some pixels of a point. Of two passes, the nearer to `near`. */
+/** When the route passes `within` px of a point. Of two passes, it gives the nearer to `near`. */
 export function timeUnder(
   stage: View,
   route: Route,

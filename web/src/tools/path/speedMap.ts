@@ -2,10 +2,10 @@ import { clamp, dampFactor, distance, type Point } from "../../lib/math";
 import type { Animal, Vec3 } from "../../net/protocol";
 import { FAST, gearSpeeds, MEDIUM, SLOW } from "./gears";
 
-// Hand speeds are pixels a second on a laptop, so a gait takes the same hand at any zoom.
+// Hand speeds in px a second on a laptop, so that a gait needs the same speed at any zoom.
 const MEDIUM_HAND = 330;
 const FAST_HAND = 850;
-const LAPTOP = 850; // px: the square root of its stage's area
+const LAPTOP = 850; // px: the square root of the stage's area on a laptop
 const STEP = 3; // px; any less is a tremor
 const SMOOTHING = 0.07; // half-life of the hand's speed, in seconds
 export const PAUSE = 0.4; // seconds of stillness that make the animal stop
@@ -35,7 +35,7 @@ export class SpeedMap {
     this.last = { seconds: 0, ground, activity: animal.gears[SLOW].gait };
   }
 
-  /** Seconds for which the hand has rested. Before its first move, it has not begun. */
+  /** Seconds for which the hand has been still. It is 0 until the first move. */
   stillFor(now: number): number {
     return this.speed === null ? 0 : (now - this.stamp) / 1000;
   }
@@ -71,7 +71,7 @@ export class SpeedMap {
     return [this.last];
   }
 
-  /** Metres a second. It is steep at each change, so that the gait drawn is the gait played. */
+  /** Maps hand speed to m/s. It is steep between gears, so the gait drawn is the gait played. */
   private speedFor(hand: number): number {
     const { medium, fast } = gearSpeeds(this.animal);
     const knots = [

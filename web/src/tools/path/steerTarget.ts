@@ -3,17 +3,19 @@ import type { Animal, Vec3 } from "../../net/protocol";
 import { gearSpeeds, PUSHES } from "./gears";
 
 const GRAVITY = 9.81;
-// In g, and radians a beat. All are within the planner's own limits, so it keeps this timing.
+// Accelerations are in g, and SPIN in radians per Froude time unit. All are within the planner's
+// limits, so it keeps the timing that was steered.
 const SPEED_UP = 0.33;
 const BRAKE = 0.38;
 const TRACTION = 0.5;
 const SPIN = 0.45;
-// The planner moves a jump that has a turn or a stop too near it. Beats, then hip heights.
+// The planner moves a jump that is too near a turn or a stop. STRAIGHT and LANDED are in Froude
+// time units, and RUN_OUT is in hip heights.
 const STRAIGHT = 5;
 const LANDED = 4.4;
 const RUN_OUT = 0.9;
-const SLOWEST_JUMP = 0.55; // in a beat
-const TURN_EASE = 0.09; // seconds in which the last of a turn is made
+const SLOWEST_JUMP = 0.55; // hip heights per Froude time unit
+const TURN_EASE = 0.09; // seconds: the time constant of the end of a turn
 
 /** Where a stick asks to go: a heading on the stage, and how hard, up to 1. */
 export interface StickInput {
@@ -24,7 +26,7 @@ export interface StickInput {
 /** The point that a stick steers. It speeds up, brakes and turns only as an animal can. */
 export class SteerTarget {
   speed = 0; // metres a second
-  readonly timeScale: number; // seconds
+  readonly timeScale: number; // seconds in a Froude time unit
 
   constructor(
     private readonly animal: Pick<Animal, "hip_height" | "gears">,
@@ -34,7 +36,7 @@ export class SteerTarget {
     this.timeScale = Math.sqrt(animal.hip_height / GRAVITY);
   }
 
-  /** Move on by a small step. With no urge, it pulls up. */
+  /** Advances by a small time step. With no stick input, it brakes. */
   step(seconds: number, stick: StickInput | null): void {
     const off = stick ? wrapAngle(stick.heading - this.heading) : 0;
     // It slows for a sharp turn, or it would swing wide of where the stick points.
@@ -43,14 +45,14 @@ export class SteerTarget {
     const wanted = stick ? Math.min(this.speedFor(stick.push), cornering) : 0;
     const most = GRAVITY * seconds;
     this.speed += clamp(wanted - this.speed, -BRAKE * most, SPEED_UP * most);
-    // Turning needs some way on, since a path has no heading but its direction of travel.
+    // It cannot turn on the spot, since a path's only heading is its direction of travel.
     const tightest = this.speed / (0.6 * this.animal.hip_height);
     const spin = Math.min(SPIN / this.timeScale, (TRACTION * GRAVITY) / this.speed, tightest);
     this.heading += clamp(off / TURN_EASE, -spin, spin) * seconds;
     this.coast(seconds);
   }
 
-  /** Metres that it would go on for, if it pulled up now. */
+  /** The metres that it would travel if it braked now. */
   get stoppingDistance(): number {
     return this.speed ** 2 / (2 * BRAKE * GRAVITY);
   }
@@ -79,7 +81,7 @@ export class SteerTarget {
     this.at = [x + way * Math.sin(this.heading), y, z + way * Math.cos(this.heading)];
   }
 
-  /** Metres a second. It leaves out the speeds between two gaits, at which either might be used. */
+  /** Maps a push to m/s. It skips the speeds between two gaits, at which either might be chosen. */
   private speedFor(push: number): number {
     const { medium, fast } = gearSpeeds(this.animal);
     const across = (from: number, to: number, low: number, high: number) =>

@@ -41,12 +41,12 @@ function follow(stage: View, press: PointerEvent, gizmo: Gizmo): void {
   });
 }
 
-/** So that the arrow keys move what has just been picked. */
+/** Focuses the move handle, so that the arrow keys move what was just selected. */
 function focusMove(): void {
   document.querySelector<HTMLElement>(".room-handle.move")?.focus({ preventScroll: true });
 }
 
-/** Select and drag things by their bodies. Returns its undoing. */
+/** Selects and drags props by their bodies. Returns a function to stop. */
 function listen(stage: View): () => void {
   const { canvas } = stage;
   const listening = new AbortController();
@@ -55,7 +55,7 @@ function listen(stage: View): () => void {
     const point = stagePoint(press);
     const prop = propOf(stage.propAt(point));
     if (!prop) {
-      // Not at once, since this may be the first of two fingers.
+      // Deselect only on release, since this may be the first of two fingers.
       drag(press, { move() {}, end: (wandered) => wandered || select(null) });
       return;
     }
@@ -78,7 +78,7 @@ function listen(stage: View): () => void {
   };
 }
 
-/** It moves with the pointer, ahead of the block itself. */
+/** A dragged block's outline, which follows the pointer before the server has moved the block. */
 function Outline({ stage, block }: { stage: View; block: BlockSpec }) {
   const element = useRef<SVGPolygonElement>(null);
   useLayoutEffect(() => {

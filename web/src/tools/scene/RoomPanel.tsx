@@ -148,7 +148,7 @@ export function RoomBar() {
   const take = state.value;
   const ids: Prop["id"][] = take ? [...take.block_ids] : [];
   if (take?.post) ids.push("post");
-  // The way to select by keyboard, and to reach what is hidden.
+  // Selecting the next prop lets a keyboard select, and reaches props that are hidden.
   const next = () => {
     const now = ids.indexOf(selectedProp()?.id ?? -1);
     select(selectionOf(ids[(now + 1) % ids.length]));

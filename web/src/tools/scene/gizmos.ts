@@ -1,4 +1,4 @@
-/** What a drag or an arrow key does with each handle. */
+/** Gizmos: what a drag or an arrow key does with each handle. */
 
 import { clamp, type Point } from "../../lib/math";
 import type { Vec3 } from "../../net/protocol";
@@ -35,9 +35,9 @@ import {
 } from "./shapes";
 
 const SNAP_DISTANCE = 14; // px within which things snap
-const TURN = Math.PI / 12; // for a key
+const TURN = Math.PI / 12; // radians for each arrow key press
 const SNAP_ANGLE = 0.07; // radians
-const STRIDE = 0.25; // hip heights, for a key
+const STRIDE = 0.25; // hip heights for each arrow key press
 
 export interface Gizmo {
   kind: "move" | "turn" | "raise" | "side";
@@ -69,7 +69,7 @@ function reachAt(stage: View, at: Vec3): number {
 }
 
 const level = (stage: View, point: Point, at: Vec3) => flattened(stage.levelAt(point, at[1]));
-/** Up and right mean more. */
+/** The sign of a key's change: up and right increase a value. */
 const more = (way: Point) => way.x - way.y;
 
 export function moveGizmo(stage: View, prop: Prop, at: Vec3): Gizmo {

@@ -1,4 +1,4 @@
-/** New things, and free floor to put them on. */
+/** Adds blocks and the post, on free floor. */
 
 import { clamp } from "../../lib/math";
 import type { BlockSpec, State } from "../../net/protocol";
@@ -26,7 +26,7 @@ const ROUTE_SAMPLES = 600;
 /** Pixels of the stage that the bars and the panel may cover. */
 const COVERED = { left: 24, top: 60, right: 290, bottom: 80 };
 
-/** Rings round the floor in the middle of the picture, the nearest first. */
+/** Yields candidate places in rings round the middle of the picture, the nearest first. */
 function* spots(stage: View): Generator<Spot> {
   const { clientWidth, clientHeight } = stage.canvas;
   const x = (COVERED.left + clientWidth - COVERED.right) / 2;
@@ -45,7 +45,7 @@ function isBehindSomething(stage: View, shape: BlockSpec): boolean {
   });
 }
 
-/** The place that is least in the way: of other things, then of the picture's edge and the path. */
+/** The place that best avoids other props, and then the picture's edges and the path. */
 function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec): Spot {
   const things = take.post ? [...take.blocks, footprint(take.post)] : take.blocks;
   const { points } = take.route;
@@ -79,7 +79,7 @@ function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec)
 export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
   const [take, stage] = [state.value, view.value];
   if (!take || !stage) return;
-  // It matches the latest thing that it could join.
+  // Match the height and heading of the latest block that the new one could join.
   const partner = take.blocks.findLast((block) => isRamp(block) !== (kind === "ramp"));
   const height = (partner && edgeOf(partner, highSide(partner)).height) || 1.2 * hip();
   const heading = partner?.heading ?? QUARTER;

@@ -23,16 +23,16 @@ export type Prop = Block | Post;
 
 export const hip = () => animal.value?.hip_height ?? 1;
 
-/** In hip heights. */
+/** Limits on sizes, in hip heights. */
 export const SMALLEST = 0.5;
 export const LOWEST = 0.1;
 export const POST_HEIGHTS = [1.5, 6] as const;
 const LARGEST = 400;
 
-/** The share of a step within which it snaps. Just over half, so that none skips a neighbour. */
+/** The share of a key's step within which it snaps. Over half, so no neighbour is skipped. */
 export const HALF_STEP = 0.51;
 
-/** Metres, within the engine's limits for a post. */
+/** Converts hip heights to metres, within the engine's limits for a post's height. */
 export const postHeight = (hips: number) => clamp(hips * hip(), 0.05, 20);
 
 export function propOf(id: Prop["id"] | null): Prop | null {
@@ -65,7 +65,7 @@ export function neighbours(prop: Prop): BlockSpec[] {
   return take?.blocks.filter((_, index) => take.block_ids[index] !== prop.id) ?? [];
 }
 
-/** Without the ramps that a platform may be carrying, which would hold it back as it is raised. */
+/** A block's neighbours, except ramps that rise with it, whose height it would snap back to. */
 function unmoved(block: Block): BlockSpec[] {
   const saved = state.value && blockOf(state.value, block.id);
   if (!saved || isRamp(saved)) return neighbours(block);
@@ -74,7 +74,7 @@ function unmoved(block: Block): BlockSpec[] {
   return neighbours(block).filter((other) => !follows(other));
 }
 
-/** Of a post, a platform, or a ramp's high end. */
+/** The height of a post, a platform, or a ramp's high end. */
 export function heightOf({ id, spec }: Prop): number {
   return id === "post" ? spec.height : edgeOf(spec, highSide(spec)).height;
 }

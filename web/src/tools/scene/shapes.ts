@@ -41,7 +41,7 @@ export interface Edge extends Spot {
   /** The heading that points out of the block. */
   facing: number;
   half: number;
-  /** Of its middle. */
+  /** The height of its midpoint. */
   height: number;
   level: boolean;
 }
@@ -95,20 +95,20 @@ export function overlap(one: BlockSpec, other: BlockSpec, margin: number): boole
   return !parts(one, other) && !parts(other, one);
 }
 
-/** With one side pulled to make a new size. The opposite side stays. */
+/** The block with one side moved to give a new size. The opposite side stays. */
 export function resized(block: BlockSpec, side: Side, size: number): BlockSpec {
   const growth = size - block[sizeOf(side)];
   const middle = stepped(block, block.heading + side * QUARTER, growth / 2);
   return { ...block, ...middle, [sizeOf(side)]: size };
 }
 
-/** With one end of a ramp at a height, or the whole of a platform. */
+/** The block with a new height for one end of a ramp, or for the whole of a platform. */
 export function withHeight(block: BlockSpec, side: Side, height: number): BlockSpec {
   if (!isRamp(block)) return { ...block, height, far_height: null };
   return side === 0 ? { ...block, far_height: height } : { ...block, height };
 }
 
-/** The arm and the string keep their proportions, within the limits for a post. */
+/** The post at a new height. Its arm and string scale with it, within the engine's limits. */
 export function postOfHeight(post: PostSpec, height: number): PostSpec {
   const share = (metres: number, most: number) => height * clamp(metres / post.height, 0.151, most);
   return { ...post, height, arm: share(post.arm, 2.99), string: share(post.string, 0.899) };

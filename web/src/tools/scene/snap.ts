@@ -19,8 +19,8 @@ import {
   withHeight,
 } from "./shapes";
 
-const ASKEW = 10 * DEGREE; // that a block is turned to lie against another
-const RAMP_ASKEW = 50 * DEGREE; // likewise for a ramp's top, which is always meant to meet something
+const ASKEW = 10 * DEGREE; // the most that a block is turned to lie against another
+const RAMP_ASKEW = 50 * DEGREE; // the same for a ramp's top, which should always meet something
 
 /** The nearest mark within reach, or else the value itself. */
 function snapped(value: number, marks: number[], reach: number): number {
@@ -59,14 +59,14 @@ function edgeContacts(block: BlockSpec, others: BlockSpec[], reach: number): Edg
   return found.sort((a, b) => rank(a) - rank(b));
 }
 
-/** Where a ramp's top meets a level edge, whichever of them is in hand takes the other's height. */
+/** Where a ramp's top meets a level edge, the block being moved takes the other's height. */
 function levelled(block: BlockSpec, { mine, theirs, other }: EdgeContact): BlockSpec {
   const joins = isRamp(block) ? isTop(block, mine) && theirs.level : isTop(other, theirs);
   const least = isRamp(block) ? edgeOf(block, lowSide(block)).height : 0;
   return joins && theirs.height > least ? withHeight(block, mine.side, theirs.height) : block;
 }
 
-/** Drawn against a neighbour, and into line with its middle or a corner. */
+/** The block snapped against a neighbour, and into line with its middle or a corner. */
 export function docked(block: BlockSpec, others: BlockSpec[], reach: number): BlockSpec {
   const [contact] = edgeContacts(block, others, reach);
   if (!contact) return block;
@@ -82,7 +82,7 @@ export function docked(block: BlockSpec, others: BlockSpec[], reach: number): Bl
   return levelled({ ...block, ...middle, heading: wrapAngle(block.heading + turn) }, contact);
 }
 
-/** With a side that is being pulled drawn on to a neighbour that it faces squarely. */
+/** The block with the side being dragged snapped to a neighbour that it faces squarely. */
 export function stretched(
   block: BlockSpec,
   side: Side,
@@ -104,7 +104,7 @@ export function snappedHeight(height: number, others: BlockSpec[], reach: number
   );
 }
 
-/** Square with a neighbour, or else to an eighth of a turn. */
+/** The heading snapped square with a neighbour, or else to an eighth of a turn. */
 export function snappedHeading(heading: number, others: BlockSpec[], reach: number): number {
   const square = others.map((other) => heading - wrapAngle(heading - other.heading, QUARTER));
   return wrapAngle(snapped(heading, [...square, heading - wrapAngle(heading, QUARTER / 2)], reach));

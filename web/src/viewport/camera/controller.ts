@@ -22,8 +22,8 @@ import {
 } from "./shots";
 
 const LOWEST = 0.03; // radians of pitch
-const FLANK = 1.25; // yaw from the nose at which a paw and what it reaches for are both seen
-const CHASE = { pitch: 0.42, portraits: 2, lead: 1.6 }; // the lead is in camera distances
+const FLANK = 1.25; // radians from the nose at which a paw and what it reaches for are both seen
+const CHASE = { pitch: 0.42, portraits: 2, lead: 1.6 }; // in close-up and camera distances
 const RANGE = [2, 2000]; // hip heights from the camera to its target
 
 interface Viewpoint {
@@ -46,16 +46,16 @@ export class CameraController {
   private readonly transition = new CameraTransition();
   private held = false;
   private close = false;
-  // What to go back to when each passing use of the camera ends.
+  // The viewpoints to restore when each temporary use of the camera ends.
   private beforeCloseUp: Viewpoint | null = null;
   private beforeRoom: (Viewpoint & { orbit: Shot }) | null = null;
   private beforeReveal: Shot | null = null;
   private beforeChase: (Viewpoint & { how: Chase }) | null = null;
   private isRoomMode = false;
-  private aside = 0; // share of the distance by which a camera that follows looks past the animal
-  private keepInViewFor = 0; // seconds for which a fixed camera still keeps the animal in
+  private aside = 0; // how far a following camera aims beside the animal, over its distance
+  private keepInViewFor = 0; // seconds for which a fixed camera still pans after the animal
 
-  /** `size` is the picture's, and the others give points that hold the path and the furniture. */
+  /** `size` is the viewport's. `route` and `furniture` return the points that bound each. */
   constructor(
     private readonly size: ViewportSize,
     route: () => Vector3[],
@@ -107,7 +107,7 @@ export class CameraController {
     else if (this.mode !== "orbit") this.enter(this.mode, this.settingFor(this.mode));
   }
 
-  /** It starts from the same side, so that a stick points where it did. */
+  /** Follows a steered animal. The yaw is kept at first, so that the stick's directions hold. */
   chase(how: Chase | null): void {
     const { beforeChase } = this;
     this.beforeChase = how && {
@@ -127,7 +127,7 @@ export class CameraController {
     }
   }
 
-  /** While the room is arranged, frame its furniture if little is in view. Then go back. */
+  /** Frames the furniture for the Room tool if little is in view, and goes back afterwards. */
   showRoom(arranging: boolean): void {
     if (arranging === this.isRoomMode || this.close || this.held) return;
     this.isRoomMode = arranging;
@@ -145,7 +145,7 @@ export class CameraController {
     }
   }
 
-  /** Ease aside, and back if need be, until some points are clear of the controls. */
+  /** Pans, and pulls back if it must, until some points are clear of the controls. */
   reveal(points: readonly Vector3[]): void {
     const from = this.goal();
     const to = shotIncluding(from, points, this.size);
@@ -174,7 +174,7 @@ export class CameraController {
     this.transition.start(this.shot);
   }
 
-  /** A glide that is stopped goes on afterwards, so an early drag cannot strand the camera. */
+  /** Freezes the camera. An interrupted transition resumes afterwards, so it always arrives. */
   hold(held: boolean): void {
     if (held === this.held) return;
     this.held = held;
@@ -189,7 +189,7 @@ export class CameraController {
     this.enter(mode, this.presets.overview(mode === "top" ? this.setting : angle));
   }
 
-  /** Radians. Side and Top are angles, so turning away from them leaves them. */
+  /** Orbits by radians. Side and Top are fixed angles, so this leaves those modes. */
   turn(yaw: number, pitch: number, glides = false): void {
     if (this.held) return;
     this.stay();
@@ -223,7 +223,7 @@ export class CameraController {
     if (glides) this.transition.start(this.shot, 0.25);
   }
 
-  /** Slide over the floor, by shares of the picture's height. That lets go of the animal. */
+  /** Pans over the floor, by shares of the viewport's height. The camera stops following. */
   pan(across: number, down: number): void {
     if (this.held) return;
     this.stay();
@@ -247,7 +247,7 @@ export class CameraController {
       maxLag,
     });
     if (this.beforeChase && this.mode === "follow") {
-      // Turning with the animal's heading, it would chase a stick that is held back in circles.
+      // Ignore the animal's turning, or holding the stick back would make both go in circles.
       const across = this.beforeChase.how === "trailing" ? carried.dot(axes(this.shot).right) : 0;
       this.setting.yaw +=
         bearing - this.followTarget.bearing - across / (CHASE.lead * this.shot.distance);
@@ -260,7 +260,7 @@ export class CameraController {
     this.shot = this.transition.towards(goal, seconds);
   }
 
-  /** Where the camera is: never in a block or under the floor. */
+  /** The camera's position, raised clear of blocks and the floor. */
   eye(): Vector3 {
     const eye = eyeOf(this.shot);
     return eye.setY(
@@ -268,7 +268,7 @@ export class CameraController {
     );
   }
 
-  /** The setting as a shot of the stage. */
+  /** The current setting as a shot in the stage's axes. */
   private goal(): Shot {
     const goal = copyShot(this.setting);
     if (!this.follows) return goal;

@@ -14,7 +14,7 @@ interface FollowOptions {
   maxLag: number;
 }
 
-/** The animal's place and heading, smoothed so that a camera can be hung from them. */
+/** The animal's position and heading, smoothed for a following camera. */
 export class FollowTarget {
   readonly centre = new Vector3();
   readonly anchor = new Vector3(); // the centre, smoothed
@@ -34,7 +34,7 @@ export class FollowTarget {
     this.bearing = this.heading;
   }
 
-  /** Move on by some seconds. Gives how far that carries a camera that travels along. */
+  /** Advances by some seconds. Returns how far a following camera is carried, in metres. */
   advance(seconds: number, frame: Frame, { isRunning, isBeside, maxLag }: FollowOptions): Vector3 {
     const unit = sharedUniforms.unit.value;
     const step = new Vector3(...frame.centre).sub(this.centre);
@@ -46,13 +46,13 @@ export class FollowTarget {
       this.extraPitch = 0;
       if (isBeside) this.face();
     } else if (seconds > 0) {
-      // Moving with the animal's speed, it can be slow to correct and still not lag.
+      // Feeding the velocity forward lets the correction be slow without the camera lagging.
       const speed = step.setY(0).multiplyScalar(isRunning ? 1 / seconds : 0);
       this.velocity.lerp(speed, dampFactor(seconds, isRunning ? 0.15 : 0.04));
     }
     const carried = isCut ? step : this.velocity.clone().multiplyScalar(seconds);
     const lag = this.anchor.clone().add(carried).sub(this.centre);
-    // Breathing and swaying on the spot do not move it.
+    // A dead zone keeps breathing and swaying from moving the camera.
     lag.setLength(
       lag.length() - Math.max(lag.length() - 0.08 * unit, 0) * dampFactor(seconds, 0.25),
     );

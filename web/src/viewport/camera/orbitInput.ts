@@ -47,7 +47,7 @@ export function listenForOrbit(
       const after = pinchOf(fingers.set(event.pointerId, at));
       if (!before || !after) return;
       zoom(before.span / after.span, after.middle);
-      // Fingers never pinch without wandering, which must not let go of an animal being followed.
+      // A pinch always drifts. Orbit with that drift, since panning would stop following.
       if (controller.follows) {
         const { x, y } = after.middle;
         controller.turn((before.middle.x - x) * TURN, (y - before.middle.y) * TURN);

@@ -10,7 +10,7 @@ export class CameraPresets {
   /** How far the animal reaches from its middle, in hip heights. */
   radius = 1.5;
 
-  /** `centre` is the animal's, and the others give points that hold the path and the furniture. */
+  /** `centre` is the animal's. `route` and `furniture` return the points that bound each. */
   constructor(
     private readonly size: ViewportSize,
     private readonly centre: Vector3,
@@ -26,7 +26,7 @@ export class CameraPresets {
     );
   }
 
-  /** A take's path, or a floor to draw on if it has none. */
+  /** The first shot of a take: its path, or some floor to draw on if it has none. */
   initialShot(isEmpty: boolean): Shot {
     const shot = isEmpty ? this.home() : this.overPath();
     // A take that roams far would leave the animal a speck.
@@ -35,7 +35,7 @@ export class CameraPresets {
     return { ...HOME, target: this.centre.clone(), distance: furthest / 1.5 };
   }
 
-  /** Measured from the animal's place and heading, for a camera that is now `off` its nose. */
+  /** A shot relative to the animal, for a camera that is now `off` radians from its nose. */
   followShot(mode: "follow" | "side", off: number, close: boolean): Shot {
     const side = off < 0 ? -1 : 1;
     const distance = this.closeUpDistance() * (close ? 1 : 1.4);
@@ -45,7 +45,7 @@ export class CameraPresets {
     return { target, yaw: side * quarter, pitch: close ? 0.24 : 0.36, distance };
   }
 
-  /** Everything from overhead, squared up from a yaw. */
+  /** Everything from overhead, at the quarter turn nearest to `yaw`. */
   topShot(yaw: number): Shot {
     return this.overview({ yaw: Math.round(yaw / (Math.PI / 2)) * (Math.PI / 2), pitch: DOWN });
   }
@@ -70,7 +70,7 @@ export class CameraPresets {
     return { target: new Vector3(1.8, 0, 2.2).multiplyScalar(unit), ...HOME, distance };
   }
 
-  /** The path and the animal, with some floor to draw on round even a short one. */
+  /** A shot of the path and the animal, with floor to draw on round even a short path. */
   private overPath(): Shot {
     const points = [...this.around(), ...this.route()];
     const fitted = fit(points, HOME, this.size);
@@ -80,7 +80,7 @@ export class CameraPresets {
     return shotIncluding({ target, ...HOME, distance }, points, this.size);
   }
 
-  /** The floor about the animal. */
+  /** The corners of a square of floor round the animal. */
   private around(): Vector3[] {
     const reach = 2 * this.radius * sharedUniforms.unit.value;
     return [-reach, reach].flatMap((x) =>

@@ -2,10 +2,10 @@ import { Box3, MathUtils, Vector2, Vector3 } from "three";
 import { wrapAngle } from "../../lib/math";
 import { uiScale } from "../../ui/size";
 
-export const FOV = 29; // degrees, from the top of the picture to its foot
+export const FOV = 29; // the vertical field of view, in degrees
 export const TAN_HALF_FOV = Math.tan(MathUtils.degToRad(FOV / 2));
 
-/** Where a camera is, as seen from what it looks at. A yaw of 0 is on the +Z side. */
+/** A camera's pose as an orbit round its target. A yaw of 0 is on the +Z side. */
 export interface Shot {
   target: Vector3;
   yaw: number;
@@ -26,7 +26,7 @@ export class ViewportSize extends Vector2 {
   }
 }
 
-/** How far the clear part of a picture reaches from its middle, for each metre of depth. */
+/** The extents of the view that controls leave clear, as tangents of angles from its centre. */
 export function safeArea(size: ViewportSize) {
   const reach = (covered: number) =>
     TAN_HALF_FOV * Math.max(1 - (2 * covered * uiScale.peek()) / size.y, 0.4);
@@ -55,7 +55,7 @@ export function eyeOf(shot: Shot): Vector3 {
   return axes(shot).back.multiplyScalar(shot.distance).add(shot.target);
 }
 
-/** The target moves in step with the distance, which keeps what both shots hold in the picture. */
+/** Interpolates two shots. Target and distance move together, so what both show stays in view. */
 function lerpShot(from: Shot, to: Shot, share: number): Shot {
   return {
     target: from.target.clone().lerp(to.target, share),
@@ -111,7 +111,7 @@ export function fit(
   };
 }
 
-/** How far the shot must slide over the floor to have a point within a share of its clear part. */
+/** The pan over the floor that brings a point within a `share` of the safe area. */
 export function overshoot(shot: Shot, point: Vector3, size: ViewportSize, share: number): Vector3 {
   const { right, up, back } = axes(shot);
   const ahead = new Vector3(-Math.sin(shot.yaw), 0, -Math.cos(shot.yaw));
@@ -136,7 +136,7 @@ export function overshoot(shot: Shot, point: Vector3, size: ViewportSize, share:
   );
 }
 
-/** The shot slid, and drawn back if it must be, by the least that has some points in the clear. */
+/** The shot panned, and pulled back if it must be, by the least that shows all the points. */
 export function shotIncluding(shot: Shot, points: readonly Vector3[], size: ViewportSize): Shot {
   const { right, up, back } = axes(shot);
   const eye = eyeOf(shot);
@@ -184,7 +184,7 @@ export class CameraTransition {
 
   start(from: Shot, seconds = TRANSITION_TIME): void {
     if (reducedMotion.matches) return;
-    // A brief one that interrupts another starts at speed, so that a held key does not stall.
+    // A short transition that interrupts another starts at speed, so a held key does not stall.
     const elapsed = this.underWay && seconds < TRANSITION_TIME ? 0.3 * seconds : 0;
     this.underWay = { from: copyShot(from), seconds, elapsed };
   }

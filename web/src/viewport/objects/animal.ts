@@ -51,7 +51,7 @@ export class AnimalModel extends Group {
     super();
     this.skins = meshesOf(model) as SkinnedMesh[];
     for (const skin of this.skins) {
-      skin.boundingSphere = this.reach; // its own would be that of the first pose
+      skin.boundingSphere = this.reach; // three.js would keep the first pose's
       const blank = (width: number) =>
         new BufferAttribute(
           new Float32Array(width * skin.geometry.attributes.position.count),
@@ -71,7 +71,7 @@ export class AnimalModel extends Group {
 
   pose({ rotations, shifts }: Frame, blocks: readonly BlockSpec[]): void {
     const { bones, boneInverses } = this.skins[0].skeleton;
-    if (rotations.length !== 4 * bones.length) return; // of the animal before this one
+    if (rotations.length !== 4 * bones.length) return; // a frame for the previous animal
     bones.forEach((bone, joint) => {
       bone.quaternion.fromArray(rotations, 4 * joint).normalize();
       bone.position.fromArray(shifts, 3 * joint).add(this.offsets[joint]);
@@ -165,7 +165,7 @@ class SkeletonOverlay extends Group {
         mesh.instanceMatrix.needsUpdate = true;
       }
     };
-    // A root that lies on the ground carries the body, but is no part of it.
+    // A root joint on the ground is not part of the body, so it is not drawn.
     const isReal = (joint: JointInfo | undefined) =>
       !!joint && (joint.parent >= 0 || joint.rest[1] > 0.1 * this.unit);
     this.joints.forEach((joint, index) => {

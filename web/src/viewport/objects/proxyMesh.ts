@@ -24,7 +24,7 @@ interface Vertex {
   owner: number;
 }
 
-/** A coarse copy of the skin, cheap enough to pose here. It casts the shadows and is picked. */
+/** A decimated copy of the skin, skinned on the CPU. It is used for shadows and picking. */
 export class ProxyMesh {
   readonly mesh = new Mesh(new BufferGeometry());
   readonly bounds = new Box3();
@@ -67,7 +67,7 @@ export class ProxyMesh {
     this.mesh.frustumCulled = false;
   }
 
-  /** `moves` take each joint's skin from rest to where it is now. */
+  /** Skins the mesh. `moves` are the joints' skinning matrices. */
   pose(moves: Matrix4[], blocks: readonly BlockSpec[]): void {
     const [point, part] = [new Vector3(), new Vector3()];
     this.bounds.makeEmpty();

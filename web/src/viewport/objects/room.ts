@@ -28,15 +28,15 @@ import {
   sharedUniforms,
 } from "../render/materials";
 import blockShader from "../render/shaders/block.glsl?raw";
+import flat from "../render/shaders/decal.glsl?raw";
 import floor from "../render/shaders/floor.glsl?raw";
-import flat from "../render/shaders/lying.glsl?raw";
 import rug from "../render/shaders/rug.glsl?raw";
 import spot from "../render/shaders/spot.glsl?raw";
 import sun from "../render/shaders/sun.glsl?raw";
 import { type ShadowMaps, shadowUniforms } from "../render/shadows";
 import { boxCorners, corners, farHeight, heightAt, UP } from "../terrain";
 
-/** Boards, a rug and sunshine. Nothing here stands up, so nothing can be walked through. */
+/** The floorboards, a rug and patches of sunlight. All are flat, so none is an obstacle. */
 export class Floor extends Group {
   private readonly boards = new Mesh(SQUARE, shader(flat + floor));
   private readonly touches = new Group();
@@ -59,7 +59,7 @@ export class Floor extends Group {
     this.add(this.boards, this.touches.add(mat, ...windows));
   }
 
-  /** Lie under all that the haze leaves clear. */
+  /** Resizes the floor to cover everything that the haze leaves visible. */
   spread(): void {
     const { x, y: z, z: reach } = sharedUniforms.haze.value;
     this.boards.position.set(x, 0, z);
@@ -156,7 +156,7 @@ export class Furniture extends Group {
     this.birdShadow.scale.setScalar(birdSize);
   }
 
-  /** Points about the bird, its string and its shadow, if they have moved since last asked. */
+  /** Points that bound the bird, its string and its shadow, if they moved since the last call. */
   movedPoints(): Vector3[] {
     if (!this.props || !this.post) return [];
     const { bird, string, birdSize } = this.props;
@@ -190,7 +190,7 @@ export class Furniture extends Group {
     return nearest < Infinity ? nearest : null;
   }
 
-  /** Points that a picture of the whole room must hold. */
+  /** Points that bound all of the furniture. */
   extremes(): Vector3[] {
     const points = this.specs.flatMap(corners).flatMap((top) => [top, top.clone().setY(0)]);
     return [...points, ...this.postExtremes()];
@@ -204,7 +204,7 @@ export class Furniture extends Group {
     return [foot, tip];
   }
 
-  /** Fade the post while it hides a ball from an eye. Returns whether its look has changed. */
+  /** Fades the post while it hides a sphere from the eye. Returns whether its opacity changed. */
   fadePost(eye: Vector3, ball: Sphere | null, seconds: number): boolean {
     if (!this.props || !this.post) return false;
     const { post } = this.props;
@@ -217,7 +217,7 @@ export class Furniture extends Group {
       ];
       const miss = Math.sqrt(ray.distanceSqToSegment(post.position, top, hit));
       const share = hit.distanceTo(eye) / ball.center.distanceTo(eye);
-      // Once faded it must get well clear, or it would flicker as the animal sways.
+      // Hysteresis keeps the post from flickering as the animal sways.
       const reach = (this.postOpacity < 1 ? 1.1 : 0.95) * ball.radius;
       hides = share < 1 && miss < share * reach;
     }

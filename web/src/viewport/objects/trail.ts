@@ -159,7 +159,7 @@ export class Trail extends Group {
     this.fill(ribbons, marks);
   }
 
-  /** Returns points about the part that has changed. */
+  /** Shows a line being drawn. Returns points that bound the part that has changed. */
   showSketch(sketch: Sketch | null, blocks: readonly BlockSpec[]): Vector3[] {
     const [ribbons, marks] = [new Ribbons(), new Marks(blocks)];
     const line =
@@ -209,7 +209,7 @@ export function routeAbout({ route }: State, now: number, reach = REACH): Vector
   return Array.from({ length: last - first + 1 }, (_, index) => pointOf(route, first + index));
 }
 
-/** A box about two lines, from the last point that they share. */
+/** The bounding box of two lines, from the last point that they share. */
 function difference(old: RibbonPoint[], line: RibbonPoint[]): Box3 {
   const isSame = (at: number) =>
     old[at].activity === line[at].activity && old[at].point.equals(line[at].point);

@@ -14,23 +14,23 @@ import {
   Texture,
   Vector3,
 } from "three";
-import flat from "./shaders/lying.glsl?raw";
+import flat from "./shaders/decal.glsl?raw";
 import shared from "./shaders/shared.glsl?raw";
 
-/** Towards the sun. */
+/** The unit vector towards the sun. */
 export const SUN = new Vector3(0.2, 0.82, 0.54).normalize();
 
-/** A colour as the screen has it. Only the animal and the props are lit in linear light. */
+/** A display (sRGB) colour, unconverted. Only the animal and the props are lit in linear light. */
 export function screenColour(colour: string): Color {
   return new Color().setStyle(colour, LinearSRGBColorSpace);
 }
 
-/** What every shader knows. */
+/** The uniforms that every shader has. */
 export const sharedUniforms = {
   key: { value: SUN },
   /** Metres in a hip height. */
   unit: { value: 1 },
-  /** The x and z about which the room is clear, and how far from there it has faded away. */
+  /** The x and z of the haze's centre, and the metres from there at which the room has gone. */
   haze: { value: new Vector3(0, 0, 1) },
   backdrop: { value: screenColour("#f8ecd9") },
   /** The size of a CSS pixel, a metre from the camera. */
@@ -51,7 +51,7 @@ export const ORDER = {
   fading: 9,
 };
 
-/** Blends, yet keeps its place in ORDER, which three's transparent materials would not. */
+/** Alpha blending that keeps its place in ORDER, as three's `transparent` materials would not. */
 export const ALPHA_BLEND: ShaderMaterialParameters = {
   blending: CustomBlending,
   blendSrc: SrcAlphaFactor,
@@ -80,7 +80,7 @@ export function meshesOf(root: Object3D): Mesh[] {
   return meshes;
 }
 
-/** Take something off the stage and free what it held on the graphics card. */
+/** Removes an object from the scene, and frees its GPU resources. */
 export function disposeObject(root: Object3D): void {
   root.removeFromParent();
   for (const { geometry, material } of meshesOf(root)) {

@@ -12,9 +12,9 @@ import { ALPHA_BLEND, meshesOf, ORDER, shader } from "./materials";
 import coat from "./shaders/coat.glsl?raw";
 import { type ShadowMaps, shadowUniforms } from "./shadows";
 
-const FAINTEST = 0.04; // alpha
+const FAINTEST = 0.04; // the alpha under which a transparent fragment is discarded
 
-/** One of the server's models, in the stage's own light. `chosen` tints it, from 0 to 1. */
+/** Loads a model from the server, with the stage's shader. `chosen` tints it, from 0 to 1. */
 export async function loadModel(
   name: "animal" | "post",
   query: Record<string, string>,
@@ -46,7 +46,7 @@ export async function loadModel(
       SHINE_MAP: !!emissiveMap,
       UNLIT: own instanceof MeshBasicMaterial,
     };
-    // It still writes depth, since many a solid coat is marked as blending.
+    // It still writes depth, since many opaque coats are marked as blended.
     const blending = transparent && { ...ALPHA_BLEND, depthWrite: true };
     mesh.material = shader(coat, uniforms, { side, defines, vertexColors, ...blending });
     mesh.renderOrder = transparent ? ORDER.sheer : ORDER.solid;

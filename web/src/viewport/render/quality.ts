@@ -1,10 +1,10 @@
-/** A way to draw a picture that is all moving. One that is still is always drawn at its best. */
+/** A quality level for frames in which everything moves. A still frame is always drawn at BEST. */
 export interface Quality {
-  /** Whether every edge is smoothed, or only those about the animal. */
+  /** Whether the whole frame is antialiased, or only the region round the animal. */
   smooth: boolean;
   /** The most pixels drawn to each CSS pixel. */
   ratio: number;
-  /** The ms between frames past which the next grade is better. Blur is the last resort. */
+  /** The frame time above which the next level down is used. Resolution is lowered last. */
   maxFrameMs: number;
 }
 
@@ -15,18 +15,18 @@ const QUALITIES: Quality[] = [
   { smooth: false, ratio: 0.75, maxFrameMs: 140 },
   { smooth: false, ratio: 0.55, maxFrameMs: Infinity },
 ];
-const NO_GPU = 2; // the best grade that is tried in software
-const SAMPLE = 9; // frames that are judged together
+const NO_GPU = 2; // the best level that is tried with software rendering
+const SAMPLE = 9; // frames whose median time is judged
 
 export const BEST = QUALITIES[0];
 
-/** Chooses a grade from how long frames take. */
+/** Chooses a quality level from how long frames take. */
 export class AdaptiveQuality {
   private level: number;
   private readonly best: number;
   private intervals: number[] = [];
   private easy = 0; // samples in a row with time to spare
-  private needed = 4; // of those, before a better grade is tried
+  private needed = 4; // easy samples needed before a better level is tried
 
   constructor(isSoftware: boolean) {
     this.level = this.best = isSoftware ? NO_GPU : 0;
@@ -36,7 +36,7 @@ export class AdaptiveQuality {
     return QUALITIES[this.level];
   }
 
-  /** Count the ms that a whole, moving picture took. */
+  /** Records the ms that a full redraw took. */
   record(interval: number): void {
     if (this.intervals.push(interval) < SAMPLE) return;
     const median = this.intervals.sort((a, b) => a - b)[SAMPLE >> 1];
@@ -46,7 +46,7 @@ export class AdaptiveQuality {
     if (median > this.quality.maxFrameMs) {
       this.level += 1;
     } else if (this.easy >= this.needed) {
-      // Each try waits longer than the last, so it cannot flicker between two grades.
+      // Each try waits longer than the last, so it cannot flicker between two levels.
       [this.level, this.easy, this.needed] = [this.level - 1, 0, 3 * this.needed];
     }
   }

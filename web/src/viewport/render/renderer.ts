@@ -14,22 +14,22 @@ import { shader, sharedUniforms } from "./materials";
 import { AdaptiveQuality, BEST, type Quality } from "./quality";
 import copy from "./shaders/copy.glsl?raw";
 
-const SETTLE = { ms: 300, ticks: 4 }; // of stillness, before the picture is drawn at its best
-const FEWEST = 5e5; // pixels; fewer would blur the picture and save next to nothing
-const IDLE_AFTER = 1500; // ms without input after which a slow machine breathes at fewer frames
+const SETTLE = { ms: 300, ticks: 4 }; // the stillness before a redraw at the best quality
+const FEWEST = 5e5; // pixels in the smallest buffer; fewer would blur it and save next to nothing
+const IDLE_AFTER = 1500; // ms without input, after which a slow machine draws fewer frames
 const IDLE_INTERVAL = { ms: 80, ticks: 2 }; // between those frames
-const MARGIN = 12; // CSS pixels about a patch, which hold the width of a line
+const MARGIN = 12; // CSS pixels round a patch, to cover the width of a line
 
-/** A moment, by the clock and by the count of the browser's frames, which may be slow. */
+/** A time in ms and in browser frames. Both are counted, since frames may be slow. */
 interface FrameTime {
   ms: number;
   ticks: number;
 }
 
 /**
- * Puts the scenery on the canvas with as little work as it can. With no GPU, smoothing edges
- * doubles the cost of a pixel. So while all else is still, only a patch about the animal is
- * drawn; and while all is moving, only that patch is smoothed.
+ * Draws the scene with as little work as it can. Without a GPU, antialiasing doubles the cost of a
+ * pixel. So while all else is still, only a patch round the animal is redrawn; and while everything
+ * moves, only that patch is antialiased.
  */
 export class Renderer {
   private readonly renderer: WebGLRenderer;
@@ -41,11 +41,11 @@ export class Renderer {
   );
   private lastPatch = new Box2();
   private isRough = false;
-  private run = 0; // whole pictures in quick succession
+  private run = 0; // full redraws in quick succession
   private now: FrameTime = { ms: 0, ticks: 0 };
-  private whole = this.now; // when all of it was last drawn
-  private posed = this.now; // when the animal was
-  private input = 0; // ms
+  private whole = this.now; // the time of the last full redraw
+  private posed = this.now; // the time at which the animal was last drawn
+  private input = 0; // ms at the last input
 
   /** Throws if the browser has no WebGL 2. */
   constructor(
@@ -85,7 +85,7 @@ export class Renderer {
     const sketchChanges = scene.takeSketchChanges();
 
     if (scene.stale === "all") {
-      // One change is not worth a change of sharpness.
+      // A single change is not worth a visible change of resolution.
       const ratio = this.run++ < 2 ? BEST.ratio : adaptive.quality.ratio;
       this.drawWhole(size, about, { ...adaptive.quality, ratio });
     } else if (this.isRough && !this.run && !scene.isSketching) {

@@ -16,11 +16,11 @@ import {
 import { floorDecal, ORDER, SUN, shader } from "./materials";
 import blur from "./shaders/blur.glsl?raw";
 import caster from "./shaders/caster.glsl?raw";
-import shade from "./shaders/shade.glsl?raw";
+import shade from "./shaders/shadow.glsl?raw";
 
 const ANY = new Camera(); // these shaders do their own projecting
 
-/** Soft shadows: a small, blurred map of what some casters hide from the sun and from the sky. */
+/** A small, blurred shadow map. It holds shadows from the sun, and occlusion from overhead. */
 export class ShadowMap {
   readonly casters = new Scene();
   readonly map;

@@ -6,11 +6,11 @@ import { sharedUniforms } from "./materials";
 const PIXEL = 0.0012; // radians, about what a headset resolves
 const LEAST_REACH = 20; // metres of clear floor, which a standing person expects
 
-/** The scenery, lent to a headset. The stage's own picture waits until it is given back. */
+/** Draws the scene in a headset, with the headset's own WebGL context. */
 export class XrRenderer implements XrView {
   private readonly haze = sharedUniforms.haze.value.clone();
 
-  /** `props` are shown among the scenery. */
+  /** `props` are added to the scene until `end`. */
   constructor(
     private readonly scene: StageScene,
     private readonly props: Object3D,

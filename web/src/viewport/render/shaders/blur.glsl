@@ -1,4 +1,4 @@
-// Blurs a shade map one way. Alpha is spread three times as far as the rest.
+// Blurs a shadow map one way. Alpha is spread three times as far as the rest.
 varying vec2 at;
 
 #ifdef VERTEX

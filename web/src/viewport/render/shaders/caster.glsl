@@ -1,4 +1,4 @@
-// Draws into a shade map. Along the sun: cover (r) and height (b). From above: nearness to the
+// Draws into a shadow map. Along the sun: cover (r) and height (b). From above: nearness to the
 // ground, to be blurred a little (g) and a lot (a).
 varying vec4 cover;
 

@@ -11,7 +11,7 @@ float clearness(vec3 p) {
     return left * left * (3.0 - 2.0 * left);
 }
 
-// A shade map's frame is its middle and its width. This is where a point's shadow falls on it.
+// A shadow map's frame is its middle and its width. This is where a point's shadow falls on it.
 vec2 along_sun(vec4 frame, vec3 p) {
     return (p.xz - frame.xz - key.xz / key.y * (p.y - frame.y)) / frame.w + 0.5;
 }
@@ -20,7 +20,7 @@ vec2 from_above(vec4 frame, vec3 p) {
     return (p.xz - frame.xz) / frame.w + 0.5;
 }
 
-// Heights in a shade map, from 0 to 1.
+// Heights in a shadow map, from 0 to 1.
 float level(vec4 frame, float y) {
     return (y - frame.y) / (8.0 * unit) + 0.25;
 }

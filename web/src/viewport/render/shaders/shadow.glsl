@@ -1,4 +1,4 @@
-// Lays a shade map on the floor.
+// Lays a shadow map on the floor.
 #ifndef VERTEX
 uniform sampler2D map;
 uniform vec4 frame;
