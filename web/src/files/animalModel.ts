@@ -1,6 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import { hideToast, showToast } from "../lib/toasts";
-import { type Picked, request, uploadRequest } from "../net/http";
+import { type Picked, request, serialQueue, uploadRequest } from "../net/http";
 import type { AnimalOrder, PinPart, Recast } from "../net/protocol";
 import { address, on } from "../net/socket";
 import { trackEdit } from "../state/edits";
@@ -31,14 +31,9 @@ function showAnimal(): void {
   });
 }
 
-let queue: Promise<unknown> = Promise.resolve();
-
-/** Queues a change. Controls can then stay enabled, and keep the focus, while one is running. */
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const done = trackEdit(queue.then(work));
-  queue = done.catch(() => {});
-  return done;
-}
+/** Changes are queued, so that controls can stay enabled, and keep the focus, while one runs. */
+const queue = serialQueue();
+const inTurn = <T>(work: () => Promise<T>) => trackEdit(queue(work));
 
 /** Sends a change. In the result, `loss` describes any edits to the map that it would discard. */
 async function attempt(words: string, url: string, init: RequestInit) {

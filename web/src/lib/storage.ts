@@ -1,12 +1,14 @@
 // A browser may refuse storage. What would have been stored then lasts only as long as the page.
 
-export function stored(key: string): string | null {
+export function allStored(): Record<string, string | undefined> {
   try {
-    return localStorage.getItem(key);
+    return { ...localStorage };
   } catch {
-    return null;
+    return {};
   }
 }
+
+export const stored = (key: string): string | null => allStored()[key] ?? null;
 
 /** The stored value, or null if it is missing or is not JSON. */
 export function storedJson(key: string): unknown {

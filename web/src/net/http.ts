@@ -102,3 +102,13 @@ export async function fetchLibrary(): Promise<Library | Refusal> {
     return UNREACHABLE;
   }
 }
+
+/** Returns a function that starts each piece of work once the one before it has settled. */
+export function serialQueue(): <T>(work: () => Promise<T>) => Promise<T> {
+  let last: Promise<unknown> = Promise.resolve();
+  return (work) => {
+    const done = last.then(work);
+    last = done.catch(() => {});
+    return done;
+  };
+}

@@ -17,7 +17,7 @@ import { isEmpty, Transport } from "./Transport";
 const SIZES = ["folded", "usual", "tall"] as const;
 const size = signal(1);
 
-function Sizing() {
+function SizeButtons() {
   const zoom = (factor: number) => {
     const middle = scale.timeAt(scale.width.value / 2);
     scale.zoom(factor, scale.isOnShow(time.value) ? time.value : middle);
@@ -132,7 +132,7 @@ export function Timeline() {
       )}
       {!blank && <Playhead />}
       <Scroller />
-      <Sizing />
+      <SizeButtons />
     </section>
   );
 }

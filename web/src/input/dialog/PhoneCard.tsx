@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { request } from "../../net/http";
+import { request, serialQueue } from "../../net/http";
 import type { Invitation, Lan, LanOrder } from "../../net/protocol";
 import { address } from "../../net/socket";
 import { Button, Checkbox } from "../../ui/controls";
@@ -12,19 +12,18 @@ const lan = signal<Lan | null | undefined>(undefined);
 const problem = signal("");
 
 let way: Pick<LanOrder, "address" | "secure"> = {};
-let queue: Promise<void> = Promise.resolve();
+const inTurn = serialQueue();
 
 /** Sends an order. They are queued, so that an older answer never replaces a newer one. */
 function order(wish: LanOrder = {}): Promise<void> {
   way = { address: wish.address ?? way.address, secure: wish.secure ?? way.secure };
   const init = { method: "POST", body: JSON.stringify({ ...wish, ...way }) };
-  queue = queue.then(async () => {
+  return inTurn(async () => {
     const response = await request(address("/api/lan"), init, (text) => (problem.value = text));
     if (!response) return;
     lan.value = await response.json().catch(() => lan.peek());
     problem.value = "";
   });
-  return queue;
 }
 
 /** Polls `lan`, and asks for a pairing code if nothing is paired. Returns a function to stop. */

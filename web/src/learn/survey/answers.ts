@@ -1,5 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
-import { request } from "../../net/http";
+import { allStored, store, stored } from "../../lib/storage";
+import { request, serialQueue } from "../../net/http";
 import type { SurveyAnswer, SurveyOrder, SurveyRecord } from "../../net/protocol";
 import { address } from "../../net/socket";
 
@@ -10,7 +11,7 @@ const RETRY = 3000; // ms
 type Given = NonNullable<SurveyRecord["given"]>;
 
 /** Who is taking part in this browser. The survey is off while it is null. */
-export const participant = signal(stored()[WHO] ?? null);
+export const participant = signal(stored(WHO));
 /** Why the latest answers are not in their files yet. */
 export const trouble = signal("");
 
@@ -30,24 +31,8 @@ export const given = computed(() => {
   return all;
 });
 
-// A browser may refuse storage, and then what is unsent lasts as long as the page.
-function stored(): Record<string, string | undefined> {
-  try {
-    return { ...localStorage };
-  } catch {
-    return {};
-  }
-}
-
-function store(key: string, value: string | null): void {
-  try {
-    if (value === null) localStorage.removeItem(key);
-    else localStorage.setItem(key, value);
-  } catch {}
-}
-
 function recallUnsent(): Map<string, string> {
-  const entries = Object.entries(stored()).filter(([slot]) => slot.startsWith(UNSENT));
+  const entries = Object.entries(allStored()).filter(([slot]) => slot.startsWith(UNSENT));
   return new Map(entries as Array<[string, string]>);
 }
 
@@ -70,15 +55,9 @@ function setUnsent(slot: string, value: string | null): void {
   store(slot, value);
 }
 
-let queue: Promise<unknown> = Promise.resolve();
+/** Requests are queued, so that an earlier answer never overwrites a later one. */
+const inTurn = serialQueue();
 let retry = 0;
-
-/** Queues a request, so that an earlier answer never overwrites a later one. */
-function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const done = queue.then(work);
-  queue = done.catch(() => {});
-  return done;
-}
 
 async function send(order: SurveyOrder): Promise<SurveyRecord | null> {
   const init = { method: "POST", body: JSON.stringify(order) };
