@@ -2,9 +2,8 @@ import { Color, type Group, LinearSRGBColorSpace, Scene } from "three";
 import type { WandStatus } from "../../net/protocol";
 import type { Wand } from "../connections";
 import { faceButtons, readingOf } from "./controllers";
-import { dispose, Hud } from "./hud";
+import { COLOURS, dispose, type Hints, Hud, type News } from "./hud";
 import type { XrFrame, XrMode } from "./session";
-import { COLOURS, type Hints, type News } from "./signs";
 
 const BACKDROP = new Color().setStyle(COLOURS.line, LinearSRGBColorSpace);
 

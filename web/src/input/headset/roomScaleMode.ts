@@ -19,10 +19,9 @@ import { menu } from "../buttonActions";
 import { commands, recentreCount, status } from "../commands";
 import { connectWand, type Wand } from "../connections";
 import { type Controller, faceButtons, readingOf } from "./controllers";
-import { dispose, Hud, tipOf, unlitMaterial } from "./hud";
+import { COLOURS, dispose, type Hints, Hud, type News, tipOf, unlitMaterial } from "./hud";
 import { XrNavigation } from "./navigation";
 import type { XrFrame, XrMode } from "./session";
-import { COLOURS, type Hints, type News } from "./signs";
 
 export const CONTROLLER = {
   id: "headset",

@@ -15,7 +15,7 @@ import { play, playing } from "../../state/playback";
 import { removeSelection, select, selection } from "../../state/selection";
 import { animal, state } from "../../state/store";
 import { Checkbox, Choice, Panel, Slider } from "../../ui/controls";
-import { RISES } from "./handles";
+import { RISES } from "./PathPins";
 
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
 const panelActions = { onClose: () => select(null), onDelete: removeSelection };

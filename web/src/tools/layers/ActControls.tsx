@@ -1,13 +1,15 @@
 import { type Signal, useComputed } from "@preact/signals";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import type { Animal, Leg } from "../../net/protocol";
+import { connection } from "../../net/socket";
 import { isAtEnd } from "../../state/playback";
 import { animal, state } from "../../state/store";
 import { Button, Checkbox, Choice } from "../../ui/controls";
-import { cameraMode } from "../../viewport/view";
+import { cameraMode, skeletonShown, type View, view } from "../../viewport/view";
 import { type HeldPart, heldPart, holdPart, jointOf, PART_NAMES, TOOLS } from "./bodyParts";
 import { depth, twist } from "./manipulator";
-import { byTouch, recorder, toggleRecording } from "./pointerInput";
-import { countsIn, fromStart, lastAttempt, phase, replaces, startsOver } from "./recorder";
+import { byTouch, listenForActing, recorder, toggleRecording } from "./pointerInput";
+import { count, countsIn, fromStart, lastAttempt, phase, replaces, startsOver } from "./recorder";
 
 const STOPWATCH = "M12 7a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13M12 10.5v3.2l2 1.3M10 4h4";
 
@@ -149,5 +151,64 @@ function Dial({ label, value, most }: { label: string; value: Signal<number>; mo
         onInput={({ currentTarget }) => (value.value = currentTarget.valueAsNumber)}
       />
     </label>
+  );
+}
+
+/** The acting tools' overlay on the stage. It is mounted only while a body part is held. */
+export function ActPins() {
+  const [stage, rig, held] = [view.value, animal.value, heldPart.value];
+  const [ready, opened] = [connection.value === "ready", state.value?.opened];
+  useEffect(() => {
+    stage?.closeUp(true);
+    return () => stage?.closeUp(false);
+  }, [stage]);
+  const side = held.kind === "paw" && (held.leg.startsWith("L") ? 1 : -1);
+  useEffect(() => {
+    if (side) stage?.showSide(side);
+  }, [stage, side]);
+  useLayoutEffect(
+    () => (stage && rig && ready ? listenForActing(stage, held, rig) : undefined),
+    [stage, rig, held, ready, opened],
+  );
+  useEffect(() => {
+    if (held.kind !== "joint" || skeletonShown.value) return undefined;
+    skeletonShown.value = true;
+    return () => (skeletonShown.value = false);
+  }, [held.kind]);
+
+  return (
+    <div class={`act-overlay ${phase.value}`}>
+      {stage && <Tether stage={stage} />}
+      {phase.value === "counting" && count.value > 0 && (
+        <p key={count.value} class="count" aria-hidden="true">
+          {count.value}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** A line from where the part would be to where it is pulled. */
+function Tether({ stage }: { stage: View }) {
+  const element = useRef<SVGPathElement>(null);
+  useEffect(
+    () =>
+      stage.onDrawn(() => {
+        const manipulator = recorder.value?.manipulator;
+        const [from, to] = manipulator?.isReady
+          ? [manipulator.anchor(), manipulator.target()].map(stage.project, stage)
+          : [];
+        const ring = from ? `M${from.x - 6} ${from.y}a6 6 0 1 0 12 0a6 6 0 1 0-12 0` : "";
+        element.current?.setAttribute(
+          "d",
+          from && to ? `${ring}M${from.x} ${from.y}L${to.x} ${to.y}` : "",
+        );
+      }),
+    [stage],
+  );
+  return (
+    <svg class="tether" aria-hidden="true">
+      <path ref={element} />
+    </svg>
   );
 }
