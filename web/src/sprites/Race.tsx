@@ -2,11 +2,10 @@ import { signal } from "@preact/signals";
 import { type Picked, request, uploadRequest } from "../net/http";
 import type { RaceNote, RaceOrder, RaceOutcome } from "../net/protocol";
 import { Button } from "../ui/controls";
-import { Dialog } from "../ui/Dialog";
+import { Dialog, DropArea } from "../ui/Dialog";
 import { pick } from "../ui/filePicker";
 import { CLOSE, FLAG, OPEN, UPLOAD } from "../ui/icons";
 import { Note, type Option, TimeZone } from "../ui/messages";
-import { DropArea } from "./DropArea";
 import { route } from "./store";
 
 /** One person's file, or their folder of files. */

@@ -3,10 +3,9 @@ import { useEffect, useState } from "preact/hooks";
 import { hideToast, toast } from "../lib/toasts";
 import type { Picked } from "../net/http";
 import { Button } from "../ui/controls";
-import { Dialog, DialogButtons } from "../ui/Dialog";
+import { Dialog, DialogButtons, DropArea } from "../ui/Dialog";
 import { PICTURES, pick } from "../ui/filePicker";
 import { EXPORT, GRID, OPEN, UPLOAD } from "../ui/icons";
-import { DropArea } from "./DropArea";
 import { addCompetitors, Race } from "./Race";
 import { adopt, deleteSet, download, fetchFile, shown } from "./store";
 

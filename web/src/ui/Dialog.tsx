@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { Button } from "./controls";
-import { CLOSE } from "./icons";
+import { CLOSE, Icon } from "./icons";
 
 interface DialogProps {
   title: string;
@@ -74,5 +74,14 @@ export function Confirm() {
         <Button label={refuse} look="primary" onClick={() => answer(false)} />
       </DialogButtons>
     </Dialog>
+  );
+}
+
+export function DropArea({ icon, children }: { icon?: string; children: ComponentChildren }) {
+  return (
+    <div class="drop-area">
+      {icon && <Icon path={icon} size={36} />}
+      {children}
+    </div>
   );
 }

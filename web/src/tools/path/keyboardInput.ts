@@ -25,11 +25,7 @@ const WAYS: Record<string, Way | undefined> = {
 // The stick push that each gear's key stands for. Each is well within its range in `gears.ts`.
 const GEAR_PUSHES = [0.35, 0.6, 1];
 // These are matched by position, since Shift changes what the keys type.
-const GEARS: Record<string, number | undefined> = {
-  Digit1: SLOW,
-  Digit2: MEDIUM,
-  Digit3: FAST,
-};
+const GEARS: Record<string, number | undefined> = { Digit1: SLOW, Digit2: MEDIUM, Digit3: FAST };
 
 /** For the help sheet. They have these meanings only while a path is being steered. */
 export const steeringKeys = computed(() => [

@@ -7,7 +7,7 @@ import { removeSelection, select } from "../../state/selection";
 import { state } from "../../state/store";
 import { Button, Panel, Slider } from "../../ui/controls";
 import { Icon, MOVE, PLATFORM, POST, RAISE, RAMP, TURN } from "../../ui/icons";
-import { ARROWS, drag, isPrimary } from "../../ui/pointer";
+import { ARROWS, drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { Pin } from "../../viewport/Pin";
 import { stagePoint, type View, view } from "../../viewport/view";
 import { baseOf, type Gizmo, gizmosOf, moveGizmo } from "./gizmos";
@@ -216,8 +216,6 @@ function focusMove(): void {
 
 /** Selects and drags props by their bodies. Returns a function to stop. */
 function listen(stage: View): () => void {
-  const { canvas } = stage;
-  const listening = new AbortController();
   const pick = (press: PointerEvent) => {
     if (!isPrimary(press)) return;
     const point = stagePoint(press);
@@ -234,16 +232,9 @@ function listen(stage: View): () => void {
     follow(stage, press, moveGizmo(stage, prop, held));
     drag(press, { move() {}, end: focusMove });
   };
-  const hover = (event: PointerEvent) => {
-    if (!event.buttons)
-      canvas.style.cursor = stage.propAt(stagePoint(event)) === null ? "" : "move";
-  };
-  canvas.addEventListener("pointerdown", pick, { signal: listening.signal });
-  canvas.addEventListener("pointermove", hover, { signal: listening.signal });
-  return () => {
-    listening.abort();
-    canvas.style.cursor = "";
-  };
+  return listenToCanvas(stage.canvas, pick, (event) => {
+    stage.canvas.style.cursor = event && stage.propAt(stagePoint(event)) !== null ? "move" : "";
+  });
 }
 
 /** A dragged block's outline, which follows the pointer before the server has moved the block. */

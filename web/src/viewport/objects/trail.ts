@@ -33,13 +33,9 @@ interface RibbonPoint {
   activity: string;
 }
 
-function patternOf(activity: string): number | null {
-  return activity === "jump" ? JUMP_PATTERN : nearestGear(activity);
-}
-
-function isMoving(activity: string): boolean {
-  return patternOf(activity) !== null;
-}
+const patternOf = (activity: string) =>
+  activity === "jump" ? JUMP_PATTERN : nearestGear(activity);
+const isMoving = (activity: string) => patternOf(activity) !== null;
 
 const colours = new Map<string, Color>();
 
