@@ -69,7 +69,9 @@ def test_a_video_shows_the_span_in_true_colours(stroll, tmp_path, suffix, codec)
     positions, turns = stroll.pose(np.array([0.5])).world()
     with Renderer(stroll.rig, stroll.stage, (1280, 720)) as renderer:
         drawn = renderer.draw(positions[0], turns[0], FollowCamera(stroll, 16 / 9).at(0.5))
-    errors = first.to_ndarray(format="rgb24", src_colorspace="ITU709") - drawn.astype(float)
+    # Older PyAV, which macOS gets, heeds the source's colour space only if the other differs.
+    decoded = first.to_ndarray(format="rgb24", src_colorspace="ITU709", dst_colorspace="ITU601")
+    errors = decoded - drawn.astype(float)
     assert abs(errors).mean() < 3
     assert abs(errors[ginger(drawn)].mean(axis=0)).max() < 3
 
