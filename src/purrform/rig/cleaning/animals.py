@@ -1,7 +1,7 @@
 """Keep one animal of a model that holds several."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -77,8 +77,7 @@ class _Splitter:
         Gaps part copies of a mesh on one skeleton, and skins that meet on one stray bone.
         """
         labels = self._by_joints() if by_joints else self._by_gaps()
-        groups = list(self._groups(labels))
-        if len(groups) < 2:
+        if not (groups := self._groups(labels)):
             return Choice(self._model)
         groups.sort(key=lambda group: -group.triangles.sum())
         copies = [
@@ -102,20 +101,21 @@ class _Splitter:
         entries, nodes = self._mesh.weights.tocoo(), self._mesh.slots.nodes
         moving = set(np.unique(nodes[entries.col]).tolist())
         above = {n: [a for a in self._tree.lineage(n)[1:] if a in moving] for n in moving}
+        owners = self._owners[self._corners]
         links = np.vstack([
             np.array([(node, line[0]) for node, line in above.items() if line], int).reshape(-1, 2),
             np.column_stack([self._owners[entries.row], nodes[entries.col]]),
-            self._owners[edges_of(self._corners)],
+            edges_of(owners[(owners != owners[:, :1]).any(1)]),
         ])  # fmt: skip
         links = links[~np.isin(links, _shared_roots(above)).any(1)]
         of_node = components(len(self._model.json["nodes"]), links)
-        return of_node[self._owners[self._corners[:, 0]]]
+        return of_node[owners[:, 0]]
 
     def _by_gaps(self) -> Ints:
         """Label triangles alike unless an empty slab, square to an axis, lies between them."""
-        corners = self._points[self._corners]
-        low, high = corners.min(1), corners.max(1)
-        labels, pending = np.full(len(corners), -1), [np.flatnonzero(self._placed)]
+        corners = self._points.astype(np.float32)[self._corners.T]
+        low, high = corners.min(0), corners.max(0)
+        labels, pending = np.full(len(low), -1), [np.flatnonzero(self._placed)]
         while pending:
             some = pending.pop()
             if len(np.unique(self._owners[self._corners[some, 0]])) < _FEWEST_JOINTS:
@@ -130,19 +130,23 @@ class _Splitter:
                 labels[some] = some[0]
         return labels
 
-    def _groups(self, labels: Ints) -> Iterator[_Group]:
-        """Those with enough joints, in the order of their first triangles."""
-        labels = np.where(self._placed, labels, -1)
-        for first in np.sort(np.unique(labels, return_index=True)[1]):
-            chosen = labels == labels[first]
-            vertices = np.unique(self._corners[chosen])
-            joints, of_vertex = np.unique(self._owners[vertices], return_inverse=True)
-            if labels[first] >= 0 and len(joints) >= _FEWEST_JOINTS:
-                points = self._points[vertices]
-                places = np.array([self._tree.world[joint][:3, 3] for joint in joints])
-                slack = np.linalg.norm(points - places[of_vertex], axis=1).mean()
-                box = np.array([points.min(0), points.max(0)])
-                yield _Group(chosen, set(joints.tolist()), box, float(slack))
+    def _groups(self, labels: Ints) -> list[_Group]:
+        """Those with enough joints, in the order of their first triangles, if there are several."""
+        labels, nodes = np.where(self._placed, labels, -1), len(self._model.json["nodes"])
+        pairs = np.unique(labels * nodes + self._owners[self._corners[:, 0]])
+        found, joints = np.unique(pairs // nodes, return_counts=True)
+        enough = found[(found >= 0) & (joints >= _FEWEST_JOINTS)]
+        marks = sorted((labels == label for label in enough), key=np.argmax)
+        return [self._group(chosen) for chosen in marks] if len(marks) > 1 else []
+
+    def _group(self, chosen: Bools) -> _Group:
+        vertices = np.unique(self._corners[chosen])
+        joints, of_vertex = np.unique(self._owners[vertices], return_inverse=True)
+        points = self._points[vertices]
+        places = np.array([self._tree.world[joint][:3, 3] for joint in joints])
+        slack = np.linalg.norm(points - places[of_vertex], axis=1).mean()
+        box = np.array([points.min(0), points.max(0)])
+        return _Group(chosen, set(joints.tolist()), box, float(slack))
 
     def _stands(self, group: _Group) -> bool:
         return self._is_quadruped(self._only(group.triangles))

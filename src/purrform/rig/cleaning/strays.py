@@ -20,8 +20,9 @@ from purrform.rig.fitting.floors import floor_level
 from purrform.rig.joined_mesh import JoinedMesh, components, edges_of, has_skin, read_joined
 from purrform.rig.roles import Roles
 
-# A vertex is far from its bone if that is so many times as far as the nearest bone of the body.
-_FAR_OFF_BODY, _FAR_ON_BODY = 1.5, 3.0  # for a bone that is no part of the body, and one that is
+# A vertex is far from its bone if that is so many times as far as the nearest bone of the body:
+# for a bone that is no part of the body, for one that is, and for one of those that is remote.
+_FAR_OFF_BODY, _FAR_ON_BODY, _FAR_REMOTE = 1.5, 3.0, 2.0
 _NEAR = 0.05  # of the skeleton's length: nothing this close is far, or apart
 _REMOTE = 0.25  # of the skeleton's length: skin this far off is no part of a bone, or of a paw
 _MOSTLY = 0.9  # the share of a patch that must be far from its bone
@@ -122,10 +123,14 @@ class _Skin:
     def _stray_entries(self, vertices: Ints, slots: Ints, weights: Floats) -> Bools:
         """Which weights belong to a patch of skin that is far from its bone."""
         reaches, far = self._reaches(vertices, slots)
-        if not far.any():
-            return far
-        patches, has_border = self._patches(vertices, slots)
-        distant = np.bincount(patches, far) >= _MOSTLY * np.bincount(patches)
+        # Finding patches is slow, so it is done only for bones with a far weight that matters.
+        suspects = np.isin(slots, slots[far & ((weights >= _FAINT) | ~self._on_body[slots])])
+        stray = np.zeros(len(slots), bool)
+        if not suspects.any():
+            return stray
+        slots, weights, reaches = slots[suspects], weights[suspects], reaches[suspects]
+        patches, has_border = self._patches(vertices[suspects], slots)
+        distant = np.bincount(patches, far[suspects]) >= _MOSTLY * np.bincount(patches)
         slot_of, peaks = np.zeros(len(distant), int), np.zeros(len(distant))
         slot_of[patches] = slots
         np.maximum.at(peaks, patches, weights)
@@ -133,7 +138,7 @@ class _Skin:
         within_reach = np.bincount(patches, reaches < _REMOTE * self._size) > 0
         slips = (has_border | ~within_reach) & (peaks >= _FAINT)
         slips &= np.isin(slot_of, slot_of[~distant])
-        stray: Bools = (distant & (slips | ~self._on_body[slot_of]))[patches]
+        stray[suspects] = (distant & (slips | ~self._on_body[slot_of]))[patches]
         return stray
 
     def _reaches(self, vertices: Ints, slots: Ints) -> tuple[Floats, Bools]:
@@ -145,7 +150,8 @@ class _Skin:
         legs = np.concatenate([np.full(len(samples), self._legs[slot]) for slot, samples in bones])
         far: Bools = own > _NEAR * self._size
         least, nearest = KDTree(np.vstack([samples for _, samples in bones])).query(points[far])
-        times = np.where(self._on_body[slots[far]], _FAR_ON_BODY, _FAR_OFF_BODY)
+        times = np.where(own[far] > _REMOTE * self._size, _FAR_REMOTE, _FAR_ON_BODY)
+        times[~self._on_body[slots[far]]] = _FAR_OFF_BODY
         # A paw is often moved by a bone higher up its leg.
         on_own_leg = (legs[nearest] >= 0) & (legs[nearest] == self._legs[slots[far]])
         far[far] = (own[far] > times * least) & ~on_own_leg
@@ -165,7 +171,8 @@ class _Skin:
         shape = self._welds.max() + 1, len(self._nodes)
         keys, of_entry = np.unique(self._welds[vertices] * shape[1] + slots, return_inverse=True)
         numbers = csr_array((np.arange(1, len(keys) + 1), np.divmod(keys, shape[1])), shape)
-        both_ways = np.vstack([self._edges, self._edges[:, ::-1]])
+        edges = self._edges[(np.diff(numbers.indptr) > 0)[self._edges].any(1)]
+        both_ways = np.vstack([edges, edges[:, ::-1]])
         here = numbers[both_ways[:, 0]].tocoo()  # each weight at the start of each edge
         ends = both_ways[here.row, 1] * shape[1] + here.col
         there = np.searchsorted(keys, ends).clip(max=len(keys) - 1)
