@@ -8,6 +8,7 @@ import { wands } from "../connections";
 import { HeadsetCard } from "./HeadsetCard";
 import { PhoneCard } from "./PhoneCard";
 import { TrackersCard } from "./TrackersCard";
+import "../gamepad";
 import "../relay";
 
 const CARDS = [
