@@ -68,7 +68,7 @@ def checked_as(owner: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.cache
     def rules() -> dict[str, _Rule]:
-        hints = get_type_hints(inspect.unwrap(function), localns=_PublicNames())
+        hints = _hints(inspect.unwrap(function))
         return {each.name: _rule(hints[each.name]) for each in parameters if each.name in hints}
 
     def accepted(name: str, value: Any) -> Any:
@@ -88,21 +88,21 @@ def checked_as(owner: str, function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-class _PublicNames(dict[str, Any]):
-    """Resolves an annotation whose type was not imported, so that a command could start sooner."""
-
-    def __missing__(self, name: str) -> Any:
-        if name not in (package := sys.modules["purrform"]).__all__:
-            raise KeyError(name)
-        return getattr(package, name)
+def _hints(function: Callable[..., Any]) -> dict[str, Any]:
+    """A quoted annotation may name a public type that its module has put off importing."""
+    package = sys.modules["purrform"]
+    quoted = " ".join(each for each in function.__annotations__.values() if isinstance(each, str))
+    names = set(re.findall(r"\w+", quoted)).intersection(package.__all__)
+    return get_type_hints(function, localns={name: getattr(package, name) for name in names})
 
 
 def _rule(hint: Any) -> _Rule:
     kind, parts = get_origin(hint) or hint, get_args(hint)
-    if kind in (Union, UnionType):
-        # NumPy's ArrayLike is a union too, of its own protocols and of plain numbers.
-        if any(part.__module__.startswith("numpy._typing") for part in parts):
-            return _Rule("a number or an array of numbers", _numbers)
+    is_union = kind in (Union, UnionType)
+    # ArrayLike is an alias in NumPy 2.5, and before that a union of its protocols and numbers.
+    if kind.__name__ == "ArrayLike" or (is_union and "_SupportsArray" in str(hint)):
+        return _Rule("a number or an array of numbers", _numbers)
+    if is_union:
         return _either([_rule(part) for part in parts])
     if kind is Literal:
         return _rule(type(parts[0]))  # the function names the choices
