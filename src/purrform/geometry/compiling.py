@@ -26,6 +26,7 @@ _SOURCES = (
     "locomotion/chunks.py",
     "locomotion/solver/*.py",
     "stage/swinging.py",
+    "stage/terrain.py",
 )
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.
 _OPTIONS: dict[str, Any] = {

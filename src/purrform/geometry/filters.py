@@ -1,6 +1,5 @@
 """Filters along the first axis. All have finite support, so a window gives the whole's result."""
 
-import functools
 import math
 
 import numpy as np
@@ -68,7 +67,6 @@ def _running_mean(values: Floats, half: int, means: Floats) -> None:
             total += values[min(row + half + 1, last), column] - values[max(row - half, 0), column]
 
 
-@functools.lru_cache(maxsize=64)
 def _gaussian(sigma: float) -> Floats:
     radius = int(SUPPORT * sigma + 0.5)
     bell = np.exp(-0.5 / (sigma * sigma) * np.arange(-radius, radius + 1) ** 2)
@@ -102,7 +100,6 @@ def envelope(values: Floats, radius: float) -> Floats:
     return weigh(spread(values, half), _bell(2 * half + 1))
 
 
-@functools.cache
 def _bell(width: int) -> Floats:
     window = np.hanning(width + 2)[1:-1]
     return np.asarray(window / window.sum())

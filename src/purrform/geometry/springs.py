@@ -1,6 +1,5 @@
 """An under-damped proportional-derivative controller, in closed form."""
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import weigh
+from purrform.runtime.cache import cached_on_owner
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Spring:
         return weigh(target, _impulse(self, step, memory, late), 0)
 
 
-@functools.cache
+@cached_on_owner
 def _impulse(spring: Spring, step: float, memory: float, late: int) -> Floats:
     """The weight of each sample in the memory, the oldest first."""
     impulse = np.diff(spring.step(np.arange(0.0, memory, step)))

@@ -6,7 +6,6 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.locomotion.changes import Earlier
 
 BEAT = 24  # ticks, the fixed step of time
 TICK = 1 / BEAT
@@ -14,34 +13,12 @@ NODE = 0.05  # the fixed step along a line, in hip heights
 CHUNK = 96.0  # beats of a path's own time between two anchors
 
 
-def in_chunks(
-    plan: Callable[[slice], Floats],
-    seams: Ints,
-    margin: int,
-    earlier: Earlier[Floats] | None = None,
-) -> Floats:
-    """Join the rows between each pair of seams, planned from a window `margin` rows wider.
-
-    Chunks that are out of a change's reach are copied from the `earlier` rows instead.
-    """
+def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floats:
+    """Join the rows between each pair of seams, planned from a window `margin` rows wider."""
     total = int(seams[-1])
-    whole: Floats | None = None
-    if earlier:
-        change, old = earlier.change.widened(margin), earlier.value
-        if change.start >= change.stop and len(old) == total:
-            return old
-        # Whole chunks are planned, as they would be afresh, so that they round the same way.
-        first = max(int(seams.searchsorted(change.start, "right")) - 1, 0)
-        seams = seams[first : max(int(seams.searchsorted(change.stop)), first) + 1]
-        whole, start, stop = np.empty((total, *old.shape[1:])), seams[0], seams[-1]
-        whole[:start], whole[stop:] = old[:start], old[len(old) - total + stop :]
-    for start, stop in pairwise(seams.tolist()):
-        rows = with_margin(plan, total, margin, slice(start, stop))
-        if whole is None:
-            whole = np.empty((total, *rows.shape[1:]))
-        whole[start:stop] = rows
-    assert whole is not None, "a plan has at least two seams"
-    return whole
+    windows = (slice(start, stop) for start, stop in pairwise(seams.tolist()))
+    chunks = [with_margin(plan, total, margin, window) for window in windows]
+    return np.concatenate(chunks, out=np.empty((total, *chunks[0].shape[1:])))
 
 
 def with_margin(plan: Callable[[slice], Floats], total: int, margin: int, rows: slice) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion.actions import ACTION_NAMES
-from purrform.locomotion.actions.performing import Performance
+from purrform.locomotion.actions.performing import Performance, Scenes
 from purrform.locomotion.carrying import body, room
 from purrform.locomotion.chunks import BEAT, CHUNK, TICK, with_margin
 from purrform.locomotion.groundwork import Groundwork
@@ -48,11 +48,13 @@ class Locomotion:
         return Locomotion(self._build, self.groundwork, self.activities, self._performance)
 
 
-def plan_locomotion(build: Build, work: Groundwork) -> Locomotion:
-    route, ground = work.route, work.ground
-    carry = partial(body.plan_body, build, route, work.blend, ground, work.steps, work.flights)
+def plan_locomotion(build: Build, work: Groundwork, scenes: Scenes, known: Scenes) -> Locomotion:
+    route, terrain = work.route, work.terrain
+    carry = partial(body.plan_body, build, route, work.blend, terrain, work.steps, work.flights)
     plain = partial(with_margin, carry, len(work.labels), body.MARGIN)
-    performance = Performance(build, ground, work.pace.bouts, work.steps, route.seams, plain)
+    performance = Performance(
+        build, terrain, work.pace.bouts, work.steps, route.seams, plain, scenes, known
+    )
     return Locomotion(build, work, _activities(work), performance)
 
 

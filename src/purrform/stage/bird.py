@@ -13,7 +13,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
 from purrform.stage import post as sizes
 from purrform.stage import swinging
-from purrform.stage.ground import Block, Stage
+from purrform.stage.ground import Stage
 from purrform.stage.swinging import ASLEEP, CALM, RATE, STRIKER, STRUCK, TURN, VELOCITY, WIDTH
 
 CHUNK = RATE  # steps worked out at once
@@ -43,12 +43,6 @@ class Bird:
             )
         tip, radius = post.tip(stage), sizes.BIRD_RADIUS * post.height
         self.tip, self.reach = tip, post.string + radius  # the ball that it never leaves
-        near = [
-            block
-            for block in stage.blocks
-            if math.dist((block.x, block.z), tip[::2])
-            < self.reach + math.hypot(block.length, block.width) / 2
-        ]
         self._toy = swinging.Toy(
             tip=tuple(tip.tolist()),
             ahead=tuple(post.ahead.tolist()),
@@ -56,7 +50,7 @@ class Bird:
             radius=radius,
             loop=sizes.LOOP * post.height,
             fixtures=post.capsules(stage),
-            blocks=np.array([_row(block) for block in near], float).reshape(-1, 8),
+            blocks=stage.terrain.around(tip[None, ::2], self.reach).blocks,
         )
         self.rest: Floats = np.zeros(WIDTH)
         self.rest[:VELOCITY], self.rest[CALM] = (*post.perch(stage), *post.turn), ASLEEP
@@ -81,12 +75,6 @@ class Bird:
         states[0] = state
         swinging.run(self._toy, capsules, cuts, states)
         return states
-
-
-def _row(block: Block) -> tuple[float, ...]:
-    near, far = block.heights
-    place = block.x, block.z, math.sin(block.heading), math.cos(block.heading)
-    return *place, block.width / 2, block.length / 2, (near + far) / 2, (far - near) / block.length
 
 
 class Playmate(Protocol):

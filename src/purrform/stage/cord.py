@@ -11,7 +11,8 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.model import Material
 from purrform.stage import post as sizes
-from purrform.stage.post import Post, Terrain
+from purrform.stage.ground import Stage
+from purrform.stage.post import Post
 from purrform.stage.shapes import Mesh, lathe, paint
 
 TARGETS = ("bow_x", "bow_y", "bow_z", "shorten")
@@ -32,7 +33,7 @@ def cord_model(post: Post) -> tuple[Mesh, Material, Floats]:
 
 
 def cord_pose(
-    post: Post, stage: Terrain, positions: Floats, rotations: Floats
+    post: Post, stage: Stage, positions: Floats, rotations: Floats
 ) -> tuple[Floats, Floats]:
     """For poses of the bird: the string's rotations (n, 4) and its targets' weights (n, 4)."""
     tip, length = post.tip(stage), _length(post)

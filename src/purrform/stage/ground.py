@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,6 +12,7 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.stage.post import BIRD_RADIUS, FARTHEST, Post
+from purrform.stage.terrain import Terrain, block_row
 
 MAX_BLOCKS = 200  # every look at the ground visits them all
 
@@ -45,16 +47,6 @@ class Block:
     def heights(self) -> tuple[float, float]:
         return self.height, self.height if self.far_height is None else self.far_height
 
-    def top(self, plan: Floats) -> Floats:
-        """Height of the top over plan points (..., 2) given as x, z; 0 beside the block."""
-        dx, dz = plan[..., 0] - self.x, plan[..., 1] - self.z
-        sin, cos = math.sin(self.heading), math.cos(self.heading)
-        along, across = (dx * sin + dz * cos) / self.length, (dx * cos - dz * sin) / self.width
-        near, far = self.heights
-        # The slack closes the hairline between blocks that are meant to touch.
-        inside = np.maximum(abs(along), abs(across)) <= 0.5 + 1e-9
-        return np.where(inside, near + (far - near) * (along + 0.5), 0.0)
-
     def corners(self) -> Floats:
         """The top's corners, (4, 3), anticlockwise seen from above."""
         sin, cos = math.sin(self.heading), math.cos(self.heading)
@@ -86,7 +78,7 @@ class Stage:
         if self.post is None:
             return
         perch = self.post.perch(self)
-        if perch[1] - BIRD_RADIUS * self.post.height < self.height(perch[::2]):
+        if perch[1] - BIRD_RADIUS * self.post.height < self.terrain.height_at(*perch[::2]):
             raise PurrformError(
                 "The bird would hang inside a block. Move or turn the post, or shorten its string."
             )
@@ -96,12 +88,18 @@ class Stage:
         """A platform between two ramps along +Z, and a scratching post beside the way to them."""
         return STAGES["playroom"]
 
+    @cached_property
+    def terrain(self) -> Terrain:
+        """In metres."""
+        rows = [block_row(b.x, b.z, b.heading, (b.length, b.width), b.heights) for b in self.blocks]
+        circles = [self.post.footing] if self.post else []
+        return Terrain(
+            np.array(rows, float).reshape(-1, 8), np.array(circles, float).reshape(-1, 3)
+        )
+
     def height(self, plan: Floats) -> Floats:
         """Ground height under plan points (..., 2) given as x, z."""
-        heights: Floats = np.zeros(plan.shape[:-1])
-        for block in self.blocks:
-            heights = np.maximum(heights, block.top(plan))
-        return heights
+        return self.terrain.height(plan)
 
 
 STAGES = {

@@ -10,6 +10,7 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.errors import require_within
 from purrform.geometry.arrays import Floats
+from purrform.stage.terrain import Terrain
 
 FARTHEST = 1e5  # metres from the origin
 HEIGHTS = (0.05, 20.0)
@@ -21,10 +22,9 @@ BIRD_RADIUS = 0.046
 LOOP = 0.056  # from the bird's middle up to where the string is tied
 
 
-class Terrain(Protocol):
-    """What a post needs of a Stage."""
-
-    def height(self, plan: Floats) -> Floats: ...
+class _Stage(Protocol):
+    @property
+    def terrain(self) -> Terrain: ...
 
 
 @checked
@@ -69,19 +69,19 @@ class Post:
         """The rotation, xyzw, of the post and of the bird at rest, whose beak is along the arm."""
         return np.array([0.0, math.sin(self.heading / 2), 0.0, math.cos(self.heading / 2)])
 
-    def foot(self, stage: Terrain) -> Floats:
+    def foot(self, stage: _Stage) -> Floats:
         """Where the middle of its base meets the ground."""
-        return np.array([self.x, float(stage.height(np.array([self.x, self.z]))), self.z])
+        return np.array([self.x, stage.terrain.height_at(self.x, self.z), self.z])
 
-    def tip(self, stage: Terrain) -> Floats:
+    def tip(self, stage: _Stage) -> Floats:
         """Where the string is tied to the arm."""
         return np.asarray(self.foot(stage) + self.arm * self.ahead + (0.0, self.height, 0.0))
 
-    def perch(self, stage: Terrain) -> Floats:
+    def perch(self, stage: _Stage) -> Floats:
         """Where the middle of the bird hangs at rest."""
         return np.asarray(self.tip(stage) - (0.0, self.string, 0.0))
 
-    def capsules(self, stage: Terrain) -> Floats:
+    def capsules(self, stage: _Stage) -> Floats:
         """The trunk, the arm, then a ring of them for the base: rows of two ends and a radius."""
         foot, up = self.foot(stage), np.array([0.0, self.height, 0.0])
         top = foot + (TRUNK_HEIGHT - TRUNK_RADIUS) * up

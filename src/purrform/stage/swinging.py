@@ -28,6 +28,7 @@ from purrform.geometry.scalar import (
     unit,
     vector_at,
 )
+from purrform.stage.terrain import distance_to_solid, solid_count
 
 RATE = 120  # steps a second
 GRAVITY = 9.81
@@ -58,7 +59,7 @@ class Toy(NamedTuple):
     radius: float
     loop: float
     fixtures: Floats  # (n, 7): capsules that stay still, as two ends and a radius
-    blocks: Floats  # (n, 8): x, z, sine and cosine of heading, half width and length, top, slope
+    blocks: Floats  # of the terrain within its reach
 
 
 @routine
@@ -72,24 +73,6 @@ def _nearest(point: Vector, a: Vector, b: Vector) -> tuple[Vector, float]:
 @routine
 def _direction(v: Vector) -> Vector:
     return unit(v) if length(v) > 1e-9 else _UP
-
-
-@routine
-def _from_block(point: Vector, block: Floats) -> tuple[float, Vector]:
-    """The distance from a block, negative inside it, and the way out."""
-    sin, cos, slope = block[2], block[3], block[7]
-    dx, dz = point[0] - block[0], point[2] - block[1]
-    across, along = dx * cos - dz * sin, dx * sin + dz * cos
-    side, end = abs(across) - block[4], abs(along) - block[5]
-    up = unit((-slope * sin, 1.0, -slope * cos))
-    top = (point[1] - block[6] - slope * min(max(along, -block[5]), block[5])) * up[1]
-    sideways = scaled((cos, 0.0, -sin), math.copysign(1.0, across))
-    endways = scaled((sin, 0.0, cos), math.copysign(1.0, along))
-    most = max(side, end, top)
-    if most <= 0.0:
-        return most, up if most == top else sideways if most == side else endways
-    out = add(add(scaled(up, max(top, 0.0)), sideways, max(side, 0.0)), endways, max(end, 0.0))
-    return length(out), _direction(out)
 
 
 @routine
@@ -141,16 +124,15 @@ def _tether(toy: Toy, state: Floats, last: Vector) -> Vector:
 @routine
 def _keep_off_stage(toy: Toy, state: Floats, last: Vector) -> Vector:
     """Keep out of the post, the blocks and the floor. Returns the direction of the latest push."""
-    posts, blocks = len(toy.fixtures), len(toy.blocks)
-    for index in range(posts + blocks + 1):
+    posts = len(toy.fixtures)
+    for index in range(posts + solid_count(toy.blocks)):
         point = vector_at(state, POSITION)
-        gap, normal = point[1], _UP
         if index < posts:
             row = toy.fixtures[index]
             away, _ = _nearest(point, vector_at(row, 0), vector_at(row, 3))
             gap, normal = length(away) - row[6], _direction(away)
-        elif index < posts + blocks:
-            gap, normal = _from_block(point, toy.blocks[index - posts])
+        else:
+            gap, normal = distance_to_solid(toy.blocks, index - posts, point)
         if gap < toy.radius:
             put_vector(state, add(point, normal, toy.radius - gap))
             _strike(toy, state, normal, (0.0, 0.0, 0.0))

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.stage.ground import Block
+from purrform.stage.ground import Block, Stage
 
 _SLACK = 1e-3  # share of a ramp's length by which its end may miss a platform, and still meet it
 _ACROSS = np.linspace(0.05, 0.95, 10)[:, None]  # shares of an end's width; a corner is no join
@@ -26,7 +26,7 @@ def carried(block: Block, before: Block, after: Block) -> Block:
     heights = list(block.heights)
     for end, (one, other) in enumerate([corners[[0, 3]], corners[[1, 2]]]):
         edge = one + _ACROSS * (other - one)
-        touches = before.top(edge).any() and after.top(edge).any()
+        touches = all(Stage((each,)).height(edge).any() for each in (before, after))
         if touches and math.isclose(heights[end], before.height, abs_tol=slack):
             heights[end] = after.height
     return replace(block, height=heights[0], far_height=heights[1])

@@ -4,7 +4,6 @@ import math
 from bisect import bisect
 from dataclasses import asdict
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from purrform.layers.clips import Clip, Place
 from purrform.layers.tools import is_dormant
 from purrform.locomotion.actions import ON_THE_MOVE
 from purrform.locomotion.chunks import NODE
+from purrform.runtime.cache import cached_on_owner
 from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.state import State
 from purrform.studio.staging import Staged
@@ -25,7 +25,6 @@ _STEP = 0.04  # seconds between the points of a route, unless there would be too
 _MOVED = 2.0  # seconds
 _MOST_POINTS = 30_000
 _SKETCH_RATE, _SKETCH_POINTS = 20, (16, 400)
-_sketches: WeakKeyDictionary[Recording, list[float]] = WeakKeyDictionary()
 
 Fields = dict[str, Any]
 
@@ -127,18 +126,18 @@ def _clip(staged: Staged, clip: Clip) -> Fields:
     }
 
 
+@cached_on_owner
 def _sketch(recording: Recording) -> list[float]:
     """The wand's offset along the way that it moves most."""
-    if recording not in _sketches:
-        end, tracks = recording.times[-1], [recording.positions]
-        tracks += [] if recording.orientations is None else [recording.orientations]
-        times = np.linspace(0, end, int(np.clip(end * _SKETCH_RATE, *_SKETCH_POINTS)))
-        offsets = resample(times, recording.times, np.hstack(tracks))
-        offsets -= offsets[0]
-        way = np.linalg.eigh(np.cov(offsets.T))[1][:, -1]
-        line = offsets @ (way * np.sign(way[abs(way).argmax()]))
-        _sketches[recording] = (line / max(abs(line).max(), 0.05)).round(2).tolist()
-    return _sketches[recording]
+    end, tracks = recording.times[-1], [recording.positions]
+    tracks += [] if recording.orientations is None else [recording.orientations]
+    times = np.linspace(0, end, int(np.clip(end * _SKETCH_RATE, *_SKETCH_POINTS)))
+    offsets = resample(times, recording.times, np.hstack(tracks))
+    offsets -= offsets[0]
+    way = np.linalg.eigh(np.cov(offsets.T))[1][:, -1]
+    line = offsets @ (way * np.sign(way[abs(way).argmax()]))
+    sketch: list[float] = (line / max(abs(line).max(), 0.05)).round(2).tolist()
+    return sketch
 
 
 def _route(staged: Staged) -> Fields:

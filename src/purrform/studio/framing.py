@@ -64,7 +64,7 @@ class Framer:
             return staged.plan
         if not self._retake or self._retake[:2] != (staged, spec.replaces):
             planning = asyncio.get_running_loop().run_in_executor(
-                None, lambda: stage(without_last_attempt(staged, spec)).plan
+                None, lambda: stage(without_last_attempt(staged, spec), before=staged).plan
             )
             self._retake = staged, spec.replaces, planning
         return self._retake[2].result() if self._retake[2].done() else staged.plan

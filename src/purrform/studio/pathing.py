@@ -17,7 +17,6 @@ from purrform.take.document import Take
 from purrform.take.findings import EdgeTooHigh
 from purrform.take.paths import Jump
 from purrform.take.reshaping import carry_on, stop_short
-from purrform.take.timeline import timeline
 from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 
@@ -76,7 +75,7 @@ def _first_barrier(take: Take) -> Place | None:
     top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
     if top > HIGHEST * take.rig.hip_height:
         try:
-            timeline(take.rig, take.stage, take.paths, take.actions)
+            take._timeline()
         except EdgeTooHigh as error:
             return error.place
     return None

@@ -119,7 +119,9 @@ class Session:
         async with self._lock:
             source, target = (self._past, self._future) if back else (self._future, self._past)
             if source:
-                staged, state = await asyncio.to_thread(_prepare, source[-1].take, source[-1].ids)
+                staged, state = await asyncio.to_thread(
+                    _prepare, source[-1].take, source[-1].ids, self.now
+                )
                 target.append(Step(self.now.take, self.now.ids, source.pop().label))
                 self._adopt(staged, state)
 
@@ -167,10 +169,10 @@ class Session:
 
 def _work_out(make: Make, label: str, base: Staged) -> Change:
     edited = make(base)
-    staged, state = _prepare(edited.take, base.ids.after(edited.take, edited.removed))
+    staged, state = _prepare(edited.take, base.ids.after(edited.take, edited.removed), base)
     return Change(make, label, base, staged, state, edited.note)
 
 
-def _prepare(take: Take, ids: Ids | None) -> tuple[Staged, State]:
-    staged = stage(take, ids)
+def _prepare(take: Take, ids: Ids | None, before: Staged | None = None) -> tuple[Staged, State]:
+    staged = stage(take, ids, before)
     return staged, describe(staged)

@@ -70,8 +70,10 @@ def playable(take: Take) -> Take:
     return take if take.paths else take.with_path(_STAND)
 
 
-def stage(take: Take, ids: Ids | None = None) -> Staged:
-    return Staged(take, plan(playable(take)), ids or Ids().after(take))
+def stage(take: Take, ids: Ids | None = None, before: Staged | None = None) -> Staged:
+    """The take as it was `before` an edit saves some planning."""
+    planned = plan(playable(take), reuse=before.plan if before else None)
+    return Staged(take, planned, ids or Ids().after(take))
 
 
 def rehearse(rig: Rig) -> None:

@@ -2,13 +2,13 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.remembering import Memo
 from purrform.layers.clips import Clip, Layer, Place
 from purrform.layers.strokes import STEP, Track, play, settling
 from purrform.layers.tool import Subject, Tool
@@ -23,8 +23,7 @@ from purrform.wand.recording import is_still
 
 GoalsAt = Callable[[float], Floats]  # the row of goals at some seconds into the take
 
-# Bytes. A key keeps its recording alive, so that is weighed too.
-_TRACKS: Memo[tuple[Track, int]] = Memo(64 << 20, lambda kept: kept[1])
+Tracks = dict[Hashable, Track]  # by `TimedClip.key`
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +36,12 @@ class TimedClip:
     subject: Subject
     place: float  # seconds into the take at which it was put
     start: float  # and at which it starts to play: the same, except in a rehearsal
+
+    @cached_property
+    def key(self) -> Hashable:
+        """All that its track is made from, which leaves out its place."""
+        clip, subject = replace(self.clip, at=Place(), trim=self.clip.span), self.subject
+        return clip, self.tool, subject.build, subject.leg, subject.joint
 
     @property
     def step(self) -> float:
@@ -66,17 +71,10 @@ def timed_clips(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[T
     return playing
 
 
-def whole_track(timed: TimedClip) -> Track:
-    """It does not depend on the clip's place, so it is remembered while the paths are edited."""
-    start, end = timed.clip.span
-    clip, subject = replace(timed.clip, at=Place(), trim=(start, end)), timed.subject
-
-    def make() -> tuple[Track, int]:
-        track = play(timed.clip, timed.tool, subject)
-        return track, track.values.nbytes + 8 * clip.recording.times.nbytes + 2000
-
-    key = clip, timed.tool, subject.build, subject.leg, subject.joint
-    return _TRACKS.get(key, make)[0]
+def whole_tracks(playing: Sequence[TimedClip], known: Tracks) -> Tracks:
+    """Each clip's track, unless it is `known` already."""
+    clips = {timed.key: timed for timed in playing}
+    return {key: known.get(key) or play(t.clip, t.tool, t.subject) for key, t in clips.items()}
 
 
 class Acting:

@@ -20,6 +20,15 @@ MAX_LAYERS = 500
 Item = TypeVar("Item", bound=Path | Action | Layer | Clip)
 
 
+class _Timing:
+    """The timeline last worked out for a take or any edit of it, with what it was made from.
+
+    Placing a clip needs the timeline and does not change it, so a run of such edits shares one.
+    """
+
+    latest: tuple[object, Timeline] | None = None
+
+
 @checked
 @dataclass(frozen=True)
 class Take:
@@ -37,6 +46,7 @@ class Take:
     layers: tuple[Layer, ...] = ()
     # Files that somebody added to the take's .purr, by name. They are saved with it.
     attachments: tuple[tuple[str, bytes], ...] = field(default=(), compare=False)
+    _timing: _Timing = field(default_factory=_Timing, compare=False)
 
     def __post_init__(self) -> None:
         if len(self.layers) > MAX_LAYERS:
@@ -168,7 +178,11 @@ class Take:
         return self.edit_layer(layer, clips=_without(self._clips(layer), index))
 
     def _timeline(self) -> Timeline:
-        return timeline(self.rig, self.stage, self.paths, self.actions)
+        inputs = self.rig, self.stage, self.paths, self.actions
+        known = self._timing.latest
+        if known is None or known[0] != inputs:
+            known = self._timing.latest = inputs, timeline(*inputs)
+        return known[1]
 
     def _place(self, at: float | Place) -> Place:
         if isinstance(at, Place):

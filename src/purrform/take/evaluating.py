@@ -36,7 +36,7 @@ class Evaluator:
         self.cuts = tuple(shot.start for shot in self.timeline.shots[1:])
         self._skeleton, self.acting = rig.skeleton, acting
         self._travel = self._longest = travel
-        self.blocks = self.timeline.ground.blocks
+        self.blocks = self.timeline.terrain.blocks
 
     def pose(self, seconds: Floats, live: Mix = SILENCE) -> Motion:
         build = self.timeline.build

@@ -18,7 +18,7 @@ from purrform.take import acting, findings
 from purrform.take.document import Take
 from purrform.take.evaluating import Evaluator
 from purrform.take.playing import Player
-from purrform.take.travel import GaitSpan, Travel, chunks_until, travel
+from purrform.take.travel import GaitSpan, Travel, chunks_until, plan_travel
 
 
 @checked
@@ -37,6 +37,7 @@ class Plan:
     cuts: tuple[float, ...]  # when each separate path starts
     _travel: Travel = field(repr=False)
     _evaluator: Evaluator = field(repr=False)
+    _tracks: acting.Tracks = field(repr=False)
 
     @property
     def stances(self) -> tuple[Floats, ...]:
@@ -82,8 +83,6 @@ class Plan:
 
 def pose_once(plan: Plan, seconds: Floats) -> Motion:
     """As `Plan.pose`, for one pass over a long take: the rows that it plans are not kept."""
-    if type(plan).pose is not Plan.pose:  # a subclass that poses in a way of its own
-        return plan.pose(seconds)
     return _held(plan._evaluator.unplanned(), plan.duration, seconds)
 
 
@@ -102,15 +101,23 @@ def _seconds(times: ArrayLike) -> Floats:
     return seconds
 
 
-def plan(take: Take) -> Plan:
-    """Work out a take's route, gaits, footprints and acting."""
+def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
+    """Work out a take's route, gaits, footprints and acting.
+
+    `reuse` is a plan from before an edit. It saves time, and never changes the result.
+    """
     require_type("What is planned", take, Take)
+    if reuse is not None:
+        require_type("What is reused", reuse, Plan)
     timeline = take._timeline()
     playing = acting.timed_clips(take.layers, take.rig, timeline)
     duration = max([timeline.shots[-1].end, *(timed.end for timed in playing)])
     findings.refuse_overrun(duration)
-    moving = travel(timeline, chunks_until(timeline, duration))
-    tracks = [acting.whole_track(timed) for timed in playing]
+    moving = plan_travel(
+        timeline, chunks_until(timeline, duration), reuse._travel if reuse else None
+    )
+    played = acting.whole_tracks(playing, reuse._tracks if reuse else {})
+    tracks = [played[timed.key] for timed in playing]
     mixed = acting.Acting(playing, tracks, moving.goals_at)
     evaluator, gaits = Evaluator(take.rig, moving, mixed), moving.gait_spans(duration)
     notes = (
@@ -129,4 +136,5 @@ def plan(take: Take) -> Plan:
         cuts=evaluator.cuts,
         _travel=moving,
         _evaluator=evaluator,
+        _tracks=played,
     )

@@ -1,6 +1,5 @@
 """The animal as the bird meets it: capsules that ride on its joints."""
 
-import functools
 import math
 from collections.abc import Callable
 from itertools import zip_longest
@@ -13,6 +12,7 @@ from purrform.geometry.curves import lengths
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
+from purrform.runtime.cache import cached_on_owner
 
 _SNUG = 70  # percent of a joint's skin that lies inside its capsule
 _THINNEST = 0.02  # hip heights
@@ -78,7 +78,9 @@ def _fit(skin: Floats, bone: Floats | None) -> tuple[Floats, float]:
     return middle - (middle @ way) * way + np.array([np.zeros(3), bone]), radius
 
 
-colliders = functools.lru_cache(maxsize=8)(Colliders)
+@cached_on_owner
+def colliders(rig: Rig) -> Colliders:
+    return Colliders(rig)
 
 
 class Player:

@@ -1,6 +1,5 @@
 """Change the shape of a path that is already in a take, and keep all that is placed on it."""
 
-import functools
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -13,6 +12,7 @@ from purrform.geometry.filters import ease
 from purrform.layers.clips import Clip
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.style import ForcedGait
+from purrform.runtime.cache import cached_on_owner
 from purrform.take.courses import chunk_starts, courses
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump, Path
@@ -35,7 +35,7 @@ def on_stage(take: Take) -> list[Floats]:
     return found
 
 
-@functools.lru_cache(maxsize=64)
+@cached_on_owner
 def handles(recording: Recording, hip_height: float) -> tuple[int, ...]:
     """The samples to hold a path by: its ends, the tips of its bends, and enough between."""
     points = np.ascontiguousarray(recording.positions[:, ::2])

@@ -1,29 +1,23 @@
 """The timing of a take: when the animal gets to each place on its paths."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
 
 from purrform.errors import PurrformError
-from purrform.geometry.remembering import Memo
 from purrform.layers.clips import Place
 from purrform.locomotion.chunks import TICK
 from purrform.locomotion.routing import leaps
 from purrform.locomotion.routing.ballistics import Leap
-from purrform.locomotion.routing.ground import Ground, ground_of
 from purrform.locomotion.routing.line import Line, trace
-from purrform.locomotion.routing.obstacles import Obstacles
 from purrform.locomotion.routing.pace import Pace, pace
 from purrform.locomotion.sizing.build import Build, measure
 from purrform.rig.model import Rig
 from purrform.stage.ground import Stage
+from purrform.stage.terrain import Terrain
 from purrform.take import findings
 from purrform.take.courses import Course, courses
 from purrform.take.paths import Action, Path
-
-_LINES: Memo[Line] = Memo(2)
-_PLACED: Memo[leaps.Placed] = Memo(2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +35,8 @@ class Shot:
 @dataclass(frozen=True, eq=False)
 class Timeline:
     build: Build
-    ground: Ground
-    obstacles: Obstacles
+    stage: Stage
+    terrain: Terrain
     shots: tuple[Shot, ...]
     notes: tuple[str, ...]
 
@@ -70,33 +64,23 @@ class Timeline:
         return Place(near.path, near.time, seconds - self.time_of(near))
 
 
-def _placed(course: Course, ground: Ground, obstacles: Obstacles) -> leaps.Placed:
-    """A course's line with its jumps. An edit that leaves its curves alone finds them ready."""
-    paths = [clock.path for clock in course.clocks.values()]
-    curves = tuple((path.recording, path.speed, path.join, path.anchors) for path in paths)
-    given = course.times, course.points, course.anchors, ground, obstacles
-    line = _LINES.get((course.build, ground, *obstacles, curves), lambda: trace(*given))
-    return _PLACED.get((line, *course.wishes), lambda: leaps.place(line, ground, course.wishes))
-
-
-@functools.lru_cache(maxsize=2)
 def timeline(
     rig: Rig, stage: Stage, paths: tuple[Path, ...], actions: tuple[Action, ...]
 ) -> Timeline:
-    """Trace and time the paths. The latest are remembered, since acting does not change them."""
+    """Trace and time the paths."""
     if not paths:
         raise PurrformError("The take has no path to follow. Add one with Take.with_path.")
     build = measure(rig)
     findings.refuse_endless(paths, build)
-    ground = ground_of(stage.blocks, build.size)
-    obstacles = [tuple(np.divide(stage.post.footing, build.size))] if stage.post else []
+    terrain = stage.terrain.in_units_of(build.size)
     notes = [note for path in paths for note in path.recording.notes]
     shots: list[Shot] = []
     for course in courses(paths, build):
         start = shots[-1].end if shots else 0.0
-        placed = _placed(course, ground, obstacles)
+        line = trace(course.times, course.points, course.anchors, terrain)
+        placed = leaps.place(line, terrain, course.wishes)
         timing = pace(placed.line, placed.leaps, course.cues(actions), course.manner)
         notes += findings.review(course, placed, timing, build, start)
         end = start + (len(timing.places) - 1) * TICK * build.beat
         shots.append(Shot(course, placed.line, placed.leaps, timing, start, end))
-    return Timeline(build, ground, obstacles, tuple(shots), tuple(notes))
+    return Timeline(build, stage, terrain, tuple(shots), tuple(notes))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.locomotion.actions.performing import Scenes
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.groundwork import lay_groundwork
 from purrform.locomotion.planning import ACTIVITIES, Locomotion, lingering, plan_locomotion
@@ -24,6 +25,7 @@ class Travel:
     timeline: Timeline
     parts: tuple[Locomotion, ...]  # one for each shot
     end: float  # seconds until which it may be posed
+    scenes: Scenes  # of its actions, as far as they have been staged
 
     def goals_at(self, seconds: float) -> Floats:
         """The row of goals nearest to a time."""
@@ -64,38 +66,20 @@ def chunks_until(timeline: Timeline, seconds: float) -> int:
     return math.ceil((seconds - timeline.shots[-1].end) / timeline.build.beat / CHUNK)
 
 
-def plan_travel(timeline: Timeline, chunks: int, earlier: Travel | None = None) -> Travel:
+def plan_travel(timeline: Timeline, chunks: int, reuse: Travel | None = None) -> Travel:
     """Plan every shot, with some chunks of standing after the last.
 
-    What it has in common with an `earlier` travel is not planned again.
+    Whatever in `reuse` was made from the very same inputs is not made again.
     """
-    build, ground, parts = timeline.build, timeline.ground, []
-    alike = earlier and earlier.timeline.build is build
-    olds = (part.groundwork for part in (earlier.parts if earlier and alike else ()))
+    build, terrain, parts = timeline.build, timeline.terrain, []
+    end = timeline.shots[-1].end + chunks * CHUNK * build.beat + 1e-9
+    if reuse and reuse.timeline is timeline and reuse.end == end:
+        return reuse
+    scenes: Scenes = {}
+    is_alike = reuse and (reuse.timeline.build, reuse.timeline.stage) == (build, timeline.stage)
+    known = reuse.scenes if reuse and is_alike else {}
     for shot in timeline.shots:
         pace = lingering(shot.pace, chunks * CHUNK) if shot is timeline.shots[-1] else shot.pace
-        manner, old = shot.course.manner, next(olds, None)
-        work = lay_groundwork(build, ground, shot.line, shot.leaps, pace, manner, old)
-        parts.append(plan_locomotion(build, work))
-    end = timeline.shots[-1].end + chunks * CHUNK * build.beat
-    return Travel(timeline, tuple(parts), end + 1e-9)
-
-
-class _Latest:
-    """`plan_travel`, starting from the last travel that it gave. Threads may share it."""
-
-    def __init__(self) -> None:
-        self._kept: tuple[Travel, int] | None = None
-
-    def __call__(self, timeline: Timeline, chunks: int) -> Travel:
-        earlier, standing = self._kept or (None, 0)
-        if earlier and earlier.timeline is timeline and standing == chunks:
-            return earlier
-        self._kept = kept = plan_travel(timeline, chunks, earlier), chunks
-        return kept[0]
-
-    def cache_clear(self) -> None:
-        self._kept = None
-
-
-travel = _Latest()
+        work = lay_groundwork(build, terrain, shot.line, shot.leaps, pace, shot.course.manner)
+        parts.append(plan_locomotion(build, work, scenes, known))
+    return Travel(timeline, tuple(parts), end, scenes)

@@ -8,7 +8,6 @@ import numpy as np
 from purrform.geometry import compiling
 from purrform.geometry.sharing import cores
 from purrform.layers.clips import Place
-from purrform.locomotion.routing.ground import ground_of
 from purrform.locomotion.sizing.build import measure
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.kernel import Script, solve
@@ -35,7 +34,7 @@ def compile_once() -> None:
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
         build = measure(load_rig())
         goals, room = np.zeros((1, g.WIDTH)), np.zeros((1, g.ROOM_WIDTH))
-        script = Script(0.0, 0.0, goals, room, ground_of((), build.size).blocks, SILENCE, SILENCE)
+        script = Script(0.0, 0.0, goals, room, Stage().terrain.blocks, SILENCE, SILENCE)
         solve(build.tables, script, np.empty(0), build.size)
 
 

@@ -1,6 +1,5 @@
 """How an animal's build changes its postures, which were written for the built-in cat."""
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.limbs import beyond
 from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver.tables import BLADE, FOOT, LOWER, TOES, UPPER
+from purrform.runtime.cache import cached_on_owner
 
 # The cat's, in hip heights and radians.
 _NECK, _ELBOW, _HIPS = 0.72, -0.04, 0.27  # slope; ahead of the girdle; lying, of the leg's length
@@ -43,7 +43,7 @@ class Habits:
     shuffles: bool  # its forelegs lie too far out for one step
 
 
-@functools.lru_cache(maxsize=8)
+@cached_on_owner
 def habits_of(build: Build) -> Habits:
     tables, bulk, preset = build.tables, build.bulk, build.preset
     neck = tables.rest[tables.head] - tables.rest[(*tables.neck, tables.head)[0]]

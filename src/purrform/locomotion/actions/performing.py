@@ -2,14 +2,13 @@
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import ease
-from purrform.geometry.remembering import NearMemo
 from purrform.locomotion.actions import ON_THE_MOVE, Bout
 from purrform.locomotion.actions.life import enliven
 from purrform.locomotion.actions.pant import pant
@@ -19,10 +18,10 @@ from purrform.locomotion.actions.score import Footstep, Score, channel
 from purrform.locomotion.actions.staging import blank_score, goals_for
 from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps
+from purrform.stage.terrain import Terrain
 
 _HANDOVER = (2.5, 0.4)  # beats to take the body over from the stand, and the legs
 
@@ -42,27 +41,33 @@ class _Scene:
         return self._lifts.add_to(self.score.postures(times), times)
 
 
-_SCENES: NearMemo[_Scene] = NearMemo(8 << 20, 200)  # about 30
+Scenes = dict[Hashable, _Scene]  # by all that each was made from, for one animal on one terrain
 
 
 class Performance:
-    """A course's actions. `plain` gives new rows of goals without them, for any window."""
+    """A course's actions. `plain` gives new rows of goals without them, for any window.
+
+    Scenes are added to `scenes`, and taken from `known` if they are there.
+    """
 
     def __init__(
         self,
         build: Build,
-        ground: Ground,
+        terrain: Terrain,
         bouts: Sequence[Bout],
         steps: Sequence[Steps],
         seams: Ints,
         plain: Callable[[slice], Floats],
+        scenes: Scenes,
+        known: Scenes,
     ) -> None:
-        self._build, self._ground, self._steps = build, ground, steps
+        self._build, self._terrain, self._steps = build, terrain, steps
         self._seams, self._plain = seams, plain
         self._overlays = [bout for bout in bouts if bout.name in ON_THE_MOVE]
         standing = routines([bout for bout in bouts if bout.name not in ON_THE_MOVE])
         self._routines = [_settled(routine, steps) for routine in standing]
         self._scenes: dict[int, _Scene] = {}
+        self._shared, self._known = scenes, known
 
     def goals(self, window: slice) -> Floats:
         """Rows of goals, with the actions."""
@@ -102,19 +107,17 @@ class Performance:
         )
 
     def _scene(self, number: int) -> _Scene:
-        """A routine, staged from the stand in its middle. One that an edit left alone is kept."""
+        """A routine, staged from the stand in its middle."""
         if number not in self._scenes:
             routine, middle = self._routines[number]
             stances = [(leg, np.searchsorted(leg.lands, middle)) for leg in self._steps]
             prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
             soles = np.array([leg.attitudes[k] for leg, k in stances])
-            tick, build, ground = round(middle * BEAT), self._build, self._ground
+            tick, build, terrain = round(middle * BEAT), self._build, self._terrain
             stand = self._plain(slice(tick, tick + 1))[0], prints, soles
-            self._scenes[number] = _SCENES.get(
-                (build, ground, *(bout.name for bout in routine)),
-                (*stand, [(bout.start, bout.end) for bout in routine]),
-                lambda: _Scene(blank_score(build, ground, *stand), routine),
-            )
+            key = routine, *(each.tobytes() for each in stand)
+            scene = self._known.get(key) or _Scene(blank_score(build, terrain, *stand), routine)
+            self._scenes[number] = self._shared[key] = scene
         return self._scenes[number]
 
 

@@ -134,7 +134,7 @@ def _gaps(score: Score, postures: Floats) -> Floats:
         bare = (
             site.level == 0
             and not site.slope.any()
-            and site.ground.is_bare(site.origin[None], reach)
+            and site.terrain.is_bare(site.origin[None], reach)
         )
         for some in range(0, frames.shape[2], _SKINNED):
             own = np.ascontiguousarray(frames[..., some : some + _SKINNED])

@@ -4,7 +4,6 @@ Plan positions are (left, forward) of the hips' standing place, heights are abov
 yaws are from the standing heading. Left is also the side that the animal curls towards.
 """
 
-import functools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -71,7 +70,6 @@ WIDTH = sum(_WIDTHS.values())
 Value = float | Sequence[float] | Floats
 
 
-@functools.cache
 def channel(name: str, leg: int = -1) -> slice:
     """The columns of a posture that hold one channel of the body, or of a leg."""
     return slice(_ENDS[name, leg] - _WIDTHS[name, leg], _ENDS[name, leg])

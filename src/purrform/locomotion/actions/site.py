@@ -7,8 +7,8 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths, turned
 from purrform.locomotion.routing.edges import STEP_UP, WAYS
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.stepping.footprints import is_sound, surface
+from purrform.stage.terrain import Terrain
 
 _RING = 0.2 * WAYS
 _RING_SLOPE = np.linalg.pinv(_RING).T
@@ -20,7 +20,7 @@ _NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
 class Site:
     """Spots are (left, forward) of `origin`. The plane runs through the four standing paws."""
 
-    ground: Ground
+    terrain: Terrain
     origin: Floats  # x and z, under the hips
     heading: float
     level: float  # of the plane, at the origin
@@ -38,8 +38,8 @@ class Site:
 
     def bedded(self, points: Floats, plane: Floats) -> Floats:
         """The same, for points on the stage and the plane's height at each."""
-        ground = self.ground(points)
-        return np.where(np.abs(ground - plane) < 1.5 * STEP_UP, ground, plane)
+        terrain = self.terrain.height(points)
+        return np.where(np.abs(terrain - plane) < 1.5 * STEP_UP, terrain, plane)
 
     def patch(self, spots: Floats) -> tuple[Floats, Floats]:
         """The height and slope of the ground about some spots, with its creases rounded off."""
@@ -53,12 +53,12 @@ class Site:
         yaws = np.array([yaw])
         for tries in (spot[None], spot + _NUDGES):
             points = self.on_stage(tries)
-            sound = is_sound(self.ground, points, yaws, self.plane(tries))
-            sound &= np.abs(self.ground(points) - self.plane(tries)) < STEP_UP
+            sound = is_sound(self.terrain, points, yaws, self.plane(tries))
+            sound &= np.abs(self.terrain.height(points) - self.plane(tries)) < STEP_UP
             if sound.any():
                 break
         spot = tries[sound.argmax()] if sound.any() else otherwise
-        height, pitch, roll, _ = surface(self.ground, self.on_stage(spot[None]), yaws)
+        height, pitch, roll, _ = surface(self.terrain, self.on_stage(spot[None]), yaws)
         return spot, height, np.concatenate([yaws, pitch, roll])
 
     def bed(self, spot: Floats, sole: Floats, length: float) -> float:
@@ -70,8 +70,8 @@ class Site:
         )
 
 
-def site_under(ground: Ground, hips: Floats, heading: float, prints: Floats) -> Site:
+def site_under(terrain: Terrain, hips: Floats, heading: float, prints: Floats) -> Site:
     """`hips` is (x, z), and `prints` (4, 3) is on the stage."""
     spots = turned(prints[:, ::2] - hips, np.array(-heading))
     plane = np.linalg.lstsq(np.column_stack([np.ones(4), spots]), prints[:, 1], rcond=None)[0]
-    return Site(ground, hips, heading, float(plane[0]), plane[1:].clip(-0.6, 0.6))
+    return Site(terrain, hips, heading, float(plane[0]), plane[1:].clip(-0.6, 0.6))

@@ -7,22 +7,24 @@ from purrform.geometry.curves import ahead, lookup, turned
 from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.actions.score import HOVER, WIDTH, Score, channel, level_span
 from purrform.locomotion.actions.site import Site, site_under
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
+from purrform.stage.terrain import Terrain
 
 _SOFT = 0.02  # height over which a carried paw comes to feel the ground
 _AS_THEY_ARE = {"air": g.AIR, "curl": g.CURL, "toes": g.TOE_CURL, "shrug": g.SHRUG, "flat": g.FLAT}
 
 
-def blank_score(build: Build, ground: Ground, goal: Floats, prints: Floats, soles: Floats) -> Score:
+def blank_score(
+    build: Build, terrain: Terrain, goal: Floats, prints: Floats, soles: Floats
+) -> Score:
     """A score that starts from a standing row of goals, with its paws' prints and attitudes."""
     masses = goal[g.MASSES : g.MASSES + 6].reshape(2, 3).copy()
     masses[:, ::2] += goal[g.BALANCE : g.BALANCE + 2]
     line = masses[1] - masses[0]
     turn = np.arctan2(line[0], line[2]) - goal[g.ROOT + 3]
     heading = float(goal[g.ROOT + 3] + np.arctan2(np.sin(turn), np.cos(turn)))
-    site = site_under(ground, masses[0, ::2], heading, prints)
+    site = site_under(terrain, masses[0, ::2], heading, prints)
     spots = turned(np.vstack([masses, prints])[:, ::2] - site.origin, np.array(-heading))
 
     posture = np.zeros(WIDTH)

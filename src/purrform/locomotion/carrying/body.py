@@ -12,7 +12,6 @@ from purrform.locomotion.carrying.stooping import keep_in_reach, keep_off_the_gr
 from purrform.locomotion.carrying.whims import whims
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.jumping import Flight
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
@@ -21,6 +20,7 @@ from purrform.locomotion.stepping.footprints import Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.passing import make_way
 from purrform.locomotion.stepping.paws import duck, move_paw
+from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * BEAT  # ticks: all the filters and springs below, end to end, see no further
 _SHRUG = 0.045  # how far a loaded shoulder blade rides up
@@ -36,7 +36,7 @@ def plan_body(
     build: Build,
     route: Route,
     gaits: Blend,
-    ground: Ground,
+    terrain: Terrain,
     steps: Sequence[Steps],
     flights: Sequence[Flight],
     window: slice,
@@ -46,10 +46,10 @@ def plan_body(
     # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
     goals = np.zeros((window.stop - window.start + 8, g.WIDTH), order="F")[:-8]
     paws = [
-        move_paw(build, route, blend, ground, leg, steps[leg], window, own)
+        move_paw(build, route, blend, terrain, leg, steps[leg], window, own)
         for leg, own in enumerate(g.legs_of(goals).swapaxes(0, 1))
     ]
-    trunk = masses.carry_trunk(build, route, blend, ground, steps, paws, window)
+    trunk = masses.carry_trunk(build, route, blend, terrain, steps, paws, window)
     times = beats(window)
     for flight in masses.flights_near(flights, window):
         masses.leap(build, trunk, steps, flight, times)
@@ -57,7 +57,7 @@ def plan_body(
     trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
 
     prints = g.legs_of(goals)[..., g.BALL : g.BALL + 3 : 2]
-    down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.ground)
+    down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
     shift = balance.correction(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
     keep_in_reach(build, trunk, g.legs_of(goals), down, shift)
@@ -68,12 +68,12 @@ def plan_body(
         girdle = leg % 2
         headroom = (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / build.heights[girdle]
         duck(paw, headroom, build.limbs.sinks[girdle])
-        fly(build, ground, leg, steps[leg], paw, points[:, girdle], body)
+        fly(build, terrain, leg, steps[leg], paw, points[:, girdle], body)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], build.limbs.paw)
     for paw in paws[FRONT::2]:
         shrug = _SHRUG * build.preset.spine * trunk.moving * (paw.load - 0.45)
         paw.goals[:, g.SHRUG] = smooth(shrug, 0.1 * BEAT)
-    goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.ground, window)
+    goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.support_height, window)
     goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)
     goals[:, g.BALANCE : g.BALANCE + 2] = shift
     goals[:, g.LEAN], goals[:, g.ARCH], goals[:, g.BEND] = trunk.lean, trunk.arch, trunk.bend

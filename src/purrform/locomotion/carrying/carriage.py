@@ -112,7 +112,7 @@ def _keep_chin_up(goals: Floats, build: Build, trunk: Trunk, dipped: Floats) -> 
     )
     base = trunk.heights[:, FRONT] + base * dipped[1] - build.neck_ahead * dipped[0]
     standing = rest[build.tables.head, 1] + figure.face[:, 0].min()
-    floor = trunk.ground[:, FRONT] + min(_CHIN, 0.5 * standing)
+    floor = trunk.support_height[:, FRONT] + min(_CHIN, 0.5 * standing)
     for _ in range(2):
         chin = (figure.face @ sines_and_cosines(-goals[:, g.HEAD + 1])[::-1].copy()).min(axis=0)
         neck = figure.neck * sines_and_cosines(figure.neck_rise - goals[:, g.NECK + 1])[0]
@@ -173,7 +173,9 @@ def _trail(goals: Floats, build: Build, trunk: Trunk) -> None:
         return
     piece = max(build.figure.tail, 0.01) / g.TAIL_POINTS
     up, forward = (tables.rest[tables.tail[0]] - tables.girdles[HIND])[1:]
-    room = trunk.heights[:, HIND] - trunk.ground[:, HIND] + up + forward * np.sin(trunk.tilt)
+    room = (
+        trunk.heights[:, HIND] - trunk.support_height[:, HIND] + up + forward * np.sin(trunk.tilt)
+    )
     room -= tables.tail_girth + _TAIL_CLEAR
     for column in range(g.TAIL_LIFT, g.TAIL_LIFT + g.TAIL_POINTS):
         steepest = np.maximum(0.8 * room / piece, 1e-3)

@@ -12,13 +12,13 @@ from purrform.geometry.filters import ease, envelope, middle_of, saturate, smoot
 from purrform.locomotion.chunks import BEAT, TICK
 from purrform.locomotion.jumping import PREPARE, RECOVER, Flight
 from purrform.locomotion.manner import BOUNCE, CROUCH
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, HIND, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.stepping.footprints import LEAN, Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.locomotion.stepping.paws import Paw
+from purrform.stage.terrain import Terrain
 
 _STOOP = np.array([[0.24], [0.3]])  # how far a full crouch lowers the hips and the chest
 _FORWARDS = np.array([[-1.0], [1.0]])  # which way each girdle is from the middle
@@ -32,7 +32,7 @@ class Trunk:
     heading: Floats  # of the line between the masses
     heights: Floats  # (ticks, 2)
     steady: Floats  # (ticks, 2), the heights without the gait's bounce
-    ground: Floats  # (ticks, 2), the level that each girdle's paws stand on
+    support_height: Floats  # (ticks, 2), the level that each girdle's paws stand on
     arch: Floats
     bend: Floats
     span: Floats  # between the masses
@@ -74,7 +74,7 @@ def carry_trunk(
     build: Build,
     route: Route,
     blend: Blend,
-    terrain: Ground,
+    terrain: Terrain,
     steps: Sequence[Steps],
     paws: Sequence[Paw],
     window: slice,
@@ -91,7 +91,7 @@ def carry_trunk(
     steady -= moving * blend.of("crouch").T + _lowering(build, route, blend, ground, window)
     # A long stride can straddle a crest, which the body must still go over.
     if len(terrain.blocks):
-        crest = np.clip(terrain(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
+        crest = np.clip(terrain.height(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
         steady += envelope(crest, 0.3 * BEAT).T
 
     headings = route.girdle_headings[window]
@@ -101,7 +101,7 @@ def carry_trunk(
         heading=(route.heading[window] + middle_of(headings)) / 2,
         heights=(steady + moves.T[:2]).T,
         steady=steady.T,
-        ground=ground,
+        support_height=ground,
         arch=moves[:, 2],
         bend=bend,
         span=_span(build, moves[:, 2], bend),
@@ -175,8 +175,8 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
     heights = build.heights + flight.heights(times, build.span, before, after, build.limbs.sinks)
     # The crouch and the recovery last for some steps, over which the ground may slope.
     last, first = _by_girdle(flight.last_stances), _by_girdle(flight.first_stances)
-    heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.ground[near] - before)
-    heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.ground[near] - after)
+    heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.support_height[near] - before)
+    heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.support_height[near] - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
     arch = build.preset.spine * build.limbs.supple * flight.arch(times)

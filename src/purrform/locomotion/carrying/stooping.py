@@ -25,7 +25,11 @@ def keep_off_the_ground(build: Build, trunk: Trunk) -> None:
     # A hollow back lowers its middle, and a round one whatever overhangs its ends.
     hollow = build.span * 0.3 * between * (1 - between)
     overhang = build.span * 0.65 * np.abs(along - between)
-    posture = [*(trunk.ground - trunk.heights).T, np.maximum(-trunk.arch, 0), trunk.arch.clip(0)]
+    posture = [
+        *(trunk.support_height - trunk.heights).T,
+        np.maximum(-trunk.arch, 0),
+        trunk.arch.clip(0),
+    ]
     sunk = np.array([*shares, hollow, overhang]).T @ np.array(posture)
     sunk += (min(_BELLY_CLEAR, build.figure.belly / 2) - under + build.heights @ shares)[:, None]
     if sunk.max() > 0:

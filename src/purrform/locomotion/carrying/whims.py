@@ -1,6 +1,5 @@
 """Signs of life that no curve asks for: breaths, blinks, glances and twitches."""
 
-import functools
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -73,7 +72,6 @@ def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
     return lookup(rows, (np.arange(start, stop) - few[0]) / _SPARSE)
 
 
-@functools.lru_cache(maxsize=512)
 def _throws(index: int, count: int) -> tuple[Floats, Floats]:
     """When each habit comes up in a chunk, and the value that it goes to; both (habits, count)."""
     moments, values = np.zeros((2, len(_HABITS), count))

@@ -2,25 +2,22 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
-from purrform.geometry.remembering import NearMemo
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import RISES, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.routing.edges import STEP_UP
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import Line
+from purrform.stage.terrain import Terrain
 
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
 _TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly
 _WIDTH = np.array([-0.28, 0.0, 0.28])  # across the body
 _SIGHT = round(20 / NODE)  # nodes on either side of a crossing: more than any leap needs
 _ASIDE = 6.0  # and how far from those the ground may bear on it
-_LEAPS: NearMemo[Leap] = NearMemo(16 << 20, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +45,7 @@ def find_crossings(heights: Floats) -> list[Crossing]:
 
 
 def leap_across(
-    line: Line, ground: Ground, crossing: Crossing, rise: float, room: tuple[float, float]
+    line: Line, terrain: Terrain, crossing: Crossing, rise: float, room: tuple[float, float]
 ) -> Leap:
     """The lowest arc, of at least `rise`, that clears a crossing without a sudden dash.
 
@@ -58,18 +55,16 @@ def leap_across(
     part = line.part(first, crossing.first + len(crossing.heights) + _SIGHT)
     own = Crossing(crossing.first - first, crossing.heights)
     near, far = np.clip(np.subtract(room, first * NODE), 0.0, part.length).tolist()
-    given = part.points, part.headings, part.times, (rise, near, far)
-    ground = ground.around(part.points, _ASIDE)
-    make = partial(_leap_across, part, ground, own, rise, (near, far))
-    return _LEAPS.get((ground, own.first), given, make).moved(first * NODE)
+    terrain = terrain.around(part.points, _ASIDE)
+    return _leap_across(part, terrain, own, rise, (near, far)).moved(first * NODE)
 
 
 def _leap_across(
-    line: Line, ground: Ground, crossing: Crossing, rise: float, room: tuple[float, float]
+    line: Line, terrain: Terrain, crossing: Crossing, rise: float, room: tuple[float, float]
 ) -> Leap:
     over = crossing.heights
     up = float(over.max() - over[0])
-    near, far = _footholds(line, ground, crossing)
+    near, far = _footholds(line, terrain, crossing)
     # It needs a straight run in and out, and the faster it goes the longer those are.
     speed = float(np.clip(line.wand_speed(crossing.near), *SPEEDS))
     while speed > 0.8 and line.turn(near - 1.6 * speed, far + 1.6 * speed) > TWIST:
@@ -84,17 +79,17 @@ def _leap_across(
         before = spare * free.climb / free.duration
         start = max(near - before, min(room[0], near), inset)
         end = max(min(far + spare - before, max(room[1], far), line.length - inset), start + NODE)
-        takeoff, landing = ground(line.at(start, end))
+        takeoff, landing = terrain.height(line.at(start, end))
         apex = max(apex + over[0] - takeoff, 0.15)
         leap = replace(
             launch(start, (end - start) / free.duration, apex, takeoff - landing), end=end
         )
-        if leap.speed <= max(1.15 * speed, 1.5) and _clears(line, ground, leap):
+        if leap.speed <= max(1.15 * speed, 1.5) and _clears(line, terrain, leap):
             break
     return leap
 
 
-def _footholds(line: Line, ground: Ground, crossing: Crossing) -> tuple[float, float]:
+def _footholds(line: Line, terrain: Terrain, crossing: Crossing) -> tuple[float, float]:
     """The latest take-off and the earliest landing.
 
     The body is long: it must leave well before a wall, and its hind paws must get past an edge.
@@ -107,7 +102,7 @@ def _footholds(line: Line, ground: Ground, crossing: Crossing) -> tuple[float, f
     for _ in range(12):  # a slanting approach meets the wall sooner than its middle does
         start, end = line.at(near, far)
         places = np.array([before - 0.35, math.dist(start, end) - after + 0.2])
-        ahead, behind = _highest(ground, start, end, places) - over[[0, -1]] > STEP_UP + 0.2
+        ahead, behind = _highest(terrain, start, end, places) - over[[0, -1]] > STEP_UP + 0.2
         ahead, behind = ahead and up > STEP_UP, behind and down > STEP_UP
         if not (ahead or behind):
             break
@@ -115,23 +110,23 @@ def _footholds(line: Line, ground: Ground, crossing: Crossing) -> tuple[float, f
     return near, far
 
 
-def _highest(ground: Ground, start: Floats, end: Floats, distances: Floats) -> Floats:
+def _highest(terrain: Terrain, start: Floats, end: Floats, distances: Floats) -> Floats:
     """The highest ground across the body's width, at distances from `start` towards `end`."""
     places = np.stack(np.broadcast_arrays(_WIDTH, distances[:, None]), axis=-1)
-    tops: Floats = ground(start + turned(places, np.arctan2(*(end - start)))).max(axis=1)
+    tops: Floats = terrain.height(start + turned(places, np.arctan2(*(end - start)))).max(axis=1)
     return tops
 
 
-def _clears(line: Line, ground: Ground, leap: Leap) -> bool:
+def _clears(line: Line, terrain: Terrain, leap: Leap) -> bool:
     """Whether both ends of the body pass over the ground with their legs no more than tucked."""
     u, (up, down) = np.linspace(0.15, 1.0, 18), leap.tilts
     start, end = line.at(leap.start, leap.end)
     along, time = u * math.dist(start, end), u * leap.duration
-    middle = ground(start) + 0.5 * math.sin(up) + leap.climb * time - time**2 / 2
+    middle = terrain.height(start) + 0.5 * math.sin(up) + leap.climb * time - time**2 / 2
     rise = 0.5 * np.sin(up - (up + down) * u)
     return all(
         (
-            _highest(ground, start, end, along + ahead) <= middle + np.sign(ahead) * rise + _TUCK
+            _highest(terrain, start, end, along + ahead) <= middle + np.sign(ahead) * rise + _TUCK
         ).all()
         for ahead in (-1.15, -0.5, 0.5, 1.1)
     )

@@ -12,8 +12,8 @@ from purrform.geometry.scalar import clipped, eased, tanh
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import RISES, ROOM, RUN_OUT, SPEEDS, TWIST, Leap, launch
 from purrform.locomotion.routing.crossings import find_crossings, leap_across
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import Line
+from purrform.stage.terrain import Terrain
 
 HIGHEST = 4.3  # the highest edge that can be jumped
 _END_ROOM = 0.5  # least distance between a flight and an end of the line
@@ -41,9 +41,9 @@ class Placed:
     too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
 
 
-def place(line: Line, ground: Ground, wishes: Sequence[Wish]) -> Placed:
+def place(line: Line, terrain: Terrain, wishes: Sequence[Wish]) -> Placed:
     line, hops, wishes = _on_the_spot(line, wishes)
-    crossings = find_crossings(ground(line.points))
+    crossings = find_crossings(terrain.height(line.points))
     too_high = [float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST]
     waiting = sorted(wishes, key=lambda wish: wish.time)
     leaps: list[Leap] = []
@@ -55,10 +55,10 @@ def place(line: Line, ground: Ground, wishes: Sequence[Wish]) -> Placed:
         rise = max((wish.rise for wish in meant), default=0.0)
         floor = leaps[-1].end + ROOM if leaps else 0.0
         roof = following.near - 2 * ROOM if following else math.inf
-        leaps.append(leap_across(line, ground, crossing, rise, (floor, roof)))
+        leaps.append(leap_across(line, terrain, crossing, rise, (floor, roof)))
     leaps, dropped = [*leaps, *hops], []
     for wish in waiting:
-        leap = _wished(line, ground, wish, leaps)
+        leap = _wished(line, terrain, wish, leaps)
         if leap is None:
             dropped.append(wish)
         else:
@@ -99,7 +99,7 @@ def _on_the_spot(line: Line, wishes: Sequence[Wish]) -> tuple[Line, list[Leap], 
     return line, hops, others
 
 
-def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> Leap | None:
+def _wished(line: Line, terrain: Terrain, wish: Wish, others: Sequence[Leap]) -> Leap | None:
     """The jump nearest to a wish, in place and then in length, that has straight, free room."""
     middle, rise = line.reached(wish.time), clipped(wish.rise, *RISES)
     speed = line.wand_speed(middle)
@@ -116,7 +116,7 @@ def _wished(line: Line, ground: Ground, wish: Wish, others: Sequence[Leap]) -> L
             inside = min(near, line.length - far) >= _END_ROOM + 0.3 * slower**2
             free = all(near > end + ROOM or far < begin - ROOM for begin, end in close)
             if inside and free and line.turn(near - 0.6 * slower, far + 0.8 * slower) < TWIST:
-                before, after = ground(line.at(start, start + length)).tolist()
+                before, after = terrain.height(line.at(start, start + length)).tolist()
                 return launch(start, slower, rise + max(0.0, after - before), before - after)
     return None
 

@@ -7,7 +7,6 @@ case further on.
 
 import math
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -16,13 +15,12 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.compiling import strided
 from purrform.geometry.curves import ahead, evenly, lengths, lookup, rates
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
-from purrform.geometry.remembering import NearMemo
 from purrform.geometry.scalar import clipped, hypot, interpolated
 from purrform.geometry.walking import distances, spaced
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.routing.edges import berths, push_from_edges
-from purrform.locomotion.routing.ground import Ground
-from purrform.locomotion.routing.obstacles import Obstacles, go_round
+from purrform.locomotion.routing.obstacles import go_round
+from purrform.stage.terrain import Terrain
 
 TURN_RADIUS = 0.6  # travel that one radian of turning counts for
 _WEIGHTS = np.array([[1.0], [1.0], [TURN_RADIUS]])
@@ -35,9 +33,6 @@ _SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each foo
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
 _STRAY = 12.0  # no ground further than this from a curve bears on its line
 _PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
-# Most edits leave most chunks as they were. Each of these holds about an hour's.
-_TRACED: NearMemo[tuple[Floats, Floats]] = NearMemo(32 << 20, 2)
-_POLISHED: NearMemo[Floats] = NearMemo(32 << 20, 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +87,7 @@ def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> No
         found[2, cell] = max(hypot(distance, TURN_RADIUS * turn), NODE if idle[cell + 1] else 1e-6)
 
 
-def trace(
-    times: Floats, points: Floats, anchors: Floats, ground: Ground, obstacles: Obstacles = ()
-) -> Line:
+def trace(times: Floats, points: Floats, anchors: Floats, terrain: Terrain) -> Line:
     """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
     chunks: list[Floats] = []  # of x, z and heading
     passed: list[Floats] = []
@@ -103,29 +96,22 @@ def trace(
         seen = slice(max(first - 1, 0), stop + 1)
         last = np.array([*chunks[-1][-1], passed[-1][-1] - start] if chunks else [])
         given = times[seen] - start, points[seen], end - start, last
-        near = ground.around(points[seen], _STRAY)
-        nodes, when = _TRACED.get(
-            (near, *obstacles), given, partial(_chunk, near, obstacles, *given)
-        )
+        nodes, when = _chunk(terrain.around(points[seen], _STRAY), *given)
         if len(nodes):
             chunks.append(nodes)
             passed.append(start + when)
     if not chunks:
-        still = np.repeat(go_round(obstacles, points[:1]), 2, axis=0)
+        still = np.repeat(go_round(terrain, points[:1]), 2, axis=0)
         return Line(still, np.zeros(2), times[[0, -1]], np.zeros(2, bool), np.array([0, 2]))
     shapes, when = np.concatenate(chunks), np.concatenate(passed)
     when[[0, -1]] = times[[0, -1]]
     seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
-
-    def polish(window: slice) -> Floats:
-        return _POLISHED.get(None, [shapes[window]], partial(_polish, shapes[window]))
-
-    shape = in_chunks(polish, seams, round(8 / NODE))
+    shape = in_chunks(lambda window: _polish(shapes[window]), seams, round(8 / NODE))
     return Line(shape[:, :2], shape[:, 2], when, np.zeros(len(when), bool), seams)
 
 
 def _chunk(
-    ground: Ground, obstacles: Obstacles, times: Floats, points: Floats, end: float, last: Floats
+    terrain: Terrain, times: Floats, points: Floats, end: float, last: Floats
 ) -> tuple[Floats, Floats]:
     """Nodes (x, z, heading) and their times, from the wand's 0 to `end`; none if it goes nowhere.
 
@@ -136,7 +122,7 @@ def _chunk(
     clock = evenly(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
     curve = spaced(points, times, when)
     progress: Floats = np.interp(clock, when, distances(curve))
-    curve, progress = _filter(curve, progress, ground, obstacles)
+    curve, progress = _filter(curve, progress, terrain)
     arc = distances(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
@@ -168,9 +154,7 @@ def _grid(length: float) -> Floats:
     return evenly(0.0, length, max(1, round(length / NODE)) + 1)
 
 
-def _filter(
-    curve: Floats, progress: Floats, ground: Ground, obstacles: Obstacles
-) -> tuple[Floats, Floats]:
+def _filter(curve: Floats, progress: Floats, terrain: Terrain) -> tuple[Floats, Floats]:
     """Smooth a curve by distance, carrying some distances along it over to the result.
 
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
@@ -183,11 +167,11 @@ def _filter(
         curve = spaced(curve, arc, grid)
         if index == 2:
             curve = _unsway(curve)
-            berth = berths(ground, curve)
+            berth = berths(terrain, curve)
         elif index > 2:
             berth = np.interp(grid, arc, berth)
         if index >= 2:
-            curve = go_round(obstacles, curve + push_from_edges(ground, curve, berth))
+            curve = go_round(terrain, curve + push_from_edges(terrain, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
         arc = distances(curve)
         progress = lookup(arc, progress / max(grid[1], 1e-300))

@@ -1,24 +1,21 @@
 """Bend a line round things that can be neither stood on nor jumped."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths
 from purrform.geometry.filters import ease, runs
 from purrform.locomotion.chunks import NODE
-
-Obstacles = Sequence[tuple[float, float, float]]  # circles: x, z and radius
+from purrform.stage.terrain import Terrain
 
 _ROOM = 1.0  # between a circle and the middle of the trunk, which leaves room for a nose
 _SWERVE = 1.6  # standard deviation of a detour along the line, in berths
 _DEAD_ON = 2 * NODE  # a line that misses the centre by less goes round to its left
 
 
-def go_round(obstacles: Obstacles, points: Floats) -> Floats:
+def go_round(terrain: Terrain, points: Floats) -> Floats:
     """Move points, one node apart, out of each circle's berth, on the side that they favour."""
-    for x, z, radius in obstacles:
+    for x, z, radius in terrain.obstacles.tolist():
         centre, berth = np.array([x, z]), radius + _ROOM
         if lengths(points - centre).min() < berth:
             points = centre + _skirt(_swerve(points - centre, berth), berth)

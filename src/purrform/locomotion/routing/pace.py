@@ -4,13 +4,11 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.remembering import NearMemo
 from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.manner import Manner
@@ -19,10 +17,9 @@ from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.rests import find_rests
 from purrform.locomotion.routing.stops import READY, Stop, passing, place_stops, queue
-from purrform.locomotion.routing.timing import BRAKE, Stretch, Timed, time_chunk
+from purrform.locomotion.routing.timing import BRAKE, Stretch, time_chunk
 
 _LOOK = math.ceil(TOP_SPEED**2 / (2 * BRAKE) / NODE)  # nodes needed to stop from top speed
-_TIMED: NearMemo[Timed] = NearMemo(48 << 20, 0.5)  # about an hour's
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +71,7 @@ def pace(line: Line, leaps: Sequence[Leap], cues: Sequence[Cue], manner: Manner)
             due = [Stop(s.node - first, replace(s.cue, time=s.cue.time - since)) for s in due]
             chunk = time_chunk(stretch, due, np.concatenate([[], *wand_times]) - since)
         else:
-            chunk = _TIMED.get(None, stretch, partial(time_chunk, stretch, (), np.empty(0)))
+            chunk = time_chunk(stretch, (), np.empty(0))
         start = seams[-1] * TICK
         places.append(first + chunk.places)
         wand_times.append(since + chunk.wand_times)

@@ -10,7 +10,6 @@ from purrform.geometry.compiling import routine, strided
 from purrform.geometry.curves import b_spline, lookup
 from purrform.geometry.filters import saturate, smooth
 from purrform.geometry.scalar import hypot, in_plan, sincos
-from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.repertoire import TOP_SPEED
@@ -42,7 +41,6 @@ class Route:
     forced: Ints  # the gait that the user asked for, or -1
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
-    rows: Floats  # the table that those from `middle` to `girdle_velocities` are columns of
 
     @property
     def duration(self) -> float:
@@ -55,14 +53,13 @@ def lay_route(
     manner: Manner,
     span: float,
     give: float,
-    earlier: Earlier[Floats] | None = None,
 ) -> Route:
     """Carry a trunk, `span` long between its girdles, along a timed line.
 
     `give` is how far it bends, beside a cat's.
     """
     seams = split_long(pace.seams, 200 * BEAT)
-    rows = in_chunks(lambda w: _chunk(line, pace.places[w], span, give), seams, MARGIN, earlier)
+    rows = in_chunks(lambda w: _chunk(line, pace.places[w], span, give), seams, MARGIN)
     style = np.broadcast_to(manner.sliders[0], (len(rows), 4))
     if (manner.sliders != manner.sliders[0]).any():
         styles = manner.style(pace.wand_times)
@@ -83,7 +80,6 @@ def lay_route(
         forced=manner.forced(pace.wand_times),
         stands=pace.stands,
         seams=seams,
-        rows=rows,
     )
 
 

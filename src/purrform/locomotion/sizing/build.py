@@ -1,6 +1,5 @@
 """Measure a rig: all that planning and the solver know about an animal."""
 
-import functools
 import math
 from dataclasses import dataclass
 
@@ -17,6 +16,7 @@ from purrform.locomotion.sizing.limbs import Limbs, measure_limbs
 from purrform.locomotion.sizing.tabulating import frame_of, tabulate
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.model import Rig
+from purrform.runtime.cache import cached_on_owner
 
 GRAVITY = 9.81  # m/s²
 ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
@@ -49,7 +49,7 @@ class Build:
     tables: Tables
 
 
-@functools.lru_cache(maxsize=8)
+@cached_on_owner
 def measure(rig: Rig) -> Build:
     anatomy, size = rig.anatomy, rig.hip_height
     frame = frame_of(rig)

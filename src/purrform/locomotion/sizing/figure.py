@@ -1,6 +1,5 @@
 """An animal's proportions, which choose its preset and say how low it can go."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +7,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.model import Rig
+from purrform.runtime.cache import cached_on_owner
 
 _TRUNK, _HEAD, _TAIL, _LEG = range(4)
 
@@ -30,7 +30,7 @@ class Figure:
     face: Floats  # (points, 2): the head's outline from the side, up and forward of its joint
 
 
-@functools.lru_cache(maxsize=8)
+@cached_on_owner
 def figure_of(rig: Rig) -> Figure:
     anatomy, rest = rig.anatomy, rig.skeleton.rest / rig.hip_height
     hind, fore = anatomy.legs[:2]

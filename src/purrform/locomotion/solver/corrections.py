@@ -30,7 +30,7 @@ from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.legs import GIVE
 from purrform.locomotion.solver.posing import Pose, point_of, swing
 from purrform.locomotion.solver.tables import FOOT, LOWER, TOES, UPPER, Tables
-from purrform.locomotion.solver.terrain import height_at
+from purrform.stage.terrain import support_height
 
 _MOST_TURN = 1.6  # radians that layers may turn one joint
 _HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
@@ -55,7 +55,7 @@ def turn_joints(tables: Tables, blocks: Floats, goal: Floats, act: Floats, pose:
     sunk = 0.0
     for joint in (legs[0, UPPER], legs[1, UPPER], legs[2, UPPER], legs[3, UPPER], tables.head):
         least = min(
-            height_at(blocks, point_of(pose, joint), 0.0) + _HEADROOM, pose.before[joint, 1]
+            support_height(blocks, point_of(pose, joint), 0.0) + _HEADROOM, pose.before[joint, 1]
         )
         sunk = max(sunk, least - pose.points[joint, 1])
     _raise_body(tables, pose, sunk)
@@ -92,7 +92,7 @@ def _floor(blocks: Floats, goal: Floats, point: Vector, highest: float) -> float
     plane = float(goal[g.FLOOR] + goal[g.SLOPE] * dx + goal[g.SLOPE + 1] * dz)
     if goal[g.FREE] <= 0:
         return plane
-    return plane + float(goal[g.FREE]) * (min(height_at(blocks, point, 0.02), highest) - plane)
+    return plane + float(goal[g.FREE]) * (min(support_height(blocks, point, 0.02), highest) - plane)
 
 
 @routine
@@ -188,7 +188,7 @@ def correct_tail(tables: Tables, blocks: Floats, pose: Pose) -> None:
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
         ahead = tables.tail_bone * min(2.0, float(len(tables.tail) - index))
         end = add(point_of(pose, joint), bone, ahead)
-        sunk = height_at(blocks, end, 0.0) + tables.tail_girth - end[1]
+        sunk = support_height(blocks, end, 0.0) + tables.tail_girth - end[1]
         if sunk > 0:
             after = tables.tail[min(index + 1, len(tables.tail) - 1)]
             kept = turn_of(pose.turns[after])

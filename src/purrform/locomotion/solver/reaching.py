@@ -27,7 +27,7 @@ from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.solver.posing import Pose, carried
 from purrform.locomotion.solver.tables import BLADE, TOES, UPPER, Tables
-from purrform.locomotion.solver.terrain import height_at
+from purrform.stage.terrain import support_height
 
 _LETTING_GO = (0.2, 0.55)  # the part of a rear over which the front paws leave the ground
 _DANGLING = ((0.0, -0.42, 0.55), (0.0, -0.56, 0.5))  # where each hangs then, from its leg's top
@@ -130,7 +130,7 @@ def steer_paw(
     own = eased(free, 0.9, 0.0) * eased(length(add(target, ball, -1.0)), 0.5, 0.0)
     target = towards(add(top, rotate(frame, line), 1.0), target, own)
 
-    ground = min(height_at(blocks, target, 0.15), top[1] + 0.1)
+    ground = min(support_height(blocks, target, 0.15), top[1] + 0.1)
     along = goal[g.SLOPE] * (target[0] - ball[0]) + goal[g.SLOPE + 1] * (target[2] - ball[2])
     goal[g.FLOOR] += along + free * (ground - goal[g.FLOOR] - along)
     hover = _HOVER * min(1.0, 2.5 * free)

@@ -1,6 +1,5 @@
 """The paws in a jump, which hang from the body instead of swinging between prints."""
 
-import functools
 import math
 
 import numpy as np
@@ -11,12 +10,12 @@ from purrform.geometry.curves import evenly, lengths, sines_and_cosines, turned
 from purrform.geometry.filters import ease, envelope, runs
 from purrform.geometry.scalar import Vector, in_plan
 from purrform.locomotion.chunks import BEAT
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps
 from purrform.locomotion.stepping.paws import Paw
 from purrform.locomotion.stepping.swinging import carry_on
+from purrform.stage.terrain import Terrain
 
 _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
 _SPARE = 0.045  # how much longer than a planted leg one gets, while its paw is near the ground
@@ -29,7 +28,7 @@ _PAW_KEYS = (
 
 
 def fly(
-    build: Build, ground: Ground, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats
+    build: Build, terrain: Terrain, leg: int, steps: Steps, paw: Paw, mass: Floats, body: Floats
 ) -> None:
     """Hang a paw from the body for the length of each jump.
 
@@ -59,7 +58,7 @@ def fly(
         plan = np.array([left, forward * cos - up * sin]).T
         ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
         ball[:, 1] = mass[ticks, 1] + up * cos + forward * sin
-        under = _floor(ground, ball[:, ::2], heading, *paw.goals[ticks, g.FLOOR][:: len(u) - 1])
+        under = _floor(terrain, ball[:, ::2], heading, *paw.goals[ticks, g.FLOOR][:: len(u) - 1])
         paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
         paw.goals[ticks, g.LIFT] = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
@@ -77,19 +76,20 @@ def _within_reach(build: Build, leg: int, path: Floats, air: Floats) -> Floats:
     return np.asarray(path - line * ((over - room * np.tanh(over / room)) / distance)[:, None])
 
 
-def _floor(ground: Ground, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
+def _floor(terrain: Terrain, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
     """A smooth height that clears every edge under a flight, from one print's to the next."""
     inside, leaving, landing, clear = _shares(len(plan))
     under = np.full(len(plan), min(before, after))
-    if min(before, after) < 0 or not ground.is_bare(plan, 0.15):
+    if min(before, after) < 0 or not terrain.is_bare(plan, 0.15):
         toe = turned(np.array([0.0, 0.15]), heading)
-        under = np.maximum(np.maximum(ground(plan + toe), ground(plan - toe)), under)
+        under = np.maximum(
+            np.maximum(terrain.height(plan + toe), terrain.height(plan - toe)), under
+        )
         under += (envelope(under, 0.2 * BEAT) - under) * inside
     under += (before - under) * leaving + (after - under) * landing
     return np.asarray(under + 0.02 * clear)
 
 
-@functools.lru_cache(maxsize=256)
 def _shares(ticks: int) -> tuple[Floats, Floats, Floats, Floats]:
     """Through a flight: how far it is from its ends, at the first, at the last, and just clear."""
     u = evenly(0, 1, ticks)
@@ -104,27 +104,28 @@ def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
     return left, up, forward
 
 
-@functools.lru_cache(maxsize=1024)
-def _paw_keys(leg: int, ticks: int) -> tuple[Floats, Floats, Floats]:
-    """Each key's share of the swing, its unit (up, forward), and the keys' weights at each tick."""
+def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
+    """Each key's share of the swing, its unit (up, forward), and the keys' weights through it."""
     shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
     # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
     late = leg // 2
     shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
     spline = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
-    weights = spline(evenly(0, 1, ticks))
-    return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], weights
+    return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], spline
+
+
+_KEYS_BY_LEG = tuple(map(_paw_keys, range(4)))
 
 
 def _path(
     leg: int, length: float, travel: float, first: Floats, last: Floats, ticks: int
 ) -> Floats:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
-    shares, places, weights = _paw_keys(leg, ticks)
+    shares, places, weights = _KEYS_BY_LEG[leg]
     # Legs stretch fore and aft only as far as the jump goes; in one on the spot they hang.
     stretch = min(1.0, 0.4 + travel / 3)
     places = stretch * places + (1 - stretch) * np.array([-0.74, 0.0])
     keys = np.empty((len(shares) + 2, 3))
     keys[0], keys[-1] = first, last
     keys[1:-1, 0], keys[1:-1, 1:] = first[0] + shares * (last[0] - first[0]), length * places
-    return weights @ keys
+    return np.asarray(weights(evenly(0, 1, ticks)) @ keys)

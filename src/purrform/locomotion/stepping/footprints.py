@@ -1,26 +1,23 @@
 """Where each paw stands."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
-from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, TICK
 from purrform.locomotion.routing.edges import STEP_UP
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import FRONT, Route
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.stepping.gaits import Blend
-from purrform.locomotion.stepping.schedule import Schedule, Swings
+from purrform.locomotion.stepping.schedule import Swings
+from purrform.stage.terrain import Terrain
 
 LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
 TREAD = 5.0  # no ground further than this from a girdle bears on its prints
-KNOCK_ON = 3  # steps on either side of a change that it can move
 _STRETCH = 0.68  # furthest that a girdle gets from the spot over a planted paw
 _BRACE = 0.46  # and that it is as it leaves for a jump, or lands from one
 _TOE_OUT = (0.09, 0.03)  # radians, hind and front
@@ -47,59 +44,20 @@ class Steps:
 
 
 def footprints(
-    build: Build,
-    route: Route,
-    blend: Blend,
-    ground: Ground,
-    schedule: Schedule,
-    earlier: Earlier[tuple[Steps, ...]] | None = None,
+    build: Build, route: Route, blend: Blend, terrain: Terrain, schedule: Sequence[Swings]
 ) -> tuple[Steps, ...]:
-    """Each leg's steps. Those clear of what the schedule planned anew are the `earlier` ones."""
-    if earlier and not schedule.planned:
-        return earlier.value
-    found = []
-    for leg, swings in enumerate(schedule.legs):
-        plan = partial(_steps, build, route, blend, ground, leg, schedule.legs[(leg + 2) % 4])
-        if earlier and schedule.planned:
-            later = earlier.change.shift * TICK
-            found.append(_mended(earlier.value[leg], later, swings, schedule.planned, plan))
-        else:
-            found.append(plan(swings))
-    return tuple(found)
-
-
-def _mended(
-    old: Steps,
-    later: float,
-    swings: Swings,
-    times: tuple[float, float],
-    plan: Callable[[Swings], Steps],
-) -> Steps:
-    """Plan the steps between two times anew. The old ones after them come some beats `later`."""
-    count = len(swings.lifts)
-    first, stop = np.searchsorted(swings.lifts, times).tolist()
-    first, stop = max(first - KNOCK_ON, 0), min(stop + KNOCK_ON, count)
-    # The stance at either end lacks a swing, and is dropped.
-    low, after = max(first - 1, 0), len(old.lifts) - count + stop
-    new = plan(swings[low : stop + 1])
-
-    def joined(name: str, added: float = 0.0) -> Floats:
-        was, now = getattr(old, name), getattr(new, name)
-        extra = len(was) - len(old.lifts)  # there is one more stance than there are swings
-        return np.concatenate(
-            [was[:first], now[first - low : stop - low + extra], was[after + extra :] + added]
-        )
-
-    further = new.travel[stop - low] - old.travel[after]
-    prints = joined("points"), joined("heights"), joined("attitudes"), joined("travel", further)
-    return Steps(joined("lifts", later), joined("lands", later), swings.flights, *prints)
+    """Each leg's steps."""
+    return tuple(
+        _steps(build, route, blend, terrain, leg, schedule[(leg + 2) % 4], swings)
+        for leg, swings in enumerate(schedule)
+    )
 
 
 def _steps(
     build: Build,
     route: Route,
     blend: Blend,
-    ground: Ground,
+    terrain: Terrain,
     leg: int,
     partner: Swings,
     swings: Swings,
@@ -133,9 +91,11 @@ def _steps(
     points = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
     yaws = heading + side * _TOE_OUT[girdle]
     heights = pitch = roll = np.zeros_like(yaws)
-    if not ground.is_bare(points, TREAD + build.span):
-        _find_footing(ground, points, heading, yaws, standing, ground(lookup(route.middle, ticks)))
-        heights, pitch, roll, _ = surface(ground, points, yaws)
+    if not terrain.is_bare(points, TREAD + build.span):
+        _find_footing(
+            terrain, points, heading, yaws, standing, terrain.height(lookup(route.middle, ticks))
+        )
+        heights, pitch, roll, _ = surface(terrain, points, yaws)
     attitudes = np.column_stack([yaws, pitch, roll])
 
     # Whatever the schedule said, a paw leaves before its leg runs out, and lands within reach.
@@ -149,17 +109,17 @@ def _steps(
 
 
 def _find_footing(
-    ground: Ground, points: Floats, heading: Floats, yaws: Floats, standing: Bools, level: Floats
+    terrain: Terrain, points: Floats, heading: Floats, yaws: Floats, standing: Bools, level: Floats
 ) -> None:
     """Move some prints to suit the ground. `level` is its height under the body at each."""
     # On a slope the downhill end of a stance is the far one, so prints move uphill to even it out.
     along = 0.5 * ahead(heading)
-    front, back = ground(points + along), ground(points - along)
-    even = np.abs(front + back - 2 * ground(points)) < 0.02
+    front, back = terrain.height(points + along), terrain.height(points - along)
+    even = np.abs(front + back - 2 * terrain.height(points)) < 0.02
     points += np.where(even & ~standing, np.clip(front - back, -0.4, 0.4), 0.0)[:, None] * along
-    for stance in np.flatnonzero(~is_sound(ground, points, yaws, level)):
+    for stance in np.flatnonzero(~is_sound(terrain, points, yaws, level)):
         tries = points[stance] + turned(_NUDGES, yaws[stance])
-        points[stance] = tries[is_sound(ground, tries, yaws[stance], level[stance]).argmax()]
+        points[stance] = tries[is_sound(terrain, tries, yaws[stance], level[stance]).argmax()]
 
 
 def _tick_of(travel: Floats, distance: Floats) -> Floats:
@@ -202,23 +162,27 @@ def _place(
     return np.asarray(np.column_stack([side * track, forward]) - brace)
 
 
-def surface(ground: Ground, points: Floats, yaws: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+def surface(
+    terrain: Terrain, points: Floats, yaws: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
     """Height, pitch and roll of a paw laid on the ground, and the largest drop across it."""
     yaws = np.broadcast_to(yaws, len(points))
-    under = ground(points[:, None] + turned(_OUTLINE, yaws[:, None]))
+    under = terrain.height(points[:, None] + turned(_OUTLINE, yaws[:, None]))
     forward = (under[:, 1] - under[:, 0]) / (_OUTLINE[1, 1] - _OUTLINE[0, 1])
     left = (under[:, 2] - under[:, 3]) / (_OUTLINE[2, 0] - _OUTLINE[3, 0])
     lifted = under - left[:, None] * _OUTLINE[:, 0] - forward[:, None] * _OUTLINE[:, 1]
-    heights = np.maximum(lifted.max(axis=1), ground(points))
+    heights = np.maximum(lifted.max(axis=1), terrain.height(points))
     pitch = -np.arctan(forward)
     return heights, pitch, np.arctan(left * np.cos(pitch)), heights - lifted.min(axis=1)
 
 
-def is_sound(ground: Ground, points: Floats, yaws: Floats, level: Floats) -> Bools:
+def is_sound(terrain: Terrain, points: Floats, yaws: Floats, level: Floats) -> Bools:
     """Whether paws lie on one flat surface, clear of walls and near the body's own level."""
-    heights, pitch, roll, gap = surface(ground, points, yaws)
+    heights, pitch, roll, gap = surface(terrain, points, yaws)
     yaws = np.broadcast_to(yaws, len(points))
     plane = heights[:, None] + np.tan(np.column_stack([roll, -pitch])) @ _ELBOW_ROOM.T
-    wall = (ground(points[:, None] + turned(_ELBOW_ROOM, yaws[:, None])) - plane).max(axis=1) > 0.1
+    wall = (terrain.height(points[:, None] + turned(_ELBOW_ROOM, yaws[:, None])) - plane).max(
+        axis=1
+    ) > 0.1
     sound: Bools = (gap < 0.003) & ~wall & (np.abs(heights - level) < STEP_UP + 0.25)
     return sound

@@ -8,7 +8,6 @@ from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, runs, smooth, spread
-from purrform.locomotion.changes import Earlier
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
 from purrform.locomotion.manner import STRIDE
 from purrform.locomotion.presets import Band, Preset
@@ -46,21 +45,12 @@ class Blend:
         return self.of("mood")[:, 2]
 
 
-def choose(route: Route, preset: Preset, earlier: Earlier[Ints] | None = None) -> Ints:
+def choose(route: Route, preset: Preset) -> Ints:
     """Label each tick, chunk by chunk. The state handed on is the last label."""
     labels, last = np.zeros(len(route.speed), np.intp), WALK
     seen = 4 * BEAT + (_AMBLE if preset.to_pace else 0)
     for start, stop in pairwise(route.seams.tolist()):
         low = max(0, start - seen)
-        moved = earlier.change.moves(low, stop + seen + _TURNING) if earlier else None
-        if (
-            earlier
-            and moved is not None
-            and (not start or earlier.value[start - moved - 1] == last)
-        ):
-            labels[start:stop] = earlier.value[start - moved : stop - moved]
-            last = int(labels[stop - 1])
-            continue
         # The median passes over a burst too short to change gait for.
         speed = ndimage.median_filter(route.speed[low : stop + seen], 5 * BEAT, mode="nearest")
         own, forced = labels[start:stop], route.forced[start:stop]
@@ -94,18 +84,13 @@ def _hysteresis(speed: Floats, band: Band, above: bool) -> Bools:
     return np.where(latest < 0, above, speed[latest] > band[1])
 
 
-def blend(build: Build, route: Route, labels: Ints, earlier: Earlier[Blend] | None = None) -> Blend:
+def blend(build: Build, route: Route, labels: Ints) -> Blend:
     """Shares of each gait at each tick: a change takes about two strides."""
     every = (*build.gaits, *map(mirrored, build.gaits))
     used = np.flatnonzero(np.bincount(labels))
     each, gaits = np.eye(len(every))[:, used], tuple(every[label] for label in used)
-    kept = None
-    if earlier:
-        old = earlier.value
-        same = np.array([[was == gait for gait in gaits] for was in old.gaits], float)
-        kept = Earlier(old.shares if old.gaits == gaits else old.shares @ same, earlier.change)
     return Blend(
-        gaits, in_chunks(lambda w: smooth(each[labels[w]], 1.7 * BEAT), route.seams, MARGIN, kept)
+        gaits, in_chunks(lambda w: smooth(each[labels[w]], 1.7 * BEAT), route.seams, MARGIN)
     )
 
 

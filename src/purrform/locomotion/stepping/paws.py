@@ -1,6 +1,5 @@
 """The path of each paw: planted, rolling over its toes, and swinging to the next print."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,13 +12,14 @@ from purrform.geometry.springs import Spring
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.manner import ENERGY
 from purrform.locomotion.repertoire import Gait
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping import swinging as s
 from purrform.locomotion.stepping.footprints import Steps
 from purrform.locomotion.stepping.gaits import Blend
+from purrform.runtime.cache import cached_on_owner
+from purrform.stage.terrain import Terrain
 
 # The controller that curls a paw, timed in swings so that it suits every cadence.
 CURL = Spring(rate=9.5, damping=0.62)
@@ -47,7 +47,7 @@ def move_paw(
     build: Build,
     route: Route,
     blend: Blend,
-    ground: Ground,
+    terrain: Terrain,
     leg: int,
     steps: Steps,
     window: slice,
@@ -73,8 +73,8 @@ def move_paw(
         notes,
     )
     spot, floor, progress = notes[s.SPOT : s.SPOT + 2].T, notes[s.FLOOR], notes[s.PROGRESS]
-    if not ground.is_bare(spot, 0.2):
-        clearance = _clearance(ground, spot, goals[:, g.PAW], floor, swinging, progress)
+    if not terrain.is_bare(spot, 0.2):
+        clearance = _clearance(terrain, spot, goals[:, g.PAW], floor, swinging, progress)
         goals[:, g.BALL + 1] += clearance
         goals[:, g.FLOOR] += clearance
 
@@ -101,7 +101,7 @@ def _stances(build: Build, steps: Steps, first: int, stop: int) -> Floats:
     return rows
 
 
-@functools.lru_cache(maxsize=64)
+@cached_on_owner
 def _knack(build: Build, leg: int, gaits: tuple[Gait, ...]) -> s.Knack:
     girdle, limbs = leg % 2, build.limbs
     keys = np.pad([gait.lifts[girdle] for gait in gaits], ((0, 0), (1, 1)))
@@ -126,11 +126,11 @@ def _knack(build: Build, leg: int, gaits: tuple[Gait, ...]) -> s.Knack:
 
 
 def _clearance(
-    ground: Ground, spot: Floats, yaw: Floats, floor: Floats, swinging: Bools, progress: Floats
+    terrain: Terrain, spot: Floats, yaw: Floats, floor: Floats, swinging: Bools, progress: Floats
 ) -> Floats:
     """Extra height that takes a swinging paw over any edge between two prints."""
     toe = 0.2 * ahead(yaw)
-    highest = np.maximum(ground(spot + toe), ground(spot - 0.6 * toe))
+    highest = np.maximum(terrain.height(spot + toe), terrain.height(spot - 0.6 * toe))
     needed = envelope(np.where(swinging, np.clip(highest - floor, 0.0, 0.45), 0.0), 0.25 * BEAT)
     return needed * ease(progress, 0.0, 0.22) * ease(progress, 1.0, 0.8)
 

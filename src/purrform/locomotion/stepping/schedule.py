@@ -7,7 +7,7 @@ chunks), which keeps the steps between two anchors independent of all the others
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
@@ -16,8 +16,7 @@ import numpy as np
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
-from purrform.locomotion.changes import Earlier
-from purrform.locomotion.chunks import BEAT, TICK, beats
+from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.jumping import Flight
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.stepping.gaits import Blend, rhythm
@@ -39,18 +38,6 @@ class Swings:
     lands: Floats
     flights: Bools  # the swing spans a jump
 
-    def __getitem__(self, some: slice) -> "Swings":
-        return Swings(self.lifts[some], self.lands[some], self.flights[some])
-
-
-@dataclass(frozen=True, eq=False)
-class Schedule:
-    legs: tuple[Swings, ...]
-    # For each leg, before any swing yields to another: lift, land, when the run began, and flight.
-    drafts: tuple[Floats, ...]
-    # The times between which they were not copied from an earlier schedule, if there are any.
-    planned: tuple[float, float] | None
-
 
 @dataclass(frozen=True)
 class _Anchor:
@@ -61,39 +48,16 @@ class _Anchor:
 
 
 def schedule(
-    route: Route,
-    blend: Blend,
-    flights: Sequence[Flight],
-    kept: Floats | None = None,
-    earlier: Earlier[Schedule] | None = None,
-) -> Schedule:
+    route: Route, blend: Blend, flights: Sequence[Flight], kept: Floats | None = None
+) -> tuple[Swings, ...]:
     """`kept` carries on another plan's rhythm: a time for each leg to be in mid-swing, or NaN."""
-    runs = every = list(pairwise(_anchors(route, flights)))
-    if earlier:
-        # Whether a seam is an anchor depends on what is within a free run of it.
-        moves = earlier.change.widened(round(max(_MARGIN, _FREE_RUN) + 1) * BEAT).moves
-        runs = [(a, b) for a, b in every if moves(a.leave * BEAT, b.arrive * BEAT) is None]
-        if not runs:
-            return replace(earlier.value, planned=None)
-    legs: list[list[Floats]] = [[] for _ in range(4)]
-    for start, end in runs:
+    legs: list[list[Floats]] = [[] for _ in range(4)]  # rows of lift, land, and 1 for a flight
+    for start, end in pairwise(_anchors(route, flights)):
         for leg, swings in enumerate(_run(route, blend, start, end, kept)):
-            rows = np.zeros((len(swings), 4))
-            rows[:, :2], rows[:, 2] = swings, start.arrive
-            legs[leg].append(rows)
+            legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
             if flight := end.flight:
-                legs[leg].append(
-                    np.array([[flight.lifts[leg], flight.lands[leg], start.arrive, 1]])
-                )
-    first, last = runs[0][0], runs[-1][1]
-    if earlier:
-        later = earlier.change.shift * TICK
-        for own, old in zip(legs, earlier.value.drafts, strict=True):
-            before, after = np.searchsorted(old[:, 2] + 1e-6, [first.arrive, last.arrive - later])
-            after = len(old) if last is every[-1][1] else after
-            own[:] = old[:before], *own, old[after:] + np.array([later, later, later, 0.0])
-    drafts = tuple(map(np.concatenate, legs))
-    return Schedule(tuple(map(_without_overlaps, drafts)), drafts, (first.arrive, last.leave))
+                legs[leg].append(np.array([[flight.lifts[leg], flight.lands[leg], 1.0]]))
+    return tuple(_without_overlaps(np.concatenate(rows)) for rows in legs)
 
 
 def _anchors(route: Route, flights: Sequence[Flight]) -> list[_Anchor]:
@@ -225,7 +189,7 @@ def _settle(route: Route, leg: int, swings: Floats, start: _Anchor, stand: _Anch
 
 def _without_overlaps(rows: Floats) -> Swings:
     """Leave a stance between any two swings. A jump's times are fixed, so its neighbours yield."""
-    lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 3] > 0
+    lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2] > 0
     lands[:-1] = np.where(flights[:-1], lands[:-1], np.minimum(lands[:-1], lifts[1:] - _BRIEF))
     lifts[1:] = np.where(flights[1:], lifts[1:], np.maximum(lifts[1:], lands[:-1] + _BRIEF))
     keep = flights | (lands - lifts > 0.4)

@@ -41,7 +41,7 @@ class Follower:
         limits = tuple(gait.fastest for gait in build.gaits)
         sliders = np.array([astuple(style)], float)
         manner = Manner(np.zeros(1), sliders, (), limits, build.limbs.agility)
-        self._setting = Setting(build, timeline.ground, timeline.obstacles, manner)
+        self._setting = Setting(build, timeline.terrain, manner)
         self._lag = _WALKED_LAG / build.beat if walked else _LAG
         self._row = self._evaluator.goals_at(planned.duration).copy()
         self._easing = Easing()

@@ -18,9 +18,7 @@ from purrform.locomotion.jumping import Flight
 from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.routing import leaps
-from purrform.locomotion.routing.ground import Ground
 from purrform.locomotion.routing.line import trace
-from purrform.locomotion.routing.obstacles import Obstacles
 from purrform.locomotion.routing.pace import Pace, pace
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import Build
@@ -28,6 +26,7 @@ from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping import gaits
 from purrform.locomotion.stepping.footprints import Steps, footprints
 from purrform.locomotion.stepping.schedule import schedule
+from purrform.stage.terrain import Terrain
 from purrform.take.following.trail import Curve
 
 _READY = 3.0  # beats of rows that are planned at once
@@ -44,8 +43,7 @@ class Setting:
     """What all the stretches of one path share."""
 
     build: Build
-    ground: Ground
-    obstacles: Obstacles
+    terrain: Terrain
     manner: Manner
 
 
@@ -87,9 +85,9 @@ def plan_stretch(
 
     Where that leaves a choice, as in a stand, it is then at the wand's time `shown`.
     """
-    build, ground, manner = setting.build, setting.ground, setting.manner
-    line = trace(curve.times, curve.points, curve.times[[0, -1]], ground, setting.obstacles)
-    placed = leaps.place(line, ground, curve.wishes)
+    build, terrain, manner = setting.build, setting.terrain, setting.manner
+    line = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
+    placed = leaps.place(line, terrain, curve.wishes)
     timing = pace(placed.line, placed.leaps, (), manner)
     route, flights = route_and_flights(build, placed.line, placed.leaps, timing, manner)
     due = _due(timing, shown)
@@ -114,12 +112,15 @@ def plan_stretch(
         _keep_the_lead(labels, last, clock - last.origin)
     blend = gaits.blend(build, route, labels)
     swings = schedule(route, blend, flights, last.mid_swings(clock) - origin if last else None)
-    steps = footprints(build, route, blend, ground, swings)
+    steps = footprints(build, route, blend, terrain, swings)
 
     # Blinks and glances are drawn for each chunk, so the chunks are laid on the follower's clock.
     chunks = np.arange(-_BIRTH - origin, route.duration + 2 * CHUNK, CHUNK)
     alive = replace(route, seams=np.round(chunks * BEAT).astype(np.intp))
-    carry, ticks = partial(body.plan_body, build, alive, blend, ground, steps, flights), len(labels)
+    carry, ticks = (
+        partial(body.plan_body, build, alive, blend, terrain, steps, flights),
+        len(labels),
+    )
     rows = LazyRows(ticks, g.WIDTH, partial(with_margin, carry, ticks, body.MARGIN // 2))
     rows.covering(int(now * BEAT) - 3, int((now + _READY) * BEAT))
     return Stretch(origin, passing, passing - clock, route, flights, labels, steps, rows)

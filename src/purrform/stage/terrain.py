@@ -1,0 +1,148 @@
+"""The terrain: all that planning, the solver and the bird know of the ground.
+
+It answers how high the ground is under a point, and how far a point is from anything solid. Its
+only source is a stage's blocks. The routines take `Terrain.blocks`, since kernels take only arrays.
+"""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.compiling import inlined, routine, strided
+from purrform.geometry.scalar import Vector, add, hypot, length, scaled, unit
+
+# The columns of a block: its middle, the sine and cosine of its heading, its size, and the heights
+# of its near and far ends.
+_X, _Z, _SIN, _COS, _LENGTH, _WIDTH, _NEAR, _FAR = range(8)
+_SEAM = 1e-9  # of a block's size: closes the hairline between blocks that are meant to touch
+_WALL_SLOPE = 4.0  # rise over run, so that a paw climbs a wall and does not pop onto it
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    """A level floor at height 0, with blocks on it. Plan points are x and z."""
+
+    blocks: Floats  # (blocks, 8)
+    obstacles: Floats  # (circles, 3): x, z and radius of what can be neither stood on nor jumped
+
+    def in_units_of(self, size: float) -> "Terrain":
+        """The same terrain, with a length such as an animal's hip height as 1."""
+        units = np.full(self.blocks.shape[1], size)
+        units[[_SIN, _COS]] = 1.0
+        return Terrain(self.blocks / units, self.obstacles / size)
+
+    def height(self, points: Floats) -> Floats:
+        """The height of the ground under plan points (..., 2)."""
+        heights = np.zeros(points.size // 2)
+        if len(self.blocks):
+            _raise_onto(self.blocks, np.asarray(points, float).reshape(-1, 2), heights)
+        return heights.reshape(points.shape[:-1])
+
+    def height_at(self, x: float, z: float) -> float:
+        """As `height` for one point, with nothing to compile first."""
+        return float(max([0.0, *(_top(self.blocks, row, x, z) for row in range(len(self.blocks)))]))
+
+    def is_bare(self, points: Floats, reach: float) -> bool:
+        """Whether there is only floor within `reach` of some plan points (n, 2)."""
+        x, z = points.T
+        return not any(
+            ((west < x) & (x < east) & (south < z) & (z < north)).any()
+            for west, south, east, north in self._bounds(reach).tolist()
+        )
+
+    def around(self, points: Floats, reach: float) -> "Terrain":
+        """Without the blocks that are over `reach` from the box round some plan points (n, 2)."""
+        if not len(self.blocks):
+            return self
+        bounds = self._bounds(reach)
+        near = (bounds[:, :2] < points.max(axis=0)) & (points.min(axis=0) < bounds[:, 2:])
+        return replace(self, blocks=self.blocks[near.all(axis=1)])
+
+    def _bounds(self, reach: float) -> Floats:
+        """Each block's least x and z, then its greatest, with `reach` added all round."""
+        return np.asarray(self._boxes + np.array([-reach, -reach, reach, reach]))
+
+    @cached_property
+    def _boxes(self) -> Floats:
+        sizes, turn = self.blocks[:, [_LENGTH, _WIDTH]], np.abs(self.blocks[:, [_SIN, _COS]])
+        halves = np.column_stack([(sizes * turn).sum(1), (sizes * turn[:, ::-1]).sum(1)]) / 2
+        middles = self.blocks[:, [_X, _Z]]
+        return np.hstack([middles - halves, middles + halves])
+
+
+def block_row(
+    x: float, z: float, heading: float, size: tuple[float, float], heights: tuple[float, float]
+) -> tuple[float, ...]:
+    """A row of `Terrain.blocks`. `size` is length and width."""
+    return x, z, math.sin(heading), math.cos(heading), *size, *heights
+
+
+@inlined
+def _on_block(blocks: Floats, row: int, x: float, z: float) -> tuple[float, float, float]:
+    """How far a plan point is along a block and across it, and the height of the top nearest it."""
+    dx, dz = x - blocks[row, _X], z - blocks[row, _Z]
+    along = dx * blocks[row, _SIN] + dz * blocks[row, _COS]
+    across = dx * blocks[row, _COS] - dz * blocks[row, _SIN]
+    share = min(1.0, max(0.0, along / blocks[row, _LENGTH] + 0.5))
+    return along, across, blocks[row, _NEAR] + share * (blocks[row, _FAR] - blocks[row, _NEAR])
+
+
+@inlined
+def _top(blocks: Floats, row: int, x: float, z: float) -> float:
+    """The height of a block over a plan point, or 0 beside it."""
+    along, across, top = _on_block(blocks, row, x, z)
+    inside = (
+        max(abs(along / blocks[row, _LENGTH]), abs(across / blocks[row, _WIDTH])) <= 0.5 + _SEAM
+    )
+    return top if inside else 0.0
+
+
+@strided("heights")
+def _raise_onto(blocks: Floats, points: Floats, heights: Floats) -> None:
+    for row in range(len(blocks)):
+        for point in range(len(points)):
+            top = _top(blocks, row, points[point, 0], points[point, 1])
+            heights[point] = max(heights[point], top)
+
+
+@routine
+def support_height(blocks: Floats, point: Vector, berth: float) -> float:
+    """The ground under a point, with tops reaching `berth` past their edges and walls sloped."""
+    height = 0.0
+    for row in range(len(blocks)):
+        along, across, top = _on_block(blocks, row, point[0], point[2])
+        past_end = max(0.0, abs(along) - blocks[row, _LENGTH] / 2)
+        past_side = max(0.0, abs(across) - blocks[row, _WIDTH] / 2)
+        height = max(height, top - _WALL_SLOPE * max(0.0, hypot(past_end, past_side) - berth))
+    return height
+
+
+@routine
+def solid_count(blocks: Floats) -> int:
+    return len(blocks) + 1
+
+
+@routine
+def distance_to_solid(blocks: Floats, solid: int, point: Vector) -> tuple[float, Vector]:
+    """The distance from one of the solids, negative inside it, and the normal that leads out.
+
+    The floor is the last of them.
+    """
+    if solid == len(blocks):
+        return point[1], (0.0, 1.0, 0.0)
+    along, across, height = _on_block(blocks, solid, point[0], point[2])
+    sin, cos = blocks[solid, _SIN], blocks[solid, _COS]
+    slope = (blocks[solid, _FAR] - blocks[solid, _NEAR]) / blocks[solid, _LENGTH]
+    up = unit((-slope * sin, 1.0, -slope * cos))
+    sideways = scaled((cos, 0.0, -sin), math.copysign(1.0, across))
+    endways = scaled((sin, 0.0, cos), math.copysign(1.0, along))
+    side, end = abs(across) - blocks[solid, _WIDTH] / 2, abs(along) - blocks[solid, _LENGTH] / 2
+    top = (point[1] - height) * up[1]
+    most = max(side, end, top)
+    if most <= 0.0:
+        return most, up if most == top else sideways if most == side else endways
+    out = add(add(scaled(up, max(top, 0.0)), sideways, max(side, 0.0)), endways, max(end, 0.0))
+    return length(out), unit(out)
