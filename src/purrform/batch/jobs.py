@@ -11,7 +11,8 @@ class Animal:
     model: str | None = None  # None is the cat
     map: str | None = None
     height: float | None = None
-    preset: str | None = None
+    preset: str | None = None  # the name of a built-in species
+    species: str | None = None  # or else a species file
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class Job:
     @property
     def inputs(self) -> tuple[str, ...]:
         animal = self.animal or Animal()
-        named = (self.source, animal.model, animal.map)
+        named = (self.source, animal.model, animal.map, animal.species)
         return tuple(each for each in named if isinstance(each, str))
 
     def sealed(self, key: Callable[[str, bool], str]) -> "Job":
@@ -54,6 +55,8 @@ class Job:
         if animal and animal.model:
             anatomy = animal.map and key(animal.map, False)
             animal = replace(animal, model=key(animal.model, True), map=anatomy)
+        if animal and animal.species:
+            animal = replace(animal, species=key(animal.species, False))
         source = source if isinstance(source, Wander) else key(source, False)
         return replace(self, source=source, animal=animal)
 

@@ -5,12 +5,14 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 from purrform.batch.jobs import Animal, Job, Settings, Wander
 from purrform.batch.tables import MAX_JOBS, Table, read_tables, table_name
 from purrform.errors import PurrformError, located, require_known
+from purrform.species.catalogue import is_file_name
 from purrform.wand.samples import PREFIX, sample_path
 
 _CAT = "cat"
@@ -53,6 +55,12 @@ class _Files:
                 "and a pattern looks like curves/*.csv."
             )
         return found
+
+    def one(self, pattern: str, role: str) -> str:
+        found = self.matching(pattern)
+        if len(found) > 1:
+            raise PurrformError(f"{len(found)} files match {role} {pattern!r}. Name one.")
+        return str(found[0])
 
     def _is_output(self, file: Path) -> bool:
         """Or else a wide pattern would take in the last run's results."""
@@ -99,17 +107,18 @@ def _jobs(table: Table, files: _Files, room: int) -> Iterator[Job]:
 
 
 def _animals(rig: Table, files: _Files) -> Iterator[tuple[str, Animal]]:
-    model, height, preset = rig.get("model", _CAT), rig.get("height"), rig.get("preset")
+    model, preset = rig.get("model", _CAT), rig.get("preset")
+    animal = Animal(height=rig.get("height"), preset=preset)
+    if preset and is_file_name(preset):
+        animal = replace(animal, preset=None, species=files.one(preset, "the preset"))
     if model.lower() == _CAT:
         if "map" in rig:
             raise PurrformError("A map needs the model that it describes. Give model.")
-        yield rig.get("name", _CAT), Animal(None, None, height, preset)
+        yield rig.get("name", Path(animal.species or _CAT).stem), animal
         return
-    maps = [str(file) for file in files.matching(rig["map"])] if "map" in rig else []
-    if len(maps) > 1:
-        raise PurrformError(f"{len(maps)} files match the map {rig['map']!r}. Name one.")
+    anatomy = files.one(rig["map"], "the map") if "map" in rig else None
     for file in files.matching(model):
-        yield rig.get("name", file.stem), Animal(str(file), next(iter(maps), None), height, preset)
+        yield rig.get("name", file.stem), replace(animal, model=str(file), map=anatomy)
 
 
 def _sources(table: Table, files: _Files) -> Iterator[tuple[str, str, str | Wander]]:

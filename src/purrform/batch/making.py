@@ -59,5 +59,5 @@ def _rig(animal: Animal, inputs: Path) -> Rig:
         inputs / animal.model if animal.model else None,
         height=animal.height,
         anatomy=inputs / animal.map if animal.map else None,
-        preset=animal.preset,
+        preset=inputs / animal.species if animal.species else animal.preset,
     )

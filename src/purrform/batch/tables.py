@@ -11,9 +11,9 @@ from typing import Any
 from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
 from purrform.export.outputs import FRAME_RATES, SUFFIXES
 from purrform.files.text import read_text
-from purrform.locomotion.presets import PRESETS
 from purrform.locomotion.style import STYLES
 from purrform.rig.fitting.standing import HEIGHTS
+from purrform.species.catalogue import is_file_name, species_names
 from purrform.stage.ground import STAGES
 
 Table = dict[str, Any]
@@ -119,6 +119,10 @@ def _size(value: Any) -> tuple[int, int]:
     return _whole(1, LARGEST_SIDE, value[0]), _whole(1, LARGEST_SIDE, value[1])
 
 
+def _preset(value: Any) -> str:
+    return _text(value) if is_file_name(_text(value)) else _choice("preset", species_names(), value)
+
+
 def _rig(value: Any) -> Table:
     return _checked(value, _RIG_KEYS) if isinstance(value, dict) else {"model": _text(value)}
 
@@ -127,7 +131,7 @@ _RIG_KEYS: dict[str, Check] = {
     "model": _text,
     "map": _text,
     "height": partial(_number, *HEIGHTS),
-    "preset": partial(_choice, "preset", PRESETS),
+    "preset": _preset,
     "name": _text,
 }
 _KEYS: dict[str, Check] = {

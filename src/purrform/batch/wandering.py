@@ -12,10 +12,11 @@ from typing import TypeVar
 import numpy as np
 
 from purrform.layers.clips import Place
-from purrform.locomotion.presets import Preset, preset_of
 from purrform.locomotion.sizing.build import GRAVITY
+from purrform.locomotion.sizing.figure import species_of
 from purrform.locomotion.style import Style
 from purrform.rig.model import Rig
+from purrform.species.schema import MOODS, Species
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump
 from purrform.wand.recording import Recording
@@ -36,7 +37,7 @@ def wander(rig: Rig, seed: int, seconds: float) -> Take:
     size, beat = rig.hip_height, math.sqrt(rig.hip_height / GRAVITY)
     roamer = _Roamer(seed, seconds / beat - _ENDING)
     style = Style(*(roamer.between(-0.3, 0.3) for _ in range(4)))
-    roamer.roam(_speeds(preset_of(rig)))
+    roamer.roam(species_of(rig))
     roamer.stop(until=seconds / beat)
     x, z = size * np.array(roamer.places).T
     curve = Recording(np.arange(len(x)) * _STEP * beat, np.c_[x, np.zeros(len(x)), z])
@@ -45,15 +46,14 @@ def wander(rig: Rig, seed: int, seconds: float) -> Take:
     return Take(rig, actions=sits).with_path(curve, jumps=jumps, find_jumps=False, style=style)
 
 
-def _speeds(preset: Preset) -> dict[str, tuple[float, float]]:
-    """For each of the animal's gaits, a range of speeds at which it chooses it."""
-    bands = {"trot": preset.to_trot, "gallop": preset.to_gallop}
-    bands |= {"canter": preset.to_canter} if preset.to_canter else {}
-    bands |= {"pace": preset.to_pace} if preset.to_pace else {}
-    speeds, low = {}, ("walk", 0.25)
-    for gait, (down, up) in sorted(bands.items(), key=lambda item: item[1]):
+def _speeds(species: Species) -> dict[str, tuple[float, float]]:
+    """For each gait that the animal picks by speed, a range of speeds at which it does."""
+    slowest, *others = species.ladder
+    speeds, low = {}, (slowest.name, 0.25)
+    for gait in others:
+        down, up = gait.band or (0.0, 0.0)
         speeds[low[0]] = low[1], max(low[1], 0.95 * down)
-        low = gait, 1.08 * up
+        low = gait.name, 1.08 * up
     return {**speeds, low[0]: (low[1], low[1] + 0.8)}
 
 
@@ -72,15 +72,19 @@ class _Roamer:
     def between(self, low: float, high: float) -> float:
         return low + (high - low) * self._random.random()
 
-    def roam(self, speeds: dict[str, tuple[float, float]]) -> None:
-        self._travel(self.between(*speeds["walk"]), self.between(3, 10))
-        for bout in self._dealt([*speeds, "walk", "pause", "jump"]):
+    def roam(self, species: Species) -> None:
+        speeds, slowest = _speeds(species), species.ladder[0].name
+        run_ups = [
+            speeds.get(species.gait_like(mood).name, speeds[slowest])[0] for mood in MOODS[1:]
+        ]
+        self._travel(self.between(*speeds[slowest]), self.between(3, 10))
+        for bout in self._dealt([*speeds, slowest, "pause", "jump"]):
             if self._left <= 0:
                 return
             if bout == "pause":
                 self._pause()
             elif bout == "jump":
-                self._jump(self.between(speeds["trot"][0], speeds["gallop"][0]))
+                self._jump(self.between(*run_ups))
             else:
                 self._travel(self.between(*speeds[bout]), self.between(10, 26))
 

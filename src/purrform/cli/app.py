@@ -16,7 +16,7 @@ from purrform.cli.clips import clips
 from purrform.cli.clock import clock
 from purrform.cli.console import say
 from purrform.cli.race import race
-from purrform.cli.rig import rig
+from purrform.cli.rig import rig, species
 from purrform.cli.sprites import sprites
 from purrform.cli.studio import studio
 from purrform.cli.study import study
@@ -38,6 +38,7 @@ app.command()(animate)
 app.command(epilog=layer.EPILOG)(layer.layer)
 app.command(epilog=record.EPILOG)(record.record)
 app.command()(rig)
+app.command()(species)
 app.command()(clips)
 app.command()(sprites)
 app.command()(clock)

@@ -11,7 +11,7 @@ from purrform.cli.console import progress_bar, say, say_notes
 from purrform.cli.sizes import file_size, parse_size
 from purrform.errors import PurrformError
 from purrform.files.guard import guarded
-from purrform.locomotion.presets import preset_named
+from purrform.species.catalogue import as_preset
 
 _TAKE = "A .purr take or a curve file, to cut loops from."
 _OUTPUT = "The .glb to write; a .json of speeds goes beside it. One loop may be a .gif."
@@ -48,9 +48,11 @@ def clips(
     from purrform.rig.loading import load_rig
 
     check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
-    preset, animal = preset_named(preset), None
+    species, animal = as_preset(preset), None
     if rig or anatomy or not take:
-        animal = load_rig(Path(rig) if rig else None, height=height, anatomy=anatomy, preset=preset)
+        animal = load_rig(
+            Path(rig) if rig else None, height=height, anatomy=anatomy, preset=species
+        )
 
     from purrform.export.animating import cast_take
     from purrform.export.clips.spans import TakeLoop
@@ -59,7 +61,7 @@ def clips(
     loops: list[TakeLoop] = []
     notes: tuple[str, ...] = ()
     if take:
-        cast, notes = cast_take(take, animal, height, preset)
+        cast, notes = cast_take(take, animal, height, species)
         animal, loops = cast.rig, [TakeLoop(cast, *span) for span in spans]
     with progress_bar("Making clips") as progress:
         if pictured:

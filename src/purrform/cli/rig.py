@@ -1,4 +1,4 @@
-"""`purrform rig`: a model in; what was found in it, and an editable map, out."""
+"""`purrform rig` and `purrform species`: what Purrform knows of an animal, in editable form."""
 
 import json
 import shlex
@@ -6,13 +6,15 @@ import textwrap
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 from purrform.cli.animals import HeightOption, MapOption, PresetOption
 from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
+from purrform.species.catalogue import built_in_text, species_names
 
 _MODEL = "A skinned, four-legged .glb or .gltf."
+_SPECIES = f"One of {', '.join(species_names())}."
 _OUTPUT = "Write the anatomy here, to edit and give to any command as --map."
 _ROWS = {
     **{part: part for part in ("up", "forward", "spine", "neck", "head", "tail")},
@@ -82,3 +84,8 @@ def _direction(vector: list[float]) -> str:
     if len(axes := [(v, name) for v, name in zip(vector, "XYZ", strict=True) if v]) == 1:
         return f"{'+' if axes[0][0] > 0 else '-'}{axes[0][1]}"
     return "({:.2f}, {:.2f}, {:.2f})".format(*vector)
+
+
+def species(name: Annotated[str, Argument(metavar="NAME", help=_SPECIES)]) -> None:
+    """Print a built-in species' file, to copy, edit and give to --preset."""
+    echo(built_in_text(name), nl=False)

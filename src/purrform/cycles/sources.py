@@ -16,7 +16,7 @@ from purrform.cycles.reading.poses import read_poses
 from purrform.cycles.sprites import Sprites
 from purrform.errors import PurrformError, spelled
 from purrform.files.guard import guarded
-from purrform.locomotion.presets import preset_named
+from purrform.species.catalogue import Preset, PresetLike, as_preset
 
 if TYPE_CHECKING:
     from purrform.rig.loading import MapLike
@@ -33,7 +33,7 @@ def make_sprites(
     rig: "Rig | str | os.PathLike[str] | None" = None,
     height: float | None = None,
     anatomy: str | os.PathLike[str] | Mapping[str, Any] | None = None,
-    preset: str | None = None,
+    preset: PresetLike | None = None,
     cell: int | tuple[int, int] | None = None,
     directions: int = 1,
     frames: int | None = None,
@@ -69,7 +69,7 @@ def make_sprites(
         else:
             from purrform.cycles.animal.making import animal_sprites
 
-            animal = _animal(rig, height, anatomy, preset_named(preset))
+            animal = _animal(rig, height, anatomy, as_preset(preset))
             sprites = animal_sprites(
                 animal, cell=size, directions=directions, frames=frames, progress=progress
             )
@@ -95,7 +95,7 @@ def _animal(
     rig: "Rig | str | os.PathLike[str] | None",
     height: float | None,
     anatomy: "MapLike | None",
-    preset: str | None,
+    preset: Preset | None,
 ) -> "Rig":
     from purrform.rig.loading import load_rig
 

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 from purrform.errors import PurrformError, located, spelled
 from purrform.export.outputs import SUFFIXES, check_output, unused
 from purrform.files.guard import guarded, refuse_input
-from purrform.locomotion.presets import preset_named
 from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loading import MapLike, load_rig, rig_from
 from purrform.rig.model import Rig
+from purrform.species.catalogue import Preset, PresetLike, as_preset
 from purrform.stage.ground import STAGES, Stage
 from purrform.take.purr import saving as purr
 from purrform.wand.reading import as_recording, read_curve
@@ -40,7 +40,7 @@ def animate(
     rig: str | os.PathLike[str] | None = None,
     height: float | None = None,
     anatomy: MapLike | None = None,
-    preset: str | None = None,
+    preset: PresetLike | None = None,
     stage: str | Stage | None = None,
     size: tuple[int, int] | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -62,7 +62,7 @@ def animate(
         stage = STAGES[spelled("stage", stage, STAGES)]
     if isinstance(style, str):
         style = STYLES[spelled("style", style, STYLES)]
-    preset, animal = preset_named(preset), None
+    preset, animal = as_preset(preset), None
     if rig is not None or anatomy is not None:
         model = None if rig is None else Path(rig)
         animal = load_rig(model, height=height, anatomy=anatomy, preset=preset)
@@ -91,7 +91,7 @@ def cast_take(
     source: "str | os.PathLike[str] | Take",
     animal: Rig | None,
     height: float | None,
-    preset: str | None = None,
+    preset: Preset | None = None,
     *,
     speed: float = 1.0,
     style: Style | None = None,
@@ -129,7 +129,7 @@ def _directed(
     style: Style | None,
     animal: Rig | None,
     height: float | None,
-    preset: str | None,
+    preset: Preset | None,
     stage: Stage | None,
 ) -> tuple["Take", tuple[str, ...]]:
     from purrform.take.recasting import recast

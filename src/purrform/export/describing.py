@@ -11,13 +11,14 @@ from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded
 from purrform.files.output_set import digest
 from purrform.gltf.reading import read_gltf
-from purrform.locomotion.presets import preset_named, preset_of
+from purrform.locomotion.sizing.figure import species_of
 from purrform.rig.finding import find_map
 from purrform.rig.joints import joint_nodes
 from purrform.rig.loading import MapLike, map_of, rig_from
 from purrform.rig.maps import map_text, named_map
 from purrform.rig.model import Source
 from purrform.rig.roles import map_in
+from purrform.species.catalogue import PresetLike, as_preset
 
 
 @guarded()
@@ -26,7 +27,7 @@ def describe_rig(
     *,
     height: float | None = None,
     anatomy: MapLike | None = None,
-    preset: str | None = None,
+    preset: PresetLike | None = None,
     output: str | os.PathLike[str] | None = None,
 ) -> dict[str, Any]:
     """Load a model as `load_rig` does, and say what was found, in values that JSON can hold.
@@ -41,7 +42,7 @@ def describe_rig(
     document = read_gltf(path)
     found = find_map(document) if anatomy is None and map_in(document) is None else None
     rig = rig_from(
-        Source(path.name, document, height, preset_named(preset)), found.map if found else anatomy
+        Source(path.name, document, height, as_preset(preset)), found.map if found else anatomy
     )
     size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)
     report = {
@@ -51,7 +52,7 @@ def describe_rig(
         "hip_height": _rounded(rig.hip_height),
         "size": dict(zip(("width", "height", "length"), map(_rounded, size), strict=True)),
         "units_per_metre": _rounded(rig.binding.units_per_metre),
-        "preset": preset_of(rig).name,
+        "preset": species_of(rig).name,
         "map": named_map(document, map_of(rig)),
         "confidence": found.confidence if found else None,
         "notes": [*(found.notes if found else ()), *rig.notes],

@@ -7,6 +7,7 @@ from PIL import Image
 
 from purrform.export.sheet import FAINT_INK, INK, Box, Colour, Sheet
 from purrform.geometry.arrays import Floats
+from purrform.locomotion.sizing.figure import species_of
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.take.plan import Plan
 
@@ -19,13 +20,8 @@ MOST_LINES = 4
 LEG_LABELS = {"LH": "Left hind", "LF": "Left fore", "RH": "Right hind", "RF": "Right fore"}
 # Blue against amber, and light against dark, survive colour blindness; bands are named as well.
 SIDE_COLOURS: dict[str, Colour] = {"L": (38, 84, 132), "R": (186, 106, 30)}
-GAIT_COLOURS: dict[str, Colour] = {
+_OTHER_COLOURS: dict[str, Colour] = {
     "stand": (226, 222, 215),
-    "walk": (190, 221, 240),
-    "pace": (200, 226, 160),
-    "trot": (249, 224, 140),
-    "canter": (246, 196, 128),
-    "gallop": (240, 164, 116),
     "jump": (172, 150, 214),
     "sit": (186, 222, 180),
     "lie": (140, 200, 176),
@@ -65,12 +61,21 @@ def draw_footfalls(
 
     x, y = left + LABEL_WIDTH, bottom - KEY_HEIGHT / 2
     used = {gait.name for gait in plan.gaits if gait.end > span[0] and gait.start < span[1]}
-    for name, colour in GAIT_COLOURS.items():
+    for name, colour in _colours(plan).items():
         if name in used:
             sheet.rounded((x, y - 9, x + 26, y + 9), 4, colour)
             sheet.text(x + 33, y, name, 17)
             x += 56 + sheet.text_width(name, 17)
     sheet.text(right, y, "A bar is a paw on the ground.", 17, "rm", FAINT_INK)
+
+
+def _colours(plan: Plan) -> dict[str, Colour]:
+    """Of each activity's band. A gait's own colour is made paler, so that ink shows on it."""
+    colours = {"stand": _OTHER_COLOURS["stand"]}
+    for gait in species_of(plan.rig).by_speed:
+        red, green, blue = ((part + 255) // 2 for part in bytes.fromhex(gait.colour[1:]))
+        colours[gait.name] = red, green, blue
+    return colours | _OTHER_COLOURS
 
 
 def _covered(stances: Floats, edges: Floats) -> Floats:
@@ -95,12 +100,12 @@ class _Line:
         return self.left + min(max(share, 0.0), 1.0) * (self.right - self.left)
 
     def draw_gaits(self, plan: Plan) -> None:
-        middle = (self.bands + self.legs) / 2
+        middle, colours = (self.bands + self.legs) / 2, _colours(plan)
         self.sheet.text(self.left - 12, middle, "Gait", 18, "rm", FAINT_INK)
         for gait in plan.gaits:
             left, right = self.x(gait.start), self.x(gait.end)
             if right > left:
-                red, green, blue = colour = GAIT_COLOURS[gait.name]
+                red, green, blue = colour = colours[gait.name]
                 tint = (191 + red // 4, 190 + green // 4, 188 + blue // 4)
                 self.sheet.fill((left, self.bands, right, self.legs), colour)
                 self.sheet.fill((left, self.legs, right, self.axis), tint)

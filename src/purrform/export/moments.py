@@ -3,10 +3,12 @@
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.locomotion.sizing.figure import species_of
 from purrform.take.plan import Plan
 
 # How much a second of each is worth showing, where a second of walking or trotting is 1.
-INTEREST = {"stand": 0.1, "canter": 1.3, "gallop": 1.5, "jump": 3.0}
+INTEREST = {"stand": 0.1, "jump": 3.0}
+_GALLOPING = 0.5  # what a full gallop adds
 
 
 def telling_times(plan: Plan, span: tuple[float, float], count: int) -> Floats:
@@ -17,7 +19,9 @@ def telling_times(plan: Plan, span: tuple[float, float], count: int) -> Floats:
     """
     clipped = [(max(g.start, span[0]), min(g.end, span[1]), g.name) for g in plan.gaits]
     stretches = [s for s in clipped if s[1] > s[0]] or [(*span, "stand")]
-    worth = np.array([(end - start) * INTEREST.get(name, 1.0) for start, end, name in stretches])
+    gaits = species_of(plan.rig).gaits.values()
+    interest = INTEREST | {gait.name: 1 + _GALLOPING * gait.mood[2] for gait in gaits}
+    worth = np.array([(end - start) * interest.get(name, 1.0) for start, end, name in stretches])
     names = np.array([name for _, _, name in stretches])
     shares = np.zeros(len(stretches), int)
     for _ in range(count):

@@ -44,7 +44,7 @@ def route_and_flights(
     pace: Pace,
     manner: Manner,
 ) -> tuple[Route, list[Flight]]:
-    give = (0.4 + 0.6 * build.preset.spine) * math.sqrt(build.limbs.supple)
+    give = (0.4 + 0.6 * build.species.trunk.flexibility) * math.sqrt(build.limbs.supple)
     route = routing.lay_route(line, pace, manner, build.span, give)
     ends = np.searchsorted(pace.places, [(leap.start / NODE, leap.end / NODE) for leap in jumps])
     times = (ends * TICK).tolist()
@@ -60,7 +60,7 @@ def lay_groundwork(
     manner: Manner,
 ) -> Groundwork:
     route, flights = route_and_flights(build, line, jumps, pace, manner)
-    labels = gaits.choose(route, build.preset)
+    labels = gaits.select_gaits(route, build.species)
     blend = gaits.blend(build, route, labels)
     steps = footprints(build, route, blend, terrain, schedule(route, blend, flights))
     root = in_chunks(

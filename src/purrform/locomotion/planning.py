@@ -16,11 +16,8 @@ from purrform.locomotion.lazy import LazyRows
 from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.solver import goals as g
-from purrform.locomotion.stepping import gaits
 from purrform.locomotion.stepping.footprints import Steps
-from purrform.locomotion.style import GAIT_NAMES
 
-ACTIVITIES = (*GAIT_NAMES, "stand", "jump", *ACTION_NAMES)
 _FIRST_LINGER = 18.0  # beats
 
 
@@ -31,7 +28,7 @@ class Locomotion:
         self, build: Build, groundwork: Groundwork, activities: Ints, performance: Performance
     ) -> None:
         self._build, self.groundwork, self._performance = build, groundwork, performance
-        self.activities, ticks = activities, len(activities)  # indices into ACTIVITIES
+        self.activities, ticks = activities, len(activities)  # indices into `activity_names`
         self.goals = goals = LazyRows(ticks, g.WIDTH, performance.goals)
 
         def measure(window: slice) -> Floats:
@@ -55,26 +52,30 @@ def plan_locomotion(build: Build, work: Groundwork, scenes: Scenes, known: Scene
     performance = Performance(
         build, terrain, work.pace.bouts, work.steps, route.seams, plain, scenes, known
     )
-    return Locomotion(build, work, _activities(work), performance)
+    return Locomotion(build, work, _activities(build, work), performance)
 
 
-def _activities(work: Groundwork) -> Ints:
-    route = work.route
-    activities = np.tile(np.arange(gaits.RIGHT_LEAD, dtype=np.int8), 2).take(work.labels)
+def activity_names(build: Build) -> tuple[str, ...]:
+    return (*build.species.gaits, "stand", "jump", *ACTION_NAMES)
+
+
+def _activities(build: Build, work: Groundwork) -> Ints:
+    route, names = work.route, activity_names(build)
+    activities = np.tile(np.arange(len(build.gaits), dtype=np.int8), 2).take(work.labels)
     halted = np.flatnonzero(np.diff(route.travel[:, 0]) < 1e-6 * TICK)
     still = route.travel[halted + 1, 1] - route.travel[halted, 1] < 1e-6 * TICK
-    activities[halted[still] + 1] = ACTIVITIES.index("stand")
+    activities[halted[still] + 1] = names.index("stand")
     spans = {
         "stand": route.stands.tolist(),
         "jump": [(f.lifts.min(), f.lands.max()) for f in work.flights],
     }
     for name, times in spans.items():
         for start, end in times:
-            activities[round(start * BEAT) : round(end * BEAT)] = ACTIVITIES.index(name)
+            activities[round(start * BEAT) : round(end * BEAT)] = names.index(name)
     for bout in work.pace.bouts:
         ticks = activities[round(bout.start * BEAT) : round(bout.end * BEAT)]
         # Panting on the move, or over another action, leaves that its name.
-        ticks[ticks == ACTIVITIES.index("stand")] = ACTIVITIES.index(bout.name)
+        ticks[ticks == names.index("stand")] = names.index(bout.name)
     return activities
 
 

@@ -5,8 +5,6 @@ from dataclasses import astuple, dataclass, fields
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known, require_type, require_within
 
-GAIT_NAMES = ("walk", "trot", "gallop", "pace", "canter")
-
 
 @checked
 @dataclass(frozen=True)
@@ -47,14 +45,16 @@ def style_of(style: Style | str) -> Style:
 @checked
 @dataclass(frozen=True)
 class ForcedGait:
-    """Use one gait from `start` to `end`, in seconds of a path's recording, whatever the speed."""
+    """Use one gait from `start` to `end`, in seconds of a path's recording, whatever the speed.
+
+    It must be a gait of the species of the take that it is given to.
+    """
 
     gait: str
     start: float
     end: float
 
     def __post_init__(self) -> None:
-        require_known("gait", self.gait, GAIT_NAMES)
         if not 0 <= self.start < self.end < float("inf"):
             raise PurrformError(
                 f"A gait cannot be forced from {self.start:g} to {self.end:g} s. "

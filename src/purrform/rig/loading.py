@@ -23,6 +23,7 @@ from purrform.rig.fitting.standing import HEIGHTS
 from purrform.rig.maps import indexed_map, read_map
 from purrform.rig.model import Rig, Source
 from purrform.rig.roles import Roles, map_in, with_map
+from purrform.species.catalogue import Preset, PresetLike, SpeciesFile, as_preset
 
 CAT = Path(__file__).parent.parent / "assets" / "cat.glb"
 CAT_NAME = "cat"
@@ -35,19 +36,21 @@ def load_rig(
     *,
     height: float | None = None,
     anatomy: MapLike | None = None,
-    preset: str | None = None,
+    preset: PresetLike | None = None,
 ) -> Rig:
     """Load a four-legged .glb or .gltf, or else the built-in cat.
 
     The animal is stood square on the ground at the origin, facing +Z. `height` rescales it so
     that its hip joints are that many metres up. `anatomy` is a map, or its file, to use in
-    place of the model's own or the one that would be found. `preset` names a way of moving.
+    place of the model's own or the one that would be found. `preset` names a species, or is a
+    species file.
     """
-    if path is None:
-        return rig_from(Source(CAT_NAME, None, height, preset), anatomy)
     with guarded() as inputs:
-        rig = rig_from(Source(Path(path).name, read_gltf(Path(path)), height, preset), anatomy)
-    return replace(rig, inputs=inputs)
+        species = as_preset(preset)
+        name, model = (CAT_NAME, None) if path is None else (Path(path).name, read_gltf(Path(path)))
+        rig = rig_from(Source(name, model, height, species), anatomy)
+    is_built_in = model is None and not isinstance(species, SpeciesFile)
+    return rig if is_built_in else replace(rig, inputs=inputs)
 
 
 def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
@@ -85,7 +88,7 @@ def map_of(rig: Rig) -> Json:
 
 
 @lru_cache(maxsize=8)
-def _cat(height: float | None, preset: str | None) -> Rig:
+def _cat(height: float | None, preset: Preset | None) -> Rig:
     from purrform.rig.fitting.fitter import fit
 
     return fit(read_gltf(CAT), Source(CAT_NAME, None, height, preset))

@@ -12,6 +12,7 @@ from purrform.gltf.document import Document
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.binding import Binding
 from purrform.rig.skeleton import Skeleton
+from purrform.species.catalogue import Preset
 
 REPEAT, MIRROR = 10497, 33648  # glTF's codes for how a texture wraps; the third clamps
 
@@ -85,7 +86,7 @@ class Source:
     name: str  # of a built-in animal, or of the model's file without its folder
     model: Document | None  # as it was read, before it was stood or resized; None if built in
     height: float | None  # the hip height that was asked for, if one was
-    preset: str | None = None  # the way of moving that was asked for; None goes by proportions
+    preset: Preset | None = None  # the species that was asked for; None goes by proportions
 
 
 @checked

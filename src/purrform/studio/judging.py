@@ -9,7 +9,6 @@ import numpy as np
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
-from purrform.locomotion.style import GAIT_NAMES
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.studio.messages.lessons import Goal, GoalName
 from purrform.studio.spans import Span, between, longest, merged, overlaps
@@ -80,7 +79,7 @@ class _Judged:
             for path, span in zip(take.paths, self._path_spans, strict=True)
             if (path.recording, path.speed, path.gaits) not in drawn
         )
-        self.moving = self._doing(*GAIT_NAMES, "jump")
+        self.moving = merged((span.start, span.end) for span in self._plan.gaits if span.is_moving)
 
     def keeps_up(self, gait: str, beats: float) -> bool:
         spans = overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)

@@ -8,7 +8,7 @@ import numpy as np
 from purrform.errors import PurrformError
 from purrform.layers.clips import Place
 from purrform.locomotion.routing.leaps import HIGHEST
-from purrform.locomotion.style import GAIT_NAMES, STYLES, Style
+from purrform.locomotion.style import STYLES, Style
 from purrform.studio.identities import Edited
 from purrform.studio.messages.requests import PathStroke
 from purrform.studio.staging import Staged
@@ -109,7 +109,7 @@ def _joined(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathS
 
 def _acting_at_the_end(staged: Staged) -> float:
     """Seconds from the last path's end until the clips that begin as it stands there are over."""
-    moving = [span.end for span in staged.plan.gaits if span.name in GAIT_NAMES]
+    moving = [span.end for span in staged.plan.gaits if span.is_moving and span.name != "jump"]
     stopped, ends = max(moving, default=0.0), []
     for clip in (clip for layer in staged.take.layers for clip in layer.clips):
         start = staged.time_of(clip.at)

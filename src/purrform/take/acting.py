@@ -15,7 +15,6 @@ from purrform.layers.tool import Subject, Tool
 from purrform.layers.tools import is_dormant, subject_of, tools
 from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver.sampling import Mix
-from purrform.locomotion.style import GAIT_NAMES
 from purrform.rig.model import Rig
 from purrform.take.timeline import Timeline
 from purrform.take.travel import GaitSpan
@@ -161,4 +160,4 @@ def doubts(
 
 
 def _under_way(gaits: Sequence[GaitSpan], start: float, end: float) -> bool:
-    return all(s.name in (*GAIT_NAMES, "jump") for s in gaits if s.end > start and s.start < end)
+    return all(s.is_moving for s in gaits if s.end > start and s.start < end)

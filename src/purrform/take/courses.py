@@ -15,7 +15,6 @@ from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.routing.leaps import Wish
 from purrform.locomotion.sizing.build import Build
-from purrform.locomotion.style import GAIT_NAMES
 from purrform.take.paths import Action, Jump, Path
 from purrform.wand.gestures import find_hops
 
@@ -69,9 +68,9 @@ class Course:
 
     @cached_property
     def manner(self) -> Manner:
-        clocks = self.clocks.values()
+        clocks, names = self.clocks.values(), list(self.build.species.gaits)
         spans = tuple(
-            (float(clock.of(span.start)), float(clock.of(span.end)), GAIT_NAMES.index(span.gait))
+            (float(clock.of(span.start)), float(clock.of(span.end)), names.index(span.gait))
             for clock in clocks
             for span in clock.path.gaits
         )

@@ -8,6 +8,7 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError, counted, require_known, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
+from purrform.locomotion.sizing.figure import species_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
 from purrform.rig.loading import load_rig
 from purrform.rig.model import Rig
@@ -60,6 +61,8 @@ class Take:
             if layer.name in names:
                 raise PurrformError(f"Two layers are called {layer.name!r}. Rename one.")
             names.add(layer.name)
+        for span in (span for path in self.paths for span in path.gaits):
+            require_known("gait", span.gait, species_of(self.rig).gaits)
         clips = [clip for layer in self.layers for clip in layer.clips]
         for place in [*(clip.at for clip in clips), *(action.at for action in self.actions)]:
             if place.path >= max(len(self.paths), 1):

@@ -8,11 +8,11 @@ from purrform.errors import PurrformError
 from purrform.geometry.curves import arc_length, resample
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.chunks import TICK
-from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.ballistics import RISES
 from purrform.locomotion.routing.leaps import HIGHEST, Placed
 from purrform.locomotion.routing.pace import Pace
 from purrform.locomotion.sizing.build import Build
+from purrform.species.schema import TOP_SPEED
 from purrform.take.courses import Course
 from purrform.take.paths import Path
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.locomotion.actions import ACTION_NAMES
 from purrform.locomotion.actions.performing import Scenes
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.groundwork import lay_groundwork
-from purrform.locomotion.planning import ACTIVITIES, Locomotion, lingering, plan_locomotion
+from purrform.locomotion.planning import Locomotion, activity_names, lingering, plan_locomotion
 from purrform.take.timeline import Timeline
 
 
@@ -18,6 +19,10 @@ class GaitSpan:
     start: float  # seconds
     end: float
     name: str  # stand, a gait, jump, or an action
+
+    @property
+    def is_moving(self) -> bool:
+        return self.name not in ("stand", *ACTION_NAMES)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,11 +57,12 @@ class Travel:
 
     def gait_spans(self, duration: float) -> tuple[GaitSpan, ...]:
         spans: list[GaitSpan] = []
+        known = activity_names(self.timeline.build)
         for part, start, end in self._shots(duration):
             activities = part.activities[: round((end - start) / self.timeline.tick)]
             changes = np.flatnonzero(np.diff(activities, prepend=np.int8(-1)) != 0)
             times = [*(start + changes * self.timeline.tick).tolist(), end]
-            names = [ACTIVITIES[each] for each in activities[changes].tolist()]
+            names = [known[each] for each in activities[changes].tolist()]
             spans += map(GaitSpan, times, times[1:], names)
         return tuple(spans)
 

@@ -8,6 +8,7 @@ from purrform.export.clips.columns import LEGS, MASSES, on_the_spot
 from purrform.export.clips.strides import steady_stride
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
+from purrform.locomotion.sizing.figure import species_of
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.style import Style
 from purrform.rig.model import Rig
@@ -50,7 +51,7 @@ class Stride:
 
 
 def stride_of(rig: Rig, gait: str) -> Stride:
-    reel = steady_stride(rig, gait, *_GAITS[gait])
+    reel = steady_stride(rig, species_of(rig).gait_like(gait).name, *_GAITS[gait])
     times = reel.length * np.arange(PHASES) / PHASES
     rows = on_the_spot(reel.rows(times))[:, : g.WIDTH]
     speed = float(reel.row(reel.end)[g.ROOT + 2]) / reel.length

@@ -8,19 +8,13 @@ from purrform.export.clips import moving, resting
 from purrform.export.clips.reels import Reel
 from purrform.export.clips.seams import joined
 from purrform.export.clips.strides import steady_stride
+from purrform.locomotion.sizing.figure import species_of
 from purrform.locomotion.style import STYLES
 from purrform.rig.model import Rig
+from purrform.species.schema import MOODS, Species
 
 LOOP = "-loop"  # Godot loops an animation whose name ends so
-# Each loop's gait, speed in hip heights a beat, and style.
-GAITS = {
-    "walk": ("walk", 0.45, "plain"),
-    "trot": ("trot", 1.1, "plain"),
-    "gallop": ("gallop", 3.0, "plain"),
-    "sneak": ("walk", 0.22, "sneak"),
-    "pace": ("pace", 0.85, "plain"),
-    "canter": ("canter", 1.7, "plain"),
-}
+_SNEAK = 0.22  # its speed, in hip heights a beat
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
 _TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
 
@@ -39,9 +33,21 @@ def loop_entry(name: str, reel: Reel) -> Entry:
     return Entry(name + LOOP, reel, name + LOOP, name + LOOP)
 
 
+def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
+    """Each loop's gait, speed in hip heights a beat, and style.
+
+    Every animal has a walk, a trot and a gallop loop, so that one game can use any of them.
+    """
+    main = {mood: species.gait_like(mood) for mood in MOODS}
+    loops = {name: (gait.name, gait.loop_speed, "plain") for name, gait in main.items()}
+    loops["sneak"] = main["walk"].name, _SNEAK, "sneak"
+    return loops | {name: (name, gait.loop_speed, "plain") for name, gait in species.gaits.items()}
+
+
 def standard_clips(rig: Rig) -> Iterator[Entry]:
     loops = {"idle": resting.idle(rig)}
-    for name, (gait, speed, style) in GAITS.items():
+    gaits = gait_loops(species_of(rig))
+    for name, (gait, speed, style) in gaits.items():
         loops[name] = steady_stride(rig, gait, speed, STYLES[style])
     yield from (loop_entry(name, reel) for name, reel in loops.items())
 
@@ -49,17 +55,17 @@ def standard_clips(rig: Rig) -> Iterator[Entry]:
         mended = joined(reel, loops[before], loops[after], turn)
         return Entry(name, mended, before + LOOP, after + LOOP)
 
-    start, stop = moving.start_and_stop(rig, GAITS["walk"][1])
+    start, stop = moving.start_and_stop(rig, *gaits["walk"][:2])
     yield between("start", start, "idle", "walk")
     yield between("stop", stop, "walk", "idle")
     for side, turn in _TURNS.items():
         yield between(f"turn-{side}", moving.turn_on_the_spot(rig, turn), "idle", "idle", turn)
     for gait, radius in _RADII.items():
         for side, turn in _TURNS.items():
-            bend = moving.turn_under_way(rig, gait, GAITS[gait][1], radius, turn)
+            bend = moving.turn_under_way(rig, *gaits[gait][:2], radius, turn)
             yield between(f"{gait}-turn-{side}", bend, gait, gait, turn)
 
-    reel, leave, land = moving.running_jump(rig, GAITS["trot"][1])
+    reel, leave, land = moving.running_jump(rig, *gaits["trot"][:2])
     yield from _in_three(between("jump", reel, "trot", "trot"), leave, land)
     reel, leave, land = moving.standing_jump(rig)
     yield from _in_three(between("hop", reel, "idle", "idle"), leave, land)

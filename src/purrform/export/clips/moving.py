@@ -33,12 +33,12 @@ _HOP = (4.0, 5.0)  # the same, from a stand
 _FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and beats a loop
 
 
-def start_and_stop(rig: Rig, speed: float) -> tuple[Reel, Reel]:
+def start_and_stop(rig: Rig, gait: str, speed: float) -> tuple[Reel, Reel]:
     """From standing to a stride of the walk, and back."""
     stops = []
     # Walks of several lengths end at different points of a stride. A game wants the promptest.
     for beats in _LENGTH / 2 + np.arange(5) * 0.9:
-        travel = travelling(rig, "walk", Style(), straight(speed * beats), beats)
+        travel = travelling(rig, gait, Style(), straight(speed * beats), beats)
         reel, stands = reel_of(travel), travel.timeline.shots[0].pace.stands
         braking = _stride_before(reel, stands[-1, 0] - _CHANGE)
         stops.append(reel.cut(braking, _last_landing(reel) + _SETTLE))
@@ -76,11 +76,11 @@ def turn_under_way(rig: Rig, gait: str, speed: float, radius: float, turn: float
     return reel.cut(reel.strides[turned < 0.02][-1], reel.strides[turned > 0.98][0])
 
 
-def running_jump(rig: Rig, speed: float) -> tuple[Reel, float, float]:
+def running_jump(rig: Rig, gait: str, speed: float) -> tuple[Reel, float, float]:
     """From a stride of the trot to another, and when its flight begins and ends."""
     build = measure(rig)
     jump = Jump(_LENGTH / 2 * build.beat, _RISE * build.size)
-    travel = travelling(rig, "trot", Style(), straight(speed * _LENGTH), _LENGTH, [jump])
+    travel = travelling(rig, gait, Style(), straight(speed * _LENGTH), _LENGTH, [jump])
     reel, (leave, land) = reel_of(travel), _flight(travel.parts[0].steps)
     return (
         reel.cut(_stride_before(reel, leave - _GATHER), _in_step(reel, land + _RECOVER)),

@@ -12,7 +12,6 @@ from purrform.export.clips.reels import Reel, reel_of
 from purrform.export.clips.seams import looped, mismatches
 from purrform.export.outputs import checked_span
 from purrform.geometry.arrays import Bools, Floats
-from purrform.locomotion.style import GAIT_NAMES
 from purrform.take.document import Take
 from purrform.take.plan import Plan, plan
 
@@ -75,15 +74,16 @@ def _snapped(planned: Plan, reel: Reel, began: float, wanted: Floats) -> tuple[f
     beat, length = planned._evaluator.timeline.build.beat, float(np.ptp(wanted))
     changes = [(span.start - began) / beat for span in planned.gaits]
     names = np.array([span.name for span in planned.gaits])
+    gaits = list(planned._evaluator.timeline.build.species.gaits)
 
     def doing(times: Floats) -> Floats:
         return names[np.searchsorted(changes, times, "right") - 1]
 
-    strides = reel.strides[np.isin(doing(reel.strides), GAIT_NAMES)]
+    strides = reel.strides[np.isin(doing(reel.strides), gaits)]
     rests = np.concatenate([wanted, np.arange(reel.start, reel.end, max(0.5, length / _TRIED))])
     for swings in reel.swings:
         rests = rests[_is_clear(swings, rests)]
-    times = np.concatenate([strides, rests[~np.isin(doing(rests), (*GAIT_NAMES, "jump"))]])
+    times = np.concatenate([strides, rests[~np.isin(doing(rests), (*gaits, "jump"))]])
     starts, ends = (np.sort(times[np.argsort(np.abs(times - t))[:_TRIED]]) for t in wanted)
     possible = (doing(starts)[:, None] == doing(ends)) & (ends - starts[:, None] > _SHORTEST)
     possible &= (starts[:, None] < wanted[1]) & (ends > wanted[0])
@@ -95,7 +95,7 @@ def _snapped(planned: Plan, reel: Reel, began: float, wanted: Floats) -> tuple[f
     # The stands on either side of a run match better than its strides do, but were not asked for.
     opens, closes = doing(wanted + min(_STILL, length / 4) * np.array([1, -1]))
     running = possible & (doing(ends) == opens)
-    if opens == closes and opens in GAIT_NAMES and running.any():
+    if opens == closes and opens in gaits and running.any():
         possible = running
     # Looking a moment ahead as well tells a tail on its way out from one on its way back.
     unlike = np.maximum(*(mismatches(reel.rows(starts + t), reel.rows(ends + t)) for t in (0, 0.3)))

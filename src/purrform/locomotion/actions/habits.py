@@ -45,13 +45,13 @@ class Habits:
 
 @cached_on_owner
 def habits_of(build: Build) -> Habits:
-    tables, bulk, preset = build.tables, build.bulk, build.preset
+    tables, bulk, actions = build.tables, build.bulk, build.species.actions
     neck = tables.rest[tables.head] - tables.rest[(*tables.neck, tables.head)[0]]
     slope = math.atan2(neck[1], neck[2]) if build.neck > 0.05 else _NECK
     joints = max(len(tables.tail), 1)
     wrap = build.figure.tail / (bulk.flank + tables.tail_girth) / _TAIL
     wrap *= (1 - 1 / joints) / _TAIL_BONES
-    hoofed, foot = preset.name == "horse", tables.bones[0, FOOT]
+    foot = tables.bones[0, FOOT]
     face = tables.rest[tables.head, 1:] + build.figure.face
     stout = build.span < max(_STOUT * bulk.flank, _BIG_HEAD * np.ptp(face[:, 0]))
     nose = max(face[:, 1].max() - tables.girdles[1, 2], 0.1)
@@ -61,17 +61,20 @@ def habits_of(build: Build) -> Habits:
     shrugs = bool(tables.bones[1, BLADE] > 0.5 * tables.bones[1, UPPER])
     elbow = _folded_elbow(build) if shrugs else _slanted_elbow(build)
     prow = max(tables.rest[tables.spine[-1], 2] - tables.girdles[1, 2], _PROW)
-    arch = min(roomy.max(), 1.5 * preset.spine, (_LONG / build.span) ** 2, _PROW / prow)
+    arch = min(
+        roomy.max(), 1.5 * build.species.trunk.flexibility, (_LONG / build.span) ** 2, _PROW / prow
+    )
+    curls = actions.curls_up and not stout
     return Habits(
         arch=float(np.clip(arch, 0.3, 1.0)),
-        curl=0.0 if hoofed or stout else float(np.interp(len(tables.spine), (2, 5), (0.55, 1.0))),
+        curl=float(np.interp(len(tables.spine), (2, 5), (0.55, 1.0))) if curls else 0.0,
         neck=float(np.clip(_unlike(slope - _NECK), -0.3, 0.3)),
         lowest_neck=slope + 0.7,
         lowest_chest=0.85 * bulk.breast * shrugs,
         sag=float(np.clip((face[:, 0].min() - 0.2) / nose, 0.0, 1.0)),
-        wrap=float(np.clip(1 + _unlike(wrap - 1), _LEAST_WRAP, 0.45 if hoofed else 1.0)),
+        wrap=float(np.clip(1 + _unlike(wrap - 1), _LEAST_WRAP, actions.tail_wrap)),
         droop=_droop(build, hips),
-        flag={"cat": 1.0, "horse": 0.3}.get(preset.name, 0.6) * (1 - 0.4 * build.own_tail),
+        flag=actions.tail_flag * (1 - 0.4 * build.own_tail),
         hips=hips,
         heels=float(1.15 * foot - _hock_behind(build, hips) if heeled else 0.5 * build.reach[0]),
         elbow=elbow,

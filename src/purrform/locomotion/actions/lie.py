@@ -9,15 +9,6 @@ from purrform.locomotion.actions.sit import behind_heels, tuck_hind_paws
 from purrform.locomotion.sizing.bulk import RIBS
 from purrform.locomotion.solver.tables import LOWER
 
-TAIL = (-0.85, -0.8, -0.45, -0.2, -0.1, 0.05)
-WRAP = np.array((0.4, 1.2, 1.9, 2.5, 3.0, 3.5))
-HEAD = (0.1, 0.02, 0.0)
-ARCH = 0.5
-
-
-def neck(s: Score) -> tuple[float, float]:
-    return 0.1, s.habits.neck - 0.42
-
 
 def lower_hips(s: Score, start: float, end: float) -> None:
     """The haunches rest on the heels, and not on the ground."""
@@ -53,7 +44,7 @@ def _fore_out(s: Score, level: Level) -> None:
 def lie_down(s: Score, level: Level, beats: float) -> float:
     if level == "lying":
         return 0.0
-    late = 0.0
+    pose, late = s.poses.lie, 0.0
     if level == "standing":
         # It looks at the floor, folds behind, and only then lets its chest down.
         late = 1.8
@@ -66,14 +57,14 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
         lower_hips(s, 0.8, 5.2)
     s.accent(0.0, 6.0 + late, neck=(0, 0.5), head=(0, 0.3, 0))
     s.wait(late)
-    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=ARCH, bend=0.0)
+    s.move(0.3, 5.8, front=s.build.bulk.breast, arch=pose.arch, bend=0.0)
     s.move(0.0, 5.0, HINDS, swivel=-0.05)
     _fore_out(s, level)
     s.move(3.5, 6.5, low=1.0)
-    s.move(3.0, 7.4, neck=neck(s), head=HEAD, lids=0.12, ears=0.0, busy=0.0)
+    s.move(3.0, 7.4, neck=s.neck(pose), head=pose.head, lids=0.12, ears=0.0, busy=0.0)
     s.accent(5.0, 8.0, neck=(0, 0.1), head=(0, 0.05, 0), rolls=(0.06, -0.03))
-    s.lay_tail(0.4 - late, 6.0, TAIL)
-    s.sweep(1.5, 8.2, wrap=s.habits.wrap * WRAP)
+    s.lay_tail(0.4 - late, 6.0, pose.tail)
+    s.sweep(1.5, 8.2, wrap=s.habits.wrap * np.array(pose.wrap))
     s.rest(8.2, RIBS)
     s.wait(-late)  # so that a phrase which carries on from this one counts from its start
     return 8.2 + late

@@ -20,6 +20,7 @@ from purrform.locomotion.sizing.build import Build
 from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver.goals import TAIL_POINTS
 from purrform.locomotion.solver.tables import FOOT
+from purrform.species.schema import Pose
 
 LH, LF, RH, RF = range(4)
 HINDS, FRONTS = (LH, RH), (LF, RF)
@@ -105,7 +106,7 @@ class Score:
 
     def __init__(self, build: Build, site: Site, standing: Floats) -> None:
         self.build, self.site, self.standing = build, site, standing
-        self.habits = habits_of(build)
+        self.habits, self.poses = habits_of(build), build.species.actions
         self.changes: list[Change] = []
         self.footsteps: list[Footstep] = []
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
@@ -126,6 +127,10 @@ class Score:
     def home(self, name: str, leg: int = -1) -> Floats:
         """A channel's value in the stand."""
         return self.standing[channel(name, leg)]
+
+    def neck(self, pose: Pose) -> tuple[float, float]:
+        """A pose's neck angles, corrected for the slope at which this neck was modelled."""
+        return pose.neck[0], self.habits.neck + pose.neck[1]
 
     def move(self, start: float, end: float, legs: Sequence[int] = (-1,), **to: Value) -> None:
         for leg in legs:

@@ -8,10 +8,7 @@ from purrform.locomotion.actions.score import FRONTS, HINDS, LF, LH, RF, RH, Sco
 from purrform.locomotion.sizing.bulk import HAUNCH
 from purrform.locomotion.sizing.spine import ARCHES
 
-_ARCH = 0.9
 _STEEPEST = 0.93  # the sine of the trunk's pitch
-_TAIL = (-0.5, -0.35, -0.15, -0.1, -0.05, 0.1)
-_WRAP = (1.0, 2.0, 2.6, 3.05, 3.4, 3.9)
 
 
 def hind_paw(s: Score, leg: int) -> Floats:
@@ -39,22 +36,22 @@ def _rump(s: Score) -> float:
 
 
 def _enter(s: Score, level: Level, beats: float) -> float:
-    build, lying = s.build, level == "lying"
+    build, pose, lying = s.build, s.poses.sit, level == "lying"
     # Forelegs that stand straight sit straight, unless the back is too short to reach so high.
     tall = max(0.865 * build.reach[LF] + build.rolling[LF, 0, 0], 0.985 * build.heights[1])
-    span = np.interp(_ARCH * s.habits.arch, ARCHES, build.spans)
+    span = np.interp(pose.arch * s.habits.arch, ARCHES, build.spans)
     tall, rump = min(tall, _rump(s) + _STEEPEST * span), _rump(s)
     if lying:
         s.accent(0.0, 3.6, neck=(0, -0.2), head=(0, -0.12, 0))
         s.move(0.4, 5.6, front=tall, low=0.0)
-        s.move(0.8, 5.2, hind=rump, hips=behind_heels(s), arch=_ARCH, rolls=0.0)
+        s.move(0.8, 5.2, hind=rump, hips=behind_heels(s), arch=pose.arch, rolls=0.0)
         s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0, shrug=0.0)
     else:
         # The weight goes forward to free the hind paws; then the rump drops, and lands softly.
         s.accent(0.0, 3.0, hips=(0, 0.05))
         s.accent(0.0, 5.8, neck=(0, 0.3), head=(0, 0.16, 0), front=-0.06)
         tuck_hind_paws(s)
-        s.move(0.8, 4.6, arch=_ARCH, bend=0.0)
+        s.move(0.8, 4.6, arch=pose.arch, bend=0.0)
         s.move(1.3, 5.2, hind=rump, hips=behind_heels(s))
         s.move(2.4, 5.0, HINDS, flat=1.0)
         s.move(4.0, 7.4, front=tall)
@@ -67,11 +64,9 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     s.step(LF, first, first + 1.4, s.value("spot", LF) * 0.45 + left * 0.55)
     s.step(RF, first + 1.4, first + 3.0, right)
     s.step(LF, first + 3.1, first + 4.5, left, high=0.8)
-    s.move(
-        3.4, 7.6, neck=(0, s.habits.neck - 0.42), head=(0, 0.02, 0), lids=0.0, ears=0.0, busy=0.0
-    )
-    s.lay_tail(0.8, 6.4, _TAIL)
-    s.sweep(2.6, 9.0, wrap=s.habits.wrap * np.array(_WRAP))
+    s.move(3.4, 7.6, neck=s.neck(pose), head=pose.head, lids=0.0, ears=0.0, busy=0.0)
+    s.lay_tail(0.8, 6.4, pose.tail)
+    s.sweep(2.6, 9.0, wrap=s.habits.wrap * np.array(pose.wrap))
     s.rest(9.0, HAUNCH)
     return 9.0
 

@@ -5,13 +5,11 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.actions import doze, lie
 from purrform.locomotion.actions.action import Action, Level
-from purrform.locomotion.actions.score import FRONTS, HINDS, HOVER, LF, LH, RF, RH, Score
+from purrform.locomotion.actions.score import FRONTS, HINDS, HOVER, LF, LH, RF, Score
 from purrform.locomotion.actions.sit import hind_paw
 from purrform.locomotion.sizing.bulk import HAUNCH, HEAD, RIBS
 
 _SHUFFLE = np.array([0.12, 0.16])  # of the hips, into the curl
-_TAIL = (-0.5, -0.45, -0.25, -0.15, -0.1, 0.0)
-_WRAP = (1.55, 2.15, 2.6, 2.95, 3.25, 3.6)
 
 
 def _folded(s: Score, leg: int) -> Floats:
@@ -25,37 +23,40 @@ def _enter(s: Score, level: Level, beats: float) -> float:
         return doze.enter(s, level, beats)
     lying = max(0.0, lie.lie_down(s, level, beats) - 1.2)
     s.wait(lying)
-    flank, leg, curl = s.build.bulk.flank, s.build.reach[LH], s.habits.curl
+    pose, flank, curl = s.poses.sleep, s.build.bulk.flank, s.habits.curl
+    paws = s.build.reach[LH] * np.array(pose.paws)
     # The hips roll over first. The chest follows them round, and the head goes down last.
     s.move(0.0, 4.6, hind=flank, hips=s.value("hips") + _SHUFFLE, rolls=(1.15, 0.2))
     s.accent(0.0, 5.0, hind=0.09)
     s.move(
         0.4,
         6.4,
-        bend=1.5 * curl,
+        bend=pose.bend * curl,
         turns=(-0.5 * curl, 0.55 * curl),
-        arch=0.0,
+        arch=pose.arch,
         yaw=-0.5 * curl,
         busy=1.0,
     )
-    s.move(2.0, 6.6, front=1.3 * flank, rolls=(1.2, 0.95))
+    s.move(2.0, 6.6, front=1.3 * flank, rolls=pose.rolls)
     # The hind legs stay folded until the roll has made room for them.
-    for hind, forward in ((LH, 0.1), (RH, 0.02)):
+    for hind in HINDS:
         s.carry(hind, 0.2, 3.0, _folded(s, hind))
-        s.move(1.8, 5.4, (hind,), held=leg * np.array([0.06 * (1 - hind), -0.5, forward]))
+        s.move(1.8, 5.4, (hind,), held=paws[hind])
     s.move(2.4, 5.6, HINDS, flat=0.0, air=1.0)
     s.move(2.4, 6.0, FRONTS, flat=0.0, air=1.0)
-    s.carry(LF, 2.0, 6.2, leg * np.array([0.06, -0.62, 0.16]))
-    s.carry(RF, 2.4, 6.6, leg * np.array([0.0, -0.5, 0.32]))
+    s.carry(LF, 2.0, 6.2, paws[LF])
+    s.carry(RF, 2.4, 6.6, paws[RF])
     s.move(2.5, 6.5, FRONTS, curl=0.8, toes=0.4)
     s.move(1.0, 5.0, HINDS, swivel=-0.1, toes=0.3)
     s.move(6.2, 7.8, range(4), up=0.0)
     s.move(0.2, 6.0, neck=(1.3 * curl, 0.0), head=(1.6 * curl, 0.15, 0.0))
-    s.move(4.2, 9.4, neck=(1.6 * curl, 0.7), head=(1.8 * curl, 0.22, 0.2))
+    s.move(
+        4.2, 9.4, neck=np.multiply(pose.neck, (curl, 1)), head=np.multiply(pose.head, (curl, 1, 1))
+    )
     s.accent(2.0, 5.6, lids=0.6)
     s.move(5.4, 9.6, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
-    s.lay_tail(0.0, 5.0, _TAIL)
-    s.sweep(0.4, 9.0, wrap=s.habits.wrap * np.array(_WRAP))
+    s.lay_tail(0.0, 5.0, pose.tail)
+    s.sweep(0.4, 9.0, wrap=s.habits.wrap * np.array(pose.wrap))
     s.rest(10.0, HAUNCH, RIBS, HEAD)
     return lying + 10.0
 
@@ -68,9 +69,9 @@ def _leave(s: Score) -> float:
     s.move(0.5, 1.5, range(4), up=HOVER)
     s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
     s.move(0.5, 3.2, neck=(1.2 * s.habits.curl, -0.1), head=(1.3 * s.habits.curl, 0.05, 0.1))
-    s.move(1.8, 6.2, neck=lie.neck(s), head=lie.HEAD, busy=0.0)
+    s.move(1.8, 6.2, neck=s.neck(s.poses.lie), head=s.poses.lie.head, busy=0.0)
     s.move(1.4, 5.2, front=s.build.bulk.breast, rolls=(1.0, 0.0))
-    s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=lie.ARCH, yaw=0.0)
+    s.move(1.6, 6.0, bend=0.0, turns=0.0, arch=s.poses.lie.arch, yaw=0.0)
     s.move(2.6, 6.4, rolls=0.0, hind=s.habits.hips, hips=s.value("hips") - _SHUFFLE)
     for leg, start in ((RF, 1.5), (LF, 2.0)):
         s.step(leg, start, start + 3.8, lie.front_paw(s, leg), high=0.5)
@@ -80,8 +81,8 @@ def _leave(s: Score) -> float:
         s.step(leg, 3.6, 6.6, hind_paw(s, leg), high=0.3)
     s.move(3.4, 5.8, FRONTS, flat=1.0)
     s.move(3.0, 6.4, HINDS, swivel=-0.05)
-    s.lay_tail(1.6, 6.6, lie.TAIL)
-    s.sweep(1.6, 6.6, wrap=s.habits.wrap * lie.WRAP)
+    s.lay_tail(1.6, 6.6, s.poses.lie.tail)
+    s.sweep(1.6, 6.6, wrap=s.habits.wrap * np.array(s.poses.lie.wrap))
     s.rest(6.6, RIBS)
     return 6.6
 

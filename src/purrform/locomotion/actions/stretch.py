@@ -34,12 +34,12 @@ def _enter(s: Score, level: Level, beats: float) -> float:
 
 
 def _raised(s: Score, *lifts: float) -> Floats:
-    """As much of a cat's tail as this one is given to."""
+    """The share of a tail's rise that this species uses."""
     return np.asarray(s.home("tail") + s.habits.flag * (np.array(lifts) - s.home("tail")))
 
 
 def _bow(s: Score, hold: float) -> None:
-    build = s.build
+    build, pose = s.build, s.poses.bow
     # Long legs under a short back keep the chest, and so the elbows, off the ground.
     chest = max(build.bulk.breast, float(s.home("hind")[0]) - _STEEPEST * build.span)
     flat = float(np.interp(chest - build.bulk.breast, (0.03, 0.2), (1.0, 0.0)))
@@ -52,12 +52,12 @@ def _bow(s: Score, hold: float) -> None:
     s.step(LF, 0.7, 2.4, out[LF])
     s.step(RF, 2.45, 4.0, out[RF] + (0.0, 0.04))
     s.move(0.6, 3.6, front=0.84 * s.home("front"))
-    s.move(2.8, 6.6, front=chest, hips=(0, -0.12), arch=-1.0)
+    s.move(2.8, 6.6, front=chest, hips=(0, -0.12), arch=pose.arch)
     s.move(2.8, 6.6, hind=1.04 * s.home("hind"))
     s.move(3.6, 5.6, FRONTS, flat=flat)
     s.move(2.8, 6.0, low=1.0)
-    s.move(3.0, 6.8, neck=(0, s.habits.neck - 0.12), head=(0, -0.08, 0))
-    s.sweep(1.5, 8.0, tail=_raised(s, 1.15, 1.45, 1.6, 1.75, 2.05, 2.5))
+    s.move(3.0, 6.8, neck=s.neck(pose), head=pose.head)
+    s.sweep(1.5, 8.0, tail=_raised(s, *pose.tail))
     s.accent(5.0, 12.0 + hold, hips=(0, -0.06), front=-0.02)
 
     # The yawn opens slowly, strains, and shuts with a snap.
@@ -80,11 +80,13 @@ def _bow(s: Score, hold: float) -> None:
 
 
 def _rock(s: Score, leg: int) -> None:
-    side, reach = 1 - leg, s.build.reach[leg]
-    s.move(0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), arch=-0.8, busy=1.0)
-    s.move(0.4, 4.2, neck=(0, -0.05), head=(0, -0.22, 0), rolls=(0.12 * side, 0), lids=0.65)
+    pose, side, reach = s.poses.rock, 1 - leg, s.build.reach[leg]
+    s.move(
+        0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), arch=pose.arch, busy=1.0
+    )
+    s.move(0.4, 4.2, neck=pose.neck, head=pose.head, rolls=(0.12 * side, 0), lids=0.65)
     s.move(0.0, 3.8, front=0.99 * s.home("front"))
-    s.sweep(0.5, 5.5, tail=_raised(s, 0.5, 0.8, 1.0, 1.1, 1.2, 1.4))
+    s.sweep(0.5, 5.5, tail=_raised(s, *pose.tail))
     s.carry(leg, 1.6, 5.0, (s.build.stance[leg, 0], -0.4 * reach, -0.98 * reach))
     s.move(1.6, 4.0, (leg,), air=1.0)
     s.move(3.0, 5.6, (leg,), toes=0.7)

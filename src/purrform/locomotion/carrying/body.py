@@ -71,7 +71,7 @@ def plan_body(
         fly(build, terrain, leg, steps[leg], paw, points[:, girdle], body)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], build.limbs.paw)
     for paw in paws[FRONT::2]:
-        shrug = _SHRUG * build.preset.spine * trunk.moving * (paw.load - 0.45)
+        shrug = _SHRUG * build.species.trunk.flexibility * trunk.moving * (paw.load - 0.45)
         paw.goals[:, g.SHRUG] = smooth(shrug, 0.1 * BEAT)
     goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.support_height, window)
     goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)

@@ -16,11 +16,6 @@ from purrform.locomotion.sizing.spine import ARCHES
 from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.gaits import Blend
 
-# Rows: standing, walk, trot, gallop, jump.
-_EARS_BACK = np.array([0.0, 0.0, 0.08, 0.5, 0.25])
-_TAIL_PROUD = np.radians((48, 78, 92, 96, 108, 150))
-_TAIL_LIMP = np.radians((-35, -58, -60, -42, -12, 20))
-_TAIL_LOW = np.radians((-18, -24, -16, -4, 8, 22))
 _CHIN = 0.12  # the least that it clears the ground by
 _TAIL_CLEAR = 0.06
 _TAIL_MEMORY = 7.0  # beats
@@ -59,7 +54,11 @@ def carry(
     goals[:, g.HEAD + 1] += 0.22 * weary - 0.14 * energy - 0.06 * crouch
     goals[:, g.HEAD + 2] += 0.9 * np.maximum(energy, 0) * trunk.sways[:, 3]
     _keep_chin_up(goals, build, trunk, dipped)
-    ears = moods @ _EARS_BACK + 0.4 * weary - 0.12 * np.maximum(energy, crouch).clip(0)
+    ears = (
+        moods @ [mood.ears for mood in build.species.carriage.all]
+        + 0.4 * weary
+        - 0.12 * np.maximum(energy, crouch).clip(0)
+    )
     goals[:, g.JAW] = 0.07 * moods[:, 3]
     for column, twitch in zip((g.EARS, g.EARS + 2), whims.ears.T, strict=True):
         goals[:, column], goals[:, column + 1] = 0.5 * twitch + 0.6 * ears, 0.15 * twitch + ears
@@ -89,7 +88,7 @@ def _head(
     base = trunk.heights[:, FRONT] - (build.neck_ahead + 0.2 * build.neck) * dip
     bounce = base - smooth(base, 0.9 * BEAT)
     # The neck gives back most of the chest's bounce, so that the head glides.
-    bounce *= build.preset.glide
+    bounce *= build.species.trunk.head_steadiness
     give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(build.neck, 0.1), 1.0)
     nod = idle * (0.13 * whims.glance[:, 1] - 0.02 * whims.breath)
     goals[:, g.NECK] = chest + 0.55 * look
@@ -135,6 +134,7 @@ def _tail(
     whims: Whims,
 ) -> None:
     """Each point follows the base through a slower spring, so movements travel out as waves."""
+    tail = build.species.tail
     heading = goals[:, g.TAIL_HEADING] = trunk.heading - trunk.bend / 2
     pelvis = -trunk.tilt - 0.55 * trunk.arch
     climb = rates(trunk.heights[:, HIND], TICK)
@@ -144,20 +144,20 @@ def _tail(
     light = min(1.0, 2 / max(build.figure.tail, 1.0))  # a very long tail is not tossed about
     lift = light * (0.45 * pelvis + 0.75 * stream + brake)
     calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
-    swish = 1.4 * build.preset.wag * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
+    swish = 1.4 * tail.wag * trunk.sways[:, 0] + 0.42 * calm * whims.tail[:, 0]
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
     crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
     swish *= light * (1 + 0.4 * energy)
     carriage, unhurried = build.tail_carriage.T @ moods.T, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
     unhurried *= 1 - 0.5 * build.own_tail
-    for amount, shape in ((energy, _TAIL_PROUD), (-energy, _TAIL_LIMP), (crouch, _TAIL_LOW)):
+    for amount, shape in ((energy, tail.proud), (-energy, tail.limp), (crouch, tail.low)):
         if amount.max() > 0:
-            carriage += unhurried * np.maximum(amount, 0) * (shape[:, None] - carriage)
+            carriage += unhurried * np.maximum(amount, 0) * (np.radians(shape)[:, None] - carriage)
 
     for point, spring in enumerate(_TAIL_SPRINGS):
         late = round(point * _TAIL_DELAY * BEAT)
         out = point / (g.TAIL_POINTS - 1)
-        curl = 0.55 * build.preset.tail_curl * out**3 * calm * whims.tail[:, 1]
+        curl = 0.55 * tail.curl * out**3 * calm * whims.tail[:, 1]
         up = carriage[point] + (0.7 + 0.7 * out) * lift + curl
         goals[:, g.TAIL_LIFT + point] = spring.follow(up, TICK, _TAIL_MEMORY, late)
         side = spring.follow(heading + (0.45 + 1.1 * out) * swish, TICK, _TAIL_MEMORY, late)

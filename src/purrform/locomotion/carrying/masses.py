@@ -179,7 +179,7 @@ def leap(build: Build, trunk: Trunk, steps: Sequence[Steps], flight: Flight, tim
     heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.support_height[near] - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
-    arch = build.preset.spine * build.limbs.supple * flight.arch(times)
+    arch = build.species.trunk.flexibility * build.limbs.supple * flight.arch(times)
     trunk.arch[near] += share * (arch - trunk.arch[near])
     trunk.span[near] = _span(build, trunk.arch[near], trunk.bend[near])
     trunk.sways[near] *= 1 - share[:, None]

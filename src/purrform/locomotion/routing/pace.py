@@ -12,12 +12,12 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.manner import Manner
-from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.rests import find_rests
 from purrform.locomotion.routing.stops import READY, Stop, passing, place_stops, queue
 from purrform.locomotion.routing.timing import BRAKE, Stretch, time_chunk
+from purrform.species.schema import TOP_SPEED
 
 _LOOK = math.ceil(TOP_SPEED**2 / (2 * BRAKE) / NODE)  # nodes needed to stop from top speed
 

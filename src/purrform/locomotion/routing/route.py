@@ -12,9 +12,9 @@ from purrform.geometry.filters import saturate, smooth
 from purrform.geometry.scalar import hypot, in_plan, sincos
 from purrform.locomotion.chunks import BEAT, NODE, TICK, in_chunks, split_long
 from purrform.locomotion.manner import Manner
-from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.line import Line
 from purrform.locomotion.routing.pace import Pace
+from purrform.species.schema import TOP_SPEED
 
 HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its index modulo 2
 MARGIN = 6 * BEAT  # ticks

@@ -13,9 +13,9 @@ from purrform.geometry.filters import runs
 from purrform.geometry.scalar import clipped
 from purrform.locomotion.actions import Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
-from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.rests import LAST_STAND, PAUSE
 from purrform.locomotion.routing.stops import READY, Stop, passing, queue, wand_clock
+from purrform.species.schema import TOP_SPEED
 
 _SPEED_UP, BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
 _SPIN = (0.42, 0.6)  # radians a beat: on the spot, and on the move

@@ -7,16 +7,15 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
-from purrform.locomotion.presets import Preset, preset_of
-from purrform.locomotion.repertoire import Gait
 from purrform.locomotion.sizing import spine, tailoring
 from purrform.locomotion.sizing.bulk import Bulk, measure_bulk
-from purrform.locomotion.sizing.figure import Figure, figure_of
+from purrform.locomotion.sizing.figure import Figure, figure_of, species_of
 from purrform.locomotion.sizing.limbs import Limbs, measure_limbs
 from purrform.locomotion.sizing.tabulating import frame_of, tabulate
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
+from purrform.species.schema import Gait, Species
 
 GRAVITY = 9.81  # m/s²
 ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
@@ -40,11 +39,11 @@ class Build:
     chest_pitches: Floats  # at each of `spine.ARCHES`
     figure: Figure
     limbs: Limbs
-    preset: Preset
-    gaits: tuple[Gait, ...]  # in the order of `style.GAIT_NAMES`
-    neck_carriage: Floats  # radians below its rest, in each of a preset's moods
+    species: Species
+    gaits: tuple[Gait, ...]  # the species' own, in its order, fitted to this body
+    neck_carriage: Floats  # radians below its rest, in each of the species' moods
     tail_carriage: Floats  # (moods, points), radians above level
-    own_tail: float  # 1 if that is the model's own shape, 0 if it is the preset's
+    own_tail: float  # 1 if that is the model's own shape, 0 if it is the species'
     bulk: Bulk
     tables: Tables
 
@@ -56,13 +55,13 @@ def measure(rig: Rig) -> Build:
     rest, girdles, joints, soles = frame.rest, frame.girdles, frame.joints, frame.soles
     tops, balls, reach = joints[:, 0], joints[:, 4], lengths(np.diff(joints, axis=1)).sum(axis=1)
     poses, spans = spine.configurations(rest[list(anatomy.spine)], girdles)
-    preset, figure = preset_of(rig), figure_of(rig)
+    species, figure = species_of(rig), figure_of(rig)
     toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
     limbs = measure_limbs(figure, joints, reach, soles, toeless)
-    tables = tabulate(rig, frame, limbs, poses)
+    tables = tabulate(rig, frame, limbs, poses, species.legs)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
-    tail_carriage, own_tail = tailoring.tail_carriage(preset, figure, tables.tail_lifts)
+    tail_carriage, own_tail = tailoring.tail_carriage(species, figure, tables.tail_lifts)
     return Build(
         size=size,
         beat=math.sqrt(size / GRAVITY),
@@ -83,9 +82,9 @@ def measure(rig: Rig) -> Build:
         chest_pitches=poses[:, straight, -1, 1],
         figure=figure,
         limbs=limbs,
-        preset=preset,
-        gaits=tailoring.fit_gaits(preset, figure, limbs),
-        neck_carriage=tailoring.neck_carriage(preset, figure),
+        species=species,
+        gaits=tailoring.fit_gaits(species, figure, limbs),
+        neck_carriage=tailoring.neck_carriage(species, figure),
         tail_carriage=tail_carriage,
         own_tail=own_tail,
         bulk=measure_bulk(rig, girdles),

@@ -8,6 +8,9 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
+from purrform.species.catalogue import species_for
+from purrform.species.recognition import recognise
+from purrform.species.schema import Species
 
 _TRUNK, _HEAD, _TAIL, _LEG = range(4)
 
@@ -81,3 +84,25 @@ def _keel(trunk: Floats, rear: float, front: float) -> Floats:
     slices = (np.flatnonzero(np.floor(6 * along) == index) for index in range(-2, 11))
     lowest = [each[trunk[each, 1].argmin()] for each in slices if len(each)]
     return np.column_stack([along, trunk[:, 1]])[lowest] if lowest else np.array([[0.5, 0.8]])
+
+
+def species_of(rig: Rig) -> Species:
+    """The species that a rig was loaded as, or else the one that its proportions suggest."""
+    preset = rig.source.preset
+    return likeness_of(rig) if preset is None else species_for(preset)
+
+
+def likeness_of(rig: Rig) -> Species:
+    figure = figure_of(rig)
+    return recognise(
+        {
+            "span": figure.span,
+            "belly": figure.belly / max(figure.back, 1e-9),
+            "neck": figure.neck,
+            "tail": figure.tail,
+            "foot": figure.foot,
+            "roundness": figure.foot_width / max(figure.foot, 1e-9),
+            "wrist": figure.wrist,
+            "blunt": figure.blunt,
+        }
+    )

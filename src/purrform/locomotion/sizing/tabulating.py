@@ -15,6 +15,7 @@ from purrform.locomotion.sizing.ranges import joint_ranges
 from purrform.locomotion.solver.tables import Tables
 from purrform.rig.anatomy import Anatomy
 from purrform.rig.model import Rig
+from purrform.species.schema import Legs
 
 _FUR = 0.03  # how much of a tail the ground may flatten
 
@@ -47,7 +48,7 @@ def frame_of(rig: Rig) -> Frame:
     return Frame(rest, legs, outsets, (joints[:2, 0] + joints[2:, 0]) / 2, soles, joints)
 
 
-def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats) -> Tables:
+def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Legs) -> Tables:
     """`poses` is the spine's database."""
     anatomy, (rest, legs, outsets, girdles, soles, joints) = rig.anatomy, frame
     bones = np.diff(joints, axis=1)
@@ -86,7 +87,7 @@ def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats) -> Tables:
         bone_angles=angles,
         bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
         examples=np.stack(
-            [examples_for(lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
+            [examples_for(key_poses, lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
         ),
         soles=soles.astype(float),
         sole_sizes=lengths(soles).max(axis=1).astype(float),

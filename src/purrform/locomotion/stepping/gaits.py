@@ -1,4 +1,4 @@
-"""The choice between gaits, and the rhythm of their blend."""
+"""Gait selection by speed, and the blend from one gait to the next."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,15 +10,12 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, runs, smooth, spread
 from purrform.locomotion.chunks import BEAT, beats, in_chunks
 from purrform.locomotion.manner import STRIDE
-from purrform.locomotion.presets import Band, Preset
-from purrform.locomotion.repertoire import GAITS, Gait, mirrored
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import Build
+from purrform.species.schema import Gait, Pair, Species
 
-WALK, TROT, GALLOP, PACE, CANTER = range(len(GAITS))
-RIGHT_LEAD = len(GAITS)  # a label is a gait's index, plus this for its mirror image
-_AMBLE = 12 * BEAT  # ticks for which a fast walk must be kept up to become a pace
 _TURNING = 12 * BEAT  # ticks ahead in which a turn decides the leading leg
+_LEAST_TURN = 0.05  # radians to the right that bring on the right lead
 MARGIN = 7 * BEAT  # ticks over which a label bears on the blend
 
 
@@ -45,40 +42,53 @@ class Blend:
         return self.of("mood")[:, 2]
 
 
-def choose(route: Route, preset: Preset) -> Ints:
-    """Label each tick, chunk by chunk. The state handed on is the last label."""
-    labels, last = np.zeros(len(route.speed), np.intp), WALK
-    seen = 4 * BEAT + (_AMBLE if preset.to_pace else 0)
+def select_gaits(route: Route, species: Species) -> Ints:
+    """Label each tick with a gait's index in the species, plus their count if it is mirrored.
+
+    It works chunk by chunk, and the state handed on is the last label.
+    """
+    names, has_lead = list(species.gaits), leading_gaits(species)
+    ladder, count = {names.index(gait.name): gait for gait in species.ladder}, len(names)
+    labels, last = np.zeros(len(route.speed), np.intp), next(iter(ladder))
+    seen = 4 * BEAT + round(BEAT * max(gait.sustain for gait in ladder.values()))
     for start, stop in pairwise(route.seams.tolist()):
         low = max(0, start - seen)
         # The median passes over a burst too short to change gait for.
         speed = ndimage.median_filter(route.speed[low : stop + seen], 5 * BEAT, mode="nearest")
         own, forced = labels[start:stop], route.forced[start:stop]
-        own[:] = _by_speed(preset, speed, slice(start - low, stop - low), last % RIGHT_LEAD)
+        own[:] = _by_speed(ladder, speed, slice(start - low, stop - low), last % count)
         np.copyto(own, forced, where=forced >= 0)
-        for first, end in runs((own == GALLOP) | (own == CANTER)).tolist():
+        for first, end in runs(has_lead[own]).tolist():
             turn = route.heading[start + first : start + first + _TURNING][[0, -1]]
             # The foreleg on the inside of the coming turn lands last.
-            kept = first == 0 and last % RIGHT_LEAD in (GALLOP, CANTER)
-            right = last >= RIGHT_LEAD if kept else turn[1] < turn[0] - 0.05
-            own[first:end] += RIGHT_LEAD * right
+            kept = first == 0 and has_lead[last]
+            right = last >= count if kept else turn[1] < turn[0] - _LEAST_TURN
+            own[first:end] += count * right
         last = int(own[-1])
     return labels
 
 
-def _by_speed(preset: Preset, speed: Floats, own: slice, last: int) -> Ints:
-    gaits = np.full(own.stop - own.start, WALK)
-    if preset.to_pace:
-        held = ndimage.grey_opening(speed * (speed <= preset.to_trot[1]), (_AMBLE,), mode="nearest")
-        gaits[_hysteresis(held[own], preset.to_pace, last == PACE)] = PACE
-    ladder = {TROT: preset.to_trot, CANTER: preset.to_canter, GALLOP: preset.to_gallop}
-    for rung, (gait, band) in enumerate(ladder.items()):
-        if band:
-            gaits[_hysteresis(speed[own], band, last in list(ladder)[rung:])] = gait
-    return gaits
+def leading_gaits(species: Species) -> Bools:
+    """For each label, whether its gait has a leading leg."""
+    return np.tile([gait.has_lead for gait in species.gaits.values()], 2)
 
 
-def _hysteresis(speed: Floats, band: Band, above: bool) -> Bools:
+def _by_speed(ladder: dict[int, Gait], speed: Floats, own: slice, last: int) -> Ints:
+    """`ladder` holds the gaits that are chosen by speed, slowest first, under their labels."""
+    labels, bands = list(ladder), [gait.band or (0.0, 0.0) for gait in ladder.values()]
+    chosen = np.full(own.stop - own.start, labels[0])
+    for rung, (label, gait) in list(enumerate(ladder.items()))[1:]:
+        held, is_on = speed, last in labels[rung:]
+        if gait.sustain:  # only a speed that is kept up counts, and not one on the way to the next
+            ceiling = bands[rung + 1][1] if rung + 1 < len(bands) else np.inf
+            ticks = max(round(gait.sustain * BEAT), 1)
+            held = ndimage.grey_opening(speed * (speed <= ceiling), (ticks,), mode="nearest")
+            is_on = last == label
+        chosen[_hysteresis(held[own], bands[rung], is_on)] = label
+    return chosen
+
+
+def _hysteresis(speed: Floats, band: Pair, above: bool) -> Bools:
     decided = np.where((speed < band[0]) | (speed > band[1]), np.arange(len(speed)), -1)
     latest = np.maximum.accumulate(decided)
     return np.where(latest < 0, above, speed[latest] > band[1])
@@ -86,7 +96,7 @@ def _hysteresis(speed: Floats, band: Band, above: bool) -> Bools:
 
 def blend(build: Build, route: Route, labels: Ints) -> Blend:
     """Shares of each gait at each tick: a change takes about two strides."""
-    every = (*build.gaits, *map(mirrored, build.gaits))
+    every = (*build.gaits, *map(Gait.mirrored, build.gaits))
     used = np.flatnonzero(np.bincount(labels))
     each, gaits = np.eye(len(every))[:, used], tuple(every[label] for label in used)
     return Blend(

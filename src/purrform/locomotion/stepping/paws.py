@@ -11,7 +11,6 @@ from purrform.geometry.filters import ease, envelope
 from purrform.geometry.springs import Spring
 from purrform.locomotion.chunks import BEAT, beats
 from purrform.locomotion.manner import ENERGY
-from purrform.locomotion.repertoire import Gait
 from purrform.locomotion.routing.route import Route
 from purrform.locomotion.sizing.build import ROLLS, Build
 from purrform.locomotion.solver import goals as g
@@ -19,6 +18,7 @@ from purrform.locomotion.stepping import swinging as s
 from purrform.locomotion.stepping.footprints import Steps
 from purrform.locomotion.stepping.gaits import Blend
 from purrform.runtime.cache import cached_on_owner
+from purrform.species.schema import Gait
 from purrform.stage.terrain import Terrain
 
 # The controller that curls a paw, timed in swings so that it suits every cadence.
@@ -92,7 +92,7 @@ def _stances(build: Build, steps: Steps, first: int, stop: int) -> Floats:
     rows[:, s.DOWN] = [steps.lands[first - 1] if first else -np.inf, *lands[: len(rows) - 1]]
     rows[:swings, s.UP], rows[swings:, s.UP] = lifts, np.inf
     # A long step is taken with more vigour than a short one, and a hurried one with less.
-    brisk = min(1.0, build.limbs.sweep**0.6 * build.preset.period)  # of a cat's usual step
+    brisk = min(1.0, build.limbs.sweep**0.6 * build.species.legs.full_step)  # of a cat's usual step
     strides = lengths(np.diff(steps.points[first : stop + 1], axis=0))
     hurry = ((lands - lifts) / (1.3 * brisk)).clip(0, 1)
     rows[:swings, s.VIGOUR] = hurry * np.sqrt(strides / (1.5 * brisk)).clip(0.6, 1.0)

@@ -17,6 +17,7 @@ from purrform.rig.loading import load_rig, map_of, rig_from
 from purrform.rig.maps import map_text, read_map
 from purrform.rig.model import Rig, Source
 from purrform.rig.roles import KEYS, map_in
+from purrform.species.catalogue import as_preset
 from purrform.studio.files.documents import Question
 from purrform.studio.messages import casting as c
 
@@ -50,6 +51,10 @@ def read_model(path: Path, map_file: Path | None) -> Rig:
 def _title(path: Path) -> str:
     """Download sites call every model "scene", and give its real name to the folder."""
     return f"{path.parent.name}{path.suffix}" if path.stem.lower() == "scene" else path.name
+
+
+def with_species_file(path: Path, rig: Rig) -> Rig:
+    return rig_from(replace(rig.source, preset=as_preset(path)))
 
 
 def with_map_file(path: Path, rig: Rig) -> Rig:

@@ -1,20 +1,20 @@
 """Tell a page about the animal: its joints, and which part of the body each belongs to."""
 
-import math
 import re
 import secrets
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import PurePath
 from typing import get_args
 
 from purrform.locomotion.actions import ACTION_NAMES
-from purrform.locomotion.presets import PRESET_NAMES, preset_of
 from purrform.locomotion.routing.leaps import HIGHEST
 from purrform.locomotion.sizing.build import Build, measure
+from purrform.locomotion.sizing.figure import likeness_of
 from purrform.locomotion.style import STYLES
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.finding.finder import PART_NAMES
 from purrform.rig.model import Rig
+from purrform.species.catalogue import SpeciesFile, species_names
 from purrform.studio.advice import plain
 from purrform.studio.casting.correcting import doubts_of
 from purrform.studio.files.places import legible
@@ -23,14 +23,6 @@ from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Li
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
 _TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
-# Blue, yellow and dark red differ in lightness too, so that no eye confuses the three main gaits.
-_LOOKS = {
-    "walk": ("#3d8fd1", "Draw slowly"),
-    "trot": ("#f2b92e", "Draw briskly"),
-    "pace": ("#8fc46a", "Click the path"),
-    "canter": ("#e2762b", "Click the path"),
-    "gallop": ("#b8382f", "Draw fast"),
-}
 
 
 def joint_label(name: str) -> str:
@@ -78,6 +70,7 @@ def describe_animal(rig: Rig) -> Animal:
     if anatomy.tail:  # its tip leaves no room above it
         grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
     gaits, gears = _gaits(build)
+    preset = rig.source.preset
     return Animal(
         key=secrets.token_hex(8),
         name=name_of(rig),
@@ -92,9 +85,9 @@ def describe_animal(rig: Rig) -> Animal:
             )
             if not has
         },
-        preset=rig.source.preset,
-        likeness=preset_of(replace(rig, source=replace(rig.source, preset=None))).name,
-        presets=list(PRESET_NAMES),
+        preset=legible(preset.name) if isinstance(preset, SpeciesFile) else preset,
+        likeness=likeness_of(rig).name,
+        presets=list(species_names()),
         hip_height=rig.hip_height,
         joints=joints,
         grips=grips,
@@ -108,21 +101,12 @@ def describe_animal(rig: Rig) -> Animal:
 
 def _gaits(build: Build) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
     """All of the animal's gaits, and the slowest, middle and fastest that it picks by speed."""
-    preset, unit = build.preset, build.size / build.beat
-    bands = {
-        "walk": (0.0, 0.0),
-        "pace": preset.to_pace,
-        "trot": preset.to_trot,
-        "canter": preset.to_canter,
-        "gallop": preset.to_gallop,
-    }
-    starts = {name: band[1] * unit for name, band in bands.items() if band}
-    ordered = sorted(build.gaits, key=lambda g: (g.speeds[-1], starts.get(g.name, math.inf)))
+    species, unit = build.species, build.size / build.beat
     gaits = [
-        GaitInfo(name=name, colour=_LOOKS[name][0], summary=_LOOKS[name][1], chosen=name in starts)
-        for name in (gait.name for gait in ordered)
+        GaitInfo(name=gait.name, colour=gait.colour, summary=gait.summary, chosen=bool(gait.band))
+        for gait in species.by_speed
     ]
-    ladder = [Gear(gait=name, speed_from=speed) for name, speed in starts.items()]
+    ladder = [Gear(gait=g.name, speed_from=g.band[1] * unit) for g in species.ladder if g.band]
     return gaits, (ladder[0], ladder[(len(ladder) - 1) // 2], ladder[-1])
 
 

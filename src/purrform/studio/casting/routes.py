@@ -15,7 +15,7 @@ from purrform.studio.answering import api_routes, as_download, as_json, read_ord
 from purrform.studio.casting import correcting
 from purrform.studio.casting.describing import name_of
 from purrform.studio.casting.swapping import swapped
-from purrform.studio.casting.unpacking import gather_beside, unpack
+from purrform.studio.casting.unpacking import gather_beside, lone_species, unpack
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.identities import Edited
 from purrform.studio.messages.casting import AnimalOrder, PinPart, Recast
@@ -60,6 +60,9 @@ class CastingRoutes:
     async def _bring(self, request: Request) -> Response:
         chosen, resize = request.query_params.get("model"), "resize" in request.query_params
         async with received(request, MAX_BYTES) as folder:
+            if species := lone_species(folder):
+                make = partial(correcting.with_species_file, species)
+                return await self._recast(make, _LABELS["preset"], resize=resize)
             models, map_file = await asyncio.to_thread(unpack, folder)
             if map_file and not models:
                 make = partial(correcting.with_map_file, map_file)

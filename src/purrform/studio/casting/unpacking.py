@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from purrform.errors import PurrformError
 from purrform.gltf.reading import MAX_BYTES
+from purrform.species.catalogue import SUFFIX as SPECIES_SUFFIX
 from purrform.studio.files.places import download_name
 
 _MODELS = (".glb", ".gltf")
@@ -17,6 +18,12 @@ _USEFUL = (*_MODELS, ".bin", ".json", ".png", ".jpg", ".jpeg", ".webp", ".ktx2")
 _FOREIGN = (".fbx", ".blend", ".obj", ".dae", ".usdz", ".max", ".ma", ".mb", ".stl")
 _MOST_FILES = 2000  # in a zip
 _LARGEST_MAP = 1_000_000  # bytes
+
+
+def lone_species(folder: Path) -> Path | None:
+    """A species file, if it is all that was dropped."""
+    files = _files(folder)
+    return files[0] if len(files) == 1 and files[0].suffix.lower() == SPECIES_SUFFIX else None
 
 
 def unpack(folder: Path) -> tuple[dict[str, Path], Path | None]:

@@ -38,7 +38,7 @@ class JointInfo(Message):
 
 class GaitInfo(Message):
     name: Gait
-    summary: str  # one line for Help, on how to get it
+    summary: str  # one line for Help, on what it is
     colour: str  # as #rrggbb
     chosen: bool  # whether this animal picks it by speed
 
@@ -60,7 +60,7 @@ class Animal(Message):
     notes: list[Words]
     doubts: list[Limb]
     lacks: dict[str, str]  # for each part that it has not, why its tool cannot be used
-    preset: str | None  # if one was chosen
+    preset: str | None  # if one was chosen; the name of a user's file is not among `presets`
     likeness: str  # the preset that its proportions suggest
     presets: list[str]
     hip_height: float

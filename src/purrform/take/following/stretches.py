@@ -107,9 +107,9 @@ def plan_stretch(
         gaze=route.gaze + turns,
         girdle_headings=route.girdle_headings + turns,
     )
-    labels = gaits.choose(route, build.preset)
+    labels = gaits.select_gaits(route, build.species)
     if last:
-        _keep_the_lead(labels, last, clock - last.origin)
+        _keep_the_lead(build, labels, last, clock - last.origin)
     blend = gaits.blend(build, route, labels)
     swings = schedule(route, blend, flights, last.mid_swings(clock) - origin if last else None)
     steps = footprints(build, route, blend, terrain, swings)
@@ -172,11 +172,11 @@ def _matching(
     return now
 
 
-def _keep_the_lead(labels: Ints, last: Stretch, then: float) -> None:
+def _keep_the_lead(build: Build, labels: Ints, last: Stretch, then: float) -> None:
     """A gallop's leading leg is chosen as it begins, which a later stretch no longer sees."""
-    leading = (gaits.GALLOP, gaits.CANTER)
+    has_lead, count = gaits.leading_gaits(build.species), len(build.gaits)
     near = last.labels[max(int((then - 4) * BEAT), 0) : int((then + 4) * BEAT)]
-    near = near[np.isin(near % gaits.RIGHT_LEAD, leading)]
+    near = near[has_lead[near]]
     if len(near):
-        own = np.isin(labels % gaits.RIGHT_LEAD, leading)
-        labels[own] = labels[own] % gaits.RIGHT_LEAD + near[0] - near[0] % gaits.RIGHT_LEAD
+        own = has_lead[labels]
+        labels[own] = labels[own] % count + near[0] - near[0] % count

@@ -8,9 +8,9 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, arc_length, lengths, resample
-from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.routing.leaps import Wish
 from purrform.locomotion.sizing.build import Build
+from purrform.species.schema import TOP_SPEED
 from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 

@@ -7,15 +7,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from purrform.errors import PurrformError, located
+from purrform.errors import PurrformError, located, require_known
 from purrform.gltf.privacy import current_name, without_folders
 from purrform.gltf.reading import MAX_BYTES
 from purrform.gltf.writing import glb_pieces
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.roles import NAMESAKE
 from purrform.layers.tools import subject_of
+from purrform.locomotion.sizing.figure import species_of
 from purrform.locomotion.style import ForcedGait, Style
 from purrform.rig.model import Rig
+from purrform.species.catalogue import SpeciesFile
 from purrform.stage.ground import Block, Stage
 from purrform.stage.post import Post
 from purrform.take.document import MAX_LAYERS, Take
@@ -25,7 +27,7 @@ from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_siz
 from purrform.take.purr.samples import to_npy
 from purrform.wand.recording import Recording
 
-_MODEL = "rig.glb"
+_MODEL, _SPECIES = "rig.glb", "species.toml"
 _PARTS = ("stage", "paths", "actions", "layers")
 _GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
 _KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
@@ -88,6 +90,9 @@ class _Packer:
     def _rig(self, rig: Rig) -> schema.Json:
         source = rig.source
         entry = {"name": source.name, "height": source.height, "preset": source.preset}
+        if isinstance(source.preset, SpeciesFile):
+            self.files[_SPECIES] = source.preset.text.encode()
+            entry |= {"preset": source.preset.name, "species": _SPECIES}
         if source.model is None:
             return entry
         with source.model.distrusted():
@@ -122,6 +127,8 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
             if isinstance(item, Layer):
                 item = _rebound(item, rig)
                 subject_of(item, rig)
+            if isinstance(item, ForcedGait):
+                require_known("gait", item.gait, species_of(rig).gaits)
         return item
 
     if len(entry.layers) > MAX_LAYERS:  # before any of them is looked at

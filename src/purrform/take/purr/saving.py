@@ -15,9 +15,9 @@ from purrform.files.atomic import replacing
 from purrform.files.guard import note_input
 from purrform.gltf.nesting import MAX_DEPTH
 from purrform.gltf.reading import MAX_BYTES, parse_gltf
-from purrform.locomotion.presets import PRESET_NAMES
 from purrform.rig.loading import CAT_NAME, rig_from
 from purrform.rig.model import Rig, Source
+from purrform.species import catalogue
 from purrform.take.purr.archive import (
     INDEX,
     LABEL,
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from purrform.take.purr.schema import RigEntry, TakeEntry
 
 SUFFIX = ".purr"
-_OWN_NAME = re.compile(r"(take|autosave)\.json|rig\.glb|samples/\d+\.npy")
+_OWN_NAME = re.compile(r"(take|autosave)\.json|rig\.glb|species\.toml|samples/\d+\.npy")
 # Levels of JSON in a take's model. Its map may add one, and early takes were saved with no limit.
 _MODEL_DEPTH = 2 * MAX_DEPTH
 
@@ -91,7 +91,13 @@ def _entry(archive: Archive) -> "TakeEntry":
 
 def _attached(entry: "TakeEntry", archive: Archive) -> list[str]:
     """The names of the zip's files that are no part of its take."""
-    used = {INDEX, LABEL, entry.rig.file, *(each.file for each in entry.recordings)}
+    used = {
+        INDEX,
+        LABEL,
+        entry.rig.file,
+        entry.rig.species,
+        *(each.file for each in entry.recordings),
+    }
     return sorted(name for name in archive.names if name not in used)
 
 
@@ -120,10 +126,14 @@ def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:
 
 def _rig(entry: "RigEntry", archive: Archive) -> Rig:
     with located("rig"):
-        if entry.preset is not None:
-            require_known("preset", entry.preset, PRESET_NAMES)
+        preset: catalogue.Preset | None = entry.preset
+        if entry.species is not None:
+            raw = archive.read(entry.species, catalogue.MAX_BYTES)
+            preset = catalogue.species_file(entry.preset or entry.species, raw)
+        elif entry.preset is not None:
+            require_known("preset", entry.preset, catalogue.species_names())
         if entry.file is None:
             require_known("built-in animal", entry.name, [CAT_NAME])
-            return rig_from(Source(entry.name, None, entry.height, entry.preset))
+            return rig_from(Source(entry.name, None, entry.height, preset))
         model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file, max_depth=_MODEL_DEPTH)
-        return rig_from(Source(entry.name, model, entry.height, entry.preset))
+        return rig_from(Source(entry.name, model, entry.height, preset))

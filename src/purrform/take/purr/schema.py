@@ -15,9 +15,9 @@ from purrform.errors import PurrformError, located, require_known
 
 Json = dict[str, Any]
 
-FORMAT = 3
-# From each older format to the one after it. Formats 2 and 3 only add what is optional.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: lambda data: data, 2: lambda data: data}
+FORMAT = 4
+# From each older format to the one after it. Formats 2 to 4 only add what is optional.
+MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys((1, 2, 3), lambda data: data)
 
 
 def _whole(value: Any) -> Any:
@@ -41,6 +41,7 @@ class RigEntry(Entry):
     file: str | None = None
     height: float | None = None
     preset: str | None = None  # guessed from the proportions if there is none
+    species: str | None = None  # the file of a user's species, which `preset` then only names
 
 
 class BlockEntry(Entry):

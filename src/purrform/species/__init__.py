@@ -1,0 +1,1 @@
+"""What differs between kinds of animal, as data: one file in `data/` for each."""
