@@ -19,6 +19,7 @@ from purrform.rig.loading import CAT
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.purr"
 FORMAT_2 = FORMAT_1.with_name("format-2.purr")
+FORMAT_4 = FORMAT_1.with_name("format-4.purr")
 FORMAT_3 = FORMAT_1.with_name("format-3.purr")
 
 
@@ -86,7 +87,8 @@ def literal(value):
     if isinstance(value, purrform.Rig):
         return value.source.name, value.source.height, value.skeleton.rest.tolist()
     if is_dataclass(value):
-        return {each.name: literal(getattr(value, each.name)) for each in fields(value)}
+        names = [each.name for each in fields(value) if not each.name.startswith("_")]
+        return {name: literal(getattr(value, name)) for name in names}
     if isinstance(value, tuple):
         return [literal(each) for each in value]
     return value.tolist() if isinstance(value, np.ndarray) else value

@@ -13,12 +13,13 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform import PurrformError, TakeLoop, load_rig, write_clips
-from purrform.export.clips import catalogue, moving
+from purrform.export.clips import moving
 from purrform.export.clips.strides import steady_stride
 from purrform.gltf.document import Track
 from purrform.gltf.reading import read_gltf
 from purrform.gltf.writing import write_document
 from purrform.locomotion.style import Style
+from purrform.species.catalogue import species_for
 
 GAITS = [f"{name}-loop" for name in ("walk", "trot", "gallop", "sneak", "pace", "canter")]
 POSTURES = ("sit", "lie", "sleep")
@@ -134,7 +135,10 @@ def test_a_turn_on_the_spot_starts_and_ends_square_so_no_paw_is_dragged(made, an
 
 def test_a_jump_ends_with_the_same_paws_in_the_air_as_the_trot_that_follows(tmp_path):
     short = beast(tmp_path, "dachshund")  # its diagonals take a stride longer to pair up again
-    rig, speed = load_rig(short.path, anatomy=short.map), catalogue.GAITS["trot"][1]
+    rig, speed = (
+        load_rig(short.path, anatomy=short.map),
+        species_for("cat").gaits["trot"].loop_speed,
+    )
     jump, trot = moving.running_jump(rig, speed)[0], steady_stride(rig, "trot", speed, Style())
     ends = [reel.aloft(reel.end + np.array([-0.02, 0.2])) for reel in (jump, trot)]
     np.testing.assert_array_equal(*ends)

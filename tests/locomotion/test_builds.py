@@ -7,7 +7,7 @@ from curves import planned, steady
 from measures import Measured, names
 
 import purrform
-from purrform.locomotion.presets import preset_of
+from purrform.locomotion.sizing.figure import species_of
 
 SHORT_ARM = ((0.82, 0.02), (0.62, -0.03), (0.15, 0.03), (0.06, 0.04))
 FORWARD_KNEE = ((0.85, 0.0), (0.35, 0.05), (0.18, 0.02), (0.08, 0.0))
@@ -71,4 +71,4 @@ def test_a_short_upper_arm_is_not_thrown_back_into_the_ribs(tmp_path, speed):
     ],
 )
 def test_the_preset_is_guessed_from_the_proportions(tmp_path, build, preset):
-    assert preset_of(load(tmp_path, **build)).name == preset
+    assert species_of(load(tmp_path, **build)).name == preset

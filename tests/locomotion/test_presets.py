@@ -7,9 +7,9 @@ from measures import Measured, names, phases
 
 import purrform
 from purrform.errors import PurrformError
-from purrform.locomotion.presets import PRESET_NAMES, preset_of
-from purrform.locomotion.repertoire import GAITS
-from purrform.locomotion.style import GAIT_NAMES, ForcedGait
+from purrform.locomotion.sizing.figure import species_of
+from purrform.locomotion.style import ForcedGait
+from purrform.species.catalogue import species_names
 
 
 @cache
@@ -26,14 +26,10 @@ def forced(gait, speed, turn_rate=0.0):
     return planned(steady(speed, 6.0, turn_rate), gaits=[ForcedGait(gait, 0.0, 6.0)])
 
 
-def test_every_gait_that_can_be_named_has_its_table():
-    assert tuple(gait.name for gait in GAITS) == GAIT_NAMES
-
-
 def test_a_preset_that_is_given_wins_and_an_unknown_one_is_refused():
-    assert [preset_of(cat_as(name)).name for name in (None, "horse")] == ["cat", "horse"]
+    assert [species_of(cat_as(name)).name for name in (None, "horse")] == ["cat", "horse"]
     with pytest.raises(PurrformError, match="cat, dog, horse, short-legged"):
-        preset_of(cat_as("camel"))
+        species_of(cat_as("camel"))
 
 
 def test_a_pace_pairs_the_legs_of_a_side():
@@ -54,7 +50,7 @@ def test_a_canter_has_three_beats_and_leads_with_the_inside_foreleg(turn_rate):
     assert Measured(plan).faults() == {}
 
 
-@pytest.mark.parametrize("preset", PRESET_NAMES[1:])
+@pytest.mark.parametrize("preset", species_names()[1:])
 def test_each_preset_goes_up_and_down_its_own_gaits_without_a_stumble(preset):
     times = clock(14)
     speeds = np.interp(times, [0, 1, 7, 13, 14], [0.5, 0.5, 4.5, 0.5, 0.5])

@@ -73,7 +73,7 @@ def test_arranging_the_room(idle_studio, new_page):
     becomes(client, lambda state: state["post"] is not None, True)
     new, post = purrform.Block(**last(client.state)), client.state["post"]
     assert new.far_height == platform.height
-    assert not platform.top(new.corners()[:, ::2]).any()
+    assert not purrform.Stage([platform]).height(new.corners()[:, ::2]).any()
     assert purrform.Stage([platform, new]).height(np.array([post["x"], post["z"]])) == 0
     page.get_by_role("slider", name="Height").press("End")
     becomes(client, lambda state: state["post"]["height"] > 2 * post["height"], True)

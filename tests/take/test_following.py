@@ -7,8 +7,8 @@ import pytest
 from followings import FPS, GALLOP, TROT, WALK, Live, steered
 
 import purrform
-from purrform.locomotion.repertoire import TOP_SPEED
 from purrform.locomotion.sizing.build import measure
+from purrform.species.schema import TOP_SPEED
 from purrform.take.following.trail import Trail
 
 CAT = purrform.Take().rig

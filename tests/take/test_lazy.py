@@ -1,4 +1,4 @@
-"""What is planned on demand, or remembered, is what planning it all afresh would give."""
+"""What is planned on demand, or reused, is what planning it all afresh would give."""
 
 import gc
 import weakref
@@ -10,16 +10,12 @@ import pytest
 
 import purrform
 from purrform import Block, ForcedGait, Jump, Place, PurrformError, Recording, Stage, Take
-from purrform.geometry.remembering import Memo
 from purrform.locomotion.actions import performing
 from purrform.locomotion.carrying import body
 from purrform.locomotion.lazy import LazyRows
-from purrform.locomotion.routing.ground import ground_of
 from purrform.take import acting
 from purrform.take.live import pose_live, warm
 from purrform.take.plan import pose_once
-from purrform.take.timeline import timeline
-from purrform.take.travel import travel
 
 
 def winding(seconds):
@@ -52,13 +48,10 @@ def take():
 
 
 def fresh(take):
-    """A plan for which nothing is remembered. All but tracks is keyed by the ground."""
-    timeline.cache_clear()
-    travel.cache_clear()
-    ground_of.cache_clear()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(acting, "_TRACKS", Memo(0))
-        return purrform.plan(take)
+    """A plan that shares nothing with any other."""
+    return purrform.plan(
+        Take(take.rig, take.stage, paths=take.paths, actions=take.actions, layers=take.layers)
+    )
 
 
 def assert_same(motions, whole, frames=slice(None)):
@@ -86,7 +79,7 @@ def test_frames_are_the_same_in_any_order_from_any_thread(take, whole, threads):
         assert_same(list(pool.map(pose, order)), whole, order)
 
 
-def test_playing_backwards_plans_the_shortest_windows_and_gives_the_same(take, whole):
+def test_playing_backwards_gives_the_same(take, whole):
     plan = fresh(take)
     assert_same([plan.pose(time) for time in whole.times[::-1]], whole, slice(None, None, -1))
 
@@ -129,8 +122,8 @@ def bent(take):
 )
 def test_an_edited_take_plays_as_if_nothing_were_remembered(take, edit):
     times, edited = np.arange(0, 40, 0.1), edit(take)
-    before = purrform.plan(take).pose(times)
-    plan = purrform.plan(edited)
+    earlier = purrform.plan(take)
+    before, plan = earlier.pose(times), purrform.plan(edited, reuse=earlier)
     after, expected = plan.pose(times), fresh(edited)
     assert np.abs(after.rotations - before.rotations).max() > 0.01
     assert_same([after], expected.pose(times))
@@ -144,11 +137,11 @@ def counted(monkeypatch, module, name):
 
 
 def test_an_edit_plans_only_the_body_that_is_posed_and_plays_no_clip_again(take, monkeypatch):
-    purrform.plan(take)
+    earlier = purrform.plan(take)
     bodies = counted(monkeypatch, body, "plan_body")
     rests = counted(monkeypatch, performing, "rest_on_ground")
     plays = counted(monkeypatch, acting, "play")
-    plan = purrform.plan(take.edit_path(0, speed=0.93))
+    plan = purrform.plan(take.edit_path(0, speed=0.93), reuse=earlier)
     plan.track(np.arange(0, plan.duration, 0.1))
     assert not bodies
     pose_live(plan, None, 2.0)
@@ -156,9 +149,10 @@ def test_an_edit_plans_only_the_body_that_is_posed_and_plays_no_clip_again(take,
 
 
 def test_an_action_that_an_edit_leaves_alone_is_not_rested_again(take, monkeypatch):
-    purrform.plan(take).pose(15.0)
+    earlier = purrform.plan(take)
+    earlier.pose(15.0)
     rests = counted(monkeypatch, performing, "rest_on_ground")
-    plan = purrform.plan(take.edit_path(1, style="tired"))
+    plan = purrform.plan(take.edit_path(1, style="tired"), reuse=earlier)
     assert any(span.name == "sit" and span.start < 15 < span.end for span in plan.gaits)
     plan.pose(15.0)
     assert not rests
@@ -203,7 +197,6 @@ def test_a_plan_is_freed_as_soon_as_it_is_dropped():
     plan = purrform.plan(Take(stage=Stage.playroom()).with_path(winding(2)))
     plan.bird(1.0)
     watched = weakref.ref(plan), weakref.ref(plan._travel.parts[0].goals)
-    travel.cache_clear()
     gc.disable()
     try:
         del plan
@@ -219,7 +212,7 @@ def test_each_row_is_planned_once():
         planned[window] += 1
         return np.arange(window.start, window.stop)[:, None]
 
-    table = LazyRows(len(planned), 1, rows)
+    table = LazyRows(len(planned), 1, 700, rows)
     for start, length in np.random.default_rng(0).integers(0, [31_000, 7000], (30, 2)).tolist():
         own = slice(start, start + length)
         assert (table.covering(own.start, own.stop)[own, 0] == np.arange(30_001)[own]).all()
@@ -227,18 +220,11 @@ def test_each_row_is_planned_once():
     assert (planned == 1).all()
 
 
-def test_a_memo_forgets_the_least_lately_used_beyond_its_limit():
-    memo = Memo(4, len)
-    for key in ("aa", "bb", "aa", "c"):
-        memo.get(key, lambda key=key: key)
-    assert [memo.get(key, lambda: "") for key in ("aa", "bb", "c")] == ["aa", "", "c"]
-
-
 def test_the_planners_ground_is_the_stages():
     stage = Stage([*Stage.playroom().blocks, Block(1.0, 1.0, 2.0, 0.3, 0.1, 0.5, heading=0.7)])
-    ground = ground_of(stage.blocks, 0.25)
+    ground = stage.terrain.in_units_of(0.25)
     points = np.random.default_rng(0).uniform(-6, 24, (40, 100, 2))
-    assert ground(points) == pytest.approx(4 * stage.height(points / 4))
+    assert ground.height(points) == pytest.approx(4 * stage.height(points / 4))
     for point in points[0]:
         near = points[np.linalg.norm(points - point, axis=-1) < 3]
-        assert not (ground.is_bare(point[None], 3.0) and ground(near).any())
+        assert not (ground.is_bare(point[None], 3.0) and ground.height(near).any())

@@ -16,6 +16,7 @@ from purrs import (
     FORMAT_1,
     FORMAT_2,
     FORMAT_3,
+    FORMAT_4,
     every_feature,
     literal,
     npy,
@@ -64,7 +65,7 @@ def test_a_round_trip_keeps_every_value_and_every_bit_of_the_pose(tmp_path, path
 def test_the_schema_has_a_place_for_every_field_of_the_document():
     for entry, kind in packing._KINDS.items():
         assert set(entry.model_fields) == {each.name for each in fields(kind)}
-    own = {each.name for each in fields(purrform.Take)} - {"attachments"}  # files, not JSON
+    own = {each.name for each in fields(purrform.Take)} - {"attachments", "_timing"}  # not JSON
     assert set(schema.TakeEntry.model_fields) == own | {"format", "recordings"}
     assert set(schema.MIGRATIONS) == set(range(1, schema.FORMAT))
 
@@ -135,6 +136,12 @@ def test_the_format_2_fixture_keeps_its_preset_and_gaits(tmp_path):
 def test_the_format_3_fixture_keeps_its_anchors():
     assert load(FORMAT_3).paths[0].anchors == (16.5,)
     assert load(FORMAT_2).paths[0].anchors == ()
+
+
+def test_the_format_4_fixture_keeps_its_species_file():
+    take = load(FORMAT_4)
+    assert (take.rig.source.preset.name, take.attachments) == ("camel.toml", ())
+    assert "amble" in [span.name for span in purrform.plan(take).gaits]
 
 
 def test_an_older_format_goes_through_each_migration(monkeypatch):

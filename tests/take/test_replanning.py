@@ -1,5 +1,7 @@
-"""An edit plans only what it reaches, and gives what planning the whole take afresh would."""
+"""Planning is pure: a take gives the same poses whatever was planned before it."""
 
+import gc
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +9,8 @@ import pytest
 
 import purrform
 from purrform import Block, ForcedGait, Jump, Place, Recording, Stage, Style, Take
-from purrform.geometry.remembering import Memo, NearMemo
-from purrform.locomotion.changes import Change, changed
-from purrform.locomotion.routing import line, pace, route
-from purrform.locomotion.stepping import footprints, schedule
 from purrform.take import reshaping
 from purrform.take.courses import chunk_starts
-from purrform.take.timeline import timeline
-from purrform.take.travel import chunks_until, plan_travel, travel
 
 
 def rambling(seed, seconds):
@@ -55,15 +51,13 @@ def obstruct(take, at):
     return replace(take, stage=Stage([*take.stage.blocks, block]))
 
 
-LOCAL = {
+EDITS = {
     "block": obstruct,
     "bend": bend,
     "jump": lambda take, at: take.edit_path(0, jumps=[*take.paths[0].jumps, Jump(at, 0.4)]),
     "gait": lambda take, at: take.edit_path(0, gaits=[ForcedGait("canter", at, at + 4)]),
     "sit": lambda take, at: take.with_action("sit", Place(0, at), 3.3),
     "append": lambda take, at: take.with_path(rambling(round(at), 8), join="extend"),
-}
-EDITS = LOCAL | {
     "fewer jumps": lambda take, at: take.edit_path(0, jumps=take.paths[0].jumps[1:]),
     "cut short": cut_short,
     "apart": lambda take, at: take.with_path(rambling(round(at), 5), join="separate"),
@@ -73,89 +67,47 @@ EDITS = LOCAL | {
 }
 
 
-def afresh(take, duration):
-    with pytest.MonkeyPatch.context() as patch:
-        for kind in (Memo, NearMemo):
-            patch.setattr(kind, "get", lambda *given: given[-1]())
-        timed = timeline.__wrapped__(take.rig, take.stage, take.paths, take.actions)
-    return plan_travel(timed, chunks_until(timed, duration))
-
-
-def assert_as_afresh(take):
-    plan = purrform.plan(take)
-    for found, wanted in zip(plan._travel.parts, afresh(take, plan.duration).parts, strict=True):
-        assert np.array_equal(found.activities, wanted.activities)
-        found, wanted = found.groundwork, wanted.groundwork
-        pairs = [(found.root, wanted.root), (found.route.rows, wanted.route.rows)]
-        pairs += [(found.blend.shares, wanted.blend.shares), (found.labels, wanted.labels)]
-        for steps, same in zip(found.steps, wanted.steps, strict=True):
-            pairs += zip(vars(steps).values(), vars(same).values(), strict=True)
-        for one, other in pairs:
-            np.testing.assert_allclose(one, other, rtol=0, atol=1e-6)
-
-
-@pytest.mark.parametrize("seed", range(4))
-def test_a_run_of_edits_gives_what_planning_afresh_would(seed):
-    dice, take = np.random.default_rng(seed), ramble(seed, 130)
-    purrform.plan(take)
-    for name in dice.permutation(list(EDITS)):
-        before, take = take, EDITS[name](take, float(dice.uniform(0, 95)))
-        assert_as_afresh(take)
-        if dice.random() < 0.4:  # undo
-            assert_as_afresh(take := before)
-
-
-@pytest.mark.parametrize("style", ["plain", "happy", Style(crouch=0.5), None])
-def test_another_style_or_take_planned_before_changes_no_bit(style):
-    take, times = ramble(1, 40), np.arange(0, 40, 0.1)
-    travel.cache_clear()
-    wanted = purrform.plan(take).pose(times)
-    travel.cache_clear()
-    purrform.plan(take.edit_path(0, style=style) if style else ramble(3, 40))
-    timeline.cache_clear()
-    found = purrform.plan(take).pose(times)
+def assert_identical(found, wanted):
+    times = np.arange(0, wanted.duration, 0.5)
+    assert (found.duration, found.gaits) == (wanted.duration, wanted.gaits)
+    found, wanted = found.pose(times), wanted.pose(times)
     assert np.array_equal(found.rotations, wanted.rotations)
     assert np.array_equal(found.shifts, wanted.shifts)
 
 
-def work_for(edit, take):
-    """How many chunks are traced and timed, ticks routed, runs scheduled and swings placed."""
-    purrform.plan(take)
-    edited, work = edit(take, 30.0), np.zeros(5)
-    with pytest.MonkeyPatch.context() as patch:
-        for index, (module, name, size) in enumerate([
-            (line, "_chunk", lambda *_: 1),
-            (pace, "time_chunk", lambda *_: 1),
-            (route, "_chunk", lambda _, places, *__: len(places)),
-            (schedule, "_run", lambda *_: 1),
-            (footprints, "_steps", lambda *given: len(given[-1].lifts)),
-        ]):  # fmt: skip
-            function = getattr(module, name)
-
-            def counted(*given, index=index, size=size, function=function):
-                work[index] += size(*given)
-                return function(*given)
-
-            patch.setattr(module, name, counted)
-        purrform.plan(edited)
-    return work
+@pytest.mark.parametrize("seed", range(2))
+def test_a_run_of_edits_gives_what_the_saved_take_gives(seed, tmp_path):
+    dice, take = np.random.default_rng(seed), ramble(seed, 70)
+    plan = purrform.plan(take)
+    for name in dice.permutation(list(EDITS)):
+        take = EDITS[name](take, float(dice.uniform(0, 50)))
+        plan = purrform.plan(take, reuse=plan)
+        purrform.save(take, tmp_path / "edited.purr")
+        assert_identical(plan, purrform.plan(purrform.load(tmp_path / "edited.purr")))
 
 
-@pytest.mark.parametrize("name", LOCAL)
-def test_an_edit_is_no_more_work_on_a_take_four_times_as_long(name, monkeypatch):
-    first, more = ramble(2, 100), rambling(3, 300)
-    if name == "append":  # which happens at the end, so the take grows at its start
-        long = Take().with_path(more).with_path(first.paths[0].recording, join="extend")
-    else:
-        long = first.with_path(more, join="extend")
-    found = []
-    for take in (first, long):
-        monkeypatch.setattr(line, "_TRACED", NearMemo(1 << 25, 0))
-        monkeypatch.setattr(pace, "_TIMED", NearMemo(1 << 25, 0))
-        timeline.cache_clear()
-        found.append(work_for(LOCAL[name], take if name != "bend" else bend(take, 1.0)))
-    assert found[0][3:].all()
-    assert (found[1] <= 1.25 * found[0]).all()
+@pytest.mark.parametrize("style", ["plain", "happy", Style(crouch=0.5), None])
+def test_another_style_or_take_planned_before_changes_no_bit(style):
+    take, wanted = ramble(1, 40), purrform.plan(ramble(1, 40))
+    other = purrform.plan(take.edit_path(0, style=style) if style else ramble(3, 40))
+    other.pose(np.arange(40.0))
+    assert_identical(purrform.plan(take, reuse=other), wanted)
+
+
+def test_plans_that_are_dropped_leave_nothing_behind():
+    def held_after(seeds):
+        for seed in seeds:
+            purrform.plan(ramble(seed, 12).with_action("sit", 4.0)).pose([1.0, 6.0])
+        gc.collect()
+        return tracemalloc.get_traced_memory()[0]
+
+    held_after(range(4))
+    tracemalloc.start()
+    try:
+        before = held_after(range(4, 6))
+        assert held_after(range(6, 18)) - before < 100_000  # bytes; one plan holds megabytes
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_bend_leaves_the_later_steps_where_they_were():
@@ -182,27 +134,3 @@ def test_chunks_keep_near_their_usual_length_whatever_the_anchors(anchors, speed
     spans = np.diff(starts, append=100) / chunk_starts(take.paths[0], build)[1] / speed
     assert spans.min() > 0.25
     assert spans.max() < 1.51
-
-
-@pytest.mark.parametrize(
-    ("new", "added", "change"),
-    [
-        ([1, 2, 3, 4], 0, Change(4, 0, 0)),
-        ([1, 9, 3, 4], 0, Change(1, 2, 0)),
-        ([1, 2, 2, 3, 4], 0, Change(2, 2, 1)),
-        ([1, 4], 0, Change(1, 1, -2)),
-        ([1, 2, 3, 4, 5], 0, Change(4, 5, 1)),
-        ([1, 7, 8, 13, 14], 10, Change(1, 3, 1)),
-    ],
-)
-def test_finding_the_rows_that_changed(new, added, change):
-    assert changed(np.array([1.0, 2, 3, 4]), np.array(new, float), added) == change
-
-
-def test_only_rounding_is_overlooked_in_what_is_remembered():
-    memo, values = NearMemo(10_000, 0), np.array([1.0, 2.0])
-    assert memo.get("key", [values], lambda: "first") == "first"
-    assert memo.get("key", [values + 1e-12], lambda: "second") == "first"
-    assert memo.get("key", [values + 1e-7], lambda: "third") == "third"
-    assert memo.get("key", [values[::-1]], lambda: "fourth") == "fourth"
-    assert memo.get("other", [values], lambda: "fifth") == "fifth"

@@ -6,19 +6,18 @@ from collections.abc import Callable
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.chunks import BEAT
-
-_PIECE = 4 * BEAT  # ticks that are planned together or not at all
-_LONGEST = 56  # pieces planned at once, which bounds the memory for working
-_AHEAD = 12  # pieces planned for a reader who is moving forwards, so that they share margins
 
 
 class LazyRows:
-    """`plan` gives the rows of any window. Threads may share it: a planned row never changes."""
+    """`plan` gives the rows of a window. Threads may share it: a planned row never changes.
 
-    def __init__(self, count: int, width: int, plan: Callable[[slice], Floats]) -> None:
-        self._rows, self._plan = np.empty((count, width)), plan
-        self._done = bytearray(-(-count // _PIECE))
+    The windows are fixed blocks of `block` rows, so that even the rounding of a row does not
+    depend on the order in which rows are asked for.
+    """
+
+    def __init__(self, count: int, width: int, block: int, plan: Callable[[slice], Floats]) -> None:
+        self._rows, self._block, self._plan = np.empty((count, width)), block, plan
+        self._done = bytearray(-(-count // block))
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -26,20 +25,11 @@ class LazyRows:
 
     def covering(self, start: int, stop: int) -> Floats:
         """The whole table, of which only the rows from `start` to `stop` may be read."""
-        first, end = max(start, 0) // _PIECE, -(-stop // _PIECE)
+        first, end = max(start, 0) // self._block, -(-stop // self._block)
         if self._done.find(0, first, end) >= 0:
             with self._lock:
-                while (missing := self._done.find(0, first, end)) >= 0:
-                    self._fill(missing, end)
+                while (index := self._done.find(0, first, end)) >= 0:
+                    window = slice(index * self._block, min((index + 1) * self._block, len(self)))
+                    self._rows[window] = self._plan(window)
+                    self._done[index] = 1
         return self._rows
-
-    def _fill(self, first: int, end: int) -> None:
-        """Plan from one missing piece on, towards `end`."""
-        if first and self._done[first - 1]:
-            end = max(end, first + _AHEAD)
-        planned = self._done.find(1, first, end)
-        count = (min(end, len(self._done)) if planned < 0 else planned) - first
-        count //= -(-count // _LONGEST)
-        window = slice(first * _PIECE, min((first + count) * _PIECE, len(self._rows)))
-        self._rows[window] = self._plan(window)
-        self._done[first : first + count] = b"\1" * count

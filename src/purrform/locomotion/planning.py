@@ -19,6 +19,8 @@ from purrform.locomotion.solver import goals as g
 from purrform.locomotion.stepping.footprints import Steps
 
 _FIRST_LINGER = 18.0  # beats
+# Ticks planned at once. Longer blocks spend less on their margins, but delay the first pose.
+_GOAL_BLOCK, _ROOM_BLOCK = 224 * BEAT, 112 * BEAT
 
 
 class Locomotion:
@@ -29,12 +31,14 @@ class Locomotion:
     ) -> None:
         self._build, self.groundwork, self._performance = build, groundwork, performance
         self.activities, ticks = activities, len(activities)  # indices into `activity_names`
-        self.goals = goals = LazyRows(ticks, g.WIDTH, performance.goals)
+        self.goals = goals = LazyRows(ticks, g.WIDTH, _GOAL_BLOCK, performance.goals)
 
         def measure(window: slice) -> Floats:
             return room.measure_room(build, goals.covering(window.start, window.stop)[window])
 
-        self.room = LazyRows(ticks, g.ROOM_WIDTH, partial(with_margin, measure, ticks, room.MARGIN))
+        self.room = LazyRows(
+            ticks, g.ROOM_WIDTH, _ROOM_BLOCK, partial(with_margin, measure, ticks, room.MARGIN)
+        )
 
     @cached_property
     def steps(self) -> tuple[Steps, ...]:

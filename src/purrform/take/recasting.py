@@ -14,7 +14,8 @@ def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
     """The take with another rig, and notes.
 
     A layer on one joint follows that joint's role. One whose part the new animal lacks is kept,
-    and is silent until the take goes to an animal that has it. A forced gait that it lacks is dropped.
+    and is silent until the take goes to an animal that has it. A forced gait that it lacks is
+    dropped.
     """
     layers = tuple(_recast(layer, take.rig, rig) for layer in take.layers)
     notes = [

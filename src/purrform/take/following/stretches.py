@@ -121,7 +121,12 @@ def plan_stretch(
         partial(body.plan_body, build, alive, blend, terrain, steps, flights),
         len(labels),
     )
-    rows = LazyRows(ticks, g.WIDTH, partial(with_margin, carry, ticks, body.MARGIN // 2))
+    rows = LazyRows(
+        ticks,
+        g.WIDTH,
+        int((now + _READY) * BEAT) + 1,
+        partial(with_margin, carry, ticks, body.MARGIN // 2),
+    )
     rows.covering(int(now * BEAT) - 3, int((now + _READY) * BEAT))
     return Stretch(origin, passing, passing - clock, route, flights, labels, steps, rows)
 
