@@ -17,7 +17,7 @@ from pathlib import Path
 from purrform import PurrformError
 from purrform.gltf.document import Document, Json
 from purrform.gltf.reading import read_gltf
-from purrform.rig.finding import find_map
+from purrform.rig.finding.finder import find_map
 from purrform.rig.loading import CAT
 from purrform.rig.roles import map_in
 

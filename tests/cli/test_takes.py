@@ -9,8 +9,8 @@ from purrs import literal, unzipped, with_value, zipped
 from rigs import rerolled_cat
 
 import purrform
-from purrform.layers.catalogue import tool_summaries
-from purrform.layers.tools import tools
+from purrform.layers.catalogue import TOOL_SUMMARIES
+from purrform.layers.tools import TOOLS
 from purrform.locomotion.style import STYLES
 from purrform.take.purr import layering
 
@@ -133,9 +133,9 @@ def test_bad_input_exits_2_and_changes_nothing(run, line, message):
 
 
 def test_help_lists_the_tools_that_the_engine_has(command):
-    assert tool_summaries() == {name: tool.summary for name, tool in tools().items()}
+    assert list(TOOL_SUMMARIES) == list(TOOLS)
     lines = {" ".join(line.split()) for line in command("layer", "--help")[1].splitlines()}
-    assert lines >= {f"{name} {tool.summary}" for name, tool in tools().items()}
+    assert lines >= {f"{name} {summary}" for name, summary in TOOL_SUMMARIES.items()}
 
 
 @pytest.mark.parametrize(

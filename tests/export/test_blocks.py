@@ -6,7 +6,7 @@ import pytest
 import purrform
 from purrform.export import bvh
 from purrform.layers import strokes
-from purrform.layers.tools import subject_of, tools
+from purrform.layers.tools import subject_of, TOOLS
 from purrform.rig import tracks
 
 
@@ -30,7 +30,7 @@ def test_a_clip_played_in_blocks_has_no_seam(monkeypatch, tool):
         purrform.Take().with_path(hand).with_layer(tool, hand).edit_clip(0, loops=2, smoothing=0.1)
     )
     layer = take.layers[0]
-    given = layer.clips[0], tools()[tool], subject_of(layer, take.rig)
+    given = layer.clips[0], TOOLS[tool], subject_of(layer, take.rig)
     whole = strokes.play(*given).values
     monkeypatch.setattr(strokes, "_BLOCK", 100)
     assert strokes.play(*given).values == pytest.approx(whole, abs=1e-6)

@@ -8,7 +8,7 @@ from readers import Player
 
 import purrform
 from purrform import PurrformError, Take
-from purrform.layers.tools import tools
+from purrform.layers.tools import TOOLS
 from purrform.take.live import pose_live
 
 TIMES = np.arange(0, 12, 1 / 120)
@@ -110,10 +110,10 @@ def test_removing_a_path_removes_only_its_own_acting():
     assert clip.at == replace(take.layers[0].clips[1].at, path=0)
 
 
-@pytest.mark.parametrize("tool", sorted(tools()))
+@pytest.mark.parametrize("tool", sorted(TOOLS))
 @pytest.mark.parametrize("at", [3.0, 8.0])
 def test_a_clip_extends_the_take_and_changes_nothing_before_it_starts(tool, at):
-    target = {"leg": {"leg": "RH"}, "joint": {"joint": "spine_2"}}.get(tools()[tool].needs, {})
+    target = {"leg": {"leg": "RH"}, "joint": {"joint": "spine_2"}}.get(TOOLS[tool].needs, {})
     take = Take().with_path(steady(1.0, 4.0))
     plain = purrform.plan(take)
     acted = purrform.plan(take.with_layer(tool, waving(0, 30.0), at=at, **target))
@@ -125,9 +125,9 @@ def test_a_clip_extends_the_take_and_changes_nothing_before_it_starts(tool, at):
     assert np.ptp(Measured(acted, 25, 30).motion.shifts[:, take.rig.anatomy.belly, 1]) > 0.002
 
 
-@pytest.mark.parametrize("tool", sorted(tools()))
+@pytest.mark.parametrize("tool", sorted(TOOLS))
 def test_a_live_frame_is_the_frame_that_the_finished_take_has(tool):
-    target = {"leg": {"leg": "LF"}, "joint": {"joint": "head"}}.get(tools()[tool].needs, {})
+    target = {"leg": {"leg": "LF"}, "joint": {"joint": "head"}}.get(TOOLS[tool].needs, {})
     take, hand = Take().with_path(steady(0.6)).with_layer("head-aim", waving(1)), waving(2)
     finished = take.with_layer(tool, hand, at=0.5, **target)
     before, after, layer = purrform.plan(take), purrform.plan(finished), finished.layers[-1]

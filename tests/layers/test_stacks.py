@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform import Take
-from purrform.layers.tools import tools
+from purrform.layers.tools import TOOLS
 from purrform.locomotion.sizing.build import measure
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.stage.ground import STAGES
@@ -28,7 +28,7 @@ def real_hand():
 
 def stack(seed, source, names=None):
     """Up to eight random layers over a wander, or over the playroom's ramps."""
-    dice, names = np.random.default_rng(seed), names or sorted(tools())
+    dice, names = np.random.default_rng(seed), names or sorted(TOOLS)
     take = Take().with_path(wander(seed, 9.0, top=dice.choice([1.0, 4.0])))
     if seed % 2:
         ramps = corners([(0.1, 0.8), (-0.1, 3.4), (0.1, 5.0)], dice.uniform(0.5, 1.5))
@@ -36,7 +36,7 @@ def stack(seed, source, names=None):
     for index in range(dice.integers(3, 9)):
         tool = str(dice.choice(names))
         choices = {"leg": LEG_NAMES, "joint": take.rig.skeleton.names[1:]}
-        target = {k: str(dice.choice(v)) for k, v in choices.items() if k == tools()[tool].needs}
+        target = {k: str(dice.choice(v)) for k, v in choices.items() if k == TOOLS[tool].needs}
         if source == "real":
             start = dice.uniform(0, 20)
             recording, clip = real_hand(), {"trim": (start, start + 7), "gain": dice.uniform(1, 4)}
@@ -120,10 +120,10 @@ def test_the_tail_and_head_tools_move_only_their_own_joints(tool):
     assert acted.shifts == pytest.approx(plain.shifts, abs=1e-7)
 
 
-@pytest.mark.parametrize("tool", sorted(tools()))
+@pytest.mark.parametrize("tool", sorted(TOOLS))
 def test_a_still_wand_changes_nothing(tool):
     take, times = Take().with_path(wander(1, 6.0)), np.arange(0, 7, 0.02)
-    target = {"leg": {"leg": "LF"}, "joint": {"joint": "head"}}.get(tools()[tool].needs, {})
+    target = {"leg": {"leg": "LF"}, "joint": {"joint": "head"}}.get(TOOLS[tool].needs, {})
     plain = purrform.plan(take).pose(times)
     acted = purrform.plan(take.with_layer(tool, standing(), **target)).pose(times)
     assert acted.rotations == pytest.approx(plain.rotations, abs=1e-6)

@@ -5,7 +5,7 @@ from measures import Measured
 
 import purrform
 from purrform import PurrformError, Take
-from purrform.layers.tools import tools
+from purrform.layers.tools import TOOLS
 
 REST = (0, 0, 0)
 
@@ -24,7 +24,7 @@ def acted(tool, recording, path=None, **options):
 
 def test_the_tools_of_the_command_line_are_all_there():
     names = "head-aim joint leg-ik-global leg-ik-local path-translation spine tail-wag"
-    assert sorted(tools()) == names.split()
+    assert sorted(TOOLS) == names.split()
 
 
 @pytest.mark.parametrize("axis", range(3))

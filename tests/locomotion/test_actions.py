@@ -14,7 +14,7 @@ import purrform
 from purrform import Jump, Take
 from purrform.geometry import quaternions
 from purrform.layers.clips import Place
-from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.cues import ACTION_NAMES
 from purrform.stage.ground import STAGES
 
 POSTURES = ("sit", "lie", "sleep", "stretch")

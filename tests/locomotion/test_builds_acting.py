@@ -9,7 +9,7 @@ from measures import Measured
 
 import purrform
 from purrform.cli.app import main
-from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.cues import ACTION_NAMES
 from purrform.locomotion.sizing.build import measure
 from purrform.render.skin import Skin
 

@@ -11,7 +11,7 @@ from trimmings import TRIMMINGS, mix
 
 from purrform import PurrformError
 from purrform.gltf.reading import read_gltf
-from purrform.rig.finding import find_map
+from purrform.rig.finding.finder import find_map
 from purrform.rig.loading import CAT
 
 SHARED = Path(__file__).parents[3] / "shared" / "data" / "rigs"

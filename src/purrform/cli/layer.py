@@ -6,9 +6,9 @@ from typer import Argument, Option
 
 from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
-from purrform.layers.catalogue import tool_summaries
+from purrform.layers.catalogue import TOOL_SUMMARIES
 
-_TOOLS = tool_summaries()
+_TOOLS = TOOL_SUMMARIES
 # A line of \b keeps the paragraph after it from being refilled.
 EPILOG = "\b\nTools:\n" + "\n".join(f"  {name:<18}{what}" for name, what in _TOOLS.items())
 _TAKE = "The take to change. Make one with: purrform animate CURVE -o TAKE.purr"

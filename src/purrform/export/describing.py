@@ -12,7 +12,7 @@ from purrform.files.guard import guarded
 from purrform.files.output_set import digest
 from purrform.gltf.reading import read_gltf
 from purrform.locomotion.sizing.figure import species_of
-from purrform.rig.finding import find_map
+from purrform.rig.finding.finder import find_map
 from purrform.rig.joints import joint_nodes
 from purrform.rig.loading import MapLike, map_of, rig_from
 from purrform.rig.maps import map_text, named_map

@@ -41,7 +41,6 @@ class Tool:
     """
 
     name: str
-    summary: str
     act: Callable[[Stroke, Subject], Offsets]
     response: float  # beats over which a jerk of the wand is spread
     needs: Literal["leg", "joint", "head", "tail"] | None = None

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.cues import ACTION_NAMES
 from purrform.locomotion.actions.performing import Performance, Scenes
 from purrform.locomotion.carrying import body, room
 from purrform.locomotion.chunks import BEAT, CHUNK, TICK, with_margin

@@ -67,7 +67,7 @@ def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
         return _cat(height, source.preset)
     doubts: tuple[str, ...] = ()
     if anatomy is None and map_in(model) is None:
-        from purrform.rig.finding import find_map
+        from purrform.rig.finding.finder import find_map
 
         anatomy, _, doubts = find_map(model)
     file = None if anatomy is None or isinstance(anatomy, Mapping) else Path(anatomy)

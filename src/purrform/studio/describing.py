@@ -11,7 +11,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import Clip, Place
 from purrform.layers.tools import is_dormant
-from purrform.locomotion.actions import ON_THE_MOVE
+from purrform.locomotion.cues import ON_THE_MOVE
 from purrform.locomotion.chunks import NODE
 from purrform.runtime.cache import cached_on_owner
 from purrform.studio.messages.base import remedies_for

@@ -12,7 +12,7 @@ from purrform.geometry.arrays import Floats
 from purrform.layers.clips import Clip, Layer, Place
 from purrform.layers.strokes import STEP, Track, play, settling
 from purrform.layers.tool import Subject, Tool
-from purrform.layers.tools import is_dormant, subject_of, tools
+from purrform.layers.tools import is_dormant, subject_of, TOOLS
 from purrform.locomotion.solver import acting as a
 from purrform.locomotion.solver.sampling import Mix
 from purrform.rig.model import Rig
@@ -63,7 +63,7 @@ def timed_clips(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[T
     playing = []
     for layer in layers:
         if not layer.mute and layer.weight > 0 and (layer.solo or not soloing):
-            tool, subject = tools()[layer.tool], subject_of(layer, rig)
+            tool, subject = TOOLS[layer.tool], subject_of(layer, rig)
             for clip in layer.clips:
                 place = timeline.time_of(clip.at)
                 playing.append(TimedClip(layer, clip, tool, subject, place, place))

@@ -10,7 +10,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
-from purrform.locomotion.actions import Cue
+from purrform.locomotion.cues import Cue
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.routing.leaps import Wish

@@ -11,7 +11,7 @@ from purrform.errors import (
     require_within,
 )
 from purrform.layers.clips import LONGEST, Place
-from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.cues import ACTION_NAMES
 from purrform.locomotion.style import STYLES, ForcedGait, Style
 from purrform.wand.recording import Recording
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from purrform.layers.clips import Layer
 from purrform.layers.roles import joint_for, role_of
-from purrform.layers.tools import dormant_notes, lacking, subject_of, tools
+from purrform.layers.tools import dormant_notes, lacking, subject_of, TOOLS
 from purrform.locomotion.sizing.figure import species_of
 from purrform.rig.model import Rig
 from purrform.take.document import Take
@@ -39,7 +39,7 @@ def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
 
 def _recast(layer: Layer, old: Rig, new: Rig) -> Layer:
     if layer.joint is None:
-        needs = tools()[layer.tool].needs
+        needs = TOOLS[layer.tool].needs
         return replace(layer, role=needs if lacking(needs, new) else None)
     # The first role is kept, so that a spell on a shorter chain does not round it off.
     role = layer.role or role_of(subject_of(layer, old).joint, old)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.cues import ACTION_NAMES
 from purrform.locomotion.actions.performing import Scenes
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.groundwork import lay_groundwork

@@ -6,7 +6,7 @@ from purrform.locomotion.actions.score import Score
 from purrform.locomotion.sizing.bulk import HEAD, RIBS
 
 
-def enter(s: Score, level: Level, beats: float) -> float:
+def doze_off(s: Score, level: Level, beats: float) -> float:
     lying = max(0.0, lie.lie_down(s, level, beats) - 1.2)
     s.wait(lying)
     pose = s.poses.doze
@@ -19,7 +19,7 @@ def enter(s: Score, level: Level, beats: float) -> float:
     return lying + 10.0
 
 
-def leave(s: Score) -> float:
+def wake_from_doze(s: Score) -> float:
     s.accent(0.0, 1.4, ears=(0.3, 0.2))
     s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
     s.move(

@@ -70,9 +70,9 @@ def lie_down(s: Score, level: Level, beats: float) -> float:
     return 8.2 + late
 
 
-def crouch(s: Score, depth: float) -> None:
+def _hint_at_lying(s: Score, depth: float) -> None:
     s.accent(0.0, 0.9, hind=-0.36 * depth, arch=0.3 * depth)
     s.accent(0.1, 1.0, front=-0.36 * depth, neck=(0, 0.2 * depth), tail=-0.6 * depth)
 
 
-ACTION = Action(lie_down, stay, "lying", crouch)
+LIE = Action(lie_down, stay, "lying", _hint_at_lying)

@@ -4,7 +4,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
-from purrform.locomotion.actions import Bout
+from purrform.locomotion.cues import Bout
 from purrform.locomotion.actions.habits import habits_of
 from purrform.locomotion.actions.life import drift
 from purrform.locomotion.sizing.build import Build

@@ -9,7 +9,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import ease
-from purrform.locomotion.actions import ON_THE_MOVE, Bout
+from purrform.locomotion.cues import ON_THE_MOVE, Bout
 from purrform.locomotion.actions.life import enliven
 from purrform.locomotion.actions.pant import pant
 from purrform.locomotion.actions.resting import Lifts, rest_on_ground

@@ -7,16 +7,20 @@ from itertools import groupby
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.actions import Bout, lie, sit, sleep, stretch
+from purrform.locomotion.cues import Bout
+from purrform.locomotion.actions.sit import SIT
+from purrform.locomotion.actions.lie import LIE
+from purrform.locomotion.actions.sleep import SLEEP
+from purrform.locomotion.actions.stretch import STRETCH
 from purrform.locomotion.actions.action import Action, Level
 from purrform.locomotion.actions.score import Score
 from purrform.locomotion.actions.stand import get_up
 
 ACTIONS: dict[str, Action] = {
-    "sit": sit.ACTION,
-    "lie": lie.ACTION,
-    "sleep": sleep.ACTION,
-    "stretch": stretch.ACTION,
+    "sit": SIT,
+    "lie": LIE,
+    "sleep": SLEEP,
+    "stretch": STRETCH,
 }
 _BRISK, _QUICKEST = 0.6, 0.48  # times a phrase's natural length: by choice, and if it must
 _MOVING = 0.72  # the share of a bout that is spent getting in and out, where it can be

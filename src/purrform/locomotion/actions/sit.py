@@ -35,7 +35,7 @@ def _rump(s: Score) -> float:
     return min(s.build.bulk.rump, 1.15 * s.habits.hips)
 
 
-def _enter(s: Score, level: Level, beats: float) -> float:
+def _sit_down(s: Score, level: Level, beats: float) -> float:
     build, pose, lying = s.build, s.poses.sit, level == "lying"
     # Forelegs that stand straight sit straight, unless the back is too short to reach so high.
     tall = max(0.865 * build.reach[LF] + build.rolling[LF, 0, 0], 0.985 * build.heights[1])
@@ -71,9 +71,9 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     return 9.0
 
 
-def _hint(s: Score, depth: float) -> None:
+def _hint_at_sitting(s: Score, depth: float) -> None:
     s.accent(0.0, 0.9, hind=-0.45 * depth, hips=(0, -0.16 * depth), arch=0.6 * depth)
     s.accent(0.1, 1.0, front=-0.05 * depth, neck=(0, -0.15 * depth), tail=-0.6 * depth)
 
 
-ACTION = Action(_enter, stay, "sitting", _hint)
+SIT = Action(_sit_down, stay, "sitting", _hint_at_sitting)

@@ -18,9 +18,9 @@ def _folded(s: Score, leg: int) -> Floats:
     return np.asarray(s.build.reach[leg] * np.array(place))
 
 
-def _enter(s: Score, level: Level, beats: float) -> float:
+def _fall_asleep(s: Score, level: Level, beats: float) -> float:
     if not s.habits.curl:
-        return doze.enter(s, level, beats)
+        return doze.doze_off(s, level, beats)
     lying = max(0.0, lie.lie_down(s, level, beats) - 1.2)
     s.wait(lying)
     pose, flank, curl = s.poses.sleep, s.build.bulk.flank, s.habits.curl
@@ -61,10 +61,10 @@ def _enter(s: Score, level: Level, beats: float) -> float:
     return lying + 10.0
 
 
-def _leave(s: Score) -> float:
+def _wake(s: Score) -> float:
     """An ear, the eyes and the head wake in turn; then it rolls back onto its breastbone."""
     if not s.habits.curl:
-        return doze.leave(s)
+        return doze.wake_from_doze(s)
     s.accent(0.0, 1.4, ears=(0.3, 0.2))
     s.move(0.5, 1.5, range(4), up=HOVER)
     s.move(0.3, 2.2, lids=0.2, asleep=0.0, ears=0.0)
@@ -87,9 +87,9 @@ def _leave(s: Score) -> float:
     return 6.6
 
 
-def _hint(s: Score, depth: float) -> None:
-    lie.crouch(s, depth)
+def _hint_at_sleeping(s: Score, depth: float) -> None:
+    lie._hint_at_lying(s, depth)
     s.accent(0.0, 1.0, lids=1.0, neck=(0, 0.4 * depth), head=(0, 0.35 * depth, 0))
 
 
-ACTION = Action(_enter, _leave, "lying", _hint, slowest=1.7)
+SLEEP = Action(_fall_asleep, _wake, "lying", _hint_at_sleeping, slowest=1.7)

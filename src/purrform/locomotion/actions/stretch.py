@@ -103,4 +103,4 @@ def _hint(s: Score, depth: float) -> None:
     s.accent(0.1, 1.0, jaw=0.45 * depth, lids=depth, head=(0, -0.3 * depth, 0), tail=0.4 * depth)
 
 
-ACTION = Action(_enter, stay, "standing", _hint)
+STRETCH = Action(_enter, stay, "standing", _hint)

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
+from purrform.locomotion.cues import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.manner import Manner
 from purrform.locomotion.routing.ballistics import Leap

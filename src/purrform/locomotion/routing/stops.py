@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.actions import ON_THE_MOVE, Bout, Cue
+from purrform.locomotion.cues import ON_THE_MOVE, Bout, Cue
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.routing.ballistics import Leap
 from purrform.locomotion.routing.line import Line

@@ -11,7 +11,7 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.compiling import strided
 from purrform.geometry.filters import runs
 from purrform.geometry.scalar import clipped
-from purrform.locomotion.actions import Bout, Cue
+from purrform.locomotion.cues import Bout, Cue
 from purrform.locomotion.chunks import BEAT, NODE, TICK
 from purrform.locomotion.routing.rests import LAST_STAND, PAUSE
 from purrform.locomotion.routing.stops import READY, Stop, passing, queue, wand_clock

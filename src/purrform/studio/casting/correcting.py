@@ -11,7 +11,7 @@ from purrform.errors import PurrformError
 from purrform.gltf.document import Document, Json
 from purrform.gltf.reading import read_gltf
 from purrform.rig.anatomy import LEG_NAMES
-from purrform.rig.finding import find_map
+from purrform.rig.finding.finder import find_map
 from purrform.rig.finding.finder import DOUBTFUL, PART_NAMES, Found
 from purrform.rig.loading import load_rig, map_of, rig_from
 from purrform.rig.maps import map_text, read_map

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import get_args
 
-from purrform.locomotion.actions import ACTION_NAMES
+from purrform.locomotion.cues import ACTION_NAMES
 from purrform.locomotion.routing.leaps import HIGHEST
 from purrform.locomotion.sizing.build import Build, measure
 from purrform.locomotion.sizing.figure import likeness_of

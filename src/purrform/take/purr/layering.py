@@ -10,7 +10,7 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError, located, require_within, spelled
 from purrform.files.atomic import check_writable, editing, replacing
 from purrform.files.guard import guarded, refuse_input, same_file
-from purrform.layers.catalogue import tool_summaries
+from purrform.layers.catalogue import TOOL_SUMMARIES
 from purrform.layers.clips import LONGEST, Clip, Layer
 from purrform.rig.anatomy import LEG_NAMES
 from purrform.take.purr.archive import write_archive
@@ -61,7 +61,7 @@ def add_layer(
     in_place = output is None or same_file(source, target)
     if not in_place:
         _check_elsewhere(target)
-    tool = spelled("tool", tool, tool_summaries())
+    tool = spelled("tool", tool, TOOL_SUMMARIES)
     leg = None if leg is None else spelled("leg", leg, LEG_NAMES)
     require_within("The layer's start, in seconds,", at, 0, LONGEST)
     with guarded():  # the take itself is meant to be replaced
