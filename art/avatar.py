@@ -1,8 +1,8 @@
 """Render the sheet with which the cat runs in races: `uv run python -m art.avatar`."""
 
 import purrform
-from purrform.cycles.race.cast import CAT_SHEET
-from purrform.cycles.writing.folder import sprite_files
+from purrform.sprites.writers.folder import sprite_files
+from purrform.step_race.competitors import CAT_SHEET
 
 if __name__ == "__main__":
     files, _ = sprite_files(purrform.make_sprites(character="cat", cell=(400, 320)))

@@ -8,7 +8,7 @@ from art.atlas import unwrap
 from art.coat import coat
 from art.packing import pack
 from art.skin import build_skin
-from purrform.gltf.writing import write_document
+from purrform.formats.gltf.writer import write_document
 
 SHIPPED = Path(__file__).parents[1] / "src" / "purrform" / "assets" / "cat.glb"
 

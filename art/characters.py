@@ -8,7 +8,7 @@ from art.puppets import cowgirl, vampire
 from art.puppets.acting import JAUNTY, STRIDES, THEATRICAL
 from art.puppets.canvas import BOX, PIVOT, Canvas, tenths
 from art.puppets.skeleton import HEAD
-from purrform.cycles.algebra import CYCLES, POSES
+from purrform.sprites.sprites import CYCLES, POSES
 
 FOLDER = Path(__file__).resolve().parent.parent / "src" / "purrform" / "assets" / "characters"
 CAST = {"cowgirl": (cowgirl, JAUNTY), "vampire": (vampire, THEATRICAL)}

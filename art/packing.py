@@ -19,7 +19,7 @@ from art.skeleton import (
     TAIL,
 )
 from art.weights import strongest_four
-from purrform.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
+from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
 
 _METRES = 0.001
 

@@ -14,9 +14,9 @@ import numpy as np
 from timing import FPS, Result, best_of, layered, roam
 
 import purrform
-from purrform.locomotion.sizing.build import measure
+from purrform.body.model import measure
+from purrform.playback.live.frames import pose_live
 from purrform.take.courses import chunk_starts
-from purrform.take.live import pose_live
 
 SECONDS = 60
 PLAYHEAD = 27.0

@@ -15,11 +15,11 @@ from importlib import import_module
 from pathlib import Path
 
 from purrform import PurrformError
-from purrform.gltf.document import Document, Json
-from purrform.gltf.reading import read_gltf
-from purrform.rig.finding.finder import find_map
-from purrform.rig.loading import CAT
-from purrform.rig.roles import map_in
+from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.anatomy_map import map_in
+from purrform.rig.detect.detector import find_map
+from purrform.rig.loader import CAT
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 beasts, mutants, mutations, trimmings = map(
@@ -34,9 +34,9 @@ def animals(paths: list[Path]) -> Iterator[tuple[str, Document, Json]]:
         legs = {n: [*v.values()] if isinstance(v, dict) else v for n, v in truth["legs"].items()}
         yield path.stem, model, truth | {"legs": legs}
     with tempfile.TemporaryDirectory() as folder:
-        for build in ("dog", "horse", "dachshund"):
-            made = beasts.beast(folder, build)
-            yield build, read_gltf(made.path), made.map
+        for body in ("dog", "horse", "dachshund"):
+            made = beasts.beast(folder, body)
+            yield body, read_gltf(made.path), made.map
 
 
 def outcome(model: Document, truth: Json) -> tuple[str, list[str]]:

@@ -13,7 +13,7 @@ import numpy as np
 from timing import FPS, TOOLS, layered, roam
 
 import purrform
-from purrform.take.live import pose_live
+from purrform.playback.live.frames import pose_live
 
 LAYERS = 20
 

@@ -16,10 +16,10 @@ from timing import FPS, Result
 from typer.main import get_command
 
 from purrform.cli.app import app
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.loading import CAT
-from purrform.rig.roles import map_in
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
+from purrform.rig.anatomy_map import map_in
+from purrform.rig.loader import CAT
 
 HELP_LIMIT, GLB_LIMIT = 0.3, 3.0  # seconds
 

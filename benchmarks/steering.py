@@ -11,8 +11,8 @@ import numpy as np
 
 import purrform
 from purrform.locomotion.style import STYLES
+from purrform.playback.live.follower import Follower
 from purrform.studio.staging import stage
-from purrform.take.following.follower import Follower
 
 FPS = 60
 TIMED = 10  # seconds

@@ -14,7 +14,7 @@ from processes import PURRFORM, cost
 from timing import FPS, Result, timed
 
 import purrform
-from purrform.stage.ground import STAGES
+from purrform.stage.stage import STAGES
 
 FRAMES = 96
 LEAST_FPS = 12

@@ -10,8 +10,8 @@ from contextlib import suppress
 import psutil
 
 import purrform
-from purrform.gltf.reading import read_gltf
-from purrform.rig.loading import CAT
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.loader import CAT
 
 PATIENCE = 180  # seconds
 

@@ -14,9 +14,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from tubes import add_bones, add_mesh, add_rigid, add_skin, adopt, reposed, tube_mesh
 
-from purrform.gltf.document import Document, Track
-from purrform.gltf.nodes import decompose, set_trs
-from purrform.gltf.writing import write_document
+from purrform.formats.gltf.document import Document, Track
+from purrform.formats.gltf.nodes import decompose, set_trs
+from purrform.formats.gltf.writer import write_document
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from purrform.cycles.sprites import Sprites, twelve_loops
+from purrform.sprites.sprites import Sprites, twelve_loops
 
 SIZE = 40, 48
 GROUND = 44

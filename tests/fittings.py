@@ -7,12 +7,12 @@ from readers import Player
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from purrform.export.writing import export
+from purrform.export.writer import export
+from purrform.formats.gltf.nodes import read_tree
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
 from purrform.geometry import quaternions
-from purrform.gltf.nodes import read_tree
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.loading import load_rig
+from purrform.rig.loader import load_rig
 
 
 def fitted(folder, *args, **quirks):

@@ -8,8 +8,8 @@ from measures import Measured
 
 import purrform
 from purrform.locomotion.style import STYLES
+from purrform.playback.live.follower import Follower
 from purrform.studio.staging import stage
-from purrform.take.following.follower import Follower
 from purrform.take.paths import Jump
 
 FPS = 60

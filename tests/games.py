@@ -7,7 +7,7 @@ import numpy as np
 from readers import Player
 from scipy.spatial.transform import Rotation
 
-from purrform.gltf.reading import read_gltf
+from purrform.formats.gltf.reader import read_gltf
 
 LEGS = ("LH", "LF", "RH", "RF")
 

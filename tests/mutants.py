@@ -9,9 +9,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from purrform.gltf.document import Document
-from purrform.gltf.nodes import decompose, read_tree, set_trs
-from purrform.gltf.triangles import read_triangles
+from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.nodes import decompose, read_tree, set_trs
+from purrform.formats.gltf.primitives import read_triangles
 
 LEGS = ("LH", "LF", "RH", "RF")
 

@@ -9,13 +9,13 @@ from pathlib import Path
 import numpy as np
 
 import purrform
-from purrform.gltf.document import INDEX_DATA, VERTEX_DATA, Document
-from purrform.gltf.nodes import read_tree
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
+from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document
+from purrform.formats.gltf.nodes import read_tree
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
 from purrform.layers.clips import Place
 from purrform.locomotion.style import ForcedGait, Style
-from purrform.rig.loading import CAT
+from purrform.rig.loader import CAT
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.purr"
 FORMAT_2 = FORMAT_1.with_name("format-2.purr")

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation, Slerp
 
-from purrform.gltf.reading import read_gltf
+from purrform.formats.gltf.reader import read_gltf
 
 HERE = Path(__file__).parent
 

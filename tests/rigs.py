@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from purrform.formats.gltf.document import VERTEX_DATA
+from purrform.formats.gltf.nodes import decompose, read_tree, set_trs
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
 from purrform.geometry import quaternions
-from purrform.gltf.document import VERTEX_DATA
-from purrform.gltf.nodes import decompose, read_tree, set_trs
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.loading import CAT
+from purrform.rig.loader import CAT
 
 
 def rerolled_cat(folder, scale=3.0, seed=0):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from purrform.gltf.document import INDEX_DATA, VERTEX_DATA
-from purrform.gltf.nodes import decompose, set_trs
+from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA
+from purrform.formats.gltf.nodes import decompose, set_trs
 
 _SIDES = 8
 

@@ -52,8 +52,8 @@ def in_blender(request: Path) -> None:
 
 def blender_positions(python: str, path: Path, frames: dict[str, list[int]]) -> dict[str, Any]:
     """Where Blender puts every node, (frames, nodes, 3), in each named animation."""
-    from purrform.gltf.reading import read_gltf
-    from purrform.gltf.writing import write_document
+    from purrform.formats.gltf.reader import read_gltf
+    from purrform.formats.gltf.writer import write_document
 
     # Blender finds bones by name, and a model's names may be missing or repeated.
     document = read_gltf(path)
@@ -79,7 +79,7 @@ def check_file(
     import numpy as np
     from readers import Player, three_positions, validator_complaints
 
-    from purrform.gltf.reading import read_gltf
+    from purrform.formats.gltf.reader import read_gltf
 
     document, frames, times, expected = read_gltf(path), {}, {}, {}
     for name in names:
@@ -109,7 +109,7 @@ def check(python: str, model: Path | None, folder: Path) -> bool:
     from readers import validator_complaints
 
     import purrform
-    from purrform.gltf.writing import write_document
+    from purrform.formats.gltf.writer import write_document
 
     rig = purrform.load_rig(model)
     own = Counter[str]()

@@ -8,7 +8,8 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from purrform.studio import messages
-from purrform.studio.messages import base, edits, requests, state, wands
+from purrform.studio.messages import base, requests, state, wands
+from purrform.studio.messages import requests as edits
 
 TARGET = Path(__file__).resolve().parent.parent / "web" / "src" / "net" / "protocol.ts"
 PLAIN = {float: "number", int: "number", str: "string", bool: "boolean", NoneType: "null"}

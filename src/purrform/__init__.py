@@ -9,90 +9,88 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from purrform.batch.running import BatchResult, run_batch
-    from purrform.cycles.algebra import CYCLES, Cycle, Player
-    from purrform.cycles.clock.making import clock
-    from purrform.cycles.race.racing import RaceResult, race
-    from purrform.cycles.sources import make_sprites
-    from purrform.cycles.sprites import Loop, Sprites
-    from purrform.cycles.template import write_template
-    from purrform.cycles.writing.folder import write_sprites
+    from purrform.batch.run import BatchResult, run_batch
     from purrform.errors import PurrformError
-    from purrform.export.animating import animate
-    from purrform.export.clips.spans import TakeLoop
-    from purrform.export.clips.writing import write_clips, write_loop
-    from purrform.export.describing import describe_rig
-    from purrform.export.writing import export as write
+    from purrform.export.add_layer import AddedLayer, add_layer
+    from purrform.export.animate import animate
+    from purrform.export.game_clips.take_loop import TakeLoop
+    from purrform.export.game_clips.writer import write_clips, write_loop
+    from purrform.export.rig_report import describe_rig
+    from purrform.export.writer import export as write
     from purrform.layers.clips import Clip, Layer, Place
     from purrform.locomotion.style import ForcedGait, Style
-    from purrform.rig.loading import load_rig
+    from purrform.playback.plan import Plan, plan
+    from purrform.rig.loader import load_rig
     from purrform.rig.model import Rig
     from purrform.rig.skeleton import Motion
+    from purrform.sprites.clock.export import clock
+    from purrform.sprites.sources import make_sprites
+    from purrform.sprites.sprites import CYCLES, Cycle, Loop, Player, Sprites
+    from purrform.sprites.template import write_template
+    from purrform.sprites.writers.folder import write_sprites
     from purrform.stage.bird import Hit
-    from purrform.stage.ground import Block, Stage
-    from purrform.stage.post import Post
+    from purrform.stage.stage import Block, Post, Stage
+    from purrform.step_race.race import RaceResult, race
     from purrform.studio.launch import run_studio
     from purrform.study.scoring import StudyResult, score_study
     from purrform.take.document import Take
     from purrform.take.paths import Action, Jump
-    from purrform.take.plan import Plan, plan
-    from purrform.take.purr.layering import AddedLayer, add_layer
-    from purrform.take.purr.saving import load, save
-    from purrform.wand.reading import curve_from_points, read_curve, read_wand
+    from purrform.take.purr.file import load, save
+    from purrform.wand.curve_file import curve_from_points, read_curve, read_wand
     from purrform.wand.recording import Recording
     from purrform.wand.trackers.recorder import Recorded, record
 
 _HOMES = {
     "Action": "take.paths.Action",
-    "AddedLayer": "take.purr.layering.AddedLayer",
-    "BatchResult": "batch.running.BatchResult",
-    "Block": "stage.ground.Block",
-    "CYCLES": "cycles.algebra.CYCLES",
+    "AddedLayer": "export.add_layer.AddedLayer",
+    "BatchResult": "batch.run.BatchResult",
+    "Block": "stage.stage.Block",
+    "CYCLES": "sprites.sprites.CYCLES",
     "Clip": "layers.clips.Clip",
-    "Cycle": "cycles.algebra.Cycle",
+    "Cycle": "sprites.sprites.Cycle",
     "ForcedGait": "locomotion.style.ForcedGait",
     "Hit": "stage.bird.Hit",
     "Jump": "take.paths.Jump",
     "Layer": "layers.clips.Layer",
-    "Loop": "cycles.sprites.Loop",
+    "Loop": "sprites.sprites.Loop",
     "Motion": "rig.skeleton.Motion",
     "Place": "layers.clips.Place",
-    "Plan": "take.plan.Plan",
-    "Player": "cycles.algebra.Player",
-    "Post": "stage.post.Post",
+    "Plan": "playback.plan.Plan",
+    "Player": "sprites.sprites.Player",
+    "Post": "stage.stage.Post",
     "PurrformError": "errors.PurrformError",
-    "RaceResult": "cycles.race.racing.RaceResult",
+    "RaceResult": "step_race.race.RaceResult",
     "Recorded": "wand.trackers.recorder.Recorded",
     "Recording": "wand.recording.Recording",
     "Rig": "rig.model.Rig",
-    "Sprites": "cycles.sprites.Sprites",
-    "Stage": "stage.ground.Stage",
+    "Sprites": "sprites.sprites.Sprites",
+    "Stage": "stage.stage.Stage",
     "StudyResult": "study.scoring.StudyResult",
     "Style": "locomotion.style.Style",
     "Take": "take.document.Take",
-    "TakeLoop": "export.clips.spans.TakeLoop",
-    "add_layer": "take.purr.layering.add_layer",
-    "animate": "export.animating.animate",
-    "clock": "cycles.clock.making.clock",
-    "curve_from_points": "wand.reading.curve_from_points",
-    "load": "take.purr.saving.load",
-    "describe_rig": "export.describing.describe_rig",
-    "load_rig": "rig.loading.load_rig",
-    "make_sprites": "cycles.sources.make_sprites",
-    "plan": "take.plan.plan",
-    "race": "cycles.race.racing.race",
-    "read_curve": "wand.reading.read_curve",
-    "read_wand": "wand.reading.read_wand",
+    "TakeLoop": "export.game_clips.take_loop.TakeLoop",
+    "add_layer": "export.add_layer.add_layer",
+    "animate": "export.animate.animate",
+    "clock": "sprites.clock.export.clock",
+    "curve_from_points": "wand.curve_file.curve_from_points",
+    "load": "take.purr.file.load",
+    "describe_rig": "export.rig_report.describe_rig",
+    "load_rig": "rig.loader.load_rig",
+    "make_sprites": "sprites.sources.make_sprites",
+    "plan": "playback.plan.plan",
+    "race": "step_race.race.race",
+    "read_curve": "wand.curve_file.read_curve",
+    "read_wand": "wand.curve_file.read_wand",
     "record": "wand.trackers.recorder.record",
-    "run_batch": "batch.running.run_batch",
+    "run_batch": "batch.run.run_batch",
     "run_studio": "studio.launch.run_studio",
-    "save": "take.purr.saving.save",
+    "save": "take.purr.file.save",
     "score_study": "study.scoring.score_study",
-    "write": "export.writing.export",
-    "write_clips": "export.clips.writing.write_clips",
-    "write_loop": "export.clips.writing.write_loop",
-    "write_sprites": "cycles.writing.folder.write_sprites",
-    "write_template": "cycles.template.write_template",
+    "write": "export.writer.export",
+    "write_clips": "export.game_clips.writer.write_clips",
+    "write_loop": "export.game_clips.writer.write_loop",
+    "write_sprites": "sprites.writers.folder.write_sprites",
+    "write_template": "sprites.template.write_template",
 }
 
 __all__ = [

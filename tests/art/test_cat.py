@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.transform import Rotation
 
 from purrform.geometry import quaternions
-from purrform.rig.loading import load_rig
+from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
 
 GLB = files("purrform") / "assets" / "cat.glb"

@@ -4,7 +4,7 @@ import pytest
 from batches import Cluster, has_ended, wait_for, write_curve, write_loose_model
 
 import purrform
-from purrform.batch.wandering import wander
+from purrform.batch.wander import wander
 
 JOBS = """
 rigs = [{ model = "beast.gltf", map = "beast.json", height = 0.3 }]

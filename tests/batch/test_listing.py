@@ -5,7 +5,7 @@ import pytest
 
 from purrform import PurrformError
 from purrform.batch.jobs import Animal, Settings, Wander
-from purrform.batch.listing import read_jobs
+from purrform.batch.jobs_file import read_jobs
 
 ROOT = Path(__file__).parents[2]
 
@@ -106,7 +106,7 @@ def test_a_bad_file_is_refused_with_its_place_and_cause(listed, text, message):
 
 
 def test_the_limit_counts_the_outputs_of_every_table(listed, monkeypatch):
-    monkeypatch.setattr("purrform.batch.listing.MAX_JOBS", 6)
+    monkeypatch.setattr("purrform.batch.jobs_file.MAX_JOBS", 6)
     text = "formats = ['glb', 'npz']\n[[jobs]]\nwanders = 2\n[[jobs]]\nseed = 9\nwanders = "
     assert len(listed(text + "1")) == 6
     with pytest.raises(PurrformError, match="limit of 6 outputs"):

@@ -9,9 +9,8 @@ import pytest
 from batches import PATIENCE, has_ended, hooked, wait_for, write_curve, write_loose_model
 
 import purrform
-from purrform.batch.inputs import Inputs
-from purrform.batch.jobs import Job, Made, Settings, Wander
-from purrform.batch.ledger import NAME, Ledger
+from purrform.batch.jobs import Inputs, Job, Made, Settings, Wander
+from purrform.batch.run import NAME, Ledger
 
 
 def start(folder, **env):

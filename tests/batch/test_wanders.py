@@ -4,8 +4,8 @@ from curves import standing, wand
 from measures import Measured, names
 
 import purrform
-from purrform.batch.arrays import write_npz
-from purrform.batch.wandering import wander
+from purrform.batch.make import write_npz
+from purrform.batch.wander import wander
 
 
 @pytest.mark.parametrize(

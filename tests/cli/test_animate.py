@@ -7,7 +7,7 @@ from importlib import metadata
 import pytest
 from readers import Player
 
-from purrform.geometry import compiling
+from purrform.runtime import jit
 from purrform.wand.samples import sample_names
 
 CURVE = "time,x,y\n0,0,0\n1,0,0.5\n2,nan,1\n3,0,1.5\n"
@@ -80,7 +80,7 @@ def test_names_cannot_steer_the_terminal(run):
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_the_one_off_compile_is_announced(run, monkeypatch, compiled):
-    monkeypatch.setattr(compiling, "is_compiled", lambda: compiled)
+    monkeypatch.setattr(jit, "is_compiled", lambda: compiled)
     assert run("animate", "walk.csv", "-o", "a.glb")[2].count("Compiling") == (not compiled)
 
 

@@ -11,10 +11,9 @@ from beasts import beast
 from PIL import Image
 from readers import Player, read_bvh, validator_complaints
 
-from purrform.gltf.document import VERTEX_DATA, Track
-from purrform.gltf.draco import DRACO
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
+from purrform.formats.gltf.document import VERTEX_DATA, Track
+from purrform.formats.gltf.reader import DRACO, read_gltf
+from purrform.formats.gltf.writer import write_document
 
 KEPT = ("meshes", "skins", "materials", "textures", "samplers", "cameras", "extensions", "asset")
 TROT = ("trot.csv", "--fps", 10)

@@ -17,8 +17,9 @@ import pytest
 import trackers as t
 
 import purrform
-from purrform.wand.trackers import links, recorder, tape
-from purrform.wand.trackers.poses import Sample
+from purrform.wand.trackers import client, recorder
+from purrform.wand.trackers import recorder as tape
+from purrform.wand.trackers.address import Sample
 
 WALK, WAG = t.walk_with_a_jump(), t.wag()
 
@@ -45,11 +46,11 @@ def replay(command, monkeypatch):
         sender = threading.Thread(target=t.send_osc, args=(port, frames))
 
         def listen_then_send(address):
-            link = links.OscLink(address)
+            link = client.OscLink(address)
             sender.start()
             return link
 
-        monkeypatch.setattr("purrform.wand.trackers.following.OscLink", listen_then_send)
+        monkeypatch.setattr("purrform.wand.trackers.client.OscLink", listen_then_send)
         result = run(f"osc://127.0.0.1:{port}")
         sender.join()
         return result
@@ -129,7 +130,7 @@ def test_a_server_that_restarts_with_a_new_clock_is_followed_on(tmp_path):
 
 
 def test_a_silent_connection_is_given_up_for_a_new_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(links, "_DEAD", 0.2)
+    monkeypatch.setattr(client, "_DEAD", 0.2)
     sent = [t.pose(row) for row in WAG]
     noise = (time.sleep(0.01) or b"\xee" for _ in itertools.count())
     with t.VrpnServer(itertools.chain(sent[:60], noise), sent[60:]) as server:

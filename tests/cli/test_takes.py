@@ -9,10 +9,10 @@ from purrs import literal, unzipped, with_value, zipped
 from rigs import rerolled_cat
 
 import purrform
+from purrform.export import add_layer
 from purrform.layers.catalogue import TOOL_SUMMARIES
 from purrform.layers.tools import TOOLS
 from purrform.locomotion.style import STYLES
-from purrform.take.purr import layering
 
 WAG = "layer a.purr --tool tail-wag --wand wand.csv"
 
@@ -165,12 +165,12 @@ def test_commands_at_once_all_keep_their_layers(run):
 
 
 def test_a_save_made_meanwhile_is_not_overwritten(run, monkeypatch):
-    write = layering.write_archive
+    write = add_layer.write_archive
 
     def interrupted(*arguments):
         purrform.save(purrform.load("a.purr").with_layer("spine"), "a.purr")
         write(*arguments)
 
-    monkeypatch.setattr(layering, "write_archive", interrupted)
+    monkeypatch.setattr(add_layer, "write_archive", interrupted)
     assert "Something else changed a.purr" in run(WAG)[2]
     assert [layer.name for layer in purrform.load("a.purr").layers] == ["spine"]

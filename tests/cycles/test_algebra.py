@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from purrform.cycles.algebra import CYCLES, SHARED, Cycle, Player
 from purrform.errors import PurrformError
+from purrform.sprites.sprites import CYCLES, SHARED, Cycle, Player
 
 seeded = settings(derandomize=True, deadline=None)
 numbers = st.integers(0, 11)

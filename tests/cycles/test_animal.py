@@ -3,14 +3,13 @@ import numpy as np
 import pytest
 from rigs import edited_cat, rerolled_cat
 
-from purrform.cycles.algebra import CYCLES
-from purrform.cycles.animal.acting import twelve_poses
-from purrform.cycles.animal.figure import Figure, Pose
-from purrform.cycles.animal.making import animal_sprites
-from purrform.cycles.animal.rows import solved
-from purrform.cycles.animal.strides import PHASES, stride_of
 from purrform.errors import PurrformError
-from purrform.rig.loading import load_rig
+from purrform.rig.loader import load_rig
+from purrform.sprites.from_rig.cartoon import Figure, Pose
+from purrform.sprites.from_rig.cycles import twelve_poses
+from purrform.sprites.from_rig.render import animal_sprites
+from purrform.sprites.from_rig.shared_poses import PHASES, solved, stride_of
+from purrform.sprites.sprites import CYCLES
 
 CELL = (80, 64)
 

@@ -12,12 +12,10 @@ from PIL import Image, ImageSequence
 
 import purrform
 from purrform import PurrformError
-from purrform.cycles.algebra import CYCLES, SHARED, Player
-from purrform.cycles.clock.dial import LOOK, lay_out
-from purrform.cycles.clock.routine import ROUTINE, activity_at, play_day, read_time
-from purrform.cycles.sky import SkyPainter, sky_at
-from purrform.cycles.sprites import Loop, Sprites, twelve_loops
 from purrform.export.encoding import write_frames
+from purrform.sprites.clock.dial import LOOK, ROUTINE, activity_at, lay_out, play_day, read_time
+from purrform.sprites.sky import SkyPainter, sky_at
+from purrform.sprites.sprites import CYCLES, SHARED, Loop, Player, Sprites, twelve_loops
 
 COLOURS = [(20 * pose, 150 - 12 * pose, 90 * (pose % 2)) for pose in range(12)]
 

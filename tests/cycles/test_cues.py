@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from purrform.cycles.characters import drawn_character
-from purrform.cycles.cues import with_cues
-from purrform.cycles.diagram import diagram_svg
-from purrform.cycles.sprites import Sprites, twelve_loops
+from purrform.sprites.characters import drawn_character
+from purrform.sprites.cues import with_cues
+from purrform.sprites.diagram import diagram_svg
+from purrform.sprites.sprites import Sprites, twelve_loops
 
 
 def drawings(mirrored=False, **settings):

@@ -9,8 +9,8 @@ from doodles import AIRBORNE, GROUND, LIFT, doodle, doodled, doodles, seen, whic
 from PIL import Image, ImageSequence
 
 from purrform import CYCLES, Loop, PurrformError, make_sprites, write_sprites
-from purrform.cycles.sprites import twelve_loops
-from purrform.cycles.writing.sheet import png
+from purrform.sprites.sprites import twelve_loops
+from purrform.sprites.writers.sheet import png
 
 FILES = {
     *(f"poses/{n:02}.png" for n in range(12)),

@@ -3,10 +3,9 @@ import pytest
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from purrform.cycles.palettes import PALETTES, read_palette
-from purrform.cycles.pixels import as_pixel_art
-from purrform.cycles.sprites import Sprites, twelve_loops
 from purrform.errors import PurrformError
+from purrform.sprites.pixel_art import PALETTES, as_pixel_art, read_palette
+from purrform.sprites.sprites import Sprites, twelve_loops
 
 INK, FUR, SPOT = (30, 20, 20), (230, 150, 70), (60, 160, 230)
 

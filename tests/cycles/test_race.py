@@ -8,13 +8,11 @@ import pytest
 from PIL import Image
 
 import purrform
-from purrform.cycles.algebra import CYCLES, SHARED
-from purrform.cycles.race import cast
-from purrform.cycles.race.activity import activities, spells
-from purrform.cycles.race.days import Day
-from purrform.cycles.race.painting import RacePainter, usual_size
-from purrform.cycles.race.script import Race
-from purrform.cycles.sprites import Sprites, twelve_loops
+from purrform.sprites.sprites import CYCLES, SHARED, Sprites, twelve_loops
+from purrform.step_race import competitors
+from purrform.step_race.days import Day, activities, spells
+from purrform.step_race.painter import RacePainter, usual_size
+from purrform.step_race.script import Race
 
 MAGENTA = (255, 0, 255)
 BLOCK = Sprites("block", (Image.new("RGBA", (8, 24), MAGENTA),) * 12, (4, 24), twelve_loops())
@@ -33,7 +31,7 @@ def words(steps):
 
 
 def lined_up(*days):
-    runners = [cast.Competitor(f"R{n}", each, BLOCK, "#000") for n, each in enumerate(days)]
+    runners = [competitors.Competitor(f"R{n}", each, BLOCK, "#000") for n, each in enumerate(days)]
     return Race(runners, "A day", synthetic=False)
 
 
@@ -144,7 +142,7 @@ def test_videos(tmp_path, suffix):
 
 
 def test_the_cats_sheet_shows_the_cat_as_it_is_rendered_today():
-    sprites, notes = cast.cast(["Vampire", None, None], [None] * 3)
+    sprites, notes = competitors.cast(["Vampire", None, None], [None] * 3)
     assert [each.name for each in sprites] == ["vampire", "cowgirl", "cat"]
     assert not notes
     fresh = purrform.make_sprites(character="cat", cell=sprites[2].cell)

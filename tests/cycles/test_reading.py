@@ -21,8 +21,8 @@ from doodles import (
 from PIL import Image, ImageDraw
 
 from purrform import CYCLES, PurrformError, make_sprites
-from purrform.cycles import template
-from purrform.cycles.reading.poses import read_drawing, read_poses
+from purrform.sprites import template
+from purrform.sprites.readers.poses import read_drawing, read_poses
 
 TWELVE = list(range(12))
 

@@ -7,11 +7,11 @@ import pytest
 from purrs import zipped
 
 from purrform import PurrformError
-from purrform.cycles.race.days import choose_days, day_of
-from purrform.cycles.race.steps import apple
-from purrform.cycles.race.steps.log import parse_zone
-from purrform.cycles.race.steps.reading import read_steps
 from purrform.files.dates import as_date, read_day
+from purrform.step_race.days import choose_days, day_of
+from purrform.step_race.steps import health_apps
+from purrform.step_race.steps.log import parse_zone
+from purrform.step_race.steps.reader import read_steps
 
 BROKEN_DTD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE HealthData [
@@ -77,7 +77,7 @@ def test_a_record_is_shared_across_midnight(export):
 
 @pytest.mark.parametrize("chunk", [150, 211, 1 << 20])
 def test_only_real_step_records_count_wherever_the_stream_is_cut(export, monkeypatch, chunk):
-    monkeypatch.setattr(apple, "CHUNK", chunk)
+    monkeypatch.setattr(health_apps, "CHUNK", chunk)
     walk = [record("iPhone", f"09:{m:02}", f"09:{m + 1:02}", 10) for m in range(40)]
     path = export(
         *walk,

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from purrform import PurrformError
-from purrform.cycles.race.days import choose_days, day_of
-from purrform.cycles.race.steps.log import parse_zone
-from purrform.cycles.race.steps.reading import read_steps
 from purrform.files.dates import as_date
+from purrform.step_race.days import choose_days, day_of
+from purrform.step_race.steps.log import parse_zone
+from purrform.step_race.steps.reader import read_steps
 
 HOURS = {0: 40, 1: 0, 2: 0, 7: 120, 8: 1850, 9: 430, 12: 2210, 13: 75, 19: 6040, 23: 12}
 MOMENTS = [(datetime(2024, 3, 15, hour, tzinfo=UTC), steps) for hour, steps in HOURS.items()]

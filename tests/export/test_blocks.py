@@ -5,12 +5,12 @@ import pytest
 
 import purrform
 from purrform.export import bvh
-from purrform.layers import strokes
-from purrform.layers.tools import subject_of, TOOLS
-from purrform.rig import tracks
+from purrform.layers import sampling
+from purrform.layers.tools import TOOLS, subject_of
+from purrform.rig.retarget import node_tracks
 
 
-@pytest.mark.parametrize(("module", "name"), [(bvh, "cat.bvh"), (tracks, "cat.glb")])
+@pytest.mark.parametrize(("module", "name"), [(bvh, "cat.bvh"), (node_tracks, "cat.glb")])
 def test_the_size_of_a_block_changes_no_byte(tmp_path, monkeypatch, module, name):
     times = np.arange(0, 8, 0.1)
     circles = 0.6 * np.column_stack([np.sin(2 * times), np.cos(2 * times)])  # the heading winds on
@@ -31,6 +31,6 @@ def test_a_clip_played_in_blocks_has_no_seam(monkeypatch, tool):
     )
     layer = take.layers[0]
     given = layer.clips[0], TOOLS[tool], subject_of(layer, take.rig)
-    whole = strokes.play(*given).values
-    monkeypatch.setattr(strokes, "_BLOCK", 100)
-    assert strokes.play(*given).values == pytest.approx(whole, abs=1e-6)
+    whole = sampling.play(*given).values
+    monkeypatch.setattr(sampling, "_BLOCK", 100)
+    assert sampling.play(*given).values == pytest.approx(whole, abs=1e-6)

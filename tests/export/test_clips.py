@@ -13,11 +13,11 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform import PurrformError, TakeLoop, load_rig, write_clips
-from purrform.export.clips import moving
-from purrform.export.clips.strides import steady_stride
-from purrform.gltf.document import Track
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
+from purrform.export.game_clips import transitions
+from purrform.export.game_clips.loops import steady_stride
+from purrform.formats.gltf.document import Track
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
 from purrform.locomotion.style import Style
 from purrform.species.catalogue import species_for
 
@@ -139,7 +139,10 @@ def test_a_jump_ends_with_the_same_paws_in_the_air_as_the_trot_that_follows(tmp_
         load_rig(short.path, anatomy=short.map),
         species_for("cat").gaits["trot"].loop_speed,
     )
-    jump, trot = moving.running_jump(rig, speed)[0], steady_stride(rig, "trot", speed, Style())
+    jump, trot = (
+        transitions.running_jump(rig, "trot", speed)[0],
+        steady_stride(rig, "trot", speed, Style()),
+    )
     ends = [reel.aloft(reel.end + np.array([-0.02, 0.2])) for reel in (jump, trot)]
     np.testing.assert_array_equal(*ends)
 

@@ -6,15 +6,15 @@ from readers import Player, read_bvh, validator_complaints
 from rigs import edited_cat, rerolled_cat
 from scipy.spatial.transform import Rotation
 
-from purrform.export.writing import export
+from purrform.export.writer import export
+from purrform.formats.gltf.nodes import decompose, local_matrix, set_trs
 from purrform.geometry import quaternions
-from purrform.gltf.nodes import decompose, local_matrix, set_trs
-from purrform.rig.loading import load_rig
+from purrform.playback.plan import Plan, plan
+from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
-from purrform.stage.ground import Stage
+from purrform.stage.stage import Stage
 from purrform.take.document import Take
-from purrform.take.plan import Plan, plan
-from purrform.wand.reading import curve_from_points
+from purrform.wand.curve_file import curve_from_points
 
 
 class StandIn(Plan):

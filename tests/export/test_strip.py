@@ -5,11 +5,10 @@ import pytest
 from PIL import Image
 
 from purrform.export import footfalls
-from purrform.export.moments import telling_times
-from purrform.export.sheet import Sheet
-from purrform.export.strip import write_strip
+from purrform.export.footfalls import Sheet
+from purrform.export.strip import telling_times, write_strip
+from purrform.playback.plan import plan
 from purrform.take.document import Take
-from purrform.take.plan import plan
 from purrform.wand.recording import Recording
 
 

@@ -7,10 +7,10 @@ from PIL import Image, ImageSequence
 
 from purrform.errors import PurrformError
 from purrform.export.video import write_video
-from purrform.render.follow import FollowCamera
+from purrform.playback.plan import plan
+from purrform.render.follow_camera import FollowCamera
 from purrform.render.renderer import Renderer
 from purrform.take.document import Take
-from purrform.take.plan import plan
 from purrform.wand.recording import Recording
 
 

@@ -4,12 +4,12 @@ import pytest
 from readers import Player
 
 from purrform.errors import PurrformError
-from purrform.export.animating import animate
-from purrform.export.writing import export
-from purrform.rig.loading import load_rig
+from purrform.export.animate import animate
+from purrform.export.writer import export
+from purrform.playback.plan import plan
+from purrform.rig.loader import load_rig
 from purrform.take.document import Take
-from purrform.take.plan import plan
-from purrform.wand.reading import curve_from_points
+from purrform.wand.curve_file import curve_from_points
 
 LINE = curve_from_points([0, 1, 2], [(0, 0), (0, 0.5), (0, 1)])
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 from scipy.spatial.transform import Rotation
 
-from purrform.geometry import curves, filters, ik, quaternions, scalar
-from purrform.geometry.springs import Spring
+from purrform.geometry import curves, filters, ik, quaternions, vec_quat
+from purrform.geometry.filters import Spring
 
 seeded = settings(derandomize=True, max_examples=50, deadline=None, database=None)
 angles = st.floats(-3, 3)
@@ -16,12 +16,12 @@ bones = st.floats(0.1, 1)
 @seeded
 @given(angles, angles, angles)
 def test_scalar_and_array_quaternions_agree_with_scipy(yaw, pitch, roll):
-    turn, vector = scalar.attitude(yaw, pitch, roll), (0.3, -0.5, 0.8)
+    turn, vector = vec_quat.quat_from_ypr(yaw, pitch, roll), (0.3, -0.5, 0.8)
     expected = Rotation.from_euler("YXZ", [yaw, pitch, roll])
-    assert scalar.rotate(turn, vector) == pytest.approx(expected.apply(vector))
+    assert vec_quat.rotate(turn, vector) == pytest.approx(expected.apply(vector))
     assert quaternions.to_matrix(np.array(turn)) == pytest.approx(expected.as_matrix())
     twice = quaternions.multiply(np.array(turn), np.array(turn))
-    assert scalar.multiply(turn, turn) == pytest.approx(twice)
+    assert vec_quat.multiply(turn, turn) == pytest.approx(twice)
 
 
 @seeded

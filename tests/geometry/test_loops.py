@@ -8,7 +8,9 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from purrform.geometry import curves, filters, sharing, walking
+from purrform.geometry import curves, filters
+from purrform.geometry import curves as walking
+from purrform.runtime import threads as sharing
 
 LAYOUTS = [np.ascontiguousarray, np.asfortranarray, lambda rows: rows[::-1, :1]]
 
@@ -71,8 +73,8 @@ def test_each_job_is_done_once_and_no_thread_is_left(monkeypatch, cores):
 
 def test_importing_the_planner_compiles_nothing():
     program = """
-import purrform.geometry.compiling as compiling
+import purrform.runtime.jit as compiling
 compiling._wrap = None
-import purrform.take.plan, purrform.export.writing, purrform.studio.server
+import purrform.playback.plan, purrform.export.writer, purrform.studio.server
 """
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0

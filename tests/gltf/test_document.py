@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from purrform.errors import PurrformError
-from purrform.gltf import reading
-from purrform.gltf.document import Document
-from purrform.gltf.nodes import decompose, local_matrix, read_tree
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.loading import CAT
+from purrform.formats.gltf import reader
+from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.nodes import decompose, local_matrix, read_tree
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
+from purrform.rig.loader import CAT
 
 
 def gltf(folder, **content):
@@ -111,7 +111,7 @@ def test_cut_and_oversized_files_are_refused(tmp_path):
     with pytest.raises(PurrformError, match="cut short"):
         read_gltf(tmp_path / "a.glb")
     with (tmp_path / "a.glb").open("wb") as file:
-        file.truncate(reading.MAX_BYTES + 1)
+        file.truncate(reader.MAX_BYTES + 1)
     with pytest.raises(PurrformError, match="500 MB"):
         read_gltf(tmp_path / "a.glb")
 

@@ -12,10 +12,9 @@ from PIL import Image, PngImagePlugin
 from readers import validator_complaints
 
 import purrform
-from purrform.gltf.image_metadata import without_private_metadata
-from purrform.gltf.privacy import without_folders
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import glb_pieces, write_document
+from purrform.formats.gltf.privacy import without_folders, without_private_metadata
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import glb_pieces, write_document
 
 PATHS = [
     "/home/alice/secret/a.png",

@@ -12,11 +12,10 @@ from readers import validator_complaints
 
 import purrform
 from purrform import PurrformError, load_rig
-from purrform.gltf.document import Document
-from purrform.gltf.draco import DRACO
-from purrform.gltf.reading import missing_textures, read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.loading import CAT
+from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.reader import DRACO, missing_textures, read_gltf
+from purrform.formats.gltf.writer import write_document
+from purrform.rig.loader import CAT
 
 
 def pixel(document, index):

@@ -9,7 +9,7 @@ from readers import Player
 import purrform
 from purrform import PurrformError, Take
 from purrform.layers.tools import TOOLS
-from purrform.take.live import pose_live
+from purrform.playback.live.frames import pose_live
 
 TIMES = np.arange(0, 12, 1 / 120)
 GLANCE = wand({0: (0, 0, 0), 1: (0.2, 0, 0), 2: (0.1, 0, 0)})

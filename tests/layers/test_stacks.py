@@ -11,10 +11,10 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform import Take
+from purrform.body.model import measure
 from purrform.layers.tools import TOOLS
-from purrform.locomotion.sizing.build import measure
-from purrform.rig.anatomy import LEG_NAMES
-from purrform.stage.ground import STAGES
+from purrform.rig.skeleton import LEG_NAMES
+from purrform.stage.stage import STAGES
 
 HAND = Path(__file__).parents[3] / "shared" / "data" / "recordings" / "tum_fr1_xyz.txt"
 GROUNDED = ("path-translation", "tail-wag", "head-aim", "spine")

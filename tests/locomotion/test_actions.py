@@ -14,8 +14,8 @@ import purrform
 from purrform import Jump, Take
 from purrform.geometry import quaternions
 from purrform.layers.clips import Place
-from purrform.locomotion.cues import ACTION_NAMES
-from purrform.stage.ground import STAGES
+from purrform.locomotion.trajectory.requests import ACTION_NAMES
+from purrform.stage.stage import STAGES
 
 POSTURES = ("sit", "lie", "sleep", "stretch")
 SINK = 0.0027  # metres: 1 % of the height of the back

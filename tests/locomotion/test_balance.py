@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from purrform.locomotion.carrying.balance import correction, into_support, zero_moment_point
 from purrform.locomotion.chunks import TICK
+from purrform.locomotion.posture.trunk import correction, into_support, zero_moment_point
 
 SQUARE = np.array([[0.2, -0.5], [0.2, 0.5], [-0.2, -0.5], [-0.2, 0.5]])
 

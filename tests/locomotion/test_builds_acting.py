@@ -8,10 +8,10 @@ from beasts import beast
 from measures import Measured
 
 import purrform
+from purrform.body.model import measure
 from purrform.cli.app import main
-from purrform.locomotion.cues import ACTION_NAMES
-from purrform.locomotion.sizing.build import measure
-from purrform.render.skin import Skin
+from purrform.locomotion.trajectory.requests import ACTION_NAMES
+from purrform.render.animal import Skin
 
 BUILDS = {
     "horse": {"build": "horse"},
@@ -42,7 +42,7 @@ def heights(plan, times):
 
 @pytest.mark.parametrize("name", ["sit", "lie", "sleep", "stretch"])
 def test_an_action_rests_on_the_ground_with_its_paws_planted(still, name):
-    beat, body = measure(still.rig).beat, still.rig.anatomy
+    beat, body = measure(still.rig).time_scale, still.rig.anatomy
     plan = purrform.plan(still.with_action(name, 0.0, 50 * beat))
     assert Measured(plan).faults() == {}
     skin, owners = heights(plan, beat * np.arange(51.0))
@@ -69,14 +69,14 @@ def test_a_tool_moves_the_body_and_not_the_paws(still, tool):
 @pytest.mark.parametrize("shape", [{"build": "horse"}, {"tail": 3}])
 def test_a_tail_of_few_bones_lies_on_the_ground(tmp_path, shape, name):
     take = standing(beast(tmp_path, **shape))
-    beat = measure(take.rig).beat
+    beat = measure(take.rig).time_scale
     skin, owners = heights(purrform.plan(take.with_action(name, 0.0, 50 * beat)), [28 * beat])
     assert -0.03 < skin[0, owners == take.rig.anatomy.tail[-1]].min() < 0.05
 
 
 def test_a_tail_whose_bones_were_drawn_from_the_tip_moves_like_any_other(tmp_path):
     takes = [standing(beast(tmp_path, tail_reversed=way)) for way in (False, True)]
-    beat = measure(takes[0].rig).beat
+    beat = measure(takes[0].rig).time_scale
     usual, backwards = (
         heights(purrform.plan(take.with_action("sit", 0.0, 50 * beat)), [0.0, 28 * beat])[0]
         for take in takes
@@ -110,7 +110,7 @@ def test_a_tool_whose_part_is_missing_says_so(tmp_path, capsys, monkeypatch, too
 @pytest.mark.parametrize("neck", [0, 2])
 def test_every_action_plays_with_no_tail_and_no_head_bone(tmp_path, neck):
     take = standing(beast(tmp_path, head=False, neck=neck, tail=0))
-    beat = measure(take.rig).beat
+    beat = measure(take.rig).time_scale
     for name in ACTION_NAMES:
         plan = purrform.plan(take.with_action(name, 0.0, 30 * beat))
         skin, _ = heights(plan, beat * np.arange(31.0))

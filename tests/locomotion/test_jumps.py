@@ -6,7 +6,7 @@ from measures import Measured
 import purrform
 from purrform import Block, Jump, PurrformError, Stage
 from purrform.geometry.filters import runs
-from purrform.stage.ground import STAGES
+from purrform.stage.stage import STAGES
 
 
 def flights(seen):

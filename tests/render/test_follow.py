@@ -8,12 +8,12 @@ from curves import corners, wand
 
 import purrform
 from purrform.geometry import quaternions
-from purrform.render.follow import FollowCamera
-from purrform.render.framing import Outline
-from purrform.render.side import side_views
-from purrform.rig.loading import load_rig
+from purrform.render.camera import Outline
+from purrform.render.follow_camera import FollowCamera
+from purrform.render.side_camera import side_views
+from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
-from purrform.stage.ground import Block, Stage
+from purrform.stage.stage import Block, Stage
 
 TIMES = np.arange(0, 8, 1 / 30)
 

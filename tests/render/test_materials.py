@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from purrform.formats.gltf.document import Document
 from purrform.geometry.quaternions import IDENTITY
-from purrform.gltf.document import Document
 from purrform.render.camera import Camera
-from purrform.render.coats import solid_triangles
+from purrform.render.materials import solid_triangles
 from purrform.render.renderer import Renderer
 from purrform.render.toon import Drawing, Toon
-from purrform.rig.loading import load_rig
-from purrform.rig.materials import Wardrobe
+from purrform.rig.loader import load_rig
+from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Material, Part
-from purrform.stage.ground import Stage
+from purrform.stage.stage import Stage
 
 RED, GREEN, BLUE, WHITE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 255)
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
@@ -48,7 +48,7 @@ def card(material, image=None, sampler=None, texture=None, z=0.0, **attributes):
         weights=np.tile([1.0, 0, 0, 0], (4, 1)),
         material=Material(),
     )
-    wardrobe = Wardrobe(document)
+    wardrobe = MaterialReader(document)
     return wardrobe.dress(bare, {"material": 0, "attributes": stored}), wardrobe.notes
 
 

@@ -10,13 +10,12 @@ from PIL import Image
 from purrform.errors import PurrformError
 from purrform.geometry.quaternions import IDENTITY
 from purrform.render import renderer as module
-from purrform.render.camera import Camera
-from purrform.render.props import Props
+from purrform.render.camera import Camera, View
 from purrform.render.renderer import Renderer
-from purrform.render.view import View
-from purrform.rig.loading import load_rig
+from purrform.render.scenery import Props
+from purrform.rig.loader import load_rig
 from purrform.rig.model import Material
-from purrform.stage.ground import Block, Stage
+from purrform.stage.stage import Block, Stage
 
 SIZE = (160, 120)
 FLAT = Stage()

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from purrform.rig.fitting.limbs import Chain, cast_pair, hinges
+from purrform.rig.retarget.canonical_skeleton import Chain, cast_pair, hinges
 
 # (up, forward) from the top of each leg to its hoof.
 HIND = [(1, 0), (0.72, 0.05), (0.44, -0.1), (0.15, -0.05), (0.06, 0)]

@@ -16,11 +16,11 @@ from tubes import add_mesh, adopt
 
 import purrform
 from purrform import PurrformError, load_rig
-from purrform.gltf.document import VERTEX_DATA, Track
-from purrform.gltf.nodes import VISIBILITY
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.loading import map_of
+from purrform.formats.gltf.document import VERTEX_DATA, Track
+from purrform.formats.gltf.nodes import VISIBILITY
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
+from purrform.rig.loader import map_of
 
 TIMES = [0.7, 1.5, 2.9]
 SQUARE = np.array([(-1, 0, -1), (-1, 0, 1), (1, 0, 1), (1, 0, -1)], float)

@@ -10,9 +10,9 @@ from mutations import MUTATIONS, mutated
 from trimmings import TRIMMINGS, mix
 
 from purrform import PurrformError
-from purrform.gltf.reading import read_gltf
-from purrform.rig.finding.finder import find_map
-from purrform.rig.loading import CAT
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.detect.detector import find_map
+from purrform.rig.loader import CAT
 
 SHARED = Path(__file__).parents[3] / "shared" / "data" / "rigs"
 # The ends of the spine, the head, the tail's base, and the ends of the left legs.

@@ -20,10 +20,10 @@ from readers import read_bvh, validator_complaints
 from scipy.spatial.transform import Rotation
 
 from purrform.errors import PurrformError
-from purrform.export.writing import export
-from purrform.gltf.nodes import read_tree
-from purrform.gltf.reading import read_gltf
-from purrform.rig.loading import load_rig, map_of
+from purrform.export.writer import export
+from purrform.formats.gltf.nodes import read_tree
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.loader import load_rig, map_of
 
 
 def roles_of(rig, leg):

@@ -5,7 +5,7 @@ import pytest
 from rigs import edited_cat, rerolled_cat
 
 from purrform.errors import PurrformError
-from purrform.rig.loading import load_rig
+from purrform.rig.loader import load_rig
 
 
 def assert_same_shape(rig, other, scale):

@@ -4,9 +4,9 @@ import pytest
 from beasts import beast
 
 from purrform import PurrformError, describe_rig, load_rig
-from purrform.gltf.reading import read_gltf
-from purrform.rig.loading import CAT, map_of
-from purrform.rig.maps import map_text, parse_map
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.anatomy_map import map_text, parse_map
+from purrform.rig.loader import CAT, map_of
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from beasts import beast
 from readers import Player
 
 import purrform
-from purrform.gltf.reading import read_gltf
+from purrform.formats.gltf.reader import read_gltf
 
 
 def walked(made, folder):

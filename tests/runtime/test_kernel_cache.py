@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from purrform.geometry import compiling
-from purrform.take import warming
+from purrform.playback import precompile
+from purrform.runtime import jit
 
 SOURCE = """
 def total(values):
@@ -27,7 +27,7 @@ DAMAGE = {
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
-    monkeypatch.setattr(compiling, "cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr(jit, "cache_folder", lambda: tmp_path / "cache")
     return tmp_path / "cache"
 
 
@@ -37,7 +37,7 @@ def compiles(tmp_path, cache):
 
     def run(start=0.0, module="sums"):
         (source := tmp_path / "sums.py").write_text(SOURCE.format(start=start))
-        kernel = compiling._wrap(runpy.run_path(str(source), run_name=module)["total"], None)
+        kernel = jit._wrap(runpy.run_path(str(source), run_name=module)["total"], None)
         assert kernel(np.arange(5.0)) == 10 + start
         return bool(kernel.stats.cache_misses)
 
@@ -46,12 +46,12 @@ def compiles(tmp_path, cache):
 
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_a_damaged_file_is_compiled_again_once(cache, compiles, damage):
-    solver = "purrform.locomotion.solver.kernel"
+    solver = "purrform.solver.kernel"
     assert compiles(module=solver)
-    assert compiling.is_compiled()
+    assert jit.is_compiled()
     for file in cache.iterdir():
         file.write_bytes(DAMAGE[damage](file.read_bytes()))
-    assert not compiling.is_compiled()
+    assert not jit.is_compiled()
     assert [compiles(module=solver), compiles(module=solver)] == [True, False]
 
 
@@ -75,5 +75,5 @@ def test_with_no_folder_nothing_is_kept_elsewhere(tmp_path, cache, compiles, mon
     cache.write_text("a file where the folder should be")
     assert [compiles(), compiles()] == [True, True]
     assert {path.name for path in tmp_path.rglob("*")} == {"cache", "sums.py"}
-    monkeypatch.setattr(warming.subprocess, "Popen", lambda *_, **__: pytest.fail("wasted work"))
-    warming.compile_once()
+    monkeypatch.setattr(precompile.subprocess, "Popen", lambda *_, **__: pytest.fail("wasted work"))
+    precompile.compile_once()

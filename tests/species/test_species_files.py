@@ -11,10 +11,10 @@ from measures import Measured, names, phases
 
 import purrform
 from purrform import ForcedGait, PurrformError, Take
-from purrform.locomotion.sizing.figure import species_of
+from purrform.body.proportions import species_of
 from purrform.species import catalogue
-from purrform.studio.casting.describing import describe_animal
-from purrform.take.recasting import recast
+from purrform.studio.animals.state import describe_animal
+from purrform.take.edits import recast
 
 RABBIT = """\
 extends = "cat"

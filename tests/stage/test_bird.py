@@ -7,10 +7,10 @@ import pytest
 
 from purrform import Block, Post, PurrformError, Stage
 from purrform.geometry import quaternions
-from purrform.stage import post as sizes
+from purrform.stage import stage as sizes
 from purrform.stage.bird import Bird, Swing
-from purrform.stage.cord import cord_model, cord_pose
-from purrform.stage.swinging import ASLEEP, CALM, GRAVITY, RATE, STRUCK, VELOCITY
+from purrform.stage.bird_physics import ASLEEP, CALM, GRAVITY, RATE, STRUCK, VELOCITY
+from purrform.stage.props import cord_model, cord_pose
 
 STAGE = Stage(post=Post(0, 0))
 POST = STAGE.post

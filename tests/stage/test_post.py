@@ -4,8 +4,8 @@ from curves import corners, planned, standing
 from measures import Measured
 
 from purrform import Block, Post, PurrformError, Stage
-from purrform.stage.ground import MAX_BLOCKS
 from purrform.stage.props import bird_model, post_model
+from purrform.stage.stage import MAX_BLOCKS
 
 BLOCK = Block(0, 0, 1, 1, 0.3)
 

@@ -8,7 +8,7 @@ import pytest
 
 import purrform
 from purrform.studio.advice import Control, controls, plain
-from purrform.studio.messages.replies import Problem
+from purrform.studio.messages.requests import Problem
 
 SOURCE = Path(purrform.__file__).parent
 # These check the options of a command or a function, which the studio never gets wrong.

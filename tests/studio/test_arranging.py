@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from purrform import Block, Stage
-from purrform.studio.arranging import carried
+from purrform.studio.snapping import carried
 
 UP, PLATFORM, DOWN = Stage.playroom().blocks
 RAISED = replace(PLATFORM, height=0.5)

@@ -7,13 +7,12 @@ import pytest
 from filings import autosaves, eventually, library, post, save, status, walk
 
 import purrform
-from purrform.studio.files import desk as desks
-from purrform.studio.files import places, shelf
-from purrform.studio.files.documents import Document
-from purrform.studio.identities import Edited
+from purrform.studio.files import autosave, places
+from purrform.studio.files import open_document as desks
+from purrform.studio.files.open_document import Document
 from purrform.studio.messages.files import OfferAnswer, SaveOrder
 from purrform.studio.session import Session
-from purrform.studio.staging import new_take
+from purrform.studio.staging import Edited, new_take
 
 
 @pytest.fixture
@@ -28,7 +27,7 @@ def folder(tmp_path, monkeypatch):
 async def running():
     """A studio without its server. Gives its desk, and a way to add a path."""
     session, take = Session(), new_take()
-    desk, curve = desks.Desk(session, take, None), purrform.read_curve("sample:jump")
+    desk, curve = desks.OpenDocument(session, take, None), purrform.read_curve("sample:jump")
     await session.open(take)
     session.ready.set()
     async with desk.running():
@@ -40,7 +39,7 @@ async def until(check):
 
 
 def leave(name):
-    slot = shelf.Slot.new()
+    slot = autosave.Slot.new()
     slot.write(new_take(), Document(name), 1.0, new_take())
     slot.release()
     return slot.folder
@@ -105,7 +104,7 @@ def test_an_offer_outlasts_new_work_and_is_not_repeated_once_put_off(folder):
             await desk.answer(OfferAnswer(key=key, answer="later"))
         async with running() as (desk, _):
             assert desk.status().offer is None
-            assert [card.name for card in shelf.left_behind()] == ["Old"]
+            assert [card.name for card in autosave.left_behind()] == ["Old"]
             await desk.answer(OfferAnswer(key=key, answer="discard"))
 
     asyncio.run(scene())
@@ -158,7 +157,7 @@ def test_failure_is_one_trouble_that_ends_when_mended(folder):
             await until(lambda: not desk.status().trouble)
 
     asyncio.run(scene())
-    assert len(shelf.left_behind()) == 1
+    assert len(autosave.left_behind()) == 1
 
 
 def test_damage_is_told_of_at_each_start_until_it_is_moved(folder):
@@ -183,11 +182,11 @@ def test_damage_is_told_of_at_each_start_until_it_is_moved(folder):
 def test_all_unsaved_work_is_kept_newest_first_and_any_that_is_damaged(folder):
     damaged = leave("Damaged") / "take.purr"
     damaged.write_bytes(b"PK")
-    assert shelf.on_offer() is None
+    assert autosave.on_offer() is None
     names = [f"Take {number}" for number in range(25)]
     for name in names:
         leave(name)
         time.sleep(0.02)  # some clocks tick slowly
-    assert [card.name for card in shelf.left_behind()] == names[::-1]
+    assert [card.name for card in autosave.left_behind()] == names[::-1]
     assert len(list(folder.iterdir())) == 26
     assert damaged.read_bytes() == b"PK"

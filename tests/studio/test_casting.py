@@ -10,16 +10,16 @@ from beasts import beast
 from filings import autosaves, eventually, post, walk
 
 import purrform
-from purrform.gltf.reading import read_gltf
-from purrform.rig.loading import map_of, rig_from
-from purrform.studio.casting.correcting import altered, read_model
-from purrform.studio.casting.describing import describe_animal
-from purrform.studio.casting.swapping import swapped
-from purrform.studio.casting.unpacking import gather_beside, unpack
-from purrform.studio.files.bundling import bundle
-from purrform.studio.files.documents import Question
-from purrform.studio.files.sources import SAMPLES
-from purrform.studio.messages.casting import AnimalOrder
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.loader import map_of, rig_from
+from purrform.studio.animals.corrections import altered, read_model
+from purrform.studio.animals.routes import gather_beside, unpack
+from purrform.studio.animals.state import describe_animal
+from purrform.studio.animals.swap import swapped
+from purrform.studio.files.export_worker import bundle
+from purrform.studio.files.open_document import Question
+from purrform.studio.files.routes import SAMPLES
+from purrform.studio.messages.animals import AnimalOrder
 from purrform.studio.messages.files import ExportOrder
 from purrform.studio.staging import stage
 

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from widgets import DROP, QUICK, covered, until
 
 import purrform
-from purrform.rig.loading import map_of
+from purrform.rig.loader import map_of
 
 
 def purple(planes):

@@ -6,7 +6,7 @@ import pytest
 from filings import library, post, save, status, upload, walk
 
 import purrform
-from purrform.studio.files import places, sources
+from purrform.studio.files import places, routes
 
 CURVE = b"time,x,y\n0,0,0\n1,0.5,0\n2,1,0\n3,1.5,0\n"
 
@@ -122,7 +122,7 @@ def test_uploads_open_without_a_file_to_save_back_to(studio):
     assert studio.connect().state["paths"][0]["points"][-1]["position"][0] == pytest.approx(
         1.5, abs=0.05
     )
-    assert upload(studio, "Nap.PURR", (sources.SAMPLES / "cat-nap.purr").read_bytes()) is None
+    assert upload(studio, "Nap.PURR", (routes.SAMPLES / "cat-nap.purr").read_bytes()) is None
     assert [action["name"] for action in studio.connect().state["actions"]] == ["stretch", "sleep"]
     assert (status(studio)["name"], status(studio)["place"]) == ("Nap", None)
 
@@ -153,7 +153,7 @@ def test_the_samples_play_as_their_cards_say(studio):
     plans = {}
     for card in library(studio)["samples"]:
         plan = plans[card["key"]] = purrform.plan(
-            purrform.load(sources.SAMPLES / f"{card['key']}.purr")
+            purrform.load(routes.SAMPLES / f"{card['key']}.purr")
         )
         assert plan.duration == pytest.approx(card["duration"], abs=1)
         assert plan.notes == ()

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from widgets import QUICK
 
 import purrform
-from purrform.rig.loading import rig_from
-from purrform.studio.casting.describing import describe_animal
+from purrform.rig.loader import rig_from
+from purrform.studio.animals.state import describe_animal
 
 TOLT = {"name": "tölt", "summary": "Ask an Icelander", "colour": "#f0e0d0", "chosen": True}
 

@@ -13,7 +13,7 @@ from studios import Studio
 
 import purrform
 from purrform.studio.lan.app import LARGEST
-from purrform.studio.lan.listening import MOST_CONNECTIONS
+from purrform.studio.lan.host import MOST_CONNECTIONS
 from purrform.studio.server import make_app
 
 READING = {"stamp": 1.0, "position": None, "orientation": None, "pad": [0.0, 1.0]}

@@ -10,9 +10,9 @@ from widgets import QUICK, button
 
 import purrform
 from purrform import Block, Jump, Stage, Take
-from purrform.studio.judging import judge
+from purrform.studio.lessons import judge
 from purrform.studio.staging import new_take, playable, stage
-from purrform.take import reshaping
+from purrform.take import edits
 
 
 def gesture(keys):
@@ -170,7 +170,7 @@ def test_what_came_with_a_take_does_not_count_but_what_is_added_does():
     assert met(sample.with_layer("tail-wag", wave(0.2), at=3), sample) == {"tail"}
     jumpier = sample.edit_path(0, jumps=(*sample.paths[0].jumps, Jump(1)))
     assert met(jumpier, sample) == {"jump"}
-    assert "jump" not in met(reshaping.bend(sample, 0, 1, np.array([0.3, 0.0])), sample)
+    assert "jump" not in met(edits.bend(sample, 0, 1, np.array([0.3, 0.0])), sample)
 
 
 def test_a_larger_animal_is_judged_by_its_own_size(tmp_path):

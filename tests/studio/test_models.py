@@ -9,13 +9,13 @@ from rigs import rerolled_cat
 from scipy.spatial.transform import Rotation
 
 import purrform
-from purrform.gltf.document import Track
-from purrform.gltf.reading import read_gltf
-from purrform.gltf.writing import write_document
-from purrform.rig.materials import Wardrobe
+from purrform.formats.gltf.document import Track
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import write_document
+from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Sampler
 from purrform.rig.skeleton import Motion
-from purrform.stage.cord import TARGETS
+from purrform.stage.props import TARGETS
 from purrform.studio.models import animal_glb, post_glb
 
 
@@ -67,7 +67,9 @@ def test_a_models_own_materials_reach_the_page(rig, tmp_path):
     (primitive,) = document.json["meshes"][0]["primitives"]
     normals = document.accessor(primitive["attributes"]["NORMAL"]).reshape(-1, 3, 3)
     assert not np.ptp(normals, axis=1).any()
-    shown = Wardrobe(document).dress(replace(part, positions=normals.reshape(-1, 3)), primitive)
+    shown = MaterialReader(document).dress(
+        replace(part, positions=normals.reshape(-1, 3)), primitive
+    )
     assert (shown.colours == 0.5).all()
     assert vars(shown.material) == vars(material)
 

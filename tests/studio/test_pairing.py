@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from purrform import PurrformError
-from purrform.studio.lan import addresses, certificate, pairing
+from purrform.studio.lan import app, certificate, host
 from purrform.studio.lan.certificate import Certificate
 
 HERE = ["127.0.0.2"]
@@ -21,7 +21,7 @@ def clock():
 
 @pytest.fixture
 def desk(clock):
-    desk = pairing.Pairing(lambda: clock.now)
+    desk = app.Pairing(lambda: clock.now)
     desk.offer()
     return desk
 
@@ -39,17 +39,17 @@ def test_codes_and_keys_expire(desk, clock):
     device = desk.pair(desk.code, "Phone")
     desk.offer()
     code = desk.code
-    clock.now = pairing.CODE_LIFE
+    clock.now = app.CODE_LIFE
     with pytest.raises(PurrformError, match="expired"):
         desk.pair(code, "Phone")
     assert desk.holder_of(device.key)
-    clock.now = pairing.KEY_LIFE
+    clock.now = app.KEY_LIFE
     assert (desk.holder_of(device.key), desk.devices) == (None, [])
 
 
 def test_a_slip_is_forgiven_but_many_withdraw_the_code(desk):
     code = desk.code
-    for _ in range(pairing.TRIES):
+    for _ in range(app.TRIES):
         assert desk.code == code
         with pytest.raises(PurrformError, match="not the code"):
             desk.pair(code[1:], "Phone")
@@ -58,7 +58,7 @@ def test_a_slip_is_forgiven_but_many_withdraw_the_code(desk):
 
 
 def test_phones_get_names_of_their_own_up_to_the_limit(desk):
-    for _ in range(pairing.MOST_DEVICES):
+    for _ in range(app.MOST_DEVICES):
         desk.pair(desk.code, "iPhone")
         desk.offer()
     with pytest.raises(PurrformError, match="Unpair one"):
@@ -79,9 +79,9 @@ def test_the_wifi_address_comes_before_those_of_containers(monkeypatch):
         SimpleNamespace(nice_name=name, ips=[SimpleNamespace(ip=ip) for ip in ips])
         for name, ips in table.items()
     ]
-    monkeypatch.setattr(addresses.ifaddr, "get_adapters", lambda: adapters)
-    assert addresses.own_addresses() == ["10.1.2.3", "192.168.122.1", "172.17.0.1"]
-    assert not addresses.is_local("203.0.113.9")
+    monkeypatch.setattr(host.ifaddr, "get_adapters", lambda: adapters)
+    assert host.own_addresses() == ["10.1.2.3", "192.168.122.1", "172.17.0.1"]
+    assert not host.is_local("203.0.113.9")
 
 
 def test_the_certificate_is_kept_until_it_expires_or_the_address_changes(tmp_path):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 
-from purrform.studio.audience import Outbox
+from purrform.studio.broadcast import Outbox
 from purrform.studio.messages.wands import Attend, Reading, WandStatus
 from purrform.studio.wands.relay import Relay
 

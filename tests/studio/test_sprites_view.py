@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect
 from widgets import DROP
 
-from purrform.cycles.clock.dial import LOOK
-from purrform.cycles.sky import SkyPainter
+from purrform.sprites.clock.dial import LOOK
+from purrform.sprites.sky import SkyPainter
 
 MAGENTA = (255, 0, 255, 255)
 OPTIONS = {"cues": False, "cell": 48, "pixel_art": False, "directions": 1, "frames": None}

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from widgets import QUICK, button
 
 import purrform
-from purrform.study.keeping import PAIR_KEYS, Records
 from purrform.study.questions import OVERALL, RATINGS
+from purrform.study.records import PAIR_KEYS, Records
 
 
 def test_a_survey_is_opt_in_outlasts_the_page_and_can_be_scored_and_erased(studio, new_page):

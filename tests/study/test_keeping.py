@@ -5,8 +5,8 @@ import pytest
 from surveys import FACTORS, row, save
 
 import purrform
-from purrform.study.keeping import PAIR_KEYS, Records
 from purrform.study.questions import RATINGS
+from purrform.study.records import PAIR_KEYS, Records
 
 
 def whole(task, rating=8):

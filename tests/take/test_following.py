@@ -7,9 +7,9 @@ import pytest
 from followings import FPS, GALLOP, TROT, WALK, Live, steered
 
 import purrform
-from purrform.locomotion.sizing.build import measure
+from purrform.body.model import measure
+from purrform.playback.live.replan import Trail
 from purrform.species.schema import TOP_SPEED
-from purrform.take.following.trail import Trail
 
 CAT = purrform.Take().rig
 
@@ -91,7 +91,7 @@ def test_what_is_planned_does_not_grow_with_the_path():
     trail = Trail(build, np.zeros(2), 0.0, np.zeros(2), 0.25)
     for count in (10 * FPS, len(times)):
         so_far = purrform.Recording(times[:count], wand.positions[:count])
-        hand = times[count - 1] / build.beat
+        hand = times[count - 1] / build.time_scale
         curve = trail.around(so_far, hand, hand - 1)
         sizes.append((len(curve.times), np.ptp(curve.times)))
     assert sizes[1] == pytest.approx(sizes[0], rel=0.05)

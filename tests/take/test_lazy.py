@@ -10,12 +10,12 @@ import pytest
 
 import purrform
 from purrform import Block, ForcedGait, Jump, Place, PurrformError, Recording, Stage, Take
-from purrform.locomotion.actions import performing
-from purrform.locomotion.carrying import body
-from purrform.locomotion.lazy import LazyRows
-from purrform.take import acting
-from purrform.take.live import pose_live, warm
-from purrform.take.plan import pose_once
+from purrform.actions import apply
+from purrform.locomotion.chunks import LazyRows
+from purrform.locomotion.posture import whole_body
+from purrform.playback import mixer
+from purrform.playback.live.frames import pose_live, warm
+from purrform.playback.plan import pose_once
 
 
 def winding(seconds):
@@ -91,7 +91,7 @@ def test_scattered_times_in_one_call(take, whole):
 
 
 def test_one_pass_over_a_take_gives_the_same_and_keeps_nothing(take, whole, monkeypatch):
-    bodies = counted(monkeypatch, body, "plan_body")
+    bodies = counted(monkeypatch, whole_body, "plan_body")
     plan = fresh(take)
     assert_same([pose_once(plan, times) for times in np.array_split(whole.times, 3)], whole)
     bodies.clear()
@@ -138,9 +138,9 @@ def counted(monkeypatch, module, name):
 
 def test_an_edit_plans_only_the_body_that_is_posed_and_plays_no_clip_again(take, monkeypatch):
     earlier = purrform.plan(take)
-    bodies = counted(monkeypatch, body, "plan_body")
-    rests = counted(monkeypatch, performing, "rest_on_ground")
-    plays = counted(monkeypatch, acting, "play")
+    bodies = counted(monkeypatch, whole_body, "plan_body")
+    rests = counted(monkeypatch, apply, "rest_on_ground")
+    plays = counted(monkeypatch, mixer, "play")
     plan = purrform.plan(take.edit_path(0, speed=0.93), reuse=earlier)
     plan.track(np.arange(0, plan.duration, 0.1))
     assert not bodies
@@ -151,7 +151,7 @@ def test_an_edit_plans_only_the_body_that_is_posed_and_plays_no_clip_again(take,
 def test_an_action_that_an_edit_leaves_alone_is_not_rested_again(take, monkeypatch):
     earlier = purrform.plan(take)
     earlier.pose(15.0)
-    rests = counted(monkeypatch, performing, "rest_on_ground")
+    rests = counted(monkeypatch, apply, "rest_on_ground")
     plan = purrform.plan(take.edit_path(1, style="tired"), reuse=earlier)
     assert any(span.name == "sit" and span.start < 15 < span.end for span in plan.gaits)
     plan.pose(15.0)
@@ -159,7 +159,7 @@ def test_an_action_that_an_edit_leaves_alone_is_not_rested_again(take, monkeypat
 
 
 def test_warming_leaves_nothing_to_plan(take, monkeypatch):
-    bodies = counted(monkeypatch, body, "plan_body")
+    bodies = counted(monkeypatch, whole_body, "plan_body")
     plan = fresh(take)
     for start in (3.0, plan.cuts[0] - 2, plan.duration - 2, plan.duration + 100):
         warm(plan, start)
@@ -196,7 +196,7 @@ def test_a_rehearsal_plays_the_clip_by_the_hands_clock():
 def test_a_plan_is_freed_as_soon_as_it_is_dropped():
     plan = purrform.plan(Take(stage=Stage.playroom()).with_path(winding(2)))
     plan.bird(1.0)
-    watched = weakref.ref(plan), weakref.ref(plan._travel.parts[0].goals)
+    watched = weakref.ref(plan), weakref.ref(plan._locomotion.parts[0].goals)
     gc.disable()
     try:
         del plan

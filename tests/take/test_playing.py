@@ -10,12 +10,12 @@ from readers import Player, validator_complaints
 import purrform
 from purrform import Post, PurrformError, Stage, Take
 from purrform.geometry.filters import runs
+from purrform.playback.bird import Colliders
+from purrform.render.animal import Skin
 from purrform.render.camera import Camera
-from purrform.render.follow import FollowCamera
+from purrform.render.follow_camera import FollowCamera
 from purrform.render.renderer import Renderer
-from purrform.render.skin import Skin
-from purrform.stage import post as sizes
-from purrform.take.playing import Colliders
+from purrform.stage import stage as sizes
 
 ROOM = Stage.playroom()
 PERCH = ROOM.post.perch(ROOM)

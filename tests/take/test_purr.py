@@ -29,7 +29,7 @@ from rigs import edited_cat, rerolled_cat
 
 import purrform
 from purrform import PurrformError, load, save
-from purrform.gltf.reading import read_gltf
+from purrform.formats.gltf.reader import read_gltf
 from purrform.take.purr import packing, schema
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")

@@ -9,7 +9,7 @@ import pytest
 
 import purrform
 from purrform import Block, ForcedGait, Jump, Place, Recording, Stage, Style, Take
-from purrform.take import reshaping
+from purrform.take import edits
 from purrform.take.courses import chunk_starts
 
 
@@ -33,8 +33,8 @@ def ramble(seed, seconds):
 
 def bend(take, at, pull=(0.3, -0.2)):
     recording = take.paths[0].recording
-    held = recording.times[list(reshaping.handles(recording, take.rig.hip_height))]
-    return reshaping.bend(take, 0, int(np.abs(held - at).argmin()), np.array(pull))
+    held = recording.times[list(edits.handles(recording, take.rig.hip_height))]
+    return edits.bend(take, 0, int(np.abs(held - at).argmin()), np.array(pull))
 
 
 def cut_short(take, at):
@@ -129,7 +129,7 @@ def test_a_bent_take_is_saved_with_its_anchors(tmp_path):
 @pytest.mark.parametrize("speed", [0.5, 1.0, 2.0])
 def test_chunks_keep_near_their_usual_length_whatever_the_anchors(anchors, speed):
     take = ramble(2, 100)
-    build = take._timeline().build
+    build = take._timeline().body
     starts = chunk_starts(replace(take.paths[0], anchors=anchors, speed=speed), build)
     spans = np.diff(starts, append=100) / chunk_starts(take.paths[0], build)[1] / speed
     assert spans.min() > 0.25

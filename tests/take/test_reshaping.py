@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import purrform
 from purrform.geometry.curves import arc_length
-from purrform.take import reshaping
+from purrform.take import edits
 
 NOD = purrform.curve_from_points([0, 0.4, 0.8], [[0, 0], [0.2, 0], [0, 0]])
 LINE = purrform.curve_from_points([0, 10], [[0, 0, 0], [0, 0, 6]])
@@ -13,8 +13,8 @@ HIP = purrform.Take().rig.hip_height
 
 
 def handles(take, index=0):
-    points = reshaping.on_stage(take)[index]
-    return points[list(reshaping.handles(take.paths[index].recording, HIP))]
+    points = edits.on_stage(take)[index]
+    return points[list(edits.handles(take.paths[index].recording, HIP))]
 
 
 def fine_line():
@@ -27,7 +27,7 @@ def test_a_bend_goes_through_its_target_at_the_old_speed_and_keeps_its_handle():
     take = purrform.Take().with_path(fine_line())
     middle = len(handles(take)) // 2
     target = handles(take)[middle] + (0.9, 0)
-    bent = reshaping.bend(take, 0, middle, np.array([0.9, 0]))
+    bent = edits.bend(take, 0, middle, np.array([0.9, 0]))
     recording = bent.paths[0].recording
     speeds = np.diff(arc_length(recording.positions)) / np.diff(recording.times)
     assert speeds == pytest.approx(0.6, rel=1e-3)
@@ -36,7 +36,7 @@ def test_a_bend_goes_through_its_target_at_the_old_speed_and_keeps_its_handle():
 
 
 def test_pulling_the_end_of_a_two_point_path_leaves_its_start():
-    bent = reshaping.bend(purrform.Take().with_path(LINE), 0, 1, np.array([1.0, 0]))
+    bent = edits.bend(purrform.Take().with_path(LINE), 0, 1, np.array([1.0, 0]))
     assert bent.paths[0].recording.positions[[0, -1]] == pytest.approx(
         np.array([[0, 0, 0], [1, 0, 6]])
     )
@@ -48,7 +48,7 @@ def test_what_is_placed_after_a_bend_stays_at_its_place():
     )
     take = take.with_layer("head-aim", NOD, at=purrform.Place(0, 8.0))
     take = take.with_action("pant", at=purrform.Place(0, 9.0))
-    bent = reshaping.bend(take, 0, 1, np.array([1.0, 0]))
+    bent = edits.bend(take, 0, 1, np.array([1.0, 0]))
     path = bent.paths[0]
     times = [
         path.jumps[0].at,
@@ -66,16 +66,16 @@ def test_bending_an_attached_path_does_not_move_the_rest_of_it():
         np.linspace(0, 6, 99), np.linspace([9, 0, 9], [13, 0, 9], 99)
     )
     take = purrform.Take().with_path(LINE).with_path(sideways, join="extend")
-    bent = reshaping.bend(take, 1, 1, np.array([0.3, 0]))
-    assert reshaping.on_stage(bent)[1][[0, -1]] == pytest.approx(np.array([[0, 6], [0, 10]]))
+    bent = edits.bend(take, 1, 1, np.array([0.3, 0]))
+    assert edits.on_stage(bent)[1][[0, -1]] == pytest.approx(np.array([[0, 6], [0, 10]]))
 
 
 def test_a_jump_made_by_a_w_survives_a_bend():
     take = purrform.Take().with_path(purrform.read_curve("sample:jump"))
-    found = reshaping.jumps_of(take.paths[0])
-    bent = reshaping.bend(take, 0, 0, np.array([0.3, 0]))
+    found = edits.jumps_of(take.paths[0])
+    bent = edits.bend(take, 0, 0, np.array([0.3, 0]))
     assert found
-    assert [jump.height for jump in reshaping.jumps_of(bent.paths[0])] == [j.height for j in found]
+    assert [jump.height for jump in edits.jumps_of(bent.paths[0])] == [j.height for j in found]
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
@@ -85,13 +85,13 @@ def test_any_bend_of_any_scribble_gives_a_sound_recording(seed):
     steps = random.normal(0, 0.3, (12, 2)) * (random.random((12, 1)) > 0.3)
     take = purrform.Take().with_path(purrform.curve_from_points(np.arange(12) / 2, steps.cumsum(0)))
     handle = random.integers(len(handles(take)))
-    recording = reshaping.bend(take, 0, handle, random.normal(0, 2, 2)).paths[0].recording
+    recording = edits.bend(take, 0, handle, random.normal(0, 2, 2)).paths[0].recording
     assert (np.diff(recording.times) > 0).all()
     assert np.isfinite(recording.positions).all()
 
 
 def test_forcing_a_gait_cuts_it_out_of_those_already_forced():
     path = purrform.Take().with_path(LINE, gaits=[purrform.ForcedGait("trot", 1, 9)]).paths[0]
-    spans = [(g.gait, g.start, g.end) for g in reshaping.force_gait(path, "walk", 3, 5)]
+    spans = [(g.gait, g.start, g.end) for g in edits.force_gait(path, "walk", 3, 5)]
     assert sorted(spans) == [("trot", 1, 3), ("trot", 5, 9), ("walk", 3, 5)]
-    assert reshaping.force_gait(path, None, 0, 10) == ()
+    assert edits.force_gait(path, None, 0, 10) == ()

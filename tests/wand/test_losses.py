@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from purrform.wand.reading import curve_from_points
+from purrform.wand.curve_file import curve_from_points
 
 
 def carried(rate=60, seconds=6):

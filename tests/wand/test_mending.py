@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from purrform.errors import PurrformError
-from purrform.wand.reading import curve_from_points
+from purrform.wand.curve_file import curve_from_points
 
 TIMES = np.arange(200) / 50
 

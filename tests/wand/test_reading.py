@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from purrform.errors import PurrformError
 from purrform.files import text
 from purrform.geometry import quaternions
-from purrform.wand.reading import read_curve
+from purrform.wand.curve_file import read_curve
 
 SEEDED = settings(
     derandomize=True,

@@ -12,11 +12,9 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from purrform import PurrformError
-from purrform.wand.trackers.address import parse_address
-from purrform.wand.trackers.axes import DIRECTIONS, Axes, Extent
-from purrform.wand.trackers.following import Sieve
+from purrform.wand.trackers.address import DIRECTIONS, Axes, Extent, Pose, parse_address
+from purrform.wand.trackers.client import Sieve
 from purrform.wand.trackers.osc import OscDecoder
-from purrform.wand.trackers.poses import Pose
 from purrform.wand.trackers.vrpn import VrpnDecoder
 
 VRPN, OSC = "vrpn://Wand@127.0.0.1", "osc://127.0.0.1"

@@ -7,19 +7,84 @@ Scattered data would not do: it is lost with its worker, and Dask drops and refe
 
 import queue
 import secrets
+import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import suppress
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from itertools import islice
 
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, get_worker
 
-from purrform.batch import remote
-from purrform.batch.inputs import Inputs
-from purrform.batch.jobs import Failed, Job, Outcome
+from purrform.batch.jobs import Failed, Inputs, Job, Outcome
+from purrform.batch.pool import Pool
 from purrform.errors import PurrformError
+
+_PATIENCE = 600.0  # idle seconds, after which a batch's client is taken to have been killed
+
+
+@dataclass(frozen=True)
+class Lacking:
+    """The answer of a worker that has not yet been sent some of a job's inputs."""
+
+    worker: str
+    workshop: str  # tells a restarted worker from the last one at its address
+    keys: list[str]
+
+
+@dataclass
+class _Lease:
+    workshop: Pool
+    jobs: int = 0
+    timers: list[threading.Timer] = field(default_factory=list)
+
+    def hold(self) -> None:
+        while self.timers:
+            self.timers.pop().cancel()
+
+
+_leases: dict[tuple[str, str], _Lease] = {}  # by batch and worker; workers can share a process
+_lock = threading.Lock()
+
+
+def attempt(batch: str, release: str, job: Job) -> Outcome | Lacking:
+    worker = get_worker()
+    if (own := version("purrform")) != release:
+        return Failed(f"The worker {worker.address} has Purrform {own}. Install {release} on it.")
+    name = batch, worker.address
+    with _lock:
+        if name not in _leases:
+            _leases[name] = _Lease(Pool(worker.local_directory))
+        lease = _leases[name]
+        lease.hold()
+        lease.jobs += 1
+    try:
+        if keys := lease.workshop.lacks(job):
+            return Lacking(worker.address, lease.workshop.folder.name, keys)
+        return lease.workshop.make(job)
+    finally:
+        with _lock:
+            lease.jobs -= 1
+            if not lease.jobs and name in _leases:
+                lease.timers.append(timer := threading.Timer(_PATIENCE, finish, name))
+                timer.daemon = True
+                timer.start()
+
+
+def keep(batch: str, worker: str, key: str, content: bytes) -> None:
+    if lease := _leases.get((batch, worker)):
+        lease.workshop.keep(key, content)
+
+
+def finish(batch: str, worker: str | None = None) -> None:
+    with _lock:
+        names = [name for name in _leases if name[0] == batch and worker in (None, name[1])]
+        for lease in map(_leases.pop, names):
+            lease.hold()
+            lease.workshop.close()
+
 
 _GLANCE = 1.0  # seconds between counts of the workers
 _SENDS = 3  # tries at sending one job's inputs, in case workers die as they receive them
@@ -55,8 +120,8 @@ class _Dispatcher:
     def __init__(self, client: Client, inputs: Inputs, report: Callable[[str], None]) -> None:
         self._client, self._inputs, self._report = client, inputs, report
         self._batch, self._release = secrets.token_hex(8), version("purrform")
-        self._running: dict[Future[Outcome | remote.Lacking], Job] = {}
-        self._answered: queue.SimpleQueue[Future[Outcome | remote.Lacking]] = queue.SimpleQueue()
+        self._running: dict[Future[Outcome | Lacking], Job] = {}
+        self._answered: queue.SimpleQueue[Future[Outcome | Lacking]] = queue.SimpleQueue()
         self._sent: set[tuple[str, str]] = set()  # workshops, and keys
         self._mishaps: dict[str, int] = {}  # failed sends, by output
         self._threads: int | None = None
@@ -93,7 +158,7 @@ class _Dispatcher:
         if self._client.status == "running":
             with suppress(OSError, CancelledError):
                 self._client.cancel(list(self._running))
-                self._client.run(remote.finish, self._batch, on_error="ignore")
+                self._client.run(finish, self._batch, on_error="ignore")
         with suppress(OSError):
             self._client.close(timeout=5)
 
@@ -107,13 +172,11 @@ class _Dispatcher:
 
     def _submit(self, job: Job, worker: str | None = None) -> None:
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        future = self._client.submit(
-            remote.attempt, self._batch, self._release, job, pure=False, **place
-        )
+        future = self._client.submit(attempt, self._batch, self._release, job, pure=False, **place)
         self._running[future] = job
         future.add_done_callback(self._answered.put)
 
-    def _outcome(self, job: Job, future: "Future[Outcome | remote.Lacking]") -> Outcome | None:
+    def _outcome(self, job: Job, future: "Future[Outcome | Lacking]") -> Outcome | None:
         """None if the job has been sent out again."""
         try:
             answer = future.result()
@@ -123,7 +186,7 @@ class _Dispatcher:
             if future.status != "error":
                 raise
             return Failed(f"Its worker raised {type(error).__name__}: {error}")
-        if not isinstance(answer, remote.Lacking):
+        if not isinstance(answer, Lacking):
             return answer
         try:
             self._send(answer)
@@ -136,9 +199,9 @@ class _Dispatcher:
         self._submit(job, answer.worker)
         return None
 
-    def _send(self, lacking: remote.Lacking) -> None:
+    def _send(self, lacking: Lacking) -> None:
         for key in lacking.keys:
             if (lacking.workshop, key) not in self._sent:
                 parcel = self._batch, lacking.worker, key, self._inputs.content(key)
-                self._client.run(remote.keep, *parcel, workers=[lacking.worker])
+                self._client.run(keep, *parcel, workers=[lacking.worker])
                 self._sent.add((lacking.workshop, key))

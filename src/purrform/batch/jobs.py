@@ -1,7 +1,14 @@
 """What is asked of a worker, and what it answers. Both are small, and travel between machines."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
+
+from purrform.errors import PurrformError
+from purrform.files.text import read_bytes
+from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.gltf.writer import glb_pieces
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +80,46 @@ class Failed:
 
 
 Outcome = Made | Failed
+
+
+_MAX_BYTES = 1_000_000_000  # a take's limit, which is the highest; each reader checks its own
+
+
+class Inputs:
+    """Files are read again when they are sent, so that only one at a time is in memory."""
+
+    def __init__(self) -> None:
+        self._keys: dict[tuple[str, bool], str] = {}
+        self._faults: dict[tuple[str, bool], str] = {}
+        self._files: dict[str, tuple[str, bool]] = {}
+
+    def key(self, path: str, is_model: bool) -> str:
+        """A relative path for a worker's copy: the content's hash, then the file's own name."""
+        file = path, is_model
+        if file not in self._keys and file not in self._faults:
+            try:
+                self._keys[file] = _key(path, _read(*file))
+                self._files[self._keys[file]] = file
+            except PurrformError as error:
+                self._faults[file] = str(error)
+        if file in self._faults:
+            raise PurrformError(self._faults[file])
+        return self._keys[file]
+
+    def content(self, key: str) -> bytes:
+        path, is_model = self._files[key]
+        content = _read(path, is_model)
+        if _key(path, content) != key:
+            raise PurrformError(f"{path} changed while the batch ran. Run it again.")
+        return content
+
+
+def _key(path: str, content: bytes) -> str:
+    return f"{hashlib.sha256(content).hexdigest()[:32]}/{Path(path).name}"
+
+
+def _read(path: str, is_model: bool) -> bytes:
+    file = Path(path)
+    if is_model:  # as one GLB, which holds the buffers and textures that lay beside it
+        return b"".join(glb_pieces(read_gltf(file)))
+    return read_bytes(file, "an input of the batch", _MAX_BYTES)

@@ -5,9 +5,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.console import progress_bar, say, say_notes
-from purrform.cli.sizes import file_size, parse_size
+from purrform.cli.options import (
+    HeightOption,
+    MapOption,
+    PresetOption,
+    RigOption,
+    file_size,
+    parse_size,
+)
 from purrform.errors import PurrformError
 from purrform.locomotion.style import STYLES
 from purrform.wand.samples import sample_names
@@ -46,7 +52,7 @@ def animate(
         raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
     pixels = parse_size(size)
 
-    from purrform.export import animating
+    from purrform.export import animate as animating
 
     with progress_bar("Animating") as progress:
         notes = animating.animate(

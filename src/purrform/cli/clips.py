@@ -6,9 +6,15 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.console import progress_bar, say, say_notes
-from purrform.cli.sizes import file_size, parse_size
+from purrform.cli.options import (
+    HeightOption,
+    MapOption,
+    PresetOption,
+    RigOption,
+    file_size,
+    parse_size,
+)
 from purrform.errors import PurrformError
 from purrform.files.guard import guarded
 from purrform.species.catalogue import as_preset
@@ -45,7 +51,7 @@ def clips(
     _check(take, len(spans), pictured, only_loops)
 
     from purrform.export.outputs import check_output, unused
-    from purrform.rig.loading import load_rig
+    from purrform.rig.loader import load_rig
 
     check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
     species, animal = as_preset(preset), None
@@ -54,9 +60,9 @@ def clips(
             Path(rig) if rig else None, height=height, anatomy=anatomy, preset=species
         )
 
-    from purrform.export.animating import cast_take
-    from purrform.export.clips.spans import TakeLoop
-    from purrform.export.clips.writing import write_clips, write_loop
+    from purrform.export.animate import cast_take
+    from purrform.export.game_clips.take_loop import TakeLoop
+    from purrform.export.game_clips.writer import write_clips, write_loop
 
     loops: list[TakeLoop] = []
     notes: tuple[str, ...] = ()

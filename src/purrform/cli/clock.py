@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from purrform.cli.console import progress_bar, say, say_notes
-from purrform.cli.sizes import parse_size
+from purrform.cli.options import parse_size
 from purrform.errors import PurrformError
 
 _POSES = "A folder from `purrform sprites`, your twelve drawings, or cat, cowgirl or vampire."
@@ -31,10 +31,10 @@ def clock(
         raise PurrformError("Name the file to write with -o, as in -o clock.png or -o day.mp4.")
     pixels = parse_size(size)
 
-    from purrform.cycles.clock import making
+    from purrform.sprites.clock import export
 
     with progress_bar("Drawing", solves=False) as progress:
-        notes = making.clock(
+        notes = export.clock(
             poses, output, time=time, size=pixels, seconds=seconds, progress=progress
         )
     say_notes(notes)

@@ -44,10 +44,10 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
 
 
 def _compile_aloud() -> None:
-    from purrform.geometry.compiling import is_compiled
+    from purrform.runtime.jit import is_compiled
 
     if not is_compiled():
         say("Compiling the solver. This happens once, and takes up to 30 s.", to_stderr=True)
-        from purrform.take.warming import compile_once
+        from purrform.playback.precompile import compile_once
 
         compile_once()

@@ -49,7 +49,7 @@ def layer(
     if not wand:
         raise PurrformError("Name the file of the wand's movement with --wand.")
 
-    from purrform.take.purr.layering import add_layer
+    from purrform.export.add_layer import add_layer
 
     added = add_layer(
         take,

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from purrform.cli.console import progress_bar, say, say_notes
-from purrform.cli.sizes import parse_size
+from purrform.cli.options import parse_size
 from purrform.errors import PurrformError
 
 _STEPS = (
@@ -47,7 +47,7 @@ def race(
         raise PurrformError("Name the file to write with -o, as in -o race.html or -o race.mp4.")
     pixels = parse_size(size)
 
-    from purrform.cycles.race import racing
+    from purrform.step_race import race as racing
 
     with progress_bar("Racing", solves=False) as progress:
         outcome = racing.race(

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
-from purrform.cli.animals import HeightOption, MapOption, PresetOption
 from purrform.cli.console import say, say_notes
+from purrform.cli.options import HeightOption, MapOption, PresetOption
 from purrform.errors import PurrformError
 from purrform.species.catalogue import built_in_text, species_names
 
@@ -37,7 +37,7 @@ def rig(
     if not model:
         raise PurrformError("MODEL is missing. Name a .glb or .gltf, as in: purrform rig wolf.glb")
 
-    from purrform.export.describing import describe_rig
+    from purrform.export.rig_report import describe_rig
 
     report = describe_rig(model, height=height, anatomy=anatomy, preset=preset, output=output)
     say(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report, preset is None)))

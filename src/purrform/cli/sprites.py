@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
-from purrform.cli.animals import HeightOption, MapOption, PresetOption, RigOption
 from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.options import HeightOption, MapOption, PresetOption, RigOption
 from purrform.errors import PurrformError
 
 _CHARACTER = "cat, cowgirl or vampire.  [default: cat]"
@@ -49,16 +49,16 @@ def sprites(
         for flag, value in (*others.items(), *sizes.items(), *looks.items()):
             if value is not None:
                 raise PurrformError(f"--{flag} does not apply to --template. Leave it out.")
-        from purrform.cycles.template import write_template
+        from purrform.sprites.template import write_template
 
         path = write_template(output)
         say(f"Wrote {path}. Draw in its boxes, then run: purrform sprites --poses {path} -o out")
         return
     size = None if cell is None else _parse_cell(cell)
 
-    from purrform.cycles.record import PREVIEW
-    from purrform.cycles.sources import make_sprites
-    from purrform.cycles.writing.folder import check_folder, write_sprites
+    from purrform.sprites.record import PREVIEW
+    from purrform.sprites.sources import make_sprites
+    from purrform.sprites.writers.folder import check_folder, write_sprites
 
     check_folder(output)
     with progress_bar("Drawing") as progress:

@@ -8,7 +8,7 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
-from purrform.take.plan import Plan, pose_once
+from purrform.playback.plan import Plan, pose_once
 
 Progress = Callable[[int, int], None]  # called with the work done and the work in all
 

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial import KDTree
 
-from purrform.export import gif
+from purrform.export import encoding
 from purrform.export.encoding import encode, even_size, frame_rate
 from purrform.geometry.arrays import Floats
-from purrform.render.follow import FollowCamera
-from purrform.render.props import bird_poses
+from purrform.playback.plan import Plan
+from purrform.render.follow_camera import FollowCamera
 from purrform.render.renderer import Pixels, Renderer, check_size
-from purrform.take.plan import Plan
+from purrform.render.scenery import bird_poses
 
 VIDEO_DEFAULTS = (60.0, (1280, 720))
 GIF_DEFAULTS = (25.0, (640, 360))
@@ -52,22 +52,24 @@ def _write_gif(
     span: tuple[float, float],
     progress: Progress | None,
 ) -> list[str]:
-    ticks = gif.frame_ticks(span[1] - span[0], fps)
+    ticks = encoding.frame_ticks(span[1] - span[0], fps)
     # Each frame shows the moment at which it will appear, so uneven delays do not judder.
-    times = span[0] + ticks[:-1] / gif.TICKS_A_SECOND
+    times = span[0] + ticks[:-1] / encoding.TICKS_A_SECOND
     camera = FollowCamera(plan, size[0] / size[1])
     with Renderer(plan.rig, plan.stage, size, grain=False) as renderer:
-        palette = gif.Palette(_frames(plan, renderer, camera, _palette_times(plan, times), None))
+        palette = encoding.Palette(
+            _frames(plan, renderer, camera, _palette_times(plan, times), None)
+        )
         frames = _frames(plan, renderer, camera, times, progress)
-        gif.write(path, frames, np.diff(ticks), palette)
+        encoding.write(path, frames, np.diff(ticks), palette)
     return gif_notes(fps)
 
 
 def gif_notes(fps: float) -> list[str]:
-    if fps <= gif.MOST_FPS:
+    if fps <= encoding.MOST_FPS:
         return []
     return [
-        f"The GIF has {gif.MOST_FPS} frames a second, not {fps:g}: "
+        f"The GIF has {encoding.MOST_FPS} frames a second, not {fps:g}: "
         "browsers play faster GIFs in slow motion."
     ]
 

@@ -1,10 +1,12 @@
 """Polylines and splines, and directions on the ground."""
 
+import math
+
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.compiling import kernel, strided
-from purrform.geometry.scalar import interpolated, sincos, spline_row
+from purrform.geometry.vec_quat import clipped, interpolated, sincos, spline_row
+from purrform.runtime.jit import kernel, strided
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -105,3 +107,39 @@ def turned(vectors: Floats, heading: Floats) -> Floats:
     result = np.empty((*x.shape, 2))
     result[..., 0], result[..., 1] = x, forward * cos - left * sin
     return result
+
+
+def distances(points: Floats) -> Floats:
+    """As `curves.arc_length`."""
+    along = np.zeros(len(points))
+    _add_up(points, along)
+    return along
+
+
+def spaced(points: Floats, knots: Floats, at: Floats) -> Floats:
+    """As `curves.resample`, `at` rising places among two knots or more."""
+    rows = np.empty((len(at), points.shape[1]))
+    _walk(points, knots, at, rows)
+    return rows
+
+
+@strided("along")
+def _add_up(points: Floats, along: Floats) -> None:
+    total = 0.0
+    for row in range(1, len(points)):
+        square = 0.0
+        for axis in range(points.shape[1]):
+            square += (points[row, axis] - points[row - 1, axis]) ** 2
+        along[row] = total = total + math.sqrt(square)
+
+
+@strided("rows")
+def _walk(points: Floats, knots: Floats, at: Floats, rows: Floats) -> None:
+    low = 0
+    for row in range(len(at)):
+        while low < len(knots) - 2 and knots[low + 1] <= at[row]:
+            low += 1
+        share = clipped((at[row] - knots[low]) / max(knots[low + 1] - knots[low], 1e-300), 0.0, 1.0)
+        for axis in range(points.shape[1]):
+            start = points[low, axis]
+            rows[row, axis] = start + share * (points[low + 1, axis] - start)

@@ -6,8 +6,8 @@ positive towards the front.
 
 import math
 
-from purrform.geometry.compiling import routine
-from purrform.geometry.scalar import hypot, sincos
+from purrform.geometry.vec_quat import hypot, sincos
+from purrform.runtime.jit import routine
 
 
 @routine

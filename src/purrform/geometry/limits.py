@@ -2,9 +2,8 @@
 
 import math
 
-from purrform.geometry.compiling import routine
-from purrform.geometry.scalar import (
-    Turn,
+from purrform.geometry.vec_quat import (
+    Quat,
     Vector,
     about,
     add,
@@ -18,10 +17,11 @@ from purrform.geometry.scalar import (
     sincos,
     unit,
 )
+from purrform.runtime.jit import routine
 
 
 @routine
-def swing_and_twist(turn: Turn, bone: Vector) -> tuple[Vector, float]:
+def swing_and_twist(turn: Quat, bone: Vector) -> tuple[Vector, float]:
     """Split a turn into a twist about a unit `bone`, then a swing, given as a rotation vector."""
     sign = -1.0 if turn[3] < 0 else 1.0
     twist = 2 * math.atan2(sign * dot((turn[0], turn[1], turn[2]), bone), sign * turn[3])
@@ -30,7 +30,7 @@ def swing_and_twist(turn: Turn, bone: Vector) -> tuple[Vector, float]:
 
 
 @routine
-def confine(turn: Turn, bone: Vector, most: Vector) -> tuple[Turn, bool]:
+def confine(turn: Quat, bone: Vector, most: Vector) -> tuple[Quat, bool]:
     """The turn brought within limits, and whether it was outside them.
 
     `most` is radians either way: swing about the axis nearest X, swing across that, and twist.

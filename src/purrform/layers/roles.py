@@ -4,8 +4,8 @@ A role is a chain and a share of the way along it, as in "tail 0.5", or `NAMESAK
 """
 
 from purrform.errors import PurrformError
-from purrform.rig.anatomy import LEG_NAMES
 from purrform.rig.model import Rig
+from purrform.rig.skeleton import LEG_NAMES
 
 NAMESAKE = "namesake"  # a joint in no chain is known only by its name
 

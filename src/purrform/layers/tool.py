@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
-from purrform.locomotion.sizing.build import Build
+from purrform.geometry.curves import lengths
+from purrform.geometry.filters import ease
+from purrform.solver import acting
 
 Offsets = dict[int, Floats]  # columns of `solver.acting`, with a value for each sample
 
@@ -26,7 +29,7 @@ class Stroke:
 class Subject:
     """What a layer acts on."""
 
-    build: Build
+    body: BodyModel
     leg: int  # -1 unless the tool needs one
     joint: int  # likewise
 
@@ -48,3 +51,20 @@ class Tool:
 
 
 MEMORY = 4.5  # beats
+
+
+RANGE = 1.5  # hip heights: from the ground to over the head
+RESPONSE = 0.8
+
+
+def reach_out(stroke: Stroke, subject: Subject, column: int) -> tuple[int, Floats, Offsets]:
+    """The leg's first column, how far the tool has taken the paw over, and the paw's offsets.
+
+    A wand that has barely moved leaves the paw to the gait, so a planted one stays planted.
+    """
+    block = acting.LEGS + subject.leg * acting.LEG_WIDTH
+    grip = ease(lengths(stroke.move), 0.01, 0.22)
+    offsets = {block + column + axis: RANGE * grip * stroke.move[:, axis] for axis in range(3)}
+    offsets[block + acting.SWIVEL] = grip * (stroke.turn[:, 1] + stroke.turn[:, 2])
+    offsets[block + acting.FOLD] = grip * stroke.turn[:, 0]
+    return block, grip, offsets

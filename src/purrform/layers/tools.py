@@ -4,18 +4,17 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from purrform.body.model import measure
 from purrform.errors import PurrformError, require_known
-from purrform.geometry.filters import lag
-from purrform.geometry.springs import Spring
+from purrform.geometry.filters import Spring, lag
 from purrform.layers.clips import Layer
-from purrform.layers.paws import RESPONSE, reach_out
 from purrform.layers.roles import joint_for, part_named
-from purrform.layers.tool import MEMORY, Offsets, Stroke, Subject, Tool
-from purrform.locomotion.sizing.build import measure
-from purrform.locomotion.solver import acting, goals
-from purrform.locomotion.solver.goals import TAIL_POINTS
-from purrform.rig.anatomy import LEG_NAMES
+from purrform.layers.tool import MEMORY, RESPONSE, Offsets, Stroke, Subject, Tool, reach_out
 from purrform.rig.model import Rig
+from purrform.rig.skeleton import LEG_NAMES
+from purrform.solver import acting, goals
+from purrform.solver.goals import TAIL_POINTS
+
 
 def _head_aim(stroke: Stroke, subject: Subject) -> Offsets:
     """Aim the head. The neck takes a share of the turn."""
@@ -99,7 +98,18 @@ def _tail_wag(stroke: Stroke, subject: Subject) -> Offsets:
     return offsets
 
 
-TOOLS = {tool.name: tool for tool in (Tool("head-aim", _head_aim, response=0.6, needs="head"), Tool("joint", _joint, response=0.6, needs="joint"), Tool("leg-ik-global", _leg_ik_global, RESPONSE, "leg", _pinned_goals), Tool("leg-ik-local", _leg_ik_local, RESPONSE, needs="leg"), Tool("path-translation", _path_translation, response=1.3), Tool("spine", _spine, response=1.6), Tool("tail-wag", _tail_wag, response=0.5, needs="tail"),)}
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Tool("head-aim", _head_aim, response=0.6, needs="head"),
+        Tool("joint", _joint, response=0.6, needs="joint"),
+        Tool("leg-ik-global", _leg_ik_global, RESPONSE, "leg", _pinned_goals),
+        Tool("leg-ik-local", _leg_ik_local, RESPONSE, needs="leg"),
+        Tool("path-translation", _path_translation, response=1.3),
+        Tool("spine", _spine, response=1.6),
+        Tool("tail-wag", _tail_wag, response=0.5, needs="tail"),
+    )
+}
 
 
 def subject_of(layer: Layer, rig: Rig) -> Subject:

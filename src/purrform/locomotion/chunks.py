@@ -1,5 +1,6 @@
 """The grids that plans are laid on, and planning one chunk at a time."""
 
+import threading
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -7,8 +8,8 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 
-BEAT = 24  # ticks, the fixed step of time
-TICK = 1 / BEAT
+TICKS_PER_UNIT = 24  # ticks, the fixed step of time
+TICK = 1 / TICKS_PER_UNIT
 NODE = 0.05  # the fixed step along a line, in hip heights
 CHUNK = 96.0  # beats of a path's own time between two anchors
 
@@ -41,3 +42,30 @@ def split_long(seams: Ints, longest: int) -> Ints:
 def beats(window: slice) -> Floats:
     """The time of each tick in a window."""
     return np.arange(window.start, window.stop) * TICK
+
+
+class LazyRows:
+    """`plan` gives the rows of a window. Threads may share it: a planned row never changes.
+
+    The windows are fixed blocks of `block` rows, so that even the rounding of a row does not
+    depend on the order in which rows are asked for.
+    """
+
+    def __init__(self, count: int, width: int, block: int, plan: Callable[[slice], Floats]) -> None:
+        self._rows, self._block, self._plan = np.empty((count, width)), block, plan
+        self._done = bytearray(-(-count // block))
+        self._lock = threading.Lock()
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def covering(self, start: int, stop: int) -> Floats:
+        """The whole table, of which only the rows from `start` to `stop` may be read."""
+        first, end = max(start, 0) // self._block, -(-stop // self._block)
+        if self._done.find(0, first, end) >= 0:
+            with self._lock:
+                while (index := self._done.find(0, first, end)) >= 0:
+                    window = slice(index * self._block, min((index + 1) * self._block, len(self)))
+                    self._rows[window] = self._plan(window)
+                    self._done[index] = 1
+        return self._rows

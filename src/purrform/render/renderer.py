@@ -12,14 +12,12 @@ from PIL import Image
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.animal import Animal
-from purrform.render.camera import Camera
+from purrform.render.camera import Camera, View
 from purrform.render.opengl import open_context, screen_triangle, set_uniforms
-from purrform.render.props import Props
-from purrform.render.scenery import Scenery
+from purrform.render.scenery import Props, Scenery
 from purrform.render.shadows import Shadows
-from purrform.render.view import View
 from purrform.rig.model import Rig
-from purrform.stage.ground import Block, Stage
+from purrform.stage.stage import Block, Stage
 
 Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from purrform.formats.gltf.document import Document, Track
+from purrform.formats.gltf.nodes import Tree, World, decompose, local_trs
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths
-from purrform.gltf.document import Document, Track
-from purrform.gltf.nodes import Tree, World, decompose, local_trs
 from purrform.rig.skeleton import Skeleton
 
 _ROUNDING = 1e-5

@@ -8,12 +8,16 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from purrform.errors import PurrformError
+from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.nodes import Tree, World
+from purrform.formats.gltf.primitives import (
+    TRIANGLES,
+    check_triangles,
+    read_triangles,
+    read_weights,
+)
 from purrform.geometry.arrays import Floats, Ints
-from purrform.gltf.document import Document, Json
-from purrform.gltf.nodes import Tree, World
-from purrform.gltf.triangles import TRIANGLES, check_triangles, read_triangles
-from purrform.gltf.weights import read_weights
-from purrform.rig.joints import joint_nodes
+from purrform.rig.skin import joint_nodes
 
 
 class Slots(NamedTuple):

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from purrform.formats.gltf.document import Document, Json
 from purrform.geometry.arrays import Floats
-from purrform.gltf.document import Document, Json
 from purrform.rig.model import REPEAT, Material, Part, Sampler
 
 UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
@@ -22,7 +22,7 @@ _GLOSSY = "KHR_materials_pbrSpecularGlossiness"
 _GLASS = 0.15  # the alpha that is left to a surface that transmits all light
 
 
-class Wardrobe:
+class MaterialReader:
     """A document's materials, each read once. `notes` names the textures that were left out."""
 
     def __init__(self, document: Document) -> None:

@@ -7,11 +7,10 @@ import numpy as np
 
 from purrform.arguments import checked
 from purrform.files.guard import Inputs
+from purrform.formats.gltf.document import Document
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.gltf.document import Document
-from purrform.rig.anatomy import Anatomy
 from purrform.rig.binding import Binding
-from purrform.rig.skeleton import Skeleton
+from purrform.rig.skeleton import Anatomy, Skeleton
 from purrform.species.catalogue import Preset
 
 REPEAT, MIRROR = 10497, 33648  # glTF's codes for how a texture wraps; the third clamps

@@ -6,12 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from purrform.errors import PurrformError
+from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.nodes import Tree, World, label
+from purrform.formats.gltf.primitives import (
+    TRIANGLES,
+    check_triangles,
+    normalised,
+    read_triangles,
+    read_weights,
+)
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.gltf.document import Document, Json
-from purrform.gltf.nodes import Tree, World, label
-from purrform.gltf.triangles import TRIANGLES, check_triangles, read_triangles
-from purrform.gltf.weights import normalised, read_weights
-from purrform.rig.materials import Wardrobe
+from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Material, Part
 
 
@@ -56,7 +61,7 @@ class Mesh:
 
 
 @dataclass(frozen=True, eq=False)
-class Flesh:
+class SkinPoints:
     """All the vertices of some meshes, in one pose."""
 
     points: Floats  # (vertices, 3)
@@ -64,15 +69,15 @@ class Flesh:
     weights: Floats  # (vertices, 4)
 
     @classmethod
-    def of(cls, meshes: list[Mesh], world: World) -> "Flesh":
+    def of(cls, meshes: list[Mesh], world: World) -> "SkinPoints":
         return cls(
             np.concatenate([mesh.positions(world) for mesh in meshes]),
             np.concatenate([mesh.movers[mesh.stored.joints] for mesh in meshes]),
             np.concatenate([mesh.stored.weights for mesh in meshes]),
         )
 
-    def where(self, chosen: Bools) -> "Flesh":
-        return Flesh(self.points[chosen], self.nodes[chosen], self.weights[chosen])
+    def where(self, chosen: Bools) -> "SkinPoints":
+        return SkinPoints(self.points[chosen], self.nodes[chosen], self.weights[chosen])
 
     def share(self, nodes: Iterable[int]) -> Floats:
         """How much of each vertex's weight is on some nodes."""
@@ -86,7 +91,7 @@ class Flesh:
 
 
 def read_meshes(
-    document: Document, tree: Tree, joints: Collection[int], wardrobe: Wardrobe
+    document: Document, tree: Tree, joints: Collection[int], wardrobe: MaterialReader
 ) -> list[Mesh]:
     """Each visible primitive that is skinned, or that hangs from one of `joints`."""
     primitives = [
@@ -104,7 +109,9 @@ def read_meshes(
     return [_mesh(document, tree, node, primitive, wardrobe) for node, primitive in primitives]
 
 
-def _mesh(document: Document, tree: Tree, node: int, primitive: Json, wardrobe: Wardrobe) -> Mesh:
+def _mesh(
+    document: Document, tree: Tree, node: int, primitive: Json, wardrobe: MaterialReader
+) -> Mesh:
     attributes, spec = primitive["attributes"], document.item("nodes", node)
     points = _morphed(document, spec, primitive, "POSITION")
     triangles = read_triangles(document, primitive, len(points))
@@ -155,3 +162,16 @@ def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:
     normals = np.zeros_like(positions)
     np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
     return normals
+
+
+MAX_JOINTS = 1000
+
+
+def joint_nodes(model: Document) -> set[int]:
+    nodes = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
+    if len(nodes) > MAX_JOINTS:
+        raise PurrformError(
+            f"{model.name} has {len(nodes):,} joints, over the limit of {MAX_JOINTS:,}. "
+            "Export only the bones that deform it."
+        )
+    return nodes

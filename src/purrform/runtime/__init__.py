@@ -1,1 +1,1 @@
-"""What a process needs of its machine: a cache for compiled kernels, and its standard input."""
+"""What a process needs of its machine: compiling, caches and threads."""

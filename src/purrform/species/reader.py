@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 from purrform.errors import PurrformError, located, require_known
 from purrform.species.schema import Species
 
-Tables = dict[str, Any]
+Toml = dict[str, Any]
 
 
 def parse_species(text: str, name: str, built_in: Callable[[str], str]) -> Species:
@@ -29,7 +29,7 @@ def parse_species(text: str, name: str, built_in: Callable[[str], str]) -> Speci
             raise PurrformError(_explained(fault)) from error
 
 
-def _tables(text: str, built_in: Callable[[str], str]) -> Tables:
+def _tables(text: str, built_in: Callable[[str], str]) -> Toml:
     """With those of the built-in species that it `extends`, which it overrides key by key."""
     try:
         tables = tomllib.loads(text)
@@ -43,14 +43,14 @@ def _tables(text: str, built_in: Callable[[str], str]) -> Tables:
     return _merged(base, tables)
 
 
-def _merged(base: Tables, changes: Tables) -> Tables:
+def _merged(base: Toml, changes: Toml) -> Toml:
     both = (
         key for key in changes if isinstance(base.get(key), dict) and isinstance(changes[key], dict)
     )
     return base | changes | {key: _merged(base[key], changes[key]) for key in both}
 
 
-def _gait(name: str, gaits: Tables) -> Any:
+def _gait(name: str, gaits: Toml) -> Any:
     """One that is `like` another has that one's values, but for when it is chosen."""
     if not isinstance(own := gaits[name], dict):
         return own

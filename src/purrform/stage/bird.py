@@ -11,10 +11,10 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
-from purrform.stage import post as sizes
-from purrform.stage import swinging
-from purrform.stage.ground import Stage
-from purrform.stage.swinging import ASLEEP, CALM, RATE, STRIKER, STRUCK, TURN, VELOCITY, WIDTH
+from purrform.stage import bird_physics
+from purrform.stage import stage as sizes
+from purrform.stage.bird_physics import ASLEEP, CALM, RATE, STRIKER, STRUCK, TURN, VELOCITY, WIDTH
+from purrform.stage.stage import Stage
 
 CHUNK = RATE  # steps worked out at once
 _GENTLEST = 0.05  # m/s; anything slower leans on the bird rather than hits it
@@ -32,7 +32,7 @@ class Hit:
 class Bird:
     """The physics of a stage's bird. It holds no state, so any number of runs may share it.
 
-    A state is a row laid out as in `swinging`. A capsule is a row of two ends and a radius.
+    A state is a row laid out as in `bird_physics`. A capsule is a row of two ends and a radius.
     """
 
     def __init__(self, stage: Stage) -> None:
@@ -43,7 +43,7 @@ class Bird:
             )
         tip, radius = post.tip(stage), sizes.BIRD_RADIUS * post.height
         self.tip, self.reach = tip, post.string + radius  # the ball that it never leaves
-        self._toy = swinging.Toy(
+        self._toy = bird_physics.Toy(
             tip=tuple(tip.tolist()),
             ahead=tuple(post.ahead.tolist()),
             string=post.string,
@@ -73,7 +73,7 @@ class Bird:
             )
         states = np.empty((steps + 1, WIDTH))
         states[0] = state
-        swinging.run(self._toy, capsules, cuts, states)
+        bird_physics.run(self._toy, capsules, cuts, states)
         return states
 
 

@@ -1,25 +1,129 @@
 """What the post and the bird look like, for pictures and GLBs alike. Metres."""
 
-from dataclasses import replace
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
 
-from purrform.geometry.arrays import Floats
-from purrform.stage import post as sizes
-from purrform.stage.post import Post
-from purrform.stage.shapes import (
-    TEXELS,
-    Mesh,
-    Model,
-    ball,
-    hoop,
-    join,
-    lathe,
-    noise,
-    paint,
-    rod,
-    sheet,
-)
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import lengths
+from purrform.rig.model import Material
+from purrform.stage import stage as sizes
+from purrform.stage.stage import Post, Stage
+
+TEXELS = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    positions: Floats  # (vertices, 3)
+    normals: Floats
+    uvs: Floats  # (vertices, 2)
+    triangles: Ints  # anticlockwise seen from outside
+
+    def placed(
+        self, at: ArrayLike = 0.0, size: ArrayLike = 1.0, degrees: ArrayLike = (0, 0, 0)
+    ) -> "Mesh":
+        """Scaled, turned about X, then Y, then Z, and moved."""
+        turn = Rotation.from_euler("xyz", np.asarray(degrees, float), degrees=True).as_matrix()
+        scale = np.asarray(size, float)
+        positions = (self.positions * scale) @ turn.T + np.asarray(at, float)
+        return replace(self, positions=positions, normals=_unit((self.normals / scale) @ turn.T))
+
+    def paired(self) -> "Mesh":
+        """With its mirror image across x = 0."""
+        flip = np.array([-1.0, 1.0, 1.0])
+        twin = Mesh(self.positions * flip, self.normals * flip, self.uvs, self.triangles[:, ::-1])
+        return join([self, twin])
+
+
+Model = tuple[tuple[Mesh, Material], ...]
+
+
+def join(meshes: Iterable[Mesh]) -> Mesh:
+    parts = list(meshes)
+    starts = np.cumsum([0] + [len(part.positions) for part in parts[:-1]])
+    return Mesh(
+        np.concatenate([part.positions for part in parts]),
+        np.concatenate([part.normals for part in parts]),
+        np.concatenate([part.uvs for part in parts]),
+        np.concatenate([p.triangles + start for p, start in zip(parts, starts, strict=True)]),
+    )
+
+
+def sheet(points: Floats, uvs: Floats) -> Mesh:
+    """A surface through a grid (rows, columns, 3) whose last column meets its first.
+
+    Seen from outside, columns run to the right and rows upwards.
+    """
+    rows, columns, _ = points.shape
+    closed = points[:, :-1]
+    across = np.roll(closed, -1, axis=1) - np.roll(closed, 1, axis=1)
+    across = np.concatenate([across, across[:, :1]], axis=1)
+    for row, beside in (0, 1), (-1, -2):  # a row that is a single point has no direction of its own
+        across[row] += 1e-3 * across[beside]
+    normals = _unit(np.cross(_unit(across), np.gradient(points, axis=0)))
+    index = np.arange(rows * columns).reshape(rows, columns)
+    a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
+    triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
+    return Mesh(points.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2), triangles)
+
+
+def lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 20) -> Mesh:
+    """An outline, from the bottom up, turned about +Y. The texture wraps once each way."""
+    radius, height = (values[:, None] for values in np.broadcast_arrays(radii, heights))
+    u, v = np.meshgrid(np.linspace(0, 1, sides + 1), np.linspace(0, 1, len(radius)))
+    x, z = radius * np.sin(2 * np.pi * u), radius * np.cos(2 * np.pi * u)
+    return sheet(np.stack([x, height + 0 * u, z], axis=-1), np.stack([u, v], axis=-1))
+
+
+def ball(sides: int = 16, taper: float = 0.0) -> Mesh:
+    """A unit sphere. With `taper` it is a drop, narrower towards +Y."""
+    angles = np.linspace(0, np.pi, sides * 3 // 4 + 1)
+    return lathe(np.sin(angles) * (1 + taper * np.cos(angles)), -np.cos(angles), sides)
+
+
+def rod(radius: float, low: float, high: float, bevel: float, sides: int = 20) -> Mesh:
+    """A closed cylinder along +Y with rounded edges."""
+    angles = np.linspace(0, np.pi / 2, 5)
+    radii = np.r_[0, 0.97 * (radius - bevel), radius - bevel + bevel * np.sin(angles)]
+    rises = np.r_[0, 0, bevel - bevel * np.cos(angles)]
+    return lathe(np.r_[radii, radii[::-1]], np.r_[low + rises, high - rises[::-1]], sides)
+
+
+def hoop(radius: float, thickness: float, sides: int = 20) -> Mesh:
+    """A ring round +Y."""
+    angles = np.linspace(-np.pi, np.pi, 9)
+    return lathe(radius + thickness * np.cos(angles), thickness * np.sin(angles), sides)
+
+
+def noise(seed: int, down: float, across: float) -> Floats:
+    """A tile of unit variance, blurred by so many texels each way."""
+    white = np.random.default_rng(seed).normal(size=(TEXELS, TEXELS))
+    field = ndimage.gaussian_filter(white, (down, across), mode="wrap")
+    return np.asarray(field / field.std())
+
+
+def paint(name: str, srgb: int, roughness: float = 0.95, shade: Floats | None = None) -> Material:
+    """A material of the colour 0xRRGGBB, darkened where a tile of `shade` is under 1."""
+    red, green, blue = (((srgb >> shift & 255) / 255) ** 2.2 for shift in (16, 8, 0))
+    texture = None
+    if shade is not None:
+        file = io.BytesIO()
+        Image.fromarray((255 * shade.clip(0, 1)).astype("u1")).convert("RGB").save(file, "PNG")
+        texture = file.getvalue()
+    return Material(name, (red, green, blue, 1.0), texture, roughness)
+
+
+def _unit(vectors: Floats) -> Floats:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+
 
 _PITCH = 0.024  # of the rope, in heights of the post
 _ROPE_TOP = 0.94
@@ -129,3 +233,66 @@ def bird_model(post: Post) -> Model:
         ),
     )
     return tuple((mesh.placed(size=sizes.BIRD_RADIUS * post.height), m) for mesh, m in model)
+
+
+# It is one mesh that hangs down -Y from the arm's tip, turned to point at the bird and bent by four
+# morph targets. So a GLB animates it with one node, and pictures show the very same shape.
+
+TARGETS = ("bow_x", "bow_y", "bow_z", "shorten")
+_RADIUS = 0.0026  # heights of the post
+_ROWS = 17
+_GIVE = 0.004  # share of the string by which a fast swing seems slack between steps
+
+
+def cord_model(post: Post) -> tuple[Mesh, Material, Floats]:
+    """The taut string, its material, and each target's move of each vertex, (4, vertices, 3)."""
+    length = _length(post)
+    mesh = lathe(_RADIUS * post.height, np.linspace(-length, 0, _ROWS), 6)
+    along = -mesh.positions[:, 1] / length
+    moves = np.zeros((len(TARGETS), len(along), 3))
+    moves[range(3), :, range(3)] = length * 4 * along * (1 - along)
+    moves[3, :, 1] = length * along
+    return mesh, paint("string", 0xB5473F), moves
+
+
+def cord_pose(
+    post: Post, stage: Stage, positions: Floats, rotations: Floats
+) -> tuple[Floats, Floats]:
+    """For poses of the bird: the string's rotations (n, 4) and its targets' weights (n, 4)."""
+    tip, length = post.tip(stage), _length(post)
+    up = np.array([0.0, 1.0, 0.0])
+    chords = positions + quaternions.rotate(rotations, sizes.LOOP * post.height * up) - tip
+    spans = lengths(chords)
+    ways = chords / np.maximum(spans, 1e-12)[:, None]
+    turns = np.column_stack([-ways[:, 2], 0 * spans, ways[:, 0], 1 - ways[:, 1]])
+    turns[lengths(turns) < 1e-6] = 1, 0, 0, 0  # straight up
+    turns /= lengths(turns)[:, None]
+
+    # It sags straight down, but bows aside as it nears the vertical, to stay clear of the bird.
+    aside = 0.8 * post.ahead[::-1] * (1, 0, -1) - 0.6 * post.ahead
+    sags = 2.5 * ways[:, 1:2] ** 4 * aside - up
+    sags /= lengths(sags)[:, None]
+    slack = np.maximum((1 - _GIVE) * length - spans, 0.0)
+    bows = sags * _depths(chords, sags, slack)[:, None]
+    local = quaternions.rotate(quaternions.inverse(turns), bows)
+    return turns, np.column_stack([local / length, 1 - spans / length])
+
+
+def _length(post: Post) -> float:
+    return post.string - sizes.LOOP * post.height
+
+
+def _depths(chords: Floats, sags: Floats, slack: Floats) -> Floats:
+    """How far each parabola must bow to be longer than its chord by the slack, by bisection."""
+    loose, depths = np.flatnonzero(slack), np.zeros(len(slack))
+    if not len(loose):
+        return depths
+    wanted = lengths(chords[loose]) + slack[loose]
+    slopes = 4 * np.linspace(-1, 1, 2 * _ROWS - 1)[1::2, None] * sags[loose, None]
+    low, high = np.zeros(len(loose)), wanted / 2
+    for _ in range(16):
+        middle = (low + high) / 2
+        short = lengths(chords[loose, None] + middle[:, None, None] * slopes).mean(axis=1) < wanted
+        low, high = np.where(short, middle, low), np.where(short, high, middle)
+    depths[loose] = low
+    return depths

@@ -11,8 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.compiling import inlined, routine, strided
-from purrform.geometry.scalar import Vector, add, hypot, length, scaled, unit
+from purrform.geometry.vec_quat import Vector, add, hypot, length, scaled, unit
+from purrform.runtime.jit import inlined, routine, strided
 
 # The columns of a block: its middle, the sine and cosine of its heading, its size, and the heights
 # of its near and far ends.

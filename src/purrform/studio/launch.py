@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from purrform.errors import PurrformError, located
-from purrform.take.purr.saving import load
+from purrform.take.purr.file import load
 
 if TYPE_CHECKING:
     from uvicorn import Server
@@ -106,7 +106,7 @@ def _listen(port: int | None) -> socket.socket:
 
 
 def _listen_to_lan() -> socket.socket:
-    from purrform.studio.lan.addresses import VARIABLE, chosen_address
+    from purrform.studio.lan.host import VARIABLE, chosen_address
 
     host = chosen_address() or "0.0.0.0"
     for usual in LAN_PORTS:

@@ -1,11 +1,281 @@
-"""Tell the pages which of the lessons' goals the take meets, soon after each change."""
+"""The lessons' goals: judge them from how a take moves, and tell the pages."""
 
 import asyncio
 import logging
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
-from purrform.studio.judging import judge
-from purrform.studio.messages.lessons import Goals
+import numpy as np
+
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import lengths, turned
+from purrform.layers.clips import Place
+from purrform.playback.mixer import TimedClip, timed_clips
+from purrform.rig.skeleton import LEG_NAMES
+from purrform.studio.messages.state import Goal, GoalName, Goals
 from purrform.studio.session import Session
+from purrform.studio.snapping import leg_length, swatting_place
+from purrform.studio.staging import Staged, stage
+from purrform.take.document import Take
+from purrform.take.edits import jumps_of
+
+Span = tuple[float, float]
+
+
+def longest(spans: Sequence[Span]) -> Span | None:
+    return max(spans, key=lambda span: span[1] - span[0], default=None)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch made one."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1] + 1e-6:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def overlaps(some: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    return [(max(a, c), min(b, d)) for a, b in some for c, d in others if a < d and c < b]
+
+
+def between(spans: Sequence[Span], end: float) -> list[Span]:
+    """What ordered spans leave free, from 0 to `end`."""
+    edges = [0.0, *(edge for span in spans for edge in span), end]
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+# Times are in beats, of which a cat has 6.5 a second. Lengths are in hip heights.
+# Any gallop passes through a walk and a trot, for up to 3 beats each, and that is not enough.
+_GAITS: dict[GoalName, float] = {"walk": 5.0, "trot": 4.0, "gallop": 2.5}
+_AKIN = {"walk": "pace", "gallop": "canter"}  # what some animals do at that speed
+_STOP = 4.0  # the shortest stand in which there is time to act
+_SEEN = 1.5  # for how long, in all, some acting must show
+_STEP, _MOST_FRAMES = 0.5, 1500
+_TAIL, _BODY, _PAW = 0.25, 0.04, 0.2  # how far each must be moved
+_HEAD = math.radians(12)
+_REARED, _PAWS_UP = math.radians(20), 0.4  # the trunk's slope, and both front paws' height
+_NEAR = 1.3  # to the bird, too close to tell which way the animal will come
+_REACH = 1.25  # from a shoulder to the bird's middle, in lengths of that leg
+_LIVELY = 0.3  # of a style's bounce and energy
+
+Pose = tuple[Floats, Floats]  # as `Motion.world` gives it
+
+
+def judge(staged: Staged, given: Take) -> list[Goal]:
+    """Every goal. `given` is the take as it was opened, and nothing that came with it counts."""
+    take = _Judged(staged, given)
+    walk, stops, rears = longest(take.moving), take.stops_by_the_bird(), take.rears()
+    hit, came = take.hits_the_bird(), bool(overlaps(stops, take.own_paths))
+    return [
+        *(_goal(gait, take.keeps_up(gait, beats)) for gait, beats in _GAITS.items()),
+        _goal("jump", take.jumps()),
+        *([_goal("tail", take.wags(), walk)] if staged.take.rig.anatomy.tail else []),
+        *([_goal("head", take.looks_about(), walk)] if staged.take.rig.anatomy.has_head else []),
+        _goal("mood", take.is_lively() or take.sways(), walk),
+        _goal("near", hit or came, spot=None if came else take.place_to_stop()),
+        _goal("hit", hit, max(stops, default=None)),
+        _goal("rear", take.has_reared(rears), take.time_to_rear()),
+        _goal("swipe", take.swipes(rears), longest(rears)),
+    ]
+
+
+def _goal(name: GoalName, met: bool, span: Span | None = None, spot: Floats | None = None) -> Goal:
+    place = None if spot is None else spot.tolist()
+    return Goal.model_validate({"name": name, "met": met, "span": span, "spot": place})
+
+
+class _Judged:
+    def __init__(self, staged: Staged, given: Take) -> None:
+        take, timeline = staged.take, staged.timeline
+        self._staged, self._take, self._plan, self._given = staged, take, staged.plan, given
+        self._anatomy, self._size = take.rig.anatomy, take.rig.hip_height
+        self._beat = timeline.body.time_scale
+        self._front = {name: self._anatomy.legs[LEG_NAMES.index(name)] for name in ("LF", "RF")}
+
+        self._clips = timed_clips(take.layers, take.rig, timeline)
+        acted = {clip.recording for layer in given.layers for clip in layer.clips}
+        self._own_clips = [timed for timed in self._clips if timed.clip.recording not in acted]
+
+        # Each path lasts until the next begins, so it has the stand at its end.
+        starts = [staged.time_of(Place(index)) for index in range(len(take.paths))]
+        self._path_spans = list(zip(starts, [*starts[1:], math.inf], strict=False))
+        drawn = {(path.recording, path.speed, path.gaits) for path in given.paths}
+        self.own_paths = merged(
+            span
+            for path, span in zip(take.paths, self._path_spans, strict=True)
+            if (path.recording, path.speed, path.gaits) not in drawn
+        )
+        self.moving = merged((span.start, span.end) for span in self._plan.gaits if span.is_moving)
+
+    def keeps_up(self, gait: str, beats: float) -> bool:
+        spans = overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
+        return any(end - start >= beats * self._beat for start, end in spans)
+
+    def jumps(self) -> bool:
+        """Whether a jump that the user asked for is made. A hop onto a block needs no asking."""
+        old = [jump for path in self._given.paths for jump in jumps_of(path)]
+        now = [(n, jump) for n, path in enumerate(self._take.paths) for jump in jumps_of(path)]
+        # Bending a path retimes its jumps, which makes none of them new.
+        if sorted(jump.height for jump in old) == sorted(jump.height for _, jump in now):
+            return False
+        asked = [self._staged.time_of(Place(n, jump.at)) for n, jump in now if jump not in old]
+        made, slack = self._doing("jump"), _STOP * self._beat
+        if not (asked and made):
+            return False
+        if any(start - slack < at < end + slack for start, end in made for at in asked):
+            return True
+        # It may have been put off, as on a sharp bend.
+        paths = tuple(
+            replace(path, jumps=tuple(j for j in jumps_of(path) if j in old), find_jumps=False)
+            for path in self._take.paths
+        )
+        without = stage(replace(self._take, paths=paths, layers=())).plan
+        return len(made) > sum(span.name == "jump" for span in without.gaits)
+
+    def wags(self) -> bool:
+        return self._moves(self._anatomy.tail[-1], _TAIL, self._own("tail-wag"), self.moving)
+
+    def sways(self) -> bool:
+        clips = self._own("path-translation")
+        return self._moves(self._anatomy.spine[0], _BODY, clips, self.moving)
+
+    def looks_about(self) -> bool:
+        clips = self._own("head-aim")
+        if not len(times := self._times(overlaps(self._playing(clips), self.moving))):
+            return False
+        (_, acted), (_, plain) = self._with_and_without(clips, times)
+        alike = abs((acted * plain)[:, self._anatomy.head].sum(axis=1))
+        return _shows(alike < math.cos(_HEAD / 2))
+
+    def is_lively(self) -> bool:
+        old = [path.style for path in self._given.paths]
+        return any(
+            min(path.style.bounce, path.style.energy) > _LIVELY
+            and old[index : index + 1] != [path.style]
+            and overlaps(self.moving, [self._path_spans[index]])
+            for index, path in enumerate(self._take.paths)
+        )
+
+    def stops_by_the_bird(self) -> list[Span]:
+        """The stands and sits in which the bird hangs within a front paw's reach."""
+        room = self._take.stage
+        rests = [(a, b) for a, b in self._doing("stand", "sit") if b - a > _STOP * self._beat]
+        if not (room.post and rests):
+            return []
+        places, headings = self._plan.track(np.mean(rests, axis=1))
+        bird = room.post.perch(room) - places
+        bird[:, ::2] = turned(bird[:, ::2], -headings)  # into the animal's axes
+        near = np.zeros(len(rests), bool)
+        for leg in self._front.values():
+            way = bird - self._take.rig.skeleton.rest[leg.upper]
+            near |= (lengths(way) < _REACH * leg_length(self._take.rig, leg)) & (way[:, 2] > 0)
+        return [span for span, close in zip(rests, near, strict=True) if close]
+
+    def place_to_stop(self) -> Floats | None:
+        """Short of the bird, coming from where the take ends, and clear of the post."""
+        room = self._take.stage
+        if not room.post:
+            return None
+        perch, ahead = room.post.perch(room), room.post.ahead
+        way = (self._plan.track([self._plan.duration])[0][0] - perch) * (1, 0, 1)
+        way -= min(way @ ahead, 0.0) * ahead
+        way = way / lengths(way) if lengths(way) > _NEAR * self._size else ahead
+        spot = swatting_place(self._take.rig, perch, -way, "LF")
+        spot[1] = room.height(spot[::2])
+        return spot
+
+    def hits_the_bird(self) -> bool:
+        """With a front paw that acting has moved. The bird is simulated only if one comes near."""
+        room = self._take.stage
+        for name, leg in self._front.items():
+            clips = self._own(leg=name)
+            if not (room.post and len(times := self._times(self._playing(clips)))):
+                continue
+            gaps = lengths(self._plan.track(times)[0] - room.post.perch(room))
+            if gaps.min() > room.post.string + 4 * self._size:
+                continue
+            if struck := [hit.time for hit in self._plan.hits() if hit.part == name]:
+                (acted, _), (plain, _) = self._with_and_without(clips, np.array(struck))
+                if lengths(acted - plain)[:, leg.toes].max() > _PAW * self._size:
+                    return True
+        return False
+
+    def rears(self) -> list[Span]:
+        """When the chest is up and both front paws are off the ground, whoever acted it."""
+        clips = [timed for timed in self._clips if timed.layer.tool == "spine"]
+        still = between(self.moving, self._plan.duration)
+        if not len(times := self._times(spans := overlaps(self._playing(clips), still))):
+            return []
+        half = 0.51 * self._step(spans)
+        up = times[self._is_up(self._plan.pose(times).world()[0])].tolist()
+        found = merged((max(time - half, 0.0), time + half) for time in up)
+        return [(start, end) for start, end in found if end - start >= _SEEN * self._beat]
+
+    def time_to_rear(self) -> Span:
+        """The end, where it stands. Rearing any earlier could spoil a swat at the bird."""
+        paws = [timed.end for timed in self._clips if timed.layer.leg]
+        return max([0.0, *paws, *(end for _, end in self.moving)]), self._plan.duration
+
+    def has_reared(self, rears: Sequence[Span]) -> bool:
+        clips = self._own("spine")
+        if not len(times := self._times(overlaps(self._playing(clips), rears))):
+            return False
+        return _shows(~self._is_up(self._with_and_without(clips, times)[1][0]))
+
+    def swipes(self, rears: Sequence[Span]) -> bool:
+        return any(
+            self._moves(leg.toes, _PAW, self._own(leg=name), rears)
+            for name, leg in self._front.items()
+        )
+
+    def _is_up(self, positions: Floats) -> Bools:
+        trunk = positions[:, self._anatomy.spine[-1]] - positions[:, self._anatomy.spine[0]]
+        paws = positions[:, [leg.toes for leg in self._front.values()]]
+        heights = paws[..., 1] - self._take.stage.height(paws[..., ::2])
+        steep = trunk[:, 1] > math.sin(_REARED) * lengths(trunk)
+        return np.asarray(steep & (heights.min(axis=1) > _PAWS_UP * self._size))
+
+    def _moves(
+        self, joint: int, by: float, clips: Sequence[TimedClip], during: Sequence[Span]
+    ) -> bool:
+        if not len(times := self._times(overlaps(self._playing(clips), during))):
+            return False
+        (acted, _), (plain, _) = self._with_and_without(clips, times)
+        return _shows(lengths(acted[:, joint] - plain[:, joint]) > by * self._size)
+
+    def _with_and_without(self, clips: Sequence[TimedClip], times: Floats) -> tuple[Pose, Pose]:
+        quiet = {id(timed.clip) for timed in clips}
+        layers = tuple(
+            replace(each, clips=tuple(clip for clip in each.clips if id(clip) not in quiet))
+            for each in self._take.layers
+        )
+        plain = stage(replace(self._take, layers=layers)).plan
+        return self._plan.pose(times).world(), plain.pose(times).world()
+
+    def _own(self, tool: str | None = None, leg: str | None = None) -> list[TimedClip]:
+        return [t for t in self._own_clips if t.layer.leg == leg and tool in (None, t.layer.tool)]
+
+    def _playing(self, clips: Sequence[TimedClip]) -> list[Span]:
+        return merged((t.start, self._plan.duration if t.clip.hold else t.end) for t in clips)
+
+    def _doing(self, *names: str) -> list[Span]:
+        return merged((span.start, span.end) for span in self._plan.gaits if span.name in names)
+
+    def _step(self, spans: Sequence[Span]) -> float:
+        return max(_STEP * self._beat, sum(end - start for start, end in spans) / _MOST_FRAMES)
+
+    def _times(self, spans: Sequence[Span]) -> Floats:
+        step = self._step(spans)
+        return np.concatenate([np.empty(0), *(np.arange(*span, step) for span in spans)])
+
+
+def _shows(frames: Bools) -> bool:
+    return bool(frames.sum() >= _SEEN / _STEP)
+
 
 QUIET = 0.25  # seconds without a change before judging, so that a drag is judged once
 

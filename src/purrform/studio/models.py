@@ -8,13 +8,11 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from purrform.errors import PurrformError
-from purrform.export.meshes import Adder
-from purrform.export.scenery import add_props
-from purrform.gltf.document import VERTEX_DATA, Document
-from purrform.gltf.writing import glb_pieces
+from purrform.export.scenery import Adder, add_props
+from purrform.formats.gltf.document import VERTEX_DATA, Document
+from purrform.formats.gltf.writer import glb_pieces
 from purrform.rig.model import Part, Rig
-from purrform.stage.ground import Stage
-from purrform.stage.post import Post
+from purrform.stage.stage import Post, Stage
 from purrform.studio.session import Session
 
 GLB = "model/gltf-binary"

@@ -16,21 +16,21 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from purrform.studio.answering import api_routes
-from purrform.studio.casting.routes import CastingRoutes
+from purrform.studio.animals.routes import CastingRoutes
 from purrform.studio.files.routes import Files
 from purrform.studio.guard import Guard
+from purrform.studio.http import api_routes
 from purrform.studio.lessons import Tutor
 from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
 from purrform.studio.sprites.routes import SpriteRoutes
-from purrform.studio.surveying import SurveyRoutes
+from purrform.studio.survey import SurveyRoutes
 from purrform.studio.wands.trackers import TrackerRoutes
 from purrform.take.document import Take
 
 if TYPE_CHECKING:
-    from purrform.studio.lan.hosting import Host
+    from purrform.studio.lan.host import Host
 
 STATIC = Path(__file__).parent / "static"
 # Windows takes these from its registry, where they may be wrong, and a browser then refuses them.
@@ -91,7 +91,7 @@ def make_app(
 
 
 def _host(lan: socket.socket, session: Session) -> "Host":
-    from purrform.studio.lan.hosting import Host  # its libraries would slow every other start
+    from purrform.studio.lan.host import Host
 
     return Host(lan, session.relay)
 

@@ -5,15 +5,14 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from purrform.geometry.compiling import is_compiled
 from purrform.rig.model import Rig
-from purrform.studio.audience import Audience
-from purrform.studio.casting.describing import describe_animal
-from purrform.studio.describing import describe
-from purrform.studio.identities import Edited, Ids
+from purrform.runtime.jit import is_compiled
+from purrform.studio.animals.state import describe_animal
+from purrform.studio.broadcast import Broadcast
 from purrform.studio.messages.state import Animal, Starting, State
-from purrform.studio.staging import Staged, rehearse, stage
+from purrform.studio.staging import Edited, Ids, Staged, rehearse, stage
 from purrform.studio.strokes import Stroke
+from purrform.studio.take_state import describe
 from purrform.studio.wands.relay import Relay
 from purrform.take.document import Take
 
@@ -48,7 +47,7 @@ class Session:
     """
 
     def __init__(self) -> None:
-        self.audience = Audience()
+        self.audience = Broadcast()
         self.relay = Relay()
         self.ready = asyncio.Event()
         self.strokes: set[Stroke] = set()  # those still open that will be kept

@@ -12,11 +12,11 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from purrform.errors import PurrformError
 from purrform.layers.clips import Place
-from purrform.studio import editing
-from purrform.studio.audience import Outbox
-from purrform.studio.framing import Framer
+from purrform.studio import edits
+from purrform.studio.broadcast import Outbox
+from purrform.studio.frames import Framer
 from purrform.studio.messages import requests as r
-from purrform.studio.messages.replies import Done, Frame, Problem
+from purrform.studio.messages.requests import Done, Frame, Problem
 from purrform.studio.messages.wands import Attend
 from purrform.studio.session import Session
 from purrform.studio.strokes import Stroke
@@ -109,7 +109,7 @@ class Page:
             self._stroke = None
 
     async def _change(self, request: r.Change) -> Outcome | None:
-        make, label = partial(editing.apply, request.edit), editing.label_of(request.edit)
+        make, label = partial(edits.apply, request.edit), edits.label_of(request.edit)
         if request.type == "preview":
             await self._session.preview(make, label, self)
             return None

@@ -1,1 +1,1 @@
-"""The document that a user edits, and its evaluator."""
+"""The document that a user edits, its timing, and its file."""

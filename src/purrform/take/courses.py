@@ -7,14 +7,13 @@ from functools import cached_property
 
 import numpy as np
 
+from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
-from purrform.locomotion.cues import Cue
 from purrform.locomotion.chunks import CHUNK
-from purrform.locomotion.manner import Manner
-from purrform.locomotion.routing.leaps import Wish
-from purrform.locomotion.sizing.build import Build
+from purrform.locomotion.jump.placement import JumpRequest
+from purrform.locomotion.trajectory.requests import ActionRequest, StyleTrack
 from purrform.take.paths import Action, Jump, Path
 from purrform.wand.gestures import find_hops
 
@@ -41,7 +40,7 @@ class Course:
 
     clocks: dict[int, Clock]  # by the path's number in the take
     points: Floats  # (samples, 2), x and z
-    build: Build
+    body: BodyModel
 
     @cached_property
     def times(self) -> Floats:
@@ -50,12 +49,12 @@ class Course:
     @property
     def anchors(self) -> Floats:
         """When each chunk starts, and the last one ends. Each path has its own chunks."""
-        starts = [clock.of(chunk_starts(clock.path, self.build)) for clock in self.clocks.values()]
+        starts = [clock.of(chunk_starts(clock.path, self.body)) for clock in self.clocks.values()]
         return np.concatenate([*starts, self.times[-1:]])
 
     @cached_property
-    def wishes(self) -> list[Wish]:
-        wishes, size = [], self.build.size
+    def jump_requests(self) -> list[JumpRequest]:
+        jump_requests, size = [], self.body.size
         for clock in self.clocks.values():
             path, jumps = clock.path, list(clock.path.jumps)
             if path.find_jumps:
@@ -63,26 +62,33 @@ class Course:
                 jumps += [Jump(hop.time, hop.height) for hop in hops]
             for jump in jumps:
                 length = jump.length and jump.length / size
-                wishes.append(Wish(float(clock.of(jump.at)), jump.height / size, length))
-        return wishes
+                jump_requests.append(
+                    JumpRequest(float(clock.of(jump.at)), jump.height / size, length)
+                )
+        return jump_requests
 
     @cached_property
-    def manner(self) -> Manner:
-        clocks, names = self.clocks.values(), list(self.build.species.gaits)
+    def style_track(self) -> StyleTrack:
+        clocks, names = self.clocks.values(), list(self.body.species.gaits)
         spans = tuple(
             (float(clock.of(span.start)), float(clock.of(span.end)), names.index(span.gait))
             for clock in clocks
             for span in clock.path.gaits
         )
         sliders = np.array([astuple(clock.path.style) for clock in clocks], float)
-        limits = tuple(gait.fastest for gait in self.build.gaits)
+        limits = tuple(gait.fastest for gait in self.body.gaits)
         changes = np.array([clock.times[0] for clock in clocks])
-        return Manner(changes, sliders, spans, limits, self.build.limbs.agility)
+        return StyleTrack(changes, sliders, spans, limits, self.body.limbs.agility)
 
-    def cues(self, actions: Sequence[Action]) -> list[Cue]:
-        beat = self.build.beat
+    def cues(self, actions: Sequence[Action]) -> list[ActionRequest]:
+        time_scale = self.body.time_scale
         return [
-            Cue(action.name, self.time_of(action.at), action.at.wait / beat, action.duration / beat)
+            ActionRequest(
+                action.name,
+                self.time_of(action.at),
+                action.at.wait / time_scale,
+                action.duration / time_scale,
+            )
             for action in actions
             if action.at.path in self.clocks
         ]
@@ -98,9 +104,9 @@ class Course:
         return Place(path, float(np.interp(time, clock.times, clock.path.recording.times)))
 
 
-def chunk_starts(path: Path, build: Build) -> Floats:
+def chunk_starts(path: Path, body: BodyModel) -> Floats:
     """Seconds into a path's recording: its own anchors where they suit, and evenly elsewhere."""
-    chunk, starts = CHUNK * build.beat * path.speed, [0.0]
+    chunk, starts = CHUNK * body.time_scale * path.speed, [0.0]
     end = path.recording.times[-1] - chunk / 4
     for anchor in path.anchors:
         if starts[-1] + chunk / 2 < anchor < end:
@@ -108,11 +114,11 @@ def chunk_starts(path: Path, build: Build) -> Floats:
     return np.concatenate([starts, np.arange(starts[-1] + chunk, end, chunk)])
 
 
-def courses(paths: Sequence[Path], build: Build) -> list[Course]:
+def courses(paths: Sequence[Path], body: BodyModel) -> list[Course]:
     joined: list[Course] = []
     for number, path in enumerate(paths):
-        clock = Clock(path, path.recording.times / (build.beat * path.speed))
-        course = Course({number: clock}, path.recording.positions[:, ::2] / build.size, build)
+        clock = Clock(path, path.recording.times / (body.time_scale * path.speed))
+        course = Course({number: clock}, path.recording.positions[:, ::2] / body.size, body)
         if joined and path.join == "extend":
             course = _moved_after(joined[-1], course)
         if joined and path.join != "separate":
@@ -161,4 +167,4 @@ def _blended(first: Course, second: Course) -> Course:
         number: Clock(clock.path, own)
         for (number, clock), own in zip(clocks.items(), times, strict=True)
     }
-    return Course(clocks, np.concatenate([first.points, second.points]), first.build)
+    return Course(clocks, np.concatenate([first.points, second.points]), first.body)

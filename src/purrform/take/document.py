@@ -5,14 +5,14 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, TypeVar
 
 from purrform.arguments import checked
+from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, counted, require_known, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
-from purrform.locomotion.sizing.figure import species_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
-from purrform.rig.loading import load_rig
+from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
-from purrform.stage.ground import Stage
+from purrform.stage.stage import Stage
 from purrform.take.paths import Action, Join, Jump, Path
 from purrform.take.timeline import Timeline, timeline
 from purrform.wand.recording import Recording

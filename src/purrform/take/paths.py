@@ -11,8 +11,8 @@ from purrform.errors import (
     require_within,
 )
 from purrform.layers.clips import LONGEST, Place
-from purrform.locomotion.cues import ACTION_NAMES
 from purrform.locomotion.style import STYLES, ForcedGait, Style
+from purrform.locomotion.trajectory.requests import ACTION_NAMES
 from purrform.wand.recording import Recording
 
 Join = Literal["blend", "extend", "separate"]

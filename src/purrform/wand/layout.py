@@ -1,6 +1,8 @@
 """Work out from the top of a curve's table which columns hold what."""
 
+import math
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 from typing import Literal
@@ -8,8 +10,151 @@ from typing import Literal
 from purrform.errors import PurrformError
 from purrform.files.numbers import read_number
 from purrform.files.table import HEAD, SPACES, Row, Table, read_table
-from purrform.wand import vicon
-from purrform.wand.columns import QUATERNION, Column, recognise, split_words
+
+QUATERNION = ("qx", "qy", "qz", "qw")
+HELICAL = ("rx", "ry", "rz")  # a rotation's axis, times its angle
+
+
+def _spellings(units: dict[str, float]) -> dict[str, float]:
+    return {name: factor for names, factor in units.items() for name in names.split()}
+
+
+SECONDS = _spellings(
+    {
+        "s sec secs second seconds": 1.0,
+        "ms msec msecs milli millis millisecond milliseconds": 1e-3,
+        "us μs usec usecs micros microsecond microseconds": 1e-6,
+        "ns nsec nsecs nanos nanosecond nanoseconds": 1e-9,
+        "min mins minute minutes": 60.0,
+    }
+)
+METRES = _spellings(
+    {
+        "m metre metres meter meters": 1.0,
+        "dm": 0.1,
+        "cm centimetre centimetres centimeter centimeters": 0.01,
+        "mm millimetre millimetres millimeter millimeters": 1e-3,
+        "km": 1e3,
+        "in inch inches": 0.0254,
+        "ft foot feet": 0.3048,
+        "yd yard yards": 0.9144,
+        "px pixel pixels unit units": 1.0,  # no real size
+    }
+)
+_RADIANS = {"rad": 1.0, "deg": math.pi / 180}
+PIXELS = ("px", "pixel", "pixels")
+_FRAME = (["frame"], ["frames"], ["frame", "number"], ["frame", "no"], ["frame", "index"])
+_TIME = {"t", "time", "times", "timestamp", "timestamps", "stamp", "ts", "datetime", "elapsed"}
+_TIME |= {"epoch", "zeit", "temps", "tiempo", "tempo", "tijd"}
+_CALENDAR = {"date", "unix", "utc", "iso", "8601", "hh", "mm", "ss"}
+_POSITION = {"p", "t", "pos", "position", "loc", "location", "translation", "coord", "coordinate"}
+_ROTATION = {"q", "quat", "quaternion", "orientation", "rot", "rotation"}
+_OTHER = {"v", "vel", "velocity", "speed", "a", "acc", "accel", "acceleration", "b", "w", "gyro"}
+_OTHER |= {"mag", "euler", "angle", "angular", "err", "error", "std", "sigma", "delta", "d"}
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    name: str  # as the file spells it
+    role: str  # "t", "frame", "x", "y", "z", or one of QUATERNION or HELICAL
+    doubt: int = 0  # of two columns for one role, the one with less doubt is used
+    unit: str | None = None  # a key of SECONDS or METRES, unless the file gives an unknown one
+    suffix: str = ""  # the unit as each cell spells it, if cells do
+
+    @property
+    def units(self) -> dict[str, float]:
+        return SECONDS if self.role == "t" else _RADIANS if self.role in HELICAL else METRES
+
+
+def recognise(index: int, name: str) -> Column | None:
+    """Read a name such as `time_ms`, `X [cm]`, `posX` or `p_RS_R_x [m]`."""
+    bracket = re.search(r"[\[({]([^\])}]*)[\])}]", name)
+    words = split_words(name.replace(bracket[0], " ") if bracket else name)
+    inside = split_words(bracket[1]) if bracket else []
+    if _TIME.intersection(words):  # "mm:ss" or "UTC" describes a clock, and is not a unit
+        inside = [word for word in inside if word not in _CALENDAR]
+    unit = next((w for w in inside if w in SECONDS or w in METRES), " ".join(inside) or None)
+    if bracket and "/" in bracket[1] and inside:
+        unit = bracket[1]  # a rate such as m/s, which is no unit of ours
+    if len(words) > 1 and (words[-1] in SECONDS or words[-1] in METRES):
+        unit = words.pop()
+    words = [word for word in words if word != "in"]  # as in "time in ms"
+    if len(words) == 1 and re.fullmatch(r"[ptq][xyzw]", words[0]):
+        words = list(words[0])
+
+    if words in _FRAME:
+        return Column(index, name, "frame")
+    if name.endswith("'"):  # a derivative
+        return None
+    axes = [word for word in words if word in ("x", "y", "z")]
+    rest = {word for word in words if word not in axes}
+    if rest & _ROTATION:
+        axes = axes or ["w"] * (words[-1] == "w" or words[0] == "w")
+        return Column(index, name, f"q{axes[0]}", len(words)) if len(axes) == 1 else None
+    if len(axes) == 1 and not rest & _OTHER:
+        doubt = 0 if not rest else 1 if rest & _POSITION else 2
+        return Column(index, name, axes[0], doubt, unit)
+    if not axes and rest & _TIME and not rest & {"delta", "zone", "step"}:
+        return Column(index, name, "t", 2 * bool(rest - _TIME - _CALENDAR), unit)
+    if len(words) == 1 and words[0] in SECONDS:
+        return Column(index, name, "t", 1, words[0])
+    return Column(index, name, "t", 3, unit) if words == ["date"] else None
+
+
+def split_words(text: str) -> list[str]:
+    """Lower-case words, split at punctuation and at the humps of camelCase."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+# It has sections. Each opens with a title, a frame rate, a row of subjects, the header and a row of
+# units, and its axes have Z up.
+
+_HEADER = re.compile(r"\bsub[ _]?frame\b", re.IGNORECASE)
+_SECTION = re.compile(
+    r'(?<![^\r\n])"?([A-Za-z][A-Za-z ]*)"?[,;\t "]*[\r\n]+"?\d[\d.]*[,;\t "]*(?=[\r\n])'
+)
+_TRACKED = ("objects", "segments", "trajectories")  # the best first
+
+
+def is_export(text: str) -> bool:
+    return bool(_HEADER.search(text, 0, HEAD))
+
+
+def tracked_section(text: str) -> tuple[str, int]:
+    """The section that holds positions, and the line that it starts on."""
+    found = list(_SECTION.finditer(text))
+    titles = [each[1].strip().casefold() for each in found]
+    if not (wanted := [titles.index(title) for title in _TRACKED if title in titles]):
+        return text, 1
+    starts = [*(each.start() for each in found), len(text)]
+    start, end = starts[wanted[0] : wanted[0] + 2]
+    return text[start:end], 1 + max(text.count(ending, 0, start) for ending in "\r\n")
+
+
+def check_one_subject(table: Table, columns: list[Column]) -> None:
+    if table.header is None or (count := sum(each.role == "x" for each in columns)) < 2:
+        return
+    names = [cell for row in table.above[-1:] for cell in row.cells if cell]
+    listed = f" ({', '.join(names[:6])}{', ...' * (count > 6)})" if len(names) >= count else ""
+    raise PurrformError(
+        f"{table.name}, line {table.header.line}: it tracks {count} things{listed}, and any could "
+        "be the wand. Export only one, or delete the others' columns."
+    )
+
+
+def rotation_columns(names: list[str]) -> list[Column]:
+    """RX, RY and RZ are a quaternion if there is an RW too, and otherwise helical."""
+    found = [
+        Column(index, name, name.casefold())
+        for index, name in enumerate(names)
+        if name.casefold() in (*HELICAL, "rw")
+    ]
+    if any(column.role == "rw" for column in found):
+        return [replace(column, role=f"q{column.role[1]}") for column in found]
+    return found if len(found) == len(HELICAL) else []
+
 
 Up = Literal["y", "z"]
 
@@ -47,8 +192,8 @@ def find_layout(text: str, name: str) -> Layout:
     """`name` is how errors refer to the file."""
     if _GLOBE_MARKUP.search(text, 0, HEAD):
         raise PurrformError(f"{name} {_DEGREES}")
-    is_vicon = vicon.is_export(text)
-    text, first_line = vicon.tracked_section(text) if is_vicon else (text, 1)
+    is_vicon = is_export(text)
+    text, first_line = tracked_section(text) if is_vicon else (text, 1)
     table = read_table(text, name, _rate_header, first_line)
     rows = list(islice((row for row in table.rows() if not row.is_comment), _SAMPLED))
     if table.header is None:
@@ -71,8 +216,8 @@ def _named_layout(table: Table, header: Row, rows: list[Row], *, is_vicon: bool)
         cells = cells[max(0, min(len(cells) - len(rows[0].cells), label)) :]
     found = _recognise(cells)
     if is_vicon:
-        vicon.check_one_subject(table, found)
-        found += vicon.rotation_columns(cells)
+        check_one_subject(table, found)
+        found += rotation_columns(cells)
     if lacking := _lacking({column.role for column in found}):
         if _is_global(cells):
             raise PurrformError(f"{table.name} {_DEGREES}")

@@ -10,7 +10,7 @@ import platformdirs
 
 from purrform.errors import PurrformError
 from purrform.studio.messages.files import Card
-from purrform.take.purr.saving import SUFFIX
+from purrform.take.purr.file import SUFFIX
 
 _LONGEST = 240  # bytes in a name; file systems allow 255
 # What some system forbids or hides, and a percent sign that would be read as an escape.

@@ -1,20 +1,27 @@
 """The routes under /api for files. Each answers 204 when done, or with a Refusal."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterable, AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
 
+from pydantic import TypeAdapter
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
-from purrform.studio.answering import api_routes, as_json, download_headers, query_order, read_order
-from purrform.studio.files import places, shelf, sources
-from purrform.studio.files.desk import Desk
-from purrform.studio.files.exporting import Exporter
+from purrform.errors import PurrformError, require_known
+from purrform.files.text import MAX_BYTES
+from purrform.rig.model import Rig
+from purrform.studio.animals.swap import in_playroom
+from purrform.studio.files import autosave, places
+from purrform.studio.files.exporter import Exporter
+from purrform.studio.files.open_document import Document, OpenDocument
+from purrform.studio.http import api_routes, as_json, download_headers, query_order, read_order
 from purrform.studio.messages.files import (
+    Card,
     CurveOrder,
     ExportOrder,
     Library,
@@ -24,6 +31,72 @@ from purrform.studio.messages.files import (
 )
 from purrform.studio.session import Session
 from purrform.take.document import Take
+from purrform.take.purr.archive import MAX_UNPACKED
+from purrform.take.purr.file import SUFFIX, is_take, load
+from purrform.wand.curve_file import read_curve
+
+SAMPLES = Path(__file__).parents[2] / "assets" / "takes"
+
+
+def samples() -> list[Card]:
+    return TypeAdapter(list[Card]).validate_json((SAMPLES / "index.json").read_bytes())
+
+
+def sample(key: str) -> Card:
+    cards = {card.key: card for card in samples()}
+    require_known("sample take", key, cards)
+    return cards[key]
+
+
+def read_source(order: OpenOrder, rig: Rig) -> tuple[Take, Document]:
+    """A new take is for `rig`. Any other has its own animal."""
+    if order.source == "sample":
+        name = sample(order.key).name
+        return load(SAMPLES / f"{order.key}{SUFFIX}"), Document(name)
+    if order.source == "take":
+        path = places.saved_take(order.key)
+        document = Document.of(path)  # first, so that a change while it is read is noticed
+        return load(path), document
+    return in_playroom(rig), Document()
+
+
+@asynccontextmanager
+async def uploaded(name: str, size: int, blocks: AsyncIterable[bytes]) -> AsyncIterator[Path]:
+    """An upload as a temporary file. Errors inside the block call it by the user's name for it.
+
+    `size` is what the sender claims, so that a file that is too large is refused at once.
+    """
+    given = PureWindowsPath(name)  # which takes either kind of slash
+    name = given.name or "The file"
+    zipped = given.suffix.lower() in (SUFFIX, ".zip")
+    limit, words = (
+        (MAX_UNPACKED, "1 GB for a take") if zipped else (MAX_BYTES, "200 MB for a curve")
+    )
+    too_large = PurrformError(f"{name} is over the limit of {words}. Split it into shorter parts.")
+    if size > limit:
+        raise too_large
+    with TemporaryDirectory(prefix="purrform-") as folder:
+        path = Path(folder, places.download_name(name, ""))
+        try:
+            with path.open("wb") as file:
+                async for block in blocks:
+                    if file.tell() + len(block) > limit:
+                        raise too_large
+                    await asyncio.to_thread(file.write, block)
+            yield path
+        except PurrformError as error:
+            error.args = (str(error).replace(str(path), name),)
+            raise
+
+
+def read_upload(path: Path, rig: Rig, order: CurveOrder) -> tuple[Take, Document]:
+    """A curve gets a flat stage, as on the command line: it was not made to suit the playroom."""
+    if is_take(path):
+        take = load(path)
+    else:
+        curve = read_curve(path, scale=order.scale, up=order.up)
+        take = Take(rig).with_path(curve, speed=order.speed)
+    return take, Document(places.name_of(path))
 
 
 class Files:
@@ -31,7 +104,7 @@ class Files:
 
     def __init__(self, session: Session, take: Take, path: Path | None) -> None:
         self._session = session
-        self._desk, self._exporter = Desk(session, take, path), Exporter(session)
+        self._desk, self._exporter = OpenDocument(session, take, path), Exporter(session)
 
     def routes(self) -> list[Route]:
         return api_routes(
@@ -62,22 +135,22 @@ class Files:
             return Library(
                 folder=places.shown(places.takes_folder()),
                 takes=places.saved_takes(),
-                samples=sources.samples(),
-                unsaved=shelf.left_behind(),
+                samples=samples(),
+                unsaved=autosave.left_behind(),
             )
 
         return as_json(await asyncio.to_thread(gather))
 
     async def _thumbnail(self, request: Request) -> Response:
-        key = sources.sample(request.path_params["key"]).key
-        return FileResponse(sources.SAMPLES / f"{key}.webp", media_type="image/webp")
+        key = sample(request.path_params["key"]).key
+        return FileResponse(SAMPLES / f"{key}.webp", media_type="image/webp")
 
     async def _open(self, request: Request) -> None:
         order = await read_order(request, OpenOrder)
         if order.source == "unsaved":
             await self._desk.restore(order.key, discard=order.discard)
         else:
-            read = partial(sources.read, order, self._session.now.take.rig)
+            read = partial(read_source, order, self._session.now.take.rig)
             await self._desk.open(read, discard=order.discard)
 
     async def _upload(self, request: Request) -> None:
@@ -86,8 +159,8 @@ class Files:
             self._desk.check_saved()
         order = query_order(request, CurveOrder)
         size = int(request.headers.get("content-length", 0))
-        async with sources.uploaded(name, size, request.stream()) as path:
-            read = partial(sources.read_upload, path, self._session.now.take.rig, order)
+        async with uploaded(name, size, request.stream()) as path:
+            read = partial(read_upload, path, self._session.now.take.rig, order)
             await self._desk.open(read, discard=discard)
 
     async def _save(self, request: Request) -> None:

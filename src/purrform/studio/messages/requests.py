@@ -1,12 +1,210 @@
-"""What a page sends over its socket. A request with an `id` is answered by Done or Problem."""
+"""What a page sends over its socket, and what the server says in answer."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Id, Index, Join, Leg, Message, Metres, Seconds
-from purrform.studio.messages.edits import Edit
+from purrform.studio.messages.base import (
+    BlockSpec,
+    Gait,
+    Id,
+    Index,
+    Join,
+    Leg,
+    Message,
+    Metres,
+    PostSpec,
+    Quat,
+    Seconds,
+    StyleSpec,
+    Vec3,
+    Words,
+)
 from purrform.studio.messages.wands import Attend
+
+
+class BendPath(Message):
+    """Pull the point that is nearest to `along` to a place. The path keeps its speed."""
+
+    op: Literal["bend_path"]
+    path: Id
+    along: Annotated[float, Field(ge=0, le=1)]
+    x: Metres
+    z: Metres
+
+
+class EditPath(Message):
+    op: Literal["edit_path"]
+    path: Id
+    speed: float | None = None
+    style: StyleSpec | None = None
+    join: Join | None = None
+
+
+class ForceGait(Message):
+    """Force a gait on a whole path, or on a span of the take. Null leaves it to the speed."""
+
+    op: Literal["force_gait"]
+    path: Id
+    gait: Gait | None
+    span: tuple[Seconds, Seconds] | None = None
+
+
+class RemovePath(Message):
+    op: Literal["remove_path"]
+    path: Id
+
+
+class AddJump(Message):
+    op: Literal["add_jump"]
+    time: Seconds
+
+
+class EditJump(Message):
+    op: Literal["edit_jump"]
+    jump: Id
+    height: float | None = None
+    time: Seconds | None = None
+
+
+class RemoveJump(Message):
+    op: Literal["remove_jump"]
+    jump: Id
+
+
+class AddAction(Message):
+    op: Literal["add_action"]
+    name: str
+    time: Seconds
+
+
+class EditAction(Message):
+    op: Literal["edit_action"]
+    action: Id
+    name: str | None = None
+    time: Seconds | None = None
+    duration: float | None = None
+
+
+class RemoveAction(Message):
+    op: Literal["remove_action"]
+    action: Id
+
+
+class AddBlock(Message):
+    op: Literal["add_block"]
+    spec: BlockSpec
+
+
+class EditBlock(Message):
+    op: Literal["edit_block"]
+    block: Id
+    spec: BlockSpec
+
+
+class RemoveBlock(Message):
+    op: Literal["remove_block"]
+    block: Id
+
+
+class SetPost(Message):
+    op: Literal["set_post"]
+    spec: PostSpec | None
+
+
+class EditLayer(Message):
+    op: Literal["edit_layer"]
+    layer: Id
+    name: str | None = None
+    weight: float | None = None
+    mute: bool | None = None
+    solo: bool | None = None
+
+
+class RemoveLayer(Message):
+    op: Literal["remove_layer"]
+    layer: Id
+
+
+class EditClip(Message):
+    """`trim` is in seconds of the clip's recording. To trim its head in place, move `start` too."""
+
+    op: Literal["edit_clip"]
+    clip: Id
+    start: Seconds | None = None
+    trim: tuple[float, float] | None = None
+    speed: float | None = None
+    loops: float | None = None
+    gain: float | None = None
+    smoothing: float | None = None
+    hold: bool | None = None
+
+
+class RemoveClip(Message):
+    """A layer goes with its last clip."""
+
+    op: Literal["remove_clip"]
+    clip: Id
+
+
+Edit = Annotated[
+    BendPath
+    | EditPath
+    | ForceGait
+    | RemovePath
+    | AddJump
+    | EditJump
+    | RemoveJump
+    | AddAction
+    | EditAction
+    | RemoveAction
+    | AddBlock
+    | EditBlock
+    | RemoveBlock
+    | SetPost
+    | EditLayer
+    | RemoveLayer
+    | EditClip
+    | RemoveClip,
+    Field(discriminator="op"),
+]
+
+
+class Done(Message):
+    """Sent after the State that the request led to. `time` is where the change can be seen."""
+
+    type: Literal["done"] = "done"
+    id: int
+    time: float | None = None
+    added: int | None = None  # the id of what it added
+    note: Words | None = None  # what else the user should know
+
+
+class Problem(Message):
+    type: Literal["problem"] = "problem"
+    id: int | None
+    text: Words
+
+
+class BirdPose(Message):
+    position: Vec3
+    rotation: Quat
+    lean: Quat  # of the string, about the arm's tip
+    bends: list[float]  # the string's morph weights
+
+
+class Frame(Message):
+    """One pose. Rotations and shifts are flat, joint by joint, as in a Motion."""
+
+    type: Literal["frame"] = "frame"
+    time: float
+    rotations: list[float]
+    shifts: list[float]
+    centre: Vec3  # the ground under the trunk, free of any gait: what a camera follows
+    heading: float
+    bird: BirdPose | None
+    grip: Vec3 | None
+
 
 MAX_BYTES = 1_000_000
 Angle = Annotated[float, Field(ge=-7, le=7)]

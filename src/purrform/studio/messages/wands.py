@@ -1,4 +1,4 @@
-"""Readings of wands on their way to a page, and what the page says back to them."""
+"""Wands: their readings, the tracker that the studio follows, and pairing a phone."""
 
 from typing import Annotated, Literal
 
@@ -67,3 +67,88 @@ class Attend(Message):
     type: Literal["attend"]
     claims: bool
     status: WandStatus
+
+
+class TrackerOrder(Message):
+    """Follow this URL, as given to `purrform record`, in place of any other. Null disconnects."""
+
+    url: Annotated[str, Field(max_length=1000)] | None
+
+
+class TrackerStatus(Message):
+    """`position` is in the room's axes, and `rate` in samples a second.
+
+    `names` are the trackers that the sender has. `advice` says why nothing is coming, or what
+    looks wrong with what is; `remedy` is then a setting that would mend it, such as "up=z".
+    """
+
+    type: Literal["tracker"] = "tracker"
+    state: Literal["off", "waiting", "live", "lost"]
+    url: str
+    name: str
+    names: list[str]
+    position: Vec3 | None
+    rate: float
+    advice: str
+    remedy: str
+
+
+Short = Annotated[str, Field(max_length=64)]
+
+
+class LanOrder(Message):
+    """Asks for the Lan, with a link by one `address`, after making a code or unpairing a device."""
+
+    address: Short | None = None
+    secure: bool = True
+    offer: bool = False
+    unpair: Short | None = None
+
+
+class Invitation(Message):
+    """`link` holds the code, and `qr` is the link, as rows of 0 for light and 1 for dark."""
+
+    code: str
+    link: str
+    qr: list[str]
+    seconds: float
+
+
+class PairedDevice(Message):
+    id: str
+    name: str
+    live: bool
+
+
+class Lan(Message):
+    """`addresses` is empty when the machine is on no local network."""
+
+    addresses: list[str]
+    invitation: Invitation | None
+    devices: list[PairedDevice]
+    fingerprint: str
+
+
+class PairOrder(Message):
+    code: Short
+    name: Annotated[str, Field(pattern=r"^\w[\w '.-]{0,31}$")]
+    kind: WandKind = "phone"
+
+
+class Paired(Message):
+    key: str
+
+
+class Exchange(Message):
+    """`command` is the id of one in the status. A phone that is `leaving` is lost at once."""
+
+    readings: Annotated[list[Reading], Field(max_length=200)]
+    command: Short | None = None
+    leaving: bool = False
+
+
+class Echo(Message):
+    """The answer to an Exchange. `status` is null while the studio has no page open."""
+
+    name: str
+    status: WandStatus | None

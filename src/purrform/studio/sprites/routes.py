@@ -4,25 +4,77 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import asdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from purrform.cycles.algebra import CYCLES, POSES
-from purrform.cycles.clock.dial import LOOK
-from purrform.cycles.clock.routine import ROUTINE
-from purrform.cycles.diagram import diagram_svg
-from purrform.cycles.sky import sky_data
-from purrform.cycles.template import template_image
 from purrform.errors import PurrformError, require_within
-from purrform.studio.answering import api_routes, as_download, as_json, query_order, read_order
-from purrform.studio.messages.sprites import RaceOrder, SpriteOptions, SpritesStatus
-from purrform.studio.receiving import received
+from purrform.sprites.clock.dial import LOOK, ROUTINE
+from purrform.sprites.diagram import diagram_svg
+from purrform.sprites.sky import sky_data
+from purrform.sprites.sprites import CYCLES, POSES
+from purrform.sprites.template import template_image
+from purrform.step_race.race import race
+from purrform.studio.files.places import legible
+from purrform.studio.http import api_routes, as_download, as_json, query_order, read_order, received
+from purrform.studio.messages.base import remedies_for
+from purrform.studio.messages.sprites import (
+    RaceNote,
+    RaceOrder,
+    RaceOutcome,
+    SpriteOptions,
+    SpritesStatus,
+)
 from purrform.studio.session import Session
-from purrform.studio.sprites import racing
-from purrform.studio.sprites.drawer import png
-from purrform.studio.sprites.workshop import Workshop
+from purrform.studio.sprites.previews import Previews
+from purrform.studio.sprites.settings import png
+
+# The page's script is inline, which the studio's own policy forbids. In exchange for running it,
+# the page is cut off from the studio and from the network.
+POLICY = (
+    "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; "
+    "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def run_race(folder: Path | None, order: RaceOrder) -> tuple[RaceOutcome, bytes | None]:
+    """`folder` has a numbered folder for each competitor, which holds their file or folder."""
+    sources = [_only(each) for each in sorted(folder.iterdir())] if folder else []
+
+    def noted(text: str) -> RaceNote:
+        index = next((n for n, path in enumerate(sources) if str(path) in text), None)
+        for path in sources:
+            text = text.replace(str(path), path.name)
+        return RaceNote(text=text, competitor=index, remedies=remedies_for([text]))
+
+    with TemporaryDirectory(prefix="purrform-") as root:
+        page = Path(root, "race.html")
+        try:
+            result = race(
+                sources or "sample:day",
+                page,
+                names=[path.name if path.is_dir() else path.stem for path in sources],
+                day=order.day,
+                date_order=order.date_order,
+                timezone=order.timezones,
+            )
+        except PurrformError as error:
+            return RaceOutcome(trouble=noted(str(error))), None
+        outcome = RaceOutcome(
+            standings=[(legible(each.name), each.steps) for each in result.standings],
+            days=[each.day.isoformat() if each.day else None for each in result.standings],
+            synthetic=result.synthetic,
+            notes=list(map(noted, result.notes)),
+        )
+        return outcome, page.read_bytes()
+
+
+def _only(entry: Path) -> Path:
+    return next(entry.iterdir()) if entry.is_dir() else entry
+
 
 _DRAWINGS_LIMIT, _STEPS_LIMIT = 200_000_000, 2_000_000_000  # bytes
 
@@ -30,7 +82,7 @@ _DRAWINGS_LIMIT, _STEPS_LIMIT = 200_000_000, 2_000_000_000  # bytes
 class SpriteRoutes:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._workshop = Workshop(self._report)
+        self._workshop = Previews(self._report)
         self._revision = 0
         self._latest_race: bytes | None = None
         self._progress: float | None = None
@@ -128,13 +180,13 @@ class SpriteRoutes:
     async def _race(self, request: Request) -> Response:
         is_sent, order = "sent" in request.query_params, query_order(request, RaceOrder)
         async with received(request, _STEPS_LIMIT) if is_sent else nullcontext() as folder:
-            outcome, self._latest_race = await asyncio.to_thread(racing.run_race, folder, order)
+            outcome, self._latest_race = await asyncio.to_thread(run_race, folder, order)
         return as_json(outcome)
 
     async def _race_page(self, _: Request) -> Response:
         if self._latest_race is None:
             raise PurrformError("There is no race yet. Start one under Sprites.")
-        return HTMLResponse(self._latest_race, 200, {"Content-Security-Policy": racing.POLICY})
+        return HTMLResponse(self._latest_race, 200, {"Content-Security-Policy": POLICY})
 
     def _hour(self, request: Request) -> tuple[str, int]:
         character, pose = request.path_params["character"], request.path_params["pose"]

@@ -6,7 +6,7 @@ Everything here is called on the event loop.
 import asyncio
 from typing import Literal
 
-from purrform.studio.audience import Outbox
+from purrform.studio.broadcast import Outbox
 from purrform.studio.messages.wands import Attend, Reading, Relayed, WandKind, WandStatus
 
 _GATHER = 0.008  # seconds of readings in one message

@@ -10,14 +10,12 @@ from functools import partial
 from starlette.requests import Request
 from starlette.routing import Route
 
-from purrform.studio.answering import api_routes, read_order
-from purrform.studio.messages.trackers import TrackerOrder, TrackerStatus
-from purrform.studio.messages.wands import Reading
+from purrform.studio.http import api_routes, read_order
+from purrform.studio.messages.wands import Reading, TrackerOrder, TrackerStatus
 from purrform.studio.session import Session
 from purrform.studio.wands.relay import RelayedWand
-from purrform.wand.trackers.address import parse_address
-from purrform.wand.trackers.following import Follower
-from purrform.wand.trackers.poses import Sample
+from purrform.wand.trackers.address import Sample, parse_address
+from purrform.wand.trackers.client import Follower
 
 _REPORT = 0.25  # seconds between statuses
 _PATIENCE = 1.5  # seconds of silence before it is explained, and a recording is ended

@@ -8,8 +8,7 @@ from pythonosc.osc_bundle import OscBundle
 from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.parsing import osc_types
 
-from purrform.wand.trackers.address import Address
-from purrform.wand.trackers.poses import BUTTONS, NO_TURN, Pose, listed
+from purrform.wand.trackers.address import BUTTONS, NO_TURN, Address, Pose, listed
 
 # Best first. A hand holds a controller, and only the Local poses are not scaled to an avatar.
 _VMC_POSES = [

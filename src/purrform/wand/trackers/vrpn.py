@@ -2,8 +2,7 @@
 
 import struct
 
-from purrform.wand.trackers.address import Address
-from purrform.wand.trackers.poses import BUTTONS, Pose, listed
+from purrform.wand.trackers.address import BUTTONS, Address, Pose, listed
 
 COOKIE = b"vrpn: ver. 07.38  0".ljust(24, b"\0")  # the last 0 asks the server to keep no log
 

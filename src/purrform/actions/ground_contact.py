@@ -1,0 +1,213 @@
+"""Rest the body on the ground, by posing its skin and measuring the gap.
+
+Poses are written from a few thicknesses, which is only a first guess at where any one model's
+haunch, breast or chin will touch.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from purrform.actions.pose_timeline import PoseTimeline, Site, channel
+from purrform.actions.postures import goals_for
+from purrform.body.proportions import HAUNCH, HEAD, RIBS
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import lengths, resample, turned
+from purrform.geometry.filters import envelope
+from purrform.solver import goals as g
+from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.solver.pose import LOWER, TOES, UPPER
+
+_REGIONS = (HAUNCH, RIBS, HEAD)
+_COLUMNS = [channel("hind").start, channel("front").start, channel("neck").start + 1]
+_NOD, _DEEPEST_NOD = channel("head").start + 1, 0.7
+_REACH = 0.93  # of a straight leg
+_PRESS = 0.002  # how far fur gives
+_CUSHION = 0.007  # under an elbow, which lifts its paw by far more if it has to be corrected
+_YIELD = 10.0  # times further that a chest may come down than its laid elbow
+_DROP = 1.0  # of the floor, to take it out of the way
+_NEAR = 0.45  # skin any higher than this is not worth looking under
+_STEP = 0.25  # beats between checks of a movement, at its natural pace
+_BLOCK_SIZE = 20.0
+_POSED, _SKINNED = 128, 16  # postures at once
+_SILENCE = PackedTracks(
+    np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
+)
+_MOST = 0.3  # no gap or overlap is believed beyond this
+
+
+@dataclass(frozen=True, eq=False)
+class Lifts:
+    """What has to be added to a score's postures to keep them out of the ground."""
+
+    times: Floats
+    amounts: Floats  # (times, regions)
+
+    def add_to(self, postures: Floats, times: Floats) -> Floats:
+        postures[:, _COLUMNS] += resample(times, self.times, self.amounts)
+        return postures
+
+
+def rest_on_ground(score: PoseTimeline) -> Lifts:
+    """Adjust the moves that end on the ground, and find the lifts that the others need."""
+    gains = np.array([1.0, 1.0, -1 / max(1.3 * score.body.neck, 0.2)])
+    columns = [*_COLUMNS, _NOD]
+    amended = [
+        change
+        for change in score.changes
+        if any(change.columns.start <= column < change.columns.stop for column in columns)
+    ]
+    for when in sorted({when for when, _ in score.contacts}):
+        regions = [region for time, region in score.contacts if time == when]
+        posture = score.postures(np.array([when]))
+        for _ in range(7):
+            posture[:, columns] = score.postures(np.array([when]), amended)[:, columns]
+            gaps = _gaps(score, posture)[0]
+            for region in regions:
+                by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
+                if region == RIBS:
+                    upright = np.cos(posture[0, channel("rolls").stop - 1]) ** 2
+                    by = max(by, upright * score.fit.lowest_chest - posture[0, _COLUMNS[RIBS]])
+                spare = score.fit.lowest_neck - posture[0, _COLUMNS[HEAD]]
+                if region == HEAD and by > spare:  # a short neck leaves the rest to the head
+                    score.amend(
+                        when, _NOD, min(0.5 * (by - spare), _DEEPEST_NOD - posture[0, _NOD])
+                    )
+                    by = spare
+                score.amend(when, _COLUMNS[region], float(by))
+
+    times = _moments(score)
+    postures, amounts = score.postures(times), np.zeros((len(times), len(_REGIONS)))
+    amounts[:, :2] -= envelope(_overreach(score, postures), 4)
+    sunk, moved = np.zeros_like(amounts), np.ones(len(times), bool)
+    for _ in range(3):
+        lifted = postures[moved]
+        lifted[:, _COLUMNS] += amounts[moved]
+        sunk[moved] = np.clip(-_gaps(score, lifted) - _PRESS, 0.0, _MOST)
+        if not sunk.any():
+            break
+        raised = gains * envelope(sunk, 3)
+        amounts, moved = amounts + raised, raised.any(axis=1)
+    return Lifts(times, amounts)
+
+
+def _overreach(score: PoseTimeline, postures: Floats) -> Floats:
+    """(postures, 2): how much lower each girdle must be for its planted paws to hold."""
+    goals, body = goals_for(score.body, score.site, postures), score.body
+    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
+    lines = np.tile(goals[:, g.MASSES : g.MASSES + 6].reshape(-1, 2, 3), (1, 2, 1))
+    lines -= legs[..., g.BALL : g.BALL + 3]
+    lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(score.site.heading))
+    reach = (_REACH + 1.7 * body.tables.straight) * body.reach
+    most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, 0.1))
+    over = np.where(legs[..., g.AIR] < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
+    return np.asarray(np.maximum(over[:, :2], over[:, 2:]))
+
+
+def _moments(score: PoseTimeline) -> Floats:
+    """Times that cover every movement, and skip the holds between."""
+    spans = np.array(sorted((change.start, change.end) for change in score.changes))
+    ends = np.maximum.accumulate(spans[:, 1])
+    breaks = np.flatnonzero(spans[1:, 0] > ends[:-1] + 20 * _STEP)
+    starts, stops = spans[np.append(0, breaks + 1), 0], ends[np.append(breaks, -1)]
+    return np.concatenate([
+        np.arange(start - 8 * _STEP, stop + 8 * _STEP, _STEP)
+        for start, stop in zip(starts, stops, strict=True)
+    ])  # fmt: skip
+
+
+def _gaps(score: PoseTimeline, postures: Floats) -> Floats:
+    """(postures, regions): from the ground up to the lowest skin."""
+    site, volume = score.site, score.body.volume
+    gaps = np.empty((len(postures), len(_REGIONS)))
+    for first in range(0, len(postures), _POSED):
+        rows = slice(first, first + _POSED)
+        goals = goals_for(score.body, site, postures[rows])
+        # With no floor to be corrected by, an elbow shows how far its girdle is too low.
+        goals[:, g.LEGS + g.FLOOR :: g.LEG_WIDTH] -= _DROP * ~_is_held(postures[rows])
+        frames = _frames(score, goals)
+        reach = volume.extent + float(np.hypot(*frames[::2, 3::4]).max())
+        bare = (
+            site.level == 0
+            and not site.slope.any()
+            and site.terrain.is_bare(site.origin[None], reach)
+        )
+        for some in range(0, frames.shape[2], _SKINNED):
+            own = np.ascontiguousarray(frames[..., some : some + _SKINNED])
+            for region in _REGIONS:
+                skin = volume.skins[region]
+                above = skin @ own[1] if bare else _above(site, skin, own)
+                gaps[first + some :][:_SKINNED, region] = above.min(axis=0, initial=_NEAR)
+        gaps[rows, :2] = np.minimum(gaps[rows, :2], _leg_room(score, postures[rows], goals, frames))
+    return gaps + _PRESS
+
+
+def _leg_room(score: PoseTimeline, postures: Floats, goals: Floats, frames: Floats) -> Floats:
+    """(postures, girdles): how much lower each may go, for the legs that stand under it.
+
+    A knee or an elbow may meet the ground, or a leg that can fold no further push its paw away.
+    """
+    tables, site = score.body.tables, score.site
+    joints = tables.legs[:, [UPPER, LOWER, TOES]].T
+    own = frames.reshape(3, -1, 4, len(postures))[:, joints]
+    rest = np.dstack([tables.rest[joints], np.ones(joints.shape)])
+    top, knee, ball = np.einsum("ajlkp,jlk->jpla", own, rest)
+    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
+    wanted = legs[..., g.BALL : g.BALL + 3].copy()
+    wanted[..., ::2] -= site.origin
+    # The plane by which the solver would have corrected it.
+    rise = (legs[..., g.SLOPE : g.SLOPE + 2] * (knee - wanted)[..., ::2]).sum(axis=-1)
+    ground = legs[..., g.FLOOR] + _DROP + rise
+    room = knee[..., 1] - ground - tables.girths[:, LOWER] - _CUSHION
+    if score.fit.shrugs:  # such an elbow is laid down early, and stays while the chest follows
+        spare = _CUSHION + _YIELD * np.maximum(room[:, 1::2] + _CUSHION, 0.0)
+        room[:, 1::2] += legs[:, 1::2, g.FLAT] * spare
+    pushed = lengths(ball - top) - lengths(wanted - top)
+    room = np.where(pushed > _PRESS, np.minimum(room, -2 * pushed), room)
+    room = np.where(_is_held(postures), _NEAR, room)
+    return np.asarray(np.minimum(room[:, :2], room[:, 2:]))
+
+
+def _is_held(postures: Floats) -> Bools:
+    return postures[:, [channel("hold", leg).start for leg in range(4)]] > 1e-6
+
+
+def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
+    """(points, postures): how far the skin is above the ground."""
+    x, y, z = (skin @ axis for axis in frames)
+    rise = turned(site.slope, np.array(site.heading))
+    plane = site.level + rise[0] * x + rise[1] * z
+    points = np.empty((*x.shape, 2))
+    points[..., 0], points[..., 1] = x + site.origin[0], z + site.origin[1]
+    floor = np.where(y - plane < _NEAR, site.bedded(points, plane), plane)
+    return np.asarray(y - floor)
+
+
+def _as_block(site: Site) -> Floats:
+    """The site's plane as `solver.terrain` reads it, for the tail to lie on."""
+    uphill, rise = site.heading + np.arctan2(*site.slope), _BLOCK_SIZE / 2 * lengths(site.slope)
+    shape = [_BLOCK_SIZE, _BLOCK_SIZE, site.level - rise, site.level + rise]
+    return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
+
+
+def _frames(score: PoseTimeline, goals: Floats) -> Floats:
+    """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
+    site, tables = score.site, score.body.tables
+    table = np.ascontiguousarray(goals.repeat(4, axis=0))  # the solver blends four rows
+    script = SolverInput(
+        0.0, 1.0, table, np.zeros((1, g.ROOM_WIDTH)), _as_block(site), _SILENCE, _SILENCE
+    )
+    times = 4.0 * np.arange(len(goals)) + 1
+    rotations, shifts = solve(tables, script, times, 1.0)
+    frames = np.zeros((len(tables.rest), len(goals), 4, 4))
+    frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
+    frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + tables.rest[:, None], 1.0
+    # A joint turns about its own place at rest, and is then carried by its parent.
+    frames[..., :3, 3] -= np.einsum("jfmn,jn->jfm", frames[..., :3, :3], tables.rest)
+    for joint, parent in enumerate(tables.parents.tolist()):
+        if parent >= 0:
+            frames[joint] = frames[parent] @ frames[joint]
+    frames[..., :3:2, 3] -= site.origin
+    return frames[..., :3, :].transpose(2, 0, 3, 1).reshape(3, 4 * len(tables.rest), -1)

@@ -1,0 +1,327 @@
+"""A score: overlapping changes to the channels of a posture, written one phrase at a time.
+
+Plan positions are (left, forward) of the hips' standing place, heights are above the ground, and
+yaws are from the standing heading. Left is also the side that the animal curls towards.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import numpy as np
+
+from purrform.actions.body_fit import body_fit_of
+from purrform.body.model import BodyModel
+from purrform.body.spine import ARCHES
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import ahead, lengths, turned
+from purrform.geometry.filters import ease
+from purrform.locomotion.footsteps.foot_locking import is_sound, surface
+from purrform.locomotion.trajectory.avoidance import STEP_UP, WAYS
+from purrform.solver.goals import TAIL_POINTS
+from purrform.solver.pose import FOOT
+from purrform.species.schema import Pose
+from purrform.stage.terrain import Terrain
+
+_RING = 0.2 * WAYS
+_RING_SLOPE = np.linalg.pinv(_RING).T
+_NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T
+_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Spots are (left, forward) of `origin`. The plane runs through the four standing paws."""
+
+    terrain: Terrain
+    origin: Floats  # x and z, under the hips
+    heading: float
+    level: float  # of the plane, at the origin
+    slope: Floats  # its rise to the left and forward
+
+    def on_stage(self, spots: Floats) -> Floats:
+        return self.origin + turned(spots, np.array(self.heading))
+
+    def plane(self, spots: Floats) -> Floats:
+        return self.level + spots @ self.slope
+
+    def height(self, spots: Floats) -> Floats:
+        """The ground, or the plane where there is a wall or a drop instead."""
+        return self.bedded(self.on_stage(spots), self.plane(spots))
+
+    def bedded(self, points: Floats, plane: Floats) -> Floats:
+        """The same, for points on the stage and the plane's height at each."""
+        terrain = self.terrain.height(points)
+        return np.where(np.abs(terrain - plane) < 1.5 * STEP_UP, terrain, plane)
+
+    def patch(self, spots: Floats) -> tuple[Floats, Floats]:
+        """The height and slope of the ground about some spots, with its creases rounded off."""
+        rings = self.height(spots[:, None] + _RING)
+        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ _RING_SLOPE
+
+    def foothold(
+        self, spot: Floats, otherwise: Floats, yaw: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """The nearest spot that takes a whole paw, with its height and the paw's attitude."""
+        yaws = np.array([yaw])
+        for tries in (spot[None], spot + _NUDGES):
+            points = self.on_stage(tries)
+            sound = is_sound(self.terrain, points, yaws, self.plane(tries))
+            sound &= np.abs(self.terrain.height(points) - self.plane(tries)) < STEP_UP
+            if sound.any():
+                break
+        spot = tries[sound.argmax()] if sound.any() else otherwise
+        height, pitch, roll, _ = surface(self.terrain, self.on_stage(spot[None]), yaws)
+        return spot, height, np.concatenate([yaws, pitch, roll])
+
+    def bed(self, spot: Floats, sole: Floats, length: float) -> float:
+        """How much more steeply than a paw's own plane the ground rises, `length` behind it."""
+        backs = np.linspace(0.0, length, 6)
+        heights = self.height(spot - np.outer(backs, ahead(sole[0] - self.heading)))
+        return float(
+            np.clip(((heights[1:] - heights[0]) / backs[1:]).max() - np.tan(sole[1]), 0, 0.5)
+        )
+
+
+def site_under(terrain: Terrain, hips: Floats, heading: float, prints: Floats) -> Site:
+    """`hips` is (x, z), and `prints` (4, 3) is on the stage."""
+    spots = turned(prints[:, ::2] - hips, np.array(-heading))
+    plane = np.linalg.lstsq(np.column_stack([np.ones(4), spots]), prints[:, 1], rcond=None)[0]
+    return Site(terrain, hips, heading, float(plane[0]), plane[1:].clip(-0.6, 0.6))
+
+
+LH, LF, RH, RF = range(4)
+HINDS, FRONTS = (LH, RH), (LF, RF)
+HOVER = 0.045  # how far a carried paw stays off the ground while it moves
+_TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians
+
+_BODY = {
+    "hips": 2,  # in plan
+    "hind": 1,  # height of each girdle
+    "front": 1,
+    "yaw": 1,  # of the line between them
+    "arch": 1,  # these are as in `goals`
+    "bend": 1,
+    "turns": 2,  # extra yaw, then roll, of the pelvis and the chest
+    "rolls": 2,
+    "neck": 2,
+    "head": 3,
+    "jaw": 1,
+    "lids": 1,
+    "ears": 2,
+    "tail": TAIL_POINTS,  # radians above the ground's slope
+    "wrap": TAIL_POINTS,  # radians round to the left
+    "low": 1,  # 1 while the trunk lies on the ground
+    "busy": 1,  # 1 while it neither looks about nor could rear
+    "asleep": 1,
+}
+_LEG = {
+    "spot": 2,  # in plan
+    "floor": 1,  # the stage's own height there
+    "sole": 3,  # attitude of the flat paw, on the stage
+    "bed": 1,  # see `Site.bed`
+    "hold": 1,  # how far it is carried at `held` instead
+    "held": 3,  # left, up and forward of its girdle, as that is turned and rolled
+    "up": 1,
+    "heel": 1,  # radians that it is tipped onto its toes
+    "air": 1,  # these are as in `goals`
+    "curl": 1,
+    "toes": 1,
+    "shrug": 1,
+    "flat": 1,
+    "swivel": 1,  # outwards
+}
+_WIDTHS = {(name, -1): width for name, width in _BODY.items()}
+_WIDTHS |= {(name, leg): width for leg in range(4) for name, width in _LEG.items()}
+_ENDS = dict(zip(_WIDTHS, accumulate(_WIDTHS.values()), strict=True))
+WIDTH = sum(_WIDTHS.values())
+
+Value = float | Sequence[float] | Floats
+
+
+def channel(name: str, leg: int = -1) -> slice:
+    """The columns of a posture that hold one channel of the body, or of a leg."""
+    return slice(_ENDS[name, leg] - _WIDTHS[name, leg], _ENDS[name, leg])
+
+
+@dataclass(eq=False)
+class Change:
+    columns: slice
+    start: float  # beats
+    end: float
+    amount: Floats
+    returns: bool  # an accent, which swells and dies away
+
+    def share(self, times: Floats) -> Floats:
+        if self.returns:
+            through = np.clip((times - self.start) / (self.end - self.start), 0, 1)
+            return np.asarray(np.sin(np.pi * through) ** 2)
+        return ease(times, self.start, self.end)
+
+
+@dataclass(frozen=True)
+class Footstep:
+    leg: int
+    lift: float
+    land: float
+    point: Floats  # x and z, on the stage
+    height: float
+    attitude: Floats
+
+
+class PoseTimeline:
+    """Times given to its methods are beats into the phrase, at the phrase's natural pace."""
+
+    def __init__(self, body: BodyModel, site: Site, standing: Floats) -> None:
+        self.body, self.site, self.standing = body, site, standing
+        self.fit, self.poses = body_fit_of(body), body.species.actions
+        self.changes: list[Change] = []
+        self.footsteps: list[Footstep] = []
+        self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
+        self._posture = standing.copy()  # once all the changes so far are over
+        self._lifted: dict[int, float] = {}
+        self.origin, self.scale = 0.0, 1.0
+
+    def time(self, beats: float) -> float:
+        return self.origin + self.scale * beats
+
+    def wait(self, beats: float) -> None:
+        """Count the rest of the phrase from this many beats on."""
+        self.origin = self.time(beats)
+
+    def value(self, name: str, leg: int = -1) -> Floats:
+        return self._posture[channel(name, leg)].copy()
+
+    def home(self, name: str, leg: int = -1) -> Floats:
+        """A channel's value in the stand."""
+        return self.standing[channel(name, leg)]
+
+    def neck(self, pose: Pose) -> tuple[float, float]:
+        """A pose's neck angles, corrected for the slope at which this neck was modelled."""
+        return pose.neck[0], self.fit.neck + pose.neck[1]
+
+    def move(self, start: float, end: float, legs: Sequence[int] = (-1,), **to: Value) -> None:
+        for leg in legs:
+            for name, target in to.items():
+                columns = channel(name, leg)
+                amount = np.asarray(target) - self._posture[columns]
+                self._posture[columns] = target
+                self.changes.append(
+                    Change(columns, self.time(start), self.time(end), amount, False)
+                )
+
+    def restore(self, start: float, end: float, *names: str, legs: Sequence[int] = (-1,)) -> None:
+        for leg in legs:
+            self.move(start, end, (leg,), **{name: self.home(name, leg) for name in names})
+
+    def accent(self, start: float, end: float, legs: Sequence[int] = (-1,), **by: Value) -> None:
+        self.changes += [
+            Change(channel(name, leg), self.time(start), self.time(end), np.asarray(amount), True)
+            for leg in legs
+            for name, amount in by.items()
+        ]
+
+    def sweep(self, start: float, end: float, **to: Sequence[float] | Floats) -> None:
+        """Move the tail from its base outwards, so that the tip comes last."""
+        for name, targets in to.items():
+            for point, target in enumerate(targets):
+                late, column = 0.35 * point / (TAIL_POINTS - 1), channel(name).start + point
+                begin, finish = (self.time(start + (end - start) * u) for u in (late, late + 0.65))
+                amount = np.array([target - self._posture[column]])
+                self._posture[column] = target
+                self.changes.append(Change(slice(column, column + 1), begin, finish, amount, False))
+
+    def lay_tail(self, start: float, end: float, lifts: Sequence[float]) -> None:
+        """Sweep the tail down to the ground, by lifts that would take the cat's there."""
+        self.sweep(start, end, tail=np.array(lifts) - self.fit.droop)
+
+    def rest(self, when: float, *regions: int) -> None:
+        """Have the latest moves of some regions of the body end with their skin on the ground."""
+        self.contacts += [(self.time(when), region) for region in regions]
+
+    def amend(self, when: float, column: int, by: float) -> None:
+        """Shift where the last move of a column before some time ends, and no later one."""
+        moves = [
+            c for c in self.changes if not c.returns and c.columns.start <= column < c.columns.stop
+        ]
+        done = sum(change.end <= when + 1e-6 for change in moves)
+        for change, sign in zip(moves[done - 1 : done + 1], (1, -1), strict=False):
+            change.amount[column - change.columns.start] += sign * by
+
+    def girdle(self, girdle: int, left: float = 0.0, forward: float = 0.0) -> Floats:
+        """A spot beside a girdle, where the moves so far leave it."""
+        posture = self._posture
+        yaw, bend = posture[channel("yaw")][0], posture[channel("bend")][0]
+        facing = yaw + (girdle - 0.5) * bend + posture[channel("turns")][girdle]
+        at = self.value("hips") + girdle * level_span(self.body, self.site, posture[None]) * ahead(
+            yaw
+        )
+        return np.asarray(at + turned(np.array([left, forward]), facing))
+
+    def step(
+        self, leg: int, start: float, end: float, to: Floats | None = None, high: float = 1.0
+    ) -> None:
+        """Lift a paw and set it down on a spot, or on its own print. One that is there stays."""
+        spot, floor, sole = (self.home(name, leg) for name in ("spot", "floor", "sole"))
+        if to is not None:
+            spot, floor, sole = self.site.foothold(to, spot, self.site.heading + _TOE_OUT[leg])
+        distance, beats = math.dist(spot, self.value("spot", leg)), end - start
+        # One that is left beside its own print would slide there, as the stand takes over.
+        if distance < (0.004 if to is None else 0.03) and leg not in self._lifted:
+            return
+        size = high * min(1.0, 0.5 + distance) * min(1.0, self.scale + 0.2)
+        rise = abs(float(floor[0] - self.value("floor", leg)[0]))
+        self.move(
+            start + 0.18 * beats, end - 0.16 * beats, (leg,), spot=spot, floor=floor, sole=sole
+        )
+        bed = self.site.bed(spot, sole, self.body.tables.bones[leg, FOOT - leg % 2 :].sum())
+        self.move(start + 0.3 * beats, end - 0.16 * beats, (leg,), hold=0.0)
+        self.move(end - 0.25 * beats, end, (leg,), up=0.0)
+        self.move(start + 0.4 * beats, end, (leg,), bed=bed, air=0.0, curl=0.0, toes=0.0)
+        if leg not in self._lifted:
+            self.accent(start - 0.25 * beats, start + 0.6 * beats, (leg,), heel=0.45 * size)
+            self.accent(start, end, (leg,), air=0.6 * size)
+        self.accent(start, start + 0.7 * beats, (leg,), up=0.075 * size + 0.3 * rise)
+        self.accent(start + 0.25 * beats, end, (leg,), up=0.065 * size + 0.3 * rise)
+        self.accent(start, end - 0.1 * beats, (leg,), curl=0.9 * size * (leg % 2), toes=0.3 * size)
+        lift = self._lifted.pop(leg, self.time(start))
+        point = self.site.on_stage(spot)
+        self.footsteps.append(Footstep(leg, lift, self.time(end), point, float(floor[0]), sole))
+
+    def carry(self, leg: int, start: float, end: float, to: Value) -> None:
+        """Take a paw off the ground until its next step, to (left, up, forward) of its girdle."""
+        self._lifted[leg] = self.time(start)
+        self.move(start - 0.1, start, (leg,), held=to)
+        self.move(start, start + 0.7, (leg,), up=HOVER)
+        self.move(start + 0.3, end, (leg,), hold=1.0)
+
+    def postures(self, times: Floats, changes: Sequence[Change] | None = None) -> Floats:
+        """(times, WIDTH), for rising times; under all the changes, or only some."""
+        changes = self.changes if changes is None else changes
+        rows = np.zeros((len(times), WIDTH), order="F")
+        over = np.zeros((len(times) + 1, WIDTH))
+        over[0] = self.standing
+        spans = np.searchsorted(times, [(change.start, change.end) for change in changes])
+        for change, (first, stop) in zip(changes, spans.tolist(), strict=True):
+            if first < stop:
+                rows[first:stop, change.columns] += (
+                    change.share(times[first:stop, None]) * change.amount
+                )
+            if not change.returns:
+                over[stop, change.columns] += change.amount
+        return np.asarray(rows + over.cumsum(axis=0)[:-1])
+
+
+def level_span(body: BodyModel, site: Site, postures: Floats) -> Floats:
+    """The distance in plan from the hips to the front girdle."""
+    hind, front, yaw, arch, bend = (
+        postures[:, channel(name).start] for name in ("hind", "front", "yaw", "arch", "bend")
+    )
+    curve = bend + 0.8 * np.diff(postures[:, channel("turns")])[:, 0]
+    span = np.interp(body_fit_of(body).arch * arch, ARCHES, body.spans) * np.sinc(
+        curve / (2 * np.pi)
+    )
+    rise, slope = np.clip(front - hind, -0.95 * span, 0.95 * span), ahead(yaw) @ site.slope
+    steep = 1 + slope**2
+    return np.asarray((np.sqrt(steep * span**2 - rise**2) - rise * slope) / steep)

@@ -1,0 +1,91 @@
+"""Fit the ways in and out of a run of actions into the time that they have."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
+
+import numpy as np
+
+from purrform.actions.pose_timeline import PoseTimeline
+from purrform.actions.resting import LIE, SIT, SLEEP, Choreography, Level, get_up
+from purrform.actions.stretch import STRETCH
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.trajectory.requests import TimedAction
+
+ACTIONS: dict[str, Choreography] = {
+    "sit": SIT,
+    "lie": LIE,
+    "sleep": SLEEP,
+    "stretch": STRETCH,
+}
+_BRISK, _QUICKEST = 0.6, 0.48  # times a phrase's natural length: by choice, and if it must
+_MOVING = 0.72  # the share of a bout that is spent getting in and out, where it can be
+_FULL_HINT = 8.0  # beats
+
+Phrase = Callable[[PoseTimeline], float]
+
+
+class _Trial(PoseTimeline):
+    """Only times phrases, for which no paw need find a foothold."""
+
+    def step(
+        self, leg: int, start: float, end: float, to: Floats | None = None, high: float = 1.0
+    ) -> None:
+        pass
+
+
+def routines(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
+    """Group bouts that follow on from each other, and so have no stand between them."""
+    found: list[list[TimedAction]] = []
+    for action in actions:
+        if not found or action.start > found[-1][-1].end + 1e-6:
+            found.append([])
+        found[-1].append(action)
+    return found
+
+
+def compose(score: PoseTimeline, actions: Sequence[TimedAction]) -> None:
+    """Write a routine, which starts and ends in the stand."""
+    runs = [list(same) for _, same in groupby(actions, lambda action: action.name)]
+    actions = [TimedAction(same[0].name, same[0].start, same[-1].end) for same in runs]
+    trial = _Trial(score.body, score.site, score.standing)
+    phrases: list[Phrase] = []
+    natural, starts, scales = [], [], []
+    level: Level = "standing"
+    for action in actions:
+        choreography, beats = ACTIONS[action.name], action.end - action.start
+        own: list[Phrase] = [partial(_enter, choreography, level, beats), choreography.leave]
+        level = choreography.level
+        if action is actions[-1]:
+            own.append(partial(get_up, level=level))
+        lengths = np.array([phrase(trial) for phrase in own])
+        # An action with no way out fills its time by itself.
+        share = _MOVING if level != "standing" else 1.0
+        scale = float(
+            np.clip(share * beats / max(lengths.sum(), 1e-9), _BRISK, choreography.slowest)
+        )
+        phrases += own
+        natural += lengths.tolist()
+        scales += [scale] * len(own)
+        starts += [action.start, *(action.end - scale * lengths[:0:-1].cumsum()[::-1])]
+
+    spans, first, last = np.multiply(natural, scales), actions[0].start, actions[-1].end
+    if _QUICKEST * sum(natural) > last - first:
+        for action in actions:
+            score.origin, score.scale = action.start, action.end - action.start
+            ACTIONS[action.name].hint(score, min(1.0, score.scale / _FULL_HINT) ** 1.5)
+        return
+    if spans.sum() > last - first:
+        scales = [(last - first) / sum(natural)] * len(scales)
+        spans = np.multiply(natural, scales)
+    # A bout that is too short for its phrases borrows from its neighbours.
+    before = spans.cumsum() - spans
+    idle = np.maximum.accumulate(np.maximum(starts - before, first))
+    starts = (before + np.minimum(idle, last - spans.sum())).tolist()
+    for phrase, start, scale in zip(phrases, starts, scales, strict=True):
+        score.origin, score.scale = start, scale
+        phrase(score)
+
+
+def _enter(choreography: Choreography, level: Level, beats: float, score: PoseTimeline) -> float:
+    return choreography.enter(score, level, beats)

@@ -1,0 +1,105 @@
+"""Stretch: a deep bow with a yawn; then, given time, a rock forward with a hind leg out behind."""
+
+import numpy as np
+
+from purrform.actions.pose_timeline import FRONTS, LF, LH, RF, RH, PoseTimeline
+from purrform.actions.resting import Choreography, Level, get_up, stay
+from purrform.geometry.arrays import Floats
+
+_BOW, _ROCK = 16.0, 11.0  # beats, with the shortest hold
+_STEEPEST = 0.55  # the sine of the trunk's pitch in a bow
+_LONGEST_HOLD = 6.0
+_LEISURE = 1.25  # it plans for less time than it has, and so moves more slowly
+_BETWEEN = (60.0, 160.0)  # beats that it stands before stretching again
+
+
+def _enter(s: PoseTimeline, level: Level, beats: float) -> float:
+    origin, used = s.origin, get_up(s, level)
+    beats /= _LEISURE
+    dice = np.random.default_rng(0)
+    while True:
+        s.origin = origin
+        s.wait(used)
+        rocks = int(np.clip((beats - used - _BOW - 2) // _ROCK, 0, 2))
+        hold = float(np.clip(beats - used - _BOW - rocks * _ROCK, 0, _LONGEST_HOLD))
+        _bow(s, hold)
+        for leg in (LH, RH)[:: dice.choice([1, -1]) if used > _BETWEEN[0] else 1][:rocks]:
+            _rock(s, leg)
+        used += _BOW + hold + rocks * _ROCK
+        gap = dice.uniform(*_BETWEEN)
+        if used + gap + _BOW > beats:
+            return used
+        used += gap
+
+
+def _raised(s: PoseTimeline, *lifts: float) -> Floats:
+    """The share of a tail's rise that this species uses."""
+    return np.asarray(s.home("tail") + s.fit.flag * (np.array(lifts) - s.home("tail")))
+
+
+def _bow(s: PoseTimeline, hold: float) -> None:
+    body, pose = s.body, s.poses.bow
+    # Long legs under a short back keep the chest, and so the elbows, off the ground.
+    chest = max(body.volume.breast, float(s.home("hind")[0]) - _STEEPEST * body.span)
+    flat = float(np.interp(chest - body.volume.breast, (0.03, 0.2), (1.0, 0.0)))
+    ahead = 0.42 * body.reach[LF] + 0.6 * max(s.fit.elbow, 0.0)
+    most = np.sqrt(max((0.9 * body.reach[LF]) ** 2 - chest**2, 0.0)) - body.stance[LF, 1]
+    out = body.stance + np.array([0, body.span + min(ahead, most - 0.25 * body.span)])
+    # It gathers itself, walks its front paws out, and sinks back away from them.
+    s.accent(0.0, 3.4, arch=0.3, hips=(0, 0.06), neck=(0, 0.3), head=(0, 0.2, 0))
+    s.move(0.0, 3.0, busy=1.0, bend=0.0)
+    s.step(LF, 0.7, 2.4, out[LF])
+    s.step(RF, 2.45, 4.0, out[RF] + (0.0, 0.04))
+    s.move(0.6, 3.6, front=0.84 * s.home("front"))
+    s.move(2.8, 6.6, front=chest, hips=(0, -0.12), arch=pose.arch)
+    s.move(2.8, 6.6, hind=1.04 * s.home("hind"))
+    s.move(3.6, 5.6, FRONTS, flat=flat)
+    s.move(2.8, 6.0, low=1.0)
+    s.move(3.0, 6.8, neck=s.neck(pose), head=pose.head)
+    s.sweep(1.5, 8.0, tail=_raised(s, *pose.tail))
+    s.accent(5.0, 12.0 + hold, hips=(0, -0.06), front=-0.02)
+
+    # The yawn opens slowly, strains, and shuts with a snap.
+    shut = 10.4 + 0.6 * hold
+    s.move(4.8, 7.8, jaw=0.48, lids=1.0, ears=(0.5, 0.6), head=(0, -0.42, 0.06))
+    s.accent(7.0, shut, head=(0.05, -0.1, 0.08), ears=(0.1, 0.15))
+    s.move(shut - 1.2, shut, jaw=0.0)
+    s.move(shut - 0.8, shut + 1.6, lids=0.0, ears=0.0, head=(0, 0.05, 0))
+
+    s.wait(10.0 + hold)
+    s.restore(0.0, 3.4, "hips", "hind", "arch", "low")
+    s.restore(0.7, 2.4, "flat", legs=FRONTS)
+    s.move(0.2, 2.8, front=0.84 * s.home("front"))
+    s.restore(2.2, 5.6, "front", "neck", "head", "busy", "bend")
+    s.accent(0.4, 5.4, neck=(0, 0.25), arch=0.2)
+    s.step(RF, 2.2, 3.8)
+    s.step(LF, 3.8, 5.4)
+    s.sweep(0.8, 6.0, tail=s.home("tail"))
+    s.wait(6.0)
+
+
+def _rock(s: PoseTimeline, leg: int) -> None:
+    pose, side, reach = s.poses.rock, 1 - leg, s.body.reach[leg]
+    s.move(
+        0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), arch=pose.arch, busy=1.0
+    )
+    s.move(0.4, 4.2, neck=pose.neck, head=pose.head, rolls=(0.12 * side, 0), lids=0.65)
+    s.move(0.0, 3.8, front=0.99 * s.home("front"))
+    s.sweep(0.5, 5.5, tail=_raised(s, *pose.tail))
+    s.carry(leg, 1.6, 5.0, (s.body.stance[leg, 0], -0.4 * reach, -0.98 * reach))
+    s.move(1.6, 4.0, (leg,), air=1.0)
+    s.move(3.0, 5.6, (leg,), toes=0.7)
+    for start in (5.0, 5.7, 6.4):  # it trembles at full stretch
+        s.accent(start, start + 0.7, (leg,), up=0.014, toes=-0.15)
+    s.step(leg, 7.2, 10.0, high=0.6)
+    s.restore(7.0, 10.8, "hips", "hind", "front", "arch", "rolls", "neck", "head", "lids", "busy")
+    s.sweep(7.0, _ROCK, tail=s.home("tail"))
+    s.wait(_ROCK)
+
+
+def _hint(s: PoseTimeline, depth: float) -> None:
+    s.accent(0.0, 0.95, front=-0.4 * depth, hips=(0, -0.15 * depth), arch=-depth)
+    s.accent(0.1, 1.0, jaw=0.45 * depth, lids=depth, head=(0, -0.3 * depth, 0), tail=0.4 * depth)
+
+
+STRETCH = Choreography(_enter, stay, "standing", _hint)

@@ -1,0 +1,123 @@
+"""Carry out one sealed job, in a process that has its inputs."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from purrform.batch.jobs import Animal, Job, Wander
+from purrform.batch.wander import wander
+from purrform.export.animate import cast_take
+from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
+from purrform.export.writer import export
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.style import STYLES
+from purrform.playback.plan import Plan, plan
+from purrform.rig.loader import load_rig
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import LEG_NAMES
+from purrform.stage.stage import STAGES
+from purrform.take.document import Take
+from purrform.take.purr import file as purr
+from purrform.wand.curve_file import as_recording, read_curve
+
+_BLOCK = 2000  # frames posed at once
+_TOUCHING = 0.03  # hip heights between a sole and the ground
+
+
+def write_npz(plan: Plan, path: Path, fps: float | None, seconds: float) -> None:
+    """Write the first `seconds` of a plan."""
+    skeleton, fps = plan.rig.skeleton, fps or DEFAULT_FPS
+    frames, joints = frame_count(seconds, fps), len(skeleton.names)
+    refuse_too_many(frames, joints)
+    times = np.arange(frames) / fps
+    positions, rotations = np.empty((frames, joints, 3), "f4"), np.empty((frames, joints, 4), "f4")
+    contacts = _in_stance(plan, times.clip(0, plan.duration))
+    for first in range(0, frames, _BLOCK):
+        block = slice(first, first + _BLOCK)
+        motion = plan.pose(times[block])
+        places, turns = motion.world()
+        positions[block], rotations[block] = places, motion.rotations
+        contacts[block] &= _on_ground(plan, places, turns)  # acting may lift a planted paw
+    spans = np.searchsorted([span.start for span in plan.gaits], times, "right") - 1
+    np.savez_compressed(
+        path,
+        times=times,
+        joint_names=np.array(skeleton.names, str),
+        parents=skeleton.parents.astype("i4"),
+        rest=skeleton.rest.astype("f4"),
+        positions=positions,
+        rotations=rotations,
+        contacts=contacts,
+        paw_names=np.array(LEG_NAMES),
+        paw_joints=np.array([leg.toes for leg in plan.rig.anatomy.legs], "i4"),
+        gaits=np.array([span.name for span in plan.gaits])[spans.clip(0)],
+        hip_height=np.float32(plan.rig.hip_height),
+    )
+
+
+def _in_stance(plan: Plan, times: Floats) -> np.ndarray:
+    """(frames, legs): whether more stances have begun than have ended."""
+    return np.column_stack(
+        [
+            np.searchsorted(each[:, 0], times, "right") > np.searchsorted(each[:, 1], times)
+            for each in plan.stances
+        ]
+    )
+
+
+def _on_ground(plan: Plan, places: Floats, turns: Floats) -> np.ndarray:
+    gaps = []
+    for leg in plan.rig.anatomy.legs:
+        arms = leg.sole - plan.rig.skeleton.rest[leg.toes]
+        sole = places[:, leg.toes, None] + arms @ quaternions.to_matrix(
+            turns[:, leg.toes]
+        ).swapaxes(1, 2)
+        gaps.append((sole[..., 1] - plan.stage.height(sole[..., ::2])).min(axis=1))
+    return np.column_stack(gaps) < _TOUCHING * plan.rig.hip_height
+
+
+def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
+    """Write `output` from the files in the folder `inputs`. Returns notes."""
+    settings = job.settings
+    rig = _rig(job.animal, inputs) if job.animal else None
+    take, notes = cast_take(
+        _take(job, rig, inputs),
+        rig,
+        None,
+        speed=settings.speed,
+        style=STYLES[job.style] if job.style else None,
+        stage=STAGES[settings.stage] if settings.stage else None,
+    )
+    planned = plan(take)
+    seconds = planned.duration
+    if isinstance(job.source, Wander):
+        seconds = min(seconds, job.source.seconds)
+    if output.suffix == purr.SUFFIX:
+        purr.save(take, output)
+    elif output.suffix == ".npz":
+        write_npz(planned, output, settings.fps, seconds)
+    else:
+        notes += export(planned, output, fps=settings.fps, size=settings.size, span=(0, seconds))
+    return tuple(dict.fromkeys((*planned.notes, *notes)))
+
+
+def _take(job: Job, rig: Rig | None, inputs: Path) -> Take:
+    if isinstance(job.source, Wander):
+        return wander(rig or load_rig(), job.source.seed, job.source.seconds)
+    file = inputs / job.source
+    if purr.is_take(file):
+        return purr.load(file)
+    curve = as_recording(file, read_curve, job.settings.scale, job.settings.up)
+    return Take(rig or load_rig()).with_path(curve)
+
+
+@lru_cache(maxsize=2)  # jobs come animal by animal
+def _rig(animal: Animal, inputs: Path) -> Rig:
+    return load_rig(
+        inputs / animal.model if animal.model else None,
+        height=animal.height,
+        anatomy=inputs / animal.map if animal.map else None,
+        preset=inputs / animal.species if animal.species else animal.preset,
+    )

@@ -1,0 +1,1 @@
+"""What is measured once for each animal: its proportions, limits and fitted gaits."""

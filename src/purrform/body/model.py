@@ -1,0 +1,106 @@
+"""Measure a rig: all that planning and the solver know about an animal."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.body import gait_scaling, spine
+from purrform.body.limbs import Limbs, measure_limbs
+from purrform.body.proportions import (
+    BodyVolume,
+    Proportions,
+    measure_volume,
+    proportions_of,
+    species_of,
+)
+from purrform.body.solver_rig import frame_of, tabulate
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
+from purrform.rig.model import Rig
+from purrform.runtime.cache import cached_on_owner
+from purrform.solver.pose import SolverRig
+from purrform.species.schema import Gait, Species
+
+GRAVITY = 9.81  # m/s²
+ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
+
+
+@dataclass(frozen=True, eq=False)
+class BodyModel:
+    """Apart from the first two, lengths are hip heights."""
+
+    size: float  # hip height in metres
+    time_scale: float  # seconds
+    span: float  # level distance between the girdles
+    heights: Floats  # (2,), of the girdles
+    spans: Floats  # distance between the girdles at each of `spine.ARCHES`
+    sockets: Floats  # (4,), how far left of its girdle each leg starts
+    stance: Floats  # (4, 2), each standing paw, left and forward of its girdle
+    reach: Floats  # (4,), from the top of each leg to the ball of its paw
+    rolling: Floats  # (4, rolls, 2): the ball, up and forward of its print, at each of `ROLLS`
+    neck: float  # length
+    neck_ahead: float  # how far its base is ahead of the front girdle
+    chest_pitches: Floats  # at each of `spine.ARCHES`
+    proportions: Proportions
+    limbs: Limbs
+    species: Species
+    gaits: tuple[Gait, ...]  # the species' own, in its order, fitted to this body
+    neck_carriage: Floats  # radians below its rest, in each of the species' moods
+    tail_carriage: Floats  # (moods, points), radians above level
+    own_tail: float  # 1 if that is the model's own shape, 0 if it is the species'
+    volume: BodyVolume
+    tables: SolverRig
+
+
+@cached_on_owner
+def measure(rig: Rig) -> BodyModel:
+    anatomy, size = rig.anatomy, rig.hip_height
+    frame = frame_of(rig)
+    rest, girdles, joints, soles = frame.rest, frame.girdles, frame.joints, frame.soles
+    tops, balls, reach = joints[:, 0], joints[:, 4], lengths(np.diff(joints, axis=1)).sum(axis=1)
+    poses, spans = spine.configurations(rest[list(anatomy.spine)], girdles)
+    species, proportions = species_of(rig), proportions_of(rig)
+    toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
+    limbs = measure_limbs(proportions, joints, reach, soles, toeless)
+    tables = tabulate(rig, frame, limbs, poses, species.legs)
+    neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
+    own = np.tile(girdles, (2, 1))
+    tail_carriage, own_tail = gait_scaling.tail_carriage(species, proportions, tables.tail_lifts)
+    return BodyModel(
+        size=size,
+        time_scale=math.sqrt(size / GRAVITY),
+        span=float(girdles[1, 2] - girdles[0, 2]),
+        heights=girdles[:, 1],
+        spans=spans[:, straight],
+        sockets=(tops - own)[:, 0],
+        stance=(balls - own)[:, ::2],
+        reach=reach,
+        rolling=np.stack(
+            [
+                _rolling(sole, leg.paw == leg.toes)
+                for sole, leg in zip(soles, anatomy.legs, strict=True)
+            ]
+        ),
+        neck=float(lengths(rest[anatomy.head] - neck_base)),
+        neck_ahead=float(neck_base[2] - girdles[1, 2]),
+        chest_pitches=poses[:, straight, -1, 1],
+        proportions=proportions,
+        limbs=limbs,
+        species=species,
+        gaits=gait_scaling.fit_gaits(species, proportions, limbs),
+        neck_carriage=gait_scaling.neck_carriage(species, proportions),
+        tail_carriage=tail_carriage,
+        own_tail=own_tail,
+        volume=measure_volume(rig, girdles),
+        tables=tables,
+    )
+
+
+def _rolling(sole: Floats, jointed: bool) -> Floats:
+    """Where the ball goes as the paw rolls, without slipping, over whatever touches the ground."""
+    if not jointed:  # it tips with the leg, and the solver keeps it out of the ground
+        return np.tile([-sole[:, 1].min(), 0.0], (len(ROLLS), 1))
+    heights = -(np.outer(np.cos(ROLLS), sole[:, 1]) - np.outer(np.sin(ROLLS), sole[:, 2])).min(1)
+    forward = np.concatenate([[0.0], ((heights[1:] + heights[:-1]) / 2 * np.diff(ROLLS)).cumsum()])
+    return np.column_stack([heights, forward])

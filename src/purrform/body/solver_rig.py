@@ -1,0 +1,206 @@
+"""Lay an animal out as the tables that the solver reads. Lengths are hip heights."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from purrform.body import spine
+from purrform.body.limbs import Limbs, beyond
+from purrform.geometry import vec_quat
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import arc_length, lengths
+from purrform.geometry.ik import zigzag
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import Anatomy
+from purrform.solver.pose import SolverRig
+from purrform.species.schema import Legs
+
+# Degrees that a foot may lie ahead of the bone above it, for a hock and for a wrist.
+_FLEX = ((2.0, 160.0), (-135.0, 52.0))
+_FOOT_SIDEWAYS, _FOOT_TWIST = 32.0, 40.0
+_TAIL_BASE, _TAIL_TWIST = 95.0, 24.0
+# All the other joints of a tail share this many degrees: too few for it to close into a loop.
+_TAIL_CURL = 255.0
+
+
+def joint_ranges(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[Ints, Floats]:
+    """The four feet and then the tail's joints, and a row for each.
+
+    Columns: the bone's direction (3), the middle of its range as radians about X from rest, and
+    the three limits that `geometry.limits.confine` takes.
+    """
+    bones, degrees = [], []
+    for index, leg in enumerate(anatomy.legs):
+        low, high = _FLEX[index % 2]
+        flex = np.degrees(bone_angles[index, 3] - bone_angles[index, 2])
+        low, high = min(low, flex - 5), max(high, flex + 5)
+        bones.append(rest[leg.toes] - rest[leg.foot])
+        degrees.append((flex - (low + high) / 2, (high - low) / 2, _FOOT_SIDEWAYS, _FOOT_TWIST))
+    tail = np.diff(rest[list(anatomy.tail)], axis=0)
+    gives = np.interp(np.linspace(0, 1, len(tail)), [0, 0.3, 1], [1.7, 1, 1])
+    swings = [_TAIL_BASE, *np.minimum(_TAIL_CURL * gives / max(gives.sum(), 1e-9), _TAIL_BASE)]
+    for index in range(len(anatomy.tail)):
+        bones.append(tail[min(index, len(tail) - 1)] if len(tail) else np.array([0, 0, -0.1]))
+        # A tail that hangs must still be able to lie out behind a rump on the ground.
+        hang = max(np.degrees(np.arctan2(-bones[-1][1], -bones[-1][2])), 0.0) * (index == 0)
+        degrees.append(
+            (min(hang, 90.0), swings[index], swings[index], _TAIL_TWIST + swings[index] / 3)
+        )
+    joints = np.array([*(leg.foot for leg in anatomy.legs), *anatomy.tail], np.int64)
+    directions = np.array(bones) / np.maximum(lengths(np.array(bones)), 1e-9)[:, None]
+    return joints, np.column_stack([directions, np.radians(degrees)])
+
+
+# A leg has more joints than a paw's position can decide. The solver finds the key poses whose paws
+# lie nearest its target, blends what they do with the spare joints, and closes the rest analytically.
+
+
+def examples_for(legs: Legs, bones: Floats, rest_angles: Floats, front: bool) -> Floats:
+    """The key poses and the rest pose, on bones of these lengths: one row each.
+
+    Columns: the paw's angle from the top of the leg, its distance as a share of the leg's length,
+    the blade's angle, and the foot's flex. A wrist's flex is in radians. A hock's is a share of
+    the flex that would hold thigh and foot parallel, so that it opens as the leg runs out.
+    """
+    leg = legs.front if front else legs.hind
+    poses = np.vstack([np.radians(list(leg.poses.values())), rest_angles])
+    rows = []
+    for angles in poses:
+        forward, down = bones @ np.sin(angles), bones @ np.cos(angles)
+        distance, flex = math.hypot(forward, down), angles[3] - angles[2]
+        if not front:
+            flex = min(
+                1.2, max(0.3, flex / max(zigzag(bones[1], bones[2], bones[3], distance), 0.1))
+            )
+        rows.append((math.atan2(forward, down), distance / bones.sum(), angles[0], flex))
+    examples = np.array(rows)
+    # The key poses go with one way of standing, so they move by as much as this leg's differs.
+    examples[:-1, 2:] += beyond(examples[-1, 2:] - leg.standing) * [front, 1]
+    return examples
+
+
+_FUR = 0.03  # how much of a tail the ground may flatten
+
+
+class Frame(NamedTuple):
+    """An animal's joints at rest."""
+
+    rest: Floats  # (joints, 3)
+    legs: Ints  # as in `SolverRig`, and likewise the next three
+    outsets: Floats
+    girdles: Floats
+    soles: Floats
+    joints: Floats  # (4, 5, 3), of the legs. One with no blade has its top twice.
+
+
+def frame_of(rig: Rig) -> Frame:
+    anatomy, size = rig.anatomy, rig.hip_height
+    rest = np.ascontiguousarray(rig.skeleton.rest / size, dtype=float)
+    legs = np.array([
+        (-1 if leg.blade is None else leg.blade, leg.upper, leg.lower, leg.foot, leg.toes)
+        for leg in anatomy.legs
+    ], np.int64)  # fmt: skip
+    joints = rest[np.where(legs < 0, legs[:, 1:2], legs)]
+    # A blade that slants outwards swings as an upright one would, from further out.
+    outsets = beyond(joints[:, 1, 0] - joints[:, 0, 0])
+    joints[:, 0, 0] += outsets
+    most = max(len(leg.sole) for leg in anatomy.legs)
+    soles = np.stack([np.resize(leg.sole / size, (most, 3)) for leg in anatomy.legs])
+    soles -= joints[:, 4, None]
+    return Frame(rest, legs, outsets, (joints[:2, 0] + joints[2:, 0]) / 2, soles, joints)
+
+
+def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Legs) -> SolverRig:
+    """`poses` is the spine's database."""
+    anatomy, (rest, legs, outsets, girdles, soles, joints) = rig.anatomy, frame
+    bones = np.diff(joints, axis=1)
+    angles = np.arctan2(bones[..., 2], -bones[..., 1])
+    limited, ranges = joint_ranges(anatomy, rest, angles)
+    skin = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
+    backbone, tail = rest[list(anatomy.spine)], rest[list(anatomy.tail)]
+    return SolverRig(
+        parents=_indices(*rig.skeleton.parents.tolist()),
+        ends=_subtree_ends(rig.skeleton.parents),
+        rest=rest,
+        root=int(anatomy.root),
+        spine=_indices(*anatomy.spine),
+        spine_shares=spine.shares_along(backbone),
+        spine_poses=poses,
+        girdles=girdles,
+        neck=_indices(*anatomy.neck),
+        head=int(anatomy.head),
+        tail=_indices(*anatomy.tail),
+        tail_lifts=_tail_lifts(anatomy, rest),
+        tail_bone=float(arc_length(tail)[-1]) / max(len(tail) - 1, 1),
+        tail_girth=_tail_girth(float(_girths(skin, tail).max(initial=0.0)), _under_tail(rig, rest)),
+        jaw=-1 if anatomy.jaw is None else int(anatomy.jaw),
+        belly=-1 if anatomy.belly is None else int(anatomy.belly),
+        ears=_indices(*anatomy.ears),
+        eyes=_indices(*anatomy.eyes),
+        lids=_indices(*(lid.joint for lid in anatomy.eyelids)),
+        lid_turns=np.array([lid.close for lid in anatomy.eyelids], float).reshape(-1, 3),
+        legs=legs,
+        paws=_indices(*(leg.paw for leg in anatomy.legs)),
+        bends=np.array([leg.bend for leg in anatomy.legs], float),
+        straight=np.tile(limbs.straight, 2),
+        outsets=outsets,
+        slides=np.tile(limbs.slides, 2),
+        bones=lengths(bones),
+        bone_angles=angles,
+        bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
+        examples=np.stack(
+            [examples_for(key_poses, lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
+        ),
+        soles=soles.astype(float),
+        sole_sizes=lengths(soles).max(axis=1).astype(float),
+        # On a sparse mesh the nearest vertex may be further off than the ground.
+        girths=np.minimum(
+            _girths(skin, joints[:, :4].reshape(-1, 3)).reshape(4, 4), 0.6 * joints[:, :4, 1]
+        ),
+        limited=limited,
+        ranges=ranges,
+    )
+
+
+def _indices(*joints: int) -> Ints:
+    return np.array(joints, np.int64)
+
+
+def _subtree_ends(parents: Ints) -> Ints:
+    ends = np.arange(1, len(parents) + 1, dtype=np.int64)
+    for joint in range(len(parents) - 1, 0, -1):
+        ends[parents[joint]] = max(ends[parents[joint]], ends[joint])
+    return ends
+
+
+def _girths(skin: Floats, joints: Floats) -> Floats:
+    return np.array([lengths(skin - joint).min() for joint in joints], float)
+
+
+def _tail_girth(nearest: float, under: float) -> float:
+    """The skin nearest to the joints misses a brush that bulges between them."""
+    return min(under, float(np.clip(under - _FUR, nearest, 1.5 * nearest)))
+
+
+def _under_tail(rig: Rig, rest: Floats) -> float:
+    """How far the skin hangs below the tail's bones, but for the first, which is in the rump."""
+    depths = []
+    for joint, lift in zip(rig.anatomy.tail[1:], _tail_lifts(rig.anatomy, rest)[1:], strict=True):
+        for part in rig.parts:
+            own = part.positions[(part.weights * (part.joints == joint)).sum(axis=1) > 0.4]
+            depths += list((rest[joint] - own / rig.hip_height) @ (0, np.cos(lift), np.sin(lift)))
+    return max(depths, default=math.inf)
+
+
+def _hanging(bone: Floats) -> vec_quat.Quat:
+    """The turn that points a bone straight down, with its hinge along X."""
+    level = vec_quat.quat_from_ypr(0.0, math.atan2(bone[2], -bone[1]), 0.0)
+    direction = vec_quat.unit(vec_quat.rotate(level, vec_quat.vector_at(bone, 0)))
+    return vec_quat.multiply(vec_quat.between(direction, (0.0, -1.0, 0.0)), level)
+
+
+def _tail_lifts(anatomy: Anatomy, rest: Floats) -> Floats:
+    bones = np.diff(rest[list(anatomy.tail)], axis=0)
+    lifts = np.arctan2(bones[:, 1], -bones[:, 2]) if len(bones) else np.zeros(1)
+    return np.concatenate([lifts, lifts[-1:]])[: len(anatomy.tail)]

@@ -1,1 +1,0 @@
-"""Four cycles from twelve poses: their algebra, their sources, sprite sheets, clock and race."""

@@ -1,0 +1,144 @@
+"""From a curve or a take to a finished file in one call.
+
+The engine is imported only once the inputs have been read, so a bad one is refused at once.
+"""
+
+import math
+import os
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from purrform.errors import PurrformError, located, spelled
+from purrform.export.outputs import SUFFIXES, check_output, unused
+from purrform.files.guard import guarded, refuse_input
+from purrform.locomotion.style import STYLES, Style
+from purrform.rig.loader import MapLike, load_rig, rig_from
+from purrform.rig.model import Rig
+from purrform.species.catalogue import Preset, PresetLike, as_preset
+from purrform.stage.stage import STAGES, Stage
+from purrform.take.purr import file as purr
+from purrform.wand.curve_file import as_recording, read_curve
+from purrform.wand.recording import Recording
+
+if TYPE_CHECKING:
+    from purrform.take.document import Take
+
+
+@guarded()
+def animate(
+    source: "str | os.PathLike[str] | Recording | Take",
+    output: str | os.PathLike[str],
+    *,
+    fps: float | None = None,
+    scale: float | None = None,
+    up: str | None = None,
+    speed: float = 1.0,
+    style: str | Style | None = None,
+    rig: str | os.PathLike[str] | None = None,
+    height: float | None = None,
+    anatomy: MapLike | None = None,
+    preset: PresetLike | None = None,
+    stage: str | Stage | None = None,
+    size: tuple[int, int] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> tuple[str, ...]:
+    """Send an animal along a curve, or play a take, and write the result. Returns notes.
+
+    `source` is a curve file, a sample such as "sample:tour", a Recording, a .purr or a Take.
+    `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
+    pace of every path. `style`, `rig`, `height`, `preset` and `stage` replace a take's own where
+    given, and `anatomy` is a map for `rig`, as in `load_rig`.
+    `output` is a .purr, or with `fps`, `size` and `progress` is as in `write`. `progress` is first
+    called, with no work done, once every input has been accepted.
+    """
+    output = Path(output)
+    check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
+    if not (math.isfinite(speed) and speed > 0):
+        raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
+    if isinstance(stage, str):
+        stage = STAGES[spelled("stage", stage, STAGES)]
+    if isinstance(style, str):
+        style = STYLES[spelled("style", style, STYLES)]
+    preset, animal = as_preset(preset), None
+    if rig is not None or anatomy is not None:
+        model = None if rig is None else Path(rig)
+        animal = load_rig(model, height=height, anatomy=anatomy, preset=preset)
+    take = _take(source, scale, up)
+    refuse_input(output)
+
+    from purrform.export.writer import export
+    from purrform.playback.plan import plan
+
+    saving = output.suffix.lower() == purr.SUFFIX
+    with located(str(source)) if _is_saved(source) else nullcontext():
+        take, notes = _directed(take, speed, style, animal, height, preset, stage)
+        if progress and not saving:
+            progress(0, 1)
+        planned = plan(take)  # even to save it, so that no take is saved that cannot play
+    if saving:
+        purr.save(take, output)
+        written = planned.notes
+        written += unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
+    else:
+        written = export(planned, output, fps=fps, size=size, progress=progress)
+    return tuple(dict.fromkeys((*notes, *written)))
+
+
+def cast_take(
+    source: "str | os.PathLike[str] | Take",
+    animal: Rig | None,
+    height: float | None,
+    preset: Preset | None = None,
+    *,
+    speed: float = 1.0,
+    style: Style | None = None,
+    stage: Stage | None = None,
+) -> tuple["Take", tuple[str, ...]]:
+    """A take or a curve file as a take, recast if an animal, height or preset is given."""
+    return _directed(_take(source, None, None), speed, style, animal, height, preset, stage)
+
+
+def _is_saved(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and purr.is_take(Path(source))
+
+
+def _take(
+    source: "str | os.PathLike[str] | Recording | Take", scale: float | None, up: str | None
+) -> "Take":
+    if isinstance(source, str | os.PathLike | Recording) and not _is_saved(source):
+        recording = as_recording(source, read_curve, scale, up)
+
+        from purrform.take.document import Take
+
+        return Take().with_path(recording)
+    if scale is not None or up is not None:
+        raise PurrformError(
+            f"{source} is a take, which is already in metres with +Y up. Leave out --scale and "
+            "--up: they are for reading a curve file."
+        )
+    assert not isinstance(source, Recording)
+    return purr.load(source) if isinstance(source, str | os.PathLike) else source
+
+
+def _directed(
+    take: "Take",
+    speed: float,
+    style: Style | None,
+    animal: Rig | None,
+    height: float | None,
+    preset: Preset | None,
+    stage: Stage | None,
+) -> tuple["Take", tuple[str, ...]]:
+    from purrform.take.edits import recast
+
+    paths = (replace(p, speed=p.speed * speed, style=style or p.style) for p in take.paths)
+    take = replace(take, paths=tuple(paths), stage=stage or take.stage)
+    if animal is None and (height is not None or preset is not None):
+        own = take.rig.source
+        height = own.height if height is None else height
+        animal = rig_from(replace(own, height=height, preset=preset or own.preset))
+        animal = replace(animal, inputs=take.rig.inputs)
+    return (take, ()) if animal is None else recast(take, animal)

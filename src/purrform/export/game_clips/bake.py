@@ -1,0 +1,249 @@
+"""Bake a goal clip into poses, and describe it in the JSON file beside the GLB."""
+
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purrform.body.model import measure
+from purrform.export.game_clips import goal_clip as c
+from purrform.export.game_clips.catalogue import Entry
+from purrform.export.game_clips.goal_clip import GoalClip, solved
+from purrform.files.atomic import reporting
+from purrform.files.output_set import digest, refuse_replacing
+from purrform.formats.gltf.document import Json
+from purrform.geometry import quaternions
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import lengths, turned
+from purrform.geometry.filters import runs
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import LEG_NAMES, Motion
+from purrform.solver import acting as a
+from purrform.solver import goals as g
+
+_ENGINE_FPS = 30  # the rate at which engines resample what they import
+_BLOCK = 500  # frames solved at once
+# How far a root may be from a steady course, in trunks and radians, and be put on it.
+_ASTRAY = (1.0, 0.6)
+
+
+@dataclass(frozen=True, eq=False)
+class Baked:
+    """A clip in metres and seconds, which starts at the origin and faces +Z."""
+
+    motion: Motion
+    course: Floats  # (frames, 4): where the root goes, or is to be taken, and its heading
+    steady: bool  # whether the course keeps one velocity and one rate of turn
+
+    @property
+    def duration(self) -> float:
+        return float(self.motion.times[-1])
+
+    @property
+    def velocity(self) -> Floats:
+        """Left, up and forward of the root as it turns; the mean, if it is not steady."""
+        end = self.course[-1]
+        if abs(end[3]) < 1.5 * math.pi:
+            left, forward = turned(end[:3:2], -end[3] / 2) / np.sinc(end[3] / math.tau)
+        else:  # the ends of a near circle say little about its size
+            headings = (self.course[1:, 3] + self.course[:-1, 3]) / 2
+            left, forward = turned(np.diff(self.course[:, :3:2], axis=0), -headings).sum(axis=0)
+        return np.asarray(np.array([left, end[1], forward]) / self.duration)
+
+
+def frame_count(seconds: float, fps: float) -> int:
+    """Frames in a clip. Where the rate allows, they also make whole frames in an engine."""
+    group = round(fps / _ENGINE_FPS) if fps % _ENGINE_FPS == 0 else 1
+    return group * max(round(seconds * fps / group), math.ceil(2 / group))
+
+
+def bake(rig: Rig, goal_clip: GoalClip, fps: float, *, in_place: bool) -> Baked:
+    """Keys at both ends and every frame between. The reel is retimed a little to fit them."""
+    frames = frame_count(goal_clip.length * measure(rig).time_scale, fps)
+    return bake_at(rig, goal_clip, np.arange(frames + 1) / fps, steadied=in_place, held=in_place)
+
+
+def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, held: bool) -> Baked:
+    """`seconds` rise from 0, and the reel is fitted to them.
+
+    `steadied` puts the root on a steady course, about which the body surges and sways. A game
+    that moves a `held` root at one speed then puts every paw exactly where it belongs.
+    """
+    body, shares = measure(rig), seconds / seconds[-1]
+    times = goal_clip.start + shares * goal_clip.length
+    blocks = [slice(first, first + _BLOCK) for first in range(0, len(times), _BLOCK)]
+    places = np.concatenate([goal_clip.rows(times[block])[:, c.ROOT].copy() for block in blocks])
+    origin, course = places[0], places - places[0]
+    course[:, :3:2] = turned(course[:, :3:2], -origin[3])
+    even = _steady_course(course[-1], shares)
+    apart = lengths(even[:, :3] - course[:, :3]) / max(body.span, 1.0)
+    astray = np.array([apart, abs(even[:, 3] - course[:, 3])])
+    steady = bool((astray.max(axis=1) < (_ASTRAY if steadied else 1e-3)).all())
+    if steady:
+        course = even
+    places = origin + course
+    places[:, :3:2] = origin[:3:2] + turned(course[:, :3:2], origin[3])
+
+    parts = []
+    for block in blocks:
+        rows = goal_clip.rows(times[block])
+        rows[:, c.ROOT] = places[block]
+        parts.append(solved(body, rows, goal_clip.blocks))
+    rotations, shifts = (np.concatenate(each) for each in zip(*parts, strict=True))
+    course = course * [body.size, body.size, body.size, 1.0]
+    root = rig.anatomy.root
+    if held:
+        rotations[:, root], shifts[:, root] = quaternions.IDENTITY, 0.0
+    else:
+        rotations[:, root] = quaternions.about_y(course[:, 3])
+        shifts[:, root] = course[:, :3]
+    return Baked(Motion(rig.skeleton, seconds, rotations, shifts), course, steady)
+
+
+def _steady_course(end: Floats, shares: Floats) -> Floats:
+    """The arc that reaches a place at one speed and one rate of turn."""
+    course, turn = np.outer(shares, end), end[3] / math.tau
+    chords = np.sinc(turn * shares) / np.sinc(turn)
+    course[:, :3:2] = turned(course[:, :3:2], end[3] * (shares - 1) / 2) * chords[:, None]
+    return course
+
+
+_OPENING = '{\n "purrform_clips": 1,'
+_DIGESTS = re.compile(rb' "digests": \{"glb": "(\w+)", "json": "(\w+)"\},')
+_TOGETHER = 2.0  # seconds, which is as fine as some disks keep dates
+_FINE = 0.1  # beats between looks at the acting
+_REARED = 0.2  # how far into a rear the front paws start to leave the ground
+
+
+def refuse_changed(model: Path) -> None:
+    """Refuse unless a GLB and its JSON are absent, or just as an earlier run wrote them."""
+    listing = model.with_suffix(".json")
+    with reporting(listing):
+        text = listing.read_bytes() if listing.is_file() else b""
+        sealed = _DIGESTS.search(text)
+
+        def is_unchanged(name: str) -> bool:
+            if not sealed:  # without digests, all that shows is whether they were written together
+                times = [each.stat().st_mtime for each in (model, listing) if each.exists()]
+                return max(times) - min(times) <= _TOGETHER
+            if name == model.name:
+                return digest(model.read_bytes()) == sealed[1].decode()
+            return digest(text.replace(sealed[0], b"")) == sealed[2].decode()
+
+        names = [each.name for each in (model, listing) if each.exists() and each.stat().st_size]
+        ours = names if b'"purrform_clips"' in text[:200] else []
+        refuse_replacing(model.parent, names, ours, is_unchanged)
+
+
+def with_digests(text: str, model: bytes) -> bytes:
+    """The JSON, with the digests by which a later run knows that neither file has changed."""
+    digests = json.dumps({"glb": digest(model), "json": digest(text.encode())})
+    return text.replace(_OPENING, f'{_OPENING} "digests": {digests},', 1).encode()
+
+
+def manifest(
+    rig: Rig,
+    clips: Sequence[tuple[Entry, Baked]],
+    names: Mapping[str, str],
+    fps: float,
+    in_place: bool,
+) -> str:
+    """Lengths and directions are in the model's own units and axes."""
+    binding, root = rig.binding, rig.binding.nodes[rig.anatomy.root]
+    facts = {
+        "in_place": in_place,
+        "fps": fps,
+        "units_per_metre": _rounded(binding.units_per_metre),
+        "hip_height": _rounded(rig.hip_height * binding.units_per_metre),
+        "up": _rounded(binding.up),
+        "forward": _rounded(binding.forward),
+        "origin": _rounded(binding.stage_to_model[:3, 3]),
+        "root_node": root,
+        "root_name": None if root is None else binding.model.item("nodes", root).get("name"),
+    }
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in facts.items()]
+    entries = []
+    for entry, baked in clips:
+        fields = _described(rig, entry, baked, names, in_place).items()
+        members = ",\n".join(f"   {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
+        entries.append(f"  {json.dumps(names[entry.name])}: {{\n{members}\n  }}")
+    return "\n".join([_OPENING, *lines, ' "clips": {', ",\n".join(entries), " }", "}", ""])
+
+
+def _described(
+    rig: Rig, entry: Entry, baked: Baked, names: Mapping[str, str], in_place: bool
+) -> Json:
+    goal_clip, duration, to_model = (
+        entry.goal_clip,
+        baked.duration,
+        rig.binding.stage_to_model[:3, :3].T,
+    )
+    speed = float(np.linalg.norm(baked.velocity[::2]))
+    described: Json = {
+        "loop": entry.after == entry.name,
+        "duration": _rounded(duration),
+        "frames": len(baked.course) - 1,
+        "speed": _rounded(speed * rig.binding.units_per_metre),
+        "metres_per_second": _rounded(speed),
+        "velocity": _rounded(baked.velocity @ to_model),
+        "travel": _rounded(baked.course[-1, :3] @ to_model),
+        "turn": _rounded(math.degrees(baked.course[-1, 3])),
+        "follows": entry.before and names[entry.before],
+        "leads_to": entry.after and names[entry.after],
+    }
+    swings = dict(zip(LEG_NAMES, _off_the_ground(goal_clip), strict=True))
+    for field, find in (("footfalls", _landings), ("contacts", _contacts)):
+        described[field] = {leg: _rounded(find(own) * duration) for leg, own in swings.items()}
+    if not any(described["contacts"].values()):
+        heights = goal_clip.rows(np.linspace(goal_clip.start, goal_clip.end, 41))[
+            :, c.MASSES + 1
+        ].mean(axis=1)
+        unit = rig.hip_height * rig.binding.units_per_metre
+        described["rise"] = _rounded((heights.max() - heights[0]) * unit)
+    if in_place and not baked.steady:
+        course = np.column_stack([baked.course[:, :3] @ to_model, np.degrees(baked.course[:, 3])])
+        described["course"] = _rounded(course)
+    return described
+
+
+def _off_the_ground(goal_clip: GoalClip) -> list[Floats]:
+    """When each paw is up, for a step or because acting lifts it, (n, 2), in shares of the reel."""
+    shares = np.linspace(0, 1, math.ceil(goal_clip.length / _FINE) + 1)
+    pieces = np.array_split(goal_clip.start + shares * goal_clip.length, len(shares) // 500 + 1)
+    lifted = np.concatenate([_lifted(goal_clip.rows(times)) for times in pieces])
+    edges = np.r_[-1.0, (shares[1:] + shares[:-1]) / 2, 2.0]  # what is up at an end stays so
+    found = []
+    for leg, swings in enumerate(goal_clip.swings):
+        spans = np.vstack(
+            [(swings - goal_clip.start) / goal_clip.length, edges[runs(lifted[:, leg])]]
+        )
+        lifts, lands = np.sort(spans, axis=0).T
+        overlaps = np.flatnonzero(lifts[1:] <= lands[:-1])
+        found.append(np.column_stack([np.delete(lifts, overlaps + 1), np.delete(lands, overlaps)]))
+    return found
+
+
+def _lifted(rows: Floats) -> Bools:
+    free = rows[:, c.ACTED_LEGS + a.HOLD] + rows[:, c.ACTED_LEGS + a.PIN] > 0.01
+    free[:, 1::2] |= (rows[:, c.ACTING + a.REAR] * rows[:, c.ROOM + g.STILL] > _REARED)[:, None]
+    return np.asarray(free)
+
+
+def _landings(swings: Floats) -> Floats:
+    """One that falls on a join belongs to the clip that starts there."""
+    lands = swings[:, 1]
+    return np.asarray(lands[(lands > -1e-6) & (lands < 1 - 1e-6)].clip(0))
+
+
+def _contacts(swings: Floats) -> Floats:
+    stances = np.r_[0.0, swings.ravel().clip(0, 1), 1.0].reshape(-1, 2)
+    return np.asarray(stances[stances[:, 1] - stances[:, 0] > 1e-6])
+
+
+def _rounded(values: ArrayLike) -> object:
+    return (np.round(np.asarray(values, float), 6) + 0.0).tolist()

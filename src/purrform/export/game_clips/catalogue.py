@@ -1,0 +1,90 @@
+"""The clips that a game needs, and how they lead into one another."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from purrform.body.proportions import species_of
+from purrform.export.game_clips import transitions
+from purrform.export.game_clips.goal_clip import GoalClip
+from purrform.export.game_clips.loops import joined, steady_stride
+from purrform.locomotion.style import STYLES
+from purrform.rig.model import Rig
+from purrform.species.schema import MOODS, Species
+
+LOOP = "-loop"  # Godot loops an animation whose name ends so
+_SNEAK = 0.22  # its speed, in hip heights a beat
+_RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
+_TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """A clip before it is solved."""
+
+    name: str
+    goal_clip: GoalClip
+    before: str | None = None  # a clip on whose last pose it begins
+    after: str | None = None  # and one on whose first pose it ends
+
+
+def loop_entry(name: str, goal_clip: GoalClip) -> Entry:
+    return Entry(name + LOOP, goal_clip, name + LOOP, name + LOOP)
+
+
+def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
+    """Each loop's gait, speed in hip heights a beat, and style.
+
+    Every animal has a walk, a trot and a gallop loop, so that one game can use any of them.
+    """
+    main = {mood: species.gait_like(mood) for mood in MOODS}
+    loops = {name: (gait.name, gait.loop_speed, "plain") for name, gait in main.items()}
+    loops["sneak"] = main["walk"].name, _SNEAK, "sneak"
+    return loops | {name: (name, gait.loop_speed, "plain") for name, gait in species.gaits.items()}
+
+
+def standard_clips(rig: Rig) -> Iterator[Entry]:
+    loops = {"idle": transitions.idle(rig)}
+    gaits = gait_loops(species_of(rig))
+    for name, (gait, speed, style) in gaits.items():
+        loops[name] = steady_stride(rig, gait, speed, STYLES[style])
+    yield from (loop_entry(name, goal_clip) for name, goal_clip in loops.items())
+
+    def between(
+        name: str, goal_clip: GoalClip, before: str, after: str, turn: float = 0.0
+    ) -> Entry:
+        mended = joined(goal_clip, loops[before], loops[after], turn)
+        return Entry(name, mended, before + LOOP, after + LOOP)
+
+    start, stop = transitions.start_and_stop(rig, *gaits["walk"][:2])
+    yield between("start", start, "idle", "walk")
+    yield between("stop", stop, "walk", "idle")
+    for side, turn in _TURNS.items():
+        yield between(f"turn-{side}", transitions.turn_on_the_spot(rig, turn), "idle", "idle", turn)
+    for gait, radius in _RADII.items():
+        for side, turn in _TURNS.items():
+            bend = transitions.turn_under_way(rig, *gaits[gait][:2], radius, turn)
+            yield between(f"{gait}-turn-{side}", bend, gait, gait, turn)
+
+    goal_clip, leave, land = transitions.running_jump(rig, *gaits["trot"][:2])
+    yield from _in_three(between("jump", goal_clip, "trot", "trot"), leave, land)
+    goal_clip, leave, land = transitions.standing_jump(rig)
+    yield from _in_three(between("hop", goal_clip, "idle", "idle"), leave, land)
+    yield loop_entry("fall", transitions.falling(goal_clip.cut(leave, land)))
+
+    for action in ("sit", "lie", "sleep"):
+        down, held, up = transitions.posture(rig, action, loops["idle"])
+        hold = loop_entry(f"{action}-hold", held)
+        yield Entry(action, down, "idle" + LOOP, hold.name)
+        yield hold
+        yield Entry(f"{action}-get-up", up, hold.name, "idle" + LOOP)
+
+
+def _in_three(jump: Entry, leave: float, land: float) -> Iterator[Entry]:
+    goal_clip, (start, air, end) = (
+        jump.goal_clip,
+        (f"{jump.name}-{p}" for p in ("start", "air", "land")),
+    )
+    yield Entry(start, goal_clip.cut(goal_clip.start, leave), jump.before, air)
+    yield Entry(air, goal_clip.cut(leave, land), start, end)
+    yield Entry(end, goal_clip.cut(land, goal_clip.end), air, jump.after)

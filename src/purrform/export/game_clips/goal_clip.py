@@ -1,0 +1,147 @@
+"""A stretch of performance, before it is solved. Times are beats, and lengths hip heights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from purrform.body.model import BodyModel
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import b_spline, turned
+from purrform.locomotion.chunks import TICKS_PER_UNIT, LazyRows
+from purrform.playback.locomotion import LocomotionPlan, plan_locomotion
+from purrform.playback.mixer import SILENCE, Acting
+from purrform.solver import acting as a
+from purrform.solver import goals as g
+from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.take.document import Take
+
+ROOM = g.WIDTH
+ACTING = ROOM + g.ROOM_WIDTH
+
+ROOT = slice(g.ROOT, g.ROOT + 4)  # a place: x, y, z and heading
+LEGS = g.LEGS + g.LEG_WIDTH * np.arange(4)  # where each leg's goals start
+ACTED_LEGS = ACTING + a.LEGS + a.LEG_WIDTH * np.arange(4)
+MASSES = np.array([g.MASSES, g.MASSES + 3])
+BODY = np.concatenate([MASSES, LEGS + g.BALL])  # the x column of every point on the animal
+POINTS = np.concatenate([[g.ROOT], BODY])
+_YAWS = np.concatenate([[g.ROOT + 3, g.NECK, g.HEAD, g.TAIL_HEADING], LEGS + g.PAW])
+_PAIRS = np.concatenate([[g.BALANCE], LEGS + g.SLOPE])  # x and z, side by side
+_TRIPLES = np.concatenate([POINTS, ACTED_LEGS + a.PIN_AT, ACTED_LEGS + a.NUDGE])
+_PLAN = np.concatenate([_PAIRS[:, None] + [0, 1], _TRIPLES[:, None] + [0, 2]])
+
+
+def row_width(joints: int) -> int:
+    return ACTING + a.JOINTS + 3 * joints
+
+
+def moved(rows: Floats, source: Floats, target: Floats) -> Floats:
+    """Rows carried rigidly from one place to another. Places are (4,), or one for each row."""
+    rows, turn = rows.copy(), target[..., 3:] - source[..., 3:]
+    shift = target[..., :3] - source[..., :3] * [0, 1, 0]
+    shift[..., ::2] -= turned(source[..., :3:2], turn[..., 0])
+    rows[..., _PLAN] = turned(rows[..., _PLAN], turn)
+    rows[..., _YAWS] += turn
+    rows[..., LEGS + g.FLOOR] += shift[..., 1:2]
+    for axis in range(3):
+        rows[..., POINTS + axis] += shift[..., [axis]]
+        rows[..., ACTED_LEGS + a.PIN_AT + axis] += (
+            rows[..., ACTED_LEGS + a.PIN] * shift[..., [axis]]
+        )
+    return rows
+
+
+def on_the_spot(rows: Floats) -> Floats:
+    """Each row with its own root at the origin, facing +Z."""
+    return moved(rows, rows[..., ROOT], np.zeros(4))
+
+
+FLAT = np.zeros((0, 8))  # a stage's blocks, as the solver reads them
+
+
+@dataclass(frozen=True, eq=False)
+class GoalClip:
+    rows: Callable[[Floats], Floats]  # at any times, with the columns in `columns`
+    start: float
+    end: float
+    swings: tuple[Floats, ...]  # each leg's lift-off and landing times, (n, 2)
+    blocks: Floats = field(default_factory=FLAT.copy)
+
+    @property
+    def length(self) -> float:
+        return self.end - self.start
+
+    @property
+    def strides(self) -> Floats:
+        """When each stride begins, which is as the left hind paw lands."""
+        return self.swings[0][:, 1]
+
+    def cut(self, start: float, end: float) -> "GoalClip":
+        return replace(self, start=float(start), end=float(end))
+
+    def row(self, time: float) -> Floats:
+        return np.asarray(self.rows(np.array([time]))[0])
+
+    def aloft(self, times: Floats) -> Bools:
+        """Which paws are in mid-step, (times, legs)."""
+        return np.column_stack([leg.ravel().searchsorted(times) % 2 > 0 for leg in self.swings])
+
+    def swings_within(self, leg: int) -> Floats:
+        """The swings of a leg that are at least partly inside the reel."""
+        lifts, lands = self.swings[leg].T
+        inside = (lands > self.start + 1e-6) & (lifts < self.end - 1e-6)
+        return np.asarray(self.swings[leg][inside])
+
+
+def locomotion_of(take: Take) -> LocomotionPlan:
+    """The locomotion of a short take that is made for a clip."""
+    return plan_locomotion(take._timeline(), 0)
+
+
+def goal_clip_of(
+    travel: LocomotionPlan, segment: int = 0, acting: Acting | None = None
+) -> GoalClip:
+    """One shot of a take, timed from its start."""
+    part, body = travel.parts[segment], travel.timeline.body
+    began, width = travel.timeline.segments[segment].start, row_width(len(body.tables.parents))
+
+    def rows(times: Floats) -> Floats:
+        found = np.zeros((len(times), width))
+        found[:, :ROOM] = _sampled(part.goals, times)
+        if acting is not None:
+            seconds = began + times * body.time_scale
+            found[:, ROOM:ACTING] = _sampled(part.room, times)
+            _add_acting(acting.covering(seconds.min(), seconds.max()), seconds, found)
+        return found
+
+    swings = tuple(np.column_stack([leg.lifts, leg.lands]) for leg in part.steps)
+    return GoalClip(rows, 0.0, (len(part.goals) - 1) / TICKS_PER_UNIT, swings)
+
+
+def _sampled(table: LazyRows, times: Floats) -> Floats:
+    ticks = np.clip(times * TICKS_PER_UNIT, 0, len(table) - 1)
+    return b_spline(table.covering(int(ticks.min()) - 1, int(ticks.max()) + 3), ticks)
+
+
+def _add_acting(mix: PackedTracks, seconds: Floats, rows: Floats) -> None:
+    for (start, rate, end), (first, count, named, width) in zip(mix.times, mix.shapes, strict=True):
+        playing = np.flatnonzero((start < seconds) & (seconds < end))
+        values = mix.values[first : first + count * width].reshape(count, width)
+        columns = ACTING + mix.columns[named : named + width]
+        rows[playing[:, None], columns] += b_spline(values, (seconds[playing] - start) * rate)
+
+
+def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Floats]:
+    """A `Motion`'s rotations and shifts, one frame for each row. Goals alone will do."""
+    # The solver blends four rows at a time, so each is given four times.
+    goals, room, acts = (
+        np.ascontiguousarray(part.repeat(4, axis=0))
+        for part in np.split(rows, [ROOM, ACTING], axis=1)
+    )
+    acting, width = SILENCE, row_width(len(body.tables.parents)) - ACTING
+    if acts.any():
+        shape = np.array([[0, len(acts), 0, width]], np.int64)
+        values = acts.astype(np.float32).ravel()
+        acting = PackedTracks(np.array([[0.0, 1.0, np.inf]]), shape, np.arange(width), values)
+    script = SolverInput(0.0, 1.0, goals, room, blocks, acting, SILENCE)
+    return solve(body.tables, script, 4.0 * np.arange(len(rows)) + 1, body.size)

@@ -1,0 +1,197 @@
+"""Idles, held postures, starts, stops, turns and jumps: each is cut from a short take."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from purrform.body.model import measure
+from purrform.export.game_clips import goal_clip as c
+from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of, locomotion_of
+from purrform.export.game_clips.loops import joined, looped, mismatches, straight, travelling
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import ahead
+from purrform.locomotion.chunks import NODE
+from purrform.locomotion.footsteps.foot_locking import Steps
+from purrform.locomotion.style import Style
+from purrform.locomotion.trajectory.path_filter import TURN_RADIUS, Line
+from purrform.locomotion.trajectory.speed_profile import plan_speed
+from purrform.playback.locomotion import plan_locomotion
+from purrform.rig.model import Rig
+from purrform.solver import goals as g
+from purrform.take.document import Take
+from purrform.take.paths import Jump
+from purrform.wand.recording import Recording
+
+_HELD = (34.0, 58.0)  # beats that a held loop may last: a few breaths, and a glance or two
+_BOUT = 150.0  # beats of an action, of which the middle half is surely only held
+_ASTIR = (0.04, 0.15)  # hip heights and radians from a held posture: more than its breathing
+_EASING = (2.5, 1.5)  # beats kept after the body has settled, and before it stirs
+_STEP = 0.25  # beats between the times that are tried
+
+
+def standing(rig: Rig, beats: float) -> Take:
+    still = Recording(np.linspace(0, beats * measure(rig).time_scale, 9), np.zeros((9, 3)))
+    return Take(rig).with_path(still)
+
+
+def idle(rig: Rig) -> GoalClip:
+    """A take opens with the animal looking straight ahead, which suits every clip's ends."""
+    return _held(goal_clip_of(locomotion_of(standing(rig, 1.5 * _HELD[1]))), 0.0)
+
+
+def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip, GoalClip]:
+    """Getting into an action from `stand`, holding it, and getting up."""
+    take = standing(rig, 4.0).with_action(action, 0.0, _BOUT * measure(rig).time_scale)
+    travel = locomotion_of(take)
+    goal_clip, (timed,) = goal_clip_of(travel), travel.timeline.segments[0].speed_profile.actions
+    times = np.arange(timed.start, timed.end, _STEP)
+    rows, quarter = goal_clip.rows(times), len(times) // 4
+    usual = np.median(rows[quarter:-quarter], axis=0, keepdims=True)
+    away = np.abs(rows - usual)
+    astir = away[:, c.BODY[:, None] + np.arange(3)].max(axis=(1, 2)) > _ASTIR[0]
+    astir |= away[:, [g.ARCH, g.BEND, g.LEAN, g.NECK + 1]].max(axis=1) > _ASTIR[1]
+    settled = times[:quarter][astir[:quarter]].max(initial=times[0]) + _EASING[0]
+    stirs = times[-quarter:][astir[-quarter:]].min(initial=times[-1]) - _EASING[1]
+
+    # The loop starts at its plainest moment, so that the clips on either side need little mending.
+    early = slice(quarter, 3 * quarter - round(_HELD[1] / _STEP))
+    held = _held(goal_clip, times[early][mismatches(rows[early], usual).argmin()])
+    down, up = goal_clip.cut(timed.start, settled), goal_clip.cut(stirs, timed.end)
+    return joined(down, stand, held), held, joined(up, held, stand)
+
+
+def _held(goal_clip: GoalClip, start: float) -> GoalClip:
+    """A loop from some time to the one most like it, and still like it a moment later."""
+    ends = start + np.arange(*_HELD, _STEP)
+    unlike = sum(
+        mismatches(goal_clip.row(start + later)[None], goal_clip.rows(ends + later))[0]
+        for later in (0, 1)
+    )
+    return looped(goal_clip.cut(start, ends[np.argmin(unlike)]))
+
+
+_LENGTH = 48.0  # beats of a path, with what it is made for in the middle
+_READY, _SETTLE = 0.5, 1.6  # beats of standing before the first step, and after the last
+_CHANGE = 3.0  # beats that it takes to get into a steady walk, or out of one
+_PIVOTING = 6.0  # beats for a quarter turn on the spot
+_RISE = 1.1  # hip heights that a jump lifts the trunk
+_GATHER, _RECOVER = 2.2, 2.6  # beats, at least, that are kept before a flight and after it
+_STRIDES, _LAG = 4, 0.3  # by then the trot is steady; beats that a paw may still be out of step
+_HOP = (4.0, 5.0)  # the same, from a stand
+_FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and beats a loop
+
+
+def start_and_stop(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, GoalClip]:
+    """From standing to a stride of the walk, and back."""
+    stops = []
+    # Walks of several lengths end at different points of a stride. A game wants the promptest.
+    for beats in _LENGTH / 2 + np.arange(5) * 0.9:
+        travel = travelling(rig, gait, Style(), straight(speed * beats), beats)
+        goal_clip, stands = goal_clip_of(travel), travel.timeline.segments[0].speed_profile.stands
+        braking = _stride_before(goal_clip, stands[-1, 0] - _CHANGE)
+        stops.append(goal_clip.cut(braking, _last_landing(goal_clip) + _SETTLE))
+    start = goal_clip.cut(
+        _first_lift(goal_clip) - _READY, _stride_after(goal_clip, stands[0, 1] + _CHANGE)
+    )
+    return start, min(stops, key=lambda stop: stop.length)
+
+
+def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
+    """No curve asks for this, so its line is laid by hand."""
+    turning = np.linspace(0, turn, math.ceil(abs(turn) * TURN_RADIUS / NODE) + 1)
+    # Each girdle takes its heading from half a trunk along the line, and must begin and end square.
+    headings = np.pad(turning, math.ceil(measure(rig).span / 2 / NODE), "edge")
+    count = len(headings)
+    line = Line(
+        points=np.zeros((count, 2)),
+        headings=headings,
+        times=np.linspace(0, _PIVOTING, count),
+        idle=np.diff(headings, prepend=0) == 0,
+        seams=np.array([0, count]),
+    )
+    timeline = standing(rig, _PIVOTING)._timeline()
+    segment = timeline.segments[0]
+    segment = replace(
+        segment, line=line, speed_profile=plan_speed(line, (), (), segment.course.style_track)
+    )
+    goal_clip = goal_clip_of(plan_locomotion(replace(timeline, segments=(segment,)), 0))
+    return goal_clip.cut(_first_lift(goal_clip) - _READY, _last_landing(goal_clip) + _SETTLE)
+
+
+def turn_under_way(rig: Rig, gait: str, speed: float, radius: float, turn: float) -> GoalClip:
+    """Whole strides round a bend of some hip heights' radius."""
+    along = straight(speed * _LENGTH)[:, 1]
+    share = np.clip((along - along.mean()) / (radius * abs(turn)) + 0.5, 0, 1)
+    points = (along[1] * ahead(turn * share)).cumsum(axis=0)
+    goal_clip = goal_clip_of(travelling(rig, gait, Style(), points, _LENGTH))
+    turned = goal_clip.rows(goal_clip.strides)[:, g.ROOT + 3] / turn
+    return goal_clip.cut(goal_clip.strides[turned < 0.02][-1], goal_clip.strides[turned > 0.98][0])
+
+
+def running_jump(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, float, float]:
+    """From a stride of the trot to another, and when its flight begins and ends."""
+    body = measure(rig)
+    jump = Jump(_LENGTH / 2 * body.time_scale, _RISE * body.size)
+    travel = travelling(rig, gait, Style(), straight(speed * _LENGTH), _LENGTH, [jump])
+    goal_clip, (leave, land) = goal_clip_of(travel), _flight(travel.parts[0].steps)
+    return (
+        goal_clip.cut(
+            _stride_before(goal_clip, leave - _GATHER), _in_step(goal_clip, land + _RECOVER)
+        ),
+        leave,
+        land,
+    )
+
+
+def standing_jump(rig: Rig) -> tuple[GoalClip, float, float]:
+    """Straight up, and when its flight begins and ends."""
+    body = measure(rig)
+    jump = Jump(_LENGTH / 4 * body.time_scale, _RISE * body.size)
+    travel = locomotion_of(standing(rig, _LENGTH).edit_path(0, jumps=[jump]))
+    leave, land = _flight(travel.parts[0].steps)
+    return goal_clip_of(travel).cut(leave - _HOP[0], land + _HOP[1]), leave, land
+
+
+def falling(flight: GoalClip) -> GoalClip:
+    """The later part of a flight, held with a flutter, at the height at which it lands."""
+    height = flight.row(flight.end)[c.MASSES + 1].mean()
+
+    def rows(times: Floats) -> Floats:
+        shares = _FALL + _FLUTTER * np.sin(math.tau * times / _FALLING)
+        held = c.on_the_spot(flight.rows(flight.start + shares * flight.length))
+        held[:, c.BODY + 1] += height - held[:, c.MASSES + 1].mean(axis=1, keepdims=True)
+        return held
+
+    return GoalClip(rows, 0.0, _FALLING, (np.array([[-_FALLING, 2 * _FALLING]]),) * 4)
+
+
+def _flight(steps: tuple[Steps, ...]) -> tuple[float, float]:
+    """When the last paw leaves the ground for a jump, and the first one lands."""
+    leave = max(leg.lifts[leg.flights][0] for leg in steps)
+    return float(leave), float(min(leg.lands[leg.flights][0] for leg in steps))
+
+
+def _stride_before(goal_clip: GoalClip, time: float) -> float:
+    return float(goal_clip.strides[goal_clip.strides <= time][-1])
+
+
+def _stride_after(goal_clip: GoalClip, time: float) -> float:
+    return float(goal_clip.strides[goal_clip.strides >= time][0])
+
+
+def _in_step(goal_clip: GoalClip, time: float) -> float:
+    """The first stride after a time at which the paws keep the gait's own rhythm again."""
+    strides = goal_clip.strides[goal_clip.strides >= time][:_STRIDES]
+    lifts = np.array(
+        [leg[:, 0][np.searchsorted(leg[:, 0], strides)] - strides for leg in goal_clip.swings]
+    )
+    return float(strides[(np.abs(lifts - lifts[:, -1:]).max(axis=0) < _LAG).argmax()])
+
+
+def _first_lift(goal_clip: GoalClip) -> float:
+    return float(np.concatenate(goal_clip.swings).min())
+
+
+def _last_landing(goal_clip: GoalClip) -> float:
+    return float(np.concatenate(goal_clip.swings).max())

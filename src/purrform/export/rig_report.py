@@ -1,0 +1,76 @@
+"""What Purrform makes of a model: its size, its parts, and how sure it is of them."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from purrform.body.proportions import species_of
+from purrform.errors import PurrformError
+from purrform.files.atomic import check_writable, replacing
+from purrform.files.guard import guarded
+from purrform.files.output_set import digest
+from purrform.formats.gltf.reader import read_gltf
+from purrform.rig.anatomy_map import map_in, map_text, named_map
+from purrform.rig.detect.detector import find_map
+from purrform.rig.loader import MapLike, map_of, rig_from
+from purrform.rig.model import Source
+from purrform.rig.skin import joint_nodes
+from purrform.species.catalogue import PresetLike, as_preset
+
+
+@guarded()
+def describe_rig(
+    model: str | os.PathLike[str],
+    *,
+    height: float | None = None,
+    anatomy: MapLike | None = None,
+    preset: PresetLike | None = None,
+    output: str | os.PathLike[str] | None = None,
+) -> dict[str, Any]:
+    """Load a model as `load_rig` does, and say what was found, in values that JSON can hold.
+
+    With `output`, also write its anatomy map there, to be edited.
+    """
+    path = Path(model)
+    if output is not None:
+        if Path(output).suffix.lower() != ".json":
+            raise PurrformError(f"A map is JSON, so {output} must end in .json.")
+        check_writable(Path(output))
+    document = read_gltf(path)
+    found = find_map(document) if anatomy is None and map_in(document) is None else None
+    rig = rig_from(
+        Source(path.name, document, height, as_preset(preset)), found.map if found else anatomy
+    )
+    size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)
+    report = {
+        "model": path.name,
+        "joints": len(joint_nodes(document)),
+        "triangles": sum(len(part.triangles) for part in rig.parts),
+        "hip_height": _rounded(rig.hip_height),
+        "size": dict(zip(("width", "height", "length"), map(_rounded, size), strict=True)),
+        "units_per_metre": _rounded(rig.binding.units_per_metre),
+        "preset": species_of(rig).name,
+        "map": named_map(document, map_of(rig)),
+        "confidence": found.confidence if found else None,
+        "notes": [*(found.notes if found else ()), *rig.notes],
+    }
+    if output is not None:
+        _write_map(Path(output), map_text(document, map_of(rig)).encode())
+    return report
+
+
+def _write_map(path: Path, content: bytes) -> None:
+    """A map is written to be corrected by hand, so one that differs is somebody's work."""
+    with replacing(path) as draft:
+        if path.exists() and path.stat().st_size and digest(path.read_bytes()) != digest(content):
+            raise PurrformError(
+                f"{path} holds something else, such as corrections, which would be lost. "
+                "Give the output another name, or move that file away."
+            )
+        draft.write_bytes(content)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.4g}")

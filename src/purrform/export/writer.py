@@ -1,0 +1,108 @@
+"""Write a plan in the format that a file's suffix names."""
+
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from purrform.errors import PurrformError, require_type
+from purrform.export.keys import DEFAULT_FPS, Keys, Progress, pose_keys
+from purrform.export.outputs import check_output, checked_span, unused
+from purrform.export.scenery import add_stage
+from purrform.files.atomic import replacing
+from purrform.files.guard import guarded, note_inputs
+from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.writer import write_document
+from purrform.playback.plan import Plan
+from purrform.rig.retarget.node_tracks import node_document, node_tracks
+from purrform.take.purr.file import SUFFIX
+
+
+def write_glb(plan: Plan, keys: Keys, path: Path) -> None:
+    """Write `keys` as the model's first animation. To save memory, they are overwritten."""
+    document = node_document(plan.rig, stood=True)
+    tracks = node_tracks(plan.rig, keys, overwrite=True)
+    if plan.stage.blocks or plan.stage.post:
+        tracks += add_stage(document, plan, keys.start + np.arange(keys.frames) / keys.fps)
+    document.add_animation(_unused_name(document), np.arange(keys.frames) / keys.fps, tracks)
+    write_document(document, path)
+
+
+def _unused_name(document: Document) -> str:
+    used = [animation.get("name") for animation in document.json.get("animations", [])]
+    names = ("take" if number == 1 else f"take_{number}" for number in count(1))
+    return next(name for name in names if name not in used)
+
+
+_FAR = 4000.0  # hip heights
+
+
+@guarded()
+def export(
+    plan: Plan,
+    path: str | PathLike[str],
+    *,
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    span: tuple[float, float] | None = None,
+    progress: Progress | None = None,
+) -> tuple[str, ...]:
+    """Write a .glb, .bvh, .mp4, .webm, .gif or .png, whole or not at all. Returns every note.
+
+    `size` is a picture's width and height in pixels. `span` is the start and end of the part to
+    write, in seconds; its start becomes time 0. `progress` is called with the work done and
+    the work in all.
+    """
+    path = Path(path)
+    if path.suffix.lower() == SUFFIX:
+        raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
+    require_type("What is written", plan, Plan, "Make one from a take with plan(take).")
+    note_inputs(plan.rig.inputs)
+    check_output(path, fps=fps, size=size)
+    span = checked_span(span, plan.duration)
+    with replacing(path) as draft:
+        notes = _write(plan, draft, fps, size, span, progress)
+    return (*plan.notes, *notes)
+
+
+def _write(
+    plan: Plan,
+    path: Path,
+    fps: float | None,
+    size: tuple[int, int] | None,
+    span: tuple[float, float],
+    progress: Progress | None,
+) -> tuple[str, ...]:
+    # Writers are imported on demand, so that only pictures need OpenGL.
+    if path.suffix == ".png":
+        from purrform.export.strip import write_strip
+
+        notes = write_strip(plan, path, size=size, span=span, progress=progress)
+        return (*notes, *unused(fps, "A PNG has no frame rate"))
+    if path.suffix == ".glb":
+        write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), path)
+    elif path.suffix == ".bvh":
+        from purrform.export.bvh import write_bvh
+
+        # Spelling the numbers out takes far longer than posing, so progress follows that.
+        write_bvh(plan.rig, pose_keys(plan, fps or DEFAULT_FPS, span), path, progress)
+    else:
+        from purrform.export.video import write_video
+
+        return tuple(write_video(plan, path, fps=fps, size=size, span=span, progress=progress))
+    return (
+        *unused(size, f"A {path.suffix[1:].upper()} has no picture size"),
+        *_too_far(plan, span),
+    )
+
+
+def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:
+    """Keys are single-precision, so they grow coarse far from the origin."""
+    far = float(abs(plan.track(np.linspace(*span, 50))[0]).max())
+    if far < _FAR * plan.rig.hip_height:
+        return ()
+    return (
+        f"The take goes {far:,.0f} m from the origin, where keys are rounded to "
+        f"{1000 * np.spacing(np.float32(far)):.2g} mm and paws may tremble. Move the curve nearer.",
+    )

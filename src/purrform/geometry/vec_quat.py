@@ -1,0 +1,241 @@
+"""Vectors and quaternions (xyzw) as tuples, which kernels keep in registers."""
+
+import math
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.runtime.jit import inlined, routine
+
+Vector = tuple[float, float, float]
+Quat = tuple[float, float, float, float]
+
+# Taylor's series, by powers of the angle squared. Within a quarter turn they miss by under 4e-15.
+_SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
+_COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(10))
+
+
+@routine
+def vector_at(values: Floats, start: int) -> Vector:
+    return values[start], values[start + 1], values[start + 2]
+
+
+@routine
+def quat_of(values: Floats) -> Quat:
+    return values[0], values[1], values[2], values[3]
+
+
+@routine
+def put_vector(into: Floats, v: Vector) -> None:
+    into[0], into[1], into[2] = v
+
+
+@routine
+def put_quat(into: Floats, q: Quat) -> None:
+    into[0], into[1], into[2], into[3] = q
+
+
+@routine
+def add(a: Vector, b: Vector, times: float) -> Vector:
+    """`a + b * times`."""
+    return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
+
+
+@routine
+def scaled(a: Vector, by: float) -> Vector:
+    return a[0] * by, a[1] * by, a[2] * by
+
+
+@routine
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@routine
+def cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@routine
+def hypot(a: float, b: float) -> float:
+    """C's own guards against overflow, which takes it several times as long."""
+    return math.sqrt(a * a + b * b)
+
+
+@routine
+def tanh(value: float) -> float:
+    """Exact to about 1e-16, though not in its last digits near 0, and quicker than C's."""
+    return 1.0 - 2.0 / (math.exp(2.0 * min(value, 20.0)) + 1.0)
+
+
+@inlined
+def _series(terms: tuple[float, ...], x: float) -> float:
+    """Ten terms, grouped so that few steps wait for each other (Estrin's scheme)."""
+    a, b, c, d, e, f, g, h, i, j = terms
+    square = x * x
+    low, high = a + b * x + (c + d * x) * square, e + f * x + (g + h * x) * square
+    return low + (high + (i + j * x) * (square * square)) * (square * square)
+
+
+@inlined
+def sincos(angle: float) -> tuple[float, float]:
+    """Several times quicker than C's, since it has no branch and a loop can do many at once."""
+    halves = np.rint(angle * (1 / math.pi))
+    left, sign = angle - halves * math.pi, 1.0 - 4.0 * abs(0.5 * halves - np.rint(0.5 * halves))
+    return sign * left * _series(_SINE, left * left), sign * _series(_COSINE, left * left)
+
+
+@routine
+def in_plan(left: float, forward: float, facing: tuple[float, float]) -> tuple[float, float]:
+    """A vector as x and z, from the `sincos` of the heading that it is left and forward of."""
+    return left * facing[1] + forward * facing[0], forward * facing[1] - left * facing[0]
+
+
+@routine
+def clipped(value: float, least: float, most: float) -> float:
+    return min(most, max(least, value))
+
+
+@inlined
+def interpolated(values: Floats, index: float) -> float:
+    """The value at a fractional index, with the ends held."""
+    index = clipped(index, 0.0, len(values) - 1.0)
+    low = int(index)
+    return float(
+        values[low] + (index - low) * (values[min(low + 1, len(values) - 1)] - values[low])
+    )
+
+
+@routine
+def spline_weights(u: float) -> tuple[float, float, float, float]:
+    """Of a uniform cubic B-spline, which is smooth and never overshoots."""
+    v = 1 - u
+    return v * v * v / 6, 2 / 3 - u * u * (1 + v) / 2, 2 / 3 - v * v * (1 + u) / 2, u * u * u / 6
+
+
+@routine
+def spline_row(rows: Floats, index: float, into: Floats) -> None:
+    """That spline through some rows, at a fractional index."""
+    last = len(rows) - 1
+    index = clipped(index, 0.0, float(last))
+    low = int(index)
+    a, b, c, d = spline_weights(index - low)
+    before, after, later = max(low - 1, 0), min(low + 1, last), min(low + 2, last)
+    for column in range(len(into)):
+        into[column] = (
+            a * rows[before, column]
+            + b * rows[low, column]
+            + c * rows[after, column]
+            + d * rows[later, column]
+        )
+
+
+@routine
+def length(a: Vector) -> float:
+    return math.sqrt(dot(a, a))
+
+
+@routine
+def unit(a: Vector) -> Vector:
+    return scaled(a, 1.0 / max(length(a), 1e-12))
+
+
+@inlined
+def multiply(a: Quat, b: Quat) -> Quat:
+    """The rotation `b` followed by `a`."""
+    return (
+        a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
+        a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
+        a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
+        a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2],
+    )
+
+
+@routine
+def inverse(q: Quat) -> Quat:
+    return -q[0], -q[1], -q[2], q[3]
+
+
+@inlined
+def rotate(q: Quat, v: Vector) -> Vector:
+    axis = (q[0], q[1], q[2])
+    twice = scaled(cross(axis, v), 2.0)
+    return add(add(v, twice, q[3]), cross(axis, twice), 1.0)
+
+
+@inlined
+def normalised(q: Quat) -> Quat:
+    by = 1.0 / max(math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]), 1e-12)
+    return q[0] * by, q[1] * by, q[2] * by, q[3] * by
+
+
+@inlined
+def blend(a: Quat, b: Quat, share: float) -> Quat:
+    """From `a` to `b` the short way."""
+    keep = 1.0 - share
+    if a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0:
+        share = -share
+    return normalised((
+        a[0] * keep + b[0] * share, a[1] * keep + b[1] * share,
+        a[2] * keep + b[2] * share, a[3] * keep + b[3] * share,
+    ))  # fmt: skip
+
+
+@routine
+def about(rotation: Vector) -> Quat:
+    """The turn of a rotation vector."""
+    sin, cos = sincos(0.5 * length(rotation))
+    x, y, z = scaled(unit(rotation), sin)
+    return x, y, z, cos
+
+
+@inlined
+def quat_from_ypr(yaw: float, pitch: float, roll: float) -> Quat:
+    """Positive angles turn the nose left, tip the nose down and raise the left side."""
+    (sy, cy), (sp, cp), (sr, cr) = sincos(0.5 * yaw), sincos(0.5 * pitch), sincos(0.5 * roll)
+    return (
+        cy * sp * cr + sy * cp * sr,
+        sy * cp * cr - cy * sp * sr,
+        cy * cp * sr - sy * sp * cr,
+        cy * cp * cr + sy * sp * sr,
+    )
+
+
+@inlined
+def between(a: Vector, b: Vector) -> Quat:
+    """The least turn from one unit vector to another that is not its opposite."""
+    x, y, z = cross(a, b)
+    return normalised((x, y, z, 1.0 + dot(a, b)))
+
+
+@routine
+def soft_min(value: float, limit: float, margin: float) -> float:
+    """`value` until it is within `margin` of `limit`, which it then nears but never reaches."""
+    if value <= limit - margin:
+        return value
+    return limit - margin + margin * tanh((value - limit + margin) / margin)
+
+
+@routine
+def soft_limit(value: float, below: float, above: float) -> float:
+    """Nearly `value` where it is small, and always between `-below` and `above`."""
+    limit = max(above if value > 0 else below, 1e-6)
+    return limit * tanh(value / limit)
+
+
+@routine
+def soft_size(value: float, blur: float) -> float:
+    """The absolute value, with its corner at 0 rounded off over `blur`."""
+    return hypot(value, blur) - blur
+
+
+@routine
+def eased(value: float, start: float, end: float) -> float:
+    """0 at `start` and 1 at `end`, with level ends."""
+    share = clipped((value - start) / (end - start), 0.0, 1.0)
+    return share * share * (3 - 2 * share)
+
+
+@routine
+def towards(a: Vector, b: Vector, share: float) -> Vector:
+    return add(a, add(b, a, -1.0), share)

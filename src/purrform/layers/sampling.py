@@ -1,0 +1,133 @@
+"""Play a clip: from raw wand samples to a tool's offsets, evenly spaced in time."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import resample, spaced
+from purrform.geometry.filters import SUPPORT, ease, lag, smooth
+from purrform.geometry.vec_quat import length, put_vector, scaled, soft_min, vector_at
+from purrform.layers.clips import Clip
+from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
+from purrform.runtime.jit import strided
+
+STEP = 1 / 16  # beats between samples
+EASE_IN, EASE_OUT = 1.2, 3.0  # beats
+_BLOCK = 16384  # samples played at once, which bounds the memory for working
+_SEAM = 0.35  # seconds over which a loop's end is blended into its next start
+_LINEAR, _MOST = 0.9, 1.5  # a stroke is true to the wand up to the first, and nears the second
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Some columns of acting. Its first sample is `skipped` samples into the clip."""
+
+    columns: Ints
+    values: Floats  # (samples, columns)
+    skipped: int
+
+    @cached_property
+    def peak(self) -> float:
+        return float(np.abs(self.values).max())
+
+
+def settling(clip: Clip, tool: Tool) -> float:
+    """Beats from a clip's end until the animal has its last pose, give or take a wobble."""
+    return tool.response + (0.0 if clip.hold else EASE_OUT)
+
+
+def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) -> Track:
+    """A clip's whole track; or just the part around `near` seconds into it, for a live frame.
+
+    Only `smoothing` looks ahead, so a clip plays back just as it did while it was recorded.
+    """
+    time_scale = subject.body.time_scale
+    start, stop = (
+        0,
+        math.ceil((clip.duration / time_scale + settling(clip, tool) + MEMORY) / STEP) + 3,
+    )
+    if near is not None:
+        now = min(max(int(near / time_scale / STEP), 0), stop - 1)
+        start, stop = max(0, now - 2), min(stop, now + 4)
+    parts = [
+        _part(clip, tool, subject, first, min(first + _BLOCK, stop))
+        for first in range(start, stop, _BLOCK)
+    ]
+    return Track(parts[0][0], np.concatenate([values for _, values in parts]), start)
+
+
+def _part(clip: Clip, tool: Tool, subject: Subject, start: int, stop: int) -> tuple[Ints, Floats]:
+    """A track's columns, and some of its samples."""
+    time_scale, first = (
+        subject.body.time_scale,
+        max(0, start - math.ceil((tool.response + MEMORY) / STEP)),
+    )
+    blur = clip.smoothing / time_scale / STEP
+    margin = math.ceil(SUPPORT * blur) if blur > 1e-3 else 0
+    beats = np.arange(first - margin, stop + margin) * STEP
+    wand = _wand(clip, np.clip(beats * time_scale, 0.0, clip.duration))
+    if margin:
+        wand, beats = smooth(wand, blur)[margin:-margin], beats[margin:-margin]
+
+    # The first two samples are 0, since the spline through them reaches that far back.
+    presence = ease(beats, STEP, EASE_IN)
+    if not clip.hold:
+        presence *= ease(beats - clip.duration / time_scale, EASE_OUT, 0.0)
+    _soften(wand, clip.gain, presence)
+    wand = lag(wand, tool.response / STEP)
+
+    offsets = tool.act(Stroke(wand[:, :3], wand[:, 3:], STEP), subject)
+    values = np.array(list(offsets.values()), np.float32).T[start - first :].copy()
+    return np.array(list(offsets)), values
+
+
+@strided("wand")
+def _soften(wand: Floats, gain: float, presence: Floats) -> None:
+    """Scale each move and each turn, within a limit."""
+    for sample in range(len(wand)):
+        for first in (0, 3):
+            vector = vector_at(wand[sample], first)
+            size = max(abs(gain) * length(vector), _LINEAR)
+            kept = soft_min(size, _MOST, _MOST - _LINEAR) / size
+            put_vector(wand[sample, first:], scaled(vector, gain * kept * presence[sample]))
+
+
+def _wand(clip: Clip, seconds: Floats) -> Floats:
+    """The wand's move and turn, (samples, 6), at times within the clip."""
+    start, end = clip.span
+    played = seconds * clip.speed
+    if clip.loops <= 1:
+        return _offsets(clip, start + played)
+    laps = np.minimum(played // (end - start), math.ceil(clip.loops) - 1)
+    into = played - laps * (end - start)
+    first, last = _offsets(clip, np.array([start, end]))
+    seam = (laps > 0) * ease(into, min(_SEAM * clip.speed, end - start), 0.0)
+    return np.asarray(_offsets(clip, start + into) + np.outer(seam, last - first))
+
+
+def _offsets(clip: Clip, times: Floats) -> Floats:
+    recording = clip.recording
+    low, high = np.searchsorted(recording.times, [times.min(), times.max()])
+    seen = slice(max(low - 2, 0), high + 2)
+    rows = np.zeros((6, len(recording.times[seen])))  # NumPy is quickest with the long axis last
+    rows[:3] = recording.positions[seen].T
+    rows[:3] -= recording.positions[0, :, None]
+    rows[:3] /= clip.reach
+    if recording.orientations is not None:
+        x, y, z, w = recording.orientations[0].tolist()
+        # Multiplying by the first orientation's inverse, as one product for all the samples.
+        undo = [[w, z, -y, x], [-z, w, x, y], [y, -x, w, z], [-x, -y, -z, w]]
+        turn = np.array(undo).T @ recording.orientations[seen].T
+        # Close to a rotation vector, but it passes through 0 at a half turn, where that jumps.
+        rows[3:] = turn[:3] * (2.15 * turn[3] / np.sqrt(turn[3] ** 2 + 0.4**2))
+    if clip.heading:
+        sin, cos = math.sin(clip.heading), math.cos(clip.heading)
+        rows = (
+            np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ rows.reshape(2, 3, -1)
+        ).reshape(6, -1)
+    if (times[1:] >= times[:-1]).all():
+        return spaced(rows.T, recording.times[seen], times)
+    return resample(times, recording.times[seen], rows.T)

@@ -1,0 +1,1 @@
+"""Jumps: where they start and end, and how the body flies between."""

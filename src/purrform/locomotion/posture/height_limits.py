@@ -1,0 +1,132 @@
+"""How high and how low the trunk may go: to keep paws in reach and the belly off the ground."""
+
+import math
+
+import numpy as np
+
+from purrform.body.model import BodyModel
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.filters import envelope
+from purrform.geometry.vec_quat import clipped, hypot, in_plan, sincos
+from purrform.locomotion.chunks import TICKS_PER_UNIT
+from purrform.locomotion.posture.trunk import Trunk
+from purrform.runtime.jit import strided
+from purrform.solver import goals as g
+from purrform.solver.leg_ik import PLANTED_REACH
+from purrform.solver.leg_missing_joints import SLIDE
+
+_BELLY_CLEAR = 0.05
+
+
+def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
+    """Raise each girdle, smoothly, wherever a low belly, breast or rump would scrape."""
+    along, under = body.proportions.keel.T
+    between = along.clip(0, 1)
+    shares = np.array([1 - along, along])
+    # A hollow back lowers its middle, and a round one whatever overhangs its ends.
+    hollow = body.span * 0.3 * between * (1 - between)
+    overhang = body.span * 0.65 * np.abs(along - between)
+    posture = [
+        *(trunk.support_height - trunk.heights).T,
+        np.maximum(-trunk.arch, 0),
+        trunk.arch.clip(0),
+    ]
+    sunk = np.array([*shares, hollow, overhang]).T @ np.array(posture)
+    sunk += (min(_BELLY_CLEAR, body.proportions.belly / 2) - under + body.heights @ shares)[:, None]
+    if sunk.max() > 0:
+        needed = [(sunk * (2 * share[:, None]).clip(0, 1)).max(axis=0) for share in shares]
+        trunk.heights += envelope(np.column_stack(needed).clip(0, 0.5), 0.6 * TICKS_PER_UNIT)
+
+
+def keep_in_reach(body: BodyModel, trunk: Trunk, legs: Floats, down: Bools, shift: Floats) -> None:
+    """Lower each girdle, smoothly, wherever a planted leg would otherwise run out.
+
+    `legs` are their blocks of goals, `down` is (ticks, 4), and `shift` moves the trunk in plan.
+    """
+    headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend)).T + trunk.sways[:, ::2]
+    rolls = (trunk.lean + trunk.sways.T[1::2]).T
+    limits = np.column_stack([body.limbs.easy, 1 - SLIDE * body.limbs.slides])
+    for _ in range(2):  # lowering one end tilts the trunk, which moves the other
+        excess = np.zeros(trunk.heights.shape)
+        _overreach(body.sockets, limits, trunk.masses, shift, headings, rolls, legs, down, excess)
+        if not excess.any():
+            return
+        trunk.lower(envelope(np.minimum(excess, 0.5), 0.5 * TICKS_PER_UNIT))
+
+
+@strided("excess")
+def _overreach(
+    sockets: Floats,
+    limits: Floats,
+    masses: Floats,
+    shift: Floats,
+    headings: Floats,
+    rolls: Floats,
+    legs: Floats,
+    down: Bools,
+    excess: Floats,
+) -> None:
+    """How much too high each girdle is.
+
+    A row of `limits` is a leg's length, and the share of a paw's travel that its top leaves to it.
+    """
+    for leg in range(4):
+        girdle = leg % 2
+        length = limits[girdle, 0] ** 2
+        for tick in range(len(excess)):
+            if down[tick, leg]:
+                x = masses[tick, girdle, 0] + shift[tick, 0] - legs[tick, leg, g.BALL]
+                z = masses[tick, girdle, 2] + shift[tick, 1] - legs[tick, leg, g.BALL + 2]
+                left, forward = in_plan(x, z, sincos(-headings[tick, girdle]))
+                apart = (left + sockets[leg]) ** 2 + (forward * limits[girdle, 1]) ** 2
+                top = masses[tick, girdle, 1] + sockets[leg] * rolls[tick, girdle]
+                most = math.sqrt(max(length - apart, min(0.25, 0.21 * length)))
+                over = top - legs[tick, leg, g.BALL + 1] - most
+                excess[tick, girdle] = max(excess[tick, girdle], over)
+
+
+# A leg's slack changes with every step. Limits that followed it would make the body surge, so each
+# is the worst case over about a stride, and changes smoothly.
+
+MARGIN = 5 * TICKS_PER_UNIT
+_STRIDE = 2.2 * TICKS_PER_UNIT
+_LOWEST = np.array([0.58, 0.62])  # share of their standing heights that hips and chest may sink to
+
+
+def measure_room(body: BodyModel, goals: Floats) -> Floats:
+    """A row of `goals.ROOM_WIDTH` for each row of goals."""
+    longest = (PLANTED_REACH + body.tables.straight) * body.reach
+    lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.sinks)
+    lack = np.empty((len(goals), g.ROOM_WIDTH))
+    _lack_of_room(goals, body.sockets, longest, lowest, lack)
+    room = np.abs(envelope(lack, _STRIDE))
+    room[:, g.STILL] *= goals[:, g.REST]
+    return room
+
+
+@strided("lack")
+def _lack_of_room(
+    goals: Floats, sockets: Floats, longest: Floats, lowest: Floats, lack: Floats
+) -> None:
+    """The room at each tick alone, negated where need be so that the worst case is the greatest."""
+    for tick in range(len(goals)):
+        goal, row = goals[tick], lack[tick]
+        row[g.RISE], row[g.SPREAD], row[g.STILL] = -0.2, 0.0, -1.0
+        row[g.SINK] = row[g.SINK + 1] = -0.5
+        sin, cos = sincos(goal[g.ROOT + 3])
+        for leg in range(4):
+            own, girdle = g.LEGS + leg * g.LEG_WIDTH, leg % 2
+            if goal[own + g.AIR] >= 0.02:
+                row[g.STILL] = 0.0
+                continue
+            mass, ball = g.MASSES + 3 * girdle, own + g.BALL
+            x = goal[mass] + goal[g.BALANCE] + sockets[leg] * cos - goal[ball]
+            z = goal[mass + 2] + goal[g.BALANCE + 1] - sockets[leg] * sin - goal[ball + 2]
+            apart, height = hypot(x, z), goal[mass + 1]
+            slack = (longest[leg] ** 2 - apart**2 - (height - goal[ball + 1]) ** 2) / 2.2
+            spare = height - goal[own + g.FLOOR] - lowest[girdle]
+            row[g.RISE], row[g.SPREAD] = (
+                clipped(-slack, row[g.RISE], 0.0),
+                max(apart, row[g.SPREAD]),
+            )
+            row[g.SINK + girdle] = clipped(-spare, row[g.SINK + girdle], 0.0)

@@ -1,0 +1,257 @@
+"""The trajectories of the hind and front point masses, and the shape of the spine between them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from purrform.body.model import BodyModel
+from purrform.body.spine import ARCHES
+from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import lengths, rates, sines_and_cosines
+from purrform.geometry.filters import ease, envelope, middle_of, saturate, smooth, weigh
+from purrform.geometry.vec_quat import clipped
+from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
+from purrform.locomotion.footsteps.foot_locking import LEAN, Steps
+from purrform.locomotion.footsteps.gait_selection import Blend
+from purrform.locomotion.footsteps.swing import Paw
+from purrform.locomotion.jump.pose import PREPARE, RECOVER, TimedJump
+from purrform.locomotion.trajectory.requests import BOUNCE, CROUCH
+from purrform.locomotion.trajectory.root import FRONT, HIND, Route
+from purrform.runtime.jit import strided
+from purrform.stage.terrain import Terrain
+
+_STOOP = np.array([[0.24], [0.3]])  # how far a full crouch lowers the hips and the chest
+_FORWARDS = np.array([[-1.0], [1.0]])  # which way each girdle is from the middle
+
+
+@dataclass(eq=False)
+class Trunk:
+    """The trunk over a window of ticks. Pairs are hind, front."""
+
+    middle: Floats  # (ticks, 2), in plan
+    heading: Floats  # of the line between the masses
+    heights: Floats  # (ticks, 2)
+    steady: Floats  # (ticks, 2), the heights without the gait's bounce
+    support_height: Floats  # (ticks, 2), the level that each girdle's paws stand on
+    arch: Floats
+    bend: Floats
+    span: Floats  # between the masses
+    lean: Floats
+    sways: Floats  # (ticks, 4), as in `goals.SWAYS`
+    nod: Floats  # radians that the neck dips in time with the forelegs
+    moving: Floats  # 0 standing to 1 under way
+    jumping: Floats  # how far a jump has taken over
+
+    def lower(self, by: Floats) -> None:
+        """The way to change `heights` once `tilt` or `masses` has been read and kept."""
+        self.heights -= by
+        for name in ("tilt", "masses"):
+            vars(self).pop(name, None)
+
+    @cached_property
+    def tilt(self) -> Floats:
+        """Radians nose up."""
+        rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span
+        return np.arcsin(saturate(rise, 0.98) * (1 + 0.3 * np.minimum(rise * rise, 0.06)))
+
+    @cached_property
+    def masses(self) -> Floats:
+        """(ticks, 2, 3)"""
+        up, level = sines_and_cosines(self.tilt) * (self.span / 2)
+        x, z = sines_and_cosines(self.heading) * level
+        centre = np.array([self.middle[:, 0], middle_of(self.heights), self.middle[:, 1]])
+        arm = np.array([x, up, z])
+        return np.array([centre - arm, centre + arm]).transpose(2, 0, 1)
+
+
+def _span(body: BodyModel, arch: Floats, bend: Floats) -> Floats:
+    """The distance between the girdles: the chord of a spine that is arched and bent."""
+    half = np.maximum(np.abs(bend) / 2, 1e-9)
+    return np.asarray(np.interp(arch, ARCHES, body.spans) * sines_and_cosines(half)[0] / half)
+
+
+def carry_trunk(
+    body: BodyModel,
+    route: Route,
+    blend: Blend,
+    terrain: Terrain,
+    steps: Sequence[Steps],
+    paws: Sequence[Paw],
+    window: slice,
+) -> Trunk:
+    """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
+    # Girdles and legs run along the first axis here, since NumPy is quickest with ticks last.
+    speed_profile = np.sqrt(
+        np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0)
+    )
+    moving = smooth(ease(speed_profile, 0.0, 0.3), 0.5 * TICKS_PER_UNIT)
+    moves: Floats = moving * _moves(body, blend, paws, speed_profile, route.style[window, BOUNCE])
+    moves = smooth(moves.T, 0.09 * TICKS_PER_UNIT)
+    lean = -np.arctan(LEAN * route.acceleration[window, 0])
+    ground = np.asfortranarray(levels(route, steps, window))
+    steady = ground.T + np.outer(body.heights, sines_and_cosines(lean)[1])
+    steady -= moving * blend.of("crouch").T + _lowering(body, route, blend, ground, window)
+    # A long stride can straddle a crest, which the body must still go over.
+    if len(terrain.blocks):
+        crest = np.clip(terrain.height(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
+        steady += envelope(crest, 0.3 * TICKS_PER_UNIT).T
+
+    headings = route.girdle_headings[window]
+    bend = headings[:, FRONT] - headings[:, HIND]
+    return Trunk(
+        middle=np.add(*route.girdles[window].transpose(1, 2, 0), order="C").T / 2,
+        heading=(route.heading[window] + middle_of(headings)) / 2,
+        heights=(steady + moves.T[:2]).T,
+        steady=steady.T,
+        support_height=ground,
+        arch=moves[:, 2],
+        bend=bend,
+        span=_span(body, moves[:, 2], bend),
+        lean=lean,
+        sways=moves.T[[3, 5, 4, 6]].T,
+        nod=moves[:, 7],
+        moving=moving,
+        jumping=np.zeros(len(moving)),
+    )
+
+
+def _moves(
+    body: BodyModel, blend: Blend, paws: Sequence[Paw], speed_profile: Floats, bounce: Floats
+) -> Floats:
+    """What the legs do to the trunk: rows of two bobs, the arch, two yaws, two rolls and a nod."""
+    # `[:2]` are the left legs, and `[2:]` the right.
+    stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
+    step, forward = 2 * stride * stride - 1, np.array([paw.forward for paw in paws])
+    # A gallop that is forced on a slow path rocks less.
+    rock = blend.of("rock").T * ((0.45 + 0.55 * ease(speed_profile, 0.2, 1.3)) * (1 + 0.3 * bounce))
+    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), 0.9)
+    bob = rock * (stride[:2] + stride[2:]) + spring * blend.of("bounce").T * (step[:2] + step[2:])
+    swagger = 1 + 0.5 * np.maximum(bounce, 0)
+    yaws = -swagger * blend.of("yaw").T * saturate(forward[:2] - forward[2:], 1.2)
+    rolls = swagger / 2 * blend.of("roll").T * (stride[:2] - stride[2:])
+    # The back rounds as the hind paws and the front ones close on each other.
+    closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
+    arch = blend.of("flex") * saturate(closing / body.limbs.sweep**0.5 + 0.1, 1.35)
+    # The head goes down as a foreleg takes the weight.
+    by_step, by_stride = blend.of("nod").T
+    nod = (by_step * (step[1] + step[3]) + by_stride * (stride[1] + stride[3])) / 2
+    return np.array([*(-0.5 * bob), arch, *yaws, *rolls, nod])
+
+
+def _lowering(body: BodyModel, route: Route, blend: Blend, ground: Floats, window: slice) -> Floats:
+    """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
+    crouch, sinks = route.style[window, CROUCH], body.limbs.sinks[:, None]
+    stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping), 0.045)
+    # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
+    thrust = 0.14 * sinks * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
+    # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
+    uphill = 0.2 * (_FORWARDS * (ground[:, FRONT] - ground[:, HIND])).clip(0, 0.6)
+    return np.asarray(crouch * stoop + thrust + uphill)
+
+
+def levels(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
+    """The level that each girdle's paws stand on, (ticks, 2)."""
+    if not any(leg.heights.any() for leg in steps):
+        return np.zeros((2, window.stop - window.start)).T
+    ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
+    return smooth(ground, 0.3 * TICKS_PER_UNIT)
+
+
+def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:
+    travel = route.travel[window, girdle]
+    left, right = (np.interp(travel, leg.travel, leg.heights) for leg in steps[girdle::2])
+    return (left + right) / 2
+
+
+def _by_girdle(legs: Floats) -> Floats:
+    return (legs[:2] + legs[2:]) / 2
+
+
+def leap(
+    body: BodyModel, trunk: Trunk, steps: Sequence[Steps], flight: TimedJump, times: Floats
+) -> None:
+    """Hand the trunk over to a jump, and back."""
+    near = slice(*np.searchsorted(times, [flight.leave - PREPARE, flight.land + RECOVER], "right"))
+    times = times[near]
+    share = flight.share(times)
+    stances = np.array(
+        [leg.heights[leg.lands.searchsorted(flight.land - 0.01) :][:2] for leg in steps]
+    )
+    before, after = _by_girdle(stances).T
+    heights = body.heights + flight.heights(times, body.span, before, after, body.limbs.sinks)
+    # The crouch and the recovery last for some steps, over which the ground may slope.
+    last, first = _by_girdle(flight.last_stances), _by_girdle(flight.first_stances)
+    heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.support_height[near] - before)
+    heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.support_height[near] - after)
+    trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
+    trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
+    arch = body.species.trunk.flexibility * body.limbs.supple * flight.arch(times)
+    trunk.arch[near] += share * (arch - trunk.arch[near])
+    trunk.span[near] = _span(body, trunk.arch[near], trunk.bend[near])
+    trunk.sways[near] *= 1 - share[:, None]
+    trunk.nod[near] *= 1 - share
+    trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
+
+
+def flights_near(flights: Sequence[TimedJump], window: slice) -> list[TimedJump]:
+    start, end = window.start * TICK, window.stop * TICK
+    return [flight for flight in flights if flight.land > start - 6 and flight.leave < end + 6]
+
+
+_MOST = 0.09  # hip heights; any more would take the trunk off the user's curve
+_PAW_RADIUS = 0.03
+# Shifting by s moves the point by s - (h / g) s'', and this kernel is that operator's inverse.
+_INVERSE = np.exp(-np.abs(np.linspace(-4, 4, 8 * TICKS_PER_UNIT + 1))) - np.exp(-4)
+
+
+def zero_moment_point(masses: Floats, floor: Floats) -> tuple[Floats, Floats]:
+    """Where in plan the ground must push on equal masses (ticks, n, 3), and how hard, in g."""
+    points = masses.transpose(1, 2, 0)  # NumPy is quickest with the long axis last
+    push = rates(rates(masses, TICK), TICK).transpose(1, 2, 0)
+    push[:, 1] += 1.0
+    weight, middle = push[:, 1].mean(axis=0), points[:, ::2].mean(axis=0)
+    moment = push[:, 1:2] * (points[:, ::2] - middle) - (points[:, 1:2] - floor) * push[:, ::2]
+    return (middle + moment.mean(axis=0) / np.maximum(weight, 0.3)).T, weight
+
+
+def into_support(points: Floats, paws: Floats, down: Bools) -> Floats:
+    """The least move that brings each point over the hull of the planted paws (ticks, 4, 2)."""
+    moves = np.zeros((2, len(points))).T
+    _into_support(points, paws, down, moves)
+    return moves
+
+
+@strided("moves")
+def _into_support(points: Floats, paws: Floats, down: Bools, moves: Floats) -> None:
+    for tick in range(len(points)):
+        least, outside = np.inf, False
+        for first in range(4):
+            if not down[tick, first]:
+                continue
+            x, z = paws[tick, first, 0] - points[tick, 0], paws[tick, first, 1] - points[tick, 1]
+            # From outside the hull, some paw has none to its left.
+            outermost = True
+            for second in range(4):
+                if down[tick, second]:
+                    dx = paws[tick, second, 0] - paws[tick, first, 0]
+                    dz = paws[tick, second, 1] - paws[tick, first, 1]
+                    outermost = outermost and x * dz <= z * dx
+                    along = clipped(-(x * dx + z * dz) / max(dx * dx + dz * dz, 1e-12), 0.0, 1.0)
+                    dx, dz = x + along * dx, z + along * dz
+                    if dx * dx + dz * dz < least:
+                        least, moves[tick, 0], moves[tick, 1] = dx * dx + dz * dz, dx, dz
+            outside = outside or outermost
+        if not outside:
+            moves[tick, 0] = moves[tick, 1] = 0.0
+
+
+def correction(masses: Floats, floor: Floats, paws: Floats, down: Bools) -> Floats:
+    """A shift in plan for both masses, (ticks, 2)."""
+    point, weight = zero_moment_point(masses, floor)
+    error = into_support(point, paws, down)
+    distance = lengths(error)
+    wanted = _MOST * np.tanh(np.maximum(distance - _PAW_RADIUS, 0) / _MOST) * np.clip(weight, 0, 1)
+    error *= (wanted / np.maximum(distance, 1e-9))[:, None]
+    return smooth(weigh(error, _INVERSE / _INVERSE.sum()), 0.08 * TICKS_PER_UNIT)

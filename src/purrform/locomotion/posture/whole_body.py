@@ -1,0 +1,84 @@
+"""Plan the whole body's goals for one window of ticks, from the route and the steps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from purrform.body.model import BodyModel
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import middle_of, smooth
+from purrform.locomotion.chunks import TICKS_PER_UNIT, beats
+from purrform.locomotion.footsteps.foot_locking import Steps
+from purrform.locomotion.footsteps.gait_selection import Blend
+from purrform.locomotion.footsteps.jump_swing import fly
+from purrform.locomotion.footsteps.leg_avoidance import make_way
+from purrform.locomotion.footsteps.swing import duck, move_paw
+from purrform.locomotion.jump.pose import TimedJump
+from purrform.locomotion.posture import trunk as balance
+from purrform.locomotion.posture import trunk as masses
+from purrform.locomotion.posture.head_tail import carry
+from purrform.locomotion.posture.height_limits import keep_in_reach, keep_off_the_ground
+from purrform.locomotion.posture.idle import idle_motion
+from purrform.locomotion.trajectory.root import FRONT, Route
+from purrform.solver import goals as g
+from purrform.stage.terrain import Terrain
+
+MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
+_SHRUG = 0.045  # how far a loaded shoulder blade rides up
+
+
+def root(route: Route, levels: Floats, window: slice) -> Floats:
+    """The columns of `goals.ROOT`, from the `masses.levels` of the same window."""
+    x, z = route.middle[window].T
+    return np.array([x, middle_of(levels), z, route.heading[window]]).T
+
+
+def plan_body(
+    body: BodyModel,
+    route: Route,
+    gaits: Blend,
+    terrain: Terrain,
+    steps: Sequence[Steps],
+    flights: Sequence[TimedJump],
+    window: slice,
+) -> Floats:
+    """Rows of goals, one a tick."""
+    blend, life = gaits[window], idle_motion(route.seams, window)
+    # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
+    goals = np.zeros((window.stop - window.start + 8, g.WIDTH), order="F")[:-8]
+    paws = [
+        move_paw(body, route, blend, terrain, leg, steps[leg], window, own)
+        for leg, own in enumerate(g.legs_of(goals).swapaxes(0, 1))
+    ]
+    trunk = masses.carry_trunk(body, route, blend, terrain, steps, paws, window)
+    times = beats(window)
+    for flight in masses.flights_near(flights, window):
+        masses.leap(body, trunk, steps, flight, times)
+    keep_off_the_ground(body, trunk)
+    trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
+
+    prints = g.legs_of(goals)[..., g.BALL : g.BALL + 3 : 2]
+    down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
+    shift = balance.correction(trunk.masses, floor, prints, down)
+    shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
+    keep_in_reach(body, trunk, g.legs_of(goals), down, shift)
+
+    points, tilt = trunk.masses, trunk.tilt
+    facing = np.array([trunk.heading, tilt]).T
+    for leg, paw in enumerate(paws):
+        girdle = leg % 2
+        headroom = (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / body.heights[girdle]
+        duck(paw, headroom, body.limbs.sinks[girdle])
+        fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
+    make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
+    for paw in paws[FRONT::2]:
+        shrug = _SHRUG * body.species.trunk.flexibility * trunk.moving * (paw.load - 0.45)
+        paw.goals[:, g.SHRUG] = smooth(shrug, 0.1 * TICKS_PER_UNIT)
+    goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.support_height, window)
+    goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)
+    goals[:, g.BALANCE : g.BALANCE + 2] = shift
+    goals[:, g.LEAN], goals[:, g.ARCH], goals[:, g.BEND] = trunk.lean, trunk.arch, trunk.bend
+    goals[:, g.REST] = 1.0
+    goals[:, g.SWAYS : g.SWAYS + 4] = trunk.sways
+    carry(goals, body, route, window, blend, trunk, life)
+    return goals

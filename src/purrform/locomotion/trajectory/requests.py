@@ -1,0 +1,57 @@
+"""What the user asked for along a course, by the wand's time: styles, gaits and actions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+
+CROUCH, BOUNCE, STRIDE, ENERGY = range(4)  # columns of a row of sliders
+
+
+@dataclass(frozen=True, eq=False)
+class StyleTrack:
+    changes: Floats  # when each style begins
+    sliders: Floats  # (styles, 4)
+    spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
+    limits: tuple[float, ...]  # the speed at which each gait can go
+    agility: float  # how fast the animal can turn, beside a cat
+
+    def style(self, times: Floats) -> Floats:
+        return self.sliders[np.maximum(np.searchsorted(self.changes, times, "right") - 1, 0)]
+
+    def forced(self, times: Floats) -> Ints:
+        """The index of the gait forced at some rising times, or -1."""
+        gaits = np.full(len(times), -1)
+        for start, end, gait in self.spans:
+            gaits[np.searchsorted(times, start) : np.searchsorted(times, end, "right")] = gait
+        return gaits
+
+    def fastest(self, times: Floats) -> Floats:
+        """The speed that the gait allows at some rising times, or one speed for them all."""
+        if not any(start <= times[-1] and times[0] <= end for start, end, _ in self.spans):
+            return np.array([max(self.limits)])
+        return np.array([*self.limits, max(self.limits)])[self.forced(times)]
+
+
+ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
+ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
+
+
+@dataclass(frozen=True)
+class ActionRequest:
+    """An action that the user asked for, starting as the wand passes `time`, then `wait` later."""
+
+    name: str
+    time: float
+    wait: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class TimedAction:
+    """An action as it is played, in beats. One that starts as another ends follows on from it."""
+
+    name: str
+    start: float
+    end: float

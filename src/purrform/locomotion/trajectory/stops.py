@@ -1,0 +1,212 @@
+"""Where the animal stands, and for how long: because the wand rests, or for an action."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.filters import envelope, runs
+from purrform.locomotion.chunks import NODE
+from purrform.locomotion.trajectory.jump_arc import JumpArc
+from purrform.locomotion.trajectory.path_filter import Line
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE, ActionRequest, TimedAction
+from purrform.runtime.jit import kernel, routine
+
+_STILL, _DAWDLE = 0.04, 0.075  # a crawl that dips under the first speed lasts until the second
+_AMBLE = 0.16  # speed of the few steps that a crawl is gathered into
+_DRIFT = 1.6  # how far a crawling wand may get before the animal catches up
+SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
+PAUSE = 2.0  # beats: the shortest stand
+FIRST_STAND, LAST_STAND = 3.0, 7.0  # beats
+
+
+def find_rests(
+    line: Line, jump_arcs: Sequence[JumpArc], effort: Floats, edges: Sequence[int]
+) -> tuple[Floats, Floats]:
+    """Beats spent from each node to the next, and resting at each; NaN where it does not stand.
+
+    `edges` are the nodes between chunks.
+    """
+    spent, rests = np.diff(line.times), np.full(len(line.times), np.nan)
+    zones = np.array([(*leap.zone, leap.speed) for leap in jump_arcs]).reshape(-1, 3)
+    slow = spent * _DAWDLE > effort
+    crawls = []
+    for first, last in pairwise(edges):
+        if len(found := slow[first:last].nonzero()[0]):
+            low, high = max(first + found[0] - 5, first), min(first + found[-1] + 6, last)
+            crawls += (low + runs(envelope(1.0 * slow[low:high], 2) > 0.9)).tolist()
+    for start, stop in crawls:
+        pieces = math.ceil((stop - start) * NODE / _DRIFT)
+        size, longer = divmod(stop - start, pieces)
+        for low, high in pairwise(start + n * size + min(n, longer) for n in range(pieces + 1)):
+            _gather_crawl(zones, low, high, effort, spent, rests)
+    _wait_out(zones, spent, rests)
+    _add_rest(rests, 0, FIRST_STAND)
+    _add_rest(rests, -1, LAST_STAND)
+    return spent, rests
+
+
+@routine
+def _add_rest(rests: Floats, node: int, beats: float) -> None:
+    rests[node] = beats if math.isnan(rests[node]) else rests[node] + beats
+
+
+@kernel
+def _gather_crawl(
+    zones: Floats, start: int, stop: int, effort: Floats, spent: Floats, rests: Floats
+) -> None:
+    """Turn time `spent` in some cells into a rest at a node.
+
+    An animal does not glide at a few centimetres a second: it stands, then takes some steps.
+    """
+    idle = total = most = 0.0
+    for cell in range(start, stop):
+        idle += max(spent[cell] - effort[cell] / _STILL, 0.0)
+    if idle < 0.5:
+        return
+    slowest = start
+    for cell in range(start, stop):
+        spare = max(spent[cell] - effort[cell] / _AMBLE, 0.0)
+        spent[cell], total = spent[cell] - spare, total + spare
+        if spare > most:
+            slowest, most = cell, spare
+    node = _standing_place(slowest, zones, rests)
+    _add_rest(rests, node, total)
+    rests[node] = max(rests[node], PAUSE)
+
+
+@kernel
+def _wait_out(zones: Floats, spent: Floats, rests: Floats) -> None:
+    """A jump cannot be slow. Over a slow wand, the animal sizes it up for the time it will gain."""
+    for jump in range(len(zones)):
+        near, quick = int(zones[jump, 0] / NODE), NODE / zones[jump, 2]
+        own, spare = spent[max(0, near) : int(zones[jump, 1] / NODE)], 0.0
+        for cell in range(len(own)):
+            spare += max(own[cell] - quick, 0.0)
+        if spare > 1.5 * PAUSE:
+            for cell in range(len(own)):
+                own[cell] = min(own[cell], quick)
+            _add_rest(rests, _standing_place(near, zones, rests), spare)
+
+
+@routine
+def _standing_place(node: int, zones: Floats, rests: Floats) -> int:
+    """The node to stand at: never in a jump, nor a shuffle away from another stand."""
+    for jump in range(len(zones) - 1, -1, -1):
+        if zones[jump, 0] - 0.3 < node * NODE < zones[jump, 1] + 0.8:
+            node = max(0, int((zones[jump, 0] - 0.3) / NODE))
+    if node >= len(rests) - SHUFFLE:
+        return len(rests) - 1
+    if node <= SHUFFLE:
+        return 0
+    for taken in range(node - SHUFFLE, node + SHUFFLE):
+        if not math.isnan(rests[taken]):
+            return taken
+    return node
+
+
+READY = 2.0  # beats between getting up and setting off
+_SETTLE = 3.0  # beats from arriving until the last paw is down
+_LINGER = 6.0  # beats: with less than this between two actions, getting up is not worth it
+_HARD = 0.55  # g: braking after a jump, and speeding up for one
+
+
+@dataclass(frozen=True)
+class Stop:
+    """A cue, and the node at which the animal stands for it."""
+
+    node: int
+    cue: ActionRequest
+
+
+def place_stops(
+    line: Line,
+    jump_arcs: Sequence[JumpArc],
+    cues: Sequence[ActionRequest],
+    spent: Floats,
+    rests: Floats,
+) -> list[Stop]:
+    """Choose a node for each cue that needs a stand, and put a rest of 0 there if it has none."""
+    stops, last = {}, len(rests) - 1
+    booked: dict[int, float] = {}  # roughly how long each stand has grown
+    for index, cue in sorted(enumerate(cues), key=lambda each: each[1].time + each[1].wait):
+        if cue.name in ON_THE_MOVE:
+            continue
+        node, late = _reached(line, cue, spent, rests, booked)
+        clear = _clear_of(jump_arcs, node, last)
+        low = max(0, clear - SHUFFLE)
+        near = low + np.flatnonzero(~np.isnan(rests[low : clear + SHUFFLE + 1]))
+        stand = int(near[np.abs(near - clear).argmin()]) if len(near) else clear
+        rests[stand] = np.nan_to_num(rests[stand])
+        begun = max(late if stand == node else 0.0, booked.get(stand, _SETTLE + READY) - READY)
+        booked[stand] = begun + cue.duration + READY
+        stops[index] = Stop(stand, cue)
+    return [stops[index] for index in sorted(stops)]
+
+
+def _reached(
+    line: Line, cue: ActionRequest, spent: Floats, rests: Floats, booked: dict[int, float]
+) -> tuple[int, float]:
+    """The node last reached when a cue's wait is over, by the wand's pace, and how long ago."""
+    span = cue.time + np.array([-1, 1]) * abs(cue.wait)
+    low, high = np.searchsorted(line.times, span) + np.array([-8, 8]) * SHUFFLE
+    low, high = max(low, 0), min(high, len(rests) - 1)
+    stands = np.nan_to_num(rests[low : high + 1])
+    extra = np.maximum([booked.get(node, 0.0) for node in range(low, high + 1)] - stands, 0.0)
+    arrive = np.concatenate([[0.0], ((stands + extra)[:-1] + spent[low:high]).cumsum()])
+    beats, wand = wand_clock(arrive, stands, extra, spent[low:high], line.times[low : high + 1])
+    due = passing(beats, wand, cue.time) + cue.wait
+    index = max(int(np.searchsorted(arrive, due, "right")) - 1, 0)
+    return int(low + index), due - float(arrive[index])
+
+
+def _clear_of(jump_arcs: Sequence[JumpArc], node: int, last: int) -> int:
+    """The first node from this one on that leaves room for every jump's run-up and landing."""
+    for leap in jump_arcs:
+        (near, far), run = leap.zone, leap.speed**2 / (2 * _HARD)
+        if near - max(run, 0.3) < node * NODE < far + max(run, 0.8) and node > SHUFFLE:
+            node = math.ceil((far + max(run, 0.8)) / NODE)
+    return min(node, last)
+
+
+def wand_clock(
+    arrive: Floats, stands: Floats, extra: Floats, took: Floats, times: Floats
+) -> tuple[Floats, Floats]:
+    """Knots of the wand's time against the animal's, from the wand's `times` at some nodes.
+
+    The wand creeps on through a stand of its own making, and stops for the `extra` time that
+    actions add. So lengthening a stand moves no place that was already in it.
+    """
+    nodes = np.flatnonzero(extra[: len(took)])
+    share = stands[nodes] / (stands[nodes] + took[nodes])
+    held = times[nodes] + share * (times[nodes + 1] - times[nodes])
+    begins = arrive[nodes] + stands[nodes]
+    after = np.repeat(nodes + 1, 2)
+    return (
+        np.insert(arrive, after, np.column_stack([begins, begins + extra[nodes]]).ravel()),
+        np.insert(times, after, np.repeat(held, 2)),
+    )
+
+
+def passing(beats: Floats, wand: Floats, time: float) -> float:
+    """When a clock first shows one of the wand's times."""
+    after = int(np.clip(np.searchsorted(wand, time), 1, len(wand) - 1))
+    return float(np.interp(time, wand[after - 1 : after + 1], beats[after - 1 : after + 1]))
+
+
+def queue(
+    due: Sequence[tuple[float, ActionRequest]], arrive: float, moving: bool
+) -> list[TimedAction]:
+    """Lay cues, each with the time that it is due, one after another from an arrival on."""
+    actions: list[TimedAction] = []
+    free = arrive + _SETTLE * moving
+    for time, cue in sorted(due, key=lambda each: each[0]):
+        start = max(time, free)
+        if actions and start < free + _LINGER:
+            actions[-1] = TimedAction(actions[-1].name, actions[-1].start, start)
+        free = start + cue.duration
+        actions.append(TimedAction(cue.name, start, free))
+    return actions

@@ -1,0 +1,131 @@
+"""Turn a take's travel and acting into poses, planning whatever rows they still lack."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import b_spline
+from purrform.layers.clips import LONGEST
+from purrform.playback.locomotion import LocomotionPlan, chunks_until, plan_locomotion
+from purrform.playback.mixer import SILENCE, Acting
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import Motion
+from purrform.runtime.threads import share_out
+from purrform.solver import goals as g
+from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solve_into
+
+_APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
+_AT_ONCE = 200.0  # beats that are planned before any is solved
+_JOB = 400  # frames that one thread solves at a time
+_NO_ROOM = np.zeros((1, g.ROOM_WIDTH))
+
+
+class Evaluator:
+    """Threads may share it. Times are seconds from 0, and past the end the animal stands on."""
+
+    def __init__(self, rig: Rig, travel: LocomotionPlan, acting: Acting) -> None:
+        self.timeline = travel.timeline
+        self.cuts = tuple(segment.start for segment in self.timeline.segments[1:])
+        self._skeleton, self.acting = rig.skeleton, acting
+        self._locomotion = self._longest = travel
+        self.blocks = self.timeline.terrain.blocks
+
+    def pose(self, seconds: Floats, live: PackedTracks = SILENCE) -> Motion:
+        body = self.timeline.body
+        if len(seconds) == 1:
+            script = self._script_for(float(seconds[0]), float(seconds[0]), live)
+            return Motion(self._skeleton, seconds, *solve(body.tables, script, seconds, body.size))
+        order = None if (seconds[1:] >= seconds[:-1]).all() else seconds.argsort()
+        rising = seconds if order is None else seconds[order]
+        rotations, shifts = blank(body.tables, len(seconds))
+
+        def jobs() -> Iterator[Callable[[], None]]:
+            for start, stop in self._spans(rising):
+                script = self._script_for(float(rising[start]), float(rising[stop - 1]), live)
+                for first in range(start, stop, _JOB):
+                    own = slice(first, min(first + _JOB, stop))
+                    given = rising[own], body.size, rotations[own], shifts[own]
+                    yield partial(solve_into, body.tables, script, *given)
+
+        share_out(jobs(), alone=len(seconds) <= _JOB)
+        if order is not None:
+            back = order.argsort()
+            rotations, shifts = rotations[back], shifts[back]
+        return Motion(self._skeleton, seconds, rotations, shifts)
+
+    def unplanned(self) -> "Evaluator":
+        """The same with no rows planned yet, so that those that it plans are dropped with it."""
+        other = copy(self)
+        parts = tuple(part.unplanned() for part in self._locomotion.parts)
+        other._locomotion = other._longest = replace(self._locomotion, parts=parts)
+        return other
+
+    def pose_goals(self, row: Floats, seconds: float) -> Motion:
+        """One frame from a row of goals that is not the take's own."""
+        script = SolverInput(0.0, 0.0, row[None], _NO_ROOM, self.blocks, SILENCE, SILENCE)
+        times, body = np.array([seconds], float), self.timeline.body
+        return Motion(self._skeleton, times, *solve(body.tables, script, times, body.size))
+
+    def track(self, seconds: Floats) -> tuple[Floats, Floats]:
+        root, segments = np.empty((len(seconds), 4)), np.searchsorted(self.cuts, seconds, "right")
+        for segment in np.unique(segments):
+            own = segments == segment
+            ticks = (seconds[own] - self.timeline.segments[segment].start) / self.timeline.tick
+            root[own] = b_spline(self._locomotion.parts[segment].step_plan.root, ticks)
+        return root[:, :3] * self.timeline.body.size, root[:, 3]
+
+    def goals_at(self, seconds: float) -> Floats:
+        return self._lasting(seconds).goals_at(seconds)
+
+    def prepare(self, first: float, last: float) -> None:
+        """Plan all that the frames between two times need, even under more acting."""
+        edges = [first, *(cut for cut in self.cuts if first < cut <= last)]
+        lasts = [*(math.nextafter(edge, 0) for edge in edges[1:]), last]
+        for start, end in zip(edges, lasts, strict=True):
+            self._script(start, end, SILENCE, roomy=True)
+            if start <= self._locomotion.end < end:
+                self._script(start, self._locomotion.end, SILENCE, roomy=True)
+
+    def _spans(self, rising: Floats) -> Iterator[tuple[int, int]]:
+        """The start and stop of each run of times that lie close together, in one shot.
+
+        A long run is cut up, so that one piece can be solved while the next is planned.
+        """
+        segments = np.searchsorted(self.cuts, rising, "right")
+        breaks = np.flatnonzero((np.diff(rising) > _APART) | (np.diff(segments) > 0)) + 1
+        for start, stop in pairwise([0, *breaks.tolist(), len(rising)] if len(rising) else []):
+            beats = (rising[stop - 1] - rising[start]) / self.timeline.body.time_scale
+            pieces = min(1 + int(beats / _AT_ONCE), stop - start)
+            yield from pairwise(start + (stop - start) * n // pieces for n in range(pieces + 1))
+
+    def _script_for(self, first: float, last: float, live: PackedTracks) -> SolverInput:
+        roomy = len(live.times) > 0 or self.acting.plays(first, last)
+        return self._script(first, last, live, roomy)
+
+    def _script(self, first: float, last: float, live: PackedTracks, roomy: bool) -> SolverInput:
+        """A script that is good between two times of one shot. Only acting needs the room."""
+        segment, rate = bisect_right(self.cuts, first), 1 / self.timeline.tick
+        start, part = self.timeline.segments[segment].start, self._lasting(last).parts[segment]
+        # The solver blends the row before a time with the three after that.
+        rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
+        room = part.room.covering(*rows) if roomy else _NO_ROOM
+        acting = self.acting.covering(first, last)
+        return SolverInput(start, rate, part.goals.covering(*rows), room, self.blocks, acting, live)
+
+    def _lasting(self, seconds: float) -> LocomotionPlan:
+        """The travel, or one that stands on until some time."""
+        for travel in (self._locomotion, self._longest):
+            if seconds <= travel.end:
+                return travel
+        # Twice as far each time, so that standing on costs no more than its length.
+        further = max(seconds, min(2 * seconds - self._locomotion.end, LONGEST))
+        chunks = chunks_until(self.timeline, further)
+        self._longest = travel = plan_locomotion(self.timeline, chunks, self._longest)
+        return travel

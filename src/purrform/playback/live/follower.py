@@ -1,0 +1,103 @@
+"""An animal that keeps a short way behind a wand, on short plans that replace one another."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from functools import partial
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.style import Style
+from purrform.locomotion.trajectory.requests import StyleTrack
+from purrform.playback.live.inertialization import Easing
+from purrform.playback.live.replan import LivePlan, Setting, Trail, plan_stretch
+from purrform.playback.plan import Plan
+from purrform.rig.skeleton import Motion
+from purrform.solver import goals as g
+from purrform.take.paths import Jump
+from purrform.wand.recording import Recording
+
+_LAG = 1.25  # beats behind a steered point, which is smooth and so easily foreseen
+_WALKED_LAG = 0.8  # seconds behind a walked wand, in which most of a W is seen
+_GAUGES = (0.25, 2.0)  # beats over which the speed of each is judged
+_REPLAN = 0.6  # beats between plans
+_CATCHING_UP = 8.0  # beats over which the lag is put right...
+_RATES = (0.9, 1.15)  # ...by playing no slower or faster than this
+_LONGEST_STEP = 6.0  # beats; frames further apart would run off the end of a stretch
+
+
+class Follower:
+    """Takes up the animal where a plan leaves it. Its arguments are in seconds and metres.
+
+    `pose` is quick. The slow work is handed out by `next_plan`, to be done in any thread, and comes
+    back through `adopt`. Neither depends on the path's length.
+    """
+
+    def __init__(self, planned: Plan, style: Style, *, walked: bool, joined: bool) -> None:
+        self._evaluator, self._walked, self._joined = planned._evaluator, walked, joined
+        timeline = self._evaluator.timeline
+        self._build = body = timeline.body
+        limits = tuple(gait.fastest for gait in body.gaits)
+        sliders = np.array([astuple(style)], float)
+        style_track = StyleTrack(np.zeros(1), sliders, (), limits, body.limbs.agility)
+        self._setting = Setting(body, timeline.terrain, style_track)
+        self._lag = _WALKED_LAG / body.time_scale if walked else _LAG
+        self._row = self._evaluator.goals_at(planned.duration).copy()
+        self._easing = Easing()
+        self._trail: Trail | None = None
+        self._stretch: LivePlan | None = None
+        self._hand = self._clock = 0.0  # beats: the wand's time, and the animal's own
+        self._planned_at = -np.inf
+        self._jumps = 0  # that have been passed to the trail
+        self._is_cut = False
+
+    @property
+    def track(self) -> tuple[Floats, float]:
+        """The ground under the trunk, and its heading, as last posed."""
+        return self._row[g.ROOT : g.ROOT + 3] * self._build.size, float(self._row[g.ROOT + 3])
+
+    def pose(self, hand: float, seconds: float) -> Motion:
+        """Move on to a time on the wand's clock. The frame is labelled with `seconds`."""
+        beats = max(hand / self._build.time_scale - self._hand, 0.0)
+        self._hand += beats
+        if stretch := self._stretch:
+            late = self._hand - beats - self._lag - self._clock - stretch.behind
+            beats = min(
+                beats * min(max(1 + late / _CATCHING_UP, _RATES[0]), _RATES[1]), _LONGEST_STEP
+            )
+            self._clock += beats
+            self._row = self._easing.eased(stretch.goals(self._clock), beats)
+        return self._evaluator.pose_goals(self._row, seconds)
+
+    def next_plan(self, wand: Recording, jumps: Sequence[Jump]) -> Callable[[], LivePlan] | None:
+        """The planning that is due, if any is, for all of the wand's samples and jumps so far."""
+        if self._hand < self._planned_at + _REPLAN and len(jumps) == self._jumps:
+            return None
+        self._planned_at, body, last = self._hand, self._build, self._stretch
+        trail = self._trail = self._trail or self._begin(wand.positions[0, ::2] / body.size)
+        shown = min(self._clock + last.behind, self._hand) if last else trail.start - self._lag
+        for jump in jumps[self._jumps :]:
+            trail.wish(jump.at / body.time_scale, jump.height / body.size, shown)
+        self._jumps = len(jumps)
+        if self._walked:
+            trail.watch_heights(wand, shown)
+        curve = trail.around(wand, self._hand, shown)
+        # An animal that has fallen behind makes it up where it stands.
+        aim = self._hand - self._lag if last else shown
+        facing = float(self._row[g.ROOT + 3])
+        return partial(plan_stretch, self._setting, curve, aim, self._clock, last, facing)
+
+    def adopt(self, stretch: LivePlan) -> None:
+        """Go on with the result of the latest `next_plan`."""
+        standing = np.array([self._row, np.zeros(g.WIDTH)])
+        if self._stretch:
+            self._easing.change(self._stretch.goals(self._clock), stretch.goals(self._clock))
+        elif not self._is_cut:
+            self._easing.change(standing, stretch.goals(self._clock))
+        self._stretch = stretch
+
+    def _begin(self, first: Floats) -> Trail:
+        place, heading = self._row[g.ROOT : g.ROOT + 3 : 2].copy(), float(self._row[g.ROOT + 3])
+        self._is_cut = not self._joined and Trail.is_far(place, first)
+        start = first if self._is_cut else place
+        return Trail(self._build, start, heading, first, _GAUGES[self._walked])

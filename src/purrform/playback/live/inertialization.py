@@ -1,0 +1,68 @@
+"""Hide a change of plan: what it would have moved at once is kept as an offset, which dies away."""
+
+import numpy as np
+
+from purrform.geometry.arrays import Bools, Floats
+from purrform.solver import goals as g
+
+_BODY, _LEGS, _SWING = 2.0, 6.0, 3.5  # rates of dying away, each beat
+_FIRSTS = g.LEGS + g.LEG_WIDTH * np.arange(4)
+_PLACES = _FIRSTS[:, None] + np.array([g.BALL, g.BALL + 2], np.intp)
+_PRINTS = np.column_stack([_PLACES, _FIRSTS + g.PAW])  # with each paw's yaw
+_RATES = np.where(np.arange(g.WIDTH) < g.LEGS, _BODY, _LEGS)
+_RATES[_PRINTS] = _SWING
+_AIRBORNE = 0.05
+_ASTRAY = 0.3  # a planted paw this far from its print takes a step of its own...
+_STEP, _LIFT = 1.1, 0.11  # ...which lasts so many beats, and is so high
+
+
+class Easing:
+    """Goals come as two rows: their values, and how fast those change.
+
+    Offsets die as critically damped springs, so speeds are continuous too. A paw moves over the
+    ground only while it is seen to be in the air.
+    """
+
+    def __init__(self) -> None:
+        self._offsets = np.zeros((2, g.WIDTH))
+        self._stepping = np.ones(4)  # how far each leg is through a step of its own
+        self._planned: Floats | None = None  # the last frame's goals
+
+    def change(self, old: Floats, new: Floats) -> None:
+        self._offsets += old - new
+        self._offsets[1, g.LEGS :] = 0.0  # a paw that kept its speed would overshoot the ground
+        self._planned = new[0]
+
+    def eased(self, goals: Floats, beats: float) -> Floats:
+        """The row to show, some beats after the last."""
+        planned, (offset, speed) = goals[0], self._offsets
+        meant = planned[_FIRSTS + g.AIR]
+        air = np.clip(meant + offset[_FIRSTS + g.AIR], 0.0, 1.0)
+        hop = self._own_steps(np.maximum(air, meant) < _AIRBORNE, beats)
+        if self._planned is not None:
+            # A swing that the plan has already begun waits for the paw to lift.
+            waiting = 1 - np.minimum((air + _AIRBORNE) / (meant + _AIRBORNE), 1.0) ** 2
+            offset[_PLACES] -= waiting[:, None] * (planned - self._planned)[_PLACES]
+        self._planned = planned
+
+        free = np.maximum(air**2, 2 * hop)[:, None]
+        elapsed = np.full(g.WIDTH, beats)
+        elapsed[_PRINTS] *= free
+        speed[_PRINTS] *= free > _AIRBORNE**2
+        pull, decay = (speed + _RATES * offset) * elapsed, np.exp(-_RATES * elapsed)
+        self._offsets = np.array([offset + pull, speed - _RATES * pull]) * decay
+
+        row: Floats = planned + self._offsets[0]
+        row[_FIRSTS + g.AIR] = np.clip(row[_FIRSTS + g.AIR] + 0.5 * hop, 0.0, 1.0)
+        row[_FIRSTS + g.BALL + 1] += _LIFT * hop
+        floors = _FIRSTS + g.FLOOR  # a paw that lands early would take its floor down with it
+        row[floors] = np.maximum(row[floors], planned[floors] - planned[_FIRSTS + g.LIFT])
+        return row
+
+    def _own_steps(self, planted: Bools, beats: float) -> Floats:
+        """How high each paw is in a step that is not in the plan, from 0 to 1."""
+        astray = planted * np.hypot(*self._offsets[0, _PLACES].T)
+        if astray.max() > _ASTRAY and (self._stepping >= 1).all():
+            self._stepping[astray.argmax()] = 0.0
+        self._stepping = np.minimum(self._stepping + beats / _STEP, 1.0)
+        return np.asarray(np.sin(np.pi * self._stepping) ** 2)

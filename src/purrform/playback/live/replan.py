@@ -1,0 +1,312 @@
+"""Plan a few seconds about the instant on show, in step with the plan that is showing it."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from scipy import ndimage
+
+from purrform.body.model import BodyModel
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import ahead, arc_length, b_spline, lengths, lookup, resample
+from purrform.geometry.filters import ease
+from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
+from purrform.locomotion.footsteps import gait_selection
+from purrform.locomotion.footsteps.foot_locking import Steps, footprints
+from purrform.locomotion.footsteps.schedule import schedule
+from purrform.locomotion.jump import placement
+from purrform.locomotion.jump.placement import JumpRequest
+from purrform.locomotion.jump.pose import TimedJump
+from purrform.locomotion.planner import route_and_flights
+from purrform.locomotion.posture import whole_body
+from purrform.locomotion.trajectory.path_filter import trace
+from purrform.locomotion.trajectory.requests import StyleTrack
+from purrform.locomotion.trajectory.root import Route
+from purrform.locomotion.trajectory.speed_profile import SpeedProfile, plan_speed
+from purrform.solver import goals as g
+from purrform.species.schema import TOP_SPEED
+from purrform.stage.terrain import Terrain
+from purrform.wand.gestures import find_hops
+from purrform.wand.recording import Recording
+
+_STEP = 0.125  # beats between the points that are planned from
+_BEHIND, _AHEAD = 12.0, 16.0  # beats that are planned on either side of the one on show
+_CRUMB, _CRUMBS = 0.25, 24  # the way before that is kept as so many points, this far apart
+_STROLL, _HURRY = 0.5, 1.2  # speeds: along those points at least, and over to a distant start
+_FAR = 1.5  # a curve that starts further than this from the animal does not start under it
+_LONGEST = 300.0  # of a curve; only a wand that has leapt across the stage gets there
+_LATE = 0.3  # seconds without a sample, after which the wand is taken to have stopped
+_SLOWEST = 0.1
+# Beats for which a wand is expected to go on speeding up, braking and turning.
+_SPEEDING, _BRAKING, _TURNING = 1.5, 3.0, 1.2
+_MOST_GAIN, _MOST_TURN = 0.4, 0.6  # g, and radians a beat
+_FELT = 9.0  # beats after its top for which a jump still shapes the steps
+_NOTICE = (3.2, 4.5)  # beats to get to the top of a jump: at the least, and with ease
+_GESTURE = 7.0  # seconds of heights in which a W is looked for
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    times: Floats
+    points: Floats  # (samples, 2), x and z
+    jump_requests: tuple[JumpRequest, ...]
+
+
+class Trail:
+    """A curve that takes up an animal standing at `place`. Its work is bounded, however it grows.
+
+    `gauge` is the beats over which the wand's speed and turning are judged.
+    """
+
+    def __init__(
+        self, body: BodyModel, place: Floats, heading: float, first: Floats, gauge: float
+    ) -> None:
+        self._build, self._gauge, self._place = body, gauge, place
+        # A curve has no heading but its travel, so the animal is given a way that it came by.
+        came = np.arange(-_CRUMBS, 0)[:, None] * _CRUMB * ahead(np.array(heading))
+        self._crumbs = deque(place + came, _CRUMBS)
+        self.start = -float(lengths(first - place)) / _HURRY - 1e-6  # when it leaves that place
+        self._crumbled = self.start
+        self._wishes: list[JumpRequest] = []
+        self._last_hop = -math.inf
+
+    @staticmethod
+    def is_far(place: Floats, first: Floats) -> bool:
+        return bool(lengths(first - place) > _FAR)
+
+    def wish(self, time: float, rise: float, shown: float) -> None:
+        """Ask for a jump. One that is too late to be made in its place is made at once."""
+        self._wishes.append(JumpRequest(max(time, shown + _NOTICE[0]), rise))
+
+    def watch_heights(self, wand: Recording, shown: float) -> None:
+        """Ask for a jump at each W that has been finished since the last look."""
+        recent = slice(int(wand.times.searchsorted(wand.times[-1] - _GESTURE)), None)
+        for hop in find_hops(wand.times[recent], wand.positions[recent, 1]):
+            if hop.time > self._last_hop + 0.5:
+                self._last_hop = hop.time
+                time = max(hop.time / self._build.time_scale, shown + _NOTICE[1])
+                self.wish(time, hop.height / self._build.size, shown)
+
+    def around(self, wand: Recording, hand: float, shown: float) -> Curve:
+        """The curve about the beat on show, when the wand's own clock is at the beat `hand`."""
+        time_scale = self._build.time_scale
+        self._wishes = [wish for wish in self._wishes if wish.time > shown - _FELT]
+        newest = float(wand.times[-1]) / time_scale
+        is_late = hand - newest > _LATE / time_scale
+        known = shown + _AHEAD if is_late else min(newest, shown + _AHEAD)
+        first = math.floor((shown - _BEHIND) / _STEP) * _STEP
+        times = np.append(np.arange(first, known - _STEP / 2, _STEP), known)
+        points = self._at(wand, times)
+        self._crumble(wand, first)
+
+        before = np.vstack([*self._crumbs, points[:1]])
+        speed = max(float(lengths(points[8] - points[0])) / (8 * _STEP), _STROLL)
+        way = arc_length(before)
+        earlier = first + (way[:-1] - way[-1]) / speed - 1e-6 * np.arange(len(way) - 1, 0, -1)
+        later = np.arange(_STEP, shown + _AHEAD - known, _STEP)
+        is_jumping = any(wish.time > known for wish in self._wishes)
+        guess = self._guess(wand, known, later, straight=is_jumping)
+        points = np.vstack([before[:-1], points, guess])
+        way = arc_length(points)
+        return Curve(
+            np.concatenate([earlier, times, known + later]),
+            points if way[-1] < _LONGEST else resample(way.clip(0, _LONGEST), way, points),
+            tuple(self._wishes),
+        )
+
+    def _at(self, wand: Recording, beats: Floats) -> Floats:
+        """Where the curve is at some rising times."""
+        body = self._build
+        low, high = wand.times.searchsorted(beats[[0, -1]] * body.time_scale)
+        seen = slice(max(low - 1, 0), high + 1)
+        times = np.concatenate([[self.start], wand.times[seen] / body.time_scale])
+        points = np.vstack([self._place, wand.positions[seen, ::2] / body.size])
+        return resample(beats, times, points)
+
+    def _crumble(self, wand: Recording, until: float) -> None:
+        """Keep the shape of what has passed, but not its timing. A long stand leaves nothing."""
+        if until > self._crumbled:
+            for point in self._at(wand, np.arange(self._crumbled, until, _STEP)):
+                if math.dist(point, self._crumbs[-1]) >= _CRUMB:
+                    self._crumbs.append(point)
+            self._crumbled = until
+
+    def _guess(self, wand: Recording, known: float, later: Floats, straight: bool) -> Floats:
+        """Where the wand will be, some beats after the last that is known."""
+        gauge = self._gauge
+        last = self._at(wand, known - gauge * np.array([2.0, 1.0, 0.0]))
+        steps = np.diff(last, axis=0) / gauge
+        (before, speed), (was, heading) = lengths(steps), np.arctan2(*steps.T)
+        gain = np.clip((speed - before) / gauge, -_MOST_GAIN, _MOST_GAIN)
+        turn = 0.0 if straight or before < _SLOWEST else math.remainder(heading - was, math.tau)
+        turn = min(max(turn / gauge, -_MOST_TURN), _MOST_TURN)
+
+        def grown(lasting: float) -> Floats:
+            return np.asarray(lasting * (1 - np.exp(-(later + gauge / 2) / lasting)))
+
+        speeds = np.clip(speed + gain * grown(_SPEEDING if gain > 0 else _BRAKING), 0, TOP_SPEED)
+        if not len(later) or speeds[-1] < _SLOWEST:
+            speeds *= speeds > _SLOWEST  # it is stopping, or only trembling
+        moves = speeds[:, None] * ahead(heading + turn * grown(_TURNING)) * _STEP
+        return np.asarray(last[-1] + moves.cumsum(axis=0))
+
+
+_READY = 3.0  # beats of rows that are planned at once
+_POISE = 0.55  # beats before setting off, when the first paw has yet to lift
+_SETTLING = 6.0  # beats for which a step is remembered, so that the last ones stay as they were
+_BRISK = 0.6  # a speed that is well clear of any stand
+_HINDSIGHT = 2.5  # beats
+_PUNCTUAL = 1e-4  # cost of a beat squared off the wand's time, beside a hip height squared
+_BIRTH = 1000.0  # beats before the clock's 0 at which signs of life begin
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What all the stretches of one path share."""
+
+    body: BodyModel
+    terrain: Terrain
+    style_track: StyleTrack
+
+
+@dataclass(frozen=True, eq=False)
+class LivePlan:
+    """A short plan. Its methods' times are on the follower's clock, which runs through them all."""
+
+    origin: float  # that clock, at its first tick
+    passing: float  # the wand's time at the place where the animal took it up
+    behind: float  # beats by which that clock is behind the wand's
+    route: Route
+    flights: Sequence[TimedJump]
+    labels: Ints
+    steps: Sequence[Steps]
+    rows: LazyRows
+
+    def goals(self, clock: float) -> Floats:
+        """A row of goals, and how fast it changes each beat."""
+        ticks = (clock - self.origin) * TICKS_PER_UNIT + np.array([0.0, -0.25, 0.25])
+        tick = min(max(int(ticks[0]), 0), len(self.rows) - 1)
+        now, before, after = b_spline(self.rows.covering(tick - 2, tick + 4), ticks)
+        return np.array([now, (after - before) * 2 * TICKS_PER_UNIT])
+
+    def mid_swings(self, clock: float) -> Floats:
+        """The middle of each leg's nearest swing, or NaN if it is not stepping."""
+        found, now = np.full(4, np.nan), clock - self.origin
+        for leg, steps in enumerate(self.steps):
+            middles = ((steps.lifts + steps.lands) / 2)[~steps.flights] - now
+            middles = middles[(middles > -_SETTLING) & (middles < 1.5)]
+            if len(middles):
+                found[leg] = clock + middles[np.abs(middles).argmin()]
+        return found
+
+
+def plan_stretch(
+    setting: Setting, curve: Curve, shown: float, clock: float, last: LivePlan | None, facing: float
+) -> LivePlan:
+    """Plan a curve so that at `clock` the animal is doing what it does in the `last` stretch.
+
+    Where that leaves a choice, as in a stand, it is then at the wand's time `shown`.
+    """
+    body, terrain, style_track = setting.body, setting.terrain, setting.style_track
+    line = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
+    placed = placement.place(line, terrain, curve.jump_requests)
+    timing = plan_speed(placed.line, placed.jump_arcs, (), style_track)
+    route, flights = route_and_flights(body, placed.line, placed.jump_arcs, timing, style_track)
+    due = _due(timing, shown)
+    now = min(max(due, 0.0), route.duration)
+    if last:
+        now = _matching(route, flights, now, last, clock - last.origin)
+    origin, tick = clock - now, min(round(now * TICKS_PER_UNIT), len(route.speed) - 1)
+    # A wand that outruns the animal keeps no time with it, and only their places can be compared.
+    passing = max(shown + now - due, last.passing) if last else shown
+    if route.speed[tick] > _BRISK:
+        passing = float(timing.wand_times[tick])
+
+    turns = math.tau * round((facing - route.heading[tick]) / math.tau)
+    route = replace(
+        route,
+        heading=route.heading + turns,
+        gaze=route.gaze + turns,
+        girdle_headings=route.girdle_headings + turns,
+    )
+    labels = gait_selection.select_gaits(route, body.species)
+    if last:
+        _keep_the_lead(body, labels, last, clock - last.origin)
+    blend = gait_selection.blend(body, route, labels)
+    swings = schedule(route, blend, flights, last.mid_swings(clock) - origin if last else None)
+    steps = footprints(body, route, blend, terrain, swings)
+
+    # Blinks and glances are drawn for each chunk, so the chunks are laid on the follower's clock.
+    chunks = np.arange(-_BIRTH - origin, route.duration + 2 * CHUNK, CHUNK)
+    alive = replace(route, seams=np.round(chunks * TICKS_PER_UNIT).astype(np.intp))
+    carry, ticks = (
+        partial(whole_body.plan_body, body, alive, blend, terrain, steps, flights),
+        len(labels),
+    )
+    rows = LazyRows(
+        ticks,
+        g.WIDTH,
+        int((now + _READY) * TICKS_PER_UNIT) + 1,
+        partial(with_margin, carry, ticks, whole_body.MARGIN // 2),
+    )
+    rows.covering(int(now * TICKS_PER_UNIT) - 3, int((now + _READY) * TICKS_PER_UNIT))
+    return LivePlan(origin, passing, passing - clock, route, flights, labels, steps, rows)
+
+
+def _due(timing: SpeedProfile, wand: float) -> float:
+    """The beat that stands for one of the wand's times. In a stand, the two clocks part."""
+    rates = np.diff(timing.wand_times) * TICKS_PER_UNIT
+    keeping = (np.diff(timing.places) > 0) & (rates > 0.4) & (rates < 1.6)
+    steady = np.flatnonzero(ndimage.minimum_filter1d(keeping, TICKS_PER_UNIT // 2))
+    if not len(steady):
+        return len(rates) * TICK / 2
+    tick = steady[min(int(timing.wand_times[steady].searchsorted(wand)), len(steady) - 1)]
+    return float(tick * TICK + wand - timing.wand_times[tick])
+
+
+def _bearing(route: Route, flights: Sequence[TimedJump], times: Floats) -> Floats:
+    """What the trunk is doing at some times, as points that are near when they look alike."""
+    ticks, leaping = times * TICKS_PER_UNIT, np.zeros((len(times), 2))
+    for flight in flights:
+        share = ease(times, flight.leave - 1.5, flight.leave)
+        share *= ease(times, flight.land + 4, flight.land)
+        leaping += share[:, None] * ahead(0.7 * (times - flight.leave))
+    return np.column_stack([
+        lookup(route.middle, ticks),
+        0.5 * lookup(route.middle, ticks - _HINDSIGHT * TICKS_PER_UNIT),
+        0.6 * ahead(lookup(route.heading, ticks)),
+        0.5 * lookup(route.speed, ticks),
+        0.7 * leaping,
+    ])  # fmt: skip
+
+
+def _matching(
+    route: Route, flights: Sequence[TimedJump], due: float, last: LivePlan, then: float
+) -> float:
+    """The beat of a route that is most like the beat `then` of the last stretch."""
+    wanted = _bearing(last.route, last.flights, np.array([then]))
+
+    def best(times: Floats) -> float:
+        unlike = ((_bearing(route, flights, times) - wanted) ** 2).sum(axis=1)
+        return float(times[(unlike + _PUNCTUAL * (times - due) ** 2).argmin()])
+
+    now = best(best(np.arange(0, route.duration, 2 * TICK)) + np.linspace(-2, 2, 41) * TICK)
+    # News of setting off comes late. It is better to leave late than to skip the first step.
+    waits = [leave - then for arrive, leave in last.route.stands if arrive < then < leave]
+    for arrive, leave in route.stands[:-1].tolist() if waits else []:
+        if arrive < now < leave + 1:
+            now = min(now, leave - min(waits[0], _POISE))
+    return now
+
+
+def _keep_the_lead(body: BodyModel, labels: Ints, last: LivePlan, then: float) -> None:
+    """A gallop's leading leg is chosen as it begins, which a later stretch no longer sees."""
+    has_lead, count = gait_selection.leading_gaits(body.species), len(body.gaits)
+    near = last.labels[max(int((then - 4) * TICKS_PER_UNIT), 0) : int((then + 4) * TICKS_PER_UNIT)]
+    near = near[has_lead[near]]
+    if len(near):
+        own = has_lead[labels]
+        labels[own] = labels[own] % count + near[0] - near[0] % count

@@ -1,0 +1,141 @@
+"""Plan a take once; then pose it at any time, as a pure function."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purrform.arguments import checked
+from purrform.errors import PurrformError, require_type
+from purrform.geometry.arrays import Floats
+from purrform.layers.tools import dormant_notes
+from purrform.playback import mixer
+from purrform.playback.bird import Player
+from purrform.playback.evaluator import Evaluator
+from purrform.playback.locomotion import GaitSpan, LocomotionPlan, chunks_until, plan_locomotion
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import Motion
+from purrform.stage.bird import Bird, Hit, Swing
+from purrform.stage.stage import Stage
+from purrform.take import warnings
+from purrform.take.document import Take
+
+
+@checked
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """A take worked out. Times are seconds, lengths metres, legs LH, LF, RH, RF.
+
+    The body's goals are planned when a pose first needs them. Threads may share a plan.
+    """
+
+    rig: Rig = field(repr=False)
+    stage: Stage
+    duration: float
+    notes: tuple[str, ...]  # all that was doubted, mended or changed, in words for the user
+    gaits: tuple[GaitSpan, ...] = field(repr=False)
+    cuts: tuple[float, ...]  # when each separate path starts
+    _locomotion: LocomotionPlan = field(repr=False)
+    _evaluator: Evaluator = field(repr=False)
+    _tracks: mixer.Tracks = field(repr=False)
+
+    @property
+    def stances(self) -> tuple[Floats, ...]:
+        """Each leg's touch-down and lift-off times (n, 2), before any layer."""
+        return tuple(stances for stances, _ in self._footfalls)
+
+    @property
+    def prints(self) -> tuple[Floats, ...]:
+        """Where each leg stands in each of its stances (n, 3)."""
+        return tuple(prints for _, prints in self._footfalls)
+
+    @checked
+    def pose(self, times: ArrayLike) -> Motion:
+        """The animal at some times. Outside the take it holds its first or last pose."""
+        return _held(self._evaluator, self.duration, _seconds(times))
+
+    @checked
+    def track(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        """The ground under the middle of the trunk (n, 3), and the heading, free of any gait."""
+        return _tracked(self._evaluator, self.duration, _seconds(times))
+
+    @checked
+    def bird(self, times: ArrayLike) -> tuple[Floats, Floats]:
+        """The middle of the stage's bird (n, 3), and its rotation (n, 4) from facing +Z."""
+        return self._swing.at(_seconds(times))
+
+    def hits(self) -> tuple[Hit, ...]:
+        """Each time that the animal hits the bird."""
+        return self._swing.hits()
+
+    @cached_property
+    def _footfalls(self) -> list[tuple[Floats, Floats]]:
+        return [self._locomotion.footfalls(leg, self.duration) for leg in range(4)]
+
+    @cached_property
+    def _swing(self) -> Swing:
+        """The bird's simulation. It does not refer to the plan, which is freed the sooner."""
+        bird = Bird(self.stage)
+        pose = partial(_held, self._evaluator, self.duration)
+        track = partial(_tracked, self._evaluator, self.duration)
+        return Swing(bird, Player(self.rig, pose, track, self.cuts), self.duration)
+
+
+def pose_once(plan: Plan, seconds: Floats) -> Motion:
+    """As `Plan.pose`, for one pass over a long take: the rows that it plans are not kept."""
+    return _held(plan._evaluator.unplanned(), plan.duration, seconds)
+
+
+def _held(evaluator: Evaluator, duration: float, seconds: Floats) -> Motion:
+    return replace(evaluator.pose(seconds.clip(0, duration)), times=seconds)
+
+
+def _tracked(evaluator: Evaluator, duration: float, seconds: Floats) -> tuple[Floats, Floats]:
+    return evaluator.track(seconds.clip(0, duration))
+
+
+def _seconds(times: ArrayLike) -> Floats:
+    seconds = np.atleast_1d(np.asarray(times, float))
+    if seconds.ndim != 1 or not np.isfinite(seconds).all():
+        raise PurrformError("Times must be one finite number of seconds, or a flat list of them.")
+    return seconds
+
+
+def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
+    """Work out a take's route, gaits, footprints and acting.
+
+    `reuse` is a plan from before an edit. It saves time, and never changes the result.
+    """
+    require_type("What is planned", take, Take)
+    if reuse is not None:
+        require_type("What is reused", reuse, Plan)
+    timeline = take._timeline()
+    playing = mixer.timed_clips(take.layers, take.rig, timeline)
+    duration = max([timeline.segments[-1].end, *(timed.end for timed in playing)])
+    warnings.refuse_overrun(duration)
+    moving = plan_locomotion(
+        timeline, chunks_until(timeline, duration), reuse._locomotion if reuse else None
+    )
+    played = mixer.whole_tracks(playing, reuse._tracks if reuse else {})
+    tracks = [played[timed.key] for timed in playing]
+    mixed = mixer.Acting(playing, tracks, moving.goals_at)
+    evaluator, gaits = Evaluator(take.rig, moving, mixed), moving.gait_spans(duration)
+    notes = (
+        *take.rig.notes,
+        *timeline.notes,
+        *(note for layer in take.layers for clip in layer.clips for note in clip.recording.notes),
+        *dormant_notes(take.layers, take.rig),
+        *mixer.doubts(playing, tracks, gaits),
+    )
+    return Plan(
+        rig=take.rig,
+        stage=take.stage,
+        duration=duration,
+        notes=tuple(dict.fromkeys(notes)),
+        gaits=gaits,
+        cuts=evaluator.cuts,
+        _locomotion=moving,
+        _evaluator=evaluator,
+        _tracks=played,
+    )

@@ -1,1 +1,0 @@
-"""From a model and its anatomy map to a skeleton that the engine can move. See `fitter`."""

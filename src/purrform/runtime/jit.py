@@ -1,0 +1,159 @@
+"""Numba compilation, with a cache that cannot go stale. Numba is imported when first needed."""
+
+import functools
+import hashlib
+import inspect
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import platformdirs
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
+
+
+def read(path: Path) -> bytes | None:
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+    return content if digest == _digest(path, content) else None
+
+
+def write(path: Path, content: bytes) -> bool:
+    """Whether it could be written. Half a file fails its checksum, so no rename is needed."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)  # so that two processes never write into one file
+        path.write_bytes(_digest(path, content) + content)
+    except OSError:
+        with suppress(OSError):
+            path.unlink()
+        return False
+    return True
+
+
+def _digest(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba watches only a kernel's own file, but it also bakes in callees and constants from these.
+_SOURCES = (
+    "runtime/jit.py",
+    "runtime/numba_ref.py",
+    "geometry/vec_quat.py",
+    "geometry/ik.py",
+    "geometry/limits.py",
+    "locomotion/chunks.py",
+    "solver/*.py",
+    "stage/bird_physics.py",
+    "stage/terrain.py",
+)
+# Kernels allocate nothing, so they can skip reference counting, which took half their time.
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "nsz", "arcp"},
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_unregistered: list[tuple[Callable[..., Any], bool]] = []  # routines, and whether to inline each
+_lock = threading.Lock()
+
+
+@functools.cache
+def cache_folder() -> Path:
+    package = Path(__file__).parent.parent
+    digest = hashlib.sha256(f"{package} {sys.version} {version('numba')}".encode())
+    for pattern in _SOURCES:
+        for source in sorted(package.glob(pattern)):
+            digest.update(source.read_bytes())
+    return platformdirs.user_cache_path("purrform") / "kernels" / digest.hexdigest()[:16]
+
+
+def is_compiled() -> bool:
+    """Whether the solver, which takes longest to compile, is already on disk."""
+    return any(map(read, cache_folder().glob("*.solver.kernel.*.nbc")))
+
+
+def can_cache() -> bool:
+    """Whether code that one process compiles can be kept for another."""
+    return write(cache_folder() / "probe", b"")
+
+
+def routine(function: Function) -> Function:
+    """Make a function callable from kernels. Called from Python, it runs as plain Python."""
+    _unregistered.append((function, False))
+    return function
+
+
+def inlined(function: Function) -> Function:
+    """A `routine` that is hot enough to copy into each caller, at some cost in compiling."""
+    _unregistered.append((function, True))
+    return function
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point for the layout of the arrays given, and keep the code on disk."""
+    return _on_first_call(function, lambda _: None)
+
+
+def strided(*written: str) -> Callable[[Function], Function]:
+    """A `kernel` that is compiled only once, for arrays of any layout, and so takes any view.
+
+    It may write only to the arguments named.
+    """
+    return lambda function: _on_first_call(function, functools.partial(_loosest, function, written))
+
+
+def _on_first_call(function: Function, signature: Callable[[Sequence[Any]], Any]) -> Function:
+    compiled = None
+
+    @functools.wraps(function)
+    def call(*given: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            with _lock:
+                compiled = compiled or _wrap(function, signature(given))
+        return compiled(*given)
+
+    return cast(Function, call)
+
+
+def _loosest(function: Callable[..., Any], written: Sequence[str], given: Sequence[Any]) -> Any:
+    from numba import typeof, types
+
+    found = []
+    for parameter, value in zip(
+        inspect.signature(function).parameters.values(), given, strict=True
+    ):
+        kind: Any = typeof(float(value) if parameter.annotation is float else value)
+        if isinstance(kind, types.Array):
+            kind = kind.copy(layout="A", readonly=parameter.name not in written)
+        found.append(kind)
+    return tuple(found)
+
+
+def _wrap(function: Callable[..., Any], signature: Any) -> Any:
+    import numba
+    from numba.extending import register_jitable
+
+    from purrform.runtime.kernel_cache import KernelCache
+
+    while _unregistered:
+        callee, inline = _unregistered.pop()
+        register_jitable(**_OPTIONS, forceinline=inline)(callee)
+    compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT is set
+        return function
+    compiled._cache = KernelCache(function, cache_folder())
+    if signature is not None:
+        compiled.compile(signature)
+        compiled.disable_compile()
+    return compiled

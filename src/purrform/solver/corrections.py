@@ -1,0 +1,197 @@
+"""The last stages: single joints, then joint limits and the ground."""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.ik import corner
+from purrform.geometry.limits import confine
+from purrform.geometry.vec_quat import (
+    Vector,
+    about,
+    add,
+    between,
+    cross,
+    dot,
+    eased,
+    inverse,
+    length,
+    multiply,
+    quat_from_ypr,
+    quat_of,
+    rotate,
+    scaled,
+    soft_min,
+    unit,
+    vector_at,
+)
+from purrform.runtime.jit import routine
+from purrform.solver import acting as a
+from purrform.solver import goals as g
+from purrform.solver.leg_ik import GIVE
+from purrform.solver.pose import FOOT, LOWER, TOES, UPPER, Pose, SolverRig, point_of, swing
+from purrform.stage.terrain import support_height
+
+_MOST_TURN = 1.6  # radians that layers may turn one joint
+_HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
+_CLEAR = 1e-4
+
+
+@routine
+def turn_joints(rig: SolverRig, blocks: Floats, goal: Floats, act: Floats, pose: Pose) -> None:
+    """Turn single joints, and raise the body if that has driven it into the ground."""
+    legs, turned = rig.legs, False
+    for joint in range(len(pose.parents)):
+        pose.before[joint, 0], pose.before[joint, 1], pose.before[joint, 2] = point_of(pose, joint)
+    for joint in range(len(pose.parents)):
+        rotation = vector_at(act, a.JOINTS + 3 * joint)
+        size = length(rotation)
+        if size > 0:
+            rotation = scaled(rotation, soft_min(size, _MOST_TURN, 0.6) / size)
+            swing(pose, joint, about(rotate(quat_of(pose.turns[joint]), rotation)))
+            turned = True
+    if not turned:
+        return
+    sunk = 0.0
+    for joint in (legs[0, UPPER], legs[1, UPPER], legs[2, UPPER], legs[3, UPPER], rig.head):
+        least = min(
+            support_height(blocks, point_of(pose, joint), 0.0) + _HEADROOM, pose.before[joint, 1]
+        )
+        sunk = max(sunk, least - pose.points[joint, 1])
+    _raise_body(rig, pose, sunk)
+    for leg in range(4):
+        toes, free = legs[leg, TOES], g.LEGS + leg * g.LEG_WIDTH + g.FREE
+        moved = length(add(point_of(pose, toes), vector_at(pose.before[toes], 0), -1.0))
+        goal[free] = max(goal[free], eased(moved, 0.0, 0.1))
+
+
+@routine
+def _raise_body(rig: SolverRig, pose: Pose, by: float) -> None:
+    pelvis = rig.spine[0]
+    for joint in range(pelvis, pose.ends[pelvis]):
+        pose.points[joint, 1] += by
+
+
+@routine
+def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
+    joint, row = rig.limited[index], rig.ranges[index]
+    middle = quat_from_ypr(0.0, row[3], 0.0)
+    frame, turn = (
+        multiply(quat_of(pose.turns[pose.parents[joint]]), middle),
+        quat_of(pose.turns[joint]),
+    )
+    inside, changed = confine(multiply(inverse(frame), turn), vector_at(row, 0), vector_at(row, 4))
+    if changed:
+        swing(pose, joint, multiply(multiply(frame, inside), inverse(turn)))
+
+
+@routine
+def _floor(blocks: Floats, goal: Floats, point: Vector, highest: float) -> float:
+    """The plane that the step was planned on; or, once a tool has the leg, the stage itself."""
+    dx, dz = point[0] - goal[g.BALL], point[2] - goal[g.BALL + 2]
+    plane = float(goal[g.FLOOR] + goal[g.SLOPE] * dx + goal[g.SLOPE + 1] * dz)
+    if goal[g.FREE] <= 0:
+        return plane
+    return plane + float(goal[g.FREE]) * (min(support_height(blocks, point, 0.02), highest) - plane)
+
+
+@routine
+def _deepest(
+    rig: SolverRig, blocks: Floats, goal: Floats, pose: Pose, leg: int, first: int
+) -> tuple[float, Vector]:
+    """How far the leg from bone `first` down is under the ground at worst, and where."""
+    joints = rig.legs[leg]
+    ball, highest = point_of(pose, joints[TOES]), pose.points[joints[UPPER], 1] + 0.1
+    depth, where = -1.0, ball
+    for bone in range(first, TOES):
+        point = point_of(pose, joints[bone])
+        sunk = _floor(blocks, goal, point, highest) + rig.girths[leg, bone] - point[1]
+        if sunk > depth:
+            depth, where = sunk, point
+    # The solve has already kept the sole off its plane, if nothing has moved it since.
+    if goal[g.FREE] > 0 or pose.swung[joints[TOES]]:
+        # With no block about, the floor is a plane, which a high paw cannot reach.
+        reach = rig.sole_sizes[leg] * (1 + abs(goal[g.SLOPE]) + abs(goal[g.SLOPE + 1]))
+        if not len(blocks) and ball[1] - reach > _floor(blocks, goal, ball, highest):
+            return depth, where
+        turn = quat_of(pose.turns[joints[TOES]])
+        for index in range(rig.soles.shape[1]):
+            point = add(ball, rotate(turn, vector_at(rig.soles[leg, index], 0)), 1.0)
+            sunk = _floor(blocks, goal, point, highest) - GIVE - point[1]
+            if sunk > depth:
+                depth, where = sunk, point
+    return depth, where
+
+
+@routine
+def _fold(rig: SolverRig, pose: Pose, leg: int, by: float) -> None:
+    """Lift a foot straight up by bending the leg, keeping the way that it points."""
+    upper, lower, foot = rig.legs[leg, UPPER], rig.legs[leg, LOWER], rig.legs[leg, FOOT]
+    top, kept = point_of(pose, upper), quat_of(pose.turns[foot])
+    thigh = add(point_of(pose, lower), top, -1.0)
+    shin = add(point_of(pose, foot), point_of(pose, lower), -1.0)
+    goal = add(add(thigh, shin, 1.0), (0.0, by, 0.0), 1.0)
+    usual = rotate(quat_of(pose.turns[upper]), (rig.bends[leg], 0.0, 0.0))
+    hinge = cross(thigh, shin)
+    # A knee that a tool has bent backwards folds the proper way again.
+    hinge = unit(add(hinge, usual, 0.002 + 2 * max(0.0, -dot(hinge, usual))))
+    flex = math.atan2(dot(cross(thigh, shin), hinge), dot(thigh, shin))
+    wanted = min(2.8, math.pi - corner(length(thigh), length(shin), length(goal)))
+    swing(pose, lower, about(scaled(hinge, wanted - flex)))
+    swing(pose, upper, between(unit(add(point_of(pose, foot), top, -1.0)), unit(goal)))
+    swing(pose, foot, multiply(kept, inverse(quat_of(pose.turns[foot]))))
+
+
+@routine
+def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector) -> None:
+    """Turn a joint the least that raises a point it carries, leaning to `otherwise` if upright."""
+    arm = add(point, point_of(pose, joint), -1.0)
+    size = max(length(arm), 1e-9)
+    way = unit(add((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), 0.05 * size))
+    angle = math.asin(min(0.9, (arm[1] + by) / size)) - math.asin(
+        max(-1.0, min(0.9, arm[1] / size))
+    )
+    swing(pose, joint, about(scaled(cross(way, (0.0, 1.0, 0.0)), angle)))
+
+
+@routine
+def correct_leg(rig: SolverRig, blocks: Floats, goal: Floats, pose: Pose, leg: int) -> None:
+    """Hold the wrist or ankle to its range, and the lowest three joints above the ground."""
+    _limit(rig, pose, leg)
+    if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
+        return
+    for _ in range(3):
+        depth = _deepest(rig, blocks, goal, pose, leg, FOOT)[0]
+        if depth <= _CLEAR:
+            break
+        _fold(rig, pose, leg, depth)
+        _limit(rig, pose, leg)
+    # What folding cannot clear, swinging the whole leg does, which leaves the limits as they are.
+    upper = rig.legs[leg, UPPER]
+    for attempt in range(9):
+        depth, where = _deepest(rig, blocks, goal, pose, leg, LOWER)
+        if depth <= _CLEAR:
+            return
+        if attempt < 8:
+            outward = rotate(quat_of(pose.turns[upper]), (1.0 if leg < 2 else -1.0, 0.0, 0.0))
+            _tip_up(pose, upper, where, depth, outward)
+    _raise_body(rig, pose, depth)
+
+
+@routine
+def correct_tail(rig: SolverRig, blocks: Floats, pose: Pose) -> None:
+    behind = rotate(quat_of(pose.turns[rig.spine[0]]), (0.0, 0.0, -1.0))
+    for index in range(len(rig.tail)):
+        joint = rig.tail[index]
+        _limit(rig, pose, 4 + index)
+        bone = rotate(quat_of(pose.turns[joint]), vector_at(rig.ranges[4 + index], 0))
+        # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
+        ahead = rig.tail_bone * min(2.0, float(len(rig.tail) - index))
+        end = add(point_of(pose, joint), bone, ahead)
+        sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
+        if sunk > 0:
+            after = rig.tail[min(index + 1, len(rig.tail) - 1)]
+            kept = quat_of(pose.turns[after])
+            _tip_up(pose, joint, end, sunk, behind)
+            _limit(rig, pose, 4 + index)
+            if after != joint:  # the rest falls back, or it would be levered into the air
+                swing(pose, after, multiply(kept, inverse(quat_of(pose.turns[after]))))

@@ -1,0 +1,74 @@
+"""Pose the root and the spine on the two point masses."""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.vec_quat import (
+    Vector,
+    add,
+    between,
+    length,
+    multiply,
+    quat_from_ypr,
+    quat_of,
+    rotate,
+    scaled,
+    unit,
+    vector_at,
+)
+from purrform.runtime.jit import routine
+from purrform.solver import goals as g
+from purrform.solver.pose import Pose, SolverRig, aim, carried, place
+
+MOST_BEND = 1.6  # radians at either edge of the spine database
+
+
+@routine
+def _configuration(poses: Floats, arch: float, bend: float, joint: int) -> Vector:
+    """One joint's attitude, between the four nearest entries of the database."""
+    u = (min(1.0, max(-1.0, arch)) + 1) / 2 * (poses.shape[0] - 1)
+    v = (min(1.0, max(-1.0, bend / MOST_BEND)) + 1) / 2 * (poses.shape[1] - 1)
+    row, column = min(int(u), poses.shape[0] - 2), min(int(v), poses.shape[1] - 2)
+    angles = (0.0, 0.0, 0.0)
+    for i in range(row, row + 2):
+        for j in range(column, column + 2):
+            angles = add(
+                angles, vector_at(poses[i, j, joint], 0), (1 - abs(u - i)) * (1 - abs(v - j))
+            )
+    return angles
+
+
+@routine
+def _mass(rig: SolverRig, pose: Pose, joint: int, girdle: int) -> Vector:
+    arm = add(vector_at(rig.girdles[girdle], 0), vector_at(rig.rest[joint], 0), -1.0)
+    return add(vector_at(pose.points[joint], 0), rotate(quat_of(pose.turns[joint]), arm), 1.0)
+
+
+@routine
+def solve_trunk(rig: SolverRig, goal: Floats, pose: Pose) -> None:
+    spine = rig.spine
+    # Shape the spine where it rests, then carry it whole onto the masses.
+    for index in range(len(spine)):
+        yaw, pitch, roll = _configuration(rig.spine_poses, goal[g.ARCH], goal[g.BEND], index)
+        front = rig.spine_shares[index]
+        hind = 1 - front
+        yaw += goal[g.SWAYS] * hind * hind + goal[g.SWAYS + 2] * front * front
+        roll += goal[g.SWAYS + 1] * hind + goal[g.SWAYS + 3] * front
+        aim(pose, spine[index], quat_from_ypr(yaw, pitch, roll))
+    hips, chest = _mass(rig, pose, spine[0], 0), _mass(rig, pose, spine[-1], 1)
+    middle = scaled(add(hips, chest, 1.0), 0.5)
+
+    hind_mass, front_mass = vector_at(goal, g.MASSES), vector_at(goal, g.MASSES + 3)
+    line = add(front_mass, hind_mass, -1.0)
+    rise = math.asin(line[1] / max(length(line), 1e-9))
+    frame = quat_from_ypr(math.atan2(line[0], line[2]), -rise, goal[g.LEAN])
+    carry = multiply(frame, between(unit(add(chest, hips, -1.0)), (0.0, 0.0, 1.0)))
+    centre = add(add(hind_mass, line, 0.5), (goal[g.BALANCE], 0.0, goal[g.BALANCE + 1]), 1.0)
+    for joint in spine:
+        arm = rotate(carry, add(vector_at(pose.points[joint], 0), middle, -1.0))
+        place(pose, joint, add(centre, arm, 1.0), multiply(carry, quat_of(pose.turns[joint])))
+    place(pose, rig.root, vector_at(goal, g.ROOT), quat_from_ypr(goal[g.ROOT + 3], 0.0, 0.0))
+
+    if rig.belly >= 0:
+        point, turn = carried(pose, rig.belly)
+        place(pose, rig.belly, add(point, rotate(turn, (0.0, -1.0, 0.0)), goal[g.BREATH]), turn)

@@ -1,0 +1,122 @@
+"""Which poses are drawn, and how their loops play."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.actions.body_fit import body_fit_of
+from purrform.body.model import measure
+from purrform.export.game_clips.goal_clip import MASSES, POINTS, locomotion_of
+from purrform.export.game_clips.transitions import standing
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.chunks import TICKS_PER_UNIT
+from purrform.rig.model import Rig
+from purrform.solver import goals as g
+from purrform.sprites.from_rig.shared_poses import TAIL_LIFTS, rows_on_the_spot, share, stride_of
+from purrform.sprites.sprites import CYCLES, POSES, Loop
+
+PANT, SLUMBER = 3.2, 13.0  # beats a breath
+_LIMP = np.radians((-40, -78, -88, -78, -45, 15))  # the tail, base to tip
+_LENGTH, _HELD = 70.0, (30.0, 50.0)  # beats of an action, and those in which it is only held
+
+
+def panting(rig: Rig, breaths: Floats) -> Floats:
+    """A row for each breath, from 0 (out) to 1 (in)."""
+    rows = np.tile(_held(rig, "pant"), (len(breaths), 1))
+    out, body = 1 - breaths, measure(rig)
+    fit = body_fit_of(body)
+    rows[:, [g.NECK, g.HEAD, g.HEAD + 2, g.EYES]] = 0.0
+    rows[:, MASSES[0] + 1] -= 0.03 * out
+    rows[:, MASSES[1] + 1] += (0.01 - 0.12 * out) * body.limbs.sinks[1]
+    rows[:, g.ARCH] += (0.1 + 0.15 * breaths) * fit.arch
+    rows[:, g.NECK + 1] += (0.2 * out + 0.12) * fit.sag
+    rows[:, g.HEAD + 1] = 0.2 * out - 0.16
+    rows[:, g.JAW] = 0.45 + 0.15 * out
+    rows[:, g.BLINK] = 0.3 + 0.15 * out
+    rows[:, g.EARS : g.EARS + 4] *= 0.6 + 0.3 * out[:, None]
+    # Only a supple tail turns up at its tip.
+    stiff = (1 - fit.wrap**2) * (np.maximum(rows[:, TAIL_LIFTS], _LIMP.min()) - _LIMP)
+    rows[:, TAIL_LIFTS] = _LIMP + stiff + 0.1 * breaths[:, None]
+    return rows
+
+
+def sleeping(rig: Rig, breaths: Floats) -> Floats:
+    rows = np.tile(_held(rig, "sleep"), (len(breaths), 1))
+    rows[:, g.BLINK] = 1.0
+    rows[:, g.EARS : g.EARS + 4] = 0.15 * (1 - breaths[:, None])
+    rows[:, MASSES[1] + 1] += 0.03 * breaths
+    rows[:, g.HEAD + 1] -= 0.36 + 0.1 * breaths
+    rows[:, g.NECK + 1] -= 0.1 + 0.08 * breaths
+    for axis in (0, 2):
+        middle = rows[0, MASSES + axis].mean()
+        rows[:, POINTS + axis] -= middle
+    return rows
+
+
+def _held(rig: Rig, action: str) -> Floats:
+    take = standing(rig, 4.0).with_action(action, 0.0, _LENGTH * measure(rig).time_scale)
+    travel = locomotion_of(take)
+    return np.asarray(
+        rows_on_the_spot(travel, TICKS_PER_UNIT * np.linspace(*_HELD, 100)).mean(axis=0)
+    )
+
+
+_SLOWER = 1.5  # at a cat's own pace, six poses blur and the motion curves flicker
+
+
+@dataclass(frozen=True, eq=False)
+class Acts:
+    """One direction's worth of poses."""
+
+    rows: Floats  # of goals, one for each image
+    breaths: Floats  # 0 out to 1 in
+    loops: dict[str, Loop]  # with speeds in hip heights a second
+    notes: tuple[str, ...] = ()
+
+
+def twelve_poses(rig: Rig) -> Acts:
+    time_scale, walk, trot = measure(rig).time_scale, stride_of(rig, "walk"), stride_of(rig, "trot")
+    found = share(rig, walk, trot)
+    rows, breaths = np.zeros((POSES, g.WIDTH)), np.zeros(POSES)
+    rows[list(found.rows)] = list(found.rows.values())
+    for name, posture in (("tired", panting), ("sleep", sleeping)):
+        poses = list(CYCLES[name].poses)
+        breaths[poses] = (1.0, 0.0)
+        rows[poses] = posture(rig, breaths[poses])
+    timings = {
+        "walk": (walk.beats, walk.speed),
+        "run": (trot.beats * _SLOWER, trot.speed / _SLOWER),
+        "tired": (PANT, 0.0),
+        "sleep": (SLUMBER, 0.0),
+    }
+    loops = {name: _loop(CYCLES[name].poses, *timings[name], time_scale) for name in CYCLES}
+    over = {name: f"{ratio:.2f}" for name, ratio in found.unevenness.items()}
+    note = (
+        f"Poses 3 and 9 are the most even of {found.tried} pairings of walk and flying trot. "
+        f"The longest step from pose to pose is {over['walk']} times the mean in the walk, and "
+        f"{over['run']} times in the run (1.00 is perfectly even)."
+    )
+    return Acts(rows, breaths, loops, (note,))
+
+
+def full_cycles(rig: Rig, count: int) -> Acts:
+    time_scale, phases = measure(rig).time_scale, np.arange(count) / count
+    breath = 0.5 + 0.5 * np.cos(2 * np.pi * phases)
+    cycles = {}
+    for gait in ("walk", "trot", "gallop"):
+        stride = stride_of(rig, gait)
+        # Starting from the height of the flight shows it, however few the frames.
+        cycles[gait] = (stride.at(stride.highest + phases), 0 * breath, stride.beats, stride.speed)
+    cycles["tired"] = (panting(rig, breath), breath, PANT, 0.0)
+    cycles["sleep"] = (sleeping(rig, breath), breath, SLUMBER, 0.0)
+    loops = {
+        name: _loop(tuple(range(index * count, (index + 1) * count)), beats, speed, time_scale)
+        for index, (name, (_, _, beats, speed)) in enumerate(cycles.items())
+    }
+    loops["run"] = loops["gallop"]
+    rows = np.concatenate([cycle[0] for cycle in cycles.values()])
+    return Acts(rows, np.concatenate([cycle[1] for cycle in cycles.values()]), loops)
+
+
+def _loop(frames: tuple[int, ...], beats: float, speed: float, time_scale: float) -> Loop:
+    return Loop(frames, beats * time_scale / len(frames), speed / time_scale)

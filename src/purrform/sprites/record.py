@@ -1,0 +1,97 @@
+"""What an output folder says of itself, so that it can be read back and safely rewritten."""
+
+import json
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Self
+
+from PIL import Image
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from purrform.errors import LARGEST_SIDE, PurrformError
+from purrform.sprites.readers.pictures import opened, read_bytes
+from purrform.sprites.sprites import CYCLES, Head, Loop
+
+KEY = "purrform"  # in the atlas's `meta`, and among a PNG's texts
+SHEET, PREVIEW, COMPONENT = "sheet.png", "preview.html", "purrform-sprite.js"
+_GIFS = tuple(f"{name}.gif" for name in CYCLES)
+ALWAYS = (SHEET, "aseprite.json", "pixi.json", "godot.tres", PREVIEW, COMPONENT, *_GIFS)
+PADDING = 2  # clear pixels on each side of each cell
+LARGEST_JSON = 20_000_000
+Side = Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    name: str
+    count: Side
+    columns: Side
+    cell: tuple[Side, Side]
+    pivot: tuple[float, float]
+    loops: dict[str, Loop]
+    heads: tuple[Head, ...] | None = None
+    pixel_art: bool = False
+    cues: bool = False
+    checksum: int = 0  # of the sheet as it was written
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not (
+            set(CYCLES) <= set(self.loops)
+            and all(0 < each.seconds < 600 and each.frames for each in self.loops.values())
+            and all(0 <= n < self.count for each in self.loops.values() for n in each.frames)
+            and (self.heads is None or len(self.heads) == self.count)
+            and max(*self.size, *map(abs, self.pivot)) <= LARGEST_SIDE
+        ):
+            raise ValueError("its parts disagree")
+        return self
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The sheet's."""
+        return sheet_size(self.count, self.columns, self.cell)
+
+    @property
+    def files(self) -> set[str]:
+        """The names of all that the folder was given."""
+        twelve = all(self.loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
+        return {*ALWAYS, *map(pose_file, range(self.count)), *["diagram.svg"] * twelve}
+
+    def box(self, index: int) -> tuple[int, int, int, int]:
+        """An image's left, top, right and bottom in the sheet."""
+        (row, column), (width, height) = divmod(index, self.columns), self.cell
+        left, top = column * (width + 2 * PADDING) + PADDING, row * (height + 2 * PADDING) + PADDING
+        return left, top, left + width, top + height
+
+
+def sheet_size(count: int, columns: int, cell: tuple[int, int]) -> tuple[int, int]:
+    return columns * (cell[0] + 2 * PADDING), -(-count // columns) * (cell[1] + 2 * PADDING)
+
+
+def checksum(sheet: Image.Image) -> int:
+    """Of what can be seen, so that packing the PNG differently does not change it."""
+    return zlib.crc32(sheet.convert("RGBa").tobytes())
+
+
+def pose_file(index: int) -> str:
+    return f"poses/{index:02}.png"
+
+
+def record_in_sheet(path: Path) -> Record | None:
+    with (
+        suppress(PurrformError),
+        opened(read_bytes(path)) as image,
+        suppress(ValueError, RecursionError),
+    ):
+        return Record.model_validate(json.loads(image.info.get(KEY, "")))
+    return None
+
+
+def record_in_folder(folder: Path) -> Record | None:
+    """Editors drop a PNG's texts and people delete atlases, so it is kept in both."""
+    with suppress(PurrformError, ValueError, LookupError, TypeError, RecursionError):
+        atlas = json.loads(read_bytes(folder / "aseprite.json", LARGEST_JSON))
+        return Record.model_validate(atlas["meta"][KEY])
+    return record_in_sheet(folder / SHEET)

@@ -1,0 +1,123 @@
+"""Sprites from any source, with cues and a palette."""
+
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from numbers import Integral
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from purrform.errors import PurrformError, spelled
+from purrform.files.guard import guarded
+from purrform.species.catalogue import Preset, PresetLike, as_preset
+from purrform.sprites.characters import CHARACTERS, drawn_character
+from purrform.sprites.cues import with_cues
+from purrform.sprites.pixel_art import as_pixel_art, checked_count, read_palette
+from purrform.sprites.readers.placement import fitted
+from purrform.sprites.readers.poses import read_poses
+from purrform.sprites.sprites import Sprites
+
+if TYPE_CHECKING:
+    from purrform.rig.loader import MapLike
+    from purrform.rig.model import Rig
+
+CAT = "cat"
+CELL_SIDES = 8, 2040  # twelve of the largest fill a sheet of 8,192 pixels a side
+
+
+def make_sprites(
+    *,
+    character: str | None = None,
+    poses: str | os.PathLike[str] | None = None,
+    rig: "Rig | str | os.PathLike[str] | None" = None,
+    height: float | None = None,
+    anatomy: str | os.PathLike[str] | Mapping[str, Any] | None = None,
+    preset: PresetLike | None = None,
+    cell: int | tuple[int, int] | None = None,
+    directions: int = 1,
+    frames: int | None = None,
+    palette: int | str | os.PathLike[str] | None = None,
+    cues: bool | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Sprites:
+    """Sprites of a built-in `character`, of drawn `poses` or of a `rig`; by default, of the cat.
+
+    `height`, `anatomy` and `preset` are as in `load_rig`, and `directions` and `frames` are for
+    animals too. Cues are on, except over drawings.
+    """
+    sources = {"--character": character, "--poses": poses, "--rig": rig}
+    if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
+        raise PurrformError(f"{' and '.join(given)} are each a source of poses. Give only one.")
+    if isinstance(source := sources[given[0]] if given else None, str) and not source:
+        raise PurrformError(f"{given[0]} is empty. Give it a name.")
+    if character is not None:
+        character = spelled("character", character, (CAT, *CHARACTERS))
+    for flag, value in {"--height": height, "--map": anatomy, "--preset": preset}.items():
+        if value is not None and not isinstance(rig, str | os.PathLike):
+            raise PurrformError(f"{flag} applies only to a model's file, named with --rig.")
+    if poses is not None or character in CHARACTERS:
+        _refuse_for_drawings(directions, frames, f"the {character}" if character else "--poses")
+    size = None if cell is None else _checked(cell)
+    with guarded() as inputs:
+        if palette is not None and not checked_count(palette):
+            read_palette(palette)  # so that a bad one is refused before the work
+        if poses is not None:
+            sprites = read_poses(poses, size)
+        elif character is not None and character != CAT:
+            sprites = drawn_character(character, size)
+        else:
+            from purrform.sprites.from_rig.render import animal_sprites
+
+            animal = _animal(rig, height, anatomy, as_preset(preset))
+            sprites = animal_sprites(
+                animal, cell=size, directions=directions, frames=frames, progress=progress
+            )
+            notes = tuple(dict.fromkeys((*animal.notes, *sprites.notes)))
+            sprites = replace(sprites, notes=notes, inputs=animal.inputs)
+    inputs = {**sprites.inputs, **inputs}
+    if sprites.has_cues:
+        if cues is not None:
+            note = "again" if cues else "or taken out: make the sheet again from its source"
+            note = f"The cues are part of these poses already, and are not drawn {note}."
+            sprites = replace(sprites, notes=(*sprites.notes, note))
+    elif cues or (cues is None and poses is None):
+        sprites = with_cues(sprites)
+        if size and sprites.pixel_art and sprites.cell != size:
+            note = "The cell grew to {}x{} for the cues, since pixel art cannot be shrunk cleanly."
+            sprites = replace(sprites, notes=(*sprites.notes, note.format(*sprites.cell)))
+        elif size:
+            sprites = fitted(sprites, size)
+    return replace(sprites if palette is None else as_pixel_art(sprites, palette), inputs=inputs)
+
+
+def _animal(
+    rig: "Rig | str | os.PathLike[str] | None",
+    height: float | None,
+    anatomy: "MapLike | None",
+    preset: Preset | None,
+) -> "Rig":
+    from purrform.rig.loader import load_rig
+
+    if isinstance(rig, str | os.PathLike):
+        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)
+    return load_rig() if rig is None else rig
+
+
+def _refuse_for_drawings(directions: int, frames: int | None, source: str) -> None:
+    for flag, given in (("--directions", directions != 1), ("--frames", frames is not None)):
+        if given:
+            raise PurrformError(
+                f"{flag} does not apply to {source}: drawn poses are used as they are. "
+                "Leave it out, or use the cat or --rig."
+            )
+
+
+def _checked(cell: int | tuple[int, int]) -> tuple[int, int]:
+    sides = tuple(cell) if isinstance(cell, tuple | list) else (cell, cell)
+    low, high = CELL_SIDES
+    if len(sides) != 2 or not all(isinstance(n, Integral) and low <= n <= high for n in sides):
+        raise PurrformError(
+            f"A cell cannot be {'x'.join(map(str, sides))}. Its sides are whole numbers from "
+            f"{low} to {high:,}, so that the sheet is within the limit of 8,192 pixels a side."
+        )
+    return int(sides[0]), int(sides[1])

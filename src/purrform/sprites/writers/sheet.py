@@ -1,0 +1,154 @@
+"""The pictures of an output folder: the sheet of padded cells, and a GIF of each cycle."""
+
+import io
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from PIL import GifImagePlugin, Image, PngImagePlugin
+from scipy import ndimage
+
+from purrform.errors import LARGEST_SIDE, PurrformError
+from purrform.sprites.record import PADDING, Record, sheet_size
+from purrform.sprites.sprites import CYCLES, POSES, Loop, Sprites
+
+EASY_SIDE = 4096  # pixels; phones load textures of this size
+FULL_CYCLE = 8  # frames in an ordinary cycle, for comparison
+
+
+def layout(sprites: Sprites) -> Record:
+    count, cell = len(sprites.images), sprites.cell
+    # A row of twelve is a direction, and PNG packs like poses best when they are side by side.
+    rows = (POSES, 6, 4) if sprites.is_twelve else ()
+    liked = [n for n in rows if max(sheet_size(count, n, cell)) <= EASY_SIDE]
+    square = sorted(range(1, count + 1), key=lambda n: max(sheet_size(count, n, cell)))
+    fitting = (n for n in liked + square if max(sheet_size(count, n, cell)) <= LARGEST_SIDE)
+    if not (columns := next(fitting, 0)):
+        raise PurrformError(
+            f"{count} cells of {cell[0]}x{cell[1]} make a sheet over the limit of "
+            f"{LARGEST_SIDE:,} pixels a side. Choose a smaller --cell."
+        )
+    try:
+        return Record(
+            name=sprites.name.encode(errors="replace").decode(),
+            count=count,
+            columns=columns,
+            cell=cell,
+            pivot=sprites.pivot,
+            loops=dict(sprites.loops),
+            heads=sprites.heads and tuple(np.round(sprites.heads, 1).tolist()),
+            pixel_art=sprites.pixel_art,
+            cues=sprites.has_cues,
+        )
+    except ValueError as error:
+        raise PurrformError(
+            "Sprites need a finite pivot, a head for every image or none, and loops whose frames "
+            "last more than no time and less than ten minutes."
+        ) from error
+
+
+def sheet_image(images: Sequence[Image.Image], record: Record) -> Image.Image:
+    sheet = Image.new("RGBA", record.size)
+    for index, image in enumerate(images):
+        left, top, _, _ = record.box(index)
+        sheet.paste(_padded(image), (left - PADDING, top - PADDING))
+    return sheet
+
+
+def png(image: Image.Image, texts: Mapping[str, str] | None = None) -> bytes:
+    info = PngImagePlugin.PngInfo()
+    for key, text in (texts or {}).items():
+        info.add_text(key, text, zip=len(text) > 100)
+    image.save(file := io.BytesIO(), "PNG", pnginfo=info)
+    return file.getvalue()
+
+
+def savings(sprites: Sprites, sheet: Image.Image, record: Record) -> tuple[str, ...]:
+    """What sharing poses saves. PNG sizes are measured, with the same encoder and no texts."""
+    count, texture = record.count, 4 * sheet.width * sheet.height
+    if not sprites.is_twelve:
+        return (
+            f"Full cycles save nothing by sharing: their {count} cells take "
+            f"{len(png(sheet)):,} bytes as PNG and {texture:,} bytes of texture memory.",
+        )
+    apart = 0
+    for loop in sprites.loops.values():
+        strip = record.model_copy(update={"count": len(loop.frames), "columns": len(loop.frames)})
+        apart += len(png(sheet_image([sprites.images[n] for n in loop.frames], strip)))
+    ours, cells = len(png(sheet)), sum(len(loop.frames) for loop in sprites.loops.values())
+    full, each = FULL_CYCLE * len(sprites.loops), 4 * math.prod(sheet_size(1, 1, record.cell))
+    cycles = "four" if len(sprites.loops) == len(CYCLES) else len(sprites.loops)
+    return (
+        f"Against the same {cycles} cycles as separate PNG strips ({cells} cells, "
+        f"{apart:,} bytes), the sheet ({count} cells, {ours:,} bytes) {_gain(ours, apart)}.",
+        f"Against full cycles of {FULL_CYCLE} frames each ({full} cells), it "
+        f"{_gain(texture, full * each, ' of texture memory')}.",
+    )
+
+
+def _gain(ours: int, theirs: int, of: str = "") -> str:
+    verb = "saves" if ours <= theirs else "costs another"
+    return f"{verb} {abs(theirs - ours):,} bytes{of} ({abs(theirs - ours) / theirs:.0%})"
+
+
+def _padded(image: Image.Image) -> Image.Image:
+    """Clear pixels near the drawing take its colour, so that filtering mixes in no dark fringe."""
+    pixels = np.pad(np.asarray(image), ((PADDING, PADDING), (PADDING, PADDING), (0, 0)))
+    clear = pixels[..., 3] == 0
+    pixels[clear] = 0
+    if not clear.all():
+        away, nearest = ndimage.distance_transform_cdt(clear, return_indices=True)
+        near = clear & (away <= PADDING)
+        pixels[near, :3] = pixels[nearest[0][near], nearest[1][near], :3]
+    return Image.fromarray(pixels)
+
+
+PAPER = (255, 250, 242, 255)
+TICKS_A_SECOND = 100
+SHORTEST = 2  # ticks; browsers show a frame of one tick for ten
+CLEAR = 255  # the transparent index
+WIPE = 2  # the disposal method that clears a frame before the next
+MOST_PASSES = 6
+
+
+def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
+    """A GIF has no partial alpha, so smooth edges are laid on paper. Pixel art stays clear."""
+    width, height = sprites.cell
+    strip = Image.new("RGBA", (width, height * len(loop.frames)))
+    for n, frame in enumerate(loop.frames):
+        strip.paste(sprites.images[frame], (0, n * height))
+    flat = Image.alpha_composite(Image.new("RGBA", strip.size, PAPER), strip).convert("RGB")
+    indexed = flat.quantize(CLEAR, dither=Image.Dither.NONE)  # one palette, so nothing flickers
+    entries = np.array(indexed)
+    options: dict[str, Any] = {"disposal": WIPE, "transparency": CLEAR} if sprites.pixel_art else {}
+    if sprites.pixel_art:
+        entries[np.asarray(strip)[..., 3] < 128] = CLEAR
+    frames = [Image.fromarray(each) for each in np.split(entries, len(loop.frames))]
+    first = frames[0].copy()
+    first.putpalette(bytes(indexed.getpalette() or ()).ljust(3 * 256, b"\0"))
+    # Frames are written one by one, because Pillow's own writer would merge those that are alike.
+    parts = list(GifImagePlugin.getheader(first, info={"loop": 0})[0])
+    for n, ticks in _timing(len(frames), loop.seconds):
+        parts += GifImagePlugin.getdata(frames[n], duration=10 * ticks, **options)
+    return b"".join([*parts, b";"])
+
+
+def _timing(count: int, seconds: float) -> list[tuple[int, int]]:
+    """Frames and their ticks. Times are rounded, not delays, and a very short loop is repeated
+    until rounding its length changes its rate by under 2 %."""
+    exact = count * seconds * TICKS_A_SECOND
+    passes = next(
+        (
+            n
+            for n in range(1, MOST_PASSES)
+            if math.isclose(round(n * exact), n * exact, rel_tol=0.02)
+        ),
+        MOST_PASSES,
+    )
+    total, count_all = max(round(passes * exact), SHORTEST), passes * count
+    shown = min(count_all, total // SHORTEST)
+    return [
+        (n * count_all // shown % count, (n + 1) * total // shown - n * total // shown)
+        for n in range(shown)
+    ]

@@ -1,0 +1,196 @@
+"""A level floor at y = 0, with ramps and platforms on it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass, fields
+from functools import cached_property
+from itertools import pairwise
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from purrform.arguments import checked
+from purrform.errors import PurrformError, require_within
+from purrform.geometry.arrays import Floats
+from purrform.stage.terrain import Terrain, block_row
+
+FARTHEST = 1e5  # metres from the origin
+HEIGHTS = (0.05, 20.0)
+# Sizes as shares of the height, so that a post made for a larger animal looks the same.
+BASE_RADIUS, BASE_HEIGHT = 0.225, 0.05
+TRUNK_RADIUS, TRUNK_HEIGHT = 0.068, 1.07
+ARM_RADIUS = 0.016
+BIRD_RADIUS = 0.046
+LOOP = 0.056  # from the bird's middle up to where the string is tied
+
+
+class _Stage(Protocol):
+    @property
+    def terrain(self) -> Terrain: ...
+
+
+@checked
+@dataclass(frozen=True)
+class Post:
+    """A post at (`x`, `z`), on whatever ground is there. Metres, radians.
+
+    Its arm is `height` above its foot and sticks out by `arm` along +Z turned by `heading` about
+    +Y. The middle of the bird hangs `string` below the arm's tip. Everything else, the bird
+    included, is in proportion to `height`.
+    """
+
+    x: float
+    z: float
+    heading: float = 0.0
+    height: float = 0.62
+    arm: float = 0.38
+    string: float = 0.35
+
+    def __post_init__(self) -> None:
+        for name in ("x", "z", "heading"):
+            require_within(f"A post's {name}", getattr(self, name), -FARTHEST, FARTHEST)
+        require_within("A post's height, in metres,", self.height, *HEIGHTS)
+        for name, least, most in (("arm", 0.15, 3.0), ("string", 0.15, 0.9)):
+            what = f"For a post {self.height:g} m high, the {name}, in metres,"
+            require_within(what, getattr(self, name), least * self.height, most * self.height)
+        for each in fields(self):
+            object.__setattr__(self, each.name, float(getattr(self, each.name)))
+
+    @property
+    def footing(self) -> tuple[float, float, float]:
+        """The circle that its base covers: x, z and radius."""
+        return self.x, self.z, BASE_RADIUS * self.height
+
+    @property
+    def ahead(self) -> Floats:
+        """The unit vector along the arm."""
+        return np.array([math.sin(self.heading), 0.0, math.cos(self.heading)])
+
+    @property
+    def turn(self) -> Floats:
+        """The rotation, xyzw, of the post and of the bird at rest, whose beak is along the arm."""
+        return np.array([0.0, math.sin(self.heading / 2), 0.0, math.cos(self.heading / 2)])
+
+    def foot(self, stage: _Stage) -> Floats:
+        """Where the middle of its base meets the ground."""
+        return np.array([self.x, stage.terrain.height_at(self.x, self.z), self.z])
+
+    def tip(self, stage: _Stage) -> Floats:
+        """Where the string is tied to the arm."""
+        return np.asarray(self.foot(stage) + self.arm * self.ahead + (0.0, self.height, 0.0))
+
+    def perch(self, stage: _Stage) -> Floats:
+        """Where the middle of the bird hangs at rest."""
+        return np.asarray(self.tip(stage) - (0.0, self.string, 0.0))
+
+    def capsules(self, stage: _Stage) -> Floats:
+        """The trunk, the arm, then a ring of them for the base: rows of two ends and a radius."""
+        foot, up = self.foot(stage), np.array([0.0, self.height, 0.0])
+        top = foot + (TRUNK_HEIGHT - TRUNK_RADIUS) * up
+        rows = [(*foot, *top, TRUNK_RADIUS), (*(foot + up), *self.tip(stage), ARM_RADIUS)]
+        angles = np.linspace(0, 2 * np.pi, 9)
+        ring = np.stack([np.sin(angles), 0 * angles, np.cos(angles)], axis=1)
+        ring = foot + (BASE_RADIUS - BASE_HEIGHT) * self.height * ring
+        rows += [(*a, *b, BASE_HEIGHT) for a, b in pairwise(ring)]
+        return np.asarray(np.array(rows) * (1, 1, 1, 1, 1, 1, self.height))
+
+
+MAX_BLOCKS = 200  # every look at the ground visits them all
+
+
+@checked
+@dataclass(frozen=True)
+class Block:
+    """A box on the floor: a platform, or a ramp if its two heights differ. Metres, radians.
+
+    It is centred on (`x`, `z`). Its length lies along +Z turned by `heading` about +Y, and its
+    top runs from `height` at the near end to `far_height` (the same by default) at the far end.
+    """
+
+    x: float
+    z: float
+    length: float
+    width: float
+    height: float
+    far_height: float | None = None
+    heading: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not all(value is None or math.isfinite(value) for value in astuple(self)):
+            raise PurrformError("A block holds a value that is not a finite number.")
+        if min(self.length, self.width) <= 0 or min(self.heights) < 0:
+            raise PurrformError("A block needs a positive size, and heights of 0 or more.")
+        sizes = [abs(value) for value in astuple(self) if value is not None]
+        if max(sizes) > FARTHEST or min(self.length, self.width) < 1e-6:
+            raise PurrformError("A block is too large, too thin or too far away. Use metres.")
+
+    @property
+    def heights(self) -> tuple[float, float]:
+        return self.height, self.height if self.far_height is None else self.far_height
+
+    def corners(self) -> Floats:
+        """The top's corners, (4, 3), anticlockwise seen from above."""
+        sin, cos = math.sin(self.heading), math.cos(self.heading)
+        along = np.array([-0.5, 0.5, 0.5, -0.5]) * self.length
+        across = np.array([-0.5, -0.5, 0.5, 0.5]) * self.width
+        near, far = self.heights
+        x, z = self.x + along * sin + across * cos, self.z + along * cos - across * sin
+        return np.stack([x, np.array([near, far, far, near], float), z], axis=1)
+
+
+@checked
+@dataclass(frozen=True)
+class Stage:
+    """The ground that an animal moves over, flat if it has no blocks, and perhaps a post on it."""
+
+    blocks: tuple[Block, ...] = ()
+    post: Post | None = None
+
+    if TYPE_CHECKING:
+
+        def __init__(self, blocks: Iterable[Block] = (), post: Post | None = None) -> None: ...
+
+    def __post_init__(self) -> None:
+        if len(self.blocks) > MAX_BLOCKS:
+            raise PurrformError(
+                f"{len(self.blocks):,} blocks is over the limit of {MAX_BLOCKS} for a stage. "
+                "Use fewer, larger ones."
+            )
+        if self.post is None:
+            return
+        perch = self.post.perch(self)
+        if perch[1] - BIRD_RADIUS * self.post.height < self.terrain.height_at(*perch[::2]):
+            raise PurrformError(
+                "The bird would hang inside a block. Move or turn the post, or shorten its string."
+            )
+
+    @staticmethod
+    def playroom() -> "Stage":
+        """A platform between two ramps along +Z, and a scratching post beside the way to them."""
+        return STAGES["playroom"]
+
+    @cached_property
+    def terrain(self) -> Terrain:
+        """In metres."""
+        rows = [block_row(b.x, b.z, b.heading, (b.length, b.width), b.heights) for b in self.blocks]
+        circles = [self.post.footing] if self.post else []
+        return Terrain(
+            np.array(rows, float).reshape(-1, 8), np.array(circles, float).reshape(-1, 3)
+        )
+
+    def height(self, plan: Floats) -> Floats:
+        """Ground height under plan points (..., 2) given as x, z."""
+        return self.terrain.height(plan)
+
+
+STAGES = {
+    "flat": Stage(),
+    "playroom": Stage(
+        (
+            Block(x=0.0, z=2.1, length=1.2, width=0.9, height=0.0, far_height=0.3),
+            Block(x=0.0, z=3.4, length=1.4, width=1.4, height=0.3),
+            Block(x=0.0, z=4.7, length=1.2, width=0.9, height=0.3, far_height=0.0),
+        ),
+        Post(x=-1.0, z=0.6, heading=math.pi / 2),
+    ),
+}

@@ -1,0 +1,135 @@
+"""Tell a page about the animal: its joints, and which part of the body each belongs to."""
+
+import re
+import secrets
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import get_args
+
+from purrform.body.model import BodyModel, measure
+from purrform.body.proportions import likeness_of
+from purrform.locomotion.jump.placement import HIGHEST
+from purrform.locomotion.style import STYLES
+from purrform.locomotion.trajectory.requests import ACTION_NAMES
+from purrform.rig.detect.detector import PART_NAMES
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import LEG_NAMES
+from purrform.species.catalogue import SpeciesFile, species_names
+from purrform.studio.advice import plain
+from purrform.studio.animals.corrections import doubts_of
+from purrform.studio.files.places import legible
+from purrform.studio.messages.base import StyleSpec
+from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Limb
+
+_SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
+_TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
+
+
+def joint_label(name: str) -> str:
+    """Such as "Left ear" for "ear_L"."""
+    if sided := _SIDE.fullmatch(name):
+        name = f"{'left' if sided[2] in 'Ll' else 'right'} {sided[1]}"
+    words = name.replace("_", " ").strip() or "joint"
+    return words[0].upper() + words[1:]
+
+
+def joint_title(name: str) -> str:
+    """Such as "Head joint", which cannot be taken for the layer of the Head tool."""
+    label = joint_label(name)
+    return label if "joint" in label.lower() else f"{label} joint"
+
+
+def name_of(rig: Rig) -> str:
+    return legible(PurePath(rig.source.name).stem)
+
+
+def describe_animal(rig: Rig) -> Animal:
+    skeleton, anatomy, body = rig.skeleton, rig.anatomy, measure(rig)
+    middle = len(anatomy.spine) // 2
+    chains = {
+        "body": anatomy.spine[:middle],
+        "back": anatomy.spine[middle:],
+        "head": (*anatomy.neck, anatomy.head),
+        "tail": anatomy.tail,
+        **{
+            name: (leg.upper, leg.lower, leg.foot, leg.toes)
+            for name, leg in zip(LEG_NAMES, anatomy.legs, strict=True)
+        },
+    }
+    parts = {joint: part for part, chain in chains.items() for joint in chain}
+    joints, limbs = [], _limbs(rig)
+    for joint, parent in enumerate(skeleton.parents.tolist()):
+        if joint not in parts and parent in parts:  # an ear goes with the head
+            parts[joint] = parts[parent]
+        name = skeleton.names[joint]
+        info = {"name": name, "label": joint_label(name), "title": joint_title(name)}
+        rest = {"rest": skeleton.rest[joint].tolist()}
+        roles = {"parent": parent, "part": parts.get(joint), "limb": limbs.get(joint)}
+        joints.append(JointInfo.model_validate(info | rest | roles))
+    grips = {part: chain[-1] for part, chain in chains.items() if chain}
+    if anatomy.tail:  # its tip leaves no room above it
+        grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
+    gaits, gears = _gaits(body)
+    preset = rig.source.preset
+    return Animal(
+        key=secrets.token_hex(8),
+        name=name_of(rig),
+        is_own=rig.source.model is not None,
+        notes=_notes(rig),
+        doubts=[limb for limb in get_args(Limb) if limb in doubts_of(rig)],
+        lacks={
+            part: f"This animal has no {bone}. If it should, point it out under Animal."
+            for part, bone, has in (
+                ("tail", "tail", anatomy.tail),
+                ("head", "head bone", anatomy.has_head),
+            )
+            if not has
+        },
+        preset=legible(preset.name) if isinstance(preset, SpeciesFile) else preset,
+        likeness=likeness_of(rig).name,
+        presets=list(species_names()),
+        hip_height=rig.hip_height,
+        joints=joints,
+        grips=grips,
+        gaits=gaits,
+        gears=gears,
+        highest_edge=HIGHEST * body.size,
+        styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
+        actions=list(ACTION_NAMES),
+    )
+
+
+def _gaits(body: BodyModel) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
+    """All of the animal's gaits, and the slowest, middle and fastest that it picks by speed."""
+    species, unit = body.species, body.size / body.time_scale
+    gaits = [
+        GaitInfo(name=gait.name, colour=gait.colour, summary=gait.summary, chosen=bool(gait.band))
+        for gait in species.by_speed
+    ]
+    ladder = [Gear(gait=g.name, speed_from=g.band[1] * unit) for g in species.ladder if g.band]
+    return gaits, (ladder[0], ladder[(len(ladder) - 1) // 2], ladder[-1])
+
+
+def _notes(rig: Rig) -> list[str]:
+    advice = " If that is wrong, type its hip height."
+    # The field for it is beside these notes.
+    notes = [plain(note) + advice * ("--height" in note) for note in rig.notes]
+    if rig.source.height is None and rig.hip_height > _TALL and advice not in "".join(notes):
+        size = f"{rig.hip_height:.3g} m high at the hip"
+        notes.append(f"{name_of(rig)} is {size}, so it moves as slowly as a large animal.{advice}")
+    if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
+        notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
+    return [legible(note) for note in notes]
+
+
+def _limbs(rig: Rig) -> dict[int, str]:
+    """The limb that each joint moves as. What hangs from one goes with it."""
+    anatomy = rig.anatomy
+    limbs = dict.fromkeys(anatomy.spine, "spine") | dict.fromkeys(anatomy.tail, "tail")
+    limbs |= dict.fromkeys((*anatomy.neck, anatomy.head), "head" if anatomy.has_head else "spine")
+    for name, leg in zip(LEG_NAMES, anatomy.legs, strict=True):
+        limbs[leg.upper if leg.blade is None else leg.blade] = name
+    for joint, parent in enumerate(rig.skeleton.parents.tolist()):
+        if joint not in limbs and parent in limbs:
+            limbs[joint] = limbs[parent]
+    return limbs

@@ -1,0 +1,229 @@
+"""Which file the open take belongs to, and whether it has unsaved changes."""
+
+import asyncio
+import hashlib
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from purrform.errors import PurrformError, located
+from purrform.files.atomic import editing
+from purrform.files.guard import same_file
+from purrform.studio.files import autosave, places
+from purrform.studio.files.autosave import PERIOD, Autosave
+from purrform.studio.files.places import file_for, name_of, shown
+from purrform.studio.messages.files import Card, FileStatus, OfferAnswer, SaveOrder
+from purrform.studio.session import Session
+from purrform.studio.staging import Staged
+from purrform.take.document import Take
+from purrform.take.purr.file import save
+
+Asked = Literal["unsaved", "unnamed", "exists", "changed", "edited"]
+
+
+class Question(PurrformError):
+    """Something that only the user can settle."""
+
+    def __init__(self, asked: Asked, text: str) -> None:
+        super().__init__(text)
+        self.asked = asked
+
+
+@dataclass(frozen=True)
+class Document:
+    """A sample or an upload has a name but no file. A new take has neither."""
+
+    name: str | None = None
+    path: Path | None = None
+    digest: str | None = None  # of the file, when it was last read or written here
+
+    @staticmethod
+    def of(path: Path) -> "Document":
+        return Document(name_of(path), path.absolute(), _digest(path))
+
+
+def write(take: Take, document: Document, name: str | None, *, overwrite: bool) -> Document:
+    """Save under a name in the takes folder, or else to the document's own file."""
+    path = document.path if name is None else file_for(name)
+    if path is None:
+        raise Question("unnamed", "The take needs a name. Type one.")
+    if name is not None:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise PurrformError(
+                f"Cannot make the folder {shown(path.parent)}: {error.strerror}. "
+                "Export a Purrform take instead, or set PURRFORM_TAKES to another folder."
+            ) from error
+    with editing(path):
+        found = _digest(path)
+        if found is not None and not overwrite:
+            if document.path is None or not same_file(path, document.path):
+                raise Question("exists", f"You already have a take called “{name_of(path)}”.")
+            if found != document.digest:
+                raise Question("changed", f"Something else changed {shown(path)} meanwhile.")
+        save(take, path)
+        return Document.of(path)
+
+
+def _digest(path: Path) -> str | None:
+    """None if there is no file. Contents are compared, since syncing tools rewrite dates."""
+    try:
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"
+
+
+Reader = Callable[[], tuple[Take, Document]]
+
+
+class OpenDocument:
+    """`take` is the one that the session starts with, and `path` its .purr, if it has one."""
+
+    def __init__(self, session: Session, take: Take, path: Path | None) -> None:
+        self.document = Document.of(path) if path else Document()
+        self._session = session
+        self._saved: Take | None = take  # undo gives back the very same object
+        self._autosave = Autosave(session)
+        self._lock = asyncio.Lock()
+        self._serial = 0
+        self._offer: Card | None = None
+        self._unreadable: str | None = None
+        self._status: FileStatus | None = None
+        self._folder = places.shown(places.takes_folder())
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        self._offer = await asyncio.to_thread(autosave.on_offer)
+        self._unreadable = _news_of(await asyncio.to_thread(autosave.unreadable))
+        self._session.watchers.append(self._publish)
+        stop = asyncio.Event()
+        keeper = asyncio.create_task(self._keep(stop))
+        try:
+            yield
+        finally:
+            stop.set()  # rather than cancelling, which would leave a write running
+            await keeper
+            self._autosave.leave()
+
+    def check_saved(self) -> None:
+        if self._session.now.take is not self._saved or self._session.strokes:
+            raise Question("unsaved", "The take has unsaved changes. Save or discard them first.")
+
+    async def open(self, read: Reader, *, discard: bool, slot: autosave.Slot | None = None) -> None:
+        """Put what `read` returns in the take's place. If that fails, nothing changes."""
+        if not discard:
+            self.check_saved()
+        agreed = self._session.now.take
+        take, document = await asyncio.to_thread(read)
+        given = await asyncio.to_thread(slot.given, take) if slot else take
+        async with self._lock:
+            shown: list[Staged] = [self._session.now]
+            was_given = self._session.given
+
+            def note() -> None:
+                shown.append(self._session.now)
+
+            self._session.watchers.append(note)
+            try:
+                with located(document.name) if document.name else nullcontext():
+                    await self._session.open(take, given)
+            finally:
+                self._session.watchers.remove(note)
+            last, left, was_saved = shown[-2], self.document, self._saved
+            self.document, self._saved = document, None if slot else take
+            self._serial, self._offer = self._serial + 1, None
+            self._publish()
+            if last.take is not agreed and last.take is not was_saved:
+                # Another tab made an edit meanwhile, which nobody agreed to lose.
+                await asyncio.to_thread(
+                    self._autosave.write, last.take, left, last.duration, was_given
+                )
+                self._autosave.leave()
+                self._offer = await asyncio.to_thread(autosave.on_offer)
+            await asyncio.to_thread(self._autosave.adopt, slot)
+        self._publish()
+
+    async def restore(self, key: str, *, discard: bool) -> None:
+        slot = await asyncio.to_thread(autosave.claim, key)
+        try:
+            await self.open(slot.read, discard=discard, slot=slot)
+        except PurrformError:
+            slot.release()
+            raise
+
+    async def answer(self, answer: OfferAnswer) -> None:
+        if answer.answer == "later":
+            await asyncio.to_thread(autosave.put_off)
+        else:
+            with suppress(PurrformError):  # it is gone already, or in use again
+                await asyncio.to_thread(lambda: autosave.claim(answer.key).delete())
+        if self._offer and self._offer.key == answer.key:
+            self._offer = None
+        self._publish()
+
+    async def save(self, order: SaveOrder) -> None:
+        async with self._lock:
+            if order.serial != self._serial:
+                raise PurrformError(
+                    "Another tab opened a different take just then, so nothing was saved."
+                )
+            take = self._session.now.take
+            self.document = await asyncio.to_thread(
+                write, take, self.document, order.name, overwrite=order.overwrite
+            )
+            self._saved = take
+            await self._autosave.update(self.document, take)
+        self._publish()
+
+    def status(self) -> FileStatus:
+        path = self.document.path
+        return FileStatus(
+            serial=self._serial,
+            name=self.document.name,
+            place=places.shown(path) if path else None,
+            folder=self._folder,
+            unsaved=self._session.now.take is not self._saved,
+            offer=self._offer,
+            unreadable=self._unreadable,
+            trouble=self._autosave.trouble,
+        )
+
+    def _publish(self) -> None:
+        if self._session.now.take is not self._saved:
+            self._offer = None  # the user has moved on, and it stays under Open
+            self._unreadable = None
+        if (status := self.status()) != self._status:
+            self._status = status
+            self._session.audience.publish(status)
+
+    async def _keep(self, stop: asyncio.Event) -> None:
+        last = False
+        while not last:
+            with suppress(TimeoutError):
+                last = await asyncio.wait_for(stop.wait(), PERIOD)
+            if self._session.ready.is_set():
+                async with self._lock:
+                    await self._autosave.update(self.document, self._saved)
+                self._publish()
+
+
+def _news_of(unreadable: list[Path]) -> str | None:
+    if not unreadable:
+        return None
+    if len(unreadable) == 1:
+        return (
+            f"An autosave cannot be read. It is kept as {places.shown(unreadable[0])}. "
+            "Move or delete it to stop this message."
+        )
+    folders = ", ".join(places.legible(path.parent.name) for path in unreadable)
+    return (
+        f"{len(unreadable)} autosaves cannot be read. They are kept in "
+        f"{places.shown(places.autosave_folder())}, as {folders}. "
+        "Move or delete them to stop this message."
+    )

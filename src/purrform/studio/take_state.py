@@ -1,0 +1,181 @@
+"""Tell a page about a take: what there is to see and to get hold of."""
+
+import math
+from bisect import bisect
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import resample
+from purrform.layers.clips import Clip, Place
+from purrform.layers.tools import is_dormant
+from purrform.locomotion.chunks import NODE
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE
+from purrform.runtime.cache import cached_on_owner
+from purrform.studio.messages.base import remedies_for
+from purrform.studio.messages.state import State
+from purrform.studio.staging import Staged
+from purrform.take import edits
+from purrform.take.paths import Path
+from purrform.wand.recording import Recording
+
+_STEP = 0.04  # seconds between the points of a route, unless there would be too many
+_MOVED = 2.0  # seconds
+_MOST_POINTS = 30_000
+_SKETCH_RATE, _SKETCH_POINTS = 20, (16, 400)
+
+Fields = dict[str, Any]
+
+
+def describe(staged: Staged) -> State:
+    """The state, with no history yet."""
+    take, plan, ids = staged.take, staged.plan, staged.ids
+    times = staged.action_times()
+    actions = zip(ids.actions, take.actions, times, _at(staged, times), strict=True)
+    return State.model_validate({
+        "revision": 0,
+        "opened": 0,
+        "undo": None,
+        "redo": None,
+        "duration": staged.duration,
+        "paths": [_path(staged, index) for index in range(len(take.paths))],
+        "actions": [
+            _pick(action, "name", "duration")
+            | {"id": id_, "time": time, "position": position, "over": action.name in ON_THE_MOVE}
+            for id_, action, time, position in actions
+        ],
+        "layers": [_layer(staged, index) for index in range(len(take.layers))],
+        "blocks": [asdict(block) for block in take.stage.blocks],
+        "block_ids": ids.blocks,
+        "post": take.stage.post and asdict(take.stage.post),
+        "route": _route(staged),
+        "cuts": plan.cuts,
+        "gaits": [asdict(span) for span in plan.gaits if staged.duration],
+        "stances": [_flat(times) if take.paths else [] for times in plan.stances],
+        "prints": [_flat(points) if take.paths else [] for points in plan.prints],
+        "notes": plan.notes if take.paths else [],
+        "remedies": remedies_for(plan.notes if take.paths else []),
+    })  # fmt: skip
+
+
+def _path(staged: Staged, index: int) -> Fields:
+    take, owner = staged.take, staged.ids.paths[index]
+    path = take.paths[index]
+    held = list(edits.handles(path.recording, take.rig.hip_height))
+    times = [staged.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
+    shares = edits.shares_along(path.recording, held).tolist()
+    jumps, ids = edits.jumps_of(path), staged.ids.owned[owner]
+    jump_arcs = _where_made(staged, [staged.time_of(Place(index, jump.at)) for jump in jumps])
+    return _pick(path, "speed", "join") | {
+        "id": owner,
+        "start": times[0],
+        "end": times[-1],
+        "style": asdict(path.style),
+        "gait": _forced(path),
+        "points": [
+            {"along": along, "time": time, "position": position}
+            for along, time, position in zip(shares, times, _at(staged, times), strict=True)
+        ],
+        "jumps": [
+            {"id": id_, "time": time, "position": position, "height": jump.height}
+            for id_, jump, time, position in zip(
+                ids, jumps, jump_arcs, _at(staged, jump_arcs), strict=True
+            )
+        ],
+    }
+
+
+def _where_made(staged: Staged, wished: list[float]) -> list[float]:
+    """A jump moves a little to find straight room, and its handle goes with it."""
+    free = [(span.start + span.end) / 2 for span in staged.plan.gaits if span.name == "jump"]
+    made = []
+    for time in wished:
+        after = bisect(free, time)
+        near = [t for t in free[max(after - 1, 0) : after + 1] if abs(t - time) < _MOVED]
+        made.append(min(near, key=lambda t: abs(t - time), default=time))
+        if near:
+            free.remove(made[-1])
+    return made
+
+
+def _forced(path: Path) -> str:
+    match path.gaits:
+        case ():
+            return "free"
+        case (only,) if only.start == 0 and only.end >= path.recording.times[-1] - 1e-6:
+            return only.gait
+    return "mixed"
+
+
+def _layer(staged: Staged, index: int) -> Fields:
+    layer, owner = staged.take.layers[index], staged.ids.layers[index]
+    clips = zip(staged.ids.owned[owner], layer.clips, strict=True)
+    return _pick(layer, "name", "tool", "leg", "joint", "weight", "mute", "solo") | {
+        "id": owner,
+        "dormant": is_dormant(layer, staged.take.rig),
+        "clips": [{"id": id_, **_clip(staged, clip)} for id_, clip in clips],
+    }
+
+
+def _clip(staged: Staged, clip: Clip) -> Fields:
+    return _pick(clip, "duration", "speed", "loops", "gain", "smoothing", "hold") | {
+        "start": staged.time_of(clip.at),
+        "length": clip.recording.times[-1],
+        "trim": clip.span,
+        "sketch": _sketch(clip.recording),
+    }
+
+
+@cached_on_owner
+def _sketch(recording: Recording) -> list[float]:
+    """The wand's offset along the way that it moves most."""
+    end, tracks = recording.times[-1], [recording.positions]
+    tracks += [] if recording.orientations is None else [recording.orientations]
+    times = np.linspace(0, end, int(np.clip(end * _SKETCH_RATE, *_SKETCH_POINTS)))
+    offsets = resample(times, recording.times, np.hstack(tracks))
+    offsets -= offsets[0]
+    way = np.linalg.eigh(np.cov(offsets.T))[1][:, -1]
+    line = offsets @ (way * np.sign(way[abs(way).argmax()]))
+    sketch: list[float] = (line / max(abs(line).max(), 0.05)).round(2).tolist()
+    return sketch
+
+
+def _route(staged: Staged) -> Fields:
+    plan, timeline = staged.plan, staged.timeline
+    end = timeline.segments[-1].end if staged.take.paths else 0.0
+    step = max(_STEP, end / _MOST_POINTS)
+    times = np.arange(math.ceil(end / step) + 1) * step
+    points, headings = plan.track(times)
+    lifts = np.zeros(len(times))
+    for segment in timeline.segments:
+        for leap in segment.jump_arcs:
+            ticks = np.searchsorted(
+                segment.speed_profile.places, np.array([leap.start, leap.end]) / NODE
+            )
+            leave, land = segment.start + ticks * timeline.tick
+            flight = slice(*np.searchsorted(times, [leave, land]))
+            share = (times[flight] - leave) / max(land - leave, 1e-9)
+            rise = leap.duration**2 / 8 + math.sin(sum(leap.tilts) / 2) / 2  # hip heights
+            lifts[flight] = 4 * share * (1 - share) * rise * timeline.body.size
+    return {
+        "step": step,
+        "points": _flat(points),
+        "headings": _flat(headings),
+        "lifts": _flat(lifts),
+    }
+
+
+def _at(staged: Staged, times: list[float]) -> list[list[float]]:
+    points: list[list[float]] = staged.plan.track(times)[0].tolist() if times else []
+    return points
+
+
+def _flat(values: Floats) -> list[float]:
+    rounded: list[float] = values.ravel().round(4).tolist()
+    return rounded
+
+
+def _pick(source: object, *names: str) -> Fields:
+    return {name: getattr(source, name) for name in names}

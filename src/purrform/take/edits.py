@@ -1,0 +1,223 @@
+"""Edits that keep the rest of a take in place: reshaping a path, and changing the animal."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from purrform.body.model import measure
+from purrform.body.proportions import species_of
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import arc_length, lengths, resample
+from purrform.geometry.filters import ease
+from purrform.layers.clips import Clip, Layer
+from purrform.layers.roles import joint_for, role_of
+from purrform.layers.tools import TOOLS, dormant_notes, lacking, subject_of
+from purrform.locomotion.style import ForcedGait
+from purrform.rig.model import Rig
+from purrform.runtime.cache import cached_on_owner
+from purrform.take.courses import chunk_starts, courses
+from purrform.take.document import Take
+from purrform.take.paths import Action, Jump, Path
+from purrform.wand.gestures import find_hops
+from purrform.wand.recording import Recording
+
+_APART = (1.6, 6.0)  # hip heights between handles
+_STRAY = 0.5  # hip heights by which a path may leave the line between two handles
+_MOST = 100  # handles on a long path
+_FINE = 0.2  # hip heights between the samples of a path that is bent
+_Placed = TypeVar("_Placed", Clip, Action)
+
+
+def on_stage(take: Take) -> list[Floats]:
+    """Each path's samples as x and z on the stage, where an "extend" join has put them."""
+    body, found = measure(take.rig), []
+    for course in courses(take.paths, body):
+        ends = np.cumsum([len(clock.times) for clock in course.clocks.values()])
+        found += np.split(course.points * body.size, ends[:-1])
+    return found
+
+
+@cached_on_owner
+def handles(recording: Recording, hip_height: float) -> tuple[int, ...]:
+    """The samples to hold a path by: its ends, the tips of its bends, and enough between."""
+    points = np.ascontiguousarray(recording.positions[:, ::2])
+    along = arc_length(points)
+    unit = max(hip_height, along[-1] / _MOST / _APART[0])
+    nearest, furthest = _APART[0] * unit, _APART[1] * unit
+    chosen, waiting = {0, len(points) - 1}, [(0, len(points) - 1)]
+    while waiting:
+        first, last = waiting.pop()
+        low, high = np.searchsorted(along, [along[first] + nearest, along[last] - nearest])
+        if low >= high:
+            continue
+        chord, arms = points[last] - points[first], points[low:high] - points[first]
+        shares = np.clip(arms @ chord / max(chord @ chord, 1e-12), 0, 1)
+        strays = lengths(arms - np.outer(shares, chord))
+        if strays.max() > _STRAY * unit:
+            middle = int(low + strays.argmax())
+        elif along[last] - along[first] > furthest:
+            middle = int(low + abs(along[low:high] - along[[first, last]].mean()).argmin())
+        else:
+            continue
+        chosen.add(middle)
+        waiting += [(first, middle), (middle, last)]
+    return tuple(sorted(chosen))
+
+
+def shares_along(recording: Recording, samples: Sequence[int]) -> Floats:
+    """The share of a curve's length that comes before each of some samples."""
+    along = arc_length(recording.positions[:, ::2])
+    return np.asarray(along[list(samples)] / max(along[-1], 1e-9))
+
+
+def jumps_of(path: Path) -> tuple[Jump, ...]:
+    """The jumps placed on a path, then those that a W in its height asks for."""
+    recording = path.recording
+    hops = find_hops(recording.times, recording.positions[:, 1]) if path.find_jumps else []
+    return (*path.jumps, *(Jump(hop.time, hop.height) for hop in hops))
+
+
+def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
+    """Pull one of a path's `handles` by x and z. It keeps its speed, so its timing changes."""
+    path, points, size = take.paths[index], on_stage(take)[index], take.rig.hip_height
+    held = list(handles(path.recording, size))
+    positions = path.recording.positions.copy()
+    positions[:, ::2] = points
+    times, positions = _refined(path.recording.times, positions, _FINE * size)
+    along = arc_length(positions[:, ::2])
+    marks = np.interp(path.recording.times[held], times, along)
+
+    # A longer pull takes more of the path with it, so that the bend stays gentle.
+    weights = np.ones(len(times))
+    for side, neighbour in ((-1, handle - 1), (1, handle + 1)):
+        if 0 <= neighbour < len(held):
+            room = marks[handle] if side < 0 else along[-1] - marks[handle]
+            reach = max(1.3 * abs(marks[neighbour] - marks[handle]), 1.8 * lengths(pull))
+            weights *= ease(side * (along - marks[handle]), max(min(reach, room), 1e-9), 0.0)
+    before = lengths(np.diff(positions[:, ::2], axis=0))
+    positions[:, ::2] += np.outer(weights, pull)
+    after = lengths(np.diff(positions[:, ::2], axis=0))
+    stretch = np.clip((after + 1e-6 * size) / (before + 1e-6 * size), 0.05, 20)
+    retimed = times + np.concatenate([[0.0], (np.diff(times) * (stretch - 1)).cumsum()])
+    bent = Recording(retimed, positions, notes=path.recording.notes)
+    take = _rerecorded(take, index, bent, lambda time: float(np.interp(time, times, retimed)))
+    anchors = np.interp(chunk_starts(path, measure(take.rig))[1:], times, retimed).tolist()
+    join = "blend" if path.join == "extend" else path.join
+    return take.edit_path(index, join=join, anchors=tuple(anchors))
+
+
+def carry_on(take: Take, more: Recording, wait: float) -> Take:
+    """Add a curve to the last path, after a stand of `wait` seconds of the take."""
+    path, start = take.paths[-1], more.positions[0]
+    positions = path.recording.positions.copy()
+    positions[:, ::2] = on_stage(take)[-1]
+    speed_profile = max(arc_length(more.positions)[-1] / more.times[-1], 2 * take.rig.hip_height)
+    link = float(lengths(start - positions[-1])) / speed_profile + 1e-3
+    added = wait + np.concatenate([[0.0], link + more.times])
+    carried = positions[-1] * (0, 1, 0)
+    longer = Recording(
+        np.concatenate([path.recording.times, path.recording.times[-1] + added * path.speed]),
+        np.concatenate([positions, positions[-1:], more.positions + carried]),
+        notes=path.recording.notes,
+    )
+    take = _rerecorded(take, len(take.paths) - 1, longer, float)
+    return take.edit_path(-1, join="blend") if path.join == "extend" else take
+
+
+def stop_short(take: Take, seconds: float, gap: float) -> Take | None:
+    """End the last path `gap` metres before a time in its recording. None if that leaves none."""
+    path = take.paths[-1]
+    times, positions = path.recording.times, path.recording.positions
+    along = arc_length(positions[:, ::2])
+    length = float(np.interp(seconds, times, along)) - gap
+    if length <= 0:
+        return None
+    kept = int(along.searchsorted(length))
+    end = float(np.interp(length, along[kept - 1 : kept + 1], times[kept - 1 : kept + 1]))
+    until = np.append(times[times < end], end)
+    shorter = Recording(until, resample(until, times, positions), notes=path.recording.notes)
+    return take.edit_path(-1, recording=shorter, jumps=[j for j in path.jumps if j.at <= end])
+
+
+def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[ForcedGait, ...]:
+    """A path's forced gaits, with one span of its recording forced anew, or set free."""
+    kept = [
+        ForcedGait(old.gait, low, high)
+        for old in path.gaits
+        for low, high in ((old.start, min(old.end, start)), (max(old.start, end), old.end))
+        if low < high
+    ]
+    return (*kept, ForcedGait(gait, start, end)) if gait and start < end else tuple(kept)
+
+
+def _refined(times: Floats, positions: Floats, longest: float) -> tuple[Floats, Floats]:
+    pieces = np.ceil(np.diff(arc_length(positions[:, ::2])) / longest).clip(1, 1000)
+    knots = np.concatenate([[0.0], pieces.cumsum()])
+    finer = np.interp(np.arange(knots[-1] + 1), knots, times)
+    return finer, resample(finer, times, positions)
+
+
+def _rerecorded(
+    take: Take, index: int, recording: Recording, moved: Callable[[float], float]
+) -> Take:
+    """Give a path another recording, in which each of the old one's times has `moved`."""
+
+    def follow(item: _Placed) -> _Placed:
+        on_it = item.at.path == index
+        return replace(item, at=replace(item.at, time=moved(item.at.time))) if on_it else item
+
+    old = take.paths[index]
+    spans = [(each.gait, moved(each.start), moved(each.end)) for each in old.gaits]
+    path = replace(
+        old,
+        recording=recording,
+        jumps=tuple(replace(jump, at=moved(jump.at)) for jump in jumps_of(old)),
+        find_jumps=False,
+        gaits=tuple(ForcedGait(*span) for span in spans if span[1] < span[2]),
+    )
+    return replace(
+        take,
+        paths=(*take.paths[:index], path, *take.paths[index + 1 :]),
+        actions=tuple(follow(action) for action in take.actions),
+        layers=tuple(replace(each, clips=tuple(map(follow, each.clips))) for each in take.layers),
+    )
+
+
+def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
+    """The take with another rig, and notes.
+
+    A layer on one joint follows that joint's role. One whose part the new animal lacks is kept,
+    and is silent until the take goes to an animal that has it. A forced gait that it lacks is
+    dropped.
+    """
+    layers = tuple(_recast(layer, take.rig, rig) for layer in take.layers)
+    notes = [
+        f"The layer {new.name!r} now turns {new.joint!r}, not {old.joint!r}."
+        for old, new in zip(take.layers, layers, strict=True)
+        if new.joint != old.joint
+    ]
+    species = species_of(rig)
+    paths = tuple(
+        replace(path, gaits=tuple(span for span in path.gaits if span.gait in species.gaits))
+        if any(span.gait not in species.gaits for span in path.gaits)
+        else path
+        for path in take.paths
+    )
+    lost = {span.gait for path in take.paths for span in path.gaits} - set(species.gaits)
+    notes += [
+        f"A {species.name} has no {gait}, so it goes by its speed there." for gait in sorted(lost)
+    ]
+    return replace(take, rig=rig, paths=paths, layers=layers), (*notes, *dormant_notes(layers, rig))
+
+
+def _recast(layer: Layer, old: Rig, new: Rig) -> Layer:
+    if layer.joint is None:
+        needs = TOOLS[layer.tool].needs
+        return replace(layer, role=needs if lacking(needs, new) else None)
+    # The first role is kept, so that a spell on a shorter chain does not round it off.
+    role = layer.role or role_of(subject_of(layer, old).joint, old)
+    joint = joint_for(role, layer.joint, new)
+    name = layer.joint if joint is None else new.skeleton.names[joint]
+    return replace(layer, joint=name, role=role)
