@@ -139,7 +139,7 @@ def main(words: list[str]) -> int:
         from check import install_readers
 
         install_readers(find_npm())  # three.js came with the page's build
-        sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))  # for its readers
+        sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "support"))  # for its readers
         with tempfile.TemporaryDirectory() as folder:
             models = [Path(word) for word in words[1:]] or [None]
             results = [check(words[0], model, Path(folder)) for model in models]

@@ -9,7 +9,7 @@ from filings import autosaves, eventually, library, post, save, status, walk
 import purrform
 from purrform.studio.files import autosave, places
 from purrform.studio.files import open_document as desks
-from purrform.studio.files.open_document import Document
+from purrform.studio.files.documents import Document
 from purrform.studio.messages.files import OfferAnswer, SaveOrder
 from purrform.studio.session import Session
 from purrform.studio.staging import Edited, new_take

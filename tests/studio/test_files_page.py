@@ -12,7 +12,7 @@ from widgets import QUICK
 
 import purrform
 from purrform.studio.files.autosave import Slot
-from purrform.studio.files.open_document import Document
+from purrform.studio.files.documents import Document
 from purrform.studio.files.routes import SAMPLES
 
 NAME = '<img src=x onerror="alert(1)"> & 猫'

@@ -11,8 +11,8 @@ from scipy.stats import sem, t, ttest_1samp
 from surveys import FACTORS, row, save, ten_indexes, ten_likert
 
 import purrform
+from purrform.study.measures import summarise
 from purrform.study.questions import PAIRS
-from purrform.study.scoring import summarise
 
 # The paper's prose gives 80.2 to the bird; its table, followed here, gives it to the happy task.
 TABLE_1 = {

@@ -10,7 +10,8 @@ from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
 
 if TYPE_CHECKING:
-    from purrform.study.scoring import StudyResult, Summary
+    from purrform.study.measures import Summary
+    from purrform.study.scoring import StudyResult
 
 _ANSWERS = "The answers.csv that the studio's survey writes, or your own with its columns."
 _CHART = "Also draw the six factors by task, as an .svg or a .png."

@@ -6,41 +6,13 @@ import inspect
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import platformdirs
 
-_DIGEST_BYTES = hashlib.sha256().digest_size
-
-
-def read(path: Path) -> bytes | None:
-    try:
-        stored = path.read_bytes()
-    except OSError:
-        return None
-    digest, content = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
-    return content if digest == _digest(path, content) else None
-
-
-def write(path: Path, content: bytes) -> bool:
-    """Whether it could be written. Half a file fails its checksum, so no rename is needed."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)  # so that two processes never write into one file
-        path.write_bytes(_digest(path, content) + content)
-    except OSError:
-        with suppress(OSError):
-            path.unlink()
-        return False
-    return True
-
-
-def _digest(path: Path, content: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + content).digest()
-
+from purrform.runtime import checksummed
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -79,12 +51,12 @@ def cache_folder() -> Path:
 
 def is_compiled() -> bool:
     """Whether the solver, which takes longest to compile, is already on disk."""
-    return any(map(read, cache_folder().glob("*.solver.kernel.*.nbc")))
+    return any(map(checksummed.read, cache_folder().glob("*.solver.kernel.*.nbc")))
 
 
 def can_cache() -> bool:
     """Whether code that one process compiles can be kept for another."""
-    return write(cache_folder() / "probe", b"")
+    return checksummed.write(cache_folder() / "probe", b"")
 
 
 def routine(function: Function) -> Function:

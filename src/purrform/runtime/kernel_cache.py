@@ -15,7 +15,7 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-from purrform.runtime import jit
+from purrform.runtime import checksummed
 
 
 class KernelCache(NullCache):
@@ -27,11 +27,11 @@ class KernelCache(NullCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
-        content = jit.read(self._file(sig, target_context.codegen()))
+        content = checksummed.read(self._file(sig, target_context.codegen()))
         return content and CompileResult._rebuild(target_context, *pickle.loads(content))
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        jit.write(self._file(sig, cres.codegen), dumps(cres._reduce()))
+        checksummed.write(self._file(sig, cres.codegen), dumps(cres._reduce()))
 
     def _file(self, signature: Any, codegen: Any) -> Path:
         processor = codegen.magic_tuple()

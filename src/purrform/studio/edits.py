@@ -7,7 +7,7 @@ from purrform.errors import PurrformError, counted
 from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
 from purrform.stage.stage import Block, Post
-from purrform.studio.live_path import JUMP
+from purrform.studio.drawn_path import JUMP
 from purrform.studio.messages import requests as e
 from purrform.studio.messages.base import Message
 from purrform.studio.snapping import carried

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from purrform.errors import PurrformError
 from purrform.studio.files import places
-from purrform.studio.files.open_document import Question
+from purrform.studio.files.documents import Question
 from purrform.studio.files.places import download_name
 from purrform.studio.messages.base import Message, remedies_for
 from purrform.studio.messages.files import Refusal

@@ -1,125 +1,14 @@
 """A path that is being drawn: following it live, and adding it to the take."""
 
 import asyncio
-from collections.abc import Sequence
-from dataclasses import replace
 
-import numpy as np
-
-from purrform.errors import PurrformError
-from purrform.layers.clips import Place
-from purrform.locomotion.jump.placement import HIGHEST
-from purrform.locomotion.style import STYLES, Style
 from purrform.playback.live.follower import Follower
 from purrform.playback.live.replan import LivePlan
 from purrform.rig.skeleton import Motion
+from purrform.studio.drawn_path import style_after
 from purrform.studio.messages.requests import PathStroke
-from purrform.studio.snapping import drawn_to_the_bird
-from purrform.studio.staging import Edited, Staged
+from purrform.studio.staging import Staged
 from purrform.studio.strokes import Stroke
-from purrform.take.document import Take
-from purrform.take.edits import carry_on, stop_short
-from purrform.take.paths import Jump
-from purrform.take.warnings import EdgeTooHigh
-from purrform.wand.gestures import find_hops
-from purrform.wand.recording import Recording
-
-JUMP = 1.1  # hip heights that a new jump rises
-_JUMP_ROOM = 0.5  # seconds of a live path that are kept on either side of the top of a jump
-_CLEARANCE = 2.0  # hip heights short of an edge at which the trunk stops, leaving room for the head
-
-
-def style_after(take: Take, spec: PathStroke) -> Style:
-    return take.paths[-1].style if take.paths and spec.join != "separate" else STYLES["plain"]
-
-
-def _without_waits(line: Recording, jumps: Sequence[float]) -> tuple[Recording, list[float]]:
-    """The waits before a live path sets off, and before it is ended, are no part of it."""
-    times, positions = line.times, line.positions
-    moves = np.flatnonzero((positions[1:] != positions[:-1]).any(axis=1))
-    busy = [*times[moves[:1]], *times[moves[-1:] + 1]]
-    busy += [at + side * _JUMP_ROOM for at in jumps for side in (-1, 1)]
-    first, last = times.searchsorted([min(busy, default=0.0), max(busy, default=0.0)]).tolist()
-    first = min(first, len(times) - 2)
-    kept = slice(first, max(last, first + 1) + 1)
-    start = float(times[first])
-    return Recording(times[kept] - start, positions[kept]), [max(at - start, 0.0) for at in jumps]
-
-
-def _jumps_first(line: Recording, jumps: Sequence[float]) -> bool:
-    """Whether it jumps on the spot before it sets off."""
-    before = line.positions[: line.times.searchsorted(min(jumps, default=0.0))]
-    return len(before) > 1 and not (before != before[0]).any()
-
-
-def with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Edited:
-    """A path that meets an edge too high to jump is kept, up to that edge."""
-    old, size = staged.take.paths, staged.take.rig.hip_height
-    edge = f"an edge that is higher than the {HIGHEST * size:.2f} m this animal can jump"
-    whole = _joined(staged, wand, jumps, spec)
-    # Only what the stroke has added may be cut off.
-    first = float(old[-1].recording.times[-1]) if len(whole.paths) == len(old) else 0.0
-    take: Take | None = whole
-    while take and (place := _first_barrier(take)):
-        is_own = place.path == len(take.paths) - 1
-        take = stop_short(take, place.time, _CLEARANCE * size) if is_own else None
-        if take and take.paths[-1].recording.times[-1] <= first:
-            take = None
-    if take:
-        note = f"The path stops at {edge}. Add a ramp, or go round."
-        return Edited(take, note=None if take is whole else note)
-    if not old or spec.join == "separate":
-        raise PurrformError(f"The path starts at {edge}. Add a ramp, or go round.")
-    apart = with_path(staged, wand, jumps, spec.model_copy(update={"join": "separate"}))
-    return replace(apart, note=apart.note or f"This path starts after a cut, being past {edge}.")
-
-
-def _first_barrier(take: Take) -> Place | None:
-    """Most rooms have nothing so high, which spares autosave from tracing a path as it grows."""
-    top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
-    if top > HIGHEST * take.rig.hip_height:
-        try:
-            take._timeline()
-        except EdgeTooHigh as error:
-            return error.place
-    return None
-
-
-def _joined(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Take:
-    take, recording = staged.take, Recording(wand.times, wand.positions * (1, spec.gestures, 1))
-    if spec.live:
-        recording, jumps = _without_waits(recording, jumps)
-    else:
-        recording = drawn_to_the_bird(take, recording)
-    end = float(recording.times[-1])
-    placed = [Jump(min(at, end), JUMP * take.rig.hip_height) for at in jumps]
-    wait = 0.0
-    if take.paths and spec.join == "blend":
-        wait = max(_acting_at_the_end(staged), 2 * _JUMP_ROOM * _jumps_first(recording, jumps))
-    if not wait:
-        style = style_after(take, spec)
-        return take.with_path(
-            recording, jumps=placed, find_jumps=spec.gestures, join=spec.join, style=style
-        )
-    # A blend would walk on through whatever was acted, or jumped, where the animal stopped.
-    hops = find_hops(recording.times, recording.positions[:, 1])
-    placed += [Jump(hop.time, hop.height) for hop in hops]
-    take = carry_on(take, Recording(recording.times, recording.positions * (1, 0, 1)), wait)
-    path = take.paths[-1]
-    whole = float(path.recording.times[-1])
-    moved = [replace(jump, at=max(whole - (end - jump.at) * path.speed, 0.0)) for jump in placed]
-    return take.edit_path(-1, jumps=(*path.jumps, *moved))
-
-
-def _acting_at_the_end(staged: Staged) -> float:
-    """Seconds from the last path's end until the clips that begin as it stands there are over."""
-    moving = [span.end for span in staged.plan.gaits if span.is_moving and span.name != "jump"]
-    stopped, ends = max(moving, default=0.0), []
-    for clip in (clip for layer in staged.take.layers for clip in layer.clips):
-        start = staged.time_of(clip.at)
-        if start > stopped - 0.5 and not clip.hold:
-            ends.append(start + clip.duration + 1.0)
-    return max(max(ends, default=0.0) - staged.end_of(len(staged.take.paths) - 1), 0.0)
 
 
 class LivePath:

@@ -10,7 +10,7 @@ from purrform.errors import PurrformError
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
 from purrform.studio.animals.state import joint_title
-from purrform.studio.live_path import JUMP, with_path
+from purrform.studio.drawn_path import JUMP, with_path
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.staging import Edited, Staged
 from purrform.take.document import Take

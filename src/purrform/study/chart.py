@@ -10,8 +10,8 @@ from pathlib import Path
 from purrform.errors import PurrformError
 from purrform.files.atomic import replacing
 from purrform.study.answers import identity
+from purrform.study.measures import FactorScore, Summary
 from purrform.study.questions import FACTORS, OVERALL
-from purrform.study.scoring import FactorScore, Summary
 
 Factors = dict[str, dict[str, FactorScore]]  # by task, then by factor
 

@@ -15,14 +15,16 @@ from purrform.geometry.arrays import Floats
 from purrform.rig.detect.body import (
     Body,
     Links,
+    Mirror,
     bind_pose,
     body_in,
+    find_mirror,
     link,
     read_surface,
     spread,
     unit,
 )
-from purrform.rig.detect.limbs import Limb, Mirror, Pair, find_mirror, find_pairs
+from purrform.rig.detect.limbs import Limb, Pair, find_pairs
 from purrform.rig.detect.orientation import Stance, facing, find_stances, nearest_axis, objection
 from purrform.rig.detect.spine import Backbone, Figure, find_backbone, leg_nodes
 from purrform.rig.single_animal import one_animal

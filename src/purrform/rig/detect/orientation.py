@@ -8,8 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.rig.detect.body import Body, unit
-from purrform.rig.detect.limbs import Limb, Mirror, Pair, ratio
+from purrform.rig.detect.body import Body, Mirror, unit
+from purrform.rig.detect.limbs import Limb, Pair, ratio
 
 _SNAP = math.cos(math.radians(22))  # an up this near an axis is that axis
 

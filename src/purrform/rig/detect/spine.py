@@ -7,8 +7,8 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
-from purrform.rig.detect.body import SAME_PLACE, Body, Links, spread, unit
-from purrform.rig.detect.limbs import Limb, Mirror, Pair, ratio
+from purrform.rig.detect.body import SAME_PLACE, Body, Links, Mirror, spread, unit
+from purrform.rig.detect.limbs import Limb, Pair, ratio
 from purrform.rig.skin import joint_nodes
 
 MOST_IN_A_LEG = 8

@@ -16,7 +16,7 @@ from purrform.rig.loader import load_rig, map_of, rig_from
 from purrform.rig.model import Rig, Source
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.species.catalogue import as_preset
-from purrform.studio.files.open_document import Question
+from purrform.studio.files.documents import Question
 from purrform.studio.messages import animals as c
 
 Pins = dict[str, int | None]  # a node on each part that was pointed out

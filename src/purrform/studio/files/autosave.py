@@ -21,7 +21,7 @@ from pydantic import BaseModel, ValidationError
 from purrform.errors import PurrformError
 from purrform.files.atomic import replacing
 from purrform.layers.clips import Clip
-from purrform.studio.files.open_document import Document
+from purrform.studio.files.documents import Document
 from purrform.studio.files.places import autosave_folder, legible, shown
 from purrform.studio.messages.files import Card
 from purrform.studio.session import Session

@@ -1,83 +1,18 @@
 """Which file the open take belongs to, and whether it has unsaved changes."""
 
 import asyncio
-import hashlib
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from purrform.errors import PurrformError, located
-from purrform.files.atomic import editing
-from purrform.files.guard import same_file
 from purrform.studio.files import autosave, places
 from purrform.studio.files.autosave import PERIOD, Autosave
-from purrform.studio.files.places import file_for, name_of, shown
+from purrform.studio.files.documents import Document, Question, write
 from purrform.studio.messages.files import Card, FileStatus, OfferAnswer, SaveOrder
 from purrform.studio.session import Session
 from purrform.studio.staging import Staged
 from purrform.take.document import Take
-from purrform.take.purr.file import save
-
-Asked = Literal["unsaved", "unnamed", "exists", "changed", "edited"]
-
-
-class Question(PurrformError):
-    """Something that only the user can settle."""
-
-    def __init__(self, asked: Asked, text: str) -> None:
-        super().__init__(text)
-        self.asked = asked
-
-
-@dataclass(frozen=True)
-class Document:
-    """A sample or an upload has a name but no file. A new take has neither."""
-
-    name: str | None = None
-    path: Path | None = None
-    digest: str | None = None  # of the file, when it was last read or written here
-
-    @staticmethod
-    def of(path: Path) -> "Document":
-        return Document(name_of(path), path.absolute(), _digest(path))
-
-
-def write(take: Take, document: Document, name: str | None, *, overwrite: bool) -> Document:
-    """Save under a name in the takes folder, or else to the document's own file."""
-    path = document.path if name is None else file_for(name)
-    if path is None:
-        raise Question("unnamed", "The take needs a name. Type one.")
-    if name is not None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise PurrformError(
-                f"Cannot make the folder {shown(path.parent)}: {error.strerror}. "
-                "Export a Purrform take instead, or set PURRFORM_TAKES to another folder."
-            ) from error
-    with editing(path):
-        found = _digest(path)
-        if found is not None and not overwrite:
-            if document.path is None or not same_file(path, document.path):
-                raise Question("exists", f"You already have a take called “{name_of(path)}”.")
-            if found != document.digest:
-                raise Question("changed", f"Something else changed {shown(path)} meanwhile.")
-        save(take, path)
-        return Document.of(path)
-
-
-def _digest(path: Path) -> str | None:
-    """None if there is no file. Contents are compared, since syncing tools rewrite dates."""
-    try:
-        if not path.is_file():
-            return None
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return "unreadable"
-
 
 Reader = Callable[[], tuple[Take, Document]]
 

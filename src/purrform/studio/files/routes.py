@@ -17,8 +17,9 @@ from purrform.files.text import MAX_BYTES
 from purrform.rig.model import Rig
 from purrform.studio.animals.swap import in_playroom
 from purrform.studio.files import autosave, places
+from purrform.studio.files.documents import Document
 from purrform.studio.files.exporter import Exporter
-from purrform.studio.files.open_document import Document, OpenDocument
+from purrform.studio.files.open_document import OpenDocument
 from purrform.studio.http import api_routes, as_json, download_headers, query_order, read_order
 from purrform.studio.messages.files import (
     Card,

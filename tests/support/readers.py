@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 
 def validator_complaints(path):
     """The Khronos validator's errors and warnings."""
-    if not (shutil.which("node") and (HERE / "node_modules" / "gltf-validator").exists()):
+    if not (shutil.which("node") and (HERE.parent / "node_modules" / "gltf-validator").exists()):
         pytest.skip("needs the glTF validator, which `uv run python tools/check.py` installs")
     run = subprocess.run(["node", HERE / "validate.cjs", path], capture_output=True, check=True)
     return [message for message in json.loads(run.stdout) if message["severity"] <= 1]
@@ -26,7 +26,7 @@ def validator_complaints(path):
 
 def three_positions(path, times):
     """Where three.js puts every node, (times, nodes, 3), for some times in each named animation."""
-    if not (shutil.which("node") and (HERE.parent / "web/node_modules/three").exists()):
+    if not (shutil.which("node") and (HERE.parents[1] / "web/node_modules/three").exists()):
         pytest.skip("needs three.js, which `uv run python tools/check.py` installs")
     asked = json.dumps({name: list(seconds) for name, seconds in times.items()})
     run = subprocess.run(["node", HERE / "three.mjs", path, asked], capture_output=True, check=True)

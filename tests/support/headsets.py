@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 HERE = Path(__file__).parent
-IWER = HERE / "node_modules/iwer/build/iwer.min.js"
+IWER = HERE.parent / "node_modules/iwer/build/iwer.min.js"
 RATE = 20  # frames a second, as in headset.js
 PRESS, RELEASE = {"trigger": 1}, {"trigger": 0}
 

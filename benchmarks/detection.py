@@ -21,7 +21,7 @@ from purrform.rig.anatomy_map import map_in
 from purrform.rig.detect.detector import find_map
 from purrform.rig.loader import CAT
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "support"))
 beasts, mutants, mutations, trimmings = map(
     import_module, ("beasts", "mutants", "mutations", "trimmings")
 )

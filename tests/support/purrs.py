@@ -17,7 +17,7 @@ from purrform.layers.clips import Place
 from purrform.locomotion.style import ForcedGait, Style
 from purrform.rig.loader import CAT
 
-FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1.purr"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.purr"
 FORMAT_2 = FORMAT_1.with_name("format-2.purr")
 FORMAT_4 = FORMAT_1.with_name("format-4.purr")
 FORMAT_3 = FORMAT_1.with_name("format-3.purr")
