@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from purrform.export.writer import export
 from purrform.formats.gltf.nodes import decompose, local_matrix, set_trs
 from purrform.geometry import quaternions
-from purrform.playback.plan import Plan, plan
+from purrform.playback.plan import Plan, plan, pose_once
 from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.stage import Stage
@@ -21,10 +21,18 @@ class StandIn(Plan):
     """A plan that goes nowhere, whose poses a test makes up."""
 
     def __init__(self, rig, duration):
-        vars(self).update(rig=rig, duration=duration, stage=Stage())
+        vars(self).update(rig=rig, duration=duration, stage=Stage(), notes=())
 
     def track(self, times):
         return np.zeros((len(times), 3)), np.zeros(len(times))
+
+
+@pytest.fixture(autouse=True)
+def _stand_ins_have_no_rows_to_keep(monkeypatch):
+    def pose(plan, times):
+        return plan.pose(times) if isinstance(plan, StandIn) else pose_once(plan, times)
+
+    monkeypatch.setattr("purrform.export.keys.pose_once", pose)
 
 
 class Contortion(StandIn):

@@ -16,6 +16,7 @@ def schedule(*gaits):
     """Stances of 0.3 s in strides of 0.5 s, under gaits given as (name, end)."""
     ends = [end for _, end in gaits]
     return SimpleNamespace(
+        rig=Take().rig,
         gaits=[
             SimpleNamespace(name=name, start=start, end=end)
             for (name, end), start in zip(gaits, [0, *ends], strict=False)

@@ -63,4 +63,4 @@ def test_unknown_styles_and_gaits_are_refused():
     with pytest.raises(PurrformError, match="-1 to 1"):
         Style(crouch=2)
     with pytest.raises(PurrformError, match="walk, trot, gallop"):
-        ForcedGait("hop", 0, 1)
+        planned(steady(1), gaits=[ForcedGait("hop", 0, 1)])

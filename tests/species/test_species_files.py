@@ -62,7 +62,7 @@ def test_it_reaches_the_page_the_game_clips_the_strip_and_the_sprites(rabbit, tm
     assert told.preset == "rabbit.toml"
     purrform.write_clips(rabbit, tmp_path / "rabbit.glb")
     assert '"bound-loop"' in next(tmp_path.glob("*.json")).read_text()
-    purrform.export(planned(steady(1.7, 3.0), rig=rabbit), tmp_path / "strip.png")
+    purrform.write(planned(steady(1.7, 3.0), rig=rabbit), tmp_path / "strip.png")
     assert len(purrform.make_sprites(rig=rabbit, cell=(48, 48)).images) >= 12
 
 
@@ -71,7 +71,7 @@ def test_an_action_ends_in_the_files_pose(rabbit):
         motion = purrform.plan(
             Take(rig).with_path(steady(0.3, 1.0)).with_action("sit", 0.0, 6.0)
         ).pose(3.0)
-        return motion.world()[0][0, rig.anatomy.head]
+        return motion.rotations[0, rig.anatomy.head]
 
     assert np.abs(head(rabbit) - head(purrform.load_rig())).max() > 0.1
 

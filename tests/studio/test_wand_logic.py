@@ -24,7 +24,7 @@ def js():
         pytest.skip("needs Node, and `npm ci` in web/")
     files = [ROOT / f"web/src/input/{name}.ts" for name in ("sampleFilter", "motion")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(["node", ROOT / "tests/modules.mjs", *files], **pipes) as node:
+    with subprocess.Popen(["node", ROOT / "tests/support/modules.mjs", *files], **pipes) as node:
 
         def call(source, *values):
             line = json.dumps([source, values], default=np.ndarray.tolist)

@@ -1,7 +1,7 @@
 // Print where three.js puts a GLB's nodes, as JSON: three.mjs FILE '{"clip": [seconds, ...]}'.
 import { readFileSync } from "node:fs";
-import { AnimationMixer, LoopOnce, Vector3 } from "../web/node_modules/three/build/three.module.js";
-import { GLTFLoader } from "../web/node_modules/three/examples/jsm/loaders/GLTFLoader.js";
+import { AnimationMixer, LoopOnce, Vector3 } from "../../web/node_modules/three/build/three.module.js";
+import { GLTFLoader } from "../../web/node_modules/three/examples/jsm/loaders/GLTFLoader.js";
 
 // Pictures need a browser, and do not move a joint.
 const loader = new GLTFLoader().register((parser) => {

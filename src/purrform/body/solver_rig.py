@@ -53,7 +53,7 @@ def joint_ranges(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[I
 
 
 # A leg has more joints than a paw's position can decide. The solver finds the key poses whose paws
-# lie nearest its target, blends what they do with the spare joints, and closes the rest analytically.
+# lie nearest its target, blends what they do with the spare joints, and solves the rest exactly.
 
 
 def examples_for(legs: Legs, bones: Floats, rest_angles: Floats, front: bool) -> Floats:

@@ -92,6 +92,7 @@ export async function isAnimal(picked: Picked): Promise<boolean> {
   if (holdsModel(picked)) return true;
   const [[place, file], ...others] = picked.files;
   if (others.length) return false;
+  if (/\.toml$/i.test(place)) return true; // a species
   const text = (part: Blob) => part.text().catch(() => "");
   // A zip lists its files at its end.
   if (/\.zip$/i.test(place)) return !(await text(file.slice(-GLANCE))).includes("take.json");

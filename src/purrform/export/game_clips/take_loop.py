@@ -60,10 +60,11 @@ def take_loop(loop: TakeLoop) -> tuple[Entry, tuple[str, ...]]:
         planned, goal_clip, began, (np.array([start, end]) - began) / time_scale
     )
     entry = loop_entry(loop.name.removesuffix(LOOP), looped(goal_clip.cut(first, last)))
+    start, end = began + first * time_scale, began + last * time_scale
     notes = [
         *planned.notes,
-        f"{entry.name} runs from {began + first * time_scale:.2f} to {began + last * time_scale:.2f} s of the "
-        "take, where its ends match best.",
+        f"{entry.name} runs from {start:.2f} to {end:.2f} s of the take, "
+        "where its ends match best.",
     ]
     if unlike > _NOTICED:
         notes.append(

@@ -22,6 +22,7 @@ from purrform.studio.messages.base import StyleSpec
 from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Limb
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
+_BRISK = 0.4  # hip heights per time unit: the medium gear of an animal with only one gait
 _TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
 
 
@@ -107,6 +108,10 @@ def _gaits(body: BodyModel) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
         for gait in species.by_speed
     ]
     ladder = [Gear(gait=g.name, speed_from=g.band[1] * unit) for g in species.ladder if g.band]
+    # The page needs three rising speeds, even if one gait covers two of them.
+    while len(ladder) < 3:
+        last = ladder[-1]
+        ladder.append(Gear(gait=last.gait, speed_from=max(2 * last.speed_from, _BRISK * unit)))
     return gaits, (ladder[0], ladder[(len(ladder) - 1) // 2], ladder[-1])
 
 

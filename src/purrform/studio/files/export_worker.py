@@ -12,7 +12,7 @@ import sys
 import threading
 import time
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import BinaryIO
 
@@ -45,7 +45,12 @@ def bundle(
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
         for path in (model, model.with_suffix(".json")):
             archive.write(path, path.name)
-    return [note.replace(str(model), model.name) for note in notes]
+    return [note.replace(str(model), model.name) for note in _of_the_export(notes, staged)]
+
+
+def _of_the_export(notes: Iterable[str], staged: Staged) -> list[str]:
+    """The Animal tool already shows the notes on the rig."""
+    return [note for note in notes if note not in staged.take.rig.notes]
 
 
 NEWS = "purrform: "  # marks its lines among whatever a graphics driver prints
@@ -90,7 +95,8 @@ def _write(folder: Path, order_json: str, name: str) -> list[str]:
     output = folder / f"take.{order.format}"
     if order.format in ("clips", "loop"):
         return bundle(staged, order, output, Path(name).stem, _Meter())
-    return list(export(staged.plan, output, fps=order.fps, size=order.size, progress=_Meter()))
+    notes = export(staged.plan, output, fps=order.fps, size=order.size, progress=_Meter())
+    return _of_the_export(notes, staged)
 
 
 def main(folder: Path, order_json: str, name: str) -> None:

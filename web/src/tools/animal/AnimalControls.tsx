@@ -25,7 +25,7 @@ import { TURN } from "../../viewport/camera/orbitInput";
 import { LIMBS, limbsColoured } from "../../viewport/objects/animal";
 import { stagePoint, type View, view } from "../../viewport/view";
 
-const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,image/*";
+const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,.toml,image/*";
 
 export function AnimalPanel() {
   const rig = animal.value;
@@ -38,7 +38,7 @@ export function AnimalPanel() {
             label="Choose a model…"
             icon={UPLOAD}
             look={rig.is_own ? "plain" : "primary"}
-            tip="A .glb, a .gltf with its files, a zip of either, or a map"
+            tip="A .glb, a .gltf with its files, a zip of either, a map, or a species (.toml)"
             onClick={() => pick("several", ACCEPTED, loadAnimalFiles)}
           />
           <Button
@@ -74,7 +74,7 @@ function BodySettings({ rig }: { rig: Animal }) {
         value={`${Number(rig.hip_height.toPrecision(3))}`}
         onCommit={(text) => editAnimal({ op: "height", height: text ? Number(text) : null })}
       />
-      <label class="animal-line">
+      <label class="animal-line" title="For a species of your own, drop its .toml file on the page">
         <span>Moves like</span>
         <select
           value={rig.preset ?? ""}
@@ -83,6 +83,9 @@ function BodySettings({ rig }: { rig: Animal }) {
           }
         >
           <option value="">Auto: {rig.likeness}</option>
+          {rig.preset && !rig.presets.includes(rig.preset) && (
+            <option value={rig.preset}>{rig.preset}</option>
+          )}
           {rig.presets.map((name) => (
             <option key={name} value={name}>
               {capitalise(name)}
