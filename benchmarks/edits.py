@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+import psutil
 from timing import FPS, Result, best_of, layered, roam
 
 import purrform
@@ -20,7 +21,8 @@ from purrform.take.courses import chunk_starts
 
 SECONDS = 60
 PLAYHEAD = 27.0
-MOST_GROWTH = 2
+TARGETS = {60: 100, 600: 250}  # milliseconds for an edit, by the seconds of the take
+PLANS = 1000
 Edit = Callable[[purrform.Take, float], purrform.Take]  # by an amount from 0 to 1
 
 
@@ -65,57 +67,59 @@ def around_the_playroom() -> purrform.Take:
     return take.with_path(purrform.curve_from_points(times, points))
 
 
-def play(take: purrform.Take, playhead: float) -> object:
-    plan = purrform.plan(take)
-    return (
-        plan.prints,
-        plan.track(np.arange(0, plan.duration, 0.1)),
-        pose_live(plan, None, playhead),
-    )
+def play(take: purrform.Take, playhead: float, before: purrform.Plan | None) -> purrform.Plan:
+    """All that the studio works out after an edit."""
+    plan = purrform.plan(take, reuse=before)
+    _ = plan.prints, plan.track(np.arange(0, plan.duration, 0.1)), pose_live(plan, None, playhead)
+    return plan
 
 
-def replan(take: purrform.Take, playhead: float) -> object:
-    """Less than `play`, whose prints and route are as long as the take whatever was edited."""
-    return purrform.plan(take).pose(playhead)
-
-
-def milliseconds(
-    take: purrform.Take,
-    edit: Edit,
-    playhead: float,
-    work: Callable[[purrform.Take, float], object] = play,
-) -> float:
+def milliseconds(take: purrform.Take, edit: Edit, playhead: float) -> float:
     """The median processor time of a run of edits, each by a new amount as in a drag."""
-    spent = []
-    for amount in np.random.default_rng().uniform(0, 1, 10).tolist():
+    spent, before = [], play(take, playhead, None)
+    for amount in np.random.default_rng().uniform(0, 1, 7).tolist():
         edited, start = edit(take, amount), time.process_time()
-        work(edited, playhead)
+        before = play(edited, playhead, before)
         spent.append(time.process_time() - start)
-    return 1000 * float(np.median(spent[1:]))
+    return 1000 * float(np.median(spent))
 
 
-def locality() -> list[Result]:
-    """The same edits to one minute and to ten, in turn, so that a busy spell slows both."""
-    takes, names = (roam(SECONDS), roam(10 * SECONDS)), ("bend", "gait", "jump", "append", "block")
-    short, long = np.median(
-        [
-            [
-                [milliseconds(take, EDITS[name], PLAYHEAD, replan) for name in names]
-                for take in takes
-            ]
-            for _ in range(3)
-        ],
-        axis=0,
-    )
-    return [
-        Result(
-            "Plan and pose after a local edit to ten minutes",
-            f"about as long as on one (at most {MOST_GROWTH} x)",
-            f"{long.min():.0f} to {long.max():.0f} ms",
-            bool((long / short).max() <= MOST_GROWTH),
-            f"{(long / short).min():.1f} to {(long / short).max():.1f} x the same on one minute",
+def forward_kinematics(take: purrform.Take, seconds: float) -> float:
+    """The peer's milliseconds."""
+    return 1000 * best_of(purrform.plan(take).pose(np.arange(0, seconds, 1 / FPS)).world, 3)
+
+
+def latency() -> list[Result]:
+    results = []
+    for seconds, most in TARGETS.items():
+        take = roam(seconds)
+        spent = np.array([milliseconds(take, edit, PLAYHEAD) for edit in EDITS.values()])
+        results.append(
+            Result(
+                f"An edit to a take of {seconds} s, until it is playable",
+                f"at most {most} ms",
+                f"{spent.min():.0f} to {spent.max():.0f} ms",
+                bool(spent.max() <= most),
+                f"{spent.max() / forward_kinematics(take, seconds):.1f} x forward kinematics",
+            )
         )
-    ]
+    return results
+
+
+def memory() -> Result:
+    """The peer is the same process after its first hundred plans."""
+    resident = []
+    for _ in range(PLANS // 100):
+        for _ in range(100):
+            play(roam(SECONDS), PLAYHEAD, None)
+        resident.append(psutil.Process().memory_info().rss / 1e6)
+    return Result(
+        f"Memory over {PLANS:,} plans of different takes",
+        "flat",
+        f"{resident[0]:.0f} to {resident[-1]:.0f} MB",
+        resident[-1] <= 1.05 * resident[0],
+        f"{resident[-1] / resident[0]:.2f} x that after 100 plans",
+    )
 
 
 def main() -> None:
@@ -123,7 +127,7 @@ def main() -> None:
     for name, at in (("sit", 19.5), ("stretch", 39.5), ("sleep", 59.5)):
         acting = acting.with_action(name, purrform.Place(0, at), 6.0)
     middles = {span.name: (span.start + span.end) / 2 for span in purrform.plan(acting).gaits}
-    peer = 1000 * best_of(purrform.plan(plain).pose(np.arange(0, SECONDS, 1 / FPS)).world)
+    peer = forward_kinematics(plain, SECONDS)
     print(f"{'ms (x the peer)':20}" + "".join(f"{name:>12}" for name in EDITS))
     for name, take, playhead in (
         ("plain", plain, PLAYHEAD),
@@ -140,4 +144,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     main()
-    print(*locality())
+    print(*latency(), memory(), sep="\n")

@@ -17,7 +17,7 @@ import video
 
 def main(hour: bool) -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    results = [*throughput.main(), *edits.locality(), *exports.main(hour)]
+    results = [*throughput.main(), *edits.latency(), edits.memory(), *exports.main(hour)]
     results += [*startup.main(), *video.main()]
     print("\n| Work | Target | Measured | Beside its peer | Met |\n|---|---|---|---|---|")
     print(*results, sep="\n")

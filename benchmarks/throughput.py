@@ -23,7 +23,7 @@ BLENDER = ["run", "--quiet", "--no-project", "--no-config", "--python=3.11", "--
 
 
 def ours(seconds: float, repeats: int) -> tuple[float, float]:
-    """Median seconds on the clock and of the processor. Each take is new: nothing is recalled."""
+    """Median seconds on the clock and of the processor. Each take is new."""
     times, spent = np.arange(0, seconds, 1 / FPS), []
     for _ in range(repeats + 1):
         take = layered(roam(seconds), LAYERS, seconds)

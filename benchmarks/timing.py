@@ -41,7 +41,7 @@ class Result(NamedTuple):
 def roam(seconds: float) -> purrform.Take:
     """A winding path through every gait, with a pause and a jump every 20 s.
 
-    Each call makes it a hair longer than the last, so that planning it finds nothing remembered.
+    Each call makes it a hair longer than the last, so that no two takes are the same.
     """
     times = np.arange(0, seconds, 1 / FPS)
     speeds = np.interp(times % 20, [0, 1, 5, 6, 11, 13, 16, 19], [0, 0.6, 0.6, 1.5, 1.5, 4, 4, 0])

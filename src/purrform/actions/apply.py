@@ -61,16 +61,16 @@ class Performance:
         known: Scenes,
     ) -> None:
         self._build, self._terrain, self._steps = body, terrain, steps
-        self._seams, self._plain = seams, plain
+        self._seams, self.plain = seams, plain
         self._overlays = [action for action in actions if action.name in ON_THE_MOVE]
         standing = routines([action for action in actions if action.name not in ON_THE_MOVE])
         self._routines = [_settled(routine, steps) for routine in standing]
         self._scenes: dict[int, _Scene] = {}
         self._shared, self._known = scenes, known
 
-    def goals(self, window: slice) -> Floats:
-        """Rows of goals, with the actions."""
-        goals = self._plain(window)
+    def over(self, plain: Floats, window: slice) -> Floats:
+        """A window's rows of goals, with the actions laid over them."""
+        goals = plain.copy()
         free = np.ones(len(goals))
         for number, (routine, _) in enumerate(self._routines):
             start, end = routine[0].start, routine[-1].end
@@ -113,7 +113,7 @@ class Performance:
             prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
             soles = np.array([leg.attitudes[k] for leg, k in stances])
             tick, body, terrain = round(middle * TICKS_PER_UNIT), self._build, self._terrain
-            stand = self._plain(slice(tick, tick + 1))[0], prints, soles
+            stand = self.plain(slice(tick, tick + 1))[0], prints, soles
             key = routine, *(each.tobytes() for each in stand)
             scene = self._known.get(key) or _Scene(blank_score(body, terrain, *stand), routine)
             self._scenes[number] = self._shared[key] = scene

@@ -59,6 +59,9 @@ class LazyRows:
     def __len__(self) -> int:
         return len(self._rows)
 
+    def __getitem__(self, window: slice) -> Floats:
+        return self.covering(window.start, window.stop)[window]
+
     def covering(self, start: int, stop: int) -> Floats:
         """The whole table, of which only the rows from `start` to `stop` may be read."""
         first, end = max(start, 0) // self._block, -(-stop // self._block)

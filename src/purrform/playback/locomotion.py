@@ -20,7 +20,7 @@ from purrform.take.timeline import Timeline
 
 _FIRST_LINGER = 18.0  # beats
 # Ticks planned at once. Longer blocks spend less on their margins, but delay the first pose.
-_GOAL_BLOCK, _ROOM_BLOCK = 224 * TICKS_PER_UNIT, 112 * TICKS_PER_UNIT
+_BODY_BLOCK, _SHORT_BLOCK = 160 * TICKS_PER_UNIT, 32 * TICKS_PER_UNIT
 
 
 class SegmentPlan:
@@ -31,17 +31,20 @@ class SegmentPlan:
     ) -> None:
         self._build, self.step_plan, self._performance = body, step_plan, performance
         self.activities, ticks = activities, len(activities)  # indices into `activity_names`
-        self.goals = goals = LazyRows(ticks, g.WIDTH, _GOAL_BLOCK, performance.goals)
+        goals = plain = LazyRows(ticks, g.WIDTH, _BODY_BLOCK, performance.plain)
+        if step_plan.speed_profile.actions:  # in shorter blocks, since each is costly to stage
+            goals = LazyRows(
+                ticks, g.WIDTH, _SHORT_BLOCK, lambda window: performance.over(plain[window], window)
+            )
+        self.goals = goals
 
         def measure(window: slice) -> Floats:
-            return height_limits.measure_room(
-                body, goals.covering(window.start, window.stop)[window]
-            )
+            return height_limits.measure_room(body, goals[window])
 
         self.room = LazyRows(
             ticks,
             g.ROOM_WIDTH,
-            _ROOM_BLOCK,
+            _SHORT_BLOCK,
             partial(with_margin, measure, ticks, height_limits.MARGIN),
         )
 
