@@ -7,13 +7,11 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.vec_quat import eased
 from purrform.runtime.cache import cached_on_owner
-from purrform.runtime.jit import kernel, strided
+from purrform.runtime.jit import kernel
 
 SUPPORT = 4.0  # standard deviations
 _WIDE = 9.0  # from here on, three running means are as good a blur and far quicker
-_MANY = 500  # values; fewer are not worth loading the compiler for
 _BLOCK = 1024  # samples that are weighed together, which stay in the fastest cache
 
 
@@ -21,6 +19,7 @@ def weigh(values: Floats, weights: Floats, ahead: int | None = None) -> Floats:
     """A weighted sum of the samples about each, with the ends held.
 
     The last weight is for the sample `ahead` of it. By default the weights are centred.
+    With SciPy's `correlate1d` in its place, planning and posing take a quarter longer.
     """
     ahead = len(weights) // 2 if ahead is None else ahead
     behind, count = len(weights) - 1 - ahead, len(values)
@@ -50,23 +49,10 @@ def smooth(values: Floats, sigma: float) -> Floats:
     """Gaussian blur, `sigma` in samples, with the ends held."""
     if sigma < _WIDE:
         return weigh(values, _gaussian(sigma))
-    source = np.asarray(values, float).reshape(len(values), -1)
-    blurred, spare = np.empty_like(source), np.empty_like(source)
-    for given, means in ((source, blurred), (blurred, spare), (spare, blurred)):
-        _running_mean(given, round(sigma - 0.5), means)
-    return blurred.reshape(values.shape)
-
-
-@strided("means")
-def _running_mean(values: Floats, half: int, means: Floats) -> None:
-    last, share = len(values) - 1, 1 / (2 * half + 1)
-    for column in range(values.shape[1]):
-        total = 0.0
-        for row in range(-half, half + 1):
-            total += values[min(max(row, 0), last), column]
-        for row in range(len(values)):
-            means[row, column] = total * share
-            total += values[min(row + half + 1, last), column] - values[max(row - half, 0), column]
+    blurred = np.array(values, float)
+    for _ in range(3):
+        ndimage.uniform_filter1d(blurred, 2 * round(sigma - 0.5) + 1, 0, blurred, "nearest")
+    return blurred
 
 
 def _gaussian(sigma: float) -> Floats:
@@ -109,19 +95,8 @@ def _bell(width: int) -> Floats:
 
 def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
     """0 at `start` and 1 at `end`, with level ends."""
-    share = np.asarray((values - start) / (end - start))
-    if share.size > _MANY and share.dtype == float:
-        share = np.ascontiguousarray(share)
-        _ease(share.ravel())
-        return share
-    share = np.minimum(np.maximum(share, 0.0), 1.0)
+    share = np.minimum(np.maximum((values - start) / (end - start), 0.0), 1.0)
     return np.asarray(share * share * (3 - 2 * share))
-
-
-@kernel
-def _ease(shares: Floats) -> None:
-    for index in range(len(shares)):
-        shares[index] = eased(shares[index], 0.0, 1.0)
 
 
 def saturate(values: Floats, limit: float) -> Floats:

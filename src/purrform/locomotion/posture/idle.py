@@ -1,6 +1,7 @@
 """Signs of life that no curve asks for: breaths, blinks, glances and twitches."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -76,6 +77,7 @@ def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
     return lookup(rows, (np.arange(start, stop) - few[0]) / _SPARSE)
 
 
+@lru_cache(maxsize=64)  # a table of 7 kB that is the same for any take
 def _throws(index: int, count: int) -> tuple[Floats, Floats]:
     """When each habit comes up in a chunk, and the value that it goes to; both (habits, count)."""
     moments, values = np.zeros((2, len(_HABITS), count))
