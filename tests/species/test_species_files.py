@@ -66,6 +66,16 @@ def test_it_reaches_the_page_the_game_clips_the_strip_and_the_sprites(rabbit, tm
     assert len(purrform.make_sprites(rig=rabbit, cell=(48, 48)).images) >= 12
 
 
+def test_an_animal_that_only_walks_goes_no_faster_than_its_walk(tmp_path):
+    rig = rig_as(tmp_path, 'extends = "cat"\n[gaits]\ntrot = false\ngallop = false')
+    plan = planned(steady(3.0, 4.0), rig=rig)
+    assert names(plan) == ["stand", "walk", "stand"]
+    assert Measured(plan).faults() == {}
+    slow, medium, fast = (gear.speed_from for gear in describe_animal(rig).gears)
+    assert slow < medium < fast
+    assert len(purrform.make_sprites(rig=rig, cell=(48, 48)).images) >= 12
+
+
 def test_an_action_ends_in_the_files_pose(rabbit):
     def head(rig):
         motion = purrform.plan(

@@ -7,7 +7,7 @@ import pytest
 from hands import Person
 from performances import straight
 from playwright.sync_api import expect
-from widgets import QUICK
+from widgets import DROP, QUICK, stage_of
 
 import purrform
 from purrform.rig.loader import rig_from
@@ -63,3 +63,16 @@ def test_a_gait_with_a_new_name_gets_its_button_colour_and_help_line(idle_studio
     expect(line.locator(".help-swatch")).to_have_css("background-color", "rgb(240, 224, 208)")
     expect(page.get_by_role("region", name="Steering keys")).to_contain_text("Walk, tölt, gallop")
     expect(colours).not_to_contain_text("Trot")
+
+
+def test_a_species_file_from_the_page_changes_the_gaits(idle_studio, new_page):
+    species = b'extends = "cat"\n[gaits.bound]\nlike = "gallop"\nband = [0.9, 1.0]\n'
+    purrform.save(purrform.Take().with_path(straight(8)), idle_studio.home / "take.purr")
+    me = Person(page := new_page(**QUICK))
+    page.goto(idle_studio.start("take.purr").url)
+    me.button("Path 1").click()
+    stage_of(page).evaluate(DROP, ["hare.toml", list(species)])
+    me.button("Animal").click()
+    expect(page.get_by_label("Moves like")).to_have_value("hare.toml")
+    me.button("Help").click()
+    expect(page.get_by_role("region", name="Colours")).to_contain_text("Bound")

@@ -56,7 +56,7 @@ def _speeds(species: Species) -> dict[str, tuple[float, float]]:
         down, up = gait.band or (0.0, 0.0)
         speeds[low[0]] = low[1], max(low[1], 0.95 * down)
         low = gait.name, 1.08 * up
-    return {**speeds, low[0]: (low[1], low[1] + 0.8)}
+    return {**speeds, low[0]: (low[1], min(low[1] + 0.8, 0.95 * species.ladder[-1].fastest))}
 
 
 class _Roamer:

@@ -13,7 +13,7 @@ from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.jump.placement import JumpRequest
-from purrform.locomotion.trajectory.requests import ActionRequest, StyleTrack
+from purrform.locomotion.trajectory.requests import ActionRequest, StyleTrack, speed_limits
 from purrform.take.paths import Action, Jump, Path
 from purrform.wand.gestures import find_hops
 
@@ -76,7 +76,7 @@ class Course:
             for span in clock.path.gaits
         )
         sliders = np.array([astuple(clock.path.style) for clock in clocks], float)
-        limits = tuple(gait.fastest for gait in self.body.gaits)
+        limits = speed_limits(self.body)
         changes = np.array([clock.times[0] for clock in clocks])
         return StyleTrack(changes, sliders, spans, limits, self.body.limbs.agility)
 

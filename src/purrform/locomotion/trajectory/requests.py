@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 
 CROUCH, BOUNCE, STRIDE, ENERGY = range(4)  # columns of a row of sliders
@@ -14,7 +15,7 @@ class StyleTrack:
     changes: Floats  # when each style begins
     sliders: Floats  # (styles, 4)
     spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
-    limits: tuple[float, ...]  # the speed at which each gait can go
+    limits: tuple[float, ...]  # as `speed_limits` gives them
     agility: float  # how fast the animal can turn, beside a cat
 
     def style(self, times: Floats) -> Floats:
@@ -30,8 +31,14 @@ class StyleTrack:
     def fastest(self, times: Floats) -> Floats:
         """The speed that the gait allows at some rising times, or one speed for them all."""
         if not any(start <= times[-1] and times[0] <= end for start, end, _ in self.spans):
-            return np.array([max(self.limits)])
-        return np.array([*self.limits, max(self.limits)])[self.forced(times)]
+            return np.array(self.limits[-1:])
+        return np.array(self.limits)[self.forced(times)]
+
+
+def speed_limits(body: BodyModel) -> tuple[float, ...]:
+    """The top speed of each gait, and then that of the fastest one that is chosen by speed."""
+    fastest = {gait.name: gait.fastest for gait in body.gaits}
+    return *fastest.values(), fastest[body.species.ladder[-1].name]
 
 
 ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")

@@ -8,7 +8,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.style import Style
-from purrform.locomotion.trajectory.requests import StyleTrack
+from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
 from purrform.playback.live.inertialization import Easing
 from purrform.playback.live.replan import LivePlan, Setting, Trail, plan_stretch
 from purrform.playback.plan import Plan
@@ -37,7 +37,7 @@ class Follower:
         self._evaluator, self._walked, self._joined = planned._evaluator, walked, joined
         timeline = self._evaluator.timeline
         self._build = body = timeline.body
-        limits = tuple(gait.fastest for gait in body.gaits)
+        limits = speed_limits(body)
         sliders = np.array([astuple(style)], float)
         style_track = StyleTrack(np.zeros(1), sliders, (), limits, body.limbs.agility)
         self._setting = Setting(body, timeline.terrain, style_track)

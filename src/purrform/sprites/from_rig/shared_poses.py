@@ -166,5 +166,7 @@ def _candidates(walk: Stride, trot: Stride) -> tuple[Ints, Ints, Floats]:
     # Pose 3 stands on the left hind and right fore paws, and pose 9 on the others.
     later = (tried + PHASES // 2) % PHASES
     w, t = (s.down[tried][:, [0, 3]].all(1) & s.down[later][:, [1, 2]].all(1) for s in (walk, trot))
-    grid = np.meshgrid(tried[w], tried[t & flies], _BLENDS)
+    # A species whose gait has no such stance, such as a bound, may share any of its phases.
+    walks, runs = w if w.any() else ~w, t & flies if (t & flies).any() else flies
+    grid = np.meshgrid(tried[walks], tried[runs], _BLENDS)
     return grid[0].ravel(), grid[1].ravel(), grid[2].ravel()
