@@ -2,7 +2,11 @@
 
 import dataclasses
 import inspect
+import os
 import pickle
+import pkgutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -89,3 +93,13 @@ def test_numpy_values_and_any_iterable_are_accepted(take):
 
 def test_public_functions_can_still_be_sent_to_another_process():
     assert pickle.loads(pickle.dumps(p.write)) is p.write
+
+
+def test_no_subpackage_hides_a_public_name():
+    assert not {each.name for each in pkgutil.iter_modules(p.__path__)} & set(p.__all__)
+
+
+def test_arguments_are_still_checked_when_imports_are_made_eager():
+    words = [sys.executable, "-c", "import purrform; purrform.load(3)"]
+    done = subprocess.run(words, env={**os.environ, "EAGER_IMPORT": "1"}, capture_output=True)
+    assert b"load: path must be text or a path" in done.stderr

@@ -11,7 +11,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle
 from numbers import Integral, Real
-from types import NoneType, UnionType
+from types import FunctionType, NoneType, UnionType
 from typing import (
     Any,
     Literal,
@@ -54,15 +54,24 @@ def checked(target: Target) -> Target:
     NumPy's numbers pass for Python's. Any iterable passes for a tuple, and is made one.
     """
     if not isinstance(target, type):
-        return cast(Target, checked_as(f"{target.__qualname__}:", target))
+        return cast(Target, _checked_as(f"{target.__qualname__}:", target))
     noun = " ".join(re.findall("[A-Z][a-z]*", target.__name__)).lower()
     owner = f"The {noun}'{'' if noun.endswith('s') else 's'}"
-    target.__init__ = checked_as(owner, target.__init__)  # type: ignore[misc]
+    target.__init__ = _checked_as(owner, target.__init__)  # type: ignore[misc]
     return cast(Target, target)
 
 
-def checked_as(owner: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    """As `checked`. A message starts with `owner`, and then the argument's name."""
+def published(found: object) -> object:
+    """What the package hands out for a public name. Classes already check their own arguments."""
+    if not isinstance(found, FunctionType):
+        return found
+    function = checked(found)
+    function.__module__ = "purrform"  # where pickle finds this wrapper
+    return function
+
+
+def _checked_as(owner: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Wrap a function in checks whose messages start with `owner`, and then the argument's name."""
     parameters = inspect.signature(function).parameters.values()
     positional = [each.name for each in parameters if each.kind is each.POSITIONAL_OR_KEYWORD]
 
@@ -92,7 +101,7 @@ def _hints(function: Callable[..., Any]) -> dict[str, Any]:
     """A quoted annotation may name a public type that its module has put off importing."""
     package = sys.modules["purrform"]
     quoted = " ".join(each for each in function.__annotations__.values() if isinstance(each, str))
-    names = set(re.findall(r"\w+", quoted)).intersection(package.__all__)
+    names = set(re.findall(r"\w+", quoted)).intersection(getattr(package, "__all__", ()))
     return get_type_hints(function, localns={name: getattr(package, name) for name in names})
 
 

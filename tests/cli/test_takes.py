@@ -154,7 +154,6 @@ def test_only_what_is_needed_is_imported(run, line, code, spared):
     assert (done.returncode, imported & {"typer", *spared}) == (code, {"typer"})
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="there, the later command is refused")
 def test_commands_at_once_all_keep_their_layers(run):
     words = [sys.executable, "-m", "purrform", *WAG.split()]
     processes = [subprocess.Popen(words, stdout=subprocess.DEVNULL) for _ in range(3)]

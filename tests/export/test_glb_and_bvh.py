@@ -6,7 +6,7 @@ from readers import Player, read_bvh, validator_complaints
 from rigs import edited_cat, rerolled_cat
 from scipy.spatial.transform import Rotation
 
-from purrform.export.writer import export
+from purrform import write
 from purrform.formats.gltf.nodes import decompose, local_matrix, set_trs
 from purrform.geometry import quaternions
 from purrform.playback.plan import Plan, plan, pose_once
@@ -101,8 +101,8 @@ def straight(speed, seconds, rig=None):
 
 
 def assert_bvh_matches_glb(planned, folder):
-    export(planned, folder / "a.glb", fps=10)
-    export(planned, folder / "a.bvh", fps=10)
+    write(planned, folder / "a.glb", fps=10)
+    write(planned, folder / "a.bvh", fps=10)
     player, bvh = Player(folder / "a.glb"), read_bvh(folder / "a.bvh")
     expected = player.positions(player.times, planned.rig.binding.nodes)
     found = np.stack([bvh.positions[name] for name in planned.rig.skeleton.names], axis=1)
@@ -111,7 +111,7 @@ def assert_bvh_matches_glb(planned, folder):
 
 
 def test_the_glb_moves_joints_and_skin_as_the_motion_does(rig, tmp_path):
-    export(Contortion(rig), tmp_path / "a.glb", fps=5)
+    write(Contortion(rig), tmp_path / "a.glb", fps=5)
     player = Player(tmp_path / "a.glb")
     positions, turns = Contortion(rig).pose(player.times).world()
     joints = player.positions(player.times, rig.binding.nodes)
@@ -124,7 +124,7 @@ def test_the_glb_moves_joints_and_skin_as_the_motion_does(rig, tmp_path):
 
 
 def test_the_validator_has_no_errors_or_warnings(rig, tmp_path):
-    export(straight(1.5, 2, rig), tmp_path / "a.glb")
+    write(straight(1.5, 2, rig), tmp_path / "a.glb")
     assert validator_complaints(tmp_path / "a.glb") == []
 
 
@@ -139,7 +139,7 @@ def test_bvh_keeps_a_head_turned_about_three_axes(degrees, tmp_path):
 
 
 def test_bvh_position_channels_sit_on_zero_offsets_and_leaves_have_length(tmp_path):
-    export(Contortion(load_rig()), tmp_path / "a.bvh")
+    write(Contortion(load_rig()), tmp_path / "a.bvh")
     text = (tmp_path / "a.bvh").read_text()
     assert set(re.findall(r"OFFSET (.*)\s+CHANNELS 6", text)) == {"0.0000 0.0000 0.0000"}
     tips = np.loadtxt(re.findall(r"End Site\s+{\s+OFFSET (.*)", text))
@@ -152,13 +152,13 @@ def test_bvh_names_are_single_distinct_words(tmp_path):
             node["name"] = "left {toe}\n"
 
     rig = load_rig(edited_cat(tmp_path, rename))
-    export(TurnedHead(rig, (0, 0, 0)), tmp_path / "a.bvh")
+    write(TurnedHead(rig, (0, 0, 0)), tmp_path / "a.bvh")
     assert len(read_bvh(tmp_path / "a.bvh").positions) == len(rig.skeleton.names)
 
 
 def test_a_trimmed_take_starts_at_time_zero(tmp_path):
     planned = straight(0.6, 3)
-    export(planned, tmp_path / "a.glb", span=(1.0, 2.0))
+    write(planned, tmp_path / "a.glb", span=(1.0, 2.0))
     player = Player(tmp_path / "a.glb")
     np.testing.assert_array_equal(player.times, (np.arange(61) / 60).astype("f4"))
     joints = player.positions(player.times, planned.rig.binding.nodes)
@@ -168,7 +168,7 @@ def test_a_trimmed_take_starts_at_time_zero(tmp_path):
 @pytest.mark.parametrize(("duration", "keys"), [(0.001, 2), (1.0, 61), (1.001, 62), (100.0, 6001)])
 def test_keys_cover_the_whole_duration(duration, keys, tmp_path):
     planned = Contortion(load_rig(), duration)
-    export(planned, tmp_path / "a.glb")
+    write(planned, tmp_path / "a.glb")
     player = Player(tmp_path / "a.glb")
     assert len(player.times) == keys
     last = player.positions(player.times[-1:], planned.rig.binding.nodes)
@@ -180,8 +180,8 @@ def test_two_full_circles_never_flip_a_key(tmp_path):
     angles = 4 * np.pi * times / 12
     curve = curve_from_points(times, np.c_[np.cos(angles), np.sin(angles)])
     planned = plan(Take(rig=load_rig()).with_path(curve))
-    export(planned, tmp_path / "a.glb")
-    export(planned, tmp_path / "a.bvh")
+    write(planned, tmp_path / "a.glb")
+    write(planned, tmp_path / "a.bvh")
     for (_, path), keys in Player(tmp_path / "a.glb").tracks.items():
         assert path != "rotation" or (keys[1:] * keys[:-1]).sum(1).min() >= 0
     table = np.loadtxt((tmp_path / "a.bvh").read_text().split("Frame Time:")[1].splitlines()[1:])
@@ -191,7 +191,7 @@ def test_two_full_circles_never_flip_a_key(tmp_path):
 
 def test_paws_stay_planted_between_the_keys_of_a_gallop(tmp_path):
     planned = straight(4.0, 6)
-    export(planned, tmp_path / "a.glb", fps=60)
+    write(planned, tmp_path / "a.glb", fps=60)
     player, rig = Player(tmp_path / "a.glb"), planned.rig
     skin, rest = rig.parts[0].positions, rig.skeleton.rest
     middle = rest[[rig.anatomy.spine[0], rig.anatomy.spine[-1]], 2].mean()
@@ -208,7 +208,7 @@ def test_paws_stay_planted_between_the_keys_of_a_gallop(tmp_path):
 
 def test_only_joints_that_shift_get_translations_and_the_skin_names_the_root(tmp_path):
     rig = load_rig()
-    export(Contortion(rig), tmp_path / "a.glb")
+    write(Contortion(rig), tmp_path / "a.glb")
     player = Player(tmp_path / "a.glb")
     shifted = {node for node, path in player.tracks if path == "translation"}
     assert shifted == set(rig.binding.nodes[::7])
@@ -216,7 +216,7 @@ def test_only_joints_that_shift_get_translations_and_the_skin_names_the_root(tmp
 
 
 def test_an_export_can_be_a_rig_again_and_keeps_its_animation(tmp_path):
-    export(Contortion(load_rig()), tmp_path / "a.glb")
-    export(TurnedHead(load_rig(tmp_path / "a.glb"), (0, 30, 0)), tmp_path / "b.glb")
+    write(Contortion(load_rig()), tmp_path / "a.glb")
+    write(TurnedHead(load_rig(tmp_path / "a.glb"), (0, 30, 0)), tmp_path / "b.glb")
     assert [a["name"] for a in Player(tmp_path / "b.glb").json["animations"]] == ["take_2", "take"]
     assert "animations" not in load_rig().binding.document.json

@@ -3,9 +3,9 @@ import math
 import pytest
 from readers import Player
 
+from purrform import write
 from purrform.errors import PurrformError
 from purrform.export.animate import animate
-from purrform.export.writer import export
 from purrform.playback.plan import plan
 from purrform.rig.loader import load_rig
 from purrform.take.document import Take
@@ -34,7 +34,7 @@ def planned():
 )
 def test_bad_requests_are_refused_and_leave_nothing(planned, tmp_path, name, options, message):
     with pytest.raises(PurrformError, match=message):
-        export(planned, tmp_path / name, **options)
+        write(planned, tmp_path / name, **options)
     assert not list(tmp_path.iterdir())
 
 
@@ -45,26 +45,26 @@ def test_an_interrupted_export_keeps_the_old_file(planned, tmp_path, name):
 
     (tmp_path / name).write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        export(planned, tmp_path / name, progress=interrupt)
+        write(planned, tmp_path / name, progress=interrupt)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_folder_is_not_replaced(planned, tmp_path):
     (tmp_path / "a.glb").mkdir()
     with pytest.raises(PurrformError, match="not an ordinary file"):
-        export(planned, tmp_path / "a.glb")
+        write(planned, tmp_path / "a.glb")
 
 
 def test_a_link_is_written_through(planned, tmp_path):
     (tmp_path / "link.glb").symlink_to("real.glb")
-    export(planned, tmp_path / "link.glb")
+    write(planned, tmp_path / "link.glb")
     assert (tmp_path / "real.glb").read_bytes().startswith(b"glTF")
 
 
 @pytest.mark.parametrize(("name", "magic"), [("A.GLB", b"glTF"), ("a.Bvh", b"HIERARCHY")])
 def test_the_suffix_picks_the_writer_and_progress_finishes(planned, tmp_path, name, magic):
     calls = []
-    notes = export(planned, tmp_path / name, size=(64, 64), progress=lambda *c: calls.append(c))
+    notes = write(planned, tmp_path / name, size=(64, 64), progress=lambda *c: calls.append(c))
     assert (tmp_path / name).read_bytes().startswith(magic)
     assert calls[-1][0] == calls[-1][1]
     assert "no picture size" in notes[0]

@@ -19,8 +19,8 @@ from fittings import (
 from readers import read_bvh, validator_complaints
 from scipy.spatial.transform import Rotation
 
+from purrform import write
 from purrform.errors import PurrformError
-from purrform.export.writer import export
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.loader import load_rig, map_of
@@ -252,7 +252,7 @@ def test_the_barest_rig_exports_and_can_be_loaded_again(tmp_path):
     assert map_of(again)["up"] == pytest.approx([0, 1, 0])
     assert abs(skin_of(again) - skin_of(rig)).max() < 1e-5
 
-    export(plan, tmp_path / "out.bvh", fps=10)
+    write(plan, tmp_path / "out.bvh", fps=10)
     read, posed = read_bvh(tmp_path / "out.bvh").positions, plan.pose(player.times).world()[0]
     for joint, name in enumerate(rig.skeleton.names):
         assert abs(read[name] / 100 - posed[:, joint]).max() < 1e-3

@@ -7,7 +7,7 @@ from readers import Player
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from purrform.export.writer import export
+from purrform import write
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
@@ -83,5 +83,5 @@ def played_skin(player, times):
 
 
 def exported(plan, folder):
-    export(plan, folder / "out.glb", fps=10)
+    write(plan, folder / "out.glb", fps=10)
     return Player(folder / "out.glb")

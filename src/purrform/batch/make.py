@@ -9,7 +9,7 @@ from purrform.batch.jobs import Animal, Job, Wander
 from purrform.batch.wander import wander
 from purrform.export.animate import cast_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
-from purrform.export.writer import export
+from purrform.export.writer import write
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.style import STYLES
@@ -99,7 +99,7 @@ def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
     elif output.suffix == ".npz":
         write_npz(planned, output, settings.fps, seconds)
     else:
-        notes += export(planned, output, fps=settings.fps, size=settings.size, span=(0, seconds))
+        notes += write(planned, output, fps=settings.fps, size=settings.size, span=(0, seconds))
     return tuple(dict.fromkeys((*planned.notes, *notes)))
 
 

@@ -19,7 +19,7 @@ from purrform.batch.jobs import Failed, Inputs, Job, Made, Outcome
 from purrform.batch.jobs_file import read_jobs
 from purrform.batch.pool import Pool
 from purrform.errors import PurrformError
-from purrform.files.atomic import check_writable, replacing, reporting
+from purrform.files.atomic import check_writable, make_folder, replacing, reporting
 from purrform.files.guard import guarded, refuse_input
 from purrform.runtime.threads import cores
 
@@ -35,7 +35,7 @@ class Ledger:
         self._folder = folder
         self._version = version("purrform")
         self._entries: dict[str, list[Entry]] = defaultdict(list)
-        _make_folder(folder)
+        make_folder(folder)
         check_writable(folder / NAME)
         with suppress(OSError), (folder / NAME).open("rb") as lines:
             for line in lines:
@@ -50,7 +50,7 @@ class Ledger:
     def write(self, job: Job, made: Made) -> None:
         """Replace only what a batch wrote, or a file with the very same bytes."""
         file = self._folder / job.output
-        _make_folder(file.parent)
+        make_folder(file.parent)
         with replacing(file) as draft:
             draft.write_bytes(made.content)
             if _holds_anything(file) and not (self._written(job) or cmp(file, draft, False)):
@@ -97,15 +97,6 @@ def _holds_anything(file: Path) -> bool:
 def _stamp(file: Path) -> list[int]:
     status = file.stat()
     return [status.st_size, status.st_mtime_ns]
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PurrformError(
-            f"Cannot make the folder {folder}: {error.strerror}. Choose another place."
-        ) from error
 
 
 def run_locally(
@@ -201,7 +192,7 @@ def run_batch(
 
 def _runner(scheduler: str | None, processes: int | None, report: Callable[[str], None]) -> Runner:
     if scheduler is None:
-        if processes is not None and not (isinstance(processes, int) and processes > 0):
+        if processes is not None and processes < 1:
             raise PurrformError(f"There cannot be {processes!r} processes. Give 1 or more.")
         return partial(run_locally, processes=processes)
     if processes is not None:

@@ -69,7 +69,7 @@ def animate(
     take = _take(source, scale, up)
     refuse_input(output)
 
-    from purrform.export.writer import export
+    from purrform.export.writer import write
     from purrform.playback.plan import plan
 
     saving = output.suffix.lower() == purr.SUFFIX
@@ -83,7 +83,7 @@ def animate(
         written = planned.notes
         written += unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
     else:
-        written = export(planned, output, fps=fps, size=size, progress=progress)
+        written = write(planned, output, fps=fps, size=size, progress=progress)
     return tuple(dict.fromkeys((*notes, *written)))
 
 

@@ -1,4 +1,4 @@
-"""Frames from anywhere, streamed into an MP4, a WebM or a GIF. Nothing here needs OpenGL."""
+"""Stream frames into an MP4 or a WebM, or hand them to the GIF writer. Nothing needs OpenGL."""
 
 import math
 from collections.abc import Iterable
@@ -8,172 +8,15 @@ from pathlib import Path
 import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
-from numpy.typing import NDArray
-from PIL import GifImagePlugin, Image
-from scipy.spatial import KDTree
+from PIL import Image
 
 from purrform.errors import PurrformError
+from purrform.export.gif import (
+    Pixels,
+    changed_frames,
+    write_gif,
+)
 from purrform.files.atomic import replacing
-from purrform.geometry.arrays import Bools, Floats, Ints
-
-Pixels = NDArray[np.uint8]  # (height, width, 3), sRGB, top row first
-
-TICKS_A_SECOND = 100
-MOST_FPS = 50  # browsers show a frame of one tick for ten
-LONGEST_DELAY = 60_000  # ticks; the field holds 16 bits
-COLOURS = 255
-UNCHANGED = 255  # the transparent index, through which the last frame shows
-KEEP_FRAME = 1  # the disposal method that leaves a frame in place
-CHANNEL_WEIGHTS = np.array([0.9, 1.2, 0.7])  # roughly how much an error in each one shows
-MOST_SAMPLES = 40_000
-EXACT, RARE_SAMPLES = 127, 2000  # colours kept as they are, and those that choose the rest
-MISSED = 16  # levels
-UNSEEN = 3  # levels by which a channel may drift before its pixel is written again
-
-
-def frame_ticks(duration: float, fps: float) -> Ints:
-    """When each frame starts and the last one ends. Rounding these, not delays, keeps time."""
-    total = max(round(duration * TICKS_A_SECOND), 2)
-    most = total * MOST_FPS // TICKS_A_SECOND
-    count = min(max(round(duration * fps), math.ceil(total / LONGEST_DELAY)), most)
-    return np.arange(count + 1) * total // count
-
-
-class Palette:
-    """Colours fitted to sample frames. A colour always maps to the same entry: nothing flickers."""
-
-    def __init__(self, samples: Iterable[Pixels]) -> None:
-        counts = np.zeros(1 << 24, np.float32)
-        for pixels in samples:
-            codes, found = np.unique(_pack(pixels), return_counts=True)
-            counts[codes] += found
-        seen = np.flatnonzero(counts)
-        seen = seen[:: math.ceil(len(seen) / MOST_SAMPLES)]
-        # By plain counts the floor would take the palette, and leave none for the eyes.
-        centres = _cluster(_unpack(seen) * CHANNEL_WEIGHTS, counts[seen].astype(float) ** 0.6)
-        self.colours = np.round(centres / CHANNEL_WEIGHTS).astype(np.uint8)
-        self._tree = KDTree(self.colours * CHANNEL_WEIGHTS)
-        # Pillow's own mapping drops two bits a channel, which puts bands in soft shadows.
-        self._entries = np.full(1 << 24, UNCHANGED, np.uint8)
-
-    def index(self, pixels: Pixels) -> NDArray[np.uint8]:
-        """The nearest entry for each pixel, (height, width)."""
-        codes = _pack(pixels)
-        new = np.unique(codes[self._entries[codes] == UNCHANGED])
-        self._entries[new] = self._tree.query(_unpack(new) * CHANNEL_WEIGHTS)[1]
-        return self._entries[codes]
-
-
-def write(path: Path, frames: Iterable[Pixels], delays: Ints, palette: Palette) -> None:
-    """Write frames that each last so many ticks."""
-    table = palette.colours.tobytes().ljust(3 * 256, b"\0")
-    shown = None
-    with path.open("wb") as file:
-        for pixels, delay in zip(frames, delays, strict=True):
-            entries = palette.index(pixels)
-            timing = {"duration": int(delay) * 1000 // TICKS_A_SECOND, "disposal": KEEP_FRAME}
-            whole = Image.fromarray(entries)
-            if shown is None:
-                whole.putpalette(table)
-                file.writelines(GifImagePlugin.getheader(whole, info={"loop": 0})[0])
-            versions = [GifImagePlugin.getdata(whole, (0, 0), **timing)]
-            if shown is not None:
-                # Leaving out what has not changed pays only while the camera is nearly still.
-                changes = Image.fromarray(np.where(entries == shown, np.uint8(UNCHANGED), entries))
-                versions.append(
-                    GifImagePlugin.getdata(changes, (0, 0), transparency=UNCHANGED, **timing)
-                )
-            file.write(min((b"".join(version) for version in versions), key=len))
-            shown = entries
-        file.write(b";")
-
-
-def write_changes(path: Path, frames: Iterable[Pixels], fps: float) -> None:
-    """Write only what changes, each time in colours of its own.
-
-    This suits a still camera under changing light, whose colours no one palette could hold.
-    """
-    shown: Pixels | None = None
-    with path.open("wb") as file:
-        for index, pixels in enumerate(frames):
-            if shown is None:
-                shown, changed = pixels.copy(), np.ones(pixels.shape[:2], bool)
-                blank = Image.new("P", (pixels.shape[1], pixels.shape[0]))
-                file.writelines(GifImagePlugin.getheader(blank, info={"loop": 0})[0])
-            else:
-                changed = _differ(pixels, shown, UNSEEN)
-                changed[0, 0] = True  # a frame cannot be empty
-            places = np.flatnonzero(changed)
-            fresh = pixels.reshape(-1, 3)[places]
-            table, chosen = _fit(fresh)
-            # A colour that is badly missed is remembered as it shows, so the next frame mends it.
-            missed = _differ(fresh, table[chosen], MISSED)
-            shown.reshape(-1, 3)[places] = np.where(missed[:, None], table[chosen], fresh)
-            entries = np.full(changed.shape, UNCHANGED, np.uint8)
-            entries.ravel()[places] = chosen
-            image = Image.fromarray(entries)
-            image.putpalette(table.tobytes().ljust(3 * 256, b"\0"))
-            start, end = (round(n * TICKS_A_SECOND / fps) for n in (index, index + 1))
-            file.writelines(
-                GifImagePlugin.getdata(
-                    image,
-                    duration=(end - start) * 1000 // TICKS_A_SECOND,
-                    disposal=KEEP_FRAME,
-                    transparency=UNCHANGED,
-                    include_color_table=True,
-                )
-            )
-        file.write(b";")
-
-
-def _differ(first: Pixels, second: Pixels, levels: int) -> Bools:
-    far = np.maximum(first, second) - np.minimum(first, second) > levels
-    return np.asarray(far[..., 0] | far[..., 1] | far[..., 2])
-
-
-def _fit(colours: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
-    """A quick palette, and each colour's entry. The commonest are exact, so flat areas are."""
-    codes, which, counts = np.unique(_pack(colours), return_inverse=True, return_counts=True)
-    order = np.argsort(-counts, kind="stable")
-    table = _unpack(codes[order]).astype(np.uint8)
-    entries = np.empty(len(codes), np.uint8)
-    if len(table) > COLOURS:
-        rare = table[EXACT:]
-        sample = Image.fromarray(rare[None, :: math.ceil(len(rare) / RARE_SAMPLES)])
-        spread = sample.quantize(COLOURS - EXACT, Image.Quantize.MAXCOVERAGE).getpalette()
-        table = np.concatenate([table[:EXACT], np.array(spread, np.uint8).reshape(-1, 3)])
-        entries[:] = KDTree(table).query(_unpack(codes))[1]
-    else:
-        entries[order] = np.arange(len(codes))
-    return table, entries[which]
-
-
-def _pack(pixels: Pixels) -> Ints:
-    red, green, blue = np.moveaxis(pixels, -1, 0).astype(np.int32)
-    return np.asarray(red << 16 | green << 8 | blue)
-
-
-def _unpack(codes: Ints) -> Floats:
-    return np.asarray(codes[:, None] >> np.array([16, 8, 0]) & 255, float)
-
-
-def _cluster(colours: Floats, weights: Floats) -> Floats:
-    """Weighted k-means from a seeded k-means++ start."""
-    random = np.random.default_rng(0)
-    picks = [int(weights.argmax())]
-    errors = np.full(len(colours), np.inf)
-    while len(picks) < min(COLOURS, len(colours)):
-        errors = np.minimum(errors, np.square(colours - colours[picks[-1]]).sum(axis=1))
-        odds = errors * weights
-        picks.append(int(random.choice(len(colours), p=odds / odds.sum())))
-    centres = colours[picks]
-    for _ in range(8):
-        nearest = KDTree(centres).query(colours)[1]
-        sums, mass = np.zeros_like(centres), np.bincount(nearest, weights, len(centres))
-        np.add.at(sums, nearest, colours * weights[:, None])
-        centres[mass > 0] = sums[mass > 0] / mass[mass > 0, None]
-    return centres
-
 
 # For each suffix: the codec, its options, and the container's.
 ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
@@ -203,7 +46,8 @@ def write_frames(
     pixels = (np.asarray(each if each.mode == "RGB" else each.convert("RGB")) for each in frames)
     with replacing(path) as draft:
         if draft.suffix == ".gif":
-            write_changes(draft, pixels, fps)
+            with draft.open("wb") as file:
+                write_gif(file, changed_frames(pixels, fps))
             return []
         even, notes = even_size(size)
         if even != size:
@@ -225,6 +69,7 @@ def frame_rate(fps: float) -> Fraction:
 
 
 def encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -> None:
+    """Write a video in the format of the suffix. Both sides of `size` must be even."""
     try:
         _encode(path, frames, size, rate)
     except OSError:

@@ -1,6 +1,5 @@
 """What can be checked about an output before there is anything to write."""
 
-from numbers import Integral
 from pathlib import Path
 
 from purrform.errors import LARGEST_SIDE, PurrformError
@@ -27,9 +26,7 @@ def check_output(
             f"A frame rate of {fps:g} is not possible. "
             f"Give {FRAME_RATES[0]:g} to {FRAME_RATES[1]:g} frames a second."
         )
-    if size is not None and not (
-        len(size) == 2 and all(isinstance(n, Integral) and 0 < n <= LARGEST_SIDE for n in size)
-    ):
+    if size is not None and not all(0 < side <= LARGEST_SIDE for side in size):
         raise PurrformError(
             f"A size of {'x'.join(map(str, size))} is not possible. Give a width and a height "
             f"in whole pixels, up to the limit of {LARGEST_SIDE:,} a side."

@@ -1,14 +1,16 @@
 """MP4, WebM and GIF files of a plan, seen by the follow camera."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from purrform.export import encoding
+from purrform.export import gif
 from purrform.export.encoding import encode, even_size, frame_rate
+from purrform.export.keys import Progress
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
 from purrform.render.follow_camera import FollowCamera
@@ -19,8 +21,6 @@ VIDEO_DEFAULTS = (60.0, (1280, 720))
 GIF_DEFAULTS = (25.0, (640, 360))
 CHUNK = 120  # frames posed at once
 PALETTE_FRAMES = 12
-
-Progress = Callable[[int, int], None]
 
 
 def write_video(
@@ -36,40 +36,32 @@ def write_video(
 
     Frames are written as they are drawn. `progress` gets the number done and the number in all.
     """
-    suffix = path.suffix.lower()
-    usual_fps, usual_size = GIF_DEFAULTS if suffix == ".gif" else VIDEO_DEFAULTS
-    fps, size = usual_fps if fps is None else fps, size or usual_size
+    is_gif, (start, end) = path.suffix.lower() == ".gif", span or (0.0, plan.duration)
+    usual_fps, usual_size = GIF_DEFAULTS if is_gif else VIDEO_DEFAULTS
+    fps, size = fps or usual_fps, size or usual_size
     check_size(size)
-    write = _write_gif if suffix == ".gif" else _write_film
-    return write(plan, path, fps, size, span or (0.0, plan.duration), progress)
-
-
-def _write_gif(
-    plan: Plan,
-    path: Path,
-    fps: float,
-    size: tuple[int, int],
-    span: tuple[float, float],
-    progress: Progress | None,
-) -> list[str]:
-    ticks = encoding.frame_ticks(span[1] - span[0], fps)
-    # Each frame shows the moment at which it will appear, so uneven delays do not judder.
-    times = span[0] + ticks[:-1] / encoding.TICKS_A_SECOND
+    size, notes = (size, gif_notes(fps)) if is_gif else even_size(size)
     camera = FollowCamera(plan, size[0] / size[1])
-    with Renderer(plan.rig, plan.stage, size, grain=False) as renderer:
-        palette = encoding.Palette(
-            _frames(plan, renderer, camera, _palette_times(plan, times), None)
-        )
-        frames = _frames(plan, renderer, camera, times, progress)
-        encoding.write(path, frames, np.diff(ticks), palette)
-    return gif_notes(fps)
+    with Renderer(plan.rig, plan.stage, size, grain=not is_gif) as renderer:
+        frames = partial(_frames, plan, renderer, camera)
+        if is_gif:
+            ticks = gif.frame_ticks(end - start, fps)
+            # Each frame shows the moment at which it will appear, so uneven delays do not judder.
+            times = start + ticks[:-1] / gif.TICKS_A_SECOND
+            samples = frames(_palette_times(plan, times), None)
+            gif.write_with_palette(path, frames(times, progress), ticks, samples)
+        else:
+            rate = frame_rate(fps)
+            count = max(math.floor((end - start) * rate + 0.5), 1)
+            encode(path, frames(start + np.arange(count) / float(rate), progress), size, rate)
+    return notes
 
 
 def gif_notes(fps: float) -> list[str]:
-    if fps <= encoding.MOST_FPS:
+    if fps <= gif.MOST_FPS:
         return []
     return [
-        f"The GIF has {encoding.MOST_FPS} frames a second, not {fps:g}: "
+        f"The GIF has {gif.MOST_FPS} frames a second, not {fps:g}: "
         "browsers play faster GIFs in slow motion."
     ]
 
@@ -85,24 +77,6 @@ def _palette_times(plan: Plan, times: Floats) -> Floats:
         gaps = np.linalg.norm(plan.track(times)[0] - plan.stage.post.perch(plan.stage), axis=1)
         chosen += np.argsort(gaps)[: PALETTE_FRAMES // 2].tolist()
     return times[sorted(set(chosen))]
-
-
-def _write_film(
-    plan: Plan,
-    path: Path,
-    fps: float,
-    size: tuple[int, int],
-    span: tuple[float, float],
-    progress: Progress | None,
-) -> list[str]:
-    even, notes = even_size(size)
-    rate = frame_rate(fps)
-    count = max(math.floor((span[1] - span[0]) * rate + 0.5), 1)
-    times = span[0] + np.arange(count) / float(rate)
-    camera = FollowCamera(plan, even[0] / even[1])
-    with Renderer(plan.rig, plan.stage, even) as renderer:
-        encode(path, _frames(plan, renderer, camera, times, progress), even, rate)
-    return notes
 
 
 def _frames(

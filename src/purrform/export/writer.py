@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from purrform.errors import PurrformError, require_type
+from purrform.errors import PurrformError
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, pose_keys
 from purrform.export.outputs import check_output, checked_span, unused
 from purrform.export.scenery import add_stage
@@ -39,7 +39,7 @@ _FAR = 4000.0  # hip heights
 
 
 @guarded()
-def export(
+def write(
     plan: Plan,
     path: str | PathLike[str],
     *,
@@ -57,7 +57,6 @@ def export(
     path = Path(path)
     if path.suffix.lower() == SUFFIX:
         raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
-    require_type("What is written", plan, Plan, "Make one from a take with plan(take).")
     note_inputs(plan.rig.inputs)
     check_output(path, fps=fps, size=size)
     span = checked_span(span, plan.duration)

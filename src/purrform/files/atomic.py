@@ -1,9 +1,10 @@
-"""Write a file whole or not at all."""
+"""Write a file whole or not at all, and let one editor change it at a time."""
 
 import os
 import secrets
 import stat
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -41,7 +42,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def editing(path: Path) -> Iterator[Callable[[], None]]:
     """Make other editors of a file wait. Yields a check to call just before replacing it.
 
-    The check catches writers that take no lock, and systems that have none.
+    The check catches programs that take no lock, and drives that have none.
     """
     with _lock(path):
         before = _version(path)
@@ -57,17 +58,26 @@ def editing(path: Path) -> Iterator[Callable[[], None]]:
 
 @contextmanager
 def _lock(path: Path) -> Iterator[None]:
-    with ExitStack() as held:
-        if sys.platform != "win32":
-            import fcntl
+    """Lock a hidden file beside `path`, where other users of the folder meet it, then remove it."""
+    from filelock import FileLock  # it imports asyncio, which most commands do not need
 
-            with suppress(OSError):  # whoever reads the file says why it cannot be opened
-                while path.is_file():
-                    file = held.enter_context(path.open("rb+"))
-                    fcntl.flock(file, fcntl.LOCK_EX)
-                    if os.path.samestat(os.fstat(file.fileno()), path.stat()):
-                        break
-                    held.close()  # the last holder put a new file in its place
+    target = Path(os.path.realpath(path))
+    key = zlib.crc32(os.fsencode(target.name.casefold()))  # the name itself may be too long
+    lock = target.with_name(f".purrform-{key:08x}.lock")
+
+    def remove() -> None:
+        with suppress(OSError):
+            lock.unlink()
+
+    with ExitStack() as held:
+        # If it cannot be locked, whoever goes on to read or write the file says what is wrong.
+        with suppress(PurrformError, OSError, NotImplementedError):
+            check_writable(path)
+            if sys.platform == "win32":  # there, a file cannot be removed while anyone has it open
+                held.callback(remove)
+            held.enter_context(FileLock(lock, mode=0o666))
+            if sys.platform != "win32":  # still locked, so that a waiter starts on a new file
+                held.callback(remove)
         yield
 
 
@@ -124,3 +134,13 @@ def _draft(path: Path) -> Iterator[tuple[Path, Path]]:
         finally:
             if draft.exists():
                 draft.unlink()
+
+
+def make_folder(folder: Path, remedy: str = "Choose another place.", shown: str = "") -> None:
+    """Make a folder and its parents if they are missing. `shown` is how an error names it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PurrformError(
+            f"Cannot make the folder {shown or folder}: {error.strerror}. {remedy}"
+        ) from error

@@ -1,6 +1,5 @@
 """Colours as the eye weighs them, and the few that stand for many. sRGB runs from 0 to 1."""
 
-import functools
 import math
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image, ImageFilter
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.materials import cutoff, read_texture, sampled, uvs_and_dyes
 from purrform.rig.model import Material, Part
+from purrform.runtime.cache import cached_on_owner
 
 # Oklab's two matrices, by their definition.
 _CONES = np.array([
@@ -71,7 +71,7 @@ def fit_tones(srgb: Floats, weights: Floats, most: int, apart: float, hue: float
     return means(srgb)
 
 
-@functools.lru_cache(maxsize=4)
+@cached_on_owner
 def _texture(material: Material) -> Image.Image:
     """A material's colour times its texture, and its glow. RGBA."""
     image = read_texture(material)

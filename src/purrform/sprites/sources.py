@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -113,9 +112,9 @@ def _refuse_for_drawings(directions: int, frames: int | None, source: str) -> No
 
 
 def _checked(cell: int | tuple[int, int]) -> tuple[int, int]:
-    sides = tuple(cell) if isinstance(cell, tuple | list) else (cell, cell)
+    sides = cell if isinstance(cell, tuple) else (cell, cell)
     low, high = CELL_SIDES
-    if len(sides) != 2 or not all(isinstance(n, Integral) and low <= n <= high for n in sides):
+    if not all(low <= side <= high for side in sides):
         raise PurrformError(
             f"A cell cannot be {'x'.join(map(str, sides))}. Its sides are whole numbers from "
             f"{low} to {high:,}, so that the sheet is within the limit of 8,192 pixels a side."

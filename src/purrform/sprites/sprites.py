@@ -23,7 +23,7 @@ class Cycle:
 
     def __post_init__(self) -> None:
         for name, value in (("start", self.start), ("step", self.step)):
-            if not (isinstance(value, int) and 0 <= value < POSES):
+            if not 0 <= value < POSES:
                 raise PurrformError(
                     f"A cycle's {name} must be a whole number from 0 to 11, not {value!r}."
                 )
@@ -85,7 +85,7 @@ class Player:
         return Player((self.pose + step) % POSES, step)
 
     def _is_in(self, cycle: Cycle) -> bool:
-        return isinstance(self.pose, int) and self.step == cycle.step and self.pose in cycle
+        return self.step == cycle.step and self.pose in cycle
 
 
 # Seconds that a pose is shown, for drawings that do not say.

@@ -155,8 +155,6 @@ def _files(sources: Sequence[Source]) -> tuple[list[Path], list[str | None]]:
 
 
 def _one_each(what: str, values: Sequence[T | None], count: int) -> list[T | None]:
-    if isinstance(values, str | PathLike | Sprites):
-        raise PurrformError(f"The {what} must be a list, with one for each competitor in order.")
     if len(values) > count:
         raise PurrformError(
             f"There are more {what} ({len(values)}) than competitors ({count}). "

@@ -42,7 +42,7 @@ def run_studio(
     `port` 0 is any free one. `ready` is given the studio's URL once it can be opened. With `lan`,
     phones on the local network can be paired as wands, on a second port.
     """
-    if port is not None and not (isinstance(port, int) and 0 <= port <= 65535):
+    if port is not None and not 0 <= port <= 65535:
         raise PurrformError(f"The port must be a whole number from 0 to 65535, not {port!r}.")
     if not PAGE.exists():
         raise PurrformError(

@@ -76,13 +76,8 @@ class Records:
 
     @contextmanager
     def _changing(self, participant: str) -> Iterator[tuple[dict[str, Given], str]]:
-        """Yields the progress, and the name as it was first spelled.
-
-        The lock is on the table, which is written last, since a replaced file loses its lock.
-        """
+        """Lock both files. Yields the progress, and the name as it was first spelled."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        if not self.answers.exists():
-            self.answers.touch()
         with editing(self.answers):
             everyone = self._read_progress()
             same = (name for name in everyone if identity(name) == identity(participant))

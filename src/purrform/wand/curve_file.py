@@ -181,10 +181,7 @@ def curve_from_points(times: ArrayLike, points: ArrayLike) -> Recording:
 
     Points are (n, 3) with +Y up, or (n, 2) for a plan view: x right and y away, which is -Z.
     """
-    try:
-        seconds, positions = np.array(times, float), np.array(points, float)
-    except (TypeError, ValueError) as error:
-        raise PurrformError(f"A curve's times and points must be numbers: {error}") from error
+    seconds, positions = np.array(times, float), np.array(points, float)
     if seconds.ndim != 1 or positions.shape not in ((seconds.size, 2), (seconds.size, 3)):
         raise PurrformError(
             f"Times of shape {seconds.shape} and points of shape {positions.shape} do not make a "

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from purrform.body.model import measure
-from purrform.export import encoding
+from purrform.export import gif
 from purrform.export.game_clips.bake import bake_at
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.keys import Progress
@@ -44,11 +44,11 @@ def film_loop(
 ) -> list[str]:
     """The last key is the first again, so it is left out. Returns notes."""
     fps, size = fps or GIF_DEFAULTS[0], size or GIF_DEFAULTS[1]
-    rate = min(fps, encoding.MOST_FPS)
-    ticks = encoding.frame_ticks(
+    rate = min(fps, gif.MOST_FPS)
+    ticks = gif.frame_ticks(
         max(round(goal_clip.length * measure(rig).time_scale * rate), 2) / rate, rate
     )
-    baked = bake_at(rig, goal_clip, ticks / encoding.TICKS_A_SECOND, steadied=False, held=True)
+    baked = bake_at(rig, goal_clip, ticks / gif.TICKS_A_SECOND, steadied=False, held=True)
     (positions, turns), count = baked.motion.world(), len(ticks) - 1
     camera, course = _camera(rig, baked.motion, size[0] / size[1]), baked.course * (not in_place)
     earlier = course - course[-1]
@@ -73,8 +73,8 @@ def film_loop(
                 if report:
                     report(frame + 1, count)
 
-        palette = encoding.Palette(frames(range(0, count, max(4, count // PALETTE_FRAMES)), None))
-        encoding.write(path, frames(range(count), progress), np.diff(ticks), palette)
+        samples = frames(range(0, count, max(4, count // PALETTE_FRAMES)), None)
+        gif.write_with_palette(path, frames(range(count), progress), ticks, samples)
     return gif_notes(fps)
 
 

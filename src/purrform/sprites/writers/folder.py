@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from purrform.errors import PurrformError, require_type
+from purrform.errors import PurrformError
 from purrform.files.atomic import reporting
 from purrform.files.guard import guarded, note_inputs
 from purrform.files.output_set import (
@@ -49,7 +49,6 @@ _DIGESTS = f"{KEY} digests"  # among the sheet's texts: those of the folder's ot
 
 def write_sprites(sprites: Sprites, folder: str | os.PathLike[str]) -> tuple[str, ...]:
     """Write poses, sheet, atlases, GIFs and a preview page. Returns notes on the bytes saved."""
-    require_type("What is written", sprites, Sprites, "Make some with make_sprites.")
     folder = Path(folder)
     check_folder(folder)
     files, notes = sprite_files(sprites)

@@ -3,13 +3,13 @@
 import io
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from PIL import GifImagePlugin, Image, PngImagePlugin
+from PIL import Image, PngImagePlugin
 from scipy import ndimage
 
 from purrform.errors import LARGEST_SIDE, PurrformError
+from purrform.export.gif import CLEAR, MOST_FPS, TICKS_A_SECOND, GifFrame, write_gif
 from purrform.sprites.record import PADDING, Record, sheet_size
 from purrform.sprites.sprites import CYCLES, POSES, Loop, Sprites
 
@@ -105,11 +105,8 @@ def _padded(image: Image.Image) -> Image.Image:
 
 
 PAPER = (255, 250, 242, 255)
-TICKS_A_SECOND = 100
-SHORTEST = 2  # ticks; browsers show a frame of one tick for ten
-CLEAR = 255  # the transparent index
-WIPE = 2  # the disposal method that clears a frame before the next
-MOST_PASSES = 6
+SHORTEST = TICKS_A_SECOND // MOST_FPS  # ticks in a frame
+MOST_PASSES = 6  # times that a short loop is repeated in its GIF
 
 
 def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
@@ -121,31 +118,24 @@ def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
     flat = Image.alpha_composite(Image.new("RGBA", strip.size, PAPER), strip).convert("RGB")
     indexed = flat.quantize(CLEAR, dither=Image.Dither.NONE)  # one palette, so nothing flickers
     entries = np.array(indexed)
-    options: dict[str, Any] = {"disposal": WIPE, "transparency": CLEAR} if sprites.pixel_art else {}
     if sprites.pixel_art:
         entries[np.asarray(strip)[..., 3] < 128] = CLEAR
-    frames = [Image.fromarray(each) for each in np.split(entries, len(loop.frames))]
-    first = frames[0].copy()
-    first.putpalette(bytes(indexed.getpalette() or ()).ljust(3 * 256, b"\0"))
-    # Frames are written one by one, because Pillow's own writer would merge those that are alike.
-    parts = list(GifImagePlugin.getheader(first, info={"loop": 0})[0])
-    for n, ticks in _timing(len(frames), loop.seconds):
-        parts += GifImagePlugin.getdata(frames[n], duration=10 * ticks, **options)
-    return b"".join([*parts, b";"])
+    cells, colours = np.split(entries, len(loop.frames)), bytes(indexed.getpalette() or ())
+    frames = (GifFrame(cells[n], colours, ticks) for n, ticks in _timing(len(cells), loop.seconds))
+    write_gif(file := io.BytesIO(), frames, transparent=sprites.pixel_art)
+    return file.getvalue()
 
 
 def _timing(count: int, seconds: float) -> list[tuple[int, int]]:
-    """Frames and their ticks. Times are rounded, not delays, and a very short loop is repeated
-    until rounding its length changes its rate by under 2 %."""
+    """Each frame's index and its ticks. Start times are rounded, not delays, which keeps time.
+
+    A very short loop is repeated until rounding its length changes its rate by under 2 %.
+    """
     exact = count * seconds * TICKS_A_SECOND
-    passes = next(
-        (
-            n
-            for n in range(1, MOST_PASSES)
-            if math.isclose(round(n * exact), n * exact, rel_tol=0.02)
-        ),
-        MOST_PASSES,
+    near = (
+        n for n in range(1, MOST_PASSES) if math.isclose(round(n * exact), n * exact, rel_tol=0.02)
     )
+    passes = next(near, MOST_PASSES)
     total, count_all = max(round(passes * exact), SHORTEST), passes * count
     shown = min(count_all, total // SHORTEST)
     return [

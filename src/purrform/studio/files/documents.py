@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from purrform.errors import PurrformError
-from purrform.files.atomic import editing
+from purrform.files.atomic import editing, make_folder
 from purrform.files.guard import same_file
 from purrform.studio.files.places import file_for, name_of, shown
 from purrform.take.document import Take
@@ -42,13 +42,8 @@ def write(take: Take, document: Document, name: str | None, *, overwrite: bool) 
     if path is None:
         raise Question("unnamed", "The take needs a name. Type one.")
     if name is not None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise PurrformError(
-                f"Cannot make the folder {shown(path.parent)}: {error.strerror}. "
-                "Export a Purrform take instead, or set PURRFORM_TAKES to another folder."
-            ) from error
+        remedy = "Export a Purrform take instead, or set PURRFORM_TAKES to another folder."
+        make_folder(path.parent, remedy, shown(path.parent))
     with editing(path):
         found = _digest(path)
         if found is not None and not overwrite:

@@ -19,7 +19,7 @@ from typing import BinaryIO
 from purrform.errors import PurrformError
 from purrform.export.game_clips.take_loop import TakeLoop
 from purrform.export.game_clips.writer import write_clips, write_loop
-from purrform.export.writer import export
+from purrform.export.writer import write
 from purrform.runtime.threads import detach_stdin
 from purrform.studio.messages.files import ExportOrder
 from purrform.studio.staging import Staged, playable, stage
@@ -95,7 +95,7 @@ def _write(folder: Path, order_json: str, name: str) -> list[str]:
     output = folder / f"take.{order.format}"
     if order.format in ("clips", "loop"):
         return bundle(staged, order, output, Path(name).stem, _Meter())
-    notes = export(staged.plan, output, fps=order.fps, size=order.size, progress=_Meter())
+    notes = write(staged.plan, output, fps=order.fps, size=order.size, progress=_Meter())
     return _of_the_export(notes, staged)
 
 
