@@ -9,7 +9,7 @@ import numpy as np
 
 from purrform.actions.breathing import enliven, pant
 from purrform.actions.ground_contact import Lifts, rest_on_ground
-from purrform.actions.pose_timeline import Footstep, PoseTimeline, channel
+from purrform.actions.pose_timeline import Footstep, PoseTimeline, Posture
 from purrform.actions.postures import blank_score, goals_for
 from purrform.actions.sequence import compose, routines
 from purrform.body.model import BodyModel
@@ -19,10 +19,12 @@ from purrform.locomotion.chunks import TICKS_PER_UNIT, beats
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.posture.idle import idle_motion
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, TimedAction
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
 from purrform.stage.terrain import Terrain
 
 _HANDOVER = (2.5, 0.4)  # beats to take the body over from the stand, and the legs
+_LEGS = Goals.fields["legs"].columns
+_BODY = slice(Goals.fields["root"].columns.stop, _LEGS.start)
 
 
 class _Scene:
@@ -33,7 +35,7 @@ class _Scene:
         self.score, self._lock = score, threading.Lock()
         self._lifts: Lifts | None = None
 
-    def postures(self, times: Floats) -> Floats:
+    def postures(self, times: Floats) -> Posture:
         with self._lock:
             if self._lifts is None:
                 self._lifts = rest_on_ground(self.score)
@@ -70,8 +72,7 @@ class Performance:
 
     def over(self, plain: Floats, window: slice) -> Floats:
         """A window's rows of goals, with the actions laid over them."""
-        goals = plain.copy()
-        free = np.ones(len(goals))
+        goals, free = Goals(plain.copy()), np.ones(len(plain))
         for number, (routine, _) in enumerate(self._routines):
             start, end = routine[0].start, routine[-1].end
             ticks, rows = _overlap(window, start, end)
@@ -84,17 +85,17 @@ class Performance:
                 own, base, postures, times, idle_motion(self._seams, ticks), scene.score.fit.wrap**2
             )
             inside = np.minimum(times - start, end - times)[:, None]
-            for columns, handover in zip(
-                (slice(g.MASSES, g.LEGS), slice(g.LEGS, None)), _HANDOVER, strict=True
-            ):
+            for columns, handover in zip((_BODY, _LEGS), _HANDOVER, strict=True):
                 share = ease(inside, 0.0, min(handover, (end - start) / 2))
-                base[:, columns] += share * (own[:, columns] - base[:, columns])
-            free[rows] = 1 - postures[:, channel("busy").start]
+                base.values[:, columns] += share * (
+                    own.values[:, columns] - base.values[:, columns]
+                )
+            free[rows] = 1 - postures.busy
         for action in self._overlays:
             ticks, rows = _overlap(window, action.start, action.end)
             if ticks.start < ticks.stop:
                 pant(self._build, goals[rows], beats(ticks), action, free[rows])
-        return goals
+        return goals.values
 
     def steps(self) -> tuple[Steps, ...]:
         """The course's steps, with those that the actions take."""
@@ -113,9 +114,11 @@ class Performance:
             prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
             soles = np.array([leg.attitudes[k] for leg, k in stances])
             tick, body, terrain = round(middle * TICKS_PER_UNIT), self._build, self._terrain
-            stand = self.plain(slice(tick, tick + 1))[0], prints, soles
-            key = routine, *(each.tobytes() for each in stand)
-            scene = self._known.get(key) or _Scene(blank_score(body, terrain, *stand), routine)
+            stand = self.plain(slice(tick, tick + 1))[0]
+            key = routine, stand.tobytes(), prints.tobytes(), soles.tobytes()
+            scene = self._known.get(key) or _Scene(
+                blank_score(body, terrain, Goals(stand), prints, soles), routine
+            )
             self._scenes[number] = self._shared[key] = scene
         return self._scenes[number]
 

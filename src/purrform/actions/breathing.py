@@ -3,16 +3,17 @@
 import numpy as np
 
 from purrform.actions.body_fit import body_fit_of
-from purrform.actions.pose_timeline import channel
+from purrform.actions.pose_timeline import Posture
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.posture.idle import IdleMotion
 from purrform.locomotion.trajectory.requests import TimedAction
-from purrform.solver import goals as g
+from purrform.solver.channels import TAIL_POINTS, Goals
+from purrform.solver.legs import FRONT, HIND
 
 _SLEEPING_BREATH = 19.0  # beats
-_OUT = np.linspace(0, 1, g.TAIL_POINTS)
+_OUT = np.linspace(0, 1, TAIL_POINTS)
 
 
 def drift(times: Floats, period: float) -> Floats:
@@ -22,9 +23,9 @@ def drift(times: Floats, period: float) -> Floats:
 
 
 def enliven(
-    goals: Floats,
-    base: Floats,
-    postures: Floats,
+    goals: Goals,
+    base: Goals,
+    postures: Posture,
     times: Floats,
     idle_motion: IdleMotion,
     supple: float,
@@ -33,44 +34,42 @@ def enliven(
 
     `supple` is 1 for a tail as long and lively as a cat's.
     """
-    low, busy, asleep = (postures[:, channel(name).start] for name in ("low", "busy", "asleep"))
-    alert, down = 1 - busy, np.minimum(np.abs(postures[:, channel("wrap").stop - 1]), 1.0)
+    low, busy, asleep = postures.low, postures.busy, postures.asleep
+    alert, down = 1 - busy, np.minimum(np.abs(postures.wrap[:, -1]), 1.0)
 
     # A sleeper breathes in more quickly than out, and now and then more deeply.
     phase = 2 * np.pi * times / _SLEEPING_BREATH + 1.5 * drift(times, 140.0)
     slow = (0.5 - 0.5 * np.cos(phase + 0.5 * np.sin(phase))) * (1 + 0.35 * drift(times, 90.0))
     awake = (1 - asleep) * idle_motion.breath
-    goals[:, g.BREATH] = (0.018 - 0.005 * low) * awake + 0.028 * asleep * slow
-    goals[:, g.MASSES + 4] += (0.006 + 0.008 * low) * awake + 0.008 * asleep * slow
-    goals[:, g.BEND] -= 0.035 * asleep * slow
+    goals.breath = (0.018 - 0.005 * low) * awake + 0.028 * asleep * slow
+    goals.masses[FRONT].y += (0.006 + 0.008 * low) * awake + 0.008 * asleep * slow
+    goals.bend -= 0.035 * asleep * slow
 
     look = alert * (0.62 * idle_motion.glance[:, 0] + 0.2 * drift(times, 210.0))
     nod = alert * (0.13 * idle_motion.glance[:, 1] - 0.02 * idle_motion.breath)
-    goals[:, g.NECK] += 0.5 * look
-    goals[:, g.NECK + 1] += 0.5 * nod
-    goals[:, g.HEAD] += look
-    goals[:, g.HEAD + 1] += nod
-    goals[:, g.HEAD + 2] -= 0.16 * look
-    goals[:, g.EYES] = alert * base[:, g.EYES]
+    goals.neck.yaw += 0.5 * look
+    goals.neck.pitch += 0.5 * nod
+    goals.head.yaw += look
+    goals.head.pitch += nod
+    goals.head.roll -= 0.16 * look
+    goals.eyes = alert * base.eyes
     # Left lying for long, it grows heavy-lidded by turns.
     dozy = 0.45 * low * ease(drift(times, 170.0), 0.1, 0.6)
-    goals[:, g.BLINK] = 1 - (1 - goals[:, g.BLINK]) * (1 - base[:, g.BLINK]) * (1 - dozy)
+    goals.blink = 1 - (1 - goals.blink) * (1 - base.blink) * (1 - dozy)
     restless = 1 - asleep * ease(drift(times, 75.0), 0.3, 0.0)
-    ears = slice(g.EARS, g.EARS + 4)
-    goals[:, ears] += restless[:, None] * base[:, ears]
+    goals.ears.values += restless[:, None, None] * base.ears.values
 
     # A tail on the ground lies still but for its tip, which taps, or slips from under the chin.
     tap = ease(drift(times, 9.0), 0.0, 0.8) * ease(drift(times, 47.0), -0.3, 0.2)
     tip = supple * down * restless
     flick = (1 - asleep) * (0.9 * tap + 0.2 * (1 + idle_motion.tail[:, 1]))
-    goals[:, g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS] += np.outer(tip * flick, _OUT**3)
+    goals.tail_lift += np.outer(tip * flick, _OUT**3)
     sway = (0.25 - 0.15 * asleep) * (1 + idle_motion.tail[:, 0]) + 0.6 * asleep * tap
-    goals[:, g.TAIL_WRAP : g.TAIL_WRAP + g.TAIL_POINTS] += np.outer(tip * sway, _OUT**2)
-    side = slice(g.TAIL_SIDE, g.TAIL_SIDE + g.TAIL_POINTS)
-    goals[:, side] = ((1 - down) * (1 - 0.6 * busy))[:, None] * base[:, side]
+    goals.tail_wrap += np.outer(tip * sway, _OUT**2)
+    goals.tail_side = ((1 - down) * (1 - 0.6 * busy))[:, None] * base.tail_side
 
 
-def pant(body: BodyModel, goals: Floats, times: Floats, action: TimedAction, free: Floats) -> None:
+def pant(body: BodyModel, goals: Goals, times: Floats, action: TimedAction, free: Floats) -> None:
     """`free` is 0 where another action has the mouth and the head."""
     pose, beats = body.species.actions.pant, action.end - action.start
 
@@ -83,22 +82,23 @@ def pant(body: BodyModel, goals: Floats, times: Floats, action: TimedAction, fre
     gasp, droop = during(1.5, 2.5) * (1 - swallow), during(3.5, 4.0) * min(1.0, beats / 6)
     phase = 2 * np.pi * (times - action.start) / pose.breath + 2.2 * drift(times, 37.0)
     breath, late = (gasp * (0.5 - 0.5 * np.cos(phase - lag)) for lag in (0.0, 0.9))
-    tall = ease((goals[:, g.MASSES + 4] - goals[:, g.ROOT + 1]) / body.heights[1], 0.55, 0.9)
-    upright = ease((goals[:, g.MASSES + 1] - goals[:, g.ROOT + 1]) / body.heights[0], 0.55, 0.8)
+    tall = ease((goals.masses[FRONT].y - goals.root.position.y) / body.heights[FRONT], 0.55, 0.9)
+    upright = ease((goals.masses[HIND].y - goals.root.position.y) / body.heights[HIND], 0.55, 0.8)
 
-    goals[:, g.BREATH] += (0.012 + 0.022 * tall) * breath
+    goals.breath += (0.012 + 0.022 * tall) * breath
     # Legs have no length to spare and the ground no give, so a chest heaves away from either.
-    goals[:, g.MASSES + 4] += 0.02 * breath * (1 - 0.6 * tall * (1 - upright)) - tall * upright * (
+    goals.masses[FRONT].y += 0.02 * breath * (1 - 0.6 * tall * (1 - upright)) - tall * upright * (
         0.02 * gasp + 0.06 * droop
     )
-    goals[:, g.MASSES + 1] -= 0.03 * tall * droop * upright
-    goals[:, g.JAW] += gasp * (pose.jaw - goals[:, g.JAW]) + 0.11 * late
-    sag = np.maximum(0.3 + 0.6 * tall - 0.6 * goals[:, g.NECK + 1].clip(0), 0.0)
-    goals[:, g.NECK + 1] += body_fit_of(body).sag * droop * sag - 0.05 * late
-    goals[:, g.HEAD + 1] -= 0.03 * late - 0.08 * droop
-    goals[:, g.BLINK] += 0.22 * droop * (1 - goals[:, g.BLINK])
-    goals[:, g.EARS : g.EARS + 4] += np.outer(droop, [0.6, 0.45, 0.6, 0.45])
-    tail = goals[:, g.TAIL_LIFT : g.TAIL_LIFT + g.TAIL_POINTS]
+    goals.masses[HIND].y -= 0.03 * tall * droop * upright
+    goals.jaw += gasp * (pose.jaw - goals.jaw) + 0.11 * late
+    sag = np.maximum(0.3 + 0.6 * tall - 0.6 * goals.neck.pitch.clip(0), 0.0)
+    goals.neck.pitch += body_fit_of(body).sag * droop * sag - 0.05 * late
+    goals.head.pitch -= 0.03 * late - 0.08 * droop
+    goals.blink += 0.22 * droop * (1 - goals.blink)
+    goals.ears.outwards += 0.6 * droop[:, None]
+    goals.ears.back += 0.45 * droop[:, None]
+    tail = goals.tail_lift
     limp = np.minimum(tail, pose.tail)
-    up = ease(-np.abs(goals[:, g.TAIL_WRAP + g.TAIL_POINTS - 1]), -1.0, 0.0)
+    up = ease(-np.abs(goals.tail_wrap[:, -1]), -1.0, 0.0)
     tail += (0.85 * up * during(6.0, 6.0) * min(1.0, beats / 10))[:, None] * (limp - tail)

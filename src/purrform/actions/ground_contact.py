@@ -9,20 +9,22 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from purrform.actions.pose_timeline import PoseTimeline, Site, channel
+from purrform.actions.pose_timeline import PoseTimeline, Posture, Site
 from purrform.actions.postures import goals_for
 from purrform.body.proportions import HAUNCH, HEAD, RIBS
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths, resample, turned
 from purrform.geometry.filters import envelope
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals, ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.solver.legs import FRONT, FRONT_LEGS, LEFT_LEGS, RIGHT_LEGS
 from purrform.solver.pose import LOWER, TOES, UPPER
 
 _REGIONS = (HAUNCH, RIBS, HEAD)
-_COLUMNS = [channel("hind").start, channel("front").start, channel("neck").start + 1]
-_NOD, _DEEPEST_NOD = channel("head").start + 1, 0.7
+_COLUMN = Posture.columns()
+_COLUMNS = [_COLUMN.hind, _COLUMN.front, _COLUMN.neck.pitch]  # what raises each region
+_NOD, _DEEPEST_NOD = _COLUMN.head.pitch, 0.7
 _REACH = 0.93  # of a straight leg
 _PRESS = 0.002  # how far fur gives
 _CUSHION = 0.007  # under an elbow, which lifts its paw by far more if it has to be corrected
@@ -45,8 +47,8 @@ class Lifts:
     times: Floats
     amounts: Floats  # (times, regions)
 
-    def add_to(self, postures: Floats, times: Floats) -> Floats:
-        postures[:, _COLUMNS] += resample(times, self.times, self.amounts)
+    def add_to(self, postures: Posture, times: Floats) -> Posture:
+        postures.values[:, _COLUMNS] += resample(times, self.times, self.amounts)
         return postures
 
 
@@ -63,17 +65,19 @@ def rest_on_ground(score: PoseTimeline) -> Lifts:
         regions = [region for time, region in score.contacts if time == when]
         posture = score.postures(np.array([when]))
         for _ in range(7):
-            posture[:, columns] = score.postures(np.array([when]), amended)[:, columns]
+            posture.values[:, columns] = score.postures(np.array([when]), amended).values[
+                :, columns
+            ]
             gaps = _gaps(score, posture)[0]
             for region in regions:
                 by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
                 if region == RIBS:
-                    upright = np.cos(posture[0, channel("rolls").stop - 1]) ** 2
-                    by = max(by, upright * score.fit.lowest_chest - posture[0, _COLUMNS[RIBS]])
-                spare = score.fit.lowest_neck - posture[0, _COLUMNS[HEAD]]
+                    upright = np.cos(posture.rolls[0, FRONT]) ** 2
+                    by = max(by, upright * score.fit.lowest_chest - posture.front[0])
+                spare = score.fit.lowest_neck - posture.neck.pitch[0]
                 if region == HEAD and by > spare:  # a short neck leaves the rest to the head
                     score.amend(
-                        when, _NOD, min(0.5 * (by - spare), _DEEPEST_NOD - posture[0, _NOD])
+                        when, _NOD, min(0.5 * (by - spare), _DEEPEST_NOD - posture.head.pitch[0])
                     )
                     by = spare
                 score.amend(when, _COLUMNS[region], float(by))
@@ -84,7 +88,7 @@ def rest_on_ground(score: PoseTimeline) -> Lifts:
     sunk, moved = np.zeros_like(amounts), np.ones(len(times), bool)
     for _ in range(3):
         lifted = postures[moved]
-        lifted[:, _COLUMNS] += amounts[moved]
+        lifted.values[:, _COLUMNS] += amounts[moved]
         sunk[moved] = np.clip(-_gaps(score, lifted) - _PRESS, 0.0, _MOST)
         if not sunk.any():
             break
@@ -93,17 +97,17 @@ def rest_on_ground(score: PoseTimeline) -> Lifts:
     return Lifts(times, amounts)
 
 
-def _overreach(score: PoseTimeline, postures: Floats) -> Floats:
+def _overreach(score: PoseTimeline, postures: Posture) -> Floats:
     """(postures, 2): how much lower each girdle must be for its planted paws to hold."""
     goals, body = goals_for(score.body, score.site, postures), score.body
-    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
-    lines = np.tile(goals[:, g.MASSES : g.MASSES + 6].reshape(-1, 2, 3), (1, 2, 1))
-    lines -= legs[..., g.BALL : g.BALL + 3]
+    legs = goals.legs
+    lines = np.tile(goals.masses.values, (1, 2, 1))
+    lines -= legs.ball.values
     lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(score.site.heading))
     reach = (_REACH + 1.7 * body.tables.straight) * body.reach
     most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, 0.1))
-    over = np.where(legs[..., g.AIR] < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
-    return np.asarray(np.maximum(over[:, :2], over[:, 2:]))
+    over = np.where(legs.air < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
+    return np.asarray(np.maximum(over[:, LEFT_LEGS], over[:, RIGHT_LEGS]))
 
 
 def _moments(score: PoseTimeline) -> Floats:
@@ -118,15 +122,15 @@ def _moments(score: PoseTimeline) -> Floats:
     ])  # fmt: skip
 
 
-def _gaps(score: PoseTimeline, postures: Floats) -> Floats:
+def _gaps(score: PoseTimeline, postures: Posture) -> Floats:
     """(postures, regions): from the ground up to the lowest skin."""
     site, volume = score.site, score.body.volume
-    gaps = np.empty((len(postures), len(_REGIONS)))
-    for first in range(0, len(postures), _POSED):
+    gaps = np.empty((len(postures.values), len(_REGIONS)))
+    for first in range(0, len(postures.values), _POSED):
         rows = slice(first, first + _POSED)
         goals = goals_for(score.body, site, postures[rows])
         # With no floor to be corrected by, an elbow shows how far its girdle is too low.
-        goals[:, g.LEGS + g.FLOOR :: g.LEG_WIDTH] -= _DROP * ~_is_held(postures[rows])
+        goals.legs.floor -= _DROP * ~_is_held(postures[rows])
         frames = _frames(score, goals)
         reach = volume.extent + float(np.hypot(*frames[::2, 3::4]).max())
         bare = (
@@ -144,34 +148,34 @@ def _gaps(score: PoseTimeline, postures: Floats) -> Floats:
     return gaps + _PRESS
 
 
-def _leg_room(score: PoseTimeline, postures: Floats, goals: Floats, frames: Floats) -> Floats:
+def _leg_room(score: PoseTimeline, postures: Posture, goals: Goals, frames: Floats) -> Floats:
     """(postures, girdles): how much lower each may go, for the legs that stand under it.
 
     A knee or an elbow may meet the ground, or a leg that can fold no further push its paw away.
     """
     tables, site = score.body.tables, score.site
     joints = tables.legs[:, [UPPER, LOWER, TOES]].T
-    own = frames.reshape(3, -1, 4, len(postures))[:, joints]
+    own = frames.reshape(3, -1, 4, len(postures.values))[:, joints]
     rest = np.dstack([tables.rest[joints], np.ones(joints.shape)])
     top, knee, ball = np.einsum("ajlkp,jlk->jpla", own, rest)
-    legs = goals[:, g.LEGS :].reshape(-1, 4, g.LEG_WIDTH)
-    wanted = legs[..., g.BALL : g.BALL + 3].copy()
+    legs = goals.legs
+    wanted = legs.ball.values.copy()
     wanted[..., ::2] -= site.origin
     # The plane by which the solver would have corrected it.
-    rise = (legs[..., g.SLOPE : g.SLOPE + 2] * (knee - wanted)[..., ::2]).sum(axis=-1)
-    ground = legs[..., g.FLOOR] + _DROP + rise
+    rise = (legs.slope.values * (knee - wanted)[..., ::2]).sum(axis=-1)
+    ground = legs.floor + _DROP + rise
     room = knee[..., 1] - ground - tables.girths[:, LOWER] - _CUSHION
     if score.fit.shrugs:  # such an elbow is laid down early, and stays while the chest follows
-        spare = _CUSHION + _YIELD * np.maximum(room[:, 1::2] + _CUSHION, 0.0)
-        room[:, 1::2] += legs[:, 1::2, g.FLAT] * spare
+        spare = _CUSHION + _YIELD * np.maximum(room[:, FRONT_LEGS] + _CUSHION, 0.0)
+        room[:, FRONT_LEGS] += legs[FRONT_LEGS].flat * spare
     pushed = lengths(ball - top) - lengths(wanted - top)
     room = np.where(pushed > _PRESS, np.minimum(room, -2 * pushed), room)
     room = np.where(_is_held(postures), _NEAR, room)
-    return np.asarray(np.minimum(room[:, :2], room[:, 2:]))
+    return np.asarray(np.minimum(room[:, LEFT_LEGS], room[:, RIGHT_LEGS]))
 
 
-def _is_held(postures: Floats) -> Bools:
-    return postures[:, [channel("hold", leg).start for leg in range(4)]] > 1e-6
+def _is_held(postures: Posture) -> Bools:
+    return np.asarray(postures.legs.hold > 1e-6)
 
 
 def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
@@ -192,16 +196,16 @@ def _as_block(site: Site) -> Floats:
     return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
 
 
-def _frames(score: PoseTimeline, goals: Floats) -> Floats:
+def _frames(score: PoseTimeline, goals: Goals) -> Floats:
     """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
     site, tables = score.site, score.body.tables
-    table = np.ascontiguousarray(goals.repeat(4, axis=0))  # the solver blends four rows
+    table = np.ascontiguousarray(goals.values.repeat(4, axis=0))  # the solver blends four rows
     script = SolverInput(
-        0.0, 1.0, table, np.zeros((1, g.ROOM_WIDTH)), _as_block(site), _SILENCE, _SILENCE
+        0.0, 1.0, table, np.zeros((1, ReachMargin.width)), _as_block(site), _SILENCE, _SILENCE
     )
-    times = 4.0 * np.arange(len(goals)) + 1
+    times = 4.0 * np.arange(len(goals.values)) + 1
     rotations, shifts = solve(tables, script, times, 1.0)
-    frames = np.zeros((len(tables.rest), len(goals), 4, 4))
+    frames = np.zeros((len(tables.rest), len(goals.values), 4, 4))
     frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
     frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + tables.rest[:, None], 1.0
     # A joint turns about its own place at rest, and is then carried by its parent.

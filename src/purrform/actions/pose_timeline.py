@@ -7,7 +7,7 @@ yaws are from the standing heading. Left is also the side that the animal curls 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from typing import Annotated
 
 import numpy as np
 
@@ -17,9 +17,12 @@ from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths, turned
 from purrform.geometry.filters import ease
+from purrform.geometry.vec_quat import Point, Ypr
 from purrform.locomotion.footsteps.foot_locking import is_sound, surface
 from purrform.locomotion.trajectory.avoidance import STEP_UP, WAYS
-from purrform.solver.goals import TAIL_POINTS
+from purrform.runtime.channels import Channel, Channels
+from purrform.solver.channels import TAIL_POINTS, Ear, Neck
+from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, is_front
 from purrform.solver.pose import FOOT
 from purrform.species.schema import Pose
 from purrform.stage.terrain import Terrain
@@ -91,58 +94,63 @@ def site_under(terrain: Terrain, hips: Floats, heading: float, prints: Floats) -
     return Site(terrain, hips, heading, float(plane[0]), plane[1:].clip(-0.6, 0.6))
 
 
-LH, LF, RH, RF = range(4)
 HINDS, FRONTS = (LH, RH), (LF, RF)
 HOVER = 0.045  # how far a carried paw stays off the ground while it moves
 _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians
 
-_BODY = {
-    "hips": 2,  # in plan
-    "hind": 1,  # height of each girdle
-    "front": 1,
-    "yaw": 1,  # of the line between them
-    "arch": 1,  # these are as in `goals`
-    "bend": 1,
-    "turns": 2,  # extra yaw, then roll, of the pelvis and the chest
-    "rolls": 2,
-    "neck": 2,
-    "head": 3,
-    "jaw": 1,
-    "lids": 1,
-    "ears": 2,
-    "tail": TAIL_POINTS,  # radians above the ground's slope
-    "wrap": TAIL_POINTS,  # radians round to the left
-    "low": 1,  # 1 while the trunk lies on the ground
-    "busy": 1,  # 1 while it neither looks about nor could rear
-    "asleep": 1,
-}
-_LEG = {
-    "spot": 2,  # in plan
-    "floor": 1,  # the stage's own height there
-    "sole": 3,  # attitude of the flat paw, on the stage
-    "bed": 1,  # see `Site.bed`
-    "hold": 1,  # how far it is carried at `held` instead
-    "held": 3,  # left, up and forward of its girdle, as that is turned and rolled
-    "up": 1,
-    "heel": 1,  # radians that it is tipped onto its toes
-    "air": 1,  # these are as in `goals`
-    "curl": 1,
-    "toes": 1,
-    "shrug": 1,
-    "flat": 1,
-    "swivel": 1,  # outwards
-}
-_WIDTHS = {(name, -1): width for name, width in _BODY.items()}
-_WIDTHS |= {(name, leg): width for leg in range(4) for name, width in _LEG.items()}
-_ENDS = dict(zip(_WIDTHS, accumulate(_WIDTHS.values()), strict=True))
-WIDTH = sum(_WIDTHS.values())
+
+class LegPosture(Channels):
+    """Channels from `air` to `flat` are as in `LegGoals`."""
+
+    spot: Annotated[Channel, 2]  # in plan
+    floor: Channel  # the stage's own height there
+    sole: Ypr  # of the flat paw, on the stage
+    bed: Channel  # see `Site.bed`
+    hold: Channel  # how far it is carried at `held` instead
+    held: Point  # left, up and forward of its girdle, as that is turned and rolled
+    up: Channel
+    heel: Channel  # radians that it is tipped onto its toes
+    air: Channel
+    curl: Channel
+    toes: Channel
+    shrug: Channel
+    flat: Channel
+    swivel: Channel  # outwards
+
+
+class Posture(Channels):
+    """The channels that actions are keyed in, relative to a `Site`."""
+
+    hips: Annotated[Channel, 2]  # in plan
+    hind: Channel  # height of each girdle
+    front: Channel
+    yaw: Channel  # of the line between them
+    arch: Channel  # as in `Goals`, and so is the next
+    bend: Channel
+    turns: Annotated[Channel, 2]  # extra yaw of each girdle
+    rolls: Annotated[Channel, 2]
+    neck: Neck
+    head: Ypr
+    jaw: Channel
+    lids: Channel
+    ears: Ear  # both alike
+    tail: Annotated[Channel, TAIL_POINTS]  # radians above the ground's slope
+    wrap: Annotated[Channel, TAIL_POINTS]  # radians round to the left
+    low: Channel  # 1 while the trunk lies on the ground
+    busy: Channel  # 1 while it neither looks about nor could rear
+    asleep: Channel
+    legs: Annotated[LegPosture, 4]
+
 
 Value = float | Sequence[float] | Floats
 
 
 def channel(name: str, leg: int = -1) -> slice:
     """The columns of a posture that hold one channel of the body, or of a leg."""
-    return slice(_ENDS[name, leg] - _WIDTHS[name, leg], _ENDS[name, leg])
+    if leg < 0:
+        return Posture.fields[name].columns
+    first, own = channel("legs").start + leg * LegPosture.width, LegPosture.fields[name].columns
+    return slice(first + own.start, first + own.stop)
 
 
 @dataclass(eq=False)
@@ -251,11 +259,10 @@ class PoseTimeline:
 
     def girdle(self, girdle: int, left: float = 0.0, forward: float = 0.0) -> Floats:
         """A spot beside a girdle, where the moves so far leave it."""
-        posture = self._posture
-        yaw, bend = posture[channel("yaw")][0], posture[channel("bend")][0]
-        facing = yaw + (girdle - 0.5) * bend + posture[channel("turns")][girdle]
-        at = self.value("hips") + girdle * level_span(self.body, self.site, posture[None]) * ahead(
-            yaw
+        posture = Posture(self._posture)
+        facing = posture.yaw + (girdle - 0.5) * posture.bend + posture.turns[girdle]
+        at = posture.hips + girdle * level_span(self.body, self.site, posture[None]) * ahead(
+            posture.yaw
         )
         return np.asarray(at + turned(np.array([left, forward]), facing))
 
@@ -275,7 +282,7 @@ class PoseTimeline:
         self.move(
             start + 0.18 * beats, end - 0.16 * beats, (leg,), spot=spot, floor=floor, sole=sole
         )
-        bed = self.site.bed(spot, sole, self.body.tables.bones[leg, FOOT - leg % 2 :].sum())
+        bed = self.site.bed(spot, sole, self.body.tables.bones[leg, FOOT - girdle_of(leg) :].sum())
         self.move(start + 0.3 * beats, end - 0.16 * beats, (leg,), hold=0.0)
         self.move(end - 0.25 * beats, end, (leg,), up=0.0)
         self.move(start + 0.4 * beats, end, (leg,), bed=bed, air=0.0, curl=0.0, toes=0.0)
@@ -284,7 +291,9 @@ class PoseTimeline:
             self.accent(start, end, (leg,), air=0.6 * size)
         self.accent(start, start + 0.7 * beats, (leg,), up=0.075 * size + 0.3 * rise)
         self.accent(start + 0.25 * beats, end, (leg,), up=0.065 * size + 0.3 * rise)
-        self.accent(start, end - 0.1 * beats, (leg,), curl=0.9 * size * (leg % 2), toes=0.3 * size)
+        self.accent(
+            start, end - 0.1 * beats, (leg,), curl=0.9 * size * is_front(leg), toes=0.3 * size
+        )
         lift = self._lifted.pop(leg, self.time(start))
         point = self.site.on_stage(spot)
         self.footsteps.append(Footstep(leg, lift, self.time(end), point, float(floor[0]), sole))
@@ -296,11 +305,11 @@ class PoseTimeline:
         self.move(start, start + 0.7, (leg,), up=HOVER)
         self.move(start + 0.3, end, (leg,), hold=1.0)
 
-    def postures(self, times: Floats, changes: Sequence[Change] | None = None) -> Floats:
-        """(times, WIDTH), for rising times; under all the changes, or only some."""
+    def postures(self, times: Floats, changes: Sequence[Change] | None = None) -> Posture:
+        """The postures at some rising times, under all the changes, or only some."""
         changes = self.changes if changes is None else changes
-        rows = np.zeros((len(times), WIDTH), order="F")
-        over = np.zeros((len(times) + 1, WIDTH))
+        rows = np.zeros((len(times), Posture.width), order="F")
+        over = np.zeros((len(times) + 1, Posture.width))
         over[0] = self.standing
         spans = np.searchsorted(times, [(change.start, change.end) for change in changes])
         for change, (first, stop) in zip(changes, spans.tolist(), strict=True):
@@ -310,15 +319,13 @@ class PoseTimeline:
                 )
             if not change.returns:
                 over[stop, change.columns] += change.amount
-        return np.asarray(rows + over.cumsum(axis=0)[:-1])
+        return Posture(rows + over.cumsum(axis=0)[:-1])
 
 
-def level_span(body: BodyModel, site: Site, postures: Floats) -> Floats:
+def level_span(body: BodyModel, site: Site, postures: Posture) -> Floats:
     """The distance in plan from the hips to the front girdle."""
-    hind, front, yaw, arch, bend = (
-        postures[:, channel(name).start] for name in ("hind", "front", "yaw", "arch", "bend")
-    )
-    curve = bend + 0.8 * np.diff(postures[:, channel("turns")])[:, 0]
+    hind, front, yaw, arch = postures.hind, postures.front, postures.yaw, postures.arch
+    curve = postures.bend + 0.8 * (postures.turns[:, FRONT] - postures.turns[:, HIND])
     span = np.interp(body_fit_of(body).arch * arch, ARCHES, body.spans) * np.sinc(
         curve / (2 * np.pi)
     )

@@ -6,10 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from purrform.actions.pose_timeline import FRONTS, HINDS, HOVER, LF, LH, RF, RH, PoseTimeline
+from purrform.actions.pose_timeline import FRONTS, HINDS, HOVER, PoseTimeline
 from purrform.body.proportions import HAUNCH, HEAD, RIBS
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
+from purrform.solver.legs import LF, LH, RF, RH, side_of
 from purrform.solver.pose import LOWER
 
 Level = Literal["standing", "sitting", "lying"]
@@ -39,7 +40,9 @@ _STEEPEST = 0.93  # the sine of the trunk's pitch
 def hind_paw(s: PoseTimeline, leg: int) -> Floats:
     """Forward and apart from where they stand, which leaves room for the belly between them."""
     ahead = min(0.16, s.fit.heels - 0.1)
-    return np.array([(1 - leg) * min(0.9 * s.body.volume.flank, s.body.sockets[LH] + 0.2), ahead])
+    return np.array(
+        [side_of(leg) * min(0.9 * s.body.volume.flank, s.body.sockets[LH] + 0.2), ahead]
+    )
 
 
 def tuck_hind_paws(s: PoseTimeline) -> None:

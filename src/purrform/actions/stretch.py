@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from purrform.actions.pose_timeline import FRONTS, LF, LH, RF, RH, PoseTimeline
+from purrform.actions.pose_timeline import FRONTS, PoseTimeline
 from purrform.actions.resting import Choreography, Level, get_up, stay
 from purrform.geometry.arrays import Floats
+from purrform.solver.legs import LF, LH, RF, RH, side_of
 
 _BOW, _ROCK = 16.0, 11.0  # beats, with the shortest hold
 _STEEPEST = 0.55  # the sine of the trunk's pitch in a bow
@@ -79,7 +80,7 @@ def _bow(s: PoseTimeline, hold: float) -> None:
 
 
 def _rock(s: PoseTimeline, leg: int) -> None:
-    pose, side, reach = s.poses.rock, 1 - leg, s.body.reach[leg]
+    pose, side, reach = s.poses.rock, side_of(leg), s.body.reach[leg]
     s.move(
         0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), arch=pose.arch, busy=1.0
     )

@@ -7,7 +7,7 @@ from purrform.body.limbs import Limbs
 from purrform.body.proportions import Proportions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
-from purrform.solver import goals as g
+from purrform.solver.channels import TAIL_POINTS
 from purrform.species.schema import Gait, Pair, Species
 
 _LEAST_TOP = 3.0  # of any top speed; quick, short legs cannot turn over as fast as they would need
@@ -93,7 +93,7 @@ def tail_carriage(
     usual = np.radians([mood.tail for mood in species.carriage.all])
     if not len(lifts):
         return usual, 0.0
-    points = np.linspace(0, 1, g.TAIL_POINTS)
+    points = np.linspace(0, 1, TAIL_POINTS)
     own = np.interp(points, np.linspace(0, 1, len(lifts)), np.unwrap(lifts))
     shaped = float(ease(np.abs(own - 0.1).max(), 0.35, 0.7))
     unwieldy = float(np.interp(proportions.tail, [0.3, 0.5, 2.0, 2.6], [1.0, 0.0, 0.0, 1.0]))

@@ -11,6 +11,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.solver.leg_ik import PLANTED_REACH
 from purrform.solver.leg_missing_joints import SLIDE, SLIDING_REST, TIGHTEST, YIELD, unlike
+from purrform.solver.legs import LEFT_LEGS, RIGHT_LEGS
 
 # The cat's, in hip heights. Pairs are hind, front.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
@@ -63,7 +64,7 @@ def measure_limbs(
     """`joints` (4, 5, 3) are the legs' at rest, and `soles` (4, points, 3) their paws' skin."""
 
     def pairs(values: Floats) -> Floats:
-        return np.asarray((values[:2] + values[2:]) / 2)
+        return np.asarray((values[LEFT_LEGS] + values[RIGHT_LEGS]) / 2)
 
     def share(own: ArrayLike, cats: ArrayLike) -> Floats:
         return 1 + beyond(np.divide(own, cats) - 1)

@@ -9,6 +9,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
+from purrform.solver.legs import LEFT_LEGS
 from purrform.species.catalogue import species_for
 from purrform.species.recognition import recognise
 from purrform.species.schema import Species
@@ -37,7 +38,7 @@ class Proportions:
 @cached_on_owner
 def proportions_of(rig: Rig) -> Proportions:
     anatomy, rest = rig.anatomy, rig.skeleton.rest / rig.hip_height
-    hind, fore = anatomy.legs[:2]
+    hind, fore = anatomy.legs[LEFT_LEGS]
     starts = {anatomy.head: _HEAD} | dict.fromkeys(anatomy.tail[:1], _TAIL)
     starts |= dict.fromkeys((leg.upper for leg in anatomy.legs), _LEG)
     owners = np.full(len(rest), _TRUNK)

@@ -13,6 +13,7 @@ from purrform.geometry.curves import arc_length, lengths
 from purrform.geometry.ik import zigzag
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Anatomy
+from purrform.solver.legs import LEFT_LEGS, RIGHT_LEGS, girdle_of, is_front
 from purrform.solver.pose import SolverRig
 from purrform.species.schema import Legs
 
@@ -32,7 +33,7 @@ def joint_ranges(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[I
     """
     bones, degrees = [], []
     for index, leg in enumerate(anatomy.legs):
-        low, high = _FLEX[index % 2]
+        low, high = _FLEX[girdle_of(index)]
         flex = np.degrees(bone_angles[index, 3] - bone_angles[index, 2])
         low, high = min(low, flex - 5), max(high, flex + 5)
         bones.append(rest[leg.toes] - rest[leg.foot])
@@ -108,7 +109,9 @@ def frame_of(rig: Rig) -> Frame:
     most = max(len(leg.sole) for leg in anatomy.legs)
     soles = np.stack([np.resize(leg.sole / size, (most, 3)) for leg in anatomy.legs])
     soles -= joints[:, 4, None]
-    return Frame(rest, legs, outsets, (joints[:2, 0] + joints[2:, 0]) / 2, soles, joints)
+    return Frame(
+        rest, legs, outsets, (joints[LEFT_LEGS, 0] + joints[RIGHT_LEGS, 0]) / 2, soles, joints
+    )
 
 
 def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Legs) -> SolverRig:
@@ -150,7 +153,7 @@ def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Leg
         bone_angles=angles,
         bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
         examples=np.stack(
-            [examples_for(key_poses, lengths(bones[i]), angles[i], i % 2 == 1) for i in range(4)]
+            [examples_for(key_poses, lengths(bones[i]), angles[i], is_front(i)) for i in range(4)]
         ),
         soles=soles.astype(float),
         sole_sizes=lengths(soles).max(axis=1).astype(float),

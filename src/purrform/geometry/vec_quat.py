@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine
 
 Vector = tuple[float, float, float]
@@ -13,6 +14,44 @@ Quat = tuple[float, float, float, float]
 # Taylor's series, by powers of the angle squared. Within a quarter turn they miss by under 4e-15.
 _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(10))
+
+
+class Point(Channels):
+    """A point or a vector, as channels of a table."""
+
+    x: Channel
+    y: Channel
+    z: Channel
+
+    @property
+    def plan(self) -> Channel:
+        """A view of x and z."""
+        return self.values[..., ::2]
+
+
+class PlanVector(Channels):
+    """A level vector. In an animal's own frame, x is left and z is forward."""
+
+    x: Channel
+    z: Channel
+
+
+class Ypr(Channels):
+    """Angles in radians, as `quat_from_ypr` takes them."""
+
+    yaw: Channel
+    pitch: Channel
+    roll: Channel
+
+
+@routine
+def xyz(point: Point) -> Vector:
+    return point.x, point.y, point.z
+
+
+@routine
+def put_xyz(into: Point, v: Vector) -> None:
+    into.x, into.y, into.z = v
 
 
 @routine

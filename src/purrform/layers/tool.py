@@ -8,9 +8,11 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease
-from purrform.solver import acting
+from purrform.geometry.vec_quat import Point
+from purrform.solver.channels import ActingOffsets, LegOffsets
 
-Offsets = dict[int, Floats]  # columns of `solver.acting`, with a value for each sample
+COLUMN = ActingOffsets.columns()
+Offsets = dict[int, Floats]  # by `COLUMN`, with a value for each sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +59,13 @@ RANGE = 1.5  # hip heights: from the ground to over the head
 RESPONSE = 0.8
 
 
-def reach_out(stroke: Stroke, subject: Subject, column: int) -> tuple[int, Floats, Offsets]:
-    """The leg's first column, how far the tool has taken the paw over, and the paw's offsets.
+def reach_out(stroke: Stroke, leg: LegOffsets, target: Point) -> tuple[Floats, Offsets]:
+    """How far the tool has taken a paw over, and its offsets. `leg` and `target` hold columns.
 
     A wand that has barely moved leaves the paw to the gait, so a planted one stays planted.
     """
-    block = acting.LEGS + subject.leg * acting.LEG_WIDTH
     grip = ease(lengths(stroke.move), 0.01, 0.22)
-    offsets = {block + column + axis: RANGE * grip * stroke.move[:, axis] for axis in range(3)}
-    offsets[block + acting.SWIVEL] = grip * (stroke.turn[:, 1] + stroke.turn[:, 2])
-    offsets[block + acting.FOLD] = grip * stroke.turn[:, 0]
-    return block, grip, offsets
+    offsets = dict(zip(target.values, RANGE * grip * stroke.move.T, strict=True))
+    offsets[leg.swivel] = grip * (stroke.turn[:, 1] + stroke.turn[:, 2])
+    offsets[leg.fold] = grip * stroke.turn[:, 0]
+    return grip, offsets

@@ -9,20 +9,19 @@ from purrform.errors import PurrformError, require_known
 from purrform.geometry.filters import Spring, lag
 from purrform.layers.clips import Layer
 from purrform.layers.roles import joint_for, part_named
-from purrform.layers.tool import MEMORY, RESPONSE, Offsets, Stroke, Subject, Tool, reach_out
+from purrform.layers.tool import COLUMN, MEMORY, RESPONSE, Offsets, Stroke, Subject, Tool, reach_out
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES
-from purrform.solver import acting, goals
-from purrform.solver.goals import TAIL_POINTS
+from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals, acting_width
 
 
 def _head_aim(stroke: Stroke, subject: Subject) -> Offsets:
     """Aim the head. The neck takes a share of the turn."""
     # The nose follows the wand's travel as well as its aim, so a mouse can drive it too.
     return {
-        acting.HEAD: 1.1 * stroke.move[:, 0] + stroke.turn[:, 1],
-        acting.HEAD + 1: -0.8 * stroke.move[:, 1] + stroke.turn[:, 0],
-        acting.HEAD + 2: 0.8 * stroke.turn[:, 2],
+        COLUMN.head.yaw: 1.1 * stroke.move[:, 0] + stroke.turn[:, 1],
+        COLUMN.head.pitch: -0.8 * stroke.move[:, 1] + stroke.turn[:, 0],
+        COLUMN.head.roll: 0.8 * stroke.turn[:, 2],
     }
 
 
@@ -30,28 +29,29 @@ def _joint(stroke: Stroke, subject: Subject) -> Offsets:
     """Rotate any one joint."""
     # Travel turns the joint too, as if it pushed a lever that points forward.
     left, up, forward = stroke.move.T
-    levered = (-up, left, forward)
-    column = acting.JOINTS + 3 * subject.joint
-    return {column + axis: stroke.turn[:, axis] + 0.8 * levered[axis] for axis in range(3)}
+    levered = np.array([-up, left, forward])
+    joint = ActingOffsets.columns(acting_width(subject.joint + 1)).joints[subject.joint]
+    return dict(zip(joint.values, stroke.turn.T + 0.8 * levered, strict=True))
 
 
 def _leg_ik_global(stroke: Stroke, subject: Subject) -> Offsets:
     """Reach with a paw for a point of the stage. The wand's axes are the stage's own."""
-    block, grip, offsets = reach_out(stroke, subject, acting.NUDGE)
-    return offsets | dict.fromkeys([block + acting.PIN, *_pinned_goals(subject)], grip)
+    leg = COLUMN.legs[subject.leg]
+    grip, offsets = reach_out(stroke, leg, leg.nudge)
+    return offsets | dict.fromkeys([leg.pin, *_pinned_goals(subject)], grip)
 
 
 def _pinned_goals(subject: Subject) -> dict[int, int]:
     """The paw is pinned to where it was as the clip started."""
-    pin = acting.LEGS + subject.leg * acting.LEG_WIDTH + acting.PIN_AT
-    ball = goals.LEGS + subject.leg * goals.LEG_WIDTH + goals.BALL
-    return {pin + axis: ball + axis for axis in range(3)}
+    pin, ball = COLUMN.legs[subject.leg].pin_at, Goals.columns().legs[subject.leg].ball
+    return dict(zip(pin.values, ball.values, strict=True))
 
 
 def _leg_ik_local(stroke: Stroke, subject: Subject) -> Offsets:
     """Reach with a paw, relative to the body."""
-    block, grip, offsets = reach_out(stroke, subject, acting.CARRY)
-    return offsets | {block + acting.HOLD: grip}
+    leg = COLUMN.legs[subject.leg]
+    grip, offsets = reach_out(stroke, leg, leg.carry)
+    return offsets | {leg.hold: grip}
 
 
 _RANGE = (0.24, 0.38, 0.34)  # hip heights left, up and forward
@@ -59,7 +59,7 @@ _RANGE = (0.24, 0.38, 0.34)  # hip heights left, up and forward
 
 def _path_translation(stroke: Stroke, subject: Subject) -> Offsets:
     """Move the body over its path, while the paws keep their prints."""
-    return {acting.SHIFT + axis: size * stroke.move[:, axis] for axis, size in enumerate(_RANGE)}
+    return dict(zip(COLUMN.shift.values, (stroke.move * _RANGE).T, strict=True))
 
 
 _HEFT = 3.0  # beats that it takes to lift the whole front of the body
@@ -70,10 +70,10 @@ def _spine(stroke: Stroke, subject: Subject) -> Offsets:
     # The wand holds the chest: pulling it back towards the hips rounds the spine between them.
     lift = np.clip(stroke.move[:, 1] - 0.7 * stroke.turn[:, 0], -1.3, 1.3)
     return {
-        acting.REAR: lag(lift, _HEFT / stroke.step),
-        acting.ARCH: -stroke.move[:, 2],
-        acting.BEND: 0.8 * stroke.move[:, 0] + 0.7 * stroke.turn[:, 1],
-        acting.TWIST: 0.6 * stroke.turn[:, 2],
+        COLUMN.rear: lag(lift, _HEFT / stroke.step),
+        COLUMN.arch: -stroke.move[:, 2],
+        COLUMN.bend: 0.8 * stroke.move[:, 0] + 0.7 * stroke.turn[:, 1],
+        COLUMN.twist: 0.6 * stroke.turn[:, 2],
     }
 
 
@@ -88,13 +88,13 @@ def _tail_wag(stroke: Stroke, subject: Subject) -> Offsets:
     side = -stroke.move[:, 0] + 0.8 * stroke.turn[:, 1]
     lift = stroke.move[:, 1] + 0.5 * stroke.move[:, 2] + 0.8 * stroke.turn[:, 0]
     lift -= 0.4 * (np.hypot(lift, 0.5) - 0.5)  # a tail that is carried high has further to fall
-    offsets = {acting.TAIL_TWIST: stroke.turn[:, 2]}
+    offsets = {COLUMN.tail_twist: stroke.turn[:, 2]}
     delays = np.round(_OUT * _LAG / stroke.step).astype(int)
     late = np.maximum(np.arange(len(side)) - delays, 0)
-    for column, swing in ((acting.TAIL_SIDE, side), (acting.TAIL_LIFT, lift)):
+    for columns, swing in ((COLUMN.tail_side, side), (COLUMN.tail_lift, lift)):
         loose = _WHIP.follow(swing, stroke.step, MEMORY - _LAG - 0.2)
         waves = 0.65 * (1 + _OUT) * ((1 - _OUT) * swing[late] + _OUT * loose[late])
-        offsets.update(enumerate(waves, column))
+        offsets.update(zip(columns, waves, strict=True))
     return offsets
 
 

@@ -34,7 +34,7 @@ class StepPlan:
     labels: Ints
     blend: gait_selection.Blend
     steps: tuple[Steps, ...]
-    root: Floats  # (ticks, 4), as in `goals.ROOT`
+    root: Floats  # (ticks, 4), as in `channels.Root`
 
 
 def route_and_flights(

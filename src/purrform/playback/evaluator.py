@@ -18,13 +18,13 @@ from purrform.playback.mixer import SILENCE, Acting
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.runtime.threads import share_out
-from purrform.solver import goals as g
+from purrform.solver.channels import ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solve_into
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
 _AT_ONCE = 200.0  # beats that are planned before any is solved
 _JOB = 400  # frames that one thread solves at a time
-_NO_ROOM = np.zeros((1, g.ROOM_WIDTH))
+_NO_ROOM = np.zeros((1, ReachMargin.width))
 
 
 class Evaluator:

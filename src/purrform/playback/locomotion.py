@@ -15,7 +15,7 @@ from purrform.locomotion.planner import StepPlan, plan_steps
 from purrform.locomotion.posture import height_limits, whole_body
 from purrform.locomotion.trajectory.requests import ACTION_NAMES
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals, ReachMargin
 from purrform.take.timeline import Timeline
 
 _FIRST_LINGER = 18.0  # beats
@@ -31,10 +31,13 @@ class SegmentPlan:
     ) -> None:
         self._build, self.step_plan, self._performance = body, step_plan, performance
         self.activities, ticks = activities, len(activities)  # indices into `activity_names`
-        goals = plain = LazyRows(ticks, g.WIDTH, _BODY_BLOCK, performance.plain)
+        goals = plain = LazyRows(ticks, Goals.width, _BODY_BLOCK, performance.plain)
         if step_plan.speed_profile.actions:  # in shorter blocks, since each is costly to stage
             goals = LazyRows(
-                ticks, g.WIDTH, _SHORT_BLOCK, lambda window: performance.over(plain[window], window)
+                ticks,
+                Goals.width,
+                _SHORT_BLOCK,
+                lambda window: performance.over(plain[window], window),
             )
         self.goals = goals
 
@@ -43,7 +46,7 @@ class SegmentPlan:
 
         self.room = LazyRows(
             ticks,
-            g.ROOM_WIDTH,
+            ReachMargin.width,
             _SHORT_BLOCK,
             partial(with_margin, measure, ticks, height_limits.MARGIN),
         )

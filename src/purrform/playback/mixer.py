@@ -11,11 +11,10 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.layers.clips import Clip, Layer, Place
 from purrform.layers.sampling import STEP, Track, play, settling
-from purrform.layers.tool import Subject, Tool
+from purrform.layers.tool import COLUMN, Subject, Tool
 from purrform.layers.tools import TOOLS, is_dormant, subject_of
 from purrform.playback.locomotion import GaitSpan
 from purrform.rig.model import Rig
-from purrform.solver import acting as a
 from purrform.solver.kernel import PackedTracks
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import is_still
@@ -150,7 +149,7 @@ def doubts(
             f"The clip at {timed.start:.1f} s in {timed.layer.name!r}",
             timed.layer.weight,
         )
-        rear = weight * track.values[:, track.columns == a.REAR]
+        rear = weight * track.values[:, track.columns == COLUMN.rear]
         up = timed.start + np.flatnonzero(rear > 0.6) * timed.step
         if weight * track.peak < 1e-9 and not is_still(timed.clip.recording):
             notes.append(f"{clip} does nothing: it makes no move that {timed.tool.name} uses.")

@@ -13,7 +13,7 @@ from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.runtime import jit
 from purrform.runtime.threads import cores
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals, ReachMargin
 from purrform.solver.kernel import SolverInput, solve
 from purrform.stage.stage import Stage
 from purrform.take.document import Take
@@ -33,7 +33,7 @@ def compile_once() -> None:
     command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
         body = measure(load_rig())
-        goals, room = np.zeros((1, g.WIDTH)), np.zeros((1, g.ROOM_WIDTH))
+        goals, room = np.zeros((1, Goals.width)), np.zeros((1, ReachMargin.width))
         script = SolverInput(0.0, 0.0, goals, room, Stage().terrain.blocks, SILENCE, SILENCE)
         solve(body.tables, script, np.empty(0), body.size)
 

@@ -13,13 +13,15 @@ from typing import Any, TypeVar, cast
 import platformdirs
 
 from purrform.runtime import checksummed
+from purrform.runtime.channels import Channels
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Numba watches only a kernel's own file, but it also bakes in callees and constants from these.
 _SOURCES = (
+    "runtime/channels.py",
     "runtime/jit.py",
-    "runtime/numba_ref.py",
+    "runtime/numba_*.py",
     "geometry/vec_quat.py",
     "geometry/ik.py",
     "geometry/limits.py",
@@ -116,8 +118,11 @@ def _wrap(function: Callable[..., Any], signature: Any) -> Any:
     import numba
     from numba.extending import register_jitable
 
+    from purrform.runtime import numba_channels
     from purrform.runtime.kernel_cache import KernelCache
 
+    for group in Channels.__subclasses__():
+        numba_channels.register(group)
     while _unregistered:
         callee, inline = _unregistered.pop()
         register_jitable(**_OPTIONS, forceinline=inline)(callee)

@@ -23,11 +23,12 @@ from purrform.geometry.vec_quat import (
     soft_min,
     unit,
     vector_at,
+    xyz,
 )
 from purrform.runtime.jit import routine
-from purrform.solver import acting as a
-from purrform.solver import goals as g
+from purrform.solver.channels import ActingOffsets, Goals, LegGoals
 from purrform.solver.leg_ik import GIVE
+from purrform.solver.legs import side_of
 from purrform.solver.pose import FOOT, LOWER, TOES, UPPER, Pose, SolverRig, point_of, swing
 from purrform.stage.terrain import support_height
 
@@ -37,13 +38,15 @@ _CLEAR = 1e-4
 
 
 @routine
-def turn_joints(rig: SolverRig, blocks: Floats, goal: Floats, act: Floats, pose: Pose) -> None:
+def turn_joints(
+    rig: SolverRig, blocks: Floats, goal: Goals, act: ActingOffsets, pose: Pose
+) -> None:
     """Turn single joints, and raise the body if that has driven it into the ground."""
     legs, turned = rig.legs, False
     for joint in range(len(pose.parents)):
         pose.before[joint, 0], pose.before[joint, 1], pose.before[joint, 2] = point_of(pose, joint)
     for joint in range(len(pose.parents)):
-        rotation = vector_at(act, a.JOINTS + 3 * joint)
+        rotation = xyz(act.joints[joint])
         size = length(rotation)
         if size > 0:
             rotation = scaled(rotation, soft_min(size, _MOST_TURN, 0.6) / size)
@@ -59,9 +62,9 @@ def turn_joints(rig: SolverRig, blocks: Floats, goal: Floats, act: Floats, pose:
         sunk = max(sunk, least - pose.points[joint, 1])
     _raise_body(rig, pose, sunk)
     for leg in range(4):
-        toes, free = legs[leg, TOES], g.LEGS + leg * g.LEG_WIDTH + g.FREE
+        toes, own = legs[leg, TOES], goal.legs[leg]
         moved = length(add(point_of(pose, toes), vector_at(pose.before[toes], 0), -1.0))
-        goal[free] = max(goal[free], eased(moved, 0.0, 0.1))
+        own.free = max(own.free, eased(moved, 0.0, 0.1))
 
 
 @routine
@@ -85,18 +88,18 @@ def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
 
 
 @routine
-def _floor(blocks: Floats, goal: Floats, point: Vector, highest: float) -> float:
+def _floor(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> float:
     """The plane that the step was planned on; or, once a tool has the leg, the stage itself."""
-    dx, dz = point[0] - goal[g.BALL], point[2] - goal[g.BALL + 2]
-    plane = float(goal[g.FLOOR] + goal[g.SLOPE] * dx + goal[g.SLOPE + 1] * dz)
-    if goal[g.FREE] <= 0:
+    dx, dz = point[0] - goal.ball.x, point[2] - goal.ball.z
+    plane = float(goal.floor + goal.slope.x * dx + goal.slope.z * dz)
+    if goal.free <= 0:
         return plane
-    return plane + float(goal[g.FREE]) * (min(support_height(blocks, point, 0.02), highest) - plane)
+    return plane + float(goal.free) * (min(support_height(blocks, point, 0.02), highest) - plane)
 
 
 @routine
 def _deepest(
-    rig: SolverRig, blocks: Floats, goal: Floats, pose: Pose, leg: int, first: int
+    rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int, first: int
 ) -> tuple[float, Vector]:
     """How far the leg from bone `first` down is under the ground at worst, and where."""
     joints = rig.legs[leg]
@@ -108,9 +111,9 @@ def _deepest(
         if sunk > depth:
             depth, where = sunk, point
     # The solve has already kept the sole off its plane, if nothing has moved it since.
-    if goal[g.FREE] > 0 or pose.swung[joints[TOES]]:
+    if goal.free > 0 or pose.swung[joints[TOES]]:
         # With no block about, the floor is a plane, which a high paw cannot reach.
-        reach = rig.sole_sizes[leg] * (1 + abs(goal[g.SLOPE]) + abs(goal[g.SLOPE + 1]))
+        reach = rig.sole_sizes[leg] * (1 + abs(goal.slope.x) + abs(goal.slope.z))
         if not len(blocks) and ball[1] - reach > _floor(blocks, goal, ball, highest):
             return depth, where
         turn = quat_of(pose.turns[joints[TOES]])
@@ -154,7 +157,7 @@ def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector)
 
 
 @routine
-def correct_leg(rig: SolverRig, blocks: Floats, goal: Floats, pose: Pose, leg: int) -> None:
+def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
     """Hold the wrist or ankle to its range, and the lowest three joints above the ground."""
     _limit(rig, pose, leg)
     if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
@@ -172,7 +175,7 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: Floats, pose: Pose, leg: i
         if depth <= _CLEAR:
             return
         if attempt < 8:
-            outward = rotate(quat_of(pose.turns[upper]), (1.0 if leg < 2 else -1.0, 0.0, 0.0))
+            outward = rotate(quat_of(pose.turns[upper]), (side_of(leg), 0.0, 0.0))
             _tip_up(pose, upper, where, depth, outward)
     _raise_body(rig, pose, depth)
 

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.vec_quat import add, spline_row, spline_weights, vector_at
+from purrform.geometry.vec_quat import add, spline_row, spline_weights, xyz
 from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
-from purrform.solver import acting as a
-from purrform.solver import goals as g
+from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
 from purrform.solver.corrections import correct_leg, correct_tail, turn_joints
 from purrform.solver.head_tail import solve_head, solve_tail
 from purrform.solver.leg_ik import solve_leg
+from purrform.solver.legs import FRONT, HIND, girdle_of
 from purrform.solver.paw_offsets import steer_paw
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest, new_pose, put_locals
 from purrform.solver.trunk import solve_trunk
@@ -83,7 +83,11 @@ def solve_into(
     shifts: Floats,
 ) -> None:
     """Fill in some frames of `blank` arrays. Threads can do so side by side."""
-    rows = np.empty(g.WIDTH), np.empty(g.ROOM_WIDTH), np.zeros(a.JOINTS + 3 * len(rig.parents))
+    rows = (
+        np.empty(Goals.width),
+        np.empty(ReachMargin.width),
+        np.zeros(acting_width(len(rig.parents))),
+    )
     times, pose = np.array(seconds, float), new_pose(rig)
     _solve(rig, script, times, size, pose, rows, rotations, shifts)
 
@@ -108,7 +112,9 @@ def _solve(
         acted = add_tracks(script.live, seconds[frame], act) or acted
         if acted:
             spline_row(script.room, tick, room)
-        _pose(animal, script.blocks, goal, act, room, acted, posed)
+        _pose(
+            animal, script.blocks, Goals(goal), ActingOffsets(act), ReachMargin(room), acted, posed
+        )
         put_locals(posed, size, rotations[frame], shifts[frame])
         for column in range(len(act) if acted else 0):
             act[column] = 0.0
@@ -118,24 +124,24 @@ def _solve(
 def _pose(
     rig: SolverRig,
     blocks: Floats,
-    goal: Floats,
-    act: Floats,
-    room: Floats,
+    goal: Goals,
+    act: ActingOffsets,
+    room: ReachMargin,
     acted: bool,
     pose: Pose,
 ) -> None:
     for joint in range(len(pose.placed)):
         pose.placed[joint] = pose.swung[joint] = False
-    planned = vector_at(goal, g.MASSES), vector_at(goal, g.MASSES + 3)
+    planned = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
     if acted:
         steer_trunk(goal, act, room)
     solve_trunk(rig, goal, pose)
     for leg in range(4):
-        own = goal[g.LEGS + leg * g.LEG_WIDTH :]
+        own = goal.legs[leg]
         if acted:
-            moved = add(vector_at(goal, g.MASSES + 3 * (leg % 2)), planned[leg % 2], -1.0)
-            stance = rearing(act, room), room[g.STILL], moved
-            steer_paw(rig, blocks, own, act[a.LEGS + leg * a.LEG_WIDTH :], pose, leg, stance)
+            moved = add(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)], -1.0)
+            stance = rearing(act, room), room.still, moved
+            steer_paw(rig, blocks, own, act.legs[leg], pose, leg, stance)
         solve_leg(rig, own, pose, leg)
 
     if acted:
@@ -147,5 +153,5 @@ def _pose(
         turn_joints(rig, blocks, goal, act, pose)
 
     for leg in range(4):
-        correct_leg(rig, blocks, goal[g.LEGS + leg * g.LEG_WIDTH :], pose, leg)
+        correct_leg(rig, blocks, goal.legs[leg], pose, leg)
     correct_tail(rig, blocks, pose)

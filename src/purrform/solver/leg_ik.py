@@ -22,9 +22,10 @@ from purrform.geometry.vec_quat import (
     soft_min,
     unit,
     vector_at,
+    xyz,
 )
 from purrform.runtime.jit import routine
-from purrform.solver import goals as g
+from purrform.solver.channels import LegGoals
 from purrform.solver.leg_missing_joints import (
     TIGHTEST,
     making_room,
@@ -34,6 +35,7 @@ from purrform.solver.leg_missing_joints import (
     swinging_fold,
     unlike,
 )
+from purrform.solver.legs import girdle_of, is_front, side_of
 from purrform.solver.pose import (
     BLADE,
     FOOT,
@@ -89,15 +91,15 @@ def _swung(plane: Quat, angle: float) -> Quat:
 
 
 @routine
-def _laid(rig: SolverRig, leg: int, goal: Floats, bone: int, back: Vector) -> float:
+def _laid(rig: SolverRig, leg: int, goal: LegGoals, bone: int, back: Vector) -> float:
     """How far above the ball a bone's top joint is, when it lies on the ground `back` of it."""
-    ground = goal[g.SLOPE] * back[0] + goal[g.SLOPE + 1] * back[2]
+    ground = goal.slope.x * back[0] + goal.slope.z * back[2]
     ball = rig.rest[rig.legs[leg, TOES], 1]
     return float(ground + rig.girths[leg, bone] + _CUSHION - ball)
 
 
 @routine
-def _lying(rig: SolverRig, leg: int, goal: Floats, plane: Quat, upright: float) -> float:
+def _lying(rig: SolverRig, leg: int, goal: LegGoals, plane: Quat, upright: float) -> float:
     """The angle in a leg's plane at which its foot has the hock or wrist on the ground."""
     foot, level = rig.bones[leg, FOOT], _swung(plane, upright)
     up, back = rotate(level, (0.0, foot, 0.0)), rotate(level, (0.0, 0.0, -foot))
@@ -108,12 +110,12 @@ def _lying(rig: SolverRig, leg: int, goal: Floats, plane: Quat, upright: float) 
 
 
 @routine
-def _elbow_down(rig: SolverRig, leg: int, goal: Floats, ball: Vector) -> Vector:
+def _elbow_down(rig: SolverRig, leg: int, goal: LegGoals, ball: Vector) -> Vector:
     """Where an elbow is while the forearm lies on the ground behind the paw."""
     forearm = rig.bones[leg, LOWER] + rig.bones[leg, FOOT]
-    back = rotate(quat_from_ypr(goal[g.PAW], goal[g.PAW + 1], 0.0), (0.0, 0.0, -forearm))
+    back = rotate(quat_from_ypr(goal.paw.yaw, goal.paw.pitch, 0.0), (0.0, 0.0, -forearm))
     # It may lie a little to either side, which on a bank is uphill.
-    rise = _laid(rig, leg, goal, LOWER, back) + 0.12 * abs(goal[g.PAW + 2])
+    rise = _laid(rig, leg, goal, LOWER, back) + 0.12 * abs(goal.paw.roll)
     if rig.bones[leg, FOOT] < 2 * _SHORT_FOOT * forearm:  # no wrist can take up the error
         rise += 3 * _CUSHION
     return add(ball, (back[0], rise, back[2]), 1.0)
@@ -121,27 +123,27 @@ def _elbow_down(rig: SolverRig, leg: int, goal: Floats, ball: Vector) -> Vector:
 
 @routine
 def _place_blade(
-    rig: SolverRig, pose: Pose, leg: int, goal: Floats, ball: Vector, below: float, wanted: float
+    rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector, below: float, wanted: float
 ) -> None:
     """Swing the blade as the examples do, or further if the leg `below` it would fall short."""
     joint, size = rig.legs[leg, BLADE], rig.bones[leg, BLADE]
     joined_at, girdle = carried(pose, joint)
     top = add(joined_at, rotate(girdle, (rig.outsets[leg], 0.0, 0.0)), 1.0)
     line = rotate(inverse(girdle), add(ball, top, -1.0))
-    slide = (0.0, goal[g.SHRUG], 0.07 * line[2])  # no collarbone holds it to the ribs
+    slide = (0.0, goal.shrug, 0.07 * line[2])  # no collarbone holds it to the ribs
     slide = add(slide, sliding(rig, leg, goal, line), 1.0)
     line = add(line, slide, -1.0)
     angle = math.atan2(line[2], -line[1])
     most = corner(size, soft_min(length(line), 0.99 * (size + below), 0.03), below)
     wanted = soft_min(wanted, _HIGHEST_BLADE, 0.4)
     angle += soft_min(wanted - angle, most, 0.5 * most + 1e-6)
-    angle += goal[g.AIR] * (wanted - angle)  # a paw in the air may fall short instead
-    if goal[g.FLAT] > 0:
+    angle += goal.air * (wanted - angle)  # a paw in the air may fall short instead
+    if goal.flat > 0:
         elbow = rotate(inverse(girdle), add(_elbow_down(rig, leg, goal, ball), top, -1.0))
         elbow, upper = add(elbow, slide, -1.0), rig.bones[leg, UPPER]
         apart = soft_min(length(elbow), 0.99 * (size + upper), 0.06)
         lying = math.atan2(elbow[2], -elbow[1]) + corner(size, apart, upper)
-        angle += goal[g.FLAT] * (lying - angle)
+        angle += goal.flat * (lying - angle)
     splay = 0.35 * math.asin(line[0] / max(length(line), 1e-9))
     turn = quat_from_ypr(0.0, rig.bone_angles[leg, BLADE] - angle, splay)
     place(pose, joint, add(joined_at, rotate(girdle, slide), 1.0), multiply(girdle, turn))
@@ -156,35 +158,35 @@ def _easing(rig: SolverRig, leg: int, air: float) -> tuple[float, float]:
 
 @routine
 def _span_with_elbow(
-    rig: SolverRig, leg: int, goal: Floats, hung: Hung, shank: float, ahead: float
+    rig: SolverRig, leg: int, goal: LegGoals, hung: Hung, shank: float, ahead: float
 ) -> tuple[Vector, float]:
     """The top of a leg whose lower two bones act as one `shank`, and how far it reaches from there.
 
     Its paw is `ahead` of that top.
     """
-    (top, ball, down), upper, air = hung, rig.bones[leg, UPPER], goal[g.AIR]
+    (top, ball, down), upper, air = hung, rig.bones[leg, UPPER], goal.air
     (full, margin), longest, tightest = _easing(rig, leg, air), upper + shank, TIGHTEST
     if rig.bends[leg] < 0 and rig.legs[leg, BLADE] < 0:
-        stepping = air * (2 - air) * (1 - goal[g.FREE])
+        stepping = air * (2 - air) * (1 - goal.free)
         tightest += stepping * (swinging_fold(upper, shank, ahead) - TIGHTEST)
     away = making_room(add(ball, top, -1.0), down, upper, shank, tightest)
-    top = add(top, away, (1 - goal[g.FLAT]) * max(rig.slides[leg], unlike(upper, shank)))
+    top = add(top, away, (1 - goal.flat) * max(rig.slides[leg], unlike(upper, shank)))
     return top, soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
 
 
 @routine
 def _span_with_hock(
-    rig: SolverRig, leg: int, goal: Floats, hung: Hung, whole: float, flex: float
+    rig: SolverRig, leg: int, goal: LegGoals, hung: Hung, whole: float, flex: float
 ) -> tuple[Vector, float, float]:
     """The same for a leg that folds at two joints; and the flex of its hock, from the examples'."""
     (top, ball, down), (upper, lower, foot) = hung, vector_at(rig.bones[leg], UPPER)
-    full, margin = _easing(rig, leg, goal[g.AIR])
-    short = short_shin(upper, lower, foot) * (1 - goal[g.FLAT])
+    full, margin = _easing(rig, leg, goal.air)
+    short = short_shin(upper, lower, foot) * (1 - goal.flat)
     away = making_room(add(ball, top, -1.0), down, upper + foot, lower, TIGHTEST)
     top = add(top, away, short)
     distance = soft_min(length(add(ball, top, -1.0)), full * whole, margin * whole)
     parallel = zigzag(upper, lower, foot, distance)
-    flex = soft_min(flex * parallel + goal[g.CURL] * min(1.0, parallel) ** 2, 2.6, 0.4)
+    flex = soft_min(flex * parallel + goal.curl * min(1.0, parallel) ** 2, 2.6, 0.4)
     # Any more, and the thigh would snap into line with what is left of the leg.
     most = math.pi - corner(lower, foot, max(distance - upper, 0.0))
     flex = soft_min(flex, 0.96 * most, 0.12 * most + 1e-6)
@@ -194,22 +196,22 @@ def _span_with_hock(
 
 
 @routine
-def _foot_angle(rig: SolverRig, leg: int, goal: Floats, plane: Quat, wanted: float) -> float:
+def _foot_angle(rig: SolverRig, leg: int, goal: LegGoals, plane: Quat, wanted: float) -> float:
     """A foot's angle in the leg's plane, kept from lying back too far unless it is laid down."""
     down = rotate(inverse(plane), _DOWN)
     upright = math.atan2(down[2], -down[1])
-    flattest = upright + _FLATTEST[leg % 2] - min(0.0, goal[g.PAW + 1])
+    flattest = upright + _FLATTEST[girdle_of(leg)] - min(0.0, goal.paw.pitch)
     # A foot that stands flatter than a cat's may lie back as much further.
     flattest += max(0.0, rig.bone_angles[leg, FOOT] - 0.5)
-    angle = wanted + (1 - goal[g.AIR]) * (soft_min(wanted, flattest, 0.25) - wanted)
-    if goal[g.FLAT] > 0:
-        angle += goal[g.FLAT] * (_lying(rig, leg, goal, plane, upright) - angle)
+    angle = wanted + (1 - goal.air) * (soft_min(wanted, flattest, 0.25) - wanted)
+    if goal.flat > 0:
+        angle += goal.flat * (_lying(rig, leg, goal, plane, upright) - angle)
     return float(angle)
 
 
 @routine
-def _reach(rig: SolverRig, pose: Pose, leg: int, goal: Floats, ball: Vector) -> None:
-    joints, front, air = rig.legs[leg], leg % 2 == 1, goal[g.AIR]
+def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -> None:
+    joints, front, air = rig.legs[leg], is_front(leg), goal.air
     upper, lower, foot = vector_at(rig.bones[leg], UPPER)
     whole = rig.bones[leg, BLADE] + upper + lower + foot
     has_blade = joints[BLADE] >= 0
@@ -230,7 +232,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     bend, down = rig.bends[leg], rotate(girdle, _DOWN)
     if front or stiff or foot < _SHORT_FOOT * whole:
         fixed = rig.bone_angles[leg, FOOT] - rig.bone_angles[leg, LOWER]
-        flex = fixed if stiff or not front else flex - goal[g.CURL]
+        flex = fixed if stiff or not front else flex - goal.curl
         shank = joined(lower, foot, flex)[0]
         if has_blade:
             full, margin = _easing(rig, leg, air)
@@ -241,11 +243,11 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
         top, distance, flex = _span_with_hock(rig, leg, goal, (top, ball, down), whole, flex)
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
-    side = 1.0 if leg < 2 else -1.0
+    side = side_of(leg)
     plane = _plane(girdle, add(ball, top, -1.0))
-    toes_left = rotate(quat_from_ypr(goal[g.PAW], 0.0, 0.0), (1.0, 0.0, 0.0))
-    swivel = goal[g.SWIVEL]
-    swivel -= 0.5 * (1 - goal[g.FREE]) * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
+    toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
+    swivel = goal.swivel
+    swivel -= 0.5 * (1 - goal.free) * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
     swivel += side * (0.0 if front else 0.45) * max(0.0, 0.85 - distance / whole)
     plane = multiply(plane, quat_from_ypr(swivel, 0.0, 0.0))
 
@@ -268,28 +270,28 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: Floats, ball: Vector) -> 
     if rig.paws[leg] != joints[TOES]:
         aim(pose, joints[TOES], quat_of(pose.turns[rig.paws[leg]]))
         return
-    hanging = multiply(quat_of(pose.turns[joints[FOOT]]), quat_from_ypr(0.0, goal[g.TOE_CURL], 0.0))
-    flat = quat_from_ypr(goal[g.PAW], goal[g.PAW + 1], goal[g.PAW + 2])
+    hanging = multiply(quat_of(pose.turns[joints[FOOT]]), quat_from_ypr(0.0, goal.toe_curl, 0.0))
+    flat = quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll)
     aim(pose, joints[TOES], blend(flat, hanging, air))
 
 
 @routine
-def solve_leg(rig: SolverRig, goal: Floats, pose: Pose, leg: int) -> None:
+def solve_leg(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     """`goal` is the leg's own block. A paw is lifted if its toes would catch."""
-    ball, toes = vector_at(goal, g.BALL), rig.legs[leg, TOES]
+    ball, toes = xyz(goal.ball), rig.legs[leg, TOES]
     for _ in range(2 if rig.paws[leg] != toes else 0):
         _reach(rig, pose, leg, goal, ball)
         rocked = rocking(rig.soles[leg], quat_of(pose.turns[toes]))
-        ball = add(vector_at(goal, g.BALL), rocked, 1 - goal[g.AIR])
+        ball = add(xyz(goal.ball), rocked, 1 - goal.air)
     for _ in range(3):
         _reach(rig, pose, leg, goal, ball)
-        up = rotate(inverse(quat_of(pose.turns[toes])), (-goal[g.SLOPE], 1.0, -goal[g.SLOPE + 1]))
-        if pose.points[toes, 1] - length(up) * rig.sole_sizes[leg] > goal[g.FLOOR]:
+        up = rotate(inverse(quat_of(pose.turns[toes])), (-goal.slope.x, 1.0, -goal.slope.z))
+        if pose.points[toes, 1] - length(up) * rig.sole_sizes[leg] > goal.floor:
             return
         lowest, sole = 0.0, rig.soles[leg]
         for point in range(len(sole)):
             lowest = min(lowest, dot(up, (sole[point, 0], sole[point, 1], sole[point, 2])))
-        sunk = goal[g.FLOOR] - pose.points[toes, 1] - lowest - GIVE
+        sunk = goal.floor - pose.points[toes, 1] - lowest - GIVE
         if sunk <= 1e-5:
             return
         ball = (ball[0], ball[1] + sunk, ball[2])

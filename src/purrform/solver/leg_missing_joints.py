@@ -18,7 +18,8 @@ from purrform.geometry.vec_quat import (
     vector_at,
 )
 from purrform.runtime.jit import routine
-from purrform.solver import goals as g
+from purrform.solver.channels import LegGoals
+from purrform.solver.legs import is_front
 from purrform.solver.pose import BLADE, FOOT, TOES, UPPER, SolverRig
 
 SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
@@ -32,13 +33,13 @@ _UP = (0.0, 1.0, 0.0)
 
 
 @routine
-def sliding(rig: SolverRig, leg: int, goal: Floats, line: Vector) -> Vector:
+def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     """How far the top of a leg follows its paw over the trunk.
 
     It goes fore and aft with the step, and gives along the leg, which keeps a straight one from
     snapping. `line` runs to the paw; both are in the girdle's frame.
     """
-    joints, free = rig.legs[leg], rig.slides[leg] * (1 - goal[g.FLAT])
+    joints, free = rig.legs[leg], rig.slides[leg] * (1 - goal.flat)
     if free <= 0:
         return 0.0, 0.0, 0.0
     whole = 0.0
@@ -51,7 +52,7 @@ def sliding(rig: SolverRig, leg: int, goal: Floats, line: Vector) -> Vector:
     ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * tanh(step / _MOST_SLIDE))
     line = add(line, ahead, -1.0)
     # A foreleg that bends forwards does so at the wrist, which stays straighter under load.
-    propped = (1 - goal[g.AIR]) * (leg % 2 == 1 and rig.bends[leg] > 0)
+    propped = (1 - goal.air) * (is_front(leg) and rig.bends[leg] > 0)
     usual = min(length(rest) / whole, SLIDING_REST) + 0.025 * propped
     stretch = (YIELD + 0.3 * propped) * (length(line) / whole - usual)
     return add(ahead, unit(line), free * whole * _MOST_YIELD * tanh(stretch / _MOST_YIELD))

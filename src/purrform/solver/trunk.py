@@ -15,9 +15,11 @@ from purrform.geometry.vec_quat import (
     scaled,
     unit,
     vector_at,
+    xyz,
 )
 from purrform.runtime.jit import routine
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
+from purrform.solver.legs import FRONT, HIND
 from purrform.solver.pose import Pose, SolverRig, aim, carried, place
 
 MOST_BEND = 1.6  # radians at either edge of the spine database
@@ -45,30 +47,30 @@ def _mass(rig: SolverRig, pose: Pose, joint: int, girdle: int) -> Vector:
 
 
 @routine
-def solve_trunk(rig: SolverRig, goal: Floats, pose: Pose) -> None:
+def solve_trunk(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     spine = rig.spine
     # Shape the spine where it rests, then carry it whole onto the masses.
     for index in range(len(spine)):
-        yaw, pitch, roll = _configuration(rig.spine_poses, goal[g.ARCH], goal[g.BEND], index)
+        yaw, pitch, roll = _configuration(rig.spine_poses, goal.arch, goal.bend, index)
         front = rig.spine_shares[index]
         hind = 1 - front
-        yaw += goal[g.SWAYS] * hind * hind + goal[g.SWAYS + 2] * front * front
-        roll += goal[g.SWAYS + 1] * hind + goal[g.SWAYS + 3] * front
+        yaw += goal.sways[HIND].yaw * hind * hind + goal.sways[FRONT].yaw * front * front
+        roll += goal.sways[HIND].roll * hind + goal.sways[FRONT].roll * front
         aim(pose, spine[index], quat_from_ypr(yaw, pitch, roll))
     hips, chest = _mass(rig, pose, spine[0], 0), _mass(rig, pose, spine[-1], 1)
     middle = scaled(add(hips, chest, 1.0), 0.5)
 
-    hind_mass, front_mass = vector_at(goal, g.MASSES), vector_at(goal, g.MASSES + 3)
+    hind_mass, front_mass = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
     line = add(front_mass, hind_mass, -1.0)
     rise = math.asin(line[1] / max(length(line), 1e-9))
-    frame = quat_from_ypr(math.atan2(line[0], line[2]), -rise, goal[g.LEAN])
+    frame = quat_from_ypr(math.atan2(line[0], line[2]), -rise, goal.lean)
     carry = multiply(frame, between(unit(add(chest, hips, -1.0)), (0.0, 0.0, 1.0)))
-    centre = add(add(hind_mass, line, 0.5), (goal[g.BALANCE], 0.0, goal[g.BALANCE + 1]), 1.0)
+    centre = add(add(hind_mass, line, 0.5), (goal.balance.x, 0.0, goal.balance.z), 1.0)
     for joint in spine:
         arm = rotate(carry, add(vector_at(pose.points[joint], 0), middle, -1.0))
         place(pose, joint, add(centre, arm, 1.0), multiply(carry, quat_of(pose.turns[joint])))
-    place(pose, rig.root, vector_at(goal, g.ROOT), quat_from_ypr(goal[g.ROOT + 3], 0.0, 0.0))
+    place(pose, rig.root, xyz(goal.root.position), quat_from_ypr(goal.root.heading, 0.0, 0.0))
 
     if rig.belly >= 0:
         point, turn = carried(pose, rig.belly)
-        place(pose, rig.belly, add(point, rotate(turn, (0.0, -1.0, 0.0)), goal[g.BREATH]), turn)
+        place(pose, rig.belly, add(point, rotate(turn, (0.0, -1.0, 0.0)), goal.breath), turn)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from purrform.body.model import measure
 from purrform.export.game_clips import goal_clip as c
 from purrform.export.game_clips.catalogue import Entry
-from purrform.export.game_clips.goal_clip import GoalClip, solved
+from purrform.export.game_clips.goal_clip import ClipRow, GoalClip, solved
 from purrform.files.atomic import reporting
 from purrform.files.output_set import digest, refuse_replacing
 from purrform.formats.gltf.document import Json
@@ -23,8 +23,7 @@ from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import runs
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES, Motion
-from purrform.solver import acting as a
-from purrform.solver import goals as g
+from purrform.solver.legs import FRONT_LEGS
 
 _ENGINE_FPS = 30  # the rate at which engines resample what they import
 _BLOCK = 500  # frames solved at once
@@ -200,9 +199,8 @@ def _described(
     for field, find in (("footfalls", _landings), ("contacts", _contacts)):
         described[field] = {leg: _rounded(find(own) * duration) for leg, own in swings.items()}
     if not any(described["contacts"].values()):
-        heights = goal_clip.rows(np.linspace(goal_clip.start, goal_clip.end, 41))[
-            :, c.MASSES + 1
-        ].mean(axis=1)
+        rows = ClipRow(goal_clip.rows(np.linspace(goal_clip.start, goal_clip.end, 41)))
+        heights = rows.goals.masses.y.mean(axis=1)
         unit = rig.hip_height * rig.binding.units_per_metre
         described["rise"] = _rounded((heights.max() - heights[0]) * unit)
     if in_place and not baked.steady:
@@ -215,7 +213,7 @@ def _off_the_ground(goal_clip: GoalClip) -> list[Floats]:
     """When each paw is up, for a step or because acting lifts it, (n, 2), in shares of the reel."""
     shares = np.linspace(0, 1, math.ceil(goal_clip.length / _FINE) + 1)
     pieces = np.array_split(goal_clip.start + shares * goal_clip.length, len(shares) // 500 + 1)
-    lifted = np.concatenate([_lifted(goal_clip.rows(times)) for times in pieces])
+    lifted = np.concatenate([_lifted(ClipRow(goal_clip.rows(times))) for times in pieces])
     edges = np.r_[-1.0, (shares[1:] + shares[:-1]) / 2, 2.0]  # what is up at an end stays so
     found = []
     for leg, swings in enumerate(goal_clip.swings):
@@ -228,9 +226,9 @@ def _off_the_ground(goal_clip: GoalClip) -> list[Floats]:
     return found
 
 
-def _lifted(rows: Floats) -> Bools:
-    free = rows[:, c.ACTED_LEGS + a.HOLD] + rows[:, c.ACTED_LEGS + a.PIN] > 0.01
-    free[:, 1::2] |= (rows[:, c.ACTING + a.REAR] * rows[:, c.ROOM + g.STILL] > _REARED)[:, None]
+def _lifted(rows: ClipRow) -> Bools:
+    free = rows.acting.legs.hold + rows.acting.legs.pin > 0.01
+    free[:, FRONT_LEGS] |= (rows.acting.rear * rows.reach_margin.still > _REARED)[:, None]
     return np.asarray(free)
 
 

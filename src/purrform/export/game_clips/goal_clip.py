@@ -8,31 +8,41 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import b_spline, turned
+from purrform.geometry.vec_quat import Point
 from purrform.locomotion.chunks import TICKS_PER_UNIT, LazyRows
 from purrform.playback.locomotion import LocomotionPlan, plan_locomotion
 from purrform.playback.mixer import SILENCE, Acting
-from purrform.solver import acting as a
-from purrform.solver import goals as g
+from purrform.runtime.channels import Channels
+from purrform.solver.channels import ActingOffsets, Goals, ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
+from purrform.solver.legs import LH
 from purrform.take.document import Take
 
-ROOM = g.WIDTH
-ACTING = ROOM + g.ROOM_WIDTH
 
-ROOT = slice(g.ROOT, g.ROOT + 4)  # a place: x, y, z and heading
-LEGS = g.LEGS + g.LEG_WIDTH * np.arange(4)  # where each leg's goals start
-ACTED_LEGS = ACTING + a.LEGS + a.LEG_WIDTH * np.arange(4)
-MASSES = np.array([g.MASSES, g.MASSES + 3])
-BODY = np.concatenate([MASSES, LEGS + g.BALL])  # the x column of every point on the animal
-POINTS = np.concatenate([[g.ROOT], BODY])
-_YAWS = np.concatenate([[g.ROOT + 3, g.NECK, g.HEAD, g.TAIL_HEADING], LEGS + g.PAW])
-_PAIRS = np.concatenate([[g.BALANCE], LEGS + g.SLOPE])  # x and z, side by side
-_TRIPLES = np.concatenate([POINTS, ACTED_LEGS + a.PIN_AT, ACTED_LEGS + a.NUDGE])
-_PLAN = np.concatenate([_PAIRS[:, None] + [0, 1], _TRIPLES[:, None] + [0, 2]])
+class ClipRow(Channels):
+    """All that the solver needs for one frame."""
+
+    goals: Goals
+    reach_margin: ReachMargin
+    acting: ActingOffsets
 
 
-def row_width(joints: int) -> int:
-    return ACTING + a.JOINTS + 3 * joints
+COLUMN = ClipRow.columns()
+GOAL = COLUMN.goals
+ROOT = GOAL.root.values  # a place: x, y, z and heading
+BODY = Point(np.vstack([GOAL.masses.values, GOAL.legs.ball.values]))  # the points on the animal
+POINTS = Point(np.vstack([GOAL.root.position.values, BODY.values]))
+_YAWS = np.r_[GOAL.root.heading, GOAL.neck.yaw, GOAL.head.yaw, GOAL.tail_heading, GOAL.legs.paw.yaw]
+_ACTED = COLUMN.acting.legs
+_PLAN = np.vstack(
+    [
+        GOAL.balance.values,
+        GOAL.legs.slope.values,
+        POINTS.plan,
+        _ACTED.pin_at.plan,
+        _ACTED.nudge.plan,
+    ]
+)
 
 
 def moved(rows: Floats, source: Floats, target: Floats) -> Floats:
@@ -42,12 +52,10 @@ def moved(rows: Floats, source: Floats, target: Floats) -> Floats:
     shift[..., ::2] -= turned(source[..., :3:2], turn[..., 0])
     rows[..., _PLAN] = turned(rows[..., _PLAN], turn)
     rows[..., _YAWS] += turn
-    rows[..., LEGS + g.FLOOR] += shift[..., 1:2]
-    for axis in range(3):
-        rows[..., POINTS + axis] += shift[..., [axis]]
-        rows[..., ACTED_LEGS + a.PIN_AT + axis] += (
-            rows[..., ACTED_LEGS + a.PIN] * shift[..., [axis]]
-        )
+    rows[..., POINTS.values] += shift[..., None, :]
+    legs, acted = ClipRow(rows).goals.legs, ClipRow(rows).acting.legs
+    legs.floor += shift[..., 1:2]
+    acted.pin_at.values[:] += acted.pin[..., None] * shift[..., None, :]
     return rows
 
 
@@ -61,7 +69,7 @@ FLAT = np.zeros((0, 8))  # a stage's blocks, as the solver reads them
 
 @dataclass(frozen=True, eq=False)
 class GoalClip:
-    rows: Callable[[Floats], Floats]  # at any times, with the columns in `columns`
+    rows: Callable[[Floats], Floats]  # a `ClipRow` at each of some times
     start: float
     end: float
     swings: tuple[Floats, ...]  # each leg's lift-off and landing times, (n, 2)
@@ -74,7 +82,7 @@ class GoalClip:
     @property
     def strides(self) -> Floats:
         """When each stride begins, which is as the left hind paw lands."""
-        return self.swings[0][:, 1]
+        return self.swings[LH][:, 1]
 
     def cut(self, start: float, end: float) -> "GoalClip":
         return replace(self, start=float(start), end=float(end))
@@ -103,16 +111,17 @@ def goal_clip_of(
 ) -> GoalClip:
     """One shot of a take, timed from its start."""
     part, body = travel.parts[segment], travel.timeline.body
-    began, width = travel.timeline.segments[segment].start, row_width(len(body.tables.parents))
+    began = travel.timeline.segments[segment].start
+    width = ClipRow.width + len(body.tables.parents) * Point.width
 
     def rows(times: Floats) -> Floats:
-        found = np.zeros((len(times), width))
-        found[:, :ROOM] = _sampled(part.goals, times)
+        found = ClipRow(np.zeros((len(times), width)))
+        found.goals.values[:] = _sampled(part.goals, times)
         if acting is not None:
             seconds = began + times * body.time_scale
-            found[:, ROOM:ACTING] = _sampled(part.room, times)
-            _add_acting(acting.covering(seconds.min(), seconds.max()), seconds, found)
-        return found
+            found.reach_margin.values[:] = _sampled(part.room, times)
+            _add_acting(acting.covering(seconds.min(), seconds.max()), seconds, found.acting.values)
+        return found.values
 
     swings = tuple(np.column_stack([leg.lifts, leg.lands]) for leg in part.steps)
     return GoalClip(rows, 0.0, (len(part.goals) - 1) / TICKS_PER_UNIT, swings)
@@ -127,7 +136,7 @@ def _add_acting(mix: PackedTracks, seconds: Floats, rows: Floats) -> None:
     for (start, rate, end), (first, count, named, width) in zip(mix.times, mix.shapes, strict=True):
         playing = np.flatnonzero((start < seconds) & (seconds < end))
         values = mix.values[first : first + count * width].reshape(count, width)
-        columns = ACTING + mix.columns[named : named + width]
+        columns = mix.columns[named : named + width]
         rows[playing[:, None], columns] += b_spline(values, (seconds[playing] - start) * rate)
 
 
@@ -136,9 +145,9 @@ def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Float
     # The solver blends four rows at a time, so each is given four times.
     goals, room, acts = (
         np.ascontiguousarray(part.repeat(4, axis=0))
-        for part in np.split(rows, [ROOM, ACTING], axis=1)
+        for part in np.split(rows, np.cumsum([Goals.width, ReachMargin.width]), axis=1)
     )
-    acting, width = SILENCE, row_width(len(body.tables.parents)) - ACTING
+    acting, width = SILENCE, acts.shape[1]
     if acts.any():
         shape = np.array([[0, len(acts), 0, width]], np.int64)
         values = acts.astype(np.float32).ravel()

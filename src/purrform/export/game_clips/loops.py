@@ -11,14 +11,12 @@ import numpy as np
 
 from purrform.body.model import measure
 from purrform.export.game_clips import goal_clip as c
-from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of, locomotion_of
+from purrform.export.game_clips.goal_clip import COLUMN, GOAL, GoalClip, goal_clip_of, locomotion_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
 from purrform.locomotion.style import ForcedGait, Style
 from purrform.playback.locomotion import LocomotionPlan
 from purrform.rig.model import Rig
-from purrform.solver import acting as a
-from purrform.solver import goals as g
 from purrform.take.document import Take
 from purrform.take.paths import Jump
 from purrform.wand.recording import Recording
@@ -28,15 +26,21 @@ _BODY, _LEG, _BODY_VELOCITY, _LEG_VELOCITY = 4.0, 0.8, 1.5, 0.3
 _SWING = 1.2  # beats in the air over which a paw moves to another print
 _BRIEF = 0.15  # beats: the least over which anything is spread
 _INSTANT = 1e-4
-_ACROSS = np.array([g.BALL, g.BALL + 2, g.PAW])  # what would slide or twist a planted paw
-_STEPPING = np.concatenate([c.LEGS + column for column in range(g.LEG_WIDTH) if column < g.SHRUG])
+_LEGS = GOAL.legs
+_ACROSS = np.column_stack([_LEGS.ball.plan, _LEGS.paw.yaw])  # would slide or twist a planted paw
+_STEPPING = np.column_stack(
+    [_LEGS.ball.values, _LEGS.paw.values, _LEGS.air, _LEGS.curl, _LEGS.toe_curl]
+)
+_EARS = GOAL.ears.values.ravel()
 # These have limits that an offset could break, so they fade to the other end's values instead.
 _FADED = np.r_[
-    g.BLINK : g.JAW + 1,
-    g.REST,
-    c.ROOM : c.ACTING,
-    c.ACTING + a.LEGS : c.ACTING + a.HEAD,
-    c.LEGS + g.FLAT,
+    GOAL.blink,
+    _EARS,
+    GOAL.jaw,
+    GOAL.mobility,
+    _LEGS.flat,
+    COLUMN.reach_margin.values,
+    COLUMN.acting.legs.values.ravel(),
 ]
 
 
@@ -68,9 +72,9 @@ def looped(goal_clip: GoalClip) -> GoalClip:
 def mismatches(starts: Floats, ends: Floats) -> Floats:
     """How unlike each of some rows is to each of some others, in hip heights and radians."""
     weights = np.full(starts.shape[1], 0.15)
-    weights[c.BODY[:, None] + np.arange(3)] = 1.0
-    weights[c.ROOM : c.ACTING] = 0.0
-    weights[g.BLINK] = 0.5
+    weights[c.BODY.values] = 1.0
+    weights[COLUMN.reach_margin.values] = 0.0
+    weights[GOAL.blink] = 0.5
     first, second = (c.on_the_spot(rows) * weights for rows in (starts, ends))
     squares = (first**2).sum(axis=1)[:, None] + (second**2).sum(axis=1) - 2 * first @ second.T
     return np.asarray(np.sqrt(np.maximum(squares, 0.0)))
@@ -93,13 +97,12 @@ def _met(goal_clip: GoalClip, time: float, other: Floats, place: Floats) -> Goal
     gap, later = wanted - _edge(goal_clip, time)
     gain, way = (later - gap) / _INSTANT, _inwards(goal_clip, time)
     spans = np.tile([[_BODY], [_BODY_VELOCITY]], len(gap))
-    spans[:, _STEPPING] = [[_LEG], [_LEG_VELOCITY]]
-    for leg, first in enumerate(c.LEGS):
+    spans[:, _STEPPING.ravel()] = [[_LEG], [_LEG_VELOCITY]]
+    for leg, own in enumerate(_STEPPING):
         # A paw that is in the air at the seam was on the ground not long from it.
         near = np.sort(way * (goal_clip.swings_within(leg) - time), axis=None)
         if len(near) and near[0] < _INSTANT:
-            own = spans[:, first : first + g.SHRUG]
-            own[:] = own.clip(max=max(near[1], _BRIEF))
+            spans[:, own] = spans[:, own].clip(max=max(near[1], _BRIEF))
     # A long reel can take longer over it, which draws less attention.
     spans[0, spans[0] == _BODY] = np.clip(goal_clip.length / 6, _BODY, 2 * _BODY)
     spans = np.minimum(spans, goal_clip.length)
@@ -107,9 +110,9 @@ def _met(goal_clip: GoalClip, time: float, other: Floats, place: Floats) -> Goal
     def rows(times: Floats) -> Floats:
         own, since = goal_clip.rows(times), (times - time)[:, None]
         shares = ease(way * since, spans[0], 0.0)
-        for leg, first in enumerate(c.LEGS):
+        for leg, across in enumerate(_ACROSS):
             if len(goal_clip.swings_within(leg)):
-                shares[:, first + _ACROSS] = _stepped(goal_clip, leg, time, times)[:, None]
+                shares[:, across] = _stepped(goal_clip, leg, time, times)[:, None]
         nudge = since * np.clip(1 - way * since / spans[1], 0, 1) ** 2
         mended = own + shares * gap + nudge * gain
         carried = wanted[0] + nudge * (wanted[1] - wanted[0]) / _INSTANT
@@ -128,8 +131,7 @@ def _stepped(goal_clip: GoalClip, leg: int, edge: float, times: Floats) -> Float
 
 
 _LENGTH, _STEADY = 80.0, (24.0, 60.0)  # beats of the path, and those clear of its start and end
-_WHIMS = np.r_[g.NECK, g.HEAD, g.HEAD + 2, g.EYES, g.TAIL_SIDE : g.TAIL_SIDE + g.TAIL_POINTS]
-_EARS = slice(g.EARS, g.EARS + 4)
+_WHIMS = np.r_[GOAL.neck.yaw, GOAL.head.yaw, GOAL.head.roll, GOAL.eyes, GOAL.tail_side]
 
 
 def travelling(
@@ -168,7 +170,7 @@ def steady_stride(rig: Rig, gait: str, speed: float, style: Style) -> GoalClip:
     def rows(times: Floats) -> Floats:
         mean: Floats = each(times).mean(axis=0)
         mean[:, _WHIMS] -= askew
-        mean[:, g.BLINK], mean[:, _EARS] = 0.0, ears
+        mean[:, GOAL.blink], mean[:, _EARS] = 0.0, ears
         return mean
 
     middle = len(lengths) // 2

@@ -7,7 +7,7 @@ import numpy as np
 
 from purrform.body.model import measure
 from purrform.export.game_clips import goal_clip as c
-from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of, locomotion_of
+from purrform.export.game_clips.goal_clip import GOAL, GoalClip, goal_clip_of, locomotion_of
 from purrform.export.game_clips.loops import joined, looped, mismatches, straight, travelling
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead
@@ -18,7 +18,6 @@ from purrform.locomotion.trajectory.path_filter import TURN_RADIUS, Line
 from purrform.locomotion.trajectory.speed_profile import plan_speed
 from purrform.playback.locomotion import plan_locomotion
 from purrform.rig.model import Rig
-from purrform.solver import goals as g
 from purrform.take.document import Take
 from purrform.take.paths import Jump
 from purrform.wand.recording import Recording
@@ -49,8 +48,8 @@ def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip,
     rows, quarter = goal_clip.rows(times), len(times) // 4
     usual = np.median(rows[quarter:-quarter], axis=0, keepdims=True)
     away = np.abs(rows - usual)
-    astir = away[:, c.BODY[:, None] + np.arange(3)].max(axis=(1, 2)) > _ASTIR[0]
-    astir |= away[:, [g.ARCH, g.BEND, g.LEAN, g.NECK + 1]].max(axis=1) > _ASTIR[1]
+    astir = away[:, c.BODY.values].max(axis=(1, 2)) > _ASTIR[0]
+    astir |= away[:, [GOAL.arch, GOAL.bend, GOAL.lean, GOAL.neck.pitch]].max(axis=1) > _ASTIR[1]
     settled = times[:quarter][astir[:quarter]].max(initial=times[0]) + _EASING[0]
     stirs = times[-quarter:][astir[-quarter:]].min(initial=times[-1]) - _EASING[1]
 
@@ -125,7 +124,7 @@ def turn_under_way(rig: Rig, gait: str, speed: float, radius: float, turn: float
     share = np.clip((along - along.mean()) / (radius * abs(turn)) + 0.5, 0, 1)
     points = (along[1] * ahead(turn * share)).cumsum(axis=0)
     goal_clip = goal_clip_of(travelling(rig, gait, Style(), points, _LENGTH))
-    turned = goal_clip.rows(goal_clip.strides)[:, g.ROOT + 3] / turn
+    turned = goal_clip.rows(goal_clip.strides)[:, GOAL.root.heading] / turn
     return goal_clip.cut(goal_clip.strides[turned < 0.02][-1], goal_clip.strides[turned > 0.98][0])
 
 
@@ -155,12 +154,12 @@ def standing_jump(rig: Rig) -> tuple[GoalClip, float, float]:
 
 def falling(flight: GoalClip) -> GoalClip:
     """The later part of a flight, held with a flutter, at the height at which it lands."""
-    height = flight.row(flight.end)[c.MASSES + 1].mean()
+    height = flight.row(flight.end)[GOAL.masses.y].mean()
 
     def rows(times: Floats) -> Floats:
         shares = _FALL + _FLUTTER * np.sin(math.tau * times / _FALLING)
         held = c.on_the_spot(flight.rows(flight.start + shares * flight.length))
-        held[:, c.BODY + 1] += height - held[:, c.MASSES + 1].mean(axis=1, keepdims=True)
+        held[:, c.BODY.y] += height - held[:, GOAL.masses.y].mean(axis=1, keepdims=True)
         return held
 
     return GoalClip(rows, 0.0, _FALLING, (np.array([[-_FALLING, 2 * _FALLING]]),) * 4)

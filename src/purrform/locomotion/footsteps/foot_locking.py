@@ -13,7 +13,8 @@ from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.schedule import Swings
 from purrform.locomotion.trajectory.avoidance import STEP_UP
-from purrform.locomotion.trajectory.root import FRONT, Route
+from purrform.locomotion.trajectory.root import Route
+from purrform.solver.legs import FRONT, girdle_of, side_of
 from purrform.stage.terrain import Terrain
 
 LEAN = 0.65  # share of a turn's pull that is met by leaning; balance does the rest
@@ -63,7 +64,7 @@ def _steps(
     swings: Swings,
 ) -> Steps:
     """Put each print where its girdle will be halfway through the stance, or where it stands."""
-    girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    girdle, side = girdle_of(leg), side_of(leg)
     travel = route.travel[:, girdle]
     downs = np.concatenate([[0.0], swings.lands])
     ups = np.concatenate([swings.lifts, [route.duration]])
@@ -139,7 +140,7 @@ def _place(
     last_of_pair: Bools,
 ) -> Floats:
     """Each print as (left, forward) of its girdle."""
-    girdle, side = leg % 2, 1 - 2 * (leg // 2)
+    girdle, side = girdle_of(leg), side_of(leg)
     velocity = lookup(route.girdle_velocities[:, girdle], ticks)
     speed = lengths(velocity)
     moving = np.where(standing, 0.0, ease(speed, 0.0, 0.25))

@@ -10,7 +10,6 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, runs, smooth, spread
 from purrform.locomotion.chunks import TICKS_PER_UNIT, beats, in_chunks
-from purrform.locomotion.trajectory.requests import STRIDE
 from purrform.locomotion.trajectory.root import Route
 from purrform.species.schema import Gait, Pair, Species
 
@@ -121,7 +120,7 @@ def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats, F
     for end in ends[(ends > times[0] - 8) & (ends < times[-1] + 8)]:
         brisk = np.maximum(brisk, ease(np.abs(times - end), 8.0, 4.0))
     speed = smooth(np.maximum(speed, 0.33 * brisk), 0.5 * TICKS_PER_UNIT)
-    now, stride = blend[window], route.style[window, STRIDE]
+    now, stride = blend[window], route.style[window].stride
     rate, duty = np.zeros((2, len(speed)))
     for gait, weight in zip(now.gaits, now.shares.T, strict=True):
         if not weight.any():

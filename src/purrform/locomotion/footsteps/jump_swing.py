@@ -13,7 +13,7 @@ from purrform.geometry.vec_quat import Vector, in_plan
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.swing import Paw, carry_on
-from purrform.solver import goals as g
+from purrform.solver.legs import girdle_of, is_front, is_right
 from purrform.stage.terrain import Terrain
 
 _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
@@ -45,7 +45,8 @@ def fly(
         if start < 3 or stop > len(mass) - 3:
             continue  # cut short by the window, whose margins are thrown away
         ticks = slice(start - 1, stop + 1)
-        ball = paw.goals[ticks, g.BALL : g.BALL + 3]
+        goals = paw.goals[ticks]
+        ball = goals.ball.values
         u = evenly(0, 1, len(ball))
         ends = [
             np.array([_into_body(ball[end] - mass[tick], *facing[tick].tolist()) for tick in pair])
@@ -56,19 +57,19 @@ def fly(
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, math.hypot(*drift), _OVERSHOOT), drift)
-        path = _within_reach(body, leg, path, paw.goals[ticks, g.AIR])
+        path = _within_reach(body, leg, path, goals.air)
         heading, tilt = facing[ticks].T
         left, up, forward = path.T
         sin, cos = sines_and_cosines(tilt)
         plan = np.array([left, forward * cos - up * sin]).T
         ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
         ball[:, 1] = mass[ticks, 1] + up * cos + forward * sin
-        under = _floor(terrain, ball[:, ::2], heading, *paw.goals[ticks, g.FLOOR][:: len(u) - 1])
-        paw.goals[ticks, g.FLOOR] = np.minimum(under, mass[ticks, 1] - 0.4)
-        paw.goals[ticks, g.LIFT] = 0.0
+        under = _floor(terrain, ball[:, ::2], heading, *goals.floor[:: len(u) - 1])
+        goals.floor = np.minimum(under, mass[ticks, 1] - 0.4)
+        goals.lift = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
-        if leg % 2 == 0:
-            paw.goals[ticks, g.CURL] = 0.0
+        if not is_front(leg):
+            goals.curl = 0.0
 
 
 def _within_reach(body: BodyModel, leg: int, path: Floats, air: Floats) -> Floats:
@@ -76,7 +77,7 @@ def _within_reach(body: BodyModel, leg: int, path: Floats, air: Floats) -> Float
     line, reach = path - (body.sockets[leg], 0.0, 0.0), body.reach[leg]
     distance = lengths(line)
     start = np.maximum(evenly(distance[0], distance[-1], len(path)), 0.8 * reach)
-    room = np.maximum(body.limbs.easy[leg % 2] + _SPARE - start, _SPARE) + 0.3 * air
+    room = np.maximum(body.limbs.easy[girdle_of(leg)] + _SPARE - start, _SPARE) + 0.3 * air
     over = np.maximum(distance - start, 0.0)
     return np.asarray(path - line * ((over - room * np.tanh(over / room)) / distance)[:, None])
 
@@ -111,9 +112,9 @@ def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
 
 def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
     """Each key's share of the swing, its unit (up, forward), and the keys' weights through it."""
-    shares, angles, extents = np.array(_PAW_KEYS[leg % 2]).T
+    shares, angles, extents = np.array(_PAW_KEYS[girdle_of(leg)]).T
     # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
-    late = leg // 2
+    late = int(is_right(leg))
     shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
     spline = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
     return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], spline

@@ -9,7 +9,7 @@ from purrform.geometry.curves import sines_and_cosines
 from purrform.geometry.filters import ease, envelope
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.footsteps.swing import Paw
-from purrform.solver import goals as g
+from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH
 
 _GAP = 0.15  # between the middles of two paws
 _MOST = 0.22
@@ -36,26 +36,26 @@ def make_way(
             _in_plan(paws[first])[:] += move * free[first] * way
             _in_plan(paws[second])[:] -= move * free[second] * way
 
-    for front, hind, side in ((1, 0, 1.0), (3, 2, -1.0)):
+    for front, hind, side in ((LF, LH, 1.0), (RF, RH, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
         left, forward = _apart(paws[hind], paws[front], facing)
         needed = (gap - side * left) * ease(forward, -0.42, -0.2) * ease(side * left, -0.3, -0.15)
         part(hind, front, needed, side * _LEFTWARDS * facing[::-1])
     sidling = ease(speed, 0.9, 0.5)  # at speed, paws overtake too fast to dodge fore and aft
-    for girdle in (0, 1):
+    for girdle, pair in ((HIND, (LH, RH)), (FRONT, (LF, RF))):
         facing = sines_and_cosines(heading + (girdle - 0.5) * bend)
-        left, forward = _apart(paws[girdle], paws[girdle + 2], facing)
+        left, forward = _apart(paws[pair[0]], paws[pair[1]], facing)
         # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
         level = ease(np.abs(forward), 0.34, 0.18)
         beside = (gap - left) * level * ease(left, sidling * 0.15 - 0.27, 0.0)
-        part(girdle, girdle + 2, beside, _LEFTWARDS * facing[::-1])
+        part(*pair, beside, _LEFTWARDS * facing[::-1])
         crossed = (0.34 - np.abs(forward)) * ease(left, 0.06, -0.06) * sidling
-        part(girdle, girdle + 2, crossed, np.tanh(forward / 0.12) * facing)
+        part(*pair, crossed, np.tanh(forward / 0.12) * facing)
 
 
 def _in_plan(paw: Paw) -> Floats:
     """A view of its x and z, (2, ticks)."""
-    return paw.goals.T[g.BALL : g.BALL + 3 : 2]
+    return np.asarray(paw.goals.ball.plan.T)
 
 
 def _apart(first: Paw, second: Paw, facing: Floats) -> tuple[Floats, Floats]:

@@ -20,6 +20,7 @@ from purrform.locomotion.chunks import TICKS_PER_UNIT, beats
 from purrform.locomotion.footsteps.gait_selection import Blend, rhythm
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.trajectory.root import Route
+from purrform.solver.legs import girdle_of
 
 _MARGIN = 16  # beats seen beyond an anchor
 _FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other
@@ -181,7 +182,7 @@ def _lock(
 
 def _settle(route: Route, leg: int, swings: Floats, start: _Anchor, stand: _Anchor) -> Floats:
     """Keep stepping until the paw is where it will stand, if the stand lasts long enough."""
-    travel = route.travel[:, leg % 2]
+    travel = route.travel[:, girdle_of(leg)]
     since = start.flight.lands[leg] if start.flight else start.leave
     landed = np.concatenate([[since], swings[:-1, 1]])[: len(swings)]
     goal = lookup(travel, np.array([min(stand.arrive + 1, stand.leave) * TICKS_PER_UNIT]))

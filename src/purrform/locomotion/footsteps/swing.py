@@ -12,39 +12,48 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import ahead, lengths
 from purrform.geometry.filters import Spring, ease, envelope
 from purrform.geometry.vec_quat import (
+    Point,
     Vector,
+    Ypr,
     clipped,
     eased,
     hypot,
     in_plan,
     interpolated,
+    put_xyz,
     sincos,
     towards,
-    vector_at,
+    xyz,
 )
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, beats
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
-from purrform.locomotion.trajectory.requests import ENERGY
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.cache import cached_on_owner
+from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine, strided
-from purrform.solver import goals as g
+from purrform.solver.channels import LegGoals
+from purrform.solver.legs import girdle_of, is_front
 from purrform.species.schema import Gait
 from purrform.stage.terrain import Terrain
 
-# The columns of a stance:
-DOWN, UP = 0, 1  # beats
-VIGOUR = 2  # of the swing that follows it, 0 to 1
-PRINT = 3  # point
-ATTITUDE = 6  # of the flat paw
-STANCE_WIDTH = 9
 
-# The rows of notes, which have a value for each tick:
-SPOT = 0  # x and z of the place that the paw is over
-FLOOR = 2  # height of that place, from one print's to the next's
-PROGRESS, LOAD, FORWARD = 3, 4, 5  # as in `paws.Paw`
-NOTES = 6
+class _Stance(Channels):
+    down: Channel  # when the paw lands, in time units
+    up: Channel  # and when it lifts
+    vigour: Channel  # of the swing that follows, 0 to 1
+    footprint: Point
+    ypr: Ypr  # of the flat paw
+
+
+class _Notes(Channels):
+    """What `follow_steps` finds at each tick besides goals. The last three are as in `Paw`."""
+
+    spot: Point  # the place that the paw is over, at a height between one print's and the next's
+    progress: Channel
+    load: Channel
+    forward: Channel
+
 
 Shares = TypeVar("Shares", float, Floats)
 End = tuple[float, float, float, float]  # left and forward of a girdle, and how those drift
@@ -119,8 +128,19 @@ def _blended(
 
 
 @inlined
+def _angles(ypr: Ypr) -> Vector:
+    return ypr.yaw, ypr.pitch, ypr.roll
+
+
+@inlined
 def _lay(
-    knack: SwingParams, spot: Vector, flat: Vector, roll: float, lift: float, u: float, goal: Floats
+    knack: SwingParams,
+    spot: Vector,
+    flat: Vector,
+    roll: float,
+    lift: float,
+    u: float,
+    goal: LegGoals,
 ) -> None:
     """Put a paw `lift` above a spot, rolled onto its toes from the attitude of a `flat` one."""
     # A stubby leg lifts its paw once that is ahead, where the elbow stays out of the ribs.
@@ -134,12 +154,12 @@ def _lay(
         (tip, level), (bank, upright) = sincos(flat[1]), sincos(flat[2])
     offset, slope = (-up * bank, forward * level + up * tip), (bank / upright / level, -tip / level)
     x, z = in_plan(offset[0], offset[1], facing)
-    goal[g.BALL], goal[g.BALL + 2] = spot[0] + x, spot[2] + z
-    goal[g.BALL + 1] = spot[1] + up * level * upright - forward * tip + lift
-    goal[g.PAW], goal[g.PAW + 1], goal[g.PAW + 2] = flat[0], flat[1] + roll, flat[2]
-    goal[g.SLOPE], goal[g.SLOPE + 1] = in_plan(slope[0], slope[1], facing)
-    goal[g.FLOOR] = spot[1] + slope[0] * offset[0] + slope[1] * offset[1] + skim
-    goal[g.LIFT] = lift
+    goal.ball.x, goal.ball.z = spot[0] + x, spot[2] + z
+    goal.ball.y = spot[1] + up * level * upright - forward * tip + lift
+    goal.paw.yaw, goal.paw.pitch, goal.paw.roll = flat[0], flat[1] + roll, flat[2]
+    goal.slope.x, goal.slope.z = in_plan(slope[0], slope[1], facing)
+    goal.floor = spot[1] + slope[0] * offset[0] + slope[1] * offset[1] + skim
+    goal.lift = lift
 
 
 @strided("goals", "notes")
@@ -161,39 +181,40 @@ def follow_steps(
     """
     known, start, end = -1, (0.0, 0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 0.0)
     for tick in range(len(begun)):
-        time, stance, goal = (first + tick) * TICK, stances[begun[tick]], goals[tick]
-        spot, flat, u, lift = vector_at(stance, PRINT), vector_at(stance, ATTITUDE), 0.0, 0.0
+        time, stance = (first + tick) * TICK, _Stance(stances[begun[tick]])
+        goal, note = LegGoals(goals[tick]), _Notes(notes[tick])
+        spot, flat, u, lift = xyz(stance.footprint), _angles(stance.ypr), 0.0, 0.0
         x, z = girdle[first + tick, 0], girdle[first + tick, 1]
         facing = sincos(headings[first + tick])
-        if time >= stance[DOWN]:
+        if time >= stance.down:
             # The heel rises through the last third of a stance.
-            length, left = clipped(stance[UP] - stance[DOWN], TICK, 3.0), stance[UP] - time
+            length, left = clipped(stance.up - stance.down, TICK, 3.0), stance.up - time
             peel = clipped(1 - left / (0.36 * length), 0.0, 1.0)
-            roll = knack.toe_roll * stance[VIGOUR] * peel * peel
-            notes[LOAD, tick] = eased(min(time - stance[DOWN], left), 0.0, 0.4 * length)
+            roll = knack.toe_roll * stance.vigour * peel * peel
+            note.load = eased(min(time - stance.down, left), 0.0, 0.4 * length)
         else:
-            last = stances[begun[tick] - 1]
-            duration, size, behind = stance[DOWN] - last[UP], last[VIGOUR], vector_at(last, PRINT)
+            last = _Stance(stances[begun[tick] - 1])
+            duration, size, behind = stance.down - last.up, last.vigour, xyz(last.footprint)
             if begun[tick] != known:
-                known, start = begun[tick], _end(girdle, headings, behind, last[UP], duration)
-                end = _end(girdle, headings, spot, stance[DOWN], duration)
-            u = (time - last[UP]) / duration
+                known, start = begun[tick], _end(girdle, headings, behind, last.up, duration)
+                end = _end(girdle, headings, spot, stance.down, duration)
+            u = (time - last.up) / duration
             follow, reach, fold, gallop, lift = _blended(knack, shares[tick], u)
             leisure = clipped(duration / 1.55, 0.5, 1.0) ** 3  # a hurried swing has no flourish
             left, forward = _between(start, end, u, leisure * follow, leisure * reach)
             arm, across = in_plan(left, forward, facing), eased(u, 0.1, 0.9)
             spot = x + arm[0], behind[1] + across * (spot[1] - behind[1]), z + arm[1]
-            flat = towards(vector_at(last, ATTITUDE), flat, across)
+            flat = towards(_angles(last.ypr), flat, across)
             spirit = 1 + 0.45 * energy[tick] * (1 - gallop)
             lift *= size * spirit
             roll = knack.toe_roll * size * (1 + 2.5 * u) * eased(u, 0.75, 0.0)
             curl = size * interpolated(knack.curling, u * (len(knack.curling) - 1))
-            goal[g.CURL], goal[g.TOE_CURL] = curl * min(spirit, 1.08) * fold, curl * knack.toe_curl
-            goal[g.AIR] = eased(u, 0.0, 0.25) * eased(u, 1.0, 0.72)
+            goal.curl, goal.toe_curl = curl * min(spirit, 1.08) * fold, curl * knack.toe_curl
+            goal.air = eased(u, 0.0, 0.25) * eased(u, 1.0, 0.72)
         _lay(knack, spot, flat, roll, lift, u, goal)
-        notes[SPOT, tick], notes[FLOOR, tick], notes[SPOT + 1, tick] = spot
-        notes[PROGRESS, tick] = u
-        notes[FORWARD, tick] = (spot[0] - x) * facing[0] + (spot[2] - z) * facing[1]
+        put_xyz(note.spot, spot)
+        note.progress = u
+        note.forward = (spot[0] - x) * facing[0] + (spot[2] - z) * facing[1]
 
 
 # The controller that curls a paw, timed in swings so that it suits every cadence.
@@ -209,7 +230,7 @@ _CURLING = (CURL.step(_GRID) - CURL.step(_GRID - _UNCURL)) * ease(_GRID, 1.0, 0.
 class Paw:
     """One paw over a window of ticks."""
 
-    goals: Floats  # (ticks, LEG_WIDTH)
+    goals: LegGoals
     swinging: Bools
     swing: Ints  # the latest swing to have begun
     progress: Floats  # through that swing, 0 to 1
@@ -226,63 +247,63 @@ def move_paw(
     leg: int,
     steps: Steps,
     window: slice,
-    goals: Floats,
+    goals: LegGoals,
 ) -> Paw:
-    """Fill in the leg's own block of `goals`, which is all zeros."""
-    girdle, times = leg % 2, beats(window)
+    """Fill in the leg's own `goals`, which are all zeros."""
+    girdle, times = girdle_of(leg), beats(window)
     first, last = np.searchsorted(steps.lifts, times[[0, -1]], "right").tolist()
     stances = _stances(body, steps, max(first - 1, 0), last + 1)
-    begun = np.searchsorted(stances[:, UP], times, "right")
-    swinging = times < stances[:, DOWN].take(begun)
-    notes = np.zeros((NOTES, len(times)))
+    begun = np.searchsorted(stances.up, times, "right")
+    swinging = times < stances.down.take(begun)
+    notes = _Notes.zeros(len(times))
     follow_steps(
         _knack(body, leg, blend.gaits),
-        stances,
+        stances.values,
         route.girdles[:, girdle],
         route.girdle_headings[:, girdle],
         window.start,
         begun,
         blend.shares,
-        route.style[window, ENERGY],
-        goals,
-        notes,
+        route.style[window].energy,
+        goals.values,
+        notes.values,
     )
-    spot, floor, progress = notes[SPOT : SPOT + 2].T, notes[FLOOR], notes[PROGRESS]
+    spot, floor, progress = notes.spot.plan, notes.spot.y, notes.progress
     if not terrain.is_bare(spot, 0.2):
-        clearance = _clearance(terrain, spot, goals[:, g.PAW], floor, swinging, progress)
-        goals[:, g.BALL + 1] += clearance
-        goals[:, g.FLOOR] += clearance
+        clearance = _clearance(terrain, spot, goals.paw.yaw, floor, swinging, progress)
+        goals.ball.y += clearance
+        goals.floor += clearance
 
     seen = slice(max(0, first - 2), last + 1)
     middles = (steps.lifts[seen] + steps.lands[seen]) / 2
     cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
-    swing, forward = begun + max(first - 1, 0) - 1, notes[FORWARD] - body.stance[leg, 1]
-    return Paw(goals, swinging, swing, progress, cycle, forward, notes[LOAD])
+    swing, forward = begun + max(first - 1, 0) - 1, notes.forward - body.stance[leg, 1]
+    return Paw(goals, swinging, swing, progress, cycle, forward, notes.load)
 
 
-def _stances(body: BodyModel, steps: Steps, first: int, stop: int) -> Floats:
-    """Some of a leg's stances, with the columns that `swinging` names."""
+def _stances(body: BodyModel, steps: Steps, first: int, stop: int) -> _Stance:
+    """Some of a leg's stances."""
     own, lifts, lands = slice(first, stop), steps.lifts[first:stop], steps.lands[first:stop]
-    rows, swings = np.zeros((stop - first, STANCE_WIDTH)), len(lifts)
-    rows[:, DOWN] = [steps.lands[first - 1] if first else -np.inf, *lands[: len(rows) - 1]]
-    rows[:swings, UP], rows[swings:, UP] = lifts, np.inf
+    rows, swings = _Stance.zeros(stop - first), len(lifts)
+    rows.down = [steps.lands[first - 1] if first else -np.inf, *lands[: stop - first - 1]]
+    rows.up[:swings], rows.up[swings:] = lifts, np.inf
     # A long step is taken with more vigour than a short one, and a hurried one with less.
     brisk = min(1.0, body.limbs.sweep**0.6 * body.species.legs.full_step)  # of a cat's usual step
     strides = lengths(np.diff(steps.points[first : stop + 1], axis=0))
     hurry = ((lands - lifts) / (1.3 * brisk)).clip(0, 1)
-    rows[:swings, VIGOUR] = hurry * np.sqrt(strides / (1.5 * brisk)).clip(0.6, 1.0)
-    rows[:, PRINT : PRINT + 3 : 2], rows[:, PRINT + 1] = steps.points[own], steps.heights[own]
-    rows[:, ATTITUDE : ATTITUDE + 3] = steps.attitudes[own]
+    rows.vigour[:swings] = hurry * np.sqrt(strides / (1.5 * brisk)).clip(0.6, 1.0)
+    rows.footprint.plan[:], rows.footprint.y = steps.points[own], steps.heights[own]
+    rows.ypr.values[:] = steps.attitudes[own]
     return rows
 
 
 @cached_on_owner
 def _knack(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> SwingParams:
-    girdle, limbs = leg % 2, body.limbs
+    girdle, limbs = girdle_of(leg), body.limbs
     keys = np.pad([gait.lifts[girdle] for gait in gaits], ((0, 0), (1, 1)))
     lifts = CubicSpline(np.linspace(0, 1, keys.shape[1]), keys, axis=1, bc_type="natural")(_GRID)
     curling = _CURLING * (1 - 0.4 * limbs.stubby[girdle])
-    if girdle and body.tables.bends[leg] > 0:  # the joint above is the wrist, and folds too
+    if is_front(leg) and body.tables.bends[leg] > 0:  # the joint above is the wrist, and folds too
         curling *= 0.5
     fit = [
         (gait.follow_through[girdle], gait.reach[girdle], gait.curl[girdle], gait.mood[2])
@@ -314,6 +335,6 @@ def _clearance(
 
 def duck(paw: Paw, headroom: Floats, sinks: float) -> None:
     """Swing lower under a lowered body. `headroom` is 1 at the girdle's standing height."""
-    spared = paw.goals[:, g.LIFT] * np.clip(1.9 / sinks * (0.9 - headroom), 0.0, 0.75)
-    paw.goals[:, g.BALL + 1] -= spared
-    paw.goals[:, g.LIFT] -= spared
+    spared = paw.goals.lift * np.clip(1.9 / sinks * (0.9 - headroom), 0.0, 0.75)
+    paw.goals.ball.y -= spared
+    paw.goals.lift -= spared

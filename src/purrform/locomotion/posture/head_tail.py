@@ -11,9 +11,9 @@ from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.posture.idle import IdleMotion
 from purrform.locomotion.posture.trunk import Trunk
-from purrform.locomotion.trajectory.requests import BOUNCE, CROUCH, ENERGY
-from purrform.locomotion.trajectory.root import FRONT, HIND, Route
-from purrform.solver import goals as g
+from purrform.locomotion.trajectory.root import Route
+from purrform.solver.channels import TAIL_POINTS, Goals
+from purrform.solver.legs import FRONT, HIND
 
 _CHIN = 0.12  # the least that it clears the ground by
 _TAIL_CLEAR = 0.06
@@ -29,7 +29,7 @@ def _moods(trunk: Trunk, blend: Blend) -> Floats:
 
 
 def carry(
-    goals: Floats,
+    goals: Goals,
     body: BodyModel,
     route: Route,
     window: slice,
@@ -38,33 +38,33 @@ def carry(
     idle_motion: IdleMotion,
 ) -> None:
     moods = _moods(trunk, blend)
-    crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
+    crouch, energy = route.style[window].crouch, route.style[window].energy
     dip = np.interp(trunk.arch, ARCHES, body.chest_pitches) - trunk.tilt
     dipped = sines_and_cosines(dip)
     _head(goals, body, route.gaze[window], trunk, dipped[0], moods, idle_motion)
     _tail(goals, body, route, window, trunk, moods, idle_motion)
-    goals[:, g.BREATH] = 0.012 * idle_motion.breath
+    goals.breath = 0.012 * idle_motion.breath
     weary = np.maximum(-energy, 0)
-    goals[:, g.BLINK] = idle_motion.blink + 0.3 * weary * (1 - idle_motion.blink)
+    goals.blink = idle_motion.blink + 0.3 * weary * (1 - idle_motion.blink)
     # A stalking head is low but looks ahead; a weary one hangs; a happy one is up and nods along.
     time_scale = trunk.heights[:, FRONT] - trunk.steady[:, FRONT]
-    nod = 1.5 * time_scale * np.maximum(route.style[window, BOUNCE], 0) * (1 - moods[:, 3])
-    goals[:, g.NECK + 1] += 0.42 * crouch - (0.3 * energy - 0.2 * weary) * (1 - moods[:, 3]) - nod
-    goals[:, g.HEAD + 1] += 0.22 * weary - 0.14 * energy - 0.06 * crouch
-    goals[:, g.HEAD + 2] += 0.9 * np.maximum(energy, 0) * trunk.sways[:, 3]
+    nod = 1.5 * time_scale * np.maximum(route.style[window].bounce, 0) * (1 - moods[:, 3])
+    goals.neck.pitch += 0.42 * crouch - (0.3 * energy - 0.2 * weary) * (1 - moods[:, 3]) - nod
+    goals.head.pitch += 0.22 * weary - 0.14 * energy - 0.06 * crouch
+    goals.head.roll += 0.9 * np.maximum(energy, 0) * goals.sways[FRONT].roll
     _keep_chin_up(goals, body, trunk, dipped)
     ears = (
         moods @ [mood.ears for mood in body.species.carriage.all]
         + 0.4 * weary
         - 0.12 * np.maximum(energy, crouch).clip(0)
     )
-    goals[:, g.JAW] = 0.07 * moods[:, 3]
-    for column, twitch in zip((g.EARS, g.EARS + 2), idle_motion.ears.T, strict=True):
-        goals[:, column], goals[:, column + 1] = 0.5 * twitch + 0.6 * ears, 0.15 * twitch + ears
+    goals.jaw = 0.07 * moods[:, 3]
+    goals.ears.outwards = 0.5 * idle_motion.ears + 0.6 * ears[:, None]
+    goals.ears.back = 0.15 * idle_motion.ears + ears[:, None]
 
 
 def _head(
-    goals: Floats,
+    goals: Goals,
     body: BodyModel,
     gaze: Floats,
     trunk: Trunk,
@@ -81,7 +81,7 @@ def _head(
         + 0.5 * idle * idle_motion.glance[:, 0]
     )
     look = smooth(wanted, 0.45 * TICKS_PER_UNIT)
-    goals[:, g.EYES] = saturate(0.5 * rates(look, TICK) + 0.2 * look, 0.25)
+    goals.eyes = saturate(0.5 * rates(look, TICK) + 0.2 * look, 0.25)
 
     slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / body.span)
     slope = smooth(slope, 0.35 * TICKS_PER_UNIT)
@@ -91,16 +91,14 @@ def _head(
     bounce *= body.species.trunk.head_steadiness
     give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(body.neck, 0.1), 1.0)
     nod = idle * (0.13 * idle_motion.glance[:, 1] - 0.02 * idle_motion.breath)
-    goals[:, g.NECK] = chest + 0.55 * look
-    goals[:, g.NECK + 1] = moods @ body.neck_carriage - 0.7 * slope + give + 0.5 * nod + trunk.nod
-    goals[:, g.HEAD] = chest + look
-    goals[:, g.HEAD + 1] = (
-        0.06 * (1 - moods[:, 0]) - 0.5 * slope + nod + 0.1 * give + 0.6 * trunk.nod
-    )
-    goals[:, g.HEAD + 2] = 0.3 * trunk.lean - 0.12 * idle * idle_motion.glance[:, 0]
+    goals.neck.yaw = chest + 0.55 * look
+    goals.neck.pitch = moods @ body.neck_carriage - 0.7 * slope + give + 0.5 * nod + trunk.nod
+    goals.head.yaw = chest + look
+    goals.head.pitch = 0.06 * (1 - moods[:, 0]) - 0.5 * slope + nod + 0.1 * give + 0.6 * trunk.nod
+    goals.head.roll = 0.3 * trunk.lean - 0.12 * idle * idle_motion.glance[:, 0]
 
 
-def _keep_chin_up(goals: Floats, body: BodyModel, trunk: Trunk, dipped: Floats) -> None:
+def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -> None:
     """Raise the neck and the nose wherever a large or low head would meet the ground.
 
     `dipped` is the sine and cosine of the chest's pitch.
@@ -115,10 +113,8 @@ def _keep_chin_up(goals: Floats, body: BodyModel, trunk: Trunk, dipped: Floats) 
     standing = rest[body.tables.head, 1] + proportions.face[:, 0].min()
     floor = trunk.support_height[:, FRONT] + min(_CHIN, 0.5 * standing)
     for _ in range(2):
-        chin = (proportions.face @ sines_and_cosines(-goals[:, g.HEAD + 1])[::-1].copy()).min(
-            axis=0
-        )
-        neck = proportions.neck * sines_and_cosines(proportions.neck_rise - goals[:, g.NECK + 1])[0]
+        chin = (proportions.face @ sines_and_cosines(-goals.head.pitch)[::-1].copy()).min(axis=0)
+        neck = proportions.neck * sines_and_cosines(proportions.neck_rise - goals.neck.pitch)[0]
         sunk = floor - base - neck - chin
         if sunk.max() <= 0:
             return
@@ -126,12 +122,12 @@ def _keep_chin_up(goals: Floats, body: BodyModel, trunk: Trunk, dipped: Floats) 
         raised = np.minimum(
             envelope(np.maximum(sunk, 0.0), 0.6 * TICKS_PER_UNIT) / (0.7 * lever), 0.5
         )
-        goals[:, g.NECK + 1] -= raised
-        goals[:, g.HEAD + 1] -= raised
+        goals.neck.pitch -= raised
+        goals.head.pitch -= raised
 
 
 def _tail(
-    goals: Floats,
+    goals: Goals,
     body: BodyModel,
     route: Route,
     window: slice,
@@ -141,7 +137,7 @@ def _tail(
 ) -> None:
     """Each point follows the base through a slower spring, so movements travel out as waves."""
     tail = body.species.tail
-    heading = goals[:, g.TAIL_HEADING] = trunk.heading - trunk.bend / 2
+    heading = goals.tail_heading = trunk.heading - trunk.bend / 2
     pelvis = -trunk.tilt - 0.55 * trunk.arch
     climb = rates(trunk.heights[:, HIND], TICK)
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
@@ -150,9 +146,9 @@ def _tail(
     light = min(1.0, 2 / max(body.proportions.tail, 1.0))  # a very long tail is not tossed about
     lift = light * (0.45 * pelvis + 0.75 * stream + brake)
     calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
-    swish = 1.4 * tail.wag * trunk.sways[:, 0] + 0.42 * calm * idle_motion.tail[:, 0]
+    swish = 1.4 * tail.wag * goals.sways[HIND].yaw + 0.42 * calm * idle_motion.tail[:, 0]
     swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
-    crouch, energy = route.style[window, CROUCH], route.style[window, ENERGY]
+    crouch, energy = route.style[window].crouch, route.style[window].energy
     swish *= light * (1 + 0.4 * energy)
     carriage, unhurried = body.tail_carriage.T @ moods.T, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
     unhurried *= 1 - 0.5 * body.own_tail
@@ -162,31 +158,30 @@ def _tail(
 
     for point, spring in enumerate(_TAIL_SPRINGS):
         late = round(point * _TAIL_DELAY * TICKS_PER_UNIT)
-        out = point / (g.TAIL_POINTS - 1)
+        out = point / (TAIL_POINTS - 1)
         curl = 0.55 * tail.curl * out**3 * calm * idle_motion.tail[:, 1]
         up = carriage[point] + (0.7 + 0.7 * out) * lift + curl
-        goals[:, g.TAIL_LIFT + point] = spring.follow(up, TICK, _TAIL_MEMORY, late)
+        goals.tail_lift[:, point] = spring.follow(up, TICK, _TAIL_MEMORY, late)
         side = spring.follow(heading + (0.45 + 1.1 * out) * swish, TICK, _TAIL_MEMORY, late)
-        goals[:, g.TAIL_SIDE + point] = saturate(side - heading, 1.1)
+        goals.tail_side[:, point] = saturate(side - heading, 1.1)
     if body.tail_carriage.min() < 0:
         _trail(goals, body, trunk)
 
 
-def _trail(goals: Floats, body: BodyModel, trunk: Trunk) -> None:
+def _trail(goals: Goals, body: BodyModel, trunk: Trunk) -> None:
     """Curve a hanging tail back before it meets the ground, where it would buckle."""
     tables = body.tables
     if not len(tables.tail):
         return
-    piece = max(body.proportions.tail, 0.01) / g.TAIL_POINTS
+    piece = max(body.proportions.tail, 0.01) / TAIL_POINTS
     up, forward = (tables.rest[tables.tail[0]] - tables.girdles[HIND])[1:]
     room = (
         trunk.heights[:, HIND] - trunk.support_height[:, HIND] + up + forward * np.sin(trunk.tilt)
     )
     room -= tables.tail_girth + _TAIL_CLEAR
-    for column in range(g.TAIL_LIFT, g.TAIL_LIFT + g.TAIL_POINTS):
+    for lift in goals.tail_lift.T:
         steepest = np.maximum(0.8 * room / piece, 1e-3)
-        lift = goals[:, column]
-        goals[:, column] = np.where(
+        lift[:] = np.where(
             lift < 0, lift / np.sqrt(np.sqrt(1 + np.square(np.square(lift / steepest)))), lift
         )
-        room += piece * sines_and_cosines(goals[:, column])[0]
+        room += piece * sines_and_cosines(lift)[0]

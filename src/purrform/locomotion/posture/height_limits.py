@@ -11,9 +11,10 @@ from purrform.geometry.vec_quat import clipped, hypot, in_plan, sincos
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.posture.trunk import Trunk
 from purrform.runtime.jit import strided
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals, LegGoals, ReachMargin
 from purrform.solver.leg_ik import PLANTED_REACH
 from purrform.solver.leg_missing_joints import SLIDE
+from purrform.solver.legs import FRONT, HIND, girdle_of
 
 _BELLY_CLEAR = 0.05
 
@@ -38,17 +39,21 @@ def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
         trunk.heights += envelope(np.column_stack(needed).clip(0, 0.5), 0.6 * TICKS_PER_UNIT)
 
 
-def keep_in_reach(body: BodyModel, trunk: Trunk, legs: Floats, down: Bools, shift: Floats) -> None:
+def keep_in_reach(
+    body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats
+) -> None:
     """Lower each girdle, smoothly, wherever a planted leg would otherwise run out.
 
-    `legs` are their blocks of goals, `down` is (ticks, 4), and `shift` moves the trunk in plan.
+    `down` is (ticks, 4), and `shift` moves the trunk in plan.
     """
     headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend)).T + trunk.sways[:, ::2]
     rolls = (trunk.lean + trunk.sways.T[1::2]).T
     limits = np.column_stack([body.limbs.easy, 1 - SLIDE * body.limbs.slides])
     for _ in range(2):  # lowering one end tilts the trunk, which moves the other
         excess = np.zeros(trunk.heights.shape)
-        _overreach(body.sockets, limits, trunk.masses, shift, headings, rolls, legs, down, excess)
+        _overreach(
+            body.sockets, limits, trunk.masses, shift, headings, rolls, legs.values, down, excess
+        )
         if not excess.any():
             return
         trunk.lower(envelope(np.minimum(excess, 0.5), 0.5 * TICKS_PER_UNIT))
@@ -71,17 +76,18 @@ def _overreach(
     A row of `limits` is a leg's length, and the share of a paw's travel that its top leaves to it.
     """
     for leg in range(4):
-        girdle = leg % 2
+        girdle = girdle_of(leg)
         length = limits[girdle, 0] ** 2
         for tick in range(len(excess)):
             if down[tick, leg]:
-                x = masses[tick, girdle, 0] + shift[tick, 0] - legs[tick, leg, g.BALL]
-                z = masses[tick, girdle, 2] + shift[tick, 1] - legs[tick, leg, g.BALL + 2]
+                ball = LegGoals(legs[tick, leg]).ball
+                x = masses[tick, girdle, 0] + shift[tick, 0] - ball.x
+                z = masses[tick, girdle, 2] + shift[tick, 1] - ball.z
                 left, forward = in_plan(x, z, sincos(-headings[tick, girdle]))
                 apart = (left + sockets[leg]) ** 2 + (forward * limits[girdle, 1]) ** 2
                 top = masses[tick, girdle, 1] + sockets[leg] * rolls[tick, girdle]
                 most = math.sqrt(max(length - apart, min(0.25, 0.21 * length)))
-                over = top - legs[tick, leg, g.BALL + 1] - most
+                over = top - ball.y - most
                 excess[tick, girdle] = max(excess[tick, girdle], over)
 
 
@@ -94,13 +100,13 @@ _LOWEST = np.array([0.58, 0.62])  # share of their standing heights that hips an
 
 
 def measure_room(body: BodyModel, goals: Floats) -> Floats:
-    """A row of `goals.ROOM_WIDTH` for each row of goals."""
+    """A row of `ReachMargin` for each row of goals."""
     longest = (PLANTED_REACH + body.tables.straight) * body.reach
     lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.sinks)
-    lack = np.empty((len(goals), g.ROOM_WIDTH))
+    lack = np.empty((len(goals), ReachMargin.width))
     _lack_of_room(goals, body.sockets, longest, lowest, lack)
     room = np.abs(envelope(lack, _STRIDE))
-    room[:, g.STILL] *= goals[:, g.REST]
+    ReachMargin(room).still *= Goals(goals).mobility
     return room
 
 
@@ -110,23 +116,23 @@ def _lack_of_room(
 ) -> None:
     """The room at each tick alone, negated where need be so that the worst case is the greatest."""
     for tick in range(len(goals)):
-        goal, row = goals[tick], lack[tick]
-        row[g.RISE], row[g.SPREAD], row[g.STILL] = -0.2, 0.0, -1.0
-        row[g.SINK] = row[g.SINK + 1] = -0.5
-        sin, cos = sincos(goal[g.ROOT + 3])
+        goal, row = Goals(goals[tick]), ReachMargin(lack[tick])
+        row.rise, row.spread, row.still = -0.2, 0.0, -1.0
+        row.sink[HIND] = row.sink[FRONT] = -0.5
+        sin, cos = sincos(goal.root.heading)
         for leg in range(4):
-            own, girdle = g.LEGS + leg * g.LEG_WIDTH, leg % 2
-            if goal[own + g.AIR] >= 0.02:
-                row[g.STILL] = 0.0
+            own, girdle = goal.legs[leg], girdle_of(leg)
+            if own.air >= 0.02:
+                row.still = 0.0
                 continue
-            mass, ball = g.MASSES + 3 * girdle, own + g.BALL
-            x = goal[mass] + goal[g.BALANCE] + sockets[leg] * cos - goal[ball]
-            z = goal[mass + 2] + goal[g.BALANCE + 1] - sockets[leg] * sin - goal[ball + 2]
-            apart, height = hypot(x, z), goal[mass + 1]
-            slack = (longest[leg] ** 2 - apart**2 - (height - goal[ball + 1]) ** 2) / 2.2
-            spare = height - goal[own + g.FLOOR] - lowest[girdle]
-            row[g.RISE], row[g.SPREAD] = (
-                clipped(-slack, row[g.RISE], 0.0),
-                max(apart, row[g.SPREAD]),
+            mass, ball = goal.masses[girdle], own.ball
+            x = mass.x + goal.balance.x + sockets[leg] * cos - ball.x
+            z = mass.z + goal.balance.z - sockets[leg] * sin - ball.z
+            apart, height = hypot(x, z), mass.y
+            slack = (longest[leg] ** 2 - apart**2 - (height - ball.y) ** 2) / 2.2
+            spare = height - own.floor - lowest[girdle]
+            row.rise, row.spread = (
+                clipped(-slack, row.rise, 0.0),
+                max(apart, row.spread),
             )
-            row[g.SINK + girdle] = clipped(-spare, row[g.SINK + girdle], 0.0)
+            row.sink[girdle] = clipped(-spare, row.sink[girdle], 0.0)

@@ -17,9 +17,9 @@ from purrform.locomotion.footsteps.foot_locking import LEAN, Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.locomotion.jump.pose import PREPARE, RECOVER, TimedJump
-from purrform.locomotion.trajectory.requests import BOUNCE, CROUCH
-from purrform.locomotion.trajectory.root import FRONT, HIND, Route
+from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.jit import strided
+from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, LEGS_OF, RIGHT_LEGS
 from purrform.stage.terrain import Terrain
 
 _STOOP = np.array([[0.24], [0.3]])  # how far a full crouch lowers the hips and the chest
@@ -39,7 +39,7 @@ class Trunk:
     bend: Floats
     span: Floats  # between the masses
     lean: Floats
-    sways: Floats  # (ticks, 4), as in `goals.SWAYS`
+    sways: Floats  # (ticks, 4), as in `Goals.sways`
     nod: Floats  # radians that the neck dips in time with the forelegs
     moving: Floats  # 0 standing to 1 under way
     jumping: Floats  # how far a jump has taken over
@@ -87,7 +87,7 @@ def carry_trunk(
         np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0)
     )
     moving = smooth(ease(speed_profile, 0.0, 0.3), 0.5 * TICKS_PER_UNIT)
-    moves: Floats = moving * _moves(body, blend, paws, speed_profile, route.style[window, BOUNCE])
+    moves: Floats = moving * _moves(body, blend, paws, speed_profile, route.style[window].bounce)
     moves = smooth(moves.T, 0.09 * TICKS_PER_UNIT)
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     ground = np.asfortranarray(levels(route, steps, window))
@@ -121,16 +121,17 @@ def _moves(
     body: BodyModel, blend: Blend, paws: Sequence[Paw], speed_profile: Floats, bounce: Floats
 ) -> Floats:
     """What the legs do to the trunk: rows of two bobs, the arch, two yaws, two rolls and a nod."""
-    # `[:2]` are the left legs, and `[2:]` the right.
     stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
     step, forward = 2 * stride * stride - 1, np.array([paw.forward for paw in paws])
     # A gallop that is forced on a slow path rocks less.
     rock = blend.of("rock").T * ((0.45 + 0.55 * ease(speed_profile, 0.2, 1.3)) * (1 + 0.3 * bounce))
     spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), 0.9)
-    bob = rock * (stride[:2] + stride[2:]) + spring * blend.of("bounce").T * (step[:2] + step[2:])
+    bob = rock * (stride[LEFT_LEGS] + stride[RIGHT_LEGS]) + spring * blend.of("bounce").T * (
+        step[LEFT_LEGS] + step[RIGHT_LEGS]
+    )
     swagger = 1 + 0.5 * np.maximum(bounce, 0)
-    yaws = -swagger * blend.of("yaw").T * saturate(forward[:2] - forward[2:], 1.2)
-    rolls = swagger / 2 * blend.of("roll").T * (stride[:2] - stride[2:])
+    yaws = -swagger * blend.of("yaw").T * saturate(forward[LEFT_LEGS] - forward[RIGHT_LEGS], 1.2)
+    rolls = swagger / 2 * blend.of("roll").T * (stride[LEFT_LEGS] - stride[RIGHT_LEGS])
     # The back rounds as the hind paws and the front ones close on each other.
     closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
     arch = blend.of("flex") * saturate(closing / body.limbs.sweep**0.5 + 0.1, 1.35)
@@ -142,7 +143,7 @@ def _moves(
 
 def _lowering(body: BodyModel, route: Route, blend: Blend, ground: Floats, window: slice) -> Floats:
     """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
-    crouch, sinks = route.style[window, CROUCH], body.limbs.sinks[:, None]
+    crouch, sinks = route.style[window].crouch, body.limbs.sinks[:, None]
     stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping), 0.045)
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
     thrust = 0.14 * sinks * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
@@ -161,12 +162,12 @@ def levels(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
 
 def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:
     travel = route.travel[window, girdle]
-    left, right = (np.interp(travel, leg.travel, leg.heights) for leg in steps[girdle::2])
+    left, right = (np.interp(travel, leg.travel, leg.heights) for leg in steps[LEGS_OF[girdle]])
     return (left + right) / 2
 
 
 def _by_girdle(legs: Floats) -> Floats:
-    return (legs[:2] + legs[2:]) / 2
+    return (legs[LEFT_LEGS] + legs[RIGHT_LEGS]) / 2
 
 
 def leap(

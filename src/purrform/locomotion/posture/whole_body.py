@@ -19,8 +19,9 @@ from purrform.locomotion.posture import trunk as masses
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import keep_in_reach, keep_off_the_ground
 from purrform.locomotion.posture.idle import idle_motion
-from purrform.locomotion.trajectory.root import FRONT, Route
-from purrform.solver import goals as g
+from purrform.locomotion.trajectory.root import Route
+from purrform.solver.channels import Goals
+from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
@@ -28,7 +29,7 @@ _SHRUG = 0.045  # how far a loaded shoulder blade rides up
 
 
 def root(route: Route, levels: Floats, window: slice) -> Floats:
-    """The columns of `goals.ROOT`, from the `masses.levels` of the same window."""
+    """The columns of `channels.Root`, from the `masses.levels` of the same window."""
     x, z = route.middle[window].T
     return np.array([x, middle_of(levels), z, route.heading[window]]).T
 
@@ -45,10 +46,10 @@ def plan_body(
     """Rows of goals, one a tick."""
     blend, life = gaits[window], idle_motion(route.seams, window)
     # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
-    goals = np.zeros((window.stop - window.start + 8, g.WIDTH), order="F")[:-8]
+    goals = Goals.zeros(window.stop - window.start + 8)[:-8]
     paws = [
-        move_paw(body, route, blend, terrain, leg, steps[leg], window, own)
-        for leg, own in enumerate(g.legs_of(goals).swapaxes(0, 1))
+        move_paw(body, route, blend, terrain, leg, steps[leg], window, goals.legs[leg])
+        for leg in range(4)
     ]
     trunk = masses.carry_trunk(body, route, blend, terrain, steps, paws, window)
     times = beats(window)
@@ -57,28 +58,28 @@ def plan_body(
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
 
-    prints = g.legs_of(goals)[..., g.BALL : g.BALL + 3 : 2]
+    prints = goals.legs.ball.plan
     down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
     shift = balance.correction(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
-    keep_in_reach(body, trunk, g.legs_of(goals), down, shift)
+    keep_in_reach(body, trunk, goals.legs, down, shift)
 
     points, tilt = trunk.masses, trunk.tilt
     facing = np.array([trunk.heading, tilt]).T
     for leg, paw in enumerate(paws):
-        girdle = leg % 2
-        headroom = (points[:, girdle, 1] - paw.goals[:, g.FLOOR]) / body.heights[girdle]
+        girdle = girdle_of(leg)
+        headroom = (points[:, girdle, 1] - paw.goals.floor) / body.heights[girdle]
         duck(paw, headroom, body.limbs.sinks[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
-    for paw in paws[FRONT::2]:
+    for paw in paws[FRONT_LEGS]:
         shrug = _SHRUG * body.species.trunk.flexibility * trunk.moving * (paw.load - 0.45)
-        paw.goals[:, g.SHRUG] = smooth(shrug, 0.1 * TICKS_PER_UNIT)
-    goals[:, g.ROOT : g.ROOT + 4] = root(route, trunk.support_height, window)
-    goals[:, g.MASSES : g.MASSES + 6] = points.reshape(-1, 6)
-    goals[:, g.BALANCE : g.BALANCE + 2] = shift
-    goals[:, g.LEAN], goals[:, g.ARCH], goals[:, g.BEND] = trunk.lean, trunk.arch, trunk.bend
-    goals[:, g.REST] = 1.0
-    goals[:, g.SWAYS : g.SWAYS + 4] = trunk.sways
+        paw.goals.shrug = smooth(shrug, 0.1 * TICKS_PER_UNIT)
+    goals.root.values[:] = root(route, trunk.support_height, window)
+    goals.masses.values[:] = points
+    goals.balance.values[:] = shift
+    goals.lean, goals.arch, goals.bend = trunk.lean, trunk.arch, trunk.bend
+    goals.mobility = 1.0
+    goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
     carry(goals, body, route, window, blend, trunk, life)
-    return goals
+    return goals.values

@@ -6,14 +6,22 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
+from purrform.runtime.channels import Channel, Channels
 
-CROUCH, BOUNCE, STRIDE, ENERGY = range(4)  # columns of a row of sliders
+
+class Sliders(Channels):
+    """The sliders of a `Style`, each from -1 to 1."""
+
+    crouch: Channel
+    bounce: Channel
+    stride: Channel
+    energy: Channel
 
 
 @dataclass(frozen=True, eq=False)
 class StyleTrack:
     changes: Floats  # when each style begins
-    sliders: Floats  # (styles, 4)
+    sliders: Floats  # a row of `Sliders` for each style
     spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
     limits: tuple[float, ...]  # as `speed_limits` gives them
     agility: float  # how fast the animal can turn, beside a cat

@@ -2,26 +2,39 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import b_spline, lookup
 from purrform.geometry.filters import saturate, smooth
-from purrform.geometry.vec_quat import hypot, in_plan, sincos
+from purrform.geometry.vec_quat import PlanVector, hypot, in_plan, sincos, vector_at
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, in_chunks, split_long
 from purrform.locomotion.trajectory.path_filter import Line
-from purrform.locomotion.trajectory.requests import StyleTrack
+from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile
-from purrform.runtime.jit import routine, strided
+from purrform.runtime.channels import Channel, Channels
+from purrform.runtime.jit import inlined, strided
+from purrform.solver.legs import FRONT, HIND
 from purrform.species.schema import TOP_SPEED
 
-HIND, FRONT = 0, 1  # the order of every per-girdle array; a leg's girdle is its index modulo 2
 MARGIN = 6 * TICKS_PER_UNIT  # ticks
 _HALF_BEND = 0.75  # most radians between a girdle's heading and the middle's
 _GAZE = 1.7  # how far along the line the head looks, when slow
-# Where each of a route's arrays starts in its table.
-_MIDDLE, _HEADING, _GAZING, _SPEED, _PULL, _GIRDLES, _FACING, _VELOCITIES = 0, 2, 3, 4, 5, 7, 11, 13
+
+
+class _RouteRow(Channels):
+    """One tick of the arrays of a `Route`, which are planned together as one table."""
+
+    middle: PlanVector
+    heading: Channel
+    gaze: Channel
+    speed: Channel
+    acceleration: PlanVector
+    girdles: Annotated[PlanVector, 2]
+    girdle_headings: Annotated[Channel, 2]
+    velocities: Annotated[PlanVector, 2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +50,7 @@ class Route:
     girdle_headings: Floats  # (ticks, 2)
     girdle_velocities: Floats  # (ticks, 2, 2), left and forward
     travel: Floats  # (ticks, 2), distance that each girdle has covered
-    style: Floats  # (ticks, 4): see `style_track`
+    style: Sliders
     forced: Ints  # the gait that the user asked for, or -1
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
@@ -60,25 +73,26 @@ def lay_route(
     """
     seams = split_long(speed_profile.seams, 200 * TICKS_PER_UNIT)
     rows = in_chunks(lambda w: _chunk(line, speed_profile.places[w], span, give), seams, MARGIN)
-    style = np.broadcast_to(style_track.sliders[0], (len(rows), 4))
+    style = np.broadcast_to(style_track.sliders[0], (len(rows), Sliders.width))
     if (style_track.sliders != style_track.sliders[0]).any():
         styles = style_track.style(speed_profile.wand_times)
         style = in_chunks(
             lambda window: smooth(styles[window], 1.5 * TICKS_PER_UNIT), seams, 7 * TICKS_PER_UNIT
         )
-    velocities, travel = rows[:, _VELOCITIES:].reshape(-1, 2, 2), np.empty((2, len(rows)))
+    table = _RouteRow(rows)
+    velocities, travel = table.velocities.values, np.empty((2, len(rows)))
     _add_up(velocities, travel)
     return Route(
-        middle=rows[:, _MIDDLE : _MIDDLE + 2],
-        heading=rows[:, _HEADING],
-        gaze=rows[:, _GAZING],
-        speed=rows[:, _SPEED],
-        acceleration=rows[:, _PULL : _PULL + 2],
-        girdles=rows[:, _GIRDLES : _GIRDLES + 4].reshape(-1, 2, 2),
-        girdle_headings=rows[:, _FACING : _FACING + 2],
+        middle=table.middle.values,
+        heading=table.heading,
+        gaze=table.gaze,
+        speed=table.speed,
+        acceleration=table.acceleration.values,
+        girdles=table.girdles.values,
+        girdle_headings=table.girdle_headings,
         girdle_velocities=velocities,
         travel=travel.T,
-        style=style,
+        style=Sliders(style),
         forced=style_track.forced(speed_profile.wand_times),
         stands=speed_profile.stands,
         seams=seams,
@@ -107,45 +121,51 @@ def _chunk(line: Line, places: Floats, span: float, give: float) -> Floats:
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
     turns = lookup(nodes[:, 2], places + ends / NODE) - here[:, 2]
     bends = smooth(saturate(turns, give * _HALF_BEND).T, 0.25 * TICKS_PER_UNIT)
-    rows = np.empty((len(places), _VELOCITIES + 4))
-    _carry(here, bends, span, rows)
-    rows[:, _GAZING] = lookup(nodes[:, 2], places + (_GAZE + 1.2 * rows[:, _SPEED]) / NODE)
-    rows[:, _PULL : _PULL + 2] = smooth(rows[:, _PULL : _PULL + 2], 0.7 * TICKS_PER_UNIT)
-    return rows
+    rows = _RouteRow(np.empty((len(places), _RouteRow.width)))
+    _carry(here, bends, span, rows.values)
+    rows.gaze = lookup(nodes[:, 2], places + (_GAZE + 1.2 * rows.speed) / NODE)
+    rows.acceleration.values[:] = smooth(rows.acceleration.values, 0.7 * TICKS_PER_UNIT)
+    return rows.values
 
 
-@routine
-def _rate(rows: Floats, tick: int, column: int, heading: float) -> tuple[float, float]:
-    """How fast a pair of columns, x and z, changes: left and forward of some heading."""
-    before, after = max(tick - 1, 0), min(tick + 1, len(rows) - 1)
-    x, z = (
-        rows[after, column] - rows[before, column],
-        rows[after, column + 1] - rows[before, column + 1],
-    )
-    per_beat = TICKS_PER_UNIT / (after - before)
-    return in_plan(x * per_beat, z * per_beat, sincos(-heading))
+@inlined
+def _around(tick: int, ticks: int) -> tuple[int, int]:
+    """The ticks before and after one, or itself at an end."""
+    return max(tick - 1, 0), min(tick + 1, ticks - 1)
+
+
+@inlined
+def _put_rate(
+    into: PlanVector, before: PlanVector, after: PlanVector, ticks: int, heading: float
+) -> None:
+    """How fast a vector changes between two values `ticks` apart, in the frame of a heading."""
+    x, z, per_unit = after.x - before.x, after.z - before.z, TICKS_PER_UNIT / ticks
+    into.x, into.z = in_plan(x * per_unit, z * per_unit, sincos(-heading))
 
 
 @strided("rows")
 def _carry(here: Floats, bends: Floats, span: float, rows: Floats) -> None:
     """Fill in all of a route's table but the gaze, from the x, z and heading of its middle."""
     for tick in range(len(rows)):
-        x, z, heading = here[tick, 0], here[tick, 1], here[tick, 2]
-        rows[tick, _MIDDLE], rows[tick, _MIDDLE + 1], rows[tick, _HEADING] = x, z, heading
+        row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
+        row.middle.x, row.middle.z, row.heading = vector_at(here[tick], 0)
         # The middle's velocity waits where the hips' will be, until it has given the acceleration.
-        rows[tick, _VELOCITIES], rows[tick, _VELOCITIES + 1] = _rate(here, tick, 0, 0.0)
-        rows[tick, _SPEED] = hypot(rows[tick, _VELOCITIES], rows[tick, _VELOCITIES + 1])
-        for girdle in range(2):
-            (sin, cos), end = sincos(heading + bends[tick, girdle] / 2), (girdle - 0.5) * span
-            own = _GIRDLES + 2 * girdle
-            rows[tick, own], rows[tick, own + 1] = x + end * sin, z + end * cos
-            rows[tick, _FACING + girdle] = heading + bends[tick, girdle]
+        velocity = row.velocities[HIND]
+        start, end = PlanVector(here[before, :2]), PlanVector(here[after, :2])
+        _put_rate(velocity, start, end, after - before, 0.0)
+        row.speed = hypot(velocity.x, velocity.z)
+        for girdle in (HIND, FRONT):
+            (sin, cos), along = sincos(row.heading + bends[tick, girdle] / 2), (girdle - 0.5) * span
+            place = row.girdles[girdle]
+            place.x, place.z = row.middle.x + along * sin, row.middle.z + along * cos
+            row.girdle_headings[girdle] = row.heading + bends[tick, girdle]
     for tick in range(len(rows)):
-        rows[tick, _PULL], rows[tick, _PULL + 1] = _rate(
-            rows, tick, _VELOCITIES, rows[tick, _HEADING]
-        )
+        row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
+        old, new = _RouteRow(rows[before]).velocities, _RouteRow(rows[after]).velocities
+        _put_rate(row.acceleration, old[HIND], new[HIND], after - before, row.heading)
     for tick in range(len(rows)):
-        for girdle in range(2):
-            velocity = _rate(rows, tick, _GIRDLES + 2 * girdle, rows[tick, _FACING + girdle])
-            own = _VELOCITIES + 2 * girdle
-            rows[tick, own], rows[tick, own + 1] = velocity
+        row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
+        old, new = _RouteRow(rows[before]).girdles, _RouteRow(rows[after]).girdles
+        for girdle in (HIND, FRONT):
+            heading = row.girdle_headings[girdle]
+            _put_rate(row.velocities[girdle], old[girdle], new[girdle], after - before, heading)

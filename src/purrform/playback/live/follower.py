@@ -13,7 +13,7 @@ from purrform.playback.live.inertialization import Easing
 from purrform.playback.live.replan import LivePlan, Setting, Trail, plan_stretch
 from purrform.playback.plan import Plan
 from purrform.rig.skeleton import Motion
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
 from purrform.take.paths import Jump
 from purrform.wand.recording import Recording
 
@@ -54,7 +54,8 @@ class Follower:
     @property
     def track(self) -> tuple[Floats, float]:
         """The ground under the trunk, and its heading, as last posed."""
-        return self._row[g.ROOT : g.ROOT + 3] * self._build.size, float(self._row[g.ROOT + 3])
+        root = Goals(self._row).root
+        return root.position.values * self._build.size, float(root.heading)
 
     def pose(self, hand: float, seconds: float) -> Motion:
         """Move on to a time on the wand's clock. The frame is labelled with `seconds`."""
@@ -84,12 +85,12 @@ class Follower:
         curve = trail.around(wand, self._hand, shown)
         # An animal that has fallen behind makes it up where it stands.
         aim = self._hand - self._lag if last else shown
-        facing = float(self._row[g.ROOT + 3])
+        facing = float(Goals(self._row).root.heading)
         return partial(plan_stretch, self._setting, curve, aim, self._clock, last, facing)
 
     def adopt(self, stretch: LivePlan) -> None:
         """Go on with the result of the latest `next_plan`."""
-        standing = np.array([self._row, np.zeros(g.WIDTH)])
+        standing = np.array([self._row, np.zeros(Goals.width)])
         if self._stretch:
             self._easing.change(self._stretch.goals(self._clock), stretch.goals(self._clock))
         elif not self._is_cut:
@@ -97,7 +98,8 @@ class Follower:
         self._stretch = stretch
 
     def _begin(self, first: Floats) -> Trail:
-        place, heading = self._row[g.ROOT : g.ROOT + 3 : 2].copy(), float(self._row[g.ROOT + 3])
+        root = Goals(self._row).root
+        place, heading = root.position.plan.copy(), float(root.heading)
         self._is_cut = not self._joined and Trail.is_far(place, first)
         start = first if self._is_cut else place
         return Trail(self._build, start, heading, first, _GAUGES[self._walked])

@@ -3,14 +3,14 @@
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
 
 _BODY, _LEGS, _SWING = 2.0, 6.0, 3.5  # rates of dying away, each beat
-_FIRSTS = g.LEGS + g.LEG_WIDTH * np.arange(4)
-_PLACES = _FIRSTS[:, None] + np.array([g.BALL, g.BALL + 2], np.intp)
-_PRINTS = np.column_stack([_PLACES, _FIRSTS + g.PAW])  # with each paw's yaw
-_RATES = np.where(np.arange(g.WIDTH) < g.LEGS, _BODY, _LEGS)
-_RATES[_PRINTS] = _SWING
+_COLUMN = Goals.columns()
+_PLACES = _COLUMN.legs.ball.plan
+_PRINTS = np.column_stack([_PLACES, _COLUMN.legs.paw.yaw])
+_RATES = np.full(Goals.width, _BODY)
+_RATES[_COLUMN.legs.values], _RATES[_PRINTS] = _LEGS, _SWING
 _AIRBORNE = 0.05
 _ASTRAY = 0.3  # a planted paw this far from its print takes a step of its own...
 _STEP, _LIFT = 1.1, 0.11  # ...which lasts so many beats, and is so high
@@ -24,20 +24,22 @@ class Easing:
     """
 
     def __init__(self) -> None:
-        self._offsets = np.zeros((2, g.WIDTH))
+        self._offsets = np.zeros((2, Goals.width))
         self._stepping = np.ones(4)  # how far each leg is through a step of its own
         self._planned: Floats | None = None  # the last frame's goals
 
     def change(self, old: Floats, new: Floats) -> None:
         self._offsets += old - new
-        self._offsets[1, g.LEGS :] = 0.0  # a paw that kept its speed would overshoot the ground
+        # A paw that kept its speed would overshoot the ground.
+        Goals(self._offsets[1]).legs.values[:] = 0.0
         self._planned = new[0]
 
     def eased(self, goals: Floats, beats: float) -> Floats:
         """The row to show, some beats after the last."""
         planned, (offset, speed) = goals[0], self._offsets
-        meant = planned[_FIRSTS + g.AIR]
-        air = np.clip(meant + offset[_FIRSTS + g.AIR], 0.0, 1.0)
+        legs = Goals(planned).legs
+        meant = legs.air
+        air = np.clip(meant + Goals(offset).legs.air, 0.0, 1.0)
         hop = self._own_steps(np.maximum(air, meant) < _AIRBORNE, beats)
         if self._planned is not None:
             # A swing that the plan has already begun waits for the paw to lift.
@@ -46,17 +48,18 @@ class Easing:
         self._planned = planned
 
         free = np.maximum(air**2, 2 * hop)[:, None]
-        elapsed = np.full(g.WIDTH, beats)
+        elapsed = np.full(Goals.width, beats)
         elapsed[_PRINTS] *= free
         speed[_PRINTS] *= free > _AIRBORNE**2
         pull, decay = (speed + _RATES * offset) * elapsed, np.exp(-_RATES * elapsed)
         self._offsets = np.array([offset + pull, speed - _RATES * pull]) * decay
 
         row: Floats = planned + self._offsets[0]
-        row[_FIRSTS + g.AIR] = np.clip(row[_FIRSTS + g.AIR] + 0.5 * hop, 0.0, 1.0)
-        row[_FIRSTS + g.BALL + 1] += _LIFT * hop
-        floors = _FIRSTS + g.FLOOR  # a paw that lands early would take its floor down with it
-        row[floors] = np.maximum(row[floors], planned[floors] - planned[_FIRSTS + g.LIFT])
+        shown = Goals(row).legs
+        shown.air = np.clip(shown.air + 0.5 * hop, 0.0, 1.0)
+        shown.ball.y += _LIFT * hop
+        # A paw that lands early would take its floor down with it.
+        shown.floor = np.maximum(shown.floor, legs.floor - legs.lift)
         return row
 
     def _own_steps(self, planted: Bools, beats: float) -> Floats:

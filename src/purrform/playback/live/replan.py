@@ -26,7 +26,7 @@ from purrform.locomotion.trajectory.path_filter import trace
 from purrform.locomotion.trajectory.requests import StyleTrack
 from purrform.locomotion.trajectory.root import Route
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile, plan_speed
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
 from purrform.species.schema import TOP_SPEED
 from purrform.stage.terrain import Terrain
 from purrform.wand.gestures import find_hops
@@ -248,7 +248,7 @@ def plan_stretch(
     )
     rows = LazyRows(
         ticks,
-        g.WIDTH,
+        Goals.width,
         int((now + _READY) * TICKS_PER_UNIT) + 1,
         partial(with_margin, carry, ticks, whole_body.MARGIN // 2),
     )

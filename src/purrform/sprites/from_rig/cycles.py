@@ -6,13 +6,14 @@ import numpy as np
 
 from purrform.actions.body_fit import body_fit_of
 from purrform.body.model import measure
-from purrform.export.game_clips.goal_clip import MASSES, POINTS, locomotion_of
+from purrform.export.game_clips.goal_clip import POINTS, locomotion_of
 from purrform.export.game_clips.transitions import standing
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.rig.model import Rig
-from purrform.solver import goals as g
-from purrform.sprites.from_rig.shared_poses import TAIL_LIFTS, rows_on_the_spot, share, stride_of
+from purrform.solver.channels import Goals
+from purrform.solver.legs import FRONT, HIND
+from purrform.sprites.from_rig.shared_poses import rows_on_the_spot, share, stride_of
 from purrform.sprites.sprites import CYCLES, POSES, Loop
 
 PANT, SLUMBER = 3.2, 13.0  # beats a breath
@@ -22,35 +23,33 @@ _LENGTH, _HELD = 70.0, (30.0, 50.0)  # beats of an action, and those in which it
 
 def panting(rig: Rig, breaths: Floats) -> Floats:
     """A row for each breath, from 0 (out) to 1 (in)."""
-    rows = np.tile(_held(rig, "pant"), (len(breaths), 1))
+    rows = Goals(np.tile(_held(rig, "pant"), (len(breaths), 1)))
     out, body = 1 - breaths, measure(rig)
     fit = body_fit_of(body)
-    rows[:, [g.NECK, g.HEAD, g.HEAD + 2, g.EYES]] = 0.0
-    rows[:, MASSES[0] + 1] -= 0.03 * out
-    rows[:, MASSES[1] + 1] += (0.01 - 0.12 * out) * body.limbs.sinks[1]
-    rows[:, g.ARCH] += (0.1 + 0.15 * breaths) * fit.arch
-    rows[:, g.NECK + 1] += (0.2 * out + 0.12) * fit.sag
-    rows[:, g.HEAD + 1] = 0.2 * out - 0.16
-    rows[:, g.JAW] = 0.45 + 0.15 * out
-    rows[:, g.BLINK] = 0.3 + 0.15 * out
-    rows[:, g.EARS : g.EARS + 4] *= 0.6 + 0.3 * out[:, None]
+    rows.neck.yaw = rows.head.yaw = rows.head.roll = rows.eyes = 0.0
+    rows.masses[HIND].y -= 0.03 * out
+    rows.masses[FRONT].y += (0.01 - 0.12 * out) * body.limbs.sinks[FRONT]
+    rows.arch += (0.1 + 0.15 * breaths) * fit.arch
+    rows.neck.pitch += (0.2 * out + 0.12) * fit.sag
+    rows.head.pitch = 0.2 * out - 0.16
+    rows.jaw = 0.45 + 0.15 * out
+    rows.blink = 0.3 + 0.15 * out
+    rows.ears.values[:] *= 0.6 + 0.3 * out[:, None, None]
     # Only a supple tail turns up at its tip.
-    stiff = (1 - fit.wrap**2) * (np.maximum(rows[:, TAIL_LIFTS], _LIMP.min()) - _LIMP)
-    rows[:, TAIL_LIFTS] = _LIMP + stiff + 0.1 * breaths[:, None]
-    return rows
+    stiff = (1 - fit.wrap**2) * (np.maximum(rows.tail_lift, _LIMP.min()) - _LIMP)
+    rows.tail_lift = _LIMP + stiff + 0.1 * breaths[:, None]
+    return rows.values
 
 
 def sleeping(rig: Rig, breaths: Floats) -> Floats:
-    rows = np.tile(_held(rig, "sleep"), (len(breaths), 1))
-    rows[:, g.BLINK] = 1.0
-    rows[:, g.EARS : g.EARS + 4] = 0.15 * (1 - breaths[:, None])
-    rows[:, MASSES[1] + 1] += 0.03 * breaths
-    rows[:, g.HEAD + 1] -= 0.36 + 0.1 * breaths
-    rows[:, g.NECK + 1] -= 0.1 + 0.08 * breaths
-    for axis in (0, 2):
-        middle = rows[0, MASSES + axis].mean()
-        rows[:, POINTS + axis] -= middle
-    return rows
+    rows = Goals(np.tile(_held(rig, "sleep"), (len(breaths), 1)))
+    rows.blink = 1.0
+    rows.ears.values[:] = 0.15 * (1 - breaths[:, None, None])
+    rows.masses[FRONT].y += 0.03 * breaths
+    rows.head.pitch -= 0.36 + 0.1 * breaths
+    rows.neck.pitch -= 0.1 + 0.08 * breaths
+    rows.values[:, POINTS.plan] -= rows[0].masses.plan.mean(axis=0)
+    return rows.values
 
 
 def _held(rig: Rig, action: str) -> Floats:
@@ -77,7 +76,7 @@ class Acts:
 def twelve_poses(rig: Rig) -> Acts:
     time_scale, walk, trot = measure(rig).time_scale, stride_of(rig, "walk"), stride_of(rig, "trot")
     found = share(rig, walk, trot)
-    rows, breaths = np.zeros((POSES, g.WIDTH)), np.zeros(POSES)
+    rows, breaths = np.zeros((POSES, Goals.width)), np.zeros(POSES)
     rows[list(found.rows)] = list(found.rows.values())
     for name, posture in (("tired", panting), ("sleep", sleeping)):
         poses = list(CYCLES[name].poses)

@@ -13,7 +13,7 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.render.toon import Drawing, Toon
 from purrform.rig.model import Rig
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
 from purrform.sprites.from_rig.cartoon import Figure, Pose
 from purrform.sprites.from_rig.cycles import Acts, full_cycles, twelve_poses
 from purrform.sprites.from_rig.shared_poses import posed
@@ -177,20 +177,22 @@ def _checked(cell: tuple[int, int], directions: int, frames: int | None) -> tupl
 
 def _shots(figure: Figure, acts: Acts, view: View) -> list[_Shot]:
     asleep, tired = acts.loops["sleep"].frames, acts.loops["tired"].frames
-    rows, awake = acts.rows.copy(), np.setdiff1d(range(len(acts.rows)), asleep)
-    rows[awake, g.NECK] += 0.3 * view.look
-    rows[awake, g.HEAD] += view.look
-    rows[awake, g.HEAD + 1] -= 0.5 * view.pitch * (1 - math.sin(view.heading)) / 2
-    lids = rows[:, g.BLINK].copy()
+    rows, awake = Goals(acts.rows.copy()), np.setdiff1d(range(len(acts.rows)), asleep)
+    rows.neck.yaw[awake] += 0.3 * view.look
+    rows.head.yaw[awake] += view.look
+    rows.head.pitch[awake] -= 0.5 * view.pitch * (1 - math.sin(view.heading)) / 2
+    lids = rows.blink.copy()
     if figure.eyeballs:
-        rows[:, g.BLINK] = 1.0  # eyes are drawn over shut lids
+        rows.blink = 1.0  # eyes are drawn over shut lids
     poses = [
         Pose(positions, turns, lids[index], acts.breaths[index], index in tired)
-        for index, (positions, turns) in enumerate(zip(*posed(figure.rig, rows), strict=True))
+        for index, (positions, turns) in enumerate(
+            zip(*posed(figure.rig, rows.values), strict=True)
+        )
     ]
     shots = [_Shot(pose, view.axes(), np.zeros(2), True) for pose in poses]
 
-    axes = view.sleeper_axes(rows[asleep[0], g.HEAD])
+    axes = view.sleeper_axes(rows.head.yaw[asleep[0]])
     seen = figure.skin(poses[asleep[0]])[0] @ axes[:2].T
     shift = -(seen.min(axis=0) + seen.max(axis=0)) / 2
     # Seen from higher than the rest, it is moved to lie as near the viewer as it would have.

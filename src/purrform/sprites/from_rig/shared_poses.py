@@ -6,7 +6,7 @@ import numpy as np
 
 from purrform.body.model import measure
 from purrform.body.proportions import species_of
-from purrform.export.game_clips.goal_clip import FLAT, LEGS, MASSES, POINTS, on_the_spot, solved
+from purrform.export.game_clips.goal_clip import FLAT, GOAL, POINTS, ClipRow, on_the_spot, solved
 from purrform.export.game_clips.loops import steady_stride
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lookup
@@ -14,7 +14,8 @@ from purrform.locomotion.style import Style
 from purrform.playback.locomotion import LocomotionPlan
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
-from purrform.solver import goals as g
+from purrform.solver.channels import Goals
+from purrform.solver.legs import LF, LH, RF, RH
 from purrform.sprites.sprites import CYCLES, POSES, SHARED
 
 PHASES = 96  # rows in a stride
@@ -45,7 +46,7 @@ class Stride:
     @property
     def clearance(self) -> Floats:
         """How far the lowest paw is off the ground, at each phase."""
-        lowest = self.rows[:, LEGS + g.BALL + 1].min(axis=1)
+        lowest = Goals(self.rows).legs.ball.y.min(axis=1)
         return np.asarray((lowest - lowest.min()) * self.flying)
 
     @property
@@ -57,8 +58,8 @@ class Stride:
 def stride_of(rig: Rig, gait: str) -> Stride:
     goal_clip = steady_stride(rig, species_of(rig).gait_like(gait).name, *_GAITS[gait])
     times = goal_clip.length * np.arange(PHASES) / PHASES
-    rows = on_the_spot(goal_clip.rows(times))[:, : g.WIDTH]
-    speed = float(goal_clip.row(goal_clip.end)[g.ROOT + 2]) / goal_clip.length
+    rows = ClipRow(on_the_spot(goal_clip.rows(times))).goals.values
+    speed = float(ClipRow(goal_clip.row(goal_clip.end)).goals.root.position.z) / goal_clip.length
     stride = Stride(rows, ~goal_clip.aloft(times + 1e-6), goal_clip.length, speed)
     return _hopping(stride) if gait == "trot" else stride
 
@@ -69,15 +70,13 @@ def _hopping(stride: Stride) -> Stride:
     apart = np.abs((phases[:, None] - phases[~stride.flying] + PHASES / 2) % PHASES - PHASES / 2)
     clear = apart.min(axis=1)
     hop = _HOP * (1 - (1 - clear / max(clear.max(), 1)) ** 2)
-    rows = stride.rows.copy()
-    rows[:, LEGS + g.BALL + 1] += hop[:, None]
-    rows[:, MASSES + 1] += 0.7 * hop[:, None]
-    return replace(stride, rows=rows)
+    goals = Goals(stride.rows.copy())
+    goals.legs.ball.y += hop[:, None]
+    goals.masses.y += 0.7 * hop[:, None]
+    return replace(stride, rows=goals.values)
 
 
 # Lengths are hip heights, and times are beats.
-
-TAIL_LIFTS = g.TAIL_LIFT + np.arange(g.TAIL_POINTS)
 
 
 def rows_on_the_spot(travel: LocomotionPlan, ticks: Floats) -> Floats:
@@ -86,8 +85,7 @@ def rows_on_the_spot(travel: LocomotionPlan, ticks: Floats) -> Floats:
     table = travel.parts[0].goals.covering(first, last)
     low = ticks.astype(int)
     rows: Floats = table[low] + (ticks - low)[..., None] * (table[low + 1] - table[low])
-    for axis in (0, 2):
-        rows[..., POINTS + axis] -= rows[..., [g.ROOT + axis]]
+    rows[..., POINTS.plan] -= rows[..., None, GOAL.root.position.plan]
     return rows
 
 
@@ -100,7 +98,7 @@ def posed(rig: Rig, rows: Floats) -> tuple[Floats, Floats]:
 
 
 _BLENDS = np.linspace(0, 1, 5)  # the trot's part in a shared pose
-_CARRIAGE = np.array([g.NECK + 1, g.HEAD + 1, *range(g.EARS, g.EARS + 4), *TAIL_LIFTS])
+_CARRIAGE = np.r_[GOAL.neck.pitch, GOAL.head.pitch, GOAL.ears.values.ravel(), GOAL.tail_lift]
 _OWN_CARRIAGE = 0.2  # how much of their difference in head and tail the two gaits keep
 _EVERY = 2  # rows between the phases that are tried
 _CLEAR = 0.8  # of the flight's greatest height, which one of the run's poses must reach
@@ -126,7 +124,7 @@ def share(rig: Rig, walk: Stride, trot: Stride) -> Sharing:
     joints = [j for leg in rig.anatomy.legs for j in (leg.upper, leg.lower, leg.foot, leg.toes)]
 
     def legs(rows: Floats) -> Floats:
-        points = posed(rig, rows.reshape(-1, g.WIDTH))[0][:, joints]
+        points = posed(rig, rows.reshape(-1, Goals.width))[0][:, joints]
         return points.reshape(*rows.shape[:-1], -1)
 
     common, uneven = legs(shared), {}
@@ -153,7 +151,7 @@ def _phases(name: str, starts: Ints) -> Ints:
 
 def _carried_alike(walk: Stride, trot: Stride) -> tuple[Stride, Stride]:
     """Without this, head and tail would jerk to and fro at every shared pose."""
-    gap = np.zeros(g.WIDTH)
+    gap = np.zeros(Goals.width)
     gap[_CARRIAGE] = (1 - _OWN_CARRIAGE) * (trot.rows - walk.rows).mean(axis=0)[_CARRIAGE]
     return replace(walk, rows=walk.rows + gap / 2), replace(trot, rows=trot.rows - gap / 2)
 
@@ -165,7 +163,9 @@ def _candidates(walk: Stride, trot: Stride) -> tuple[Ints, Ints, Floats]:
     flies = height[_phases("run", tried)].max(axis=1) >= _CLEAR * height.max()
     # Pose 3 stands on the left hind and right fore paws, and pose 9 on the others.
     later = (tried + PHASES // 2) % PHASES
-    w, t = (s.down[tried][:, [0, 3]].all(1) & s.down[later][:, [1, 2]].all(1) for s in (walk, trot))
+    w, t = (
+        s.down[tried][:, [LH, RF]].all(1) & s.down[later][:, [LF, RH]].all(1) for s in (walk, trot)
+    )
     # A species whose gait has no such stance, such as a bound, may share any of its phases.
     walks, runs = w if w.any() else ~w, t & flies if (t & flies).any() else flies
     grid = np.meshgrid(tried[walks], tried[runs], _BLENDS)
