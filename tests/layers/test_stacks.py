@@ -62,12 +62,12 @@ def swing_and_twist(seen, joint, bone, middle):
 
 
 def assert_sane(seen):
-    anatomy, tables = seen.anatomy, measure(seen.plan.rig).tables
+    anatomy, solver_rig = seen.anatomy, measure(seen.plan.rig).solver_rig
     assert np.isfinite(seen.motion.rotations).all()
     assert np.isfinite(seen.motion.shifts).all()
     sliding = {anatomy.root, anatomy.spine[0], anatomy.belly, *(leg.blade for leg in anatomy.legs)}
     assert set(np.flatnonzero(seen.motion.shifts.any(axis=(0, 2)))) <= sliding
-    for joint, row in zip(tables.limited, tables.ranges, strict=True):
+    for joint, row in zip(solver_rig.limited, solver_rig.ranges, strict=True):
         hinge, across, twist = swing_and_twist(seen, joint, row[:3], row[3])
         assert np.hypot(hinge / row[4], across / row[5]).max() < 1.001
         assert abs(twist).max() < row[6] + 0.001

@@ -45,29 +45,31 @@ class BodyFit:
 
 @cached_on_owner
 def body_fit_of(body: BodyModel) -> BodyFit:
-    tables, volume, actions = body.tables, body.volume, body.species.actions
-    neck = tables.rest[tables.head] - tables.rest[(*tables.neck, tables.head)[0]]
+    solver_rig, volume, actions = body.solver_rig, body.volume, body.species.actions
+    neck = (
+        solver_rig.rest[solver_rig.head] - solver_rig.rest[(*solver_rig.neck, solver_rig.head)[0]]
+    )
     slope = math.atan2(neck[1], neck[2]) if body.neck > 0.05 else _NECK
-    joints = max(len(tables.tail), 1)
-    wrap = body.proportions.tail / (volume.flank + tables.tail_girth) / _TAIL
+    joints = max(len(solver_rig.tail), 1)
+    wrap = body.proportions.tail / (volume.flank + solver_rig.tail_girth) / _TAIL
     wrap *= (1 - 1 / joints) / _TAIL_BONES
-    foot = tables.bones[0, FOOT]
-    face = tables.rest[tables.head, 1:] + body.proportions.face
+    foot = solver_rig.bones[0, FOOT]
+    face = solver_rig.rest[solver_rig.head, 1:] + body.proportions.face
     stout = body.span < max(_STOUT * volume.flank, _BIG_HEAD * np.ptp(face[:, 0]))
-    nose = max(face[:, 1].max() - tables.girdles[1, 2], 0.1)
+    nose = max(face[:, 1].max() - solver_rig.girdles[1, 2], 0.1)
     roomy = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]]
-    heeled = foot > 0.1 * body.reach[0] and tables.paws[0] != tables.legs[0, LOWER]
+    heeled = foot > 0.1 * body.reach[0] and solver_rig.paws[0] != solver_rig.legs[0, LOWER]
     hips = min(1.22 * volume.flank, 1.2 * _HIPS * body.reach[0])
-    shrugs = bool(tables.bones[1, BLADE] > 0.5 * tables.bones[1, UPPER])
+    shrugs = bool(solver_rig.bones[1, BLADE] > 0.5 * solver_rig.bones[1, UPPER])
     elbow = _folded_elbow(body) if shrugs else _slanted_elbow(body)
-    prow = max(tables.rest[tables.spine[-1], 2] - tables.girdles[1, 2], _PROW)
+    prow = max(solver_rig.rest[solver_rig.spine[-1], 2] - solver_rig.girdles[1, 2], _PROW)
     arch = min(
         roomy.max(), 1.5 * body.species.trunk.flexibility, (_LONG / body.span) ** 2, _PROW / prow
     )
     curls = actions.curls_up and not stout
     return BodyFit(
         arch=float(np.clip(arch, 0.3, 1.0)),
-        curl=float(np.interp(len(tables.spine), (2, 5), (0.55, 1.0))) if curls else 0.0,
+        curl=float(np.interp(len(solver_rig.spine), (2, 5), (0.55, 1.0))) if curls else 0.0,
         neck=float(np.clip(_unlike(slope - _NECK), -0.3, 0.3)),
         lowest_neck=slope + 0.7,
         lowest_chest=0.85 * volume.breast * shrugs,
@@ -89,36 +91,40 @@ def _unlike(difference: float) -> float:
 
 def _droop(body: BodyModel, hips: float) -> float:
     """Too much does no harm, since the solver lays a tail along the ground that it meets."""
-    tables = body.tables
-    if not len(tables.tail):
+    solver_rig = body.solver_rig
+    if not len(solver_rig.tail):
         return 0.0
-    base = max(hips, body.volume.flank) + tables.rest[tables.tail[0], 1] - tables.girdles[0, 1]
-    fall = (base - tables.tail_girth) / max(body.proportions.tail, 0.01)
-    coarse = 1 / len(tables.tail) - (1 - _TAIL_BONES)
+    base = (
+        max(hips, body.volume.flank)
+        + solver_rig.rest[solver_rig.tail[0], 1]
+        - solver_rig.girdles[0, 1]
+    )
+    fall = (base - solver_rig.tail_girth) / max(body.proportions.tail, 0.01)
+    coarse = 1 / len(solver_rig.tail) - (1 - _TAIL_BONES)
     return float(np.clip(_unlike(1.5 * max(fall - _FALL, 0.0) + 1.5 * coarse), 0.0, 0.5))
 
 
 def _hock_behind(body: BodyModel, hips: float) -> float:
     """A shin that is much longer than its thigh cannot fold with the hock under the hip."""
-    bones = body.tables.bones[0]
+    bones = body.solver_rig.bones[0]
     least = 1.15 * max(bones[LOWER] - bones[UPPER], 0.0)
-    return math.sqrt(max(least**2 - (hips - body.tables.girths[0, FOOT]) ** 2, 0.0))
+    return math.sqrt(max(least**2 - (hips - body.solver_rig.girths[0, FOOT]) ** 2, 0.0))
 
 
 def _folded_elbow(body: BodyModel) -> float:
     """The upper bone folds back from a blade that swings little, as it carries the ribs' skin."""
-    tables, bones = body.tables, body.tables.bones[1]
-    blade = tables.bone_angles[1, BLADE] + _BLADE_SWING
-    drop = body.volume.breast - bones[BLADE] * math.cos(blade) - tables.girths[1, LOWER]
+    solver_rig, bones = body.solver_rig, body.solver_rig.bones[1]
+    blade = solver_rig.bone_angles[1, BLADE] + _BLADE_SWING
+    drop = body.volume.breast - bones[BLADE] * math.cos(blade) - solver_rig.girths[1, LOWER]
     back = math.sqrt(max(bones[UPPER] ** 2 - drop**2, 0.0))
     return _unlike(bones[BLADE] * math.sin(blade) - back - _ELBOW)
 
 
 def _slanted_elbow(body: BodyModel) -> float:
     """One bone has to slant down to the ground, and forwards keeps the paws in sight."""
-    tables, bones = body.tables, body.tables.bones[1]
-    drop = body.volume.breast - tables.girths[1, LOWER]
+    solver_rig, bones = body.solver_rig, body.solver_rig.bones[1]
+    drop = body.volume.breast - solver_rig.girths[1, LOWER]
     slant = math.sqrt(max(bones[:LOWER].sum() ** 2 - drop**2, 0.0))
-    height = body.volume.breast - tables.rest[tables.legs[1, TOES], 1]
+    height = body.volume.breast - solver_rig.rest[solver_rig.legs[1, TOES], 1]
     most = math.sqrt(max((0.9 * body.reach[1]) ** 2 - height**2, 0.0))
     return float(min(slant, most - 1.06 * bones[LOWER:].sum()))

@@ -104,7 +104,7 @@ def _overreach(score: PoseTimeline, postures: Posture) -> Floats:
     lines = np.tile(goals.masses.values, (1, 2, 1))
     lines -= legs.ball.values
     lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(score.site.heading))
-    reach = (_REACH + 1.7 * body.tables.straight) * body.reach
+    reach = (_REACH + 1.7 * body.solver_rig.straight) * body.reach
     most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, 0.1))
     over = np.where(legs.air < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
     return np.asarray(np.maximum(over[:, LEFT_LEGS], over[:, RIGHT_LEGS]))
@@ -153,10 +153,10 @@ def _leg_room(score: PoseTimeline, postures: Posture, goals: Goals, frames: Floa
 
     A knee or an elbow may meet the ground, or a leg that can fold no further push its paw away.
     """
-    tables, site = score.body.tables, score.site
-    joints = tables.legs[:, [UPPER, LOWER, TOES]].T
+    solver_rig, site = score.body.solver_rig, score.site
+    joints = solver_rig.legs[:, [UPPER, LOWER, TOES]].T
     own = frames.reshape(3, -1, 4, len(postures.values))[:, joints]
-    rest = np.dstack([tables.rest[joints], np.ones(joints.shape)])
+    rest = np.dstack([solver_rig.rest[joints], np.ones(joints.shape)])
     top, knee, ball = np.einsum("ajlkp,jlk->jpla", own, rest)
     legs = goals.legs
     wanted = legs.ball.values.copy()
@@ -164,7 +164,7 @@ def _leg_room(score: PoseTimeline, postures: Posture, goals: Goals, frames: Floa
     # The plane by which the solver would have corrected it.
     rise = (legs.slope.values * (knee - wanted)[..., ::2]).sum(axis=-1)
     ground = legs.floor + _DROP + rise
-    room = knee[..., 1] - ground - tables.girths[:, LOWER] - _CUSHION
+    room = knee[..., 1] - ground - solver_rig.girths[:, LOWER] - _CUSHION
     if score.fit.shrugs:  # such an elbow is laid down early, and stays while the chest follows
         spare = _CUSHION + _YIELD * np.maximum(room[:, FRONT_LEGS] + _CUSHION, 0.0)
         room[:, FRONT_LEGS] += legs[FRONT_LEGS].flat * spare
@@ -198,20 +198,20 @@ def _as_block(site: Site) -> Floats:
 
 def _frames(score: PoseTimeline, goals: Goals) -> Floats:
     """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
-    site, tables = score.site, score.body.tables
+    site, solver_rig = score.site, score.body.solver_rig
     table = np.ascontiguousarray(goals.values.repeat(4, axis=0))  # the solver blends four rows
     script = SolverInput(
         0.0, 1.0, table, np.zeros((1, ReachMargin.width)), _as_block(site), _SILENCE, _SILENCE
     )
     times = 4.0 * np.arange(len(goals.values)) + 1
-    rotations, shifts = solve(tables, script, times, 1.0)
-    frames = np.zeros((len(tables.rest), len(goals.values), 4, 4))
+    rotations, shifts = solve(solver_rig, script, times, 1.0)
+    frames = np.zeros((len(solver_rig.rest), len(goals.values), 4, 4))
     frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
-    frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + tables.rest[:, None], 1.0
+    frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + solver_rig.rest[:, None], 1.0
     # A joint turns about its own place at rest, and is then carried by its parent.
-    frames[..., :3, 3] -= np.einsum("jfmn,jn->jfm", frames[..., :3, :3], tables.rest)
-    for joint, parent in enumerate(tables.parents.tolist()):
+    frames[..., :3, 3] -= np.einsum("jfmn,jn->jfm", frames[..., :3, :3], solver_rig.rest)
+    for joint, parent in enumerate(solver_rig.parents.tolist()):
         if parent >= 0:
             frames[joint] = frames[parent] @ frames[joint]
     frames[..., :3:2, 3] -= site.origin
-    return frames[..., :3, :].transpose(2, 0, 3, 1).reshape(3, 4 * len(tables.rest), -1)
+    return frames[..., :3, :].transpose(2, 0, 3, 1).reshape(3, 4 * len(solver_rig.rest), -1)

@@ -282,7 +282,9 @@ class PoseTimeline:
         self.move(
             start + 0.18 * beats, end - 0.16 * beats, (leg,), spot=spot, floor=floor, sole=sole
         )
-        bed = self.site.bed(spot, sole, self.body.tables.bones[leg, FOOT - girdle_of(leg) :].sum())
+        bed = self.site.bed(
+            spot, sole, self.body.solver_rig.bones[leg, FOOT - girdle_of(leg) :].sum()
+        )
         self.move(start + 0.3 * beats, end - 0.16 * beats, (leg,), hold=0.0)
         self.move(end - 0.25 * beats, end, (leg,), up=0.0)
         self.move(start + 0.4 * beats, end, (leg,), bed=bed, air=0.0, curl=0.0, toes=0.0)

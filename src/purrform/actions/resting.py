@@ -86,7 +86,7 @@ def _sit_down(s: PoseTimeline, level: Level, beats: float) -> float:
     s.move(1.5, 5.0, HINDS, swivel=-0.05)
     s.accent(4.4, 7.6, arch=0.1, front=-0.025)
 
-    ahead = max(0.19 - 3 * body.tables.straight[LF], 0.7 * body.stance[LF, 1])
+    ahead = max(0.19 - 3 * body.solver_rig.straight[LF], 0.7 * body.stance[LF, 1])
     left, right = (s.girdle(1, side * 0.8 * body.stance[LF, 0], ahead) for side in (1, -1))
     first = 0.5 if lying else 2.6
     s.step(LF, first, first + 1.4, s.value("spot", LF) * 0.45 + left * 0.55)
@@ -114,7 +114,7 @@ def lower_hips(s: PoseTimeline, start: float, end: float) -> None:
 
 def front_paw(s: PoseTimeline, leg: int) -> Floats:
     """Where a paw lies when its elbow is on the ground. One is a little ahead of the other."""
-    forearm = s.body.tables.bones[leg, LOWER:].sum()
+    forearm = s.body.solver_rig.bones[leg, LOWER:].sum()
     ahead = s.fit.elbow + forearm * (1.06 if leg == RF else 0.96)
     return s.girdle(1, 1.15 * s.body.stance[leg, 0], ahead)
 

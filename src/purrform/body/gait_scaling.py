@@ -33,8 +33,8 @@ def _fit(gait: Gait, top_speed: float, proportions: Proportions, limbs: Limbs) -
     lift = np.maximum(lengths, np.multiply(gait.least_lift, proportions.back))
     lifts = np.array(gait.lifts)
     # Long toes need room to hang, and so does a sole that tips with the shank.
-    hang = (0.2 * (1 - limbs.peel) + 0.04 * limbs.toeless) / lifts.max(axis=1)
-    highest = np.dot(gait.mood, _HIGHEST_LIFT) * limbs.draw / lifts.max(axis=1)
+    hang = (0.2 * (1 - limbs.toe_roll_scale) + 0.04 * limbs.toeless) / lifts.max(axis=1)
+    highest = np.dot(gait.mood, _HIGHEST_LIFT) * limbs.max_retraction / lifts.max(axis=1)
     hind, front = (lifts * np.minimum(lift + hang, highest)[:, None]).tolist()
     fling = lengths * min(1.0, period) ** 0.5
     fitted = {
@@ -43,12 +43,12 @@ def _fit(gait: Gait, top_speed: float, proportions: Proportions, limbs: Limbs) -
         "track": _track(gait, limbs),
         # However it stands, under way a paw sweeps evenly past the top of its leg.
         "lead": _times(np.multiply(gait.lead, limbs.sweep) - limbs.ahead * (0.8, 0.45), 1.0),
-        "crouch": _times(np.multiply(gait.crouch, limbs.sinks) + limbs.stoop, 1.0),
-        "rock": _times(gait.rock, min(1.0, period, limbs.span) * limbs.sinks**0.5),
+        "crouch": _times(np.multiply(gait.crouch, limbs.crouch_range) + limbs.stoop, 1.0),
+        "rock": _times(gait.rock, min(1.0, period, limbs.span) * limbs.crouch_range**0.5),
         "bounce": _times(gait.bounce, min(1.0, period)),
         "roll": _times(gait.roll, 1 / np.maximum(limbs.stance, 1.0) ** 0.5),
         "flex": gait.flex * limbs.supple / max(limbs.span, 1.0) ** 0.4,
-        "curl": _times(gait.curl, limbs.peel),
+        "curl": _times(gait.curl, limbs.toe_roll_scale),
         "lifts": (tuple(hind), tuple(front)),
         "follow_through": _times(gait.follow_through, fling),
         "reach": _times(gait.reach, fling),

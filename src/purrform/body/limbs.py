@@ -29,21 +29,25 @@ _LIKE = 0.04
 class Limbs:
     """Pairs are hind, front. Apart from the first eight, all are 1 for a cat."""
 
-    easy: Floats  # (2,), the longest that a planted leg should get
+    max_extension: Floats  # (2,), the longest that a planted leg should get
     straight: Floats  # (2,), share of its length that it may use beyond a cat's
     slides: Floats  # (2,), as in `solver.tables`
     ahead: Floats  # (2,), how much further forward than a cat's the paws stand
     stoop: Floats  # (2,), how much further a girdle sinks under way, to free a straight leg
-    wanting: Floats  # (2,), the slack that a leg lacks to push off or land as a cat does
-    draw: Floats  # (2,), the height of a standing leg, or less if a short bone limits its fold
+    missing_slack: Floats  # (2,), the slack that a leg lacks to push off or land as a cat does
+    max_retraction: (
+        Floats  # (2,), the height of a standing leg, or less if a short bone limits its fold
+    )
     stubby: Floats  # (2,), 1 for a foreleg with no blade and too short an upper bone to fold
     lengths: Floats  # (2,)
     stance: Floats  # (2,), width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
-    peel: Floats  # (2,), how far a paw tips onto its toes, which a long one does less
+    toe_roll_scale: Floats  # (2,), how far a paw tips onto its toes, which a long one does less
     toeless: Floats  # (2,), 1 where the sole is fixed to the shank, and 0 for a cat
-    sinks: Floats  # (2,), how far a girdle can sink before belly, knee or elbow is in the way
+    crouch_range: (
+        Floats  # (2,), how far a girdle can sink before belly, knee or elbow is in the way
+    )
     supple: float  # how far the back can round, which a short, deep or low one cannot
     span: float  # between the girdles
 
@@ -93,23 +97,25 @@ def measure_limbs(
     folds = np.array([1.0, (standing * length - folded)[1] / _FOLD + 0.1 * slides[1]])
     knees = share(pairs(joints[:, 2, 1]), _KNEES).clip(0.3) ** 1.5
     return Limbs(
-        easy=easy,
+        max_extension=easy,
         straight=np.maximum(
             most + 0.007 + 0.25 * (most - _EASY) * (blade > 0) - PLANTED_REACH, 0.0
         ),
         slides=slides,
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
-        wanting=np.maximum(_SLACK - length * (1 - standing + 0.06 * slides), 0.0),
-        draw=np.minimum(drop, _DRAW * (blade * length + np.minimum(upper, shank)) + (drop[0], 0)),
+        missing_slack=np.maximum(_SLACK - length * (1 - standing + 0.06 * slides), 0.0),
+        max_retraction=np.minimum(
+            drop, _DRAW * (blade * length + np.minimum(upper, shank)) + (drop[0], 0)
+        ),
         stubby=np.array([0.0, unlike(upper[1], max(upper[1], shank[1])) * (blade[1] == 0)]),
         lengths=lengths,
         stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),
         sweep=float(np.clip(share(sweeps, _SWEEPS).min(), 0.45, 1.0)),
-        peel=1 / np.maximum(share(pairs(soles[..., 2].max(axis=1)), _TOES), 1.0) ** 0.7,
+        toe_roll_scale=1 / np.maximum(share(pairs(soles[..., 2].max(axis=1)), _TOES), 1.0) ** 0.7,
         toeless=pairs(toeless),
-        sinks=np.minimum(np.minimum(depth, knees), folds.clip(0.5)),
+        crouch_range=np.minimum(np.minimum(depth, knees), folds.clip(0.5)),
         supple=supple,
         span=float(share(proportions.span, _SPAN)),
     )

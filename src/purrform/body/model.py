@@ -50,7 +50,7 @@ class BodyModel:
     tail_carriage: Floats  # (moods, points), radians above level
     own_tail: float  # 1 if that is the model's own shape, 0 if it is the species'
     volume: BodyVolume
-    tables: SolverRig
+    solver_rig: SolverRig
 
 
 @cached_on_owner
@@ -63,10 +63,12 @@ def measure(rig: Rig) -> BodyModel:
     species, proportions = species_of(rig), proportions_of(rig)
     toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
     limbs = measure_limbs(proportions, joints, reach, soles, toeless)
-    tables = tabulate(rig, frame, limbs, poses, species.legs)
+    solver_rig = tabulate(rig, frame, limbs, poses, species.legs)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
-    tail_carriage, own_tail = gait_scaling.tail_carriage(species, proportions, tables.tail_lifts)
+    tail_carriage, own_tail = gait_scaling.tail_carriage(
+        species, proportions, solver_rig.tail_lifts
+    )
     return BodyModel(
         size=size,
         time_scale=math.sqrt(size / GRAVITY),
@@ -93,7 +95,7 @@ def measure(rig: Rig) -> BodyModel:
         tail_carriage=tail_carriage,
         own_tail=own_tail,
         volume=measure_volume(rig, girdles),
-        tables=tables,
+        solver_rig=solver_rig,
     )
 
 

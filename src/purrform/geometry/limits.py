@@ -6,7 +6,7 @@ from purrform.geometry.vec_quat import (
     Quat,
     Vector,
     about,
-    add,
+    add_scaled,
     cross,
     dot,
     hypot,
@@ -38,7 +38,7 @@ def confine(turn: Quat, bone: Vector, most: Vector) -> tuple[Quat, bool]:
     if abs(turn[3]) > sincos(0.5 * min(most[0], min(most[1], most[2])))[1]:
         return turn, False
     swing, twist = swing_and_twist(turn, bone)
-    hinge = unit(add((1.0, 0.0, 0.0), bone, -bone[0]))
+    hinge = unit(add_scaled((1.0, 0.0, 0.0), bone, -bone[0]))
     excess = hypot(dot(swing, hinge) / most[0], dot(swing, cross(bone, hinge)) / most[1])
     if excess <= 1 and abs(twist) <= most[2]:
         return turn, False

@@ -75,7 +75,17 @@ def put_quat(into: Floats, q: Quat) -> None:
 
 
 @routine
-def add(a: Vector, b: Vector, times: float) -> Vector:
+def add(a: Vector, b: Vector) -> Vector:
+    return a[0] + b[0], a[1] + b[1], a[2] + b[2]
+
+
+@routine
+def sub(a: Vector, b: Vector) -> Vector:
+    return a[0] - b[0], a[1] - b[1], a[2] - b[2]
+
+
+@routine
+def add_scaled(a: Vector, b: Vector, times: float) -> Vector:
     """`a + b * times`."""
     return a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times
 
@@ -199,7 +209,7 @@ def inverse(q: Quat) -> Quat:
 def rotate(q: Quat, v: Vector) -> Vector:
     axis = (q[0], q[1], q[2])
     twice = scaled(cross(axis, v), 2.0)
-    return add(add(v, twice, q[3]), cross(axis, twice), 1.0)
+    return add(add_scaled(v, twice, q[3]), cross(axis, twice))
 
 
 @inlined
@@ -277,4 +287,4 @@ def eased(value: float, start: float, end: float) -> float:
 
 @routine
 def towards(a: Vector, b: Vector, share: float) -> Vector:
-    return add(a, add(b, a, -1.0), share)
+    return add_scaled(a, sub(b, a), share)

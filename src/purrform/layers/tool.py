@@ -41,7 +41,7 @@ class Tool:
     """Turns a stroke into offsets for one stage of the pose. A still wand must give none.
 
     `act` may look back, but not ahead, and by no more than `MEMORY`. It knows nothing of the
-    path: `anchors` names columns of its offsets, each with a column of the goals at the clip's
+    path: `captured_goals` names columns of its offsets, each with a column of the goals at the clip's
     start by which it is then multiplied.
     """
 
@@ -49,7 +49,7 @@ class Tool:
     act: Callable[[Stroke, Subject], Offsets]
     response: float  # beats over which a jerk of the wand is spread
     needs: Literal["leg", "joint", "head", "tail"] | None = None
-    anchors: Callable[[Subject], dict[int, int]] | None = None
+    captured_goals: Callable[[Subject], dict[int, int]] | None = None
 
 
 MEMORY = 4.5  # beats

@@ -75,7 +75,7 @@ def plan_steps(
 
 def _timed(body: BodyModel, leap: JumpArc, leave: float, land: float) -> TimedJump:
     # A long back tilts less, so that its ends rise no further than a cat's; so does a low one.
-    share = math.sqrt(min(body.limbs.sinks)) / max(body.limbs.span, 1.0)
+    share = math.sqrt(min(body.limbs.crouch_range)) / max(body.limbs.span, 1.0)
     up, down = (math.asin(share * math.sin(tilt)) for tilt in leap.tilts)
-    sweep, wanting = body.limbs.sweep, float(body.limbs.wanting[0])
+    sweep, wanting = body.limbs.sweep, float(body.limbs.missing_slack[0])
     return TimedJump(leave, max(land, leave + 0.5), replace(leap, tilts=(up, down)), sweep, wanting)

@@ -41,10 +41,12 @@ class Evaluator:
         body = self.timeline.body
         if len(seconds) == 1:
             script = self._script_for(float(seconds[0]), float(seconds[0]), live)
-            return Motion(self._skeleton, seconds, *solve(body.tables, script, seconds, body.size))
+            return Motion(
+                self._skeleton, seconds, *solve(body.solver_rig, script, seconds, body.size)
+            )
         order = None if (seconds[1:] >= seconds[:-1]).all() else seconds.argsort()
         rising = seconds if order is None else seconds[order]
-        rotations, shifts = blank(body.tables, len(seconds))
+        rotations, shifts = blank(body.solver_rig, len(seconds))
 
         def jobs() -> Iterator[Callable[[], None]]:
             for start, stop in self._spans(rising):
@@ -52,7 +54,7 @@ class Evaluator:
                 for first in range(start, stop, _JOB):
                     own = slice(first, min(first + _JOB, stop))
                     given = rising[own], body.size, rotations[own], shifts[own]
-                    yield partial(solve_into, body.tables, script, *given)
+                    yield partial(solve_into, body.solver_rig, script, *given)
 
         share_out(jobs(), alone=len(seconds) <= _JOB)
         if order is not None:
@@ -71,7 +73,7 @@ class Evaluator:
         """One frame from a row of goals that is not the take's own."""
         script = SolverInput(0.0, 0.0, row[None], _NO_ROOM, self.blocks, SILENCE, SILENCE)
         times, body = np.array([seconds], float), self.timeline.body
-        return Motion(self._skeleton, times, *solve(body.tables, script, times, body.size))
+        return Motion(self._skeleton, times, *solve(body.solver_rig, script, times, body.size))
 
     def track(self, seconds: Floats) -> tuple[Floats, Floats]:
         root, segments = np.empty((len(seconds), 4)), np.searchsorted(self.cuts, seconds, "right")
@@ -115,7 +117,7 @@ class Evaluator:
         start, part = self.timeline.segments[segment].start, self._lasting(last).parts[segment]
         # The solver blends the row before a time with the three after that.
         rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
-        room = part.room.covering(*rows) if roomy else _NO_ROOM
+        room = part.reach_margin.covering(*rows) if roomy else _NO_ROOM
         acting = self.acting.covering(first, last)
         return SolverInput(start, rate, part.goals.covering(*rows), room, self.blocks, acting, live)
 

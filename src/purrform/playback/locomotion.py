@@ -44,7 +44,7 @@ class SegmentPlan:
         def measure(window: slice) -> Floats:
             return height_limits.measure_room(body, goals[window])
 
-        self.room = LazyRows(
+        self.reach_margin = LazyRows(
             ticks,
             ReachMargin.width,
             _SHORT_BLOCK,

@@ -86,7 +86,7 @@ class Acting:
     ) -> None:
         self._mix, self._goals_at, self._lock = _packed(playing, tracks), goals_at, threading.Lock()
         self._spans: list[list[float]] = self._mix.times[:, ::2].tolist()
-        self._loose = {row: timed for row, timed in enumerate(playing) if timed.tool.anchors}
+        self._loose = {row: timed for row, timed in enumerate(playing) if timed.tool.captured_goals}
 
     def plays(self, first: float, last: float) -> bool:
         """Whether any track plays between two times."""
@@ -105,11 +105,11 @@ class Acting:
         return self._mix
 
     def _anchor(self, row: int, timed: TimedClip, goals: Floats) -> None:
-        assert timed.tool.anchors
+        assert timed.tool.captured_goals
         first, samples, named, width = self._mix.shapes[row]
         values = self._mix.values[first : first + samples * width].reshape(samples, width)
         columns = self._mix.columns[named : named + width].tolist()
-        for column, goal in timed.tool.anchors(timed.subject).items():
+        for column, goal in timed.tool.captured_goals(timed.subject).items():
             values[:, columns.index(column)] *= goals[goal]
 
 

@@ -35,7 +35,7 @@ def compile_once() -> None:
         body = measure(load_rig())
         goals, room = np.zeros((1, Goals.width)), np.zeros((1, ReachMargin.width))
         script = SolverInput(0.0, 0.0, goals, room, Stage().terrain.blocks, SILENCE, SILENCE)
-        solve(body.tables, script, np.empty(0), body.size)
+        solve(body.solver_rig, script, np.empty(0), body.size)
 
 
 def plan_everything(rig: Rig) -> Plan:

@@ -9,6 +9,7 @@ from purrform.geometry.vec_quat import (
     Vector,
     about,
     add,
+    add_scaled,
     between,
     cross,
     dot,
@@ -21,6 +22,7 @@ from purrform.geometry.vec_quat import (
     rotate,
     scaled,
     soft_min,
+    sub,
     unit,
     vector_at,
     xyz,
@@ -50,7 +52,7 @@ def turn_joints(
         size = length(rotation)
         if size > 0:
             rotation = scaled(rotation, soft_min(size, _MOST_TURN, 0.6) / size)
-            swing(pose, joint, about(rotate(quat_of(pose.turns[joint]), rotation)))
+            swing(pose, joint, about(rotate(quat_of(pose.world_rotations[joint]), rotation)))
             turned = True
     if not turned:
         return
@@ -63,7 +65,7 @@ def turn_joints(
     _raise_body(rig, pose, sunk)
     for leg in range(4):
         toes, own = legs[leg, TOES], goal.legs[leg]
-        moved = length(add(point_of(pose, toes), vector_at(pose.before[toes], 0), -1.0))
+        moved = length(sub(point_of(pose, toes), vector_at(pose.before[toes], 0)))
         own.free = max(own.free, eased(moved, 0.0, 0.1))
 
 
@@ -79,8 +81,8 @@ def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
     joint, row = rig.limited[index], rig.ranges[index]
     middle = quat_from_ypr(0.0, row[3], 0.0)
     frame, turn = (
-        multiply(quat_of(pose.turns[pose.parents[joint]]), middle),
-        quat_of(pose.turns[joint]),
+        multiply(quat_of(pose.world_rotations[pose.parents[joint]]), middle),
+        quat_of(pose.world_rotations[joint]),
     )
     inside, changed = confine(multiply(inverse(frame), turn), vector_at(row, 0), vector_at(row, 4))
     if changed:
@@ -116,9 +118,9 @@ def _deepest(
         reach = rig.sole_sizes[leg] * (1 + abs(goal.slope.x) + abs(goal.slope.z))
         if not len(blocks) and ball[1] - reach > _floor(blocks, goal, ball, highest):
             return depth, where
-        turn = quat_of(pose.turns[joints[TOES]])
+        turn = quat_of(pose.world_rotations[joints[TOES]])
         for index in range(rig.soles.shape[1]):
-            point = add(ball, rotate(turn, vector_at(rig.soles[leg, index], 0)), 1.0)
+            point = add(ball, rotate(turn, vector_at(rig.soles[leg, index], 0)))
             sunk = _floor(blocks, goal, point, highest) - GIVE - point[1]
             if sunk > depth:
                 depth, where = sunk, point
@@ -129,27 +131,27 @@ def _deepest(
 def _fold(rig: SolverRig, pose: Pose, leg: int, by: float) -> None:
     """Lift a foot straight up by bending the leg, keeping the way that it points."""
     upper, lower, foot = rig.legs[leg, UPPER], rig.legs[leg, LOWER], rig.legs[leg, FOOT]
-    top, kept = point_of(pose, upper), quat_of(pose.turns[foot])
-    thigh = add(point_of(pose, lower), top, -1.0)
-    shin = add(point_of(pose, foot), point_of(pose, lower), -1.0)
-    goal = add(add(thigh, shin, 1.0), (0.0, by, 0.0), 1.0)
-    usual = rotate(quat_of(pose.turns[upper]), (rig.bends[leg], 0.0, 0.0))
+    top, kept = point_of(pose, upper), quat_of(pose.world_rotations[foot])
+    thigh = sub(point_of(pose, lower), top)
+    shin = sub(point_of(pose, foot), point_of(pose, lower))
+    goal = add(add(thigh, shin), (0.0, by, 0.0))
+    usual = rotate(quat_of(pose.world_rotations[upper]), (rig.bends[leg], 0.0, 0.0))
     hinge = cross(thigh, shin)
     # A knee that a tool has bent backwards folds the proper way again.
-    hinge = unit(add(hinge, usual, 0.002 + 2 * max(0.0, -dot(hinge, usual))))
+    hinge = unit(add_scaled(hinge, usual, 0.002 + 2 * max(0.0, -dot(hinge, usual))))
     flex = math.atan2(dot(cross(thigh, shin), hinge), dot(thigh, shin))
     wanted = min(2.8, math.pi - corner(length(thigh), length(shin), length(goal)))
     swing(pose, lower, about(scaled(hinge, wanted - flex)))
-    swing(pose, upper, between(unit(add(point_of(pose, foot), top, -1.0)), unit(goal)))
-    swing(pose, foot, multiply(kept, inverse(quat_of(pose.turns[foot]))))
+    swing(pose, upper, between(unit(sub(point_of(pose, foot), top)), unit(goal)))
+    swing(pose, foot, multiply(kept, inverse(quat_of(pose.world_rotations[foot]))))
 
 
 @routine
 def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector) -> None:
     """Turn a joint the least that raises a point it carries, leaning to `otherwise` if upright."""
-    arm = add(point, point_of(pose, joint), -1.0)
+    arm = sub(point, point_of(pose, joint))
     size = max(length(arm), 1e-9)
-    way = unit(add((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), 0.05 * size))
+    way = unit(add_scaled((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), 0.05 * size))
     angle = math.asin(min(0.9, (arm[1] + by) / size)) - math.asin(
         max(-1.0, min(0.9, arm[1] / size))
     )
@@ -175,26 +177,26 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
         if depth <= _CLEAR:
             return
         if attempt < 8:
-            outward = rotate(quat_of(pose.turns[upper]), (side_of(leg), 0.0, 0.0))
+            outward = rotate(quat_of(pose.world_rotations[upper]), (side_of(leg), 0.0, 0.0))
             _tip_up(pose, upper, where, depth, outward)
     _raise_body(rig, pose, depth)
 
 
 @routine
 def correct_tail(rig: SolverRig, blocks: Floats, pose: Pose) -> None:
-    behind = rotate(quat_of(pose.turns[rig.spine[0]]), (0.0, 0.0, -1.0))
+    behind = rotate(quat_of(pose.world_rotations[rig.spine[0]]), (0.0, 0.0, -1.0))
     for index in range(len(rig.tail)):
         joint = rig.tail[index]
         _limit(rig, pose, 4 + index)
-        bone = rotate(quat_of(pose.turns[joint]), vector_at(rig.ranges[4 + index], 0))
+        bone = rotate(quat_of(pose.world_rotations[joint]), vector_at(rig.ranges[4 + index], 0))
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
         ahead = rig.tail_bone * min(2.0, float(len(rig.tail) - index))
-        end = add(point_of(pose, joint), bone, ahead)
+        end = add_scaled(point_of(pose, joint), bone, ahead)
         sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
         if sunk > 0:
             after = rig.tail[min(index + 1, len(rig.tail) - 1)]
-            kept = quat_of(pose.turns[after])
+            kept = quat_of(pose.world_rotations[after])
             _tip_up(pose, joint, end, sunk, behind)
             _limit(rig, pose, 4 + index)
             if after != joint:  # the rest falls back, or it would be levered into the air
-                swing(pose, after, multiply(kept, inverse(quat_of(pose.turns[after]))))
+                swing(pose, after, multiply(kept, inverse(quat_of(pose.world_rotations[after]))))

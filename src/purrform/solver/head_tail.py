@@ -25,7 +25,7 @@ def _turn_locally(pose: Pose, joint: int, by: Quat) -> None:
 
 @routine
 def solve_head(rig: SolverRig, goal: Goals, pose: Pose) -> None:
-    chest = quat_of(pose.turns[rig.spine[-1]])
+    chest = quat_of(pose.world_rotations[rig.spine[-1]])
     neck = quat_from_ypr(goal.neck.yaw, goal.neck.pitch, 0.6 * (goal.lean + goal.sways[FRONT].roll))
     head = quat_from_ypr(goal.head.yaw, goal.head.pitch, goal.head.roll)
     count = len(rig.neck)
@@ -60,7 +60,7 @@ def _along_tail(values: Channel, share: float) -> float:
 
 @routine
 def solve_tail(rig: SolverRig, goal: Goals, pose: Pose) -> None:
-    pelvis, count = quat_of(pose.turns[rig.spine[0]]), len(rig.tail)
+    pelvis, count = quat_of(pose.world_rotations[rig.spine[0]]), len(rig.tail)
     for index in range(count):
         share = index / max(1, count - 1)
         heading = goal.tail_heading + _along_tail(goal.tail_wrap, share)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.vec_quat import add, spline_row, spline_weights, xyz
+from purrform.geometry.vec_quat import spline_row, spline_weights, sub, xyz
 from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
@@ -54,7 +54,7 @@ class SolverInput(NamedTuple):
     start: float  # seconds
     rate: float  # ticks a second
     goals: Floats  # one row a tick
-    room: Floats  # likewise, if there is any acting
+    reach_margin: Floats  # likewise, if there is any acting
     blocks: Floats  # see `terrain`
     acting: PackedTracks
     live: PackedTracks  # more of it, which is still being recorded
@@ -111,7 +111,7 @@ def _solve(
         acted = add_tracks(script.acting, seconds[frame], act)
         acted = add_tracks(script.live, seconds[frame], act) or acted
         if acted:
-            spline_row(script.room, tick, room)
+            spline_row(script.reach_margin, tick, room)
         _pose(
             animal, script.blocks, Goals(goal), ActingOffsets(act), ReachMargin(room), acted, posed
         )
@@ -139,7 +139,7 @@ def _pose(
     for leg in range(4):
         own = goal.legs[leg]
         if acted:
-            moved = add(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)], -1.0)
+            moved = sub(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)])
             stance = rearing(act, room), room.still, moved
             steer_paw(rig, blocks, own, act.legs[leg], pose, leg, stance)
         solve_leg(rig, own, pose, leg)

@@ -8,6 +8,7 @@ from purrform.geometry.vec_quat import (
     Quat,
     Vector,
     add,
+    add_scaled,
     between,
     blend,
     dot,
@@ -20,6 +21,7 @@ from purrform.geometry.vec_quat import (
     rotate,
     sincos,
     soft_min,
+    sub,
     unit,
     vector_at,
     xyz,
@@ -118,7 +120,7 @@ def _elbow_down(rig: SolverRig, leg: int, goal: LegGoals, ball: Vector) -> Vecto
     rise = _laid(rig, leg, goal, LOWER, back) + 0.12 * abs(goal.paw.roll)
     if rig.bones[leg, FOOT] < 2 * _SHORT_FOOT * forearm:  # no wrist can take up the error
         rise += 3 * _CUSHION
-    return add(ball, (back[0], rise, back[2]), 1.0)
+    return add(ball, (back[0], rise, back[2]))
 
 
 @routine
@@ -128,25 +130,25 @@ def _place_blade(
     """Swing the blade as the examples do, or further if the leg `below` it would fall short."""
     joint, size = rig.legs[leg, BLADE], rig.bones[leg, BLADE]
     joined_at, girdle = carried(pose, joint)
-    top = add(joined_at, rotate(girdle, (rig.outsets[leg], 0.0, 0.0)), 1.0)
-    line = rotate(inverse(girdle), add(ball, top, -1.0))
+    top = add(joined_at, rotate(girdle, (rig.outsets[leg], 0.0, 0.0)))
+    line = rotate(inverse(girdle), sub(ball, top))
     slide = (0.0, goal.shrug, 0.07 * line[2])  # no collarbone holds it to the ribs
-    slide = add(slide, sliding(rig, leg, goal, line), 1.0)
-    line = add(line, slide, -1.0)
+    slide = add(slide, sliding(rig, leg, goal, line))
+    line = sub(line, slide)
     angle = math.atan2(line[2], -line[1])
     most = corner(size, soft_min(length(line), 0.99 * (size + below), 0.03), below)
     wanted = soft_min(wanted, _HIGHEST_BLADE, 0.4)
     angle += soft_min(wanted - angle, most, 0.5 * most + 1e-6)
     angle += goal.air * (wanted - angle)  # a paw in the air may fall short instead
     if goal.flat > 0:
-        elbow = rotate(inverse(girdle), add(_elbow_down(rig, leg, goal, ball), top, -1.0))
-        elbow, upper = add(elbow, slide, -1.0), rig.bones[leg, UPPER]
+        elbow = rotate(inverse(girdle), sub(_elbow_down(rig, leg, goal, ball), top))
+        elbow, upper = sub(elbow, slide), rig.bones[leg, UPPER]
         apart = soft_min(length(elbow), 0.99 * (size + upper), 0.06)
         lying = math.atan2(elbow[2], -elbow[1]) + corner(size, apart, upper)
         angle += goal.flat * (lying - angle)
     splay = 0.35 * math.asin(line[0] / max(length(line), 1e-9))
     turn = quat_from_ypr(0.0, rig.bone_angles[leg, BLADE] - angle, splay)
-    place(pose, joint, add(joined_at, rotate(girdle, slide), 1.0), multiply(girdle, turn))
+    place(pose, joint, add(joined_at, rotate(girdle, slide)), multiply(girdle, turn))
 
 
 @routine
@@ -169,9 +171,9 @@ def _span_with_elbow(
     if rig.bends[leg] < 0 and rig.legs[leg, BLADE] < 0:
         stepping = air * (2 - air) * (1 - goal.free)
         tightest += stepping * (swinging_fold(upper, shank, ahead) - TIGHTEST)
-    away = making_room(add(ball, top, -1.0), down, upper, shank, tightest)
-    top = add(top, away, (1 - goal.flat) * max(rig.slides[leg], unlike(upper, shank)))
-    return top, soft_min(length(add(ball, top, -1.0)), full * longest, margin * longest)
+    away = making_room(sub(ball, top), down, upper, shank, tightest)
+    top = add_scaled(top, away, (1 - goal.flat) * max(rig.slides[leg], unlike(upper, shank)))
+    return top, soft_min(length(sub(ball, top)), full * longest, margin * longest)
 
 
 @routine
@@ -182,9 +184,9 @@ def _span_with_hock(
     (top, ball, down), (upper, lower, foot) = hung, vector_at(rig.bones[leg], UPPER)
     full, margin = _easing(rig, leg, goal.air)
     short = short_shin(upper, lower, foot) * (1 - goal.flat)
-    away = making_room(add(ball, top, -1.0), down, upper + foot, lower, TIGHTEST)
-    top = add(top, away, short)
-    distance = soft_min(length(add(ball, top, -1.0)), full * whole, margin * whole)
+    away = making_room(sub(ball, top), down, upper + foot, lower, TIGHTEST)
+    top = add_scaled(top, away, short)
+    distance = soft_min(length(sub(ball, top)), full * whole, margin * whole)
     parallel = zigzag(upper, lower, foot, distance)
     flex = soft_min(flex * parallel + goal.curl * min(1.0, parallel) ** 2, 2.6, 0.4)
     # Any more, and the thigh would snap into line with what is left of the leg.
@@ -220,11 +222,11 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     top, girdle = carried(pose, joints[UPPER])
     if has_blade:
         outset = rotate(girdle, (rig.outsets[leg], 0.0, 0.0))
-        top = add(carried(pose, joints[BLADE])[0], outset, 1.0)
+        top = add(carried(pose, joints[BLADE])[0], outset)
     else:
-        slid = sliding(rig, leg, goal, rotate(inverse(girdle), add(ball, top, -1.0)))
-        top = add(top, rotate(girdle, slid), 1.0)
-    line = rotate(inverse(girdle), add(ball, top, -1.0))
+        slid = sliding(rig, leg, goal, rotate(inverse(girdle), sub(ball, top)))
+        top = add(top, rotate(girdle, slid))
+    line = rotate(inverse(girdle), sub(ball, top))
     blade, flex = _from_examples(
         rig.examples[leg], math.atan2(line[2], -line[1]), length(line) / whole
     )
@@ -244,7 +246,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
     side = side_of(leg)
-    plane = _plane(girdle, add(ball, top, -1.0))
+    plane = _plane(girdle, sub(ball, top))
     toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
     swivel = goal.swivel
     swivel -= 0.5 * (1 - goal.free) * dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
@@ -268,9 +270,11 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         place(pose, joints[bone], top if bone == UPPER else carried(pose, joints[bone])[0], turn)
 
     if rig.paws[leg] != joints[TOES]:
-        aim(pose, joints[TOES], quat_of(pose.turns[rig.paws[leg]]))
+        aim(pose, joints[TOES], quat_of(pose.world_rotations[rig.paws[leg]]))
         return
-    hanging = multiply(quat_of(pose.turns[joints[FOOT]]), quat_from_ypr(0.0, goal.toe_curl, 0.0))
+    hanging = multiply(
+        quat_of(pose.world_rotations[joints[FOOT]]), quat_from_ypr(0.0, goal.toe_curl, 0.0)
+    )
     flat = quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll)
     aim(pose, joints[TOES], blend(flat, hanging, air))
 
@@ -281,11 +285,13 @@ def solve_leg(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     ball, toes = xyz(goal.ball), rig.legs[leg, TOES]
     for _ in range(2 if rig.paws[leg] != toes else 0):
         _reach(rig, pose, leg, goal, ball)
-        rocked = rocking(rig.soles[leg], quat_of(pose.turns[toes]))
-        ball = add(xyz(goal.ball), rocked, 1 - goal.air)
+        rocked = rocking(rig.soles[leg], quat_of(pose.world_rotations[toes]))
+        ball = add_scaled(xyz(goal.ball), rocked, 1 - goal.air)
     for _ in range(3):
         _reach(rig, pose, leg, goal, ball)
-        up = rotate(inverse(quat_of(pose.turns[toes])), (-goal.slope.x, 1.0, -goal.slope.z))
+        up = rotate(
+            inverse(quat_of(pose.world_rotations[toes])), (-goal.slope.x, 1.0, -goal.slope.z)
+        )
         if pose.points[toes, 1] - length(up) * rig.sole_sizes[leg] > goal.floor:
             return
         lowest, sole = 0.0, rig.soles[leg]

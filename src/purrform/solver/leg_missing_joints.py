@@ -7,12 +7,13 @@ from purrform.geometry.ik import joined
 from purrform.geometry.vec_quat import (
     Quat,
     Vector,
-    add,
+    add_scaled,
     between,
     length,
     rotate,
     scaled,
     soft_min,
+    sub,
     tanh,
     unit,
     vector_at,
@@ -46,16 +47,16 @@ def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     for bone in range(FOOT + 1):
         whole += rig.bones[leg, bone]
     top = joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER]
-    rest = add(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[top], 0), -1.0)
+    rest = sub(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[top], 0))
     rest = (rest[0] - rig.outsets[leg], rest[1], rest[2])
     step = SLIDE * (line[2] - rest[2]) / whole
     ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * tanh(step / _MOST_SLIDE))
-    line = add(line, ahead, -1.0)
+    line = sub(line, ahead)
     # A foreleg that bends forwards does so at the wrist, which stays straighter under load.
     propped = (1 - goal.air) * (is_front(leg) and rig.bends[leg] > 0)
     usual = min(length(rest) / whole, SLIDING_REST) + 0.025 * propped
     stretch = (YIELD + 0.3 * propped) * (length(line) / whole - usual)
-    return add(ahead, unit(line), free * whole * _MOST_YIELD * tanh(stretch / _MOST_YIELD))
+    return add_scaled(ahead, unit(line), free * whole * _MOST_YIELD * tanh(stretch / _MOST_YIELD))
 
 
 @routine
@@ -91,7 +92,7 @@ def making_room(line: Vector, down: Vector, first: float, second: float, tightes
     margin = min(0.6 * min(first, second), 0.8 * (first + second - least))
     room = -soft_min(-distance, -least, margin) - distance
     # More and more upwards, or it would circle a paw that passes close by.
-    return scaled(unit(add(line, down, 2 * room)), -room)
+    return scaled(unit(add_scaled(line, down, 2 * room)), -room)
 
 
 @routine
@@ -104,7 +105,7 @@ def rocking(sole: Floats, turn: Quat) -> Vector:
     for point in range(len(sole)):
         arm = rotate(turn, vector_at(sole[point], 0))
         weight = math.exp((lowest - arm[1]) / _PAD)
-        contact, total = add(contact, arm, weight), total + weight
+        contact, total = add_scaled(contact, arm, weight), total + weight
     contact = scaled(contact, 1 / total)
     flat = rotate(between(rotate(turn, _UP), _UP), contact)
     return flat[0] - contact[0], 0.0, flat[2] - contact[2]

@@ -7,6 +7,7 @@ from purrform.geometry.vec_quat import (
     Quat,
     Vector,
     add,
+    add_scaled,
     blend,
     eased,
     hypot,
@@ -18,6 +19,7 @@ from purrform.geometry.vec_quat import (
     scaled,
     soft_limit,
     soft_min,
+    sub,
     towards,
     unit,
     vector_at,
@@ -61,8 +63,8 @@ def _let_go(act: LegOffsets, top: Vector) -> None:
     """Give a pinned paw back to the gait as the body leaves its place behind."""
     if act.pin <= 1e-9:
         return
-    start = add(scaled(xyz(act.pin_at), 1 / act.pin), top, -1.0)
-    target = add(start, xyz(act.nudge), 1 / min(1.0, act.pin))
+    start = sub(scaled(xyz(act.pin_at), 1 / act.pin), top)
+    target = add_scaled(start, xyz(act.nudge), 1 / min(1.0, act.pin))
     gone = min(hypot(start[0], start[2]), hypot(target[0], target[2]))
     kept = eased(gone, _LEFT_BEHIND[1], _LEFT_BEHIND[0])
     share = kept + (1 - kept) * min(1.0, act.hold / act.pin)
@@ -80,15 +82,13 @@ def _wanted(
     ball = xyz(goal.ball)
     target = towards(ball, held, min(1.0, act.hold))
     if act.pin > 1e-9:
-        far = add(scaled(xyz(act.pin_at), 1 / act.pin), top, -1.0)
-        pinned = add(top, unit(far), soft_min(length(far), 1.7, 0.3))
+        far = sub(scaled(xyz(act.pin_at), 1 / act.pin), top)
+        pinned = add_scaled(top, unit(far), soft_min(length(far), 1.7, 0.3))
         target = towards(target, pinned, min(1.0, act.pin))
-    target = add(
-        target,
-        add(add(top, rotate(level, _DANGLING[int(is_right(leg))]), 1.0), ball, -1.0),
-        goal.free,
+    target = add_scaled(
+        target, sub(add(top, rotate(level, _DANGLING[int(is_right(leg))])), ball), goal.free
     )
-    return add(add(target, rotate(level, xyz(act.carry)), 1.0), xyz(act.nudge), 1.0)
+    return add(add(target, rotate(level, xyz(act.carry))), xyz(act.nudge))
 
 
 @routine
@@ -121,15 +121,15 @@ def steer_paw(
     across = rotate(girdle, (1.0, 0.0, 0.0))
     level = quat_from_ypr(math.atan2(-across[2], across[0]), 0.0, 0.0)
     rest = vector_at(rig.rest[rig.legs[leg, TOES]], 0)
-    hanging = add(top, rotate(level, add(rest, vector_at(rig.rest[first], 0), -1.0)), 1.0)
-    held = towards(hanging, add(ball, moved, 1 - released), still)
+    hanging = add(top, rotate(level, sub(rest, vector_at(rig.rest[first], 0))))
+    held = towards(hanging, add_scaled(ball, moved, 1 - released), still)
     goal.free = released
     target = _wanted(goal, act, leg, top, level, held)
     frame = blend(level, girdle, 0.55)
-    line = _within_reach(rotate(inverse(frame), add(target, top, -1.0)), leg, whole)
+    line = _within_reach(rotate(inverse(frame), sub(target, top)), leg, whole)
     # The gait's own paw needs no limit, but one that is far from it does, however lightly held.
-    own = eased(free, 0.9, 0.0) * eased(length(add(target, ball, -1.0)), 0.5, 0.0)
-    target = towards(add(top, rotate(frame, line), 1.0), target, own)
+    own = eased(free, 0.9, 0.0) * eased(length(sub(target, ball)), 0.5, 0.0)
+    target = towards(add(top, rotate(frame, line)), target, own)
 
     ground = min(support_height(blocks, target, 0.15), top[1] + 0.1)
     along = goal.slope.x * (target[0] - ball[0]) + goal.slope.z * (target[2] - ball[2])

@@ -17,6 +17,7 @@ from purrform.geometry.vec_quat import (
     quat_of,
     rotate,
     scaled,
+    sub,
     vector_at,
 )
 from purrform.runtime.jit import inlined, routine
@@ -69,7 +70,7 @@ class Pose(NamedTuple):
     ends: Ints
     rest: Floats  # (joints, 3)
     points: Floats  # (joints, 3)
-    turns: Floats  # (joints, 4), from rest
+    world_rotations: Floats  # (joints, 4), from rest
     placed: Bools  # joints that a stage has set; the others follow their parents
     swung: Bools  # joints that have been turned since
     before: Floats  # (joints, 3), the points before single joints were turned
@@ -102,15 +103,15 @@ def _following(pose: Pose, joint: int, above: int) -> tuple[Vector, Quat]:
     rest = vector_at(pose.rest[joint], 0)
     if above < 0:
         return rest, (0.0, 0.0, 0.0, 1.0)
-    turn = quat_of(pose.turns[above])
-    arm = add(rest, vector_at(pose.rest[above], 0), -1.0)
-    return add(vector_at(pose.points[above], 0), rotate(turn, arm), 1.0), turn
+    turn = quat_of(pose.world_rotations[above])
+    arm = sub(rest, vector_at(pose.rest[above], 0))
+    return add(vector_at(pose.points[above], 0), rotate(turn, arm)), turn
 
 
 @inlined
 def place(pose: Pose, joint: int, point: Vector, turn: Quat) -> None:
     put_vector(pose.points[joint], point)
-    put_quat(pose.turns[joint], turn)
+    put_quat(pose.world_rotations[joint], turn)
     pose.placed[joint] = True
 
 
@@ -139,8 +140,8 @@ def swing(pose: Pose, joint: int, by: Quat) -> None:
     """Turn a joint of a whole pose about the stage's axes, with all that it carries."""
     pivot = point_of(pose, joint)
     for below in range(joint, pose.ends[joint]):
-        point = add(pivot, rotate(by, add(point_of(pose, below), pivot, -1.0)), 1.0)
-        place(pose, below, point, multiply(by, quat_of(pose.turns[below])))
+        point = add(pivot, rotate(by, sub(point_of(pose, below), pivot)))
+        place(pose, below, point, multiply(by, quat_of(pose.world_rotations[below])))
         pose.swung[below] = True
 
 
@@ -150,8 +151,8 @@ def put_locals(pose: Pose, size: float, rotations: Floats, shifts: Floats) -> No
     for joint in range(len(pose.placed)):
         point, turn = _following(pose, joint, pose.parents[joint])
         back = inverse(turn)
-        put_quat(rotations[joint], multiply(back, quat_of(pose.turns[joint])))
-        shift = add(point_of(pose, joint), point, -1.0)
+        put_quat(rotations[joint], multiply(back, quat_of(pose.world_rotations[joint])))
+        shift = sub(point_of(pose, joint), point)
         put_vector(shifts[joint], (0.0, 0.0, 0.0))
         if dot(shift, shift) > 1e-14:  # rounding would give every joint a translation track
             put_vector(shifts[joint], scaled(rotate(back, shift), size))

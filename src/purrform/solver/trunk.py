@@ -6,6 +6,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import (
     Vector,
     add,
+    add_scaled,
     between,
     length,
     multiply,
@@ -13,6 +14,7 @@ from purrform.geometry.vec_quat import (
     quat_of,
     rotate,
     scaled,
+    sub,
     unit,
     vector_at,
     xyz,
@@ -34,7 +36,7 @@ def _configuration(poses: Floats, arch: float, bend: float, joint: int) -> Vecto
     angles = (0.0, 0.0, 0.0)
     for i in range(row, row + 2):
         for j in range(column, column + 2):
-            angles = add(
+            angles = add_scaled(
                 angles, vector_at(poses[i, j, joint], 0), (1 - abs(u - i)) * (1 - abs(v - j))
             )
     return angles
@@ -42,8 +44,8 @@ def _configuration(poses: Floats, arch: float, bend: float, joint: int) -> Vecto
 
 @routine
 def _mass(rig: SolverRig, pose: Pose, joint: int, girdle: int) -> Vector:
-    arm = add(vector_at(rig.girdles[girdle], 0), vector_at(rig.rest[joint], 0), -1.0)
-    return add(vector_at(pose.points[joint], 0), rotate(quat_of(pose.turns[joint]), arm), 1.0)
+    arm = sub(vector_at(rig.girdles[girdle], 0), vector_at(rig.rest[joint], 0))
+    return add(vector_at(pose.points[joint], 0), rotate(quat_of(pose.world_rotations[joint]), arm))
 
 
 @routine
@@ -58,19 +60,19 @@ def solve_trunk(rig: SolverRig, goal: Goals, pose: Pose) -> None:
         roll += goal.sways[HIND].roll * hind + goal.sways[FRONT].roll * front
         aim(pose, spine[index], quat_from_ypr(yaw, pitch, roll))
     hips, chest = _mass(rig, pose, spine[0], 0), _mass(rig, pose, spine[-1], 1)
-    middle = scaled(add(hips, chest, 1.0), 0.5)
+    middle = scaled(add(hips, chest), 0.5)
 
     hind_mass, front_mass = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
-    line = add(front_mass, hind_mass, -1.0)
+    line = sub(front_mass, hind_mass)
     rise = math.asin(line[1] / max(length(line), 1e-9))
     frame = quat_from_ypr(math.atan2(line[0], line[2]), -rise, goal.lean)
-    carry = multiply(frame, between(unit(add(chest, hips, -1.0)), (0.0, 0.0, 1.0)))
-    centre = add(add(hind_mass, line, 0.5), (goal.balance.x, 0.0, goal.balance.z), 1.0)
+    carry = multiply(frame, between(unit(sub(chest, hips)), (0.0, 0.0, 1.0)))
+    centre = add(add_scaled(hind_mass, line, 0.5), (goal.balance.x, 0.0, goal.balance.z))
     for joint in spine:
-        arm = rotate(carry, add(vector_at(pose.points[joint], 0), middle, -1.0))
-        place(pose, joint, add(centre, arm, 1.0), multiply(carry, quat_of(pose.turns[joint])))
+        arm = rotate(carry, sub(vector_at(pose.points[joint], 0), middle))
+        place(pose, joint, add(centre, arm), multiply(carry, quat_of(pose.world_rotations[joint])))
     place(pose, rig.root, xyz(goal.root.position), quat_from_ypr(goal.root.heading, 0.0, 0.0))
 
     if rig.belly >= 0:
         point, turn = carried(pose, rig.belly)
-        place(pose, rig.belly, add(point, rotate(turn, (0.0, -1.0, 0.0)), goal.breath), turn)
+        place(pose, rig.belly, add_scaled(point, rotate(turn, (0.0, -1.0, 0.0)), goal.breath), turn)

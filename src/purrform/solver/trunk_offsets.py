@@ -4,6 +4,7 @@ import math
 
 from purrform.geometry.vec_quat import (
     add,
+    add_scaled,
     eased,
     hypot,
     length,
@@ -12,6 +13,7 @@ from purrform.geometry.vec_quat import (
     soft_limit,
     soft_min,
     soft_size,
+    sub,
     towards,
     xyz,
 )
@@ -66,8 +68,8 @@ def steer_trunk(goal: Goals, act: ActingOffsets, room: ReachMargin) -> None:
     level = (left * cos + forward * sin, 0.0, forward * cos - left * sin)
     hind_up = soft_limit(ups[0], room.sink[HIND], 1.0)
     front_up = soft_limit(ups[1], room.sink[FRONT], 1.0)
-    hind = add(add(hind, level, 1.0), (0.0, 1.0, 0.0), hind_up)
-    front = add(add(front, level, 1.0), (0.0, 1.0, 0.0), front_up)
+    hind = add_scaled(add(hind, level), (0.0, 1.0, 0.0), hind_up)
+    front = add_scaled(add(front, level), (0.0, 1.0, 0.0), front_up)
 
     put_xyz(goal.masses[HIND], hind)
     put_xyz(goal.masses[FRONT], front)
@@ -87,19 +89,21 @@ def steer_trunk(goal: Goals, act: ActingOffsets, room: ReachMargin) -> None:
 def _rear_up(goal: Goals, rear: float, sink: float, ahead: float) -> None:
     """Sit back until the middle of the trunk is over the hind paws, and rise from there."""
     hind, front = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
-    line = add(front, hind, -1.0)
+    line = sub(front, hind)
     span, heading = length(line), math.atan2(line[0], line[2])
     facing = (math.sin(heading), 0.0, math.cos(heading))
     before = math.asin(line[1] / span)
     pitch = before + (_UPRIGHT - before) * rear * (0.6 + 0.4 * eased(rear, 0.0, 0.7))
 
     paws = towards(xyz(goal.legs[LH].ball), xyz(goal.legs[RH].ball), 0.5)
-    under = add((paws[0], hind[1], paws[2]), facing, ahead - 0.5 * span * math.cos(pitch))
+    under = add_scaled((paws[0], hind[1], paws[2]), facing, ahead - 0.5 * span * math.cos(pitch))
     seated = goal.legs[LH].flat
     weight = eased(rear, 0.0, _SIT_BACK) * (1 - seated)
     squat = soft_limit(0.6, 1.0, sink) * (weight - 0.4 * (1 - seated) * eased(rear, 0.45, 1.0))
-    hind = add(towards(hind, under, weight), (0.0, -1.0, 0.0), squat)
-    front = add(add(hind, facing, span * math.cos(pitch)), (0.0, span, 0.0), math.sin(pitch))
+    hind = add_scaled(towards(hind, under, weight), (0.0, -1.0, 0.0), squat)
+    front = add_scaled(
+        add_scaled(hind, facing, span * math.cos(pitch)), (0.0, span, 0.0), math.sin(pitch)
+    )
     put_xyz(goal.masses[HIND], hind)
     put_xyz(goal.masses[FRONT], front)
 
@@ -118,7 +122,7 @@ def _rear_up(goal: Goals, rear: float, sink: float, ahead: float) -> None:
 @routine
 def steer_ends(goal: Goals, act: ActingOffsets) -> None:
     """Turn the head and the tail, each inside its window."""
-    line = add(xyz(goal.masses[FRONT]), xyz(goal.masses[HIND]), -1.0)
+    line = sub(xyz(goal.masses[FRONT]), xyz(goal.masses[HIND]))
     aside = goal.head.yaw - math.atan2(line[0], line[2]) - 0.5 * goal.bend
     aside = math.atan2(math.sin(aside), math.cos(aside))
     yaw = soft_limit(act.head.yaw, max(0.2, 1.6 + aside), max(0.2, 1.6 - aside))

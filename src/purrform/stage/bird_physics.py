@@ -14,6 +14,7 @@ from purrform.geometry.vec_quat import (
     Vector,
     about,
     add,
+    add_scaled,
     cross,
     dot,
     length,
@@ -24,6 +25,7 @@ from purrform.geometry.vec_quat import (
     quat_of,
     rotate,
     scaled,
+    sub,
     unit,
     vector_at,
 )
@@ -65,9 +67,9 @@ class Toy(NamedTuple):
 @routine
 def _nearest(point: Vector, a: Vector, b: Vector) -> tuple[Vector, float]:
     """From the nearest point of a segment to `point`, and how far along the segment that is."""
-    run, arm = add(b, a, -1.0), add(point, a, -1.0)
+    run, arm = sub(b, a), sub(point, a)
     share = min(max(dot(arm, run) / max(dot(run, run), 1e-18), 0.0), 1.0)
-    return add(arm, run, -share), share
+    return add_scaled(arm, run, -share), share
 
 
 @routine
@@ -79,17 +81,19 @@ def _direction(v: Vector) -> Vector:
 def _strike(toy: Toy, state: Floats, normal: Vector, surface: Vector) -> float:
     """Bounce off a surface that has a velocity. Returns the speed at which they met."""
     velocity, spin = vector_at(state, VELOCITY), vector_at(state, SPIN)
-    relative = add(velocity, surface, -1.0)
+    relative = sub(velocity, surface)
     closing = -dot(relative, normal)
     if closing <= 0.0:
         return 0.0
     push = closing * (1.0 + _BOUNCE * (closing > 0.15))  # a resting contact must not chatter
     arm = scaled(normal, -toy.radius)
-    sliding = add(relative, normal, closing)
-    rubbing = add(sliding, cross(spin, arm), 1.0)
+    sliding = add_scaled(relative, normal, closing)
+    rubbing = add(sliding, cross(spin, arm))
     grip = min(_FRICTION * push / max(length(rubbing), 1e-9), 0.5)
-    put_vector(state[VELOCITY:], add(add(velocity, normal, push), sliding, -grip))
-    put_vector(state[SPIN:], add(spin, cross(arm, rubbing), -grip / (_INERTIA * toy.radius**2)))
+    put_vector(state[VELOCITY:], add_scaled(add_scaled(velocity, normal, push), sliding, -grip))
+    put_vector(
+        state[SPIN:], add_scaled(spin, cross(arm, rubbing), -grip / (_INERTIA * toy.radius**2))
+    )
     return closing
 
 
@@ -97,26 +101,26 @@ def _strike(toy: Toy, state: Floats, normal: Vector, surface: Vector) -> float:
 def _shove(toy: Toy, state: Floats, normal: Vector, depth: float, last: Vector) -> None:
     """Move out of a capsule; or, if that would undo the `last` push, slip out between the two."""
     if dot(normal, last) < -0.3:
-        aside = add(normal, last, -dot(normal, last))
+        aside = add_scaled(normal, last, -dot(normal, last))
         depth = min(depth / max(length(aside), 1e-9), 0.5 * toy.radius)
         normal = unit(aside if length(aside) > 1e-6 else cross(last, (0.48, 0.6, 0.64)))
-    put_vector(state, add(vector_at(state, POSITION), normal, depth))
+    put_vector(state, add_scaled(vector_at(state, POSITION), normal, depth))
 
 
 @routine
 def _tether(toy: Toy, state: Floats, last: Vector) -> Vector:
     """Keep within the string's length. Returns the direction of the latest push."""
-    out = add(vector_at(state, POSITION), toy.tip, -1.0)
+    out = sub(vector_at(state, POSITION), toy.tip)
     if length(out) <= toy.string:
         return last
     out = unit(out)
-    put_vector(state, add(toy.tip, out, toy.string))
+    put_vector(state, add_scaled(toy.tip, out, toy.string))
     velocity = vector_at(state, VELOCITY)
     leaving = max(dot(velocity, out), 0.0)
     pull = scaled(out, -leaving * (1.0 + _JERK * (leaving > 0.5)))
     loop = rotate(quat_of(state[TURN:]), (0.0, toy.loop, 0.0))
-    put_vector(state[VELOCITY:], add(velocity, pull, 1.0))
-    spin = add(vector_at(state, SPIN), cross(loop, pull), 1.0 / (_INERTIA * toy.radius**2))
+    put_vector(state[VELOCITY:], add(velocity, pull))
+    spin = add_scaled(vector_at(state, SPIN), cross(loop, pull), 1.0 / (_INERTIA * toy.radius**2))
     put_vector(state[SPIN:], spin)
     return scaled(out, -1.0)
 
@@ -134,7 +138,7 @@ def _keep_off_stage(toy: Toy, state: Floats, last: Vector) -> Vector:
         else:
             gap, normal = distance_to_solid(toy.blocks, index - posts, point)
         if gap < toy.radius:
-            put_vector(state, add(point, normal, toy.radius - gap))
+            put_vector(state, add_scaled(point, normal, toy.radius - gap))
             _strike(toy, state, normal, (0.0, 0.0, 0.0))
             last = normal
     return last
@@ -145,9 +149,9 @@ def _locate(point: Vector, old: Floats, new: Floats, when: float) -> tuple[Vecto
     """For a capsule part of the way through a step: the way from its axis to `point`, and the
     velocities of the nearest spot and of whichever end is faster."""
     a, b = vector_at(old, 0), vector_at(old, 3)
-    first, second = add(vector_at(new, 0), a, -1.0), add(vector_at(new, 3), b, -1.0)
-    away, share = _nearest(point, add(a, first, when), add(b, second, when))
-    spot = add(scaled(first, 1.0 - share), second, share)
+    first, second = sub(vector_at(new, 0), a), sub(vector_at(new, 3), b)
+    away, share = _nearest(point, add_scaled(a, first, when), add_scaled(b, second, when))
+    spot = add_scaled(scaled(first, 1.0 - share), second, share)
     faster = first if dot(first, first) > dot(second, second) else second
     return away, scaled(spot, float(RATE)), scaled(faster, float(RATE))
 
@@ -192,17 +196,17 @@ def _fly(toy: Toy, state: Floats, seconds: float) -> None:
     drag = _DRAG + _FORM_DRAG * speed / toy.string + _KNOT / (speed + _CREEP)
     velocity = scaled(velocity, 1.0 / (1.0 + drag * seconds))
     # Falling is exact, so that the integrator adds no energy.
-    moved = add(vector_at(state, POSITION), velocity, seconds)
-    put_vector(state, add(moved, _UP, -0.5 * GRAVITY * seconds**2))
-    put_vector(state[VELOCITY:], add(velocity, _UP, -GRAVITY * seconds))
+    moved = add_scaled(vector_at(state, POSITION), velocity, seconds)
+    put_vector(state, add_scaled(moved, _UP, -0.5 * GRAVITY * seconds**2))
+    put_vector(state[VELOCITY:], add_scaled(velocity, _UP, -GRAVITY * seconds))
 
     turn: Quat = quat_of(state[TURN:])
     beak, back = rotate(turn, (0.0, 0.0, 1.0)), rotate(turn, _UP)
-    spin = add(spin, back, _TWIST * seconds * dot(cross(beak, toy.ahead), back))
-    spin = add(spin, cross(beak, velocity), _VANE * seconds * speed / toy.string)
+    spin = add_scaled(spin, back, _TWIST * seconds * dot(cross(beak, toy.ahead), back))
+    spin = add_scaled(spin, cross(beak, velocity), _VANE * seconds * speed / toy.string)
     twirl = dot(spin, back)
-    rocking = scaled(add(spin, back, -twirl), 1.0 / (1.0 + _SPIN_DRAG * seconds))
-    spin = add(rocking, back, twirl / (1.0 + _TWIRL_DRAG * seconds))
+    rocking = scaled(add_scaled(spin, back, -twirl), 1.0 / (1.0 + _SPIN_DRAG * seconds))
+    spin = add_scaled(rocking, back, twirl / (1.0 + _TWIRL_DRAG * seconds))
     put_vector(state[SPIN:], spin)
     put_quat(state[TURN:], normalised(multiply(about(scaled(spin, seconds)), turn)))
 

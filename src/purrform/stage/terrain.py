@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.vec_quat import Vector, add, hypot, length, scaled, unit
+from purrform.geometry.vec_quat import Vector, add_scaled, hypot, length, scaled, unit
 from purrform.runtime.jit import inlined, routine, strided
 
 # The columns of a block: its middle, the sine and cosine of its heading, its size, and the heights
@@ -144,5 +144,7 @@ def distance_to_solid(blocks: Floats, solid: int, point: Vector) -> tuple[float,
     most = max(side, end, top)
     if most <= 0.0:
         return most, up if most == top else sideways if most == side else endways
-    out = add(add(scaled(up, max(top, 0.0)), sideways, max(side, 0.0)), endways, max(end, 0.0))
+    out = add_scaled(
+        add_scaled(scaled(up, max(top, 0.0)), sideways, max(side, 0.0)), endways, max(end, 0.0)
+    )
     return length(out), unit(out)

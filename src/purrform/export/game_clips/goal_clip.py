@@ -112,14 +112,14 @@ def goal_clip_of(
     """One shot of a take, timed from its start."""
     part, body = travel.parts[segment], travel.timeline.body
     began = travel.timeline.segments[segment].start
-    width = ClipRow.width + len(body.tables.parents) * Point.width
+    width = ClipRow.width + len(body.solver_rig.parents) * Point.width
 
     def rows(times: Floats) -> Floats:
         found = ClipRow(np.zeros((len(times), width)))
         found.goals.values[:] = _sampled(part.goals, times)
         if acting is not None:
             seconds = began + times * body.time_scale
-            found.reach_margin.values[:] = _sampled(part.room, times)
+            found.reach_margin.values[:] = _sampled(part.reach_margin, times)
             _add_acting(acting.covering(seconds.min(), seconds.max()), seconds, found.acting.values)
         return found.values
 
@@ -153,4 +153,4 @@ def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Float
         values = acts.astype(np.float32).ravel()
         acting = PackedTracks(np.array([[0.0, 1.0, np.inf]]), shape, np.arange(width), values)
     script = SolverInput(0.0, 1.0, goals, room, blocks, acting, SILENCE)
-    return solve(body.tables, script, 4.0 * np.arange(len(rows)) + 1, body.size)
+    return solve(body.solver_rig, script, 4.0 * np.arange(len(rows)) + 1, body.size)

@@ -72,10 +72,12 @@ def _steps(
     # Beside a jump the legs are already stretched, and cannot reach far as well.
     brace, stretch = body.limbs.sweep * _BRACE, body.limbs.sweep**0.7 * _STRETCH
     flown = np.flatnonzero(swings.flights)
-    push = brace * (1 - 3 * body.limbs.wanting[girdle])  # a straight leg pushes from underneath
+    push = brace * (
+        1 - 3 * body.limbs.missing_slack[girdle]
+    )  # a straight leg pushes from underneath
     halfway[flown] = np.maximum(halfway[flown], lookup(travel, ups[flown] * TICKS_PER_UNIT) - push)
     landed = lookup(travel, downs[flown + 1] * TICKS_PER_UNIT)
-    brace *= body.limbs.sinks[girdle] ** 0.5  # a low elbow would come down behind its paw
+    brace *= body.limbs.crouch_range[girdle] ** 0.5  # a low elbow would come down behind its paw
     halfway[flown + 1] = np.minimum(halfway[flown + 1], landed + brace)
     ticks: Floats = np.clip(_tick_of(travel, halfway), downs * TICKS_PER_UNIT, ups * TICKS_PER_UNIT)
     standing = np.zeros(len(ticks), bool)

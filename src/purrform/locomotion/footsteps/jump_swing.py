@@ -77,7 +77,7 @@ def _within_reach(body: BodyModel, leg: int, path: Floats, air: Floats) -> Float
     line, reach = path - (body.sockets[leg], 0.0, 0.0), body.reach[leg]
     distance = lengths(line)
     start = np.maximum(evenly(distance[0], distance[-1], len(path)), 0.8 * reach)
-    room = np.maximum(body.limbs.easy[girdle_of(leg)] + _SPARE - start, _SPARE) + 0.3 * air
+    room = np.maximum(body.limbs.max_extension[girdle_of(leg)] + _SPARE - start, _SPARE) + 0.3 * air
     over = np.maximum(distance - start, 0.0)
     return np.asarray(path - line * ((over - room * np.tanh(over / room)) / distance)[:, None])
 

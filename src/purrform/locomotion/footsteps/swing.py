@@ -303,7 +303,9 @@ def _knack(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> SwingParams:
     keys = np.pad([gait.lifts[girdle] for gait in gaits], ((0, 0), (1, 1)))
     lifts = CubicSpline(np.linspace(0, 1, keys.shape[1]), keys, axis=1, bc_type="natural")(_GRID)
     curling = _CURLING * (1 - 0.4 * limbs.stubby[girdle])
-    if is_front(leg) and body.tables.bends[leg] > 0:  # the joint above is the wrist, and folds too
+    if (
+        is_front(leg) and body.solver_rig.bends[leg] > 0
+    ):  # the joint above is the wrist, and folds too
         curling *= 0.5
     fit = [
         (gait.follow_through[girdle], gait.reach[girdle], gait.curl[girdle], gait.mood[2])
@@ -315,8 +317,8 @@ def _knack(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> SwingParams:
         curling=curling,
         rolling=body.rolling[leg].T.copy(),
         roll_step=float(ROLLS[1]),
-        toe_roll=float(_TOE_ROLL[girdle] * limbs.peel[girdle]),
-        toe_curl=float(_TOE_CURL[girdle] * limbs.peel[girdle] ** 3),
+        toe_roll=float(_TOE_ROLL[girdle] * limbs.toe_roll_scale[girdle]),
+        toe_curl=float(_TOE_CURL[girdle] * limbs.toe_roll_scale[girdle] ** 3),
         stubby=float(limbs.stubby[girdle]),
     )
 

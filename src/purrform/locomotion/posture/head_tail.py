@@ -103,14 +103,14 @@ def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -
 
     `dipped` is the sine and cosine of the chest's pitch.
     """
-    proportions, rest = body.proportions, body.tables.rest
+    proportions, rest = body.proportions, body.solver_rig.rest
     base = (
-        rest[body.tables.head, 1]
+        rest[body.solver_rig.head, 1]
         - proportions.neck * np.sin(proportions.neck_rise)
         - body.heights[FRONT]
     )
     base = trunk.heights[:, FRONT] + base * dipped[1] - body.neck_ahead * dipped[0]
-    standing = rest[body.tables.head, 1] + proportions.face[:, 0].min()
+    standing = rest[body.solver_rig.head, 1] + proportions.face[:, 0].min()
     floor = trunk.support_height[:, FRONT] + min(_CHIN, 0.5 * standing)
     for _ in range(2):
         chin = (proportions.face @ sines_and_cosines(-goals.head.pitch)[::-1].copy()).min(axis=0)
@@ -170,15 +170,15 @@ def _tail(
 
 def _trail(goals: Goals, body: BodyModel, trunk: Trunk) -> None:
     """Curve a hanging tail back before it meets the ground, where it would buckle."""
-    tables = body.tables
-    if not len(tables.tail):
+    solver_rig = body.solver_rig
+    if not len(solver_rig.tail):
         return
     piece = max(body.proportions.tail, 0.01) / TAIL_POINTS
-    up, forward = (tables.rest[tables.tail[0]] - tables.girdles[HIND])[1:]
+    up, forward = (solver_rig.rest[solver_rig.tail[0]] - solver_rig.girdles[HIND])[1:]
     room = (
         trunk.heights[:, HIND] - trunk.support_height[:, HIND] + up + forward * np.sin(trunk.tilt)
     )
-    room -= tables.tail_girth + _TAIL_CLEAR
+    room -= solver_rig.tail_girth + _TAIL_CLEAR
     for lift in goals.tail_lift.T:
         steepest = np.maximum(0.8 * room / piece, 1e-3)
         lift[:] = np.where(

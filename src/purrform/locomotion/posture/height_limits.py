@@ -48,7 +48,7 @@ def keep_in_reach(
     """
     headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend)).T + trunk.sways[:, ::2]
     rolls = (trunk.lean + trunk.sways.T[1::2]).T
-    limits = np.column_stack([body.limbs.easy, 1 - SLIDE * body.limbs.slides])
+    limits = np.column_stack([body.limbs.max_extension, 1 - SLIDE * body.limbs.slides])
     for _ in range(2):  # lowering one end tilts the trunk, which moves the other
         excess = np.zeros(trunk.heights.shape)
         _overreach(
@@ -101,8 +101,8 @@ _LOWEST = np.array([0.58, 0.62])  # share of their standing heights that hips an
 
 def measure_room(body: BodyModel, goals: Floats) -> Floats:
     """A row of `ReachMargin` for each row of goals."""
-    longest = (PLANTED_REACH + body.tables.straight) * body.reach
-    lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.sinks)
+    longest = (PLANTED_REACH + body.solver_rig.straight) * body.reach
+    lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.crouch_range)
     lack = np.empty((len(goals), ReachMargin.width))
     _lack_of_room(goals, body.sockets, longest, lowest, lack)
     room = np.abs(envelope(lack, _STRIDE))

@@ -143,7 +143,7 @@ def _moves(
 
 def _lowering(body: BodyModel, route: Route, blend: Blend, ground: Floats, window: slice) -> Floats:
     """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
-    crouch, sinks = route.style[window].crouch, body.limbs.sinks[:, None]
+    crouch, sinks = route.style[window].crouch, body.limbs.crouch_range[:, None]
     stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping), 0.045)
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
     thrust = 0.14 * sinks * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
@@ -181,7 +181,9 @@ def leap(
         [leg.heights[leg.lands.searchsorted(flight.land - 0.01) :][:2] for leg in steps]
     )
     before, after = _by_girdle(stances).T
-    heights = body.heights + flight.heights(times, body.span, before, after, body.limbs.sinks)
+    heights = body.heights + flight.heights(
+        times, body.span, before, after, body.limbs.crouch_range
+    )
     # The crouch and the recovery last for some steps, over which the ground may slope.
     last, first = _by_girdle(flight.last_stances), _by_girdle(flight.first_stances)
     heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.support_height[near] - before)

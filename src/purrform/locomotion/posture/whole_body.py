@@ -69,7 +69,7 @@ def plan_body(
     for leg, paw in enumerate(paws):
         girdle = girdle_of(leg)
         headroom = (points[:, girdle, 1] - paw.goals.floor) / body.heights[girdle]
-        duck(paw, headroom, body.limbs.sinks[girdle])
+        duck(paw, headroom, body.limbs.crouch_range[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
     for paw in paws[FRONT_LEGS]:

@@ -127,7 +127,7 @@ class Figure:
 
 
 def _below(rig: Rig, joint: int) -> range:
-    return range(joint, measure(rig).tables.ends[joint])
+    return range(joint, measure(rig).solver_rig.ends[joint])
 
 
 def _weights(part: Part, joints: Iterable[int]) -> Floats:

@@ -28,7 +28,7 @@ def panting(rig: Rig, breaths: Floats) -> Floats:
     fit = body_fit_of(body)
     rows.neck.yaw = rows.head.yaw = rows.head.roll = rows.eyes = 0.0
     rows.masses[HIND].y -= 0.03 * out
-    rows.masses[FRONT].y += (0.01 - 0.12 * out) * body.limbs.sinks[FRONT]
+    rows.masses[FRONT].y += (0.01 - 0.12 * out) * body.limbs.crouch_range[FRONT]
     rows.arch += (0.1 + 0.15 * breaths) * fit.arch
     rows.neck.pitch += (0.2 * out + 0.12) * fit.sag
     rows.head.pitch = 0.2 * out - 0.16
