@@ -12,7 +12,7 @@ import numpy as np
 import purrform
 from purrform.locomotion.style import STYLES
 from purrform.playback.live.follower import Follower
-from purrform.studio.staging import stage
+from purrform.studio.planned_take import plan_take
 
 FPS = 60
 TIMED = 10  # seconds
@@ -22,7 +22,7 @@ ENDS = (20, 600)
 def main() -> None:
     times = np.arange(0, ENDS[-1] + 1, 1 / FPS)
     points = np.column_stack([2 * np.sin(times / 3), 0 * times, 1.5 * times])
-    plan = stage(purrform.Take()).plan
+    plan = plan_take(purrform.Take()).plan
     follower = Follower(plan, STYLES["plain"], walked=False, joined=False)
     frame = 0
     for end in ENDS:

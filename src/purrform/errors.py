@@ -1,9 +1,10 @@
-"""The one error that callers are expected to catch, and checks that raise it."""
+"""The one error that callers are expected to catch, checks that raise it, and its wording."""
 
 import difflib
+import itertools
 import math
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from numbers import Real
 
@@ -25,6 +26,23 @@ def located(place: str) -> Iterator[None]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Sequence[object], most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    more = f" and {len(items) - most:,} more" * (len(items) > most)
+    return ", ".join(map(str, items[:most])) + more
+
+
+def unused_name(name: str, used: Container[object], separator: str = "_") -> str:
+    """`name`, or else the first of `name_2`, `name_3` and so on that is not `used`."""
+    names = (name if number == 1 else f"{name}{separator}{number}" for number in itertools.count(1))
+    return next(each for each in names if each not in used)
+
+
+def cannot_read(what: object, error: OSError) -> PurrformError:
+    cause = error.strerror or error
+    return PurrformError(f"Cannot read {what}: {cause}. Check the name and the folder.")
 
 
 def require_positive(what: str, value: float) -> None:

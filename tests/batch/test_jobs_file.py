@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from purrform import PurrformError
-from purrform.batch.jobs import Animal, Settings, Wander
+from purrform.batch.jobs import AnimalSpec, Settings, Wander
 from purrform.batch.jobs_file import read_jobs
 
 ROOT = Path(__file__).parents[2]
@@ -30,7 +30,7 @@ def test_the_manuals_file_multiplies_its_lists(listed, tmp_path):
     jobs = listed(text, *files)
     assert len(jobs) == 3 * 3 * 2 * 2 + 1000
     job = jobs["wolf-a-happy.mp4"]
-    assert job.animal == Animal(str(tmp_path / "wolf.gltf"), str(tmp_path / "wolf.json"), 0.7)
+    assert job.animal == AnimalSpec(str(tmp_path / "wolf.gltf"), str(tmp_path / "wolf.json"), 0.7)
     assert (job.source, job.style) == (str(tmp_path / "curves/a.csv"), "happy")
     assert jobs["data/wander-0999.npz"].source == Wander(999, 30)
     assert {job.settings.fps for job in jobs.values()} == {30}

@@ -9,7 +9,7 @@ import pytest
 from batches import PATIENCE, has_ended, hooked, wait_for, write_curve, write_loose_model
 
 import purrform
-from purrform.batch.jobs import Inputs, Job, Made, Settings, Wander
+from purrform.batch.jobs import InputStore, Job, Made, Settings, Wander
 from purrform.batch.run import NAME, Ledger
 
 
@@ -139,11 +139,11 @@ def test_an_output_is_the_batchs_own_without_the_ledger_or_before_its_last_line(
 
 def test_a_models_key_follows_the_files_beside_it(tmp_path):
     write_loose_model(tmp_path)
-    model, inputs = str(tmp_path / "beast.gltf"), Inputs()
+    model, inputs = str(tmp_path / "beast.gltf"), InputStore()
     key = inputs.key(model, True)
     with (tmp_path / "fur.png").open("ab") as texture:
         texture.write(b"more")
-    assert Inputs().key(model, True) != key
+    assert InputStore().key(model, True) != key
     with pytest.raises(purrform.PurrformError, match="changed while the batch ran"):
         inputs.content(key)
 

@@ -11,7 +11,7 @@ from beasts import beast
 from PIL import Image
 from readers import Player, read_bvh, validator_complaints
 
-from purrform.formats.gltf.document import VERTEX_DATA, Track
+from purrform.formats.gltf.document import VERTEX_DATA, NodeTrack
 from purrform.formats.gltf.reader import DRACO, read_gltf
 from purrform.formats.gltf.writer import write_document
 
@@ -44,7 +44,7 @@ def furnished(folder):
     plump = model.add_accessor(points * (0.2, 0, 0), target=VERTEX_DATA, bounds=True)
     primitive["targets"] = [{"POSITION": plump}]
     mesh |= {"name": "Pelt", "weights": [0], "extras": {"targetNames": ["plump"]}}
-    model.add_animation("take", np.arange(2.0), [Track(coat, "weights", np.arange(2.0))])
+    model.add_animation("take", np.arange(2.0), [NodeTrack(coat, "weights", np.arange(2.0))])
 
     lens = {"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}
     lamp = {"camera": model.add("cameras", lens), "translation": [0, 2, 3], "extras": {"hp": 7}}

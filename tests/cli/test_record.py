@@ -18,7 +18,6 @@ import trackers as t
 
 import purrform
 from purrform.wand.trackers import client, recorder
-from purrform.wand.trackers import recorder as tape
 from purrform.wand.trackers.address import Sample
 
 WALK, WAG = t.walk_with_a_jump(), t.wag()
@@ -97,15 +96,15 @@ def test_stopping_it_in_any_way_keeps_every_sample(tmp_path, name, code):
 
 
 def test_a_full_disk_leaves_whole_rows(tmp_path, monkeypatch):
-    class Cramped(tape.FileIO):
+    class Cramped(recorder.FileIO):
         def write(self, data):
             if (room := 1000 - self.tell()) <= 0:
                 raise OSError(errno.ENOSPC, "No space left on device")
             return super().write(data[:room])
 
-    monkeypatch.setattr(tape, "FileIO", Cramped)
+    monkeypatch.setattr(recorder, "FileIO", Cramped)
     samples = [Sample(row[0], row[1:4], row[4:], frozenset()) for row in WALK[:20]]
-    with closing(tape.Tape(tmp_path / "a.csv")) as written:
+    with closing(recorder.CurveWriter(tmp_path / "a.csv")) as written:
         written.write(samples[:5])
         written.write(samples[5:10])
         with pytest.raises(purrform.PurrformError, match="No space left"):

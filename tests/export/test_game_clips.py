@@ -15,7 +15,7 @@ import purrform
 from purrform import PurrformError, TakeLoop, load_rig, write_clips
 from purrform.export.game_clips import transitions
 from purrform.export.game_clips.loops import steady_stride
-from purrform.formats.gltf.document import Track
+from purrform.formats.gltf.document import NodeTrack
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.locomotion.style import Style
@@ -32,8 +32,8 @@ def odd_dog(folder):
     parent[:3, :3] = Rotation.from_euler("xy", (90, 90), degrees=True).as_matrix()
     made = beast(folder, loose=["paws"], poles=True, rolls=1, unit=100, parent=parent)
     document = read_gltf(made.path)
-    swell = Track(made.nodes["head"], "scale", np.array([(1.0, 1, 1), (2, 2, 2)]))
-    point = Track(made.nodes["LF_pole"], "translation", np.eye(3)[:2])
+    swell = NodeTrack(made.nodes["head"], "scale", np.array([(1.0, 1, 1), (2, 2, 2)]))
+    point = NodeTrack(made.nodes["LF_pole"], "translation", np.eye(3)[:2])
     for name, track in (("sit", swell), ("walk", point)):
         document.add_animation(name, np.arange(2.0), [track])
     write_document(document, made.path)

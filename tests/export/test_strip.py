@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from purrform.export import footfalls
-from purrform.export.footfalls import Sheet
+from purrform.export.footfalls import Canvas
 from purrform.export.strip import telling_times, write_strip
 from purrform.playback.plan import plan
 from purrform.take.document import Take
@@ -51,7 +51,7 @@ def test_any_size_is_honoured(stroll, tmp_path, size):
 
 
 def test_bars_lie_at_the_times_of_the_stances():
-    sheet, left = Sheet((footfalls.LABEL_WIDTH + 1000, 270), 1.0), footfalls.LABEL_WIDTH
+    sheet, left = Canvas((footfalls.LABEL_WIDTH + 1000, 270), 1.0), footfalls.LABEL_WIDTH
     box = (0, 0, *sheet.image.size)
     footfalls.draw_footfalls(sheet, box, schedule(("walk", 4)), (1, 2), 1, np.array([]))
     bars = (np.asarray(sheet.image)[:, left:] == footfalls.SIDE_COLOURS["L"]).all(axis=2)

@@ -10,7 +10,7 @@ from PIL import Image
 from purrform.errors import PurrformError
 from purrform.geometry.quaternions import IDENTITY
 from purrform.render import renderer as module
-from purrform.render.camera import Camera, View
+from purrform.render.camera import Camera, ViewSpace
 from purrform.render.renderer import Renderer
 from purrform.render.scenery import Props
 from purrform.rig.loader import load_rig
@@ -165,7 +165,7 @@ def test_skipping_the_sky_and_far_shadows_changes_no_picture(rig, monkeypatch):
             return np.array([renderer.draw(*standing(rig), camera) for camera in cameras], int)
 
         quick = pictures()
-        monkeypatch.setattr(View, "skyline", lambda *_: 1.0)
+        monkeypatch.setattr(ViewSpace, "skyline", lambda *_: 1.0)
         monkeypatch.setattr(Props, "shade", lambda *_: np.array([0.0, 0.0, 1e3]))
         assert np.abs(quick - pictures()).max() <= 1
 

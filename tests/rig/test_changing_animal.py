@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from purrform.rig.retarget.canonical_skeleton import Chain, cast_pair, hinges
+from purrform.rig.retarget.leg_roles import LegChain, assign_roles, hinges
 
 # (up, forward) from the top of each leg to its hoof.
 HIND = [(1, 0), (0.72, 0.05), (0.44, -0.1), (0.15, -0.05), (0.06, 0)]
@@ -14,8 +14,8 @@ def bending(joints, front, digs=0.0):
     """The height of the joint that has each role."""
     points = np.insert(np.array(joints, float), 0, 0.15, axis=1)
     points = points[hinges(points)]
-    chain = Chain(points, points[-1] * (1, 0, 1), front, np.broadcast_to(digs, len(points)))
-    return {role: points[place, 1] for role, place in cast_pair(chain, chain)[0].items()}
+    chain = LegChain(points, points[-1] * (1, 0, 1), front, np.broadcast_to(digs, len(points)))
+    return {role: points[place, 1] for role, place in assign_roles(chain, chain)[0].items()}
 
 
 @pytest.mark.parametrize("halved", [False, True])

@@ -16,7 +16,7 @@ from tubes import add_mesh, adopt
 
 import purrform
 from purrform import PurrformError, load_rig
-from purrform.formats.gltf.document import VERTEX_DATA, Track
+from purrform.formats.gltf.document import VERTEX_DATA, NodeTrack
 from purrform.formats.gltf.nodes import VISIBILITY
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
@@ -163,7 +163,9 @@ def pair(tmp_path):
     gltf["nodes"][-1]["skin"] = document.add("skins", second)
     gltf["nodes"][count]["translation"] = [0.7, 0, 0]
     gltf["scenes"][0]["nodes"] += [top + count for top in gltf["scenes"][0]["nodes"]]
-    document.add_animation("puff", np.arange(2.0), [Track(2 * count - 1, "weights", np.zeros(2))])
+    document.add_animation(
+        "puff", np.arange(2.0), [NodeTrack(2 * count - 1, "weights", np.zeros(2))]
+    )
     write_document(document, made.path)
     return made, count
 

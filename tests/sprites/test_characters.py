@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from purrform import PurrformError
-from purrform.sprites.characters import CHARACTERS, drawn_character
+from purrform.sprites.sources import CHARACTERS, drawn_character
 
 ROOT = Path(__file__).resolve().parents[2]
 SIDE = 256

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
 
-from purrform.sprites.characters import drawn_character
 from purrform.sprites.cues import with_cues
 from purrform.sprites.diagram import diagram_svg
+from purrform.sprites.sources import drawn_character
 from purrform.sprites.sprites import Sprites, twelve_loops
 
 

@@ -142,7 +142,7 @@ def test_videos(tmp_path, suffix):
 
 
 def test_the_cats_sheet_shows_the_cat_as_it_is_rendered_today():
-    sprites, notes = competitors.cast(["Vampire", None, None], [None] * 3)
+    sprites, notes = competitors.choose_characters(["Vampire", None, None], [None] * 3)
     assert [each.name for each in sprites] == ["vampire", "cowgirl", "cat"]
     assert not notes
     fresh = purrform.make_sprites(character="cat", cell=sprites[2].cell)

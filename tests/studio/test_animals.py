@@ -21,7 +21,7 @@ from purrform.studio.files.export_worker import bundle
 from purrform.studio.files.routes import SAMPLES
 from purrform.studio.messages.animals import AnimalOrder
 from purrform.studio.messages.files import ExportOrder
-from purrform.studio.staging import stage
+from purrform.studio.planned_take import plan_take
 
 
 def zipped(files):
@@ -57,7 +57,7 @@ def test_a_much_larger_or_smaller_animal_gives_the_same_performance(height):
     take = take.edit_path(0, jumps=[purrform.Jump(1.0)])
     factor = height / take.rig.hip_height
     other, notes = swapped(take, purrform.load_rig(height=height), resize=True)
-    before, after = stage(take).plan, stage(other).plan
+    before, after = plan_take(take).plan, plan_take(other).plan
     assert "room and paths" in notes[0]
     assert [span.name for span in after.gaits] == [span.name for span in before.gaits]
     times = np.linspace(0, before.duration, 30)
@@ -113,7 +113,7 @@ def test_an_export_does_not_repeat_advice_for_the_command_line(dog, tmp_path):
     assert "--height" in "".join(rig.notes)
     path = purrform.curve_from_points([0, 4], [[0, 0], [3, 0]])
     order = ExportOrder(ticket="a", format="loop", fps=30, span=(1, 3))
-    notes = bundle(stage(take.with_path(path)), order, tmp_path / "a.zip", "a", lambda *_: None)
+    notes = bundle(plan_take(take.with_path(path)), order, tmp_path / "a.zip", "a", lambda *_: None)
     assert "--" not in "".join(notes)
 
 

@@ -7,19 +7,18 @@ import pytest
 from filings import autosaves, eventually, library, post, save, status, walk
 
 import purrform
-from purrform.studio.files import autosave, places
-from purrform.studio.files import open_document as desks
-from purrform.studio.files.documents import Document
+from purrform.studio.files import autosave, open_document, places
+from purrform.studio.files.documents import TakeFile
 from purrform.studio.messages.files import OfferAnswer, SaveOrder
+from purrform.studio.planned_take import Edited, new_take
 from purrform.studio.session import Session
-from purrform.studio.staging import Edited, new_take
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("PURRFORM_AUTOSAVE", str(tmp_path / "autosave"))
     monkeypatch.setenv("PURRFORM_TAKES", str(tmp_path / "takes"))
-    monkeypatch.setattr(desks, "PERIOD", 0.01)
+    monkeypatch.setattr(open_document, "PERIOD", 0.01)
     return tmp_path / "autosave"
 
 
@@ -27,11 +26,17 @@ def folder(tmp_path, monkeypatch):
 async def running():
     """A studio without its server. Gives its desk, and a way to add a path."""
     session, take = Session(), new_take()
-    desk, curve = desks.OpenDocument(session, take, None), purrform.read_curve("sample:jump")
+    document, curve = (
+        open_document.OpenDocument(session, take, None),
+        purrform.read_curve("sample:jump"),
+    )
     await session.open(take)
     session.ready.set()
-    async with desk.running():
-        yield desk, lambda: session.change(lambda now: Edited(now.take.with_path(curve)), "Draw")
+    async with document.running():
+        yield (
+            document,
+            lambda: session.change(lambda now: Edited(now.take.with_path(curve)), "Draw"),
+        )
 
 
 async def until(check):
@@ -40,7 +45,7 @@ async def until(check):
 
 def leave(name):
     slot = autosave.Slot.new()
-    slot.write(new_take(), Document(name), 1.0, new_take())
+    slot.write(new_take(), TakeFile(name), 1.0, new_take())
     slot.release()
     return slot.folder
 
@@ -95,17 +100,17 @@ def test_an_offer_outlasts_new_work_and_is_not_repeated_once_put_off(folder):
     key = leave("Old").name
 
     async def scene():
-        async with running() as (desk, draw):
+        async with running() as (document, draw):
             await draw()
-            assert desk.status().offer is None
-            await desk.save(SaveOrder(serial=0, name="New"))
-        async with running() as (desk, _):
-            assert desk.status().offer.key == key
-            await desk.answer(OfferAnswer(key=key, answer="later"))
-        async with running() as (desk, _):
-            assert desk.status().offer is None
+            assert document.status().offer is None
+            await document.save(SaveOrder(serial=0, name="New"))
+        async with running() as (document, _):
+            assert document.status().offer.key == key
+            await document.answer(OfferAnswer(key=key, answer="later"))
+        async with running() as (document, _):
+            assert document.status().offer is None
             assert [card.name for card in autosave.left_behind()] == ["Old"]
-            await desk.answer(OfferAnswer(key=key, answer="discard"))
+            await document.answer(OfferAnswer(key=key, answer="discard"))
 
     asyncio.run(scene())
     assert list(folder.iterdir()) == []
@@ -128,15 +133,15 @@ def test_an_unchanged_take_is_not_written_again(folder):
 
 def test_an_edit_made_while_another_take_loads_is_kept(folder):
     async def scene():
-        async with running() as (desk, draw):
+        async with running() as (document, draw):
             loop = asyncio.get_running_loop()
 
             def read():
                 asyncio.run_coroutine_threadsafe(draw(), loop).result()
-                return new_take(), Document()
+                return new_take(), TakeFile()
 
-            await desk.open(read, discard=False)
-            return desk.status().offer
+            await document.open(read, discard=False)
+            return document.status().offer
 
     assert purrform.load(folder / asyncio.run(scene()).key / "take.purr").paths
 
@@ -145,16 +150,16 @@ def test_failure_is_one_trouble_that_ends_when_mended(folder):
     folder.touch()  # a file in the folder's way
 
     async def scene():
-        async with running() as (desk, draw):
+        async with running() as (document, draw):
             await draw()
-            await until(lambda: desk.status().trouble)
-            first = desk.status().trouble
+            await until(lambda: document.status().trouble)
+            first = document.status().trouble
             await draw()
             await asyncio.sleep(0.1)
-            assert desk.status().trouble == first
+            assert document.status().trouble == first
             assert "Save your take yourself" in first
             folder.unlink()
-            await until(lambda: not desk.status().trouble)
+            await until(lambda: not document.status().trouble)
 
     asyncio.run(scene())
     assert len(autosave.left_behind()) == 1
@@ -162,10 +167,10 @@ def test_failure_is_one_trouble_that_ends_when_mended(folder):
 
 def test_damage_is_told_of_at_each_start_until_it_is_moved(folder):
     async def news():
-        async with running() as (desk, draw):
-            first = desk.status().unreadable
+        async with running() as (document, draw):
+            first = document.status().unreadable
             await draw()
-            assert desk.status().unreadable is None
+            assert document.status().unreadable is None
             return first
 
     one, other = (leave(name) / "take.purr" for name in "AB")

@@ -7,8 +7,8 @@ import pytest
 from filings import autosaves, eventually, save
 
 import purrform
-from purrform.studio.snapping import drawn_to_the_bird
-from purrform.studio.staging import new_take
+from purrform.studio.drawn_path import drawn_to_the_bird
+from purrform.studio.planned_take import new_take
 
 TIMES = np.linspace(0, 8, 161)
 LINE = np.linspace([2, 0, -2], [2, 0, 3], 161)

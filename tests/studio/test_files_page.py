@@ -12,7 +12,7 @@ from widgets import QUICK
 
 import purrform
 from purrform.studio.files.autosave import Slot
-from purrform.studio.files.documents import Document
+from purrform.studio.files.documents import TakeFile
 from purrform.studio.files.routes import SAMPLES
 
 NAME = '<img src=x onerror="alert(1)"> & 猫'
@@ -106,7 +106,7 @@ def test_unsaved_work_goes_only_once_that_is_confirmed(idle_studio, new_page):
     for number in range(22):
         (folder := idle_studio.home / "autosave" / f"unsaved-{number}").mkdir(parents=True)
         slot = Slot(folder)
-        slot.write(purrform.Take(), Document(f"Try {number}"), 1.0, purrform.Take())
+        slot.write(purrform.Take(), TakeFile(f"Try {number}"), 1.0, purrform.Take())
         slot.release()
     page = new_page(**QUICK)
     page.goto(idle_studio.start().url)

@@ -11,7 +11,7 @@ from widgets import QUICK, button
 import purrform
 from purrform import Block, Jump, Stage, Take
 from purrform.studio.lessons import judge
-from purrform.studio.staging import new_take, playable, stage
+from purrform.studio.planned_take import new_take, plan_take, playable
 from purrform.take import edits
 
 
@@ -42,7 +42,7 @@ def swat(up=0.36, forward=0.2):
 
 
 def goals(take, given=None):
-    return {goal.name: goal for goal in judge(stage(take), given or Take(take.rig))}
+    return {goal.name: goal for goal in judge(plan_take(take), given or Take(take.rig))}
 
 
 def met(take, given=None):
@@ -54,7 +54,7 @@ def stroll():
 
 
 def go_to(take, spot, seconds=2.0):
-    start = stage(take).plan.track([1e4])[0][0]
+    start = plan_take(take).plan.track([1e4])[0][0]
     return take.with_path(gesture({0: start, seconds: spot}))
 
 
@@ -63,7 +63,7 @@ def by_the_bird(take):
 
 
 def at_the_end(take, tool, wand, **options):
-    return take.with_layer(tool, wand, at=stage(take).plan.duration, **options)
+    return take.with_layer(tool, wand, at=plan_take(take).plan.duration, **options)
 
 
 def test_a_new_take_meets_nothing():
@@ -185,7 +185,7 @@ def test_a_larger_animal_is_judged_by_its_own_size(tmp_path):
 
 
 def test_an_animal_with_no_tail_is_not_asked_to_wag():
-    staged = stage(stroll())
+    staged = plan_take(stroll())
     rig = staged.take.rig
     manx = Take(replace(rig, anatomy=replace(rig.anatomy, tail=())))
     assert "tail" not in {goal.name for goal in judge(replace(staged, take=manx), manx)}

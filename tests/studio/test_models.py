@@ -9,7 +9,7 @@ from rigs import rerolled_cat
 from scipy.spatial.transform import Rotation
 
 import purrform
-from purrform.formats.gltf.document import Track
+from purrform.formats.gltf.document import NodeTrack
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.rig.materials import MaterialReader
@@ -85,8 +85,8 @@ def test_a_motion_applies_to_the_model_as_it_is(rig, tmp_path):
     document, tracks = read_gltf(path), []
     for joint, node in enumerate(document.json["skins"][0]["joints"]):
         places = document.item("nodes", node)["translation"] + motion.shifts[:, joint]
-        tracks.append(Track(node, "translation", places))
-        tracks.append(Track(node, "rotation", motion.rotations[:, joint]))
+        tracks.append(NodeTrack(node, "translation", places))
+        tracks.append(NodeTrack(node, "rotation", motion.rotations[:, joint]))
     document.add_animation("frames", times, tracks)
     write_document(document, tmp_path / "posed.glb")
 

@@ -20,51 +20,51 @@ def clock():
 
 
 @pytest.fixture
-def desk(clock):
-    desk = app.Pairing(lambda: clock.now)
-    desk.offer()
-    return desk
+def pairing(clock):
+    pairing = app.Pairing(lambda: clock.now)
+    pairing.offer()
+    return pairing
 
 
-def test_a_code_pairs_once_however_it_is_spaced(desk):
-    code = desk.code
-    device = desk.pair(f" {code[:4]}-{code[4:]}\n", "Phone")
-    assert desk.holder_of(device.key) == device
-    assert [desk.holder_of(each) for each in ("", code, "é\ud800")] == [None] * 3
+def test_a_code_pairs_once_however_it_is_spaced(pairing):
+    code = pairing.code
+    device = pairing.pair(f" {code[:4]}-{code[4:]}\n", "Phone")
+    assert pairing.holder_of(device.key) == device
+    assert [pairing.holder_of(each) for each in ("", code, "é\ud800")] == [None] * 3
     with pytest.raises(PurrformError, match="has been used"):
-        desk.pair(code, "Phone")
+        pairing.pair(code, "Phone")
 
 
-def test_codes_and_keys_expire(desk, clock):
-    device = desk.pair(desk.code, "Phone")
-    desk.offer()
-    code = desk.code
+def test_codes_and_keys_expire(pairing, clock):
+    device = pairing.pair(pairing.code, "Phone")
+    pairing.offer()
+    code = pairing.code
     clock.now = app.CODE_LIFE
     with pytest.raises(PurrformError, match="expired"):
-        desk.pair(code, "Phone")
-    assert desk.holder_of(device.key)
+        pairing.pair(code, "Phone")
+    assert pairing.holder_of(device.key)
     clock.now = app.KEY_LIFE
-    assert (desk.holder_of(device.key), desk.devices) == (None, [])
+    assert (pairing.holder_of(device.key), pairing.devices) == (None, [])
 
 
-def test_a_slip_is_forgiven_but_many_withdraw_the_code(desk):
-    code = desk.code
+def test_a_slip_is_forgiven_but_many_withdraw_the_code(pairing):
+    code = pairing.code
     for _ in range(app.TRIES):
-        assert desk.code == code
+        assert pairing.code == code
         with pytest.raises(PurrformError, match="not the code"):
-            desk.pair(code[1:], "Phone")
+            pairing.pair(code[1:], "Phone")
     with pytest.raises(PurrformError, match="new one"):
-        desk.pair(code, "Phone")
+        pairing.pair(code, "Phone")
 
 
-def test_phones_get_names_of_their_own_up_to_the_limit(desk):
+def test_phones_get_names_of_their_own_up_to_the_limit(pairing):
     for _ in range(app.MOST_DEVICES):
-        desk.pair(desk.code, "iPhone")
-        desk.offer()
+        pairing.pair(pairing.code, "iPhone")
+        pairing.offer()
     with pytest.raises(PurrformError, match="Unpair one"):
-        desk.pair(desk.code, "iPhone")
-    desk.unpair(desk.devices[1].id)
-    assert desk.pair(desk.code, "iPhone").name == "iPhone 2"
+        pairing.pair(pairing.code, "iPhone")
+    pairing.unpair(pairing.devices[1].id)
+    assert pairing.pair(pairing.code, "iPhone").name == "iPhone 2"
 
 
 def test_the_wifi_address_comes_before_those_of_containers(monkeypatch):

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 import pytest
 
 from purrform import Block, Stage
-from purrform.studio.snapping import carried
+from purrform.studio.edits import carried
 
 UP, PLATFORM, DOWN = Stage.playroom().blocks
 RAISED = replace(PLATFORM, height=0.5)

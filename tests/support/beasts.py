@@ -14,7 +14,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 from tubes import add_bones, add_mesh, add_rigid, add_skin, adopt, reposed, tube_mesh
 
-from purrform.formats.gltf.document import Document, Track
+from purrform.formats.gltf.document import Document, NodeTrack
 from purrform.formats.gltf.nodes import decompose, set_trs
 from purrform.formats.gltf.writer import write_document
 
@@ -169,7 +169,9 @@ def beast(
         adopt(document, armature, document.add("nodes", {"name": "Floor", "mesh": mesh}))
     if animated:
         turns = Rotation.from_rotvec([(0, 0, 0), (0.4, 0, 0)]).as_quat()
-        document.add_animation("nod", np.arange(2.0), [Track(nodes["spine0"], "rotation", turns)])
+        document.add_animation(
+            "nod", np.arange(2.0), [NodeTrack(nodes["spine0"], "rotation", turns)]
+        )
     document.json["scene"] = document.add("scenes", {"nodes": tops})
 
     numbered = _numbered(anatomy, nodes)

@@ -9,7 +9,7 @@ from measures import Measured
 import purrform
 from purrform.locomotion.style import STYLES
 from purrform.playback.live.follower import Follower
-from purrform.studio.staging import stage
+from purrform.studio.planned_take import plan_take
 from purrform.take.paths import Jump
 
 FPS = 60
@@ -70,7 +70,7 @@ class Live(Seen):
 
     def __init__(self, wand, jumps=(), take=None, walked=False, delay=2, joined=False):
         self.take = take = take or purrform.Take()
-        plan, self.wand, self.jumps, self.walked = stage(take).plan, wand, jumps, walked
+        plan, self.wand, self.jumps, self.walked = plan_take(take).plan, wand, jumps, walked
         follower = Follower(plan, STYLES["plain"], walked=walked, joined=joined)
         notice = 2.4 * math.sqrt(take.rig.hip_height / 9.81) + 1e-6
         frames, tracks, self.stretches, due = [], [], [], None

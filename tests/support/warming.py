@@ -4,6 +4,6 @@ import uvicorn.protocols.websockets.websockets_sansio_impl  # noqa: F401
 
 import purrform.cli
 import purrform.studio.server
-from purrform.studio.staging import rehearse
+from purrform.studio.planned_take import warm_up
 
-rehearse(purrform.load_rig())
+warm_up(purrform.load_rig())

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from purrform import PurrformError
-from purrform.wand.trackers.address import DIRECTIONS, Axes, Extent, Pose, parse_address
-from purrform.wand.trackers.client import Sieve
+from purrform.wand.trackers.address import DIRECTIONS, Axes, Extent, RawPose, parse_address
+from purrform.wand.trackers.client import SampleFilter
 from purrform.wand.trackers.osc import OscDecoder
 from purrform.wand.trackers.vrpn import VrpnDecoder
 
@@ -27,11 +27,11 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
 def decoded(url, packets):
     address = parse_address(url)
     decoder = (VrpnDecoder if address.protocol == "vrpn" else OscDecoder)(address)
-    sieve = Sieve(address)
+    sample_filter = SampleFilter(address)
     if address.protocol == "vrpn":
         packets = [t.introductions(), *packets]
     poses = [pose for i, data in enumerate(packets) for pose in decoder.feed(data, i / 60)]
-    return [sample for pose in poses for sample in sieve.sift(pose)]
+    return [sample for pose in poses for sample in sample_filter.accept(pose)]
 
 
 def table(samples):
@@ -267,12 +267,12 @@ def test_no_datagram_raises_or_gives_an_unsound_sample(datagrams):
 
 def timed(stamps, arrivals):
     """Rows of the time that each pose was given, and its number."""
-    sieve = Sieve(parse_address(VRPN))
+    sample_filter = SampleFilter(parse_address(VRPN))
     poses = [
-        Pose(stamp, arrival, (number, 1, 0), t.STILL)
+        RawPose(stamp, arrival, (number, 1, 0), t.STILL)
         for number, (stamp, arrival) in enumerate(zip(stamps, arrivals, strict=True))
     ]
-    return table([sample for pose in poses for sample in sieve.sift(pose)])[:, :2]
+    return table([sample for pose in poses for sample in sample_filter.accept(pose)])[:, :2]
 
 
 TIMES = np.arange(120) / 60

@@ -18,11 +18,16 @@ from itertools import islice
 
 from distributed import Client, Future, KilledWorker, get_worker
 
-from purrform.batch.jobs import Failed, Inputs, Job, Outcome
+from purrform.batch.jobs import Failed, InputStore, Job, Outcome
 from purrform.batch.pool import Pool
 from purrform.errors import PurrformError
 
 _PATIENCE = 600.0  # idle seconds, after which a batch's client is taken to have been killed
+
+_lock = threading.Lock()
+
+_GLANCE = 1.0  # seconds between counts of the workers
+_SENDS = 3  # tries at sending one job's inputs, in case workers die as they receive them
 
 
 @dataclass(frozen=True)
@@ -30,13 +35,13 @@ class Lacking:
     """The answer of a worker that has not yet been sent some of a job's inputs."""
 
     worker: str
-    workshop: str  # tells a restarted worker from the last one at its address
+    pool: str  # tells a restarted worker from the last one at its address
     keys: list[str]
 
 
 @dataclass
 class _Lease:
-    workshop: Pool
+    pool: Pool
     jobs: int = 0
     timers: list[threading.Timer] = field(default_factory=list)
 
@@ -46,52 +51,10 @@ class _Lease:
 
 
 _leases: dict[tuple[str, str], _Lease] = {}  # by batch and worker; workers can share a process
-_lock = threading.Lock()
-
-
-def attempt(batch: str, release: str, job: Job) -> Outcome | Lacking:
-    worker = get_worker()
-    if (own := version("purrform")) != release:
-        return Failed(f"The worker {worker.address} has Purrform {own}. Install {release} on it.")
-    name = batch, worker.address
-    with _lock:
-        if name not in _leases:
-            _leases[name] = _Lease(Pool(worker.local_directory))
-        lease = _leases[name]
-        lease.hold()
-        lease.jobs += 1
-    try:
-        if keys := lease.workshop.lacks(job):
-            return Lacking(worker.address, lease.workshop.folder.name, keys)
-        return lease.workshop.make(job)
-    finally:
-        with _lock:
-            lease.jobs -= 1
-            if not lease.jobs and name in _leases:
-                lease.timers.append(timer := threading.Timer(_PATIENCE, finish, name))
-                timer.daemon = True
-                timer.start()
-
-
-def keep(batch: str, worker: str, key: str, content: bytes) -> None:
-    if lease := _leases.get((batch, worker)):
-        lease.workshop.keep(key, content)
-
-
-def finish(batch: str, worker: str | None = None) -> None:
-    with _lock:
-        names = [name for name in _leases if name[0] == batch and worker in (None, name[1])]
-        for lease in map(_leases.pop, names):
-            lease.hold()
-            lease.workshop.close()
-
-
-_GLANCE = 1.0  # seconds between counts of the workers
-_SENDS = 3  # tries at sending one job's inputs, in case workers die as they receive them
 
 
 def run_on_cluster(
-    jobs: Iterable[Job], inputs: Inputs, address: str, report: Callable[[str], None]
+    jobs: Iterable[Job], inputs: InputStore, address: str, report: Callable[[str], None]
 ) -> Generator[tuple[Job, Outcome], None, None]:
     """Each sealed job with its outcome, as it finishes. Closing this stops the rest."""
     try:
@@ -116,8 +79,13 @@ def run_on_cluster(
         dispatcher.close()
 
 
+def keep(batch: str, worker: str, key: str, content: bytes) -> None:
+    if lease := _leases.get((batch, worker)):
+        lease.pool.keep(key, content)
+
+
 class _Dispatcher:
-    def __init__(self, client: Client, inputs: Inputs, report: Callable[[str], None]) -> None:
+    def __init__(self, client: Client, inputs: InputStore, report: Callable[[str], None]) -> None:
         self._client, self._inputs, self._report = client, inputs, report
         self._batch, self._release = secrets.token_hex(8), version("purrform")
         self._running: dict[Future[Outcome | Lacking], Job] = {}
@@ -158,7 +126,7 @@ class _Dispatcher:
         if self._client.status == "running":
             with suppress(OSError, CancelledError):
                 self._client.cancel(list(self._running))
-                self._client.run(finish, self._batch, on_error="ignore")
+                self._client.run(_finish, self._batch, on_error="ignore")
         with suppress(OSError):
             self._client.close(timeout=5)
 
@@ -172,7 +140,7 @@ class _Dispatcher:
 
     def _submit(self, job: Job, worker: str | None = None) -> None:
         place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        future = self._client.submit(attempt, self._batch, self._release, job, pure=False, **place)
+        future = self._client.submit(_attempt, self._batch, self._release, job, pure=False, **place)
         self._running[future] = job
         future.add_done_callback(self._answered.put)
 
@@ -201,7 +169,39 @@ class _Dispatcher:
 
     def _send(self, lacking: Lacking) -> None:
         for key in lacking.keys:
-            if (lacking.workshop, key) not in self._sent:
+            if (lacking.pool, key) not in self._sent:
                 parcel = self._batch, lacking.worker, key, self._inputs.content(key)
                 self._client.run(keep, *parcel, workers=[lacking.worker])
-                self._sent.add((lacking.workshop, key))
+                self._sent.add((lacking.pool, key))
+
+
+def _finish(batch: str, worker: str | None = None) -> None:
+    with _lock:
+        names = [name for name in _leases if name[0] == batch and worker in (None, name[1])]
+        for lease in map(_leases.pop, names):
+            lease.hold()
+            lease.pool.close()
+
+
+def _attempt(batch: str, release: str, job: Job) -> Outcome | Lacking:
+    worker = get_worker()
+    if (own := version("purrform")) != release:
+        return Failed(f"The worker {worker.address} has Purrform {own}. Install {release} on it.")
+    name = batch, worker.address
+    with _lock:
+        if name not in _leases:
+            _leases[name] = _Lease(Pool(worker.local_directory))
+        lease = _leases[name]
+        lease.hold()
+        lease.jobs += 1
+    try:
+        if keys := lease.pool.lacks(job):
+            return Lacking(worker.address, lease.pool.folder.name, keys)
+        return lease.pool.make(job)
+    finally:
+        with _lock:
+            lease.jobs -= 1
+            if not lease.jobs and name in _leases:
+                lease.timers.append(timer := threading.Timer(_PATIENCE, _finish, name))
+                timer.daemon = True
+                timer.start()

@@ -10,9 +10,11 @@ from purrform.files.text import read_bytes
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import glb_pieces
 
+_MAX_BYTES = 1_000_000_000  # a take's limit, which is the highest; each reader checks its own
+
 
 @dataclass(frozen=True, slots=True)
-class Animal:
+class AnimalSpec:
     """The arguments of `load_rig`."""
 
     model: str | None = None  # None is the cat
@@ -46,13 +48,13 @@ class Job:
 
     output: str  # under the batch's folder, with forward slashes
     source: str | Wander
-    animal: Animal | None  # None keeps a take's own, and is otherwise the cat
+    animal: AnimalSpec | None  # None keeps a take's own, and is otherwise the cat
     style: str | None
     settings: Settings
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        animal = self.animal or Animal()
+        animal = self.animal or AnimalSpec()
         named = (self.source, animal.model, animal.map, animal.species)
         return tuple(each for each in named if isinstance(each, str))
 
@@ -82,10 +84,7 @@ class Failed:
 Outcome = Made | Failed
 
 
-_MAX_BYTES = 1_000_000_000  # a take's limit, which is the highest; each reader checks its own
-
-
-class Inputs:
+class InputStore:
     """Files are read again when they are sent, so that only one at a time is in memory."""
 
     def __init__(self) -> None:

@@ -12,7 +12,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from purrform.batch.jobs import Animal, Job, Settings, Wander
+from purrform.batch.jobs import AnimalSpec, Job, Settings, Wander
 from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
 from purrform.export.outputs import FRAME_RATES, SUFFIXES
 from purrform.files.text import read_text
@@ -22,15 +22,33 @@ from purrform.species.catalogue import is_file_name, species_names
 from purrform.stage.stage import STAGES
 from purrform.wand.samples import PREFIX, sample_path
 
-Table = dict[str, Any]
+Section = dict[str, Any]
 Check = Callable[[Any], Any]
 
-FORMATS = (*(suffix[1:] for suffix in SUFFIXES), "purr", "npz")
+_FORMATS = (*(suffix[1:] for suffix in SUFFIXES), "purr", "npz")
 MAX_JOBS = 1_000_000
-WANDER_SECONDS = (5, 3000)  # short of a take's hour, since an animal may have to slow down
+_WANDER_SECONDS = (5, 3000)  # short of a take's hour, since an animal may have to slow down
+
+_CAT = "cat"
+_ONLY_FOR = {"curves": ("speed", "scale", "up"), "wanders": ("seed", "seconds")}
+_SIZED = ("mp4", "webm", "gif", "png")
+_TIMELESS = ("png", "purr")
 
 
-def read_tables(path: Path) -> tuple[Table, list[Table]]:
+def read_jobs(path: Path) -> tuple[Path, list[Job]]:
+    """The folder for the outputs, and the jobs. No input is opened."""
+    top, tables = _read_tables(path)
+    folder = path.parent / os.path.expanduser(top.get("folder", "out"))  # noqa: PTH111
+    files = _Files(path.parent, folder)
+    jobs: dict[str, Job] = {}
+    for index, table in enumerate(tables or [{}]):
+        with located(f"{path}: {_table_name(index)}" if tables else str(path)):
+            for job in _jobs(_with_defaults(table, top), files, MAX_JOBS - len(jobs)):
+                _claim(job, jobs)
+    return folder, list(jobs.values())
+
+
+def _read_tables(path: Path) -> tuple[Section, list[Section]]:
     """The keys at the top of the file, and those of each [[jobs]] table."""
     text = read_text(path, "the jobs", "TOML").content
     try:
@@ -43,7 +61,7 @@ def read_tables(path: Path) -> tuple[Table, list[Table]]:
             raise PurrformError("Start each table of jobs with [[jobs]], in double brackets.")
         top = _checked(top, {**_KEYS, "folder": _text}, also=["jobs"])
         for index, table in enumerate(tables):
-            with located(table_name(index)):
+            with located(_table_name(index)):
                 if "folder" in table:
                     raise PurrformError(
                         "A batch has one folder, set above the first [[jobs]]. For a folder "
@@ -67,17 +85,23 @@ def _remedy(text: str, error: Exception) -> str:
     )
 
 
-def table_name(index: int) -> str:
-    return f"[[jobs]] number {index + 1}"
-
-
-def _checked(table: Table, checks: Mapping[str, Check], also: Iterable[str] = ()) -> Table:
+def _checked(table: Section, checks: Mapping[str, Check], also: Iterable[str] = ()) -> Section:
     checked = {}
     for key, value in table.items():
         require_known("key", key, [*checks, *also])
         with located(key):
             checked[key] = checks[key](value)
     return checked
+
+
+def _several(check: Check, value: Any) -> list[Any]:
+    if value == []:
+        raise PurrformError("The list is empty. Fill it in, or leave the key out.")
+    return [check(each) for each in (value if isinstance(value, list) else [value])]
+
+
+def _rig(value: Any) -> Section:
+    return _checked(value, _RIG_KEYS) if isinstance(value, dict) else {"model": _text(value)}
 
 
 def _text(value: Any) -> str:
@@ -88,12 +112,6 @@ def _text(value: Any) -> str:
     return value.replace("\\", "/")
 
 
-def _number(low: float, high: float, value: Any) -> float:
-    if not (type(value) in (int, float) and low <= value <= high):
-        raise PurrformError(f"It must be a number from {low:g} to {high:g}, not {_shown(value)}.")
-    return float(value)
-
-
 def _whole(low: int, high: int, value: Any) -> int:
     if not (type(value) is int and low <= value <= high):
         raise PurrformError(
@@ -102,19 +120,14 @@ def _whole(low: int, high: int, value: Any) -> int:
     return value
 
 
-def _shown(value: Any) -> str:
-    quoted = isinstance(value, str) and re.fullmatch(r"[\d.]+", value)
-    return f"the text {value!r}. Leave out the quotes" if quoted else repr(value)
-
-
 def _choice(kind: str, valid: Iterable[str], value: Any) -> str:
     return spelled(kind, _text(value).removeprefix("."), valid)
 
 
-def _several(check: Check, value: Any) -> list[Any]:
-    if value == []:
-        raise PurrformError("The list is empty. Fill it in, or leave the key out.")
-    return [check(each) for each in (value if isinstance(value, list) else [value])]
+def _number(low: float, high: float, value: Any) -> float:
+    if not (type(value) in (int, float) and low <= value <= high):
+        raise PurrformError(f"It must be a number from {low:g} to {high:g}, not {_shown(value)}.")
+    return float(value)
 
 
 def _size(value: Any) -> tuple[int, int]:
@@ -125,30 +138,15 @@ def _size(value: Any) -> tuple[int, int]:
     return _whole(1, LARGEST_SIDE, value[0]), _whole(1, LARGEST_SIDE, value[1])
 
 
-def _preset(value: Any) -> str:
-    return _text(value) if is_file_name(_text(value)) else _choice("preset", species_names(), value)
-
-
-def _rig(value: Any) -> Table:
-    return _checked(value, _RIG_KEYS) if isinstance(value, dict) else {"model": _text(value)}
-
-
-_RIG_KEYS: dict[str, Check] = {
-    "model": _text,
-    "map": _text,
-    "height": partial(_number, *HEIGHTS),
-    "preset": _preset,
-    "name": _text,
-}
 _KEYS: dict[str, Check] = {
     "rigs": partial(_several, _rig),
     "curves": partial(_several, _text),
     "wanders": partial(_whole, 1, MAX_JOBS),
     "styles": partial(_several, partial(_choice, "style", STYLES)),
-    "formats": partial(_several, partial(_choice, "format", FORMATS)),
+    "formats": partial(_several, partial(_choice, "format", _FORMATS)),
     "name": _text,
     "seed": partial(_whole, 0, 2**62),
-    "seconds": partial(_number, *WANDER_SECONDS),
+    "seconds": partial(_number, *_WANDER_SECONDS),
     "fps": partial(_number, *FRAME_RATES),
     "size": _size,
     "stage": partial(_choice, "stage", STAGES),
@@ -158,23 +156,26 @@ _KEYS: dict[str, Check] = {
 }
 
 
-_CAT = "cat"
-_ONLY_FOR = {"curves": ("speed", "scale", "up"), "wanders": ("seed", "seconds")}
-_SIZED = ("mp4", "webm", "gif", "png")
-_TIMELESS = ("png", "purr")
+def _preset(value: Any) -> str:
+    return _text(value) if is_file_name(_text(value)) else _choice("preset", species_names(), value)
 
 
-def read_jobs(path: Path) -> tuple[Path, list[Job]]:
-    """The folder for the outputs, and the jobs. No input is opened."""
-    top, tables = read_tables(path)
-    folder = path.parent / os.path.expanduser(top.get("folder", "out"))  # noqa: PTH111
-    files = _Files(path.parent, folder)
-    jobs: dict[str, Job] = {}
-    for index, table in enumerate(tables or [{}]):
-        with located(f"{path}: {table_name(index)}" if tables else str(path)):
-            for job in _jobs(_with_defaults(table, top), files, MAX_JOBS - len(jobs)):
-                _claim(job, jobs)
-    return folder, list(jobs.values())
+_RIG_KEYS: dict[str, Check] = {
+    "model": _text,
+    "map": _text,
+    "height": partial(_number, *HEIGHTS),
+    "preset": _preset,
+    "name": _text,
+}
+
+
+def _shown(value: Any) -> str:
+    quoted = isinstance(value, str) and re.fullmatch(r"[\d.]+", value)
+    return f"the text {value!r}. Leave out the quotes" if quoted else repr(value)
+
+
+def _table_name(index: int) -> str:
+    return f"[[jobs]] number {index + 1}"
 
 
 class _Files:
@@ -211,37 +212,21 @@ class _Files:
         return apart and file.resolve().is_relative_to(self._outputs)
 
 
-def _with_defaults(table: Table, top: Table) -> Table:
-    """A table's own keys, and those from the top that apply to its kind of source."""
-    kinds = [kind for kind in _ONLY_FOR if kind in table] or [k for k in _ONLY_FOR if k in top]
-    if len(kinds) != 1:
-        raise PurrformError(
-            'Give either curves, as in curves = "sample:tour", or wanders, as in wanders = 10. '
-            "For both, write two [[jobs]] tables."
-        )
-    (other,) = _ONLY_FOR.keys() - kinds
-    for key in _ONLY_FOR[other]:
-        if key in (table or top):
-            raise PurrformError(f"{key} is for {other}, and these are {kinds[0]}. Leave it out.")
-    unused = (other, *_ONLY_FOR[other])
-    return {key: value for key, value in top.items() if key not in unused} | table
-
-
-def _jobs(table: Table, files: _Files, room: int) -> Iterator[Job]:
+def _jobs(table: Section, files: _Files, room: int) -> Iterator[Job]:
     with located("rigs"):
         animals = [each for rig in table.get("rigs", []) for each in _animals(rig, files)]
     with located("curves"):
         sources = list(_sources(table, files))
     formats = table.get("formats", ["npz" if "wanders" in table else "glb"])
     settings = {kind: _settings(table, kind) for kind in formats}
-    cast: Sequence[tuple[str, Animal | None]] = animals
-    cast = cast or [("", None)]
+    rigs: Sequence[tuple[str, AnimalSpec | None]] = animals
+    rigs = rigs or [("", None)]
     styles = table.get("styles", [None])
-    if len(cast) * len(sources) * len(styles) * len(formats) > room:
+    if len(rigs) * len(sources) * len(styles) * len(formats) > room:
         raise PurrformError(f"That is over the limit of {MAX_JOBS:,} outputs. Split the batch.")
     plain = "{rig}-" * bool(animals) + "{curve}" + "-{style}" * ("styles" in table)
     for (rig, animal), (curve, parent, source), style, kind in product(
-        cast, sources, styles, formats
+        rigs, sources, styles, formats
     ):
         parts = {"rig": rig, "curve": curve, "parent": parent, "style": style}
         with located("name"):
@@ -249,9 +234,9 @@ def _jobs(table: Table, files: _Files, room: int) -> Iterator[Job]:
         yield Job(f"{name}.{kind}", source, animal, style, settings[kind])
 
 
-def _animals(rig: Table, files: _Files) -> Iterator[tuple[str, Animal]]:
+def _animals(rig: Section, files: _Files) -> Iterator[tuple[str, AnimalSpec]]:
     model, preset = rig.get("model", _CAT), rig.get("preset")
-    animal = Animal(height=rig.get("height"), preset=preset)
+    animal = AnimalSpec(height=rig.get("height"), preset=preset)
     if preset and is_file_name(preset):
         animal = replace(animal, preset=None, species=files.one(preset, "the preset"))
     if model.lower() == _CAT:
@@ -264,7 +249,7 @@ def _animals(rig: Table, files: _Files) -> Iterator[tuple[str, Animal]]:
         yield rig.get("name", file.stem), replace(animal, model=str(file), map=anatomy)
 
 
-def _sources(table: Table, files: _Files) -> Iterator[tuple[str, str, str | Wander]]:
+def _sources(table: Section, files: _Files) -> Iterator[tuple[str, str, str | Wander]]:
     """Each with its name, and its folder's."""
     first = table.get("seed", 0)
     for seed in range(first, first + table.get("wanders", 0)):
@@ -277,7 +262,7 @@ def _sources(table: Table, files: _Files) -> Iterator[tuple[str, str, str | Wand
                 yield file.stem, file.parent.resolve().name, str(file)
 
 
-def _settings(table: Table, kind: str) -> Settings:
+def _settings(table: Section, kind: str) -> Settings:
     """Only those that a format uses, so that changing another does not make it stale."""
     return Settings(
         fps=None if kind in _TIMELESS else table.get("fps"),
@@ -297,6 +282,22 @@ def _name(pattern: str, parts: dict[str, str | None]) -> str:
     if {"", ".", ".."} & set(name.split("/")) or re.match(r"\w:", name):
         raise PurrformError(f"{name!r} is not a name inside the batch's folder.")
     return name
+
+
+def _with_defaults(table: Section, top: Section) -> Section:
+    """A table's own keys, and those from the top that apply to its kind of source."""
+    kinds = [kind for kind in _ONLY_FOR if kind in table] or [k for k in _ONLY_FOR if k in top]
+    if len(kinds) != 1:
+        raise PurrformError(
+            'Give either curves, as in curves = "sample:tour", or wanders, as in wanders = 10. '
+            "For both, write two [[jobs]] tables."
+        )
+    (other,) = _ONLY_FOR.keys() - kinds
+    for key in _ONLY_FOR[other]:
+        if key in (table or top):
+            raise PurrformError(f"{key} is for {other}, and these are {kinds[0]}. Leave it out.")
+    unused = (other, *_ONLY_FOR[other])
+    return {key: value for key, value in top.items() if key not in unused} | table
 
 
 def _claim(job: Job, jobs: dict[str, Job]) -> None:

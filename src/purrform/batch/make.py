@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from purrform.batch.jobs import Animal, Job, Wander
+from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
-from purrform.export.animate import cast_take
+from purrform.export.animate import prepare_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
 from purrform.export.writer import write
 from purrform.geometry import quaternions
@@ -24,6 +24,31 @@ from purrform.wand.curve_file import as_recording, read_curve
 
 _BLOCK = 2000  # frames posed at once
 _TOUCHING = 0.03  # hip heights between a sole and the ground
+
+
+def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
+    """Write `output` from the files in the folder `inputs`. Returns notes."""
+    settings = job.settings
+    rig = _rig(job.animal, inputs) if job.animal else None
+    take, notes = prepare_take(
+        _take(job, rig, inputs),
+        rig,
+        None,
+        speed=settings.speed,
+        style=STYLES[job.style] if job.style else None,
+        stage=STAGES[settings.stage] if settings.stage else None,
+    )
+    planned = plan(take)
+    seconds = planned.duration
+    if isinstance(job.source, Wander):
+        seconds = min(seconds, job.source.seconds)
+    if output.suffix == purr.SUFFIX:
+        purr.save(take, output)
+    elif output.suffix == ".npz":
+        write_npz(planned, output, settings.fps, seconds)
+    else:
+        notes += write(planned, output, fps=settings.fps, size=settings.size, span=(0, seconds))
+    return tuple(dict.fromkeys((*planned.notes, *notes)))
 
 
 def write_npz(plan: Plan, path: Path, fps: float | None, seconds: float) -> None:
@@ -57,6 +82,26 @@ def write_npz(plan: Plan, path: Path, fps: float | None, seconds: float) -> None
     )
 
 
+@lru_cache(maxsize=2)  # jobs come animal by animal
+def _rig(animal: AnimalSpec, inputs: Path) -> Rig:
+    return load_rig(
+        inputs / animal.model if animal.model else None,
+        height=animal.height,
+        anatomy=inputs / animal.map if animal.map else None,
+        preset=inputs / animal.species if animal.species else animal.preset,
+    )
+
+
+def _take(job: Job, rig: Rig | None, inputs: Path) -> Take:
+    if isinstance(job.source, Wander):
+        return wander(rig or load_rig(), job.source.seed, job.source.seconds)
+    file = inputs / job.source
+    if purr.is_take(file):
+        return purr.load(file)
+    curve = as_recording(file, read_curve, job.settings.scale, job.settings.up)
+    return Take(rig or load_rig()).with_path(curve)
+
+
 def _in_stance(plan: Plan, times: Floats) -> np.ndarray:
     """(frames, legs): whether more stances have begun than have ended."""
     return np.column_stack(
@@ -71,53 +116,7 @@ def _on_ground(plan: Plan, places: Floats, turns: Floats) -> np.ndarray:
     gaps = []
     for leg in plan.rig.anatomy.legs:
         arms = leg.sole - plan.rig.skeleton.rest[leg.toes]
-        sole = places[:, leg.toes, None] + arms @ quaternions.to_matrix(
-            turns[:, leg.toes]
-        ).swapaxes(1, 2)
+        axes = quaternions.to_matrix(turns[:, leg.toes]).swapaxes(1, 2)
+        sole = places[:, leg.toes, None] + arms @ axes
         gaps.append((sole[..., 1] - plan.stage.height(sole[..., ::2])).min(axis=1))
     return np.column_stack(gaps) < _TOUCHING * plan.rig.hip_height
-
-
-def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
-    """Write `output` from the files in the folder `inputs`. Returns notes."""
-    settings = job.settings
-    rig = _rig(job.animal, inputs) if job.animal else None
-    take, notes = cast_take(
-        _take(job, rig, inputs),
-        rig,
-        None,
-        speed=settings.speed,
-        style=STYLES[job.style] if job.style else None,
-        stage=STAGES[settings.stage] if settings.stage else None,
-    )
-    planned = plan(take)
-    seconds = planned.duration
-    if isinstance(job.source, Wander):
-        seconds = min(seconds, job.source.seconds)
-    if output.suffix == purr.SUFFIX:
-        purr.save(take, output)
-    elif output.suffix == ".npz":
-        write_npz(planned, output, settings.fps, seconds)
-    else:
-        notes += write(planned, output, fps=settings.fps, size=settings.size, span=(0, seconds))
-    return tuple(dict.fromkeys((*planned.notes, *notes)))
-
-
-def _take(job: Job, rig: Rig | None, inputs: Path) -> Take:
-    if isinstance(job.source, Wander):
-        return wander(rig or load_rig(), job.source.seed, job.source.seconds)
-    file = inputs / job.source
-    if purr.is_take(file):
-        return purr.load(file)
-    curve = as_recording(file, read_curve, job.settings.scale, job.settings.up)
-    return Take(rig or load_rig()).with_path(curve)
-
-
-@lru_cache(maxsize=2)  # jobs come animal by animal
-def _rig(animal: Animal, inputs: Path) -> Rig:
-    return load_rig(
-        inputs / animal.model if animal.model else None,
-        height=animal.height,
-        anatomy=inputs / animal.map if animal.map else None,
-        preset=inputs / animal.species if animal.species else animal.preset,
-    )

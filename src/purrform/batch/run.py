@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from purrform.arguments import checked
-from purrform.batch.jobs import Failed, Inputs, Job, Made, Outcome
+from purrform.batch.jobs import Failed, InputStore, Job, Made, Outcome
 from purrform.batch.jobs_file import read_jobs
 from purrform.batch.pool import Pool
 from purrform.errors import PurrformError
@@ -26,6 +26,67 @@ from purrform.runtime.threads import cores
 NAME = ".purrform-batch.jsonl"
 _REMEDY = "Move it away, or set another folder."
 Entry = dict[str, Any]
+
+Runner = Callable[[list[Job], InputStore], Generator[tuple[Job, Outcome], None, None]]
+
+
+@checked
+@dataclass(frozen=True)
+class BatchResult:
+    """What became of each output. They are named by their paths under `folder`."""
+
+    folder: Path
+    written: list[str] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)  # finished by an earlier run
+    failed: dict[str, str] = field(default_factory=dict)  # with the reasons
+    notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of those written with any
+
+
+@guarded()
+def run_batch(
+    jobs: str | os.PathLike[str],
+    *,
+    scheduler: str | None = None,
+    processes: int | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    report: Callable[[str], None] | None = None,
+) -> BatchResult:
+    """Make every output of a jobs file that is missing or out of date.
+
+    The work is done by `processes` local processes, one to a core by default, or else by the Dask
+    cluster whose `scheduler` has that address. A job that fails is in the result, and raises
+    nothing. `progress` is called with the outputs dealt with and the outputs to make, and `report`
+    with a line about each. Whatever stops the batch, finished outputs are kept.
+    """
+    report = report or (lambda _: None)
+    runner = _runner(scheduler, processes, report)
+    folder, listed = read_jobs(Path(jobs))
+    inputs, result = InputStore(), BatchResult(folder)
+    sealed, waiting = [], []
+    for job in listed:
+        with _failing(job, result):
+            sealed.append(job.sealed(inputs.key))
+    for job in listed:  # now that every input has been read
+        refuse_input(folder / job.output)
+    ledger = Ledger(folder)
+    for job in sealed:
+        with _failing(job, result):
+            if ledger.has(job):
+                result.skipped.append(job.output)
+            else:
+                waiting.append(job)
+    if not waiting:
+        return result
+    if progress:
+        progress(0, len(waiting))
+    with closing(runner(waiting, inputs)) as outcomes:
+        for done, (job, outcome) in enumerate(outcomes, 1):
+            _record(job, outcome, ledger, result)
+            reason = result.failed.get(job.output)
+            report(f"[{done}/{len(waiting)}] {job.output}{f' failed: {reason}' if reason else ''}")
+            if progress:
+                progress(done, len(waiting))
+    return result
 
 
 class Ledger:
@@ -90,111 +151,11 @@ class Ledger:
         return hashlib.sha256(ascii((self._version, job)).encode()).hexdigest()[:32]
 
 
-def _holds_anything(file: Path) -> bool:
-    return file.is_file() and file.stat().st_size > 0
-
-
-def _stamp(file: Path) -> list[int]:
-    status = file.stat()
-    return [status.st_size, status.st_mtime_ns]
-
-
-def run_locally(
-    jobs: Iterable[Job], inputs: Inputs, processes: int | None
-) -> Generator[tuple[Job, Outcome], None, None]:
-    """Each sealed job with its outcome, as it finishes. Closing this stops the rest."""
-    processes = processes or cores()
-    running: dict[Future[Outcome], Job] = {}
-
-    def until(most: int) -> Generator[tuple[Job, Outcome], None, None]:
-        while len(running) > most:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
-                yield running.pop(future), future.result()
-
-    with ThreadPoolExecutor(processes) as threads:
-        workshop = Pool()
-        try:
-            for job in jobs:
-                try:
-                    for key in workshop.lacks(job):
-                        workshop.keep(key, inputs.content(key))
-                except (PurrformError, OSError) as error:
-                    yield job, Failed(str(error))
-                    continue
-                running[threads.submit(workshop.make, job)] = job
-                yield from until(2 * processes)
-            yield from until(0)
-        finally:
-            workshop.close()
-
-
-Runner = Callable[[list[Job], Inputs], Generator[tuple[Job, Outcome], None, None]]
-
-
-@checked
-@dataclass(frozen=True)
-class BatchResult:
-    """What became of each output. They are named by their paths under `folder`."""
-
-    folder: Path
-    written: list[str] = field(default_factory=list)
-    skipped: list[str] = field(default_factory=list)  # finished by an earlier run
-    failed: dict[str, str] = field(default_factory=dict)  # with the reasons
-    notes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of those written with any
-
-
-@guarded()
-def run_batch(
-    jobs: str | os.PathLike[str],
-    *,
-    scheduler: str | None = None,
-    processes: int | None = None,
-    progress: Callable[[int, int], None] | None = None,
-    report: Callable[[str], None] | None = None,
-) -> BatchResult:
-    """Make every output of a jobs file that is missing or out of date.
-
-    The work is done by `processes` local processes, one to a core by default, or else by the Dask
-    cluster whose `scheduler` has that address. A job that fails is in the result, and raises
-    nothing. `progress` is called with the outputs dealt with and the outputs to make, and `report`
-    with a line about each. Whatever stops the batch, finished outputs are kept.
-    """
-    report = report or (lambda _: None)
-    runner = _runner(scheduler, processes, report)
-    folder, listed = read_jobs(Path(jobs))
-    inputs, result = Inputs(), BatchResult(folder)
-    sealed, waiting = [], []
-    for job in listed:
-        with _failing(job, result):
-            sealed.append(job.sealed(inputs.key))
-    for job in listed:  # now that every input has been read
-        refuse_input(folder / job.output)
-    ledger = Ledger(folder)
-    for job in sealed:
-        with _failing(job, result):
-            if ledger.has(job):
-                result.skipped.append(job.output)
-            else:
-                waiting.append(job)
-    if not waiting:
-        return result
-    if progress:
-        progress(0, len(waiting))
-    with closing(runner(waiting, inputs)) as outcomes:
-        for done, (job, outcome) in enumerate(outcomes, 1):
-            _record(job, outcome, ledger, result)
-            reason = result.failed.get(job.output)
-            report(f"[{done}/{len(waiting)}] {job.output}{f' failed: {reason}' if reason else ''}")
-            if progress:
-                progress(done, len(waiting))
-    return result
-
-
 def _runner(scheduler: str | None, processes: int | None, report: Callable[[str], None]) -> Runner:
     if scheduler is None:
         if processes is not None and processes < 1:
             raise PurrformError(f"There cannot be {processes!r} processes. Give 1 or more.")
-        return partial(run_locally, processes=processes)
+        return partial(_run_locally, processes=processes)
     if processes is not None:
         raise PurrformError("A cluster has its own workers. Leave out --processes or --scheduler.")
     if not scheduler.strip():
@@ -210,15 +171,33 @@ def _runner(scheduler: str | None, processes: int | None, report: Callable[[str]
     return partial(run_on_cluster, address=scheduler, report=report)
 
 
-def _record(job: Job, outcome: Outcome, ledger: Ledger, result: BatchResult) -> None:
-    if isinstance(outcome, Failed):
-        result.failed[job.output] = outcome.reason
-        return
-    with _failing(job, result):
-        ledger.write(job, outcome)
-        result.written.append(job.output)
-        if outcome.notes:
-            result.notes[job.output] = outcome.notes
+def _run_locally(
+    jobs: Iterable[Job], inputs: InputStore, processes: int | None
+) -> Generator[tuple[Job, Outcome], None, None]:
+    """Each sealed job with its outcome, as it finishes. Closing this stops the rest."""
+    processes = processes or cores()
+    running: dict[Future[Outcome], Job] = {}
+
+    def until(most: int) -> Generator[tuple[Job, Outcome], None, None]:
+        while len(running) > most:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+
+    with ThreadPoolExecutor(processes) as threads:
+        pool = Pool()
+        try:
+            for job in jobs:
+                try:
+                    for key in pool.lacks(job):
+                        pool.keep(key, inputs.content(key))
+                except (PurrformError, OSError) as error:
+                    yield job, Failed(str(error))
+                    continue
+                running[threads.submit(pool.make, job)] = job
+                yield from until(2 * processes)
+            yield from until(0)
+        finally:
+            pool.close()
 
 
 @contextmanager
@@ -228,3 +207,23 @@ def _failing(job: Job, result: BatchResult) -> Iterator[None]:
         yield
     except PurrformError as error:
         result.failed[job.output] = str(error)
+
+
+def _holds_anything(file: Path) -> bool:
+    return file.is_file() and file.stat().st_size > 0
+
+
+def _stamp(file: Path) -> list[int]:
+    status = file.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _record(job: Job, outcome: Outcome, ledger: Ledger, result: BatchResult) -> None:
+    if isinstance(outcome, Failed):
+        result.failed[job.output] = outcome.reason
+        return
+    with _failing(job, result):
+        ledger.write(job, outcome)
+        result.written.append(job.output)
+        if outcome.notes:
+            result.notes[job.output] = outcome.notes

@@ -62,9 +62,9 @@ def _speeds(species: Species) -> dict[str, tuple[float, float]]:
 class _Roamer:
     """A point that is steered bout by bout, and eases into each speed and turn."""
 
-    def __init__(self, seed: int, beats: float) -> None:
+    def __init__(self, seed: int, duration: float) -> None:
         self._random = random.Random(seed)
-        self._end = beats
+        self._end = duration
         self._heading = self._outset = self.between(-math.pi, math.pi)
         self._speed = self._turning = self._bend = 0.0
         self.places = [(0.0, 0.0)]
@@ -80,7 +80,7 @@ class _Roamer:
             speeds.get(species.gait_like(mood).name, speeds[slowest])[0] for mood in MOODS[1:]
         ]
         self._locomotion(self.between(*speeds[slowest]), self.between(3, 10))
-        for bout in self._dealt([*speeds, slowest, "pause", "jump"]):
+        for bout in self._shuffled([*speeds, slowest, "pause", "jump"]):
             if self._left <= 0:
                 return
             if bout == "pause":
@@ -103,17 +103,17 @@ class _Roamer:
         """Beats until it must start braking."""
         return self._end - self._now - self._speed / _BRAKE - 2 * bool(self._speed)
 
-    def _dealt(self, deck: Sequence[Item]) -> Iterator[Item]:
+    def _shuffled(self, items: Sequence[Item]) -> Iterator[Item]:
         """Shuffled round after round, so that even a short outing has some of everything."""
         last = None
         while True:
-            for card in sorted(deck, key=lambda _: self._random.random()):
-                if card != last:
-                    yield (last := card)
+            for item in sorted(items, key=lambda _: self._random.random()):
+                if item != last:
+                    yield (last := item)
 
-    def _locomotion(self, speed: float, beats: float) -> None:
+    def _locomotion(self, speed: float, duration: float) -> None:
         """Reach a speed and keep it up, through bends and straights."""
-        end = self._now + abs(speed - self._speed) / _PUSH + beats
+        end = self._now + abs(speed - self._speed) / _PUSH + duration
         while self._now < end and self._left > 0:
             aim, until = self._aim(), min(end, self._now + self.between(7, 18))
             self._bend, keenness = aim - self._heading, self.between(0.1, 0.35)
@@ -134,13 +134,13 @@ class _Roamer:
 
     def _pause(self) -> None:
         self.stop(until=self._now)
-        is_sitting, beats = self.between(0, 1) < 0.3, self.between(6, 14)
-        if is_sitting and self._left > beats + 24:
+        is_sitting, duration = self.between(0, 1) < 0.3, self.between(6, 14)
+        if is_sitting and self._left > duration + 24:
             # The planner holds the wand for a sit, so its time comes off the end of the curve.
-            self.sits.append((self._now, beats + 14))
-            self._end -= beats + 14 + _SITTING
-            beats = 2.0
-        self.stop(until=min(self._now + beats, self._end))
+            self.sits.append((self._now, duration + 14))
+            self._end -= duration + 14 + _SITTING
+            duration = 2.0
+        self.stop(until=min(self._now + duration, self._end))
 
     def _jump(self, speed: float) -> None:
         """A straight run-up, the flight, and a straight landing."""

@@ -32,7 +32,7 @@ def batch(
     if not jobs:
         raise PurrformError("JOBS.toml is missing. `purrform batch --help` shows a jobs file.")
 
-    from purrform.batch.run import run_batch
+    from purrform.batch.run import NAME, run_batch
 
     try:
         with progress_bar("Making", solves=scheduler is None) as progress:
@@ -46,8 +46,6 @@ def batch(
     for note, names in list(notes.items())[:_NOTES]:
         _warn(f"Note on {names[0]}{f' and {len(names) - 1:,} more' * (len(names) > 1)}: {note}")
     if len(notes) > _NOTES:
-        from purrform.batch.run import NAME
-
         _warn(f"All {len(notes):,} notes are in {result.folder / NAME}.")
     for reason, names in _grouped(result.failed.items()).items():
         _warn("\n  ".join([f"Failed: {reason}", *names]))

@@ -60,15 +60,15 @@ def clips(
             Path(rig) if rig else None, height=height, anatomy=anatomy, preset=species
         )
 
-    from purrform.export.animate import cast_take
+    from purrform.export.animate import prepare_take
     from purrform.export.game_clips.take_loop import TakeLoop
     from purrform.export.game_clips.writer import write_clips, write_loop
 
     loops: list[TakeLoop] = []
     notes: tuple[str, ...] = ()
     if take:
-        cast, notes = cast_take(take, animal, height, species)
-        animal, loops = cast.rig, [TakeLoop(cast, *span) for span in spans]
+        prepared, notes = prepare_take(take, animal, height, species)
+        animal, loops = prepared.rig, [TakeLoop(prepared, *span) for span in spans]
     with progress_bar("Making clips") as progress:
         if pictured:
             notes += write_loop(

@@ -8,9 +8,8 @@ from purrform.cli.console import say, say_notes
 from purrform.errors import PurrformError
 from purrform.layers.catalogue import TOOL_SUMMARIES
 
-_TOOLS = TOOL_SUMMARIES
 # A line of \b keeps the paragraph after it from being refilled.
-EPILOG = "\b\nTools:\n" + "\n".join(f"  {name:<18}{what}" for name, what in _TOOLS.items())
+EPILOG = "\b\nTools:\n" + "\n".join(f"  {name:<18}{what}" for name, what in TOOL_SUMMARIES.items())
 _TAKE = "The take to change. Make one with: purrform animate CURVE -o TAKE.purr"
 _WAND = "A CSV, Vicon, TUM or EuRoC file of the wand's positions, orientations or both."
 _UP = "The wand file's up axis.  [default: y; z for Vicon, TUM and EuRoC]"
@@ -45,7 +44,7 @@ def layer(
     if not take:
         raise PurrformError(f"TAKE.purr is missing. {_TAKE.partition('. ')[2]}")
     if not tool:
-        raise PurrformError(f"Name a tool with --tool. Choose from {', '.join(_TOOLS)}.")
+        raise PurrformError(f"Name a tool with --tool. Choose from {', '.join(TOOL_SUMMARIES)}.")
     if not wand:
         raise PurrformError("Name the file of the wand's movement with --wand.")
 

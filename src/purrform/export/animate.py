@@ -74,7 +74,7 @@ def animate(
 
     saving = output.suffix.lower() == purr.SUFFIX
     with located(str(source)) if _is_saved(source) else nullcontext():
-        take, notes = _directed(take, speed, style, animal, height, preset, stage)
+        take, notes = _with_overrides(take, speed, style, animal, height, preset, stage)
         if progress and not saving:
             progress(0, 1)
         planned = plan(take)  # even to save it, so that no take is saved that cannot play
@@ -87,7 +87,7 @@ def animate(
     return tuple(dict.fromkeys((*notes, *written)))
 
 
-def cast_take(
+def prepare_take(
     source: "str | os.PathLike[str] | Take",
     animal: Rig | None,
     height: float | None,
@@ -98,7 +98,7 @@ def cast_take(
     stage: Stage | None = None,
 ) -> tuple["Take", tuple[str, ...]]:
     """A take or a curve file as a take, recast if an animal, height or preset is given."""
-    return _directed(_take(source, None, None), speed, style, animal, height, preset, stage)
+    return _with_overrides(_take(source, None, None), speed, style, animal, height, preset, stage)
 
 
 def _is_saved(source: object) -> bool:
@@ -123,7 +123,7 @@ def _take(
     return purr.load(source) if isinstance(source, str | os.PathLike) else source
 
 
-def _directed(
+def _with_overrides(
     take: "Take",
     speed: float,
     style: Style | None,

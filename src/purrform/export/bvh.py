@@ -8,13 +8,13 @@ that holds its offset.
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 from typing import Final
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from purrform.errors import unused_name
 from purrform.export.keys import Keys, Progress
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
@@ -99,10 +99,7 @@ def _hierarchy(rig: Rig, keys: Keys) -> Iterator[str]:
 
 def _plain_name(name: str, used: set[str]) -> str:
     """A name of one word that is not in `used`, and is then added to it."""
-    word = re.sub(r"[^\w.-]+", "_", name)
-    candidates = (word if number == 1 else f"{word}_{number}" for number in count(1))
-    chosen = next(candidate for candidate in candidates if candidate not in used)
-    used.add(chosen)
+    used.add(chosen := unused_name(re.sub(r"[^\w.-]+", "_", name), used))
     return chosen
 
 

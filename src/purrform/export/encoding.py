@@ -19,7 +19,7 @@ from purrform.export.gif import (
 from purrform.files.atomic import replacing
 
 # For each suffix: the codec, its options, and the container's.
-ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
+_ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": (
         "libx264",
         # This preset drops the macroblock tree, which costs little here and halves the file.
@@ -32,8 +32,8 @@ ENCODINGS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
         {},
     ),
 }
-FILMS = (*ENCODINGS, ".gif")
-BT709, SRGB_CURVE = 1, 13  # codes for primaries and matrix, and for the transfer curve
+FILMS = (*_ENCODINGS, ".gif")
+_BT709, _SRGB_CURVE = 1, 13  # codes for primaries and matrix, and for the transfer curve
 
 
 def write_frames(
@@ -83,14 +83,14 @@ def encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: Fr
 
 def _encode(path: Path, frames: Iterable[Pixels], size: tuple[int, int], rate: Fraction) -> None:
     suffix = path.suffix.lower()
-    codec, options, container_options = ENCODINGS[suffix]
+    codec, options, container_options = _ENCODINGS[suffix]
     # An absolute path keeps FFmpeg from reading a name such as "take:1.mp4" as a protocol.
     with av.open(str(path.absolute()), "w", suffix[1:], options=container_options) as container:
         stream = container.add_stream(codec, rate, options)
         assert isinstance(stream, av.VideoStream)
         stream.width, stream.height, stream.pix_fmt = *size, "yuv420p"
         context = stream.codec_context
-        context.colorspace, context.color_primaries, context.color_trc = BT709, BT709, SRGB_CURVE
+        context.colorspace, context.color_primaries, context.color_trc = _BT709, _BT709, _SRGB_CURVE
         context.color_range = ColorRange.MPEG
         context.thread_type = "AUTO"  # encode while the next frame is drawn
         context.gop_size = math.ceil(2 * rate)  # a key frame every two seconds, for seeking

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json, Track
+from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json, NodeTrack
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
@@ -26,8 +26,33 @@ from purrform.stage.stage import Block, Post, Stage
 _UNLIT = "KHR_materials_unlit"
 _NEAREST, _LINEAR, _MIPMAPPED = 9728, 9729, 9987  # filters
 
+_MARGIN = 8.0  # hip heights of floor beyond everything on it
+_BOARDS = np.array([4.96, 10.0])  # hip heights covered by the floor's texture
 
-class Adder:
+
+def add_stage(document: Document, plan: Plan, times: Floats) -> list[NodeTrack]:
+    """Add the plan's stage under one node of the scene. Returns tracks with a key at each time."""
+    stage, builder = plan.stage, SceneBuilder(document)
+    nodes = [builder.node("floor", _floor(plan, times))]
+    mat, side = paint("mat", 0x88A8A5), paint("paint", 0xDCD2C3, 0.7)
+    for number, block in enumerate(stage.blocks, 1):
+        if max(block.heights) > 0:
+            kind = "platform" if len(set(block.heights)) == 1 else "ramp"
+            top, walls = _block(block)
+            nodes.append(builder.node(f"{kind}_{number}", ((top, mat), (walls, side))))
+    tracks: list[NodeTrack] = []
+    if stage.post:
+        props, tracks = add_props(builder, stage, stage.post, *plan.bird(times))
+        nodes += props
+    root = document.add("nodes", {"name": builder.unused("stage"), "children": nodes})
+    if not document.json.get("scenes"):
+        below = {child for node in document.json["nodes"] for child in node.get("children", [])}
+        document.add("scenes", {"nodes": [node for node in range(root) if node not in below]})
+    document.item("scenes", document.json.get("scene", 0)).setdefault("nodes", []).append(root)
+    return tracks
+
+
+class SceneBuilder:
     def __init__(self, document: Document) -> None:
         self.document = document
         self._names = {node.get("name") for node in document.json.get("nodes", [])}
@@ -100,78 +125,33 @@ class Adder:
         return {"index": self.document.add("textures", texture)}
 
 
-_MARGIN = 8.0  # hip heights of floor beyond everything on it
-_BOARDS = np.array([4.96, 10.0])  # hip heights covered by the floor's texture
-
-
-def add_stage(document: Document, plan: Plan, times: Floats) -> list[Track]:
-    """Add the plan's stage under one node of the scene. Returns tracks with a key at each time."""
-    stage, adder = plan.stage, Adder(document)
-    nodes = [adder.node("floor", _floor(plan, times))]
-    mat, side = paint("mat", 0x88A8A5), paint("paint", 0xDCD2C3, 0.7)
-    for number, block in enumerate(stage.blocks, 1):
-        if max(block.heights) > 0:
-            kind = "platform" if len(set(block.heights)) == 1 else "ramp"
-            top, walls = _block(block)
-            nodes.append(adder.node(f"{kind}_{number}", ((top, mat), (walls, side))))
-    tracks: list[Track] = []
-    if stage.post:
-        props, tracks = add_props(adder, stage, stage.post, *plan.bird(times))
-        nodes += props
-    root = document.add("nodes", {"name": adder.unused("stage"), "children": nodes})
-    if not document.json.get("scenes"):
-        below = {child for node in document.json["nodes"] for child in node.get("children", [])}
-        document.add("scenes", {"nodes": [node for node in range(root) if node not in below]})
-    document.item("scenes", document.json.get("scene", 0)).setdefault("nodes", []).append(root)
-    return tracks
-
-
 def add_props(
-    adder: Adder, stage: Stage, post: Post, positions: Floats, rotations: Floats
-) -> tuple[list[int], list[Track]]:
+    builder: SceneBuilder, stage: Stage, post: Post, positions: Floats, rotations: Floats
+) -> tuple[list[int], list[NodeTrack]]:
     """Add nodes for the post, string and bird. Returns them, and tracks for the bird's poses."""
     leans, weights = cord_pose(post, stage, positions, rotations)
     cord, twine, moves = cord_model(post)
-    trunk = adder.node("post", post_model(post), translation=post.foot(stage), rotation=post.turn)
-    bird = adder.node("bird", bird_model(post), translation=positions[0], rotation=rotations[0])
-    string = adder.node(
+    trunk = builder.node("post", post_model(post), translation=post.foot(stage), rotation=post.turn)
+    bird = builder.node("bird", bird_model(post), translation=positions[0], rotation=rotations[0])
+    string = builder.node(
         "string",
         ((cord, twine),),
         translation=post.tip(stage),
         rotation=leans[0],
         weights=weights[0],
     )
-    document = adder.document
+    document = builder.document
     mesh = document.item("meshes", document.item("nodes", string)["mesh"])
     mesh["extras"] = {"targetNames": list(TARGETS)}
     mesh["primitives"][0]["targets"] = [
         {"POSITION": document.add_accessor(move, target=VERTEX_DATA, bounds=True)} for move in moves
     ]
     return [trunk, string, bird], [
-        Track(bird, "translation", positions),
-        Track(bird, "rotation", quaternions.unroll(rotations)),
-        Track(string, "rotation", quaternions.unroll(leans)),
-        Track(string, "weights", weights.ravel()),
+        NodeTrack(bird, "translation", positions),
+        NodeTrack(bird, "rotation", quaternions.unroll(rotations)),
+        NodeTrack(string, "rotation", quaternions.unroll(leans)),
+        NodeTrack(string, "weights", weights.ravel()),
     ]
-
-
-def _face(corners: Floats) -> Mesh:
-    """A flat, convex face whose corners run anticlockwise."""
-    arms = corners - corners[0]
-    normal = np.cross(arms[:-1], arms[1:]).sum(axis=0)
-    normals = np.tile(normal / np.linalg.norm(normal), (len(corners), 1))
-    fan = np.array([(0, n, n + 1) for n in range(1, len(corners) - 1)])
-    return Mesh(corners, normals, corners[:, ::2], fan)
-
-
-def _block(block: Block) -> tuple[Mesh, Mesh]:
-    """Its top and its walls. A wall narrows to a triangle or to nothing where a ramp starts."""
-    top, walls = block.corners(), []
-    for a, b in zip(top, np.roll(top, -1, axis=0), strict=True):
-        corners = [a * (1, 0, 1), b * (1, 0, 1), *(c for c in (b, a) if c[1] > 0)]
-        if len(corners) > 2:
-            walls.append(_face(np.array(corners)))
-    return _face(top), join(walls)
 
 
 def _floor(plan: Plan, times: Floats) -> Model:
@@ -191,3 +171,22 @@ def _floor(plan: Plan, times: Floats) -> Model:
     shade = tones + 0.01 * grain - 0.09 * ((across % 16 == 0) | (along % 64 == 0))
     boards = replace(face, uvs=(face.uvs - (x0, z0)) / (_BOARDS * unit))
     return ((boards, paint("boards", 0xCDB496, 0.8, shade)),)
+
+
+def _face(corners: Floats) -> Mesh:
+    """A flat, convex face whose corners run anticlockwise."""
+    arms = corners - corners[0]
+    normal = np.cross(arms[:-1], arms[1:]).sum(axis=0)
+    normals = np.tile(normal / np.linalg.norm(normal), (len(corners), 1))
+    fan = np.array([(0, n, n + 1) for n in range(1, len(corners) - 1)])
+    return Mesh(corners, normals, corners[:, ::2], fan)
+
+
+def _block(block: Block) -> tuple[Mesh, Mesh]:
+    """Its top and its walls. A wall narrows to a triangle or to nothing where a ramp starts."""
+    top, walls = block.corners(), []
+    for a, b in zip(top, np.roll(top, -1, axis=0), strict=True):
+        corners = [a * (1, 0, 1), b * (1, 0, 1), *(c for c in (b, a) if c[1] > 0)]
+        if len(corners) > 2:
+            walls.append(_face(np.array(corners)))
+    return _face(top), join(walls)

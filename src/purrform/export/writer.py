@@ -1,39 +1,20 @@
 """Write a plan in the format that a file's suffix names."""
 
-from itertools import count
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, unused_name
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, pose_keys
 from purrform.export.outputs import check_output, checked_span, unused
 from purrform.export.scenery import add_stage
 from purrform.files.atomic import replacing
 from purrform.files.guard import guarded, note_inputs
-from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.writer import write_document
 from purrform.playback.plan import Plan
 from purrform.rig.retarget.node_tracks import node_document, node_tracks
 from purrform.take.purr.file import SUFFIX
-
-
-def write_glb(plan: Plan, keys: Keys, path: Path) -> None:
-    """Write `keys` as the model's first animation. To save memory, they are overwritten."""
-    document = node_document(plan.rig, stood=True)
-    tracks = node_tracks(plan.rig, keys, overwrite=True)
-    if plan.stage.blocks or plan.stage.post:
-        tracks += add_stage(document, plan, keys.start + np.arange(keys.frames) / keys.fps)
-    document.add_animation(_unused_name(document), np.arange(keys.frames) / keys.fps, tracks)
-    write_document(document, path)
-
-
-def _unused_name(document: Document) -> str:
-    used = [animation.get("name") for animation in document.json.get("animations", [])]
-    names = ("take" if number == 1 else f"take_{number}" for number in count(1))
-    return next(name for name in names if name not in used)
-
 
 _FAR = 4000.0  # hip heights
 
@@ -80,7 +61,7 @@ def _write(
         notes = write_strip(plan, path, size=size, span=span, progress=progress)
         return (*notes, *unused(fps, "A PNG has no frame rate"))
     if path.suffix == ".glb":
-        write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), path)
+        _write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), path)
     elif path.suffix == ".bvh":
         from purrform.export.bvh import write_bvh
 
@@ -94,6 +75,17 @@ def _write(
         *unused(size, f"A {path.suffix[1:].upper()} has no picture size"),
         *_too_far(plan, span),
     )
+
+
+def _write_glb(plan: Plan, keys: Keys, path: Path) -> None:
+    """Write `keys` as the model's first animation. To save memory, they are overwritten."""
+    document = node_document(plan.rig, stood=True)
+    tracks = node_tracks(plan.rig, keys, overwrite=True)
+    if plan.stage.blocks or plan.stage.post:
+        tracks += add_stage(document, plan, keys.start + np.arange(keys.frames) / keys.fps)
+    used = [animation.get("name") for animation in document.json.get("animations", [])]
+    document.add_animation(unused_name("take", used), np.arange(keys.frames) / keys.fps, tracks)
+    write_document(document, path)
 
 
 def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:

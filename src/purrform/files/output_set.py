@@ -16,7 +16,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, listed
 from purrform.files.atomic import flush, inherit_access, reporting
 from purrform.files.guard import refuse_input
 
@@ -162,5 +162,4 @@ def _real(path: Path) -> Path:
 
 
 def _listed(folder: Path, names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
-    return ", ".join(str(folder / name) for name in names[:_NAMED]) + more
+    return listed([folder / name for name in names], _NAMED)

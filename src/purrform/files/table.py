@@ -34,6 +34,8 @@ _VALUE = re.compile(
     re.IGNORECASE,
 )
 
+Rating = Callable[[list[str]], int]  # how much some cells look like the header; 0 for not at all
+
 
 class Row(NamedTuple):
     line: int  # where it starts in the file, from 1
@@ -47,9 +49,6 @@ class Row(NamedTuple):
     @property
     def is_data(self) -> bool:
         return not self.is_comment and sum(map(is_value, self.cells)) >= 2
-
-
-Rating = Callable[[list[str]], int]  # how much some cells look like the header; 0 for not at all
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, cannot_read
 from purrform.files.guard import note_input
 
 MAX_BYTES = 200_000_000
@@ -45,9 +45,7 @@ def read_bytes(path: Path, role: str, limit: int = MAX_BYTES) -> bytes:
             if len(raw) <= limit:
                 return raw
     except OSError as error:
-        raise PurrformError(
-            f"Cannot read {path}: {error.strerror}. Check the name and the folder."
-        ) from error
+        raise cannot_read(path, error) from error
     raise PurrformError(
         f"{path} is over the limit of {limit / 1e6:,.0f} MB for {role}. Split it, or keep less."
     )

@@ -9,10 +9,102 @@ from scipy import sparse
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
-from purrform.render.materials import coat_buffer, cutoff, read_texture, upload, wear
+from purrform.render.materials import attribute_buffer, bind_material, cutoff, read_texture, upload
 from purrform.render.opengl import load_program, set_uniforms
 from purrform.render.shadows import is_fine
 from purrform.rig.model import MIRROR, Material, Part, Rig
+
+_GLOW_UNIT = 4  # the texture unit after those of the shadows
+_GL_CLIP_DISTANCE0 = 0x3000
+_SOLID, _UNSEEN = 0.95, 0.01  # alphas that blend no further
+
+
+class AnimalMesh:
+    def __init__(self, context: moderngl.Context, rig: Rig, casters: int, props: bool) -> None:
+        self._context, self._parts, self._skin = context, rig.parts, Skin(rig)
+        starts = np.cumsum([0] + [len(part.positions) for part in rig.parts[:-1]])
+        triangles = np.concatenate(
+            [part.triangles + start for part, start in zip(rig.parts, starts, strict=True)]
+        )
+        indices = context.buffer(triangles.astype("u4").tobytes())
+        self._points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
+        self._normals = context.buffer(reserve=12 * self._skin.count, dynamic=True)
+        textures = attribute_buffer(context, rig.parts)
+
+        @functools.cache
+        def mesh(**features: bool) -> moderngl.VertexArray:
+            flags = {name: int(used) for name, used in features.items()}
+            program = load_program(context, "animal", CASTERS=casters, PROPS=int(props), **flags)
+            set_uniforms(program, glow_map=_GLOW_UNIT)
+            layout = [
+                (self._points, "3f", "point"),
+                (self._normals, "3f", "normal"),
+                (textures, "2f 4f", "uv", "paint"),
+            ]
+            array: moderngl.VertexArray = context.vertex_array(
+                program, layout, indices, skip_errors=True
+            )
+            return array
+
+        self._meshes = [mesh(**_features(part, rig.hip_height)) for part in rig.parts]
+        self.programs = list({id(each): each.program for each in self._meshes}.values())
+        materials = {part.material for part in rig.parts}
+        self._uploads: dict[object, moderngl.Texture] = {}
+        self._textures = {m: (self._upload(m, False), self._upload(m, True)) for m in materials}
+
+    def pose(self, positions: Floats, turns: Floats) -> Floats:
+        """Move the mesh to joints given in view space, and return its vertices."""
+        points, normals = self._skin.pose(positions, turns)
+        self._points.write(points.tobytes())
+        self._normals.write(normals.tobytes())
+        return points
+
+    def draw(self) -> None:
+        """All that hides what is behind it. Many a solid coat is marked as blended."""
+        self._draw(sheer=False)
+
+    def draw_sheer(self, target: moderngl.Framebuffer) -> None:
+        """What shows the rest through it, unsorted. It comes after everything solid."""
+        self._context.enable(moderngl.BLEND)
+        target.depth_mask = False
+        self._draw(sheer=True)
+        target.depth_mask = True
+
+    def _draw(self, sheer: bool) -> None:
+        self._context.enable_direct(
+            _GL_CLIP_DISTANCE0
+        )  # the floor has no depth to hide things with
+        first = 0
+        for part, mesh in zip(self._parts, self._meshes, strict=True):
+            material = part.material
+            blended = material.alpha == "BLEND"
+            if blended or not sheer:
+                texture, glow = self._textures[material]
+                glow.use(_GLOW_UNIT)
+                texture.use(0)
+                bind_material(self._context, mesh.program, part)
+                least = _SOLID if blended else cutoff(material)
+                set_uniforms(
+                    mesh.program,
+                    tint=material.colour,
+                    glow=material.glow,
+                    roughness=float(material.roughness),
+                    gloss=_gloss(material),
+                    sheer=float(sheer),
+                    shown=(_UNSEEN, _SOLID) if sheer else (least, 2.0),
+                )
+                mesh.render(vertices=part.triangles.size, first=first)
+            first += part.triangles.size
+        self._context.disable_direct(_GL_CLIP_DISTANCE0)
+
+    def _upload(self, material: Material, glow: bool) -> moderngl.Texture:
+        """Once for all the materials that share an atlas."""
+        encoded = material.glow_texture if glow else material.texture
+        key = encoded, material.sampler, glow or material.alpha == "OPAQUE"
+        if key not in self._uploads:
+            image = read_texture(material, glow=glow)
+            self._uploads[key] = upload(self._context, image, material.sampler)
+        return self._uploads[key]
 
 
 class Skin:
@@ -49,101 +141,6 @@ class Skin:
         return self._points @ matrices, self._normals @ matrices
 
 
-GLOW_UNIT = 4  # the texture unit after those of the shadows
-GL_CLIP_DISTANCE0 = 0x3000
-_SOLID, _UNSEEN = 0.95, 0.01  # alphas that blend no further
-
-
-class Animal:
-    def __init__(self, context: moderngl.Context, rig: Rig, casters: int, props: bool) -> None:
-        self._context, self._parts, self._skin = context, rig.parts, Skin(rig)
-        starts = np.cumsum([0] + [len(part.positions) for part in rig.parts[:-1]])
-        triangles = np.concatenate(
-            [part.triangles + start for part, start in zip(rig.parts, starts, strict=True)]
-        )
-        indices = context.buffer(triangles.astype("u4").tobytes())
-        self._points = context.buffer(reserve=12 * self._skin.count, dynamic=True)
-        self._normals = context.buffer(reserve=12 * self._skin.count, dynamic=True)
-        coats = coat_buffer(context, rig.parts)
-
-        @functools.cache
-        def mesh(**features: bool) -> moderngl.VertexArray:
-            flags = {name: int(used) for name, used in features.items()}
-            program = load_program(context, "animal", CASTERS=casters, PROPS=int(props), **flags)
-            set_uniforms(program, glow_map=GLOW_UNIT)
-            layout = [
-                (self._points, "3f", "point"),
-                (self._normals, "3f", "normal"),
-                (coats, "2f 4f", "uv", "paint"),
-            ]
-            array: moderngl.VertexArray = context.vertex_array(
-                program, layout, indices, skip_errors=True
-            )
-            return array
-
-        self._meshes = [mesh(**_features(part, rig.hip_height)) for part in rig.parts]
-        self.programs = list({id(each): each.program for each in self._meshes}.values())
-        materials = {part.material for part in rig.parts}
-        self._uploads: dict[object, moderngl.Texture] = {}
-        self._textures = {m: (self._upload(m, False), self._upload(m, True)) for m in materials}
-
-    def pose(self, positions: Floats, turns: Floats) -> Floats:
-        """Move the mesh to joints given in view space, and return its vertices."""
-        points, normals = self._skin.pose(positions, turns)
-        self._points.write(points.tobytes())
-        self._normals.write(normals.tobytes())
-        return points
-
-    def draw(self) -> None:
-        """All that hides what is behind it. Many a solid coat is marked as blended."""
-        self._draw(sheer=False)
-
-    def draw_sheer(self, target: moderngl.Framebuffer) -> None:
-        """What shows the rest through it, unsorted. It comes after everything solid."""
-        self._context.enable(moderngl.BLEND)
-        target.depth_mask = False
-        self._draw(sheer=True)
-        target.depth_mask = True
-
-    def _draw(self, sheer: bool) -> None:
-        self._context.enable_direct(GL_CLIP_DISTANCE0)  # the floor has no depth to hide things with
-        first = 0
-        for part, mesh in zip(self._parts, self._meshes, strict=True):
-            material = part.material
-            blended = material.alpha == "BLEND"
-            if blended or not sheer:
-                coat, glow = self._textures[material]
-                glow.use(GLOW_UNIT)
-                coat.use(0)
-                wear(self._context, mesh.program, part)
-                least = _SOLID if blended else cutoff(material)
-                set_uniforms(
-                    mesh.program,
-                    tint=material.colour,
-                    glow=material.glow,
-                    roughness=float(material.roughness),
-                    gloss=_gloss(material),
-                    sheer=float(sheer),
-                    shown=(_UNSEEN, _SOLID) if sheer else (least, 2.0),
-                )
-                mesh.render(vertices=part.triangles.size, first=first)
-            first += part.triangles.size
-        self._context.disable_direct(GL_CLIP_DISTANCE0)
-
-    def _upload(self, material: Material, glow: bool) -> moderngl.Texture:
-        """Once for all the materials that share an atlas."""
-        encoded = material.glow_texture if glow else material.texture
-        key = encoded, material.sampler, glow or material.alpha == "OPAQUE"
-        if key not in self._uploads:
-            image = read_texture(material, glow=glow)
-            self._uploads[key] = upload(self._context, image, material.sampler)
-        return self._uploads[key]
-
-
-def _gloss(material: Material) -> float:
-    return float(ease(np.asarray(material.roughness), 0.65, 0.15))
-
-
 def _features(part: Part, unit: float) -> dict[str, bool]:
     """The switches of `animal.glsl`. A `FINE` part is lit at its vertices."""
     material, glossy = part.material, _gloss(part.material) > 0
@@ -157,3 +154,7 @@ def _features(part: Part, unit: float) -> dict[str, bool]:
         "TEXTURED": material.texture is not None,
         "UNLIT": material.unlit,
     }
+
+
+def _gloss(material: Material) -> float:
+    return float(ease(np.asarray(material.roughness), 0.65, 0.15))

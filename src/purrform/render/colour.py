@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.render.materials import cutoff, read_texture, sampled, uvs_and_dyes
+from purrform.render.materials import cutoff, read_texture, sampled, uvs_and_colours
 from purrform.rig.model import Material, Part
 from purrform.runtime.cache import cached_on_owner
 
@@ -22,7 +22,7 @@ _OPPONENTS = np.array([
     (0.0259040371, 0.7827717662, -0.8086757660),
 ])  # fmt: skip
 MOST_TONES = 4  # for each material
-_COAT = 1024  # pixels a side, at most
+_LARGEST_TEXTURE = 1024  # pixels a side, at most
 _GRAIN = 0.008  # hip heights: finer detail is the grain of fur
 _FEW = 2000  # triangles, each of which may span several colours
 _TOWARDS_CORNERS = [(0, 1, 2, *[corner] * 3) for corner in range(3)]
@@ -76,7 +76,7 @@ def _texture(material: Material) -> Image.Image:
     """A material's colour times its texture, and its glow. RGBA."""
     image = read_texture(material)
     glow = read_texture(material, glow=True).convert("RGB") if any(material.glow) else None
-    size = np.minimum(np.maximum(image.size, glow.size if glow else 1), _COAT).tolist()
+    size = np.minimum(np.maximum(image.size, glow.size if glow else 1), _LARGEST_TEXTURE).tolist()
     levels = to_linear(np.arange(256, dtype="f4") / 255)
     # Band by band, or colour would be lost wherever an opaque material has an unused alpha of 0.
     *bands, alpha = (np.asarray(band.resize(size, Image.Resampling.BOX)) for band in image.split())
@@ -89,9 +89,9 @@ def _texture(material: Material) -> Image.Image:
 
 def _colours(part: Part, image: Image.Image, corners: Ints) -> Floats:
     """RGBA in the middle of each row of vertices, as the cartoon's shader has it."""
-    uvs, dyes = (each[corners].mean(axis=1) for each in uvs_and_dyes(part))
-    dyes[:, :3] **= 1 / 2.2
-    return np.asarray(sampled(image, part.material.sampler, uvs) * dyes)
+    uvs, tints = (each[corners].mean(axis=1) for each in uvs_and_colours(part))
+    tints[:, :3] **= 1 / 2.2
+    return np.asarray(sampled(image, part.material.sampler, uvs) * tints)
 
 
 def vertex_colours(part: Part) -> Floats:
@@ -103,13 +103,13 @@ def areas(part: Part) -> Floats:
     return np.asarray(np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2)
 
 
-def flat_coat(part: Part, unit: float, scale: float) -> tuple[Image.Image, Floats]:
+def flat_texture(part: Part, unit: float, scale: float) -> tuple[Image.Image, Floats]:
     """A texture without detail too fine to draw, and the few flat colours that stand for it.
 
     A hip height is `unit` metres, and `scale` pixels.
     """
     image = _texture(part.material)
-    corners, weights = uvs_and_dyes(part)[0][part.triangles], areas(part) / unit**2 + 1e-15
+    corners, weights = uvs_and_colours(part)[0][part.triangles], areas(part) / unit**2 + 1e-15
     mapped = np.abs(np.linalg.det(corners[:, 1:] - corners[:, :1])).sum() / 2
     texels = math.sqrt(mapped * image.width * image.height / weights.sum())  # to a hip height
     blur = min(texels * max(_GRAIN, 0.5 / scale), max(image.size) / 100)

@@ -18,72 +18,38 @@ from purrform.rig.skeleton import Motion
 from purrform.stage import stage as sizes
 from purrform.stage.stage import Stage
 
-NEAR = (1.5, 1.0)  # lengths of the animal at which the bird starts to matter, and does in full
-FURTHEST = 1.3  # lengths of the animal; a larger post is cropped rather than dwarfing it
-CLEAR = 0.7  # hip heights between the post and a line of sight
+_NEAR = (1.5, 1.0)  # lengths of the animal at which the bird starts to matter, and does in full
+_FURTHEST = 1.3  # lengths of the animal; a larger post is cropped rather than dwarfing it
+_CLEAR = 0.7  # hip heights between the post and a line of sight
 _WAYS = np.vstack([np.eye(3), -np.eye(3)])
 
+_RATE = 40  # samples a second
+_CHUNK = 200  # samples posed at once
+_DISTANCE = 2.1  # from the animal, in plan, in lengths of its outline
+_SLOPE = math.tan(math.radians(11))  # of the view, where nothing is in the way
+_FILL = 0.89  # of the picture's width or height, at most
+_LYING_SLOPE = 0.24  # added to SLOPE
+_CLOSEST = 0.85  # hip heights in half the picture's height, however small the animal curls up
+_FORWARD = np.array([0.0, 0.0, 1.0])
 
-class Company(NamedTuple):
+_BEARINGS = np.radians(np.arange(0, 360, 3))  # of the camera from the animal, as headings are
+_CHOICE_STEP = 10  # samples between choices of bearing
+_MOST_MOVE = 3  # bearings a choice, which makes 36 degrees a second
+_MOVE_COST = 0.035  # times the square of that; in the units of the table below
+# How poor the view is from so many degrees off the nose: best where face and legs both show.
+_VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.22, 0.75, 1.3))
+# The same from off the face, which is what matters of an animal that stays in one place.
+_FACE_COST = ((0, 40, 60, 90, 180), (0.0, 0.0, 0.2, 1.0, 2.5))
+_STAY = (1.5, 2.5)  # seconds in one place that begin to count as staying, and that do in full
+_POST_COST, _LOOMING_COST = 4.0, 1.2  # of a post that hides something, and of one in the foreground
+
+
+class PropPoints(NamedTuple):
     """Points to show with the animal. Those that do not matter just now lie at its middle."""
 
     bird: Floats  # (times, 6, 3), round the bird
     perch: Floats  # (times, 1, 3)
     post: Floats  # (times, 3, 3): its foot, its top and its arm's tip
-
-
-def company(plan: Plan, times: Floats, middles: Floats, length: float, stays: Floats) -> Company:
-    """The bird matters near the animal, and the post too if the animal `stays`, from 0 to 1.
-
-    `middles` and `length` are the animal's.
-    """
-    stage, post, middles = plan.stage, plan.stage.post, middles[:, None]
-    if post is None:
-        return Company(*(np.repeat(middles, count, axis=1) for count in (6, 1, 3)))
-    perch, foot = post.perch(stage) - middles, post.foot(stage)
-    near = ease(lengths(perch) / length, *NEAR)[..., None]
-    seen, bird = near[:, 0, 0] > 0, perch.copy()
-    bird[seen] = plan.bird(times[seen])[0][:, None] - middles[seen]
-    bird = bird + 2.6 * sizes.BIRD_RADIUS * post.height * _WAYS
-    # From a camera's height, the near edge of the base shows a little below the foot.
-    rim, top = foot + post.height * np.outer([-0.07, sizes.TRUNK_HEIGHT], _WAYS[1])
-    frame = np.array([rim, top, post.tip(stage)]) - middles
-    frame *= np.minimum(FURTHEST * length / np.maximum(lengths(frame), 1e-9), 1.0)[..., None]
-    return Company(*(middles + near * arms for arms in (bird, perch, stays[:, None, None] * frame)))
-
-
-def post_in_the_way(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> Floats:
-    """From 0 to 1, how nearly the post comes between an eye (..., 3) and marks (..., n, 3)."""
-    post = stage.post
-    if post is None:
-        return np.zeros(np.broadcast_shapes(marks.shape[:-2], eyes.shape[:-1]))
-    runs, arms = eyes[..., None, ::2] - marks[..., ::2], (post.x, post.z) - marks[..., ::2]
-    shares = (arms * runs).sum(axis=-1) / np.maximum((runs * runs).sum(axis=-1), 1e-12)
-    gaps = lengths(arms - np.clip(shares, 0, 1)[..., None] * runs)
-    radius = sizes.TRUNK_RADIUS * post.height
-    hidden = ease(gaps, radius + CLEAR * unit, radius) * ease(shares, 0.0, 0.05)
-    return np.asarray(hidden.max(axis=-1))
-
-
-RATE = 40  # samples a second
-CHUNK = 200  # samples posed at once
-DISTANCE = 2.1  # from the animal, in plan, in lengths of its outline
-SLOPE = math.tan(math.radians(11))  # of the view, where nothing is in the way
-FILL = 0.89  # of the picture's width or height, at most
-LYING_SLOPE = 0.24  # added to SLOPE
-CLOSEST = 0.85  # hip heights in half the picture's height, however small the animal curls up
-FORWARD = np.array([0.0, 0.0, 1.0])
-
-BEARINGS = np.radians(np.arange(0, 360, 3))  # of the camera from the animal, as headings are
-CHOICE_STEP = 10  # samples between choices of bearing
-MOST_MOVE = 3  # bearings a choice, which makes 36 degrees a second
-MOVE_COST = 0.035  # times the square of that; in the units of the table below
-# How poor the view is from so many degrees off the nose: best where face and legs both show.
-VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.22, 0.75, 1.3))
-# The same from off the face, which is what matters of an animal that stays in one place.
-FACE_COST = ((0, 40, 60, 90, 180), (0.0, 0.0, 0.2, 1.0, 2.5))
-STAY = (1.5, 2.5)  # seconds in one place that begin to count as staying, and that do in full
-POST_COST, LOOMING_COST = 4.0, 1.2  # of a post that hides something, and of one in the foreground
 
 
 class FollowCamera:
@@ -103,7 +69,7 @@ class FollowCamera:
         index = max(bisect.bisect_right(self._starts, time) - 1, 0)
         if index not in self._shots:
             start, end = [*self._starts, self._plan.duration][index : index + 2]
-            count = max(math.ceil((end - start) * RATE), 1)
+            count = max(math.ceil((end - start) * _RATE), 1)
             samples = start + (np.arange(count) + 0.5) * (end - start) / count
             self._shots[index] = samples, self._shoot(samples)
         times, rows = self._shots[index]
@@ -120,11 +86,11 @@ class FollowCamera:
             points = self._outline.points(motion)
             bounds[part] = np.stack([points.min(axis=1), points.max(axis=1)], axis=1)
             marks[part] = landmarks(plan.rig, plan.stage, motion)
-            faces[part] = quaternions.rotate(motion.world()[1][:, plan.rig.anatomy.head], FORWARD)
+            faces[part] = quaternions.rotate(motion.world()[1][:, plan.rig.anatomy.head], _FORWARD)
 
         tempo = math.sqrt(unit / 0.25)  # larger animals do everything more slowly
         stays = _stays(track, headings, unit, tempo)
-        others = company(plan, times, bounds.mean(axis=1), self._outline.length, stays)
+        others = prop_points(plan, times, bounds.mean(axis=1), self._outline.length, stays)
         # The swinging bird may widen the view, but only its perch may move it.
         held = np.concatenate([bounds, others.perch, others.post], axis=1)
         middles = (held.min(axis=1) + held.max(axis=1)) / 2
@@ -132,16 +98,16 @@ class FollowCamera:
         targets = _smooth(track, 0.12 * tempo) + _smooth(middles - track, 0.6 * tempo)
         targets[:, 1] = _smooth(middles[:, 1], 0.35 * tempo)
 
-        distance = DISTANCE * self._outline.length
+        distance = _DISTANCE * self._outline.length
         to_post = (others.post[:, 0] - bounds.mean(axis=1)) / self._outline.length
         costs = _view_costs(headings, _smooth(faces, 0.8 * tempo), stays, to_post)
         costs += self._hiding_costs(targets, marks, others.perch[:, 0], distance)
         samples = np.arange(len(times))
-        bearings = _smooth(np.interp(samples, samples[::CHOICE_STEP], _cheapest_route(costs)), 0.6)
+        bearings = _smooth(np.interp(samples, samples[::_CHOICE_STEP], _cheapest_route(costs)), 0.6)
         eyes = targets + distance * _offsets(bearings)
         # An animal that lies down is seen better from above.
         tall = _smooth(bounds[:, 1, 1] - track[:, 1], 0.8 * tempo) / unit
-        eyes[:, 1] += distance * LYING_SLOPE * stays * ease(tall, 1.25, 0.7)
+        eyes[:, 1] += distance * _LYING_SLOPE * stays * ease(tall, 1.25, 0.7)
         lift = clear_height(plan.stage, marks, eyes[:, ::2], unit) - eyes[:, 1]
         eyes[:, 1] += _envelope(np.maximum(lift, 0.0), 1.0)
 
@@ -149,12 +115,12 @@ class FollowCamera:
         for part, motion in self._poses(times):
             points = np.hstack([self._outline.points(motion), others.bird[part], others.post[part]])
             spreads[part] = spread_to_fit(points, eyes[part], targets[part], self._aspect)
-        spreads = np.maximum(spreads / FILL, CLOSEST * unit / distance)
+        spreads = np.maximum(spreads / _FILL, _CLOSEST * unit / distance)
         return np.vstack([eyes.T, targets.T, _envelope(spreads, 1.5 * tempo)])
 
     def _poses(self, times: Floats) -> Iterator[tuple[slice, Motion]]:
-        for first in range(0, len(times), CHUNK):
-            part = slice(first, first + CHUNK)
+        for first in range(0, len(times), _CHUNK):
+            part = slice(first, first + _CHUNK)
             yield part, self._plan.pose(times[part])
 
     def _hiding_costs(
@@ -162,77 +128,114 @@ class FollowCamera:
     ) -> Floats:
         """How much the stage is in the way, (choices, bearings)."""
         stage, unit = self._plan.stage, self._plan.rig.hip_height
-        chosen = np.arange(0, len(targets), CHOICE_STEP)
-        costs = np.empty((len(chosen), len(BEARINGS)))
-        for first in range(0, len(chosen), CHUNK):
-            some = chosen[first : first + CHUNK]
-            eyes = targets[some, None] + distance * _offsets(BEARINGS)
+        chosen = np.arange(0, len(targets), _CHOICE_STEP)
+        costs = np.empty((len(chosen), len(_BEARINGS)))
+        for first in range(0, len(chosen), _CHUNK):
+            some = chosen[first : first + _CHUNK]
+            eyes = targets[some, None] + distance * _offsets(_BEARINGS)
             heights = clear_height(stage, marks[some, None], eyes[..., ::2], unit)
-            costs[first : first + CHUNK] = 5 * np.maximum(heights - eyes[..., 1], 0) / distance
+            costs[first : first + _CHUNK] = 5 * np.maximum(heights - eyes[..., 1], 0) / distance
         if stage.post:
             # So thin a thing can be passed between two choices, so every sample counts.
             close = lengths(targets - stage.post.foot(stage)) < 2 * distance
-            for choice in np.unique(np.flatnonzero(close) // CHOICE_STEP):
-                part = slice(choice * CHOICE_STEP, (choice + 1) * CHOICE_STEP, 2)
-                eyes = targets[part, None] + distance * _offsets(BEARINGS)
+            for choice in np.unique(np.flatnonzero(close) // _CHOICE_STEP):
+                part = slice(choice * _CHOICE_STEP, (choice + 1) * _CHOICE_STEP, 2)
+                eyes = targets[part, None] + distance * _offsets(_BEARINGS)
                 seen = np.concatenate([marks[part], perches[part, None]], axis=1)[:, None]
-                costs[choice] += POST_COST * post_in_the_way(stage, seen, eyes, unit).max(axis=0)
+                costs[choice] += _POST_COST * post_in_the_way(stage, seen, eyes, unit).max(axis=0)
         return costs
+
+
+def prop_points(
+    plan: Plan, times: Floats, middles: Floats, length: float, stays: Floats
+) -> PropPoints:
+    """The bird matters near the animal, and the post too if the animal `stays`, from 0 to 1.
+
+    `middles` and `length` are the animal's.
+    """
+    stage, post, middles = plan.stage, plan.stage.post, middles[:, None]
+    if post is None:
+        return PropPoints(*(np.repeat(middles, count, axis=1) for count in (6, 1, 3)))
+    perch, foot = post.perch(stage) - middles, post.foot(stage)
+    near = ease(lengths(perch) / length, *_NEAR)[..., None]
+    seen, bird = near[:, 0, 0] > 0, perch.copy()
+    bird[seen] = plan.bird(times[seen])[0][:, None] - middles[seen]
+    bird = bird + 2.6 * sizes.BIRD_RADIUS * post.height * _WAYS
+    # From a camera's height, the near edge of the base shows a little below the foot.
+    rim, top = foot + post.height * np.outer([-0.07, sizes.TRUNK_HEIGHT], _WAYS[1])
+    frame = np.array([rim, top, post.tip(stage)]) - middles
+    frame *= np.minimum(_FURTHEST * length / np.maximum(lengths(frame), 1e-9), 1.0)[..., None]
+    return PropPoints(
+        *(middles + near * arms for arms in (bird, perch, stays[:, None, None] * frame))
+    )
+
+
+def post_in_the_way(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> Floats:
+    """From 0 to 1, how nearly the post comes between an eye (..., 3) and marks (..., n, 3)."""
+    post = stage.post
+    if post is None:
+        return np.zeros(np.broadcast_shapes(marks.shape[:-2], eyes.shape[:-1]))
+    runs, arms = eyes[..., None, ::2] - marks[..., ::2], (post.x, post.z) - marks[..., ::2]
+    shares = (arms * runs).sum(axis=-1) / np.maximum((runs * runs).sum(axis=-1), 1e-12)
+    gaps = lengths(arms - np.clip(shares, 0, 1)[..., None] * runs)
+    radius = sizes.TRUNK_RADIUS * post.height
+    hidden = ease(gaps, radius + _CLEAR * unit, radius) * ease(shares, 0.0, 0.05)
+    return np.asarray(hidden.max(axis=-1))
 
 
 def _stays(track: Floats, headings: Floats, unit: float, tempo: float) -> Floats:
     """From 0 to 1, how far the animal has settled in one place for a good while."""
     steps = np.diff(np.column_stack([track / unit, headings]), axis=0, prepend=np.nan)
-    still = ~(lengths(steps) * RATE * tempo > 0.3)
+    still = ~(lengths(steps) * _RATE * tempo > 0.3)
     settled = np.zeros(len(track))
     for start, stop in runs(still):
-        settled[start:stop] = np.interp((stop - start) / RATE / tempo, STAY, (0.0, 1.0))
+        settled[start:stop] = np.interp((stop - start) / _RATE / tempo, _STAY, (0.0, 1.0))
     return ease(_smooth(settled, 0.7 * tempo), 0.0, 0.8)
+
+
+def _smooth(values: Floats, seconds: float) -> Floats:
+    return ndimage.gaussian_filter1d(values.astype(float), seconds * _RATE, axis=0, mode="nearest")
 
 
 def _view_costs(headings: Floats, faces: Floats, stays: Floats, to_post: Floats) -> Floats:
     """How poor each view is, (choices, bearings). Either flank will do, as in a hairpin."""
-    headings, faces, stays = (each[::CHOICE_STEP, None] for each in (headings, faces, stays))
+    headings, faces, stays = (each[::_CHOICE_STEP, None] for each in (headings, faces, stays))
     turned, off_face = (
-        np.degrees(BEARINGS - way + np.pi) % 360 - 180
+        np.degrees(_BEARINGS - way + np.pi) % 360 - 180
         for way in (headings, np.arctan2(faces[..., 0], faces[..., 2]))
     )
     # Other things being equal, the animal crosses the picture from left to right.
-    costs = np.interp(abs(turned), *VIEW_COST) + 0.01 * (turned > 0)
-    portrait = np.interp(abs(off_face), *FACE_COST) * lengths(faces[..., ::2])
+    costs = np.interp(abs(turned), *_VIEW_COST) + 0.01 * (turned > 0)
+    portrait = np.interp(abs(off_face), *_FACE_COST) * lengths(faces[..., ::2])
     # Play is seen from the side, or the post would loom in front and the bird hide the face.
-    beside = to_post[::CHOICE_STEP, ::2]
+    beside = to_post[::_CHOICE_STEP, ::2]
     portrait *= ease(lengths(beside), 0.8, 0.0)[:, None] * 0.8 + 0.2
-    looming = np.maximum(beside @ _offsets(BEARINGS)[:, ::2].T, 0.0) ** 2
-    return np.asarray(costs * (1 - 0.6 * stays) + stays * portrait + LOOMING_COST * looming)
+    looming = np.maximum(beside @ _offsets(_BEARINGS)[:, ::2].T, 0.0) ** 2
+    return np.asarray(costs * (1 - 0.6 * stays) + stays * portrait + _LOOMING_COST * looming)
 
 
 def _offsets(bearings: Floats) -> Floats:
-    return np.stack([np.sin(bearings), np.full_like(bearings, SLOPE), np.cos(bearings)], axis=-1)
+    return np.stack([np.sin(bearings), np.full_like(bearings, _SLOPE), np.cos(bearings)], axis=-1)
 
 
 def _cheapest_route(costs: Floats) -> Floats:
     """Unwrapped bearings through costs (choices, bearings), by dynamic programming."""
-    moves = np.arange(-MOST_MOVE, MOST_MOVE + 1)
-    sources = (np.arange(len(BEARINGS))[:, None] - moves) % len(BEARINGS)
+    moves = np.arange(-_MOST_MOVE, _MOST_MOVE + 1)
+    sources = (np.arange(len(_BEARINGS))[:, None] - moves) % len(_BEARINGS)
     totals, best = costs[0], np.zeros(costs.shape, np.int8)
     for step in range(1, len(costs)):
-        options = totals[sources] + MOVE_COST * moves**2
+        options = totals[sources] + _MOVE_COST * moves**2
         best[step] = moves[options.argmin(axis=1)]
         totals = options.min(axis=1) + costs[step]
     route = [int(totals.argmin())]
     for step in range(len(costs) - 1, 0, -1):
-        route.append(route[-1] - int(best[step, route[-1] % len(BEARINGS)]))
-    return np.asarray(np.array(route[::-1]) * BEARINGS[1])
-
-
-def _smooth(values: Floats, seconds: float) -> Floats:
-    return ndimage.gaussian_filter1d(values.astype(float), seconds * RATE, axis=0, mode="nearest")
+        route.append(route[-1] - int(best[step, route[-1] % len(_BEARINGS)]))
+    return np.asarray(np.array(route[::-1]) * _BEARINGS[1])
 
 
 def _envelope(values: Floats, seconds: float) -> Floats:
     """A smooth curve that is nowhere below the values: peaks are held as wide as the blur."""
-    width = 2 * math.ceil(seconds * RATE) + 1
+    width = 2 * math.ceil(seconds * _RATE) + 1
     window = np.hanning(width)
     held = ndimage.maximum_filter1d(values, width, mode="nearest")
     return np.asarray(ndimage.convolve1d(held, window / window.sum(), mode="nearest"))

@@ -56,7 +56,7 @@ def upload(
     return texture
 
 
-def uvs_and_dyes(part: Part) -> tuple[Floats, Floats]:
+def uvs_and_colours(part: Part) -> tuple[Floats, Floats]:
     """Each vertex's place in the texture and its own RGBA, whether or not the part has them."""
     count = len(part.positions)
     return (
@@ -65,13 +65,13 @@ def uvs_and_dyes(part: Part) -> tuple[Floats, Floats]:
     )
 
 
-def coat_buffer(context: moderngl.Context, parts: Sequence[Part]) -> moderngl.Buffer:
-    rows = [np.hstack(uvs_and_dyes(part), dtype="f4") for part in parts]
+def attribute_buffer(context: moderngl.Context, parts: Sequence[Part]) -> moderngl.Buffer:
+    rows = [np.hstack(uvs_and_colours(part), dtype="f4") for part in parts]
     return context.buffer(np.concatenate(rows).tobytes())
 
 
-def wear(context: moderngl.Context, program: moderngl.Program, part: Part) -> None:
-    """Set the culling, and the uniforms of `coat.glsl`, for drawing a part."""
+def bind_material(context: moderngl.Context, program: moderngl.Program, part: Part) -> None:
+    """Set the culling, and the uniforms of `texture.glsl`, for drawing a part."""
     (context.disable if part.material.double_sided else context.enable)(moderngl.CULL_FACE)
     mirrors = [wrap == MIRROR for wrap in part.material.sampler.wrap]
     set_uniforms(program, mirrors=mirrors, faceted=int(part.faceted))
@@ -96,9 +96,9 @@ def solid_triangles(part: Part) -> Ints:
     material = part.material
     if material.alpha == "OPAQUE":
         return part.triangles
-    image, (uvs, dyes) = read_texture(material), uvs_and_dyes(part)
+    image, (uvs, tints) = read_texture(material), uvs_and_colours(part)
     corners = uvs[part.triangles]
     spots = (corners + corners.mean(axis=1, keepdims=True)) / 2
     alphas = sampled(image, material.sampler, spots.reshape(-1, 2))[:, 3].reshape(-1, 3)
-    alphas = alphas * dyes[part.triangles, 3] * material.colour[3]
+    alphas = alphas * tints[part.triangles, 3] * material.colour[3]
     return np.asarray(part.triangles[np.median(alphas, axis=1) >= cutoff(material)])

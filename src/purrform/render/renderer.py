@@ -11,8 +11,8 @@ from PIL import Image
 
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.geometry.arrays import Floats, Ints
-from purrform.render.animal import Animal
-from purrform.render.camera import Camera, View
+from purrform.render.animal import AnimalMesh
+from purrform.render.camera import Camera, ViewSpace
 from purrform.render.opengl import open_context, screen_triangle, set_uniforms
 from purrform.render.scenery import Props, Scenery
 from purrform.render.shadows import Shadows
@@ -53,7 +53,7 @@ class Renderer:
         try:
             self._scenery = Scenery(context, stage, self._unit, self._tile, grain)
             casters, post = self._scenery.caster_count, stage.post
-            self._animal = Animal(context, rig, casters, post is not None)
+            self._animal = AnimalMesh(context, rig, casters, post is not None)
             self._props = None if post is None else Props(context, stage, post, casters)
             self._skins = self._animal.programs + (self._props.programs if self._props else [])
             self._shadows = Shadows(context, rig)
@@ -89,7 +89,7 @@ class Renderer:
 
         `bird` is one position and rotation from `Plan.bird`. Without it, a bird hangs at rest.
         """
-        view = View(camera, self.size[0] / self.size[1], self._unit)
+        view = ViewSpace(camera, self.size[0] / self.size[1], self._unit)
         blocks = self._scenery.near(view)
         width, height = self._canvas
         canvas = None if self._tile == self._canvas else Image.new("RGB", self._canvas)
@@ -125,7 +125,7 @@ class Renderer:
 
     def _draw_tile(
         self,
-        view: View,
+        view: ViewSpace,
         window: Floats,
         models: list[Floats],
         blocks: tuple[Block, ...],

@@ -13,19 +13,22 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.geometry.vec_quat import in_plan
 from purrform.playback.plan import Plan
-from purrform.render.camera import View
+from purrform.render.camera import ViewSpace
 from purrform.render.materials import read_texture, upload
 from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 from purrform.stage import stage as sizes
 from purrform.stage.props import bird_model, cord_model, cord_pose, join, post_model
 from purrform.stage.stage import Block, Post, Stage
 
-MOST_CASTERS = 12  # the nearest blocks cast shadows, each at a cost to every pixel
-WASH_UNIT = 4  # the texture unit after those of the shadows
-BOARD = np.array([0.62, 5.0])  # width and length in hip heights
+_MOST_CASTERS = 12  # the nearest blocks cast shadows, each at a cost to every pixel
+_WASH_UNIT = 4  # the texture unit after those of the shadows
+_BOARD = np.array([0.62, 5.0])  # width and length in hip heights
 REPEAT = 64  # boards each way before the pattern comes round again; a power of two
-GRAIN_SIZE = (512, 1024)  # enlarged beforehand, which is cheaper than filtering every pixel
-BOARD_HEADING = 0.5  # radians; askew, so that seams slide past whichever axis a path follows
+_GRAIN_SIZE = (512, 1024)  # enlarged beforehand, which is cheaper than filtering every pixel
+_BOARD_HEADING = 0.5  # radians; askew, so that seams slide past whichever axis a path follows
+
+# Capsules that stand for the bird's body and tail in shadows: two ends and a radius, in its radii.
+_BIRD_SHADE = np.array([(0, 0.3, 0.4, 0, 0, -0.3, 0.85), (0, 0.2, -1.1, 0, 0.9, -2.3, 0.42)])
 
 
 class Scenery:
@@ -41,7 +44,7 @@ class Scenery:
         self._blocks = [block for block in stage.blocks if max(block.heights) > 0]
         self._centres = np.array([(b.x, 0.0, b.z) for b in self._blocks]).reshape(-1, 3)
         self._radii = np.array([math.hypot(b.length, b.width) / 2 for b in self._blocks]) / unit
-        self.caster_count = min(len(self._blocks), MOST_CASTERS)
+        self.caster_count = min(len(self._blocks), _MOST_CASTERS)
         props = int(stage.post is not None)
         # A software renderer runs both sides of a branch, so each case has a program of its own.
         wash = partial(screen_triangle, context, "wash")
@@ -62,15 +65,15 @@ class Scenery:
             for n in range(props + 1 if self._blocks else 0)
         ]
         self.programs = [each.program for each in (*self._washes, *self._boxes)]
-        self._grain = context.texture(GRAIN_SIZE, 1, _grain())
+        self._grain = context.texture(_GRAIN_SIZE, 1, _grain())
         self._grain.filter = moderngl.NEAREST, moderngl.NEAREST
 
-    def near(self, view: View) -> tuple[Block, ...]:
+    def near(self, view: ViewSpace) -> tuple[Block, ...]:
         """The blocks that the haze does not hide, nearest first."""
         gaps = np.linalg.norm(view.local(self._centres), axis=1) - self._radii
         return tuple(self._blocks[i] for i in np.argsort(gaps) if gaps[i] < view.haze[1])
 
-    def casters(self, blocks: tuple[Block, ...], view: View) -> Floats:
+    def casters(self, blocks: tuple[Block, ...], view: ViewSpace) -> Floats:
         """The table from which shaders work out the shadows of blocks, (caster_count, 2, 4)."""
         table = np.zeros((self.caster_count, 2, 4))
         table[:] = (0, 0, 1, 0), (1, 1, -1, 0)  # spare rows lie under the floor
@@ -81,27 +84,29 @@ class Scenery:
     def draw_floor(
         self,
         blocks: tuple[Block, ...],
-        view: View,
+        view: ViewSpace,
         window: Floats,
         target: moderngl.Framebuffer,
         shaded: bool,
     ) -> None:
         """It is `shaded` if the post or the bird may cast a shadow within the window."""
-        cos, sin = math.cos(BOARD_HEADING), math.sin(BOARD_HEADING)
-        to_boards = np.array([[cos, -sin], [sin, cos]]) / BOARD[:, None]
+        cos, sin = math.cos(_BOARD_HEADING), math.sin(_BOARD_HEADING)
+        to_boards = np.array([[cos, -sin], [sin, cos]]) / _BOARD[:, None]
         (starts, directions), skyline = view.rays(window), view.skyline(window)
         wash = self._washes[shaded]
         for each in (wash, self._backdrop, self._floor, self._sky):
-            set_uniforms(each.program, ray_starts=starts, ray_directions=directions, wash=WASH_UNIT)
+            set_uniforms(
+                each.program, ray_starts=starts, ray_directions=directions, wash=_WASH_UNIT
+            )
         set_uniforms(wash.program, blocks=self.casters(blocks, view))
         _draw_split(self._wash_target, skyline, wash, self._backdrop)
         self._grain.use(0)
-        self._washed.use(WASH_UNIT)
+        self._washed.use(_WASH_UNIT)
         first_board = to_boards @ view.origin[::2] / self._unit % REPEAT
         set_uniforms(self._floor.program, to_boards=to_boards, first_board=first_board)
         _draw_split(target, skyline, self._floor, self._sky)
 
-    def draw_blocks(self, blocks: tuple[Block, ...], view: View, shade: Floats | None) -> None:
+    def draw_blocks(self, blocks: tuple[Block, ...], view: ViewSpace, shade: Floats | None) -> None:
         """`shade` is the x, z and radius of a circle that holds the props' shadows."""
         casters = self.casters(blocks, view)
         for index, block in enumerate(blocks):
@@ -112,66 +117,11 @@ class Scenery:
             set_uniforms(box.program, place=place, shape=shape, blocks=others)
             box.render()
 
-    def _describe(self, block: Block, view: View) -> Floats:
+    def _describe(self, block: Block, view: ViewSpace) -> Floats:
         x, _, z = view.local((block.x, 0.0, block.z))
         near, far = block.heights
         shape = np.array([block.width, block.length, near + far, far - near]) / (2 * self._unit)
         return np.array([(x, z, math.cos(block.heading), math.sin(block.heading)), shape])
-
-
-def _draw_split(
-    target: moderngl.Framebuffer,
-    share: float,
-    below: moderngl.VertexArray,
-    above: moderngl.VertexArray,
-) -> None:
-    """Fill a target with one pass up to a share of its height, and with another from there."""
-    width, height = target.size
-    rows = min(math.ceil(share * height) + 2, height)
-    target.use()
-    for drawn, start, stop in ((below, 0, rows), (above, rows, height)):
-        if start < stop:
-            target.scissor = (0, start, width, stop - start)
-            drawn.render()
-    target.scissor = (0, 0, width, height)
-
-
-def _reaches(circle: Floats, place: Floats, shape: Floats) -> bool:
-    (x, z), (cos, sin) = circle[:2] - place[:2], place[2:]
-    outside = np.abs(in_plan(x, z, (-sin, cos))) - shape[:2]
-    return bool(math.hypot(*outside.clip(0)) < circle[2])
-
-
-def _unit_box() -> Floats:
-    """Corners and normals, (30, 6), of a box from -1 to 1 with no bottom."""
-    rows = []
-    for normal in np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (0, 1, 0)], float):
-        u = np.roll(normal, 1)
-        v = np.cross(normal, u)
-        for a, b in ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)):
-            rows.append(np.concatenate([normal + a * u + b * v, normal]))
-    return np.array(rows)
-
-
-def _grain() -> bytes:
-    """Tiling wood grain that runs down the rows: rings cut at a slant, and fine fibres."""
-    random = np.random.default_rng(4)
-
-    def noise(along: float, across: float) -> Floats:
-        field = ndimage.gaussian_filter(
-            random.normal(size=(256, 256)), (along, across), mode="wrap"
-        )
-        return np.asarray(field / field.std())
-
-    rings = np.sin(np.arange(256) * (2 * np.pi * 18 / 256) + 5 * noise(26, 14))
-    grain = 0.55 * rings + 0.5 * noise(7, 0.7) + 0.5 * noise(30, 6)
-    zoom = np.divide(GRAIN_SIZE[::-1], grain.shape)
-    grain = ndimage.zoom(grain, zoom, order=1, mode="grid-wrap", grid_mode=True)
-    return bytes(np.clip(128 + 48 * grain, 0, 255).astype("u1"))
-
-
-# Capsules that stand for the bird's body and tail in shadows: two ends and a radius, in its radii.
-_BIRD_SHADE = np.array([(0, 0.3, 0.4, 0, 0, -0.3, 0.85), (0, 0.2, -1.1, 0, 0.9, -2.3, 0.42)])
 
 
 def bird_poses(plan: Plan, times: Floats) -> list[tuple[Floats, Floats] | None]:
@@ -198,18 +148,13 @@ class Props:
         ]
         self._base, self._rest = (context.vertex_array(p, layout, indices) for p in self.programs)
         self._pieces = [
-            (
-                index,
-                mesh.triangles.size,
-                material,
-                upload(context, read_texture(material), levels=7),
-            )
+            (index, mesh.triangles.size, paint, upload(context, read_texture(paint), levels=7))
             for index, model in enumerate(models)
-            for mesh, material in model
+            for mesh, paint in model
         ]
 
     def pose(
-        self, bird: tuple[Floats, Floats] | None, view: View
+        self, bird: tuple[Floats, Floats] | None, view: ViewSpace
     ) -> tuple[list[Floats], dict[str, Floats]]:
         """Move the models. Returns each one's vertices in view space, and uniforms for shadows."""
         post, stage = self._post, self._stage
@@ -229,9 +174,8 @@ class Props:
         self._vertices.write(np.concatenate(rows, dtype="f4").tobytes())
 
         shade = _BIRD_SHADE * sizes.BIRD_RADIUS * post.height
-        shade[:, :6] = (place + quaternions.rotate(turn, shade[:, :6].reshape(-1, 3))).reshape(
-            -1, 6
-        )
+        ends = place + quaternions.rotate(turn, shade[:, :6].reshape(-1, 3))
+        shade[:, :6] = ends.reshape(-1, 6)
         capsules = np.vstack([self._fixtures, shade])
         table = np.empty((len(capsules), 2, 4))
         table[..., :3] = view.local(capsules[:, :6].reshape(-1, 2, 3))
@@ -260,3 +204,54 @@ class Props:
                 set_uniforms(array.program, tint=material.colour[:3], roughness=material.roughness)
                 array.render(vertices=count, first=first)
             first += count
+
+
+def _unit_box() -> Floats:
+    """Corners and normals, (30, 6), of a box from -1 to 1 with no bottom."""
+    rows = []
+    for normal in np.array([(1, 0, 0), (-1, 0, 0), (0, 0, 1), (0, 0, -1), (0, 1, 0)], float):
+        u = np.roll(normal, 1)
+        v = np.cross(normal, u)
+        for a, b in ((-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)):
+            rows.append(np.concatenate([normal + a * u + b * v, normal]))
+    return np.array(rows)
+
+
+def _grain() -> bytes:
+    """Tiling wood grain that runs down the rows: rings cut at a slant, and fine fibres."""
+    random = np.random.default_rng(4)
+
+    def noise(along: float, across: float) -> Floats:
+        field = ndimage.gaussian_filter(
+            random.normal(size=(256, 256)), (along, across), mode="wrap"
+        )
+        return np.asarray(field / field.std())
+
+    rings = np.sin(np.arange(256) * (2 * np.pi * 18 / 256) + 5 * noise(26, 14))
+    grain = 0.55 * rings + 0.5 * noise(7, 0.7) + 0.5 * noise(30, 6)
+    zoom = np.divide(_GRAIN_SIZE[::-1], grain.shape)
+    grain = ndimage.zoom(grain, zoom, order=1, mode="grid-wrap", grid_mode=True)
+    return bytes(np.clip(128 + 48 * grain, 0, 255).astype("u1"))
+
+
+def _draw_split(
+    target: moderngl.Framebuffer,
+    share: float,
+    below: moderngl.VertexArray,
+    above: moderngl.VertexArray,
+) -> None:
+    """Fill a target with one pass up to a share of its height, and with another from there."""
+    width, height = target.size
+    rows = min(math.ceil(share * height) + 2, height)
+    target.use()
+    for drawn, start, stop in ((below, 0, rows), (above, rows, height)):
+        if start < stop:
+            target.scissor = (0, start, width, stop - start)
+            drawn.render()
+    target.scissor = (0, 0, width, height)
+
+
+def _reaches(circle: Floats, place: Floats, shape: Floats) -> bool:
+    (x, z), (cos, sin) = circle[:2] - place[:2], place[2:]
+    outside = np.abs(in_plan(x, z, (-sin, cos))) - shape[:2]
+    return bool(math.hypot(*outside.clip(0)) < circle[2])

@@ -12,52 +12,17 @@ from purrform.render.materials import solid_triangles
 from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 from purrform.rig.model import Part, Rig
 
-CELL = 0.06  # hip heights; less than the width of the sharpest shadow's edge
-SOLES = 0.09  # hip heights up from the ground, where cells are smaller
+_CELL = 0.06  # hip heights; less than the width of the sharpest shadow's edge
+_SOLES = 0.09  # hip heights up from the ground, where cells are smaller
 FINE = 0.05  # hip heights; about 10 pixels at 720p
 
-
-def is_fine(part: Part, unit: float) -> bool:
-    """Whether nearly all its triangles are so small that light changes evenly across each."""
-    corners = part.positions[part.triangles]
-    longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
-    return bool(np.square(longest[longest > FINE * unit]).sum() < 0.05 * np.square(longest).sum())
-
-
-def shadow_mesh(parts: Sequence[Part], unit: float) -> tuple[Ints, Ints]:
-    """Some of the parts' vertices, numbered through all the parts, and triangles between those.
-
-    One vertex stands for all in its cell that follow the same joint, so limbs never fuse.
-    """
-    starts = np.cumsum([0] + [len(part.positions) for part in parts[:-1]])
-    triangles = np.concatenate(
-        [solid_triangles(part) + start for part, start in zip(parts, starts, strict=True)]
-    )
-    points = np.concatenate([part.positions for part in parts]) / (CELL * unit)
-    owners = np.concatenate([part.owners for part in parts])
-    # The dark rim under a paw depends on just how near the sole comes to the ground.
-    soles = points[:, 1:2] < SOLES / CELL
-    keys = np.column_stack([np.floor(np.where(soles, 3 * points, points)), owners, soles])
-    cells = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
-    a, b, c = (merged := np.sort(cells[triangles], axis=1)).T
-    return _middlemost(points, cells), np.unique(merged[(a < b) & (b < c)], axis=0)
-
-
-def _middlemost(points: Floats, cells: Ints) -> Ints:
-    """For each cell, its point that is nearest to the mean of them all."""
-    counts = np.bincount(cells)
-    means = np.column_stack([np.bincount(cells, axis) / counts for axis in points.T])
-    order = np.lexsort((np.square(points - means[cells]).sum(axis=1), cells))
-    return np.asarray(order[np.cumsum(counts) - counts])
-
-
-DEPTH_SIZE = 512
-SOFT_SIZE = 128
-MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
-CAST_BLUR = (0.035, 0.10)  # standard deviations in hip heights, near the caster and far from it
-CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
+_DEPTH_SIZE = 512
+_SOFT_SIZE = 128
+_MARGIN = 0.6  # hip heights kept round the animal for the blurs to spread into
+_CAST_BLUR = (0.035, 0.10)  # standard deviations in hip heights, near the caster and far from it
+_CONTACT_BLUR = (0.045, 0.2)  # under a paw, and under the body
 MOST_REACH = 32  # texels; the widest blur needs 14 or so for a cat
-DEPTH_UNIT, CAST_UNIT, CONTACT_UNIT = 1, 2, 3  # texture units; 0 is for whatever is being drawn
+_DEPTH_UNIT, _CAST_UNIT, _CONTACT_UNIT = 1, 2, 3  # texture units; 0 is for whatever is being drawn
 
 
 class Shadows:
@@ -71,7 +36,7 @@ class Shadows:
         rest = np.concatenate([part.positions for part in rig.parts])
         self._context = context
         self._span = float(np.linalg.norm(np.ptp(rest, axis=0))) / rig.hip_height
-        self.vertices, faces = shadow_mesh(rig.parts, rig.hip_height)
+        self.vertices, faces = _shadow_mesh(rig.parts, rig.hip_height)
         triangles = context.buffer(faces.astype("u4").tobytes() or bytes(12))  # none may be empty
         self._points = points = context.buffer(reserve=12 * len(self.vertices), dynamic=True)
         self._grounds = context.buffer(reserve=4 * len(self.vertices), dynamic=True)
@@ -85,14 +50,14 @@ class Shadows:
         )
         self._outline = screen_triangle(context, "outline")
         self._blur = screen_triangle(context, "blur", MOST_REACH=MOST_REACH)
-        self._depth = context.depth_texture((DEPTH_SIZE, DEPTH_SIZE))
+        self._depth = context.depth_texture((_DEPTH_SIZE, _DEPTH_SIZE))
         self._depth.repeat_x = self._depth.repeat_y = False
         self._from_light = context.framebuffer(depth_attachment=self._depth)
-        self._sharp = self._map(2 * SOFT_SIZE)
+        self._sharp = self._map(2 * _SOFT_SIZE)
         self._from_below = context.framebuffer(
             self._sharp[0], context.depth_renderbuffer(self._sharp[0].size)
         )
-        self._half_blurred, self._cast, self._contact = (self._map(SOFT_SIZE) for _ in range(3))
+        self._half_blurred, self._cast, self._contact = (self._map(_SOFT_SIZE) for _ in range(3))
         self._half_blurred[0].filter = moderngl.NEAREST, moderngl.NEAREST
 
     def draw(self, points: Floats, grounds: Floats, key: Floats) -> dict[str, ArrayLike]:
@@ -104,7 +69,7 @@ class Shadows:
         middle = (columns.min(axis=1) + columns.max(axis=1)) / 2
         radius = float(np.sqrt(np.square(columns - middle[:, None]).sum(axis=0).max()))
         # A size that seldom changes keeps the texels still on the animal.
-        size = 2 * (max(radius, 0.55 * self._span) + MARGIN)
+        size = 2 * (max(radius, 0.55 * self._span) + _MARGIN)
         across = np.cross((0, 1, 0), key)
         across /= np.linalg.norm(across)
         to_light = _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)
@@ -123,24 +88,24 @@ class Shadows:
         self._nearness.render()
 
         self._context.enable_only(moderngl.NOTHING)
-        self._soften(self._contact[1], np.array(CONTACT_BLUR) / size, to_plan, columns)
+        self._soften(self._contact[1], np.array(_CONTACT_BLUR) / size, to_plan, columns)
         self._depth.compare_func = ""
         self._depth.use(0)
         self._sharp[1].use()
         self._outline.render()
-        self._soften(self._cast[1], np.array(CAST_BLUR) / size, to_light, columns)
+        self._soften(self._cast[1], np.array(_CAST_BLUR) / size, to_light, columns)
 
         self._depth.compare_func = "<="
-        self._depth.use(DEPTH_UNIT)
-        self._cast[0].use(CAST_UNIT)
-        self._contact[0].use(CONTACT_UNIT)
+        self._depth.use(_DEPTH_UNIT)
+        self._cast[0].use(_CAST_UNIT)
+        self._contact[0].use(_CONTACT_UNIT)
         return {
             "to_light": to_light,
             "to_plan": to_plan,
             "map_size": size,
-            "depth_map": DEPTH_UNIT,
-            "cast_map": CAST_UNIT,
-            "contact_map": CONTACT_UNIT,
+            "depth_map": _DEPTH_UNIT,
+            "cast_map": _CAST_UNIT,
+            "contact_map": _CONTACT_UNIT,
         }
 
     def _map(self, size: int) -> tuple[moderngl.Texture, moderngl.Framebuffer]:
@@ -152,24 +117,58 @@ class Shadows:
         self, result: moderngl.Framebuffer, deviations: Floats, to_map: Floats, columns: Floats
     ) -> None:
         """Blur the sharp map, but only as far as the points `columns`, (3, n), can spread."""
-        reach = min(math.ceil(2.5 * deviations[1] * SOFT_SIZE), MOST_REACH)
+        reach = min(math.ceil(2.5 * deviations[1] * _SOFT_SIZE), MOST_REACH)
         taps = np.arange(-MOST_REACH, MOST_REACH + 1)[:, None]
-        weights = np.exp(-0.5 * (taps / SOFT_SIZE / deviations) ** 2) * (abs(taps) <= reach)
+        weights = np.exp(-0.5 * (taps / _SOFT_SIZE / deviations) ** 2) * (abs(taps) <= reach)
         set_uniforms(self._blur.program, reach=reach, weights=(weights / weights.sum(0)).ravel())
-        texels = SOFT_SIZE * (to_map[:2, :3] @ columns + to_map[:2, 3:])
+        texels = _SOFT_SIZE * (to_map[:2, :3] @ columns + to_map[:2, 3:])
         low, high = np.floor(texels.min(axis=1)) - 1, np.ceil(texels.max(axis=1)) + 1
         for source, target, along, spread in (
-            (self._sharp[0], self._half_blurred[1], (1 / SOFT_SIZE, 0.0), (reach, 0)),
-            (self._half_blurred[0], result, (0.0, 1 / SOFT_SIZE), (reach, reach)),
+            (self._sharp[0], self._half_blurred[1], (1 / _SOFT_SIZE, 0.0), (reach, 0)),
+            (self._half_blurred[0], result, (0.0, 1 / _SOFT_SIZE), (reach, reach)),
         ):
             source.use(0)
             target.use()
-            target.scissor = (0, 0, SOFT_SIZE, SOFT_SIZE)
+            target.scissor = (0, 0, _SOFT_SIZE, _SOFT_SIZE)
             target.clear()
-            start, end = np.clip([low - spread, high + spread], 0, SOFT_SIZE).astype(int)
+            start, end = np.clip([low - spread, high + spread], 0, _SOFT_SIZE).astype(int)
             target.scissor = (*start.tolist(), *(end - start).tolist())
             set_uniforms(self._blur.program, along=along)
             self._blur.render()
+
+
+def is_fine(part: Part, unit: float) -> bool:
+    """Whether nearly all its triangles are so small that light changes evenly across each."""
+    corners = part.positions[part.triangles]
+    longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+    return bool(np.square(longest[longest > FINE * unit]).sum() < 0.05 * np.square(longest).sum())
+
+
+def _shadow_mesh(parts: Sequence[Part], unit: float) -> tuple[Ints, Ints]:
+    """Some of the parts' vertices, numbered through all the parts, and triangles between those.
+
+    One vertex stands for all in its cell that follow the same joint, so limbs never fuse.
+    """
+    starts = np.cumsum([0] + [len(part.positions) for part in parts[:-1]])
+    triangles = np.concatenate(
+        [solid_triangles(part) + start for part, start in zip(parts, starts, strict=True)]
+    )
+    points = np.concatenate([part.positions for part in parts]) / (_CELL * unit)
+    owners = np.concatenate([part.owners for part in parts])
+    # The dark rim under a paw depends on just how near the sole comes to the ground.
+    soles = points[:, 1:2] < _SOLES / _CELL
+    keys = np.column_stack([np.floor(np.where(soles, 3 * points, points)), owners, soles])
+    cells = np.unique(keys, axis=0, return_inverse=True)[1].ravel()
+    a, b, c = (merged := np.sort(cells[triangles], axis=1)).T
+    return _middlemost(points, cells), np.unique(merged[(a < b) & (b < c)], axis=0)
+
+
+def _middlemost(points: Floats, cells: Ints) -> Ints:
+    """For each cell, its point that is nearest to the mean of them all."""
+    counts = np.bincount(cells)
+    means = np.column_stack([np.bincount(cells, axis) / counts for axis in points.T])
+    order = np.lexsort((np.square(points - means[cells]).sum(axis=1), cells))
+    return np.asarray(order[np.cumsum(counts) - counts])
 
 
 def _to_unit_box(axes: Floats, middle: Floats, size: float) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
 from purrform.render.camera import Camera, Outline, clear_height, landmarks, spread_to_fit
-from purrform.render.follow_camera import company, post_in_the_way
+from purrform.render.follow_camera import post_in_the_way, prop_points
 
 DISTANCE = 3.0  # in lengths of the animal's outline
 SLOPE = math.tan(math.radians(8))  # enough to part the near paws from the far ones
@@ -25,7 +25,7 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     motion = plan.pose(times)
     points, marks = outline.points(motion), landmarks(plan.rig, plan.stage, motion)
     track, headings = plan.track(times)
-    others = company(plan, times, points.mean(axis=1), outline.length, np.zeros(len(times)))
+    others = prop_points(plan, times, points.mean(axis=1), outline.length, np.zeros(len(times)))
     points = np.concatenate([points, others.bird], axis=1)
     ahead = np.stack([np.sin(headings), np.zeros(len(times)), np.cos(headings)], axis=1)
     along = np.einsum("fpi,fi->fp", points - track[:, None], ahead)

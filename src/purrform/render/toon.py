@@ -10,62 +10,14 @@ from PIL import Image
 from scipy import ndimage
 
 from purrform.geometry.arrays import Floats
-from purrform.render.colour import MOST_TONES, areas, flat_coat
-from purrform.render.materials import coat_buffer, cutoff, upload, wear
+from purrform.render.colour import MOST_TONES, areas, flat_texture
+from purrform.render.materials import attribute_buffer, bind_material, cutoff, upload
 from purrform.render.opengl import load_program, open_context, set_uniforms
 from purrform.rig.model import Rig
 
 _OVERLAP = (0.045, 0.16)  # hip heights of depth at which a line begins, and is at its boldest
 _SPECK = 2.2  # a line with less ink than this many squares of the outline's width is left out
 _INNER = 0.72  # the boldest line inside the silhouette, as a share of the outline
-
-
-def inked(
-    pixels: NDArray[np.uint8], nearness: Floats, ink: Floats, width: float, zoom: int
-) -> Image.Image:
-    """Outline an RGBA picture by `width` of its pixels, and make it `zoom` times smaller.
-
-    `nearness` is in hip heights. The outline lies outside, so thin limbs keep their colour.
-    """
-    solid = pixels[..., 3] > 0
-    inner = max(_INNER * width, zoom)
-    widths = np.zeros(solid.shape, np.float32)
-    for depth, inside, into in ((nearness, solid, widths), (nearness.T, solid.T, widths.T)):
-        rise = np.diff(depth, axis=0)
-        # A surface that only slopes away falls as steeply on the next pixel too.
-        jump = np.abs(rise[1:-1]) - np.minimum(np.abs(rise[:-2]), np.abs(rise[2:]))
-        rows, columns = np.nonzero((jump > _OVERLAP[0]) & inside[1:-2] & inside[2:-1])
-        bold = np.interp(jump[rows, columns], _OVERLAP, (0.3, 1.0)) * inner
-        rows += 1 + (rise[rows + 1, columns] > 0)
-        into[rows, columns] = np.maximum(into[rows, columns], bold)
-
-    strokes, _ = ndimage.label(widths > 0, np.ones((3, 3)))
-    seeds = np.nonzero(strokes)
-    widths[seeds] *= (np.bincount(strokes[seeds], widths[seeds]) > _SPECK * width**2)[
-        strokes[seeds]
-    ]
-
-    line = ~solid & _within(solid * np.float32(width + 0.5), width + 0.5)
-    line |= _within(widths / 2 + (widths > 0) * np.float32(0.25), inner / 2 + 0.25)
-    paint = np.append(np.round(255 * ink), 255).astype(np.uint8)
-    words = np.where(line, paint.view(np.uint32), pixels.view(np.uint32)[..., 0])
-    # Reducing weighs colours by their alpha, and gives straight alpha back.
-    return Image.fromarray(words[..., None].view(np.uint8)).reduce(zoom)
-
-
-def _within(radii: Floats, most: float) -> NDArray[np.bool_]:
-    """The union of a disc on each pixel. Squared distance is a sum, so each axis is swept alone."""
-    spare = radii * radii
-    for axis in (0, 1):
-        before = spare.swapaxes(0, axis)
-        spare = spare.copy()
-        after = spare.swapaxes(0, axis)
-        for step in range(1, min(int(most) + 1, len(before))):
-            less = before - np.float32(step * step)
-            np.maximum(after[step:], less[:-step], out=after[step:])
-            np.maximum(after[:-step], less[step:], out=after[:-step])
-    return spare > 0
-
 
 _CANVAS = 2400  # pixels a side, up to which a picture is drawn larger and then reduced
 _FEATURE = 0.02  # of the whole skin: a smaller part, such as an eye, may be quite black
@@ -97,14 +49,11 @@ class Toon:
         self._zoom = zoom = min(max(_CANVAS // max(size), 1), 4)
         self._parts, self._scale, self._line = parts, scale * zoom, line * zoom
         self._canvas = canvas = (size[0] * zoom, size[1] * zoom)
-        coats = [flat_coat(part, rig.hip_height, scale) for part in parts]
-        self._tones = [np.resize(tones, (MOST_TONES, 3)) for _, tones in coats]
+        textures = [flat_texture(part, rig.hip_height, scale) for part in parts]
+        self._tones = [np.resize(tones, (MOST_TONES, 3)) for _, tones in textures]
         sizes = np.array([areas(part).sum() for part in parts])
-        self._darkest, main = (
-            np.where(sizes > _FEATURE * sizes.sum(), _CHARCOAL, 0.0),
-            sizes.argmax(),
-        )
-        self._ink = 0.04 + 0.2 * self._tones[main].mean(axis=0) ** 2
+        self._darkest = np.where(sizes > _FEATURE * sizes.sum(), _CHARCOAL, 0.0)
+        self._ink = 0.04 + 0.2 * self._tones[sizes.argmax()].mean(axis=0) ** 2
         self._context = context = open_context()
         try:
             self._program = load_program(context, "toon", TONES=MOST_TONES)
@@ -118,13 +67,13 @@ class Toon:
                 self._program,
                 [
                     (self._vertices, "3f 3f 1f", "point", "normal", "behind"),
-                    (coat_buffer(context, parts), "2f 4f", "uv", "paint"),
+                    (attribute_buffer(context, parts), "2f 4f", "uv", "paint"),
                 ],
                 context.buffer(np.concatenate(triangles).astype("u4").tobytes()),
             )
-            self._coats = [
-                upload(context, coat, part.material.sampler, levels=0)
-                for part, (coat, _) in zip(parts, coats, strict=True)
+            self._textures = [
+                upload(context, texture, part.material.sampler, levels=0)
+                for part, (texture, _) in zip(parts, textures, strict=True)
             ]
             layers = [context.texture(canvas, 4), context.texture(canvas, 1, dtype="f4")]
             self._picture = context.framebuffer(layers, context.depth_renderbuffer(canvas))
@@ -152,10 +101,10 @@ class Toon:
         # Rows are drawn top first, which is itself a mirror.
         self._context.front_face = "ccw" if drawing.mirrored else "cw"
         first = 0
-        looks = zip(self._parts, self._coats, self._tones, self._darkest, strict=True)
-        for part, coat, tones, darkest in looks:
-            coat.use(0)
-            wear(self._context, self._program, part)
+        looks = zip(self._parts, self._textures, self._tones, self._darkest, strict=True)
+        for part, texture, tones, darkest in looks:
+            texture.use(0)
+            bind_material(self._context, self._program, part)
             set_uniforms(self._program, cutoff=cutoff(part.material), darkest=darkest)
             set_uniforms(self._program, tones=np.pad(tones, ((0, 0), (0, 1))).T)
             self._mesh.render(vertices=part.triangles.size, first=first)
@@ -174,6 +123,51 @@ class Toon:
         pixels = np.frombuffer(self._picture.read(window, 4), np.uint8).reshape(height, width, 4)
         depths = np.frombuffer(self._picture.read(window, 1, attachment=1, dtype="f4"), "f4")
         nearness = depths.reshape(height, width) / np.float32(self._scale)
-        part = inked(pixels, nearness, self._ink, self._line, zoom)
+        part = _outlined(pixels, nearness, self._ink, self._line, zoom)
         picture.paste(part, (left // zoom, top // zoom))
         return picture
+
+
+def _outlined(
+    pixels: NDArray[np.uint8], nearness: Floats, ink: Floats, width: float, zoom: int
+) -> Image.Image:
+    """Outline an RGBA picture by `width` of its pixels, and make it `zoom` times smaller.
+
+    `nearness` is in hip heights. The outline lies outside, so thin limbs keep their colour.
+    """
+    solid = pixels[..., 3] > 0
+    inner = max(_INNER * width, zoom)
+    widths = np.zeros(solid.shape, np.float32)
+    for depth, inside, into in ((nearness, solid, widths), (nearness.T, solid.T, widths.T)):
+        rise = np.diff(depth, axis=0)
+        # A surface that only slopes away falls as steeply on the next pixel too.
+        jump = np.abs(rise[1:-1]) - np.minimum(np.abs(rise[:-2]), np.abs(rise[2:]))
+        rows, columns = np.nonzero((jump > _OVERLAP[0]) & inside[1:-2] & inside[2:-1])
+        bold = np.interp(jump[rows, columns], _OVERLAP, (0.3, 1.0)) * inner
+        rows += 1 + (rise[rows + 1, columns] > 0)
+        into[rows, columns] = np.maximum(into[rows, columns], bold)
+
+    strokes, _ = ndimage.label(widths > 0, np.ones((3, 3)))
+    seeds = np.nonzero(strokes)
+    is_long = np.bincount(strokes[seeds], widths[seeds]) > _SPECK * width**2
+    widths[seeds] *= is_long[strokes[seeds]]
+    line = ~solid & _within(solid * np.float32(width + 0.5), width + 0.5)
+    line |= _within(widths / 2 + (widths > 0) * np.float32(0.25), inner / 2 + 0.25)
+    paint = np.append(np.round(255 * ink), 255).astype(np.uint8)
+    words = np.where(line, paint.view(np.uint32), pixels.view(np.uint32)[..., 0])
+    # Reducing weighs colours by their alpha, and gives straight alpha back.
+    return Image.fromarray(words[..., None].view(np.uint8)).reduce(zoom)
+
+
+def _within(radii: Floats, most: float) -> NDArray[np.bool_]:
+    """The union of a disc on each pixel. Squared distance is a sum, so each axis is swept alone."""
+    spare = radii * radii
+    for axis in (0, 1):
+        before = spare.swapaxes(0, axis)
+        spare = spare.copy()
+        after = spare.swapaxes(0, axis)
+        for step in range(1, min(int(most) + 1, len(before))):
+            less = before - np.float32(step * step)
+            np.maximum(after[step:], less[:-step], out=after[step:])
+            np.maximum(after[:-step], less[step:], out=after[:-step])
+    return spare > 0

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, cannot_read
 from purrform.files.guard import note_input
 from purrform.formats.gltf.document import Document, Json, check_depth, parse_json
 from purrform.formats.gltf.nodes import Tree, label
@@ -31,9 +31,18 @@ KEYS = _REQUIRED + _OPTIONAL
 _LEG = ("upper", "lower", "foot", "toes")
 _MOST_IN_A_LEG = 12
 
+_MAX_BYTES = 1_000_000
+_DIRECTIONS = ("up", "forward", "close")  # keys whose numbers are not nodes
+_AXES = {
+    sign + name: [(-1 if sign == "-" else 1) * (name == axis) for axis in "xyz"]
+    for sign in ("", "+", "-")
+    for name in "xyz"
+}
+_REMEDY = "Write a fresh one with `purrform rig MODEL -o MAP.json`."
+
 
 @dataclass(frozen=True)
-class Limb:
+class MappedLeg:
     """The nodes of one leg, from the top down."""
 
     nodes: list[int]
@@ -120,17 +129,17 @@ class Roles:
             raise self.fault(f"{role} needs two joints, left then right")
         return nodes
 
-    def _leg(self, value: Any, name: str) -> Limb:
+    def _leg(self, value: Any, name: str) -> MappedLeg:
         place = f"legs.{name}"
         if isinstance(value, list):
             if not 2 <= len(value) <= _MOST_IN_A_LEG:
                 raise self.fault(f"{place} needs from 2 to {_MOST_IN_A_LEG} joints")
-            return Limb(self._nodes(value, place), {})
+            return MappedLeg(self._nodes(value, place), {})
         blade = ("blade",) if "F" in name else ()
         leg = self._fields(value, place, _LEG, blade)
         roles = (*blade, *_LEG) if leg.get("blade") is not None else _LEG
         named = {role: self._node(leg[role], f"{place}.{role}") for role in roles}
-        return Limb(list(named.values()), named)
+        return MappedLeg(list(named.values()), named)
 
     def _vector(self, value: Any, place: str) -> Floats:
         numbers: list[Any] = value if isinstance(value, list) and len(value) == 3 else [None]
@@ -179,16 +188,6 @@ def with_map(document: Document, anatomy: Json) -> Document:
     return twin
 
 
-MAX_BYTES = 1_000_000
-_DIRECTIONS = ("up", "forward", "close")  # keys whose numbers are not nodes
-_AXES = {
-    sign + name: [(-1 if sign == "-" else 1) * (name == axis) for axis in "xyz"]
-    for sign in ("", "+", "-")
-    for name in "xyz"
-}
-_REMEDY = "Write a fresh one with `purrform rig MODEL -o MAP.json`."
-
-
 def named_map(model: Document, anatomy: Json) -> Json:
     """A map with each node's name in place of its index, where no other node has that name."""
     names = _names(model)
@@ -220,11 +219,9 @@ def read_map(path: Path, model: Document) -> Json:
     note_input(path, "the anatomy map")
     try:
         with path.open("rb") as file:
-            return parse_map(file.read(MAX_BYTES + 1), str(path), model)
+            return parse_map(file.read(_MAX_BYTES + 1), str(path), model)
     except OSError as error:
-        raise PurrformError(
-            f"Cannot read {path}: {error.strerror}. Check the name and the folder."
-        ) from error
+        raise cannot_read(path, error) from error
 
 
 def parse_map(raw: bytes, name: str, model: Document) -> Json:
@@ -235,7 +232,7 @@ def parse_map(raw: bytes, name: str, model: Document) -> Json:
             raise PurrformError(f"{name} gives {twice[0]!r} twice. Keep one.")
         return dict(pairs)
 
-    if len(raw) > MAX_BYTES:
+    if len(raw) > _MAX_BYTES:
         raise PurrformError(f"{name} is over the limit of 1 MB for an anatomy map. {_REMEDY}")
     try:
         given = parse_json(raw, name, object_pairs_hook=once)
@@ -281,6 +278,12 @@ def indexed_map(given: Json, name: str, model: Document) -> Json:
     return indexed
 
 
+def _names(model: Document) -> list[str]:
+    """By node. A name that could not be typed or saved counts as none."""
+    names = [node.get("name") for node in model.json.get("nodes", [])]
+    return [name if isinstance(name, str) and name.isprintable() else "" for name in names]
+
+
 def _convert(value: Any, place: str, node: Callable[[Any, str], Any]) -> Any:
     """A copy of part of a map, with `node` applied to each of its joints."""
     if place.rpartition(".")[2] in _DIRECTIONS:
@@ -290,12 +293,6 @@ def _convert(value: Any, place: str, node: Callable[[Any, str], Any]) -> Any:
     if isinstance(value, list | tuple):
         return [_convert(v, f"{place}[{n}]", node) for n, v in enumerate(value)]
     return None if value is None else node(value, place)
-
-
-def _names(model: Document) -> list[str]:
-    """By node. A name that could not be typed or saved counts as none."""
-    names = [node.get("name") for node in model.json.get("nodes", [])]
-    return [name if isinstance(name, str) and name.isprintable() else "" for name in names]
 
 
 def _loose(name: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purrform.formats.gltf.document import Document, Track
+from purrform.formats.gltf.document import Document, NodeTrack
 from purrform.formats.gltf.nodes import Tree, World, decompose, local_trs
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
@@ -55,7 +55,7 @@ class Binding:
     nodes: tuple[int | None, ...]  # for each joint; None if it is virtual
     carriers: Ints  # for each node, the joint that it moves with, or -1
     links: tuple[Link, ...]
-    scales: tuple[Track, ...]  # one key each, for nodes whose scale is not the model's own
+    scales: tuple[NodeTrack, ...]  # one key each, for nodes whose scale is not the model's own
 
     @property
     def units_per_metre(self) -> float:
@@ -100,7 +100,7 @@ def bind(
         signs = np.where(own_scale < 0, -1.0, 1.0)
         translation, rotation, scale = decompose(np.linalg.inv(frame) @ rest[node] * (*signs, 1))
         if not np.allclose(scale * signs, own_scale, rtol=10 * _ROUNDING, atol=0):
-            scales.append(Track(node, "scale", (scale * signs)[None]))
+            scales.append(NodeTrack(node, "scale", (scale * signs)[None]))
         if (joint := joint_of.get(node)) is not None:
             _, axes, stretch = decompose(frame)
             unit, arm = float(stretch.mean()), rest[node][:3, 3] - skeleton.rest[joint]

@@ -19,6 +19,8 @@ from purrform.formats.gltf.primitives import (
 from purrform.geometry.arrays import Floats, Ints
 from purrform.rig.skin import joint_nodes
 
+_Slot = tuple[int, int, int, Floats]
+
 
 class Slots(NamedTuple):
     """A slot is one entry of one skin, or a rigid mesh that hangs from a joint."""
@@ -113,9 +115,6 @@ def skinned(points: Floats, weights: csr_array, palette: Floats) -> Floats:
     matrices = (weights @ palette[:, :3].reshape(-1, 12)).reshape(-1, 3, 4)
     moved: Floats = np.einsum("vij,vj->vi", matrices[..., :3], points) + matrices[..., 3]
     return moved
-
-
-_Slot = tuple[int, int, int, Floats]
 
 
 def _pieces(model: Document, tree: Tree) -> tuple[list[_Slot], list[Piece]]:

@@ -88,15 +88,15 @@ def map_of(rig: Rig) -> Json:
 
 @lru_cache(maxsize=8)
 def _cat(height: float | None, preset: Preset | None) -> Rig:
-    from purrform.rig.retarget.fit import fit
+    from purrform.rig.retarget.fit import retarget
 
-    return fit(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
+    return retarget(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
 
 
 def _clean_and_fit(model: Document, source: Source) -> Rig:
     """The source keeps the model whole, so that another map can choose another animal in it."""
     from purrform.rig.detect.detector import is_quadruped
-    from purrform.rig.retarget.fit import fit
+    from purrform.rig.retarget.fit import retarget
     from purrform.rig.single_animal import one_animal
     from purrform.rig.stray_skin import without_strays
 
@@ -113,5 +113,5 @@ def _clean_and_fit(model: Document, source: Source) -> Rig:
             f"In {source.name}, skin with no weights, or with those of a distant bone, now follows "
             f"the skin beside it: {strays:,} of its vertices."
         )
-    rig = fit(model, source, their_nodes)
+    rig = retarget(model, source, their_nodes)
     return replace(rig, notes=(*notes, *rig.notes))

@@ -31,7 +31,7 @@ class MaterialReader:
         self._images: dict[int, bytes | None] = {}
         self.notes: list[str] = []
 
-    def dress(self, part: Part, primitive: Json) -> Part:
+    def apply(self, part: Part, primitive: Json) -> Part:
         """The part with its primitive's material, texture coordinates and vertex colours."""
         index, attributes = primitive.get("material"), primitive["attributes"]
         if index not in self._materials:

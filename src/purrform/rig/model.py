@@ -66,16 +66,13 @@ class Part:
     def only(self, kept: Bools) -> "Part":
         """Some of its vertices, with the triangles that join them."""
         corners = self.triangles[kept[self.triangles].all(1)]
-        return replace(
-            self,
-            positions=self.positions[kept],
-            normals=self.normals[kept],
-            uvs=None if self.uvs is None else self.uvs[kept],
-            triangles=(kept.cumsum() - 1).astype(corners.dtype)[corners],
-            joints=self.joints[kept],
-            weights=self.weights[kept],
-            colours=None if self.colours is None else self.colours[kept],
-        )
+        return self.select(kept, (kept.cumsum() - 1).astype(corners.dtype)[corners])
+
+    def select(self, vertices: Bools | Ints, triangles: Ints) -> "Part":
+        """Some of its vertices, with new triangles that index them."""
+        names = ("positions", "normals", "uvs", "joints", "weights", "colours")
+        arrays = {name: each for name in names if (each := getattr(self, name)) is not None}
+        return replace(self, triangles=triangles, **{n: a[vertices] for n, a in arrays.items()})
 
 
 @dataclass(frozen=True, eq=False)

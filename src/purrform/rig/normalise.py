@@ -28,9 +28,7 @@ def upright(roles: Roles, world: World, axes: Floats) -> Floats:
     """The rotation, (3, 3), that stands a pose on the stage. Up is probably one of `axes`."""
     chains = [places(world, leg.nodes) for leg in roles.legs]
     # The first joints move least with a pose, but may both start on the midline.
-    apart = np.linalg.norm(chains[0][0] - chains[2][0]) + np.linalg.norm(
-        chains[1][0] - chains[3][0]
-    )
+    apart = sum(np.linalg.norm(chains[n][0] - chains[n + 2][0]) for n in range(2))
     wide = apart > 0.15 * np.linalg.norm(chains[0][0] - chains[0][-1])
     tops = np.array([chain[: 1 if wide else 1 + len(chain) // 2].mean(0) for chain in chains])
     paws = np.array([chain[-1] for chain in chains])

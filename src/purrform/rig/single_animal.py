@@ -14,14 +14,16 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.joined_mesh import JoinedMesh, components, edges_of, has_skin, read_joined
 from purrform.rig.normalise import places, unit
-from purrform.rig.skin import Mesh
+from purrform.rig.skin import SkinnedMesh
 
 _LEGS = 4
 _FEWEST_JOINTS = 2 * _LEGS  # that move an animal's skin
 _REACH = 0.1  # of an animal's length: how far outside its bounding box its loose parts may lie
 
+_FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below this is trunk
 
-class Choice(NamedTuple):
+
+class Selection(NamedTuple):
     model: Document  # the one that was given, if it holds no other animal
     others: int = 0  # how many were taken out
     their_nodes: frozenset[int] = frozenset()
@@ -45,19 +47,55 @@ class _Group:
 
 def one_animal(
     model: Document, named: Collection[int], is_quadruped: Callable[[Document], bool]
-) -> Choice:
+) -> Selection:
     """Keep whatever has a `named` joint, or else the quadruped with the most triangles."""
     with model.distrusted(), np.errstate(all="ignore"):
         if not has_skin(tree := read_tree(model)):
-            return Choice(model)
+            return Selection(model)
         splitter = _Splitter(model, tree, is_quadruped)
         first = splitter.choose(set(named), by_joints=True)
         if first.others:
             splitter = _Splitter(first.model, read_tree(first.model), is_quadruped)
         second = splitter.choose(set(named), by_joints=False)
-    return Choice(
+    return Selection(
         second.model, first.others + second.others, first.their_nodes | second.their_nodes
     )
+
+
+def floor_level(paws: Floats, back: Floats) -> tuple[Floats, float]:
+    """Up, and the height along it that no floor reaches. `paws` are LH, LF, RH and RF."""
+    up = unit(np.cross(paws[0] - paws[3], paws[1] - paws[2]))
+    up *= np.sign(up @ (back - paws.mean(0)))
+    return up, float(up @ (paws.mean(0) + _FLOOR * (back - paws.mean(0))))
+
+
+def without_floors(
+    meshes: list[SkinnedMesh], tree: Tree, roles: Roles
+) -> tuple[list[SkinnedMesh], set[int]]:
+    """Leave out what is low and wide, and no part of a leg. Also gives the nodes that hold it."""
+    paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs])
+    back = places(tree.world, roles.spine).mean(0)
+    up, ceiling = floor_level(paws, back)
+    body = set(roles.body) - {roles.spine[0]}
+
+    def is_floor(points: Floats) -> bool:
+        if not len(points) or (points @ up).max() > ceiling:
+            return False
+        return bool(np.ptp(points, axis=0).max() >= np.ptp(paws, axis=0).max())
+
+    kept, holders = [], set[int]()
+    for mesh in meshes:
+        points, nodes = mesh.positions(tree.world), mesh.movers[mesh.stored.joints]
+        loose = [n for n in np.unique(nodes).tolist() if not body & set(tree.lineage(n))]
+        floor = np.isin(nodes, loose).all(1)
+        if not (floor.all() and is_floor(points)):  # it may still be a part of the animal's mesh
+            own = [n for n in loose if is_floor(points[(nodes == n).any(1)])]
+            floor = np.isin(nodes, own).all(1)
+        holders.update(nodes[floor].ravel().tolist())
+        if not floor.all():
+            animal = mesh.stored.only(np.asarray(~floor)) if floor.any() else mesh.stored
+            kept.append(replace(mesh, stored=animal))
+    return (kept, holders) if kept else (meshes, set())
 
 
 class _Splitter:
@@ -74,14 +112,14 @@ class _Splitter:
         self._placed = weighted[first]  # by triangle
         self._owners = mesh.slots.nodes[_heaviest(mesh)]  # by vertex
 
-    def choose(self, named: set[int], *, by_joints: bool) -> Choice:
+    def choose(self, named: set[int], *, by_joints: bool) -> Selection:
         """Animals are told apart by their joints, or else by the gaps between them.
 
         Gaps part copies of a mesh on one skeleton, and skins that meet on one stray bone.
         """
         labels = self._by_joints() if by_joints else self._by_gaps()
         if not (groups := self._groups(labels)):
-            return Choice(self._model)
+            return Selection(self._model)
         groups.sort(key=lambda group: -group.triangles.sum())
         copies = [
             g for g in groups if any(g.shares_joints(o) and o.slack < g.slack for o in groups)
@@ -90,14 +128,14 @@ class _Splitter:
         kept = [group for group in groups if group.joints & named]
         animals = [g for g in groups if g not in kept and self._stands(g)]
         if not (kept := kept or animals[:1]):
-            return Choice(self._model)
+            return Selection(self._model)
         # A rider or a face has many joints too, but it is not apart from its animal.
         apart = [g for g in groups if by_joints and not any(map(g.overlaps, kept))]
         others = [g for g in dict.fromkeys(animals + apart + copies) if g not in kept]
         if not others:
-            return Choice(self._model)
+            return Selection(self._model)
         model = self._only(~self._belonging(others, kept))
-        return Choice(model, len(others), self._nodes_of(others, kept))
+        return Selection(model, len(others), self._nodes_of(others, kept))
 
     def _by_joints(self) -> Ints:
         """Label triangles alike if their joints are joined, by skin or in the node tree."""
@@ -197,6 +235,14 @@ class _Splitter:
         return model
 
 
+def _heaviest(mesh: JoinedMesh) -> Ints:
+    """The slot that each vertex follows most."""
+    entries, slots = mesh.weights.tocoo(), np.zeros(len(mesh.points), int)
+    order = entries.data.argsort(kind="stable")
+    slots[entries.row[order]] = entries.col[order]
+    return slots
+
+
 def _shared_roots(above: dict[int, list[int]]) -> list[int]:
     """Top joints with two or more branches that could each be an animal.
 
@@ -208,48 +254,3 @@ def _shared_roots(above: dict[int, list[int]]) -> list[int]:
     tips = Counter(branch for node, branch in branches.items() if node not in parents)
     tops = Counter(b[0] for b in joints if joints[b] >= _FEWEST_JOINTS and tips[b] >= _LEGS)
     return [top for top, count in tops.items() if count > 1]
-
-
-def _heaviest(mesh: JoinedMesh) -> Ints:
-    """The slot that each vertex follows most."""
-    entries, slots = mesh.weights.tocoo(), np.zeros(len(mesh.points), int)
-    order = entries.data.argsort(kind="stable")
-    slots[entries.row[order]] = entries.col[order]
-    return slots
-
-
-_FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below this is trunk
-
-
-def floor_level(paws: Floats, back: Floats) -> tuple[Floats, float]:
-    """Up, and the height along it that no floor reaches. `paws` are LH, LF, RH and RF."""
-    up = unit(np.cross(paws[0] - paws[3], paws[1] - paws[2]))
-    up *= np.sign(up @ (back - paws.mean(0)))
-    return up, float(up @ (paws.mean(0) + _FLOOR * (back - paws.mean(0))))
-
-
-def without_floors(meshes: list[Mesh], tree: Tree, roles: Roles) -> tuple[list[Mesh], set[int]]:
-    """Leave out what is low and wide, and no part of a leg. Also gives the nodes that hold it."""
-    paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs])
-    back = places(tree.world, roles.spine).mean(0)
-    up, ceiling = floor_level(paws, back)
-    body = set(roles.body) - {roles.spine[0]}
-
-    def is_floor(points: Floats) -> bool:
-        if not len(points) or (points @ up).max() > ceiling:
-            return False
-        return bool(np.ptp(points, axis=0).max() >= np.ptp(paws, axis=0).max())
-
-    kept, holders = [], set[int]()
-    for mesh in meshes:
-        points, nodes = mesh.positions(tree.world), mesh.movers[mesh.stored.joints]
-        loose = [n for n in np.unique(nodes).tolist() if not body & set(tree.lineage(n))]
-        floor = np.isin(nodes, loose).all(1)
-        if not (floor.all() and is_floor(points)):  # it may still be a part of the animal's mesh
-            own = [n for n in loose if is_floor(points[(nodes == n).any(1)])]
-            floor = np.isin(nodes, own).all(1)
-        holders.update(nodes[floor].ravel().tolist())
-        if not floor.all():
-            animal = mesh.stored.only(np.asarray(~floor)) if floor.any() else mesh.stored
-            kept.append(replace(mesh, stored=animal))
-    return (kept, holders) if kept else (meshes, set())

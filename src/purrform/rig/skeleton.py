@@ -8,6 +8,8 @@ from purrform.arguments import checked
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
 
+LEG_NAMES = ("LH", "LF", "RH", "RF")  # the order of every per-leg array, and of a walk's steps
+
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
@@ -51,32 +53,6 @@ class Motion:
         return positions, turns
 
 
-def _one_frame(parents: Ints, offsets: Floats, rotations: Floats) -> tuple[Floats, Floats]:
-    """The same sums in plain floats, which are far quicker than arrays of one row."""
-    positions, turns = offsets.tolist(), rotations.tolist()
-    for joint, parent in enumerate(parents.tolist()):
-        if parent < 0:
-            continue
-        (x, y, z, w), (a, b, c, d) = turns[parent], turns[joint]
-        turns[joint] = (
-            w * a + x * d + y * c - z * b,
-            w * b - x * c + y * d + z * a,
-            w * c + x * b - y * a + z * d,
-            w * d - x * a - y * b - z * c,
-        )
-        (u, v, n), (px, py, pz) = positions[joint], positions[parent]
-        tx, ty, tz = 2 * (y * n - z * v), 2 * (z * u - x * n), 2 * (x * v - y * u)
-        positions[joint] = (
-            px + (u + w * tx + (y * tz - z * ty)),
-            py + (v + w * ty + (z * tx - x * tz)),
-            pz + (n + w * tz + (x * ty - y * tx)),
-        )
-    return np.array([positions]), np.array([turns])
-
-
-LEG_NAMES = ("LH", "LF", "RH", "RF")  # the order of every per-leg array, and of a walk's steps
-
-
 @dataclass(frozen=True, eq=False)
 class Leg:
     """Joint indices down one leg. Each joint is the parent of the next."""
@@ -113,3 +89,26 @@ class Anatomy:
     eyes: tuple[int, ...] = ()
     eyelids: tuple[Eyelid, ...] = ()
     has_head: bool = True  # False if `head` is a virtual joint, which moves no skin
+
+
+def _one_frame(parents: Ints, offsets: Floats, rotations: Floats) -> tuple[Floats, Floats]:
+    """The same sums in plain floats, which are far quicker than arrays of one row."""
+    positions, turns = offsets.tolist(), rotations.tolist()
+    for joint, parent in enumerate(parents.tolist()):
+        if parent < 0:
+            continue
+        (x, y, z, w), (a, b, c, d) = turns[parent], turns[joint]
+        turns[joint] = (
+            w * a + x * d + y * c - z * b,
+            w * b - x * c + y * d + z * a,
+            w * c + x * b - y * a + z * d,
+            w * d - x * a - y * b - z * c,
+        )
+        (u, v, n), (px, py, pz) = positions[joint], positions[parent]
+        tx, ty, tz = 2 * (y * n - z * v), 2 * (z * u - x * n), 2 * (x * v - y * u)
+        positions[joint] = (
+            px + (u + w * tx + (y * tz - z * ty)),
+            py + (v + w * ty + (z * tx - x * tz)),
+            pz + (n + w * tz + (x * ty - y * tx)),
+        )
+    return np.array([positions]), np.array([turns])

@@ -19,9 +19,11 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Material, Part
 
+_MAX_JOINTS = 1000
+
 
 @dataclass(frozen=True, eq=False)
-class Mesh:
+class SkinnedMesh:
     """One primitive, as it is stored."""
 
     node: int
@@ -69,7 +71,7 @@ class SkinPoints:
     weights: Floats  # (vertices, 4)
 
     @classmethod
-    def of(cls, meshes: list[Mesh], world: World) -> "SkinPoints":
+    def of(cls, meshes: list[SkinnedMesh], world: World) -> "SkinPoints":
         return cls(
             np.concatenate([mesh.positions(world) for mesh in meshes]),
             np.concatenate([mesh.movers[mesh.stored.joints] for mesh in meshes]),
@@ -91,8 +93,8 @@ class SkinPoints:
 
 
 def read_meshes(
-    document: Document, tree: Tree, joints: Collection[int], wardrobe: MaterialReader
-) -> list[Mesh]:
+    document: Document, tree: Tree, joints: Collection[int], materials: MaterialReader
+) -> list[SkinnedMesh]:
     """Each visible primitive that is skinned, or that hangs from one of `joints`."""
     primitives = [
         (node, primitive)
@@ -106,12 +108,29 @@ def read_meshes(
         raise PurrformError(
             f"{document.name} has no mesh that its joints move. Export it with its skin weights."
         )
-    return [_mesh(document, tree, node, primitive, wardrobe) for node, primitive in primitives]
+    return [_mesh(document, tree, node, primitive, materials) for node, primitive in primitives]
+
+
+def joint_nodes(model: Document) -> set[int]:
+    nodes = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
+    if len(nodes) > _MAX_JOINTS:
+        raise PurrformError(
+            f"{model.name} has {len(nodes):,} joints, over the limit of {_MAX_JOINTS:,}. "
+            "Export only the bones that deform it."
+        )
+    return nodes
+
+
+def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:
+    a, b, c = positions[triangles.T]
+    normals = np.zeros_like(positions)
+    np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
+    return normals
 
 
 def _mesh(
-    document: Document, tree: Tree, node: int, primitive: Json, wardrobe: MaterialReader
-) -> Mesh:
+    document: Document, tree: Tree, node: int, primitive: Json, materials: MaterialReader
+) -> SkinnedMesh:
     attributes, spec = primitive["attributes"], document.item("nodes", node)
     points = _morphed(document, spec, primitive, "POSITION")
     triangles = read_triangles(document, primitive, len(points))
@@ -128,7 +147,7 @@ def _mesh(
     has_normals = "NORMAL" in attributes
     normals = _morphed(document, spec, primitive, "NORMAL") if has_normals else points
     part = Part(points, normals, None, triangles, slots, weights, Material())
-    mesh = Mesh(node, wardrobe.dress(part, primitive), has_normals, movers, inverse_binds)
+    mesh = SkinnedMesh(node, materials.apply(part, primitive), has_normals, movers, inverse_binds)
     if not np.isfinite(mesh.positions(tree.world)).all():
         raise document.damaged(f"the mesh of {label(document, node)} has a vertex at no place")
     return mesh
@@ -148,30 +167,8 @@ def _influences(document: Document, attributes: Json) -> tuple[Ints, Floats]:
     """Each vertex's four heaviest slots in its skin, and their weights."""
     slots, weights = read_weights(document, attributes)
     heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :4]
-    slots, weights = (
-        np.take_along_axis(slots, heaviest, 1),
-        np.take_along_axis(weights, heaviest, 1),
-    )
+    slots = np.take_along_axis(slots, heaviest, 1)
+    weights = np.take_along_axis(weights, heaviest, 1)
     if (weights < 0).any():
         raise document.damaged("a vertex has a negative weight")
     return np.where(weights > 0, slots, slots[:, :1]), normalised(weights)
-
-
-def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:
-    a, b, c = positions[triangles.T]
-    normals = np.zeros_like(positions)
-    np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
-    return normals
-
-
-MAX_JOINTS = 1000
-
-
-def joint_nodes(model: Document) -> set[int]:
-    nodes = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
-    if len(nodes) > MAX_JOINTS:
-        raise PurrformError(
-            f"{model.name} has {len(nodes):,} joints, over the limit of {MAX_JOINTS:,}. "
-            "Export only the bones that deform it."
-        )
-    return nodes

@@ -3,20 +3,24 @@
 Two poses alone only alternate. A cue that is born, travels and ends gives their loop a direction.
 """
 
-import io
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import resvg_py
 from PIL import Image
 
 from purrform.geometry.arrays import Bools, Floats
+from purrform.sprites.drawing import rasterised
 from purrform.sprites.sprites import SHARED, Loop, Sprites
 
 _INK = "#33262e"
 _THINNEST = 0.7  # pixels of outline
+
+# To fit a cell whose size was chosen, cues are first tucked over the body, and then shrunk.
+_FITS = ((1, 0), (1, 0.5), (0.9, 0.5), (0.9, 1), (0.8, 1), (0.7, 1), (0.6, 1))
+_COMPASS = ("", "ne", "n", "nw", "w", "sw", "s", "se")
+_PROBE = 160  # pixels a side at which a silhouette is measured
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,62 +30,6 @@ class Mark:
 
     def moved(self, by: Floats) -> "Mark":
         return Mark(f'<g transform="translate({_xy(by)})">{self.svg}</g>', self.corners + by)
-
-
-def curve(start: Floats, end: Floats, bow: Floats, width: float) -> Mark:
-    """A crescent, drawn out towards `bow`."""
-    along = end - start
-    swell = width * np.array([-along[1], along[0]]) / np.hypot(*along)
-    middle = start + 0.5 * along + bow
-    path = f"M{_xy(start)}Q{_xy(middle + swell)} {_xy(end)}Q{_xy(middle - swell)} {_xy(start)}z"
-    line = max(0.22 * width, _THINNEST)
-    points = np.array([start, end, middle - (bow - swell) / 2, middle - (bow + swell) / 2])
-    return Mark(_outlined(path, "#fff", line), _around(points, line))
-
-
-def droplet(at: Floats, heading: Floats, radius: float) -> Mark:
-    """It flies round end first."""
-    line, turn = max(0.27 * radius, _THINNEST) / radius, math.degrees(math.atan2(*heading[::-1]))
-    body = _outlined("M-2.3 0C-1.3-.3-.8-1 0-1A1 1 0 0 1 0 1C-.8 1-1.3.3-2.3 0z", "#7fd3f7", line)
-    gleam = '<circle cx=".2" cy="-.3" r=".3" fill="#fff"/>'
-    tail = at - 2.3 * radius * heading / np.hypot(*heading)
-    points = np.array([at - radius, at + radius, tail])
-    return Mark(_placed(body + gleam, at, turn, radius), _around(points, line * radius))
-
-
-def letter(at: Floats, height: float, tilt: float) -> Mark:
-    """A Z, turned by some radians."""
-    z, line = 'd="M-.36-.39H.36L-.36.39H.38" fill="none"', max(0.09, _THINNEST / height)
-    strokes = ((_INK, 0.24 + 2 * line), ("#f3efff", 0.24))
-    shape = "".join(f'<path {z} stroke="{ink}" stroke-width="{w:.3f}"/>' for ink, w in strokes)
-    return Mark(
-        _placed(shape, at, math.degrees(tilt), height), _around(at[None], (0.6 + line) * height)
-    )
-
-
-def _outlined(path: str, fill: str, line: float) -> str:
-    stroke = f'stroke="{_INK}" stroke-width="{2 * line:.3f}" paint-order="stroke"'
-    return f'<path d="{path}" fill="{fill}" {stroke}/>'
-
-
-def _placed(shape: str, at: Floats, degrees: float, scale: float) -> str:
-    return (
-        f'<g transform="translate({_xy(at)}) rotate({degrees:.1f}) scale({scale:.3f})">{shape}</g>'
-    )
-
-
-def _around(points: Floats, margin: float) -> Floats:
-    return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
-
-
-def _xy(point: Floats) -> str:
-    return f"{point[0]:.2f} {point[1]:.2f}"
-
-
-# To fit a cell whose size was chosen, cues are first tucked over the body, and then shrunk.
-_FITS = ((1, 0), (1, 0.5), (0.9, 0.5), (0.9, 1), (0.8, 1), (0.7, 1), (0.6, 1))
-_COMPASS = ("", "ne", "n", "nw", "w", "sw", "s", "se")
-_PROBE = 160  # pixels a side at which a silhouette is measured
 
 
 @dataclass(frozen=True)
@@ -131,33 +79,38 @@ def with_cues(sprites: Sprites) -> Sprites:
     return replace(sprites, images=tuple(images), pivot=pivot, heads=heads, has_cues=True)
 
 
-def _fitted(
-    sprites: Sprites, activity: str, loop: Loop, facing: Floats, size: float
-) -> dict[int, list[Mark]]:
-    """A loop's cues, as large as its cell allows. Drawings keep theirs whole, and grow instead."""
-    bodies = [_silhouette(sprites.images[frame]) for frame in loop.frames]
-    if sprites.heads:
-        head = np.mean([sprites.heads[frame][:2] for frame in loop.frames], axis=0)
-    else:
-        lean = facing[0] * (0.6 if activity == "tired" else 0.0)
-        head = np.mean([b[(b @ (lean, -1)).argmax()] for b in bodies], axis=0)
-        head = head + 0.2 * size * np.array([-lean, 1.0])
-    count, phases = len(loop.frames), []
-    for index in range(count):
-        # With twelve poses the curves pulse twice a stride, and are gone at each shared pose.
-        is_shared_run = activity == "run" and sprites.is_twelve
-        phases.append((index - SHARED[0] // 2) % 3 / 3 if is_shared_run else index / count)
+def curve(start: Floats, end: Floats, bow: Floats, width: float) -> Mark:
+    """A crescent, drawn out towards `bow`."""
+    along = end - start
+    swell = width * np.array([-along[1], along[0]]) / np.hypot(*along)
+    middle = start + 0.5 * along + bow
+    path = f"M{_xy(start)}Q{_xy(middle + swell)} {_xy(end)}Q{_xy(middle - swell)} {_xy(start)}z"
+    line = max(0.22 * width, _THINNEST)
+    points = np.array([start, end, middle - (bow - swell) / 2, middle - (bow + swell) / 2])
+    return Mark(_outlined(path, "#fff", line), _around(points, line))
 
-    for fit in _FITS[: None if sprites.heads else 1]:
-        cues = {
-            frame: list(_CUES[activity](_Figure(body, head, facing, size), phase, *fit))
-            for frame, body, phase in zip(loop.frames, bodies, phases, strict=True)
-        }
-        if all(_is_inside(mark, sprites.cell) for frame in cues.values() for mark in frame):
-            break
+
+def _xy(point: Floats) -> str:
+    return f"{point[0]:.2f} {point[1]:.2f}"
+
+
+def _silhouette(image: Image.Image) -> Floats:
+    stride = math.ceil(max(image.size) / _PROBE)
+    alpha = np.asarray(image.getchannel("A").reduce(stride))
+    solid: Bools = alpha >= alpha.max() / 2
+    return np.asarray((np.argwhere(solid)[:, ::-1] + 0.5) * stride)
+
+
+def _facing(sprites: Sprites) -> int:
+    """1 for right. A drawing whose runner clearly leans to the left faces that way."""
     if sprites.heads:
-        return {frame: [_nudged(m, sprites.cell) for m in own] for frame, own in cues.items()}
-    return cues
+        return 1
+    leans = []
+    for frame in sprites.loops["run"].frames:
+        x, y = _silhouette(sprites.images[frame]).T
+        upper = y <= np.median(y)
+        leans.append((x[upper].mean() - x.mean()) / (np.ptp(y) + 1))
+    return -1 if np.mean(leans) < -0.015 else 1
 
 
 def _curves(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterator[Mark]:
@@ -188,7 +141,7 @@ def _droplets(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iter
         )
         fall = np.array([0.5 * way[0], 0.45])
         at = start + unit * (0.11 + 0.2 * flown) * way + 0.12 * unit * flown**2 * fall
-        yield droplet(at, way + 1.1 * flown * fall, unit * (0.04 + 0.022 * flown))
+        yield _droplet(at, way + 1.1 * flown * fall, unit * (0.04 + 0.022 * flown))
 
 
 def _letters(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterator[Mark]:
@@ -201,7 +154,7 @@ def _letters(figure: _Figure, phase: float, shrink: float, tuck: float) -> Itera
             aside, rise = (0.4 + 0.25 * tuck) * risen**1.15, (0.48 - 0.3 * tuck) * risen
             drift = np.array([side * (0.03 + aside), -0.11 - rise])
             height = unit * (0.1 + 0.12 * risen)
-            yield letter(start + unit * drift, height, 0.22 * math.cos(7.5 * risen + 2))
+            yield _letter(start + unit * drift, height, 0.22 * math.cos(7.5 * risen + 2))
 
 
 _CUES: dict[str, Callable[[_Figure, float, float, float], Iterator[Mark]]] = {
@@ -211,28 +164,68 @@ _CUES: dict[str, Callable[[_Figure, float, float, float], Iterator[Mark]]] = {
 }
 
 
-def _silhouette(image: Image.Image) -> Floats:
-    stride = math.ceil(max(image.size) / _PROBE)
-    alpha = np.asarray(image.getchannel("A").reduce(stride))
-    solid: Bools = alpha >= alpha.max() / 2
-    return np.asarray((np.argwhere(solid)[:, ::-1] + 0.5) * stride)
+def _outlined(path: str, fill: str, line: float) -> str:
+    stroke = f'stroke="{_INK}" stroke-width="{2 * line:.3f}" paint-order="stroke"'
+    return f'<path d="{path}" fill="{fill}" {stroke}/>'
 
 
-def _facing(sprites: Sprites) -> int:
-    """1 for right. A drawing whose runner clearly leans to the left faces that way."""
+def _around(points: Floats, margin: float) -> Floats:
+    return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+
+def _droplet(at: Floats, heading: Floats, radius: float) -> Mark:
+    """It flies round end first."""
+    line, turn = max(0.27 * radius, _THINNEST) / radius, math.degrees(math.atan2(*heading[::-1]))
+    body = _outlined("M-2.3 0C-1.3-.3-.8-1 0-1A1 1 0 0 1 0 1C-.8 1-1.3.3-2.3 0z", "#7fd3f7", line)
+    gleam = '<circle cx=".2" cy="-.3" r=".3" fill="#fff"/>'
+    tail = at - 2.3 * radius * heading / np.hypot(*heading)
+    points = np.array([at - radius, at + radius, tail])
+    return Mark(_placed(body + gleam, at, turn, radius), _around(points, line * radius))
+
+
+def _placed(shape: str, at: Floats, degrees: float, scale: float) -> str:
+    return (
+        f'<g transform="translate({_xy(at)}) rotate({degrees:.1f}) scale({scale:.3f})">{shape}</g>'
+    )
+
+
+def _letter(at: Floats, height: float, tilt: float) -> Mark:
+    """A Z, turned by some radians."""
+    z, line = 'd="M-.36-.39H.36L-.36.39H.38" fill="none"', max(0.09, _THINNEST / height)
+    strokes = ((_INK, 0.24 + 2 * line), ("#f3efff", 0.24))
+    shape = "".join(f'<path {z} stroke="{ink}" stroke-width="{w:.3f}"/>' for ink, w in strokes)
+    return Mark(
+        _placed(shape, at, math.degrees(tilt), height), _around(at[None], (0.6 + line) * height)
+    )
+
+
+def _fitted(
+    sprites: Sprites, activity: str, loop: Loop, facing: Floats, size: float
+) -> dict[int, list[Mark]]:
+    """A loop's cues, as large as its cell allows. Drawings keep theirs whole, and grow instead."""
+    bodies = [_silhouette(sprites.images[frame]) for frame in loop.frames]
     if sprites.heads:
-        return 1
-    leans = []
-    for frame in sprites.loops["run"].frames:
-        x, y = _silhouette(sprites.images[frame]).T
-        upper = y <= np.median(y)
-        leans.append((x[upper].mean() - x.mean()) / (np.ptp(y) + 1))
-    return -1 if np.mean(leans) < -0.015 else 1
+        head = np.mean([sprites.heads[frame][:2] for frame in loop.frames], axis=0)
+    else:
+        lean = facing[0] * (0.6 if activity == "tired" else 0.0)
+        head = np.mean([b[(b @ (lean, -1)).argmax()] for b in bodies], axis=0)
+        head = head + 0.2 * size * np.array([-lean, 1.0])
+    count, phases = len(loop.frames), []
+    for index in range(count):
+        # With twelve poses the curves pulse twice a stride, and are gone at each shared pose.
+        is_shared_run = activity == "run" and sprites.is_twelve
+        phases.append((index - SHARED[0] // 2) % 3 / 3 if is_shared_run else index / count)
 
-
-def _bounds(cues: list[Mark]) -> tuple[Floats, Floats]:
-    corners = np.concatenate([np.ones((1, 2)), *(mark.corners for mark in cues)])
-    return corners.min(axis=0), corners.max(axis=0)
+    for fit in _FITS[: None if sprites.heads else 1]:
+        cues = {
+            frame: list(_CUES[activity](_Figure(body, head, facing, size), phase, *fit))
+            for frame, body, phase in zip(loop.frames, bodies, phases, strict=True)
+        }
+        if all(_is_inside(mark, sprites.cell) for frame in cues.values() for mark in frame):
+            break
+    if sprites.heads:
+        return {frame: [_nudged(m, sprites.cell) for m in own] for frame, own in cues.items()}
+    return cues
 
 
 def _is_inside(mark: Mark, cell: tuple[int, int]) -> bool:
@@ -244,6 +237,11 @@ def _nudged(mark: Mark, cell: tuple[int, int]) -> Mark:
     return mark.moved(np.maximum(1.01 - low, 0) - np.maximum(high + 1.01 - cell, 0))
 
 
+def _bounds(cues: list[Mark]) -> tuple[Floats, Floats]:
+    corners = np.concatenate([np.ones((1, 2)), *(mark.corners for mark in cues)])
+    return corners.min(axis=0), corners.max(axis=0)
+
+
 def _paint(cues: list[Mark], box: tuple[int, int, int, int], *, crisp: bool) -> Image.Image:
     left, top, width, height = box
     svg = (
@@ -252,5 +250,4 @@ def _paint(cues: list[Mark], box: tuple[int, int, int, int], *, crisp: bool) -> 
         f'stroke-linecap="round" shape-rendering="{"crispEdges" if crisp else "auto"}">'
         f"{''.join(mark.svg for mark in cues)}</svg>"
     )
-    png = resvg_py.svg_to_bytes(svg_string=svg, skip_system_fonts=True)
-    return Image.open(io.BytesIO(bytes(png))).convert("RGBA")
+    return rasterised(svg, skip_system_fonts=True)

@@ -1,7 +1,5 @@
 """A page for a class: the group of the twelve poses, and the coset that each cycle is."""
 
-import base64
-import io
 import math
 import re
 from html import escape
@@ -9,7 +7,15 @@ from html import escape
 from PIL import Image
 
 from purrform.errors import PurrformError
-from purrform.sprites.drawing import CYCLE_COLOURS, INK, PAPER, SOFT_INK
+from purrform.sprites.drawing import (
+    CYCLE_COLOURS,
+    INK,
+    PAPER,
+    SOFT_INK,
+    box_round,
+    data_url,
+    encoded,
+)
 from purrform.sprites.sprites import CYCLES, POSES, SHARED, Cycle, Sprites
 
 _WIDTH, _HEIGHT = 1500, 900
@@ -27,6 +33,7 @@ def diagram_svg(sprites: Sprites) -> str:
     if not sprites.is_twelve:
         raise PurrformError("The diagram needs twelve poses, not full cycles. Leave out --frames.")
     title = f"{_NOT_XML.sub('', sprites.name)[:40]}: four cycles from twelve poses"
+    group = "The poses are the group G = Z/12Z: whole numbers, added mod 12."
     shared = " and ".join(map(str, SHARED))
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" '
@@ -34,9 +41,7 @@ def diagram_svg(sprites: Sprites) -> str:
         f"<title>{escape(title)}</title><defs>{_symbols(sprites)}</defs>",
         f'<rect width="{_WIDTH}" height="{_HEIGHT}" rx="24" fill="{PAPER}"/>',
         _text(40, 56, title[0].upper() + title[1:], 30, bold=True),
-        _text(
-            40, 88, "The poses are the group G = Z/12Z: whole numbers, added mod 12.", 18, SOFT_INK
-        ),
+        _text(40, 88, group, 18, SOFT_INK),
         *_wheel(),
         *(part for row, name in enumerate(CYCLES) for part in _row(name, 125 + row * _ROW)),
         _text(_COLUMN, 880, f"Walk and run meet at {shared}, so there the step may change.", 18),
@@ -48,18 +53,15 @@ def diagram_svg(sprites: Sprites) -> str:
 def _symbols(sprites: Sprites) -> str:
     """Each pose once, cut to the box that holds them all."""
     images = sprites.images[:POSES]
-    boxes = [image.getbbox() or (0, 0, *image.size) for image in images]
-    left, top, right, bottom = zip(*boxes, strict=True)
+    box = box_round(image.getbbox() or (0, 0, *image.size) for image in images)
     style = ' style="image-rendering:pixelated"' * sprites.pixel_art
     symbols = []
     for pose, whole in enumerate(images):
-        image, file = whole.crop((min(left), min(top), max(right), max(bottom))), io.BytesIO()
+        image = whole.crop(box)
         image.thumbnail((_LARGEST, _LARGEST), Image.Resampling.LANCZOS)
-        image.save(file, "PNG")
-        data = base64.b64encode(file.getvalue()).decode()
         symbols.append(
             f'<symbol id="pose{pose}" viewBox="0 0 {image.width} {image.height}"><image{style} '
-            f'width="{image.width}" height="{image.height}" href="data:image/png;base64,{data}"/>'
+            f'width="{image.width}" height="{image.height}" href="{data_url(encoded(image))}"/>'
             "</symbol>"
         )
     return "".join(symbols)

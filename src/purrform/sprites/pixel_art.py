@@ -18,7 +18,7 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.render.colour import fit_tones, gaps, to_oklab
 from purrform.sprites.sprites import Sprites
 
-MOST_COLOURS = 256
+_MOST_COLOURS = 256
 _LARGEST_TEXT = 1_000_000  # bytes
 _ROLE = "the palette"
 PALETTES = {
@@ -34,90 +34,6 @@ PALETTES = {
     "sepia": "24160f 57381f 8c6239 bf9560 e3c796 fbf1d8",
     "grey": "141414 5a5a5a a8a8a8 f5f5f5",
 }
-
-
-def checked_count(palette: object) -> int | None:
-    """The number of colours that is asked for, if it is a number."""
-    if isinstance(palette, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,9}\s*", palette):
-        palette = int(palette)
-    if isinstance(palette, str | os.PathLike):
-        return None
-    if not (isinstance(palette, Integral) and 2 <= int(palette) <= MOST_COLOURS):
-        raise PurrformError(
-            f"A palette has from 2 to {MOST_COLOURS} colours, not {palette!r}. Try 16."
-        )
-    return int(palette)
-
-
-def read_palette(palette: object) -> Floats:
-    """The colours of a named palette or a file, (colours, 3), from 0 to 1."""
-    name = str(palette)
-    path = Path(name)
-    if not path.suffix and len(path.parts) <= 1:
-        try:
-            return _from_hex(PALETTES[spelled("palette", name, PALETTES)].split()) / 255
-        except PurrformError as error:
-            raise PurrformError(
-                f"{error} Or give a number of colours, or a .hex, .gpl or .png file."
-            ) from None
-    if path.suffix.lower() not in (".hex", ".gpl", ".png"):
-        raise PurrformError(f"{path} is not a kind of palette. Give a .hex, .gpl or .png file.")
-    try:
-        colours = _swatches(path) if path.suffix.lower() == ".png" else _listed(path)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged, or not what its name says"
-        raise PurrformError(
-            f"The palette {path} cannot be read: {cause}. Check its name, or save it again."
-        ) from error
-    colours = np.unique(colours, axis=0)
-    if not 2 <= len(colours) <= MOST_COLOURS:
-        found = "too many" if len(colours) > MOST_COLOURS else "too few"
-        raise PurrformError(
-            f"The palette {path} has {found} colours: it needs from 2 to {MOST_COLOURS}. "
-            "Give a list of colours, or a picture of flat swatches."
-        )
-    return colours / 255
-
-
-def _from_hex(words: list[str]) -> Floats:
-    return np.array([list(bytes.fromhex(word)) for word in words], float).reshape(-1, 3)
-
-
-def _swatches(path: Path) -> Floats:
-    note_input(path, _ROLE)
-    with Image.open(path) as image:
-        if max(image.size) > LARGEST_SIDE:
-            raise PurrformError(
-                f"The palette {path} is over the limit of {LARGEST_SIDE:,} pixels a side. "
-                "One pixel for each colour is enough."
-            )
-        words = np.unique(np.asarray(image.convert("RGBA")).view(np.uint32))
-    colours = words[:, None].view(np.uint8)
-    return np.asarray(colours[colours[:, 3] >= 128, :3][: 4 * MOST_COLOURS], float)
-
-
-def _listed(path: Path) -> Floats:
-    gimp, colours = path.suffix.lower() == ".gpl", []
-    for number, text in enumerate(
-        read_text(path, _ROLE, "text", _LARGEST_TEXT).content.splitlines(), 1
-    ):
-        line = text.strip()
-        if gimp and (found := re.match(r"([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9]{1,3})(\s|$)", line)):
-            colour = [int(each) for each in found.groups()[:3]]
-            if max(colour) <= 255:
-                colours.append(colour)
-                continue
-        elif not gimp and (found := re.fullmatch(r"(?:#|0x)?([0-9a-fA-F]{6})(?:[fF]{2})?", line)):
-            colours.append(list(bytes.fromhex(found[1])))
-            continue
-        if line and not re.match(r"GIMP Palette|\w+:|#" if gimp else r";|//|#(\s|$)", line):
-            example = "255 160 64" if gimp else "ffa040"
-            raise PurrformError(
-                f"{path}, line {number}: {line[:40]!r} is not a colour. "
-                f"Write one to a line, such as {example}."
-            )
-    return np.array(colours, float).reshape(-1, 3)
-
 
 Pixels = NDArray[np.uint8]
 _EDGE = 40.0  # in sRGB, of 255: two pixels that differ by more have an edge between them
@@ -154,6 +70,88 @@ def as_pixel_art(sprites: Sprites, palette: int | str | os.PathLike[str]) -> Spr
     return replace(sprites, images=tuple(done), pixel_art=True)
 
 
+def checked_count(palette: object) -> int | None:
+    """The number of colours that is asked for, if it is a number."""
+    if isinstance(palette, str) and re.fullmatch(r"\s*[-+]?[0-9]{1,9}\s*", palette):
+        palette = int(palette)
+    if isinstance(palette, str | os.PathLike):
+        return None
+    if not (isinstance(palette, Integral) and 2 <= int(palette) <= _MOST_COLOURS):
+        raise PurrformError(
+            f"A palette has from 2 to {_MOST_COLOURS} colours, not {palette!r}. Try 16."
+        )
+    return int(palette)
+
+
+def read_palette(palette: object) -> Floats:
+    """The colours of a named palette or a file, (colours, 3), from 0 to 1."""
+    name = str(palette)
+    path = Path(name)
+    if not path.suffix and len(path.parts) <= 1:
+        try:
+            return _from_hex(PALETTES[spelled("palette", name, PALETTES)].split()) / 255
+        except PurrformError as error:
+            raise PurrformError(
+                f"{error} Or give a number of colours, or a .hex, .gpl or .png file."
+            ) from None
+    if path.suffix.lower() not in (".hex", ".gpl", ".png"):
+        raise PurrformError(f"{path} is not a kind of palette. Give a .hex, .gpl or .png file.")
+    try:
+        colours = _swatches(path) if path.suffix.lower() == ".png" else _listed(path)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged, or not what its name says"
+        raise PurrformError(
+            f"The palette {path} cannot be read: {cause}. Check its name, or save it again."
+        ) from error
+    colours = np.unique(colours, axis=0)
+    if not 2 <= len(colours) <= _MOST_COLOURS:
+        found = "too many" if len(colours) > _MOST_COLOURS else "too few"
+        raise PurrformError(
+            f"The palette {path} has {found} colours: it needs from 2 to {_MOST_COLOURS}. "
+            "Give a list of colours, or a picture of flat swatches."
+        )
+    return colours / 255
+
+
+def _from_hex(words: list[str]) -> Floats:
+    return np.array([list(bytes.fromhex(word)) for word in words], float).reshape(-1, 3)
+
+
+def _swatches(path: Path) -> Floats:
+    note_input(path, _ROLE)
+    with Image.open(path) as image:
+        if max(image.size) > LARGEST_SIDE:
+            raise PurrformError(
+                f"The palette {path} is over the limit of {LARGEST_SIDE:,} pixels a side. "
+                "One pixel for each colour is enough."
+            )
+        words = np.unique(np.asarray(image.convert("RGBA")).view(np.uint32))
+    colours = words[:, None].view(np.uint8)
+    return np.asarray(colours[colours[:, 3] >= 128, :3][: 4 * _MOST_COLOURS], float)
+
+
+def _listed(path: Path) -> Floats:
+    gimp, colours = path.suffix.lower() == ".gpl", []
+    content = read_text(path, _ROLE, "text", _LARGEST_TEXT).content
+    for number, text in enumerate(content.splitlines(), 1):
+        line = text.strip()
+        if gimp and (found := re.match(r"([0-9]{1,3})\s+([0-9]{1,3})\s+([0-9]{1,3})(\s|$)", line)):
+            colour = [int(each) for each in found.groups()[:3]]
+            if max(colour) <= 255:
+                colours.append(colour)
+                continue
+        elif not gimp and (found := re.fullmatch(r"(?:#|0x)?([0-9a-fA-F]{6})(?:[fF]{2})?", line)):
+            colours.append(list(bytes.fromhex(found[1])))
+            continue
+        if line and not re.match(r"GIMP Palette|\w+:|#" if gimp else r";|//|#(\s|$)", line):
+            example = "255 160 64" if gimp else "ffa040"
+            raise PurrformError(
+                f"{path}, line {number}: {line[:40]!r} is not a colour. "
+                f"Write one to a line, such as {example}."
+            )
+    return np.array(colours, float).reshape(-1, 3)
+
+
 def _hardened(image: Pixels) -> Pixels:
     """Undo smoothing: a pixel that mixes the two on either side of it becomes the nearer one."""
     solid = image[..., 3] >= 128
@@ -187,18 +185,6 @@ def _rim(solid: Bools) -> Bools:
     return np.asarray(solid & ~ndimage.binary_erosion(solid))
 
 
-def _weighed(srgb: Floats) -> Floats:
-    return to_oklab(srgb) * (1, _HUE, _HUE)
-
-
-def _nearest(pixels: Pixels, lab: Floats) -> Ints:
-    words, which = np.unique(np.ascontiguousarray(pixels).view(np.uint32), return_inverse=True)
-    colours = words[:, None].view(np.uint8)[:, :3]
-    pieces = np.array_split(colours, len(colours) // 20_000 + 1)
-    labels = np.concatenate([gaps(_weighed(each / 255), lab).argmin(axis=1) for each in pieces])
-    return np.asarray(labels[which.ravel()])
-
-
 def _own_colours(images: list[Pixels], count: int) -> Floats:
     """The commonest first. A small area, such as a tongue, counts for more than its size."""
     totals = np.zeros((4, 1 << 15))
@@ -213,6 +199,10 @@ def _own_colours(images: list[Pixels], count: int) -> Floats:
     owners = gaps(_weighed(colours), _weighed(tones)).argmin(axis=1)
     chosen = np.array([(weights * (owners == k)).argmax() for k in np.unique(owners)])
     return np.asarray(colours[chosen[np.argsort(-weights[chosen])]])
+
+
+def _weighed(srgb: Floats) -> Floats:
+    return to_oklab(srgb) * (1, _HUE, _HUE)
 
 
 def _matched(own: Floats, palette: Floats) -> Floats:
@@ -231,6 +221,14 @@ def _outline(images: list[Pixels], lab: Floats) -> int | None:
     labels = _nearest(np.concatenate([image[_rim(image[..., 3] > 0)] for image in images]), lab)
     dark = labels[lab[labels, 0] < _DARK]
     return int(np.bincount(dark).argmax()) if 2 * len(dark) > len(labels) else None
+
+
+def _nearest(pixels: Pixels, lab: Floats) -> Ints:
+    words, which = np.unique(np.ascontiguousarray(pixels).view(np.uint32), return_inverse=True)
+    colours = words[:, None].view(np.uint8)[:, :3]
+    pieces = np.array_split(colours, len(colours) // 20_000 + 1)
+    labels = np.concatenate([gaps(_weighed(each / 255), lab).argmin(axis=1) for each in pieces])
+    return np.asarray(labels[which.ravel()])
 
 
 def _inked(solid: Bools, dark: Bools) -> Bools:

@@ -46,6 +46,10 @@ _KEYS = (
 _KEY_COLOURS = np.array([[ImageColor.getrgb(f"#{c}") for c in key.split()] for _, key in _KEYS])
 _STARLIGHT = ((4.0, 6.0, 19.25, 21.25), (1.0, 0.0, 0.0, 1.0))
 
+CLOUDS = ((0.08, 0.2, 1.0), (0.3, 0.52, 0.7), (0.56, 0.13, 0.75), (0.77, 0.4, 1.1))  # and scale
+PUFFS = ((-0.1, 0.1, 0.0, 0.024), (-0.05, -0.03, -0.022, 0.034), (0.01, 0.025, -0.026, 0.046))
+CLOUD_MARGIN = 0.2  # units beyond each side, where clouds wrap round once a day
+
 
 @dataclass(frozen=True)
 class Sky:
@@ -125,9 +129,6 @@ TREES = [
 ]
 STARS = _stars()  # across, down, radius
 CRESCENT = _crescent()
-CLOUDS = ((0.08, 0.2, 1.0), (0.3, 0.52, 0.7), (0.56, 0.13, 0.75), (0.77, 0.4, 1.1))  # and scale
-PUFFS = ((-0.1, 0.1, 0.0, 0.024), (-0.05, -0.03, -0.022, 0.034), (0.01, 0.025, -0.026, 0.046))
-CLOUD_MARGIN = 0.2  # units beyond each side, where clouds wrap round once a day
 
 
 def sky_data() -> dict[str, Any]:

@@ -1,27 +1,34 @@
 """Sprites from any source, with cues and a palette."""
 
+import json
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from purrform.errors import PurrformError, spelled
+from PIL import Image
+
+from purrform.errors import PurrformError, require_known, spelled
 from purrform.files.guard import guarded
 from purrform.species.catalogue import Preset, PresetLike, as_preset
-from purrform.sprites.characters import CHARACTERS, drawn_character
 from purrform.sprites.cues import with_cues
+from purrform.sprites.drawing import rasterised
 from purrform.sprites.pixel_art import as_pixel_art, checked_count, read_palette
 from purrform.sprites.readers.placement import fitted
 from purrform.sprites.readers.poses import read_poses
-from purrform.sprites.sprites import Sprites
+from purrform.sprites.sprites import POSES, Sprites, twelve_loops
 
 if TYPE_CHECKING:
     from purrform.rig.loader import MapLike
     from purrform.rig.model import Rig
 
-CAT = "cat"
-CELL_SIDES = 8, 2040  # twelve of the largest fill a sheet of 8,192 pixels a side
+_CAT = "cat"
+_CELL_SIDES = 8, 2040  # twelve of the largest fill a sheet of 8,192 pixels a side
+
+CHARACTERS = ("cowgirl", "vampire")
+_CELL = (128, 128)
+_FOLDER = Path(__file__).parent.parent / "assets" / "characters"
 
 
 def make_sprites(
@@ -50,7 +57,7 @@ def make_sprites(
     if isinstance(source := sources[given[0]] if given else None, str) and not source:
         raise PurrformError(f"{given[0]} is empty. Give it a name.")
     if character is not None:
-        character = spelled("character", character, (CAT, *CHARACTERS))
+        character = spelled("character", character, (_CAT, *CHARACTERS))
     for flag, value in {"--height": height, "--map": anatomy, "--preset": preset}.items():
         if value is not None and not isinstance(rig, str | os.PathLike):
             raise PurrformError(f"{flag} applies only to a model's file, named with --rig.")
@@ -62,7 +69,7 @@ def make_sprites(
             read_palette(palette)  # so that a bad one is refused before the work
         if poses is not None:
             sprites = read_poses(poses, size)
-        elif character is not None and character != CAT:
+        elif character is not None and character != _CAT:
             sprites = drawn_character(character, size)
         else:
             from purrform.sprites.from_rig.render import animal_sprites
@@ -89,17 +96,33 @@ def make_sprites(
     return replace(sprites if palette is None else as_pixel_art(sprites, palette), inputs=inputs)
 
 
-def _animal(
-    rig: "Rig | str | os.PathLike[str] | None",
-    height: float | None,
-    anatomy: "MapLike | None",
-    preset: Preset | None,
-) -> "Rig":
-    from purrform.rig.loader import load_rig
+def drawn_character(name: str, cell: tuple[int, int] | None = None) -> Sprites:
+    """Twelve poses without cues. Their square is centred at the foot of a cell of another shape."""
+    require_known("character", name, CHARACTERS)
+    width, height = cell or _CELL
+    side = min(width, height)
+    if side < 1:
+        raise PurrformError(f"A cell of {width}x{height} has no room to draw in. Try 128x128.")
+    facts = json.loads((_FOLDER / name / "character.json").read_text(encoding="utf-8"))
+    scale = side / facts["box"]
+    left, top = (width - side) // 2, height - side
 
-    if isinstance(rig, str | os.PathLike):
-        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)
-    return load_rig() if rig is None else rig
+    images = []
+    for pose in range(POSES):
+        svg = (_FOLDER / name / f"{pose:02}.svg").read_text(encoding="utf-8")
+        image = Image.new("RGBA", (width, height))
+        image.paste(rasterised(svg, width=side, height=side, skip_system_fonts=True), (left, top))
+        images.append(image)
+
+    x, y = facts["pivot"]
+    speeds = {cycle: speed * scale for cycle, speed in facts["speeds"].items()}
+    return Sprites(
+        name,
+        tuple(images),
+        pivot=(left + x * scale, top + y * scale),
+        loops=twelve_loops(facts["seconds"], speeds),
+        heads=tuple((left + x * scale, top + y * scale, r * scale) for x, y, r in facts["heads"]),
+    )
 
 
 def _refuse_for_drawings(directions: int, frames: int | None, source: str) -> None:
@@ -113,10 +136,23 @@ def _refuse_for_drawings(directions: int, frames: int | None, source: str) -> No
 
 def _checked(cell: int | tuple[int, int]) -> tuple[int, int]:
     sides = cell if isinstance(cell, tuple) else (cell, cell)
-    low, high = CELL_SIDES
+    low, high = _CELL_SIDES
     if not all(low <= side <= high for side in sides):
         raise PurrformError(
             f"A cell cannot be {'x'.join(map(str, sides))}. Its sides are whole numbers from "
             f"{low} to {high:,}, so that the sheet is within the limit of 8,192 pixels a side."
         )
     return int(sides[0]), int(sides[1])
+
+
+def _animal(
+    rig: "Rig | str | os.PathLike[str] | None",
+    height: float | None,
+    anatomy: "MapLike | None",
+    preset: Preset | None,
+) -> "Rig":
+    from purrform.rig.loader import load_rig
+
+    if isinstance(rig, str | os.PathLike):
+        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)
+    return load_rig() if rig is None else rig

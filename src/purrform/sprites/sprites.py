@@ -12,6 +12,11 @@ from purrform.files.guard import Inputs
 
 POSES = 12
 
+# Seconds that a pose is shown, for drawings that do not say.
+SECONDS = {"walk": 0.2, "run": 0.1, "tired": 0.3, "sleep": 0.9}
+
+Head = tuple[float, float, float]  # its middle and its radius, in pixels of the cell
+
 
 @checked
 @dataclass(frozen=True)
@@ -36,10 +41,6 @@ class Cycle:
 
     def __contains__(self, pose: object) -> bool:
         return pose in self.poses
-
-
-CYCLES = {"walk": Cycle(0, 3), "run": Cycle(1, 2), "tired": Cycle(2, 6), "sleep": Cycle(4, 6)}
-SHARED = tuple(pose for pose in CYCLES["walk"].poses if pose in CYCLES["run"])
 
 
 @checked
@@ -88,12 +89,6 @@ class Player:
         return self.step == cycle.step and self.pose in cycle
 
 
-# Seconds that a pose is shown, for drawings that do not say.
-SECONDS = {"walk": 0.2, "run": 0.1, "tired": 0.3, "sleep": 0.9}
-
-Head = tuple[float, float, float]  # its middle and its radius, in pixels of the cell
-
-
 @checked
 @dataclass(frozen=True)
 class Loop:
@@ -138,6 +133,10 @@ class Sprites:
     def is_twelve(self) -> bool:
         """Whether its cycles are the cosets, so that a Player can play it."""
         return all(self.loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
+
+
+CYCLES = {"walk": Cycle(0, 3), "run": Cycle(1, 2), "tired": Cycle(2, 6), "sleep": Cycle(4, 6)}
+SHARED = tuple(pose for pose in CYCLES["walk"].poses if pose in CYCLES["run"])
 
 
 def twelve_loops(

@@ -1,6 +1,5 @@
 """The competitors: their names, and the avatars that play them."""
 
-import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,8 +10,8 @@ from pathlib import Path
 from PIL import Image
 
 from purrform.errors import PurrformError
-from purrform.sprites.characters import CHARACTERS
-from purrform.sprites.sources import make_sprites
+from purrform.sprites.drawing import box_round, resized
+from purrform.sprites.sources import CHARACTERS, make_sprites
 from purrform.sprites.sprites import CYCLES, POSES, Sprites
 from purrform.step_race.days import Day
 
@@ -24,7 +23,7 @@ WIDEST = 1.35  # an avatar's length in heights; a longer one is made lower
 CAT_SHEET = Path(__file__).parents[1] / "assets" / "characters" / "cat.png"
 _CELL = (320, 320)
 
-Look = Sprites | str | PathLike[str]
+Character = Sprites | str | PathLike[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +43,11 @@ class Avatar:
     pivot: tuple[float, float]
 
 
-def cast(
-    looks: Sequence[Look | None], usual: Sequence[str | None]
+def choose_characters(
+    looks: Sequence[Character | None], usual: Sequence[str | None]
 ) -> tuple[list[Sprites], list[str]]:
     """Sprites for each look, and notes. Those with none take their usual one, or the next free."""
-    made: dict[Look, Sprites] = {}
+    made: dict[Character, Sprites] = {}
     chosen: list[Sprites] = []
     notes: list[str] = []
     looks = [_spelled(look) if isinstance(look, str) else look for look in looks]
@@ -85,20 +84,16 @@ def avatar(sprites: Sprites, height: float) -> Avatar:
     whole = max(box[2] - box[0], box[3] - box[1])
     scale = height / max(bottom - top, (right - left) / WIDEST, whole / 2.2)
     size = max(round((box[2] - box[0]) * scale), 1), max(round((box[3] - box[1]) * scale), 1)
-    images = [image.crop(box) for image in sprites.images[:POSES]]
-    if sprites.pixel_art:  # whole blocks first, so that pixels stay square and even
-        blocks = (images[0].width * math.ceil(scale), images[0].height * math.ceil(scale))
-        images = [image.resize(blocks, Image.Resampling.NEAREST) for image in images]
-    method = Image.Resampling.HAMMING if sprites.pixel_art else Image.Resampling.LANCZOS
+    images = [resized(i.crop(box), size, scale, sprites.pixel_art) for i in sprites.images[:POSES]]
     pivot = (sprites.pivot[0] - box[0]) * scale, (sprites.pivot[1] - box[1]) * scale
-    return Avatar([image.resize(size, method) for image in images], pivot)
+    return Avatar(images, pivot)
 
 
 def _spelled(look: str) -> str:
     return look.strip().lower() if look.strip().lower() in BUILT_IN else look
 
 
-def _sprites(look: Look) -> Sprites:
+def _sprites(look: Character) -> Sprites:
     if isinstance(look, Sprites):
         sprites = look
     elif look == "cat":
@@ -129,5 +124,4 @@ def _tidy(name: str) -> str:
 
 def _bounds(images: Sequence[Image.Image]) -> tuple[int, int, int, int]:
     boxes = [box for image in images if (box := image.getchannel("A").getbbox())]
-    lefts, tops, rights, bottoms = zip(*boxes or [(0, 0, *images[0].size)], strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    return box_round(boxes or [(0, 0, *images[0].size)])

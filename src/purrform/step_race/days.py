@@ -16,6 +16,17 @@ MINUTES = 1440
 _SLIPS = 3  # impossible minutes; fewer may be slips, where more are a misreading
 _COARSE = 2 * 3600  # seconds; a source of longer records gives totals, and shows no detail
 
+_RUN = 130  # steps a minute at which a run begins
+_STILL_RUNNING = 115  # and under which it ends
+_WALK = 20  # at which a walk begins; it ends under half of this
+_HOURLY_WALK = 5  # the same for an hour's average, in which a short walk is spread thin
+_PANTING = 20  # minutes of rest after a run
+_NIGHT = (22 * 60, 6 * 60)
+_NIGHT_REST, _SETTLING = 45, 15  # minutes: a rest this long at night is sleep, after so many
+_LONG_REST, _DOZING = 120, 30  # the same by day
+
+T = TypeVar("T")
+
 
 @dataclass(frozen=True, eq=False)
 class Day:
@@ -28,12 +39,20 @@ class Day:
         return round(float(self.steps.sum()))
 
 
-def choose_days(logs: Sequence[Log]) -> list[int | None]:
-    """The latest full day that all share, or else each one's own. None for a log with no dates."""
-    full = [_full_days(log) if log.dated else None for log in logs]
-    dated = [days for days in full if days is not None]
-    shared = set.intersection(*dated) if dated else set()
-    return [None if days is None else max(shared or days) for days in full]
+@dataclass(frozen=True)
+class Activity:
+    words: str
+    cycle: str
+    colour: str  # on the strip of the day
+    slowness: float = 1.0  # of its cycle
+
+
+SLEEPING = Activity("sleeping", "sleep", "#5a5fa8")
+RESTING = Activity("resting", "tired", "#dccbb0", 2.0)
+TIRED = Activity("tired", "tired", "#f2b63c")
+WALKING = Activity("walking", "walk", "#35a79c")
+RUNNING = Activity("running", "run", "#d8402f")
+ACTIVITIES = (WALKING, RUNNING, TIRED, RESTING, SLEEPING)
 
 
 def day_of(log: Log, number: int | None) -> Day:
@@ -81,28 +100,49 @@ def day_of(log: Log, number: int | None) -> Day:
     return Day(steps, grain, tuple(notes))
 
 
+def choose_days(logs: Sequence[Log]) -> list[int | None]:
+    """The latest full day that all share, or else each one's own. None for a log with no dates."""
+    full = [_full_days(log) if log.dated else None for log in logs]
+    dated = [days for days in full if days is not None]
+    shared = set.intersection(*dated) if dated else set()
+    return [None if days is None else max(shared or days) for days in full]
+
+
+def activities(day: Day) -> list[Activity]:
+    """One for each minute."""
+    walks = np.interp(day.grain, (5, 15, 60), (_WALK, _WALK / 2, _HOURLY_WALK))
+    minutes, now = [], RESTING
+    for cadence, walk in zip(day.steps.round(3), walks, strict=True):
+        if cadence >= (_STILL_RUNNING if now is RUNNING else _RUN):
+            now = RUNNING
+        else:
+            now = WALKING if cadence >= (walk if now is RESTING else walk / 2) else RESTING
+        minutes.append(now)
+    last_run = -MINUTES
+    for activity, start, end in list(spells(minutes)):
+        if activity is RUNNING:
+            last_run = end
+        elif activity is RESTING:
+            if start - last_run < _PANTING:  # a short walk to cool down may come between
+                panted = min(start + _PANTING, end)
+                minutes[start:panted] = [TIRED] * (panted - start)
+            asleep = _falls_asleep(start, end)
+            minutes[asleep:end] = [SLEEPING] * (end - asleep)
+    return minutes
+
+
+def spells(values: Sequence[T]) -> Iterator[tuple[T, int, int]]:
+    """Each run of equal values, with its start and its end."""
+    start = 0
+    for value, group in groupby(values):
+        end = start + sum(1 for _ in group)
+        yield value, start, end
+        start = end
+
+
 def _instant(starts: Floats) -> Floats:
     """A record with no length takes the rest of its minute."""
     return np.asarray(60 - starts % 60)
-
-
-def _full_days(log: Log) -> set[int]:
-    """Days with a third of the usual steps and over half of the usual hours, or else the best."""
-    hours = ((log.starts + np.minimum(log.lengths, 3600) / 2) // 3600).astype(np.int32)
-    first = int(hours.min()) // 24
-    hours -= 24 * first
-    size = (int(hours.max()) // 24 + 1) * 24
-    by_hour = np.zeros(size)
-    for source in np.argsort(-np.bincount(log.sources))[:10]:
-        own = log.sources == source
-        by_hour = np.maximum(by_hour, np.bincount(hours[own], log.steps[own], size))
-    by_day = by_hour.reshape(-1, 24)
-    totals, spreads = by_day.sum(axis=1), (by_day > 0).sum(axis=1)
-    if not totals.any():
-        return {first + int(day) for day in np.unique(hours // 24)}
-    usual_total, usual_spread = (np.percentile(each[totals > 0], 75) for each in (totals, spreads))
-    full = (totals >= usual_total / 3) & (spreads > usual_spread / 2)
-    return {first + int(day) for day in (np.flatnonzero(full) if full.any() else [totals.argmax()])}
 
 
 def _ranked(records: Floats, names: Sequence[str]) -> list[int]:
@@ -141,74 +181,33 @@ def _merged(sources: list[Floats], *, wrap: bool) -> tuple[Floats, Floats]:
     return counted_so_far.reshape(MINUTES, 60).sum(axis=1), grain.reshape(MINUTES, 60).max(axis=1)
 
 
-RUN = 130  # steps a minute at which a run begins
-STILL_RUNNING = 115  # and under which it ends
-WALK = 20  # at which a walk begins; it ends under half of this
-HOURLY_WALK = 5  # the same for an hour's average, in which a short walk is spread thin
-PANTING = 20  # minutes of rest after a run
-NIGHT = (22 * 60, 6 * 60)
-NIGHT_REST, SETTLING = 45, 15  # minutes: a rest this long at night is sleep, after so many
-LONG_REST, DOZING = 120, 30  # the same by day
-
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Activity:
-    words: str
-    cycle: str
-    colour: str  # on the strip of the day
-    slowness: float = 1.0  # of its cycle
-
-
-SLEEPING = Activity("sleeping", "sleep", "#5a5fa8")
-RESTING = Activity("resting", "tired", "#dccbb0", 2.0)
-TIRED = Activity("tired", "tired", "#f2b63c")
-WALKING = Activity("walking", "walk", "#35a79c")
-RUNNING = Activity("running", "run", "#d8402f")
-ACTIVITIES = (WALKING, RUNNING, TIRED, RESTING, SLEEPING)
-
-
-def activities(day: Day) -> list[Activity]:
-    """One for each minute."""
-    walks = np.interp(day.grain, (5, 15, 60), (WALK, WALK / 2, HOURLY_WALK))
-    minutes, now = [], RESTING
-    for cadence, walk in zip(day.steps.round(3), walks, strict=True):
-        if cadence >= (STILL_RUNNING if now is RUNNING else RUN):
-            now = RUNNING
-        else:
-            now = WALKING if cadence >= (walk if now is RESTING else walk / 2) else RESTING
-        minutes.append(now)
-    last_run = -MINUTES
-    for activity, start, end in list(spells(minutes)):
-        if activity is RUNNING:
-            last_run = end
-        elif activity is RESTING:
-            if start - last_run < PANTING:  # a short walk to cool down may come between
-                panted = min(start + PANTING, end)
-                minutes[start:panted] = [TIRED] * (panted - start)
-            asleep = _falls_asleep(start, end)
-            minutes[asleep:end] = [SLEEPING] * (end - asleep)
-    return minutes
-
-
-def spells(values: Sequence[T]) -> Iterator[tuple[T, int, int]]:
-    """Each run of equal values, with its start and its end."""
-    start = 0
-    for value, group in groupby(values):
-        end = start + sum(1 for _ in group)
-        yield value, start, end
-        start = end
+def _full_days(log: Log) -> set[int]:
+    """Days with a third of the usual steps and over half of the usual hours, or else the best."""
+    hours = ((log.starts + np.minimum(log.lengths, 3600) / 2) // 3600).astype(np.int32)
+    first = int(hours.min()) // 24
+    hours -= 24 * first
+    size = (int(hours.max()) // 24 + 1) * 24
+    by_hour = np.zeros(size)
+    for source in np.argsort(-np.bincount(log.sources))[:10]:
+        own = log.sources == source
+        by_hour = np.maximum(by_hour, np.bincount(hours[own], log.steps[own], size))
+    by_day = by_hour.reshape(-1, 24)
+    totals, spreads = by_day.sum(axis=1), (by_day > 0).sum(axis=1)
+    if not totals.any():
+        return {first + int(day) for day in np.unique(hours // 24)}
+    usual_total, usual_spread = (np.percentile(each[totals > 0], 75) for each in (totals, spreads))
+    full = (totals >= usual_total / 3) & (spreads > usual_spread / 2)
+    return {first + int(day) for day in (np.flatnonzero(full) if full.any() else [totals.argmax()])}
 
 
 def _falls_asleep(start: int, end: int) -> int:
     """When a rest turns to sleep, or its end if it never does."""
-    if start == 0 and end >= SETTLING:  # it began the evening before
+    if start == 0 and end >= _SETTLING:  # it began the evening before
         return 0
     times = [end]
-    if end - start >= LONG_REST:
-        times.append(start + DOZING)
-    if end - start >= NIGHT_REST or end == MINUTES:  # it goes on into tomorrow
-        settled = start + SETTLING
-        times.append(settled if start < NIGHT[1] else max(settled, NIGHT[0]))
+    if end - start >= _LONG_REST:
+        times.append(start + _DOZING)
+    if end - start >= _NIGHT_REST or end == MINUTES:  # it goes on into tomorrow
+        settled = start + _SETTLING
+        times.append(settled if start < _NIGHT[1] else max(settled, _NIGHT[0]))
     return min(times)

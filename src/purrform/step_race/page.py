@@ -1,7 +1,5 @@
 """The race as one page, which needs no other file and no network."""
 
-import base64
-import io
 import json
 import re
 from dataclasses import asdict
@@ -10,6 +8,7 @@ from typing import Any
 
 from PIL import Image
 
+from purrform.sprites.drawing import data_url, encoded
 from purrform.sprites.sky import sky_data
 from purrform.sprites.sprites import Sprites
 from purrform.step_race import script
@@ -39,7 +38,8 @@ def page(race: Race, seconds: float) -> str:
 def _data(race: Race, seconds: float) -> dict[str, Any]:
     frames = race.film(seconds, FPS)
     acts = list(dict.fromkeys([*ACTIVITIES, *(r.activity for f in frames for r in f.runners)]))
-    casting = list(dict.fromkeys(each.sprites for each in race.competitors))
+    characters = list(dict.fromkeys(each.sprites for each in race.competitors))
+    lanes = zip(race.competitors, race.activities, script.TUFTS, strict=False)
     return {
         "title": race.title,
         "label": script.SYNTHETIC if race.synthetic else "",
@@ -52,19 +52,17 @@ def _data(race: Race, seconds: float) -> dict[str, Any]:
         "confettiColours": script.CONFETTI_COLOURS,
         "activities": [asdict(activity) for activity in acts],
         "legend": len(ACTIVITIES),
-        "avatars": [_sheet(sprites) for sprites in casting],
+        "avatars": [_sheet(sprites) for sprites in characters],
         "competitors": [
             {
                 "name": each.name,
                 "colour": each.colour,
                 "date": each.date,
-                "avatar": casting.index(each.sprites),
+                "avatar": characters.index(each.sprites),
                 "tufts": tufts,
                 "day": [[acts.index(a), start, end] for a, start, end in spells(day)],
             }
-            for each, day, tufts in zip(
-                race.competitors, race.activities, script.TUFTS, strict=False
-            )
+            for each, day, tufts in lanes
         ],
         "frames": [
             [
@@ -89,10 +87,8 @@ def _sheet(sprites: Sprites) -> dict[str, Any]:
     sheet = Image.new("RGBA", (width * len(figure.images), height))
     for pose, image in enumerate(figure.images):
         sheet.paste(image, (pose * width + _GUTTER, _GUTTER))
-    file = io.BytesIO()
-    sheet.save(file, "WEBP", quality=90, lossless=sprites.pixel_art)
     return {
-        "image": f"data:image/webp;base64,{base64.b64encode(file.getvalue()).decode()}",
+        "image": data_url(encoded(sheet, "WEBP", quality=90, lossless=sprites.pixel_art), "webp"),
         "width": width / _FIGURE,
         "height": height / _FIGURE,
         "left": (figure.pivot[0] + _GUTTER) / _FIGURE,

@@ -1,91 +1,33 @@
 """Pictures of the race. Lengths are in units of the layout: pixels, at the usual size."""
 
 import html
-import io
 import math
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-import resvg_py
 from PIL import Image, ImageColor, ImageDraw
 
-from purrform.sprites.drawing import INK, PAPER, SOFT_INK, Ink, Point, font
+from purrform.sprites.drawing import INK, PAPER, SOFT_INK, Ink, Point, font, rasterised
 from purrform.sprites.sky import SkyPainter
 from purrform.step_race import script
 from purrform.step_race.competitors import avatar
 from purrform.step_race.days import ACTIVITIES, MINUTES
-from purrform.step_race.script import GOLD, Frame, Race, Runner
+from purrform.step_race.script import GOLD, Race, RaceFrame, Runner
 
-STENCIL_HEIGHT, BASELINE = 1.4, 1.05  # of a stencil, in sizes of its text
+_STENCIL_HEIGHT, _BASELINE = 1.4, 1.05  # of a stencil, in sizes of its text
 _FINE = 3
 _FAMILIES = "'Segoe UI','Helvetica Neue','Noto Sans','Liberation Sans','DejaVu Sans',Arial"
 _UNASSIGNED = "\U0010fffd"  # shows what a font draws for a letter that it lacks
 
-
-@lru_cache(256)
-def stencil(text: str, size: int, *, bold: bool = False) -> Image.Image:
-    if not text.isascii():
-        return _system_stencil(text, size)
-    glyphs = [_glyph(letter, size, bold) for letter in text]
-    width = round(sum(advance for _, advance in glyphs)) + 2 * _FINE
-    mask, x = Image.new("L", (width, round(STENCIL_HEIGHT * size) * _FINE)), 0.0
-    for glyph, advance in glyphs:
-        mask.paste(255, (round(x) - size, 0), glyph)
-        x += advance
-    return mask.reduce(_FINE)
-
-
-def fitted(text: str, size: int, width: float) -> Image.Image:
-    """In bold, cut short if it is wider than `width`."""
-    mask, kept = stencil(text, size, bold=True), len(text)
-    while mask.width > width and kept > 1:
-        kept = min(kept - 1, max(int(kept * width / mask.width), 1))
-        mask = stencil(f"{text[:kept].rstrip()}...", size, bold=True)
-    return mask
-
-
-def drawable(name: str) -> str:
-    """The name, less the accents and the letters that no font here has."""
-    if name.isascii():
-        return name
-    missing = _system_stencil(_UNASSIGNED, 20).tobytes()
-
-    def drawn(letter: str) -> str:
-        if letter.isascii() or unicodedata.category(letter) in ("Cf", "Mn"):
-            return letter
-        mask = _system_stencil(letter, 20)
-        if mask.getbbox() and mask.tobytes() != missing:
-            return letter
-        return unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
-
-    return "".join(map(drawn, name)).strip()
-
-
-@lru_cache(1024)
-def _glyph(letter: str, size: int, bold: bool) -> tuple[Image.Image, float]:
-    """Drawn finely, with a margin of `size` pixels each side; and how far it moves the pen."""
-    face, stroke = font(size * _FINE), round(size * _FINE / 40) * bold
-    advance = face.getlength(letter) + 1.4 * stroke
-    mask = Image.new("L", (round(advance) + 2 * size, round(STENCIL_HEIGHT * size) * _FINE))
-    at = size + stroke, round(BASELINE * size) * _FINE
-    ImageDraw.Draw(mask).text(at, letter, 255, face, "ls", stroke_width=stroke)
-    return mask, advance
-
-
-def _system_stencil(text: str, size: int) -> Image.Image:
-    width, height = 2 * size * (len(text) + 1), round(STENCIL_HEIGHT * size)
-    svg = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">'
-        f'<text x="1" y="{round(BASELINE * size)}" font-size="{size}" font-weight="bold" '
-        f'font-family="{_FAMILIES},sans-serif">{html.escape(text)}</text></svg>'
-    )
-    try:
-        mask = Image.open(io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=svg)))).getchannel("A")
-    except ValueError:  # a character that XML cannot hold
-        return Image.new("L", (1, height))
-    return mask.crop((0, 0, (mask.getbbox() or (0, 0, 1))[2], height))
+_WIDTH, _HEIGHT = 1280, 720
+_SKY, _FOOT = 190, 40  # the least height of the sky, and that of the legend
+_LANE = (110, 200)  # the least and the most
+_CARD = (16, 264, 98)  # its left, width and height
+_STRIP = (236, 12)
+_PATH = 0.36  # of a lane's height
+_FIGURE = 0.88  # an avatar's height, in lanes
 
 
 class Pen:
@@ -121,7 +63,7 @@ class Pen:
         self.picture.paste(ink, (self.pixels(x), self.pixels(y)), mask)
 
     def letters(self, text: str, size: float, *, bold: bool = False) -> Image.Image:
-        return stencil(text, self.size(size), bold=bold)
+        return _stencil(text, self.size(size), bold=bold)
 
     def write(self, x: float, y: float, mask: Image.Image, ink: Ink, align: float = 0) -> float:
         """Centred on `y`, with the share `align` of its width left of `x`. Gives its right edge."""
@@ -133,46 +75,10 @@ class Pen:
         return mask.width / self.scale
 
 
-@lru_cache(128)
-def _rounded(width: int, height: int, radius: int) -> Image.Image:
-    mask = Image.new("L", (width * _FINE, height * _FINE))
-    radius = min(radius * _FINE, (min(mask.size) - 2) // 2)
-    ImageDraw.Draw(mask).rounded_rectangle((0, 0, mask.width - 1, mask.height - 1), radius, 255)
-    return mask.reduce(_FINE)
-
-
-@lru_cache(16)
-def _oval(width: int, height: int) -> Image.Image:
-    mask = Image.new("L", (width * _FINE, height * _FINE))
-    ImageDraw.Draw(mask).ellipse((0, 0, mask.width - 1, mask.height - 1), 46)
-    return mask.reduce(_FINE)
-
-
-@lru_cache(16)
-def _polygon(points: tuple[Point, ...], side: int) -> Image.Image:
-    mask = Image.new("L", (side * _FINE, side * _FINE))
-    ImageDraw.Draw(mask).polygon([(x * mask.width, y * mask.height) for x, y in points], 255)
-    return mask.reduce(_FINE)
-
-
-WIDTH, HEIGHT = 1280, 720
-_SKY, _FOOT = 190, 40  # the least height of the sky, and that of the legend
-_LANE = (110, 200)  # the least and the most
-_CARD = (16, 264, 98)  # its left, width and height
-_STRIP = (236, 12)
-_PATH = 0.36  # of a lane's height
-_FIGURE = 0.88  # an avatar's height, in lanes
-
-
-def usual_size(competitors: int) -> tuple[int, int]:
-    """Tall enough for avatars of 96 pixels."""
-    return WIDTH, max(HEIGHT, _SKY + _FOOT + competitors * _LANE[0])
-
-
 class RacePainter:
     def __init__(self, race: Race, size: tuple[int, int]) -> None:
         self._race, count = race, len(race.competitors)
-        across = min(max(HEIGHT * size[0] / size[1], 860), WIDTH)
+        across = min(max(_HEIGHT * size[0] / size[1], 860), _WIDTH)
         self._scale = scale = min(size[0] / across, size[1] / (_SKY + _FOOT + count * _LANE[0]))
         self._width, self._height = size[0] / scale, size[1] / scale
         self._lane = min(max(0.62 * self._height / count, _LANE[0]), _LANE[1], self._width / 6)
@@ -182,7 +88,7 @@ class RacePainter:
         self._sky = SkyPainter(size, self._horizon / self._height)
         self._avatars = [avatar(c.sprites, _FIGURE * self._lane * scale) for c in race.competitors]
 
-        names = [drawable(each.name) for each in race.competitors]
+        names = [_drawable(each.name) for each in race.competitors]
         self.notes = [
             f"No font here has every letter of {each.name!r}. The page (.html) shows it whole."
             for each, name in zip(race.competitors, names, strict=True)
@@ -191,14 +97,14 @@ class RacePainter:
         names = [name or f"Lane {number}" for number, name in enumerate(names, 1)]
         self._names = [
             {
-                points: fitted(name, max(round(points * scale), 1), room * scale)
+                points: _fitted(name, max(round(points * scale), 1), room * scale)
                 for points, room in ((21, 125 if each.date else 200), (22, 240), (38, 330))
             }
             for each, name in zip(race.competitors, names, strict=True)
         ]
         self._strips = [self._strip(index) for index in range(count)]
 
-    def paint(self, frame: Frame) -> Image.Image:
+    def paint(self, frame: RaceFrame) -> Image.Image:
         pen = Pen(self._sky.paint(frame.minute / 60), self._scale)
         self._field(pen, frame)
         for index, runner in enumerate(frame.runners):
@@ -214,7 +120,7 @@ class RacePainter:
     def _across(self, along: float) -> float:
         return self._start + along * (self._finish - self._start)
 
-    def _field(self, pen: Pen, frame: Frame) -> None:
+    def _field(self, pen: Pen, frame: RaceFrame) -> None:
         grass, mown, tuft, path, chalk = script.field_colours(frame.minute / 60)
         lane, deep = self._lane, _PATH * self._lane
         pen.box(0, self._horizon, self._width, self._height, grass)
@@ -222,9 +128,8 @@ class RacePainter:
         for left, right in zip(marks[::2], marks[1::2], strict=False):
             x = self._across(left)
             pen.box(x, self._horizon, self._across(right) - x, self._height, mown)
-        for index, (each, runner) in enumerate(
-            zip(self._race.competitors, frame.runners, strict=True)
-        ):
+        lanes = zip(self._race.competitors, frame.runners, strict=True)
+        for index, (each, runner) in enumerate(lanes):
             top = self._horizon + (index + 1) * lane - deep
             for across, up in script.TUFTS[index]:
                 y = top - 13 - up**2 * (lane - deep - 22)
@@ -307,7 +212,7 @@ class RacePainter:
             if steps == track or self._finish - x > 56:
                 pen.write(x, y, pen.letters(text, 17, bold=True), SOFT_INK, 0.5)
 
-    def _clock(self, pen: Pen, frame: Frame) -> None:
+    def _clock(self, pen: Pen, frame: RaceFrame) -> None:
         title = pen.letters(self._race.title, 14)
         width = max(pen.width(title) + 28, 136)
         pen.card(16, 16, width, 76, PAPER, 14)
@@ -320,7 +225,7 @@ class RacePainter:
             pen.card(16, 98, pen.width(label) + 22, 24, INK)
             pen.write(27, 110, label, PAPER)
 
-    def _headline(self, pen: Pen, frame: Frame) -> None:
+    def _headline(self, pen: Pen, frame: RaceFrame) -> None:
         size = 22 if frame.finished is None else 38
         words = pen.letters(frame.headline, size, bold=True)
         name = None if frame.leader is None else self._names[frame.leader][size]
@@ -349,3 +254,94 @@ class RacePainter:
             colour = script.CONFETTI_COLOURS[index % len(script.CONFETTI_COLOURS)]
             if x > _CARD[0] + _CARD[1] + 6 or y < self._horizon - 12:
                 pen.card(x, y, 10, 3 + round(7 * abs(math.cos(spin * age))), colour, 2)
+
+
+def usual_size(competitors: int) -> tuple[int, int]:
+    """Tall enough for avatars of 96 pixels."""
+    return _WIDTH, max(_HEIGHT, _SKY + _FOOT + competitors * _LANE[0])
+
+
+def _drawable(name: str) -> str:
+    """The name, less the accents and the letters that no font here has."""
+    if name.isascii():
+        return name
+    missing = _system_stencil(_UNASSIGNED, 20).tobytes()
+
+    def drawn(letter: str) -> str:
+        if letter.isascii() or unicodedata.category(letter) in ("Cf", "Mn"):
+            return letter
+        mask = _system_stencil(letter, 20)
+        if mask.getbbox() and mask.tobytes() != missing:
+            return letter
+        return unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
+
+    return "".join(map(drawn, name)).strip()
+
+
+def _system_stencil(text: str, size: int) -> Image.Image:
+    width, height = 2 * size * (len(text) + 1), round(_STENCIL_HEIGHT * size)
+    svg = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">'
+        f'<text x="1" y="{round(_BASELINE * size)}" font-size="{size}" font-weight="bold" '
+        f'font-family="{_FAMILIES},sans-serif">{html.escape(text)}</text></svg>'
+    )
+    try:
+        mask = rasterised(svg).getchannel("A")
+    except ValueError:  # a character that XML cannot hold
+        return Image.new("L", (1, height))
+    return mask.crop((0, 0, (mask.getbbox() or (0, 0, 1))[2], height))
+
+
+def _fitted(text: str, size: int, width: float) -> Image.Image:
+    """In bold, cut short if it is wider than `width`."""
+    mask, kept = _stencil(text, size, bold=True), len(text)
+    while mask.width > width and kept > 1:
+        kept = min(kept - 1, max(int(kept * width / mask.width), 1))
+        mask = _stencil(f"{text[:kept].rstrip()}...", size, bold=True)
+    return mask
+
+
+@lru_cache(256)
+def _stencil(text: str, size: int, *, bold: bool = False) -> Image.Image:
+    if not text.isascii():
+        return _system_stencil(text, size)
+    glyphs = [_glyph(letter, size, bold) for letter in text]
+    width = round(sum(advance for _, advance in glyphs)) + 2 * _FINE
+    mask, x = Image.new("L", (width, round(_STENCIL_HEIGHT * size) * _FINE)), 0.0
+    for glyph, advance in glyphs:
+        mask.paste(255, (round(x) - size, 0), glyph)
+        x += advance
+    return mask.reduce(_FINE)
+
+
+@lru_cache(1024)
+def _glyph(letter: str, size: int, bold: bool) -> tuple[Image.Image, float]:
+    """Drawn finely, with a margin of `size` pixels each side; and how far it moves the pen."""
+    face, stroke = font(size * _FINE), round(size * _FINE / 40) * bold
+    advance = face.getlength(letter) + 1.4 * stroke
+    mask = Image.new("L", (round(advance) + 2 * size, round(_STENCIL_HEIGHT * size) * _FINE))
+    at = size + stroke, round(_BASELINE * size) * _FINE
+    ImageDraw.Draw(mask).text(at, letter, 255, face, "ls", stroke_width=stroke)
+    return mask, advance
+
+
+@lru_cache(128)
+def _rounded(width: int, height: int, radius: int) -> Image.Image:
+    mask = Image.new("L", (width * _FINE, height * _FINE))
+    radius = min(radius * _FINE, (min(mask.size) - 2) // 2)
+    ImageDraw.Draw(mask).rounded_rectangle((0, 0, mask.width - 1, mask.height - 1), radius, 255)
+    return mask.reduce(_FINE)
+
+
+@lru_cache(16)
+def _oval(width: int, height: int) -> Image.Image:
+    mask = Image.new("L", (width * _FINE, height * _FINE))
+    ImageDraw.Draw(mask).ellipse((0, 0, mask.width - 1, mask.height - 1), 46)
+    return mask.reduce(_FINE)
+
+
+@lru_cache(16)
+def _polygon(points: tuple[Point, ...], side: int) -> Image.Image:
+    mask = Image.new("L", (side * _FINE, side * _FINE))
+    ImageDraw.Draw(mask).polygon([(x * mask.width, y * mask.height) for x, y in points], 255)
+    return mask.reduce(_FINE)

@@ -17,7 +17,13 @@ from purrform.files.dates import ORDERS, as_date, read_day, spoken
 from purrform.files.guard import guarded, note_inputs
 from purrform.sprites.clock.dial import read_time
 from purrform.sprites.sprites import Sprites
-from purrform.step_race.competitors import COLOURS, Competitor, Look, cast, names_for
+from purrform.step_race.competitors import (
+    COLOURS,
+    Character,
+    Competitor,
+    choose_characters,
+    names_for,
+)
 from purrform.step_race.days import Day, choose_days, day_of
 from purrform.step_race.page import page
 from purrform.step_race.painter import RacePainter, usual_size
@@ -25,23 +31,14 @@ from purrform.step_race.script import Race
 from purrform.step_race.steps.log import parse_zone
 from purrform.step_race.steps.reader import read_steps
 
-PREFIX = "sample:"
-WALKERS = ("cowgirl", "vampire", "cat")  # each is played by the character of its name
-SAMPLES = tuple(PREFIX + name for name in ("day", *WALKERS))
+_PREFIX = "sample:"
+_WALKERS = ("cowgirl", "vampire", "cat")  # each is played by the character of its name
+_SAMPLES = tuple(_PREFIX + name for name in ("day", *_WALKERS))
 _FOLDER = Path(__file__).parents[1] / "assets" / "steps"
 
-
-def sample_files(name: str) -> list[Path]:
-    """sample:day is all three walkers. Each is also a sample by itself."""
-    if name.lower() not in SAMPLES:
-        raise PurrformError(f"There are no steps {name}. Choose from {', '.join(SAMPLES)}.")
-    key = name.lower().removeprefix(PREFIX)
-    return [_FOLDER / f"{walker}.csv" for walker in WALKERS if key in ("day", walker)]
-
-
-SUFFIXES = (".html", ".mp4", ".webm", ".gif", ".png")
-SECONDS, LENGTHS = 40.0, (2.0, 600.0)
-SMALLEST = (160, 90)
+_SUFFIXES = (".html", ".mp4", ".webm", ".gif", ".png")
+_SECONDS, _LENGTHS = 40.0, (2.0, 600.0)
+_SMALLEST = (160, 90)
 _GIF_FPS, _VIDEO_FPS = 15, 30
 _GIF_SCALE = 0.75
 
@@ -70,7 +67,7 @@ def race(
     output: Source,
     *,
     names: Sequence[str | None] = (),
-    characters: Sequence[Look | None] = (),
+    characters: Sequence[Character | None] = (),
     day: str | datetime.date | None = None,
     date_order: str | None = None,
     timezone: str | Sequence[str | None] = (),
@@ -86,25 +83,23 @@ def race(
     the length of a page or a video. A .png shows the result, or else `time`.
     """
     path = Path(output)
-    check_output(path, fps=None, size=size, suffixes=SUFFIXES)
-    if size and (size[0] < SMALLEST[0] or size[1] < SMALLEST[1]):
+    check_output(path, fps=None, size=size, suffixes=_SUFFIXES)
+    if size and (size[0] < _SMALLEST[0] or size[1] < _SMALLEST[1]):
         raise PurrformError(
             f"A race does not fit in {size[0]}x{size[1]}. "
-            f"Give at least {SMALLEST[0]}x{SMALLEST[1]}."
+            f"Give at least {_SMALLEST[0]}x{_SMALLEST[1]}."
         )
     if seconds is not None:
-        require_within("The race's length in seconds", seconds, *LENGTHS)
+        require_within("The race's length in seconds", seconds, *_LENGTHS)
     minute = None if time is None else round(60 * read_time(time), 6)
     order = None if date_order is None else spelled("date order", date_order, ORDERS)
     wanted = None if day is None else read_day(str(day), order)
     files, samples = _files([steps] if isinstance(steps, str | PathLike) else steps)
     given_names = _one_each("names", names, len(files))
     looks = _one_each("characters", characters, len(files))
-    zones = [timezone] if isinstance(timezone, str) else timezone
-    zones_each = _one_each(
-        "time zones", [*zones] * (len(files) if len(zones) == 1 else 1), len(files)
-    )
-    clocks = [None if zone is None else parse_zone(zone) for zone in zones_each]
+    zones: Sequence[str | None] = [timezone] if isinstance(timezone, str) else timezone
+    zones = _one_each("time zones", [*zones] * (len(files) if len(zones) == 1 else 1), len(files))
+    clocks = [None if zone is None else parse_zone(zone) for zone in zones]
     for index, sample in enumerate(samples):
         if sample:
             given_names[index] = given_names[index] or sample.title()
@@ -122,7 +117,7 @@ def race(
         notes += [f"{file}: {note}" for note in (*log.notes, *days[-1].notes)]
     synthetic = any(log.synthetic for log in logs)
     del logs, log
-    sprites, casting_notes = cast(looks, samples)
+    sprites, character_notes = choose_characters(looks, samples)
     for each in sprites:
         note_inputs(each.inputs)
     show, day_notes = _line_up(names_for(files, given_names), days, sprites, numbers, synthetic)
@@ -132,7 +127,7 @@ def race(
         for each, number in zip(show.competitors, numbers, strict=True)
     ]
     standings.sort(key=lambda each: -each.steps)
-    return RaceResult(tuple(standings), synthetic, (*notes, *day_notes, *casting_notes, *written))
+    return RaceResult(tuple(standings), synthetic, (*notes, *day_notes, *character_notes, *written))
 
 
 def _files(sources: Sequence[Source]) -> tuple[list[Path], list[str | None]]:
@@ -140,10 +135,10 @@ def _files(sources: Sequence[Source]) -> tuple[list[Path], list[str | None]]:
     files: list[Path] = []
     samples: list[str | None] = []
     for source in (fspath(each) for each in sources):
-        is_sample = source.lower().startswith(PREFIX)
+        is_sample = source.lower().startswith(_PREFIX)
         if not source:
             raise PurrformError(f"{source!r} cannot be raced. Name a file of steps.")
-        found = sample_files(source) if is_sample else [Path(source)]
+        found = _sample_files(source) if is_sample else [Path(source)]
         files += found
         samples += [file.stem if is_sample else None for file in found]
     if not 1 <= len(files) <= len(COLOURS):
@@ -152,6 +147,14 @@ def _files(sources: Sequence[Source]) -> tuple[list[Path], list[str | None]]:
             "Name one file of steps for each, or try sample:day."
         )
     return files, samples
+
+
+def _sample_files(name: str) -> list[Path]:
+    """sample:day is all three walkers. Each is also a sample by itself."""
+    if name.lower() not in _SAMPLES:
+        raise PurrformError(f"There are no steps {name}. Choose from {', '.join(_SAMPLES)}.")
+    key = name.lower().removeprefix(_PREFIX)
+    return [_FOLDER / f"{walker}.csv" for walker in _WALKERS if key in ("day", walker)]
 
 
 def _one_each(what: str, values: Sequence[T | None], count: int) -> list[T | None]:
@@ -194,7 +197,7 @@ def _write(
     suffix = path.suffix.lower()
     untimed = unused(minute, "Only a .png has a time")
     if suffix == ".html":
-        text = page(show, seconds or SECONDS)
+        text = page(show, seconds or _SECONDS)
         with replacing(path) as draft:
             draft.write_text(text, encoding="utf-8")
         return *unused(size, "A page has no fixed size"), *untimed
@@ -211,7 +214,7 @@ def _write(
     from purrform.export.encoding import write_frames
 
     fps = _GIF_FPS if suffix == ".gif" else _VIDEO_FPS
-    frames = show.film(seconds or SECONDS, fps)
+    frames = show.film(seconds or _SECONDS, fps)
 
     def pictures() -> Iterator[Image.Image]:
         for done, frame in enumerate(frames, 1):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from purrform.errors import counted
 from purrform.geometry.arrays import Floats
 from purrform.sprites.drawing import PAPER, Colour
 from purrform.sprites.sky import sky_at
@@ -25,12 +26,127 @@ from purrform.step_race.days import (
     spells,
 )
 
-HOLD = 0.8  # seconds; an activity that is shown at all lasts this long
+_HOLD = 0.8  # seconds; an activity that is shown at all lasts this long
 _INTEREST = {SLEEPING: 0.3, RESTING: 0.7, TIRED: 1.6, WALKING: 1.6, RUNNING: 2.4}
 _WORTH = {SLEEPING: 1.0, RESTING: 1.0, TIRED: 3.0, WALKING: 4.0, RUNNING: 12.0}  # of being seen
 
+GOLD = "#f2b63c"
+SYNTHETIC = "Synthetic data"
+CROWN = ((0.1, 0.86), (0, 0.26), (0.28, 0.5), (0.5, 0.1), (0.72, 0.5), (1, 0.26), (0.9, 0.86))
+CONFETTI_COLOURS = (GOLD, "#ff7a6b", "#5fd0c5", PAPER, "#b99cf0")
+_CHANCE = random.Random(5).random
+# For each piece: where it is across, its delay in seconds, its fall in heights a second, its spin.
+CONFETTI = [
+    tuple(
+        round(v, 3) for v in (_CHANCE(), 1.2 * _CHANCE(), 0.34 + 0.3 * _CHANCE(), 4 + 6 * _CHANCE())
+    )
+    for _ in range(70)
+]
+# A tuft of grass in a unit square, and for each lane, where its tufts are across and up the verge.
+TUFT = ((0.2, 1), (0, 0.4), (0.36, 0.72), (0.48, 0.1), (0.64, 0.72), (1, 0.34), (0.8, 1))
+TUFTS = [[((n + _CHANCE()) / 9, _CHANCE()) for n in range(9)] for _ in range(8)]
 
-def clock_minutes(days: Sequence[Sequence[Activity]], frames: int) -> Floats:
+_FINISH = 4.0  # seconds for which the result is shown, or a fifth of a short race
+_SLACK = 0.03  # of the track
+_SHORTEST_TRACK = 100  # steps
+
+
+@dataclass(frozen=True)
+class Runner:
+    pose: int
+    along: float  # 0 at the start, and 1 at the finish
+    steps: int
+    rank: int  # from 1, shared in a tie; 0 before its first step
+    activity: Activity
+
+
+@dataclass(frozen=True)
+class RaceFrame:
+    minute: float
+    runners: tuple[Runner, ...]
+    leader: int | None  # whose name the headline follows
+    headline: str
+    finished: float | None = None  # seconds since the finish
+
+    @property
+    def time(self) -> str:
+        return "{:02}:{:02}".format(*divmod(int(self.minute), 60))
+
+
+class Race:
+    def __init__(self, competitors: Sequence[Competitor], title: str, *, synthetic: bool) -> None:
+        self.competitors, self.title, self.synthetic = competitors, title, synthetic
+        self.activities = [activities(each.day) for each in competitors]
+        self.track = max(_SHORTEST_TRACK, *(each.day.total for each in competitors))  # steps
+
+    @property
+    def posts(self) -> list[int]:
+        """Round numbers of steps to mark along the track, clear of the finish."""
+        power = 10 ** math.floor(math.log10(self.track / 7))
+        gap = next(n * power for n in (1, 2, 5, 10) if self.track <= 7 * n * power)
+        return list(range(gap, int(0.94 * self.track), gap))
+
+    def film(self, seconds: float, fps: int) -> list[RaceFrame]:
+        total = round(seconds * fps)
+        count = total - round(min(_FINISH, seconds / 5) * fps)
+        edges = _clock_minutes(self.activities, count)
+        minutes = np.append(edges[:-1], np.full(total - count, MINUTES))
+        lanes = []
+        for index, each in enumerate(self.competitors):
+            acts = _shown(self.activities[index], edges, round(_HOLD * fps))
+            steps = self._steps(index, minutes)
+            along = _strides(steps[: count + 1], [*acts, acts[-1]], _SLACK * self.track)
+            along = np.append(along[:-1], steps[count:]) / self.track
+            acts += [self._ending(index)] * (total - count)
+            poses = _poses(each.sprites, acts, fps)
+            lanes.append(list(zip(poses, along.tolist(), steps.tolist(), acts, strict=True)))
+        return [
+            _frame(minute, states, (n - count) / fps if n >= count else None)
+            for n, (minute, *states) in enumerate(zip(minutes.tolist(), *lanes, strict=True))
+        ]
+
+    def still(self, minute: float | None) -> RaceFrame:
+        """Exactly what that minute held, or else the result."""
+        at = MINUTES if minute is None else minute
+        states = []
+        for index, day in enumerate(self.activities):
+            activity = self._ending(index) if minute is None else day[min(int(at), MINUTES - 1)]
+            steps = float(self._steps(index, np.array([at]))[0])
+            states.append((Player.of(activity.cycle).pose, steps / self.track, steps, activity))
+        return _frame(at, states, _FINISH / 2 if minute is None else None)
+
+    def _steps(self, index: int, minutes: Floats) -> Floats:
+        day = self.competitors[index].day
+        so_far = np.append(0, np.minimum(day.steps.cumsum(), day.total))
+        so_far[-1] = day.total
+        return np.asarray(np.interp(minutes, np.arange(MINUTES + 1), so_far))
+
+    def _ending(self, index: int) -> Activity:
+        """The winner dances on the line, and the others get their breath back."""
+        totals = [each.day.total for each in self.competitors]
+        rank = _rank(totals[index], totals)
+        if len(totals) == 1 or not rank:
+            return replace(RUNNING if rank else TIRED, words="finished", colour=GOLD)
+        if rank == 1:
+            return replace(RUNNING, words="winner!", colour=GOLD)
+        suffix = {2: "nd", 3: "rd"}.get(rank, "th")
+        return replace(TIRED, words=f"{rank}{suffix} place", colour=RESTING.colour)
+
+
+def field_colours(hour: float) -> tuple[Colour, ...]:
+    """Grass, mown grass, tufts, path and chalk: floodlit, so that dark avatars read at night."""
+    sky = sky_at(hour)
+    grass = _mix(_mix(sky.ground, (150, 196, 108), 0.35), (84, 140, 150), 0.55 * sky.night)
+    path = _mix(_mix((244, 222, 172), sky.foot, 0.22), (150, 152, 190), 0.8 * sky.night)
+    mown, tuft = (_mix(grass, (24, 90, 66), share) for share in (0.07, 0.3))
+    return grass, mown, tuft, path, _mix(path, (255, 255, 255), 0.6)
+
+
+def short(steps: int) -> str:
+    return f"{steps / 1000:g}k" if steps >= 1000 else str(steps)
+
+
+def _clock_minutes(days: Sequence[Sequence[Activity]], frames: int) -> Floats:
     """The minute at which each frame starts, and the last ends. Lively ones pass slowly."""
     interest = np.max([[_INTEREST[activity] for activity in day] for day in days], axis=0)
     window = np.hanning(41)
@@ -39,7 +155,7 @@ def clock_minutes(days: Sequence[Sequence[Activity]], frames: int) -> Floats:
     return np.interp(np.linspace(0, elapsed[-1], frames + 1), elapsed, np.arange(MINUTES + 1))
 
 
-def shown(day: Sequence[Activity], minutes: Floats, hold: int) -> list[Activity]:
+def _shown(day: Sequence[Activity], minutes: Floats, hold: int) -> list[Activity]:
     """For each frame: the spells of `hold` frames or more that best agree with the day."""
     count = len(minutes) - 1
     hold = min(hold, count)
@@ -66,7 +182,7 @@ def shown(day: Sequence[Activity], minutes: Floats, hold: int) -> list[Activity]
     return frames[::-1]
 
 
-def strides(steps: Floats, frames: Sequence[Activity], slack: float) -> Floats:
+def _strides(steps: Floats, frames: Sequence[Activity], slack: float) -> Floats:
     """How far along an avatar is in each frame, given its true steps.
 
     It stands still through a rest of fewer than `slack` steps, and makes them up on the move.
@@ -92,128 +208,6 @@ def strides(steps: Floats, frames: Sequence[Activity], slack: float) -> Floats:
     return np.asarray(np.maximum.accumulate(np.clip(paced, 0, ceiling)))
 
 
-GOLD = "#f2b63c"
-SYNTHETIC = "Synthetic data"
-CROWN = ((0.1, 0.86), (0, 0.26), (0.28, 0.5), (0.5, 0.1), (0.72, 0.5), (1, 0.26), (0.9, 0.86))
-CONFETTI_COLOURS = (GOLD, "#ff7a6b", "#5fd0c5", PAPER, "#b99cf0")
-_CHANCE = random.Random(5).random
-# For each piece: where it is across, its delay in seconds, its fall in heights a second, its spin.
-CONFETTI = [
-    tuple(
-        round(v, 3) for v in (_CHANCE(), 1.2 * _CHANCE(), 0.34 + 0.3 * _CHANCE(), 4 + 6 * _CHANCE())
-    )
-    for _ in range(70)
-]
-# A tuft of grass in a unit square, and for each lane, where its tufts are across and up the verge.
-TUFT = ((0.2, 1), (0, 0.4), (0.36, 0.72), (0.48, 0.1), (0.64, 0.72), (1, 0.34), (0.8, 1))
-TUFTS = [[((n + _CHANCE()) / 9, _CHANCE()) for n in range(9)] for _ in range(8)]
-
-
-def field_colours(hour: float) -> tuple[Colour, ...]:
-    """Grass, mown grass, tufts, path and chalk: floodlit, so that dark avatars read at night."""
-    sky = sky_at(hour)
-    grass = _mix(_mix(sky.ground, (150, 196, 108), 0.35), (84, 140, 150), 0.55 * sky.night)
-    path = _mix(_mix((244, 222, 172), sky.foot, 0.22), (150, 152, 190), 0.8 * sky.night)
-    mown, tuft = (_mix(grass, (24, 90, 66), share) for share in (0.07, 0.3))
-    return grass, mown, tuft, path, _mix(path, (255, 255, 255), 0.6)
-
-
-def short(steps: int) -> str:
-    return f"{steps / 1000:g}k" if steps >= 1000 else str(steps)
-
-
-def _mix(under: Colour, over: Colour, share: float) -> Colour:
-    red, green, blue = (round(a + (b - a) * share) for a, b in zip(under, over, strict=True))
-    return red, green, blue
-
-
-FINISH = 4.0  # seconds for which the result is shown, or a fifth of a short race
-_SLACK = 0.03  # of the track
-_SHORTEST_TRACK = 100  # steps
-
-
-@dataclass(frozen=True)
-class Runner:
-    pose: int
-    along: float  # 0 at the start, and 1 at the finish
-    steps: int
-    rank: int  # from 1, shared in a tie; 0 before its first step
-    activity: Activity
-
-
-@dataclass(frozen=True)
-class Frame:
-    minute: float
-    runners: tuple[Runner, ...]
-    leader: int | None  # whose name the headline follows
-    headline: str
-    finished: float | None = None  # seconds since the finish
-
-    @property
-    def time(self) -> str:
-        return "{:02}:{:02}".format(*divmod(int(self.minute), 60))
-
-
-class Race:
-    def __init__(self, competitors: Sequence[Competitor], title: str, *, synthetic: bool) -> None:
-        self.competitors, self.title, self.synthetic = competitors, title, synthetic
-        self.activities = [activities(each.day) for each in competitors]
-        self.track = max(_SHORTEST_TRACK, *(each.day.total for each in competitors))  # steps
-
-    @property
-    def posts(self) -> list[int]:
-        """Round numbers of steps to mark along the track, clear of the finish."""
-        power = 10 ** math.floor(math.log10(self.track / 7))
-        gap = next(n * power for n in (1, 2, 5, 10) if self.track <= 7 * n * power)
-        return list(range(gap, int(0.94 * self.track), gap))
-
-    def film(self, seconds: float, fps: int) -> list[Frame]:
-        total = round(seconds * fps)
-        count = total - round(min(FINISH, seconds / 5) * fps)
-        edges = clock_minutes(self.activities, count)
-        minutes = np.append(edges[:-1], np.full(total - count, MINUTES))
-        lanes = []
-        for index, each in enumerate(self.competitors):
-            acts = shown(self.activities[index], edges, round(HOLD * fps))
-            steps = self._steps(index, minutes)
-            along = strides(steps[: count + 1], [*acts, acts[-1]], _SLACK * self.track)
-            along = np.append(along[:-1], steps[count:]) / self.track
-            acts += [self._ending(index)] * (total - count)
-            poses = _poses(each.sprites, acts, fps)
-            lanes.append(list(zip(poses, along.tolist(), steps.tolist(), acts, strict=True)))
-        return [
-            _frame(minute, states, (n - count) / fps if n >= count else None)
-            for n, (minute, *states) in enumerate(zip(minutes.tolist(), *lanes, strict=True))
-        ]
-
-    def still(self, minute: float | None) -> Frame:
-        """Exactly what that minute held, or else the result."""
-        at = MINUTES if minute is None else minute
-        states = []
-        for index, day in enumerate(self.activities):
-            activity = self._ending(index) if minute is None else day[min(int(at), MINUTES - 1)]
-            steps = float(self._steps(index, np.array([at]))[0])
-            states.append((Player.of(activity.cycle).pose, steps / self.track, steps, activity))
-        return _frame(at, states, FINISH / 2 if minute is None else None)
-
-    def _steps(self, index: int, minutes: Floats) -> Floats:
-        day = self.competitors[index].day
-        so_far = np.append(0, np.minimum(day.steps.cumsum(), day.total))
-        so_far[-1] = day.total
-        return np.asarray(np.interp(minutes, np.arange(MINUTES + 1), so_far))
-
-    def _ending(self, index: int) -> Activity:
-        """The winner dances on the line, and the others get their breath back."""
-        totals = [each.day.total for each in self.competitors]
-        rank = _rank(totals[index], totals)
-        if len(totals) == 1 or not rank:
-            return replace(RUNNING if rank else TIRED, words="finished", colour=GOLD)
-        if rank == 1:
-            return replace(RUNNING, words="winner!", colour=GOLD)
-        suffix = {2: "nd", 3: "rd"}.get(rank, "th")
-        return replace(TIRED, words=f"{rank}{suffix} place", colour=RESTING.colour)
-
-
 def _poses(sprites: Sprites, acts: Sequence[Activity], fps: int) -> list[int]:
     player, waited, poses = Player.of(acts[0].cycle), 0.0, []
     for activity in acts:
@@ -227,31 +221,33 @@ def _poses(sprites: Sprites, acts: Sequence[Activity], fps: int) -> list[int]:
     return poses
 
 
-def _rank(steps: int, everyone: Sequence[int]) -> int:
-    return 1 + sum(other > steps for other in everyone) if steps else 0
-
-
 def _frame(
     minute: float, states: Sequence[tuple[int, float, float, Activity]], finished: float | None
-) -> Frame:
+) -> RaceFrame:
     counts = [round(steps) for _, _, steps, _ in states]
     runners = tuple(
         Runner(pose, along, count, _rank(count, counts), activity)
         for (pose, along, _, activity), count in zip(states, counts, strict=True)
     )
-    return Frame(minute, runners, *_headline(counts, over=finished is not None), finished)
+    return RaceFrame(minute, runners, *_headline(counts, over=finished is not None), finished)
+
+
+def _rank(steps: int, everyone: Sequence[int]) -> int:
+    return 1 + sum(other > steps for other in everyone) if steps else 0
 
 
 def _headline(counts: Sequence[int], *, over: bool) -> tuple[int | None, str]:
-    def steps(count: int) -> str:
-        return f"{count:,} step{'s' * (count != 1)}"
-
     best, *others = sorted(counts, reverse=True)
     if not best:
         return None, "A day of rest" if over else "On your marks"
     if not others:
-        return 0, f"took {steps(best)}!" if over else "is on the way"
+        return 0, f"took {counted(best, 'step')}!" if over else "is on the way"
     if best == others[0]:
-        return None, f"A dead heat, at {steps(best)}!" if over else "Neck and neck"
+        return None, f"A dead heat, at {counted(best, 'step')}!" if over else "Neck and neck"
     lead = best - others[0]
-    return counts.index(best), f"wins by {steps(lead)}!" if over else f"leads by {lead:,}"
+    return counts.index(best), f"wins by {counted(lead, 'step')}!" if over else f"leads by {lead:,}"
+
+
+def _mix(under: Colour, over: Colour, share: float) -> Colour:
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(under, over, strict=True))
+    return red, green, blue

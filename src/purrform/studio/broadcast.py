@@ -45,7 +45,7 @@ class Broadcast:
         self._latest.pop(kind, None)
 
     @contextmanager
-    def seat(self) -> Iterator[Outbox]:
+    def subscribe(self) -> Iterator[Outbox]:
         outbox = Outbox()
         for kind, text in self._latest.items():
             outbox.put(text, kind)

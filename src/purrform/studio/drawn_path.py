@@ -6,12 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from purrform.errors import PurrformError
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import arc_length, lengths, resample
+from purrform.geometry.filters import ease
 from purrform.layers.clips import Place
 from purrform.locomotion.jump.placement import HIGHEST
 from purrform.locomotion.style import STYLES, Style
+from purrform.rig.model import Rig
+from purrform.rig.skeleton import LEG_NAMES, Leg
 from purrform.studio.messages.requests import PathStroke
-from purrform.studio.snapping import drawn_to_the_bird
-from purrform.studio.staging import Edited, Staged
+from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.take.document import Take
 from purrform.take.edits import carry_on, stop_short
 from purrform.take.paths import Jump
@@ -23,35 +27,19 @@ JUMP = 1.1  # hip heights that a new jump rises
 _JUMP_ROOM = 0.5  # seconds of a live path that are kept on either side of the top of a jump
 _CLEARANCE = 2.0  # hip heights short of an edge at which the trunk stops, leaving room for the head
 
-
-def style_after(take: Take, spec: PathStroke) -> Style:
-    return take.paths[-1].style if take.paths and spec.join != "separate" else STYLES["plain"]
-
-
-def _without_waits(line: Recording, jumps: Sequence[float]) -> tuple[Recording, list[float]]:
-    """The waits before a live path sets off, and before it is ended, are no part of it."""
-    times, positions = line.times, line.positions
-    moves = np.flatnonzero((positions[1:] != positions[:-1]).any(axis=1))
-    busy = [*times[moves[:1]], *times[moves[-1:] + 1]]
-    busy += [at + side * _JUMP_ROOM for at in jumps for side in (-1, 1)]
-    first, last = times.searchsorted([min(busy, default=0.0), max(busy, default=0.0)]).tolist()
-    first = min(first, len(times) - 2)
-    kept = slice(first, max(last, first + 1) + 1)
-    start = float(times[first])
-    return Recording(times[kept] - start, positions[kept]), [max(at - start, 0.0) for at in jumps]
+_EASY_REACH = 0.7  # from a shoulder to the bird's middle, in lengths of that leg
+# Hip heights: the most that a path's end is moved, the line that shares the move, and the line
+# that shows which way it ends.
+_PULL, _EASED, _AIM = 1.2, 5.0, 1.2
 
 
-def _jumps_first(line: Recording, jumps: Sequence[float]) -> bool:
-    """Whether it jumps on the spot before it sets off."""
-    before = line.positions[: line.times.searchsorted(min(jumps, default=0.0))]
-    return len(before) > 1 and not (before != before[0]).any()
-
-
-def with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Edited:
+def with_path(
+    planned: PlannedTake, wand: Recording, jumps: Sequence[float], spec: PathStroke
+) -> Edited:
     """A path that meets an edge too high to jump is kept, up to that edge."""
-    old, size = staged.take.paths, staged.take.rig.hip_height
+    old, size = planned.take.paths, planned.take.rig.hip_height
     edge = f"an edge that is higher than the {HIGHEST * size:.2f} m this animal can jump"
-    whole = _joined(staged, wand, jumps, spec)
+    whole = _joined(planned, wand, jumps, spec)
     # Only what the stroke has added may be cut off.
     first = float(old[-1].recording.times[-1]) if len(whole.paths) == len(old) else 0.0
     take: Take | None = whole
@@ -65,23 +53,46 @@ def with_path(staged: Staged, wand: Recording, jumps: Sequence[float], spec: Pat
         return Edited(take, note=None if take is whole else note)
     if not old or spec.join == "separate":
         raise PurrformError(f"The path starts at {edge}. Add a ramp, or go round.")
-    apart = with_path(staged, wand, jumps, spec.model_copy(update={"join": "separate"}))
+    apart = with_path(planned, wand, jumps, spec.model_copy(update={"join": "separate"}))
     return replace(apart, note=apart.note or f"This path starts after a cut, being past {edge}.")
 
 
-def _first_barrier(take: Take) -> Place | None:
-    """Most rooms have nothing so high, which spares autosave from tracing a path as it grows."""
-    top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
-    if top > HIGHEST * take.rig.hip_height:
-        try:
-            take._timeline()
-        except EdgeTooHigh as error:
-            return error.place
-    return None
+def style_after(take: Take, spec: PathStroke) -> Style:
+    return take.paths[-1].style if take.paths and spec.join != "separate" else STYLES["plain"]
 
 
-def _joined(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathStroke) -> Take:
-    take, recording = staged.take, Recording(wand.times, wand.positions * (1, spec.gestures, 1))
+def leg_length(rig: Rig, leg: Leg) -> float:
+    return float(arc_length(rig.skeleton.rest[[leg.upper, leg.lower, leg.foot, leg.toes]])[-1])
+
+
+def swatting_place(rig: Rig, perch: Floats, facing: Floats, paw: str) -> Floats:
+    """Where an animal that faces some way has the bird before a front paw, and not at its nose."""
+    leg = rig.anatomy.legs[LEG_NAMES.index(paw)]
+    left, _, forward = rig.skeleton.rest[leg.upper]
+    gap = forward + _EASY_REACH * leg_length(rig, leg)
+    spot: Floats = perch - gap * facing - 2.5 * left * np.array([facing[2], 0.0, -facing[0]])
+    return spot * (1, 0, 1)
+
+
+def drawn_to_the_bird(take: Take, line: Recording) -> Recording:
+    """A level line, eased onto the nearer place to swat from if it ends close to one."""
+    size, along = take.rig.hip_height, arc_length(line.positions)
+    end, left = line.positions[-1], along[-1] - along
+    way = end - resample(along[-1:] - _AIM * size, along, line.positions)[0]
+    if take.stage.post is None or lengths(way) < _AIM * size / 2:
+        return line
+    perch, facing = take.stage.post.perch(take.stage), way / lengths(way)
+    pulls = [swatting_place(take.rig, perch, facing, paw) - end for paw in ("LF", "RF")]
+    pull, eased = min(pulls, key=lambda each: float(lengths(each))), min(_EASED * size, along[-1])
+    if lengths(pull) > min(_PULL * size, eased / 3):
+        return line
+    return Recording(line.times, line.positions + np.outer(ease(left, eased, 0.0), pull))
+
+
+def _joined(
+    planned: PlannedTake, wand: Recording, jumps: Sequence[float], spec: PathStroke
+) -> Take:
+    take, recording = planned.take, Recording(wand.times, wand.positions * (1, spec.gestures, 1))
     if spec.live:
         recording, jumps = _without_waits(recording, jumps)
     else:
@@ -90,7 +101,7 @@ def _joined(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathS
     placed = [Jump(min(at, end), JUMP * take.rig.hip_height) for at in jumps]
     wait = 0.0
     if take.paths and spec.join == "blend":
-        wait = max(_acting_at_the_end(staged), 2 * _JUMP_ROOM * _jumps_first(recording, jumps))
+        wait = max(_acting_at_the_end(planned), 2 * _JUMP_ROOM * _jumps_first(recording, jumps))
     if not wait:
         style = style_after(take, spec)
         return take.with_path(
@@ -106,12 +117,42 @@ def _joined(staged: Staged, wand: Recording, jumps: Sequence[float], spec: PathS
     return take.edit_path(-1, jumps=(*path.jumps, *moved))
 
 
-def _acting_at_the_end(staged: Staged) -> float:
+def _without_waits(line: Recording, jumps: Sequence[float]) -> tuple[Recording, list[float]]:
+    """The waits before a live path sets off, and before it is ended, are no part of it."""
+    times, positions = line.times, line.positions
+    moves = np.flatnonzero((positions[1:] != positions[:-1]).any(axis=1))
+    busy = [*times[moves[:1]], *times[moves[-1:] + 1]]
+    busy += [at + side * _JUMP_ROOM for at in jumps for side in (-1, 1)]
+    first, last = times.searchsorted([min(busy, default=0.0), max(busy, default=0.0)]).tolist()
+    first = min(first, len(times) - 2)
+    kept = slice(first, max(last, first + 1) + 1)
+    start = float(times[first])
+    return Recording(times[kept] - start, positions[kept]), [max(at - start, 0.0) for at in jumps]
+
+
+def _acting_at_the_end(planned: PlannedTake) -> float:
     """Seconds from the last path's end until the clips that begin as it stands there are over."""
-    moving = [span.end for span in staged.plan.gaits if span.is_moving and span.name != "jump"]
+    moving = [span.end for span in planned.plan.gaits if span.is_moving and span.name != "jump"]
     stopped, ends = max(moving, default=0.0), []
-    for clip in (clip for layer in staged.take.layers for clip in layer.clips):
-        start = staged.time_of(clip.at)
+    for clip in (clip for layer in planned.take.layers for clip in layer.clips):
+        start = planned.time_of(clip.at)
         if start > stopped - 0.5 and not clip.hold:
             ends.append(start + clip.duration + 1.0)
-    return max(max(ends, default=0.0) - staged.end_of(len(staged.take.paths) - 1), 0.0)
+    return max(max(ends, default=0.0) - planned.end_of(len(planned.take.paths) - 1), 0.0)
+
+
+def _jumps_first(line: Recording, jumps: Sequence[float]) -> bool:
+    """Whether it jumps on the spot before it sets off."""
+    before = line.positions[: line.times.searchsorted(min(jumps, default=0.0))]
+    return len(before) > 1 and not (before != before[0]).any()
+
+
+def _first_barrier(take: Take) -> Place | None:
+    """Most rooms have nothing so high, which spares autosave from tracing a path as it grows."""
+    top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
+    if top > HIGHEST * take.rig.hip_height:
+        try:
+            take._timeline()
+        except EdgeTooHigh as error:
+            return error.place
+    return None

@@ -7,37 +7,63 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.playback.bird import colliders
+from purrform.playback.live.follower import Follower
 from purrform.playback.live.frames import LiveBird, pose_live, warm
+from purrform.playback.live.replan import LivePlan
 from purrform.playback.plan import Plan
 from purrform.rig.skeleton import Motion
 from purrform.stage.props import cord_pose
 from purrform.stage.stage import Stage
-from purrform.studio.live_path import LivePath
+from purrform.studio.drawn_path import style_after
 from purrform.studio.messages.base import Vec3
 from purrform.studio.messages.requests import ActStroke, BirdPose, Frame, Look, PathStroke
-from purrform.studio.staging import Staged, stage
-from purrform.studio.strokes import Stroke, without_last_attempt
+from purrform.studio.planned_take import PlannedTake, plan_take
+from purrform.studio.strokes import WandStroke, without_last_attempt
 
 _AHEAD = 2.0  # seconds of the bird that are worked out before they are needed
 
 
-class Framer:
+class LivePath:
+    def __init__(self, planned: PlannedTake, stroke: WandStroke, spec: PathStroke) -> None:
+        self._take, self._stroke = planned.take, stroke
+        joined = bool(planned.take.paths) and spec.join != "separate"
+        style = style_after(planned.take, spec)
+        self.follower = Follower(planned.plan, style, walked=spec.gestures, joined=joined)
+        self._planning: asyncio.Future[LivePlan] | None = None
+
+    def serves(self, planned: PlannedTake, stroke: WandStroke) -> bool:
+        """It carries on through an edit from another tab, unless that changes the animal."""
+        return stroke is self._stroke and planned.take.rig is self._take.rig
+
+    def pose(self, hand: float, seconds: float) -> Motion:
+        follower = self.follower
+        if self._planning and self._planning.done():
+            done, self._planning = self._planning, None
+            follower.adopt(done.result())
+        motion = follower.pose(hand, seconds)
+        wand = None if self._planning else self._stroke.so_far()
+        if wand and (work := follower.next_plan(wand, self._stroke.jump_arcs(self._take))):
+            self._planning = asyncio.get_running_loop().run_in_executor(None, work)
+        return motion
+
+
+class FramePoser:
     def __init__(self) -> None:
         self._warming: asyncio.Future[None] | None = None
         self._warmed: tuple[Plan, int] | None = None
         self._bird: LiveBird | None = None
-        self._shadow: LivePath | None = None
-        self._retake: tuple[Staged, int, asyncio.Future[Plan]] | None = None
-        self._last: tuple[Plan, Stroke | None, Look] | None = None
+        self._live_path: LivePath | None = None
+        self._retake: tuple[PlannedTake, int, asyncio.Future[Plan]] | None = None
+        self._last: tuple[Plan, WandStroke | None, Look] | None = None
 
-    def frame(self, staged: Staged, stroke: Stroke | None, look: Look) -> Frame:
-        plan = self._plan_under(staged, stroke)
-        shadow = self._shadow_of(staged, stroke)
-        if shadow and look.hand is not None:
-            motion = shadow.pose(look.hand, look.time)
-            centre, heading = shadow.follower.track
+    def frame(self, planned: PlannedTake, stroke: WandStroke | None, look: Look) -> Frame:
+        plan = self._plan_under(planned, stroke)
+        live_path = self._live_path_of(planned, stroke)
+        if live_path and look.hand is not None:
+            motion = live_path.pose(look.hand, look.time)
+            centre, heading = live_path.follower.track
         else:
-            live = stroke.live(staged, look.hand) if stroke and look.hand is not None else None
+            live = stroke.live(planned, look.hand) if stroke and look.hand is not None else None
             layer, into = live or (None, None)
             motion, stroke = pose_live(plan, layer, look.time, into), stroke if live else None
             (centre,), (heading,) = plan.track(look.time)
@@ -49,39 +75,39 @@ class Framer:
             shifts=_flat(motion.shifts),
             centre=centre.tolist(),
             heading=heading,
-            bird=bird and _strung(plan.stage, tuple(np.hstack(bird)[0].tolist())),
+            bird=bird and _bird_pose(plan.stage, tuple(np.hstack(bird)[0].tolist())),
             grip=_grip(plan, look),
         )
 
-    def _plan_under(self, staged: Staged, stroke: Stroke | None) -> Plan:
+    def _plan_under(self, planned: PlannedTake, stroke: WandStroke | None) -> Plan:
         """The page that makes a retake sees the take without the last attempt, once planned."""
         spec = stroke.spec if stroke else None
         if not isinstance(spec, ActStroke) or spec.replaces is None:
             self._retake = None
-            return staged.plan
-        if not self._retake or self._retake[:2] != (staged, spec.replaces):
+            return planned.plan
+        if not self._retake or self._retake[:2] != (planned, spec.replaces):
             planning = asyncio.get_running_loop().run_in_executor(
-                None, lambda: stage(without_last_attempt(staged, spec), before=staged).plan
+                None, lambda: plan_take(without_last_attempt(planned, spec), before=planned).plan
             )
-            self._retake = staged, spec.replaces, planning
-        return self._retake[2].result() if self._retake[2].done() else staged.plan
+            self._retake = planned, spec.replaces, planning
+        return self._retake[2].result() if self._retake[2].done() else planned.plan
 
-    def _shadow_of(self, staged: Staged, stroke: Stroke | None) -> LivePath | None:
+    def _live_path_of(self, planned: PlannedTake, stroke: WandStroke | None) -> LivePath | None:
         if not (stroke and isinstance(stroke.spec, PathStroke) and stroke.spec.live):
-            self._shadow = None
-        elif not (self._shadow and self._shadow.serves(staged, stroke)):
-            self._shadow = LivePath(staged, stroke, stroke.spec)
-        return self._shadow
+            self._live_path = None
+        elif not (self._live_path and self._live_path.serves(planned, stroke)):
+            self._live_path = LivePath(planned, stroke, stroke.spec)
+        return self._live_path
 
     def _bird_at(
-        self, plan: Plan, stroke: Stroke | None, look: Look, motion: Motion
+        self, plan: Plan, stroke: WandStroke | None, look: Look, motion: Motion
     ) -> tuple[Floats, Floats] | None:
         if plan.stage.post is None:
             return None
         swing, last = plan._swing, self._last
         self._last = plan, stroke, look
-        planned = swing.knows(look.time)
-        if planned and not stroke and look.time <= plan.duration:
+        is_known = swing.knows(look.time)
+        if is_known and not stroke and look.time <= plan.duration:
             self._bird = None
             return plan.bird(look.time)
         # The live bird carries on through an edit, but not through a seek or into a recording.
@@ -92,7 +118,7 @@ class Framer:
             if stroke is last[1] and not seconds:  # a rehearsal over a paused take
                 seconds = (look.hand or 0.0) - (last[2].hand or 0.0)
         if fresh or self._bird is None:
-            state = swing.checkpoint(look.time)[1] if planned else swing.bird.rest
+            state = swing.checkpoint(look.time)[1] if is_known else swing.bird.rest
             self._bird, seconds = LiveBird(swing.bird, colliders(plan.rig), state), 0.0
         return self._bird.follow(motion, seconds)
 
@@ -110,15 +136,13 @@ class Framer:
         self._warming = asyncio.get_running_loop().run_in_executor(None, work)
 
 
-def _grip(plan: Plan, look: Look) -> Vec3 | None:
-    if look.grip is None or look.grip >= len(plan.rig.skeleton.names):
-        return None
-    x, y, z = pose_live(plan, None, look.time).world()[0][0, look.grip].tolist()
-    return x, y, z
+def _flat(values: Floats) -> list[float]:
+    rounded: list[float] = np.asarray(values, float).ravel().round(5).tolist()
+    return rounded
 
 
 @functools.lru_cache(maxsize=1)  # mostly, the bird hangs still
-def _strung(stage: Stage, pose: tuple[float, ...]) -> BirdPose:
+def _bird_pose(stage: Stage, pose: tuple[float, ...]) -> BirdPose:
     assert stage.post is not None
     positions, rotations = np.array([pose[:3]]), np.array([pose[3:]])
     lean, bends = cord_pose(stage.post, stage, positions, rotations)
@@ -126,6 +150,8 @@ def _strung(stage: Stage, pose: tuple[float, ...]) -> BirdPose:
     return BirdPose.model_validate({name: _flat(values) for name, values in parts.items()})
 
 
-def _flat(values: Floats) -> list[float]:
-    rounded: list[float] = np.asarray(values, float).ravel().round(5).tolist()
-    return rounded
+def _grip(plan: Plan, look: Look) -> Vec3 | None:
+    if look.grip is None or look.grip >= len(plan.rig.skeleton.names):
+        return None
+    x, y, z = pose_live(plan, None, look.time).world()[0][0, look.grip].tolist()
+    return x, y, z

@@ -27,6 +27,30 @@ from purrform.studio.session import Session
 Handler = Callable[[Request], Awaitable[Response | None]]
 Order = TypeVar("Order", bound=Message)
 
+_MOST_FILES = 400
+
+
+@asynccontextmanager
+async def received(request: Request, limit: int) -> AsyncIterator[Path]:
+    """The folder, named by the query's `name`. Errors inside the block use the user's names."""
+    places = _places(request.query_params.get("sent", ""), limit)
+    with TemporaryDirectory(prefix="purrform-") as root:
+        folder = Path(root, download_name(request.query_params.get("name") or "Drawings", ""))
+        blocks, rest = aiter(request.stream()), b""
+        for place, size in places.items():
+            (folder / place).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / place).open("wb") as file:
+                while wanted := size - file.tell():
+                    if not (rest := rest or await anext(blocks, b"")):
+                        raise PurrformError(f"Only part of {place.name} arrived. Try again.")
+                    await asyncio.to_thread(file.write, rest[:wanted])
+                    rest = rest[wanted:]
+        try:
+            yield folder
+        except PurrformError as error:
+            text = str(error).replace(str(folder / "_")[:-1], "").replace(str(folder), folder.name)
+            raise PurrformError(text) from error
+
 
 def api_routes(session: Session, prefix: str, *table: tuple[str, str, Handler]) -> list[Route]:
     """Routes from rows of a method, a path after the prefix, and a handler."""
@@ -34,24 +58,6 @@ def api_routes(session: Session, prefix: str, *table: tuple[str, str, Handler]) 
         Route(prefix + path, partial(_answer, session, handler), methods=[method])
         for method, path, handler in table
     ]
-
-
-async def _answer(session: Session, handler: Handler, request: Request) -> Response:
-    await session.ready.wait()
-    try:
-        return await handler(request) or Response(status_code=204)
-    except Question as question:
-        return as_json(Refusal(text=str(question), question=question.asked), 409)
-    except PurrformError as error:
-        text = places.legible(str(error))
-        return as_json(Refusal(text=text, remedies=remedies_for([text])), 400)
-    except OSError as error:
-        text = f"A file could not be used: {error.strerror}. Check the disk, and try again."
-        return as_json(Refusal(text=text), 500)
-    except ClientDisconnect:
-        return Response(status_code=400)
-    except asyncio.CancelledError:  # left alone, the server prints a traceback as it stops
-        return as_json(Refusal(text="The studio has stopped. Start it again."), 503)
 
 
 def as_json(message: Message, status: int = 200) -> Response:
@@ -80,40 +86,6 @@ def query_order(request: Request, kind: type[Order]) -> Order:
     return _parsed(request.query_params.get("order", "{}"), kind)
 
 
-def _parsed(text: str | bytearray, kind: type[Order]) -> Order:
-    try:
-        return kind.model_validate_json(text)
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))[:100] or "request"
-        raise PurrformError(f"The studio cannot use that {place}: {first['msg']}.") from error
-
-
-_MOST_FILES = 400
-
-
-@asynccontextmanager
-async def received(request: Request, limit: int) -> AsyncIterator[Path]:
-    """The folder, named by the query's `name`. Errors inside the block use the user's names."""
-    places = _places(request.query_params.get("sent", ""), limit)
-    with TemporaryDirectory(prefix="purrform-") as root:
-        folder = Path(root, download_name(request.query_params.get("name") or "Drawings", ""))
-        blocks, rest = aiter(request.stream()), b""
-        for place, size in places.items():
-            (folder / place).parent.mkdir(parents=True, exist_ok=True)
-            with (folder / place).open("wb") as file:
-                while wanted := size - file.tell():
-                    if not (rest := rest or await anext(blocks, b"")):
-                        raise PurrformError(f"Only part of {place.name} arrived. Try again.")
-                    await asyncio.to_thread(file.write, rest[:wanted])
-                    rest = rest[wanted:]
-        try:
-            yield folder
-        except PurrformError as error:
-            text = str(error).replace(str(folder / "_")[:-1], "").replace(str(folder), folder.name)
-            raise PurrformError(text) from error
-
-
 def _places(listing: str, limit: int) -> dict[Path, int]:
     try:
         files = SentFiles.model_validate_json(listing).files
@@ -136,3 +108,30 @@ def _places(listing: str, limit: int) -> dict[Path, int]:
             raise PurrformError(f"Two of the files are called {parts[-1]}. Rename one.")
         places[Path(*parts)] = size
     return places
+
+
+async def _answer(session: Session, handler: Handler, request: Request) -> Response:
+    await session.ready.wait()
+    try:
+        return await handler(request) or Response(status_code=204)
+    except Question as question:
+        return as_json(Refusal(text=str(question), question=question.asked), 409)
+    except PurrformError as error:
+        text = places.legible(str(error))
+        return as_json(Refusal(text=text, remedies=remedies_for([text])), 400)
+    except OSError as error:
+        text = f"A file could not be used: {error.strerror}. Check the disk, and try again."
+        return as_json(Refusal(text=text), 500)
+    except ClientDisconnect:
+        return Response(status_code=400)
+    except asyncio.CancelledError:  # left alone, the server prints a traceback as it stops
+        return as_json(Refusal(text="The studio has stopped. Start it again."), 503)
+
+
+def _parsed(text: str | bytearray, kind: type[Order]) -> Order:
+    try:
+        return kind.model_validate_json(text)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))[:100] or "request"
+        raise PurrformError(f"The studio cannot use that {place}: {first['msg']}.") from error

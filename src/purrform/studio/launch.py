@@ -10,7 +10,7 @@ import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -60,8 +60,8 @@ def run_studio(
         import uvicorn
 
         from purrform.studio.guard import SERVING
+        from purrform.studio.planned_take import new_take
         from purrform.studio.server import make_app
-        from purrform.studio.staging import new_take
 
         failures: list[BaseException] = []
 
@@ -91,12 +91,8 @@ def run_studio(
 
 
 def _listen(port: int | None) -> socket.socket:
-    if port is None:
-        for usual in PORTS:
-            with suppress(OSError):
-                return _bind(usual)
     try:
-        return _bind(port or 0)
+        return _bind_first((*PORTS, 0) if port is None else (port,), HOST)
     except OSError as error:
         busy = error.errno == errno.EADDRINUSE
         cause = "is in use, perhaps by another studio" if busy else f"cannot be opened ({error})"
@@ -109,11 +105,8 @@ def _listen_to_lan() -> socket.socket:
     from purrform.studio.lan.host import VARIABLE, chosen_address
 
     host = chosen_address() or "0.0.0.0"
-    for usual in LAN_PORTS:
-        with suppress(OSError):
-            return _bind(usual, host)
     try:
-        return _bind(0, host)
+        return _bind_first((*LAN_PORTS, 0), host)
     except OSError as error:
         raise PurrformError(
             f"--lan cannot listen on {host}: {os.strerror(error.errno or 0)}. "
@@ -121,7 +114,15 @@ def _listen_to_lan() -> socket.socket:
         ) from error
 
 
-def _bind(port: int, host: str = HOST) -> socket.socket:
+def _bind_first(ports: Sequence[int], host: str) -> socket.socket:
+    """Listen on the first of some ports that is free, or raise the last one's error."""
+    for port in ports[:-1]:
+        with suppress(OSError):
+            return _bind(port, host)
+    return _bind(ports[-1], host)
+
+
+def _bind(port: int, host: str) -> socket.socket:
     listener = socket.create_server((host, port))
     # Connections inherit this. Without it, a small reply can wait 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -13,40 +13,14 @@ from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
 from purrform.playback.mixer import TimedClip, timed_clips
 from purrform.rig.skeleton import LEG_NAMES
+from purrform.studio.drawn_path import leg_length, swatting_place
 from purrform.studio.messages.state import Goal, GoalName, Goals
+from purrform.studio.planned_take import PlannedTake, plan_take
 from purrform.studio.session import Session
-from purrform.studio.snapping import leg_length, swatting_place
-from purrform.studio.staging import Staged, stage
 from purrform.take.document import Take
 from purrform.take.edits import jumps_of
 
 Span = tuple[float, float]
-
-
-def longest(spans: Sequence[Span]) -> Span | None:
-    return max(spans, key=lambda span: span[1] - span[0], default=None)
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """In order, with those that touch made one."""
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1] + 1e-6:
-            joined[-1] = joined[-1][0], max(joined[-1][1], end)
-        else:
-            joined.append((start, end))
-    return joined
-
-
-def overlaps(some: Sequence[Span], others: Sequence[Span]) -> list[Span]:
-    return [(max(a, c), min(b, d)) for a, b in some for c, d in others if a < d and c < b]
-
-
-def between(spans: Sequence[Span], end: float) -> list[Span]:
-    """What ordered spans leave free, from 0 to `end`."""
-    edges = [0.0, *(edge for span in spans for edge in span), end]
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
 
 # Times are in beats, of which a cat has 6.5 a second. Lengths are in hip heights.
 # Any gallop passes through a walk and a trot, for up to 3 beats each, and that is not enough.
@@ -64,36 +38,61 @@ _LIVELY = 0.3  # of a style's bounce and energy
 
 Pose = tuple[Floats, Floats]  # as `Motion.world` gives it
 
+_QUIET = 0.25  # seconds without a change before judging, so that a drag is judged once
 
-def judge(staged: Staged, given: Take) -> list[Goal]:
+
+class GoalPublisher:
+    """Make it before the session starts, and `run` it for as long as the studio does."""
+
+    def __init__(self, session: Session) -> None:
+        self._session, self._changed = session, asyncio.Event()
+        session.watchers.append(self._notice)
+
+    def _notice(self) -> None:
+        self._session.broadcast.withdraw(Goals)
+        self._changed.set()
+
+    async def run(self) -> None:
+        session = self._session
+        while True:
+            await self._changed.wait()
+            while self._changed.is_set():
+                self._changed.clear()
+                await asyncio.sleep(_QUIET)
+            revision = session.revision
+            try:
+                goals = await asyncio.to_thread(judge, session.now, session.given)
+            except Exception:  # the next take may fare better, and the studio needs no lessons
+                logging.getLogger(__name__).exception("The lessons could not judge this take.")
+            else:
+                if not self._changed.is_set():
+                    session.broadcast.publish(Goals(revision=revision, goals=goals))
+
+
+def judge(planned: PlannedTake, given: Take) -> list[Goal]:
     """Every goal. `given` is the take as it was opened, and nothing that came with it counts."""
-    take = _Judged(staged, given)
-    walk, stops, rears = longest(take.moving), take.stops_by_the_bird(), take.rears()
-    hit, came = take.hits_the_bird(), bool(overlaps(stops, take.own_paths))
+    take = _Judged(planned, given)
+    walk, stops, rears = _longest(take.moving), take.stops_by_the_bird(), take.rears()
+    hit, came = take.hits_the_bird(), bool(_overlaps(stops, take.own_paths))
     return [
-        *(_goal(gait, take.keeps_up(gait, beats)) for gait, beats in _GAITS.items()),
+        *(_goal(gait, take.keeps_up(gait, time_units)) for gait, time_units in _GAITS.items()),
         _goal("jump", take.jumps()),
-        *([_goal("tail", take.wags(), walk)] if staged.take.rig.anatomy.tail else []),
-        *([_goal("head", take.looks_about(), walk)] if staged.take.rig.anatomy.has_head else []),
+        *([_goal("tail", take.wags(), walk)] if planned.take.rig.anatomy.tail else []),
+        *([_goal("head", take.looks_about(), walk)] if planned.take.rig.anatomy.has_head else []),
         _goal("mood", take.is_lively() or take.sways(), walk),
         _goal("near", hit or came, spot=None if came else take.place_to_stop()),
         _goal("hit", hit, max(stops, default=None)),
         _goal("rear", take.has_reared(rears), take.time_to_rear()),
-        _goal("swipe", take.swipes(rears), longest(rears)),
+        _goal("swipe", take.swipes(rears), _longest(rears)),
     ]
 
 
-def _goal(name: GoalName, met: bool, span: Span | None = None, spot: Floats | None = None) -> Goal:
-    place = None if spot is None else spot.tolist()
-    return Goal.model_validate({"name": name, "met": met, "span": span, "spot": place})
-
-
 class _Judged:
-    def __init__(self, staged: Staged, given: Take) -> None:
-        take, timeline = staged.take, staged.timeline
-        self._staged, self._take, self._plan, self._given = staged, take, staged.plan, given
+    def __init__(self, planned: PlannedTake, given: Take) -> None:
+        take, timeline = planned.take, planned.timeline
+        self._staged, self._take, self._plan, self._given = planned, take, planned.plan, given
         self._anatomy, self._size = take.rig.anatomy, take.rig.hip_height
-        self._beat = timeline.body.time_scale
+        self._time_scale = timeline.body.time_scale
         self._front = {name: self._anatomy.legs[LEG_NAMES.index(name)] for name in ("LF", "RF")}
 
         self._clips = timed_clips(take.layers, take.rig, timeline)
@@ -101,19 +100,19 @@ class _Judged:
         self._own_clips = [timed for timed in self._clips if timed.clip.recording not in acted]
 
         # Each path lasts until the next begins, so it has the stand at its end.
-        starts = [staged.time_of(Place(index)) for index in range(len(take.paths))]
+        starts = [planned.time_of(Place(index)) for index in range(len(take.paths))]
         self._path_spans = list(zip(starts, [*starts[1:], math.inf], strict=False))
         drawn = {(path.recording, path.speed, path.gaits) for path in given.paths}
-        self.own_paths = merged(
+        self.own_paths = _merged(
             span
             for path, span in zip(take.paths, self._path_spans, strict=True)
             if (path.recording, path.speed, path.gaits) not in drawn
         )
-        self.moving = merged((span.start, span.end) for span in self._plan.gaits if span.is_moving)
+        self.moving = _merged((span.start, span.end) for span in self._plan.gaits if span.is_moving)
 
-    def keeps_up(self, gait: str, beats: float) -> bool:
-        spans = overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
-        return any(end - start >= beats * self._beat for start, end in spans)
+    def keeps_up(self, gait: str, time_units: float) -> bool:
+        spans = _overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
+        return any(end - start >= time_units * self._time_scale for start, end in spans)
 
     def jumps(self) -> bool:
         """Whether a jump that the user asked for is made. A hop onto a block needs no asking."""
@@ -123,7 +122,7 @@ class _Judged:
         if sorted(jump.height for jump in old) == sorted(jump.height for _, jump in now):
             return False
         asked = [self._staged.time_of(Place(n, jump.at)) for n, jump in now if jump not in old]
-        made, slack = self._doing("jump"), _STOP * self._beat
+        made, slack = self._doing("jump"), _STOP * self._time_scale
         if not (asked and made):
             return False
         if any(start - slack < at < end + slack for start, end in made for at in asked):
@@ -133,7 +132,7 @@ class _Judged:
             replace(path, jumps=tuple(j for j in jumps_of(path) if j in old), find_jumps=False)
             for path in self._take.paths
         )
-        without = stage(replace(self._take, paths=paths, layers=())).plan
+        without = plan_take(replace(self._take, paths=paths, layers=())).plan
         return len(made) > sum(span.name == "jump" for span in without.gaits)
 
     def wags(self) -> bool:
@@ -145,7 +144,7 @@ class _Judged:
 
     def looks_about(self) -> bool:
         clips = self._own("head-aim")
-        if not len(times := self._times(overlaps(self._playing(clips), self.moving))):
+        if not len(times := self._times(_overlaps(self._playing(clips), self.moving))):
             return False
         (_, acted), (_, plain) = self._with_and_without(clips, times)
         alike = abs((acted * plain)[:, self._anatomy.head].sum(axis=1))
@@ -156,14 +155,14 @@ class _Judged:
         return any(
             min(path.style.bounce, path.style.energy) > _LIVELY
             and old[index : index + 1] != [path.style]
-            and overlaps(self.moving, [self._path_spans[index]])
+            and _overlaps(self.moving, [self._path_spans[index]])
             for index, path in enumerate(self._take.paths)
         )
 
     def stops_by_the_bird(self) -> list[Span]:
         """The stands and sits in which the bird hangs within a front paw's reach."""
         room = self._take.stage
-        rests = [(a, b) for a, b in self._doing("stand", "sit") if b - a > _STOP * self._beat]
+        rests = [(a, b) for a, b in self._doing("stand", "sit") if b - a > _STOP * self._time_scale]
         if not (room.post and rests):
             return []
         places, headings = self._plan.track(np.mean(rests, axis=1))
@@ -207,13 +206,13 @@ class _Judged:
     def rears(self) -> list[Span]:
         """When the chest is up and both front paws are off the ground, whoever acted it."""
         clips = [timed for timed in self._clips if timed.layer.tool == "spine"]
-        still = between(self.moving, self._plan.duration)
-        if not len(times := self._times(spans := overlaps(self._playing(clips), still))):
+        still = _between(self.moving, self._plan.duration)
+        if not len(times := self._times(spans := _overlaps(self._playing(clips), still))):
             return []
         half = 0.51 * self._step(spans)
         up = times[self._is_up(self._plan.pose(times).world()[0])].tolist()
-        found = merged((max(time - half, 0.0), time + half) for time in up)
-        return [(start, end) for start, end in found if end - start >= _SEEN * self._beat]
+        found = _merged((max(time - half, 0.0), time + half) for time in up)
+        return [(start, end) for start, end in found if end - start >= _SEEN * self._time_scale]
 
     def time_to_rear(self) -> Span:
         """The end, where it stands. Rearing any earlier could spoil a swat at the bird."""
@@ -222,7 +221,7 @@ class _Judged:
 
     def has_reared(self, rears: Sequence[Span]) -> bool:
         clips = self._own("spine")
-        if not len(times := self._times(overlaps(self._playing(clips), rears))):
+        if not len(times := self._times(_overlaps(self._playing(clips), rears))):
             return False
         return _shows(~self._is_up(self._with_and_without(clips, times)[1][0]))
 
@@ -242,7 +241,7 @@ class _Judged:
     def _moves(
         self, joint: int, by: float, clips: Sequence[TimedClip], during: Sequence[Span]
     ) -> bool:
-        if not len(times := self._times(overlaps(self._playing(clips), during))):
+        if not len(times := self._times(_overlaps(self._playing(clips), during))):
             return False
         (acted, _), (plain, _) = self._with_and_without(clips, times)
         return _shows(lengths(acted[:, joint] - plain[:, joint]) > by * self._size)
@@ -253,56 +252,57 @@ class _Judged:
             replace(each, clips=tuple(clip for clip in each.clips if id(clip) not in quiet))
             for each in self._take.layers
         )
-        plain = stage(replace(self._take, layers=layers)).plan
+        plain = plan_take(replace(self._take, layers=layers)).plan
         return self._plan.pose(times).world(), plain.pose(times).world()
 
     def _own(self, tool: str | None = None, leg: str | None = None) -> list[TimedClip]:
         return [t for t in self._own_clips if t.layer.leg == leg and tool in (None, t.layer.tool)]
 
     def _playing(self, clips: Sequence[TimedClip]) -> list[Span]:
-        return merged((t.start, self._plan.duration if t.clip.hold else t.end) for t in clips)
+        return _merged((t.start, self._plan.duration if t.clip.hold else t.end) for t in clips)
 
     def _doing(self, *names: str) -> list[Span]:
-        return merged((span.start, span.end) for span in self._plan.gaits if span.name in names)
+        return _merged((span.start, span.end) for span in self._plan.gaits if span.name in names)
 
     def _step(self, spans: Sequence[Span]) -> float:
-        return max(_STEP * self._beat, sum(end - start for start, end in spans) / _MOST_FRAMES)
+        return max(
+            _STEP * self._time_scale, sum(end - start for start, end in spans) / _MOST_FRAMES
+        )
 
     def _times(self, spans: Sequence[Span]) -> Floats:
         step = self._step(spans)
         return np.concatenate([np.empty(0), *(np.arange(*span, step) for span in spans)])
 
 
+def _merged(spans: Iterable[Span]) -> list[Span]:
+    """In order, with those that touch made one."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1] + 1e-6:
+            joined[-1] = joined[-1][0], max(joined[-1][1], end)
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _overlaps(some: Sequence[Span], others: Sequence[Span]) -> list[Span]:
+    return [(max(a, c), min(b, d)) for a, b in some for c, d in others if a < d and c < b]
+
+
 def _shows(frames: Bools) -> bool:
     return bool(frames.sum() >= _SEEN / _STEP)
 
 
-QUIET = 0.25  # seconds without a change before judging, so that a drag is judged once
+def _between(spans: Sequence[Span], end: float) -> list[Span]:
+    """What ordered spans leave free, from 0 to `end`."""
+    edges = [0.0, *(edge for span in spans for edge in span), end]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
-class Tutor:
-    """Make it before the session starts, and `run` it for as long as the studio does."""
+def _longest(spans: Sequence[Span]) -> Span | None:
+    return max(spans, key=lambda span: span[1] - span[0], default=None)
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._changed = session, asyncio.Event()
-        session.watchers.append(self._notice)
 
-    def _notice(self) -> None:
-        self._session.audience.withdraw(Goals)
-        self._changed.set()
-
-    async def run(self) -> None:
-        session = self._session
-        while True:
-            await self._changed.wait()
-            while self._changed.is_set():
-                self._changed.clear()
-                await asyncio.sleep(QUIET)
-            revision = session.revision
-            try:
-                goals = await asyncio.to_thread(judge, session.now, session.given)
-            except Exception:  # the next take may fare better, and the studio needs no lessons
-                logging.getLogger(__name__).exception("The lessons could not judge this take.")
-            else:
-                if not self._changed.is_set():
-                    session.audience.publish(Goals(revision=revision, goals=goals))
+def _goal(name: GoalName, met: bool, span: Span | None = None, spot: Floats | None = None) -> Goal:
+    place = None if spot is None else spot.tolist()
+    return Goal.model_validate({"name": name, "met": met, "span": span, "spot": place})

@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from purrform.errors import PurrformError
-from purrform.export.scenery import Adder, add_props
+from purrform.export.scenery import SceneBuilder, add_props
 from purrform.formats.gltf.document import VERTEX_DATA, Document
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.rig.model import Part, Rig
@@ -53,9 +53,9 @@ def animal_glb(rig: Rig) -> bytes:
     unbind[:, 3, :3] = -skeleton.rest  # glTF stores columns first
     skin = {"joints": joints, "inverseBindMatrices": document.add_accessor(unbind)}
 
-    adder, primitives = Adder(document), []
+    builder, primitives = SceneBuilder(document), []
     for part in map(_faceted, rig.parts):
-        primitive = adder.primitive(part, part.material)
+        primitive = builder.primitive(part, part.material)
         slots = np.where(part.weights > 0, part.joints, 0).astype("u2")
         for name, values in (("JOINTS_0", slots), ("WEIGHTS_0", part.weights)):
             primitive["attributes"][name] = document.add_accessor(values, target=VERTEX_DATA)
@@ -73,22 +73,16 @@ def _faceted(part: Part) -> Part:
     a, b, c = part.positions[part.triangles.T]
     normals = np.cross(b - a, c - a)
     normals[~normals.any(axis=1), 1] = 1.0  # it has no area
-    return replace(
-        part,
-        positions=part.positions[corners],
-        normals=np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 3, axis=0),
-        uvs=None if part.uvs is None else part.uvs[corners],
-        colours=None if part.colours is None else part.colours[corners],
-        triangles=np.arange(len(corners)).reshape(-1, 3),
-        joints=part.joints[corners],
-        weights=part.weights[corners],
-    )
+    normals = np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 3, axis=0)
+    return replace(part.select(corners, np.arange(len(corners)).reshape(-1, 3)), normals=normals)
 
 
 def post_glb(post: Post) -> bytes:
     """Three nodes, at rest on a level floor: the post, the string and the bird."""
     document, floor = Document(), Stage()
-    nodes, _ = add_props(Adder(document), floor, post, post.perch(floor)[None], post.turn[None])
+    nodes, _ = add_props(
+        SceneBuilder(document), floor, post, post.perch(floor)[None], post.turn[None]
+    )
     return _glb(document, nodes)
 
 

@@ -16,11 +16,11 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from purrform.studio.animals.routes import CastingRoutes
-from purrform.studio.files.routes import Files
+from purrform.studio.animals.routes import AnimalRoutes
+from purrform.studio.files.routes import FileRoutes
 from purrform.studio.guard import Guard
 from purrform.studio.http import api_routes
-from purrform.studio.lessons import Tutor
+from purrform.studio.lessons import GoalPublisher
 from purrform.studio.models import model_routes
 from purrform.studio.session import Session
 from purrform.studio.socket import serve
@@ -50,8 +50,8 @@ def make_app(
     `lan` is a listener on which to serve phones as well, with an application of their own.
     """
     session = Session()
-    tutor = Tutor(session)
-    files = Files(session, take, path)
+    lessons = GoalPublisher(session)
+    files = FileRoutes(session, take, path)
     sprites = SpriteRoutes(session)
     host = _host(lan, session) if lan else None
     trackers = TrackerRoutes(session)
@@ -63,7 +63,7 @@ def make_app(
         *files.routes(),
         *sprites.routes(),
         *trackers.routes(),
-        *CastingRoutes(session).routes(),
+        *AnimalRoutes(session).routes(),
         *SurveyRoutes(session).routes(),
         *model_routes(session),
     ]
@@ -79,7 +79,7 @@ def make_app(
         async with AsyncExitStack() as stack:
             # In the background, so that the page can say that the engine is compiling.
             stack.callback(asyncio.create_task(start()).cancel)
-            stack.callback(asyncio.create_task(tutor.run()).cancel)
+            stack.callback(asyncio.create_task(lessons.run()).cancel)
             if host:
                 stack.callback(asyncio.create_task(host.run(STATIC)).cancel)
             await stack.enter_async_context(files.running())

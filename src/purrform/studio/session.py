@@ -10,32 +10,32 @@ from purrform.runtime.jit import is_compiled
 from purrform.studio.animals.state import describe_animal
 from purrform.studio.broadcast import Broadcast
 from purrform.studio.messages.state import Animal, Starting, State
-from purrform.studio.staging import Edited, Ids, Staged, rehearse, stage
-from purrform.studio.strokes import Stroke
+from purrform.studio.planned_take import Edited, Ids, PlannedTake, plan_take, warm_up
+from purrform.studio.strokes import WandStroke
 from purrform.studio.take_state import describe
 from purrform.studio.wands.relay import Relay
 from purrform.take.document import Take
 
 HISTORY = 500  # steps that can be undone
 
-Make = Callable[[Staged], Edited]
+Make = Callable[[PlannedTake], Edited]
 
 
 @dataclass(frozen=True)
-class Step:
+class HistoryStep:
     take: Take
     ids: Ids
     label: str  # of the edit that lies between this take and the next nearer to now
 
 
 @dataclass(frozen=True)
-class Change:
+class AppliedEdit:
     """An edit, worked out on `base`."""
 
     make: Make
     label: str
-    base: Staged
-    staged: Staged
+    base: PlannedTake
+    planned: PlannedTake
     state: State
     note: str | None
 
@@ -47,29 +47,29 @@ class Session:
     """
 
     def __init__(self) -> None:
-        self.audience = Broadcast()
+        self.broadcast = Broadcast()
         self.relay = Relay()
         self.ready = asyncio.Event()
-        self.strokes: set[Stroke] = set()  # those still open that will be kept
+        self.strokes: set[WandStroke] = set()  # those still open that will be kept
         self.watchers: list[Callable[[], None]] = []  # called after each change
-        self.now: Staged
-        self.shown: Staged  # `now`, or a preview of an edit to it
+        self.now: PlannedTake
+        self.shown: PlannedTake  # `now`, or a preview of an edit to it
         self.given: Take  # what came with the take, as against the user's own work
         self.animal: Animal
         self.revision = self.opened = 0
         self._state: State  # of `now`
-        self._past: deque[Step] = deque(maxlen=HISTORY)
-        self._future: list[Step] = []
-        self._previews: dict[object, Change] = {}  # by author
+        self._past: deque[HistoryStep] = deque(maxlen=HISTORY)
+        self._future: list[HistoryStep] = []
+        self._previews: dict[object, AppliedEdit] = {}  # by author
         self._lock = asyncio.Lock()
         self._rig: Rig | None = None
 
     async def start(self, take: Take) -> None:
         """Compile whatever the engine needs, and open the first take."""
-        self.audience.publish(Starting(compiling=not is_compiled()))
-        await asyncio.to_thread(rehearse, take.rig)
+        self.broadcast.publish(Starting(compiling=not is_compiled()))
+        await asyncio.to_thread(warm_up, take.rig)
         await self.open(take)
-        self.audience.withdraw(Starting)
+        self.broadcast.withdraw(Starting)
         self.ready.set()
 
     async def open(self, take: Take, given: Take | None = None) -> None:
@@ -78,16 +78,16 @@ class Session:
         All of it counts as `given`, unless that says otherwise.
         """
         async with self._lock:
-            staged, state = await asyncio.to_thread(_prepare, take, None)
+            planned, state = await asyncio.to_thread(_prepare, take, None)
             self._past.clear()
             self._future.clear()
             self._previews.clear()
             self.strokes.clear()
             self.given = given or take
             self.opened += 1
-            self._adopt(staged, state)
+            self._adopt(planned, state)
 
-    async def change(self, make: Make, label: str) -> Change:
+    async def change(self, make: Make, label: str) -> AppliedEdit:
         """Make an edit, as one step of Undo."""
         async with self._lock:
             change = await asyncio.to_thread(_work_out, make, label, self.now)
@@ -99,7 +99,7 @@ class Session:
         async with self._lock:
             change = await asyncio.to_thread(_work_out, make, label, self.now)
             self._previews[author] = change
-            self._show(change.staged, change.state)
+            self._show(change.planned, change.state)
 
     async def release(self, author: object, *, keep: bool) -> None:
         """Make the edit that an author previewed last, or drop it."""
@@ -118,11 +118,11 @@ class Session:
         async with self._lock:
             source, target = (self._past, self._future) if back else (self._future, self._past)
             if source:
-                staged, state = await asyncio.to_thread(
+                planned, state = await asyncio.to_thread(
                     _prepare, source[-1].take, source[-1].ids, self.now
                 )
-                target.append(Step(self.now.take, self.now.ids, source.pop().label))
-                self._adopt(staged, state)
+                target.append(HistoryStep(self.now.take, self.now.ids, source.pop().label))
+                self._adopt(planned, state)
 
     def snapshot(self) -> Callable[[], Take]:
         """The take as it would be if every open stroke were cut off now. Call it in any thread."""
@@ -131,31 +131,33 @@ class Session:
         def finish() -> Take:
             take = now.take
             for ending in filter(None, endings):
-                take = ending(now if take is now.take else stage(take, now.ids.after(take))).take
+                take = ending(
+                    now if take is now.take else plan_take(take, now.ids.after(take))
+                ).take
             return take
 
         return finish
 
-    def _commit(self, change: Change) -> None:
-        if change.staged.take == self.now.take:  # an Undo of it would seem to do nothing
+    def _commit(self, change: AppliedEdit) -> None:
+        if change.planned.take == self.now.take:  # an Undo of it would seem to do nothing
             self._show(self.now, self._state)
             return
-        self._past.append(Step(self.now.take, self.now.ids, change.label))
+        self._past.append(HistoryStep(self.now.take, self.now.ids, change.label))
         self._future.clear()
-        self._adopt(change.staged, change.state)
+        self._adopt(change.planned, change.state)
 
-    def _adopt(self, staged: Staged, state: State) -> None:
-        self.now, self._state = staged, state
-        if staged.take.rig is not self._rig:
-            self._rig = staged.take.rig
+    def _adopt(self, planned: PlannedTake, state: State) -> None:
+        self.now, self._state = planned, state
+        if planned.take.rig is not self._rig:
+            self._rig = planned.take.rig
             self.animal = describe_animal(self._rig)
-            self.audience.publish(self.animal)
-        self._show(staged, state)
+            self.broadcast.publish(self.animal)
+        self._show(planned, state)
         for watcher in self.watchers:
             watcher()
 
-    def _show(self, staged: Staged, state: State) -> None:
-        self.shown = staged
+    def _show(self, planned: PlannedTake, state: State) -> None:
+        self.shown = planned
         self.revision += 1
         history = {
             "revision": self.revision,
@@ -163,15 +165,17 @@ class Session:
             "undo": self._past[-1].label if self._past else None,
             "redo": self._future[-1].label if self._future else None,
         }
-        self.audience.publish(state.model_copy(update=history))
+        self.broadcast.publish(state.model_copy(update=history))
 
 
-def _work_out(make: Make, label: str, base: Staged) -> Change:
+def _work_out(make: Make, label: str, base: PlannedTake) -> AppliedEdit:
     edited = make(base)
-    staged, state = _prepare(edited.take, base.ids.after(edited.take, edited.removed), base)
-    return Change(make, label, base, staged, state, edited.note)
+    planned, state = _prepare(edited.take, base.ids.after(edited.take, edited.removed), base)
+    return AppliedEdit(make, label, base, planned, state, edited.note)
 
 
-def _prepare(take: Take, ids: Ids | None, before: Staged | None = None) -> tuple[Staged, State]:
-    staged = stage(take, ids, before)
-    return staged, describe(staged)
+def _prepare(
+    take: Take, ids: Ids | None, before: PlannedTake | None = None
+) -> tuple[PlannedTake, State]:
+    planned = plan_take(take, ids, before)
+    return planned, describe(planned)

@@ -14,12 +14,12 @@ from purrform.errors import PurrformError
 from purrform.layers.clips import Place
 from purrform.studio import edits
 from purrform.studio.broadcast import Outbox
-from purrform.studio.frames import Framer
+from purrform.studio.frames import FramePoser
 from purrform.studio.messages import requests as r
 from purrform.studio.messages.requests import Done, Frame, Problem
 from purrform.studio.messages.wands import Attend
 from purrform.studio.session import Session
-from purrform.studio.strokes import Stroke
+from purrform.studio.strokes import WandStroke
 from purrform.take.document import Take
 
 _REQUEST: TypeAdapter[r.Request] = TypeAdapter(r.Request)
@@ -30,7 +30,7 @@ Outcome = dict[str, Any]  # the fields of a Done
 
 async def serve(websocket: WebSocket, session: Session) -> None:
     await websocket.accept()
-    with session.audience.seat() as outbox:
+    with session.broadcast.subscribe() as outbox:
         page, sender = Page(session, outbox), asyncio.create_task(_send(websocket, outbox))
         try:
             while (message := await websocket.receive())["type"] == "websocket.receive":
@@ -51,8 +51,8 @@ class Page:
     """Frames are answered at once. Changes queue for the session, and are answered when made."""
 
     def __init__(self, session: Session, outbox: Outbox) -> None:
-        self._session, self._outbox, self._framer = session, outbox, Framer()
-        self._stroke: Stroke | None = None
+        self._session, self._outbox, self._poser = session, outbox, FramePoser()
+        self._stroke: WandStroke | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
     def read(self, text: str | None) -> None:
@@ -77,7 +77,7 @@ class Page:
             raise PurrformError("The studio is still starting. Try again in a moment.")
         match request:
             case r.Look():
-                frame = self._framer.frame(session.shown, self._stroke, request)
+                frame = self._poser.frame(session.shown, self._stroke, request)
                 self._outbox.put(frame.model_dump_json(), Frame)
             case r.Wand():
                 if self._stroke is None:
@@ -86,7 +86,7 @@ class Page:
                 self._stroke.jumps += request.jumps
             case r.Begin():
                 self._close_stroke()
-                self._stroke = Stroke(request.stroke, session.now)
+                self._stroke = WandStroke(request.stroke, session.now)
                 if self._stroke.is_kept:
                     session.strokes.add(self._stroke)
             case r.End():
@@ -114,10 +114,12 @@ class Page:
             await self._session.preview(make, label, self)
             return None
         change = await self._session.change(make, label)
-        added = change.staged.ids.all() - change.base.ids.all()
+        added = change.planned.ids.all() - change.base.ids.all()
         return {"added": min(added, default=None), "note": change.note}
 
-    async def _end(self, stroke: Stroke | None, *, keep: bool, finished: bool) -> Outcome | None:
+    async def _end(
+        self, stroke: WandStroke | None, *, keep: bool, finished: bool
+    ) -> Outcome | None:
         """Add a stroke to the take. Its `time` is where it starts there."""
         session = self._session
         if stroke not in session.strokes:  # a rehearsal, or another take has been opened
@@ -132,8 +134,8 @@ class Page:
             session.strokes.discard(stroke)
         if isinstance(stroke.spec, r.ActStroke):
             return {"time": stroke.spec.start}
-        start = _start_of_path(change.base.take, change.staged.take)
-        return {"time": change.staged.time_of(start), "note": change.note}
+        start = _start_of_path(change.base.take, change.planned.take)
+        return {"time": change.planned.time_of(start), "note": change.note}
 
     def _answer(self, number: int | None, work: Awaitable[Outcome | None]) -> None:
         async def run() -> None:

@@ -16,7 +16,7 @@ from purrform.locomotion.trajectory.requests import ON_THE_MOVE
 from purrform.runtime.cache import cached_on_owner
 from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.state import State
-from purrform.studio.staging import Staged
+from purrform.studio.planned_take import PlannedTake
 from purrform.take import edits
 from purrform.take.paths import Path
 from purrform.wand.recording import Recording
@@ -29,30 +29,30 @@ _SKETCH_RATE, _SKETCH_POINTS = 20, (16, 400)
 Fields = dict[str, Any]
 
 
-def describe(staged: Staged) -> State:
+def describe(planned: PlannedTake) -> State:
     """The state, with no history yet."""
-    take, plan, ids = staged.take, staged.plan, staged.ids
-    times = staged.action_times()
-    actions = zip(ids.actions, take.actions, times, _at(staged, times), strict=True)
+    take, plan, ids = planned.take, planned.plan, planned.ids
+    times = planned.action_times()
+    actions = zip(ids.actions, take.actions, times, _at(planned, times), strict=True)
     return State.model_validate({
         "revision": 0,
         "opened": 0,
         "undo": None,
         "redo": None,
-        "duration": staged.duration,
-        "paths": [_path(staged, index) for index in range(len(take.paths))],
+        "duration": planned.duration,
+        "paths": [_path(planned, index) for index in range(len(take.paths))],
         "actions": [
             _pick(action, "name", "duration")
             | {"id": id_, "time": time, "position": position, "over": action.name in ON_THE_MOVE}
             for id_, action, time, position in actions
         ],
-        "layers": [_layer(staged, index) for index in range(len(take.layers))],
+        "layers": [_layer(planned, index) for index in range(len(take.layers))],
         "blocks": [asdict(block) for block in take.stage.blocks],
         "block_ids": ids.blocks,
         "post": take.stage.post and asdict(take.stage.post),
-        "route": _route(staged),
+        "route": _route(planned),
         "cuts": plan.cuts,
-        "gaits": [asdict(span) for span in plan.gaits if staged.duration],
+        "gaits": [asdict(span) for span in plan.gaits if planned.duration],
         "stances": [_flat(times) if take.paths else [] for times in plan.stances],
         "prints": [_flat(points) if take.paths else [] for points in plan.prints],
         "notes": plan.notes if take.paths else [],
@@ -60,14 +60,14 @@ def describe(staged: Staged) -> State:
     })  # fmt: skip
 
 
-def _path(staged: Staged, index: int) -> Fields:
-    take, owner = staged.take, staged.ids.paths[index]
+def _path(planned: PlannedTake, index: int) -> Fields:
+    take, owner = planned.take, planned.ids.paths[index]
     path = take.paths[index]
     held = list(edits.handles(path.recording, take.rig.hip_height))
-    times = [staged.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
+    times = [planned.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
     shares = edits.shares_along(path.recording, held).tolist()
-    jumps, ids = edits.jumps_of(path), staged.ids.owned[owner]
-    jump_arcs = _where_made(staged, [staged.time_of(Place(index, jump.at)) for jump in jumps])
+    jumps, ids = edits.jumps_of(path), planned.ids.owned[owner]
+    jump_arcs = _where_made(planned, [planned.time_of(Place(index, jump.at)) for jump in jumps])
     return _pick(path, "speed", "join") | {
         "id": owner,
         "start": times[0],
@@ -76,20 +76,20 @@ def _path(staged: Staged, index: int) -> Fields:
         "gait": _forced(path),
         "points": [
             {"along": along, "time": time, "position": position}
-            for along, time, position in zip(shares, times, _at(staged, times), strict=True)
+            for along, time, position in zip(shares, times, _at(planned, times), strict=True)
         ],
         "jumps": [
             {"id": id_, "time": time, "position": position, "height": jump.height}
             for id_, jump, time, position in zip(
-                ids, jumps, jump_arcs, _at(staged, jump_arcs), strict=True
+                ids, jumps, jump_arcs, _at(planned, jump_arcs), strict=True
             )
         ],
     }
 
 
-def _where_made(staged: Staged, wished: list[float]) -> list[float]:
+def _where_made(planned: PlannedTake, wished: list[float]) -> list[float]:
     """A jump moves a little to find straight room, and its handle goes with it."""
-    free = [(span.start + span.end) / 2 for span in staged.plan.gaits if span.name == "jump"]
+    free = [(span.start + span.end) / 2 for span in planned.plan.gaits if span.name == "jump"]
     made = []
     for time in wished:
         after = bisect(free, time)
@@ -109,19 +109,19 @@ def _forced(path: Path) -> str:
     return "mixed"
 
 
-def _layer(staged: Staged, index: int) -> Fields:
-    layer, owner = staged.take.layers[index], staged.ids.layers[index]
-    clips = zip(staged.ids.owned[owner], layer.clips, strict=True)
+def _layer(planned: PlannedTake, index: int) -> Fields:
+    layer, owner = planned.take.layers[index], planned.ids.layers[index]
+    clips = zip(planned.ids.owned[owner], layer.clips, strict=True)
     return _pick(layer, "name", "tool", "leg", "joint", "weight", "mute", "solo") | {
         "id": owner,
-        "dormant": is_dormant(layer, staged.take.rig),
-        "clips": [{"id": id_, **_clip(staged, clip)} for id_, clip in clips],
+        "dormant": is_dormant(layer, planned.take.rig),
+        "clips": [{"id": id_, **_clip(planned, clip)} for id_, clip in clips],
     }
 
 
-def _clip(staged: Staged, clip: Clip) -> Fields:
+def _clip(planned: PlannedTake, clip: Clip) -> Fields:
     return _pick(clip, "duration", "speed", "loops", "gain", "smoothing", "hold") | {
-        "start": staged.time_of(clip.at),
+        "start": planned.time_of(clip.at),
         "length": clip.recording.times[-1],
         "trim": clip.span,
         "sketch": _sketch(clip.recording),
@@ -142,9 +142,9 @@ def _sketch(recording: Recording) -> list[float]:
     return sketch
 
 
-def _route(staged: Staged) -> Fields:
-    plan, timeline = staged.plan, staged.timeline
-    end = timeline.segments[-1].end if staged.take.paths else 0.0
+def _route(planned: PlannedTake) -> Fields:
+    plan, timeline = planned.plan, planned.timeline
+    end = timeline.segments[-1].end if planned.take.paths else 0.0
     step = max(_STEP, end / _MOST_POINTS)
     times = np.arange(math.ceil(end / step) + 1) * step
     points, headings = plan.track(times)
@@ -167,8 +167,8 @@ def _route(staged: Staged) -> Fields:
     }
 
 
-def _at(staged: Staged, times: list[float]) -> list[list[float]]:
-    points: list[list[float]] = staged.plan.track(times)[0].tolist() if times else []
+def _at(planned: PlannedTake, times: list[float]) -> list[list[float]]:
+    points: list[list[float]] = planned.plan.track(times)[0].tolist() if times else []
     return points
 
 

@@ -7,11 +7,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from math import comb, isnan
 from pathlib import Path
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, listed
 from purrform.files.atomic import replacing
 from purrform.files.numbers import read_numbers
 from purrform.files.table import SPACES, Row, read_table
@@ -30,135 +31,13 @@ from purrform.study.questions import (
 # A spreadsheet set to another delimiter starts a cell in the middle of a name.
 _FORMULA = r"""((?:^|[,;|])[\s"]*)'*(?=[-+=@])"""
 
-
-def tidy(name: str) -> str:
-    """On one line, with single spaces, and without the marks that `defused` adds."""
-    # A letter that a file's encoding lacks is kept there as a character reference.
-    name = re.sub(r"&#\d{3,7};", lambda found: html.unescape(found[0]), name)
-    spaced = " ".join(unicodedata.normalize("NFKC", name).split())
-    kept = "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d")  # joiners spell
-    return re.sub(_FORMULA, r"\1", kept.strip())
-
-
-def identity(name: str) -> str:
-    """Equal for two spellings of one name."""
-    return tidy(name).casefold()
-
-
-def defused(name: str) -> str:
-    """With an apostrophe wherever a spreadsheet might see a formula start."""
-    return re.sub(_FORMULA, r"\1'", tidy(name))
-
-
 _WANTED = (
     f"It needs participant, task, and NAME_a, NAME_b and NAME_count for {', '.join(FACTORS)}. "
     "q1 to q7 are optional."
 )
 
-
-def _loose(name: str) -> str:
-    """Without case, punctuation, or a remark in brackets such as (0-10)."""
-    remarkless = re.sub(r"(?<=\w)\s*[(\[][^)\]]{2,}[)\]]$", "", name)
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", remarkless)).casefold()
-
-
-_KNOWN = {_loose(column): column for column in COLUMNS}
-
-
-def column_named(cell: str) -> str | None:
-    return _KNOWN.get(_loose(cell[:100]))
-
-
-class AnswerFile:
-    """Every row is filled out to the header's width."""
-
-    def __init__(self, path: Path, text: Text) -> None:
-        if not text.content.strip():
-            raise PurrformError(f"{path} is empty, so there are no answers yet.")
-        table = read_table(text.content, str(path), _rate_header)
-        if table.header is None or table.delimiter == SPACES:
-            raise PurrformError(f"{path} has no header. {_WANTED}")
-        _check_header(table.header.cells, f"{path}, row {table.header.line}")
-        self.header, width = table.header, len(table.header.cells)
-        self.rows = [
-            r._replace(cells=r.cells + [""] * (width - len(r.cells))) for r in table.rows()
-        ]
-        self._path, self._text, self._delimiter = path, text, table.delimiter
-        self._encoding = "utf_8" if text.encoding == "ascii" else text.encoding
-        self._lines = io.StringIO(text.content, newline="").readlines()
-        self._ending = self._lines[0].removeprefix(self._lines[0].rstrip("\r\n")) or "\r\n"
-
-    @classmethod
-    def read(cls, path: Path) -> "AnswerFile":
-        return cls(path, read_text(path, "the answers"))
-
-    @classmethod
-    def blank(cls, path: Path) -> "AnswerFile":
-        return cls(path, Text(",".join(COLUMNS) + "\r\n", "utf_8", has_mark=True))
-
-    @property
-    def places(self) -> dict[str, int]:
-        """Where each known column is."""
-        return {name: i for i, cell in enumerate(self.header.cells) if (name := column_named(cell))}
-
-    def put(self, row: Row | None, values: dict[str, str]) -> None:
-        """Fill in some of a row's cells, or a new row's. Columns are added as they are needed.
-
-        Letters that the file's encoding lacks are written as &#1046; and the like.
-        """
-        names = self.header.cells
-        if missing := [column for column in values if column not in self.places]:
-            width = max(len(each.cells) for each in (self.header, *self.rows))
-            names += [""] * (width - len(names)) + missing
-            self._rewrite(self.header, names)
-        if row is None:
-            if self._lines[-1] and not self._lines[-1].endswith(("\r", "\n")):
-                self._lines[-1] += self._ending
-            self._lines.append("")
-            self.rows.append(row := Row(len(self._lines), []))
-        row.cells.extend([""] * (len(names) - len(row.cells)))
-        for column, value in values.items():
-            # Before quoting, since a reference ends in a semicolon.
-            spelled = value.encode(self._encoding, "xmlcharrefreplace").decode(self._encoding)
-            row.cells[self.places[column]] = spelled
-        self._rewrite(row, row.cells)
-
-    def remove(self, rows: Iterable[Row]) -> None:
-        for row in list(rows):
-            self.rows.remove(row)
-            self._rewrite(row, [])
-
-    def write(self) -> None:
-        content, encoding = "".join(self._lines), self._encoding
-        # Excel needs the byte-order mark to read UTF-8.
-        is_widened = self._text.encoding == "ascii" and not content.isascii()
-        if is_widened or (encoding == "utf_8" and self._text.has_mark):
-            encoding = "utf_8_sig"
-        with replacing(self._path) as draft:
-            draft.write_bytes(content.encode(encoding))
-
-    def _rewrite(self, row: Row, cells: list[str]) -> None:
-        """Every line keeps its number, so that other rows can still be found."""
-        line = io.StringIO()
-        writer = csv.writer(line, delimiter=self._delimiter, lineterminator=self._ending)
-        writer.writerows([cells] if cells else [])
-        first = row.line - 1
-        self._lines[first : first + row.height] = [line.getvalue(), *[""] * (row.height - 1)]
-
-
-def _rate_header(cells: list[str]) -> int:
-    return sum(column_named(cell) is not None for cell in cells)
-
-
-def _check_header(header: list[str], place: str) -> None:
-    names = [column_named(cell) for cell in header]
-    if missing := [column for column in REQUIRED if column not in names]:
-        raise PurrformError(f"{place}: the header lacks {', '.join(missing)}. {_WANTED}")
-    if twice := [column for column in COLUMNS if names.count(column) > 1]:
-        raise PurrformError(f"{place}: two columns are named {twice[0]}. Rename or remove one.")
-
-
 _LISTED = 10  # faults or rows in one message
+_listed = partial(listed, most=_LISTED)
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|avg|median|sd|stdev)s?:?")
 
 
@@ -217,13 +96,136 @@ def read_answers(path: Path) -> tuple[list[Response], list[str]]:
     return responses, list(_notes(table, responses, unanswered, summaries))
 
 
+def tidy(name: str) -> str:
+    """On one line, with single spaces, and without the marks that `defused` adds."""
+    # A letter that a file's encoding lacks is kept there as a character reference.
+    name = re.sub(r"&#\d{3,7};", lambda found: html.unescape(found[0]), name)
+    spaced = " ".join(unicodedata.normalize("NFKC", name).split())
+    kept = "".join(c for c in spaced if c.isprintable() or c in "\u200c\u200d")  # joiners spell
+    return re.sub(_FORMULA, r"\1", kept.strip())
+
+
+def identity(name: str) -> str:
+    """Equal for two spellings of one name."""
+    return tidy(name).casefold()
+
+
+def defused(name: str) -> str:
+    """With an apostrophe wherever a spreadsheet might see a formula start."""
+    return re.sub(_FORMULA, r"\1'", tidy(name))
+
+
+class AnswerFile:
+    """Every row is filled out to the header's width."""
+
+    def __init__(self, path: Path, text: Text) -> None:
+        if not text.content.strip():
+            raise PurrformError(f"{path} is empty, so there are no answers yet.")
+        table = read_table(text.content, str(path), _rate_header)
+        if table.header is None or table.delimiter == SPACES:
+            raise PurrformError(f"{path} has no header. {_WANTED}")
+        _check_header(table.header.cells, f"{path}, row {table.header.line}")
+        self.header, width = table.header, len(table.header.cells)
+        self.rows = [
+            r._replace(cells=r.cells + [""] * (width - len(r.cells))) for r in table.rows()
+        ]
+        self._path, self._text, self._delimiter = path, text, table.delimiter
+        self._encoding = "utf_8" if text.encoding == "ascii" else text.encoding
+        self._lines = io.StringIO(text.content, newline="").readlines()
+        self._ending = self._lines[0].removeprefix(self._lines[0].rstrip("\r\n")) or "\r\n"
+
+    @classmethod
+    def read(cls, path: Path) -> "AnswerFile":
+        return cls(path, read_text(path, "the answers"))
+
+    @classmethod
+    def blank(cls, path: Path) -> "AnswerFile":
+        return cls(path, Text(",".join(COLUMNS) + "\r\n", "utf_8", has_mark=True))
+
+    @property
+    def places(self) -> dict[str, int]:
+        """Where each known column is."""
+        return {
+            name: i for i, cell in enumerate(self.header.cells) if (name := _column_named(cell))
+        }
+
+    def put(self, row: Row | None, values: dict[str, str]) -> None:
+        """Fill in some of a row's cells, or a new row's. Columns are added as they are needed.
+
+        Letters that the file's encoding lacks are written as &#1046; and the like.
+        """
+        names = self.header.cells
+        if missing := [column for column in values if column not in self.places]:
+            width = max(len(each.cells) for each in (self.header, *self.rows))
+            names += [""] * (width - len(names)) + missing
+            self._rewrite(self.header, names)
+        if row is None:
+            if self._lines[-1] and not self._lines[-1].endswith(("\r", "\n")):
+                self._lines[-1] += self._ending
+            self._lines.append("")
+            self.rows.append(row := Row(len(self._lines), []))
+        row.cells.extend([""] * (len(names) - len(row.cells)))
+        for column, value in values.items():
+            # Before quoting, since a reference ends in a semicolon.
+            spelled = value.encode(self._encoding, "xmlcharrefreplace").decode(self._encoding)
+            row.cells[self.places[column]] = spelled
+        self._rewrite(row, row.cells)
+
+    def remove(self, rows: Iterable[Row]) -> None:
+        for row in list(rows):
+            self.rows.remove(row)
+            self._rewrite(row, [])
+
+    def write(self) -> None:
+        content, encoding = "".join(self._lines), self._encoding
+        # Excel needs the byte-order mark to read UTF-8.
+        is_widened = self._text.encoding == "ascii" and not content.isascii()
+        if is_widened or (encoding == "utf_8" and self._text.has_mark):
+            encoding = "utf_8_sig"
+        with replacing(self._path) as draft:
+            draft.write_bytes(content.encode(encoding))
+
+    def _rewrite(self, row: Row, cells: list[str]) -> None:
+        """Every line keeps its number, so that other rows can still be found."""
+        line = io.StringIO()
+        writer = csv.writer(line, delimiter=self._delimiter, lineterminator=self._ending)
+        writer.writerows([cells] if cells else [])
+        first = row.line - 1
+        self._lines[first : first + row.height] = [line.getvalue(), *[""] * (row.height - 1)]
+
+
+def _rate_header(cells: list[str]) -> int:
+    return sum(_column_named(cell) is not None for cell in cells)
+
+
+def _column_named(cell: str) -> str | None:
+    return _KNOWN.get(_loose(cell[:100]))
+
+
+def _loose(name: str) -> str:
+    """Without case, punctuation, or a remark in brackets such as (0-10)."""
+    remarkless = re.sub(r"(?<=\w)\s*[(\[][^)\]]{2,}[)\]]$", "", name)
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", remarkless)).casefold()
+
+
+_KNOWN = {_loose(column): column for column in COLUMNS}
+
+
+def _check_header(header: list[str], place: str) -> None:
+    names = [_column_named(cell) for cell in header]
+    if missing := [column for column in REQUIRED if column not in names]:
+        raise PurrformError(f"{place}: the header lacks {', '.join(missing)}. {_WANTED}")
+    if twice := [column for column in COLUMNS if names.count(column) > 1]:
+        raise PurrformError(f"{place}: two columns are named {twice[0]}. Rename or remove one.")
+
+
 def _records(table: AnswerFile) -> Iterator[tuple[int, dict[str, str], bool]]:
     """Each row's cells by column, and whether it runs on past the header."""
     places = table.places
     width = max(index for index, name in enumerate(table.header.cells) if name) + 1
     for row, cells, _ in table.rows:
         is_comment = cells[0].startswith("#") and sum(map(bool, cells)) < 3
-        is_header = column_named(cells[places[RATINGS[0]]]) is not None  # of a file joined on
+        is_header = _column_named(cells[places[RATINGS[0]]]) is not None  # of a file joined on
         if not (is_comment or is_header):
             yield row, {name: cells[index] for name, index in places.items()}, any(cells[width:])
 
@@ -265,17 +267,11 @@ def _row_faults(response: Response) -> Iterator[str]:
         )
 
 
-def _could_be_tallied(response: Response) -> bool:
-    """Any k factors meet each other in k(k-1)/2 pairs, so they win at least that many."""
-    wins = accumulate(sorted(response.values[column] for column in COUNTS))
-    return all(total >= comb(k, 2) for k, total in enumerate(wins, 1))
-
-
 def _notes(
     table: AnswerFile, responses: list[Response], unanswered: list[int], summaries: list[int]
 ) -> Iterator[str]:
     names = table.header.cells
-    if others := [repr(name[:40]) for name in names if name and not column_named(name)]:
+    if others := [repr(name[:40]) for name in names if name and not _column_named(name)]:
         yield f"Columns that were not used: {_listed(others)}."
     if unanswered:
         yield f"Rows with no answers were left out: {_listed(unanswered)}."
@@ -303,6 +299,7 @@ def _lookalikes(kind: str, names: list[tuple[int, str]]) -> Iterator[str]:
         yield f"These {kind} were counted apart; if they are one, respell them: {_listed(pairs)}."
 
 
-def _listed(items: list[int] | list[str]) -> str:
-    more = f" and {len(items) - _LISTED:,} more" * (len(items) > _LISTED)
-    return ", ".join(map(str, items[:_LISTED])) + more
+def _could_be_tallied(response: Response) -> bool:
+    """Any k factors meet each other in k(k-1)/2 pairs, so they win at least that many."""
+    wins = accumulate(sorted(response.values[column] for column in COUNTS))
+    return all(total >= comb(k, 2) for k, total in enumerate(wins, 1))

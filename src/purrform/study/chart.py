@@ -1,7 +1,6 @@
 """The factor chart (the paper's figure 3): a panel for each factor, and a bar for each task."""
 
 import html
-import io
 import tempfile
 import unicodedata
 from collections.abc import Iterator
@@ -44,14 +43,15 @@ def write_chart(factors: Factors, path: Path) -> None:
 
 
 def _rasterise(svg: str, path: Path) -> None:
-    import resvg_py
-    from PIL import Image, ImageFont
+    from PIL import ImageFont
+
+    from purrform.sprites.drawing import rasterised
 
     with tempfile.TemporaryDirectory() as folder:
         spare = Path(folder) / "Aileron.ttf"  # Pillow's own, for a system with no fonts
         spare.write_bytes(getattr(ImageFont.load_default(12), "font_bytes", b""))
-        png = resvg_py.svg_to_bytes(svg_string=svg, width=_PIXELS, dpi=96, font_files=[str(spare)])
-    Image.open(io.BytesIO(bytes(png))).convert("RGB").save(path, dpi=(_PIXELS / _INCHES,) * 2)
+        image = rasterised(svg, width=_PIXELS, dpi=96, font_files=[str(spare)])
+    image.convert("RGB").save(path, dpi=(_PIXELS / _INCHES,) * 2)
 
 
 def _chart(factors: Factors) -> str:

@@ -2,6 +2,16 @@
 
 from typing import NamedTuple
 
+OVERALL = "overall"
+TASKS = ("gaits", "jump", "happy", "bird", "hind", OVERALL)  # the lessons in order, then the end
+
+# Five rounds in which each factor meets one other, and is first in two or three of its pairs.
+_ROUNDS = ("05 14 32", "20 43 51", "01 24 35", "40 13 52", "03 21 45")
+
+_AGREE = ("Not at all true", "Mostly untrue", "In between", "Mostly true", "Entirely true")
+_EFFECT = ("Much harder", "Harder", "No different", "Easier", "Much easier")
+_OFTEN = ("Hardly ever", "Seldom", "Half the time", "Usually", "Nearly always")
+
 
 class Factor(NamedTuple):
     title: str
@@ -10,7 +20,7 @@ class Factor(NamedTuple):
     wish: str  # how it is offered in a paired comparison
 
 
-class Question(NamedTuple):
+class LikertQuestion(NamedTuple):
     topic: str
     text: str
     scale: tuple[str, ...]  # for the answers 1 to 5
@@ -22,8 +32,6 @@ class Scale(NamedTuple):
 
 
 RATING, COUNT, LIKERT = Scale(0, 10), Scale(0, 5), Scale(1, 5)
-OVERALL = "overall"
-TASKS = ("gaits", "jump", "happy", "bird", "hind", OVERALL)  # the lessons in order, then the end
 
 FACTORS = {
     "exploration": Factor(
@@ -63,39 +71,34 @@ FACTORS = {
         "A result that repays the work",
     ),
 }
-
-# Five rounds in which each factor meets one other, and is first in two or three of its pairs.
-_ROUNDS = ("05 14 32", "20 43 51", "01 24 35", "40 13 52", "03 21 45")
 _NAMES = tuple(FACTORS)
 PAIRS = tuple((_NAMES[int(p[0])], _NAMES[int(p[1])]) for each in _ROUNDS for p in each.split())
-
-_AGREE = ("Not at all true", "Mostly untrue", "In between", "Mostly true", "Entirely true")
-_EFFECT = ("Much harder", "Harder", "No different", "Easier", "Much easier")
-_OFTEN = ("Hardly ever", "Seldom", "Half the time", "Usually", "Nearly always")
 QUESTIONS = {
-    "q1": Question("Fun to use", "Purrform was fun.", _AGREE),
-    "q2": Question(
+    "q1": LikertQuestion("Fun to use", "Purrform was fun.", _AGREE),
+    "q2": LikertQuestion(
         "Natural control",
         "Moving the animal with my wand, mouse or finger came naturally.",
         _AGREE,
     ),
-    "q3": Question(
+    "q3": LikertQuestion(
         "Whole parts over joints",
         "I liked moving a whole tail, head or leg better than turning one joint at a time.",
         _AGREE,
     ),
-    "q4": Question(
+    "q4": LikertQuestion(
         "Automation helps creativity",
         "The animal does some of the moving by itself. That made being creative…",
         _EFFECT,
     ),
-    "q5": Question(
+    "q5": LikertQuestion(
         "Would rather not perform",
         "Given the choice, I would set poses with a mouse and keys instead of acting them out.",
         _AGREE,
     ),
-    "q6": Question("Moved as meant", "How often did the animal move the way you meant?", _OFTEN),
-    "q7": Question(
+    "q6": LikertQuestion(
+        "Moved as meant", "How often did the animal move the way you meant?", _OFTEN
+    ),
+    "q7": LikertQuestion(
         "Could make their own",
         "I could now animate an idea of my own, beyond the lessons.",
         _AGREE,

@@ -14,7 +14,7 @@ from purrform.study.chart import write_chart
 from purrform.study.measures import FactorScore, Summary, fulfilment, summarise, support_index
 from purrform.study.questions import FACTORS, OVERALL, QUESTIONS, TASKS
 
-NEUTRAL_INDEX, NEUTRAL_LIKERT = 50, 3
+_NEUTRAL_INDEX, _NEUTRAL_LIKERT = 50, 3
 
 
 @checked
@@ -40,7 +40,7 @@ def score_study(
     likert, remarks = _likert(responses)
     result = StudyResult(
         {
-            task: summarise([support_index(values) for values in rows], NEUTRAL_INDEX)
+            task: summarise([support_index(values) for values in rows], _NEUTRAL_INDEX)
             for task, rows in tasks.items()
         },
         likert,
@@ -63,11 +63,6 @@ def _by_task(responses: list[Response]) -> dict[str, list[dict[str, float]]]:
     return {spellings[key]: tasks[spellings[key]] for key in order if key in spellings}
 
 
-def _factor(rows: list[dict[str, float]], factor: str) -> FactorScore:
-    met = summarise([fulfilment(values, factor) for values in rows], NEUTRAL_INDEX)
-    return FactorScore(met, fmean(values[f"{factor}_count"] for values in rows))
-
-
 def _likert(responses: list[Response]) -> tuple[dict[str, Summary], list[str]]:
     """A person counts once, however many of their rows repeat an answer."""
     summaries, notes = {}, []
@@ -77,10 +72,15 @@ def _likert(responses: list[Response]) -> tuple[dict[str, Summary], list[str]]:
             if question in each.values:
                 people[identity(each.participant)].append(each.values[question])
         if people:
-            summaries[question] = summarise(list(map(fmean, people.values())), NEUTRAL_LIKERT)
+            summaries[question] = summarise(list(map(fmean, people.values())), _NEUTRAL_LIKERT)
         if torn := sum(len(set(given)) > 1 for given in people.values()):
             notes.append(
                 f"{question}: {torn} of {len(people)} participants answered differently in "
                 "different rows. Each counts once, by their mean."
             )
     return summaries, notes
+
+
+def _factor(rows: list[dict[str, float]], factor: str) -> FactorScore:
+    met = summarise([fulfilment(values, factor) for values in rows], _NEUTRAL_INDEX)
+    return FactorScore(met, fmean(values[f"{factor}_count"] for values in rows))

@@ -23,28 +23,6 @@ _TRACED = 0.1  # metres between points, under which they were traced rather than
 _TRACED_STEP, _CHOSEN_STEP = 1 / 30, 1.0  # seconds
 _LONGEST = 600.0  # seconds of stand-in times, well within a curve's limit
 
-
-def stand_in_times(positions: Floats) -> Floats:
-    """Even times for mending, which looks for wild samples only where they come quickly."""
-    moves = np.linalg.norm(np.diff(positions, axis=0), axis=1)
-    is_traced = 2 * (moves < _TRACED).sum() > len(moves)
-    step = _TRACED_STEP if is_traced else _CHOSEN_STEP
-    return np.arange(len(positions)) * min(step, _LONGEST / len(positions))
-
-
-def timed_at_a_walk(recording: Recording, name: str) -> Recording:
-    moves = np.linalg.norm(np.diff(recording.positions[:, ::2], axis=0), axis=1)
-    kept = np.r_[True, moves > 1e-6]
-    if kept.sum() < 2:
-        raise PurrformError(f"{name} has no times, and its points are all in one place. Add more.")
-    note = (
-        f"There is no time column, so the points are waypoints, walked at {_WALK:g} m/s. "
-        "For another pace, set --speed."
-    )
-    times = np.r_[0, moves.cumsum()][kept] / _WALK
-    return Recording(times, recording.positions[kept], notes=(*recording.notes, note))
-
-
 _TALL = 2.5  # metres; more rise and fall than an arm gives
 _ROOM, _REACH = 4.0, 0.5  # metres across which pixels are spread, for a path and for a clip
 
@@ -81,6 +59,22 @@ def as_recording(
     return source
 
 
+def curve_from_points(times: ArrayLike, points: ArrayLike) -> Recording:
+    """A curve from times in seconds and points in metres, mended as a file's would be.
+
+    Points are (n, 3) with +Y up, or (n, 2) for a plan view: x right and y away, which is -Z.
+    """
+    seconds, positions = np.array(times, float), np.array(points, float)
+    if seconds.ndim != 1 or positions.shape not in ((seconds.size, 2), (seconds.size, 3)):
+        raise PurrformError(
+            f"Times of shape {seconds.shape} and points of shape {positions.shape} do not make a "
+            "curve. Give n times, and n points of 2 or 3 coordinates."
+        )
+    if positions.shape[1] == 2:
+        positions = _z_to_y(np.c_[positions, np.zeros(len(positions))])
+    return mend(Samples("The curve", "point", np.arange(len(seconds)), seconds, positions))
+
+
 def _read(
     path: str | PathLike[str], scale: float | None, up: str | None, *, wand: bool
 ) -> Recording:
@@ -111,12 +105,12 @@ def _read(
     factor = (scale or 1.0) if fit is None else fit / _bulk(positions)
     with np.errstate(over="ignore", invalid="ignore"):
         positions = factor * positions
-        times = roles["t"] if "t" in roles else stand_in_times(positions)
+        times = roles["t"] if "t" in roles else _stand_in_times(positions)
     recording = mend(Samples(name, "line", values.lines, times, positions, turns), values.notes)
     if fit is not None:
         recording = _fitted(recording, fit, factor)
     if "t" not in roles:
-        recording = timed_at_a_walk(recording, name)
+        recording = _timed_at_a_walk(recording, name)
     notes = _doubt_turns(recording, layout, values) if wand else ()
     notes += () if up else _doubt_up(recording.positions, z_up)
     return replace(recording, notes=(*recording.notes, *notes))
@@ -141,12 +135,27 @@ def _turns(values: Values) -> Floats | None:
     return np.hstack([helical * np.sinc(half / np.pi) / 2, np.cos(half)])
 
 
+def _z_to_y(vectors: Floats) -> Floats:
+    """Change points or xyzw quaternions from Z-up axes to Y-up ones."""
+    turned = vectors.copy()
+    turned[:, 1], turned[:, 2] = vectors[:, 2], 0.0 - vectors[:, 1]
+    return turned
+
+
 def _bulk(positions: Floats) -> float:
     """The extent of most of a curve, which a wild sample does not stretch."""
     known = positions[np.isfinite(positions).all(1)]
     if not len(known):
         return 1.0
     return float(np.ptp(np.percentile(known, [5, 95], axis=0), axis=0).max()) or 1.0
+
+
+def _stand_in_times(positions: Floats) -> Floats:
+    """Even times for mending, which looks for wild samples only where they come quickly."""
+    moves = np.linalg.norm(np.diff(positions, axis=0), axis=1)
+    is_traced = 2 * (moves < _TRACED).sum() > len(moves)
+    step = _TRACED_STEP if is_traced else _CHOSEN_STEP
+    return np.arange(len(positions)) * min(step, _LONGEST / len(positions))
 
 
 def _fitted(recording: Recording, extent: float, factor: float) -> Recording:
@@ -159,6 +168,19 @@ def _fitted(recording: Recording, extent: float, factor: float) -> Recording:
     )
     positions = more * (recording.positions - (low + high) / 2)
     return replace(recording, positions=positions, notes=(*recording.notes, note))
+
+
+def _timed_at_a_walk(recording: Recording, name: str) -> Recording:
+    moves = np.linalg.norm(np.diff(recording.positions[:, ::2], axis=0), axis=1)
+    kept = np.r_[True, moves > 1e-6]
+    if kept.sum() < 2:
+        raise PurrformError(f"{name} has no times, and its points are all in one place. Add more.")
+    note = (
+        f"There is no time column, so the points are waypoints, walked at {_WALK:g} m/s. "
+        "For another pace, set --speed."
+    )
+    times = np.r_[0, moves.cumsum()][kept] / _WALK
+    return Recording(times, recording.positions[kept], notes=(*recording.notes, note))
 
 
 def _doubt_turns(recording: Recording, layout: Layout, values: Values) -> tuple[str, ...]:
@@ -174,29 +196,6 @@ def _doubt_turns(recording: Recording, layout: Layout, values: Values) -> tuple[
         raise PurrformError(f"{name}: no row's qx, qy, qz, qw has a length near 1. Normalise them.")
     ignored = "The wand's rotation was not used. Give it as qx, qy, qz and qw, with a length of 1."
     return (ignored,) * ("qw" in roles or layout.unread_turns)
-
-
-def curve_from_points(times: ArrayLike, points: ArrayLike) -> Recording:
-    """A curve from times in seconds and points in metres, mended as a file's would be.
-
-    Points are (n, 3) with +Y up, or (n, 2) for a plan view: x right and y away, which is -Z.
-    """
-    seconds, positions = np.array(times, float), np.array(points, float)
-    if seconds.ndim != 1 or positions.shape not in ((seconds.size, 2), (seconds.size, 3)):
-        raise PurrformError(
-            f"Times of shape {seconds.shape} and points of shape {positions.shape} do not make a "
-            "curve. Give n times, and n points of 2 or 3 coordinates."
-        )
-    if positions.shape[1] == 2:
-        positions = _z_to_y(np.c_[positions, np.zeros(len(positions))])
-    return mend(Samples("The curve", "point", np.arange(len(seconds)), seconds, positions))
-
-
-def _z_to_y(vectors: Floats) -> Floats:
-    """Change points or xyzw quaternions from Z-up axes to Y-up ones."""
-    turned = vectors.copy()
-    turned[:, 1], turned[:, 2] = vectors[:, 2], 0.0 - vectors[:, 1]
-    return turned
 
 
 def _doubt_up(positions: Floats, z_up: bool) -> tuple[str, ...]:

@@ -76,6 +76,5 @@ def _height(y: Floats, first: int, peak: int, second: int) -> float:
         and y[peak] - max(y[first], y[second]) >= _BOBS * bob
         and min(strokes[0] / (carried - y[first]), strokes[1] / (carried - y[second])) >= 0.5
     )
-    return (
-        float(max(y[peak] - carried, 0.45 * (y[peak] - carried + np.mean(dips)))) if is_w else 0.0
-    )
+    rise = y[peak] - carried
+    return float(max(rise, 0.45 * (rise + np.mean(dips)))) if is_w else 0.0

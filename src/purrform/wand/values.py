@@ -21,13 +21,60 @@ _YEARS = (1990, 2100)
 _EXACT = Context(prec=40)  # whatever the caller's own context may be
 _STOPWATCH = re.compile(r"(?:(\d{1,9}):)?(\d{1,9}):(\d\d(?:[.,]\d{1,20})?)")
 
+_BLOCK = 2000  # rows held as text at once
+_MOST_WORDS = 0.2  # the share of rows that may hold words, as footers and repeated headers do
+_OPTIONAL = (*QUATERNION, *HELICAL)
 
-def _exact(cell: str, mark: str) -> Decimal:
-    simple = cell.replace(mark, "", 1).isdecimal()
-    return Decimal(cell.replace(mark, ".") if simple else plain(cell, mark))
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    lines: Ints  # (rows,), each row's line in the file
+    by_role: dict[str, Floats]  # (rows,), in seconds, metres and radians; NaN where missing
+    in_pixels: bool  # in place of metres
+    notes: tuple[str, ...]
 
 
-class Clock:
+def read_values(layout: Layout) -> Values:
+    name, clock = layout.table.name, _TimeColumn()
+    usual_mark, notes = _decimal_mark(layout)
+    lines: list[Ints] = []
+    blocks: dict[str, list[Floats]] = {role: [] for role in layout.columns}
+    wordy, example = 0, ""
+    for block, cells in _blocks(layout):
+        words: dict[int, str] = {}  # by row, the role of a cell that is no number
+        values: dict[str, Floats] = {}
+        for role, texts in cells.items():
+            read = clock.read if role == "t" else read_numbers
+            values[role], unread = read(texts, shown_mark(texts) or usual_mark)
+            if role not in _OPTIONAL:
+                words = dict.fromkeys(unread, role) | words
+        if words and not wordy:
+            row, role = min(words.items())
+            example = f"line {block[row].line} has {cells[role][row][:40]!r}"
+            example += f" under {layout.columns[role].name!r}"
+        wordy += len(words)
+        lines.append(np.delete([row.line for row in block], list(words)))
+        for role, numbers in values.items():
+            blocks[role].append(np.delete(numbers, list(words)))
+
+    count = sum(map(len, lines))
+    if wordy > max(_MOST_WORDS * (count + wordy), 1) or (wordy and count < 2):
+        raise PurrformError(f"{name}: {example}, which is not a number. Put numbers there.")
+    if not count:
+        raise PurrformError(f"{name} has a header but no rows. A curve needs two or more.")
+    values = {role: np.concatenate(blocks.pop(role)) for role in layout.columns}
+    for role, column in layout.columns.items():
+        if role not in _OPTIONAL and not np.isfinite(values[role]).any():
+            raise PurrformError(f"{name}: the column {column.name!r} holds no numbers. Fill it in.")
+    with np.errstate(over="ignore"):
+        _convert_times(values, layout, clock)
+        in_pixels = _convert_lengths(values, layout)
+    if wordy:
+        notes += (f"Skipped {counted(wordy, 'row')} of text: {example}.",)
+    return Values(np.concatenate(lines), values, in_pixels, notes)
+
+
+class _TimeColumn:
     """Reads a time column, block by block, as differences from its first large value.
 
     Epoch stamps have more digits than a float holds, so they are subtracted as decimals.
@@ -76,68 +123,9 @@ class Clock:
         return Decimal(f"{stamp.seconds - 60 * stamp.offset * (stamp.offset != LOCAL):.6f}")
 
 
-def guess_unit(stamp: float, span: float) -> float:
-    """Seconds in the unit of unlabelled times, given a typical one and their range.
-
-    That is 1, unless they are a date of our era in a finer unit or in a spreadsheet's days.
-    """
-    if span < 1 / 24 and _YEARS[0] < 1900 + stamp / 365.25 < _YEARS[1]:
-        return float(DAY)
-    years = stamp / (365.25 * DAY)
-    return next((u for u in (1e-3, 1e-6, 1e-9) if _YEARS[0] < 1970 + years * u < _YEARS[1]), 1.0)
-
-
-_BLOCK = 2000  # rows held as text at once
-_MOST_WORDS = 0.2  # the share of rows that may hold words, as footers and repeated headers do
-_OPTIONAL = (*QUATERNION, *HELICAL)
-
-
-@dataclass(frozen=True, eq=False)
-class Values:
-    lines: Ints  # (rows,), each row's line in the file
-    by_role: dict[str, Floats]  # (rows,), in seconds, metres and radians; NaN where missing
-    in_pixels: bool  # in place of metres
-    notes: tuple[str, ...]
-
-
-def read_values(layout: Layout) -> Values:
-    name, clock = layout.table.name, Clock()
-    usual_mark, notes = _decimal_mark(layout)
-    lines: list[Ints] = []
-    blocks: dict[str, list[Floats]] = {role: [] for role in layout.columns}
-    wordy, example = 0, ""
-    for block, cells in _blocks(layout):
-        words: dict[int, str] = {}  # by row, the role of a cell that is no number
-        values: dict[str, Floats] = {}
-        for role, texts in cells.items():
-            read = clock.read if role == "t" else read_numbers
-            values[role], unread = read(texts, shown_mark(texts) or usual_mark)
-            if role not in _OPTIONAL:
-                words = dict.fromkeys(unread, role) | words
-        if words and not wordy:
-            row, role = min(words.items())
-            example = f"line {block[row].line} has {cells[role][row][:40]!r}"
-            example += f" under {layout.columns[role].name!r}"
-        wordy += len(words)
-        lines.append(np.delete([row.line for row in block], list(words)))
-        for role, numbers in values.items():
-            blocks[role].append(np.delete(numbers, list(words)))
-
-    count = sum(map(len, lines))
-    if wordy > max(_MOST_WORDS * (count + wordy), 1) or (wordy and count < 2):
-        raise PurrformError(f"{name}: {example}, which is not a number. Put numbers there.")
-    if not count:
-        raise PurrformError(f"{name} has a header but no rows. A curve needs two or more.")
-    values = {role: np.concatenate(blocks.pop(role)) for role in layout.columns}
-    for role, column in layout.columns.items():
-        if role not in _OPTIONAL and not np.isfinite(values[role]).any():
-            raise PurrformError(f"{name}: the column {column.name!r} holds no numbers. Fill it in.")
-    with np.errstate(over="ignore"):
-        _convert_times(values, layout, clock)
-        in_pixels = _convert_lengths(values, layout)
-    if wordy:
-        notes += (f"Skipped {counted(wordy, 'row')} of text: {example}.",)
-    return Values(np.concatenate(lines), values, in_pixels, notes)
+def _exact(cell: str, mark: str) -> Decimal:
+    simple = cell.replace(mark, "", 1).isdecimal()
+    return Decimal(cell.replace(mark, ".") if simple else plain(cell, mark))
 
 
 def _decimal_mark(layout: Layout) -> tuple[str, tuple[str, ...]]:
@@ -158,11 +146,6 @@ def _blocks(layout: Layout) -> Iterator[tuple[list[Row], dict[str, list[str]]]]:
         yield block, {role: _cells(block, column) for role, column in layout.columns.items()}
 
 
-def _cells(block: list[Row], column: Column) -> list[str]:
-    cells = [row.cells[column.index] for row in block]
-    return [cell.removesuffix(column.suffix).rstrip() for cell in cells] if column.suffix else cells
-
-
 def _filled(row: Row, layout: Layout) -> Row:
     """With at least the header's number of cells."""
     cells = row.cells
@@ -180,7 +163,12 @@ def _filled(row: Row, layout: Layout) -> Row:
     return row._replace(cells=cells + [""] * (layout.width - len(cells)))
 
 
-def _convert_times(values: dict[str, Floats], layout: Layout, clock: Clock) -> None:
+def _cells(block: list[Row], column: Column) -> list[str]:
+    cells = [row.cells[column.index] for row in block]
+    return [cell.removesuffix(column.suffix).rstrip() for cell in cells] if column.suffix else cells
+
+
+def _convert_times(values: dict[str, Floats], layout: Layout, clock: _TimeColumn) -> None:
     if layout.rate:
         values["t"] = values.pop("frame") / layout.rate
     elif "t" in values:
@@ -190,7 +178,18 @@ def _convert_times(values: dict[str, Floats], layout: Layout, clock: Clock) -> N
             times[known] = np.unwrap(times[known], period=DAY)
         if not clock.spelled:
             typical = float(clock.origin) + float(np.median(times[known]))
-            times *= SECONDS[unit] if unit else guess_unit(typical, float(np.ptp(times[known])))
+            times *= SECONDS[unit] if unit else _guess_unit(typical, float(np.ptp(times[known])))
+
+
+def _guess_unit(stamp: float, span: float) -> float:
+    """Seconds in the unit of unlabelled times, given a typical one and their range.
+
+    That is 1, unless they are a date of our era in a finer unit or in a spreadsheet's days.
+    """
+    if span < 1 / 24 and _YEARS[0] < 1900 + stamp / 365.25 < _YEARS[1]:
+        return float(DAY)
+    years = stamp / (365.25 * DAY)
+    return next((u for u in (1e-3, 1e-6, 1e-9) if _YEARS[0] < 1970 + years * u < _YEARS[1]), 1.0)
 
 
 def _convert_lengths(values: dict[str, Floats], layout: Layout) -> bool:

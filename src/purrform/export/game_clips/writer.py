@@ -24,7 +24,7 @@ from purrform.export.outputs import check_output, unused
 from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded, note_inputs
 from purrform.files.output_set import recover, replace_set
-from purrform.formats.gltf.document import Document, Track
+from purrform.formats.gltf.document import Document, NodeTrack
 from purrform.formats.gltf.nodes import label, local_trs
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.geometry.arrays import Floats
@@ -109,7 +109,7 @@ def packed(rig: Rig, clips: dict[str, Motion]) -> Document:
     return document
 
 
-def _stills(document: Document, tracks: Sequence[Track], frames: int) -> dict[int, int]:
+def _stills(document: Document, tracks: Sequence[NodeTrack], frames: int) -> dict[int, int]:
     """An accessor for each track that never moves. All clips share its bytes."""
     accessors: dict[bytes, int] = {}
     stills = {}
@@ -122,7 +122,7 @@ def _stills(document: Document, tracks: Sequence[Track], frames: int) -> dict[in
     return stills
 
 
-def _part(track: Track, frames: slice) -> Floats:
+def _part(track: NodeTrack, frames: slice) -> Floats:
     values = track.values[frames].copy()
     # One sign for all clips suits engines that blend quaternions by adding them.
     if track.path == "rotation" and values[0] @ track.values[0] < 0:
@@ -132,7 +132,7 @@ def _part(track: Track, frames: slice) -> Floats:
     return values
 
 
-def _at_rest(document: Document, tracks: Sequence[Track], frames: int) -> list[Track]:
+def _at_rest(document: Document, tracks: Sequence[NodeTrack], frames: int) -> list[NodeTrack]:
     """Still tracks for what only the model's own animations move."""
     keyed, still = {(track.node, track.path) for track in tracks}, []
     with document.distrusted():
@@ -141,7 +141,7 @@ def _at_rest(document: Document, tracks: Sequence[Track], frames: int) -> list[T
                 node, path = channel["target"].get("node"), channel["target"]["path"]
                 if node is not None and path in _PATHS and (node, path) not in keyed:
                     rest = local_trs(document.item("nodes", node))[_PATHS.index(path)]
-                    still.append(Track(node, path, np.broadcast_to(rest, (frames, len(rest)))))
+                    still.append(NodeTrack(node, path, np.broadcast_to(rest, (frames, len(rest)))))
                     keyed.add((node, path))
     return still
 

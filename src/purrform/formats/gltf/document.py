@@ -21,8 +21,11 @@ _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 51
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MAX_UNSTORED = 6_000_000  # elements that an accessor with no bytes behind it may claim
 
+MAX_DEPTH = 200  # objects and lists within one another
+_HOLDERS = (dict, list, tuple)
 
-class Track(NamedTuple):
+
+class NodeTrack(NamedTuple):
     """One animated property of one node."""
 
     node: int
@@ -176,7 +179,7 @@ class Document:
     def add_image(self, encoded: bytes, mime_type: str) -> int:
         return self.add("images", {"bufferView": self.add_view(encoded), "mimeType": mime_type})
 
-    def add_animation(self, name: str, times: Floats, tracks: Iterable[Track]) -> None:
+    def add_animation(self, name: str, times: Floats, tracks: Iterable[NodeTrack]) -> None:
         """Add linear keys as the first animation, which is the one that viewers play."""
         keys = self.add_accessor(times, bounds=True)
         samplers: list[Json] = []
@@ -187,10 +190,6 @@ class Document:
             samplers.append({"input": keys, "output": output, "interpolation": "LINEAR"})
         animation = {"name": name, "samplers": samplers, "channels": channels}
         self.json.setdefault("animations", []).insert(0, animation)
-
-
-MAX_DEPTH = 200  # objects and lists within one another
-_HOLDERS = (dict, list, tuple)
 
 
 def parse_json(text: bytes, name: str, limit: int = MAX_DEPTH, **hooks: Any) -> Any:

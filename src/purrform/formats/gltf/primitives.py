@@ -10,8 +10,30 @@ from purrform.errors import PurrformError
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
 from purrform.geometry.arrays import Bools, Floats, Ints
 
-MAX_TRIANGLES = 2_000_000
+_MAX_TRIANGLES = 2_000_000
 TRIANGLES, _STRIP, _FAN = 4, 5, 6  # primitive modes; the others are points and lines
+
+_ROUNDING = 2e-7  # for each weight of a vertex: what the Khronos validator lets their sum be off by
+
+
+def keep_triangles(document: Document, node: int, kept: Mapping[int, Bools]) -> None:
+    """Cut a node's mesh down. `kept` marks the triangles of some of its primitives, by index."""
+    spec = document.item("nodes", node)
+    mesh = copy.deepcopy(document.item("meshes", spec["mesh"]))
+    for index, chosen in kept.items():
+        if chosen.any() and not chosen.all():
+            _cut(document, mesh["primitives"][index], chosen)
+    mesh["primitives"] = [
+        each
+        for index, each in enumerate(mesh["primitives"])
+        if index not in kept or kept[index].any()
+    ]
+    if not mesh["primitives"]:
+        _drop_mesh(document, node)
+    elif sum(other.get("mesh") == spec["mesh"] for other in document.json["nodes"]) > 1:
+        spec["mesh"] = document.add("meshes", mesh)
+    else:
+        document.json["meshes"][spec["mesh"]] = mesh
 
 
 def check_triangles(document: Document, primitives: Iterable[Json]) -> None:
@@ -21,9 +43,9 @@ def check_triangles(document: Document, primitives: Iterable[Json]) -> None:
         accessor = primitive.get("indices", primitive["attributes"]["POSITION"])
         corners = document.item("accessors", accessor)["count"]
         count += corners // 3 if primitive.get("mode", TRIANGLES) == TRIANGLES else corners - 2
-    if count > MAX_TRIANGLES:
+    if count > _MAX_TRIANGLES:
         raise PurrformError(
-            f"{document.name} has {count:,} triangles, over the limit of {MAX_TRIANGLES:,}. "
+            f"{document.name} has {count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "
             "Simplify its mesh."
         )
 
@@ -40,9 +62,6 @@ def read_triangles(document: Document, primitive: Json, vertices: int) -> Ints:
     if mode == _FAN:
         return corners[np.stack([n + 1, n + 2, 0 * n], axis=1)]
     return corners.reshape(-1, 3)
-
-
-_ROUNDING = 2e-7  # for each weight of a vertex: what the Khronos validator lets their sum be off by
 
 
 def read_weights(document: Document, attributes: Json) -> tuple[Ints, Floats]:
@@ -91,26 +110,6 @@ def normalise_weights(document: Document) -> None:
                 slack = _ROUNDING * np.count_nonzero(weights, axis=1)
                 if (abs(weights.sum(1) - 1) > slack).any() or weights.min(initial=0) < 0:
                     write_weights(document, attributes, slots, weights)
-
-
-def keep_triangles(document: Document, node: int, kept: Mapping[int, Bools]) -> None:
-    """Cut a node's mesh down. `kept` marks the triangles of some of its primitives, by index."""
-    spec = document.item("nodes", node)
-    mesh = copy.deepcopy(document.item("meshes", spec["mesh"]))
-    for index, chosen in kept.items():
-        if chosen.any() and not chosen.all():
-            _cut(document, mesh["primitives"][index], chosen)
-    mesh["primitives"] = [
-        each
-        for index, each in enumerate(mesh["primitives"])
-        if index not in kept or kept[index].any()
-    ]
-    if not mesh["primitives"]:
-        _drop_mesh(document, node)
-    elif sum(other.get("mesh") == spec["mesh"] for other in document.json["nodes"]) > 1:
-        spec["mesh"] = document.add("meshes", mesh)
-    else:
-        document.json["meshes"][spec["mesh"]] = mesh
 
 
 def _cut(document: Document, primitive: Json, chosen: Bools) -> None:

@@ -21,6 +21,65 @@ _JPEG_METADATA = (*range(0xE0, 0xF0), 0xFE)  # the markers APP0 to APP15, and CO
 _JPEG_END = 0xD9
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")  # the others occur within a scan
 
+# Web and Godot addresses, JSON pointers into the model, and base64 only look like paths.
+_KEPT = r"""
+    \b(?:(?:https?|res|uid)://|data:\w+/)[^\s'"]*
+  | ^/(?:nodes|meshes|materials|cameras|scenes|skins|animations|extensions)/[\d{\[A-Z]\S*$
+  | ^[A-Za-z0-9+/]{400,}=*$
+"""
+_HOMES = r"(?i:home|Users|Documents\ and\ Settings)"
+_START = r"""(?<![^\s'"`(\[{<>=,;:|*@])"""  # where a word may begin
+_DRIVE = r"[A-Za-z](?::|\|(?=/))[\\/]++"
+_ROOT = rf"""
+    (?i:file|smb|afp|nfs|s?ftp|ssh):[\\/]++(?:{_DRIVE})?
+  | (?:{_START}(?:[\\/]++(?:[?.][\\/])?)?|(?<![A-Za-z])|(?=[A-Z]:\\)){_DRIVE}
+  | {_START}(?:[\\/]*+(?:\.\.[\\/]++)++|~\w*[\\/]++|\\{{2,}}+|\\*+/++(?=[^\\/]+[\\/]))
+  | (?:{_START}|(?<=[_-]))[\\/](?={_HOMES}[\\/])
+"""
+# A folder's name may hold spaces, but not at its ends, and a file's suffix ends the path.
+_FOLDER = r"""
+    (?![\s,'])(?:(?!\.[A-Za-z]\w{0,4}[\s,:])[^\\/'":,\n]|'(?=\w)|,(?=\ ?\w)){1,255}(?<!\s)[\\/]++
+"""
+# A user's name may hold anything. With nothing after it, it would be the path's last name.
+_USER = r"""[^\\/"\n]{1,64}(?<!\s)[\\/]++|(?:[^\\/'"\n]|'(?=\w))++"""
+_HOME = rf"(?:{_FOLDER})*?{_HOMES}[\\/]++(?:{_USER})"
+_PATHS = re.compile(
+    rf"""(?P<kept>{_KEPT})
+    | (?:{_ROOT})(?:(?P<home>{_HOME})(?![^\s'"])|(?:{_HOME})?(?:{_FOLDER})*(?=[^\s\\/]))""",
+    re.VERBOSE,
+)
+_ENCODED = re.compile("%(?:25)*(?:2F|5C|3A)", re.IGNORECASE)
+_MOST_ENCODINGS = 3
+# Some exporters name a node by its place in the scene, as in /Rig/Hips. These are places on a disk.
+_SCENE_PATH = re.compile(r"(?:/[^\\/:%]+)+")
+_ON_DISK = re.compile(
+    r"(?i:/(?:home|users)/|^/(?:mnt|media|volumes|tmp|var|opt|srv|usr|run|net|nfs|private|data)/)"
+    r"|^/root/|\.[A-Za-z]\w{2,4}\b"
+)
+
+
+def cut_private_paths(document: Document) -> None:
+    """Change a document that has just been read: every key and string, and its images."""
+    nodes = [node for node in document.json.get("nodes", []) if isinstance(node.get("name"), str)]
+    names = _distinct({node["name"]: _node_name(node["name"]) for node in nodes})
+    renamed = [names[node["name"]] for node in nodes]
+    for level in levels(document.json):
+        for holder in level:
+            for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+                if isinstance(value, str) and _may_hold_path(value):
+                    holder[key] = without_folders(value)
+            if isinstance(holder, dict) and any(map(_may_hold_path, holder)):
+                keys = _distinct({key: without_folders(key) for key in holder})
+                entries = {keys[key]: value for key, value in holder.items()}
+                holder.clear()
+                holder.update(entries)
+    for node, name in zip(nodes, renamed, strict=True):
+        node["name"] = name
+
+    views = {each["bufferView"] for each in document.json.get("images", []) if "bufferView" in each}
+    images = {view: without_private_metadata(bytes(document.view(view))) for view in views}
+    document.overwrite_views({v: data for v, data in images.items() if data != document.view(v)})
+
 
 def without_private_metadata(image: bytes) -> bytes:
     """A PNG, JPEG, WebP or KTX2, which never grows. Any other image is returned as it is."""
@@ -33,14 +92,44 @@ def without_private_metadata(image: bytes) -> bytes:
     return _ktx2(image) if image.startswith(b"\xabKTX 20") else image
 
 
-def _names_folder(block: bytes) -> bool:
-    forms = (block, block.replace(b"\0", b""))  # the second is how UTF-16 reads
-    texts = (_WEB_ADDRESS.sub("", unquote(form.decode(errors="replace"))) for form in forms)
-    return any(map(_FOLDER_IN_TEXT.search, texts))
+def without_folders(text: str) -> str:
+    """Cut each absolute path in some text down to its last name, or to ~ if it is a home folder."""
+
+    def cut(text: str) -> str:
+        return _PATHS.sub(lambda found: found["kept"] or "~" * bool(found["home"]), text)
+
+    plain = text = cut(text)
+    for _ in range(_MOST_ENCODINGS):
+        plain = unquote(plain) if _ENCODED.search(plain) else plain
+    return text if plain == text or cut(plain) == plain else cut(plain)
 
 
-def _unless_private(block: bytes) -> bytes:
-    return b"" if _names_folder(block) else block
+def current_name(name: str, names: Collection[str]) -> str:
+    """What a node is now called, among `names`, that a map or a take knows by its full path."""
+    cut = _node_name(name)
+    return next((each for each in (name, _marked(cut, name), cut) if each in names), name)
+
+
+def _distinct(cuts: dict[str, str]) -> dict[str, str]:
+    """Names that were cut to the same are told apart again."""
+    counts = Counter(cuts.values())
+    return {
+        name: cut if cut == name or counts[cut] == 1 else _marked(cut, name)
+        for name, cut in cuts.items()
+    }
+
+
+def _marked(cut: str, name: str) -> str:
+    return f"{cut}_{zlib.crc32(ascii(name).encode()) & 0xFFFFFF:06x}"
+
+
+def _node_name(name: str) -> str:
+    is_scene_path = _SCENE_PATH.fullmatch(name) and not _ON_DISK.search(name)
+    return name if is_scene_path else without_folders(name)
+
+
+def _may_hold_path(text: str) -> bool:
+    return "/" in text or "\\" in text or "%" in text
 
 
 def _png(image: bytes) -> Iterator[bytes]:
@@ -68,6 +157,16 @@ def _is_private_chunk(kind: bytes, data: bytes) -> bool:
         with suppress(ValueError, IndexError):
             text = bytes.fromhex(text.split(maxsplit=2)[2].decode())
     return _names_folder(keyword + b"\0" + text)
+
+
+def _names_folder(block: bytes) -> bool:
+    forms = (block, block.replace(b"\0", b""))  # the second is how UTF-16 reads
+    texts = (_WEB_ADDRESS.sub("", unquote(form.decode(errors="replace"))) for form in forms)
+    return any(map(_FOLDER_IN_TEXT.search, texts))
+
+
+def _unless_private(block: bytes) -> bytes:
+    return b"" if _names_folder(block) else block
 
 
 def _jpeg(image: bytes) -> Iterator[bytes]:
@@ -113,103 +212,3 @@ def _ktx2(image: bytes) -> bytes:
             blanked[start : start + len(value)] = b" " * (len(value) - 1) + b"\0"
         at += 4 + size + -size % 4
     return bytes(blanked)
-
-
-# Web and Godot addresses, JSON pointers into the model, and base64 only look like paths.
-_KEPT = r"""
-    \b(?:(?:https?|res|uid)://|data:\w+/)[^\s'"]*
-  | ^/(?:nodes|meshes|materials|cameras|scenes|skins|animations|extensions)/[\d{\[A-Z]\S*$
-  | ^[A-Za-z0-9+/]{400,}=*$
-"""
-_HOMES = r"(?i:home|Users|Documents\ and\ Settings)"
-_START = r"""(?<![^\s'"`(\[{<>=,;:|*@])"""  # where a word may begin
-_DRIVE = r"[A-Za-z](?::|\|(?=/))[\\/]++"
-_ROOT = rf"""
-    (?i:file|smb|afp|nfs|s?ftp|ssh):[\\/]++(?:{_DRIVE})?
-  | (?:{_START}(?:[\\/]++(?:[?.][\\/])?)?|(?<![A-Za-z])|(?=[A-Z]:\\)){_DRIVE}
-  | {_START}(?:[\\/]*+(?:\.\.[\\/]++)++|~\w*[\\/]++|\\{{2,}}+|\\*+/++(?=[^\\/]+[\\/]))
-  | (?:{_START}|(?<=[_-]))[\\/](?={_HOMES}[\\/])
-"""
-# A folder's name may hold spaces, but not at its ends, and a file's suffix ends the path.
-_FOLDER = r"""
-    (?![\s,'])(?:(?!\.[A-Za-z]\w{0,4}[\s,:])[^\\/'":,\n]|'(?=\w)|,(?=\ ?\w)){1,255}(?<!\s)[\\/]++
-"""
-# A user's name may hold anything. With nothing after it, it would be the path's last name.
-_USER = r"""[^\\/"\n]{1,64}(?<!\s)[\\/]++|(?:[^\\/'"\n]|'(?=\w))++"""
-_HOME = rf"(?:{_FOLDER})*?{_HOMES}[\\/]++(?:{_USER})"
-_PATHS = re.compile(
-    rf"""(?P<kept>{_KEPT})
-    | (?:{_ROOT})(?:(?P<home>{_HOME})(?![^\s'"])|(?:{_HOME})?(?:{_FOLDER})*(?=[^\s\\/]))""",
-    re.VERBOSE,
-)
-_ENCODED = re.compile("%(?:25)*(?:2F|5C|3A)", re.IGNORECASE)
-_MOST_ENCODINGS = 3
-# Some exporters name a node by its place in the scene, as in /Rig/Hips. These are places on a disk.
-_SCENE_PATH = re.compile(r"(?:/[^\\/:%]+)+")
-_ON_DISK = re.compile(
-    r"(?i:/(?:home|users)/|^/(?:mnt|media|volumes|tmp|var|opt|srv|usr|run|net|nfs|private|data)/)"
-    r"|^/root/|\.[A-Za-z]\w{2,4}\b"
-)
-
-
-def without_folders(text: str) -> str:
-    """Cut each absolute path in some text down to its last name, or to ~ if it is a home folder."""
-
-    def cut(text: str) -> str:
-        return _PATHS.sub(lambda found: found["kept"] or "~" * bool(found["home"]), text)
-
-    plain = text = cut(text)
-    for _ in range(_MOST_ENCODINGS):
-        plain = unquote(plain) if _ENCODED.search(plain) else plain
-    return text if plain == text or cut(plain) == plain else cut(plain)
-
-
-def cut_private_paths(document: Document) -> None:
-    """Change a document that has just been read: every key and string, and its images."""
-    nodes = [node for node in document.json.get("nodes", []) if isinstance(node.get("name"), str)]
-    names = _distinct({node["name"]: _node_name(node["name"]) for node in nodes})
-    renamed = [names[node["name"]] for node in nodes]
-    for level in levels(document.json):
-        for holder in level:
-            for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
-                if isinstance(value, str) and _may_hold_path(value):
-                    holder[key] = without_folders(value)
-            if isinstance(holder, dict) and any(map(_may_hold_path, holder)):
-                keys = _distinct({key: without_folders(key) for key in holder})
-                entries = {keys[key]: value for key, value in holder.items()}
-                holder.clear()
-                holder.update(entries)
-    for node, name in zip(nodes, renamed, strict=True):
-        node["name"] = name
-
-    views = {each["bufferView"] for each in document.json.get("images", []) if "bufferView" in each}
-    images = {view: without_private_metadata(bytes(document.view(view))) for view in views}
-    document.overwrite_views({v: data for v, data in images.items() if data != document.view(v)})
-
-
-def current_name(name: str, names: Collection[str]) -> str:
-    """What a node is now called, among `names`, that a map or a take knows by its full path."""
-    cut = _node_name(name)
-    return next((each for each in (name, _marked(cut, name), cut) if each in names), name)
-
-
-def _may_hold_path(text: str) -> bool:
-    return "/" in text or "\\" in text or "%" in text
-
-
-def _node_name(name: str) -> str:
-    is_scene_path = _SCENE_PATH.fullmatch(name) and not _ON_DISK.search(name)
-    return name if is_scene_path else without_folders(name)
-
-
-def _distinct(cuts: dict[str, str]) -> dict[str, str]:
-    """Names that were cut to the same are told apart again."""
-    counts = Counter(cuts.values())
-    return {
-        name: cut if cut == name or counts[cut] == 1 else _marked(cut, name)
-        for name, cut in cuts.items()
-    }
-
-
-def _marked(cut: str, name: str) -> str:
-    return f"{cut}_{zlib.crc32(ascii(name).encode()) & 0xFFFFFF:06x}"

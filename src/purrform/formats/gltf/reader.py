@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote, unquote_to_bytes
 
 import numpy as np
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, cannot_read, listed
 from purrform.files.guard import note_input
 from purrform.formats.gltf.document import (
     INDEX_DATA,
@@ -28,10 +28,203 @@ from purrform.formats.gltf.privacy import cut_private_paths
 from purrform.geometry.arrays import Floats
 
 DRACO = "KHR_draco_mesh_compression"
-_INTEGERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2"}
+_INTEGERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2"}  # by an accessor's componentType
+
+Fetch = Callable[[str], bytes]
+
+MAX_BYTES = 500_000_000  # the model and the files it refers to, together
+
+_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
+# Extensions that a file may require without changing how its nodes and accessors are read.
+_HARMLESS = (
+    "KHR_materials_",
+    "KHR_texture_",
+    "EXT_texture_",
+    "KHR_mesh_quantization",
+    "KHR_lights",
+    DRACO,
+    VISIBILITY,
+)
+_OTHER_FILES = {
+    b"Kaydara FBX": "It is FBX: import it into Blender, then use File > Export > glTF 2.0.",
+    b"BLENDER": "Open it in Blender, then use File > Export > glTF 2.0.",
+    b"PK\x03\x04": "It is a zip archive: unpack it, and name the .glb or .gltf inside.",
+    b"version https://git-lfs": "It is a Git LFS pointer: fetch the model with `git lfs pull`.",
+}
+_MISSING = "purrformMissing"  # in a stand-in image's extras, the URI that it replaces
+_IMAGE_TYPES = {
+    b"\x89PNG": "image/png",
+    b"\xff\xd8": "image/jpeg",
+    b"RIFF": "image/webp",
+    b"\xabKTX": "image/ktx2",
+}
 
 
-def unpack_draco(document: Document) -> None:
+class _TooLarge(PurrformError):
+    """Unlike a missing image, this is never passed over."""
+
+
+def read_gltf(path: Path) -> Document:
+    """Read a model. Its buffers are joined into one, and its images are moved into that."""
+    folder = _Folder(path)
+    return parse_gltf(folder.read(path), str(path), folder.fetch)
+
+
+def parse_gltf(
+    raw: bytes, name: str, fetch: Fetch | None = None, max_depth: int = MAX_DEPTH
+) -> Document:
+    """Read a model from its bytes. Without `fetch` for its URIs, it must be self-contained.
+
+    Every model comes in through here, so this is where private paths are cut out of it.
+    """
+
+    def refuse(uri: str) -> NoReturn:
+        raise PurrformError(f"{name} refers to {uri[:60]!r}. Export the model as one .glb file.")
+
+    def get(uri: str) -> bytes:
+        if not uri.startswith("data:"):
+            return (fetch or refuse)(uri)
+        head, _, body = uri.partition(",")
+        return base64.b64decode(body) if head.endswith(";base64") else unquote_to_bytes(body)
+
+    document = Document(name=name)
+    text, binary = _split(raw, document)
+    try:
+        document.json = parse_json(
+            text, name, max_depth, parse_float=_number, parse_constant=_reject
+        )
+        version = str(document.json["asset"]["version"])
+    except (ValueError, KeyError, TypeError) as error:
+        if isinstance(error, ValueError) and b'"asset"' in text and not raw.startswith(b"PK"):
+            raise document.damaged(f"its JSON cannot be read ({str(error)[:100]})") from error
+        advice = next((each for start, each in _OTHER_FILES.items() if raw.startswith(start)), None)
+        raise PurrformError(
+            f"{name} is not a glTF model. "
+            + (advice or "Export the model as glTF 2.0 (.glb or .gltf).")
+        ) from error
+    if not version.startswith("2."):
+        raise document.damaged(f"its version is {version}")
+    with document.distrusted():
+        _check_extensions(document)
+        _join_buffers(document, binary, get)
+        _unpack_draco(document)
+        for index in range(len(document.json.get("images", []))):
+            _embed_image(document, index, get)
+        _choose_scene(document)
+        cut_private_paths(document)
+    return document
+
+
+def missing_textures(document: Document) -> tuple[str, ...]:
+    """A note, if any of a model's images could not be read and has a stand-in."""
+    extras = [image.get("extras") for image in document.json.get("images", [])]
+    lost = [repr(each[_MISSING]) for each in extras if isinstance(each, dict) and _MISSING in each]
+    if not lost:
+        return ()
+    return (
+        f"Plain colour stands in for missing or unreadable textures: {listed(lost, 3)}. Keep them "
+        "in the model's own folder, or export the model as one .glb file.",
+    )
+
+
+class _Folder:
+    """Reads what a model refers to, within its own folder and within the limit on size."""
+
+    def __init__(self, model: Path) -> None:
+        self._model = model
+        self._bytes = 0
+
+    def read(self, path: Path) -> bytes:
+        note_input(path, "the model" if path == self._model else "a part of the model")
+        try:
+            self._bytes += path.stat().st_size
+            if not path.is_file():
+                raise PurrformError(f"{path} is not a file. Name a .glb or .gltf model.")
+            if self._bytes > MAX_BYTES:
+                raise _TooLarge(
+                    f"{self._model} is over the limit of {MAX_BYTES // 10**6} MB for a model. "
+                    "Shrink its textures or its mesh."
+                )
+            return path.read_bytes()
+        except OSError as error:
+            needed = "" if path == self._model else f", which {self._model.name} needs"
+            raise cannot_read(f"{path}{needed}", error) from error
+
+    def fetch(self, uri: str) -> bytes:
+        home = self._model.parent.resolve()
+        target = (home / unquote(uri).replace("\\", "/")).resolve()
+        if re.match(r"[a-zA-Z][\w+.-]*:", uri) or not target.is_relative_to(home):
+            raise PurrformError(
+                f"{self._model} refers to {uri!r}, which is outside its own folder. "
+                "Export the model as one .glb file."
+            )
+        return self.read(target)
+
+
+def _split(raw: bytes, document: Document) -> tuple[bytes, memoryview | None]:
+    """The JSON text and the binary chunk, if there is one."""
+    if not raw.startswith(b"glTF"):
+        return raw, None
+    if len(raw) < 20 or struct.unpack_from("<I", raw, 8)[0] > len(raw):
+        raise document.damaged("the file is cut short")
+    version, end = struct.unpack_from("<II", raw, 4)
+    if version != 2:
+        raise document.damaged(f"its version is {version}")
+    chunks: dict[bytes, memoryview] = {}
+    place = 12
+    while place + 8 <= end:
+        length, kind = struct.unpack_from("<I4s", raw, place)
+        chunks.setdefault(kind, memoryview(raw)[place + 8 : place + 8 + length])
+        place += 8 + length
+    return bytes(chunks.get(b"JSON", b"")).rstrip(b"\0"), chunks.get(b"BIN\0")
+
+
+def _number(text: str) -> float:
+    """glTF lets an index or a count be written as 3.0."""
+    value = float(text)
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value
+
+
+def _reject(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is not JSON")
+
+
+def _check_extensions(document: Document) -> None:
+    for name in document.json.get("extensionsRequired", []):
+        if name in _MESHOPT:
+            raise PurrformError(
+                f"{document.name} is compressed with {name}, which Purrform cannot unpack. Convert "
+                f"it with: npx @gltf-transform/cli copy {shlex.quote(document.name)} plain.glb"
+            )
+        if not name.startswith(_HARMLESS):
+            raise PurrformError(
+                f"{document.name} requires the extension {name}, which Purrform does not know. "
+                "Export it again without that extension."
+            )
+
+
+def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -> None:
+    places: dict[int, tuple[int, int]] = {}  # each old buffer's offset in the new one, and length
+    for index, buffer in enumerate(document.json.get("buffers", [])):
+        length = buffer["byteLength"]
+        data = fetch(buffer.pop("uri")) if "uri" in buffer else None if index else binary
+        if data is None or len(data) < length:
+            raise document.damaged(f"buffer {index} is missing or cut short")
+        places[index] = document.add_bytes(memoryview(data)[:length]), length
+    del document.json.get("buffers", [])[1:]
+
+    for index, view in enumerate(document.json.get("bufferViews", [])):
+        packed = [v for name, v in view.get("extensions", {}).items() if name in _MESHOPT]
+        for extent in (view, *packed):
+            start, length = places[extent["buffer"]]
+            offset = extent.get("byteOffset", 0)
+            if not 0 <= offset <= length - extent["byteLength"]:
+                raise document.damaged(f"buffer view {index} runs past the end of its buffer")
+            if start:
+                extent.update(buffer=0, byteOffset=start + offset)
+
+
+def _unpack_draco(document: Document) -> None:
     packed = [
         primitive
         for mesh in document.json.get("meshes", [])
@@ -102,215 +295,6 @@ def _mended(name: str, values: Floats, more_weights: bool) -> Floats:
     return values
 
 
-Fetch = Callable[[str], bytes]
-
-MAX_BYTES = 500_000_000  # the model and the files it refers to, together
-
-_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
-# Extensions that a file may require without changing how its nodes and accessors are read.
-_HARMLESS = (
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "KHR_mesh_quantization",
-    "KHR_lights",
-    DRACO,
-    VISIBILITY,
-)
-_OTHER_FILES = {
-    b"Kaydara FBX": "It is FBX: import it into Blender, then use File > Export > glTF 2.0.",
-    b"BLENDER": "Open it in Blender, then use File > Export > glTF 2.0.",
-    b"PK\x03\x04": "It is a zip archive: unpack it, and name the .glb or .gltf inside.",
-    b"version https://git-lfs": "It is a Git LFS pointer: fetch the model with `git lfs pull`.",
-}
-_MISSING = "purrformMissing"  # in a stand-in image's extras, the URI that it replaces
-_IMAGE_TYPES = {
-    b"\x89PNG": "image/png",
-    b"\xff\xd8": "image/jpeg",
-    b"RIFF": "image/webp",
-    b"\xabKTX": "image/ktx2",
-}
-
-
-def read_gltf(path: Path) -> Document:
-    """Read a model. Its buffers are joined into one, and its images are moved into that."""
-    folder = _Folder(path)
-    return parse_gltf(folder.read(path), str(path), folder.fetch)
-
-
-def parse_gltf(
-    raw: bytes, name: str, fetch: Fetch | None = None, max_depth: int = MAX_DEPTH
-) -> Document:
-    """Read a model from its bytes. Without `fetch` for its URIs, it must be self-contained.
-
-    Every model comes in through here, so this is where private paths are cut out of it.
-    """
-
-    def refuse(uri: str) -> NoReturn:
-        raise PurrformError(f"{name} refers to {uri[:60]!r}. Export the model as one .glb file.")
-
-    def get(uri: str) -> bytes:
-        if not uri.startswith("data:"):
-            return (fetch or refuse)(uri)
-        head, _, body = uri.partition(",")
-        return base64.b64decode(body) if head.endswith(";base64") else unquote_to_bytes(body)
-
-    document = Document(name=name)
-    text, binary = _split(raw, document)
-    try:
-        document.json = parse_json(
-            text, name, max_depth, parse_float=_number, parse_constant=_reject
-        )
-        version = str(document.json["asset"]["version"])
-    except (ValueError, KeyError, TypeError) as error:
-        if isinstance(error, ValueError) and b'"asset"' in text and not raw.startswith(b"PK"):
-            raise document.damaged(f"its JSON cannot be read ({str(error)[:100]})") from error
-        advice = next((each for start, each in _OTHER_FILES.items() if raw.startswith(start)), None)
-        raise PurrformError(
-            f"{name} is not a glTF model. "
-            + (advice or "Export the model as glTF 2.0 (.glb or .gltf).")
-        ) from error
-    if not version.startswith("2."):
-        raise document.damaged(f"its version is {version}")
-    with document.distrusted():
-        _check_extensions(document)
-        _join_buffers(document, binary, get)
-        unpack_draco(document)
-        for index in range(len(document.json.get("images", []))):
-            _embed_image(document, index, get)
-        _choose_scene(document)
-        cut_private_paths(document)
-    return document
-
-
-def missing_textures(document: Document) -> tuple[str, ...]:
-    """A note, if any of a model's images could not be read and has a stand-in."""
-    extras = [image.get("extras") for image in document.json.get("images", [])]
-    lost = [repr(each[_MISSING]) for each in extras if isinstance(each, dict) and _MISSING in each]
-    if not lost:
-        return ()
-    shown = ", ".join(lost[:3]) + (f" and {len(lost) - 3} more" if len(lost) > 3 else "")
-    return (
-        f"Plain colour stands in for missing or unreadable textures: {shown}. Keep them in the "
-        "model's own folder, or export the model as one .glb file.",
-    )
-
-
-class _TooLarge(PurrformError):
-    """Unlike a missing image, this is never passed over."""
-
-
-class _Folder:
-    """Reads what a model refers to, within its own folder and within the limit on size."""
-
-    def __init__(self, model: Path) -> None:
-        self._model = model
-        self._bytes = 0
-
-    def read(self, path: Path) -> bytes:
-        note_input(path, "the model" if path == self._model else "a part of the model")
-        try:
-            self._bytes += path.stat().st_size
-            if not path.is_file():
-                raise PurrformError(f"{path} is not a file. Name a .glb or .gltf model.")
-            if self._bytes > MAX_BYTES:
-                raise _TooLarge(
-                    f"{self._model} is over the limit of {MAX_BYTES // 10**6} MB for a model. "
-                    "Shrink its textures or its mesh."
-                )
-            return path.read_bytes()
-        except OSError as error:
-            needed = "" if path == self._model else f", which {self._model.name} needs"
-            raise PurrformError(
-                f"Cannot read {path}{needed}: {error.strerror}. Check the name and the folder."
-            ) from error
-
-    def fetch(self, uri: str) -> bytes:
-        home = self._model.parent.resolve()
-        target = (home / unquote(uri).replace("\\", "/")).resolve()
-        if re.match(r"[a-zA-Z][\w+.-]*:", uri) or not target.is_relative_to(home):
-            raise PurrformError(
-                f"{self._model} refers to {uri!r}, which is outside its own folder. "
-                "Export the model as one .glb file."
-            )
-        return self.read(target)
-
-
-def _number(text: str) -> float:
-    """glTF lets an index or a count be written as 3.0."""
-    value = float(text)
-    return int(value) if value.is_integer() and abs(value) < 2**53 else value
-
-
-def _reject(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is not JSON")
-
-
-def _split(raw: bytes, document: Document) -> tuple[bytes, memoryview | None]:
-    """The JSON text and the binary chunk, if there is one."""
-    if not raw.startswith(b"glTF"):
-        return raw, None
-    if len(raw) < 20 or struct.unpack_from("<I", raw, 8)[0] > len(raw):
-        raise document.damaged("the file is cut short")
-    version, end = struct.unpack_from("<II", raw, 4)
-    if version != 2:
-        raise document.damaged(f"its version is {version}")
-    chunks: dict[bytes, memoryview] = {}
-    place = 12
-    while place + 8 <= end:
-        length, kind = struct.unpack_from("<I4s", raw, place)
-        chunks.setdefault(kind, memoryview(raw)[place + 8 : place + 8 + length])
-        place += 8 + length
-    return bytes(chunks.get(b"JSON", b"")).rstrip(b"\0"), chunks.get(b"BIN\0")
-
-
-def _check_extensions(document: Document) -> None:
-    for name in document.json.get("extensionsRequired", []):
-        if name in _MESHOPT:
-            raise PurrformError(
-                f"{document.name} is compressed with {name}, which Purrform cannot unpack. Convert "
-                f"it with: npx @gltf-transform/cli copy {shlex.quote(document.name)} plain.glb"
-            )
-        if not name.startswith(_HARMLESS):
-            raise PurrformError(
-                f"{document.name} requires the extension {name}, which Purrform does not know. "
-                "Export it again without that extension."
-            )
-
-
-def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -> None:
-    places: dict[int, tuple[int, int]] = {}  # each old buffer's offset in the new one, and length
-    for index, buffer in enumerate(document.json.get("buffers", [])):
-        length = buffer["byteLength"]
-        data = fetch(buffer.pop("uri")) if "uri" in buffer else None if index else binary
-        if data is None or len(data) < length:
-            raise document.damaged(f"buffer {index} is missing or cut short")
-        places[index] = document.add_bytes(memoryview(data)[:length]), length
-    del document.json.get("buffers", [])[1:]
-
-    for index, view in enumerate(document.json.get("bufferViews", [])):
-        packed = [v for name, v in view.get("extensions", {}).items() if name in _MESHOPT]
-        for extent in (view, *packed):
-            start, length = places[extent["buffer"]]
-            offset = extent.get("byteOffset", 0)
-            if not 0 <= offset <= length - extent["byteLength"]:
-                raise document.damaged(f"buffer view {index} runs past the end of its buffer")
-            if start:
-                extent.update(buffer=0, byteOffset=start + offset)
-
-
-def _choose_scene(document: Document) -> None:
-    """glTF lets a file have no scenes, or name none as the one to show."""
-    nodes, scenes = document.json.get("nodes", []), document.json.get("scenes") or []
-    filled = [index for index, scene in enumerate(scenes) if scene.get("nodes")]
-    if nodes and not filled:
-        children = {child for node in nodes for child in node.get("children", [])}
-        tops = [index for index in range(len(nodes)) if index not in children]
-        document.json |= {"scenes": [{"nodes": tops}], "scene": 0}
-    elif filled and filled[0]:
-        document.json.setdefault("scene", filled[0])
-
-
 def _embed_image(document: Document, index: int, fetch: Fetch) -> None:
     image = document.item("images", index)
     if "uri" not in image:
@@ -352,3 +336,15 @@ def _stand_in(document: Document, index: int, kind: str) -> bytes:
                 colour = neutral if texture.get("source") == index else colour
     Image.new("RGB", (1, 1), colour).save(encoded := io.BytesIO(), kind.partition("/")[2])
     return encoded.getvalue()
+
+
+def _choose_scene(document: Document) -> None:
+    """glTF lets a file have no scenes, or name none as the one to show."""
+    nodes, scenes = document.json.get("nodes", []), document.json.get("scenes") or []
+    filled = [index for index, scene in enumerate(scenes) if scene.get("nodes")]
+    if nodes and not filled:
+        children = {child for node in nodes for child in node.get("children", [])}
+        tops = [index for index in range(len(nodes)) if index not in children]
+        document.json |= {"scenes": [{"nodes": tops}], "scene": 0}
+    elif filled and filled[0]:
+        document.json.setdefault("scene", filled[0])

@@ -10,7 +10,14 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.primitives import normalise_weights
 
-MAX_GLB_BYTES = 2**32 - 1  # the header holds the length in 32 bits
+_MAX_GLB_BYTES = 2**32 - 1  # the header holds the length in 32 bits
+
+
+def repair(document: Document) -> None:
+    with document.distrusted():
+        _drop_false_skeletons(document)
+        _unstride_keys(document)
+        normalise_weights(document)
 
 
 def write_document(document: Document, path: Path) -> None:
@@ -22,19 +29,12 @@ def glb_pieces(document: Document) -> Iterator[bytes | memoryview]:
     text = json.dumps(document.json, separators=(",", ":"), allow_nan=False).encode()
     text += b" " * (-len(text) % 4)
     total = 20 + len(text) + (8 + document.size if document.size else 0)
-    if total > MAX_GLB_BYTES:
+    if total > _MAX_GLB_BYTES:
         raise PurrformError("The result is over the 4 GB that a GLB can hold. Use fewer keys.")
     yield struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text
     if document.size:
         yield struct.pack("<I4s", document.size, b"BIN\0")
         yield from document.pieces()
-
-
-def repair(document: Document) -> None:
-    with document.distrusted():
-        _drop_false_skeletons(document)
-        _unstride_keys(document)
-        normalise_weights(document)
 
 
 def _drop_false_skeletons(document: Document) -> None:

@@ -8,93 +8,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from purrform.errors import PurrformError, require_known
+from purrform.errors import PurrformError, counted, require_known
 from purrform.formats.gltf.document import Document, Json
 from purrform.formats.gltf.nodes import label, read_tree
 from purrform.geometry.arrays import Floats
-from purrform.rig.detect.body import (
-    Body,
-    Links,
-    Mirror,
-    bind_pose,
-    body_in,
-    find_mirror,
-    link,
-    read_surface,
-    spread,
-    unit,
-)
-from purrform.rig.detect.limbs import Limb, Pair, find_pairs
+from purrform.rig.detect.body import BodyShape, bind_pose, body_in, read_surface, unit
+from purrform.rig.detect.hierarchy import BoneTree, Mirror, find_hierarchy, find_mirror
+from purrform.rig.detect.limbs import Limb, Pair, find_pairs, leg_nodes
 from purrform.rig.detect.orientation import Stance, facing, find_stances, nearest_axis, objection
-from purrform.rig.detect.spine import Backbone, Figure, find_backbone, leg_nodes
+from purrform.rig.detect.spine import Backbone, OrientedBody, find_backbone, find_face
 from purrform.rig.single_animal import one_animal
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.rig.skin import joint_nodes
-
-
-def find_face(figure: Figure, head: int) -> Json:
-    """Entries for a map, given the head's bone."""
-    body, links = figure.body, figure.links
-    rump = links.parents[figure.hind.limbs[0].chain[0]]
-    paths = [links.path(rump, bone) for bone in range(len(body.nodes))]
-    face = [b for b, path in enumerate(paths) if head in path[:-1] and b not in figure.fore.bones]
-    parts = {bone: [b for b in face if bone in paths[b]] for bone in face}
-    skull = body.skin_of([head])
-    size = float(np.linalg.norm(spread(body.skin_of([head, *face]))))
-
-    found: Json = {}
-    jaws = [b for b in face if _is_jaw(figure, parts[b], [head, *face], size)]
-    if jaws:
-        found["jaw"] = body.nodes[max(jaws, key=lambda bone: body.mass[parts[bone]].sum())]
-    ears, eyes = [], []
-    for bone in face:
-        twin, hints = int(figure.mirror.twins[bone]), body.hints[bone]
-        if twin == bone or twin not in face or figure.mirror.sides[paths[bone][-2]]:
-            continue
-        if (body.centre[bone] - body.centre[twin]) @ figure.left < 0 or "extra" in hints:
-            continue
-        skin = body.skin_of(parts[bone])
-        thin, _, long = spread(skin)
-        pivot = np.linalg.norm(body.at[bone] - body.centre[bone])
-        apart = body.joined[bone].sum() < 0.02 * body.mass[bone]
-        sticks_out = np.linalg.norm(skin - skull.mean(0), axis=1).max() > 1.4 * size
-        high = (body.at[bone] - skull.mean(0)) @ figure.up > 0
-        pair = [body.nodes[bone], body.nodes[twin]]
-        if (
-            pivot < 2.5 * long
-            and ("eye" in hints or apart)
-            and thin > (0.3 if hints else 0.6) * long
-        ):
-            eyes.append((("eye" in hints), pair))  # a ball that turns about its middle
-        elif "ear" in hints or (sticks_out and high and long > 0.12 * size and not hints):
-            ears.append((("ear" in hints), pair))
-    for part, pairs in (("ears", ears), ("eyes", eyes)):
-        sure = [pair for named, pair in pairs if named] or [pair for _, pair in pairs]
-        if len(sure) == 1:
-            found[part] = sure[0]
-    return found
-
-
-def _is_jaw(figure: Figure, part: list[int], head: list[int], size: float) -> bool:
-    """A jaw reaches forward from its hinge, under the rest of the muzzle."""
-    body = figure.body
-    bone = next(b for b in part if figure.links.parents[b] not in part)
-    middle = body.centre_of(part)
-    if figure.mirror.sides[bone] or abs((middle - body.at[head[0]]) @ figure.left) > 0.3 * size:
-        return False
-    if body.hints[bone] or body.hinted(head, "jaw"):
-        return "jaw" in body.hints[bone]
-    if (body.at[bone] - body.centre_of(head)) @ figure.up > -0.1 * size:
-        return False
-    if figure.mirror.sides[part].any() or (middle - body.at[bone]) @ figure.forward < 0.15 * size:
-        return False
-    rest = body.skin_of([b for b in head if b not in part])
-    muzzle = rest[(rest - middle) @ figure.forward > 0]
-    share = body.mass[part].sum() / body.mass[head].sum()
-    short = spread(body.skin_of(part))[2] < 0.7 * size  # unlike an elephant's trunk
-    above = len(muzzle) > 10 and ((muzzle - middle) @ figure.up > 0).mean() > 0.85
-    return bool(above and short and 0.04 < share < 0.4)
-
 
 DOUBTFUL = 0.6  # a confidence below this is worth a note
 PART_NAMES = {
@@ -124,9 +49,9 @@ class Found(NamedTuple):
 class _Reading:
     """What one pose of a model shows."""
 
-    body: Body
+    body: BodyShape
     mirror: Mirror
-    links: Links
+    links: BoneTree
     pins: dict[str, int | None]  # as bones
     stances: list[Stance]
     objection: str | None
@@ -154,6 +79,14 @@ def is_quadruped(model: Document) -> bool:
     return any(not reading.objection for reading in _readings(model, {}))
 
 
+def _check(model: Document, nodes: set[int], pins: Pins) -> None:
+    joint_nodes(model)
+    for part, node in pins.items():
+        require_known("part", part, (*LEG_NAMES, "head", "tail"))
+        if node not in nodes and (node is not None or part in LEG_NAMES):
+            raise PurrformError(f"{model.name} has no node {node!r} to be {PART_NAMES[part]}.")
+
+
 def _readings(model: Document, pins: Pins) -> list[_Reading]:
     """Of the bind pose, if it differs, and then of the default pose."""
     with model.distrusted(), np.errstate(all="ignore"):
@@ -164,15 +97,7 @@ def _readings(model: Document, pins: Pins) -> list[_Reading]:
     return [_read(body, pins) for body in bodies]
 
 
-def _check(model: Document, nodes: set[int], pins: Pins) -> None:
-    joint_nodes(model)
-    for part, node in pins.items():
-        require_known("part", part, (*LEG_NAMES, "head", "tail"))
-        if node not in nodes and (node is not None or part in LEG_NAMES):
-            raise PurrformError(f"{model.name} has no node {node!r} to be {PART_NAMES[part]}.")
-
-
-def _read(body: Body, pins: Pins) -> _Reading:
+def _read(body: BodyShape, pins: Pins) -> _Reading:
     bones = {
         part: None if n is None else body.nodes.index(n) if n in body.nodes else body.bone_near(n)
         for part, n in pins.items()
@@ -180,13 +105,13 @@ def _read(body: Body, pins: Pins) -> _Reading:
     legs = [bone for part, bone in bones.items() if part in LEG_NAMES and bone is not None]
     others = [bone for part, bone in bones.items() if part not in LEG_NAMES and bone is not None]
     mirror = find_mirror(body)
-    links = link(body, mirror)
+    links = find_hierarchy(body, mirror)
     pairs = find_pairs(body, links, mirror, legs)
     stances = find_stances(body, mirror, pairs, legs, others)
     if not stances and (legs or others):
         why = "those corrections leave it without four separate legs. Pick a joint lower on the leg"
     elif not stances:
-        count = f"{len(body.nodes)} bone{'s' * (len(body.nodes) != 1)}"
+        count = counted(len(body.nodes), "bone")
         why = f"there are not four legs among the {count} that its skin follows. {_REMEDY}"
     elif not legs and (cause := objection(stances[0], pairs)):
         why = f"{cause}. {_REMEDY}"
@@ -201,8 +126,8 @@ def _describe(reading: _Reading, shown: _Reading) -> Found:
     odds = _pinned_facing(reading) or facing(body, reading.mirror, stance)
     hind, fore = stance.pairs if odds > 0 else stance.pairs[::-1]
     forward = math.copysign(1, odds) * stance.along
-    figure = Figure(body, reading.links, reading.mirror, hind, fore, stance.up, forward)
-    limbs = _sided(figure, hind, "H") | _sided(figure, fore, "F")
+    animal = OrientedBody(body, reading.links, reading.mirror, hind, fore, stance.up, forward)
+    limbs = _sided(animal, hind, "H") | _sided(animal, fore, "F")
     for part, bone in reading.pins.items():
         if part in limbs and bone is not None and bone not in limbs[part].bones:
             actual = next(name for name, limb in limbs.items() if bone in limb.bones)
@@ -212,7 +137,7 @@ def _describe(reading: _Reading, shown: _Reading) -> Found:
                 "right are the animal's own."
             )
 
-    back = _backbone(figure, {p: b for p, b in reading.pins.items() if p not in limbs})
+    back = _backbone(animal, {p: b for p, b in reading.pins.items() if p not in limbs})
     legs = {}
     for name in LEG_NAMES:
         rest = set(body.nodes) - {body.nodes[bone] for bone in limbs[name].bones}
@@ -224,13 +149,13 @@ def _describe(reading: _Reading, shown: _Reading) -> Found:
                 f"{label(body.model, legs[name][0])}, so it cannot bend. Give each leg two or "
                 "more bones."
             )
-    found: Json = dict(zip(("up", "forward"), _axes(figure, shown), strict=True))
+    found: Json = dict(zip(("up", "forward"), _axes(animal, shown), strict=True))
     found |= {"spine": back.spine, "neck": back.neck, "head": back.head, "tail": back.tail}
     found["legs"] = legs
     if back.head is not None:
-        found |= find_face(figure, body.nodes.index(back.head))
+        found |= find_face(animal, body.nodes.index(back.head))
 
-    confidence = _confidence(reading, figure, back, limbs, odds)
+    confidence = _confidence(reading, animal, back, limbs, odds)
     notes = []
     if doubts := [PART_NAMES[part] for part, sure in confidence.items() if sure < DOUBTFUL]:
         notes.append(
@@ -238,21 +163,6 @@ def _describe(reading: _Reading, shown: _Reading) -> Found:
             "studio."
         )
     return Found(found, confidence, tuple(notes))
-
-
-def _backbone(figure: Figure, pins: dict[str, int | None]) -> Backbone:
-    """A pin on an ear or the jaw means the head that it is on."""
-    body, links = figure.body, figure.links
-    if (bone := pins.get("head")) is not None:
-        free = find_backbone(figure, {part: b for part, b in pins.items() if part != "head"})
-        inwards = links.path(bone, links.parents[figure.hind.limbs[0].chain[0]])
-        if free.head is not None:
-            jaw = find_face(figure, body.nodes.index(free.head)).get("jaw")
-            on_head = free.head in (nodes := [body.nodes[each] for each in inwards])
-            if on_head and (jaw in nodes or figure.mirror.sides[bone]):
-                return free
-        pins = pins | {"head": next((b for b in inwards if not figure.mirror.sides[b]), bone)}
-    return find_backbone(figure, pins)
 
 
 def _pinned_facing(reading: _Reading) -> float:
@@ -269,18 +179,33 @@ def _pinned_facing(reading: _Reading) -> float:
     return votes
 
 
-def _sided(figure: Figure, pair: Pair, end: str) -> dict[str, Limb]:
-    right, left = sorted(pair.limbs, key=lambda m: figure.body.centre_of(m.chain) @ figure.left)
+def _sided(animal: OrientedBody, pair: Pair, end: str) -> dict[str, Limb]:
+    right, left = sorted(pair.limbs, key=lambda m: animal.body.centre_of(m.chain) @ animal.left)
     return {f"L{end}": left, f"R{end}": right}
 
 
-def _axes(figure: Figure, default: _Reading) -> tuple[list[float], list[float]]:
+def _backbone(animal: OrientedBody, pins: dict[str, int | None]) -> Backbone:
+    """A pin on an ear or the jaw means the head that it is on."""
+    body, links = animal.body, animal.links
+    if (bone := pins.get("head")) is not None:
+        free = find_backbone(animal, {part: b for part, b in pins.items() if part != "head"})
+        inwards = links.path(bone, links.parents[animal.hind.limbs[0].chain[0]])
+        if free.head is not None:
+            jaw = find_face(animal, body.nodes.index(free.head)).get("jaw")
+            on_head = free.head in (nodes := [body.nodes[each] for each in inwards])
+            if on_head and (jaw in nodes or animal.mirror.sides[bone]):
+                return free
+        pins = pins | {"head": next((b for b in inwards if not animal.mirror.sides[b]), bone)}
+    return find_backbone(animal, pins)
+
+
+def _axes(animal: OrientedBody, default: _Reading) -> tuple[list[float], list[float]]:
     """Up and forward, carried with the trunk from the pose that was read to the default one."""
-    up, forward, shown = figure.up, figure.forward, default.body
-    if shown is not figure.body:
-        limbs = figure.hind.limbs + figure.fore.limbs
-        tops = [figure.body.nodes[limb.chain[len(limb.chain) > 4]] for limb in limbs]
-        old, new = (np.array([b.places[n] for n in tops]) for b in (figure.body, shown))
+    up, forward, shown = animal.up, animal.forward, default.body
+    if shown is not animal.body:
+        limbs = animal.hind.limbs + animal.fore.limbs
+        tops = [animal.body.nodes[limb.chain[len(limb.chain) > 4]] for limb in limbs]
+        old, new = (np.array([b.places[n] for n in tops]) for b in (animal.body, shown))
         turn = Rotation.align_vectors(new - new.mean(0), old - old.mean(0))[0]
         turned, forward = turn.apply(up), turn.apply(forward)
         up = up if turned @ up > math.cos(math.radians(20)) else _snapped(turned, 15)
@@ -288,7 +213,7 @@ def _axes(figure: Figure, default: _Reading) -> tuple[list[float], list[float]]:
         if not default.objection and default.stances[0].up @ turned > math.cos(math.radians(35)):
             level = default.stances[0].up
             up = level if np.abs(level).max() == 1 else up
-    forward = _snapped(unit(forward - (forward @ up) * up), 2 if shown is figure.body else 5)
+    forward = _snapped(unit(forward - (forward @ up) * up), 2 if shown is animal.body else 5)
     return (np.round(up, 6) + 0.0).tolist(), (np.round(forward, 6) + 0.0).tolist()
 
 
@@ -298,7 +223,7 @@ def _snapped(direction: Floats, degrees: float) -> Floats:
 
 
 def _confidence(
-    reading: _Reading, figure: Figure, back: Backbone, limbs: dict[str, Limb], odds: float
+    reading: _Reading, animal: OrientedBody, back: Backbone, limbs: dict[str, Limb], odds: float
 ) -> dict[str, float]:
     """Each part's lead over its best rival, lowered where its own evidence is weak."""
     best, rivals = reading.stances[0], reading.stances[1:]
@@ -311,10 +236,10 @@ def _confidence(
     sure = {"up": upright, "forward": heading}
     legs = {}
     for name in LEG_NAMES:
-        pair, paw = figure.hind if "H" in name else figure.fore, limbs[name].chain[-1]
+        pair, paw = animal.hind if "H" in name else animal.fore, limbs[name].chain[-1]
         without = [s for s in rivals if all(paw not in limb.bones for limb in s.limbs)]
         legs[name] = lead(without) * (0.45 + 0.55 * pair.likeness) * (0.6 + 0.4 * best.footing)
-    stations = figure.station(np.array([figure.body.places[node] for node in back.spine]))
+    stations = animal.station(np.array([animal.body.places[node] for node in back.spine]))
     orderly = (np.diff(stations) > -0.05).all() and len(stations) > 1
     sure["spine"] = min(legs.values()) * (1 if orderly else 0.75)
     sure["head"] = heading * (0.7 if back.head is None else 0.6 + 0.4 * math.tanh(back.head_lead))

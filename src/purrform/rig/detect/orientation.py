@@ -8,7 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.rig.detect.body import Body, Mirror, unit
+from purrform.rig.detect.body import BodyShape, unit
+from purrform.rig.detect.hierarchy import Mirror
 from purrform.rig.detect.limbs import Limb, Pair, ratio
 
 _SNAP = math.cos(math.radians(22))  # an up this near an axis is that axis
@@ -34,7 +35,11 @@ class Stance:
 
 
 def find_stances(
-    body: Body, mirror: Mirror, pairs: list[Pair], legs: Collection[int], others: Collection[int]
+    body: BodyShape,
+    mirror: Mirror,
+    pairs: list[Pair],
+    legs: Collection[int],
+    others: Collection[int],
 ) -> list[Stance]:
     """Ways to stand, best first, with each of the bones `legs` in a leg, and none of `others`."""
     stances = []
@@ -54,7 +59,49 @@ def nearest_axis(direction: Floats) -> Floats:
     return axis
 
 
-def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
+def objection(stance: Stance, pairs: list[Pair]) -> str | None:
+    """Why this is no four-legged animal, if it is not."""
+    if more := _more_legs(stance, pairs):
+        return f"it stands on {4 + 2 * more} legs"
+    first, second = stance.pairs
+    trunk = unit(second.start - first.start)
+    rises = [
+        unit(pair.start - stance.soles[n : n + 2].mean(0)) for n, pair in ((0, first), (2, second))
+    ]
+    erect = any(
+        rise @ spine > 0.9 or (spine[1] > 0.75 and rise[1] > 0.8)
+        for rise, spine in zip(rises, (trunk, -trunk), strict=True)
+    )
+    even = ratio(first.length, second.length)
+    uneven = even < 0.3 or (even < 0.62 and stance.tilt > math.radians(18))
+    unlike = stance.score < 0.005
+    if unlike and pairs[0].likeness * pairs[0].bulk < 0.4:
+        return "none of its limbs are like a pair of legs"
+    if stance.footing < 0.15 or uneven or erect or unlike:
+        return "it seems to stand on two legs, since no four of its limbs reach the ground together"
+    return None
+
+
+def facing(body: BodyShape, mirror: Mirror, stance: Stance) -> float:
+    """Log odds that the animal faces `stance.along`."""
+    first, second = stance.pairs
+    legs = {*first.bones, *second.bones}
+    rest = [bone for bone in range(len(body.nodes)) if bone not in legs]
+    ahead = [b for b in rest if (body.centre[b] - second.start) @ stance.along > 0]
+    behind = [b for b in rest if (body.centre[b] - first.start) @ stance.along < 0]
+    votes = _headlike(body, mirror, stance, ahead, second, 1)
+    votes -= _headlike(body, mirror, stance, behind, first, -1)
+    for pair, sign in ((first, -1), (second, 1)):
+        votes += 0.9 * np.tanh(_toes(body, stance, pair) / 0.04)
+        votes += 0.6 * np.tanh(-_hock(body, stance, pair) / 0.15)
+        named = body.hinted(pair.bones, "fore") - body.hinted(pair.bones, "hind")
+        votes += 0.7 * sign * named
+    if stance.up[1] == 1:  # glTF asks for +Z, and most models comply
+        votes += 0.6 * stance.along[2]
+    return float(votes)
+
+
+def _stance(body: BodyShape, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
     limbs = pairs[0].limbs + pairs[1].limbs
     soles = np.array([limb.end.mean(0) for limb in limbs])
     starts = np.array([limb.start for limb in limbs])
@@ -95,20 +142,7 @@ def _stance(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Stance:
     return Stance(pairs, up, along, soles, tilt, footing, float(score))
 
 
-def _unrivalled(stance: Stance, pairs: list[Pair]) -> float:
-    """Less than 1 if a pair between these hangs lower, as forelegs do behind trailing ears."""
-    taken = {bone for pair in stance.pairs for bone in pair.bones}
-    first, last = (pair.start @ stance.along for pair in stance.pairs)
-    higher = (stance.soles @ stance.up).reshape(2, 2).min(1).max()
-    for pair in pairs:
-        if pair.likeness * pair.bulk > 0.4 and first < pair.start @ stance.along < last:
-            low = min((limb.end @ stance.up).min() for limb in pair.limbs)
-            if low < higher and not taken & set(pair.bones):
-                return 0.3
-    return 1.0
-
-
-def _across(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Floats:
+def _across(body: BodyShape, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Floats:
     """The direction from one side to the other."""
     widths = []
     for one, other in (pair.limbs for pair in pairs):
@@ -123,27 +157,17 @@ def _across(body: Body, mirror: Mirror, pairs: tuple[Pair, Pair]) -> Floats:
     return unit(across - (across @ trunk) * trunk)
 
 
-def objection(stance: Stance, pairs: list[Pair]) -> str | None:
-    """Why this is no four-legged animal, if it is not."""
-    if more := _more_legs(stance, pairs):
-        return f"it stands on {4 + 2 * more} legs"
-    first, second = stance.pairs
-    trunk = unit(second.start - first.start)
-    rises = [
-        unit(pair.start - stance.soles[n : n + 2].mean(0)) for n, pair in ((0, first), (2, second))
-    ]
-    erect = any(
-        rise @ spine > 0.9 or (spine[1] > 0.75 and rise[1] > 0.8)
-        for rise, spine in zip(rises, (trunk, -trunk), strict=True)
-    )
-    even = ratio(first.length, second.length)
-    uneven = even < 0.3 or (even < 0.62 and stance.tilt > math.radians(18))
-    unlike = stance.score < 0.005
-    if unlike and pairs[0].likeness * pairs[0].bulk < 0.4:
-        return "none of its limbs are like a pair of legs"
-    if stance.footing < 0.15 or uneven or erect or unlike:
-        return "it seems to stand on two legs, since no four of its limbs reach the ground together"
-    return None
+def _unrivalled(stance: Stance, pairs: list[Pair]) -> float:
+    """Less than 1 if a pair between these hangs lower, as forelegs do behind trailing ears."""
+    taken = {bone for pair in stance.pairs for bone in pair.bones}
+    first, last = (pair.start @ stance.along for pair in stance.pairs)
+    higher = (stance.soles @ stance.up).reshape(2, 2).min(1).max()
+    for pair in pairs:
+        if pair.likeness * pair.bulk > 0.4 and first < pair.start @ stance.along < last:
+            low = min((limb.end @ stance.up).min() for limb in pair.limbs)
+            if low < higher and not taken & set(pair.bones):
+                return 0.3
+    return 1.0
 
 
 def _more_legs(stance: Stance, pairs: list[Pair]) -> int:
@@ -168,27 +192,8 @@ def _more_legs(stance: Stance, pairs: list[Pair]) -> int:
     return count
 
 
-def facing(body: Body, mirror: Mirror, stance: Stance) -> float:
-    """Log odds that the animal faces `stance.along`."""
-    first, second = stance.pairs
-    legs = {*first.bones, *second.bones}
-    rest = [bone for bone in range(len(body.nodes)) if bone not in legs]
-    ahead = [b for b in rest if (body.centre[b] - second.start) @ stance.along > 0]
-    behind = [b for b in rest if (body.centre[b] - first.start) @ stance.along < 0]
-    votes = _headlike(body, mirror, stance, ahead, second, 1)
-    votes -= _headlike(body, mirror, stance, behind, first, -1)
-    for pair, sign in ((first, -1), (second, 1)):
-        votes += 0.9 * np.tanh(_toes(body, stance, pair) / 0.04)
-        votes += 0.6 * np.tanh(-_hock(body, stance, pair) / 0.15)
-        named = body.hinted(pair.bones, "fore") - body.hinted(pair.bones, "hind")
-        votes += 0.7 * sign * named
-    if stance.up[1] == 1:  # glTF asks for +Z, and most models comply
-        votes += 0.6 * stance.along[2]
-    return float(votes)
-
-
 def _headlike(
-    body: Body, mirror: Mirror, stance: Stance, bones: list[int], legs: Pair, sign: int
+    body: BodyShape, mirror: Mirror, stance: Stance, bones: list[int], legs: Pair, sign: int
 ) -> float:
     """How much the end beyond a pair of legs looks like a head, and how little like a tail."""
     beyond = sign * (body.points - legs.start) @ stance.along > 0.25
@@ -210,7 +215,7 @@ def _headlike(
     return float(votes)
 
 
-def _toes(body: Body, stance: Stance, pair: Pair) -> float:
+def _toes(body: BodyShape, stance: Stance, pair: Pair) -> float:
     """How far the paws stick out from the ankles, in leg lengths."""
     leads = []
     for limb in pair.limbs:
@@ -223,7 +228,7 @@ def _toes(body: Body, stance: Stance, pair: Pair) -> float:
     return float(np.mean(leads)) if leads else 0.0
 
 
-def _hock(body: Body, stance: Stance, pair: Pair) -> float:
+def _hock(body: BodyShape, stance: Stance, pair: Pair) -> float:
     """How far the lower half of a leg bends away from a straight line, in leg lengths.
 
     A hock juts backwards. So does an elbow, while a wrist is nearly straight.

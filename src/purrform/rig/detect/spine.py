@@ -6,150 +6,26 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from purrform.formats.gltf.document import Json
 from purrform.geometry.arrays import Bools, Floats
-from purrform.rig.detect.body import SAME_PLACE, Body, Links, Mirror, spread, unit
-from purrform.rig.detect.limbs import Limb, Pair, ratio
-from purrform.rig.skin import joint_nodes
+from purrform.rig.detect.body import SAME_PLACE, BodyShape, spread, unit
+from purrform.rig.detect.hierarchy import BoneTree, Mirror
+from purrform.rig.detect.limbs import (
+    Pair,
+    bare_ancestors,
+    ratio,
+    tip_of,
+    with_inserted,
+)
 
-MOST_IN_A_LEG = 8
-
-
-def leg_nodes(body: Body, links: Links, limb: Limb, up: Floats, trunk: set[int]) -> list[int]:
-    """A leg from the top down. `trunk` holds the nodes that other parts hang from."""
-    chain = _down_to_the_paw(body, links, limb, up)
-    # A breast or a rib can come between a leg and the trunk in the skin, but is not above it.
-    while len(chain) > 3 and not body.hangs_from(chain[1], chain[0]):
-        if (body.at[chain[0]] - body.at[chain[1]]) @ up > -0.05 * limb.length:
-            break
-        del chain[0]
-    nodes = [body.nodes[bone] for bone in chain]
-    skin = body.skin_of(limb.bones)
-    girth = max(float(np.median(_to_line(skin, body.at[chain]))), 0.05 * limb.length)
-    bare = [n for n in bare_ancestors(body, nodes) if n not in trunk]
-    nodes = _without_twists(body, threaded(body, nodes, bare, 2 * girth))
-    nodes = _without_segments(body, nodes) + tip_of(body, links.below[chain[-1]])
-    while len(nodes) > MOST_IN_A_LEG:
-        places = np.array([body.places[node] for node in nodes])
-        bends = [_to_line(places[[n]], places[[n - 1, n + 1]])[0] for n in range(1, len(nodes) - 1)]
-        del nodes[1 + int(np.argmin(bends))]
-    return nodes
-
-
-def bare_ancestors(body: Body, nodes: list[int]) -> list[int]:
-    """The joints that move no skin themselves, and that some of `nodes` hang from."""
-    joints = joint_nodes(body.model)
-    above = dict.fromkeys(n for node in nodes for n in body.tree.lineage(node)[1:])
-    return [n for n in above if n in joints and n not in body.nodes]
-
-
-def threaded(body: Body, nodes: list[int], extras: list[int], within: float) -> list[int]:
-    """Put each of `extras` that lies along a chain into it, where it makes the least detour."""
-    nodes = [*nodes]
-    for extra in extras:
-        place, line = body.places[extra], np.array([body.places[node] for node in nodes])
-        gaps = np.linalg.norm(line - place, axis=1)
-        nearest = int(gaps.argmin())
-        if gaps[nearest] < SAME_PLACE:
-            # Of two joints at one place, the one that the chain goes on from does the bending.
-            held = [body.tree.lineage(node) for node in nodes[nearest : nearest + 2]]
-            if len(held) == 2 and extra in held[0] and extra in held[1]:
-                nodes[nearest] = nodes[nearest] if nodes[nearest] in held[1] else extra
-        elif _to_line(place[None], line)[0] < within:
-            detours = gaps[:-1] + gaps[1:] - np.linalg.norm(np.diff(line, axis=0), axis=1)
-            nodes.insert(int(np.argmin([gaps[0], *detours, gaps[-1]])), extra)
-    return nodes
-
-
-def tip_of(body: Body, bones: list[int]) -> list[int]:
-    """The bare node that marks where the last bone of a chain ends, if there is one."""
-    if len(bones) > 1:
-        return []
-    skin, joint = body.skin_of(bones), body.at[bones[0]]
-    carriers = {n for node in body.nodes for n in body.tree.lineage(node)}
-    tips = []
-    for child in body.children_of(body.nodes[bones[0]]):
-        place = body.places[child]
-        length = np.linalg.norm(place - joint)
-        miss = np.linalg.norm(skin - place, axis=1).min()
-        onward = (place - joint) @ (body.centre[bones[0]] - joint) > 0
-        if child not in carriers and length > SAME_PLACE and miss < 0.7 * length and onward:
-            tips.append((length, child))
-    return [max(tips)[1]] if tips else []
-
-
-def _down_to_the_paw(body: Body, links: Links, limb: Limb, up: Floats) -> list[int]:
-    """Follow the limb to the ground, and stop where it fans into digits."""
-    lows = {bone: (body.skin_of([bone]) @ up).min() for bone in limb.bones}
-    floor = min(lows.values())
-    tall = body.at[limb.chain[0]] @ up - floor
-    chain = [limb.chain[0]]
-    while branches := links.children[chain[-1]]:
-        branches = [b for b in branches if not _is_twist(body, links, b)] or branches
-        depth = {b: min(lows[each] for each in links.below[b]) - floor for b in branches}
-        lowest = min(depth.values())
-        grounded = [b for b in branches if depth[b] < lowest + 0.08 * tall]
-        grounded.sort(key=lambda b: -links.load[b])
-        low = (body.at[grounded[0]] @ up - floor) < 0.3 * tall
-        fans = low and links.load[grounded[1:]].sum() > 0.4 * links.load[grounded[0]]
-        if fans or lowest > lows[chain[-1]] - floor + 0.15 * tall:
-            break
-        chain.append(grounded[0])
-    return chain
-
-
-def _is_twist(body: Body, links: Links, bone: int) -> bool:
-    """Whether a bone ends a branch, and lies on the way from its parent to a sibling."""
-    parent = links.parents[bone]
-    return not links.children[bone] and any(
-        _on_the_way(*body.at[[parent, bone, other]]) for other in links.children[parent]
-    )
-
-
-def _on_the_way(start: Floats, place: Floats, end: Floats) -> bool:
-    length, left = np.linalg.norm(end - start), np.linalg.norm(end - place)
-    return bool(left > 0.1 * length > _to_line(place[None], np.array([start, end]))[0])
-
-
-def _without_twists(body: Body, nodes: list[int]) -> list[int]:
-    """Drop joints that only lie along a bone which runs on past them to the next."""
-    kept = [*nodes]
-    for node in nodes[1:-1]:
-        n = kept.index(node)
-        onward = [k for k in kept[n + 1 :] if node not in body.tree.lineage(k)]
-        if not onward or not _on_the_way(*(body.places[k] for k in (kept[n - 1], node, onward[0]))):
-            continue
-        ends = [body.places[child] for child in body.children_of(kept[n - 1])]
-        if kept[n - 1] in body.tree.lineage(onward[0]) or any(
-            np.linalg.norm(end - body.places[onward[0]]) < SAME_PLACE for end in ends
-        ):
-            kept.remove(node)
-    return kept
-
-
-def _without_segments(body: Body, nodes: list[int]) -> list[int]:
-    """Rigify cuts each long bone in half so that it can twist, but it bends only at its ends."""
-    places = np.array([body.places[node] for node in nodes])
-    misses = np.linalg.norm(places[1:-1] - (places[:-2] + places[2:]) / 2, axis=1)
-    halves = 1 + np.flatnonzero(misses < 0.01 * np.linalg.norm(places[2:] - places[:-2], axis=1))
-    if len(halves) < 2 or (np.diff(halves) < 2).any() or len(nodes) - len(halves) < 3:
-        return nodes
-    return [node for n, node in enumerate(nodes) if n not in halves]
-
-
-def _to_line(points: Floats, line: Floats) -> Floats:
-    """Each point's distance from a polyline."""
-    gaps = [np.linalg.norm(points - line[0], axis=1)]
-    for a, b in pairwise(line):
-        share = ((points - a) @ (b - a) / max((b - a) @ (b - a), 1e-12)).clip(0, 1)
-        gaps.append(np.linalg.norm(points - a - np.outer(share, b - a), axis=1))
-    least: Floats = np.min(gaps, axis=0)
-    return least
+_FACE_RIG = 30  # bones: more than ears, horns, a jaw and a tongue come to
+_NOT_THE_HEAD = {"neck", "jaw", "ear", "eye", "extra"}
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
-    body: Body
-    links: Links
+class OrientedBody:
+    body: BodyShape
+    links: BoneTree
     mirror: Mirror
     hind: Pair
     fore: Pair
@@ -177,92 +53,6 @@ class Figure:
         return stations
 
 
-def paired_bones(figure: Figure) -> Bools:
-    """Bones with a twin, even where a turned head takes its ears out of the body's mirror."""
-    body, links = figure.body, figure.links
-    paired: Bools = figure.mirror.sides != 0
-    for children in links.children:
-        for a, b in combinations(children, 2):
-            apart = body.centre[a] - body.centre[b]
-            outs = (body.centre[[a, b]] - body.at[links.parents[a]]) @ figure.left
-            alike = ratio(*body.mass[[a, b]]) > 0.75 and ratio(*links.load[[a, b]]) > 0.5
-            alike &= outs[0] * outs[1] < 0 and ratio(*np.abs(outs)) > 0.3
-            if alike and abs(apart @ figure.left) > 0.7 * np.linalg.norm(apart):
-                paired[links.below[a] + links.below[b]] = True
-    return paired
-
-
-_FACE_RIG = 30  # bones: more than ears, horns, a jaw and a tongue come to
-_NOT_THE_HEAD = {"neck", "jaw", "ear", "eye", "extra"}
-
-
-def find_nape(figure: Figure, line: list[int]) -> int | None:
-    """Where the model's own spine ends, if `line` strays from it by way of a throat or a jaw."""
-    body, links, paired = figure.body, figure.links, paired_bones(figure)
-    legs = {*figure.hind.bones, *figure.fore.bones}
-    stations = figure.station(body.at)
-    for bone, onward in pairwise(line):
-        own = body.nodes[onward] in body.children_of(body.nodes[bone])
-        if stations[bone] < 0 or (own and "extra" not in body.hints[onward]):
-            continue
-        chain = [bone]
-        while ahead := [
-            b
-            for b in links.children[chain[-1]]
-            if body.nodes[b] in body.children_of(body.nodes[chain[-1]])
-            if not (paired[b] or b in legs or body.hints[b] - {"neck", "head"})
-            if stations[b] > stations[chain[-1]] + 0.01
-        ]:
-            chain.append(max(ahead, key=lambda b: stations[links.below[b]].max()))
-        above = (body.at[chain[-1]] - body.at[onward]) @ figure.up > 0
-        if len(chain) > 1 and chain[-1] not in line and stations[chain[-1]] > 1 and above:
-            return chain[-1]
-    return None
-
-
-def head_scores(figure: Figure, bones: list[int]) -> dict[int, float]:
-    """A head is a compact lump of fine skin on one bone, from which ears and a jaw branch."""
-    body, links = figure.body, figure.links
-    if not bones:
-        return {}
-    spine = links.parents[figure.hind.limbs[0].chain[0]]
-    paths = [links.path(spine, bone) for bone in range(len(body.nodes))]
-    scores, faced = {}, _faced(figure, bones)
-    for n, bone in enumerate(bones):
-        beyond = [other for other, path in enumerate(paths) if bone in path]
-        beyond = [b for b in beyond if b not in figure.fore.bones]
-        branches = [b for b in beyond if paths[b][-2:-1] == [bone] and b not in bones]
-        _, wide, long = spread(body.skin_of(beyond))
-        score = body.mass[bone] / body.mass[bones].max()
-        branching = 0.7 * figure.mirror.sides[branches].any() + 0.3 * bool(branches)
-        score += (1.5 + branching) * body.detail[bone] / body.detail[bones].max()
-        score += 0.5 * (n == len(bones) - 1) - 0.8 * np.clip(long / wide - 2.2, 0, 2.5)
-        hints = body.hints[bone]
-        named = "head" in hints and not body.hinted(bones[:n], "head")
-        score += 2 * named + 4 * (bone == faced) - bool(hints & _NOT_THE_HEAD)
-        scores[bone] = float(score)
-    return scores
-
-
-def _faced(figure: Figure, bones: list[int]) -> int | None:
-    """The end of the neck's own chain, if a face rig lies past it and takes the head's skin."""
-    body = figure.body
-    chain = bones[:1]
-    for bone in bones[1:]:
-        step = body.at[bone] - body.at[chain[-1]]
-        loose = body.tree.parents[body.nodes[bone]] != body.nodes[chain[-1]]
-        veers = len(chain) > 1 and unit(step) @ unit(body.at[chain[-1]] - body.at[chain[-2]]) < 0.5
-        named = body.hints[bone] - {"neck", "head"}
-        if loose or veers or named or np.linalg.norm(step) < SAME_PLACE:
-            break
-        chain.append(bone)
-    if len(chain) < 2:
-        return None
-    past = (body.at - body.at[chain[-1]]) @ (body.at[chain[-1]] - body.at[chain[0]]) > 0
-    past[figure.fore.bones] = False
-    return chain[-1] if past.sum() >= _FACE_RIG else None
-
-
 @dataclass(frozen=True)
 class Backbone:
     """Nodes, as a map lists them."""
@@ -274,31 +64,31 @@ class Backbone:
     head_lead: float  # by how much the head beat the next best joint
 
 
-def find_backbone(figure: Figure, pins: Mapping[str, int | None]) -> Backbone:
+def find_backbone(animal: OrientedBody, pins: Mapping[str, int | None]) -> Backbone:
     """`pins` may give a bone, or None, for "head" and "tail"."""
-    body, links = figure.body, figure.links
-    legs = {*figure.hind.bones, *figure.fore.bones}
-    back = _end(figure, figure.hind, -1, pins.get("tail"))
-    front = _end(figure, figure.fore, 1, pins.get("head"))
-    if "head" not in pins and (nape := find_nape(figure, links.path(back, front))) is not None:
-        front = _end(figure, figure.fore, 1, nape)
-    bones = _ironed(figure, [bone for bone in links.path(back, front) if bone not in legs])
-    line = _with_carriers(figure, [body.nodes[bone] for bone in bones])
+    body, links = animal.body, animal.links
+    legs = {*animal.hind.bones, *animal.fore.bones}
+    back = _end(animal, animal.hind, -1, pins.get("tail"))
+    front = _end(animal, animal.fore, 1, pins.get("head"))
+    if "head" not in pins and (nape := _find_nape(animal, links.path(back, front))) is not None:
+        front = _end(animal, animal.fore, 1, nape)
+    bones = _without_detours(animal, [bone for bone in links.path(back, front) if bone not in legs])
+    line = _with_carriers(animal, [body.nodes[bone] for bone in bones])
 
     pinned = {part: body.nodes[bone] for part, bone in pins.items() if bone is not None}
     first = line.index(pinned["tail"]) + 1 if pinned.get("tail") in line[:-1] else 0
     last = line.index(pinned["head"]) if pinned.get("head") in line[first + 1 :] else len(line)
-    pelvis = first + _seat(figure, line[first:last], figure.hind)
-    if pelvis > first and _is_rump(figure, line[pelvis - 1], line[pelvis]):
+    pelvis = first + _girdle_joint(animal, line[first:last], animal.hind)
+    if pelvis > first and _is_rump(animal, line[pelvis - 1], line[pelvis]):
         pelvis -= 1
-    chest = pelvis + _seat(figure, line[pelvis:last], figure.fore)
+    chest = pelvis + _girdle_joint(animal, line[pelvis:last], animal.fore)
     tail, spine, ahead = line[:pelvis][::-1], line[pelvis : chest + 1], line[chest + 1 :]
     if tail and tail[-1] in body.nodes:
         tail += tip_of(body, links.below[body.nodes.index(tail[-1])])
     if not set(tail) & set(body.nodes) or pins.get("tail", 0) is None:
         tail = []
 
-    scores = head_scores(figure, [body.nodes.index(n) for n in ahead if n in body.nodes])
+    scores = _head_scores(animal, [body.nodes.index(n) for n in ahead if n in body.nodes])
     if pins.get("head", 0) is None or not scores:
         return Backbone(spine, [], None, tail, 0.0)
     ranked = sorted(scores.values(), reverse=True)
@@ -307,14 +97,54 @@ def find_backbone(figure: Figure, pins: Mapping[str, int | None]) -> Backbone:
     return Backbone(spine, neck, head, tail, ranked[0] - ranked[1] if len(ranked) > 1 else 1.0)
 
 
-def _end(figure: Figure, pair: Pair, sign: int, through: int | None) -> int:
+def find_face(animal: OrientedBody, head: int) -> Json:
+    """Entries for a map, given the head's bone."""
+    body, links = animal.body, animal.links
+    rump = links.parents[animal.hind.limbs[0].chain[0]]
+    paths = [links.path(rump, bone) for bone in range(len(body.nodes))]
+    face = [b for b, path in enumerate(paths) if head in path[:-1] and b not in animal.fore.bones]
+    parts = {bone: [b for b in face if bone in paths[b]] for bone in face}
+    skull = body.skin_of([head])
+    size = float(np.linalg.norm(spread(body.skin_of([head, *face]))))
+
+    found: Json = {}
+    jaws = [b for b in face if _is_jaw(animal, parts[b], [head, *face], size)]
+    if jaws:
+        found["jaw"] = body.nodes[max(jaws, key=lambda bone: body.mass[parts[bone]].sum())]
+    ears, eyes = [], []
+    for bone in face:
+        twin, hints = int(animal.mirror.twins[bone]), body.hints[bone]
+        if twin == bone or twin not in face or animal.mirror.sides[paths[bone][-2]]:
+            continue
+        if (body.centre[bone] - body.centre[twin]) @ animal.left < 0 or "extra" in hints:
+            continue
+        skin = body.skin_of(parts[bone])
+        thin, _, long = spread(skin)
+        pivot = np.linalg.norm(body.at[bone] - body.centre[bone])
+        apart = body.joined[bone].sum() < 0.02 * body.mass[bone]
+        sticks_out = np.linalg.norm(skin - skull.mean(0), axis=1).max() > 1.4 * size
+        high = (body.at[bone] - skull.mean(0)) @ animal.up > 0
+        pair = [body.nodes[bone], body.nodes[twin]]
+        is_round = thin > (0.3 if hints else 0.6) * long
+        if is_round and pivot < 2.5 * long and ("eye" in hints or apart):
+            eyes.append((("eye" in hints), pair))  # a ball that turns about its middle
+        elif "ear" in hints or (sticks_out and high and long > 0.12 * size and not hints):
+            ears.append((("ear" in hints), pair))
+    for part, pairs in (("ears", ears), ("eyes", eyes)):
+        sure = [pair for named, pair in pairs if named] or [pair for _, pair in pairs]
+        if len(sure) == 1:
+            found[part] = sure[0]
+    return found
+
+
+def _end(animal: OrientedBody, pair: Pair, sign: int, through: int | None) -> int:
     """The bone that ends the weightiest line out of the trunk, past a pair of legs."""
-    body, links = figure.body, figure.links
-    legs = {*figure.hind.bones, *figure.fore.bones}
-    stations = figure.station(body.centre)
+    body, links = animal.body, animal.links
+    legs = {*animal.hind.bones, *animal.fore.bones}
+    stations = animal.station(body.centre)
     beyond = stations - 1 if sign > 0 else -stations
     worth = np.sqrt(body.mass) * np.clip(0.1 + beyond, -0.05, 0.6)
-    worth *= np.where(paired_bones(figure), np.where(beyond > 0.4, 0.02 * (sign < 0), 0), 1)
+    worth *= np.where(_paired_bones(animal), np.where(beyond > 0.4, 0.02 * (sign < 0), 0), 1)
     for bone, hints in enumerate(body.hints):
         if hints & {"head" if sign > 0 else "tail"} and worth[bone] > 0:
             worth[bone] *= 3
@@ -329,63 +159,92 @@ def _end(figure: Figure, pair: Pair, sign: int, through: int | None) -> int:
     return max(totals, key=lambda bone: totals[bone])
 
 
-def _is_rump(figure: Figure, node: int, pelvis: int) -> bool:
-    """Whether a bone just behind the hips starts the spine, and so is no part of the tail."""
-    body = figure.body
-    if node not in body.nodes or body.tree.parents[pelvis] != node:
-        return False
-    bone = body.nodes.index(node)
-    return bool(figure.station(body.at[bone]) > -0.3 and figure.station(body.centre[bone]) > -0.12)
+def _paired_bones(animal: OrientedBody) -> Bools:
+    """Bones with a twin, even where a turned head takes its ears out of the body's mirror."""
+    body, links = animal.body, animal.links
+    paired: Bools = animal.mirror.sides != 0
+    for children in links.children:
+        for a, b in combinations(children, 2):
+            apart = body.centre[a] - body.centre[b]
+            outs = (body.centre[[a, b]] - body.at[links.parents[a]]) @ animal.left
+            alike = ratio(*body.mass[[a, b]]) > 0.75 and ratio(*links.load[[a, b]]) > 0.5
+            alike &= outs[0] * outs[1] < 0 and ratio(*np.abs(outs)) > 0.3
+            if alike and abs(apart @ animal.left) > 0.7 * np.linalg.norm(apart):
+                paired[links.below[a] + links.below[b]] = True
+    return paired
 
 
-def _ironed(figure: Figure, bones: list[int]) -> list[int]:
+def _find_nape(animal: OrientedBody, line: list[int]) -> int | None:
+    """Where the model's own spine ends, if `line` strays from it by way of a throat or a jaw."""
+    body, links, paired = animal.body, animal.links, _paired_bones(animal)
+    legs = {*animal.hind.bones, *animal.fore.bones}
+    stations = animal.station(body.at)
+    for bone, onward in pairwise(line):
+        own = body.nodes[onward] in body.children_of(body.nodes[bone])
+        if stations[bone] < 0 or (own and "extra" not in body.hints[onward]):
+            continue
+        chain = [bone]
+        while ahead := [
+            b
+            for b in links.children[chain[-1]]
+            if body.nodes[b] in body.children_of(body.nodes[chain[-1]])
+            if not (paired[b] or b in legs or body.hints[b] - {"neck", "head"})
+            if stations[b] > stations[chain[-1]] + 0.01
+        ]:
+            chain.append(max(ahead, key=lambda b: stations[links.below[b]].max()))
+        above = (body.at[chain[-1]] - body.at[onward]) @ animal.up > 0
+        if len(chain) > 1 and chain[-1] not in line and stations[chain[-1]] > 1 and above:
+            return chain[-1]
+    return None
+
+
+def _without_detours(animal: OrientedBody, bones: list[int]) -> list[int]:
     """Leave out a belly, a rib or a saddle by which only the skin goes from bone to bone."""
-    body, kept = figure.body, [*bones]
+    body, kept = animal.body, [*bones]
     for bone in bones:
         n = kept.index(bone)
         beside = kept[max(n - 1, 0) : n] + kept[n + 1 : n + 2]
-        if not 0 < figure.station(body.centre[bone]) < 1 or not beside:
+        if not 0 < animal.station(body.centre[bone]) < 1 or not beside:
             continue
-        if any(body.hangs_from(other, bone) for other in beside) and not _is_low(
-            figure, body.at[bone]
-        ):
+        is_parent = any(body.hangs_from(other, bone) for other in beside)
+        if is_parent and not _is_low(animal, body.at[bone]):
             continue
-        drop = (body.at[beside] - body.at[bone]) @ figure.up
-        run = np.abs((body.at[beside] - body.at[bone]) @ figure.forward)
-        if figure.mirror.sides[bone] or (drop > 0.8 * run + 0.05).all():
+        drop = (body.at[beside] - body.at[bone]) @ animal.up
+        run = np.abs((body.at[beside] - body.at[bone]) @ animal.forward)
+        if animal.mirror.sides[bone] or (drop > 0.8 * run + 0.05).all():
             kept.remove(bone)
     return kept
 
 
-def _is_low(figure: Figure, place: Floats) -> bool:
+def _is_low(animal: OrientedBody, place: Floats) -> bool:
     """Whether a place is nearer the ground than the trunk, as a root joint is."""
-    ground = min((limb.end @ figure.up).min() for limb in figure.hind.limbs)
-    top = min(figure.girdle(pair) @ figure.up for pair in (figure.hind, figure.fore))
-    return bool(place @ figure.up < ground + 0.55 * (top - ground))
+    ground = min((limb.end @ animal.up).min() for limb in animal.hind.limbs)
+    top = min(animal.girdle(pair) @ animal.up for pair in (animal.hind, animal.fore))
+    return bool(place @ animal.up < ground + 0.55 * (top - ground))
 
 
-def _with_carriers(figure: Figure, line: list[int]) -> list[int]:
+def _with_carriers(animal: OrientedBody, line: list[int]) -> list[int]:
     """Add the joints along the line that its bones hang from, and that the skin passed by."""
-    body = figure.body
+    body = animal.body
     above = {n for node in line for n in body.tree.lineage(node)[1:]} - set(line)
     extras = [n for n in body.nodes if n in above] + bare_ancestors(body, line)
-    extras = [n for n in extras if not _is_low(figure, body.places[n])]
+    extras = [n for n in extras if not _is_low(animal, body.places[n])]
     # A bare joint belongs if it is a link in the chain, or if the hind legs hang from it nearby.
-    tops = [body.nodes[limb.chain[0]] for limb in figure.hind.limbs]
+    tops = [body.nodes[limb.chain[0]] for limb in animal.hind.limbs]
     extras = [
         n
         for n in extras
         if n in body.nodes
         or set(body.tree.lineage(n)) & set(line)
-        or (body.tree.parents[tops[0]] == n and abs(figure.station(body.places[n])) < 0.25)
+        or (body.tree.parents[tops[0]] == n and abs(animal.station(body.places[n])) < 0.25)
     ]
-    trunk = np.linalg.norm(figure.girdle(figure.fore) - figure.girdle(figure.hind))
-    return threaded(body, line, extras, 0.3 * float(trunk))
+    trunk = np.linalg.norm(animal.girdle(animal.fore) - animal.girdle(animal.hind))
+    return with_inserted(body, line, extras, 0.3 * float(trunk))
 
 
-def _seat(figure: Figure, line: list[int], pair: Pair) -> int:
+def _girdle_joint(animal: OrientedBody, line: list[int], pair: Pair) -> int:
     """Which of a line of nodes carries a pair of legs: the pelvis or the chest."""
-    body, fore = figure.body, pair is figure.fore
+    body, fore = animal.body, pair is animal.fore
     top = body.tree.lineage(body.nodes[pair.limbs[0].chain[0]])
     holder = next((node for node in top if node in line), None)
     if fore and holder == line[-1]:  # a head does not carry legs
@@ -394,9 +253,8 @@ def _seat(figure: Figure, line: list[int], pair: Pair) -> int:
     for node in line:
         bone = body.nodes.index(node) if node in body.nodes else None
         places = [body.places[node], body.places[node] if bone is None else body.centre[bone]]
-        outward = (
-            figure.station(np.array(places)) - 1 if fore else -figure.station(np.array(places))
-        )
+        stations = animal.station(np.array(places))
+        outward = stations - 1 if fore else -stations
         cost = 0.08 + np.maximum(-outward, 2.5 * outward).sum()
         if bone is not None and body.hinted([bone], "neck", "head", "tail"):
             cost *= 2.5
@@ -404,3 +262,76 @@ def _seat(figure: Figure, line: list[int], pair: Pair) -> int:
             cost *= 1.5
         costs.append(cost * (0.4 if node == holder else 1))
     return int(np.argmin(costs))
+
+
+def _is_rump(animal: OrientedBody, node: int, pelvis: int) -> bool:
+    """Whether a bone just behind the hips starts the spine, and so is no part of the tail."""
+    body = animal.body
+    if node not in body.nodes or body.tree.parents[pelvis] != node:
+        return False
+    bone = body.nodes.index(node)
+    return bool(animal.station(body.at[bone]) > -0.3 and animal.station(body.centre[bone]) > -0.12)
+
+
+def _head_scores(animal: OrientedBody, bones: list[int]) -> dict[int, float]:
+    """A head is a compact lump of fine skin on one bone, from which ears and a jaw branch."""
+    body, links = animal.body, animal.links
+    if not bones:
+        return {}
+    spine = links.parents[animal.hind.limbs[0].chain[0]]
+    paths = [links.path(spine, bone) for bone in range(len(body.nodes))]
+    scores, faced = {}, _faced(animal, bones)
+    for n, bone in enumerate(bones):
+        beyond = [other for other, path in enumerate(paths) if bone in path]
+        beyond = [b for b in beyond if b not in animal.fore.bones]
+        branches = [b for b in beyond if paths[b][-2:-1] == [bone] and b not in bones]
+        _, wide, long = spread(body.skin_of(beyond))
+        score = body.mass[bone] / body.mass[bones].max()
+        branching = 0.7 * animal.mirror.sides[branches].any() + 0.3 * bool(branches)
+        score += (1.5 + branching) * body.detail[bone] / body.detail[bones].max()
+        score += 0.5 * (n == len(bones) - 1) - 0.8 * np.clip(long / wide - 2.2, 0, 2.5)
+        hints = body.hints[bone]
+        named = "head" in hints and not body.hinted(bones[:n], "head")
+        score += 2 * named + 4 * (bone == faced) - bool(hints & _NOT_THE_HEAD)
+        scores[bone] = float(score)
+    return scores
+
+
+def _faced(animal: OrientedBody, bones: list[int]) -> int | None:
+    """The end of the neck's own chain, if a face rig lies past it and takes the head's skin."""
+    body = animal.body
+    chain = bones[:1]
+    for bone in bones[1:]:
+        step = body.at[bone] - body.at[chain[-1]]
+        loose = body.tree.parents[body.nodes[bone]] != body.nodes[chain[-1]]
+        veers = len(chain) > 1 and unit(step) @ unit(body.at[chain[-1]] - body.at[chain[-2]]) < 0.5
+        named = body.hints[bone] - {"neck", "head"}
+        if loose or veers or named or np.linalg.norm(step) < SAME_PLACE:
+            break
+        chain.append(bone)
+    if len(chain) < 2:
+        return None
+    past = (body.at - body.at[chain[-1]]) @ (body.at[chain[-1]] - body.at[chain[0]]) > 0
+    past[animal.fore.bones] = False
+    return chain[-1] if past.sum() >= _FACE_RIG else None
+
+
+def _is_jaw(animal: OrientedBody, part: list[int], head: list[int], size: float) -> bool:
+    """A jaw reaches forward from its hinge, under the rest of the muzzle."""
+    body = animal.body
+    bone = next(b for b in part if animal.links.parents[b] not in part)
+    middle = body.centre_of(part)
+    if animal.mirror.sides[bone] or abs((middle - body.at[head[0]]) @ animal.left) > 0.3 * size:
+        return False
+    if body.hints[bone] or body.hinted(head, "jaw"):
+        return "jaw" in body.hints[bone]
+    if (body.at[bone] - body.centre_of(head)) @ animal.up > -0.1 * size:
+        return False
+    if animal.mirror.sides[part].any() or (middle - body.at[bone]) @ animal.forward < 0.15 * size:
+        return False
+    rest = body.skin_of([b for b in head if b not in part])
+    muzzle = rest[(rest - middle) @ animal.forward > 0]
+    share = body.mass[part].sum() / body.mass[head].sum()
+    short = spread(body.skin_of(part))[2] < 0.7 * size  # unlike an elephant's trunk
+    above = len(muzzle) > 10 and ((muzzle - middle) @ animal.up > 0).mean() > 0.85
+    return bool(above and short and 0.04 < share < 0.4)

@@ -4,163 +4,23 @@ That is root > spine > neck > head, with a tail and four legs. Where the model l
 is a virtual joint, which has no node. Points are upright, in the model's units.
 """
 
-import math
 from dataclasses import dataclass, field
-from itertools import combinations, count
+from itertools import count
 
 import numpy as np
 
 from purrform.formats.gltf.nodes import Tree, World
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
-from purrform.rig.anatomy_map import Limb, Roles
+from purrform.rig.anatomy_map import MappedLeg, Roles
 from purrform.rig.normalise import places, unit
-from purrform.rig.retarget.extra_nodes import Hanging
+from purrform.rig.retarget.extra_nodes import Attachments
+from purrform.rig.retarget.leg_roles import LegChain, RoleChoice, assign_roles, completed, hinges
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.rig.skin import SkinPoints
 
 # Every choice of two to four of its joints is scored by how like a leg it is in proportion and
 # zigzag. Joints that the model lacks are made up. Points are upright, in the model's units.
-
-Choice = dict[str, int]  # each real role's place in the leg's chain
-
-# For each way of casting a leg, the share of its length that lies below each joint after the
-# first, as (usual, spread), for a hind leg and for a foreleg.
-_CASTS: dict[tuple[str, ...], tuple[tuple[tuple[float, float], ...], ...]] = {
-    ("upper", "lower", "foot", "toes"): (
-        ((0.64, 0.16), (0.32, 0.15), (0.07, 0.07)),
-        ((0.62, 0.17), (0.21, 0.14), (0.06, 0.06)),
-    ),
-    ("upper", "lower", "toes"): (((0.55, 0.2), (0.1, 0.1)),) * 2,
-    ("upper", "lower", "foot"): (((0.64, 0.16), (0.34, 0.1)),) * 2,
-    ("upper", "lower"): (((0.5, 0.2),),) * 2,
-    ("lower", "toes"): (((0.05, 0.1),),) * 2,
-}
-_HOOFED = ((0.7, 0.1), (0.4, 0.07), (0.12, 0.07))  # another foreleg, whose wrist is a high knee
-_LACKING = 3.0  # the cost of each made-up joint; one spread off the usual costs 1
-_STRAIGHT = math.radians(4)  # a bend of less says nothing about its direction
-_LOCKED = math.radians(14)  # a foreleg that bears weight may be bent this far the wrong way
-_HALVED = 0.01  # of their length: two bones this alike are halves of one
-_DIG, _LOW_ANKLE, _CANNON = 0.008, 0.2, 0.1  # of the leg's length
-_BLADE = (math.radians(5), math.radians(62))  # ahead of straight down
-
-
-@dataclass(frozen=True, eq=False)
-class Chain:
-    """The joints of one leg that might be cast."""
-
-    points: Floats  # (joints, 3)
-    sole: Floats  # the middle of the paw's underside
-    front: bool
-    digs: Floats  # (joints,), how far the heel would sink if the leg lay back from each joint
-
-
-def hinges(points: Floats) -> list[int]:
-    """The places in a leg's chain, less the joints that only halve a bone so that it can twist."""
-    bones = np.diff(points, axis=0)
-    halves = np.pad(lengths(np.diff(bones, axis=0)) < _HALVED * lengths(bones[1:]), 1)
-    if len(points) <= 4 or (halves[1:] & halves[:-1]).any():  # a straight leg, evenly divided
-        return list(range(len(points)))
-    return np.flatnonzero(~halves).tolist()
-
-
-def cast_pair(left: Chain, right: Chain) -> tuple[Choice, Choice]:
-    """Both legs of a girdle are cast alike, if they have as many joints."""
-    if len(left.points) != len(right.points):
-        return _cast([left]), _cast([right])
-    # A paw in the air is curled, and says little about its leg's proportions.
-    level = min(left.sole[1], right.sole[1]) + 0.04 * np.ptp(left.points[:, 1])
-    choice = _cast([chain for chain in (left, right) if chain.sole[1] <= level])
-    return choice, choice
-
-
-def _cast(chains: list[Chain]) -> Choice:
-    options = [
-        dict(zip(roles, places, strict=True))
-        for roles in _CASTS
-        for places in combinations(range(len(chains[0].points)), len(roles))
-    ]
-    choice = min(options, key=lambda option: sum(_cost(chain, option) for chain in chains))
-    top = choice.get("upper", 0)
-    if chains[0].front and top and all(_is_blade(chain, top) for chain in chains):
-        return {"blade": top - 1} | choice
-    return choice
-
-
-def _ahead(bones: Floats) -> Floats:
-    """Radians ahead of straight down."""
-    angles: Floats = np.arctan2(bones[..., 2], np.hypot(bones[..., 0], bones[..., 1]))
-    return angles
-
-
-def _cost(chain: Chain, choice: Choice) -> float:
-    places, front = list(choice.values()), chain.front
-    points = np.vstack([chain.points[places], chain.sole])
-    bones = np.diff(points, axis=0)
-    if "toes" in choice:
-        bones[-1, ::2] = 0  # a paw lies flat, so only its height adds to the leg
-    below = lengths(bones)[::-1].cumsum()[::-1]
-    builds = [_CASTS[tuple(choice)][front], *[_HOOFED] * (front and len(choice) == 4)]
-    usual, spread = np.transpose(builds, (2, 0, 1))
-    cost = (((below[1:] / below[0] - usual) / spread) ** 2).sum(1).min()
-    cost += _LACKING * (4 - len(choice))
-
-    # The first bone hangs from high up, rather than running out or along from the spine.
-    ahead, knee = _ahead(bones), -1.0 if front else 1.0
-    dropped = (chain.points[:, 1].max() - points[0, 1]) / below[0]
-    cost += (max(0.0, dropped - 0.25 * front) / 0.2) ** 2
-    cost += ((ahead[0] - 0.3 * knee) / 0.6) ** 2 + (unit(bones[0])[0] / 0.55) ** 2
-    backwards = (min(0.0, knee * (ahead[0] - ahead[1])) / 0.15) ** 2
-    if "foot" in choice:
-        cost += backwards + (max(0.0, abs(ahead[2]) - 1.05) / 0.15) ** 2
-        cost += 0.0 if front else (min(0.0, ahead[2] - ahead[1]) / 0.2) ** 2
-    else:
-        cost += min(backwards, 1.5)
-    # Where a low ankle holds the heel, the paw cannot lie flat without it: the two are one paw.
-    if "toes" in choice and len(chain.points) > 3 and chain.digs[places[-1]] > _DIG * below[0]:
-        ankle = chain.points[places[-1] - 1, 1] - chain.sole[1]
-        cost += 2 * _LACKING * (ankle < _LOW_ANKLE * below[0])
-    if "toes" not in choice and places[-1] < len(chain.points) - 1:
-        cost += _LACKING  # toes are made up only for want of a real joint
-    # A joint that is passed over stays stiff, which shows the more that it is bent.
-    whole = _ahead(np.diff(chain.points, axis=0))
-    for place in set(range(places[0], places[-1])) - set(places):
-        cost += ((whole[place] - whole[place - 1]) / 0.5) ** 2
-        if front:
-            # Or the longer that it is on both sides: a horse's knee is straight, but must bend.
-            ends = max(p for p in places if p < place), min(p for p in places if p > place)
-            lever = lengths(chain.points[list(ends)] - chain.points[place]).min()
-            cost += min((lever / below[0] / _CANNON) ** 2, 5.0)
-    return float(cost)
-
-
-def _is_blade(chain: Chain, upper: int) -> bool:
-    bone = chain.points[upper] - chain.points[upper - 1]
-    drop = -bone[1] / (chain.points[upper, 1] - chain.sole[1])
-    return bool(drop > 0.12 and abs(bone[0]) < -bone[1] and _BLADE[0] < _ahead(bone) < _BLADE[1])
-
-
-def completed(chain: Chain, choice: Choice, belly: float) -> tuple[dict[str, Floats], float]:
-    """Where every joint is, made up or not, and `Leg.bend`. `belly` is the trunk's lowest level."""
-    at = {role: chain.points[place] for role, place in choice.items()}
-    size = float(np.linalg.norm(chain.points[min(choice.values())] - chain.sole))
-    knee = -1.0 if chain.front else 1.0
-    stump = "toes" not in at
-    if stump:  # so low that the sole hardly slides as it rocks
-        at["toes"] = chain.sole + np.array([0, 0.01 * size, 0])
-    if "upper" not in at:  # one long bone: it slides on the trunk, as if from a hidden thigh
-        at["upper"] = at["lower"] + size * np.array([0, 0.2, -0.25 * knee])
-    if "foot" not in at:
-        upper, lower = at["lower"] - at["upper"], at["toes"] - at["lower"]
-        bent = float(_ahead(upper) - _ahead(lower))
-        if chain.front and at["lower"][1] - chain.sole[1] < 0.65 * (belly - chain.sole[1]):
-            knee = 1.0  # halfway down the free leg is no elbow, but a horse's knee
-        if knee * bent < -(_LOCKED if chain.front else _STRAIGHT):
-            knee = -knee
-        # A hind foot lies parallel to the thigh, and a front one in line with the forearm.
-        line = upper if knee > 0 and not chain.front else lower
-        at["foot"] = at["toes"] - (0.005 if stump else 0.03) * size * unit(line)
-    return at, knee
 
 
 _SAME_PLACE = 0.015  # of a chain's length
@@ -203,24 +63,29 @@ class JointedLeg:
     skin: Floats  # of the paw, in the pose that was joined
 
 
-class Body:
+class CanonicalSkeleton:
     """An animal's joints while it is being fitted."""
 
     def __init__(
-        self, tree: Tree, roles: Roles, hanging: Hanging, world: World, flesh: SkinPoints
+        self,
+        tree: Tree,
+        roles: Roles,
+        attachments: Attachments,
+        world: World,
+        skin_points: SkinPoints,
     ) -> None:
-        self._tree, self._roles, self._hanging = tree, roles, hanging
-        self._world, self._flesh = world, flesh
+        self._tree, self._roles, self._attachments = tree, roles, attachments
+        self._world, self._skin_points = world, skin_points
         self.by_node: dict[int, Joint] = {}
-        self.root = self._add(hanging.root, None, "root", np.zeros(3))
-        self._chains = [self._castable(leg) for leg in roles.legs]
+        self.root = self._add(attachments.root, None, "root", np.zeros(3))
+        self._chains = [self._candidate_joints(leg) for leg in roles.legs]
         self.size = float(np.mean([arc_length(places(world, c))[-1] for c in self._chains]))
-        casts = self._casts()
-        tops = [chain.points[min(choice.values())] for chain, choice in casts]
+        choices = self._role_choices()
+        tops = [chain.points[min(choice.values())] for chain, choice in choices]
         self.spine = self._spine((tops[0] + tops[2]) / 2, (tops[1] + tops[3]) / 2)
-        trunk = flesh.held_by(hanging.family(roles.spine))
+        trunk = skin_points.held_by(attachments.family(roles.spine))
         belly = float(trunk[:, 1].min(initial=self.spine[-1].point[1]))
-        self.legs = [self._leg(index, *cast, belly) for index, cast in enumerate(casts)]
+        self.legs = [self._leg(index, *pair, belly) for index, pair in enumerate(choices)]
         *self.neck, self.head = self._nape()
         self.tail = self._tail()
         self._others()
@@ -239,10 +104,10 @@ class Body:
         return self._world[node][:3, 3]
 
     def _skin(self, nodes: list[int]) -> Floats:
-        return self._flesh.held_by(self._hanging.family(nodes))
+        return self._skin_points.held_by(self._attachments.family(nodes))
 
     def _weight(self, node: int) -> float:
-        return float(self._flesh.share(self._hanging.family([node])).max())
+        return float(self._skin_points.share(self._attachments.family([node])).max())
 
     def _distinct(self, nodes: list[int]) -> list[int]:
         """Of joints in one place, only the one that moves most skin."""
@@ -254,7 +119,7 @@ class Body:
                 kept[-1] = node
         return kept
 
-    def _castable(self, leg: Limb) -> list[int]:
+    def _candidate_joints(self, leg: MappedLeg) -> list[int]:
         nodes = list(leg.nodes)
         if not len(self._skin(nodes[-1:] if leg.named else nodes)):
             raise self._roles.fault(
@@ -272,7 +137,7 @@ class Body:
             distinct if leg.named else [distinct[n] for n in hinges(places(self._world, distinct))]
         )
 
-    def _casts(self) -> list[tuple[Chain, Choice]]:
+    def _role_choices(self) -> list[tuple[LegChain, RoleChoice]]:
         chains = []
         for index, (leg, nodes) in enumerate(zip(self._roles.legs, self._chains, strict=True)):
             skin = self._skin(leg.nodes[leg.nodes.index(nodes[-2]) :])
@@ -281,8 +146,8 @@ class Body:
             sole = (pad.min(0) + pad.max(0)) / 2
             sole[1] = pad[:, 1].min()
             digs = np.array([self._dig(leg.nodes, node, sole[1]) for node in nodes])
-            chains.append(Chain(places(self._world, nodes), sole, index % 2 == 1, digs))
-        pairs = [cast_pair(chains[index], chains[index + 2]) for index in range(2)]
+            chains.append(LegChain(places(self._world, nodes), sole, index % 2 == 1, digs))
+        pairs = [assign_roles(chains[index], chains[index + 2]) for index in range(2)]
         for index in range(2):
             if all(self._weight(nodes[-1]) < _HOLDS for nodes in self._chains[index::2]):
                 pairs[index] = ({"lower": 0},) * 2  # one bone and its tip
@@ -293,8 +158,8 @@ class Body:
 
     def _dig(self, leg: list[int], ball: int, ground: float) -> float:
         """How far skin goes under the ground when the bones above `ball` lie back from it."""
-        flesh, family = self._flesh, self._hanging.family
-        low = flesh.where(flesh.points[:, 1] < ground + _PAD * self.size)
+        skin_points, family = self._skin_points, self._attachments.family
+        low = skin_points.where(skin_points.points[:, 1] < ground + _PAD * self.size)
         _, height, behind = (low.points * (1, 1, -1) + (0, -ground, self._at(ball)[2])).T
         drop = low.share(family(leg[: leg.index(ball)])) * behind * _LYING_BACK
         return float((drop - height).max(initial=0.0))
@@ -321,7 +186,7 @@ class Body:
         above = next((n for n in self._tree.lineage(node) if n in self._roles.spine), None)
         return next((j for j in real[: 1 + (len(real) > 3)] if j.node == above), real[0])
 
-    def _leg(self, index: int, chain: Chain, choice: Choice, belly: float) -> JointedLeg:
+    def _leg(self, index: int, chain: LegChain, choice: RoleChoice, belly: float) -> JointedLeg:
         every = self._roles.legs[index].nodes
         nodes = {role: self._chains[index][place] for role, place in choice.items()}
         points, bend = completed(chain, choice, belly)
@@ -385,7 +250,7 @@ class Body:
         along = [
             float((skin.mean(0) - point) @ bone / (bone @ bone))
             for node, point, bone in zip(nodes[1:], points[1:], bones, strict=True)
-            if len(skin := self._flesh.held_by([node]))
+            if len(skin := self._skin_points.held_by([node]))
         ]
         if not along or np.median(along) > _REVERSED:
             return points
@@ -394,7 +259,7 @@ class Body:
 
     def _others(self) -> None:
         """Add the face, the belly and joints outside the map; put all in the model's order."""
-        roles, hosts = self._roles, self._hanging.hosts
+        roles, hosts = self._roles, self._attachments.hosts
         loose = [node for node in (*roles.body, *hosts) if node not in self.by_node]
         for node in loose:
             self._add(node, self.root)

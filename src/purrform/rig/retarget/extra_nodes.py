@@ -9,7 +9,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.normalise import places, unit
-from purrform.rig.skin import Mesh, SkinPoints
+from purrform.rig.skin import SkinnedMesh, SkinPoints
 
 Hosts = dict[int, int | None]
 Carriers = dict[int | None, int | None]
@@ -19,7 +19,7 @@ _CENTRAL = 0.15  # of the distance between the left legs and the right
 
 
 @dataclass(frozen=True, eq=False)
-class Hanging:
+class Attachments:
     root: int | None  # the node that carries travel, if one can
     hosts: Hosts  # what each joint outside the map follows; None is the root
     owners: dict[int, int]  # for each node that moves with the body, the node of the map it follows
@@ -29,21 +29,21 @@ class Hanging:
         return [node for node, owner in self.owners.items() if owner in nodes]
 
 
-def hang(
-    tree: Tree, roles: Roles, joints: set[int], meshes: list[Mesh], floors: set[int]
-) -> Hanging:
+def attach(
+    tree: Tree, roles: Roles, joints: set[int], meshes: list[SkinnedMesh], floors: set[int]
+) -> Attachments:
     """`joints` are those of the skins and the map, `meshes` the animal's, and `floors` stay put."""
-    flesh = SkinPoints.of(meshes, tree.world)
+    skin_points = SkinPoints.of(meshes, tree.world)
     carriers: Carriers = {None: None}  # the nearest joint at or above each node
     for node, parent in tree.parents.items():
         carriers[node] = node if node in joints else carriers[parent]
-    heavy = np.unique(flesh.nodes[flesh.weights > 0]).tolist()
+    heavy = np.unique(skin_points.nodes[skin_points.weights > 0]).tolist()
     weighted = {joint for node in heavy if (joint := carriers[node]) is not None}
     root = _root(tree, roles, joints, weighted, meshes, floors)
 
     hosts, lost = _hosts(tree, roles, carriers, weighted, root)
-    _rehost(tree, roles, hosts, lost, flesh)
-    return Hanging(root, hosts, _owners(tree, roles, hosts))
+    _rehost(tree, roles, hosts, lost, skin_points)
+    return Attachments(root, hosts, _owners(tree, roles, hosts))
 
 
 def _hosts(
@@ -86,7 +86,9 @@ def _owners(tree: Tree, roles: Roles, hosts: Hosts) -> dict[int, int]:
     return owners
 
 
-def _rehost(tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], flesh: SkinPoints) -> None:
+def _rehost(
+    tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], skin_points: SkinPoints
+) -> None:
     """Let the skin say what a joint belongs to, where the hierarchy does not.
 
     That is for the `lost`, and for a joint that hangs from the spine but blends only with
@@ -105,8 +107,8 @@ def _rehost(tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], flesh: Skin
         owners[families[top]] = -1
     limbless = np.where(np.isin(owners, [n for leg in roles.legs for n in leg.nodes]), -1, owners)
     for top, family in families.items():
-        shares = flesh.share(family)
-        own = flesh.where(shares > 0)
+        shares = skin_points.share(family)
+        own = skin_points.where(shares > 0)
         # A belly may blend with the legs alone, but one leg must not drag it along.
         eligible = limbless if _is_central(tree, roles, own.points) else owners
         others = np.where(np.isin(own.nodes, family), -1, eligible[own.nodes])
@@ -114,7 +116,9 @@ def _rehost(tree: Tree, roles: Roles, hosts: Hosts, lost: list[int], flesh: Skin
         votes = np.bincount(others[others >= 0], overlap, len(owners))
         if votes.any() and (top in lost or not votes[roles.spine].any()):
             hosts[top] = int(votes.argmax())
-        elif top in lost and len((held := flesh.where(eligible[flesh.nodes[:, 0]] >= 0)).points):
+        elif top in lost and len(
+            (held := skin_points.where(eligible[skin_points.nodes[:, 0]] >= 0)).points
+        ):
             nearest = lengths(held.points - own.points.mean(0)).argmin()
             hosts[top] = int(owners[held.nodes[nearest, 0]])
         moved = top in lost or hosts[top] not in roles.spine
@@ -163,7 +167,7 @@ def _root(
     roles: Roles,
     joints: set[int],
     weighted: set[int],
-    meshes: list[Mesh],
+    meshes: list[SkinnedMesh],
     floors: set[int],
 ) -> int | None:
     """A node above the whole animal and no scenery: the map's root, or one that moves no skin."""

@@ -1,10 +1,10 @@
 """Retargeting: fit the engine's skeleton to a model that carries an anatomy map."""
 
 import math
-from itertools import count
 
 import numpy as np
 
+from purrform.errors import unused_name
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import Tree, World, label, read_tree
 from purrform.geometry.arrays import Floats
@@ -13,40 +13,15 @@ from purrform.rig.binding import bind
 from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Rig, Source
 from purrform.rig.normalise import metres_per_unit, places, snapped, stood, unit, upright
-from purrform.rig.retarget.canonical_skeleton import Body, Joint
-from purrform.rig.retarget.extra_nodes import Hanging, hang
+from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
+from purrform.rig.retarget.extra_nodes import Attachments, attach
 from purrform.rig.retarget.rest_pose import evened, is_even, mirror_gap, shift, square, squarest
 from purrform.rig.single_animal import without_floors
 from purrform.rig.skeleton import Anatomy, Eyelid, Leg, Skeleton
-from purrform.rig.skin import Mesh, SkinPoints, joint_nodes, read_meshes
+from purrform.rig.skin import SkinnedMesh, SkinPoints, joint_nodes, read_meshes
 
-MAX_POINTS = 64
+_MAX_POINTS = 64
 _PITCH_WEIGHT = 4.0  # a paw mostly rolls from heel to toe, so its side view matters most
-
-
-def thin_hull(points: Floats) -> Floats:
-    """At most MAX_POINTS corners of the convex hull, with the six axis extremes among them.
-
-    Each step adds the corner that reaches furthest past those already chosen.
-    """
-    axes = np.vstack([np.eye(3), -np.eye(3)])
-    pitch = np.linspace(0, 2 * np.pi, 180, endpoint=False)
-    side_view = _PITCH_WEIGHT * np.stack([0 * pitch, np.cos(pitch), np.sin(pitch)], axis=1)
-    directions = np.vstack([axes, side_view, _sphere(400)])
-    corners = points[[(points @ direction).argmax() for direction in directions]]
-    reach = corners @ directions.T
-    chosen = list(range(len(axes)))
-    while len(chosen) < MAX_POINTS:
-        chosen.append(int((reach.diagonal() - reach[chosen].max(0)).argmax()))
-    return np.unique(corners[chosen], axis=0)
-
-
-def _sphere(count: int) -> Floats:
-    """Evenly spread unit vectors, on a golden-angle spiral."""
-    y = np.linspace(-1, 1, count)
-    angle, radius = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - y * y)
-    return np.stack([radius * np.cos(angle), y, radius * np.sin(angle)], axis=1)
-
 
 # Leg lengths from the origin within which a model is taken to be placed right; more if it is posed.
 _PLACED, _PLACED_ROUGHLY = 0.005, 0.1
@@ -54,128 +29,34 @@ _ASKEW = math.radians(15)  # as far as a pose, or carelessly placed joints, may 
 _REARING = math.radians(60)  # as far as a pose may tip it
 
 
-def matrix_of(linear: Floats, offset: Floats) -> Floats:
-    matrix = np.eye(4)
-    matrix[:3, :3], matrix[:3, 3] = linear, offset
-    return matrix
-
-
-def moved(world: World, by: Floats) -> World:
-    return {node: by @ matrix for node, matrix in world.items()}
-
-
-def centring(
-    roles: Roles, hanging: Hanging, meshes: list[Mesh], world: World, axes: Floats
-) -> Floats:
-    """The matrix that puts a pose upright with its midline at x = 0.
-
-    Joints are often placed by eye, so the `axes` that the mesh was made along are believed
-    instead, unless the trunk is less symmetrical by them.
-    """
-    found = upright(roles, world, axes if roles.up is None else np.vstack([axes, roles.up]))
-    sockets = places(world, [leg.nodes[0] for leg in roles.legs])
-    trunk = SkinPoints.of(meshes, world).held_by(hanging.family(roles.spine))
-    trunk = trunk if len(trunk) else sockets
-    made = _frame(snapped(found[1], axes, _ASKEW), snapped(found[2], axes, _ASKEW))
-    across = trunk @ made[0]
-    middles = (
-        (made, 0.0),
-        (made, across.min() + np.ptp(across) / 2),
-        (found, (sockets @ found[0]).mean()),
-    )
-    gaps = [mirror_gap(trunk - middle * turn[0], turn[0]) for turn, middle in middles]
-    enough = 1.2 * min(gaps) + 1e-3 * np.ptp(trunk, axis=0).max()
-    turn, middle = next(each for each, gap in zip(middles, gaps, strict=True) if gap <= enough)
-    return matrix_of(turn, np.array([0.0 - middle, 0.0, 0.0]))
-
-
-def _frame(up: Floats, forward: Floats) -> Floats:
-    left = unit(np.cross(up, forward))
-    return np.array([left, up, np.cross(left, up)])
-
-
-def sort_sides(roles: Roles, world: World) -> None:
-    """A mirrored model has its left on the right, so sides go by where they are once upright."""
-
-    def leftward(ours: list[int], theirs: list[int]) -> bool:
-        return bool(places(world, ours)[:, 0].mean() > places(world, theirs)[:, 0].mean())
-
-    hind, fore = (leftward(roles.legs[n].nodes, roles.legs[n + 2].nodes) for n in range(2))
-    if hind != fore:
-        raise roles.fault("the left legs are on different sides, so one is on the animal's right")
-    if not hind:
-        roles.legs = roles.legs[2:] + roles.legs[:2]
-    for pair in (roles.ears, roles.eyes):
-        if pair and not leftward(pair[:1], pair[1:]):
-            pair.reverse()
-
-
-def ground(
-    body: Body, roles: Roles, hanging: Hanging, meshes: list[Mesh], saved: World, *, posed: bool
-) -> Floats:
-    """Put the body on the ground at the origin, and give the matrix that does so for the model."""
-    centred = centring(roles, hanging, meshes, saved, np.eye(3))
-    axes = _model_axes(roles, centred[:3, :3], posed)
-    knees = places(saved, [leg.joints["lower"].node or 0 for leg in body.legs]) @ axes.T
-    hind, fore = knees[::2, 2].mean(), knees[1::2, 2].mean()
-    pivot = 0.0 if hanging.root is None else float(saved[hanging.root][:3, 3] @ axes[2])
-    legs = hanging.family([node for leg in roles.legs for node in leg.nodes])
-    origin = np.array([
-        knees[:, 0].mean() if posed else -centred[0, 3],
-        (SkinPoints.of(meshes, saved).held_by(legs) @ axes[1]).min(),
-        pivot if hind < pivot < fore else (hind + fore) / 2,
-    ])  # fmt: skip
-    origin[abs(origin) < (_PLACED_ROUGHLY if posed else _PLACED) * body.size] = 0.0
-
-    lowest = min(leg.paw.carry(leg.skin)[:, 1].min() for leg in body.legs)
-    middle = np.mean([leg.joints["lower"].point[2] for leg in body.legs])
-    offset = np.array([0.0, -lowest, (hind + fore) / 2 - origin[2] - middle])
-    offset[abs(offset) < 0.4 * _PLACED * body.size] = 0.0
-    shift(body.spine[0], offset)
-    return matrix_of(axes, 0.0 - origin)
-
-
-def _model_axes(roles: Roles, found: Floats, posed: bool) -> Floats:
-    """The axes of the model's own world, in which its clips will stand and travel."""
-    for role, given, row in (("up", roles.up, found[1]), ("forward", roles.forward, found[2])):
-        if given is not None and given @ row < 0.1:
-            shown = [round(float(v), 2) + 0.0 for v in row]
-            raise roles.fault(f"{role} disagrees with the legs, which make it {shown}")
-    if not posed:
-        return found
-    up = found[1] if roles.up is None else roles.up
-    up = np.eye(3)[1] if up[1] > math.cos(_REARING) else snapped(up, np.eye(3), _ASKEW)
-    return _frame(up, snapped(_frame(up, found[2])[2], np.eye(3), _ASKEW))
-
-
-def fit(model: Document, source: Source, ignored: frozenset[int] = frozenset()) -> Rig:
+def retarget(model: Document, source: Source, ignored: frozenset[int] = frozenset()) -> Rig:
     """The `ignored` nodes are another animal's, and get no joints."""
-    tree, wardrobe = read_tree(model), MaterialReader(model)
+    tree, materials = read_tree(model), MaterialReader(model)
     roles = Roles(model, tree)
     nodes = (joint_nodes(model) - ignored | set(roles.places)) & set(tree.parents)
-    meshes, floors = without_floors(read_meshes(model, tree, nodes, wardrobe), tree, roles)
+    meshes, floors = without_floors(read_meshes(model, tree, nodes, materials), tree, roles)
     saved, uneven = evened(tree, roles, roles.body)
     # A joint outside the map cannot be turned under an uneven scale, so it only rides along.
     sheared = {
         n for n, parent in tree.parents.items() if parent is not None and not is_even(saved[parent])
     }
-    hanging = hang(tree, roles, nodes - (sheared - set(roles.body)), meshes, floors)
+    attachments = attach(tree, roles, nodes - (sheared - set(roles.body)), meshes, floors)
 
     # The body is fitted upright and in the model's own units.
-    pose, axes = squarest(tree, roles, hanging, meshes, saved)
-    world = moved(pose, centring(roles, hanging, meshes, pose, axes))
-    sort_sides(roles, world)
-    flesh = SkinPoints.of(meshes, world)
-    body = Body(tree, roles, hanging, world, flesh)
-    squared = square(body, flesh, lambda joint: _family(tree, body, joint))
-    to_ground = ground(body, roles, hanging, meshes, saved, posed=squared or pose is not saved)
+    pose, axes = squarest(tree, roles, attachments, meshes, saved)
+    world = _moved(pose, _centring(roles, attachments, meshes, pose, axes))
+    _sort_sides(roles, world)
+    skin_points = SkinPoints.of(meshes, world)
+    body = CanonicalSkeleton(tree, roles, attachments, world, skin_points)
+    squared = square(body, skin_points, lambda joint: _family(tree, body, joint))
+    to_ground = _ground(body, roles, attachments, meshes, saved, posed=squared or pose is not saved)
 
     hip = float(np.mean([leg.joints["upper"].point[1] for leg in body.legs[::2]]))
     if not hip > 0.05 * body.size:
         raise roles.fault("the hind legs do not reach down from the hips")
     scale, notes = metres_per_unit(source.name, hip, source.height)
-    grow = matrix_of(scale * np.eye(3), np.zeros(3))
-    rest = moved(_rest_pose(tree, body, world, moved(saved, to_ground)), grow)
+    grow = _matrix_of(scale * np.eye(3), np.zeros(3))
+    rest = _moved(_rest_pose(tree, body, world, _moved(saved, to_ground)), grow)
 
     joints = body.root.below()
     index = {joint: number for number, joint in enumerate(joints)}
@@ -202,10 +83,66 @@ def fit(model: Document, source: Source, ignored: frozenset[int] = frozenset()) 
             f"In {source.name}, {label(model, uneven[0])} is not scaled equally on all three axes, "
             "so it was made even. Apply its scale to keep its shape."
         )
-    return Rig(skeleton, anatomy, scale * hip, parts, binding, source, (*notes, *wardrobe.notes))
+    return Rig(skeleton, anatomy, scale * hip, parts, binding, source, (*notes, *materials.notes))
 
 
-def _family(tree: Tree, body: Body, joint: Joint) -> list[int]:
+def _moved(world: World, by: Floats) -> World:
+    return {node: by @ matrix for node, matrix in world.items()}
+
+
+def _centring(
+    roles: Roles, attachments: Attachments, meshes: list[SkinnedMesh], world: World, axes: Floats
+) -> Floats:
+    """The matrix that puts a pose upright with its midline at x = 0.
+
+    Joints are often placed by eye, so the `axes` that the mesh was made along are believed
+    instead, unless the trunk is less symmetrical by them.
+    """
+    found = upright(roles, world, axes if roles.up is None else np.vstack([axes, roles.up]))
+    sockets = places(world, [leg.nodes[0] for leg in roles.legs])
+    trunk = SkinPoints.of(meshes, world).held_by(attachments.family(roles.spine))
+    trunk = trunk if len(trunk) else sockets
+    made = _frame(snapped(found[1], axes, _ASKEW), snapped(found[2], axes, _ASKEW))
+    across = trunk @ made[0]
+    middles = (
+        (made, 0.0),
+        (made, across.min() + np.ptp(across) / 2),
+        (found, (sockets @ found[0]).mean()),
+    )
+    gaps = [mirror_gap(trunk - middle * turn[0], turn[0]) for turn, middle in middles]
+    enough = 1.2 * min(gaps) + 1e-3 * np.ptp(trunk, axis=0).max()
+    turn, middle = next(each for each, gap in zip(middles, gaps, strict=True) if gap <= enough)
+    return _matrix_of(turn, np.array([0.0 - middle, 0.0, 0.0]))
+
+
+def _frame(up: Floats, forward: Floats) -> Floats:
+    left = unit(np.cross(up, forward))
+    return np.array([left, up, np.cross(left, up)])
+
+
+def _matrix_of(linear: Floats, offset: Floats) -> Floats:
+    matrix = np.eye(4)
+    matrix[:3, :3], matrix[:3, 3] = linear, offset
+    return matrix
+
+
+def _sort_sides(roles: Roles, world: World) -> None:
+    """A mirrored model has its left on the right, so sides go by where they are once upright."""
+
+    def leftward(ours: list[int], theirs: list[int]) -> bool:
+        return bool(places(world, ours)[:, 0].mean() > places(world, theirs)[:, 0].mean())
+
+    hind, fore = (leftward(roles.legs[n].nodes, roles.legs[n + 2].nodes) for n in range(2))
+    if hind != fore:
+        raise roles.fault("the left legs are on different sides, so one is on the animal's right")
+    if not hind:
+        roles.legs = roles.legs[2:] + roles.legs[:2]
+    for pair in (roles.ears, roles.eyes):
+        if pair and not leftward(pair[:1], pair[1:]):
+            pair.reverse()
+
+
+def _family(tree: Tree, body: CanonicalSkeleton, joint: Joint) -> list[int]:
     """The nodes that move with a joint or with one below it."""
     below = set(joint.below())
     carriers: dict[int | None, Joint | None] = {None: None}
@@ -214,7 +151,51 @@ def _family(tree: Tree, body: Body, joint: Joint) -> list[int]:
     return [node for node in tree.parents if carriers[node] in below]
 
 
-def _rest_pose(tree: Tree, body: Body, joined: World, placed: World) -> World:
+def _ground(
+    body: CanonicalSkeleton,
+    roles: Roles,
+    attachments: Attachments,
+    meshes: list[SkinnedMesh],
+    saved: World,
+    *,
+    posed: bool,
+) -> Floats:
+    """Put the body on the ground at the origin, and give the matrix that does so for the model."""
+    centred = _centring(roles, attachments, meshes, saved, np.eye(3))
+    axes = _model_axes(roles, centred[:3, :3], posed)
+    knees = places(saved, [leg.joints["lower"].node or 0 for leg in body.legs]) @ axes.T
+    hind, fore = knees[::2, 2].mean(), knees[1::2, 2].mean()
+    pivot = 0.0 if attachments.root is None else float(saved[attachments.root][:3, 3] @ axes[2])
+    legs = attachments.family([node for leg in roles.legs for node in leg.nodes])
+    origin = np.array([
+        knees[:, 0].mean() if posed else -centred[0, 3],
+        (SkinPoints.of(meshes, saved).held_by(legs) @ axes[1]).min(),
+        pivot if hind < pivot < fore else (hind + fore) / 2,
+    ])  # fmt: skip
+    origin[abs(origin) < (_PLACED_ROUGHLY if posed else _PLACED) * body.size] = 0.0
+
+    lowest = min(leg.paw.carry(leg.skin)[:, 1].min() for leg in body.legs)
+    middle = np.mean([leg.joints["lower"].point[2] for leg in body.legs])
+    offset = np.array([0.0, -lowest, (hind + fore) / 2 - origin[2] - middle])
+    offset[abs(offset) < 0.4 * _PLACED * body.size] = 0.0
+    shift(body.spine[0], offset)
+    return _matrix_of(axes, 0.0 - origin)
+
+
+def _model_axes(roles: Roles, found: Floats, posed: bool) -> Floats:
+    """The axes of the model's own world, in which its clips will stand and travel."""
+    for role, given, row in (("up", roles.up, found[1]), ("forward", roles.forward, found[2])):
+        if given is not None and given @ row < 0.1:
+            shown = [round(float(v), 2) + 0.0 for v in row]
+            raise roles.fault(f"{role} disagrees with the legs, which make it {shown}")
+    if not posed:
+        return found
+    up = found[1] if roles.up is None else roles.up
+    up = np.eye(3)[1] if up[1] > math.cos(_REARING) else snapped(up, np.eye(3), _ASKEW)
+    return _frame(up, snapped(_frame(up, found[2])[2], np.eye(3), _ASKEW))
+
+
+def _rest_pose(tree: Tree, body: CanonicalSkeleton, joined: World, placed: World) -> World:
     """Every node once the body is squared. What is no part of it stays as it was `placed`."""
     squared, rest = set(body.spine[0].below()), dict[int, Floats]()
     for node, parent in tree.parents.items():
@@ -227,7 +208,7 @@ def _rest_pose(tree: Tree, body: Body, joined: World, placed: World) -> World:
                 else rest[parent] @ np.linalg.pinv(placed[parent]) @ placed[node]
             )
         elif joint in squared:
-            rest[node] = matrix_of(joint.turn, joint.carry(np.zeros(3))) @ joined[node]
+            rest[node] = _matrix_of(joint.turn, joint.carry(np.zeros(3))) @ joined[node]
         else:
             rest[node] = placed[node]
             joint.point = joint.point if joint is body.root else placed[node][:3, 3]
@@ -238,14 +219,17 @@ def _distinct_names(joints: list[Joint]) -> tuple[str, ...]:
     """A layer names its joint, so no two may be alike. The model's own have first choice."""
     names, used = dict[Joint, str](), set[str]()
     for joint in sorted(joints, key=lambda joint: joint.node is None):
-        options = (joint.name if n == 1 else f"{joint.name}_{n}" for n in count(1))
-        names[joint] = next(name for name in options if name not in used)
+        names[joint] = unused_name(joint.name, used)
         used.add(names[joint])
     return tuple(names[joint] for joint in joints)
 
 
 def _anatomy(
-    body: Body, roles: Roles, index: dict[Joint, int], scale: float, closing: dict[int, Floats]
+    body: CanonicalSkeleton,
+    roles: Roles,
+    index: dict[Joint, int],
+    scale: float,
+    closing: dict[int, Floats],
 ) -> Anatomy:
     def joint_of(node: int) -> int:
         return index[body.by_node[node]]
@@ -254,7 +238,7 @@ def _anatomy(
     for leg in body.legs:
         upper, lower, foot, toes = (index[joint] for joint in list(leg.joints.values())[-4:])
         blade = index[leg.joints["blade"]] if "blade" in leg.joints else None
-        sole = thin_hull(scale * leg.paw.carry(leg.skin))
+        sole = _thin_hull(scale * leg.paw.carry(leg.skin))
         legs.append(Leg(blade, upper, lower, foot, toes, sole, index[leg.paw], leg.bend))
     eyelids = []
     for node, close in closing.items():
@@ -274,3 +258,27 @@ def _anatomy(
         eyelids=tuple(eyelids),
         has_head=body.head.node is not None,
     )
+
+
+def _thin_hull(points: Floats) -> Floats:
+    """At most MAX_POINTS corners of the convex hull, with the six axis extremes among them.
+
+    Each step adds the corner that reaches furthest past those already chosen.
+    """
+    axes = np.vstack([np.eye(3), -np.eye(3)])
+    pitch = np.linspace(0, 2 * np.pi, 180, endpoint=False)
+    side_view = _PITCH_WEIGHT * np.stack([0 * pitch, np.cos(pitch), np.sin(pitch)], axis=1)
+    directions = np.vstack([axes, side_view, _sphere(400)])
+    corners = points[[(points @ direction).argmax() for direction in directions]]
+    reach = corners @ directions.T
+    chosen = list(range(len(axes)))
+    while len(chosen) < _MAX_POINTS:
+        chosen.append(int((reach.diagonal() - reach[chosen].max(0)).argmax()))
+    return np.unique(corners[chosen], axis=0)
+
+
+def _sphere(count: int) -> Floats:
+    """Evenly spread unit vectors, on a golden-angle spiral."""
+    y = np.linspace(-1, 1, count)
+    angle, radius = np.pi * (3 - np.sqrt(5)) * np.arange(count), np.sqrt(1 - y * y)
+    return np.stack([radius * np.cos(angle), y, radius * np.sin(angle)], axis=1)

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from purrform.formats.gltf.document import Document, Track
+from purrform.formats.gltf.document import Document, NodeTrack
 from purrform.formats.gltf.nodes import local_trs, read_tree, set_trs
 from purrform.formats.gltf.writer import repair
 from purrform.geometry import quaternions
@@ -17,7 +17,7 @@ from purrform.rig.skeleton import Skeleton
 _BLOCK = 8192  # frames converted at once, which stay in the cache however long the take
 
 
-class Poses(Protocol):
+class JointKeys(Protocol):
     """A Motion laid out joint by joint."""
 
     @property
@@ -29,7 +29,7 @@ class Poses(Protocol):
         """(frames, 3), for the root and for the other joints that shift."""
 
 
-def node_tracks(rig: Rig, poses: Poses, *, overwrite: bool = False) -> list[Track]:
+def node_tracks(rig: Rig, poses: JointKeys, *, overwrite: bool = False) -> list[NodeTrack]:
     """Tracks that suit either form of `node_document`.
 
     Which tracks there are depends only on the rig and on which joints `poses.shifts` lists.
@@ -41,7 +41,7 @@ def node_tracks(rig: Rig, poses: Poses, *, overwrite: bool = False) -> list[Trac
     for link in sorted(rig.binding.links, key=lambda link: _is_direct(skeleton, link)):
         turns, shifts = _relative(skeleton, poses, link)
         if shifts is not None:
-            tracks.append(Track(link.node, "translation", link.local_translations(shifts)))
+            tracks.append(NodeTrack(link.node, "translation", link.local_translations(shifts)))
         if overwrite and _is_direct(skeleton, link):
             rotations = poses.rotations[link.joint]
         else:
@@ -50,7 +50,7 @@ def node_tracks(rig: Rig, poses: Poses, *, overwrite: bool = False) -> list[Trac
             before = rotations[max(first - 1, 0) : first]  # whose sign is carried on
             block = np.concatenate([before, link.local_rotations(turns[first : first + _BLOCK])])
             rotations[first : first + _BLOCK] = quaternions.unroll(block)[len(before) :]
-        tracks.append(Track(link.node, "rotation", rotations))
+        tracks.append(NodeTrack(link.node, "rotation", rotations))
     return tracks
 
 
@@ -59,7 +59,7 @@ def _is_direct(skeleton: Skeleton, link: Link) -> bool:
     return bool(skeleton.parents[link.joint] == link.base)
 
 
-def _relative(skeleton: Skeleton, poses: Poses, link: Link) -> tuple[Floats, Floats | None]:
+def _relative(skeleton: Skeleton, poses: JointKeys, link: Link) -> tuple[Floats, Floats | None]:
     """A node's turns and shifts from rest, as its parent sees them. None if it cannot shift."""
     if _is_direct(skeleton, link) and not link.arm.any():
         turns = poses.rotations[link.joint]
@@ -82,7 +82,7 @@ def _ancestry(skeleton: Skeleton, joint: int) -> list[int]:
     return line[::-1]
 
 
-def _composed(skeleton: Skeleton, poses: Poses, chain: list[int]) -> tuple[Floats, Floats]:
+def _composed(skeleton: Skeleton, poses: JointKeys, chain: list[int]) -> tuple[Floats, Floats]:
     """How a chain of joints carries a point at rest: it is turned, and then offset."""
     frames = poses.rotations.shape[1]
     turns, offsets = np.tile(quaternions.IDENTITY, (frames, 1)), np.zeros((frames, 3))

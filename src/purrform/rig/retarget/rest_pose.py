@@ -17,118 +17,15 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.normalise import places, unit, upright
-from purrform.rig.retarget.canonical_skeleton import Body, Joint, JointedLeg
-from purrform.rig.retarget.extra_nodes import Hanging
-from purrform.rig.skin import Mesh, SkinPoints
+from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint, JointedLeg
+from purrform.rig.retarget.extra_nodes import Attachments
+from purrform.rig.skin import SkinnedMesh, SkinPoints
 
-MIRROR = np.array([-1.0, 1.0, 1.0])
+_MIRROR = np.array([-1.0, 1.0, 1.0])
 _ROUNDING = 1.002  # the ratio of a scale's axes that exporters' noise explains
 _MILD = 1.25  # and the most that is evened out
 _BETTER = 0.01  # leg lengths by which the bind pose must be the squarer
 _CROUCHED = 0.3  # the share of its length that a standing leg may lose to its bends
-
-
-def unevenness(matrix: Floats) -> float:
-    """The ratio of a transform's greatest stretch to its least."""
-    stretches = np.linalg.svd(matrix[:3, :3], compute_uv=False)
-    return float(stretches[0] / stretches[-1]) if stretches[-1] > 0 else np.inf
-
-
-def is_even(matrix: Floats) -> bool:
-    return unevenness(matrix) < _ROUNDING
-
-
-def evened(tree: Tree, roles: Roles, nodes: list[int]) -> tuple[World, list[int]]:
-    """The saved pose with every scale above `nodes` made even, and the nodes that were not.
-
-    Under an uneven scale a turn would shear.
-    """
-    above = {ancestor for node in nodes for ancestor in tree.lineage(node)[1:]}
-    world, changed = dict[int, Floats](), []
-    for node, parent in tree.parents.items():
-        local = local_matrix(roles.document.item("nodes", node))
-        if node in above and not is_even(local):
-            if unevenness(local) > _MILD:
-                raise PurrformError(
-                    f"{roles.document.name}: {label(roles.document, node)} is not scaled equally "
-                    "on all three axes, so the joints below it cannot turn. Apply its scale and "
-                    "export again."
-                )
-            scale = np.linalg.norm(local[:3, :3], axis=0)
-            local[:3, :3] *= np.cbrt(scale.prod()) / scale
-            changed.append(node)
-        world[node] = local if parent is None else world[parent] @ local
-    return world, changed
-
-
-def squarest(
-    tree: Tree, roles: Roles, hanging: Hanging, meshes: list[Mesh], saved: World
-) -> tuple[World, Floats]:
-    """The pose that stands better, and the axes that it was made along."""
-    own = saved, np.eye(3)
-    bound = _bind_pose(tree, roles, hanging, meshes, saved)
-    if bound is not None and _awkwardness(roles, *bound) < _awkwardness(roles, *own) - _BETTER:
-        return bound
-    return own
-
-
-def _awkwardness(roles: Roles, world: World, axes: Floats) -> float:
-    """How lopsided, and how far from standing, a pose is, in leg lengths."""
-    turn = upright(roles, world, axes)
-    legs = [places(world, leg.nodes) @ turn.T for leg in roles.legs]
-    size = np.mean([arc_length(leg)[-1] for leg in legs])
-    middle = np.mean([leg[0, 0] for leg in legs])
-    line = places(world, [*roles.tail, *roles.spine, *roles.nape]) @ turn[0] - middle
-    apart = 0.0
-    for left, right in zip(legs[:2], legs[2:], strict=True):
-        rows = slice(None) if len(left) == len(right) else [0, -1]
-        offsets = (left[rows] - (middle, 0, 0)) * MIRROR - (right[rows] - (middle, 0, 0))
-        apart = max(apart, float(lengths(offsets).max()))
-    bent = max(
-        1 - (leg[:, 1].max() - leg[-1, 1]) / max(arc_length(leg)[-1], 1e-300) for leg in legs
-    )
-    return float((apart + 0.5 * abs(line).max()) / size + 2 * max(0.0, bent - _CROUCHED))
-
-
-def _bind_pose(
-    tree: Tree, roles: Roles, hanging: Hanging, meshes: list[Mesh], saved: World
-) -> tuple[World, Floats] | None:
-    """The pose that the mesh was modelled in, and the mesh's axes, if its skins tell it soundly."""
-    bound: dict[int, Floats] = {}
-    axes = np.eye(3)
-    for mesh in sorted(meshes, key=lambda mesh: -np.isin(mesh.movers, roles.body).sum()):
-        # Exporters write anything for a joint that moves no skin.
-        used = {*mesh.movers[np.unique(mesh.stored.joints)].tolist(), *roles.body}
-        binds = {
-            node: matrix
-            for node, matrix in zip(mesh.movers.tolist(), mesh.inverse_binds, strict=True)
-            if node in used and np.isfinite(matrix).all() and unevenness(matrix) < 1e6
-        }
-        anchors = [node for node in binds if node in bound] if bound else roles.body
-        if (anchor := next((node for node in anchors if node in binds), None)) is None:
-            continue
-        placing = bound.get(anchor, saved[anchor]) @ binds[anchor]
-        if not bound:
-            axes = np.array([unit(axis) for axis in placing[:3, :3].T])
-        bound = {node: placing @ np.linalg.inv(m) for node, m in binds.items()} | bound
-    if not bound or not all(is_even(matrix) for matrix in bound.values()):
-        return None
-
-    world: dict[int, Floats] = {}
-    moves: dict[int | None, Floats] = {None: np.eye(4)}
-    for node, matrix in bound.items():
-        moves[node] = matrix @ np.linalg.pinv(saved[node])
-    for node in (*roles.body, *tree.parents):  # the map's own come first, since others follow them
-        if node not in moves:
-            leaders = [hanging.hosts[node]] if node in hanging.hosts else tree.lineage(node)
-            moves[node] = next((moves[n] for n in leaders if n in moves), moves[None])
-        world[node] = moves[node] @ saved[node]
-    for leg in roles.legs:
-        before, after = (arc_length(places(pose, leg.nodes))[-1] for pose in (saved, world))
-        if not 0.7 * before < after < 1.4 * before:
-            return None
-    return world, axes
-
 
 _BONES = ("upper", "lower", "foot", "toes")
 # These are shares of a leg's length.
@@ -141,7 +38,9 @@ _FOLDED = 0.7  # one that is folded to less of its length than this is opened ou
 _SAMPLE = 250  # vertices
 
 
-def square(body: Body, flesh: SkinPoints, family: Callable[[Joint], list[int]]) -> bool:
+def square(
+    body: CanonicalSkeleton, skin_points: SkinPoints, family: Callable[[Joint], list[int]]
+) -> bool:
     """Pose the body, and say whether its legs or trunk had to change.
 
     The midline must be x = 0. `family` gives the nodes that a joint carries.
@@ -150,10 +49,10 @@ def square(body: Body, flesh: SkinPoints, family: Callable[[Joint], list[int]]) 
     def lopsided(joint: Joint, off: float) -> bool:
         if off < _NOISE * body.size:
             return False
-        skin = flesh.held_by(family(joint))
+        skin = skin_points.held_by(family(joint))
         if not len(skin):
             return True
-        return mirror_gap(skin, np.eye(3)[0], _index(flesh.points)) > _LOPSIDED * body.size
+        return mirror_gap(skin, np.eye(3)[0], _index(skin_points.points)) > _LOPSIDED * body.size
 
     def strays(chain: list[Joint]) -> bool:
         return bool(chain) and lopsided(chain[0], max(abs(joint.point[0]) for joint in chain))
@@ -173,7 +72,7 @@ def square(body: Body, flesh: SkinPoints, family: Callable[[Joint], list[int]]) 
         if chain and (wanted or trunk):
             _straighten(chain)
     for end in (body.head, *body.tail[-1:]):
-        _face_forward(end, flesh.held_by(family(end)), _NOISE * body.size)
+        _face_forward(end, skin_points.held_by(family(end)), _NOISE * body.size)
     posed = trunk
     for (left, right), differ, lift in zip(pairs, unlike, lifts, strict=True):
         if differ or trunk or max(abs(_reach(left)), abs(_reach(right))) > _STRETCHED:
@@ -181,6 +80,44 @@ def square(body: Body, flesh: SkinPoints, family: Callable[[Joint], list[int]]) 
             posed = True
     _level(body)
     return posed
+
+
+def is_even(matrix: Floats) -> bool:
+    return _unevenness(matrix) < _ROUNDING
+
+
+def evened(tree: Tree, roles: Roles, nodes: list[int]) -> tuple[World, list[int]]:
+    """The saved pose with every scale above `nodes` made even, and the nodes that were not.
+
+    Under an uneven scale a turn would shear.
+    """
+    above = {ancestor for node in nodes for ancestor in tree.lineage(node)[1:]}
+    world, changed = dict[int, Floats](), []
+    for node, parent in tree.parents.items():
+        local = local_matrix(roles.document.item("nodes", node))
+        if node in above and not is_even(local):
+            if _unevenness(local) > _MILD:
+                raise PurrformError(
+                    f"{roles.document.name}: {label(roles.document, node)} is not scaled equally "
+                    "on all three axes, so the joints below it cannot turn. Apply its scale and "
+                    "export again."
+                )
+            scale = np.linalg.norm(local[:3, :3], axis=0)
+            local[:3, :3] *= np.cbrt(scale.prod()) / scale
+            changed.append(node)
+        world[node] = local if parent is None else world[parent] @ local
+    return world, changed
+
+
+def squarest(
+    tree: Tree, roles: Roles, attachments: Attachments, meshes: list[SkinnedMesh], saved: World
+) -> tuple[World, Floats]:
+    """The pose that stands better, and the axes that it was made along."""
+    own = saved, np.eye(3)
+    bound = _bind_pose(tree, roles, attachments, meshes, saved)
+    if bound is not None and _awkwardness(roles, *bound) < _awkwardness(roles, *own) - _BETTER:
+        return bound
+    return own
 
 
 def mirror_gap(points: Floats, normal: Floats, index: KDTree | None = None) -> float:
@@ -193,12 +130,17 @@ def mirror_gap(points: Floats, normal: Floats, index: KDTree | None = None) -> f
     return float(np.mean(gaps))
 
 
+def shift(joint: Joint, by: Floats) -> None:
+    for each in joint.below():
+        each.point = each.point + by
+
+
 def _index(points: Floats) -> KDTree:
     return KDTree(points, balanced_tree=False)  # quicker to build, and it is asked little
 
 
-def _top(leg: JointedLeg) -> Joint:
-    return next(iter(leg.joints.values()))
+def _unlikeness(left: JointedLeg, right: JointedLeg) -> float:
+    return float(lengths(_points(left) * _MIRROR - _points(right)).max())
 
 
 def _points(leg: JointedLeg) -> Floats:
@@ -209,18 +151,17 @@ def _lowest(leg: JointedLeg) -> float:
     return float(leg.paw.carry(leg.skin)[:, 1].min())
 
 
-def _unlikeness(left: JointedLeg, right: JointedLeg) -> float:
-    return float(lengths(_points(left) * MIRROR - _points(right)).max())
+def _straighten(chain: list[Joint]) -> None:
+    shift(chain[0], chain[0].point * (-1, 0, 0))
+    for joint, after in pairwise(chain):
+        bone = after.point - joint.point
+        _swing(joint, _between(bone, bone * (0, 1, 1)))
 
 
-def _reach(leg: JointedLeg) -> float:
-    """The sine of the angle by which a paw is ahead of its hip or shoulder."""
-    return float(unit(leg.joints["toes"].point - leg.joints["upper"].point)[2])
-
-
-def _about(axis: int, angle: float) -> Floats:
-    turn: Floats = Rotation.from_rotvec(angle * np.eye(3)[axis]).as_matrix()
-    return turn
+def _swing(joint: Joint, by: Floats) -> None:
+    pivot = joint.point
+    for each in joint.below():
+        each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
 
 
 def _between(start: Floats, end: Floats) -> Floats:
@@ -231,22 +172,13 @@ def _between(start: Floats, end: Floats) -> Floats:
     return turn
 
 
-def _swing(joint: Joint, by: Floats) -> None:
-    pivot = joint.point
-    for each in joint.below():
-        each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
+def _top(leg: JointedLeg) -> Joint:
+    return next(iter(leg.joints.values()))
 
 
-def shift(joint: Joint, by: Floats) -> None:
-    for each in joint.below():
-        each.point = each.point + by
-
-
-def _straighten(chain: list[Joint]) -> None:
-    shift(chain[0], chain[0].point * (-1, 0, 0))
-    for joint, after in pairwise(chain):
-        bone = after.point - joint.point
-        _swing(joint, _between(bone, bone * (0, 1, 1)))
+def _about(axis: int, angle: float) -> Floats:
+    turn: Floats = Rotation.from_rotvec(angle * np.eye(3)[axis]).as_matrix()
+    return turn
 
 
 def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
@@ -273,16 +205,21 @@ def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
         _swing(joint, _between(normal(best), normal(np.zeros(2))))
 
 
+def _reach(leg: JointedLeg) -> float:
+    """The sine of the angle by which a paw is ahead of its hip or shoulder."""
+    return float(unit(leg.joints["toes"].point - leg.joints["upper"].point)[2])
+
+
 def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
     """Give both legs one shape, under the body. At a `lift` of 1, that is the right leg's."""
     share = 0.5 - 0.5 * float(np.clip(lift, -1, 1))  # the left leg's say
 
     def mean(ours: Floats, theirs: Floats, say: float = share) -> Floats:
-        blended: Floats = say * ours + (1 - say) * theirs * MIRROR
+        blended: Floats = say * ours + (1 - say) * theirs * _MIRROR
         return blended
 
     roles = [role for role in left.joints if role in right.joints]
-    sides = ((left, np.ones(3)), (right, MIRROR))
+    sides = ((left, np.ones(3)), (right, _MIRROR))
     top = mean(left.joints[roles[0]].point, right.joints[roles[0]].point, 0.5)
     for leg, side in sides:
         shift(_top(leg), top * side - leg.joints[roles[0]].point)
@@ -298,10 +235,8 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
     for (leg, side), paw in zip(sides, paws, strict=True):
         _unfold(leg)
         reach = _reach(leg)
-        _swing(
-            leg.joints["upper"],
-            _about(0, math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))),
-        )
+        excess = math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))
+        _swing(leg.joints["upper"], _about(0, excess))
         if leg.paw is leg.joints["toes"]:
             _swing(leg.paw, _between(paw, flat * side) @ leg.paw.turn.T)
 
@@ -315,13 +250,11 @@ def _unfold(leg: JointedLeg) -> None:
             return
         for (role, after), bone in zip(pairwise(_BONES), bones, strict=True):
             joint = leg.joints[role]
-            _swing(
-                joint,
-                _between(leg.joints[after].point - joint.point, unit(bone) + 0.1 * unit(line)),
-            )
+            wanted = unit(bone) + 0.1 * unit(line)
+            _swing(joint, _between(leg.joints[after].point - joint.point, wanted))
 
 
-def _level(body: Body) -> None:
+def _level(body: CanonicalSkeleton) -> None:
     """Tip the whole animal until its hind and front soles are level, then even out each pair."""
     for _ in range(3):
         lows = np.array([_lowest(leg) for leg in body.legs])
@@ -333,3 +266,67 @@ def _level(body: Body) -> None:
     for leg, low in zip(body.legs, lows, strict=True):
         if abs(low - lows.mean()) > _NOISE * body.size:
             shift(_top(leg), np.array([0, lows.mean() - low, 0]))
+
+
+def _unevenness(matrix: Floats) -> float:
+    """The ratio of a transform's greatest stretch to its least."""
+    stretches = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return float(stretches[0] / stretches[-1]) if stretches[-1] > 0 else np.inf
+
+
+def _bind_pose(
+    tree: Tree, roles: Roles, attachments: Attachments, meshes: list[SkinnedMesh], saved: World
+) -> tuple[World, Floats] | None:
+    """The pose that the mesh was modelled in, and the mesh's axes, if its skins tell it soundly."""
+    bound: dict[int, Floats] = {}
+    axes = np.eye(3)
+    for mesh in sorted(meshes, key=lambda mesh: -np.isin(mesh.movers, roles.body).sum()):
+        # Exporters write anything for a joint that moves no skin.
+        used = {*mesh.movers[np.unique(mesh.stored.joints)].tolist(), *roles.body}
+        binds = {
+            node: matrix
+            for node, matrix in zip(mesh.movers.tolist(), mesh.inverse_binds, strict=True)
+            if node in used and np.isfinite(matrix).all() and _unevenness(matrix) < 1e6
+        }
+        anchors = [node for node in binds if node in bound] if bound else roles.body
+        if (anchor := next((node for node in anchors if node in binds), None)) is None:
+            continue
+        placing = bound.get(anchor, saved[anchor]) @ binds[anchor]
+        if not bound:
+            axes = np.array([unit(axis) for axis in placing[:3, :3].T])
+        bound = {node: placing @ np.linalg.inv(m) for node, m in binds.items()} | bound
+    if not bound or not all(is_even(matrix) for matrix in bound.values()):
+        return None
+
+    world: dict[int, Floats] = {}
+    moves: dict[int | None, Floats] = {None: np.eye(4)}
+    for node, matrix in bound.items():
+        moves[node] = matrix @ np.linalg.pinv(saved[node])
+    for node in (*roles.body, *tree.parents):  # the map's own come first, since others follow them
+        if node not in moves:
+            leaders = [attachments.hosts[node]] if node in attachments.hosts else tree.lineage(node)
+            moves[node] = next((moves[n] for n in leaders if n in moves), moves[None])
+        world[node] = moves[node] @ saved[node]
+    for leg in roles.legs:
+        before, after = (arc_length(places(pose, leg.nodes))[-1] for pose in (saved, world))
+        if not 0.7 * before < after < 1.4 * before:
+            return None
+    return world, axes
+
+
+def _awkwardness(roles: Roles, world: World, axes: Floats) -> float:
+    """How lopsided, and how far from standing, a pose is, in leg lengths."""
+    turn = upright(roles, world, axes)
+    legs = [places(world, leg.nodes) @ turn.T for leg in roles.legs]
+    size = np.mean([arc_length(leg)[-1] for leg in legs])
+    middle = np.mean([leg[0, 0] for leg in legs])
+    line = places(world, [*roles.tail, *roles.spine, *roles.nape]) @ turn[0] - middle
+    apart = 0.0
+    for left, right in zip(legs[:2], legs[2:], strict=True):
+        rows = slice(None) if len(left) == len(right) else [0, -1]
+        offsets = (left[rows] - (middle, 0, 0)) * _MIRROR - (right[rows] - (middle, 0, 0))
+        apart = max(apart, float(lengths(offsets).max()))
+    bent = max(
+        1 - (leg[:, 1].max() - leg[-1, 1]) / max(arc_length(leg)[-1], 1e-300) for leg in legs
+    )
+    return float((apart + 0.5 * abs(line).max()) / size + 2 * max(0.0, bent - _CROUCHED))

@@ -21,9 +21,26 @@ _ON_PLATE, _ON_FACE = 0.182, 0.42  # the radii that a pose fills
 
 Box = tuple[float, float, float, float]  # left, top, width and height of a whole cell
 
+# The hour at which each activity starts. The day begins and ends asleep.
+ROUTINE = (
+    (0.0, "sleep"),
+    (6.0, "walk"),
+    (8.0, "run"),
+    (10.0, "tired"),
+    (11.5, "walk"),
+    (13.5, "run"),
+    (15.0, "walk"),
+    (16.5, "run"),
+    (18.0, "tired"),
+    (19.5, "walk"),
+    (21.5, "sleep"),
+)
+_TIME = re.compile(r"(\d{1,2}?)(?:[:.h]?([0-5]\d)(?::([0-5]\d))?|h)?\s*(?:([ap])\.?\s*(?:m\.?)?)?")
+_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+
 
 @dataclass(frozen=True)
-class Look:
+class _DialStyle:
     ring: float  # to the middle of each hour's plate
     plate: float
     face: float  # the numbers stand on its rim
@@ -41,7 +58,20 @@ class Look:
     colours: dict[str, str]
 
 
-LOOK = Look(
+@dataclass(frozen=True)
+class _PosePlace:
+    box: Box  # about the middle of its plate or face
+    is_dark: bool  # pale drawings need a dark ground
+
+
+@dataclass(frozen=True)
+class Dial:
+    hours: list[_PosePlace]
+    middle: _PosePlace
+    shadow: tuple[float, float, float]  # its middle, on the ground, and half its width
+
+
+LOOK = _DialStyle(
     ring=0.8,
     plate=0.196,
     face=0.575,
@@ -58,19 +88,6 @@ LOOK = Look(
     glow="#ffd54a",
     colours=CYCLE_COLOURS,
 )
-
-
-@dataclass(frozen=True)
-class Seat:
-    box: Box  # about the middle of its plate or face
-    is_dark: bool  # pale drawings need a dark ground
-
-
-@dataclass(frozen=True)
-class Dial:
-    hours: list[Seat]
-    middle: Seat
-    shadow: tuple[float, float, float]  # its middle, on the ground, and half its width
 
 
 def lay_out(sprites: Sprites) -> Dial:
@@ -92,47 +109,12 @@ def lay_out(sprites: Sprites) -> Dial:
     hours = []
     for (centre, radius), shade in zip(circles, shades, strict=True):
         is_lost = bool(np.mean(shade < 0.35 if is_dark else shade > 0.75) > 0.7)
-        hours.append(Seat(box(centre, _ON_PLATE / max(radius, usual)), is_dark != is_lost))
+        hours.append(_PosePlace(box(centre, _ON_PLATE / max(radius, usual)), is_dark != is_lost))
     centre, radius = _circle(np.concatenate(outlines))
     scale = _ON_FACE / radius
     x, y = ((sprites.pivot - centre) * scale).tolist()
     width = float(np.clip(0.55 * np.ptp(outlines[0][:, 0]) * scale, 0.16, 0.3))
-    return Dial(hours, Seat(box(centre, scale), is_dark), (x, y, width))
-
-
-def _outline(image: Image.Image) -> tuple[Floats, Floats]:
-    """The points at the edge of a drawing, in pixels, and the lightness of each from 0 to 1."""
-    step = -(-max(image.size) // _PROBE)
-    shade, alpha = np.moveaxis(np.asarray(image.reduce(step).convert("LA"), float), -1, 0)
-    solid = alpha >= alpha.max() / 3  # all of an empty cell
-    edge = solid & ~binary_erosion(solid)
-    return (np.argwhere(edge)[:, ::-1] + 0.5) * step, shade[edge] / 255
-
-
-def _circle(points: Floats) -> tuple[Floats, float]:
-    """Nearly the smallest that holds them all, by ever shorter steps towards the furthest."""
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    for step in range(10, 70):
-        centre += (points[np.square(points - centre).sum(axis=1).argmax()] - centre) / step
-    return centre, float(np.linalg.norm(points - centre, axis=1).max()) + 0.7
-
-
-# The hour at which each activity starts. The day begins and ends asleep.
-ROUTINE = (
-    (0.0, "sleep"),
-    (6.0, "walk"),
-    (8.0, "run"),
-    (10.0, "tired"),
-    (11.5, "walk"),
-    (13.5, "run"),
-    (15.0, "walk"),
-    (16.5, "run"),
-    (18.0, "tired"),
-    (19.5, "walk"),
-    (21.5, "sleep"),
-)
-_TIME = re.compile(r"(\d{1,2}?)(?:[:.h]?([0-5]\d)(?::([0-5]\d))?|h)?\s*(?:([ap])\.?\s*(?:m\.?)?)?")
-_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+    return Dial(hours, _PosePlace(box(centre, scale), is_dark), (x, y, width))
 
 
 def read_time(time: str | datetime.time) -> float:
@@ -192,3 +174,20 @@ def play_day(sprites: Sprites, count: int, fps: float) -> list[Player]:
         pose = sleep.poses[frame * beats // evening % len(sleep.poses)]
         players[count - evening + frame] = Player(pose, sleep.step)
     return players
+
+
+def _outline(image: Image.Image) -> tuple[Floats, Floats]:
+    """The points at the edge of a drawing, in pixels, and the lightness of each from 0 to 1."""
+    step = -(-max(image.size) // _PROBE)
+    shade, alpha = np.moveaxis(np.asarray(image.reduce(step).convert("LA"), float), -1, 0)
+    solid = alpha >= alpha.max() / 3  # all of an empty cell
+    edge = solid & ~binary_erosion(solid)
+    return (np.argwhere(edge)[:, ::-1] + 0.5) * step, shade[edge] / 255
+
+
+def _circle(points: Floats) -> tuple[Floats, float]:
+    """Nearly the smallest that holds them all, by ever shorter steps towards the furthest."""
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    for step in range(10, 70):
+        centre += (points[np.square(points - centre).sum(axis=1).argmax()] - centre) / step
+    return centre, float(np.linalg.norm(points - centre, axis=1).max()) + 0.7

@@ -10,8 +10,9 @@ from PIL import Image
 
 from purrform.errors import PurrformError, counted
 from purrform.geometry.filters import runs
+from purrform.sprites.drawing import Box
 from purrform.sprites.readers.placement import CUT_NOTE, NEAR, cut_out, cut_out_all
-from purrform.sprites.readers.registration import FIRM, Box, Figure, Span, registered
+from purrform.sprites.readers.registration import FIRM, SheetFigure, Span, registered
 from purrform.sprites.sprites import POSES
 
 SHAPES = [*((columns, -(-POSES // columns)) for columns in range(1, POSES + 1)), (4, 4)]
@@ -59,7 +60,7 @@ def grid_cells(image: Image.Image) -> tuple[list[Image.Image], list[str]]:
     # A grid knows better than the gaps do whose droplet is whose, unless it cuts a drawing.
     if grid and (len(figures) != POSES or not grid.crossing):
         figures = [
-            Figure(_trimmed(ink, box), n % len(grid.across), n // len(grid.across))
+            SheetFigure(_trimmed(ink, box), n % len(grid.across), n // len(grid.across))
             for n, box in enumerate(grid.boxes)
         ]
     if len(figures) != POSES:
@@ -77,9 +78,9 @@ def grid_cells(image: Image.Image) -> tuple[list[Image.Image], list[str]]:
     return cells, [*notes, "The poses were found by the gaps between them, and read row by row."]
 
 
-def _figures(ink: NDArray[np.bool_], narrow: float = 0.0) -> list[Figure]:
+def _figures(ink: NDArray[np.bool_], narrow: float = 0.0) -> list[SheetFigure]:
     return [
-        Figure(_trimmed(ink, (left, top, right, bottom)), column, row)
+        SheetFigure(_trimmed(ink, (left, top, right, bottom)), column, row)
         for row, (top, bottom) in enumerate(_bands(ink.sum(axis=1), narrow))
         for column, (left, right) in enumerate(_bands(ink[top:bottom].sum(axis=0), narrow))
     ]

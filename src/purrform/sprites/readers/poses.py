@@ -33,86 +33,11 @@ from purrform.sprites.template import is_template, template_cells
 
 # Numbers that are not a pose's: a version, a pixel density, a size, or the count of a copy.
 _ASIDES = re.compile(r"(?<![a-z])v\d+|@\d+x|\d+x\d+|\d+px|copy \(?\d+\)?$")
-STRAY = 100  # beyond the last pose by this much, a number is a date or the like
+_STRAY = 100  # beyond the last pose by this much, a number is a date or the like
 
-
-def numbered(
-    files: Sequence[Path], count: int, first: int | None = None
-) -> tuple[dict[int, Path], tuple[str, ...]]:
-    """The files in order, under the user's own numbers, and notes."""
-    numbers = _numbers(files, count)
-    seen = sorted(set(numbers.values()))
-    if first is None and len(seen) == count == seen[-1] - seen[0] + 1 and seen[0] > count:
-        first = seen[0]  # as a camera or a timeline numbers them
-    numbers = {file: n for file, n in numbers.items() if n < (first or 0) + count + STRAY}
-    found: dict[int, list[Path]] = {}
-    for file, number in numbers.items():
-        found.setdefault(number, []).append(file)
-    faults = [
-        f"Pose {number} is doubled: {_listed(repr(file.name) for file in same)}. Keep one."
-        for number, same in sorted(found.items())
-        if len(same) > 1
-    ]
-    scheme = f"Number the {count} drawings 0 to {count - 1}, or 1 to {count}."
-    if not found:
-        raise PurrformError(f"no picture has a pose's number in its name. {scheme}")
-    unsure = first is None and 0 not in found and count not in found
-    if first is None:
-        first = int(0 not in found)
-    wanted = range(first, first + count)
-    missing = [str(n) for n in wanted if n not in found]
-    if unsure:
-        missing[-1] = f"0 or {count}" if len(missing) == 1 else f"either 0 or {count}"
-    if missing:
-        faults.append(
-            f"Pose {missing[0]} is missing."
-            if len(missing) == 1
-            else f"Poses {_listed(missing)} are missing."
-        )
-    extra = [repr(found[n][0].name) for n in sorted(found) if n not in wanted]
-    if extra:
-        faults.append(f"There is no place for {_listed(extra)}.")
-    if faults:
-        raise PurrformError(" ".join([*faults, scheme] if missing or extra else faults))
-    notes = []
-    if first:
-        notes.append(f"Your drawings {first} to {wanted[-1]} are poses 0 to {count - 1}.")
-    if strays := [repr(file.name) for file in files if file not in numbers]:
-        notes.append(f"Left out {_listed(strays)}, for want of a pose's number.")
-    return {number: found[number][0] for number in wanted}, tuple(notes)
-
-
-def _numbers(files: Sequence[Path], count: int) -> dict[Path, int]:
-    """Of several numbers in a name, the pose's is in the place that differs most between names."""
-    runs = {}
-    for file in files:
-        stem = unicodedata.normalize("NFKC", file.stem).casefold()
-        digits = re.findall(r"\d+", _ASIDES.sub(" ", stem)) or re.findall(r"(?<![\dx])\d+$", stem)
-        if digits:
-            runs[file] = [int(each) for each in digits]
-    readings = [
-        {file: run[max(min(place, len(run) - 1), -len(run))] for file, run in runs.items()}
-        for place in (0, -1, 1, -2, 2, -3)
-    ]
-
-    def merit(reading: dict[Path, int]) -> tuple[int, int]:
-        values = set(reading.values())
-        return sum(value <= count for value in values), len(values)
-
-    whole = [each for each in readings if len(set(each.values())) == count == len(each)]
-    return max(whole or readings, key=merit)
-
-
-def _listed(items: Iterable[str]) -> str:
-    words = list(items)
-    if len(words) > 12:
-        words[11:] = [f"{len(words) - 11} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
-USUAL_SIDE = 1024  # larger drawings are shrunk to it, unless a larger cell is asked for
-LEAST_VECTOR = 32  # an SVG smaller than this is in units of its own, not pixels
-MOST_UNPACKED, MOST_ENTRIES = 1_000_000_000, 5000
+_USUAL_SIDE = 1024  # larger drawings are shrunk to it, unless a larger cell is asked for
+_LEAST_VECTOR = 32  # an SVG smaller than this is in units of its own, not pixels
+_MOST_UNPACKED, _MOST_ENTRIES = 1_000_000_000, 5000
 Cell = tuple[int, int] | None
 
 
@@ -192,32 +117,20 @@ def _folder(folder: Path, name: str, cell: Cell) -> Sprites:
     return _files(pictures, name, cell, None)
 
 
-def _files(paths: Sequence[Path], name: str, cell: Cell, record: Record | None) -> Sprites:
-    files, notes = numbered(paths, record.count, 0) if record else numbered(paths, POSES)
-    labels = [f"{number} ({file.name})" for number, file in files.items()]
-    sizes, vector = [], True
-    for label, file in zip(labels, files.values(), strict=True):
-        with located(f"Pose {label}"):
-            picture = Picture.at(file)
-            sizes.append(picture.size())
-            vector &= picture.is_vector
-    scale = 1.0 if record else _scale(sizes, vector, cell)
-    images = []
-    for label, file, size in zip(labels, files.values(), sizes, strict=True):
-        with located(f"Pose {label}"):
-            if record and max(size) > 2 * max(record.cell):
-                raise PurrformError(
-                    "it is far larger than the others. Save it at {}x{}.".format(*record.cell)
-                )
-            images.append(Picture.at(file).decode(scale))
-    cued = any(image.info.get(KEY) == "cues" for image in images)
-    images, cut = cut_out_all(images)
-    require_drawn(images, labels)
-    notes += cut + _shrunk(scale, cell)
-    if record:
-        return _own(images, record, notes)
-    sprites = placed(name, images, notes=notes)
-    return replace(sprites, has_cues=cued)
+def _is_litter(name: str) -> bool:
+    return name.startswith((".", "~$")) or name == "__MACOSX"
+
+
+def _passed_over(pictures: Sequence[Path], record: Record) -> tuple[str, ...]:
+    """Notes on work beside an output's poses/ that its user may think is being read."""
+    notes = []
+    for sheet in (each for each in pictures if each.name == "sheet.png"):
+        with suppress(PurrformError):
+            if checksum(Picture.at(sheet).decode()) != record.checksum:
+                notes.append("sheet.png has been changed, but poses/ was read. Name it to read it.")
+    if len(pictures) > POSES:
+        notes.append("poses/ was read, not the drawings beside it. Give those their own folder.")
+    return tuple(notes)
 
 
 def _image(path: Path, cell: Cell) -> Sprites:
@@ -244,16 +157,6 @@ def _image(path: Path, cell: Cell) -> Sprites:
     return placed(path.stem, cells, notes=notes)
 
 
-def _animation(picture: Picture, cell: Cell) -> list[Image.Image]:
-    if picture.is_vector:
-        return []
-    with opened(picture.data) as image:
-        if getattr(image, "n_frames", 1) != POSES:
-            return []
-        scale = _scale([image.size], False, cell)
-        return [scaled(as_rgba(frame), scale) for frame in ImageSequence.Iterator(image)]
-
-
 def _own_sheet(path: Path) -> Sprites | None:
     record = record_in_sheet(path) or record_in_folder(path.parent)
     if not record or (picture := Picture.at(path)).size() != record.size:
@@ -262,18 +165,6 @@ def _own_sheet(path: Path) -> Sprites | None:
     images, notes = cut_out_all([sheet.crop(record.box(n)) for n in range(record.count)])
     require_drawn(images)
     return _own(images, record, notes)
-
-
-def _passed_over(pictures: Sequence[Path], record: Record) -> tuple[str, ...]:
-    """Notes on work beside an output's poses/ that its user may think is being read."""
-    notes = []
-    for sheet in (each for each in pictures if each.name == "sheet.png"):
-        with suppress(PurrformError):
-            if checksum(Picture.at(sheet).decode()) != record.checksum:
-                notes.append("sheet.png has been changed, but poses/ was read. Name it to read it.")
-    if len(pictures) > POSES:
-        notes.append("poses/ was read, not the drawings beside it. Give those their own folder.")
-    return tuple(notes)
 
 
 def _own(images: Sequence[Image.Image], record: Record, notes: Sequence[str]) -> Sprites:
@@ -291,15 +182,151 @@ def _own(images: Sequence[Image.Image], record: Record, notes: Sequence[str]) ->
     return replace(sprites, has_cues=record.cues)
 
 
+def _atlas(path: Path) -> Atlas | None:
+    with suppress(PurrformError):
+        return read_atlas(path)
+    return None
+
+
+def _animation(picture: Picture, cell: Cell) -> list[Image.Image]:
+    if picture.is_vector:
+        return []
+    with opened(picture.data) as image:
+        if getattr(image, "n_frames", 1) != POSES:
+            return []
+        scale = _scale([image.size], False, cell)
+        return [scaled(as_rgba(frame), scale) for frame in ImageSequence.Iterator(image)]
+
+
+def _scale(sizes: Sequence[tuple[float, float]], vector: bool, cell: Cell) -> float:
+    """One scale for all, at which to decode them. Only vectors gain by being enlarged."""
+    width, height = max(w for w, _ in sizes), max(h for _, h in sizes)
+    if vector and cell:
+        return min(cell[0] / width, cell[1] / height)
+    if vector and max(width, height) < _LEAST_VECTOR:
+        return 256 / max(width, height)
+    return min(max(_USUAL_SIDE, *(cell or (0,))) / max(width, height), 1.0)
+
+
+def _shrunk(scale: float, cell: Cell) -> tuple[str, ...]:
+    note = f"The drawings were shrunk to {scale:.0%} of their size. Choose a size with --cell."
+    return (note,) if scale < 1 and not cell else ()
+
+
+def _files(paths: Sequence[Path], name: str, cell: Cell, record: Record | None) -> Sprites:
+    files, notes = _numbered(paths, record.count, 0) if record else _numbered(paths, POSES)
+    labels = [f"{number} ({file.name})" for number, file in files.items()]
+    sizes, vector = [], True
+    for label, file in zip(labels, files.values(), strict=True):
+        with located(f"Pose {label}"):
+            picture = Picture.at(file)
+            sizes.append(picture.size())
+            vector &= picture.is_vector
+    scale = 1.0 if record else _scale(sizes, vector, cell)
+    images = []
+    for label, file, size in zip(labels, files.values(), sizes, strict=True):
+        with located(f"Pose {label}"):
+            if record and max(size) > 2 * max(record.cell):
+                raise PurrformError(
+                    "it is far larger than the others. Save it at {}x{}.".format(*record.cell)
+                )
+            images.append(Picture.at(file).decode(scale))
+    cued = any(image.info.get(KEY) == "cues" for image in images)
+    images, cut = cut_out_all(images)
+    require_drawn(images, labels)
+    notes += cut + _shrunk(scale, cell)
+    if record:
+        return _own(images, record, notes)
+    sprites = placed(name, images, notes=notes)
+    return replace(sprites, has_cues=cued)
+
+
+def _numbered(
+    files: Sequence[Path], count: int, first: int | None = None
+) -> tuple[dict[int, Path], tuple[str, ...]]:
+    """The files in order, under the user's own numbers, and notes."""
+    numbers = _numbers(files, count)
+    seen = sorted(set(numbers.values()))
+    if first is None and len(seen) == count == seen[-1] - seen[0] + 1 and seen[0] > count:
+        first = seen[0]  # as a camera or a timeline numbers them
+    numbers = {file: n for file, n in numbers.items() if n < (first or 0) + count + _STRAY}
+    found: dict[int, list[Path]] = {}
+    for file, number in numbers.items():
+        found.setdefault(number, []).append(file)
+    faults = [
+        f"Pose {number} is doubled: {_listed(repr(file.name) for file in same)}. Keep one."
+        for number, same in sorted(found.items())
+        if len(same) > 1
+    ]
+    scheme = f"Number the {count} drawings 0 to {count - 1}, or 1 to {count}."
+    if not found:
+        raise PurrformError(f"no picture has a pose's number in its name. {scheme}")
+    unsure = first is None and 0 not in found and count not in found
+    if first is None:
+        first = int(0 not in found)
+    wanted = range(first, first + count)
+    missing = [str(n) for n in wanted if n not in found]
+    if unsure:
+        missing[-1] = f"0 or {count}" if len(missing) == 1 else f"either 0 or {count}"
+    if missing:
+        faults.append(
+            f"Pose {missing[0]} is missing."
+            if len(missing) == 1
+            else f"Poses {_listed(missing)} are missing."
+        )
+    extra = [repr(found[n][0].name) for n in sorted(found) if n not in wanted]
+    if extra:
+        faults.append(f"There is no place for {_listed(extra)}.")
+    if faults:
+        raise PurrformError(" ".join([*faults, scheme] if missing or extra else faults))
+    notes = []
+    if first:
+        notes.append(f"Your drawings {first} to {wanted[-1]} are poses 0 to {count - 1}.")
+    if strays := [repr(file.name) for file in files if file not in numbers]:
+        notes.append(f"Left out {_listed(strays)}, for want of a pose's number.")
+    return {number: found[number][0] for number in wanted}, tuple(notes)
+
+
+def _numbers(files: Sequence[Path], count: int) -> dict[Path, int]:
+    """Of several numbers in a name, the pose's is in the place that differs most between names."""
+    runs = {}
+    for file in files:
+        stem = unicodedata.normalize("NFKC", file.stem).casefold()
+        digits = re.findall(r"\d+", _ASIDES.sub(" ", stem)) or re.findall(r"(?<![\dx])\d+$", stem)
+        if digits:
+            runs[file] = [int(each) for each in digits]
+    readings = [
+        {file: run[max(min(place, len(run) - 1), -len(run))] for file, run in runs.items()}
+        for place in (0, -1, 1, -2, 2, -3)
+    ]
+
+    def merit(reading: dict[Path, int]) -> tuple[int, int]:
+        values = set(reading.values())
+        return sum(value <= count for value in values), len(values)
+
+    whole = [each for each in readings if len(set(each.values())) == count == len(each)]
+    return max(whole or readings, key=merit)
+
+
+def _listed(items: Iterable[str]) -> str:
+    words = list(items)
+    if len(words) > 12:
+        words[11:] = [f"{len(words) - 11} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def _zip(path: Path, cell: Cell) -> Sprites:
     note_input(path, POSES_ROLE)
     with tempfile.TemporaryDirectory() as scratch:
         try:
             with zipfile.ZipFile(path) as archive:
                 entries = archive.infolist()
-                if len(entries) > MOST_ENTRIES or sum(e.file_size for e in entries) > MOST_UNPACKED:
+                if (
+                    len(entries) > _MOST_ENTRIES
+                    or sum(e.file_size for e in entries) > _MOST_UNPACKED
+                ):
                     raise PurrformError(
-                        f"it is over the limit of {MOST_ENTRIES:,} files or 1 GB unpacked. "
+                        f"it is over the limit of {_MOST_ENTRIES:,} files or 1 GB unpacked. "
                         "Zip the drawings alone."
                     )
                 for entry in entries:
@@ -311,28 +338,3 @@ def _zip(path: Path, cell: Cell) -> Sprites:
                 "it is damaged or has a password. Unpack it, and name the folder."
             ) from error
         return _folder(Path(scratch), path.stem, cell)
-
-
-def _atlas(path: Path) -> Atlas | None:
-    with suppress(PurrformError):
-        return read_atlas(path)
-    return None
-
-
-def _scale(sizes: Sequence[tuple[float, float]], vector: bool, cell: Cell) -> float:
-    """One scale for all, at which to decode them. Only vectors gain by being enlarged."""
-    width, height = max(w for w, _ in sizes), max(h for _, h in sizes)
-    if vector and cell:
-        return min(cell[0] / width, cell[1] / height)
-    if vector and max(width, height) < LEAST_VECTOR:
-        return 256 / max(width, height)
-    return min(max(USUAL_SIDE, *(cell or (0,))) / max(width, height), 1.0)
-
-
-def _shrunk(scale: float, cell: Cell) -> tuple[str, ...]:
-    note = f"The drawings were shrunk to {scale:.0%} of their size. Choose a size with --cell."
-    return (note,) if scale < 1 and not cell else ()
-
-
-def _is_litter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name == "__MACOSX"

@@ -15,10 +15,10 @@ import numpy as np
 from PIL import Image
 
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.sprites.drawing import Box
 from purrform.sprites.sprites import CYCLES, POSES, SHARED
 
 Span = tuple[int, int]
-Box = tuple[int, int, int, int]  # left, top, right and bottom
 
 FIRM = 64  # of 255: the least alpha that counts as ink
 _UPRIGHT = ~np.isin(range(POSES), CYCLES["sleep"].poses)
@@ -39,7 +39,7 @@ _LEAN_MISFIT = 1.0
 _OUTLYING = 3.0  # times the scatter: what one line may stray, or all if the sheet divides exactly
 
 
-class Figure(NamedTuple):
+class SheetFigure(NamedTuple):
     box: Box  # of its ink
     column: int
     row: int
@@ -55,7 +55,7 @@ class _Cells(NamedTuple):
 
 
 def registered(
-    sheet: Image.Image, figures: Sequence[Figure], plain: tuple[list[Span], list[Span]] | None
+    sheet: Image.Image, figures: Sequence[SheetFigure], plain: tuple[list[Span], list[Span]] | None
 ) -> tuple[list[Image.Image], bool]:
     """The cells, and whether the figures were in a grid. `plain` is a guess at columns and rows."""
     boxes = np.array([figure.box for figure in figures])

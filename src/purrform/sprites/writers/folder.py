@@ -36,8 +36,8 @@ from purrform.sprites.record import (
 )
 from purrform.sprites.sprites import CYCLES, Sprites
 from purrform.sprites.writers.preview import (
+    WEB,
     aseprite_json,
-    component_js,
     godot_tres,
     pixi_json,
     preview_html,
@@ -98,7 +98,7 @@ def sprite_files(sprites: Sprites) -> tuple[dict[str, bytes], tuple[str, ...]]:
         **{pose_file(n): png(sheet.crop(record.box(n)), mark) for n in range(record.count)},
         **{f"{name}.gif": cycle_gif(sprites, sprites.loops[name]) for name in CYCLES},
         **{name: text.encode(errors="replace") for name, text in texts.items()},
-        COMPONENT: component_js(),
+        COMPONENT: (WEB / COMPONENT).read_bytes(),
     }
     digests = {name: digest(content) for name, content in files.items()}
     files[SHEET] = png(sheet, {KEY: record.model_dump_json(), _DIGESTS: json.dumps(digests)})

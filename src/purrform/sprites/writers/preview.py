@@ -7,18 +7,14 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from purrform.sprites.record import COMPONENT, KEY, Record
+from purrform.sprites.record import COMPONENT, KEY, SHEET, Record
 from purrform.sprites.sprites import CYCLES
 
-_WEB = Path(__file__).parents[2] / "assets" / "web"
+WEB = Path(__file__).parents[2] / "assets" / "web"
 _FACINGS = {"n": "North", "s": "South", "e": "East", "w": "West"}
 _DIAGRAM = """<section aria-label="Diagram">
 <img class="diagram" src="diagram.svg" alt="Twelve poses in a circle, joined by the four cycles">
 </section>"""
-
-
-def component_js() -> bytes:
-    return (_WEB / COMPONENT).read_bytes()
 
 
 def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
@@ -45,7 +41,7 @@ def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
         for n, activity in enumerate(CYCLES)
     )
     snippet = f'<script src="{COMPONENT}"></script>\n{_element(record, "walk")}'
-    return Template((_WEB / "preview.html").read_text(encoding="utf-8")).substitute(
+    return Template((WEB / "preview.html").read_text(encoding="utf-8")).substitute(
         name=name,
         component=COMPONENT,
         summary=f"{record.count} {'poses' if twelve else 'frames'} of {width} &times; {height}",
@@ -63,47 +59,6 @@ def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
         savings=escape(" ".join(savings)),
         snippet=escape(snippet.replace(" ms=", "\n  ms=")),
     )
-
-
-def _shown(record: Record, room: int, largest: float) -> int:
-    """The height to show a cell at: pixel art grows by whole numbers, and smooth art little."""
-    width, height = record.cell
-    scale = min(room / height, 1.4 * room / width)
-    return round(height * ((int(scale) or scale) if record.pixel_art else min(scale, largest)))
-
-
-def _element(record: Record, activity: str) -> str:
-    attributes: Mapping[str, str] = {
-        "src": "sheet.png",
-        "cell": "{} {}".format(*record.cell),
-        "columns": str(record.columns),
-        "ms": " ".join(f"{1000 * record.loops[name].seconds:.5g}" for name in CYCLES),
-        **{key: value for key, value in _facing(record, "").items() if value != "0"},
-        "activity": activity,
-    }
-    written = " ".join(f'{key}="{escape(value)}"' for key, value in attributes.items())
-    return f"<purrform-sprite {written}></purrform-sprite>"
-
-
-def _facing(record: Record, suffix: str) -> dict[str, str]:
-    """Where a direction's twelve poses start, or else the frames of its full cycles."""
-    loops = [record.loops[name + suffix].frames for name in CYCLES]
-    first = loops[0][0]
-    if loops == [tuple(first + pose for pose in cycle.poses) for cycle in CYCLES.values()]:
-        return {"first": str(first)}
-    return {"frames": ", ".join(" ".join(map(str, frames)) for frames in loops)}
-
-
-def _compass(suffix: str) -> str:
-    letters = suffix.lstrip("_") or "e"
-    if set(letters) <= set(_FACINGS):
-        return "-".join(_FACINGS[letter] for letter in letters).capitalize()
-    return letters
-
-
-def _summary(record: Record, activity: str, twelve: bool) -> str:
-    frames = record.loops[activity].frames
-    return " ".join(map(str, frames)) if twelve else f"{len(frames)} frames"
 
 
 def aseprite_json(record: Record) -> str:
@@ -174,12 +129,49 @@ def godot_tres(record: Record) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def _quoted(text: str) -> str:
-    return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)
+def _facing(record: Record, suffix: str) -> dict[str, str]:
+    """Where a direction's twelve poses start, or else the frames of its full cycles."""
+    loops = [record.loops[name + suffix].frames for name in CYCLES]
+    first = loops[0][0]
+    if loops == [tuple(first + pose for pose in cycle.poses) for cycle in CYCLES.values()]:
+        return {"first": str(first)}
+    return {"frames": ", ".join(" ".join(map(str, frames)) for frames in loops)}
 
 
-def _whole(record: Record) -> dict[str, int]:
-    return {"x": 0, "y": 0, "w": record.cell[0], "h": record.cell[1]}
+def _compass(suffix: str) -> str:
+    letters = suffix.lstrip("_") or "e"
+    if set(letters) <= set(_FACINGS):
+        return "-".join(_FACINGS[letter] for letter in letters).capitalize()
+    return letters
+
+
+def _element(record: Record, activity: str) -> str:
+    attributes: Mapping[str, str] = {
+        "src": "sheet.png",
+        "cell": "{} {}".format(*record.cell),
+        "columns": str(record.columns),
+        "ms": " ".join(f"{1000 * record.loops[name].seconds:.5g}" for name in CYCLES),
+        **{key: value for key, value in _facing(record, "").items() if value != "0"},
+        "activity": activity,
+    }
+    written = " ".join(f'{key}="{escape(value)}"' for key, value in attributes.items())
+    return f"<purrform-sprite {written}></purrform-sprite>"
+
+
+def _summary(record: Record, activity: str, twelve: bool) -> str:
+    frames = record.loops[activity].frames
+    return " ".join(map(str, frames)) if twelve else f"{len(frames)} frames"
+
+
+def _shown(record: Record, room: int, largest: float) -> int:
+    """The height to show a cell at: pixel art grows by whole numbers, and smooth art little."""
+    width, height = record.cell
+    scale = min(room / height, 1.4 * room / width)
+    return round(height * ((int(scale) or scale) if record.pixel_art else min(scale, largest)))
+
+
+def _anchor(record: Record) -> dict[str, float]:
+    return {"x": record.pivot[0] / record.cell[0], "y": record.pivot[1] / record.cell[1]}
 
 
 def _frame(record: Record, image: int) -> dict[str, Any]:
@@ -193,20 +185,18 @@ def _frame(record: Record, image: int) -> dict[str, Any]:
     }
 
 
-def _anchor(record: Record) -> dict[str, float]:
-    return {"x": record.pivot[0] / record.cell[0], "y": record.pivot[1] / record.cell[1]}
-
-
-def _meta(record: Record) -> dict[str, Any]:
-    size = {"w": record.size[0], "h": record.size[1]}
-    return {
-        "app": "Purrform",
-        "image": "sheet.png",
-        "format": "RGBA8888",
-        "size": size,
-        "scale": "1",
-    }
+def _whole(record: Record) -> dict[str, int]:
+    return {"x": 0, "y": 0, "w": record.cell[0], "h": record.cell[1]}
 
 
 def _text(document: dict[str, Any]) -> str:
     return json.dumps(document, indent=1) + "\n"
+
+
+def _meta(record: Record) -> dict[str, Any]:
+    size = {"w": record.size[0], "h": record.size[1]}
+    return {"app": "Purrform", "image": SHEET, "format": "RGBA8888", "size": size, "scale": "1"}
+
+
+def _quoted(text: str) -> str:
+    return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)

@@ -10,18 +10,45 @@ from scipy import ndimage
 
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.export.gif import CLEAR, MOST_FPS, TICKS_A_SECOND, GifFrame, write_gif
+from purrform.sprites.drawing import PAPER, encoded
 from purrform.sprites.record import PADDING, Record, sheet_size
 from purrform.sprites.sprites import CYCLES, POSES, Loop, Sprites
 
-EASY_SIDE = 4096  # pixels; phones load textures of this size
-FULL_CYCLE = 8  # frames in an ordinary cycle, for comparison
+_EASY_SIDE = 4096  # pixels; phones load textures of this size
+_FULL_CYCLE = 8  # frames in an ordinary cycle, for comparison
+
+_SHORTEST = TICKS_A_SECOND // MOST_FPS  # ticks in a frame
+_MOST_PASSES = 6  # times that a short loop is repeated in its GIF
+
+
+def savings(sprites: Sprites, sheet: Image.Image, record: Record) -> tuple[str, ...]:
+    """What sharing poses saves. PNG sizes are measured, with the same encoder and no texts."""
+    count, texture = record.count, 4 * sheet.width * sheet.height
+    if not sprites.is_twelve:
+        return (
+            f"Full cycles save nothing by sharing: their {count} cells take "
+            f"{len(png(sheet)):,} bytes as PNG and {texture:,} bytes of texture memory.",
+        )
+    apart = 0
+    for loop in sprites.loops.values():
+        strip = record.model_copy(update={"count": len(loop.frames), "columns": len(loop.frames)})
+        apart += len(png(sheet_image([sprites.images[n] for n in loop.frames], strip)))
+    ours, cells = len(png(sheet)), sum(len(loop.frames) for loop in sprites.loops.values())
+    full, each = _FULL_CYCLE * len(sprites.loops), 4 * math.prod(sheet_size(1, 1, record.cell))
+    cycles = "four" if len(sprites.loops) == len(CYCLES) else len(sprites.loops)
+    return (
+        f"Against the same {cycles} cycles as separate PNG strips ({cells} cells, "
+        f"{apart:,} bytes), the sheet ({count} cells, {ours:,} bytes) {_gain(ours, apart)}.",
+        f"Against full cycles of {_FULL_CYCLE} frames each ({full} cells), it "
+        f"{_gain(texture, full * each, ' of texture memory')}.",
+    )
 
 
 def layout(sprites: Sprites) -> Record:
     count, cell = len(sprites.images), sprites.cell
     # A row of twelve is a direction, and PNG packs like poses best when they are side by side.
     rows = (POSES, 6, 4) if sprites.is_twelve else ()
-    liked = [n for n in rows if max(sheet_size(count, n, cell)) <= EASY_SIDE]
+    liked = [n for n in rows if max(sheet_size(count, n, cell)) <= _EASY_SIDE]
     square = sorted(range(1, count + 1), key=lambda n: max(sheet_size(count, n, cell)))
     fitting = (n for n in liked + square if max(sheet_size(count, n, cell)) <= LARGEST_SIDE)
     if not (columns := next(fitting, 0)):
@@ -60,53 +87,7 @@ def png(image: Image.Image, texts: Mapping[str, str] | None = None) -> bytes:
     info = PngImagePlugin.PngInfo()
     for key, text in (texts or {}).items():
         info.add_text(key, text, zip=len(text) > 100)
-    image.save(file := io.BytesIO(), "PNG", pnginfo=info)
-    return file.getvalue()
-
-
-def savings(sprites: Sprites, sheet: Image.Image, record: Record) -> tuple[str, ...]:
-    """What sharing poses saves. PNG sizes are measured, with the same encoder and no texts."""
-    count, texture = record.count, 4 * sheet.width * sheet.height
-    if not sprites.is_twelve:
-        return (
-            f"Full cycles save nothing by sharing: their {count} cells take "
-            f"{len(png(sheet)):,} bytes as PNG and {texture:,} bytes of texture memory.",
-        )
-    apart = 0
-    for loop in sprites.loops.values():
-        strip = record.model_copy(update={"count": len(loop.frames), "columns": len(loop.frames)})
-        apart += len(png(sheet_image([sprites.images[n] for n in loop.frames], strip)))
-    ours, cells = len(png(sheet)), sum(len(loop.frames) for loop in sprites.loops.values())
-    full, each = FULL_CYCLE * len(sprites.loops), 4 * math.prod(sheet_size(1, 1, record.cell))
-    cycles = "four" if len(sprites.loops) == len(CYCLES) else len(sprites.loops)
-    return (
-        f"Against the same {cycles} cycles as separate PNG strips ({cells} cells, "
-        f"{apart:,} bytes), the sheet ({count} cells, {ours:,} bytes) {_gain(ours, apart)}.",
-        f"Against full cycles of {FULL_CYCLE} frames each ({full} cells), it "
-        f"{_gain(texture, full * each, ' of texture memory')}.",
-    )
-
-
-def _gain(ours: int, theirs: int, of: str = "") -> str:
-    verb = "saves" if ours <= theirs else "costs another"
-    return f"{verb} {abs(theirs - ours):,} bytes{of} ({abs(theirs - ours) / theirs:.0%})"
-
-
-def _padded(image: Image.Image) -> Image.Image:
-    """Clear pixels near the drawing take its colour, so that filtering mixes in no dark fringe."""
-    pixels = np.pad(np.asarray(image), ((PADDING, PADDING), (PADDING, PADDING), (0, 0)))
-    clear = pixels[..., 3] == 0
-    pixels[clear] = 0
-    if not clear.all():
-        away, nearest = ndimage.distance_transform_cdt(clear, return_indices=True)
-        near = clear & (away <= PADDING)
-        pixels[near, :3] = pixels[nearest[0][near], nearest[1][near], :3]
-    return Image.fromarray(pixels)
-
-
-PAPER = (255, 250, 242, 255)
-SHORTEST = TICKS_A_SECOND // MOST_FPS  # ticks in a frame
-MOST_PASSES = 6  # times that a short loop is repeated in its GIF
+    return encoded(image, pnginfo=info)
 
 
 def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
@@ -126,6 +107,23 @@ def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
     return file.getvalue()
 
 
+def _padded(image: Image.Image) -> Image.Image:
+    """Clear pixels near the drawing take its colour, so that filtering mixes in no dark fringe."""
+    pixels = np.pad(np.asarray(image), ((PADDING, PADDING), (PADDING, PADDING), (0, 0)))
+    clear = pixels[..., 3] == 0
+    pixels[clear] = 0
+    if not clear.all():
+        away, nearest = ndimage.distance_transform_cdt(clear, return_indices=True)
+        near = clear & (away <= PADDING)
+        pixels[near, :3] = pixels[nearest[0][near], nearest[1][near], :3]
+    return Image.fromarray(pixels)
+
+
+def _gain(ours: int, theirs: int, of: str = "") -> str:
+    verb = "saves" if ours <= theirs else "costs another"
+    return f"{verb} {abs(theirs - ours):,} bytes{of} ({abs(theirs - ours) / theirs:.0%})"
+
+
 def _timing(count: int, seconds: float) -> list[tuple[int, int]]:
     """Each frame's index and its ticks. Start times are rounded, not delays, which keeps time.
 
@@ -133,11 +131,11 @@ def _timing(count: int, seconds: float) -> list[tuple[int, int]]:
     """
     exact = count * seconds * TICKS_A_SECOND
     near = (
-        n for n in range(1, MOST_PASSES) if math.isclose(round(n * exact), n * exact, rel_tol=0.02)
+        n for n in range(1, _MOST_PASSES) if math.isclose(round(n * exact), n * exact, rel_tol=0.02)
     )
-    passes = next(near, MOST_PASSES)
-    total, count_all = max(round(passes * exact), SHORTEST), passes * count
-    shown = min(count_all, total // SHORTEST)
+    passes = next(near, _MOST_PASSES)
+    total, count_all = max(round(passes * exact), _SHORTEST), passes * count
+    shown = min(count_all, total // _SHORTEST)
     return [
         (n * count_all // shown % count, (n + 1) * total // shown - n * total // shown)
         for n in range(shown)

@@ -19,7 +19,7 @@ import numpy as np
 from purrform.errors import PurrformError, counted
 from purrform.files.dates import DAY, LOCAL, day_number, read_stamp
 from purrform.step_race.steps.columns import number
-from purrform.step_race.steps.log import MOST_STEPS, Log, Records, with_lengths
+from purrform.step_race.steps.log import MOST_STEPS, Log, LogBuilder, with_lengths
 
 CHUNK = 1 << 20  # characters; no tag or comment is longer
 _TYPE = "HKQuantityTypeIdentifierStepCount"
@@ -27,13 +27,11 @@ _TAG = re.compile(r"""<Record\s(?:[^<>"']++|"[^"]*+"|'[^']*+')*+>""")
 _ATTRIBUTE = re.compile(r"""\s(\w+)\s*=\s*("[^"]*"|'[^']*')""")
 _EPOCH, _MINUTE = datetime(1970, 1, 1), timedelta(minutes=1)
 
-
-def is_export(head: str) -> bool:
-    return bool(re.search(r"<(!DOCTYPE\s+)?HealthData\b", head))
+_WANTED = "Give Fitbit's steps-YYYY-MM-DD.json, whose entries have a dateTime and a value."
 
 
 def read_export(text: IO[str]) -> Log:
-    records, unread, example, closed = Records(), 0, "", False
+    records, unread, example, closed = LogBuilder(), 0, "", False
     for piece in _pieces(text):
         closed = closed or "</HealthData" in piece
         for tag in _step_tags(piece):
@@ -67,6 +65,49 @@ def read_export(text: IO[str]) -> Log:
     if unread:
         log = log.noting(f"left out {counted(unread, 'unreadable record')}, such as {example}.")
     return log if closed else log.noting("the export is cut short, so steps may be missing.")
+
+
+def is_export(head: str) -> bool:
+    return bool(re.search(r"<(!DOCTYPE\s+)?HealthData\b", head))
+
+
+def read_json(text: str) -> Log:
+    """The log is empty if the file is."""
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise PurrformError(
+            f"line {error.lineno}: this is not JSON ({error.msg}). Export the file again."
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise PurrformError(f"this JSON cannot be read. {_WANTED}") from error
+    records, timed, exported = LogBuilder(), False, True
+    for place, (time, value) in enumerate(_entries(document), 1):
+        if value is None or value == "":
+            continue
+        stamp, steps = read_stamp(time), number(str(value))
+        day = day_number(stamp.day, "mdy") if stamp and stamp.day else None
+        if stamp is None or day is None:
+            raise PurrformError(
+                f"entry {place}: {time[:40]!r} is not a date and time. "
+                "Fitbit writes the month first, as in 03/31/24 07:15:00."
+            )
+        if steps is None or not 0 <= steps <= MOST_STEPS:
+            raise PurrformError(
+                f"entry {place}: {str(value)[:40]!r} is not a number of steps. {_WANTED}"
+            )
+        timed |= stamp.seconds is not None
+        # An export's times are UTC, though they do not say so. The Web API's are local.
+        offset = 0 if stamp.offset == LOCAL and "/" in time else stamp.offset
+        exported &= "/" in time
+        records.add(day * DAY + (stamp.seconds or 0), np.nan, steps, offset)
+    if records and not timed:
+        raise PurrformError(f"it has a total for each day, but no times of day. {_WANTED}")
+    log = records.log()
+    gaps = np.diff(np.unique(log.starts))
+    if exported and (gaps % 300).any():  # by the minute, even if most minutes are left out
+        return replace(log, lengths=np.full(len(log.starts), min(gaps.min(), 60), np.float32))
+    return with_lengths(log, ending=False)
 
 
 def _pieces(text: IO[str]) -> Iterator[str]:
@@ -111,48 +152,6 @@ def _moment(text: str) -> tuple[float, int]:
     if stamp is None or day is None or stamp.seconds is None:
         raise ValueError(text)
     return day * DAY + stamp.seconds, stamp.offset
-
-
-_WANTED = "Give Fitbit's steps-YYYY-MM-DD.json, whose entries have a dateTime and a value."
-
-
-def read_json(text: str) -> Log:
-    """The log is empty if the file is."""
-    try:
-        document = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise PurrformError(
-            f"line {error.lineno}: this is not JSON ({error.msg}). Export the file again."
-        ) from error
-    except (RecursionError, ValueError) as error:
-        raise PurrformError(f"this JSON cannot be read. {_WANTED}") from error
-    records, timed, exported = Records(), False, True
-    for place, (time, value) in enumerate(_entries(document), 1):
-        if value is None or value == "":
-            continue
-        stamp, steps = read_stamp(time), number(str(value))
-        day = day_number(stamp.day, "mdy") if stamp and stamp.day else None
-        if stamp is None or day is None:
-            raise PurrformError(
-                f"entry {place}: {time[:40]!r} is not a date and time. "
-                "Fitbit writes the month first, as in 03/31/24 07:15:00."
-            )
-        if steps is None or not 0 <= steps <= MOST_STEPS:
-            raise PurrformError(
-                f"entry {place}: {str(value)[:40]!r} is not a number of steps. {_WANTED}"
-            )
-        timed |= stamp.seconds is not None
-        # An export's times are UTC, though they do not say so. The Web API's are local.
-        offset = 0 if stamp.offset == LOCAL and "/" in time else stamp.offset
-        exported &= "/" in time
-        records.add(day * DAY + (stamp.seconds or 0), np.nan, steps, offset)
-    if records and not timed:
-        raise PurrformError(f"it has a total for each day, but no times of day. {_WANTED}")
-    log = records.log()
-    gaps = np.diff(np.unique(log.starts))
-    if exported and (gaps % 300).any():  # by the minute, even if most minutes are left out
-        return replace(log, lengths=np.full(len(log.starts), min(gaps.min(), 60), np.float32))
-    return with_lengths(log, ending=False)
 
 
 def _entries(document: Any) -> list[tuple[str, object]]:

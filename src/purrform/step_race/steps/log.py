@@ -19,6 +19,9 @@ MOST_STEPS = 1e7  # in one record
 MOST_CADENCE = 300  # steps a minute; faster than a sprint
 _QUARTER = 900  # seconds; clocks change only on a quarter hour
 
+_STROLL = 100 / 60  # steps a second, for rows that could not have been walked in the usual span
+_MOST_IN_A_DAY = 60_000  # a counter that opens higher than this did not start that morning
+
 
 @dataclass(frozen=True, eq=False)
 class Log:
@@ -36,14 +39,8 @@ class Log:
     doubt: str = ""  # why its times cannot be used until the user names a time zone
 
     def select(self, which: Bools | Ints) -> "Log":
-        return replace(
-            self,
-            starts=self.starts[which],
-            lengths=self.lengths[which],
-            steps=self.steps[which],
-            offsets=self.offsets[which],
-            sources=self.sources[which],
-        )
+        columns = ("starts", "lengths", "steps", "offsets", "sources")
+        return replace(self, **{name: getattr(self, name)[which] for name in columns})
 
     def noting(self, *notes: str) -> "Log":
         return replace(self, notes=(*self.notes, *notes))
@@ -60,7 +57,38 @@ class Log:
         return replace(self, starts=starts if self.dated else starts % DAY)
 
 
-class Records:
+def as_counts(log: Log, says: bool | None, *, hinted: bool, ending: bool) -> Log:
+    """Sorted rows as spans with their own steps. Some sources may give running totals.
+
+    `says` is the header's word on that, if it has one. `ending` is as in `with_lengths`.
+    """
+    sources = np.unique(log.sources)
+    running = [s for s in sources if _is_running(log.select(log.sources == s), says, hinted=hinted)]
+    # A source with too few rows to tell is like the commonest.
+    if np.bincount(log.sources).argmax() in running:
+        running += [s for s in sources if _rises_only(log.select(log.sources == s), 0)]
+    if not running:
+        if says is None and _rises_only(log, 3):
+            log = log.noting(
+                "the counts only rise, and were added up. If they are a running total, "
+                "head the column cumulative steps."
+            )
+        return with_lengths(log, ending=ending)
+    is_total = np.isin(log.sources, running)
+    totals = _from_running_totals(log.select(is_total))
+    if is_total.all():
+        return totals.noting(
+            "read the steps as a running total. If they are not, head the column steps per row."
+        )
+    # Such totals are of the other rows, so they are not merged with them as a second device is.
+    counts = with_lengths(log.select(~is_total), ending=ending)
+    names = ", ".join(repr(log.source_names[source]) for source in sorted(set(running))[:5])
+    return best_each_day([counts, totals]).noting(
+        f"the rows from {names} are running totals, so they were not added to the others."
+    )
+
+
+class LogBuilder:
     """Gathers a log a record at a time."""
 
     def __init__(self) -> None:
@@ -153,15 +181,6 @@ def parse_zone(text: str) -> tzinfo:
     )
 
 
-def _ahead(zone: tzinfo, moment: float) -> float:
-    local = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=moment)).astimezone(zone)
-    return (local.utcoffset() or timedelta()).total_seconds()
-
-
-_STROLL = 100 / 60  # steps a second, for rows that could not have been walked in the usual span
-_MOST_IN_A_DAY = 60_000  # a counter that opens higher than this did not start that morning
-
-
 def with_lengths(log: Log, *, ending: bool) -> Log:
     """Rows with no end last for their source's usual gap. If `ending`, their times are ends."""
     starts, lengths = log.starts.copy(), log.lengths.copy()
@@ -178,35 +197,9 @@ def with_lengths(log: Log, *, ending: bool) -> Log:
     return replace(log, starts=starts - lengths if ending else starts, lengths=lengths)
 
 
-def as_counts(log: Log, says: bool | None, *, hinted: bool, ending: bool) -> Log:
-    """Sorted rows as spans with their own steps. Some sources may give running totals.
-
-    `says` is the header's word on that, if it has one. `ending` is as in `with_lengths`.
-    """
-    sources = np.unique(log.sources)
-    running = [s for s in sources if _is_running(log.select(log.sources == s), says, hinted=hinted)]
-    # A source with too few rows to tell is like the commonest.
-    if np.bincount(log.sources).argmax() in running:
-        running += [s for s in sources if _rises_only(log.select(log.sources == s), 0)]
-    if not running:
-        if says is None and _rises_only(log, 3):
-            log = log.noting(
-                "the counts only rise, and were added up. If they are a running total, "
-                "head the column cumulative steps."
-            )
-        return with_lengths(log, ending=ending)
-    is_total = np.isin(log.sources, running)
-    totals = _from_running_totals(log.select(is_total))
-    if is_total.all():
-        return totals.noting(
-            "read the steps as a running total. If they are not, head the column steps per row."
-        )
-    # Such totals are of the other rows, so they are not merged with them as a second device is.
-    counts = with_lengths(log.select(~is_total), ending=ending)
-    names = ", ".join(repr(log.source_names[source]) for source in sorted(set(running))[:5])
-    return best_each_day([counts, totals]).noting(
-        f"the rows from {names} are running totals, so they were not added to the others."
-    )
+def _ahead(zone: tzinfo, moment: float) -> float:
+    local = (datetime.fromtimestamp(0, UTC) + timedelta(seconds=moment)).astimezone(zone)
+    return (local.utcoffset() or timedelta()).total_seconds()
 
 
 def _is_running(log: Log, says: bool | None, *, hinted: bool) -> bool:
@@ -221,6 +214,16 @@ def _is_running(log: Log, says: bool | None, *, hinted: bool) -> bool:
     if hinted or too_fast:
         return rises >= 2
     return bool(rises >= 6 and np.ptp(times) >= 6 * 3600)
+
+
+def _usual_gap(times: Floats) -> float:
+    """The commonest gap between rows; of gaps that never repeat, the least, up to an hour."""
+    if len(times) < 2:
+        return 60.0
+    gaps, counts = np.unique(np.maximum(np.diff(times).round(), 1), return_counts=True)
+    if counts.max() < 0.3 * counts.sum() and counts.sum() > 10:  # uneven, as when times jitter
+        return min(float(np.median(np.diff(times))), 3600.0)
+    return float(min(gaps[counts.argmax()], 6 * 3600 if counts.max() > 1 else 3600))
 
 
 def _rises_only(log: Log, times: int) -> bool:
@@ -255,13 +258,3 @@ def _from_running_totals(log: Log) -> Log:
         starts[rows] -= np.where(open_ended, spans, 0)
         lengths[rows] = np.where(open_ended, spans, lengths[rows])
     return replace(log, starts=starts, lengths=lengths, steps=steps)
-
-
-def _usual_gap(times: Floats) -> float:
-    """The commonest gap between rows; of gaps that never repeat, the least, up to an hour."""
-    if len(times) < 2:
-        return 60.0
-    gaps, counts = np.unique(np.maximum(np.diff(times).round(), 1), return_counts=True)
-    if counts.max() < 0.3 * counts.sum() and counts.sum() > 10:  # uneven, as when times jitter
-        return min(float(np.median(np.diff(times))), 3600.0)
-    return float(min(gaps[counts.argmax()], 6 * 3600 if counts.max() > 1 else 3600))

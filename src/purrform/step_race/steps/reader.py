@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from purrform.errors import PurrformError, counted, located
+from purrform.errors import PurrformError, cannot_read, counted, located
 from purrform.files.dates import DAY, day_number, read_stamp
 from purrform.files.guard import note_input
 from purrform.files.table import read_table
@@ -57,9 +57,7 @@ def read_steps(path: Path, *, order: str | None = None, zone: tzinfo | None = No
     try:
         log, home = _read(path, order)
     except OSError as error:
-        raise PurrformError(
-            f"Cannot read {path}: {error.strerror or error}. Check the name and the folder."
-        ) from error
+        raise cannot_read(path, error) from error
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise PurrformError(
             f"{path} is a damaged or locked zip. Export it again, or unzip it and give the folder."

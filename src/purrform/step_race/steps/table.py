@@ -21,7 +21,7 @@ from purrform.step_race.steps.columns import (
     number,
     rate_header,
 )
-from purrform.step_race.steps.log import MOST_STEPS, Log, Records, as_counts, parse_zone
+from purrform.step_race.steps.log import MOST_STEPS, Log, LogBuilder, as_counts, parse_zone
 
 _SUMMARY = re.compile(r"\D*|.*(total|sum|average|gesamt).*", re.IGNORECASE)  # in place of a time
 
@@ -30,7 +30,7 @@ def read_step_table(text: str, order: str | None) -> Log:
     if not text.strip():
         raise PurrformError("it is empty. Give rows of a time and a number of steps.")
     table = read_table(text, "", rate_header)
-    gathered = _Table(find_columns(table), table.delimiter)
+    gathered = _StepRows(find_columns(table), table.delimiter)
     for row in table.rows():
         gathered.add(row)
     titles = (*table.above, *filter(None, [table.header]))
@@ -38,11 +38,11 @@ def read_step_table(text: str, order: str | None) -> Log:
     return replace(gathered.log(order), synthetic=labelled)
 
 
-class _Table:
+class _StepRows:
     """Gathers rows. What a date or a number means is settled only when all have been seen."""
 
     def __init__(self, columns: Columns, delimiter: str) -> None:
-        self.columns, self.delimiter, self.records = columns, delimiter, Records()
+        self.columns, self.delimiter, self.records = columns, delimiter, LogBuilder()
         self.dates: dict[Written | None, int] = {None: 0}  # each with its index
         self.date_lines: dict[Written, int] = {}
         self.counts: dict[str, int] = {}  # the spellings of step counts, each with its index
@@ -63,10 +63,7 @@ class _Table:
             return
         if columns.kind is not None and "step" not in cells[columns.kind].casefold():
             return
-        start, end = (
-            self._stamp(columns.starts, line, cells),
-            self._stamp(columns.ends, line, cells),
-        )
+        start, end = (self._stamp(each, line, cells) for each in (columns.starts, columns.ends))
         count = bare_number(cells[columns.steps])
         first = start if start and start.seconds is not None else end
         if start and start.day and len(columns.starts) == 1 and not columns.ends:
@@ -149,16 +146,9 @@ class _Table:
         if not len(kept):
             raise PurrformError("the column of steps holds no numbers. Fill it in.")
         kept = kept[np.argsort(starts[kept], kind="stable")]
-        log = Log(
-            starts[kept],
-            lengths[kept].astype(np.float32),
-            steps[kept].astype(np.float32),
-            log.offsets[kept],
-            log.sources[kept],
-            log.source_names,
-            dated,
-            notes=(*notes, *count_notes),
-        )
+        lengths, steps = lengths.astype(np.float32), steps.astype(np.float32)
+        log = replace(log, starts=starts, lengths=lengths, steps=steps, dated=dated)
+        log = log.select(kept).noting(*notes, *count_notes)
         log = self._doubting_zone(log)
         if self.skipped:
             rows = counted(len(self.skipped), "row")

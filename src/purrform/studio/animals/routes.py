@@ -25,8 +25,8 @@ from purrform.studio.animals.swap import swapped
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.http import api_routes, as_download, as_json, read_order, received
 from purrform.studio.messages.animals import AnimalOrder, PinPart, Recast
+from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.studio.session import Session
-from purrform.studio.staging import Edited, Staged
 
 _MODELS = (".glb", ".gltf")
 _USEFUL = (*_MODELS, ".bin", ".json", ".png", ".jpg", ".jpeg", ".webp", ".ktx2")
@@ -34,11 +34,72 @@ _FOREIGN = (".fbx", ".blend", ".obj", ".dae", ".usdz", ".max", ".ma", ".mb", ".s
 _MOST_FILES = 2000  # in a zip
 _LARGEST_MAP = 1_000_000  # bytes
 
+_LABELS = {
+    "cat": "Change animal",
+    "height": "Change height",
+    "preset": "Change how it moves",
+    "pin": "Correct a part",
+    "turn": "Turn the animal round",
+    "forget": "Find its parts again",
+}
 
-def lone_species(folder: Path) -> Path | None:
-    """A species file, if it is all that was dropped."""
-    files = _files(folder)
-    return files[0] if len(files) == 1 and files[0].suffix.lower() == SPECIES_SUFFIX else None
+
+class AnimalRoutes:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def routes(self) -> list[Route]:
+        return api_routes(
+            self._session,
+            "/api/animal",
+            ("POST", "", self._alter),
+            ("POST", "/files", self._upload),
+            ("GET", "/map", self._map),
+        )
+
+    async def _alter(self, request: Request) -> Response:
+        order = await read_order(request, AnimalOrder)
+        change = order.change
+
+        def make(rig: Rig) -> Rig:
+            if isinstance(change, PinPart) and change.animal != self._session.animal.key:
+                raise PurrformError("The animal changed just then. Point out the part again.")
+            return corrections.altered(order, rig)
+
+        return await self._swap(make, _LABELS[change.op], resize=order.resize)
+
+    async def _upload(self, request: Request) -> Response:
+        chosen, resize = request.query_params.get("model"), "resize" in request.query_params
+        async with received(request, MAX_BYTES) as folder:
+            if species := _lone_species(folder):
+                make = partial(corrections.with_species_file, species)
+                return await self._swap(make, _LABELS["preset"], resize=resize)
+            models, map_file = await asyncio.to_thread(unpack, folder)
+            if map_file and not models:
+                make = partial(corrections.with_map_file, map_file)
+                return await self._swap(make, "Use a map", resize=resize)
+            if not chosen and len(models) > 1:
+                return as_json(Recast(models=list(models)))
+            chosen = chosen or next(iter(models))
+            require_known("model", chosen, models)
+            await asyncio.to_thread(gather_beside, models[chosen], folder)
+            rig = await asyncio.to_thread(corrections.read_model, models[chosen], map_file)
+            return await self._swap(lambda _: rig, _LABELS["cat"], resize=resize)
+
+    async def _map(self, _: Request) -> Response:
+        rig = self._session.now.take.rig
+        text = await asyncio.to_thread(corrections.map_text_of, rig)
+        return as_download(download_name(name_of(rig), ".map.json"), text.encode())
+
+    async def _swap(self, make: Callable[[Rig], Rig], label: str, *, resize: bool) -> Response:
+        notes: list[str] = []
+
+        def change(base: PlannedTake) -> Edited:
+            take, notes[:] = swapped(base.take, make(base.take.rig), resize=resize)
+            return Edited(take)
+
+        await self._session.change(change, label)
+        return as_json(Recast(key=self._session.animal.key, notes=list(map(legible, notes))))
 
 
 def unpack(folder: Path) -> tuple[dict[str, Path], Path | None]:
@@ -89,24 +150,14 @@ def gather_beside(model: Path, folder: Path) -> None:
         )
 
 
+def _lone_species(folder: Path) -> Path | None:
+    """A species file, if it is all that was dropped."""
+    files = _files(folder)
+    return files[0] if len(files) == 1 and files[0].suffix.lower() == SPECIES_SUFFIX else None
+
+
 def _files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
-
-
-def _is_map(path: Path) -> bool:
-    if path.suffix.lower() != ".json" or path.stat().st_size > _LARGEST_MAP:
-        return False
-    return b'"legs"' in path.read_bytes().replace(b"\0", b"")  # in UTF-16 too
-
-
-def _no_model(names: list[str]) -> PurrformError:
-    if foreign := [name for name in names if name.lower().endswith(_FOREIGN)]:
-        return PurrformError(
-            f"{foreign[0]} is not glTF. Download the model as glTF, or open it in Blender and "
-            "export it as glTF 2.0 (.glb)."
-        )
-    where = names[0] if len(names) == 1 or names[0].lower().endswith(".zip") else "those files"
-    return PurrformError(f"There is no model in {where}. Choose a .glb, or a .gltf and its files.")
 
 
 def _unzip(path: Path) -> list[str]:
@@ -145,69 +196,17 @@ def _tidy(name: str) -> Path:
     return Path(*(download_name(part, "") for part in parts[-8:] if part.strip(".")))
 
 
-_LABELS = {
-    "cat": "Change animal",
-    "height": "Change height",
-    "preset": "Change how it moves",
-    "pin": "Correct a part",
-    "turn": "Turn the animal round",
-    "forget": "Find its parts again",
-}
+def _is_map(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or path.stat().st_size > _LARGEST_MAP:
+        return False
+    return b'"legs"' in path.read_bytes().replace(b"\0", b"")  # in UTF-16 too
 
 
-class CastingRoutes:
-    def __init__(self, session: Session) -> None:
-        self._session = session
-
-    def routes(self) -> list[Route]:
-        return api_routes(
-            self._session,
-            "/api/animal",
-            ("POST", "", self._alter),
-            ("POST", "/files", self._bring),
-            ("GET", "/map", self._map),
+def _no_model(names: list[str]) -> PurrformError:
+    if foreign := [name for name in names if name.lower().endswith(_FOREIGN)]:
+        return PurrformError(
+            f"{foreign[0]} is not glTF. Download the model as glTF, or open it in Blender and "
+            "export it as glTF 2.0 (.glb)."
         )
-
-    async def _alter(self, request: Request) -> Response:
-        order = await read_order(request, AnimalOrder)
-        change = order.change
-
-        def make(rig: Rig) -> Rig:
-            if isinstance(change, PinPart) and change.animal != self._session.animal.key:
-                raise PurrformError("The animal changed just then. Point out the part again.")
-            return corrections.altered(order, rig)
-
-        return await self._recast(make, _LABELS[change.op], resize=order.resize)
-
-    async def _bring(self, request: Request) -> Response:
-        chosen, resize = request.query_params.get("model"), "resize" in request.query_params
-        async with received(request, MAX_BYTES) as folder:
-            if species := lone_species(folder):
-                make = partial(corrections.with_species_file, species)
-                return await self._recast(make, _LABELS["preset"], resize=resize)
-            models, map_file = await asyncio.to_thread(unpack, folder)
-            if map_file and not models:
-                make = partial(corrections.with_map_file, map_file)
-                return await self._recast(make, "Use a map", resize=resize)
-            if not chosen and len(models) > 1:
-                return as_json(Recast(models=list(models)))
-            chosen = chosen or next(iter(models))
-            require_known("model", chosen, models)
-            await asyncio.to_thread(gather_beside, models[chosen], folder)
-            rig = await asyncio.to_thread(corrections.read_model, models[chosen], map_file)
-            return await self._recast(lambda _: rig, _LABELS["cat"], resize=resize)
-
-    async def _map(self, _: Request) -> Response:
-        rig = self._session.now.take.rig
-        text = await asyncio.to_thread(corrections.map_text_of, rig)
-        return as_download(download_name(name_of(rig), ".map.json"), text.encode())
-
-    async def _recast(self, make: Callable[[Rig], Rig], label: str, *, resize: bool) -> Response:
-        notes: list[str] = []
-
-        def change(base: Staged) -> Edited:
-            take, notes[:] = swapped(base.take, make(base.take.rig), resize=resize)
-            return Edited(take)
-
-        await self._session.change(change, label)
-        return as_json(Recast(key=self._session.animal.key, notes=list(map(legible, notes))))
+    where = names[0] if len(names) == 1 or names[0].lower().endswith(".zip") else "those files"
+    return PurrformError(f"There is no model in {where}. Choose a .glb, or a .gltf and its files.")

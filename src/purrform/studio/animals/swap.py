@@ -14,8 +14,29 @@ from purrform.take.paths import Path
 _BRIEFEST = 0.5  # seconds of an action
 _SPEEDS = 0.01, 100.0  # of a clip
 
+_NOTICEABLE = 1.15  # times larger or smaller
 
-def resized(take: Take, factor: float) -> Take:
+
+def swapped(take: Take, rig: Rig, *, resize: bool) -> tuple[Take, list[str]]:
+    """The take, and notes on what else changed."""
+    factor = rig.hip_height / take.rig.hip_height
+    take, notes = recast(take, rig)
+    if not resize or math.isclose(factor, 1):
+        return take, list(notes)
+    if take.paths and max(factor, 1 / factor) > _NOTICEABLE:
+        pace = "slower" if factor > 1 else "quicker"
+        size = f"{factor:.1f} times" if factor > 1 else f"{100 * factor:.2g} % of"
+        notes = (f"The room and paths are now {size} their size, and the take is {pace}.", *notes)
+    return _resized(take, factor), list(notes)
+
+
+def in_playroom(rig: Rig) -> Take:
+    """A new take for an animal."""
+    factor = rig.hip_height / load_rig().hip_height
+    return Take(rig, _resized_stage(Stage.playroom(), factor))
+
+
+def _resized(take: Take, factor: float) -> Take:
     """Multiply lengths by `factor` and times by its root, which keeps every gait and jump.
 
     The animal is left as it is, and so are the clips' samples, which hold no size.
@@ -31,7 +52,7 @@ def resized(take: Take, factor: float) -> Take:
 
     return replace(
         take,
-        stage=resized_stage(take.stage, factor),
+        stage=_resized_stage(take.stage, factor),
         paths=tuple(_path(path, factor) for path in take.paths),
         actions=tuple(
             replace(each, at=place(each.at), duration=max(each.duration * slower, _BRIEFEST))
@@ -41,7 +62,7 @@ def resized(take: Take, factor: float) -> Take:
     )
 
 
-def resized_stage(stage: Stage, factor: float) -> Stage:
+def _resized_stage(stage: Stage, factor: float) -> Stage:
     blocks = [_block(block, factor) for block in stage.blocks]
     return Stage(blocks, stage.post and _post(stage.post, factor))
 
@@ -69,25 +90,3 @@ def _path(path: Path, factor: float) -> Path:
             for jump in path.jumps
         ),
     )
-
-
-_NOTICEABLE = 1.15  # times larger or smaller
-
-
-def swapped(take: Take, rig: Rig, *, resize: bool) -> tuple[Take, list[str]]:
-    """The take, and notes on what else changed."""
-    factor = rig.hip_height / take.rig.hip_height
-    take, notes = recast(take, rig)
-    if not resize or math.isclose(factor, 1):
-        return take, list(notes)
-    if take.paths and max(factor, 1 / factor) > _NOTICEABLE:
-        pace = "slower" if factor > 1 else "quicker"
-        size = f"{factor:.1f} times" if factor > 1 else f"{100 * factor:.2g} % of"
-        notes = (f"The room and paths are now {size} their size, and the take is {pace}.", *notes)
-    return resized(take, factor), list(notes)
-
-
-def in_playroom(rig: Rig) -> Take:
-    """A new take for an animal."""
-    factor = rig.hip_height / load_rig().hip_height
-    return Take(rig, resized_stage(Stage.playroom(), factor))

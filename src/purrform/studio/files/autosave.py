@@ -21,11 +21,11 @@ from pydantic import BaseModel, ValidationError
 from purrform.errors import PurrformError
 from purrform.files.atomic import replacing
 from purrform.layers.clips import Clip
-from purrform.studio.files.documents import Document
+from purrform.studio.files.documents import TakeFile
 from purrform.studio.files.places import autosave_folder, legible, shown
 from purrform.studio.messages.files import Card
+from purrform.studio.planned_take import PlannedTake
 from purrform.studio.session import Session
-from purrform.studio.staging import Staged
 from purrform.take.document import Take
 from purrform.take.purr.archive import open_archive, write_archive
 from purrform.take.purr.file import load
@@ -33,6 +33,8 @@ from purrform.take.purr.packing import pack
 
 _PREFIX, _TAKE, _LABEL, _LATER = "unsaved-", "take.purr", "autosave.json", "later"
 _SETTLING = 60  # seconds for which a folder with no take may be one that is being made
+
+PERIOD = 0.7  # seconds between looks at the take
 
 
 class _Label(BaseModel, allow_inf_nan=False):
@@ -62,7 +64,7 @@ class Slot:
         folder.mkdir(mode=0o700, parents=True)
         return Slot(folder)
 
-    def write(self, take: Take, document: Document, duration: float, given: Take) -> None:
+    def write(self, take: Take, document: TakeFile, duration: float, given: Take) -> None:
         drawn = {path.recording for path in given.paths}
         acted = {clip.recording for layer in given.layers for clip in layer.clips}
         label = _Label(
@@ -83,12 +85,12 @@ class Slot:
             write_archive(draft, pack(take) | {_LABEL: label.model_dump_json().encode()})
         (self.folder / _LATER).unlink(missing_ok=True)
 
-    def read(self) -> tuple[Take, Document]:
+    def read(self) -> tuple[Take, TakeFile]:
         take, label = load(self.folder / _TAKE), _label(self.folder)
         if label is None:
-            return take, Document()
+            return take, TakeFile()
         path = Path(os.fsdecode(unquote_to_bytes(label.path))) if label.path else None
-        return take, Document(label.name, path, label.digest)
+        return take, TakeFile(label.name, path, label.digest)
 
     def given(self, take: Take) -> Take:
         """The paths and clips of the take that was `read` that are not the user's own work."""
@@ -111,6 +113,64 @@ class Slot:
             (self.folder / _TAKE).unlink()
         self.release()  # Windows cannot remove a file that is open
         shutil.rmtree(self.folder, ignore_errors=True)
+
+
+class Autosave:
+    """Its caller makes one call at a time."""
+
+    def __init__(self, session: Session) -> None:
+        self.trouble: str | None = None
+        self._session = session
+        self._slot: Slot | None = None
+        self._written: Take | None = None
+
+    async def update(self, document: TakeFile, saved: Take | None) -> None:
+        """`saved` is the take that needs no keeping. Costs nothing if nothing has changed."""
+        now = self._session.now
+        level = self._slot is None if now.take is saved else now.take is self._written
+        if self._session.strokes or not level:
+            await asyncio.to_thread(self._update, now, self._session.snapshot(), document, saved)
+
+    def adopt(self, slot: Slot | None) -> None:
+        """Drop the present autosave, and carry on in a restored one or none."""
+        if self._slot:
+            self._slot.delete()
+        self._slot, self._written = slot, None
+
+    def leave(self) -> None:
+        """Leave the present autosave behind, to be offered back."""
+        if self._slot:
+            self._slot.release()
+        self._slot = self._written = None
+
+    def _update(
+        self, now: PlannedTake, snapshot: Callable[[], Take], document: TakeFile, saved: Take | None
+    ) -> None:
+        take = now.take
+        with suppress(PurrformError):  # a stroke that cannot be kept must not cost the rest
+            take = snapshot()
+        if take is saved:
+            self.adopt(None)
+        elif take is not self._written:
+            # Planning a path that is still being drawn would slow the drawing.
+            drawn = take.paths[len(now.take.paths) :]
+            duration = now.duration + sum(path.recording.times[-1] for path in drawn)
+            self.write(take, document, duration, self._session.given)
+
+    def write(self, take: Take, document: TakeFile, duration: float, given: Take) -> None:
+        try:
+            if self._slot and not self._slot.folder.is_dir():  # something has tidied it away
+                self.leave()
+            self._slot = self._slot or Slot.new()
+            self._slot.write(take, document, duration, given)
+        except (OSError, PurrformError) as error:
+            reason = getattr(error.__cause__ or error, "strerror", None) or str(error).rstrip(".")
+            self.trouble = self.trouble or legible(
+                f"Autosave cannot write in {shown(autosave_folder())}: {reason}. "
+                "Save your take yourself until that is mended."
+            )
+        else:
+            self._written, self.trouble = take, None
 
 
 def claim(key: str) -> Slot:
@@ -167,13 +227,6 @@ def put_off() -> None:
             (autosave_folder() / card.key / _LATER).touch()
 
 
-def _folders() -> list[Path]:
-    try:
-        return [each for each in autosave_folder().iterdir() if each.name.startswith(_PREFIX)]
-    except OSError:
-        return []
-
-
 def _label(folder: Path) -> _Label | None:
     try:
         with open_archive(folder / _TAKE) as archive:
@@ -182,62 +235,8 @@ def _label(folder: Path) -> _Label | None:
         return None
 
 
-PERIOD = 0.7  # seconds between looks at the take
-
-
-class Autosave:
-    """Its caller makes one call at a time."""
-
-    def __init__(self, session: Session) -> None:
-        self.trouble: str | None = None
-        self._session = session
-        self._slot: Slot | None = None
-        self._written: Take | None = None
-
-    async def update(self, document: Document, saved: Take | None) -> None:
-        """`saved` is the take that needs no keeping. Costs nothing if nothing has changed."""
-        now = self._session.now
-        level = self._slot is None if now.take is saved else now.take is self._written
-        if self._session.strokes or not level:
-            await asyncio.to_thread(self._update, now, self._session.snapshot(), document, saved)
-
-    def adopt(self, slot: Slot | None) -> None:
-        """Drop the present autosave, and carry on in a restored one or none."""
-        if self._slot:
-            self._slot.delete()
-        self._slot, self._written = slot, None
-
-    def leave(self) -> None:
-        """Leave the present autosave behind, to be offered back."""
-        if self._slot:
-            self._slot.release()
-        self._slot = self._written = None
-
-    def _update(
-        self, now: Staged, snapshot: Callable[[], Take], document: Document, saved: Take | None
-    ) -> None:
-        take = now.take
-        with suppress(PurrformError):  # a stroke that cannot be kept must not cost the rest
-            take = snapshot()
-        if take is saved:
-            self.adopt(None)
-        elif take is not self._written:
-            # Planning a path that is still being drawn would slow the drawing.
-            drawn = take.paths[len(now.take.paths) :]
-            duration = now.duration + sum(path.recording.times[-1] for path in drawn)
-            self.write(take, document, duration, self._session.given)
-
-    def write(self, take: Take, document: Document, duration: float, given: Take) -> None:
-        try:
-            if self._slot and not self._slot.folder.is_dir():  # something has tidied it away
-                self.leave()
-            self._slot = self._slot or Slot.new()
-            self._slot.write(take, document, duration, given)
-        except (OSError, PurrformError) as error:
-            reason = getattr(error.__cause__ or error, "strerror", None) or str(error).rstrip(".")
-            self.trouble = self.trouble or legible(
-                f"Autosave cannot write in {shown(autosave_folder())}: {reason}. "
-                "Save your take yourself until that is mended."
-            )
-        else:
-            self._written, self.trouble = take, None
+def _folders() -> list[Path]:
+    try:
+        return [each for each in autosave_folder().iterdir() if each.name.startswith(_PREFIX)]
+    except OSError:
+        return []

@@ -24,7 +24,7 @@ class Question(PurrformError):
 
 
 @dataclass(frozen=True)
-class Document:
+class TakeFile:
     """A sample or an upload has a name but no file. A new take has neither."""
 
     name: str | None = None
@@ -32,11 +32,11 @@ class Document:
     digest: str | None = None  # of the file, when it was last read or written here
 
     @staticmethod
-    def of(path: Path) -> "Document":
-        return Document(name_of(path), path.absolute(), _digest(path))
+    def of(path: Path) -> "TakeFile":
+        return TakeFile(name_of(path), path.absolute(), _digest(path))
 
 
-def write(take: Take, document: Document, name: str | None, *, overwrite: bool) -> Document:
+def write(take: Take, document: TakeFile, name: str | None, *, overwrite: bool) -> TakeFile:
     """Save under a name in the takes folder, or else to the document's own file."""
     path = document.path if name is None else file_for(name)
     if path is None:
@@ -52,7 +52,7 @@ def write(take: Take, document: Document, name: str | None, *, overwrite: bool) 
             if found != document.digest:
                 raise Question("changed", f"Something else changed {shown(path)} meanwhile.")
         save(take, path)
-        return Document.of(path)
+        return TakeFile.of(path)
 
 
 def _digest(path: Path) -> str | None:

@@ -84,7 +84,7 @@ class Exporter:
     def _tell(self, **news: Any) -> None:
         assert self._status
         self._status = self._status.model_copy(update=news)
-        self._session.audience.publish(self._status)
+        self._session.broadcast.publish(self._status)
 
     async def _run(self, order: ExportOrder, snapshot: Callable[[], Take]) -> None:
         assert self._status
@@ -108,15 +108,8 @@ class Exporter:
         # Windows only. Elsewhere the process lowers its own priority.
         priority = getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
         process = await asyncio.create_subprocess_exec(
-            *(
-                sys.executable,
-                "-P",
-                "-m",
-                export_worker.__name__,
-                output.parent,
-                order.model_dump_json(),
-            ),
-            self._status.file,
+            *(sys.executable, "-P", "-m", export_worker.__name__),
+            *(output.parent, order.model_dump_json(), self._status.file),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

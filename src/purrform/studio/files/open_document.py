@@ -8,20 +8,20 @@ from pathlib import Path
 from purrform.errors import PurrformError, located
 from purrform.studio.files import autosave, places
 from purrform.studio.files.autosave import PERIOD, Autosave
-from purrform.studio.files.documents import Document, Question, write
+from purrform.studio.files.documents import Question, TakeFile, write
 from purrform.studio.messages.files import Card, FileStatus, OfferAnswer, SaveOrder
+from purrform.studio.planned_take import PlannedTake
 from purrform.studio.session import Session
-from purrform.studio.staging import Staged
 from purrform.take.document import Take
 
-Reader = Callable[[], tuple[Take, Document]]
+Reader = Callable[[], tuple[Take, TakeFile]]
 
 
 class OpenDocument:
     """`take` is the one that the session starts with, and `path` its .purr, if it has one."""
 
     def __init__(self, session: Session, take: Take, path: Path | None) -> None:
-        self.document = Document.of(path) if path else Document()
+        self.document = TakeFile.of(path) if path else TakeFile()
         self._session = session
         self._saved: Take | None = take  # undo gives back the very same object
         self._autosave = Autosave(session)
@@ -58,7 +58,7 @@ class OpenDocument:
         take, document = await asyncio.to_thread(read)
         given = await asyncio.to_thread(slot.given, take) if slot else take
         async with self._lock:
-            shown: list[Staged] = [self._session.now]
+            shown: list[PlannedTake] = [self._session.now]
             was_given = self._session.given
 
             def note() -> None:
@@ -135,7 +135,7 @@ class OpenDocument:
             self._unreadable = None
         if (status := self.status()) != self._status:
             self._status = status
-            self._session.audience.publish(status)
+            self._session.broadcast.publish(status)
 
     async def _keep(self, stop: asyncio.Event) -> None:
         last = False

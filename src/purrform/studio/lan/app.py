@@ -16,7 +16,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, unused_name
 from purrform.studio.guard import Gate
 from purrform.studio.http import as_json, read_order
 from purrform.studio.messages.files import Refusal
@@ -29,6 +29,13 @@ TRIES = 10  # wrong codes that withdraw the right one, so a guesser has one chan
 MOST_DEVICES = 8
 _DIGITS = 8
 
+_SILENCE = 2.0  # seconds
+
+LARGEST = 100_000  # bytes in a request
+_PATIENCE = 10.0  # seconds for a request's body
+# Any name but these may be a web site's, pointed at this machine. A number cannot be.
+_HOST = re.compile(r"(localhost|\d{1,3}(\.\d{1,3}){3})(:\d+)?")
+
 
 @dataclass(frozen=True)
 class Device:
@@ -37,6 +44,17 @@ class Device:
     kind: WandKind
     until: float
     key: str = field(repr=False)
+
+
+class _UnpairedError(PurrformError):
+    pass
+
+
+class _LanGate(Gate):
+    advice = "Scan the QR code that the studio shows under Wands, or type the address beside it."
+
+    def admits(self, request: HTTPConnection) -> bool:
+        return bool(_HOST.fullmatch(request.headers.get("host", "").lower()))
 
 
 class Pairing:
@@ -77,11 +95,9 @@ class Pairing:
         if len(devices) >= MOST_DEVICES:
             raise PurrformError(f"{MOST_DEVICES} devices are paired. Unpair one in the studio.")
         self._tries = 0
-        taken = {each.name for each in devices}
-        names = (name, *(f"{name} {number}" for number in range(2, MOST_DEVICES + 1)))
         device = Device(
             id=f"phone-{secrets.token_hex(4)}",
-            name=next(each for each in names if each not in taken),
+            name=unused_name(name, {each.name for each in devices}, " "),
             kind=kind,
             until=self._clock() + KEY_LIFE,
             key=secrets.token_urlsafe(24),
@@ -94,13 +110,6 @@ class Pairing:
 
     def unpair(self, id: str) -> None:
         self._devices = [each for each in self._devices if each.id != id]
-
-
-def _same(given: str, secret: str) -> bool:
-    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
-
-
-SILENCE = 2.0  # seconds
 
 
 class Phones:
@@ -122,7 +131,7 @@ class Phones:
             wand.lost()
         else:
             loop = asyncio.get_running_loop()
-            self._timers[device.id] = loop.call_later(SILENCE, self._lose, device.id)
+            self._timers[device.id] = loop.call_later(_SILENCE, self._lose, device.id)
         return Echo(name=device.name, status=status)
 
     def listing(self) -> list[PairedDevice]:
@@ -144,23 +153,6 @@ class Phones:
     def _stop_waiting(self, id: str) -> None:
         if timer := self._timers.pop(id, None):
             timer.cancel()
-
-
-LARGEST = 100_000  # bytes in a request
-_PATIENCE = 10.0  # seconds for a request's body
-# Any name but these may be a web site's, pointed at this machine. A number cannot be.
-_HOST = re.compile(r"(localhost|\d{1,3}(\.\d{1,3}){3})(:\d+)?")
-
-
-class _UnpairedError(PurrformError):
-    pass
-
-
-class _LanGate(Gate):
-    advice = "Scan the QR code that the studio shows under Wands, or type the address beside it."
-
-    def admits(self, request: HTTPConnection) -> bool:
-        return bool(_HOST.fullmatch(request.headers.get("host", "").lower()))
 
 
 def make_lan_app(phones: Phones, static: Path) -> Starlette:
@@ -195,6 +187,10 @@ def make_lan_app(phones: Phones, static: Path) -> Starlette:
         *(Route(path, partial(_answer, each), methods=["POST"]) for path, each in posts.items()),
     ]
     return Starlette(routes=routes, middleware=[Middleware(_LanGate)])
+
+
+def _same(given: str, secret: str) -> bool:
+    return secrets.compare_digest(given.encode(errors="replace"), secret.encode())
 
 
 async def _answer(handler: Callable[[Request], Awaitable[Response]], request: Request) -> Response:

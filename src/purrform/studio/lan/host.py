@@ -36,6 +36,57 @@ _LOCAL = tuple(
 )
 _VIRTUAL = re.compile(r"^(br-|bridge|docker|u?tun|tap|veth|wg|zt)|vir|vbox|vmnet|vpn", re.I)
 
+MOST_CONNECTIONS = 64  # so that the network cannot use up the descriptors that saving needs
+_GREETING = 10.0  # seconds in which to say something, and again to shake hands
+_HANDSHAKE = b"\x16"  # the first byte of TLS
+
+
+class Host:
+    def __init__(self, listener: socket.socket, relay: Relay) -> None:
+        self._listener, self._phones = listener, Phones(relay, Pairing())
+        self._certificate = Certificate(usual_file(), self._addresses())
+
+    async def run(self, static: Path) -> None:
+        await serve(self._listener, make_lan_app(self._phones, static), self._tls)
+
+    async def answer(self, request: Request) -> Response:
+        """For the studio's own page, which asks again every second while it shows the card."""
+        order = await read_order(request, LanOrder)
+        if order.unpair:
+            self._phones.unpair(order.unpair)
+        if order.offer:
+            self._phones.pairing.offer()
+        addresses = self._addresses()
+        self._renew(addresses)
+        lan = Lan(
+            addresses=addresses,
+            invitation=self._invitation(order, addresses),
+            devices=self._phones.listing(),
+            fingerprint=self._certificate.fingerprint,
+        )
+        return as_json(lan)
+
+    def _addresses(self) -> list[str]:
+        """Read afresh, since a laptop may join another network while the studio runs."""
+        bound: str = self._listener.getsockname()[0]
+        return own_addresses() if bound == "0.0.0.0" else [bound]
+
+    def _renew(self, addresses: list[str]) -> None:
+        if not self._certificate.suits(addresses):
+            self._certificate = Certificate(usual_file(), addresses)
+
+    def _tls(self) -> ssl.SSLContext:
+        return self._certificate.context
+
+    def _invitation(self, order: LanOrder, addresses: list[str]) -> Invitation | None:
+        pairing = self._phones.pairing
+        if not (addresses and (code := pairing.code)):
+            return None
+        address = order.address if order.address in addresses else addresses[0]
+        scheme, port = "https" if order.secure else "http", self._listener.getsockname()[1]
+        link = f"{scheme}://{address}:{port}/#{code}"  # a browser never sends what follows the #
+        return Invitation(code=code, link=link, qr=list(_qr(link)), seconds=pairing.seconds_left)
+
 
 def chosen_address() -> str | None:
     """The one address to listen on, if the user has named one."""
@@ -63,11 +114,6 @@ def own_addresses() -> list[str]:
 def is_local(address: str) -> bool:
     parsed = IPv4Address(address)
     return parsed.is_loopback or any(parsed in network for network in _LOCAL)
-
-
-MOST_CONNECTIONS = 64  # so that the network cannot use up the descriptors that saving needs
-_GREETING = 10.0  # seconds in which to say something, and again to shake hands
-_HANDSHAKE = b"\x16"  # the first byte of TLS
 
 
 async def serve(listener: socket.socket, app: ASGIApp, tls: Callable[[], ssl.SSLContext]) -> None:
@@ -120,53 +166,6 @@ async def _first_byte(connection: socket.socket) -> bytes:
         with suppress(BlockingIOError):
             return connection.recv(1, socket.MSG_PEEK)
         await asyncio.sleep(0.01)
-
-
-class Host:
-    def __init__(self, listener: socket.socket, relay: Relay) -> None:
-        self._listener, self._phones = listener, Phones(relay, Pairing())
-        self._certificate = Certificate(usual_file(), self._addresses())
-
-    async def run(self, static: Path) -> None:
-        await serve(self._listener, make_lan_app(self._phones, static), self._tls)
-
-    async def answer(self, request: Request) -> Response:
-        """For the studio's own page, which asks again every second while it shows the card."""
-        order = await read_order(request, LanOrder)
-        if order.unpair:
-            self._phones.unpair(order.unpair)
-        if order.offer:
-            self._phones.pairing.offer()
-        addresses = self._addresses()
-        self._renew(addresses)
-        lan = Lan(
-            addresses=addresses,
-            invitation=self._invitation(order, addresses),
-            devices=self._phones.listing(),
-            fingerprint=self._certificate.fingerprint,
-        )
-        return as_json(lan)
-
-    def _addresses(self) -> list[str]:
-        """Read afresh, since a laptop may join another network while the studio runs."""
-        bound: str = self._listener.getsockname()[0]
-        return own_addresses() if bound == "0.0.0.0" else [bound]
-
-    def _renew(self, addresses: list[str]) -> None:
-        if not self._certificate.suits(addresses):
-            self._certificate = Certificate(usual_file(), addresses)
-
-    def _tls(self) -> ssl.SSLContext:
-        return self._certificate.context
-
-    def _invitation(self, order: LanOrder, addresses: list[str]) -> Invitation | None:
-        pairing = self._phones.pairing
-        if not (addresses and (code := pairing.code)):
-            return None
-        address = order.address if order.address in addresses else addresses[0]
-        scheme, port = "https" if order.secure else "http", self._listener.getsockname()[1]
-        link = f"{scheme}://{address}:{port}/#{code}"  # a browser never sends what follows the #
-        return Invitation(code=code, link=link, qr=list(_qr(link)), seconds=pairing.seconds_left)
 
 
 @lru_cache(maxsize=4)

@@ -11,6 +11,8 @@ from purrform.studio.messages.base import Index, Message, Remedy, Seconds, Words
 
 Text = Annotated[str, Field(max_length=1000)]
 
+_Name = Annotated[str, Field(max_length=60)]
+
 
 class Card(Message):
     """Something that can be opened."""
@@ -102,9 +104,6 @@ class ExportStatus(Message):
     left: float | None = None  # seconds
     notes: list[Words] = Field(default_factory=list)  # or why it failed
     remedies: list[Remedy] = Field(default_factory=list)
-
-
-_Name = Annotated[str, Field(max_length=60)]
 
 
 class SurveyItem(Message):

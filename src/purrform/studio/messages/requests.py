@@ -22,6 +22,11 @@ from purrform.studio.messages.base import (
 )
 from purrform.studio.messages.wands import Attend
 
+MAX_BYTES = 1_000_000
+Angle = Annotated[float, Field(ge=-7, le=7)]
+# Seconds on the stroke's own clock, a position, and a turn as a rotation vector.
+Sample = tuple[Seconds, Metres, Metres, Metres, Angle, Angle, Angle]
+
 
 class BendPath(Message):
     """Pull the point that is nearest to `along` to a place. The path keeps its speed."""
@@ -204,12 +209,6 @@ class Frame(Message):
     heading: float
     bird: BirdPose | None
     grip: Vec3 | None
-
-
-MAX_BYTES = 1_000_000
-Angle = Annotated[float, Field(ge=-7, le=7)]
-# Seconds on the stroke's own clock, a position, and a turn as a rotation vector.
-Sample = tuple[Seconds, Metres, Metres, Metres, Angle, Angle, Angle]
 
 
 class Change(Message):

@@ -18,6 +18,10 @@ from purrform.studio.messages.base import (
 Part = Literal["head", "tail", "back", "body", "LH", "LF", "RH", "RF"]
 Limb = Literal["spine", "head", "tail", "LH", "LF", "RH", "RF"]
 
+GoalName = Literal[
+    "walk", "trot", "gallop", "jump", "tail", "head", "mood", "near", "hit", "rear", "swipe"
+]
+
 
 class Starting(Message):
     """The engine is not ready yet."""
@@ -174,11 +178,6 @@ class State(Message):
     prints: list[list[float]]  # likewise: flat x, y, z, one print for each stance
     notes: list[Words]
     remedies: list[Remedy]
-
-
-GoalName = Literal[
-    "walk", "trot", "gallop", "jump", "tail", "head", "mood", "near", "hit", "rear", "swipe"
-]
 
 
 class Goal(Message):

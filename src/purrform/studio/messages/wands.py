@@ -9,6 +9,8 @@ from purrform.studio.messages.base import Message, Quat, Vec3
 WandKind = Literal["phone", "headset", "gamepad", "tracker"]
 Words = Annotated[str, Field(max_length=1000)]
 
+Short = Annotated[str, Field(max_length=64)]
+
 
 class Reading(Message):
     """A wand at one instant, in the room's axes: metres, +Y up and -Z ahead. It points along -Z.
@@ -91,9 +93,6 @@ class TrackerStatus(Message):
     rate: float
     advice: str
     remedy: str
-
-
-Short = Annotated[str, Field(max_length=64)]
 
 
 class LanOrder(Message):

@@ -5,7 +5,6 @@ of its own, so that changing character neither loses nor shows another's.
 """
 
 import hashlib
-import io
 import secrets
 import shutil
 from contextlib import suppress
@@ -18,6 +17,7 @@ from pydantic import ValidationError
 from purrform.errors import PurrformError
 from purrform.files.atomic import replacing
 from purrform.rig.model import Rig
+from purrform.sprites.drawing import encoded
 from purrform.sprites.sprites import POSES
 from purrform.studio.files.places import autosave_folder, shown
 from purrform.studio.messages.sprites import SpriteOptions
@@ -106,6 +106,4 @@ def animal_key(rig: Rig) -> str:
 
 def png(image: Image.Image) -> bytes:
     """Quick rather than small, since it goes no further than this machine."""
-    data = io.BytesIO()
-    image.save(data, "PNG", compress_level=1)
-    return data.getvalue()
+    return encoded(image, compress_level=1)

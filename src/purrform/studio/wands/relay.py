@@ -13,6 +13,8 @@ _GATHER = 0.008  # seconds of readings in one message
 _BATCH = 1000  # readings in one message, at most
 _BACKLOG = 2000  # unsent messages, at which a page is taken to have stopped reading
 
+Link = Literal["live", "lost", "closed"]
+
 
 class Relay:
     def __init__(self) -> None:
@@ -69,9 +71,6 @@ class Relay:
                 if page is not None:
                     page.put(wand.news("closed").model_dump_json())
                 wand.send()
-
-
-Link = Literal["live", "lost", "closed"]
 
 
 class RelayedWand:

@@ -15,7 +15,7 @@ from purrform.studio.messages.wands import Reading, TrackerOrder, TrackerStatus
 from purrform.studio.session import Session
 from purrform.studio.wands.relay import RelayedWand
 from purrform.wand.trackers.address import Sample, parse_address
-from purrform.wand.trackers.client import Follower
+from purrform.wand.trackers.client import TrackerClient
 
 _REPORT = 0.25  # seconds between statuses
 _PATIENCE = 1.5  # seconds of silence before it is explained, and a recording is ended
@@ -35,7 +35,7 @@ class TrackerRoutes:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        self._session.audience.publish(_OFF)
+        self._session.broadcast.publish(_OFF)
         try:
             yield
         finally:
@@ -51,46 +51,46 @@ class TrackerRoutes:
                 old.stop()
                 await asyncio.to_thread(old.thread.join)  # it may hold the port that is wanted
             if url and address:
-                follower = await asyncio.to_thread(Follower, address)
-                self._bridge = _Bridge(self._session, url, follower)
+                client = await asyncio.to_thread(TrackerClient, address)
+                self._bridge = _Bridge(self._session, url, client)
 
 
 class _Bridge:
     """The follower belongs to the thread, and the relay to the event loop."""
 
-    def __init__(self, session: Session, url: str, follower: Follower) -> None:
+    def __init__(self, session: Session, url: str, client: TrackerClient) -> None:
         self._session, self._url = session, url
         self._loop = asyncio.get_running_loop()
         self._wand: RelayedWand | None = None
         self._state = "waiting"
         self._stopping = threading.Event()
-        session.audience.publish(self._status(follower, 0))
-        self.thread = threading.Thread(target=self._run, args=(follower,), daemon=True)
+        session.broadcast.publish(self._status(client, 0))
+        self.thread = threading.Thread(target=self._run, args=(client,), daemon=True)
         self.thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
         if self._wand:
             self._wand.close()
-        self._session.audience.publish(_OFF)
+        self._session.broadcast.publish(_OFF)
 
-    def _run(self, follower: Follower) -> None:
+    def _run(self, client: TrackerClient) -> None:
         reported, counted, rate = time.monotonic(), 0, 0.0
         sent: Sample | None = None
-        with follower:
+        with client:
             while not self._stopping.is_set():
-                samples, held = follower.poll(), follower.decoder.held
+                samples, held = client.poll(), client.decoder.held
                 # A sender that speaks only when it moves may press a button in between.
-                if not samples and sent and sent.held != held and follower.silence < _PATIENCE:
+                if not samples and sent and sent.held != held and client.silence < _PATIENCE:
                     samples = [sent._replace(held=held)]
                 if samples:
                     sent = samples[-1]
-                    self._post(partial(self._pass_on, follower.decoder.name, samples))
+                    self._post(partial(self._pass_on, client.decoder.name, samples))
                 if (seconds := time.monotonic() - reported) >= _REPORT:
-                    lately = (follower.count - counted) / seconds
+                    lately = (client.count - counted) / seconds
                     rate = lately if abs(lately - rate) > 0.2 * rate else 0.8 * rate + 0.2 * lately
-                    reported, counted = reported + seconds, follower.count
-                    self._post(partial(self._report, self._status(follower, rate)))
+                    reported, counted = reported + seconds, client.count
+                    self._post(partial(self._report, self._status(client, rate)))
 
     def _post(self, work: Callable[[], None]) -> None:
         def unless_stopped() -> None:
@@ -100,17 +100,17 @@ class _Bridge:
         with suppress(RuntimeError):  # the studio has stopped
             self._loop.call_soon_threadsafe(unless_stopped)
 
-    def _status(self, follower: Follower, rate: float) -> TrackerStatus:
-        latest, is_silent = follower.latest, follower.silence > _PATIENCE
-        advice, remedy = follower.extent.doubt() or ("", "")
+    def _status(self, client: TrackerClient, rate: float) -> TrackerStatus:
+        latest, is_silent = client.latest, client.silence > _PATIENCE
+        advice, remedy = client.extent.doubt() or ("", "")
         return TrackerStatus(
             state="waiting" if latest is None else "lost" if is_silent else "live",
             url=self._url,
-            name=follower.decoder.name[:100],
-            names=[name for name in follower.decoder.names if len(name) <= 100][:24],
+            name=client.decoder.name[:100],
+            names=[name for name in client.decoder.names if len(name) <= 100][:24],
             position=latest.position if latest else None,
             rate=round(rate),
-            advice=follower.why_silent() if latest is None and is_silent else advice,
+            advice=client.why_silent() if latest is None and is_silent else advice,
             remedy=remedy,
         )
 
@@ -133,4 +133,4 @@ class _Bridge:
         if self._wand and status.state == "lost" != self._state:
             self._wand.lost()
         self._state = status.state
-        self._session.audience.publish(status)
+        self._session.broadcast.publish(status)

@@ -6,15 +6,29 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 from urllib.parse import unquote
 
-from purrform.errors import PurrformError, located, spelled
+from purrform.errors import PurrformError, listed, located, spelled
 
 Point = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # xyzw
 NO_TURN: Quat = (0.0, 0.0, 0.0, 1.0)
 BUTTONS = ("act", "camera", "menu")
 
+DIRECTIONS = ("x", "y", "z", "-x", "-y", "-z")
+_UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
+_ROOM = 50.0  # metres
+_LOWEST, _HIGHEST = -0.3, 2.6  # metres; where a hand can be, if the floor is at 0
 
-class Pose(NamedTuple):
+_FORMS = "Give vrpn://TRACKER@HOST:PORT to connect, or osc://HOST:PORT to listen."
+_PORTS = {"vrpn": 3883, "osc": 39539}
+_AXES = {"up": DIRECTIONS, "ahead": DIRECTIONS, "hand": ("left", "right"), "units": tuple(_UNITS)}
+_SETTINGS = {"vrpn": (*_AXES, "sensor", "buttons", *BUTTONS), "osc": (*_AXES, "address", *BUTTONS)}
+_URL = re.compile(
+    r"(?P<protocol>\w+)://(?:(?P<name>[^?]*)@)?(?P<host>\[[^\]]*\]|[^:/?]*)"
+    r"(?::(?P<port>[^/?]*))?/?(?:\?(?P<settings>.*))?"
+)
+
+
+class RawPose(NamedTuple):
     """One report as it was sent: unchecked, and in the sender's axes and units."""
 
     stamp: float | None  # seconds on the sender's clock, if it says
@@ -50,22 +64,10 @@ class Decoder(Protocol):
     @property
     def held(self) -> frozenset[str]: ...
 
-    def feed(self, data: bytes, arrival: float) -> list[Pose]: ...
+    def feed(self, data: bytes, arrival: float) -> list[RawPose]: ...
 
     def why_silent(self) -> str:
         """The likely cause of there being no poses, and its remedy."""
-
-
-def listed(names: list[str]) -> str:
-    """Names from the network, kept short enough for a message."""
-    more = f" and {len(names) - 12} more" if len(names) > 12 else ""
-    return ", ".join(repr(name[:60]) for name in names[:12]) + more
-
-
-DIRECTIONS = ("x", "y", "z", "-x", "-y", "-z")
-UNITS = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
-_ROOM = 50.0  # metres
-_LOWEST, _HIGHEST = -0.3, 2.6  # metres; where a hand can be, if the floor is at 0
 
 
 @dataclass(frozen=True)
@@ -83,62 +85,10 @@ class Axes:
         else:
             ahead = _cross(up, _vector("y" if up[0] else "x"), mirror)
         rows = _cross(ahead, up, mirror), up, (-ahead[0], -ahead[1], -ahead[2])
-        x, y, z = (UNITS[self.units] * _dot(row, position) for row in rows)
+        x, y, z = (_UNITS[self.units] * _dot(row, position) for row in rows)
         # A mirror reverses the sense of a turn, as well as moving its axis.
         qx, qy, qz = (mirror * _dot(row, turn[:3]) for row in rows)
         return (x, y, z), (qx, qy, qz, turn[3])
-
-
-class Extent:
-    """The box that the wand has stayed in, which gives away wrong units or a wrong up axis."""
-
-    def __init__(self, axes: Axes) -> None:
-        self._axes = axes
-        self._low, self._high = [math.inf] * 3, [-math.inf] * 3
-
-    def add(self, position: Point) -> None:
-        self._low = list(map(min, self._low, position))
-        self._high = list(map(max, self._high, position))
-
-    def doubt(self) -> tuple[str, str] | None:
-        """What looks wrong, and the setting that would mend it."""
-        low, high = self._low, self._high
-        reach = max(*high, *(-each for each in low))
-        if reach > _ROOM and self._axes.units == "m":
-            units = "mm" if reach > 10 * _ROOM else "cm"
-            return f"The wand was {reach:,.0f} m from the origin.", f"units={units}"
-        rise, depth = high[1] - low[1], high[2] - low[2]
-        odd = low[1] < _LOWEST or high[1] > _HIGHEST or rise > max(1.5, 2 * depth)
-        other = {"y": "z", "z": "y"}.get(self._axes.up)
-        # With y and z mistaken for each other, the true height comes out along Z.
-        if odd and other and rise > depth and max(-low[2], high[2]) < _HIGHEST:
-            return f"The wand's height ran from {low[1]:.1f} to {high[1]:.1f} m.", f"up={other}"
-        return None
-
-
-def _vector(direction: str) -> Point:
-    sign = -1.0 if direction[0] == "-" else 1.0
-    x, y, z = (sign * (axis == direction[-1]) for axis in "xyz")
-    return x, y, z
-
-
-def _dot(a: Point, b: Point) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-def _cross(a: Point, b: Point, sign: int) -> Point:
-    x, y, z = (sign * (a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2]) for i in range(3))
-    return x, y, z
-
-
-_FORMS = "Give vrpn://TRACKER@HOST:PORT to connect, or osc://HOST:PORT to listen."
-_PORTS = {"vrpn": 3883, "osc": 39539}
-_AXES = {"up": DIRECTIONS, "ahead": DIRECTIONS, "hand": ("left", "right"), "units": tuple(UNITS)}
-_SETTINGS = {"vrpn": (*_AXES, "sensor", "buttons", *BUTTONS), "osc": (*_AXES, "address", *BUTTONS)}
-_URL = re.compile(
-    r"(?P<protocol>\w+)://(?:(?P<name>[^?]*)@)?(?P<host>\[[^\]]*\]|[^:/?]*)"
-    r"(?::(?P<port>[^/?]*))?/?(?:\?(?P<settings>.*))?"
-)
 
 
 @dataclass(frozen=True)
@@ -186,6 +136,59 @@ def parse_address(url: str) -> Address:
         )
 
 
+def listed_names(names: list[str]) -> str:
+    """Names from the network, kept short enough for a message."""
+    return listed([repr(name[:60]) for name in names], 12)
+
+
+class Extent:
+    """The box that the wand has stayed in, which gives away wrong units or a wrong up axis."""
+
+    def __init__(self, axes: Axes) -> None:
+        self._axes = axes
+        self._low, self._high = [math.inf] * 3, [-math.inf] * 3
+
+    def add(self, position: Point) -> None:
+        self._low = list(map(min, self._low, position))
+        self._high = list(map(max, self._high, position))
+
+    def doubt(self) -> tuple[str, str] | None:
+        """What looks wrong, and the setting that would mend it."""
+        low, high = self._low, self._high
+        reach = max(*high, *(-each for each in low))
+        if reach > _ROOM and self._axes.units == "m":
+            units = "mm" if reach > 10 * _ROOM else "cm"
+            return f"The wand was {reach:,.0f} m from the origin.", f"units={units}"
+        rise, depth = high[1] - low[1], high[2] - low[2]
+        odd = low[1] < _LOWEST or high[1] > _HIGHEST or rise > max(1.5, 2 * depth)
+        other = {"y": "z", "z": "y"}.get(self._axes.up)
+        # With y and z mistaken for each other, the true height comes out along Z.
+        if odd and other and rise > depth and max(-low[2], high[2]) < _HIGHEST:
+            return f"The wand's height ran from {low[1]:.1f} to {high[1]:.1f} m.", f"up={other}"
+        return None
+
+
+def _vector(direction: str) -> Point:
+    sign = -1.0 if direction[0] == "-" else 1.0
+    x, y, z = (sign * (axis == direction[-1]) for axis in "xyz")
+    return x, y, z
+
+
+def _cross(a: Point, b: Point, sign: int) -> Point:
+    x, y, z = (sign * (a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2]) for i in range(3))
+    return x, y, z
+
+
+def _dot(a: Point, b: Point) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def _whole(what: str, text: str, low: int, high: int) -> int:
+    if not (re.fullmatch("[0-9]{1,5}", text) and low <= int(text) <= high):
+        raise PurrformError(f"{what} must be a whole number from {low} to {high}, not {text!r}.")
+    return int(text)
+
+
 def _settings(text: str, known: tuple[str, ...]) -> dict[str, str]:
     settings = {}
     # Commas, since a shell takes an unquoted & for itself.
@@ -207,9 +210,3 @@ def _axes(settings: dict[str, str]) -> Axes:
     if axes.ahead and axes.ahead[-1] == axes.up[-1]:
         raise PurrformError(f"{axes.up[-1]} cannot be both up and ahead. Change one of them.")
     return axes
-
-
-def _whole(what: str, text: str, low: int, high: int) -> int:
-    if not (re.fullmatch("[0-9]{1,5}", text) and low <= int(text) <= high):
-        raise PurrformError(f"{what} must be a whole number from {low} to {high}, not {text!r}.")
-    return int(text)

@@ -8,7 +8,7 @@ from pythonosc.osc_bundle import OscBundle
 from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.parsing import osc_types
 
-from purrform.wand.trackers.address import BUTTONS, NO_TURN, Address, Pose, listed
+from purrform.wand.trackers.address import BUTTONS, NO_TURN, Address, RawPose, listed_names
 
 # Best first. A hand holds a controller, and only the Local poses are not scaled to an avatar.
 _VMC_POSES = [
@@ -39,7 +39,7 @@ class OscDecoder:
         self._names: dict[str, None] = {}
         self._unknown: dict[str, None] = {}
         self._chosen: _Source | None = None
-        self._waiting: dict[_Source, list[Pose]] = {}
+        self._waiting: dict[_Source, list[RawPose]] = {}
 
     @property
     def name(self) -> str:
@@ -53,7 +53,7 @@ class OscDecoder:
     def held(self) -> frozenset[str]:
         return frozenset(role for role, _ in self._down)
 
-    def feed(self, data: bytes, arrival: float) -> list[Pose]:
+    def feed(self, data: bytes, arrival: float) -> list[RawPose]:
         try:
             messages = [
                 (stamp, message)
@@ -76,13 +76,15 @@ class OscDecoder:
     def why_silent(self) -> str:
         place, path = self._address.place, self._address.path
         if self._names and self.name and self.name not in self._names:
-            return f"No tracker {self.name!r} is sending to {place}, only {listed(self.names)}."
+            return (
+                f"No tracker {self.name!r} is sending to {place}, only {listed_names(self.names)}."
+            )
         if self._names:
-            return f"No samples came from {listed([self.name] if self.name else self.names)}."
+            return f"No samples came from {listed_names([self.name] if self.name else self.names)}."
         wanted = f"Send VMC's trackers, or {path} with the numbers x y z qx qy qz qw"
         if self._unknown:
             return (
-                f"No samples came to {place}, only {listed(list(self._unknown))}. {wanted}; "
+                f"No samples came to {place}, only {listed_names(list(self._unknown))}. {wanted}; "
                 "or name your own address with ?address=/NAME."
             )
         if self.damaged:
@@ -110,7 +112,7 @@ class OscDecoder:
             raise ValueError("a message was cut short")
         return message
 
-    def _pose(self, message: OscMessage, stamp: float | None, arrival: float) -> list[Pose]:
+    def _pose(self, message: OscMessage, stamp: float | None, arrival: float) -> list[RawPose]:
         values, vmc = message.params, message.address != self._address.path
         named = bool(values) and isinstance(values[0], str)
         name, numbers = (values[0], values[1:8]) if named else (message.address, values[:7])
@@ -122,10 +124,10 @@ class OscDecoder:
         if self._address.name not in ("", name):
             return []
         x, y, z, qx, qy, qz, qw = map(float, (*numbers, *NO_TURN)[:7])
-        pose = Pose(stamp, arrival, (x, y, z), (qx, qy, qz, qw), self.held, left_handed=vmc)
+        pose = RawPose(stamp, arrival, (x, y, z), (qx, qy, qz, qw), self.held, left_handed=vmc)
         return self._choose(_Source(_VMC_POSES.index(message.address) if vmc else -1, name), pose)
 
-    def _choose(self, source: _Source, pose: Pose) -> list[Pose]:
+    def _choose(self, source: _Source, pose: RawPose) -> list[RawPose]:
         """Follow one source for good, so that the wand never leaps from one device to another."""
         if self._chosen:
             return [pose] if source == self._chosen else []

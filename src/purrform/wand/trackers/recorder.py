@@ -13,14 +13,72 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError, require_positive, require_within
 from purrform.files.atomic import check_writable, replacing
 from purrform.wand.trackers.address import Sample, parse_address
-from purrform.wand.trackers.client import Follower
+from purrform.wand.trackers.client import TrackerClient
 
 _HEADER = b"t,x,y,z,qx,qy,qz,qw\n"
 _SHORTEST = 0.01  # seconds; the least that can be read as a curve
 _SYNC = 1.0  # seconds that a power cut may cost
 
+_LONGEST, _LARGEST = 3600.0, 199_000_000  # seconds and bytes; the most that can be read back
+_ROLL_CALL = 2.0  # seconds in which a sender has named all its trackers
+_STRAGGLERS = 1.0  # seconds to wait for the last samples
+_REPORT = 0.1  # seconds between calls of `progress`
 
-class Tape:
+
+@checked
+@dataclass(frozen=True)
+class Recorded:
+    """How a recording stands."""
+
+    tracker: str
+    state: str  # "waiting" for the first sample, "live", or "lost"
+    samples: int
+    seconds: float
+    position: tuple[float, float, float] | None  # the latest: metres, +Y up
+    notes: tuple[str, ...] = ()
+
+
+def record(
+    source: str,
+    output: str | PathLike[str],
+    *,
+    seconds: float | None = None,
+    wait: float = 10.0,
+    progress: Callable[[Recorded], object] | None = None,
+) -> Recorded:
+    """Write a tracker's samples to a CSV as they come, for `seconds` or until Ctrl-C.
+
+    `source` is vrpn://TRACKER@HOST:PORT or osc://HOST:PORT. It is an error if nothing comes
+    within `wait` seconds. `progress` is called ten times a second, and may stop the recording by
+    raising KeyboardInterrupt.
+    """
+    address, path = parse_address(source), Path(output)
+    if seconds is not None:
+        require_within("The seconds to record", seconds, 0.1, _LONGEST)
+    require_positive("The wait", wait)
+    if path.suffix.lower() != ".csv":
+        raise PurrformError(
+            f"A recording is a CSV, so it cannot be written to {path}. Give a name ending in "
+            ".csv, then pass that file to purrform animate."
+        )
+    with closing(CurveWriter(path)) as writer, TrackerClient(address) as client:
+        ended = False
+        with suppress(KeyboardInterrupt):
+            _run(client, writer, seconds or _LONGEST, wait, progress)
+            ended = True
+        if not writer.samples:
+            raise PurrformError(client.why_silent())
+        notes = client.notes()
+        if ended and (seconds is None or writer.size >= _LARGEST):
+            notes.append("Stopped at the limit of a curve file: one hour, or 200 MB.")
+        elif ended and client.state == "lost":
+            notes.append(f"The tracker was lost after {writer.seconds:.1f} s, and did not return.")
+        if doubt := client.extent.doubt():
+            notes.append(f"{doubt[0]} If that is wrong, add ?{doubt[1]} to the address.")
+        return _standing(client, writer, tuple(notes))
+
+
+class CurveWriter:
     """An existing file is replaced only once there is a readable curve to put in its place."""
 
     def __init__(self, path: Path) -> None:
@@ -76,94 +134,35 @@ def _rows(samples: list[Sample]) -> bytes:
     return "".join(",".join(f"{value:z.6f}" for value in row) + "\n" for row in rows).encode()
 
 
-_LONGEST, _LARGEST = 3600.0, 199_000_000  # seconds and bytes; the most that can be read back
-_ROLL_CALL = 2.0  # seconds in which a sender has named all its trackers
-_STRAGGLERS = 1.0  # seconds to wait for the last samples
-_REPORT = 0.1  # seconds between calls of `progress`
-
-
-@checked
-@dataclass(frozen=True)
-class Recorded:
-    """How a recording stands."""
-
-    tracker: str
-    state: str  # "waiting" for the first sample, "live", or "lost"
-    samples: int
-    seconds: float
-    position: tuple[float, float, float] | None  # the latest: metres, +Y up
-    notes: tuple[str, ...] = ()
-
-
-def record(
-    source: str,
-    output: str | PathLike[str],
-    *,
-    seconds: float | None = None,
-    wait: float = 10.0,
-    progress: Callable[[Recorded], object] | None = None,
-) -> Recorded:
-    """Write a tracker's samples to a CSV as they come, for `seconds` or until Ctrl-C.
-
-    `source` is vrpn://TRACKER@HOST:PORT or osc://HOST:PORT. It is an error if nothing comes
-    within `wait` seconds. `progress` is called ten times a second, and may stop the recording by
-    raising KeyboardInterrupt.
-    """
-    address, path = parse_address(source), Path(output)
-    if seconds is not None:
-        require_within("The seconds to record", seconds, 0.1, _LONGEST)
-    require_positive("The wait", wait)
-    if path.suffix.lower() != ".csv":
-        raise PurrformError(
-            f"A recording is a CSV, so it cannot be written to {path}. Give a name ending in "
-            ".csv, then pass that file to purrform animate."
-        )
-    with closing(Tape(path)) as tape, Follower(address) as follower:
-        ended = False
-        with suppress(KeyboardInterrupt):
-            _run(follower, tape, seconds or _LONGEST, wait, progress)
-            ended = True
-        if not tape.samples:
-            raise PurrformError(follower.why_silent())
-        notes = follower.notes()
-        if ended and (seconds is None or tape.size >= _LARGEST):
-            notes.append("Stopped at the limit of a curve file: one hour, or 200 MB.")
-        elif ended and follower.state == "lost":
-            notes.append(f"The tracker was lost after {tape.seconds:.1f} s, and did not return.")
-        if doubt := follower.extent.doubt():
-            notes.append(f"{doubt[0]} If that is wrong, add ?{doubt[1]} to the address.")
-        return _standing(follower, tape, tuple(notes))
-
-
 def _run(
-    follower: Follower,
-    tape: Tape,
+    client: TrackerClient,
+    writer: CurveWriter,
     seconds: float,
     wait: float,
     progress: Callable[[Recorded], object] | None,
 ) -> None:
     opened, reported = time.monotonic(), 0.0
     started = named = None
-    while tape.size < _LARGEST:
-        samples, now = follower.poll(), time.monotonic()
-        tape.write([each for each in samples if each.time <= seconds])
+    while writer.size < _LARGEST:
+        samples, now = client.poll(), time.monotonic()
+        writer.write([each for each in samples if each.time <= seconds])
         if samples and samples[-1].time >= seconds:
             return
         if progress and now - reported >= _REPORT:
             reported = now
-            progress(_standing(follower, tape))
-        if tape.samples:
+            progress(_standing(client, writer))
+        if writer.samples:
             started = started or now
             # With samples still coming, we may only be behind with reading them.
-            if now - started > seconds and follower.silence > _STRAGGLERS:
+            if now - started > seconds and client.silence > _STRAGGLERS:
                 return
         else:
-            named = (named or now) if follower.is_misnamed else None
+            named = (named or now) if client.is_misnamed else None
             if now - opened > wait or (named and now - named > _ROLL_CALL):
                 return
 
 
-def _standing(follower: Follower, tape: Tape, notes: tuple[str, ...] = ()) -> Recorded:
-    position = follower.latest.position if follower.latest else None
-    name = follower.decoder.name
-    return Recorded(name, follower.state, tape.samples, tape.seconds, position, notes)
+def _standing(client: TrackerClient, writer: CurveWriter, notes: tuple[str, ...] = ()) -> Recorded:
+    position = client.latest.position if client.latest else None
+    name = client.decoder.name
+    return Recorded(name, client.state, writer.samples, writer.seconds, position, notes)

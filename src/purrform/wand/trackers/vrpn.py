@@ -2,7 +2,7 @@
 
 import struct
 
-from purrform.wand.trackers.address import BUTTONS, Address, Pose, listed
+from purrform.wand.trackers.address import BUTTONS, Address, RawPose, listed_names
 
 COOKIE = b"vrpn: ver. 07.38  0".ljust(24, b"\0")  # the last 0 asks the server to keep no log
 
@@ -50,7 +50,7 @@ class VrpnDecoder:
         declared = [name for name in self._senders.values() if name != "VRPN Control"]
         return list(dict.fromkeys([*self._moving, *declared]))
 
-    def feed(self, data: bytes, arrival: float) -> list[Pose]:
+    def feed(self, data: bytes, arrival: float) -> list[RawPose]:
         data, at, poses = self._pending + data, 0, []
         while len(data) - at >= _HEADER.size:
             length, seconds, micros, sender, kind = _HEADER.unpack_from(data, at)
@@ -85,7 +85,9 @@ class VrpnDecoder:
             fault = f"has no tracker {self.name!r}" if self.name else "needs a tracker's name"
             alike = [name for name in names if name.casefold() == self.name.casefold()]
             example = f"vrpn://{(alike or names)[0][:60]}@{place}"
-            return f"The VRPN server at {place} {fault}. It has {listed(names)}. Try {example}"
+            return (
+                f"The VRPN server at {place} {fault}. It has {listed_names(names)}. Try {example}"
+            )
         if self._sensors and self._address.sensor not in self._sensors:
             sensors = sorted(self._sensors)[:20]
             return (
@@ -126,7 +128,7 @@ class VrpnDecoder:
         elif len(names) < _MOST_NAMES:
             names[number] = body[4:].partition(b"\0")[0].decode(errors="replace")
 
-    def _pose(self, sender: str, body: bytes, stamp: float, arrival: float) -> Pose | None:
+    def _pose(self, sender: str, body: bytes, stamp: float, arrival: float) -> RawPose | None:
         if len(self._moving) < _MOST_NAMES:
             self._moving[sender] = None
         if sender != self.name:
@@ -136,7 +138,7 @@ class VrpnDecoder:
             self._sensors.add(sensor)
         if sensor != self._address.sensor:
             return None
-        return Pose(stamp, arrival, (x, y, z), (qx, qy, qz, qw), self.held)
+        return RawPose(stamp, arrival, (x, y, z), (qx, qy, qz, qw), self.held)
 
     def _press(self, sender: str, kind: str, body: bytes) -> None:
         if sender != self._address.button_device:

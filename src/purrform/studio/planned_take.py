@@ -21,6 +21,17 @@ from purrform.wand.recording import Recording
 
 _UNUSED = count(1)
 
+_STAND = Recording(np.array([0.0, 1e-3]), np.zeros((2, 3)))
+
+
+@dataclass(frozen=True)
+class Edited:
+    """What an edit makes of a take. A path or a layer that is `removed` takes what it owns."""
+
+    take: Take
+    removed: Collection[int] = ()
+    note: str | None = None  # for whoever made the edit
+
 
 @dataclass(frozen=True)
 class Ids:
@@ -83,30 +94,8 @@ class Ids:
         raise _gone(noun)
 
 
-@dataclass(frozen=True)
-class Edited:
-    """What an edit makes of a take. A path or a layer that is `removed` takes what it owns."""
-
-    take: Take
-    removed: Collection[int] = ()
-    note: str | None = None  # for whoever made the edit
-
-
-def _index(ids: tuple[int, ...], id_: int, noun: str) -> int:
-    if id_ not in ids:
-        raise _gone(noun)
-    return ids.index(id_)
-
-
-def _gone(noun: str) -> PurrformError:
-    return PurrformError(f"That {noun} is no longer in the take, so nothing was changed.")
-
-
-_STAND = Recording(np.array([0.0, 1e-3]), np.zeros((2, 3)))
-
-
 @dataclass(frozen=True, eq=False)
-class Staged:
+class PlannedTake:
     take: Take
     plan: Plan
     ids: Ids
@@ -153,6 +142,12 @@ class Staged:
         return self.timeline.place_at(seconds)
 
 
+def plan_take(take: Take, ids: Ids | None = None, before: PlannedTake | None = None) -> PlannedTake:
+    """The take as it was `before` an edit saves some planning."""
+    reuse = before.plan if before else None
+    return PlannedTake(take, plan(playable(take), reuse=reuse), ids or Ids().after(take))
+
+
 def new_take() -> Take:
     return Take(stage=Stage.playroom())
 
@@ -162,13 +157,17 @@ def playable(take: Take) -> Take:
     return take if take.paths else take.with_path(_STAND)
 
 
-def stage(take: Take, ids: Ids | None = None, before: Staged | None = None) -> Staged:
-    """The take as it was `before` an edit saves some planning."""
-    planned = plan(playable(take), reuse=before.plan if before else None)
-    return Staged(take, planned, ids or Ids().after(take))
-
-
-def rehearse(rig: Rig) -> None:
+def warm_up(rig: Rig) -> None:
     """Run each kernel once, so that none is compiled or loaded in the middle of a performance."""
     compile_once()
     plan_everything(rig).bird(0.5)
+
+
+def _index(ids: tuple[int, ...], id_: int, noun: str) -> int:
+    if id_ not in ids:
+        raise _gone(noun)
+    return ids.index(id_)
+
+
+def _gone(noun: str) -> PurrformError:
+    return PurrformError(f"That {noun} is no longer in the take, so nothing was changed.")
