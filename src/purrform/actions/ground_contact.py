@@ -52,44 +52,44 @@ class Lifts:
         return postures
 
 
-def rest_on_ground(score: PoseTimeline) -> Lifts:
+def rest_on_ground(timeline: PoseTimeline) -> Lifts:
     """Adjust the moves that end on the ground, and find the lifts that the others need."""
-    gains = np.array([1.0, 1.0, -1 / max(1.3 * score.body.neck, 0.2)])
+    gains = np.array([1.0, 1.0, -1 / max(1.3 * timeline.body.neck, 0.2)])
     columns = [*_COLUMNS, _NOD]
     amended = [
         change
-        for change in score.changes
+        for change in timeline.changes
         if any(change.columns.start <= column < change.columns.stop for column in columns)
     ]
-    for when in sorted({when for when, _ in score.contacts}):
-        regions = [region for time, region in score.contacts if time == when]
-        posture = score.postures(np.array([when]))
+    for when in sorted({when for when, _ in timeline.contacts}):
+        regions = [region for time, region in timeline.contacts if time == when]
+        posture = timeline.postures(np.array([when]))
         for _ in range(7):
-            posture.values[:, columns] = score.postures(np.array([when]), amended).values[
+            posture.values[:, columns] = timeline.postures(np.array([when]), amended).values[
                 :, columns
             ]
-            gaps = _gaps(score, posture)[0]
+            gaps = _gaps(timeline, posture)[0]
             for region in regions:
                 by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
                 if region == RIBS:
                     upright = np.cos(posture.rolls[0, FRONT]) ** 2
-                    by = max(by, upright * score.fit.lowest_chest - posture.front[0])
-                spare = score.fit.lowest_neck - posture.neck.pitch[0]
+                    by = max(by, upright * timeline.fit.lowest_chest - posture.front[0])
+                spare = timeline.fit.lowest_neck - posture.neck.pitch[0]
                 if region == HEAD and by > spare:  # a short neck leaves the rest to the head
-                    score.amend(
+                    timeline.amend(
                         when, _NOD, min(0.5 * (by - spare), _DEEPEST_NOD - posture.head.pitch[0])
                     )
                     by = spare
-                score.amend(when, _COLUMNS[region], float(by))
+                timeline.amend(when, _COLUMNS[region], float(by))
 
-    times = _moments(score)
-    postures, amounts = score.postures(times), np.zeros((len(times), len(_REGIONS)))
-    amounts[:, :2] -= envelope(_overreach(score, postures), 4)
+    times = _moments(timeline)
+    postures, amounts = timeline.postures(times), np.zeros((len(times), len(_REGIONS)))
+    amounts[:, :2] -= envelope(_overreach(timeline, postures), 4)
     sunk, moved = np.zeros_like(amounts), np.ones(len(times), bool)
     for _ in range(3):
         lifted = postures[moved]
         lifted.values[:, _COLUMNS] += amounts[moved]
-        sunk[moved] = np.clip(-_gaps(score, lifted) - _PRESS, 0.0, _MOST)
+        sunk[moved] = np.clip(-_gaps(timeline, lifted) - _PRESS, 0.0, _MOST)
         if not sunk.any():
             break
         raised = gains * envelope(sunk, 3)
@@ -97,22 +97,22 @@ def rest_on_ground(score: PoseTimeline) -> Lifts:
     return Lifts(times, amounts)
 
 
-def _overreach(score: PoseTimeline, postures: Posture) -> Floats:
+def _overreach(timeline: PoseTimeline, postures: Posture) -> Floats:
     """(postures, 2): how much lower each girdle must be for its planted paws to hold."""
-    goals, body = goals_for(score.body, score.site, postures), score.body
+    goals, body = goals_for(timeline.body, timeline.site, postures), timeline.body
     legs = goals.legs
     lines = np.tile(goals.masses.values, (1, 2, 1))
     lines -= legs.ball.values
-    lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(score.site.heading))
+    lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(timeline.site.heading))
     reach = (_REACH + 1.7 * body.solver_rig.straight) * body.reach
     most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, 0.1))
     over = np.where(legs.air < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
     return np.asarray(np.maximum(over[:, LEFT_LEGS], over[:, RIGHT_LEGS]))
 
 
-def _moments(score: PoseTimeline) -> Floats:
+def _moments(timeline: PoseTimeline) -> Floats:
     """Times that cover every movement, and skip the holds between."""
-    spans = np.array(sorted((change.start, change.end) for change in score.changes))
+    spans = np.array(sorted((change.start, change.end) for change in timeline.changes))
     ends = np.maximum.accumulate(spans[:, 1])
     breaks = np.flatnonzero(spans[1:, 0] > ends[:-1] + 20 * _STEP)
     starts, stops = spans[np.append(0, breaks + 1), 0], ends[np.append(breaks, -1)]
@@ -122,16 +122,16 @@ def _moments(score: PoseTimeline) -> Floats:
     ])  # fmt: skip
 
 
-def _gaps(score: PoseTimeline, postures: Posture) -> Floats:
+def _gaps(timeline: PoseTimeline, postures: Posture) -> Floats:
     """(postures, regions): from the ground up to the lowest skin."""
-    site, volume = score.site, score.body.volume
+    site, volume = timeline.site, timeline.body.volume
     gaps = np.empty((len(postures.values), len(_REGIONS)))
     for first in range(0, len(postures.values), _POSED):
         rows = slice(first, first + _POSED)
-        goals = goals_for(score.body, site, postures[rows])
+        goals = goals_for(timeline.body, site, postures[rows])
         # With no floor to be corrected by, an elbow shows how far its girdle is too low.
         goals.legs.floor -= _DROP * ~_is_held(postures[rows])
-        frames = _frames(score, goals)
+        frames = _frames(timeline, goals)
         reach = volume.extent + float(np.hypot(*frames[::2, 3::4]).max())
         bare = (
             site.level == 0
@@ -144,16 +144,18 @@ def _gaps(score: PoseTimeline, postures: Posture) -> Floats:
                 skin = volume.skins[region]
                 above = skin @ own[1] if bare else _above(site, skin, own)
                 gaps[first + some :][:_SKINNED, region] = above.min(axis=0, initial=_NEAR)
-        gaps[rows, :2] = np.minimum(gaps[rows, :2], _leg_room(score, postures[rows], goals, frames))
+        gaps[rows, :2] = np.minimum(
+            gaps[rows, :2], _leg_room(timeline, postures[rows], goals, frames)
+        )
     return gaps + _PRESS
 
 
-def _leg_room(score: PoseTimeline, postures: Posture, goals: Goals, frames: Floats) -> Floats:
+def _leg_room(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: Floats) -> Floats:
     """(postures, girdles): how much lower each may go, for the legs that stand under it.
 
     A knee or an elbow may meet the ground, or a leg that can fold no further push its paw away.
     """
-    solver_rig, site = score.body.solver_rig, score.site
+    solver_rig, site = timeline.body.solver_rig, timeline.site
     joints = solver_rig.legs[:, [UPPER, LOWER, TOES]].T
     own = frames.reshape(3, -1, 4, len(postures.values))[:, joints]
     rest = np.dstack([solver_rig.rest[joints], np.ones(joints.shape)])
@@ -164,14 +166,14 @@ def _leg_room(score: PoseTimeline, postures: Posture, goals: Goals, frames: Floa
     # The plane by which the solver would have corrected it.
     rise = (legs.slope.values * (knee - wanted)[..., ::2]).sum(axis=-1)
     ground = legs.floor + _DROP + rise
-    room = knee[..., 1] - ground - solver_rig.girths[:, LOWER] - _CUSHION
-    if score.fit.shrugs:  # such an elbow is laid down early, and stays while the chest follows
-        spare = _CUSHION + _YIELD * np.maximum(room[:, FRONT_LEGS] + _CUSHION, 0.0)
-        room[:, FRONT_LEGS] += legs[FRONT_LEGS].flat * spare
+    margin = knee[..., 1] - ground - solver_rig.girths[:, LOWER] - _CUSHION
+    if timeline.fit.shrugs:  # such an elbow is laid down early, and stays while the chest follows
+        spare = _CUSHION + _YIELD * np.maximum(margin[:, FRONT_LEGS] + _CUSHION, 0.0)
+        margin[:, FRONT_LEGS] += legs[FRONT_LEGS].flat * spare
     pushed = lengths(ball - top) - lengths(wanted - top)
-    room = np.where(pushed > _PRESS, np.minimum(room, -2 * pushed), room)
-    room = np.where(_is_held(postures), _NEAR, room)
-    return np.asarray(np.minimum(room[:, LEFT_LEGS], room[:, RIGHT_LEGS]))
+    margin = np.where(pushed > _PRESS, np.minimum(margin, -2 * pushed), margin)
+    margin = np.where(_is_held(postures), _NEAR, margin)
+    return np.asarray(np.minimum(margin[:, LEFT_LEGS], margin[:, RIGHT_LEGS]))
 
 
 def _is_held(postures: Posture) -> Bools:
@@ -196,15 +198,15 @@ def _as_block(site: Site) -> Floats:
     return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
 
 
-def _frames(score: PoseTimeline, goals: Goals) -> Floats:
+def _frames(timeline: PoseTimeline, goals: Goals) -> Floats:
     """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
-    site, solver_rig = score.site, score.body.solver_rig
+    site, solver_rig = timeline.site, timeline.body.solver_rig
     table = np.ascontiguousarray(goals.values.repeat(4, axis=0))  # the solver blends four rows
-    script = SolverInput(
+    given = SolverInput(
         0.0, 1.0, table, np.zeros((1, ReachMargin.width)), _as_block(site), _SILENCE, _SILENCE
     )
     times = 4.0 * np.arange(len(goals.values)) + 1
-    rotations, shifts = solve(solver_rig, script, times, 1.0)
+    rotations, shifts = solve(solver_rig, given, times, 1.0)
     frames = np.zeros((len(solver_rig.rest), len(goals.values), 4, 4))
     frames[..., :3, :3] = quaternions.to_matrix(rotations.swapaxes(0, 1).astype(float))
     frames[..., :3, 3], frames[..., 3, 3] = shifts.swapaxes(0, 1) + solver_rig.rest[:, None], 1.0

@@ -175,7 +175,7 @@ class Footstep:
     land: float
     point: Floats  # x and z, on the stage
     height: float
-    attitude: Floats
+    ypr: Floats
 
 
 class PoseTimeline:

@@ -22,7 +22,7 @@ from purrform.stage.terrain import Terrain
 _SOFT = 0.02  # height over which a carried paw comes to feel the ground
 
 
-def blank_score(
+def standing_timeline(
     body: BodyModel, terrain: Terrain, goal: Goals, prints: Floats, soles: Floats
 ) -> PoseTimeline:
     """A score that starts from a standing row of goals, with its paws' prints and attitudes."""

@@ -29,7 +29,7 @@ class Choreography:
     slowest: float = 1.3  # times their natural length that its phrases take when there is no hurry
 
 
-def stay(score: PoseTimeline) -> float:
+def stay(timeline: PoseTimeline) -> float:
     """The way out of an action that is already at its level."""
     return 0.0
 

@@ -34,7 +34,7 @@ class _Trial(PoseTimeline):
         pass
 
 
-def routines(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
+def sequences(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
     """Group bouts that follow on from each other, and so have no stand between them."""
     found: list[list[TimedAction]] = []
     for action in actions:
@@ -44,11 +44,11 @@ def routines(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
     return found
 
 
-def compose(score: PoseTimeline, actions: Sequence[TimedAction]) -> None:
+def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     """Write a routine, which starts and ends in the stand."""
     runs = [list(same) for _, same in groupby(actions, lambda action: action.name)]
     actions = [TimedAction(same[0].name, same[0].start, same[-1].end) for same in runs]
-    trial = _Trial(score.body, score.site, score.standing)
+    trial = _Trial(timeline.body, timeline.site, timeline.standing)
     phrases: list[Phrase] = []
     natural, starts, scales = [], [], []
     level: Level = "standing"
@@ -72,8 +72,8 @@ def compose(score: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     spans, first, last = np.multiply(natural, scales), actions[0].start, actions[-1].end
     if _QUICKEST * sum(natural) > last - first:
         for action in actions:
-            score.origin, score.scale = action.start, action.end - action.start
-            ACTIONS[action.name].hint(score, min(1.0, score.scale / _FULL_HINT) ** 1.5)
+            timeline.origin, timeline.scale = action.start, action.end - action.start
+            ACTIONS[action.name].hint(timeline, min(1.0, timeline.scale / _FULL_HINT) ** 1.5)
         return
     if spans.sum() > last - first:
         scales = [(last - first) / sum(natural)] * len(scales)
@@ -83,9 +83,9 @@ def compose(score: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     idle = np.maximum.accumulate(np.maximum(starts - before, first))
     starts = (before + np.minimum(idle, last - spans.sum())).tolist()
     for phrase, start, scale in zip(phrases, starts, scales, strict=True):
-        score.origin, score.scale = start, scale
-        phrase(score)
+        timeline.origin, timeline.scale = start, scale
+        phrase(timeline)
 
 
-def _enter(choreography: Choreography, level: Level, beats: float, score: PoseTimeline) -> float:
-    return choreography.enter(score, level, beats)
+def _enter(choreography: Choreography, level: Level, beats: float, timeline: PoseTimeline) -> float:
+    return choreography.enter(timeline, level, beats)

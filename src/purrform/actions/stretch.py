@@ -17,17 +17,17 @@ _BETWEEN = (60.0, 160.0)  # beats that it stands before stretching again
 def _enter(s: PoseTimeline, level: Level, beats: float) -> float:
     origin, used = s.origin, get_up(s, level)
     beats /= _LEISURE
-    dice = np.random.default_rng(0)
+    random = np.random.default_rng(0)
     while True:
         s.origin = origin
         s.wait(used)
         rocks = int(np.clip((beats - used - _BOW - 2) // _ROCK, 0, 2))
         hold = float(np.clip(beats - used - _BOW - rocks * _ROCK, 0, _LONGEST_HOLD))
         _bow(s, hold)
-        for leg in (LH, RH)[:: dice.choice([1, -1]) if used > _BETWEEN[0] else 1][:rocks]:
+        for leg in (LH, RH)[:: random.choice([1, -1]) if used > _BETWEEN[0] else 1][:rocks]:
             _rock(s, leg)
         used += _BOW + hold + rocks * _ROCK
-        gap = dice.uniform(*_BETWEEN)
+        gap = random.uniform(*_BETWEEN)
         if used + gap + _BOW > beats:
             return used
         used += gap

@@ -1,4 +1,8 @@
-"""The grids that plans are laid on, and planning one chunk at a time."""
+"""The grids that plans are laid on, and planning one chunk of rows at a time.
+
+Every filter has finite support, so rows that are planned from a window with a wide enough margin
+match those planned from the whole. A seam is the row at which one chunk ends and the next starts.
+"""
 
 import threading
 from collections.abc import Callable
@@ -8,10 +12,10 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
 
-TICKS_PER_UNIT = 24  # ticks, the fixed step of time
-TICK = 1 / TICKS_PER_UNIT
-NODE = 0.05  # the fixed step along a line, in hip heights
-CHUNK = 96.0  # beats of a path's own time between two anchors
+TICKS_PER_UNIT = 24
+TICK = 1 / TICKS_PER_UNIT  # time units: the fixed step of time
+NODE = 0.05  # hip heights: the fixed step along a line
+CHUNK = 96.0  # time units of a path's own time between two phase resets
 
 
 def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floats:
@@ -39,16 +43,16 @@ def split_long(seams: Ints, longest: int) -> Ints:
     return np.concatenate([*pieces, seams[-1:]])
 
 
-def beats(window: slice) -> Floats:
+def tick_times(window: slice) -> Floats:
     """The time of each tick in a window."""
     return np.arange(window.start, window.stop) * TICK
 
 
 class LazyRows:
-    """`plan` gives the rows of a window. Threads may share it: a planned row never changes.
+    """A table whose rows are planned, by `plan`, when first read. Threads may share it.
 
-    The windows are fixed blocks of `block` rows, so that even the rounding of a row does not
-    depend on the order in which rows are asked for.
+    Rows are planned in fixed blocks and never change, so even their rounding does not depend on
+    the order in which they are asked for.
     """
 
     def __init__(self, count: int, width: int, block: int, plan: Callable[[slice], Floats]) -> None:

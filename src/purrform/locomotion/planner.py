@@ -47,10 +47,10 @@ def route_and_flights(
     give = (0.4 + 0.6 * body.species.trunk.flexibility) * math.sqrt(body.limbs.supple)
     route = routing.lay_route(line, speed_profile, style_track, body.span, give)
     ends = np.searchsorted(
-        speed_profile.places, [(leap.start / NODE, leap.end / NODE) for leap in jumps]
+        speed_profile.places, [(arc.start / NODE, arc.end / NODE) for arc in jumps]
     )
     times = (ends * TICK).tolist()
-    return route, [_timed(body, leap, *own) for leap, own in zip(jumps, times, strict=True)]
+    return route, [_timed(body, arc, *own) for arc, own in zip(jumps, times, strict=True)]
 
 
 def plan_steps(
@@ -73,9 +73,9 @@ def plan_steps(
     return StepPlan(terrain, speed_profile, flights, route, labels, blend, steps, root)
 
 
-def _timed(body: BodyModel, leap: JumpArc, leave: float, land: float) -> TimedJump:
+def _timed(body: BodyModel, arc: JumpArc, leave: float, land: float) -> TimedJump:
     # A long back tilts less, so that its ends rise no further than a cat's; so does a low one.
     share = math.sqrt(min(body.limbs.crouch_range)) / max(body.limbs.span, 1.0)
-    up, down = (math.asin(share * math.sin(tilt)) for tilt in leap.tilts)
+    up, down = (math.asin(share * math.sin(tilt)) for tilt in arc.tilts)
     sweep, wanting = body.limbs.sweep, float(body.limbs.missing_slack[0])
-    return TimedJump(leave, max(land, leave + 0.5), replace(leap, tilts=(up, down)), sweep, wanting)
+    return TimedJump(leave, max(land, leave + 0.5), replace(arc, tilts=(up, down)), sweep, wanting)

@@ -24,25 +24,25 @@ from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solv
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
 _AT_ONCE = 200.0  # beats that are planned before any is solved
 _JOB = 400  # frames that one thread solves at a time
-_NO_ROOM = np.zeros((1, ReachMargin.width))
+_NO_MARGIN = np.zeros((1, ReachMargin.width))
 
 
 class Evaluator:
     """Threads may share it. Times are seconds from 0, and past the end the animal stands on."""
 
-    def __init__(self, rig: Rig, travel: LocomotionPlan, acting: Acting) -> None:
-        self.timeline = travel.timeline
+    def __init__(self, rig: Rig, locomotion: LocomotionPlan, acting: Acting) -> None:
+        self.timeline = locomotion.timeline
         self.cuts = tuple(segment.start for segment in self.timeline.segments[1:])
         self._skeleton, self.acting = rig.skeleton, acting
-        self._locomotion = self._longest = travel
+        self._locomotion = self._longest = locomotion
         self.blocks = self.timeline.terrain.blocks
 
     def pose(self, seconds: Floats, live: PackedTracks = SILENCE) -> Motion:
         body = self.timeline.body
         if len(seconds) == 1:
-            script = self._script_for(float(seconds[0]), float(seconds[0]), live)
+            given = self._input_for(float(seconds[0]), float(seconds[0]), live)
             return Motion(
-                self._skeleton, seconds, *solve(body.solver_rig, script, seconds, body.size)
+                self._skeleton, seconds, *solve(body.solver_rig, given, seconds, body.size)
             )
         order = None if (seconds[1:] >= seconds[:-1]).all() else seconds.argsort()
         rising = seconds if order is None else seconds[order]
@@ -50,11 +50,11 @@ class Evaluator:
 
         def jobs() -> Iterator[Callable[[], None]]:
             for start, stop in self._spans(rising):
-                script = self._script_for(float(rising[start]), float(rising[stop - 1]), live)
+                given = self._input_for(float(rising[start]), float(rising[stop - 1]), live)
                 for first in range(start, stop, _JOB):
                     own = slice(first, min(first + _JOB, stop))
-                    given = rising[own], body.size, rotations[own], shifts[own]
-                    yield partial(solve_into, body.solver_rig, script, *given)
+                    frames = rising[own], body.size, rotations[own], shifts[own]
+                    yield partial(solve_into, body.solver_rig, given, *frames)
 
         share_out(jobs(), alone=len(seconds) <= _JOB)
         if order is not None:
@@ -71,9 +71,9 @@ class Evaluator:
 
     def pose_goals(self, row: Floats, seconds: float) -> Motion:
         """One frame from a row of goals that is not the take's own."""
-        script = SolverInput(0.0, 0.0, row[None], _NO_ROOM, self.blocks, SILENCE, SILENCE)
+        given = SolverInput(0.0, 0.0, row[None], _NO_MARGIN, self.blocks, SILENCE, SILENCE)
         times, body = np.array([seconds], float), self.timeline.body
-        return Motion(self._skeleton, times, *solve(body.solver_rig, script, times, body.size))
+        return Motion(self._skeleton, times, *solve(body.solver_rig, given, times, body.size))
 
     def track(self, seconds: Floats) -> tuple[Floats, Floats]:
         root, segments = np.empty((len(seconds), 4)), np.searchsorted(self.cuts, seconds, "right")
@@ -91,9 +91,9 @@ class Evaluator:
         edges = [first, *(cut for cut in self.cuts if first < cut <= last)]
         lasts = [*(math.nextafter(edge, 0) for edge in edges[1:]), last]
         for start, end in zip(edges, lasts, strict=True):
-            self._script(start, end, SILENCE, roomy=True)
+            self._input(start, end, SILENCE, with_margin=True)
             if start <= self._locomotion.end < end:
-                self._script(start, self._locomotion.end, SILENCE, roomy=True)
+                self._input(start, self._locomotion.end, SILENCE, with_margin=True)
 
     def _spans(self, rising: Floats) -> Iterator[tuple[int, int]]:
         """The start and stop of each run of times that lie close together, in one shot.
@@ -107,27 +107,31 @@ class Evaluator:
             pieces = min(1 + int(beats / _AT_ONCE), stop - start)
             yield from pairwise(start + (stop - start) * n // pieces for n in range(pieces + 1))
 
-    def _script_for(self, first: float, last: float, live: PackedTracks) -> SolverInput:
-        roomy = len(live.times) > 0 or self.acting.plays(first, last)
-        return self._script(first, last, live, roomy)
+    def _input_for(self, first: float, last: float, live: PackedTracks) -> SolverInput:
+        with_margin = len(live.times) > 0 or self.acting.plays(first, last)
+        return self._input(first, last, live, with_margin)
 
-    def _script(self, first: float, last: float, live: PackedTracks, roomy: bool) -> SolverInput:
+    def _input(
+        self, first: float, last: float, live: PackedTracks, with_margin: bool
+    ) -> SolverInput:
         """A script that is good between two times of one shot. Only acting needs the room."""
         segment, rate = bisect_right(self.cuts, first), 1 / self.timeline.tick
         start, part = self.timeline.segments[segment].start, self._lasting(last).parts[segment]
         # The solver blends the row before a time with the three after that.
         rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
-        room = part.reach_margin.covering(*rows) if roomy else _NO_ROOM
+        margin = part.reach_margin.covering(*rows) if with_margin else _NO_MARGIN
         acting = self.acting.covering(first, last)
-        return SolverInput(start, rate, part.goals.covering(*rows), room, self.blocks, acting, live)
+        return SolverInput(
+            start, rate, part.goals.covering(*rows), margin, self.blocks, acting, live
+        )
 
     def _lasting(self, seconds: float) -> LocomotionPlan:
         """The travel, or one that stands on until some time."""
-        for travel in (self._locomotion, self._longest):
-            if seconds <= travel.end:
-                return travel
+        for locomotion in (self._locomotion, self._longest):
+            if seconds <= locomotion.end:
+                return locomotion
         # Twice as far each time, so that standing on costs no more than its length.
         further = max(seconds, min(2 * seconds - self._locomotion.end, LONGEST))
         chunks = chunks_until(self.timeline, further)
-        self._longest = travel = plan_locomotion(self.timeline, chunks, self._longest)
-        return travel
+        self._longest = locomotion = plan_locomotion(self.timeline, chunks, self._longest)
+        return locomotion

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from purrform.actions.apply import Performance, Scenes
+from purrform.actions.apply import ActionPlan, StagedSequences
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
@@ -27,22 +27,22 @@ class SegmentPlan:
     """A course's steps. The body is planned over them when and where it is needed."""
 
     def __init__(
-        self, body: BodyModel, step_plan: StepPlan, activities: Ints, performance: Performance
+        self, body: BodyModel, step_plan: StepPlan, activities: Ints, action_plan: ActionPlan
     ) -> None:
-        self._build, self.step_plan, self._performance = body, step_plan, performance
+        self._body, self.step_plan, self._action_plan = body, step_plan, action_plan
         self.activities, ticks = activities, len(activities)  # indices into `activity_names`
-        goals = plain = LazyRows(ticks, Goals.width, _BODY_BLOCK, performance.plain)
+        goals = plain = LazyRows(ticks, Goals.width, _BODY_BLOCK, action_plan.plain)
         if step_plan.speed_profile.actions:  # in shorter blocks, since each is costly to stage
             goals = LazyRows(
                 ticks,
                 Goals.width,
                 _SHORT_BLOCK,
-                lambda window: performance.over(plain[window], window),
+                lambda window: action_plan.over(plain[window], window),
             )
         self.goals = goals
 
         def measure(window: slice) -> Floats:
-            return height_limits.measure_room(body, goals[window])
+            return height_limits.reach_margins(body, goals[window])
 
         self.reach_margin = LazyRows(
             ticks,
@@ -53,45 +53,60 @@ class SegmentPlan:
 
     @cached_property
     def steps(self) -> tuple[Steps, ...]:
-        return self._performance.steps()
+        return self._action_plan.steps()
 
     def unplanned(self) -> "SegmentPlan":
         """The same, with tables of its own that have no rows yet."""
-        return SegmentPlan(self._build, self.step_plan, self.activities, self._performance)
+        return SegmentPlan(self._body, self.step_plan, self.activities, self._action_plan)
 
 
-def plan_segment(body: BodyModel, work: StepPlan, scenes: Scenes, known: Scenes) -> SegmentPlan:
-    route, terrain = work.route, work.terrain
+def plan_segment(
+    body: BodyModel, step_plan: StepPlan, staged: StagedSequences, known: StagedSequences
+) -> SegmentPlan:
+    route, terrain = step_plan.route, step_plan.terrain
     carry = partial(
-        whole_body.plan_body, body, route, work.blend, terrain, work.steps, work.flights
+        whole_body.plan_body,
+        body,
+        route,
+        step_plan.blend,
+        terrain,
+        step_plan.steps,
+        step_plan.flights,
     )
-    plain = partial(with_margin, carry, len(work.labels), whole_body.MARGIN)
-    performance = Performance(
-        body, terrain, work.speed_profile.actions, work.steps, route.seams, plain, scenes, known
+    plain = partial(with_margin, carry, len(step_plan.labels), whole_body.MARGIN)
+    action_plan = ActionPlan(
+        body,
+        terrain,
+        step_plan.speed_profile.actions,
+        step_plan.steps,
+        route.seams,
+        plain,
+        staged,
+        known,
     )
-    return SegmentPlan(body, work, _activities(body, work), performance)
+    return SegmentPlan(body, step_plan, _activities(body, step_plan), action_plan)
 
 
 def activity_names(body: BodyModel) -> tuple[str, ...]:
     return (*body.species.gaits, "stand", "jump", *ACTION_NAMES)
 
 
-def _activities(body: BodyModel, work: StepPlan) -> Ints:
-    route, names = work.route, activity_names(body)
-    activities = np.tile(np.arange(len(body.gaits), dtype=np.int8), 2).take(work.labels)
+def _activities(body: BodyModel, step_plan: StepPlan) -> Ints:
+    route, names = step_plan.route, activity_names(body)
+    activities = np.tile(np.arange(len(body.gaits), dtype=np.int8), 2).take(step_plan.labels)
     halted = np.flatnonzero(np.diff(route.travel[:, 0]) < 1e-6 * TICK)
     still = route.travel[halted + 1, 1] - route.travel[halted, 1] < 1e-6 * TICK
     activities[halted[still] + 1] = names.index("stand")
     spans = {
         "stand": route.stands.tolist(),
-        "jump": [(f.lifts.min(), f.lands.max()) for f in work.flights],
+        "jump": [(f.liftoff_times.min(), f.touchdown_times.max()) for f in step_plan.flights],
     }
     for name, times in spans.items():
         for start, end in times:
             activities[round(start * TICKS_PER_UNIT) : round(end * TICKS_PER_UNIT)] = names.index(
                 name
             )
-    for action in work.speed_profile.actions:
+    for action in step_plan.speed_profile.actions:
         ticks = activities[
             round(action.start * TICKS_PER_UNIT) : round(action.end * TICKS_PER_UNIT)
         ]
@@ -134,7 +149,7 @@ class LocomotionPlan:
     timeline: Timeline
     parts: tuple[SegmentPlan, ...]  # one for each shot
     end: float  # seconds until which it may be posed
-    scenes: Scenes  # of its actions, as far as they have been staged
+    staged: StagedSequences  # of its actions, as far as they have been staged
 
     def goals_at(self, seconds: float) -> Floats:
         """The row of goals nearest to a time."""
@@ -155,8 +170,8 @@ class LocomotionPlan:
         for part, start, end in self._shots(duration):
             steps = part.steps[leg]
             downs, ups = (
-                start + steps.lands * body.time_scale,
-                start + steps.lifts * body.time_scale,
+                start + steps.touchdown_times * body.time_scale,
+                start + steps.liftoff_times * body.time_scale,
             )
             stances.append(np.column_stack([[start, *downs], [*ups, end]]).clip(start, end))
             prints.append(np.insert(steps.points, 1, steps.heights, axis=1) * body.size)
@@ -190,16 +205,16 @@ def plan_locomotion(
     end = timeline.segments[-1].end + chunks * CHUNK * body.time_scale + 1e-9
     if reuse and reuse.timeline is timeline and reuse.end == end:
         return reuse
-    scenes: Scenes = {}
+    staged: StagedSequences = {}
     is_alike = reuse and (reuse.timeline.body, reuse.timeline.stage) == (body, timeline.stage)
-    known = reuse.scenes if reuse and is_alike else {}
+    known = reuse.staged if reuse and is_alike else {}
     for segment in timeline.segments:
         speed_profile = (
             lingering(segment.speed_profile, chunks * CHUNK)
             if segment is timeline.segments[-1]
             else segment.speed_profile
         )
-        work = plan_steps(
+        step_plan = plan_steps(
             body,
             terrain,
             segment.line,
@@ -207,5 +222,5 @@ def plan_locomotion(
             speed_profile,
             segment.course.style_track,
         )
-        parts.append(plan_segment(body, work, scenes, known))
-    return LocomotionPlan(timeline, tuple(parts), end, scenes)
+        parts.append(plan_segment(body, step_plan, staged, known))
+    return LocomotionPlan(timeline, tuple(parts), end, staged)

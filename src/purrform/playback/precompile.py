@@ -33,9 +33,9 @@ def compile_once() -> None:
     command, quiet = [sys.executable, "-P", "-m", __name__], subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
         body = measure(load_rig())
-        goals, room = np.zeros((1, Goals.width)), np.zeros((1, ReachMargin.width))
-        script = SolverInput(0.0, 0.0, goals, room, Stage().terrain.blocks, SILENCE, SILENCE)
-        solve(body.solver_rig, script, np.empty(0), body.size)
+        goals, margin = np.zeros((1, Goals.width)), np.zeros((1, ReachMargin.width))
+        given = SolverInput(0.0, 0.0, goals, margin, Stage().terrain.blocks, SILENCE, SILENCE)
+        solve(body.solver_rig, given, np.empty(0), body.size)
 
 
 def plan_everything(rig: Rig) -> Plan:

@@ -47,7 +47,7 @@ class Course:
         return np.concatenate([clock.times for clock in self.clocks.values()])
 
     @property
-    def anchors(self) -> Floats:
+    def phase_resets(self) -> Floats:
         """When each chunk starts, and the last one ends. Each path has its own chunks."""
         starts = [clock.of(chunk_starts(clock.path, self.body)) for clock in self.clocks.values()]
         return np.concatenate([*starts, self.times[-1:]])
@@ -80,7 +80,7 @@ class Course:
         changes = np.array([clock.times[0] for clock in clocks])
         return StyleTrack(changes, sliders, spans, limits, self.body.limbs.agility)
 
-    def cues(self, actions: Sequence[Action]) -> list[ActionRequest]:
+    def action_requests(self, actions: Sequence[Action]) -> list[ActionRequest]:
         time_scale = self.body.time_scale
         return [
             ActionRequest(

@@ -113,8 +113,8 @@ def carry_on(take: Take, more: Recording, wait: float) -> Take:
     path, start = take.paths[-1], more.positions[0]
     positions = path.recording.positions.copy()
     positions[:, ::2] = on_stage(take)[-1]
-    speed_profile = max(arc_length(more.positions)[-1] / more.times[-1], 2 * take.rig.hip_height)
-    link = float(lengths(start - positions[-1])) / speed_profile + 1e-3
+    speed = max(arc_length(more.positions)[-1] / more.times[-1], 2 * take.rig.hip_height)
+    link = float(lengths(start - positions[-1])) / speed + 1e-3
     added = wait + np.concatenate([[0.0], link + more.times])
     carried = positions[-1] * (0, 1, 0)
     longer = Recording(

@@ -77,9 +77,11 @@ def timeline(
     segments: list[Segment] = []
     for course in courses(paths, body):
         start = segments[-1].end if segments else 0.0
-        line = trace(course.times, course.points, course.anchors, terrain)
+        line = trace(course.times, course.points, course.phase_resets, terrain)
         placed = placement.place(line, terrain, course.jump_requests)
-        timing = plan_speed(placed.line, placed.jump_arcs, course.cues(actions), course.style_track)
+        timing = plan_speed(
+            placed.line, placed.jump_arcs, course.action_requests(actions), course.style_track
+        )
         notes += warnings.review(course, placed, timing, body, start)
         end = start + (len(timing.places) - 1) * TICK * body.time_scale
         segments.append(Segment(course, placed.line, placed.jump_arcs, timing, start, end))

@@ -96,7 +96,7 @@ def review(
         )
     if placed.dropped:
         notes.append(
-            f"Left out the jump at {when([wish.time for wish in placed.dropped])}: "
+            f"Left out the jump at {when([request.time for request in placed.dropped])}: "
             "a jump needs a straight stretch of path, clear of other jumps."
         )
     lowered = [

@@ -123,7 +123,7 @@ def goal_clip_of(
             _add_acting(acting.covering(seconds.min(), seconds.max()), seconds, found.acting.values)
         return found.values
 
-    swings = tuple(np.column_stack([leg.lifts, leg.lands]) for leg in part.steps)
+    swings = tuple(np.column_stack([leg.liftoff_times, leg.touchdown_times]) for leg in part.steps)
     return GoalClip(rows, 0.0, (len(part.goals) - 1) / TICKS_PER_UNIT, swings)
 
 

@@ -167,8 +167,8 @@ def falling(flight: GoalClip) -> GoalClip:
 
 def _flight(steps: tuple[Steps, ...]) -> tuple[float, float]:
     """When the last paw leaves the ground for a jump, and the first one lands."""
-    leave = max(leg.lifts[leg.flights][0] for leg in steps)
-    return float(leave), float(min(leg.lands[leg.flights][0] for leg in steps))
+    leave = max(leg.liftoff_times[leg.flights][0] for leg in steps)
+    return float(leave), float(min(leg.touchdown_times[leg.flights][0] for leg in steps))
 
 
 def _stride_before(goal_clip: GoalClip, time: float) -> float:

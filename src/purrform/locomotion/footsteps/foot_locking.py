@@ -35,12 +35,12 @@ _NUDGES = _NUDGES[np.argsort(lengths(_NUDGES), kind="stable")]
 class Steps:
     """One leg's swings, and the print of each stance: stance `k` comes before swing `k`."""
 
-    lifts: Floats
-    lands: Floats
+    liftoff_times: Floats
+    touchdown_times: Floats
     flights: Bools
     points: Floats  # (stances, 2), under the ball of the paw
     heights: Floats
-    attitudes: Floats  # (stances, 3): yaw, pitch and roll of the flat paw
+    ypr: Floats  # (stances, 3): yaw, pitch and roll of the flat paw
     travel: Floats  # how far the girdle has come when it is over each print
 
 
@@ -66,8 +66,8 @@ def _steps(
     """Put each print where its girdle will be halfway through the stance, or where it stands."""
     girdle, side = girdle_of(leg), side_of(leg)
     travel = route.travel[:, girdle]
-    downs = np.concatenate([[0.0], swings.lands])
-    ups = np.concatenate([swings.lifts, [route.duration]])
+    downs = np.concatenate([[0.0], swings.touchdown_times])
+    ups = np.concatenate([swings.liftoff_times, [route.duration]])
     halfway = (lookup(travel, downs * TICKS_PER_UNIT) + lookup(travel, ups * TICKS_PER_UNIT)) / 2
     # Beside a jump the legs are already stretched, and cannot reach far as well.
     brace, stretch = body.limbs.sweep * _BRACE, body.limbs.sweep**0.7 * _STRETCH
@@ -82,10 +82,10 @@ def _steps(
     ticks: Floats = np.clip(_tick_of(travel, halfway), downs * TICKS_PER_UNIT, ups * TICKS_PER_UNIT)
     standing = np.zeros(len(ticks), bool)
     resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - 1.5)
-    rests = np.searchsorted(swings.lands, resting)
+    rests = np.searchsorted(swings.touchdown_times, resting)
     ticks[rests], standing[rests] = resting * TICKS_PER_UNIT, True
     over = lookup(travel, ticks)
-    followed = np.searchsorted(partner.lands, np.array([downs, ticks * TICK]))
+    followed = np.searchsorted(partner.touchdown_times, np.array([downs, ticks * TICK]))
     last_of_pair = followed[0] == followed[1]
 
     heading = lookup(route.girdle_headings[:, girdle], ticks)
@@ -106,8 +106,8 @@ def _steps(
     climb = np.where(swings.flights, 0.0, np.clip(0.5 * np.diff(heights), -0.25, 0.25))
     last = _tick_of(travel, over[:-1] + stretch - np.maximum(climb, 0)) * TICK
     first = _tick_of(travel, over[1:] - stretch - np.minimum(climb, 0)) * TICK
-    lifts = np.minimum(swings.lifts, np.maximum(last, ticks[:-1] * TICK))
-    lands = np.maximum(swings.lands, np.minimum(first, ticks[1:] * TICK))
+    lifts = np.minimum(swings.liftoff_times, np.maximum(last, ticks[:-1] * TICK))
+    lands = np.maximum(swings.touchdown_times, np.minimum(first, ticks[1:] * TICK))
     return Steps(lifts, lands, swings.flights, points, heights, attitudes, over)
 
 

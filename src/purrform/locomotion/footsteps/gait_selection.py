@@ -9,7 +9,7 @@ from scipy import ndimage
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, runs, smooth, spread
-from purrform.locomotion.chunks import TICKS_PER_UNIT, beats, in_chunks
+from purrform.locomotion.chunks import TICKS_PER_UNIT, in_chunks, tick_times
 from purrform.locomotion.trajectory.root import Route
 from purrform.species.schema import Gait, Pair, Species
 
@@ -115,7 +115,7 @@ def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats, F
     speed = spread(
         np.sqrt(np.maximum(*(sidling * sidling + onwards * onwards))), 1.2 * TICKS_PER_UNIT
     )
-    times, brisk = beats(window), np.zeros(len(speed))
+    times, brisk = tick_times(window), np.zeros(len(speed))
     ends = route.stands.ravel()
     for end in ends[(ends > times[0] - 8) & (ends < times[-1] + 8)]:
         brisk = np.maximum(brisk, ease(np.abs(times - end), 8.0, 4.0))

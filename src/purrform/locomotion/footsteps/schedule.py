@@ -16,7 +16,7 @@ import numpy as np
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
-from purrform.locomotion.chunks import TICKS_PER_UNIT, beats
+from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.gait_selection import Blend, rhythm
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.trajectory.root import Route
@@ -35,8 +35,8 @@ _BRIEF = 0.16  # beats: the shortest stance
 class Swings:
     """One leg's time in the air. Stance `k` comes before swing `k`."""
 
-    lifts: Floats
-    lands: Floats
+    liftoff_times: Floats
+    touchdown_times: Floats
     flights: Bools  # the swing spans a jump
 
 
@@ -57,7 +57,9 @@ def schedule(
         for leg, swings in enumerate(_run(route, blend, start, end, kept)):
             legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
             if flight := end.flight:
-                legs[leg].append(np.array([[flight.lifts[leg], flight.lands[leg], 1.0]]))
+                legs[leg].append(
+                    np.array([[flight.liftoff_times[leg], flight.touchdown_times[leg], 1.0]])
+                )
     return tuple(_without_overlaps(np.concatenate(rows)) for rows in legs)
 
 
@@ -82,7 +84,7 @@ def _run(
         max(0, int((start.leave - _MARGIN) * TICKS_PER_UNIT + 1e-6)),
         min(len(route.speed), int((end.arrive + _MARGIN) * TICKS_PER_UNIT + 1e-6)),
     )
-    times = beats(window)
+    times = tick_times(window)
     rate, duty, offsets = rhythm(route, blend, window)
     clock = rate.cumsum() / TICKS_PER_UNIT
     cycles = (clock - offsets.T).T  # whole at mid-stance
@@ -183,7 +185,7 @@ def _lock(
 def _settle(route: Route, leg: int, swings: Floats, start: _Anchor, stand: _Anchor) -> Floats:
     """Keep stepping until the paw is where it will stand, if the stand lasts long enough."""
     travel = route.travel[:, girdle_of(leg)]
-    since = start.flight.lands[leg] if start.flight else start.leave
+    since = start.flight.touchdown_times[leg] if start.flight else start.leave
     landed = np.concatenate([[since], swings[:-1, 1]])[: len(swings)]
     goal = lookup(travel, np.array([min(stand.arrive + 1, stand.leave) * TICKS_PER_UNIT]))
     needed = goal - lookup(travel, landed * TICKS_PER_UNIT) > _SETTLED

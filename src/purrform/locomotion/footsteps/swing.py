@@ -25,7 +25,7 @@ from purrform.geometry.vec_quat import (
     towards,
     xyz,
 )
-from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, beats
+from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.trajectory.root import Route
@@ -63,7 +63,7 @@ class SwingParams(NamedTuple):
     """How one leg of one animal steps. Curves are sampled evenly through a swing."""
 
     fit: Floats  # (gaits, 4): follow-through, reach, curl, and how much of a gallop it is
-    lifts: Floats  # (gaits, samples)
+    swing_heights: Floats  # (gaits, samples)
     curling: Floats
     rolling: Floats  # (2, rolls): the ball, up and forward of its print
     roll_step: float  # radians between those
@@ -115,15 +115,15 @@ def _between(start: End, end: End, u: float, follow: float, reach: float) -> tup
 
 @inlined
 def _blended(
-    knack: SwingParams, shares: Floats, u: float
+    params: SwingParams, shares: Floats, u: float
 ) -> tuple[float, float, float, float, float]:
     """The `fit` of a blend of gaits, and its paw's height at some share of a swing."""
-    fit, follow, reach, curl, gallop, lift = knack.fit, 0.0, 0.0, 0.0, 0.0, 0.0
+    fit, follow, reach, curl, gallop, lift = params.fit, 0.0, 0.0, 0.0, 0.0, 0.0
     for gait in range(len(shares)):
         share = shares[gait]
         follow, reach = follow + share * fit[gait, 0], reach + share * fit[gait, 1]
         curl, gallop = curl + share * fit[gait, 2], gallop + share * fit[gait, 3]
-        lift += share * interpolated(knack.lifts[gait], u * (len(knack.curling) - 1))
+        lift += share * interpolated(params.swing_heights[gait], u * (len(params.curling) - 1))
     return follow, reach, curl, gallop, lift
 
 
@@ -134,7 +134,7 @@ def _angles(ypr: Ypr) -> Vector:
 
 @inlined
 def _lay(
-    knack: SwingParams,
+    params: SwingParams,
     spot: Vector,
     flat: Vector,
     roll: float,
@@ -145,9 +145,9 @@ def _lay(
     """Put a paw `lift` above a spot, rolled onto its toes from the attitude of a `flat` one."""
     # A stubby leg lifts its paw once that is ahead, where the elbow stays out of the ribs.
     skim = 0.6 * min(lift, 0.07)
-    lift -= 0.8 * knack.stubby * eased(u, 0.7, 0.3) * (lift - skim)
-    up = interpolated(knack.rolling[0], roll / knack.roll_step)
-    forward = interpolated(knack.rolling[1], roll / knack.roll_step)
+    lift -= 0.8 * params.stubby * eased(u, 0.7, 0.3) * (lift - skim)
+    up = interpolated(params.rolling[0], roll / params.roll_step)
+    forward = interpolated(params.rolling[1], roll / params.roll_step)
     # The same offsets, on ground that slopes.
     facing, (tip, level), (bank, upright) = sincos(flat[0]), (0.0, 1.0), (0.0, 1.0)
     if flat[1] != 0 or flat[2] != 0:
@@ -164,7 +164,7 @@ def _lay(
 
 @strided("goals", "notes")
 def follow_steps(
-    knack: SwingParams,
+    params: SwingParams,
     stances: Floats,
     girdle: Floats,
     headings: Floats,
@@ -190,7 +190,7 @@ def follow_steps(
             # The heel rises through the last third of a stance.
             length, left = clipped(stance.up - stance.down, TICK, 3.0), stance.up - time
             peel = clipped(1 - left / (0.36 * length), 0.0, 1.0)
-            roll = knack.toe_roll * stance.vigour * peel * peel
+            roll = params.toe_roll * stance.vigour * peel * peel
             note.load = eased(min(time - stance.down, left), 0.0, 0.4 * length)
         else:
             last = _Stance(stances[begun[tick] - 1])
@@ -199,7 +199,7 @@ def follow_steps(
                 known, start = begun[tick], _end(girdle, headings, behind, last.up, duration)
                 end = _end(girdle, headings, spot, stance.down, duration)
             u = (time - last.up) / duration
-            follow, reach, fold, gallop, lift = _blended(knack, shares[tick], u)
+            follow, reach, fold, gallop, lift = _blended(params, shares[tick], u)
             leisure = clipped(duration / 1.55, 0.5, 1.0) ** 3  # a hurried swing has no flourish
             left, forward = _between(start, end, u, leisure * follow, leisure * reach)
             arm, across = in_plan(left, forward, facing), eased(u, 0.1, 0.9)
@@ -207,11 +207,11 @@ def follow_steps(
             flat = towards(_angles(last.ypr), flat, across)
             spirit = 1 + 0.45 * energy[tick] * (1 - gallop)
             lift *= size * spirit
-            roll = knack.toe_roll * size * (1 + 2.5 * u) * eased(u, 0.75, 0.0)
-            curl = size * interpolated(knack.curling, u * (len(knack.curling) - 1))
-            goal.curl, goal.toe_curl = curl * min(spirit, 1.08) * fold, curl * knack.toe_curl
+            roll = params.toe_roll * size * (1 + 2.5 * u) * eased(u, 0.75, 0.0)
+            curl = size * interpolated(params.curling, u * (len(params.curling) - 1))
+            goal.curl, goal.toe_curl = curl * min(spirit, 1.08) * fold, curl * params.toe_curl
             goal.air = eased(u, 0.0, 0.25) * eased(u, 1.0, 0.72)
-        _lay(knack, spot, flat, roll, lift, u, goal)
+        _lay(params, spot, flat, roll, lift, u, goal)
         put_xyz(note.spot, spot)
         note.progress = u
         note.forward = (spot[0] - x) * facing[0] + (spot[2] - z) * facing[1]
@@ -250,14 +250,14 @@ def move_paw(
     goals: LegGoals,
 ) -> Paw:
     """Fill in the leg's own `goals`, which are all zeros."""
-    girdle, times = girdle_of(leg), beats(window)
-    first, last = np.searchsorted(steps.lifts, times[[0, -1]], "right").tolist()
+    girdle, times = girdle_of(leg), tick_times(window)
+    first, last = np.searchsorted(steps.liftoff_times, times[[0, -1]], "right").tolist()
     stances = _stances(body, steps, max(first - 1, 0), last + 1)
     begun = np.searchsorted(stances.up, times, "right")
     swinging = times < stances.down.take(begun)
     notes = _Notes.zeros(len(times))
     follow_steps(
-        _knack(body, leg, blend.gaits),
+        _swing_params(body, leg, blend.gaits),
         stances.values,
         route.girdles[:, girdle],
         route.girdle_headings[:, girdle],
@@ -275,7 +275,7 @@ def move_paw(
         goals.floor += clearance
 
     seen = slice(max(0, first - 2), last + 1)
-    middles = (steps.lifts[seen] + steps.lands[seen]) / 2
+    middles = (steps.liftoff_times[seen] + steps.touchdown_times[seen]) / 2
     cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
     swing, forward = begun + max(first - 1, 0) - 1, notes.forward - body.stance[leg, 1]
     return Paw(goals, swinging, swing, progress, cycle, forward, notes.load)
@@ -283,9 +283,13 @@ def move_paw(
 
 def _stances(body: BodyModel, steps: Steps, first: int, stop: int) -> _Stance:
     """Some of a leg's stances."""
-    own, lifts, lands = slice(first, stop), steps.lifts[first:stop], steps.lands[first:stop]
+    own, lifts, lands = (
+        slice(first, stop),
+        steps.liftoff_times[first:stop],
+        steps.touchdown_times[first:stop],
+    )
     rows, swings = _Stance.zeros(stop - first), len(lifts)
-    rows.down = [steps.lands[first - 1] if first else -np.inf, *lands[: stop - first - 1]]
+    rows.down = [steps.touchdown_times[first - 1] if first else -np.inf, *lands[: stop - first - 1]]
     rows.up[:swings], rows.up[swings:] = lifts, np.inf
     # A long step is taken with more vigour than a short one, and a hurried one with less.
     brisk = min(1.0, body.limbs.sweep**0.6 * body.species.legs.full_step)  # of a cat's usual step
@@ -293,12 +297,12 @@ def _stances(body: BodyModel, steps: Steps, first: int, stop: int) -> _Stance:
     hurry = ((lands - lifts) / (1.3 * brisk)).clip(0, 1)
     rows.vigour[:swings] = hurry * np.sqrt(strides / (1.5 * brisk)).clip(0.6, 1.0)
     rows.footprint.plan[:], rows.footprint.y = steps.points[own], steps.heights[own]
-    rows.ypr.values[:] = steps.attitudes[own]
+    rows.ypr.values[:] = steps.ypr[own]
     return rows
 
 
 @cached_on_owner
-def _knack(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> SwingParams:
+def _swing_params(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> SwingParams:
     girdle, limbs = girdle_of(leg), body.limbs
     keys = np.pad([gait.lifts[girdle] for gait in gaits], ((0, 0), (1, 1)))
     lifts = CubicSpline(np.linspace(0, 1, keys.shape[1]), keys, axis=1, bc_type="natural")(_GRID)
@@ -313,7 +317,7 @@ def _knack(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> SwingParams:
     ]
     return SwingParams(
         fit=np.array(fit, float),
-        lifts=np.ascontiguousarray(lifts),
+        swing_heights=np.ascontiguousarray(lifts),
         curling=curling,
         rolling=body.rolling[leg].T.copy(),
         roll_step=float(ROLLS[1]),

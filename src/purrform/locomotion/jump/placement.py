@@ -92,12 +92,12 @@ def _leap_across(
         end = max(min(far + spare - before, max(room[1], far), line.length - inset), start + NODE)
         takeoff, landing = terrain.height(line.at(start, end))
         apex = max(apex + over[0] - takeoff, 0.15)
-        leap = replace(
+        arc = replace(
             launch(start, (end - start) / free.duration, apex, takeoff - landing), end=end
         )
-        if leap.speed <= max(1.15 * speed, 1.5) and _clears(line, terrain, leap):
+        if arc.speed <= max(1.15 * speed, 1.5) and _clears(line, terrain, arc):
             break
-    return leap
+    return arc
 
 
 def _footholds(line: Line, terrain: Terrain, crossing: Crossing) -> tuple[float, float]:
@@ -128,12 +128,12 @@ def _highest(terrain: Terrain, start: Floats, end: Floats, distances: Floats) ->
     return tops
 
 
-def _clears(line: Line, terrain: Terrain, leap: JumpArc) -> bool:
+def _clears(line: Line, terrain: Terrain, arc: JumpArc) -> bool:
     """Whether both ends of the body pass over the ground with their legs no more than tucked."""
-    u, (up, down) = np.linspace(0.15, 1.0, 18), leap.tilts
-    start, end = line.at(leap.start, leap.end)
-    along, time = u * math.dist(start, end), u * leap.duration
-    middle = terrain.height(start) + 0.5 * math.sin(up) + leap.climb * time - time**2 / 2
+    u, (up, down) = np.linspace(0.15, 1.0, 18), arc.tilts
+    start, end = line.at(arc.start, arc.end)
+    along, time = u * math.dist(start, end), u * arc.duration
+    middle = terrain.height(start) + 0.5 * math.sin(up) + arc.climb * time - time**2 / 2
     rise = 0.5 * np.sin(up - (up + down) * u)
     return all(
         (
@@ -173,25 +173,25 @@ def place(line: Line, terrain: Terrain, jump_requests: Sequence[JumpRequest]) ->
     line, hops, jump_requests = _on_the_spot(line, jump_requests)
     crossings = find_crossings(terrain.height(line.points))
     too_high = [float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST]
-    waiting = sorted(jump_requests, key=lambda wish: wish.time)
+    waiting = sorted(jump_requests, key=lambda request: request.time)
     jump_arcs: list[JumpArc] = []
     for crossing, following in zip(crossings, [*crossings[1:], None], strict=False):
         # A W made near an edge is meant for that edge.
         near, far = crossing.near - _LEEWAY, crossing.far + _LEEWAY
-        meant = [wish for wish in waiting if near < line.reached(wish.time) < far]
-        waiting = [wish for wish in waiting if wish not in meant]
-        rise = max((wish.rise for wish in meant), default=0.0)
+        meant = [request for request in waiting if near < line.reached(request.time) < far]
+        waiting = [request for request in waiting if request not in meant]
+        rise = max((request.rise for request in meant), default=0.0)
         floor = jump_arcs[-1].end + ROOM if jump_arcs else 0.0
         roof = following.near - 2 * ROOM if following else math.inf
         jump_arcs.append(leap_across(line, terrain, crossing, rise, (floor, roof)))
     jump_arcs, dropped = [*jump_arcs, *hops], []
-    for wish in waiting:
-        leap = _wished(line, terrain, wish, jump_arcs)
-        if leap is None:
-            dropped.append(wish)
+    for request in waiting:
+        arc = _wished(line, terrain, request, jump_arcs)
+        if arc is None:
+            dropped.append(request)
         else:
-            jump_arcs.append(leap)
-    line = _straightened(line, [leap for leap in jump_arcs if leap not in hops])
+            jump_arcs.append(arc)
+    line = _straightened(line, [arc for arc in jump_arcs if arc not in hops])
     return Placed(
         line, tuple(sorted(jump_arcs, key=lambda x: x.start)), tuple(dropped), tuple(too_high)
     )
@@ -202,21 +202,23 @@ def _on_the_spot(
 ) -> tuple[Line, list[JumpArc], list[JumpRequest]]:
     """Jump straight up wherever the wand is at rest. Gives those leaps, and the other wishes."""
     hops, others = [], []
-    for wish in sorted(jump_requests, key=lambda wish: wish.time):
-        node = max(min(int(line.times.searchsorted(wish.time)), len(line.times) - 1), 1)
-        since = wish.time - line.times[max(node - _SPOT, 0)]
-        until = line.times[node + _SPOT] - wish.time if node + _SPOT < len(line.times) else math.inf
+    for request in sorted(jump_requests, key=lambda request: request.time):
+        node = max(min(int(line.times.searchsorted(request.time)), len(line.times) - 1), 1)
+        since = request.time - line.times[max(node - _SPOT, 0)]
+        until = (
+            line.times[node + _SPOT] - request.time if node + _SPOT < len(line.times) else math.inf
+        )
         resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
-        if wish.length is not None or not (resting or line.idle[node]):
-            others.append(wish)
+        if request.length is not None or not (resting or line.idle[node]):
+            others.append(request)
             continue
         while node < len(line.times) - 1 and line.idle[node]:
             node += 1  # a jump that is still under way finishes first
-        rise, lead = clipped(wish.rise, *RISES), RUN_OUT * _HOP_RATE + 0.5
+        rise, lead = clipped(request.rise, *RISES), RUN_OUT * _HOP_RATE + 0.5
         hop = launch((node - 1) * NODE + lead, _HOP_RATE, rise, 0.0)
         count = math.ceil((hop.zone[1] + 1.0) / NODE) - node
         half = count * NODE / _HOP_RATE / 2
-        ends = np.clip([wish.time - half, wish.time + half], *line.times[node - 1 : node + 1])
+        ends = np.clip([request.time - half, request.time + half], *line.times[node - 1 : node + 1])
         rows = np.insert(np.arange(len(line.times)), node, np.full(count, node - 1))
         line = Line(
             line.points[rows],
@@ -230,14 +232,14 @@ def _on_the_spot(
 
 
 def _wished(
-    line: Line, terrain: Terrain, wish: JumpRequest, others: Sequence[JumpArc]
+    line: Line, terrain: Terrain, request: JumpRequest, others: Sequence[JumpArc]
 ) -> JumpArc | None:
     """The jump nearest to a wish, in place and then in length, that has straight, free room."""
-    middle, rise = line.reached(wish.time), clipped(wish.rise, *RISES)
+    middle, rise = line.reached(request.time), clipped(request.rise, *RISES)
     speed = line.wand_speed(middle)
-    if wish.length is not None:
+    if request.length is not None:
         for _ in range(3):
-            speed = wish.length / launch(0, speed, rise, 0).duration
+            speed = request.length / launch(0, speed, rise, 0).duration
     close = [other.zone for other in others if abs(other.start - middle) < 50]
     for share in (1.0, 0.7, 0.45, 0.25):
         slower = max(share * min(speed, SPEEDS[1]), SPEEDS[0])
@@ -256,11 +258,11 @@ def _wished(
 def _straightened(line: Line, jump_arcs: Sequence[JumpArc]) -> Line:
     """Make each flight straight in plan, as a thrown body's is, and face the body along it."""
     points, headings = line.points.copy(), line.headings.copy()
-    for leap in jump_arcs:
-        near, far = leap.zone[0] - 1, leap.zone[1] + 1
+    for arc in jump_arcs:
+        near, far = arc.zone[0] - 1, arc.zone[1] + 1
         nodes = slice(max(0, int(near / NODE)), min(len(points), int(far / NODE)))
-        marks = np.array([near, leap.start, leap.end, far]) - nodes.start * NODE
-        _straighten(points[nodes], headings[nodes], marks, line.at(leap.start, leap.end))
+        marks = np.array([near, arc.start, arc.end, far]) - nodes.start * NODE
+        _straighten(points[nodes], headings[nodes], marks, line.at(arc.start, arc.end))
     return replace(line, points=points, headings=headings)
 
 

@@ -23,31 +23,31 @@ class TimedJump:
 
     leave: float
     land: float
-    leap: JumpArc
+    arc: JumpArc
     sweep: float  # how far a planted paw can travel, beside a cat's
     wanting: float  # slack that the hind legs lack, so that they must let go a little sooner
 
     @property
     def sink(self) -> float:
         """Downward speed on landing."""
-        return self.land - self.leave - self.leap.climb
+        return self.land - self.leave - self.arc.climb
 
     @property
     def contact(self) -> float:
         """Beats that a paw can stay down at the flight's speed."""
-        return min(1.3, 0.92 * self.sweep / self.leap.speed)
+        return min(1.3, 0.92 * self.sweep / self.arc.speed)
 
     @cached_property
-    def lifts(self) -> Floats:
-        rear = max(0.5 * self.contact, min(0.9, 1.7 * self.leap.tilts[0] / self.leap.climb))
-        early = min(1.4 * self.wanting / self.leap.climb, 0.2 * self.contact)
+    def liftoff_times(self) -> Floats:
+        rear = max(0.5 * self.contact, min(0.9, 1.7 * self.arc.tilts[0] / self.arc.climb))
+        early = min(1.4 * self.wanting / self.arc.climb, 0.2 * self.contact)
         return np.asarray(
             self.leave - np.array([early, rear, early, rear]) - _STAGGER[[2, 3, 0, 1]]
         )
 
     @cached_property
-    def lands(self) -> Floats:
-        late = max(0.3, min(0.9, 1.6 * self.leap.tilts[1] / max(self.sink, 0.3)))
+    def touchdown_times(self) -> Floats:
+        late = max(0.3, min(0.9, 1.6 * self.arc.tilts[1] / max(self.sink, 0.3)))
         return np.asarray(
             self.land + np.array([late, 0.0, late, 0.0]) + _STAGGER * min(1.0, self.contact)
         )
@@ -55,11 +55,11 @@ class TimedJump:
     @cached_property
     def last_stances(self) -> Floats:
         """The middle of each leg's stance before the flight."""
-        return self.lifts - self.contact / 2
+        return self.liftoff_times - self.contact / 2
 
     @cached_property
     def first_stances(self) -> Floats:
-        return self.lands + self.contact / 2
+        return self.touchdown_times + self.contact / 2
 
     def share(self, times: Floats) -> Floats:
         """How far the jump has taken over from the gait."""
@@ -69,7 +69,7 @@ class TimedJump:
     def tilt(self, times: Floats) -> Floats:
         """Radians nose up, in the air."""
         u = np.clip((times - self.leave) / (self.land - self.leave), -0.1, 1.1)
-        up, down = self.leap.tilts
+        up, down = self.arc.tilts
         return np.asarray(up - (up + down) * (0.45 * u + 0.55 * ease(u)))
 
     def heights(
@@ -81,7 +81,7 @@ class TimedJump:
         the point between the girdles follows a parabola under exactly 1 g.
         `sinks` scales the crouch.
         """
-        duration, (up, down) = self.land - self.leave, self.leap.tilts
+        duration, (up, down) = self.land - self.leave, self.arc.tilts
         start = before[0] + _LEAVING + span / 2 * math.sin(up)
         end = after[1] + _MEETING + span / 2 * math.sin(down)
         climb = (end - start) / duration + duration / 2

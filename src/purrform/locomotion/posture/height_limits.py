@@ -99,7 +99,7 @@ _STRIDE = 2.2 * TICKS_PER_UNIT
 _LOWEST = np.array([0.58, 0.62])  # share of their standing heights that hips and chest may sink to
 
 
-def measure_room(body: BodyModel, goals: Floats) -> Floats:
+def reach_margins(body: BodyModel, goals: Floats) -> Floats:
     """A row of `ReachMargin` for each row of goals."""
     longest = (PLANTED_REACH + body.solver_rig.straight) * body.reach
     lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.crouch_range)

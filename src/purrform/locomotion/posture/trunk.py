@@ -83,11 +83,9 @@ def carry_trunk(
 ) -> Trunk:
     """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
     # Girdles and legs run along the first axis here, since NumPy is quickest with ticks last.
-    speed_profile = np.sqrt(
-        np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0)
-    )
-    moving = smooth(ease(speed_profile, 0.0, 0.3), 0.5 * TICKS_PER_UNIT)
-    moves: Floats = moving * _moves(body, blend, paws, speed_profile, route.style[window].bounce)
+    speed = np.sqrt(np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0))
+    moving = smooth(ease(speed, 0.0, 0.3), 0.5 * TICKS_PER_UNIT)
+    moves: Floats = moving * _moves(body, blend, paws, speed, route.style[window].bounce)
     moves = smooth(moves.T, 0.09 * TICKS_PER_UNIT)
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     ground = np.asfortranarray(levels(route, steps, window))
@@ -118,13 +116,13 @@ def carry_trunk(
 
 
 def _moves(
-    body: BodyModel, blend: Blend, paws: Sequence[Paw], speed_profile: Floats, bounce: Floats
+    body: BodyModel, blend: Blend, paws: Sequence[Paw], speed: Floats, bounce: Floats
 ) -> Floats:
     """What the legs do to the trunk: rows of two bobs, the arch, two yaws, two rolls and a nod."""
     stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
     step, forward = 2 * stride * stride - 1, np.array([paw.forward for paw in paws])
     # A gallop that is forced on a slow path rocks less.
-    rock = blend.of("rock").T * ((0.45 + 0.55 * ease(speed_profile, 0.2, 1.3)) * (1 + 0.3 * bounce))
+    rock = blend.of("rock").T * ((0.45 + 0.55 * ease(speed, 0.2, 1.3)) * (1 + 0.3 * bounce))
     spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), 0.9)
     bob = rock * (stride[LEFT_LEGS] + stride[RIGHT_LEGS]) + spring * blend.of("bounce").T * (
         step[LEFT_LEGS] + step[RIGHT_LEGS]
@@ -178,7 +176,7 @@ def leap(
     times = times[near]
     share = flight.share(times)
     stances = np.array(
-        [leg.heights[leg.lands.searchsorted(flight.land - 0.01) :][:2] for leg in steps]
+        [leg.heights[leg.touchdown_times.searchsorted(flight.land - 0.01) :][:2] for leg in steps]
     )
     before, after = _by_girdle(stances).T
     heights = body.heights + flight.heights(

@@ -7,7 +7,7 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import middle_of, smooth
-from purrform.locomotion.chunks import TICKS_PER_UNIT, beats
+from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.jump_swing import fly
@@ -52,7 +52,7 @@ def plan_body(
         for leg in range(4)
     ]
     trunk = masses.carry_trunk(body, route, blend, terrain, steps, paws, window)
-    times = beats(window)
+    times = tick_times(window)
     for flight in masses.flights_near(flights, window):
         masses.leap(body, trunk, steps, flight, times)
     keep_off_the_ground(body, trunk)

@@ -116,14 +116,14 @@ def _lengthen(
         clock = wand_clock(arrive, pauses, extra, took, times)
         leave = float(arrive[node] + pauses[node])
         due: list[tuple[float, ActionRequest]] = []
-        for cue in (stop.cue for stop in stops if stop.node == node):
-            time = passing(*clock, cue.time)
-            if len(past) and cue.time < times[0]:
-                time = passing(np.arange(-len(past), 0) * TICK, past, cue.time)
+        for request in (stop.request for stop in stops if stop.node == node):
+            time = passing(*clock, request.time)
+            if len(past) and request.time < times[0]:
+                time = passing(np.arange(-len(past), 0) * TICK, past, request.time)
             if time > leave + 1e-6:
                 # A cue from just past the stand is met before leaving, after those made earlier.
-                time = max([leave, *(other for other, _ in due)]) - min(cue.wait, 0.0)
-            due.append((time + cue.wait, cue))
+                time = max([leave, *(other for other, _ in due)]) - min(request.wait, 0.0)
+            due.append((time + request.wait, request))
         actions += queue(due, float(arrive[node]), moving=node > 0 or not opens)
         extra[node] = max(0.0, actions[-1].end + READY - arrive[node] - pauses[node])
     return actions, extra
@@ -218,18 +218,21 @@ class SpeedProfile:
 
 
 def plan_speed(
-    line: Line, jump_arcs: Sequence[JumpArc], cues: Sequence[ActionRequest], style_track: StyleTrack
+    line: Line,
+    jump_arcs: Sequence[JumpArc],
+    requests: Sequence[ActionRequest],
+    style_track: StyleTrack,
 ) -> SpeedProfile:
     """Time a line chunk by chunk. The state handed on is one speed."""
     count, efforts = len(line.times), line.efforts()
     edges = np.unique(np.minimum(line.seams, count - 1)).tolist()
     spent, rests = find_rests(line, jump_arcs, efforts[2], edges)
-    stops = place_stops(line, jump_arcs, cues, spent, rests)
+    stops = place_stops(line, jump_arcs, requests, spent, rests)
     stands = np.flatnonzero(~np.isnan(rests)).tolist()
     waits = rests[stands].tolist()
     flights = np.array(
-        [(*leap.zone, leap.speed, after.zone[0] - leap.zone[1] if after else 0.0)
-         for leap, after in zip(jump_arcs, [*jump_arcs[1:], None], strict=False)]
+        [(*arc.zone, arc.speed, after.zone[0] - arc.zone[1] if after else 0.0)
+         for arc, after in zip(jump_arcs, [*jump_arcs[1:], None], strict=False)]
     ).reshape(-1, 4)  # fmt: skip
     reaches = flights[:, 1] + np.maximum(flights[:, 3], 0.0)
 
@@ -255,7 +258,9 @@ def plan_speed(
             flights=near - np.array([first, first, 0, 0]) * NODE,
         )
         if due := [stop for stop in stops if first <= stop.node <= last]:
-            due = [Stop(s.node - first, replace(s.cue, time=s.cue.time - since)) for s in due]
+            due = [
+                Stop(s.node - first, replace(s.request, time=s.request.time - since)) for s in due
+            ]
             chunk = time_chunk(stretch, due, np.concatenate([[], *wand_times]) - since)
         else:
             chunk = time_chunk(stretch, (), np.empty(0))
@@ -278,15 +283,18 @@ def plan_speed(
         np.array(delays).reshape(-1, 2),
         tuple(actions),
     )
-    return _with_overlays(timing, [cue for cue in cues if cue.name in ON_THE_MOVE])
+    return _with_overlays(timing, [request for request in requests if request.name in ON_THE_MOVE])
 
 
-def _with_overlays(timing: SpeedProfile, cues: Sequence[ActionRequest]) -> SpeedProfile:
+def _with_overlays(timing: SpeedProfile, requests: Sequence[ActionRequest]) -> SpeedProfile:
     """Add the actions that need no stand, and lengthen the last stand if they outlast it."""
-    if not cues:
+    if not requests:
         return timing
     ticks = np.arange(len(timing.places)) * TICK
-    due = [(passing(ticks, timing.wand_times, cue.time) + cue.wait, cue) for cue in cues]
+    due = [
+        (passing(ticks, timing.wand_times, request.time) + request.wait, request)
+        for request in requests
+    ]
     actions = queue(due, 0.0, moving=False)
     more = max(0, math.ceil((actions[-1].end + READY - ticks[-1]) * TICKS_PER_UNIT))
     seams, stands = timing.seams.copy(), timing.stands.copy()

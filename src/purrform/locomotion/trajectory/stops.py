@@ -31,7 +31,7 @@ def find_rests(
     `edges` are the nodes between chunks.
     """
     spent, rests = np.diff(line.times), np.full(len(line.times), np.nan)
-    zones = np.array([(*leap.zone, leap.speed) for leap in jump_arcs]).reshape(-1, 3)
+    zones = np.array([(*arc.zone, arc.speed) for arc in jump_arcs]).reshape(-1, 3)
     slow = spent * _DAWDLE > effort
     crawls = []
     for first, last in pairwise(edges):
@@ -119,54 +119,54 @@ class Stop:
     """A cue, and the node at which the animal stands for it."""
 
     node: int
-    cue: ActionRequest
+    request: ActionRequest
 
 
 def place_stops(
     line: Line,
     jump_arcs: Sequence[JumpArc],
-    cues: Sequence[ActionRequest],
+    requests: Sequence[ActionRequest],
     spent: Floats,
     rests: Floats,
 ) -> list[Stop]:
     """Choose a node for each cue that needs a stand, and put a rest of 0 there if it has none."""
     stops, last = {}, len(rests) - 1
     booked: dict[int, float] = {}  # roughly how long each stand has grown
-    for index, cue in sorted(enumerate(cues), key=lambda each: each[1].time + each[1].wait):
-        if cue.name in ON_THE_MOVE:
+    for index, request in sorted(enumerate(requests), key=lambda each: each[1].time + each[1].wait):
+        if request.name in ON_THE_MOVE:
             continue
-        node, late = _reached(line, cue, spent, rests, booked)
+        node, late = _reached(line, request, spent, rests, booked)
         clear = _clear_of(jump_arcs, node, last)
         low = max(0, clear - SHUFFLE)
         near = low + np.flatnonzero(~np.isnan(rests[low : clear + SHUFFLE + 1]))
         stand = int(near[np.abs(near - clear).argmin()]) if len(near) else clear
         rests[stand] = np.nan_to_num(rests[stand])
         begun = max(late if stand == node else 0.0, booked.get(stand, _SETTLE + READY) - READY)
-        booked[stand] = begun + cue.duration + READY
-        stops[index] = Stop(stand, cue)
+        booked[stand] = begun + request.duration + READY
+        stops[index] = Stop(stand, request)
     return [stops[index] for index in sorted(stops)]
 
 
 def _reached(
-    line: Line, cue: ActionRequest, spent: Floats, rests: Floats, booked: dict[int, float]
+    line: Line, request: ActionRequest, spent: Floats, rests: Floats, booked: dict[int, float]
 ) -> tuple[int, float]:
     """The node last reached when a cue's wait is over, by the wand's pace, and how long ago."""
-    span = cue.time + np.array([-1, 1]) * abs(cue.wait)
+    span = request.time + np.array([-1, 1]) * abs(request.wait)
     low, high = np.searchsorted(line.times, span) + np.array([-8, 8]) * SHUFFLE
     low, high = max(low, 0), min(high, len(rests) - 1)
     stands = np.nan_to_num(rests[low : high + 1])
     extra = np.maximum([booked.get(node, 0.0) for node in range(low, high + 1)] - stands, 0.0)
     arrive = np.concatenate([[0.0], ((stands + extra)[:-1] + spent[low:high]).cumsum()])
     beats, wand = wand_clock(arrive, stands, extra, spent[low:high], line.times[low : high + 1])
-    due = passing(beats, wand, cue.time) + cue.wait
+    due = passing(beats, wand, request.time) + request.wait
     index = max(int(np.searchsorted(arrive, due, "right")) - 1, 0)
     return int(low + index), due - float(arrive[index])
 
 
 def _clear_of(jump_arcs: Sequence[JumpArc], node: int, last: int) -> int:
     """The first node from this one on that leaves room for every jump's run-up and landing."""
-    for leap in jump_arcs:
-        (near, far), run = leap.zone, leap.speed**2 / (2 * _HARD)
+    for arc in jump_arcs:
+        (near, far), run = arc.zone, arc.speed**2 / (2 * _HARD)
         if near - max(run, 0.3) < node * NODE < far + max(run, 0.8) and node > SHUFFLE:
             node = math.ceil((far + max(run, 0.8)) / NODE)
     return min(node, last)
@@ -203,10 +203,10 @@ def queue(
     """Lay cues, each with the time that it is due, one after another from an arrival on."""
     actions: list[TimedAction] = []
     free = arrive + _SETTLE * moving
-    for time, cue in sorted(due, key=lambda each: each[0]):
+    for time, request in sorted(due, key=lambda each: each[0]):
         start = max(time, free)
         if actions and start < free + _LINGER:
             actions[-1] = TimedAction(actions[-1].name, actions[-1].start, start)
-        free = start + cue.duration
-        actions.append(TimedAction(cue.name, start, free))
+        free = start + request.duration
+        actions.append(TimedAction(request.name, start, free))
     return actions

@@ -9,8 +9,8 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.style import Style
 from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
-from purrform.playback.live.inertialization import Easing
-from purrform.playback.live.replan import LivePlan, Setting, Trail, plan_stretch
+from purrform.playback.live.inertialization import Inertializer
+from purrform.playback.live.replan import LivePlan, Setting, Trail, replan
 from purrform.playback.plan import Plan
 from purrform.rig.skeleton import Motion
 from purrform.solver.channels import Goals
@@ -36,16 +36,16 @@ class Follower:
     def __init__(self, planned: Plan, style: Style, *, walked: bool, joined: bool) -> None:
         self._evaluator, self._walked, self._joined = planned._evaluator, walked, joined
         timeline = self._evaluator.timeline
-        self._build = body = timeline.body
+        self._body = body = timeline.body
         limits = speed_limits(body)
         sliders = np.array([astuple(style)], float)
         style_track = StyleTrack(np.zeros(1), sliders, (), limits, body.limbs.agility)
         self._setting = Setting(body, timeline.terrain, style_track)
         self._lag = _WALKED_LAG / body.time_scale if walked else _LAG
         self._row = self._evaluator.goals_at(planned.duration).copy()
-        self._easing = Easing()
+        self._inertializer = Inertializer()
         self._trail: Trail | None = None
-        self._stretch: LivePlan | None = None
+        self._live_plan: LivePlan | None = None
         self._hand = self._clock = 0.0  # beats: the wand's time, and the animal's own
         self._planned_at = -np.inf
         self._jumps = 0  # that have been passed to the trail
@@ -55,30 +55,30 @@ class Follower:
     def track(self) -> tuple[Floats, float]:
         """The ground under the trunk, and its heading, as last posed."""
         root = Goals(self._row).root
-        return root.position.values * self._build.size, float(root.heading)
+        return root.position.values * self._body.size, float(root.heading)
 
     def pose(self, hand: float, seconds: float) -> Motion:
         """Move on to a time on the wand's clock. The frame is labelled with `seconds`."""
-        beats = max(hand / self._build.time_scale - self._hand, 0.0)
+        beats = max(hand / self._body.time_scale - self._hand, 0.0)
         self._hand += beats
-        if stretch := self._stretch:
-            late = self._hand - beats - self._lag - self._clock - stretch.behind
+        if live_plan := self._live_plan:
+            late = self._hand - beats - self._lag - self._clock - live_plan.behind
             beats = min(
                 beats * min(max(1 + late / _CATCHING_UP, _RATES[0]), _RATES[1]), _LONGEST_STEP
             )
             self._clock += beats
-            self._row = self._easing.eased(stretch.goals(self._clock), beats)
+            self._row = self._inertializer.eased(live_plan.goals(self._clock), beats)
         return self._evaluator.pose_goals(self._row, seconds)
 
     def next_plan(self, wand: Recording, jumps: Sequence[Jump]) -> Callable[[], LivePlan] | None:
         """The planning that is due, if any is, for all of the wand's samples and jumps so far."""
         if self._hand < self._planned_at + _REPLAN and len(jumps) == self._jumps:
             return None
-        self._planned_at, body, last = self._hand, self._build, self._stretch
+        self._planned_at, body, last = self._hand, self._body, self._live_plan
         trail = self._trail = self._trail or self._begin(wand.positions[0, ::2] / body.size)
         shown = min(self._clock + last.behind, self._hand) if last else trail.start - self._lag
         for jump in jumps[self._jumps :]:
-            trail.wish(jump.at / body.time_scale, jump.height / body.size, shown)
+            trail.request_jump(jump.at / body.time_scale, jump.height / body.size, shown)
         self._jumps = len(jumps)
         if self._walked:
             trail.watch_heights(wand, shown)
@@ -86,20 +86,22 @@ class Follower:
         # An animal that has fallen behind makes it up where it stands.
         aim = self._hand - self._lag if last else shown
         facing = float(Goals(self._row).root.heading)
-        return partial(plan_stretch, self._setting, curve, aim, self._clock, last, facing)
+        return partial(replan, self._setting, curve, aim, self._clock, last, facing)
 
-    def adopt(self, stretch: LivePlan) -> None:
+    def adopt(self, live_plan: LivePlan) -> None:
         """Go on with the result of the latest `next_plan`."""
         standing = np.array([self._row, np.zeros(Goals.width)])
-        if self._stretch:
-            self._easing.change(self._stretch.goals(self._clock), stretch.goals(self._clock))
+        if self._live_plan:
+            self._inertializer.change(
+                self._live_plan.goals(self._clock), live_plan.goals(self._clock)
+            )
         elif not self._is_cut:
-            self._easing.change(standing, stretch.goals(self._clock))
-        self._stretch = stretch
+            self._inertializer.change(standing, live_plan.goals(self._clock))
+        self._live_plan = live_plan
 
     def _begin(self, first: Floats) -> Trail:
         root = Goals(self._row).root
         place, heading = root.position.plan.copy(), float(root.heading)
         self._is_cut = not self._joined and Trail.is_far(place, first)
         start = first if self._is_cut else place
-        return Trail(self._build, start, heading, first, _GAUGES[self._walked])
+        return Trail(self._body, start, heading, first, _GAUGES[self._walked])

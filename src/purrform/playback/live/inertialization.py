@@ -16,7 +16,7 @@ _ASTRAY = 0.3  # a planted paw this far from its print takes a step of its own..
 _STEP, _LIFT = 1.1, 0.11  # ...which lasts so many beats, and is so high
 
 
-class Easing:
+class Inertializer:
     """Goals come as two rows: their values, and how fast those change.
 
     Offsets die as critically damped springs, so speeds are continuous too. A paw moves over the

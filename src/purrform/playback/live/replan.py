@@ -64,22 +64,22 @@ class Trail:
     def __init__(
         self, body: BodyModel, place: Floats, heading: float, first: Floats, gauge: float
     ) -> None:
-        self._build, self._gauge, self._place = body, gauge, place
+        self._body, self._gauge, self._place = body, gauge, place
         # A curve has no heading but its travel, so the animal is given a way that it came by.
         came = np.arange(-_CRUMBS, 0)[:, None] * _CRUMB * ahead(np.array(heading))
         self._crumbs = deque(place + came, _CRUMBS)
         self.start = -float(lengths(first - place)) / _HURRY - 1e-6  # when it leaves that place
         self._crumbled = self.start
-        self._wishes: list[JumpRequest] = []
+        self._requests: list[JumpRequest] = []
         self._last_hop = -math.inf
 
     @staticmethod
     def is_far(place: Floats, first: Floats) -> bool:
         return bool(lengths(first - place) > _FAR)
 
-    def wish(self, time: float, rise: float, shown: float) -> None:
+    def request_jump(self, time: float, rise: float, shown: float) -> None:
         """Ask for a jump. One that is too late to be made in its place is made at once."""
-        self._wishes.append(JumpRequest(max(time, shown + _NOTICE[0]), rise))
+        self._requests.append(JumpRequest(max(time, shown + _NOTICE[0]), rise))
 
     def watch_heights(self, wand: Recording, shown: float) -> None:
         """Ask for a jump at each W that has been finished since the last look."""
@@ -87,13 +87,13 @@ class Trail:
         for hop in find_hops(wand.times[recent], wand.positions[recent, 1]):
             if hop.time > self._last_hop + 0.5:
                 self._last_hop = hop.time
-                time = max(hop.time / self._build.time_scale, shown + _NOTICE[1])
-                self.wish(time, hop.height / self._build.size, shown)
+                time = max(hop.time / self._body.time_scale, shown + _NOTICE[1])
+                self.request_jump(time, hop.height / self._body.size, shown)
 
     def around(self, wand: Recording, hand: float, shown: float) -> Curve:
         """The curve about the beat on show, when the wand's own clock is at the beat `hand`."""
-        time_scale = self._build.time_scale
-        self._wishes = [wish for wish in self._wishes if wish.time > shown - _FELT]
+        time_scale = self._body.time_scale
+        self._requests = [request for request in self._requests if request.time > shown - _FELT]
         newest = float(wand.times[-1]) / time_scale
         is_late = hand - newest > _LATE / time_scale
         known = shown + _AHEAD if is_late else min(newest, shown + _AHEAD)
@@ -107,19 +107,19 @@ class Trail:
         way = arc_length(before)
         earlier = first + (way[:-1] - way[-1]) / speed - 1e-6 * np.arange(len(way) - 1, 0, -1)
         later = np.arange(_STEP, shown + _AHEAD - known, _STEP)
-        is_jumping = any(wish.time > known for wish in self._wishes)
+        is_jumping = any(request.time > known for request in self._requests)
         guess = self._guess(wand, known, later, straight=is_jumping)
         points = np.vstack([before[:-1], points, guess])
         way = arc_length(points)
         return Curve(
             np.concatenate([earlier, times, known + later]),
             points if way[-1] < _LONGEST else resample(way.clip(0, _LONGEST), way, points),
-            tuple(self._wishes),
+            tuple(self._requests),
         )
 
     def _at(self, wand: Recording, beats: Floats) -> Floats:
         """Where the curve is at some rising times."""
-        body = self._build
+        body = self._body
         low, high = wand.times.searchsorted(beats[[0, -1]] * body.time_scale)
         seen = slice(max(low - 1, 0), high + 1)
         times = np.concatenate([[self.start], wand.times[seen] / body.time_scale])
@@ -196,14 +196,14 @@ class LivePlan:
         """The middle of each leg's nearest swing, or NaN if it is not stepping."""
         found, now = np.full(4, np.nan), clock - self.origin
         for leg, steps in enumerate(self.steps):
-            middles = ((steps.lifts + steps.lands) / 2)[~steps.flights] - now
+            middles = ((steps.liftoff_times + steps.touchdown_times) / 2)[~steps.flights] - now
             middles = middles[(middles > -_SETTLING) & (middles < 1.5)]
             if len(middles):
                 found[leg] = clock + middles[np.abs(middles).argmin()]
         return found
 
 
-def plan_stretch(
+def replan(
     setting: Setting, curve: Curve, shown: float, clock: float, last: LivePlan | None, facing: float
 ) -> LivePlan:
     """Plan a curve so that at `clock` the animal is doing what it does in the `last` stretch.
