@@ -2,15 +2,18 @@
 
 import inspect
 import re
+import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 import purrform
+from purrform.take.purr.schema import FORMAT
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SOURCES = ("src/purrform", "web/src", "art", "tools", "examples", "benchmarks")
+SOURCES = ("src/purrform", "web/src", "art", "tools", "examples", "benchmarks", "tests")
 
 
 def prose(page):
@@ -43,25 +46,61 @@ def test_every_page_is_linked_from_another():
     assert {page.resolve() for page in PAGES[1:]} <= links
 
 
-def test_the_architecture_names_real_modules_and_every_package():
-    text = prose(ROOT / "docs/architecture.md")
-    named = set(re.findall(r"`([\w.]+/[\w./]*|\w+\.(?:py|tsx?))`", text))
-    column = None
-    for line in text.splitlines():
+def in_module_columns(text):
+    """The code in the columns of tables that are headed Module or Package."""
+    names, column = [], None
+    for before, line in pairwise(["", *text.splitlines()]):
         cells = [cell.strip() for cell in line.split("|")]
-        if len(cells) == 1:
-            column = None
-        elif column is None:
-            column = next((n for n, cell in enumerate(cells) if cell in ("Module", "Package")), 0)
-        else:
-            named.update(re.findall("`(.*?)`", cells[column]))
-    paths = [path for folder in SOURCES for path in (ROOT / folder).rglob("*")]
-    paths += [ROOT / "web", ROOT / "web/src", *(ROOT / "tests").glob("*.py")]
+        if not before.startswith("|"):
+            column = next((n for n, c in enumerate(cells) if c in ("Module", "Package")), None)
+        elif column and line.startswith("|"):
+            names += re.findall("`(.*?)`", cells[column])
+    return names
+
+
+@pytest.fixture(scope="module")
+def missing():
+    """Gives those of some names that end the path of no file or folder, with or without suffix."""
+    paths = [ROOT / "web", *(ROOT / folder for folder in SOURCES)]
+    paths += [path for folder in SOURCES for path in (ROOT / folder).rglob("*")]
+    paths = [path for path in paths if not {"__pycache__", "node_modules"} & set(path.parts)]
     known = [each.as_posix() for path in paths for each in (path, path.with_suffix(""))]
-    assert not [
-        name for name in named if not any(path.endswith(f"/{name.rstrip('/')}") for path in known)
+    return lambda names: [
+        name for name in names if not any(path.endswith(f"/{name.rstrip('/')}") for path in known)
     ]
-    assert {path.parent.name for path in ROOT.glob("src/purrform/*/__init__.py")} <= named
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_source_files_that_a_page_names_exist(page, missing):
+    files = re.findall(r"(?<=[` ])[\w/]+\.(?:py|tsx?|glsl)\b", page.read_text("utf-8"))
+    assert not missing(files + in_module_columns(prose(page)))
+
+
+def test_the_architecture_names_real_folders_and_every_package_in_order(missing):
+    text = prose(ROOT / "docs/architecture.md")
+    assert not missing(re.findall(r"`([\w.]+/[\w./]*)`", text))
+    packages = in_module_columns(text.split("## Packages")[1].split("\n## ")[0])
+    assert {path.parent.name for path in ROOT.glob("src/purrform/*/__init__.py")} <= set(packages)
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    assert packages == settings["tool"]["importlinter"]["contracts"][0]["layers"][::-1]
+
+
+def test_the_species_page_has_examples_that_do_what_it_says(tmp_path, monkeypatch, capsys):
+    text = (ROOT / "docs/species.md").read_text("utf-8")
+    files = dict(re.findall(r"`(\w+\.toml)`[^`]*```toml\n(.*?)```", text, re.DOTALL))
+    assert list(files) == ["spitz.toml", "rabbit.toml"]
+    monkeypatch.chdir(tmp_path)
+    for name, content in files.items():
+        Path(name).write_text(content, "utf-8")
+        purrform.load_rig(preset=name)
+    exec(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1], {})
+    gaits = capsys.readouterr().out
+    assert "bound" in gaits
+    assert "trot" not in gaits
+
+
+def test_the_page_on_take_files_describes_the_current_format():
+    assert f"takejson-format-{FORMAT}" in anchors(ROOT / "docs/purr.md")
 
 
 def test_the_api_page_has_every_public_name_and_its_true_parameters():
