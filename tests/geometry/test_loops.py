@@ -9,7 +9,6 @@ import pytest
 from scipy import ndimage
 
 from purrform.geometry import curves, filters
-from purrform.geometry import curves as walking
 from purrform.runtime import threads as sharing
 
 LAYOUTS = [np.ascontiguousarray, np.asfortranarray, lambda rows: rows[::-1, :1]]
@@ -51,11 +50,11 @@ def test_easing_many_values_is_easing_each():
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_walks_along_a_polyline(layout):
     points = layout(noise(50, 3).repeat(2, axis=0))  # every other piece has no length
-    along = walking.distances(points)
-    assert along == pytest.approx(curves.arc_length(points))
+    along = curves.arc_length(points)
+    assert np.diff(along) == pytest.approx(np.linalg.norm(np.diff(points, axis=0), axis=1))
     at = curves.evenly(-1.0, along[-1] + 1, 333)
     assert at == pytest.approx(np.linspace(-1.0, along[-1] + 1, 333))
-    assert walking.spaced(points, along, at) == pytest.approx(curves.resample(at, along, points))
+    assert curves.spaced(points, along, at) == pytest.approx(curves.resample(at, along, points))
     assert curves.lookup(points, at) == pytest.approx(curves.resample(at, np.arange(100), points))
     assert curves.rates(points, 0.1) == pytest.approx(np.gradient(points, 0.1, axis=0))
 

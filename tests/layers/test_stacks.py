@@ -67,7 +67,7 @@ def assert_sane(seen):
     assert np.isfinite(seen.motion.shifts).all()
     sliding = {anatomy.root, anatomy.spine[0], anatomy.belly, *(leg.blade for leg in anatomy.legs)}
     assert set(np.flatnonzero(seen.motion.shifts.any(axis=(0, 2)))) <= sliding
-    for joint, row in zip(solver_rig.limited, solver_rig.ranges, strict=True):
+    for joint, row in zip(solver_rig.limited, solver_rig.joint_limits, strict=True):
         hinge, across, twist = swing_and_twist(seen, joint, row[:3], row[3])
         assert np.hypot(hinge / row[4], across / row[5]).max() < 1.001
         assert abs(twist).max() < row[6] + 0.001

@@ -9,7 +9,7 @@ from purrform import Block, Post, PurrformError, Stage
 from purrform.geometry import quaternions
 from purrform.stage import stage as sizes
 from purrform.stage.bird import Bird, Swing
-from purrform.stage.bird_physics import ASLEEP, CALM, GRAVITY, RATE, STRUCK, VELOCITY
+from purrform.stage.bird_physics import ASLEEP, GRAVITY, RATE, BirdState
 from purrform.stage.props import cord_model, cord_pose
 
 STAGE = Stage(post=Post(0, 0))
@@ -26,7 +26,7 @@ def balls(*tracks, radius=PAW):
 def thrown(velocity, seconds, stage=STAGE):
     bird = Bird(stage)
     state = bird.rest.copy()
-    state[VELOCITY : VELOCITY + 3], state[CALM] = velocity, 0
+    BirdState(state).velocity.values[:], BirdState(state).calm = velocity, 0
     return bird.advance(state, np.empty((round(seconds * RATE) + 1, 0, 7)))
 
 
@@ -60,10 +60,10 @@ def test_it_swings_like_a_pendulum():
 @pytest.mark.parametrize("seed", range(12))
 def test_untouched_it_never_gains_energy_and_falls_asleep_on_its_perch(seed):
     states = thrown(np.random.default_rng(seed).normal(0, 2, 3), 30)
-    energy = GRAVITY * states[:, 1] + 0.5 * norm(states[:, VELOCITY : VELOCITY + 3]) ** 2
+    energy = GRAVITY * states[:, 1] + 0.5 * norm(BirdState(states).velocity.values) ** 2
     assert np.diff(energy).max() < 1e-9
     assert norm(states[:, :3] - TIP).max() <= POST.string + 1e-12
-    assert states[-1, CALM] >= ASLEEP
+    assert BirdState(states).calm[-1] >= ASLEEP
     assert np.array_equal(states[-1], states[-RATE])
     assert norm(states[-1, :3] - PERCH) < 1e-3
     assert abs(states[-1, 3:7] @ POST.turn) > 0.999
@@ -73,7 +73,7 @@ def test_tossed_up_it_flies_free_on_a_sagging_string_then_jerks_taut():
     states = thrown((0.2, 1.8, 0), 0.6)
     slack = POST.string - norm(states[:, :3] - TIP)
     assert 0.12 < slack.max() < 1.8**2 / 2 / GRAVITY
-    assert np.diff(states[:, VELOCITY + 1]).max() > 1.5
+    assert np.diff(BirdState(states).velocity.y).max() > 1.5
 
     mesh, _, moves = cord_model(POST)
     turns, weights = cord_pose(POST, STAGE, states[:, :3], states[:, 3:7])
@@ -103,7 +103,7 @@ def test_no_swipe_passes_through(seed):
     bird, paw = Bird(STAGE), PERCH + aside + np.outer(steps * speed / RATE, way)
     states = bird.advance(bird.rest, balls(paw))
     assert np.isfinite(states).all()
-    assert states[:, STRUCK].max() > 0.4 * speed
+    assert BirdState(states).struck.max() > 0.4 * speed
     assert norm(states[:, :3] - PERCH).max() > 0.15 * (RADIUS + PAW)
     assert norm(states[:, :3] - paw).min() > 0.99 * (RADIUS + PAW)
     assert norm(states[:, :3] - TIP).max() <= POST.string + 1e-12
@@ -129,7 +129,7 @@ def test_a_slow_paw_only_nudges_it():
     bird = Bird(STAGE)
     states = bird.advance(bird.rest, balls(PERCH + np.c_[x, 0 * x, 0 * x]))
     assert states[-1, 0] == pytest.approx(RADIUS + PAW, abs=0.003)
-    assert norm(states[:, VELOCITY : VELOCITY + 3]).max() < 0.05
+    assert norm(BirdState(states).velocity.values).max() < 0.05
 
 
 @pytest.mark.parametrize("radius", [PAW, 0.08, 0.6])
@@ -140,7 +140,7 @@ def test_pinched_it_is_squeezed_out_and_not_fired(ways, radius):
     paws = balls(*(PERCH + np.outer(gaps, way) for way in ways), radius=radius)
     states = bird.advance(bird.rest, paws)
     assert np.isfinite(states).all()
-    assert norm(states[:, VELOCITY : VELOCITY + 3]).max() < 3
+    assert norm(BirdState(states).velocity.values).max() < 3
     assert norm(states[:, :3] - TIP).max() < POST.string + RADIUS
     if radius < POST.string and len(ways) < 3:
         assert norm(states[:, None, :3] - paws[..., :3]).min() > radius + 0.8 * RADIUS

@@ -1,4 +1,8 @@
-"""What an animal's legs and trunk allow, beside the built-in cat that the gaits were made on."""
+"""What an animal's legs and trunk allow, relative to the built-in cat: the basis of gait scaling.
+
+Lengths are hip heights, and an extension is a fraction of a straight leg. Pairs are hind, front.
+A ramp is the pair of values at which a weight is 0 and 1.
+"""
 
 import math
 from dataclasses import dataclass
@@ -8,46 +12,66 @@ from numpy.typing import ArrayLike
 
 from purrform.body.proportions import Proportions
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease
 from purrform.solver.leg_ik import PLANTED_REACH
-from purrform.solver.leg_missing_joints import SLIDE, SLIDING_REST, TIGHTEST, YIELD, unlike
-from purrform.solver.legs import LEFT_LEGS, RIGHT_LEGS
+from purrform.solver.leg_missing_joints import SLIDE, SLIDING_REST, TIGHTEST, YIELD, length_mismatch
+from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, RIGHT_LEGS
+from purrform.solver.pose import BLADE, LOWER, TOES, UPPER
 
-# The cat's, in hip heights. Pairs are hind, front.
+# The cat's measures.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
 _KNEES, _TOES = (0.63, 0.565), 0.12  # height of knee and elbow; length of a paw beyond its ball
 _AHEAD = (-0.04, 0.06)  # of the paws, from under the tops of the legs
 _PAW, _BELLY, _BACK, _SPAN = 0.16, 0.58, 1.2, 1.06
 _SLACK, _FOLD = 0.2, 0.5  # how much longer and shorter than it stands a leg needs to get
-_EASY = (0.925, 0.945)  # share of its length that a planted leg is kept within
-_STRAIGHTEST = 0.975  # and the most, for one that stands straighter than that
-_DRAW = 2.4  # times the shorter half of a foreleg
-_LIKE = 0.04
+_LIKE = 0.04  # a difference from the cat that is too small to fit to
+
+# The extension that a planted leg is kept within.
+_USUAL_EXTENSION, _MOST_EXTENSION = (0.925, 0.945), 0.975
+_LEAST_PLAY = 0.02  # beyond the standing extension
+_WANTED_PLAY, _PLAY_UP_TO = 0.07, 0.95  # the same, unless it takes the leg past the second
+_SOLVER_PLAY, _BLADE_PLAY = 0.007, 0.25  # more for the leg IK; and a fraction of any unusual excess
+
+# The top of a leg slides over the trunk if the leg stands straight, or if a foreleg has no blade.
+_STRAIGHT_SLIDE, _STRAIGHT = 0.7, (0.9, 0.97)  # its weight, and a ramp of the standing extension
+_BLADELESS = 0.22, 0.1  # ramp of the blade's fraction of the leg
+_SLIDING_EXTENSION = 0.04  # the most that sliding adds to the extension
+_SLIDING_LENGTH, _SLIDING_SLACK, _SLIDING_FOLD = 0.2, 0.06, 0.1  # fractions that it adds to these
+
+# A girdle sinks under way by a fraction of its height above some extension, within two limits.
+_STOOP, _STOOP_ABOVE = 0.3, 0.92
+_MOST_STOOP, _MOST_BELLY_STOOP = 0.012, 0.1  # the second is a fraction of the belly's height
+_MOVING_HEIGHT = 0.953  # fraction of its standing height at which a girdle travels
+_RETRACTION = 2.4  # the most that a foreleg draws up, in lengths of its shorter half
+_SAG = 0.2  # the belly's height over the span, below which the back cannot hollow fully
+_SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where they are divided
+
+# Bounds on ratios to the cat, and the powers by which they take effect.
+_DEPTHS, _PAW_WIDTHS, _SWEEP_RATIOS = (0.15, 1.0), (0.6, 2.5), (0.45, 1.0)
+_LEAST_KNEE, _LEAST_FOLD = 0.3, 0.5
+_SUPPLE_POWER, _KNEE_POWER, _TOE_POWER = 0.8, 1.5, 0.7
 
 
 @dataclass(frozen=True, eq=False)
 class Limbs:
-    """Pairs are hind, front. Apart from the first eight, all are 1 for a cat."""
+    """The fields from `lengths` on are ratios to the cat's, apart from `toeless`."""
 
-    max_extension: Floats  # (2,), the longest that a planted leg should get
-    straight: Floats  # (2,), share of its length that it may use beyond a cat's
-    slides: Floats  # (2,), as in `solver.tables`
-    ahead: Floats  # (2,), how much further forward than a cat's the paws stand
-    stoop: Floats  # (2,), how much further a girdle sinks under way, to free a straight leg
-    missing_slack: Floats  # (2,), the slack that a leg lacks to push off or land as a cat does
-    max_retraction: (
-        Floats  # (2,), the height of a standing leg, or less if a short bone limits its fold
-    )
-    stubby: Floats  # (2,), 1 for a foreleg with no blade and too short an upper bone to fold
-    lengths: Floats  # (2,)
-    stance: Floats  # (2,), width
+    max_extension: Floats  # the longest that a planted leg should get
+    straight: Floats  # share of its length that it may use beyond a cat's
+    slides: Floats  # as in `SolverRig`
+    ahead: Floats  # how much further forward than a cat's the paws stand
+    stoop: Floats  # how much further a girdle sinks under way, to free a straight leg
+    missing_slack: Floats  # the slack that a leg lacks to push off or land as a cat does
+    max_retraction: Floats  # the height of a standing leg, or less if a short bone limits its fold
+    stubby: Floats  # 1 for a foreleg with no blade and too short an upper bone to fold
+    lengths: Floats
+    stance: Floats  # width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
-    toe_roll_scale: Floats  # (2,), how far a paw tips onto its toes, which a long one does less
-    toeless: Floats  # (2,), 1 where the sole is fixed to the shank, and 0 for a cat
-    crouch_range: (
-        Floats  # (2,), how far a girdle can sink before belly, knee or elbow is in the way
-    )
+    toe_roll_scale: Floats  # how far a paw tips onto its toes, which a long one does less
+    toeless: Floats  # 1 where the sole is fixed to the shank, and 0 for a cat
+    crouch_range: Floats  # how far a girdle can sink before belly, knee or elbow is in the way
     supple: float  # how far the back can round, which a short, deep or low one cannot
     span: float  # between the girdles
 
@@ -73,49 +97,51 @@ def measure_limbs(
     def share(own: ArrayLike, cats: ArrayLike) -> Floats:
         return 1 + beyond(np.divide(own, cats) - 1)
 
-    line, length = joints[:, 0] - joints[:, 4], pairs(reach)
-    standing = pairs(np.linalg.norm(line, axis=1)) / length
-    blade = pairs(np.linalg.norm(joints[:, 1] - joints[:, 0], axis=1)) / length
-    slides = np.maximum(0.7 * ease(standing, 0.9, 0.97), ease(blade, 0.22, 0.1) * (0, 1))
+    line, length = joints[:, BLADE] - joints[:, TOES], pairs(reach)
+    standing = pairs(lengths(line)) / length
+    blade = pairs(lengths(joints[:, UPPER] - joints[:, BLADE])) / length
+    bladeless = ease(blade, *_BLADELESS) * (0, 1)
+    slides = np.maximum(_STRAIGHT_SLIDE * ease(standing, *_STRAIGHT), bladeless)
     bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
-    most = np.clip(np.maximum(bent + 0.02, np.minimum(bent + 0.07, 0.95)), _EASY, _STRAIGHTEST)
-    easy = length * (most + np.minimum((most - bent) / (1 - slides * YIELD) - (most - bent), 0.04))
-    drop, spread = pairs(line[:, 1]), 1 - SLIDE * slides
-    lengths = share(length * (1 + 0.2 * slides), _LENGTHS)
-    depth = float(np.clip(share(proportions.belly, _BELLY), 0.15, 1.0))
+    most = np.maximum(bent + _LEAST_PLAY, np.minimum(bent + _WANTED_PLAY, _PLAY_UP_TO))
+    most = most.clip(_USUAL_EXTENSION, _MOST_EXTENSION)
+    slid = np.minimum((most - bent) / (1 - slides * YIELD) - (most - bent), _SLIDING_EXTENSION)
+    solved = most + _SOLVER_PLAY + _BLADE_PLAY * (most - _USUAL_EXTENSION) * (blade > 0)
+    longest, drop = length * (most + slid), pairs(line[:, 1])
+
     # A leg without slack finds some by sinking, and makes up the rest with shorter steps.
-    stoop = np.minimum(np.clip(0.3 * (drop - 0.92 * easy), 0.0, 0.012), 0.1 * proportions.belly)
-    sweeps = np.sqrt(np.maximum(easy**2 - (0.953 * drop - stoop) ** 2, 0.0)) / spread
-    slender = max(proportions.span, 0.1) / max(proportions.back - proportions.belly, 0.1)
-    sag = share(
-        max(proportions.belly, 0.02) / max(proportions.span, 0.1), 0.2
-    )  # room under a hollow back
-    supple = min(1.0, float(share(slender, _SPAN / (_BACK - _BELLY))), float(sag)) ** 0.8
-    bones = pairs(np.linalg.norm(np.diff(joints[:, 1:], axis=1), axis=2))
+    belly, span = proportions.belly, max(proportions.span, _SHORTEST)
+    stoop = np.clip(_STOOP * (drop - _STOOP_ABOVE * longest), 0.0, _MOST_STOOP)
+    stoop = np.minimum(stoop, _MOST_BELLY_STOOP * belly)
+    sweeps = np.sqrt(np.maximum(longest**2 - (_MOVING_HEIGHT * drop - stoop) ** 2, 0.0))
+    slender = share(span / max(proportions.back - belly, _SHORTEST), _SPAN / (_BACK - _BELLY))
+    sag = share(max(belly, _LOWEST_BELLY) / span, _SAG)
+
+    bones = pairs(lengths(np.diff(joints[:, UPPER:], axis=1)))
     upper, shank = bones[:, 0], bones[:, 1:].sum(axis=1)
     folded = np.sqrt(upper**2 + shank**2 + 2 * upper * shank * math.cos(TIGHTEST))
-    folds = np.array([1.0, (standing * length - folded)[1] / _FOLD + 0.1 * slides[1]])
-    knees = share(pairs(joints[:, 2, 1]), _KNEES).clip(0.3) ** 1.5
+    fold = ((standing * length - folded) / _FOLD + _SLIDING_FOLD * slides)[FRONT]
+    knees = share(pairs(joints[:, LOWER, 1]), _KNEES).clip(_LEAST_KNEE) ** _KNEE_POWER
+    depth = np.minimum(np.clip(share(belly, _BELLY), *_DEPTHS), knees)
+    retraction = _RETRACTION * (blade * length + np.minimum(upper, shank))
+    stubby = length_mismatch(upper[FRONT], max(upper[FRONT], shank[FRONT])) * (blade[FRONT] == 0)
+    toes = share(pairs(soles[..., 2].max(axis=1)), _TOES)
     return Limbs(
-        max_extension=easy,
-        straight=np.maximum(
-            most + 0.007 + 0.25 * (most - _EASY) * (blade > 0) - PLANTED_REACH, 0.0
-        ),
+        max_extension=longest,
+        straight=np.maximum(solved - PLANTED_REACH, 0.0),
         slides=slides,
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
-        missing_slack=np.maximum(_SLACK - length * (1 - standing + 0.06 * slides), 0.0),
-        max_retraction=np.minimum(
-            drop, _DRAW * (blade * length + np.minimum(upper, shank)) + (drop[0], 0)
-        ),
-        stubby=np.array([0.0, unlike(upper[1], max(upper[1], shank[1])) * (blade[1] == 0)]),
-        lengths=lengths,
-        stance=share(pairs(np.abs(joints[:, 4, 0])), _STANCE),
-        paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), 0.6, 2.5)),
-        sweep=float(np.clip(share(sweeps, _SWEEPS).min(), 0.45, 1.0)),
-        toe_roll_scale=1 / np.maximum(share(pairs(soles[..., 2].max(axis=1)), _TOES), 1.0) ** 0.7,
+        missing_slack=np.maximum(_SLACK - length * (1 - standing + _SLIDING_SLACK * slides), 0.0),
+        max_retraction=np.array([drop[HIND], min(drop[FRONT], retraction[FRONT])]),
+        stubby=np.array([0.0, stubby]),
+        lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
+        stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
+        paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),
+        sweep=float(np.clip(share(sweeps / (1 - SLIDE * slides), _SWEEPS).min(), *_SWEEP_RATIOS)),
+        toe_roll_scale=1 / np.maximum(toes, 1.0) ** _TOE_POWER,
         toeless=pairs(toeless),
-        crouch_range=np.minimum(np.minimum(depth, knees), folds.clip(0.5)),
-        supple=supple,
+        crouch_range=np.minimum(depth, (1.0, max(fold, _LEAST_FOLD))),
+        supple=min(1.0, float(slender), float(sag)) ** _SUPPLE_POWER,
         span=float(share(proportions.span, _SPAN)),
     )

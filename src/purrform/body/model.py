@@ -14,12 +14,13 @@ from purrform.body.proportions import (
     proportions_of,
     species_of,
 )
-from purrform.body.solver_rig import frame_of, tabulate
+from purrform.body.solver_rig import frame_of, solver_rig_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
-from purrform.solver.pose import SolverRig
+from purrform.solver.legs import FRONT, HIND
+from purrform.solver.pose import BLADE, TOES, SolverRig
 from purrform.species.schema import Gait, Species
 
 GRAVITY = 9.81  # m/s²
@@ -28,10 +29,10 @@ ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
 
 @dataclass(frozen=True, eq=False)
 class BodyModel:
-    """Apart from the first two, lengths are hip heights."""
+    """Apart from `size`, lengths are hip heights. Pairs are by girdle, and fours by leg."""
 
     size: float  # hip height in metres
-    time_scale: float  # seconds
+    time_scale: float  # seconds in a time unit, which is sqrt(hip height / gravity)
     span: float  # level distance between the girdles
     heights: Floats  # (2,), of the girdles
     spans: Floats  # distance between the girdles at each of `spine.ARCHES`
@@ -58,12 +59,14 @@ def measure(rig: Rig) -> BodyModel:
     anatomy, size = rig.anatomy, rig.hip_height
     frame = frame_of(rig)
     rest, girdles, joints, soles = frame.rest, frame.girdles, frame.joints, frame.soles
-    tops, balls, reach = joints[:, 0], joints[:, 4], lengths(np.diff(joints, axis=1)).sum(axis=1)
+    tops, balls = joints[:, BLADE], joints[:, TOES]
+    reach = lengths(np.diff(joints, axis=1)).sum(axis=1)
     poses, spans = spine.configurations(rest[list(anatomy.spine)], girdles)
     species, proportions = species_of(rig), proportions_of(rig)
     toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
+    jointed = [leg.paw == leg.toes for leg in anatomy.legs]
     limbs = measure_limbs(proportions, joints, reach, soles, toeless)
-    solver_rig = tabulate(rig, frame, limbs, poses, species.legs)
+    solver_rig = solver_rig_of(rig, frame, limbs, poses, species.legs)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
     tail_carriage, own_tail = gait_scaling.tail_carriage(
@@ -72,20 +75,15 @@ def measure(rig: Rig) -> BodyModel:
     return BodyModel(
         size=size,
         time_scale=math.sqrt(size / GRAVITY),
-        span=float(girdles[1, 2] - girdles[0, 2]),
+        span=float(girdles[FRONT, 2] - girdles[HIND, 2]),
         heights=girdles[:, 1],
         spans=spans[:, straight],
         sockets=(tops - own)[:, 0],
         stance=(balls - own)[:, ::2],
         reach=reach,
-        rolling=np.stack(
-            [
-                _rolling(sole, leg.paw == leg.toes)
-                for sole, leg in zip(soles, anatomy.legs, strict=True)
-            ]
-        ),
+        rolling=np.stack(list(map(_rolling, soles, jointed))),
         neck=float(lengths(rest[anatomy.head] - neck_base)),
-        neck_ahead=float(neck_base[2] - girdles[1, 2]),
+        neck_ahead=float(neck_base[2] - girdles[FRONT, 2]),
         chest_pitches=poses[:, straight, -1, 1],
         proportions=proportions,
         limbs=limbs,

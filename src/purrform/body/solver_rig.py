@@ -1,4 +1,4 @@
-"""Lay an animal out as the tables that the solver reads. Lengths are hip heights."""
+"""Build the `SolverRig` of a retargeted rig, with its joint limits. Lengths are hip heights."""
 
 import math
 from typing import NamedTuple
@@ -14,74 +14,24 @@ from purrform.geometry.ik import zigzag
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Anatomy
 from purrform.solver.legs import LEFT_LEGS, RIGHT_LEGS, girdle_of, is_front
-from purrform.solver.pose import SolverRig
+from purrform.solver.pose import BLADE, FOOT, LOWER, TOES, UPPER, JointLimit, KeyPose, SolverRig
 from purrform.species.schema import Legs
 
-# Degrees that a foot may lie ahead of the bone above it, for a hock and for a wrist.
-_FLEX = ((2.0, 160.0), (-135.0, 52.0))
+# Joint limits, in degrees.
+_FLEX = (2.0, 160.0), (-135.0, 52.0)  # of a foot ahead of the bone above it: a hock, and a wrist
+_FLEX_PLAY = 5.0  # the least either side of the rest pose
 _FOOT_SIDEWAYS, _FOOT_TWIST = 32.0, 40.0
-_TAIL_BASE, _TAIL_TWIST = 95.0, 24.0
-# All the other joints of a tail share this many degrees: too few for it to close into a loop.
-_TAIL_CURL = 255.0
+_TAIL_BASE = 95.0  # the swing of the tail's first joint
+_TAIL_CURL = 255.0  # shared by all its other joints: too little for it to close into a loop
+_TAIL_TWIST, _TWIST_PER_SWING = 24.0, 1 / 3
+_TAIL_GIVES = (0, 0.3, 1), (1.7, 1, 1)  # fractions along the tail, and relative swings there
 
-
-def joint_ranges(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[Ints, Floats]:
-    """The four feet and then the tail's joints, and a row for each.
-
-    Columns: the bone's direction (3), the middle of its range as radians about X from rest, and
-    the three limits that `geometry.limits.confine` takes.
-    """
-    bones, degrees = [], []
-    for index, leg in enumerate(anatomy.legs):
-        low, high = _FLEX[girdle_of(index)]
-        flex = np.degrees(bone_angles[index, 3] - bone_angles[index, 2])
-        low, high = min(low, flex - 5), max(high, flex + 5)
-        bones.append(rest[leg.toes] - rest[leg.foot])
-        degrees.append((flex - (low + high) / 2, (high - low) / 2, _FOOT_SIDEWAYS, _FOOT_TWIST))
-    tail = np.diff(rest[list(anatomy.tail)], axis=0)
-    gives = np.interp(np.linspace(0, 1, len(tail)), [0, 0.3, 1], [1.7, 1, 1])
-    swings = [_TAIL_BASE, *np.minimum(_TAIL_CURL * gives / max(gives.sum(), 1e-9), _TAIL_BASE)]
-    for index in range(len(anatomy.tail)):
-        bones.append(tail[min(index, len(tail) - 1)] if len(tail) else np.array([0, 0, -0.1]))
-        # A tail that hangs must still be able to lie out behind a rump on the ground.
-        hang = max(np.degrees(np.arctan2(-bones[-1][1], -bones[-1][2])), 0.0) * (index == 0)
-        degrees.append(
-            (min(hang, 90.0), swings[index], swings[index], _TAIL_TWIST + swings[index] / 3)
-        )
-    joints = np.array([*(leg.foot for leg in anatomy.legs), *anatomy.tail], np.int64)
-    directions = np.array(bones) / np.maximum(lengths(np.array(bones)), 1e-9)[:, None]
-    return joints, np.column_stack([directions, np.radians(degrees)])
-
-
-# A leg has more joints than a paw's position can decide. The solver finds the key poses whose paws
-# lie nearest its target, blends what they do with the spare joints, and solves the rest exactly.
-
-
-def examples_for(legs: Legs, bones: Floats, rest_angles: Floats, front: bool) -> Floats:
-    """The key poses and the rest pose, on bones of these lengths: one row each.
-
-    Columns: the paw's angle from the top of the leg, its distance as a share of the leg's length,
-    the blade's angle, and the foot's flex. A wrist's flex is in radians. A hock's is a share of
-    the flex that would hold thigh and foot parallel, so that it opens as the leg runs out.
-    """
-    leg = legs.front if front else legs.hind
-    poses = np.vstack([np.radians(list(leg.poses.values())), rest_angles])
-    rows = []
-    for angles in poses:
-        forward, down = bones @ np.sin(angles), bones @ np.cos(angles)
-        distance, flex = math.hypot(forward, down), angles[3] - angles[2]
-        if not front:
-            flex = min(
-                1.2, max(0.3, flex / max(zigzag(bones[1], bones[2], bones[3], distance), 0.1))
-            )
-        rows.append((math.atan2(forward, down), distance / bones.sum(), angles[0], flex))
-    examples = np.array(rows)
-    # The key poses go with one way of standing, so they move by as much as this leg's differs.
-    examples[:-1, 2:] += beyond(examples[-1, 2:] - leg.standing) * [front, 1]
-    return examples
-
-
+_HOCK_FLEX = 0.3, 1.2  # the range of a key pose's, as fractions of `zigzag`
+_LEAST_ZIGZAG = 0.1  # radians
+_THICKEST = 0.6  # fraction of its height that a leg joint's girth may be
 _FUR = 0.03  # how much of a tail the ground may flatten
+_BUSHIEST = 1.5  # times the distance from a tail's joints to the nearest skin
+_OWN_SKIN = 0.4  # the skin weight above which a vertex belongs to a joint of the tail
 
 
 class Frame(NamedTuple):
@@ -102,24 +52,31 @@ def frame_of(rig: Rig) -> Frame:
         (-1 if leg.blade is None else leg.blade, leg.upper, leg.lower, leg.foot, leg.toes)
         for leg in anatomy.legs
     ], np.int64)  # fmt: skip
-    joints = rest[np.where(legs < 0, legs[:, 1:2], legs)]
+    joints = rest[np.where(legs < 0, legs[:, [UPPER]], legs)]
     # A blade that slants outwards swings as an upright one would, from further out.
-    outsets = beyond(joints[:, 1, 0] - joints[:, 0, 0])
-    joints[:, 0, 0] += outsets
+    outsets = beyond(joints[:, UPPER, 0] - joints[:, BLADE, 0])
+    joints[:, BLADE, 0] += outsets
     most = max(len(leg.sole) for leg in anatomy.legs)
     soles = np.stack([np.resize(leg.sole / size, (most, 3)) for leg in anatomy.legs])
-    soles -= joints[:, 4, None]
+    soles -= joints[:, TOES, None]
     return Frame(
-        rest, legs, outsets, (joints[LEFT_LEGS, 0] + joints[RIGHT_LEGS, 0]) / 2, soles, joints
+        rest,
+        legs,
+        outsets,
+        (joints[LEFT_LEGS, BLADE] + joints[RIGHT_LEGS, BLADE]) / 2,
+        soles,
+        joints,
     )
 
 
-def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Legs) -> SolverRig:
-    """`poses` is the spine's database."""
+def solver_rig_of(
+    rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Legs
+) -> SolverRig:
+    """`poses` is the database of `body.spine`."""
     anatomy, (rest, legs, outsets, girdles, soles, joints) = rig.anatomy, frame
     bones = np.diff(joints, axis=1)
-    angles = np.arctan2(bones[..., 2], -bones[..., 1])
-    limited, ranges = joint_ranges(anatomy, rest, angles)
+    sizes, angles = lengths(bones), np.arctan2(bones[..., 2], -bones[..., 1])
+    limited, limits = _joint_limits(anatomy, rest, angles)
     skin = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
     backbone, tail = rest[list(anatomy.spine)], rest[list(anatomy.tail)]
     return SolverRig(
@@ -149,21 +106,63 @@ def tabulate(rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Leg
         straight=np.tile(limbs.straight, 2),
         outsets=outsets,
         slides=np.tile(limbs.slides, 2),
-        bones=lengths(bones),
+        bones=sizes,
         bone_angles=angles,
         bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
-        examples=np.stack(
-            [examples_for(key_poses, lengths(bones[i]), angles[i], is_front(i)) for i in range(4)]
-        ),
+        key_poses=np.stack([_key_poses(key_poses, i, sizes[i], angles[i]) for i in range(4)]),
         soles=soles.astype(float),
         sole_sizes=lengths(soles).max(axis=1).astype(float),
         # On a sparse mesh the nearest vertex may be further off than the ground.
         girths=np.minimum(
-            _girths(skin, joints[:, :4].reshape(-1, 3)).reshape(4, 4), 0.6 * joints[:, :4, 1]
+            _girths(skin, joints[:, :TOES].reshape(-1, 3)).reshape(4, 4),
+            _THICKEST * joints[:, :TOES, 1],
         ),
         limited=limited,
-        ranges=ranges,
+        joint_limits=limits.values,
     )
+
+
+def _joint_limits(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[Ints, JointLimit]:
+    """The four feet and then the tail's joints, and the limits of each."""
+    bones, degrees = [], []
+    for index, leg in enumerate(anatomy.legs):
+        low, high = _FLEX[girdle_of(index)]
+        flex = np.degrees(bone_angles[index, FOOT] - bone_angles[index, LOWER])
+        low, high = min(low, flex - _FLEX_PLAY), max(high, flex + _FLEX_PLAY)
+        bones.append(rest[leg.toes] - rest[leg.foot])
+        degrees.append((flex - (low + high) / 2, (high - low) / 2, _FOOT_SIDEWAYS, _FOOT_TWIST))
+    tail = np.diff(rest[list(anatomy.tail)], axis=0)
+    gives = np.interp(np.linspace(0, 1, len(tail)), *_TAIL_GIVES)
+    swings = [_TAIL_BASE, *np.minimum(_TAIL_CURL * gives / max(gives.sum(), 1e-9), _TAIL_BASE)]
+    for index, swing in enumerate(swings[: len(anatomy.tail)]):
+        bones.append(tail[min(index, len(tail) - 1)] if len(tail) else np.array([0, 0, -1.0]))
+        # A tail that hangs must still be able to lie out behind a rump on the ground.
+        hang = max(np.degrees(np.arctan2(-bones[-1][1], -bones[-1][2])), 0.0) * (index == 0)
+        degrees.append((min(hang, 90.0), swing, swing, _TAIL_TWIST + _TWIST_PER_SWING * swing))
+    joints = _indices(*(leg.foot for leg in anatomy.legs), *anatomy.tail)
+    directions = np.array(bones) / np.maximum(lengths(np.array(bones)), 1e-9)[:, None]
+    return joints, JointLimit(np.column_stack([directions, np.radians(degrees)]))
+
+
+def _key_poses(legs: Legs, leg: int, bones: Floats, rest_angles: Floats) -> Floats:
+    """Rows of `KeyPose`: the species' poses retargeted to these bone lengths, then the rest pose.
+
+    A hock's flex is relative, so that it opens as the leg runs out of reach.
+    """
+    own, rows = legs.front if is_front(leg) else legs.hind, []
+    for angles in np.vstack([np.radians(list(own.poses.values())), rest_angles]):
+        forward, down = bones @ np.sin(angles), bones @ np.cos(angles)
+        distance, flex = math.hypot(forward, down), angles[FOOT] - angles[LOWER]
+        if not is_front(leg):
+            parallel = zigzag(bones[UPPER], bones[LOWER], bones[FOOT], distance)
+            flex = np.clip(flex / max(parallel, _LEAST_ZIGZAG), *_HOCK_FLEX)
+        rows.append((math.atan2(forward, down), distance / bones.sum(), angles[BLADE], flex))
+    keys = KeyPose(np.array(rows))
+    # The key poses go with one way of standing, so they move by as much as this leg's differs.
+    blade, flex = beyond(np.subtract((keys.blade[-1], keys.flex[-1]), own.standing))
+    keys.blade[:-1] += blade * is_front(leg)
+    keys.flex[:-1] += flex
+    return keys.values
 
 
 def _indices(*joints: int) -> Ints:
@@ -183,7 +182,7 @@ def _girths(skin: Floats, joints: Floats) -> Floats:
 
 def _tail_girth(nearest: float, under: float) -> float:
     """The skin nearest to the joints misses a brush that bulges between them."""
-    return min(under, float(np.clip(under - _FUR, nearest, 1.5 * nearest)))
+    return min(under, float(np.clip(under - _FUR, nearest, _BUSHIEST * nearest)))
 
 
 def _under_tail(rig: Rig, rest: Floats) -> float:
@@ -191,16 +190,16 @@ def _under_tail(rig: Rig, rest: Floats) -> float:
     depths = []
     for joint, lift in zip(rig.anatomy.tail[1:], _tail_lifts(rig.anatomy, rest)[1:], strict=True):
         for part in rig.parts:
-            own = part.positions[(part.weights * (part.joints == joint)).sum(axis=1) > 0.4]
+            own = part.positions[(part.weights * (part.joints == joint)).sum(axis=1) > _OWN_SKIN]
             depths += list((rest[joint] - own / rig.hip_height) @ (0, np.cos(lift), np.sin(lift)))
     return max(depths, default=math.inf)
 
 
 def _hanging(bone: Floats) -> vec_quat.Quat:
-    """The turn that points a bone straight down, with its hinge along X."""
+    """The rotation that points a bone straight down, with its hinge along X."""
     level = vec_quat.quat_from_ypr(0.0, math.atan2(bone[2], -bone[1]), 0.0)
     direction = vec_quat.unit(vec_quat.rotate(level, vec_quat.vector_at(bone, 0)))
-    return vec_quat.multiply(vec_quat.between(direction, (0.0, -1.0, 0.0)), level)
+    return vec_quat.multiply(vec_quat.between(direction, vec_quat.DOWN), level)
 
 
 def _tail_lifts(anatomy: Anatomy, rest: Floats) -> Floats:

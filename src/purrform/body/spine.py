@@ -10,6 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
+from purrform.solver.legs import FRONT, HIND
 from purrform.solver.trunk import MOST_BEND
 
 ARCHES, BENDS = np.linspace(-1, 1, 17), np.linspace(-MOST_BEND, MOST_BEND, 9)
@@ -19,12 +20,13 @@ _GIVES_UP, _GIVES_SIDEWAYS = (1.25, 1.3, 1.15, 0.8, 0.4), (0.6, 0.9, 1.1, 1.2, 1
 
 
 def shares_along(joints: Floats) -> Floats:
+    """Each joint's fraction of the way along a chain."""
     arc = arc_length(joints)
     return arc / max(arc[-1], 1e-9)
 
 
 def configurations(joints: Floats, girdles: Floats) -> tuple[Floats, Floats]:
-    """Each joint's attitude (arches, bends, joints, 3), and the girdles' distance apart.
+    """Each joint's yaw, pitch and roll (arches, bends, joints, 3), and the girdles' distance apart.
 
     `joints` (n, 3) and `girdles` (2, 3) are rest positions.
     """
@@ -40,12 +42,12 @@ def configurations(joints: Floats, girdles: Floats) -> tuple[Floats, Floats]:
     poses[..., 0] = np.outer(BENDS, cumulative(_GIVES_SIDEWAYS) - 0.5)
     poses[..., 1] = np.outer(total, cumulative(_GIVES_UP) - 0.5)[:, None]
 
-    bones = np.diff(np.vstack([joints, girdles[1]]), axis=0)
-    bones[0] += joints[0] - girdles[0]
-    rest = girdles[1] - girdles[0]
+    bones = np.diff(np.vstack([joints, girdles[FRONT]]), axis=0)
+    bones[0] += joints[0] - girdles[HIND]
+    rest = girdles[FRONT] - girdles[HIND]
     for _ in range(4):
-        turns = Rotation.from_euler("YXZ", poses.reshape(-1, 3)).as_matrix()
-        chords = np.einsum("abjmn,jn->abm", turns.reshape(*poses.shape, 3), bones)
+        matrices = Rotation.from_euler("YXZ", poses.reshape(-1, 3)).as_matrix()
+        chords = np.einsum("abjmn,jn->abm", matrices.reshape(*poses.shape, 3), bones)
         slope = np.arcsin(chords[..., 1] / lengths(chords)) - np.arcsin(rest[1] / lengths(rest))
         poses[..., 0] -= np.arctan2(chords[..., 0], chords[..., 2])[..., None]
         poses[..., 1] += slope[..., None]

@@ -1,7 +1,5 @@
 """Polylines and splines, and directions on the ground."""
 
-import math
-
 import numpy as np
 
 from purrform.geometry.arrays import Floats
@@ -32,6 +30,25 @@ def resample(at: Floats, knots: Floats, values: Floats) -> Floats:
     return np.moveaxis(columns, 0, -1) if columns.ndim > 2 else columns.T
 
 
+def spaced(points: Floats, knots: Floats, at: Floats) -> Floats:
+    """As `resample` but quicker, where `at` is rising and there are two knots or more."""
+    rows = np.empty((len(at), points.shape[1]))
+    _walk(points, knots, at, rows)
+    return rows
+
+
+@strided("rows")
+def _walk(points: Floats, knots: Floats, at: Floats, rows: Floats) -> None:
+    low = 0
+    for row in range(len(at)):
+        while low < len(knots) - 2 and knots[low + 1] <= at[row]:
+            low += 1
+        share = clipped((at[row] - knots[low]) / max(knots[low + 1] - knots[low], 1e-300), 0.0, 1.0)
+        for axis in range(points.shape[1]):
+            start = points[low, axis]
+            rows[row, axis] = start + share * (points[low + 1, axis] - start)
+
+
 def evenly(start: float, stop: float, count: int) -> Floats:
     """As `np.linspace`, whose checks take longer than a few thousand values do."""
     values = np.arange(count) * ((stop - start) / max(count - 1, 1)) + start
@@ -40,7 +57,7 @@ def evenly(start: float, stop: float, count: int) -> Floats:
 
 
 def rates(values: Floats, step: float = 1.0) -> Floats:
-    """As `np.gradient` along the first axis, likewise."""
+    """As `np.gradient` along the first axis, without its slow checks."""
     found = np.empty_like(values)
     np.subtract(values[2:], values[:-2], out=found[1:-1])
     found[0], found[-1] = 2 * (values[1] - values[0]), 2 * (values[-1] - values[-2])
@@ -78,7 +95,7 @@ def _b_spline(values: Floats, index: Floats, rows: Floats) -> None:
 
 
 def sines_and_cosines(angles: Floats) -> Floats:
-    """Both along a new first axis, several times sooner than NumPy gives either."""
+    """Both along a new first axis, by `sincos`, which is quicker than NumPy's own."""
     both = np.empty((2, *np.shape(angles)))
     both[0] = angles
     _sines_and_cosines(both.reshape(2, -1))
@@ -107,39 +124,3 @@ def turned(vectors: Floats, heading: Floats) -> Floats:
     result = np.empty((*x.shape, 2))
     result[..., 0], result[..., 1] = x, forward * cos - left * sin
     return result
-
-
-def distances(points: Floats) -> Floats:
-    """As `curves.arc_length`."""
-    along = np.zeros(len(points))
-    _add_up(points, along)
-    return along
-
-
-def spaced(points: Floats, knots: Floats, at: Floats) -> Floats:
-    """As `curves.resample`, `at` rising places among two knots or more."""
-    rows = np.empty((len(at), points.shape[1]))
-    _walk(points, knots, at, rows)
-    return rows
-
-
-@strided("along")
-def _add_up(points: Floats, along: Floats) -> None:
-    total = 0.0
-    for row in range(1, len(points)):
-        square = 0.0
-        for axis in range(points.shape[1]):
-            square += (points[row, axis] - points[row - 1, axis]) ** 2
-        along[row] = total = total + math.sqrt(square)
-
-
-@strided("rows")
-def _walk(points: Floats, knots: Floats, at: Floats, rows: Floats) -> None:
-    low = 0
-    for row in range(len(at)):
-        while low < len(knots) - 2 and knots[low + 1] <= at[row]:
-            low += 1
-        share = clipped((at[row] - knots[low]) / max(knots[low + 1] - knots[low], 1e-300), 0.0, 1.0)
-        for axis in range(points.shape[1]):
-            start = points[low, axis]
-            rows[row, axis] = start + share * (points[low + 1, axis] - start)

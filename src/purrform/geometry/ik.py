@@ -1,4 +1,4 @@
-"""Analytic inverse kinematics for a limb that bends in one plane.
+"""Analytic two-bone IK, for a limb that bends in one plane.
 
 Angles are measured in that plane from the line between the limb's root and its target,
 positive towards the front.
@@ -6,7 +6,7 @@ positive towards the front.
 
 import math
 
-from purrform.geometry.vec_quat import hypot, sincos
+from purrform.geometry.vec_quat import sincos
 from purrform.runtime.jit import routine
 
 
@@ -28,7 +28,7 @@ def joined(first: float, second: float, flex: float) -> tuple[float, float]:
     """Two bones held at an angle, as one: its length, and its angle from the first."""
     sin, cos = sincos(flex)
     along, across = first + second * cos, second * sin
-    return hypot(along, across), math.atan2(across, along)
+    return math.hypot(along, across), math.atan2(across, along)
 
 
 @routine

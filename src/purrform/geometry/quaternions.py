@@ -23,7 +23,7 @@ def multiply(a: Floats, b: Floats) -> Floats:
 
 
 def about_y(angles: Floats) -> Floats:
-    """Turns to the left, in radians."""
+    """Rotations about +Y, to the left, by angles in radians."""
     halves = np.asarray(angles)[..., None] / 2
     return np.asarray(np.sin(halves) * [0, 1, 0, 0] + np.cos(halves) * IDENTITY)
 

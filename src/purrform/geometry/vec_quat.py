@@ -11,6 +11,8 @@ from purrform.runtime.jit import inlined, routine
 Vector = tuple[float, float, float]
 Quat = tuple[float, float, float, float]
 
+UP, DOWN = (0.0, 1.0, 0.0), (0.0, -1.0, 0.0)
+
 # Taylor's series, by powers of the angle squared. Within a quarter turn they miss by under 4e-15.
 _SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(10))
 _COSINE = tuple((-1) ** n / math.factorial(2 * n) for n in range(10))
@@ -105,18 +107,6 @@ def cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@routine
-def hypot(a: float, b: float) -> float:
-    """C's own guards against overflow, which takes it several times as long."""
-    return math.sqrt(a * a + b * b)
-
-
-@routine
-def tanh(value: float) -> float:
-    """Exact to about 1e-16, though not in its last digits near 0, and quicker than C's."""
-    return 1.0 - 2.0 / (math.exp(2.0 * min(value, 20.0)) + 1.0)
-
-
 @inlined
 def _series(terms: tuple[float, ...], x: float) -> float:
     """Ten terms, grouped so that few steps wait for each other (Estrin's scheme)."""
@@ -128,7 +118,10 @@ def _series(terms: tuple[float, ...], x: float) -> float:
 
 @inlined
 def sincos(angle: float) -> tuple[float, float]:
-    """Several times quicker than C's, since it has no branch and a loop can do many at once."""
+    """The sine and the cosine, with no branch or call, so that a loop can do many at once.
+
+    With the C library's in its place, planning and posing a take is over a tenth slower.
+    """
     halves = np.rint(angle * (1 / math.pi))
     left, sign = angle - halves * math.pi, 1.0 - 4.0 * abs(0.5 * halves - np.rint(0.5 * halves))
     return sign * left * _series(_SINE, left * left), sign * _series(_COSINE, left * left)
@@ -136,7 +129,7 @@ def sincos(angle: float) -> tuple[float, float]:
 
 @routine
 def in_plan(left: float, forward: float, facing: tuple[float, float]) -> tuple[float, float]:
-    """A vector as x and z, from the `sincos` of the heading that it is left and forward of."""
+    """Turn a vector from a heading's frame into x and z. `facing` is that heading's `sincos`."""
     return left * facing[1] + forward * facing[0], forward * facing[1] - left * facing[0]
 
 
@@ -157,14 +150,14 @@ def interpolated(values: Floats, index: float) -> float:
 
 @routine
 def spline_weights(u: float) -> tuple[float, float, float, float]:
-    """Of a uniform cubic B-spline, which is smooth and never overshoots."""
+    """The four weights of a uniform cubic B-spline, `u` of the way through a span."""
     v = 1 - u
     return v * v * v / 6, 2 / 3 - u * u * (1 + v) / 2, 2 / 3 - v * v * (1 + u) / 2, u * u * u / 6
 
 
 @routine
 def spline_row(rows: Floats, index: float, into: Floats) -> None:
-    """That spline through some rows, at a fractional index."""
+    """Sample the B-spline of some rows at a fractional index. It never overshoots them."""
     last = len(rows) - 1
     index = clipped(index, 0.0, float(last))
     low = int(index)
@@ -220,7 +213,7 @@ def normalised(q: Quat) -> Quat:
 
 @inlined
 def blend(a: Quat, b: Quat, share: float) -> Quat:
-    """From `a` to `b` the short way."""
+    """Normalised linear interpolation (nlerp) from `a` to `b`, the short way round."""
     keep = 1.0 - share
     if a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3] < 0:
         share = -share
@@ -232,7 +225,7 @@ def blend(a: Quat, b: Quat, share: float) -> Quat:
 
 @routine
 def about(rotation: Vector) -> Quat:
-    """The turn of a rotation vector."""
+    """The quaternion of a rotation vector."""
     sin, cos = sincos(0.5 * length(rotation))
     x, y, z = scaled(unit(rotation), sin)
     return x, y, z, cos
@@ -252,7 +245,7 @@ def quat_from_ypr(yaw: float, pitch: float, roll: float) -> Quat:
 
 @inlined
 def between(a: Vector, b: Vector) -> Quat:
-    """The least turn from one unit vector to another that is not its opposite."""
+    """The shortest-arc rotation from one unit vector to another that is not its opposite."""
     x, y, z = cross(a, b)
     return normalised((x, y, z, 1.0 + dot(a, b)))
 
@@ -262,25 +255,31 @@ def soft_min(value: float, limit: float, margin: float) -> float:
     """`value` until it is within `margin` of `limit`, which it then nears but never reaches."""
     if value <= limit - margin:
         return value
-    return limit - margin + margin * tanh((value - limit + margin) / margin)
+    return limit - margin + margin * math.tanh((value - limit + margin) / margin)
+
+
+@routine
+def soft_max(value: float, limit: float, margin: float) -> float:
+    """As `soft_min`, for a lower limit."""
+    return -soft_min(-value, -limit, margin)
 
 
 @routine
 def soft_limit(value: float, below: float, above: float) -> float:
     """Nearly `value` where it is small, and always between `-below` and `above`."""
     limit = max(above if value > 0 else below, 1e-6)
-    return limit * tanh(value / limit)
+    return limit * math.tanh(value / limit)
 
 
 @routine
 def soft_size(value: float, blur: float) -> float:
     """The absolute value, with its corner at 0 rounded off over `blur`."""
-    return hypot(value, blur) - blur
+    return math.hypot(value, blur) - blur
 
 
 @routine
 def eased(value: float, start: float, end: float) -> float:
-    """0 at `start` and 1 at `end`, with level ends."""
+    """Smoothstep: 0 at `start` and 1 at `end`, which may be the lesser."""
     share = clipped((value - start) / (end - start), 0.0, 1.0)
     return share * share * (3 - 2 * share)
 

@@ -14,16 +14,17 @@ from purrform.layers.clips import Clip
 from purrform.layers.tool import MEMORY, Stroke, Subject, Tool
 from purrform.runtime.jit import strided
 
-STEP = 1 / 16  # beats between samples
-EASE_IN, EASE_OUT = 1.2, 3.0  # beats
+STEP = 1 / 16  # time units between samples
+_EASE_IN, _EASE_OUT = 1.2, 3.0  # time units
 _BLOCK = 16384  # samples played at once, which bounds the memory for working
 _SEAM = 0.35  # seconds over which a loop's end is blended into its next start
 _LINEAR, _MOST = 0.9, 1.5  # a stroke is true to the wand up to the first, and nears the second
+_TURN_GAIN, _TURN_BLUR = 2.15, 0.4  # make a quaternion's vector part nearly a rotation vector
 
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Some columns of acting. Its first sample is `skipped` samples into the clip."""
+    """Some columns of `ActingOffsets`. Its first sample is `skipped` samples into the clip."""
 
     columns: Ints
     values: Floats  # (samples, columns)
@@ -35,8 +36,8 @@ class Track:
 
 
 def settling(clip: Clip, tool: Tool) -> float:
-    """Beats from a clip's end until the animal has its last pose, give or take a wobble."""
-    return tool.response + (0.0 if clip.hold else EASE_OUT)
+    """Time units from a clip's end until the animal has its last pose, give or take a wobble."""
+    return tool.response + (0.0 if clip.hold else _EASE_OUT)
 
 
 def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) -> Track:
@@ -45,10 +46,8 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
     Only `smoothing` looks ahead, so a clip plays back just as it did while it was recorded.
     """
     time_scale = subject.body.time_scale
-    start, stop = (
-        0,
-        math.ceil((clip.duration / time_scale + settling(clip, tool) + MEMORY) / STEP) + 3,
-    )
+    duration = clip.duration / time_scale + settling(clip, tool) + MEMORY
+    start, stop = 0, math.ceil(duration / STEP) + 3
     if near is not None:
         now = min(max(int(near / time_scale / STEP), 0), stop - 1)
         start, stop = max(0, now - 2), min(stop, now + 4)
@@ -61,21 +60,19 @@ def play(clip: Clip, tool: Tool, subject: Subject, near: float | None = None) ->
 
 def _part(clip: Clip, tool: Tool, subject: Subject, start: int, stop: int) -> tuple[Ints, Floats]:
     """A track's columns, and some of its samples."""
-    time_scale, first = (
-        subject.body.time_scale,
-        max(0, start - math.ceil((tool.response + MEMORY) / STEP)),
-    )
+    time_scale = subject.body.time_scale
+    first = max(0, start - math.ceil((tool.response + MEMORY) / STEP))
     blur = clip.smoothing / time_scale / STEP
     margin = math.ceil(SUPPORT * blur) if blur > 1e-3 else 0
-    beats = np.arange(first - margin, stop + margin) * STEP
-    wand = _wand(clip, np.clip(beats * time_scale, 0.0, clip.duration))
+    times = np.arange(first - margin, stop + margin) * STEP
+    wand = _wand(clip, np.clip(times * time_scale, 0.0, clip.duration))
     if margin:
-        wand, beats = smooth(wand, blur)[margin:-margin], beats[margin:-margin]
+        wand, times = smooth(wand, blur)[margin:-margin], times[margin:-margin]
 
     # The first two samples are 0, since the spline through them reaches that far back.
-    presence = ease(beats, STEP, EASE_IN)
+    presence = ease(times, STEP, _EASE_IN)
     if not clip.hold:
-        presence *= ease(beats - clip.duration / time_scale, EASE_OUT, 0.0)
+        presence *= ease(times - clip.duration / time_scale, _EASE_OUT, 0.0)
     _soften(wand, clip.gain, presence)
     wand = lag(wand, tool.response / STEP)
 
@@ -122,12 +119,11 @@ def _offsets(clip: Clip, times: Floats) -> Floats:
         undo = [[w, z, -y, x], [-z, w, x, y], [y, -x, w, z], [-x, -y, -z, w]]
         turn = np.array(undo).T @ recording.orientations[seen].T
         # Close to a rotation vector, but it passes through 0 at a half turn, where that jumps.
-        rows[3:] = turn[:3] * (2.15 * turn[3] / np.sqrt(turn[3] ** 2 + 0.4**2))
+        rows[3:] = turn[:3] * (_TURN_GAIN * turn[3] / np.sqrt(turn[3] ** 2 + _TURN_BLUR**2))
     if clip.heading:
         sin, cos = math.sin(clip.heading), math.cos(clip.heading)
-        rows = (
-            np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]]) @ rows.reshape(2, 3, -1)
-        ).reshape(6, -1)
+        heading = np.array([[cos, 0, sin], [0, 1, 0], [-sin, 0, cos]])
+        rows = (heading @ rows.reshape(2, 3, -1)).reshape(6, -1)
     if (times[1:] >= times[:-1]).all():
         return spaced(rows.T, recording.times[seen], times)
     return resample(times, recording.times[seen], rows.T)

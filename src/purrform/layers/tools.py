@@ -6,22 +6,43 @@ import numpy as np
 
 from purrform.body.model import measure
 from purrform.errors import PurrformError, require_known
-from purrform.geometry.filters import Spring, lag
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
+from purrform.geometry.filters import Spring, ease, lag
+from purrform.geometry.vec_quat import Point
 from purrform.layers.clips import Layer
 from purrform.layers.roles import joint_for, part_named
-from purrform.layers.tool import COLUMN, MEMORY, RESPONSE, Offsets, Stroke, Subject, Tool, reach_out
+from purrform.layers.tool import COLUMN, MEMORY, Offsets, Stroke, Subject, Tool
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES
-from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals, acting_width
+from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals, LegOffsets, acting_width
+
+# Gains: radians, unless a comment says, for each unit of a stroke's move or turn.
+_HEAD_YAW, _HEAD_PITCH, _HEAD_ROLL = 1.1, 0.8, 0.8
+_JOINT_LEVER = 0.8
+_PAW_RANGE = 1.5  # hip heights: from the ground to over the head
+_SHIFT_RANGE = 0.24, 0.38, 0.34  # hip heights left, up and forward
+_REAR_BY_TURN, _BEND_BY_MOVE, _BEND_BY_TURN, _SPINE_TWIST = 0.7, 0.8, 0.7, 0.6
+_TAIL_BY_TURN, _TAIL_BY_FORWARD = 0.8, 0.5
+_TAIL_BASE = 0.65  # the swing of the tail's base, relative to those; the tip's is twice this
+
+_GRIP = 0.01, 0.22  # lengths of a move between which a tool takes a paw over from the gait
+_MOST_REAR = 1.3  # either way, where 1 is upright
+_REAR_LAG = 3.0  # time units that it takes to lift the whole front of the body
+_TAIL_LAG = 1.1  # time units for a movement to get from the base to the tip
+_TAIL_MEMORY = MEMORY - _TAIL_LAG - 0.2  # time units, with some to spare for rounding
+_TAIL_SPRING = Spring(rate=5.5, damping=0.5)
+_TAIL_SAG, _TAIL_SAG_BLUR = 0.4, 0.5  # fraction of a large lift that is lost, and what is small
+_OUT = np.linspace(0, 1, TAIL_POINTS)[:, None]  # each point's fraction of the way to the tip
 
 
 def _head_aim(stroke: Stroke, subject: Subject) -> Offsets:
     """Aim the head. The neck takes a share of the turn."""
     # The nose follows the wand's travel as well as its aim, so a mouse can drive it too.
     return {
-        COLUMN.head.yaw: 1.1 * stroke.move[:, 0] + stroke.turn[:, 1],
-        COLUMN.head.pitch: -0.8 * stroke.move[:, 1] + stroke.turn[:, 0],
-        COLUMN.head.roll: 0.8 * stroke.turn[:, 2],
+        COLUMN.head.yaw: _HEAD_YAW * stroke.move[:, 0] + stroke.turn[:, 1],
+        COLUMN.head.pitch: -_HEAD_PITCH * stroke.move[:, 1] + stroke.turn[:, 0],
+        COLUMN.head.roll: _HEAD_ROLL * stroke.turn[:, 2],
     }
 
 
@@ -31,13 +52,25 @@ def _joint(stroke: Stroke, subject: Subject) -> Offsets:
     left, up, forward = stroke.move.T
     levered = np.array([-up, left, forward])
     joint = ActingOffsets.columns(acting_width(subject.joint + 1)).joints[subject.joint]
-    return dict(zip(joint.values, stroke.turn.T + 0.8 * levered, strict=True))
+    return dict(zip(joint.values, stroke.turn.T + _JOINT_LEVER * levered, strict=True))
+
+
+def _reach_out(stroke: Stroke, leg: LegOffsets, target: Point) -> tuple[Floats, Offsets]:
+    """How far the tool has taken a paw over, and its offsets. `leg` and `target` hold columns.
+
+    A wand that has barely moved leaves the paw to the gait, so a planted one stays planted.
+    """
+    grip = ease(lengths(stroke.move), *_GRIP)
+    offsets = dict(zip(target.values, _PAW_RANGE * grip * stroke.move.T, strict=True))
+    offsets[leg.swivel] = grip * (stroke.turn[:, 1] + stroke.turn[:, 2])
+    offsets[leg.fold] = grip * stroke.turn[:, 0]
+    return grip, offsets
 
 
 def _leg_ik_global(stroke: Stroke, subject: Subject) -> Offsets:
     """Reach with a paw for a point of the stage. The wand's axes are the stage's own."""
     leg = COLUMN.legs[subject.leg]
-    grip, offsets = reach_out(stroke, leg, leg.nudge)
+    grip, offsets = _reach_out(stroke, leg, leg.nudge)
     return offsets | dict.fromkeys([leg.pin, *_pinned_goals(subject)], grip)
 
 
@@ -50,50 +83,41 @@ def _pinned_goals(subject: Subject) -> dict[int, int]:
 def _leg_ik_local(stroke: Stroke, subject: Subject) -> Offsets:
     """Reach with a paw, relative to the body."""
     leg = COLUMN.legs[subject.leg]
-    grip, offsets = reach_out(stroke, leg, leg.carry)
+    grip, offsets = _reach_out(stroke, leg, leg.carry)
     return offsets | {leg.hold: grip}
-
-
-_RANGE = (0.24, 0.38, 0.34)  # hip heights left, up and forward
 
 
 def _path_translation(stroke: Stroke, subject: Subject) -> Offsets:
     """Move the body over its path, while the paws keep their prints."""
-    return dict(zip(COLUMN.shift.values, (stroke.move * _RANGE).T, strict=True))
-
-
-_HEFT = 3.0  # beats that it takes to lift the whole front of the body
+    return dict(zip(COLUMN.shift.values, (stroke.move * _SHIFT_RANGE).T, strict=True))
 
 
 def _spine(stroke: Stroke, subject: Subject) -> Offsets:
     """Arch, bend and twist the back, bow, or rear up on the hind legs."""
     # The wand holds the chest: pulling it back towards the hips rounds the spine between them.
-    lift = np.clip(stroke.move[:, 1] - 0.7 * stroke.turn[:, 0], -1.3, 1.3)
+    lift = np.clip(stroke.move[:, 1] - _REAR_BY_TURN * stroke.turn[:, 0], -_MOST_REAR, _MOST_REAR)
     return {
-        COLUMN.rear: lag(lift, _HEFT / stroke.step),
+        COLUMN.rear: lag(lift, _REAR_LAG / stroke.step),
         COLUMN.arch: -stroke.move[:, 2],
-        COLUMN.bend: 0.8 * stroke.move[:, 0] + 0.7 * stroke.turn[:, 1],
-        COLUMN.twist: 0.6 * stroke.turn[:, 2],
+        COLUMN.bend: _BEND_BY_MOVE * stroke.move[:, 0] + _BEND_BY_TURN * stroke.turn[:, 1],
+        COLUMN.twist: _SPINE_TWIST * stroke.turn[:, 2],
     }
-
-
-_LAG = 1.1  # beats for a movement to get from the base to the tip
-_OUT = np.linspace(0, 1, TAIL_POINTS)[:, None]
-_WHIP = Spring(rate=5.5, damping=0.5)
 
 
 def _tail_wag(stroke: Stroke, subject: Subject) -> Offsets:
     """Swing the whole tail, with a wave that travels to the tip."""
     # The tail goes where the wand goes, and also where its back end would if it were the tail.
-    side = -stroke.move[:, 0] + 0.8 * stroke.turn[:, 1]
-    lift = stroke.move[:, 1] + 0.5 * stroke.move[:, 2] + 0.8 * stroke.turn[:, 0]
-    lift -= 0.4 * (np.hypot(lift, 0.5) - 0.5)  # a tail that is carried high has further to fall
+    side = -stroke.move[:, 0] + _TAIL_BY_TURN * stroke.turn[:, 1]
+    lift = stroke.move[:, 1] + _TAIL_BY_FORWARD * stroke.move[:, 2]
+    lift += _TAIL_BY_TURN * stroke.turn[:, 0]
+    # A tail that is carried high has further to fall than to rise.
+    lift -= _TAIL_SAG * (np.hypot(lift, _TAIL_SAG_BLUR) - _TAIL_SAG_BLUR)
     offsets = {COLUMN.tail_twist: stroke.turn[:, 2]}
-    delays = np.round(_OUT * _LAG / stroke.step).astype(int)
+    delays = np.round(_OUT * _TAIL_LAG / stroke.step).astype(int)
     late = np.maximum(np.arange(len(side)) - delays, 0)
     for columns, swing in ((COLUMN.tail_side, side), (COLUMN.tail_lift, lift)):
-        loose = _WHIP.follow(swing, stroke.step, MEMORY - _LAG - 0.2)
-        waves = 0.65 * (1 + _OUT) * ((1 - _OUT) * swing[late] + _OUT * loose[late])
+        loose = _TAIL_SPRING.follow(swing, stroke.step, _TAIL_MEMORY)
+        waves = _TAIL_BASE * (1 + _OUT) * ((1 - _OUT) * swing[late] + _OUT * loose[late])
         offsets.update(zip(columns, waves, strict=True))
     return offsets
 
@@ -103,8 +127,10 @@ TOOLS = {
     for tool in (
         Tool("head-aim", _head_aim, response=0.6, needs="head"),
         Tool("joint", _joint, response=0.6, needs="joint"),
-        Tool("leg-ik-global", _leg_ik_global, RESPONSE, "leg", _pinned_goals),
-        Tool("leg-ik-local", _leg_ik_local, RESPONSE, needs="leg"),
+        Tool(
+            "leg-ik-global", _leg_ik_global, response=0.8, needs="leg", captured_goals=_pinned_goals
+        ),
+        Tool("leg-ik-local", _leg_ik_local, response=0.8, needs="leg"),
         Tool("path-translation", _path_translation, response=1.3),
         Tool("spine", _spine, response=1.6),
         Tool("tail-wag", _tail_wag, response=0.5, needs="tail"),

@@ -15,8 +15,8 @@ def cached_on_owner(function: Function) -> Function:
     def cached(owner: object, *rest: Hashable) -> Any:
         results = vars(owner).setdefault(name, {})
         # If two threads work it out at once, both get the first result.
-        return (
-            results[rest] if rest in results else results.setdefault(rest, function(owner, *rest))
-        )
+        if rest not in results:
+            results.setdefault(rest, function(owner, *rest))
+        return results[rest]
 
     return cast(Function, cached)

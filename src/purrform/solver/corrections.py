@@ -1,4 +1,7 @@
-"""The last stages: single joints, then joint limits and the ground."""
+"""The last stages of a pose: single-joint layers, then joint limits and ground penetration.
+
+Lengths are hip heights and angles are radians.
+"""
 
 import math
 
@@ -6,19 +9,21 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.ik import corner
 from purrform.geometry.limits import confine
 from purrform.geometry.vec_quat import (
+    UP,
     Vector,
     about,
     add,
     add_scaled,
     between,
+    clipped,
     cross,
     dot,
     eased,
     inverse,
     length,
     multiply,
+    put_vector,
     quat_from_ypr,
-    quat_of,
     rotate,
     scaled,
     soft_min,
@@ -29,44 +34,62 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import ActingOffsets, Goals, LegGoals
-from purrform.solver.leg_ik import GIVE
-from purrform.solver.legs import side_of
-from purrform.solver.pose import FOOT, LOWER, TOES, UPPER, Pose, SolverRig, point_of, swing
+from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR
+from purrform.solver.legs import LF, LH, RF, RH, side_of
+from purrform.solver.pose import (
+    FOOT,
+    LOWER,
+    TOES,
+    UPPER,
+    JointLimit,
+    Pose,
+    SolverRig,
+    point_of,
+    rotation_of,
+    swing,
+)
 from purrform.stage.terrain import support_height
 
-_MOST_TURN = 1.6  # radians that layers may turn one joint
+_MOST_ROTATION = 1.6, 0.6  # soft limit on what layers add to one joint, and its softened zone
 _HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
-_CLEAR = 1e-4
+_FREED = 0.1  # a paw that they move this far leaves its planned floor for the terrain
+_CLEAR = 1e-4  # penetration that is left uncorrected
+_BERTH = 0.02  # how far a leg keeps from the edge of a block
+_TIGHTEST_KNEE = 2.8
+_HINGE_BIAS = 0.002  # square hip heights: makes a straight leg fold about its usual axis
+_FOLDS, _SWINGS = 3, 8  # tries at clearing the ground each way, before the body is raised
+_STEEPEST = 0.9  # sine of the furthest that a bone is tipped up
+_LEAN = 0.05  # fraction of its length by which an upright bone is taken to lean
+_TAIL_LOOKAHEAD = 2.0  # bones
 
 
 @routine
-def turn_joints(
+def rotate_joints(
     rig: SolverRig, blocks: Floats, goal: Goals, act: ActingOffsets, pose: Pose
 ) -> None:
-    """Turn single joints, and raise the body if that has driven it into the ground."""
+    """Apply the single-joint layers, and raise the body if that has driven it into the ground."""
     legs, turned = rig.legs, False
     for joint in range(len(pose.parents)):
-        pose.before[joint, 0], pose.before[joint, 1], pose.before[joint, 2] = point_of(pose, joint)
+        put_vector(pose.before[joint], point_of(pose, joint))
     for joint in range(len(pose.parents)):
         rotation = xyz(act.joints[joint])
         size = length(rotation)
         if size > 0:
-            rotation = scaled(rotation, soft_min(size, _MOST_TURN, 0.6) / size)
-            swing(pose, joint, about(rotate(quat_of(pose.world_rotations[joint]), rotation)))
+            rotation = scaled(rotation, soft_min(size, *_MOST_ROTATION) / size)
+            swing(pose, joint, about(rotate(rotation_of(pose, joint), rotation)))
             turned = True
     if not turned:
         return
     sunk = 0.0
-    for joint in (legs[0, UPPER], legs[1, UPPER], legs[2, UPPER], legs[3, UPPER], rig.head):
-        least = min(
-            support_height(blocks, point_of(pose, joint), 0.0) + _HEADROOM, pose.before[joint, 1]
-        )
+    for joint in (legs[LH, UPPER], legs[LF, UPPER], legs[RH, UPPER], legs[RF, UPPER], rig.head):
+        ground = support_height(blocks, point_of(pose, joint), 0.0)
+        least = min(ground + _HEADROOM, pose.before[joint, 1])
         sunk = max(sunk, least - pose.points[joint, 1])
     _raise_body(rig, pose, sunk)
     for leg in range(4):
         toes, own = legs[leg, TOES], goal.legs[leg]
         moved = length(sub(point_of(pose, toes), vector_at(pose.before[toes], 0)))
-        own.free = max(own.free, eased(moved, 0.0, 0.1))
+        own.free = max(own.free, eased(moved, 0.0, _FREED))
 
 
 @routine
@@ -78,25 +101,23 @@ def _raise_body(rig: SolverRig, pose: Pose, by: float) -> None:
 
 @routine
 def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
-    joint, row = rig.limited[index], rig.ranges[index]
-    middle = quat_from_ypr(0.0, row[3], 0.0)
-    frame, turn = (
-        multiply(quat_of(pose.world_rotations[pose.parents[joint]]), middle),
-        quat_of(pose.world_rotations[joint]),
-    )
-    inside, changed = confine(multiply(inverse(frame), turn), vector_at(row, 0), vector_at(row, 4))
+    """Hold one of `rig.limited` within its joint limits."""
+    joint, limit = rig.limited[index], JointLimit(rig.joint_limits[index])
+    frame = multiply(rotation_of(pose, pose.parents[joint]), quat_from_ypr(0.0, limit.middle, 0.0))
+    rotation = rotation_of(pose, joint)
+    inside, changed = confine(multiply(inverse(frame), rotation), xyz(limit.bone), xyz(limit.most))
     if changed:
-        swing(pose, joint, multiply(multiply(frame, inside), inverse(turn)))
+        swing(pose, joint, multiply(multiply(frame, inside), inverse(rotation)))
 
 
 @routine
 def _floor(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> float:
-    """The plane that the step was planned on; or, once a tool has the leg, the stage itself."""
+    """The floor's height: the step's planned plane, or the terrain once a tool has the leg."""
     dx, dz = point[0] - goal.ball.x, point[2] - goal.ball.z
     plane = float(goal.floor + goal.slope.x * dx + goal.slope.z * dz)
     if goal.free <= 0:
         return plane
-    return plane + float(goal.free) * (min(support_height(blocks, point, 0.02), highest) - plane)
+    return plane + float(goal.free) * (min(support_height(blocks, point, _BERTH), highest) - plane)
 
 
 @routine
@@ -105,7 +126,7 @@ def _deepest(
 ) -> tuple[float, Vector]:
     """How far the leg from bone `first` down is under the ground at worst, and where."""
     joints = rig.legs[leg]
-    ball, highest = point_of(pose, joints[TOES]), pose.points[joints[UPPER], 1] + 0.1
+    ball, highest = point_of(pose, joints[TOES]), pose.points[joints[UPPER], 1] + HIGHEST_FLOOR
     depth, where = -1.0, ball
     for bone in range(first, TOES):
         point = point_of(pose, joints[bone])
@@ -118,9 +139,9 @@ def _deepest(
         reach = rig.sole_sizes[leg] * (1 + abs(goal.slope.x) + abs(goal.slope.z))
         if not len(blocks) and ball[1] - reach > _floor(blocks, goal, ball, highest):
             return depth, where
-        turn = quat_of(pose.world_rotations[joints[TOES]])
+        rotation = rotation_of(pose, joints[TOES])
         for index in range(rig.soles.shape[1]):
-            point = add(ball, rotate(turn, vector_at(rig.soles[leg, index], 0)))
+            point = add(ball, rotate(rotation, vector_at(rig.soles[leg, index], 0)))
             sunk = _floor(blocks, goal, point, highest) - GIVE - point[1]
             if sunk > depth:
                 depth, where = sunk, point
@@ -131,19 +152,19 @@ def _deepest(
 def _fold(rig: SolverRig, pose: Pose, leg: int, by: float) -> None:
     """Lift a foot straight up by bending the leg, keeping the way that it points."""
     upper, lower, foot = rig.legs[leg, UPPER], rig.legs[leg, LOWER], rig.legs[leg, FOOT]
-    top, kept = point_of(pose, upper), quat_of(pose.world_rotations[foot])
+    top, kept = point_of(pose, upper), rotation_of(pose, foot)
     thigh = sub(point_of(pose, lower), top)
     shin = sub(point_of(pose, foot), point_of(pose, lower))
     goal = add(add(thigh, shin), (0.0, by, 0.0))
-    usual = rotate(quat_of(pose.world_rotations[upper]), (rig.bends[leg], 0.0, 0.0))
+    usual = rotate(rotation_of(pose, upper), (rig.bends[leg], 0.0, 0.0))
     hinge = cross(thigh, shin)
     # A knee that a tool has bent backwards folds the proper way again.
-    hinge = unit(add_scaled(hinge, usual, 0.002 + 2 * max(0.0, -dot(hinge, usual))))
+    hinge = unit(add_scaled(hinge, usual, _HINGE_BIAS + 2 * max(0.0, -dot(hinge, usual))))
     flex = math.atan2(dot(cross(thigh, shin), hinge), dot(thigh, shin))
-    wanted = min(2.8, math.pi - corner(length(thigh), length(shin), length(goal)))
+    wanted = min(_TIGHTEST_KNEE, math.pi - corner(length(thigh), length(shin), length(goal)))
     swing(pose, lower, about(scaled(hinge, wanted - flex)))
     swing(pose, upper, between(unit(sub(point_of(pose, foot), top)), unit(goal)))
-    swing(pose, foot, multiply(kept, inverse(quat_of(pose.world_rotations[foot]))))
+    swing(pose, foot, multiply(kept, inverse(rotation_of(pose, foot))))
 
 
 @routine
@@ -151,20 +172,19 @@ def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector)
     """Turn a joint the least that raises a point it carries, leaning to `otherwise` if upright."""
     arm = sub(point, point_of(pose, joint))
     size = max(length(arm), 1e-9)
-    way = unit(add_scaled((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), 0.05 * size))
-    angle = math.asin(min(0.9, (arm[1] + by) / size)) - math.asin(
-        max(-1.0, min(0.9, arm[1] / size))
-    )
-    swing(pose, joint, about(scaled(cross(way, (0.0, 1.0, 0.0)), angle)))
+    way = unit(add_scaled((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), _LEAN * size))
+    angle = math.asin(min(_STEEPEST, (arm[1] + by) / size))
+    angle -= math.asin(clipped(arm[1] / size, -1.0, _STEEPEST))
+    swing(pose, joint, about(scaled(cross(way, UP), angle)))
 
 
 @routine
 def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
-    """Hold the wrist or ankle to its range, and the lowest three joints above the ground."""
+    """Hold the wrist or ankle to its joint limits, and the lowest three joints above the ground."""
     _limit(rig, pose, leg)
     if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
         return
-    for _ in range(3):
+    for _ in range(_FOLDS):
         depth = _deepest(rig, blocks, goal, pose, leg, FOOT)[0]
         if depth <= _CLEAR:
             break
@@ -172,31 +192,32 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
         _limit(rig, pose, leg)
     # What folding cannot clear, swinging the whole leg does, which leaves the limits as they are.
     upper = rig.legs[leg, UPPER]
-    for attempt in range(9):
+    for attempt in range(_SWINGS + 1):
         depth, where = _deepest(rig, blocks, goal, pose, leg, LOWER)
         if depth <= _CLEAR:
             return
-        if attempt < 8:
-            outward = rotate(quat_of(pose.world_rotations[upper]), (side_of(leg), 0.0, 0.0))
+        if attempt < _SWINGS:
+            outward = rotate(rotation_of(pose, upper), (side_of(leg), 0.0, 0.0))
             _tip_up(pose, upper, where, depth, outward)
     _raise_body(rig, pose, depth)
 
 
 @routine
 def correct_tail(rig: SolverRig, blocks: Floats, pose: Pose) -> None:
-    behind = rotate(quat_of(pose.world_rotations[rig.spine[0]]), (0.0, 0.0, -1.0))
+    """Hold the tail to its joint limits, and lay it on the ground where it would sink."""
+    behind = rotate(rotation_of(pose, rig.spine[0]), (0.0, 0.0, -1.0))
     for index in range(len(rig.tail)):
-        joint = rig.tail[index]
-        _limit(rig, pose, 4 + index)
-        bone = rotate(quat_of(pose.world_rotations[joint]), vector_at(rig.ranges[4 + index], 0))
+        joint, limited = rig.tail[index], len(rig.legs) + index
+        _limit(rig, pose, limited)
+        bone = rotate(rotation_of(pose, joint), xyz(JointLimit(rig.joint_limits[limited]).bone))
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
-        ahead = rig.tail_bone * min(2.0, float(len(rig.tail) - index))
+        ahead = rig.tail_bone * min(_TAIL_LOOKAHEAD, float(len(rig.tail) - index))
         end = add_scaled(point_of(pose, joint), bone, ahead)
         sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
         if sunk > 0:
             after = rig.tail[min(index + 1, len(rig.tail) - 1)]
-            kept = quat_of(pose.world_rotations[after])
+            kept = rotation_of(pose, after)
             _tip_up(pose, joint, end, sunk, behind)
-            _limit(rig, pose, 4 + index)
+            _limit(rig, pose, limited)
             if after != joint:  # the rest falls back, or it would be levered into the air
-                swing(pose, after, multiply(kept, inverse(quat_of(pose.world_rotations[after]))))
+                swing(pose, after, multiply(kept, inverse(rotation_of(pose, after))))

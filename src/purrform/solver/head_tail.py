@@ -1,53 +1,107 @@
-"""Pose the neck, the head and its features, and the tail."""
+"""Pose the neck, the head and its features, and the tail. Angles are radians."""
+
+import math
 
 from purrform.geometry.vec_quat import (
     Quat,
     about,
     blend,
+    eased,
     multiply,
     quat_from_ypr,
-    quat_of,
     scaled,
+    soft_limit,
+    sub,
     vector_at,
+    xyz,
 )
 from purrform.runtime.channels import Channel
 from purrform.runtime.jit import routine
-from purrform.solver.channels import TAIL_POINTS, Goals
-from purrform.solver.legs import FRONT
-from purrform.solver.pose import Pose, SolverRig, aim, carried, place
+from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals
+from purrform.solver.legs import FRONT, HIND
+from purrform.solver.pose import Pose, SolverRig, aim, carried, place, rotation_of
+
+_NECK_ROLL = 0.6  # fraction of the chest's roll that the neck keeps
+_NECK_PEAK = 0.45  # fraction of the way up the neck at which it has exactly its goal's angles
+_EAR_ROLL = 0.4  # radians that an ear rolls outwards for each radian that it is laid back
+_TAIL_ROOTED = 0.5  # weight with which the tail's first joint follows the pelvis
+_TAIL_ROOT = 0.3  # fraction of the tail over which that weight fades
+
+# Limits on the layers' offsets. Those on a sum with the goal always leave the offset some play.
+_MOST_YAW, _YAW_PLAY = 1.6, 0.2  # of the head from the chest
+_MOST_UP, _MOST_DOWN, _MOST_ROLL = 1.15, 0.8, 0.75  # of the head
+_HEAD_LAID = -0.2, 0.3  # pitches of a lying animal's neck, between which its head meets the ground
+_LAID_LOSS = 0.99  # fraction of its limits that it then loses
+_NECK_YAW, _NECK_PITCH, _EYES_YAW = 0.5, 0.45, 0.12  # fractions of the head's offset that they take
+_TAIL_HIGHEST, _TAIL_LOWEST, _TAIL_WIDEST = 1.35, -1.2, 1.0  # at the base
+_TIP_EXTRA = 0.9  # added to the highest and the widest by the tip
+_LIFT_PLAY, _SIDE_PLAY, _MOST_TAIL_TWIST = 0.15, 0.3, 1.2
 
 
 @routine
-def _turn_locally(pose: Pose, joint: int, by: Quat) -> None:
-    point, turn = carried(pose, joint)
-    place(pose, joint, point, multiply(turn, by))
+def offset_head(goal: Goals, act: ActingOffsets) -> None:
+    """Add the layers' offsets to the goals of the head, the neck and the eyes."""
+    line = sub(xyz(goal.masses[FRONT]), xyz(goal.masses[HIND]))
+    aside = goal.head.yaw - math.atan2(line[0], line[2]) - 0.5 * goal.bend
+    aside = math.atan2(math.sin(aside), math.cos(aside))
+    right, left = max(_YAW_PLAY, _MOST_YAW + aside), max(_YAW_PLAY, _MOST_YAW - aside)
+    clear = 1 - _LAID_LOSS * (1 - goal.mobility) * eased(goal.neck.pitch, *_HEAD_LAID)
+    yaw = soft_limit(act.head.yaw, right, left)
+    pitch = soft_limit(act.head.pitch, _MOST_UP, _MOST_DOWN * clear)
+    goal.neck.yaw += _NECK_YAW * yaw
+    goal.neck.pitch += _NECK_PITCH * pitch
+    goal.head.yaw += yaw
+    goal.head.pitch += pitch
+    goal.head.roll += clear * soft_limit(act.head.roll, _MOST_ROLL, _MOST_ROLL)
+    goal.eyes += _EYES_YAW * yaw
+
+
+@routine
+def offset_tail(goal: Goals, act: ActingOffsets) -> None:
+    """Add the layers' offsets to the goals of the tail."""
+    for point in range(TAIL_POINTS):
+        extra = _TIP_EXTRA * point / (TAIL_POINTS - 1)
+        lift, side, widest = goal.tail_lift[point], goal.tail_side[point], _TAIL_WIDEST + extra
+        down, up = lift - _TAIL_LOWEST, max(_LIFT_PLAY, _TAIL_HIGHEST + extra - lift)
+        left, right = max(_SIDE_PLAY, widest + side), max(_SIDE_PLAY, widest - side)
+        goal.tail_lift[point] += soft_limit(act.tail_lift[point], down, up)
+        goal.tail_side[point] += soft_limit(act.tail_side[point], left, right)
+    goal.tail_twist += soft_limit(act.tail_twist, _MOST_TAIL_TWIST, _MOST_TAIL_TWIST)
+
+
+@routine
+def _rotate_locally(pose: Pose, joint: int, by: Quat) -> None:
+    point, rotation = carried(pose, joint)
+    place(pose, joint, point, multiply(rotation, by))
 
 
 @routine
 def solve_head(rig: SolverRig, goal: Goals, pose: Pose) -> None:
-    chest = quat_of(pose.world_rotations[rig.spine[-1]])
-    neck = quat_from_ypr(goal.neck.yaw, goal.neck.pitch, 0.6 * (goal.lean + goal.sways[FRONT].roll))
+    chest = rotation_of(pose, rig.spine[-1])
+    neck = quat_from_ypr(
+        goal.neck.yaw, goal.neck.pitch, _NECK_ROLL * (goal.lean + goal.sways[FRONT].roll)
+    )
     head = quat_from_ypr(goal.head.yaw, goal.head.pitch, goal.head.roll)
     count = len(rig.neck)
     for index in range(count):
-        # Chest to neck to head, so that no one joint takes the whole difference.
-        share = (index + 0.5) / count
-        turn = blend(blend(chest, neck, min(1.0, 0.55 + share)), head, max(0.0, share - 0.45))
-        aim(pose, rig.neck[index], turn)
+        # Blend from chest to neck to head, so that no one joint takes the whole difference.
+        past = (index + 0.5) / count - _NECK_PEAK
+        rotation = blend(blend(chest, neck, min(1.0, 1 + past)), head, max(0.0, past))
+        aim(pose, rig.neck[index], rotation)
     aim(pose, rig.head, head)
 
     if rig.jaw >= 0:
-        _turn_locally(pose, rig.jaw, quat_from_ypr(0.0, goal.jaw, 0.0))
+        _rotate_locally(pose, rig.jaw, quat_from_ypr(0.0, goal.jaw, 0.0))
     for eye in rig.eyes:
-        _turn_locally(pose, eye, quat_from_ypr(goal.eyes, 0.0, 0.0))
+        _rotate_locally(pose, eye, quat_from_ypr(goal.eyes, 0.0, 0.0))
     for index in range(len(rig.lids)):
         shut = about(scaled(vector_at(rig.lid_turns[index], 0), goal.blink))
-        _turn_locally(pose, rig.lids[index], shut)
+        _rotate_locally(pose, rig.lids[index], shut)
     for index in range(min(2, len(rig.ears))):
         outwards, back = goal.ears[index].outwards, goal.ears[index].back
         side = 1.0 - 2.0 * index
-        _turn_locally(
-            pose, rig.ears[index], quat_from_ypr(side * outwards, -back, -0.4 * side * back)
+        _rotate_locally(
+            pose, rig.ears[index], quat_from_ypr(side * outwards, -back, -_EAR_ROLL * side * back)
         )
 
 
@@ -60,7 +114,7 @@ def _along_tail(values: Channel, share: float) -> float:
 
 @routine
 def solve_tail(rig: SolverRig, goal: Goals, pose: Pose) -> None:
-    pelvis, count = quat_of(pose.world_rotations[rig.spine[0]]), len(rig.tail)
+    pelvis, count = rotation_of(pose, rig.spine[0]), len(rig.tail)
     for index in range(count):
         share = index / max(1, count - 1)
         heading = goal.tail_heading + _along_tail(goal.tail_wrap, share)
@@ -68,5 +122,5 @@ def solve_tail(rig: SolverRig, goal: Goals, pose: Pose) -> None:
         swung = quat_from_ypr(_along_tail(goal.tail_side, share), 0.0, share * goal.tail_twist)
         swung = multiply(swung, quat_from_ypr(0.0, -rig.tail_lifts[index], 0.0))
         # The base is rooted in the pelvis; further out the tail keeps its own line.
-        rooted = 0.5 * max(0.0, 1 - share / 0.3) ** 2
+        rooted = _TAIL_ROOTED * max(0.0, 1 - share / _TAIL_ROOT) ** 2
         aim(pose, rig.tail[index], blend(multiply(lifted, swung), pelvis, rooted))

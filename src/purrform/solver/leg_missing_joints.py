@@ -1,36 +1,51 @@
-"""What a leg does in place of a joint that its model lacks: a shoulder blade, or toes."""
+"""How the leg IK makes up for a missing shoulder blade or toes, and for bones of uneven length.
+
+Lengths are hip heights and angles are radians.
+"""
 
 import math
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.ik import joined
 from purrform.geometry.vec_quat import (
+    UP,
     Quat,
     Vector,
     add_scaled,
     between,
+    clipped,
     length,
     rotate,
     scaled,
+    soft_max,
     soft_min,
     sub,
-    tanh,
     unit,
     vector_at,
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
 from purrform.solver.legs import is_front
-from purrform.solver.pose import BLADE, FOOT, TOES, UPPER, SolverRig
+from purrform.solver.pose import BLADE, TOES, UPPER, SolverRig
 
-SLIDE, YIELD = 0.24, 0.65  # shares of a paw's travel, across and along its leg, that the top takes
-SLIDING_REST = 0.95  # share of its length: the straightest that such a leg stands
-_MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # shares of its length
-TIGHTEST = 2.55  # radians that an elbow folds before the shoulder gives way instead
-_SWINGING = (2.4, 1.3)  # the same as its paw passes under it, for a long upper bone and a short one
-_STRAIGHTEST = 0.85  # and when that paw trails
+# The top of a leg slides over the trunk, across the leg and along it.
+SLIDE, YIELD = 0.24, 0.65  # fractions of the paw's travel that it follows, in those directions
+_MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # fractions of the leg's length
+SLIDING_REST = 0.95  # the greatest extension at which such a leg stands
+_PROPPED_REST, _PROPPED_YIELD = 0.025, 0.3  # added for a planted foreleg that bends at the wrist
+
+# Ratios of bone lengths, from one that folds well to one that does not.
+_UNEVEN_PAIR = 0.7, 0.5  # the shorter of two bones to the longer
+_SHORT_SHIN = 0.6, 0.6 - 1 / 7  # the shin to the thigh and foot together
+
+TIGHTEST = 2.55  # how far an elbow folds before the shoulder gives way instead
+_PASSING_FOLD = 2.4, 1.3  # the same as its paw swings under it, for a long and a short upper bone
+_FOLD_AHEAD = 1.2  # added to that for each leg's length that the paw is ahead
+_TRAILING_FOLD = 0.85  # the least that it then comes to, as the paw trails
+_FOLD_SOFTNESS = 0.2
+_RETREAT_ZONE = 0.6, 0.8  # at most these fractions of the shorter bone, and of the range of reach
+_RETREAT_RISE = 2.0  # how far the retreat veers upwards, for each unit of its length
 _PAD = 0.008  # points of a sole within about this of the lowest share the weight
-_UP = (0.0, 1.0, 0.0)
 
 
 @routine
@@ -43,32 +58,37 @@ def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     joints, free = rig.legs[leg], rig.slides[leg] * (1 - goal.flat)
     if free <= 0:
         return 0.0, 0.0, 0.0
-    whole = 0.0
-    for bone in range(FOOT + 1):
-        whole += rig.bones[leg, bone]
+    whole = rig.bones[leg].sum()
     top = joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER]
     rest = sub(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[top], 0))
     rest = (rest[0] - rig.outsets[leg], rest[1], rest[2])
     step = SLIDE * (line[2] - rest[2]) / whole
-    ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * tanh(step / _MOST_SLIDE))
+    ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * math.tanh(step / _MOST_SLIDE))
     line = sub(line, ahead)
     # A foreleg that bends forwards does so at the wrist, which stays straighter under load.
     propped = (1 - goal.air) * (is_front(leg) and rig.bends[leg] > 0)
-    usual = min(length(rest) / whole, SLIDING_REST) + 0.025 * propped
-    stretch = (YIELD + 0.3 * propped) * (length(line) / whole - usual)
-    return add_scaled(ahead, unit(line), free * whole * _MOST_YIELD * tanh(stretch / _MOST_YIELD))
+    usual = min(length(rest) / whole, SLIDING_REST) + _PROPPED_REST * propped
+    stretch = (YIELD + _PROPPED_YIELD * propped) * (length(line) / whole - usual)
+    return add_scaled(
+        ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD)
+    )
 
 
 @routine
-def unlike(first: float, second: float) -> float:
+def _ramp(value: float, start: float, end: float) -> float:
+    return clipped((value - start) / (end - start), 0.0, 1.0)
+
+
+@routine
+def length_mismatch(first: float, second: float) -> float:
     """0 for bones that fold well against each other, and 1 where one is half the other or less."""
-    return min(1.0, max(0.0, 5 * (0.7 - min(first, second) / max(first, second))))
+    return _ramp(min(first, second) / max(first, second), *_UNEVEN_PAIR)
 
 
 @routine
 def short_shin(upper: float, lower: float, foot: float) -> float:
     """1 where a hind leg's thigh and foot are too long to fold against the bone between them."""
-    return min(1.0, max(0.0, 7 * (0.6 - lower / (upper + foot))))
+    return _ramp(lower / (upper + foot), *_SHORT_SHIN)
 
 
 @routine
@@ -77,35 +97,37 @@ def swinging_fold(upper: float, shank: float, ahead: float) -> float:
 
     Any further and the upper bone would be thrown into the ribs, so the shoulder rises instead.
     """
-    fold = _SWINGING[0] + unlike(upper, max(upper, shank)) * (_SWINGING[1] - _SWINGING[0])
-    fold += 1.2 * ahead / (upper + shank)
-    return soft_min(-soft_min(-fold, -_STRAIGHTEST, 0.2), TIGHTEST, 0.2)
+    long, short = _PASSING_FOLD
+    fold = long + length_mismatch(upper, max(upper, shank)) * (short - long)
+    fold += _FOLD_AHEAD * ahead / (upper + shank)
+    return soft_min(soft_max(fold, _TRAILING_FOLD, _FOLD_SOFTNESS), TIGHTEST, _FOLD_SOFTNESS)
 
 
 @routine
-def making_room(line: Vector, down: Vector, first: float, second: float, tightest: float) -> Vector:
+def retreat(line: Vector, down: Vector, first: float, second: float, tightest: float) -> Vector:
     """How the top of a leg backs away from a paw that is too close for two bones to fold up to.
 
-    Bones of unlike lengths fold flat while the paw is still far off, and would whip round there.
+    Bones of uneven length fold flat while the paw is still far off, and would whip round there.
     """
     least, distance = joined(first, second, tightest)[0], length(line)
-    margin = min(0.6 * min(first, second), 0.8 * (first + second - least))
-    room = -soft_min(-distance, -least, margin) - distance
-    # More and more upwards, or it would circle a paw that passes close by.
-    return scaled(unit(add_scaled(line, down, 2 * room)), -room)
+    over_bone, over_range = _RETREAT_ZONE
+    margin = min(over_bone * min(first, second), over_range * (first + second - least))
+    back = soft_max(distance, least, margin) - distance
+    # It veers upwards, or it would circle a paw that passes close by.
+    return scaled(unit(add_scaled(line, down, _RETREAT_RISE * back)), -back)
 
 
 @routine
-def rocking(sole: Floats, turn: Quat) -> Vector:
+def rocking(sole: Floats, rotation: Quat) -> Vector:
     """The level move that lets a sole tip over its heel or its toes without their slipping."""
     lowest = 0.0
     for point in range(len(sole)):
-        lowest = min(lowest, rotate(turn, vector_at(sole[point], 0))[1])
+        lowest = min(lowest, rotate(rotation, vector_at(sole[point], 0))[1])
     contact, total = (0.0, 0.0, 0.0), 1e-12
     for point in range(len(sole)):
-        arm = rotate(turn, vector_at(sole[point], 0))
+        arm = rotate(rotation, vector_at(sole[point], 0))
         weight = math.exp((lowest - arm[1]) / _PAD)
         contact, total = add_scaled(contact, arm, weight), total + weight
     contact = scaled(contact, 1 / total)
-    flat = rotate(between(rotate(turn, _UP), _UP), contact)
+    flat = rotate(between(rotate(rotation, UP), UP), contact)
     return flat[0] - contact[0], 0.0, flat[2] - contact[2]

@@ -1,4 +1,8 @@
-"""Apply acting to a paw's goal, once the trunk is posed."""
+"""Apply the layers' offsets to a leg's IK target, once the trunk is posed.
+
+Lengths are hip heights and angles are radians. A soft limit is paired with the width of its
+softened zone, and a ramp is the pair of values at which a weight is 0 and 1.
+"""
 
 import math
 
@@ -10,7 +14,6 @@ from purrform.geometry.vec_quat import (
     add_scaled,
     blend,
     eased,
-    hypot,
     inverse,
     length,
     put_xyz,
@@ -18,6 +21,7 @@ from purrform.geometry.vec_quat import (
     rotate,
     scaled,
     soft_limit,
+    soft_max,
     soft_min,
     sub,
     towards,
@@ -27,35 +31,60 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals, LegOffsets
-from purrform.solver.legs import is_front, is_right, side_of
+from purrform.solver.leg_ik import HIGHEST_FLOOR
+from purrform.solver.legs import girdle_of, is_front, is_right, side_of
 from purrform.solver.pose import BLADE, TOES, UPPER, Pose, SolverRig, carried
 from purrform.stage.terrain import support_height
 
-_LETTING_GO = (0.2, 0.55)  # the part of a rear over which the front paws leave the ground
-_DANGLING = ((0.0, -0.42, 0.55), (0.0, -0.56, 0.5))  # where each hangs then, from its leg's top
-_LEFT_BEHIND = (1.3, 3.4)  # the distances over which a place on the stage is given up
-_HOVER = 0.09  # how far a freed paw stays off the ground, so that it is not dragged along it
+# Where a target may be: out to the side, up and forward of the top of its leg.
+_FURTHEST, _FURTHEST_SOFTNESS = 1.1, 0.15  # the first is a fraction of the leg's length
+_SIDEWAYS = 0.42, 0.85  # inwards and outwards
+_BEHIND = 0.35, -0.75  # ramp of forward
+_HIGHEST_BEHIND = (-0.6, 0.2), (-0.75, 0.2)  # soft limits on up, for a hind and a front paw
+_PAST_RIBS = 0.08, 0.1  # soft limit on out, for a front paw that is behind
+_RAISED = (-0.7, -0.1), (-0.8, -0.3)  # ramps of up, for a hind and a front paw
+_AHEAD_IF_RAISED = 0.5, 0.2  # soft limit on forward
+_HIGHEST_HIND = 0.35, 0.3  # soft limit on up
+_FACE_UP, _FACE_FORWARD = (-0.5, 0.0), (1.2, 0.85)  # ramps to beside the face
+_PAST_CHEEK = 0.3, 0.15  # soft limit on out
+_TILT = 0.55  # fraction of the girdle's pitch and roll that these limits follow
+_LIGHTLY_HELD, _NEAR_GAIT = (0.9, 0.0), (0.5, 0.0)  # ramps of weight and distance that lift them
+
+_FURTHEST_PIN = 1.7, 0.3  # soft limit on a pinned place's distance
+_LEFT_BEHIND = 3.4, 1.3  # ramp of its distance, to the weight with which it is kept
+_LETTING_GO = 0.2, 0.55  # ramp of a rear, over which the front paws leave the ground
+_DANGLING = (0.0, -0.42, 0.55), (0.0, -0.56, 0.5)  # where the left and the right then hang
+_DUCK, _DUCK_DEPTH = 0.7, 0.45  # fraction of its lift that a swing loses as the body sinks so far
+_BERTH = 0.15  # how far a freed paw keeps from the edge of a block
+_HOVER = 0.09  # how far it stays off the ground, so that it is not dragged along it
+_HOVER_WEIGHT = 0.4  # the tool's weight at which it is that high
+
+# The pose of a freed paw. Angles are for a leg that is stretched out, and added for one drawn in.
+_DRAWN_IN = 0.85, 0.5  # ramp of the leg's extension
+_WRIST_CURL, _TOE_CURL = (0.2, 1.25), (0.25, 0.35)
+_ELBOW_OUT = 0.3
+_LEAST_CURL = -0.3
+_TOES_FOLD = 0.4  # fraction of the tool's fold that the toes follow
+_FOLD_RANGE, _SWIVEL_RANGE = (0.8, 1.0), (0.9, 0.9)  # of the tool's offsets, below and above 0
 
 
 @routine
 def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
     """Keep a target, seen from the top of the leg, out of the body and off the joint's pole."""
     size = length(line)
-    left, up, forward = scaled(line, soft_min(size, 1.1 * whole, 0.15) / max(size, 1e-9))
-    inward, outward = 0.42, 0.85
-    side = side_of(leg)
-    out = soft_limit(side * left, inward, outward)
+    furthest = soft_min(size, _FURTHEST * whole, _FURTHEST_SOFTNESS)
+    left, up, forward = scaled(line, furthest / max(size, 1e-9))
+    side, girdle = side_of(leg), girdle_of(leg)
+    out = soft_limit(side * left, *_SIDEWAYS)
     # A paw behind its leg stays low, and the higher one is raised, the further in front it is.
-    behind = eased(forward, 0.35, -0.75)
-    up += behind * (soft_min(up, -0.75 if is_front(leg) else -0.6, 0.2) - up)
-    out += behind * is_front(leg) * (-soft_min(-out, -0.08, 0.1) - out)  # clear of the ribs
-    raised = eased(up, -0.8, -0.3) if is_front(leg) else eased(up, -0.7, -0.1)
-    forward += raised * (-soft_min(-forward, -0.5, 0.2) - forward)
+    behind = eased(forward, *_BEHIND)
+    up += behind * (soft_min(up, *_HIGHEST_BEHIND[girdle]) - up)
+    forward += eased(up, *_RAISED[girdle]) * (soft_max(forward, *_AHEAD_IF_RAISED) - forward)
     if not is_front(leg):
-        return side * out, soft_min(up, 0.35, 0.3), forward
-    # Beside the face it passes outside the cheek.
-    beside = eased(up, -0.5, 0.0) * eased(forward, 1.2, 0.85)
-    return side * (out + beside * (-soft_min(-out, -0.3, 0.15) - out)), up, forward
+        return side * out, soft_min(up, *_HIGHEST_HIND), forward
+    out += behind * (soft_max(out, *_PAST_RIBS) - out)
+    beside = eased(up, *_FACE_UP) * eased(forward, *_FACE_FORWARD)
+    return side * (out + beside * (soft_max(out, *_PAST_CHEEK) - out)), up, forward
 
 
 @routine
@@ -65,8 +94,8 @@ def _let_go(act: LegOffsets, top: Vector) -> None:
         return
     start = sub(scaled(xyz(act.pin_at), 1 / act.pin), top)
     target = add_scaled(start, xyz(act.nudge), 1 / min(1.0, act.pin))
-    gone = min(hypot(start[0], start[2]), hypot(target[0], target[2]))
-    kept = eased(gone, _LEFT_BEHIND[1], _LEFT_BEHIND[0])
+    gone = min(math.hypot(start[0], start[2]), math.hypot(target[0], target[2]))
+    kept = eased(gone, *_LEFT_BEHIND)
     share = kept + (1 - kept) * min(1.0, act.hold / act.pin)
     act.swivel *= share
     act.pin *= kept
@@ -83,16 +112,15 @@ def _wanted(
     target = towards(ball, held, min(1.0, act.hold))
     if act.pin > 1e-9:
         far = sub(scaled(xyz(act.pin_at), 1 / act.pin), top)
-        pinned = add_scaled(top, unit(far), soft_min(length(far), 1.7, 0.3))
+        pinned = add_scaled(top, unit(far), soft_min(length(far), *_FURTHEST_PIN))
         target = towards(target, pinned, min(1.0, act.pin))
-    target = add_scaled(
-        target, sub(add(top, rotate(level, _DANGLING[int(is_right(leg))])), ball), goal.free
-    )
+    dangling = add(top, rotate(level, _DANGLING[int(is_right(leg))]))
+    target = add_scaled(target, sub(dangling, ball), goal.free)
     return add(add(target, rotate(level, xyz(act.carry))), xyz(act.nudge))
 
 
 @routine
-def steer_paw(
+def offset_paw(
     rig: SolverRig,
     blocks: Floats,
     goal: LegGoals,
@@ -101,19 +129,19 @@ def steer_paw(
     leg: int,
     stance: tuple[float, float, Vector],
 ) -> None:
-    """`goal` and `act` are the leg's own blocks.
+    """Move a leg's goals by its offsets, within its reach and above the terrain.
 
     `stance` is how far the animal is reared, how still it stands, and how far acting has moved
     this leg's girdle.
     """
     rear, still, moved = stance
-    released = eased(rear, _LETTING_GO[0], _LETTING_GO[1]) if is_front(leg) else 0.0
+    released = eased(rear, *_LETTING_GO) if is_front(leg) else 0.0
     first = rig.legs[leg, BLADE] if rig.legs[leg, BLADE] >= 0 else rig.legs[leg, UPPER]
     top, girdle = carried(pose, first)
     _let_go(act, top)
     free = 1 - (1 - min(1.0, act.hold + act.pin)) * (1 - released)
     # Under a lowered body a swinging paw goes lower too.
-    goal.ball.y -= goal.lift * 0.7 * eased(-moved[1], 0.0, 0.45)
+    goal.ball.y -= goal.lift * _DUCK * eased(-moved[1], 0.0, _DUCK_DEPTH)
     if free <= 0:
         return
 
@@ -125,28 +153,29 @@ def steer_paw(
     held = towards(hanging, add_scaled(ball, moved, 1 - released), still)
     goal.free = released
     target = _wanted(goal, act, leg, top, level, held)
-    frame = blend(level, girdle, 0.55)
+    frame = blend(level, girdle, _TILT)
     line = _within_reach(rotate(inverse(frame), sub(target, top)), leg, whole)
     # The gait's own paw needs no limit, but one that is far from it does, however lightly held.
-    own = eased(free, 0.9, 0.0) * eased(length(sub(target, ball)), 0.5, 0.0)
+    own = eased(free, *_LIGHTLY_HELD) * eased(length(sub(target, ball)), *_NEAR_GAIT)
     target = towards(add(top, rotate(frame, line)), target, own)
 
-    ground = min(support_height(blocks, target, 0.15), top[1] + 0.1)
+    ground = min(support_height(blocks, target, _BERTH), top[1] + HIGHEST_FLOOR)
     along = goal.slope.x * (target[0] - ball[0]) + goal.slope.z * (target[2] - ball[2])
     goal.floor += along + free * (ground - goal.floor - along)
-    hover = _HOVER * min(1.0, 2.5 * free)
+    hover = _HOVER * min(1.0, free / _HOVER_WEIGHT)
     lowest = min(ball[1] + along, goal.floor + rest[1]) * (1 - free) + (ground + rest[1]) * free
-    height = -soft_min(-target[1], -lowest - hover, 0.5 * hover)
+    height = soft_max(target[1], lowest + hover, 0.5 * hover)
     put_xyz(goal.ball, (target[0], height, target[2]))
 
     # A paw drawn in curls, and one that reaches out opens.
-    folded = eased(length(line) / whole, 0.85, 0.5)
-    fold = soft_limit(act.fold, 0.8, 1.0)
-    curl = max(-0.3, (0.2 + 1.25 * folded if is_front(leg) else 0.0) + fold)
-    goal.curl += free * (curl - goal.curl)
-    goal.toe_curl += free * (0.25 + 0.35 * folded + 0.4 * fold - goal.toe_curl)
+    folded = eased(length(line) / whole, *_DRAWN_IN)
+    fold = soft_limit(act.fold, *_FOLD_RANGE)
+    wrist = _WRIST_CURL[0] + _WRIST_CURL[1] * folded if is_front(leg) else 0.0
+    toes = _TOE_CURL[0] + _TOE_CURL[1] * folded
+    goal.curl += free * (max(_LEAST_CURL, wrist + fold) - goal.curl)
+    goal.toe_curl += free * (toes + _TOES_FOLD * fold - goal.toe_curl)
     goal.air += free * (1 - goal.air)
     goal.flat *= 1 - free
-    elbow_out = -0.3 * side_of(leg) * is_front(leg) * free * folded
-    goal.swivel += elbow_out + soft_limit(act.swivel, 0.9, 0.9)
+    elbow_out = -_ELBOW_OUT * side_of(leg) * is_front(leg) * free * folded
+    goal.swivel += elbow_out + soft_limit(act.swivel, *_SWIVEL_RANGE)
     goal.free = free

@@ -1,4 +1,4 @@
-"""The rig as the kernel reads it, and a pose of it under construction, in stage space."""
+"""The rig as the kernel reads it, and the pose that the solver builds, in stage space."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.vec_quat import (
+    Point,
     Quat,
     Vector,
     add,
@@ -20,21 +21,39 @@ from purrform.geometry.vec_quat import (
     sub,
     vector_at,
 )
+from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine
 
-BLADE, UPPER, LOWER, FOOT, TOES = range(5)  # columns of `legs`
+BLADE, UPPER, LOWER, FOOT, TOES = range(5)  # the joints of a leg, and the bones that start at them
+
+
+class KeyPose(Channels):
+    """An example pose of one leg, from which the leg IK takes its spare degrees of freedom."""
+
+    angle: Channel  # of the line from the leg's top to its paw, in radians ahead of straight down
+    extension: Channel  # that line's length, as a fraction of the leg's
+    blade: Channel  # the shoulder blade's angle, likewise in radians
+    flex: Channel  # a wrist's in radians; a hock's as a fraction of `ik.zigzag`
+
+
+class JointLimit(Channels):
+    """The swing-twist limits of one joint, in radians."""
+
+    bone: Point  # its unit direction at rest
+    middle: Channel  # the middle of the range, about X from rest
+    most: Point  # the three limits that `geometry.limits.confine` takes
 
 
 class SolverRig(NamedTuple):
-    """A joint index of -1 stands for a part that the animal lacks."""
+    """Lengths are hip heights. A joint index of -1 stands for a part that the animal lacks."""
 
     parents: Ints
-    ends: Ints  # each joint carries those after it and before this one
+    ends: Ints  # one past the last joint of each joint's subtree
     rest: Floats  # (joints, 3)
     root: int
     spine: Ints
     spine_shares: Floats  # each joint's place from pelvis (0) to chest (1)
-    spine_poses: Floats  # (arches, bends, joints, 3): see `locomotion.sizing.spine`
+    spine_poses: Floats  # (arches, bends, joints, 3): see `body.spine`
     girdles: Floats  # (2, 3): the point masses at rest
     neck: Ints
     head: int
@@ -56,13 +75,13 @@ class SolverRig(NamedTuple):
     slides: Floats  # (4,): how freely the top of a leg moves over the trunk, 0 to 1
     bones: Floats  # (4, 4): length of blade, upper, lower and foot
     bone_angles: Floats  # (4, 4): radians ahead of straight down, at rest
-    bone_frames: Floats  # (4, 4, 4): the turn that hangs each bone straight down from rest
-    examples: Floats  # (4, examples, 4): see `locomotion.sizing.examples`
+    bone_frames: Floats  # (4, 4, 4): the rotation that hangs each bone straight down from rest
+    key_poses: Floats  # (4, poses, `KeyPose`)
     soles: Floats  # (4, points, 3), from the ball of the paw
     sole_sizes: Floats  # (4,): the distance to the furthest of those
     girths: Floats  # (4, 4): from the top joint of each bone to the nearest skin
-    limited: Ints  # with `ranges`: see `locomotion.sizing.ranges`
-    ranges: Floats
+    limited: Ints  # the joints that have limits: the four feet, then the tail's
+    joint_limits: Floats  # a `JointLimit` for each of those
 
 
 class Pose(NamedTuple):
@@ -78,13 +97,13 @@ class Pose(NamedTuple):
 
 def new_pose(rig: SolverRig) -> Pose:
     joints = len(rig.parents)
-    points, turns, before = (np.empty((joints, width)) for width in (3, 4, 3))
+    points, rotations, before = (np.empty((joints, width)) for width in (3, 4, 3))
     placed, swung = np.zeros((2, joints), np.bool_)
-    return Pose(rig.parents, rig.ends, rig.rest, points, turns, placed, swung, before)
+    return Pose(rig.parents, rig.ends, rig.rest, points, rotations, placed, swung, before)
 
 
 @routine
-def carrier(pose: Pose, joint: int) -> int:
+def _carrier(pose: Pose, joint: int) -> int:
     """The nearest joint above this one that has been placed."""
     above = pose.parents[joint]
     while above >= 0 and not pose.placed[above]:
@@ -94,8 +113,8 @@ def carrier(pose: Pose, joint: int) -> int:
 
 @inlined
 def carried(pose: Pose, joint: int) -> tuple[Vector, Quat]:
-    """Where a joint is, and how it is turned, if it only follows what is above it."""
-    return _following(pose, joint, carrier(pose, joint))
+    """Forward kinematics: a joint's position and rotation if it only follows its ancestors."""
+    return _following(pose, joint, _carrier(pose, joint))
 
 
 @inlined
@@ -103,22 +122,22 @@ def _following(pose: Pose, joint: int, above: int) -> tuple[Vector, Quat]:
     rest = vector_at(pose.rest[joint], 0)
     if above < 0:
         return rest, (0.0, 0.0, 0.0, 1.0)
-    turn = quat_of(pose.world_rotations[above])
+    rotation = rotation_of(pose, above)
     arm = sub(rest, vector_at(pose.rest[above], 0))
-    return add(vector_at(pose.points[above], 0), rotate(turn, arm)), turn
+    return add(point_of(pose, above), rotate(rotation, arm)), rotation
 
 
 @inlined
-def place(pose: Pose, joint: int, point: Vector, turn: Quat) -> None:
+def place(pose: Pose, joint: int, point: Vector, rotation: Quat) -> None:
     put_vector(pose.points[joint], point)
-    put_quat(pose.world_rotations[joint], turn)
+    put_quat(pose.world_rotations[joint], rotation)
     pose.placed[joint] = True
 
 
 @inlined
-def aim(pose: Pose, joint: int, turn: Quat) -> None:
-    """Turn a joint, leaving it attached."""
-    place(pose, joint, carried(pose, joint)[0], turn)
+def aim(pose: Pose, joint: int, rotation: Quat) -> None:
+    """Set a joint's world rotation, and leave it attached to its parent."""
+    place(pose, joint, carried(pose, joint)[0], rotation)
 
 
 @routine
@@ -127,31 +146,36 @@ def point_of(pose: Pose, joint: int) -> Vector:
 
 
 @routine
+def rotation_of(pose: Pose, joint: int) -> Quat:
+    return quat_of(pose.world_rotations[joint])
+
+
+@routine
 def carry_the_rest(pose: Pose) -> None:
-    """Place every joint that no stage has."""
+    """Place every joint that no stage has placed, by forward kinematics."""
     for joint in range(len(pose.placed)):
         if not pose.placed[joint]:
-            point, turn = carried(pose, joint)
-            place(pose, joint, point, turn)
+            point, rotation = carried(pose, joint)
+            place(pose, joint, point, rotation)
 
 
 @routine
 def swing(pose: Pose, joint: int, by: Quat) -> None:
-    """Turn a joint of a whole pose about the stage's axes, with all that it carries."""
+    """Rotate a joint of a finished pose, and its subtree, in stage space."""
     pivot = point_of(pose, joint)
     for below in range(joint, pose.ends[joint]):
         point = add(pivot, rotate(by, sub(point_of(pose, below), pivot)))
-        place(pose, below, point, multiply(by, quat_of(pose.world_rotations[below])))
+        place(pose, below, point, multiply(by, rotation_of(pose, below)))
         pose.swung[below] = True
 
 
 @routine
 def put_locals(pose: Pose, size: float, rotations: Floats, shifts: Floats) -> None:
-    """Write a whole pose as one frame of a `Motion`."""
+    """Write a finished pose as one frame of a `Motion`: local rotations, and shifts in metres."""
     for joint in range(len(pose.placed)):
-        point, turn = _following(pose, joint, pose.parents[joint])
-        back = inverse(turn)
-        put_quat(rotations[joint], multiply(back, quat_of(pose.world_rotations[joint])))
+        point, rotation = _following(pose, joint, pose.parents[joint])
+        back = inverse(rotation)
+        put_quat(rotations[joint], multiply(back, rotation_of(pose, joint)))
         shift = sub(point_of(pose, joint), point)
         put_vector(shifts[joint], (0.0, 0.0, 0.0))
         if dot(shift, shift) > 1e-14:  # rounding would give every joint a translation track

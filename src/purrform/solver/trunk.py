@@ -4,14 +4,15 @@ import math
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import (
+    DOWN,
     Vector,
     add,
     add_scaled,
     between,
+    clipped,
     length,
     multiply,
     quat_from_ypr,
-    quat_of,
     rotate,
     scaled,
     sub,
@@ -22,30 +23,29 @@ from purrform.geometry.vec_quat import (
 from purrform.runtime.jit import routine
 from purrform.solver.channels import Goals
 from purrform.solver.legs import FRONT, HIND
-from purrform.solver.pose import Pose, SolverRig, aim, carried, place
+from purrform.solver.pose import Pose, SolverRig, aim, carried, place, point_of, rotation_of
 
 MOST_BEND = 1.6  # radians at either edge of the spine database
 
 
 @routine
 def _configuration(poses: Floats, arch: float, bend: float, joint: int) -> Vector:
-    """One joint's attitude, between the four nearest entries of the database."""
-    u = (min(1.0, max(-1.0, arch)) + 1) / 2 * (poses.shape[0] - 1)
-    v = (min(1.0, max(-1.0, bend / MOST_BEND)) + 1) / 2 * (poses.shape[1] - 1)
+    """One joint's yaw, pitch and roll, interpolated bilinearly in the spine database."""
+    u = (clipped(arch, -1.0, 1.0) + 1) / 2 * (poses.shape[0] - 1)
+    v = (clipped(bend / MOST_BEND, -1.0, 1.0) + 1) / 2 * (poses.shape[1] - 1)
     row, column = min(int(u), poses.shape[0] - 2), min(int(v), poses.shape[1] - 2)
     angles = (0.0, 0.0, 0.0)
     for i in range(row, row + 2):
         for j in range(column, column + 2):
-            angles = add_scaled(
-                angles, vector_at(poses[i, j, joint], 0), (1 - abs(u - i)) * (1 - abs(v - j))
-            )
+            weight = (1 - abs(u - i)) * (1 - abs(v - j))
+            angles = add_scaled(angles, vector_at(poses[i, j, joint], 0), weight)
     return angles
 
 
 @routine
 def _mass(rig: SolverRig, pose: Pose, joint: int, girdle: int) -> Vector:
     arm = sub(vector_at(rig.girdles[girdle], 0), vector_at(rig.rest[joint], 0))
-    return add(vector_at(pose.points[joint], 0), rotate(quat_of(pose.world_rotations[joint]), arm))
+    return add(point_of(pose, joint), rotate(rotation_of(pose, joint), arm))
 
 
 @routine
@@ -59,7 +59,7 @@ def solve_trunk(rig: SolverRig, goal: Goals, pose: Pose) -> None:
         yaw += goal.sways[HIND].yaw * hind * hind + goal.sways[FRONT].yaw * front * front
         roll += goal.sways[HIND].roll * hind + goal.sways[FRONT].roll * front
         aim(pose, spine[index], quat_from_ypr(yaw, pitch, roll))
-    hips, chest = _mass(rig, pose, spine[0], 0), _mass(rig, pose, spine[-1], 1)
+    hips, chest = _mass(rig, pose, spine[0], HIND), _mass(rig, pose, spine[-1], FRONT)
     middle = scaled(add(hips, chest), 0.5)
 
     hind_mass, front_mass = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
@@ -69,10 +69,10 @@ def solve_trunk(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     carry = multiply(frame, between(unit(sub(chest, hips)), (0.0, 0.0, 1.0)))
     centre = add(add_scaled(hind_mass, line, 0.5), (goal.balance.x, 0.0, goal.balance.z))
     for joint in spine:
-        arm = rotate(carry, sub(vector_at(pose.points[joint], 0), middle))
-        place(pose, joint, add(centre, arm), multiply(carry, quat_of(pose.world_rotations[joint])))
+        arm = rotate(carry, sub(point_of(pose, joint), middle))
+        place(pose, joint, add(centre, arm), multiply(carry, rotation_of(pose, joint)))
     place(pose, rig.root, xyz(goal.root.position), quat_from_ypr(goal.root.heading, 0.0, 0.0))
 
     if rig.belly >= 0:
-        point, turn = carried(pose, rig.belly)
-        place(pose, rig.belly, add_scaled(point, rotate(turn, (0.0, -1.0, 0.0)), goal.breath), turn)
+        point, rotation = carried(pose, rig.belly)
+        place(pose, rig.belly, add_scaled(point, rotate(rotation, DOWN), goal.breath), rotation)

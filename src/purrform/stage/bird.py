@@ -13,7 +13,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
 from purrform.stage import bird_physics
 from purrform.stage import stage as sizes
-from purrform.stage.bird_physics import ASLEEP, CALM, RATE, STRIKER, STRUCK, TURN, VELOCITY, WIDTH
+from purrform.stage.bird_physics import ASLEEP, RATE, BirdState
 from purrform.stage.stage import Stage
 
 CHUNK = RATE  # steps worked out at once
@@ -32,7 +32,7 @@ class Hit:
 class Bird:
     """The physics of a stage's bird. It holds no state, so any number of runs may share it.
 
-    A state is a row laid out as in `bird_physics`. A capsule is a row of two ends and a radius.
+    A state is a row of `BirdState`. A capsule is a row of two ends and a radius.
     """
 
     def __init__(self, stage: Stage) -> None:
@@ -52,12 +52,13 @@ class Bird:
             fixtures=post.capsules(stage),
             blocks=stage.terrain.around(tip[None, ::2], self.reach).blocks,
         )
-        self.rest: Floats = np.zeros(WIDTH)
-        self.rest[:VELOCITY], self.rest[CALM] = (*post.perch(stage), *post.turn), ASLEEP
+        rest = BirdState.zeros()
+        rest.position.values[:], rest.rotation, rest.calm = post.perch(stage), post.turn, ASLEEP
+        self.rest: Floats = rest.values
         self.rest.flags.writeable = False
 
     def advance(self, state: Floats, capsules: Floats, cuts: Bools | None = None) -> Floats:
-        """The given state and those after it, (steps + 1, WIDTH), one each 1 / RATE seconds.
+        """The given state and those after it, steps + 1 rows, one each 1 / RATE seconds.
 
         `capsules` is (steps + 1, n, 7), starting with where they are at `state`. `cuts` marks the
         steps in which they jump rather than move. One call gives the same bits as several.
@@ -66,12 +67,13 @@ class Bird:
         steps = len(capsules) - 1
         cuts = np.zeros(max(steps, 0), bool) if cuts is None else np.array(cuts, bool)
         shapes = np.shape(state), capsules.shape[2:], cuts.shape
-        if shapes != ((WIDTH,), (7,), (steps,)) or not np.isfinite(capsules.sum() + np.sum(state)):
+        finite = np.isfinite(capsules.sum() + np.sum(state))
+        if shapes != (self.rest.shape, (7,), (steps,)) or not finite:
             raise PurrformError(
-                f"The bird needs a state of {WIDTH} finite numbers, finite capsules shaped "
-                "(steps + 1, n, 7), and one cut mark for each step."
+                f"The bird needs a state of {BirdState.width} finite numbers, finite capsules "
+                "shaped (steps + 1, n, 7), and one cut mark for each step."
             )
-        states = np.empty((steps + 1, WIDTH))
+        states = np.empty((steps + 1, BirdState.width))
         states[0] = state
         bird_physics.run(self._toy, capsules, cuts, states)
         return states
@@ -109,13 +111,13 @@ class Swing:
         steps = np.clip(times, 0.0, self._duration) * RATE
         whole = steps.astype(np.intp)
         numbers, rows = np.divmod(whole, CHUNK)
-        poses = np.empty((2, len(times), VELOCITY))
+        poses = np.empty((2, len(times), BirdState.width))
         order = np.argsort(numbers, kind="stable")
         for some in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
             if len(some):
-                poses[:, some] = self._chunk(numbers[some[0]])[rows[some] + [[0], [1]], :VELOCITY]
-        mixed = poses[0] + (steps - whole)[:, None] * (poses[1] - poses[0])
-        return mixed[:, :TURN], mixed[:, TURN:] / lengths(mixed[:, TURN:])[:, None]
+                poses[:, some] = self._chunk(numbers[some[0]])[rows[some] + [[0], [1]]]
+        mixed = BirdState(poses[0] + (steps - whole)[:, None] * (poses[1] - poses[0]))
+        return mixed.position.values, mixed.rotation / lengths(mixed.rotation)[:, None]
 
     def knows(self, time: float) -> bool:
         """Whether it has been worked out that far, so that asking costs next to nothing."""
@@ -131,10 +133,10 @@ class Swing:
         hits: list[Hit] = []
         latest = -math.inf
         for number in range(len(self._near)):
-            states = self._chunk(number)[1:]
-            for row in np.flatnonzero(states[:, STRUCK] > _GENTLEST).tolist():
-                time, speed = (number * CHUNK + row + 1) / RATE, float(states[row, STRUCK])
-                part = self._playmate.parts[int(states[row, STRIKER])]
+            states = BirdState(self._chunk(number)[1:])
+            for row in np.flatnonzero(states.struck > _GENTLEST).tolist():
+                time, speed = (number * CHUNK + row + 1) / RATE, float(states.struck[row])
+                part = self._playmate.parts[int(states.striker[row])]
                 if time - latest > _ONE_HIT:
                     hits.append(Hit(time, part, speed))
                 elif speed > hits[-1].speed:
@@ -152,12 +154,12 @@ class Swing:
     def _next(self, number: int) -> Floats:
         state = self._chunks[-1][-1] if number else self.bird.rest
         if not self._near[number]:
-            if state[CALM] >= ASLEEP:
-                return np.broadcast_to(state, (CHUNK + 1, WIDTH))
+            if BirdState(state).calm >= ASLEEP:
+                return np.broadcast_to(state, (CHUNK + 1, BirdState.width))
             return self.bird.advance(state, np.empty((CHUNK + 1, 0, 7)))
         times = (number * CHUNK + np.arange(CHUNK + 1)) / RATE
         capsules = self._playmate.capsules(times)
         if not number:  # whatever starts in the bird's place has already moved it aside
             state = self.bird.advance(state, capsules[[0, 0]])[-1]
-        shots = np.searchsorted(self._playmate.cuts, times, "right")
-        return self.bird.advance(state, capsules, np.diff(shots) > 0)
+        segments = np.searchsorted(self._playmate.cuts, times, "right")
+        return self.bird.advance(state, capsules, np.diff(segments) > 0)

@@ -17,7 +17,12 @@ from purrform.rig.model import Material
 from purrform.stage import stage as sizes
 from purrform.stage.stage import Post, Stage
 
-TEXELS = 128
+TARGETS = ("bow_x", "bow_y", "bow_z", "shorten")  # the string's morph targets
+_TEXELS = 128  # along each side of a texture
+_PITCH, _ROPE_TOP = 0.024, 0.94  # of the rope round the post, in heights of the post
+_RADIUS = 0.0026  # of the string, likewise
+_ROWS = 17  # of vertices along the string
+_GIVE = 0.004  # fraction of the string by which a fast swing seems slack between steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +62,7 @@ def join(meshes: Iterable[Mesh]) -> Mesh:
     )
 
 
-def sheet(points: Floats, uvs: Floats) -> Mesh:
+def _sheet(points: Floats, uvs: Floats) -> Mesh:
     """A surface through a grid (rows, columns, 3) whose last column meets its first.
 
     Seen from outside, columns run to the right and rows upwards.
@@ -75,37 +80,37 @@ def sheet(points: Floats, uvs: Floats) -> Mesh:
     return Mesh(points.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2), triangles)
 
 
-def lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 20) -> Mesh:
+def _lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 20) -> Mesh:
     """An outline, from the bottom up, turned about +Y. The texture wraps once each way."""
     radius, height = (values[:, None] for values in np.broadcast_arrays(radii, heights))
     u, v = np.meshgrid(np.linspace(0, 1, sides + 1), np.linspace(0, 1, len(radius)))
     x, z = radius * np.sin(2 * np.pi * u), radius * np.cos(2 * np.pi * u)
-    return sheet(np.stack([x, height + 0 * u, z], axis=-1), np.stack([u, v], axis=-1))
+    return _sheet(np.stack([x, height + 0 * u, z], axis=-1), np.stack([u, v], axis=-1))
 
 
-def ball(sides: int = 16, taper: float = 0.0) -> Mesh:
+def _ball(sides: int = 16, taper: float = 0.0) -> Mesh:
     """A unit sphere. With `taper` it is a drop, narrower towards +Y."""
     angles = np.linspace(0, np.pi, sides * 3 // 4 + 1)
-    return lathe(np.sin(angles) * (1 + taper * np.cos(angles)), -np.cos(angles), sides)
+    return _lathe(np.sin(angles) * (1 + taper * np.cos(angles)), -np.cos(angles), sides)
 
 
-def rod(radius: float, low: float, high: float, bevel: float, sides: int = 20) -> Mesh:
+def _rod(radius: float, low: float, high: float, bevel: float, sides: int = 20) -> Mesh:
     """A closed cylinder along +Y with rounded edges."""
     angles = np.linspace(0, np.pi / 2, 5)
     radii = np.r_[0, 0.97 * (radius - bevel), radius - bevel + bevel * np.sin(angles)]
     rises = np.r_[0, 0, bevel - bevel * np.cos(angles)]
-    return lathe(np.r_[radii, radii[::-1]], np.r_[low + rises, high - rises[::-1]], sides)
+    return _lathe(np.r_[radii, radii[::-1]], np.r_[low + rises, high - rises[::-1]], sides)
 
 
-def hoop(radius: float, thickness: float, sides: int = 20) -> Mesh:
+def _hoop(radius: float, thickness: float, sides: int = 20) -> Mesh:
     """A ring round +Y."""
     angles = np.linspace(-np.pi, np.pi, 9)
-    return lathe(radius + thickness * np.cos(angles), thickness * np.sin(angles), sides)
+    return _lathe(radius + thickness * np.cos(angles), thickness * np.sin(angles), sides)
 
 
 def noise(seed: int, down: float, across: float) -> Floats:
     """A tile of unit variance, blurred by so many texels each way."""
-    white = np.random.default_rng(seed).normal(size=(TEXELS, TEXELS))
+    white = np.random.default_rng(seed).normal(size=(_TEXELS, _TEXELS))
     field = ndimage.gaussian_filter(white, (down, across), mode="wrap")
     return np.asarray(field / field.std())
 
@@ -125,24 +130,20 @@ def _unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
-_PITCH = 0.024  # of the rope, in heights of the post
-_ROPE_TOP = 0.94
-
-
 def post_model(post: Post) -> Model:
     """With its foot at the origin and its arm along +Z."""
     arm, trunk, top = post.arm / post.height, sizes.TRUNK_RADIUS, sizes.TRUNK_HEIGHT
-    base = rod(sizes.BASE_RADIUS, 0.0, sizes.BASE_HEIGHT, 0.022, 40)
+    base = _rod(sizes.BASE_RADIUS, 0.0, sizes.BASE_HEIGHT, 0.022, 40)
     base = replace(base, uvs=4.5 * (base.positions[:, ::2] * (1 + 4 * base.positions[:, 1:2])))
     wood = join(
         [
-            rod(1.12 * trunk, _ROPE_TOP - 0.004, top - 0.022, 0.012, 24),
-            ball(20).placed((0, top - 0.024, 0), (0.8 * trunk, 0.024, 0.8 * trunk)),
-            rod(sizes.ARM_RADIUS, -1.45 * trunk, arm, 0.006, 12).placed((0, 1, 0), 1, (90, 0, 0)),
+            _rod(1.12 * trunk, _ROPE_TOP - 0.004, top - 0.022, 0.012, 24),
+            _ball(20).placed((0, top - 0.024, 0), (0.8 * trunk, 0.024, 0.8 * trunk)),
+            _rod(sizes.ARM_RADIUS, -1.45 * trunk, arm, 0.006, 12).placed((0, 1, 0), 1, (90, 0, 0)),
         ]
     )
-    bead = ball().placed((0, 1, arm), 1.6 * sizes.ARM_RADIUS)
-    collar = hoop(1.03 * trunk, 0.014, 28).placed((0, sizes.BASE_HEIGHT + 0.004, 0))
+    bead = _ball().placed((0, 1, arm), 1.6 * sizes.ARM_RADIUS)
+    collar = _hoop(1.03 * trunk, 0.014, 28).placed((0, sizes.BASE_HEIGHT + 0.004, 0))
     pile = 0.88 + 0.055 * noise(1, 0.9, 0.9) + 0.025 * noise(2, 3, 3)
     model = (
         (base, paint("carpet", 0xD9776F, shade=pile)),
@@ -163,14 +164,14 @@ def _rope() -> Mesh:
     rings = np.stack([np.sin(2 * np.pi * around), 0 * around, np.cos(2 * np.pi * around)], axis=-1)
     points = rings * radii[..., None]
     points[..., 1] = low + _PITCH * rows
-    mesh = sheet(points, np.stack([3 * around, rows / 4], axis=-1))
+    mesh = _sheet(points, np.stack([3 * around, rows / 4], axis=-1))
     mesh.positions[:, 1] += _PITCH * around.ravel()
     return mesh
 
 
 def _strands() -> Floats:
     """Four turns of twisted rope, with a dark groove between each two."""
-    down, along = np.mgrid[:TEXELS, :TEXELS] / TEXELS
+    down, along = np.mgrid[:_TEXELS, :_TEXELS] / _TEXELS
     ridge = np.abs(np.sin(4 * np.pi * down)) ** 0.5
     twist = np.abs(np.sin(np.pi * (5 * along + 6 * down + 0.06 * noise(4, 4, 9)))) ** 0.6
     return np.asarray((0.62 + 0.38 * ridge) * (0.8 + 0.2 * twist) + 0.025 * noise(5, 0.8, 3))
@@ -178,7 +179,7 @@ def _strands() -> Floats:
 
 def bird_model(post: Post) -> Model:
     """With its middle at the origin and its beak along +Z. It is laid out in its own radii."""
-    drop = ball(14, 0.35)
+    drop = _ball(14, 0.35)
     head, loop = np.array([0.0, 0.62, 0.55]), sizes.LOOP / sizes.BIRD_RADIUS
 
     def feather(
@@ -191,21 +192,21 @@ def bird_model(post: Post) -> Model:
         """A flattened ball that faces out of each side of the head."""
         x, y, z = np.array(way) / np.linalg.norm(way)
         angles = np.degrees([-np.arcsin(y), np.arctan2(x, z), 0])
-        return ball(12).placed(head + out * np.array([x, y, z]), size, angles).paired()
+        return _ball(12).placed(head + out * np.array([x, y, z]), size, angles).paired()
 
     body = [
-        ball(24, 0.2).placed((0, -0.05, -0.14), (0.9, 1.12, 0.88), (-78, 0, 0)),
-        ball(24).placed(head, 0.64),
+        _ball(24, 0.2).placed((0, -0.05, -0.14), (0.9, 1.12, 0.88), (-78, 0, 0)),
+        _ball(24).placed(head, 0.64),
     ]
     wings = [
         drop.placed((0.86, 0.06 - 0.17 * n, -0.3 + 0.06 * n), (0.15, 0.68 - 0.1 * n, 0.3), angles)
         for n, angles in enumerate([(-72, -10, 8), (-88, -10, 4), (-104, -8, -4)])
     ]
     crest = [feather((0, 1.15, 0.66), (0.07, 0.24, 0.1), (tilt, 0, 0)) for tilt in (-12, 26)]
-    cone = lathe([0, 0.2, 0.19, 0.12, 0.035, 0], [0, 0, 0.1, 0.28, 0.43, 0.45], 12)
+    cone = _lathe([0, 0.2, 0.19, 0.12, 0.035, 0], [0, 0, 0.1, 0.28, 0.43, 0.45], 12)
     beak = cone.placed(head + np.array([0, -0.04, 0.54]), (1.15, 1, 0.9), (96, 0, 0))
-    legs = rod(0.045, -1.18, -0.7, 0.02, 6).placed((0.27, 0, 0.08))
-    feet = ball(8).placed((0.27, -1.17, 0.17), (0.13, 0.06, 0.2))
+    legs = _rod(0.045, -1.18, -0.7, 0.02, 6).placed((0.27, 0, 0.08))
+    feet = _ball(8).placed((0.27, -1.17, 0.17), (0.13, 0.06, 0.2))
 
     def plume(rise: float, side: float, length: float) -> Mesh:
         blade = feather((0, 0, 0), (0.11, length, 0.24), (0, 0, 0)).placed(degrees=(0, side, 0))
@@ -214,7 +215,7 @@ def bird_model(post: Post) -> Model:
     felt = 0.94 + 0.03 * noise(6, 0.7, 0.7)
     model = (
         (join(body), paint("felt", 0x2F9BE8, shade=felt)),
-        (ball(28).placed((0, -0.2, 0.33), (0.72, 0.7, 0.74)), paint("breast", 0xFFF4DC)),
+        (_ball(28).placed((0, -0.2, 0.33), (0.72, 0.7, 0.74)), paint("breast", 0xFFF4DC)),
         (join(wings).paired(), paint("wings", 0x1F5FC4)),
         (join([beak, legs.paired(), feet.paired()]), paint("beak", 0xFFB020, 0.55)),
         (on_head((0.72, 0.22, 0.66), 0.57, (0.2, 0.21, 0.1)), paint("eye whites", 0xFFFFFF)),
@@ -228,26 +229,21 @@ def bird_model(post: Post) -> Model:
         (join([plume(24, 25, 1.02).paired(), *crest]), paint("yellow feathers", 0xFFDA33)),
         (plume(0, 40, 0.85).paired(), paint("green feathers", 0x35C97A)),
         (
-            hoop(0.17, 0.04, 12).placed((0, loop - 0.2, -0.03), (1, 1, 1), (0, 0, 90)),
+            _hoop(0.17, 0.04, 12).placed((0, loop - 0.2, -0.03), (1, 1, 1), (0, 0, 90)),
             paint("loop", 0xF6EBD7),
         ),
     )
     return tuple((mesh.placed(size=sizes.BIRD_RADIUS * post.height), m) for mesh, m in model)
 
 
-# It is one mesh that hangs down -Y from the arm's tip, turned to point at the bird and bent by four
-# morph targets. So a GLB animates it with one node, and pictures show the very same shape.
-
-TARGETS = ("bow_x", "bow_y", "bow_z", "shorten")
-_RADIUS = 0.0026  # heights of the post
-_ROWS = 17
-_GIVE = 0.004  # share of the string by which a fast swing seems slack between steps
-
-
 def cord_model(post: Post) -> tuple[Mesh, Material, Floats]:
-    """The taut string, its material, and each target's move of each vertex, (4, vertices, 3)."""
+    """The taut string, its material, and each target's move of each vertex, (4, vertices, 3).
+
+    It hangs down -Y from the arm's tip, and is turned to point at the bird and bent by its morph
+    targets. So a GLB animates it with one node, and pictures show the very same shape.
+    """
     length = _length(post)
-    mesh = lathe(_RADIUS * post.height, np.linspace(-length, 0, _ROWS), 6)
+    mesh = _lathe(_RADIUS * post.height, np.linspace(-length, 0, _ROWS), 6)
     along = -mesh.positions[:, 1] / length
     moves = np.zeros((len(TARGETS), len(along), 3))
     moves[range(3), :, range(3)] = length * 4 * along * (1 - along)

@@ -5,28 +5,24 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_within
 from purrform.geometry.arrays import Floats
-from purrform.stage.terrain import Terrain, block_row
+from purrform.stage.terrain import BlockRow, Terrain, block_row
 
-FARTHEST = 1e5  # metres from the origin
-HEIGHTS = (0.05, 20.0)
-# Sizes as shares of the height, so that a post made for a larger animal looks the same.
+MAX_BLOCKS = 200  # every look at the ground visits them all
+_FARTHEST = 1e5  # metres from the origin
+HEIGHTS = (0.05, 20.0)  # of a post, in metres
+# A post's sizes as fractions of its height, so that a post made for a larger animal looks the same.
 BASE_RADIUS, BASE_HEIGHT = 0.225, 0.05
 TRUNK_RADIUS, TRUNK_HEIGHT = 0.068, 1.07
 ARM_RADIUS = 0.016
 BIRD_RADIUS = 0.046
 LOOP = 0.056  # from the bird's middle up to where the string is tied
-
-
-class _Stage(Protocol):
-    @property
-    def terrain(self) -> Terrain: ...
 
 
 @checked
@@ -48,7 +44,7 @@ class Post:
 
     def __post_init__(self) -> None:
         for name in ("x", "z", "heading"):
-            require_within(f"A post's {name}", getattr(self, name), -FARTHEST, FARTHEST)
+            require_within(f"A post's {name}", getattr(self, name), -_FARTHEST, _FARTHEST)
         require_within("A post's height, in metres,", self.height, *HEIGHTS)
         for name, least, most in (("arm", 0.15, 3.0), ("string", 0.15, 0.9)):
             what = f"For a post {self.height:g} m high, the {name}, in metres,"
@@ -71,19 +67,19 @@ class Post:
         """The rotation, xyzw, of the post and of the bird at rest, whose beak is along the arm."""
         return np.array([0.0, math.sin(self.heading / 2), 0.0, math.cos(self.heading / 2)])
 
-    def foot(self, stage: _Stage) -> Floats:
+    def foot(self, stage: "Stage") -> Floats:
         """Where the middle of its base meets the ground."""
         return np.array([self.x, stage.terrain.height_at(self.x, self.z), self.z])
 
-    def tip(self, stage: _Stage) -> Floats:
+    def tip(self, stage: "Stage") -> Floats:
         """Where the string is tied to the arm."""
         return np.asarray(self.foot(stage) + self.arm * self.ahead + (0.0, self.height, 0.0))
 
-    def perch(self, stage: _Stage) -> Floats:
+    def perch(self, stage: "Stage") -> Floats:
         """Where the middle of the bird hangs at rest."""
         return np.asarray(self.tip(stage) - (0.0, self.string, 0.0))
 
-    def capsules(self, stage: _Stage) -> Floats:
+    def capsules(self, stage: "Stage") -> Floats:
         """The trunk, the arm, then a ring of them for the base: rows of two ends and a radius."""
         foot, up = self.foot(stage), np.array([0.0, self.height, 0.0])
         top = foot + (TRUNK_HEIGHT - TRUNK_RADIUS) * up
@@ -93,9 +89,6 @@ class Post:
         ring = foot + (BASE_RADIUS - BASE_HEIGHT) * self.height * ring
         rows += [(*a, *b, BASE_HEIGHT) for a, b in pairwise(ring)]
         return np.asarray(np.array(rows) * (1, 1, 1, 1, 1, 1, self.height))
-
-
-MAX_BLOCKS = 200  # every look at the ground visits them all
 
 
 @checked
@@ -121,7 +114,7 @@ class Block:
         if min(self.length, self.width) <= 0 or min(self.heights) < 0:
             raise PurrformError("A block needs a positive size, and heights of 0 or more.")
         sizes = [abs(value) for value in astuple(self) if value is not None]
-        if max(sizes) > FARTHEST or min(self.length, self.width) < 1e-6:
+        if max(sizes) > _FARTHEST or min(self.length, self.width) < 1e-6:
             raise PurrformError("A block is too large, too thin or too far away. Use metres.")
 
     @property
@@ -174,9 +167,8 @@ class Stage:
         """In metres."""
         rows = [block_row(b.x, b.z, b.heading, (b.length, b.width), b.heights) for b in self.blocks]
         circles = [self.post.footing] if self.post else []
-        return Terrain(
-            np.array(rows, float).reshape(-1, 8), np.array(circles, float).reshape(-1, 3)
-        )
+        blocks = np.array(rows, float).reshape(-1, BlockRow.width)
+        return Terrain(blocks, np.array(circles, float).reshape(-1, 3))
 
     def height(self, plan: Floats) -> Floats:
         """Ground height under plan points (..., 2) given as x, z."""

@@ -11,28 +11,39 @@ from functools import cached_property
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.vec_quat import Vector, add_scaled, hypot, length, scaled, unit
+from purrform.geometry.vec_quat import UP, Vector, add_scaled, length, scaled, unit
+from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine, strided
 
-# The columns of a block: its middle, the sine and cosine of its heading, its size, and the heights
-# of its near and far ends.
-_X, _Z, _SIN, _COS, _LENGTH, _WIDTH, _NEAR, _FAR = range(8)
 _SEAM = 1e-9  # of a block's size: closes the hairline between blocks that are meant to touch
 _WALL_SLOPE = 4.0  # rise over run, so that a paw climbs a wall and does not pop onto it
+
+
+class BlockRow(Channels):
+    """A block, as kernels read it."""
+
+    x: Channel  # of its middle
+    z: Channel
+    sin: Channel  # of its heading
+    cos: Channel
+    length: Channel
+    breadth: Channel
+    near: Channel  # the heights of its ends
+    far: Channel
 
 
 @dataclass(frozen=True, eq=False)
 class Terrain:
     """A level floor at height 0, with blocks on it. Plan points are x and z."""
 
-    blocks: Floats  # (blocks, 8)
+    blocks: Floats  # a `BlockRow` for each
     obstacles: Floats  # (circles, 3): x, z and radius of what can be neither stood on nor jumped
 
     def in_units_of(self, size: float) -> "Terrain":
         """The same terrain, with a length such as an animal's hip height as 1."""
-        units = np.full(self.blocks.shape[1], size)
-        units[[_SIN, _COS]] = 1.0
-        return Terrain(self.blocks / units, self.obstacles / size)
+        units = BlockRow(np.full(BlockRow.width, size))
+        units.sin = units.cos = 1.0
+        return Terrain(self.blocks / units.values, self.obstacles / size)
 
     def height(self, points: Floats) -> Floats:
         """The height of the ground under plan points (..., 2)."""
@@ -43,7 +54,7 @@ class Terrain:
 
     def height_at(self, x: float, z: float) -> float:
         """As `height` for one point, with nothing to compile first."""
-        return float(max([0.0, *(_top(self.blocks, row, x, z) for row in range(len(self.blocks)))]))
+        return float(max([0.0, *(_top(BlockRow(row), x, z) for row in self.blocks)]))
 
     def is_bare(self, points: Floats, reach: float) -> bool:
         """Whether there is only floor within `reach` of some plan points (n, 2)."""
@@ -67,10 +78,11 @@ class Terrain:
 
     @cached_property
     def _boxes(self) -> Floats:
-        sizes, turn = self.blocks[:, [_LENGTH, _WIDTH]], np.abs(self.blocks[:, [_SIN, _COS]])
-        halves = np.column_stack([(sizes * turn).sum(1), (sizes * turn[:, ::-1]).sum(1)]) / 2
-        middles = self.blocks[:, [_X, _Z]]
-        return np.hstack([middles - halves, middles + halves])
+        blocks = BlockRow(self.blocks)
+        sin, cos = np.abs(blocks.sin), np.abs(blocks.cos)
+        x = (blocks.length * sin + blocks.breadth * cos) / 2
+        z = (blocks.length * cos + blocks.breadth * sin) / 2
+        return np.column_stack([blocks.x - x, blocks.z - z, blocks.x + x, blocks.z + z])
 
 
 def block_row(
@@ -81,30 +93,29 @@ def block_row(
 
 
 @inlined
-def _on_block(blocks: Floats, row: int, x: float, z: float) -> tuple[float, float, float]:
+def _on_block(block: BlockRow, x: float, z: float) -> tuple[float, float, float]:
     """How far a plan point is along a block and across it, and the height of the top nearest it."""
-    dx, dz = x - blocks[row, _X], z - blocks[row, _Z]
-    along = dx * blocks[row, _SIN] + dz * blocks[row, _COS]
-    across = dx * blocks[row, _COS] - dz * blocks[row, _SIN]
-    share = min(1.0, max(0.0, along / blocks[row, _LENGTH] + 0.5))
-    return along, across, blocks[row, _NEAR] + share * (blocks[row, _FAR] - blocks[row, _NEAR])
+    dx, dz = x - block.x, z - block.z
+    along = dx * block.sin + dz * block.cos
+    across = dx * block.cos - dz * block.sin
+    share = min(1.0, max(0.0, along / block.length + 0.5))
+    return along, across, block.near + share * (block.far - block.near)
 
 
 @inlined
-def _top(blocks: Floats, row: int, x: float, z: float) -> float:
+def _top(block: BlockRow, x: float, z: float) -> float:
     """The height of a block over a plan point, or 0 beside it."""
-    along, across, top = _on_block(blocks, row, x, z)
-    inside = (
-        max(abs(along / blocks[row, _LENGTH]), abs(across / blocks[row, _WIDTH])) <= 0.5 + _SEAM
-    )
-    return top if inside else 0.0
+    along, across, top = _on_block(block, x, z)
+    inside = max(abs(along / block.length), abs(across / block.breadth)) <= 0.5 + _SEAM
+    return float(top) if inside else 0.0
 
 
 @strided("heights")
 def _raise_onto(blocks: Floats, points: Floats, heights: Floats) -> None:
     for row in range(len(blocks)):
+        block = BlockRow(blocks[row])
         for point in range(len(points)):
-            top = _top(blocks, row, points[point, 0], points[point, 1])
+            top = _top(block, points[point, 0], points[point, 1])
             heights[point] = max(heights[point], top)
 
 
@@ -113,10 +124,11 @@ def support_height(blocks: Floats, point: Vector, berth: float) -> float:
     """The ground under a point, with tops reaching `berth` past their edges and walls sloped."""
     height = 0.0
     for row in range(len(blocks)):
-        along, across, top = _on_block(blocks, row, point[0], point[2])
-        past_end = max(0.0, abs(along) - blocks[row, _LENGTH] / 2)
-        past_side = max(0.0, abs(across) - blocks[row, _WIDTH] / 2)
-        height = max(height, top - _WALL_SLOPE * max(0.0, hypot(past_end, past_side) - berth))
+        block = BlockRow(blocks[row])
+        along, across, top = _on_block(block, point[0], point[2])
+        past_end = max(0.0, abs(along) - block.length / 2)
+        past_side = max(0.0, abs(across) - block.breadth / 2)
+        height = max(height, top - _WALL_SLOPE * max(0.0, math.hypot(past_end, past_side) - berth))
     return height
 
 
@@ -132,14 +144,15 @@ def distance_to_solid(blocks: Floats, solid: int, point: Vector) -> tuple[float,
     The floor is the last of them.
     """
     if solid == len(blocks):
-        return point[1], (0.0, 1.0, 0.0)
-    along, across, height = _on_block(blocks, solid, point[0], point[2])
-    sin, cos = blocks[solid, _SIN], blocks[solid, _COS]
-    slope = (blocks[solid, _FAR] - blocks[solid, _NEAR]) / blocks[solid, _LENGTH]
+        return point[1], UP
+    block = BlockRow(blocks[solid])
+    along, across, height = _on_block(block, point[0], point[2])
+    sin, cos = block.sin, block.cos
+    slope = (block.far - block.near) / block.length
     up = unit((-slope * sin, 1.0, -slope * cos))
     sideways = scaled((cos, 0.0, -sin), math.copysign(1.0, across))
     endways = scaled((sin, 0.0, cos), math.copysign(1.0, along))
-    side, end = abs(across) - blocks[solid, _WIDTH] / 2, abs(along) - blocks[solid, _LENGTH] / 2
+    side, end = abs(across) - block.breadth / 2, abs(along) - block.length / 2
     top = (point[1] - height) * up[1]
     most = max(side, end, top)
     if most <= 0.0:

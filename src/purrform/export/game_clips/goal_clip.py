@@ -16,6 +16,7 @@ from purrform.runtime.channels import Channels
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import LH
+from purrform.stage.terrain import BlockRow
 from purrform.take.document import Take
 
 
@@ -64,7 +65,7 @@ def on_the_spot(rows: Floats) -> Floats:
     return moved(rows, rows[..., ROOT], np.zeros(4))
 
 
-FLAT = np.zeros((0, 8))  # a stage's blocks, as the solver reads them
+FLAT = np.zeros((0, BlockRow.width))  # a stage's blocks, as the solver reads them
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,6 @@ from purrform.geometry.vec_quat import (
     Ypr,
     clipped,
     eased,
-    hypot,
     in_plan,
     interpolated,
     put_xyz,
@@ -105,8 +104,8 @@ def _end(girdle: Floats, headings: Floats, point: Vector, time: float, duration:
 def _between(start: End, end: End, u: float, follow: float, reach: float) -> tuple[float, float]:
     """A swinging paw, left and forward of its girdle. At either end it is still on the ground."""
     share = eased(u, 0.0, 1.0)
-    leaving = carry_on(u, hypot(start[2], start[3]), follow)
-    arriving = carry_on(1 - u, hypot(end[2], end[3]), reach)
+    leaving = carry_on(u, math.hypot(start[2], start[3]), follow)
+    arriving = carry_on(1 - u, math.hypot(end[2], end[3]), reach)
     return (
         start[0] + share * (end[0] - start[0]) + leaving * start[2] - arriving * end[2],
         start[1] + share * (end[1] - start[1]) + leaving * start[3] - arriving * end[3],

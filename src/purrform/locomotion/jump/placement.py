@@ -8,7 +8,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
-from purrform.geometry.vec_quat import clipped, eased, tanh
+from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.locomotion.trajectory.jump_arc import (
@@ -278,4 +278,4 @@ def _straighten(points: Floats, headings: Floats, marks: Floats, ends: Floats) -
         flown = (node * NODE - start) / (end - start)
         points[node, 0] += share * (ends[0, 0] + flown * x - points[node, 0])
         points[node, 1] += share * (ends[0, 1] + flown * z - points[node, 1])
-        headings[node] += share * tanh(facing - headings[node])
+        headings[node] += share * math.tanh(facing - headings[node])

@@ -7,7 +7,7 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.filters import envelope
-from purrform.geometry.vec_quat import clipped, hypot, in_plan, sincos
+from purrform.geometry.vec_quat import clipped, in_plan, sincos
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.posture.trunk import Trunk
 from purrform.runtime.jit import strided
@@ -128,7 +128,7 @@ def _lack_of_room(
             mass, ball = goal.masses[girdle], own.ball
             x = mass.x + goal.balance.x + sockets[leg] * cos - ball.x
             z = mass.z + goal.balance.z - sockets[leg] * sin - ball.z
-            apart, height = hypot(x, z), mass.y
+            apart, height = math.hypot(x, z), mass.y
             slack = (longest[leg] ** 2 - apart**2 - (height - ball.y) ** 2) / 2.2
             spare = height - own.floor - lowest[girdle]
             row.rise, row.spread = (

@@ -12,9 +12,9 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import ahead, distances, evenly, lengths, lookup, rates, spaced
+from purrform.geometry.curves import ahead, arc_length, evenly, lengths, lookup, rates, spaced
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
-from purrform.geometry.vec_quat import clipped, hypot, interpolated
+from purrform.geometry.vec_quat import clipped, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.trajectory.avoidance import berths, go_round, push_from_edges
 from purrform.runtime.jit import strided
@@ -80,9 +80,11 @@ class Line:
 def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> None:
     for cell in range(len(headings) - 1):
         x, z = points[cell + 1, 0] - points[cell, 0], points[cell + 1, 1] - points[cell, 1]
-        distance, turn = hypot(x, z), abs(headings[cell + 1] - headings[cell])
+        distance, turn = math.hypot(x, z), abs(headings[cell + 1] - headings[cell])
         found[0, cell], found[1, cell] = distance, turn
-        found[2, cell] = max(hypot(distance, TURN_RADIUS * turn), NODE if idle[cell + 1] else 1e-6)
+        found[2, cell] = max(
+            math.hypot(distance, TURN_RADIUS * turn), NODE if idle[cell + 1] else 1e-6
+        )
 
 
 def trace(times: Floats, points: Floats, anchors: Floats, terrain: Terrain) -> Line:
@@ -119,9 +121,9 @@ def _chunk(
     when = times.clip(low, high)
     clock = evenly(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
     curve = spaced(points, times, when)
-    progress: Floats = np.interp(clock, when, distances(curve))
+    progress: Floats = np.interp(clock, when, arc_length(curve))
     curve, progress = _filter(curve, progress, terrain)
-    arc = distances(curve)
+    arc = arc_length(curve)
     progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
@@ -141,7 +143,7 @@ def _chunk(
         nodes[:, :2] += gap * ease(along, near + 3 + 4 * math.hypot(*gap), near)[:, None]
         nodes[:, 2] += math.tau * round((last[2] - nodes[0, 2]) / math.tau)
         nodes = np.vstack([last, nodes])
-    effort = distances((nodes.T[:3] * _WEIGHTS).T)
+    effort = arc_length((nodes.T[:3] * _WEIGHTS).T)
     even = spaced(nodes, effort, _grid(effort[-1]))
     even[-1] = nodes[-1]
     even = even[1:] if len(last) else even
@@ -158,7 +160,7 @@ def _filter(curve: Floats, progress: Floats, terrain: Terrain) -> tuple[Floats, 
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
-    arc = distances(curve)
+    arc = arc_length(curve)
     berth: Floats = np.empty(0)
     for index in range(_PASSES):
         grid = _grid(arc[-1])
@@ -171,7 +173,7 @@ def _filter(curve: Floats, progress: Floats, terrain: Terrain) -> tuple[Floats, 
         if index >= 2:
             curve = go_round(terrain, curve + push_from_edges(terrain, curve, berth))
         curve = smooth_pinned(curve, _FINE / NODE)
-        arc = distances(curve)
+        arc = arc_length(curve)
         progress = lookup(arc, progress / max(grid[1], 1e-300))
     return curve, progress
 

@@ -9,7 +9,7 @@ import numpy as np
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import b_spline, lookup
 from purrform.geometry.filters import saturate, smooth
-from purrform.geometry.vec_quat import PlanVector, hypot, in_plan, sincos, vector_at
+from purrform.geometry.vec_quat import PlanVector, in_plan, sincos, vector_at
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, in_chunks, split_long
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
@@ -108,8 +108,8 @@ def sight(span: float) -> int:
 def _add_up(velocities: Floats, travel: Floats) -> None:
     hind = front = 0.0
     for tick in range(len(velocities)):
-        hind += hypot(velocities[tick, HIND, 0], velocities[tick, HIND, 1])
-        front += hypot(velocities[tick, FRONT, 0], velocities[tick, FRONT, 1])
+        hind += math.hypot(velocities[tick, HIND, 0], velocities[tick, HIND, 1])
+        front += math.hypot(velocities[tick, FRONT, 0], velocities[tick, FRONT, 1])
         travel[HIND, tick], travel[FRONT, tick] = hind * TICK, front * TICK
 
 
@@ -153,7 +153,7 @@ def _carry(here: Floats, bends: Floats, span: float, rows: Floats) -> None:
         velocity = row.velocities[HIND]
         start, end = PlanVector(here[before, :2]), PlanVector(here[after, :2])
         _put_rate(velocity, start, end, after - before, 0.0)
-        row.speed = hypot(velocity.x, velocity.z)
+        row.speed = math.hypot(velocity.x, velocity.z)
         for girdle in (HIND, FRONT):
             (sin, cos), along = sincos(row.heading + bends[tick, girdle] / 2), (girdle - 0.5) * span
             place = row.girdles[girdle]

@@ -14,7 +14,7 @@ from purrform.playback.bird import Colliders
 from purrform.playback.plan import Plan
 from purrform.rig.skeleton import Motion
 from purrform.stage.bird import Bird
-from purrform.stage.bird_physics import RATE, TURN, VELOCITY
+from purrform.stage.bird_physics import RATE, BirdState
 
 _BEHIND, _AHEAD = 0.5, 4.0  # seconds
 
@@ -68,7 +68,8 @@ class LiveBird:
             shares = np.arange(steps + 1)[:, None, None] / steps
             self._state = self.bird.advance(self._state, last + shares * (capsules - last))[-1]
             self._capsules = capsules
-        return self._state[None, :TURN], self._state[None, TURN:VELOCITY]
+        state = BirdState(self._state[None])
+        return state.position.values, state.rotation
 
     def _near(self, motion: Motion) -> Floats:
         root = motion.skeleton.rest[0] + motion.shifts[0, 0]
