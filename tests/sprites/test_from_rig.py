@@ -5,7 +5,7 @@ from rigs import edited_cat, rerolled_cat
 
 from purrform.errors import PurrformError
 from purrform.rig.loader import load_rig
-from purrform.sprites.from_rig.cartoon import Figure, Pose
+from purrform.sprites.from_rig.cartoon import CartoonModel, CartoonPose
 from purrform.sprites.from_rig.cycles import twelve_poses
 from purrform.sprites.from_rig.render import animal_sprites
 from purrform.sprites.from_rig.shared_poses import PHASES, solved, stride_of
@@ -46,11 +46,11 @@ def test_a_stride_loops_and_its_planted_paws_pass_at_its_speed(cat, gait):
 
 
 def test_the_shared_poses_stand_and_the_run_flies_and_the_report_is_true(cat):
-    figure = Figure(cat)
+    figure = CartoonModel(cat)
     acts, legs = twelve_poses(figure.rig), cat.anatomy.legs
     joints, turns = solved(figure.rig, acts.rows)
     heights = np.array(
-        [figure.skin(Pose(*pose))[0][:, 1] for pose in zip(joints, turns, strict=True)]
+        [figure.skin(CartoonPose(*pose))[0][:, 1] for pose in zip(joints, turns, strict=True)]
     )
     paws = np.column_stack([heights[:, figure.legs[:, leg] > 0.9].min(axis=1) for leg in range(4)])
     assert np.abs([paws[3, [0, 3]], paws[9, [1, 2]]]).max() < 0.015

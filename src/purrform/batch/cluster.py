@@ -90,13 +90,13 @@ class _Dispatcher:
         self._batch, self._release = secrets.token_hex(8), version("purrform")
         self._running: dict[Future[Outcome | Lacking], Job] = {}
         self._answered: queue.SimpleQueue[Future[Outcome | Lacking]] = queue.SimpleQueue()
-        self._sent: set[tuple[str, str]] = set()  # workshops, and keys
+        self._sent: set[tuple[str, str]] = set()  # a pool's name, and a key that it has
         self._mishaps: dict[str, int] = {}  # failed sends, by output
         self._threads: int | None = None
         self._next_count = 0.0
 
     def check_installs(self) -> None:
-        """Without this, Dask would fail to unpickle the first job, and say little of why."""
+        """Refuse a cluster that lacks this Purrform. Dask's own error would say little."""
         found = self._client.run(version, "purrform", on_error="return")
         try:
             found["the scheduler"] = self._client.run_on_scheduler(version, "purrform")
@@ -145,7 +145,7 @@ class _Dispatcher:
         future.add_done_callback(self._answered.put)
 
     def _outcome(self, job: Job, future: "Future[Outcome | Lacking]") -> Outcome | None:
-        """None if the job has been sent out again."""
+        """A finished future's outcome, or None if the job has been sent out again."""
         try:
             answer = future.result()
         except KilledWorker:

@@ -1,4 +1,7 @@
-"""What is asked of a worker, and what it answers. Both are small, and travel between machines."""
+"""A job, its outcome, and the store of input files that it refers to.
+
+Jobs and outcomes are small values that can be sent between machines.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -59,7 +62,7 @@ class Job:
         return tuple(each for each in named if isinstance(each, str))
 
     def sealed(self, key: Callable[[str, bool], str]) -> "Job":
-        """With `key(path, is_model)` for each path, so that it means the same on any machine."""
+        """The job with `key(path, is_model)` for each path, so that it means the same anywhere."""
         animal, source = self.animal, self.source
         if animal and animal.model:
             anatomy = animal.map and key(animal.map, False)
@@ -85,7 +88,7 @@ Outcome = Made | Failed
 
 
 class InputStore:
-    """Files are read again when they are sent, so that only one at a time is in memory."""
+    """Input files by content key. Each is read again when it is sent, to keep memory low."""
 
     def __init__(self) -> None:
         self._keys: dict[tuple[str, bool], str] = {}

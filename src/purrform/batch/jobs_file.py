@@ -1,4 +1,4 @@
-"""From a jobs file to its jobs: find the files, multiply the lists out, and name each output."""
+"""Read and check a jobs file, and expand its lists and patterns into one job for each output."""
 
 import glob
 import os
@@ -72,7 +72,7 @@ def _read_tables(path: Path) -> tuple[Section, list[Section]]:
 
 
 def _remedy(text: str, error: Exception) -> str:
-    """Text pasted from a page or a chat can be wrong in ways that its reader does not see."""
+    """Advice on a TOML error. Text pasted from a page or a chat may hold invisible characters."""
     found = ""
     if place := re.search(r"line (\d+), column (\d+)", str(error)):
         found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
@@ -207,7 +207,7 @@ class _Files:
         return str(found[0])
 
     def _is_output(self, file: Path) -> bool:
-        """Or else a wide pattern would take in the last run's results."""
+        """Whether a file is in the output folder, which a wide pattern must not match."""
         apart = not self._home.resolve().is_relative_to(self._outputs)
         return apart and file.resolve().is_relative_to(self._outputs)
 
@@ -263,7 +263,7 @@ def _sources(table: Section, files: _Files) -> Iterator[tuple[str, str, str | Wa
 
 
 def _settings(table: Section, kind: str) -> Settings:
-    """Only those that a format uses, so that changing another does not make it stale."""
+    """The settings that a format uses, so that changing another does not make its output stale."""
     return Settings(
         fps=None if kind in _TIMELESS else table.get("fps"),
         size=table.get("size") if kind in _SIZED else None,
@@ -312,7 +312,7 @@ def _claim(job: Job, jobs: dict[str, Job]) -> None:
 
 
 def _folded(name: str) -> str:
-    """Some disks take no notice of case, or of how an accent is encoded."""
+    """A name without case or accent encoding, which some file systems ignore."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

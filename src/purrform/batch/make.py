@@ -1,4 +1,4 @@
-"""Carry out one sealed job, in a process that has its inputs."""
+"""Make one job's output, in a process that has its inputs. The .npz format is written here."""
 
 from functools import lru_cache
 from pathlib import Path

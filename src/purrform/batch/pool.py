@@ -1,8 +1,8 @@
-"""Where one machine makes outputs: a folder of inputs, and processes that are kept for reuse.
+"""A pool of reusable processes on one machine, with a folder of the inputs that they need.
 
-A job runs in a process apart, so one that crashes or runs out of memory takes nothing with it.
-They are plain subprocesses, since `multiprocessing` would run a caller's script again, and a
-Dask worker may not use it.
+Each job runs in a separate process, so a crash or a lack of memory fails only that job. They are
+plain subprocesses, since `multiprocessing` would run a caller's script again, and a Dask worker may
+not use it.
 """
 
 import os
@@ -23,7 +23,7 @@ _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Pool:
-    """Threads may share one. It has as many processes as there have been jobs at once."""
+    """It is thread-safe, and has as many processes as there have been jobs at once."""
 
     def __init__(self, parent: str | None = None) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="purrform-batch-", dir=parent)).resolve()

@@ -1,4 +1,4 @@
-"""Run a jobs file: skip what is finished, make the rest, and keep count."""
+"""Run a jobs file: skip the outputs that its ledger shows are up to date, and make the rest."""
 
 import hashlib
 import json
@@ -90,7 +90,7 @@ def run_batch(
 
 
 class Ledger:
-    """A line is added just before each output, so a batch may be cut off at any moment."""
+    """A log of what made each output. Each line precedes its file, so stopping is always safe."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -1,6 +1,6 @@
-"""A seeded random outing: bouts of each gait, with turns, pauses and jumps.
+"""A seeded random take: stretches of each gait, with turns, pauses and jumps.
 
-It is drawn in hip heights and beats, so it suits an animal of any size. Every draw comes from
+It is made in hip heights and time units, so it suits an animal of any size. Every draw comes from
 `Random.random`, the one sequence that Python keeps the same in all its versions.
 """
 
@@ -23,13 +23,14 @@ from purrform.wand.recording import Recording
 
 Item = TypeVar("Item")
 
-_STEP = 0.25  # beats between samples
-# In g, and in radians a beat. All are well inside the planner's limits, so it keeps the timing.
+_STEP = 0.25  # time units between samples
+# In g, and in radians per time unit.
+# All are well inside the planner's limits, so it keeps the timing.
 _PUSH, _BRAKE, _CORNERING, _TURNING = 0.22, 0.28, 0.3, 0.3
 _RANGE = 45.0  # hip heights from the start, beyond which it tends to turn back
 _ABOUT_TURN = 2.0  # radians, beyond which either way round will do
-_ENDING = 10.5  # beats that a take stands at its start and its end together
-_SITTING = 5.0  # beats to settle before a sit and to set off after it
+_ENDING = 10.5  # time units that a take stands at its start and its end together
+_SITTING = 5.0  # time units to settle before a sit and to set off after it
 
 
 def wander(rig: Rig, seed: int, seconds: float) -> Take:
@@ -100,7 +101,7 @@ class _Roamer:
 
     @property
     def _left(self) -> float:
-        """Beats until it must start braking."""
+        """Time units until it must start braking."""
         return self._end - self._now - self._speed / _BRAKE - 2 * bool(self._speed)
 
     def _shuffled(self, items: Sequence[Item]) -> Iterator[Item]:

@@ -1,4 +1,4 @@
-"""The program of a workshop's process: it reads jobs from standard input, and answers each."""
+"""The program of a pool's process: it reads jobs from standard input, and answers each."""
 
 import os
 import pickle
@@ -17,7 +17,7 @@ from purrform.runtime.threads import detach_stdin
 
 
 def serve(inputs: Path, scratch: Path) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the workshop's owner
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the pool's owner
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a library prints is taken for an answer
     jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()

@@ -1,1 +1,1 @@
-"""Writers for every output format."""
+"""Writers for every output format, and the calls that go from input files to an output."""

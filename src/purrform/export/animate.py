@@ -97,7 +97,7 @@ def prepare_take(
     style: Style | None = None,
     stage: Stage | None = None,
 ) -> tuple["Take", tuple[str, ...]]:
-    """A take or a curve file as a take, recast if an animal, height or preset is given."""
+    """Read a take or a curve file, and apply whichever settings are given. Returns notes too."""
     return _with_overrides(_take(source, None, None), speed, style, animal, height, preset, stage)
 
 

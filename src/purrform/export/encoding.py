@@ -11,11 +11,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from PIL import Image
 
 from purrform.errors import PurrformError
-from purrform.export.gif import (
-    Pixels,
-    changed_frames,
-    write_gif,
-)
+from purrform.export.gif import Pixels, changed_frames, write_gif
 from purrform.files.atomic import replacing
 
 # For each suffix: the codec, its options, and the container's.

@@ -43,7 +43,7 @@ _TICK_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 30
 
 
 class Canvas:
-    """Lengths are in points, of which there are `scale` pixels each."""
+    """A picture to draw on. Lengths are in points, and a point is `scale` pixels."""
 
     def __init__(self, size: tuple[int, int], scale: float) -> None:
         self.image, self.scale = Image.new("RGB", size, _PAPER), scale
@@ -186,7 +186,7 @@ class _Line:
 
 
 def _colours(plan: Plan) -> dict[str, Colour]:
-    """Of each activity's band. A gait's own colour is made paler, so that ink shows on it."""
+    """The colour of each activity's band. A gait's own is made paler, so that text shows on it."""
     colours = {"stand": _OTHER_COLOURS["stand"]}
     for gait in species_of(plan.rig).by_speed:
         red, green, blue = ((part + 255) // 2 for part in bytes.fromhex(gait.colour[1:]))

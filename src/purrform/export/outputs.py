@@ -35,6 +35,7 @@ def check_output(
 
 
 def unused(option: object, reason: str) -> tuple[str, ...]:
+    """A note if an option was given that does not apply."""
     return () if option is None else (f"{reason}, so the one given was not used.",)
 
 

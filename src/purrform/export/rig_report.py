@@ -62,7 +62,7 @@ def describe_rig(
 
 
 def _write_map(path: Path, content: bytes) -> None:
-    """A map is written to be corrected by hand, so one that differs is somebody's work."""
+    """Write a map, unless the file holds a different one, which may be the user's corrections."""
     with replacing(path) as draft:
         if path.exists() and path.stat().st_size and digest(path.read_bytes()) != digest(content):
             raise PurrformError(

@@ -53,6 +53,8 @@ def add_stage(document: Document, plan: Plan, times: Floats) -> list[NodeTrack]:
 
 
 class SceneBuilder:
+    """Adds nodes, meshes and materials to a document. Equal materials and images are added once."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
         self._names = {node.get("name") for node in document.json.get("nodes", [])}
@@ -60,7 +62,7 @@ class SceneBuilder:
         self._images: dict[bytes, int] = {}
 
     def unused(self, name: str) -> str:
-        """Players find animated nodes by name, so none may share one with the model."""
+        """A name that no node of the model has, since players find animated nodes by name."""
         while name in self._names:
             name += "_"
         return name
@@ -183,7 +185,7 @@ def _face(corners: Floats) -> Mesh:
 
 
 def _block(block: Block) -> tuple[Mesh, Mesh]:
-    """Its top and its walls. A wall narrows to a triangle or to nothing where a ramp starts."""
+    """A block's top and walls. A ramp's walls may narrow to a triangle or to nothing."""
     top, walls = block.corners(), []
     for a, b in zip(top, np.roll(top, -1, axis=0), strict=True):
         corners = [a * (1, 0, 1), b * (1, 0, 1), *(c for c in (b, a) if c[1] > 0)]

@@ -1,4 +1,4 @@
-"""A PNG of side views above a footfall diagram."""
+"""A PNG of side views, at the moments that best show each gait, above a footfall diagram."""
 
 import math
 from collections.abc import Callable

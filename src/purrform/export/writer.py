@@ -89,7 +89,7 @@ def _write_glb(plan: Plan, keys: Keys, path: Path) -> None:
 
 
 def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:
-    """Keys are single-precision, so they grow coarse far from the origin."""
+    """A note if the take goes so far from the origin that single-precision keys grow coarse."""
     far = float(abs(plan.track(np.linspace(*span, 50))[0]).max())
     if far < _FAR * plan.rig.hip_height:
         return ()

@@ -124,7 +124,7 @@ def _timed(clock: time) -> Stamp:
 
 
 def _zone(_: str | None, seconds: int | None) -> timezone | None:
-    """Only offsets are believed, since names such as CST mean several zones."""
+    """The zone of a numeric offset. Names are ignored, since CST and others are ambiguous."""
     return None if seconds is None else timezone(timedelta(seconds=seconds))
 
 
@@ -199,7 +199,7 @@ def as_date(number: int) -> date:
 
 
 def spoken(number: int) -> str:
-    """Such as 4 March 2024."""
+    """A day in words, such as 4 March 2024."""
     day = as_date(number)
     return f"{day.day} {day:%B %Y}"
 

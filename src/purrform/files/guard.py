@@ -41,6 +41,7 @@ def guarded() -> Iterator[Inputs]:
 
 
 def note_input(path: Path, role: str) -> None:
+    """Record that a file was read. `role` says what it holds, for the error message."""
     if identity := _identity(path):
         for inputs in _SCOPES.get():
             inputs.setdefault(identity, Input(path.absolute(), role))

@@ -26,7 +26,7 @@ _NAMED = 6  # files in one message
 
 
 def digest(content: bytes) -> str:
-    """Line endings are left out of it, since Git changes them unasked."""
+    """A short hash. Line endings do not count, since Git may change them."""
     return hashlib.sha256(content.replace(b"\r\n", b"\n")).hexdigest()[:16]
 
 
@@ -88,7 +88,7 @@ def recover(folder: Path) -> None:
 
 
 def _swap(staging: Path, journal: Mapping[str, str]) -> None:
-    """`journal` has the digest of each new file, and an empty one for each that is only deleted."""
+    """Move the new files into place. `journal` has their digests, and "" for files to delete."""
     folder, draft = staging.parent, staging / f"{_JOURNAL}.draft"
     draft.write_text(json.dumps(journal), "ascii")
     flush(draft)
@@ -111,7 +111,7 @@ def _swap(staging: Path, journal: Mapping[str, str]) -> None:
 
 
 def _roll_back(staging: Path, journal: Mapping[str, str]) -> None:
-    """It may itself be cut off and run again. A file that was changed meanwhile stays."""
+    """Undo a swap, but keep files that were changed since. It is safe to interrupt and repeat."""
     for name, new_digest in journal.items():
         path = _real(staging.parent / name)
         old, new = staging / _OLD / name, staging / _NEW / name
@@ -132,7 +132,7 @@ def _journal(staging: Path) -> dict[str, str]:
 
 @contextmanager
 def _staging(home: Path) -> Iterator[Path]:
-    """Its lock tells `recover` that the writer is alive."""
+    """A hidden folder for the new files. Its lock tells `recover` that the writer is alive."""
     staging = home / f"{_STAGING}{secrets.token_hex(6)}"
     staging.mkdir()
     try:
@@ -157,7 +157,7 @@ def _nearest(folder: Path) -> Path:
 
 
 def _real(path: Path) -> Path:
-    """Files are written through a symbolic link, not over it."""
+    """The path without symbolic links, so that a file is written through a link and not over it."""
     return Path(os.path.realpath(path))
 
 

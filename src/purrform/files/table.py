@@ -61,13 +61,13 @@ class Table:
     _first_line: int
 
     def rows(self) -> Iterator[Row]:
-        """Those below the header that hold anything, comments included."""
+        """The rows below the header that are not blank, comments included."""
         rows = _split(_lines(self._text), self.delimiter, self._first_line, self.name)
         return islice(rows, len(self.above) + (self.header is not None), None)
 
 
 def read_table(text: str, name: str, rate: Rating, first_line: int = 1) -> Table:
-    """With no header, the table starts at its first row of numbers or times."""
+    """Find a table's delimiter and header. With no header, it starts at its first row of values."""
     encoded = text.encode(errors="replace")
     head = list(_lines(encoded[:HEAD]))[: -1 if len(encoded) > HEAD else None]
     # Only lines that are mostly letters are rated, which keeps this quick.
@@ -99,7 +99,7 @@ def is_value(cell: str) -> bool:
 def _find_header(
     rows: list[Row], worded: dict[int, str], rate: Rating
 ) -> tuple[int, Row | None, int]:
-    """Its place among the rows, the header, and its rating."""
+    """The header's index among the rows, the header or None, and its rating."""
     place, header, best, is_settled = 0, None, 0, False
     for index, row in enumerate(rows):
         is_settled = is_settled or (header is not None and row.is_data)

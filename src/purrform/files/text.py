@@ -22,7 +22,7 @@ class Text(NamedTuple):
 
 
 def read_text(path: Path, role: str, form: str = "CSV", limit: int = MAX_BYTES) -> Text:
-    """`role` says what the file holds, as in "the curve", and `form` how it should be saved."""
+    """Read and decode a file. For errors, `role` says what it holds and `form` how to save it."""
     return decode(read_bytes(path, role, limit), str(path), f"Save {role} as {form}.")
 
 

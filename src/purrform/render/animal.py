@@ -1,4 +1,4 @@
-"""The animal's mesh and materials in OpenGL."""
+"""Skin the animal's mesh, and draw it with its materials in OpenGL."""
 
 import functools
 
@@ -60,11 +60,11 @@ class AnimalMesh:
         return points
 
     def draw(self) -> None:
-        """All that hides what is behind it. Many a solid coat is marked as blended."""
+        """Draw the opaque pass. It includes solid texels of blended materials, which are common."""
         self._draw(sheer=False)
 
     def draw_sheer(self, target: moderngl.Framebuffer) -> None:
-        """What shows the rest through it, unsorted. It comes after everything solid."""
+        """Draw the translucent pass, unsorted. It must come after everything opaque."""
         self._context.enable(moderngl.BLEND)
         target.depth_mask = False
         self._draw(sheer=True)
@@ -98,7 +98,7 @@ class AnimalMesh:
         self._context.disable_direct(_GL_CLIP_DISTANCE0)
 
     def _upload(self, material: Material, glow: bool) -> moderngl.Texture:
-        """Once for all the materials that share an atlas."""
+        """A material's texture in OpenGL. An atlas that materials share is uploaded once."""
         encoded = material.glow_texture if glow else material.texture
         key = encoded, material.sampler, glow or material.alpha == "OPAQUE"
         if key not in self._uploads:

@@ -1,4 +1,4 @@
-"""A camera: where it is, what it must fit in and see over, and its terms for shaders."""
+"""The camera, the geometry of framing an animal with it, and its view space for shaders."""
 
 import math
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Colours as the eye weighs them, and the few that stand for many. sRGB runs from 0 to 1."""
+"""Colour spaces, and reducing a texture to a few flat colours. sRGB runs from 0 to 1."""
 
 import math
 

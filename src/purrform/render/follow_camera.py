@@ -45,7 +45,7 @@ _POST_COST, _LOOMING_COST = 4.0, 1.2  # of a post that hides something, and of o
 
 
 class PropPoints(NamedTuple):
-    """Points to show with the animal. Those that do not matter just now lie at its middle."""
+    """Points on the props to keep in view. Unwanted ones are put at the animal's middle."""
 
     bird: Floats  # (times, 6, 3), round the bird
     perch: Floats  # (times, 1, 3)

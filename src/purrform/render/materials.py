@@ -17,7 +17,7 @@ LARGEST_TEXTURE = 4096
 
 
 def read_texture(material: Material, *, glow: bool = False) -> Image.Image:
-    """In RGBA. A material without one gets a white pixel."""
+    """A material's colour or glow texture in RGBA, or one white pixel if it has none."""
     encoded = material.glow_texture if glow else material.texture
     if encoded is None:
         return Image.new("RGBA", (1, 1), "white")
@@ -45,7 +45,7 @@ def read_texture(material: Material, *, glow: bool = False) -> Image.Image:
 def upload(
     context: moderngl.Context, image: Image.Image, sampler: Sampler = SMOOTH, levels: int = 4
 ) -> moderngl.Texture:
-    """More than the usual mipmap `levels` would mix the islands of an atlas."""
+    """Make an OpenGL texture. More mipmap `levels` than usual would mix an atlas's islands."""
     texture = context.texture(image.size, 4, image.tobytes())
     near = far = moderngl.NEAREST if sampler.nearest else moderngl.LINEAR
     if levels and sampler.mipmaps:
@@ -78,7 +78,7 @@ def bind_material(context: moderngl.Context, program: moderngl.Program, part: Pa
 
 
 def cutoff(material: Material) -> float:
-    """The least alpha that counts as there, where nothing can be half there."""
+    """The least alpha that is drawn in a pass that has no blending."""
     return {"OPAQUE": -1.0, "MASK": material.cutoff, "BLEND": 0.5}[material.alpha]
 
 
@@ -92,7 +92,7 @@ def sampled(image: Image.Image, sampler: Sampler, uvs: Floats) -> Floats:
 
 
 def solid_triangles(part: Part) -> Ints:
-    """Those that are mostly there, and so cast a shadow."""
+    """The triangles that are mostly opaque, and so cast a shadow."""
     material = part.material
     if material.alpha == "OPAQUE":
         return part.triangles

@@ -89,7 +89,7 @@ class Scenery:
         target: moderngl.Framebuffer,
         shaded: bool,
     ) -> None:
-        """It is `shaded` if the post or the bird may cast a shadow within the window."""
+        """Draw the floor and the backdrop. `shaded` says that a prop's shadow may be in view."""
         cos, sin = math.cos(_BOARD_HEADING), math.sin(_BOARD_HEADING)
         to_boards = np.array([[cos, -sin], [sin, cos]]) / _BOARD[:, None]
         (starts, directions), skyline = view.rays(window), view.skyline(window)
@@ -107,7 +107,7 @@ class Scenery:
         _draw_split(target, skyline, self._floor, self._sky)
 
     def draw_blocks(self, blocks: tuple[Block, ...], view: ViewSpace, shade: Floats | None) -> None:
-        """`shade` is the x, z and radius of a circle that holds the props' shadows."""
+        """Draw the blocks. `shade` is the x, z and radius of a circle round the props' shadows."""
         casters = self.casters(blocks, view)
         for index, block in enumerate(blocks):
             # Being convex, a block casts no shadow on itself.

@@ -1,4 +1,4 @@
-"""The animal's shadows, drawn afresh for each pose."""
+"""The animal's shadow maps, which are drawn for each pose from a simplified mesh."""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""An animal as a cartoon: flat colours and an outline, on nothing."""
+"""Toon shading: an animal in flat colours with an outline, on a transparent background."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -88,7 +88,7 @@ class Toon:
         self._context.release()
 
     def draw(self, drawing: Drawing) -> Image.Image:
-        """RGBA, with straight alpha."""
+        """Draw one pose as RGBA, with straight alpha."""
         zoom = self._zoom
         columns = [drawing.points * zoom, drawing.normals, drawing.behind]
         self._vertices.write(np.column_stack(columns).astype("f4").tobytes())
@@ -112,7 +112,7 @@ class Toon:
         return self._inked(drawing.points)
 
     def _inked(self, points: Floats) -> Image.Image:
-        """Only the animal's own box is read and outlined."""
+        """Read the picture back and outline it. Only the box round the animal is processed."""
         zoom, margin = self._zoom, self._line / self._zoom + 2
         picture = Image.new("RGBA", (self._canvas[0] // zoom, self._canvas[1] // zoom))
         across, down = points[:, 0], picture.height - points[:, 1]

@@ -1,1 +1,1 @@
-"""An animal as the engine sees it: skeleton, skin and anatomy."""
+"""Load a model as a `Rig`: `detect` finds its anatomy, and `retarget` fits a skeleton to it."""

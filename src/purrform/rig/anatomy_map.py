@@ -1,4 +1,7 @@
-"""The anatomy map: which node of a model is which part, in its extras or in a file to edit."""
+"""The anatomy map, which says which node of a model is which body part: reading and checking it.
+
+A map is kept in the model's extras, or in a JSON file that the user can edit.
+"""
 
 import json
 import math
@@ -161,7 +164,7 @@ class Roles:
         return node, self._vector(lid["close"], f"{place}.close")
 
     def _check_order(self, chain: list[int], trunk: int, start: str) -> None:
-        """A chain may be parented backwards or curl back, but both at once is a slip."""
+        """Refuse a chain listed from its tip, which is both parented backwards and curls back."""
         if len(chain) > 1 and chain[-1] in self._tree.lineage(chain[0]):
             first, last, at = (self._tree.world[n][:3, 3] for n in (chain[0], chain[-1], trunk))
             if np.linalg.norm(last - at) < np.linalg.norm(first - at):

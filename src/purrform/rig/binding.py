@@ -1,6 +1,6 @@
-"""The tie between a roll-free skeleton and the nodes of the model it came from.
+"""The result of retargeting: how each joint of the engine's skeleton drives a node of the model.
 
-A bound node moves rigidly with its joint, whatever it hangs from in the model.
+A bound node moves rigidly with its joint, whatever its parent is in the model.
 """
 
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _ROUNDING = 1e-5
 
 @dataclass(frozen=True, eq=False)
 class Link:
-    """One bound node, standing square."""
+    """One node that is bound to a joint, in the rest pose."""
 
     joint: int
     node: int

@@ -61,7 +61,7 @@ class JoinedMesh:
 
 
 def has_skin(tree: Tree) -> bool:
-    """A model of rigid parts has none, and can be fitted only with a map."""
+    """Whether any mesh is skinned. A model of rigid parts can be retargeted only with a map."""
     return any("skin" in spec for spec in tree.meshes.values())
 
 

@@ -1,6 +1,6 @@
-"""Turn a glTF model into a rig.
+"""Turn a glTF model into a rig: detect its anatomy, clean its skin, and retarget it.
 
-Finding and fitting are imported as they are needed, so that a bad file is refused at once.
+Detection and retargeting are imported only when needed, so that a bad file is refused at once.
 """
 
 import copy
@@ -76,7 +76,7 @@ def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
         elif file is not None:
             model = with_map(model, read_map(file, model))
         with nullcontext() if file is None else located(str(file)):
-            rig = _clean_and_fit(model, replace(source, model=model))
+            rig = _clean_and_retarget(model, replace(source, model=model))
         return replace(rig, notes=(*doubts, *rig.notes, *missing_textures(model)))
 
 
@@ -93,8 +93,8 @@ def _cat(height: float | None, preset: Preset | None) -> Rig:
     return retarget(read_gltf(CAT), Source(CAT_NAME, None, height, preset))
 
 
-def _clean_and_fit(model: Document, source: Source) -> Rig:
-    """The source keeps the model whole, so that another map can choose another animal in it."""
+def _clean_and_retarget(model: Document, source: Source) -> Rig:
+    """The source keeps the whole model, so that a different map can choose another animal in it."""
     from purrform.rig.detect.detector import is_quadruped
     from purrform.rig.retarget.fit import retarget
     from purrform.rig.single_animal import one_animal

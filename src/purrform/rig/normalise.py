@@ -1,4 +1,4 @@
-"""Which way up a model is, how big it is meant to be, and the node that stands it so."""
+"""Normalise a model's orientation and scale: find its up axis and unit, and stand it upright."""
 
 import math
 

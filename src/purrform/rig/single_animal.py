@@ -1,4 +1,4 @@
-"""Keep one animal of a model that holds several, and tell it from the floor it stands on."""
+"""Separate one animal from the rest of a model: from other animals, and from a floor or a base."""
 
 from collections import Counter
 from collections.abc import Callable, Collection

@@ -1,4 +1,4 @@
-"""A skeleton without bone axes, the part that each joint plays, and motion on it."""
+"""The engine's skeleton, which has no bone axes; the role of each joint; and motion on it."""
 
 from dataclasses import dataclass
 
@@ -92,7 +92,7 @@ class Anatomy:
 
 
 def _one_frame(parents: Ints, offsets: Floats, rotations: Floats) -> tuple[Floats, Floats]:
-    """The same sums in plain floats, which are far quicker than arrays of one row."""
+    """`Motion.world` for one frame, in plain floats, which are far quicker than tiny arrays."""
     positions, turns = offsets.tolist(), rotations.tolist()
     for joint, parent in enumerate(parents.tolist()):
         if parent < 0:

@@ -1,4 +1,4 @@
-"""Read a model's meshes, and skin them in any pose."""
+"""Read a model's skinned meshes, and find their vertices in any pose."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace

@@ -36,7 +36,7 @@ class Mended(NamedTuple):
 
 
 def without_strays(model: Document) -> Mended:
-    """`model` carries its anatomy map."""
+    """The model with its stray skin reweighted. It must carry its anatomy map."""
     tree = read_tree(model)
     if not has_skin(tree):
         return Mended(model, 0)

@@ -114,7 +114,7 @@ def _facing(sprites: Sprites) -> int:
 
 
 def _curves(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterator[Mark]:
-    """Born bold at the back as the foot pushes off, they spread, thin and are left behind."""
+    """Motion curves, which start bold behind the runner as it pushes off, then spread and thin."""
     if not phase:
         return
     unit, back = figure.size * shrink, -figure.facing
@@ -131,7 +131,7 @@ def _curves(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterat
 
 
 def _droplets(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterator[Mark]:
-    """They spring from the head, swell, and begin to fall."""
+    """Drops of sweat, which spring from the head, swell, and begin to fall."""
     unit, flown = figure.size * shrink, 0.1 + 1.5 * phase * (1 - 0.35 * phase)
     side = 1 if figure.facing[0] >= 0 else -1
     for angle in np.array([-0.75, 0.1, 0.95]) - tuck * np.array([0.45, 0.6, 0.75]):
@@ -145,7 +145,7 @@ def _droplets(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iter
 
 
 def _letters(figure: _Figure, phase: float, shrink: float, tuck: float) -> Iterator[Mark]:
-    """They grow as they rise, and one more joins them as the breath goes on."""
+    """A sleeper's Zs, which grow as they rise. One more appears as the breath goes on."""
     unit, up = figure.size * shrink, np.array([0.0, -1.0])
     side = 1 if figure.head[0] <= figure.body[:, 0].mean() + 0.05 * unit else -1  # over the body
     start = figure.head + min(figure.edge(figure.head, up, 0.12 * unit), 0.5 * figure.size) * up
@@ -174,7 +174,7 @@ def _around(points: Floats, margin: float) -> Floats:
 
 
 def _droplet(at: Floats, heading: Floats, radius: float) -> Mark:
-    """It flies round end first."""
+    """A drop that flies round end first."""
     line, turn = max(0.27 * radius, _THINNEST) / radius, math.degrees(math.atan2(*heading[::-1]))
     body = _outlined("M-2.3 0C-1.3-.3-.8-1 0-1A1 1 0 0 1 0 1C-.8 1-1.3.3-2.3 0z", "#7fd3f7", line)
     gleam = '<circle cx=".2" cy="-.3" r=".3" fill="#fff"/>'

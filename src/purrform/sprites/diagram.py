@@ -1,4 +1,4 @@
-"""A page for a class: the group of the twelve poses, and the coset that each cycle is."""
+"""An SVG for teaching: the twelve poses as a group, and each cycle as one of its cosets."""
 
 import math
 import re
@@ -135,7 +135,7 @@ def _text(
 
 
 def _at(pose: int, radius: float) -> tuple[float, float]:
-    """Its hour on a clock."""
+    """A pose's place on the clock face, at some radius."""
     angle = math.tau * pose / POSES
     return _CENTRE[0] + radius * math.sin(angle), _CENTRE[1] - radius * math.cos(angle)
 

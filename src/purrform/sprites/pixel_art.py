@@ -1,4 +1,4 @@
-"""Pixel art from any sprites: a few colours, hard edges and a one-pixel outline."""
+"""Turn any sprites into pixel art, with a fitted, named or user's palette and a hard outline."""
 
 import os
 import re
@@ -186,7 +186,7 @@ def _rim(solid: Bools) -> Bools:
 
 
 def _own_colours(images: list[Pixels], count: int) -> Floats:
-    """The commonest first. A small area, such as a tongue, counts for more than its size."""
+    """The sprites' main colours, commonest first. Small areas, such as a tongue, weigh extra."""
     totals = np.zeros((4, 1 << 15))
     for image in images:
         colours = image[image[..., 3] > 0][:, :3]

@@ -1,4 +1,4 @@
-"""What an output folder says of itself, so that it can be read back and safely rewritten."""
+"""The description that an output folder keeps of itself, so that it can be read and rewritten."""
 
 import json
 import zlib
@@ -50,12 +50,12 @@ class Record(BaseModel):
 
     @property
     def size(self) -> tuple[int, int]:
-        """The sheet's."""
+        """The sheet's width and height, in pixels."""
         return sheet_size(self.count, self.columns, self.cell)
 
     @property
     def files(self) -> set[str]:
-        """The names of all that the folder was given."""
+        """The names of all the files that were written to the folder."""
         twelve = all(self.loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
         return {*ALWAYS, *map(pose_file, range(self.count)), *["diagram.svg"] * twelve}
 
@@ -71,7 +71,7 @@ def sheet_size(count: int, columns: int, cell: tuple[int, int]) -> tuple[int, in
 
 
 def checksum(sheet: Image.Image) -> int:
-    """Of what can be seen, so that packing the PNG differently does not change it."""
+    """A checksum of the visible pixels, so that saving the PNG again does not change it."""
     return zlib.crc32(sheet.convert("RGBa").tobytes())
 
 
@@ -90,7 +90,7 @@ def record_in_sheet(path: Path) -> Record | None:
 
 
 def record_in_folder(folder: Path) -> Record | None:
-    """Editors drop a PNG's texts and people delete atlases, so it is kept in both."""
+    """The record from the atlas, or else from the sheet. Either may be gone or resaved."""
     with suppress(PurrformError, ValueError, LookupError, TypeError, RecursionError):
         atlas = json.loads(read_bytes(folder / "aseprite.json", LARGEST_JSON))
         return Record.model_validate(atlas["meta"][KEY])

@@ -1,4 +1,4 @@
-"""Sprites from any source, with cues and a palette."""
+"""Make sprites from a built-in character, a user's drawings or a rig, with cues and a palette."""
 
 import json
 import os
@@ -97,7 +97,7 @@ def make_sprites(
 
 
 def drawn_character(name: str, cell: tuple[int, int] | None = None) -> Sprites:
-    """Twelve poses without cues. Their square is centred at the foot of a cell of another shape."""
+    """A built-in character's twelve vector poses, without cues, centred at the foot of the cell."""
     require_known("character", name, CHARACTERS)
     width, height = cell or _CELL
     side = min(width, height)

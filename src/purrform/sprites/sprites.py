@@ -1,4 +1,4 @@
-"""What every source of poses becomes, and what sheets, the clock and the race are made from."""
+"""The cycles of twelve poses, their player, and the `Sprites` that every source of poses gives."""
 
 import math
 from collections.abc import Mapping

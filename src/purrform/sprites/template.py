@@ -1,4 +1,4 @@
-"""The labelled blank to draw the twelve poses on, and the way to lift them off it again."""
+"""The labelled blank template for the twelve poses: writing it, and reading drawings from it."""
 
 import math
 import os

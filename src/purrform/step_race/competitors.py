@@ -46,7 +46,7 @@ class Avatar:
 def choose_characters(
     looks: Sequence[Character | None], usual: Sequence[str | None]
 ) -> tuple[list[Sprites], list[str]]:
-    """Sprites for each look, and notes. Those with none take their usual one, or the next free."""
+    """Sprites for each competitor, and notes. The default is their usual one, or a free one."""
     made: dict[Character, Sprites] = {}
     chosen: list[Sprites] = []
     notes: list[str] = []
@@ -64,7 +64,7 @@ def choose_characters(
 
 
 def names_for(paths: Sequence[Path], given: Sequence[str | None]) -> list[str]:
-    """Those given, or else the files'. Files of one name go by their folders, or by number."""
+    """The names given, or else the files' names. Equal ones are told apart by folder or number."""
     stems = [path.resolve().name if path.is_dir() else path.stem for path in paths]
     folders = [path.resolve().parent.name for path in paths]
     names = []
@@ -78,7 +78,7 @@ def names_for(paths: Sequence[Path], given: Sequence[str | None]) -> list[str]:
 
 
 def avatar(sprites: Sprites, height: float) -> Avatar:
-    """Trimmed, and scaled so that its walk is `height` pixels tall."""
+    """The poses trimmed, and scaled so that the walk is `height` pixels tall."""
     left, top, right, bottom = _bounds([sprites.images[pose] for pose in CYCLES["walk"].poses])
     box = _bounds(sprites.images[:POSES])
     whole = max(box[2] - box[0], box[3] - box[1])

@@ -1,4 +1,4 @@
-"""Choose the day to race, and count each of its minutes once, whatever sources saw it."""
+"""A competitor's day: choose it, count the steps in each minute once, and name each activity."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ ACTIVITIES = (WALKING, RUNNING, TIRED, RESTING, SLEEPING)
 
 
 def day_of(log: Log, number: int | None) -> Day:
-    """`number` counts days from 1970."""
+    """One day of a log, by its `number` of days from 1970. Overlapping sources are counted once."""
     midnight = DAY * (number or 0) if log.dated else 0
     rows = np.flatnonzero((log.starts < midnight + DAY) & (log.starts >= midnight - 7 * DAY))
     if not log.dated:
@@ -109,7 +109,7 @@ def choose_days(logs: Sequence[Log]) -> list[int | None]:
 
 
 def activities(day: Day) -> list[Activity]:
-    """One for each minute."""
+    """The activity in each minute of a day."""
     walks = np.interp(day.grain, (5, 15, 60), (_WALK, _WALK / 2, _HOURLY_WALK))
     minutes, now = [], RESTING
     for cadence, walk in zip(day.steps.round(3), walks, strict=True):

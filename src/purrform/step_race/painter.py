@@ -1,4 +1,4 @@
-"""Pictures of the race. Lengths are in units of the layout: pixels, at the usual size."""
+"""Paint the race's frames with Pillow. Lengths are in layout units: pixels at the usual size."""
 
 import html
 import math
@@ -293,7 +293,7 @@ def _system_stencil(text: str, size: int) -> Image.Image:
 
 
 def _fitted(text: str, size: int, width: float) -> Image.Image:
-    """In bold, cut short if it is wider than `width`."""
+    """The stencil of some bold text, cut short if it is wider than `width`."""
     mask, kept = _stencil(text, size, bold=True), len(text)
     while mask.width > width and kept > 1:
         kept = min(kept - 1, max(int(kept * width / mask.width), 1))

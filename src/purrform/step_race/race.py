@@ -1,4 +1,4 @@
-"""Step counts in; a page, a video or a picture out."""
+"""Read each competitor's steps, and write their race as a page, a video or a picture."""
 
 import datetime
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Everything that a frame of the race shows. The page and the video both play this."""
+"""The race frame by frame: times, places, poses and headlines. The page and the video play it."""
 
 import math
 import random

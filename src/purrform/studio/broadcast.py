@@ -30,7 +30,7 @@ class Outbox:
 
 
 class Broadcast:
-    """Every open page. One that joins late is given the latest message of each type."""
+    """Sends messages to every open page. One that joins late gets the latest of each type."""
 
     def __init__(self) -> None:
         self._latest: dict[type[Message], str] = {}

@@ -1,4 +1,4 @@
-"""Add a path that was drawn or walked to the take."""
+"""Add a drawn or walked path to the take. It snaps to the bird, and stops short of a high edge."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,7 +36,7 @@ _PULL, _EASED, _AIM = 1.2, 5.0, 1.2
 def with_path(
     planned: PlannedTake, wand: Recording, jumps: Sequence[float], spec: PathStroke
 ) -> Edited:
-    """A path that meets an edge too high to jump is kept, up to that edge."""
+    """Add a path. One that meets an edge too high to jump is kept up to that edge."""
     old, size = planned.take.paths, planned.take.rig.hip_height
     edge = f"an edge that is higher than the {HIGHEST * size:.2f} m this animal can jump"
     whole = _joined(planned, wand, jumps, spec)
@@ -75,7 +75,7 @@ def swatting_place(rig: Rig, perch: Floats, facing: Floats, paw: str) -> Floats:
 
 
 def drawn_to_the_bird(take: Take, line: Recording) -> Recording:
-    """A level line, eased onto the nearer place to swat from if it ends close to one."""
+    """Snap a level line's end to the nearer place to swat the bird from, if one is close."""
     size, along = take.rig.hip_height, arc_length(line.positions)
     end, left = line.positions[-1], along[-1] - along
     way = end - resample(along[-1:] - _AIM * size, along, line.positions)[0]
@@ -118,7 +118,7 @@ def _joined(
 
 
 def _without_waits(line: Recording, jumps: Sequence[float]) -> tuple[Recording, list[float]]:
-    """The waits before a live path sets off, and before it is ended, are no part of it."""
+    """A live path and its jumps, without the waits before it sets off and after it stops."""
     times, positions = line.times, line.positions
     moves = np.flatnonzero((positions[1:] != positions[:-1]).any(axis=1))
     busy = [*times[moves[:1]], *times[moves[-1:] + 1]]
@@ -148,7 +148,7 @@ def _jumps_first(line: Recording, jumps: Sequence[float]) -> bool:
 
 
 def _first_barrier(take: Take) -> Place | None:
-    """Most rooms have nothing so high, which spares autosave from tracing a path as it grows."""
+    """Where a take first meets an edge too high to jump. A low room needs no planning to tell."""
     top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
     if top > HIGHEST * take.rig.hip_height:
         try:

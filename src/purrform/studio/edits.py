@@ -28,7 +28,7 @@ _ACROSS = np.linspace(0.05, 0.95, 10)[:, None]  # shares of an end's width; a co
 
 
 def label_of(edit: e.Edit) -> str:
-    """Such as "Add jump", for the undo button."""
+    """The edit's name on the Undo button, such as "Add jump"."""
     verb, noun = edit.op.split("_")
     return f"{_VERBS.get(verb, verb.capitalize())} {noun}"
 
@@ -99,7 +99,7 @@ def _edit_path(planned: PlannedTake, edit: e.BendPath | e.EditPath | e.ForceGait
 
 
 def _remove_path(planned: PlannedTake, path: int) -> Edited:
-    """The actions and clips that start on it go too, and the user is told."""
+    """Remove a path, with the actions and clips that start on it, and tell the user of those."""
     take, ids, index = planned.take, planned.ids, planned.ids.path(path)
     pairs = zip(ids.actions, take.actions, strict=True)
     actions = [id_ for id_, action in pairs if action.at.path == index]

@@ -24,6 +24,8 @@ _AHEAD = 2.0  # seconds of the bird that are worked out before they are needed
 
 
 class LivePath:
+    """The animal following a path that is still being drawn. Replanning is done in a thread."""
+
     def __init__(self, planned: PlannedTake, stroke: WandStroke, spec: PathStroke) -> None:
         self._take, self._stroke = planned.take, stroke
         joined = bool(planned.take.paths) and spec.join != "separate"
@@ -32,7 +34,7 @@ class LivePath:
         self._planning: asyncio.Future[LivePlan] | None = None
 
     def serves(self, planned: PlannedTake, stroke: WandStroke) -> bool:
-        """It carries on through an edit from another tab, unless that changes the animal."""
+        """Whether it can carry on. An edit from another tab ends it only by changing the animal."""
         return stroke is self._stroke and planned.take.rig is self._take.rig
 
     def pose(self, hand: float, seconds: float) -> Motion:
@@ -80,7 +82,7 @@ class FramePoser:
         )
 
     def _plan_under(self, planned: PlannedTake, stroke: WandStroke | None) -> Plan:
-        """The page that makes a retake sees the take without the last attempt, once planned."""
+        """The plan to show. In a retake it lacks the last attempt, once that has been planned."""
         spec = stroke.spec if stroke else None
         if not isinstance(spec, ActStroke) or spec.replaces is None:
             self._retake = None

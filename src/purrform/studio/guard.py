@@ -87,7 +87,7 @@ class Gate(ABC):
 
 
 class Guard(Gate):
-    """Only the bundle's files need no token."""
+    """Admits requests to this machine that hold the token. Only the bundle's files need none."""
 
     advice = (
         "Use the whole link that <code>purrform</code> printed in the terminal. It ends in a "

@@ -1,4 +1,4 @@
-"""What the routes under /api share: reading orders and files, and refusing."""
+"""What the routes under /api share: reading requests and uploads, and replying with errors."""
 
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
@@ -32,7 +32,7 @@ _MOST_FILES = 400
 
 @asynccontextmanager
 async def received(request: Request, limit: int) -> AsyncIterator[Path]:
-    """The folder, named by the query's `name`. Errors inside the block use the user's names."""
+    """Save an upload's files in a temporary folder. Errors in the block use the user's names."""
     places = _places(request.query_params.get("sent", ""), limit)
     with TemporaryDirectory(prefix="purrform-") as root:
         folder = Path(root, download_name(request.query_params.get("name") or "Drawings", ""))
@@ -82,7 +82,7 @@ async def read_order(request: Request, kind: type[Order], limit: int = MAX_BYTES
 
 
 def query_order(request: Request, kind: type[Order]) -> Order:
-    """For a request whose body is files."""
+    """Read the order from the query, for a request whose body holds files."""
     return _parsed(request.query_params.get("order", "{}"), kind)
 
 

@@ -131,7 +131,7 @@ def _bind(port: int, host: str) -> socket.socket:
 
 @contextmanager
 def _stopped_by_signals(server: "Server") -> Iterator[None]:
-    """Uvicorn passes each signal on once it has stopped, and stopping is no failure here."""
+    """Make SIGINT and SIGTERM a clean stop. Uvicorn would raise them again once it has stopped."""
 
     def stop(*_: object) -> None:
         server.should_exit = True
@@ -148,7 +148,7 @@ def _stopped_by_signals(server: "Server") -> Iterator[None]:
 
 @contextmanager
 def _responsive() -> Iterator[None]:
-    """Spare frames the interpreter's own pauses: for a busy thread, and for sweeping modules."""
+    """Keep frames prompt: switch threads sooner, and spare the collector from scanning modules."""
     before = sys.getswitchinterval()
     sys.setswitchinterval(_TURN)
     gc.freeze()
@@ -174,7 +174,7 @@ def _run(server: "Server", listener: socket.socket) -> None:
 
 
 async def _hang_up(server: "Server") -> None:
-    """Uvicorn waits for every request to end. One that has stalled gets a second."""
+    """On shutdown, abort stalled requests after a second. Uvicorn would wait for them for ever."""
     while not server.should_exit:
         await asyncio.sleep(0.2)
     await asyncio.sleep(1)
@@ -185,7 +185,7 @@ async def _hang_up(server: "Server") -> None:
 
 
 def _open_browser(url: str) -> None:
-    """In a process of its own, so that no browser can block the studio or take its terminal."""
+    """Open the page from another process, so no browser can block the studio or its terminal."""
     quiet = subprocess.DEVNULL
     with suppress(OSError):
         opener = subprocess.Popen(

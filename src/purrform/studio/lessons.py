@@ -1,4 +1,4 @@
-"""The lessons' goals: judge them from how a take moves, and tell the pages."""
+"""Judge the lessons' goals from how a take moves, and publish them to the pages."""
 
 import asyncio
 import logging
@@ -22,8 +22,9 @@ from purrform.take.edits import jumps_of
 
 Span = tuple[float, float]
 
-# Times are in beats, of which a cat has 6.5 a second. Lengths are in hip heights.
-# Any gallop passes through a walk and a trot, for up to 3 beats each, and that is not enough.
+# Times are in time units, of which a cat has 6.5 a second. Lengths are in hip heights.
+
+# Any gallop passes through a walk and a trot, for up to 3 time units each, and that is not enough.
 _GAITS: dict[GoalName, float] = {"walk": 5.0, "trot": 4.0, "gallop": 2.5}
 _AKIN = {"walk": "pace", "gallop": "canter"}  # what some animals do at that speed
 _STOP = 4.0  # the shortest stand in which there is time to act
@@ -42,7 +43,7 @@ _QUIET = 0.25  # seconds without a change before judging, so that a drag is judg
 
 
 class GoalPublisher:
-    """Make it before the session starts, and `run` it for as long as the studio does."""
+    """Judges the take after each change. Make it before the session starts, and then `run` it."""
 
     def __init__(self, session: Session) -> None:
         self._session, self._changed = session, asyncio.Event()

@@ -28,7 +28,7 @@ def model_routes(session: Session) -> list[Route]:
 
 
 def _post(request: Request) -> Response:
-    """The page names the sizes, so that what it gets matches the State that it shows."""
+    """Serve the post. The page gives its sizes, so that it matches the State on show."""
     try:
         sizes = {name: float(request.query_params[name]) for name in ("height", "arm", "string")}
         return Response(post_glb(Post(0.0, 0.0, **sizes)), media_type=GLB)
@@ -66,7 +66,7 @@ def animal_glb(rig: Rig) -> bytes:
 
 
 def _faceted(part: Part) -> Part:
-    """The page lights vertices, so a part that is shaded flat needs three for each triangle."""
+    """Give a flat-shaded part three vertices for each triangle, since the page lights vertices."""
     if not part.faceted:
         return part
     corners = part.triangles.ravel()

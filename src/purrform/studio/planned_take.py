@@ -1,4 +1,4 @@
-"""A take together with its plan. Unlike the engine, the studio can play a take with no path."""
+"""A take with its plan, and with ids for its parts. It may have no path yet."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from purrform.take.edits import jumps_of
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording
 
-# They last as long as the studio runs, through Undo and Redo, and are never stored.
+# Ids last as long as the studio runs, through Undo and Redo, and are never stored.
 
 _UNUSED = count(1)
 
@@ -35,7 +35,7 @@ class Edited:
 
 @dataclass(frozen=True)
 class Ids:
-    """In the order of the take's own parts."""
+    """An id for each part of a take, in the order of the take's own parts."""
 
     paths: tuple[int, ...] = ()
     actions: tuple[int, ...] = ()
@@ -45,7 +45,7 @@ class Ids:
     owned: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
 
     def after(self, take: Take, removed: Collection[int] = ()) -> "Ids":
-        """Those of an edited take. An edit keeps the order of what stays, and adds at the end."""
+        """The ids of an edited take. An edit keeps the order of what stays, and adds at the end."""
 
         def carried(ids: tuple[int, ...], parts: Collection[object]) -> tuple[int, ...]:
             kept = [each for each in ids if each not in removed][: len(parts)]
@@ -143,7 +143,7 @@ class PlannedTake:
 
 
 def plan_take(take: Take, ids: Ids | None = None, before: PlannedTake | None = None) -> PlannedTake:
-    """The take as it was `before` an edit saves some planning."""
+    """Plan a take. Giving the take as it was `before` an edit saves some planning."""
     reuse = before.plan if before else None
     return PlannedTake(take, plan(playable(take), reuse=reuse), ids or Ids().after(take))
 

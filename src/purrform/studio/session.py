@@ -1,4 +1,4 @@
-"""The one take that every page shares: its history, its plan, and who is told of changes."""
+"""The one take that every page shares, with its plan and its undo history."""
 
 import asyncio
 from collections import deque

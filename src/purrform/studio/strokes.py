@@ -1,4 +1,4 @@
-"""A stroke: the wand samples of a path or a clip, gathered while it is being made."""
+"""Gather the wand samples of a path or a clip while it is being made, and add it to the take."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -158,7 +158,7 @@ def _last_attempt(planned: PlannedTake, spec: ActStroke) -> tuple[int, list[int]
 def _with_acting(
     planned: PlannedTake, layer: Layer, recording: Recording, spec: ActStroke, *, finished: bool
 ) -> Edited:
-    """`layer` is the one to add, if the take has none that suits."""
+    """Add a recording to the take. `layer` is added for it if the take has none that suits."""
     take, clips = planned.take, laps(planned, recording, spec)
     attempt = _last_attempt(planned, spec)
     if attempt is None:
@@ -178,7 +178,7 @@ def _with_acting(
 
 
 def _added(planned: PlannedTake, layer: Layer, clips: Sequence[Clip]) -> Take:
-    """Put them in a like layer that is free just then, or else in a new one."""
+    """Put clips in a matching layer that is free at their times, or else in a new one."""
     take = planned.take
     soloing = any(each.solo for each in take.layers)
 

@@ -1,4 +1,4 @@
-"""Tell a page about a take: what there is to see and to get hold of."""
+"""Describe a planned take to the pages, as a `State` message."""
 
 import math
 from bisect import bisect
@@ -88,7 +88,7 @@ def _path(planned: PlannedTake, index: int) -> Fields:
 
 
 def _where_made(planned: PlannedTake, wished: list[float]) -> list[float]:
-    """A jump moves a little to find straight room, and its handle goes with it."""
+    """When each jump is really made. It may move to find a straight run, and its handle follows."""
     free = [(span.start + span.end) / 2 for span in planned.plan.gaits if span.name == "jump"]
     made = []
     for time in wished:

@@ -1,4 +1,4 @@
-"""The file of answers: reading and checking it, and adding to it."""
+"""Read, check and edit the CSV of survey answers, keeping whatever else a teacher typed in it."""
 
 import csv
 import html
@@ -97,7 +97,7 @@ def read_answers(path: Path) -> tuple[list[Response], list[str]]:
 
 
 def tidy(name: str) -> str:
-    """On one line, with single spaces, and without the marks that `defused` adds."""
+    """A name on one line, with single spaces, and without the apostrophes that `defused` adds."""
     # A letter that a file's encoding lacks is kept there as a character reference.
     name = re.sub(r"&#\d{3,7};", lambda found: html.unescape(found[0]), name)
     spaced = " ".join(unicodedata.normalize("NFKC", name).split())
@@ -106,17 +106,17 @@ def tidy(name: str) -> str:
 
 
 def identity(name: str) -> str:
-    """Equal for two spellings of one name."""
+    """A key that is equal for two spellings of one name."""
     return tidy(name).casefold()
 
 
 def defused(name: str) -> str:
-    """With an apostrophe wherever a spreadsheet might see a formula start."""
+    """A name with an apostrophe wherever a spreadsheet might take it for a formula."""
     return re.sub(_FORMULA, r"\1'", tidy(name))
 
 
 class AnswerFile:
-    """Every row is filled out to the header's width."""
+    """The CSV, which can be edited row by row. Every row is padded to the header's width."""
 
     def __init__(self, path: Path, text: Text) -> None:
         if not text.content.strip():

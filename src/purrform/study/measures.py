@@ -1,4 +1,4 @@
-"""The paper's two equations, and what is said of a sample."""
+"""The paper's two equations, and the summary statistics of a sample."""
 
 import math
 import statistics

@@ -76,9 +76,7 @@ PAIRS = tuple((_NAMES[int(p[0])], _NAMES[int(p[1])]) for each in _ROUNDS for p i
 QUESTIONS = {
     "q1": LikertQuestion("Fun to use", "Purrform was fun.", _AGREE),
     "q2": LikertQuestion(
-        "Natural control",
-        "Moving the animal with my wand, mouse or finger came naturally.",
-        _AGREE,
+        "Natural control", "Moving the animal with my wand, mouse or finger came naturally.", _AGREE
     ),
     "q3": LikertQuestion(
         "Whole parts over joints",
@@ -99,9 +97,7 @@ QUESTIONS = {
         "Moved as meant", "How often did the animal move the way you meant?", _OFTEN
     ),
     "q7": LikertQuestion(
-        "Could make their own",
-        "I could now animate an idea of my own, beyond the lessons.",
-        _AGREE,
+        "Could make their own", "I could now animate an idea of my own, beyond the lessons.", _AGREE
     ),
 }
 

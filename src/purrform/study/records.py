@@ -41,7 +41,7 @@ class Records:
         self.answers, self.progress = folder / "answers.csv", folder / "progress.json"
 
     def given(self, participant: str) -> Given | None:
-        """None if nobody has used this name."""
+        """A participant's answers so far, or None if nobody has used this name."""
         return self._everyone().get(identity(participant))
 
     def free_code(self) -> str:
@@ -84,7 +84,7 @@ class Records:
             yield everyone, next(same, tidy(participant))
 
     def _everyone(self) -> dict[str, Given]:
-        """By identity, with those whose rows came from elsewhere."""
+        """Each participant's answers by `identity`, including people who are only in the CSV."""
         try:
             table = self._table()
             names = [row.cells[table.places["participant"]] for row in table.rows]

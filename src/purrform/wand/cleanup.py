@@ -1,4 +1,4 @@
-"""Make a sound recording out of samples as trackers deliver them."""
+"""Clean raw tracker samples: sort them, drop lost and wild ones, and note what was changed."""
 
 from dataclasses import dataclass, replace
 
@@ -53,7 +53,7 @@ class Samples:
         return f"{self.noun} {self.places[index]}"
 
     def tally(self, which: Bools) -> str:
-        """Such as "3 samples (the first at line 7)"."""
+        """Count some samples in words, such as "3 samples (the first at line 7)"."""
         count = int(which.sum())
         first = f"{'the first ' * (count > 1)}at {self.place(which.argmax())}"
         return f"{counted(count, 'sample')} ({first})"
@@ -86,7 +86,7 @@ def _drop_missing(samples: Samples, notes: list[str]) -> Samples:
 
 
 def _drop_stray_times(samples: Samples, notes: list[str]) -> Samples:
-    """Sorting a sample whose stamp is far wrong would put a spike in the path."""
+    """Drop samples whose time is far out of order. Sorting one would put a spike in the path."""
     times = samples.times
     before, after = np.r_[-np.inf, times[:-1]], np.r_[times[1:], np.inf]
     slack = 5 * np.median(abs(np.diff(times)))

@@ -1,4 +1,4 @@
-"""Curves from files and from arrays."""
+"""Read a curve or a wand's movement, from a file or from arrays, into a `Recording`."""
 
 import math
 from collections.abc import Callable
@@ -143,7 +143,7 @@ def _z_to_y(vectors: Floats) -> Floats:
 
 
 def _bulk(positions: Floats) -> float:
-    """The extent of most of a curve, which a wild sample does not stretch."""
+    """The extent of the middle 90 % of a curve, which a wild sample does not stretch."""
     known = positions[np.isfinite(positions).all(1)]
     if not len(known):
         return 1.0
@@ -151,7 +151,7 @@ def _bulk(positions: Floats) -> float:
 
 
 def _stand_in_times(positions: Floats) -> Floats:
-    """Even times for mending, which looks for wild samples only where they come quickly."""
+    """Even times for a curve that has none, so that traced points can be checked for spikes."""
     moves = np.linalg.norm(np.diff(positions, axis=0), axis=1)
     is_traced = 2 * (moves < _TRACED).sum() > len(moves)
     step = _TRACED_STEP if is_traced else _CHOSEN_STEP

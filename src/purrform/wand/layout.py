@@ -1,4 +1,4 @@
-"""Work out from the top of a curve's table which columns hold what."""
+"""Find which columns of a CSV, Vicon, TUM or EuRoC file hold what, and in which units."""
 
 import math
 import re
@@ -78,7 +78,7 @@ class Layout:
 
 
 def find_layout(text: str, name: str) -> Layout:
-    """`name` is how errors refer to the file."""
+    """Find the table and its columns. `name` is how errors refer to the file."""
     if _GLOBE_MARKUP.search(text, 0, HEAD):
         raise PurrformError(f"{name} {_DEGREES}")
     is_vicon = _is_vicon_export(text)
@@ -175,7 +175,7 @@ def _tracked_section(text: str) -> tuple[str, int]:
 
 
 def _rate_header(cells: list[str]) -> int:
-    """A header that lacks something still counts, so that the error can say what."""
+    """How much some cells look like a header. A partial one counts, so an error can name it."""
     roles = {column.role for column in _recognise(cells)}
     if _lacking(roles):
         return int(len(roles) >= 2 or _is_global(cells))

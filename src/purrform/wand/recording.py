@@ -1,4 +1,4 @@
-"""What every wand and curve file becomes."""
+"""The timed samples that every wand and curve file is read into."""
 
 from dataclasses import dataclass
 

@@ -9,7 +9,7 @@ _FOLDER = Path(__file__).parent.parent / "assets" / "curves"
 
 
 def sample_names() -> tuple[str, ...]:
-    """Such as "sample:tour"."""
+    """The samples' names, such as "sample:tour"."""
     return tuple(sorted(PREFIX + file.stem for file in _FOLDER.glob("*.csv")))
 
 

@@ -129,7 +129,7 @@ def _exact(cell: str, mark: str) -> Decimal:
 
 
 def _decimal_mark(layout: Layout) -> tuple[str, tuple[str, ...]]:
-    """Dates are left out of it, since their points are no decimal marks."""
+    """The table's decimal mark, and notes. Times are skipped, since dates may hold points."""
     columns = (
         [text for text in texts if ":" not in text]
         for _, cells in _blocks(layout)
@@ -193,7 +193,7 @@ def _guess_unit(stamp: float, span: float) -> float:
 
 
 def _convert_lengths(values: dict[str, Floats], layout: Layout) -> bool:
-    """Returns whether they are pixels, which are left as they are."""
+    """Convert to metres and radians. Returns whether the lengths are pixels, which stay."""
     axes = [column for role, column in layout.columns.items() if role in ("x", "y", "z")]
     shared = next((column.unit for column in axes if column.unit), "m")  # as in "x, y, z (cm)"
     for column in axes:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from purrform.body.model import measure
 from purrform.export.game_clips import goal_clip as c
-from purrform.export.game_clips.catalogue import Entry
+from purrform.export.game_clips.catalogue import ClipEntry
 from purrform.export.game_clips.goal_clip import ClipRow, GoalClip, solved
 from purrform.files.atomic import reporting
 from purrform.files.output_set import digest, refuse_replacing
@@ -29,6 +29,12 @@ _ENGINE_FPS = 30  # the rate at which engines resample what they import
 _BLOCK = 500  # frames solved at once
 # How far a root may be from a steady course, in trunks and radians, and be put on it.
 _ASTRAY = (1.0, 0.6)
+
+_OPENING = '{\n "purrform_clips": 1,'
+_DIGESTS = re.compile(rb' "digests": \{"glb": "(\w+)", "json": "(\w+)"\},')
+_TOGETHER = 2.0  # seconds, which is as fine as some disks keep dates
+_FINE = 0.1  # time units between looks at the acting
+_REARED = 0.2  # how far into a rear the front paws start to leave the ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +61,35 @@ class Baked:
         return np.asarray(np.array([left, end[1], forward]) / self.duration)
 
 
+def manifest(
+    rig: Rig,
+    clips: Sequence[tuple[ClipEntry, Baked]],
+    names: Mapping[str, str],
+    fps: float,
+    in_place: bool,
+) -> str:
+    """The JSON file's text. Lengths and directions are in the model's own units and axes."""
+    binding, root = rig.binding, rig.binding.nodes[rig.anatomy.root]
+    facts = {
+        "in_place": in_place,
+        "fps": fps,
+        "units_per_metre": _rounded(binding.units_per_metre),
+        "hip_height": _rounded(rig.hip_height * binding.units_per_metre),
+        "up": _rounded(binding.up),
+        "forward": _rounded(binding.forward),
+        "origin": _rounded(binding.stage_to_model[:3, 3]),
+        "root_node": root,
+        "root_name": None if root is None else binding.model.item("nodes", root).get("name"),
+    }
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in facts.items()]
+    entries = []
+    for entry, baked in clips:
+        fields = _described(rig, entry, baked, names, in_place).items()
+        members = ",\n".join(f"   {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
+        entries.append(f"  {json.dumps(names[entry.name])}: {{\n{members}\n  }}")
+    return "\n".join([_OPENING, *lines, ' "clips": {', ",\n".join(entries), " }", "}", ""])
+
+
 def frame_count(seconds: float, fps: float) -> int:
     """Frames in a clip. Where the rate allows, they also make whole frames in an engine."""
     group = round(fps / _ENGINE_FPS) if fps % _ENGINE_FPS == 0 else 1
@@ -62,13 +97,13 @@ def frame_count(seconds: float, fps: float) -> int:
 
 
 def bake(rig: Rig, goal_clip: GoalClip, fps: float, *, in_place: bool) -> Baked:
-    """Keys at both ends and every frame between. The reel is retimed a little to fit them."""
+    """Keys at both ends and every frame between. The clip is retimed a little to fit them."""
     frames = frame_count(goal_clip.length * measure(rig).time_scale, fps)
     return bake_at(rig, goal_clip, np.arange(frames + 1) / fps, steadied=in_place, held=in_place)
 
 
 def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, held: bool) -> Baked:
-    """`seconds` rise from 0, and the reel is fitted to them.
+    """`seconds` rise from 0, and the clip is fitted to them.
 
     `steadied` puts the root on a steady course, about which the body surges and sways. A game
     that moves a `held` root at one speed then puts every paw exactly where it belongs.
@@ -104,21 +139,6 @@ def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, h
     return Baked(Motion(rig.skeleton, seconds, rotations, shifts), course, steady)
 
 
-def _steady_course(end: Floats, shares: Floats) -> Floats:
-    """The arc that reaches a place at one speed and one rate of turn."""
-    course, turn = np.outer(shares, end), end[3] / math.tau
-    chords = np.sinc(turn * shares) / np.sinc(turn)
-    course[:, :3:2] = turned(course[:, :3:2], end[3] * (shares - 1) / 2) * chords[:, None]
-    return course
-
-
-_OPENING = '{\n "purrform_clips": 1,'
-_DIGESTS = re.compile(rb' "digests": \{"glb": "(\w+)", "json": "(\w+)"\},')
-_TOGETHER = 2.0  # seconds, which is as fine as some disks keep dates
-_FINE = 0.1  # beats between looks at the acting
-_REARED = 0.2  # how far into a rear the front paws start to leave the ground
-
-
 def refuse_changed(model: Path) -> None:
     """Refuse unless a GLB and its JSON are absent, or just as an earlier run wrote them."""
     listing = model.with_suffix(".json")
@@ -145,37 +165,12 @@ def with_digests(text: str, model: bytes) -> bytes:
     return text.replace(_OPENING, f'{_OPENING} "digests": {digests},', 1).encode()
 
 
-def manifest(
-    rig: Rig,
-    clips: Sequence[tuple[Entry, Baked]],
-    names: Mapping[str, str],
-    fps: float,
-    in_place: bool,
-) -> str:
-    """Lengths and directions are in the model's own units and axes."""
-    binding, root = rig.binding, rig.binding.nodes[rig.anatomy.root]
-    facts = {
-        "in_place": in_place,
-        "fps": fps,
-        "units_per_metre": _rounded(binding.units_per_metre),
-        "hip_height": _rounded(rig.hip_height * binding.units_per_metre),
-        "up": _rounded(binding.up),
-        "forward": _rounded(binding.forward),
-        "origin": _rounded(binding.stage_to_model[:3, 3]),
-        "root_node": root,
-        "root_name": None if root is None else binding.model.item("nodes", root).get("name"),
-    }
-    lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in facts.items()]
-    entries = []
-    for entry, baked in clips:
-        fields = _described(rig, entry, baked, names, in_place).items()
-        members = ",\n".join(f"   {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
-        entries.append(f"  {json.dumps(names[entry.name])}: {{\n{members}\n  }}")
-    return "\n".join([_OPENING, *lines, ' "clips": {', ",\n".join(entries), " }", "}", ""])
+def _rounded(values: ArrayLike) -> object:
+    return (np.round(np.asarray(values, float), 6) + 0.0).tolist()
 
 
 def _described(
-    rig: Rig, entry: Entry, baked: Baked, names: Mapping[str, str], in_place: bool
+    rig: Rig, entry: ClipEntry, baked: Baked, names: Mapping[str, str], in_place: bool
 ) -> Json:
     goal_clip, duration, to_model = (
         entry.goal_clip,
@@ -210,7 +205,7 @@ def _described(
 
 
 def _off_the_ground(goal_clip: GoalClip) -> list[Floats]:
-    """When each paw is up, for a step or because acting lifts it, (n, 2), in shares of the reel."""
+    """When each paw is up, for a step or because acting lifts it, (n, 2), in shares of the clip."""
     shares = np.linspace(0, 1, math.ceil(goal_clip.length / _FINE) + 1)
     pieces = np.array_split(goal_clip.start + shares * goal_clip.length, len(shares) // 500 + 1)
     lifted = np.concatenate([_lifted(ClipRow(goal_clip.rows(times))) for times in pieces])
@@ -233,7 +228,7 @@ def _lifted(rows: ClipRow) -> Bools:
 
 
 def _landings(swings: Floats) -> Floats:
-    """One that falls on a join belongs to the clip that starts there."""
+    """When a paw lands, in shares of the clip. A landing on a join belongs to the later clip."""
     lands = swings[:, 1]
     return np.asarray(lands[(lands > -1e-6) & (lands < 1 - 1e-6)].clip(0))
 
@@ -243,5 +238,9 @@ def _contacts(swings: Floats) -> Floats:
     return np.asarray(stances[stances[:, 1] - stances[:, 0] > 1e-6])
 
 
-def _rounded(values: ArrayLike) -> object:
-    return (np.round(np.asarray(values, float), 6) + 0.0).tolist()
+def _steady_course(end: Floats, shares: Floats) -> Floats:
+    """The arc that reaches a place at one speed and one rate of turn."""
+    course, turn = np.outer(shares, end), end[3] / math.tau
+    chords = np.sinc(turn * shares) / np.sinc(turn)
+    course[:, :3:2] = turned(course[:, :3:2], end[3] * (shares - 1) / 2) * chords[:, None]
+    return course

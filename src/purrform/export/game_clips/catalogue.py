@@ -13,13 +13,13 @@ from purrform.rig.model import Rig
 from purrform.species.schema import MOODS, Species
 
 LOOP = "-loop"  # Godot loops an animation whose name ends so
-_SNEAK = 0.22  # its speed, in hip heights a beat
+_SNEAK = 0.22  # its speed, in hip heights per time unit
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
 _TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ClipEntry:
     """A clip before it is solved."""
 
     name: str
@@ -28,12 +28,12 @@ class Entry:
     after: str | None = None  # and one on whose first pose it ends
 
 
-def loop_entry(name: str, goal_clip: GoalClip) -> Entry:
-    return Entry(name + LOOP, goal_clip, name + LOOP, name + LOOP)
+def loop_entry(name: str, goal_clip: GoalClip) -> ClipEntry:
+    return ClipEntry(name + LOOP, goal_clip, name + LOOP, name + LOOP)
 
 
 def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
-    """Each loop's gait, speed in hip heights a beat, and style.
+    """Each loop's gait, speed in hip heights per time unit, and style.
 
     Every animal has a walk, a trot and a gallop loop, so that one game can use any of them.
     """
@@ -43,7 +43,7 @@ def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
     return loops | {name: (name, gait.loop_speed, "plain") for name, gait in species.gaits.items()}
 
 
-def standard_clips(rig: Rig) -> Iterator[Entry]:
+def standard_clips(rig: Rig) -> Iterator[ClipEntry]:
     loops = {"idle": transitions.idle(rig)}
     gaits = gait_loops(species_of(rig))
     for name, (gait, speed, style) in gaits.items():
@@ -52,9 +52,9 @@ def standard_clips(rig: Rig) -> Iterator[Entry]:
 
     def between(
         name: str, goal_clip: GoalClip, before: str, after: str, turn: float = 0.0
-    ) -> Entry:
+    ) -> ClipEntry:
         mended = joined(goal_clip, loops[before], loops[after], turn)
-        return Entry(name, mended, before + LOOP, after + LOOP)
+        return ClipEntry(name, mended, before + LOOP, after + LOOP)
 
     start, stop = transitions.start_and_stop(rig, *gaits["walk"][:2])
     yield between("start", start, "idle", "walk")
@@ -75,16 +75,16 @@ def standard_clips(rig: Rig) -> Iterator[Entry]:
     for action in ("sit", "lie", "sleep"):
         down, held, up = transitions.posture(rig, action, loops["idle"])
         hold = loop_entry(f"{action}-hold", held)
-        yield Entry(action, down, "idle" + LOOP, hold.name)
+        yield ClipEntry(action, down, "idle" + LOOP, hold.name)
         yield hold
-        yield Entry(f"{action}-get-up", up, hold.name, "idle" + LOOP)
+        yield ClipEntry(f"{action}-get-up", up, hold.name, "idle" + LOOP)
 
 
-def _in_three(jump: Entry, leave: float, land: float) -> Iterator[Entry]:
+def _in_three(jump: ClipEntry, leave: float, land: float) -> Iterator[ClipEntry]:
     goal_clip, (start, air, end) = (
         jump.goal_clip,
         (f"{jump.name}-{p}" for p in ("start", "air", "land")),
     )
-    yield Entry(start, goal_clip.cut(goal_clip.start, leave), jump.before, air)
-    yield Entry(air, goal_clip.cut(leave, land), start, end)
-    yield Entry(end, goal_clip.cut(land, goal_clip.end), air, jump.after)
+    yield ClipEntry(start, goal_clip.cut(goal_clip.start, leave), jump.before, air)
+    yield ClipEntry(air, goal_clip.cut(leave, land), start, end)
+    yield ClipEntry(end, goal_clip.cut(land, goal_clip.end), air, jump.after)

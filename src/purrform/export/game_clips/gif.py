@@ -42,7 +42,7 @@ def film_loop(
     size: tuple[int, int] | None,
     progress: Progress | None,
 ) -> list[str]:
-    """The last key is the first again, so it is left out. Returns notes."""
+    """Write the GIF, and return notes. The last key repeats the first, so it is not drawn."""
     fps, size = fps or GIF_DEFAULTS[0], size or GIF_DEFAULTS[1]
     rate = min(fps, gif.MOST_FPS)
     ticks = gif.frame_ticks(

@@ -1,4 +1,7 @@
-"""A stretch of performance, before it is solved. Times are beats, and lengths hip heights."""
+"""A clip as goals for the solver, which can be cut, moved and blended before it is solved.
+
+Lengths are in hip heights, and times in time units of sqrt(hip height / g).
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -18,6 +21,8 @@ from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import LH
 from purrform.stage.terrain import BlockRow
 from purrform.take.document import Take
+
+FLAT = np.zeros((0, BlockRow.width))  # a stage's blocks, as the solver reads them
 
 
 class ClipRow(Channels):
@@ -44,28 +49,6 @@ _PLAN = np.vstack(
         _ACTED.nudge.plan,
     ]
 )
-
-
-def moved(rows: Floats, source: Floats, target: Floats) -> Floats:
-    """Rows carried rigidly from one place to another. Places are (4,), or one for each row."""
-    rows, turn = rows.copy(), target[..., 3:] - source[..., 3:]
-    shift = target[..., :3] - source[..., :3] * [0, 1, 0]
-    shift[..., ::2] -= turned(source[..., :3:2], turn[..., 0])
-    rows[..., _PLAN] = turned(rows[..., _PLAN], turn)
-    rows[..., _YAWS] += turn
-    rows[..., POINTS.values] += shift[..., None, :]
-    legs, acted = ClipRow(rows).goals.legs, ClipRow(rows).acting.legs
-    legs.floor += shift[..., 1:2]
-    acted.pin_at.values[:] += acted.pin[..., None] * shift[..., None, :]
-    return rows
-
-
-def on_the_spot(rows: Floats) -> Floats:
-    """Each row with its own root at the origin, facing +Z."""
-    return moved(rows, rows[..., ROOT], np.zeros(4))
-
-
-FLAT = np.zeros((0, BlockRow.width))  # a stage's blocks, as the solver reads them
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,23 +79,18 @@ class GoalClip:
         return np.column_stack([leg.ravel().searchsorted(times) % 2 > 0 for leg in self.swings])
 
     def swings_within(self, leg: int) -> Floats:
-        """The swings of a leg that are at least partly inside the reel."""
+        """The swings of a leg that are at least partly inside the clip."""
         lifts, lands = self.swings[leg].T
         inside = (lands > self.start + 1e-6) & (lifts < self.end - 1e-6)
         return np.asarray(self.swings[leg][inside])
 
 
-def locomotion_of(take: Take) -> LocomotionPlan:
-    """The locomotion of a short take that is made for a clip."""
-    return plan_locomotion(take._timeline(), 0)
-
-
 def goal_clip_of(
-    travel: LocomotionPlan, segment: int = 0, acting: Acting | None = None
+    locomotion: LocomotionPlan, segment: int = 0, acting: Acting | None = None
 ) -> GoalClip:
-    """One shot of a take, timed from its start."""
-    part, body = travel.parts[segment], travel.timeline.body
-    began = travel.timeline.segments[segment].start
+    """One segment of a take, timed from its start."""
+    part, body = locomotion.parts[segment], locomotion.timeline.body
+    began = locomotion.timeline.segments[segment].start
     width = ClipRow.width + len(body.solver_rig.parents) * Point.width
 
     def rows(times: Floats) -> Floats:
@@ -128,17 +106,28 @@ def goal_clip_of(
     return GoalClip(rows, 0.0, (len(part.goals) - 1) / TICKS_PER_UNIT, swings)
 
 
-def _sampled(table: LazyRows, times: Floats) -> Floats:
-    ticks = np.clip(times * TICKS_PER_UNIT, 0, len(table) - 1)
-    return b_spline(table.covering(int(ticks.min()) - 1, int(ticks.max()) + 3), ticks)
+def moved(rows: Floats, source: Floats, target: Floats) -> Floats:
+    """Rows carried rigidly from one place to another. Places are (4,), or one for each row."""
+    rows, turn = rows.copy(), target[..., 3:] - source[..., 3:]
+    shift = target[..., :3] - source[..., :3] * [0, 1, 0]
+    shift[..., ::2] -= turned(source[..., :3:2], turn[..., 0])
+    rows[..., _PLAN] = turned(rows[..., _PLAN], turn)
+    rows[..., _YAWS] += turn
+    rows[..., POINTS.values] += shift[..., None, :]
+    legs, acted = ClipRow(rows).goals.legs, ClipRow(rows).acting.legs
+    legs.floor += shift[..., 1:2]
+    acted.pin_at.values[:] += acted.pin[..., None] * shift[..., None, :]
+    return rows
 
 
-def _add_acting(mix: PackedTracks, seconds: Floats, rows: Floats) -> None:
-    for (start, rate, end), (first, count, named, width) in zip(mix.times, mix.shapes, strict=True):
-        playing = np.flatnonzero((start < seconds) & (seconds < end))
-        values = mix.values[first : first + count * width].reshape(count, width)
-        columns = mix.columns[named : named + width]
-        rows[playing[:, None], columns] += b_spline(values, (seconds[playing] - start) * rate)
+def on_the_spot(rows: Floats) -> Floats:
+    """Each row with its own root at the origin, facing +Z."""
+    return moved(rows, rows[..., ROOT], np.zeros(4))
+
+
+def locomotion_of(take: Take) -> LocomotionPlan:
+    """The locomotion of a short take that is made for a clip."""
+    return plan_locomotion(take._timeline(), 0)
 
 
 def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Floats]:
@@ -155,3 +144,16 @@ def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Float
         acting = PackedTracks(np.array([[0.0, 1.0, np.inf]]), shape, np.arange(width), values)
     script = SolverInput(0.0, 1.0, goals, room, blocks, acting, SILENCE)
     return solve(body.solver_rig, script, 4.0 * np.arange(len(rows)) + 1, body.size)
+
+
+def _sampled(table: LazyRows, times: Floats) -> Floats:
+    ticks = np.clip(times * TICKS_PER_UNIT, 0, len(table) - 1)
+    return b_spline(table.covering(int(ticks.min()) - 1, int(ticks.max()) + 3), ticks)
+
+
+def _add_acting(mix: PackedTracks, seconds: Floats, rows: Floats) -> None:
+    for (start, rate, end), (first, count, named, width) in zip(mix.times, mix.shapes, strict=True):
+        playing = np.flatnonzero((start < seconds) & (seconds < end))
+        values = mix.values[first : first + count * width].reshape(count, width)
+        columns = mix.columns[named : named + width]
+        rows[playing[:, None], columns] += b_spline(values, (seconds[playing] - start) * rate)

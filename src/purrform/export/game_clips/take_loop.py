@@ -7,7 +7,7 @@ import numpy as np
 
 from purrform.arguments import checked
 from purrform.errors import PurrformError
-from purrform.export.game_clips.catalogue import LOOP, Entry, loop_entry
+from purrform.export.game_clips.catalogue import LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of
 from purrform.export.game_clips.loops import looped, mismatches
 from purrform.export.outputs import checked_span
@@ -15,11 +15,12 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.playback.plan import Plan, plan
 from purrform.take.document import Take
 
-_SHORTEST = 1.0  # beats
-_STILL = 1.0  # beats either side of a moment, with no step, for it to count as at rest
+_SHORTEST = 1.0  # time units
+_STILL = 1.0  # time units either side of a moment, with no step, for it to count as at rest
 _TRIED = 200  # times for each end
 _NOTICED = 0.45  # a mismatch whose mending shows; it costs 1
-_LEEWAY, _STRIDE = 0.2, 4.0  # so does moving the ends by this share of the span, or of these beats
+# Moving the ends by this share of the span, or of this many time units if that is more, costs 1.
+_LEEWAY, _STRIDE = 0.2, 4.0
 
 
 @checked
@@ -40,7 +41,7 @@ class TakeLoop:
             )
 
 
-def take_loop(loop: TakeLoop) -> tuple[Entry, tuple[str, ...]]:
+def take_loop(loop: TakeLoop) -> tuple[ClipEntry, tuple[str, ...]]:
     """The loop, snapped to whole strides, with the take's notes and where it was cut."""
     planned = plan(loop.take)
     start, end = checked_span((loop.start, loop.end), planned.duration)

@@ -22,28 +22,32 @@ from purrform.take.document import Take
 from purrform.take.paths import Jump
 from purrform.wand.recording import Recording
 
-_HELD = (34.0, 58.0)  # beats that a held loop may last: a few breaths, and a glance or two
-_BOUT = 150.0  # beats of an action, of which the middle half is surely only held
+_HELD = (34.0, 58.0)  # time units that a held loop may last: a few breaths, and a glance or two
+_ACTION = 150.0  # time units of an action, of which the middle half is surely only held
 _ASTIR = (0.04, 0.15)  # hip heights and radians from a held posture: more than its breathing
-_EASING = (2.5, 1.5)  # beats kept after the body has settled, and before it stirs
-_STEP = 0.25  # beats between the times that are tried
+_EASING = (2.5, 1.5)  # time units kept after the body has settled, and before it stirs
+_STEP = 0.25  # time units between the times that are tried
 
-
-def standing(rig: Rig, beats: float) -> Take:
-    still = Recording(np.linspace(0, beats * measure(rig).time_scale, 9), np.zeros((9, 3)))
-    return Take(rig).with_path(still)
-
-
-def idle(rig: Rig) -> GoalClip:
-    """A take opens with the animal looking straight ahead, which suits every clip's ends."""
-    return _held(goal_clip_of(locomotion_of(standing(rig, 1.5 * _HELD[1]))), 0.0)
+_LENGTH = 48.0  # time units of a path, with what it is made for in the middle
+_READY, _SETTLE = 0.5, 1.6  # time units of standing before the first step, and after the last
+_CHANGE = 3.0  # time units that it takes to get into a steady walk, or out of one
+_PIVOTING = 6.0  # time units for a quarter turn on the spot
+_RISE = 1.1  # hip heights that a jump lifts the trunk
+_GATHER, _RECOVER = 2.2, 2.6  # time units, at least, that are kept before a flight and after it
+# By then the trot is steady; time units that a paw may still be out of step.
+_STRIDES, _LAG = 4, 0.3
+_HOP = (4.0, 5.0)  # the same, from a stand
+_FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and time units per loop
 
 
 def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip, GoalClip]:
     """Getting into an action from `stand`, holding it, and getting up."""
-    take = standing(rig, 4.0).with_action(action, 0.0, _BOUT * measure(rig).time_scale)
-    travel = locomotion_of(take)
-    goal_clip, (timed,) = goal_clip_of(travel), travel.timeline.segments[0].speed_profile.actions
+    take = standing(rig, 4.0).with_action(action, 0.0, _ACTION * measure(rig).time_scale)
+    locomotion = locomotion_of(take)
+    goal_clip, (timed,) = (
+        goal_clip_of(locomotion),
+        locomotion.timeline.segments[0].speed_profile.actions,
+    )
     times = np.arange(timed.start, timed.end, _STEP)
     rows, quarter = goal_clip.rows(times), len(times) // 4
     usual = np.median(rows[quarter:-quarter], axis=0, keepdims=True)
@@ -60,34 +64,26 @@ def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip,
     return joined(down, stand, held), held, joined(up, held, stand)
 
 
-def _held(goal_clip: GoalClip, start: float) -> GoalClip:
-    """A loop from some time to the one most like it, and still like it a moment later."""
-    ends = start + np.arange(*_HELD, _STEP)
-    unlike = sum(
-        mismatches(goal_clip.row(start + later)[None], goal_clip.rows(ends + later))[0]
-        for later in (0, 1)
-    )
-    return looped(goal_clip.cut(start, ends[np.argmin(unlike)]))
+def standing(rig: Rig, duration: float) -> Take:
+    still = Recording(np.linspace(0, duration * measure(rig).time_scale, 9), np.zeros((9, 3)))
+    return Take(rig).with_path(still)
 
 
-_LENGTH = 48.0  # beats of a path, with what it is made for in the middle
-_READY, _SETTLE = 0.5, 1.6  # beats of standing before the first step, and after the last
-_CHANGE = 3.0  # beats that it takes to get into a steady walk, or out of one
-_PIVOTING = 6.0  # beats for a quarter turn on the spot
-_RISE = 1.1  # hip heights that a jump lifts the trunk
-_GATHER, _RECOVER = 2.2, 2.6  # beats, at least, that are kept before a flight and after it
-_STRIDES, _LAG = 4, 0.3  # by then the trot is steady; beats that a paw may still be out of step
-_HOP = (4.0, 5.0)  # the same, from a stand
-_FALL, _FLUTTER, _FALLING = 0.68, 0.06, 6.0  # shares of a flight, and beats a loop
+def idle(rig: Rig) -> GoalClip:
+    """The standing loop. It starts with the animal looking straight ahead, as other clips do."""
+    return _held(goal_clip_of(locomotion_of(standing(rig, 1.5 * _HELD[1]))), 0.0)
 
 
 def start_and_stop(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, GoalClip]:
     """From standing to a stride of the walk, and back."""
     stops = []
     # Walks of several lengths end at different points of a stride. A game wants the promptest.
-    for beats in _LENGTH / 2 + np.arange(5) * 0.9:
-        travel = travelling(rig, gait, Style(), straight(speed * beats), beats)
-        goal_clip, stands = goal_clip_of(travel), travel.timeline.segments[0].speed_profile.stands
+    for duration in _LENGTH / 2 + np.arange(5) * 0.9:
+        locomotion = travelling(rig, gait, Style(), straight(speed * duration), duration)
+        goal_clip, stands = (
+            goal_clip_of(locomotion),
+            locomotion.timeline.segments[0].speed_profile.stands,
+        )
         braking = _stride_before(goal_clip, stands[-1, 0] - _CHANGE)
         stops.append(goal_clip.cut(braking, _last_landing(goal_clip) + _SETTLE))
     start = goal_clip.cut(
@@ -97,7 +93,7 @@ def start_and_stop(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, GoalCli
 
 
 def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
-    """No curve asks for this, so its line is laid by hand."""
+    """No curve produces a turn on the spot, so its path is built directly."""
     turning = np.linspace(0, turn, math.ceil(abs(turn) * TURN_RADIUS / NODE) + 1)
     # Each girdle takes its heading from half a trunk along the line, and must begin and end square.
     headings = np.pad(turning, math.ceil(measure(rig).span / 2 / NODE), "edge")
@@ -132,8 +128,8 @@ def running_jump(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, float, fl
     """From a stride of the trot to another, and when its flight begins and ends."""
     body = measure(rig)
     jump = Jump(_LENGTH / 2 * body.time_scale, _RISE * body.size)
-    travel = travelling(rig, gait, Style(), straight(speed * _LENGTH), _LENGTH, [jump])
-    goal_clip, (leave, land) = goal_clip_of(travel), _flight(travel.parts[0].steps)
+    locomotion = travelling(rig, gait, Style(), straight(speed * _LENGTH), _LENGTH, [jump])
+    goal_clip, (leave, land) = goal_clip_of(locomotion), _flight(locomotion.parts[0].steps)
     return (
         goal_clip.cut(
             _stride_before(goal_clip, leave - _GATHER), _in_step(goal_clip, land + _RECOVER)
@@ -144,12 +140,12 @@ def running_jump(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, float, fl
 
 
 def standing_jump(rig: Rig) -> tuple[GoalClip, float, float]:
-    """Straight up, and when its flight begins and ends."""
+    """A jump straight up, and the times at which its flight begins and ends."""
     body = measure(rig)
     jump = Jump(_LENGTH / 4 * body.time_scale, _RISE * body.size)
-    travel = locomotion_of(standing(rig, _LENGTH).edit_path(0, jumps=[jump]))
-    leave, land = _flight(travel.parts[0].steps)
-    return goal_clip_of(travel).cut(leave - _HOP[0], land + _HOP[1]), leave, land
+    locomotion = locomotion_of(standing(rig, _LENGTH).edit_path(0, jumps=[jump]))
+    leave, land = _flight(locomotion.parts[0].steps)
+    return goal_clip_of(locomotion).cut(leave - _HOP[0], land + _HOP[1]), leave, land
 
 
 def falling(flight: GoalClip) -> GoalClip:
@@ -165,18 +161,36 @@ def falling(flight: GoalClip) -> GoalClip:
     return GoalClip(rows, 0.0, _FALLING, (np.array([[-_FALLING, 2 * _FALLING]]),) * 4)
 
 
-def _flight(steps: tuple[Steps, ...]) -> tuple[float, float]:
-    """When the last paw leaves the ground for a jump, and the first one lands."""
-    leave = max(leg.liftoff_times[leg.flights][0] for leg in steps)
-    return float(leave), float(min(leg.touchdown_times[leg.flights][0] for leg in steps))
+def _held(goal_clip: GoalClip, start: float) -> GoalClip:
+    """A loop from some time to the one most like it, and still like it a moment later."""
+    ends = start + np.arange(*_HELD, _STEP)
+    unlike = sum(
+        mismatches(goal_clip.row(start + later)[None], goal_clip.rows(ends + later))[0]
+        for later in (0, 1)
+    )
+    return looped(goal_clip.cut(start, ends[np.argmin(unlike)]))
 
 
 def _stride_before(goal_clip: GoalClip, time: float) -> float:
     return float(goal_clip.strides[goal_clip.strides <= time][-1])
 
 
+def _last_landing(goal_clip: GoalClip) -> float:
+    return float(np.concatenate(goal_clip.swings).max())
+
+
+def _first_lift(goal_clip: GoalClip) -> float:
+    return float(np.concatenate(goal_clip.swings).min())
+
+
 def _stride_after(goal_clip: GoalClip, time: float) -> float:
     return float(goal_clip.strides[goal_clip.strides >= time][0])
+
+
+def _flight(steps: tuple[Steps, ...]) -> tuple[float, float]:
+    """When the last paw leaves the ground for a jump, and the first one lands."""
+    leave = max(leg.liftoff_times[leg.flights][0] for leg in steps)
+    return float(leave), float(min(leg.touchdown_times[leg.flights][0] for leg in steps))
 
 
 def _in_step(goal_clip: GoalClip, time: float) -> float:
@@ -186,11 +200,3 @@ def _in_step(goal_clip: GoalClip, time: float) -> float:
         [leg[:, 0][np.searchsorted(leg[:, 0], strides)] - strides for leg in goal_clip.swings]
     )
     return float(strides[(np.abs(lifts - lifts[:, -1:]).max(axis=0) < _LAG).argmax()])
-
-
-def _first_lift(goal_clip: GoalClip) -> float:
-    return float(np.concatenate(goal_clip.swings).min())
-
-
-def _last_landing(goal_clip: GoalClip) -> float:
-    return float(np.concatenate(goal_clip.swings).max())

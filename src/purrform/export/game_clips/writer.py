@@ -1,4 +1,4 @@
-"""Write a game's clips, or one loop of a take."""
+"""Write a game's clips, or one loop of a take, as a GLB with a JSON file beside it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from purrform.body.model import measure
-from purrform.errors import PurrformError, require_type
+from purrform.errors import PurrformError
 from purrform.export.game_clips.bake import (
     bake,
     frame_count,
@@ -17,7 +17,7 @@ from purrform.export.game_clips.bake import (
     refuse_changed,
     with_digests,
 )
-from purrform.export.game_clips.catalogue import LOOP, Entry, standard_clips
+from purrform.export.game_clips.catalogue import LOOP, ClipEntry, standard_clips
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
 from purrform.export.outputs import check_output, unused
@@ -37,8 +37,118 @@ from purrform.take.edits import recast
 _PATHS = ("translation", "rotation", "scale")
 _ROUNDING, _STILL = 1e-5, 1e-6  # shares of a value: between the ends of a loop, and over a track
 
+_TALL = 0.8  # metres at the hip: more than a dog stands, though many are modelled so
 
-def free_names(rig: Rig, wanted: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
+
+@guarded()
+def write_loop(
+    loop: TakeLoop,
+    path: str | PathLike[str],
+    *,
+    in_place: bool = False,
+    fps: float | None = None,
+    size: tuple[int, int] | None = None,
+    progress: Progress | None = None,
+) -> tuple[str, ...]:
+    """Write part of a take as a seamless loop: a .gif, or a .glb as `write_clips` does.
+
+    Returns notes, which say where the span was snapped to. In a GIF, `in_place` stills the floor.
+    """
+    path = Path(path)
+    check_output(path, fps=fps, size=size, suffixes=(".glb", ".gif"))
+    rig = loop.take.rig
+    note_inputs(rig.inputs)
+    if path.suffix.lower() == ".glb":
+        notes = write_clips(
+            rig, path, in_place=in_place, fps=fps, loops=[loop], standard=False, progress=progress
+        )
+        return (*notes, *unused(size, "A GLB has no picture size"))
+
+    from purrform.export.game_clips.gif import film_loop
+
+    if progress:
+        progress(0, 1)
+    entry, notes = take_loop(loop)
+    with replacing(path) as draft:
+        filmed = film_loop(
+            rig, entry.goal_clip, draft, in_place=in_place, fps=fps, size=size, progress=progress
+        )
+    return tuple(dict.fromkeys((*rig.notes, *notes, *filmed, *_doubt_size(rig))))
+
+
+@guarded()
+def write_clips(
+    rig: Rig | None,
+    path: str | PathLike[str],
+    *,
+    in_place: bool = False,
+    fps: float | None = None,
+    loops: Iterable[TakeLoop] = (),
+    standard: bool = True,
+    progress: Progress | None = None,
+) -> tuple[str, ...]:
+    """Write a .glb of clips for a game, and a .json of their speeds beside it. Returns notes.
+
+    `rig` is the built-in cat if it is None. `in_place` holds the root still, for a game that moves
+    the animal itself. `loops` come after the standard clips, or alone without `standard`.
+    """
+    path, loops = Path(path), tuple(loops)
+    check_output(path, fps=fps, size=None, suffixes=(".glb",))
+    listing, fps = path.with_suffix(".json"), fps or DEFAULT_FPS
+    check_writable(listing)
+    rig = load_rig() if rig is None else rig
+    note_inputs(rig.inputs)
+    recover(path.parent)
+    refuse_changed(path)
+    if progress:
+        progress(0, 1)
+    entries, notes = _entries(rig, loops, standard)
+    names, clashes = _free_names(rig, [entry.name for entry in entries])
+    if not in_place:
+        notes += _root_notes(rig)
+    frames = sum(
+        frame_count(entry.goal_clip.length * measure(rig).time_scale, fps) for entry in entries
+    )
+    refuse_too_many(frames, len(rig.skeleton.names))
+
+    clips = []
+    for entry in entries:
+        clips.append((entry, baked := bake(rig, entry.goal_clip, fps, in_place=in_place)))
+        if in_place and not baked.steady:
+            notes.append(
+                f"{names[entry.name]} changes speed or direction too much to be moved at one "
+                f"speed without sliding. Its course is in {listing.name}."
+            )
+        if progress:
+            progress(len(clips), len(entries))
+    document = _packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
+    model = b"".join(glb_pieces(document))
+    text = with_digests(manifest(rig, clips, names, fps, in_place), model)
+    refuse_changed(path)  # again, since baking takes a while
+    replace_set(path.parent, {path.name: model, listing.name: text})
+    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes, *_doubt_size(rig))))
+
+
+def _entries(
+    rig: Rig, loops: Iterable[TakeLoop], standard: bool
+) -> tuple[list[ClipEntry], list[str]]:
+    entries, notes = [], list[str]()
+    for loop in loops:
+        take, recasting = (loop.take, ()) if loop.take.rig is rig else recast(loop.take, rig)
+        entry, snapping = take_loop(replace(loop, take=take))
+        entries.append(entry)
+        notes += [*recasting, *snapping]
+    if standard:
+        entries = [*standard_clips(rig), *entries]
+    if not entries:
+        raise PurrformError("There are no clips to write. Give a loop, or keep the standard clips.")
+    names = [entry.name for entry in entries]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise PurrformError(f"Two clips would be called {twice[0]}. Give the loop another name.")
+    return entries, notes
+
+
+def _free_names(rig: Rig, wanted: Sequence[str]) -> tuple[dict[str, str], tuple[str, ...]]:
     """A name for each clip that none of the model's own animations has, and notes."""
     own = {str(each.get("name")) for each in rig.binding.model.json.get("animations", [])}
     names: dict[str, str] = {}
@@ -61,8 +171,8 @@ def free_names(rig: Rig, wanted: Sequence[str]) -> tuple[dict[str, str], tuple[s
     return names, tuple(notes)
 
 
-def root_notes(rig: Rig) -> tuple[str, ...]:
-    """Engines take root motion from one bone, and the model's node tree is not ours to change."""
+def _root_notes(rig: Rig) -> tuple[str, ...]:
+    """A note if the model has no root bone, which is where engines look for root motion."""
     model, root = rig.binding.model, rig.binding.nodes[rig.anatomy.root]
     if any(root in skin["joints"] for skin in model.json.get("skins", [])):
         return ()
@@ -73,7 +183,7 @@ def root_notes(rig: Rig) -> tuple[str, ...]:
     )
 
 
-def packed(rig: Rig, clips: dict[str, Motion]) -> Document:
+def _packed(rig: Rig, clips: dict[str, Motion]) -> Document:
     """The model with the clips, in order, ahead of its own animations.
 
     Every clip keys all that any animation moves, so that no pose lingers from the one before.
@@ -109,6 +219,20 @@ def packed(rig: Rig, clips: dict[str, Motion]) -> Document:
     return document
 
 
+def _at_rest(document: Document, tracks: Sequence[NodeTrack], frames: int) -> list[NodeTrack]:
+    """Still tracks for what only the model's own animations move."""
+    keyed, still = {(track.node, track.path) for track in tracks}, []
+    with document.distrusted():
+        for animation in document.json.get("animations", []):
+            for channel in animation["channels"]:
+                node, path = channel["target"].get("node"), channel["target"]["path"]
+                if node is not None and path in _PATHS and (node, path) not in keyed:
+                    rest = local_trs(document.item("nodes", node))[_PATHS.index(path)]
+                    still.append(NodeTrack(node, path, np.broadcast_to(rest, (frames, len(rest)))))
+                    keyed.add((node, path))
+    return still
+
+
 def _stills(document: Document, tracks: Sequence[NodeTrack], frames: int) -> dict[int, int]:
     """An accessor for each track that never moves. All clips share its bytes."""
     accessors: dict[bytes, int] = {}
@@ -132,136 +256,11 @@ def _part(track: NodeTrack, frames: slice) -> Floats:
     return values
 
 
-def _at_rest(document: Document, tracks: Sequence[NodeTrack], frames: int) -> list[NodeTrack]:
-    """Still tracks for what only the model's own animations move."""
-    keyed, still = {(track.node, track.path) for track in tracks}, []
-    with document.distrusted():
-        for animation in document.json.get("animations", []):
-            for channel in animation["channels"]:
-                node, path = channel["target"].get("node"), channel["target"]["path"]
-                if node is not None and path in _PATHS and (node, path) not in keyed:
-                    rest = local_trs(document.item("nodes", node))[_PATHS.index(path)]
-                    still.append(NodeTrack(node, path, np.broadcast_to(rest, (frames, len(rest)))))
-                    keyed.add((node, path))
-    return still
-
-
-_TALL = 0.8  # metres at the hip: more than a dog stands, though many are modelled so
-
-
-@guarded()
-def write_clips(
-    rig: Rig | None,
-    path: str | PathLike[str],
-    *,
-    in_place: bool = False,
-    fps: float | None = None,
-    loops: Iterable[TakeLoop] = (),
-    standard: bool = True,
-    progress: Progress | None = None,
-) -> tuple[str, ...]:
-    """Write a .glb of clips for a game, and a .json of their speeds beside it. Returns notes.
-
-    `rig` is the built-in cat if it is None. `in_place` holds the root still, for a game that moves
-    the animal itself. `loops` come after the standard clips, or alone without `standard`.
-    """
-    path, loops = Path(path), tuple(loops)
-    check_output(path, fps=fps, size=None, suffixes=(".glb",))
-    listing, fps = path.with_suffix(".json"), fps or DEFAULT_FPS
-    check_writable(listing)
-    rig = load_rig() if rig is None else rig
-    require_type("The animal", rig, Rig, "Load one with load_rig.")
-    note_inputs(rig.inputs)
-    recover(path.parent)
-    refuse_changed(path)
-    if progress:
-        progress(0, 1)
-    entries, notes = _entries(rig, loops, standard)
-    names, clashes = free_names(rig, [entry.name for entry in entries])
-    if not in_place:
-        notes += root_notes(rig)
-    frames = sum(
-        frame_count(entry.goal_clip.length * measure(rig).time_scale, fps) for entry in entries
-    )
-    refuse_too_many(frames, len(rig.skeleton.names))
-
-    clips = []
-    for entry in entries:
-        clips.append((entry, baked := bake(rig, entry.goal_clip, fps, in_place=in_place)))
-        if in_place and not baked.steady:
-            notes.append(
-                f"{names[entry.name]} changes speed or direction too much to be moved at one "
-                f"speed without sliding. Its course is in {listing.name}."
-            )
-        if progress:
-            progress(len(clips), len(entries))
-    document = packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
-    model = b"".join(glb_pieces(document))
-    text = with_digests(manifest(rig, clips, names, fps, in_place), model)
-    refuse_changed(path)  # again, since baking takes a while
-    replace_set(path.parent, {path.name: model, listing.name: text})
-    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes, *_doubt_size(rig))))
-
-
-@guarded()
-def write_loop(
-    loop: TakeLoop,
-    path: str | PathLike[str],
-    *,
-    in_place: bool = False,
-    fps: float | None = None,
-    size: tuple[int, int] | None = None,
-    progress: Progress | None = None,
-) -> tuple[str, ...]:
-    """Write part of a take as a seamless loop: a .gif, or a .glb as `write_clips` does.
-
-    Returns notes, which say where the span was snapped to. In a GIF, `in_place` stills the floor.
-    """
-    path = Path(path)
-    require_type("What is written", loop, TakeLoop, "Try TakeLoop(take, start, end).")
-    check_output(path, fps=fps, size=size, suffixes=(".glb", ".gif"))
-    rig = loop.take.rig
-    note_inputs(rig.inputs)
-    if path.suffix.lower() == ".glb":
-        notes = write_clips(
-            rig, path, in_place=in_place, fps=fps, loops=[loop], standard=False, progress=progress
-        )
-        return (*notes, *unused(size, "A GLB has no picture size"))
-
-    from purrform.export.game_clips.gif import film_loop
-
-    if progress:
-        progress(0, 1)
-    entry, notes = take_loop(loop)
-    with replacing(path) as draft:
-        filmed = film_loop(
-            rig, entry.goal_clip, draft, in_place=in_place, fps=fps, size=size, progress=progress
-        )
-    return tuple(dict.fromkeys((*rig.notes, *notes, *filmed, *_doubt_size(rig))))
-
-
 def _doubt_size(rig: Rig) -> tuple[str, ...]:
+    """A note if the model is so tall that its size may be a mistake, which would slow the clips."""
     if rig.source.height is not None or rig.hip_height <= _TALL:
         return ()
     return (
         f"The clips are timed for an animal {rig.hip_height:.1f} m tall at the hip, and the model "
         "keeps its size. If they look slow, give its true hip height with --height.",
     )
-
-
-def _entries(rig: Rig, loops: Iterable[TakeLoop], standard: bool) -> tuple[list[Entry], list[str]]:
-    entries, notes = [], list[str]()
-    for loop in loops:
-        require_type("Each of the loops", loop, TakeLoop, "Try TakeLoop(take, start, end).")
-        take, recasting = (loop.take, ()) if loop.take.rig is rig else recast(loop.take, rig)
-        entry, snapping = take_loop(replace(loop, take=take))
-        entries.append(entry)
-        notes += [*recasting, *snapping]
-    if standard:
-        entries = [*standard_clips(rig), *entries]
-    if not entries:
-        raise PurrformError("There are no clips to write. Give a loop, or keep the standard clips.")
-    names = [entry.name for entry in entries]
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise PurrformError(f"Two clips would be called {twice[0]}. Give the loop another name.")
-    return entries, notes

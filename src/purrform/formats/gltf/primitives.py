@@ -1,4 +1,4 @@
-"""A mesh's primitives: their triangles and skin weights, and taking triangles out."""
+"""Read and edit a mesh's primitives: their triangles and their skin weights."""
 
 import copy
 from collections.abc import Iterable, Mapping
@@ -37,7 +37,7 @@ def keep_triangles(document: Document, node: int, kept: Mapping[int, Bools]) -> 
 
 
 def check_triangles(document: Document, primitives: Iterable[Json]) -> None:
-    """Refuse too many, before any is read."""
+    """Refuse primitives that hold too many triangles, before any is read."""
     count = 0
     for primitive in primitives:
         accessor = primitive.get("indices", primitive["attributes"]["POSITION"])
@@ -102,7 +102,7 @@ def write_weights(document: Document, attributes: Json, slots: Ints, weights: Fl
 
 
 def normalise_weights(document: Document) -> None:
-    """Readers that take weights as stored pull a vertex towards the origin by what they lack."""
+    """Make all weights sum to 1. Otherwise some readers pull a vertex towards the origin."""
     for mesh in document.json.get("meshes", []):
         for attributes in (primitive["attributes"] for primitive in mesh["primitives"]):
             if {"POSITION", "JOINTS_0"} <= attributes.keys():
@@ -128,7 +128,7 @@ def _cut(document: Document, primitive: Json, chosen: Bools) -> None:
 
 
 def _drop_mesh(document: Document, node: int) -> None:
-    """With its morph animation, which is not valid on a node that has no mesh."""
+    """Take a node's mesh away, with its morph animation, which is not valid without one."""
     for key in ("mesh", "skin", "weights"):
         document.item("nodes", node).pop(key, None)
     animations = document.json.pop("animations", [])

@@ -1,4 +1,4 @@
-"""Cut the folders of its maker's computer out of a model, so that no export can pass them on."""
+"""Remove its maker's folder names from a model's JSON and images, so that no export leaks them."""
 
 import re
 import struct
@@ -82,7 +82,7 @@ def cut_private_paths(document: Document) -> None:
 
 
 def without_private_metadata(image: bytes) -> bytes:
-    """A PNG, JPEG, WebP or KTX2, which never grows. Any other image is returned as it is."""
+    """A PNG, JPEG, WebP or KTX2 without metadata that names a folder. It never grows."""
     if image.startswith(b"\x89PNG"):
         return b"".join(_png(image))
     if image.startswith(b"\xff\xd8"):
@@ -201,7 +201,7 @@ def _webp(image: bytes) -> bytes:
 
 
 def _ktx2(image: bytes) -> bytes:
-    """Its header holds offsets into the file, so a value is blanked where it lies."""
+    """Blank private values where they lie, since the header holds offsets into the file."""
     at, length = (int.from_bytes(image[n : n + 4], "little") for n in (56, 60))
     blanked, end = bytearray(image), min(at + length, len(image))
     while at + 4 <= end:

@@ -1,4 +1,7 @@
-"""Read a .glb or .gltf, with the files beside it, into one self-contained document."""
+"""Read a .glb or .gltf, with the files beside it, into one self-contained document.
+
+Buffers are joined, images are embedded and Draco meshes are unpacked on the way in.
+"""
 
 import base64
 import io
@@ -61,7 +64,7 @@ _IMAGE_TYPES = {
 
 
 class _TooLarge(PurrformError):
-    """Unlike a missing image, this is never passed over."""
+    """The model is over the size limit. Unlike a missing image, this is always an error."""
 
 
 def read_gltf(path: Path) -> Document:
@@ -180,7 +183,7 @@ def _split(raw: bytes, document: Document) -> tuple[bytes, memoryview | None]:
 
 
 def _number(text: str) -> float:
-    """glTF lets an index or a count be written as 3.0."""
+    """Parse a JSON float. A whole one becomes an int, since glTF allows an index of 3.0."""
     value = float(text)
     return int(value) if value.is_integer() and abs(value) < 2**53 else value
 
@@ -283,7 +286,7 @@ def _unpack(document: Document, primitive: Json, packing: Json) -> None:
 
 
 def _mended(name: str, values: Floats, more_weights: bool) -> Floats:
-    """Undo what rounding did to values that glTF wants exact."""
+    """Undo Draco's rounding where glTF is strict: in normals, weights and colours."""
     if name in ("NORMAL", "TANGENT"):
         values[:, :3] /= np.linalg.norm(values[:, :3], axis=1, keepdims=True).clip(1e-9)
         values[:, 3:] = np.where(values[:, 3:] < 0, -1, 1)
@@ -339,7 +342,7 @@ def _stand_in(document: Document, index: int, kind: str) -> bytes:
 
 
 def _choose_scene(document: Document) -> None:
-    """glTF lets a file have no scenes, or name none as the one to show."""
+    """Make sure that there is a default scene, which glTF does not require."""
     nodes, scenes = document.json.get("nodes", []), document.json.get("scenes") or []
     filled = [index for index, scene in enumerate(scenes) if scene.get("nodes")]
     if nodes and not filled:

@@ -14,6 +14,7 @@ _MAX_GLB_BYTES = 2**32 - 1  # the header holds the length in 32 bits
 
 
 def repair(document: Document) -> None:
+    """Mend the faults in a user's model that strict readers refuse."""
     with document.distrusted():
         _drop_false_skeletons(document)
         _unstride_keys(document)
@@ -38,7 +39,7 @@ def glb_pieces(document: Document) -> Iterator[bytes | memoryview]:
 
 
 def _drop_false_skeletons(document: Document) -> None:
-    """`skeleton` is only a hint, and must be above all of its skin's joints."""
+    """Remove a skin's optional `skeleton` if it is not above all of the skin's joints."""
     tree = read_tree(document)
     for skin in document.json.get("skins", []):
         joints = [joint for joint in skin["joints"] if joint in tree.parents]

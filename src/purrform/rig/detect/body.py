@@ -1,4 +1,4 @@
-"""A model in one pose, reduced to the bones that move skin and the skin that each moves."""
+"""Sample a model's skin, and reduce one pose of it to bones and the skin that each moves."""
 
 import re
 import unicodedata
@@ -56,7 +56,7 @@ class Surface:
 
 @dataclass(frozen=True, eq=False)
 class BodyShape:
-    """Lengths are in body sizes: the root mean square of the skin's distance from its middle."""
+    """A model in one pose. Lengths are in body sizes: the skin's RMS distance from its middle."""
 
     model: Document
     tree: Tree
@@ -84,7 +84,7 @@ class BodyShape:
         return any(self.hints[bone].intersection(hints) for bone in bones)
 
     def hangs_from(self, bone: int, other: int) -> bool:
-        """Whether it does so in the model's own node tree."""
+        """Whether `bone` is below `other` in the model's own node tree."""
         return self.nodes[other] in self.tree.lineage(self.nodes[bone])[1:]
 
     def children_of(self, node: int) -> list[int]:
@@ -215,6 +215,7 @@ def _floors(points: Floats, weights: Floats) -> Bools:
 
 
 def _hints_of(name: object) -> frozenset[str]:
+    """The body parts that a node's name suggests, in any of several languages."""
     plain = "".join(c for c in unicodedata.normalize("NFD", str(name)) if not "\u0300" <= c < "Ͱ")
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain[:200])
     return frozenset(_HINTS[w] for w in re.findall(r"[^\W\d_]+", spaced.lower()) if w in _HINTS)

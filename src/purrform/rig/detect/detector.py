@@ -1,4 +1,4 @@
-"""The steps from a model to its anatomy map."""
+"""Detect a model's anatomy: run the steps, and give an anatomy map with confidences."""
 
 import math
 from collections.abc import Mapping
@@ -88,7 +88,7 @@ def _check(model: Document, nodes: set[int], pins: Pins) -> None:
 
 
 def _readings(model: Document, pins: Pins) -> list[_Reading]:
-    """Of the bind pose, if it differs, and then of the default pose."""
+    """What the bind pose shows, if it differs, and then what the default pose shows."""
     with model.distrusted(), np.errstate(all="ignore"):
         tree = read_tree(model)
         surface = read_surface(model, tree)
@@ -121,7 +121,7 @@ def _read(body: BodyShape, pins: Pins) -> _Reading:
 
 
 def _describe(reading: _Reading, shown: _Reading) -> Found:
-    """`shown` is of the default pose, whose axes the map gives."""
+    """Build the map from the best reading. `shown` is the default pose's, for the axes."""
     body, stance = reading.body, reading.stances[0]
     odds = _pinned_facing(reading) or facing(body, reading.mirror, stance)
     hind, fore = stance.pairs if odds > 0 else stance.pairs[::-1]
@@ -185,7 +185,7 @@ def _sided(animal: OrientedBody, pair: Pair, end: str) -> dict[str, Limb]:
 
 
 def _backbone(animal: OrientedBody, pins: dict[str, int | None]) -> Backbone:
-    """A pin on an ear or the jaw means the head that it is on."""
+    """Find the midline's parts. A pin on an ear or the jaw stands for the head that it is on."""
     body, links = animal.body, animal.links
     if (bone := pins.get("head")) is not None:
         free = find_backbone(animal, {part: b for part, b in pins.items() if part != "head"})

@@ -1,4 +1,7 @@
-"""x"""
+"""Find a model's plane of symmetry, and rebuild its bone hierarchy from that and from its skin.
+
+The node tree alone cannot be trusted: paws often hang from IK targets, and some rigs are flat.
+"""
 
 from dataclasses import dataclass
 
@@ -16,6 +19,8 @@ _TRIED = 60  # planes
 
 @dataclass(frozen=True, eq=False)
 class Mirror:
+    """The plane of symmetry, and which bones are each other's mirror images."""
+
     normal: Floats
     offset: float
     quality: float  # the share of bones that it explains
@@ -55,7 +60,7 @@ class BoneTree:
 
 
 def find_hierarchy(body: BodyShape, mirror: Mirror) -> BoneTree:
-    """The spanning tree of the strongest bonds: a believable parent, or else shared skin."""
+    """The spanning tree of the strongest bonds: a trusted parent, or else shared skin."""
     gaps = np.linalg.norm(body.at[:, None] - body.at, axis=2)
     believed = _trusted_parents(body, mirror, gaps)
     bonds = _bonds(body, mirror, gaps, [bone for bone, _ in believed])

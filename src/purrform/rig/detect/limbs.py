@@ -1,4 +1,4 @@
-"""Pairs of like limbs: legs, but also ears, wings, ribs and horns."""
+"""Find pairs of like limbs (legs, but also ears, wings and horns), and the joints down a leg."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -293,7 +293,7 @@ def _without_twists(body: BodyShape, nodes: list[int]) -> list[int]:
 
 
 def _without_segments(body: BodyShape, nodes: list[int]) -> list[int]:
-    """Rigify cuts each long bone in half so that it can twist, but it bends only at its ends."""
+    """Drop the joints with which Rigify halves each long bone. They twist, but do not bend."""
     places = np.array([body.places[node] for node in nodes])
     misses = np.linalg.norm(places[1:-1] - (places[:-2] + places[2:]) / 2, axis=1)
     halves = 1 + np.flatnonzero(misses < 0.01 * np.linalg.norm(places[2:] - places[:-2], axis=1))

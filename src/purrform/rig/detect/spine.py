@@ -1,4 +1,4 @@
-"""The line from the tip of the tail to the head, and where its parts begin."""
+"""Find the parts along the midline: the tail, the spine, the neck, the head and its face."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,13 +10,7 @@ from purrform.formats.gltf.document import Json
 from purrform.geometry.arrays import Bools, Floats
 from purrform.rig.detect.body import SAME_PLACE, BodyShape, spread, unit
 from purrform.rig.detect.hierarchy import BoneTree, Mirror
-from purrform.rig.detect.limbs import (
-    Pair,
-    bare_ancestors,
-    ratio,
-    tip_of,
-    with_inserted,
-)
+from purrform.rig.detect.limbs import Pair, bare_ancestors, ratio, tip_of, with_inserted
 
 _FACE_RIG = 30  # bones: more than ears, horns, a jaw and a tongue come to
 _NOT_THE_HEAD = {"neck", "jaw", "ear", "eye", "extra"}
@@ -24,6 +18,8 @@ _NOT_THE_HEAD = {"neck", "jaw", "ear", "eye", "extra"}
 
 @dataclass(frozen=True, eq=False)
 class OrientedBody:
+    """A body whose legs, up axis and forward axis are known."""
+
     body: BodyShape
     links: BoneTree
     mirror: Mirror
@@ -55,7 +51,7 @@ class OrientedBody:
 
 @dataclass(frozen=True)
 class Backbone:
-    """Nodes, as a map lists them."""
+    """The nodes of each part along the midline, in the order of an anatomy map."""
 
     spine: list[int]
     neck: list[int]
@@ -65,7 +61,7 @@ class Backbone:
 
 
 def find_backbone(animal: OrientedBody, pins: Mapping[str, int | None]) -> Backbone:
-    """`pins` may give a bone, or None, for "head" and "tail"."""
+    """Split the midline into its parts. `pins` may give a bone, or None, for "head" and "tail"."""
     body, links = animal.body, animal.links
     legs = {*animal.hind.bones, *animal.fore.bones}
     back = _end(animal, animal.hind, -1, pins.get("tail"))
@@ -98,7 +94,7 @@ def find_backbone(animal: OrientedBody, pins: Mapping[str, int | None]) -> Backb
 
 
 def find_face(animal: OrientedBody, head: int) -> Json:
-    """Entries for a map, given the head's bone."""
+    """The anatomy map's entries for the jaw, ears and eyes, given the head's bone."""
     body, links = animal.body, animal.links
     rump = links.parents[animal.hind.limbs[0].chain[0]]
     paths = [links.path(rump, bone) for bone in range(len(body.nodes))]
@@ -274,7 +270,7 @@ def _is_rump(animal: OrientedBody, node: int, pelvis: int) -> bool:
 
 
 def _head_scores(animal: OrientedBody, bones: list[int]) -> dict[int, float]:
-    """A head is a compact lump of fine skin on one bone, from which ears and a jaw branch."""
+    """How like a head each bone is: a compact lump of fine skin that bears ears and a jaw."""
     body, links = animal.body, animal.links
     if not bones:
         return {}
@@ -317,7 +313,7 @@ def _faced(animal: OrientedBody, bones: list[int]) -> int | None:
 
 
 def _is_jaw(animal: OrientedBody, part: list[int], head: list[int], size: float) -> bool:
-    """A jaw reaches forward from its hinge, under the rest of the muzzle."""
+    """Whether a part reaches forward from its hinge under the rest of the muzzle, as a jaw does."""
     body = animal.body
     bone = next(b for b in part if animal.links.parents[b] not in part)
     middle = body.centre_of(part)

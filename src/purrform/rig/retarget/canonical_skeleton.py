@@ -1,7 +1,7 @@
-"""Join a model's nodes into the one shape of skeleton that the engine moves.
+"""Retargeting: join a model's nodes into the one shape of skeleton that the engine poses.
 
-That is root > spine > neck > head, with a tail and four legs. Where the model lacks a bone there
-is a virtual joint, which has no node. Points are upright, in the model's units.
+That is root > spine > neck > head, with a tail and four legs. Where the model lacks a bone there is
+a virtual joint, which has no node. Points are upright, in the model's units.
 """
 
 from dataclasses import dataclass, field
@@ -18,10 +18,6 @@ from purrform.rig.retarget.extra_nodes import Attachments
 from purrform.rig.retarget.leg_roles import LegChain, RoleChoice, assign_roles, completed, hinges
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.rig.skin import SkinPoints
-
-# Every choice of two to four of its joints is scored by how like a leg it is in proportion and
-# zigzag. Joints that the model lacks are made up. Points are upright, in the model's units.
-
 
 _SAME_PLACE = 0.015  # of a chain's length
 _PAD = 0.04  # of a leg's length: skin this near the lowest is the underside of the paw
@@ -64,7 +60,7 @@ class JointedLeg:
 
 
 class CanonicalSkeleton:
-    """An animal's joints while it is being fitted."""
+    """An animal's joints in the engine's hierarchy, which can still be moved during retargeting."""
 
     def __init__(
         self,
@@ -110,7 +106,7 @@ class CanonicalSkeleton:
         return float(self._skin_points.share(self._attachments.family([node])).max())
 
     def _distinct(self, nodes: list[int]) -> list[int]:
-        """Of joints in one place, only the one that moves most skin."""
+        """The nodes, keeping only the one that moves most skin where several are in one place."""
         near, kept = _SAME_PLACE * arc_length(places(self._world, nodes))[-1], nodes[:1]
         for node in nodes[1:]:
             if np.linalg.norm(self._at(node) - self._at(kept[-1])) > near:
@@ -165,7 +161,7 @@ class CanonicalSkeleton:
         return float((drop - height).max(initial=0.0))
 
     def _spine(self, hips: Floats, shoulders: Floats) -> list[Joint]:
-        """A bone that was drawn from front to back bends, for the engine, at its other end."""
+        """The spine's joints. A bone that was drawn from front to back pivots at its other end."""
         nodes, spine = self._roles.spine, list[Joint]()
         points = places(self._world, nodes)
         pivots = points.copy()
@@ -209,7 +205,7 @@ class CanonicalSkeleton:
         return JointedLeg(joints, self.by_node[paw], bend, skin)
 
     def _ride(self, chain: list[int], parent: Joint) -> None:
-        """The joints of a chain that were given no part follow the one before them."""
+        """Add the nodes of a chain that have no role. Each follows the one before it."""
         for node in chain:
             parent = self.by_node.get(node) or self._add(node, parent)
 

@@ -1,4 +1,4 @@
-"""Decide what every node outside the anatomy map moves with, and which node carries travel."""
+"""Retargeting: decide what each node outside the anatomy map follows, and which is the root."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class Attachments:
 def attach(
     tree: Tree, roles: Roles, joints: set[int], meshes: list[SkinnedMesh], floors: set[int]
 ) -> Attachments:
-    """`joints` are those of the skins and the map, `meshes` the animal's, and `floors` stay put."""
+    """`joints` are those of the skins and the map, and `meshes` the animal's. `floors` stay put."""
     skin_points = SkinPoints.of(meshes, tree.world)
     carriers: Carriers = {None: None}  # the nearest joint at or above each node
     for node, parent in tree.parents.items():

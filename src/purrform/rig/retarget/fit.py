@@ -1,4 +1,4 @@
-"""Retargeting: fit the engine's skeleton to a model that carries an anatomy map."""
+"""Retarget a model that has an anatomy map: run the steps, and place the result on the ground."""
 
 import math
 
@@ -20,7 +20,7 @@ from purrform.rig.single_animal import without_floors
 from purrform.rig.skeleton import Anatomy, Eyelid, Leg, Skeleton
 from purrform.rig.skin import SkinnedMesh, SkinPoints, joint_nodes, read_meshes
 
-_MAX_POINTS = 64
+_MAX_POINTS = 64  # in the hull of a sole
 _PITCH_WEIGHT = 4.0  # a paw mostly rolls from heel to toe, so its side view matters most
 
 # Leg lengths from the origin within which a model is taken to be placed right; more if it is posed.
@@ -30,7 +30,7 @@ _REARING = math.radians(60)  # as far as a pose may tip it
 
 
 def retarget(model: Document, source: Source, ignored: frozenset[int] = frozenset()) -> Rig:
-    """The `ignored` nodes are another animal's, and get no joints."""
+    """Fit the engine's skeleton to a model. The `ignored` nodes are another animal's."""
     tree, materials = read_tree(model), MaterialReader(model)
     roles = Roles(model, tree)
     nodes = (joint_nodes(model) - ignored | set(roles.places)) & set(tree.parents)
@@ -127,7 +127,7 @@ def _matrix_of(linear: Floats, offset: Floats) -> Floats:
 
 
 def _sort_sides(roles: Roles, world: World) -> None:
-    """A mirrored model has its left on the right, so sides go by where they are once upright."""
+    """Swap the map's left and right if the model is mirrored."""
 
     def leftward(ours: list[int], theirs: list[int]) -> bool:
         return bool(places(world, ours)[:, 0].mean() > places(world, theirs)[:, 0].mean())
@@ -216,7 +216,7 @@ def _rest_pose(tree: Tree, body: CanonicalSkeleton, joined: World, placed: World
 
 
 def _distinct_names(joints: list[Joint]) -> tuple[str, ...]:
-    """A layer names its joint, so no two may be alike. The model's own have first choice."""
+    """Unique names, since layers refer to joints by name. The model's own joints choose first."""
     names, used = dict[Joint, str](), set[str]()
     for joint in sorted(joints, key=lambda joint: joint.node is None):
         names[joint] = unused_name(joint.name, used)
@@ -261,7 +261,7 @@ def _anatomy(
 
 
 def _thin_hull(points: Floats) -> Floats:
-    """At most MAX_POINTS corners of the convex hull, with the six axis extremes among them.
+    """At most `_MAX_POINTS` corners of the convex hull, with the six axis extremes among them.
 
     Each step adds the corner that reaches furthest past those already chosen.
     """

@@ -1,4 +1,8 @@
-"""x"""
+"""Retargeting a leg: choose which of its joints are the upper, lower, foot and toes.
+
+Every choice of two to four joints is scored by how like a leg it is in its proportions and bends.
+Joints that the model lacks are then added. Points are upright, in the model's units.
+"""
 
 import math
 from dataclasses import dataclass
@@ -11,7 +15,7 @@ from purrform.geometry.curves import lengths
 from purrform.rig.normalise import unit
 
 RoleChoice = dict[str, int]  # each real role's place in the leg's chain
-# For each way of casting a leg, the share of its length that lies below each joint after the
+# For each set of roles in a leg, the share of its length that lies below each joint after the
 # first, as (usual, spread), for a hind leg and for a foreleg.
 _PROPORTIONS: dict[tuple[str, ...], tuple[tuple[tuple[float, float], ...], ...]] = {
     ("upper", "lower", "foot", "toes"): (
@@ -34,7 +38,7 @@ _BLADE = (math.radians(5), math.radians(62))  # ahead of straight down
 
 @dataclass(frozen=True, eq=False)
 class LegChain:
-    """The joints of one leg that might be cast."""
+    """The joints of one leg that may be given a role."""
 
     points: Floats  # (joints, 3)
     sole: Floats  # the middle of the paw's underside
@@ -43,7 +47,7 @@ class LegChain:
 
 
 def assign_roles(left: LegChain, right: LegChain) -> tuple[RoleChoice, RoleChoice]:
-    """Both legs of a girdle are cast alike, if they have as many joints."""
+    """Choose the roles in a pair of legs. Both get the same, if they have as many joints."""
     if len(left.points) != len(right.points):
         return _best_choice([left]), _best_choice([right])
     # A paw in the air is curled, and says little about its leg's proportions.
@@ -62,7 +66,10 @@ def hinges(points: Floats) -> list[int]:
 
 
 def completed(chain: LegChain, choice: RoleChoice, belly: float) -> tuple[dict[str, Floats], float]:
-    """Where every joint is, made up or not, and `Leg.bend`. `belly` is the trunk's lowest level."""
+    """Each role's position, with missing joints added, and the leg's `Leg.bend`.
+
+    `belly` is the height of the lowest point of the trunk.
+    """
     at = {role: chain.points[place] for role, place in choice.items()}
     size = float(np.linalg.norm(chain.points[min(choice.values())] - chain.sole))
     knee = -1.0 if chain.front else 1.0
@@ -98,6 +105,7 @@ def _best_choice(chains: list[LegChain]) -> RoleChoice:
 
 
 def _cost(chain: LegChain, choice: RoleChoice) -> float:
+    """How unlike a leg the chain is with these roles. The least cost wins."""
     places, front = list(choice.values()), chain.front
     points = np.vstack([chain.points[places], chain.sole])
     bones = np.diff(points, axis=0)

@@ -1,4 +1,4 @@
-"""Turn poses of a rig's skeleton into keys for the nodes of its model."""
+"""Retargeting on export: turn poses of the engine's skeleton into keys for the model's nodes."""
 
 from collections.abc import Mapping
 from typing import Protocol

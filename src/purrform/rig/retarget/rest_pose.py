@@ -1,6 +1,7 @@
-"""Make an animal stand square: straight from nose to tail, legs alike, and four soles level.
+"""Retargeting: make a square rest pose, straight from nose to tail and with four level soles.
 
-A part whose skin is already symmetrical is left as its maker drew it, however its joints lie.
+It starts from the bind pose or the saved pose, whichever stands better. A part whose skin is
+already symmetrical is left as it was modelled, wherever its joints lie.
 """
 
 import math
@@ -112,7 +113,7 @@ def evened(tree: Tree, roles: Roles, nodes: list[int]) -> tuple[World, list[int]
 def squarest(
     tree: Tree, roles: Roles, attachments: Attachments, meshes: list[SkinnedMesh], saved: World
 ) -> tuple[World, Floats]:
-    """The pose that stands better, and the axes that it was made along."""
+    """The bind pose or the saved pose, whichever stands better, and its mesh's axes."""
     own = saved, np.eye(3)
     bound = _bind_pose(tree, roles, attachments, meshes, saved)
     if bound is not None and _awkwardness(roles, *bound) < _awkwardness(roles, *own) - _BETTER:
@@ -182,7 +183,7 @@ def _about(axis: int, angle: float) -> Floats:
 
 
 def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
-    """The last bone of a chain has no joint to aim at, so find the plane that mirrors its skin."""
+    """Turn a chain's last bone, which has no joint to aim at, until its skin is symmetrical."""
     if not len(skin):
         return
     points = joint.carry(skin)

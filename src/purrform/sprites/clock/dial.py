@@ -1,4 +1,4 @@
-"""Where everything stands on the dial, and what the character does at each time of day.
+"""The clock's layout, and its timetable of what the character does at each time of day.
 
 Lengths are in radii of the dial, from its centre, with y down.
 """
@@ -169,9 +169,9 @@ def play_day(sprites: Sprites, count: int, fps: float) -> list[Player]:
     # The evening's sleep is stretched to a whole number of breaths, so that the day loops.
     evening = next((n for n, activity in enumerate(reversed(wanted)) if activity != "sleep"), 0)
     sleep = CYCLES["sleep"]
-    beats = len(sleep.poses) * max(round(evening / hold("sleep") / len(sleep.poses)), 1)
+    steps = len(sleep.poses) * max(round(evening / hold("sleep") / len(sleep.poses)), 1)
     for frame in range(evening):
-        pose = sleep.poses[frame * beats // evening % len(sleep.poses)]
+        pose = sleep.poses[frame * steps // evening % len(sleep.poses)]
         players[count - evening + frame] = Player(pose, sleep.step)
     return players
 
@@ -186,7 +186,7 @@ def _outline(image: Image.Image) -> tuple[Floats, Floats]:
 
 
 def _circle(points: Floats) -> tuple[Floats, float]:
-    """Nearly the smallest that holds them all, by ever shorter steps towards the furthest."""
+    """Nearly the smallest circle round some points, found by ever shorter steps to the furthest."""
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     for step in range(10, 70):
         centre += (points[np.square(points - centre).sum(axis=1).argmax()] - centre) / step

@@ -1,4 +1,4 @@
-"""The clock as a file: a picture of one moment, or a film of a whole day."""
+"""Paint the clock, and write a picture of one moment or a video of a whole day."""
 
 import datetime
 import math

@@ -23,7 +23,7 @@ _TONGUE = 0.2  # hip heights that it hangs out
 
 
 @dataclass(frozen=True, eq=False)
-class Pose:
+class CartoonPose:
     positions: Floats  # (joints, 3), in hip heights
     turns: Floats
     lids: float = 0.0  # 1 when shut
@@ -31,11 +31,11 @@ class Pose:
     panting: bool = False
 
 
-class Figure:
-    """Lengths are hip heights, apart from those of `rig`."""
+class CartoonModel:
+    """A rig reshaped for drawing. Lengths are in hip heights, apart from those of `rig`."""
 
     def __init__(self, rig: Rig) -> None:
-        parts = [bare for part in rig.parts if (bare := _shaved(part, rig.hip_height))]
+        parts = [bare for part in rig.parts if (bare := _without_hairs(part, rig.hip_height))]
         self.rig = rig = _large_headed(replace(rig, parts=tuple(parts) or rig.parts))
         self._rest = rig.skeleton.rest / rig.hip_height
         self._points = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
@@ -54,7 +54,7 @@ class Figure:
         self.eyeballs = balls if all(ball.any() for ball in balls) else []
         self.iris = self._iris()
 
-    def skin(self, pose: Pose) -> tuple[Floats, Floats]:
+    def skin(self, pose: CartoonPose) -> tuple[Floats, Floats]:
         """Vertices and their normals."""
         points, normals = self._skin.pose(pose.positions, pose.turns)
         plain = points
@@ -63,13 +63,13 @@ class Figure:
                 points = points + amount * (shape.pose(pose.positions, pose.turns)[0] - plain)
         return points, normals
 
-    def head(self, pose: Pose) -> Floats:
+    def head(self, pose: CartoonPose) -> Floats:
         """The middle of the head."""
         joint = self.rig.anatomy.head
         arm = quaternions.rotate(pose.turns[joint], self._head - self._rest[joint])
         return np.asarray(pose.positions[joint] + arm)
 
-    def eyes(self, pose: Pose) -> list[tuple[Floats, Floats, float]]:
+    def eyes(self, pose: CartoonPose) -> list[tuple[Floats, Floats, float]]:
         """The front of each eyeball, the way that it faces, and its radius."""
         found, turn = [], pose.turns[self.rig.anatomy.head]
         for joint, ball in zip(self.rig.anatomy.eyes, self.eyeballs, strict=False):
@@ -144,6 +144,7 @@ def _pieces(part: Part) -> Ints:
 
 
 def _red_on(part: Part, joints: range) -> Bools:
+    """The vertices of the loose red pieces that move with some joints."""
     on = _weights(part, joints) > 0.9
     if not on.any():
         return on
@@ -153,7 +154,8 @@ def _red_on(part: Part, joints: range) -> Bools:
     return np.asarray(np.bincount(pieces, fits)[pieces] > 0.8 * np.bincount(pieces)[pieces])
 
 
-def _shaved(part: Part, size: float) -> Part | None:
+def _without_hairs(part: Part, size: float) -> Part | None:
+    """A part without its whiskers and other thin, loose pieces, or None if nothing is left."""
     pieces = _pieces(part)
     count = pieces.max(initial=0) + 1
     low, high = np.full((count, 3), np.inf), np.full((count, 3), -np.inf)

@@ -1,4 +1,4 @@
-"""Which poses are drawn, and how their loops play."""
+"""The poses that are drawn of a rig, as twelve or as full cycles, and the timing of their loops."""
 
 from dataclasses import dataclass
 
@@ -16,9 +16,46 @@ from purrform.solver.legs import FRONT, HIND
 from purrform.sprites.from_rig.shared_poses import rows_on_the_spot, share, stride_of
 from purrform.sprites.sprites import CYCLES, POSES, Loop
 
-PANT, SLUMBER = 3.2, 13.0  # beats a breath
+_PANT, _SLUMBER = 3.2, 13.0  # time units per breath
 _LIMP = np.radians((-40, -78, -88, -78, -45, 15))  # the tail, base to tip
-_LENGTH, _HELD = 70.0, (30.0, 50.0)  # beats of an action, and those in which it is only held
+_LENGTH, _HELD = 70.0, (30.0, 50.0)  # time units of an action, and those in which it is only held
+
+_SLOWER = 1.5  # at a cat's own pace, six poses blur and the motion curves flicker
+
+
+@dataclass(frozen=True, eq=False)
+class PoseSet:
+    """The poses for one direction."""
+
+    rows: Floats  # of goals, one for each image
+    breaths: Floats  # 0 out to 1 in
+    loops: dict[str, Loop]  # with speeds in hip heights a second
+    notes: tuple[str, ...] = ()
+
+
+def twelve_poses(rig: Rig) -> PoseSet:
+    time_scale, walk, trot = measure(rig).time_scale, stride_of(rig, "walk"), stride_of(rig, "trot")
+    found = share(rig, walk, trot)
+    rows, breaths = np.zeros((POSES, Goals.width)), np.zeros(POSES)
+    rows[list(found.rows)] = list(found.rows.values())
+    for name, posture in (("tired", panting), ("sleep", _sleeping)):
+        poses = list(CYCLES[name].poses)
+        breaths[poses] = (1.0, 0.0)
+        rows[poses] = posture(rig, breaths[poses])
+    timings = {
+        "walk": (walk.duration, walk.speed),
+        "run": (trot.duration * _SLOWER, trot.speed / _SLOWER),
+        "tired": (_PANT, 0.0),
+        "sleep": (_SLUMBER, 0.0),
+    }
+    loops = {name: _loop(CYCLES[name].poses, *timings[name], time_scale) for name in CYCLES}
+    over = {name: f"{ratio:.2f}" for name, ratio in found.unevenness.items()}
+    note = (
+        f"Poses 3 and 9 are the most even of {found.tried} pairings of walk and flying trot. "
+        f"The longest step from pose to pose is {over['walk']} times the mean in the walk, and "
+        f"{over['run']} times in the run (1.00 is perfectly even)."
+    )
+    return PoseSet(rows, breaths, loops, (note,))
 
 
 def panting(rig: Rig, breaths: Floats) -> Floats:
@@ -41,7 +78,39 @@ def panting(rig: Rig, breaths: Floats) -> Floats:
     return rows.values
 
 
-def sleeping(rig: Rig, breaths: Floats) -> Floats:
+def full_cycles(rig: Rig, count: int) -> PoseSet:
+    time_scale, phases = measure(rig).time_scale, np.arange(count) / count
+    breath = 0.5 + 0.5 * np.cos(2 * np.pi * phases)
+    cycles = {}
+    for gait in ("walk", "trot", "gallop"):
+        stride = stride_of(rig, gait)
+        # Starting from the height of the flight shows it, however few the frames.
+        cycles[gait] = (
+            stride.at(stride.highest + phases),
+            0 * breath,
+            stride.duration,
+            stride.speed,
+        )
+    cycles["tired"] = (panting(rig, breath), breath, _PANT, 0.0)
+    cycles["sleep"] = (_sleeping(rig, breath), breath, _SLUMBER, 0.0)
+    loops = {
+        name: _loop(tuple(range(index * count, (index + 1) * count)), duration, speed, time_scale)
+        for index, (name, (_, _, duration, speed)) in enumerate(cycles.items())
+    }
+    loops["run"] = loops["gallop"]
+    rows = np.concatenate([cycle[0] for cycle in cycles.values()])
+    return PoseSet(rows, np.concatenate([cycle[1] for cycle in cycles.values()]), loops)
+
+
+def _held(rig: Rig, action: str) -> Floats:
+    take = standing(rig, 4.0).with_action(action, 0.0, _LENGTH * measure(rig).time_scale)
+    locomotion = locomotion_of(take)
+    return np.asarray(
+        rows_on_the_spot(locomotion, TICKS_PER_UNIT * np.linspace(*_HELD, 100)).mean(axis=0)
+    )
+
+
+def _sleeping(rig: Rig, breaths: Floats) -> Floats:
     rows = Goals(np.tile(_held(rig, "sleep"), (len(breaths), 1)))
     rows.blink = 1.0
     rows.ears.values[:] = 0.15 * (1 - breaths[:, None, None])
@@ -52,70 +121,5 @@ def sleeping(rig: Rig, breaths: Floats) -> Floats:
     return rows.values
 
 
-def _held(rig: Rig, action: str) -> Floats:
-    take = standing(rig, 4.0).with_action(action, 0.0, _LENGTH * measure(rig).time_scale)
-    travel = locomotion_of(take)
-    return np.asarray(
-        rows_on_the_spot(travel, TICKS_PER_UNIT * np.linspace(*_HELD, 100)).mean(axis=0)
-    )
-
-
-_SLOWER = 1.5  # at a cat's own pace, six poses blur and the motion curves flicker
-
-
-@dataclass(frozen=True, eq=False)
-class Acts:
-    """One direction's worth of poses."""
-
-    rows: Floats  # of goals, one for each image
-    breaths: Floats  # 0 out to 1 in
-    loops: dict[str, Loop]  # with speeds in hip heights a second
-    notes: tuple[str, ...] = ()
-
-
-def twelve_poses(rig: Rig) -> Acts:
-    time_scale, walk, trot = measure(rig).time_scale, stride_of(rig, "walk"), stride_of(rig, "trot")
-    found = share(rig, walk, trot)
-    rows, breaths = np.zeros((POSES, Goals.width)), np.zeros(POSES)
-    rows[list(found.rows)] = list(found.rows.values())
-    for name, posture in (("tired", panting), ("sleep", sleeping)):
-        poses = list(CYCLES[name].poses)
-        breaths[poses] = (1.0, 0.0)
-        rows[poses] = posture(rig, breaths[poses])
-    timings = {
-        "walk": (walk.beats, walk.speed),
-        "run": (trot.beats * _SLOWER, trot.speed / _SLOWER),
-        "tired": (PANT, 0.0),
-        "sleep": (SLUMBER, 0.0),
-    }
-    loops = {name: _loop(CYCLES[name].poses, *timings[name], time_scale) for name in CYCLES}
-    over = {name: f"{ratio:.2f}" for name, ratio in found.unevenness.items()}
-    note = (
-        f"Poses 3 and 9 are the most even of {found.tried} pairings of walk and flying trot. "
-        f"The longest step from pose to pose is {over['walk']} times the mean in the walk, and "
-        f"{over['run']} times in the run (1.00 is perfectly even)."
-    )
-    return Acts(rows, breaths, loops, (note,))
-
-
-def full_cycles(rig: Rig, count: int) -> Acts:
-    time_scale, phases = measure(rig).time_scale, np.arange(count) / count
-    breath = 0.5 + 0.5 * np.cos(2 * np.pi * phases)
-    cycles = {}
-    for gait in ("walk", "trot", "gallop"):
-        stride = stride_of(rig, gait)
-        # Starting from the height of the flight shows it, however few the frames.
-        cycles[gait] = (stride.at(stride.highest + phases), 0 * breath, stride.beats, stride.speed)
-    cycles["tired"] = (panting(rig, breath), breath, PANT, 0.0)
-    cycles["sleep"] = (sleeping(rig, breath), breath, SLUMBER, 0.0)
-    loops = {
-        name: _loop(tuple(range(index * count, (index + 1) * count)), beats, speed, time_scale)
-        for index, (name, (_, _, beats, speed)) in enumerate(cycles.items())
-    }
-    loops["run"] = loops["gallop"]
-    rows = np.concatenate([cycle[0] for cycle in cycles.values()])
-    return Acts(rows, np.concatenate([cycle[1] for cycle in cycles.values()]), loops)
-
-
-def _loop(frames: tuple[int, ...], beats: float, speed: float, time_scale: float) -> Loop:
-    return Loop(frames, beats * time_scale / len(frames), speed / time_scale)
+def _loop(frames: tuple[int, ...], duration: float, speed: float, time_scale: float) -> Loop:
+    return Loop(frames, duration * time_scale / len(frames), speed / time_scale)

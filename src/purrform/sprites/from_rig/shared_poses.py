@@ -1,4 +1,4 @@
-"""The search for the two poses that a walk of four and a run of six can share."""
+"""Strides on the spot, and the search for the two poses that the walk and the run can share."""
 
 from dataclasses import dataclass, replace
 
@@ -19,7 +19,8 @@ from purrform.solver.legs import LF, LH, RF, RH
 from purrform.sprites.sprites import CYCLES, POSES, SHARED
 
 PHASES = 96  # rows in a stride
-# Hip heights a beat, and manner. A paw sweeps about as far in this walk as in this trot.
+# Each gait's speed, in hip heights per time unit, and its style.
+# A paw sweeps about as far in this walk as in this trot.
 _GAITS = {
     "walk": (0.5, Style(crouch=-0.3, bounce=0.3, stride=0.0, energy=0.45)),
     "trot": (2.1, Style(crouch=-0.2, bounce=0.2, stride=0.3, energy=0.45)),
@@ -27,13 +28,19 @@ _GAITS = {
 }
 _HOP = 0.15  # hip heights added to the trot's flight, which in life is too low to see
 
+_BLENDS = np.linspace(0, 1, 5)  # the trot's part in a shared pose
+_CARRIAGE = np.r_[GOAL.neck.pitch, GOAL.head.pitch, GOAL.ears.values.ravel(), GOAL.tail_lift]
+_OWN_CARRIAGE = 0.2  # how much of their difference in head and tail the two gaits keep
+_EVERY = 2  # rows between the phases that are tried
+_CLEAR = 0.8  # of the flight's greatest height, which one of the run's poses must reach
+
 
 @dataclass(frozen=True, eq=False)
 class Stride:
     rows: Floats  # (PHASES, columns), from the left hind paw's landing
     down: Bools  # (PHASES, legs)
-    beats: float
-    speed: float  # hip heights a beat
+    duration: float
+    speed: float  # hip heights per time unit
 
     def at(self, phases: Floats) -> Floats:
         """Rows at any phases, in strides."""
@@ -53,55 +60,6 @@ class Stride:
     def highest(self) -> float:
         """The phase of the greatest clearance."""
         return int(self.clearance.argmax()) / PHASES
-
-
-def stride_of(rig: Rig, gait: str) -> Stride:
-    goal_clip = steady_stride(rig, species_of(rig).gait_like(gait).name, *_GAITS[gait])
-    times = goal_clip.length * np.arange(PHASES) / PHASES
-    rows = ClipRow(on_the_spot(goal_clip.rows(times))).goals.values
-    speed = float(ClipRow(goal_clip.row(goal_clip.end)).goals.root.position.z) / goal_clip.length
-    stride = Stride(rows, ~goal_clip.aloft(times + 1e-6), goal_clip.length, speed)
-    return _hopping(stride) if gait == "trot" else stride
-
-
-def _hopping(stride: Stride) -> Stride:
-    """Raise the body and the paws while no paw is down."""
-    phases = np.arange(PHASES)
-    apart = np.abs((phases[:, None] - phases[~stride.flying] + PHASES / 2) % PHASES - PHASES / 2)
-    clear = apart.min(axis=1)
-    hop = _HOP * (1 - (1 - clear / max(clear.max(), 1)) ** 2)
-    goals = Goals(stride.rows.copy())
-    goals.legs.ball.y += hop[:, None]
-    goals.masses.y += 0.7 * hop[:, None]
-    return replace(stride, rows=goals.values)
-
-
-# Lengths are hip heights, and times are beats.
-
-
-def rows_on_the_spot(travel: LocomotionPlan, ticks: Floats) -> Floats:
-    """The goals at some fractional ticks, (..., columns), with the travel taken out."""
-    first, last = int(ticks.min()), int(ticks.max()) + 2
-    table = travel.parts[0].goals.covering(first, last)
-    low = ticks.astype(int)
-    rows: Floats = table[low] + (ticks - low)[..., None] * (table[low + 1] - table[low])
-    rows[..., POINTS.plan] -= rows[..., None, GOAL.root.position.plan]
-    return rows
-
-
-def posed(rig: Rig, rows: Floats) -> tuple[Floats, Floats]:
-    """Joint positions (rows, joints, 3), in hip heights, and turns (rows, joints, 4)."""
-    body = measure(rig)
-    motion = Motion(rig.skeleton, np.zeros(len(rows)), *solved(body, rows, FLAT))
-    positions, turns = motion.world()
-    return positions / body.size, turns
-
-
-_BLENDS = np.linspace(0, 1, 5)  # the trot's part in a shared pose
-_CARRIAGE = np.r_[GOAL.neck.pitch, GOAL.head.pitch, GOAL.ears.values.ravel(), GOAL.tail_lift]
-_OWN_CARRIAGE = 0.2  # how much of their difference in head and tail the two gaits keep
-_EVERY = 2  # rows between the phases that are tried
-_CLEAR = 0.8  # of the flight's greatest height, which one of the run's poses must reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,14 +101,35 @@ def share(rig: Rig, walk: Stride, trot: Stride) -> Sharing:
     return Sharing(rows, found, len(w))
 
 
-def _phases(name: str, starts: Ints) -> Ints:
-    """The rows of a cycle's poses, evenly through its stride, with pose 3 at each of `starts`."""
-    later = (np.array(CYCLES[name].poses) - SHARED[0]) * PHASES // POSES
-    return np.asarray((starts[:, None] + later) % PHASES)
+def stride_of(rig: Rig, gait: str) -> Stride:
+    goal_clip = steady_stride(rig, species_of(rig).gait_like(gait).name, *_GAITS[gait])
+    times = goal_clip.length * np.arange(PHASES) / PHASES
+    rows = ClipRow(on_the_spot(goal_clip.rows(times))).goals.values
+    speed = float(ClipRow(goal_clip.row(goal_clip.end)).goals.root.position.z) / goal_clip.length
+    stride = Stride(rows, ~goal_clip.aloft(times + 1e-6), goal_clip.length, speed)
+    return _hopping(stride) if gait == "trot" else stride
+
+
+def rows_on_the_spot(locomotion: LocomotionPlan, ticks: Floats) -> Floats:
+    """The goals at some fractional ticks, (..., columns), with the travel taken out."""
+    first, last = int(ticks.min()), int(ticks.max()) + 2
+    table = locomotion.parts[0].goals.covering(first, last)
+    low = ticks.astype(int)
+    rows: Floats = table[low] + (ticks - low)[..., None] * (table[low + 1] - table[low])
+    rows[..., POINTS.plan] -= rows[..., None, GOAL.root.position.plan]
+    return rows
+
+
+def posed(rig: Rig, rows: Floats) -> tuple[Floats, Floats]:
+    """Joint positions (rows, joints, 3), in hip heights, and turns (rows, joints, 4)."""
+    body = measure(rig)
+    motion = Motion(rig.skeleton, np.zeros(len(rows)), *solved(body, rows, FLAT))
+    positions, turns = motion.world()
+    return positions / body.size, turns
 
 
 def _carried_alike(walk: Stride, trot: Stride) -> tuple[Stride, Stride]:
-    """Without this, head and tail would jerk to and fro at every shared pose."""
+    """Even out the two gaits' head and tail, which would otherwise jerk at each shared pose."""
     gap = np.zeros(Goals.width)
     gap[_CARRIAGE] = (1 - _OWN_CARRIAGE) * (trot.rows - walk.rows).mean(axis=0)[_CARRIAGE]
     return replace(walk, rows=walk.rows + gap / 2), replace(trot, rows=trot.rows - gap / 2)
@@ -170,3 +149,21 @@ def _candidates(walk: Stride, trot: Stride) -> tuple[Ints, Ints, Floats]:
     walks, runs = w if w.any() else ~w, t & flies if (t & flies).any() else flies
     grid = np.meshgrid(tried[walks], tried[runs], _BLENDS)
     return grid[0].ravel(), grid[1].ravel(), grid[2].ravel()
+
+
+def _phases(name: str, starts: Ints) -> Ints:
+    """The rows of a cycle's poses, evenly through its stride, with pose 3 at each of `starts`."""
+    later = (np.array(CYCLES[name].poses) - SHARED[0]) * PHASES // POSES
+    return np.asarray((starts[:, None] + later) % PHASES)
+
+
+def _hopping(stride: Stride) -> Stride:
+    """Raise the body and the paws while no paw is down."""
+    phases = np.arange(PHASES)
+    apart = np.abs((phases[:, None] - phases[~stride.flying] + PHASES / 2) % PHASES - PHASES / 2)
+    clear = apart.min(axis=1)
+    hop = _HOP * (1 - (1 - clear / max(clear.max(), 1)) ** 2)
+    goals = Goals(stride.rows.copy())
+    goals.legs.ball.y += hop[:, None]
+    goals.masses.y += 0.7 * hop[:, None]
+    return replace(stride, rows=goals.values)

@@ -1,4 +1,4 @@
-"""One picture's bytes as RGBA, whatever saved it. Its size is checked before it is decoded."""
+"""Decode a raster picture or an SVG as RGBA. Its size is checked before it is decoded."""
 
 import base64
 import io

@@ -1,4 +1,4 @@
-"""Set drawings in equal cells on one ground line, and measure what they do not say."""
+"""Turn drawings into sprites: cut out their backgrounds, and set them on one ground line."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -54,7 +54,7 @@ def placed(
 
 
 def cut_out_all(images: Sequence[Image.Image]) -> tuple[list[Image.Image], tuple[str, ...]]:
-    """A strong colour is a background only if every drawing has it."""
+    """Cut out some drawings, with notes. A strong colour is background only if all have it."""
     colours = [_paper_colour(image) for image in images]
     found = [colour for colour in colours if colour is not None]
     shared = len(found) == len(images) and np.ptp(found, axis=0).max() <= _SHADED
@@ -67,7 +67,7 @@ def cut_out_all(images: Sequence[Image.Image]) -> tuple[list[Image.Image], tuple
 
 
 def cut_out(image: Image.Image) -> Image.Image:
-    """The same image if it has no paper."""
+    """Make the paper transparent. Returns the same image if it has no paper."""
     colour = _paper_colour(image)
     if colour is None:
         return image
@@ -188,7 +188,7 @@ def _on_one_ground(
 
 
 def _with_speeds(sprites: Sprites) -> Sprites:
-    """A walk is two steps, and a step is how much further the feet spread than when they pass."""
+    """Estimate ground speeds. A step is how much further apart the feet get than when they pass."""
     spreads, heights = [], []
     for frame in sprites.loops["walk"].frames:
         image = sprites.images[frame]

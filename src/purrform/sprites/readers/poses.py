@@ -1,4 +1,4 @@
-"""Read poses from whatever a path holds."""
+"""Read poses from a folder, a zip, a sheet, an animation or an Aseprite export."""
 
 import os
 import re

@@ -35,13 +35,7 @@ from purrform.sprites.record import (
     record_in_sheet,
 )
 from purrform.sprites.sprites import CYCLES, Sprites
-from purrform.sprites.writers.preview import (
-    WEB,
-    aseprite_json,
-    godot_tres,
-    pixi_json,
-    preview_html,
-)
+from purrform.sprites.writers.preview import WEB, aseprite_json, godot_tres, pixi_json, preview_html
 from purrform.sprites.writers.sheet import cycle_gif, layout, png, savings, sheet_image
 
 _DIGESTS = f"{KEY} digests"  # among the sheet's texts: those of the folder's other files
@@ -124,7 +118,7 @@ def _bare_digest(content: bytes) -> str:
 
 
 def _digests(folder: Path) -> dict[str, str]:
-    """Those that the sheet lists, and its own if it still shows what it was written with."""
+    """The digests that the sheet lists, and the sheet's own if its pixels are unchanged."""
     digests: dict[str, str] = {}
     with suppress(PurrformError):
         content = read_bytes(folder / SHEET)

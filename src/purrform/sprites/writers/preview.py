@@ -62,7 +62,7 @@ def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
 
 
 def aseprite_json(record: Record) -> str:
-    """A tag is a range of entries, so a shared pose has two entries over its one rectangle."""
+    """Aseprite's atlas. A tag is a range of entries, so a shared pose has two entries."""
     frames: dict[str, Any] = {}
     tags = []
     for name, loop in record.loops.items():

@@ -91,7 +91,7 @@ def png(image: Image.Image, texts: Mapping[str, str] | None = None) -> bytes:
 
 
 def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
-    """A GIF has no partial alpha, so smooth edges are laid on paper. Pixel art stays clear."""
+    """One loop as a GIF. It has no partial alpha, so all but pixel art is laid on paper."""
     width, height = sprites.cell
     strip = Image.new("RGBA", (width, height * len(loop.frames)))
     for n, frame in enumerate(loop.frames):

@@ -72,7 +72,7 @@ def is_export(head: str) -> bool:
 
 
 def read_json(text: str) -> Log:
-    """The log is empty if the file is."""
+    """Read Fitbit's JSON. An empty file gives an empty log."""
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""What every reader gives: spans of wall-clock time, each with its steps and its source."""
+"""The step log that every reader gives, and the work on it: joining, time zones, running totals."""
 
 import re
 from array import array
@@ -25,7 +25,7 @@ _MOST_IN_A_DAY = 60_000  # a counter that opens higher than this did not start t
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """One entry a record in each array. They are narrow, since an export may hold millions."""
+    """Arrays with one entry for each record. The types are narrow, as there may be millions."""
 
     starts: Floats  # seconds from 1970 on the wall clock; from midnight if it is not dated
     lengths: NDArray[np.float32]  # seconds

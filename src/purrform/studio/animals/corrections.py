@@ -47,7 +47,7 @@ def read_model(path: Path, map_file: Path | None) -> Rig:
 
 
 def _title(path: Path) -> str:
-    """Download sites call every model "scene", and give its real name to the folder."""
+    """The model's name. Download sites call every model "scene", and name the folder instead."""
     return f"{path.parent.name}{path.suffix}" if path.stem.lower() == "scene" else path.name
 
 
@@ -64,7 +64,7 @@ def map_text_of(rig: Rig) -> str:
 
 
 def doubts_of(rig: Rig) -> tuple[str, ...]:
-    """What the finder was unsure of, if it was run since the studio started."""
+    """The parts that detection was unsure of, if it has run since the studio started."""
     search = _searches.get(rig.source.model) if rig.source.model else None
     return search.doubts if search else ()
 
@@ -88,7 +88,7 @@ def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
 
 
 def _pinned(rig: Rig, part: str, joint: int | None) -> tuple[Pins, Found]:
-    """Earlier corrections stand, unless this one contradicts them."""
+    """Detect the anatomy with one more pin. Earlier pins stay, unless this one contradicts them."""
     earlier, new = _search(rig).pins, {part: None if joint is None else _node(rig, joint)}
     if kept := {name: n for name, n in earlier.items() if n is None or n != new[part]}:
         with suppress(PurrformError):

@@ -1,4 +1,7 @@
-"""The routes under /api/animal. A change that is refused leaves the take as it was."""
+"""The routes under /api/animal, which upload or change the animal, and the unpacking of uploads.
+
+A change that is refused leaves the take as it was.
+"""
 
 import asyncio
 import json
@@ -189,7 +192,7 @@ def _unzip(path: Path) -> list[str]:
 
 
 def _tidy(name: str) -> Path:
-    """A place that cannot lead out of its folder. Folders and hidden files have none."""
+    """A zip entry's name as a path that stays in its folder. Folders and hidden files get none."""
     parts = re.split(r"[/\\]", name)
     if not parts[-1] or parts[-1].startswith("."):
         return Path()

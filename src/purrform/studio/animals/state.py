@@ -27,7 +27,7 @@ _TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage d
 
 
 def joint_label(name: str) -> str:
-    """Such as "Left ear" for "ear_L"."""
+    """A joint's name in plain words, such as "Left ear" for "ear_L"."""
     if sided := _SIDE.fullmatch(name):
         name = f"{'left' if sided[2] in 'Ll' else 'right'} {sided[1]}"
     words = name.replace("_", " ").strip() or "joint"
@@ -35,7 +35,7 @@ def joint_label(name: str) -> str:
 
 
 def joint_title(name: str) -> str:
-    """Such as "Head joint", which cannot be taken for the layer of the Head tool."""
+    """A joint layer's name, such as "Head joint", which differs from the Head tool's layer."""
     label = joint_label(name)
     return label if "joint" in label.lower() else f"{label} joint"
 

@@ -1,4 +1,4 @@
-"""Give the take to another animal, in a room that suits it."""
+"""Give the take to another animal, and resize its stage and timing to suit."""
 
 import math
 from dataclasses import replace

@@ -1,7 +1,7 @@
-"""Autosaves on disk. Each is a folder, locked by the studio that is working on it.
+"""Autosave the open take, and find the autosaves that earlier runs left behind.
 
-The system frees a lock when its holder dies, however it dies. So a folder that can be locked is
-work left behind, and no process id is needed.
+Each is a folder, locked by the studio that is working on it. The system frees a lock when its
+holder dies, so a folder that can be locked is work left behind, and no process id is needed.
 """
 
 import asyncio
@@ -38,7 +38,7 @@ PERIOD = 0.7  # seconds between looks at the take
 
 
 class _Label(BaseModel, allow_inf_nan=False):
-    """Kept inside the take's zip, so that the two are replaced as one."""
+    """Facts about an autosave. They are in the take's zip, so that both are replaced together."""
 
     name: str | None
     path: str | None  # escaped as in a URL, since a path need not be Unicode
@@ -116,7 +116,7 @@ class Slot:
 
 
 class Autosave:
-    """Its caller makes one call at a time."""
+    """Keeps one slot up to date with the session. Calls to it must not overlap."""
 
     def __init__(self, session: Session) -> None:
         self.trouble: str | None = None
@@ -125,7 +125,7 @@ class Autosave:
         self._written: Take | None = None
 
     async def update(self, document: TakeFile, saved: Take | None) -> None:
-        """`saved` is the take that needs no keeping. Costs nothing if nothing has changed."""
+        """Autosave the take unless it is `saved`. It costs nothing if nothing has changed."""
         now = self._session.now
         level = self._slot is None if now.take is saved else now.take is self._written
         if self._session.strokes or not level:

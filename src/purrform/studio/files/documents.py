@@ -1,4 +1,4 @@
-"""A take's tie to its file, and saving that overwrites nobody's work."""
+"""The file that a take belongs to, and saving to it without overwriting other work."""
 
 import hashlib
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Question(PurrformError):
 
 @dataclass(frozen=True)
 class TakeFile:
-    """A sample or an upload has a name but no file. A new take has neither."""
+    """Where a take came from. Samples and uploads have no path, and a new take has no name."""
 
     name: str | None = None
     path: Path | None = None
@@ -56,7 +56,7 @@ def write(take: Take, document: TakeFile, name: str | None, *, overwrite: bool) 
 
 
 def _digest(path: Path) -> str | None:
-    """None if there is no file. Contents are compared, since syncing tools rewrite dates."""
+    """A hash of a file, or None if there is none. Sync tools make its date unreliable."""
     try:
         if not path.is_file():
             return None

@@ -1,4 +1,4 @@
-"""Which file the open take belongs to, and whether it has unsaved changes."""
+"""The open take's file: opening, saving, unsaved changes, and offering autosaves back."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable

@@ -53,7 +53,7 @@ def name_of(path: Path) -> str:
 
 
 def download_name(name: str, suffix: str) -> str:
-    """Nothing reads a download's name back, so reserved characters are simply left out."""
+    """A download's file name. It is never read back, so reserved characters are dropped."""
     plain = " ".join(re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]', " ", name).split()).strip(". ")
     return f"{plain.encode()[:_LONGEST].decode(errors='ignore') or 'Take'}{suffix}"
 
@@ -71,7 +71,7 @@ def shown(path: Path) -> str:
 
 
 def saved_takes() -> list[Card]:
-    """Newest first."""
+    """The takes in the takes folder, newest first."""
     cards = [
         Card(key=key, name=name_of(path), when=when)
         for key, path in _listing().items()

@@ -1,4 +1,4 @@
-"""The routes under /api for files. Each answers 204 when done, or with a Refusal."""
+"""The routes under /api that open, upload, save and export takes."""
 
 import asyncio
 from collections.abc import AsyncIterable, AsyncIterator
@@ -132,7 +132,7 @@ def sample(key: str) -> Card:
 
 
 def _read_source(order: OpenOrder, rig: Rig) -> tuple[Take, TakeFile]:
-    """A new take is for `rig`. Any other has its own animal."""
+    """Read the take that an order names. A new take is for `rig`; any other has its own animal."""
     if order.source == "sample":
         name = sample(order.key).name
         return load(SAMPLES / f"{order.key}{SUFFIX}"), TakeFile(name)
@@ -173,7 +173,7 @@ async def _uploaded(name: str, size: int, blocks: AsyncIterable[bytes]) -> Async
 
 
 def _read_upload(path: Path, rig: Rig, order: CurveOrder) -> tuple[Take, TakeFile]:
-    """A curve gets a flat stage, as on the command line: it was not made to suit the playroom."""
+    """Read an uploaded take or curve. A curve gets a flat stage, as on the command line."""
     if is_take(path):
         take = load(path)
     else:

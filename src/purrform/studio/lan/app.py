@@ -1,4 +1,7 @@
-"""All that the network can reach. It is given no session, so it has no way to a take or a file."""
+"""The application that phones reach: pairing, and exchanging wand readings.
+
+It is all that the network can reach. It is given no session, so it has no access to takes or files.
+"""
 
 import asyncio
 import re
@@ -58,7 +61,7 @@ class _LanGate(Gate):
 
 
 class Pairing:
-    """The clock is the wall's, which unlike the monotonic one runs on while a laptop sleeps."""
+    """The pairing code and the paired devices. It uses wall time, which runs on during sleep."""
 
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
@@ -156,7 +159,7 @@ class Phones:
 
 
 def make_lan_app(phones: Phones, static: Path) -> Starlette:
-    """Plain requests, since Safari refuses a secure socket under a self-signed certificate."""
+    """The phone's routes. None is a socket, which Safari refuses with a self-signed certificate."""
 
     def device_of(request: Request) -> Device:
         key = request.headers.get("authorization", "").removeprefix("Bearer ")

@@ -1,4 +1,4 @@
-"""The studio's side of `--lan`: it runs the listener, and invites phones to it."""
+"""The studio's side of `--lan`: it serves HTTP and HTTPS on one port, and invites phones to it."""
 
 import asyncio
 import os
@@ -100,7 +100,7 @@ def chosen_address() -> str | None:
 
 
 def own_addresses() -> list[str]:
-    """The likeliest first: real adapters before those of containers and tunnels."""
+    """This machine's local addresses, with real adapters before those of containers and tunnels."""
     found = sorted(
         (bool(_VIRTUAL.search(adapter.nice_name)), rank, each.ip)
         for adapter in ifaddr.get_adapters()
@@ -159,7 +159,7 @@ async def serve(listener: socket.socket, app: ASGIApp, tls: Callable[[], ssl.SSL
 
 
 async def _first_byte(connection: socket.socket) -> bytes:
-    """Polled, because Windows' event loop cannot wait for a byte without taking it."""
+    """Peek at a connection's first byte. It polls, because Windows' event loop cannot peek."""
     connection.setblocking(False)
     connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)  # phones leave without a word
     while True:

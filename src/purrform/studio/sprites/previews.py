@@ -1,4 +1,4 @@
-"""Sprites from the view's options. These are slow, so they are called in threads."""
+"""Make the Sprites view's poses from its options and the user's drawings. Call it in a thread."""
 
 import io
 import math
@@ -47,7 +47,7 @@ class Previews:
         self._read = lru_cache(2)(read_poses)
 
     def character(self, options: SpriteOptions, rig: Rig) -> str:
-        """The key of the one that the options choose."""
+        """The key of the character that the options choose."""
         if options.source == "animal":
             return animal_key(rig)
         if options.source == "own" and (sets := list(self.settings.sets())):
@@ -78,7 +78,7 @@ class Previews:
         return as_pixel_art(sprites, _PALETTE) if options.pixel_art else sprites
 
     def view(self, rig: Rig, *, bare: bool) -> SpritesView:
-        """A `bare` one has no poses, and so comes at once."""
+        """What the view shows. A `bare` one has no poses, and so comes at once."""
         options = self.settings.options
         character = self.character(options, rig)
         poses = trouble = None
@@ -97,7 +97,7 @@ class Previews:
         )
 
     def characters(self, rig: Rig) -> list[str]:
-        """The keys of those whose poses can be replaced."""
+        """The keys of the characters whose poses can be replaced."""
         return [animal_key(rig), *CHARACTERS, *self.settings.sets()]
 
     def replace(self, character: str, pose: int, path: Path) -> None:
@@ -153,7 +153,7 @@ def _with_drawings(sprites: Sprites, drawings: Mapping[int, Image.Image]) -> Spr
 
 
 def _fitted(drawing: Image.Image, sprites: Sprites, pose: int) -> Image.Image:
-    """As large as the pose that it replaces and on the same spot, as far as the cell allows."""
+    """A drawing at the size and place of the pose that it replaces, as far as the cell allows."""
     (width, height), drawn = sprites.cell, outline(drawing) or (0, 0, *drawing.size)
     # One that was drawn over a pose from the sheet is in its place already.
     if drawing.size == sprites.cell and drawn[3] <= sprites.pivot[1] + _SINK * height:

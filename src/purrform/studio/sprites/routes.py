@@ -1,4 +1,4 @@
-"""The routes under /api/sprites. Each answers with what was asked for, 204, or a Refusal."""
+"""The routes under /api/sprites, for the Sprites view's poses, downloads and race."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable

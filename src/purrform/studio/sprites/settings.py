@@ -28,7 +28,7 @@ USUAL = SpriteOptions(
 
 
 class SavedSettings:
-    """A character is known by a key, which is also the name of its folders."""
+    """The options and drawings on disk. A character's key is also the name of its folders."""
 
     def __init__(self) -> None:
         self._folder = autosave_folder() / "sprites"
@@ -65,7 +65,7 @@ class SavedSettings:
         return {folder.parent.name: folder for folder in ordered}
 
     def add_set(self, folder: Path) -> str:
-        """Gives its key, which is new each time."""
+        """Copy a set of drawings in, and return its new key."""
         self._folder.mkdir(parents=True, exist_ok=True)
         key = f"own-{secrets.token_hex(6)}"
         with TemporaryDirectory(dir=self._folder) as draft:
@@ -94,7 +94,7 @@ class SavedSettings:
 
 
 def animal_key(rig: Rig) -> str:
-    """By its triangles, which stay the same when it is resized, corrected, renamed or saved."""
+    """A key from the animal's triangles, which no resizing, renaming or saving changes."""
     if rig.source.model is None:
         return "animal"
     digest = hashlib.sha256()
@@ -105,5 +105,5 @@ def animal_key(rig: Rig) -> str:
 
 
 def png(image: Image.Image) -> bytes:
-    """Quick rather than small, since it goes no further than this machine."""
+    """A PNG that is quick to make rather than small, since it never leaves this machine."""
     return encoded(image, compress_level=1)

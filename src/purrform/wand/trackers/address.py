@@ -1,4 +1,4 @@
-"""A tracker's address and axes, and the sample that every protocol gives."""
+"""What the tracker protocols share: the address, its axes and units, and the samples."""
 
 import math
 import re
@@ -142,7 +142,7 @@ def listed_names(names: list[str]) -> str:
 
 
 class Extent:
-    """The box that the wand has stayed in, which gives away wrong units or a wrong up axis."""
+    """The box that the wand has stayed in, which reveals wrong units or a wrong up axis."""
 
     def __init__(self, axes: Axes) -> None:
         self._axes = axes

@@ -1,4 +1,4 @@
-"""Follow one tracker: only sound samples come out, in our axes and on one timeline."""
+"""The client for one tracker: it connects, drops bad samples, and puts the rest on one timeline."""
 
 import errno
 import math
@@ -33,7 +33,7 @@ _AHEAD = 0.5  # seconds by which a stamp may outrun our own clock
 _AHEAD_IN_REPLAY = 10.0  # the same, for a sender that is already running faster than real time
 _PROOF = 0.2  # seconds for which odd stamps must go on, to show that the clock has changed
 _FAR = 2.0  # seconds; no packet is this late
-_WITNESSES = 3
+_WITNESSES = 3  # poses with odd stamps that it takes, at least, to show the same
 _MOST_DOUBTED = 1000
 _SOONEST = 0.0005  # seconds between samples; anything closer is a copy
 
@@ -44,7 +44,7 @@ _SLACK = 0.05  # in a quaternion's length
 
 
 class TrackerClient:
-    """Opens the address at once, or raises. After that nothing raises, and dropouts heal."""
+    """Raises if the address cannot be opened. After that it never raises, and it reconnects."""
 
     def __init__(self, address: Address) -> None:
         self.address = address
@@ -116,7 +116,7 @@ class TrackerClient:
 
 
 class OscLink:
-    """Listens at once, or raises."""
+    """A UDP socket that listens for OSC. It raises if the port cannot be opened."""
 
     def __init__(self, address: Address) -> None:
         self.decoder = OscDecoder(address)
@@ -255,7 +255,7 @@ def _between(first: RawPose, second: RawPose) -> float:
 
 
 class _VrpnLink:
-    """Connects at once, or raises. After that, it reconnects by itself."""
+    """A TCP connection to a VRPN server. Only the first attempt raises; later ones retry."""
 
     def __init__(self, address: Address) -> None:
         self.decoder = VrpnDecoder(address)

@@ -169,7 +169,7 @@ def _are_numbers(values: list[Any]) -> bool:
 def _unbundled(
     data: bytes, stamp: float | None = None, depth: int = 0
 ) -> Iterator[tuple[float | None, bytes]]:
-    """Each message, with its bundle's time. python-osc never returns from a negative size."""
+    """Each message with its bundle's time. python-osc's own parser hangs on a negative size."""
     if OscMessage.dgram_is_message(data):
         yield stamp, data
         return

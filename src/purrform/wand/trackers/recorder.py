@@ -20,15 +20,15 @@ _SHORTEST = 0.01  # seconds; the least that can be read as a curve
 _SYNC = 1.0  # seconds that a power cut may cost
 
 _LONGEST, _LARGEST = 3600.0, 199_000_000  # seconds and bytes; the most that can be read back
-_ROLL_CALL = 2.0  # seconds in which a sender has named all its trackers
-_STRAGGLERS = 1.0  # seconds to wait for the last samples
+_NAMING = 2.0  # seconds in which a sender has named all its trackers
+_LAST_WAIT = 1.0  # seconds to wait for the last samples
 _REPORT = 0.1  # seconds between calls of `progress`
 
 
 @checked
 @dataclass(frozen=True)
 class Recorded:
-    """How a recording stands."""
+    """The state of a recording, while it runs or when it has ended."""
 
     tracker: str
     state: str  # "waiting" for the first sample, "live", or "lost"
@@ -79,7 +79,7 @@ def record(
 
 
 class CurveWriter:
-    """An existing file is replaced only once there is a readable curve to put in its place."""
+    """Appends samples to a CSV. An old file is replaced only once there is a readable curve."""
 
     def __init__(self, path: Path) -> None:
         check_writable(path)
@@ -154,11 +154,11 @@ def _run(
         if writer.samples:
             started = started or now
             # With samples still coming, we may only be behind with reading them.
-            if now - started > seconds and client.silence > _STRAGGLERS:
+            if now - started > seconds and client.silence > _LAST_WAIT:
                 return
         else:
             named = (named or now) if client.is_misnamed else None
-            if now - opened > wait or (named and now - named > _ROLL_CALL):
+            if now - opened > wait or (named and now - named > _NAMING):
                 return
 
 
