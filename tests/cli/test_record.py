@@ -44,8 +44,10 @@ def replay(command, monkeypatch):
         frames = [t.vmc(row) for row in t.as_unity(rows)]
         sender = threading.Thread(target=t.send_osc, args=(port, frames))
 
+        listen = client.OscLink
+
         def listen_then_send(address):
-            link = client.OscLink(address)
+            link = listen(address)
             sender.start()
             return link
 

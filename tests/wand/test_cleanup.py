@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from purrform import curve_from_points
 from purrform.errors import PurrformError
-from purrform.wand.curve_file import curve_from_points
 
 TIMES = np.arange(200) / 50
 
@@ -77,8 +77,8 @@ def test_a_plan_view_has_y_away_and_inputs_are_copied():
         ([0, 1], [(0, 0)], "shape"),
         ([0, 1], [0, 1], "shape"),
         (0, [(0, 0)], "shape"),
-        ([0, 1], [(0, 0), (1,)], "must be numbers"),
-        (["soon", "later"], [(0, 0), (1, 1)], "must be numbers"),
+        ([0, 1], [(0, 0), (1,)], "points must be a number or an array of numbers"),
+        (["soon", "later"], [(0, 0), (1, 1)], "times must be a number or an array of numbers"),
         ([0], [(0, 0)], "only one point"),
         ([0, 1], np.full((2, 3), np.nan), "no point"),
         ([0, 1e4], [(0, 0), (1, 1)], "one hour"),

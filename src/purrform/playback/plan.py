@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purrform.arguments import checked
-from purrform.errors import PurrformError, require_type
+from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.layers.tools import dormant_notes
 from purrform.playback import mixer
@@ -107,9 +107,6 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
 
     `reuse` is a plan from before an edit. It saves time, and never changes the result.
     """
-    require_type("What is planned", take, Take)
-    if reuse is not None:
-        require_type("What is reused", reuse, Plan)
     timeline = take._timeline()
     playing = mixer.timed_clips(take.layers, take.rig, timeline)
     duration = max([timeline.segments[-1].end, *(timed.end for timed in playing)])
