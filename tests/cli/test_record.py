@@ -31,6 +31,7 @@ def rows_of(path):
 @pytest.fixture
 def replay(command, monkeypatch):
     """Records rows through a protocol. The sender's last row is past the end."""
+    listen = client.OscLink
 
     def through(protocol, rows, name):
         run = partial(command, "record", "-o", name, "--seconds", rows[-1, 0] - 0.001, "--from")
@@ -43,8 +44,6 @@ def replay(command, monkeypatch):
         port = t.free_udp_port()
         frames = [t.vmc(row) for row in t.as_unity(rows)]
         sender = threading.Thread(target=t.send_osc, args=(port, frames))
-
-        listen = client.OscLink
 
         def listen_then_send(address):
             link = listen(address)

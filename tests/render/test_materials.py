@@ -49,7 +49,7 @@ def card(material, image=None, sampler=None, texture=None, z=0.0, **attributes):
         material=Material(),
     )
     wardrobe = MaterialReader(document)
-    return wardrobe.dress(bare, {"material": 0, "attributes": stored}), wardrobe.notes
+    return wardrobe.apply(bare, {"material": 0, "attributes": stored}), wardrobe.notes
 
 
 def lit(*parts):

@@ -3,12 +3,13 @@ import numpy as np
 import pytest
 from rigs import edited_cat, rerolled_cat
 
+from purrform import make_sprites
 from purrform.errors import PurrformError
 from purrform.rig.loader import load_rig
 from purrform.sprites.from_rig.cartoon import CartoonModel, CartoonPose
 from purrform.sprites.from_rig.cycles import twelve_poses
 from purrform.sprites.from_rig.render import animal_sprites
-from purrform.sprites.from_rig.shared_poses import PHASES, solved, stride_of
+from purrform.sprites.from_rig.shared_poses import PHASES, posed, stride_of
 from purrform.sprites.sprites import CYCLES
 
 CELL = (80, 64)
@@ -36,19 +37,19 @@ def clear_of_the_edges(sprites):
 @pytest.mark.parametrize("gait", ["walk", "trot", "gallop"])
 def test_a_stride_loops_and_its_planted_paws_pass_at_its_speed(cat, gait):
     stride = stride_of(cat, gait)
-    joints = solved(cat, stride.rows)[0]
+    joints = posed(cat, stride.rows)[0]
     moves = np.roll(joints, -1, axis=0) - joints
     steps = np.linalg.norm(moves, axis=(1, 2))
     assert steps[-1] < 1.2 * max(steps[0], steps[-2])
     passing = moves[:, [leg.toes for leg in cat.anatomy.legs], 2][stride.down]
-    assert np.median(passing) == pytest.approx(-stride.speed * stride.beats / PHASES, rel=0.03)
+    assert np.median(passing) == pytest.approx(-stride.speed * stride.duration / PHASES, rel=0.03)
     assert stride.flying.any() == (gait != "walk")
 
 
 def test_the_shared_poses_stand_and_the_run_flies_and_the_report_is_true(cat):
     figure = CartoonModel(cat)
     acts, legs = twelve_poses(figure.rig), cat.anatomy.legs
-    joints, turns = solved(figure.rig, acts.rows)
+    joints, turns = posed(figure.rig, acts.rows)
     heights = np.array(
         [figure.skin(CartoonPose(*pose))[0][:, 1] for pose in zip(joints, turns, strict=True)]
     )
@@ -117,15 +118,15 @@ def test_a_bare_animal_in_four_directions_with_full_cycles(tmp_path):
     [
         ({"directions": 3}, "1, 4 or 8"),
         ({"frames": 1}, "from 2 to 120"),
-        ({"frames": 2.5}, "from 2 to 120"),
+        ({"frames": 2.5}, "frames must be a whole number"),
         ({"cell": (8, 64)}, "from 16"),
-        ({"cell": 64}, "a width and a height"),
-        ({"cell": (2048, 2048), "directions": 8}, "do not fit a sheet"),
+        ({"cell": (64,)}, "cell must be a whole number or a list of 2"),
+        ({"cell": (2040, 2040), "directions": 8}, "do not fit a sheet"),
     ],
 )
 def test_bad_options_are_refused(cat, options, message):
     with pytest.raises(PurrformError, match=message):
-        animal_sprites(cat, **options)
+        make_sprites(rig=cat, **options)
 
 
 def test_without_opengl_it_says_what_to_install(cat, monkeypatch):

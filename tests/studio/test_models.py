@@ -67,7 +67,7 @@ def test_a_models_own_materials_reach_the_page(rig, tmp_path):
     (primitive,) = document.json["meshes"][0]["primitives"]
     normals = document.accessor(primitive["attributes"]["NORMAL"]).reshape(-1, 3, 3)
     assert not np.ptp(normals, axis=1).any()
-    shown = MaterialReader(document).dress(
+    shown = MaterialReader(document).apply(
         replace(part, positions=normals.reshape(-1, 3)), primitive
     )
     assert (shown.colours == 0.5).all()

@@ -27,7 +27,6 @@ from purrform.take.purr.archive import (
     open_archive,
     write_archive,
 )
-from purrform.take.purr.packing import from_npy
 from purrform.wand.recording import Recording
 
 if TYPE_CHECKING:
@@ -114,6 +113,8 @@ def _attached_to(path: Path) -> dict[str, bytes]:
 
 
 def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:
+    from purrform.take.purr.packing import from_npy
+
     samples: dict[str, Recording] = {}
     for number, each in enumerate(entry.recordings):
         if each.file not in samples:
