@@ -20,7 +20,7 @@ FPS = 30
 _FIGURE = 240  # pixels, so that avatars are sharp on a fine screen
 _GUTTER = 8  # pixels between poses, so that none bleeds into the next
 _HERE = Path(__file__).parent
-_SKY = _HERE.parent.parent / "assets" / "web" / "sky.js"
+_SKY = _HERE.parent / "assets" / "web" / "sky.js"
 
 
 def page(race: Race, seconds: float) -> str:
