@@ -1,5 +1,6 @@
 """A damaged, full or unwritable cache costs one more compile, and nothing else."""
 
+import ast
 import errno
 import runpy
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from purrform.playback import precompile
 from purrform.runtime import jit
 
+PACKAGE = Path(jit.__file__).parent.parent
 SOURCE = """
 def total(values):
     found = {start}
@@ -77,3 +79,36 @@ def test_with_no_folder_nothing_is_kept_elsewhere(tmp_path, cache, compiles, mon
     assert {path.name for path in tmp_path.rglob("*")} == {"cache", "sums.py"}
     monkeypatch.setattr(precompile.subprocess, "Popen", lambda *_, **__: pytest.fail("wasted work"))
     precompile.compile_once()
+
+
+def _baked_in(file, names=None):
+    """The other files from which a file's kernels, or some of its names, take code or values."""
+    defined, imported, wanted = {}, {}, set(names or ())
+    for node in ast.parse(file.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("purrform."):
+            source = PACKAGE.parent / f"{node.module.replace('.', '/')}.py"
+            imported |= {alias.name: source for alias in node.names}
+        elif isinstance(node, ast.Assign):
+            defined |= {name: [node.value] for name in _names(node.targets)}
+        elif isinstance(node, ast.FunctionDef | ast.ClassDef):
+            defined[node.name] = node.body
+            if names is None and _names(node.decorator_list) & {"kernel", "strided"}:
+                wanted.add(node.name)
+    seen, found = set(), set()
+    while wanted - seen:
+        seen.add(name := (wanted - seen).pop())
+        wanted |= _names(defined.get(name, []))
+        if name in imported:
+            found |= {imported[name], *_baked_in(imported[name], [name])}
+    return found
+
+
+def _names(nodes):
+    return {each.id for node in nodes for each in ast.walk(node) if isinstance(each, ast.Name)}
+
+
+def test_the_cache_watches_every_file_that_a_kernel_bakes_in():
+    watched = {file for pattern in jit._SOURCES for file in PACKAGE.glob(pattern)}
+    baked = set().union(*map(_baked_in, PACKAGE.rglob("*.py")))
+    assert PACKAGE / "solver/leg_ik.py" in baked
+    assert baked - watched <= {PACKAGE / "geometry/arrays.py"}  # which holds only annotations
