@@ -28,7 +28,7 @@ def joined(first: float, second: float, flex: float) -> tuple[float, float]:
     """Two bones held at an angle, as one: its length, and its angle from the first."""
     sin, cos = sincos(flex)
     along, across = first + second * cos, second * sin
-    return math.hypot(along, across), math.atan2(across, along)
+    return math.sqrt(along * along + across * across), math.atan2(across, along)
 
 
 @routine

@@ -306,7 +306,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         foot_angle = _foot_angle(rig, leg, goal, plane, foot_angle)
     sin, cos = sincos(foot_angle)
     forward, drop = -foot * sin, distance - foot * cos
-    upper_angle, lower_angle = two_bones(upper, lower, math.hypot(forward, drop), bend)
+    upper_angle, lower_angle = two_bones(upper, lower, length((0.0, drop, forward)), bend)
     skew = math.atan2(forward, drop)
     angles = (UPPER, upper_angle + skew), (LOWER, lower_angle + skew), (FOOT, foot_angle)
     for bone, angle in angles:
