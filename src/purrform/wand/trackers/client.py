@@ -33,7 +33,7 @@ _AHEAD = 0.5  # seconds by which a stamp may outrun our own clock
 _AHEAD_IN_REPLAY = 10.0  # the same, for a sender that is already running faster than real time
 _PROOF = 0.2  # seconds for which odd stamps must go on, to show that the clock has changed
 _FAR = 2.0  # seconds; no packet is this late
-_WITNESSES = 3  # poses with odd stamps that it takes, at least, to show the same
+_PROOF_POSES = 3  # the fewest poses with odd stamps that show a change of clock
 _MOST_DOUBTED = 1000
 _SOONEST = 0.0005  # seconds between samples; anything closer is a copy
 
@@ -240,7 +240,7 @@ class _SampleClock:
         self._doubted.append(pose)
         run = self._doubted
         span, waited = _between(run[0], pose), pose.arrival - run[0].arrival
-        if len(run) < _WITNESSES or max(waited, span if far else 0) < _PROOF:
+        if len(run) < _PROOF_POSES or max(waited, span if far else 0) < _PROOF:
             return []
         self._doubted, self._stuck = [], span == 0
         self.resets += 1
