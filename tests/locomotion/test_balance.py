@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from purrform.locomotion.chunks import TICK
-from purrform.locomotion.posture.trunk import correction, into_support, zero_moment_point
+from purrform.locomotion.posture.trunk import balance_shift, into_support, zero_moment_point
 
 SQUARE = np.array([[0.2, -0.5], [0.2, 0.5], [-0.2, -0.5], [-0.2, 0.5]])
 
@@ -36,7 +36,7 @@ def test_the_trunk_shifts_over_the_planted_side_before_the_other_lifts():
     masses = np.zeros((400, 2, 3)) + np.array([[0, 1, -0.5], [0, 1, 0.5]])
     down = np.ones((400, 4), bool)
     down[200:, 2:] = False
-    shift = correction(masses, np.zeros(400), np.tile(SQUARE, (400, 1, 1)), down)
+    shift = balance_shift(masses, np.zeros(400), np.tile(SQUARE, (400, 1, 1)), down)
     assert not shift[:80].any()
     assert 0 < shift[190, 0] < shift[350, 0]
     assert shift[350] == pytest.approx([0.085, 0], abs=0.01)

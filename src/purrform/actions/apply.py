@@ -160,5 +160,5 @@ def _with_footsteps(steps: Steps, added: Sequence[Footstep]) -> Steps:
         points=np.insert(steps.points, at + 1, [step.point for step in added], axis=0),
         heights=np.insert(steps.heights, at + 1, [step.height for step in added]),
         ypr=np.insert(steps.ypr, at + 1, [step.ypr for step in added], axis=0),
-        travel=np.insert(steps.travel, at + 1, steps.travel[at]),
+        covered=np.insert(steps.covered, at + 1, steps.covered[at]),
     )

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.filters import smooth
 
 TICKS_PER_UNIT = 24
 TICK = 1 / TICKS_PER_UNIT  # time units: the fixed step of time
@@ -46,6 +47,11 @@ def split_long(seams: Ints, longest: int) -> Ints:
 def tick_times(window: slice) -> Floats:
     """The time of each tick in a window."""
     return np.arange(window.start, window.stop) * TICK
+
+
+def blur(rows: Floats, sigma: float) -> Floats:
+    """A Gaussian blur of rows that are one tick apart, with `sigma` in time units."""
+    return smooth(rows, sigma * TICKS_PER_UNIT)
 
 
 class LazyRows:

@@ -1,10 +1,8 @@
-"""The planner's steps for a whole course: its route, then its gaits, then its footsteps."""
+"""The planner's steps for a whole course: root motion, then gait selection, then footsteps."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
@@ -14,15 +12,15 @@ from purrform.locomotion.footsteps.foot_locking import Steps, footprints
 from purrform.locomotion.footsteps.schedule import schedule
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.posture import trunk, whole_body
-from purrform.locomotion.trajectory import root as routing
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import StyleTrack
-from purrform.locomotion.trajectory.root import Route
+from purrform.locomotion.trajectory.root import Route, lay_route
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile
 from purrform.stage.terrain import Terrain
 
-_LEVELLING = 2 * TICKS_PER_UNIT  # ticks over which the level under the paws is smoothed
+_SUPPORT_MARGIN = 2 * TICKS_PER_UNIT  # ticks over which the support height is smoothed
+_SHORTEST_FLIGHT = 0.5  # time units
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,51 +29,42 @@ class StepPlan:
     speed_profile: SpeedProfile
     flights: Sequence[TimedJump]
     route: Route
-    labels: Ints
+    labels: Ints  # as `select_gaits` gives them
     blend: gait_selection.Blend
     steps: tuple[Steps, ...]
     root: Floats  # (ticks, 4), as in `channels.Root`
-
-
-def route_and_flights(
-    body: BodyModel,
-    line: Line,
-    jumps: Sequence[JumpArc],
-    speed_profile: SpeedProfile,
-    style_track: StyleTrack,
-) -> tuple[Route, list[TimedJump]]:
-    give = (0.4 + 0.6 * body.species.trunk.flexibility) * math.sqrt(body.limbs.supple)
-    route = routing.lay_route(line, speed_profile, style_track, body.span, give)
-    ends = np.searchsorted(
-        speed_profile.places, [(arc.start / NODE, arc.end / NODE) for arc in jumps]
-    )
-    times = (ends * TICK).tolist()
-    return route, [_timed(body, arc, *own) for arc, own in zip(jumps, times, strict=True)]
 
 
 def plan_steps(
     body: BodyModel,
     terrain: Terrain,
     line: Line,
-    jumps: Sequence[JumpArc],
-    speed_profile: SpeedProfile,
+    arcs: Sequence[JumpArc],
+    timing: SpeedProfile,
     style_track: StyleTrack,
 ) -> StepPlan:
-    route, flights = route_and_flights(body, line, jumps, speed_profile, style_track)
+    """Plan all that is needed for a whole course at once. The body is planned over it lazily."""
+    route, flights = lay_route(body, line, timing, style_track), time_jumps(body, arcs, timing)
     labels = gait_selection.select_gaits(route, body.species)
     blend = gait_selection.blend(body, route, labels)
     steps = footprints(body, route, blend, terrain, schedule(route, blend, flights))
-    root = in_chunks(
-        lambda window: whole_body.root(route, trunk.levels(route, steps, window), window),
-        route.seams,
-        _LEVELLING,
-    )
-    return StepPlan(terrain, speed_profile, flights, route, labels, blend, steps, root)
+
+    def root_rows(window: slice) -> Floats:
+        return whole_body.root(route, trunk.support_heights(route, steps, window), window)
+
+    root = in_chunks(root_rows, route.seams, _SUPPORT_MARGIN)
+    return StepPlan(terrain, timing, flights, route, labels, blend, steps, root)
 
 
-def _timed(body: BodyModel, arc: JumpArc, leave: float, land: float) -> TimedJump:
+def time_jumps(body: BodyModel, arcs: Sequence[JumpArc], timing: SpeedProfile) -> list[TimedJump]:
+    """Give each arc the times at which the animal reaches its ends."""
+    limbs, jumps = body.limbs, []
     # A long back tilts less, so that its ends rise no further than a cat's; so does a low one.
-    share = math.sqrt(min(body.limbs.crouch_range)) / max(body.limbs.span, 1.0)
-    up, down = (math.asin(share * math.sin(tilt)) for tilt in arc.tilts)
-    sweep, wanting = body.limbs.sweep, float(body.limbs.missing_slack[0])
-    return TimedJump(leave, max(land, leave + 0.5), replace(arc, tilts=(up, down)), sweep, wanting)
+    share = math.sqrt(min(limbs.crouch_range)) / max(limbs.span, 1.0)
+    for arc in arcs:
+        ticks = timing.places.searchsorted([arc.start / NODE, arc.end / NODE])
+        leave, land = (ticks * TICK).tolist()
+        up, down = (math.asin(share * math.sin(tilt)) for tilt in arc.tilts)
+        land, tilted = max(land, leave + _SHORTEST_FLIGHT), replace(arc, tilts=(up, down))
+        jumps.append(TimedJump(leave, land, tilted, limbs.sweep, float(limbs.missing_slack[0])))
+    return jumps

@@ -94,8 +94,8 @@ def activity_names(body: BodyModel) -> tuple[str, ...]:
 def _activities(body: BodyModel, step_plan: StepPlan) -> Ints:
     route, names = step_plan.route, activity_names(body)
     activities = np.tile(np.arange(len(body.gaits), dtype=np.int8), 2).take(step_plan.labels)
-    halted = np.flatnonzero(np.diff(route.travel[:, 0]) < 1e-6 * TICK)
-    still = route.travel[halted + 1, 1] - route.travel[halted, 1] < 1e-6 * TICK
+    halted = np.flatnonzero(np.diff(route.covered[:, 0]) < 1e-6 * TICK)
+    still = route.covered[halted + 1, 1] - route.covered[halted, 1] < 1e-6 * TICK
     activities[halted[still] + 1] = names.index("stand")
     spans = {
         "stand": route.stands.tolist(),

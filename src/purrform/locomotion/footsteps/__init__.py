@@ -1,1 +1,1 @@
-"""From a route to steps: gaits, their schedule, footprints and the paths of the paws."""
+"""Footstep planning: gait selection, the contact schedule, foot locking and swing trajectories."""

@@ -1,4 +1,4 @@
-"""Gait selection by speed, and the blend from one gait to the next."""
+"""Gait selection by speed, with hysteresis; the blend between gaits; and the blend's cadence."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -8,14 +8,20 @@ from scipy import ndimage
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.filters import ease, runs, smooth, spread
-from purrform.locomotion.chunks import TICKS_PER_UNIT, in_chunks, tick_times
+from purrform.geometry.filters import ease, runs, spread
+from purrform.locomotion.chunks import TICKS_PER_UNIT, blur, in_chunks, tick_times
 from purrform.locomotion.trajectory.root import Route
-from purrform.species.schema import Gait, Pair, Species
+from purrform.species.schema import MOODS, Gait, Pair, Species
 
-_TURNING = 12 * TICKS_PER_UNIT  # ticks ahead in which a turn decides the leading leg
+GALLOP = MOODS.index("gallop")  # its share in a gait's `mood`
 _LEAST_TURN = 0.05  # radians to the right that bring on the right lead
-MARGIN = 7 * TICKS_PER_UNIT  # ticks over which a label bears on the blend
+_BRISK = 0.33  # beside a stand, legs step at least as they would at this speed
+# The rest are time units.
+_TURNING = 12  # how far ahead a turn decides the leading leg
+_BURST, _SEEN = 5, 4  # the width of the median filter on speed, and a margin that covers it
+_RHYTHM_BLUR, _BLEND_BLUR, _BLEND_MARGIN = 0.5, 1.7, 7  # a change of gait takes about two strides
+_ANTICIPATION, _SIDLE_ANTICIPATION = 1.2, 0.8  # legs keep the cadence of the top speed this near
+_BRISK_WITHIN = (8.0, 4.0)  # of arriving or leaving: where brisk steps start, and are in full
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,38 +37,26 @@ class Blend:
     def of(self, field: str) -> Floats:
         """A field of `Gait`, blended: one row an instant."""
         # Its columns come out contiguous, which NumPy broadcasts over several times faster.
-        mixed: Floats = (
-            np.array([getattr(gait, field) for gait in self.gaits]).T @ self.shares.T
-        ).T
-        return mixed
-
-    @property
-    def galloping(self) -> Floats:
-        return self.of("mood")[:, 2]
+        values: Floats = np.array([getattr(gait, field) for gait in self.gaits])
+        return (values.T @ self.shares.T).T
 
 
 def select_gaits(route: Route, species: Species) -> Ints:
-    """Label each tick with a gait's index in the species, plus their count if it is mirrored.
-
-    It works chunk by chunk, and the state handed on is the last label.
-    """
+    """Label each tick with a gait's index in the species, plus their count if it is mirrored."""
     names, has_lead = list(species.gaits), leading_gaits(species)
     ladder, count = {names.index(gait.name): gait for gait in species.ladder}, len(names)
     labels, last = np.zeros(len(route.speed), np.intp), next(iter(ladder))
-    seen = 4 * TICKS_PER_UNIT + round(
-        TICKS_PER_UNIT * max(gait.sustain for gait in ladder.values())
-    )
+    seen = round(TICKS_PER_UNIT * (_SEEN + max(gait.sustain for gait in ladder.values())))
     for start, stop in pairwise(route.seams.tolist()):
         low = max(0, start - seen)
         # The median passes over a burst too short to change gait for.
-        speed = ndimage.median_filter(
-            route.speed[low : stop + seen], 5 * TICKS_PER_UNIT, mode="nearest"
-        )
+        speed = route.speed[low : stop + seen]
+        speed = ndimage.median_filter(speed, _BURST * TICKS_PER_UNIT, mode="nearest")
         own, forced = labels[start:stop], route.forced[start:stop]
         own[:] = _by_speed(ladder, speed, slice(start - low, stop - low), last % count)
         np.copyto(own, forced, where=forced >= 0)
         for first, end in runs(has_lead[own]).tolist():
-            turn = route.heading[start + first : start + first + _TURNING][[0, -1]]
+            turn = route.heading[start + first :][: _TURNING * TICKS_PER_UNIT][[0, -1]]
             # The foreleg on the inside of the coming turn lands last.
             kept = first == 0 and has_lead[last]
             right = last >= count if kept else turn[1] < turn[0] - _LEAST_TURN
@@ -98,35 +92,29 @@ def _hysteresis(speed: Floats, band: Pair, above: bool) -> Bools:
 
 
 def blend(body: BodyModel, route: Route, labels: Ints) -> Blend:
-    """Shares of each gait at each tick: a change takes about two strides."""
+    """Cross-fade the labels into shares of each gait at each tick."""
     every = (*body.gaits, *map(Gait.mirrored, body.gaits))
     used = np.flatnonzero(np.bincount(labels))
-    each, gaits = np.eye(len(every))[:, used], tuple(every[label] for label in used)
-    return Blend(
-        gaits,
-        in_chunks(lambda w: smooth(each[labels[w]], 1.7 * TICKS_PER_UNIT), route.seams, MARGIN),
-    )
+    each, margin = np.eye(len(every))[:, used], _BLEND_MARGIN * TICKS_PER_UNIT
+    shares = in_chunks(lambda w: blur(each.take(labels[w], 0), _BLEND_BLUR), route.seams, margin)
+    return Blend(tuple(every[label] for label in used), shares)
 
 
-def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats, Floats]:
-    """Strides a beat, duty factor and each leg's place in the stride, for a window of ticks."""
+def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats]:
+    """The cadence, in strides a time unit, and the duty factor at each tick of a window."""
     sidling, onwards = np.abs(route.girdle_velocities[window].T, order="C")
     # Legs get ready for a speed before the body has it, and settle briskly after it has gone.
-    speed = spread(
-        np.sqrt(np.maximum(*(sidling * sidling + onwards * onwards))), 1.2 * TICKS_PER_UNIT
-    )
-    times, brisk = tick_times(window), np.zeros(len(speed))
-    ends = route.stands.ravel()
-    for end in ends[(ends > times[0] - 8) & (ends < times[-1] + 8)]:
-        brisk = np.maximum(brisk, ease(np.abs(times - end), 8.0, 4.0))
-    speed = smooth(np.maximum(speed, 0.33 * brisk), 0.5 * TICKS_PER_UNIT)
-    now, stride = blend[window], route.style[window].stride
+    speed = np.sqrt(np.maximum(*(sidling * sidling + onwards * onwards)))
+    speed, times = spread(speed, _ANTICIPATION * TICKS_PER_UNIT), tick_times(window)
+    ends, within = route.stands.ravel(), _BRISK_WITHIN[0]
+    for end in ends[(ends > times[0] - within) & (ends < times[-1] + within)]:
+        speed = np.maximum(speed, _BRISK * ease(np.abs(times - end), *_BRISK_WITHIN))
+    speed, now, stride = blur(speed, _RHYTHM_BLUR), blend[window], route.style[window].stride
     rate, duty = np.zeros((2, len(speed)))
     for gait, weight in zip(now.gaits, now.shares.T, strict=True):
-        if not weight.any():
-            continue
-        longer = 1 + stride * gait.stride_range
-        rate += weight * (1 / np.interp(speed, gait.speeds, gait.periods) / longer)
-        duty += weight * np.interp(speed, gait.speeds, gait.duties)
-    sideways = smooth(spread(np.maximum(*sidling), 0.8 * TICKS_PER_UNIT), 0.5 * TICKS_PER_UNIT)
-    return np.maximum(rate, sideways / now.of("sidestep")), duty, now.of("phases")
+        if weight.any():
+            period = np.interp(speed, gait.speeds, gait.periods) * (1 + stride * gait.stride_range)
+            rate += weight / period
+            duty += weight * np.interp(speed, gait.speeds, gait.duties)
+    sideways = spread(np.maximum(*sidling), _SIDLE_ANTICIPATION * TICKS_PER_UNIT)
+    return np.maximum(rate, blur(sideways, _RHYTHM_BLUR) / now.of("sidestep")), duty

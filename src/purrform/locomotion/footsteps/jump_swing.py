@@ -1,4 +1,4 @@
-"""The paws in a jump, which hang from the body instead of swinging between prints."""
+"""The paws in a jump, which follow keyframes in the body's frame instead of a swing."""
 
 import math
 
@@ -16,14 +16,22 @@ from purrform.locomotion.footsteps.swing import Paw, carry_on
 from purrform.solver.legs import girdle_of, is_front, is_right
 from purrform.stage.terrain import Terrain
 
-_OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
-_SPARE = 0.045  # how much longer than a planted leg one gets, while its paw is near the ground
-# Paws in the air, hind then front: share of the swing, radians ahead of the body's own
-# downward line, and share of the leg's length.
-_PAW_KEYS = (
+# Keyframes by girdle: the share of the flight, radians ahead of the body's own downward line, and
+# the share of the leg's length. Twinned legs look mechanical, so the right side's are offset.
+_KEYFRAMES = (
     ((0.2, -0.85, 0.95), (0.45, -0.98, 0.92), (0.76, 0.15, 0.58)),
     ((0.24, 0.05, 0.56), (0.48, 0.8, 0.6), (0.75, 1.08, 0.9)),
 )
+_RIGHT_OFFSET = np.array([0.04, -0.16, -0.04])
+_HANGING = np.array([-0.74, 0.0])  # leg lengths up and forward: a paw in a jump on the spot
+_LEAST_SPLAY, _SPLAY_DISTANCE = 0.4, 3  # the keyframes' weight there; hip heights flown to add 1
+_SOFT_FROM = 0.8  # the share of a leg's length from which its extension is softened
+_CLEARING, _ON_PRINT, _RISING = 0.1, 0.06, 0.03  # shares of a flight, at each end, for its floor
+_EDGE_RADIUS = 0.2  # time units by which that floor anticipates an edge
+# The rest are hip heights.
+_OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
+_SPARE, _AIR_SPARE = 0.045, 0.3  # how much longer than a planted leg one gets: low, and in the air
+_TOE, _CLEAR, _LEAST_DROP = 0.15, 0.02, 0.4  # the floor's probes, its rise, and its gap to a girdle
 
 
 def fly(
@@ -52,8 +60,8 @@ def fly(
             np.array([_into_body(ball[end] - mass[tick], *facing[tick].tolist()) for tick in pair])
             for end, pair in ((0, (start - 1, start)), (-1, (stop, stop - 1)))
         ]
-        travel = math.dist(mass[stop, ::2], mass[start, ::2])
-        path = _path(leg, float(body.reach[leg]), travel, ends[0][0], ends[1][0], len(u))
+        flown = math.dist(mass[stop, ::2], mass[start, ::2])
+        path = _path(leg, float(body.reach[leg]), flown, ends[0][0], ends[1][0], u)
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, math.hypot(*drift), _OVERSHOOT), drift)
@@ -65,7 +73,7 @@ def fly(
         ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
         ball[:, 1] = mass[ticks, 1] + up * cos + forward * sin
         under = _floor(terrain, ball[:, ::2], heading, *goals.floor[:: len(u) - 1])
-        goals.floor = np.minimum(under, mass[ticks, 1] - 0.4)
+        goals.floor = np.minimum(under, mass[ticks, 1] - _LEAST_DROP)
         goals.lift = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
         if not is_front(leg):
@@ -76,31 +84,24 @@ def _within_reach(body: BodyModel, leg: int, path: Floats, air: Floats) -> Float
     """Ease a leg to its full length as it leaves the ground, where it would snap straight."""
     line, reach = path - (body.sockets[leg], 0.0, 0.0), body.reach[leg]
     distance = lengths(line)
-    start = np.maximum(evenly(distance[0], distance[-1], len(path)), 0.8 * reach)
-    room = np.maximum(body.limbs.max_extension[girdle_of(leg)] + _SPARE - start, _SPARE) + 0.3 * air
+    start = np.maximum(evenly(distance[0], distance[-1], len(path)), _SOFT_FROM * reach)
+    longest = body.limbs.max_extension[girdle_of(leg)] + _SPARE
+    slack = np.maximum(longest - start, _SPARE) + _AIR_SPARE * air
     over = np.maximum(distance - start, 0.0)
-    return np.asarray(path - line * ((over - room * np.tanh(over / room)) / distance)[:, None])
+    return np.asarray(path - line * ((over - slack * np.tanh(over / slack)) / distance)[:, None])
 
 
 def _floor(terrain: Terrain, plan: Floats, heading: Floats, before: float, after: float) -> Floats:
     """A smooth height that clears every edge under a flight, from one print's to the next."""
-    inside, leaving, landing, clear = _shares(len(plan))
-    under = np.full(len(plan), min(before, after))
-    if min(before, after) < 0 or not terrain.is_bare(plan, 0.15):
-        toe = turned(np.array([0.0, 0.15]), heading)
-        under = np.maximum(
-            np.maximum(terrain.height(plan + toe), terrain.height(plan - toe)), under
-        )
-        under += (envelope(under, 0.2 * TICKS_PER_UNIT) - under) * inside
-    under += (before - under) * leaving + (after - under) * landing
-    return np.asarray(under + 0.02 * clear)
-
-
-def _shares(ticks: int) -> tuple[Floats, Floats, Floats, Floats]:
-    """Through a flight: how far it is from its ends, at the first, at the last, and just clear."""
-    u = evenly(0, 1, ticks)
+    u, under = evenly(0, 1, len(plan)), np.full(len(plan), min(before, after))
     inside = np.minimum(u, 1 - u)
-    return ease(inside, 0.0, 0.1), ease(u, 0.06, 0.0), ease(u, 0.94, 1.0), ease(inside, 0.0, 0.03)
+    if min(before, after) < 0 or not terrain.is_bare(plan, _TOE):
+        toe = turned(np.array([0.0, _TOE]), heading)
+        under = np.max([terrain.height(plan + toe), terrain.height(plan - toe), under], axis=0)
+        over = envelope(under, _EDGE_RADIUS * TICKS_PER_UNIT)
+        under += (over - under) * ease(inside, 0.0, _CLEARING)
+    under += (np.where(u < 0.5, before, after) - under) * ease(inside, _ON_PRINT, 0.0)
+    return np.asarray(under + _CLEAR * ease(inside, 0.0, _RISING))
 
 
 def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
@@ -110,28 +111,23 @@ def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
     return left, up, forward
 
 
-def _paw_keys(leg: int) -> tuple[Floats, Floats, CubicSpline]:
-    """Each key's share of the swing, its unit (up, forward), and the keys' weights through it."""
-    shares, angles, extents = np.array(_PAW_KEYS[girdle_of(leg)]).T
-    # Twinned legs look mechanical, so the right side runs a little late and tucks a little more.
-    late = int(is_right(leg))
-    shares, angles, extents = shares + 0.04 * late, angles - 0.16 * late, extents - 0.04 * late
+def _keyframes(leg: int) -> tuple[Floats, Floats, CubicSpline]:
+    """Each keyframe's share of the flight, its (up, forward), and a spline of their weights."""
+    shares, angles, extents = np.add(_KEYFRAMES[girdle_of(leg)], _RIGHT_OFFSET * is_right(leg)).T
     spline = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
     return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], spline
 
 
-_KEYS_BY_LEG = tuple(map(_paw_keys, range(4)))
+_KEYS_BY_LEG = tuple(map(_keyframes, range(4)))
 
 
-def _path(
-    leg: int, length: float, travel: float, first: Floats, last: Floats, ticks: int
-) -> Floats:
+def _path(leg: int, length: float, flown: float, first: Floats, last: Floats, u: Floats) -> Floats:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
     shares, places, weights = _KEYS_BY_LEG[leg]
     # Legs stretch fore and aft only as far as the jump goes; in one on the spot they hang.
-    stretch = min(1.0, 0.4 + travel / 3)
-    places = stretch * places + (1 - stretch) * np.array([-0.74, 0.0])
+    splay = min(1.0, _LEAST_SPLAY + flown / _SPLAY_DISTANCE)
+    places = splay * places + (1 - splay) * _HANGING
     keys = np.empty((len(shares) + 2, 3))
     keys[0], keys[-1] = first, last
     keys[1:-1, 0], keys[1:-1, 1:] = first[0] + shares * (last[0] - first[0]), length * places
-    return np.asarray(weights(evenly(0, 1, ticks)) @ keys)
+    return np.asarray(weights(u) @ keys)

@@ -1,4 +1,4 @@
-"""Steer swinging paws round the other legs."""
+"""Self-collision avoidance: steer swinging paws round the other legs. Planted paws never move."""
 
 from collections.abc import Sequence
 
@@ -11,46 +11,49 @@ from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH
 
-_GAP = 0.15  # between the middles of two paws
-_MOST = 0.22
+_FREEING = 0.16  # the share of a swing, at each end, over which a paw becomes free to dodge
+_DODGE_RADIUS = 0.2  # time units by which a dodge starts early
+_SLOW = (0.9, 0.5)  # paws dodge fore and aft from the first speed down, and fully at the second
+# The rest are hip heights between two paws. A rule fades in from the first of a pair to the second.
+_GAP, _MOST = 0.15, 0.22  # the gap between the middles of a cat's paws, and the widest dodge
+_OVERTAKING, _OUTSIDE = (-0.42, -0.2), (-0.3, -0.15)  # a hind paw ahead of the front, and outside
+_ABREAST, _CROSSED = (0.34, 0.18), (0.06, -0.06)  # a pair fore and aft, and side to side
+_UNCROSSING, _SLOW_UNCROSSING = -0.27, 0.15  # a pair that is crossed by less parts sideways
+_CLEAR_LEAD = 0.12  # a paw that is this far ahead of the other passes in front
 _LEFTWARDS = np.array([[1.0], [-1.0]])  # times a heading's cosine and sine
 
 
 def make_way(
     paws: Sequence[Paw], heading: Floats, bend: Floats, speed: Floats, width: float
 ) -> None:
-    """`heading`, `bend` and `speed` are the trunk's. Planted paws never move.
-
-    `width` is a paw's, beside a cat's.
-    """
+    """`heading`, `bend` and `speed` are the trunk's. `width` is a paw's, relative to a cat's."""
     gap, facing = _GAP * width, sines_and_cosines(heading)
-    free = [ease(np.minimum(paw.progress, 1 - paw.progress), 0.0, 0.16) for paw in paws]
+    free = [ease(np.minimum(paw.progress, 1 - paw.progress), 0.0, _FREEING) for paw in paws]
 
     def part(first: int, second: int, needed: Floats, way: Floats) -> None:
         """Move two paws further apart, the first along `way` (2, ticks), as each is free to."""
         needed = needed.clip(0.0, _MOST) * (paws[first].swinging | paws[second].swinging)
         if needed.any():
-            move = envelope(needed, 0.2 * TICKS_PER_UNIT) / np.maximum(
-                free[first] + free[second], 1.0
-            )
+            move = envelope(needed, _DODGE_RADIUS * TICKS_PER_UNIT)
+            move /= np.maximum(free[first] + free[second], 1.0)
             _in_plan(paws[first])[:] += move * free[first] * way
             _in_plan(paws[second])[:] -= move * free[second] * way
 
     for front, hind, side in ((LF, LH, 1.0), (RF, RH, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
         left, forward = _apart(paws[hind], paws[front], facing)
-        needed = (gap - side * left) * ease(forward, -0.42, -0.2) * ease(side * left, -0.3, -0.15)
+        needed = (gap - side * left) * ease(forward, *_OVERTAKING) * ease(side * left, *_OUTSIDE)
         part(hind, front, needed, side * _LEFTWARDS * facing[::-1])
-    sidling = ease(speed, 0.9, 0.5)  # at speed, paws overtake too fast to dodge fore and aft
+    sidling = ease(speed, *_SLOW)  # at speed, paws overtake too fast to dodge fore and aft
     for girdle, pair in ((HIND, (LH, RH)), (FRONT, (LF, RF))):
         facing = sines_and_cosines(heading + (girdle - 0.5) * bend)
         left, forward = _apart(paws[pair[0]], paws[pair[1]], facing)
         # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
-        level = ease(np.abs(forward), 0.34, 0.18)
-        beside = (gap - left) * level * ease(left, sidling * 0.15 - 0.27, 0.0)
+        level = ease(np.abs(forward), *_ABREAST)
+        beside = (gap - left) * level * ease(left, sidling * _SLOW_UNCROSSING + _UNCROSSING, 0.0)
         part(*pair, beside, _LEFTWARDS * facing[::-1])
-        crossed = (0.34 - np.abs(forward)) * ease(left, 0.06, -0.06) * sidling
-        part(*pair, crossed, np.tanh(forward / 0.12) * facing)
+        crossed = (_ABREAST[0] - np.abs(forward)) * ease(left, *_CROSSED) * sidling
+        part(*pair, crossed, np.tanh(forward / _CLEAR_LEAD) * facing)
 
 
 def _in_plan(paw: Paw) -> Floats:

@@ -1,8 +1,9 @@
-"""When each paw leaves the ground and lands.
+"""The contact schedule: when each paw leaves the ground and lands.
 
 One stride clock drives all four legs, each at its gait's offset, so a change of gait can neither
-skip nor double a step. The clock is set afresh at every anchor (a stand, a jump or a seam between
-chunks), which keeps the steps between two anchors independent of all the others.
+skip nor double a step. The clock is set afresh at every phase reset (a stand, a jump or a seam
+between chunks), which keeps the steps between two resets independent of all the others. Phase
+matching speeds or slows the clock so that it meets the next reset, or another plan's steps.
 """
 
 import math
@@ -20,15 +21,25 @@ from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.gait_selection import Blend, rhythm
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.trajectory.root import Route
-from purrform.solver.legs import girdle_of
+from purrform.solver.legs import FRONT_LEGS, girdle_of
 
-_MARGIN = 16  # beats seen beyond an anchor
-_FREE_RUN = 24.0  # a seam is an anchor only this many beats from any other
+_SETTLED = 0.2  # hip heights: a paw that lands with less left to go lands where it will stand
+_LEAST_TURN = 0.01  # radians to the right that make the right foreleg go first
+_OUTSIDE_COST, _GAIN_COST = 0.02, 2  # of starting on the other leg; of a squared change of cadence
+# These are strides.
 _SEAM_PHASE = 0.061  # any phase would do at which no gait has a paw exactly in mid-swing
-_FIRST_STEP = 0.35  # beats from setting off to the middle of the first swing
-_SETTLED = 0.2  # a paw that lands with less than this left to go lands where it will stand
-_SETTLING = 4.0  # beats after arriving within which the last step is taken
-_BRIEF = 0.16  # beats: the shortest stance
+_JUMP_PHASES = np.arange(32) / 32  # those that are tried at a jump
+_HURRY = 0.15  # a bias for gaining phase, since losing it would overstretch the legs
+_SHORTEST_RUN, _JUMP_DRIFT = 0.3, 1.3  # over which phase is gained, and legs pair up for a jump
+_MATCH_FADE = (2.0, 0.3)  # from a matched swing: where a leg's own offset starts, and is in full
+# The rest are time units.
+_MARGIN = 16  # seen beyond a reset
+_FREE_RUN = 24.0  # a seam is a reset only this far from any other
+_FIRST_STEP, _EARLY = 0.35, 0.3  # from setting off to the first mid-swing, and its leeway
+_FIRST_TURN = 3  # after setting off, in which a turn decides the first leg
+_SETTLING, _AT_REST = 4.0, 1  # after arriving: the last step is taken, and the trunk has stopped
+_LAST_MATCH, _LAST_LANDING = 0.5, 0.3  # before leaving a stand, at the latest
+_SHORTEST_STANCE, _SHORTEST_SWING = 0.16, 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +52,9 @@ class Swings:
 
 
 @dataclass(frozen=True)
-class _Anchor:
+class _Reset:
+    """A phase reset, which lasts from `arrive` to `leave`."""
+
     kind: Literal["stand", "seam", "jump"]
     arrive: float
     leave: float
@@ -52,84 +65,78 @@ def schedule(
     route: Route, blend: Blend, flights: Sequence[TimedJump], kept: Floats | None = None
 ) -> tuple[Swings, ...]:
     """`kept` carries on another plan's rhythm: a time for each leg to be in mid-swing, or NaN."""
-    legs: list[list[Floats]] = [[] for _ in range(4)]  # rows of lift, land, and 1 for a flight
-    for start, end in pairwise(_anchors(route, flights)):
+    legs: list[list[tuple[float, float, bool]]] = [[] for _ in range(4)]
+    for start, end in pairwise(_phase_resets(route, flights)):
         for leg, swings in enumerate(_run(route, blend, start, end, kept)):
-            legs[leg].append(np.column_stack([swings, np.zeros(len(swings))]))
-            if flight := end.flight:
-                legs[leg].append(
-                    np.array([[flight.liftoff_times[leg], flight.touchdown_times[leg], 1.0]])
-                )
-    return tuple(_without_overlaps(np.concatenate(rows)) for rows in legs)
+            legs[leg] += [(lift, land, False) for lift, land in swings.tolist()]
+            if jump := end.flight:
+                legs[leg].append((jump.liftoff_times[leg], jump.touchdown_times[leg], True))
+    return tuple(_without_overlaps(np.array(rows, float).reshape(-1, 3)) for rows in legs)
 
 
-def _anchors(route: Route, flights: Sequence[TimedJump]) -> list[_Anchor]:
-    anchors = [_Anchor("stand", arrive, leave) for arrive, leave in route.stands.tolist()]
-    anchors += [_Anchor("jump", flight.leave, flight.land, flight) for flight in flights]
-    busy = np.array([(a.arrive - _FREE_RUN, a.leave + _FREE_RUN) for a in anchors])
+def _phase_resets(route: Route, flights: Sequence[TimedJump]) -> list[_Reset]:
+    resets = [_Reset("stand", arrive, leave) for arrive, leave in route.stands.tolist()]
+    resets += [_Reset("jump", flight.leave, flight.land, flight) for flight in flights]
+    busy = np.array([(a.arrive - _FREE_RUN, a.leave + _FREE_RUN) for a in resets])
     seams = route.seams[1:-1] / TICKS_PER_UNIT
     # Seams and flights fall on whole ticks, so rounding must not be what decides.
     within = np.sort(busy[:, 0]).searchsorted(seams - 1e-6)
     within -= np.sort(busy[:, 1]).searchsorted(seams + 1e-6)
     free = (within == 0) & (np.diff(seams, prepend=-math.inf) > _FREE_RUN + 1e-6)
-    anchors += [_Anchor("seam", seam, seam) for seam in seams[free].tolist()]
-    return sorted(anchors, key=lambda anchor: anchor.arrive)
+    resets += [_Reset("seam", seam, seam) for seam in seams[free].tolist()]
+    return sorted(resets, key=lambda reset: reset.arrive)
 
 
 def _run(
-    route: Route, blend: Blend, start: _Anchor, end: _Anchor, kept: Floats | None
+    route: Route, blend: Blend, start: _Reset, end: _Reset, kept: Floats | None
 ) -> list[Floats]:
-    """Each leg's (lift, land) times between two anchors."""
+    """Each leg's lift-off and touch-down times between two resets, (swings, 2)."""
     window = slice(
         max(0, int((start.leave - _MARGIN) * TICKS_PER_UNIT + 1e-6)),
         min(len(route.speed), int((end.arrive + _MARGIN) * TICKS_PER_UNIT + 1e-6)),
     )
-    times = tick_times(window)
-    rate, duty, offsets = rhythm(route, blend, window)
+    times, stops = tick_times(window), end.kind == "stand"
+    rate, duty = rhythm(route, blend, window)
     clock = rate.cumsum() / TICKS_PER_UNIT
-    cycles = (clock - offsets.T).T  # whole at mid-stance
+    cycles = (clock - blend[window].of("phases").T).T  # whole at mid-stance
 
     def at(values: Floats, when: Floats) -> Floats:
         """Each leg's value at its own time."""
         return lookup(values, when * TICKS_PER_UNIT - window.start).diagonal()
 
-    first, last = np.full(4, start.leave), np.full(4, end.arrive)
-    if start.flight:
-        first = start.flight.first_stances
-    if end.flight:
-        last = end.flight.last_stances
-    near, far = lookup(
-        clock, np.array([sum(first), sum(last)]) * (TICKS_PER_UNIT / 4) - window.start
-    )
-    strides = max(far - near, 0.3)
-    opening = _settings(start, np.interp(start.leave, times, clock), at(cycles, first))
+    first = start.flight.first_stances if start.flight else np.full(4, start.leave)
+    last = end.flight.last_stances if end.flight else np.full(4, end.arrive)
+    near, far = np.interp([sum(first) / 4, sum(last) / 4], times, clock)
+    strides = max(far - near, _SHORTEST_RUN)
     if start.kind == "stand":
         opening = _setting_off(route, start.leave, at(cycles, first + _FIRST_STEP))
-    closing = _settings(end, np.interp(end.arrive, times, clock), at(cycles, last))
-    setting, gain = _lock(opening, None if end.kind == "stand" else closing, strides)
+    else:
+        opening = _settings(start, near, at(cycles, first))
+    closing = None if stops else _settings(end, far, at(cycles, last))
+    setting, gain = _lock(opening, closing, strides)
     cycles += (setting + gain * ((clock - near) / strides).clip(0, 1))[:, None]
 
     # A jump needs pairs of legs together: each drifts to its place over the nearest stride or so.
-    drift = min(1.3, strides)
-    for anchor, when, way in ((start, first, 1), (end, last, -1)):
-        if anchor.flight:
+    drift = min(_JUMP_DRIFT, strides)
+    for reset, when, way in ((start, first, 1), (end, last, -1)):
+        if reset.flight:
             pinned = np.interp(when, times, clock)[:, None]
             cycles -= _wrapped(at(cycles, when)) * ease(clock, pinned + way * drift, pinned).T
-    latest = min(end.arrive + _SETTLING, end.leave - 0.5) if end.kind == "stand" else last
-    if kept is not None and (own := (first < kept) & (kept < latest)).any():
-        when = np.where(own, kept, kept[own].mean())
+    latest = min(end.arrive + _SETTLING, end.leave - _LAST_MATCH) if stops else last
+    if kept is not None and (legs := (first < kept) & (kept < latest)).any():
+        when = np.where(legs, kept, kept[legs].mean())
         fixed = (near if start.flight else -math.inf, far if end.flight else math.inf)
-        cycles += _in_step(clock, np.interp(when, times, clock), 0.5 - at(cycles, when), own, fixed)
+        wanted = 0.5 - at(cycles, when)
+        cycles += _match_phase(clock, np.interp(when, times, clock), wanted, legs, fixed)
     np.maximum.accumulate(cycles, axis=0, out=cycles)
 
-    lows = at(cycles, first + (_FIRST_STEP - 0.3 if start.kind == "stand" else 0))
-    highs = at(cycles, last + (_MARGIN if end.kind == "stand" else 0))
-    found = []
+    lows = at(cycles, first + (_FIRST_STEP - _EARLY if start.kind == "stand" else 0))
+    highs, found = at(cycles, last + _MARGIN * stops), []
     for leg in range(4):
         middles = np.arange(math.ceil(lows[leg] - 0.5), math.ceil(highs[leg] - 0.5)) + 0.5
         half = (1 - np.interp(middles, cycles[:, leg], duty)) / 2
         swings = np.interp([middles - half, middles + half], cycles[:, leg], times).T
-        found.append(_settle(route, leg, swings, start, end) if end.kind == "stand" else swings)
+        found.append(_settle(route, leg, swings, start, end) if stops else swings)
     return found
 
 
@@ -137,36 +144,34 @@ def _wrapped(cycles: Floats) -> Floats:
     return cycles - np.round(cycles)
 
 
-def _in_step(
-    clock: Floats, when: Floats, wanted: Floats, own: Bools, fixed: tuple[float, float]
+def _match_phase(
+    clock: Floats, when: Floats, wanted: Floats, legs: Bools, fixed: tuple[float, float]
 ) -> Floats:
-    """Cycles to add so that some legs gain what is `wanted`, each `when` the clock says.
+    """Phase matching: cycles to add so that some legs gain what is `wanted`, each at its `when`.
 
-    What they share lasts, but for the clock's `fixed` ends. What is left fades within two strides.
+    The legs' mean gain lasts, but for the clock's `fixed` ends. Each leg's own part fades out.
     """
-    shared = float(np.angle(np.exp(1j * math.tau * wanted[own]).sum())) / math.tau
-    if shared > 0.35 and fixed[1] < math.inf:
+    shared = float(np.angle(np.exp(1j * math.tau * wanted[legs]).sum())) / math.tau
+    if shared > 0.5 - _HURRY and fixed[1] < math.inf:
         shared -= 1  # before a jump, hurrying is safer than dragging
-    apart = np.where(own, _wrapped(wanted - shared), 0.0)
-    since = clock[:, None] - when
-    before, after = np.maximum(when - fixed[0], 0.3), np.maximum(fixed[1] - when, 0.3)
+    apart, since = np.where(legs, _wrapped(wanted - shared), 0.0), clock[:, None] - when
+    before, after = np.maximum([when - fixed[0], fixed[1] - when], _SHORTEST_RUN)
     share = np.clip(1 - np.maximum(-since / before, since / after), 0, 1)
-    return np.asarray(share * (shared + apart * ease(np.abs(since), 2.0, 0.3)))
+    return np.asarray(share * (shared + apart * ease(np.abs(since), *_MATCH_FADE)))
 
 
-def _settings(anchor: _Anchor, clock: float, cycles: Floats) -> tuple[Floats, Floats]:
+def _settings(reset: _Reset, clock: float, cycles: Floats) -> tuple[Floats, Floats]:
     """Amounts that could be added to the clock at a seam or a jump, and the cost of each."""
-    if anchor.kind == "jump":
-        settings = np.arange(32) / 32
-        return settings, (_wrapped(cycles + settings[:, None]) ** 2).sum(axis=1)
+    if reset.kind == "jump":
+        return _JUMP_PHASES, (_wrapped(cycles + _JUMP_PHASES[:, None]) ** 2).sum(axis=1)
     return np.array([_SEAM_PHASE - clock]), np.zeros(1)
 
 
 def _setting_off(route: Route, time: float, cycles: Floats) -> tuple[Floats, Floats]:
-    """A foreleg goes first, and for choice the one on the inside of the turn."""
-    before, after = lookup(route.gaze, np.array([time, time + 3]) * TICKS_PER_UNIT)
-    right = before + after < 2 * lookup(route.heading, np.array([time * TICKS_PER_UNIT]))[0] - 0.01
-    return 0.5 - cycles[[1, 3]], 0.02 * np.array([right, not right], float)
+    """The same at a stand: a foreleg goes first, for choice the one on the inside of the turn."""
+    ticks = np.array([time, time + _FIRST_TURN]) * TICKS_PER_UNIT
+    right = lookup(route.gaze, ticks).sum() < 2 * lookup(route.heading, ticks)[0] - _LEAST_TURN
+    return 0.5 - cycles[FRONT_LEGS], _OUTSIDE_COST * np.array([right, not right], float)
 
 
 def _lock(
@@ -175,27 +180,26 @@ def _lock(
     """The clock's setting at the start of a run, and the strides it must gain by the end."""
     if closing is None:
         return float(opening[0][opening[1].argmin()]), 0.0
-    # Hurrying is safer than dragging, which would overstretch the legs.
-    gains = _wrapped(closing[0] - opening[0][:, None] - 0.15) + 0.15
-    costs = opening[1][:, None] + closing[1] + 2 * (gains / strides) ** 2
+    gains = _wrapped(closing[0] - opening[0][:, None] - _HURRY) + _HURRY
+    costs = opening[1][:, None] + closing[1] + _GAIN_COST * (gains / strides) ** 2
     row, column = np.unravel_index(costs.argmin(), costs.shape)
     return float(opening[0][row]), float(gains[row, column])
 
 
-def _settle(route: Route, leg: int, swings: Floats, start: _Anchor, stand: _Anchor) -> Floats:
+def _settle(route: Route, leg: int, swings: Floats, start: _Reset, stand: _Reset) -> Floats:
     """Keep stepping until the paw is where it will stand, if the stand lasts long enough."""
-    travel = route.travel[:, girdle_of(leg)]
+    covered = route.covered[:, girdle_of(leg)]
     since = start.flight.touchdown_times[leg] if start.flight else start.leave
     landed = np.concatenate([[since], swings[:-1, 1]])[: len(swings)]
-    goal = lookup(travel, np.array([min(stand.arrive + 1, stand.leave) * TICKS_PER_UNIT]))
-    needed = goal - lookup(travel, landed * TICKS_PER_UNIT) > _SETTLED
-    return swings[needed & (swings[:, 1] < stand.leave - 0.3)]
+    goal = lookup(covered, np.array([min(stand.arrive + _AT_REST, stand.leave) * TICKS_PER_UNIT]))
+    needed = goal - lookup(covered, landed * TICKS_PER_UNIT) > _SETTLED
+    return swings[needed & (swings[:, 1] < stand.leave - _LAST_LANDING)]
 
 
 def _without_overlaps(rows: Floats) -> Swings:
     """Leave a stance between any two swings. A jump's times are fixed, so its neighbours yield."""
     lifts, lands, flights = rows[:, 0].copy(), rows[:, 1].copy(), rows[:, 2] > 0
-    lands[:-1] = np.where(flights[:-1], lands[:-1], np.minimum(lands[:-1], lifts[1:] - _BRIEF))
-    lifts[1:] = np.where(flights[1:], lifts[1:], np.maximum(lifts[1:], lands[:-1] + _BRIEF))
-    keep = flights | (lands - lifts > 0.4)
+    np.minimum(lands[:-1], lifts[1:] - _SHORTEST_STANCE, out=lands[:-1], where=~flights[:-1])
+    np.maximum(lifts[1:], lands[:-1] + _SHORTEST_STANCE, out=lifts[1:], where=~flights[1:])
+    keep = flights | (lands - lifts > _SHORTEST_SWING)
     return Swings(lifts[keep], lands[keep], flights[keep])

@@ -1,4 +1,4 @@
-"""Place jumps on a line: those that the ground demands, then those that the user asked for."""
+"""Jump placement: the jumps that the ground demands, then those that the user asked for."""
 
 import math
 from collections.abc import Sequence
@@ -11,28 +11,58 @@ from purrform.geometry.curves import turned
 from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
-from purrform.locomotion.trajectory.jump_arc import (
-    RISES,
-    ROOM,
-    RUN_OUT,
-    SPEEDS,
-    TWIST,
-    JumpArc,
-    launch,
-)
+from purrform.locomotion.trajectory.jump_arc import RISES, RUN_OUT, JumpArc, launch
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.runtime.jit import strided
 from purrform.stage.terrain import Terrain
 
+_TWIST = 0.7  # the most radians that the line may turn under a jump
+_SPEEDS = (0.35, 2.8)  # the least and greatest, over the ground
+_SLOWER = (1.0, 0.7, 0.45, 0.25)  # shares of the wand's speed that a request tries in turn
+_CAREFUL, _SLOWING = 0.8, 0.85  # a cramped crossing slows towards this speed, by this factor a try
+_DASH, _EASY = 1.15, 1.5  # a crossing may be this factor faster than the approach, or at this speed
+_RUN_UP = 0.3  # times its squared speed: the distance that a jump needs from an end of the line
+_HOP_SPEED = 1.5  # the nominal speed over the nodes of a jump on the spot, which sets its tilt
+# Time units at a jump's speed: of straight and of free line around a crossing; of straight line
+# before and after a request's zone.
+_STRAIGHT_RUN, _FREE_RUN, _STRAIGHT_BEFORE, _STRAIGHT_AFTER = 1.6, 1.2, 0.6, 0.8
+# The wand rests if it has been within so many nodes for the first time, and stays for the second.
+_SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
+# The rest are hip heights.
+HIGHEST = 4.3  # the highest edge that can be jumped
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
+_APART, _END_GAP, _INSET = 1.6, 0.5, 0.1  # between flights; to the line's end, if asked and if not
+_LEEWAY, _NEIGHBOURS = 4.0, 50  # how far a jump may move to find space, and others can matter
+_SHIFTS = sorted(np.arange(-_LEEWAY, _LEEWAY + 0.1, 0.25).tolist(), key=abs)
+_HOP_BEFORE, _HOP_AFTER, _STRAIGHTENING = 0.5, 1.0, 1  # beyond a zone: idle nodes; the line eases
+_LOWEST_APEX, _OVER_TOP, _APEX_RANGE, _APEX_STEP = 0.15, 0.5, 1.3, 0.1  # the apexes that are tried
+_BEFORE_WALL, _AFTER_DROP = (1.25, 0.45), (1.6, 0.12)  # a distance, and more for each of height
+_AFTER_TOP = 0.65  # from an edge that is jumped onto, to the landing
+_NOSE, _RUMP, _WALL, _BACK_OFF = 0.35, 0.2, STEP_UP + 0.2, 0.15  # for a slanting approach
 _TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly
-_WIDTH = np.array([-0.28, 0.0, 0.28])  # across the body
-_SIGHT = round(20 / NODE)  # nodes on either side of a crossing: more than any leap needs
-_ASIDE = 6.0  # and how far from those the ground may bear on it
+_WIDTH, _LENGTH = np.array([-0.28, 0.0, 0.28]), (-1.15, -0.5, 0.5, 1.1)  # probes under the body
+_FLOWN = np.linspace(0.15, 1.0, 18)  # the shares of a flight at which those are tested
+
+
+@dataclass(frozen=True)
+class JumpRequest:
+    """A jump that the user asked for, highest as the wand passes `time`."""
+
+    time: float
+    rise: float
+    length: float | None = None
+
+
+@dataclass(frozen=True)
+class Placed:
+    line: Line  # with nodes added for jumps on the spot, and straight under the others
+    jump_arcs: tuple[JumpArc, ...]
+    dropped: tuple[JumpRequest, ...]  # those that found no straight, free part of the line
+    too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
 
 
 @dataclass(frozen=True, eq=False)
-class Crossing:
+class _Crossing:
     """A group of edges that one jump clears."""
 
     first: int  # the node before the first edge
@@ -47,177 +77,49 @@ class Crossing:
         return (self.first + len(self.heights) - 1) * NODE
 
 
-def find_crossings(heights: Floats) -> list[Crossing]:
-    edges = np.flatnonzero(np.abs(np.diff(heights)) > STEP_UP)
-    hollow = (heights[edges + 1] < heights[edges])[:-1]
-    apart = np.diff(edges) * NODE > np.where(hollow, _DITCH, _LEDGE)
-    groups = np.split(edges, np.flatnonzero(apart) + 1)
-    return [Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if len(g)]
-
-
-def leap_across(
-    line: Line, terrain: Terrain, crossing: Crossing, rise: float, room: tuple[float, float]
-) -> JumpArc:
-    """The lowest arc, of at least `rise`, that clears a crossing without a sudden dash.
-
-    It starts and ends within `room`, two distances along the line, unless the edges forbid it.
-    """
-    first = max(crossing.first - _SIGHT, 0)
-    part = line.part(first, crossing.first + len(crossing.heights) + _SIGHT)
-    own = Crossing(crossing.first - first, crossing.heights)
-    near, far = np.clip(np.subtract(room, first * NODE), 0.0, part.length).tolist()
-    terrain = terrain.around(part.points, _ASIDE)
-    return _leap_across(part, terrain, own, rise, (near, far)).moved(first * NODE)
-
-
-def _leap_across(
-    line: Line, terrain: Terrain, crossing: Crossing, rise: float, room: tuple[float, float]
-) -> JumpArc:
-    over = crossing.heights
-    up = float(over.max() - over[0])
-    near, far = _footholds(line, terrain, crossing)
-    # It needs a straight run in and out, and the faster it goes the longer those are.
-    speed = float(np.clip(line.wand_speed(crossing.near), *SPEEDS))
-    while speed > 0.8 and line.turn(near - 1.6 * speed, far + 1.6 * speed) > TWIST:
-        speed *= 0.85
-    speed = min(speed, max(0.8, min(near - room[0], room[1] - far) / 1.2))
-    inset = min(0.1, line.length / 3)
-
-    least = max(min(rise, RISES[1]), up + 0.5 if up > STEP_UP else 0.15)
-    for apex in np.arange(least, least + 1.3, 0.1).tolist():
-        free = launch(near, speed, apex, float(over[0] - over[-1]))
-        spare = max(0.0, free.end - far)
-        before = spare * free.climb / free.duration
-        start = max(near - before, min(room[0], near), inset)
-        end = max(min(far + spare - before, max(room[1], far), line.length - inset), start + NODE)
-        takeoff, landing = terrain.height(line.at(start, end))
-        apex = max(apex + over[0] - takeoff, 0.15)
-        arc = replace(
-            launch(start, (end - start) / free.duration, apex, takeoff - landing), end=end
-        )
-        if arc.speed <= max(1.15 * speed, 1.5) and _clears(line, terrain, arc):
-            break
-    return arc
-
-
-def _footholds(line: Line, terrain: Terrain, crossing: Crossing) -> tuple[float, float]:
-    """The latest take-off and the earliest landing.
-
-    The body is long: it must leave well before a wall, and its hind paws must get past an edge.
-    """
-    over = crossing.heights
-    up, down = float(over.max() - over[0]), float(over.max() - over[-1])
-    before = 1.25 + 0.45 * up if up > STEP_UP else 0.0
-    after = 1.6 + 0.12 * down if down > STEP_UP else 0.65
-    near, far = crossing.near - before, crossing.far + after
-    for _ in range(12):  # a slanting approach meets the wall sooner than its middle does
-        start, end = line.at(near, far)
-        places = np.array([before - 0.35, math.dist(start, end) - after + 0.2])
-        ahead, behind = _highest(terrain, start, end, places) - over[[0, -1]] > STEP_UP + 0.2
-        ahead, behind = ahead and up > STEP_UP, behind and down > STEP_UP
-        if not (ahead or behind):
-            break
-        near, far = near - 0.15 * ahead, far + 0.15 * behind
-    return near, far
-
-
-def _highest(terrain: Terrain, start: Floats, end: Floats, distances: Floats) -> Floats:
-    """The highest ground across the body's width, at distances from `start` towards `end`."""
-    places = np.stack(np.broadcast_arrays(_WIDTH, distances[:, None]), axis=-1)
-    tops: Floats = terrain.height(start + turned(places, np.arctan2(*(end - start)))).max(axis=1)
-    return tops
-
-
-def _clears(line: Line, terrain: Terrain, arc: JumpArc) -> bool:
-    """Whether both ends of the body pass over the ground with their legs no more than tucked."""
-    u, (up, down) = np.linspace(0.15, 1.0, 18), arc.tilts
-    start, end = line.at(arc.start, arc.end)
-    along, time = u * math.dist(start, end), u * arc.duration
-    middle = terrain.height(start) + 0.5 * math.sin(up) + arc.climb * time - time**2 / 2
-    rise = 0.5 * np.sin(up - (up + down) * u)
-    return all(
-        (
-            _highest(terrain, start, end, along + ahead) <= middle + np.sign(ahead) * rise + _TUCK
-        ).all()
-        for ahead in (-1.15, -0.5, 0.5, 1.1)
-    )
-
-
-HIGHEST = 4.3  # the highest edge that can be jumped
-_END_ROOM = 0.5  # least distance between a flight and an end of the line
-_LEEWAY = 4.0  # how far a jump may move to find room
-_SHIFTS = sorted(np.arange(-_LEEWAY, _LEEWAY + 0.1, 0.25).tolist(), key=abs)
-# The wand is at rest if it has been within this many nodes for some beats, and stays for more.
-_SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
-_HOP_RATE = 1.5  # nominal speed over the nodes of a jump on the spot, which sets its tilt
-
-
-@dataclass(frozen=True)
-class JumpRequest:
-    """A jump that the user asked for, highest as the wand passes `time`."""
-
-    time: float
-    rise: float
-    length: float | None = None
-
-
-@dataclass(frozen=True)
-class Placed:
-    line: Line  # with room made for the leaps, and straight under them
-    jump_arcs: tuple[JumpArc, ...]
-    dropped: tuple[JumpRequest, ...]  # found no straight room
-    too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
-
-
-def place(line: Line, terrain: Terrain, jump_requests: Sequence[JumpRequest]) -> Placed:
-    line, hops, jump_requests = _on_the_spot(line, jump_requests)
-    crossings = find_crossings(terrain.height(line.points))
-    too_high = [float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST]
-    waiting = sorted(jump_requests, key=lambda request: request.time)
-    jump_arcs: list[JumpArc] = []
+def place(line: Line, terrain: Terrain, requests: Sequence[JumpRequest]) -> Placed:
+    line, hops, waiting = _on_the_spot(line, requests)
+    crossings = _find_crossings(terrain.height(line.points))
+    too_high = tuple(float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST)
+    arcs: list[JumpArc] = []
     for crossing, following in zip(crossings, [*crossings[1:], None], strict=False):
-        # A W made near an edge is meant for that edge.
+        # A jump that is asked for near an edge is meant for that edge.
         near, far = crossing.near - _LEEWAY, crossing.far + _LEEWAY
         meant = [request for request in waiting if near < line.reached(request.time) < far]
         waiting = [request for request in waiting if request not in meant]
         rise = max((request.rise for request in meant), default=0.0)
-        floor = jump_arcs[-1].end + ROOM if jump_arcs else 0.0
-        roof = following.near - 2 * ROOM if following else math.inf
-        jump_arcs.append(leap_across(line, terrain, crossing, rise, (floor, roof)))
-    jump_arcs, dropped = [*jump_arcs, *hops], []
+        first = min(arcs[-1].end + _APART, line.length) if arcs else 0.0
+        last = max(following.near - 2 * _APART, 0.0) if following else line.length
+        arcs.append(_arc_across(line, terrain, crossing, rise, first, last))
+    dropped = []
     for request in waiting:
-        arc = _wished(line, terrain, request, jump_arcs)
-        if arc is None:
-            dropped.append(request)
+        if arc := _arc_for(line, terrain, request, [*arcs, *hops]):
+            arcs.append(arc)
         else:
-            jump_arcs.append(arc)
-    line = _straightened(line, [arc for arc in jump_arcs if arc not in hops])
-    return Placed(
-        line, tuple(sorted(jump_arcs, key=lambda x: x.start)), tuple(dropped), tuple(too_high)
-    )
+            dropped.append(request)
+    in_order = tuple(sorted([*arcs, *hops], key=lambda arc: arc.start))
+    return Placed(_straightened(line, arcs), in_order, tuple(dropped), too_high)
 
 
 def _on_the_spot(
-    line: Line, jump_requests: Sequence[JumpRequest]
+    line: Line, requests: Sequence[JumpRequest]
 ) -> tuple[Line, list[JumpArc], list[JumpRequest]]:
-    """Jump straight up wherever the wand is at rest. Gives those leaps, and the other wishes."""
+    """Jump straight up wherever the wand is at rest. Gives those arcs, and the other requests."""
     hops, others = [], []
-    for request in sorted(jump_requests, key=lambda request: request.time):
+    for request in sorted(requests, key=lambda request: request.time):
         node = max(min(int(line.times.searchsorted(request.time)), len(line.times) - 1), 1)
-        since = request.time - line.times[max(node - _SPOT, 0)]
-        until = (
-            line.times[node + _SPOT] - request.time if node + _SPOT < len(line.times) else math.inf
-        )
+        since, beyond = request.time - line.times[max(node - _SPOT, 0)], node + _SPOT
+        until = line.times[beyond] - request.time if beyond < len(line.times) else math.inf
         resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
         if request.length is not None or not (resting or line.idle[node]):
             others.append(request)
             continue
         while node < len(line.times) - 1 and line.idle[node]:
             node += 1  # a jump that is still under way finishes first
-        rise, lead = clipped(request.rise, *RISES), RUN_OUT * _HOP_RATE + 0.5
-        hop = launch((node - 1) * NODE + lead, _HOP_RATE, rise, 0.0)
-        count = math.ceil((hop.zone[1] + 1.0) / NODE) - node
-        half = count * NODE / _HOP_RATE / 2
+        rise, lead = clipped(request.rise, *RISES), RUN_OUT * _HOP_SPEED + _HOP_BEFORE
+        hop = launch((node - 1) * NODE + lead, _HOP_SPEED, rise, 0.0)
+        count = math.ceil((hop.zone[1] + _HOP_AFTER) / NODE) - node
+        half = count * NODE / _HOP_SPEED / 2
         ends = np.clip([request.time - half, request.time + half], *line.times[node - 1 : node + 1])
         rows = np.insert(np.arange(len(line.times)), node, np.full(count, node - 1))
         line = Line(
@@ -231,25 +133,106 @@ def _on_the_spot(
     return line, hops, others
 
 
-def _wished(
+def _find_crossings(heights: Floats) -> list[_Crossing]:
+    edges = np.flatnonzero(np.abs(np.diff(heights)) > STEP_UP)
+    hollow = (heights[edges + 1] < heights[edges])[:-1]
+    apart = np.diff(edges) * NODE > np.where(hollow, _DITCH, _LEDGE)
+    groups = np.split(edges, np.flatnonzero(apart) + 1)
+    return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if len(g)]
+
+
+def _arc_across(
+    line: Line, terrain: Terrain, crossing: _Crossing, rise: float, first: float, last: float
+) -> JumpArc:
+    """The lowest arc, of at least `rise`, that clears a crossing without a sudden dash.
+
+    It stays between the distances `first` and `last` along the line, unless the edges forbid it.
+    """
+    over = crossing.heights
+    up = float(over.max() - over[0])
+    near, far = _footholds(line, terrain, crossing)
+    # It needs a straight run in and out, and the faster it goes the longer those are.
+    speed = clipped(line.wand_speed(crossing.near), *_SPEEDS)
+    while speed > _CAREFUL:
+        if line.turn(near - _STRAIGHT_RUN * speed, far + _STRAIGHT_RUN * speed) <= _TWIST:
+            break
+        speed *= _SLOWING
+    speed = min(speed, max(_CAREFUL, min(near - first, last - far) / _FREE_RUN))
+    inset = min(_INSET, line.length / 3)
+
+    least = max(min(rise, RISES[1]), up + _OVER_TOP if up > STEP_UP else _LOWEST_APEX)
+    for apex in np.arange(least, least + _APEX_RANGE, _APEX_STEP).tolist():
+        free = launch(near, speed, apex, float(over[0] - over[-1]))
+        spare = max(0.0, free.end - far)
+        before = spare * free.climb / free.duration
+        start = max(near - before, min(first, near), inset)
+        end = max(min(far + spare - before, max(last, far), line.length - inset), start + NODE)
+        takeoff, landing = terrain.height(line.at(start, end))
+        apex, needed = max(apex + over[0] - takeoff, _LOWEST_APEX), (end - start) / free.duration
+        arc = replace(launch(start, needed, apex, takeoff - landing), end=end)
+        if arc.speed <= max(_DASH * speed, _EASY) and _clears(line, terrain, arc):
+            break
+    return arc
+
+
+def _footholds(line: Line, terrain: Terrain, crossing: _Crossing) -> tuple[float, float]:
+    """The latest take-off and the earliest landing.
+
+    The body is long: it must leave well before a wall, and its hind paws must get past an edge.
+    """
+    over = crossing.heights
+    up, down = float(over.max() - over[0]), float(over.max() - over[-1])
+    before = _BEFORE_WALL[0] + _BEFORE_WALL[1] * up if up > STEP_UP else 0.0
+    after = _AFTER_DROP[0] + _AFTER_DROP[1] * down if down > STEP_UP else _AFTER_TOP
+    near, far = crossing.near - before, crossing.far + after
+    for _ in range(12):  # a slanting approach meets the wall sooner than its middle does
+        start, end = line.at(near, far)
+        places = np.array([before - _NOSE, math.dist(start, end) - after + _RUMP])
+        ahead, behind = _highest(terrain, start, end, places) - over[[0, -1]] > _WALL
+        ahead, behind = ahead and up > STEP_UP, behind and down > STEP_UP
+        if not (ahead or behind):
+            break
+        near, far = near - _BACK_OFF * ahead, far + _BACK_OFF * behind
+    return near, far
+
+
+def _highest(terrain: Terrain, start: Floats, end: Floats, distances: Floats) -> Floats:
+    """The highest ground across the body's width, at distances from `start` towards `end`."""
+    places = np.stack(np.broadcast_arrays(_WIDTH, distances[:, None]), axis=-1)
+    tops: Floats = terrain.height(start + turned(places, np.arctan2(*(end - start)))).max(axis=1)
+    return tops
+
+
+def _clears(line: Line, terrain: Terrain, arc: JumpArc) -> bool:
+    """Whether both ends of the body pass over the ground with their legs no more than tucked."""
+    (start, end), (up, down) = line.at(arc.start, arc.end), arc.tilts
+    along, time = _FLOWN * math.dist(start, end), _FLOWN * arc.duration
+    middle = terrain.height(start) + 0.5 * math.sin(up) + arc.climb * time - time**2 / 2
+    rise = 0.5 * np.sin(up - (up + down) * _FLOWN)
+    tops = (_highest(terrain, start, end, along + at) - np.sign(at) * rise for at in _LENGTH)
+    return all((top <= middle + _TUCK).all() for top in tops)
+
+
+def _arc_for(
     line: Line, terrain: Terrain, request: JumpRequest, others: Sequence[JumpArc]
 ) -> JumpArc | None:
-    """The jump nearest to a wish, in place and then in length, that has straight, free room."""
+    """The arc nearest to a request, in place and then in length, where the line is straight."""
     middle, rise = line.reached(request.time), clipped(request.rise, *RISES)
     speed = line.wand_speed(middle)
     if request.length is not None:
         for _ in range(3):
             speed = request.length / launch(0, speed, rise, 0).duration
-    close = [other.zone for other in others if abs(other.start - middle) < 50]
-    for share in (1.0, 0.7, 0.45, 0.25):
-        slower = max(share * min(speed, SPEEDS[1]), SPEEDS[0])
+    close = [other.zone for other in others if abs(other.start - middle) < _NEIGHBOURS]
+    for share in _SLOWER:
+        slower = max(share * min(speed, _SPEEDS[1]), _SPEEDS[0])
         length = launch(0, slower, rise, 0).end
         for shift in _SHIFTS:
             start = middle + shift - length / 2
             near, far = start - RUN_OUT * slower, start + length + RUN_OUT * slower
-            inside = min(near, line.length - far) >= _END_ROOM + 0.3 * slower**2
-            free = all(near > end + ROOM or far < begin - ROOM for begin, end in close)
-            if inside and free and line.turn(near - 0.6 * slower, far + 0.8 * slower) < TWIST:
+            inside = min(near, line.length - far) >= _END_GAP + _RUN_UP * slower**2
+            free = all(near > end + _APART or far < begin - _APART for begin, end in close)
+            straight = near - _STRAIGHT_BEFORE * slower, far + _STRAIGHT_AFTER * slower
+            if inside and free and line.turn(*straight) < _TWIST:
                 before, after = terrain.height(line.at(start, start + length)).tolist()
                 return launch(start, slower, rise + max(0.0, after - before), before - after)
     return None
@@ -259,7 +242,7 @@ def _straightened(line: Line, jump_arcs: Sequence[JumpArc]) -> Line:
     """Make each flight straight in plan, as a thrown body's is, and face the body along it."""
     points, headings = line.points.copy(), line.headings.copy()
     for arc in jump_arcs:
-        near, far = arc.zone[0] - 1, arc.zone[1] + 1
+        near, far = arc.zone[0] - _STRAIGHTENING, arc.zone[1] + _STRAIGHTENING
         nodes = slice(max(0, int(near / NODE)), min(len(points), int(far / NODE)))
         marks = np.array([near, arc.start, arc.end, far]) - nodes.start * NODE
         _straighten(points[nodes], headings[nodes], marks, line.at(arc.start, arc.end))

@@ -1,4 +1,4 @@
-"""How the head and the tail are carried."""
+"""Secondary motion: how the head, ears and tail are carried, and how they follow the trunk."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import rates, sines_and_cosines
-from purrform.geometry.filters import Spring, envelope, saturate, smooth
-from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
+from purrform.geometry.filters import Spring, envelope, saturate
+from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.posture.idle import IdleMotion
 from purrform.locomotion.posture.trunk import Trunk
@@ -15,17 +15,33 @@ from purrform.locomotion.trajectory.root import Route
 from purrform.solver.channels import TAIL_POINTS, Goals
 from purrform.solver.legs import FRONT, HIND
 
-_CHIN = 0.12  # the least that it clears the ground by
-_TAIL_CLEAR = 0.06
-_TAIL_MEMORY = 7.0  # beats
-_TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]
-_TAIL_DELAY = 0.16  # beats for a movement to pass from one point to the next
+# Radians that the neck, and then the head, pitch down for each unit of a cause. A stalking head is
+# low but looks ahead; a weary one hangs; a happy one is up and nods along.
+_CROUCH, _ENERGY, _WEARY = (0.42, -0.06), (-0.3, -0.14), (0.2, 0.22)
+SLOPE_PITCH, _GIVE, _GAIT_NOD = (-0.7, -0.5), (1.0, 0.1), (1.0, 0.6)
+_MOVING_PITCH, _WEARY_EARS, _EAGER_EARS, _GALLOP_JAW = 0.06, 0.4, -0.12, 0.07  # radians
+_GLANCE, _GLANCE_ROLL, _FLICK_OUT, _FLICK_BACK = 0.5, 0.12, 0.5, 0.15  # radians of idle motion
+_BOUNCE_NOD, _BOUNCE_GIVE = 1.5, 1.1  # radians for a hip height of bounce, and for a neck's length
+_STAND, _GALLOP = 0, 3  # columns of the moods: stand, walk, trot, gallop and jump
+_IDLING = (1.0, 0.25, 0.08, 0.0, 0.0)  # by mood: the share of the head's idle motion
+_CALM, _UNHURRIED = (1.0, 0.75, 0.45, 0.15, 0.1), (1.0, 1.0, 0.9, 0.3, 0.2)  # the tail's; its style
+_MOOD_BLUR, _LOOK_BLUR, _SLOPE_BLUR, _BOUNCE_BLUR = 0.8, 0.45, 0.35, 0.9  # time units
+_EYE_LEAD, _CHIN_RADIUS = 0.5, 0.6  # time units by which the eyes, and a raised chin, are early
+_MOST_LOOK, _MOST_EYES, _MOST_CHIN = 0.95, 0.25, 0.5  # radians
+_BREATH, _WEARY_LIDS, _EARS_OUT = 0.012, 0.3, 0.6  # shares: ribs swell, eyes close, ears turn out
+_NECK_LOOK, _EYE_LOOK, _STANDING_LOOK = 0.55, 0.2, 0.3  # shares of the head's turn
+_LEAN_ROLL, _SWAY_ROLL, _JUMP_GIVE = 0.3, 0.9, 0.2  # shares of the lean, the chest's roll, the give
+_NECK_PIVOT, _CHIN_LEVERAGE = 0.2, 0.7  # shares of the neck's length, and of the neck and head's
+_CHIN_CLEAR, _TAIL_CLEAR, _LEAST_LEVER = 0.12, 0.06, 0.1  # hip heights
 
-
-def _moods(trunk: Trunk, blend: Blend) -> Floats:
-    """Weights of the moods. Carriage changes more slowly than the legs do."""
-    gaits = np.array([1 - trunk.moving, *(trunk.moving * blend.of("mood").T)])
-    return smooth(np.array([*(gaits * (1 - trunk.jumping)), trunk.jumping]).T, 0.8 * TICKS_PER_UNIT)
+_TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]  # base to tip
+_TAIL_MEMORY, _TAIL_DELAY = 7.0, 0.16  # time units: of those springs, and from point to point
+_LIFT_GAIN, _SWISH_GAIN = np.linspace((0.7, 0.45), (1.4, 1.55), TAIL_POINTS).T  # base to tip
+_PELVIS_LIFT, _STREAM_LIFT, _WAG = 0.45, 0.75, 1.4  # shares of the hips' pitch, climb and yaw
+_ARCH_PITCH, _IDLE_SWISH, _IDLE_CURL, _MOST_SIDE = 0.55, 0.42, 0.55, 1.1  # radians
+_BRAKE_LIFT, _MOST_BRAKE, _TURN_SWISH, _MOST_TURN = 1.2, 0.35, 0.9, 0.5  # radians for 1 g, and most
+_STREAM_SPEED, _LONG_TAIL = 0.8, 2  # added to the hips' speed; hip heights of tail tossed in full
+_ENERGY_SWISH, _OWN_STYLE, _TRAILING = 0.4, 0.5, 0.8  # shares: added, lost, and of a clearance
 
 
 def carry(
@@ -35,32 +51,29 @@ def carry(
     window: slice,
     blend: Blend,
     trunk: Trunk,
-    idle_motion: IdleMotion,
+    idle: IdleMotion,
 ) -> None:
-    moods = _moods(trunk, blend)
-    crouch, energy = route.style[window].crouch, route.style[window].energy
-    dip = np.interp(trunk.arch, ARCHES, body.chest_pitches) - trunk.tilt
-    dipped = sines_and_cosines(dip)
-    _head(goals, body, route.gaze[window], trunk, dipped[0], moods, idle_motion)
-    _tail(goals, body, route, window, trunk, moods, idle_motion)
-    goals.breath = 0.012 * idle_motion.breath
-    weary = np.maximum(-energy, 0)
-    goals.blink = idle_motion.blink + 0.3 * weary * (1 - idle_motion.blink)
-    # A stalking head is low but looks ahead; a weary one hangs; a happy one is up and nods along.
-    time_scale = trunk.heights[:, FRONT] - trunk.steady[:, FRONT]
-    nod = 1.5 * time_scale * np.maximum(route.style[window].bounce, 0) * (1 - moods[:, 3])
-    goals.neck.pitch += 0.42 * crouch - (0.3 * energy - 0.2 * weary) * (1 - moods[:, 3]) - nod
-    goals.head.pitch += 0.22 * weary - 0.14 * energy - 0.06 * crouch
-    goals.head.roll += 0.9 * np.maximum(energy, 0) * goals.sways[FRONT].roll
+    """Fill in the goals of the neck, head, face and tail."""
+    gaits = np.array([1 - trunk.moving, *(trunk.moving * blend.of("mood").T)])
+    # Carriage changes more slowly than the legs do.
+    moods = blur(np.array([*(gaits * (1 - trunk.jumping)), trunk.jumping]).T, _MOOD_BLUR)
+    dipped = sines_and_cosines(np.interp(trunk.arch, ARCHES, body.chest_pitches) - trunk.tilt)
+    _head(goals, body, route.gaze[window], trunk, dipped[0], moods, idle)
+    _tail(goals, body, route, window, trunk, moods, idle)
+
+    style, slow = route.style[window], 1 - moods[:, _GALLOP]
+    crouch, energy, weary = style.crouch, style.energy, np.maximum(-style.energy, 0)
+    nod = _BOUNCE_NOD * (trunk.heights - trunk.steady)[:, FRONT] * np.maximum(style.bounce, 0)
+    goals.neck.pitch += _CROUCH[0] * crouch + slow * (_ENERGY[0] * energy + _WEARY[0] * weary - nod)
+    goals.head.pitch += _CROUCH[1] * crouch + _ENERGY[1] * energy + _WEARY[1] * weary
+    goals.head.roll += _SWAY_ROLL * np.maximum(energy, 0) * goals.sways[FRONT].roll
     _keep_chin_up(goals, body, trunk, dipped)
-    ears = (
-        moods @ [mood.ears for mood in body.species.carriage.all]
-        + 0.4 * weary
-        - 0.12 * np.maximum(energy, crouch).clip(0)
-    )
-    goals.jaw = 0.07 * moods[:, 3]
-    goals.ears.outwards = 0.5 * idle_motion.ears + 0.6 * ears[:, None]
-    goals.ears.back = 0.15 * idle_motion.ears + ears[:, None]
+    ears = moods @ [mood.ears for mood in body.species.carriage.all]
+    ears += _WEARY_EARS * weary + _EAGER_EARS * np.maximum(energy, crouch).clip(0)
+    goals.ears.outwards = _FLICK_OUT * idle.ears + _EARS_OUT * ears[:, None]
+    goals.ears.back = _FLICK_BACK * idle.ears + ears[:, None]
+    goals.breath, goals.jaw = _BREATH * idle.breath, _GALLOP_JAW * moods[:, _GALLOP]
+    goals.blink = idle.blink + _WEARY_LIDS * weary * (1 - idle.blink)
 
 
 def _head(
@@ -70,32 +83,27 @@ def _head(
     trunk: Trunk,
     dip: Floats,
     moods: Floats,
-    idle_motion: IdleMotion,
+    idle: IdleMotion,
 ) -> None:
-    """`dip` is the sine of the chest's pitch."""
-    chest = trunk.heading + trunk.bend / 2
-    idle = moods @ [1.0, 0.25, 0.08, 0.0, 0.0]
+    """Look-at and head stabilisation. `dip` is the sine of the chest's pitch."""
+    chest, idling, standing = trunk.heading + trunk.bend / 2, moods @ _IDLING, moods[:, _STAND]
     # Standing, it looks about; under way, it looks where it is going.
-    wanted = (
-        saturate((gaze - chest) * (1 - 0.7 * moods[:, 0]), 0.95)
-        + 0.5 * idle * idle_motion.glance[:, 0]
-    )
-    look = smooth(wanted, 0.45 * TICKS_PER_UNIT)
-    goals.eyes = saturate(0.5 * rates(look, TICK) + 0.2 * look, 0.25)
+    ahead = saturate((gaze - chest) * (1 - (1 - _STANDING_LOOK) * standing), _MOST_LOOK)
+    look = blur(ahead + _GLANCE * idling * idle.glance[:, 0], _LOOK_BLUR)
+    goals.eyes = saturate(_EYE_LEAD * rates(look, TICK) + _EYE_LOOK * look, _MOST_EYES)
+    goals.neck.yaw, goals.head.yaw = chest + _NECK_LOOK * look, chest + look
+    goals.head.roll = _LEAN_ROLL * trunk.lean - _GLANCE_ROLL * idling * idle.glance[:, 0]
 
-    slope = np.arctan((trunk.steady[:, FRONT] - trunk.steady[:, HIND]) / body.span)
-    slope = smooth(slope, 0.35 * TICKS_PER_UNIT)
-    base = trunk.heights[:, FRONT] - (body.neck_ahead + 0.2 * body.neck) * dip
-    bounce = base - smooth(base, 0.9 * TICKS_PER_UNIT)
+    rise = trunk.steady[:, FRONT] - trunk.steady[:, HIND]
+    slope, nod = blur(np.arctan(rise / body.span), _SLOPE_BLUR), idling * idle.nod
     # The neck gives back most of the chest's bounce, so that the head glides.
-    bounce *= body.species.trunk.head_steadiness
-    give = saturate(1.1 * bounce * (1 - 0.8 * trunk.jumping) / max(body.neck, 0.1), 1.0)
-    nod = idle * (0.13 * idle_motion.glance[:, 1] - 0.02 * idle_motion.breath)
-    goals.neck.yaw = chest + 0.55 * look
-    goals.neck.pitch = moods @ body.neck_carriage - 0.7 * slope + give + 0.5 * nod + trunk.nod
-    goals.head.yaw = chest + look
-    goals.head.pitch = 0.06 * (1 - moods[:, 0]) - 0.5 * slope + nod + 0.1 * give + 0.6 * trunk.nod
-    goals.head.roll = 0.3 * trunk.lean - 0.12 * idle * idle_motion.glance[:, 0]
+    base = trunk.heights[:, FRONT] - (body.neck_ahead + _NECK_PIVOT * body.neck) * dip
+    bounce = (base - blur(base, _BOUNCE_BLUR)) * body.species.trunk.head_steadiness
+    bounce *= 1 - (1 - _JUMP_GIVE) * trunk.jumping
+    give = saturate(_BOUNCE_GIVE * bounce / max(body.neck, _LEAST_LEVER), 1.0)
+    neck, head = np.transpose([SLOPE_PITCH, _GIVE, _GAIT_NOD]) @ np.array([slope, give, trunk.nod])
+    goals.neck.pitch = neck + moods @ body.neck_carriage + nod / 2
+    goals.head.pitch = head + _MOVING_PITCH * (1 - standing) + nod
 
 
 def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -> None:
@@ -103,25 +111,18 @@ def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -
 
     `dipped` is the sine and cosine of the chest's pitch.
     """
-    proportions, rest = body.proportions, body.solver_rig.rest
-    base = (
-        rest[body.solver_rig.head, 1]
-        - proportions.neck * np.sin(proportions.neck_rise)
-        - body.heights[FRONT]
-    )
+    face, neck, rise = body.proportions.face, body.proportions.neck, body.proportions.neck_rise
+    head = body.solver_rig.rest[body.solver_rig.head, 1]
+    base = head - neck * np.sin(rise) - body.heights[FRONT]
     base = trunk.heights[:, FRONT] + base * dipped[1] - body.neck_ahead * dipped[0]
-    standing = rest[body.solver_rig.head, 1] + proportions.face[:, 0].min()
-    floor = trunk.support_height[:, FRONT] + min(_CHIN, 0.5 * standing)
+    floor = trunk.support_height[:, FRONT] + min(_CHIN_CLEAR, (head + face[:, 0].min()) / 2)
     for _ in range(2):
-        chin = (proportions.face @ sines_and_cosines(-goals.head.pitch)[::-1].copy()).min(axis=0)
-        neck = proportions.neck * sines_and_cosines(proportions.neck_rise - goals.neck.pitch)[0]
-        sunk = floor - base - neck - chin
+        chin = (face @ sines_and_cosines(-goals.head.pitch)[::-1].copy()).min(axis=0)
+        sunk = floor - base - neck * sines_and_cosines(rise - goals.neck.pitch)[0] - chin
         if sunk.max() <= 0:
             return
-        lever = proportions.neck + max(proportions.face[:, 1].max(), 0.1)
-        raised = np.minimum(
-            envelope(np.maximum(sunk, 0.0), 0.6 * TICKS_PER_UNIT) / (0.7 * lever), 0.5
-        )
+        lever = _CHIN_LEVERAGE * (neck + max(face[:, 1].max(), _LEAST_LEVER))
+        raised = (envelope(sunk.clip(0), _CHIN_RADIUS * TICKS_PER_UNIT) / lever).clip(0, _MOST_CHIN)
         goals.neck.pitch -= raised
         goals.head.pitch -= raised
 
@@ -133,55 +134,45 @@ def _tail(
     window: slice,
     trunk: Trunk,
     moods: Floats,
-    idle_motion: IdleMotion,
+    idle: IdleMotion,
 ) -> None:
-    """Each point follows the base through a slower spring, so movements travel out as waves."""
-    tail = body.species.tail
+    """Each point follows the base through a slower spring, so movements pass along as waves."""
+    tail, style = body.species.tail, route.style[window]
+    left, forward = route.acceleration[window].T
     heading = goals.tail_heading = trunk.heading - trunk.bend / 2
-    pelvis = -trunk.tilt - 0.55 * trunk.arch
-    climb = rates(trunk.heights[:, HIND], TICK)
+    pelvis, climb = -trunk.tilt - _ARCH_PITCH * trunk.arch, rates(trunk.heights[:, HIND], TICK)
     # The tail streams out behind the hips' own path, and is thrown wide against a turn.
-    stream = np.arctan2(-climb, 0.8 + route.speed[window])
-    brake = saturate(-1.2 * route.acceleration[window, 1], 0.35)
-    light = min(1.0, 2 / max(body.proportions.tail, 1.0))  # a very long tail is not tossed about
-    lift = light * (0.45 * pelvis + 0.75 * stream + brake)
-    calm = moods @ [1.0, 0.75, 0.45, 0.15, 0.1]
-    swish = 1.4 * tail.wag * goals.sways[HIND].yaw + 0.42 * calm * idle_motion.tail[:, 0]
-    swish += saturate(0.9 * route.acceleration[window, 0], 0.5)
-    crouch, energy = route.style[window].crouch, route.style[window].energy
-    swish *= light * (1 + 0.4 * energy)
-    carriage, unhurried = body.tail_carriage.T @ moods.T, moods @ [1.0, 1.0, 0.9, 0.3, 0.2]
-    unhurried *= 1 - 0.5 * body.own_tail
-    for amount, shape in ((energy, tail.proud), (-energy, tail.limp), (crouch, tail.low)):
+    stream = np.arctan2(-climb, _STREAM_SPEED + route.speed[window])
+    brake, calm = saturate(-_BRAKE_LIFT * forward, _MOST_BRAKE), moods @ _CALM
+    light = _LONG_TAIL / max(body.proportions.tail, _LONG_TAIL)
+    lift = light * (_PELVIS_LIFT * pelvis + _STREAM_LIFT * stream + brake)
+    swish = _WAG * tail.wag * goals.sways[HIND].yaw + _IDLE_SWISH * calm * idle.tail[:, 0]
+    swish += saturate(_TURN_SWISH * left, _MOST_TURN)
+    swish *= light * (1 + _ENERGY_SWISH * style.energy)
+    carriage, curl = body.tail_carriage.T @ moods.T, _IDLE_CURL * tail.curl * calm * idle.tail[:, 1]
+    unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail)
+    amounts = style.energy, -style.energy, style.crouch
+    for amount, shape in zip(amounts, (tail.proud, tail.limp, tail.low), strict=True):
         if amount.max() > 0:
             carriage += unhurried * np.maximum(amount, 0) * (np.radians(shape)[:, None] - carriage)
 
     for point, spring in enumerate(_TAIL_SPRINGS):
         late = round(point * _TAIL_DELAY * TICKS_PER_UNIT)
-        out = point / (TAIL_POINTS - 1)
-        curl = 0.55 * tail.curl * out**3 * calm * idle_motion.tail[:, 1]
-        up = carriage[point] + (0.7 + 0.7 * out) * lift + curl
+        up = carriage[point] + _LIFT_GAIN[point] * lift + (point / (TAIL_POINTS - 1)) ** 3 * curl
         goals.tail_lift[:, point] = spring.follow(up, TICK, _TAIL_MEMORY, late)
-        side = spring.follow(heading + (0.45 + 1.1 * out) * swish, TICK, _TAIL_MEMORY, late)
-        goals.tail_side[:, point] = saturate(side - heading, 1.1)
-    if body.tail_carriage.min() < 0:
+        side = spring.follow(heading + _SWISH_GAIN[point] * swish, TICK, _TAIL_MEMORY, late)
+        goals.tail_side[:, point] = saturate(side - heading, _MOST_SIDE)
+    if body.tail_carriage.min() < 0 and len(body.solver_rig.tail):
         _trail(goals, body, trunk)
 
 
 def _trail(goals: Goals, body: BodyModel, trunk: Trunk) -> None:
     """Curve a hanging tail back before it meets the ground, where it would buckle."""
-    solver_rig = body.solver_rig
-    if not len(solver_rig.tail):
-        return
-    piece = max(body.proportions.tail, 0.01) / TAIL_POINTS
-    up, forward = (solver_rig.rest[solver_rig.tail[0]] - solver_rig.girdles[HIND])[1:]
-    room = (
-        trunk.heights[:, HIND] - trunk.support_height[:, HIND] + up + forward * np.sin(trunk.tilt)
-    )
-    room -= solver_rig.tail_girth + _TAIL_CLEAR
+    rig, piece = body.solver_rig, max(body.proportions.tail, 0.01) / TAIL_POINTS
+    up, forward = (rig.rest[rig.tail[0]] - rig.girdles[HIND])[1:]
+    clearance = trunk.heights[:, HIND] - trunk.support_height[:, HIND] + up
+    clearance += forward * np.sin(trunk.tilt) - rig.tail_girth - _TAIL_CLEAR
     for lift in goals.tail_lift.T:
-        steepest = np.maximum(0.8 * room / piece, 1e-3)
-        lift[:] = np.where(
-            lift < 0, lift / np.sqrt(np.sqrt(1 + np.square(np.square(lift / steepest)))), lift
-        )
-        room += piece * sines_and_cosines(lift)[0]
+        steepness = np.minimum(lift, 0) / np.maximum(_TRAILING * clearance / piece, 1e-3)
+        lift /= np.sqrt(np.sqrt(1 + np.square(np.square(steepness))))
+        clearance += piece * sines_and_cosines(lift)[0]

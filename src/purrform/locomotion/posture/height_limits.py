@@ -1,4 +1,9 @@
-"""How high and how low the trunk may go: to keep paws in reach and the belly off the ground."""
+"""How high and how low the trunk may go: to keep paws in reach and the belly off the ground.
+
+The reach margin tells the solver how far acting may still move the trunk. A leg's slack changes
+with every step, and a margin that followed it would make the body surge. So each margin is the
+worst case over about a stride.
+"""
 
 import math
 
@@ -16,7 +21,15 @@ from purrform.solver.leg_ik import PLANTED_REACH
 from purrform.solver.leg_missing_joints import SLIDE
 from purrform.solver.legs import FRONT, HIND, girdle_of
 
-_BELLY_CLEAR = 0.05
+_BELLY_RADIUS, _REACH_RADIUS, _STRIDE = 0.6, 0.5, 2.2  # time units over which each limit is eased
+MARGIN = 5 * TICKS_PER_UNIT  # ticks that bear on a row of reach margins
+_HOLLOW, _OVERHANG = 0.3, 0.65  # spans by which a full arch lowers the middle, and beyond the ends
+_LOWEST = np.array([0.58, 0.62])  # shares of their standing heights that the girdles may sink to
+_PLANTED = 0.02  # a paw with less `air` than this is on the ground
+_LEAST_SQUARE = (0.25, 0.21)  # a girdle's least squared height over a paw: in hip heights, in legs
+_BELLY_CLEAR, _MOST_CORRECTION = 0.05, 0.5  # hip heights
+_MOST_RISE, _MOST_SINK = 0.2, 0.5  # hip heights: the widest reach margins
+_TWO_LEGS = 2.2  # hip heights: turns a difference of a leg's squared lengths into a height
 
 
 def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
@@ -25,24 +38,21 @@ def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
     between = along.clip(0, 1)
     shares = np.array([1 - along, along])
     # A hollow back lowers its middle, and a round one whatever overhangs its ends.
-    hollow = body.span * 0.3 * between * (1 - between)
-    overhang = body.span * 0.65 * np.abs(along - between)
-    posture = [
-        *(trunk.support_height - trunk.heights).T,
-        np.maximum(-trunk.arch, 0),
-        trunk.arch.clip(0),
-    ]
+    hollow = body.span * _HOLLOW * between * (1 - between)
+    overhang = body.span * _OVERHANG * np.abs(along - between)
+    posture = [*(trunk.support_height - trunk.heights).T, (-trunk.arch).clip(0), trunk.arch.clip(0)]
     sunk = np.array([*shares, hollow, overhang]).T @ np.array(posture)
     sunk += (min(_BELLY_CLEAR, body.proportions.belly / 2) - under + body.heights @ shares)[:, None]
     if sunk.max() > 0:
         needed = [(sunk * (2 * share[:, None]).clip(0, 1)).max(axis=0) for share in shares]
-        trunk.heights += envelope(np.column_stack(needed).clip(0, 0.5), 0.6 * TICKS_PER_UNIT)
+        raised = np.column_stack(needed).clip(0, _MOST_CORRECTION)
+        trunk.heights += envelope(raised, _BELLY_RADIUS * TICKS_PER_UNIT)
 
 
 def keep_in_reach(
     body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats
 ) -> None:
-    """Lower each girdle, smoothly, wherever a planted leg would otherwise run out.
+    """Lower each girdle, smoothly, wherever a planted leg would otherwise overextend.
 
     `down` is (ticks, 4), and `shift` moves the trunk in plan.
     """
@@ -56,7 +66,7 @@ def keep_in_reach(
         )
         if not excess.any():
             return
-        trunk.lower(envelope(np.minimum(excess, 0.5), 0.5 * TICKS_PER_UNIT))
+        trunk.lower(envelope(np.minimum(excess, _MOST_CORRECTION), _REACH_RADIUS * TICKS_PER_UNIT))
 
 
 @strided("excess")
@@ -73,11 +83,12 @@ def _overreach(
 ) -> None:
     """How much too high each girdle is.
 
-    A row of `limits` is a leg's length, and the share of a paw's travel that its top leaves to it.
+    A row of `limits` is a leg's length, and the share of a paw's sweep that the leg itself spans.
     """
     for leg in range(4):
         girdle = girdle_of(leg)
         length = limits[girdle, 0] ** 2
+        least = min(_LEAST_SQUARE[0], _LEAST_SQUARE[1] * length)
         for tick in range(len(excess)):
             if down[tick, leg]:
                 ball = LegGoals(legs[tick, leg]).ball
@@ -86,17 +97,8 @@ def _overreach(
                 left, forward = in_plan(x, z, sincos(-headings[tick, girdle]))
                 apart = (left + sockets[leg]) ** 2 + (forward * limits[girdle, 1]) ** 2
                 top = masses[tick, girdle, 1] + sockets[leg] * rolls[tick, girdle]
-                most = math.sqrt(max(length - apart, min(0.25, 0.21 * length)))
-                over = top - ball.y - most
-                excess[tick, girdle] = max(excess[tick, girdle], over)
-
-
-# A leg's slack changes with every step. Limits that followed it would make the body surge, so each
-# is the worst case over about a stride, and changes smoothly.
-
-MARGIN = 5 * TICKS_PER_UNIT
-_STRIDE = 2.2 * TICKS_PER_UNIT
-_LOWEST = np.array([0.58, 0.62])  # share of their standing heights that hips and chest may sink to
+                most = math.sqrt(max(length - apart, least))
+                excess[tick, girdle] = max(excess[tick, girdle], top - ball.y - most)
 
 
 def reach_margins(body: BodyModel, goals: Floats) -> Floats:
@@ -104,35 +106,32 @@ def reach_margins(body: BodyModel, goals: Floats) -> Floats:
     longest = (PLANTED_REACH + body.solver_rig.straight) * body.reach
     lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.crouch_range)
     lack = np.empty((len(goals), ReachMargin.width))
-    _lack_of_room(goals, body.sockets, longest, lowest, lack)
-    room = np.abs(envelope(lack, _STRIDE))
-    ReachMargin(room).still *= Goals(goals).mobility
-    return room
+    _worst_cases(goals, body.sockets, longest, lowest, lack)
+    margin = np.abs(envelope(lack, _STRIDE * TICKS_PER_UNIT))
+    ReachMargin(margin).still *= Goals(goals).mobility
+    return margin
 
 
 @strided("lack")
-def _lack_of_room(
+def _worst_cases(
     goals: Floats, sockets: Floats, longest: Floats, lowest: Floats, lack: Floats
 ) -> None:
-    """The room at each tick alone, negated where need be so that the worst case is the greatest."""
+    """The margin at each tick alone, with signs that make the worst case the greatest."""
     for tick in range(len(goals)):
         goal, row = Goals(goals[tick]), ReachMargin(lack[tick])
-        row.rise, row.spread, row.still = -0.2, 0.0, -1.0
-        row.sink[HIND] = row.sink[FRONT] = -0.5
+        row.rise, row.spread, row.still = -_MOST_RISE, 0.0, -1.0
+        row.sink[HIND] = row.sink[FRONT] = -_MOST_SINK
         sin, cos = sincos(goal.root.heading)
         for leg in range(4):
             own, girdle = goal.legs[leg], girdle_of(leg)
-            if own.air >= 0.02:
+            if own.air >= _PLANTED:
                 row.still = 0.0
                 continue
             mass, ball = goal.masses[girdle], own.ball
             x = mass.x + goal.balance.x + sockets[leg] * cos - ball.x
             z = mass.z + goal.balance.z - sockets[leg] * sin - ball.z
             apart, height = math.hypot(x, z), mass.y
-            slack = (longest[leg] ** 2 - apart**2 - (height - ball.y) ** 2) / 2.2
+            slack = (longest[leg] ** 2 - apart**2 - (height - ball.y) ** 2) / _TWO_LEGS
             spare = height - own.floor - lowest[girdle]
-            row.rise, row.spread = (
-                clipped(-slack, row.rise, 0.0),
-                max(apart, row.spread),
-            )
+            row.rise, row.spread = clipped(-slack, row.rise, 0.0), max(apart, row.spread)
             row.sink[girdle] = clipped(-spare, row.sink[girdle], 0.0)

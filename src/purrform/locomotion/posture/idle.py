@@ -1,4 +1,7 @@
-"""Signs of life that no curve asks for: breaths, blinks, glances and twitches."""
+"""Idle motion, which no curve asks for: breaths, blinks, glances and twitches.
+
+Noise is seeded for each chunk and fades to zero at both ends, so chunks can come in any order.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,9 +16,11 @@ from purrform.geometry.vec_quat import eased
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
 from purrform.runtime.jit import strided
 
-_SPARSE = 3  # ticks
-_THROWS = 64  # at a time. No gap is under 4 beats, so one for every 3 outlasts a chunk.
-_BREATH = 13.0  # beats
+_SPARSE = 3  # ticks between the samples of these slow movements
+_BATCH, _BATCH_TIME = 64, 192  # events that are drawn at once, and time units that they outlast
+_BREATH, _PEAK, _QUIET, _FADE = 13.0, 0.15, 3, 3.5  # time units; the last two end a chunk
+_HEAD_START = 0.8  # the share of the shortest gap that has passed as a chunk starts
+_GLANCE_NOD, _BREATH_NOD = 0.13, 0.02  # radians
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,32 +33,34 @@ class IdleMotion:
     ears: Floats  # (ticks, 2)
     tail: Floats  # (ticks, 2), a sway and a curl of the tip
 
+    @property
+    def nod(self) -> Floats:
+        """Radians that the head dips."""
+        return _GLANCE_NOD * self.glance[:, 1] - _BREATH_NOD * self.breath
 
-class _Habit(NamedTuple):
-    """Something that happens every so often. Times are beats."""
 
-    stream: int  # of the dice
+class _Noise(NamedTuple):
+    """Events at random times, in time units."""
+
     gaps: tuple[float, float]
     rise: float
-    fall: float = 0.0  # with one it is a pulse; without, it holds each new value
+    fall: float = 0.0  # with one, each event is a pulse; without, it moves to a new value
     swing: float = 0.0  # how far those values' sides alternate
 
 
-# In the order of `IdleMotion`, after the breath.
-_HABITS = (
-    _Habit(0, (12.0, 30.0), 0.5, fall=0.9),
-    _Habit(1, (5.0, 14.0), 2.2, swing=0.3),
-    _Habit(2, (6.0, 15.0), 2.8),
-    _Habit(3, (9.0, 34.0), 0.5, fall=1.6),
-    _Habit(4, (11.0, 38.0), 0.5, fall=1.6),
-    _Habit(5, (5.0, 7.5), 5.0, swing=0.55),
-    _Habit(6, (4.0, 9.0), 3.5, swing=0.3),
+_NOISES = (  # in the order of `IdleMotion`, after the breath
+    _Noise((12.0, 30.0), 0.5, fall=0.9),
+    _Noise((5.0, 14.0), 2.2, swing=0.3),
+    _Noise((6.0, 15.0), 2.8),
+    _Noise((9.0, 34.0), 0.5, fall=1.6),
+    _Noise((11.0, 38.0), 0.5, fall=1.6),
+    _Noise((5.0, 7.5), 5.0, swing=0.55),
+    _Noise((4.0, 9.0), 3.5, swing=0.3),
 )
-_TIMINGS = np.array([(habit.rise, habit.fall) for habit in _HABITS])
+_TIMINGS = np.array([(noise.rise, noise.fall) for noise in _NOISES])
 
 
 def idle_motion(seams: Ints, window: slice) -> IdleMotion:
-    """Each chunk has its own dice, and is at rest at both ends, so none depends on another."""
     first = int(np.searchsorted(seams, window.start, "right")) - 1
     spans = list(pairwise(seams[first : np.searchsorted(seams, window.stop) + 1].tolist()))
     rows = np.concatenate([
@@ -64,28 +71,24 @@ def idle_motion(seams: Ints, window: slice) -> IdleMotion:
 
 
 def _chunk(index: int, ticks: int, start: int, stop: int) -> Floats:
-    # They are slow, so they are worked out at a few ticks only and joined up.
     few = np.arange(start // _SPARSE, stop // _SPARSE + 2) * _SPARSE
-    duration, times, rows = (
-        ticks / TICKS_PER_UNIT,
-        few * TICK,
-        np.empty((len(few), 1 + len(_HABITS))),
-    )
+    duration, times = ticks / TICKS_PER_UNIT, few * TICK
+    rows = np.empty((len(few), 1 + len(_NOISES)))
     rows[:, 0] = np.sin(np.pi * max(1, round(duration / _BREATH)) * times / duration) ** 2
-    moments, values = _throws(index, _THROWS * (1 + int(duration / _THROWS / 3)))
+    moments, values = _events(index, _BATCH * (1 + int(duration / _BATCH_TIME)))
     _play(_TIMINGS, moments, values, duration, times, rows[:, 1:])
     return lookup(rows, (np.arange(start, stop) - few[0]) / _SPARSE)
 
 
 @lru_cache(maxsize=64)  # a table of 7 kB that is the same for any take
-def _throws(index: int, count: int) -> tuple[Floats, Floats]:
-    """When each habit comes up in a chunk, and the value that it goes to; both (habits, count)."""
-    moments, values = np.zeros((2, len(_HABITS), count))
-    for row, (stream, gaps, _, _, swing) in enumerate(_HABITS):
-        waits = np.random.default_rng((index, stream)).uniform(*gaps, count - 1)
-        moments[row] = -np.inf, *(waits.cumsum() - 0.8 * gaps[0])
-        thrown = np.random.default_rng((index, stream, 1)).uniform(-1, 1, count)
-        values[row, 1:] = ((1 - swing) * thrown + swing * (-1.0) ** np.arange(count))[1:]
+def _events(index: int, count: int) -> tuple[Floats, Floats]:
+    """The time of each event in a chunk, and the value that it goes to; both (noises, count)."""
+    moments, values = np.zeros((2, len(_NOISES), count))
+    for row, (gaps, _, _, swing) in enumerate(_NOISES):
+        waits = np.random.default_rng((index, row)).uniform(*gaps, count - 1)
+        moments[row] = -np.inf, *(waits.cumsum() - _HEAD_START * gaps[0])
+        drawn = np.random.default_rng((index, row, 1)).uniform(-1, 1, count)
+        values[row, 1:] = ((1 - swing) * drawn + swing * (-1.0) ** np.arange(count))[1:]
     return moments, values
 
 
@@ -93,15 +96,15 @@ def _throws(index: int, count: int) -> tuple[Floats, Floats]:
 def _play(
     timings: Floats, moments: Floats, values: Floats, duration: float, times: Floats, rows: Floats
 ) -> None:
-    for habit in range(len(timings)):
-        rise, fall, latest = timings[habit, 0], timings[habit, 1], 0
+    for noise in range(len(timings)):
+        rise, fall, latest = timings[noise, 0], timings[noise, 1], 0
         for row in range(len(times)):
-            while moments[habit, latest + 1] < min(times[row], duration - 3):
+            while moments[noise, latest + 1] < min(times[row], duration - _QUIET):
                 latest += 1
-            since, before = times[row] - moments[habit, latest], values[habit, max(latest - 1, 0)]
+            since, before = times[row] - moments[noise, latest], values[noise, max(latest - 1, 0)]
             share = eased(since, 0.0, rise)
             if fall:
-                rows[row, habit] = share * eased(since, rise + fall + 0.15, rise + 0.15)
+                rows[row, noise] = share * eased(since, rise + fall + _PEAK, rise + _PEAK)
             else:
-                value = before + share * (values[habit, latest] - before)
-                rows[row, habit] = value * eased(times[row], duration, duration - 3.5)
+                value = before + share * (values[noise, latest] - before)
+                rows[row, noise] = value * eased(times[row], duration, duration - _FADE)

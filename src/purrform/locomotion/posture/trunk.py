@@ -1,4 +1,7 @@
-"""The trajectories of the hind and front point masses, and the shape of the spine between them."""
+"""The trunk as a hind and a front point mass: their trajectories, the spine, and balance.
+
+Balance shifts both masses so that their zero-moment point nears the support polygon.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,20 +13,36 @@ from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths, rates, sines_and_cosines
-from purrform.geometry.filters import ease, envelope, middle_of, saturate, smooth, weigh
+from purrform.geometry.filters import ease, envelope, middle_of, saturate, weigh
 from purrform.geometry.vec_quat import clipped
-from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
+from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
 from purrform.locomotion.footsteps.foot_locking import LEAN, Steps
-from purrform.locomotion.footsteps.gait_selection import Blend
+from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.locomotion.jump.pose import PREPARE, RECOVER, TimedJump
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.jit import strided
-from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, LEGS_OF, RIGHT_LEGS
+from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, LF, LH, RF, RH, RIGHT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
 
-_STOOP = np.array([[0.24], [0.3]])  # how far a full crouch lowers the hips and the chest
+_MOVING, _ROCKING = 0.3, (0.2, 1.3)  # speeds: for a gait's moves in full; over which rocking grows
+_SLOW_ROCK, _GALLOP_STOOP = 0.45, 0.5  # the shares of rock left when slow, and of a crouch at speed
+_BOUNCE_ROCK, _BOUNCE_SWAGGER, _BOUNCE_DAMPING = 0.3, 0.5, 0.9  # shares, for full `Style.bounce`
+_UPHILL = 0.2  # the share of a slope's rise by which the uphill legs fold
+_STEEPEST, _TILT_GAIN, _TILT_GAIN_UNTIL = 0.98, 0.3, 0.06  # a soft limit on the tilt's sine
+_LEAST_WEIGHT = 0.3  # g: below this, the zero-moment point would run away
+# These are time units.
+_MOVING_BLUR, _MOVES_BLUR, _SUPPORT_BLUR, _SHIFT_BLUR, _CREST_RADIUS = 0.5, 0.09, 0.3, 0.08, 0.3
+_ON_SLOPE, _OFF_SLOPE = 0.8, 0.2  # from a stance beside a jump, away from the flight and into it
+# These are hip heights.
+_STOOP, _TIPTOE = np.array([[0.24], [0.3]]), 0.045  # each girdle in a full crouch, and its opposite
+_THRUST, _LOW_CREST, _MOST_RISE = 0.14, 0.06, 0.6  # the drop for 1 g; the least and most of a rise
+_MOST_SPLIT, _MOST_GATHER, _GATHER_BIAS = 1.2, 1.35, 0.1  # paws fore and aft, for yaw and for arch
+_MOST_SHIFT, _PAW_RADIUS = 0.09, 0.03  # any more shift would take the trunk off the user's curve
+
 _FORWARDS = np.array([[-1.0], [1.0]])  # which way each girdle is from the middle
+# Shifting by s moves the point by s - (h / g) s'', and this kernel is that operator's inverse.
+_INVERSE = np.exp(-np.abs(np.linspace(-4, 4, 8 * TICKS_PER_UNIT + 1))) - np.exp(-4)
 
 
 @dataclass(eq=False)
@@ -54,22 +73,17 @@ class Trunk:
     def tilt(self) -> Floats:
         """Radians nose up."""
         rise = (self.heights[:, FRONT] - self.heights[:, HIND]) / self.span
-        return np.arcsin(saturate(rise, 0.98) * (1 + 0.3 * np.minimum(rise * rise, 0.06)))
+        gain = 1 + _TILT_GAIN * np.minimum(rise * rise, _TILT_GAIN_UNTIL)
+        return np.arcsin(saturate(rise, _STEEPEST) * gain)
 
     @cached_property
     def masses(self) -> Floats:
-        """(ticks, 2, 3)"""
+        """The position of each girdle, (ticks, 2, 3)."""
         up, level = sines_and_cosines(self.tilt) * (self.span / 2)
         x, z = sines_and_cosines(self.heading) * level
         centre = np.array([self.middle[:, 0], middle_of(self.heights), self.middle[:, 1]])
         arm = np.array([x, up, z])
         return np.array([centre - arm, centre + arm]).transpose(2, 0, 1)
-
-
-def _span(body: BodyModel, arch: Floats, bend: Floats) -> Floats:
-    """The distance between the girdles: the chord of a spine that is arched and bent."""
-    half = np.maximum(np.abs(bend) / 2, 1e-9)
-    return np.asarray(np.interp(arch, ARCHES, body.spans) * sines_and_cosines(half)[0] / half)
 
 
 def carry_trunk(
@@ -84,17 +98,17 @@ def carry_trunk(
     """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
     # Girdles and legs run along the first axis here, since NumPy is quickest with ticks last.
     speed = np.sqrt(np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0))
-    moving = smooth(ease(speed, 0.0, 0.3), 0.5 * TICKS_PER_UNIT)
+    moving = blur(ease(speed, 0.0, _MOVING), _MOVING_BLUR)
     moves: Floats = moving * _moves(body, blend, paws, speed, route.style[window].bounce)
-    moves = smooth(moves.T, 0.09 * TICKS_PER_UNIT)
+    moves = blur(moves.T, _MOVES_BLUR)
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
-    ground = np.asfortranarray(levels(route, steps, window))
-    steady = ground.T + np.outer(body.heights, sines_and_cosines(lean)[1])
-    steady -= moving * blend.of("crouch").T + _lowering(body, route, blend, ground, window)
+    support = np.asfortranarray(support_heights(route, steps, window))
+    steady = support.T + np.outer(body.heights, sines_and_cosines(lean)[1])
+    steady -= moving * blend.of("crouch").T + _lowering(body, route, blend, support, window)
     # A long stride can straddle a crest, which the body must still go over.
     if len(terrain.blocks):
-        crest = np.clip(terrain.height(route.girdles[window]) - ground - 0.06, 0.0, 0.6)
-        steady += envelope(crest, 0.3 * TICKS_PER_UNIT).T
+        crest = (terrain.height(route.girdles[window]) - support - _LOW_CREST).clip(0, _MOST_RISE)
+        steady += envelope(crest, _CREST_RADIUS * TICKS_PER_UNIT).T
 
     headings = route.girdle_headings[window]
     bend = headings[:, FRONT] - headings[:, HIND]
@@ -103,7 +117,7 @@ def carry_trunk(
         heading=(route.heading[window] + middle_of(headings)) / 2,
         heights=(steady + moves.T[:2]).T,
         steady=steady.T,
-        support_height=ground,
+        support_height=support,
         arch=moves[:, 2],
         bend=bend,
         span=_span(body, moves[:, 2], bend),
@@ -115,6 +129,12 @@ def carry_trunk(
     )
 
 
+def _span(body: BodyModel, arch: Floats, bend: Floats) -> Floats:
+    """The distance between the girdles: the chord of a spine that is arched and bent."""
+    half = np.maximum(np.abs(bend) / 2, 1e-9)
+    return np.asarray(np.interp(arch, ARCHES, body.spans) * sines_and_cosines(half)[0] / half)
+
+
 def _moves(
     body: BodyModel, blend: Blend, paws: Sequence[Paw], speed: Floats, bounce: Floats
 ) -> Floats:
@@ -122,70 +142,64 @@ def _moves(
     stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
     step, forward = 2 * stride * stride - 1, np.array([paw.forward for paw in paws])
     # A gallop that is forced on a slow path rocks less.
-    rock = blend.of("rock").T * ((0.45 + 0.55 * ease(speed, 0.2, 1.3)) * (1 + 0.3 * bounce))
-    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), 0.9)
-    bob = rock * (stride[LEFT_LEGS] + stride[RIGHT_LEGS]) + spring * blend.of("bounce").T * (
-        step[LEFT_LEGS] + step[RIGHT_LEGS]
-    )
-    swagger = 1 + 0.5 * np.maximum(bounce, 0)
-    yaws = -swagger * blend.of("yaw").T * saturate(forward[LEFT_LEGS] - forward[RIGHT_LEGS], 1.2)
+    rocking = (_SLOW_ROCK + (1 - _SLOW_ROCK) * ease(speed, *_ROCKING)) * (1 + _BOUNCE_ROCK * bounce)
+    spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), _BOUNCE_DAMPING)
+    bob = rocking * blend.of("rock").T * _by_girdle(stride)
+    bob += spring * blend.of("bounce").T * _by_girdle(step)
+    swagger = 1 + _BOUNCE_SWAGGER * np.maximum(bounce, 0)
+    split = saturate(forward[LEFT_LEGS] - forward[RIGHT_LEGS], _MOST_SPLIT)
     rolls = swagger / 2 * blend.of("roll").T * (stride[LEFT_LEGS] - stride[RIGHT_LEGS])
     # The back rounds as the hind paws and the front ones close on each other.
-    closing = (forward[0] + forward[2] - forward[1] - forward[3]) / 2
-    arch = blend.of("flex") * saturate(closing / body.limbs.sweep**0.5 + 0.1, 1.35)
+    closing = (forward[LH] + forward[RH] - forward[LF] - forward[RF]) / 2
+    arch = blend.of("flex") * saturate(closing / body.limbs.sweep**0.5 + _GATHER_BIAS, _MOST_GATHER)
     # The head goes down as a foreleg takes the weight.
     by_step, by_stride = blend.of("nod").T
-    nod = (by_step * (step[1] + step[3]) + by_stride * (stride[1] + stride[3])) / 2
-    return np.array([*(-0.5 * bob), arch, *yaws, *rolls, nod])
+    nod = (by_step * (step[LF] + step[RF]) + by_stride * (stride[LF] + stride[RF])) / 2
+    return np.array([*-bob, arch, *(-swagger * blend.of("yaw").T * split), *rolls, nod])
 
 
-def _lowering(body: BodyModel, route: Route, blend: Blend, ground: Floats, window: slice) -> Floats:
+def _lowering(body: BodyModel, route: Route, blend: Blend, under: Floats, window: slice) -> Floats:
     """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
-    crouch, sinks = route.style[window].crouch, body.limbs.crouch_range[:, None]
-    stoop = np.where(crouch > 0, sinks * _STOOP * (1 - 0.5 * blend.galloping), 0.045)
+    crouch, scale = route.style[window].crouch, body.limbs.crouch_range[:, None]
+    stoop = scale * _STOOP * (1 - _GALLOP_STOOP * blend.of("mood")[:, GALLOP])
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
-    thrust = 0.14 * sinks * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
+    thrust = _THRUST * scale * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
     # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
-    uphill = 0.2 * (_FORWARDS * (ground[:, FRONT] - ground[:, HIND])).clip(0, 0.6)
-    return np.asarray(crouch * stoop + thrust + uphill)
+    uphill = _UPHILL * (_FORWARDS * (under[:, FRONT] - under[:, HIND])).clip(0, _MOST_RISE)
+    return np.asarray(crouch * np.where(crouch > 0, stoop, _TIPTOE) + thrust + uphill)
 
 
-def levels(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
-    """The level that each girdle's paws stand on, (ticks, 2)."""
+def support_heights(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
+    """The height that each girdle's paws stand on, (ticks, 2)."""
     if not any(leg.heights.any() for leg in steps):
         return np.zeros((2, window.stop - window.start)).T
-    ground = np.column_stack([_ground(route, steps, girdle, window) for girdle in (HIND, FRONT)])
-    return smooth(ground, 0.3 * TICKS_PER_UNIT)
-
-
-def _ground(route: Route, steps: Sequence[Steps], girdle: int, window: slice) -> Floats:
-    travel = route.travel[window, girdle]
-    left, right = (np.interp(travel, leg.travel, leg.heights) for leg in steps[LEGS_OF[girdle]])
-    return (left + right) / 2
+    covered = route.covered[window].T
+    legs = [np.interp(covered[girdle_of(n)], s.covered, s.heights) for n, s in enumerate(steps)]
+    return blur(_by_girdle(np.array(legs)).T, _SUPPORT_BLUR)
 
 
 def _by_girdle(legs: Floats) -> Floats:
     return (legs[LEFT_LEGS] + legs[RIGHT_LEGS]) / 2
 
 
-def leap(
+def blend_in_jump(
     body: BodyModel, trunk: Trunk, steps: Sequence[Steps], flight: TimedJump, times: Floats
 ) -> None:
-    """Hand the trunk over to a jump, and back."""
-    near = slice(*np.searchsorted(times, [flight.leave - PREPARE, flight.land + RECOVER], "right"))
-    times = times[near]
-    share = flight.share(times)
-    stances = np.array(
-        [leg.heights[leg.touchdown_times.searchsorted(flight.land - 0.01) :][:2] for leg in steps]
-    )
-    before, after = _by_girdle(stances).T
-    heights = body.heights + flight.heights(
-        times, body.span, before, after, body.limbs.crouch_range
-    )
+    """Hand the trunk over to a jump, and back, if it is near some times."""
+    start, end = flight.leave - PREPARE, flight.land + RECOVER
+    if end < times[0] or start >= times[-1]:
+        return
+    near = slice(*np.searchsorted(times, [start, end], "right"))
+    times, support = times[near], trunk.support_height[near]
+    share, landing = flight.share(times), flight.land - 0.01
+    stances = [leg.heights[leg.touchdown_times.searchsorted(landing) :][:2] for leg in steps]
+    before, after = _by_girdle(np.array(stances)).T
+    heights = flight.heights(times, body.span, before, after, body.limbs.crouch_range)
+    heights += body.heights
     # The crouch and the recovery last for some steps, over which the ground may slope.
     last, first = _by_girdle(flight.last_stances), _by_girdle(flight.first_stances)
-    heights += ease(times[:, None], last + 0.2, last - 0.8) * (trunk.support_height[near] - before)
-    heights += ease(times[:, None], first - 0.2, first + 0.8) * (trunk.support_height[near] - after)
+    heights += ease(times[:, None], last + _OFF_SLOPE, last - _ON_SLOPE) * (support - before)
+    heights += ease(times[:, None], first - _OFF_SLOPE, first + _ON_SLOPE) * (support - after)
     trunk.heights[near] += share[:, None] * (heights - trunk.heights[near])
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
     arch = body.species.trunk.flexibility * body.limbs.supple * flight.arch(times)
@@ -196,15 +210,14 @@ def leap(
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
 
 
-def flights_near(flights: Sequence[TimedJump], window: slice) -> list[TimedJump]:
-    start, end = window.start * TICK, window.stop * TICK
-    return [flight for flight in flights if flight.land > start - 6 and flight.leave < end + 6]
-
-
-_MOST = 0.09  # hip heights; any more would take the trunk off the user's curve
-_PAW_RADIUS = 0.03
-# Shifting by s moves the point by s - (h / g) s'', and this kernel is that operator's inverse.
-_INVERSE = np.exp(-np.abs(np.linspace(-4, 4, 8 * TICKS_PER_UNIT + 1))) - np.exp(-4)
+def balance_shift(masses: Floats, floor: Floats, paws: Floats, down: Bools) -> Floats:
+    """A shift in plan for both masses, (ticks, 2), that helps to keep them over the paws."""
+    point, weight = zero_moment_point(masses, floor)
+    error = into_support(point, paws, down)
+    distance = lengths(error)
+    wanted = saturate(np.maximum(distance - _PAW_RADIUS, 0), _MOST_SHIFT) * weight.clip(0, 1)
+    error *= (wanted / np.maximum(distance, 1e-9))[:, None]
+    return blur(weigh(error, _INVERSE / _INVERSE.sum()), _SHIFT_BLUR)
 
 
 def zero_moment_point(masses: Floats, floor: Floats) -> tuple[Floats, Floats]:
@@ -214,7 +227,7 @@ def zero_moment_point(masses: Floats, floor: Floats) -> tuple[Floats, Floats]:
     push[:, 1] += 1.0
     weight, middle = push[:, 1].mean(axis=0), points[:, ::2].mean(axis=0)
     moment = push[:, 1:2] * (points[:, ::2] - middle) - (points[:, 1:2] - floor) * push[:, ::2]
-    return (middle + moment.mean(axis=0) / np.maximum(weight, 0.3)).T, weight
+    return (middle + moment.mean(axis=0) / np.maximum(weight, _LEAST_WEIGHT)).T, weight
 
 
 def into_support(points: Floats, paws: Floats, down: Bools) -> Floats:
@@ -246,13 +259,3 @@ def _into_support(points: Floats, paws: Floats, down: Bools, moves: Floats) -> N
             outside = outside or outermost
         if not outside:
             moves[tick, 0] = moves[tick, 1] = 0.0
-
-
-def correction(masses: Floats, floor: Floats, paws: Floats, down: Bools) -> Floats:
-    """A shift in plan for both masses, (ticks, 2)."""
-    point, weight = zero_moment_point(masses, floor)
-    error = into_support(point, paws, down)
-    distance = lengths(error)
-    wanted = _MOST * np.tanh(np.maximum(distance - _PAW_RADIUS, 0) / _MOST) * np.clip(weight, 0, 1)
-    error *= (wanted / np.maximum(distance, 1e-9))[:, None]
-    return smooth(weigh(error, _INVERSE / _INVERSE.sum()), 0.08 * TICKS_PER_UNIT)

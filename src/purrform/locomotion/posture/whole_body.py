@@ -6,32 +6,32 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
-from purrform.geometry.filters import middle_of, smooth
-from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
+from purrform.geometry.filters import middle_of
+from purrform.locomotion.chunks import TICKS_PER_UNIT, blur, tick_times
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.jump_swing import fly
 from purrform.locomotion.footsteps.leg_avoidance import make_way
 from purrform.locomotion.footsteps.swing import duck, move_paw
 from purrform.locomotion.jump.pose import TimedJump
-from purrform.locomotion.posture import trunk as balance
-from purrform.locomotion.posture import trunk as masses
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import keep_in_reach, keep_off_the_ground
 from purrform.locomotion.posture.idle import idle_motion
+from purrform.locomotion.posture.trunk import balance_shift, blend_in_jump, carry_trunk
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.channels import Goals
 from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
-_SHRUG = 0.045  # how far a loaded shoulder blade rides up
+_SHRUG, _BREATH = 0.045, 0.005  # hip heights: a loaded shoulder blade rises, and the chest heaves
+_MEAN_LOAD, _SHRUG_BLUR = 0.45, 0.1  # the load at which a blade is at rest; time units
 
 
-def root(route: Route, levels: Floats, window: slice) -> Floats:
-    """The columns of `channels.Root`, from the `masses.levels` of the same window."""
+def root(route: Route, support_height: Floats, window: slice) -> Floats:
+    """The columns of `channels.Root`, from the `trunk.support_heights` of the same window."""
     x, z = route.middle[window].T
-    return np.array([x, middle_of(levels), z, route.heading[window]]).T
+    return np.array([x, middle_of(support_height), z, route.heading[window]]).T
 
 
 def plan_body(
@@ -44,23 +44,23 @@ def plan_body(
     window: slice,
 ) -> Floats:
     """Rows of goals, one a tick."""
-    blend, life = gaits[window], idle_motion(route.seams, window)
+    blend, idle = gaits[window], idle_motion(route.seams, window)
     # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
     goals = Goals.zeros(window.stop - window.start + 8)[:-8]
     paws = [
         move_paw(body, route, blend, terrain, leg, steps[leg], window, goals.legs[leg])
         for leg in range(4)
     ]
-    trunk = masses.carry_trunk(body, route, blend, terrain, steps, paws, window)
+    trunk = carry_trunk(body, route, blend, terrain, steps, paws, window)
     times = tick_times(window)
-    for flight in masses.flights_near(flights, window):
-        masses.leap(body, trunk, steps, flight, times)
+    for flight in flights:
+        blend_in_jump(body, trunk, steps, flight, times)
     keep_off_the_ground(body, trunk)
-    trunk.heights[:, FRONT] += 0.005 * (life.breath - 1)
+    trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
 
     prints = goals.legs.ball.plan
     down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
-    shift = balance.correction(trunk.masses, floor, prints, down)
+    shift = balance_shift(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
     keep_in_reach(body, trunk, goals.legs, down, shift)
 
@@ -73,13 +73,13 @@ def plan_body(
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
     for paw in paws[FRONT_LEGS]:
-        shrug = _SHRUG * body.species.trunk.flexibility * trunk.moving * (paw.load - 0.45)
-        paw.goals.shrug = smooth(shrug, 0.1 * TICKS_PER_UNIT)
+        shrug = _SHRUG * body.species.trunk.flexibility * trunk.moving * (paw.load - _MEAN_LOAD)
+        paw.goals.shrug = blur(shrug, _SHRUG_BLUR)
     goals.root.values[:] = root(route, trunk.support_height, window)
     goals.masses.values[:] = points
     goals.balance.values[:] = shift
     goals.lean, goals.arch, goals.bend = trunk.lean, trunk.arch, trunk.bend
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
-    carry(goals, body, route, window, blend, trunk, life)
+    carry(goals, body, route, window, blend, trunk, idle)
     return goals.values

@@ -1,1 +1,1 @@
-"""From a wand's curve to a route: where the trunk is, and when."""
+"""Trajectory planning: from a wand's curve to the root motion, which is called the route."""

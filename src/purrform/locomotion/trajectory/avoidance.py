@@ -1,55 +1,66 @@
-"""Obstacle avoidance: keep a line clear of walls, drops and posts."""
+"""Obstacle avoidance: keep a line clear of walls, drops and posts.
+
+A berth is the clearance, in hip heights, that the middle of the trunk should have all round.
+"""
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths
-from purrform.geometry.filters import ease, runs, smooth, spread
+from purrform.geometry.filters import SUPPORT, ease, runs, smooth, spread
 from purrform.locomotion.chunks import NODE
 from purrform.stage.terrain import Terrain
 
-STEP_UP = 0.3  # the highest edge that is stepped over rather than jumped
-# Room between an edge and the middle of the trunk: to pass it, to turn beside it, and to turn
-# just after jumping it.
-_PASSING, _TURNING, _LANDING = 0.75, 1.7, 2.9
-_GAIN = 0.65  # under 1, so that points pushed along the line keep their order
-_TURNS = np.linspace(0, 2 * np.pi, 12, endpoint=False)
-WAYS = np.column_stack([np.sin(_TURNS), np.cos(_TURNS)])  # `ahead` would compile on import
-_RADII = np.linspace(0, 1, 13)
+STEP_UP = 0.3  # hip heights: the highest edge that is stepped over rather than jumped
+_PASSING, _TURNING, _LANDING = 0.75, 1.7, 2.9  # berths: by an edge, in a turn, in one after a jump
+_TURN_SPAN, _TURNS = 1.0, (0.9, 1.7)  # within so many hip heights, so many radians make a turn
+_LANDING_SPAN = 3.0  # hip heights from a jumped edge within which a turn needs the widest berth
+_BERTH_BLUR, _PUSH_BLUR = 0.3, 0.12  # hip heights
+_GAIN = 0.65  # share of an overlap undone at once: under 1, so that points keep their order
+_LOOKOUT = 1.3  # berths within which a first, coarse search looks for edges
+_POST_BERTH = 1.0  # hip heights from a post's surface, which leaves space for a nose
+_SWERVE = 1.6  # berths: the standard deviation of a detour along the line
+_DEAD_ON = 2 * NODE  # a line that misses a post's centre by less goes round to its left
+_ANGLES, _RADII = np.linspace(0, 2 * np.pi, 12, endpoint=False), np.linspace(0, 1, 13)
+WAYS = np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)])  # `ahead` would compile on import
 
 
 def berths(terrain: Terrain, points: Floats) -> Floats:
-    """The room that each of some points, one node apart, should have around it."""
-    sparse = points[::10]
-    reach = np.full(len(sparse), _LANDING + 1)
-    if (
-        terrain.is_bare(sparse, reach[0])
-        or np.ptp(_around(terrain, sparse, reach, _RADII[::2])) == 0
-    ):
-        return np.zeros(len(points))  # open, level ground
-    step = np.gradient(points, axis=0)
-    heading = np.unwrap(np.arctan2(step[:, 0], step[:, 1]))
-    turn = spread(heading, 1.0 / NODE) + spread(-heading, 1.0 / NODE)
-    crosses = np.abs(np.diff(terrain.height(points), prepend=terrain.height(points[:1]))) > STEP_UP
-    wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, 3.0 / NODE)
-    return smooth(_PASSING + (wide - _PASSING) * ease(turn, 0.9, 1.7), 0.3 / NODE)
+    """The berth of each of some points, one node apart. It is 0 on open, level ground."""
+    few = points[::10]
+    reach = np.full(len(few), _LANDING + 1)
+    if terrain.is_bare(few, reach[0]) or not np.ptp(_around(terrain, few, reach, _RADII[::2])):
+        return np.zeros(len(points))
+    heading, heights = np.unwrap(np.arctan2(*np.gradient(points, axis=0).T)), terrain.height(points)
+    turn = spread(heading, _TURN_SPAN / NODE) + spread(-heading, _TURN_SPAN / NODE)
+    crosses = np.abs(np.diff(heights, prepend=heights[0])) > STEP_UP
+    wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, _LANDING_SPAN / NODE)
+    return smooth(_PASSING + (wide - _PASSING) * ease(turn, *_TURNS), _BERTH_BLUR / NODE)
 
 
 def push_from_edges(terrain: Terrain, points: Floats, berth: Floats) -> Floats:
-    """A move for each point that takes it away from nearby edges, on its own side of them."""
-    push = np.zeros_like(points)
+    """Move points, one node apart, away from nearby edges, each on its own side of them."""
     if not berth.any():
-        return push
+        return points
     # Most points have level ground all round, which a few coarse rings are enough to show.
-    rings = _around(terrain, points[::6], 1.3 * berth[::6], _RADII[::4])
+    rings = _around(terrain, points[::6], _LOOKOUT * berth[::6], _RADII[::4])
     near = np.repeat(np.ptp(rings, axis=(1, 2)) > STEP_UP, 6)[: len(points)]
     if not near.any():
-        return push
+        return points
     edge = np.abs(np.diff(_around(terrain, points[near], berth[near], _RADII), axis=2)) > STEP_UP
     depth = np.where(edge.any(axis=2), 1 - _RADII[edge.argmax(axis=2)], 0.0) * berth[near, None]
-    share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
+    share, push = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9), np.zeros_like(points)
     push[near] = -_GAIN * share[:, None] * (depth @ WAYS)
-    return smooth(push, 0.12 / NODE)
+    return points + smooth(push, _PUSH_BLUR / NODE)
+
+
+def go_round(terrain: Terrain, points: Floats) -> Floats:
+    """Move points, one node apart, out of each circle's berth, on the side that they favour."""
+    for x, z, radius in terrain.obstacles.tolist():
+        centre, berth = np.array([x, z]), radius + _POST_BERTH
+        if lengths(points - centre).min() < berth:
+            points = centre + _skirt(_swerve(points - centre, berth), berth)
+    return points
 
 
 def _around(terrain: Terrain, points: Floats, reach: Floats, radii: Floats) -> Floats:
@@ -60,23 +71,10 @@ def _around(terrain: Terrain, points: Floats, reach: Floats, radii: Floats) -> F
     return terrain.height(places.reshape(len(points), *rays.shape))
 
 
-_ROOM = 1.0  # between a circle and the middle of the trunk, which leaves room for a nose
-_SWERVE = 1.6  # standard deviation of a detour along the line, in berths
-_DEAD_ON = 2 * NODE  # a line that misses the centre by less goes round to its left
-
-
-def go_round(terrain: Terrain, points: Floats) -> Floats:
-    """Move points, one node apart, out of each circle's berth, on the side that they favour."""
-    for x, z, radius in terrain.obstacles.tolist():
-        centre, berth = np.array([x, z]), radius + _ROOM
-        if lengths(points - centre).min() < berth:
-            points = centre + _skirt(_swerve(points - centre, berth), berth)
-    return points
-
-
 def _swerve(points: Floats, berth: float) -> Floats:
     """One gentle detour for each pass of the origin, which starts well before it."""
     points, sigma = points.copy(), _SWERVE * berth / NODE
+    span = int(SUPPORT * sigma)
     for start, stop in runs(lengths(points) < berth):
         if start == 0 or stop == len(points):  # the line ends here, so it stops short instead
             points[start:stop] = points[start if start else stop - 1]
@@ -88,9 +86,7 @@ def _swerve(points: Floats, berth: float) -> Floats:
             way = points[start - 1]
         elif lengths(way) < _DEAD_ON:
             way = np.array([through[1], -through[0]])
-        nodes = np.arange(
-            max(nearest - int(4 * sigma), 0), min(nearest + int(4 * sigma), len(points))
-        )
+        nodes = np.arange(max(nearest - span, 0), min(nearest + span, len(points)))
         bump = np.exp(-0.5 * np.square((nodes - nearest) / sigma))
         bump *= ease(nodes / start) * ease((len(points) - 1 - nodes) / (len(points) - stop))
         points[nodes] += np.outer(bump, way * depth / lengths(way))

@@ -1,14 +1,14 @@
-"""The flight of a jump: how long it lasts, how far it goes and how the body tilts."""
+"""The ballistic arc of a jump: how long it lasts, how far it goes and how the body tilts."""
 
 import math
 from dataclasses import dataclass
 from functools import cached_property
 
-RISES = (0.62, 3.2)  # least and most that a jump on the level lifts the trunk
-SPEEDS = (0.35, 2.8)  # over the ground
-RUN_OUT = 0.7  # beats before and after a flight that share its speed and direction
-TWIST = 0.7  # most radians that the line may turn under a jump
-ROOM = 1.6  # least distance between two flights
+RISES = (0.62, 3.2)  # hip heights: the least and most that a jump on the level lifts the trunk
+RUN_OUT = 0.7  # time units before and after a flight that share its speed and direction
+_LEAST_ARC = 0.06  # hip heights that the trunk rises, and falls, in any flight
+_TILT_SHARE, _MOST_TILT = 0.62, 0.75  # of the flight's angle, and radians
+_TILT_SPEED = 0.8  # a slower flight tilts as one at this speed does
 
 
 @dataclass(frozen=True)
@@ -30,21 +30,18 @@ class JumpArc:
         """The distances between which speed and direction are fixed."""
         return self.start - RUN_OUT * self.speed, self.end + RUN_OUT * self.speed
 
-    def moved(self, by: float) -> "JumpArc":
-        return JumpArc(self.start + by, self.end + by, self.duration, self.climb, self.tilts)
-
 
 def launch(start: float, speed: float, apex: float, drop: float) -> JumpArc:
-    """The leap whose trunk tops out `apex` above its standing height, and lands `drop` lower.
+    """The arc whose trunk tops out `apex` above its standing height, and lands `drop` lower.
 
     A tilted trunk leaves and lands higher than it stands, and the tilt follows the flight's
     angle, so the two are settled together.
     """
     up = down = 0.0
     for _ in range(4):
-        climb = math.sqrt(2 * max(apex - 0.5 * math.sin(up), 0.06))
-        sink = math.sqrt(2 * max(apex + drop - 0.5 * math.sin(down), 0.06))
-        up = min(0.62 * math.atan2(climb, max(speed, 0.8)), 0.75)
-        down = min(0.62 * math.atan2(sink, max(speed, 0.8)), 0.75)
-        up *= min(1.0, climb / sink) ** 2  # a drop is dived into, not reared for
+        climb = math.sqrt(2 * max(apex - 0.5 * math.sin(up), _LEAST_ARC))
+        sink = math.sqrt(2 * max(apex + drop - 0.5 * math.sin(down), _LEAST_ARC))
+        up = min(_TILT_SHARE * math.atan2(climb, max(speed, _TILT_SPEED)), _MOST_TILT)
+        down = min(_TILT_SHARE * math.atan2(sink, max(speed, _TILT_SPEED)), _MOST_TILT)
+        up *= min(1.0, climb / sink) ** 2  # the animal dives off a ledge without rearing
     return JumpArc(start, start + speed * (climb + sink), climb + sink, climb, (up, down))

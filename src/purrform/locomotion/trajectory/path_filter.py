@@ -1,6 +1,6 @@
-"""Filter a wand's curve into the line that the middle of the trunk follows.
+"""Path smoothing: filter a wand's curve into the line that the middle of the trunk follows.
 
-Nodes are evenly spaced in effort rather than distance: turning counts as travel at the radius of
+Nodes are evenly spaced in effort rather than distance: turning counts as distance at the radius of
 the paws. So a reversal is a row of nodes in one place, and turning on the spot needs no special
 case further on.
 """
@@ -20,17 +20,23 @@ from purrform.locomotion.trajectory.avoidance import berths, go_round, push_from
 from purrform.runtime.jit import strided
 from purrform.stage.terrain import Terrain
 
-TURN_RADIUS = 0.6  # travel that one radian of turning counts for
-_WEIGHTS = np.array([[1.0], [1.0], [TURN_RADIUS]])
-_LOOK = 32.0  # beats of the curve seen on either side of a chunk
-_FINE = 0.22  # blur of each pass that rounds corners and shrinks jitter away
-_PASSES = 5
-_COARSE = 1.7  # blur that irons out a walker's sway...
-_SWAY = (0.16, 0.32)  # ...fully where it strays by the first of these, and not past the second
-_SURGE = 1.2  # beats of blur on the wand's progress, which pulses with each footstep
+_LOOK = 32.0  # time units of the curve that are seen on either side of a chunk
+_SURGE_BLUR = 1.2  # time units of blur on the wand's progress, which pulses with each footstep
+_SAMPLES = 4  # of that progress, each time unit
+_PASSES, _FIRST_AVOIDING = 5, 2  # passes of the fine blur, and the first that avoids obstacles
+_LONGEST_CHUNK = 20_000  # nodes
+# The rest are hip heights. A blur is a standard deviation.
+TURN_RADIUS = 0.6  # the distance that one radian of turning counts for
+_FINE_BLUR, _COARSE_BLUR = 0.22, 1.7  # for corners and jitter, and for a walker's sway
+_SWAY = (0.16, 0.32)  # a sway up to the first is removed in full, and one past the second is kept
+_SWAY_SPAN, _SWAY_BLUR = 1.5, 0.6  # times the coarse blur, over which that is judged and blended
 _NOWHERE = 0.3  # a curve shorter than this is a wand held still
-_STRAY = 12.0  # no ground further than this from a curve bears on its line
-_PIVOT = 0.3  # how far behind the middle of the trunk a tight turn pivots
+_NEARBY = 12.0  # no ground further than this from a curve bears on its line
+_GAUGE = 1.5  # the wand's speed is measured over this much on either side
+_JOIN, _JOIN_PER_GAP = 3, 4  # a gap at a seam closes over the first, plus the second times the gap
+_PIVOT, _PIVOT_BLUR = 0.3, 1.2  # a turn sharper than the blur pivots so far behind the middle
+_HEADING_BLUR, _POINT_BLUR, _POLISH_MARGIN = 0.25, 0.2, 8
+_WEIGHTS = np.array([[1.0], [1.0], [TURN_RADIUS]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +59,7 @@ class Line:
         return min(int(self.times.searchsorted(time)) * NODE, self.length)
 
     def wand_speed(self, distance: float) -> float:
-        near, far = (clipped(distance + way, 0.0, self.length) for way in (-1.5, 1.5))
+        near, far = (clipped(distance + way, 0.0, self.length) for way in (-_GAUGE, _GAUGE))
         before, after = (interpolated(self.times, end / NODE) for end in (near, far))
         return (far - near) / max(after - before, 1e-6)
 
@@ -69,12 +75,6 @@ class Line:
         _measure(self.points, self.headings, self.idle, found)
         return found
 
-    def part(self, first: int, stop: int) -> "Line":
-        """Some nodes as a line of their own, whose distances and times start at 0."""
-        own, times = slice(first, stop), self.times[first:stop] - self.times[first]
-        seams = np.array([0, len(times)])
-        return Line(self.points[own], self.headings[own], times, self.idle[own], seams)
-
 
 @strided("found")
 def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> None:
@@ -82,118 +82,111 @@ def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> No
         x, z = points[cell + 1, 0] - points[cell, 0], points[cell + 1, 1] - points[cell, 1]
         distance, turn = math.hypot(x, z), abs(headings[cell + 1] - headings[cell])
         found[0, cell], found[1, cell] = distance, turn
-        found[2, cell] = max(
-            math.hypot(distance, TURN_RADIUS * turn), NODE if idle[cell + 1] else 1e-6
-        )
+        least = NODE if idle[cell + 1] else 1e-6
+        found[2, cell] = max(math.hypot(distance, TURN_RADIUS * turn), least)
 
 
-def trace(times: Floats, points: Floats, anchors: Floats, terrain: Terrain) -> Line:
-    """Trace a curve one chunk at a time, each carrying on from the last one's final node."""
-    chunks: list[Floats] = []  # of x, z and heading
-    passed: list[Floats] = []
-    for start, end in pairwise(anchors.tolist()):
+def trace(times: Floats, points: Floats, phase_resets: Floats, terrain: Terrain) -> Line:
+    """Trace a curve in chunks between its phase resets, each from the last one's final node."""
+    chunks: list[Floats] = []  # rows of x, z, heading and the wand's time
+    for start, end in pairwise(phase_resets.tolist()):
         first, stop = times.searchsorted([start - _LOOK + 1e-6, end + _LOOK - 1e-6]).tolist()
         seen = slice(max(first - 1, 0), stop + 1)
-        last = np.array([*chunks[-1][-1], passed[-1][-1] - start] if chunks else [])
-        given = times[seen] - start, points[seen], end - start, last
-        nodes, when = _chunk(terrain.around(points[seen], _STRAY), *given)
-        if len(nodes):
+        last = chunks[-1][-1] - (0, 0, 0, start) if chunks else None
+        near = terrain.around(points[seen], _NEARBY)
+        if len(nodes := _chunk(near, times[seen] - start, points[seen], end - start, last)):
+            nodes[:, 3] += start
             chunks.append(nodes)
-            passed.append(start + when)
     if not chunks:
         still = np.repeat(go_round(terrain, points[:1]), 2, axis=0)
         return Line(still, np.zeros(2), times[[0, -1]], np.zeros(2, bool), np.array([0, 2]))
-    shapes, when = np.concatenate(chunks), np.concatenate(passed)
-    when[[0, -1]] = times[[0, -1]]
-    seams = split_long(np.cumsum([0, *map(len, chunks)]), 20_000)
-    shape = in_chunks(lambda window: _polish(shapes[window]), seams, round(8 / NODE))
+    nodes = np.concatenate(chunks)
+    when = np.concatenate([times[:1], nodes[1:-1, 3], times[-1:]])
+    seams = split_long(np.cumsum([0, *map(len, chunks)]), _LONGEST_CHUNK)
+    shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(_POLISH_MARGIN / NODE))
     return Line(shape[:, :2], shape[:, 2], when, np.zeros(len(when), bool), seams)
 
 
 def _chunk(
-    terrain: Terrain, times: Floats, points: Floats, end: float, last: Floats
-) -> tuple[Floats, Floats]:
-    """Nodes (x, z, heading) and their times, from the wand's 0 to `end`; none if it goes nowhere.
-
-    They carry on from the `last` node and its time, unless that is empty.
-    """
+    terrain: Terrain, times: Floats, points: Floats, end: float, last: Floats | None
+) -> Floats:
+    """The nodes that follow the `last`, from the wand's time 0 to `end`; none if it stays put."""
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
-    clock = evenly(low, high, math.ceil(4 * (high - low) - 1e-6) + 2)
-    curve = spaced(points, times, when)
-    progress: Floats = np.interp(clock, when, arc_length(curve))
-    curve, progress = _filter(curve, progress, terrain)
-    arc = arc_length(curve)
-    progress = smooth_pinned(progress, min(_SURGE / (clock[1] - clock[0]), len(clock)))
+    clock = evenly(low, high, math.ceil(_SAMPLES * (high - low) - 1e-6) + 2)
+    curve, arc, progress = _filter(spaced(points, times, when), when, clock, terrain)
+    progress = smooth_pinned(progress, min(_SURGE_BLUR / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
-        return np.empty((0, 3)), np.empty(0)
+        return np.empty((0, 4))
 
-    step = rates(curve)
-    headings = np.arctan2(step[:, 0], step[:, 1])
+    headings = np.arctan2(*rates(curve).T)
     headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
-    nodes = spaced(np.array([*curve.T, headings]).T, arc, along)
-    passed = np.clip(np.interp(along, progress, clock), 0.0, end)
-    nodes = np.column_stack([nodes, passed])
-    nodes[[0, -1], 3] = 0.0, end
-    if len(last):
-        # Two windows filter their common ground almost alike; what is left over fades out.
+    passed = np.interp(along, progress, clock).clip(0.0, end)
+    passed[0], passed[-1] = 0.0, end
+    nodes = np.column_stack([spaced(np.array([*curve.T, headings]).T, arc, along), passed])
+    if last is not None:
+        # Two windows filter their common part almost alike, and the difference fades out.
         gap = last[:2] - nodes[0, :2]
-        nodes[:, :2] += gap * ease(along, near + 3 + 4 * math.hypot(*gap), near)[:, None]
+        closed = near + _JOIN + _JOIN_PER_GAP * math.hypot(*gap)
+        joining = slice(along.searchsorted(closed))
+        nodes[joining, :2] += gap * ease(along[joining], closed, near)[:, None]
         nodes[:, 2] += math.tau * round((last[2] - nodes[0, 2]) / math.tau)
         nodes = np.vstack([last, nodes])
     effort = arc_length((nodes.T[:3] * _WEIGHTS).T)
     even = spaced(nodes, effort, _grid(effort[-1]))
     even[-1] = nodes[-1]
-    even = even[1:] if len(last) else even
-    return even[:, :3].copy(), even[:, 3].copy()
+    return even if last is None else even[1:]
 
 
 def _grid(length: float) -> Floats:
     return evenly(0.0, length, max(1, round(length / NODE)) + 1)
 
 
-def _filter(curve: Floats, progress: Floats, terrain: Terrain) -> tuple[Floats, Floats]:
-    """Smooth a curve by distance, carrying some distances along it over to the result.
+def _filter(
+    curve: Floats, times: Floats, clock: Floats, terrain: Terrain
+) -> tuple[Floats, Floats, Floats]:
+    """A curve smoothed by distance, its arc lengths, and the wand's at each time of `clock`.
 
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
     arc = arc_length(curve)
-    berth: Floats = np.empty(0)
+    berth: Floats = np.zeros(0)
+    progress: Floats = np.interp(clock, times, arc)
     for index in range(_PASSES):
         grid = _grid(arc[-1])
         curve = spaced(curve, arc, grid)
-        if index == 2:
+        if index == _FIRST_AVOIDING:
             curve = _unsway(curve)
             berth = berths(terrain, curve)
-        elif index > 2:
+        elif berth.any():
             berth = np.interp(grid, arc, berth)
-        if index >= 2:
-            curve = go_round(terrain, curve + push_from_edges(terrain, curve, berth))
-        curve = smooth_pinned(curve, _FINE / NODE)
+        if index >= _FIRST_AVOIDING:
+            curve = go_round(terrain, push_from_edges(terrain, curve, berth))
+        curve = smooth_pinned(curve, _FINE_BLUR / NODE)
         arc = arc_length(curve)
         progress = lookup(arc, progress / max(grid[1], 1e-300))
-    return curve, progress
+    return curve, arc, progress
 
 
 def _unsway(curve: Floats) -> Floats:
+    """Remove the side-to-side sway of a person who walks with the wand."""
     # So wide a blur loses nothing on far fewer points, and costs much less there.
-    nodes = np.arange(len(curve), dtype=float)
-    few = evenly(0, nodes[-1], len(curve) // 5 + 2)
-    sigma = _COARSE / NODE / max(few[1], 1.0)
-    coarse = smooth_pinned(lookup(curve, few), sigma)
+    few = evenly(0, len(curve) - 1, len(curve) // 5 + 2)
+    sparse, sigma = lookup(curve, few), _COARSE_BLUR / NODE / max(few[1], 1.0)
+    coarse = smooth_pinned(sparse, sigma)
     coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink
-    strays = spread(lengths(coarse - lookup(curve, few)), 1.5 * sigma)
-    share = smooth(ease(strays, _SWAY[1], _SWAY[0]), 0.6 * sigma)
-    blended = lookup(np.column_stack([coarse, share]), nodes / max(few[1], 1e-300))
+    strays = spread(lengths(coarse - sparse), _SWAY_SPAN * sigma)
+    share = smooth(ease(strays, _SWAY[1], _SWAY[0]), _SWAY_BLUR * sigma)
+    blended = lookup(np.column_stack([coarse, share]), np.arange(len(curve)) / max(few[1], 1e-300))
     return curve + blended[:, 2:] * (blended[:, :2] - curve)
 
 
 def _polish(nodes: Floats) -> Floats:
     """Round the way into and out of each turn on the spot, and pivot it on the hind legs."""
-    headings = smooth(nodes[:, 2], 0.25 / NODE)
+    headings = smooth(nodes[:, 2], _HEADING_BLUR / NODE)
     facing = ahead(headings)
-    swing = _PIVOT * (facing - smooth_pinned(facing, 1.2 / NODE))
-    return np.column_stack([smooth_pinned(nodes[:, :2], 0.2 / NODE) + swing, headings])
+    swing = _PIVOT * (facing - smooth_pinned(facing, _PIVOT_BLUR / NODE))
+    return np.column_stack([smooth_pinned(nodes[:, :2], _POINT_BLUR / NODE) + swing, headings])

@@ -8,6 +8,28 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.runtime.channels import Channel, Channels
 
+ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
+ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
+
+
+@dataclass(frozen=True)
+class ActionRequest:
+    """An action that the user asked for, starting as the wand passes `time`, then `wait` later."""
+
+    name: str
+    time: float
+    wait: float
+    duration: float
+
+
+@dataclass(frozen=True)
+class TimedAction:
+    """An action as it is played. One that starts as another ends follows on from it."""
+
+    name: str
+    start: float
+    end: float
+
 
 class Sliders(Channels):
     """The sliders of a `Style`, each from -1 to 1."""
@@ -24,7 +46,7 @@ class StyleTrack:
     sliders: Floats  # a row of `Sliders` for each style
     spans: tuple[tuple[float, float, int], ...]  # start, end and gait; a later one wins
     limits: tuple[float, ...]  # as `speed_limits` gives them
-    agility: float  # how fast the animal can turn, beside a cat
+    agility: float  # how fast the animal can turn, relative to a cat
 
     def style(self, times: Floats) -> Floats:
         return self.sliders[np.maximum(np.searchsorted(self.changes, times, "right") - 1, 0)]
@@ -47,26 +69,3 @@ def speed_limits(body: BodyModel) -> tuple[float, ...]:
     """The top speed of each gait, and then that of the fastest one that is chosen by speed."""
     fastest = {gait.name: gait.fastest for gait in body.gaits}
     return *fastest.values(), fastest[body.species.ladder[-1].name]
-
-
-ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
-ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
-
-
-@dataclass(frozen=True)
-class ActionRequest:
-    """An action that the user asked for, starting as the wand passes `time`, then `wait` later."""
-
-    name: str
-    time: float
-    wait: float
-    duration: float
-
-
-@dataclass(frozen=True)
-class TimedAction:
-    """An action as it is played, in beats. One that starts as another ends follows on from it."""
-
-    name: str
-    start: float
-    end: float

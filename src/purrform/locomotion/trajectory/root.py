@@ -1,4 +1,4 @@
-"""The route: where the trunk is over the ground at each tick, before any gait moves it."""
+"""Root motion: where the trunk is over the ground at each tick, before any gait moves it."""
 
 import math
 from dataclasses import dataclass
@@ -6,11 +6,12 @@ from typing import Annotated
 
 import numpy as np
 
+from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import b_spline, lookup
-from purrform.geometry.filters import saturate, smooth
+from purrform.geometry.filters import saturate
 from purrform.geometry.vec_quat import PlanVector, in_plan, sincos, vector_at
-from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, in_chunks, split_long
+from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile
@@ -19,9 +20,11 @@ from purrform.runtime.jit import inlined, strided
 from purrform.solver.legs import FRONT, HIND
 from purrform.species.schema import TOP_SPEED
 
-MARGIN = 6 * TICKS_PER_UNIT  # ticks
-_HALF_BEND = 0.75  # most radians between a girdle's heading and the middle's
-_GAZE = 1.7  # how far along the line the head looks, when slow
+_LONGEST_CHUNK, _MARGIN, _STYLE_MARGIN = (TICKS_PER_UNIT * units for units in (200, 6, 7))  # ticks
+_PLACE_BLUR, _BEND_BLUR, _ACCELERATION_BLUR, _STYLE_BLUR = 0.3, 0.25, 0.7, 1.5  # time units
+_HALF_BEND = 0.75  # the most radians between the headings of a cat's girdle and its middle
+_STIFF_BEND = 0.4  # the share of that which a trunk with no flexibility keeps
+_GAZE, _GAZE_TIME = 1.7, 1.2  # the head looks ahead by these hip heights, plus these time units
 
 
 class _RouteRow(Channels):
@@ -49,7 +52,7 @@ class Route:
     girdles: Floats  # (ticks, 2, 2), under the hips and the shoulders
     girdle_headings: Floats  # (ticks, 2)
     girdle_velocities: Floats  # (ticks, 2, 2), left and forward
-    travel: Floats  # (ticks, 2), distance that each girdle has covered
+    covered: Floats  # (ticks, 2), distance that each girdle has covered
     style: Sliders
     forced: Ints  # the gait that the user asked for, or -1
     stands: Floats  # (stands, 2), arrival and departure
@@ -60,28 +63,18 @@ class Route:
         return (len(self.speed) - 1) * TICK
 
 
-def lay_route(
-    line: Line,
-    speed_profile: SpeedProfile,
-    style_track: StyleTrack,
-    span: float,
-    give: float,
-) -> Route:
-    """Carry a trunk, `span` long between its girdles, along a timed line.
-
-    `give` is how far it bends, beside a cat's.
-    """
-    seams = split_long(speed_profile.seams, 200 * TICKS_PER_UNIT)
-    rows = in_chunks(lambda w: _chunk(line, speed_profile.places[w], span, give), seams, MARGIN)
+def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: StyleTrack) -> Route:
+    """Carry the trunk along a timed line."""
+    give = _STIFF_BEND + (1 - _STIFF_BEND) * body.species.trunk.flexibility
+    bend = give * math.sqrt(body.limbs.supple) * _HALF_BEND
+    seams = split_long(timing.seams, _LONGEST_CHUNK)
+    rows = in_chunks(lambda w: _chunk(line, timing.places[w], body.span, bend), seams, _MARGIN)
     style = np.broadcast_to(style_track.sliders[0], (len(rows), Sliders.width))
     if (style_track.sliders != style_track.sliders[0]).any():
-        styles = style_track.style(speed_profile.wand_times)
-        style = in_chunks(
-            lambda window: smooth(styles[window], 1.5 * TICKS_PER_UNIT), seams, 7 * TICKS_PER_UNIT
-        )
-    table = _RouteRow(rows)
-    velocities, travel = table.velocities.values, np.empty((2, len(rows)))
-    _add_up(velocities, travel)
+        styles = style_track.style(timing.wand_times)
+        style = in_chunks(lambda w: blur(styles[w], _STYLE_BLUR), seams, _STYLE_MARGIN)
+    table, covered = _RouteRow(rows), np.empty((2, len(rows)))
+    _add_up(table.velocities.values, covered)
     return Route(
         middle=table.middle.values,
         heading=table.heading,
@@ -90,41 +83,27 @@ def lay_route(
         acceleration=table.acceleration.values,
         girdles=table.girdles.values,
         girdle_headings=table.girdle_headings,
-        girdle_velocities=velocities,
-        travel=travel.T,
+        girdle_velocities=table.velocities.values,
+        covered=covered.T,
         style=Sliders(style),
-        forced=style_track.forced(speed_profile.wand_times),
-        stands=speed_profile.stands,
+        forced=style_track.forced(timing.wand_times),
+        stands=timing.stands,
         seams=seams,
     )
 
 
-def sight(span: float) -> int:
-    """How many nodes of the line, either way, bear on the route at one place."""
-    return math.ceil((_GAZE + 2 * TOP_SPEED + span) / NODE)
-
-
-@strided("travel")
-def _add_up(velocities: Floats, travel: Floats) -> None:
-    hind = front = 0.0
-    for tick in range(len(velocities)):
-        hind += math.hypot(velocities[tick, HIND, 0], velocities[tick, HIND, 1])
-        front += math.hypot(velocities[tick, FRONT, 0], velocities[tick, FRONT, 1])
-        travel[HIND, tick], travel[FRONT, tick] = hind * TICK, front * TICK
-
-
-def _chunk(line: Line, places: Floats, span: float, give: float) -> Floats:
-    seen = slice(max(int(places[0]) - sight(span), 0), int(places[-1]) + sight(span))
+def _chunk(line: Line, places: Floats, span: float, half_bend: float) -> Floats:
+    sight = math.ceil((_GAZE + 2 * TOP_SPEED + span) / NODE)  # nodes either way, with some to spare
+    seen = slice(max(int(places[0]) - sight, 0), int(places[-1]) + sight)
     nodes = np.array([*line.points[seen].T, line.headings[seen]]).T
-    places = smooth(places - seen.start, 0.3 * TICKS_PER_UNIT)
+    places = blur(places - seen.start, _PLACE_BLUR)
     here, ends = b_spline(nodes, places), np.array([[-0.5], [0.5]]) * span
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
     turns = lookup(nodes[:, 2], places + ends / NODE) - here[:, 2]
-    bends = smooth(saturate(turns, give * _HALF_BEND).T, 0.25 * TICKS_PER_UNIT)
     rows = _RouteRow(np.empty((len(places), _RouteRow.width)))
-    _carry(here, bends, span, rows.values)
-    rows.gaze = lookup(nodes[:, 2], places + (_GAZE + 1.2 * rows.speed) / NODE)
-    rows.acceleration.values[:] = smooth(rows.acceleration.values, 0.7 * TICKS_PER_UNIT)
+    _carry(here, blur(saturate(turns, half_bend).T, _BEND_BLUR), span, rows.values)
+    rows.gaze = lookup(nodes[:, 2], places + (_GAZE + _GAZE_TIME * rows.speed) / NODE)
+    rows.acceleration.values[:] = blur(rows.acceleration.values, _ACCELERATION_BLUR)
     return rows.values
 
 
@@ -149,7 +128,7 @@ def _carry(here: Floats, bends: Floats, span: float, rows: Floats) -> None:
     for tick in range(len(rows)):
         row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
         row.middle.x, row.middle.z, row.heading = vector_at(here[tick], 0)
-        # The middle's velocity waits where the hips' will be, until it has given the acceleration.
+        # The hips' columns hold the middle's velocity until the acceleration has been found.
         velocity = row.velocities[HIND]
         start, end = PlanVector(here[before, :2]), PlanVector(here[after, :2])
         _put_rate(velocity, start, end, after - before, 0.0)
@@ -169,3 +148,12 @@ def _carry(here: Floats, bends: Floats, span: float, rows: Floats) -> None:
         for girdle in (HIND, FRONT):
             heading = row.girdle_headings[girdle]
             _put_rate(row.velocities[girdle], old[girdle], new[girdle], after - before, heading)
+
+
+@strided("covered")
+def _add_up(velocities: Floats, covered: Floats) -> None:
+    hind = front = 0.0
+    for tick in range(len(velocities)):
+        hind += math.hypot(velocities[tick, HIND, 0], velocities[tick, HIND, 1])
+        front += math.hypot(velocities[tick, FRONT, 0], velocities[tick, FRONT, 1])
+        covered[HIND, tick], covered[FRONT, tick] = hind * TICK, front * TICK

@@ -20,11 +20,11 @@ from purrform.locomotion.footsteps.schedule import schedule
 from purrform.locomotion.jump import placement
 from purrform.locomotion.jump.placement import JumpRequest
 from purrform.locomotion.jump.pose import TimedJump
-from purrform.locomotion.planner import route_and_flights
+from purrform.locomotion.planner import time_jumps
 from purrform.locomotion.posture import whole_body
 from purrform.locomotion.trajectory.path_filter import trace
 from purrform.locomotion.trajectory.requests import StyleTrack
-from purrform.locomotion.trajectory.root import Route
+from purrform.locomotion.trajectory.root import Route, lay_route
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile, plan_speed
 from purrform.solver.channels import Goals
 from purrform.species.schema import TOP_SPEED
@@ -214,7 +214,8 @@ def replan(
     line = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
     placed = placement.place(line, terrain, curve.jump_requests)
     timing = plan_speed(placed.line, placed.jump_arcs, (), style_track)
-    route, flights = route_and_flights(body, placed.line, placed.jump_arcs, timing, style_track)
+    route = lay_route(body, placed.line, timing, style_track)
+    flights = time_jumps(body, placed.jump_arcs, timing)
     due = _due(timing, shown)
     now = min(max(due, 0.0), route.duration)
     if last:
