@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 import purrform
 from purrform.geometry.curves import arc_length
 from purrform.take import edits
+from purrform.take.paths import jumps_of
 
 NOD = purrform.curve_from_points([0, 0.4, 0.8], [[0, 0], [0.2, 0], [0, 0]])
 LINE = purrform.curve_from_points([0, 10], [[0, 0, 0], [0, 0, 6]])
@@ -72,10 +73,10 @@ def test_bending_an_attached_path_does_not_move_the_rest_of_it():
 
 def test_a_jump_made_by_a_w_survives_a_bend():
     take = purrform.Take().with_path(purrform.read_curve("sample:jump"))
-    found = edits.jumps_of(take.paths[0])
+    found = jumps_of(take.paths[0])
     bent = edits.bend(take, 0, 0, np.array([0.3, 0]))
     assert found
-    assert [jump.height for jump in edits.jumps_of(bent.paths[0])] == [j.height for j in found]
+    assert [jump.height for jump in jumps_of(bent.paths[0])] == [j.height for j in found]
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

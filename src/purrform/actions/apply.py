@@ -1,9 +1,10 @@
-"""Lay a course's actions over its locomotion."""
+"""Blend a course's actions over its locomotion. Times are time units, as in `locomotion`."""
 
 import math
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -13,22 +14,23 @@ from purrform.actions.pose_timeline import Footstep, PoseTimeline, Posture
 from purrform.actions.postures import goals_for, standing_timeline
 from purrform.actions.sequence import compose, sequences
 from purrform.body.model import BodyModel
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
-from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
+from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times, with_margin
 from purrform.locomotion.footsteps.foot_locking import Steps
+from purrform.locomotion.planner import StepPlan
+from purrform.locomotion.posture import whole_body
 from purrform.locomotion.posture.idle import idle_motion
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, TimedAction
 from purrform.solver.channels import Goals
-from purrform.stage.terrain import Terrain
 
-_HANDOVER = (2.5, 0.4)  # beats to take the body over from the stand, and the legs
+_HANDOVER = (2.5, 0.4)  # time units to take the body over from the stand, and the legs
 _LEGS = Goals.fields["legs"].columns
 _BODY = slice(Goals.fields["root"].columns.stop, _LEGS.start)
 
 
-class _StagedSequence:
-    """A routine's score. Resting it on the ground is costly, and waits until it is posed."""
+class _Staged:
+    """A sequence's keyframes. Resting them on the ground is costly, so it waits for a pose."""
 
     def __init__(self, timeline: PoseTimeline, sequence: Sequence[TimedAction]) -> None:
         compose(timeline, sequence)
@@ -37,40 +39,32 @@ class _StagedSequence:
 
     def postures(self, times: Floats) -> Posture:
         with self._lock:
-            if self._lifts is None:
-                self._lifts = rest_on_ground(self.timeline)
+            self._lifts = self._lifts or rest_on_ground(self.timeline)
         return self._lifts.add_to(self.timeline.postures(times), times)
 
 
-StagedSequences = dict[
-    Hashable, _StagedSequence
-]  # by all that each was made from, for one animal on one terrain
+StagedSequences = dict[Hashable, _Staged]  # by their inputs, for one animal on one terrain
 
 
 class ActionPlan:
-    """A course's actions. `plain` gives new rows of goals without them, for any window.
-
-    Scenes are added to `staged`, and taken from `known` if they are there.
-    """
+    """A course's goals. Staged sequences are added to `staged`, and reused from `known`."""
 
     def __init__(
-        self,
-        body: BodyModel,
-        terrain: Terrain,
-        actions: Sequence[TimedAction],
-        steps: Sequence[Steps],
-        seams: Ints,
-        plain: Callable[[slice], Floats],
-        staged: StagedSequences,
-        known: StagedSequences,
+        self, body: BodyModel, plan: StepPlan, staged: StagedSequences, known: StagedSequences
     ) -> None:
-        self._body, self._terrain, self._steps = body, terrain, steps
-        self._seams, self.plain = seams, plain
+        self.body, self.step_plan, self._shared, self._known = body, plan, staged, known
+        actions = plan.speed_profile.actions
         self._overlays = [action for action in actions if action.name in ON_THE_MOVE]
         standing = sequences([action for action in actions if action.name not in ON_THE_MOVE])
-        self._sequences = [_settled(sequence, steps) for sequence in standing]
-        self._stagings: dict[int, _StagedSequence] = {}
-        self._shared, self._known = staged, known
+        self._sequences = [_settled(sequence, plan.steps) for sequence in standing]
+        self._staged: dict[int, _Staged] = {}
+
+    def plain(self, window: slice) -> Floats:
+        """New rows of goals for a window, without the actions."""
+        plan = self.step_plan
+        given = self.body, plan.route, plan.blend, plan.terrain, plan.steps, plan.flights
+        carry = partial(whole_body.plan_body, *given)
+        return with_margin(carry, len(plan.labels), whole_body.MARGIN, window)
 
     def over(self, plain: Floats, window: slice) -> Floats:
         """A window's rows of goals, with the actions laid over them."""
@@ -80,60 +74,50 @@ class ActionPlan:
             ticks, rows = _overlap(window, start, end)
             if ticks.start >= ticks.stop:
                 continue
-            staging, times, base = self._staging(number), tick_times(ticks), goals[rows]
-            postures = staging.postures(times)
-            own = goals_for(self._body, staging.timeline.site, postures)
-            enliven(
-                own,
-                base,
-                postures,
-                times,
-                idle_motion(self._seams, ticks),
-                staging.timeline.fit.wrap**2,
-            )
-            inside = np.minimum(times - start, end - times)[:, None]
+            staged, times, base = self._stage(number), tick_times(ticks), goals[rows]
+            postures, idle = staged.postures(times), idle_motion(self.step_plan.route.seams, ticks)
+            own = goals_for(self.body, staged.timeline.site, postures)
+            enliven(own, base, postures, times, idle, staged.timeline.fit.wrap**2)
+            inside, change = np.minimum(times - start, end - times), own.values - base.values
             for columns, handover in zip((_BODY, _LEGS), _HANDOVER, strict=True):
                 share = ease(inside, 0.0, min(handover, (end - start) / 2))
-                base.values[:, columns] += share * (
-                    own.values[:, columns] - base.values[:, columns]
-                )
+                base.values[:, columns] += share[:, None] * change[:, columns]
             free[rows] = 1 - postures.busy
         for action in self._overlays:
             ticks, rows = _overlap(window, action.start, action.end)
             if ticks.start < ticks.stop:
-                pant(self._body, goals[rows], tick_times(ticks), action, free[rows])
+                pant(self.body, goals[rows], tick_times(ticks), action, free[rows])
         return goals.values
 
     def steps(self) -> tuple[Steps, ...]:
         """The course's steps, with those that the actions take."""
-        staged = map(self._staging, range(len(self._sequences)))
-        footsteps = [step for staging in staged for step in staging.timeline.footsteps]
+        staged = map(self._stage, range(len(self._sequences)))
+        footsteps = [step for each in staged for step in each.timeline.footsteps]
         return tuple(
             _with_footsteps(own, [step for step in footsteps if step.leg == leg])
-            for leg, own in enumerate(self._steps)
+            for leg, own in enumerate(self.step_plan.steps)
         )
 
-    def _staging(self, number: int) -> _StagedSequence:
-        """A routine, staged from the stand in its middle."""
-        if number not in self._stagings:
-            sequence, middle = self._sequences[number]
-            stances = [(leg, np.searchsorted(leg.touchdown_times, middle)) for leg in self._steps]
+    def _stage(self, number: int) -> _Staged:
+        """Key a sequence, starting from the standing pose at its middle."""
+        if number not in self._staged:
+            (sequence, middle), plan = self._sequences[number], self.step_plan
+            stances = [(leg, np.searchsorted(leg.touchdown_times, middle)) for leg in plan.steps]
             prints = np.array([np.insert(leg.points[k], 1, leg.heights[k]) for leg, k in stances])
             soles = np.array([leg.ypr[k] for leg, k in stances])
-            tick, body, terrain = round(middle * TICKS_PER_UNIT), self._body, self._terrain
+            tick = round(middle * TICKS_PER_UNIT)
             stand = self.plain(slice(tick, tick + 1))[0]
             key = sequence, stand.tobytes(), prints.tobytes(), soles.tobytes()
-            staging = self._known.get(key) or _StagedSequence(
-                standing_timeline(body, terrain, Goals(stand), prints, soles), sequence
+            self._staged[number] = self._shared[key] = self._known.get(key) or _Staged(
+                standing_timeline(self.body, plan.terrain, Goals(stand), prints, soles), sequence
             )
-            self._stagings[number] = self._shared[key] = staging
-        return self._stagings[number]
+        return self._staged[number]
 
 
 def _settled(
     sequence: Sequence[TimedAction], steps: Sequence[Steps]
 ) -> tuple[tuple[TimedAction, ...], float]:
-    """A routine that waits for the last paw, late after a turn on the spot; and its middle."""
+    """A sequence that waits for the last paw to land after a turn on the spot, and its middle."""
     first, middle = sequence[0], (sequence[0].start + sequence[-1].end) / 2
     stances = [(leg, np.searchsorted(leg.touchdown_times, middle)) for leg in steps]
     landed = max((leg.touchdown_times[k - 1] for leg, k in stances if k), default=first.start)

@@ -1,4 +1,4 @@
-"""How an animal's build changes its postures, which were written for the built-in cat."""
+"""Retarget the actions' keyframes, which were written for the built-in cat, to another body."""
 
 import math
 from dataclasses import dataclass
@@ -9,18 +9,29 @@ from purrform.body.limbs import beyond
 from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.runtime.cache import cached_on_owner
+from purrform.solver.legs import FRONT, HIND, LF, LH
 from purrform.solver.pose import BLADE, FOOT, LOWER, TOES, UPPER
 
-# The cat's, in hip heights and radians.
-_NECK, _ELBOW, _HIPS = 0.72, -0.04, 0.27  # slope; ahead of the girdle; lying, of the leg's length
-_TAIL, _TAIL_BONES = 3.4, 0.9  # length over the radius that it goes round; 1 less 1 / its joints
-_FALL = 0.27  # of its length, that the tail comes down while it lies
+# These are radians.
+_NECK, _MOST_NECK, _NECK_DROP = 0.72, 0.3, 0.7  # the cat's slope; the most correction; below level
 _BLADE_SWING = 0.2  # from standing to lying
-_SHORTEST = 0.86  # of its length, that arching may leave between the girdles
+_DROOP, _MOST_DROOP = 1.5, 0.5  # for each tail's length of extra fall, and at most
+# These are hip heights.
+_ELBOW, _FAR_ELBOW = -0.04, 0.08  # ahead of the girdle: the cat's, and more than one step can add
+_LONG = 1.25  # a longer back would bend into a hoop with the same arch
+_PROW = 0.15  # any more spine ahead of the front girdle dips when the back arches
+_LEAST_NECK, _LEAST_NOSE, _CHIN_CLEAR = 0.05, 0.1, 0.2
+# The rest are ratios.
+_TAIL, _TAIL_BONES = 3.4, 0.9  # the cat's: length to the radius that it goes round; 1 - 1 / joints
+_FALL, _OWN_FLAG = 0.27, 0.4  # of a tail's length that it falls; of its rise lost to its own shape
+_LEAST_WRAP = 0.3  # with any less, a tail would not count as lying on the ground
+_SHORTEST = 0.86  # of the distance between the girdles, that arching may leave
+_LEAST_ARCH, _ARCH_PER_FLEXIBILITY = 0.3, 1.5
 _STOUT, _BIG_HEAD = 2.7, 1.6  # a trunk of fewer half widths, or heads, is too short to curl
-_LONG = 1.25  # a longer back would make a hoop of the same arch
-_PROW = 0.15  # any more spine ahead of the front girdle dives when the back arches
-_LEAST_WRAP = 0.3  # any less, and a tail would not count as lying on the ground
+_CURL_BY_JOINTS = (2, 5), (0.55, 1.0)  # joints of the spine, and their share of the cat's curl
+_HIPS_BY_FLANK, _HIPS_BY_LEG, _CHEST = 1.22, 1.2 * 0.27, 0.85  # lying: to flank, leg and breast
+_LEAST_HEEL, _NO_HEEL, _SPARE = 0.1, 0.5, 1.15  # to a hind leg's length; to a folded bone's
+LONGEST_LEG, FORWARD_PAW = 0.9, 1.06  # a lying foreleg, to its length; its paw, to the forearm
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,86 +56,71 @@ class BodyFit:
 
 @cached_on_owner
 def body_fit_of(body: BodyModel) -> BodyFit:
-    solver_rig, volume, actions = body.solver_rig, body.volume, body.species.actions
-    neck = (
-        solver_rig.rest[solver_rig.head] - solver_rig.rest[(*solver_rig.neck, solver_rig.head)[0]]
-    )
-    slope = math.atan2(neck[1], neck[2]) if body.neck > 0.05 else _NECK
-    joints = max(len(solver_rig.tail), 1)
-    wrap = body.proportions.tail / (volume.flank + solver_rig.tail_girth) / _TAIL
-    wrap *= (1 - 1 / joints) / _TAIL_BONES
-    foot = solver_rig.bones[0, FOOT]
-    face = solver_rig.rest[solver_rig.head, 1:] + body.proportions.face
+    rig, volume, actions = body.solver_rig, body.volume, body.species.actions
+    neck = rig.rest[rig.head] - rig.rest[(*rig.neck, rig.head)[0]]
+    slope = math.atan2(neck[1], neck[2]) if body.neck > _LEAST_NECK else _NECK
+    wrap = body.proportions.tail / (volume.flank + rig.tail_girth) / _TAIL
+    wrap *= (1 - 1 / max(len(rig.tail), 1)) / _TAIL_BONES
+    face = rig.rest[rig.head, 1:] + body.proportions.face
     stout = body.span < max(_STOUT * volume.flank, _BIG_HEAD * np.ptp(face[:, 0]))
-    nose = max(face[:, 1].max() - solver_rig.girdles[1, 2], 0.1)
-    roomy = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]]
-    heeled = foot > 0.1 * body.reach[0] and solver_rig.paws[0] != solver_rig.legs[0, LOWER]
-    hips = min(1.22 * volume.flank, 1.2 * _HIPS * body.reach[0])
-    shrugs = bool(solver_rig.bones[1, BLADE] > 0.5 * solver_rig.bones[1, UPPER])
+    curl = np.interp(len(rig.spine), *_CURL_BY_JOINTS) if actions.curls_up and not stout else 0
+    nose = max(face[:, 1].max() - rig.girdles[FRONT, 2], _LEAST_NOSE)
+    foot, leg = rig.bones[LH, FOOT], body.reach[LH]
+    heeled = foot > _LEAST_HEEL * leg and rig.paws[LH] != rig.legs[LH, LOWER]
+    hips = min(_HIPS_BY_FLANK * volume.flank, _HIPS_BY_LEG * leg)
+    shrugs = bool(rig.bones[LF, BLADE] > rig.bones[LF, UPPER] / 2)
     elbow = _folded_elbow(body) if shrugs else _slanted_elbow(body)
-    prow = max(solver_rig.rest[solver_rig.spine[-1], 2] - solver_rig.girdles[1, 2], _PROW)
-    arch = min(
-        roomy.max(), 1.5 * body.species.trunk.flexibility, (_LONG / body.span) ** 2, _PROW / prow
-    )
-    curls = actions.curls_up and not stout
+    prow = max(rig.rest[rig.spine[-1], 2] - rig.girdles[FRONT, 2], _PROW)
+    arch = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]].max()
+    arch = min(arch, _ARCH_PER_FLEXIBILITY * body.species.trunk.flexibility)
     return BodyFit(
-        arch=float(np.clip(arch, 0.3, 1.0)),
-        curl=float(np.interp(len(solver_rig.spine), (2, 5), (0.55, 1.0))) if curls else 0.0,
-        neck=float(np.clip(_unlike(slope - _NECK), -0.3, 0.3)),
-        lowest_neck=slope + 0.7,
-        lowest_chest=0.85 * volume.breast * shrugs,
-        sag=float(np.clip((face[:, 0].min() - 0.2) / nose, 0.0, 1.0)),
-        wrap=float(np.clip(1 + _unlike(wrap - 1), _LEAST_WRAP, actions.tail_wrap)),
-        droop=_droop(body, hips),
-        flag=actions.tail_flag * (1 - 0.4 * body.own_tail),
+        arch=float(np.clip(min(arch, (_LONG / body.span) ** 2, _PROW / prow), _LEAST_ARCH, 1.0)),
+        curl=float(curl),
+        neck=float(np.clip(beyond(slope - _NECK), -_MOST_NECK, _MOST_NECK)),
+        lowest_neck=slope + _NECK_DROP,
+        lowest_chest=_CHEST * volume.breast * shrugs,
+        sag=float(np.clip((face[:, 0].min() - _CHIN_CLEAR) / nose, 0.0, 1.0)),
+        wrap=float(np.clip(1 + beyond(wrap - 1), _LEAST_WRAP, actions.tail_wrap)),
+        droop=_droop(body, hips) if len(rig.tail) else 0.0,
+        flag=actions.tail_flag * (1 - _OWN_FLAG * body.own_tail),
         hips=hips,
-        heels=float(1.15 * foot - _hock_behind(body, hips) if heeled else 0.5 * body.reach[0]),
+        heels=float(_SPARE * foot - _hock_behind(body, hips) if heeled else _NO_HEEL * leg),
         elbow=elbow,
         shrugs=shrugs,
-        shuffles=elbow > 0.08,
+        shuffles=elbow > _FAR_ELBOW,
     )
-
-
-def _unlike(difference: float) -> float:
-    return float(beyond(difference))
 
 
 def _droop(body: BodyModel, hips: float) -> float:
     """Too much does no harm, since the solver lays a tail along the ground that it meets."""
-    solver_rig = body.solver_rig
-    if not len(solver_rig.tail):
-        return 0.0
-    base = (
-        max(hips, body.volume.flank)
-        + solver_rig.rest[solver_rig.tail[0], 1]
-        - solver_rig.girdles[0, 1]
-    )
-    fall = (base - solver_rig.tail_girth) / max(body.proportions.tail, 0.01)
-    coarse = 1 / len(solver_rig.tail) - (1 - _TAIL_BONES)
-    return float(np.clip(_unlike(1.5 * max(fall - _FALL, 0.0) + 1.5 * coarse), 0.0, 0.5))
+    rig = body.solver_rig
+    base = max(hips, body.volume.flank) + rig.rest[rig.tail[0], 1] - rig.girdles[HIND, 1]
+    fall = (base - rig.tail_girth) / max(body.proportions.tail, 0.01)
+    coarse = 1 / len(rig.tail) - (1 - _TAIL_BONES)
+    return float(np.clip(beyond(_DROOP * (max(fall - _FALL, 0.0) + coarse)), 0.0, _MOST_DROOP))
 
 
 def _hock_behind(body: BodyModel, hips: float) -> float:
     """A shin that is much longer than its thigh cannot fold with the hock under the hip."""
-    bones = body.solver_rig.bones[0]
-    least = 1.15 * max(bones[LOWER] - bones[UPPER], 0.0)
-    return math.sqrt(max(least**2 - (hips - body.solver_rig.girths[0, FOOT]) ** 2, 0.0))
+    bones = body.solver_rig.bones[LH]
+    least = _SPARE * max(bones[LOWER] - bones[UPPER], 0.0)
+    return math.sqrt(max(least**2 - (hips - body.solver_rig.girths[LH, FOOT]) ** 2, 0.0))
 
 
 def _folded_elbow(body: BodyModel) -> float:
     """The upper bone folds back from a blade that swings little, as it carries the ribs' skin."""
-    solver_rig, bones = body.solver_rig, body.solver_rig.bones[1]
-    blade = solver_rig.bone_angles[1, BLADE] + _BLADE_SWING
-    drop = body.volume.breast - bones[BLADE] * math.cos(blade) - solver_rig.girths[1, LOWER]
+    rig, bones = body.solver_rig, body.solver_rig.bones[LF]
+    blade = rig.bone_angles[LF, BLADE] + _BLADE_SWING
+    drop = body.volume.breast - bones[BLADE] * math.cos(blade) - rig.girths[LF, LOWER]
     back = math.sqrt(max(bones[UPPER] ** 2 - drop**2, 0.0))
-    return _unlike(bones[BLADE] * math.sin(blade) - back - _ELBOW)
+    return float(beyond(bones[BLADE] * math.sin(blade) - back - _ELBOW))
 
 
 def _slanted_elbow(body: BodyModel) -> float:
     """One bone has to slant down to the ground, and forwards keeps the paws in sight."""
-    solver_rig, bones = body.solver_rig, body.solver_rig.bones[1]
-    drop = body.volume.breast - solver_rig.girths[1, LOWER]
+    rig, bones = body.solver_rig, body.solver_rig.bones[LF]
+    drop = body.volume.breast - rig.girths[LF, LOWER]
     slant = math.sqrt(max(bones[:LOWER].sum() ** 2 - drop**2, 0.0))
-    height = body.volume.breast - solver_rig.rest[solver_rig.legs[1, TOES], 1]
-    most = math.sqrt(max((0.9 * body.reach[1]) ** 2 - height**2, 0.0))
-    return float(min(slant, most - 1.06 * bones[LOWER:].sum()))
+    height = body.volume.breast - rig.rest[rig.legs[LF, TOES], 1]
+    most = math.sqrt(max((LONGEST_LEG * body.reach[LF]) ** 2 - height**2, 0.0))
+    return float(min(slant, most - FORWARD_PAW * bones[LOWER:].sum()))

@@ -1,4 +1,4 @@
-"""Rest the body on the ground, by posing its skin and measuring the gap.
+"""Ground contact: rest the body on the ground, by posing its skin and measuring the gap.
 
 Poses are written from a few thicknesses, which is only a first guess at where any one model's
 haunch, breast or chin will touch.
@@ -24,25 +24,28 @@ from purrform.solver.pose import LOWER, TOES, UPPER
 _REGIONS = (HAUNCH, RIBS, HEAD)
 _COLUMN = Posture.columns()
 _COLUMNS = [_COLUMN.hind, _COLUMN.front, _COLUMN.neck.pitch]  # what raises each region
-_NOD, _DEEPEST_NOD = _COLUMN.head.pitch, 0.7
-_REACH = 0.93  # of a straight leg
+_NOD, _DEEPEST_NOD = _COLUMN.head.pitch, 0.7  # the head's pitch, and its most radians
+_REACH, _STRAIGHT_REACH = 0.93, 1.7  # the share of a leg's length; more for a straight one
+_RELAXATION, _SETTLING, _LIFTING = 0.85, 7, 3  # the share of a gap closed in a pass; and passes
+_NECK_LEVER, _PLANTED = 1.3, 0.05  # neck lengths to the chin; the most `air` of a planted paw
+_YIELD = 10.0  # times further that a chest may come down than its laid elbow
+_STEP = 0.25  # time units between checks of a movement
+_HOLD, _BESIDE, _LOWERING, _RAISING = 20, 8, 4, 3  # checks: in a hold, around a move, and to ease
+_POSED, _SKINNED = 128, 16  # postures at once
+# The rest are hip heights.
 _PRESS = 0.002  # how far fur gives
 _CUSHION = 0.007  # under an elbow, which lifts its paw by far more if it has to be corrected
-_YIELD = 10.0  # times further that a chest may come down than its laid elbow
-_DROP = 1.0  # of the floor, to take it out of the way
-_NEAR = 0.45  # skin any higher than this is not worth looking under
-_STEP = 0.25  # beats between checks of a movement, at its natural pace
-_BLOCK_SIZE = 20.0
-_POSED, _SKINNED = 128, 16  # postures at once
+_DROP, _BLOCK_SIZE = 1.0, 20.0  # of the floor, to take it out of the way; of a site's plane
+_NEAR, _MOST = 0.45, 0.3  # higher skin is not looked under, and no wider gap is believed
+_LEAST_LEVER, _LEAST_SQUARE = 0.2, 0.1  # of a neck; of a girdle's height over a paw
 _SILENCE = PackedTracks(
     np.empty((0, 3)), np.empty((0, 4), np.int64), np.empty(0, np.int64), np.empty(0, np.float32)
 )
-_MOST = 0.3  # no gap or overlap is believed beyond this
 
 
 @dataclass(frozen=True, eq=False)
 class Lifts:
-    """What has to be added to a score's postures to keep them out of the ground."""
+    """What has to be added to keyed postures to keep them out of the ground."""
 
     times: Floats
     amounts: Floats  # (times, regions)
@@ -54,45 +57,39 @@ class Lifts:
 
 def rest_on_ground(timeline: PoseTimeline) -> Lifts:
     """Adjust the moves that end on the ground, and find the lifts that the others need."""
-    gains = np.array([1.0, 1.0, -1 / max(1.3 * timeline.body.neck, 0.2)])
+    gains = np.array([1.0, 1.0, -1 / max(_NECK_LEVER * timeline.body.neck, _LEAST_LEVER)])
     columns = [*_COLUMNS, _NOD]
-    amended = [
-        change
-        for change in timeline.changes
-        if any(change.columns.start <= column < change.columns.stop for column in columns)
-    ]
+    amended = [change for change in timeline.changes if any(map(change.moves, columns))]
     for when in sorted({when for when, _ in timeline.contacts}):
         regions = [region for time, region in timeline.contacts if time == when]
         posture = timeline.postures(np.array([when]))
-        for _ in range(7):
-            posture.values[:, columns] = timeline.postures(np.array([when]), amended).values[
-                :, columns
-            ]
+        for _ in range(_SETTLING):
+            latest = timeline.postures(np.array([when]), amended)
+            posture.values[:, columns] = latest.values[:, columns]
             gaps = _gaps(timeline, posture)[0]
             for region in regions:
-                by = -0.85 * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
+                by = -_RELAXATION * gains[region] * np.clip(gaps[region], -_MOST, _MOST)
                 if region == RIBS:
                     upright = np.cos(posture.rolls[0, FRONT]) ** 2
                     by = max(by, upright * timeline.fit.lowest_chest - posture.front[0])
                 spare = timeline.fit.lowest_neck - posture.neck.pitch[0]
                 if region == HEAD and by > spare:  # a short neck leaves the rest to the head
-                    timeline.amend(
-                        when, _NOD, min(0.5 * (by - spare), _DEEPEST_NOD - posture.head.pitch[0])
-                    )
+                    nod = min((by - spare) / 2, _DEEPEST_NOD - posture.head.pitch[0])
+                    timeline.amend(when, _NOD, nod)
                     by = spare
                 timeline.amend(when, _COLUMNS[region], float(by))
 
     times = _moments(timeline)
     postures, amounts = timeline.postures(times), np.zeros((len(times), len(_REGIONS)))
-    amounts[:, :2] -= envelope(_overreach(timeline, postures), 4)
+    amounts[:, :2] -= envelope(_overreach(timeline, postures), _LOWERING)
     sunk, moved = np.zeros_like(amounts), np.ones(len(times), bool)
-    for _ in range(3):
+    for _ in range(_LIFTING):
         lifted = postures[moved]
         lifted.values[:, _COLUMNS] += amounts[moved]
         sunk[moved] = np.clip(-_gaps(timeline, lifted) - _PRESS, 0.0, _MOST)
         if not sunk.any():
             break
-        raised = gains * envelope(sunk, 3)
+        raised = gains * envelope(sunk, _RAISING)
         amounts, moved = amounts + raised, raised.any(axis=1)
     return Lifts(times, amounts)
 
@@ -104,9 +101,9 @@ def _overreach(timeline: PoseTimeline, postures: Posture) -> Floats:
     lines = np.tile(goals.masses.values, (1, 2, 1))
     lines -= legs.ball.values
     lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(timeline.site.heading))
-    reach = (_REACH + 1.7 * body.solver_rig.straight) * body.reach
-    most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, 0.1))
-    over = np.where(legs.air < 0.05, lines[..., 1] - most, 0.0).clip(0, _MOST)
+    reach = (_REACH + _STRAIGHT_REACH * body.solver_rig.straight) * body.reach
+    most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, _LEAST_SQUARE))
+    over = np.where(legs.air < _PLANTED, lines[..., 1] - most, 0.0).clip(0, _MOST)
     return np.asarray(np.maximum(over[:, LEFT_LEGS], over[:, RIGHT_LEGS]))
 
 
@@ -114,10 +111,10 @@ def _moments(timeline: PoseTimeline) -> Floats:
     """Times that cover every movement, and skip the holds between."""
     spans = np.array(sorted((change.start, change.end) for change in timeline.changes))
     ends = np.maximum.accumulate(spans[:, 1])
-    breaks = np.flatnonzero(spans[1:, 0] > ends[:-1] + 20 * _STEP)
+    breaks = np.flatnonzero(spans[1:, 0] > ends[:-1] + _HOLD * _STEP)
     starts, stops = spans[np.append(0, breaks + 1), 0], ends[np.append(breaks, -1)]
     return np.concatenate([
-        np.arange(start - 8 * _STEP, stop + 8 * _STEP, _STEP)
+        np.arange(start - _BESIDE * _STEP, stop + _BESIDE * _STEP, _STEP)
         for start, stop in zip(starts, stops, strict=True)
     ])  # fmt: skip
 
@@ -133,24 +130,20 @@ def _gaps(timeline: PoseTimeline, postures: Posture) -> Floats:
         goals.legs.floor -= _DROP * ~_is_held(postures[rows])
         frames = _frames(timeline, goals)
         reach = volume.extent + float(np.hypot(*frames[::2, 3::4]).max())
-        bare = (
-            site.level == 0
-            and not site.slope.any()
-            and site.terrain.is_bare(site.origin[None], reach)
-        )
+        level = site.level == 0 and not site.slope.any()
+        bare = level and site.terrain.is_bare(site.origin[None], reach)
         for some in range(0, frames.shape[2], _SKINNED):
             own = np.ascontiguousarray(frames[..., some : some + _SKINNED])
             for region in _REGIONS:
                 skin = volume.skins[region]
                 above = skin @ own[1] if bare else _above(site, skin, own)
                 gaps[first + some :][:_SKINNED, region] = above.min(axis=0, initial=_NEAR)
-        gaps[rows, :2] = np.minimum(
-            gaps[rows, :2], _leg_room(timeline, postures[rows], goals, frames)
-        )
+        legs = _leg_gaps(timeline, postures[rows], goals, frames)
+        gaps[rows, :2] = np.minimum(gaps[rows, :2], legs)
     return gaps + _PRESS
 
 
-def _leg_room(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: Floats) -> Floats:
+def _leg_gaps(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: Floats) -> Floats:
     """(postures, girdles): how much lower each may go, for the legs that stand under it.
 
     A knee or an elbow may meet the ground, or a leg that can fold no further push its paw away.
@@ -192,7 +185,7 @@ def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
 
 
 def _as_block(site: Site) -> Floats:
-    """The site's plane as `solver.terrain` reads it, for the tail to lie on."""
+    """The site's plane as a row of `Terrain.blocks`, for the tail to lie on."""
     uphill, rise = site.heading + np.arctan2(*site.slope), _BLOCK_SIZE / 2 * lengths(site.slope)
     shape = [_BLOCK_SIZE, _BLOCK_SIZE, site.level - rise, site.level + rise]
     return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
@@ -202,9 +195,8 @@ def _frames(timeline: PoseTimeline, goals: Goals) -> Floats:
     """Each joint's skinning transform from the site's origin, as (3, joints * 4, postures)."""
     site, solver_rig = timeline.site, timeline.body.solver_rig
     table = np.ascontiguousarray(goals.values.repeat(4, axis=0))  # the solver blends four rows
-    given = SolverInput(
-        0.0, 1.0, table, np.zeros((1, ReachMargin.width)), _as_block(site), _SILENCE, _SILENCE
-    )
+    margin = np.zeros((1, ReachMargin.width))
+    given = SolverInput(0.0, 1.0, table, margin, _as_block(site), _SILENCE, _SILENCE)
     times = 4.0 * np.arange(len(goals.values)) + 1
     rotations, shifts = solve(solver_rig, given, times, 1.0)
     frames = np.zeros((len(solver_rig.rest), len(goals.values), 4, 4))

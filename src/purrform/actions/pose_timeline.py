@@ -1,4 +1,4 @@
-"""A score: overlapping changes to the channels of a posture, written one phrase at a time.
+"""The keyframe timeline that actions are written on: overlapping, eased changes to a posture.
 
 Plan positions are (left, forward) of the hips' standing place, heights are above the ground, and
 yaws are from the standing heading. Left is also the side that the animal curls towards.
@@ -27,76 +27,20 @@ from purrform.solver.pose import FOOT
 from purrform.species.schema import Pose
 from purrform.stage.terrain import Terrain
 
-_RING = 0.2 * WAYS
-_RING_SLOPE = np.linalg.pinv(_RING).T
-_NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T
-_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
-
-
-@dataclass(frozen=True, eq=False)
-class Site:
-    """Spots are (left, forward) of `origin`. The plane runs through the four standing paws."""
-
-    terrain: Terrain
-    origin: Floats  # x and z, under the hips
-    heading: float
-    level: float  # of the plane, at the origin
-    slope: Floats  # its rise to the left and forward
-
-    def on_stage(self, spots: Floats) -> Floats:
-        return self.origin + turned(spots, np.array(self.heading))
-
-    def plane(self, spots: Floats) -> Floats:
-        return self.level + spots @ self.slope
-
-    def height(self, spots: Floats) -> Floats:
-        """The ground, or the plane where there is a wall or a drop instead."""
-        return self.bedded(self.on_stage(spots), self.plane(spots))
-
-    def bedded(self, points: Floats, plane: Floats) -> Floats:
-        """The same, for points on the stage and the plane's height at each."""
-        terrain = self.terrain.height(points)
-        return np.where(np.abs(terrain - plane) < 1.5 * STEP_UP, terrain, plane)
-
-    def patch(self, spots: Floats) -> tuple[Floats, Floats]:
-        """The height and slope of the ground about some spots, with its creases rounded off."""
-        rings = self.height(spots[:, None] + _RING)
-        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ _RING_SLOPE
-
-    def foothold(
-        self, spot: Floats, otherwise: Floats, yaw: float
-    ) -> tuple[Floats, Floats, Floats]:
-        """The nearest spot that takes a whole paw, with its height and the paw's attitude."""
-        yaws = np.array([yaw])
-        for tries in (spot[None], spot + _NUDGES):
-            points = self.on_stage(tries)
-            sound = is_sound(self.terrain, points, yaws, self.plane(tries))
-            sound &= np.abs(self.terrain.height(points) - self.plane(tries)) < STEP_UP
-            if sound.any():
-                break
-        spot = tries[sound.argmax()] if sound.any() else otherwise
-        height, pitch, roll, _ = surface(self.terrain, self.on_stage(spot[None]), yaws)
-        return spot, height, np.concatenate([yaws, pitch, roll])
-
-    def bed(self, spot: Floats, sole: Floats, length: float) -> float:
-        """How much more steeply than a paw's own plane the ground rises, `length` behind it."""
-        backs = np.linspace(0.0, length, 6)
-        heights = self.height(spot - np.outer(backs, ahead(sole[0] - self.heading)))
-        return float(
-            np.clip(((heights[1:] - heights[0]) / backs[1:]).max() - np.tan(sole[1]), 0, 0.5)
-        )
-
-
-def site_under(terrain: Terrain, hips: Floats, heading: float, prints: Floats) -> Site:
-    """`hips` is (x, z), and `prints` (4, 3) is on the stage."""
-    spots = turned(prints[:, ::2] - hips, np.array(-heading))
-    plane = np.linalg.lstsq(np.column_stack([np.ones(4), spots]), prints[:, 1], rcond=None)[0]
-    return Site(terrain, hips, heading, float(plane[0]), plane[1:].clip(-0.6, 0.6))
-
-
+Value = float | Sequence[float] | Floats
 HINDS, FRONTS = (LH, RH), (LF, RF)
+_TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians, by leg
+_STEEPEST_SITE, _STEEPEST_BED, _MOST_TILT = 0.6, 0.5, 0.95  # two slopes, and a sine
+_TAIL_LAG = 0.35  # the share of a sweep by which the tail's tip follows its base
+_TURN_BEND = 0.8  # the share of the girdles' own turns that bends the spine
+# The rest are hip heights.
 HOVER = 0.045  # how far a carried paw stays off the ground while it moves
-_TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians
+_BEDDING = 1.5 * STEP_UP  # ground any further from a site's plane is a wall or a drop
+_LEAST_STEP, _LEAST_STEP_HOME = 0.03, 0.004  # no shorter step is taken: to a spot, and to its print
+_RING = 0.2 * WAYS  # probes for the slope about a spot
+_RING_SLOPE = np.linalg.pinv(_RING).T
+_NUDGES = np.mgrid[-0.2:0.21:0.1, -1.2:1.21:0.05].reshape(2, -1).T  # places to try, nearest first
+_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES * [2, 1]), kind="stable")]
 
 
 class LegPosture(Channels):
@@ -142,24 +86,69 @@ class Posture(Channels):
     legs: Annotated[LegPosture, 4]
 
 
-Value = float | Sequence[float] | Floats
+@dataclass(frozen=True, eq=False)
+class Site:
+    """Spots are (left, forward) of `origin`. The plane runs through the four standing paws."""
 
+    terrain: Terrain
+    origin: Floats  # x and z, under the hips
+    heading: float
+    level: float  # of the plane, at the origin
+    slope: Floats  # its rise to the left and forward
 
-def channel(name: str, leg: int = -1) -> slice:
-    """The columns of a posture that hold one channel of the body, or of a leg."""
-    if leg < 0:
-        return Posture.fields[name].columns
-    first, own = channel("legs").start + leg * LegPosture.width, LegPosture.fields[name].columns
-    return slice(first + own.start, first + own.stop)
+    def on_stage(self, spots: Floats) -> Floats:
+        return self.origin + turned(spots, np.array(self.heading))
+
+    def plane(self, spots: Floats) -> Floats:
+        return self.level + spots @ self.slope
+
+    def height(self, spots: Floats) -> Floats:
+        """The ground, or the plane where there is a wall or a drop instead."""
+        return self.bedded(self.on_stage(spots), self.plane(spots))
+
+    def bedded(self, points: Floats, plane: Floats) -> Floats:
+        """The same, for points on the stage and the plane's height at each."""
+        terrain = self.terrain.height(points)
+        return np.where(np.abs(terrain - plane) < _BEDDING, terrain, plane)
+
+    def patch(self, spots: Floats) -> tuple[Floats, Floats]:
+        """The height and slope of the ground about some spots, with its creases rounded off."""
+        rings = self.height(spots[:, None] + _RING)
+        return np.maximum(rings.mean(axis=1), self.height(spots)), rings @ _RING_SLOPE
+
+    def foothold(
+        self, spot: Floats, otherwise: Floats, yaw: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """The nearest spot that takes a whole paw, with its height and the paw's `Ypr`."""
+        yaws = np.array([yaw])
+        for tries in (spot[None], spot + _NUDGES):
+            points = self.on_stage(tries)
+            sound = is_sound(self.terrain, points, yaws, self.plane(tries))
+            sound &= np.abs(self.terrain.height(points) - self.plane(tries)) < STEP_UP
+            if sound.any():
+                break
+        spot = tries[sound.argmax()] if sound.any() else otherwise
+        height, pitch, roll, _ = surface(self.terrain, self.on_stage(spot[None]), yaws)
+        return spot, height, np.concatenate([yaws, pitch, roll])
+
+    def bed(self, spot: Floats, sole: Floats, length: float) -> float:
+        """How much more steeply than a paw's own plane the ground rises, `length` behind it."""
+        backs = np.linspace(0.0, length, 6)
+        heights = self.height(spot - np.outer(backs, ahead(sole[0] - self.heading)))
+        steepest = ((heights[1:] - heights[0]) / backs[1:]).max()
+        return float(np.clip(steepest - np.tan(sole[1]), 0, _STEEPEST_BED))
 
 
 @dataclass(eq=False)
 class Change:
     columns: slice
-    start: float  # beats
+    start: float
     end: float
     amount: Floats
-    returns: bool  # an accent, which swells and dies away
+    returns: bool = False  # an accent, which swells and dies away
+
+    def moves(self, column: int) -> bool:
+        return bool(self.columns.start <= column < self.columns.stop)
 
     def share(self, times: Floats) -> Floats:
         if self.returns:
@@ -179,7 +168,7 @@ class Footstep:
 
 
 class PoseTimeline:
-    """Times given to its methods are beats into the phrase, at the phrase's natural pace."""
+    """Times given to its methods are time units into the phrase, before it is scaled to fit."""
 
     def __init__(self, body: BodyModel, site: Site, standing: Floats) -> None:
         self.body, self.site, self.standing = body, site, standing
@@ -191,19 +180,19 @@ class PoseTimeline:
         self._lifted: dict[int, float] = {}
         self.origin, self.scale = 0.0, 1.0
 
-    def time(self, beats: float) -> float:
-        return self.origin + self.scale * beats
+    def time(self, into: float) -> float:
+        return self.origin + self.scale * into
 
-    def wait(self, beats: float) -> None:
-        """Count the rest of the phrase from this many beats on."""
-        self.origin = self.time(beats)
+    def wait(self, until: float) -> None:
+        """Count the rest of the phrase from this time on."""
+        self.origin = self.time(until)
 
     def value(self, name: str, leg: int = -1) -> Floats:
-        return self._posture[channel(name, leg)].copy()
+        return self._posture[_columns(name, leg)].copy()
 
     def home(self, name: str, leg: int = -1) -> Floats:
         """A channel's value in the stand."""
-        return self.standing[channel(name, leg)]
+        return self.standing[_columns(name, leg)]
 
     def neck(self, pose: Pose) -> tuple[float, float]:
         """A pose's neck angles, corrected for the slope at which this neck was modelled."""
@@ -212,12 +201,10 @@ class PoseTimeline:
     def move(self, start: float, end: float, legs: Sequence[int] = (-1,), **to: Value) -> None:
         for leg in legs:
             for name, target in to.items():
-                columns = channel(name, leg)
+                columns = _columns(name, leg)
                 amount = np.asarray(target) - self._posture[columns]
                 self._posture[columns] = target
-                self.changes.append(
-                    Change(columns, self.time(start), self.time(end), amount, False)
-                )
+                self.changes.append(Change(columns, self.time(start), self.time(end), amount))
 
     def restore(self, start: float, end: float, *names: str, legs: Sequence[int] = (-1,)) -> None:
         for leg in legs:
@@ -225,7 +212,7 @@ class PoseTimeline:
 
     def accent(self, start: float, end: float, legs: Sequence[int] = (-1,), **by: Value) -> None:
         self.changes += [
-            Change(channel(name, leg), self.time(start), self.time(end), np.asarray(amount), True)
+            Change(_columns(name, leg), self.time(start), self.time(end), np.asarray(amount), True)
             for leg in legs
             for name, amount in by.items()
         ]
@@ -234,11 +221,12 @@ class PoseTimeline:
         """Move the tail from its base outwards, so that the tip comes last."""
         for name, targets in to.items():
             for point, target in enumerate(targets):
-                late, column = 0.35 * point / (TAIL_POINTS - 1), channel(name).start + point
-                begin, finish = (self.time(start + (end - start) * u) for u in (late, late + 0.65))
+                late, column = _TAIL_LAG * point / (TAIL_POINTS - 1), _columns(name).start + point
+                shares = late, late + 1 - _TAIL_LAG
+                begin, finish = (self.time(start + (end - start) * share) for share in shares)
                 amount = np.array([target - self._posture[column]])
                 self._posture[column] = target
-                self.changes.append(Change(slice(column, column + 1), begin, finish, amount, False))
+                self.changes.append(Change(slice(column, column + 1), begin, finish, amount))
 
     def lay_tail(self, start: float, end: float, lifts: Sequence[float]) -> None:
         """Sweep the tail down to the ground, by lifts that would take the cat's there."""
@@ -250,9 +238,7 @@ class PoseTimeline:
 
     def amend(self, when: float, column: int, by: float) -> None:
         """Shift where the last move of a column before some time ends, and no later one."""
-        moves = [
-            c for c in self.changes if not c.returns and c.columns.start <= column < c.columns.stop
-        ]
+        moves = [change for change in self.changes if not change.returns and change.moves(column)]
         done = sum(change.end <= when + 1e-6 for change in moves)
         for change, sign in zip(moves[done - 1 : done + 1], (1, -1), strict=False):
             change.amount[column - change.columns.start] += sign * by
@@ -261,9 +247,8 @@ class PoseTimeline:
         """A spot beside a girdle, where the moves so far leave it."""
         posture = Posture(self._posture)
         facing = posture.yaw + (girdle - 0.5) * posture.bend + posture.turns[girdle]
-        at = posture.hips + girdle * level_span(self.body, self.site, posture[None]) * ahead(
-            posture.yaw
-        )
+        along = girdle * level_span(self.body, self.site, posture[None])
+        at = posture.hips + along * ahead(posture.yaw)
         return np.asarray(at + turned(np.array([left, forward]), facing))
 
     def step(
@@ -273,29 +258,25 @@ class PoseTimeline:
         spot, floor, sole = (self.home(name, leg) for name in ("spot", "floor", "sole"))
         if to is not None:
             spot, floor, sole = self.site.foothold(to, spot, self.site.heading + _TOE_OUT[leg])
-        distance, beats = math.dist(spot, self.value("spot", leg)), end - start
+        distance, time = math.dist(spot, self.value("spot", leg)), end - start
         # One that is left beside its own print would slide there, as the stand takes over.
-        if distance < (0.004 if to is None else 0.03) and leg not in self._lifted:
+        if distance < (_LEAST_STEP_HOME if to is None else _LEAST_STEP) and leg not in self._lifted:
             return
+        # A step's keyframes: times are shares of it, and `up` is hip heights at full size.
         size = high * min(1.0, 0.5 + distance) * min(1.0, self.scale + 0.2)
         rise = abs(float(floor[0] - self.value("floor", leg)[0]))
-        self.move(
-            start + 0.18 * beats, end - 0.16 * beats, (leg,), spot=spot, floor=floor, sole=sole
-        )
-        bed = self.site.bed(
-            spot, sole, self.body.solver_rig.bones[leg, FOOT - girdle_of(leg) :].sum()
-        )
-        self.move(start + 0.3 * beats, end - 0.16 * beats, (leg,), hold=0.0)
-        self.move(end - 0.25 * beats, end, (leg,), up=0.0)
-        self.move(start + 0.4 * beats, end, (leg,), bed=bed, air=0.0, curl=0.0, toes=0.0)
+        self.move(start + 0.18 * time, end - 0.16 * time, (leg,), spot=spot, floor=floor, sole=sole)
+        laid = self.body.solver_rig.bones[leg, FOOT - girdle_of(leg) :].sum()
+        bed, curl = self.site.bed(spot, sole, laid), 0.9 * size * is_front(leg)
+        self.move(start + 0.3 * time, end - 0.16 * time, (leg,), hold=0.0)
+        self.move(end - 0.25 * time, end, (leg,), up=0.0)
+        self.move(start + 0.4 * time, end, (leg,), bed=bed, air=0.0, curl=0.0, toes=0.0)
         if leg not in self._lifted:
-            self.accent(start - 0.25 * beats, start + 0.6 * beats, (leg,), heel=0.45 * size)
+            self.accent(start - 0.25 * time, start + 0.6 * time, (leg,), heel=0.45 * size)
             self.accent(start, end, (leg,), air=0.6 * size)
-        self.accent(start, start + 0.7 * beats, (leg,), up=0.075 * size + 0.3 * rise)
-        self.accent(start + 0.25 * beats, end, (leg,), up=0.065 * size + 0.3 * rise)
-        self.accent(
-            start, end - 0.1 * beats, (leg,), curl=0.9 * size * is_front(leg), toes=0.3 * size
-        )
+        self.accent(start, start + 0.7 * time, (leg,), up=0.075 * size + 0.3 * rise)
+        self.accent(start + 0.25 * time, end, (leg,), up=0.065 * size + 0.3 * rise)
+        self.accent(start, end - 0.1 * time, (leg,), curl=curl, toes=0.3 * size)
         lift = self._lifted.pop(leg, self.time(start))
         point = self.site.on_stage(spot)
         self.footsteps.append(Footstep(leg, lift, self.time(end), point, float(floor[0]), sole))
@@ -316,21 +297,34 @@ class PoseTimeline:
         spans = np.searchsorted(times, [(change.start, change.end) for change in changes])
         for change, (first, stop) in zip(changes, spans.tolist(), strict=True):
             if first < stop:
-                rows[first:stop, change.columns] += (
-                    change.share(times[first:stop, None]) * change.amount
-                )
+                share = change.share(times[first:stop, None])
+                rows[first:stop, change.columns] += share * change.amount
             if not change.returns:
                 over[stop, change.columns] += change.amount
         return Posture(rows + over.cumsum(axis=0)[:-1])
 
 
+def site_under(terrain: Terrain, hips: Floats, heading: float, prints: Floats) -> Site:
+    """`hips` is (x, z), and `prints` (4, 3) is on the stage."""
+    spots = turned(prints[:, ::2] - hips, np.array(-heading))
+    plane = np.linalg.lstsq(np.column_stack([np.ones(4), spots]), prints[:, 1], rcond=None)[0]
+    slope = plane[1:].clip(-_STEEPEST_SITE, _STEEPEST_SITE)
+    return Site(terrain, hips, heading, float(plane[0]), slope)
+
+
 def level_span(body: BodyModel, site: Site, postures: Posture) -> Floats:
     """The distance in plan from the hips to the front girdle."""
     hind, front, yaw, arch = postures.hind, postures.front, postures.yaw, postures.arch
-    curve = postures.bend + 0.8 * (postures.turns[:, FRONT] - postures.turns[:, HIND])
-    span = np.interp(body_fit_of(body).arch * arch, ARCHES, body.spans) * np.sinc(
-        curve / (2 * np.pi)
-    )
-    rise, slope = np.clip(front - hind, -0.95 * span, 0.95 * span), ahead(yaw) @ site.slope
-    steep = 1 + slope**2
+    curve = postures.bend + _TURN_BEND * (postures.turns[:, FRONT] - postures.turns[:, HIND])
+    span = np.interp(body_fit_of(body).arch * arch, ARCHES, body.spans)
+    span, slope = span * np.sinc(curve / math.tau), ahead(yaw) @ site.slope
+    rise, steep = np.clip(front - hind, -_MOST_TILT * span, _MOST_TILT * span), 1 + slope**2
     return np.asarray((np.sqrt(steep * span**2 - rise**2) - rise * slope) / steep)
+
+
+def _columns(name: str, leg: int = -1) -> slice:
+    """The columns of a posture that hold one channel of the body, or of a leg."""
+    if leg < 0:
+        return Posture.fields[name].columns
+    first, own = _columns("legs").start + leg * LegPosture.width, LegPosture.fields[name].columns
+    return slice(first + own.start, first + own.stop)

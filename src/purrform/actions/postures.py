@@ -1,4 +1,4 @@
-"""Between postures, which actions are written in, and the goals that the solver reads."""
+"""Convert between postures, in which actions are keyed, and the goals that the solver reads."""
 
 import numpy as np
 
@@ -15,17 +15,19 @@ from purrform.actions.pose_timeline import (
 from purrform.body.model import ROLLS, BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lookup, turned
+from purrform.locomotion.posture.head_tail import SLOPE_PITCH
 from purrform.solver.channels import Goals, LegGoals
 from purrform.solver.legs import FRONT, HIND, girdle_of, side_of
 from purrform.stage.terrain import Terrain
 
-_SOFT = 0.02  # height over which a carried paw comes to feel the ground
+_SOFT = 0.02  # hip heights over which a carried paw's contact with the ground is softened
+_FULL_HOLD, _TOE_CLEAR = 0.25, 0.7  # the `hold` at which that is in full; a share of `HOVER`
 
 
 def standing_timeline(
     body: BodyModel, terrain: Terrain, goal: Goals, prints: Floats, soles: Floats
 ) -> PoseTimeline:
-    """A score that starts from a standing row of goals, with its paws' prints and attitudes."""
+    """An empty timeline that starts from a standing row of goals, with its prints and soles."""
     masses = goal.masses.values.copy()
     masses[:, ::2] += goal.balance.values
     line = masses[1] - masses[0]
@@ -44,7 +46,7 @@ def standing_timeline(
 
 
 def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
-    """Rows of goals with no life in them, and no root."""
+    """Rows of goals without idle motion or root motion."""
     yaw, low = postures.yaw, postures.low
     goals = Goals.zeros(len(yaw))
     chest = postures.hips + level_span(body, site, postures)[:, None] * ahead(yaw)
@@ -58,8 +60,8 @@ def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
 
     neck, head = postures.neck, postures.head
     goals.neck.yaw, goals.head.yaw = neck.yaw + site.heading, head.yaw + site.heading
-    goals.neck.pitch = neck.pitch - 0.7 * np.arctan(ahead(neck.yaw) @ site.slope)
-    goals.head.pitch = head.pitch - 0.5 * np.arctan(ahead(head.yaw) @ site.slope)
+    goals.neck.pitch = neck.pitch + SLOPE_PITCH[0] * np.arctan(ahead(neck.yaw) @ site.slope)
+    goals.head.pitch = head.pitch + SLOPE_PITCH[1] * np.arctan(ahead(head.yaw) @ site.slope)
     goals.head.roll, goals.jaw, goals.blink = head.roll, postures.jaw, postures.lids
     goals.ears.values[:] = postures.ears.values[:, None]
     goals.mobility = (1 - low) * (1 - postures.busy)
@@ -82,7 +84,7 @@ def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
             _carried(site, own, held, posture.hold, body.rolling[leg, 0, 0])
         own.ball.y += posture.up
         # Toes that hang are kept off the ground as well.
-        own.floor += 0.7 * np.minimum(posture.up, HOVER) * own.air
+        own.floor += _TOE_CLEAR * np.minimum(posture.up, HOVER) * own.air
     return goals
 
 
@@ -92,8 +94,8 @@ def _carried(site: Site, goals: LegGoals, held: Floats, hold: Floats, thickness:
     ball.values += hold[:, None] * (held - ball.values)
     floor, slope = site.patch(turned(ball.plan - site.origin, np.array(-site.heading)))
     below = floor + thickness - ball.y
-    ball.y += np.minimum(4 * hold, 1.0) * _SOFT * np.logaddexp(0.0, below / _SOFT)
-    goals.floor += np.minimum(4 * hold, 1.0) * (floor - goals.floor)
+    ball.y += np.minimum(hold / _FULL_HOLD, 1.0) * _SOFT * np.logaddexp(0.0, below / _SOFT)
+    goals.floor += np.minimum(hold / _FULL_HOLD, 1.0) * (floor - goals.floor)
     slopes += hold[:, None] * (turned(slope, np.array(site.heading)) - slopes)
 
 

@@ -1,4 +1,4 @@
-"""Fit the ways in and out of a run of actions into the time that they have."""
+"""Fit the ways in and out of a sequence of actions into the time that they have."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -12,21 +12,16 @@ from purrform.actions.stretch import STRETCH
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.trajectory.requests import TimedAction
 
-ACTIONS: dict[str, Choreography] = {
-    "sit": SIT,
-    "lie": LIE,
-    "sleep": SLEEP,
-    "stretch": STRETCH,
-}
+_ACTIONS = {"sit": SIT, "lie": LIE, "sleep": SLEEP, "stretch": STRETCH}
 _BRISK, _QUICKEST = 0.6, 0.48  # times a phrase's natural length: by choice, and if it must
-_MOVING = 0.72  # the share of a bout that is spent getting in and out, where it can be
-_FULL_HINT = 8.0  # beats
+_MOVING = 0.72  # the share of an action that is spent getting in and out, where it can be
+_FULL_HINT, _HINT_POWER = 8.0, 1.5  # time units for a hint of full depth, and how a shorter fades
 
 Phrase = Callable[[PoseTimeline], float]
 
 
 class _Trial(PoseTimeline):
-    """Only times phrases, for which no paw need find a foothold."""
+    """A timeline that only measures phrases, so its paws need find no footholds."""
 
     def step(
         self, leg: int, start: float, end: float, to: Floats | None = None, high: float = 1.0
@@ -35,7 +30,7 @@ class _Trial(PoseTimeline):
 
 
 def sequences(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
-    """Group bouts that follow on from each other, and so have no stand between them."""
+    """Group actions that follow on from each other, and so have no stand between them."""
     found: list[list[TimedAction]] = []
     for action in actions:
         if not found or action.start > found[-1][-1].end + 1e-6:
@@ -45,7 +40,7 @@ def sequences(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
 
 
 def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
-    """Write a routine, which starts and ends in the stand."""
+    """Key a sequence, which starts and ends in the stand."""
     runs = [list(same) for _, same in groupby(actions, lambda action: action.name)]
     actions = [TimedAction(same[0].name, same[0].start, same[-1].end) for same in runs]
     trial = _Trial(timeline.body, timeline.site, timeline.standing)
@@ -53,17 +48,15 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     natural, starts, scales = [], [], []
     level: Level = "standing"
     for action in actions:
-        choreography, beats = ACTIONS[action.name], action.end - action.start
-        own: list[Phrase] = [partial(_enter, choreography, level, beats), choreography.leave]
+        choreography, time = _ACTIONS[action.name], action.end - action.start
+        own: list[Phrase] = [partial(_enter, choreography, level, time), choreography.leave]
         level = choreography.level
         if action is actions[-1]:
             own.append(partial(get_up, level=level))
         lengths = np.array([phrase(trial) for phrase in own])
         # An action with no way out fills its time by itself.
         share = _MOVING if level != "standing" else 1.0
-        scale = float(
-            np.clip(share * beats / max(lengths.sum(), 1e-9), _BRISK, choreography.slowest)
-        )
+        scale = min(max(share * time / max(lengths.sum(), 1e-9), _BRISK), choreography.slowest)
         phrases += own
         natural += lengths.tolist()
         scales += [scale] * len(own)
@@ -73,12 +66,13 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     if _QUICKEST * sum(natural) > last - first:
         for action in actions:
             timeline.origin, timeline.scale = action.start, action.end - action.start
-            ACTIONS[action.name].hint(timeline, min(1.0, timeline.scale / _FULL_HINT) ** 1.5)
+            depth = min(1.0, timeline.scale / _FULL_HINT) ** _HINT_POWER
+            _ACTIONS[action.name].hint(timeline, depth)
         return
     if spans.sum() > last - first:
         scales = [(last - first) / sum(natural)] * len(scales)
         spans = np.multiply(natural, scales)
-    # A bout that is too short for its phrases borrows from its neighbours.
+    # An action that is too short for its phrases borrows from its neighbours.
     before = spans.cumsum() - spans
     idle = np.maximum.accumulate(np.maximum(starts - before, first))
     starts = (before + np.minimum(idle, last - spans.sum())).tolist()
@@ -87,5 +81,5 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
         phrase(timeline)
 
 
-def _enter(choreography: Choreography, level: Level, beats: float, timeline: PoseTimeline) -> float:
-    return choreography.enter(timeline, level, beats)
+def _enter(choreography: Choreography, level: Level, time: float, timeline: PoseTimeline) -> float:
+    return choreography.enter(timeline, level, time)

@@ -1,34 +1,38 @@
-"""Stretch: a deep bow with a yawn; then, given time, a rock forward with a hind leg out behind."""
+"""The keyframes of a stretch, in the units of `resting`.
+
+It is a deep bow with a yawn and then, given time, a rock forward with a hind leg out behind.
+"""
 
 import numpy as np
 
+from purrform.actions.body_fit import LONGEST_LEG
 from purrform.actions.pose_timeline import FRONTS, PoseTimeline
 from purrform.actions.resting import Choreography, Level, get_up, stay
 from purrform.geometry.arrays import Floats
 from purrform.solver.legs import LF, LH, RF, RH, side_of
 
-_BOW, _ROCK = 16.0, 11.0  # beats, with the shortest hold
+_BOW, _ROCK = 16.0, 11.0  # time units, with the shortest hold
 _STEEPEST = 0.55  # the sine of the trunk's pitch in a bow
-_LONGEST_HOLD = 6.0
+_LONGEST_HOLD, _PAUSE = 6.0, 2  # time units: of a bow, and to spare before a rock is added
 _LEISURE = 1.25  # it plans for less time than it has, and so moves more slowly
-_BETWEEN = (60.0, 160.0)  # beats that it stands before stretching again
+_BETWEEN = (60.0, 160.0)  # time units that it stands before stretching again
 
 
-def _enter(s: PoseTimeline, level: Level, beats: float) -> float:
+def _enter(s: PoseTimeline, level: Level, time: float) -> float:
     origin, used = s.origin, get_up(s, level)
-    beats /= _LEISURE
+    time /= _LEISURE
     random = np.random.default_rng(0)
     while True:
         s.origin = origin
         s.wait(used)
-        rocks = int(np.clip((beats - used - _BOW - 2) // _ROCK, 0, 2))
-        hold = float(np.clip(beats - used - _BOW - rocks * _ROCK, 0, _LONGEST_HOLD))
+        rocks = int(np.clip((time - used - _BOW - _PAUSE) // _ROCK, 0, 2))
+        hold = float(np.clip(time - used - _BOW - rocks * _ROCK, 0, _LONGEST_HOLD))
         _bow(s, hold)
         for leg in (LH, RH)[:: random.choice([1, -1]) if used > _BETWEEN[0] else 1][:rocks]:
             _rock(s, leg)
         used += _BOW + hold + rocks * _ROCK
         gap = random.uniform(*_BETWEEN)
-        if used + gap + _BOW > beats:
+        if used + gap + _BOW > time:
             return used
         used += gap
 
@@ -44,7 +48,7 @@ def _bow(s: PoseTimeline, hold: float) -> None:
     chest = max(body.volume.breast, float(s.home("hind")[0]) - _STEEPEST * body.span)
     flat = float(np.interp(chest - body.volume.breast, (0.03, 0.2), (1.0, 0.0)))
     ahead = 0.42 * body.reach[LF] + 0.6 * max(s.fit.elbow, 0.0)
-    most = np.sqrt(max((0.9 * body.reach[LF]) ** 2 - chest**2, 0.0)) - body.stance[LF, 1]
+    most = np.sqrt(max((LONGEST_LEG * body.reach[LF]) ** 2 - chest**2, 0.0)) - body.stance[LF, 1]
     out = body.stance + np.array([0, body.span + min(ahead, most - 0.25 * body.span)])
     # It gathers itself, walks its front paws out, and sinks back away from them.
     s.accent(0.0, 3.4, arch=0.3, hips=(0, 0.06), neck=(0, 0.3), head=(0, 0.2, 0))
@@ -81,11 +85,9 @@ def _bow(s: PoseTimeline, hold: float) -> None:
 
 def _rock(s: PoseTimeline, leg: int) -> None:
     pose, side, reach = s.poses.rock, side_of(leg), s.body.reach[leg]
-    s.move(
-        0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), arch=pose.arch, busy=1.0
-    )
+    s.move(0.0, 3.8, hips=(-0.05 * side, 0.36), hind=0.86 * s.home("hind"), busy=1.0)
     s.move(0.4, 4.2, neck=pose.neck, head=pose.head, rolls=(0.12 * side, 0), lids=0.65)
-    s.move(0.0, 3.8, front=0.99 * s.home("front"))
+    s.move(0.0, 3.8, front=0.99 * s.home("front"), arch=pose.arch)
     s.sweep(0.5, 5.5, tail=_raised(s, *pose.tail))
     s.carry(leg, 1.6, 5.0, (s.body.stance[leg, 0], -0.4 * reach, -0.98 * reach))
     s.move(1.6, 4.0, (leg,), air=1.0)

@@ -11,7 +11,8 @@ from purrform.runtime.cache import cached_on_owner
 from purrform.runtime.jit import kernel
 
 SUPPORT = 4.0  # standard deviations
-_WIDE = 9.0  # from here on, three running means are as good a blur and far quicker
+_WIDE = 9.0  # samples: from this sigma on, three running means are as good a blur and far quicker
+_FORGETTING = 0.25  # the share of a spring's memory over which its weights fade out
 _BLOCK = 1024  # samples that are weighed together, which stay in the fastest cache
 
 
@@ -149,5 +150,5 @@ class Spring:
 def _impulse(spring: Spring, step: float, memory: float, late: int) -> Floats:
     """The weight of each sample in the memory, the oldest first."""
     impulse = np.diff(spring.step(np.arange(0.0, memory, step)))
-    impulse *= np.minimum(1.0, np.linspace(4.0, 0.0, len(impulse)))  # no jolt as it forgets
+    impulse *= np.minimum(1.0, np.linspace(1 / _FORGETTING, 0.0, len(impulse)))
     return np.pad(impulse[::-1] / impulse.sum(), (0, late))

@@ -1,4 +1,4 @@
-"""The animal as the bird meets it: capsules that ride on its joints."""
+"""Collision capsules on the animal's joints, which the stage's bird bounces off."""
 
 import math
 from collections.abc import Callable
@@ -14,6 +14,7 @@ from purrform.rig.skeleton import LEG_NAMES, Motion
 from purrform.runtime.cache import cached_on_owner
 
 _SNUG = 70  # percent of a joint's skin that lies inside its capsule
+_EXTENT = 97  # percent of it that sets the capsule's ends, which leaves out whiskers
 _THINNEST = 0.02  # hip heights
 _STRAY = 3.0  # hip heights by which acting may carry skin further from the track than at rest
 _LOOKS = 10  # at the track, for each span that is tested for nearness
@@ -40,13 +41,10 @@ class Colliders:
         heaviest = [p.owners for p in rig.parts]
         owners = carriers[np.concatenate(heaviest)]
 
-        fits = [
-            _fit(
-                points[owners == joint] - rest[joint],
-                None if end is None else rest[end] - rest[joint],
-            )
-            for _, joint, end in bones
-        ]
+        fits = []
+        for _, joint, end in bones:
+            bone = None if end is None else rest[end] - rest[joint]
+            fits.append(_fit(points[owners == joint] - rest[joint], bone))
         self.parts = tuple(name for name, _, _ in bones)
         self.extent = float(lengths(points).max())  # metres from the root, at rest
         self._joints = [joint for _, joint, _ in bones]
@@ -55,9 +53,9 @@ class Colliders:
 
     def posed(self, motion: Motion) -> Floats:
         """(frames, parts, 7): two ends in stage space, and a radius."""
-        positions, turns = (values[:, self._joints, None] for values in motion.world())
+        positions, rotations = (values[:, self._joints, None] for values in motion.world())
         capsules = np.empty((len(positions), len(self.parts), 7))
-        ends = positions + quaternions.rotate(turns, self._ends)
+        ends = positions + quaternions.rotate(rotations, self._ends)
         capsules[..., :6], capsules[..., 6] = ends.reshape(*ends.shape[:2], 6), self._radii
         return capsules
 
@@ -66,13 +64,13 @@ def _fit(skin: Floats, bone: Floats | None) -> tuple[Floats, float]:
     """Ends (2, 3) and radius of a capsule along a bone, or else along the skin's longest way."""
     if len(skin) < 4:
         return np.array([np.zeros(3), np.zeros(3) if bone is None else bone]), 0.0
-    middle = np.percentile(skin, [3, 97], axis=0).mean(axis=0)  # whiskers do not count
+    middle = np.percentile(skin, [100 - _EXTENT, _EXTENT], axis=0).mean(axis=0)
     way = np.linalg.eigh(np.cov(skin.T))[1][:, -1] if bone is None else bone
     way = way / max(float(lengths(way)), 1e-12)
     along = (skin - middle) @ way
     radius = float(np.percentile(lengths(skin - middle - np.outer(along, way)), _SNUG))
     if bone is None:
-        half = max(float(np.percentile(np.abs(along), 97)) - radius, 0.0)
+        half = max(float(np.percentile(np.abs(along), _EXTENT)) - radius, 0.0)
         return middle + np.outer([-half, half], way), radius
     return middle - (middle @ way) * way + np.array([np.zeros(3), bone]), radius
 
@@ -82,7 +80,7 @@ def colliders(rig: Rig) -> Colliders:
     return Colliders(rig)
 
 
-class Player:
+class PosedAnimal:
     """A planned animal as the bird's playmate. `pose` and `track` are those of its Plan."""
 
     def __init__(

@@ -1,10 +1,9 @@
-"""Turn a take's travel and acting into poses, planning whatever rows they still lack."""
+"""Turn a take's locomotion and acting into poses, planning whatever rows they still lack."""
 
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from copy import copy
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -22,7 +21,7 @@ from purrform.solver.channels import ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solve_into
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
-_AT_ONCE = 200.0  # beats that are planned before any is solved
+_AT_ONCE = 200.0  # time units that are planned before any is solved
 _JOB = 400  # frames that one thread solves at a time
 _NO_MARGIN = np.zeros((1, ReachMargin.width))
 
@@ -65,8 +64,7 @@ class Evaluator:
     def unplanned(self) -> "Evaluator":
         """The same with no rows planned yet, so that those that it plans are dropped with it."""
         other = copy(self)
-        parts = tuple(part.unplanned() for part in self._locomotion.parts)
-        other._locomotion = other._longest = replace(self._locomotion, parts=parts)
+        other._locomotion = other._longest = self._locomotion.unplanned()
         return other
 
     def pose_goals(self, row: Floats, seconds: float) -> Motion:
@@ -91,42 +89,40 @@ class Evaluator:
         edges = [first, *(cut for cut in self.cuts if first < cut <= last)]
         lasts = [*(math.nextafter(edge, 0) for edge in edges[1:]), last]
         for start, end in zip(edges, lasts, strict=True):
-            self._input(start, end, SILENCE, with_margin=True)
+            self._input(start, end, SILENCE, acted=True)
             if start <= self._locomotion.end < end:
-                self._input(start, self._locomotion.end, SILENCE, with_margin=True)
+                self._input(start, self._locomotion.end, SILENCE, acted=True)
 
     def _spans(self, rising: Floats) -> Iterator[tuple[int, int]]:
-        """The start and stop of each run of times that lie close together, in one shot.
+        """The start and stop of each run of times that lie close together, in one segment.
 
         A long run is cut up, so that one piece can be solved while the next is planned.
         """
         segments = np.searchsorted(self.cuts, rising, "right")
         breaks = np.flatnonzero((np.diff(rising) > _APART) | (np.diff(segments) > 0)) + 1
         for start, stop in pairwise([0, *breaks.tolist(), len(rising)] if len(rising) else []):
-            beats = (rising[stop - 1] - rising[start]) / self.timeline.body.time_scale
-            pieces = min(1 + int(beats / _AT_ONCE), stop - start)
+            span = (rising[stop - 1] - rising[start]) / self.timeline.body.time_scale
+            pieces = min(1 + int(span / _AT_ONCE), stop - start)
             yield from pairwise(start + (stop - start) * n // pieces for n in range(pieces + 1))
 
     def _input_for(self, first: float, last: float, live: PackedTracks) -> SolverInput:
-        with_margin = len(live.times) > 0 or self.acting.plays(first, last)
-        return self._input(first, last, live, with_margin)
+        acted = len(live.times) > 0 or self.acting.plays(first, last)
+        return self._input(first, last, live, acted)
 
-    def _input(
-        self, first: float, last: float, live: PackedTracks, with_margin: bool
-    ) -> SolverInput:
-        """A script that is good between two times of one shot. Only acting needs the room."""
+    def _input(self, first: float, last: float, live: PackedTracks, acted: bool) -> SolverInput:
+        """The solver's input between two times of one segment. Only acting needs reach margins."""
         segment, rate = bisect_right(self.cuts, first), 1 / self.timeline.tick
         start, part = self.timeline.segments[segment].start, self._lasting(last).parts[segment]
         # The solver blends the row before a time with the three after that.
         rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
-        margin = part.reach_margin.covering(*rows) if with_margin else _NO_MARGIN
+        margin = part.reach_margin.covering(*rows) if acted else _NO_MARGIN
         acting = self.acting.covering(first, last)
         return SolverInput(
             start, rate, part.goals.covering(*rows), margin, self.blocks, acting, live
         )
 
     def _lasting(self, seconds: float) -> LocomotionPlan:
-        """The travel, or one that stands on until some time."""
+        """The locomotion, or one that stands on until some time."""
         for locomotion in (self._locomotion, self._longest):
             if seconds <= locomotion.end:
                 return locomotion

@@ -19,8 +19,8 @@ from purrform.solver.kernel import PackedTracks
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import is_still
 
+_REARING = 0.6  # the value of the `rear` channel from which a clip is taken to mean rearing
 GoalsAt = Callable[[float], Floats]  # the row of goals at some seconds into the take
-
 Tracks = dict[Hashable, Track]  # by `TimedClip.key`
 
 
@@ -48,11 +48,8 @@ class TimedClip:
 
     @property
     def end(self) -> float:
-        return (
-            self.start
-            + self.clip.duration
-            + settling(self.clip, self.tool) * self.subject.body.time_scale
-        )
+        tail = settling(self.clip, self.tool) * self.subject.body.time_scale
+        return self.start + self.clip.duration + tail
 
 
 def timed_clips(layers: Sequence[Layer], rig: Rig, timeline: Timeline) -> list[TimedClip]:
@@ -78,15 +75,18 @@ def whole_tracks(playing: Sequence[TimedClip], known: Tracks) -> Tracks:
 class Acting:
     """Tracks packed for the solver. Threads may share it.
 
-    A tool's anchors need the goals at its clip's place, so they wait until that clip is posed.
+    A tool's captured goals are read at its clip's place, which waits until that clip is posed.
     """
 
     def __init__(
         self, playing: Sequence[TimedClip], tracks: Sequence[Track], goals_at: GoalsAt
     ) -> None:
-        self._mix, self._goals_at, self._lock = _packed(playing, tracks), goals_at, threading.Lock()
-        self._spans: list[list[float]] = self._mix.times[:, ::2].tolist()
-        self._loose = {row: timed for row, timed in enumerate(playing) if timed.tool.captured_goals}
+        self._packed, self._goals_at = _packed(playing, tracks), goals_at
+        self._lock = threading.Lock()
+        self._spans: list[list[float]] = self._packed.times[:, ::2].tolist()
+        self._waiting = {
+            row: timed for row, timed in enumerate(playing) if timed.tool.captured_goals
+        }
 
     def plays(self, first: float, last: float) -> bool:
         """Whether any track plays between two times."""
@@ -94,21 +94,21 @@ class Acting:
 
     def covering(self, first: float, last: float) -> PackedTracks:
         """All the tracks, of which only those that play between two times may be read."""
-        for row, timed in self._loose.items():
+        for row, timed in self._waiting.items():
             if self._spans[row][0] < last and first < self._spans[row][1]:
                 goals = self._goals_at(timed.place)
                 with self._lock:
-                    if row in self._loose:
-                        self._anchor(row, timed, goals)
+                    if row in self._waiting:
+                        self._capture(row, timed, goals)
                         # A new dictionary, since other threads may be going through the old.
-                        self._loose = {k: v for k, v in self._loose.items() if k != row}
-        return self._mix
+                        self._waiting = {k: v for k, v in self._waiting.items() if k != row}
+        return self._packed
 
-    def _anchor(self, row: int, timed: TimedClip, goals: Floats) -> None:
+    def _capture(self, row: int, timed: TimedClip, goals: Floats) -> None:
         assert timed.tool.captured_goals
-        first, samples, named, width = self._mix.shapes[row]
-        values = self._mix.values[first : first + samples * width].reshape(samples, width)
-        columns = self._mix.columns[named : named + width].tolist()
+        first, samples, named, width = self._packed.shapes[row]
+        values = self._packed.values[first : first + samples * width].reshape(samples, width)
+        columns = self._packed.columns[named : named + width].tolist()
         for column, goal in timed.tool.captured_goals(timed.subject).items():
             values[:, columns.index(column)] *= goals[goal]
 
@@ -145,12 +145,10 @@ def doubts(
     """Notes on clips that will not do what their maker probably meant."""
     notes = []
     for timed, track in zip(playing, tracks, strict=True):
-        clip, weight = (
-            f"The clip at {timed.start:.1f} s in {timed.layer.name!r}",
-            timed.layer.weight,
-        )
+        clip = f"The clip at {timed.start:.1f} s in {timed.layer.name!r}"
+        weight = timed.layer.weight
         rear = weight * track.values[:, track.columns == COLUMN.rear]
-        up = timed.start + np.flatnonzero(rear > 0.6) * timed.step
+        up = timed.start + np.flatnonzero(rear > _REARING) * timed.step
         if weight * track.peak < 1e-9 and not is_still(timed.clip.recording):
             notes.append(f"{clip} does nothing: it makes no move that {timed.tool.name} uses.")
         elif len(up) and not timed.clip.hold and _under_way(gaits, up[0], up[-1]):

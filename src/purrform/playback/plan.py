@@ -11,7 +11,7 @@ from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.layers.tools import dormant_notes
 from purrform.playback import mixer
-from purrform.playback.bird import Player
+from purrform.playback.bird import PosedAnimal
 from purrform.playback.evaluator import Evaluator
 from purrform.playback.locomotion import GaitSpan, LocomotionPlan, chunks_until, plan_locomotion
 from purrform.rig.model import Rig
@@ -79,7 +79,7 @@ class Plan:
         bird = Bird(self.stage)
         pose = partial(_held, self._evaluator, self.duration)
         track = partial(_tracked, self._evaluator, self.duration)
-        return Swing(bird, Player(self.rig, pose, track, self.cuts), self.duration)
+        return Swing(bird, PosedAnimal(self.rig, pose, track, self.cuts), self.duration)
 
 
 def pose_once(plan: Plan, seconds: Floats) -> Motion:
@@ -111,13 +111,12 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
     playing = mixer.timed_clips(take.layers, take.rig, timeline)
     duration = max([timeline.segments[-1].end, *(timed.end for timed in playing)])
     warnings.refuse_overrun(duration)
-    moving = plan_locomotion(
-        timeline, chunks_until(timeline, duration), reuse._locomotion if reuse else None
-    )
+    chunks = chunks_until(timeline, duration)
+    locomotion = plan_locomotion(timeline, chunks, reuse._locomotion if reuse else None)
     played = mixer.whole_tracks(playing, reuse._tracks if reuse else {})
     tracks = [played[timed.key] for timed in playing]
-    mixed = mixer.Acting(playing, tracks, moving.goals_at)
-    evaluator, gaits = Evaluator(take.rig, moving, mixed), moving.gait_spans(duration)
+    mixed = mixer.Acting(playing, tracks, locomotion.goals_at)
+    evaluator, gaits = Evaluator(take.rig, locomotion, mixed), locomotion.gait_spans(duration)
     notes = (
         *take.rig.notes,
         *timeline.notes,
@@ -132,7 +131,7 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
         notes=tuple(dict.fromkeys(notes)),
         gaits=gaits,
         cuts=evaluator.cuts,
-        _locomotion=moving,
+        _locomotion=locomotion,
         _evaluator=evaluator,
         _tracks=played,
     )

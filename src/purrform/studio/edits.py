@@ -16,7 +16,7 @@ from purrform.studio.messages.base import Message
 from purrform.studio.planned_take import Edited, PlannedTake, plan_take
 from purrform.take import edits
 from purrform.take.document import Take
-from purrform.take.paths import Action, Jump
+from purrform.take.paths import Action, Jump, jumps_of
 
 _Item = TypeVar("_Item")
 _LENGTHS = {"sit": 4.0, "lie": 5.0, "sleep": 8.0, "stretch": 6.0}  # seconds that show each well
@@ -122,10 +122,10 @@ def _edit_jumps(planned: PlannedTake, edit: e.AddJump | e.EditJump | e.RemoveJum
             raise PurrformError("A jump needs a path. Drag on the floor to draw one first.")
         place = planned.place_at(edit.time)
         path, added = place.path, Jump(place.time, JUMP * take.rig.hip_height)
-        jumps = (*edits.jumps_of(take.paths[path]), added)
+        jumps = (*jumps_of(take.paths[path]), added)
     else:
         path, index = planned.ids.jump(edit.jump)
-        jumps = edits.jumps_of(take.paths[path])
+        jumps = jumps_of(take.paths[path])
         new: tuple[Jump, ...] = ()
         if isinstance(edit, e.EditJump):
             changes = _given(edit, "height")

@@ -18,7 +18,7 @@ from purrform.studio.messages.state import Goal, GoalName, Goals
 from purrform.studio.planned_take import PlannedTake, plan_take
 from purrform.studio.session import Session
 from purrform.take.document import Take
-from purrform.take.edits import jumps_of
+from purrform.take.paths import jumps_of
 
 Span = tuple[float, float]
 

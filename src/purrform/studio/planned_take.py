@@ -13,7 +13,7 @@ from purrform.playback.precompile import compile_once, plan_everything
 from purrform.rig.model import Rig
 from purrform.stage.stage import Stage
 from purrform.take.document import Take
-from purrform.take.edits import jumps_of
+from purrform.take.paths import jumps_of
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording
 

@@ -18,7 +18,7 @@ from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.state import State
 from purrform.studio.planned_take import PlannedTake
 from purrform.take import edits
-from purrform.take.paths import Path
+from purrform.take.paths import Path, jumps_of
 from purrform.wand.recording import Recording
 
 _STEP = 0.04  # seconds between the points of a route, unless there would be too many
@@ -66,7 +66,7 @@ def _path(planned: PlannedTake, index: int) -> Fields:
     held = list(edits.handles(path.recording, take.rig.hip_height))
     times = [planned.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
     shares = edits.shares_along(path.recording, held).tolist()
-    jumps, ids = edits.jumps_of(path), planned.ids.owned[owner]
+    jumps, ids = jumps_of(path), planned.ids.owned[owner]
     jump_arcs = _where_made(planned, [planned.time_of(Place(index, jump.at)) for jump in jumps])
     return _pick(path, "speed", "join") | {
         "id": owner,

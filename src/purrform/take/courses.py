@@ -14,11 +14,10 @@ from purrform.layers.clips import Place
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.jump.placement import JumpRequest
 from purrform.locomotion.trajectory.requests import ActionRequest, StyleTrack, speed_limits
-from purrform.take.paths import Action, Jump, Path
-from purrform.wand.gestures import find_hops
+from purrform.take.paths import Action, Path, jumps_of
 
-_SPLICE = 2.0  # hip heights at the end of a path in which the wand is only starting or stopping
-_SLOWEST_LINK = 0.25
+_LEAD_IN = 2.0  # hip heights at the end of a path in which the wand is only starting or stopping
+_SLOWEST_LINK = 0.25  # the least speed, in the animal's units, from one path to the next
 _GLANCE = 1000  # samples looked through at once
 
 
@@ -36,7 +35,7 @@ class Clock:
 
 @dataclass(frozen=True, eq=False)
 class Course:
-    """Paths joined into one curve, in the animal's units: beats and hip heights."""
+    """Paths joined into one curve, in the animal's units: time units and hip heights."""
 
     clocks: dict[int, Clock]  # by the path's number in the take
     points: Floats  # (samples, 2), x and z
@@ -54,18 +53,12 @@ class Course:
 
     @cached_property
     def jump_requests(self) -> list[JumpRequest]:
-        jump_requests, size = [], self.body.size
+        requests, size = [], self.body.size
         for clock in self.clocks.values():
-            path, jumps = clock.path, list(clock.path.jumps)
-            if path.find_jumps:
-                hops = find_hops(path.recording.times, path.recording.positions[:, 1])
-                jumps += [Jump(hop.time, hop.height) for hop in hops]
-            for jump in jumps:
+            for jump in jumps_of(clock.path):
                 length = jump.length and jump.length / size
-                jump_requests.append(
-                    JumpRequest(float(clock.of(jump.at)), jump.height / size, length)
-                )
-        return jump_requests
+                requests.append(JumpRequest(float(clock.of(jump.at)), jump.height / size, length))
+        return requests
 
     @cached_property
     def style_track(self) -> StyleTrack:
@@ -81,16 +74,11 @@ class Course:
         return StyleTrack(changes, sliders, spans, limits, self.body.limbs.agility)
 
     def action_requests(self, actions: Sequence[Action]) -> list[ActionRequest]:
-        time_scale = self.body.time_scale
+        unit = self.body.time_scale
         return [
-            ActionRequest(
-                action.name,
-                self.time_of(action.at),
-                action.at.wait / time_scale,
-                action.duration / time_scale,
-            )
-            for action in actions
-            if action.at.path in self.clocks
+            ActionRequest(a.name, self.time_of(a.at), a.at.wait / unit, a.duration / unit)
+            for a in actions
+            if a.at.path in self.clocks
         ]
 
     def time_of(self, place: Place) -> float:
@@ -105,7 +93,7 @@ class Course:
 
 
 def chunk_starts(path: Path, body: BodyModel) -> Floats:
-    """Seconds into a path's recording: its own anchors where they suit, and evenly elsewhere."""
+    """Phase resets, in seconds into a recording: `Path.anchors` where they suit, else evenly."""
     chunk, starts = CHUNK * body.time_scale * path.speed, [0.0]
     end = path.recording.times[-1] - chunk / 4
     for anchor in path.anchors:
@@ -137,15 +125,15 @@ def _clear_of(points: Floats, distance: float) -> int:
 
 
 def _moved_after(last: Course, course: Course) -> Course:
-    back = last.points[-1] - last.points[-1 - _clear_of(last.points[::-1], _SPLICE)]
-    out = course.points[_clear_of(course.points, _SPLICE)] - course.points[0]
+    back = last.points[-1] - last.points[-1 - _clear_of(last.points[::-1], _LEAD_IN)]
+    out = course.points[_clear_of(course.points, _LEAD_IN)] - course.points[0]
     turn = np.array(math.atan2(*back) - math.atan2(*out))
     return replace(course, points=last.points[-1] + turned(course.points - course.points[0], turn))
 
 
 def _running_start(times: Floats, points: Floats) -> tuple[Floats, float]:
     """Retime a curve's start as if the wand had already been moving; and give that speed."""
-    near, far = _clear_of(points, _SPLICE), _clear_of(points, 2 * _SPLICE)
+    near, far = _clear_of(points, _LEAD_IN), _clear_of(points, 2 * _LEAD_IN)
     distances = np.maximum.accumulate(lengths(points[: far + 1] - points[0]))
     since = near if far > near else 0
     speed = max((distances[far] - distances[since]) / (times[far] - times[since]), _SLOWEST_LINK)

@@ -19,14 +19,16 @@ from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
 from purrform.take.courses import chunk_starts, courses
 from purrform.take.document import Take
-from purrform.take.paths import Action, Jump, Path
-from purrform.wand.gestures import find_hops
+from purrform.take.paths import Action, Path, jumps_of
 from purrform.wand.recording import Recording
 
 _APART = (1.6, 6.0)  # hip heights between handles
 _STRAY = 0.5  # hip heights by which a path may leave the line between two handles
 _MOST = 100  # handles on a long path
 _FINE = 0.2  # hip heights between the samples of a path that is bent
+_PAST_HANDLE, _PER_PULL = 1.3, 1.8  # a bend's reach: times the way to the next handle, or the pull
+_SCALING = (0.05, 20)  # the least and most by which a bend scales the time between two samples
+_SLOWEST_LINK = 2  # hip heights a second, from a path's end to a curve that is added to it
 _Placed = TypeVar("_Placed", Clip, Action)
 
 
@@ -72,13 +74,6 @@ def shares_along(recording: Recording, samples: Sequence[int]) -> Floats:
     return np.asarray(along[list(samples)] / max(along[-1], 1e-9))
 
 
-def jumps_of(path: Path) -> tuple[Jump, ...]:
-    """The jumps placed on a path, then those that a W in its height asks for."""
-    recording = path.recording
-    hops = find_hops(recording.times, recording.positions[:, 1]) if path.find_jumps else []
-    return (*path.jumps, *(Jump(hop.time, hop.height) for hop in hops))
-
-
 def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
     """Pull one of a path's `handles` by x and z. It keeps its speed, so its timing changes."""
     path, points, size = take.paths[index], on_stage(take)[index], take.rig.hip_height
@@ -93,13 +88,14 @@ def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
     weights = np.ones(len(times))
     for side, neighbour in ((-1, handle - 1), (1, handle + 1)):
         if 0 <= neighbour < len(held):
-            room = marks[handle] if side < 0 else along[-1] - marks[handle]
-            reach = max(1.3 * abs(marks[neighbour] - marks[handle]), 1.8 * lengths(pull))
-            weights *= ease(side * (along - marks[handle]), max(min(reach, room), 1e-9), 0.0)
+            gap = abs(marks[neighbour] - marks[handle])
+            to_end = marks[handle] if side < 0 else along[-1] - marks[handle]
+            reach = max(_PAST_HANDLE * gap, _PER_PULL * lengths(pull))
+            weights *= ease(side * (along - marks[handle]), max(min(reach, to_end), 1e-9), 0.0)
     before = lengths(np.diff(positions[:, ::2], axis=0))
     positions[:, ::2] += np.outer(weights, pull)
     after = lengths(np.diff(positions[:, ::2], axis=0))
-    stretch = np.clip((after + 1e-6 * size) / (before + 1e-6 * size), 0.05, 20)
+    stretch = np.clip((after + 1e-6 * size) / (before + 1e-6 * size), *_SCALING)
     retimed = times + np.concatenate([[0.0], (np.diff(times) * (stretch - 1)).cumsum()])
     bent = Recording(retimed, positions, notes=path.recording.notes)
     take = _rerecorded(take, index, bent, lambda time: float(np.interp(time, times, retimed)))
@@ -113,8 +109,9 @@ def carry_on(take: Take, more: Recording, wait: float) -> Take:
     path, start = take.paths[-1], more.positions[0]
     positions = path.recording.positions.copy()
     positions[:, ::2] = on_stage(take)[-1]
-    speed = max(arc_length(more.positions)[-1] / more.times[-1], 2 * take.rig.hip_height)
-    link = float(lengths(start - positions[-1])) / speed + 1e-3
+    speed = arc_length(more.positions)[-1] / more.times[-1]
+    slowest = _SLOWEST_LINK * take.rig.hip_height
+    link = float(lengths(start - positions[-1])) / max(speed, slowest) + 1e-3
     added = wait + np.concatenate([[0.0], link + more.times])
     carried = positions[-1] * (0, 1, 0)
     longer = Recording(

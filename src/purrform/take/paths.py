@@ -4,15 +4,11 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from purrform.arguments import checked
-from purrform.errors import (
-    PurrformError,
-    require_known,
-    require_positive,
-    require_within,
-)
+from purrform.errors import PurrformError, require_known, require_positive, require_within
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.style import STYLES, ForcedGait, Style
 from purrform.locomotion.trajectory.requests import ACTION_NAMES
+from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 
 Join = Literal["blend", "extend", "separate"]
@@ -49,8 +45,8 @@ class Path:
     join: Join = "blend"
     style: Style = STYLES["plain"]
     gaits: tuple[ForcedGait, ...] = ()
-    # Seconds into the recording at which the gait's rhythm is set afresh. They are evenly spaced
-    # until a bend retimes the path; then they move with it, so that later steps stay as they were.
+    # Phase resets: seconds into the recording at which the stride clock is set afresh. Bending a
+    # path retimes it, and the later ones move with it, so later footfalls stay where they were.
     anchors: tuple[float, ...] = ()
 
     def __post_init__(self) -> None:
@@ -78,3 +74,10 @@ class Action:
     def __post_init__(self) -> None:
         require_known("action", self.name, ACTION_NAMES)
         require_within("An action's duration", self.duration, 0.5, LONGEST)
+
+
+def jumps_of(path: Path) -> tuple[Jump, ...]:
+    """The jumps placed on a path, then those that a W in its height asks for."""
+    recording = path.recording
+    hops = find_hops(recording.times, recording.positions[:, 1]) if path.find_jumps else []
+    return (*path.jumps, *(Jump(hop.time, hop.height) for hop in hops))

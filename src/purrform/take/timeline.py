@@ -1,4 +1,4 @@
-"""The timing of a take: when the animal gets to each place on its paths."""
+"""The timing of a take: the planned trajectory of each course, and when each place is reached."""
 
 from dataclasses import dataclass
 
@@ -79,9 +79,8 @@ def timeline(
         start = segments[-1].end if segments else 0.0
         line = trace(course.times, course.points, course.phase_resets, terrain)
         placed = placement.place(line, terrain, course.jump_requests)
-        timing = plan_speed(
-            placed.line, placed.jump_arcs, course.action_requests(actions), course.style_track
-        )
+        requests = course.action_requests(actions)
+        timing = plan_speed(placed.line, placed.jump_arcs, requests, course.style_track)
         notes += warnings.review(course, placed, timing, body, start)
         end = start + (len(timing.places) - 1) * TICK * body.time_scale
         segments.append(Segment(course, placed.line, placed.jump_arcs, timing, start, end))

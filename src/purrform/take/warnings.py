@@ -16,8 +16,9 @@ from purrform.species.schema import TOP_SPEED
 from purrform.take.courses import Course
 from purrform.take.paths import Path
 
-_STANDS = 5.0  # seconds allowed beyond it, so that an hour's curve fits between its two stands
-_LISTED = 4
+_STANDS = 5.0  # seconds allowed beyond the limit, so that an hour's curve fits between its stands
+_LISTED = 4  # times that one note gives
+_NOWHERE = 0.1  # hip heights: a shorter line is reported as going nowhere
 
 
 class EdgeTooHigh(PurrformError):
@@ -58,19 +59,17 @@ def _too_long(cause: str, remedy: str) -> PurrformError:
 
 
 def review(
-    course: Course, placed: Placed, speed_profile: SpeedProfile, body: BodyModel, start: float
+    course: Course, placed: Placed, timing: SpeedProfile, body: BodyModel, start: float
 ) -> list[str]:
     """Notes on one course, which begins `start` seconds into the take; or an error."""
 
     def when(wand_times: Sequence[float]) -> str:
-        seconds = (
-            start + np.searchsorted(speed_profile.wand_times, wand_times) * TICK * body.time_scale
-        )
+        seconds = start + np.searchsorted(timing.wand_times, wand_times) * TICK * body.time_scale
         listed = ", ".join(f"{second:.1f} s" for second in seconds[:_LISTED])
         more = len(seconds) - _LISTED
         return listed + (f" and {more} more" if more > 0 else "")
 
-    seconds = start + len(speed_profile.places) * TICK * body.time_scale
+    seconds = start + len(timing.places) * TICK * body.time_scale
     if seconds > LONGEST + _STANDS:
         raise _too_long(
             f"takes {seconds / 60:,.0f} minutes at speeds that the animal can manage",
@@ -85,9 +84,9 @@ def review(
         raise error
 
     notes = []
-    if placed.line.length < 0.1:
+    if placed.line.length < _NOWHERE:
         notes.append("The path goes nowhere, so the animal stands. If it should not, set --scale.")
-    slowed = speed_profile.delays
+    slowed = timing.delays
     if len(slowed):
         notes.append(
             f"Slowed down at {when(slowed[:, 0].tolist())}, where the path is too fast, turns too "

@@ -1,1 +1,1 @@
-"""Show an animal following a path that is still being made. Units are hip heights and beats."""
+"""Show an animal following a path that is still being made, in the units of `locomotion`."""

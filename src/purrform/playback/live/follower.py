@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.style import Style
 from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
 from purrform.playback.live.inertialization import Inertializer
@@ -17,13 +18,13 @@ from purrform.solver.channels import Goals
 from purrform.take.paths import Jump
 from purrform.wand.recording import Recording
 
-_LAG = 1.25  # beats behind a steered point, which is smooth and so easily foreseen
+_LAG = 1.25  # time units behind a steered point, which is smooth and so easily foreseen
 _WALKED_LAG = 0.8  # seconds behind a walked wand, in which most of a W is seen
-_GAUGES = (0.25, 2.0)  # beats over which the speed of each is judged
-_REPLAN = 0.6  # beats between plans
-_CATCHING_UP = 8.0  # beats over which the lag is put right...
+_GAUGES = (0.25, 2.0)  # time units over which the speed of each is judged
+_REPLAN = 0.6  # time units between plans
+_CATCHING_UP = 8.0  # time units over which the lag is put right...
 _RATES = (0.9, 1.15)  # ...by playing no slower or faster than this
-_LONGEST_STEP = 6.0  # beats; frames further apart would run off the end of a stretch
+_LONGEST_STEP = 6.0  # time units; frames further apart would run off the end of a live plan
 
 
 class Follower:
@@ -46,7 +47,7 @@ class Follower:
         self._inertializer = Inertializer()
         self._trail: Trail | None = None
         self._live_plan: LivePlan | None = None
-        self._hand = self._clock = 0.0  # beats: the wand's time, and the animal's own
+        self._hand = self._clock = 0.0  # time units: the wand's time, and the animal's own
         self._planned_at = -np.inf
         self._jumps = 0  # that have been passed to the trail
         self._is_cut = False
@@ -59,15 +60,13 @@ class Follower:
 
     def pose(self, hand: float, seconds: float) -> Motion:
         """Move on to a time on the wand's clock. The frame is labelled with `seconds`."""
-        beats = max(hand / self._body.time_scale - self._hand, 0.0)
-        self._hand += beats
+        step = max(hand / self._body.time_scale - self._hand, 0.0)
+        self._hand += step
         if live_plan := self._live_plan:
-            late = self._hand - beats - self._lag - self._clock - live_plan.behind
-            beats = min(
-                beats * min(max(1 + late / _CATCHING_UP, _RATES[0]), _RATES[1]), _LONGEST_STEP
-            )
-            self._clock += beats
-            self._row = self._inertializer.eased(live_plan.goals(self._clock), beats)
+            late = self._hand - step - self._lag - self._clock - live_plan.behind
+            step = min(step * clipped(1 + late / _CATCHING_UP, *_RATES), _LONGEST_STEP)
+            self._clock += step
+            self._row = self._inertializer.eased(live_plan.goals(self._clock), step)
         return self._evaluator.pose_goals(self._row, seconds)
 
     def next_plan(self, wand: Recording, jumps: Sequence[Jump]) -> Callable[[], LivePlan] | None:
@@ -90,13 +89,11 @@ class Follower:
 
     def adopt(self, live_plan: LivePlan) -> None:
         """Go on with the result of the latest `next_plan`."""
-        standing = np.array([self._row, np.zeros(Goals.width)])
+        goals = live_plan.goals(self._clock)
         if self._live_plan:
-            self._inertializer.change(
-                self._live_plan.goals(self._clock), live_plan.goals(self._clock)
-            )
+            self._inertializer.change(self._live_plan.goals(self._clock), goals)
         elif not self._is_cut:
-            self._inertializer.change(standing, live_plan.goals(self._clock))
+            self._inertializer.change(np.array([self._row, np.zeros(Goals.width)]), goals)
         self._live_plan = live_plan
 
     def _begin(self, first: Floats) -> Trail:

@@ -16,7 +16,8 @@ from purrform.rig.skeleton import Motion
 from purrform.stage.bird import Bird
 from purrform.stage.bird_physics import RATE, BirdState
 
-_BEHIND, _AHEAD = 0.5, 4.0  # seconds
+_BEHIND, _AHEAD = 0.5, 4.0  # seconds around a frame that are planned in advance
+_LONGEST_GAP = 0.5  # seconds between two frames, beyond which the animal is not swept between them
 
 
 def pose_live(
@@ -44,9 +45,6 @@ def warm(planned: Plan, seconds: float) -> None:
     planned._evaluator.prepare(max(now - _BEHIND, 0.0), now + _AHEAD)
 
 
-_LONGEST = 0.5  # seconds between two frames, beyond which the animal is not swept across the gap
-
-
 class LiveBird:
     """Steps on from a state as frames arrive, with the animal moving evenly between them."""
 
@@ -57,13 +55,13 @@ class LiveBird:
 
     def follow(self, motion: Motion, seconds: float) -> tuple[Floats, Floats]:
         """The bird's position (1, 3) and rotation (1, 4) at a frame `seconds` after the last."""
-        self._owed += min(max(seconds, 0.0), _LONGEST) * RATE
+        self._owed += min(max(seconds, 0.0), _LONGEST_GAP) * RATE
         steps = math.floor(self._owed)
         if steps:
             self._owed -= steps
             capsules = self._near(motion)
             last = self._capsules
-            if last is None or len(last) != len(capsules) or seconds > _LONGEST:
+            if last is None or len(last) != len(capsules) or seconds > _LONGEST_GAP:
                 last = capsules
             shares = np.arange(steps + 1)[:, None, None] / steps
             self._state = self.bird.advance(self._state, last + shares * (capsules - last))[-1]

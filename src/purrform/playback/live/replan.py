@@ -1,4 +1,8 @@
-"""Plan a few seconds about the instant on show, in step with the plan that is showing it."""
+"""Replan a few seconds about the instant on show, in step with the plan that is showing it.
+
+A `Trail` extrapolates the wand's curve. The new plan is entered where its trunk best matches the
+old one's, as in motion matching, and its steps are phase-matched to the old one's.
+"""
 
 import math
 from collections import deque
@@ -32,20 +36,28 @@ from purrform.stage.terrain import Terrain
 from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 
-_STEP = 0.125  # beats between the points that are planned from
-_BEHIND, _AHEAD = 12.0, 16.0  # beats that are planned on either side of the one on show
-_CRUMB, _CRUMBS = 0.25, 24  # the way before that is kept as so many points, this far apart
-_STROLL, _HURRY = 0.5, 1.2  # speeds: along those points at least, and over to a distant start
-_FAR = 1.5  # a curve that starts further than this from the animal does not start under it
-_LONGEST = 300.0  # of a curve; only a wand that has leapt across the stage gets there
-_LATE = 0.3  # seconds without a sample, after which the wand is taken to have stopped
-_SLOWEST = 0.1
-# Beats for which a wand is expected to go on speeding up, braking and turning.
-_SPEEDING, _BRAKING, _TURNING = 1.5, 3.0, 1.2
-_MOST_GAIN, _MOST_TURN = 0.4, 0.6  # g, and radians a beat
-_FELT = 9.0  # beats after its top for which a jump still shapes the steps
-_NOTICE = (3.2, 4.5)  # beats to get to the top of a jump: at the least, and with ease
-_GESTURE = 7.0  # seconds of heights in which a W is looked for
+_CRUMB, _CRUMBS = 0.25, 24  # hip heights between the points that keep the earlier way, and how many
+_FAR = 1.5  # hip heights: a curve that starts further from the animal does not start under it
+_LONGEST = 300.0  # hip heights of curve; only a wand that has leapt across the stage gets there
+_STROLL, _HURRY = 0.5, 1.2  # speeds: along the earlier way at least, and over to a distant start
+_SLOWEST, _BRISK = 0.1, 0.6  # speeds: of a wand that is stopping, and well clear of any stand
+_MOST_GAIN, _MOST_TURN = 0.4, 0.6  # g, and radians a time unit, that are extrapolated
+_LATE, _GESTURE, _SAME_HOP = 0.3, 7.0, 0.5  # seconds: silence that means a stop; a W's search; gap
+_KEEPING = (0.4, 1.6)  # rates of the wand's clock between which the animal keeps time with it
+_PAST_COST, _HEADING_COST, _SPEED_COST, _JUMP_COST = 0.5, 0.6, 0.5, 0.7  # as hip heights of offset
+_LATENESS_COST = 1e-4  # of a squared time unit off the wand's time, in squared hip heights
+_JUMP_PHASE = 0.7  # radians a time unit at which a jump's feature turns
+# The rest are time units.
+_STEP = 0.125  # between the points that are planned from
+_BEHIND, _AHEAD, _READY = 12.0, 16.0, 3.0  # planned around the instant on show; and with its body
+_SPEEDING, _BRAKING, _TURNING = 1.5, 3.0, 1.2  # for which a wand is expected to go on doing each
+_FELT = 9.0  # after its top, for which a jump still shapes the steps
+_NOTICE = (3.2, 4.5)  # to get to the top of a jump: at the least, and with ease
+_POISE, _JUST_LEFT = 0.55, 1  # before setting off, when no paw has lifted; and after it
+_SETTLING, _IMMINENT = 6.0, 1.5  # a swing so far back, or ahead, keeps its phase
+_HINDSIGHT, _GATHERING, _RECOVERING = 2.5, 1.5, 4  # matched: the past place, and around a jump
+_SAME_LEAD = 4  # a gallop so near the instant on show keeps its leading leg
+_BIRTH = 1000.0  # before the clock's 0, at which idle motion begins
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +70,7 @@ class Curve:
 class Trail:
     """A curve that takes up an animal standing at `place`. Its work is bounded, however it grows.
 
-    `gauge` is the beats over which the wand's speed and turning are judged.
+    `gauge` is the time over which the wand's speed and turning are judged.
     """
 
     def __init__(
@@ -85,13 +97,13 @@ class Trail:
         """Ask for a jump at each W that has been finished since the last look."""
         recent = slice(int(wand.times.searchsorted(wand.times[-1] - _GESTURE)), None)
         for hop in find_hops(wand.times[recent], wand.positions[recent, 1]):
-            if hop.time > self._last_hop + 0.5:
+            if hop.time > self._last_hop + _SAME_HOP:
                 self._last_hop = hop.time
                 time = max(hop.time / self._body.time_scale, shown + _NOTICE[1])
                 self.request_jump(time, hop.height / self._body.size, shown)
 
     def around(self, wand: Recording, hand: float, shown: float) -> Curve:
-        """The curve about the beat on show, when the wand's own clock is at the beat `hand`."""
+        """The curve about the time `shown`, when the wand's own clock is at `hand`."""
         time_scale = self._body.time_scale
         self._requests = [request for request in self._requests if request.time > shown - _FELT]
         newest = float(wand.times[-1]) / time_scale
@@ -117,14 +129,14 @@ class Trail:
             tuple(self._requests),
         )
 
-    def _at(self, wand: Recording, beats: Floats) -> Floats:
+    def _at(self, wand: Recording, at: Floats) -> Floats:
         """Where the curve is at some rising times."""
         body = self._body
-        low, high = wand.times.searchsorted(beats[[0, -1]] * body.time_scale)
+        low, high = wand.times.searchsorted(at[[0, -1]] * body.time_scale)
         seen = slice(max(low - 1, 0), high + 1)
         times = np.concatenate([[self.start], wand.times[seen] / body.time_scale])
         points = np.vstack([self._place, wand.positions[seen, ::2] / body.size])
-        return resample(beats, times, points)
+        return resample(at, times, points)
 
     def _crumble(self, wand: Recording, until: float) -> None:
         """Keep the shape of what has passed, but not its timing. A long stand leaves nothing."""
@@ -135,7 +147,7 @@ class Trail:
             self._crumbled = until
 
     def _guess(self, wand: Recording, known: float, later: Floats, straight: bool) -> Floats:
-        """Where the wand will be, some beats after the last that is known."""
+        """Where the wand will be, some time units after the last that is known."""
         gauge = self._gauge
         last = self._at(wand, known - gauge * np.array([2.0, 1.0, 0.0]))
         steps = np.diff(last, axis=0) / gauge
@@ -154,18 +166,9 @@ class Trail:
         return np.asarray(last[-1] + moves.cumsum(axis=0))
 
 
-_READY = 3.0  # beats of rows that are planned at once
-_POISE = 0.55  # beats before setting off, when the first paw has yet to lift
-_SETTLING = 6.0  # beats for which a step is remembered, so that the last ones stay as they were
-_BRISK = 0.6  # a speed that is well clear of any stand
-_HINDSIGHT = 2.5  # beats
-_PUNCTUAL = 1e-4  # cost of a beat squared off the wand's time, beside a hip height squared
-_BIRTH = 1000.0  # beats before the clock's 0 at which signs of life begin
-
-
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """What all the stretches of one path share."""
+    """What all the live plans of one path share."""
 
     body: BodyModel
     terrain: Terrain
@@ -178,7 +181,7 @@ class LivePlan:
 
     origin: float  # that clock, at its first tick
     passing: float  # the wand's time at the place where the animal took it up
-    behind: float  # beats by which that clock is behind the wand's
+    behind: float  # time units by which that clock is behind the wand's
     route: Route
     flights: Sequence[TimedJump]
     labels: Ints
@@ -186,7 +189,7 @@ class LivePlan:
     rows: LazyRows
 
     def goals(self, clock: float) -> Floats:
-        """A row of goals, and how fast it changes each beat."""
+        """A row of goals, and how fast it changes each time unit."""
         ticks = (clock - self.origin) * TICKS_PER_UNIT + np.array([0.0, -0.25, 0.25])
         tick = min(max(int(ticks[0]), 0), len(self.rows) - 1)
         now, before, after = b_spline(self.rows.covering(tick - 2, tick + 4), ticks)
@@ -197,7 +200,7 @@ class LivePlan:
         found, now = np.full(4, np.nan), clock - self.origin
         for leg, steps in enumerate(self.steps):
             middles = ((steps.liftoff_times + steps.touchdown_times) / 2)[~steps.flights] - now
-            middles = middles[(middles > -_SETTLING) & (middles < 1.5)]
+            middles = middles[(middles > -_SETTLING) & (middles < _IMMINENT)]
             if len(middles):
                 found[leg] = clock + middles[np.abs(middles).argmin()]
         return found
@@ -206,7 +209,7 @@ class LivePlan:
 def replan(
     setting: Setting, curve: Curve, shown: float, clock: float, last: LivePlan | None, facing: float
 ) -> LivePlan:
-    """Plan a curve so that at `clock` the animal is doing what it does in the `last` stretch.
+    """Plan a curve so that at `clock` the animal is doing what it does in the `last` plan.
 
     Where that leaves a choice, as in a stand, it is then at the wand's time `shown`.
     """
@@ -243,24 +246,18 @@ def replan(
     # Blinks and glances are drawn for each chunk, so the chunks are laid on the follower's clock.
     chunks = np.arange(-_BIRTH - origin, route.duration + 2 * CHUNK, CHUNK)
     alive = replace(route, seams=np.round(chunks * TICKS_PER_UNIT).astype(np.intp))
-    carry, ticks = (
-        partial(whole_body.plan_body, body, alive, blend, terrain, steps, flights),
-        len(labels),
-    )
-    rows = LazyRows(
-        ticks,
-        Goals.width,
-        int((now + _READY) * TICKS_PER_UNIT) + 1,
-        partial(with_margin, carry, ticks, whole_body.MARGIN // 2),
-    )
-    rows.covering(int(now * TICKS_PER_UNIT) - 3, int((now + _READY) * TICKS_PER_UNIT))
+    carry = partial(whole_body.plan_body, body, alive, blend, terrain, steps, flights)
+    block = partial(with_margin, carry, len(labels), whole_body.MARGIN // 2)
+    ready = int((now + _READY) * TICKS_PER_UNIT)
+    rows = LazyRows(len(labels), Goals.width, ready + 1, block)
+    rows.covering(0, ready)
     return LivePlan(origin, passing, passing - clock, route, flights, labels, steps, rows)
 
 
 def _due(timing: SpeedProfile, wand: float) -> float:
-    """The beat that stands for one of the wand's times. In a stand, the two clocks part."""
+    """The plan's time that stands for one of the wand's times. In a stand, the two clocks part."""
     rates = np.diff(timing.wand_times) * TICKS_PER_UNIT
-    keeping = (np.diff(timing.places) > 0) & (rates > 0.4) & (rates < 1.6)
+    keeping = (np.diff(timing.places) > 0) & (rates > _KEEPING[0]) & (rates < _KEEPING[1])
     steady = np.flatnonzero(ndimage.minimum_filter1d(keeping, TICKS_PER_UNIT // 2))
     if not len(steady):
         return len(rates) * TICK / 2
@@ -268,45 +265,46 @@ def _due(timing: SpeedProfile, wand: float) -> float:
     return float(tick * TICK + wand - timing.wand_times[tick])
 
 
-def _bearing(route: Route, flights: Sequence[TimedJump], times: Floats) -> Floats:
-    """What the trunk is doing at some times, as points that are near when they look alike."""
-    ticks, leaping = times * TICKS_PER_UNIT, np.zeros((len(times), 2))
-    for flight in flights:
-        share = ease(times, flight.leave - 1.5, flight.leave)
-        share *= ease(times, flight.land + 4, flight.land)
-        leaping += share[:, None] * ahead(0.7 * (times - flight.leave))
-    return np.column_stack([
-        lookup(route.middle, ticks),
-        0.5 * lookup(route.middle, ticks - _HINDSIGHT * TICKS_PER_UNIT),
-        0.6 * ahead(lookup(route.heading, ticks)),
-        0.5 * lookup(route.speed, ticks),
-        0.7 * leaping,
-    ])  # fmt: skip
-
-
 def _matching(
     route: Route, flights: Sequence[TimedJump], due: float, last: LivePlan, then: float
 ) -> float:
-    """The beat of a route that is most like the beat `then` of the last stretch."""
-    wanted = _bearing(last.route, last.flights, np.array([then]))
+    """The time on a route that is most like the time `then` of the last plan."""
+    wanted = _features(last.route, last.flights, np.array([then]))
 
     def best(times: Floats) -> float:
-        unlike = ((_bearing(route, flights, times) - wanted) ** 2).sum(axis=1)
-        return float(times[(unlike + _PUNCTUAL * (times - due) ** 2).argmin()])
+        unlike = ((_features(route, flights, times) - wanted) ** 2).sum(axis=1)
+        return float(times[(unlike + _LATENESS_COST * (times - due) ** 2).argmin()])
 
     now = best(best(np.arange(0, route.duration, 2 * TICK)) + np.linspace(-2, 2, 41) * TICK)
     # News of setting off comes late. It is better to leave late than to skip the first step.
     waits = [leave - then for arrive, leave in last.route.stands if arrive < then < leave]
     for arrive, leave in route.stands[:-1].tolist() if waits else []:
-        if arrive < now < leave + 1:
+        if arrive < now < leave + _JUST_LEFT:
             now = min(now, leave - min(waits[0], _POISE))
     return now
 
 
+def _features(route: Route, flights: Sequence[TimedJump], times: Floats) -> Floats:
+    """What the trunk is doing at some times, as points that are near when they look alike."""
+    ticks, jumping = times * TICKS_PER_UNIT, np.zeros((len(times), 2))
+    for flight in flights:
+        share = ease(times, flight.leave - _GATHERING, flight.leave)
+        share *= ease(times, flight.land + _RECOVERING, flight.land)
+        jumping += share[:, None] * ahead(_JUMP_PHASE * (times - flight.leave))
+    return np.column_stack([
+        lookup(route.middle, ticks),
+        _PAST_COST * lookup(route.middle, ticks - _HINDSIGHT * TICKS_PER_UNIT),
+        _HEADING_COST * ahead(lookup(route.heading, ticks)),
+        _SPEED_COST * lookup(route.speed, ticks),
+        _JUMP_COST * jumping,
+    ])  # fmt: skip
+
+
 def _keep_the_lead(body: BodyModel, labels: Ints, last: LivePlan, then: float) -> None:
-    """A gallop's leading leg is chosen as it begins, which a later stretch no longer sees."""
+    """A gallop's leading leg is chosen as it begins, which a later plan no longer sees."""
     has_lead, count = gait_selection.leading_gaits(body.species), len(body.gaits)
-    near = last.labels[max(int((then - 4) * TICKS_PER_UNIT), 0) : int((then + 4) * TICKS_PER_UNIT)]
+    first, stop = (int((then + way * _SAME_LEAD) * TICKS_PER_UNIT) for way in (-1, 1))
+    near = last.labels[max(first, 0) : stop]
     near = near[has_lead[near]]
     if len(near):
         own = has_lead[labels]
