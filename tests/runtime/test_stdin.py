@@ -26,10 +26,10 @@ runpy.run_module(sys.argv.pop(1), run_name="__main__")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot compare devices")
-@pytest.mark.parametrize("child", ["batch.serving", "studio.files.worker"])
+@pytest.mark.parametrize("child", ["batch.worker", "studio.files.export_worker"])
 def test_a_child_listens_on_another_descriptor_and_ends_with_its_owner(tmp_path, child):
     (folder := tmp_path / "work").mkdir()
-    if child == "batch.serving":
+    if child == "batch.worker":
         arguments = [folder / "inputs", folder / "scratch"]
         order = pickle.dumps(Job("a.npz", Wander(0, 5), None, None, Settings()))
     else:
@@ -38,7 +38,10 @@ def test_a_child_listens_on_another_descriptor_and_ends_with_its_owner(tmp_path,
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdin.write(order)
         process.stdin.flush()
-        assert process.stderr.readline() == b"null\n"
-        process.stdin.close()
-        assert process.wait(PATIENCE) == 1
+        try:
+            assert process.stderr.readline() == b"null\n"
+            process.stdin.close()
+            assert process.wait(PATIENCE) == 1
+        finally:
+            process.kill()  # a child that fails the test would otherwise wait for ever
     assert not folder.exists()

@@ -34,10 +34,7 @@ _BOW = 0.5  # how far the chest goes down
 _LEAST_RISE = 0.02  # how far the trunk may go up when its legs have no reach to spare
 _SEATED_TURN = 0.4  # fraction of a bend or twist that a sitting animal makes
 _SPREAD_COST = 1.6  # the limits are divided by 1 + this times the paws' spread
-_REARED_COST, _REARED_ARCH_COST = (
-    0.6,
-    0.5,
-)  # fractions of the limits, and of an arch, lost in a rear
+_REARED_COST, _REARED_ARCH_COST = 0.6, 0.5  # fractions of the limits and an arch lost in a rear
 
 # How far each offset takes a girdle from over its paws, for each unit of the offset.
 _AWAY_BY_BOW, _AWAY_BY_ARCH, _AWAY_BY_BEND, _AWAY_BY_TWIST = 0.1, 0.1, 0.12, 0.1
