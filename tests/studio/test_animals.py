@@ -17,7 +17,7 @@ from purrform.studio.animals.routes import gather_beside, unpack
 from purrform.studio.animals.state import describe_animal
 from purrform.studio.animals.swap import swapped
 from purrform.studio.files.documents import Question
-from purrform.studio.files.export_worker import bundle
+from purrform.studio.files.export_files import bundle
 from purrform.studio.files.routes import SAMPLES
 from purrform.studio.messages.animals import AnimalOrder
 from purrform.studio.messages.files import ExportOrder

@@ -1,19 +1,9 @@
-"""A job, its outcome, and the store of input files that it refers to.
+"""A job and its outcome: small values that can be sent between machines."""
 
-Jobs and outcomes are small values that can be sent between machines.
-"""
-
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from purrform.errors import PurrformError
-from purrform.files.text import read_bytes
-from purrform.formats.gltf.reader import read_gltf
-from purrform.formats.gltf.writer import glb_pieces
-
-_MAX_BYTES = 1_000_000_000  # a take's limit, which is the highest; each reader checks its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,14 +104,3 @@ class InputStore:
         if _key(path, content) != key:
             raise PurrformError(f"{path} changed while the batch ran. Run it again.")
         return content
-
-
-def _key(path: str, content: bytes) -> str:
-    return f"{hashlib.sha256(content).hexdigest()[:32]}/{Path(path).name}"
-
-
-def _read(path: str, is_model: bool) -> bytes:
-    file = Path(path)
-    if is_model:  # as one GLB, which holds the buffers and textures that lay beside it
-        return b"".join(glb_pieces(read_gltf(file)))
-    return read_bytes(file, "an input of the batch", _MAX_BYTES)
