@@ -9,7 +9,8 @@ import pytest
 from batches import PATIENCE, has_ended, hooked, wait_for, write_curve, write_loose_model
 
 import purrform
-from purrform.batch.jobs import InputStore, Job, Made, Settings, Wander
+from purrform.batch.inputs import InputStore
+from purrform.batch.jobs import Job, Made, Settings, Wander
 from purrform.batch.run import NAME, Ledger
 
 

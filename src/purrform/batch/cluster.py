@@ -18,7 +18,8 @@ from itertools import islice
 
 from distributed import Client, Future, KilledWorker, get_worker
 
-from purrform.batch.jobs import Failed, InputStore, Job, Outcome
+from purrform.batch.inputs import InputStore
+from purrform.batch.jobs import Failed, Job, Outcome
 from purrform.batch.pool import Pool
 from purrform.errors import PurrformError
 

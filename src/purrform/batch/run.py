@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from purrform.arguments import checked
-from purrform.batch.jobs import Failed, InputStore, Job, Made, Outcome
+from purrform.batch.inputs import InputStore
+from purrform.batch.jobs import Failed, Job, Made, Outcome
 from purrform.batch.jobs_file import read_jobs
 from purrform.batch.pool import Pool
 from purrform.errors import PurrformError
