@@ -17,40 +17,44 @@ _BLOCK = 1024  # samples that are weighed together, which stay in the fastest ca
 
 
 def weigh(values: Floats, weights: Floats, ahead: int | None = None) -> Floats:
-    """A weighted sum of the samples about each, with the ends held.
+    """A weighted sum of the samples about each, with the ends held. Its columns are contiguous.
 
     The last weight is for the sample `ahead` of it. By default the weights are centred.
     With SciPy's `correlate1d` in its place, planning and posing take a quarter longer.
     """
     ahead = len(weights) // 2 if ahead is None else ahead
-    behind, count = len(weights) - 1 - ahead, len(values)
-    fours = np.zeros(-(-len(weights) // 4) * 4)
-    fours[: len(weights)] = weights
-    padded, sums = np.empty((count + len(fours) - 1, *values.shape[1:])), np.zeros(values.shape)
+    behind, count, columns = len(weights) - 1 - ahead, len(values), values.T
+    sums = np.zeros(columns.shape)
     if sums.size:
-        padded[:behind], padded[behind + count :] = values[0], values[-1]
-        padded[behind : behind + count] = values
-        _weigh(padded.ravel(), fours, sums.size // count, sums.ravel())
-    return sums
+        padded = np.empty((*columns.shape[:-1], count + len(weights) - 1))
+        padded[..., :behind], padded[..., behind + count :] = columns[..., :1], columns[..., -1:]
+        padded[..., behind : behind + count] = columns
+        _weigh(padded.reshape(-1, padded.shape[-1]), weights, sums.reshape(-1, count))
+    return sums.T
 
 
 @kernel
-def _weigh(padded: Floats, weights: Floats, width: int, sums: Floats) -> None:
-    for start in range(0, len(sums), _BLOCK):
-        block = sums[start : start + _BLOCK]
-        for tap in range(0, len(weights), 4):  # four at a time spares most loads and stores
-            a, b, c, d = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
-            first = padded[start + tap * width :]
-            second, third, fourth = first[width:], first[2 * width :], first[3 * width :]
-            for i in range(len(block)):
-                block[i] += a * first[i] + b * second[i] + c * third[i] + d * fourth[i]
+def _weigh(padded: Floats, weights: Floats, sums: Floats) -> None:
+    fours = len(weights) // 4 * 4
+    for column in range(len(sums)):
+        for start in range(0, sums.shape[1], _BLOCK):
+            block, given = sums[column, start : start + _BLOCK], padded[column, start:]
+            for tap in range(0, fours, 4):  # four at a time spares most loads and stores
+                a, b, c, d = weights[tap], weights[tap + 1], weights[tap + 2], weights[tap + 3]
+                own = given[tap:]
+                for i in range(len(block)):
+                    block[i] += a * own[i] + b * own[i + 1] + c * own[i + 2] + d * own[i + 3]
+            for tap in range(fours, len(weights)):
+                a, own = weights[tap], given[tap:]
+                for i in range(len(block)):
+                    block[i] += a * own[i]
 
 
 def smooth(values: Floats, sigma: float) -> Floats:
     """Gaussian blur, `sigma` in samples, with the ends held."""
     if sigma < _WIDE:
         return weigh(values, _gaussian(sigma))
-    blurred = np.array(values, float)
+    blurred = np.array(values, float, order="F")
     for _ in range(3):
         ndimage.uniform_filter1d(blurred, 2 * round(sigma - 0.5) + 1, 0, blurred, "nearest")
     return blurred
@@ -66,19 +70,19 @@ def smooth_pinned(values: Floats, sigma: float) -> Floats:
     """Gaussian blur that keeps both end points, and any straight line, where they are."""
     if len(values) < 2:
         return values
-    pad = math.ceil(SUPPORT * sigma) + 1
-    padded = values
-    while len(padded) < len(values) + 2 * pad:  # a short line takes several reflections
-        before, after = padded[pad:0:-1], padded[-2 : -pad - 2 : -1]
-        padded = np.concatenate([2 * padded[0] - before, padded, 2 * padded[-1] - after])
-    start = (len(padded) - len(values)) // 2
-    return smooth(padded, sigma)[start : start + len(values)]
+    pad, padded = math.ceil(SUPPORT * sigma) + 1, np.ascontiguousarray(values.T)
+    while padded.shape[-1] < len(values) + 2 * pad:  # a short line takes several reflections
+        before = 2 * padded[..., :1] - padded[..., pad:0:-1]
+        after = 2 * padded[..., -1:] - padded[..., -2 : -pad - 2 : -1]
+        padded = np.concatenate([before, padded, after], axis=-1)
+    start = (padded.shape[-1] - len(values)) // 2
+    return smooth(padded.T, sigma)[start : start + len(values)]
 
 
 def spread(values: Floats, radius: float) -> Floats:
     """The largest value within `radius` samples."""
     # SciPy spends longer choosing an output than filtering a short window, so it is given one.
-    widest = np.empty(values.shape)
+    widest = np.empty(values.shape, order="F")
     ndimage.maximum_filter1d(values, 2 * math.ceil(radius) + 1, 0, widest, "nearest")
     return widest
 
@@ -90,8 +94,9 @@ def envelope(values: Floats, radius: float) -> Floats:
 
 
 def _bell(width: int) -> Floats:
-    window = np.hanning(width + 2)[1:-1]
-    return np.asarray(window / window.sum())
+    """A Hann window that adds up to 1."""
+    angles = np.arange(1, width + 1) * (math.tau / (width + 1))
+    return np.asarray((1 - np.cos(angles)) / (width + 1))
 
 
 def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
@@ -102,7 +107,8 @@ def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0)
 
 def saturate(values: Floats, limit: float) -> Floats:
     """Nearly `values` where they are small, and never beyond the limit either way."""
-    return np.asarray(limit * np.tanh(values / limit))
+    # This is limit * tanh(values / limit), in half the time that NumPy's own takes.
+    return np.asarray(limit - 2 * limit / (np.exp(np.minimum(values * (2 / limit), 50)) + 1))
 
 
 def middle_of(pairs: Floats) -> Floats:

@@ -22,9 +22,12 @@ CHUNK = 96.0  # time units of a path's own time between two phase resets
 def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floats:
     """Join the rows between each pair of seams, planned from a window `margin` rows wider."""
     total = int(seams[-1])
-    windows = (slice(start, stop) for start, stop in pairwise(seams.tolist()))
-    chunks = [with_margin(plan, total, margin, window) for window in windows]
-    return np.concatenate(chunks, out=np.empty((total, *chunks[0].shape[1:])))
+    for start, stop in pairwise(seams.tolist()):
+        chunk = with_margin(plan, total, margin, slice(start, stop))
+        if start == 0:  # NumPy is quickest on contiguous columns
+            rows = np.empty((total, chunk.shape[1]), order="F")
+        rows[start:stop] = chunk
+    return rows
 
 
 def with_margin(plan: Callable[[slice], Floats], total: int, margin: int, rows: slice) -> Floats:

@@ -116,5 +116,7 @@ def rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats]:
             period = np.interp(speed, gait.speeds, gait.periods) * (1 + stride * gait.stride_range)
             rate += weight / period
             duty += weight * np.interp(speed, gait.speeds, gait.duties)
-    sideways = spread(np.maximum(*sidling), _SIDLE_ANTICIPATION * TICKS_PER_UNIT)
-    return np.maximum(rate, blur(sideways, _RHYTHM_BLUR) / now.of("sidestep")), duty
+    if sidling.max() > rate.min() * min(gait.sidestep for gait in now.gaits):
+        sideways = spread(np.maximum(*sidling), _SIDLE_ANTICIPATION * TICKS_PER_UNIT)
+        rate = np.maximum(rate, blur(sideways, _RHYTHM_BLUR) / now.of("sidestep"))
+    return rate, duty

@@ -100,7 +100,8 @@ def _floor(terrain: Terrain, plan: Floats, heading: Floats, before: float, after
         under = np.max([terrain.height(plan + toe), terrain.height(plan - toe), under], axis=0)
         over = envelope(under, _EDGE_RADIUS * TICKS_PER_UNIT)
         under += (over - under) * ease(inside, 0.0, _CLEARING)
-    under += (np.where(u < 0.5, before, after) - under) * ease(inside, _ON_PRINT, 0.0)
+    if before != after or under.max() > before:
+        under += (np.where(u < 0.5, before, after) - under) * ease(inside, _ON_PRINT, 0.0)
     return np.asarray(under + _CLEAR * ease(inside, 0.0, _RISING))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import sines_and_cosines
-from purrform.geometry.filters import ease, envelope
+from purrform.geometry.filters import ease, envelope, saturate
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH
@@ -53,7 +53,8 @@ def make_way(
         beside = (gap - left) * level * ease(left, sidling * _SLOW_UNCROSSING + _UNCROSSING, 0.0)
         part(*pair, beside, _LEFTWARDS * facing[::-1])
         crossed = (_ABREAST[0] - np.abs(forward)) * ease(left, *_CROSSED) * sidling
-        part(*pair, crossed, np.tanh(forward / _CLEAR_LEAD) * facing)
+        if crossed.max() > 0:
+            part(*pair, crossed, saturate(forward / _CLEAR_LEAD, 1.0) * facing)
 
 
 def _in_plan(paw: Paw) -> Floats:

@@ -271,7 +271,8 @@ def carry_on(u: Shares, distance: float, most: float) -> Shares:
 
     It lets a paw leave the ground at rest while its body rushes on, without being left behind.
     """
-    bump: Shares = u * (1 - u) ** max(2.0, distance / (math.e * most) - 0.5)
+    power = distance / (math.e * most) - 0.5
+    bump: Shares = u * ((1 - u) ** power if power > 2 else (1 - u) * (1 - u))
     return bump
 
 
@@ -294,8 +295,8 @@ def _end(girdle: Floats, headings: Floats, point: Vector, time: float, duration:
 def _between(start: _End, end: _End, u: float, follow: float, reach: float) -> tuple[float, float]:
     """A swinging paw, left and forward of its girdle. At either end it is still on the ground."""
     share = eased(u, 0.0, 1.0)
-    leaving = carry_on(u, math.hypot(start[2], start[3]), follow)
-    arriving = carry_on(1 - u, math.hypot(end[2], end[3]), reach)
+    leaving = carry_on(u, math.sqrt(start[2] ** 2 + start[3] ** 2), follow)
+    arriving = carry_on(1 - u, math.sqrt(end[2] ** 2 + end[3] ** 2), reach)
     return (
         start[0] + share * (end[0] - start[0]) + leaving * start[2] - arriving * end[2],
         start[1] + share * (end[1] - start[1]) + leaving * start[3] - arriving * end[3],

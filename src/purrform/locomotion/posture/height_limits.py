@@ -56,11 +56,11 @@ def keep_in_reach(
 
     `down` is (ticks, 4), and `shift` moves the trunk in plan.
     """
-    headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend)).T + trunk.sways[:, ::2]
+    headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend) + trunk.sways.T[::2]).T
     rolls = (trunk.lean + trunk.sways.T[1::2]).T
     limits = np.column_stack([body.limbs.max_extension, 1 - SLIDE * body.limbs.slides])
     for _ in range(2):  # lowering one end tilts the trunk, which moves the other
-        excess = np.zeros(trunk.heights.shape)
+        excess = np.zeros(trunk.heights.shape, order="F")
         _overreach(
             body.sockets, limits, trunk.masses, shift, headings, rolls, legs.values, down, excess
         )
@@ -105,7 +105,7 @@ def reach_margins(body: BodyModel, goals: Floats) -> Floats:
     """A row of `ReachMargin` for each row of goals."""
     longest = (PLANTED_REACH + body.solver_rig.straight) * body.reach
     lowest = body.heights * (1 - (1 - _LOWEST) * body.limbs.crouch_range)
-    lack = np.empty((len(goals), ReachMargin.width))
+    lack = np.empty((len(goals), ReachMargin.width), order="F")
     _worst_cases(goals, body.sockets, longest, lowest, lack)
     margin = np.abs(envelope(lack, _STRIDE * TICKS_PER_UNIT))
     ReachMargin(margin).still *= Goals(goals).mobility
@@ -130,7 +130,7 @@ def _worst_cases(
             mass, ball = goal.masses[girdle], own.ball
             x = mass.x + goal.balance.x + sockets[leg] * cos - ball.x
             z = mass.z + goal.balance.z - sockets[leg] * sin - ball.z
-            apart, height = math.hypot(x, z), mass.y
+            apart, height = math.sqrt(x * x + z * z), mass.y
             slack = (longest[leg] ** 2 - apart**2 - (height - ball.y) ** 2) / _TWO_LEGS
             spare = height - own.floor - lowest[girdle]
             row.rise, row.spread = clipped(-slack, row.rise, 0.0), max(apart, row.spread)

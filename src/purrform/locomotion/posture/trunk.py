@@ -64,7 +64,7 @@ class Trunk:
     jumping: Floats  # how far a jump has taken over
 
     def lower(self, by: Floats) -> None:
-        """The way to change `heights` once `tilt` or `masses` has been read and kept."""
+        """Lower the girdles, and drop the cached `tilt` and `masses` that depend on their heights."""
         self.heights -= by
         for name in ("tilt", "masses"):
             vars(self).pop(name, None)

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import ahead, arc_length, evenly, lengths, lookup, rates, spaced
+from purrform.geometry.curves import evenly, lengths, lookup, rates, sines_and_cosines, spaced
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.geometry.vec_quat import clipped, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
@@ -80,14 +80,15 @@ class Line:
 def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> None:
     for cell in range(len(headings) - 1):
         x, z = points[cell + 1, 0] - points[cell, 0], points[cell + 1, 1] - points[cell, 1]
-        distance, turn = math.hypot(x, z), abs(headings[cell + 1] - headings[cell])
+        distance, turn = math.sqrt(x * x + z * z), abs(headings[cell + 1] - headings[cell])
         found[0, cell], found[1, cell] = distance, turn
         least = NODE if idle[cell + 1] else 1e-6
-        found[2, cell] = max(math.hypot(distance, TURN_RADIUS * turn), least)
+        found[2, cell] = max(math.sqrt(distance**2 + (TURN_RADIUS * turn) ** 2), least)
 
 
 def trace(times: Floats, points: Floats, phase_resets: Floats, terrain: Terrain) -> Line:
     """Trace a curve in chunks between its phase resets, each from the last one's final node."""
+    points = np.asfortranarray(points)
     chunks: list[Floats] = []  # rows of x, z, heading and the wand's time
     for start, end in pairwise(phase_resets.tolist()):
         first, stop = times.searchsorted([start - _LOOK + 1e-6, end + _LOOK - 1e-6]).tolist()
@@ -125,7 +126,7 @@ def _chunk(
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
     passed = np.interp(along, progress, clock).clip(0.0, end)
     passed[0], passed[-1] = 0.0, end
-    nodes = np.column_stack([spaced(np.array([*curve.T, headings]).T, arc, along), passed])
+    nodes = np.array([*spaced(np.array([*curve.T, headings]).T, arc, along).T, passed]).T
     if last is not None:
         # Two windows filter their common part almost alike, and the difference fades out.
         gap = last[:2] - nodes[0, :2]
@@ -133,11 +134,27 @@ def _chunk(
         joining = slice(along.searchsorted(closed))
         nodes[joining, :2] += gap * ease(along[joining], closed, near)[:, None]
         nodes[:, 2] += math.tau * round((last[2] - nodes[0, 2]) / math.tau)
-        nodes = np.vstack([last, nodes])
-    effort = arc_length((nodes.T[:3] * _WEIGHTS).T)
+        nodes = np.hstack([last[:, None], nodes.T]).T
+    effort = _arc_length((nodes.T[:3] * _WEIGHTS).T)
     even = spaced(nodes, effort, _grid(effort[-1]))
     even[-1] = nodes[-1]
     return even if last is None else even[1:]
+
+
+def _arc_length(points: Floats) -> Floats:
+    """As `curves.arc_length`, compiled: NumPy's passes over it take a twentieth of an edit."""
+    along = np.zeros(len(points))
+    _add_up(points, along)
+    return along
+
+
+@strided("along")
+def _add_up(points: Floats, along: Floats) -> None:
+    for row in range(1, len(points)):
+        square = 0.0
+        for axis in range(points.shape[1]):
+            square += (points[row, axis] - points[row - 1, axis]) ** 2
+        along[row] = along[row - 1] + math.sqrt(square)
 
 
 def _grid(length: float) -> Floats:
@@ -152,7 +169,7 @@ def _filter(
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
-    arc = arc_length(curve)
+    arc = _arc_length(curve)
     berth: Floats = np.zeros(0)
     progress: Floats = np.interp(clock, times, arc)
     for index in range(_PASSES):
@@ -166,7 +183,7 @@ def _filter(
         if index >= _FIRST_AVOIDING:
             curve = go_round(terrain, push_from_edges(terrain, curve, berth))
         curve = smooth_pinned(curve, _FINE_BLUR / NODE)
-        arc = arc_length(curve)
+        arc = _arc_length(curve)
         progress = lookup(arc, progress / max(grid[1], 1e-300))
     return curve, arc, progress
 
@@ -180,13 +197,13 @@ def _unsway(curve: Floats) -> Floats:
     coarse = 2 * coarse - smooth_pinned(coarse, sigma)  # so that circles do not shrink
     strays = spread(lengths(coarse - sparse), _SWAY_SPAN * sigma)
     share = smooth(ease(strays, _SWAY[1], _SWAY[0]), _SWAY_BLUR * sigma)
-    blended = lookup(np.column_stack([coarse, share]), np.arange(len(curve)) / max(few[1], 1e-300))
-    return curve + blended[:, 2:] * (blended[:, :2] - curve)
+    x, z, share = (np.interp(np.arange(len(curve)), few, own) for own in (*coarse.T, share))
+    return np.array([own + share * (to - own) for own, to in zip(curve.T, (x, z), strict=True)]).T
 
 
 def _polish(nodes: Floats) -> Floats:
     """Round the way into and out of each turn on the spot, and pivot it on the hind legs."""
     headings = smooth(nodes[:, 2], _HEADING_BLUR / NODE)
-    facing = ahead(headings)
+    facing = sines_and_cosines(headings).T
     swing = _PIVOT * (facing - smooth_pinned(facing, _PIVOT_BLUR / NODE))
-    return np.column_stack([smooth_pinned(nodes[:, :2], _POINT_BLUR / NODE) + swing, headings])
+    return np.array([*(smooth_pinned(nodes[:, :2], _POINT_BLUR / NODE) + swing).T, headings]).T

@@ -8,16 +8,14 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import b_spline, lookup
+from purrform.geometry.curves import b_spline, lengths, lookup, rates, sines_and_cosines
 from purrform.geometry.filters import saturate
-from purrform.geometry.vec_quat import PlanVector, in_plan, sincos, vector_at
+from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
 from purrform.locomotion.trajectory.speed_profile import SpeedProfile
 from purrform.runtime.channels import Channel, Channels
-from purrform.runtime.jit import inlined, strided
-from purrform.solver.legs import FRONT, HIND
 from purrform.species.schema import TOP_SPEED
 
 _LONGEST_CHUNK, _MARGIN, _STYLE_MARGIN = (TICKS_PER_UNIT * units for units in (200, 6, 7))  # ticks
@@ -73,8 +71,7 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
     if (style_track.sliders != style_track.sliders[0]).any():
         styles = style_track.style(timing.wand_times)
         style = in_chunks(lambda w: blur(styles[w], _STYLE_BLUR), seams, _STYLE_MARGIN)
-    table, covered = _RouteRow(rows), np.empty((2, len(rows)))
-    _add_up(table.velocities.values, covered)
+    table = _RouteRow(rows)
     return Route(
         middle=table.middle.values,
         heading=table.heading,
@@ -84,7 +81,7 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
         girdles=table.girdles.values,
         girdle_headings=table.girdle_headings,
         girdle_velocities=table.velocities.values,
-        covered=covered.T,
+        covered=(TICK * lengths(table.velocities.values)).T.cumsum(axis=1).T,
         style=Sliders(style),
         forced=style_track.forced(timing.wand_times),
         stands=timing.stands,
@@ -96,64 +93,23 @@ def _chunk(line: Line, places: Floats, span: float, half_bend: float) -> Floats:
     sight = math.ceil((_GAZE + 2 * TOP_SPEED + span) / NODE)  # nodes either way, with some to spare
     seen = slice(max(int(places[0]) - sight, 0), int(places[-1]) + sight)
     nodes = np.array([*line.points[seen].T, line.headings[seen]]).T
-    places = blur(places - seen.start, _PLACE_BLUR)
-    here, ends = b_spline(nodes, places), np.array([[-0.5], [0.5]]) * span
-    # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
-    turns = lookup(nodes[:, 2], places + ends / NODE) - here[:, 2]
-    rows = _RouteRow(np.empty((len(places), _RouteRow.width)))
-    _carry(here, blur(saturate(turns, half_bend).T, _BEND_BLUR), span, rows.values)
+    places, rows = blur(places - seen.start, _PLACE_BLUR), _RouteRow.zeros(len(places))
+    rows.middle.x, rows.middle.z, rows.heading = b_spline(nodes, places).T
+    velocity, ends = rates(rows.middle.values, TICK), np.array([[-0.5], [0.5]]) * span
+    rows.speed = lengths(velocity)
     rows.gaze = lookup(nodes[:, 2], places + (_GAZE + _GAZE_TIME * rows.speed) / NODE)
-    rows.acceleration.values[:] = blur(rows.acceleration.values, _ACCELERATION_BLUR)
+    rows.acceleration.values[:] = blur(_own_rates(velocity, rows.heading), _ACCELERATION_BLUR)
+    # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
+    turns = lookup(nodes[:, 2], places + ends / NODE) - rows.heading
+    bends = blur(saturate(turns, half_bend).T, _BEND_BLUR).T
+    arms = ends * sines_and_cosines(rows.heading + bends / 2)
+    rows.girdles.values[:] = (rows.middle.values.T[:, None] + arms).T
+    rows.girdle_headings = (rows.heading + bends).T
+    rows.velocities.values[:] = _own_rates(rows.girdles.values, rows.girdle_headings)
     return rows.values
 
 
-@inlined
-def _around(tick: int, ticks: int) -> tuple[int, int]:
-    """The ticks before and after one, or itself at an end."""
-    return max(tick - 1, 0), min(tick + 1, ticks - 1)
-
-
-@inlined
-def _put_rate(
-    into: PlanVector, before: PlanVector, after: PlanVector, ticks: int, heading: float
-) -> None:
-    """How fast a vector changes between two values `ticks` apart, in the frame of a heading."""
-    x, z, per_unit = after.x - before.x, after.z - before.z, TICKS_PER_UNIT / ticks
-    into.x, into.z = in_plan(x * per_unit, z * per_unit, sincos(-heading))
-
-
-@strided("rows")
-def _carry(here: Floats, bends: Floats, span: float, rows: Floats) -> None:
-    """Fill in all of a route's table but the gaze, from the x, z and heading of its middle."""
-    for tick in range(len(rows)):
-        row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
-        row.middle.x, row.middle.z, row.heading = vector_at(here[tick], 0)
-        # The hips' columns hold the middle's velocity until the acceleration has been found.
-        velocity = row.velocities[HIND]
-        start, end = PlanVector(here[before, :2]), PlanVector(here[after, :2])
-        _put_rate(velocity, start, end, after - before, 0.0)
-        row.speed = math.hypot(velocity.x, velocity.z)
-        for girdle in (HIND, FRONT):
-            (sin, cos), along = sincos(row.heading + bends[tick, girdle] / 2), (girdle - 0.5) * span
-            place = row.girdles[girdle]
-            place.x, place.z = row.middle.x + along * sin, row.middle.z + along * cos
-            row.girdle_headings[girdle] = row.heading + bends[tick, girdle]
-    for tick in range(len(rows)):
-        row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
-        old, new = _RouteRow(rows[before]).velocities, _RouteRow(rows[after]).velocities
-        _put_rate(row.acceleration, old[HIND], new[HIND], after - before, row.heading)
-    for tick in range(len(rows)):
-        row, (before, after) = _RouteRow(rows[tick]), _around(tick, len(rows))
-        old, new = _RouteRow(rows[before]).girdles, _RouteRow(rows[after]).girdles
-        for girdle in (HIND, FRONT):
-            heading = row.girdle_headings[girdle]
-            _put_rate(row.velocities[girdle], old[girdle], new[girdle], after - before, heading)
-
-
-@strided("covered")
-def _add_up(velocities: Floats, covered: Floats) -> None:
-    hind = front = 0.0
-    for tick in range(len(velocities)):
-        hind += math.hypot(velocities[tick, HIND, 0], velocities[tick, HIND, 1])
-        front += math.hypot(velocities[tick, FRONT, 0], velocities[tick, FRONT, 1])
-        covered[HIND, tick], covered[FRONT, tick] = hind * TICK, front * TICK
+def _own_rates(vectors: Floats, headings: Floats) -> Floats:
+    """How fast plan vectors (ticks, ..., 2) change, to the left and forward of their headings."""
+    (x, z), (sin, cos) = rates(vectors, TICK).T, sines_and_cosines(headings.T)
+    return np.array([x * cos - z * sin, z * cos + x * sin]).T
