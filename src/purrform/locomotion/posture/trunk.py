@@ -64,7 +64,7 @@ class Trunk:
     jumping: Floats  # how far a jump has taken over
 
     def lower(self, by: Floats) -> None:
-        """Lower the girdles, and drop the cached `tilt` and `masses` that depend on their heights."""
+        """Lower the girdles, and drop the cached `tilt` and `masses`, which depend on them."""
         self.heights -= by
         for name in ("tilt", "masses"):
             vars(self).pop(name, None)
