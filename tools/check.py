@@ -28,7 +28,7 @@ def main() -> int:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start Python hundreds of times
     # The kernels compile once, beside the linters, rather than in every test process at once.
-    warming = subprocess.Popen([sys.executable, TESTS / "warming.py"])
+    warming = subprocess.Popen([sys.executable, TESTS / "support" / "warming.py"])
     npm = find_npm()
     install_readers(npm)
     build(npm)
