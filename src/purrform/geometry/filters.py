@@ -101,14 +101,13 @@ def _bell(width: int) -> Floats:
 
 def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0) -> Floats:
     """0 at `start` and 1 at `end`, with level ends."""
-    share = np.minimum(np.maximum((values - start) / (end - start), 0.0), 1.0)
+    share = np.asarray((values - start) / (end - start)).clip(0.0, 1.0)
     return np.asarray(share * share * (3 - 2 * share))
 
 
 def saturate(values: Floats, limit: float) -> Floats:
     """Nearly `values` where they are small, and never beyond the limit either way."""
-    # This is limit * tanh(values / limit), in half the time that NumPy's own takes.
-    return np.asarray(limit - 2 * limit / (np.exp(np.minimum(values * (2 / limit), 50)) + 1))
+    return np.asarray(limit * np.tanh(values / limit))
 
 
 def middle_of(pairs: Floats) -> Floats:

@@ -21,8 +21,8 @@ from purrform.solver.channels import ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, blank, solve, solve_into
 
 _APART = 5.0  # seconds between two frames, beyond which the rows between are not worth planning
-_AT_ONCE = 200.0  # time units that are planned before any is solved
-_JOB = 400  # frames that one thread solves at a time
+_AT_ONCE = 48.0  # time units that are planned before any is solved
+_JOB = 500  # frames that one thread solves at a time
 _NO_MARGIN = np.zeros((1, ReachMargin.width))
 
 

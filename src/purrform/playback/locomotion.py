@@ -19,7 +19,7 @@ from purrform.take.timeline import Timeline
 
 _FIRST_LINGER = 18.0  # time units that every plan stands on past its end
 # Ticks planned at once. Longer blocks spend less on their margins, but delay the first pose.
-_BODY_BLOCK, _SHORT_BLOCK = 160 * TICKS_PER_UNIT, 32 * TICKS_PER_UNIT
+_BODY_BLOCK, _SHORT_BLOCK = 144 * TICKS_PER_UNIT, 48 * TICKS_PER_UNIT
 
 
 @dataclass(frozen=True)
