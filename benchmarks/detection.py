@@ -1,6 +1,6 @@
 """How often the anatomy is still found when a model is rigged in other ways.
 
-    uv run python benchmarks/finding.py [--seeds N] [--first SEED] [MODEL...]
+    uv run python benchmarks/detection.py [--seeds N] [--first SEED] [MODEL...]
 
 Each model must stand facing +Z with one skin. Its truth is its own map, or else what is found in
 it unchanged, so check that with `purrform rig`. The built-in cat and the tests' builds are added.

@@ -17,6 +17,8 @@ from purrform.playback import mixer
 from purrform.playback.live.frames import pose_live, warm
 from purrform.playback.plan import pose_once
 
+LIVE_ROUNDING = 2e-6  # a clip that is being recorded is played only around the frame
+
 
 def winding(seconds):
     times = np.arange(0, seconds, 1 / 30)
@@ -54,10 +56,10 @@ def fresh(take):
     )
 
 
-def assert_same(motions, whole, frames=slice(None)):
+def assert_same(motions, whole, frames=slice(None), within=0.0):
     for name in ("rotations", "shifts"):
         found = np.concatenate([getattr(motion, name) for motion in motions])
-        np.testing.assert_allclose(found, getattr(whole, name)[frames], rtol=0, atol=2e-6)
+        np.testing.assert_allclose(found, getattr(whole, name)[frames], rtol=0, atol=within)
 
 
 @pytest.fixture(scope="module")
@@ -178,7 +180,7 @@ def test_past_its_end_a_live_frame_is_that_of_the_longer_take(after):
     now = plan.duration + after
     longer = short.with_layer("leg-ik-global", hand(3), leg="RF", at=now - 1)
     live = [pose_live(plan, None, now - 1.2), pose_live(plan, longer.layers[0], now)]
-    assert_same(live, purrform.plan(longer).pose([now - 1.2, now]))
+    assert_same(live, purrform.plan(longer).pose([now - 1.2, now]), within=LIVE_ROUNDING)
 
 
 def test_a_rehearsal_plays_the_clip_by_the_hands_clock():
@@ -186,7 +188,7 @@ def test_a_rehearsal_plays_the_clip_by_the_hands_clock():
     plan = purrform.plan(take)
     layer = take.with_layer("spine", hand(9), at=6.0).layers[0]
     earlier = purrform.plan(take.with_layer("spine", hand(9), at=1.0))
-    assert_same([pose_live(plan, layer, 3.0, into=2.0)], earlier.pose(3.0))
+    assert_same([pose_live(plan, layer, 3.0, into=2.0)], earlier.pose(3.0), within=LIVE_ROUNDING)
     late = pose_live(plan, layer, 0.5, into=8.0)
     assert np.abs(late.rotations - plan.pose(0.5).rotations).max() > 0.01
     with pytest.raises(PurrformError, match="A time in the take"):

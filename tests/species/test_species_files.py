@@ -73,7 +73,7 @@ def test_an_animal_that_only_walks_goes_no_faster_than_its_walk(tmp_path):
     assert Measured(plan).faults() == {}
     slow, medium, fast = (gear.speed_from for gear in describe_animal(rig).gears)
     assert slow < medium < fast
-    assert len(purrform.make_sprites(rig=rig, cell=(48, 48)).images) >= 12
+    assert len(purrform.make_sprites(preset=tmp_path / "rabbit.toml", cell=(48, 48)).images) >= 12
 
 
 def test_an_action_ends_in_the_files_pose(rabbit):

@@ -125,14 +125,15 @@ def test_a_press_is_one_edit_and_can_be_taken_back_before_it_ends(person_with):
 
 def test_keys_work_on_other_layouts_and_save_from_a_text_box(idle_studio, person_with):
     def steered(typed, code):
-        """Which way the animal sets off, to the left of where it was facing."""
+        """The direction in which the animal ends up going."""
         me.sent.clear()
         me.press("z", "KeyW")  # as on AZERTY
         expect(me.button("Finish")).to_be_visible()
-        me.press(typed, code, held=lambda: me.until(lambda: np.ptp(line()[:, 0]) > 0.2))
+        me.press(typed, code, held=lambda: me.until(lambda: np.ptp(line(), axis=0).max() > 1))
         page.keyboard.press("Escape")
         me.until(lambda: me.latest["done"]["id"] == max(each.get("id", 0) for each in me.sent))
-        return np.sign(line()[-1, 0])
+        step = line()[-1] - line()[-10]
+        return step / np.linalg.norm(step)
 
     def line():
         return np.reshape(me.samples("path") or [0] * 7, (-1, 7))[:, 1:4]
@@ -155,7 +156,8 @@ def test_keys_work_on_other_layouts_and_save_from_a_text_box(idle_studio, person
     me.press("\N{CYRILLIC SMALL LETTER VE}", "KeyD")
     expect(me.button("Draw")).to_have_attribute("aria-pressed", "true")
 
-    assert steered("q", "KeyA") == -steered("\N{CYRILLIC SMALL LETTER VE}", "KeyD")
+    me.button("Top").click()  # the keys steer by the screen, and this camera does not turn
+    assert steered("q", "KeyA") @ steered("\N{CYRILLIC SMALL LETTER VE}", "KeyD") < -0.8
 
 
 def test_a_path_onto_too_high_a_platform_is_kept_up_to_its_edge(person_with):

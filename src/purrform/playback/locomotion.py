@@ -19,7 +19,7 @@ from purrform.take.timeline import Timeline
 
 _FIRST_LINGER = 18.0  # time units that every plan stands on past its end
 # Ticks planned at once. Longer blocks spend less on their margins, but delay the first pose.
-_BODY_BLOCK, _SHORT_BLOCK = 144 * TICKS_PER_UNIT, 48 * TICKS_PER_UNIT
+_BODY_BLOCK, _REACH_BLOCK, _ACTION_BLOCK = (units * TICKS_PER_UNIT for units in (144, 48, 24))
 
 
 @dataclass(frozen=True)
@@ -41,14 +41,14 @@ class SegmentPlan:
         ticks = len(self.step_plan.labels)
         goals = plain = LazyRows(ticks, Goals.width, _BODY_BLOCK, actions.plain)
         if self.step_plan.speed_profile.actions:  # in shorter blocks, since each is costly to stage
-            goals = LazyRows(ticks, Goals.width, _SHORT_BLOCK, lambda w: actions.over(plain[w], w))
+            goals = LazyRows(ticks, Goals.width, _ACTION_BLOCK, lambda w: actions.over(plain[w], w))
 
         def measure(window: slice) -> Floats:
             return height_limits.reach_margins(actions.body, goals[window])
 
         margins = partial(with_margin, measure, ticks, height_limits.MARGIN)
         self.goals = goals
-        self.reach_margin = LazyRows(ticks, ReachMargin.width, _SHORT_BLOCK, margins)
+        self.reach_margin = LazyRows(ticks, ReachMargin.width, _REACH_BLOCK, margins)
 
     @cached_property
     def steps(self) -> tuple[Steps, ...]:

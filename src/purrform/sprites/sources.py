@@ -58,7 +58,9 @@ def make_sprites(
         raise PurrformError(f"{given[0]} is empty. Give it a name.")
     if character is not None:
         character = spelled("character", character, (_CAT, *CHARACTERS))
-    for flag, value in {"--height": height, "--map": anatomy, "--preset": preset}.items():
+    is_cat = not given or character == _CAT
+    of_model = {"--height": height, "--map": anatomy, "--preset": None if is_cat else preset}
+    for flag, value in of_model.items():
         if value is not None and not isinstance(rig, str | os.PathLike):
             raise PurrformError(f"{flag} applies only to a model's file, named with --rig.")
     if poses is not None or character in CHARACTERS:
@@ -155,4 +157,4 @@ def _animal(
 
     if isinstance(rig, str | os.PathLike):
         return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)
-    return load_rig() if rig is None else rig
+    return load_rig(preset=preset) if rig is None else rig

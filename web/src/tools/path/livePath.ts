@@ -113,11 +113,11 @@ export class LivePath implements FrameDriver {
   jump(): void {
     this.catchUp(performance.now());
     if (this.isOver || this.reached < this.landing) return;
-    const beat = 1000 * this.target.timeScale;
+    const timeUnit = 1000 * this.target.timeScale;
     this.onTheSpot = this.guide === "stick" && !this.target.speed && !this.stick;
-    this.stroke.jump((this.reached + TOP * beat) / 1000);
+    this.stroke.jump((this.reached + TOP * timeUnit) / 1000);
     this.landing =
-      this.reached + (this.onTheSpot ? SETTLED * beat : 1000 * this.target.jumpDuration);
+      this.reached + (this.onTheSpot ? SETTLED * timeUnit : 1000 * this.target.jumpDuration);
     this.hasJumped = true;
   }
 
