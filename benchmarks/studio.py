@@ -90,23 +90,27 @@ def record(socket: ClientConnection, tool: str, leg: str | None, joint: str | No
     return spent
 
 
-def edit(socket: ClientConnection, state: Message, change: Message) -> tuple[float, Message]:
+def edit(socket: ClientConnection, change: Message) -> tuple[float, Message]:
     """Seconds from sending an edit to having the new state and a frame from the take's middle."""
     time.sleep(0.1)
     start = time.perf_counter()
-    request = {"type": "change", "id": 0, "revision": state["revision"], "edit": change}
+    request = {"type": "change", "id": 0, "edit": change}
     state = answer(socket, "state", request)
     answer(socket, "frame", {"type": "look", "time": 30})
     return time.perf_counter() - start, state
 
 
 def edits(state: Message, step: int) -> dict[str, Message]:
-    points = state["paths"][0]["points"]
+    path, points = state["paths"][0]["id"], state["paths"][0]["points"]
     x, _, z = points[len(points) // 2]["position"]
     return {
-        "bend": {"op": "bend_path", "path": 0, "point": len(points) // 2, "x": x + 0.1, "z": z},
-        "speed": {"op": "edit_path", "path": 0, "speed": 1 + (step + 1) / 1000},
-        "jump": {"op": "edit_jump", "path": 0, "jump": 1, "height": 0.3 + step / 100},
+        "bend": {"op": "bend_path", "path": path, "along": 0.5, "x": x + 0.1, "z": z},
+        "speed": {"op": "edit_path", "path": path, "speed": 1 + (step + 1) / 1000},
+        "jump": {
+            "op": "edit_jump",
+            "jump": state["paths"][0]["jumps"][1]["id"],
+            "height": 0.3 + step / 100,
+        },
     }
 
 
@@ -119,7 +123,7 @@ def show_edits(label: str, socket: ClientConnection, state: Message, peer: float
     for name in edits(state, 0):
         spent = []
         for step in range(EDITS):
-            seconds, state = edit(socket, state, edits(state, step)[name])
+            seconds, state = edit(socket, edits(state, step)[name])
             spent.append(seconds)
         show(f"{name}, {label}", spent, peer)
 
