@@ -125,6 +125,7 @@ def species_of(rig: Rig) -> Species:
     return likeness_of(rig) if preset is None else species_for(preset)
 
 
+@cached_on_owner  # every edit checks its forced gaits against the species
 def likeness_of(rig: Rig) -> Species:
     proportions = proportions_of(rig)
     return recognise(
