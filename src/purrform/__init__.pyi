@@ -42,6 +42,8 @@ from .study.scoring import score_study as score_study
 from .take.document import Take as Take
 from .take.paths import Action as Action
 from .take.paths import Jump as Jump
+from .take.paths import Look as Look
+from .take.paths import Mark as Mark
 from .take.purr.file import load as load
 from .take.purr.file import save as save
 from .wand.curve_file import curve_from_points as curve_from_points

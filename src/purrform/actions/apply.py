@@ -2,6 +2,7 @@
 
 import math
 import threading
+from bisect import bisect
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from purrform.actions.sequence import compose, sequences
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
-from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times, with_margin
+from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, tick_times, with_margin
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.planner import StepPlan
 from purrform.locomotion.posture import whole_body
@@ -69,7 +70,10 @@ class ActionPlan:
     def over(self, plain: Floats, window: slice) -> Floats:
         """A window's rows of goals, with the actions laid over them."""
         goals, free = Goals(plain.copy()), np.ones(len(plain))
-        for number, (sequence, _) in enumerate(self._sequences):
+        first = bisect(self._sequences, window.start * TICK, key=lambda each: each[0][-1].end)
+        stop = bisect(self._sequences, window.stop * TICK, key=lambda each: each[0][0].start)
+        for number in range(first, stop):
+            sequence = self._sequences[number][0]
             start, end = sequence[0].start, sequence[-1].end
             ticks, rows = _overlap(window, start, end)
             if ticks.start >= ticks.stop:

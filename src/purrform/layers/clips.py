@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_positive, require_within
-from purrform.wand.recording import Recording
+from purrform.wand.recording import Recording, is_on_link
 
 LONGEST = 3600.0  # seconds: the limit for a take, and so for anything in it
 
@@ -12,21 +12,33 @@ LONGEST = 3600.0  # seconds: the limit for a take, and so for anything in it
 @checked
 @dataclass(frozen=True)
 class Place:
-    """A moment tied to a path, so that it follows that place when the timing changes.
+    """A point along the route, and a moment there. It keeps its spot when the timing changes.
 
-    It is `wait` seconds after the animal gets to where the wand was `time` seconds into the
-    recording of path number `path`.
+    The point is where the wand was `time` seconds into the recording of path number `path`. A time
+    between -1 and 0 is that share of the way back along the link that leads to the path. The
+    moment is `wait` seconds after the animal gets there.
+
+    With a `stay`, the place belongs to a stand: the animal stands there for at least so many
+    seconds, and the moment comes no later than it leaves.
     """
 
     path: int = 0
     time: float = 0.0
     wait: float = 0.0
+    stay: float | None = None
 
     def __post_init__(self) -> None:
         if self.path < 0:
             raise PurrformError(f"A place's path must be a number from 0, not {self.path}.")
-        require_within("A place's time", self.time, 0, LONGEST + 1)
+        if not is_on_link(self.time):
+            require_within("A place's time", self.time, 0, LONGEST + 1)
+        if self.stay is not None:
+            require_within("A place's stay", self.stay, 0, 2 * LONGEST)
         require_within("A place's wait", self.wait, -LONGEST, LONGEST)
+
+    def goes_with(self, path: int) -> bool:
+        """Whether it is on a path, or on the link to or from it."""
+        return self.path == path or (self.path == path + 1 and self.time < 0)
 
 
 @checked

@@ -16,7 +16,7 @@ from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import StyleTrack
 from purrform.locomotion.trajectory.root import Route, lay_route
-from purrform.locomotion.trajectory.speed_profile import SpeedProfile
+from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.stage.terrain import Terrain
 
 _SUPPORT_MARGIN = 2 * TICKS_PER_UNIT  # ticks over which the support height is smoothed

@@ -47,6 +47,7 @@ def style_of(style: Style | str) -> Style:
 class ForcedGait:
     """Use one gait from `start` to `end`, in seconds of a path's recording, whatever the speed.
 
+    As in a `Place`, a time between -1 and 0 lies on the link that leads to the path.
     It must be a gait of the species of the take that it is given to.
     """
 
@@ -55,8 +56,8 @@ class ForcedGait:
     end: float
 
     def __post_init__(self) -> None:
-        if not 0 <= self.start < self.end < float("inf"):
+        if not -1 < self.start < self.end < float("inf"):
             raise PurrformError(
-                f"A gait cannot be forced from {self.start:g} to {self.end:g} s. "
+                f"A gait cannot be forced from {self.start:g} to {self.end:g} s of a recording. "
                 "Give a start of 0 or more, and a later end."
             )

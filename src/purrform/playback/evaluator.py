@@ -39,7 +39,7 @@ class Evaluator:
     def pose(self, seconds: Floats, live: PackedTracks = SILENCE) -> Motion:
         body = self.timeline.body
         if len(seconds) == 1:
-            given = self._input_for(float(seconds[0]), float(seconds[0]), live)
+            given = self._input(float(seconds[0]), float(seconds[0]), live)
             return Motion(
                 self._skeleton, seconds, *solve(body.solver_rig, given, seconds, body.size)
             )
@@ -49,7 +49,7 @@ class Evaluator:
 
         def jobs() -> Iterator[Callable[[], None]]:
             for start, stop in self._spans(rising):
-                given = self._input_for(float(rising[start]), float(rising[stop - 1]), live)
+                given = self._input(float(rising[start]), float(rising[stop - 1]), live)
                 for first in range(start, stop, _JOB):
                     own = slice(first, min(first + _JOB, stop))
                     frames = rising[own], body.size, rotations[own], shifts[own]
@@ -105,18 +105,17 @@ class Evaluator:
             pieces = min(1 + int(span / _AT_ONCE), stop - start)
             yield from pairwise(start + (stop - start) * n // pieces for n in range(pieces + 1))
 
-    def _input_for(self, first: float, last: float, live: PackedTracks) -> SolverInput:
-        acted = len(live.times) > 0 or self.acting.plays(first, last)
-        return self._input(first, last, live, acted)
-
-    def _input(self, first: float, last: float, live: PackedTracks, acted: bool) -> SolverInput:
+    def _input(
+        self, first: float, last: float, live: PackedTracks, acted: bool = False
+    ) -> SolverInput:
         """The solver's input between two times of one segment. Only acting needs reach margins."""
         segment, rate = bisect_right(self.cuts, first), 1 / self.timeline.tick
         start, part = self.timeline.segments[segment].start, self._lasting(last).parts[segment]
         # The solver blends the row before a time with the three after that.
         rows = int((first - start) * rate) - 1, int((last - start) * rate) + 3
-        margin = part.reach_margin.covering(*rows) if acted else _NO_MARGIN
         acting = self.acting.covering(first, last)
+        acted = acted or len(live.times) + len(acting.times) > 0
+        margin = part.reach_margin.covering(*rows) if acted else _NO_MARGIN
         return SolverInput(
             start, rate, part.goals.covering(*rows), margin, self.blocks, acting, live
         )

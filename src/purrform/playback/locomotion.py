@@ -1,6 +1,8 @@
 """A take's locomotion as tables of goals that fill on demand. Editing its acting leaves them be."""
 
 import math
+from bisect import bisect_right
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -13,7 +15,7 @@ from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.planner import StepPlan, plan_steps
 from purrform.locomotion.posture import height_limits, whole_body
 from purrform.locomotion.trajectory.requests import ACTION_NAMES
-from purrform.locomotion.trajectory.speed_profile import SpeedProfile
+from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.solver.channels import Goals, ReachMargin
 from purrform.take.timeline import Timeline
 
@@ -31,6 +33,21 @@ class GaitSpan:
     @property
     def is_moving(self) -> bool:
         return self.name not in ("stand", *ACTION_NAMES)
+
+
+def during(spans: Sequence[GaitSpan], start: float, end: float) -> Sequence[GaitSpan]:
+    """Those of a take's spans that overlap two times."""
+    first = bisect_right(spans, start, key=lambda span: span.end)
+    return spans[first : bisect_right(spans, end, first, key=lambda span: span.start)]
+
+
+def mostly(
+    spans: Sequence[GaitSpan], start: float, end: float, names: Container[str]
+) -> str | None:
+    """The first of some activities, if they fill most of the time between two others."""
+    own = [span for span in during(spans, start, end) if span.name in names]
+    filled = sum(min(span.end, end) - max(span.start, start) for span in own)
+    return own[0].name if filled > (end - start) / 2 else None
 
 
 class SegmentPlan:
@@ -68,7 +85,7 @@ class LocomotionPlan:
 
     def goals_at(self, seconds: float) -> Floats:
         """The row of goals nearest to a time."""
-        segment = max(i for i, each in enumerate(self.timeline.segments) if each.start <= seconds)
+        segment = bisect_right(self.timeline.segments, seconds, 1, key=lambda each: each.start) - 1
         goals = self.parts[segment].goals
         tick = round((seconds - self.timeline.segments[segment].start) / self.timeline.tick)
         tick = min(tick, len(goals) - 1)
@@ -82,8 +99,9 @@ class LocomotionPlan:
             steps = part.steps[leg]
             downs = np.append(start, start + steps.touchdown_times * body.time_scale)
             ups = np.append(start + steps.liftoff_times * body.time_scale, end)
-            stances.append(np.column_stack([downs, ups]).clip(start, end))
-            prints.append(np.insert(steps.points, 1, steps.heights, axis=1) * body.size)
+            shown = (ups > 0) & (downs < end)  # not those of a run-up or a run-out
+            stances.append(np.column_stack([downs, ups])[shown].clip(max(start, 0.0), end))
+            prints.append(np.insert(steps.points, 1, steps.heights, axis=1)[shown] * body.size)
         return np.concatenate(stances), np.concatenate(prints)
 
     def gait_spans(self, duration: float) -> tuple[GaitSpan, ...]:
@@ -96,7 +114,7 @@ class LocomotionPlan:
             times = [*(start + changes * self.timeline.tick).tolist(), end]
             names = [known[each] for each in activities[changes].tolist()]
             spans += map(GaitSpan, times, times[1:], names)
-        return tuple(spans)
+        return tuple(replace(s, start=0.0) if s.start < 0 else s for s in spans if s.end > 0)
 
     def _spans(self, duration: float) -> list[tuple[SegmentPlan, float, float]]:
         starts = [segment.start for segment in self.timeline.segments]
@@ -117,16 +135,17 @@ def plan_locomotion(
     """
     body, terrain, parts = timeline.body, timeline.terrain, []
     end = timeline.segments[-1].end + chunks * CHUNK * body.time_scale + 1e-9
-    if reuse and reuse.timeline is timeline and reuse.end == end:
-        return reuse
+    if reuse and reuse.end == end and reuse.timeline.plays_like(timeline):
+        return replace(reuse, timeline=timeline)
     staged: StagedSequences = {}
     is_alike = reuse and (reuse.timeline.body, reuse.timeline.stage) == (body, timeline.stage)
     known = reuse.staged if reuse and is_alike else {}
     for segment in timeline.segments:
-        timing, style_track = segment.speed_profile, segment.course.style_track
+        timing, routing = segment.timed.speed_profile, segment.timed.routing
+        line, style_track = routing.pacing.line, routing.pacing.style_track
         if segment is timeline.segments[-1]:
             timing = _lingering(timing, chunks * CHUNK)
-        step_plan = plan_steps(body, terrain, segment.line, segment.jump_arcs, timing, style_track)
+        step_plan = plan_steps(body, terrain, line, routing.jump_arcs, timing, style_track)
         parts.append(SegmentPlan(ActionPlan(body, step_plan, staged, known)))
     return LocomotionPlan(timeline, tuple(parts), end, staged)
 

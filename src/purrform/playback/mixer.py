@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,15 +14,25 @@ from purrform.layers.clips import Clip, Layer, Place
 from purrform.layers.sampling import STEP, Track, play, settling
 from purrform.layers.tool import COLUMN, Subject, Tool
 from purrform.layers.tools import TOOLS, is_dormant, subject_of
-from purrform.playback.locomotion import GaitSpan
+from purrform.playback.locomotion import GaitSpan, during, mostly
 from purrform.rig.model import Rig
 from purrform.solver.kernel import PackedTracks
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import is_still
 
 _REARING = 0.6  # the value of the `rear` channel from which a clip is taken to mean rearing
+_LYING = ("lie", "sleep", "stretch")
+_STILLING = {"spine": _LYING, "path-translation": _LYING}  # the actions that silence each tool
 GoalsAt = Callable[[float], Floats]  # the row of goals at some seconds into the take
 Tracks = dict[Hashable, Track]  # by `TimedClip.key`
+
+
+class PlacedTrack(NamedTuple):
+    track: Track
+    start: float  # seconds into the take
+    step: float  # seconds between its samples
+    weight: float = 1.0
+    hold: bool = False  # whether its last sample lasts
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,36 +84,40 @@ def whole_tracks(playing: Sequence[TimedClip], known: Tracks) -> Tracks:
 
 
 class Acting:
-    """Tracks packed for the solver. Threads may share it.
+    """The tracks of clips, and any `others`, packed for the solver. Threads may share it.
 
     A tool's captured goals are read at its clip's place, which waits until that clip is posed.
     """
 
     def __init__(
-        self, playing: Sequence[TimedClip], tracks: Sequence[Track], goals_at: GoalsAt
+        self,
+        playing: Sequence[TimedClip],
+        tracks: Sequence[Track],
+        goals_at: GoalsAt,
+        others: Sequence[PlacedTrack] = (),
     ) -> None:
-        self._packed, self._goals_at = _packed(playing, tracks), goals_at
+        own = [
+            PlacedTrack(track, timed.start, timed.step, timed.layer.weight, timed.clip.hold)
+            for timed, track in zip(playing, tracks, strict=True)
+        ]
+        self._packed, self._goals_at = _packed([*own, *others]), goals_at
         self._lock = threading.Lock()
-        self._spans: list[list[float]] = self._packed.times[:, ::2].tolist()
         self._waiting = {
             row: timed for row, timed in enumerate(playing) if timed.tool.captured_goals
         }
 
-    def plays(self, first: float, last: float) -> bool:
-        """Whether any track plays between two times."""
-        return any(start < last and first < end for start, end in self._spans)
-
     def covering(self, first: float, last: float) -> PackedTracks:
-        """All the tracks, of which only those that play between two times may be read."""
-        for row, timed in self._waiting.items():
-            if self._spans[row][0] < last and first < self._spans[row][1]:
+        """The tracks that play between two times."""
+        times, shapes, columns, values = self._packed
+        rows = np.flatnonzero((times[:, 0] < last) & (first < times[:, 2]))
+        for row in rows.tolist() if self._waiting else ():
+            if timed := self._waiting.get(row):
                 goals = self._goals_at(timed.place)
                 with self._lock:
                     if row in self._waiting:
                         self._capture(row, timed, goals)
-                        # A new dictionary, since other threads may be going through the old.
-                        self._waiting = {k: v for k, v in self._waiting.items() if k != row}
-        return self._packed
+                        del self._waiting[row]
+        return PackedTracks(times[rows], shapes[rows], columns, values)
 
     def _capture(self, row: int, timed: TimedClip, goals: Floats) -> None:
         assert timed.tool.captured_goals
@@ -119,24 +134,23 @@ def instant(playing: Sequence[TimedClip], goals_at: GoalsAt, seconds: float) -> 
     return Acting(playing, tracks, goals_at).covering(seconds, seconds)
 
 
-def _packed(playing: Sequence[TimedClip], tracks: Sequence[Track]) -> PackedTracks:
-    times, shapes = np.empty((len(playing), 3)), np.empty((len(playing), 4), np.int64)
-    columns = np.empty(sum(len(track.columns) for track in tracks), np.int64)
-    values = np.empty(sum(track.values.size for track in tracks), np.float32)
+def _packed(placed: Sequence[PlacedTrack]) -> PackedTracks:
+    times, shapes = np.empty((len(placed), 3)), np.empty((len(placed), 4), np.int64)
+    columns = np.empty(sum(len(each.track.columns) for each in placed), np.int64)
+    values = np.empty(sum(each.track.values.size for each in placed), np.float32)
     filled = named = 0
-    for row, (timed, track) in enumerate(zip(playing, tracks, strict=True)):
-        step, (samples, width) = timed.step, track.values.shape
-        start = timed.start + track.skipped * step
-        times[row] = start, 1 / step, math.inf if timed.clip.hold else start + samples * step
+    for row, (track, start, step, weight, hold) in enumerate(placed):
+        (samples, width), start = track.values.shape, start + track.skipped * step
+        times[row] = start, 1 / step, math.inf if hold else start + samples * step
         shapes[row] = filled, samples, named, width
         columns[named : named + width] = track.columns
         own = values[filled : filled + samples * width]
-        np.multiply(track.values.ravel(), np.float32(timed.layer.weight), out=own)
+        np.multiply(track.values.ravel(), np.float32(weight), out=own)
         filled, named = filled + samples * width, named + width
     return PackedTracks(times, shapes, columns, values)
 
 
-SILENCE = _packed([], [])
+SILENCE = _packed([])
 
 
 def doubts(
@@ -146,15 +160,20 @@ def doubts(
     notes = []
     for timed, track in zip(playing, tracks, strict=True):
         clip = f"The clip at {timed.start:.1f} s in {timed.layer.name!r}"
-        weight = timed.layer.weight
+        weight, end = timed.layer.weight, timed.start + timed.clip.duration
         rear = weight * track.values[:, track.columns == COLUMN.rear]
         up = timed.start + np.flatnonzero(rear > _REARING) * timed.step
-        if weight * track.peak < 1e-9 and not is_still(timed.clip.recording):
+        resting = _STILLING.get(timed.tool.name, ())
+        if timed.start >= gaits[-1].end:
+            notes.append(f"{clip} does not play: the take ends at {gaits[-1].end:.1f} s.")
+        elif weight * track.peak < 1e-9 and not is_still(timed.clip.recording):
             notes.append(f"{clip} does nothing: it makes no move that {timed.tool.name} uses.")
-        elif len(up) and not timed.clip.hold and _under_way(gaits, up[0], up[-1]):
+        elif name := mostly(gaits, timed.start, end, resting):
+            notes.append(f"{clip} does little or nothing: the trunk is held still in the {name}.")
+        elif (
+            len(up)
+            and not timed.clip.hold
+            and all(s.is_moving for s in during(gaits, *up[[0, -1]]))
+        ):
             notes.append(f"{clip} lifts the chest on the move. Only a standing animal rears.")
     return notes
-
-
-def _under_way(gaits: Sequence[GaitSpan], start: float, end: float) -> bool:
-    return all(s.is_moving for s in gaits if s.end > start and s.start < end)

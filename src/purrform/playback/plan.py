@@ -10,10 +10,16 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.layers.tools import dormant_notes
-from purrform.playback import mixer
+from purrform.playback import looks, mixer
 from purrform.playback.bird import PosedAnimal
 from purrform.playback.evaluator import Evaluator
-from purrform.playback.locomotion import GaitSpan, LocomotionPlan, chunks_until, plan_locomotion
+from purrform.playback.locomotion import (
+    GaitSpan,
+    LocomotionPlan,
+    chunks_until,
+    mostly,
+    plan_locomotion,
+)
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.bird import Bird, Hit, Swing
@@ -39,6 +45,7 @@ class Plan:
     _locomotion: LocomotionPlan = field(repr=False)
     _evaluator: Evaluator = field(repr=False)
     _tracks: mixer.Tracks = field(repr=False)
+    _bird: Swing | None = field(repr=False)  # if the head needed it already
 
     @property
     def stances(self) -> tuple[Floats, ...]:
@@ -75,11 +82,14 @@ class Plan:
 
     @cached_property
     def _swing(self) -> Swing:
-        """The bird's simulation. It does not refer to the plan, which is freed the sooner."""
-        bird = Bird(self.stage)
-        pose = partial(_held, self._evaluator, self.duration)
-        track = partial(_tracked, self._evaluator, self.duration)
-        return Swing(bird, PosedAnimal(self.rig, pose, track, self.cuts), self.duration)
+        return self._bird or _swing_of(self.rig, self._evaluator, self.duration)
+
+
+def _swing_of(rig: Rig, evaluator: Evaluator, duration: float) -> Swing:
+    """The bird's simulation. It does not refer to a plan, which is freed the sooner."""
+    bird = Bird(evaluator.timeline.stage)
+    pose, track = partial(_held, evaluator, duration), partial(_tracked, evaluator, duration)
+    return Swing(bird, PosedAnimal(rig, pose, track, evaluator.cuts), duration)
 
 
 def pose_once(plan: Plan, seconds: Floats) -> Motion:
@@ -107,22 +117,43 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
 
     `reuse` is a plan from before an edit. It saves time, and never changes the result.
     """
-    timeline = take._timeline()
-    playing = mixer.timed_clips(take.layers, take.rig, timeline)
-    duration = max([timeline.segments[-1].end, *(timed.end for timed in playing)])
+    timeline, rig = take._timeline(), take.rig
+    playing = mixer.timed_clips(take.layers, rig, timeline)
+    looking, unplayed = looks.timed_looks(take.looks, timeline)
+    duration = timeline.segments[-1].end
+    if not timeline.courses[-1].runs_out:  # a standing animal stands on until all is over
+        ends = [look.end + looks.settling(timeline) for look in looking]
+        duration = max([duration, *ends, *(timed.end for timed in playing)])
     warnings.refuse_overrun(duration)
     chunks = chunks_until(timeline, duration)
     locomotion = plan_locomotion(timeline, chunks, reuse._locomotion if reuse else None)
     played = mixer.whole_tracks(playing, reuse._tracks if reuse else {})
-    tracks = [played[timed.key] for timed in playing]
-    mixed = mixer.Acting(playing, tracks, locomotion.goals_at)
-    evaluator, gaits = Evaluator(take.rig, locomotion, mixed), locomotion.gait_spans(duration)
+    tracks, gaits = [played[timed.key] for timed in playing], locomotion.gait_spans(duration)
+
+    def evaluator_with(aims: list[mixer.PlacedTrack]) -> Evaluator:
+        return Evaluator(rig, locomotion, mixer.Acting(playing, tracks, locomotion.goals_at, aims))
+
+    evaluator, swing, unseen = evaluator_with([]), None, list[str]()
+    if looking:
+        track = partial(_tracked, evaluator, duration)
+        aims, unseen = looks.look_tracks(looking, timeline, track, None)
+        if any(look.target == "bird" for look in looking):
+            # The head follows the bird and can also knock it, so the bird meets a head that is
+            # aimed at its perch.
+            swing = found = _swing_of(rig, evaluator_with(aims), duration)
+            aims, _ = looks.look_tracks(looking, timeline, track, lambda at: found.at(at)[0])
+        evaluator = evaluator_with(aims)
+    unseen += [
+        f"The look at {look.start:.1f} s does little or nothing: the animal is asleep."
+        for look in looking
+        if mostly(gaits, look.start, look.end, ("sleep",))
+    ]
     notes = (
-        *take.rig.notes,
-        *timeline.notes,
+        *rig.notes,
+        *warnings.review(timeline, take.marks, (take.starts_moving, take.ends_moving)),
         *(note for layer in take.layers for clip in layer.clips for note in clip.recording.notes),
-        *dormant_notes(take.layers, take.rig),
-        *mixer.doubts(playing, tracks, gaits),
+        *dormant_notes(take.layers, rig),
+        *warnings.few({"clips": mixer.doubts(playing, tracks, gaits), "looks": unplayed + unseen}),
     )
     return Plan(
         rig=take.rig,
@@ -134,4 +165,5 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
         _locomotion=locomotion,
         _evaluator=evaluator,
         _tracks=played,
+        _bird=swing,
     )

@@ -91,6 +91,11 @@ class LegOffsets(Channels):
     fold: Channel  # of the wrist and toes
 
 
+class LookAt(Channels):
+    weight: Channel
+    target: Point  # in stage space, times the weight
+
+
 class ActingOffsets(Channels):
     """The additive layers, summed. Axes are the animal's left, up and forward.
 
@@ -103,7 +108,8 @@ class ActingOffsets(Channels):
     twist: Channel  # roll of the chest on the pelvis
     rear: Channel  # 1 is upright on the hind legs, and -1 a deep bow
     legs: Annotated[LegOffsets, 4]
-    head: Ypr  # shared with the neck
+    looks: Annotated[LookAt, 2]  # two, so that one look can fade into the next
+    head: Ypr  # shared with the neck, and added to any look
     tail_lift: Annotated[Channel, TAIL_POINTS]
     tail_side: Annotated[Channel, TAIL_POINTS]
     tail_twist: Channel

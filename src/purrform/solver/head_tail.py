@@ -5,12 +5,17 @@ import math
 from purrform.geometry.vec_quat import (
     Quat,
     about,
+    add,
     blend,
     eased,
+    length,
     multiply,
     quat_from_ypr,
+    rotate,
     scaled,
     soft_limit,
+    soft_max,
+    soft_min,
     sub,
     vector_at,
     xyz,
@@ -33,19 +38,83 @@ _MOST_UP, _MOST_DOWN, _MOST_ROLL = 1.15, 0.8, 0.75  # of the head
 _HEAD_LAID = -0.2, 0.3  # pitches of a lying animal's neck, between which its head meets the ground
 _LAID_LOSS = 0.99  # fraction of its limits that it then loses
 _NECK_YAW, _NECK_PITCH, _EYES_YAW = 0.5, 0.45, 0.12  # fractions of the head's offset that they take
+_LOOK_YAW, _BEHIND, _SOFT, _MOST_EYES = (
+    1.5,
+    2.2,
+    0.25,
+    0.35,
+)  # of a look; past `_BEHIND` it gives up
+_CLOSE, _AIMS = 0.3, 3  # hip heights within which a target is too near to follow; passes to aim
 _TAIL_HIGHEST, _TAIL_LOWEST, _TAIL_WIDEST = 1.35, -1.2, 1.0  # at the base
 _TIP_EXTRA = 0.9  # added to the highest and the widest by the tip
 _LIFT_PLAY, _SIDE_PLAY, _MOST_TAIL_TWIST = 0.15, 0.3, 1.2
 
 
 @routine
+def _from_chest(goal: Goals, yaw: float) -> float:
+    """A yaw in stage space, as one within half a turn of the chest's."""
+    line = sub(xyz(goal.masses[FRONT]), xyz(goal.masses[HIND]))
+    aside = yaw - math.atan2(line[0], line[2]) - 0.5 * goal.bend
+    return math.atan2(math.sin(aside), math.cos(aside))
+
+
+@routine
+def _freedom(goal: Goals) -> float:
+    """1, or next to 0 while the head is laid on the ground."""
+    return float(1 - _LAID_LOSS * (1 - goal.mobility) * eased(goal.neck.pitch, *_HEAD_LAID))
+
+
+@routine
+def _neck_goal(goal: Goals) -> Quat:
+    roll = _NECK_ROLL * (goal.lean + goal.sways[FRONT].roll)
+    return quat_from_ypr(goal.neck.yaw, goal.neck.pitch, roll)
+
+
+@routine
+def look_at(rig: SolverRig, goal: Goals, act: ActingOffsets, pose: Pose) -> None:
+    """Turn the goals of the head, the neck and the eyes to any targets, once the trunk is posed."""
+    if act.looks[0].weight + act.looks[1].weight < 1e-9:
+        return
+    base = rig.neck[0] if len(rig.neck) else rig.head
+    neck, root = (
+        sub(vector_at(rig.rest[rig.head], 0), vector_at(rig.rest[base], 0)),
+        carried(pose, base)[0],
+    )
+    own, free = _from_chest(goal, goal.head.yaw), _freedom(goal)
+    neck_yaw, neck_pitch, eyes, yaw, pitch = goal.neck.yaw, goal.neck.pitch, goal.eyes, 0.0, 0.0
+    for _ in range(_AIMS):  # turning the neck moves the head, and so changes the angle to a target
+        head, yaw, pitch, goal.eyes = add(root, rotate(_neck_goal(goal), neck)), 0.0, 0.0, eyes
+        for slot in range(2):
+            weight = act.looks[slot].weight
+            if weight > 1e-9:
+                way = sub(scaled(xyz(act.looks[slot].target), 1 / weight), head)
+                level = math.sqrt(way[0] * way[0] + way[2] * way[2])
+                aside, down = (
+                    _from_chest(goal, math.atan2(way[0], way[2])),
+                    math.atan2(-way[1], level),
+                )
+                # The bearing of a target that is behind, overhead or at the head can flip at once.
+                weight *= free * eased(abs(aside), math.pi, _BEHIND)
+                turn = soft_max(soft_min(aside, _LOOK_YAW, _SOFT), -_LOOK_YAW, _SOFT)
+                nod = soft_max(soft_min(down, _MOST_DOWN, _SOFT), -_MOST_UP, _SOFT)
+                turning = weight * eased(level, 0.0, _CLOSE)
+                yaw += turning * (turn - own)
+                pitch += weight * eased(length(way), 0.0, _CLOSE) * (nod - goal.head.pitch)
+                rest = soft_limit(aside - turn + _EYES_YAW * turn, _MOST_EYES, _MOST_EYES)
+                goal.eyes += turning * (rest - eyes)
+        goal.neck.yaw, goal.neck.pitch = (
+            neck_yaw + _NECK_YAW * yaw,
+            neck_pitch + _NECK_PITCH * pitch,
+        )
+    goal.head.yaw += yaw
+    goal.head.pitch += pitch
+
+
+@routine
 def offset_head(goal: Goals, act: ActingOffsets) -> None:
     """Add the layers' offsets to the goals of the head, the neck and the eyes."""
-    line = sub(xyz(goal.masses[FRONT]), xyz(goal.masses[HIND]))
-    aside = goal.head.yaw - math.atan2(line[0], line[2]) - 0.5 * goal.bend
-    aside = math.atan2(math.sin(aside), math.cos(aside))
+    aside, clear = _from_chest(goal, goal.head.yaw), _freedom(goal)
     right, left = max(_YAW_PLAY, _MOST_YAW + aside), max(_YAW_PLAY, _MOST_YAW - aside)
-    clear = 1 - _LAID_LOSS * (1 - goal.mobility) * eased(goal.neck.pitch, *_HEAD_LAID)
     yaw = soft_limit(act.head.yaw, right, left)
     pitch = soft_limit(act.head.pitch, _MOST_UP, _MOST_DOWN * clear)
     goal.neck.yaw += _NECK_YAW * yaw
@@ -78,9 +147,7 @@ def _rotate_locally(pose: Pose, joint: int, by: Quat) -> None:
 @routine
 def solve_head(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     chest = rotation_of(pose, rig.spine[-1])
-    neck = quat_from_ypr(
-        goal.neck.yaw, goal.neck.pitch, _NECK_ROLL * (goal.lean + goal.sways[FRONT].roll)
-    )
+    neck = _neck_goal(goal)
     head = quat_from_ypr(goal.head.yaw, goal.head.pitch, goal.head.roll)
     count = len(rig.neck)
     for index in range(count):

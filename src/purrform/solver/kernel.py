@@ -14,7 +14,7 @@ from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
 from purrform.solver.corrections import correct_leg, correct_tail, rotate_joints
-from purrform.solver.head_tail import offset_head, offset_tail, solve_head, solve_tail
+from purrform.solver.head_tail import look_at, offset_head, offset_tail, solve_head, solve_tail
 from purrform.solver.leg_ik import solve_leg
 from purrform.solver.legs import FRONT, HIND, girdle_of
 from purrform.solver.paw_offsets import offset_paw
@@ -146,6 +146,7 @@ def _pose(
         solve_leg(rig, own, pose, leg)
 
     if acted:
+        look_at(rig, goal, act, pose)
         offset_head(goal, act)
         offset_tail(goal, act)
     solve_head(rig, goal, pose)

@@ -17,10 +17,9 @@ from purrform.rig.skeleton import LEG_NAMES, Leg
 from purrform.studio.messages.requests import PathStroke
 from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.take.document import Take
-from purrform.take.edits import carry_on, stop_short
+from purrform.take.edits import stop_short
 from purrform.take.paths import Jump
 from purrform.take.warnings import EdgeTooHigh
-from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording
 
 JUMP = 1.1  # hip heights that a new jump rises
@@ -40,14 +39,10 @@ def with_path(
     old, size = planned.take.paths, planned.take.rig.hip_height
     edge = f"an edge that is higher than the {HIGHEST * size:.2f} m this animal can jump"
     whole = _joined(planned, wand, jumps, spec)
-    # Only what the stroke has added may be cut off.
-    first = float(old[-1].recording.times[-1]) if len(whole.paths) == len(old) else 0.0
     take: Take | None = whole
     while take and (place := _first_barrier(take)):
         is_own = place.path == len(take.paths) - 1
         take = stop_short(take, place.time, _CLEARANCE * size) if is_own else None
-        if take and take.paths[-1].recording.times[-1] <= first:
-            take = None
     if take:
         note = f"The path stops at {edge}. Add a ramp, or go round."
         return Edited(take, note=None if take is whole else note)
@@ -98,23 +93,15 @@ def _joined(
     else:
         recording = drawn_to_the_bird(take, recording)
     end = float(recording.times[-1])
-    placed = [Jump(min(at, end), JUMP * take.rig.hip_height) for at in jumps]
-    wait = 0.0
-    if take.paths and spec.join == "blend":
-        wait = max(_acting_at_the_end(planned), 2 * _JUMP_ROOM * _jumps_first(recording, jumps))
-    if not wait:
-        style = style_after(take, spec)
-        return take.with_path(
-            recording, jumps=placed, find_jumps=spec.gestures, join=spec.join, style=style
-        )
-    # A blend would walk on through whatever was acted, or jumped, where the animal stopped.
-    hops = find_hops(recording.times, recording.positions[:, 1])
-    placed += [Jump(hop.time, hop.height) for hop in hops]
-    take = carry_on(take, Recording(recording.times, recording.positions * (1, 0, 1)), wait)
-    path = take.paths[-1]
-    whole = float(path.recording.times[-1])
-    moved = [replace(jump, at=max(whole - (end - jump.at) * path.speed, 0.0)) for jump in placed]
-    return take.edit_path(-1, jumps=(*path.jumps, *moved))
+    height = JUMP * take.rig.hip_height
+    placed = [
+        Jump(min(at, end), height, 0.0 if _is_before_moving(recording, at) else None)
+        for at in jumps
+    ]
+    style = style_after(take, spec)
+    return take.with_path(
+        recording, jumps=placed, find_jumps=spec.gestures, join=spec.join, style=style
+    )
 
 
 def _without_waits(line: Recording, jumps: Sequence[float]) -> tuple[Recording, list[float]]:
@@ -130,20 +117,8 @@ def _without_waits(line: Recording, jumps: Sequence[float]) -> tuple[Recording, 
     return Recording(times[kept] - start, positions[kept]), [max(at - start, 0.0) for at in jumps]
 
 
-def _acting_at_the_end(planned: PlannedTake) -> float:
-    """Seconds from the last path's end until the clips that begin as it stands there are over."""
-    moving = [span.end for span in planned.plan.gaits if span.is_moving and span.name != "jump"]
-    stopped, ends = max(moving, default=0.0), []
-    for clip in (clip for layer in planned.take.layers for clip in layer.clips):
-        start = planned.time_of(clip.at)
-        if start > stopped - 0.5 and not clip.hold:
-            ends.append(start + clip.duration + 1.0)
-    return max(max(ends, default=0.0) - planned.end_of(len(planned.take.paths) - 1), 0.0)
-
-
-def _jumps_first(line: Recording, jumps: Sequence[float]) -> bool:
-    """Whether it jumps on the spot before it sets off."""
-    before = line.positions[: line.times.searchsorted(min(jumps, default=0.0))]
+def _is_before_moving(line: Recording, time: float) -> bool:
+    before = line.positions[: line.times.searchsorted(time + _JUMP_ROOM / 2)]
     return len(before) > 1 and not (before != before[0]).any()
 
 

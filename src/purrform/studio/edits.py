@@ -6,21 +6,29 @@ from typing import Any, TypeVar, assert_never
 
 import numpy as np
 
-from purrform.errors import PurrformError, counted
+from purrform.errors import PurrformError, counted, listed
 from purrform.layers.clips import Place
-from purrform.locomotion.style import Style
+from purrform.locomotion.style import ForcedGait, Style
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE
 from purrform.stage.stage import Block, Post, Stage
 from purrform.studio.drawn_path import JUMP
 from purrform.studio.messages import requests as e
-from purrform.studio.messages.base import Message
-from purrform.studio.planned_take import Edited, PlannedTake, plan_take
+from purrform.studio.messages.base import BlockTarget, Message, PointTarget, PropTarget
+from purrform.studio.planned_take import Edited, PlannedTake, plan_take, playable
 from purrform.take import edits
 from purrform.take.document import Take
 from purrform.take.paths import Action, Jump, jumps_of
 
 _Item = TypeVar("_Item")
-_LENGTHS = {"sit": 4.0, "lie": 5.0, "sleep": 8.0, "stretch": 6.0}  # seconds that show each well
+_LENGTHS = {
+    "pause": 2.0,
+    "sit": 4.0,
+    "lie": 5.0,
+    "sleep": 8.0,
+    "stretch": 6.0,
+}  # seconds that show each well
 _STOPPING = 1.0  # seconds at most
+_NAMED = 6  # things that one note lists
 _VERBS = {"edit": "Change", "set": "Change", "remove": "Delete"}
 
 _SLACK = 1e-3  # share of a ramp's length by which its end may miss a platform, and still meet it
@@ -40,12 +48,14 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
             return Edited(_edit_path(planned, edit))
         case e.RemovePath():
             return _remove_path(planned, edit.path)
-        case e.AddJump() | e.EditJump():
-            return Edited(_edit_jumps(planned, edit))
-        case e.RemoveJump():
-            return Edited(_edit_jumps(planned, edit), [edit.jump])
+        case e.AddJump():
+            return Edited(_with_jump(planned, edit.time, Jump(0, JUMP * take.rig.hip_height))[0])
+        case e.EditJump() | e.RemoveJump():
+            return _edit_jump(planned, edit)
         case e.AddAction():
-            action = Action(edit.name, planned.place_at(edit.time), _LENGTHS.get(edit.name, 4.0))
+            length = _LENGTHS.get(edit.name, 4.0)
+            place = planned.place_at(edit.time, length if edit.name in ON_THE_MOVE else None)
+            action = Action(edit.name, place, length)
             return Edited(replace(take, actions=(*take.actions, action)))
         case e.EditAction():
             index = ids.action(edit.action)
@@ -53,10 +63,24 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
             return Edited(take if edit.time is None else _move_action(take, index, edit.time))
         case e.RemoveAction():
             return Edited(take.without_action(ids.action(edit.action)), [edit.action])
+        case e.AddMark():
+            if not take.paths:
+                raise PurrformError("A mark needs a path. Drag on the floor to draw one first.")
+            return Edited(take.with_mark(edit.time, edit.time if edit.due is None else edit.due))
+        case e.EditMark():
+            return Edited(take.edit_mark(ids.mark(edit.mark), time=edit.due))
+        case e.RemoveMark():
+            return Edited(take.without_mark(ids.mark(edit.mark)), [edit.mark])
+        case e.AddLook() | e.EditLook():
+            return Edited(_edit_looks(planned, edit))
+        case e.RemoveLook():
+            return Edited(take.without_look(ids.look(edit.look)), [edit.look])
+        case e.SetEnds():
+            return Edited(take.with_ends(**_given(edit, "starts_moving", "ends_moving")))
         case e.AddBlock() | e.EditBlock():
             return Edited(_edit_blocks(planned, edit))
         case e.RemoveBlock():
-            return Edited(_edit_blocks(planned, edit), [edit.block])
+            return _remove_block(planned, edit.block)
         case e.SetPost():
             post = None if edit.spec is None else Post(**edit.spec.model_dump())
             return Edited(replace(take, stage=replace(take.stage, post=post)))
@@ -66,10 +90,7 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
         case e.RemoveLayer():
             return Edited(take.without_layer(ids.layer(edit.layer)), [edit.layer])
         case e.EditClip():
-            changes = _given(edit, "trim", "speed", "loops", "gain", "smoothing", "hold")
-            if edit.start is not None:
-                changes["at"] = planned.place_at(edit.start)
-            return Edited(take.edit_clip(*ids.clip(edit.clip), **changes))
+            return Edited(_edit_clip(planned, edit))
         case e.RemoveClip():
             return _pruned(planned, take.without_clip(*ids.clip(edit.clip)), [edit.clip])
         case _:
@@ -93,51 +114,127 @@ def _edit_path(planned: PlannedTake, edit: e.BendPath | e.EditPath | e.ForceGait
                 changes["style"] = Style(**edit.style.model_dump())
             return take.edit_path(index, **changes)
         case e.ForceGait():
-            end = float(path.recording.times[-1])
-            span = [_on_path(planned, index, time) for time in edit.span or ()] or [0.0, end]
-            return take.edit_path(index, gaits=edits.force_gait(path, edit.gait, *span))
+            if edit.span:
+                return take.with_gait(edit.gait, *edit.span)
+            whole = (
+                [ForcedGait(edit.gait, 0.0, float(path.recording.times[-1]))] if edit.gait else []
+            )
+            return take.edit_path(index, gaits=whole)
 
 
 def _remove_path(planned: PlannedTake, path: int) -> Edited:
-    """Remove a path, with the actions and clips that start on it, and tell the user of those."""
+    """Remove a path, with all that starts on it or on the link after it, and name those things."""
     take, ids, index = planned.take, planned.ids, planned.ids.path(path)
-    pairs = zip(ids.actions, take.actions, strict=True)
-    actions = [id_ for id_, action in pairs if action.at.path == index]
-    clips = [
-        id_
-        for owner, layer in zip(ids.layers, take.layers, strict=True)
-        for id_, clip in zip(ids.owned[owner], layer.clips, strict=True)
-        if clip.at.path == index
+    named = [
+        (id_, f"the {action.name}", action.at)
+        for id_, action in zip(ids.actions, take.actions, strict=True)
     ]
-    edited = _pruned(planned, take.without_path(index), [path, *actions, *clips])
-    lost = [counted(len(own), noun) for noun, own in (("action", actions), ("clip", clips)) if own]
-    note = f"{' and '.join(lost)} went with that path. Undo brings everything back."
+    for owner, layer in zip(ids.layers, take.layers, strict=True):
+        clips = zip(ids.owned[owner], layer.clips, strict=True)
+        named += [(id_, f"the clip in {layer.name!r}", clip.at) for id_, clip in clips]
+    named += [(id_, "the mark", mark.at) for id_, mark in zip(ids.marks, take.marks, strict=True)]
+    named += [
+        (id_, "the look", look.start) for id_, look in zip(ids.looks, take.looks, strict=True)
+    ]
+    for owner, after in zip(
+        ids.paths[index + 1 :], take.paths[index + 1 : index + 2], strict=False
+    ):
+        jumps = zip(ids.owned[owner], jumps_of(after), strict=True)
+        named += [(id_, "the jump", Place(index + 1, jump.at)) for id_, jump in jumps]
+    starts = dict(zip(ids.actions, planned.action_times(), strict=True))
+    lost = sorted(
+        (starts.get(id_, planned.time_of(at)), id_, name)
+        for id_, name, at in named
+        if at.goes_with(index)
+    )
+    edited = _pruned(planned, take.without_path(index), [path, *(id_ for _, id_, _ in lost)])
+    things = listed([f"{name} at {time:.1f} s" for time, _, name in lost], _NAMED)
+    note = f"With that path went {things}. Undo brings everything back."
     return replace(edited, note=note) if lost else edited
 
 
-def _edit_jumps(planned: PlannedTake, edit: e.AddJump | e.EditJump | e.RemoveJump) -> Take:
-    take = planned.take
-    if isinstance(edit, e.AddJump):
-        if not take.paths:
-            raise PurrformError("A jump needs a path. Drag on the floor to draw one first.")
-        place = planned.place_at(edit.time)
-        path, added = place.path, Jump(place.time, JUMP * take.rig.hip_height)
-        jumps = (*jumps_of(take.paths[path]), added)
-    else:
-        path, index = planned.ids.jump(edit.jump)
-        jumps = jumps_of(take.paths[path])
-        new: tuple[Jump, ...] = ()
-        if isinstance(edit, e.EditJump):
-            changes = _given(edit, "height")
-            if edit.time is not None:
-                changes["at"] = _on_path(planned, path, edit.time)
-            new = (replace(jumps[index], **changes),)
-        jumps = _swapped(jumps, index, new)
-    # Jumps found in a W become placed ones, so that they can be changed and keep their order.
+def _with_jump(planned: PlannedTake, seconds: float, like: Jump) -> tuple[Take, int]:
+    """The take with one more jump, and the index of the path whose last it is."""
+    if not planned.take.paths:
+        raise PurrformError("A jump needs a path. Drag on the floor to draw one first.")
+    path = planned.place_at(seconds).path
+    take = _with_placed_jumps(planned.take, path, jumps_of(planned.take.paths[path]))
+    return take.with_jump(seconds, like.height, like.length or None), path
+
+
+def _with_placed_jumps(take: Take, path: int, jumps: tuple[Jump, ...]) -> Take:
+    """Jumps found in a W become placed ones, so that they can be changed and keep their order."""
     return take.edit_path(path, jumps=jumps, find_jumps=False)
 
 
-def _edit_blocks(planned: PlannedTake, edit: e.AddBlock | e.EditBlock | e.RemoveBlock) -> Take:
+def _edit_jump(planned: PlannedTake, edit: e.EditJump | e.RemoveJump) -> Edited:
+    take, (path, index) = planned.take, planned.ids.jump(edit.jump)
+    jumps = jumps_of(take.paths[path])
+    without = _with_placed_jumps(take, path, _swapped(jumps, index, ()))
+    if isinstance(edit, e.RemoveJump):
+        return Edited(without, [edit.jump])
+    jump = replace(jumps[index], **_given(edit, "height"))
+    if edit.time is not None:
+        # The time is the pointer's, on the take as it plays with the jump where it was.
+        place = planned.place_at(edit.time)
+        if place.stay is not None or place.path != path:
+            take = _with_placed_jumps(without, place.path, jumps_of(without.paths[place.path]))
+            take = take.with_jump(
+                place, jump.height, None if place.stay is not None else jump.length or None
+            )
+            return Edited(take, moved=(edit.jump, planned.ids.paths[place.path]))
+        jump = replace(jump, at=place.time, length=jump.length or None)
+    return Edited(_with_placed_jumps(take, path, _swapped(jumps, index, (jump,))))
+
+
+def _edit_clip(planned: PlannedTake, edit: e.EditClip) -> Take:
+    layer, index = planned.ids.clip(edit.clip)
+    changes = _given(edit, "trim", "speed", "loops", "gain", "smoothing", "hold")
+    take = planned.take.edit_clip(layer, index, **changes)
+    clip = take.layers[layer].clips[index]
+    at = clip.at if edit.start is None else planned.place_at(edit.start, clip.duration)
+    if edit.stands:
+        at = planned.timeline.holding(at, clip.duration)
+    elif edit.stands is not None and at.stay:
+        at = replace(at, stay=0.0)
+    return take.edit_clip(layer, index, at=at)
+
+
+def _edit_looks(planned: PlannedTake, edit: e.AddLook | e.EditLook) -> Take:
+    changes = _given(edit, "start", "end")
+    match edit.target:
+        case PointTarget(position=position):
+            changes["target"] = position
+        case PropTarget(kind=kind):
+            changes["target"] = kind
+        case BlockTarget(block=block):
+            changes["target"] = planned.ids.block(block)
+    take = playable(planned.take)
+    if isinstance(edit, e.AddLook):
+        take = take.with_look(**changes)
+    else:
+        take = take.edit_look(planned.ids.look(edit.look), **changes)
+    return replace(planned.take, looks=take.looks)
+
+
+def _remove_block(planned: PlannedTake, block: int) -> Edited:
+    """The looks at a block go with it, and those at later ones follow their new numbers."""
+    take, index, looks, removed = planned.take, planned.ids.block(block), [], [block]
+    for id_, look in zip(planned.ids.looks, take.looks, strict=True):
+        if look.target == index:
+            removed.append(id_)
+        elif isinstance(look.target, int):
+            looks.append(replace(look, target=look.target - (look.target > index)))
+        else:
+            looks.append(look)
+    stage = replace(take.stage, blocks=_swapped(take.stage.blocks, index, ()))
+    note = f"{counted(len(removed) - 1, 'look')} went with that block. Undo brings everything back."
+    return Edited(
+        replace(take, stage=stage, looks=tuple(looks)), removed, note if removed[1:] else None
+    )
+
+
+def _edit_blocks(planned: PlannedTake, edit: e.AddBlock | e.EditBlock) -> Take:
     take, blocks = planned.take, planned.take.stage.blocks
     match edit:
         case e.AddBlock():
@@ -146,8 +243,6 @@ def _edit_blocks(planned: PlannedTake, edit: e.AddBlock | e.EditBlock | e.Remove
             index, new = planned.ids.block(edit.block), Block(**edit.spec.model_dump())
             joined = tuple(carried(each, blocks[index], new) for each in blocks)
             blocks = _swapped(joined, index, (new,))
-        case e.RemoveBlock():
-            blocks = _swapped(blocks, planned.ids.block(edit.block), ())
     return replace(take, stage=replace(take.stage, blocks=blocks))
 
 
@@ -157,14 +252,6 @@ def _move_action(take: Take, index: int, seconds: float) -> Take:
     tried = plan_take(take.edit_action(index, at=without.place_at(seconds)))
     late = min(max(tried.action_times()[index] - seconds, 0.0), seconds, _STOPPING)
     return take.edit_action(index, at=without.place_at(seconds - late))
-
-
-def _on_path(planned: PlannedTake, path: int, seconds: float) -> float:
-    """The time in one path's recording that is nearest to a time in the take."""
-    place = planned.place_at(seconds)
-    if place.path == path:
-        return place.time
-    return 0.0 if place.path < path else float(planned.take.paths[path].recording.times[-1])
 
 
 def _pruned(before: PlannedTake, after: Take, removed: list[int]) -> Edited:

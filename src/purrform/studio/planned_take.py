@@ -31,6 +31,7 @@ class Edited:
     take: Take
     removed: Collection[int] = ()
     note: str | None = None  # for whoever made the edit
+    moved: tuple[int, int] | None = None  # a jump that is now another path's last, and that path
 
 
 @dataclass(frozen=True)
@@ -41,10 +42,14 @@ class Ids:
     actions: tuple[int, ...] = ()
     layers: tuple[int, ...] = ()
     blocks: tuple[int, ...] = ()
+    marks: tuple[int, ...] = ()
+    looks: tuple[int, ...] = ()
     # Each path's jumps and each layer's clips, by their owner's id.
     owned: Mapping[int, tuple[int, ...]] = field(default_factory=dict)
 
-    def after(self, take: Take, removed: Collection[int] = ()) -> "Ids":
+    def after(
+        self, take: Take, removed: Collection[int] = (), moved: tuple[int, int] | None = None
+    ) -> "Ids":
         """The ids of an edited take. An edit keeps the order of what stays, and adds at the end."""
 
         def carried(ids: tuple[int, ...], parts: Collection[object]) -> tuple[int, ...]:
@@ -54,18 +59,26 @@ class Ids:
         paths, layers = carried(self.paths, take.paths), carried(self.layers, take.layers)
         parts: list[Collection[object]] = [*map(jumps_of, take.paths)]
         parts += [layer.clips for layer in take.layers]
+        before = dict(self.owned)
+        if moved:
+            before = {
+                owner: tuple(n for n in ids if n != moved[0]) for owner, ids in before.items()
+            }
+            before[moved[1]] += moved[:1]
         owned = {
-            owner: carried(self.owned.get(owner, ()), own)
+            owner: carried(before.get(owner, ()), own)
             for owner, own in zip((*paths, *layers), parts, strict=True)
         }
         actions, blocks = (
             carried(self.actions, take.actions),
             carried(self.blocks, take.stage.blocks),
         )
-        return Ids(paths, actions, layers, blocks, owned)
+        marks, looks = carried(self.marks, take.marks), carried(self.looks, take.looks)
+        return Ids(paths, actions, layers, blocks, marks, looks, owned)
 
     def all(self) -> set[int]:
-        return set().union(self.paths, self.actions, self.layers, self.blocks, *self.owned.values())
+        parts = self.paths, self.actions, self.layers, self.blocks, self.marks, self.looks
+        return set().union(*parts, *self.owned.values())
 
     def path(self, id_: int) -> int:
         return _index(self.paths, id_, "path")
@@ -78,6 +91,12 @@ class Ids:
 
     def block(self, id_: int) -> int:
         return _index(self.blocks, id_, "block")
+
+    def mark(self, id_: int) -> int:
+        return _index(self.marks, id_, "mark")
+
+    def look(self, id_: int) -> int:
+        return _index(self.looks, id_, "look")
 
     def jump(self, id_: int) -> tuple[int, int]:
         """The index of its path, and its own among `jumps_of` that."""
@@ -104,7 +123,8 @@ class PlannedTake:
     def duration(self) -> float:
         """Seconds. There are none until the take has a path, an action or a clip."""
         take = self.take
-        return self.plan.duration if take.paths or take.actions or take.layers else 0.0
+        is_empty = not (take.paths or take.actions or take.layers or take.looks)
+        return 0.0 if is_empty else self.plan.duration
 
     @property
     def timeline(self) -> Timeline:
@@ -113,33 +133,15 @@ class PlannedTake:
     def time_of(self, place: Place) -> float:
         return self.timeline.time_of(place)
 
-    def end_of(self, path: int) -> float:
-        """When the animal gets to the end of a path."""
-        return self.time_of(Place(path, float(self.take.paths[path].recording.times[-1])))
-
     def action_times(self) -> list[float]:
         """When each action starts, which is only near its place: the animal stops for it first."""
-        timeline = self.timeline
-        time_scale, starts = timeline.body.time_scale, []
-        free = [
-            (
-                span.name,
-                segment.start + span.start * time_scale,
-                segment.start + span.end * time_scale,
-            )
-            for segment in timeline.segments
-            for span in segment.speed_profile.actions
-        ]
-        for action in self.take.actions:
-            time = self.time_of(action.at)
-            own = [span for span in free if span[0] == action.name]
-            if nearest := min(own, key=lambda b: max(b[1] - time, time - b[2]), default=None):
-                free.remove(nearest)
-            starts.append(nearest[1] if nearest else time)
-        return starts
+        return [self.timeline.action_spans[n][0] for n in range(len(self.take.actions))]
 
-    def place_at(self, seconds: float) -> Place:
-        return self.timeline.place_at(seconds)
+    def place_at(self, seconds: float, lasting: float | None = None) -> Place:
+        """With no path yet, acting is not held in a stand: it goes with the first that is drawn."""
+        if not self.take.paths:
+            return Place(wait=seconds, stay=None if lasting is not None else 0.0)
+        return self.timeline.place_at(seconds, lasting)
 
 
 def plan_take(take: Take, ids: Ids | None = None, before: PlannedTake | None = None) -> PlannedTake:

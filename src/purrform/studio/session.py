@@ -170,7 +170,8 @@ class Session:
 
 def _work_out(make: Make, label: str, base: PlannedTake) -> AppliedEdit:
     edited = make(base)
-    planned, state = _prepare(edited.take, base.ids.after(edited.take, edited.removed), base)
+    ids = base.ids.after(edited.take, edited.removed, edited.moved)
+    planned, state = _prepare(edited.take, ids, base)
     return AppliedEdit(make, label, base, planned, state, edited.note)
 
 

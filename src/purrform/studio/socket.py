@@ -20,7 +20,7 @@ from purrform.studio.messages.requests import Done, Frame, Problem
 from purrform.studio.messages.wands import Attend
 from purrform.studio.session import Session
 from purrform.studio.strokes import WandStroke
-from purrform.take.document import Take
+from purrform.take.courses import LINK_START
 
 _REQUEST: TypeAdapter[r.Request] = TypeAdapter(r.Request)
 _log = logging.getLogger(__name__)
@@ -134,7 +134,7 @@ class Page:
             session.strokes.discard(stroke)
         if isinstance(stroke.spec, r.ActStroke):
             return {"time": stroke.spec.start}
-        start = _start_of_path(change.base.take, change.planned.take)
+        start = Place(len(change.base.take.paths), LINK_START)
         return {"time": change.planned.time_of(start), "note": change.note}
 
     def _answer(self, number: int | None, work: Awaitable[Outcome | None]) -> None:
@@ -158,12 +158,6 @@ class Page:
                 "That went wrong inside Purrform. The take is as it was; the terminal has details."
             )
         self._outbox.put(Problem(id=number, text=text).model_dump_json())
-
-
-def _start_of_path(before: Take, after: Take) -> Place:
-    if len(after.paths) > len(before.paths) or not before.paths:
-        return Place(len(before.paths))
-    return Place(len(before.paths) - 1, float(before.paths[-1].recording.times[-1]))
 
 
 def _parse(text: str | None) -> r.Request:

@@ -118,15 +118,19 @@ class WandStroke:
 
 def laps(planned: PlannedTake, recording: Recording, spec: ActStroke) -> list[Clip]:
     """The recording as a clip; or as two, if the take went back to its start meanwhile."""
-    clip = Clip(recording, planned.place_at(spec.start), speed=1 / spec.rate)
+
+    def placed(clip: Clip, seconds: float) -> Clip:
+        return replace(clip, at=planned.place_at(seconds, clip.duration))
+
+    clip = Clip(recording, speed=1 / spec.rate)
     if spec.until is None or not spec.start < spec.until < spec.start + clip.duration:
-        return [clip]
+        return [placed(clip, spec.start)]
     turn = (spec.until - spec.start) / spec.rate
     end = min(spec.until / spec.rate, clip.span[1])
-    first = replace(clip, trim=(0.0, turn))
+    first = placed(replace(clip, trim=(0.0, turn)), spec.start)
     if not (spec.wraps and end > turn):
         return [first]
-    return [first, replace(clip, at=planned.place_at(0.0), trim=(turn, end))]
+    return [first, placed(replace(clip, trim=(turn, end)), 0.0)]
 
 
 def without_last_attempt(planned: PlannedTake, spec: ActStroke) -> Take:

@@ -1,7 +1,7 @@
 """Describe a planned take to the pages, as a `State` message."""
 
 import math
-from bisect import bisect
+from collections import defaultdict
 from dataclasses import asdict
 from typing import Any
 
@@ -11,18 +11,17 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import Clip, Place
 from purrform.layers.tools import is_dormant
-from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE
+from purrform.playback.looks import point_of
 from purrform.runtime.cache import cached_on_owner
 from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.state import State
 from purrform.studio.planned_take import PlannedTake
 from purrform.take import edits
-from purrform.take.paths import Path, jumps_of
+from purrform.take.paths import Look, Path, jumps_of
 from purrform.wand.recording import Recording
 
 _STEP = 0.04  # seconds between the points of a route, unless there would be too many
-_MOVED = 2.0  # seconds
 _MOST_POINTS = 30_000
 _SKETCH_RATE, _SKETCH_POINTS = 20, (16, 400)
 
@@ -32,7 +31,7 @@ Fields = dict[str, Any]
 def describe(planned: PlannedTake) -> State:
     """The state, with no history yet."""
     take, plan, ids = planned.take, planned.plan, planned.ids
-    times = planned.action_times()
+    times, jump_times = planned.action_times(), _jump_times(planned)
     actions = zip(ids.actions, take.actions, times, _at(planned, times), strict=True)
     return State.model_validate({
         "revision": 0,
@@ -40,13 +39,16 @@ def describe(planned: PlannedTake) -> State:
         "undo": None,
         "redo": None,
         "duration": planned.duration,
-        "paths": [_path(planned, index) for index in range(len(take.paths))],
+        "paths": [_path(planned, index, jump_times[index]) for index in range(len(take.paths))],
         "actions": [
             _pick(action, "name", "duration")
             | {"id": id_, "time": time, "position": position, "over": action.name in ON_THE_MOVE}
             for id_, action, time, position in actions
         ],
         "layers": [_layer(planned, index) for index in range(len(take.layers))],
+        "marks": _marks(planned),
+        "looks": [_look(planned, *each) for each in zip(ids.looks, take.looks, strict=True)],
+        **_pick(take, "starts_moving", "ends_moving"),
         "blocks": [asdict(block) for block in take.stage.blocks],
         "block_ids": ids.blocks,
         "post": take.stage.post and asdict(take.stage.post),
@@ -60,14 +62,13 @@ def describe(planned: PlannedTake) -> State:
     })  # fmt: skip
 
 
-def _path(planned: PlannedTake, index: int) -> Fields:
+def _path(planned: PlannedTake, index: int, made: list[float]) -> Fields:
     take, owner = planned.take, planned.ids.paths[index]
     path = take.paths[index]
     held = list(edits.handles(path.recording, take.rig.hip_height))
     times = [planned.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
     shares = edits.shares_along(path.recording, held).tolist()
     jumps, ids = jumps_of(path), planned.ids.owned[owner]
-    jump_arcs = _where_made(planned, [planned.time_of(Place(index, jump.at)) for jump in jumps])
     return _pick(path, "speed", "join") | {
         "id": owner,
         "start": times[0],
@@ -80,31 +81,52 @@ def _path(planned: PlannedTake, index: int) -> Fields:
         ],
         "jumps": [
             {"id": id_, "time": time, "position": position, "height": jump.height}
-            for id_, jump, time, position in zip(
-                ids, jumps, jump_arcs, _at(planned, jump_arcs), strict=True
-            )
+            for id_, jump, time, position in zip(ids, jumps, made, _at(planned, made), strict=True)
         ],
     }
 
 
-def _where_made(planned: PlannedTake, wished: list[float]) -> list[float]:
-    """When each jump is really made. It may move to find a straight run, and its handle follows."""
-    free = [(span.start + span.end) / 2 for span in planned.plan.gaits if span.name == "jump"]
-    made = []
-    for time in wished:
-        after = bisect(free, time)
-        near = [t for t in free[max(after - 1, 0) : after + 1] if abs(t - time) < _MOVED]
-        made.append(min(near, key=lambda t: abs(t - time), default=time))
-        if near:
-            free.remove(made[-1])
-    return made
+def _jump_times(planned: PlannedTake) -> dict[int, list[float]]:
+    """When each path's jumps are really made. One may move to find room, and its handle follows."""
+    found = defaultdict(list)
+    for segment in planned.timeline.segments:
+        for asked in segment.timed.routing.jumps:
+            made = asked.arc and segment.seconds(sum(segment.timed.flight(asked.arc)) / 2)
+            found[asked.path].append(made or segment.passing(asked.request.time))
+    return found
+
+
+def _marks(planned: PlannedTake) -> list[Fields]:
+    marks = planned.take.marks
+    times = [planned.time_of(mark.at) for mark in marks]
+    rows = zip(planned.ids.marks, marks, times, _at(planned, times), strict=True)
+    return [
+        {"id": id_, "due": mark.time, "time": time, "position": position}
+        for id_, mark, time, position in rows
+    ]
+
+
+def _look(planned: PlannedTake, id_: int, look: Look) -> Fields:
+    point, blocks = point_of(look.target, planned.take.stage), planned.ids.blocks
+    target: Fields | None = {"kind": look.target}
+    if isinstance(look.target, tuple):
+        target = {"kind": "point", "position": look.target}
+    elif not isinstance(look.target, str):
+        target = None if point is None else {"kind": "block", "block": blocks[look.target]}
+    return {
+        "id": id_,
+        "start": planned.time_of(look.start),
+        "end": planned.time_of(look.end),
+        "target": target,
+        "position": None if point is None else point.tolist(),
+    }
 
 
 def _forced(path: Path) -> str:
     match path.gaits:
         case ():
             return "free"
-        case (only,) if only.start == 0 and only.end >= path.recording.times[-1] - 1e-6:
+        case (only,) if only.start <= 0 and only.end >= path.recording.times[-1] - 1e-6:
             return only.gait
     return "mixed"
 
@@ -122,6 +144,7 @@ def _layer(planned: PlannedTake, index: int) -> Fields:
 def _clip(planned: PlannedTake, clip: Clip) -> Fields:
     return _pick(clip, "duration", "speed", "loops", "gain", "smoothing", "hold") | {
         "start": planned.time_of(clip.at),
+        "stands": bool(clip.at.stay),
         "length": clip.recording.times[-1],
         "trim": clip.span,
         "sketch": _sketch(clip.recording),
@@ -150,11 +173,8 @@ def _route(planned: PlannedTake) -> Fields:
     points, headings = plan.track(times)
     lifts = np.zeros(len(times))
     for segment in timeline.segments:
-        for leap in segment.jump_arcs:
-            ticks = np.searchsorted(
-                segment.speed_profile.places, np.array([leap.start, leap.end]) / NODE
-            )
-            leave, land = segment.start + ticks * timeline.tick
+        for leap in segment.timed.routing.jump_arcs:
+            leave, land = map(segment.seconds, segment.timed.flight(leap))
             flight = slice(*np.searchsorted(times, [leave, land]))
             share = (times[flight] - leave) / max(land - leave, 1e-9)
             rise = leap.duration**2 / 8 + math.sin(sum(leap.tilts) / 2) / 2  # hip heights

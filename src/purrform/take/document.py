@@ -1,33 +1,46 @@
 """A take: only what the user did, as an immutable value. Every edit returns a new take."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
-from typing import Any, TypeVar
+from itertools import count
+from typing import Any, NamedTuple, TypeVar
 
 from purrform.arguments import checked
+from purrform.body.model import measure
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, counted, require_known, require_within
 from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
 from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.stage.stage import Stage
-from purrform.take.paths import Action, Join, Jump, Path
-from purrform.take.timeline import Timeline, timeline
+from purrform.take.courses import LINK_START, detached
+from purrform.take.paths import Action, Join, Jump, Look, Mark, Path, Target, force_gait
+from purrform.take.scheduling import Schedule, Setting, schedule
+from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording
 
 MAX_LAYERS = 500
-Item = TypeVar("Item", bound=Path | Action | Layer | Clip)
+Item = TypeVar("Item", bound=Path | Action | Layer | Clip | Mark | Look)
+Value = TypeVar("Value")
 
 
 class _Timing:
-    """The timeline last worked out for a take or any edit of it, with what it was made from.
+    """The schedule last worked out for a take or any edit of it, from which the next starts."""
 
-    Placing a clip needs the timeline and does not change it, so a run of such edits shares one.
-    """
+    latest: Schedule | None = None
 
-    latest: tuple[object, Timeline] | None = None
+
+class _Index(NamedTuple):
+    """What an edit that only adds something needs of the rest, so that it need not look at it."""
+
+    layers: dict[str, int]  # by name
+    numbers: dict[str, int]  # for a stem of layers' names, one below which none is free
+    stays: tuple[Place, ...]  # the places of clips and looks at which the animal must stand
 
 
 @checked
@@ -35,41 +48,38 @@ class _Timing:
 class Take:
     """An animal on a stage, the paths that it follows one after another, and its acting.
 
-    Wherever an edit takes `at`, it is seconds into the take as it now plays. It is stored as a
-    place on a path, and stays with that place through later edits.
+    Wherever an edit takes a time for a place, it is seconds into the take as it now plays. It is
+    stored as a `Place`, and stays at that spot through later edits.
     """
 
     rig: Rig = field(default_factory=load_rig, repr=False)
     stage: Stage = field(default_factory=Stage)
     _: KW_ONLY
     paths: tuple[Path, ...] = ()
-    actions: tuple[Action, ...] = ()
+    actions: tuple[Action, ...] = ()  # and pauses
     layers: tuple[Layer, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    looks: tuple[Look, ...] = ()
+    starts_moving: bool = False  # whether it opens in mid-stride
+    ends_moving: bool = False
     # Files that somebody added to the take's .purr, by name. They are saved with it.
     attachments: tuple[tuple[str, bytes], ...] = field(default=(), compare=False)
     _timing: _Timing = field(default_factory=_Timing, compare=False)
+    _index: _Index = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        if len(self.layers) > MAX_LAYERS:
-            raise PurrformError(
-                f"{len(self.layers)} layers is over the limit of {MAX_LAYERS} for a take. "
-                "Put several clips in one layer."
-            )
-        names: set[str] = set()
+        _check_layer_count(len(self.layers))
+        names: dict[str, int] = {}
         for layer in self.layers:
-            subject_of(layer, self.rig)
-            if layer.name in names:
-                raise PurrformError(f"Two layers are called {layer.name!r}. Rename one.")
-            names.add(layer.name)
-        for span in (span for path in self.paths for span in path.gaits):
-            require_known("gait", span.gait, species_of(self.rig).gaits)
-        clips = [clip for layer in self.layers for clip in layer.clips]
-        for place in [*(clip.at for clip in clips), *(action.at for action in self.actions)]:
-            if place.path >= max(len(self.paths), 1):
-                raise PurrformError(
-                    f"Something is placed on path {place.path}, but paths are numbered from 0 "
-                    f"and the take has {len(self.paths)}."
-                )
+            self._check_layer(layer, names)
+            names[layer.name] = len(names)
+        for path in self.paths:
+            self._check_gaits(path)
+        acted = [clip.at for layer in self.layers for clip in layer.clips]
+        acted += [place for look in self.looks for place in (look.start, look.end)]
+        for place in [*acted, *(each.at for each in self.actions), *(m.at for m in self.marks)]:
+            self._check_place(place)
+        object.__setattr__(self, "_index", _Index(names, {}, _stays(acted)))
 
     def __repr__(self) -> str:
         parts = {"path": self.paths, "action": self.actions, "layer": self.layers}
@@ -96,7 +106,10 @@ class Take:
         last one standing, and cuts to this one's start. `style` may name a preset.
         """
         path = Path(recording, speed, tuple(jumps), find_jumps, join, style_of(style), tuple(gaits))
-        return replace(self, paths=(*self.paths, path))
+        if not self.paths or join == "separate":
+            path.refuse_link()
+        self._check_gaits(path)
+        return _evolved(self, paths=(*self.paths, path))
 
     @checked
     def edit_path(self, index: int, **changes: Any) -> "Take":
@@ -105,24 +118,74 @@ class Take:
 
     @checked
     def without_path(self, index: int) -> "Take":
-        """Remove a path, and the clips and actions that start on it."""
-        paths = _without(self.paths, index)
-        index %= len(self.paths)
+        """Remove a path, with all that starts on it or on the link after it. The rest stays put."""
+        index = _checked(self.paths, index)
+        paths, gone, last = list(self.paths), self.paths[index], max(index - 1, 0)
+        if index + 1 < len(paths):
+            after = detached(self.paths, index + 1, measure(self.rig).size)
+            paths[index + 1] = replace(
+                after,
+                join="separate" if index and gone.join == "separate" else after.join,
+                jumps=tuple(jump for jump in after.jumps if jump.at >= 0),
+                gaits=force_gait(after, None, -1, 0),
+            )
 
-        def kept(item: Clip | Action) -> Any:
-            return replace(item, at=replace(item.at, path=item.at.path - (item.at.path > index)))
+        def kept(place: Place) -> Place | None:
+            if place.goes_with(index):
+                return None
+            return replace(place, path=place.path - (place.path > index))
 
-        actions = tuple(kept(action) for action in self.actions if action.at.path != index)
-        layers = tuple(
-            replace(layer, clips=tuple(kept(c) for c in layer.clips if c.at.path != index))
-            for layer in self.layers
+        end = Place(last, float(paths[last].recording.times[-1]))
+        looks = tuple(
+            replace(look, end=end) if look.end.goes_with(index) else look for look in self.looks
         )
-        return replace(self, paths=paths, actions=actions, layers=layers)
+        take = _evolved(self, looks=looks, paths=(*paths[:index], *paths[index + 1 :]))
+        return take._with_places(kept)
+
+    @checked
+    def with_ends(
+        self, *, starts_moving: bool | None = None, ends_moving: bool | None = None
+    ) -> "Take":
+        """Open or close the take in mid-stride, or standing. What is not given stays as it is."""
+        changes = {"starts_moving": starts_moving, "ends_moving": ends_moving}
+        return _evolved(
+            self, **{k: bool(value) for k, value in changes.items() if value is not None}
+        )
+
+    @checked
+    def with_jump(
+        self, at: float | Place, height: float = 0.25, length: float | None = None
+    ) -> "Take":
+        """Add a jump to the path that `at` is on. Where the animal stands, it jumps on the spot."""
+        take, place = self, self._place(at)
+        if place.stay is not None and not length:
+            place, move = self._timeline().parted_at(place)
+            take, length = self._with_places(move), 0.0
+        jumps = (*self._path_of(place).jumps, Jump(place.time, height, length))
+        return take.edit_path(place.path, jumps=jumps)
+
+    @checked
+    def with_gait(self, gait: str | None, start: float | Place, end: float | Place) -> "Take":
+        """Force a gait from one place to another, across any joins. None leaves it to the speed."""
+        near, far, paths = self._place(start), self._place(end), list(self.paths)
+        self._check_order("A forced gait", near, far)
+        for index in range(near.path, far.path + 1):
+            path = paths[index]
+            first = near.time if index == near.path else LINK_START * (path.join != "separate")
+            last = far.time if index == far.path else float(path.recording.times[-1])
+            paths[index] = replace(path, gaits=force_gait(path, gait, first, last))
+        return replace(self, paths=tuple(paths))
 
     @checked
     def with_action(self, name: str, at: float | Place, duration: float = 4.0) -> "Take":
         """Sit, lie, sleep, stretch or pant. For all but the last, a moving animal stops first."""
-        return replace(self, actions=(*self.actions, Action(name, self._place(at), duration)))
+        place = self._place(at, duration if name in ON_THE_MOVE else None)
+        return _evolved(self, actions=(*self.actions, Action(name, place, duration)))
+
+    @checked
+    def with_pause(self, at: float | Place, duration: float = 2.0) -> "Take":
+        """Stop, and stand for a time. A pause is kept among the `actions`."""
+        return self.with_action(PAUSING, at, duration)
 
     @checked
     def edit_action(self, index: int, **changes: Any) -> "Take":
@@ -131,6 +194,37 @@ class Take:
     @checked
     def without_action(self, index: int) -> "Take":
         return replace(self, actions=_without(self.actions, index))
+
+    @checked
+    def with_mark(self, at: float | Place, time: float) -> "Take":
+        """Be at a place `time` seconds into the take. The speeds since the last mark adjust."""
+        return _evolved(self, marks=(*self.marks, Mark(self._place(at), time)))
+
+    @checked
+    def edit_mark(self, index: int, **changes: Any) -> "Take":
+        return replace(self, marks=self._edited(self.marks, index, changes))
+
+    @checked
+    def without_mark(self, index: int) -> "Take":
+        return replace(self, marks=_without(self.marks, index))
+
+    @checked
+    def with_look(self, target: Target, start: float | Place, end: float | Place) -> "Take":
+        """Look at a point (x, y, z), at "bird" or "post", or at a block by its number."""
+        look = self._look(Look(target, Place(), Place()), start, end)
+        return self._adding(_stays([look.start, look.end]), looks=(*self.looks, look))
+
+    @checked
+    def edit_look(self, index: int, **changes: Any) -> "Take":
+        index, rest = _checked(self.looks, index), dict(changes)
+        old = self.looks[index]
+        start, end = rest.pop("start", old.start), rest.pop("end", old.end)
+        look = self._look(self._edited((old,), 0, rest)[0], start, end)
+        return replace(self, looks=(*self.looks[:index], look, *self.looks[index + 1 :]))
+
+    @checked
+    def without_look(self, index: int) -> "Take":
+        return replace(self, looks=_without(self.looks, index))
 
     @checked
     def with_layer(
@@ -145,12 +239,18 @@ class Take:
         **clip: Any,
     ) -> "Take":
         """Add a layer, with a first clip if there is a recording. `clip` sets that one's fields."""
+        names, numbers, stays = self._index
         if name is None:
             stem = " ".join(str(part) for part in (tool, leg, joint) if part)[:190]
-            used = {layer.name for layer in self.layers}
-            numbered = (f"{stem} {number}" for number in range(2, len(used) + 3))
-            name = next(free for free in (stem, *numbered) if free not in used)
-        take = replace(self, layers=(*self.layers, Layer(name, tool, leg=leg, joint=joint)))
+            for number in count(numbers.get(stem, 1)):
+                if (name := stem if number == 1 else f"{stem} {number}") not in names:
+                    numbers = numbers | {stem: number}
+                    break
+        layer = Layer(str(name), tool, leg=leg, joint=joint)
+        _check_layer_count(len(names) + 1)
+        self._check_layer(layer, names)
+        index = _Index(names | {layer.name: len(names)}, numbers, stays)
+        take = _evolved(self, layers=(*self.layers, layer), _index=index)
         return take if recording is None else take.with_clip(-1, recording, at=at, **clip)
 
     @checked
@@ -158,18 +258,20 @@ class Take:
         """Change fields of a layer, which is given by its index or its name."""
         if changes.keys() & {"tool", "joint"}:
             changes = {"role": None, **changes}
-        return replace(self, layers=self._edited(self.layers, self._index(layer), changes))
+        return replace(self, layers=self._edited(self.layers, self._layer_index(layer), changes))
 
     @checked
     def without_layer(self, layer: int | str) -> "Take":
-        return replace(self, layers=_without(self.layers, self._index(layer)))
+        return replace(self, layers=_without(self.layers, self._layer_index(layer)))
 
     @checked
     def with_clip(
         self, layer: int | str, recording: Recording, *, at: float | Place = 0.0, **clip: Any
     ) -> "Take":
-        added = self._edited((Clip(recording),), 0, {"at": at, **clip})
-        return self.edit_layer(layer, clips=self._clips(layer) + added)
+        index, layers = self._layer_index(layer), list(self.layers)
+        (added,) = self._edited((Clip(recording),), 0, {"at": at, **clip})
+        layers[index] = _evolved(layers[index], clips=(*layers[index].clips, added))
+        return self._adding(_stays([added.at]), layers=tuple(layers))
 
     @checked
     def edit_clip(self, layer: int | str, index: int = -1, **changes: Any) -> "Take":
@@ -180,41 +282,134 @@ class Take:
     def without_clip(self, layer: int | str, index: int = -1) -> "Take":
         return self.edit_layer(layer, clips=_without(self._clips(layer), index))
 
-    def _timeline(self) -> Timeline:
-        inputs = self.rig, self.stage, self.paths, self.actions
-        known = self._timing.latest
-        if known is None or known[0] != inputs:
-            known = self._timing.latest = inputs, timeline(*inputs)
-        return known[1]
+    @checked
+    def place_at(self, seconds: float) -> Place:
+        """Where the animal is at a time in the take."""
+        return self._place(seconds)
 
-    def _place(self, at: float | Place) -> Place:
+    @checked
+    def place_near(self, x: float, z: float) -> Place:
+        """The first place at which the route comes nearest to a point of the ground, in metres."""
+        if not math.isfinite(x + z):
+            raise PurrformError(f"A point needs finite numbers of metres, not {x!r} and {z!r}.")
+        return self._timeline().place_near(x, z)
+
+    @checked
+    def time_of(self, place: Place) -> float:
+        """The time in the take at which a place is reached."""
+        return self._timeline().time_of(self._place(place))
+
+    def _timeline(self) -> Timeline:
+        setting = Setting(self.rig, self.stage, self.paths, self.starts_moving, self.ends_moving)
+        placed = self.actions, self._index.stays, self.marks
+        self._timing.latest = latest = schedule(setting, *placed, self._timing.latest)
+        return latest.timeline
+
+    def _place(self, at: float | Place, lasting: float | None = None) -> Place:
         if isinstance(at, Place):
+            self._check_place(at)
             return at
         require_within("A time in the take, in seconds,", at, 0, LONGEST)
-        return self._timeline().place_at(at)
+        return self._timeline().place_at(at, lasting)
 
-    def _index(self, layer: int | str) -> int:
+    def _with_places(self, move: Callable[[Place], Place | None]) -> "Take":
+        """Move the place of every action, clip, mark and look; or remove what is given none."""
+
+        def moved(items: Iterable[Any]) -> tuple[Any, ...]:
+            return tuple(replace(each, at=at) for each in items if (at := move(each.at)))
+
+        ends = ((look, move(look.start), move(look.end)) for look in self.looks)
+        return replace(
+            self,
+            actions=moved(self.actions),
+            layers=tuple(replace(layer, clips=moved(layer.clips)) for layer in self.layers),
+            marks=moved(self.marks),
+            looks=tuple(replace(look, start=a, end=b) for look, a, b in ends if a and b),
+        )
+
+    def _adding(self, stays: tuple[Place, ...], **changes: Any) -> "Take":
+        return _evolved(
+            self, _index=self._index._replace(stays=self._index.stays + stays), **changes
+        )
+
+    def _look(self, look: Look, start: float | Place, end: float | Place) -> Look:
+        near, far = self._place(start), self._place(end)
+        self._check_order("A look", near, far)
+        if not isinstance(end, Place):  # one that lies within a stand keeps the animal there
+            is_within = near.stay is not None and (near.path, near.time) == (far.path, far.time)
+            far = self._place(end, 0.0) if is_within else far
+        return replace(look, start=near, end=far)
+
+    def _path_of(self, place: Place) -> Path:
+        return self.paths[_checked(self.paths, place.path)]
+
+    def _check_order(self, what: str, start: Place, end: Place) -> None:
+        first, last = self.time_of(start), self.time_of(end)
+        if first >= last:
+            raise PurrformError(f"{what} from {first:g} to {last:g} s must end after it starts.")
+
+    def _check_place(self, place: Place) -> None:
+        if place.path >= max(len(self.paths), 1):
+            raise PurrformError(
+                f"Something is placed on path {place.path}, but paths are numbered from 0 "
+                f"and the take has {len(self.paths)}."
+            )
+
+    def _check_gaits(self, path: Path) -> None:
+        for span in path.gaits:
+            require_known("gait", span.gait, species_of(self.rig).gaits)
+
+    def _check_layer(self, layer: Layer, names: dict[str, int]) -> None:
+        subject_of(layer, self.rig)
+        if layer.name in names:
+            raise PurrformError(f"Two layers are called {layer.name!r}. Rename one.")
+
+    def _layer_index(self, layer: int | str) -> int:
         if isinstance(layer, str):
-            names = [each.name for each in self.layers]
-            require_known("layer", layer, names)
-            return names.index(layer)
+            if layer not in self._index.layers:
+                require_known("layer", layer, self._index.layers)
+            return self._index.layers[layer]
         return _checked(self.layers, layer)
 
     def _clips(self, layer: int | str) -> tuple[Clip, ...]:
-        return self.layers[self._index(layer)].clips
+        return self.layers[self._layer_index(layer)].clips
 
     def _edited(
         self, items: tuple[Item, ...], index: int, changes: dict[str, Any]
     ) -> tuple[Item, ...]:
-        index = _checked(items, index)
-        changes = dict(changes)
-        for name, value in changes.items():
-            require_known("setting", name, [each.name for each in fields(items[index])])
-            if name == "at":
-                changes[name] = self._place(value)
-            elif name == "style":
-                changes[name] = style_of(value)
-        return (*items[:index], replace(items[index], **changes), *items[index + 1 :])
+        index, changes = _checked(items, index), dict(changes)
+        old: Any = items[index]
+        for name in changes:
+            require_known("setting", name, [each.name for each in fields(old)])
+        if "style" in changes:
+            changes["style"] = style_of(changes["style"])
+        at = changes.pop("at", None) if changes.get("at") is not None else None
+        new: Any = replace(old, **changes)
+        is_acted = isinstance(new, Clip) or (isinstance(new, Action) and new.name in ON_THE_MOVE)
+        if at is not None:
+            new = replace(new, at=self._place(at, new.duration if is_acted else None))
+        elif is_acted and self.paths and new.at.stay is not None and new.duration != old.duration:
+            new = replace(new, at=self._timeline().held_for(new.at, new.duration))
+        return (*items[:index], new, *items[index + 1 :])
+
+
+def _evolved(value: Value, **changes: Any) -> Value:
+    """As `replace`, for changes that have been checked: it does not check all the rest again."""
+    other = copy(value)
+    vars(other).update(changes)
+    return other
+
+
+def _stays(places: Iterable[Place]) -> tuple[Place, ...]:
+    return tuple(place for place in places if place.stay)
+
+
+def _check_layer_count(layers: int) -> None:
+    if layers > MAX_LAYERS:
+        raise PurrformError(
+            f"{layers} layers is over the limit of {MAX_LAYERS} for a take. "
+            "Put several clips in one layer."
+        )
 
 
 def _checked(items: tuple[Item, ...], index: int) -> int:

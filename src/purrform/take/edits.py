@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,15 +10,15 @@ from purrform.body.proportions import species_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import ease
-from purrform.layers.clips import Clip, Layer
+from purrform.layers.clips import Layer, Place
 from purrform.layers.roles import joint_for, role_of
 from purrform.layers.tools import TOOLS, dormant_notes, lacking, subject_of
 from purrform.locomotion.style import ForcedGait
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
-from purrform.take.courses import chunk_starts, courses
+from purrform.take import courses
 from purrform.take.document import Take
-from purrform.take.paths import Action, Path, jumps_of
+from purrform.take.paths import jumps_of
 from purrform.wand.recording import Recording
 
 _APART = (1.6, 6.0)  # hip heights between handles
@@ -28,17 +27,13 @@ _MOST = 100  # handles on a long path
 _FINE = 0.2  # hip heights between the samples of a path that is bent
 _PAST_HANDLE, _PER_PULL = 1.3, 1.8  # a bend's reach: times the way to the next handle, or the pull
 _SCALING = (0.05, 20)  # the least and most by which a bend scales the time between two samples
-_SLOWEST_LINK = 2  # hip heights a second, from a path's end to a curve that is added to it
-_Placed = TypeVar("_Placed", Clip, Action)
+_UNMOVED = 1e-3  # metres
 
 
 def on_stage(take: Take) -> list[Floats]:
     """Each path's samples as x and z on the stage, where an "extend" join has put them."""
-    body, found = measure(take.rig), []
-    for course in courses(take.paths, body):
-        ends = np.cumsum([len(clock.times) for clock in course.clocks.values()])
-        found += np.split(course.points * body.size, ends[:-1])
-    return found
+    size = measure(take.rig).size
+    return [points * size for points in courses.on_stage(take.paths, size)]
 
 
 @cached_on_owner
@@ -76,11 +71,11 @@ def shares_along(recording: Recording, samples: Sequence[int]) -> Floats:
 
 def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
     """Pull one of a path's `handles` by x and z. It keeps its speed, so its timing changes."""
-    path, points, size = take.paths[index], on_stage(take)[index], take.rig.hip_height
-    held = list(handles(path.recording, size))
-    positions = path.recording.positions.copy()
-    positions[:, ::2] = points
-    times, positions = _refined(path.recording.times, positions, _FINE * size)
+    size = take.rig.hip_height
+    held = list(handles(take.paths[index].recording, size))
+    take = _detached(take, range(index, min(index + 2, len(take.paths))))
+    path = take.paths[index]
+    times, positions = _refined(path.recording.times, path.recording.positions, _FINE * size)
     along = arc_length(positions[:, ::2])
     marks = np.interp(path.recording.times[held], times, along)
 
@@ -98,29 +93,22 @@ def bend(take: Take, index: int, handle: int, pull: Floats) -> Take:
     stretch = np.clip((after + 1e-6 * size) / (before + 1e-6 * size), *_SCALING)
     retimed = times + np.concatenate([[0.0], (np.diff(times) * (stretch - 1)).cumsum()])
     bent = Recording(retimed, positions, notes=path.recording.notes)
-    take = _rerecorded(take, index, bent, lambda time: float(np.interp(time, times, retimed)))
-    anchors = np.interp(chunk_starts(path, measure(take.rig))[1:], times, retimed).tolist()
-    join = "blend" if path.join == "extend" else path.join
-    return take.edit_path(index, join=join, anchors=tuple(anchors))
+
+    def moved(time: float) -> float:
+        return (
+            time if time < 0 else float(np.interp(time, times, retimed))
+        )  # a link keeps its shares
+
+    take = _rerecorded(take, index, bent, moved)
+    anchors = np.interp(courses.chunk_starts(path, measure(take.rig))[1:], times, retimed).tolist()
+    return take.edit_path(index, anchors=tuple(anchors))
 
 
-def carry_on(take: Take, more: Recording, wait: float) -> Take:
-    """Add a curve to the last path, after a stand of `wait` seconds of the take."""
-    path, start = take.paths[-1], more.positions[0]
-    positions = path.recording.positions.copy()
-    positions[:, ::2] = on_stage(take)[-1]
-    speed = arc_length(more.positions)[-1] / more.times[-1]
-    slowest = _SLOWEST_LINK * take.rig.hip_height
-    link = float(lengths(start - positions[-1])) / max(speed, slowest) + 1e-3
-    added = wait + np.concatenate([[0.0], link + more.times])
-    carried = positions[-1] * (0, 1, 0)
-    longer = Recording(
-        np.concatenate([path.recording.times, path.recording.times[-1] + added * path.speed]),
-        np.concatenate([positions, positions[-1:], more.positions + carried]),
-        notes=path.recording.notes,
-    )
-    take = _rerecorded(take, len(take.paths) - 1, longer, float)
-    return take.edit_path(-1, join="blend") if path.join == "extend" else take
+def _detached(take: Take, indices: Sequence[int]) -> Take:
+    paths, size = list(take.paths), measure(take.rig).size
+    for index in indices:
+        paths[index] = courses.detached(take.paths, index, size)
+    return replace(take, paths=tuple(paths))
 
 
 def stop_short(take: Take, seconds: float, gap: float) -> Take | None:
@@ -138,17 +126,6 @@ def stop_short(take: Take, seconds: float, gap: float) -> Take | None:
     return take.edit_path(-1, recording=shorter, jumps=[j for j in path.jumps if j.at <= end])
 
 
-def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[ForcedGait, ...]:
-    """A path's forced gaits, with one span of its recording forced anew, or set free."""
-    kept = [
-        ForcedGait(old.gait, low, high)
-        for old in path.gaits
-        for low, high in ((old.start, min(old.end, start)), (max(old.start, end), old.end))
-        if low < high
-    ]
-    return (*kept, ForcedGait(gait, start, end)) if gait and start < end else tuple(kept)
-
-
 def _refined(times: Floats, positions: Floats, longest: float) -> tuple[Floats, Floats]:
     pieces = np.ceil(np.diff(arc_length(positions[:, ::2])) / longest).clip(1, 1000)
     knots = np.concatenate([[0.0], pieces.cumsum()])
@@ -161,9 +138,8 @@ def _rerecorded(
 ) -> Take:
     """Give a path another recording, in which each of the old one's times has `moved`."""
 
-    def follow(item: _Placed) -> _Placed:
-        on_it = item.at.path == index
-        return replace(item, at=replace(item.at, time=moved(item.at.time))) if on_it else item
+    def follow(place: Place) -> Place:
+        return replace(place, time=moved(place.time)) if place.path == index else place
 
     old = take.paths[index]
     spans = [(each.gait, moved(each.start), moved(each.end)) for each in old.gaits]
@@ -174,12 +150,8 @@ def _rerecorded(
         find_jumps=False,
         gaits=tuple(ForcedGait(*span) for span in spans if span[1] < span[2]),
     )
-    return replace(
-        take,
-        paths=(*take.paths[:index], path, *take.paths[index + 1 :]),
-        actions=tuple(follow(action) for action in take.actions),
-        layers=tuple(replace(each, clips=tuple(map(follow, each.clips))) for each in take.layers),
-    )
+    paths = (*take.paths[:index], path, *take.paths[index + 1 :])
+    return replace(take, paths=paths)._with_places(follow)
 
 
 def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
@@ -189,6 +161,11 @@ def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
     and is silent until the take goes to an animal that has it. A forced gait that it lacks is
     dropped.
     """
+    # Which way an "extend" join turns a path is judged over a distance that goes with the animal.
+    size = measure(rig).size
+    pairs = zip(on_stage(take), courses.on_stage(take.paths, size), strict=True)
+    if any(abs(new * size - old).max() > _UNMOVED for old, new in pairs):
+        take = _detached(take, range(len(take.paths)))
     layers = tuple(_recast(layer, take.rig, rig) for layer in take.layers)
     notes = [
         f"The layer {new.name!r} now turns {new.joint!r}, not {old.joint!r}."

@@ -7,11 +7,13 @@ from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known, require_positive, require_within
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.style import STYLES, ForcedGait, Style
-from purrform.locomotion.trajectory.requests import ACTION_NAMES
+from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
+from purrform.wand.cleanup import MAX_METRES
 from purrform.wand.gestures import find_hops
-from purrform.wand.recording import Recording
+from purrform.wand.recording import Recording, is_on_link
 
 Join = Literal["blend", "extend", "separate"]
+Target = tuple[float, float, float] | str | int
 
 
 @checked
@@ -20,7 +22,8 @@ class Jump:
     """A jump placed on a path, highest where the wand was `at` seconds into its recording.
 
     `height` is how far the trunk rises, in metres. `length` is the ground covered in the air; by
-    default the path's own speed decides it.
+    default the path's own speed decides it, and 0 is straight up. As in a `Place`, a time between
+    -1 and 0 lies on the link that leads to the path.
     """
 
     at: float
@@ -29,7 +32,7 @@ class Jump:
 
     def __post_init__(self) -> None:
         require_positive("A jump's height", self.height)
-        if self.length is not None:
+        if self.length:
             require_positive("A jump's length", self.length)
 
 
@@ -52,13 +55,21 @@ class Path:
     def __post_init__(self) -> None:
         require_positive("A path's speed", self.speed)
         require_known("join", self.join, get_args(Join))
-        end = float(self.recording.times[-1])
         for anchor in self.anchors:
             require_positive("Each of a path's anchors", anchor)
+        self._check_jumps(is_linked=True)
+
+    def refuse_link(self) -> None:
+        """For a path that no link leads to."""
+        self._check_jumps(is_linked=False)
+
+    def _check_jumps(self, *, is_linked: bool) -> None:
+        end = float(self.recording.times[-1])
         for jump in self.jumps:
-            if not 0 <= jump.at <= end:
+            if not (0 <= jump.at <= end or (is_linked and is_on_link(jump.at))):
                 raise PurrformError(
-                    f"A jump at {jump.at:g} s is outside its path, which lasts {end:.2f} s."
+                    f"A jump at {jump.at:g} s of the recording is outside its path, which lasts "
+                    f"{end:.2f} s."
                 )
 
 
@@ -72,8 +83,53 @@ class Action:
     duration: float
 
     def __post_init__(self) -> None:
-        require_known("action", self.name, ACTION_NAMES)
+        require_known("action", self.name, (*ACTION_NAMES, PAUSING))
         require_within("An action's duration", self.duration, 0.5, LONGEST)
+
+
+@checked
+@dataclass(frozen=True)
+class Mark:
+    """The animal is to be at a place `time` seconds into the take."""
+
+    at: Place
+    time: float
+
+    def __post_init__(self) -> None:
+        require_within("A mark's time", self.time, 0, LONGEST)
+
+
+@checked
+@dataclass(frozen=True)
+class Look:
+    """From one place to another, the head and eyes follow a target.
+
+    That is a point in metres, "bird", "post", or the number of one of the stage's blocks.
+    """
+
+    target: Target
+    start: Place
+    end: Place
+
+    def __post_init__(self) -> None:
+        if isinstance(self.target, str):
+            require_known("prop to look at called", self.target, ("bird", "post"))
+        elif isinstance(self.target, tuple):
+            for value in self.target:
+                require_within("Each of a look's x, y and z", value, -MAX_METRES, MAX_METRES)
+        elif self.target < 0:
+            raise PurrformError(f"Blocks are numbered from 0, so there is no block {self.target}.")
+
+
+def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[ForcedGait, ...]:
+    """A path's forced gaits, with one span of its recording forced anew, or set free."""
+    kept = [
+        ForcedGait(old.gait, low, high)
+        for old in path.gaits
+        for low, high in ((old.start, min(old.end, start)), (max(old.start, end), old.end))
+        if low < high
+    ]
+    return (*kept, ForcedGait(gait, start, end)) if gait and start < end else tuple(kept)
 
 
 def jumps_of(path: Path) -> tuple[Jump, ...]:

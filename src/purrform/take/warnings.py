@@ -1,24 +1,34 @@
 """Tell the user where the animal could not do just what was asked."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from purrform.body.model import BodyModel
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, listed
 from purrform.geometry.curves import arc_length, resample
 from purrform.layers.clips import LONGEST, Place
-from purrform.locomotion.chunks import TICK
-from purrform.locomotion.jump.placement import HIGHEST, Placed
-from purrform.locomotion.trajectory.jump_arc import RISES
-from purrform.locomotion.trajectory.speed_profile import SpeedProfile
+from purrform.locomotion.chunks import NODE, TICK
+from purrform.locomotion.jump.placement import HIGHEST
+from purrform.locomotion.trajectory.jump_arc import RISES, JumpArc
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
+from purrform.locomotion.trajectory.stops import SETTLE
 from purrform.species.schema import TOP_SPEED
-from purrform.take.courses import Course
-from purrform.take.paths import Path
+from purrform.take.paths import Mark, Path
+from purrform.take.timeline import Segment, Timeline
 
 _STANDS = 5.0  # seconds allowed beyond the limit, so that an hour's curve fits between its stands
-_LISTED = 4  # times that one note gives
+_LISTED = 4  # times that one note gives, and notes of one kind
 _NOWHERE = 0.1  # hip heights: a shorter line is reported as going nowhere
+_MOVED = 0.75  # hip heights from its place, beyond which a jump or a stop is reported
+_UNLIKE = 0.15  # the share by which a jump may differ from the size that was asked for
+_LATE = 3.0  # time units by which an action may wait for another
+_MISSED = 0.03  # seconds by which a mark may be missed
+
+Note = tuple[str, str]  # its kind, as a plural, and its text
 
 
 class EdgeTooHigh(PurrformError):
@@ -58,52 +68,222 @@ def _too_long(cause: str, remedy: str) -> PurrformError:
     return PurrformError(f"The path {cause}, and the limit for a take is one hour. {remedy}.")
 
 
-def review(
-    course: Course, placed: Placed, timing: SpeedProfile, body: BodyModel, start: float
-) -> list[str]:
-    """Notes on one course, which begins `start` seconds into the take; or an error."""
-
-    def when(wand_times: Sequence[float]) -> str:
-        seconds = start + np.searchsorted(timing.wand_times, wand_times) * TICK * body.time_scale
-        listed = ", ".join(f"{second:.1f} s" for second in seconds[:_LISTED])
-        more = len(seconds) - _LISTED
-        return listed + (f" and {more} more" if more > 0 else "")
-
-    seconds = start + len(timing.places) * TICK * body.time_scale
+def refuse_impossible(timeline: Timeline) -> None:
+    body, last = timeline.body, timeline.courses[-1]
+    shown = last.end if last.runs_out else last.timing.seams[-1] * TICK
+    seconds = timeline.durations.sum() + (shown - last.origin) * body.time_scale
     if seconds > LONGEST + _STANDS:
         raise _too_long(
             f"takes {seconds / 60:,.0f} minutes at speeds that the animal can manage",
             "Use less of it. Or set a smaller --scale",
         )
-    if placed.too_high:
-        error = EdgeTooHigh(
-            f"The path meets an edge at {when(placed.too_high)} that is higher than the "
-            f"{HIGHEST * body.size:.2f} m this animal can jump. Lower it, add a ramp or go round."
-        )
-        error.place = course.place_at(placed.too_high[0])
-        raise error
+    for index, timed in enumerate(timeline.courses):
+        if edges := timed.routing.too_high:
+            error = EdgeTooHigh(
+                f"The path meets an edge at {_when(timeline.segments[index], edges)} that is "
+                f"higher than the {HIGHEST * body.size:.2f} m this animal can jump. Lower it, add "
+                "a ramp or go round."
+            )
+            error.place = timed.place_of(edges[0])
+            raise error
 
-    notes = []
-    if placed.line.length < _NOWHERE:
-        notes.append("The path goes nowhere, so the animal stands. If it should not, set --scale.")
-    slowed = timing.delays
-    if len(slowed):
-        notes.append(
-            f"Slowed down at {when(slowed[:, 0].tolist())}, where the path is too fast, turns too "
-            "sharply or jumps too often for the animal. "
-            f"That adds {slowed[:, 1].sum() * body.time_scale:.1f} s."
-        )
-    if placed.dropped:
-        notes.append(
-            f"Left out the jump at {when([request.time for request in placed.dropped])}: "
-            "a jump needs a straight stretch of path, clear of other jumps."
-        )
-    lowered = [
-        w.time for w in course.jump_requests if w.rise > RISES[1] and w not in placed.dropped
+
+def review(timeline: Timeline, marks: Sequence[Mark], moving: tuple[bool, bool]) -> list[str]:
+    """Notes on a take's route. `moving` says whether it should open so, and close so."""
+    notes = [
+        note
+        for segment in timeline.segments
+        for stroke in segment.timed.course.strokes.values()
+        for note in stroke.path.recording.notes
     ]
-    if lowered:
-        notes.append(
-            f"Lowered the jump at {when(lowered)} to {RISES[1] * body.size:.2f} m, "
-            "the most that the animal can manage."
-        )
+    kinds: dict[str, list[str]] = defaultdict(list)
+    for segment in timeline.segments:
+        notes += _on_speed(segment, timeline.body)
+        found = _on_jumps(segment, timeline.body), _on_stops(segment, timeline), _on_gaits(segment)
+        for kind, text in (note for each in found for note in each):
+            kinds[kind].append(text)
+    kinds["marks"] += _on_marks(timeline, marks)
+    return notes + few(kinds) + list(_on_ends(timeline, *moving))
+
+
+def few(kinds: dict[str, list[str]]) -> list[str]:
+    """The first notes of each kind, and a count of the rest."""
+    notes = []
+    for kind, texts in kinds.items():
+        notes += texts[:_LISTED]
+        if len(texts) > _LISTED:
+            notes.append(f"There are {len(texts) - _LISTED:,} more notes like that on {kind}.")
     return notes
+
+
+def _when(segment: Segment, wand_times: Sequence[float]) -> str:
+    return listed([f"{segment.passing(time):.1f} s" for time in wand_times], _LISTED)
+
+
+def _on_speed(segment: Segment, body: BodyModel) -> Iterator[str]:
+    timed = segment.timed
+    if timed.routing.pacing.line.length < _NOWHERE:
+        yield "The path goes nowhere, so the animal stands. If it should not, set --scale."
+    first, last = timed.routing.shown
+    delays = [each for c in timed.timing.chunks for each in c.delays if first <= each[0] <= last]
+    if delays:
+        times, lost = zip(*delays, strict=True)
+        yield (
+            f"Slowed down at {_when(segment, times)}, where the path is too fast, turns too "
+            f"sharply or jumps too often for the animal. "
+            f"That adds {sum(lost) * body.time_scale:.1f} s."
+        )
+
+
+def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
+    timed, size = segment.timed, body.size
+    line, used = timed.routing.pacing.line, set[JumpArc]()
+    dropped, lowered, raised = [], [], []
+    for asked in timed.routing.jumps:
+        request, arc = asked.request, asked.arc
+        if arc is None:
+            dropped.append(request.time)
+            continue
+        placed = f"The jump placed at {segment.passing(request.time):.1f} s"
+        made = f"{segment.seconds(sum(timed.flight(arc)) / 2):.1f} s"
+        off = (arc.start + arc.end) / 2 - line.reached(request.time)
+        is_hop = line.idle[int(arc.middle / NODE)]
+        if arc in used:
+            yield "jumps", f"{placed} is one with another, at {made}: both cross the same edge."
+        elif not is_hop and abs(off) > (_MOVED if arc.edge is None else (arc.end - arc.start) / 2):
+            why = "where there is room" if arc.edge is None else "across the edge there"
+            yield "jumps", f"{placed} is made at {made}, {_way(off * size)}, {why}."
+        elif request.length and abs((arc.end - arc.start) / request.length - 1) > _UNLIKE:
+            covers, wanted = (arc.end - arc.start) * size, request.length * size
+            why = "its height, the animal's speed and the room there"
+            yield (
+                "jumps",
+                (
+                    f"The jump at {made} covers {covers:.2f} m, not the {wanted:.2f} m asked "
+                    f"for. That is the nearest that {why} allow."
+                ),
+            )
+        used.add(arc)
+        if request.rise > RISES[1]:
+            lowered.append(request.time)
+        is_typed = asked.jump in timed.course.strokes[asked.path].path.jumps
+        if is_typed and request.rise < (1 - _UNLIKE) * RISES[0]:
+            raised.append(request.time)
+    if dropped:
+        yield (
+            "jumps that are left out",
+            (
+                f"Left out the jump at {_when(segment, dropped)}: "
+                "a jump needs a straight stretch of path, clear of stops and other jumps."
+            ),
+        )
+    for times, verb, rise, limit in (
+        (lowered, "Lowered", 1, "most"),
+        (raised, "Raised", 0, "least"),
+    ):
+        if times:
+            yield (
+                "heights of jumps",
+                (
+                    f"{verb} the jump at {_when(segment, times)} to {RISES[rise] * size:.2f} m, "
+                    f"the {limit} that the animal can manage."
+                ),
+            )
+
+
+def _way(metres: float) -> str:
+    return f"{abs(metres):.2f} m {'further on' if metres > 0 else 'sooner'}"
+
+
+def _on_stops(segment: Segment, timeline: Timeline) -> Iterator[Note]:
+    timed, body = segment.timed, timeline.body
+    line = timed.routing.pacing.line
+    stops = [(each.name, timed.wand_of(each.at)) for each in timed.requests if each.at.stay]
+    stops += [(PAUSING, time) for time in timed.routing.pauses.tolist()]
+    for request in timed.requests:
+        if request.name is None:
+            continue
+        if request.name not in ON_THE_MOVE:
+            stops.append((request.name, timed.wand_of(request.at)))
+        due, start = timeline.time_of(request.at), timeline.action_spans[request.number][0]
+        stand = timed.timing.stand_for(timed.wand_of(request.at))
+        settled = segment.seconds(stand.arrive + SETTLE) if stand else due
+        if start > max(due, settled) + _LATE * body.time_scale:
+            yield (
+                "actions that wait",
+                (
+                    f"The {request.name} placed at {due:.1f} s starts at {start:.1f} s, once what "
+                    "comes before it is over."
+                ),
+            )
+    for name, wand in stops if timed.routing.jump_arcs else ():
+        if stand := timed.timing.stand_for(wand):
+            own = min(int(line.times.searchsorted(wand)), len(line.times) - 1)
+            off = float(np.hypot(*(line.points[stand.node] - line.points[own])))
+            if off > _MOVED:
+                yield (
+                    "stops",
+                    (
+                        f"The {name or 'stand'} placed at {segment.passing(wand):.1f} s is made at "
+                        f"{segment.seconds(stand.arrive):.1f} s, "
+                        f"{_way(np.sign(stand.node - own) * off * body.size)}, clear of a jump."
+                    ),
+                )
+
+
+def _on_gaits(segment: Segment) -> Iterator[Note]:
+    timed = segment.timed
+    for number, stroke in timed.course.strokes.items():
+
+        def seconds(time: float, path: int = number) -> str:
+            return f"{segment.passing(timed.wand_of(Place(path, min(time, LONGEST)))):.1f}"
+
+        length, spans = float(stroke.path.recording.times[-1]), []
+        for span in stroke.path.gaits:
+            if stroke.of(span.start) < stroke.of(span.end):
+                spans.append(span)
+            elif span.start >= 0:
+                yield (
+                    "forced gaits",
+                    (
+                        f"The {span.gait} forced from {span.start:g} to {span.end:g} s of a path's "
+                        f"recording does not play: that recording lasts {length:.2f} s."
+                    ),
+                )
+        spans_in_order = sorted(spans, key=lambda span: span.start)
+        longest = accumulate(spans_in_order, partial(max, key=lambda span: span.end))
+        for first, second in zip(longest, spans_in_order[1:], strict=False):
+            if second.start < min(first.end, length) and first.gait != second.gait:
+                winner = max(first, second, key=spans.index)
+                yield (
+                    "forced gaits",
+                    (
+                        f"Both {first.gait} and {second.gait} are forced from "
+                        f"{seconds(second.start)} "
+                        f"to {seconds(min(first.end, second.end))} s. The {winner.gait} plays."
+                    ),
+                )
+
+
+def _on_marks(timeline: Timeline, marks: Sequence[Mark]) -> Iterator[str]:
+    for mark in marks:
+        reached = timeline.time_of(mark.at)
+        if abs(reached - mark.time) > _MISSED:
+            limit, rounded = ("earliest", np.ceil) if reached > mark.time else ("latest", np.floor)
+            yield (
+                f"The mark at {mark.time:.2f} s is out of reach. The {limit} that the animal can "
+                f"be there is {rounded(reached * 100) / 100:.2f} s."
+            )
+
+
+def _on_ends(timeline: Timeline, starts_moving: bool, ends_moving: bool) -> Iterator[str]:
+    first, last = timeline.courses[0], timeline.courses[-1]
+    for verb, end, fails in (
+        ("starts", "start", starts_moving and not first.origin),
+        ("ends", "end", ends_moving and not last.runs_out),
+    ):
+        if fails:
+            yield (
+                f"The take {verb} standing, not moving: the animal has a pause, an action or some "
+                f"acting at the path's {end}, or nowhere to go."
+            )

@@ -295,7 +295,8 @@ def _note_dropouts(samples: Samples, notes: list[str]) -> None:
         notes.append(
             f"Bridged {counted(len(lost), 'dropout')} with a straight line: "
             f"{'the longest' if len(lost) > 1 else 'it'} lasts {waits[worst]:.1f} s, "
-            f"from {samples.times[worst] - samples.times[0]:.1f} s ({samples.place(worst)})."
+            f"from {samples.times[worst] - samples.times[0]:.1f} s into the recording "
+            f"({samples.place(worst)})."
         )
 
 

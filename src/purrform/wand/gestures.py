@@ -1,4 +1,4 @@
-"""Find the W that asks for a jump in a wand's height: down, up, down and up again."""
+"""Find a wand's gestures: the W in its height that asks for a jump, and holding still."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,8 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.filters import smooth
+from purrform.geometry.curves import lengths, spaced
+from purrform.geometry.filters import runs, smooth
 
 _RATE = 30  # samples a second
 _DIP, _FAINT_DIP = 0.055, 0.012  # metres under the carried height: one clear dip, and one at least
@@ -15,6 +16,9 @@ _BOBS = 1.5  # and all of those grow so as to stand out from a walker's bob by t
 _WIDTH = (0.25, 3.0)  # seconds from dip to dip
 _SHOULDER = 1.5  # seconds within which the wand comes from, and returns to, its carried height
 _AROUND = 5.0  # seconds on either side that show how the wand is being carried
+_HOLD_RATE, _HOLD = 20, 10  # samples a second, and how many of them the shortest pause lasts
+_TREMOR, _TREMOR_SHARE = 0.025, 0.11  # that a still hand strays in that time: metres, or of a size
+_CREEP = 0.5  # the share of that size by which it may creep in the whole pause
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,17 @@ def find_hops(times: Floats, heights: Floats) -> list[Hop]:
                 hops.append(Hop(float(clock[peak]), height))
                 used = second + 1
     return hops
+
+
+def find_pauses(times: Floats, points: Floats, size: float) -> Floats:
+    """When a wand is held still in plan, (pauses, 2). `size` is the animal's hip height."""
+    clock = np.linspace(0, times[-1], int(times[-1] * _HOLD_RATE + 1e-6) + 1)
+    way, tremor = spaced(points, times, clock), min(_TREMOR, _TREMOR_SHARE * size)
+    starts, middles, ends = way[:-_HOLD], way[_HOLD // 2 : -_HOLD // 2], way[_HOLD:]
+    still = lengths(middles - starts) + lengths(ends - middles) < tremor
+    spans = runs(still) + np.array([0, _HOLD - 1])
+    crept = lengths(way[spans[:, 1]] - way[spans[:, 0]])
+    return np.asarray(clock[spans[crept < _CREEP * size]])
 
 
 def _turning_points(y: Floats) -> list[int]:

@@ -33,3 +33,8 @@ class Recording:
 def is_still(recording: Recording) -> bool:
     tracks = (recording.positions, recording.orientations)
     return not any(track is not None and (track != track[0]).any() for track in tracks)
+
+
+def is_on_link(time: float) -> bool:
+    """Whether a time in a path's recording stands for a point on the link that leads to it."""
+    return -1 < time < 0

@@ -16,7 +16,7 @@ export type WandKind = "phone" | "headset" | "gamepad" | "tracker";
 
 export type Sample = [number, number, number, number, number, number, number];
 
-export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddBlock | EditBlock | RemoveBlock | SetPost | EditLayer | RemoveLayer | EditClip | RemoveClip;
+export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddMark | EditMark | RemoveMark | AddLook | EditLook | RemoveLook | SetEnds | AddBlock | EditBlock | RemoveBlock | SetPost | EditLayer | RemoveLayer | EditClip | RemoveClip;
 
 export type Request = Change | Release | Step | Begin | Wand | End | Look | Attend;
 
@@ -58,6 +58,20 @@ export interface AddBlock {
 export interface AddJump {
   op: "add_jump";
   time: number;
+}
+
+export interface AddLook {
+  op: "add_look";
+  target: PointTarget | PropTarget | BlockTarget;
+  start: number;
+  end: number;
+}
+
+/** Pin the place that is reached at `time`: to that time, or else to `due`. */
+export interface AddMark {
+  op: "add_mark";
+  time: number;
+  due?: number | null;
 }
 
 /** The take's animal. Its `key` changes when the animal does. */
@@ -128,6 +142,11 @@ export interface BlockSpec {
   heading: number;
 }
 
+export interface BlockTarget {
+  kind: "block";
+  block: number;
+}
+
 /** Something that can be opened. */
 export interface Card {
   key: string;
@@ -155,6 +174,7 @@ export interface ClipState {
   gain: number;
   smoothing: number;
   hold: boolean;
+  stands: boolean;
   sketch: Array<number>;
 }
 
@@ -205,6 +225,7 @@ export interface EditClip {
   gain?: number | null;
   smoothing?: number | null;
   hold?: boolean | null;
+  stands?: boolean | null;
 }
 
 export interface EditJump {
@@ -221,6 +242,20 @@ export interface EditLayer {
   weight?: number | null;
   mute?: boolean | null;
   solo?: boolean | null;
+}
+
+export interface EditLook {
+  op: "edit_look";
+  look: number;
+  target?: PointTarget | PropTarget | BlockTarget | null;
+  start?: number | null;
+  end?: number | null;
+}
+
+export interface EditMark {
+  op: "edit_mark";
+  mark: number;
+  due: number;
 }
 
 export interface EditPath {
@@ -284,7 +319,7 @@ export interface FindAgain {
   op: "turn" | "forget";
 }
 
-/** Force a gait on a whole path, or on a span of the take. Null leaves it to the speed. */
+/** Force a gait on a whole path, or on a span of the take, which may run over several paths. Null leaves it to the speed. */
 export interface ForceGait {
   op: "force_gait";
   path: number;
@@ -400,6 +435,21 @@ export interface Look {
   grip?: number | null;
 }
 
+export interface LookState {
+  id: number;
+  start: number;
+  end: number;
+  target: PointTarget | PropTarget | BlockTarget | null;
+  position: Vec3 | null;
+}
+
+export interface MarkState {
+  id: number;
+  due: number;
+  time: number;
+  position: Vec3;
+}
+
 export interface OfferAnswer {
   key: string;
   answer: "discard" | "later";
@@ -462,6 +512,11 @@ export interface PinPart {
   joint: number | null;
 }
 
+export interface PointTarget {
+  kind: "point";
+  position: [number, number, number];
+}
+
 export interface Poses {
   images: Array<string>;
   cell: [number, number];
@@ -487,6 +542,10 @@ export interface Problem {
   type: "problem";
   id: number | null;
   text: string;
+}
+
+export interface PropTarget {
+  kind: "bird" | "post";
 }
 
 export interface RaceNote {
@@ -587,6 +646,16 @@ export interface RemoveLayer {
   layer: number;
 }
 
+export interface RemoveLook {
+  op: "remove_look";
+  look: number;
+}
+
+export interface RemoveMark {
+  op: "remove_mark";
+  mark: number;
+}
+
 export interface RemovePath {
   op: "remove_path";
   path: number;
@@ -616,6 +685,12 @@ export interface Seat {
 /** The names and sizes of the files that follow one another in a request's body. */
 export interface SentFiles {
   files: Array<[string, number]>;
+}
+
+export interface SetEnds {
+  op: "set_ends";
+  starts_moving?: boolean | null;
+  ends_moving?: boolean | null;
 }
 
 /** Of the hips. Null goes back to the model's own size, or to the guess at its unit. */
@@ -686,6 +761,10 @@ export interface State {
   paths: Array<PathState>;
   actions: Array<ActionState>;
   layers: Array<LayerState>;
+  marks: Array<MarkState>;
+  looks: Array<LookState>;
+  starts_moving: boolean;
+  ends_moving: boolean;
   blocks: Array<BlockSpec>;
   block_ids: Array<number>;
   post: PostSpec | null;

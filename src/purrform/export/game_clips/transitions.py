@@ -15,7 +15,8 @@ from purrform.locomotion.chunks import NODE
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.style import Style
 from purrform.locomotion.trajectory.path_filter import TURN_RADIUS, Line
-from purrform.locomotion.trajectory.speed_profile import plan_speed
+from purrform.locomotion.trajectory.speed_profile import pace
+from purrform.locomotion.trajectory.timing import Timing
 from purrform.playback.locomotion import plan_locomotion
 from purrform.rig.model import Rig
 from purrform.take.document import Take
@@ -46,7 +47,7 @@ def posture(rig: Rig, action: str, stand: GoalClip) -> tuple[GoalClip, GoalClip,
     locomotion = locomotion_of(take)
     goal_clip, (timed,) = (
         goal_clip_of(locomotion),
-        locomotion.timeline.segments[0].speed_profile.actions,
+        locomotion.timeline.courses[0].speed_profile.actions,
     )
     times = np.arange(timed.start, timed.end, _STEP)
     rows, quarter = goal_clip.rows(times), len(times) // 4
@@ -82,7 +83,7 @@ def start_and_stop(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, GoalCli
         locomotion = travelling(rig, gait, Style(), straight(speed * duration), duration)
         goal_clip, stands = (
             goal_clip_of(locomotion),
-            locomotion.timeline.segments[0].speed_profile.stands,
+            locomotion.timeline.courses[0].speed_profile.stands,
         )
         braking = _stride_before(goal_clip, stands[-1, 0] - _CHANGE)
         stops.append(goal_clip.cut(braking, _last_landing(goal_clip) + _SETTLE))
@@ -106,11 +107,11 @@ def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
         seams=np.array([0, count]),
     )
     timeline = standing(rig, _PIVOTING)._timeline()
-    segment = timeline.segments[0]
-    segment = replace(
-        segment, line=line, speed_profile=plan_speed(line, (), (), segment.course.style_track)
-    )
-    goal_clip = goal_clip_of(plan_locomotion(replace(timeline, segments=(segment,)), 0))
+    timed = timeline.courses[0]
+    pacing = pace(line, (), timed.routing.pacing.style_track)
+    routing = replace(timed.routing, pacing=pacing, shown=(0.0, _PIVOTING))
+    turning_course = replace(timed, routing=routing, timing=Timing.of(pacing))
+    goal_clip = goal_clip_of(plan_locomotion(timeline.with_courses({0: turning_course}), 0))
     return goal_clip.cut(_first_lift(goal_clip) - _READY, _last_landing(goal_clip) + _SETTLE)
 
 

@@ -1,18 +1,21 @@
 """Jump placement: the jumps that the ground demands, then those that the user asked for."""
 
 import math
+from bisect import bisect, insort
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import turned
+from purrform.geometry.curves import lookup, turned
 from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.locomotion.trajectory.jump_arc import RISES, RUN_OUT, JumpArc, launch
 from purrform.locomotion.trajectory.path_filter import Line
+from purrform.locomotion.trajectory.stops import CLEAR
 from purrform.runtime.jit import strided
 from purrform.stage.terrain import Terrain
 
@@ -22,6 +25,7 @@ _SLOWER = (1.0, 0.7, 0.45, 0.25)  # shares of the wand's speed that a request tr
 _CAREFUL, _SLOWING = 0.8, 0.85  # a cramped crossing slows towards this speed, by this factor a try
 _DASH, _EASY = 1.15, 1.5  # a crossing may be this factor faster than the approach, or at this speed
 _RUN_UP = 0.3  # times its squared speed: the distance that a jump needs from an end of the line
+_HARD = 0.55  # g: braking to a stop after a jump, and speeding up for one
 _HOP_SPEED = 1.5  # the nominal speed over the nodes of a jump on the spot, which sets its tilt
 # Time units at a jump's speed: of straight and of free line around a crossing; of straight line
 # before and after a request's zone.
@@ -31,9 +35,11 @@ _SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
 # The rest are hip heights.
 HIGHEST = 4.3  # the highest edge that can be jumped
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
+_SEAT = 1.6  # the narrowest top that is landed on, if the animal is to stop there
 _APART, _END_GAP, _INSET = 1.6, 0.5, 0.1  # between flights; to the line's end, if asked and if not
 _LEEWAY, _NEIGHBOURS = 4.0, 50  # how far a jump may move to find space, and others can matter
 _SHIFTS = sorted(np.arange(-_LEEWAY, _LEEWAY + 0.1, 0.25).tolist(), key=abs)
+_NUDGE = 0.5  # a jump is shortened rather than moved by more than this
 _HOP_BEFORE, _HOP_AFTER, _STRAIGHTENING = 0.5, 1.0, 1  # beyond a zone: idle nodes; the line eases
 _LOWEST_APEX, _OVER_TOP, _APEX_RANGE, _APEX_STEP = 0.15, 0.5, 1.3, 0.1  # the apexes that are tried
 _BEFORE_WALL, _AFTER_DROP = (1.25, 0.45), (1.6, 0.12)  # a distance, and more for each of height
@@ -41,6 +47,7 @@ _AFTER_TOP = 0.65  # from an edge that is jumped onto, to the landing
 _NOSE, _RUMP, _WALL, _BACK_OFF = 0.35, 0.2, STEP_UP + 0.2, 0.15  # for a slanting approach
 _TUCK = 0.3  # how much nearer the ground than when standing a girdle may fly
 _WIDTH, _LENGTH = np.array([-0.28, 0.0, 0.28]), (-1.15, -0.5, 0.5, 1.1)  # probes under the body
+_NO_STOPS, _ALL = np.empty(0), (-math.inf, math.inf)
 _FLOWN = np.linspace(0.15, 1.0, 18)  # the shares of a flight at which those are tested
 
 
@@ -50,14 +57,15 @@ class JumpRequest:
 
     time: float
     rise: float
-    length: float | None = None
+    length: float | None = None  # 0 is straight up
 
 
 @dataclass(frozen=True)
 class Placed:
     line: Line  # with nodes added for jumps on the spot, and straight under the others
     jump_arcs: tuple[JumpArc, ...]
-    dropped: tuple[JumpRequest, ...]  # those that found no straight, free part of the line
+    made: tuple[JumpArc | None, ...]  # for each request, unless it found no straight, free stretch
+    reaches: Floats  # (jumps, 2): the wand's times between which a stop bears on each
     too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
 
 
@@ -77,42 +85,98 @@ class _Crossing:
         return (self.first + len(self.heights) - 1) * NODE
 
 
-def place(line: Line, terrain: Terrain, requests: Sequence[JumpRequest]) -> Placed:
-    line, hops, waiting = _on_the_spot(line, requests)
-    crossings = _find_crossings(terrain.height(line.points))
+def place(
+    line: Line,
+    terrain: Terrain,
+    requests: Sequence[JumpRequest],
+    stops: Floats = _NO_STOPS,
+    shown: tuple[float, float] = _ALL,
+) -> Placed:
+    """Jumps keep clear of the `stops`, which are rising wand times, and stay on their side of each.
+
+    The ground counts only between the wand times `shown`.
+    """
+    made: list[JumpArc | None] = [None] * len(requests)
+    line, waiting = _on_the_spot(line, requests, made)
+    hops, barriers = list(filter(None, made)), line.times.searchsorted(stops - 1e-9) * NODE
+    seen = np.arange(len(line.times)).clip(*(line.times.searchsorted(shown) - (0, 1)))
+    crossings = _find_crossings(terrain.height(line.points)[seen], barriers)
     too_high = tuple(float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST)
+
+    def between_stops(distance: float) -> tuple[float, float]:
+        after = int(barriers.searchsorted(distance, "right"))
+        ahead = barriers[after] if after < len(barriers) else math.inf
+        return float(barriers[after - 1] if after else -math.inf), float(ahead)
+
+    # A jump that is asked for near an edge is meant for that edge, unless a stop lies between.
+    meant: dict[int, list[int]] = {}
+    fars, reaches = np.array([each.far + _LEEWAY for each in crossings]), []
+    for index in waiting:
+        middle = line.reached(requests[index].time)
+        (low, high), number = between_stops(middle), int(fars.searchsorted(middle, "right"))
+        near = crossings[number].near if number < len(crossings) else math.inf
+        if near - _LEEWAY < middle and low < crossings[number].far and near < high:
+            meant.setdefault(number, []).append(index)
+            reaches.append((middle - _LEEWAY, middle + _LEEWAY))
+
     arcs: list[JumpArc] = []
-    for crossing, following in zip(crossings, [*crossings[1:], None], strict=False):
-        # A jump that is asked for near an edge is meant for that edge.
-        near, far = crossing.near - _LEEWAY, crossing.far + _LEEWAY
-        meant = [request for request in waiting if near < line.reached(request.time) < far]
-        waiting = [request for request in waiting if request not in meant]
-        rise = max((request.rise for request in meant), default=0.0)
+    for number, crossing in enumerate(crossings):
+        own = meant.get(number, [])
+        rise = max((requests[index].rise for index in own), default=0.0)
         first = min(arcs[-1].end + _APART, line.length) if arcs else 0.0
-        last = max(following.near - 2 * _APART, 0.0) if following else line.length
-        arcs.append(_arc_across(line, terrain, crossing, rise, first, last))
-    dropped = []
-    for request in waiting:
-        if arc := _arc_for(line, terrain, request, [*arcs, *hops]):
-            arcs.append(arc)
-        else:
-            dropped.append(request)
+        following = (
+            crossings[number + 1].near - 2 * _APART if crossing is not crossings[-1] else None
+        )
+        last = line.length if following is None else max(following, 0.0)
+        edge = (crossing.near + crossing.far) / 2
+        arc = _arc_across(line, terrain, crossing, rise, (first, last), between_stops(edge))
+        arcs.append(replace(arc, edge=edge))
+        for index in own:
+            made[index] = arcs[-1]
+        reach = _reach(clipped(line.wand_speed(crossing.near), *_SPEEDS), max(rise, 1.0)) + _LEEWAY
+        reaches.append((crossing.near - reach, crossing.far + reach))
+
+    zones = sorted(arc.zone for arc in (*arcs, *hops))
+    for index in (index for index in waiting if made[index] is None):
+        request = requests[index]
+        middle, speed = line.reached(request.time), _speed_of(line, request)
+        close = zones[
+            bisect(zones, (middle - _NEIGHBOURS,)) : bisect(zones, (middle + _NEIGHBOURS,))
+        ]
+        made[index] = found = _arc_for(line, terrain, request, close, between_stops(middle))
+        is_near = found is not None and abs(found.middle - middle) <= _NUDGE + NODE
+        reach = _reach(speed, request.rise) + (_NUDGE if is_near else _LEEWAY)
+        reaches.append((middle - reach, middle + reach))
+        if found:
+            arcs.append(found)
+            insort(zones, found.zone)
     in_order = tuple(sorted([*arcs, *hops], key=lambda arc: arc.start))
-    return Placed(_straightened(line, arcs), in_order, tuple(dropped), too_high)
+    ends = lookup(line.times, np.array(reaches).reshape(-1, 2) / NODE + (-1, 1))
+    return Placed(_straightened(line, arcs), in_order, tuple(made), ends, too_high)
+
+
+def _stopping(speed: float) -> float:
+    """The distance that a jump needs between its zone and a stop."""
+    return max(speed**2 / (2 * _HARD), CLEAR + NODE)
+
+
+def _reach(speed: float, rise: float) -> float:
+    """From the middle of a jump on the level to the nearest stop that leaves it as it is."""
+    return launch(0, speed, clipped(rise, *RISES), 0).end / 2 + RUN_OUT * speed + _stopping(speed)
 
 
 def _on_the_spot(
-    line: Line, requests: Sequence[JumpRequest]
-) -> tuple[Line, list[JumpArc], list[JumpRequest]]:
-    """Jump straight up wherever the wand is at rest. Gives those arcs, and the other requests."""
-    hops, others = [], []
-    for request in sorted(requests, key=lambda request: request.time):
+    line: Line, requests: Sequence[JumpRequest], made: list[JumpArc | None]
+) -> tuple[Line, list[int]]:
+    """Jump straight up wherever the wand is at rest. Gives the numbers of the other requests."""
+    others = []
+    for index, request in sorted(enumerate(requests), key=lambda each: each[1].time):
         node = max(min(int(line.times.searchsorted(request.time)), len(line.times) - 1), 1)
         since, beyond = request.time - line.times[max(node - _SPOT, 0)], node + _SPOT
         until = line.times[beyond] - request.time if beyond < len(line.times) else math.inf
         resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
-        if request.length is not None or not (resting or line.idle[node]):
-            others.append(request)
+        if request.length or not (request.length == 0 or resting or line.idle[node]):
+            others.append(index)
             continue
         while node < len(line.times) - 1 and line.idle[node]:
             node += 1  # a jump that is still under way finishes first
@@ -121,34 +185,44 @@ def _on_the_spot(
         count = math.ceil((hop.zone[1] + _HOP_AFTER) / NODE) - node
         half = count * NODE / _HOP_SPEED / 2
         ends = np.clip([request.time - half, request.time + half], *line.times[node - 1 : node + 1])
+        top = (
+            int(hop.middle / NODE) - node
+        )  # what was placed no later than the jump comes before it
+        times = np.interp(np.arange(count), [0, top, count - 1], np.sort([*ends, request.time]))
         rows = np.insert(np.arange(len(line.times)), node, np.full(count, node - 1))
         line = Line(
             line.points[rows],
             line.headings[rows],
-            np.insert(line.times, node, np.linspace(ends[0], ends[1], count)),
+            np.insert(line.times, node, times.clip(*ends)),
             np.insert(line.idle, node, np.ones(count, bool)),
             line.seams + count * (line.seams >= node),
         )
-        hops.append(hop)
-    return line, hops, others
+        made[index] = hop
+    return line, others
 
 
-def _find_crossings(heights: Floats) -> list[_Crossing]:
+def _find_crossings(heights: Floats, stops: Floats) -> list[_Crossing]:
     edges = np.flatnonzero(np.abs(np.diff(heights)) > STEP_UP)
     hollow = (heights[edges + 1] < heights[edges])[:-1]
-    apart = np.diff(edges) * NODE > np.where(hollow, _DITCH, _LEDGE)
+    widths, is_stood_on = np.diff(edges) * NODE, np.diff(stops.searchsorted(edges * NODE)) > 0
+    apart = (widths > np.where(hollow, _DITCH, _LEDGE)) | (is_stood_on & ~hollow & (widths > _SEAT))
     groups = np.split(edges, np.flatnonzero(apart) + 1)
     return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if len(g)]
 
 
 def _arc_across(
-    line: Line, terrain: Terrain, crossing: _Crossing, rise: float, first: float, last: float
+    line: Line,
+    terrain: Terrain,
+    crossing: _Crossing,
+    rise: float,
+    bounds: tuple[float, float],
+    stops: tuple[float, float],
 ) -> JumpArc:
     """The lowest arc, of at least `rise`, that clears a crossing without a sudden dash.
 
-    It stays between the distances `first` and `last` along the line, unless the edges forbid it.
+    It stays within both pairs of distances along the line, unless the edges forbid it.
     """
-    over = crossing.heights
+    over, (first, last) = crossing.heights, bounds
     up = float(over.max() - over[0])
     near, far = _footholds(line, terrain, crossing)
     # It needs a straight run in and out, and the faster it goes the longer those are.
@@ -158,6 +232,12 @@ def _arc_across(
             break
         speed *= _SLOWING
     speed = min(speed, max(_CAREFUL, min(near - first, last - far) / _FREE_RUN))
+    while speed > _CAREFUL and RUN_OUT * speed + _stopping(speed) > min(
+        near - stops[0], stops[1] - far
+    ):
+        speed *= _SLOWING
+    clear = RUN_OUT * speed + _stopping(speed)
+    first, last = max(first, stops[0] + clear), min(last, stops[1] - clear)
     inset = min(_INSET, line.length / 3)
 
     least = max(min(rise, RISES[1]), up + _OVER_TOP if up > STEP_UP else _LOWEST_APEX)
@@ -213,24 +293,34 @@ def _clears(line: Line, terrain: Terrain, arc: JumpArc) -> bool:
     return all((top <= middle + _TUCK).all() for top in tops)
 
 
-def _arc_for(
-    line: Line, terrain: Terrain, request: JumpRequest, others: Sequence[JumpArc]
-) -> JumpArc | None:
-    """The arc nearest to a request, in place and then in length, where the line is straight."""
-    middle, rise = line.reached(request.time), clipped(request.rise, *RISES)
-    speed = line.wand_speed(middle)
-    if request.length is not None:
+def _speed_of(line: Line, request: JumpRequest) -> float:
+    """The speed over the ground that a request would like."""
+    speed = line.wand_speed(line.reached(request.time))
+    if request.length:
         for _ in range(3):
-            speed = request.length / launch(0, speed, rise, 0).duration
-    close = [other.zone for other in others if abs(other.start - middle) < _NEIGHBOURS]
-    for share in _SLOWER:
-        slower = max(share * min(speed, _SPEEDS[1]), _SPEEDS[0])
+            speed = request.length / launch(0, speed, clipped(request.rise, *RISES), 0).duration
+    return clipped(speed, *_SPEEDS)
+
+
+def _arc_for(
+    line: Line,
+    terrain: Terrain,
+    request: JumpRequest,
+    zones: Sequence[tuple[float, float]],
+    stops: tuple[float, float],
+) -> JumpArc | None:
+    """The arc nearest to a request, where the line is straight and free between two `stops`."""
+    middle, rise = line.reached(request.time), clipped(request.rise, *RISES)
+    speed = _speed_of(line, request)
+    for most, share in product((_NUDGE, _LEEWAY), _SLOWER):
+        slower = max(share * speed, _SPEEDS[0])
         length = launch(0, slower, rise, 0).end
-        for shift in _SHIFTS:
+        for shift in (shift for shift in _SHIFTS if abs(shift) <= most):
             start = middle + shift - length / 2
             near, far = start - RUN_OUT * slower, start + length + RUN_OUT * slower
             inside = min(near, line.length - far) >= _END_GAP + _RUN_UP * slower**2
-            free = all(near > end + _APART or far < begin - _APART for begin, end in close)
+            inside = inside and min(near - stops[0], stops[1] - far) >= _stopping(slower)
+            free = all(near > end + _APART or far < begin - _APART for begin, end in zones)
             straight = near - _STRAIGHT_BEFORE * slower, far + _STRAIGHT_AFTER * slower
             if inside and free and line.turn(*straight) < _TWIST:
                 before, after = terrain.height(line.at(start, start + length)).tolist()

@@ -20,10 +20,16 @@ class JumpArc:
     duration: float
     climb: float  # upward speed on leaving
     tilts: tuple[float, float]  # radians nose up on leaving, and nose down on landing
+    edge: float | None = None  # the distance of what it clears, if the ground demands it
 
     @property
     def speed(self) -> float:
         return (self.end - self.start) / self.duration
+
+    @property
+    def middle(self) -> float:
+        """The distance that parts what comes before the jump from what comes after it."""
+        return (self.start + self.end) / 2 if self.edge is None else self.edge
 
     @cached_property
     def zone(self) -> tuple[float, float]:

@@ -6,6 +6,7 @@ case further on.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,6 +37,10 @@ _GAUGE = 1.5  # the wand's speed is measured over this much on either side
 _JOIN, _JOIN_PER_GAP = 3, 4  # a gap at a seam closes over the first, plus the second times the gap
 _PIVOT, _PIVOT_BLUR = 0.3, 1.2  # a turn sharper than the blur pivots so far behind the middle
 _HEADING_BLUR, _POINT_BLUR, _POLISH_MARGIN = 0.25, 0.2, 8
+_LEAD_OUT = (
+    1.5  # of idle nodes after a halt, so that no part of the standing body has begun to turn
+)
+TURN_TIME = 1e-3  # of the wand's, in which those nodes and the turn after them are passed
 _WEIGHTS = np.array([[1.0], [1.0], [TURN_RADIUS]])
 
 
@@ -43,8 +48,8 @@ _WEIGHTS = np.array([[1.0], [1.0], [TURN_RADIUS]])
 class Line:
     points: Floats  # (nodes, 2), x and z
     headings: Floats  # (nodes,), unwrapped
-    times: Floats  # (nodes,), when the wand passed
-    idle: Bools  # (nodes,), those added in one place, to give a jump on the spot its time
+    times: Floats  # (nodes,), when the wand passed, with its surges smoothed out
+    idle: Bools  # (nodes,), those added in one place: for a jump on the spot, or after a halt
     seams: Ints  # the node that starts each chunk, then the node count
 
     @property
@@ -86,26 +91,74 @@ def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> No
         found[2, cell] = max(math.sqrt(distance**2 + (TURN_RADIUS * turn) ** 2), least)
 
 
-def trace(times: Floats, points: Floats, phase_resets: Floats, terrain: Terrain) -> Line:
-    """Trace a curve in chunks between its phase resets, each from the last one's final node."""
-    points = np.asfortranarray(points)
-    chunks: list[Floats] = []  # rows of x, z, heading and the wand's time
+def trace(
+    times: Floats,
+    points: Floats,
+    phase_resets: Floats,
+    terrain: Terrain,
+    halt: Floats | None = None,
+) -> tuple[Line, Floats]:
+    """Trace a curve in chunks between its phase resets, each from the last one's final node.
+
+    With the x, z and heading of a `halt`, the line starts there and turns on the spot. Also gives
+    when the wand passed each node, unsmoothed: unlike `Line.times`, that holds at any speed.
+    """
+    points, begun = np.asfortranarray(points), float(times[0])
+    chunks: list[Floats] = []  # rows of x, z, heading, and the wand's time smoothed and not
+    if halt is not None:
+        waiting = np.linspace(begun - TURN_TIME, begun - TURN_TIME / 2, round(_LEAD_OUT / NODE))
+        chunks.append(np.column_stack([np.tile(halt, (len(waiting), 1)), waiting, waiting]))
     for start, end in pairwise(phase_resets.tolist()):
         first, stop = times.searchsorted([start - _LOOK + 1e-6, end + _LOOK - 1e-6]).tolist()
         seen = slice(max(first - 1, 0), stop + 1)
-        last = chunks[-1][-1] - (0, 0, 0, start) if chunks else None
+        last = chunks[-1][-1] - (0, 0, 0, start, start) if chunks else None
         near = terrain.around(points[seen], _NEARBY)
         if len(nodes := _chunk(near, times[seen] - start, points[seen], end - start, last)):
-            nodes[:, 3] += start
+            nodes[:, 3:] += start
             chunks.append(nodes)
     if not chunks:
-        still = np.repeat(go_round(terrain, points[:1]), 2, axis=0)
-        return Line(still, np.zeros(2), times[[0, -1]], np.zeros(2, bool), np.array([0, 2]))
-    nodes = np.concatenate(chunks)
-    when = np.concatenate([times[:1], nodes[1:-1, 3], times[-1:]])
-    seams = split_long(np.cumsum([0, *map(len, chunks)]), _LONGEST_CHUNK)
+        still, ends = np.repeat(go_round(terrain, points[:1]), 2, axis=0), times[[0, -1]]
+        return Line(still, np.zeros(2), ends, np.zeros(2, bool), np.array([0, 2])), ends
+    nodes, seams = np.concatenate(chunks), np.cumsum([0, *map(len, chunks)])
+    if halt is None:
+        nodes[0, 3:] = begun
+    elif len(chunks) > 1:
+        seams = np.delete(seams, 1)
+    nodes[-1, 3:] = times[-1]
+    when, unsmoothed = nodes[:, 3].copy(), np.maximum.accumulate(nodes[:, 4])
+    seams = split_long(seams, _LONGEST_CHUNK)
     shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(_POLISH_MARGIN / NODE))
-    return Line(shape[:, :2], shape[:, 2], when, np.zeros(len(when), bool), seams)
+    return Line(shape[:, :2], shape[:, 2], when, when < begun, seams), unsmoothed
+
+
+def joined(lines: Sequence[Line]) -> Line:
+    """Lines end to end, each in chunks of its own."""
+    if len(lines) == 1:
+        return lines[0]
+    starts = np.cumsum([0, *(len(line.times) for line in lines)])
+    return Line(
+        np.concatenate([line.points for line in lines]),
+        np.concatenate([line.headings for line in lines]),
+        np.concatenate([line.times for line in lines]),
+        np.concatenate([line.idle for line in lines]),
+        np.concatenate(
+            [*(a.seams[:-1] + n for a, n in zip(lines, starts, strict=False)), starts[-1:]]
+        ),
+    )
+
+
+def straight_on(line: Line, way: int, length: float, speed: float) -> Line:
+    """The nodes that carry a line straight on past its end, or with a `way` of -1 lead into it."""
+    end = min(-way, 0)
+    along = way * NODE * np.arange(1, round(length / NODE) + 1)[::way]
+    heading, count = line.headings[end], len(along)
+    return Line(
+        line.points[end] + np.outer(along, [math.sin(heading), math.cos(heading)]),
+        np.full(count, heading),
+        line.times[end] + along / speed,
+        np.zeros(count, bool),
+        np.array([0, count]),
+    )
 
 
 def _chunk(
@@ -115,18 +168,19 @@ def _chunk(
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
     clock = evenly(low, high, math.ceil(_SAMPLES * (high - low) - 1e-6) + 2)
-    curve, arc, progress = _filter(spaced(points, times, when), when, clock, terrain)
-    progress = smooth_pinned(progress, min(_SURGE_BLUR / (clock[1] - clock[0]), len(clock)))
+    curve, arc, surging = _filter(spaced(points, times, when), when, clock, terrain)
+    progress = smooth_pinned(surging, min(_SURGE_BLUR / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
-        return np.empty((0, 4))
+        return np.empty((0, 5))
 
     headings = np.arctan2(*rates(curve).T)
     headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
     passed = np.interp(along, progress, clock).clip(0.0, end)
     passed[0], passed[-1] = 0.0, end
-    nodes = np.array([*spaced(np.array([*curve.T, headings]).T, arc, along).T, passed]).T
+    shape = spaced(np.array([*curve.T, headings]).T, arc, along)
+    nodes = np.array([*shape.T, passed, np.interp(along, surging, clock)]).T
     if last is not None:
         # Two windows filter their common part almost alike, and the difference fades out.
         gap = last[:2] - nodes[0, :2]

@@ -10,16 +10,20 @@ from purrform.runtime.channels import Channel, Channels
 
 ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
 ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
+PAUSING = "pause"  # it is placed and queued as an action is, but the animal only stands
+STAY, PAUSE_KIND, ACTION = range(3)  # the kinds of stop
 
 
-@dataclass(frozen=True)
-class ActionRequest:
-    """An action that the user asked for, starting as the wand passes `time`, then `wait` later."""
+class Stops(Channels):
+    """Reasons to stand, one a row: an action, a pause, or a stay for what is acted there."""
 
-    name: str
-    time: float
-    wait: float
-    duration: float
+    time: Channel  # the wand's, at the place
+    anchored: Channel  # 1 if `wait` counts from arriving there, 0 if from the wand's passing
+    wait: Channel
+    duration: Channel
+    kind: Channel
+    number: Channel  # among the take's actions; -1 for a stay
+    node: Channel  # at which the animal stands, once that has been chosen
 
 
 @dataclass(frozen=True)

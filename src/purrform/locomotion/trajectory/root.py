@@ -14,7 +14,7 @@ from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
-from purrform.locomotion.trajectory.speed_profile import SpeedProfile
+from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.runtime.channels import Channel, Channels
 from purrform.species.schema import TOP_SPEED
 

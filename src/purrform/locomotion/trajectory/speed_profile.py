@@ -1,4 +1,4 @@
-"""The speed profile: when each node of a line is reached.
+"""The speed profile of one chunk of a line: when each of its nodes is reached, and left.
 
 It keeps the user's timing wherever an animal could. Elsewhere, limits on speed, turning and
 acceleration add a delay, which is made up by shortening the next pauses.
@@ -6,8 +6,8 @@ acceleration add a delay, which is made up by shortening the next pauses.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,22 +17,14 @@ from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
-from purrform.locomotion.trajectory.requests import (
-    ON_THE_MOVE,
-    ActionRequest,
-    StyleTrack,
-    TimedAction,
-)
+from purrform.locomotion.trajectory.requests import STAY, Stops, StyleTrack
 from purrform.locomotion.trajectory.stops import (
     LAST_STAND,
     PAUSE,
-    READY,
-    Stop,
+    SETTLE,
+    StandingRoom,
     find_rests,
-    passing,
-    place_stops,
     queue,
-    wand_clock,
 )
 from purrform.runtime.jit import strided
 from purrform.species.schema import TOP_SPEED
@@ -44,82 +36,132 @@ _BETWEEN_JUMPS = 5.0  # time units needed to land and gather again
 _SLOWEST, _SLOWEST_BETWEEN_JUMPS = 0.01, 0.1  # speeds
 _TOLERATED = 0.08  # the share by which a cell may take longer without counting as a delay
 _NOTICED = (1.0, 2.2)  # time units of delay that are reported: on the way, and at either end
-_LOOK = math.ceil(TOP_SPEED**2 / (2 * _BRAKE) / NODE)  # nodes needed to stop from top speed
+LOOK = math.ceil(TOP_SPEED**2 / (2 * _BRAKE) / NODE)  # nodes needed to stop from top speed
+_NO_PAUSES = np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
-class SpeedProfile:
-    places: Floats  # (ticks,), as fractional nodes
-    wand_times: Floats  # (ticks,), the wand's own time at each
-    seams: Ints  # the tick that starts each chunk, then the tick count
-    stands: Floats  # (stands, 2), arrival and departure; the first and last are the line's ends
-    delays: Floats  # (places, 2): the wand's time, and the time lost to the animal's limits
-    actions: tuple[TimedAction, ...]  # those that need a stand come first, in order
+class Pacing:
+    """The timing that is wanted of a line, before any stop and any of the animal's limits."""
 
-    def standing_on(self, seams: Ints) -> "SpeedProfile":
-        """The same with a longer last stand. The new `seams` end at the new tick count."""
-        more, stands = int(seams[-1] - self.seams[-1]), self.stands.copy()
-        stands[-1, 1] += more * TICK
-        places, wand_times = (np.pad(a, (0, more), "edge") for a in (self.places, self.wand_times))
-        return replace(self, places=places, wand_times=wand_times, seams=seams, stands=stands)
+    line: Line
+    style_track: StyleTrack
+    room: StandingRoom
+    edges: Ints  # the nodes between chunks, and at both ends
+    efforts: Floats  # as `Line.efforts` gives them
+    zones: Floats  # as `_speed_limits` takes them
+    drawn: Floats  # the time that the wand spent in each cell, which lies between two nodes
+    spent: Floats  # the same, unless a mark has changed it
+    rests: Floats  # at each node; NaN where it does not stand
 
 
-def plan_speed(
-    line: Line, arcs: Sequence[JumpArc], requests: Sequence[ActionRequest], style_track: StyleTrack
-) -> SpeedProfile:
-    """Time a line chunk by chunk, each entered at the speed that the last one ends with."""
-    final, efforts = len(line.times) - 1, line.efforts()
-    edges = np.unique(np.minimum(line.seams, final)).tolist()
-    spent, rests = find_rests(line, arcs, efforts[2], edges)
-    stops = place_stops(line, arcs, requests, spent, rests)
+def pace(
+    line: Line,
+    arcs: Sequence[JumpArc],
+    style_track: StyleTrack,
+    pauses: Floats = _NO_PAUSES,
+    halts: Sequence[int] = (),
+) -> Pacing:
+    """The animal is sure to stand at the wand times `pauses`, and at the nodes `halts`."""
+    efforts, room = line.efforts(), StandingRoom.of(line, arcs, halts)
+    edges = np.unique(np.minimum(line.seams, len(line.times) - 1))
+    spent, rests = find_rests(line, arcs, room, efforts[2], pauses)
     zones = np.array([(*arc.zone, arc.speed, 0.0) for arc in arcs]).reshape(-1, 4)
     zones[:-1, 3] = zones[1:, 0] - zones[:-1, 1]
-    reaches = zones[:, 1] + np.maximum(zones[:, 3], 0.0)
+    return Pacing(line, style_track, room, edges, efforts, zones, spent, spent, rests)
 
-    actions: list[TimedAction] = []
-    wand_times: list[Floats] = []
-    places, stands, delays, seams, entry = [], [], [], [0], 0.0
-    for first, last in pairwise(edges):
-        # Speeds are limited as far ahead as braking takes. A cell lies between two nodes.
-        end, cells, times = min(last + _LOOK, final), last - first, line.times[first : last + 1]
-        near = zones[(zones[:, 0] <= end * NODE) & (reaches >= first * NODE)]
-        near[:, :2] -= first * NODE
-        effort, wanted, waits = efforts[:, first:end], spent[first:end], rests[first : end + 1]
-        fastest = style_track.fastest(line.times[first + 1 : end + 1])
-        limit, flying = _speed_limits(effort, wanted, fastest, style_track.agility, near)
-        limit[0], limit[-1] = min(limit[0], entry), 0.0 if end == final else limit[-1]
-        speeds, took, lost = _speeds(limit, flying, ~np.isnan(waits), effort[2], wanted)
-        took, entry = took[:cells], float(speeds[cells])
-        lost = np.where(line.idle[first + 1 : last + 1], 0.0, lost[:cells])
-        for start, stop in runs(lost > 1e-3).tolist():
-            delay, at_an_end = lost[start:stop], first + start == 0 or first + stop == final
-            if delay.sum() > _NOTICED[at_an_end]:
-                delays.append((times[start + delay.argmax()], delay.sum()))
 
-        waits = _repay(waits[: cells + 1].copy(), took - wanted[:cells], closes=last == final)
-        stood, own = ~np.isnan(waits), [s for s in stops if first <= s.node <= last]
-        due = [Stop(s.node - first, s.request) for s in own if stood[s.node - first]]
-        pauses = np.where(stood, waits, 0.0)
-        played, extra = _lengthen(due, times, pauses, took, wand_times)
-        leave = np.cumsum(pauses + extra + np.concatenate([[0.0], took]))
-        arrive = leave - pauses - extra
-        # A whole number of ticks, so that later chunks do not depend on this one's length.
-        ticks, begun = max(1, round(leave[-1] * TICKS_PER_UNIT)), seams[-1] * TICK
-        clock, fit = np.arange(ticks) * (leave[-1] / ticks), float(ticks * TICK / leave[-1])
-        places.append(first + _places(clock, leave, took, speeds))
-        wand_times.append(np.interp(clock, *wand_clock(arrive, pauses, extra, took, times)))
-        stands.append(begun + np.column_stack([arrive[stood], leave[stood]]) * fit)
-        actions += [TimedAction(a.name, begun + a.start * fit, begun + a.end * fit) for a in played]
-        seams.append(seams[-1] + ticks)
-    timing = SpeedProfile(
-        np.concatenate(places),
-        np.concatenate(wand_times),
-        np.array(seams),
-        np.concatenate(stands),
-        np.array(delays).reshape(-1, 2),
-        tuple(actions),
+@dataclass(frozen=True, eq=False)
+class TimedChunk:
+    """Arrays run over its nodes, or the cells between. Times count from its own start."""
+
+    wand: Floats  # the wand's time at each node
+    speeds: Floats
+    took: Floats
+    stood: Bools
+    pauses: Floats  # the time stood because the wand rests
+    extra: Floats  # and the time that stops add to that
+    leave: Floats
+    delays: list[tuple[float, float]]  # the wand's time, and the time lost to the animal's limits
+    numbers: Ints  # of its actions and pauses
+    spans: Floats  # (actions, 2), the start and end of each
+
+    @cached_property
+    def arrive(self) -> Floats:
+        return np.asarray(self.leave - self.pauses - self.extra)
+
+    @cached_property
+    def ticks(self) -> int:
+        """It is stretched to a whole number, so that later chunks do not depend on its length."""
+        return max(1, round(float(self.leave[-1]) * TICKS_PER_UNIT))
+
+    @cached_property
+    def stretch(self) -> float:
+        return self.ticks * TICK / float(self.leave[-1])
+
+    @cached_property
+    def wand_clock(self) -> tuple[Floats, Floats]:
+        """Knots of its own time, and of the wand's.
+
+        The wand creeps on through a stand of its own making, and stops for the `extra` time. So
+        lengthening a stand moves no place that was already in it.
+        """
+        nodes, wand = np.flatnonzero(self.extra[:-1]), self.wand
+        pauses, after = self.pauses[nodes], np.repeat(nodes + 1, 2)
+        held = wand[nodes] + pauses / (pauses + self.took[nodes]) * (wand[nodes + 1] - wand[nodes])
+        holds = np.column_stack([self.arrive[nodes] + pauses, self.leave[nodes]])
+        return np.insert(self.arrive, after, holds.ravel()), np.insert(wand, after, held.repeat(2))
+
+    def at_ticks(self) -> tuple[Floats, Floats]:
+        """The fractional node and the wand's time at each tick."""
+        clock, places = np.arange(self.ticks) * (TICK / self.stretch), np.empty(self.ticks)
+        _cross_cells(clock, self.leave, self.took, self.speeds, places)
+        return places, np.interp(clock, *self.wand_clock)
+
+    def plays_like(self, other: "TimedChunk") -> bool:
+        names = ("speeds", "pauses", "leave", "stood", "numbers", "spans")
+        return self.delays == other.delays and all(
+            np.array_equal(getattr(self, name), getattr(other, name)) for name in names
+        )
+
+
+def time_chunk(pacing: Pacing, index: int, entry: float, stops: Stops) -> TimedChunk:
+    """Time one chunk, which is entered at the speed `entry`. `stops` are the whole line's."""
+    line, style_track, zones = pacing.line, pacing.style_track, pacing.zones
+    (first, last), final = pacing.edges[index : index + 2].tolist(), len(line.times) - 1
+    end, cells = min(last + LOOK, final), last - first  # speeds look as far ahead as braking takes
+    wand, reaches = line.times[first : last + 1], zones[:, 1] + np.maximum(zones[:, 3], 0.0)
+    near = zones[(zones[:, 0] <= end * NODE) & (reaches >= first * NODE)]
+    near[:, :2] -= first * NODE
+    effort, wanted = pacing.efforts[:, first:end], pacing.spent[first:end]
+    # Hurrying for a mark causes no delay, and shortens no pause.
+    allowed = np.maximum(wanted, pacing.drawn[first:end])
+    waits = pacing.rests[first : end + 1].copy()
+    low, own, high = stops.node.searchsorted([first, last + (last == final), end + 1])
+    added = stops.node[low:high].astype(int) - first
+    waits[added] = np.fmax(waits[added], 0.0)
+
+    fastest = style_track.fastest(line.times[first + 1 : end + 1])
+    limit, flying = _speed_limits(effort, wanted, fastest, style_track.agility, near)
+    limit[0], limit[-1] = min(limit[0], entry), 0.0 if end == final else limit[-1]
+    speeds, took, lost = _speeds(limit, flying, ~np.isnan(waits), effort[2], allowed)
+    took, lost = took[:cells], np.where(line.idle[first + 1 : last + 1], 0.0, lost[:cells])
+    delays = []
+    for start, stop in runs(lost > 1e-3).tolist():
+        delay, at_an_end = lost[start:stop], first + start == 0 or first + stop == final
+        if delay.sum() > _NOTICED[at_an_end]:
+            delays.append((float(wand[start + delay.argmax()]), float(delay.sum())))
+
+    waits = _repay(waits[: cells + 1], took - allowed[:cells], closes=last == final)
+    pauses = np.fmax(waits, 0.0)
+    here, spans, extra = _lengthen(Stops(stops.values[low:own]), first, wand, pauses, took)
+    leave = np.cumsum(pauses + extra + np.concatenate([[0.0], took]))
+    played = here.kind != STAY
+    spans = spans + (leave - pauses - extra)[here.node.astype(int) - first, None]
+    numbers, speeds, stood = here.number[played].astype(int), speeds[: cells + 1], ~np.isnan(waits)
+    return TimedChunk(
+        wand, speeds, took, stood, pauses, extra, leave, delays, numbers, spans[played]
     )
-    return _with_overlays(timing, [request for request in requests if request.name in ON_THE_MOVE])
 
 
 def _speed_limits(
@@ -178,7 +220,7 @@ def _repay(waits: Floats, late: Floats, closes: bool) -> Floats:
     if not closes:
         waits[-1] = np.nan  # that node is the next chunk's
     owed, repaid = np.concatenate([[0.0], late.cumsum()]), 0.0
-    for node in np.flatnonzero(~np.isnan(waits)):
+    for node in np.flatnonzero(waits > 0):
         least = LAST_STAND if node == len(waits) - 1 else max(PAUSE, waits[node] / 2)
         cut = max(0.0, min(owed[node] - repaid, waits[node] - least))
         waits[node] -= cut
@@ -187,40 +229,30 @@ def _repay(waits: Floats, late: Floats, closes: bool) -> Floats:
 
 
 def _lengthen(
-    stops: Sequence[Stop], times: Floats, pauses: Floats, took: Floats, past: Sequence[Floats]
-) -> tuple[list[TimedAction], Floats]:
-    """A chunk's actions, and the time they add at each node. `past` is earlier `wand_times`."""
-    actions, extra = [], np.zeros(len(pauses))
-    for node in sorted({stop.node for stop in stops}):
-        arrive = np.concatenate([[0.0], ((pauses + extra)[:-1] + took).cumsum()])
-        clock = wand_clock(arrive, pauses, extra, took, times)
-        leave = float(arrive[node] + pauses[node])
-        due: list[tuple[float, ActionRequest]] = []
-        for request in (stop.request for stop in stops if stop.node == node):
-            time = passing(*clock, request.time)
-            if past and request.time < times[0]:
-                before = np.concatenate(past)
-                time = passing(np.arange(-len(before), 0) * TICK, before, request.time)
-            if time > leave + 1e-6:
-                # A request from just past the stand is met before leaving, after earlier ones.
-                time = max([leave, *(other for other, _ in due)]) - min(request.wait, 0.0)
-            due.append((time + request.wait, request))
-        actions += queue(due, float(arrive[node]), moving=node > 0 or len(past) > 0)
-        extra[node] = max(0.0, actions[-1].end + READY - arrive[node] - pauses[node])
-    return actions, extra
-
-
-def _places(clock: Floats, leave: Floats, took: Floats, speeds: Floats) -> Floats:
-    """Fractional nodes at some times, with a steady acceleration across each cell."""
-    places = np.empty(len(clock))
-    _cross_cells(clock, leave, took, speeds, places)
-    return places
+    stops: Stops, first: int, wand: Floats, pauses: Floats, took: Floats
+) -> tuple[Stops, Floats, Floats]:
+    """A chunk's stops as they are played, their spans from arriving, and the time that they add."""
+    extra = np.zeros(len(pauses))
+    if not len(stops.values):
+        return stops, np.empty((0, 2)), extra
+    nodes = stops.node.astype(int) - first
+    cells, pause = np.minimum(nodes, len(took) - 1), pauses[nodes]
+    share = (stops.time - wand[nodes]) / np.maximum(wand[cells + 1] - wand[cells], 1e-12)
+    passing = (share * (pause + took[cells])).clip(0, pause) * (nodes == cells)
+    due = np.where(stops.anchored, 0.0, passing) + stops.wait
+    # A stop from just past the stand is made before leaving it, after the others.
+    order = np.lexsort((due, (share > 1) & (stops.anchored == 0), nodes))
+    stops, nodes = Stops(stops.values[order]), nodes[order]
+    spans, needs = queue(stops, due[order], SETTLE * (stops.node > 0))
+    np.maximum.at(extra, nodes, needs - pauses[nodes])
+    return stops, spans, extra
 
 
 @strided("places")
 def _cross_cells(
     clock: Floats, leave: Floats, took: Floats, speeds: Floats, places: Floats
 ) -> None:
+    """Fractional nodes at some times, with a steady acceleration across each cell."""
     cell = 0
     for tick in range(len(clock)):
         while cell < len(took) - 1 and leave[cell + 1] <= clock[tick]:
@@ -228,14 +260,3 @@ def _cross_cells(
         share = clipped((clock[tick] - leave[cell]) / took[cell], 0.0, 1.0)
         before, after = speeds[cell] + 1e-9, speeds[cell + 1] + 1e-9
         places[tick] = cell + share * (2 * before + (after - before) * share) / (before + after)
-
-
-def _with_overlays(timing: SpeedProfile, requests: Sequence[ActionRequest]) -> SpeedProfile:
-    """Add the actions that need no stand, and lengthen the last stand if they outlast it."""
-    if not requests:
-        return timing
-    ticks, seams = np.arange(len(timing.places)) * TICK, timing.seams.copy()
-    due = [(passing(ticks, timing.wand_times, each.time) + each.wait, each) for each in requests]
-    actions = queue(due, 0.0, moving=False)
-    seams[-1] += max(0, math.ceil((actions[-1].end + READY - ticks[-1]) * TICKS_PER_UNIT))
-    return replace(timing.standing_on(seams), actions=(*timing.actions, *actions))

@@ -1,4 +1,4 @@
-"""Where the animal stands, and for how long: because the wand rests, or for an action."""
+"""Where the animal stands, and for how long: because the wand rests, or because it was told to."""
 
 import math
 from collections.abc import Sequence
@@ -7,208 +7,189 @@ from itertools import pairwise
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import envelope, runs
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
-from purrform.locomotion.trajectory.requests import ON_THE_MOVE, ActionRequest, TimedAction
-from purrform.runtime.jit import kernel, routine
+from purrform.locomotion.trajectory.requests import ACTION, STAY, Stops
+from purrform.runtime.jit import kernel, strided
 
 _STILL, _DAWDLE = 0.04, 0.075  # a crawl that dips under the first speed lasts until the second
 _AMBLE = 0.16  # the speed of the few steps that a crawl is gathered into
-_HARD = 0.55  # g: braking after a jump, and speeding up for one
 _DRIFT = 1.6  # hip heights that a crawling wand may cover before the animal catches up
-_BEFORE_JUMP, _AFTER_JUMP = 0.3, 0.8  # hip heights between a stand and a jump's zone, at least
-_SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
+CLEAR = 0.3  # hip heights between a stand and a jump's zone, at least
+SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
 # The rest are time units.
 PAUSE, _FIRST_STAND, LAST_STAND = 2.0, 3.0, 7.0  # the shortest stands: on the way, and at the ends
 _LEAST_IDLE, _LEAST_WAIT = 0.5, 3.0  # spare time that makes a stand: in a crawl, and at a jump
-_SETTLE, READY = 3.0, 2.0  # from arriving until the last paw is down; from getting up to leaving
+SETTLE, READY = 3.0, 2.0  # from arriving until the last paw is down; from getting up to leaving
 _LINGER = 6.0  # with less than this between two actions, the animal does not get up
 
 
-@dataclass(frozen=True)
-class Stop:
-    """An action's request, and the node at which the animal stands for it."""
+@dataclass(frozen=True, eq=False)
+class StandingRoom:
+    """The stretches of a line between its jumps, as nodes. A stand keeps to its own side."""
 
-    node: int
-    request: ActionRequest
+    middles: Floats  # of the jumps
+    ranges: Ints  # (jumps + 1, 2): the first and last node that can be stood at
+    halts: Ints  # where the animal always stands, the line's ends included
+
+    @staticmethod
+    def of(line: Line, arcs: Sequence[JumpArc], halts: Sequence[int]) -> "StandingRoom":
+        final = len(line.times) - 1
+        ranges = np.tile([0.0, final], (len(arcs) + 1, 1))
+        ranges[1:, 0] = [(arc.zone[1] + CLEAR) / NODE + 1 for arc in arcs]
+        ranges[:-1, 1] = [(arc.zone[0] - CLEAR) / NODE for arc in arcs]
+        middles = np.array([arc.middle / NODE for arc in arcs])
+        for first, stop in runs(line.idle).tolist():  # around jumps on the spot
+            low, high = middles.searchsorted([first, stop])
+            if low < high:
+                ranges[low, 1], ranges[high, 0] = first - 1, stop - 1
+        for row, (before, after) in enumerate(pairwise(arcs), 1):
+            if ranges[row, 0] > ranges[row, 1]:  # as on a seat, between jumping up and down
+                ranges[row] = before.end / NODE, after.start / NODE
+                ranges[row] = np.interp([0.45, 0.55], [0, 1], ranges[row])
+        return StandingRoom(
+            middles, ranges.clip(0, final).astype(int), np.array([0, *halts, final])
+        )
+
+    def nearest(self, nodes: Ints) -> Ints:
+        low, high = self.ranges[self.middles.searchsorted(nodes)].T
+        after = self.halts.searchsorted(nodes).clip(1, len(self.halts) - 1)
+        return np.asarray(nodes.clip(low, high).clip(self.halts[after - 1], self.halts[after]))
+
+    def stand_for(self, node: int, rests: Floats) -> int:
+        """The node to stand at instead: never in a jump, nor a shuffle away from another stand."""
+        nodes = self.nearest(np.array([node]))
+        _share_stands(nodes, rests)
+        return int(nodes[0])
 
 
 def find_rests(
-    line: Line, arcs: Sequence[JumpArc], effort: Floats, edges: Sequence[int]
+    line: Line, arcs: Sequence[JumpArc], room: StandingRoom, effort: Floats, pauses: Floats
 ) -> tuple[Floats, Floats]:
     """The time spent from each node to the next, and resting at each; NaN where it does not stand.
 
-    `edges` are the nodes between chunks.
+    `pauses` are wand times at which it stands however briefly the wand does.
     """
     spent, rests = np.diff(line.times), np.full(len(line.times), np.nan)
-    zones = np.array([(*arc.zone, arc.speed) for arc in arcs]).reshape(-1, 3)
-    slow = spent * _DAWDLE > effort
-    crawls = []
-    for first, last in pairwise(edges):
-        if len(found := slow[first:last].nonzero()[0]):
-            low, high = max(first + found[0] - 5, first), min(first + found[-1] + 6, last)
-            crawls += (low + runs(envelope(1.0 * slow[low:high], 2) > 0.9)).tolist()
-    for start, stop in crawls:
-        pieces = math.ceil((stop - start) * NODE / _DRIFT)
-        size, longer = divmod(stop - start, pieces)
-        for low, high in pairwise(start + n * size + min(n, longer) for n in range(pieces + 1)):
-            _gather_crawl(zones, low, high, effort, spent, rests)
-    _wait_out(zones, spent, rests)
-    _add_rest(rests, 0, _FIRST_STAND)
-    _add_rest(rests, -1, LAST_STAND)
+    rests[room.halts] = 0.0
+
+    def rest(node: int, time: float) -> None:
+        node = room.stand_for(node, rests)
+        total = time + (0.0 if math.isnan(rests[node]) else rests[node])
+        rests[node] = max(total, PAUSE) if time or 0 < node < len(spent) else total
+
+    for low, high in _crawls(line, spent * _DAWDLE > effort):
+        slowest, spare = _gather_crawl(effort[low:high], spent[low:high])
+        if spare:
+            rest(low + slowest, spare)
+    for arc in arcs:
+        # A jump cannot be slow, so the animal stands before it for the time that it will gain.
+        near, far = (max(int(end / NODE), 0) for end in arc.zone)
+        spare = float(np.maximum(spent[near:far] - NODE / arc.speed, 0.0).sum())
+        if spare > _LEAST_WAIT:
+            np.minimum(spent[near:far], NODE / arc.speed, out=spent[near:far])
+            rest(near, spare)
+    hops = [
+        node
+        for first, stop in runs(line.idle).tolist()
+        if np.diff(room.middles.searchsorted([first, stop])).item()
+        for node in (first - 1, stop - 1)
+    ]
+    for node in (*hops, *line.times.searchsorted(pauses).tolist(), *room.halts[1:-1].tolist()):
+        rest(min(node, len(spent)), 0.0)
+    rests[0] += _FIRST_STAND
+    rests[-1] += LAST_STAND
     return spent, rests
 
 
-@routine
-def _add_rest(rests: Floats, node: int, time: float) -> None:
-    rests[node] = time if math.isnan(rests[node]) else rests[node] + time
+def _crawls(line: Line, slow: Bools) -> list[tuple[int, int]]:
+    """The runs of slow cells, cut at each seam and wherever the wand has drifted far enough."""
+    found: list[tuple[int, int]] = []
+    for first, last in pairwise(line.seams.tolist()):
+        if not len(cells := slow[first:last].nonzero()[0]):
+            continue
+        low, high = max(first + cells[0] - 5, first), min(first + cells[-1] + 6, last)
+        for start, stop in (low + runs(envelope(1.0 * slow[low:high], 2) > 0.9)).tolist():
+            pieces = math.ceil((stop - start) * NODE / _DRIFT)
+            size, longer = divmod(stop - start, pieces)
+            found += pairwise(start + n * size + min(n, longer) for n in range(pieces + 1))
+    return found
 
 
 @kernel
-def _gather_crawl(
-    zones: Floats, start: int, stop: int, effort: Floats, spent: Floats, rests: Floats
-) -> None:
-    """Turn time `spent` in some cells into a rest at a node.
+def _gather_crawl(effort: Floats, spent: Floats) -> tuple[int, float]:
+    """Take the spare time out of some cells. Gives the slowest of them, and that time.
 
     An animal does not glide at a few centimetres a second: it stands, then takes some steps.
     """
     idle = total = most = 0.0
-    for cell in range(start, stop):
+    for cell in range(len(spent)):
         idle += max(spent[cell] - effort[cell] / _STILL, 0.0)
-    if idle < _LEAST_IDLE:
-        return
-    slowest = start
-    for cell in range(start, stop):
+    slowest = 0
+    for cell in range(len(spent) if idle >= _LEAST_IDLE else 0):
         spare = max(spent[cell] - effort[cell] / _AMBLE, 0.0)
         spent[cell], total = spent[cell] - spare, total + spare
         if spare > most:
             slowest, most = cell, spare
-    node = _standing_place(slowest, zones, rests)
-    _add_rest(rests, node, total)
-    rests[node] = max(rests[node], PAUSE)
+    return slowest, total
 
 
-@kernel
-def _wait_out(zones: Floats, spent: Floats, rests: Floats) -> None:
-    """A jump cannot be slow, so the animal stands before it for the time that it will gain."""
-    for jump in range(len(zones)):
-        near, quick = int(zones[jump, 0] / NODE), NODE / zones[jump, 2]
-        own, spare = spent[max(0, near) : int(zones[jump, 1] / NODE)], 0.0
-        for cell in range(len(own)):
-            spare += max(own[cell] - quick, 0.0)
-        if spare > _LEAST_WAIT:
-            for cell in range(len(own)):
-                own[cell] = min(own[cell], quick)
-            _add_rest(rests, _standing_place(near, zones, rests), spare)
+def with_nodes(stops: Stops, line: Line, room: StandingRoom, rests: Floats) -> Stops:
+    """The stops in order along the line, each with the node at which the animal stands for it."""
+    stops = Stops(stops.values[np.lexsort((stops.number, stops.time))])
+    nodes = room.nearest(line.times.searchsorted(stops.time - 1e-9).clip(0, len(rests) - 1))
+    _share_stands(nodes, rests)
+    stops.node = nodes
+    return stops
 
 
-@routine
-def _standing_place(node: int, zones: Floats, rests: Floats) -> int:
-    """The node to stand at: never in a jump, nor a shuffle away from another stand."""
-    for jump in range(len(zones) - 1, -1, -1):
-        if zones[jump, 0] - _BEFORE_JUMP < node * NODE < zones[jump, 1] + _AFTER_JUMP:
-            node = max(0, int((zones[jump, 0] - _BEFORE_JUMP) / NODE))
-    if node >= len(rests) - _SHUFFLE:
-        return len(rests) - 1
-    if node <= _SHUFFLE:
-        return 0
-    for taken in range(node - _SHUFFLE, node + _SHUFFLE):
-        if not math.isnan(rests[taken]):
-            return taken
-    return node
+@strided("nodes")
+def _share_stands(nodes: Ints, rests: Floats) -> None:
+    """Move each of some rising nodes to the nearest rest, or to the one before, if close."""
+    for index in range(len(nodes)):
+        own = found = nodes[index]
+        if index and own - nodes[index - 1] <= SHUFFLE:
+            found = nodes[index - 1]
+        for apart in range(SHUFFLE, -1, -1):
+            for node in (own + apart, own - apart):
+                if 0 <= node < len(rests) and not math.isnan(rests[node]):
+                    found = node
+        nodes[index] = found
 
 
-def place_stops(
-    line: Line,
-    arcs: Sequence[JumpArc],
-    requests: Sequence[ActionRequest],
-    spent: Floats,
-    rests: Floats,
-) -> list[Stop]:
-    """Choose a node for each request that needs a stand. One with no rest gets a rest of 0."""
-    stops, last = {}, len(rests) - 1
-    booked: dict[int, float] = {}  # roughly how long each stand has grown
-    for index, request in sorted(enumerate(requests), key=lambda each: each[1].time + each[1].wait):
-        if request.name in ON_THE_MOVE:
-            continue
-        node, late = _reached(line, request, spent, rests, booked)
-        clear = _clear_of(arcs, node, last)
-        low = max(0, clear - _SHUFFLE)
-        near = low + np.flatnonzero(~np.isnan(rests[low : clear + _SHUFFLE + 1]))
-        stand = int(near[np.abs(near - clear).argmin()]) if len(near) else clear
-        rests[stand] = np.nan_to_num(rests[stand])
-        begun = max(late if stand == node else 0.0, booked.get(stand, _SETTLE + READY) - READY)
-        booked[stand] = begun + request.duration + READY
-        stops[index] = Stop(stand, request)
-    return [stops[index] for index in sorted(stops)]
+def queue(stops: Stops, due: Floats, settled: Floats) -> tuple[Floats, Floats]:
+    """Lay each stand's actions one after another, in the order given.
 
-
-def _reached(
-    line: Line, request: ActionRequest, spent: Floats, rests: Floats, booked: dict[int, float]
-) -> tuple[int, float]:
-    """The node that the wand last reached when a request's wait is over, and how long ago."""
-    span = request.time + np.array([-1, 1]) * abs(request.wait)
-    low, high = np.searchsorted(line.times, span) + np.array([-8, 8]) * _SHUFFLE
-    low, high = max(low, 0), min(high, len(rests) - 1)
-    stands = np.nan_to_num(rests[low : high + 1])
-    extra = np.maximum([booked.get(node, 0.0) for node in range(low, high + 1)] - stands, 0.0)
-    arrive = np.concatenate([[0.0], ((stands + extra)[:-1] + spent[low:high]).cumsum()])
-    clock, wand = wand_clock(arrive, stands, extra, spent[low:high], line.times[low : high + 1])
-    due = passing(clock, wand, request.time) + request.wait
-    index = max(int(np.searchsorted(arrive, due, "right")) - 1, 0)
-    return int(low + index), due - float(arrive[index])
-
-
-def _clear_of(arcs: Sequence[JumpArc], node: int, last: int) -> int:
-    """The first node from this one on that leaves space for every jump's run-up and landing."""
-    for arc in arcs:
-        (near, far), run = arc.zone, arc.speed**2 / (2 * _HARD)
-        near, far = near - max(run, _BEFORE_JUMP), far + max(run, _AFTER_JUMP)
-        if near < node * NODE < far and node > _SHUFFLE:
-            node = math.ceil(far / NODE)
-    return min(node, last)
-
-
-def wand_clock(
-    arrive: Floats, stands: Floats, extra: Floats, took: Floats, times: Floats
-) -> tuple[Floats, Floats]:
-    """Knots of the wand's time against the animal's, from the wand's `times` at some nodes.
-
-    The wand creeps on through a stand of its own making, and stops for the `extra` time that
-    actions add. So lengthening a stand moves no place that was already in it.
+    Times count from arriving: each stop is `due` at one, and can act from `settled`. Gives each
+    one's start and end, and the time at which it lets the animal leave.
     """
-    nodes = np.flatnonzero(extra[: len(took)])
-    if not len(nodes):
-        return arrive, times
-    share = stands[nodes] / (stands[nodes] + took[nodes])
-    held = times[nodes] + share * (times[nodes + 1] - times[nodes])
-    begins = arrive[nodes] + stands[nodes]
-    after = np.repeat(nodes + 1, 2)
-    return (
-        np.insert(arrive, after, np.column_stack([begins, begins + extra[nodes]]).ravel()),
-        np.insert(times, after, np.repeat(held, 2)),
-    )
+    spans, needs = np.empty((len(due), 2)), np.empty(len(due))
+    _queue(stops.node, stops.kind, stops.duration, due, settled, spans, needs)
+    return spans, needs
 
 
-def passing(clock: Floats, wand: Floats, time: float) -> float:
-    """When a clock first shows one of the wand's times."""
-    after = int(np.clip(np.searchsorted(wand, time), 1, len(wand) - 1))
-    return float(np.interp(time, wand[after - 1 : after + 1], clock[after - 1 : after + 1]))
-
-
-def queue(
-    due: Sequence[tuple[float, ActionRequest]], arrive: float, moving: bool
-) -> list[TimedAction]:
-    """Lay requests, each with its due time, one after another from an arrival on."""
-    actions: list[TimedAction] = []
-    free = arrive + _SETTLE * moving
-    for time, request in sorted(due, key=lambda each: each[0]):
-        start = max(time, free)
-        if actions and start < free + _LINGER:
-            actions[-1] = TimedAction(actions[-1].name, actions[-1].start, start)
-        free = start + request.duration
-        actions.append(TimedAction(request.name, start, free))
-    return actions
+@strided("spans", "needs")
+def _queue(
+    nodes: Floats,
+    kinds: Floats,
+    durations: Floats,
+    due: Floats,
+    settled: Floats,
+    spans: Floats,
+    needs: Floats,
+) -> None:
+    free, posed = 0.0, -1
+    for row in range(len(nodes)):
+        if row and nodes[row] != nodes[row - 1]:
+            free, posed = 0.0, -1
+        start = due[row]
+        if kinds[row] != STAY:
+            start = max(start, free, settled[row] if kinds[row] == ACTION else 0.0)
+            if kinds[row] == ACTION and posed >= 0 and start < free + _LINGER:
+                spans[posed, 1] = start
+            free, posed = start + durations[row], row if kinds[row] == ACTION else -1
+        spans[row, 0], spans[row, 1] = start, start + durations[row]
+        needs[row] = max(spans[row, 1] + (READY if kinds[row] == ACTION else 0.0), PAUSE)

@@ -29,7 +29,7 @@ from purrform.locomotion.posture import whole_body
 from purrform.locomotion.trajectory.path_filter import trace
 from purrform.locomotion.trajectory.requests import StyleTrack
 from purrform.locomotion.trajectory.root import Route, lay_route
-from purrform.locomotion.trajectory.speed_profile import SpeedProfile, plan_speed
+from purrform.locomotion.trajectory.timing import SpeedProfile, plan_speed
 from purrform.solver.channels import Goals
 from purrform.species.schema import TOP_SPEED
 from purrform.stage.terrain import Terrain
@@ -214,9 +214,9 @@ def replan(
     Where that leaves a choice, as in a stand, it is then at the wand's time `shown`.
     """
     body, terrain, style_track = setting.body, setting.terrain, setting.style_track
-    line = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
+    line, _ = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
     placed = placement.place(line, terrain, curve.jump_requests)
-    timing = plan_speed(placed.line, placed.jump_arcs, (), style_track)
+    timing = plan_speed(placed.line, placed.jump_arcs, style_track)
     route = lay_route(body, placed.line, timing, style_track)
     flights = time_jumps(body, placed.jump_arcs, timing)
     due = _due(timing, shown)

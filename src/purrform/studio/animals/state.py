@@ -10,7 +10,7 @@ from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
 from purrform.locomotion.jump.placement import HIGHEST
 from purrform.locomotion.style import STYLES
-from purrform.locomotion.trajectory.requests import ACTION_NAMES
+from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
 from purrform.rig.detect.detector import PART_NAMES
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES
@@ -96,7 +96,7 @@ def describe_animal(rig: Rig) -> Animal:
         gears=gears,
         highest_edge=HIGHEST * body.size,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
-        actions=list(ACTION_NAMES),
+        actions=[PAUSING, *ACTION_NAMES],
     )
 
 

@@ -9,7 +9,7 @@ from purrform.rig.model import Rig
 from purrform.stage.stage import HEIGHTS, Block, Post, Stage
 from purrform.take.document import Take
 from purrform.take.edits import recast
-from purrform.take.paths import Path
+from purrform.take.paths import Look, Path
 
 _BRIEFEST = 0.5  # seconds of an action
 _SPEEDS = 0.01, 100.0  # of a clip
@@ -44,22 +44,28 @@ def _resized(take: Take, factor: float) -> Take:
     slower = math.sqrt(factor)
 
     def place(at: Place) -> Place:
-        return replace(at, wait=at.wait * slower)
+        return replace(at, wait=at.wait * slower, stay=at.stay and at.stay * slower)
 
     def clip(old: Clip) -> Clip:
-        speed = min(max(old.speed / slower, _SPEEDS[0]), _SPEEDS[1])
-        return replace(old, at=place(old.at), speed=speed)
+        return replace(old, speed=min(max(old.speed / slower, _SPEEDS[0]), _SPEEDS[1]))
+
+    def look(old: Look) -> Look:
+        if not isinstance(old.target, tuple):
+            return old
+        x, y, z = (factor * value for value in old.target)
+        return replace(old, target=(x, y, z))
 
     return replace(
         take,
         stage=_resized_stage(take.stage, factor),
         paths=tuple(_path(path, factor) for path in take.paths),
         actions=tuple(
-            replace(each, at=place(each.at), duration=max(each.duration * slower, _BRIEFEST))
-            for each in take.actions
+            replace(each, duration=max(each.duration * slower, _BRIEFEST)) for each in take.actions
         ),
         layers=tuple(replace(each, clips=tuple(map(clip, each.clips))) for each in take.layers),
-    )
+        marks=tuple(replace(each, time=each.time * slower) for each in take.marks),
+        looks=tuple(map(look, take.looks)),
+    )._with_places(place)
 
 
 def _resized_stage(stage: Stage, factor: float) -> Stage:

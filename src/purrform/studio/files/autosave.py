@@ -103,7 +103,7 @@ class Slot:
             if (clips := [clip for m, clip in enumerate(layer.clips) if (n, m) in acted])
         )
         paths = tuple(path for n, path in enumerate(take.paths) if n in drawn)
-        return replace(take, paths=paths, actions=(), layers=layers)
+        return replace(take, paths=paths, actions=(), layers=layers, marks=(), looks=())
 
     def release(self) -> None:
         self._lock.release()

@@ -37,6 +37,23 @@ def remedies_for(notes: Iterable[str]) -> list[Remedy]:
     return [Remedy(note=note, **each._asdict()) for note in notes for each in controls(note)]
 
 
+class PointTarget(Message):
+    kind: Literal["point"]
+    position: tuple[Metres, Metres, Metres]
+
+
+class PropTarget(Message):
+    kind: Literal["bird", "post"]
+
+
+class BlockTarget(Message):
+    kind: Literal["block"]
+    block: Id
+
+
+LookTarget = Annotated[PointTarget | PropTarget | BlockTarget, Field(discriminator="kind")]
+
+
 class StyleSpec(Message):
     crouch: float
     bounce: float

@@ -11,6 +11,7 @@ from purrform.studio.messages.base import (
     Index,
     Join,
     Leg,
+    LookTarget,
     Message,
     Metres,
     PostSpec,
@@ -47,7 +48,10 @@ class EditPath(Message):
 
 
 class ForceGait(Message):
-    """Force a gait on a whole path, or on a span of the take. Null leaves it to the speed."""
+    """Force a gait on a whole path, or on a span of the take, which may run over several paths.
+
+    Null leaves it to the speed.
+    """
 
     op: Literal["force_gait"]
     path: Id
@@ -94,6 +98,51 @@ class EditAction(Message):
 class RemoveAction(Message):
     op: Literal["remove_action"]
     action: Id
+
+
+class AddMark(Message):
+    """Pin the place that is reached at `time`: to that time, or else to `due`."""
+
+    op: Literal["add_mark"]
+    time: Seconds
+    due: Seconds | None = None
+
+
+class EditMark(Message):
+    op: Literal["edit_mark"]
+    mark: Id
+    due: Seconds
+
+
+class RemoveMark(Message):
+    op: Literal["remove_mark"]
+    mark: Id
+
+
+class AddLook(Message):
+    op: Literal["add_look"]
+    target: LookTarget
+    start: Seconds
+    end: Seconds
+
+
+class EditLook(Message):
+    op: Literal["edit_look"]
+    look: Id
+    target: LookTarget | None = None
+    start: Seconds | None = None
+    end: Seconds | None = None
+
+
+class RemoveLook(Message):
+    op: Literal["remove_look"]
+    look: Id
+
+
+class SetEnds(Message):
+    op: Literal["set_ends"]
+    starts_moving: bool | None = None
+    ends_moving: bool | None = None
 
 
 class AddBlock(Message):
@@ -143,6 +192,7 @@ class EditClip(Message):
     gain: float | None = None
     smoothing: float | None = None
     hold: bool | None = None
+    stands: bool | None = None  # whether the animal stands where the clip starts until it is over
 
 
 class RemoveClip(Message):
@@ -163,6 +213,13 @@ Edit = Annotated[
     | AddAction
     | EditAction
     | RemoveAction
+    | AddMark
+    | EditMark
+    | RemoveMark
+    | AddLook
+    | EditLook
+    | RemoveLook
+    | SetEnds
     | AddBlock
     | EditBlock
     | RemoveBlock

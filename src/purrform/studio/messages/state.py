@@ -7,6 +7,7 @@ from purrform.studio.messages.base import (
     Gait,
     Join,
     Leg,
+    LookTarget,
     Message,
     PostSpec,
     Remedy,
@@ -111,6 +112,21 @@ class ActionState(Message):
     position: Vec3
 
 
+class MarkState(Message):
+    id: int
+    due: float  # when the animal is to be there
+    time: float  # when it is: the same, unless that is out of reach
+    position: Vec3
+
+
+class LookState(Message):
+    id: int
+    start: float
+    end: float
+    target: LookTarget | None  # none if it is a block that the stage lacks
+    position: Vec3 | None  # of the target at rest, if the stage has it
+
+
 class ClipState(Message):
     id: int
     start: float
@@ -122,6 +138,7 @@ class ClipState(Message):
     gain: float
     smoothing: float
     hold: bool
+    stands: bool  # whether the animal stands until it is over
     sketch: list[float]  # the wand's main movement, from -1 to 1, evenly over the whole recording
 
 
@@ -168,6 +185,10 @@ class State(Message):
     paths: list[PathState]
     actions: list[ActionState]
     layers: list[LayerState]
+    marks: list[MarkState]
+    looks: list[LookState]
+    starts_moving: bool
+    ends_moving: bool
     blocks: list[BlockSpec]
     block_ids: list[int]  # in the same order
     post: PostSpec | None

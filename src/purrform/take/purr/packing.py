@@ -22,11 +22,12 @@ from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.roles import NAMESAKE
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE
 from purrform.rig.model import Rig
 from purrform.species.catalogue import SpeciesFile
 from purrform.stage.stage import Block, Post, Stage
 from purrform.take.document import MAX_LAYERS, Take
-from purrform.take.paths import Action, Jump, Path
+from purrform.take.paths import Action, Jump, Look, Mark, Path
 from purrform.take.purr import schema
 from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size, free_name
 from purrform.wand.cleanup import MAX_METRES, MAX_SECONDS
@@ -100,8 +101,10 @@ def _check_values(table: Floats) -> None:
 
 
 _MODEL, _SPECIES = "rig.glb", "species.toml"
-_PARTS = ("stage", "paths", "actions", "layers")
+_PARTS = ("stage", "paths", "actions", "layers", "marks", "looks", "starts_moving", "ends_moving")
 _GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
+_FIRST_WITH_STAYS = 5  # a format
+_SAME_TIME = 0.02  # seconds
 _KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
     schema.ActionEntry: Action,
     schema.BlockEntry: Block,
@@ -109,6 +112,8 @@ _KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
     schema.GaitEntry: ForcedGait,
     schema.JumpEntry: Jump,
     schema.LayerEntry: Layer,
+    schema.LookEntry: Look,
+    schema.MarkEntry: Mark,
     schema.PathEntry: Path,
     schema.PlaceEntry: Place,
     schema.PostEntry: Post,
@@ -116,6 +121,7 @@ _KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
     schema.StyleEntry: Style,
 }
 Item = TypeVar("Item")
+Placed = TypeVar("Placed", Action, Clip)
 
 
 def pack(take: Take) -> dict[str, bytes]:
@@ -212,7 +218,37 @@ def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -
     with located(INDEX):
         take = Take(rig, **parts)
         _check_length(take)
-    return take
+    return with_stays(take) if entry.format < _FIRST_WITH_STAYS else take
+
+
+def with_stays(take: Take) -> Take:
+    """Tie to its stand whatever an older format placed in one. Each plays when it did."""
+    if not take.actions and not any(layer.clips for layer in take.layers):
+        return take
+    try:
+        timeline = take._timeline()
+    except PurrformError:  # it opens as it is, so that it can be mended
+        return take
+
+    def tied(item: Placed, lasting: float | None) -> Placed:
+        old, timed = item.at, timeline.segment_of(item.at).timed
+        # Those formats read a place by the smoothed time of the line.
+        played = timed.place_of(timed.course.time_of(old))
+        new = timeline.place_at(timeline.time_of(replace(played, wait=old.wait)), lasting)
+        if new.stay is None:
+            return item
+        kept = replace(old, stay=new.stay)
+        is_same = abs(timeline.time_of(kept) - timeline.time_of(new)) < _SAME_TIME
+        return replace(item, at=kept if is_same else new)
+
+    actions = (
+        tied(each, each.duration if each.name in ON_THE_MOVE else None) for each in take.actions
+    )
+    layers = (
+        replace(layer, clips=tuple(tied(clip, clip.duration) for clip in layer.clips))
+        for layer in take.layers
+    )
+    return replace(take, actions=tuple(actions), layers=tuple(layers))
 
 
 def _rebound(layer: Layer, rig: Rig) -> Layer:

@@ -10,19 +10,30 @@ from collections.abc import Callable
 from typing import Annotated, Any, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic_core import PydanticCustomError
 
 from purrform.errors import PurrformError, located, require_known
 
 Json = dict[str, Any]
 
-FORMAT = 4
-# From each older format to the one after it. Formats 2 to 4 only add what is optional.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys((1, 2, 3), lambda data: data)
+FORMAT = 5
+# From each older format to the one after it. Formats 2 to 5 only add what is optional.
+# `packing.with_stays` finishes the step to format 5, which needs the take's timing.
+MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys((1, 2, 3, 4), lambda data: data)
 
 
 def _whole(value: Any) -> Any:
     """Some JSON writers spell 1 as 1.0."""
     return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _target(value: Any) -> Any:
+    """Checked here, since pydantic would give an error for each kind that a target is not."""
+    value = _whole(value)
+    is_point = isinstance(value, list) and [type(n) in (int, float) for n in value] == [True] * 3
+    if not (is_point or type(value) in (str, int)):
+        raise PydanticCustomError("target", "")
+    return value
 
 
 Whole = Annotated[int, BeforeValidator(_whole)]
@@ -107,12 +118,24 @@ class PlaceEntry(Entry):
     path: Whole = 0
     time: float = 0.0
     wait: float = 0.0
+    stay: float | None = None
 
 
 class ActionEntry(Entry):
     name: str
     at: PlaceEntry
     duration: float
+
+
+class MarkEntry(Entry):
+    at: PlaceEntry
+    time: float
+
+
+class LookEntry(Entry):
+    target: Annotated[list[float] | str | int, BeforeValidator(_target)]
+    start: PlaceEntry
+    end: PlaceEntry
 
 
 class ClipEntry(Entry):
@@ -147,6 +170,10 @@ class TakeEntry(Entry):
     paths: list[PathEntry] = _list()
     actions: list[ActionEntry] = _list()
     layers: list[LayerEntry] = _list()
+    marks: list[MarkEntry] = _list()
+    looks: list[LookEntry] = _list()
+    starts_moving: bool = False
+    ends_moving: bool = False
     recordings: list[RecordingEntry] = _list()
 
 
@@ -158,6 +185,7 @@ _WANTED = {
     "string_type": "text in quotes",
     "list_type": "a list in [ ]",
     "model_type": "an object in { }",
+    "target": '[x, y, z], "bird", "post" or the number of a block',
     "too_short": "two numbers",
     "too_long": "two numbers",
 }
@@ -170,7 +198,7 @@ def to_text(entry: TakeEntry) -> bytes:
 
 
 def from_text(raw: bytes) -> TakeEntry:
-    """Read `take.json`, of this format or an older one."""
+    """Read `take.json`, of this format or an older one. The entry keeps the file's own number."""
     data = _parse(raw)
     number = _whole(data.get("format")) if isinstance(data, dict) else None
     if type(number) is not int or number < 1:
@@ -183,7 +211,7 @@ def from_text(raw: bytes) -> TakeEntry:
             "Update Purrform to open it."
         )
     for older in range(number, FORMAT):
-        data = MIGRATIONS[older](data) | {"format": older + 1}
+        data = MIGRATIONS[older](data)
     return validate(data, strict=True)
 
 

@@ -1,0 +1,187 @@
+"""Trace a course's line, and place its jumps.
+
+The line is traced in sections, from one halt to the next. So a path that is added after a halt
+changes nothing of how the animal gets there, or of how it stands.
+"""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats
+from purrform.locomotion.chunks import NODE
+from purrform.locomotion.jump import placement
+from purrform.locomotion.jump.placement import JumpRequest
+from purrform.locomotion.trajectory.jump_arc import JumpArc
+from purrform.locomotion.trajectory.path_filter import TURN_TIME, Line, joined, straight_on, trace
+from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
+from purrform.locomotion.trajectory.speed_profile import Pacing, pace
+from purrform.species.schema import TOP_SPEED
+from purrform.stage.terrain import Terrain
+from purrform.take.courses import Course, Stroke, chunk_starts, pauses_of
+from purrform.take.paths import Jump, jumps_of
+
+# A take that opens or closes in mid-stride is planned with a run-up or run-out that is not shown.
+_RUN, _STEADY, _GATHERING = 24.0, 14.0, 1.4  # hip heights; more for the speed, and for its square
+_SLOWEST_RUN = 0.2
+_NOWHERE = 0.3  # hip heights: a shorter line has no direction to run up in
+_STAYS_STILL = 1.2  # seconds of a drawn pause that must follow a jump, for it to be straight up
+
+
+@dataclass(frozen=True, eq=False)
+class Warp:
+    """Between a course's time and its line's, in which the wand's surges are smoothed out."""
+
+    drawn: Floats
+    smoothed: Floats
+
+    def to_line(self, times: float | Floats) -> Floats:
+        return np.asarray(np.interp(times, self.drawn, self.smoothed))
+
+    def to_course(self, time: float) -> float:
+        return float(np.interp(time, self.smoothed, self.drawn))
+
+
+@dataclass(frozen=True)
+class AskedJump:
+    path: int
+    jump: Jump
+    request: JumpRequest
+    arc: JumpArc | None  # unless there was no room for it
+
+
+@dataclass(frozen=True, eq=False)
+class Routing:
+    """Times are the line's."""
+
+    pacing: Pacing
+    jump_arcs: tuple[JumpArc, ...]
+    warp: Warp
+    shown: tuple[float, float]  # all of the line but its run-up and run-out
+    jumps: tuple[AskedJump, ...]  # path by path, as `jumps_of` lists them
+    pauses: Floats  # the middle of each that was drawn
+    too_high: tuple[float, ...]  # each edge that cannot be jumped
+    reaches: Floats  # as in `Placed`, sorted by start, with ends that never fall
+    stops: Floats  # the course's times of those within a reach
+
+    def suits(self, stops: Floats) -> bool:
+        """Whether these stops, at rising times of the course, would leave every jump as it is."""
+        return np.array_equal(self.stops, _within(self.reaches, self.warp, stops))
+
+
+def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, closes: bool) -> Routing:
+    """The animal will stop at some rising times of the course. It may open or close moving."""
+    sections: list[list[tuple[int, Stroke]]] = []
+    for number, stroke in course.strokes.items():
+        if stroke.after_halt or not sections:
+            sections.append([])
+        sections[-1].append((number, stroke))
+
+    lines: list[Line] = []
+    arcs: list[JumpArc] = []
+    too_high: list[float] = []
+    jumps, warps, pauses, reaches, halts = [], [], [], [], [-1]
+    for section in sections:
+        strokes = [stroke for _, stroke in section]
+        line, warp = _traced(course, strokes, terrain, lines[-1] if lines else None)
+        warps.append(warp)
+        asked = [(number, jump) for number, stroke in section for jump in jumps_of(stroke.path)]
+        requests = [_request(course, warp, number, jump) for number, jump in asked]
+        pauses.append(warp.to_line(np.concatenate([_pauses(course, each) for each in strokes])))
+        own = stops[slice(*stops.searchsorted(warp.drawn[[0, -1]] + (0, 1e-9)))]
+        barriers = np.sort(np.concatenate([pauses[-1], warp.to_line(own)]))
+        shown = float(line.times[0]), float(line.times[-1]) + 1e-9
+        line = _with_runs(line, opens and not lines, closes and section is sections[-1])
+        placed = placement.place(line, terrain, requests, barriers, shown)
+
+        moved = {arc: _further(arc, (halts[-1] + 1) * NODE) for arc in placed.jump_arcs}
+        arcs += moved.values()
+        for (number, jump), request, arc in zip(asked, requests, placed.made, strict=True):
+            jumps.append(AskedJump(number, jump, request, arc and moved[arc]))
+        too_high += placed.too_high
+        reaches.append(placed.reaches)
+        lines.append(placed.line)
+        halts.append(halts[-1] + len(placed.line.times))
+
+    warp = Warp(*map(np.concatenate, zip(*((w.drawn, w.smoothed) for w in warps), strict=True)))
+    drawn, spans = np.concatenate(pauses), np.concatenate(reaches)
+    spans = np.maximum.accumulate(spans[spans[:, 0].argsort()])
+    return Routing(
+        pacing=pace(joined(lines), arcs, _style_track(course, warp), drawn, halts[1:-1]),
+        jump_arcs=tuple(arcs),
+        warp=warp,
+        shown=(float(warp.smoothed[0]), float(warp.smoothed[-1])),
+        jumps=tuple(jumps),
+        pauses=drawn,
+        too_high=tuple(too_high),
+        reaches=spans,
+        stops=_within(spans, warp, stops),
+    )
+
+
+def _within(reaches: Floats, warp: Warp, stops: Floats) -> Floats:
+    if not len(reaches):
+        return stops[:0]
+    times = warp.to_line(stops)
+    last = reaches[:, 0].searchsorted(times, "right") - 1
+    return np.unique(stops[(last >= 0) & (times <= reaches[last, 1])])
+
+
+def _traced(
+    course: Course, strokes: Sequence[Stroke], terrain: Terrain, before: Line | None
+) -> tuple[Line, Warp]:
+    times, points = [each.times for each in strokes], [each.points for each in strokes]
+    resets = [each.of(chunk_starts(each.path, course.body)) for each in strokes]
+    halt = None
+    if before:
+        halt = np.append(before.points[-1], before.headings[-1])
+        times.insert(0, before.times[-1:] + 2 * TURN_TIME)
+        points.insert(0, before.points[-1:])
+        resets[0][0] = times[0][0]
+    ends = np.concatenate([*resets, times[-1][-1:]])
+    line, drawn = trace(np.concatenate(times), np.concatenate(points), ends, terrain, halt)
+    return line, Warp(drawn, line.times)
+
+
+def _pauses(course: Course, stroke: Stroke) -> Floats:
+    return stroke.of(pauses_of(stroke.path.recording, course.body.size).mean(axis=1))
+
+
+def _request(course: Course, warp: Warp, number: int, jump: Jump) -> JumpRequest:
+    stroke, size = course.strokes[number], course.body.size
+    starts, ends = pauses_of(stroke.path.recording, size).T
+    length = jump.length and jump.length / size
+    if length is None and ((starts < jump.at) & (jump.at < ends - _STAYS_STILL)).any():
+        length = 0.0
+    return JumpRequest(float(warp.to_line(stroke.of(jump.at))), jump.height / size, length)
+
+
+def _with_runs(line: Line, before: bool, after: bool) -> Line:
+    def run(way: int, wanted: bool) -> list[Line]:
+        if not wanted or line.length < _NOWHERE:
+            return []
+        speed = min(max(line.wand_speed(line.length * (way > 0)), _SLOWEST_RUN), TOP_SPEED)
+        return [straight_on(line, way, _RUN + speed * (_STEADY + _GATHERING * speed), speed)]
+
+    return joined([*run(-1, before), line, *run(1, after)])
+
+
+def _further(arc: JumpArc, by: float) -> JumpArc:
+    edge = None if arc.edge is None else arc.edge + by
+    return replace(arc, start=arc.start + by, end=arc.end + by, edge=edge)
+
+
+def _style_track(course: Course, warp: Warp) -> StyleTrack:
+    body, strokes, (first, last) = course.body, course.strokes.values(), course.span
+    names, spans = list(body.species.gaits), []
+    for stroke in strokes:
+        for span in stroke.path.gaits:
+            start, end = stroke.of(np.array([span.start, span.end])).tolist()
+            if start < end:  # one that reaches an end of the course covers any run beyond it
+                start = float(warp.to_line(start)) if start > first else -np.inf
+                end = float(warp.to_line(end)) if end < last - 1e-6 else np.inf
+                spans.append((start, end, names.index(span.gait)))
+    sliders = np.array([astuple(stroke.path.style) for stroke in strokes], float)
+    changes = np.array([stroke.times[0] for stroke in strokes])
+    return StyleTrack(changes, sliders, tuple(spans), speed_limits(body), body.limbs.agility)
