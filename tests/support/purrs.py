@@ -19,8 +19,9 @@ from purrform.rig.loader import CAT
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1.purr"
 FORMAT_2 = FORMAT_1.with_name("format-2.purr")
-FORMAT_4 = FORMAT_1.with_name("format-4.purr")
 FORMAT_3 = FORMAT_1.with_name("format-3.purr")
+FORMAT_4 = FORMAT_1.with_name("format-4.purr")
+FORMAT_5 = FORMAT_1.with_name("format-5.purr")
 
 
 def stick_cat(folder):
@@ -65,6 +66,13 @@ def every_feature(rig):
         .with_path(walk, join="extend", style=Style(0.5, -0.25, 0.125, 1))
         .with_path(walk, join="separate", gaits=[ForcedGait("trot", 0.5, 1.5)])
         .with_action("sit", Place(1, 4, 0.5), 3)
+        .with_pause(Place(2, 2, 0, 2.5), 1.5)
+        .edit_path(1, jumps=[purrform.Jump(-0.25, 0.3, 0)])
+        .with_mark(Place(1, -0.5), 3.5)
+        .with_look((1, 0.5, 2), Place(0, 0.5), Place(0, 1.5))
+        .with_look("bird", Place(0, 2), Place(1, 1))
+        .with_look(1, Place(2, 0), Place(2, 1))
+        .with_ends(starts_moving=True, ends_moving=True)
         .with_layer("tail-wag", name='猫 "<b>"\n🐈')
         .with_clip(0, wave, at=Place(1, 2, 0.25), trim=(0.125, 0.875), speed=0.5, loops=2.5)
         .with_clip(0, wave, at=Place(), smoothing=0.1, gain=1.5, hold=True, reach=0.3, heading=1)

@@ -17,6 +17,7 @@ from purrs import (
     FORMAT_2,
     FORMAT_3,
     FORMAT_4,
+    FORMAT_5,
     every_feature,
     literal,
     npy,
@@ -65,7 +66,11 @@ def test_a_round_trip_keeps_every_value_and_every_bit_of_the_pose(tmp_path, path
 def test_the_schema_has_a_place_for_every_field_of_the_document():
     for entry, kind in packing._KINDS.items():
         assert set(entry.model_fields) == {each.name for each in fields(kind)}
-    own = {each.name for each in fields(purrform.Take)} - {"attachments", "_timing"}  # not JSON
+    own = {each.name for each in fields(purrform.Take)} - {
+        "attachments",
+        "_timing",
+        "_index",
+    }  # not JSON
     assert set(schema.TakeEntry.model_fields) == own | {"format", "recordings"}
     assert set(schema.MIGRATIONS) == set(range(1, schema.FORMAT))
 
@@ -100,7 +105,7 @@ def test_the_format_1_fixture_opens_as_it_was_saved():
     style = values(take.paths[1].style, "crouch", "bounce", "stride", "energy")
     assert style == (0.5, -0.25, 0.125, 1)
     action = values(take.actions[0], "name", "at", "duration")
-    assert action == ("sit", {"path": 1, "time": 4, "wait": 0.5}, 3)
+    assert action == ("sit", {"path": 1, "time": 4, "wait": 0.5, "stay": 0}, 3)
 
     layer = "name", "tool", "leg", "joint", "weight", "mute", "solo"
     assert [values(each, *layer) for each in take.layers] == [
@@ -115,9 +120,19 @@ def test_the_format_1_fixture_opens_as_it_was_saved():
     clips = [clip for each in take.layers for clip in each.clips]
     clip = "at", "trim", "speed", "loops", "smoothing", "gain", "hold", "reach", "heading"
     assert [values(each, *clip) for each in clips] == [
-        ({"path": 1, "time": 2, "wait": 0.25}, [0.125, 0.875], 0.5, 2.5, 0, 1, False, 0.4, 0),
-        ({"path": 0, "time": 0, "wait": 0}, None, 1, 1, 0.1, 1.5, True, 0.3, 1),
-        *[({"path": 2, "time": 1, "wait": 0}, None, 1, 1, 0, 1, False, 0.4, 0)] * 6,
+        (
+            {"path": 1, "time": 2, "wait": 0.25, "stay": None},
+            [0.125, 0.875],
+            0.5,
+            2.5,
+            0,
+            1,
+            False,
+            0.4,
+            0,
+        ),
+        ({"path": 0, "time": 0, "wait": 0, "stay": 0}, None, 1, 1, 0.1, 1.5, True, 0.3, 1),
+        *[({"path": 2, "time": 1, "wait": 0, "stay": None}, None, 1, 1, 0, 1, False, 0.4, 0)] * 6,
     ]
     wave = [0, 1 / 3, 1], [[0, 0, 0], [0.2, 0.1, -0.1], [0, 0.05, 0]]
     turns = [[0, 0, 0, 1], [0, 0.6, 0, 0.8], [0, 0, 0, 1]]
@@ -142,6 +157,17 @@ def test_the_format_4_fixture_keeps_its_species_file():
     take = load(FORMAT_4)
     assert (take.rig.source.preset.name, take.attachments) == ("camel.toml", ())
     assert "amble" in [span.name for span in purrform.plan(take).gaits]
+
+
+def test_the_format_5_fixture_keeps_its_marks_looks_stays_and_ends():
+    take, place = load(FORMAT_5), purrform.Place
+    assert (take.starts_moving, take.ends_moving) == (True, True)
+    assert take.marks == (purrform.Mark(place(1, -0.5), 3.5),)
+    assert [look.target for look in take.looks] == [(1, 0.5, 2), "bird", 1]
+    assert (take.looks[0].start, take.looks[0].end) == (place(0, 0.5), place(0, 1.5))
+    assert take.actions[1] == purrform.Action("pause", place(2, 2, 0, 2.5), 1.5)
+    assert take.paths[1].jumps == (purrform.Jump(-0.25, 0.3, 0),)
+    assert purrform.plan(take).gaits[0].is_moving
 
 
 def test_an_older_format_goes_through_each_migration(monkeypatch):

@@ -37,7 +37,7 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("steps", "value", "words"),
     [
-        (("format",), 5, ["format 5", "up to 4"]),
+        (("format",), 6, ["format 6", "up to 5"]),
         (("rig", "preset"), "camel", ["rig:", "cat, dog, horse"]),
         *[(("format",), value, ['no "format"']) for value in (..., "1", True, 0)],
         (("colour",), 1, ["no field 'colour'", "rig, stage, paths"]),

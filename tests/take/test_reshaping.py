@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import purrform
 from purrform.geometry.curves import arc_length
 from purrform.take import edits
-from purrform.take.paths import jumps_of
+from purrform.take.paths import force_gait, jumps_of
 
 NOD = purrform.curve_from_points([0, 0.4, 0.8], [[0, 0], [0.2, 0], [0, 0]])
 LINE = purrform.curve_from_points([0, 10], [[0, 0, 0], [0, 0, 6]])
@@ -93,6 +93,6 @@ def test_any_bend_of_any_scribble_gives_a_sound_recording(seed):
 
 def test_forcing_a_gait_cuts_it_out_of_those_already_forced():
     path = purrform.Take().with_path(LINE, gaits=[purrform.ForcedGait("trot", 1, 9)]).paths[0]
-    spans = [(g.gait, g.start, g.end) for g in edits.force_gait(path, "walk", 3, 5)]
+    spans = [(g.gait, g.start, g.end) for g in force_gait(path, "walk", 3, 5)]
     assert sorted(spans) == [("trot", 1, 3), ("trot", 5, 9), ("walk", 3, 5)]
-    assert edits.force_gait(path, None, 0, 10) == ()
+    assert force_gait(path, None, 0, 10) == ()

@@ -14,7 +14,7 @@ from typing import Any
 
 from purrform.batch.jobs import AnimalSpec, Job, Settings, Wander
 from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
-from purrform.export.outputs import FRAME_RATES, SUFFIXES
+from purrform.export.outputs import FRAME_RATES, MOVING, SUFFIXES
 from purrform.files.text import read_text
 from purrform.locomotion.style import STYLES
 from purrform.rig.normalise import HEIGHTS
@@ -150,6 +150,7 @@ _KEYS: dict[str, Check] = {
     "fps": partial(_number, *FRAME_RATES),
     "size": _size,
     "stage": partial(_choice, "stage", STAGES),
+    "moving": partial(_choice, "choice of moving ends", MOVING),
     "speed": partial(_number, 1e-3, 1e3),
     "scale": partial(_number, 1e-9, 1e9),
     "up": partial(_choice, "up axis", ("y", "z")),
@@ -267,7 +268,7 @@ def _settings(table: Section, kind: str) -> Settings:
     return Settings(
         fps=None if kind in _TIMELESS else table.get("fps"),
         size=table.get("size") if kind in _SIZED else None,
-        **{key: table[key] for key in ("stage", "speed", "scale", "up") if key in table},
+        **{key: table[key] for key in ("stage", "moving", "speed", "scale", "up") if key in table},
     )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.directions import parse_look, parse_mark
 from purrform.cli.options import (
     HeightOption,
     MapOption,
@@ -25,6 +26,11 @@ _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
 _UP = "The curve's up axis.  [default: y; z for Vicon, TUM and EuRoC]"
 _SCALE = "Multiply the curve's size by this.  [default: 1; pixels are fitted to a room]"
 _STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]"
+_MOVING = "Open the take in mid-stride, close it so, or both.  [default: standing, or a take's own]"
+_MARK = "Be at the place nearest to X,Z at a time, such as 0,2.5@4. It may be repeated."
+_LOOK = (
+    "Look at bird, post, block0 or X,Y,Z over some seconds, such as bird@2-5. It may be repeated."
+)
 _STAGE = "The ground.  [default: flat, or a take's own]"
 
 
@@ -41,6 +47,9 @@ def animate(
     height: HeightOption = None,
     preset: PresetOption = None,
     stage: Annotated[str | None, Option(metavar="flat|playroom", help=_STAGE)] = None,
+    moving: Annotated[str | None, Option(metavar="start|end|both", help=_MOVING)] = None,
+    mark: Annotated[list[str] | None, Option(metavar="X,Z@T", help=_MARK)] = None,
+    look_at: Annotated[list[str] | None, Option(metavar="TARGET@T-T", help=_LOOK)] = None,
     size: Annotated[
         str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
     ] = None,
@@ -51,6 +60,7 @@ def animate(
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
     pixels = parse_size(size)
+    marks, looks = [*map(parse_mark, mark or ())], [*map(parse_look, look_at or ())]
 
     from purrform.export import animate as animating
 
@@ -68,6 +78,9 @@ def animate(
             anatomy=anatomy,
             preset=preset,
             stage=stage,
+            moving=moving,
+            marks=marks,
+            looks=looks,
             size=pixels,
             progress=progress,
         )

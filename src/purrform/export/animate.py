@@ -5,14 +5,14 @@ The engine is imported only once the inputs have been read, so a bad one is refu
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from purrform.errors import PurrformError, located, spelled
-from purrform.export.outputs import SUFFIXES, check_output, unused
+from purrform.export.outputs import MOVING, SUFFIXES, check_output, unused
 from purrform.files.guard import guarded, refuse_input
 from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loader import MapLike, load_rig, rig_from
@@ -25,6 +25,8 @@ from purrform.wand.recording import Recording
 
 if TYPE_CHECKING:
     from purrform.take.document import Take
+
+Spot = tuple[float, float] | float  # a point's x and z, or the time at which a place is reached
 
 
 @guarded()
@@ -42,6 +44,9 @@ def animate(
     anatomy: MapLike | None = None,
     preset: PresetLike | None = None,
     stage: str | Stage | None = None,
+    moving: str | None = None,
+    marks: Iterable[tuple[Spot, float]] = (),
+    looks: Iterable[tuple[tuple[float, float, float] | str | int, float, float | None]] = (),
     size: tuple[int, int] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> tuple[str, ...]:
@@ -51,6 +56,9 @@ def animate(
     `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
     pace of every path. `style`, `rig`, `height`, `preset` and `stage` replace a take's own where
     given, and `anatomy` is a map for `rig`, as in `load_rig`.
+    `moving` is "start", "end", "both" or "none": the ends at which the take is in mid-stride.
+    Each of `marks` is a spot and the time to be there. Each of `looks` is a target, and a start
+    and an end in the take as it plays with those marks; no end is the take's.
     `output` is a .purr, or with `fps`, `size` and `progress` is as in `write`. `progress` is first
     called, with no work done, once every input has been accepted.
     """
@@ -62,6 +70,7 @@ def animate(
         stage = STAGES[spelled("stage", stage, STAGES)]
     if isinstance(style, str):
         style = STYLES[spelled("style", style, STYLES)]
+    ends = None if moving is None else MOVING[spelled("choice of moving ends", moving, MOVING)]
     preset, animal = as_preset(preset), None
     if rig is not None or anatomy is not None:
         model = None if rig is None else Path(rig)
@@ -77,6 +86,16 @@ def animate(
         take, notes = _with_overrides(take, speed, style, animal, height, preset, stage)
         if progress and not saving:
             progress(0, 1)
+        if ends:
+            take = take.with_ends(starts_moving=ends[0], ends_moving=ends[1])
+        places = [
+            (take.place_near(*spot) if isinstance(spot, tuple) else take.place_at(spot), time)
+            for spot, time in marks
+        ]
+        for place, time in places:
+            take = take.with_mark(place, time)
+        for target, start, end in looks:
+            take = take.with_look(target, start, plan(take).duration if end is None else end)
         planned = plan(take)  # even to save it, so that no take is saved that cannot play
     if saving:
         purr.save(take, output)

@@ -5,6 +5,13 @@ from pathlib import Path
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.files.atomic import check_writable
 
+# Whether a take starts in mid-stride, and whether it ends so.
+MOVING = {
+    "start": (True, False),
+    "end": (False, True),
+    "both": (True, True),
+    "none": (False, False),
+}
 SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png")
 FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
 

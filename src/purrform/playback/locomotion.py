@@ -10,6 +10,7 @@ import numpy as np
 
 from purrform.actions.apply import ActionPlan, StagedSequences
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.filters import runs
 from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.planner import StepPlan, plan_steps
@@ -19,6 +20,7 @@ from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.solver.channels import Goals, ReachMargin
 from purrform.take.timeline import Timeline
 
+_STIR = TICKS_PER_UNIT  # a briefer movement between two stands is no step
 _FIRST_LINGER = 18.0  # time units that every plan stands on past its end
 # Ticks planned at once. Longer blocks spend less on their margins, but delay the first pose.
 _BODY_BLOCK, _REACH_BLOCK, _ACTION_BLOCK = (units * TICKS_PER_UNIT for units in (144, 48, 24))
@@ -171,6 +173,9 @@ def _activities(step_plan: StepPlan, names: tuple[str, ...]) -> Ints:
 
     for start, end in route.stands.tolist():
         between(start, end)[:] = stand
+    for first, stop in runs(activities != stand).tolist():
+        if stop - first < _STIR:
+            activities[first:stop] = stand
     for flight in step_plan.flights:
         between(flight.liftoff_times.min(), flight.touchdown_times.max())[:] = names.index("jump")
     for action in step_plan.speed_profile.actions:

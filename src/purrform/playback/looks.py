@@ -115,8 +115,3 @@ def _in_turn(looks: Sequence[TimedLook]) -> list[tuple[TimedLook, float, float]]
         elif begun:
             turns.append((begun[-1], start, end))
     return turns
-
-
-def settling(timeline: Timeline) -> float:
-    """Seconds from a look's end until the head is back."""
-    return _EASE * timeline.body.time_scale

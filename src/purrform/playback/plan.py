@@ -122,7 +122,7 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
     looking, unplayed = looks.timed_looks(take.looks, timeline)
     duration = timeline.segments[-1].end
     if not timeline.courses[-1].runs_out:  # a standing animal stands on until all is over
-        ends = [look.end + looks.settling(timeline) for look in looking]
+        ends = [look.end for look in looking]
         duration = max([duration, *ends, *(timed.end for timed in playing)])
     warnings.refuse_overrun(duration)
     chunks = chunks_until(timeline, duration)

@@ -24,6 +24,7 @@ _AT_THE_END = 0.3  # hip heights from a path's end within which a place counts a
 _LINGERING = 1.5  # seconds: a shorter rest at either end is only the hand starting or stopping
 _SLOWEST_LINK = 0.25  # the least speed, in the animal's units, from one path to the next
 _INTO_PAUSE = 0.125  # the share of a pause in which the wand may still be slowing down
+_FASTEST = 1e4  # times as fast; any path then asks for more than the animal can do
 _GLANCE = 1000  # samples looked through at once
 
 
@@ -109,9 +110,14 @@ def rests_at(path: Path, size: float) -> tuple[bool, bool]:
     return bool((pauses[:, 0] <= leaves).any()), bool((pauses[:, 1] >= arrives).any())
 
 
+def _time_scale(path: Path, body: BodyModel) -> float:
+    """Seconds of a path's recording in one time unit."""
+    return body.time_scale * min(path.speed, _FASTEST)
+
+
 def chunk_starts(path: Path, body: BodyModel) -> Floats:
     """Phase resets, in seconds into a recording: `Path.anchors` where they suit, else evenly."""
-    chunk, starts = CHUNK * body.time_scale * path.speed, [0.0]
+    chunk, starts = CHUNK * _time_scale(path, body), [0.0]
     end = path.recording.times[-1] - chunk / 4
     for anchor in path.anchors:
         if starts[-1] + chunk / 2 < anchor < end:
@@ -143,7 +149,7 @@ def courses(paths: Sequence[Path], body: BodyModel, passed: Container[int]) -> l
     found: list[Course] = []
     ending = 0.0
     for number, (path, points) in enumerate(zip(paths, on_stage(paths, body.size), strict=True)):
-        scale, is_linked = body.time_scale * path.speed, number > 0 and path.join != "separate"
+        scale, is_linked = _time_scale(path, body), number > 0 and path.join != "separate"
         times, pauses = path.recording.times / scale, pauses_of(path.recording, body.size) / scale
         starting = 0.0
         if is_linked or number in passed:
@@ -197,7 +203,7 @@ def _running_start(times: Floats, points: Floats, pauses: Floats) -> tuple[Float
             return times, _SLOWEST_LINK
     near, far = _clear_of(free, _LEAD_IN), _clear_of(free, 2 * _LEAD_IN)
     distances = np.maximum.accumulate(lengths(points[: far + 1] - points[0]))
-    since = near if far > near else 0
+    since = near if far > near else near - _clear_of(free[near::-1], _LEAD_IN / 2)
     speed = max((distances[far] - distances[since]) / (times[far] - times[since]), _SLOWEST_LINK)
     lead_in = (distances[near] - distances[:near]) / speed + 1e-6 * np.arange(near, 0, -1)
     return np.concatenate([times[near] - lead_in, times[near:]]), float(speed)

@@ -39,8 +39,10 @@ def meet(timeline: Timeline, marks: Sequence[Mark]) -> Timeline:
 def _spot(timeline: Timeline, mark: Mark) -> _Spot:
     index = timeline.index_of(mark.at)
     timed = timeline.courses[index]
-    node = int(timed.routing.pacing.line.times.searchsorted(timed.wand_of(mark.at)))
-    return index, min(node, timed.timing.final)
+    wand = timed.wand_of(mark.at)
+    if mark.at.stay is not None and (stand := timed.timing.stand_for(wand)):
+        return index, stand.node
+    return index, min(int(timed.routing.pacing.line.times.searchsorted(wand)), timed.timing.final)
 
 
 def _met(timeline: Timeline, mark: Mark, start: _Spot, end: _Spot) -> Timeline:

@@ -128,7 +128,7 @@ class TimedCourse:
         if stand:
             return self._in_stand(stand, time, 0.0)
         near = self.place_of(self.timing.wand_at(time))
-        wait = (time - self.time_of(near)) * unit
+        wait = float(time - self.time_of(near)) * unit
         return replace(near, wait=wait) if abs(wait) > 1e-6 else near
 
     def place_of(self, wand: float) -> Place:
@@ -147,8 +147,8 @@ class TimedCourse:
         return float(ticks[0] * TICK), float(ticks[1] * TICK)
 
     def _in_stand(self, stand: Stand, time: float, stay: float) -> Place:
-        wait = (time - stand.arrive) * self.course.body.time_scale
-        return replace(self.place_of(self.timing.wand_of(stand)), wait=wait, stay=stay)
+        wait = float(time - stand.arrive) * self.course.body.time_scale
+        return replace(self.place_of(self.timing.wand_of(stand)), wait=wait, stay=float(stay))
 
     def _shown_stand(self, time: float) -> Stand | None:
         stand = self.timing.stand_at(time)
