@@ -89,6 +89,60 @@ def test_every_edit_does_what_it_says_and_undoes_and_redoes(client):
         assert seen(client) == state
 
 
+def test_a_jump_is_added_on_a_link_and_dragged_across_a_join_as_the_same_jump(client):
+    def jumps():
+        paths = client.state["paths"]
+        return [(n, j["id"], j["position"][2]) for n, p in enumerate(paths) for j in p["jumps"]]
+
+    def time_at(z):
+        route = client.state["route"]
+        return route["step"] * int(np.searchsorted(route["points"][2::3], z))
+
+    client.draw(TIMES, LINE)
+    client.draw(TIMES, LINE + np.array([0, 0, 8]), join="blend", jumps=[6.0])
+    later = jumps()[0]
+    added = client.change("add_jump", time=time_at(4.5))["added"]
+    assert jumps() == [later, (1, added, pytest.approx(4.5, abs=0.06))]
+    for path, z in ((0, 1.0), (1, 5.5), (1, 7.0)):
+        client.change("edit_jump", jump=added, time=time_at(z))
+        assert (path, added, pytest.approx(z, abs=0.06)) in jumps()
+        assert later[:2] in [jump[:2] for jump in jumps()]
+
+
+def test_marks_looks_and_ends_are_edited_and_a_look_follows_its_block(client):
+    client.draw(TIMES, LINE)
+    first, _, last = client.state["block_ids"]
+    mark = client.change("add_mark", time=5.0)["added"]
+    spot = client.state["marks"][0]["position"]
+    client.change("edit_mark", mark=mark, due=3.0)
+    client.change("set_ends", starts_moving=True)
+    assert client.state["marks"][0]["time"] == pytest.approx(3, abs=0.01)
+    assert client.look(3.0)["centre"] == pytest.approx(spot, abs=0.02)
+    assert client.state["gaits"][0]["name"] != "stand"
+
+    for block in (first, last):
+        client.change("add_look", target={"kind": "block", "block": block}, start=1, end=2)
+    assert "1 look went" in client.change("remove_block", block=first)["note"]
+    (look,) = client.state["looks"]
+    assert (look["target"]["block"], look["position"][2]) == (last, pytest.approx(4.7))
+    client.change("edit_look", look=look["id"], end=2.5, target={"kind": "bird"})
+    assert client.state["looks"][0]["end"] == pytest.approx(2.5)
+    client.change("remove_look", look=look["id"])
+    client.change("remove_mark", mark=mark)
+    assert client.state["looks"] == client.state["marks"] == []
+
+
+def test_a_clip_can_make_the_animal_stand_and_let_it_go_again(client):
+    client.draw(TIMES, LINE)
+    act(client, 3.0)
+    before = client.state["duration"]
+    client.change("edit_clip", clip=client.id_of("clip"), stands=True)
+    assert client.state["layers"][0]["clips"][0]["stands"]
+    assert client.state["duration"] > before + 1.5
+    client.change("edit_clip", clip=client.id_of("clip"), stands=False)
+    assert client.state["duration"] == before
+
+
 def test_a_drag_undoes_as_one_and_each_move_starts_from_where_it_began(client):
     client.draw(TIMES, LINE)
     before, path = seen(client), client.state["paths"][0]
@@ -164,7 +218,7 @@ def test_drawing_on_waits_for_what_was_acted_at_the_end(client):
     assert start == pytest.approx(end, abs=0.5)
     assert during == ["stand"]
     assert done["time"] == pytest.approx(8.5, abs=1)
-    assert client.state["paths"][0]["jumps"][0]["position"][2] == pytest.approx(5.7, abs=0.1)
+    assert client.state["paths"][1]["jumps"][0]["position"][2] == pytest.approx(5.7, abs=0.1)
 
 
 def test_acting_with_no_path_is_kept_when_one_is_drawn(client):
@@ -211,7 +265,8 @@ def test_ids_stay_with_their_parts_through_removals_and_undo(client):
     act(client, 1.0, WAG[:15])  # on the first path, in a layer that outlasts it
     before, later = parts(), client.id_of("path", 1)
     answer = client.change("remove_path", path=client.id_of("path"))
-    assert answer["note"].startswith("1 action and 2 clips went with that path")
+    assert answer["note"].startswith("3 things went with that path: the clip in 'Back' at 1.0 s")
+    assert "the sit at 2." in answer["note"]
     assert parts().items() < before.items()
     assert sorted(map(str, parts().values())) == sorted(["3"] * 3 + ["Tail", str(WAG[29][0])])
     assert client.id_of("path") == later

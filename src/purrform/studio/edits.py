@@ -149,7 +149,7 @@ def _remove_path(planned: PlannedTake, path: int) -> Edited:
     )
     edited = _pruned(planned, take.without_path(index), [path, *(id_ for _, id_, _ in lost)])
     things = listed([f"{name} at {time:.1f} s" for time, _, name in lost], _NAMED)
-    note = f"With that path went {things}. Undo brings everything back."
+    note = f"{counted(len(lost), 'thing')} went with that path: {things}. Undo brings all back."
     return replace(edited, note=note) if lost else edited
 
 
