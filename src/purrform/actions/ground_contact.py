@@ -20,6 +20,7 @@ from purrform.solver.channels import Goals, ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import FRONT, FRONT_LEGS, LEFT_LEGS, RIGHT_LEGS
 from purrform.solver.pose import LOWER, TOES, UPPER
+from purrform.stage.terrain import block_table
 
 _REGIONS = (HAUNCH, RIBS, HEAD)
 _COLUMN = Posture.columns()
@@ -187,8 +188,8 @@ def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
 def _as_block(site: Site) -> Floats:
     """The site's plane as a row of `Terrain.blocks`, for the tail to lie on."""
     uphill, rise = site.heading + np.arctan2(*site.slope), _BLOCK_SIZE / 2 * lengths(site.slope)
-    shape = [_BLOCK_SIZE, _BLOCK_SIZE, site.level - rise, site.level + rise]
-    return np.array([[*site.origin, np.sin(uphill), np.cos(uphill), *shape]])
+    (x, z), ends = site.origin, (site.level - rise, site.level + rise)
+    return block_table([(x, z, uphill, _BLOCK_SIZE, _BLOCK_SIZE, *ends)])
 
 
 def _frames(timeline: PoseTimeline, goals: Goals) -> Floats:

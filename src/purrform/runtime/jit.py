@@ -23,6 +23,7 @@ _SOURCES = (
     "runtime/jit.py",
     "runtime/numba_*.py",
     "geometry/vec_quat.py",
+    "geometry/box_tree.py",
     "geometry/ik.py",
     "geometry/limits.py",
     "locomotion/chunks.py",

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -12,9 +12,9 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_within
 from purrform.geometry.arrays import Floats
-from purrform.stage.terrain import BlockRow, Terrain, block_row
+from purrform.stage.terrain import Terrain, block_table
 
-MAX_BLOCKS = 200  # every look at the ground visits them all
+MAX_BLOCKS = 200
 _FARTHEST = 1e5  # metres from the origin
 HEIGHTS = (0.05, 20.0)  # of a post, in metres
 # A post's sizes as fractions of its height, so that a post made for a larger animal looks the same.
@@ -109,11 +109,11 @@ class Block:
     heading: float = 0.0
 
     def __post_init__(self) -> None:
-        if not all(value is None or math.isfinite(value) for value in astuple(self)):
+        sizes = [abs(value) for value in vars(self).values() if value is not None]
+        if not all(map(math.isfinite, sizes)):
             raise PurrformError("A block holds a value that is not a finite number.")
         if min(self.length, self.width) <= 0 or min(self.heights) < 0:
             raise PurrformError("A block needs a positive size, and heights of 0 or more.")
-        sizes = [abs(value) for value in astuple(self) if value is not None]
         if max(sizes) > _FARTHEST or min(self.length, self.width) < 1e-6:
             raise PurrformError("A block is too large, too thin or too far away. Use metres.")
 
@@ -165,9 +165,10 @@ class Stage:
     @cached_property
     def terrain(self) -> Terrain:
         """In metres."""
-        rows = [block_row(b.x, b.z, b.heading, (b.length, b.width), b.heights) for b in self.blocks]
+        blocks = block_table(
+            (b.x, b.z, b.heading, b.length, b.width, *b.heights) for b in self.blocks
+        )
         circles = [self.post.footing] if self.post else []
-        blocks = np.array(rows, float).reshape(-1, BlockRow.width)
         return Terrain(blocks, np.array(circles, float).reshape(-1, 3))
 
     def height(self, plan: Floats) -> Floats:

@@ -2,26 +2,32 @@
 
 It answers how high the ground is under a point, and how far a point is from anything solid. Its
 only source is a stage's blocks. The routines take `Terrain.blocks`, since kernels take only arrays.
+That table is a `box_tree`, so a look at the ground visits only the blocks that are near.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats
+from purrform.geometry.box_tree import Node, area_round, next_in, pruned, tree_of
 from purrform.geometry.vec_quat import UP, Vector, add_scaled, length, scaled, unit
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine, strided
 
 _SEAM = 1e-9  # of a block's size: closes the hairline between blocks that are meant to touch
 _WALL_SLOPE = 4.0  # rise over run, so that a paw climbs a wall and does not pop onto it
+_SLACK = 1e-6  # of a block's size: added to its box, to cover the seam and any rounding
+_RUN = 64  # points that share one search, since those that are asked for together lie together
 
 
 class BlockRow(Channels):
     """A block, as kernels read it."""
 
+    node: Node  # its box holds the sloped walls of `support_height` too
     x: Channel  # of its middle
     z: Channel
     sin: Channel  # of its heading
@@ -42,7 +48,7 @@ class Terrain:
     def in_units_of(self, size: float) -> "Terrain":
         """The same terrain, with a length such as an animal's hip height as 1."""
         units = BlockRow(np.full(BlockRow.width, size))
-        units.sin = units.cos = 1.0
+        units.sin = units.cos = units.node.followers = 1.0
         return Terrain(self.blocks / units.values, self.obstacles / size)
 
     def height(self, points: Floats) -> Floats:
@@ -54,42 +60,49 @@ class Terrain:
 
     def height_at(self, x: float, z: float) -> float:
         """As `height` for one point, with nothing to compile first."""
-        return float(max([0.0, *(_top(BlockRow(row), x, z) for row in self.blocks)]))
+        box = BlockRow(self.blocks).node.own
+        under = self.blocks[(box.west <= x) & (x <= box.east) & (box.south <= z) & (z <= box.north)]
+        return float(max([0.0, *(_top(BlockRow(row), x, z) for row in under)]))
 
     def is_bare(self, points: Floats, reach: float) -> bool:
         """Whether there is only floor within `reach` of some plan points (n, 2)."""
-        x, z = points.T
-        return not any(
-            ((west < x) & (x < east) & (south < z) & (z < north)).any()
-            for west, south, east, north in self._bounds(reach).tolist()
-        )
+        return not (len(self.blocks) and _any_near(self.blocks, np.asarray(points, float), reach))
 
     def around(self, points: Floats, reach: float) -> "Terrain":
         """Without the blocks that are over `reach` from the box round some plan points (n, 2)."""
         if not len(self.blocks):
             return self
-        bounds = self._bounds(reach)
-        near = (bounds[:, :2] < points.max(axis=0)) & (points.min(axis=0) < bounds[:, 2:])
-        return replace(self, blocks=self.blocks[near.all(axis=1)])
-
-    def _bounds(self, reach: float) -> Floats:
-        """Each block's least x and z, then its greatest, with `reach` added all round."""
-        return np.asarray(self._boxes + np.array([-reach, -reach, reach, reach]))
+        least, most = self._boxes[:, :2] - reach, self._boxes[:, 2:] + reach
+        near = ((least < points.max(axis=0)) & (points.min(axis=0) < most)).all(axis=1)
+        return self if near.all() else replace(self, blocks=pruned(self.blocks, near))
 
     @cached_property
     def _boxes(self) -> Floats:
-        blocks = BlockRow(self.blocks)
-        sin, cos = np.abs(blocks.sin), np.abs(blocks.cos)
-        x = (blocks.length * sin + blocks.breadth * cos) / 2
-        z = (blocks.length * cos + blocks.breadth * sin) / 2
-        return np.column_stack([blocks.x - x, blocks.z - z, blocks.x + x, blocks.z + z])
+        return np.column_stack(_box(BlockRow(self.blocks), 0.0))
 
 
-def block_row(
-    x: float, z: float, heading: float, size: tuple[float, float], heights: tuple[float, float]
-) -> tuple[float, ...]:
-    """A row of `Terrain.blocks`. `size` is length and width."""
-    return x, z, math.sin(heading), math.cos(heading), *size, *heights
+def block_table(
+    blocks: Iterable[tuple[float, float, float, float, float, float, float]],
+) -> Floats:
+    """`Terrain.blocks`, from each one's x, z, heading, length, width, and near and far heights."""
+    rows = [(x, z, math.sin(turn), math.cos(turn), *shape) for x, z, turn, *shape in blocks]
+    if not rows:
+        return np.zeros((0, BlockRow.width))
+    table = BlockRow.zeros(len(rows))
+    shapes = table.values[:, Node.width :]
+    shapes[:] = rows
+    skirts = np.maximum(table.near, table.far).clip(0) / _WALL_SLOPE
+    boxes = _box(table, skirts + _SLACK * (table.length + table.breadth))
+    return tree_of(np.column_stack(boxes), shapes)
+
+
+@inlined
+def _box(block: BlockRow, reach: Channel) -> tuple[Channel, Channel, Channel, Channel]:
+    """A block's least x and z, then its greatest, with `reach` added all round."""
+    sin, cos = abs(block.sin), abs(block.cos)
+    x = (block.length * sin + block.breadth * cos) / 2
+    z = (block.length * cos + block.breadth * sin) / 2
+    return block.x - x - reach, block.z - z - reach, block.x + x + reach, block.z + z + reach
 
 
 @inlined
@@ -112,23 +125,45 @@ def _top(block: BlockRow, x: float, z: float) -> float:
 
 @strided("heights")
 def _raise_onto(blocks: Floats, points: Floats, heights: Floats) -> None:
-    for row in range(len(blocks)):
-        block = BlockRow(blocks[row])
-        for point in range(len(points)):
-            top = _top(block, points[point, 0], points[point, 1])
-            heights[point] = max(heights[point], top)
+    for first in range(0, len(points), _RUN):
+        stop = min(first + _RUN, len(points))
+        area = area_round(points[first:stop], 0.0)
+        row = next_in(blocks, area, 0)
+        while row < len(blocks):
+            block = BlockRow(blocks[row])
+            for point in range(first, stop):
+                top = _top(block, points[point, 0], points[point, 1])
+                heights[point] = max(heights[point], top)
+            row = next_in(blocks, area, row + 1)
+
+
+@strided()
+def _any_near(blocks: Floats, points: Floats, reach: float) -> bool:
+    for first in range(0, len(points), _RUN):
+        stop = min(first + _RUN, len(points))
+        area = area_round(points[first:stop], reach)
+        row = next_in(blocks, area, 0)
+        while row < len(blocks):
+            west, south, east, north = _box(BlockRow(blocks[row]), reach)
+            for point in range(first, stop):
+                if west < points[point, 0] < east and south < points[point, 1] < north:
+                    return True
+            row = next_in(blocks, area, row + 1)
+    return False
 
 
 @routine
 def support_height(blocks: Floats, point: Vector, berth: float) -> float:
     """The ground under a point, with tops reaching `berth` past their edges and walls sloped."""
-    height = 0.0
-    for row in range(len(blocks)):
+    area = point[0] - berth, point[2] - berth, point[0] + berth, point[2] + berth
+    height, row = 0.0, next_in(blocks, area, 0)
+    while row < len(blocks):
         block = BlockRow(blocks[row])
         along, across, top = _on_block(block, point[0], point[2])
         past_end = max(0.0, abs(along) - block.length / 2)
         past_side = max(0.0, abs(across) - block.breadth / 2)
         height = max(height, top - _WALL_SLOPE * max(0.0, math.hypot(past_end, past_side) - berth))
+        row = next_in(blocks, area, row + 1)
     return height
 
 
