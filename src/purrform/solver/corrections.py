@@ -55,6 +55,7 @@ _HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the hea
 _FREED = 0.1  # a paw that they move this far leaves its planned floor for the terrain
 _CLEAR = 1e-4  # penetration that is left uncorrected
 _BERTH = 0.02  # how far a leg keeps from the edge of a block
+_FEEL = 0.08  # how far to each side of a point the slope of the floor is measured
 _TIGHTEST_KNEE = 2.8
 _HINGE_BIAS = 0.002  # square hip heights: makes a straight leg fold about its usual axis
 _FOLDS, _SWINGS = 3, 8  # tries at clearing the ground each way, before the body is raised
@@ -121,6 +122,20 @@ def _floor(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> flo
 
 
 @routine
+def _normal(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> Vector:
+    """The way off the floor. A leg that a tool has put against a wall would only swing deeper into
+    it by rising, and so be thrown onto the top."""
+    if goal.free <= 0:
+        return UP
+    x, y, z = point
+    west = _floor(blocks, goal, (x - _FEEL, y, z), highest)
+    east = _floor(blocks, goal, (x + _FEEL, y, z), highest)
+    south = _floor(blocks, goal, (x, y, z - _FEEL), highest)
+    north = _floor(blocks, goal, (x, y, z + _FEEL), highest)
+    return unit((goal.free * (west - east), 2 * _FEEL, goal.free * (south - north)))
+
+
+@routine
 def _deepest(
     rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int, first: int
 ) -> tuple[float, Vector]:
@@ -161,21 +176,30 @@ def _fold(rig: SolverRig, pose: Pose, leg: int, by: float) -> None:
     # A knee that a tool has bent backwards folds the proper way again.
     hinge = unit(add_scaled(hinge, usual, _HINGE_BIAS + 2 * max(0.0, -dot(hinge, usual))))
     flex = math.atan2(dot(cross(thigh, shin), hinge), dot(thigh, shin))
-    wanted = min(_TIGHTEST_KNEE, math.pi - corner(length(thigh), length(shin), length(goal)))
+    if flex < -math.pi / 2:  # it is folded flat, and rounding has taken it past a half turn
+        flex += 2 * math.pi
+    tightest = max(_TIGHTEST_KNEE, flex)  # one that is tighter already must not spring open
+    wanted = min(tightest, math.pi - corner(length(thigh), length(shin), length(goal)))
     swing(pose, lower, about(scaled(hinge, wanted - flex)))
     swing(pose, upper, between(unit(sub(point_of(pose, foot), top)), unit(goal)))
     swing(pose, foot, multiply(kept, inverse(rotation_of(pose, foot))))
 
 
 @routine
-def _tip_up(pose: Pose, joint: int, point: Vector, by: float, otherwise: Vector) -> None:
-    """Turn a joint the least that raises a point it carries, leaning to `otherwise` if upright."""
+def _tip_up(
+    pose: Pose, joint: int, point: Vector, by: float, up: Vector, otherwise: Vector
+) -> None:
+    """Turn a joint the least that raises a point it carries over ground whose normal is `up`.
+
+    An upright bone leans to `otherwise`.
+    """
     arm = sub(point, point_of(pose, joint))
-    size = max(length(arm), 1e-9)
-    way = unit(add_scaled((arm[0], 0.0, arm[2]), (otherwise[0], 0.0, otherwise[2]), _LEAN * size))
-    angle = math.asin(min(_STEEPEST, (arm[1] + by) / size))
-    angle -= math.asin(clipped(arm[1] / size, -1.0, _STEEPEST))
-    swing(pose, joint, about(scaled(cross(way, UP), angle)))
+    size, height = max(length(arm), 1e-9), dot(arm, up)
+    leaning = add_scaled(arm, otherwise, _LEAN * size)
+    way = unit(add_scaled(leaning, up, -dot(leaning, up)))
+    angle = math.asin(min(_STEEPEST, (height + by * up[1]) / size))
+    angle -= math.asin(clipped(height / size, -1.0, _STEEPEST))
+    swing(pose, joint, about(scaled(cross(way, up), angle)))
 
 
 @routine
@@ -198,7 +222,8 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
             return
         if attempt < _SWINGS:
             outward = rotate(rotation_of(pose, upper), (side_of(leg), 0.0, 0.0))
-            _tip_up(pose, upper, where, depth, outward)
+            up = _normal(blocks, goal, where, pose.points[upper, 1] + HIGHEST_FLOOR)
+            _tip_up(pose, upper, where, depth, up, outward)
     _raise_body(rig, pose, depth)
 
 
@@ -217,7 +242,7 @@ def correct_tail(rig: SolverRig, blocks: Floats, pose: Pose) -> None:
         if sunk > 0:
             after = rig.tail[min(index + 1, len(rig.tail) - 1)]
             kept = rotation_of(pose, after)
-            _tip_up(pose, joint, end, sunk, behind)
+            _tip_up(pose, joint, end, sunk, UP, behind)
             _limit(rig, pose, limited)
             if after != joint:  # the rest falls back, or it would be levered into the air
                 swing(pose, after, multiply(kept, inverse(rotation_of(pose, after))))

@@ -115,10 +115,21 @@ def _from_key_poses(key_poses: Floats, angle: float, extension: float) -> tuple[
 
 
 @routine
-def _plane(girdle: Quat, line: Vector) -> Quat:
+def _angle_ahead(line: Vector, free: float) -> float:
+    """How far a line in a girdle's frame is swung ahead of straight down.
+
+    Any such angle has poles, round which it spins. They are straight out to each side, where no
+    gait goes. A `free` paw does, so for it they move up and back, out of its reach.
+    """
+    aside = free * line[0] ** 2 / max(length(line), 1e-9) if free > 0 else 0.0
+    return math.atan2(line[2] + aside, aside - line[1])
+
+
+@routine
+def _plane(girdle: Quat, line: Vector, free: float) -> Quat:
     """A frame that hangs along `line`, hinged as near the girdle's X as it can be."""
     local = unit(rotate(inverse(girdle), line))
-    swung = quat_from_ypr(0.0, -math.atan2(local[2], -local[1]), 0.0)
+    swung = quat_from_ypr(0.0, -_angle_ahead(local, free), 0.0)
     return multiply(girdle, multiply(between(rotate(swung, DOWN), local), swung))
 
 
@@ -171,7 +182,7 @@ def _place_blade(
     slide = (0.0, goal.shrug, _BLADE_SLIDE * line[2])  # no collarbone holds it to the ribs
     slide = add(slide, sliding(rig, leg, goal, line))
     line = sub(line, slide)
-    angle = math.atan2(line[2], -line[1])
+    angle = _angle_ahead(line, goal.free)
     most = corner(
         size, soft_min(length(line), _BLADE_REACH * (size + below), _BLADE_SOFTNESS), below
     )
@@ -275,7 +286,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         top = add(top, rotate(girdle, slid))
     line = rotate(inverse(girdle), sub(ball, top))
     blade, flex = _from_key_poses(
-        rig.key_poses[leg], math.atan2(line[2], -line[1]), length(line) / whole
+        rig.key_poses[leg], _angle_ahead(line, goal.free), length(line) / whole
     )
     stiff = rig.paws[leg] == joints[LOWER]  # one bone from the knee to the ground
     bend, down = rig.bends[leg], rotate(girdle, DOWN)
@@ -292,7 +303,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         top, distance, flex = _span_with_hock(rig, leg, goal, (top, ball, down), whole, flex)
 
     # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
-    plane = _plane(girdle, sub(ball, top))
+    plane = _plane(girdle, sub(ball, top), goal.free)
     toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
     askew = dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
     swivel = goal.swivel - _SWIVEL_WITH_PAW * (1 - goal.free) * askew

@@ -13,6 +13,7 @@ from purrform.geometry.vec_quat import (
     add,
     add_scaled,
     blend,
+    dot,
     eased,
     inverse,
     length,
@@ -44,6 +45,8 @@ _HIGHEST_BEHIND = (-0.6, 0.2), (-0.75, 0.2)  # soft limits on up, for a hind and
 _PAST_RIBS = 0.08, 0.1  # soft limit on out, for a front paw that is behind
 _RAISED = (-0.7, -0.1), (-0.8, -0.3)  # ramps of up, for a hind and a front paw
 _AHEAD_IF_RAISED = 0.5, 0.2  # soft limit on forward
+_PAST_BLADE = 0.3  # that limit is at least so far beyond the end of a level shoulder blade
+_LOW_BODY = 0.75, 0.4  # ramp of a leg top's height, as a fraction of that at rest
 _HIGHEST_HIND = 0.35, 0.3  # soft limit on up
 _FACE_UP, _FACE_FORWARD = (-0.5, 0.0), (1.2, 0.85)  # ramps to beside the face
 _PAST_CHEEK = 0.3, 0.15  # soft limit on out
@@ -63,13 +66,21 @@ _HOVER_WEIGHT = 0.4  # the tool's weight at which it is that high
 _DRAWN_IN = 0.85, 0.5  # ramp of the leg's extension
 _WRIST_CURL, _TOE_CURL = (0.2, 1.25), (0.25, 0.35)
 _ELBOW_OUT = 0.3
+_OUT_IF_LOW = 0.6  # added under a low body, where the elbow would point into the ground
 _LEAST_CURL = -0.3
 _TOES_FOLD = 0.4  # fraction of the tool's fold that the toes follow
 _FOLD_RANGE, _SWIVEL_RANGE = (0.8, 1.0), (0.9, 0.9)  # of the tool's offsets, below and above 0
 
 
 @routine
-def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
+def _ahead(forward: float, blade: float) -> float:
+    """How far forward a paw is held at the height of its shoulder or hip, so as to pass it."""
+    least, softness = _AHEAD_IF_RAISED
+    return soft_max(forward, max(least, blade + _PAST_BLADE), softness)
+
+
+@routine
+def _within_reach(line: Vector, leg: int, whole: float, blade: float) -> Vector:
     """Keep a target, seen from the top of the leg, out of the body and off the joint's pole."""
     size = length(line)
     furthest = soft_min(size, _FURTHEST * whole, _FURTHEST_SOFTNESS)
@@ -79,7 +90,7 @@ def _within_reach(line: Vector, leg: int, whole: float) -> Vector:
     # A paw behind its leg stays low, and the higher one is raised, the further in front it is.
     behind = eased(forward, *_BEHIND)
     up += behind * (soft_min(up, *_HIGHEST_BEHIND[girdle]) - up)
-    forward += eased(up, *_RAISED[girdle]) * (soft_max(forward, *_AHEAD_IF_RAISED) - forward)
+    forward += eased(up, *_RAISED[girdle]) * (_ahead(forward, blade) - forward)
     if not is_front(leg):
         return side * out, soft_min(up, *_HIGHEST_HIND), forward
     out += behind * (soft_max(out, *_PAST_RIBS) - out)
@@ -145,7 +156,7 @@ def offset_paw(
     if free <= 0:
         return
 
-    ball, whole = xyz(goal.ball), rig.bones[leg].sum()
+    ball, whole, blade = xyz(goal.ball), rig.bones[leg].sum(), rig.bones[leg, BLADE]
     across = rotate(girdle, (1.0, 0.0, 0.0))
     level = quat_from_ypr(math.atan2(-across[2], across[0]), 0.0, 0.0)
     rest = vector_at(rig.rest[rig.legs[leg, TOES]], 0)
@@ -154,10 +165,16 @@ def offset_paw(
     goal.free = released
     target = _wanted(goal, act, leg, top, level, held)
     frame = blend(level, girdle, _TILT)
-    line = _within_reach(rotate(inverse(frame), sub(target, top)), leg, whole)
+    line = _within_reach(rotate(inverse(frame), sub(target, top)), leg, whole, blade)
     # The gait's own paw needs no limit, but one that is far from it does, however lightly held.
     own = eased(free, *_LIGHTLY_HELD) * eased(length(sub(target, ball)), *_NEAR_GAIT)
     target = towards(add(top, rotate(frame, line)), target, own)
+    # Under a low body, the ground itself raises the paw to the top of its leg.
+    low = free * eased((top[1] - goal.floor) / rig.rest[first, 1], *_LOW_BODY)
+    if low > 0:
+        facing = rotate(level, (0.0, 0.0, 1.0))
+        forward = dot(sub(target, top), facing)
+        target = add_scaled(target, facing, low * (_ahead(forward, blade) - forward))
 
     ground = min(support_height(blocks, target, _BERTH), top[1] + HIGHEST_FLOOR)
     along = goal.slope.x * (target[0] - ball[0]) + goal.slope.z * (target[2] - ball[2])
@@ -177,5 +194,6 @@ def offset_paw(
     goal.air += free * (1 - goal.air)
     goal.flat *= 1 - free
     elbow_out = -_ELBOW_OUT * side_of(leg) * is_front(leg) * free * folded
-    goal.swivel += elbow_out + soft_limit(act.swivel, *_SWIVEL_RANGE)
+    goal.swivel += elbow_out + (1 - low / 2) * soft_limit(act.swivel, *_SWIVEL_RANGE)
+    goal.swivel += low * _OUT_IF_LOW * side_of(leg) * min(0.0, rig.bends[leg])
     goal.free = free
