@@ -32,6 +32,7 @@ class Build:
     head: tuple  # (up, forward) from the chest
     tail: tuple  # (up, back) from the rump to its tip
     sprawl: float = 0.0  # how far outside its socket a leg stands
+    blade: tuple = (0.22, -0.16)  # (up, forward) from a shoulder to the top of its blade
 
 
 _HIND = ((1, 0), (0.66, 0.16), (0.33, -0.12), (0.06, -0.04))
@@ -220,7 +221,7 @@ def _leg(figure, name, shape, roles, anatomy, straight):
     ups, aheads = np.transpose(shape.fore if front else shape.hind)
     aheads = aheads * (not straight) + shape.span * (front - 0.5)
     upper, lower, foot, toes = points = np.column_stack([side * out, ups, aheads])
-    top = upper * (0.4, 1, 1) + ((0, 0.22, -0.16) if front else (0, 0.04, 0.12))
+    top = upper * (0.4, 1, 1) + ((0, *shape.blade) if front else (0, 0.04, 0.12))
     pad = np.array([toes[0], min(r, 0.75 * toes[1]), toes[2]])
     at = {"top": top, "upper": upper, "lower": lower, "twist": (lower + foot) / 2, "foot": foot}
     at |= {"toes": toes, "tip": pad + np.array([0, 0, 2 * r])}

@@ -35,8 +35,9 @@ from purrform.geometry.vec_quat import (
 from purrform.runtime.jit import routine
 from purrform.solver.channels import ActingOffsets, Goals, LegGoals
 from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR
-from purrform.solver.legs import LF, LH, RF, RH, side_of
+from purrform.solver.legs import LF, LH, RF, RH, is_front, side_of
 from purrform.solver.pose import (
+    BLADE,
     FOOT,
     LOWER,
     TOES,
@@ -56,6 +57,8 @@ _FREED = 0.1  # a paw that they move this far leaves its planned floor for the t
 _CLEAR = 1e-4  # penetration that is left uncorrected
 _BERTH = 0.02  # how far a leg keeps from the edge of a block
 _FEEL = 0.08  # how far to each side of a point the slope of the floor is measured
+_MOST_SHRUG = 0.22, 0.06  # soft limit on how far a shoulder rises to keep its elbow off the ground
+_SHRUGGING = 0.2  # the weight of a tool from which it does so in full
 _TIGHTEST_KNEE = 2.8
 _HINGE_BIAS = 0.002  # square hip heights: makes a straight leg fold about its usual axis
 _FOLDS, _SWINGS = 3, 8  # tries at clearing the ground each way, before the body is raised
@@ -86,7 +89,7 @@ def rotate_joints(
         ground = support_height(blocks, point_of(pose, joint), 0.0)
         least = min(ground + _HEADROOM, pose.before[joint, 1])
         sunk = max(sunk, least - pose.points[joint, 1])
-    _raise_body(rig, pose, sunk)
+    _raise(pose, rig.spine[0], sunk)
     for leg in range(4):
         toes, own = legs[leg, TOES], goal.legs[leg]
         moved = length(sub(point_of(pose, toes), vector_at(pose.before[toes], 0)))
@@ -94,9 +97,8 @@ def rotate_joints(
 
 
 @routine
-def _raise_body(rig: SolverRig, pose: Pose, by: float) -> None:
-    pelvis = rig.spine[0]
-    for joint in range(pelvis, pose.ends[pelvis]):
+def _raise(pose: Pose, top: int, by: float) -> None:
+    for joint in range(top, pose.ends[top]):
         pose.points[joint, 1] += by
 
 
@@ -123,8 +125,7 @@ def _floor(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> flo
 
 @routine
 def _normal(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> Vector:
-    """The way off the floor. A leg that a tool has put against a wall would only swing deeper into
-    it by rising, and so be thrown onto the top."""
+    """The way off the floor. Swung upwards against a wall, a leg would be thrown onto its top."""
     if goal.free <= 0:
         return UP
     x, y, z = point
@@ -161,6 +162,19 @@ def _deepest(
             if sunk > depth:
                 depth, where = sunk, point
     return depth, where
+
+
+@routine
+def _shrug(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
+    """Slide a freed foreleg up the ribs until its elbow is off the ground.
+
+    An elbow that points straight down has no one way to swing out, and would whip between them.
+    """
+    joints = rig.legs[leg]
+    elbow, highest = point_of(pose, joints[LOWER]), pose.points[joints[UPPER], 1] + HIGHEST_FLOOR
+    sunk = _floor(blocks, goal, elbow, highest) + rig.girths[leg, LOWER] - elbow[1]
+    by = eased(goal.free, 0.0, _SHRUGGING) * soft_min(max(sunk, 0.0), *_MOST_SHRUG)
+    _raise(pose, joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER], by)
 
 
 @routine
@@ -208,6 +222,8 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
     _limit(rig, pose, leg)
     if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
         return
+    if goal.free > 0 and is_front(leg):
+        _shrug(rig, blocks, goal, pose, leg)
     for _ in range(_FOLDS):
         depth = _deepest(rig, blocks, goal, pose, leg, FOOT)[0]
         if depth <= _CLEAR:
@@ -224,7 +240,7 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
             outward = rotate(rotation_of(pose, upper), (side_of(leg), 0.0, 0.0))
             up = _normal(blocks, goal, where, pose.points[upper, 1] + HIGHEST_FLOOR)
             _tip_up(pose, upper, where, depth, up, outward)
-    _raise_body(rig, pose, depth)
+    _raise(pose, rig.spine[0], depth)
 
 
 @routine

@@ -26,6 +26,7 @@ from purrform.geometry.vec_quat import (
     quat_of,
     rotate,
     sincos,
+    soft_max,
     soft_min,
     sub,
     unit,
@@ -64,6 +65,7 @@ _FULL_REACH = 0.985  # the extension that a leg nears but never reaches, so that
 PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air
 _STRAIGHT_GAIN = 0.4  # fraction of `SolverRig.straight` that is added to the full reach
+_NEVER_FLAT = 0.04  # hip heights: how far a freed leg stays from folding two bones flat
 
 _KEY_ANGLE, _KEY_EXTENSION = 0.3, 0.13  # distances from a key pose at which its weight is 1/8
 
@@ -269,6 +271,15 @@ def _foot_angle(rig: SolverRig, leg: int, goal: LegGoals, plane: Quat, wanted: f
 
 
 @routine
+def _short_of_flat(first: float, second: float, span: float, free: float) -> float:
+    """What two bones of a freed leg may span. Just before they fold flat, they would whip round."""
+    if free <= 0:
+        return span
+    spare = free * _NEVER_FLAT
+    return soft_max(span, abs(first - second) + spare, spare + 1e-9)
+
+
+@routine
 def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -> None:
     """Pose the whole leg for one target, `ball`, in stage space."""
     joints, front, air = rig.legs[leg], is_front(leg), goal.air
@@ -312,12 +323,14 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     plane = multiply(plane, quat_from_ypr(swivel, 0.0, 0.0))
 
     shank, offset = joined(lower, foot, flex)
-    foot_angle = two_bones(upper, shank, distance, bend)[1] - offset + flex
+    span = _short_of_flat(upper, shank, distance, goal.free)
+    foot_angle = two_bones(upper, shank, span, bend)[1] - offset + flex
     if not stiff:
         foot_angle = _foot_angle(rig, leg, goal, plane, foot_angle)
     sin, cos = sincos(foot_angle)
     forward, drop = -foot * sin, distance - foot * cos
-    upper_angle, lower_angle = two_bones(upper, lower, length((0.0, drop, forward)), bend)
+    span = _short_of_flat(upper, lower, length((0.0, drop, forward)), goal.free)
+    upper_angle, lower_angle = two_bones(upper, lower, span, bend)
     skew = math.atan2(forward, drop)
     angles = (UPPER, upper_angle + skew), (LOWER, lower_angle + skew), (FOOT, foot_angle)
     for bone, angle in angles:

@@ -44,9 +44,10 @@ _BEHIND = 0.35, -0.75  # ramp of forward
 _HIGHEST_BEHIND = (-0.6, 0.2), (-0.75, 0.2)  # soft limits on up, for a hind and a front paw
 _PAST_RIBS = 0.08, 0.1  # soft limit on out, for a front paw that is behind
 _RAISED = (-0.7, -0.1), (-0.8, -0.3)  # ramps of up, for a hind and a front paw
-_AHEAD_IF_RAISED = 0.5, 0.2  # soft limit on forward
-_PAST_BLADE = 0.3  # that limit is at least so far beyond the end of a level shoulder blade
+_AHEAD_IF_RAISED, _AHEAD_SOFTNESS = 0.5, 0.2  # soft limit on forward
+_LONG_BLADE, _LONG_BLADE_GAIN = 0.33, 1.8  # a longer blade adds so many times its excess to that
 _LOW_BODY = 0.75, 0.4  # ramp of a leg top's height, as a fraction of that at rest
+_PAST_BLADE = 0.3  # how far a paw then stays beyond the end of a level blade
 _HIGHEST_HIND = 0.35, 0.3  # soft limit on up
 _FACE_UP, _FACE_FORWARD = (-0.5, 0.0), (1.2, 0.85)  # ramps to beside the face
 _PAST_CHEEK = 0.3, 0.15  # soft limit on out
@@ -67,16 +68,17 @@ _DRAWN_IN = 0.85, 0.5  # ramp of the leg's extension
 _WRIST_CURL, _TOE_CURL = (0.2, 1.25), (0.25, 0.35)
 _ELBOW_OUT = 0.3
 _OUT_IF_LOW = 0.6  # added under a low body, where the elbow would point into the ground
+_STIFF_IF_LOW = 0.5  # fraction of the tool's swivel that is then lost
+_UNDERNEATH = 0.1, 0.5  # ramp of the sine of a girdle's roll towards the leg
 _LEAST_CURL = -0.3
 _TOES_FOLD = 0.4  # fraction of the tool's fold that the toes follow
 _FOLD_RANGE, _SWIVEL_RANGE = (0.8, 1.0), (0.9, 0.9)  # of the tool's offsets, below and above 0
 
 
 @routine
-def _ahead(forward: float, blade: float) -> float:
+def _least_ahead(blade: float) -> float:
     """How far forward a paw is held at the height of its shoulder or hip, so as to pass it."""
-    least, softness = _AHEAD_IF_RAISED
-    return soft_max(forward, max(least, blade + _PAST_BLADE), softness)
+    return _AHEAD_IF_RAISED + _LONG_BLADE_GAIN * max(0.0, blade - _LONG_BLADE)
 
 
 @routine
@@ -90,7 +92,8 @@ def _within_reach(line: Vector, leg: int, whole: float, blade: float) -> Vector:
     # A paw behind its leg stays low, and the higher one is raised, the further in front it is.
     behind = eased(forward, *_BEHIND)
     up += behind * (soft_min(up, *_HIGHEST_BEHIND[girdle]) - up)
-    forward += eased(up, *_RAISED[girdle]) * (_ahead(forward, blade) - forward)
+    ahead = soft_max(forward, _least_ahead(blade), _AHEAD_SOFTNESS)
+    forward += eased(up, *_RAISED[girdle]) * (ahead - forward)
     if not is_front(leg):
         return side * out, soft_min(up, *_HIGHEST_HIND), forward
     out += behind * (soft_max(out, *_PAST_RIBS) - out)
@@ -174,7 +177,8 @@ def offset_paw(
     if low > 0:
         facing = rotate(level, (0.0, 0.0, 1.0))
         forward = dot(sub(target, top), facing)
-        target = add_scaled(target, facing, low * (_ahead(forward, blade) - forward))
+        ahead = soft_max(forward, max(_least_ahead(blade), blade + _PAST_BLADE), _AHEAD_SOFTNESS)
+        target = add_scaled(target, facing, low * (ahead - forward))
 
     ground = min(support_height(blocks, target, _BERTH), top[1] + HIGHEST_FLOOR)
     along = goal.slope.x * (target[0] - ball[0]) + goal.slope.z * (target[2] - ball[2])
@@ -193,7 +197,10 @@ def offset_paw(
     goal.toe_curl += free * (toes + _TOES_FOLD * fold - goal.toe_curl)
     goal.air += free * (1 - goal.air)
     goal.flat *= 1 - free
-    elbow_out = -_ELBOW_OUT * side_of(leg) * is_front(leg) * free * folded
-    goal.swivel += elbow_out + (1 - low / 2) * soft_limit(act.swivel, *_SWIVEL_RANGE)
-    goal.swivel += low * _OUT_IF_LOW * side_of(leg) * min(0.0, rig.bends[leg])
+    elbow_out = _ELBOW_OUT * is_front(leg) * free * folded
+    elbow_out += _OUT_IF_LOW * low * (rig.bends[leg] < 0)
+    # On the side that the animal lies on, outwards is into the ground.
+    elbow_out *= 1 - 2 * low * eased(-side_of(leg) * across[1], *_UNDERNEATH)
+    swivel = (1 - _STIFF_IF_LOW * low) * soft_limit(act.swivel, *_SWIVEL_RANGE)
+    goal.swivel += swivel - side_of(leg) * elbow_out
     goal.free = free
