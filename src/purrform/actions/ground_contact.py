@@ -188,7 +188,7 @@ def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
 def _as_block(site: Site) -> Floats:
     """The site's plane as a row of `Terrain.blocks`, for the tail to lie on."""
     uphill, rise = site.heading + np.arctan2(*site.slope), _BLOCK_SIZE / 2 * lengths(site.slope)
-    (x, z), ends = site.origin, (site.level - rise, site.level + rise)
+    (x, z), ends = site.origin, (site.level - float(rise), site.level + float(rise))
     return block_table([(x, z, uphill, _BLOCK_SIZE, _BLOCK_SIZE, *ends)])
 
 
