@@ -46,6 +46,7 @@ Swing = Annotated[
     tuple[Annotated[float, Field(ge=0.01, le=1)], ...], Field(min_length=5, max_length=5)
 ]
 Bound = Annotated[float, Field(allow_inf_nan=True)]
+LegKind = Literal["digitigrade", "hoofed", "plantigrade", "pillar", "sprawled"]
 Proportion = Literal["span", "belly", "neck", "tail", "foot", "roundness", "wrist", "blunt"]
 
 
@@ -145,6 +146,7 @@ class Tail(Table):
 
 
 class Leg(Table):
+    kind: LegKind = "digitigrade"
     standing: tuple[Radians, Radians]
     poses: Annotated[dict[str, LegPose], Field(min_length=3, max_length=30)]
 
@@ -188,6 +190,9 @@ class Panting(Table):
 
 
 class Actions(Table):
+    sits: bool = True
+    lies_down: Literal["sit", "kneel", "crouch", "drop", "stretch"] = "sit"
+    rises: Literal["front", "hind", "together"] = "front"
     curls_up: bool
     tail_wrap: Annotated[float, Field(ge=0.3, le=1)]
     tail_flag: Share
@@ -198,6 +203,25 @@ class Actions(Table):
     bow: Stretching
     rock: Stretching
     pant: Panting
+
+
+class Jumping(Table):
+    rise: Annotated[float, Field(ge=0, le=5)] = 3.2  # 0 if it never jumps
+    edge: Annotated[float, Field(ge=0.3, le=6)] = 4.3
+
+
+class Sizes(Table):
+    """Hip heights, in metres."""
+
+    least: Annotated[float, Field(gt=0, le=100)]
+    usual: Annotated[float, Field(gt=0, le=100)]
+    most: Annotated[float, Field(gt=0, le=100)]
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        if not self.least <= self.usual <= self.most:
+            raise ValueError("usual must lie between least and most")
+        return self
 
 
 class Recognition(Table):
@@ -215,6 +239,8 @@ class Species(Table):
     legs: Legs
     actions: Actions
     gaits: Annotated[dict[str, Gait], Field(min_length=1, max_length=30)]
+    jump: Jumping = Jumping()
+    size: Sizes | None = None
     recognition: Recognition | None = None
 
     @model_validator(mode="after")
