@@ -1,5 +1,7 @@
 """Gaits and jumps on animals of other builds, at the cat's size."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from beasts import beast
@@ -68,7 +70,39 @@ def test_a_short_upper_arm_is_not_thrown_back_into_the_ribs(tmp_path, speed):
         ({"build": "horse", "bones": 3, "neck": 1}, "horse"),
         ({"build": "horse", "bones": 3, "limb": 0.09}, "dog"),  # as long a neck, on broad paws
         ({"build": "dachshund"}, "short-legged"),
+        ({"build": "elephant"}, "elephant"),
+        ({"build": "lizard"}, "lizard"),
     ],
 )
 def test_the_preset_is_guessed_from_the_proportions(tmp_path, build, preset):
-    assert species_of(load(tmp_path, **build)).name == preset
+    made = beast(tmp_path, **build)
+    rig = purrform.load_rig(made.path.rename(tmp_path / "a.glb"), anatomy=made.map, height=0.23)
+    assert species_of(rig).name == preset
+
+
+@pytest.mark.parametrize(
+    ("file", "names", "preset"),
+    [
+        ("Zebra_01", {}, "horse"),
+        ("SK_PolarBear", {}, "bear"),
+        ("polarbears", {}, "bear"),
+        ("guinea-pig", {}, "rodent"),
+        ("deer mouse", {}, "rodent"),
+        ("Éléphant", {}, "elephant"),
+        ("cathedral_scatter_pigment_crate", {}, "dog"),
+        ("scene", {"meshes": "Lioness.001"}, "cat"),
+        ("scene", {"meshes": 5}, "dog"),
+        ("cat", {"meshes": "Cow", "materials": "cow_hide", "skins": "cowRig"}, "cattle"),
+        ("scene", {"skins": "HorseRig"}, "dog"),  # a skeleton may have been reused
+    ],
+)
+def test_the_preset_is_guessed_from_names_as_well(tmp_path, file, names, preset):
+    rig = purrform.load_rig(beast(tmp_path).path)
+    for kind, name in names.items():
+        rig.source.model.json.setdefault(kind, [{}])[0]["name"] = name
+    assert species_of(replace(rig, source=replace(rig.source, name=f"{file}.glb"))).name == preset
+
+
+def test_a_dog_with_a_dachshunds_build_is_short_legged(tmp_path):
+    path = beast(tmp_path, "dachshund").path.rename(tmp_path / "dog.glb")
+    assert species_of(purrform.load_rig(path)).name == "short-legged"

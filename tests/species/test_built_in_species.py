@@ -11,6 +11,23 @@ from purrform.errors import PurrformError
 from purrform.locomotion.style import ForcedGait
 from purrform.species.catalogue import species_names
 
+KINDS = {  # the share of a walking stride by which a forefoot follows its hind foot, and the ladder
+    "bear": (0.17, "walk amble canter"),
+    "cat": (0.21, "walk trot gallop"),
+    "cattle": (0.29, "walk trot gallop"),
+    "deer": (0.3, "walk trot gallop"),
+    "dog": (0.17, "walk trot canter gallop"),
+    "elephant": (0.17, "walk amble"),
+    "giraffe": (0.14, "walk gallop"),
+    "horse": (0.24, "walk trot canter gallop"),
+    "lizard": (0.44, "walk trot"),
+    "pig": (0.26, "walk trot gallop"),
+    "rabbit": (None, "hop half-bound"),
+    "rodent": (0.36, "walk trot half-bound"),
+    "short-legged": (0.21, "walk trot gallop"),
+    "tortoise": (0.42, "walk"),
+}
+
 
 @cache
 def cat_as(preset):
@@ -28,7 +45,7 @@ def forced(gait, speed, turn_rate=0.0):
 
 def test_a_preset_that_is_given_wins_and_an_unknown_one_is_refused():
     assert [species_of(cat_as(name)).name for name in (None, "horse")] == ["cat", "horse"]
-    with pytest.raises(PurrformError, match="cat, dog, horse, short-legged"):
+    with pytest.raises(PurrformError, match="cat, cattle, deer, dog"):
         species_of(cat_as("camel"))
 
 
@@ -50,13 +67,13 @@ def test_a_canter_has_three_beats_and_leads_with_the_inside_foreleg(turn_rate):
     assert Measured(plan).faults() == {}
 
 
-@pytest.mark.parametrize("preset", species_names()[1:])
+@pytest.mark.parametrize("preset", species_names())
 def test_each_preset_goes_up_and_down_its_own_gaits_without_a_stumble(preset):
     times = clock(14)
     speeds = np.interp(times, [0, 1, 7, 13, 14], [0.5, 0.5, 4.5, 0.5, 0.5])
     plan = planned(steered(times, speeds), rig=cat_as(preset))
-    up = ["stand", "walk", "trot", *["canter"] * (preset != "short-legged")]
-    assert names(plan) == [*up, "gallop", *reversed(up)]
+    up = ["stand", *KINDS[preset][1].split()]
+    assert names(plan) == [*up, *up[-2::-1]]
     for stances in plan.stances:
         assert np.abs(np.diff(np.log(np.diff(stances[2:-2, 0])))).max() < np.log(1.4)
     assert Measured(plan).faults() == {}
@@ -65,6 +82,25 @@ def test_each_preset_goes_up_and_down_its_own_gaits_without_a_stumble(preset):
 def test_a_dog_paces_only_if_it_keeps_up_a_fast_walk():
     assert names(planned(steady(1.0), rig=cat_as("dog"))).count("pace") == 1
     assert "pace" not in names(planned(steady(1.5), rig=cat_as("dog")))
+
+
+@pytest.mark.parametrize("preset", [name for name, (lag, _) in KINDS.items() if lag])
+def test_each_species_walks_with_its_own_footfalls(preset):
+    plan = planned(steady(0.4, 6.0), rig=cat_as(preset))
+    assert phases(plan, 3)[1] == pytest.approx(KINDS[preset][0], abs=0.07)
+
+
+@pytest.mark.parametrize("speed", [1.2, 6.0])
+def test_an_elephant_always_has_a_foot_on_the_ground(speed):
+    plan, times = planned(steady(speed, 4.0), rig=cat_as("elephant")), np.arange(0.1, 4, 0.002)
+    down = [np.searchsorted(stances.ravel(), times) % 2 for stances in plan.stances]
+    assert np.sum(down, axis=0).min() >= 1
+
+
+@pytest.mark.parametrize("speed", [0.4, 1.5, 4.0])
+def test_a_rabbits_hind_feet_move_together_at_every_speed(speed):
+    right_hind = phases(planned(steady(speed, 6.0), rig=cat_as("rabbit")), 3)[2]
+    assert min(right_hind, 1 - right_hind) < 0.05
 
 
 def test_a_horse_gallops_transverse_on_a_stiff_back_and_a_dog_rotary():

@@ -6,6 +6,7 @@ import tomllib
 
 import numpy as np
 import pytest
+from beasts import beast
 from curves import planned, steady
 from measures import Measured, names, phases
 
@@ -92,7 +93,10 @@ def test_a_file_beside_the_built_in_ones_is_a_new_species(tmp_path, monkeypatch)
     (folder / "hare.toml").write_text(RABBIT + rule)
     monkeypatch.setattr(catalogue, "FOLDER", folder)
     assert species_of(purrform.load_rig(height=0.31, preset="Hare")).name == "hare"
-    assert describe_animal(purrform.load_rig(height=0.31)).likeness == "hare"
+    assert (
+        describe_animal(purrform.load_rig(beast(tmp_path).path.rename(tmp_path / "a.glb"))).likeness
+        == "hare"
+    )
 
 
 def test_a_take_stores_the_file(tmp_path):

@@ -38,7 +38,7 @@ def refusal(path):
     ("steps", "value", "words"),
     [
         (("format",), 6, ["format 6", "up to 5"]),
-        (("rig", "preset"), "camel", ["rig:", "cat, dog, horse"]),
+        (("rig", "preset"), "camel", ["rig:", "cat, cattle, deer"]),
         *[(("format",), value, ['no "format"']) for value in (..., "1", True, 0)],
         (("colour",), 1, ["no field 'colour'", "rig, stage, paths"]),
         (("stage", "post", "hight"), 1, ["stage.post:", "Did you mean height?"]),

@@ -28,6 +28,7 @@ class Settings:
     fps: float | None = None
     size: tuple[int, int] | None = None
     stage: str | None = None
+    gait: str | None = None
     moving: str | None = None
     speed: float = 1.0
     scale: float | None = None

@@ -150,6 +150,7 @@ _KEYS: dict[str, Check] = {
     "fps": partial(_number, *FRAME_RATES),
     "size": _size,
     "stage": partial(_choice, "stage", STAGES),
+    "gait": _text,
     "moving": partial(_choice, "choice of moving ends", MOVING),
     "speed": partial(_number, 1e-3, 1e3),
     "scale": partial(_number, 1e-9, 1e9),
@@ -268,7 +269,11 @@ def _settings(table: Section, kind: str) -> Settings:
     return Settings(
         fps=None if kind in _TIMELESS else table.get("fps"),
         size=table.get("size") if kind in _SIZED else None,
-        **{key: table[key] for key in ("stage", "moving", "speed", "scale", "up") if key in table},
+        **{
+            key: table[key]
+            for key in ("stage", "gait", "moving", "speed", "scale", "up")
+            if key in table
+        },
     )
 
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
-from purrform.export.animate import prepare_take
+from purrform.export.animate import directed, prepare_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
-from purrform.export.outputs import MOVING
 from purrform.export.writer import write
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
@@ -39,9 +38,7 @@ def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
         style=STYLES[job.style] if job.style else None,
         stage=STAGES[settings.stage] if settings.stage else None,
     )
-    if settings.moving:
-        starts, ends = MOVING[settings.moving]
-        take = take.with_ends(starts_moving=starts, ends_moving=ends)
+    take = directed(take, settings.gait, settings.moving)
     planned = plan(take)
     seconds = planned.duration
     if isinstance(job.source, Wander):

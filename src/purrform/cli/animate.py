@@ -26,6 +26,7 @@ _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
 _UP = "The curve's up axis.  [default: y; z for Vicon, TUM and EuRoC]"
 _SCALE = "Multiply the curve's size by this.  [default: 1; pixels are fitted to a room]"
 _STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]"
+_GAIT = "Force one of the animal's gaits throughout; back walks backwards.  [default: by speed]"
 _MOVING = "Open the take in mid-stride, close it so, or both.  [default: standing, or a take's own]"
 _MARK = "Be at the place nearest to X,Z at a time, such as 0,2.5@4. It may be repeated."
 _LOOK = (
@@ -42,6 +43,7 @@ def animate(
     up: Annotated[str | None, Option(metavar="y|z", help=_UP)] = None,
     speed: Annotated[float, Option(metavar="K", help="Multiply the pace by this.")] = 1.0,
     style: Annotated[str | None, Option(metavar="NAME", help=_STYLE)] = None,
+    gait: Annotated[str | None, Option(metavar="NAME", help=_GAIT)] = None,
     rig: RigOption = None,
     anatomy: MapOption = None,
     height: HeightOption = None,
@@ -73,6 +75,7 @@ def animate(
             up=up,
             speed=speed,
             style=style,
+            gait=gait,
             rig=rig,
             height=height,
             anatomy=anatomy,

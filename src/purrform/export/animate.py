@@ -39,6 +39,7 @@ def animate(
     up: str | None = None,
     speed: float = 1.0,
     style: str | Style | None = None,
+    gait: str | None = None,
     rig: str | os.PathLike[str] | None = None,
     height: float | None = None,
     anatomy: MapLike | None = None,
@@ -56,6 +57,7 @@ def animate(
     `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
     pace of every path. `style`, `rig`, `height`, `preset` and `stage` replace a take's own where
     given, and `anatomy` is a map for `rig`, as in `load_rig`.
+    `gait` is forced throughout.
     `moving` is "start", "end", "both" or "none": the ends at which the take is in mid-stride.
     Each of `marks` is a spot and the time to be there. Each of `looks` is a target, and a start
     and an end in the take as it plays with those marks; no end is the take's.
@@ -70,7 +72,7 @@ def animate(
         stage = STAGES[spelled("stage", stage, STAGES)]
     if isinstance(style, str):
         style = STYLES[spelled("style", style, STYLES)]
-    ends = None if moving is None else MOVING[spelled("choice of moving ends", moving, MOVING)]
+    moving = None if moving is None else spelled("choice of moving ends", moving, MOVING)
     preset, animal = as_preset(preset), None
     if rig is not None or anatomy is not None:
         model = None if rig is None else Path(rig)
@@ -84,10 +86,9 @@ def animate(
     saving = output.suffix.lower() == purr.SUFFIX
     with located(str(source)) if _is_saved(source) else nullcontext():
         take, notes = _with_overrides(take, speed, style, animal, height, preset, stage)
+        take = directed(take, gait, moving)
         if progress and not saving:
             progress(0, 1)
-        if ends:
-            take = take.with_ends(starts_moving=ends[0], ends_moving=ends[1])
         places = [
             (take.place_near(*spot) if isinstance(spot, tuple) else take.place_at(spot), time)
             for spot, time in marks
@@ -118,6 +119,25 @@ def prepare_take(
 ) -> tuple["Take", tuple[str, ...]]:
     """Read a take or a curve file, and apply whichever settings are given. Returns notes too."""
     return _with_overrides(_take(source, None, None), speed, style, animal, height, preset, stage)
+
+
+def directed(take: "Take", gait: str | None, moving: str | None) -> "Take":
+    """The take with a gait forced throughout, and with one of `MOVING`, where those are given."""
+    from purrform.body.proportions import species_of
+    from purrform.take.paths import throughout
+
+    if gait is not None:
+        species = species_of(take.rig)
+        with located(f"For the species {species.name}"):
+            name = spelled("gait", gait, species.gaits)
+        paths = (
+            replace(p, gaits=throughout(p, name, is_first=not n)) for n, p in enumerate(take.paths)
+        )
+        take = replace(take, paths=tuple(paths))
+    if moving is not None:
+        starts, ends = MOVING[moving]
+        take = take.with_ends(starts_moving=starts, ends_moving=ends)
+    return take
 
 
 def _is_saved(source: object) -> bool:

@@ -47,7 +47,22 @@ Swing = Annotated[
 ]
 Bound = Annotated[float, Field(allow_inf_nan=True)]
 LegKind = Literal["digitigrade", "hoofed", "plantigrade", "pillar", "sprawled"]
-Proportion = Literal["span", "belly", "neck", "tail", "foot", "roundness", "wrist", "blunt"]
+Proportion = Literal[
+    "span",
+    "belly",
+    "neck",
+    "tail",
+    "foot",
+    "roundness",
+    "wrist",
+    "blunt",
+    "back",
+    "head",
+    "chin",
+    "hind_foot",
+    "hock",
+    "stance",
+]
 
 
 class Table(BaseModel):
@@ -62,6 +77,7 @@ class Gait(Table):
     colour: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
     band: tuple[Speed, Speed] | None = None  # speeds of changing down from it, and up to it
     sustain: Annotated[float, Field(ge=0, le=12)] = 0.0
+    backwards: bool = False
     has_lead: bool
     loop_speed: Annotated[Speed, Field(ge=0.1)]
     fastest: Annotated[Speed, Field(ge=0.2)]
@@ -101,6 +117,8 @@ class Gait(Table):
             raise ValueError("speeds must rise from each to the next")
         if self.band and self.band[0] > self.band[1]:
             raise ValueError("band must give the lower speed first")
+        if self.band and self.backwards:
+            raise ValueError("a gait that goes backwards can only be forced, so it has no band")
         if abs(sum(self.mood) - 1) > 0.011:
             raise ValueError("the three shares of mood must add up to 1")
         return self
@@ -225,9 +243,11 @@ class Sizes(Table):
 
 
 class Recognition(Table):
-    """A model is of the species of the lowest rank that has a rule whose ranges all hold."""
+    """A model is shaped like the species of the lowest rank with a rule whose ranges all hold."""
 
     rank: int
+    refines: str | None = None
+    words: tuple[str, ...] = ()
     rules: tuple[dict[Proportion, tuple[Bound, Bound]], ...]
 
 
@@ -265,6 +285,6 @@ class Species(Table):
         return max(gait.fastest for gait in self.gaits.values())
 
     def gait_like(self, mood: str) -> Gait:
-        """The gait with the name of one of `MOODS`, or else the one that is most like it."""
+        """The gait with the name of one of `MOODS`, or else the likest that it picks by speed."""
         column = MOODS.index(mood)
-        return self.gaits.get(mood) or max(self.gaits.values(), key=lambda gait: gait.mood[column])
+        return self.gaits.get(mood) or max(self.ladder, key=lambda gait: gait.mood[column])

@@ -8,7 +8,7 @@ import numpy as np
 
 from purrform.errors import PurrformError, counted, listed
 from purrform.layers.clips import Place
-from purrform.locomotion.style import ForcedGait, Style
+from purrform.locomotion.style import Style
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE
 from purrform.stage.stage import Block, Post, Stage
 from purrform.studio.drawn_path import JUMP
@@ -17,7 +17,7 @@ from purrform.studio.messages.base import BlockTarget, Message, PointTarget, Pro
 from purrform.studio.planned_take import Edited, PlannedTake, plan_take, playable
 from purrform.take import edits
 from purrform.take.document import Take
-from purrform.take.paths import Action, Jump, jumps_of
+from purrform.take.paths import Action, Jump, jumps_of, throughout
 
 _Item = TypeVar("_Item")
 _LENGTHS = {
@@ -116,10 +116,7 @@ def _edit_path(planned: PlannedTake, edit: e.BendPath | e.EditPath | e.ForceGait
         case e.ForceGait():
             if edit.span:
                 return take.with_gait(edit.gait, *edit.span)
-            whole = (
-                [ForcedGait(edit.gait, 0.0, float(path.recording.times[-1]))] if edit.gait else []
-            )
-            return take.edit_path(index, gaits=whole)
+            return take.edit_path(index, gaits=throughout(path, edit.gait, is_first=not index))
 
 
 def _remove_path(planned: PlannedTake, path: int) -> Edited:

@@ -20,7 +20,7 @@ from purrform.studio.messages.requests import Done, Frame, Problem
 from purrform.studio.messages.wands import Attend
 from purrform.studio.session import Session
 from purrform.studio.strokes import WandStroke
-from purrform.take.courses import LINK_START
+from purrform.take.paths import LINK_START
 
 _REQUEST: TypeAdapter[r.Request] = TypeAdapter(r.Request)
 _log = logging.getLogger(__name__)

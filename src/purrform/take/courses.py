@@ -14,11 +14,10 @@ from purrform.layers.clips import Place
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.trajectory.path_filter import TURN_TIME
 from purrform.runtime.cache import cached_on_owner
-from purrform.take.paths import Path
+from purrform.take.paths import LINK_START, Path
 from purrform.wand.gestures import find_pauses
 from purrform.wand.recording import Recording
 
-LINK_START = -1 + 1e-9  # the time of a place as far back along a link as can be
 _LEAD_IN = 2.0  # hip heights at the end of a path in which the wand is only starting or stopping
 _AT_THE_END = 0.3  # hip heights from a path's end within which a place counts as that end
 _LINGERING = 1.5  # seconds: a shorter rest at either end is only the hand starting or stopping

@@ -18,8 +18,8 @@ from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
 from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.stage.stage import Stage
-from purrform.take.courses import LINK_START, detached
-from purrform.take.paths import Action, Join, Jump, Look, Mark, Path, Target, force_gait
+from purrform.take.courses import detached
+from purrform.take.paths import LINK_START, Action, Join, Jump, Look, Mark, Path, Target, force_gait
 from purrform.take.scheduling import Schedule, Setting, schedule
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording

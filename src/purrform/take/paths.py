@@ -13,6 +13,7 @@ from purrform.wand.gestures import find_hops
 from purrform.wand.recording import Recording, is_on_link
 
 Join = Literal["blend", "extend", "separate"]
+LINK_START = -1 + 1e-9  # the time of a place as far back along a link as can be
 Target = tuple[float, float, float] | str | int
 
 
@@ -119,6 +120,12 @@ class Look:
                 require_within("Each of a look's x, y and z", value, -MAX_METRES, MAX_METRES)
         elif self.target < 0:
             raise PurrformError(f"Blocks are numbered from 0, so there is no block {self.target}.")
+
+
+def throughout(path: Path, gait: str | None, *, is_first: bool) -> tuple[ForcedGait, ...]:
+    """The forced gaits for one gait on the whole of a path, and on any link that leads to it."""
+    start = 0.0 if is_first or path.join == "separate" else LINK_START
+    return (ForcedGait(gait, start, float(path.recording.times[-1])),) if gait else ()
 
 
 def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[ForcedGait, ...]:

@@ -9,6 +9,7 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.jump import placement
@@ -19,8 +20,9 @@ from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
 from purrform.locomotion.trajectory.speed_profile import Pacing, pace
 from purrform.species.schema import TOP_SPEED
 from purrform.stage.terrain import Terrain
-from purrform.take.courses import Course, Stroke, chunk_starts, pauses_of
+from purrform.take.courses import Course, Stroke, pauses_of
 from purrform.take.paths import Jump, jumps_of
+from purrform.take.sections import Section, sections
 
 # A take that opens or closes in mid-stride is planned with a run-up or run-out that is not shown.
 _RUN, _STEADY, _GATHERING = 24.0, 14.0, 1.4  # hip heights; more for the speed, and for its square
@@ -72,47 +74,55 @@ class Routing:
 
 def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, closes: bool) -> Routing:
     """The animal will stop at some rising times of the course. It may open or close moving."""
-    sections: list[list[tuple[int, Stroke]]] = []
-    for number, stroke in course.strokes.items():
-        if stroke.after_halt or not sections:
-            sections.append([])
-        sections[-1].append((number, stroke))
+    pieces, strokes = sections(course), course.strokes
+    asked = [(number, jump) for number, each in strokes.items() for jump in jumps_of(each.path)]
+    wished = np.array([strokes[number].of(jump.at) for number, jump in asked])
+    rests = np.concatenate([_pauses(course, stroke) for stroke in strokes.values()])
+    ends = np.array([section.times[-1] for section in pieces[:-1]]) + 1e-9
+    homes, held = ends.searchsorted(wished), np.sort(np.concatenate([rests, stops]))
 
     lines: list[Line] = []
     arcs: list[JumpArc] = []
     too_high: list[float] = []
-    jumps, warps, pauses, reaches, halts = [], [], [], [], [-1]
-    for section in sections:
-        strokes = [stroke for _, stroke in section]
-        line, warp = _traced(course, strokes, terrain, lines[-1] if lines else None)
+    jumps, warps, reaches, halts = {}, [], [], [-1]
+    for index, (section, barriers) in enumerate(
+        zip(pieces, np.split(held, held.searchsorted(ends)), strict=True)
+    ):
+        line, warp = _traced(section, terrain, lines[-1] if lines else None)
         warps.append(warp)
-        asked = [(number, jump) for number, stroke in section for jump in jumps_of(stroke.path)]
-        requests = [_request(course, warp, number, jump) for number, jump in asked]
-        pauses.append(warp.to_line(np.concatenate([_pauses(course, each) for each in strokes])))
-        own = stops[slice(*stops.searchsorted(warp.drawn[[0, -1]] + (0, 1e-9)))]
-        barriers = np.sort(np.concatenate([pauses[-1], warp.to_line(own)]))
+        own = np.flatnonzero(homes == index).tolist()
+        requests = [_request(course, warp, *asked[n]) for n in own]
         shown = float(line.times[0]), float(line.times[-1]) + 1e-9
-        line = _with_runs(line, opens and not lines, closes and section is sections[-1])
-        placed = placement.place(line, terrain, requests, barriers, shown)
+        runs = opens and not index, closes and section is pieces[-1]
+        line, wanted = (
+            _with_runs(line, *runs, section.backwards),
+            requests * (not section.backwards),
+        )
+        placed = placement.place(line, terrain, wanted, warp.to_line(barriers), shown)
+        if section.backwards and placed.jump_arcs:
+            raise PurrformError(
+                "The animal would have to jump an edge while it goes backwards. Force that gait "
+                "on less of the path, or go round the edge."
+            )
 
         moved = {arc: _further(arc, (halts[-1] + 1) * NODE) for arc in placed.jump_arcs}
         arcs += moved.values()
-        for (number, jump), request, arc in zip(asked, requests, placed.made, strict=True):
-            jumps.append(AskedJump(number, jump, request, arc and moved[arc]))
+        for n, request, arc in zip(own, requests, placed.made or [None] * len(own), strict=True):
+            jumps[n] = AskedJump(*asked[n], request, arc and moved[arc])
         too_high += placed.too_high
         reaches.append(placed.reaches)
         lines.append(placed.line)
         halts.append(halts[-1] + len(placed.line.times))
 
     warp = Warp(*map(np.concatenate, zip(*((w.drawn, w.smoothed) for w in warps), strict=True)))
-    drawn, spans = np.concatenate(pauses), np.concatenate(reaches)
+    drawn, spans = warp.to_line(rests), np.concatenate(reaches)
     spans = np.maximum.accumulate(spans[spans[:, 0].argsort()])
     return Routing(
-        pacing=pace(joined(lines), arcs, _style_track(course, warp), drawn, halts[1:-1]),
+        pacing=pace(joined(lines), arcs, _style_track(course, warp, pieces), drawn, halts[1:-1]),
         jump_arcs=tuple(arcs),
         warp=warp,
         shown=(float(warp.smoothed[0]), float(warp.smoothed[-1])),
-        jumps=tuple(jumps),
+        jumps=tuple(jumps[n] for n in range(len(asked))),
         pauses=drawn,
         too_high=tuple(too_high),
         reaches=spans,
@@ -128,19 +138,13 @@ def _within(reaches: Floats, warp: Warp, stops: Floats) -> Floats:
     return np.unique(stops[(last >= 0) & (times <= reaches[last, 1])])
 
 
-def _traced(
-    course: Course, strokes: Sequence[Stroke], terrain: Terrain, before: Line | None
-) -> tuple[Line, Warp]:
-    times, points = [each.times for each in strokes], [each.points for each in strokes]
-    resets = [each.of(chunk_starts(each.path, course.body)) for each in strokes]
-    halt = None
+def _traced(section: Section, terrain: Terrain, before: Line | None) -> tuple[Line, Warp]:
+    halt, points = None, section.points
     if before:
         halt = np.append(before.points[-1], before.headings[-1])
-        times.insert(0, before.times[-1:] + 2 * TURN_TIME)
-        points.insert(0, before.points[-1:])
-        resets[0][0] = times[0][0]
-    ends = np.concatenate([*resets, times[-1][-1:]])
-    line, drawn = trace(np.concatenate(times), np.concatenate(points), ends, terrain, halt)
+        points = np.vstack([before.points[-1], points[1:]])
+    resets, backwards = section.phase_resets, section.backwards
+    line, drawn = trace(section.times, points, resets, terrain, halt, backwards=backwards)
     return line, Warp(drawn, line.times)
 
 
@@ -157,12 +161,14 @@ def _request(course: Course, warp: Warp, number: int, jump: Jump) -> JumpRequest
     return JumpRequest(float(warp.to_line(stroke.of(jump.at))), jump.height / size, length)
 
 
-def _with_runs(line: Line, before: bool, after: bool) -> Line:
+def _with_runs(line: Line, before: bool, after: bool, backwards: bool) -> Line:
     def run(way: int, wanted: bool) -> list[Line]:
         if not wanted or line.length < _NOWHERE:
             return []
         speed = min(max(line.wand_speed(line.length * (way > 0)), _SLOWEST_RUN), TOP_SPEED)
-        return [straight_on(line, way, _RUN + speed * (_STEADY + _GATHERING * speed), speed)]
+        return [
+            straight_on(line, way, _RUN + speed * (_STEADY + _GATHERING * speed), speed, backwards)
+        ]
 
     return joined([*run(-1, before), line, *run(1, after)])
 
@@ -172,16 +178,29 @@ def _further(arc: JumpArc, by: float) -> JumpArc:
     return replace(arc, start=arc.start + by, end=arc.end + by, edge=edge)
 
 
-def _style_track(course: Course, warp: Warp) -> StyleTrack:
+def _style_track(course: Course, warp: Warp, pieces: Sequence[Section]) -> StyleTrack:
     body, strokes, (first, last) = course.body, course.strokes.values(), course.span
     names, spans = list(body.species.gaits), []
     for stroke in strokes:
         for span in stroke.path.gaits:
             start, end = stroke.of(np.array([span.start, span.end])).tolist()
-            if start < end:  # one that reaches an end of the course covers any run beyond it
-                start = float(warp.to_line(start)) if start > first else -np.inf
-                end = float(warp.to_line(end)) if end < last - 1e-6 else np.inf
+            if start < end:
                 spans.append((start, end, names.index(span.gait)))
+    # A gait that goes backwards fills whole sections, which start and end only near its spans.
+    backing = [span for span in spans if body.gaits[span[2]].backwards]
+    spans = [span for span in spans if not body.gaits[span[2]].backwards]
+    for start, end in (section.times[[0, -1]].tolist() for section in pieces if section.backwards):
+        nearest = max(backing, key=lambda span: min(span[1], end) - max(span[0], start))
+        spans.append((start - TURN_TIME, end, nearest[2]))
+    # One that reaches an end of the course covers any run beyond it.
+    spans = [
+        (
+            float(warp.to_line(start)) if start > first else -np.inf,
+            float(warp.to_line(end)) if end < last - 1e-6 else np.inf,
+            gait,
+        )
+        for start, end, gait in spans
+    ]
     sliders = np.array([astuple(stroke.path.style) for stroke in strokes], float)
     changes = np.array([stroke.times[0] for stroke in strokes])
     return StyleTrack(changes, sliders, tuple(spans), speed_limits(body), body.limbs.agility)

@@ -97,6 +97,8 @@ def trace(
     phase_resets: Floats,
     terrain: Terrain,
     halt: Floats | None = None,
+    *,
+    backwards: bool = False,
 ) -> tuple[Line, Floats]:
     """Trace a curve in chunks between its phase resets, each from the last one's final node.
 
@@ -113,7 +115,8 @@ def trace(
         seen = slice(max(first - 1, 0), stop + 1)
         last = chunks[-1][-1] - (0, 0, 0, start, start) if chunks else None
         near = terrain.around(points[seen], _NEARBY)
-        if len(nodes := _chunk(near, times[seen] - start, points[seen], end - start, last)):
+        own = times[seen] - start, points[seen]
+        if len(nodes := _chunk(near, *own, end - start, last, math.pi * backwards)):
             nodes[:, 3:] += start
             chunks.append(nodes)
     if not chunks:
@@ -147,13 +150,14 @@ def joined(lines: Sequence[Line]) -> Line:
     )
 
 
-def straight_on(line: Line, way: int, length: float, speed: float) -> Line:
+def straight_on(line: Line, way: int, length: float, speed: float, backwards: bool) -> Line:
     """The nodes that carry a line straight on past its end, or with a `way` of -1 lead into it."""
     end = min(-way, 0)
     along = way * NODE * np.arange(1, round(length / NODE) + 1)[::way]
     heading, count = line.headings[end], len(along)
     return Line(
-        line.points[end] + np.outer(along, [math.sin(heading), math.cos(heading)]),
+        line.points[end]
+        + np.outer(-along if backwards else along, [math.sin(heading), math.cos(heading)]),
         np.full(count, heading),
         line.times[end] + along / speed,
         np.zeros(count, bool),
@@ -162,9 +166,12 @@ def straight_on(line: Line, way: int, length: float, speed: float) -> Line:
 
 
 def _chunk(
-    terrain: Terrain, times: Floats, points: Floats, end: float, last: Floats | None
+    terrain: Terrain, times: Floats, points: Floats, end: float, last: Floats | None, turned: float
 ) -> Floats:
-    """The nodes that follow the `last`, from the wand's time 0 to `end`; none if it stays put."""
+    """The nodes that follow the `last`, from the wand's time 0 to `end`; none if it stays put.
+
+    Their headings are `turned` by some radians from the way that the curve goes.
+    """
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
     clock = evenly(low, high, math.ceil(_SAMPLES * (high - low) - 1e-6) + 2)
@@ -174,7 +181,7 @@ def _chunk(
     if arc[-1] < _NOWHERE or far - near < NODE:
         return np.empty((0, 5))
 
-    headings = np.arctan2(*rates(curve).T)
+    headings = np.arctan2(*rates(curve).T) + turned
     headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
     along = np.concatenate([[near], arc[(arc > near) & (arc < far)], [far]])
     passed = np.interp(along, progress, clock).clip(0.0, end)

@@ -20,6 +20,7 @@ from purrform.species.schema import TOP_SPEED
 
 _LONGEST_CHUNK, _MARGIN, _STYLE_MARGIN = (TICKS_PER_UNIT * units for units in (200, 6, 7))  # ticks
 _PLACE_BLUR, _BEND_BLUR, _ACCELERATION_BLUR, _STYLE_BLUR = 0.3, 0.25, 0.7, 1.5  # time units
+_WAY_BLUR = 0.6  # time units
 _HALF_BEND = 0.75  # the most radians between the headings of a cat's girdle and its middle
 _STIFF_BEND = 0.4  # the share of that which a trunk with no flexibility keeps
 _GAZE, _GAZE_TIME = 1.7, 1.2  # the head looks ahead by these hip heights, plus these time units
@@ -66,7 +67,11 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
     give = _STIFF_BEND + (1 - _STIFF_BEND) * body.species.trunk.flexibility
     bend = give * math.sqrt(body.limbs.supple) * _HALF_BEND
     seams = split_long(timing.seams, _LONGEST_CHUNK)
-    rows = in_chunks(lambda w: _chunk(line, timing.places[w], body.span, bend), seams, _MARGIN)
+    forced = style_track.forced(timing.wand_times)
+    ways = np.array([*(-1.0 if gait.backwards else 1.0 for gait in body.gaits), 1.0])[forced]
+    rows = in_chunks(
+        lambda w: _chunk(line, timing.places[w], ways[w], body.span, bend), seams, _MARGIN
+    )
     style = np.broadcast_to(style_track.sliders[0], (len(rows), Sliders.width))
     if (style_track.sliders != style_track.sliders[0]).any():
         styles = style_track.style(timing.wand_times)
@@ -83,13 +88,15 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
         girdle_velocities=table.velocities.values,
         covered=(TICK * lengths(table.velocities.values)).T.cumsum(axis=1).T,
         style=Sliders(style),
-        forced=style_track.forced(timing.wand_times),
+        forced=forced,
         stands=timing.stands,
         seams=seams,
     )
 
 
-def _chunk(line: Line, places: Floats, span: float, half_bend: float) -> Floats:
+def _chunk(line: Line, places: Floats, ways: Floats, span: float, half_bend: float) -> Floats:
+    """`ways` is 1 where the head leads along the line, and -1 where the tail does."""
+    ways = blur(ways, _WAY_BLUR) if ways.min() < 0 else ways
     sight = math.ceil((_GAZE + 2 * TOP_SPEED + span) / NODE)  # nodes either way, with some to spare
     seen = slice(max(int(places[0]) - sight, 0), int(places[-1]) + sight)
     nodes = np.array([*line.points[seen].T, line.headings[seen]]).T
@@ -97,10 +104,12 @@ def _chunk(line: Line, places: Floats, span: float, half_bend: float) -> Floats:
     rows.middle.x, rows.middle.z, rows.heading = b_spline(nodes, places).T
     velocity, ends = rates(rows.middle.values, TICK), np.array([[-0.5], [0.5]]) * span
     rows.speed = lengths(velocity)
-    rows.gaze = lookup(nodes[:, 2], places + (_GAZE + _GAZE_TIME * rows.speed) / NODE)
+    rows.gaze = lookup(
+        nodes[:, 2], places + ways.clip(0) * (_GAZE + _GAZE_TIME * rows.speed) / NODE
+    )
     rows.acceleration.values[:] = blur(_own_rates(velocity, rows.heading), _ACCELERATION_BLUR)
     # Each girdle takes the line's heading at its own place, so hips follow the shoulders' track.
-    turns = lookup(nodes[:, 2], places + ends / NODE) - rows.heading
+    turns = lookup(nodes[:, 2], places + ways * ends / NODE) - rows.heading
     bends = blur(saturate(turns, half_bend).T, _BEND_BLUR).T
     arms = ends * sines_and_cosines(rows.heading + bends / 2)
     rows.girdles.values[:] = (rows.middle.values.T[:, None] + arms).T
