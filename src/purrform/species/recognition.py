@@ -9,7 +9,7 @@ from purrform.species.catalogue import species_for, species_names
 from purrform.species.schema import Proportion, Species
 
 _SHAPE = 1.5  # the weight of the proportions, beside those of the names
-_SHORTEST_ENDING = 4  # letters of a word that is also found at the end of a longer one
+_SHORTEST_START, _SHORTEST_ENDING = 3, 4  # letters of a compound's two parts, as in "polarbear"
 _LONGEST_NAME = 200  # letters that are read
 
 Names = Iterable[tuple[float, Iterable[object]]]  # each kind of name, with its weight
@@ -41,8 +41,10 @@ def _named_in(text: str, known: Mapping[str, str]) -> str | None:
     plain = unicodedata.normalize("NFKD", text[:_LONGEST_NAME]).encode("ascii", "ignore").decode()
     words = [word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Z]?[a-z]+", plain)]
     for before, word in reversed(list(zip(["", *words], words, strict=False))):
-        endings = (word[start:] for start in range(3, len(word) - _SHORTEST_ENDING + 1))
-        for form in (before + word, word, word.removesuffix("s"), *endings):
-            if form in known:
-                return known[form]
+        endings = (
+            word[start:] for start in range(_SHORTEST_START, len(word) - _SHORTEST_ENDING + 1)
+        )
+        for form in (before + word, word, *endings):
+            if name := known.get(form) or known.get(form.removesuffix("s")):
+                return name
     return None
