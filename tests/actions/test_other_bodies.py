@@ -22,13 +22,20 @@ BUILDS = {
 
 
 @pytest.fixture(scope="module", params=BUILDS)
-def still(request, tmp_path_factory):
-    return standing(beast(tmp_path_factory.mktemp("beast"), **BUILDS[request.param]))
+def made(request, tmp_path_factory):
+    return beast(tmp_path_factory.mktemp("beast"), **BUILDS[request.param])
 
 
-def standing(made):
+@pytest.fixture(scope="module")
+def still(made):
+    return standing(made)
+
+
+def standing(made, preset=None):
     stand = purrform.curve_from_points([0, 1], [[0, 0], [0, 0]])
-    return purrform.Take(purrform.load_rig(made.path, anatomy=made.map)).with_path(stand)
+    return purrform.Take(purrform.load_rig(made.path, anatomy=made.map, preset=preset)).with_path(
+        stand
+    )
 
 
 def heights(plan, times):
@@ -41,7 +48,9 @@ def heights(plan, times):
 
 
 @pytest.mark.parametrize("name", ["sit", "lie", "sleep", "stretch"])
-def test_an_action_rests_on_the_ground_with_its_paws_planted(still, name):
+def test_an_action_rests_on_the_ground_with_its_paws_planted(made, still, name):
+    if name == "sit" and not measure(still.rig).species.actions.sits:
+        still = standing(made, "dog")
     beat, body = measure(still.rig).time_scale, still.rig.anatomy
     plan = purrform.plan(still.with_action(name, 0.0, 50 * beat))
     assert Measured(plan).faults() == {}
@@ -68,7 +77,7 @@ def test_a_tool_moves_the_body_and_not_the_paws(still, tool):
 @pytest.mark.parametrize("name", ["sit", "lie"])
 @pytest.mark.parametrize("shape", [{"build": "horse"}, {"tail": 3}])
 def test_a_tail_of_few_bones_lies_on_the_ground(tmp_path, shape, name):
-    take = standing(beast(tmp_path, **shape))
+    take = standing(beast(tmp_path, **shape), "dog" if name == "sit" else None)
     beat = measure(take.rig).time_scale
     skin, owners = heights(purrform.plan(take.with_action(name, 0.0, 50 * beat)), [28 * beat])
     assert -0.03 < skin[0, owners == take.rig.anatomy.tail[-1]].min() < 0.05

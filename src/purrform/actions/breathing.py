@@ -89,7 +89,7 @@ def pant(body: BodyModel, goals: Goals, times: Floats, action: TimedAction, free
     goals.masses[FRONT].y += 0.02 * breath * (1 - 0.6 * tall * (1 - upright))
     goals.masses[FRONT].y -= tall * upright * (0.02 * gasp + 0.06 * droop)
     goals.masses[HIND].y -= 0.03 * tall * droop * upright
-    goals.jaw += gasp * (pose.jaw - goals.jaw) + 0.11 * late
+    goals.jaw += gasp * (pose.jaw - goals.jaw) + 0.11 * late * bool(pose.jaw)
     sag = np.maximum(0.3 + 0.6 * tall - 0.6 * goals.neck.pitch.clip(0), 0.0)
     goals.neck.pitch += body_fit_of(body).sag * droop * sag - 0.05 * late
     goals.head.pitch -= 0.03 * late - 0.08 * droop

@@ -7,12 +7,14 @@ from itertools import groupby
 import numpy as np
 
 from purrform.actions.pose_timeline import PoseTimeline
+from purrform.actions.repertoire import AT_EASE
 from purrform.actions.resting import LIE, SIT, SLEEP, Choreography, Level, get_up
+from purrform.actions.standing import STAND_AT_EASE
 from purrform.actions.stretch import STRETCH
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.trajectory.requests import TimedAction
 
-_ACTIONS = {"sit": SIT, "lie": LIE, "sleep": SLEEP, "stretch": STRETCH}
+_ACTIONS = {"sit": SIT, "lie": LIE, "sleep": SLEEP, "stretch": STRETCH, AT_EASE: STAND_AT_EASE}
 _BRISK, _QUICKEST = 0.6, 0.48  # times a phrase's natural length: by choice, and if it must
 _MOVING = 0.72  # the share of an action that is spent getting in and out, where it can be
 _FULL_HINT, _HINT_POWER = 8.0, 1.5  # time units for a hint of full depth, and how a shorter fades

@@ -43,8 +43,9 @@ def wander(rig: Rig, seed: int, seconds: float) -> Take:
     x, z = size * np.array(roamer.places).T
     curve = Recording(np.arange(len(x)) * _STEP * time_scale, np.c_[x, np.zeros(len(x)), z])
     jumps = [Jump(at * time_scale, height * size) for at, height in roamer.jumps]
+    rest = "sit" if species_of(rig).actions.sits else "lie"
     sits = tuple(
-        Action("sit", Place(0, at * time_scale), lasts * time_scale) for at, lasts in roamer.sits
+        Action(rest, Place(0, at * time_scale), lasts * time_scale) for at, lasts in roamer.sits
     )
     return Take(rig, actions=sits).with_path(curve, jumps=jumps, find_jumps=False, style=style)
 
@@ -52,7 +53,7 @@ def wander(rig: Rig, seed: int, seconds: float) -> Take:
 def _speeds(species: Species) -> dict[str, tuple[float, float]]:
     """For each gait that the animal picks by speed, a range of speeds at which it does."""
     slowest, *others = species.ladder
-    speeds, low = {}, (slowest.name, 0.25)
+    speeds, low = {}, (slowest.name, min(0.25, 0.5 * slowest.fastest))
     for gait in others:
         down, up = gait.band or (0.0, 0.0)
         speeds[low[0]] = low[1], max(low[1], 0.95 * down)
@@ -81,13 +82,14 @@ class _Roamer:
             speeds.get(species.gait_like(mood).name, speeds[slowest])[0] for mood in MOODS[1:]
         ]
         self._locomotion(self.between(*speeds[slowest]), self.between(3, 10))
-        for bout in self._shuffled([*speeds, slowest, "pause", "jump"]):
+        jumps = ["jump"] if species.jump.rise else []
+        for bout in self._shuffled([*speeds, slowest, "pause", *jumps]):
             if self._left <= 0:
                 return
             if bout == "pause":
                 self._pause()
             elif bout == "jump":
-                self._jump(self.between(*run_ups))
+                self._jump(self.between(*run_ups), species.jump.rise)
             else:
                 self._locomotion(self.between(*speeds[bout]), self.between(10, 26))
 
@@ -143,10 +145,10 @@ class _Roamer:
             duration = 2.0
         self.stop(until=min(self._now + duration, self._end))
 
-    def _jump(self, speed: float) -> None:
+    def _jump(self, speed: float, highest: float) -> None:
         """A straight run-up, the flight, and a straight landing."""
         run_up, landing = abs(speed - self._speed) / _PUSH + 6, 7.0
-        height = self.between(0.65, 1.4)
+        height = min(self.between(0.65, 1.4), 0.99 * highest)
         if self._now + run_up + landing + speed / _BRAKE + 2 < self._end:
             self.jumps.append((self._now + run_up, height))
             for _ in range(round((run_up + landing) / _STEP)):

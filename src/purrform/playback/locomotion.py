@@ -9,6 +9,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from purrform.actions.apply import ActionPlan, StagedSequences
+from purrform.actions.repertoire import AT_EASE
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import runs
 from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
@@ -181,5 +182,5 @@ def _activities(step_plan: StepPlan, names: tuple[str, ...]) -> Ints:
     for action in step_plan.speed_profile.actions:
         # Panting on the move, or over another action, does not change the name.
         own = between(action.start, action.end)
-        own[own == stand] = names.index(action.name)
+        own[own == stand] = stand if action.name == AT_EASE else names.index(action.name)
     return activities

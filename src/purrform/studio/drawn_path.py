@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from purrform.body.model import measure
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import ease
 from purrform.layers.clips import Place
-from purrform.locomotion.jump.placement import HIGHEST
 from purrform.locomotion.style import STYLES, Style
+from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES, Leg
 from purrform.studio.messages.requests import PathStroke
@@ -19,7 +20,7 @@ from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.take.document import Take
 from purrform.take.edits import stop_short
 from purrform.take.paths import Jump
-from purrform.take.warnings import EdgeTooHigh
+from purrform.take.warnings import EdgeTooHigh, too_high
 from purrform.wand.recording import Recording
 
 JUMP = 1.1  # hip heights that a new jump rises
@@ -37,7 +38,7 @@ def with_path(
 ) -> Edited:
     """Add a path. One that meets an edge too high to jump is kept up to that edge."""
     old, size = planned.take.paths, planned.take.rig.hip_height
-    edge = f"an edge that is higher than the {HIGHEST * size:.2f} m this animal can jump"
+    edge = f"an edge that is {too_high(measure(planned.take.rig))}"
     whole = _joined(planned, wand, jumps, spec)
     take: Take | None = whole
     while take and (place := _first_barrier(take)):
@@ -125,7 +126,7 @@ def _is_before_moving(line: Recording, time: float) -> bool:
 def _first_barrier(take: Take) -> Place | None:
     """Where a take first meets an edge too high to jump. A low room needs no planning to tell."""
     top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
-    if top > HIGHEST * take.rig.hip_height:
+    if top > highest_edge(measure(take.rig).species.jump) * take.rig.hip_height:
         try:
             take._timeline()
         except EdgeTooHigh as error:

@@ -13,6 +13,7 @@ from purrform.geometry.curves import lengths, turned
 from purrform.layers.clips import Place
 from purrform.playback.mixer import TimedClip, timed_clips
 from purrform.rig.skeleton import LEG_NAMES
+from purrform.species.schema import Species
 from purrform.studio.drawn_path import leg_length, swatting_place
 from purrform.studio.messages.state import Goal, GoalName, Goals
 from purrform.studio.planned_take import PlannedTake, plan_take
@@ -26,7 +27,6 @@ Span = tuple[float, float]
 
 # Any gallop passes through a walk and a trot, for up to 3 time units each, and that is not enough.
 _GAITS: dict[GoalName, float] = {"walk": 5.0, "trot": 4.0, "gallop": 2.5}
-_AKIN = {"walk": "pace", "gallop": "canter"}  # what some animals do at that speed
 _STOP = 4.0  # the shortest stand in which there is time to act
 _SEEN = 1.5  # for how long, in all, some acting must show
 _STEP, _MOST_FRAMES = 0.5, 1500
@@ -75,9 +75,11 @@ def judge(planned: PlannedTake, given: Take) -> list[Goal]:
     take = _Judged(planned, given)
     walk, stops, rears = _longest(take.moving), take.stops_by_the_bird(), take.rears()
     hit, came = take.hits_the_bird(), bool(_overlaps(stops, take.own_paths))
+    species = planned.timeline.body.species
+    gaits = {name: _gaits_for(species, name) for name in _GAITS}
     return [
-        *(_goal(gait, take.keeps_up(gait, time_units)) for gait, time_units in _GAITS.items()),
-        _goal("jump", take.jumps()),
+        *(_goal(name, take.keeps_up(own, _GAITS[name])) for name, own in gaits.items() if own),
+        *([_goal("jump", take.jumps())] if species.jump.rise else []),
         *([_goal("tail", take.wags(), walk)] if planned.take.rig.anatomy.tail else []),
         *([_goal("head", take.looks_about(), walk)] if planned.take.rig.anatomy.has_head else []),
         _goal("mood", take.is_lively() or take.sways(), walk),
@@ -86,6 +88,17 @@ def judge(planned: PlannedTake, given: Take) -> list[Goal]:
         _goal("rear", take.has_reared(rears), take.time_to_rear()),
         _goal("swipe", take.swipes(rears), _longest(rears)),
     ]
+
+
+def _gaits_for(species: Species, goal: GoalName) -> list[str]:
+    """The gaits that meet a goal. There are none if the animal never picks such a one by speed."""
+    ladder = [gait.name for gait in species.ladder]
+    if goal == "walk":
+        return [ladder[0], "pace"]
+    if goal == "trot":
+        return ["trot"] * ("trot" in ladder[1:])
+    fast = [gait.name for gait in species.ladder[1:] if gait.mood[2] >= max(gait.mood)]
+    return [*fast, "canter"] if fast or "canter" in ladder else []
 
 
 class _Judged:
@@ -111,8 +124,8 @@ class _Judged:
         )
         self.moving = _merged((span.start, span.end) for span in self._plan.gaits if span.is_moving)
 
-    def keeps_up(self, gait: str, time_units: float) -> bool:
-        spans = _overlaps(self._doing(gait, _AKIN.get(gait, gait)), self.own_paths)
+    def keeps_up(self, gaits: Sequence[str], time_units: float) -> bool:
+        spans = _overlaps(self._doing(*gaits), self.own_paths)
         return any(end - start >= time_units * self._time_scale for start, end in spans)
 
     def jumps(self) -> bool:

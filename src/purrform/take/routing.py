@@ -98,7 +98,8 @@ def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, close
             _with_runs(line, *runs, section.backwards),
             requests * (not section.backwards),
         )
-        placed = placement.place(line, terrain, wanted, warp.to_line(barriers), shown)
+        ability = course.body.species.jump
+        placed = placement.place(line, terrain, ability, wanted, warp.to_line(barriers), shown)
         if section.backwards and placed.jump_arcs:
             raise PurrformError(
                 "The animal would have to jump an edge while it goes backwards. Force that gait "

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from purrform.actions.repertoire import played
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths
@@ -90,7 +91,9 @@ class TimedCourse:
 
     @cached_property
     def speed_profile(self) -> SpeedProfile:
-        names = {each.number: each.name for each in self.requests if each.name != PAUSING}
+        actions = self.course.body.species.actions
+        asked = (each for each in self.requests if each.name != PAUSING)
+        names = {each.number: each.name and played(actions, each.name) for each in asked}
         profile = self.timing.profile(names.get)
         if not self.overlays:
             return profile

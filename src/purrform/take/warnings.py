@@ -7,13 +7,13 @@ from itertools import accumulate
 
 import numpy as np
 
+from purrform.actions.repertoire import instead_of
 from purrform.body.model import BodyModel
 from purrform.errors import PurrformError, listed
 from purrform.geometry.curves import arc_length, resample
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.chunks import NODE, TICK
-from purrform.locomotion.jump.placement import HIGHEST
-from purrform.locomotion.trajectory.jump_arc import RISES, JumpArc
+from purrform.locomotion.trajectory.jump_arc import JumpArc, highest_edge, rises
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
 from purrform.locomotion.trajectory.stops import SETTLE
 from purrform.species.schema import TOP_SPEED
@@ -81,11 +81,17 @@ def refuse_impossible(timeline: Timeline) -> None:
         if edges := timed.routing.too_high:
             error = EdgeTooHigh(
                 f"The path meets an edge at {_when(timeline.segments[index], edges)} that is "
-                f"higher than the {HIGHEST * body.size:.2f} m this animal can jump. Lower it, add "
-                "a ramp or go round."
+                f"{too_high(body)}. Lower it, add a ramp or go round."
             )
             error.place = timed.place_of(edges[0])
             raise error
+
+
+def too_high(body: BodyModel) -> str:
+    """Words for an edge that stops an animal."""
+    ability = body.species.jump
+    verb = "jump" if ability.rise else "step over"
+    return f"higher than the {highest_edge(ability) * body.size:.2f} m this animal can {verb}"
 
 
 def review(timeline: Timeline, marks: Sequence[Mark], moving: tuple[bool, bool]) -> list[str]:
@@ -102,6 +108,7 @@ def review(timeline: Timeline, marks: Sequence[Mark], moving: tuple[bool, bool])
         found = _on_jumps(segment, timeline.body), _on_stops(segment, timeline), _on_gaits(segment)
         for kind, text in (note for each in found for note in each):
             kinds[kind].append(text)
+    notes += _on_repertoire(timeline)
     kinds["marks"] += _on_marks(timeline, marks)
     return notes + few(kinds) + list(_on_ends(timeline, *moving))
 
@@ -135,8 +142,28 @@ def _on_speed(segment: Segment, body: BodyModel) -> Iterator[str]:
         )
 
 
+def _on_repertoire(timeline: Timeline) -> Iterator[str]:
+    """One note for each thing that was asked of an animal whose kind never does it."""
+    species, asked = timeline.body.species, defaultdict[str, list[float]](list)
+    for segment in timeline.segments:
+        for jump in segment.timed.routing.jumps:
+            asked["jump"].append(segment.passing(jump.request.time))
+        for request in segment.timed.requests:
+            if request.name:
+                asked[request.name].append(timeline.action_spans[request.number][0])
+    for name, times in asked.items():
+        instead = instead_of(species.actions, name)
+        if name == "jump" and not species.jump.rise:
+            instead = "never jumps, so it carries on along the ground"
+        if instead:
+            when = listed([f"{time:.1f} s" for time in sorted(times)], _LISTED)
+            yield f"A {name} is asked for at {when}, but this animal ({species.name}) {instead}."
+
+
 def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
-    timed, size = segment.timed, body.size
+    timed, size, limits = segment.timed, body.size, rises(body.species.jump)
+    if not body.species.jump.rise:
+        return
     line, used = timed.routing.pacing.line, set[JumpArc]()
     dropped, lowered, raised = [], [], []
     for asked in timed.routing.jumps:
@@ -164,10 +191,10 @@ def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
                 ),
             )
         used.add(arc)
-        if request.rise > RISES[1]:
+        if request.rise > limits[1]:
             lowered.append(request.time)
         is_typed = asked.jump in timed.course.strokes[asked.path].path.jumps
-        if is_typed and request.rise < (1 - _UNLIKE) * RISES[0]:
+        if is_typed and request.rise < (1 - _UNLIKE) * limits[0]:
             raised.append(request.time)
     if dropped:
         yield (
@@ -185,7 +212,7 @@ def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
             yield (
                 "heights of jumps",
                 (
-                    f"{verb} the jump at {_when(segment, times)} to {RISES[rise] * size:.2f} m, "
+                    f"{verb} the jump at {_when(segment, times)} to {limits[rise] * size:.2f} m, "
                     f"the {limit} that the animal can manage."
                 ),
             )

@@ -118,6 +118,9 @@ function Checklist({ lesson }: { lesson: Lesson }) {
 
 function Praise({ lesson }: { lesson: Lesson }) {
   const all = LESSONS.every(isDone);
+  const [cheer, words] = tasksOf(lesson).length
+    ? ["Well done!", lesson.praise]
+    : ["Nothing to do here.", "This kind of animal never does that."];
   return (
     <div class="lesson-praise">
       <span class="lesson-tick met" aria-hidden="true">
@@ -127,8 +130,8 @@ function Praise({ lesson }: { lesson: Lesson }) {
         ))}
       </span>
       <p>
-        <strong>{all ? "All five done!" : "Well done!"}</strong>
-        {all ? "Use Export to share what you have made." : lesson.praise}
+        <strong>{all ? "All five done!" : cheer}</strong>
+        {all ? "Use Export to share what you have made." : words}
       </p>
     </div>
   );

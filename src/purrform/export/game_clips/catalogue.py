@@ -39,13 +39,25 @@ def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
     """
     main = {mood: species.gait_like(mood) for mood in MOODS}
     loops = {name: (gait.name, gait.loop_speed, "plain") for name, gait in main.items()}
-    loops["sneak"] = main["walk"].name, _SNEAK, "sneak"
-    return loops | {name: (name, gait.loop_speed, "plain") for name, gait in species.gaits.items()}
+    loops["sneak"] = main["walk"].name, min(_SNEAK, main["walk"].loop_speed), "sneak"
+    forward = (gait for gait in species.gaits.values() if not gait.backwards)
+    return loops | {gait.name: (gait.name, gait.loop_speed, "plain") for gait in forward}
+
+
+def left_out(species: Species) -> list[str]:
+    """Notes on the standard clips that an animal does not get."""
+    lacks = [("jumps", "jump, hop or fall")] * (not species.jump.rise)
+    lacks += [("sits", "sit")] * (not species.actions.sits)
+    return [
+        f"This animal ({species.name}) never {verb}, so it has no {clips} clips."
+        for verb, clips in lacks
+    ]
 
 
 def standard_clips(rig: Rig) -> Iterator[ClipEntry]:
     loops = {"idle": transitions.idle(rig)}
-    gaits = gait_loops(species_of(rig))
+    species = species_of(rig)
+    gaits = gait_loops(species)
     for name, (gait, speed, style) in gaits.items():
         loops[name] = steady_stride(rig, gait, speed, STYLES[style])
     yield from (loop_entry(name, goal_clip) for name, goal_clip in loops.items())
@@ -66,13 +78,14 @@ def standard_clips(rig: Rig) -> Iterator[ClipEntry]:
             bend = transitions.turn_under_way(rig, *gaits[gait][:2], radius, turn)
             yield between(f"{gait}-turn-{side}", bend, gait, gait, turn)
 
-    goal_clip, leave, land = transitions.running_jump(rig, *gaits["trot"][:2])
-    yield from _in_three(between("jump", goal_clip, "trot", "trot"), leave, land)
-    goal_clip, leave, land = transitions.standing_jump(rig)
-    yield from _in_three(between("hop", goal_clip, "idle", "idle"), leave, land)
-    yield loop_entry("fall", transitions.falling(goal_clip.cut(leave, land)))
+    if species.jump.rise:
+        goal_clip, leave, land = transitions.running_jump(rig, *gaits["trot"][:2])
+        yield from _in_three(between("jump", goal_clip, "trot", "trot"), leave, land)
+        goal_clip, leave, land = transitions.standing_jump(rig)
+        yield from _in_three(between("hop", goal_clip, "idle", "idle"), leave, land)
+        yield loop_entry("fall", transitions.falling(goal_clip.cut(leave, land)))
 
-    for action in ("sit", "lie", "sleep"):
+    for action in ("sit", "lie", "sleep") if species.actions.sits else ("lie", "sleep"):
         down, held, up = transitions.posture(rig, action, loops["idle"])
         hold = loop_entry(f"{action}-hold", held)
         yield ClipEntry(action, down, "idle" + LOOP, hold.name)

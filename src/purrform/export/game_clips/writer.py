@@ -17,7 +17,7 @@ from purrform.export.game_clips.bake import (
     refuse_changed,
     with_digests,
 )
-from purrform.export.game_clips.catalogue import LOOP, ClipEntry, standard_clips
+from purrform.export.game_clips.catalogue import LOOP, ClipEntry, left_out, standard_clips
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
 from purrform.export.outputs import check_output, unused
@@ -140,6 +140,7 @@ def _entries(
         notes += [*recasting, *snapping]
     if standard:
         entries = [*standard_clips(rig), *entries]
+        notes += left_out(measure(rig).species)
     if not entries:
         raise PurrformError("There are no clips to write. Give a loop, or keep the standard clips.")
     names = [entry.name for entry in entries]

@@ -13,10 +13,11 @@ from purrform.geometry.curves import lookup, turned
 from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
-from purrform.locomotion.trajectory.jump_arc import RISES, RUN_OUT, JumpArc, launch
+from purrform.locomotion.trajectory.jump_arc import RUN_OUT, JumpArc, highest_edge, launch, rises
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.stops import CLEAR
 from purrform.runtime.jit import strided
+from purrform.species.schema import Jumping
 from purrform.stage.terrain import Terrain
 
 _TWIST = 0.7  # the most radians that the line may turn under a jump
@@ -33,7 +34,6 @@ _STRAIGHT_RUN, _FREE_RUN, _STRAIGHT_BEFORE, _STRAIGHT_AFTER = 1.6, 1.2, 0.6, 0.8
 # The wand rests if it has been within so many nodes for the first time, and stays for the second.
 _SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
 # The rest are hip heights.
-HIGHEST = 4.3  # the highest edge that can be jumped
 _LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
 _SEAT = 1.6  # the narrowest top that is landed on, if the animal is to stop there
 _APART, _END_GAP, _INSET = 1.6, 0.5, 0.1  # between flights; to the line's end, if asked and if not
@@ -64,7 +64,7 @@ class JumpRequest:
 class Placed:
     line: Line  # with nodes added for jumps on the spot, and straight under the others
     jump_arcs: tuple[JumpArc, ...]
-    made: tuple[JumpArc | None, ...]  # for each request, unless it found no straight, free stretch
+    made: tuple[JumpArc | None, ...]  # for each request, unless it cannot be made
     reaches: Floats  # (jumps, 2): the wand's times between which a stop bears on each
     too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
 
@@ -88,6 +88,7 @@ class _Crossing:
 def place(
     line: Line,
     terrain: Terrain,
+    ability: Jumping,
     requests: Sequence[JumpRequest],
     stops: Floats = _NO_STOPS,
     shown: tuple[float, float] = _ALL,
@@ -97,11 +98,15 @@ def place(
     The ground counts only between the wand times `shown`.
     """
     made: list[JumpArc | None] = [None] * len(requests)
-    line, waiting = _on_the_spot(line, requests, made)
+    requests = [replace(each, rise=clipped(each.rise, *rises(ability))) for each in requests]
+    line, waiting = _on_the_spot(line, requests, made) if ability.rise else (line, [])
     hops, barriers = list(filter(None, made)), line.times.searchsorted(stops - 1e-9) * NODE
     seen = np.arange(len(line.times)).clip(*(line.times.searchsorted(shown) - (0, 1)))
     crossings = _find_crossings(terrain.height(line.points)[seen], barriers)
-    too_high = tuple(float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > HIGHEST)
+    highest = highest_edge(ability)
+    too_high = tuple(float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > highest)
+    if not ability.rise:
+        return Placed(line, (), tuple(made), np.empty((0, 2)), too_high)
 
     def between_stops(distance: float) -> tuple[float, float]:
         after = int(barriers.searchsorted(distance, "right"))
@@ -162,7 +167,7 @@ def _stopping(speed: float) -> float:
 
 def _reach(speed: float, rise: float) -> float:
     """From the middle of a jump on the level to the nearest stop that leaves it as it is."""
-    return launch(0, speed, clipped(rise, *RISES), 0).end / 2 + RUN_OUT * speed + _stopping(speed)
+    return launch(0, speed, rise, 0).end / 2 + RUN_OUT * speed + _stopping(speed)
 
 
 def _on_the_spot(
@@ -180,7 +185,7 @@ def _on_the_spot(
             continue
         while node < len(line.times) - 1 and line.idle[node]:
             node += 1  # a jump that is still under way finishes first
-        rise, lead = clipped(request.rise, *RISES), RUN_OUT * _HOP_SPEED + _HOP_BEFORE
+        rise, lead = request.rise, RUN_OUT * _HOP_SPEED + _HOP_BEFORE
         hop = launch((node - 1) * NODE + lead, _HOP_SPEED, rise, 0.0)
         count = math.ceil((hop.zone[1] + _HOP_AFTER) / NODE) - node
         half = count * NODE / _HOP_SPEED / 2
@@ -240,7 +245,7 @@ def _arc_across(
     first, last = max(first, stops[0] + clear), min(last, stops[1] - clear)
     inset = min(_INSET, line.length / 3)
 
-    least = max(min(rise, RISES[1]), up + _OVER_TOP if up > STEP_UP else _LOWEST_APEX)
+    least = max(rise, up + _OVER_TOP if up > STEP_UP else _LOWEST_APEX)
     for apex in np.arange(least, least + _APEX_RANGE, _APEX_STEP).tolist():
         free = launch(near, speed, apex, float(over[0] - over[-1]))
         spare = max(0.0, free.end - far)
@@ -298,7 +303,7 @@ def _speed_of(line: Line, request: JumpRequest) -> float:
     speed = line.wand_speed(line.reached(request.time))
     if request.length:
         for _ in range(3):
-            speed = request.length / launch(0, speed, clipped(request.rise, *RISES), 0).duration
+            speed = request.length / launch(0, speed, request.rise, 0).duration
     return clipped(speed, *_SPEEDS)
 
 
@@ -310,7 +315,7 @@ def _arc_for(
     stops: tuple[float, float],
 ) -> JumpArc | None:
     """The arc nearest to a request, where the line is straight and free between two `stops`."""
-    middle, rise = line.reached(request.time), clipped(request.rise, *RISES)
+    middle, rise = line.reached(request.time), request.rise
     speed = _speed_of(line, request)
     for most, share in product((_NUDGE, _LEEWAY), _SLOWER):
         slower = max(share * speed, _SPEEDS[0])

@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-RISES = (0.62, 3.2)  # hip heights: the least and most that a jump on the level lifts the trunk
+from purrform.locomotion.trajectory.avoidance import STEP_UP
+from purrform.species.schema import Jumping
+
+_LEAST_RISE = 0.62  # hip heights that a jump on the level lifts the trunk
 RUN_OUT = 0.7  # time units before and after a flight that share its speed and direction
 _LEAST_ARC = 0.06  # hip heights that the trunk rises, and falls, in any flight
 _TILT_SHARE, _MOST_TILT = 0.62, 0.75  # of the flight's angle, and radians
@@ -35,6 +38,16 @@ class JumpArc:
     def zone(self) -> tuple[float, float]:
         """The distances between which speed and direction are fixed."""
         return self.start - RUN_OUT * self.speed, self.end + RUN_OUT * self.speed
+
+
+def rises(ability: Jumping) -> tuple[float, float]:
+    """The least and most hip heights by which a jump on the level lifts the trunk."""
+    return min(_LEAST_RISE, ability.rise), ability.rise
+
+
+def highest_edge(ability: Jumping) -> float:
+    """In hip heights. An animal that never jumps gets no higher than it can step."""
+    return ability.edge if ability.rise else STEP_UP
 
 
 def launch(start: float, speed: float, apex: float, drop: float) -> JumpArc:

@@ -91,7 +91,8 @@ class Trail:
 
     def request_jump(self, time: float, rise: float, shown: float) -> None:
         """Ask for a jump. One that is too late to be made in its place is made at once."""
-        self._requests.append(JumpRequest(max(time, shown + _NOTICE[0]), rise))
+        if self._body.species.jump.rise:
+            self._requests.append(JumpRequest(max(time, shown + _NOTICE[0]), rise))
 
     def watch_heights(self, wand: Recording, shown: float) -> None:
         """Ask for a jump at each W that has been finished since the last look."""
@@ -215,7 +216,7 @@ def replan(
     """
     body, terrain, style_track = setting.body, setting.terrain, setting.style_track
     line, _ = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
-    placed = placement.place(line, terrain, curve.jump_requests)
+    placed = placement.place(line, terrain, body.species.jump, curve.jump_requests)
     timing = plan_speed(placed.line, placed.jump_arcs, style_track)
     route = lay_route(body, placed.line, timing, style_track)
     flights = time_jumps(body, placed.jump_arcs, timing)

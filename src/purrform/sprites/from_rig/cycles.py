@@ -51,7 +51,8 @@ def twelve_poses(rig: Rig) -> PoseSet:
     loops = {name: _loop(CYCLES[name].poses, *timings[name], time_scale) for name in CYCLES}
     over = {name: f"{ratio:.2f}" for name, ratio in found.unevenness.items()}
     note = (
-        f"Poses 3 and 9 are the most even of {found.tried} pairings of walk and flying trot. "
+        f"Poses 3 and 9 are the most even of {found.tried} pairings of walk and "
+        f"{'flying trot' if trot.flying.any() else 'run'}. "
         f"The longest step from pose to pose is {over['walk']} times the mean in the walk, and "
         f"{over['run']} times in the run (1.00 is perfectly even)."
     )
@@ -69,7 +70,7 @@ def panting(rig: Rig, breaths: Floats) -> Floats:
     rows.arch += (0.1 + 0.15 * breaths) * fit.arch
     rows.neck.pitch += (0.2 * out + 0.12) * fit.sag
     rows.head.pitch = 0.2 * out - 0.16
-    rows.jaw = 0.45 + 0.15 * out
+    rows.jaw = (0.45 + 0.15 * out) * bool(body.species.actions.pant.jaw)
     rows.blink = 0.3 + 0.15 * out
     rows.ears.values[:] *= 0.6 + 0.3 * out[:, None, None]
     # Only a supple tail turns up at its tip.

@@ -26,6 +26,7 @@ _GAITS = {
     "trot": (2.1, Style(crouch=-0.2, bounce=0.2, stride=0.3, energy=0.45)),
     "gallop": (3.4, Style(bounce=0.3)),
 }
+_BRISKEST = 0.96  # the share of a gait's top speed at which it is drawn, at most
 _HOP = 0.15  # hip heights added to the trot's flight, which in life is too low to see
 
 _BLENDS = np.linspace(0, 1, 5)  # the trot's part in a shared pose
@@ -102,12 +103,13 @@ def share(rig: Rig, walk: Stride, trot: Stride) -> Sharing:
 
 
 def stride_of(rig: Rig, gait: str) -> Stride:
-    goal_clip = steady_stride(rig, species_of(rig).gait_like(gait).name, *_GAITS[gait])
+    own, (speed, style) = species_of(rig).gait_like(gait), _GAITS[gait]
+    goal_clip = steady_stride(rig, own.name, min(speed, _BRISKEST * own.fastest), style)
     times = goal_clip.length * np.arange(PHASES) / PHASES
     rows = ClipRow(on_the_spot(goal_clip.rows(times))).goals.values
     speed = float(ClipRow(goal_clip.row(goal_clip.end)).goals.root.position.z) / goal_clip.length
     stride = Stride(rows, ~goal_clip.aloft(times + 1e-6), goal_clip.length, speed)
-    return _hopping(stride) if gait == "trot" else stride
+    return _hopping(stride) if gait == "trot" and stride.flying.any() else stride
 
 
 def rows_on_the_spot(locomotion: LocomotionPlan, ticks: Floats) -> Floats:

@@ -8,8 +8,8 @@ from typing import get_args
 
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
-from purrform.locomotion.jump.placement import HIGHEST
 from purrform.locomotion.style import STYLES
+from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
 from purrform.rig.detect.detector import PART_NAMES
 from purrform.rig.model import Rig
@@ -94,7 +94,7 @@ def describe_animal(rig: Rig) -> Animal:
         grips=grips,
         gaits=gaits,
         gears=gears,
-        highest_edge=HIGHEST * body.size,
+        highest_edge=highest_edge(body.species.jump) * body.size,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=[PAUSING, *ACTION_NAMES],
     )
