@@ -2,6 +2,7 @@
 
 from .batch.run import BatchResult as BatchResult
 from .batch.run import run_batch as run_batch
+from .body.loader import load_rig as load_rig
 from .errors import PurrformError as PurrformError
 from .export.add_layer import AddedLayer as AddedLayer
 from .export.add_layer import add_layer as add_layer
@@ -18,7 +19,6 @@ from .locomotion.style import ForcedGait as ForcedGait
 from .locomotion.style import Style as Style
 from .playback.plan import Plan as Plan
 from .playback.plan import plan as plan
-from .rig.loader import load_rig as load_rig
 from .rig.model import Rig as Rig
 from .rig.skeleton import Motion as Motion
 from .sprites.clock.export import clock as clock

@@ -8,8 +8,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.transform import Rotation
 
+from purrform.body.loader import load_rig
 from purrform.geometry import quaternions
-from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
 
 GLB = files("purrform") / "assets" / "cat.glb"

@@ -50,11 +50,11 @@ def test_the_model_is_never_replaced(command, tmp_path):
     assert (code, "is also an input" in errors) == (2, True)
 
 
-def test_a_tall_model_is_told_how_to_be_quicker_and_keeps_its_size(command, tmp_path):
+def test_a_model_keeps_its_units_at_any_height(command, tmp_path):
     model, found = beast(tmp_path, "horse", mapped=True).path, []
     words = ["sample:stroll", "--loop", "2:5", "--only-loops", "--rig", model, "-o", "a.glb"]
-    for height in ([], ["--height", 0.9]):
-        errors = command("clips", *words, *height)[2]
+    for options in (["--preset", "dog"], ["--height", 0.9]):
+        errors = command("clips", *words, *options)[2]
         listed = json.loads((tmp_path / "a.json").read_text())
-        found.append(("look slow" in errors, listed["hip_height"], listed["units_per_metre"]))
-    assert found == [(True, 1.35, 1), (False, 1.35, 1.5)]
+        found.append(("usual size" in errors, listed["hip_height"], listed["units_per_metre"]))
+    assert found == [(True, 1.35, 3), (False, 1.35, 1.5)]

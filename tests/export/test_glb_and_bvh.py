@@ -7,10 +7,10 @@ from rigs import edited_cat, rerolled_cat
 from scipy.spatial.transform import Rotation
 
 from purrform import write
+from purrform.body.loader import load_rig
 from purrform.formats.gltf.nodes import decompose, local_matrix, set_trs
 from purrform.geometry import quaternions
 from purrform.playback.plan import Plan, plan, pose_once
-from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.stage import Stage
 from purrform.take.document import Take

@@ -4,10 +4,10 @@ import pytest
 from readers import Player
 
 from purrform import write
+from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
 from purrform.export.animate import animate
 from purrform.playback.plan import plan
-from purrform.rig.loader import load_rig
 from purrform.take.document import Take
 from purrform.wand.curve_file import curve_from_points
 

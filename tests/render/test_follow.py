@@ -7,11 +7,11 @@ import pytest
 from curves import corners, wand
 
 import purrform
+from purrform.body.loader import load_rig
 from purrform.geometry import quaternions
 from purrform.render.camera import Outline
 from purrform.render.follow_camera import FollowCamera
 from purrform.render.side_camera import side_views
-from purrform.rig.loader import load_rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.stage import Block, Stage
 

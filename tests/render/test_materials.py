@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from purrform.body.loader import load_rig
 from purrform.formats.gltf.document import Document
 from purrform.geometry.quaternions import IDENTITY
 from purrform.render.camera import Camera
 from purrform.render.materials import solid_triangles
 from purrform.render.renderer import Renderer
 from purrform.render.toon import Drawing, Toon
-from purrform.rig.loader import load_rig
 from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Material, Part
 from purrform.stage.stage import Stage

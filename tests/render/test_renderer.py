@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
 from purrform.geometry.quaternions import IDENTITY
 from purrform.render import renderer as module
 from purrform.render.camera import Camera, ViewSpace
 from purrform.render.renderer import Renderer
 from purrform.render.scenery import Props
-from purrform.rig.loader import load_rig
 from purrform.rig.model import Material
 from purrform.stage.stage import Block, Stage
 

@@ -14,10 +14,10 @@ from fittings import (
 )
 from mutations import floor, mutated
 
+from purrform.body.loader import load_rig
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
-from purrform.rig.loader import load_rig
 
 
 def test_paws_under_the_root_stay_on_the_legs_and_helpers_are_not_limbs(tmp_path):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from rigs import edited_cat, rerolled_cat
 
+from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
-from purrform.rig.loader import load_rig
 
 
 def assert_same_shape(rig, other, scale):

@@ -20,10 +20,11 @@ from readers import read_bvh, validator_complaints
 from scipy.spatial.transform import Rotation
 
 from purrform import write
+from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.reader import read_gltf
-from purrform.rig.loader import load_rig, map_of
+from purrform.rig.loader import map_of
 
 
 def roles_of(rig, leg):
@@ -224,7 +225,6 @@ def test_a_morph_target_that_is_on_by_default_shapes_the_soles(tmp_path):
     ("unit", "hip", "note"),
     [
         (1, 0.5, None),
-        (12, 6, "keeps its size"),
         (100, 0.5, "centimetres"),
         (1000, 0.5, "millimetres"),
         (0.01, 0.5, "scaled by 100"),

@@ -4,8 +4,8 @@ import pytest
 from rigs import edited_cat, rerolled_cat
 
 from purrform import make_sprites
+from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
-from purrform.rig.loader import load_rig
 from purrform.sprites.from_rig.cartoon import CartoonModel, CartoonPose
 from purrform.sprites.from_rig.cycles import twelve_poses
 from purrform.sprites.from_rig.render import animal_sprites

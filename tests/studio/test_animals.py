@@ -10,8 +10,9 @@ from beasts import beast
 from filings import autosaves, eventually, post, walk
 
 import purrform
+from purrform.body.loader import rig_from
 from purrform.formats.gltf.reader import read_gltf
-from purrform.rig.loader import map_of, rig_from
+from purrform.rig.loader import map_of
 from purrform.studio.animals.corrections import altered, read_model
 from purrform.studio.animals.routes import gather_beside, unpack
 from purrform.studio.animals.state import describe_animal
@@ -101,11 +102,12 @@ def test_edits_to_a_map_outlast_corrections_unless_their_loss_is_agreed(dog):
     assert map_of(correct(rig, discard=True, op="forget")) == anatomy
 
 
-def test_a_tall_model_is_remarked_on_until_its_height_is_typed(dog, tmp_path):
+def test_an_unlikely_size_is_remarked_on_until_a_height_is_typed(tmp_path):
     horse = read_model(beast(tmp_path, "horse").path, None)
-    assert any("1.35 m high at the hip" in note for note in describe_animal(horse).notes)
-    for rig in (correct(horse, op="height", height=1.4), read_model(dog.path, None)):
-        assert not any("large animal" in note for note in describe_animal(rig).notes)
+    assert not describe_animal(horse).notes
+    dog = correct(horse, op="preset", preset="dog")
+    assert any("1.35 m high at the hip" in note for note in describe_animal(dog).notes)
+    assert not describe_animal(correct(dog, op="height", height=1.4)).notes
 
 
 def test_an_export_does_not_repeat_advice_for_the_command_line(dog, tmp_path):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from widgets import DROP, QUICK, stage_of
 
 import purrform
-from purrform.rig.loader import rig_from
+from purrform.body.loader import rig_from
 from purrform.studio.animals.state import describe_animal
 
 TOLT = {"name": "tölt", "summary": "Ask an Icelander", "colour": "#f0e0d0", "chosen": True}

@@ -8,11 +8,11 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from purrform import write
+from purrform.body.loader import load_rig
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.geometry import quaternions
-from purrform.rig.loader import load_rig
 
 
 def fitted(folder, *args, **quirks):

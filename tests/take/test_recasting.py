@@ -5,8 +5,8 @@ import pytest
 from rigs import edited_cat, rerolled_cat
 
 import purrform
+from purrform.body.loader import load_rig
 from purrform.errors import PurrformError
-from purrform.rig.loader import load_rig
 from purrform.take.edits import recast
 
 WAVE = purrform.curve_from_points([0, 0.3, 0.6], [[0, 0], [0.2, 0.1], [0, 0]])

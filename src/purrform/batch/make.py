@@ -7,6 +7,7 @@ import numpy as np
 
 from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
+from purrform.body.loader import load_rig
 from purrform.export.animate import directed, prepare_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
 from purrform.export.writer import write
@@ -14,7 +15,6 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.style import STYLES
 from purrform.playback.plan import Plan, plan
-from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.stage.stage import STAGES

@@ -123,7 +123,7 @@ def _keel(trunk: Floats, rear: float, front: float) -> Floats:
 
 def species_of(rig: Rig) -> Species:
     """The species that a rig was loaded as, or else the one that is guessed."""
-    preset = rig.source.preset
+    preset = rig.source.preset or rig.source.guess.preset
     return likeness_of(rig) if preset is None else species_for(preset)
 
 

@@ -50,8 +50,8 @@ def clips(
     pictured = path.suffix.lower() == ".gif"
     _check(take, len(spans), pictured, only_loops)
 
+    from purrform.body.loader import load_rig
     from purrform.export.outputs import check_output, unused
-    from purrform.rig.loader import load_rig
 
     check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
     species, animal = as_preset(preset), None

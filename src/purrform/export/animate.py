@@ -11,11 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from purrform.body.loader import load_rig, rig_from
 from purrform.errors import PurrformError, located, spelled
 from purrform.export.outputs import MOVING, SUFFIXES, check_output, unused
 from purrform.files.guard import guarded, refuse_input
 from purrform.locomotion.style import STYLES, Style
-from purrform.rig.loader import MapLike, load_rig, rig_from
+from purrform.rig.loader import MapLike
 from purrform.rig.model import Rig
 from purrform.species.catalogue import Preset, PresetLike, as_preset
 from purrform.stage.stage import STAGES, Stage

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from purrform.body.loader import rig_from
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError
 from purrform.files.atomic import check_writable, replacing
@@ -14,7 +15,7 @@ from purrform.files.output_set import digest
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.anatomy_map import map_in, map_text, named_map
 from purrform.rig.detect.detector import find_map
-from purrform.rig.loader import MapLike, map_of, rig_from
+from purrform.rig.loader import MapLike, map_of
 from purrform.rig.model import Source
 from purrform.rig.skin import joint_nodes
 from purrform.species.catalogue import PresetLike, as_preset

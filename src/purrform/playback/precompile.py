@@ -5,11 +5,11 @@ import sys
 
 import numpy as np
 
+from purrform.body.loader import load_rig
 from purrform.body.model import measure
 from purrform.layers.clips import Place
 from purrform.playback.mixer import SILENCE
 from purrform.playback.plan import Plan, plan
-from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.runtime import jit
 from purrform.runtime.threads import cores

@@ -15,14 +15,13 @@ from typing import Any
 import numpy as np
 
 from purrform.errors import PurrformError, located
-from purrform.files.guard import guarded
 from purrform.formats.gltf.document import Document, Json
 from purrform.formats.gltf.nodes import label, read_tree
 from purrform.formats.gltf.reader import missing_textures, read_gltf
 from purrform.rig.anatomy_map import Roles, indexed_map, map_in, read_map, with_map
 from purrform.rig.model import Rig, Source
 from purrform.rig.normalise import HEIGHTS
-from purrform.species.catalogue import Preset, PresetLike, SpeciesFile, as_preset
+from purrform.species.catalogue import Preset
 
 CAT = Path(__file__).parent.parent / "assets" / "cat.glb"
 CAT_NAME = "cat"
@@ -30,30 +29,11 @@ CAT_NAME = "cat"
 MapLike = str | os.PathLike[str] | Mapping[str, Any]  # an anatomy map, or its file
 
 
-def load_rig(
-    path: str | os.PathLike[str] | None = None,
-    *,
-    height: float | None = None,
-    anatomy: MapLike | None = None,
-    preset: PresetLike | None = None,
-) -> Rig:
-    """Load a four-legged .glb or .gltf, or else the built-in cat.
+def fit_rig(source: Source, anatomy: MapLike | None = None) -> Rig:
+    """A rig at the size that the source gives, or else at the model's own.
 
-    The animal is stood square on the ground at the origin, facing +Z. `height` rescales it so
-    that its hip joints are that many metres up. `anatomy` is a map, or its file, to use in
-    place of the model's own or the one that would be found. `preset` names a species, or is a
-    species file.
+    The map in use goes into the extras of the new rig's `source.model`.
     """
-    with guarded() as inputs:
-        species = as_preset(preset)
-        name, model = (CAT_NAME, None) if path is None else (Path(path).name, read_gltf(Path(path)))
-        rig = rig_from(Source(name, model, height, species), anatomy)
-    is_built_in = model is None and not isinstance(species, SpeciesFile)
-    return rig if is_built_in else replace(rig, inputs=inputs)
-
-
-def rig_from(source: Source, anatomy: MapLike | None = None) -> Rig:
-    """As `load_rig`. The map in use goes into the extras of the new rig's `source.model`."""
     height, model = source.height, source.model
     if height is not None and not HEIGHTS[0] <= height <= HEIGHTS[1]:
         raise PurrformError(

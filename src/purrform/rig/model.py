@@ -75,6 +75,13 @@ class Part:
         return replace(self, triangles=triangles, **{n: a[vertices] for n, a in arrays.items()})
 
 
+class Guess(NamedTuple):
+    """What a stored take's model was taken to be, where the user had not said."""
+
+    preset: str | None = None  # a built-in species
+    scale: float | None = None  # metres in one of the model's units
+
+
 @dataclass(frozen=True, eq=False)
 class Source:
     """All that is needed to load a rig again, bit for bit."""
@@ -82,7 +89,8 @@ class Source:
     name: str  # of a built-in animal, or of the model's file without its folder
     model: Document | None  # as it was read, before it was stood or resized; None if built in
     height: float | None  # the hip height that was asked for, if one was
-    preset: Preset | None = None  # the species that was asked for; None goes by proportions
+    preset: Preset | None = None  # the species that was asked for; None leaves it to a guess
+    guess: Guess = field(default_factory=Guess)  # what it leaves out is guessed afresh
 
 
 @checked
@@ -101,6 +109,7 @@ class Rig:
     source: Source
     notes: tuple[str, ...] = ()  # sentences for the user: guesses, doubts and what is missing
     inputs: Inputs = field(default_factory=dict)  # the files that it was read from
+    scale: float = 1.0  # metres in one of the model's units, exactly as it was fitted
 
     def __repr__(self) -> str:
         joints = len(self.skeleton.names)

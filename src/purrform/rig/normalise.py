@@ -4,14 +4,16 @@ import math
 
 import numpy as np
 
+from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import World, decompose, set_trs
 from purrform.geometry.arrays import Floats
 from purrform.rig.anatomy_map import Roles, map_in
+from purrform.rig.model import Source
 
 HEIGHTS = (0.01, 10.0)  # metres at the hip: from a mouse to a sauropod
-_USUAL = (0.03, 3.0)  # outside this, a size is kept but remarked on
-_UNITS = {-3: "millimetres", -2: "centimetres"}
+_LIKELY = (0.1, 3.0)  # metres at the hip, by which a unit other than the metre is chosen
+_LEEWAY = 10.0  # times beyond HEIGHTS: a corrected map moves the hips, but keeps a stored scale
 _LEANING = math.radians(25)  # up to this far from an axis, up is taken to be that axis
 _SKEWED = math.radians(3)  # legs that disagree with the trunk by more are posed
 
@@ -56,22 +58,26 @@ def snapped(direction: Floats, axes: Floats, within: float) -> Floats:
     return nearest if nearest @ direction > math.cos(within) else direction
 
 
-def metres_per_unit(name: str, hip: float, height: float | None) -> tuple[float, list[str]]:
-    """The scale for a model whose hips are `hip` of its own units up, and notes."""
-    if height is not None:
-        return height / hip, []
-    advice = "Give --height, its hip height in metres, if that is wrong."
-    if _USUAL[0] <= hip <= _USUAL[1]:
-        return 1.0, []
+def metres_per_unit(hip: float, source: Source) -> float:
+    """The scale for a model whose hips are `hip` of its own units up."""
+    if source.height is not None:
+        return source.height / hip
+    if (scale := source.guess.scale) is None:
+        return own_scale(hip)
+    if not HEIGHTS[0] / _LEEWAY <= scale * hip <= HEIGHTS[1] * _LEEWAY:
+        raise PurrformError(
+            f"A scale of {scale:g} would make {source.name} {scale * hip:.3g} m high at the hip. "
+            f"Give one that makes it {HEIGHTS[0]:g} to {HEIGHTS[1]:g} m."
+        )
+    return scale
+
+
+def own_scale(hip: float) -> float:
+    """Metres in the unit that a model was probably made in. Takes before format 5 rely on it."""
     if HEIGHTS[0] <= hip <= HEIGHTS[1]:
-        return 1.0, [f"{name} keeps its size, {hip:.3g} m high at the hip. {advice}"]
-    likely = [power for power in (-2, -3, 2) if 0.1 <= hip * 10.0**power <= _USUAL[1]]
-    power = likely[0] if likely else -math.floor(math.log10(hip / 0.2))
-    guess = f"taken to be in {_UNITS[power]}" if power in _UNITS else f"scaled by {10.0**power:g}"
-    return 10.0**power, [
-        f"{name} is {hip:.4g} units high at the hip, so it was {guess}, and stands "
-        f"{hip * 10.0**power:.3g} m. {advice}"
-    ]
+        return 1.0
+    likely = [power for power in (-2, -3, 2) if _LIKELY[0] <= hip * 10.0**power <= _LIKELY[1]]
+    return 10.0 ** (likely[0] if likely else -math.floor(math.log10(hip / 0.2)))
 
 
 def stood(model: Document, model_to_stage: Floats) -> Document:

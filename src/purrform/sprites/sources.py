@@ -153,7 +153,7 @@ def _animal(
     anatomy: "MapLike | None",
     preset: Preset | None,
 ) -> "Rig":
-    from purrform.rig.loader import load_rig
+    from purrform.body.loader import load_rig
 
     if isinstance(rig, str | os.PathLike):
         return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)

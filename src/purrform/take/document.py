@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 from purrform.arguments import checked
+from purrform.body.loader import load_rig
 from purrform.body.model import measure
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, counted, require_known, require_within
@@ -15,7 +16,6 @@ from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
-from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.stage.stage import Stage
 from purrform.take.courses import detached

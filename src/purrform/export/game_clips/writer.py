@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from purrform.body.loader import load_rig
 from purrform.body.model import measure
 from purrform.errors import PurrformError
 from purrform.export.game_clips.bake import (
@@ -28,7 +29,6 @@ from purrform.formats.gltf.document import Document, NodeTrack
 from purrform.formats.gltf.nodes import label, local_trs
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.geometry.arrays import Floats
-from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.rig.retarget.node_tracks import node_document, node_tracks
 from purrform.rig.skeleton import Motion
@@ -36,8 +36,6 @@ from purrform.take.edits import recast
 
 _PATHS = ("translation", "rotation", "scale")
 _ROUNDING, _STILL = 1e-5, 1e-6  # shares of a value: between the ends of a loop, and over a track
-
-_TALL = 0.8  # metres at the hip: more than a dog stands, though many are modelled so
 
 
 @guarded()
@@ -73,7 +71,7 @@ def write_loop(
         filmed = film_loop(
             rig, entry.goal_clip, draft, in_place=in_place, fps=fps, size=size, progress=progress
         )
-    return tuple(dict.fromkeys((*rig.notes, *notes, *filmed, *_doubt_size(rig))))
+    return tuple(dict.fromkeys((*rig.notes, *notes, *filmed)))
 
 
 @guarded()
@@ -126,7 +124,7 @@ def write_clips(
     text = with_digests(manifest(rig, clips, names, fps, in_place), model)
     refuse_changed(path)  # again, since baking takes a while
     replace_set(path.parent, {path.name: model, listing.name: text})
-    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes, *_doubt_size(rig))))
+    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes)))
 
 
 def _entries(
@@ -255,13 +253,3 @@ def _part(track: NodeTrack, frames: slice) -> Floats:
     if np.abs(values[-1] - values[0]).max() < _ROUNDING * np.abs(values).max():
         values[-1] = values[0]
     return values
-
-
-def _doubt_size(rig: Rig) -> tuple[str, ...]:
-    """A note if the model is so tall that its size may be a mistake, which would slow the clips."""
-    if rig.source.height is not None or rig.hip_height <= _TALL:
-        return ()
-    return (
-        f"The clips are timed for an animal {rig.hip_height:.1f} m tall at the hip, and the model "
-        "keeps its size. If they look slow, give its true hip height with --height.",
-    )

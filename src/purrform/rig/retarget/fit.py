@@ -54,7 +54,7 @@ def retarget(model: Document, source: Source, ignored: frozenset[int] = frozense
     hip = float(np.mean([leg.joints["upper"].point[1] for leg in body.legs[::2]]))
     if not hip > 0.05 * body.size:
         raise roles.fault("the hind legs do not reach down from the hips")
-    scale, notes = metres_per_unit(source.name, hip, source.height)
+    scale, notes = metres_per_unit(hip, source), []
     grow = _matrix_of(scale * np.eye(3), np.zeros(3))
     rest = _moved(_rest_pose(tree, body, world, _moved(saved, to_ground)), grow)
 
@@ -83,7 +83,8 @@ def retarget(model: Document, source: Source, ignored: frozenset[int] = frozense
             f"In {source.name}, {label(model, uneven[0])} is not scaled equally on all three axes, "
             "so it was made even. Apply its scale to keep its shape."
         )
-    return Rig(skeleton, anatomy, scale * hip, parts, binding, source, (*notes, *materials.notes))
+    notes += materials.notes
+    return Rig(skeleton, anatomy, scale * hip, parts, binding, source, tuple(notes), scale=scale)
 
 
 def _moved(world: World, by: Floats) -> World:

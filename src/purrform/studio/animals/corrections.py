@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
+from purrform.body.loader import load_rig, rig_from
+from purrform.body.size import with_preset
 from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document, Json
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.anatomy_map import KEYS, map_in, map_text, read_map
 from purrform.rig.detect.detector import DOUBTFUL, PART_NAMES, Found, find_map
-from purrform.rig.loader import load_rig, map_of, rig_from
+from purrform.rig.loader import map_of
 from purrform.rig.model import Rig, Source
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.species.catalogue import as_preset
@@ -52,7 +54,7 @@ def _title(path: Path) -> str:
 
 
 def with_species_file(path: Path, rig: Rig) -> Rig:
-    return rig_from(replace(rig.source, preset=as_preset(path)))
+    return with_preset(rig, as_preset(path))
 
 
 def with_map_file(path: Path, rig: Rig) -> Rig:
@@ -76,7 +78,7 @@ def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
         case c.SetHeight():
             return rig_from(replace(rig.source, height=change.height))
         case c.SetPreset():
-            return rig_from(replace(rig.source, preset=change.preset))
+            return with_preset(rig, change.preset)
         case c.PinPart():
             pins, found = _pinned(rig, change.part, change.joint)
             return _merged(rig, pins, found, {change.part}, discard=order.discard)

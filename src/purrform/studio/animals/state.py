@@ -23,7 +23,6 @@ from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Li
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
 _BRISK = 0.4  # hip heights per time unit: the medium gear of an animal with only one gait
-_TALL = 1.0  # metres at the hip. The room grows with the animal, so the stage does not show it.
 
 
 def joint_label(name: str) -> str:
@@ -87,7 +86,7 @@ def describe_animal(rig: Rig) -> Animal:
             if not has
         },
         preset=legible(preset.name) if isinstance(preset, SpeciesFile) else preset,
-        likeness=likeness_of(rig).name,
+        likeness=rig.source.guess.preset or likeness_of(rig).name,
         presets=list(species_names()),
         hip_height=rig.hip_height,
         joints=joints,
@@ -119,9 +118,6 @@ def _notes(rig: Rig) -> list[str]:
     advice = " If that is wrong, type its hip height."
     # The field for it is beside these notes.
     notes = [plain(note) + advice * ("--height" in note) for note in rig.notes]
-    if rig.source.height is None and rig.hip_height > _TALL and advice not in "".join(notes):
-        size = f"{rig.hip_height:.3g} m high at the hip"
-        notes.append(f"{name_of(rig)} is {size}, so it moves as slowly as a large animal.{advice}")
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
         notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
     return [legible(note) for note in notes]

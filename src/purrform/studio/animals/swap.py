@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from purrform.body.loader import load_rig
 from purrform.layers.clips import Clip, Place
-from purrform.rig.loader import load_rig
 from purrform.rig.model import Rig
 from purrform.stage.stage import HEIGHTS, Block, Post, Stage
 from purrform.take.document import Take

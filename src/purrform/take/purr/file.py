@@ -10,13 +10,14 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from purrform.body.loader import rig_from
 from purrform.errors import PurrformError, located, require_known
 from purrform.files.atomic import replacing
 from purrform.files.guard import note_input
 from purrform.formats.gltf.document import MAX_DEPTH
 from purrform.formats.gltf.reader import MAX_BYTES, parse_gltf
-from purrform.rig.loader import CAT_NAME, rig_from
-from purrform.rig.model import Rig, Source
+from purrform.rig.loader import CAT_NAME
+from purrform.rig.model import Guess, Rig, Source
 from purrform.species import catalogue
 from purrform.take.purr.archive import (
     INDEX,
@@ -31,7 +32,7 @@ from purrform.wand.recording import Recording
 
 if TYPE_CHECKING:
     from purrform.take.document import Take
-    from purrform.take.purr.schema import RigEntry, TakeEntry
+    from purrform.take.purr.schema import TakeEntry
 
 SUFFIX = ".purr"
 _OWN_NAME = re.compile(r"(take|autosave)\.json|rig\.glb|species\.toml|samples/\d+\.npy")
@@ -66,7 +67,7 @@ def load(path: str | PathLike[str]) -> "Take":
     note_input(Path(path), "the take")
     with located(str(path)), open_archive(Path(path)) as archive:
         entry = _entry(archive)
-        recordings, rig = _recordings(entry, archive), _rig(entry.rig, archive)
+        recordings, rig = _recordings(entry, archive), _rig(entry, archive)
         attachments = []
         for name in _attached(entry, archive):
             with suppress(PurrformError):  # the take opens without it, and `save` will not lose it
@@ -125,7 +126,10 @@ def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:
     return [replace(samples[each.file], notes=tuple(each.notes)) for each in entry.recordings]
 
 
-def _rig(entry: "RigEntry", archive: Archive) -> Rig:
+def _rig(take: "TakeEntry", archive: Archive) -> Rig:
+    from purrform.take.purr.schema import FIRST_WITH_GUESS
+
+    entry = take.rig
     with located("rig"):
         preset: catalogue.Preset | None = entry.preset
         if entry.species is not None:
@@ -133,8 +137,17 @@ def _rig(entry: "RigEntry", archive: Archive) -> Rig:
             preset = catalogue.species_file(entry.preset or entry.species, raw)
         elif entry.preset is not None:
             require_known("preset", entry.preset, catalogue.species_names())
+        if entry.guess.preset is not None:
+            require_known("preset", entry.guess.preset, catalogue.species_names())
         if entry.file is None:
             require_known("built-in animal", entry.name, [CAT_NAME])
             return rig_from(Source(entry.name, None, entry.height, preset))
         model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file, max_depth=_MODEL_DEPTH)
-        return rig_from(Source(entry.name, model, entry.height, preset))
+        guess = Guess(entry.guess.preset, entry.guess.scale)
+        source = Source(entry.name, model, entry.height, preset, guess)
+        if take.format >= FIRST_WITH_GUESS:
+            return rig_from(source)
+
+        from purrform.take.purr.early_guess import as_first_played
+
+        return as_first_played(source)

@@ -176,7 +176,11 @@ class _Packer:
         with source.model.distrusted():
             self.files[_MODEL] = b"".join(glb_pieces(source.model))
         check_size(source.name, len(self.files[_MODEL]), MAX_BYTES)
-        return entry | {"file": _MODEL}
+        guess = {
+            "preset": species_of(rig).name if source.preset is None else None,
+            "scale": rig.scale if source.height is None else None,
+        }
+        return entry | {"file": _MODEL, "guess": guess}
 
     def _recording(self, recording: Recording) -> int:
         samples, notes = to_npy(recording), [without_folders(note) for note in recording.notes]

@@ -17,8 +17,10 @@ from purrform.errors import PurrformError, located, require_known
 Json = dict[str, Any]
 
 FORMAT = 5
+FIRST_WITH_GUESS = 5
 # From each older format to the one after it. Formats 2 to 5 only add what is optional.
-# `packing.with_stays` finishes the step to format 5, which needs the take's timing.
+# The step to format 5 needs the rig and the take's timing, so `early_guess.as_first_played` and
+# `packing.with_stays` finish it.
 MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys((1, 2, 3, 4), lambda data: data)
 
 
@@ -47,12 +49,18 @@ class Entry(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
 
+class GuessEntry(Entry):
+    preset: str | None = None
+    scale: float | None = None
+
+
 class RigEntry(Entry):
     name: str = "cat"  # a built-in animal; with `file`, only what the model was called
     file: str | None = None
     height: float | None = None
-    preset: str | None = None  # guessed from the proportions if there is none
+    preset: str | None = None
     species: str | None = None  # the file of a user's species, which `preset` then only names
+    guess: GuessEntry = GuessEntry()  # in place of a `preset` or a `height` that was not given
 
 
 class BlockEntry(Entry):
