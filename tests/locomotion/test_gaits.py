@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from curves import clock, planned, steady, steered, wander
 from measures import Measured, names, phases
+from rigs import cat_without_drift
 
 SPEEDS = {"walk": 0.6, "trot": 1.5, "gallop": 4.0}
 
@@ -71,7 +72,8 @@ def test_speed_that_hovers_at_a_threshold_does_not_flicker_between_gaits():
 
 def test_gaits_change_up_and_down_with_no_skipped_or_doubled_step():
     times = clock(20)
-    plan = planned(steered(times, np.interp(times, [0, 2, 10, 18, 20], [0.5, 0.5, 4.5, 0.5, 0.5])))
+    speeds = np.interp(times, [0, 2, 10, 18, 20], [0.5, 0.5, 4.5, 0.5, 0.5])
+    plan = planned(steered(times, speeds), rig=cat_without_drift())
     assert names(plan) == ["stand", "walk", "trot", "gallop", "trot", "walk", "stand"]
     for stances in plan.stances:
         periods = np.diff(stances[2:-2, 0])
@@ -114,7 +116,7 @@ def test_the_shoulder_blade_swings_and_rides_up_in_stance():
 
 @pytest.mark.parametrize("gait", SPEEDS)
 def test_the_head_is_steadier_than_the_chest_and_the_tail_moves(gait):
-    seen = cruising(gait)
+    seen = Measured(planned(steady(SPEEDS[gait], 8.0), rig=cat_without_drift()), 3.0, 6.0)
     head = seen.anatomy.head
     assert np.ptp(seen.angles(head)[0]) < 0.25
     bounce = [np.diff(part[:, 1], 2).std() for part in (seen.points[:, head], seen.chest)]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from curves import clock, corners, planned, steady, steered, wander
 from measures import Measured
+from rigs import cat_without_drift
 from scipy.spatial import KDTree
 
 import purrform
@@ -136,7 +137,7 @@ def test_a_longer_recording_leaves_the_start_as_it_was():
 
 @pytest.mark.parametrize("speed", [0.3, 1.5, 4.0])
 def test_seams_between_chunks_do_not_show(speed):
-    seen = Measured(planned(steady(speed, 50.0, turn_rate=0.2)), 4, 46)
+    seen = Measured(planned(steady(speed, 50.0, turn_rate=0.2), rig=cat_without_drift()), 4, 46)
     assert seen.faults() == {}
     for stances in seen.plan.stances:
         periods = np.diff(stances[(stances[:, 0] > 4) & (stances[:, 0] < 46), 0])

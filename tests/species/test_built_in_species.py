@@ -79,9 +79,10 @@ def test_each_preset_goes_up_and_down_its_own_gaits_without_a_stumble(preset):
     assert Measured(plan).faults() == {}
 
 
-def test_a_dog_paces_only_if_it_keeps_up_a_fast_walk():
-    assert names(planned(steady(1.0), rig=cat_as("dog"))).count("pace") == 1
-    assert "pace" not in names(planned(steady(1.5), rig=cat_as("dog")))
+def test_a_dog_paces_only_if_it_is_asked_to():
+    dog, asked = cat_as("dog"), [ForcedGait("pace", 0.0, 7.0)]
+    assert "pace" not in names(planned(steady(1.0), rig=dog))
+    assert "pace" in names(planned(steady(1.0), rig=dog, gaits=asked))
 
 
 @pytest.mark.parametrize("preset", [name for name, (lag, _) in KINDS.items() if lag])

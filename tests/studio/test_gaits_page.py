@@ -20,7 +20,7 @@ TOLT = {"name": "tölt", "summary": "Ask an Icelander", "colour": "#f0e0d0", "ch
     ("preset", "chosen"),
     [
         ("cat", ["walk", "trot", "gallop"]),
-        ("dog", ["walk", "pace", "trot", "canter", "gallop"]),
+        ("dog", ["walk", "trot", "canter", "gallop"]),
         ("horse", ["walk", "trot", "canter", "gallop"]),
     ],
 )

@@ -1,5 +1,9 @@
 """Other animals for tests, made from the built-in cat."""
 
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
 
 from purrform.formats.gltf.document import VERTEX_DATA
@@ -7,7 +11,7 @@ from purrform.formats.gltf.nodes import decompose, read_tree, set_trs
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.geometry import quaternions
-from purrform.rig.loader import CAT
+from purrform.rig.loader import CAT, load_rig
 
 
 def rerolled_cat(folder, scale=3.0, seed=0):
@@ -53,3 +57,16 @@ def edited_cat(folder, edit):
     path = folder / "edited.glb"
     write_document(document, path)
     return path
+
+
+@cache
+def cat_with(tables):
+    """The cat, with some tables of a species file laid over its own."""
+    with TemporaryDirectory() as folder:
+        file = Path(folder, "changed.toml")
+        file.write_text(f'extends = "cat"\n{tables}')
+        return load_rig(preset=file)
+
+
+def cat_without_drift(tables=""):
+    return cat_with(f"[drift]\nstride = 0\ncarriage = 0\nattention = 0\n{tables}")

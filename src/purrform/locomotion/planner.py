@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, in_chunks
+from purrform.locomotion.drift import Drift
 from purrform.locomotion.footsteps import gait_selection
 from purrform.locomotion.footsteps.foot_locking import Steps, footprints
 from purrform.locomotion.footsteps.schedule import schedule
@@ -42,9 +43,15 @@ def plan_steps(
     arcs: Sequence[JumpArc],
     timing: SpeedProfile,
     style_track: StyleTrack,
+    steady: bool = False,
 ) -> StepPlan:
-    """Plan all that is needed for a whole course at once. The body is planned over it lazily."""
+    """Plan all that is needed for a whole course at once. The body is planned over it lazily.
+
+    A `steady` plan has no drift, so that loops can be cut from it.
+    """
     route, flights = lay_route(body, line, timing, style_track), time_jumps(body, arcs, timing)
+    if steady:
+        route = replace(route, drift=Drift())
     labels = gait_selection.select_gaits(route, body.species)
     blend = gait_selection.blend(body, route, labels)
     steps = footprints(body, route, blend, terrain, schedule(route, blend, flights))

@@ -130,11 +130,12 @@ def chunks_until(timeline: Timeline, seconds: float) -> int:
 
 
 def plan_locomotion(
-    timeline: Timeline, chunks: int, reuse: LocomotionPlan | None = None
+    timeline: Timeline, chunks: int, reuse: LocomotionPlan | None = None, *, steady: bool = False
 ) -> LocomotionPlan:
     """Plan every segment's steps, with some chunks of standing after the last.
 
-    Whatever in `reuse` was made from the very same inputs is not made again.
+    Whatever in `reuse` was made from the very same inputs is not made again. A `steady` plan
+    has no drift, and is neither made from another nor reused.
     """
     body, terrain, parts = timeline.body, timeline.terrain, []
     end = timeline.segments[-1].end + chunks * CHUNK * body.time_scale + 1e-9
@@ -148,7 +149,7 @@ def plan_locomotion(
         line, style_track = routing.pacing.line, routing.pacing.style_track
         if segment is timeline.segments[-1]:
             timing = _lingering(timing, chunks * CHUNK)
-        step_plan = plan_steps(body, terrain, line, routing.jump_arcs, timing, style_track)
+        step_plan = plan_steps(body, terrain, line, routing.jump_arcs, timing, style_track, steady)
         parts.append(SegmentPlan(ActionPlan(body, step_plan, staged, known)))
     return LocomotionPlan(timeline, tuple(parts), end, staged)
 

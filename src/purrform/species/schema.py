@@ -14,6 +14,7 @@ Length = Annotated[float, Field(ge=-1, le=1)]
 Size = Annotated[float, Field(ge=0, le=1)]
 Radians = Annotated[float, Field(ge=-3, le=3)]
 Degrees = Annotated[float, Field(ge=-180, le=180)]
+Sway = Annotated[float, Field(ge=-0.6, le=0.6)]  # radians to either side
 Gain = Annotated[float, Field(ge=0, le=5)]
 
 TOP_SPEED = 4.7  # of any animal, which sets how far ahead the planner looks
@@ -95,6 +96,9 @@ class Gait(Table):
     bounce: tuple[Length, Length]
     roll: tuple[Radians, Radians]
     yaw: tuple[Radians, Radians]
+    pitch: Sway = 0.0  # of the whole trunk, once a step
+    lean: Sway = 0.0  # of the whole trunk, once a stride
+    bend: Annotated[float, Field(ge=0, le=1.2)] = 0.0  # of the trunk, sideways, once a stride
     flex: Share
     curl: tuple[Radians, Radians]
     lifts: tuple[Swing, Swing]
@@ -102,6 +106,8 @@ class Gait(Table):
     follow_through: tuple[Size, Size]
     reach: tuple[Size, Size]
     nod: tuple[Radians, Radians]  # once a step, and once a stride
+    head_swing: Sway = 0.0  # sideways, once a stride
+    tail_swing: Annotated[float, Field(ge=0, le=1)] = 0.0  # the same
     mood: tuple[Share, Share, Share]  # walk, trot and gallop
     stride_range: Annotated[float, Field(ge=0, le=0.5)]
     springiest: Gain
@@ -153,11 +159,23 @@ class Moods(Table):
 class Trunk(Table):
     flexibility: Annotated[float, Field(ge=0.05, le=1)]
     head_steadiness: Share
+    shoulder_rise: Annotated[float, Field(ge=0, le=3)] = 1.0
+
+
+class Drift(Table):
+    """Gains on the slow changes from one stride to the next."""
+
+    stride: Annotated[float, Field(ge=0, le=2)] = 1.0
+    carriage: Annotated[float, Field(ge=0, le=2)] = 1.0
+    attention: Annotated[float, Field(ge=0, le=2)] = 1.0
+    seed: Annotated[int, Field(ge=0)] = 0
 
 
 class Tail(Table):
     wag: Gain
     curl: Gain
+    delay: Annotated[float, Field(ge=0, le=2)] = 0.8
+    bouts: Annotated[float, Field(ge=0, le=1)] = 0.0
     proud: TailShape
     limp: TailShape
     low: TailShape
@@ -259,6 +277,7 @@ class Species(Table):
     legs: Legs
     actions: Actions
     gaits: Annotated[dict[str, Gait], Field(min_length=1, max_length=30)]
+    drift: Drift = Drift()
     jump: Jumping = Jumping()
     size: Sizes | None = None
     recognition: Recognition | None = None

@@ -127,7 +127,7 @@ def on_the_spot(rows: Floats) -> Floats:
 
 def locomotion_of(take: Take) -> LocomotionPlan:
     """The locomotion of a short take that is made for a clip."""
-    return plan_locomotion(take._timeline(), 0)
+    return plan_locomotion(take._timeline(), 0, steady=True)
 
 
 def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Floats]:

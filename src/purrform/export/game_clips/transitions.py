@@ -111,7 +111,8 @@ def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
     pacing = pace(line, (), timed.routing.pacing.style_track)
     routing = replace(timed.routing, pacing=pacing, shown=(0.0, _PIVOTING))
     turning_course = replace(timed, routing=routing, timing=Timing.of(pacing))
-    goal_clip = goal_clip_of(plan_locomotion(timeline.with_courses({0: turning_course}), 0))
+    timeline = timeline.with_courses({0: turning_course})
+    goal_clip = goal_clip_of(plan_locomotion(timeline, 0, steady=True))
     return goal_clip.cut(_first_lift(goal_clip) - _READY, _last_landing(goal_clip) + _SETTLE)
 
 

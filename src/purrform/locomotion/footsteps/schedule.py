@@ -26,6 +26,10 @@ from purrform.solver.legs import FRONT_LEGS, girdle_of
 _SETTLED = 0.2  # hip heights: a paw that lands with less left to go lands where it will stand
 _LEAST_TURN = 0.01  # radians to the right that make the right foreleg go first
 _OUTSIDE_COST, _GAIN_COST = 0.02, 2  # of starting on the other leg; of a squared change of cadence
+_CADENCE_DRIFT = 0.04  # the share by which the cadence drifts
+_ONE_GAIT = (0.9, 1.0)  # shares of the main gait in a blend, between which that drift sets in
+_STALK_PERIOD, _STALK_DUTY = 0.4, 0.15  # shares: a stalk adds to a stride, and takes from its swing
+_CREEPING = (0.7, 0.15)  # speeds: from which a stalk slows the steps, and at which it does in full
 # These are strides.
 _SEAM_PHASE = 0.061  # any phase would do at which no gait has a paw exactly in mid-swing
 _JUMP_PHASES = np.arange(32) / 32  # those that are tried at a jump
@@ -96,7 +100,7 @@ def _run(
         min(len(route.speed), int((end.arrive + _MARGIN) * TICKS_PER_UNIT + 1e-6)),
     )
     times, stops = tick_times(window), end.kind == "stand"
-    rate, duty = rhythm(route, blend, window)
+    rate, duty = _lively_rhythm(route, blend, window)
     clock = rate.cumsum() / TICKS_PER_UNIT
     cycles = (clock - blend[window].of("phases").T).T  # whole at mid-stance
 
@@ -138,6 +142,18 @@ def _run(
         swings = np.interp([middles - half, middles + half], cycles[:, leg], times).T
         found.append(_settle(route, leg, swings, start, end) if stops else swings)
     return found
+
+
+def _lively_rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, Floats]:
+    """The gait's cadence and duty factor, as drift and stalking change them."""
+    rate, duty = rhythm(route, blend, window)
+    # A change of gait alters the cadence enough by itself.
+    settled = ease(blend.shares[window].max(axis=1), *_ONE_GAIT)
+    rate *= 1 + _CADENCE_DRIFT * settled * route.drift.cadence(window)
+    if (stalk := route.style[window].stalk).any():
+        stalk *= ease(route.speed[window], *_CREEPING)
+        rate, duty = rate / (1 + _STALK_PERIOD * stalk), duty + _STALK_DUTY * stalk * (1 - duty)
+    return rate, duty
 
 
 def _wrapped(cycles: Floats) -> Floats:

@@ -45,6 +45,11 @@ _LEISURELY, _LEAST_LEISURE = 1.55, 0.5  # a swing of fewer time units has less f
 _FULL_TIME, _FULL_LENGTH = 1.3, 1.5  # time units and hip heights of a cat's step at full vigour
 _LEAST_VIGOUR, _SWEEP_POWER = 0.6, 0.6  # that of a short step; how a full step grows with sweep
 _ENERGY_LIFT, _MOST_CURL = 0.45, 1.08  # the share that full energy adds, and a cap on it for curl
+_LIFT_DRIFT, _GALLOP_SAMENESS = 0.17, 0.6  # the share that drift adds; that of it lost in a gallop
+_HOVER, _CAREFUL_LIFT = (
+    0.8,
+    0.9,
+)  # shares: of the way left that a careful paw gains, and of its lift
 _FLICK = 2.5  # toe rolls a swing, by which the heel goes on rising after lift-off
 _STUBBY_DELAY, _STUBBY_CURL, _WRIST_CURL = 0.8, 0.4, 0.5  # shares of lift and curl that are lost
 _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the lift that are lost
@@ -54,6 +59,7 @@ _EDGE_RADIUS = 0.25  # time units by which a paw rises early for an edge
 # These are shares of a swing.
 _CROSSING, _UNROLLED, _STUBBY_LIFTING = (0.1, 0.9), 0.75, (0.7, 0.3)
 _AIRBORNE, _OVER_EDGES = (0.25, 0.72), (0.22, 0.8)  # the part for which each holds in full
+_HOVERING, _LOWERING = (0.3, 0.85), (1.0, 0.55)  # a careful paw gains on its print; and comes down
 _UNCURL, _UNCURLED = 0.55, 0.88  # the paw starts to open, and its curl is faded out
 _CURL = Spring(rate=9.5, damping=0.62)  # timed in swings, so that it suits every cadence
 _GRID = np.linspace(0, 1, 257)
@@ -74,6 +80,14 @@ class Paw:
     cycle: Floats  # strides: whole at mid-stance
     forward: Floats  # how far ahead of its standing place it is
     load: Floats  # 0 in the air, 1 when it bears weight
+
+
+class Manner(Channels):
+    """How a paw steps at each tick, beyond what its gait says."""
+
+    energy: Channel  # as in a `Style`
+    care: Channel  # 0 to 1: how far it is carried over its print, to be set down softly
+    drift: Channel  # of its lift
 
 
 class _Stance(Channels):
@@ -114,6 +128,7 @@ def move_paw(
     leg: int,
     steps: Steps,
     window: slice,
+    manner: Manner,
     goals: LegGoals,
 ) -> Paw:
     """Fill in the leg's own `goals`, which are all zeros."""
@@ -131,7 +146,7 @@ def move_paw(
         window.start,
         begun,
         blend.shares,
-        route.style[window].energy,
+        manner.values,
         goals.values,
         notes.values,
     )
@@ -219,7 +234,7 @@ def _follow_steps(
     first: int,
     begun: Ints,
     shares: Floats,
-    energy: Floats,
+    manners: Floats,
     goals: Floats,
     notes: Floats,
 ) -> None:
@@ -252,8 +267,14 @@ def _follow_steps(
             left, forward = _between(start, end, u, leisure * follow, leisure * reach)
             arm, across = in_plan(left, forward, facing), eased(u, *_CROSSING)
             spot = x + arm[0], behind[1] + across * (spot[1] - behind[1]), z + arm[1]
+            manner = Manner(manners[tick])
+            if manner.care > 0:
+                over = (stance.footprint.x, spot[1], stance.footprint.z)
+                spot = towards(spot, over, _HOVER * manner.care * eased(u, *_HOVERING))
+                lift *= 1 + manner.care * _CAREFUL_LIFT * eased(u, *_LOWERING)
             flat = towards(_angles(last.ypr), flat, across)
-            spirit = 1 + _ENERGY_LIFT * energy[tick] * (1 - gallop)
+            spirit = 1 + _ENERGY_LIFT * manner.energy * (1 - gallop)
+            spirit *= 1 + _LIFT_DRIFT * manner.drift * (1 - _GALLOP_SAMENESS * gallop)
             lift *= size * spirit
             roll = params.toe_roll * size * (1 + _FLICK * u) * eased(u, _UNROLLED, 0.0)
             curl = size * interpolated(params.curling, u * (len(params.curling) - 1))

@@ -6,8 +6,9 @@ from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import rates, sines_and_cosines
-from purrform.geometry.filters import Spring, envelope, saturate
+from purrform.geometry.filters import Spring, ease, envelope, saturate
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
+from purrform.locomotion.drift import Drifts
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.posture.idle import IdleMotion
 from purrform.locomotion.posture.trunk import Trunk
@@ -34,8 +35,19 @@ _LEAN_ROLL, _SWAY_ROLL, _JUMP_GIVE = 0.3, 0.9, 0.2  # shares of the lean, the ch
 _NECK_PIVOT, _CHIN_LEVERAGE = 0.2, 0.7  # shares of the neck's length, and of the neck and head's
 _CHIN_CLEAR, _TAIL_CLEAR, _LEAST_LEVER = 0.12, 0.06, 0.1  # hip heights
 
+_NECK_SPRING, _NOD_SPRING, _HEAD_MEMORY = Spring(10.0, 0.6), Spring(7.0, 0.6), 1.5  # time units
+_FOLLOW_THROUGH, _MOST_FOLLOW = 1.3, 0.14  # radians that the nose dips for a hip height, and most
+_NECK_DRIFT, _STALK_NECK = 0.11, 0.15  # radians
+_LOOK_DRIFT = 0.3  # the share of a glance by which its attention drifts
+_WANDERING = (0.0, 1.0, 0.7, 0.3, 0.0)  # by mood: the share of the head's drift
+_NOSE_DRIFT, _NOSE_SWING = 0.55, 0.9  # shares of the neck's drift, and of its swing
+_SHORT_NECK = 0.5  # hip heights
+
 _TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]  # base to tip
-_TAIL_MEMORY, _TAIL_DELAY = 7.0, 0.16  # time units: of those springs, and from point to point
+_TAIL_MEMORY, _WAG_PERIOD = 7.0, 2.4  # time units: of those springs, and of a wag
+_TAIL_DRIFT = 0.13  # radians by which its carriage drifts
+_SWISH_DRIFT, _STALK_STILLNESS = 0.3, 0.8  # shares of its sway that drift, and that a stalk stills
+_BOUT, _AMBLING = (-1.2, 0.6), (0.65, 0.35)  # ramps of drift and of speed, over which it wags
 _LIFT_GAIN, _SWISH_GAIN = np.linspace((0.7, 0.45), (1.4, 1.55), TAIL_POINTS).T  # base to tip
 _PELVIS_LIFT, _STREAM_LIFT, _WAG = 0.45, 0.75, 1.4  # shares of the hips' pitch, climb and yaw
 _ARCH_PITCH, _IDLE_SWISH, _IDLE_CURL, _MOST_SIDE = 0.55, 0.42, 0.55, 1.1  # radians
@@ -52,16 +64,19 @@ def carry(
     blend: Blend,
     trunk: Trunk,
     idle: IdleMotion,
+    drift: Drifts,
 ) -> None:
     """Fill in the goals of the neck, head, face and tail."""
     gaits = np.array([1 - trunk.moving, *(trunk.moving * blend.of("mood").T)])
     # Carriage changes more slowly than the legs do.
     moods = blur(np.array([*(gaits * (1 - trunk.jumping)), trunk.jumping]).T, _MOOD_BLUR)
     dipped = sines_and_cosines(np.interp(trunk.arch, ARCHES, body.chest_pitches) - trunk.tilt)
-    _head(goals, body, route.gaze[window], trunk, dipped[0], moods, idle)
-    _tail(goals, body, route, window, trunk, moods, idle)
-
     style, slow = route.style[window], 1 - moods[:, _GALLOP]
+    ranging = 1 - style.stalk  # a stalking animal has eyes for one thing only
+    _turn_head(goals, route.gaze[window], trunk, moods, ranging, idle, drift)
+    _pitch_head(goals, body, trunk, dipped[0], moods, ranging, idle, drift)
+    _tail(goals, body, route, window, trunk, moods, ranging, idle, drift)
+
     crouch, energy, weary = style.crouch, style.energy, np.maximum(-style.energy, 0)
     nod = _BOUNCE_NOD * (trunk.heights - trunk.steady)[:, FRONT] * np.maximum(style.bounce, 0)
     goals.neck.pitch += _CROUCH[0] * crouch + slow * (_ENERGY[0] * energy + _WEARY[0] * weary - nod)
@@ -76,34 +91,59 @@ def carry(
     goals.blink = idle.blink + _WEARY_LIDS * weary * (1 - idle.blink)
 
 
-def _head(
+def _turn_head(
+    goals: Goals,
+    gaze: Floats,
+    trunk: Trunk,
+    moods: Floats,
+    ranging: Floats,
+    idle: IdleMotion,
+    drift: Drifts,
+) -> None:
+    """Standing, it looks about; under way, it looks where it is going, and now and then aside."""
+    chest, standing = trunk.heading + (trunk.bend - trunk.undulation) / 2, moods[:, _STAND]
+    ahead = saturate((gaze - chest) * (1 - (1 - _STANDING_LOOK) * standing), _MOST_LOOK)
+    glance = (moods @ _IDLING) * idle.glance[:, 0] + _LOOK_DRIFT * (moods @ _WANDERING) * drift.look
+    look = blur(ahead + _GLANCE * ranging * glance, _LOOK_BLUR)
+    goals.eyes = saturate(_EYE_LEAD * rates(look, TICK) + _EYE_LOOK * look, _MOST_EYES)
+    swing = ranging * trunk.swings[:, FRONT]
+    goals.neck.yaw = chest + _NECK_LOOK * look + swing
+    goals.head.yaw = chest + look + _NOSE_SWING * _NOD_SPRING.follow(swing, TICK, _HEAD_MEMORY)
+    goals.head.roll = _LEAN_ROLL * trunk.lean - _GLANCE_ROLL * ranging * glance
+
+
+def _pitch_head(
     goals: Goals,
     body: BodyModel,
-    gaze: Floats,
     trunk: Trunk,
     dip: Floats,
     moods: Floats,
+    ranging: Floats,
     idle: IdleMotion,
+    drift: Drifts,
 ) -> None:
-    """Look-at and head stabilisation. `dip` is the sine of the chest's pitch."""
-    chest, idling, standing = trunk.heading + trunk.bend / 2, moods @ _IDLING, moods[:, _STAND]
-    # Standing, it looks about; under way, it looks where it is going.
-    ahead = saturate((gaze - chest) * (1 - (1 - _STANDING_LOOK) * standing), _MOST_LOOK)
-    look = blur(ahead + _GLANCE * idling * idle.glance[:, 0], _LOOK_BLUR)
-    goals.eyes = saturate(_EYE_LEAD * rates(look, TICK) + _EYE_LOOK * look, _MOST_EYES)
-    goals.neck.yaw, goals.head.yaw = chest + _NECK_LOOK * look, chest + look
-    goals.head.roll = _LEAN_ROLL * trunk.lean - _GLANCE_ROLL * idling * idle.glance[:, 0]
-
+    """The head is a mass on a springy neck. `dip` is the sine of the chest's pitch."""
     rise = trunk.steady[:, FRONT] - trunk.steady[:, HIND]
-    slope, nod = blur(np.arctan(rise / body.span), _SLOPE_BLUR), idling * idle.nod
-    # The neck gives back most of the chest's bounce, so that the head glides.
+    slope = blur(np.arctan(rise / body.span), _SLOPE_BLUR)
     base = trunk.heights[:, FRONT] - (body.neck_ahead + _NECK_PIVOT * body.neck) * dip
-    bounce = (base - blur(base, _BOUNCE_BLUR)) * body.species.trunk.head_steadiness
-    bounce *= 1 - (1 - _JUMP_GIVE) * trunk.jumping
-    give = saturate(_BOUNCE_GIVE * bounce / max(body.neck, _LEAST_LEVER), 1.0)
-    neck, head = np.transpose([SLOPE_PITCH, _GIVE, _GAIT_NOD]) @ np.array([slope, give, trunk.nod])
-    goals.neck.pitch = neck + moods @ body.neck_carriage + nod / 2
-    goals.head.pitch = head + _MOVING_PITCH * (1 - standing) + nod
+    bounce, steadiness = base - blur(base, _BOUNCE_BLUR), body.species.trunk.head_steadiness
+    # The neck takes out some of the chest's bounce. The head follows the rest a little late, and
+    # the nose later still.
+    passed = ranging * (1 - trunk.jumping) * (1 - steadiness) * bounce
+    bob = _NECK_SPRING.follow(passed, TICK, _HEAD_MEMORY)
+    follow = saturate(-_FOLLOW_THROUGH * _NOD_SPRING.follow(bob, TICK, _HEAD_MEMORY), _MOST_FOLLOW)
+    taken = bounce * (1 - (1 - _JUMP_GIVE * steadiness) * trunk.jumping) - bob
+    give = saturate(_BOUNCE_GIVE * taken / max(body.neck, _LEAST_LEVER), 1.0)
+    causes = np.array([slope, give, ranging * trunk.nod])
+    neck, head = np.transpose([SLOPE_PITCH, _GIVE, _GAIT_NOD]) @ causes
+    nod = ranging * (moods @ _IDLING) * idle.nod
+    # A long neck carries the head as far with a smaller turn.
+    droop = _NECK_DRIFT / max(body.neck / _SHORT_NECK, 1.0) ** 0.5
+    droop = droop * ranging * (moods @ _WANDERING) * drift.neck
+    goals.neck.pitch = neck + moods @ body.neck_carriage + nod / 2 + droop
+    goals.neck.pitch += _STALK_NECK * (1 - ranging)
+    goals.head.pitch = head + _MOVING_PITCH * (1 - moods[:, _STAND]) + nod + follow
+    goals.head.pitch += _NOSE_DRIFT * droop
 
 
 def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -> None:
@@ -134,7 +174,9 @@ def _tail(
     window: slice,
     trunk: Trunk,
     moods: Floats,
+    ranging: Floats,
     idle: IdleMotion,
+    drift: Drifts,
 ) -> None:
     """Each point follows the base through a slower spring, so movements pass along as waves."""
     tail, style = body.species.tail, route.style[window]
@@ -146,7 +188,14 @@ def _tail(
     brake, calm = saturate(-_BRAKE_LIFT * forward, _MOST_BRAKE), moods @ _CALM
     light = _LONG_TAIL / max(body.proportions.tail, _LONG_TAIL)
     lift = light * (_PELVIS_LIFT * pelvis + _STREAM_LIFT * stream + brake)
-    swish = _WAG * tail.wag * goals.sways[HIND].yaw + _IDLE_SWISH * calm * idle.tail[:, 0]
+    lift += _TAIL_DRIFT * light * ranging * calm * drift.tail
+    swish = _WAG * tail.wag * goals.sways[HIND].yaw + trunk.swings[:, HIND]
+    swish *= 1 + _SWISH_DRIFT * drift.swish
+    swish += _IDLE_SWISH * calm * idle.tail[:, 0]
+    if tail.bouts:
+        keen = ease(drift.wagging + style.energy, *_BOUT) * ease(route.speed[window], *_AMBLING)
+        swish += tail.bouts * keen * route.drift.beat(window, _WAG_PERIOD)
+    swish *= 1 - _STALK_STILLNESS * (1 - ranging)
     swish += saturate(_TURN_SWISH * left, _MOST_TURN)
     swish *= light * (1 + _ENERGY_SWISH * style.energy)
     carriage, curl = body.tail_carriage.T @ moods.T, _IDLE_CURL * tail.curl * calm * idle.tail[:, 1]
@@ -157,7 +206,7 @@ def _tail(
             carriage += unhurried * np.maximum(amount, 0) * (np.radians(shape)[:, None] - carriage)
 
     for point, spring in enumerate(_TAIL_SPRINGS):
-        late = round(point * _TAIL_DELAY * TICKS_PER_UNIT)
+        late = round(point / (TAIL_POINTS - 1) * tail.delay * TICKS_PER_UNIT)
         up = carriage[point] + _LIFT_GAIN[point] * lift + (point / (TAIL_POINTS - 1)) ** 3 * curl
         goals.tail_lift[:, point] = spring.follow(up, TICK, _TAIL_MEMORY, late)
         side = spring.follow(heading + _SWISH_GAIN[point] * swish, TICK, _TAIL_MEMORY, late)

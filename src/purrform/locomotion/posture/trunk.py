@@ -6,6 +6,7 @@ Balance shifts both masses so that their zero-moment point nears the support pol
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 
@@ -16,18 +17,26 @@ from purrform.geometry.curves import lengths, rates, sines_and_cosines
 from purrform.geometry.filters import ease, envelope, middle_of, saturate, weigh
 from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
+from purrform.locomotion.drift import Drifts
 from purrform.locomotion.footsteps.foot_locking import LEAN, Steps
 from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.locomotion.jump.pose import PREPARE, RECOVER, TimedJump
 from purrform.locomotion.trajectory.root import Route
+from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import strided
+from purrform.solver.channels import Sway
 from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, LF, LH, RF, RH, RIGHT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
 
 _MOVING, _ROCKING = 0.3, (0.2, 1.3)  # speeds: for a gait's moves in full; over which rocking grows
+_SLOW_MOVING = 0.6  # a slow animal's moves are in full at this share of its usual walking speed
 _SLOW_ROCK, _GALLOP_STOOP = 0.45, 0.5  # the shares of rock left when slow, and of a crouch at speed
 _BOUNCE_ROCK, _BOUNCE_SWAGGER, _BOUNCE_DAMPING = 0.3, 0.5, 0.9  # shares, for full `Style.bounce`
+_SPRING_DRIFT, _SWAGGER_DRIFT = 0.2, 0.14  # shares by which the bounce and the sways drift
+_ROCK_DRIFT = 0.06  # the same, for the rock
+_DROP = 0.13  # the share of a bounce's overtone, by which a girdle falls faster than it rises
+_ONWARDS = 0.08  # the speed, forwards or backwards, at which the trunk bends with the stride
 _UPHILL = 0.2  # the share of a slope's rise by which the uphill legs fold
 _STEEPEST, _TILT_GAIN, _TILT_GAIN_UNTIL = 0.98, 0.3, 0.06  # a soft limit on the tilt's sine
 _LEAST_WEIGHT = 0.3  # g: below this, the zero-moment point would run away
@@ -45,6 +54,18 @@ _FORWARDS = np.array([[-1.0], [1.0]])  # which way each girdle is from the middl
 _INVERSE = np.exp(-np.abs(np.linspace(-4, 4, 8 * TICKS_PER_UNIT + 1))) - np.exp(-4)
 
 
+class _Moves(Channels):
+    """What the legs do to the trunk. The channels are as in `Trunk`."""
+
+    bob: Annotated[Channel, 2]
+    arch: Channel
+    sways: Annotated[Sway, 2]
+    lean: Channel
+    bend: Channel
+    nod: Channel
+    swings: Annotated[Channel, 2]
+
+
 @dataclass(eq=False)
 class Trunk:
     """The trunk over a window of ticks. Pairs are hind, front."""
@@ -59,7 +80,9 @@ class Trunk:
     span: Floats  # between the masses
     lean: Floats
     sways: Floats  # (ticks, 4), as in `Goals.sways`
+    undulation: Floats  # the part of the bend that is in time with the stride
     nod: Floats  # radians that the neck dips in time with the forelegs
+    swings: Floats  # (ticks, 2), radians that the gait swings the tail and the neck sideways
     moving: Floats  # 0 standing to 1 under way
     jumping: Floats  # how far a jump has taken over
 
@@ -94,13 +117,16 @@ def carry_trunk(
     steps: Sequence[Steps],
     paws: Sequence[Paw],
     window: slice,
+    drift: Drifts,
 ) -> Trunk:
     """The trunk as the gait moves it: each girdle answers to its own pair of legs."""
     # Girdles and legs run along the first axis here, since NumPy is quickest with ticks last.
     speed = np.sqrt(np.square(route.girdle_velocities[window].T, order="C").sum(axis=0).max(axis=0))
-    moving = blur(ease(speed, 0.0, _MOVING), _MOVING_BLUR)
-    moves: Floats = moving * _moves(body, blend, paws, speed, route.style[window].bounce)
-    moves = blur(moves.T, _MOVES_BLUR)
+    under_way = min(_MOVING, _SLOW_MOVING * body.species.ladder[0].loop_speed)
+    moving = blur(ease(speed, 0.0, under_way), _MOVING_BLUR)
+    onwards = saturate(middle_of(route.girdle_velocities[window, :, 1]) / _ONWARDS, 1.0)
+    moves = _moves(body, blend, paws, speed, onwards, route.style[window].bounce, drift)
+    moves = _Moves(blur(moves.values * moving[:, None], _MOVES_BLUR))
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     support = np.asfortranarray(support_heights(route, steps, window))
     steady = support.T + np.outer(body.heights, sines_and_cosines(lean)[1])
@@ -111,19 +137,21 @@ def carry_trunk(
         steady += envelope(crest, _CREST_RADIUS * TICKS_PER_UNIT).T
 
     headings = route.girdle_headings[window]
-    bend = headings[:, FRONT] - headings[:, HIND]
+    bend = headings[:, FRONT] - headings[:, HIND] + moves.bend
     return Trunk(
         middle=np.add(*route.girdles[window].transpose(1, 2, 0), order="C").T / 2,
         heading=(route.heading[window] + middle_of(headings)) / 2,
-        heights=(steady + moves.T[:2]).T,
+        heights=steady.T + moves.bob,
         steady=steady.T,
         support_height=support,
-        arch=moves[:, 2],
+        arch=moves.arch,
         bend=bend,
-        span=_span(body, moves[:, 2], bend),
-        lean=lean,
-        sways=moves.T[[3, 5, 4, 6]].T,
-        nod=moves[:, 7],
+        span=_span(body, moves.arch, bend),
+        lean=lean + moves.lean,
+        sways=moves.sways.values.reshape(-1, 4),
+        undulation=moves.bend,
+        nod=moves.nod,
+        swings=moves.swings,
         moving=moving,
         jumping=np.zeros(len(moving)),
     )
@@ -136,26 +164,49 @@ def _span(body: BodyModel, arch: Floats, bend: Floats) -> Floats:
 
 
 def _moves(
-    body: BodyModel, blend: Blend, paws: Sequence[Paw], speed: Floats, bounce: Floats
-) -> Floats:
-    """What the legs do to the trunk: rows of two bobs, the arch, two yaws, two rolls and a nod."""
-    stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))[1]
-    step, forward = 2 * stride * stride - 1, np.array([paw.forward for paw in paws])
+    body: BodyModel,
+    blend: Blend,
+    paws: Sequence[Paw],
+    speed: Floats,
+    onwards: Floats,
+    bounce: Floats,
+    drift: Drifts,
+) -> _Moves:
+    """`onwards` is 1 while the animal goes forwards, and -1 while it backs."""
+    moves, forward = _Moves.zeros(len(speed)), np.array([paw.forward for paw in paws])
+    # `stride` and `step` peak in mid-stance, and `late` a quarter of a stride after it.
+    late, stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))
+    step = 2 * stride * stride - 1
     # A gallop that is forced on a slow path rocks less.
     rocking = (_SLOW_ROCK + (1 - _SLOW_ROCK) * ease(speed, *_ROCKING)) * (1 + _BOUNCE_ROCK * bounce)
+    rocking *= 1 + _ROCK_DRIFT * drift.spring
     spring = 1 + bounce * np.where(bounce > 0, blend.of("springiest"), _BOUNCE_DAMPING)
-    bob = rocking * blend.of("rock").T * _by_girdle(stride)
-    bob += spring * blend.of("bounce").T * _by_girdle(step)
-    swagger = 1 + _BOUNCE_SWAGGER * np.maximum(bounce, 0)
+    sink = spring * (1 + _SPRING_DRIFT * drift.spring) * blend.of("bounce").T
+    # The weight drops onto each leg, and is lifted off it more slowly.
+    bob = 4 * _DROP * np.abs(sink) * _by_girdle(step * late * stride) - sink * _by_girdle(step)
+    moves.bob = (bob - rocking * blend.of("rock").T * _by_girdle(stride)).T
+
+    swagger = (1 + _BOUNCE_SWAGGER * np.maximum(bounce, 0)) * (1 + _SWAGGER_DRIFT * drift.swagger)
     split = saturate(forward[LEFT_LEGS] - forward[RIGHT_LEGS], _MOST_SPLIT)
-    rolls = swagger / 2 * blend.of("roll").T * (stride[LEFT_LEGS] - stride[RIGHT_LEGS])
+    on_left = swagger / 2 * (stride[LEFT_LEGS] - stride[RIGHT_LEGS])  # by girdle
+    left_behind = swagger / 2 * (late[LEFT_LEGS] - late[RIGHT_LEGS])
+    moves.sways.yaw = (-swagger * blend.of("yaw").T * split).T
+    moves.sways.roll = (blend.of("roll").T * on_left).T
     # The back rounds as the hind paws and the front ones close on each other.
     closing = (forward[LH] + forward[RH] - forward[LF] - forward[RF]) / 2
-    arch = blend.of("flex") * saturate(closing / body.limbs.sweep**0.5 + _GATHER_BIAS, _MOST_GATHER)
-    # The head goes down as a foreleg takes the weight.
+    gathered = saturate(closing / body.limbs.sweep**0.5 + _GATHER_BIAS, _MOST_GATHER)
+    moves.arch = blend.of("flex") * gathered
+    # The head goes down as a foreleg takes the weight, and swings over that leg.
     by_step, by_stride = blend.of("nod").T
-    nod = (by_step * (step[LF] + step[RF]) + by_stride * (stride[LF] + stride[RF])) / 2
-    return np.array([*-bob, arch, *(-swagger * blend.of("yaw").T * split), *rolls, nod])
+    moves.nod = (by_step * (step[LF] + step[RF]) + by_stride * (stride[LF] + stride[RF])) / 2
+    moves.swings[:, FRONT] = blend.of("head_swing") * on_left[FRONT]
+    moves.swings[:, HIND] = blend.of("tail_swing") * left_behind[HIND]
+    if any(gait.pitch or gait.lean or gait.bend for gait in blend.gaits):
+        # The whole trunk tips towards a lifted leg, and bends to lengthen the reach of each.
+        moves.bob -= (_FORWARDS * body.span / 2 * blend.of("pitch") * _by_girdle(step)[FRONT]).T
+        moves.lean = blend.of("lean") * on_left[HIND]
+        moves.bend = blend.of("bend") * onwards * (left_behind[FRONT] - left_behind[HIND]) / 2
+    return moves
 
 
 def _lowering(body: BodyModel, route: Route, blend: Blend, under: Floats, window: slice) -> Floats:
@@ -204,9 +255,10 @@ def blend_in_jump(
     trunk.steady[near] += share[:, None] * (heights - trunk.steady[near])
     arch = body.species.trunk.flexibility * body.limbs.supple * flight.arch(times)
     trunk.arch[near] += share * (arch - trunk.arch[near])
+    trunk.bend[near] -= share * trunk.undulation[near]
     trunk.span[near] = _span(body, trunk.arch[near], trunk.bend[near])
-    trunk.sways[near] *= 1 - share[:, None]
-    trunk.nod[near] *= 1 - share
+    for moves in (trunk.sways, trunk.swings, trunk.undulation, trunk.nod):
+        moves.T[..., near] *= 1 - share
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
 
 

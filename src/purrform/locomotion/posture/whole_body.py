@@ -12,7 +12,7 @@ from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.jump_swing import fly
 from purrform.locomotion.footsteps.leg_avoidance import make_way
-from purrform.locomotion.footsteps.swing import duck, move_paw
+from purrform.locomotion.footsteps.swing import Manner, duck, move_paw
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import keep_in_reach, keep_off_the_ground
@@ -25,6 +25,7 @@ from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
 _SHRUG, _BREATH = 0.045, 0.005  # hip heights: a loaded shoulder blade rises, and the chest heaves
+_STALK_SHRUG = 1.5  # the share that stalking adds to that rise
 _MEAN_LOAD, _SHRUG_BLUR = 0.45, 0.1  # the load at which a blade is at rest; time units
 
 
@@ -47,11 +48,15 @@ def plan_body(
     blend, idle = gaits[window], idle_motion(route.seams, window)
     # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
     goals = Goals.zeros(window.stop - window.start + 8)[:-8]
-    paws = [
-        move_paw(body, route, blend, terrain, leg, steps[leg], window, goals.legs[leg])
-        for leg in range(4)
-    ]
-    trunk = carry_trunk(body, route, blend, terrain, steps, paws, window)
+    drift, style, paws = route.drift.over(window), route.style[window], []
+    manner, stalk = Manner.zeros(len(drift.values)), style.stalk
+    manner.energy, manner.care = style.energy, stalk * blend.of("mood")[:, 0]
+    for leg, own in enumerate(steps):
+        manner.drift = drift.lift[:, leg]
+        paws.append(
+            move_paw(body, route, blend, terrain, leg, own, window, manner, goals.legs[leg])
+        )
+    trunk = carry_trunk(body, route, blend, terrain, steps, paws, window, drift)
     times = tick_times(window)
     for flight in flights:
         blend_in_jump(body, trunk, steps, flight, times)
@@ -72,8 +77,10 @@ def plan_body(
         duck(paw, headroom, body.limbs.crouch_range[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
+    rise = _SHRUG * body.species.trunk.flexibility * body.species.trunk.shoulder_rise * trunk.moving
     for paw in paws[FRONT_LEGS]:
-        shrug = _SHRUG * body.species.trunk.flexibility * trunk.moving * (paw.load - _MEAN_LOAD)
+        # A stalking chest hangs between the blades, which stand out above the back in turn.
+        shrug = rise * (paw.load * (1 + _STALK_SHRUG * manner.care) - _MEAN_LOAD)
         paw.goals.shrug = blur(shrug, _SHRUG_BLUR)
     goals.root.values[:] = root(route, trunk.support_height, window)
     goals.masses.values[:] = points
@@ -81,5 +88,5 @@ def plan_body(
     goals.lean, goals.arch, goals.bend = trunk.lean, trunk.arch, trunk.bend
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
-    carry(goals, body, route, window, blend, trunk, idle)
+    carry(goals, body, route, window, blend, trunk, idle, drift)
     return goals.values

@@ -11,6 +11,7 @@ from purrform.runtime.channels import Channel, Channels
 ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
 ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
 PAUSING = "pause"  # it is placed and queued as an action is, but the animal only stands
+_STALKING = 0.8  # the loss of bounce at which a crouch is wholly a stalk
 STAY, PAUSE_KIND, ACTION = range(3)  # the kinds of stop
 
 
@@ -42,6 +43,11 @@ class Sliders(Channels):
     bounce: Channel
     stride: Channel
     energy: Channel
+
+    @property
+    def stalk(self) -> Floats:
+        """0 to 1: an animal that crouches and takes the spring out of its step is stalking."""
+        return np.asarray(self.crouch.clip(0) * (-self.bounce / _STALKING).clip(0, 1))
 
 
 @dataclass(frozen=True, eq=False)

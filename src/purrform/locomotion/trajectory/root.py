@@ -12,6 +12,7 @@ from purrform.geometry.curves import b_spline, lengths, lookup, rates, sines_and
 from purrform.geometry.filters import saturate
 from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
+from purrform.locomotion.drift import Drift
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
 from purrform.locomotion.trajectory.timing import SpeedProfile
@@ -56,6 +57,7 @@ class Route:
     forced: Ints  # the gait that the user asked for, or -1
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
+    drift: Drift
 
     @property
     def duration(self) -> float:
@@ -91,6 +93,7 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
         forced=forced,
         stands=timing.stands,
         seams=seams,
+        drift=Drift(body.species.drift, seams),
     )
 
 

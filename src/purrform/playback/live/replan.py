@@ -230,12 +230,16 @@ def replan(
     if route.speed[tick] > _BRISK:
         passing = float(timing.wand_times[tick])
 
+    # Drift, blinks and glances are drawn for each chunk, so chunks lie on the follower's clock.
+    chunks = np.arange(-_BIRTH - origin, route.duration + 2 * CHUNK, CHUNK)
+    seams = np.round(chunks * TICKS_PER_UNIT).astype(np.intp)
     turns = math.tau * round((facing - route.heading[tick]) / math.tau)
     route = replace(
         route,
         heading=route.heading + turns,
         gaze=route.gaze + turns,
         girdle_headings=route.girdle_headings + turns,
+        drift=replace(route.drift, seams=seams),
     )
     labels = gait_selection.select_gaits(route, body.species)
     if last:
@@ -244,9 +248,7 @@ def replan(
     swings = schedule(route, blend, flights, last.mid_swings(clock) - origin if last else None)
     steps = footprints(body, route, blend, terrain, swings)
 
-    # Blinks and glances are drawn for each chunk, so the chunks are laid on the follower's clock.
-    chunks = np.arange(-_BIRTH - origin, route.duration + 2 * CHUNK, CHUNK)
-    alive = replace(route, seams=np.round(chunks * TICKS_PER_UNIT).astype(np.intp))
+    alive = replace(route, seams=seams)
     carry = partial(whole_body.plan_body, body, alive, blend, terrain, steps, flights)
     block = partial(with_margin, carry, len(labels), whole_body.MARGIN // 2)
     ready = int((now + _READY) * TICKS_PER_UNIT)

@@ -1,0 +1,101 @@
+"""Drift: slow, seeded noise that keeps one stride from being a copy of the last.
+
+It is drawn afresh for each chunk and fades to zero at both ends, so chunks can come in any order.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
+from typing import Annotated
+
+import numpy as np
+
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import b_spline, lookup, sines_and_cosines
+from purrform.geometry.filters import ease, saturate
+from purrform.locomotion.chunks import TICK
+from purrform.runtime.channels import Channel, Channels
+from purrform.species import schema
+
+_KNOT = 3.0  # time units between random values: about a stride
+_FADE = 3.0  # time units at each end of a chunk
+_SPARSE, _BATCH = 8, 48  # ticks between samples, and knots that are drawn at once
+_TREND = np.array([0.25, 0.3, 1.3, 0.3, 0.25])  # weights on nearby knots, for a deviation of 1
+_MOST = 2.5  # deviations
+
+
+class Drifts(Channels):
+    """Each wanders about 0, by a deviation of about 1 times the species' gain."""
+
+    cadence: Channel
+    spring: Channel  # of the trunk's bounce
+    swagger: Channel  # of the girdles' roll and swing
+    lift: Annotated[Channel, 4]  # of each paw
+    neck: Channel  # its carriage
+    tail: Channel  # the same
+    swish: Channel  # how widely the tail sways
+    wagging: Channel  # whether it wags
+    look: Channel  # to the left
+
+
+_STRIDE, _CARRIAGE = Drifts.columns().neck, Drifts.columns().look  # where each group's columns end
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    """The drift of one course. With no `gains`, every stride is alike, as a loop needs."""
+
+    gains: schema.Drift | None = None
+    seams: Ints = field(default_factory=lambda: np.zeros(0, np.intp))
+
+    def over(self, window: slice) -> Drifts:
+        """A row for each tick."""
+        return Drifts(self._columns(window, Drifts.width))
+
+    def cadence(self, window: slice) -> Floats:
+        """The first column alone, which is all that planning the steps needs."""
+        return self._columns(window, 1)[:, 0]
+
+    def beat(self, window: slice, period: float) -> Floats:
+        """A sine with a period of some time units, which keeps its own time and not the legs'."""
+        wave = np.zeros(window.stop - window.start)
+        for _, rows, ticks, length in self._chunks(window):
+            times = np.arange(ticks.start, ticks.stop) * TICK
+            wave[rows] = sines_and_cosines(math.tau / period * times)[0] * _fade(times, length)
+        return wave
+
+    def _columns(self, window: slice, count: int) -> Floats:
+        table = np.zeros((window.stop - window.start, count), order="F")
+        if self.gains is None:
+            return table
+        gains = np.full(Drifts.width, self.gains.attention)
+        gains[:_CARRIAGE], gains[:_STRIDE] = self.gains.carriage, self.gains.stride
+        for index, rows, ticks, length in self._chunks(window):
+            few = np.arange(ticks.start // _SPARSE, ticks.stop // _SPARSE + 2) * _SPARSE
+            knots = _knots(self.gains.seed, index, _BATCH * (1 + int(length / _KNOT + 4) // _BATCH))
+            samples = saturate(b_spline(knots[:, :count], 1 + few * TICK / _KNOT), _MOST)
+            samples *= np.outer(_fade(few * TICK, length), gains[:count])
+            table[rows] = lookup(samples, (np.arange(ticks.start, ticks.stop) - few[0]) / _SPARSE)
+        return table
+
+    def _chunks(self, window: slice) -> Iterator[tuple[int, slice, slice, float]]:
+        """Each chunk's index, the window's rows that it fills, its own ticks, and its length."""
+        first = int(self.seams.searchsorted(window.start, "right")) - 1
+        seams = self.seams[first : self.seams.searchsorted(window.stop) + 1].tolist()
+        for index, (start, stop) in enumerate(pairwise(seams), first):
+            low, high = max(window.start, start), min(window.stop, stop)
+            rows = slice(low - window.start, high - window.start)
+            yield index, rows, slice(low - start, high - start), (stop - start) * TICK
+
+
+def _fade(times: Floats, length: float) -> Floats:
+    return ease(np.minimum(times, length - times), _SPARSE * TICK, _FADE)
+
+
+@lru_cache(maxsize=64)  # a table of 5 kB that is the same for any take
+def _knots(seed: int, chunk: int, count: int) -> Floats:
+    """Random values of a chunk's drift. A longer chunk starts with the same ones."""
+    drawn = np.random.default_rng((seed, chunk)).normal(size=(count + len(_TREND), Drifts.width))
+    return np.asarray(sum(weight * drawn[lag : lag + count] for lag, weight in enumerate(_TREND)))
