@@ -118,6 +118,16 @@ def test_acting_in_a_pause_stays_there_at_any_speed(speed, stored_in, tmp_path):
         assert where(played, seconds) == pytest.approx([0, 2], abs=0.05)
 
 
+@pytest.mark.parametrize("speed", [0.5, 4])
+def test_at_a_pause_on_a_corner_the_animal_stands_as_it_came(speed):
+    drawn = curve([0, 3, 8, 11], [(0, 0, 0), (0, 0, 2), (0, 0, 2), (2, 0, 1)])
+    played = plan(Take().with_path(drawn, speed=speed))
+    (pause,) = stands(played)
+    point, heading = played.track((pause.start + pause.end) / 2)
+    assert (*point[0], *heading) == pytest.approx((0, 0, 2, 0), abs=0.02)
+    assert Measured(played).faults() == {}
+
+
 def test_acting_that_only_starts_in_a_stand_does_not_hold_the_animal():
     take = Take().with_path(along_z([0, 3, 10, 14], [0, 2, 2, 5]))
     acted = take.with_layer("tail-wag", NOD, at=9.0, loops=4).edit_path(0, speed=2)

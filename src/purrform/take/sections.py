@@ -1,7 +1,7 @@
 """Cut a course at its halts, into sections that are each travelled forwards or backwards."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -9,11 +9,12 @@ import numpy as np
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.locomotion.trajectory.path_filter import TURN_TIME
-from purrform.take.courses import Course, Stroke, chunk_starts
+from purrform.take.courses import Course, Stroke, chunk_starts, pauses_of
 
 _SHORTEST = 0.5  # hip heights of a section that a change of direction cuts off
 _NEAR_CUSP = 1.5  # hip heights within which a change of direction moves to where the curve reverses
 _REVERSING = -0.5  # the cosine of the least turn that counts as that
+_CORNER, _TURNING = 1.5, 0.7  # hip heights either side of a pause; the cosine of a turn there
 _RESET_GAP = 12.0  # time units that a phase reset keeps from a cut
 
 Span = tuple[float, float]
@@ -43,8 +44,24 @@ def sections(course: Course) -> list[Section]:
             resets[0][0] = times[0][0]
         ends = np.concatenate([*resets, times[-1][-1:]])
         whole = Section(np.concatenate(times), np.concatenate(points), ends, backwards=False)
-        found += _by_direction(whole, _backing(course, strokes))
+        backing = _backing(course, strokes)
+        for piece in _cut(whole, _corners(course, strokes, whole)):
+            own = [(a, b) for a, b in backing if a < piece.times[-1] and piece.times[0] < b]
+            found += _by_direction(piece, own)
     return found
+
+
+def _corners(course: Course, strokes: Sequence[Stroke], whole: Section) -> list[float]:
+    """The end of each pause at which the curve turns. The animal stands as it came, then turns."""
+    ends = [each.of(pauses_of(each.path.recording, course.body.size)[:, 1]) for each in strokes]
+    if not len(times := np.concatenate(ends)):
+        return []
+    along = arc_length(whole.points)
+    reached = np.interp(times, whole.times, along)
+    before, at, after = resample(reached + _CORNER * np.c_[[-1, 0, 1]], along, whole.points)
+    coming, going = at - before, after - at
+    turns = (coming * going).sum(axis=1) < _TURNING * lengths(coming) * lengths(going)
+    return list(times[turns & (np.minimum(lengths(coming), lengths(going)) > _SHORTEST)].tolist())
 
 
 def _backing(course: Course, strokes: Sequence[Stroke]) -> list[Span]:
@@ -60,11 +77,10 @@ def _backing(course: Course, strokes: Sequence[Stroke]) -> list[Span]:
     return sorted(spans)
 
 
-def _by_direction(whole: Section, backing: Sequence[Span]) -> Iterator[Section]:
+def _by_direction(whole: Section, backing: Sequence[Span]) -> list[Section]:
     if not backing:
-        yield whole
-        return
-    times, points, along = whole.times, whole.points, arc_length(whole.points)
+        return [whole]
+    times, along = whole.times, arc_length(whole.points)
     cuts, backwards = list[float](), False
     for time in (_at_cusp(whole, along, time) for span in backing for time in span):
         distance = float(np.interp(time, times, along))
@@ -76,12 +92,22 @@ def _by_direction(whole: Section, backing: Sequence[Span]) -> Iterator[Section]:
             cuts.pop()
         else:
             backwards = not backwards
+    pieces = enumerate(_cut(whole, cuts))
+    return [replace(piece, backwards=backwards != bool(number % 2)) for number, piece in pieces]
+
+
+def _cut(whole: Section, cuts: Sequence[float]) -> Iterator[Section]:
+    if not cuts:
+        yield whole
+        return
+    times = whole.times
     for number, (start, end) in enumerate(pairwise([times[0], *cuts, times[-1]])):
         first, resets = start + 2 * TURN_TIME * (number > 0), whole.phase_resets
-        own = np.concatenate([[first], times[(times > first) & (times < end)], [end]])
+        low, high = times.searchsorted([first + 1e-9, end - 1e-9])
+        own, seen = np.concatenate([[first], times[low:high], [end]]), slice(low - 1, high + 2)
         inner = resets[(resets > first + _RESET_GAP) & (resets < end - _RESET_GAP)]
         ends = np.concatenate([[first], inner, [end]])
-        yield Section(own, resample(own, times, points), ends, backwards != bool(number % 2))
+        yield Section(own, resample(own, times[seen], whole.points[seen]), ends, backwards=False)
 
 
 def _at_cusp(whole: Section, along: Floats, time: float) -> float:
