@@ -71,12 +71,20 @@ def play(make: Callable[[int], Take], count: int) -> None:
     planned.pose(np.arange(0, planned.duration, 0.1))
 
 
-def main() -> None:
+def main() -> list[Result]:
+    results = []
     for make, count in GROWN:
-        for what, work in (("build", make), ("play", partial(play, make))):
-            few, many = (best_of(partial(work, n), 2) for n in (count // 10, count))
-            print(make.__name__, what, f"{few * 1000:.0f} {many * 1000:.0f} ms {many / few:.1f}x")
+        built, played = (
+            [best_of(partial(work, n), repeats) for n in (count // 10, count)]
+            for work, repeats in ((make, 3), (partial(play, make), 1))
+        )
+        ratios = built[1] / built[0], played[1] / played[0]
+        what = f"{count} {make.__name__.replace('_', ' ')}"
+        measured = f"{built[1]:.2f} s to build, {played[1]:.1f} s in all"
+        peer = "{:.1f} x and {:.1f} x a tenth as many".format(*ratios)
+        results.append(Result(what, f"{LIMIT} x", measured, max(ratios) <= LIMIT, peer))
+    return results
 
 
 if __name__ == "__main__":
-    main()
+    print(*main(), sep="\n")

@@ -88,7 +88,7 @@ def test_the_architecture_names_real_folders_and_every_package_in_order(missing)
 def test_the_species_page_has_examples_that_do_what_it_says(tmp_path, monkeypatch, capsys):
     text = (ROOT / "docs/species.md").read_text("utf-8")
     files = dict(re.findall(r"`(\w+\.toml)`[^`]*```toml\n(.*?)```", text, re.DOTALL))
-    assert list(files) == ["spitz.toml", "rabbit.toml"]
+    assert list(files) == ["spitz.toml", "hare.toml"]
     monkeypatch.chdir(tmp_path)
     for name, content in files.items():
         Path(name).write_text(content, "utf-8")

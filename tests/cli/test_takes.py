@@ -173,3 +173,29 @@ def test_a_save_made_meanwhile_is_not_overwritten(run, monkeypatch):
     monkeypatch.setattr(add_layer, "write_archive", interrupted)
     assert "Something else changed a.purr" in run(WAG)[2]
     assert [layer.name for layer in purrform.load("a.purr").layers] == ["spine"]
+
+
+def test_a_shot_is_directed_from_the_command_line(run):
+    options = "--gait Pace --moving both --mark 0,-1@1.5 --look-at 1,0.3,2@0.5-1 --look-at Bird"
+    assert run(f"animate walk.csv -o b.purr --stage playroom {options}")[0] == 0
+    take = purrform.load("b.purr")
+    played = purrform.plan(take)
+    assert [span.name for span in played.gaits] == ["pace"]
+    assert abs(played.track(1.5)[0][0, 2]) == pytest.approx(1, abs=0.03)
+    assert [look.target for look in take.looks] == [(1, 0.3, 2), "bird"]
+    assert take.time_of(take.looks[1].end) == pytest.approx(played.duration)
+
+
+@pytest.mark.parametrize(
+    ("option", "words"),
+    [
+        ("--gait trot --preset elephant", "Choose from walk, amble, back"),
+        ("--moving middle", "start, end, both"),
+        ("--mark 4", "X,Z@SECONDS"),
+        ("--look-at bird@3", "bird@2-5"),
+        ("--look-at bird@3-1", "must end after"),
+    ],
+)
+def test_bad_directions_are_refused(run, option, words):
+    code, _, error = run(f"animate walk.csv -o b.glb {option}")
+    assert (code, words in " ".join(error.split()), Path("b.glb").exists()) == (2, True, False)

@@ -14,7 +14,7 @@ _MAP = "The model's anatomy, as written by `purrform rig -o`.  [default: found]"
 _HEIGHT = "Resize the animal to this hip height, in metres."
 _PRESET = (
     f"How the animal moves: {', '.join(species_names())}, or your own species in a .toml file."
-    "  [default: by its build]"
+    "  [default: guessed]"
 )
 
 RigOption = Annotated[str | None, Option("--rig", metavar="MODEL", help=_RIG)]

@@ -59,7 +59,7 @@ def _lines(report: dict[str, Any], guessed: bool) -> Iterator[str]:
         f"{size['height']:.3g} m high, {size['width']:.3g} m wide"
     )
     yield f"  unit        {'metres' if units == 1 else f'{units:g} to the metre'}"
-    yield f"  moves as    {report['preset']}{' (guessed from its build)' * guessed}"
+    yield f"  moves as    {report['preset']}{' (guessed from its names and build)' * guessed}"
     yield "\n  part        sure  joints" if sure else "\n  part              joints, from its map"
     parts = report["map"] | report["map"]["legs"]
     for part, title in _ROWS.items():
