@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
-from timing import best_of, hand
+from timing import Result, best_of, hand
 
 import purrform
 from purrform import Block, Stage, Take
