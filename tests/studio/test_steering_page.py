@@ -72,6 +72,7 @@ def test_a_gamepad_alone_makes_a_take(at_studio):
     person.until(lambda: math.hypot(*person.latest["frame"]["centre"]) > 10 * HIP)
     assert not person.state["paths"]
     person.changes(pad.unplug)
+    expect(page.get_by_text("Steering ended because Scripted pad was unplugged")).to_be_visible()
     assert len(person.state["paths"]) == 1
     assert in_order(gaits(person), ["walk", "trot", "jump", "gallop", "stand"]), gaits(person)
 
@@ -129,3 +130,18 @@ def test_the_keyboard_steers_and_its_keys_then_mean_what_they_did(at_studio):
         "Tail"
     )
     assert person.state["revision"] == revision
+
+
+def test_steering_that_ends_by_itself_says_why(at_studio):
+    person, _ = at_studio
+    page = person.page
+    page.keyboard.down("w")
+    go_on(person, 1)
+    page.keyboard.up("w")
+    expect(page.get_by_text("Standing still: the path ends in")).to_be_visible()
+    person.until(lambda: person.state["paths"])
+    expect(page.get_by_text("Steering ended because the animal stood still for 4")).to_be_visible()
+
+    person.button("Steer").click()
+    person.tool("Room")
+    expect(page.get_by_text("another tool was chosen. Go further to make a path.")).to_be_visible()

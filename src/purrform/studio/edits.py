@@ -60,6 +60,8 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
         case e.EditAction():
             index = ids.action(edit.action)
             take = take.edit_action(index, **_given(edit, "name", "duration"))
+            if edit.spot is not None:
+                return Edited(take.edit_action(index, at=planned.place_at(edit.spot)))
             return Edited(take if edit.time is None else _move_action(take, index, edit.time))
         case e.RemoveAction():
             return Edited(take.without_action(ids.action(edit.action)), [edit.action])
@@ -68,7 +70,10 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
                 raise PurrformError("A mark needs a path. Drag on the floor to draw one first.")
             return Edited(take.with_mark(edit.time, edit.time if edit.due is None else edit.due))
         case e.EditMark():
-            return Edited(take.edit_mark(ids.mark(edit.mark), time=edit.due))
+            index = ids.mark(edit.mark)
+            if edit.spot is not None:
+                take = take.edit_mark(index, at=planned.place_at(edit.spot))
+            return Edited(take if edit.due is None else take.edit_mark(index, time=edit.due))
         case e.RemoveMark():
             return Edited(take.without_mark(ids.mark(edit.mark)), [edit.mark])
         case e.AddLook() | e.EditLook():

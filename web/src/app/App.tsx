@@ -8,12 +8,15 @@ import { Survey } from "../learn/survey/Survey";
 import { hideToast } from "../lib/toasts";
 import { connection } from "../net/socket";
 import { SheetButton, Sprites } from "../sprites/Sprites";
+import { isAiming } from "../state/cues";
 import { removeSelection, select, selection } from "../state/selection";
 import { shortcut } from "../state/shortcuts";
 import { mode, setWorkspace, type Workspace, workspace } from "../state/store";
 import { Timeline } from "../timeline/Timeline";
 import { TimelinePanel } from "../timeline/TimelinePanel";
 import { AnimalNotes, AnimalPanel, LimbBar, LimbPicker } from "../tools/animal/AnimalControls";
+import { CuePanel } from "../tools/cues/CuePanel";
+import { CuePins } from "../tools/cues/CuePins";
 import { History } from "../tools/History";
 import { ActBar, ActPins } from "../tools/layers/ActControls";
 import { DrawBar } from "../tools/path/DrawBar";
@@ -88,6 +91,7 @@ export function App() {
         <Viewport />
         <div class="pins">
           <Pins />
+          <CuePins />
           <WandPins />
         </div>
         <div class="corner left">
@@ -97,6 +101,7 @@ export function App() {
         <div class="corner right">
           <CameraBar />
           <PathPanel />
+          <CuePanel />
           <TimelinePanel />
           <RoomPanel />
           <AnimalPanel />
@@ -149,6 +154,7 @@ shortcut({
   run() {
     if (stopDrawing(false)) return;
     if (limbToPick.value) limbToPick.value = null;
+    else if (isAiming.value) isAiming.value = false;
     else if (selection.value) select(null);
     else chooseMode("draw");
   },

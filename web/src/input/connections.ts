@@ -21,7 +21,7 @@ export const wands = signal<Array<Device & { isLost: boolean }>>([]);
 
 const open = new Map<string, { controller: WandController; stop(): void }>();
 
-export function tellOfDropout(name: string): void {
+function tellOfDropout(name: string): void {
   showToast(`${name} dropped out. What it recorded is kept.`);
 }
 

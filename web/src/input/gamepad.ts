@@ -9,7 +9,7 @@ import { chooseMode } from "../tools/Toolbar";
 import { type View, view } from "../viewport/view";
 import { orbitBy } from "./buttonActions";
 import { runCommand } from "./commands";
-import { connectWand, tellOfDropout, type Wand } from "./connections";
+import { connectWand, type Wand } from "./connections";
 
 // Shares of a stick's travel. Worn sticks rest off centre, and few reach their rim all round.
 const DEAD = 0.18;
@@ -111,8 +111,7 @@ class GamepadInput {
   /** Handles unplugging. The recording so far is kept. */
   lose(): void {
     const path = pathDrivenBy("gamepad");
-    path?.finish();
-    if (path) tellOfDropout(this.name);
+    path?.finish(true, `${this.name} was unplugged`);
     if (mode.value === "act" && (this.roll || this.last.triggers)) depth.value = twist.value = 0;
     this.wand.lost();
   }

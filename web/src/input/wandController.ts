@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { showToast } from "../lib/toasts";
 import type { Reading } from "../net/protocol";
 import { connection } from "../net/socket";
 import { type Device, isOtherDialogOpen, isWandsDialogOpen } from "../state/devices";
@@ -56,7 +57,7 @@ export class WandController {
   read(reading: Reading, arrival: number): boolean {
     const pose = this.filter.next(reading, arrival);
     if (pose === "reset") {
-      this.drop();
+      if (this.drop()) showToast(`${this.device.name} lost its place. What it recorded is kept.`);
       return this.read(reading, arrival);
     }
     if (!pose) return false;

@@ -9,6 +9,17 @@ export function formatTime(seconds: number, decimals: number): string {
   return `${Math.floor(rounded / 60)}:${rest}`;
 }
 
+/** As `formatTime`, to the hundredth, with no zero in that place. */
+export function formatMoment(seconds: number): string {
+  return formatTime(seconds, 2).replace(/0$/, "");
+}
+
+/** Reads 4.5, 4,5 s or 1:07.25 as seconds. Null if it is not a time. */
+export function parseTime(text: string): number | null {
+  const found = /^(?:(\d+):)?(\d+\.?\d*|\.\d+) *s?$/.exec(text.trim().replace(",", "."));
+  return found && 60 * Number(found[1] ?? 0) + Number(found[2]);
+}
+
 export function percent(share: number): string {
   return `${Math.round(share * 100)}%`;
 }

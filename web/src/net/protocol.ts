@@ -200,11 +200,13 @@ export interface Echo {
   status: WandStatus | null;
 }
 
+/** Make it start at `time`, or else put it at the place that is now reached at `spot`. */
 export interface EditAction {
   op: "edit_action";
   action: number;
   name?: string | null;
   time?: number | null;
+  spot?: number | null;
   duration?: number | null;
 }
 
@@ -252,10 +254,12 @@ export interface EditLook {
   end?: number | null;
 }
 
+/** `spot` moves it to the place that is now reached at that time. */
 export interface EditMark {
   op: "edit_mark";
   mark: number;
-  due: number;
+  due?: number | null;
+  spot?: number | null;
 }
 
 export interface EditPath {

@@ -1,5 +1,4 @@
 import { computed, effect, signal } from "@preact/signals";
-import { clamp } from "../lib/math";
 import type {
   ActionState,
   BlockSpec,
@@ -7,24 +6,29 @@ import type {
   Edit,
   JumpState,
   LayerState,
+  LookState,
+  MarkState,
   PathState,
   State,
 } from "../net/protocol";
 import { dropDraft } from "./draft";
 import { change } from "./edits";
-import { state } from "./store";
+import { pathAt, type Spot, spotAt, timeOf } from "./route";
+import { animal, state } from "./store";
 
-/** A part of the take, by its id. A path has a mark, at some `share` of the time that it takes. */
+/** A part of the take, by its id. A path has a spot, at which things can be added. */
 export type Target =
-  | { kind: "path"; id: number; share: number }
-  | { kind: "jump" | "action" | "layer" | "clip" | "block"; id: number }
+  | { kind: "path"; id: number; spot: Spot }
+  | { kind: "jump" | "action" | "layer" | "clip" | "block" | "mark" | "look"; id: number }
   | { kind: "post" };
 
-/** A target, looked up in the current take. `time` is the time of a path's mark. */
+/** A target, looked up in the current take. `time` is when the animal is at a path's spot. */
 export type Selection =
   | { kind: "path"; path: PathState; time: number }
   | { kind: "jump"; path: PathState; jump: JumpState }
   | { kind: "action"; action: ActionState }
+  | { kind: "mark"; mark: MarkState }
+  | { kind: "look"; look: LookState }
   | { kind: "layer"; layer: LayerState }
   | { kind: "clip"; layer: LayerState; clip: ClipState }
   | { kind: "block"; id: number; block: BlockSpec }
@@ -45,9 +49,11 @@ export function select(what: Target | null): void {
   target.value = what;
 }
 
-/** Select a path, and mark it at some seconds into the take. */
-export function selectPath({ id, start, end }: PathState, seconds: number): void {
-  select({ kind: "path", id, share: clamp((seconds - start) / (end - start || 1), 0, 1) });
+/** Select the spot that is reached at some seconds into the take, and its path. */
+export function selectSpot(seconds: number, on?: PathState): void {
+  const take = state.value;
+  const path = take && (take.paths.find(({ id }) => id === on?.id) ?? pathAt(take, seconds));
+  if (path) select({ kind: "path", id: path.id, spot: spotAt(take, path, seconds) });
 }
 
 export function isSelected(id: number): boolean {
@@ -61,9 +67,8 @@ function find(what: Target, take: State): Selection | undefined {
   switch (what.kind) {
     case "path": {
       const path = take.paths.find(isIt);
-      return (
-        path && { kind: "path", path, time: path.start + what.share * (path.end - path.start) }
-      );
+      const hip = animal.value?.hip_height ?? 1;
+      return path && { kind: "path", path, time: timeOf(take, path, what.spot, hip) };
     }
     case "jump": {
       const path = take.paths.find(({ jumps }) => jumps.some(isIt));
@@ -73,6 +78,14 @@ function find(what: Target, take: State): Selection | undefined {
     case "action": {
       const action = take.actions.find(isIt);
       return action && { kind: "action", action };
+    }
+    case "mark": {
+      const mark = take.marks.find(isIt);
+      return mark && { kind: "mark", mark };
+    }
+    case "look": {
+      const look = take.looks.find(isIt);
+      return look && { kind: "look", look };
     }
     case "layer": {
       const layer = take.layers.find(isIt);
@@ -107,6 +120,10 @@ function removal(what: Target): Edit {
       return { op: "remove_jump", jump: what.id };
     case "action":
       return { op: "remove_action", action: what.id };
+    case "mark":
+      return { op: "remove_mark", mark: what.id };
+    case "look":
+      return { op: "remove_look", look: what.id };
     case "layer":
       return { op: "remove_layer", layer: what.id };
     case "clip":

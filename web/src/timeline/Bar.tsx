@@ -26,6 +26,30 @@ interface BarProps {
   children: ComponentChildren;
 }
 
+/** Handlers that shift something in time, by a drag or by the arrow keys. */
+export function shifting(onSelect: () => void, onShift: (seconds: number, byKey: boolean) => void) {
+  return {
+    onPointerDown(press: PointerEvent) {
+      if (press.button !== 0 || !press.isPrimary) return;
+      onSelect();
+      holdScale(true);
+      drag(press, {
+        move: ({ clientX }) => onShift(secondsIn(clientX - press.clientX), false),
+        end: () => settled().then(() => holdScale(false)),
+      });
+    },
+    onKeyDown(event: KeyboardEvent) {
+      // The page deletes what is selected, which must be what has the focus.
+      if (event.key === "Delete" || event.key === "Backspace") onSelect();
+      const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+      if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      onSelect();
+      onShift(way * (event.shiftKey ? 1 : NUDGE), true);
+    },
+  };
+}
+
 /** A stretch of time that can be selected, moved and resized, by pointer or by arrow keys. */
 export function Bar(props: BarProps) {
   const { label, look, start, end, selected, ends, onSelect, onShift } = props;
@@ -40,28 +64,12 @@ export function Bar(props: BarProps) {
     return gaps.find((gap) => Math.abs(gap - seconds) < secondsIn(PULL)) ?? seconds;
   }
 
-  const handlers = (grip: Grip) => ({
-    onPointerDown(press: PointerEvent) {
-      if (press.button !== 0 || !press.isPrimary) return;
-      onSelect();
-      holdScale(true);
-      drag(press, {
-        move: ({ clientX }) => onShift(grip, snapped(grip, secondsIn(clientX - press.clientX))),
-        end: () => settled().then(() => holdScale(false)),
-      });
-    },
-    onKeyDown(event: KeyboardEvent) {
-      // The page deletes what is selected, which must be what has the focus.
-      if (event.key === "Delete" || event.key === "Backspace") onSelect();
-      const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-      if (!way || event.altKey || event.ctrlKey || event.metaKey) return;
-      event.preventDefault();
-      const seconds = way * (event.shiftKey ? 1 : NUDGE);
-      onSelect();
-      onShift(grip, seconds);
-      if (grip !== "whole" || !box(start, end)) reveal((grip === "end" ? end : start) + seconds);
-    },
-  });
+  const handlers = (grip: Grip) =>
+    shifting(onSelect, (seconds, byKey) => {
+      onShift(grip, byKey ? seconds : snapped(grip, seconds));
+      if (byKey && (grip !== "whole" || !box(start, end)))
+        reveal((grip === "end" ? end : start) + seconds);
+    });
 
   const narrow = place.width < ROOMY;
   return (

@@ -4,7 +4,8 @@ import type { ActionState, Span, State } from "../net/protocol";
 import { draft } from "../state/draft";
 import { activityColour } from "../state/gaits";
 import { playing, seek, time } from "../state/playback";
-import { isSelected, select, selectPath } from "../state/selection";
+import { spanOf } from "../state/route";
+import { isSelected, select, selectSpot } from "../state/selection";
 import { MAX_DURATION, recording } from "../state/store";
 import { Icon, LEAP } from "../ui/icons";
 import { Bar, type Grip } from "./Bar";
@@ -44,15 +45,14 @@ function Spans({ spans }: { spans: Span[] }) {
 
 function Paths({ take }: { take: State }) {
   return take.paths.map((path, index) => {
-    const { id, start } = path;
-    // A path's span includes the stop that follows it.
-    const until = take.paths[index + 1]?.start ?? take.duration;
+    const { id } = path;
+    const [start, until] = spanOf(take, index);
     const place = box(start, until);
     if (!place) return null;
     const choose = (event: MouseEvent) => {
       const { left } = (event.currentTarget as HTMLElement).getBoundingClientRect();
       const pointed = event.detail ? timeAt(place.left + event.clientX - left) : time.value;
-      selectPath(path, pointed);
+      selectSpot(clamp(pointed, start, until), path);
       if (!playing.value) seek(clamp(pointed, start, until));
     };
     return (

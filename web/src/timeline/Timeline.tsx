@@ -8,6 +8,7 @@ import { Button } from "../ui/controls";
 import { ENLARGE, FOLD, ZOOM_IN, ZOOM_OUT } from "../ui/icons";
 import { drag } from "../ui/pointer";
 import { useResize } from "../ui/size";
+import { CueButtons, Flags, Looks } from "./Cues";
 import { GaitLane } from "./GaitLane";
 import { Layers, rowHeight } from "./Layers";
 import * as scale from "./scale";
@@ -121,9 +122,12 @@ export function Timeline() {
       onPointerDown={slide}
     >
       <Transport />
+      <CueButtons />
       <div ref={lanes} class="timeline-strips">
         {!blank && <Ruler />}
         {!blank && <GaitLane take={take} />}
+        {!blank && <Looks take={take} />}
+        {!blank && <Flags take={take} />}
       </div>
       <Layers />
       {blank && <p class="timeline-hint">Your paths and acting will line up here.</p>}

@@ -59,6 +59,13 @@ function ClipPanel({ owner, saved }: { owner: LayerState; saved: ClipState }) {
         value={saved.hold}
         onChange={(hold) => change(edit({ hold }))}
       />
+      <Checkbox
+        label="Stand until it is over"
+        look="row tick-box"
+        tip="The animal stops where this clip starts, and goes on when it has played"
+        value={saved.stands}
+        onChange={(stands) => change(edit({ stands }))}
+      />
     </Panel>
   );
 }

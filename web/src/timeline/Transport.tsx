@@ -12,7 +12,9 @@ export const FRAME = 1 / 60; // seconds, as in an export
 export const duration = computed(() => state.value?.duration ?? 0);
 export const isEmpty = computed(() => {
   const take = state.value;
-  return !take || take.paths.length + take.layers.length + take.actions.length === 0;
+  return (
+    !take || [take.paths, take.layers, take.actions, take.looks].every(({ length }) => !length)
+  );
 });
 export const isLocked = computed(() => isEmpty.value || recording.value !== null);
 

@@ -80,9 +80,13 @@ export function holdScale(hold: boolean): void {
 }
 
 const fitted = computed(() => {
-  const clips = state.value?.layers.flatMap((layer) => layer.clips) ?? [];
-  const end = clips.reduce((last, clip) => Math.max(last, clip.start + clip.duration), 0);
-  return Math.max(end, state.value?.duration ?? 0, SHORTEST) * SPARE;
+  const { layers = [], looks = [], marks = [], duration = 0 } = state.value ?? {};
+  const ends = [
+    ...layers.flatMap(({ clips }) => clips.map((clip) => clip.start + clip.duration)),
+    ...looks.map(({ end }) => end),
+    ...marks.map(({ due }) => due),
+  ];
+  return ends.reduce((last, end) => Math.max(last, end), Math.max(duration, SHORTEST)) * SPARE;
 });
 
 /** The extent that a recording has needed so far. */

@@ -303,6 +303,11 @@ function selectionPoints(chosen: Selection, post: Vector3[]) {
     sights.heart = [0, height].map((y) => new Vector3(0, y, 0).add(new Vector3(...position)));
   } else if (chosen.kind === "action") {
     sights.heart = [new Vector3(...chosen.action.position)];
+  } else if (chosen.kind === "mark") {
+    sights.heart = [new Vector3(...chosen.mark.position)];
+  } else if (chosen.kind === "look") {
+    const { position, start } = chosen.look;
+    sights.heart = [...routeAbout(take, start, 0), ...(position ? [new Vector3(...position)] : [])];
   } else if (chosen.kind === "block") {
     sights.rest = corners(chosen.block).flatMap((top) => [top, top.clone().setY(0)]);
   } else if (chosen.kind === "post") {

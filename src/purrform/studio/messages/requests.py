@@ -88,10 +88,13 @@ class AddAction(Message):
 
 
 class EditAction(Message):
+    """Make it start at `time`, or else put it at the place that is now reached at `spot`."""
+
     op: Literal["edit_action"]
     action: Id
     name: str | None = None
     time: Seconds | None = None
+    spot: Seconds | None = None
     duration: float | None = None
 
 
@@ -109,9 +112,12 @@ class AddMark(Message):
 
 
 class EditMark(Message):
+    """`spot` moves it to the place that is now reached at that time."""
+
     op: Literal["edit_mark"]
     mark: Id
-    due: Seconds
+    due: Seconds | None = None
+    spot: Seconds | None = None
 
 
 class RemoveMark(Message):

@@ -4,6 +4,7 @@ import { capitalise } from "../../lib/format";
 import { hideToast, showToast } from "../../lib/toasts";
 import type { Join, State } from "../../net/protocol";
 import { on } from "../../net/socket";
+import { isAiming } from "../../state/cues";
 import { gamepads } from "../../state/devices";
 import { activityColour, gearGaits } from "../../state/gaits";
 import { selection } from "../../state/selection";
@@ -18,7 +19,10 @@ import { driver, IDLE_TIMEOUT, type LivePath, livePath } from "./livePath";
 
 const HINTS: Record<string, string> = {
   path: "Drag the points to reshape it",
-  jump: "Drag its handle up to jump higher",
+  jump: "Drag its handle up to jump higher, or sideways to move it",
+  action: "Drag its label along the path, or its bar in the timeline",
+  mark: "Drag its flag in the timeline to change the time",
+  look: "Drag its bar in the timeline, or pull the bar's ends",
 };
 const HANDS = ["slowly", "briskly", "fast"]; // for each gear
 
@@ -26,6 +30,7 @@ export function DrawBar() {
   const take = state.value;
   if (!take || !view.value) return null;
   if (livePath.value) return <SteerBar path={livePath.value} />;
+  if (isAiming.value) return <p class="hint beside urgent">Click the point to look at</p>;
   if (!take.paths.length && !pen.value) return <FirstHint />;
   if (selection.value) {
     const hint = HINTS[selection.value.kind];
@@ -118,7 +123,9 @@ function SteerBar({ path }: { path: LivePath }) {
   return (
     <>
       <p class="hint">
-        {by === "keys" ? (
+        {path.endsIn.value ? (
+          `Standing still: the path ends in ${path.endsIn.value} s, unless you move`
+        ) : by === "keys" ? (
           <>
             <kbd>W</kbd> <kbd>A</kbd> <kbd>S</kbd> <kbd>D</kbd> or arrows steer · <kbd>Space</kbd>{" "}
             jumps · <kbd>Enter</kbd> finishes

@@ -18,6 +18,7 @@ import { Checkbox, Choice, Panel, Slider } from "../../ui/controls";
 import { RISES } from "./PathPins";
 
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
+const LAST = 3; // seconds that are played to show a new ending
 const panelActions = { onClose: () => select(null), onDelete: removeSelection };
 
 interface Shown<T> {
@@ -62,7 +63,28 @@ function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State
         show={(value) => `${Math.round(100 * 2 ** value)} %`}
         edit={(value) => ({ op: "edit_path", path, speed: 2 ** value })}
       />
-      <div class="field gait-field">
+      <div class="field ends-field">
+        {take.paths.length > 1 && "The whole take"}
+        <div class="row">
+          <Checkbox
+            label="Start moving"
+            look="row tick-box"
+            tip="The take opens in mid-stride, and not from a stand"
+            value={take.starts_moving}
+            onChange={(starts_moving) => tryOut({ op: "set_ends", starts_moving }, 0)}
+          />
+          <Checkbox
+            label="End moving"
+            look="row tick-box"
+            tip="The take closes in mid-stride, and does not pull up"
+            value={take.ends_moving}
+            onChange={(ends_moving) =>
+              tryOut({ op: "set_ends", ends_moving }, take.duration - LAST)
+            }
+          />
+        </div>
+      </div>
+      <div class="field choice-grid">
         Gait
         <Choice<string>
           label="Gait"
@@ -74,7 +96,8 @@ function PathSettings({ own, rig, take, time }: Shown<PathState> & { take: State
           onChange={(value) => force(value === "free" ? null : value)}
         />
         <Checkbox
-          label="Only from the marked spot on"
+          label="From this spot onwards"
+          tip="The next gait that you choose runs from the spot on the floor to the take's end"
           look="row soft"
           value={onwards}
           onChange={setOnwards}
@@ -142,16 +165,18 @@ function ActionSettings({ own, rig }: Shown<ActionState>) {
   const action = own.id;
   return (
     <Panel title={capitalise(own.name)} {...panelActions}>
-      <Choice
-        label="Action"
-        value={own.name}
-        options={rig.actions.map((name) => [name, capitalise(name)] as const)}
-        onChange={(name) => change({ op: "edit_action", action, name })}
-      />
+      <div class="choice-grid">
+        <Choice
+          label="Action"
+          value={own.name}
+          options={rig.actions.map((name) => [name, capitalise(name)] as const)}
+          onChange={(name) => change({ op: "edit_action", action, name })}
+        />
+      </div>
       <Slider
         label="Lasts"
         value={own.duration}
-        min={1.5}
+        min={own.name === "pause" ? 0.5 : 1.5}
         max={Math.max(30, own.duration)}
         step={0.5}
         show={(value) => `${value.toFixed(1)} s`}

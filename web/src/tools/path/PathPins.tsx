@@ -1,22 +1,30 @@
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { capitalise } from "../../lib/format";
 import { add, clamp, distance, normalize, scale, subtract } from "../../lib/math";
-import type { JumpState, PathPoint, PathState, Vec3 } from "../../net/protocol";
+import type { ActionState, JumpState, PathPoint, PathState, Vec3 } from "../../net/protocol";
+import { addLook, addMark, LOOK_TIP, MARK_TIP } from "../../state/cues";
 import { draft, preview } from "../../state/draft";
 import { activityColour } from "../../state/gaits";
-import { isSelected, select, selected, selection, selectPath } from "../../state/selection";
+import { routeAt } from "../../state/route";
+import { isSelected, select, selected, selection, selectSpot } from "../../state/selection";
 import { animal, state } from "../../state/store";
 import { Button } from "../../ui/controls";
-import { Icon, JUMP, PAUSED, UP_DOWN } from "../../ui/icons";
+import { EYE_OPEN, FLAG, Icon, JUMP, PAUSED, UP_DOWN } from "../../ui/icons";
 import { ARROWS, drag } from "../../ui/pointer";
 import { uiScale } from "../../ui/size";
 import { Pin } from "../../viewport/Pin";
 import { stagePoint, view } from "../../viewport/view";
 import { PART_NAMES } from "../layers/bodyParts";
 import { pen } from "./drawnPath";
-import { addAction, addJump, hovered, listenForDrawing, routeAt, timeUnder } from "./pointerInput";
-
-const MOST = 60; // jumps or actions shown at once
+import {
+  addAction,
+  addJump,
+  dragAlongRoute,
+  hovered,
+  listenForDrawing,
+  MOST_PINS,
+  timeUnder,
+} from "./pointerInput";
 
 /** Everything that the Draw tool puts on the stage. It is mounted only while that tool is on. */
 export function PathPins() {
@@ -28,19 +36,10 @@ export function PathPins() {
     <>
       <Hover />
       {chosen?.kind === "path" && <PathHandles key={chosen.path.id} path={chosen.path} />}
-      {take.actions.slice(0, MOST).map(({ id, name, position }) => (
-        <Pin key={id} at={position}>
-          <button
-            type="button"
-            class="chip action"
-            aria-pressed={isSelected(id)}
-            onClick={() => select({ kind: "action", id })}
-          >
-            {capitalise(name)}
-          </button>
-        </Pin>
+      {take.actions.slice(0, MOST_PINS).map((each) => (
+        <ActionPin key={each.id} own={each} />
       ))}
-      {jumps.slice(0, MOST).map((each) => (
+      {jumps.slice(0, MOST_PINS).map((each) => (
         <JumpHandle key={each.id} own={each} />
       ))}
       {chosen?.kind === "path" && (
@@ -52,6 +51,27 @@ export function PathPins() {
       )}
       <Pen />
     </>
+  );
+}
+
+function ActionPin({ own }: { own: ActionState }) {
+  const { id } = own;
+  const choose = () => select({ kind: "action", id });
+  return (
+    <Pin at={own.position}>
+      <button
+        type="button"
+        class="chip action"
+        aria-pressed={isSelected(id)}
+        title="Drag to move it along the path"
+        onClick={choose}
+        onPointerDown={(down) =>
+          dragAlongRoute(down, own, choose, (spot) => ({ op: "edit_action", action: id, spot }))
+        }
+      >
+        {capitalise(own.name)}
+      </button>
+    </Pin>
   );
 }
 
@@ -96,12 +116,12 @@ function Pen() {
 
 // In px.
 const [MARGIN, PANEL, FOOT] = [12, 276, 96]; // at the edges of the stage; toasts come at its foot
-const GAP = 20; // from the marked spot
+const GAP = 20; // from the selected spot
 const STEP = 12; // between the places that are tried
 const CLEAR = 3; // round whatever it must not cover
 const IN_THE_WAY = ".pin > button, .corner > *";
 
-/** The menu that adds a jump or an action at the clicked place. */
+/** The menu that adds something at the selected spot. */
 function AddMenu({ at, time }: { at: Vec3; time: number }) {
   const element = useRef<HTMLFieldSetElement>(null);
   const drop = useRef<number | null>(null);
@@ -138,10 +158,16 @@ function AddMenu({ at, time }: { at: Vec3; time: number }) {
     <Pin at={at}>
       <i class="spot" />
       <fieldset ref={element} class="add-menu card" aria-label="Add here">
-        <Button label="Jump" icon={JUMP} look="primary" onClick={() => addJump(time)} />
-        {animal.value?.actions.map((name) => (
-          <Button key={name} label={capitalise(name)} onClick={() => addAction(name, time)} />
-        ))}
+        <div>
+          <Button label="Jump" icon={JUMP} look="primary" onClick={() => addJump(time)} />
+          <Button label="Be here at…" tip={MARK_TIP} icon={FLAG} onClick={() => addMark(time)} />
+          <Button label="Look at…" tip={LOOK_TIP} icon={EYE_OPEN} onClick={() => addLook(time)} />
+        </div>
+        <div>
+          {animal.value?.actions.map((name) => (
+            <Button key={name} label={capitalise(name)} onClick={() => addAction(name, time)} />
+          ))}
+        </div>
       </fieldset>
     </Pin>
   );
@@ -172,7 +198,7 @@ function PathHandles({ path }: { path: PathState }) {
       move: (event) => bend(point, stage.groundAt(stagePoint(event))),
       end(dragged) {
         stage.holdCamera(false);
-        if (!dragged) selectPath(path, point.time);
+        if (!dragged) selectSpot(point.time, path);
       },
     });
   };
@@ -228,10 +254,10 @@ function JumpHandle({ own }: { own: JumpState }) {
     drag(down, {
       move(event) {
         const [dx, dy] = [event.clientX - down.clientX, event.clientY - down.clientY];
-        sideways ??= Math.abs(dx) > 1.5 * Math.abs(dy);
+        sideways ??= Math.abs(dx) > Math.abs(dy);
         if (!sideways || !foot) return preview(raised(-dy * metresPerPixel));
         const at = { x: foot.x + dx, y: foot.y + dy };
-        const time = timeUnder(stage, take.route, at, Infinity, own.time);
+        const time = timeUnder(stage, take, at, Infinity, own.time);
         preview({ op: "edit_jump", jump, time });
       },
       end: () => stage.holdCamera(false),

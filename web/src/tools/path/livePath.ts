@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { everyFrame } from "../../lib/frameLoop";
 import { distance } from "../../lib/math";
-import { showToast } from "../../lib/toasts";
+import { showToast, toast } from "../../lib/toasts";
 import type { Animal, State, Vec3 } from "../../net/protocol";
 import { connection } from "../../net/socket";
 import { Stroke } from "../../state/edits";
@@ -45,6 +45,18 @@ export function canSteer(): boolean {
   return mode.value === "draw" && workspace.value === "animate" && connection.value === "ready";
 }
 
+function whyNot(): string {
+  if (connection.value !== "ready") return "the studio stopped answering";
+  return workspace.value === "animate" ? "another tool was chosen" : "Sprites was opened";
+}
+
+/** Says why steering ended by itself, with any toast that the ending led to, once it can be read. */
+function tellOfEnd(why: string, more: string | undefined): void {
+  const tell = () => showToast(`Steering ended because ${why}. ${more ?? ""}`.trim());
+  if (document.hidden) document.addEventListener("visibilitychange", tell, { once: true });
+  else tell();
+}
+
 /** Where a live path starts, which is at the end of the last path. */
 export function livePathStart(): { ground: Vec3; heading: number } {
   const [x = 0, y = 0, z = 0] = state.value?.route.points.slice(-3) ?? [];
@@ -57,6 +69,8 @@ export class LivePath implements FrameDriver {
   readonly activity = signal("stand");
   /** Seconds for which a stick's animal has stood, once it has set off. */
   stillFor = 0;
+  /** Whole seconds until standing ends the path, once that is near. Otherwise 0. */
+  readonly endsIn = signal(0);
   private readonly stroke: Stroke;
   private readonly target: SteerTarget;
   private readonly sketch: Sketch = { points: [], activities: [] };
@@ -84,9 +98,11 @@ export class LivePath implements FrameDriver {
     this.stroke = new Stroke({ kind: "path", join: join.value, gestures, live: true });
     if (guide === "stick") this.keep(0, ground);
     const { signal } = this.listening;
-    document.addEventListener("visibilitychange", () => this.finish(), { signal });
+    document.addEventListener("visibilitychange", () => this.finish(true, "this tab was hidden"), {
+      signal,
+    });
     for (const each of [mode, workspace, connection]) {
-      const stop = each.subscribe(() => canSteer() || this.finish());
+      const stop = each.subscribe(() => canSteer() || this.finish(true, whyNot()));
       signal.addEventListener("abort", stop);
     }
     select(null);
@@ -126,12 +142,15 @@ export class LivePath implements FrameDriver {
     const hand = Math.max(now - this.since, this.reached) / 1000;
     const time = this.take.duration + hand;
     this.stroke.flush();
-    if (time >= RECORDING_LIMIT) this.finish();
+    if (time >= RECORDING_LIMIT) this.finish(true, "a take can be no longer than an hour");
     return { hand, grip: null, time };
   }
 
-  /** End the path, and play it back if it is kept. Any later call does nothing. */
-  async finish(keep = true): Promise<void> {
+  /**
+   * End the path, and play it back if it is kept. Any later call does nothing. `why` is told to the
+   * user, who did not ask for it to end.
+   */
+  async finish(keep = true, why?: string): Promise<void> {
     if (this.isOver) return;
     this.catchUp(performance.now());
     this.stick = null;
@@ -142,10 +161,13 @@ export class LivePath implements FrameDriver {
     livePath.value = null;
     if (mode.value !== "act") setFrameDriver(null);
     const isLong = this.hasJumped || this.drawn >= SHORTEST * this.rig.hip_height;
+    const shown = toast.peek();
     if (keep && !isLong) showToast("Go further to make a path.");
     isEnding = true;
     const done = await this.stroke.end(keep && isLong);
     isEnding = false;
+    const news = toast.peek() === shown ? undefined : toast.peek()?.text;
+    if (why) tellOfEnd(why, news ?? (done?.time == null ? undefined : "The path is kept."));
     if (!pen.value) this.stage.showSketch(null);
     this.stage.chase(null);
     if (done?.time == null) return seek(this.take.duration);
@@ -217,6 +239,7 @@ export class LivePath implements FrameDriver {
 
 /** Seconds of standing that end a path. */
 export const IDLE_TIMEOUT = 4;
+const COUNTDOWN = 3; // the last of those seconds, which are counted down
 
 export type Driver = "keys" | "gamepad";
 
@@ -236,5 +259,8 @@ export function pathDrivenBy(by: Driver, begins = false): LivePath | null {
 
 everyFrame(() => {
   const path = livePath.value;
-  if (driver.value && path && path.stillFor >= IDLE_TIMEOUT) path.finish();
+  if (!driver.value || !path) return;
+  const left = IDLE_TIMEOUT - path.stillFor;
+  path.endsIn.value = left > COUNTDOWN ? 0 : Math.ceil(left);
+  if (left <= 0) path.finish(true, `the animal stood still for ${IDLE_TIMEOUT} seconds`);
 });

@@ -1,13 +1,16 @@
 import { signal } from "@preact/signals";
-import { clamp, lerp, type Point } from "../../lib/math";
-import type { Done, Part, Route, Vec3 } from "../../net/protocol";
+import { clamp, type Point } from "../../lib/math";
+import type { Done, Edit, Part, State, Vec3 } from "../../net/protocol";
+import { isAiming } from "../../state/cues";
+import { preview } from "../../state/draft";
 import { change } from "../../state/edits";
 import { play, time } from "../../state/playback";
-import { select, selection, selectPath } from "../../state/selection";
+import { isCut, pointOf } from "../../state/route";
+import { select, selected, selection, selectSpot } from "../../state/selection";
 import { shortcut } from "../../state/shortcuts";
 import { animal, mode, state } from "../../state/store";
 import { drag, isPrimary, listenToCanvas } from "../../ui/pointer";
-import { stagePoint, type View } from "../../viewport/view";
+import { stagePoint, type View, view } from "../../viewport/view";
 import { holdBodyPart, jointsOf } from "../layers/bodyParts";
 import { DrawnPath } from "./drawnPath";
 import { livePath } from "./livePath";
@@ -16,24 +19,29 @@ const NEAR = { mouse: 12, touch: 22 }; // px from the line
 const TOGETHER = 600; // ms within which two fingers come down as one gesture
 const RUN_UP = 1.5; // seconds played before something new on the path
 
+export const MOST_PINS = 60; // jumps, actions or marks shown at once
+
 /** What a click would pick. */
 export const hovered = signal<{ part: Part; at: Point } | { time: number } | null>(null);
 
 let drawing: DrawnPath | null = null;
 
 function pick(stage: View, event: PointerEvent): typeof hovered.value {
+  if (isAiming.value) return null;
   const [at, take] = [stagePoint(event), state.value];
   const part = animal.value?.joints[stage.jointAt(at) ?? -1]?.part;
   if (part) return { part, at };
   const within = event.pointerType === "touch" ? NEAR.touch : NEAR.mouse;
-  const seconds = take?.paths.length ? timeUnder(stage, take.route, at, within, time.value) : null;
+  const seconds = take?.paths.length ? timeUnder(stage, take, at, within, time.value) : null;
   return seconds === null ? null : { time: seconds };
 }
 
-function selectPathAt(seconds: number): void {
-  const paths = state.value?.paths ?? [];
-  const path = paths.findLast(({ start }) => start <= seconds) ?? paths.at(0);
-  if (path) selectPath(path, seconds);
+/** Makes the selected look's target the point of the floor or of a block that was clicked. */
+function aimAt(position: Vec3): void {
+  const what = selected.value;
+  isAiming.value = false;
+  if (what?.kind === "look")
+    change({ op: "edit_look", look: what.id, target: { kind: "point", position } });
 }
 
 /** The Draw tool: a drag draws, and a click picks a part or a path. Returns a function to stop. */
@@ -53,6 +61,7 @@ export function listenForDrawing(stage: View): () => void {
     if (pinching) stopDrawing(down.timeStamp - pressedAt > TOGETHER, down.timeStamp);
     else pressedAt = down.timeStamp;
     if (!isPrimary(down) || livePath.value) return;
+    if (isAiming.value) return aimAt(stage.groundAt(stagePoint(down)));
     const picked = pick(stage, down);
     let own: DrawnPath | null = null;
     stage.holdCamera(true);
@@ -69,7 +78,7 @@ export function listenForDrawing(stage: View): () => void {
         stage.holdCamera(false);
         if (dragged || pinching) stopDrawing(true, release.timeStamp);
         else if (picked && "part" in picked) holdBodyPart(picked.part);
-        else if (picked) selectPathAt(picked.time);
+        else if (picked) selectSpot(picked.time);
         else select(null);
       },
     });
@@ -112,33 +121,22 @@ shortcut({
   run() {
     if (drawing) return drawing.jump();
     const pointed = hovered.value && "time" in hovered.value ? hovered.value.time : undefined;
-    const marked = selection.value?.kind === "path" ? selection.value.time : undefined;
-    if (mode.value === "draw") addJump(pointed ?? marked ?? time.value);
+    const spot = selection.value?.kind === "path" ? selection.value.time : undefined;
+    if (mode.value === "draw") addJump(pointed ?? spot ?? time.value);
   },
 });
 
 const MAX_HIT_TESTS = 2500; // points that are tested against the pointer
 
-function pointOf(route: Route, index: number): Vec3 {
-  const first = 3 * clamp(index, 0, route.headings.length - 1);
-  return [route.points[first], route.points[first + 1], route.points[first + 2]];
-}
-
-/** The ground under the animal at a time. */
-export function routeAt(route: Route, seconds: number): Vec3 {
-  const index = seconds / route.step;
-  const low = Math.floor(index);
-  return lerp(pointOf(route, low), pointOf(route, low + 1), index - low);
-}
-
 /** When the route passes `within` px of a point. Of two passes, it gives the nearer to `near`. */
 export function timeUnder(
   stage: View,
-  route: Route,
+  take: State,
   at: Point,
   within: number,
   near = 0,
 ): number | null {
+  const { route } = take;
   const count = route.headings.length;
   const stride = Math.ceil(count / MAX_HIT_TESTS);
   let best: { cost: number; seconds: number } | null = null;
@@ -152,9 +150,31 @@ export function timeUnder(
       const gap = Math.hypot(from.x + share * dx - at.x, from.y + share * dy - at.y);
       const seconds = (index - stride * (1 - share)) * route.step;
       const cost = gap + Math.min(0.2 * Math.abs(seconds - near), 3);
-      if (gap < within && cost < (best?.cost ?? Infinity)) best = { cost, seconds };
+      const isBest = gap < within && cost < (best?.cost ?? Infinity);
+      if (isBest && !isCut(take, index - stride, index)) best = { cost, seconds };
     }
     from = to;
   }
   return best?.seconds ?? null;
+}
+
+/** Drags a pin along the route. `edit` is given a time of the take as it was at the press. */
+export function dragAlongRoute(
+  down: PointerEvent,
+  own: { time: number; position: Vec3 },
+  onSelect: () => void,
+  edit: (seconds: number) => Edit,
+): void {
+  const [stage, take, foot] = [view.value, state.value, view.value?.project(own.position)];
+  if (!stage || !take || !foot || !isPrimary(down)) return;
+  onSelect();
+  stage.holdCamera(true);
+  drag(down, {
+    move({ clientX, clientY }) {
+      const at = { x: foot.x + clientX - down.clientX, y: foot.y + clientY - down.clientY };
+      const seconds = timeUnder(stage, take, at, Infinity, own.time);
+      if (seconds !== null) preview(edit(seconds));
+    },
+    end: () => stage.holdCamera(false),
+  });
 }
