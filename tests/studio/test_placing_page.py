@@ -15,8 +15,8 @@ NEAR = 0.08  # metres
 def line(*corners, seconds):
     times = np.linspace(0, seconds, 10 * seconds)
     knots = np.linspace(0, seconds, len(corners))
-    points = [np.interp(times, knots, axis) for axis in np.transpose(corners)]
-    return purrform.curve_from_points(times, np.column_stack(points))
+    xs, zs = (np.interp(times, knots, axis) for axis in np.transpose(corners))
+    return purrform.curve_from_points(times, np.column_stack([xs, 0 * xs, zs]))
 
 
 def linked():
@@ -117,7 +117,7 @@ def test_a_jump_a_pause_and_a_clip_keep_their_places_across_a_join(person_with):
 def test_pins_are_picked_and_dragged_on_a_link_and_across_its_joins(person_with):
     def pixel(x):
         """The floor is seen from above, so two pins give the place of any other."""
-        near, far = map(pin_of, me.button("Pant").all())
+        near, far = map(pin_of, page.locator(".chip.action", has_text="Pant").all())
         ends = [pant["position"][0] for pant in me.state["actions"][:2]]
         return near + (far - near) * (x - ends[0]) / (ends[1] - ends[0])
 
@@ -143,6 +143,16 @@ def test_pins_are_picked_and_dragged_on_a_link_and_across_its_joins(person_with)
             (jump["id"], pytest.approx(x, abs=NEAR))
         ]
 
+    me.button("Orbit").click()  # from here a jump has a ring on the ground, to move it by
+    me.button("Frame everything").click()
+    me.wait_for_pictures()
+    ring, pant = me.button("Move the jump"), page.locator(".chip.action").first
+    edit(me, lambda: drag(page, ring, *(0.5 * (pin_of(pant) - pin_of(ring)))))
+    assert 1 < jumps(me)[0]["position"][0] < 5
+    assert jumps(me)[0]["height"] == jump["height"]
+    me.changes(lambda: page.keyboard.press("Delete"))
+
+    me.button("Top").click()
     choose_spot(me, time_at(me, 1.0))
     add(me, "Pause")
     pull(page.locator(".chip.action", has_text="Pause"), 1.0, 3.5)
@@ -177,7 +187,7 @@ def test_a_spot_stays_on_the_floor_and_on_its_pass_through_edits(idle_studio, pe
     me, other = person_with(take), idle_studio.connect()
     path, route = other.id_of("path"), me.state["route"]
     zs = np.array(route["points"][2::3])
-    choose_spot(me, route["step"] * np.flatnonzero(zs > 0)[-1])
+    choose_spot(me, route["step"] * np.flatnonzero(zs > 0.01)[-1])
     set_speed(me, 1)
     me.changes(lambda: other.change("add_action", name="lie", time=0.5))
     me.changes(lambda: other.change("bend_path", path=path, along=0.0, x=-0.6, z=0.0))

@@ -39,7 +39,7 @@ function MarkPin({ own }: { own: MarkState }) {
         class={`mark-pin ${missed ? "missed" : ""}`}
         aria-label={`Be here at ${formatMoment(own.due)}`}
         aria-pressed={isSelected(id)}
-        title="Drag to move the mark along the path"
+        title={`${missed ? "Out of reach. " : ""}Drag to move the mark along the path`}
         onClick={choose}
         onPointerDown={(down) =>
           dragAlongRoute(down, own, choose, (spot) => ({ op: "edit_mark", mark: id, spot }))
@@ -47,7 +47,6 @@ function MarkPin({ own }: { own: MarkState }) {
       >
         <Icon path={missed ? WARNING : FLAG} size={14} />
         {formatMoment(own.due)}
-        {missed && " out of reach"}
       </button>
     </Pin>
   );

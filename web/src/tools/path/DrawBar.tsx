@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { CURVE_OPTIONS, curveSetting, openedCurve, openFile } from "../../files/document";
 import { capitalise } from "../../lib/format";
-import { hideToast, showToast } from "../../lib/toasts";
+import { hideToast, showToast, toast } from "../../lib/toasts";
 import type { Join, State } from "../../net/protocol";
 import { on } from "../../net/socket";
 import { isAiming } from "../../state/cues";
@@ -19,7 +19,7 @@ import { driver, IDLE_TIMEOUT, type LivePath, livePath } from "./livePath";
 
 const HINTS: Record<string, string> = {
   path: "Drag the points to reshape it",
-  jump: "Drag its handle up to jump higher, or sideways to move it",
+  jump: "Drag its handle up to jump higher, or its ring along the path",
   action: "Drag its label along the path, or its bar in the timeline",
   mark: "Drag its flag in the timeline to change the time",
   look: "Drag its bar in the timeline, or pull the bar's ends",
@@ -169,13 +169,21 @@ openedCurve.subscribe((curve) => {
 // Toast each new note, except on slowing down, which happens to most hand-drawn lines.
 const gist = (note: string) => note.replace(/[\d.]+/g, "");
 let told = new Set<string>();
+let toasted = "";
 on("state", ({ notes }) => {
   // The Animal tool has a card for the notes on an animal.
   const isShown = mode.value === "animal" || (isOpen.value && mode.value === "draw");
   const fresh = isShown ? [] : notes.filter((note) => !told.has(gist(note)));
-  const news = fresh.find((note) => !note.startsWith("Slowed down"));
+  // A mark shows for itself that it is out of reach.
+  const news = fresh.find((note) => !/^(Slowed down|The mark at)/.test(note));
   told = new Set(notes.map(gist));
-  if (news) showToast(news);
+  // A note that is on show follows the take, and goes when it is no longer true.
+  const isStale = toast.value?.text === toasted && !notes.includes(toasted);
+  const next = news ?? (isStale ? notes.find((note) => gist(note) === gist(toasted)) : undefined);
+  if (next) {
+    toasted = next;
+    showToast(next);
+  } else if (isStale) hideToast();
 });
 
 function apply(option: Option, value: string): void {

@@ -13,7 +13,7 @@ import { EYE_OPEN, FLAG, Icon, JUMP, PAUSED, UP_DOWN } from "../../ui/icons";
 import { ARROWS, drag } from "../../ui/pointer";
 import { uiScale } from "../../ui/size";
 import { Pin } from "../../viewport/Pin";
-import { stagePoint, view } from "../../viewport/view";
+import { stagePoint, type View, view } from "../../viewport/view";
 import { PART_NAMES } from "../layers/bodyParts";
 import { pen } from "./drawnPath";
 import {
@@ -175,6 +175,7 @@ function AddMenu({ at, time }: { at: Vec3; time: number }) {
 
 /** Hip heights by which a jump can rise. */
 export const RISES = [0.65, 3.15];
+const OVERHEAD = 0.95; // the sine of a camera's pitch from which height cannot be seen
 const NUDGE = 0.3; // hip heights for each press of an arrow key
 
 /** A path's control point, with its index. */
@@ -233,7 +234,16 @@ function PathHandles({ path }: { path: PathState }) {
   );
 }
 
-/** Dragged up or down it sets a jump's height, and dragged sideways it moves along the path. */
+function isOverhead(stage: View): boolean {
+  const { clientWidth, clientHeight } = stage.canvas;
+  const middle = stage.levelAt({ x: clientWidth / 2, y: clientHeight / 2 }, 0);
+  return stage.towardsCamera(middle)[1] > OVERHEAD;
+}
+
+/**
+ * Dragged up or down it sets a jump's height, and dragged sideways it moves along the path. Where
+ * the path itself runs up the picture, the jump is moved by the ring on the ground.
+ */
 function JumpHandle({ own }: { own: JumpState }) {
   const [stage, take, hip] = [view.value, state.value, animal.value?.hip_height];
   if (!stage || !take || !hip) return null;
@@ -248,7 +258,7 @@ function JumpHandle({ own }: { own: JumpState }) {
     const [from, foot] = [stagePoint(down), stage.project(own.position)];
     const below = { x: from.x, y: from.y + 1 };
     const metresPerPixel = distance(stage.inViewPlane(from, top), stage.inViewPlane(below, top));
-    let sideways: boolean | undefined;
+    let sideways: boolean | undefined = isOverhead(stage) || undefined;
     select({ kind: "jump", id: jump });
     stage.holdCamera(true);
     drag(down, {
@@ -272,20 +282,37 @@ function JumpHandle({ own }: { own: JumpState }) {
     else preview({ op: "edit_jump", jump, time: Math.max(own.time + 0.2 * along, 0) });
   };
 
+  const choose = () => select({ kind: "jump", id: jump });
   return (
-    <Pin at={top}>
-      <button
-        type="button"
-        class="jump-handle"
-        aria-label={`Jump, ${Math.round(100 * own.height)} cm high`}
-        aria-pressed={isSelected(jump)}
-        title="Drag up to jump higher, or sideways to move the jump"
-        onPointerDown={press}
-        onClick={() => select({ kind: "jump", id: jump })}
-        onKeyDown={nudge}
-      >
-        <Icon path={UP_DOWN} size={18} />
-      </button>
-    </Pin>
+    <>
+      {isSelected(jump) && (
+        <Pin at={own.position}>
+          <button
+            type="button"
+            class="jump-ring"
+            aria-label="Move the jump"
+            title="Drag to move the jump along the path"
+            onPointerDown={(down) =>
+              dragAlongRoute(down, own, choose, (time) => ({ op: "edit_jump", jump, time }))
+            }
+            onKeyDown={nudge}
+          />
+        </Pin>
+      )}
+      <Pin at={top}>
+        <button
+          type="button"
+          class="jump-handle"
+          aria-label={`Jump, ${Math.round(100 * own.height)} cm high`}
+          aria-pressed={isSelected(jump)}
+          title="Drag up to jump higher, or sideways to move the jump"
+          onPointerDown={press}
+          onClick={choose}
+          onKeyDown={nudge}
+        >
+          <Icon path={UP_DOWN} size={18} />
+        </button>
+      </Pin>
+    </>
   );
 }
