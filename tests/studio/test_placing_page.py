@@ -227,6 +227,13 @@ def test_a_mark_is_dragged_typed_and_brought_within_reach(person_with):
     me.changes(lambda: page.keyboard.press("Control+z"))
     assert mark() == added
 
+    pin = page.locator(".mark-pin")
+    choose_spot(me, 6.0)
+    further = floor_at(me, 6.0)
+    edit(me, lambda: drag(page, pin, *(pin_of(page.locator(".add-menu")) - pin_of(pin))))
+    assert mark()["position"][::2] == pytest.approx(further, abs=NEAR)
+    assert mark()["time"] == pytest.approx(added["due"], abs=0.03)
+
     field = page.get_by_role("textbox", name="Be here at")
     field.fill("soon")
     field.press("Enter")
@@ -272,6 +279,10 @@ def test_a_look_is_aimed_and_timed_and_the_take_opens_and_closes_moving(person_w
     picked = look()["position"]
     edit(me, lambda: page.get_by_role("slider", name="Height").fill("2"))
     assert np.subtract(look()["position"], picked) == pytest.approx([0, 0.47, 0], abs=0.03)
+    raised = look()["position"]
+    edit(me, lambda: drag(page, me.button("The look's point"), 0, -40))
+    assert look()["position"][1] == pytest.approx(raised[1])
+    assert np.linalg.norm(np.subtract(look()["position"], raised)) > 0.1
     me.changes(me.button("Delete").click)
     assert me.state["looks"] == []
 
