@@ -183,6 +183,7 @@ def test_a_finger_draws_tries_and_records(studio, new_page):
     me.changes(lambda: me.swipe(np.linspace(me.at(0.3, 0.65), me.at(0.85, 0.65), 12)))
     me.button("Head").tap()
     me.button("Count-in").tap()
+    me.button("¼").tap()  # or on a busy machine the take would end before Stop is tapped
     ring = me.grip()
     nods = [np.add(ring, (0, 90 * np.sin(n))) for n in range(12)]
     me.swipe(nods)
