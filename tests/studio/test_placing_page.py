@@ -54,6 +54,12 @@ def add(me, name):
     me.changes(me.button(name, within="Add here").click)
 
 
+def rewind(me):
+    """What is added is played at once, and the camera may pan while it is."""
+    for key in ("End", "Home"):
+        me.page.keyboard.press(key)
+
+
 def edit(me, act):
     """Do something that is previewed, and wait until it is made."""
     count = len(me.sent)
@@ -91,7 +97,7 @@ def test_a_jump_a_pause_and_a_clip_keep_their_places_across_a_join(person_with):
     add(me, "Jump")
     choose_spot(me, time_at(me, 1.0))
     add(me, "Pause")
-    page.keyboard.press("Home")
+    rewind(me)
     way = on_timeline(me, time_at(me, 5.6)) - on_timeline(me, 0.5)
     edit(me, lambda: drag(page, me.button("Tail clip 1"), way[0]))
     placed, duration = places(), me.state["duration"]
@@ -134,7 +140,7 @@ def test_pins_are_picked_and_dragged_on_a_link_and_across_its_joins(person_with)
     me.wait_for_pictures()
     page.mouse.click(*pixel(3.0))
     add(me, "Jump")
-    page.keyboard.press("Home")
+    rewind(me)
     (jump,) = jumps(me)
     assert jump["position"][0] == pytest.approx(3.0, abs=NEAR)
     for x in (4.2, 1.0, 6.0):
@@ -265,7 +271,7 @@ def test_a_look_is_aimed_and_timed_and_the_take_opens_and_closes_moving(person_w
     me.changes(me.button("Look at…", within="Add at the playhead").click)
     assert (look()["start"], look()["end"]) == pytest.approx((1, 3), abs=0.01)
     expect(page.get_by_role("img", name="The look's target")).to_have_text("Bird")
-    page.keyboard.press("Home")
+    rewind(me)
     second = (on_timeline(me, 1) - on_timeline(me, 0))[0]
     edit(me, lambda: drag(page, me.button("Look at bird"), second))
     edit(me, lambda: drag(page, page.get_by_role("slider", name="End of Look at bird"), second))

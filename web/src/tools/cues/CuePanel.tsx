@@ -3,6 +3,7 @@ import { showToast } from "../../lib/toasts";
 import type { Edit, EditLook, LookState, MarkState, State } from "../../net/protocol";
 import { blockName, isAiming, isOutOfReach } from "../../state/cues";
 import { change } from "../../state/edits";
+import { pause } from "../../state/playback";
 import { removeSelection, select, selection } from "../../state/selection";
 import { animal, MAX_DURATION, mode, recording, state } from "../../state/store";
 import { Button, ChoiceField, Field, Panel, Slider } from "../../ui/controls";
@@ -68,6 +69,7 @@ function MarkSettings({ own }: { own: MarkState }) {
 }
 
 function aim(): void {
+  pause(); // or the camera might follow the animal while the user takes aim
   mode.value = "draw";
   isAiming.value = true;
 }
