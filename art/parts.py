@@ -20,6 +20,7 @@ class Part:
     colour: tuple[int, int, int] = (255, 255, 255)  # sRGB
     uvs: Floats | None = None
     jpeg: bytes | None = None
+    colours: Floats | None = None  # (vertices, 3), linear
 
 
 def encode(pixels: Floats, quality: int) -> bytes:
