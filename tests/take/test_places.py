@@ -231,6 +231,7 @@ def test_a_pause_lasts_as_long_as_was_asked():
     ("make", "words"),
     [
         (lambda: walk(jumps=[Jump(5, length=8)]), ["covers", "not the 8.00 m"]),
+        (lambda: linked().with_pause(5.0).edit_path(1, join="separate"), ["no link leads"]),
         (lambda: walk(jumps=[Jump(5, 0.02)]), ["Raised the jump at 5.5 s"]),
         (lambda: walk(gaits=[ForcedGait("trot", 20, 30)]), ["trot", "does not play", "10.00 s"]),
         (

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
+from purrform.layers.clips import Place
 from purrform.layers.tools import dormant_notes
 from purrform.playback import looks, mixer
 from purrform.playback.bird import PosedAnimal
@@ -152,6 +153,12 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
         *rig.notes,
         *warnings.review(timeline, take.marks, (take.starts_moving, take.ends_moving)),
         *(note for layer in take.layers for clip in layer.clips for note in clip.recording.notes),
+        *(
+            "What was placed on the link before the path at "
+            f"{timeline.time_of(Place(at.path)):.1f} s "
+            "plays at that path's start, since no link leads to it now."
+            for at in take._stranded()
+        ),
         *dormant_notes(take.layers, rig),
         *warnings.few({"clips": mixer.doubts(playing, tracks, gaits), "looks": unplayed + unseen}),
     )

@@ -31,8 +31,8 @@ def recognise(proportions: Mapping[Proportion, float], names: Names = ()) -> Spe
             filter(None, (_named_in(text, words) for text in texts if isinstance(text, str)))
         )
         for name, count in named.items():
-            own = shaped if name == found[shaped].refines else name
-            votes[own] = votes.get(own, 0.0) + weight * count / named.total()
+            meant = shaped if name == found[shaped].refines else name
+            votes[meant] = votes.get(meant, 0.0) + weight * count / named.total()
     return species_for(max(votes, key=votes.__getitem__))
 
 

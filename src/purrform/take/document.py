@@ -299,6 +299,15 @@ class Take:
         """The time in the take at which a place is reached."""
         return self._timeline().time_of(self._place(place))
 
+    def _stranded(self) -> list[Place]:
+        """The places on links that are gone, since a join has become a cut."""
+        places = [Place(n, jump.at) for n, path in enumerate(self.paths) for jump in path.jumps]
+        places += [clip.at for layer in self.layers for clip in layer.clips]
+        places += [*(each.at for each in self.actions), *(mark.at for mark in self.marks)]
+        places += [look.start for look in self.looks]
+        cuts = {0, *(n for n, path in enumerate(self.paths) if path.join == "separate")}
+        return [place for place in places if place.time < 0 and place.path in cuts]
+
     def _timeline(self) -> Timeline:
         setting = Setting(self.rig, self.stage, self.paths, self.starts_moving, self.ends_moving)
         placed = self.actions, self._index.stays, self.marks
