@@ -109,3 +109,34 @@ def test_the_panel_in_a_small_window_keeps_the_focus_and_an_edited_map(
     me.button("Undo").click()
     expect(page.get_by_role("alert")).to_have_count(0)
     assert spine() == edited
+
+
+def test_a_species_is_picked_shown_in_motion_and_undone(person_with, tmp_path):
+    def chosen():
+        return page.get_by_role("group", name="Moves like").get_by_role("button", pressed=True)
+
+    def away():
+        return np.linalg.norm(me.latest["frame"]["centre"]) / me.latest["animal"]["hip_height"]
+
+    me = person_with(purrform.Take())
+    page, horse = me.page, beast(tmp_path, "horse", unit=4, mapped=True)
+    me.changes(lambda: me.stage.evaluate(DROP, ["Pony.glb", list(horse.path.read_bytes())]))
+    expect(page.get_by_role("group", name="Moves like").get_by_role("button")).to_have_count(14)
+    expect(chosen()).to_have_accessible_name("Horse (guessed)")
+    expect(page.get_by_label("Hip height")).to_have_value("1.25")
+    me.changes(me.button("Keep its own size").click)
+    expect(page.get_by_label("Hip height")).to_have_value("5.4")
+    expect(me.button("Keep its own size")).to_have_count(0)
+
+    model = me.latest["animal"]["model"]
+    me.changes(me.button("Elephant").click)
+    me.until(lambda: away() > 1)
+    assert "amble" in [gait["name"] for gait in me.latest["animal"]["gaits"]]
+    assert (me.latest["animal"]["model"], me.state["paths"]) == (model, [])
+    expect(chosen()).to_have_accessible_name("Elephant")
+
+    me.changes(me.button("Undo").click)
+    expect(chosen()).to_have_accessible_name("Horse (guessed)")
+    assert me.state["undo"] == "Change height"
+    me.button("Done").click()
+    me.until(lambda: away() < 0.01)

@@ -73,6 +73,6 @@ def test_a_species_file_from_the_page_changes_the_gaits(idle_studio, new_page):
     me.button("Path 1").click()
     stage_of(page).evaluate(DROP, ["hare.toml", list(species)])
     me.button("Animal").click()
-    expect(page.get_by_label("Moves like")).to_have_value("hare.toml")
+    expect(me.button("hare.toml", within="Moves like")).to_have_attribute("aria-pressed", "true")
     me.button("Help").click()
     expect(page.get_by_role("region", name="Colours")).to_contain_text("Bound")

@@ -68,9 +68,9 @@ def _notes(rig: Rig) -> tuple[str, ...]:
         is_usual = usual is not None and math.isclose(rig.hip_height, usual)
         size = "the usual size" if is_usual else "the size that the take was saved with"
         moves = f"It moves at {size}, {rig.hip_height:.3g} m"
-        return (f"{made}. {moves}. Give --height {own:.4g} for its own size.",)
+        return (f"{made}. {moves}. Give --height {own:.4g} to keep its own size.",)
     if usual is not None:
         kept = "The take was saved at that size, and keeps it"
-        return (f"{made}. {kept}. Give --height {usual:g} for the usual size.",)
+        return (f"{made}. {kept}. Give --height {usual:g} to use the usual size.",)
     advice = "Give --height, its hip height in metres, if that is wrong."
     return () if scale == 1 else (f"{made}. {advice}",)

@@ -17,7 +17,7 @@ _FLAGS = "up|scale|speed|height|in-place|cell|day|date-order|timezone|rig|map|fr
 _REST = r"(?:[^.]|\.(?=\S))*"  # of a sentence, in which a point is followed by no space
 # Users' names are quoted, so nothing after a quotation mark is taken for a flag.
 _ADVICE = re.compile(rf"(?<=\.) [A-Z][^.'\"]*?(?: --(?:{_FLAGS})\b|\bpurrform [a-z]){_REST}\.?")
-_CHOICE = re.compile(r"--([a-z-]+) (?:([yz])\b|(\S+) for ((?:(?!, or )[^.])+))")
+_CHOICE = re.compile(r"--([a-z-]+) (?:([yz])\b|(\S+) (?:for|to) ((?:(?!, or )[^.])+))")
 _LABELS: dict[Option, str] = {
     "scale": "Metres to a unit",
     "speed": "Times as fast",

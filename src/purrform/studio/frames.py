@@ -2,9 +2,11 @@
 
 import asyncio
 import functools
+from contextlib import suppress
 
 import numpy as np
 
+from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.playback.bird import colliders
 from purrform.playback.live.follower import Follower
@@ -14,6 +16,7 @@ from purrform.playback.plan import Plan
 from purrform.rig.skeleton import Motion
 from purrform.stage.props import cord_pose
 from purrform.stage.stage import Stage
+from purrform.studio.animals.lap import plan_laps
 from purrform.studio.drawn_path import style_after
 from purrform.studio.messages.base import Vec3
 from purrform.studio.messages.requests import ActStroke, BirdPose, Frame, Look, PathStroke
@@ -56,10 +59,12 @@ class FramePoser:
         self._bird: LiveBird | None = None
         self._live_path: LivePath | None = None
         self._retake: tuple[PlannedTake, int, asyncio.Future[Plan]] | None = None
+        self._laps: tuple[PlannedTake, asyncio.Future[Plan]] | None = None
         self._last: tuple[Plan, WandStroke | None, Look] | None = None
 
     def frame(self, planned: PlannedTake, stroke: WandStroke | None, look: Look) -> Frame:
-        plan = self._plan_under(planned, stroke)
+        has_laps = look.laps and not stroke and not planned.take.paths
+        plan = self._laps_of(planned) if has_laps else self._plan_under(planned, stroke)
         live_path = self._live_path_of(planned, stroke)
         if live_path and look.hand is not None:
             motion = live_path.pose(look.hand, look.time)
@@ -93,6 +98,15 @@ class FramePoser:
             )
             self._retake = planned, spec.replaces, planning
         return self._retake[2].result() if self._retake[2].done() else planned.plan
+
+    def _laps_of(self, planned: PlannedTake) -> Plan:
+        """The animal stands until they are planned, and stays so if the room leaves no way."""
+        if not self._laps or self._laps[0] is not planned:
+            planning = asyncio.get_running_loop().run_in_executor(None, plan_laps, planned.take)
+            self._laps = planned, planning
+        with suppress(asyncio.InvalidStateError, PurrformError):
+            return self._laps[1].result()
+        return planned.plan
 
     def _live_path_of(self, planned: PlannedTake, stroke: WandStroke | None) -> LivePath | None:
         if not (stroke and isinstance(stroke.spec, PathStroke) and stroke.spec.live):

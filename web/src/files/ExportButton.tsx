@@ -7,11 +7,12 @@ import { connection } from "../net/socket";
 import { activityColour } from "../state/gaits";
 import { time } from "../state/playback";
 import { selection } from "../state/selection";
-import { mode, state } from "../state/store";
+import { state } from "../state/store";
 import { Button, ChoiceField } from "../ui/controls";
 import { Dialog, DialogButtons } from "../ui/Dialog";
 import { EXPORT, Icon, TICK, WARNING } from "../ui/icons";
 import { Note, type Option } from "../ui/messages";
+import { followAdvice } from "./animalModel";
 import { isOpenDialogShown } from "./document";
 import {
   cancelExport,
@@ -206,14 +207,14 @@ function Progress({ work }: { work: ExportStatus }) {
 
 const OFFERS: readonly Option[] = ["in-place", "height", "parts"];
 
-function remedy(option: Option): void {
+function remedy(option: Option, value: string): void {
   if (option === "in-place") {
     inPlace.value = true;
     shown.value = null;
     startAgain({ in_place: true });
   } else {
     close();
-    mode.value = "animal";
+    followAdvice(option, value);
   }
 }
 

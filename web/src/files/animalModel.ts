@@ -4,11 +4,13 @@ import { type Picked, request, serialQueue, uploadRequest } from "../net/http";
 import type { AnimalOrder, PinPart, Recast } from "../net/protocol";
 import { address, on } from "../net/socket";
 import { trackEdit } from "../state/edits";
-import { play } from "../state/playback";
+import { onLaps, play } from "../state/playback";
 import { select } from "../state/selection";
-import { mode, setWorkspace } from "../state/store";
+import { mode, setWorkspace, state } from "../state/store";
 import { confirmed } from "../ui/Dialog";
+import type { Option } from "../ui/messages";
 import { limbsColoured } from "../viewport/objects/animal";
+import { cameraMode } from "../viewport/view";
 
 /** What the server is busy with, in words. */
 export const busyWith = signal<string | null>(null);
@@ -65,7 +67,7 @@ export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void>
   const { outcome } = await inTurn(() => attempt(words, url, init));
   if (outcome?.models?.length) modelChoice.value = { picked, models: outcome.models };
   else if (outcome) {
-    limbsColoured.value = true;
+    [limbsColoured.value, onLaps.value] = [true, false];
     play(0);
   }
 }
@@ -78,6 +80,19 @@ export async function editAnimal(change: AnimalOrder["change"], discard = false)
   if (loss && (await confirmed({ ...question, text: loss }))) return editAnimal(change, true);
   // The animal keeps still for the next correction.
   if (outcome && change.op !== "pin") play(0);
+  if (outcome && change.op === "preset") startLaps();
+}
+
+/** Gaits read best from the side. The camera goes back when the Animal tool is put down. */
+function startLaps(): void {
+  if (onLaps.value || mode.value !== "animal" || state.value?.paths.length) return;
+  [onLaps.value, cameraMode.value] = [true, "side"];
+}
+
+/** Does what a note on the animal advises: sets the height that it offers, or opens the panel. */
+export function followAdvice(option: Option, value: string): void {
+  mode.value = "animal";
+  if (option === "height" && value) editAnimal({ op: "height", height: Number(value) });
 }
 
 const MODEL = /\.(glb|gltf|fbx|blend|obj|dae|usdz|max|ma|mb|stl)$/i; // the server may refuse it

@@ -78,9 +78,11 @@ export interface AddMark {
 export interface Animal {
   type: "animal";
   key: string;
+  model: string;
   name: string;
   is_own: boolean;
   notes: Array<string>;
+  remedies: Array<Remedy>;
   doubts: Array<Limb>;
   lacks: Record<string, string>;
   preset: string | null;
@@ -437,6 +439,7 @@ export interface Look {
   time: number;
   hand?: number | null;
   grip?: number | null;
+  laps?: boolean;
 }
 
 export interface LookState {
@@ -697,7 +700,7 @@ export interface SetEnds {
   ends_moving?: boolean | null;
 }
 
-/** Of the hips. Null goes back to the model's own size, or to the guess at its unit. */
+/** Of the hips. Null goes back to the size that was guessed. */
 export interface SetHeight {
   op: "height";
   height: number | null;
@@ -708,7 +711,7 @@ export interface SetPost {
   spec: PostSpec | null;
 }
 
-/** Null leaves it to the animal's proportions. */
+/** Null goes back to the species that was guessed. */
 export interface SetPreset {
   op: "preset";
   preset: string | null;

@@ -12,6 +12,8 @@ export const time = signal(0);
 export const playing = signal(false);
 export const looping = signal(false);
 export const rate = signal(1);
+/** Whether an animal with no path goes round the room, to show its gaits. */
+export const onLaps = signal(false);
 
 /** Seconds of idle animation shown after the take's end, or null before the end. */
 let idle: number | null = 0;
@@ -77,8 +79,9 @@ function tick(now: number): void {
   if (driven?.time === undefined) advance(seconds, state.value.duration);
   else [time.value, idle] = [Math.min(driven.time, MAX_DURATION), null];
 
-  const look = { type: "look", time: shownTime(), hand: driven?.hand, grip: driven?.grip } as const;
-  const asking = `${state.value.revision} ${look.time} ${look.hand} ${look.grip}`;
+  const { hand, grip } = driven ?? {};
+  const look = { type: "look", time: shownTime(), hand, grip, laps: onLaps.value } as const;
+  const asking = `${state.value.revision} ${look.time} ${hand} ${grip} ${look.laps}`;
   if (awaited < IN_FLIGHT && asking !== lastAsked && send(look)) {
     awaited += 1;
     lastAsked = asking;

@@ -157,13 +157,13 @@ export class StageScene extends Scene {
 
   private async loadAnimal(): Promise<void> {
     const [wanted, canLoad] = [animal.value, isLinked.value];
-    if (!wanted || !canLoad || wanted.key === this.animalKey) return;
-    this.animalKey = wanted.key;
+    if (!wanted || !canLoad || wanted.model === this.animalKey) return;
+    this.animalKey = wanted.model;
     sharedUniforms.unit.value = wanted.hip_height;
     this.animalModel?.discard();
     this.animalModel = null;
-    const model = await loadModel("animal", { key: wanted.key }, this.shadows).catch(() => null);
-    if (wanted.key !== this.animalKey) return void (model && disposeObject(model));
+    const model = await loadModel("animal", { key: wanted.model }, this.shadows).catch(() => null);
+    if (wanted.model !== this.animalKey) return void (model && disposeObject(model));
     if (!model) {
       this.animalKey = null;
       if (isLinked.peek()) showToast("The animal could not be shown. Reload this page.", "problem");

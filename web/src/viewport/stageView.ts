@@ -3,7 +3,7 @@ import { type Object3D, PerspectiveCamera, Plane, Ray, Sphere, Vector3 } from "t
 import { everyFrame } from "../lib/frameLoop";
 import type { Point } from "../lib/math";
 import type { Frame, Vec3 } from "../net/protocol";
-import { shownTime, time } from "../state/playback";
+import { onLaps, shownTime, time } from "../state/playback";
 import { type Selection, selected, selection } from "../state/selection";
 import { animal, frame, mode, state, workspace } from "../state/store";
 import { CameraController } from "./camera/controller";
@@ -236,7 +236,7 @@ export class StageView implements View {
   private tick(clock: number): void {
     const [take, pose, { animalModel }] = [state.peek(), frame.peek(), this.scene];
     const seconds = Math.min((clock - this.last.clock) / 1000, 0.5);
-    const isRunning = time.peek() !== this.last.time;
+    const isRunning = time.peek() !== this.last.time || onLaps.peek();
     this.last = { clock, time: time.peek() };
     if (!take || !pose || !animalModel) return;
     this.controller.blocks = take.blocks;

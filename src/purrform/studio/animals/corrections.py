@@ -78,7 +78,7 @@ def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
         case c.SetHeight():
             return rig_from(replace(rig.source, height=change.height))
         case c.SetPreset():
-            return with_preset(rig, change.preset)
+            return rig if change.preset == rig.source.preset else with_preset(rig, change.preset)
         case c.PinPart():
             pins, found = _pinned(rig, change.part, change.joint)
             return _merged(rig, pins, found, {change.part}, discard=order.discard)

@@ -13,12 +13,13 @@ from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
 from purrform.rig.detect.detector import PART_NAMES
 from purrform.rig.model import Rig
-from purrform.rig.skeleton import LEG_NAMES
+from purrform.rig.skeleton import LEG_NAMES, Skeleton
+from purrform.runtime.cache import cached_on_owner
 from purrform.species.catalogue import SpeciesFile, species_names
 from purrform.studio.advice import plain
 from purrform.studio.animals.corrections import doubts_of
 from purrform.studio.files.places import legible
-from purrform.studio.messages.base import StyleSpec
+from purrform.studio.messages.base import Remedy, StyleSpec, remedies_for
 from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Limb
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
@@ -73,9 +74,11 @@ def describe_animal(rig: Rig) -> Animal:
     preset = rig.source.preset
     return Animal(
         key=secrets.token_hex(8),
+        model=_model_key(skeleton),
         name=name_of(rig),
         is_own=rig.source.model is not None,
         notes=_notes(rig),
+        remedies=_sizes_offered(rig),
         doubts=[limb for limb in get_args(Limb) if limb in doubts_of(rig)],
         lacks={
             part: f"This animal has no {bone}. If it should, point it out under Animal."
@@ -99,6 +102,12 @@ def describe_animal(rig: Rig) -> Animal:
     )
 
 
+@cached_on_owner
+def _model_key(_: Skeleton) -> str:
+    """A rig that is fitted again gets a new skeleton along with its skin."""
+    return secrets.token_hex(8)
+
+
 def _gaits(body: BodyModel) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
     """All of the animal's gaits, and the slowest, middle and fastest that it picks by speed."""
     species, unit = body.species, body.size / body.time_scale
@@ -114,10 +123,15 @@ def _gaits(body: BodyModel) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
     return gaits, (ladder[0], ladder[(len(ladder) - 1) // 2], ladder[-1])
 
 
+def _sizes_offered(rig: Rig) -> list[Remedy]:
+    offers = (each for each in remedies_for(rig.notes) if each.option == "height" and each.value)
+    return [each.model_copy(update={"note": legible(each.note)}) for each in offers]
+
+
 def _notes(rig: Rig) -> list[str]:
+    # The field for a height is beside these notes, and one that offers a height has a button.
     advice = " If that is wrong, type its hip height."
-    # The field for it is beside these notes.
-    notes = [plain(note) + advice * ("--height" in note) for note in rig.notes]
+    notes = [plain(note) + advice * ("--height," in note) for note in rig.notes]
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
         notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
     return [legible(note) for note in notes]

@@ -12,14 +12,14 @@ class UseCat(Message):
 
 
 class SetHeight(Message):
-    """Of the hips. Null goes back to the model's own size, or to the guess at its unit."""
+    """Of the hips. Null goes back to the size that was guessed."""
 
     op: Literal["height"]
     height: float | None
 
 
 class SetPreset(Message):
-    """Null leaves it to the animal's proportions."""
+    """Null goes back to the species that was guessed."""
 
     op: Literal["preset"]
     preset: str | None

@@ -349,6 +349,7 @@ class Look(Message):
     time: Seconds
     hand: Seconds | None = None
     grip: Index | None = None  # a joint whose place is wanted, as it is without that stroke
+    laps: bool = False  # if the take has no path, the animal goes round the room instead
 
 
 Request = Annotated[

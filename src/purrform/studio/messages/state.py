@@ -60,13 +60,15 @@ class Animal(Message):
 
     type: Literal["animal"] = "animal"
     key: str
+    model: str  # changes only if its skin or skeleton does, so a page can keep what it has loaded
     name: str
     is_own: bool  # whether it came from a user's model
     notes: list[Words]
+    remedies: list[Remedy]  # sizes that the notes offer
     doubts: list[Limb]
     lacks: dict[str, str]  # for each part that it has not, why its tool cannot be used
     preset: str | None  # if one was chosen; the name of a user's file is not among `presets`
-    likeness: str  # the preset that its proportions suggest
+    likeness: str  # the preset that is guessed for it
     presets: list[str]
     hip_height: float
     joints: list[JointInfo]

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import {
   busyWith,
   editAnimal,
+  followAdvice,
   limbToPick,
   loadAnimalFiles,
   modelChoice,
@@ -10,20 +11,21 @@ import {
   resizesTake,
   sideEffects,
 } from "../../files/animalModel";
-import { capitalise } from "../../lib/format";
 import { saveLink } from "../../net/http";
 import type { Animal, Limb } from "../../net/protocol";
 import { address } from "../../net/socket";
-import { pause } from "../../state/playback";
+import { onLaps, pause } from "../../state/playback";
 import { animal, mode } from "../../state/store";
 import { Button, Checkbox, Field, Panel } from "../../ui/controls";
 import { Dialog } from "../../ui/Dialog";
 import { pick } from "../../ui/filePicker";
 import { CLOSE, UPLOAD } from "../../ui/icons";
+import { Note } from "../../ui/messages";
 import { drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { TURN } from "../../viewport/camera/orbitInput";
 import { LIMBS, limbsColoured } from "../../viewport/objects/animal";
 import { stagePoint, type View, view } from "../../viewport/view";
+import { SpeciesPicker } from "./SpeciesPicker";
 
 const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,.toml,image/*";
 
@@ -65,34 +67,16 @@ export function AnimalPanel() {
 function BodySettings({ rig }: { rig: Animal }) {
   return (
     <>
+      <SpeciesPicker rig={rig} />
       <Field
         label="Hip height"
         look="animal-line"
-        tip="Clear it to go back to the model's own size"
+        tip="Clear it to go back to the size that Purrform chose"
         unit="m"
         box={{ type: "number", min: 0, step: 0.01 }}
         value={`${Number(rig.hip_height.toPrecision(3))}`}
         onCommit={(text) => editAnimal({ op: "height", height: text ? Number(text) : null })}
       />
-      <label class="animal-line" title="For a species of your own, drop its .toml file on the page">
-        <span>Moves like</span>
-        <select
-          value={rig.preset ?? ""}
-          onChange={(event) =>
-            editAnimal({ op: "preset", preset: event.currentTarget.value || null })
-          }
-        >
-          <option value="">Auto: {rig.likeness}</option>
-          {rig.preset && !rig.presets.includes(rig.preset) && (
-            <option value={rig.preset}>{rig.preset}</option>
-          )}
-          {rig.presets.map((name) => (
-            <option key={name} value={name}>
-              {capitalise(name)}
-            </option>
-          ))}
-        </select>
-      </label>
       <Checkbox
         label="Resize room and paths with it"
         look="row soft"
@@ -178,7 +162,9 @@ export function AnimalNotes() {
     <div class="card animal-notes">
       <ul aria-label="Notes on the animal">
         {notes.map((note) => (
-          <li key={note}>{note}</li>
+          <li key={note}>
+            <Note text={note} remedies={rig.remedies} offers={["height"]} apply={followAdvice} />
+          </li>
         ))}
       </ul>
       <Button label="Dismiss" icon={CLOSE} bare onClick={() => setRead(notes.join())} />
@@ -231,7 +217,7 @@ export function LimbPicker() {
     return () => {
       stop();
       stage.closeUp(false);
-      [limbToPick.value, refused.value] = [null, null];
+      [limbToPick.value, refused.value, onLaps.value] = [null, null, false];
     };
   }, [stage]);
   return null;
@@ -241,6 +227,7 @@ function hintFor(rig: Animal): string {
   if (limbToPick.value) return `Click its ${LIMBS[limbToPick.value].noun} · Drag to look round`;
   const limb = rig.joints[hovered.value ?? -1]?.limb;
   if (limb) return `This moves as its ${LIMBS[limb].noun}`;
+  if (onLaps.value) return "This is only a preview · Press Done to draw its path";
   return rig.is_own
     ? "Wrong colour? Choose the part below, then click it on the animal"
     : "Drop a rigged four-legged model anywhere on the window";
@@ -260,7 +247,7 @@ function Chip({ limb, rig }: { limb: Limb; rig: Animal }) {
   const seek = () => {
     limbToPick.value = limbToPick.value === limb ? null : limb;
     if (!limbToPick.value) return;
-    limbsColoured.value = true;
+    [limbsColoured.value, onLaps.value] = [true, false];
     pause();
   };
   return (

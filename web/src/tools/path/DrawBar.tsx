@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { followAdvice } from "../../files/animalModel";
 import { CURVE_OPTIONS, curveSetting, openedCurve, openFile } from "../../files/document";
 import { capitalise } from "../../lib/format";
 import { hideToast, showToast, toast } from "../../lib/toasts";
@@ -188,7 +189,7 @@ on("state", ({ notes }) => {
 
 function apply(option: Option, value: string): void {
   const curve = openedCurve.value;
-  if (ANIMAL_OPTIONS.includes(option)) mode.value = "animal";
+  if (ANIMAL_OPTIONS.includes(option)) followAdvice(option, value);
   else if (curve) openFile(curve.picked, { ...curve.how, ...curveSetting(option, value) });
 }
 
