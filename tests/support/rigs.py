@@ -6,12 +6,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from purrform.body.loader import load_rig
 from purrform.formats.gltf.document import VERTEX_DATA
 from purrform.formats.gltf.nodes import decompose, read_tree, set_trs
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.geometry import quaternions
-from purrform.rig.loader import CAT, load_rig
+from purrform.rig.loader import CAT
 
 
 def rerolled_cat(folder, scale=3.0, seed=0):
