@@ -31,7 +31,7 @@ _WALK = 0.45
 _LASTING = 60.0  # time units of the run, from whose middle the pose is taken
 _CELL, _GAP = (400, 310), 4  # pixels
 _VIEW = np.array([-1.0, 0.16, 0.36])  # from the animal to the camera
-_SPRAWLED_VIEW = np.array([-1.0, 0.6, 0.8])
+_SPRAWLED_VIEW = np.array([-1.0, 0.75, 0.7])
 _DISTANCE, _FILL = 4.0, 0.84  # lengths of the animal; share of the cell
 _PAPER, _INK = "#ffffff", "#3a3128"
 
@@ -61,7 +61,7 @@ def _model(name: str, built: Path | None, folder: Path) -> Path | None:
 def _portrait(name: str, rig: purrform.Rig, size: tuple[int, int]) -> Image.Image:
     body = measure(rig)
     seconds, metres = _LASTING * body.time_scale, _LASTING * _SPEEDS.get(name, _WALK) * body.size
-    path = purrform.curve_from_points([0, seconds], [[0, 0], [0, metres]])
+    path = purrform.curve_from_points([0, seconds], [[0, 0, 0], [0, 0, metres]])
     take = purrform.Take(rig).with_path(path).with_ends(starts_moving=True, ends_moving=True)
     plan = purrform.plan(take)
     times = seconds * np.linspace(0.45, 0.6, 60)
