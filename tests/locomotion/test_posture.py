@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from curves import planned, steady
 from measures import Measured
-from rigs import cat_without_drift
+from rigs import cat_with, cat_without_drift
 
 from purrform import ForcedGait
 
@@ -18,10 +18,10 @@ def degrees(angles):
     return np.degrees(np.ptp(angles))
 
 
-def lateness(first, second):
-    """Frames by which one wave follows another, within half a second."""
+def lateness(first, second, most=120):
+    """Frames by which one wave follows another."""
     first, second = first - first.mean(), second - second.mean()
-    return np.argmax([first[:-120] @ second[late : late - 120] for late in range(120)])
+    return np.argmax([first[:-most] @ second[late : late - most] for late in range(most)])
 
 
 @pytest.mark.parametrize("backwards", ["false", "true"])
@@ -50,10 +50,32 @@ def test_a_wave_runs_down_the_tail_as_slowly_as_its_species_says():
 
 
 def test_a_swinging_head_goes_over_the_foreleg_that_bears_weight():
-    rig = cat_without_drift("[gaits.walk]\nhead_swing = 0.25")
+    rig = cat_without_drift("[gaits.walk]\nhead_swing = 0.25\nroll = [0, 0]\nyaw = [0, 0]")
     seen = Measured(planned(steady(0.6, 5.0), rig=rig), 2.0, 4.0)
     aside = seen.points[:, seen.anatomy.head, 0] - seen.chest[:, 0]
-    assert aside[~seen.down[:, 3]].mean() > 0.003 > -0.003 > aside[~seen.down[:, 1]].mean()
+    assert aside[~seen.down[:, 3]].mean() > 0.005 > -0.005 > aside[~seen.down[:, 1]].mean()
+
+
+def test_a_girdle_drops_onto_its_leg_faster_than_it_rises():
+    seen = Measured(planned(steady(1.5, 5.0), rig=cat_without_drift()), 2.0, 4.0)
+    climb = np.diff(seen.hips[:, 1])
+    assert -climb.min() > 1.1 * climb.max()
+
+
+def test_a_heavy_head_follows_the_chest_a_little_late():
+    rig = cat_without_drift("[trunk]\nhead_steadiness = 0")
+    seen = Measured(planned(steady(1.5, 5.0), rig=rig), 2.0, 4.0)
+    chest, head = seen.chest[:, 1], seen.points[:, seen.anatomy.head, 1]
+    assert np.ptp(head) == pytest.approx(np.ptp(chest), rel=0.35)
+    assert 2 <= lateness(chest, head, 30) <= 12
+
+
+def test_a_tail_wags_in_bouts_at_a_stand_if_its_species_does():
+    speeds = []
+    for rig in (None, cat_with("[tail]\nbouts = 1")):
+        seen = Measured(planned(steady(0.0), rig=rig))
+        speeds.append(np.abs(np.diff(seen.points[:, seen.anatomy.tail[-1], 0])).mean())
+    assert speeds[1] > 2 * speeds[0]
 
 
 def test_a_rigid_trunk_pitches_and_rolls_as_one():

@@ -26,6 +26,27 @@ def test_each_slider_does_what_it_says(slider, figure):
     assert figure(walking(**{slider: -1})) < figure(walking()) < figure(walking(**{slider: 1}))
 
 
+def test_a_sneak_stalks_and_is_not_only_a_low_walk():
+    low, sneak = (
+        Measured(planned(steady(0.35, 8.0), style=style), 2.5, 7.0)
+        for style in (Style(crouch=1, stride=0.3), "sneak")
+    )
+    head, blade = sneak.anatomy.head, sneak.anatomy.legs[1].blade
+
+    def figures(seen):
+        swings = seen.plan.stances[1][3:-2, 0] - seen.plan.stances[1][2:-3, 1]
+        return np.array([
+            1 / np.ptp(seen.points[:, head, 1]),
+            1 / np.ptp(seen.angles(head)[0]).clip(1e-6),
+            1 / np.ptp(seen.hips[:, 1]),
+            np.ptp(seen.motion.shifts[:, blade, 1]),
+            swings.mean(),
+        ])  # fmt: skip
+
+    assert (figures(sneak) > figures(low) * (3, 10, 1.5, 1.5, 1.05)).all()
+    assert sneak.points[:, head, 1].max() < sneak.hips[:, 1].min()
+
+
 EXTREMES = [
     Style(*signs) for signs in ((1, 1, 1, 1), (-1, 1, -1, 1), (1, -1, -1, -1), (-1, 1, 1, -1))
 ]

@@ -98,6 +98,13 @@ def test_a_reversal_is_stepped_round_with_the_legs_apart(speed):
     assert min(gap[turning].min() for gap in seen.leg_gaps().values()) > 0.07
 
 
+@pytest.mark.parametrize("speed", [0.5, 0.8, 1.2])
+def test_a_leg_goes_round_the_other_in_a_sharp_turn(speed):
+    zigzag = [(0, 0), (0, 1.4), (1.1, 0.3), (1.1, 2), (2.4, 0.7), (0.6, 0.7)]
+    seen = Measured(planned(corners(zigzag, speed)))
+    assert min(gap.min() for gap in seen.leg_gaps().values()) > 0.08
+
+
 def test_a_flick_of_the_pen_is_slowed_and_keeps_its_shape():
     curve = corners([(0, 0), (2, 0), (0, 2), (2, 2)], 60.0)
     plan = planned(curve)

@@ -13,17 +13,19 @@ from typing import Annotated
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import b_spline, lookup, sines_and_cosines
+from purrform.geometry.curves import sines_and_cosines
 from purrform.geometry.filters import ease, saturate
+from purrform.geometry.vec_quat import eased, spline_row
 from purrform.locomotion.chunks import TICK
 from purrform.runtime.channels import Channel, Channels
+from purrform.runtime.jit import strided
 from purrform.species import schema
 
 _KNOT = 3.0  # time units between random values: about a stride
 _FADE = 3.0  # time units at each end of a chunk
-_SPARSE, _BATCH = 8, 48  # ticks between samples, and knots that are drawn at once
-_TREND = np.array([0.25, 0.3, 1.3, 0.3, 0.25])  # weights on nearby knots, for a deviation of 1
-_MOST = 2.5  # deviations
+_BATCH = 48  # knots that are drawn at once
+_TREND = np.array([0.25, 0.25, 1.8, 0.25, 0.25])  # weights on nearby knots, for a deviation of 1
+_MOST = 2.4  # deviations, which no knot goes beyond
 
 
 class Drifts(Channels):
@@ -61,9 +63,10 @@ class Drift:
     def beat(self, window: slice, period: float) -> Floats:
         """A sine with a period of some time units, which keeps its own time and not the legs'."""
         wave = np.zeros(window.stop - window.start)
-        for _, rows, ticks, length in self._chunks(window):
-            times = np.arange(ticks.start, ticks.stop) * TICK
-            wave[rows] = sines_and_cosines(math.tau / period * times)[0] * _fade(times, length)
+        for _, rows, first, length in self._chunks(window):
+            times = (first + np.arange(rows.stop - rows.start)) * TICK
+            wave[rows] = sines_and_cosines(math.tau / period * times)[0]
+            wave[rows] *= ease(np.minimum(times, length - times), 0.0, _FADE)
         return wave
 
     def _columns(self, window: slice, count: int) -> Floats:
@@ -72,30 +75,37 @@ class Drift:
             return table
         gains = np.full(Drifts.width, self.gains.attention)
         gains[:_CARRIAGE], gains[:_STRIDE] = self.gains.carriage, self.gains.stride
-        for index, rows, ticks, length in self._chunks(window):
-            few = np.arange(ticks.start // _SPARSE, ticks.stop // _SPARSE + 2) * _SPARSE
+        for index, rows, first, length in self._chunks(window):
             knots = _knots(self.gains.seed, index, _BATCH * (1 + int(length / _KNOT + 4) // _BATCH))
-            samples = saturate(b_spline(knots[:, :count], 1 + few * TICK / _KNOT), _MOST)
-            samples *= np.outer(_fade(few * TICK, length), gains[:count])
-            table[rows] = lookup(samples, (np.arange(ticks.start, ticks.stop) - few[0]) / _SPARSE)
+            _interpolate(knots, gains, first, length, table[rows])
         return table
 
-    def _chunks(self, window: slice) -> Iterator[tuple[int, slice, slice, float]]:
-        """Each chunk's index, the window's rows that it fills, its own ticks, and its length."""
+    def _chunks(self, window: slice) -> Iterator[tuple[int, slice, int, float]]:
+        """Each chunk's index, the window's rows in it, its tick at the first, and its duration."""
+        if self.gains is None:
+            return
         first = int(self.seams.searchsorted(window.start, "right")) - 1
         seams = self.seams[first : self.seams.searchsorted(window.stop) + 1].tolist()
         for index, (start, stop) in enumerate(pairwise(seams), first):
             low, high = max(window.start, start), min(window.stop, stop)
             rows = slice(low - window.start, high - window.start)
-            yield index, rows, slice(low - start, high - start), (stop - start) * TICK
+            yield index, rows, low - start, (stop - start) * TICK
 
 
-def _fade(times: Floats, length: float) -> Floats:
-    return ease(np.minimum(times, length - times), _SPARSE * TICK, _FADE)
+@strided("rows")
+def _interpolate(knots: Floats, gains: Floats, first: int, length: float, rows: Floats) -> None:
+    """A cubic B-spline on the knots, faded at the ends of its chunk."""
+    for row in range(len(rows)):
+        time = (first + row) * TICK
+        spline_row(knots, 1 + time / _KNOT, rows[row])
+        fade = eased(min(time, length - time), 0.0, _FADE)
+        for column in range(rows.shape[1]):
+            rows[row, column] *= fade * gains[column]
 
 
 @lru_cache(maxsize=64)  # a table of 5 kB that is the same for any take
 def _knots(seed: int, chunk: int, count: int) -> Floats:
     """Random values of a chunk's drift. A longer chunk starts with the same ones."""
     drawn = np.random.default_rng((seed, chunk)).normal(size=(count + len(_TREND), Drifts.width))
-    return np.asarray(sum(weight * drawn[lag : lag + count] for lag, weight in enumerate(_TREND)))
+    mixed = sum(weight * drawn[lag : lag + count] for lag, weight in enumerate(_TREND))
+    return saturate(np.asarray(mixed), _MOST)

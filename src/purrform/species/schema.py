@@ -107,7 +107,7 @@ class Gait(Table):
     reach: tuple[Size, Size]
     nod: tuple[Radians, Radians]  # once a step, and once a stride
     head_swing: Sway = 0.0  # sideways, once a stride
-    tail_swing: Annotated[float, Field(ge=0, le=1)] = 0.0  # the same
+    tail_swing: Annotated[float, Field(ge=0, le=2)] = 0.0  # the same
     mood: tuple[Share, Share, Share]  # walk, trot and gallop
     stride_range: Annotated[float, Field(ge=0, le=0.5)]
     springiest: Gain

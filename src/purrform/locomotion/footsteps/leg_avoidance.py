@@ -10,12 +10,14 @@ from purrform.geometry.filters import ease, envelope, saturate
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH
+from purrform.species.schema import Pair
 
 _FREEING = 0.16  # the share of a swing, at each end, over which a paw becomes free to dodge
-_DODGE_RADIUS = 0.2  # time units by which a dodge starts early
+# The widest move in hip heights, and the time units by which it starts early.
+_DODGE, _DETOUR = (0.22, 0.2), (0.45, 0.25)
 _SLOW = (0.9, 0.5)  # paws dodge fore and aft from the first speed down, and fully at the second
 # The rest are hip heights between two paws. A rule fades in from the first of a pair to the second.
-_GAP, _MOST = 0.15, 0.22  # the gap between the middles of a cat's paws, and the widest dodge
+_GAP = 0.15  # between the middles of a cat's paws
 _OVERTAKING, _OUTSIDE = (-0.42, -0.2), (-0.3, -0.15)  # a hind paw ahead of the front, and outside
 _ABREAST, _CROSSED = (0.34, 0.18), (0.06, -0.06)  # a pair fore and aft, and side to side
 _UNCROSSING, _SLOW_UNCROSSING = -0.27, 0.15  # a pair that is crossed by less parts sideways
@@ -30,11 +32,11 @@ def make_way(
     gap, facing = _GAP * width, sines_and_cosines(heading)
     free = [ease(np.minimum(paw.progress, 1 - paw.progress), 0.0, _FREEING) for paw in paws]
 
-    def part(first: int, second: int, needed: Floats, way: Floats) -> None:
+    def part(first: int, second: int, needed: Floats, way: Floats, dodge: Pair = _DODGE) -> None:
         """Move two paws further apart, the first along `way` (2, ticks), as each is free to."""
-        needed = needed.clip(0.0, _MOST) * (paws[first].swinging | paws[second].swinging)
+        needed = needed.clip(0.0, dodge[0]) * (paws[first].swinging | paws[second].swinging)
         if needed.any():
-            move = envelope(needed, _DODGE_RADIUS * TICKS_PER_UNIT)
+            move = envelope(needed, dodge[1] * TICKS_PER_UNIT)
             move /= np.maximum(free[first] + free[second], 1.0)
             _in_plan(paws[first])[:] += move * free[first] * way
             _in_plan(paws[second])[:] -= move * free[second] * way
@@ -48,6 +50,13 @@ def make_way(
     for girdle, pair in ((HIND, (LH, RH)), (FRONT, (LF, RF))):
         facing = sines_and_cosines(heading + (girdle - 0.5) * bend)
         left, forward = _apart(paws[pair[0]], paws[pair[1]], facing)
+        # Crossed legs cannot change which is in front, so a paw goes round on its own side to pass.
+        passing = np.flatnonzero((forward[1:] * forward[:-1] < 0) & (left[1:] < gap / 2)) + 1
+        if len(passing):
+            detour = np.zeros(len(left))
+            detour[passing] = (gap - left[passing]) * ease(left[passing], gap / 2, 0.0)
+            part(*pair, detour, _LEFTWARDS * facing[::-1], _DETOUR)
+            left, forward = _apart(paws[pair[0]], paws[pair[1]], facing)
         # Side by side they part sideways; once crossed, the one that is ahead goes further ahead.
         level = ease(np.abs(forward), *_ABREAST)
         beside = (gap - left) * level * ease(left, sidling * _SLOW_UNCROSSING + _UNCROSSING, 0.0)

@@ -26,7 +26,7 @@ from purrform.solver.legs import FRONT_LEGS, girdle_of
 _SETTLED = 0.2  # hip heights: a paw that lands with less left to go lands where it will stand
 _LEAST_TURN = 0.01  # radians to the right that make the right foreleg go first
 _OUTSIDE_COST, _GAIN_COST = 0.02, 2  # of starting on the other leg; of a squared change of cadence
-_CADENCE_DRIFT = 0.04  # the share by which the cadence drifts
+_CADENCE_DRIFT = 0.033  # the share by which the cadence drifts
 _ONE_GAIT = (0.9, 1.0)  # shares of the main gait in a blend, between which that drift sets in
 _STALK_PERIOD, _STALK_DUTY = 0.4, 0.15  # shares: a stalk adds to a stride, and takes from its swing
 _CREEPING = (0.7, 0.15)  # speeds: from which a stalk slows the steps, and at which it does in full

@@ -45,7 +45,7 @@ _LEISURELY, _LEAST_LEISURE = 1.55, 0.5  # a swing of fewer time units has less f
 _FULL_TIME, _FULL_LENGTH = 1.3, 1.5  # time units and hip heights of a cat's step at full vigour
 _LEAST_VIGOUR, _SWEEP_POWER = 0.6, 0.6  # that of a short step; how a full step grows with sweep
 _ENERGY_LIFT, _MOST_CURL = 0.45, 1.08  # the share that full energy adds, and a cap on it for curl
-_LIFT_DRIFT, _GALLOP_SAMENESS = 0.17, 0.6  # the share that drift adds; that of it lost in a gallop
+_LIFT_DRIFT, _SAMENESS = 0.17, 0.6  # the share that drift adds; that of it lost in a gallop
 _HOVER, _CAREFUL_LIFT = (
     0.8,
     0.9,
@@ -274,8 +274,7 @@ def _follow_steps(
                 lift *= 1 + manner.care * _CAREFUL_LIFT * eased(u, *_LOWERING)
             flat = towards(_angles(last.ypr), flat, across)
             spirit = 1 + _ENERGY_LIFT * manner.energy * (1 - gallop)
-            spirit *= 1 + _LIFT_DRIFT * manner.drift * (1 - _GALLOP_SAMENESS * gallop)
-            lift *= size * spirit
+            lift *= size * spirit * (1 + _LIFT_DRIFT * manner.drift * (1 - _SAMENESS * gallop))
             roll = params.toe_roll * size * (1 + _FLICK * u) * eased(u, _UNROLLED, 0.0)
             curl = size * interpolated(params.curling, u * (len(params.curling) - 1))
             goal.curl, goal.toe_curl = curl * min(spirit, _MOST_CURL) * fold, curl * params.toe_curl

@@ -37,19 +37,24 @@ _CHIN_CLEAR, _TAIL_CLEAR, _LEAST_LEVER = 0.12, 0.06, 0.1  # hip heights
 
 _NECK_SPRING, _NOD_SPRING, _HEAD_MEMORY = Spring(10.0, 0.6), Spring(7.0, 0.6), 1.5  # time units
 _FOLLOW_THROUGH, _MOST_FOLLOW = 1.3, 0.14  # radians that the nose dips for a hip height, and most
-_NECK_DRIFT, _STALK_NECK = 0.11, 0.15  # radians
+_NECK_DRIFT = 0.11  # radians
+_STALK_NECK, _MOST_STALK = (
+    0.3,
+    1.2,
+)  # radians: a stalking neck below level, and at most below its rest
 _LOOK_DRIFT = 0.3  # the share of a glance by which its attention drifts
 _WANDERING = (0.0, 1.0, 0.7, 0.3, 0.0)  # by mood: the share of the head's drift
 _NOSE_DRIFT, _NOSE_SWING = 0.55, 0.9  # shares of the neck's drift, and of its swing
-_SHORT_NECK = 0.5  # hip heights
+_SHORT_NECK, _DEEPEST_NOD = 0.5, 0.22  # hip heights: of neck, and that a nod may move the head
 
 _TAIL_SPRINGS = [Spring(rate, 0.55) for rate in (7.0, 4.2, 3.1, 2.5, 2.1, 1.8)]  # base to tip
-_TAIL_MEMORY, _WAG_PERIOD = 7.0, 2.4  # time units: of those springs, and of a wag
+_TAIL_MEMORY, _WAG_PERIOD = 7.0, 2.9  # time units: of those springs, and of a wag
 _TAIL_DRIFT = 0.13  # radians by which its carriage drifts
 _SWISH_DRIFT, _STALK_STILLNESS = 0.3, 0.8  # shares of its sway that drift, and that a stalk stills
-_BOUT, _AMBLING = (-1.2, 0.6), (0.65, 0.35)  # ramps of drift and of speed, over which it wags
+_STANDING_WAG = 0.5  # the share of a wag that is lost at a stand
+_BOUT, _AMBLING = (-1.2, 0.6), (0.6, 0.38)  # ramps of drift and of speed, over which it wags
 _LIFT_GAIN, _SWISH_GAIN = np.linspace((0.7, 0.45), (1.4, 1.55), TAIL_POINTS).T  # base to tip
-_PELVIS_LIFT, _STREAM_LIFT, _WAG = 0.45, 0.75, 1.4  # shares of the hips' pitch, climb and yaw
+_PELVIS_LIFT, _STREAM_LIFT, _WAG = 0.8, 1.1, 1.4  # shares of the hips' pitch, climb and yaw
 _ARCH_PITCH, _IDLE_SWISH, _IDLE_CURL, _MOST_SIDE = 0.55, 0.42, 0.55, 1.1  # radians
 _BRAKE_LIFT, _MOST_BRAKE, _TURN_SWISH, _MOST_TURN = 1.2, 0.35, 0.9, 0.5  # radians for 1 g, and most
 _STREAM_SPEED, _LONG_TAIL = 0.8, 2  # added to the hips' speed; hip heights of tail tossed in full
@@ -133,15 +138,18 @@ def _pitch_head(
     bob = _NECK_SPRING.follow(passed, TICK, _HEAD_MEMORY)
     follow = saturate(-_FOLLOW_THROUGH * _NOD_SPRING.follow(bob, TICK, _HEAD_MEMORY), _MOST_FOLLOW)
     taken = bounce * (1 - (1 - _JUMP_GIVE * steadiness) * trunk.jumping) - bob
-    give = saturate(_BOUNCE_GIVE * taken / max(body.neck, _LEAST_LEVER), 1.0)
-    causes = np.array([slope, give, ranging * trunk.nod])
+    lever = max(body.neck, _LEAST_LEVER)
+    give = saturate(_BOUNCE_GIVE * taken / lever, 1.0)
+    causes = np.array([slope, give, saturate(ranging * trunk.nod, _DEEPEST_NOD / lever)])
     neck, head = np.transpose([SLOPE_PITCH, _GIVE, _GAIT_NOD]) @ causes
     nod = ranging * (moods @ _IDLING) * idle.nod
     # A long neck carries the head as far with a smaller turn.
     droop = _NECK_DRIFT / max(body.neck / _SHORT_NECK, 1.0) ** 0.5
     droop = droop * ranging * (moods @ _WANDERING) * drift.neck
     goals.neck.pitch = neck + moods @ body.neck_carriage + nod / 2 + droop
-    goals.neck.pitch += _STALK_NECK * (1 - ranging)
+    # However high it is carried, a stalking neck comes down to the line of the back.
+    level = min(body.proportions.neck_rise + _STALK_NECK, _MOST_STALK) - _CROUCH[0]
+    goals.neck.pitch += (1 - ranging) * np.maximum(level - moods @ body.neck_carriage, 0)
     goals.head.pitch = head + _MOVING_PITCH * (1 - moods[:, _STAND]) + nod + follow
     goals.head.pitch += _NOSE_DRIFT * droop
 
@@ -194,12 +202,13 @@ def _tail(
     swish += _IDLE_SWISH * calm * idle.tail[:, 0]
     if tail.bouts:
         keen = ease(drift.wagging + style.energy, *_BOUT) * ease(route.speed[window], *_AMBLING)
+        keen *= 1 - _STANDING_WAG * moods[:, _STAND]
         swish += tail.bouts * keen * route.drift.beat(window, _WAG_PERIOD)
     swish *= 1 - _STALK_STILLNESS * (1 - ranging)
     swish += saturate(_TURN_SWISH * left, _MOST_TURN)
     swish *= light * (1 + _ENERGY_SWISH * style.energy)
     carriage, curl = body.tail_carriage.T @ moods.T, _IDLE_CURL * tail.curl * calm * idle.tail[:, 1]
-    unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail)
+    unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail * ranging)
     amounts = style.energy, -style.energy, style.crouch
     for amount, shape in zip(amounts, (tail.proud, tail.limp, tail.low), strict=True):
         if amount.max() > 0:

@@ -22,6 +22,7 @@ from purrform.locomotion.footsteps.foot_locking import LEAN, Steps
 from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.locomotion.jump.pose import PREPARE, RECOVER, TimedJump
+from purrform.locomotion.trajectory.requests import Sliders
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import strided
@@ -33,8 +34,9 @@ _MOVING, _ROCKING = 0.3, (0.2, 1.3)  # speeds: for a gait's moves in full; over 
 _SLOW_MOVING = 0.6  # a slow animal's moves are in full at this share of its usual walking speed
 _SLOW_ROCK, _GALLOP_STOOP = 0.45, 0.5  # the shares of rock left when slow, and of a crouch at speed
 _BOUNCE_ROCK, _BOUNCE_SWAGGER, _BOUNCE_DAMPING = 0.3, 0.5, 0.9  # shares, for full `Style.bounce`
-_SPRING_DRIFT, _SWAGGER_DRIFT = 0.2, 0.14  # shares by which the bounce and the sways drift
+_SPRING_DRIFT, _SWAGGER_DRIFT = 0.2, 0.1  # shares by which the bounce and the sways drift
 _ROCK_DRIFT = 0.06  # the same, for the rock
+_STALK_STILLNESS = 0.4  # the share of the sways that a stalk takes out
 _DROP = 0.13  # the share of a bounce's overtone, by which a girdle falls faster than it rises
 _ONWARDS = 0.08  # the speed, forwards or backwards, at which the trunk bends with the stride
 _UPHILL = 0.2  # the share of a slope's rise by which the uphill legs fold
@@ -125,7 +127,7 @@ def carry_trunk(
     under_way = min(_MOVING, _SLOW_MOVING * body.species.ladder[0].loop_speed)
     moving = blur(ease(speed, 0.0, under_way), _MOVING_BLUR)
     onwards = saturate(middle_of(route.girdle_velocities[window, :, 1]) / _ONWARDS, 1.0)
-    moves = _moves(body, blend, paws, speed, onwards, route.style[window].bounce, drift)
+    moves = _moves(body, blend, paws, speed, onwards, route.style[window], drift)
     moves = _Moves(blur(moves.values * moving[:, None], _MOVES_BLUR))
     lean = -np.arctan(LEAN * route.acceleration[window, 0])
     support = np.asfortranarray(support_heights(route, steps, window))
@@ -169,14 +171,14 @@ def _moves(
     paws: Sequence[Paw],
     speed: Floats,
     onwards: Floats,
-    bounce: Floats,
+    style: Sliders,
     drift: Drifts,
 ) -> _Moves:
     """`onwards` is 1 while the animal goes forwards, and -1 while it backs."""
     moves, forward = _Moves.zeros(len(speed)), np.array([paw.forward for paw in paws])
     # `stride` and `step` peak in mid-stance, and `late` a quarter of a stride after it.
     late, stride = sines_and_cosines(2 * np.pi * np.array([paw.cycle for paw in paws]))
-    step = 2 * stride * stride - 1
+    step, bounce = 2 * stride * stride - 1, style.bounce
     # A gallop that is forced on a slow path rocks less.
     rocking = (_SLOW_ROCK + (1 - _SLOW_ROCK) * ease(speed, *_ROCKING)) * (1 + _BOUNCE_ROCK * bounce)
     rocking *= 1 + _ROCK_DRIFT * drift.spring
@@ -187,6 +189,7 @@ def _moves(
     moves.bob = (bob - rocking * blend.of("rock").T * _by_girdle(stride)).T
 
     swagger = (1 + _BOUNCE_SWAGGER * np.maximum(bounce, 0)) * (1 + _SWAGGER_DRIFT * drift.swagger)
+    swagger *= 1 - _STALK_STILLNESS * style.stalk
     split = saturate(forward[LEFT_LEGS] - forward[RIGHT_LEGS], _MOST_SPLIT)
     on_left = swagger / 2 * (stride[LEFT_LEGS] - stride[RIGHT_LEGS])  # by girdle
     left_behind = swagger / 2 * (late[LEFT_LEGS] - late[RIGHT_LEGS])
@@ -199,6 +202,7 @@ def _moves(
     # The head goes down as a foreleg takes the weight, and swings over that leg.
     by_step, by_stride = blend.of("nod").T
     moves.nod = (by_step * (step[LF] + step[RF]) + by_stride * (stride[LF] + stride[RF])) / 2
+    moves.nod *= 1 + _SPRING_DRIFT * drift.spring
     moves.swings[:, FRONT] = blend.of("head_swing") * on_left[FRONT]
     moves.swings[:, HIND] = blend.of("tail_swing") * left_behind[HIND]
     if any(gait.pitch or gait.lean or gait.bend for gait in blend.gaits):

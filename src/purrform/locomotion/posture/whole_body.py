@@ -77,11 +77,11 @@ def plan_body(
         duck(paw, headroom, body.limbs.crouch_range[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
-    rise = _SHRUG * body.species.trunk.flexibility * body.species.trunk.shoulder_rise * trunk.moving
+    rise = _SHRUG * body.species.trunk.flexibility * trunk.moving
     for paw in paws[FRONT_LEGS]:
         # A stalking chest hangs between the blades, which stand out above the back in turn.
-        shrug = rise * (paw.load * (1 + _STALK_SHRUG * manner.care) - _MEAN_LOAD)
-        paw.goals.shrug = blur(shrug, _SHRUG_BLUR)
+        shrug = body.species.trunk.shoulder_rise * (paw.load - _MEAN_LOAD)
+        paw.goals.shrug = blur(rise * (shrug + _STALK_SHRUG * manner.care * paw.load), _SHRUG_BLUR)
     goals.root.values[:] = root(route, trunk.support_height, window)
     goals.masses.values[:] = points
     goals.balance.values[:] = shift

@@ -47,6 +47,8 @@ class Sliders(Channels):
     @property
     def stalk(self) -> Floats:
         """0 to 1: an animal that crouches and takes the spring out of its step is stalking."""
+        if self.bounce.min() >= 0:
+            return np.zeros(len(self.values))
         return np.asarray(self.crouch.clip(0) * (-self.bounce / _STALKING).clip(0, 1))
 
 
