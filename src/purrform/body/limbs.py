@@ -15,9 +15,11 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease
 from purrform.solver.leg_ik import PLANTED_REACH
+from purrform.solver.leg_kinds import PROP_DROP
 from purrform.solver.leg_missing_joints import SLIDE, SLIDING_REST, TIGHTEST, YIELD, length_mismatch
 from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, RIGHT_LEGS
-from purrform.solver.pose import BLADE, LOWER, TOES, UPPER
+from purrform.solver.pose import BLADE, LOWER, TOES, UPPER, LegBuild
+from purrform.species.schema import LegKind
 
 # The cat's measures.
 _LENGTHS, _SWEEPS, _STANCE = (1.19, 1.24), (0.58, 0.55), (0.147, 0.134)
@@ -51,6 +53,8 @@ _SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where th
 _DEPTHS, _PAW_WIDTHS, _SWEEP_RATIOS = (0.15, 1.0), (0.6, 2.5), (0.45, 1.0)
 _LEAST_KNEE, _LEAST_FOLD = 0.3, 0.5
 _SUPPLE_POWER, _KNEE_POWER, _TOE_POWER = 0.8, 1.5, 0.7
+_FLAT_FOOT_POWER = 0.4  # of a long paw's `toe_roll_scale`, where it must roll off all the same
+_PILLAR_RISE = 0.6  # fraction of a cat's rise of the heel
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +73,8 @@ class Limbs:
     stance: Floats  # width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
-    toe_roll_scale: Floats  # how far a paw tips onto its toes, which a long one does less
+    toe_roll_scale: Floats  # how far a paw curls, which a long one does less
+    heel_rise: Floats  # how far it tips onto its toes before it lifts
     toeless: Floats  # 1 where the sole is fixed to the shank, and 0 for a cat
     crouch_range: Floats  # how far a girdle can sink before belly, knee or elbow is in the way
     supple: float  # how far the back can round, which a short, deep or low one cannot
@@ -87,7 +92,13 @@ def beyond(difference: ArrayLike) -> Floats:
 
 
 def measure_limbs(
-    proportions: Proportions, joints: Floats, reach: Floats, soles: Floats, toeless: Floats
+    proportions: Proportions,
+    joints: Floats,
+    reach: Floats,
+    soles: Floats,
+    toeless: Floats,
+    builds: LegBuild,
+    kinds: tuple[LegKind, LegKind],
 ) -> Limbs:
     """`joints` (4, 5, 3) are the legs' at rest, and `soles` (4, points, 3) their paws' skin."""
 
@@ -102,18 +113,23 @@ def measure_limbs(
     blade = pairs(lengths(joints[:, UPPER] - joints[:, BLADE])) / length
     bladeless = ease(blade, *_BLADELESS) * (0, 1)
     slides = np.maximum(_STRAIGHT_SLIDE * ease(standing, *_STRAIGHT), bladeless)
+    props = pairs(builds.prop)
+    slides = np.maximum(slides, _STRAIGHT_SLIDE * (props > 0))
     bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
     most = np.maximum(bent + _LEAST_PLAY, np.minimum(bent + _WANTED_PLAY, _PLAY_UP_TO))
     most = most.clip(_USUAL_EXTENSION, _MOST_EXTENSION)
     slid = np.minimum((most - bent) / (1 - slides * YIELD) - (most - bent), _SLIDING_EXTENSION)
     solved = most + _SOLVER_PLAY + _BLADE_PLAY * (most - _USUAL_EXTENSION) * (blade > 0)
     longest, drop = length * (most + slid), pairs(line[:, 1])
+    propped = np.maximum(standing, (1 - blade) * np.cos(props / 2)) + PROP_DROP
+    longest = np.where(props > 0, length * propped, longest)
+    aside = pairs(np.abs(line[:, 0]) * builds.sprawled)
 
     # A leg without slack finds some by sinking, and makes up the rest with shorter steps.
     belly, span = proportions.belly, max(proportions.span, _SHORTEST)
     stoop = np.clip(_STOOP * (drop - _STOOP_ABOVE * longest), 0.0, _MOST_STOOP)
     stoop = np.minimum(stoop, _MOST_BELLY_STOOP * belly)
-    sweeps = np.sqrt(np.maximum(longest**2 - (_MOVING_HEIGHT * drop - stoop) ** 2, 0.0))
+    sweeps = np.sqrt(np.maximum(longest**2 - aside**2 - (_MOVING_HEIGHT * drop - stoop) ** 2, 0.0))
     slender = share(span / max(proportions.back - belly, _SHORTEST), _SPAN / (_BACK - _BELLY))
     sag = share(max(belly, _LOWEST_BELLY) / span, _SAG)
 
@@ -126,6 +142,9 @@ def measure_limbs(
     retraction = _RETRACTION * (blade * length + np.minimum(upper, shank))
     stubby = length_mismatch(upper[FRONT], max(upper[FRONT], shank[FRONT])) * (blade[FRONT] == 0)
     toes = share(pairs(soles[..., 2].max(axis=1)), _TOES)
+    kind = np.array(kinds)
+    curls = np.where(kind == "hoofed", 1.0, 1 / np.maximum(toes, 1.0) ** _TOE_POWER)
+    rises = np.where(kind == "plantigrade", curls**_FLAT_FOOT_POWER, curls)
     return Limbs(
         max_extension=longest,
         straight=np.maximum(solved - PLANTED_REACH, 0.0),
@@ -139,7 +158,8 @@ def measure_limbs(
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),
         sweep=float(np.clip(share(sweeps / (1 - SLIDE * slides), _SWEEPS).min(), *_SWEEP_RATIOS)),
-        toe_roll_scale=1 / np.maximum(toes, 1.0) ** _TOE_POWER,
+        toe_roll_scale=curls,
+        heel_rise=np.where(kind == "pillar", np.minimum(rises, _PILLAR_RISE), rises),
         toeless=pairs(toeless),
         crouch_range=np.minimum(depth, (1.0, max(fold, _LEAST_FOLD))),
         supple=min(1.0, float(slender), float(sag)) ** _SUPPLE_POWER,

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.body import gait_scaling, spine
+from purrform.body.leg_bends import kinds_of
+from purrform.body.leg_builds import leg_builds
 from purrform.body.limbs import Limbs, measure_limbs
 from purrform.body.proportions import (
     BodyVolume,
@@ -65,8 +67,9 @@ def measure(rig: Rig) -> BodyModel:
     species, proportions = species_of(rig), proportions_of(rig)
     toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
     jointed = [leg.paw == leg.toes for leg in anatomy.legs]
-    limbs = measure_limbs(proportions, joints, reach, soles, toeless)
-    solver_rig = solver_rig_of(rig, frame, limbs, poses, species.legs)
+    builds, kinds = leg_builds(rig), kinds_of(rig)
+    limbs = measure_limbs(proportions, joints, reach, soles, toeless, builds, kinds)
+    solver_rig = solver_rig_of(rig, frame, limbs, builds, poses, species.legs)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
     tail_carriage, own_tail = gait_scaling.tail_carriage(

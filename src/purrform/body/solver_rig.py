@@ -6,19 +6,34 @@ from typing import NamedTuple
 import numpy as np
 
 from purrform.body import spine
+from purrform.body.leg_bends import Bend, bends_of, kinds_of
+from purrform.body.leg_builds import hoof_of
 from purrform.body.limbs import Limbs, beyond
-from purrform.geometry import vec_quat
+from purrform.geometry import quaternions, vec_quat
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, lengths
 from purrform.geometry.ik import zigzag
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Anatomy
 from purrform.solver.legs import LEFT_LEGS, RIGHT_LEGS, girdle_of, is_front
-from purrform.solver.pose import BLADE, FOOT, LOWER, TOES, UPPER, JointLimit, KeyPose, SolverRig
+from purrform.solver.pose import (
+    BLADE,
+    FOOT,
+    LOWER,
+    TOES,
+    UPPER,
+    JointLimit,
+    KeyPose,
+    LegBuild,
+    SolverRig,
+)
 from purrform.species.schema import Legs
 
 # Joint limits, in degrees.
 _FLEX = (2.0, 160.0), (-135.0, 52.0)  # of a foot ahead of the bone above it: a hock, and a wrist
+_KNEELING = -175.0  # of the wrist of any leg but a digitigrade one
+_PAST_STRAIGHT = -30.0  # of the hock of a straight leg, which must not stand at its limit
+_SPRAWLED_PLAY = 90.0  # each way, for a foot that does not hinge about X
 _FLEX_PLAY = 5.0  # the least either side of the rest pose
 _FOOT_SIDEWAYS, _FOOT_TWIST = 32.0, 40.0
 _TAIL_BASE = 95.0  # the swing of the tail's first joint
@@ -27,6 +42,8 @@ _TAIL_TWIST, _TWIST_PER_SWING = 24.0, 1 / 3
 _TAIL_GIVES = (0, 0.3, 1), (1.7, 1, 1)  # fractions along the tail, and relative swings there
 
 _HOCK_FLEX = 0.3, 1.2  # the range of a key pose's, as fractions of `zigzag`
+_STRAIGHT_WRIST = -0.07, 0.03  # the range of a hoofed or pillar foreleg's, in radians
+_PAST_CLIPS = 0.17  # radians that any other may lie outside the range of the model's own clips
 _LEAST_ZIGZAG = 0.1  # radians
 _THICKEST = 0.6  # fraction of its height that a leg joint's girth may be
 _FUR = 0.03  # how much of a tail the ground may flatten
@@ -70,13 +87,20 @@ def frame_of(rig: Rig) -> Frame:
 
 
 def solver_rig_of(
-    rig: Rig, frame: Frame, limbs: Limbs, poses: Floats, key_poses: Legs
+    rig: Rig, frame: Frame, limbs: Limbs, builds: LegBuild, poses: Floats, key_poses: Legs
 ) -> SolverRig:
     """`poses` is the database of `body.spine`."""
     anatomy, (rest, legs, outsets, girdles, soles, joints) = rig.anatomy, frame
     bones = np.diff(joints, axis=1)
+    # The bones of a sprawled leg are measured in its own plane.
+    planes = np.where(builds.sprawled[:, None] > 0, builds.plane, quaternions.IDENTITY)
+    into = quaternions.inverse(np.stack([planes] * 4, axis=1))
+    into[:, BLADE] = quaternions.IDENTITY
+    bones = quaternions.rotate(into, bones)
     sizes, angles = lengths(bones), np.arctan2(bones[..., 2], -bones[..., 1])
-    limited, limits = _joint_limits(anatomy, rest, angles)
+    hanging = np.array([[_hanging(bone) for bone in leg] for leg in bones])
+    limited, limits = _joint_limits(rig, builds, rest, angles)
+    bends = 2 * bends_of(rig)
     skin = np.concatenate([part.positions for part in rig.parts]) / rig.hip_height
     backbone, tail = rest[list(anatomy.spine)], rest[list(anatomy.tail)]
     return SolverRig(
@@ -102,14 +126,18 @@ def solver_rig_of(
         lid_turns=np.array([lid.close for lid in anatomy.eyelids], float).reshape(-1, 3),
         legs=legs,
         paws=_indices(*(leg.paw for leg in anatomy.legs)),
-        bends=np.array([leg.bend for leg in anatomy.legs], float),
+        hooves=_indices(*(hoof_of(rig, leg) for leg in range(4))),
+        builds=builds.values,
+        bends=np.array([bend.way for bend in bends]),
         straight=np.tile(limbs.straight, 2),
         outsets=outsets,
         slides=np.tile(limbs.slides, 2),
         bones=sizes,
         bone_angles=angles,
-        bone_frames=np.array([[_hanging(bone) for bone in leg] for leg in bones]),
-        key_poses=np.stack([_key_poses(key_poses, i, sizes[i], angles[i]) for i in range(4)]),
+        bone_frames=np.ascontiguousarray(quaternions.multiply(hanging, into)),
+        key_poses=_stacked(
+            [_key_poses(key_poses, i, sizes[i], angles[i], bends[i]) for i in range(4)]
+        ),
         soles=soles.astype(float),
         sole_sizes=lengths(soles).max(axis=1).astype(float),
         # On a sparse mesh the nearest vertex may be further off than the ground.
@@ -122,15 +150,25 @@ def solver_rig_of(
     )
 
 
-def _joint_limits(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[Ints, JointLimit]:
+def _joint_limits(
+    rig: Rig, builds: LegBuild, rest: Floats, bone_angles: Floats
+) -> tuple[Ints, JointLimit]:
     """The four feet and then the tail's joints, and the limits of each."""
-    bones, degrees = [], []
+    anatomy, bones, degrees = rig.anatomy, [], []
     for index, leg in enumerate(anatomy.legs):
-        low, high = _FLEX[girdle_of(index)]
+        girdle = girdle_of(index)
+        (low, high), kind, seen = _FLEX[girdle], kinds_of(rig)[girdle], bends_of(rig)[girdle].foot
+        if is_front(index) and kind != "digitigrade":
+            low = _KNEELING
+        if builds.prop[index]:
+            low = min(low, _PAST_STRAIGHT)
+        if seen:  # a flex is a bend with the other sign
+            low, high = min(low, -math.degrees(seen[1])), max(high, -math.degrees(seen[0]))
         flex = np.degrees(bone_angles[index, FOOT] - bone_angles[index, LOWER])
         low, high = min(low, flex - _FLEX_PLAY), max(high, flex + _FLEX_PLAY)
         bones.append(rest[leg.toes] - rest[leg.foot])
-        degrees.append((flex - (low + high) / 2, (high - low) / 2, _FOOT_SIDEWAYS, _FOOT_TWIST))
+        hinged = flex - (low + high) / 2, (high - low) / 2, _FOOT_SIDEWAYS, _FOOT_TWIST
+        degrees.append((0.0, *[_SPRAWLED_PLAY] * 3) if kind == "sprawled" else hinged)
     tail = np.diff(rest[list(anatomy.tail)], axis=0)
     gives = np.interp(np.linspace(0, 1, len(tail)), *_TAIL_GIVES)
     swings = [_TAIL_BASE, *np.minimum(_TAIL_CURL * gives / max(gives.sum(), 1e-9), _TAIL_BASE)]
@@ -144,7 +182,7 @@ def _joint_limits(anatomy: Anatomy, rest: Floats, bone_angles: Floats) -> tuple[
     return joints, JointLimit(np.column_stack([directions, np.radians(degrees)]))
 
 
-def _key_poses(legs: Legs, leg: int, bones: Floats, rest_angles: Floats) -> Floats:
+def _key_poses(legs: Legs, leg: int, bones: Floats, rest_angles: Floats, bend: Bend) -> Floats:
     """Rows of `KeyPose`: the species' poses retargeted to these bone lengths, then the rest pose.
 
     A hock's flex is relative, so that it opens as the leg runs out of reach.
@@ -162,7 +200,20 @@ def _key_poses(legs: Legs, leg: int, bones: Floats, rest_angles: Floats) -> Floa
     blade, flex = beyond(np.subtract((keys.blade[-1], keys.flex[-1]), own.standing))
     keys.blade[:-1] += blade * is_front(leg)
     keys.flex[:-1] += flex
+    if is_front(leg) and bend.way < 0 and own.kind in ("hoofed", "pillar"):
+        keys.flex = keys.flex.clip(*_STRAIGHT_WRIST)
+    elif is_front(leg) and bend.foot:
+        keys.flex = keys.flex.clip(-bend.foot[1] - _PAST_CLIPS, -bend.foot[0] + _PAST_CLIPS)
     return keys.values
+
+
+def _stacked(tables: list[Floats]) -> Floats:
+    """Tables of `KeyPose` in one array. Shorter ones are filled up with rows far out of reach."""
+    stack = np.zeros((len(tables), max(map(len, tables)), KeyPose.width))
+    KeyPose(stack).extension = 1e3
+    for rows, table in zip(stack, tables, strict=True):
+        rows[: len(table)] = table
+    return stack
 
 
 def _indices(*joints: int) -> Ints:

@@ -22,6 +22,7 @@ from purrform.geometry.vec_quat import (
     inverse,
     length,
     multiply,
+    put_vector,
     quat_from_ypr,
     quat_of,
     rotate,
@@ -35,6 +36,15 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
+from purrform.solver.leg_kinds import (
+    fetlock_sink,
+    heel_down,
+    hold_knee_up,
+    lay_pastern,
+    propped,
+    sprawled_plane,
+    wrist_curl,
+)
 from purrform.solver.leg_missing_joints import (
     TIGHTEST,
     length_mismatch,
@@ -44,7 +54,7 @@ from purrform.solver.leg_missing_joints import (
     sliding,
     swinging_fold,
 )
-from purrform.solver.legs import girdle_of, is_front, side_of
+from purrform.solver.legs import is_front, side_of
 from purrform.solver.pose import (
     BLADE,
     FOOT,
@@ -52,11 +62,13 @@ from purrform.solver.pose import (
     TOES,
     UPPER,
     KeyPose,
+    LegBuild,
     Pose,
     SolverRig,
     aim,
     carried,
     place,
+    point_of,
     rotation_of,
 )
 
@@ -85,9 +97,7 @@ _SHORT_FOOT = 0.08  # fraction of a hind leg: a shorter foot does not fold as a 
 _STUB_FOOT = 0.16  # fraction of the bone above: a shorter foot cannot be laid down
 
 # A planted foot.
-_FLATTEST = 1.2, 0.95  # how far a hind and a front foot may lie back from upright
-_FLATTEST_SOFTNESS = 0.25
-_USUAL_FOOT = 0.5  # a foot that stands flatter than this may lie back as much further
+_FLATTEST_SOFTNESS = 0.25  # the width of the softened zone of `LegBuild.flattest`
 _LOWEST_HEEL, _LOWEST_STUB = -0.6, 0.3  # sines of a laid foot's angle above the ground
 GIVE = 0.002  # how far a pad may press into the ground
 HIGHEST_FLOOR = 0.1  # above the top of a leg: higher ground is a wall, and is not stood on
@@ -211,6 +221,18 @@ def _soft_ik_limits(rig: SolverRig, leg: int, air: float) -> tuple[float, float]
 
 
 @routine
+def _spanned(
+    rig: SolverRig, leg: int, goal: LegGoals, top: Vector, ball: Vector, bones: tuple[float, float]
+) -> tuple[Vector, float]:
+    """The top of a leg that folds as two `bones` do, and how far it reaches from there."""
+    build, whole = LegBuild(rig.builds[leg]), bones[0] + bones[1]
+    if build.prop > 0:
+        return propped(build, goal, top, ball, bones[0], bones[1])
+    full, margin = _soft_ik_limits(rig, leg, goal.air)
+    return top, soft_min(length(sub(ball, top)), full * whole, margin * whole)
+
+
+@routine
 def _span_with_elbow(
     rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, shank: float, ahead: float
 ) -> tuple[Vector, float]:
@@ -219,15 +241,15 @@ def _span_with_elbow(
     Its paw is `ahead` of that top.
     """
     (top, ball, down), upper, air = hung, rig.bones[leg, UPPER], goal.air
-    (full, margin), longest, tightest = _soft_ik_limits(rig, leg, air), upper + shank, TIGHTEST
+    tightest = TIGHTEST
     if rig.bends[leg] < 0 and rig.legs[leg, BLADE] < 0:
         stepping = air * (2 - air) * (1 - goal.free)
         tightest += stepping * (swinging_fold(upper, shank, ahead) - TIGHTEST)
     away = retreat(sub(ball, top), down, upper, shank, tightest)
     top = add_scaled(
-        top, away, (1 - goal.flat) * max(rig.slides[leg], length_mismatch(upper, shank))
+        top, away, (1 - abs(goal.flat)) * max(rig.slides[leg], length_mismatch(upper, shank))
     )
-    return top, soft_min(length(sub(ball, top)), full * longest, margin * longest)
+    return _spanned(rig, leg, goal, top, ball, (upper, shank))
 
 
 @routine
@@ -238,15 +260,14 @@ def _within(value: float, scale: float, limit: tuple[float, float]) -> float:
 
 @routine
 def _span_with_hock(
-    rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, whole: float, flex: float
+    rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, flex: float
 ) -> tuple[Vector, float, float]:
     """As `_span_with_elbow` for a leg with a hock, with the key poses' `flex` in radians."""
     (top, ball, down), (upper, lower, foot) = hung, vector_at(rig.bones[leg], UPPER)
-    full, margin = _soft_ik_limits(rig, leg, goal.air)
-    short = short_shin(upper, lower, foot) * (1 - goal.flat)
+    short = short_shin(upper, lower, foot) * (1 - abs(goal.flat))
     away = retreat(sub(ball, top), down, upper + foot, lower, TIGHTEST)
     top = add_scaled(top, away, short)
-    distance = soft_min(length(sub(ball, top)), full * whole, margin * whole)
+    top, distance = _spanned(rig, leg, goal, top, ball, (upper + foot, lower))
     parallel = zigzag(upper, lower, foot, distance)
     flex = soft_min(flex * parallel + goal.curl * min(1.0, parallel) ** 2, *_TIGHTEST_HOCK)
     # Any more, and the thigh would snap into line with what is left of the leg.
@@ -258,15 +279,21 @@ def _span_with_hock(
 
 
 @routine
-def _foot_angle(rig: SolverRig, leg: int, goal: LegGoals, plane: Quat, wanted: float) -> float:
+def _foot_angle(
+    rig: SolverRig, leg: int, goal: LegGoals, plane: Quat, wanted: float, distance: float
+) -> float:
     """A foot's angle in the leg's plane, kept from lying back too far unless it is laid down."""
     down = rotate(inverse(plane), DOWN)
     upright = math.atan2(down[2], -down[1])
-    flattest = upright + _FLATTEST[girdle_of(leg)] - min(0.0, goal.paw.pitch)
-    flattest += max(0.0, rig.bone_angles[leg, FOOT] - _USUAL_FOOT)
-    angle = wanted + (1 - goal.air) * (soft_min(wanted, flattest, _FLATTEST_SOFTNESS) - wanted)
-    if goal.flat > 0:
-        angle += goal.flat * (_lying(rig, leg, goal, plane, upright) - angle)
+    build = LegBuild(rig.builds[leg])
+    flattest = upright + build.flattest - min(0.0, goal.paw.pitch)
+    planted = soft_min(wanted, flattest, _FLATTEST_SOFTNESS)
+    if build.heel > 0:
+        planted += build.heel * (heel_down(rig, leg, goal, upright, wanted, distance) - planted)
+    angle = wanted + (1 - goal.air) * (planted - wanted)
+    if goal.flat != 0:
+        lying = _lying(rig, leg, goal, plane, upright)
+        angle += abs(goal.flat) * ((lying if goal.flat > 0 else 2 * upright - lying) - angle)
     return float(angle)
 
 
@@ -280,12 +307,28 @@ def _short_of_flat(first: float, second: float, span: float, free: float) -> flo
 
 
 @routine
+def _swivelled_plane(
+    build: LegBuild, leg: int, goal: LegGoals, girdle: Quat, line: Vector, extension: float
+) -> Quat:
+    """The leg's plane turns part of the way with the paw, and a folded knee clears the belly."""
+    if build.sprawled > 0:
+        return multiply(sprawled_plane(build, girdle, line), quat_from_ypr(goal.swivel, 0.0, 0.0))
+    plane = _plane(girdle, line, goal.free)
+    toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
+    askew = dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
+    swivel = goal.swivel - _SWIVEL_WITH_PAW * (1 - goal.free) * askew
+    if not is_front(leg):
+        swivel += side_of(leg) * _KNEE_OUT * max(0.0, _KNEE_OUT_BELOW - extension)
+    return multiply(plane, quat_from_ypr(swivel, 0.0, 0.0))
+
+
+@routine
 def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -> None:
     """Pose the whole leg for one target, `ball`, in stage space."""
     joints, front, air = rig.legs[leg], is_front(leg), goal.air
     upper, lower, foot = vector_at(rig.bones[leg], UPPER)
     whole = rig.bones[leg, BLADE] + upper + lower + foot
-    has_blade = joints[BLADE] >= 0
+    has_blade, build = joints[BLADE] >= 0, LegBuild(rig.builds[leg])
     if has_blade:
         pose.placed[joints[BLADE]] = False
     top, girdle = carried(pose, joints[UPPER])
@@ -301,32 +344,30 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     )
     stiff = rig.paws[leg] == joints[LOWER]  # one bone from the knee to the ground
     bend, down = rig.bends[leg], rotate(girdle, DOWN)
-    if front or stiff or foot < _SHORT_FOOT * whole:
+    short = foot < _SHORT_FOOT * whole
+    fused = stiff or (short and build.sprawled > 0)  # the foot keeps its angle to the bone above
+    if front or stiff or short or bend < 0:
         fixed = rig.bone_angles[leg, FOOT] - rig.bone_angles[leg, LOWER]
-        flex = fixed if stiff or not front else flex - goal.curl
+        flex = fixed if fused or not front else flex - wrist_curl(build, goal, length(line))
         shank = joined(lower, foot, flex)[0]
         if has_blade:
             full, margin = _soft_ik_limits(rig, leg, air)
-            _place_blade(rig, pose, leg, goal, ball, (full - margin) * (upper + shank), blade)
+            below = (1.0 if build.prop > 0 else full - margin) * (upper + shank)
+            _place_blade(rig, pose, leg, goal, ball, below, blade)
             top = carried(pose, joints[UPPER])[0]
         top, distance = _span_with_elbow(rig, leg, goal, (top, ball, down), shank, line[2])
+        if has_blade and build.prop > 0:  # the blade rides with it
+            risen = sub(top, carried(pose, joints[UPPER])[0])
+            put_vector(pose.points[joints[BLADE]], add(point_of(pose, joints[BLADE]), risen))
     else:
-        top, distance, flex = _span_with_hock(rig, leg, goal, (top, ball, down), whole, flex)
+        top, distance, flex = _span_with_hock(rig, leg, goal, (top, ball, down), flex)
 
-    # The leg's plane turns part of the way with the paw, and a folded knee clears the belly.
-    plane = _plane(girdle, sub(ball, top), goal.free)
-    toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
-    askew = dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
-    swivel = goal.swivel - _SWIVEL_WITH_PAW * (1 - goal.free) * askew
-    if not front:
-        swivel += side_of(leg) * _KNEE_OUT * max(0.0, _KNEE_OUT_BELOW - distance / whole)
-    plane = multiply(plane, quat_from_ypr(swivel, 0.0, 0.0))
-
+    plane = _swivelled_plane(build, leg, goal, girdle, sub(ball, top), distance / whole)
     shank, offset = joined(lower, foot, flex)
     span = _short_of_flat(upper, shank, distance, goal.free)
     foot_angle = two_bones(upper, shank, span, bend)[1] - offset + flex
-    if not stiff:
-        foot_angle = _foot_angle(rig, leg, goal, plane, foot_angle)
+    if not fused:
+        foot_angle = _foot_angle(rig, leg, goal, plane, foot_angle, distance)
     sin, cos = sincos(foot_angle)
     forward, drop = -foot * sin, distance - foot * cos
     span = _short_of_flat(upper, lower, length((0.0, drop, forward)), goal.free)
@@ -338,19 +379,27 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         place(
             pose, joints[bone], top if bone == UPPER else carried(pose, joints[bone])[0], rotation
         )
+    if build.lowest_knee > 0:
+        hold_knee_up(rig, goal, pose, leg, build.lowest_knee)
 
     if rig.paws[leg] != joints[TOES]:
         aim(pose, joints[TOES], rotation_of(pose, rig.paws[leg]))
         return
-    hanging = multiply(rotation_of(pose, joints[FOOT]), quat_from_ypr(0.0, goal.toe_curl, 0.0))
     flat = quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll)
+    hanging = rotation_of(pose, joints[FOOT])
+    if build.hang < 1:
+        hanging = blend(hanging, flat, (1 - build.hang) * (1 - goal.free))
+    hanging = multiply(hanging, quat_from_ypr(0.0, build.toe_curl * goal.toe_curl, 0.0))
     aim(pose, joints[TOES], blend(flat, hanging, air))
 
 
 @routine
-def solve_leg(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
-    """Pose a leg on its goal. The target is raised if the toes would go through the floor."""
-    ball, toes = xyz(goal.ball), rig.legs[leg, TOES]
+def _stand(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int, sunk_by: Vector) -> None:
+    """Pose a leg on its goal. The target is raised if the toes would go through the floor.
+
+    A fetlock is `sunk_by` so much, which does not lower its sole.
+    """
+    ball, toes, floor = add(xyz(goal.ball), sunk_by), rig.legs[leg, TOES], goal.floor + sunk_by[1]
     for _ in range(2 if rig.paws[leg] != toes else 0):
         _reach(rig, pose, leg, goal, ball)
         rocked = rocking(rig.soles[leg], rotation_of(pose, toes))
@@ -358,12 +407,23 @@ def solve_leg(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     for _ in range(3):
         _reach(rig, pose, leg, goal, ball)
         up = rotate(inverse(rotation_of(pose, toes)), (-goal.slope.x, 1.0, -goal.slope.z))
-        if pose.points[toes, 1] - length(up) * rig.sole_sizes[leg] > goal.floor:
+        if pose.points[toes, 1] - length(up) * rig.sole_sizes[leg] > floor:
             return
         lowest, sole = 0.0, rig.soles[leg]
         for point in range(len(sole)):
             lowest = min(lowest, dot(up, vector_at(sole[point], 0)))
-        sunk = goal.floor - pose.points[toes, 1] - lowest - GIVE
+        sunk = floor - pose.points[toes, 1] - lowest - GIVE
         if sunk <= 1e-5:
             return
         ball = (ball[0], ball[1] + sunk, ball[2])
+
+
+@routine
+def solve_leg(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
+    sink, sunk_by = 0.0, (0.0, 0.0, 0.0)
+    has_pastern = rig.hooves[leg] != rig.legs[leg, TOES]
+    if has_pastern:
+        sink, sunk_by = fetlock_sink(rig, goal, pose, leg)
+    _stand(rig, goal, pose, leg, sunk_by)
+    if has_pastern:
+        lay_pastern(rig, pose, leg, sink)

@@ -25,14 +25,12 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
-from purrform.solver.legs import is_front
-from purrform.solver.pose import BLADE, TOES, UPPER, SolverRig
+from purrform.solver.pose import BLADE, TOES, UPPER, LegBuild, SolverRig
 
 # The top of a leg slides over the trunk, across the leg and along it.
 SLIDE, YIELD = 0.24, 0.65  # fractions of the paw's travel that it follows, in those directions
 _MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # fractions of the leg's length
 SLIDING_REST = 0.95  # the greatest extension at which such a leg stands
-_PROPPED_REST, _PROPPED_YIELD = 0.025, 0.3  # added for a planted foreleg that bends at the wrist
 
 # Ratios of bone lengths, from one that folds well to one that does not.
 _UNEVEN_PAIR = 0.7, 0.5  # the shorter of two bones to the longer
@@ -55,7 +53,7 @@ def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     It goes fore and aft with the step, and gives along the leg, which keeps a straight one from
     snapping. `line` runs to the paw; both are in the girdle's frame.
     """
-    joints, free = rig.legs[leg], rig.slides[leg] * (1 - goal.flat)
+    joints, free = rig.legs[leg], rig.slides[leg] * (1 - abs(goal.flat))
     if free <= 0:
         return 0.0, 0.0, 0.0
     whole = rig.bones[leg].sum()
@@ -64,11 +62,10 @@ def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     rest = (rest[0] - rig.outsets[leg], rest[1], rest[2])
     step = SLIDE * (line[2] - rest[2]) / whole
     ahead = (0.0, 0.0, free * whole * _MOST_SLIDE * math.tanh(step / _MOST_SLIDE))
+    if LegBuild(rig.builds[leg]).prop > 0:  # `propped` moves it along the leg
+        return ahead
     line = sub(line, ahead)
-    # A foreleg that bends forwards does so at the wrist, which stays straighter under load.
-    propped = (1 - goal.air) * (is_front(leg) and rig.bends[leg] > 0)
-    usual = min(length(rest) / whole, SLIDING_REST) + _PROPPED_REST * propped
-    stretch = (YIELD + _PROPPED_YIELD * propped) * (length(line) / whole - usual)
+    stretch = YIELD * (length(line) / whole - min(length(rest) / whole, SLIDING_REST))
     return add_scaled(
         ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD)
     )

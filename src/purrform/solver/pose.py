@@ -1,6 +1,6 @@
 """The rig as the kernel reads it, and the pose that the solver builds, in stage space."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -36,6 +36,23 @@ class KeyPose(Channels):
     flex: Channel  # a wrist's in radians; a hock's as a fraction of `ik.zigzag`
 
 
+class LegBuild(Channels):
+    """How one leg of a model does what its kind of leg does. See `solver.leg_kinds`."""
+
+    prop: Channel  # radians of bend that a straight leg keeps under load; 0 for one that yields
+    unlocking: Channel  # radians that it adds to that, for each of `LegGoals.curl`
+    folding: Channel  # 1 if the wrist folds the further, the more that its leg is drawn up
+    standing: Channel  # the distance from the leg's top to its ball, at rest
+    flattest: Channel  # radians that a planted foot may lie back from upright
+    heel: Channel  # 1 keeps the heel down, until the paw rolls off
+    lowest_knee: Channel  # the height of LOWER at which its skin meets the ground; 0 if unknown
+    toe_curl: Channel  # the gain of `LegGoals.toe_curl`
+    hang: Channel  # 1 if a paw in the air turns with its foot, and 0 if it stays level
+    sprawled: Channel  # 1 or 0
+    plane: Annotated[Channel, 4]  # the rotation of a sprawled leg's plane, at rest
+    splay: Channel  # radians by which that is swivelled, to turn the knee out
+
+
 class JointLimit(Channels):
     """The swing-twist limits of one joint, in radians."""
 
@@ -69,6 +86,8 @@ class SolverRig(NamedTuple):
     lid_turns: Floats  # (lids, 3), rotation vectors
     legs: Ints  # (4, 5)
     paws: Ints  # (4,): the joint that turns each sole, which is TOES if the model has one
+    hooves: Ints  # (4,): the joint below a fetlock, where there is one, and otherwise TOES
+    builds: Floats  # a `LegBuild` for each leg
     bends: Floats  # (4,): 1 where LOWER is a knee, -1 where it is an elbow
     straight: Floats  # (4,): share of its length that each leg may use beyond the usual
     outsets: Floats  # (4,): how far left of its joint each blade is taken to start

@@ -208,7 +208,7 @@ def _swing_params(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> _SwingP
         curling=curling,
         rolling=body.rolling[leg].T.copy(),
         roll_step=float(ROLLS[1]),
-        toe_roll=float(_TOE_ROLL[girdle] * limbs.toe_roll_scale[girdle]),
+        toe_roll=float(_TOE_ROLL[girdle] * limbs.heel_rise[girdle]),
         toe_curl=float(_TOE_CURL[girdle] * limbs.toe_roll_scale[girdle] ** 3),
         stubby=float(limbs.stubby[girdle]),
     )

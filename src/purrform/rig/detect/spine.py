@@ -13,6 +13,7 @@ from purrform.rig.detect.hierarchy import BoneTree, Mirror
 from purrform.rig.detect.limbs import Pair, bare_ancestors, ratio, tip_of, with_inserted
 
 _FACE_RIG = 30  # bones: more than ears, horns, a jaw and a tongue come to
+_BACK_SKIN = 0.03  # of the skin's area: a bone that moves less of the back may as well be tail
 _NOT_THE_HEAD = {"neck", "jaw", "ear", "eye", "extra"}
 
 
@@ -76,6 +77,8 @@ def find_backbone(animal: OrientedBody, pins: Mapping[str, int | None]) -> Backb
     last = line.index(pinned["head"]) if pinned.get("head") in line[first + 1 :] else len(line)
     pelvis = first + _girdle_joint(animal, line[first:last], animal.hind)
     if pelvis > first and _is_rump(animal, line[pelvis - 1], line[pelvis]):
+        pelvis -= 1
+    while pelvis > first and _is_back(animal, line[pelvis - 1], line):
         pelvis -= 1
     chest = pelvis + _girdle_joint(animal, line[pelvis:last], animal.fore)
     tail, spine, ahead = line[:pelvis][::-1], line[pelvis : chest + 1], line[chest + 1 :]
@@ -267,6 +270,26 @@ def _is_rump(animal: OrientedBody, node: int, pelvis: int) -> bool:
         return False
     bone = body.nodes.index(node)
     return bool(animal.station(body.at[bone]) > -0.3 and animal.station(body.centre[bone]) > -0.12)
+
+
+def _is_back(animal: OrientedBody, node: int, line: list[int]) -> bool:
+    """Whether a bone behind the pelvis moves the back, itself or through one that it carries.
+
+    A tail would wag all that skin.
+    """
+    body = animal.body
+    if node not in body.nodes or body.hinted([bone := body.nodes.index(node)], "tail"):
+        return False
+    others = {
+        *animal.hind.bones,
+        *animal.fore.bones,
+        *(b for b, n in enumerate(body.nodes) if n in line),
+    }
+    own = [
+        bone,
+        *(b for b, n in enumerate(body.nodes) if body.tree.parents[n] == node and b not in others),
+    ]
+    return bool(body.mass[own].sum() > _BACK_SKIN and animal.station(body.centre_of(own)) > 0)
 
 
 def _head_scores(animal: OrientedBody, bones: list[int]) -> dict[int, float]:

@@ -134,7 +134,7 @@ class CanonicalSkeleton:
         )
 
     def _role_choices(self) -> list[tuple[LegChain, RoleChoice]]:
-        chains = []
+        chains, flank = [], float(abs(self._skin(self._roles.spine)[:, 0]).max(initial=0.0))
         for index, (leg, nodes) in enumerate(zip(self._roles.legs, self._chains, strict=True)):
             skin = self._skin(leg.nodes[leg.nodes.index(nodes[-2]) :])
             skin = skin if len(skin) else self._skin(leg.nodes)
@@ -142,7 +142,7 @@ class CanonicalSkeleton:
             sole = (pad.min(0) + pad.max(0)) / 2
             sole[1] = pad[:, 1].min()
             digs = np.array([self._dig(leg.nodes, node, sole[1]) for node in nodes])
-            chains.append(LegChain(places(self._world, nodes), sole, index % 2 == 1, digs))
+            chains.append(LegChain(places(self._world, nodes), sole, index % 2 == 1, digs, flank))
         pairs = [assign_roles(chains[index], chains[index + 2]) for index in range(2)]
         for index in range(2):
             if all(self._weight(nodes[-1]) < _HOLDS for nodes in self._chains[index::2]):

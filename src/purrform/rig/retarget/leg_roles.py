@@ -5,6 +5,7 @@ Joints that the model lacks are then added. Points are upright, in the model's u
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -27,12 +28,14 @@ _PROPORTIONS: dict[tuple[str, ...], tuple[tuple[tuple[float, float], ...], ...]]
     ("upper", "lower"): (((0.5, 0.2),),) * 2,
     ("lower", "toes"): (((0.05, 0.1),),) * 2,
 }
-_HOOFED = ((0.7, 0.1), (0.4, 0.07), (0.12, 0.07))  # another foreleg, whose wrist is a high knee
+# The same for hoofed legs of four joints, whose hock and wrist are high, and toes are a fetlock.
+_HOOFED = ((0.76, 0.1), (0.45, 0.07), (0.16, 0.06)), ((0.7, 0.1), (0.4, 0.07), (0.12, 0.07))
 _LACKING = 3.0  # the cost of each made-up joint; one spread off the usual costs 1
 _STRAIGHT = math.radians(4)  # a bend of less says nothing about its direction
 _LOCKED = math.radians(14)  # a foreleg that bears weight may be bent this far the wrong way
 _HALVED = 0.01  # of their length: two bones this alike are halves of one
 _DIG, _LOW_ANKLE, _CANNON = 0.008, 0.2, 0.1  # shares of the leg's length
+_SIDEWAYS, _FLANK = 0.85, 1.15  # a strut's sine from the midplane, and its reach in half trunks
 _BLADE = (math.radians(5), math.radians(62))  # ahead of straight down
 
 
@@ -44,12 +47,15 @@ class LegChain:
     sole: Floats  # the middle of the paw's underside
     front: bool
     digs: Floats  # (joints,), how far the heel would sink if the leg lay back from each joint
+    flank: float  # half the width of the trunk
 
 
 def assign_roles(left: LegChain, right: LegChain) -> tuple[RoleChoice, RoleChoice]:
-    """Choose the roles in a pair of legs. Both get the same, if they have as many joints."""
+    """Choose the roles in a pair of legs. Both get the same, even if one has more joints."""
     if len(left.points) != len(right.points):
-        return _best_choice([left]), _best_choice([right])
+        fewer = min(left, right, key=lambda chain: len(chain.points))
+        choice = _best_choice([fewer])
+        return _matched(choice, fewer, left), _matched(choice, fewer, right)
     # A paw in the air is curled, and says little about its leg's proportions.
     level = min(left.sole[1], right.sole[1]) + 0.04 * np.ptp(left.points[:, 1])
     choice = _best_choice([chain for chain in (left, right) if chain.sole[1] <= level])
@@ -91,11 +97,33 @@ def completed(chain: LegChain, choice: RoleChoice, belly: float) -> tuple[dict[s
     return at, knee
 
 
+def _matched(choice: RoleChoice, chosen: LegChain, other: LegChain) -> RoleChoice:
+    """The same roles in another leg: those joints whose bones are most alike in length."""
+
+    def bones(chain: LegChain, places: Iterable[int]) -> Floats:
+        return lengths(np.diff(np.vstack([chain.points[list(places)], chain.sole]), axis=0))
+
+    wanted = bones(chosen, choice.values())
+    options = combinations(range(len(other.points)), len(choice))
+    best = min(options, key=lambda places: np.abs(bones(other, places) - wanted).sum())
+    return dict(zip(choice, best, strict=True))
+
+
+def _is_strut(chain: LegChain) -> bool:
+    """Whether the first bone only runs across the trunk to the top of the leg."""
+    start, end = chain.points[:2]
+    return bool(abs(unit(end - start)[0]) > _SIDEWAYS and abs(end[0]) < _FLANK * chain.flank)
+
+
 def _best_choice(chains: list[LegChain]) -> RoleChoice:
+    first = int(all(map(_is_strut, chains)))
+    if len(chains[0].points) - first == 1:
+        return {"lower": first}
     options = [
         dict(zip(roles, places, strict=True))
         for roles in _PROPORTIONS
-        for places in combinations(range(len(chains[0].points)), len(roles))
+        for places in combinations(range(first, len(chains[0].points)), len(roles))
+        if "upper" in roles or places[0] == first  # a thigh is made up only for want of one
     ]
     choice = min(options, key=lambda option: sum(_cost(chain, option) for chain in chains))
     top = choice.get("upper", 0)
@@ -112,7 +140,7 @@ def _cost(chain: LegChain, choice: RoleChoice) -> float:
     if "toes" in choice:
         bones[-1, ::2] = 0  # a paw lies flat, so only its height adds to the leg
     below = lengths(bones)[::-1].cumsum()[::-1]
-    builds = [_PROPORTIONS[tuple(choice)][front], *[_HOOFED] * (front and len(choice) == 4)]
+    builds = [_PROPORTIONS[tuple(choice)][front], *[_HOOFED[front]] * (len(choice) == 4)]
     usual, spread = np.transpose(builds, (2, 0, 1))
     cost = (((below[1:] / below[0] - usual) / spread) ** 2).sum(1).min()
     cost += _LACKING * (4 - len(choice))
