@@ -14,7 +14,7 @@ def bending(joints, front, digs=0.0):
     """The height of the joint that has each role."""
     points = np.insert(np.array(joints, float), 0, 0.15, axis=1)
     points = points[hinges(points)]
-    chain = LegChain(points, points[-1] * (1, 0, 1), front, np.broadcast_to(digs, len(points)))
+    chain = LegChain(points, points[-1] * (1, 0, 1), front, np.broadcast_to(digs, len(points)), 0.2)
     return {role: points[place, 1] for role, place in assign_roles(chain, chain)[0].items()}
 
 

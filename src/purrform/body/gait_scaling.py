@@ -17,6 +17,7 @@ from purrform.species.schema import Gait, Pair, Species
 
 # Powers by which ratios to the cat scale a gait. They are of the sweep, unless a comment says.
 _PERIOD_POWER, _WALKING_PERIOD_POWER = 0.3, 0.45  # the second is added in a walk
+_SPRAWLED_PERIOD_POWER = 0.7  # in their place, for legs that sweep further than a cat's
 _RUNNING_DUTY_POWER = 0.8
 _FLEX_POWER = 0.4  # of the span
 _TOP_SPEED_POWER = 1.6  # of the period: quick, short legs cannot turn over fast enough
@@ -54,6 +55,8 @@ def _fit(gait: Gait, top_speed: float, proportions: Proportions, limbs: Limbs) -
     # A shorter stance means quicker steps in a walk; a run spends longer in the air as well.
     walking = gait.mood[0]
     period = limbs.sweep ** (_PERIOD_POWER + _WALKING_PERIOD_POWER * walking)
+    if limbs.sweep > 1:
+        period = limbs.sweep**_SPRAWLED_PERIOD_POWER
     duty = min(1.0, limbs.sweep / period) ** (_RUNNING_DUTY_POWER * (1 - walking))
     lengths = np.minimum(limbs.lengths, _LONGEST_LEG)
     # A step must show under a deep body.

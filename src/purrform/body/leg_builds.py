@@ -36,6 +36,7 @@ _TOUCH, _HEEL_PLAY = 0.003, 0.03  # how far that may press in; and radians that 
 
 _SHORTEST_PASTERN, _PAD, _HOLDS = 0.04, 0.02, 0.6  # a hoof has this weight on skin as low as a pad
 _TOE_CURLS = {"hoofed": 1.5, "pillar": 0.4, "sprawled": 0.5}  # times the swing's own
+_LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as far as its shank
 _TRAILING_PAW = 0.3  # fraction of its shank's turn that a sprawled paw follows in the air
 
 _OUTWARDS = np.array([1.0, 0.6, 0.7])  # out, up, and fore or aft: where a sprawled knee points
@@ -67,7 +68,9 @@ def leg_builds(rig: Rig) -> LegBuild:
             touching = foot + _tipped(rig, leg, leg.foot, leg.lower, -1.0)[0] + _HEEL_PLAY
             build.flattest = min(build.flattest, touching)
             build.heel = (kind == "plantigrade") * ease(np.array(foot), *_HEELED)
-        build.toe_curl, build.hang = _TOE_CURLS.get(kind, 1.0), 1.0
+        build.toe_curl = _TOE_CURLS.get(kind, 1.0)
+        toes = leg.sole[:, 2].max() / rig.hip_height - points[-1, 2]
+        build.hang = _LONG_PAW / max(toes, _LONG_PAW)
         if is_knee:  # the wrist's curl goes to the fetlock as well
             build.toe_curl = min(build.toe_curl, 1.0)
         if kind == "sprawled":

@@ -50,7 +50,11 @@ _SAG = 0.2  # the belly's height over the span, below which the back cannot holl
 _SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where they are divided
 
 # Bounds on ratios to the cat, and the powers by which they take effect.
-_DEPTHS, _PAW_WIDTHS, _SWEEP_RATIOS = (0.15, 1.0), (0.6, 2.5), (0.45, 1.0)
+_DEPTHS, _PAW_WIDTHS = (0.15, 1.0), (0.6, 2.5)
+_LEAST_SWEEP, _MOST_SWEEP = (
+    0.45,
+    (1.0, 1.8),
+)  # the last is for sprawled legs, which are long for their hips
 _LEAST_KNEE, _LEAST_FOLD = 0.3, 0.5
 _SUPPLE_POWER, _KNEE_POWER, _TOE_POWER = 0.8, 1.5, 0.7
 _FLAT_FOOT_POWER = 0.4  # of a long paw's `toe_roll_scale`, where it must roll off all the same
@@ -113,8 +117,8 @@ def measure_limbs(
     blade = pairs(lengths(joints[:, UPPER] - joints[:, BLADE])) / length
     bladeless = ease(blade, *_BLADELESS) * (0, 1)
     slides = np.maximum(_STRAIGHT_SLIDE * ease(standing, *_STRAIGHT), bladeless)
-    props = pairs(builds.prop)
-    slides = np.maximum(slides, _STRAIGHT_SLIDE * (props > 0))
+    props, sprawled = pairs(builds.prop), pairs(builds.sprawled) > 0
+    slides = np.maximum(slides, _STRAIGHT_SLIDE * ((props > 0) | sprawled))
     bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
     most = np.maximum(bent + _LEAST_PLAY, np.minimum(bent + _WANTED_PLAY, _PLAY_UP_TO))
     most = most.clip(_USUAL_EXTENSION, _MOST_EXTENSION)
@@ -123,13 +127,14 @@ def measure_limbs(
     longest, drop = length * (most + slid), pairs(line[:, 1])
     propped = np.maximum(standing, (1 - blade) * np.cos(props / 2)) + PROP_DROP
     longest = np.where(props > 0, length * propped, longest)
-    aside = pairs(np.abs(line[:, 0]) * builds.sprawled)
+    aside = pairs(np.abs(line[:, 0])) * sprawled
 
     # A leg without slack finds some by sinking, and makes up the rest with shorter steps.
     belly, span = proportions.belly, max(proportions.span, _SHORTEST)
     stoop = np.clip(_STOOP * (drop - _STOOP_ABOVE * longest), 0.0, _MOST_STOOP)
     stoop = np.minimum(stoop, _MOST_BELLY_STOOP * belly)
     sweeps = np.sqrt(np.maximum(longest**2 - aside**2 - (_MOVING_HEIGHT * drop - stoop) ** 2, 0.0))
+    sweeps = share(sweeps / (1 - SLIDE * slides), _SWEEPS)
     slender = share(span / max(proportions.back - belly, _SHORTEST), _SPAN / (_BACK - _BELLY))
     sag = share(max(belly, _LOWEST_BELLY) / span, _SAG)
 
@@ -157,7 +162,7 @@ def measure_limbs(
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),
-        sweep=float(np.clip(share(sweeps / (1 - SLIDE * slides), _SWEEPS).min(), *_SWEEP_RATIOS)),
+        sweep=float(max(np.minimum(sweeps, np.take(_MOST_SWEEP, sprawled)).min(), _LEAST_SWEEP)),
         toe_roll_scale=curls,
         heel_rise=np.where(kind == "pillar", np.minimum(rises, _PILLAR_RISE), rises),
         toeless=pairs(toeless),

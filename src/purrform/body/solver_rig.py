@@ -31,7 +31,7 @@ from purrform.species.schema import Legs
 
 # Joint limits, in degrees.
 _FLEX = (2.0, 160.0), (-135.0, 52.0)  # of a foot ahead of the bone above it: a hock, and a wrist
-_KNEELING = -175.0  # of the wrist of any leg but a digitigrade one
+_KNEELING = -178.0  # of the wrist of any leg but a digitigrade one
 _PAST_STRAIGHT = -30.0  # of the hock of a straight leg, which must not stand at its limit
 _SPRAWLED_PLAY = 90.0  # each way, for a foot that does not hinge about X
 _FLEX_PLAY = 5.0  # the least either side of the rest pose

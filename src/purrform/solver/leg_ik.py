@@ -40,6 +40,7 @@ from purrform.solver.leg_kinds import (
     fetlock_sink,
     heel_down,
     hold_knee_up,
+    kept_level,
     lay_pastern,
     propped,
     sprawled_plane,
@@ -291,9 +292,12 @@ def _foot_angle(
     if build.heel > 0:
         planted += build.heel * (heel_down(rig, leg, goal, upright, wanted, distance) - planted)
     angle = wanted + (1 - goal.air) * (planted - wanted)
-    if goal.flat != 0:
-        lying = _lying(rig, leg, goal, plane, upright)
-        angle += abs(goal.flat) * ((lying if goal.flat > 0 else 2 * upright - lying) - angle)
+    if goal.flat > 0:
+        angle += goal.flat * (_lying(rig, leg, goal, plane, upright) - angle)
+    elif goal.flat < 0:  # it kneels, with the foot along the ground and the paw behind
+        sin, cos = sincos(goal.paw.yaw)
+        uphill = math.atan(goal.slope.x * sin + goal.slope.z * cos)
+        angle -= goal.flat * (upright - math.pi / 2 + uphill - angle)
     return float(angle)
 
 
@@ -388,7 +392,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     flat = quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll)
     hanging = rotation_of(pose, joints[FOOT])
     if build.hang < 1:
-        hanging = blend(hanging, flat, (1 - build.hang) * (1 - goal.free))
+        hanging = blend(hanging, flat, kept_level(build, goal))
     hanging = multiply(hanging, quat_from_ypr(0.0, build.toe_curl * goal.toe_curl, 0.0))
     aim(pose, joints[TOES], blend(flat, hanging, air))
 

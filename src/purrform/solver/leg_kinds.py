@@ -13,6 +13,7 @@ from purrform.geometry.vec_quat import (
     add,
     add_scaled,
     between,
+    eased,
     inverse,
     length,
     multiply,
@@ -45,18 +46,19 @@ from purrform.solver.pose import (
     rotation_of,
 )
 
-# A straight leg, in fractions of its length. Pairs are for a planted paw and for one in the air.
-_PROP_RISE = 0.14, 0.06  # how far its top rides up the trunk before it bends
-_PROP_SOFTNESS = 0.06, 0.09  # the width of the zone in which it starts to
+# A straight leg, in fractions of its length.
+_PROP_RISE = 0.14  # how far its top rides up the trunk before it bends
+_PROP_SOFTNESS = 0.06, 0.09  # the width of the zone in which it starts to, planted and in the air
 PROP_DROP = 0.035  # how far its top is let down to reach a print
 _MOST_DROP = 0.1, 0.03  # the soft limit on that, and the width of its softened zone
 _UNLOCKED = 0.3  # radians that it bends in the air, at the least
-_FOLD_GAIN = 0.55, 2.6  # of a hoofed wrist's curl; and added for each hip height of drawing up
-_TIGHTEST_WRIST = 2.4, 0.6  # the soft limit on that curl, and the width of its softened zone
+_FOLD_GAIN = 0.55, 2.2  # of a hoofed wrist's curl; and added for each hip height of drawing up
+_TIGHTEST_WRIST = 2.3, 0.8  # the soft limit on that curl, and the width of its softened zone
 
 _SINK_GAIN = 5.0  # of a pastern, for each hip height that its leg is pressed shorter than it stands
 _SINK_RANGE = 0.12, 0.45  # how much steeper and flatter it gets at most
 _HEEL_REACH = 0.99  # the extension of the two bones above a heel, at which it must leave the ground
+_ROOM_TO_HANG = 0.2, 0.7  # heights of a long paw's ball, from which it hangs and does so in full
 _KNEE_SOFTNESS = 0.04  # above its lowest, a knee starts to be held up
 
 
@@ -71,7 +73,7 @@ def propped(
     """
     bend = build.prop + _UNLOCKED * goal.air + build.unlocking * goal.curl * (1 - goal.free)
     line, whole = sub(ball, top), first + second
-    rise = (_PROP_RISE[0] + goal.air * (_PROP_RISE[1] - _PROP_RISE[0])) * (1 - abs(goal.flat))
+    rise = _PROP_RISE * (1 - abs(goal.flat)) * (1 - goal.free)
     softness = _PROP_SOFTNESS[0] + goal.air * (_PROP_SOFTNESS[1] - _PROP_SOFTNESS[0])
     span = soft_min(length(line) + rise * whole, joined(first, second, bend)[0], softness * whole)
     drop = soft_min(length(line) - span, _MOST_DROP[0] * whole, _MOST_DROP[1] * whole)
@@ -122,6 +124,13 @@ def heel_down(
     lying = upright + rig.bone_angles[leg, FOOT] - goal.paw.pitch
     spare = max(corner(foot, distance, _HEEL_REACH * (upper + lower)) - angle, 0.0)
     return angle + soft_min(lying - angle, spare, 0.5 * spare + 1e-6)
+
+
+@routine
+def kept_level(build: LegBuild, goal: LegGoals) -> float:
+    """How far a paw in the air stays level. A long one hangs only where it has room to."""
+    room = eased(goal.ball.y - goal.floor, *_ROOM_TO_HANG) * (1 - build.sprawled)
+    return float((1 - build.hang) * (1 - room) * (1 - goal.free))
 
 
 @routine

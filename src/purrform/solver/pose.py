@@ -47,7 +47,7 @@ class LegBuild(Channels):
     heel: Channel  # 1 keeps the heel down, until the paw rolls off
     lowest_knee: Channel  # the height of LOWER at which its skin meets the ground; 0 if unknown
     toe_curl: Channel  # the gain of `LegGoals.toe_curl`
-    hang: Channel  # 1 if a paw in the air turns with its foot, and 0 if it stays level
+    hang: Channel  # 1 if a paw just off the ground turns with its foot, and 0 if it stays level
     sprawled: Channel  # 1 or 0
     plane: Annotated[Channel, 4]  # the rotation of a sprawled leg's plane, at rest
     splay: Channel  # radians by which that is swivelled, to turn the knee out

@@ -149,7 +149,9 @@ def _cost(chain: LegChain, choice: RoleChoice) -> float:
     ahead, knee = _ahead(bones), -1.0 if front else 1.0
     dropped = (chain.points[:, 1].max() - points[0, 1]) / below[0]
     cost += (max(0.0, dropped - 0.25 * front) / 0.2) ** 2
-    cost += ((ahead[0] - 0.3 * knee) / 0.6) ** 2 + (unit(bones[0])[0] / 0.55) ** 2
+    # In a hind leg that lacks a bone, the first may be the shin, which runs back to the hock.
+    slant = abs(ahead[0]) if not front and "foot" not in choice else ahead[0]
+    cost += ((slant - 0.3 * knee) / 0.6) ** 2 + (unit(bones[0])[0] / 0.55) ** 2
     backwards = (min(0.0, knee * (ahead[0] - ahead[1])) / 0.15) ** 2
     if "foot" in choice:
         cost += backwards + (max(0.0, abs(ahead[2]) - 1.05) / 0.15) ** 2
