@@ -29,6 +29,7 @@ _NOD, _DEEPEST_NOD = _COLUMN.head.pitch, 0.7  # the head's pitch, and its most r
 _REACH, _STRAIGHT_REACH = 0.93, 1.7  # the share of a leg's length; more for a straight one
 _RELAXATION, _SETTLING, _LIFTING = 0.85, 7, 3  # the share of a gap closed in a pass; and passes
 _NECK_LEVER, _PLANTED = 1.3, 0.05  # neck lengths to the chin; the most `air` of a planted paw
+_MOST_CRANING = 0.7  # radians that a neck is raised to keep the head out of the ground
 _YIELD = 10.0  # times further that a chest may come down than its laid elbow
 _STEP = 0.25  # time units between checks of a movement
 _HOLD, _BESIDE, _LOWERING, _RAISING = 20, 8, 4, 3  # checks: in a hold, around a move, and to ease
@@ -92,6 +93,7 @@ def rest_on_ground(timeline: PoseTimeline) -> Lifts:
             break
         raised = gains * envelope(sunk, _RAISING)
         amounts, moved = amounts + raised, raised.any(axis=1)
+        amounts[:, HEAD] = np.maximum(amounts[:, HEAD], -_MOST_CRANING)
     return Lifts(times, amounts)
 
 
@@ -163,7 +165,7 @@ def _leg_gaps(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: F
     margin = knee[..., 1] - ground - solver_rig.girths[:, LOWER] - _CUSHION
     if timeline.fit.shrugs:  # such an elbow is laid down early, and stays while the chest follows
         spare = _CUSHION + _YIELD * np.maximum(margin[:, FRONT_LEGS] + _CUSHION, 0.0)
-        margin[:, FRONT_LEGS] += legs[FRONT_LEGS].flat * spare
+        margin[:, FRONT_LEGS] += legs[FRONT_LEGS].flat.clip(0) * spare
     pushed = lengths(ball - top) - lengths(wanted - top)
     margin = np.where(pushed > _PRESS, np.minimum(margin, -2 * pushed), margin)
     margin = np.where(_is_held(postures), _NEAR, margin)

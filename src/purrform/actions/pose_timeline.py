@@ -7,7 +7,7 @@ yaws are from the standing heading. Left is also the side that the animal curls 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from purrform.solver.pose import FOOT
 from purrform.species.schema import Pose
 from purrform.stage.terrain import Terrain
 
+Level = Literal["standing", "sitting", "lying"]
 Value = float | Sequence[float] | Floats
 HINDS, FRONTS = (LH, RH), (LF, RF)
 _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians, by leg
@@ -281,9 +282,13 @@ class PoseTimeline:
         point = self.site.on_stage(spot)
         self.footsteps.append(Footstep(leg, lift, self.time(end), point, float(floor[0]), sole))
 
+    def lift(self, leg: int, when: float) -> None:
+        """Count a paw as off its sole from now until its next step lands."""
+        self._lifted[leg] = self.time(when)
+
     def carry(self, leg: int, start: float, end: float, to: Value) -> None:
         """Take a paw off the ground until its next step, to (left, up, forward) of its girdle."""
-        self._lifted[leg] = self.time(start)
+        self.lift(leg, start)
         self.move(start - 0.1, start, (leg,), held=to)
         self.move(start, start + 0.7, (leg,), up=HOVER)
         self.move(start + 0.3, end, (leg,), hold=1.0)

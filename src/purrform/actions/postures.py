@@ -84,7 +84,7 @@ def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
             _carried(site, own, held, posture.hold, body.rolling[leg, 0, 0])
         own.ball.y += posture.up
         # Toes that hang are kept off the ground as well.
-        own.floor += _TOE_CLEAR * np.minimum(posture.up, HOVER) * own.air
+        own.floor += _TOE_CLEAR * posture.up.clip(0, HOVER) * own.air
     return goals
 
 
@@ -109,8 +109,8 @@ def _paw(body: BodyModel, site: Site, posture: LegPosture, leg: int, goals: LegG
     goals.ball.y = posture.floor + rise
     goals.paw.yaw, goals.paw.pitch, goals.paw.roll = yaw, pitch + posture.heel, bank
     goals.floor = posture.floor + (slope * offset).sum(axis=1)
-    slope[:, 1] -= posture.bed * posture.flat
+    slope[:, 1] -= posture.bed * posture.flat.clip(0)
     goals.slope.values[:] = turned(slope, yaw)
     goals.swivel, goals.shrug = posture.swivel * side_of(leg), posture.shrug.clip(0)
-    goals.air, goals.flat = posture.air.clip(0, 1), posture.flat.clip(0, 1)
+    goals.air, goals.flat = posture.air.clip(0, 1), posture.flat.clip(-1, 1)
     goals.curl, goals.toe_curl = posture.curl.clip(0), posture.toes.clip(0)

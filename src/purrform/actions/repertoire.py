@@ -13,9 +13,14 @@ def played(actions: Actions, name: str) -> str:
     return name
 
 
-def bows(actions: Actions) -> bool:
-    """Whether it stretches with its elbows on the ground, as those do that lie with them there."""
+def lies_on_forearms(actions: Actions) -> bool:
+    """Whether it lies on its forearms and hocks, from where it can sit up or curl up."""
     return actions.lies_down in ("sit", "crouch")
+
+
+def bows(actions: Actions) -> bool:
+    """Whether it stretches with its elbows on the ground."""
+    return lies_on_forearms(actions)
 
 
 def stretches_hind_legs(actions: Actions) -> bool:

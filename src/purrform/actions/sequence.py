@@ -6,9 +6,9 @@ from itertools import groupby
 
 import numpy as np
 
-from purrform.actions.pose_timeline import PoseTimeline
+from purrform.actions.pose_timeline import Level, PoseTimeline
 from purrform.actions.repertoire import AT_EASE
-from purrform.actions.resting import LIE, SIT, SLEEP, Choreography, Level, get_up
+from purrform.actions.resting import LIE, SIT, SLEEP, Choreography, get_up
 from purrform.actions.standing import STAND_AT_EASE
 from purrform.actions.stretch import STRETCH
 from purrform.geometry.arrays import Floats

@@ -7,9 +7,9 @@ animal that never bows reaches out with its neck instead.
 import numpy as np
 
 from purrform.actions.body_fit import LONGEST_LEG
-from purrform.actions.pose_timeline import FRONTS, PoseTimeline
+from purrform.actions.pose_timeline import FRONTS, Level, PoseTimeline
 from purrform.actions.repertoire import bows, stretches_hind_legs
-from purrform.actions.resting import Choreography, Level, get_up, stay
+from purrform.actions.resting import Choreography, get_up, stay
 from purrform.geometry.arrays import Floats
 from purrform.solver.legs import LF, LH, RF, RH, side_of
 

@@ -1,6 +1,7 @@
 """The paws in a jump, which follow keyframes in the body's frame instead of a swing."""
 
 import math
+from functools import cache
 
 import numpy as np
 from scipy.interpolate import CubicSpline
@@ -22,6 +23,14 @@ _KEYFRAMES = (
     ((0.2, -0.85, 0.95), (0.45, -0.98, 0.92), (0.76, 0.15, 0.58)),
     ((0.24, 0.05, 0.56), (0.48, 0.8, 0.6), (0.75, 1.08, 0.9)),
 )
+# A hoofed animal snaps its forelegs up tight as it leaves, and puts them down straight to land. Its
+# hind legs trail, and then fold to follow over.
+_HOOFED_KEYFRAMES = (
+    ((0.18, -0.72, 0.97), (0.5, -0.8, 0.66), (0.8, -0.2, 0.6)),
+    ((0.24, 0.28, 0.47), (0.52, 0.36, 0.46), (0.8, 0.8, 0.93)),
+)
+_TUCKED = (0.0, 0.22, 0.55, 0.82)  # shares of a flight over which its wrists fold, and then open
+_TUCK = 2.2  # radians that they fold
 _RIGHT_OFFSET = np.array([0.04, -0.16, -0.04])
 _HANGING = np.array([-0.74, 0.0])  # leg lengths up and forward: a paw in a jump on the spot
 _LEAST_SPLAY, _SPLAY_DISTANCE = 0.4, 3  # the keyframes' weight there; hip heights flown to add 1
@@ -32,6 +41,8 @@ _EDGE_RADIUS = 0.2  # time units by which that floor anticipates an edge
 _OVERSHOOT = 0.1  # how far a paw carries on as it leaves the ground, or reaches before it lands
 _SPARE, _AIR_SPARE = 0.045, 0.3  # how much longer than a planted leg one gets: low, and in the air
 _TOE, _CLEAR, _LEAST_DROP = 0.15, 0.02, 0.4  # the floor's probes, its rise, and its gap to a girdle
+
+_Keys = tuple[Floats, Floats, CubicSpline]
 
 
 def fly(
@@ -49,6 +60,8 @@ def fly(
     """
     if not steps.flights[max(paw.swing[0], 0) : paw.swing[-1] + 1].any():
         return
+    hoofed = (body.species.legs.front if is_front(leg) else body.species.legs.hind).kind == "hoofed"
+    keys = _keyframes(leg, hoofed)
     for start, stop in runs(paw.swinging & steps.flights[paw.swing]).tolist():
         if start < 3 or stop > len(mass) - 3:
             continue  # cut short by the window, whose margins are thrown away
@@ -61,7 +74,7 @@ def fly(
             for end, pair in ((0, (start - 1, start)), (-1, (stop, stop - 1)))
         ]
         flown = math.dist(mass[stop, ::2], mass[start, ::2])
-        path = _path(leg, float(body.reach[leg]), flown, ends[0][0], ends[1][0], u)
+        path = _path(keys, float(body.reach[leg]), flown, ends[0][0], ends[1][0], u)
         for (at, next_to), along in zip(ends, (u, 1 - u), strict=True):
             drift = (next_to - at) * (len(u) - 1)
             path += np.outer(carry_on(along, math.hypot(*drift), _OVERSHOOT), drift)
@@ -78,6 +91,9 @@ def fly(
         # Hind legs trail straight; front paws fold as in any other swing.
         if not is_front(leg):
             goals.curl = 0.0
+        elif hoofed:
+            folding, opening = ease(u, *_TUCKED[:2]), ease(u, *_TUCKED[2:])
+            goals.curl = (goals.curl + folding * (_TUCK - goals.curl)) * (1 - opening)
 
 
 def _within_reach(body: BodyModel, leg: int, path: Floats, air: Floats) -> Floats:
@@ -112,19 +128,20 @@ def _into_body(offset: Floats, heading: float, tilt: float) -> Vector:
     return left, up, forward
 
 
-def _keyframes(leg: int) -> tuple[Floats, Floats, CubicSpline]:
+@cache
+def _keyframes(leg: int, hoofed: bool) -> _Keys:
     """Each keyframe's share of the flight, its (up, forward), and a spline of their weights."""
-    shares, angles, extents = np.add(_KEYFRAMES[girdle_of(leg)], _RIGHT_OFFSET * is_right(leg)).T
+    own = (_HOOFED_KEYFRAMES if hoofed else _KEYFRAMES)[girdle_of(leg)]
+    shares, angles, extents = np.add(own, _RIGHT_OFFSET * is_right(leg)).T
     spline = CubicSpline([0.0, *shares, 1.0], np.eye(len(shares) + 2), bc_type="clamped")
     return shares, np.column_stack([-np.cos(angles), np.sin(angles)]) * extents[:, None], spline
 
 
-_KEYS_BY_LEG = tuple(map(_keyframes, range(4)))
-
-
-def _path(leg: int, length: float, flown: float, first: Floats, last: Floats, u: Floats) -> Floats:
+def _path(
+    own: _Keys, length: float, flown: float, first: Floats, last: Floats, u: Floats
+) -> Floats:
     """A paw's path through a flight as (left, up, forward) of its girdle, in the body's frame."""
-    shares, places, weights = _KEYS_BY_LEG[leg]
+    shares, places, weights = own
     # Legs stretch fore and aft only as far as the jump goes; in one on the spot they hang.
     splay = min(1.0, _LEAST_SPLAY + flown / _SPLAY_DISTANCE)
     places = splay * places + (1 - splay) * _HANGING

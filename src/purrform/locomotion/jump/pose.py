@@ -17,12 +17,14 @@ _STANCE = 0.92  # hip heights that a cat's body passes over a paw in the stances
 _LEAVING = 0.03  # hip heights above their standing height at which the hips leave the ground
 _CROUCH, _CROUCH_PER_SPEED, _FASTEST_FALL = 0.11, 0.11, 3.0  # hip heights, by the vertical speed
 _PUSHING, _ABSORBING = (1.15, 0.75), (0.85, 1.0)  # each girdle's share of that crouch
+_HOOFED_CROUCH = 0.7  # the share of that crouch that long, straight legs make
 _LEAST_DEPTH, _SOFTNESS = 0.05, 2.05  # hip heights; a crouch's time over that at a steady speed
 _EVEN_TILT, _OVERRUN = 0.45, 0.1  # shares: of the pitching that is steady, and of the flight
 # The rest are time units.
 PREPARE, RECOVER = 4.0, 4.5  # before and after a flight, in which the jump blends with the gait
 _PREPARED, _RECOVERING = 1.0, 0.8  # and in which it has the body to itself
 _LONGEST_CONTACT, _LONGEST_CROUCH, _ARCH_BLUR = 1.3, 1.5, 0.16
+_NOD_BLUR = 0.25
 _STAGGER = np.array([0.0, 0.0, 0.06, 0.13])  # by which the right paws follow the left
 _PAIR_GAP = (0.3, 0.9)  # the least and most between the front paws and the hind
 # These turn a tilt or a slack, over a vertical speed, into a time: for the front paws to lift
@@ -40,6 +42,7 @@ class TimedJump:
     arc: JumpArc
     sweep: float  # how far a planted paw can sweep, relative to a cat's
     missing_slack: float  # of the hind legs, which must let go a little sooner for it
+    hoofed: bool = False  # it rounds its back and neck over the top, on legs that give little
 
     @property
     def contact(self) -> float:
@@ -104,6 +107,7 @@ class TimedJump:
         ):
             falling, outside = (there - beyond) / 1e-3, way * (times - edge) > 0
             crouch = _CROUCH + _CROUCH_PER_SPEED * clipped(sum(falling) / 2, 0.0, _FASTEST_FALL)
+            crouch *= _HOOFED_CROUCH if self.hoofed else 1.0
             low = support_height - crouch * crouch_range * shares
             heights[outside] = _absorb(way * (times[outside] - edge), there, falling, low)
         return heights
@@ -115,12 +119,25 @@ class TimedJump:
             (self.leave - PREPARE, 0.0),
             (self.leave - 0.3 - 0.55 * self.contact, 0.75),
             (self.leave + 0.1 * air, -0.75),
-            (self.leave + 0.5 * air, -0.1),
+            (self.leave + 0.5 * air, 1.0 if self.hoofed else -0.1),
             (self.land, 0.12),
             (self.land + 0.85, 0.75),
             (self.land + RECOVER - 2, 0.0),
         ]
         return blur(np.interp(times, *np.array(keyframes).T), _ARCH_BLUR)
+
+    def nod(self, times: Floats) -> Floats:
+        """Radians that the neck dips: a hoofed animal's reaches down over the top of its jump."""
+        air = self.land - self.leave
+        keyframes = [  # time, and radians
+            (self.leave - 2.0, 0.0),
+            (self.leave - 0.6, -0.15),
+            (self.leave + 0.45 * air, 0.55),
+            (self.land, -0.3),
+            (self.land + 1.0, 0.1),
+            (self.land + 2.2, 0.0),
+        ]
+        return self.hoofed * blur(np.interp(times, *np.array(keyframes).T), _NOD_BLUR)
 
 
 def _absorb(elapsed: Floats, height: Floats, falling: Floats, low: Floats) -> Floats:
