@@ -94,6 +94,7 @@ export interface Animal {
   gaits: Array<GaitInfo>;
   gears: [Gear, Gear, Gear];
   highest_edge: number;
+  jumps: boolean;
   styles: Record<string, StyleSpec>;
   actions: Array<string>;
 }

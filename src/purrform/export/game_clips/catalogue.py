@@ -14,6 +14,7 @@ from purrform.species.schema import MOODS, Species
 
 LOOP = "-loop"  # Godot loops an animation whose name ends so
 _SNEAK = 0.22  # its speed, in hip heights per time unit
+_JOG, _ABOVE_BAND = 1.1, 1.1  # a trot's speed; and a ratio to that at which a gait is taken up
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
 _TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
 
@@ -39,6 +40,9 @@ def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
     """
     main = {mood: species.gait_like(mood) for mood in MOODS}
     loops = {name: (gait.name, gait.loop_speed, "plain") for name, gait in main.items()}
+    if "trot" not in species.gaits:  # a faster gait that stands in for it goes at its easiest
+        easiest = _ABOVE_BAND * (main["trot"].band or (0, 0))[1]
+        loops["trot"] = main["trot"].name, min(main["trot"].loop_speed, max(easiest, _JOG)), "plain"
     loops["sneak"] = main["walk"].name, min(_SNEAK, main["walk"].loop_speed), "sneak"
     forward = (gait for gait in species.gaits.values() if not gait.backwards)
     return loops | {gait.name: (gait.name, gait.loop_speed, "plain") for gait in forward}

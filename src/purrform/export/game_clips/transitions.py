@@ -30,6 +30,7 @@ _EASING = (2.5, 1.5)  # time units kept after the body has settled, and before i
 _STEP = 0.25  # time units between the times that are tried
 
 _LENGTH = 48.0  # time units of a path, with what it is made for in the middle
+_STRAIGHTS = 40.0  # time units of it, at least, that are clear of a bend
 _READY, _SETTLE = 0.5, 1.6  # time units of standing before the first step, and after the last
 _CHANGE = 3.0  # time units that it takes to get into a steady walk, or out of one
 _PIVOTING = 6.0  # time units for a quarter turn on the spot
@@ -118,10 +119,11 @@ def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
 
 def turn_under_way(rig: Rig, gait: str, speed: float, radius: float, turn: float) -> GoalClip:
     """Whole strides round a bend of some hip heights' radius."""
-    along = straight(speed * _LENGTH)[:, 1]
+    length = max(_LENGTH, radius * abs(turn) / speed + _STRAIGHTS)
+    along = straight(speed * length)[:, 1]
     share = np.clip((along - along.mean()) / (radius * abs(turn)) + 0.5, 0, 1)
     points = (along[1] * ahead(turn * share)).cumsum(axis=0)
-    goal_clip = goal_clip_of(travelling(rig, gait, Style(), points, _LENGTH))
+    goal_clip = goal_clip_of(travelling(rig, gait, Style(), points, length))
     turned = goal_clip.rows(goal_clip.strides)[:, GOAL.root.heading] / turn
     return goal_clip.cut(goal_clip.strides[turned < 0.02][-1], goal_clip.strides[turned > 0.98][0])
 

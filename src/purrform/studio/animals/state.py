@@ -24,6 +24,7 @@ from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Li
 
 _SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
 _BRISK = 0.4  # hip heights per time unit: the medium gear of an animal with only one gait
+_FULL_PUSH, _NEXT_GEAR = 1.35, 1.5  # ratios: of a full push to the fast gear; of gears, at least
 
 
 def joint_label(name: str) -> str:
@@ -97,6 +98,7 @@ def describe_animal(rig: Rig) -> Animal:
         gaits=gaits,
         gears=gears,
         highest_edge=highest_edge(body.species.jump) * body.size,
+        jumps=body.species.jump.rise > 0,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=[PAUSING, *ACTION_NAMES],
     )
@@ -117,9 +119,11 @@ def _gaits(body: BodyModel) -> tuple[list[GaitInfo], tuple[Gear, Gear, Gear]]:
     ]
     ladder = [Gear(gait=g.name, speed_from=g.band[1] * unit) for g in species.ladder if g.band]
     # The page needs three rising speeds, even if one gait covers two of them.
+    top = species.ladder[-1].fastest * unit / _FULL_PUSH
     while len(ladder) < 3:
-        last = ladder[-1]
-        ladder.append(Gear(gait=last.gait, speed_from=max(2 * last.speed_from, _BRISK * unit)))
+        last = ladder[-1].speed_from
+        speed = max(min(2 * last, top), _NEXT_GEAR * last) or min(_BRISK * unit, top / 2)
+        ladder.append(Gear(gait=ladder[-1].gait, speed_from=speed))
     return gaits, (ladder[0], ladder[(len(ladder) - 1) // 2], ladder[-1])
 
 

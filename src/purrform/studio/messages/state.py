@@ -75,7 +75,8 @@ class Animal(Message):
     grips: dict[str, int]  # for each part, the joint by which a hand holds it
     gaits: list[GaitInfo]  # slowest first
     gears: tuple[Gear, Gear, Gear]  # slow, medium and fast
-    highest_edge: float  # that it can jump onto or off
+    highest_edge: float  # that it can get onto or off
+    jumps: bool  # whether its kind ever does
     styles: dict[str, StyleSpec]
     actions: list[str]
 

@@ -127,6 +127,10 @@ export class LivePath implements FrameDriver {
   }
 
   jump(): void {
+    if (!this.rig.jumps) {
+      showToast("This kind of animal never jumps.");
+      return;
+    }
     this.catchUp(performance.now());
     if (this.isOver || this.reached < this.landing) return;
     const timeUnit = 1000 * this.target.timeScale;
