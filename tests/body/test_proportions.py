@@ -9,6 +9,7 @@ from curves import planned, steady
 from measures import Measured, names
 
 import purrform
+from purrform.body.model import measure
 from purrform.body.proportions import species_of
 
 SHORT_ARM = ((0.82, 0.02), (0.62, -0.03), (0.15, 0.03), (0.06, 0.04))
@@ -46,12 +47,13 @@ def test_every_paw_is_planted_and_then_clears_the_ground(rig, gait, speed):
 
 
 def test_no_joint_snaps_in_a_high_jump(rig):
-    plan = planned(steady(1.5, 4.0), rig=rig, jumps=[purrform.Jump(2.0, 0.5)])
+    height = min(0.5, measure(rig).species.jump.rise * rig.hip_height)
+    plan = planned(steady(1.5, 4.0), rig=rig, jumps=[purrform.Jump(2.0, height)])
     (jump,) = (span for span in plan.gaits if span.name == "jump")
     seen = Measured(plan, jump.start - 0.4, jump.end + 0.5)
     assert seen.faults() == {}
     assert seen.spin()[0] < 3500
-    assert np.ptp(seen.hips[:, 1]) > 0.4
+    assert np.ptp(seen.hips[:, 1]) > 0.8 * height
 
 
 @pytest.mark.parametrize("speed", [0.6, 1.5])

@@ -263,6 +263,7 @@ def blend_in_jump(
     trunk.span[near] = _span(body, trunk.arch[near], trunk.bend[near])
     for moves in (trunk.sways, trunk.swings, trunk.undulation, trunk.nod):
         moves.T[..., near] *= 1 - share
+    trunk.nod[near] += share * flight.nod(times)
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)
 
 
