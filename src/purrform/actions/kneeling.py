@@ -9,16 +9,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from purrform.actions.pose_timeline import PoseTimeline
+from purrform.actions.pose_timeline import HOVER, PoseTimeline
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.solver.legs import girdle_of
 from purrform.solver.pose import BLADE, FOOT, LOWER, TOES, UPPER
 
 _LEAST_CANNON = 0.3  # to the forearm: a shorter foot is no more than a paw, and cannot be knelt on
-_SLACK = 0.93  # the share of its standing length that a leg keeps above the joint it kneels on
+_SLACK = 0.9  # the share of its standing length that a leg keeps above the joint it kneels on
 _FOLDED_ARM = 0.75  # the share of its length by which the bone above a lying elbow drops, at most
-_TIPPED, _TOE_CURL = 1.0, 0.9  # radians: a hoof on its toe, and folded back from the foot
+_TIPPED, _TOE_CURL = 0.5, 0.9  # radians: a hoof on its toe, and folded back from the foot
+_FOLDED = 2.2  # radians of a wrist's fold as it takes the ground, and as it leaves it
 _CUSHION = 0.012  # hip heights under the joint that is knelt on
 
 
@@ -27,6 +28,7 @@ class Knee:
     """The joint that a leg kneels on, which in a foreleg is the wrist. Lengths are hip heights."""
 
     below: float  # from it to the ball of the paw
+    fold: float  # the `curl` that folds it; 0 if it is the leg's middle joint, which IK folds
     ball: float  # the height of that ball, once the foot is laid back
     upright: float  # the height of the girdle, when it is right above
     ahead: float  # how far it is ahead of the girdle, when the chest is on the ground
@@ -52,6 +54,7 @@ def knee_of(body: BodyModel, leg: int) -> Knee | None:
     lowest = (sole[:, 1] * math.cos(turn) - sole[:, 2] * math.sin(turn)).min()
     return Knee(
         below=float(bones[joint:].sum()),
+        fold=_FOLDED * (joint == FOOT),
         ball=float(max(girth, -lowest)),
         upright=float(girth + _SLACK * math.hypot(*knee[1:])),
         ahead=float(ahead + _level(bones[joint - 1], drop)),
@@ -64,10 +67,13 @@ def _level(length: float, drop: float) -> float:
 
 
 def buckle(s: PoseTimeline, leg: int, knee: Knee, start: float, end: float) -> None:
-    """A planted leg gives at its knee. The paw tips onto its toe, and then rolls over."""
-    over = start + 0.55 * (end - start)
-    s.move(start, over + 0.2, (leg,), heel=_TIPPED)
-    s.move(start, end, (leg,), flat=-1.0)
+    """A planted leg gives at its knee. The paw tips onto its toe, and then turns over."""
+    time = end - start
+    over = start + 0.2 * time
+    s.move(start - 0.4, over + 0.2, (leg,), heel=_TIPPED)
+    s.accent(over, end, (leg,), up=HOVER)
+    s.move(over, end, (leg,), curl=knee.fold)
+    s.move(start + 0.35 * time, end + 0.2, (leg,), flat=-1.0)
     s.lift(leg, over)
     _roll_over(s, leg, knee, over, end)
 
@@ -86,9 +92,9 @@ def _roll_over(s: PoseTimeline, leg: int, knee: Knee, start: float, end: float) 
     s.move(start, end, (leg,), air=1.0, heel=math.pi / 2, toes=_TOE_CURL, up=up)
 
 
-def unfold(s: PoseTimeline, leg: int, start: float, end: float, to: Floats | None = None) -> None:
-    """Bring a kneeling leg's paw forward, and plant it on a spot or on its own print."""
+def unfold(s: PoseTimeline, leg: int, start: float, end: float) -> None:
+    """Bring a kneeling leg's paw forward, and plant it on its own print."""
     time = end - start
     s.move(start, start + 0.5 * time, (leg,), up=0.0, heel=0.0)
-    s.move(start + 0.15 * time, end - 0.1 * time, (leg,), flat=0.0)
-    s.step(leg, start, end, to, high=0.6)
+    s.move(start, end - 0.3 * time, (leg,), flat=0.0)
+    s.step(leg, start, end, high=0.6)

@@ -9,12 +9,12 @@ from purrform.actions.kneeling import Knee, buckle, knee_of, trail, unfold
 from purrform.actions.pose_timeline import FRONTS, HINDS, Level, PoseTimeline
 from purrform.body.proportions import HAUNCH, RIBS
 from purrform.solver.legs import HIND, LF, LH, RF, RH, girdle_of, side_of
-from purrform.solver.pose import UPPER
+from purrform.solver.pose import TOES, UPPER
 
 _STEEPEST = 0.62  # the sine of the pitch that kneeling gives the trunk, at most
 _LEANING = 0.45  # the share of its lying lead on the girdle that a wrist has in a kneel
 _FURTHEST_BACK = 0.3  # hip heights that a front paw is drawn back, to kneel
-_ON_HAUNCH, _ASIDE = (0.5, 0.12), 0.7  # radians that the girdles roll; flanks that the hips shift
+_ON_HAUNCH, _ASIDE = (0.4, 0.1), 0.55  # radians that the girdles roll; flanks that the hips shift
 _SPRAWL = 0.55  # the least share of a leg's length that a sprawled paw lies out from its socket
 _FIRST = {"front": (0.0, 3.4), "hind": (3.8, 0.0), "together": (0.0, 0.5)}  # when each end rises
 
@@ -41,8 +41,6 @@ def rise(s: PoseTimeline) -> float:
     s.move(0.0, 2.0, busy=1.0, lids=0.0, ears=0.0)
     s.restore(0.0, 3.0, "yaw", "bend", "turns", "rolls")
     s.move(0.0, 3.0, hips=(0, s.value("hips")[1]))
-    if wrist:
-        s.move(0.0, 2.4, hind=s.fit.hips)
     s.sweep(0.4, 5.2, wrap=s.home("wrap"))
     s.sweep(hind + 0.8, hind + 5.6, tail=s.home("tail"))
     # The head is thrown up to lift the chest, and down to lift the hips.
@@ -68,13 +66,18 @@ def _hind_knee(s: PoseTimeline) -> Knee | None:
     return knee_of(s.body, LH) if s.poses.lies_down == "stretch" else None
 
 
-def _settle(s: PoseTimeline, end: float, *regions: int) -> float:
-    """Bring the head and the tail to rest, as the trunk comes down onto some regions."""
+def _belly_depth(s: PoseTimeline) -> float:
+    """How far the belly hangs below the hips."""
+    return float(s.body.heights[HIND] - s.body.proportions.belly)
+
+
+def _settle(s: PoseTimeline, seated: float, end: float, *regions: int) -> float:
+    """Bring the head and the tail to rest, as the hips are `seated` and some regions follow."""
     pose = s.poses.lie
     s.move(end - 5.0, end - 2.0, low=1.0)
     s.move(end - 4.6, end - 0.4, neck=s.neck(pose), head=pose.head, lids=0.12, ears=0.0, busy=0.0)
-    s.lay_tail(end - 7.0, end - 1.5, pose.tail)
-    s.sweep(end - 6.0, end, wrap=s.fit.wrap * np.array(pose.wrap))
+    s.lay_tail(seated - 5.0, seated, pose.tail)
+    s.sweep(seated - 3.0, end, wrap=s.fit.wrap * np.array(pose.wrap))
     s.rest(end, *regions)
     return end
 
@@ -90,18 +93,18 @@ def _kneel(s: PoseTimeline, wrist: Knee) -> float:
     paws = max(paws, body.span + body.stance[LF, 1] - _FURTHEST_BACK)
     s.step(LF, 1.0, 2.3, np.array([1.1 * body.stance[LF, 0], paws]), high=0.6)
     s.step(RF, 2.35, 3.5, np.array([1.1 * body.stance[RF, 0], paws - 0.04]), high=0.6)
-    buckle(s, LF, wrist, 3.0, 5.6)
-    buckle(s, RF, wrist, 3.6, 6.0)
-    _onto_wrists(s, wrist, 3.0, 6.0)
+    buckle(s, LF, wrist, 3.2, 5.4)
+    buckle(s, RF, wrist, 4.0, 6.0)
+    _onto_wrists(s, wrist, 2.9, 5.6)
     s.move(3.2, 6.4, neck=(0, 0.0), head=(0, 0.0, 0))
-    s.move(6.2, 9.8, hind=s.fit.hips, hips=hips, arch=pose.arch)
+    s.move(6.2, 9.8, hind=max(s.fit.hips, 0.75 * _belly_depth(s)), hips=hips, arch=pose.arch)
     # It tips onto its right haunch, which leaves both hind feet to its left.
     aside = _ASIDE * body.volume.flank
     s.move(8.2, 11.0, hips=hips - (aside, 0), yaw=aside / body.span, rolls=_ON_HAUNCH)
     s.move(6.6, 9.4, HINDS, flat=1.0, swivel=0.1)
     s.move(7.0, 10.4, front=body.volume.breast)
     s.accent(8.6, 12.0, neck=(0, 0.14))
-    return _settle(s, 12.0, HAUNCH, RIBS)
+    return _settle(s, 9.8, 12.0, RIBS)
 
 
 def _onto_wrists(s: PoseTimeline, wrist: Knee, start: float, end: float) -> None:
@@ -118,7 +121,7 @@ def _stretch_out(s: PoseTimeline, knee: Knee) -> float:
     """It puts its hind legs out behind and kneels on them, and then walks its front feet out."""
     body = s.body
     s.move(0.0, 2.5, busy=1.0, bend=0.0)
-    hips = min(max(body.heights[HIND] - body.proportions.belly, s.fit.hips), knee.upright)
+    hips = min(max(_belly_depth(s), s.fit.hips), knee.upright)
     thigh = body.solver_rig.bones[LH, UPPER]
     back = knee.below + math.sqrt(max(thigh**2 - (hips - knee.ball) ** 2, 0.0))
     for leg, start, end in ((LH, 0.4, 4.0), (RH, 3.2, 6.0)):
@@ -129,7 +132,7 @@ def _stretch_out(s: PoseTimeline, knee: Knee) -> float:
     s.move(0.3, 5.8, front=body.volume.breast)
     sitting.fore_out(s, "standing")
     s.wait(-4.6)
-    return _settle(s, 12.4, HAUNCH, RIBS)
+    return _settle(s, 5.0, 12.4, HAUNCH, RIBS)
 
 
 def _crouch(s: PoseTimeline) -> float:
@@ -139,10 +142,12 @@ def _crouch(s: PoseTimeline) -> float:
     sitting.lower_hips(s, 1.0, 5.0)
     s.move(1.0, 5.2, front=s.body.volume.breast, arch=s.poses.lie.arch, bend=0.0)
     s.move(2.0, 4.8, HINDS, flat=1.0, swivel=-0.05)
-    s.step(LF, 1.6, 3.0, sitting.front_paw(s, LF), high=0.5)
-    s.step(RF, 3.0, 4.4, sitting.front_paw(s, RF), high=0.5)
-    s.move(2.6, 5.2, FRONTS, flat=1.0)
-    return _settle(s, 7.2, RIBS)
+    rig = s.body.solver_rig
+    if rig.paws[LF] == rig.legs[LF, TOES]:  # any other paw would tip up as its forearm lay down
+        s.step(LF, 1.6, 3.0, sitting.front_paw(s, LF), high=0.5)
+        s.step(RF, 3.0, 4.4, sitting.front_paw(s, RF), high=0.5)
+        s.move(2.6, 5.2, FRONTS, flat=1.0)
+    return _settle(s, 5.0, 7.2, RIBS)
 
 
 def _drop(s: PoseTimeline) -> float:
@@ -156,27 +161,29 @@ def _drop(s: PoseTimeline) -> float:
     sink = body.proportions.belly
     s.move(1.2, 5.0, hind=s.home("hind") - sink, arch=s.poses.lie.arch, bend=0.0)
     s.move(1.6, 5.4, front=s.home("front") - sink)
-    return _settle(s, 7.2, HAUNCH, RIBS)
+    return _settle(s, 5.0, 7.2, HAUNCH, RIBS)
 
 
 def _rise_from_wrists(s: PoseTimeline, wrist: Knee) -> float:
     body = s.body
     if s.poses.rises == "hind":  # it is kneeling, and steps up onto one foot and then the other
-        unfold(s, LF, 0.0, 2.2)
-        s.restore(0.6, 4.0, "front")
-        unfold(s, RF, 1.9, 3.8)
+        unfold(s, LF, 0.0, 2.0)
+        s.accent(0.9, 3.2, (LF,), curl=0.36 * wrist.fold)
+        s.restore(0.8, 4.3, "front")
+        unfold(s, RF, 1.5, 3.9)
         return 4.6
     # It props its chest on forelegs that are put out in front, and then stands over them.
-    s.move(0.0, 2.0, front=max(wrist.upright, body.volume.breast))
-    unfold(s, LF, 0.8, 3.0)
-    unfold(s, RF, 1.6, 3.8)
-    s.move(1.2, 4.2, front=min(0.88 * s.home("front")[0], s.fit.hips + 0.8 * body.span))
+    s.move(0.0, 2.4, front=max(wrist.upright, body.volume.breast))
+    unfold(s, LF, 0.4, 2.8)
+    s.accent(1.7, 3.9, (LF,), curl=0.3 * wrist.fold)
+    unfold(s, RF, 1.2, 3.8)
+    s.move(1.6, 4.4, front=min(0.88 * s.home("front")[0], s.fit.hips + 0.8 * body.span))
     s.restore(4.4, 7.2, "front")
     return 7.2
 
 
 def _rise_from_forearms(s: PoseTimeline) -> float:
-    early = 0.0 if s.poses.lies_down == "drop" else sitting.draw_in(s)
+    early = sitting.draw_in(s) if s.value("flat", LF) and s.poses.lies_down != "crouch" else 0.0
     s.step(LF, early + 0.9, early + 2.3, high=0.6)
     s.step(RF, early + 2.4, early + 3.8, high=0.7)
     s.move(0.3, early + 2.6, FRONTS, flat=0.0)
