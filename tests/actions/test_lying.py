@@ -56,9 +56,12 @@ def test_it_gets_down_onto_the_ground_and_up_again_cleanly(doing, species, name)
     skin, frames = Skin(measured.plan.rig), slice(None, None, len(measured.times) // 40)
     poses = zip(measured.points[frames] / measured.size, measured.turns[frames], strict=True)
     assert min(skin.pose(*pose)[0][:, 1].min() for pose in poses) > -0.03
-    belly = measure(measured.plan.rig).proportions.belly * measured.size
+    lying = skin.pose(
+        measured.points[held(measured)] / measured.size, measured.turns[held(measured)]
+    )
+    owners = np.concatenate([part.owners for part in measured.plan.rig.parts])
+    assert lying[0][np.isin(owners, measured.anatomy.spine), 1].min() < 0.06
     for end in (measured.hips, measured.chest):
-        assert end[0, 1] - end[held(measured), 1] > 0.7 * belly
         np.testing.assert_allclose(end[-1], end[0], atol=0.03 * measured.size)
 
 

@@ -29,7 +29,7 @@ _NOD, _DEEPEST_NOD = _COLUMN.head.pitch, 0.7  # the head's pitch, and its most r
 _REACH, _STRAIGHT_REACH = 0.93, 1.7  # the share of a leg's length; more for a straight one
 _RELAXATION, _SETTLING, _LIFTING = 0.85, 7, 3  # the share of a gap closed in a pass; and passes
 _NECK_LEVER, _PLANTED = 1.3, 0.05  # neck lengths to the chin; the most `air` of a planted paw
-_MOST_CRANING = 0.7  # radians that a neck is raised to keep the head out of the ground
+_HIGHEST_NECK = -0.7  # the least radians of pitch that keep a head out of the ground
 _YIELD = 10.0  # times further that a chest may come down than its laid elbow
 _STEP = 0.25  # time units between checks of a movement
 _HOLD, _BESIDE, _LOWERING, _RAISING = 20, 8, 4, 3  # checks: in a hold, around a move, and to ease
@@ -74,6 +74,8 @@ def rest_on_ground(timeline: PoseTimeline) -> Lifts:
                 if region == RIBS:
                     upright = np.cos(posture.rolls[0, FRONT]) ** 2
                     by = max(by, upright * timeline.fit.lowest_chest - posture.front[0])
+                if region == HEAD:
+                    by = max(by, _HIGHEST_NECK - posture.neck.pitch[0])
                 spare = timeline.fit.lowest_neck - posture.neck.pitch[0]
                 if region == HEAD and by > spare:  # a short neck leaves the rest to the head
                     nod = min((by - spare) / 2, _DEEPEST_NOD - posture.head.pitch[0])
@@ -93,7 +95,9 @@ def rest_on_ground(timeline: PoseTimeline) -> Lifts:
             break
         raised = gains * envelope(sunk, _RAISING)
         amounts, moved = amounts + raised, raised.any(axis=1)
-        amounts[:, HEAD] = np.maximum(amounts[:, HEAD], -_MOST_CRANING)
+        amounts[:, HEAD] = np.maximum(
+            amounts[:, HEAD], (_HIGHEST_NECK - postures.neck.pitch).clip(None, 0)
+        )
     return Lifts(times, amounts)
 
 

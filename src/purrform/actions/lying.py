@@ -174,6 +174,7 @@ def _rise_from_wrists(s: PoseTimeline, wrist: Knee) -> float:
         return 4.6
     # It props its chest on forelegs that are put out in front, and then stands over them.
     s.move(0.0, 2.4, front=max(wrist.upright, body.volume.breast))
+    s.accent(0.0, 4.4, hips=(0, 0.13))  # or its chest would draw back from its wrists as it rose
     unfold(s, LF, 0.4, 2.8)
     s.accent(1.7, 3.9, (LF,), curl=0.3 * wrist.fold)
     unfold(s, RF, 1.2, 3.8)

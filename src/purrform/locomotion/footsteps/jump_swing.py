@@ -91,7 +91,7 @@ def fly(
         # Hind legs trail straight; front paws fold as in any other swing.
         if not is_front(leg):
             goals.curl = 0.0
-        elif hoofed:
+        elif hoofed and body.solver_rig.bends[leg] < 0:  # any other is folded by its IK
             folding, opening = ease(u, *_TUCKED[:2]), ease(u, *_TUCKED[2:])
             goals.curl = (goals.curl + folding * (_TUCK - goals.curl)) * (1 - opening)
 
