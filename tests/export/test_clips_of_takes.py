@@ -108,7 +108,8 @@ def test_a_tail_up_clip_leaves_nothing_to_a_plain_one(tmp_path, dog):
 
 def test_a_loop_of_twelve_frames_has_thirteen_keys_and_twelve_pictures(tmp_path, dog):
     take = walking(rig=dog)
-    fps = 12 / np.diff(plan(take).stances[0][4:6, 0])[0]
+    start, end = span_of(looped(tmp_path, take, 3, 3.6)[1][-1])
+    fps = 12 / (end - start)
     game, _ = looped(tmp_path, take, 3, 3.6, fps=fps, in_place=True)
     for keys in game.players["take-loop"].tracks.values():
         assert len(keys) == 13

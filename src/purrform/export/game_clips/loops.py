@@ -29,7 +29,7 @@ _INSTANT = 1e-4
 _LEGS = GOAL.legs
 _ACROSS = np.column_stack([_LEGS.ball.plan, _LEGS.paw.yaw])  # would slide or twist a planted paw
 _STEPPING = np.column_stack(
-    [_LEGS.ball.values, _LEGS.paw.values, _LEGS.air, _LEGS.curl, _LEGS.toe_curl]
+    [_LEGS.ball.values, _LEGS.paw.values, _LEGS.floor, _LEGS.air, _LEGS.curl, _LEGS.toe_curl]
 )
 _EARS = GOAL.ears.values.ravel()
 # These have limits that an offset could break, so they fade to the other end's values instead.
