@@ -39,13 +39,14 @@ from purrform.solver.legs import girdle_of, is_front
 from purrform.species.schema import Gait
 from purrform.stage.terrain import Terrain
 
-_TOE_ROLL, _TOE_CURL = (0.75, 0.7), (0.75, 0.55)  # radians by girdle: the heel's rise, and the curl
+_TOE_ROLL, _TOE_CURL = (0.75, 0.7), (0.55, 0.55)  # radians by girdle: the heel's rise, and the curl
 _LONGEST_STANCE, _PEELING, _LOADING = 3.0, 0.36, 0.4  # time units; its shares for heel and weight
 _LEISURELY, _LEAST_LEISURE = 1.55, 0.5  # a swing of fewer time units has less follow-through
 _FULL_TIME, _FULL_LENGTH = 1.3, 1.5  # time units and hip heights of a cat's step at full vigour
 _LEAST_VIGOUR, _SWEEP_POWER = 0.6, 0.6  # that of a short step; how a full step grows with sweep
 _ENERGY_LIFT, _MOST_CURL = 0.45, 1.08  # the share that full energy adds, and a cap on it for curl
-_LIFT_DRIFT, _SAMENESS = 0.17, 0.6  # the share that drift adds; that of it lost in a gallop
+_LIFT_DRIFT, _SAMENESS = 0.2, 0.6  # the share that drift adds; that of it lost in a gallop
+_LOWER_DRIFT = 0.4  # the share of it that takes effect downwards
 _HOVER, _CAREFUL_LIFT = (
     0.8,
     0.9,
@@ -274,7 +275,9 @@ def _follow_steps(
                 lift *= 1 + manner.care * _CAREFUL_LIFT * eased(u, *_LOWERING)
             flat = towards(_angles(last.ypr), flat, across)
             spirit = 1 + _ENERGY_LIFT * manner.energy * (1 - gallop)
-            lift *= size * spirit * (1 + _LIFT_DRIFT * manner.drift * (1 - _SAMENESS * gallop))
+            # Drift lowers a step less than it raises one, so that no paw scuffs.
+            drift = max(manner.drift, _LOWER_DRIFT * manner.drift) * (1 - _SAMENESS * gallop)
+            lift *= size * spirit * (1 + _LIFT_DRIFT * drift)
             roll = params.toe_roll * size * (1 + _FLICK * u) * eased(u, _UNROLLED, 0.0)
             curl = size * interpolated(params.curling, u * (len(params.curling) - 1))
             goal.curl, goal.toe_curl = curl * min(spirit, _MOST_CURL) * fold, curl * params.toe_curl
