@@ -110,11 +110,16 @@ def _kneel(s: PoseTimeline, wrist: Knee) -> float:
 def _onto_wrists(s: PoseTimeline, wrist: Knee, start: float, end: float) -> None:
     """Carry the chest to over the wrists, with the hind legs standing."""
     span, lead = s.body.span, _LEANING * wrist.ahead
-    front = math.sqrt(max(wrist.upright**2 - lead**2, s.body.volume.breast**2))
+    front = _kneeling_height(s, wrist, lead)
     hind = min(0.96 * s.home("hind")[0], front + _STEEPEST * span)
     chest = s.value("spot", LF)[1] + wrist.below - lead
     level = math.sqrt(max(span**2 - (hind - front) ** 2, span**2 / 4))
     s.move(start, end, front=front, hind=hind, hips=(0, chest - level))
+
+
+def _kneeling_height(s: PoseTimeline, wrist: Knee, lead: float) -> float:
+    """Of the front girdle, with the wrists on the ground some way ahead of it."""
+    return math.sqrt(max(wrist.upright**2 - lead**2, s.body.volume.breast**2))
 
 
 def _stretch_out(s: PoseTimeline, knee: Knee) -> float:
@@ -173,12 +178,11 @@ def _rise_from_wrists(s: PoseTimeline, wrist: Knee) -> float:
         unfold(s, RF, 1.5, 3.9)
         return 4.6
     # It props its chest on forelegs that are put out in front, and then stands over them.
-    s.move(0.0, 2.4, front=max(wrist.upright, body.volume.breast))
-    s.accent(0.0, 4.4, hips=(0, 0.13))  # or its chest would draw back from its wrists as it rose
+    s.move(0.0, 2.4, front=_kneeling_height(s, wrist, wrist.ahead))
     unfold(s, LF, 0.4, 2.8)
     s.accent(1.7, 3.9, (LF,), curl=0.3 * wrist.fold)
     unfold(s, RF, 1.2, 3.8)
-    s.move(1.6, 4.4, front=min(0.88 * s.home("front")[0], s.fit.hips + 0.8 * body.span))
+    s.move(1.4, 4.4, front=min(0.88 * s.home("front")[0], s.fit.hips + 0.8 * body.span))
     s.restore(4.4, 7.2, "front")
     return 7.2
 

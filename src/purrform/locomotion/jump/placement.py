@@ -134,7 +134,8 @@ def place(
         )
         last = line.length if following is None else max(following, 0.0)
         edge = (crossing.near + crossing.far) / 2
-        arc = _arc_across(line, terrain, crossing, rise, (first, last), between_stops(edge))
+        least = max(rise, _easy_apex(crossing, ability))
+        arc = _arc_across(line, terrain, crossing, least, (first, last), between_stops(edge))
         arcs.append(replace(arc, edge=edge))
         for index in own:
             made[index] = arcs[-1]
@@ -215,6 +216,14 @@ def _find_crossings(heights: Floats, stops: Floats) -> list[_Crossing]:
     return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if len(g)]
 
 
+def _easy_apex(crossing: _Crossing, ability: Jumping) -> float:
+    """An apex with room to spare. A fence that is high for the animal gets none."""
+    over = crossing.heights - crossing.heights[0]
+    if over.max() <= STEP_UP:
+        return _LOWEST_APEX
+    return float(min(over.max() + _OVER_TOP, max(ability.rise, over[-1] + _OVER_TOP)))
+
+
 def _arc_across(
     line: Line,
     terrain: Terrain,
@@ -228,7 +237,6 @@ def _arc_across(
     It stays within both pairs of distances along the line, unless the edges forbid it.
     """
     over, (first, last) = crossing.heights, bounds
-    up = float(over.max() - over[0])
     near, far = _footholds(line, terrain, crossing)
     # It needs a straight run in and out, and the faster it goes the longer those are.
     speed = clipped(line.wand_speed(crossing.near), *_SPEEDS)
@@ -245,8 +253,7 @@ def _arc_across(
     first, last = max(first, stops[0] + clear), min(last, stops[1] - clear)
     inset = min(_INSET, line.length / 3)
 
-    least = max(rise, up + _OVER_TOP if up > STEP_UP else _LOWEST_APEX)
-    for apex in np.arange(least, least + _APEX_RANGE, _APEX_STEP).tolist():
+    for apex in np.arange(rise, rise + _APEX_RANGE, _APEX_STEP).tolist():
         free = launch(near, speed, apex, float(over[0] - over[-1]))
         spare = max(0.0, free.end - far)
         before = spare * free.climb / free.duration
