@@ -22,8 +22,10 @@ from purrform.geometry.vec_quat import (
     eased,
     in_plan,
     interpolated,
+    length,
     put_xyz,
     sincos,
+    sub,
     towards,
     xyz,
 )
@@ -51,6 +53,7 @@ _HOVER, _CAREFUL_LIFT = (
     0.8,
     0.9,
 )  # shares: of the way left that a careful paw gains, and of its lift
+_MOST_HOVER = 0.25  # hip heights that it gains at most, for a cat
 _FLICK = 2.5  # toe rolls a swing, by which the heel goes on rising after lift-off
 _STUBBY_DELAY, _STUBBY_CURL, _WRIST_CURL = 0.8, 0.4, 0.5  # shares of lift and curl that are lost
 _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the lift that are lost
@@ -118,6 +121,8 @@ class _SwingParams(NamedTuple):
     roll_step: float  # radians between those
     toe_roll: float  # radians that the heel has risen by lift-off
     toe_curl: float
+    careful_lift: float  # the share that stalking adds to the lift, which `duck` takes away
+    most_hover: float  # how far a stalking paw may get ahead of its usual swing
     stubby: float  # as in `body.limbs`
 
 
@@ -211,6 +216,8 @@ def _swing_params(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> _SwingP
         roll_step=float(ROLLS[1]),
         toe_roll=float(_TOE_ROLL[girdle] * limbs.heel_rise[girdle]),
         toe_curl=float(_TOE_CURL[girdle] * limbs.toe_roll_scale[girdle] ** 3),
+        careful_lift=float(_CAREFUL_LIFT * limbs.crouch_range[girdle] ** 2),
+        most_hover=float(_MOST_HOVER * limbs.sweep * limbs.crouch_range[girdle]),
         stubby=float(limbs.stubby[girdle]),
     )
 
@@ -252,10 +259,10 @@ def _follow_steps(
         facing = sincos(headings[first + tick])
         if time >= stance.down:
             # The heel rises through the last third of a stance.
-            length, left = clipped(stance.up - stance.down, TICK, _LONGEST_STANCE), stance.up - time
-            peel = clipped(1 - left / (_PEELING * length), 0.0, 1.0)
+            held, left = clipped(stance.up - stance.down, TICK, _LONGEST_STANCE), stance.up - time
+            peel = clipped(1 - left / (_PEELING * held), 0.0, 1.0)
             roll = params.toe_roll * stance.vigour * peel * peel
-            note.load = eased(min(time - stance.down, left), 0.0, _LOADING * length)
+            note.load = eased(min(time - stance.down, left), 0.0, _LOADING * held)
         else:
             last = _Stance(stances[begun[tick] - 1])
             duration, size, behind = stance.down - last.up, last.vigour, xyz(last.footprint)
@@ -271,8 +278,10 @@ def _follow_steps(
             manner = Manner(manners[tick])
             if manner.care > 0:
                 over = (stance.footprint.x, spot[1], stance.footprint.z)
-                spot = towards(spot, over, _HOVER * manner.care * eased(u, *_HOVERING))
-                lift *= 1 + manner.care * _CAREFUL_LIFT * eased(u, *_LOWERING)
+                gain = _HOVER * manner.care * eased(u, *_HOVERING)
+                far = gain * length(sub(over, spot)) / params.most_hover
+                spot = towards(spot, over, gain / math.sqrt(1 + far * far))
+                lift *= 1 + manner.care * params.careful_lift * eased(u, *_LOWERING)
             flat = towards(_angles(last.ypr), flat, across)
             spirit = 1 + _ENERGY_LIFT * manner.energy * (1 - gallop)
             # Drift lowers a step less than it raises one, so that no paw scuffs.

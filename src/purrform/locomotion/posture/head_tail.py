@@ -23,7 +23,7 @@ SLOPE_PITCH, _GIVE, _GAIT_NOD = (-0.7, -0.5), (1.0, 0.1), (1.0, 0.6)
 _MOVING_PITCH, _WEARY_EARS, _EAGER_EARS, _GALLOP_JAW = 0.06, 0.4, -0.12, 0.07  # radians
 _GLANCE, _GLANCE_ROLL, _FLICK_OUT, _FLICK_BACK = 0.5, 0.12, 0.5, 0.15  # radians of idle motion
 _BOUNCE_NOD, _BOUNCE_GIVE = 1.5, 1.1  # radians for a hip height of bounce, and for a neck's length
-_STAND, _GALLOP = 0, 3  # columns of the moods: stand, walk, trot, gallop and jump
+_STAND, _WALK, _GALLOP = 0, 1, 3  # columns of the moods: stand, walk, trot, gallop and jump
 _IDLING = (1.0, 0.25, 0.08, 0.0, 0.0)  # by mood: the share of the head's idle motion
 _CALM, _UNHURRIED = (1.0, 0.75, 0.45, 0.15, 0.1), (1.0, 1.0, 0.9, 0.3, 0.2)  # the tail's; its style
 _MOOD_BLUR, _LOOK_BLUR, _SLOPE_BLUR, _BOUNCE_BLUR = 0.8, 0.45, 0.35, 0.9  # time units
@@ -210,9 +210,11 @@ def _tail(
     carriage, curl = body.tail_carriage.T @ moods.T, _IDLE_CURL * tail.curl * calm * idle.tail[:, 1]
     unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail * ranging)
     amounts = style.energy, -style.energy, style.crouch
-    for amount, shape in zip(amounts, (tail.proud, tail.limp, tail.low), strict=True):
+    shapes = np.radians([tail.proud, tail.limp, tail.low])
+    shapes[-1] = np.minimum(shapes[-1], body.tail_carriage[_WALK])  # a crouch raises no tail
+    for amount, shape in zip(amounts, shapes, strict=True):
         if amount.max() > 0:
-            carriage += unhurried * np.maximum(amount, 0) * (np.radians(shape)[:, None] - carriage)
+            carriage += unhurried * np.maximum(amount, 0) * (shape[:, None] - carriage)
 
     for point, spring in enumerate(_TAIL_SPRINGS):
         late = round(point / (TAIL_POINTS - 1) * tail.delay * TICKS_PER_UNIT)

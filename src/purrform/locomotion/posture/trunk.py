@@ -33,6 +33,7 @@ from purrform.stage.terrain import Terrain
 _MOVING, _ROCKING = 0.3, (0.2, 1.3)  # speeds: for a gait's moves in full; over which rocking grows
 _SLOW_MOVING = 0.6  # a slow animal's moves are in full at this share of its usual walking speed
 _SLOW_ROCK, _GALLOP_STOOP = 0.45, 0.5  # the shares of rock left when slow, and of a crouch at speed
+_STIFF_STOOP = 0.35  # the share of a crouch that an animal with no flexibility manages
 _BOUNCE_ROCK, _BOUNCE_SWAGGER, _BOUNCE_DAMPING = 0.3, 0.5, 0.9  # shares, for full `Style.bounce`
 _SPRING_DRIFT, _SWAGGER_DRIFT = 0.2, 0.1  # shares by which the bounce and the sways drift
 _ROCK_DRIFT = 0.06  # the same, for the rock
@@ -217,6 +218,7 @@ def _lowering(body: BodyModel, route: Route, blend: Blend, under: Floats, window
     """How far each girdle is let down by a style, a change of speed or a slope, (2, ticks)."""
     crouch, scale = route.style[window].crouch, body.limbs.crouch_range[:, None]
     stoop = scale * _STOOP * (1 - _GALLOP_STOOP * blend.of("mood")[:, GALLOP])
+    stoop *= min(1.0, _STIFF_STOOP + body.species.trunk.flexibility)
     # Speeding up lowers the chest and braking the haunches, as when thrust meets the ground.
     thrust = _THRUST * scale * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
     # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
