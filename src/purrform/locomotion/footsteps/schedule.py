@@ -21,7 +21,7 @@ from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.gait_selection import Blend, rhythm
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.trajectory.root import Route
-from purrform.solver.legs import FRONT_LEGS, girdle_of
+from purrform.solver.legs import FRONT_LEGS, LH, RH, girdle_of
 
 _SETTLED = 0.2  # hip heights: a paw that lands with less left to go lands where it will stand
 _LEAST_TURN = 0.01  # radians to the right that make the right foreleg go first
@@ -151,6 +151,9 @@ def _lively_rhythm(route: Route, blend: Blend, window: slice) -> tuple[Floats, F
     settled = ease(blend.shares[window].max(axis=1), *_ONE_GAIT)
     rate *= 1 + _CADENCE_DRIFT * settled * route.drift.cadence(window)
     if (stalk := route.style[window].stalk).any():
+        # Only legs that take turns can linger. A hop lasts as long as it must.
+        phases = blend[window].of("phases")
+        stalk *= 2 * np.abs(_wrapped(phases[:, LH] - phases[:, RH]))
         stalk *= ease(route.speed[window], *_CREEPING)
         rate, duty = rate / (1 + _STALK_PERIOD * stalk), duty + _STALK_DUTY * stalk * (1 - duty)
     return rate, duty

@@ -20,7 +20,7 @@ from purrform.locomotion.posture.idle import idle_motion
 from purrform.locomotion.posture.trunk import balance_shift, blend_in_jump, carry_trunk
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.channels import Goals
-from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of
+from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of, is_front
 from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
@@ -49,10 +49,11 @@ def plan_body(
     # Columns are padded, since at a round number of bytes apart they evict each other from a cache.
     goals = Goals.zeros(window.stop - window.start + 8)[:-8]
     drift, style, paws = route.drift.over(window), route.style[window], []
-    manner, stalk = Manner.zeros(len(drift.values)), style.stalk
-    manner.energy, manner.care = style.energy, stalk * blend.of("mood")[:, 0]
+    manner, care = Manner.zeros(len(drift.values)), style.stalk * blend.of("mood")[:, 0]
+    manner.energy = style.energy
     for leg, own in enumerate(steps):
-        manner.drift = drift.lift[:, leg]
+        # Only forepaws feel their way. A crouching hind leg has no room to fold any further.
+        manner.drift, manner.care = drift.lift[:, leg], care * is_front(leg)
         paws.append(
             move_paw(body, route, blend, terrain, leg, own, window, manner, goals.legs[leg])
         )
@@ -81,7 +82,7 @@ def plan_body(
     for paw in paws[FRONT_LEGS]:
         # A stalking chest hangs between the blades, which stand out above the back in turn.
         shrug = body.species.trunk.shoulder_rise * (paw.load - _MEAN_LOAD)
-        paw.goals.shrug = blur(rise * (shrug + _STALK_SHRUG * manner.care * paw.load), _SHRUG_BLUR)
+        paw.goals.shrug = blur(rise * (shrug + _STALK_SHRUG * care * paw.load), _SHRUG_BLUR)
     goals.root.values[:] = root(route, trunk.support_height, window)
     goals.masses.values[:] = points
     goals.balance.values[:] = shift
