@@ -9,7 +9,9 @@ import purrform
 from purrform.batch.wander import wander
 from purrform.body.model import measure
 from purrform.export.game_clips.catalogue import left_out, standard_clips
+from purrform.studio.drawn_path import with_path
 from purrform.studio.lessons import judge
+from purrform.studio.messages.requests import PathStroke
 from purrform.studio.planned_take import plan_take
 
 
@@ -50,6 +52,14 @@ def test_an_elephant_steps_onto_a_low_edge_and_is_stopped_by_a_high_one(rigs):
         purrform.plan(walking(rig, edge=0.5))
 
 
+def test_the_studio_stops_an_elephants_path_short_of_an_edge(rigs):
+    take = walking(rigs["elephant"], edge=0.5)
+    empty, spec = purrform.Take(take.rig, stage=take.stage), PathStroke(kind="path", join="blend")
+    edited = with_path(plan_take(empty), take.paths[0].recording, [], spec)
+    assert "this animal can step over" in edited.note
+    assert 4 < purrform.plan(edited.take).prints[1][-1, 2] / take.rig.hip_height < 8
+
+
 def test_a_horse_jumps_no_higher_than_its_kind(rigs):
     rig = rigs["horse"]
     ability, plan = measure(rig).species.jump, purrform.plan(walking(rig, jump=3.0))
@@ -73,6 +83,7 @@ def test_an_animal_that_never_sits_does_the_nearest_thing(rigs, kind, does, word
     assert plan.duration > seconds
     assert any(f"never sits, so it {words}" in note for note in plan.notes)
     measured = Measured(plan)
+    assert measured.faults() == {}
     assert (np.ptp(measured.hips[:, 1]) < 0.05 * rig.hip_height) == (does == "stand")
 
 
