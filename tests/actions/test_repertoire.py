@@ -8,7 +8,7 @@ from measures import Measured, names
 import purrform
 from purrform.batch.wander import wander
 from purrform.body.model import measure
-from purrform.export.game_clips.catalogue import left_out, standard_clips
+from purrform.export.game_clips.catalogue import gait_loops, left_out, standard_clips
 from purrform.studio.drawn_path import with_path
 from purrform.studio.lessons import judge
 from purrform.studio.messages.requests import PathStroke
@@ -103,6 +103,7 @@ def test_clips_wanders_and_lessons_leave_out_what_an_elephant_never_does(rigs):
     assert {"walk-loop", "trot-loop", "gallop-loop", "lie", "sleep-get-up"} <= clips
     assert not [name for name in clips if name.startswith(("jump", "hop", "fall", "sit", "back"))]
     assert len(left_out(measure(rig).species)) == 2
+    assert gait_loops(measure(rig).species)["gallop"][0] == "amble"
     take = wander(rig, 3, 90.0)
     assert not [note for note in purrform.plan(take).notes if "never" in note]
     assert "jump" not in [goal.name for goal in judge(plan_take(take), purrform.Take(rig))]

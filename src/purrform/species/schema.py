@@ -305,5 +305,6 @@ class Species(Table):
 
     def gait_like(self, mood: str) -> Gait:
         """The gait with the name of one of `MOODS`, or else the likest that it picks by speed."""
-        column = MOODS.index(mood)
-        return self.gaits.get(mood) or max(self.ladder, key=lambda gait: gait.mood[column])
+        column, ladder = MOODS.index(mood), self.ladder
+        tried = ladder if mood == "walk" else ladder[1:] or ladder  # it runs, if it can
+        return self.gaits.get(mood) or max(tried, key=lambda gait: gait.mood[column])
