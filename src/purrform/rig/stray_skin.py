@@ -2,6 +2,7 @@
 
 Skin is stray if it has no weights, or follows a bone that is far from it. Exporters give unweighted
 vertices to the root or to a bone of their own, and a slip of the brush gives some to another limb.
+Skin that the legs would tear is mended too, as `torn_skin` says.
 All distances are in the bind pose, in the space of one skin's meshes.
 """
 
@@ -18,7 +19,9 @@ from purrform.formats.gltf.primitives import read_weights, write_weights
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.joined_mesh import JoinedMesh, components, edges_of, has_skin, read_joined
+from purrform.rig.normalise import unit
 from purrform.rig.single_animal import floor_level
+from purrform.rig.torn_skin import eased_shares, swinging_from
 
 # A vertex is far from its bone if that is so many times as far as the nearest bone of the body:
 # for a bone that is no part of the body, for one that is, and for one of those that is remote.
@@ -45,6 +48,8 @@ def without_strays(model: Document) -> Mended:
     for index in np.unique(mesh.slots.skins[mesh.slots.skins >= 0]):
         skin = _Skin(mesh, int(index), tree, roles)
         changed, weights = skin.reweighted()
+        torn, weights = skin.untorn(weights)
+        changed |= torn
         if changed.any():
             mended = model.copy() if mended is model else mended
             skin.write(mended, changed, weights)
@@ -72,8 +77,9 @@ class _Skin:
         lines = [tree.lineage(node) for node in self._nodes]
         self._on_body = np.array([not set(roles.body).isdisjoint(line) for line in lines])
         leg_of = {node: number for number, leg in enumerate(roles.legs) for node in leg.nodes}
+        self._holders = [next((n for n in line if n in leg_of), None) for line in lines]
         self._legs = np.array(
-            [next((leg_of[n] for n in line if n in leg_of), -1) for line in lines]
+            [-1 if n is None else leg_of[n] for n in self._holders]
         )
         # Exporters write any bind matrix for a joint that moves no skin.
         self._used: Bools = self._weights.sum(0) > 0
@@ -109,6 +115,31 @@ class _Skin:
         rows = np.where(donors < 0, np.arange(len(bare)), len(bare) + donors)
         changed = np.where(bare, donors >= 0, changed)
         return changed, csr_array(vstack([weights, given], "csr")[rows])
+
+    def untorn(self, weights: csr_array) -> tuple[Bools, csr_array]:
+        """As `reweighted`, for the skin that those weights would tear."""
+        at = {n: p for n, p, b in zip(self._nodes, self._places, self._bones, strict=True) if b}
+        chains = [[node for node in leg.nodes if node in at] for leg in self._roles.legs]
+        spine = [slot for slot, n in enumerate(self._nodes) if n in self._roles.spine and n in at]
+        if not (all(chains) and spine and len(self._edges)):
+            return np.zeros(len(self._points), bool), weights
+        legs = [np.array([at[node] for node in chain]) for chain in chains]
+        down = unit(np.sum([leg[-1] - leg[0] for leg in legs], axis=0))
+        starts = [swinging_from(leg, down) for leg in legs]
+        swings = np.array([[n in chain[start:] for n in self._holders] for chain, start in zip(chains, starts, strict=True)], float)
+        firsts = np.unique(self._welds, return_index=True)[1]
+        shares = (weights @ swings.T)[firsts]
+        legs = [leg[start:] for leg, start in zip(legs, starts, strict=True)]
+        eased = eased_shares(self._points[firsts], self._edges, shares, legs, down)
+        lost = ((shares - eased) / shares.clip(1e-9))[self._welds]
+        changed: Bools = lost.max(axis=1) > 0
+        if not changed.any():
+            return changed, weights
+        taken = weights.tocoo(copy=True)
+        taken.data *= (lost[taken.row] * swings.T[taken.col]).sum(axis=1)
+        nearest = np.take(spine, KDTree(self._places[spine]).query(self._points[taken.row])[1])
+        given = csr_array((taken.data, (taken.row, nearest)), taken.shape)
+        return changed, csr_array(weights - taken + given)
 
     def write(self, model: Document, changed: Bools, weights: csr_array) -> None:
         start = 0
