@@ -12,12 +12,16 @@ from purrform.rig.skeleton import LEG_NAMES
 SECONDS, FPS = 6.0, 240  # for an animal of the cat's size; a larger one takes longer
 FASTEST = 15.0  # degrees in a frame
 FINER = 16
+LOW_KNEE = ((0.85, 0.0), (0.35, 0.0), (0.18, 0.0), (0.08, 0.0))
 BEASTS = {
     "no blades": {"build": "dog"},
     "two bones": {"build": "dog", "bones": 2},
     "long legs": {"build": "horse", "bones": 5},
     # The blade reaches as far forward as a raised paw is held.
     "long blades": {"build": "dog", "bones": 5, "blade": (0.28, -0.44)},
+    "a front knee alone": {"build": "horse", "bones": 3, "fore": LOW_KNEE},
+    "pillars": {"build": "elephant"},
+    "sprawled": {"build": "lizard"},
 }
 
 

@@ -5,6 +5,7 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
+from purrform.body.model import measure
 from purrform.geometry import quaternions
 
 FPS = 240
@@ -45,7 +46,8 @@ class Measured:
 
     @cached_property
     def soles(self):
-        return [self.carried(leg.toes, leg.sole) for leg in self.anatomy.legs]
+        hooves = measure(self.plan.rig).solver_rig.hooves
+        return [self.carried(j, leg.sole) for j, leg in zip(hooves, self.anatomy.legs, strict=True)]
 
     @cached_property
     def heights(self):

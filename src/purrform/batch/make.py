@@ -8,6 +8,7 @@ import numpy as np
 from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
 from purrform.body.loader import load_rig
+from purrform.body.model import measure
 from purrform.export.animate import directed, prepare_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
 from purrform.export.writer import write
@@ -115,9 +116,9 @@ def _in_stance(plan: Plan, times: Floats) -> np.ndarray:
 
 def _on_ground(plan: Plan, places: Floats, turns: Floats) -> np.ndarray:
     gaps = []
-    for leg in plan.rig.anatomy.legs:
-        arms = leg.sole - plan.rig.skeleton.rest[leg.toes]
-        axes = quaternions.to_matrix(turns[:, leg.toes]).swapaxes(1, 2)
-        sole = places[:, leg.toes, None] + arms @ axes
+    for leg, joint in zip(plan.rig.anatomy.legs, measure(plan.rig).solver_rig.hooves, strict=True):
+        arms = leg.sole - plan.rig.skeleton.rest[joint]
+        axes = quaternions.to_matrix(turns[:, joint]).swapaxes(1, 2)
+        sole = places[:, joint, None] + arms @ axes
         gaps.append((sole[..., 1] - plan.stage.height(sole[..., ::2])).min(axis=1))
     return np.column_stack(gaps) < _TOUCHING * plan.rig.hip_height

@@ -25,7 +25,7 @@ from purrform.species.schema import LegKind
 _STRAIGHT = 0.96  # the extension at rest from which a leg counts as straight
 _LOCKED = math.radians(4)  # of a front knee, and the least of any joint
 _UPRIGHT = math.radians(25)  # a species whose key poses all bend more has no straight legs
-_UNLOCKING = 0.3, 1.2  # `LegBuild.unlocking` of any other joint, and of a front knee
+_RISE, _UNLOCKING = (0.09, 0.14), (0.3, 1.2)  # of `LegBuild`: for any other joint, and a front knee
 
 # A planted foot.
 _FLATTEST = 1.2, 0.95  # how far a hind and a front foot may lie back from upright
@@ -35,7 +35,7 @@ _TILTS = np.linspace(0.0, 1.5, 31)  # by which a bone is tipped over, to see whe
 _TOUCH, _HEEL_PLAY = 0.003, 0.03  # how far that may press in; and radians that are added for a heel
 
 _SHORTEST_PASTERN, _PAD, _HOLDS = 0.04, 0.02, 0.6  # a hoof has this weight on skin as low as a pad
-_TOE_CURLS = {"hoofed": 1.5, "pillar": 0.4, "sprawled": 0.5}  # times the swing's own
+_TOE_CURLS = {"hoofed": 1.5, "pillar": 0.8, "sprawled": 0.5}  # times the swing's own
 _LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as far as its shank
 _TRAILING_PAW = 0.3  # fraction of its shank's turn that a sprawled paw follows in the air
 
@@ -58,7 +58,7 @@ def leg_builds(rig: Rig) -> LegBuild:
             is_front(index) and bend.way > 0,
             leg.upper if leg.blade is None else leg.blade,
         )
-        build.unlocking = _UNLOCKING[is_knee]
+        build.rise, build.unlocking = _RISE[is_knee], _UNLOCKING[is_knee]
         build.folding = kind == "hoofed" and not is_knee and rig.binding.nodes[leg.foot] is not None
         build.standing = lengths(rig.skeleton.rest[top] / rig.hip_height - points[-1])
         build.flattest = _FLATTEST[girdle] + max(0.0, foot - _USUAL_FOOT)

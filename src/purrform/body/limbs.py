@@ -11,13 +11,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from purrform.body.proportions import Proportions
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease
 from purrform.solver.leg_ik import PLANTED_REACH
 from purrform.solver.leg_kinds import PROP_DROP
 from purrform.solver.leg_missing_joints import SLIDE, SLIDING_REST, TIGHTEST, YIELD, length_mismatch
-from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, RIGHT_LEGS
+from purrform.solver.legs import FRONT, LEFT_LEGS, RIGHT_LEGS
 from purrform.solver.pose import BLADE, LOWER, TOES, UPPER, LegBuild
 from purrform.species.schema import LegKind
 
@@ -46,6 +46,7 @@ _STOOP, _STOOP_ABOVE = 0.3, 0.92
 _MOST_STOOP, _MOST_BELLY_STOOP = 0.012, 0.1  # the second is a fraction of the belly's height
 _MOVING_HEIGHT = 0.953  # fraction of its standing height at which a girdle travels
 _RETRACTION = 2.4  # the most that a foreleg draws up, in lengths of its shorter half
+_RIGID_RETRACTION = 0.55  # fraction of its height for a leg of one bone, which rises into the trunk
 _SAG = 0.2  # the belly's height over the span, below which the back cannot hollow fully
 _SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where they are divided
 
@@ -101,10 +102,14 @@ def measure_limbs(
     reach: Floats,
     soles: Floats,
     toeless: Floats,
+    rigid: Bools,
     builds: LegBuild,
     kinds: tuple[LegKind, LegKind],
 ) -> Limbs:
-    """`joints` (4, 5, 3) are the legs' at rest, and `soles` (4, points, 3) their paws' skin."""
+    """`joints` (4, 5, 3) are the legs' at rest, and `soles` (4, points, 3) their paws' skin.
+
+    `rigid` says of each pair whether it is of one bone.
+    """
 
     def pairs(values: Floats) -> Floats:
         return np.asarray((values[LEFT_LEGS] + values[RIGHT_LEGS]) / 2)
@@ -148,7 +153,7 @@ def measure_limbs(
     stubby = length_mismatch(upper[FRONT], max(upper[FRONT], shank[FRONT])) * (blade[FRONT] == 0)
     toes = share(pairs(soles[..., 2].max(axis=1)), _TOES)
     kind = np.array(kinds)
-    curls = np.where(kind == "hoofed", 1.0, 1 / np.maximum(toes, 1.0) ** _TOE_POWER)
+    curls = np.where(np.isin(kind, ("hoofed", "pillar")), 1.0, 1 / np.maximum(toes, 1.0) ** _TOE_POWER)
     rises = np.where(kind == "plantigrade", curls**_FLAT_FOOT_POWER, curls)
     return Limbs(
         max_extension=longest,
@@ -157,14 +162,16 @@ def measure_limbs(
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         missing_slack=np.maximum(_SLACK - length * (1 - standing + _SLIDING_SLACK * slides), 0.0),
-        max_retraction=np.array([drop[HIND], min(drop[FRONT], retraction[FRONT])]),
+        max_retraction=np.minimum(
+            drop * np.where(rigid, _RIGID_RETRACTION, 1), (np.inf, retraction[FRONT])
+        ),
         stubby=np.array([0.0, stubby]),
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),
         sweep=float(max(np.minimum(sweeps, np.take(_MOST_SWEEP, sprawled)).min(), _LEAST_SWEEP)),
         toe_roll_scale=curls,
-        heel_rise=np.where(kind == "pillar", np.minimum(rises, _PILLAR_RISE), rises),
+        heel_rise=np.where(kind == "pillar", _PILLAR_RISE, rises),
         toeless=pairs(toeless),
         crouch_range=np.minimum(depth, (1.0, max(fold, _LEAST_FOLD))),
         supple=min(1.0, float(slender), float(sag)) ** _SUPPLE_POWER,

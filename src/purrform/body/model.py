@@ -21,7 +21,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
-from purrform.solver.legs import FRONT, HIND
+from purrform.solver.legs import FRONT, HIND, LEFT_LEGS
 from purrform.solver.pose import BLADE, TOES, SolverRig
 from purrform.species.schema import Gait, Species
 
@@ -67,8 +67,9 @@ def measure(rig: Rig) -> BodyModel:
     species, proportions = species_of(rig), proportions_of(rig)
     toeless = np.array([leg.paw == leg.lower for leg in anatomy.legs], float)
     jointed = [leg.paw == leg.toes for leg in anatomy.legs]
+    rigid = np.array([rig.binding.nodes[leg.upper] is None for leg in anatomy.legs[LEFT_LEGS]])
     builds, kinds = leg_builds(rig), kinds_of(rig)
-    limbs = measure_limbs(proportions, joints, reach, soles, toeless, builds, kinds)
+    limbs = measure_limbs(proportions, joints, reach, soles, toeless, rigid, builds, kinds)
     solver_rig = solver_rig_of(rig, frame, limbs, builds, poses, species.legs)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))

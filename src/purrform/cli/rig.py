@@ -71,6 +71,12 @@ def _lines(report: dict[str, Any], guessed: bool) -> Iterator[str]:
             yield from textwrap.wrap(
                 text, 100, initial_indent=lead, subsequent_indent=" " * 20, break_on_hyphens=False
             )
+    yield ""
+    for pair, bend in report["bends"].items():
+        text = f"{bend['joint']} points {bend['points']}: {bend['reason']}"
+        yield from textwrap.wrap(
+            text, 100, initial_indent=f"  {pair + ' bend':<12}", subsequent_indent=" " * 14
+        )
 
 
 def _joints(value: Any) -> str:

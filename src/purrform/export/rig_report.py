@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from purrform.body.leg_bends import Bend, bends_of
 from purrform.body.loader import rig_from
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError
@@ -14,9 +15,10 @@ from purrform.files.guard import guarded
 from purrform.files.output_set import digest
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.anatomy_map import map_in, map_text, named_map
-from purrform.rig.detect.detector import find_map
+from purrform.rig.detect.detector import DOUBTFUL, Found, find_map
 from purrform.rig.loader import MapLike, map_of
 from purrform.rig.model import Source
+from purrform.rig.skeleton import LEG_NAMES
 from purrform.rig.skin import joint_nodes
 from purrform.species.catalogue import PresetLike, as_preset
 
@@ -45,6 +47,7 @@ def describe_rig(
         Source(path.name, document, height, as_preset(preset)), found.map if found else anatomy
     )
     size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)
+    bends = dict(zip(("hind", "front"), bends_of(rig), strict=True))
     report = {
         "model": path.name,
         "joints": len(joint_nodes(document)),
@@ -54,12 +57,39 @@ def describe_rig(
         "units_per_metre": _rounded(rig.binding.units_per_metre),
         "preset": species_of(rig).name,
         "map": named_map(document, map_of(rig)),
-        "confidence": found.confidence if found else None,
-        "notes": [*(found.notes if found else ()), *rig.notes],
+        "confidence": _confidence(found, bends_of(rig)) if found else None,
+        "bends": {
+            pair: {
+                "joint": rig.skeleton.names[leg.lower],
+                "points": _way(bend),
+                "reason": bend.reason,
+            }
+            for (pair, bend), leg in zip(bends.items(), rig.anatomy.legs, strict=False)
+        },
+        "notes": [*(found.notes if found else ()), *rig.notes, *_doubts(bends)],
     }
     if output is not None:
         _write_map(Path(output), map_text(document, map_of(rig)).encode())
     return report
+
+
+def _confidence(found: Found, bends: tuple[Bend, Bend]) -> dict[str, float]:
+    """A leg is no surer than the way that it bends."""
+    legs = zip(LEG_NAMES, 2 * bends, strict=True)
+    return found.confidence | {leg: min(found.confidence[leg], bend.sure) for leg, bend in legs}
+
+
+def _way(bend: Bend) -> str:
+    return "forward" if bend.way > 0 else "back"
+
+
+def _doubts(bends: dict[str, Bend]) -> list[str]:
+    return [
+        f"Purrform is unsure which way the {pair} legs bend. Look at a walk. If it is wrong, give "
+        "--preset, or name the legs' joints by role in a map."
+        for pair, bend in bends.items()
+        if bend.sure < DOUBTFUL
+    ]
 
 
 def _write_map(path: Path, content: bytes) -> None:

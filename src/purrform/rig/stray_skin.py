@@ -78,9 +78,7 @@ class _Skin:
         self._on_body = np.array([not set(roles.body).isdisjoint(line) for line in lines])
         leg_of = {node: number for number, leg in enumerate(roles.legs) for node in leg.nodes}
         self._holders = [next((n for n in line if n in leg_of), None) for line in lines]
-        self._legs = np.array(
-            [-1 if n is None else leg_of[n] for n in self._holders]
-        )
+        self._legs = np.array([-1 if n is None else leg_of[n] for n in self._holders])
         # Exporters write any bind matrix for a joint that moves no skin.
         self._used: Bools = self._weights.sum(0) > 0
         self._bones = self._on_body & self._used
@@ -126,13 +124,19 @@ class _Skin:
         legs = [np.array([at[node] for node in chain]) for chain in chains]
         down = unit(np.sum([leg[-1] - leg[0] for leg in legs], axis=0))
         starts = [swinging_from(leg, down) for leg in legs]
-        swings = np.array([[n in chain[start:] for n in self._holders] for chain, start in zip(chains, starts, strict=True)], float)
+        swings = np.array(
+            [
+                [n in chain[start:] for n in self._holders]
+                for chain, start in zip(chains, starts, strict=True)
+            ],
+            float,
+        )
         firsts = np.unique(self._welds, return_index=True)[1]
         shares = (weights @ swings.T)[firsts]
         legs = [leg[start:] for leg, start in zip(legs, starts, strict=True)]
         eased = eased_shares(self._points[firsts], self._edges, shares, legs, down)
         lost = ((shares - eased) / shares.clip(1e-9))[self._welds]
-        changed: Bools = lost.max(axis=1) > 0
+        changed: Bools = lost.max(axis=1) > 1e-6
         if not changed.any():
             return changed, weights
         taken = weights.tocoo(copy=True)
@@ -167,6 +171,7 @@ class _Skin:
         np.maximum.at(peaks, patches, weights)
         # A bone of the body keeps its only skin, and loose parts such as stirrups within its reach.
         within_reach = np.bincount(patches, reaches < _REMOTE * self._size) > 0
+        within_reach &= self._legs[slot_of] < 0  # but a claw is not worn by another paw
         slips = (has_border | ~within_reach) & (peaks >= _FAINT)
         slips &= np.isin(slot_of, slot_of[~distant])
         stray[suspects] = (distant & (slips | ~self._on_body[slot_of]))[patches]

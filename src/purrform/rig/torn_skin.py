@@ -12,7 +12,7 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths
 
 # How far an edge opens as the legs swing by a radian, in heights of a leg.
-_TORN, _MENDED = 0.36, 0.16  # skin is left alone up to the first, and mended down to the second
+_TORN, _MENDED = 0.4, 0.16  # skin is left alone up to the first, and mended down to the second
 _LOWEST = 0.3  # of a leg's height: lower skin is the leg's own, whatever it is joined to
 _HANGING = 0.5  # the cosine from straight down at which a bone starts the part of a leg that swings
 _ROUNDS, _RATE = 40, 0.25  # each round closes this share of the gap between two weights
@@ -38,8 +38,12 @@ def eased_shares(
         return shares
     free, eased = ground - points @ down > _LOWEST * height, shares.copy()
     edges = edges[free[edges].all(axis=1)]
-    for limit in (_TORN, *[_MENDED] * _ROUNDS):
-        torn = _open_edges(points, edges, eased, tops, limit * height)
+    if not len(_open_edges(points, edges, shares, tops, _TORN * height)):
+        return shares
+    # Skin that several legs share lies between them, so each keeps only its lead over the others.
+    eased[free] = (2 * shares - shares.sum(axis=1, keepdims=True)).clip(0)[free]
+    for _ in range(_ROUNDS):
+        torn = _open_edges(points, edges, eased, tops, _MENDED * height)
         if not len(torn):
             break
         ends, before = np.vstack([torn, torn[:, ::-1]]), eased.copy()

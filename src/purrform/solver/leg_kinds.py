@@ -47,8 +47,7 @@ from purrform.solver.pose import (
 )
 
 # A straight leg, in fractions of its length.
-_PROP_RISE = 0.14  # how far its top rides up the trunk before it bends
-_PROP_SOFTNESS = 0.06, 0.09  # the width of the zone in which it starts to, planted and in the air
+_PROP_SOFTNESS = 0.06, 0.09  # the width of the zone in which it starts to bend: planted, and not
 PROP_DROP = 0.035  # how far its top is let down to reach a print
 _MOST_DROP = 0.1, 0.03  # the soft limit on that, and the width of its softened zone
 _UNLOCKED = 0.3  # radians that it bends in the air, at the least
@@ -73,7 +72,7 @@ def propped(
     """
     bend = build.prop + _UNLOCKED * goal.air + build.unlocking * goal.curl * (1 - goal.free)
     line, whole = sub(ball, top), first + second
-    rise = _PROP_RISE * (1 - abs(goal.flat)) * (1 - goal.free)
+    rise = build.rise * (1 - abs(goal.flat)) * (1 - goal.free)
     softness = _PROP_SOFTNESS[0] + goal.air * (_PROP_SOFTNESS[1] - _PROP_SOFTNESS[0])
     span = soft_min(length(line) + rise * whole, joined(first, second, bend)[0], softness * whole)
     drop = soft_min(length(line) - span, _MOST_DROP[0] * whole, _MOST_DROP[1] * whole)

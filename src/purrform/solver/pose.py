@@ -40,7 +40,8 @@ class LegBuild(Channels):
     """How one leg of a model does what its kind of leg does. See `solver.leg_kinds`."""
 
     prop: Channel  # radians of bend that a straight leg keeps under load; 0 for one that yields
-    unlocking: Channel  # radians that it adds to that, for each of `LegGoals.curl`
+    rise: Channel  # fraction of its length that its top rides up the trunk before it bends more
+    unlocking: Channel  # radians that it adds to its bend, for each of `LegGoals.curl`
     folding: Channel  # 1 if the wrist folds the further, the more that its leg is drawn up
     standing: Channel  # the distance from the leg's top to its ball, at rest
     flattest: Channel  # radians that a planted foot may lie back from upright
