@@ -82,7 +82,7 @@ def test_a_leg_with_a_joint_more_than_its_fellow_bends_at_the_same_places(tmp_pa
 def test_a_claw_stays_on_its_paw_whatever_it_is_bound_to(tmp_path, parent):
     mutant = dog(tmp_path)
     nodes = {name: node for node, name in mutant.names.items()}
-    tip = mutant.at[nodes["LF_toes"]] + (0, -0.01, 0.045)
+    tip = mutant.at[nodes["LF_toes"]] + (0, -0.01, 0.05)
     mutant.add_limb("claw", nodes.get(parent), [tip, tip + np.array([0, -0.005, 0.025])], 0.004)
     if parent == "RF_toes":  # it was copied across, weights and all
         mutant.remove(max(mutant.at))

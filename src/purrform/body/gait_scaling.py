@@ -63,7 +63,7 @@ def _fit(gait: Gait, top_speed: float, proportions: Proportions, limbs: Limbs) -
     lift = np.maximum(lengths, np.multiply(gait.least_lift, proportions.back))
     lifts = np.array(gait.lifts)
     # Long toes need room to hang, and so does a sole that tips with the shank.
-    hang = (_TOE_HANG * (1 - limbs.toe_roll_scale) + _SOLE_HANG * limbs.toeless) / lifts.max(axis=1)
+    hang = (_TOE_HANG * limbs.toe_hang + _SOLE_HANG * limbs.toeless) / lifts.max(axis=1)
     highest = np.dot(gait.mood, _HIGHEST_LIFT) * limbs.max_retraction / lifts.max(axis=1)
     hind, front = (lifts * np.minimum(lift + hang, highest)[:, None]).tolist()
     fling = lengths * min(1.0, period) ** 0.5

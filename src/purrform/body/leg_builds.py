@@ -25,6 +25,7 @@ from purrform.species.schema import LegKind
 _STRAIGHT = 0.96  # the extension at rest from which a leg counts as straight
 _LOCKED = math.radians(4)  # of a front knee, and the least of any joint
 _UPRIGHT = math.radians(25)  # a species whose key poses all bend more has no straight legs
+_ONE_BONE_RISE = 0.3  # of a leg that has no joint to bend
 _RISE, _UNLOCKING = (0.09, 0.14), (0.3, 1.2)  # of `LegBuild`: for any other joint, and a front knee
 
 # A planted foot.
@@ -37,7 +38,7 @@ _TOUCH, _HEEL_PLAY = 0.003, 0.03  # how far that may press in; and radians that 
 _SHORTEST_PASTERN, _PAD, _HOLDS = 0.04, 0.02, 0.6  # a hoof has this weight on skin as low as a pad
 _TOE_CURLS = {"hoofed": 1.5, "pillar": 0.8, "sprawled": 0.5}  # times the swing's own
 _LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as far as its shank
-_TRAILING_PAW = 0.3  # fraction of its shank's turn that a sprawled paw follows in the air
+_TRAILING_PAW, _FLAT_PAW = 0.3, 0.6  # `LegBuild.hang` of a sprawled paw, and of a plantigrade one
 
 _OUTWARDS = np.array([1.0, 0.6, 0.7])  # out, up, and fore or aft: where a sprawled knee points
 _MOST_SPLAY = 0.8  # how far it is turned towards that, since the skin twists as much
@@ -59,6 +60,8 @@ def leg_builds(rig: Rig) -> LegBuild:
             leg.upper if leg.blade is None else leg.blade,
         )
         build.rise, build.unlocking = _RISE[is_knee], _UNLOCKING[is_knee]
+        if rig.binding.nodes[leg.upper] is None:
+            build.rise, build.unlocking = _ONE_BONE_RISE, 0.0
         build.folding = kind == "hoofed" and not is_knee and rig.binding.nodes[leg.foot] is not None
         build.standing = lengths(rig.skeleton.rest[top] / rig.hip_height - points[-1])
         build.flattest = _FLATTEST[girdle] + max(0.0, foot - _USUAL_FOOT)
@@ -71,6 +74,8 @@ def leg_builds(rig: Rig) -> LegBuild:
         build.toe_curl = _TOE_CURLS.get(kind, 1.0)
         toes = leg.sole[:, 2].max() / rig.hip_height - points[-1, 2]
         build.hang = _LONG_PAW / max(toes, _LONG_PAW)
+        if kind == "plantigrade":
+            build.hang = min(build.hang, _FLAT_PAW)
         if is_knee:  # the wrist's curl goes to the fetlock as well
             build.toe_curl = min(build.toe_curl, 1.0)
         if kind == "sprawled":
@@ -99,7 +104,9 @@ def hoof_of(rig: Rig, index: int) -> int:
 
 def _prop(rig: Rig, index: int, kind: LegKind, bend: Bend, points: Floats) -> float:
     """The bend that a leg keeps under load, or 0 if it yields as a cat's does."""
-    if kind == "sprawled" or rig.binding.nodes[rig.anatomy.legs[index].upper] is None:
+    if rig.binding.nodes[rig.anatomy.legs[index].upper] is None:
+        return abs(bend.rest)
+    if kind == "sprawled":
         return 0.0
     if is_front(index) and bend.way > 0:
         return max(_LOCKED, bend.rest * (kind != "hoofed"))

@@ -46,7 +46,7 @@ _STOOP, _STOOP_ABOVE = 0.3, 0.92
 _MOST_STOOP, _MOST_BELLY_STOOP = 0.012, 0.1  # the second is a fraction of the belly's height
 _MOVING_HEIGHT = 0.953  # fraction of its standing height at which a girdle travels
 _RETRACTION = 2.4  # the most that a foreleg draws up, in lengths of its shorter half
-_RIGID_RETRACTION = 0.55  # fraction of its height for a leg of one bone, which rises into the trunk
+_RIGID_RETRACTION = 0.7  # fraction of its height for a leg of one bone, which rises into the trunk
 _SAG = 0.2  # the belly's height over the span, below which the back cannot hollow fully
 _SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where they are divided
 
@@ -73,12 +73,15 @@ class Limbs:
     stoop: Floats  # how much further a girdle sinks under way, to free a straight leg
     missing_slack: Floats  # the slack that a leg lacks to push off or land as a cat does
     max_retraction: Floats  # the height of a standing leg, or less if a short bone limits its fold
-    stubby: Floats  # 1 for a foreleg with no blade and too short an upper bone to fold
+    stubby: (
+        Floats  # 1 for a foreleg with no blade and too short an upper bone to fold, or for one bone
+    )
     lengths: Floats
     stance: Floats  # width
     paw: float  # width
     sweep: float  # how far a planted paw can travel
     toe_roll_scale: Floats  # how far a paw curls, which a long one does less
+    toe_hang: Floats  # 0 for a paw that needs no room to hang in a swing, to 1 for a very long one
     heel_rise: Floats  # how far it tips onto its toes before it lifts
     toeless: Floats  # 1 where the sole is fixed to the shank, and 0 for a cat
     crouch_range: Floats  # how far a girdle can sink before belly, knee or elbow is in the way
@@ -153,7 +156,9 @@ def measure_limbs(
     stubby = length_mismatch(upper[FRONT], max(upper[FRONT], shank[FRONT])) * (blade[FRONT] == 0)
     toes = share(pairs(soles[..., 2].max(axis=1)), _TOES)
     kind = np.array(kinds)
-    curls = np.where(np.isin(kind, ("hoofed", "pillar")), 1.0, 1 / np.maximum(toes, 1.0) ** _TOE_POWER)
+    curls = np.where(
+        np.isin(kind, ("hoofed", "pillar")), 1.0, 1 / np.maximum(toes, 1.0) ** _TOE_POWER
+    )
     rises = np.where(kind == "plantigrade", curls**_FLAT_FOOT_POWER, curls)
     return Limbs(
         max_extension=longest,
@@ -165,12 +170,13 @@ def measure_limbs(
         max_retraction=np.minimum(
             drop * np.where(rigid, _RIGID_RETRACTION, 1), (np.inf, retraction[FRONT])
         ),
-        stubby=np.array([0.0, stubby]),
+        stubby=np.maximum((0.0, stubby), rigid),
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),
         sweep=float(max(np.minimum(sweeps, np.take(_MOST_SWEEP, sprawled)).min(), _LEAST_SWEEP)),
         toe_roll_scale=curls,
+        toe_hang=(1 - curls) * (kind != "plantigrade"),
         heel_rise=np.where(kind == "pillar", _PILLAR_RISE, rises),
         toeless=pairs(toeless),
         crouch_range=np.minimum(depth, (1.0, max(fold, _LEAST_FOLD))),

@@ -26,9 +26,23 @@ def unit(vector: Floats) -> Floats:
     return vector / max(float(np.linalg.norm(vector)), 1e-300)
 
 
+def paired_legs(roles: Roles, world: World) -> list[Floats]:
+    """Each leg's joints, less any at its top that its fellow lacks, such as a shoulder blade."""
+    chains = [places(world, leg.nodes) for leg in roles.legs]
+    for index, chain in enumerate(chains):
+        fellow = chains[(index + 2) % 4]
+        if len(chain) > len(fellow) > 2:
+            own, other = (np.linalg.norm(np.diff(c, axis=0), axis=1) for c in (chain, fellow))
+            spare = range(len(chain) - len(fellow) + 1)
+            chains[index] = chain[
+                np.argmin([abs(own[n : n + 2] - other[:2]).sum() for n in spare]) :
+            ]
+    return chains
+
+
 def upright(roles: Roles, world: World, axes: Floats) -> Floats:
     """The rotation, (3, 3), that stands a pose on the stage. Up is probably one of `axes`."""
-    chains = [places(world, leg.nodes) for leg in roles.legs]
+    chains = paired_legs(roles, world)
     # The first joints move least with a pose, but may both start on the midline.
     apart = sum(np.linalg.norm(chains[n][0] - chains[n + 2][0]) for n in range(2))
     wide = apart > 0.15 * np.linalg.norm(chains[0][0] - chains[0][-1])

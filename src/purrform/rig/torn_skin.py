@@ -7,6 +7,7 @@ neighbouring vertices. The weight that is taken from the legs there goes to the 
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths
@@ -15,6 +16,7 @@ from purrform.geometry.curves import lengths
 _TORN, _MENDED = 0.4, 0.16  # skin is left alone up to the first, and mended down to the second
 _LOWEST = 0.3  # of a leg's height: lower skin is the leg's own, whatever it is joined to
 _HANGING = 0.5  # the cosine from straight down at which a bone starts the part of a leg that swings
+_BLURS = 3
 _ROUNDS, _RATE = 40, 0.25  # each round closes this share of the gap between two weights
 
 
@@ -42,6 +44,10 @@ def eased_shares(
         return shares
     # Skin that several legs share lies between them, so each keeps only its lead over the others.
     eased[free] = (2 * shares - shares.sum(axis=1, keepdims=True)).clip(0)[free]
+    both = np.vstack([edges, edges[:, ::-1]]).T
+    around = csr_array((np.ones(both.shape[1]), tuple(both)), (len(points),) * 2)
+    for _ in range(_BLURS):  # or the border of what is left to the legs would be jagged
+        eased = np.minimum(eased, (eased + around @ eased) / (1 + around.sum(axis=1))[:, None])
     for _ in range(_ROUNDS):
         torn = _open_edges(points, edges, eased, tops, _MENDED * height)
         if not len(torn):

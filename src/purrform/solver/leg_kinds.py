@@ -49,7 +49,7 @@ from purrform.solver.pose import (
 # A straight leg, in fractions of its length.
 _PROP_SOFTNESS = 0.06, 0.09  # the width of the zone in which it starts to bend: planted, and not
 PROP_DROP = 0.035  # how far its top is let down to reach a print
-_MOST_DROP = 0.1, 0.03  # the soft limit on that, and the width of its softened zone
+_MOST_DROP = 0.13, 0.08  # the soft limit on that, and the width of its softened zone
 _UNLOCKED = 0.3  # radians that it bends in the air, at the least
 _FOLD_GAIN = 0.55, 2.2  # of a hoofed wrist's curl; and added for each hip height of drawing up
 _TIGHTEST_WRIST = 2.3, 0.8  # the soft limit on that curl, and the width of its softened zone

@@ -12,7 +12,15 @@ from purrform.rig.anatomy_map import Roles
 from purrform.rig.binding import bind
 from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Rig, Source
-from purrform.rig.normalise import metres_per_unit, places, snapped, stood, unit, upright
+from purrform.rig.normalise import (
+    metres_per_unit,
+    paired_legs,
+    places,
+    snapped,
+    stood,
+    unit,
+    upright,
+)
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
 from purrform.rig.retarget.extra_nodes import Attachments, attach
 from purrform.rig.retarget.rest_pose import evened, is_even, mirror_gap, shift, square, squarest
@@ -100,7 +108,7 @@ def _centring(
     instead, unless the trunk is less symmetrical by them.
     """
     found = upright(roles, world, axes if roles.up is None else np.vstack([axes, roles.up]))
-    sockets = places(world, [leg.nodes[0] for leg in roles.legs])
+    sockets = np.array([leg[0] for leg in paired_legs(roles, world)])
     trunk = SkinPoints.of(meshes, world).held_by(attachments.family(roles.spine))
     trunk = trunk if len(trunk) else sockets
     made = _frame(snapped(found[1], axes, _ASKEW), snapped(found[2], axes, _ASKEW))

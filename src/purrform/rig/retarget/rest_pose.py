@@ -17,7 +17,7 @@ from purrform.formats.gltf.nodes import Tree, World, label, local_matrix
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.anatomy_map import Roles
-from purrform.rig.normalise import places, unit, upright
+from purrform.rig.normalise import paired_legs, places, unit, upright
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint, JointedLeg
 from purrform.rig.retarget.extra_nodes import Attachments
 from purrform.rig.skin import SkinnedMesh, SkinPoints
@@ -318,7 +318,7 @@ def _bind_pose(
 def _awkwardness(roles: Roles, world: World, axes: Floats) -> float:
     """How lopsided, and how far from standing, a pose is, in leg lengths."""
     turn = upright(roles, world, axes)
-    legs = [places(world, leg.nodes) @ turn.T for leg in roles.legs]
+    legs = [leg @ turn.T for leg in paired_legs(roles, world)]
     size = np.mean([arc_length(leg)[-1] for leg in legs])
     middle = np.mean([leg[0, 0] for leg in legs])
     line = places(world, [*roles.tail, *roles.spine, *roles.nape]) @ turn[0] - middle
