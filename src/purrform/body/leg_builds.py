@@ -25,7 +25,6 @@ from purrform.species.schema import LegKind
 _STRAIGHT = 0.96  # the extension at rest from which a leg counts as straight
 _LOCKED = math.radians(4)  # of a front knee, and the least of any joint
 _UPRIGHT = math.radians(25)  # a species whose key poses all bend more has no straight legs
-_ONE_BONE_RISE = 0.3  # of a leg that has no joint to bend
 _RISE, _UNLOCKING = (0.09, 0.14), (0.3, 1.2)  # of `LegBuild`: for any other joint, and a front knee
 
 # A planted foot.
@@ -60,8 +59,7 @@ def leg_builds(rig: Rig) -> LegBuild:
             leg.upper if leg.blade is None else leg.blade,
         )
         build.rise, build.unlocking = _RISE[is_knee], _UNLOCKING[is_knee]
-        if rig.binding.nodes[leg.upper] is None:
-            build.rise, build.unlocking = _ONE_BONE_RISE, 0.0
+        build.strut = rig.binding.nodes[leg.upper] is None and leg.paw == leg.lower
         build.folding = kind == "hoofed" and not is_knee and rig.binding.nodes[leg.foot] is not None
         build.standing = lengths(rig.skeleton.rest[top] / rig.hip_height - points[-1])
         build.flattest = _FLATTEST[girdle] + max(0.0, foot - _USUAL_FOOT)
@@ -78,7 +76,7 @@ def leg_builds(rig: Rig) -> LegBuild:
             build.hang = min(build.hang, _FLAT_PAW)
         if is_knee:  # the wrist's curl goes to the fetlock as well
             build.toe_curl = min(build.toe_curl, 1.0)
-        if kind == "sprawled":
+        if kind == "sprawled" and not build.strut:
             build.sprawled, build.hang = 1.0, _TRAILING_PAW
             build.plane[:], splay = _sprawl(points, side_of(index), bend.way)
             build.splay = splay * (leg.paw == leg.toes)  # or the sole would turn with the knee

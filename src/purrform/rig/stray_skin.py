@@ -24,7 +24,8 @@ from purrform.rig.single_animal import floor_level
 from purrform.rig.torn_skin import eased_shares, swinging_from
 
 # A vertex is far from its bone if that is so many times as far as the nearest bone of the body:
-# for a bone that is no part of the body, for one that is, and for one of those that is remote.
+# for a bone that is no part of the body, for one that is, and for one of those that is remote,
+# or is of another leg.
 _FAR_OFF_BODY, _FAR_ON_BODY, _FAR_REMOTE = 1.5, 3.0, 2.0
 _NEAR = 0.05  # of the skeleton's length: nothing this close is far, or apart
 _REMOTE = 0.25  # of the skeleton's length: skin this far off is no part of a bone, or of a paw
@@ -187,9 +188,11 @@ class _Skin:
         far: Bools = own > _NEAR * self._size
         least, nearest = KDTree(np.vstack([samples for _, samples in bones])).query(points[far])
         times = np.where(own[far] > _REMOTE * self._size, _FAR_REMOTE, _FAR_ON_BODY)
+        own_legs, nearest_legs = self._legs[slots[far]], legs[nearest]
+        times[(own_legs >= 0) & (nearest_legs >= 0)] = _FAR_REMOTE
         times[~self._on_body[slots[far]]] = _FAR_OFF_BODY
         # A paw is often moved by a bone higher up its leg.
-        on_own_leg = (legs[nearest] >= 0) & (legs[nearest] == self._legs[slots[far]])
+        on_own_leg = (own_legs >= 0) & (nearest_legs == own_legs)
         far[far] = (own[far] > times * least) & ~on_own_leg
         return own, far
 
