@@ -20,6 +20,7 @@ from purrform.formats.gltf.nodes import local_trs, read_tree
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
+from purrform.rig.normalise import unit
 from purrform.rig.skeleton import Leg
 from purrform.runtime.cache import cached_on_owner
 from purrform.solver.legs import FRONT, HIND, LEGS_OF
@@ -30,6 +31,7 @@ _OURS = re.compile(r"take(_\d+)?")  # written by Purrform, and so no evidence
 _MOST_CLIPS, _FRAMES = 6, 24
 _EXTREMES = 3, 97  # percentiles of the frames
 
+_SPRAWLING = 0.55  # the sine of an upper bone's angle out from the midplane
 _MOVED = math.radians(10)  # a joint that turns less in a clip is not animated there
 _BENT = math.radians(8)  # a lesser bend says little about its direction
 _SHOWN = math.radians(25)  # clips that bend a joint this far show its direction
@@ -57,9 +59,15 @@ class Bend:
     foot: Range | None  # likewise of the wrist or hock
 
 
+@cached_on_owner
 def kinds_of(rig: Rig) -> tuple[LegKind, LegKind]:
+    """The species' kinds of leg, but for a pair that was modelled sprawling."""
     legs = species_of(rig).legs
-    return legs.hind.kind, legs.front.kind
+    hind, front = (
+        "sprawled" if abs(unit(_bones(rig, leg)[0])[0]) > _SPRAWLING else own.kind
+        for leg, own in zip(rig.anatomy.legs, (legs.hind, legs.front), strict=False)
+    )
+    return hind, front
 
 
 @cached_on_owner

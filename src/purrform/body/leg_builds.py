@@ -78,8 +78,7 @@ def leg_builds(rig: Rig) -> LegBuild:
             build.toe_curl = min(build.toe_curl, 1.0)
         if kind == "sprawled" and not build.strut:
             build.sprawled, build.hang = 1.0, _TRAILING_PAW
-            build.plane[:], splay = _sprawl(points, side_of(index), bend.way)
-            build.splay = splay * (leg.paw == leg.toes)  # or the sole would turn with the knee
+            build.plane[:], build.splay = _sprawl(points, side_of(index), bend.way)
     return builds
 
 

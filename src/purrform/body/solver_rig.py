@@ -15,7 +15,7 @@ from purrform.geometry.curves import arc_length, lengths
 from purrform.geometry.ik import zigzag
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Anatomy
-from purrform.solver.legs import LEFT_LEGS, RIGHT_LEGS, girdle_of, is_front
+from purrform.solver.legs import HIND, LEFT_LEGS, RIGHT_LEGS, girdle_of, is_front
 from purrform.solver.pose import (
     BLADE,
     FOOT,
@@ -33,6 +33,7 @@ from purrform.species.schema import Legs
 _FLEX = (2.0, 160.0), (-135.0, 52.0)  # of a foot ahead of the bone above it: a hock, and a wrist
 _KNEELING = -178.0  # of the wrist of any leg but a digitigrade one
 _PAST_STRAIGHT = -30.0  # of the hock of a straight leg, which must not stand at its limit
+_OVER_HEEL = 70.0  # how far a forearm may lean over a flat foot, beyond its rest
 _SPRAWLED_PLAY = 90.0  # each way, for a foot that does not hinge about X
 _FLEX_PLAY = 5.0  # the least either side of the rest pose
 _FOOT_SIDEWAYS, _FOOT_TWIST = 32.0, 40.0
@@ -165,6 +166,7 @@ def _joint_limits(
         if seen:  # a flex is a bend with the other sign
             low, high = min(low, -math.degrees(seen[1])), max(high, -math.degrees(seen[0]))
         flex = np.degrees(bone_angles[index, FOOT] - bone_angles[index, LOWER])
+        high = max(high, min(flex + _OVER_HEEL, _FLEX[HIND][1]) * builds.heel[index])
         low, high = min(low, flex - _FLEX_PLAY), max(high, flex + _FLEX_PLAY)
         bones.append(rest[leg.toes] - rest[leg.foot])
         hinged = flex - (low + high) / 2, (high - low) / 2, _FOOT_SIDEWAYS, _FOOT_TWIST

@@ -19,6 +19,7 @@ from purrform.geometry.vec_quat import (
     blend,
     clipped,
     dot,
+    eased,
     inverse,
     length,
     multiply,
@@ -44,6 +45,7 @@ from purrform.solver.leg_kinds import (
     lay_pastern,
     propped,
     sprawled_plane,
+    square_sole,
     wrist_curl,
 )
 from purrform.solver.leg_missing_joints import (
@@ -80,6 +82,7 @@ PLANTED_REACH = 0.955  # up to here a planted paw is met exactly
 _FREE_REACH = 0.84  # and up to here a paw in the air
 _STRAIGHT_GAIN = 0.4  # fraction of `SolverRig.straight` that is added to the full reach
 _NEVER_FLAT = 0.04  # hip heights: how far a freed leg stays from folding two bones flat
+_CROWDED = 0.4, 0.7  # ramp of the angle between a forearm and the line from its elbow to the paw
 
 _KEY_ANGLE, _KEY_EXTENSION = 0.3, 0.13  # distances from a key pose at which its weight is 1/8
 
@@ -236,21 +239,23 @@ def _spanned(
 
 @routine
 def _span_with_elbow(
-    rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, shank: float, ahead: float
+    rig: SolverRig, leg: int, goal: LegGoals, hung: _Hung, flex: float, ahead: float
 ) -> tuple[Vector, float]:
-    """The top of a leg whose lower two bones act as one `shank`, and how far it reaches from there.
+    """The top of a leg whose lower two bones are held at `flex`, and how far it reaches from there.
 
     Its paw is `ahead` of that top.
     """
     (top, ball, down), upper, air = hung, rig.bones[leg, UPPER], goal.air
-    tightest = TIGHTEST
+    shank, offset = joined(rig.bones[leg, LOWER], rig.bones[leg, FOOT], flex)
+    # A long foot that is folded back leaves less for the elbow to fold.
+    crowded = eased(rig.bends[leg] * offset, *_CROWDED)
+    tightest = TIGHTEST - crowded * (abs(offset) - _CROWDED[0])
     if rig.bends[leg] < 0 and rig.legs[leg, BLADE] < 0:
         stepping = air * (2 - air) * (1 - goal.free)
         tightest += stepping * (swinging_fold(upper, shank, ahead) - TIGHTEST)
     away = retreat(sub(ball, top), down, upper, shank, tightest)
-    top = add_scaled(
-        top, away, (1 - abs(goal.flat)) * max(rig.slides[leg], length_mismatch(upper, shank))
-    )
+    giving = max(rig.slides[leg], length_mismatch(upper, shank), crowded)
+    top = add_scaled(top, away, (1 - abs(goal.flat)) * giving)
     return _spanned(rig, leg, goal, top, ball, (upper, shank))
 
 
@@ -266,7 +271,9 @@ def _span_with_hock(
 ) -> tuple[Vector, float, float]:
     """As `_span_with_elbow` for a leg with a hock, with the key poses' `flex` in radians."""
     (top, ball, down), (upper, lower, foot) = hung, vector_at(rig.bones[leg], UPPER)
-    short = short_shin(upper, lower, foot) * (1 - abs(goal.flat))
+    short = max(short_shin(upper, lower, foot), LegBuild(rig.builds[leg]).heel) * (
+        1 - abs(goal.flat)
+    )
     away = retreat(sub(ball, top), down, upper + foot, lower, TIGHTEST)
     top = add_scaled(top, away, short)
     top, distance = _spanned(rig, leg, goal, top, ball, (upper + foot, lower))
@@ -372,13 +379,13 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     if front or stiff or short or bend < 0:
         fixed = rig.bone_angles[leg, FOOT] - rig.bone_angles[leg, LOWER]
         flex = fixed if fused or not front else flex - wrist_curl(build, goal, length(line))
-        shank = joined(lower, foot, flex)[0]
         if has_blade:
+            shank = joined(lower, foot, flex)[0]
             full, margin = _soft_ik_limits(rig, leg, air)
             below = (1.0 if build.prop > 0 else full - margin) * (upper + shank)
             _place_blade(rig, pose, leg, goal, ball, below, blade)
             top = carried(pose, joints[UPPER])[0]
-        top, distance = _span_with_elbow(rig, leg, goal, (top, ball, down), shank, line[2])
+        top, distance = _span_with_elbow(rig, leg, goal, (top, ball, down), flex, line[2])
         if has_blade and build.prop > 0:  # the blade rides with it
             risen = sub(top, carried(pose, joints[UPPER])[0])
             put_vector(pose.points[joints[BLADE]], add(point_of(pose, joints[BLADE]), risen))
@@ -405,6 +412,8 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     if build.lowest_knee > 0:
         hold_knee_up(rig, goal, pose, leg, build.lowest_knee)
 
+    if stiff and build.sprawled > 0:
+        square_sole(rig, goal, pose, leg)
     if rig.paws[leg] != joints[TOES]:
         aim(pose, joints[TOES], rotation_of(pose, rig.paws[leg]))
         return

@@ -13,6 +13,7 @@ from purrform.geometry.vec_quat import (
     add,
     add_scaled,
     between,
+    blend,
     eased,
     inverse,
     length,
@@ -141,6 +142,21 @@ def sprawled_plane(build: LegBuild, girdle: Quat, line: Vector) -> Quat:
     rest = quat_of(build.plane)
     swept = between(rotate(rest, DOWN), unit(rotate(inverse(girdle), line)))
     return multiply(multiply(girdle, swept), multiply(rest, quat_from_ypr(build.splay, 0.0, 0.0)))
+
+
+@routine
+def square_sole(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
+    """Twist a shank that has no paw bone, so that its sole keeps its heading as the leg sweeps."""
+    lower, toes = rig.legs[leg, LOWER], rig.legs[leg, TOES]
+    shank, own = (
+        unit(sub(vector_at(rig.rest[toes], 0), vector_at(rig.rest[lower], 0))),
+        rotation_of(pose, lower),
+    )
+    facing = quat_from_ypr(goal.paw.yaw, 0.0, 0.0)
+    squared = multiply(between(rotate(facing, shank), rotate(own, shank)), facing)
+    rotation = blend(squared, own, goal.free)
+    place(pose, lower, point_of(pose, lower), rotation)
+    aim(pose, rig.legs[leg, FOOT], rotation)
 
 
 @routine
