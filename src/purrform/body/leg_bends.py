@@ -31,7 +31,7 @@ _OURS = re.compile(r"take(_\d+)?")  # written by Purrform, and so no evidence
 _MOST_CLIPS, _FRAMES = 6, 24
 _EXTREMES = 3, 97  # percentiles of the frames
 
-_SPRAWLING = 0.55  # the sine of an upper bone's angle out from the midplane
+_SPRAWLING = 0.5  # the sine of the angle out from the midplane, of a leg or of its upper bone
 _MOVED = math.radians(10)  # a joint that turns less in a clip is not animated there
 _BENT = math.radians(8)  # a lesser bend says little about its direction
 _SHOWN = math.radians(25)  # clips that bend a joint this far show its direction
@@ -64,7 +64,7 @@ def kinds_of(rig: Rig) -> tuple[LegKind, LegKind]:
     """The species' kinds of leg, but for a pair that was modelled sprawling."""
     legs = species_of(rig).legs
     hind, front = (
-        "sprawled" if abs(unit(_bones(rig, leg)[0])[0]) > _SPRAWLING else own.kind
+        "sprawled" if _sprawls(_bones(rig, leg)) else own.kind
         for leg, own in zip(rig.anatomy.legs, (legs.hind, legs.front), strict=False)
     )
     return hind, front
@@ -102,6 +102,10 @@ def _decided(rig: Rig, girdle: int, clips: Floats) -> Bend:
     elif way * rest < -_BENT:
         sure, reason = _DISPUTED, f"{reason}, but it is bent the other way at rest"
     return Bend(way, sure, reason, rest, lower, foot)
+
+
+def _sprawls(bones: Floats) -> bool:
+    return any(abs(unit(line)[0]) > _SPRAWLING for line in (bones[0], bones.sum(axis=0)))
 
 
 def _is_front_knee(rig: Rig, leg: Leg) -> bool:
