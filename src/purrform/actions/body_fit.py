@@ -70,7 +70,10 @@ def body_fit_of(body: BodyModel) -> BodyFit:
     foot, leg = rig.bones[LH, FOOT], body.reach[LH]
     heeled = foot > _LEAST_HEEL * leg and rig.paws[LH] != rig.legs[LH, LOWER]
     hips = min(_HIPS_BY_FLANK * volume.flank, _HIPS_BY_LEG * leg)
-    shrugs = bool(rig.bones[LF, BLADE] > rig.bones[LF, UPPER] / 2)
+    # An animal that lies stretched out puts its elbows forward, whatever its shoulders are like.
+    shrugs = (
+        bool(rig.bones[LF, BLADE] > rig.bones[LF, UPPER] / 2) and actions.lies_down != "stretch"
+    )
     elbow = _folded_elbow(body) if shrugs else _slanted_elbow(body)
     prow = max(rig.rest[rig.spine[-1], 2] - rig.girdles[FRONT, 2], _PROW)
     arch = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]].max()
