@@ -114,7 +114,8 @@ def test_the_tail_and_head_tools_move_only_their_own_joints(tool):
     plain = purrform.plan(take).pose(times)
     acted = purrform.plan(take.with_layer(tool, waving(1, size=1.0))).pose(times)
     anatomy = take.rig.anatomy
-    own = anatomy.tail if tool == "tail-wag" else (*anatomy.neck, anatomy.head, *anatomy.eyes)
+    head = *anatomy.neck, anatomy.head, *anatomy.eyes, *anatomy.ears  # the ears follow through
+    own = anatomy.tail if tool == "tail-wag" else head
     moved = abs(acted.rotations - plain.rotations).max(axis=(0, 2)) > 1e-6
     assert set(np.flatnonzero(moved)) == set(own)
     assert acted.shifts == pytest.approx(plain.shifts, abs=1e-7)

@@ -9,6 +9,7 @@ from purrform.body import gait_scaling, spine
 from purrform.body.leg_bends import kinds_of
 from purrform.body.leg_builds import leg_builds
 from purrform.body.limbs import Limbs, measure_limbs
+from purrform.body.loose_rig import Mount, with_loose_parts
 from purrform.body.proportions import (
     BodyVolume,
     Proportions,
@@ -54,6 +55,7 @@ class BodyModel:
     own_tail: float  # 1 if that is the model's own shape, 0 if it is the species'
     volume: BodyVolume
     solver_rig: SolverRig
+    mounts: tuple[Mount, ...]  # of the springs that loose parts follow
 
 
 @cached_on_owner
@@ -71,6 +73,7 @@ def measure(rig: Rig) -> BodyModel:
     builds, kinds = leg_builds(rig), kinds_of(rig)
     limbs = measure_limbs(proportions, joints, reach, soles, toeless, rigid, builds, kinds)
     solver_rig = solver_rig_of(rig, frame, limbs, builds, poses, species.legs)
+    solver_rig, mounts = with_loose_parts(rig, solver_rig)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     own = np.tile(girdles, (2, 1))
     tail_carriage, own_tail = gait_scaling.tail_carriage(
@@ -98,6 +101,7 @@ def measure(rig: Rig) -> BodyModel:
         own_tail=own_tail,
         volume=measure_volume(rig, girdles),
         solver_rig=solver_rig,
+        mounts=mounts,
     )
 
 

@@ -32,6 +32,7 @@ _REAR_LAG = 3.0  # time units that it takes to lift the whole front of the body
 _TAIL_LAG = 1.1  # time units for a movement to get from the base to the tip
 _TAIL_MEMORY = MEMORY - _TAIL_LAG - 0.2  # time units, with some to spare for rounding
 _TAIL_SPRING = Spring(rate=5.5, damping=0.5)
+_LOOSE_SPRING = Spring(rate=3.0, damping=0.4)  # on which ears and trunks follow the head
 _TAIL_SAG, _TAIL_SAG_BLUR = 0.4, 0.5  # fraction of a large lift that is lost, and what is small
 _OUT = np.linspace(0, 1, TAIL_POINTS)[:, None]  # each point's fraction of the way to the tip
 
@@ -39,9 +40,13 @@ _OUT = np.linspace(0, 1, TAIL_POINTS)[:, None]  # each point's fraction of the w
 def _head_aim(stroke: Stroke, subject: Subject) -> Offsets:
     """Aim the head. The neck takes a share of the turn."""
     # The nose follows the wand's travel as well as its aim, so a mouse can drive it too.
+    yaw = _HEAD_YAW * stroke.move[:, 0] + stroke.turn[:, 1]
+    pitch = -_HEAD_PITCH * stroke.move[:, 1] + stroke.turn[:, 0]
     return {
-        COLUMN.head.yaw: _HEAD_YAW * stroke.move[:, 0] + stroke.turn[:, 1],
-        COLUMN.head.pitch: -_HEAD_PITCH * stroke.move[:, 1] + stroke.turn[:, 0],
+        COLUMN.head.yaw: yaw,
+        COLUMN.head.pitch: pitch,
+        COLUMN.head_lag.yaw: _LOOSE_SPRING.follow(yaw, stroke.step, _TAIL_MEMORY) - yaw,
+        COLUMN.head_lag.pitch: _LOOSE_SPRING.follow(pitch, stroke.step, _TAIL_MEMORY) - pitch,
         COLUMN.head.roll: _HEAD_ROLL * stroke.turn[:, 2],
     }
 

@@ -15,7 +15,7 @@ from purrform.geometry.filters import runs
 from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.planner import StepPlan, plan_steps
-from purrform.locomotion.posture import height_limits, whole_body
+from purrform.locomotion.posture import follow_through, height_limits, whole_body
 from purrform.locomotion.trajectory.requests import ACTION_NAMES
 from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.solver.channels import Goals, ReachMargin
@@ -60,8 +60,13 @@ class SegmentPlan:
         self.actions, self.step_plan = actions, actions.step_plan
         ticks = len(self.step_plan.labels)
         goals = plain = LazyRows(ticks, Goals.width, _BODY_BLOCK, actions.plain)
+
+        def act(window: slice) -> Floats:
+            return follow_through.bake_springs(actions.body, actions.over(plain[window], window))
+
         if self.step_plan.speed_profile.actions:  # in shorter blocks, since each is costly to stage
-            goals = LazyRows(ticks, Goals.width, _ACTION_BLOCK, lambda w: actions.over(plain[w], w))
+            acted = partial(with_margin, act, ticks, follow_through.memory(actions.body))
+            goals = LazyRows(ticks, Goals.width, _ACTION_BLOCK, acted)
 
         def measure(window: slice) -> Floats:
             return height_limits.reach_margins(actions.body, goals[window])

@@ -9,6 +9,7 @@ from purrform.geometry.vec_quat import PlanVector, Point, Ypr
 from purrform.runtime.channels import Channel, Channels
 
 TAIL_POINTS = 6  # evenly spaced from the tail's base to its tip
+SPRINGS = 5  # that all of an animal's loose parts share
 
 
 class Root(Channels):
@@ -68,6 +69,7 @@ class Goals(Channels):
     tail_side: Annotated[Channel, TAIL_POINTS]  # angle swung to the right
     tail_twist: Channel  # of the tip, about the tail's own length
     tail_wrap: Annotated[Channel, TAIL_POINTS]  # added to the heading
+    springs: Annotated[Point, SPRINGS]  # pushes on loose parts, in gravities, from `tail_heading`
     mobility: Channel  # 1 while acting may move the trunk, 0 while it lies or an action has it
     legs: Annotated[LegGoals, 4]
 
@@ -110,6 +112,7 @@ class ActingOffsets(Channels):
     legs: Annotated[LegOffsets, 4]
     looks: Annotated[LookAt, 2]  # two, so that one look can fade into the next
     head: Ypr  # shared with the neck, and added to any look
+    head_lag: Neck  # from that to where a spring that follows it has got
     tail_lift: Annotated[Channel, TAIL_POINTS]
     tail_side: Annotated[Channel, TAIL_POINTS]
     tail_twist: Channel

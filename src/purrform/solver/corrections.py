@@ -34,6 +34,7 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import ActingOffsets, Goals, LegGoals
+from purrform.solver.collisions import deflect, furthest, out_of_body
 from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR
 from purrform.solver.legs import LF, LH, RF, RH, is_front, side_of
 from purrform.solver.pose import (
@@ -59,12 +60,14 @@ _BERTH = 0.02  # how far a leg keeps from the edge of a block
 _FEEL = 0.08  # how far to each side of a point the slope of the floor is measured
 _MOST_SHRUG = 0.22, 0.06  # soft limit on how far a shoulder rises to keep its elbow off the ground
 _SHRUGGING = 0.2  # the weight of a tool from which it does so in full
+_UPRIGHT = 0.75, 0.95  # ramp of the sine of a thigh's slope, over which a hip rises too
 _TIGHTEST_KNEE = 2.8
 _HINGE_BIAS = 0.002  # square hip heights: makes a straight leg fold about its usual axis
 _FOLDS, _SWINGS = 3, 8  # tries at clearing the ground each way, before the body is raised
 _STEEPEST = 0.9  # sine of the furthest that a bone is tipped up
 _LEAN = 0.05  # fraction of its length by which an upright bone is taken to lean
 _TAIL_LOOKAHEAD = 2.0  # bones
+_OVER = 0.4  # a tail slides over a leg that lies on the ground, and not under it
 
 
 @routine
@@ -166,14 +169,17 @@ def _deepest(
 
 @routine
 def _shrug(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
-    """Slide a freed foreleg up the ribs until its elbow is off the ground.
+    """Slide a freed leg up the trunk until its elbow or knee is off the ground.
 
-    An elbow that points straight down has no one way to swing out, and would whip between them.
+    One that points straight down has no one way to swing out, and would whip between them. A hip
+    is less free than a shoulder, so it slides only then.
     """
     joints = rig.legs[leg]
     elbow, highest = point_of(pose, joints[LOWER]), pose.points[joints[UPPER], 1] + HIGHEST_FLOOR
     sunk = _floor(blocks, goal, elbow, highest) + rig.girths[leg, LOWER] - elbow[1]
     by = eased(goal.free, 0.0, _SHRUGGING) * soft_min(max(sunk, 0.0), *_MOST_SHRUG)
+    if not is_front(leg):
+        by *= eased(unit(sub(point_of(pose, joints[UPPER]), elbow))[1], *_UPRIGHT)
     _raise(pose, joints[BLADE] if joints[BLADE] >= 0 else joints[UPPER], by)
 
 
@@ -222,7 +228,7 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
     _limit(rig, pose, leg)
     if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
         return
-    if goal.free > 0 and is_front(leg):
+    if goal.free > 0:
         _shrug(rig, blocks, goal, pose, leg)
     for _ in range(_FOLDS):
         depth = _deepest(rig, blocks, goal, pose, leg, FOOT)[0]
@@ -245,20 +251,28 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
 
 @routine
 def correct_tail(rig: SolverRig, blocks: Floats, pose: Pose) -> None:
-    """Hold the tail to its joint limits, and lay it on the ground where it would sink."""
+    """Hold the tail to its joint limits, keep it out of the body, and lay it on the ground."""
     behind = rotate(rotation_of(pose, rig.spine[0]), (0.0, 0.0, -1.0))
+    last, rear = len(rig.tail) - 1, furthest(pose, behind)
     for index in range(len(rig.tail)):
         joint, limited = rig.tail[index], len(rig.legs) + index
         _limit(rig, pose, limited)
-        bone = rotate(rotation_of(pose, joint), xyz(JointLimit(rig.joint_limits[limited]).bone))
+        start, own = point_of(pose, joint), xyz(JointLimit(rig.joint_limits[limited]).bone)
+        bone, after = rotate(rotation_of(pose, joint), own), rig.tail[min(index + 1, last)]
+        kept, moved = rotation_of(pose, after), False
+        end = point_of(pose, after) if index < last else add_scaled(start, bone, rig.tail_bone)
+        if dot(end, behind) < rear + rig.tail_girth:
+            out = out_of_body(pose, end, rig.tail_berths[index], _OVER)
+            if dot(out, out) > 0:
+                deflect(pose, joint, sub(end, start), out)
+                bone, moved = rotate(rotation_of(pose, joint), own), True
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
         ahead = rig.tail_bone * min(_TAIL_LOOKAHEAD, float(len(rig.tail) - index))
-        end = add_scaled(point_of(pose, joint), bone, ahead)
+        end = add_scaled(start, bone, ahead)
         sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
         if sunk > 0:
-            after = rig.tail[min(index + 1, len(rig.tail) - 1)]
-            kept = rotation_of(pose, after)
             _tip_up(pose, joint, end, sunk, UP, behind)
+        if moved or sunk > 0:
             _limit(rig, pose, limited)
             if after != joint:  # the rest falls back, or it would be levered into the air
                 swing(pose, after, multiply(kept, inverse(rotation_of(pose, after))))

@@ -13,10 +13,12 @@ from purrform.geometry.vec_quat import spline_row, spline_weights, sub, xyz
 from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
+from purrform.solver.collisions import keep_paw_out, place_capsules
 from purrform.solver.corrections import correct_leg, correct_tail, rotate_joints
 from purrform.solver.head_tail import look_at, offset_head, offset_tail, solve_head, solve_tail
 from purrform.solver.leg_ik import solve_leg
 from purrform.solver.legs import FRONT, HIND, girdle_of
+from purrform.solver.loose_parts import solve_loose_parts
 from purrform.solver.paw_offsets import offset_paw
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest, new_pose, put_locals
 from purrform.solver.trunk import solve_trunk
@@ -150,6 +152,14 @@ def _pose(
         offset_head(goal, act)
         offset_tail(goal, act)
     solve_head(rig, goal, pose)
+    if (
+        acted
+        and max(goal.legs[0].free, goal.legs[1].free, goal.legs[2].free, goal.legs[3].free) > 0
+    ):
+        place_capsules(rig, pose)
+        for leg in range(4):
+            if goal.legs[leg].free > 0 and keep_paw_out(rig, goal, pose, leg):
+                solve_leg(rig, goal.legs[leg], pose, leg)
     solve_tail(rig, goal, pose)
     carry_the_rest(pose)
     if acted:
@@ -157,4 +167,6 @@ def _pose(
 
     for leg in range(4):
         correct_leg(rig, blocks, goal.legs[leg], pose, leg)
+    place_capsules(rig, pose)
     correct_tail(rig, blocks, pose)
+    solve_loose_parts(rig, blocks, goal, act, pose)

@@ -103,6 +103,17 @@ class SolverRig(NamedTuple):
     girths: Floats  # (4, 4): from the top joint of each bone to the nearest skin
     limited: Ints  # the joints that have limits: the four feet, then the tail's
     joint_limits: Floats  # a `JointLimit` for each of those
+    # `body.loose_rig` fills in the rest.
+    loose_joints: Ints = np.zeros(
+        (0, 2), np.int64
+    )  # each, parents first, and its spring in `Goals`
+    loose_shapes: Floats = np.zeros((0, 0))  # a `LooseJoint` for each
+    capsule_joints: Ints = np.zeros((0, 2), np.int64)  # the joint that carries each end
+    capsules: Floats = np.zeros((0, 0))  # a `Capsule` for each, at rest
+    # (bones, capsules): how far each bone's end keeps from each. It is negative for an end that is
+    # inside at rest, and minus infinity for one that cannot reach.
+    loose_berths: Floats = np.zeros((0, 0))
+    tail_berths: Floats = np.zeros((0, 0))
 
 
 class Pose(NamedTuple):
@@ -114,13 +125,15 @@ class Pose(NamedTuple):
     placed: Bools  # joints that a stage has set; the others follow their parents
     swung: Bools  # joints that have been turned since
     before: Floats  # (joints, 3), the points before single joints were turned
+    capsules: Floats  # the rig's, where they were last placed
 
 
 def new_pose(rig: SolverRig) -> Pose:
     joints = len(rig.parents)
     points, rotations, before = (np.empty((joints, width)) for width in (3, 4, 3))
     placed, swung = np.zeros((2, joints), np.bool_)
-    return Pose(rig.parents, rig.ends, rig.rest, points, rotations, placed, swung, before)
+    capsules = rig.capsules.copy()
+    return Pose(rig.parents, rig.ends, rig.rest, points, rotations, placed, swung, before, capsules)
 
 
 @routine

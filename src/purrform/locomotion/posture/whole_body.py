@@ -14,6 +14,7 @@ from purrform.locomotion.footsteps.jump_swing import fly
 from purrform.locomotion.footsteps.leg_avoidance import make_way
 from purrform.locomotion.footsteps.swing import Manner, duck, move_paw
 from purrform.locomotion.jump.pose import TimedJump
+from purrform.locomotion.posture.follow_through import bake_springs
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import keep_in_reach, keep_off_the_ground
 from purrform.locomotion.posture.idle import idle_motion
@@ -90,4 +91,4 @@ def plan_body(
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
     carry(goals, body, route, window, blend, trunk, idle, drift)
-    return goals.values
+    return bake_springs(body, goals.values)

@@ -24,6 +24,7 @@ from purrform.rig.normalise import (
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
 from purrform.rig.retarget.extra_nodes import Attachments, attach
 from purrform.rig.retarget.rest_pose import evened, is_even, mirror_gap, shift, square, squarest
+from purrform.rig.retarget.wings_and_jaw import close_up
 from purrform.rig.single_animal import without_floors
 from purrform.rig.skeleton import Anatomy, Eyelid, Leg, Skeleton
 from purrform.rig.skin import SkinnedMesh, SkinPoints, joint_nodes, read_meshes
@@ -57,6 +58,7 @@ def retarget(model: Document, source: Source, ignored: frozenset[int] = frozense
     skin_points = SkinPoints.of(meshes, world)
     body = CanonicalSkeleton(tree, roles, attachments, world, skin_points)
     squared = square(body, skin_points, lambda joint: _family(tree, body, joint))
+    close_up(body, tree, roles, world, meshes, skin_points)
     to_ground = _ground(body, roles, attachments, meshes, saved, posed=squared or pose is not saved)
 
     hip = float(np.mean([leg.joints["upper"].point[1] for leg in body.legs[::2]]))

@@ -1,0 +1,181 @@
+"""Self-collision: how far a point or a leg must move to be out of the body's capsules.
+
+A pose knows no earlier frame, and so not the side from which a part came. Every push is therefore a
+continuous function of where the part is. Lengths are hip heights.
+"""
+
+import math
+
+from purrform.geometry.arrays import Floats
+from purrform.geometry.vec_quat import (
+    UP,
+    Vector,
+    about,
+    add,
+    add_scaled,
+    clipped,
+    cross,
+    dot,
+    eased,
+    length,
+    put_xyz,
+    rotate,
+    scaled,
+    soft_min,
+    sub,
+    towards,
+    unit,
+    vector_at,
+    xyz,
+)
+from purrform.runtime.jit import inlined, routine
+from purrform.solver.channels import Goals
+from purrform.solver.legs import is_front, is_right, side_of
+from purrform.solver.loose_rig import CAPSULES_PER_LEG, LEG_CAPSULES, Capsule
+from purrform.solver.pose import TOES, UPPER, Pose, SolverRig, point_of, rotation_of, swing
+
+_CUSHION = 0.03  # either side of contact, over which a push sets in
+_CORE = 0.9  # share of a radius inside which a push fades, since at the axis it has no direction
+_MOST_DEFLECTION = 0.9, 0.5  # soft limit on the turn of one joint in radians, and its softened zone
+
+# Places along the shin (0 to 1) and the foot (1 to 2), and their shares of the paw's move.
+_FEELERS = (0.6, 0.7), (1.0, 0.85), (1.5, 0.95), (2.0, 1.0)
+_FLANK = 1.3  # the slope of the cone round a capsule
+_END_ON = 0.9  # under 1, so that a capsule that is seen end on still has a nearest point
+_UNDER = 0.7  # how far down a paw goes round the body, for each unit outwards
+_MOST_SHIFT = 0.7, 0.25  # soft limit, and its softened zone
+_STRAIGHT = 0.65, 0.95  # ramp of a leg's extension
+_UNDERNEATH = -0.5, -0.15  # ramp of the sine of the slope of the way outwards
+_FREED = 0.8  # the weight of a tool from which a paw keeps out in full
+_HOVER = 0.09  # how near the ground it may be pushed
+
+
+@routine
+def place_capsules(rig: SolverRig, pose: Pose) -> None:
+    for index in range(len(rig.capsules)):
+        for end in range(2):
+            joint, ball = rig.capsule_joints[index, end], Capsule(rig.capsules[index]).ends[end]
+            centre = point_of(pose, joint)
+            if index < LEG_CAPSULES:  # a leg's run from joint to joint
+                arm = sub(xyz(ball.centre), vector_at(rig.rest[joint], 0))
+                centre = add(centre, rotate(rotation_of(pose, joint), arm))
+            put_xyz(Capsule(pose.capsules[index]).ends[end].centre, centre)
+
+
+@routine
+def furthest(pose: Pose, way: Vector) -> float:
+    """How far along a unit vector any capsule can push."""
+    most = -math.inf
+    for index in range(len(pose.capsules)):
+        for end in range(2):
+            ball = Capsule(pose.capsules[index]).ends[end]
+            most = max(most, dot(xyz(ball.centre), way) + ball.radius)
+    return most + _CUSHION
+
+
+@inlined
+def _cushioned(depth: float) -> float:
+    """`depth` where it is well over 0, and 0 where it is well under, with no corner between."""
+    if depth >= _CUSHION:
+        return depth
+    return max(depth + _CUSHION, 0.0) ** 2 / (4 * _CUSHION)
+
+
+@routine
+def out_of_body(pose: Pose, point: Vector, berths: Floats, over: float) -> Vector:
+    """The move that takes a point so far from each capsule.
+
+    It leads away from a line that is `over` radii under the axis, and so tends upwards.
+    """
+    moved = point
+    for index in range(len(berths)):
+        if berths[index] == -math.inf:
+            continue
+        first, last = Capsule(pose.capsules[index]).ends[0], Capsule(pose.capsules[index]).ends[1]
+        widest = max(first.radius, last.radius) + berths[index] + _CUSHION
+        if moved[1] - widest > max(first.centre.y, last.centre.y):
+            continue
+        line, arm = sub(xyz(last.centre), xyz(first.centre)), sub(moved, xyz(first.centre))
+        along = clipped(dot(arm, line) / max(dot(line, line), 1e-12), 0.0, 1.0)
+        arm = add_scaled(arm, line, -along)
+        if widest <= 0 or dot(arm, arm) >= widest * widest:
+            continue
+        radius = first.radius + along * (last.radius - first.radius) + berths[index]
+        depth, way = _cushioned(radius - length(arm)), add_scaled(arm, UP, over * radius)
+        fading = eased(length(way), 0.0, _CORE * max(radius, _CUSHION))
+        moved = add_scaled(moved, unit(way), depth * fading)
+    return sub(moved, point)
+
+
+@routine
+def deflect(pose: Pose, joint: int, bone: Vector, move: Vector) -> None:
+    """Turn a joint so that its bone's end makes as much of a move as lies across the bone.
+
+    A bone that gave way along its length would buckle, now to one side and now to the other.
+    """
+    turn = scaled(cross(bone, move), 1 / max(dot(bone, bone), 1e-12))
+    swing(pose, joint, about(scaled(unit(turn), soft_min(length(turn), *_MOST_DEFLECTION))))
+
+
+@routine
+def _along_out(capsule: Capsule, point: Vector, girth: float, way: Vector) -> float:
+    """How far a point must go along a unit vector to leave a capsule by that side of it.
+
+    The capsule stands in a cone, up whose flank a point that is behind it slides as it comes near.
+    """
+    first, last = capsule.ends[0], capsule.ends[1]
+    line, arm = sub(xyz(last.centre), xyz(first.centre)), sub(point, xyz(first.centre))
+    seen = add_scaled(line, way, -_END_ON * dot(line, way))
+    along = clipped(dot(arm, seen) / max(dot(line, seen), 1e-12), 0.0, 1.0)
+    arm = add_scaled(arm, line, -along)
+    radius = first.radius + along * (last.radius - first.radius) + girth
+    height, slant = dot(arm, way), math.hypot(1.0, _FLANK)
+    aside = length(add_scaled(arm, way, -height))
+    if aside * slant < radius * _FLANK:
+        return float(math.sqrt(radius * radius - aside * aside) - height)
+    return float(radius * slant - _FLANK * aside - height)
+
+
+@routine
+def keep_paw_out(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
+    """Move a freed leg's goal out of the trunk, the head and the other legs. Say if it moved.
+
+    It always passes them on its own side. The capsules are those of the pose before any such move.
+    """
+    own, first = goal.legs[leg], LEG_CAPSULES + CAPSULES_PER_LEG * leg
+    girdle = rotation_of(pose, rig.spine[-1] if is_front(leg) else rig.spine[0])
+    outward = rotate(girdle, (side_of(leg), 0.0, 0.0))
+    below = rotate(girdle, unit((side_of(leg), -_UNDER, 0.0)))
+    shin, foot = Capsule(pose.capsules[first + 1]), Capsule(pose.capsules[first + 2])
+    past_body = past_legs = 0.0
+    for place in range(len(_FEELERS)):
+        at, lever = _FEELERS[place]
+        bone, share = (shin, at) if at < 1 else (foot, at - 1)
+        point = towards(xyz(bone.ends[0].centre), xyz(bone.ends[1].centre), share)
+        girth = bone.ends[0].radius + share * (bone.ends[1].radius - bone.ends[0].radius)
+        for index in range(len(pose.capsules)):
+            capsule, other = Capsule(pose.capsules[index]), index - LEG_CAPSULES
+            if other < 0:
+                # A shin lies against the trunk when it is folded, so only its line keeps out.
+                depth = _along_out(capsule, point, girth * (at >= 1), below)
+                past_body = max(past_body, _cushioned(depth) / lever)
+            elif other // CAPSULES_PER_LEG != leg:
+                depth = _cushioned(_along_out(capsule, point, girth, outward))
+                if is_right(other // CAPSULES_PER_LEG) != is_right(leg):  # two freed legs share it
+                    depth *= 1 - goal.legs[other // CAPSULES_PER_LEG].free / 2
+                past_legs = max(past_legs, depth / lever)
+    if past_body + past_legs <= 0:
+        return False
+    past_legs = max(past_legs - past_body * dot(below, outward), 0.0)
+    shift = add_scaled(scaled(below, past_body), outward, past_legs)
+    # Under an animal that lies on its side, a leg has no room on its own side to go to.
+    weight = eased(own.free, 0.0, _FREED) * eased(outward[1], *_UNDERNEATH)
+    top = point_of(pose, rig.legs[leg, UPPER])
+    before = sub(xyz(own.ball), top)
+    line = add_scaled(before, unit(shift), weight * soft_min(length(shift), *_MOST_SHIFT))
+    # A leg that is nearly straight only swings, since its knee would pop if its length changed.
+    straight = eased(length(before) / rig.bones[leg, UPPER:].sum(), *_STRAIGHT)
+    x, y, z = add(top, towards(line, scaled(unit(line), length(before)), straight))
+    lowest = min(own.ball.y, own.floor + rig.rest[rig.legs[leg, TOES], 1] + _HOVER)
+    put_xyz(own.ball, (x, max(y, lowest), z))
+    return True
