@@ -46,6 +46,12 @@ class Joint:
             pending += reversed(found[-1].children)
         return found
 
+    def swing(self, by: Floats) -> None:
+        """Turn this joint, and all that it carries, by a rotation matrix."""
+        pivot = self.point
+        for each in self.below():
+            each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
+
     def carry(self, points: Floats) -> Floats:
         """Points of the pose that was joined, moved as this joint has been since."""
         return (points - self.start) @ self.turn.T + self.point

@@ -67,7 +67,7 @@ def square(
         _straighten(body.spine)
         for joint, (left, right) in zip((body.spine[0], body.spine[-1]), pairs, strict=True):
             across = _top(left).point - _top(right).point
-            _swing(joint, _about(2, -math.atan2(across[1], across[0])))
+            joint.swing(_about(2, -math.atan2(across[1], across[0])))
         _straighten(body.spine)
     for chain, wanted in ((nape, neck), (body.tail, tail)):
         if chain and (wanted or trunk):
@@ -156,13 +156,7 @@ def _straighten(chain: list[Joint]) -> None:
     shift(chain[0], chain[0].point * (-1, 0, 0))
     for joint, after in pairwise(chain):
         bone = after.point - joint.point
-        _swing(joint, _between(bone, bone * (0, 1, 1)))
-
-
-def _swing(joint: Joint, by: Floats) -> None:
-    pivot = joint.point
-    for each in joint.below():
-        each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
+        joint.swing(_between(bone, bone * (0, 1, 1)))
 
 
 def _between(start: Floats, end: Floats) -> Floats:
@@ -203,7 +197,7 @@ def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
     for step in (0.2, 0.06, 0.02, 0.006):  # radians
         best = min((best + step * np.array(at) for at in product(range(-4, 5), repeat=2)), key=gap)
     if gap(best) < 0.5 * before:  # otherwise it was made lopsided
-        _swing(joint, _between(normal(best), normal(np.zeros(2))))
+        joint.swing(_between(normal(best), normal(np.zeros(2))))
 
 
 def _reach(leg: JointedLeg) -> float:
@@ -228,7 +222,7 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
         ours, theirs = (leg.joints[after].point - leg.joints[role].point for leg, _ in sides)
         wanted = mean(unit(ours), unit(theirs))
         for (leg, side), bone in zip(sides, (ours, theirs), strict=True):
-            _swing(leg.joints[role], _between(bone, wanted * side))
+            leg.joints[role].swing(_between(bone, wanted * side))
 
     # A paw that was planted lay flat, so both go back to lying as the lower one did.
     paws = [unit(leg.skin.mean(0) - leg.paw.start) for leg, _ in sides]
@@ -237,9 +231,9 @@ def _match(left: JointedLeg, right: JointedLeg, lift: float) -> None:
         _unfold(leg)
         reach = _reach(leg)
         excess = math.asin(reach) - math.asin(np.clip(reach, -_UNDER, _UNDER))
-        _swing(leg.joints["upper"], _about(0, excess))
+        leg.joints["upper"].swing(_about(0, excess))
         if leg.paw is leg.joints["toes"]:
-            _swing(leg.paw, _between(paw, flat * side) @ leg.paw.turn.T)
+            leg.paw.swing(_between(paw, flat * side) @ leg.paw.turn.T)
 
 
 def _unfold(leg: JointedLeg) -> None:
@@ -252,7 +246,7 @@ def _unfold(leg: JointedLeg) -> None:
         for (role, after), bone in zip(pairwise(_BONES), bones, strict=True):
             joint = leg.joints[role]
             wanted = unit(bone) + 0.1 * unit(line)
-            _swing(joint, _between(leg.joints[after].point - joint.point, wanted))
+            joint.swing(_between(leg.joints[after].point - joint.point, wanted))
 
 
 def _level(body: CanonicalSkeleton) -> None:
@@ -262,7 +256,7 @@ def _level(body: CanonicalSkeleton) -> None:
         ahead = np.array([leg.joints["toes"].point[2] for leg in body.legs])
         rise, run = (float(values[1::2].mean() - values[::2].mean()) for values in (lows, ahead))
         if abs(rise) > _NOISE * body.size:
-            _swing(body.spine[0], _about(0, math.atan2(rise, abs(run))))
+            body.spine[0].swing(_about(0, math.atan2(rise, abs(run))))
     lows = np.array([_lowest(leg) for leg in body.legs])
     for leg, low in zip(body.legs, lows, strict=True):
         if abs(low - lows.mean()) > _NOISE * body.size:

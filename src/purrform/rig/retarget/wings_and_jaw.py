@@ -142,12 +142,6 @@ def close_up(
             break
 
 
-def _swing(joint: Joint, by: Floats) -> None:
-    pivot = joint.point
-    for each in joint.below():
-        each.point, each.turn = pivot + by @ (each.point - pivot), by @ each.turn
-
-
 def _about(axis: Floats, angle: float) -> Floats:
     return np.asarray(Rotation.from_rotvec(angle * unit(axis)).as_matrix())
 
@@ -196,7 +190,7 @@ def _fold_as_played(figure: _Figure, root: Joint) -> bool:
             narrowest = widths.min()
             pose = {joint: turns[joint][widths.argmin()] @ joint.turn for joint in joints}
     for joint, turn in (pose or {}).items():
-        _swing(joint, turn @ joint.turn.T)
+        joint.swing(turn @ joint.turn.T)
     return pose is not None
 
 
@@ -217,11 +211,11 @@ def _fold(figure: _Figure, root: Joint) -> None:
     normal *= np.sign(
         normal @ (up - side * np.eye(3)[0] * np.sign(skin[far, 1] - root.point[1]) / 2)
     )
-    _swing(shoulder, _about(np.cross(normal, up), math.acos(np.clip(normal[1], -1, 1))))
+    shoulder.swing(_about(np.cross(normal, up), math.acos(np.clip(normal[1], -1, 1))))
 
     def point(joint: Joint, end: Floats, angle: float) -> None:
         x, _, z = end - joint.point
-        _swing(joint, _about(up, side * (math.atan2(side * x, -z) - angle)))
+        joint.swing(_about(up, side * (math.atan2(side * x, -z) - angle)))
 
     def tip(joint: Joint) -> Floats:
         ends = np.vstack([figure.points(figure.holds(joint.below())), joint.point])
@@ -243,7 +237,7 @@ def _fold(figure: _Figure, root: Joint) -> None:
         inside = lengths((2 * laid - low - high) / np.maximum(high - low, 1e-9)) < 1
         if inside.mean() < _BURIED and laid[:, 1].min() > low[1] - _HEM * body.size:
             break
-    _swing(shoulder, drape)
+    shoulder.swing(drape)
 
 
 def _arm(figure: _Figure, root: Joint, tip: Floats) -> list[Joint]:
@@ -305,7 +299,7 @@ def _shut(figure: _Figure, jaw: Joint) -> bool:
     played = max(
         (lift for lift in lifts if gape / _OVERBITE < lift < _OVERBITE * gape), default=gape
     )
-    _swing(jaw, _about(np.eye(3)[0], -played))
+    jaw.swing(_about(np.eye(3)[0], -played))
     return True
 
 
