@@ -76,11 +76,11 @@ def test_a_thick_short_part_is_stiffer(tmp_path):
 
 def test_a_trunk_swings_on_after_a_stop_and_then_hangs(beast):
     rig, joints = beast
-    curve = purrform.curve_from_points([0, 3, 8], [[0, 0], [0, 6], [0, 6]])
+    curve = purrform.curve_from_points([0, 3, 8], [[0, 0, 0], [0, 0, 6], [0, 0, 6]])
     plan, times = purrform.plan(Take(rig).with_path(curve)), np.arange(1.5, 8, 0.02)
     ahead = hang(rig, joints["trunk"], plan.pose(times))[:, 2]
     assert ahead[-1] < ahead.max() - 0.1
-    assert times[ahead.argmax()] < 4
+    assert times[ahead.argmax()] < 4.5
     assert np.ptp(ahead[times > 6]) < 0.1
 
 

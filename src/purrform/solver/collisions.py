@@ -35,7 +35,7 @@ from purrform.solver.loose_rig import CAPSULES_PER_LEG, LEG_CAPSULES, Capsule
 from purrform.solver.pose import TOES, UPPER, Pose, SolverRig, point_of, rotation_of, swing
 
 _CUSHION = 0.03  # either side of contact, over which a push sets in
-_CORE = 0.9  # share of a radius inside which a push fades, since at the axis it has no direction
+_CORE = 0.8  # share of a radius inside which a push fades, since at the axis it has no direction
 _MOST_DEFLECTION = 0.9, 0.5  # soft limit on the turn of one joint in radians, and its softened zone
 
 # Places along the shin (0 to 1) and the foot (1 to 2), and their shares of the paw's move.
@@ -46,7 +46,7 @@ _UNDER = 0.7  # how far down a paw goes round the body, for each unit outwards
 _MOST_SHIFT = 0.7, 0.25  # soft limit, and its softened zone
 _STRAIGHT = 0.65, 0.95  # ramp of a leg's extension
 _UNDERNEATH = -0.5, -0.15  # ramp of the sine of the slope of the way outwards
-_FREED = 0.8  # the weight of a tool from which a paw keeps out in full
+_FREED = 0.5, 1.0  # ramp of a tool's weight, over which a paw comes to keep out
 _HOVER = 0.09  # how near the ground it may be pushed
 
 
@@ -87,15 +87,15 @@ def out_of_body(pose: Pose, point: Vector, berths: Floats, over: float) -> Vecto
 
     It leads away from a line that is `over` radii under the axis, and so tends upwards.
     """
-    moved = point
+    moves, weights = (0.0, 0.0, 0.0), 1e-18
     for index in range(len(berths)):
         if berths[index] == -math.inf:
             continue
         first, last = Capsule(pose.capsules[index]).ends[0], Capsule(pose.capsules[index]).ends[1]
         widest = max(first.radius, last.radius) + berths[index] + _CUSHION
-        if moved[1] - widest > max(first.centre.y, last.centre.y):
+        if point[1] - widest > max(first.centre.y, last.centre.y):
             continue
-        line, arm = sub(xyz(last.centre), xyz(first.centre)), sub(moved, xyz(first.centre))
+        line, arm = sub(xyz(last.centre), xyz(first.centre)), sub(point, xyz(first.centre))
         along = clipped(dot(arm, line) / max(dot(line, line), 1e-12), 0.0, 1.0)
         arm = add_scaled(arm, line, -along)
         if widest <= 0 or dot(arm, arm) >= widest * widest:
@@ -103,8 +103,10 @@ def out_of_body(pose: Pose, point: Vector, berths: Floats, over: float) -> Vecto
         radius = first.radius + along * (last.radius - first.radius) + berths[index]
         depth, way = _cushioned(radius - length(arm)), add_scaled(arm, UP, over * radius)
         fading = eased(length(way), 0.0, _CORE * max(radius, _CUSHION))
-        moved = add_scaled(moved, unit(way), depth * fading)
-    return sub(moved, point)
+        # Capsules overlap, so their pushes are averaged, and the deepest counts most.
+        push = depth * fading
+        moves, weights = add_scaled(moves, unit(way), push**3), weights + push**2
+    return scaled(moves, 1 / weights)
 
 
 @routine
@@ -169,7 +171,7 @@ def keep_paw_out(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
     past_legs = max(past_legs - past_body * dot(below, outward), 0.0)
     shift = add_scaled(scaled(below, past_body), outward, past_legs)
     # Under an animal that lies on its side, a leg has no room on its own side to go to.
-    weight = eased(own.free, 0.0, _FREED) * eased(outward[1], *_UNDERNEATH)
+    weight = eased(own.free, *_FREED) * eased(outward[1], *_UNDERNEATH)
     top = point_of(pose, rig.legs[leg, UPPER])
     before = sub(xyz(own.ball), top)
     line = add_scaled(before, unit(shift), weight * soft_min(length(shift), *_MOST_SHIFT))

@@ -55,7 +55,7 @@ _TILT = 0.55  # fraction of the girdle's pitch and roll that these limits follow
 _LIGHTLY_HELD, _NEAR_GAIT = (0.9, 0.0), (0.5, 0.0)  # ramps of weight and distance that lift them
 
 _FURTHEST_PIN = 1.7, 0.3  # soft limit on a pinned place's distance
-_LEFT_BEHIND = 4.6, 1.3  # ramp of its distance, to the weight with which it is kept
+_LEFT_BEHIND = 3.4, 1.3  # ramp of its distance, to the weight with which it is kept
 _LETTING_GO = 0.2, 0.55  # ramp of a rear, over which the front paws leave the ground
 _DANGLING = (0.0, -0.42, 0.55), (0.0, -0.56, 0.5)  # where the left and the right then hang
 _DUCK, _DUCK_DEPTH = 0.7, 0.45  # fraction of its lift that a swing loses as the body sinks so far
@@ -114,7 +114,8 @@ def _let_go(act: LegOffsets, top: Vector) -> None:
     act.swivel *= share
     act.pin *= kept
     put_xyz(act.pin_at, scaled(xyz(act.pin_at), kept))
-    put_xyz(act.nudge, scaled(xyz(act.nudge), kept))
+    # It comes down before it comes back, or it would pass close under its shoulder or hip.
+    put_xyz(act.nudge, scaled(xyz(act.nudge), kept * kept))
 
 
 @routine

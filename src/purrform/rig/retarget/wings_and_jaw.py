@@ -219,7 +219,8 @@ def _fold(figure: _Figure, root: Joint) -> None:
 
     def tip(joint: Joint) -> Floats:
         ends = np.vstack([figure.points(figure.holds(joint.below())), joint.point])
-        return np.asarray(ends[lengths(ends - joint.point).argmax()])
+        far = lengths(ends - joint.point)
+        return np.asarray(ends[far >= 0.95 * far.max()].mean(axis=0))
 
     for (start, end), angle in zip(pairwise(hinges), _ZIGZAG, strict=False):
         point(arm[start], arm[end].point, angle)
