@@ -8,7 +8,6 @@ import math
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import (
-    UP,
     Vector,
     about,
     add,
@@ -82,12 +81,9 @@ def _cushioned(depth: float) -> float:
 
 
 @routine
-def out_of_body(pose: Pose, point: Vector, berths: Floats, over: float) -> Vector:
-    """The move that takes a point so far from each capsule.
-
-    It leads away from a line that is `over` radii under the axis, and so tends upwards.
-    """
-    moves, weights = (0.0, 0.0, 0.0), 1e-18
+def out_of_body(pose: Pose, point: Vector, berths: Floats) -> tuple[Vector, float]:
+    """The move that takes a point so far from each capsule, and how far it is inside one."""
+    moves, weights, deepest = (0.0, 0.0, 0.0), 1e-18, 0.0
     for index in range(len(berths)):
         if berths[index] == -math.inf:
             continue
@@ -101,12 +97,14 @@ def out_of_body(pose: Pose, point: Vector, berths: Floats, over: float) -> Vecto
         if widest <= 0 or dot(arm, arm) >= widest * widest:
             continue
         radius = first.radius + along * (last.radius - first.radius) + berths[index]
-        depth, way = _cushioned(radius - length(arm)), add_scaled(arm, UP, over * radius)
-        fading = eased(length(way), 0.0, _CORE * max(radius, _CUSHION))
+        depth = _cushioned(radius - length(arm))
+        push, deepest = (
+            depth * eased(length(arm), 0.0, _CORE * max(radius, _CUSHION)),
+            max(deepest, depth),
+        )
         # Capsules overlap, so their pushes are averaged, and the deepest counts most.
-        push = depth * fading
-        moves, weights = add_scaled(moves, unit(way), push**3), weights + push**2
-    return scaled(moves, 1 / weights)
+        moves, weights = add_scaled(moves, unit(arm), push**3), weights + push**2
+    return scaled(moves, 1 / weights), deepest
 
 
 @routine

@@ -28,6 +28,7 @@ from purrform.geometry.vec_quat import (
     scaled,
     soft_min,
     sub,
+    towards,
     unit,
     vector_at,
     xyz,
@@ -35,6 +36,7 @@ from purrform.geometry.vec_quat import (
 from purrform.runtime.jit import routine
 from purrform.solver.channels import ActingOffsets, Goals, LegGoals
 from purrform.solver.collisions import deflect, furthest, out_of_body
+from purrform.solver.head_tail import tail_curl
 from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR
 from purrform.solver.legs import LF, LH, RF, RH, is_front, side_of
 from purrform.solver.pose import (
@@ -67,7 +69,9 @@ _FOLDS, _SWINGS = 3, 8  # tries at clearing the ground each way, before the body
 _STEEPEST = 0.9  # sine of the furthest that a bone is tipped up
 _LEAN = 0.05  # fraction of its length by which an upright bone is taken to lean
 _TAIL_LOOKAHEAD = 2.0  # bones
-_OVER = 0.4  # a tail slides over a leg that lies on the ground, and not under it
+_TAIL_LEVER = 0.28  # short bones share a bend round the body over this length, or they would snap
+_CURLED = 0.3, 0.9  # ramp of the angle from straight back, over which a tail comes to uncurl
+_MOST_UNCURL = 0.9, 0.5  # soft limit for one joint
 
 
 @routine
@@ -250,29 +254,49 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
 
 
 @routine
-def correct_tail(rig: SolverRig, blocks: Floats, pose: Pose) -> None:
+def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vector) -> bool:
+    """Turn a joint of the tail, with all that follows, so that a point `ahead` leaves the body.
+
+    A tail that is curled round the body uncurls, which works even where it points straight in,
+    and rises, so as to lie over any paws. It says whether the joint had to turn.
+    """
+    joint = rig.tail[index]
+    out, depth = out_of_body(pose, add(point_of(pose, joint), ahead), rig.tail_berths[index])
+    if depth <= 0:
+        return False
+    curl, lever = (
+        tail_curl(goal, index / max(len(rig.tail) - 1, 1)),
+        max(rig.tail_bone, _TAIL_LEVER),
+    )
+    curled = eased(abs(curl), *_CURLED)
+    deflect(pose, joint, scaled(unit(ahead), lever), towards(out, (0.0, depth, 0.0), curled))
+    angle = curled * soft_min(depth / lever, *_MOST_UNCURL)
+    swing(pose, joint, quat_from_ypr(-math.copysign(angle, curl), 0.0, 0.0))
+    return True
+
+
+@routine
+def correct_tail(rig: SolverRig, blocks: Floats, goal: Goals, pose: Pose) -> None:
     """Hold the tail to its joint limits, keep it out of the body, and lay it on the ground."""
     behind = rotate(rotation_of(pose, rig.spine[0]), (0.0, 0.0, -1.0))
-    last, rear = len(rig.tail) - 1, furthest(pose, behind)
+    rear = furthest(pose, behind) + rig.tail_girth
     for index in range(len(rig.tail)):
         joint, limited = rig.tail[index], len(rig.legs) + index
         _limit(rig, pose, limited)
         start, own = point_of(pose, joint), xyz(JointLimit(rig.joint_limits[limited]).bone)
-        bone, after = rotate(rotation_of(pose, joint), own), rig.tail[min(index + 1, last)]
-        kept, moved = rotation_of(pose, after), False
-        end = point_of(pose, after) if index < last else add_scaled(start, bone, rig.tail_bone)
-        if dot(end, behind) < rear + rig.tail_girth:
-            out = out_of_body(pose, end, rig.tail_berths[index], _OVER)
-            if dot(out, out) > 0:
-                deflect(pose, joint, sub(end, start), out)
-                bone, moved = rotate(rotation_of(pose, joint), own), True
+        bone, left = rotate(rotation_of(pose, joint), own), float(len(rig.tail) - index)
+        reach = min(max(rig.tail_bone, _TAIL_LEVER), rig.tail_bone * left)
+        is_near = dot(add_scaled(start, bone, reach), behind) < rear
+        if is_near and _clear_body(rig, goal, pose, index, scaled(bone, reach)):
+            _limit(rig, pose, limited)
+            bone = rotate(rotation_of(pose, joint), own)
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
-        ahead = rig.tail_bone * min(_TAIL_LOOKAHEAD, float(len(rig.tail) - index))
-        end = add_scaled(start, bone, ahead)
+        end = add_scaled(start, bone, rig.tail_bone * min(_TAIL_LOOKAHEAD, left))
         sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
         if sunk > 0:
+            after = rig.tail[min(index + 1, len(rig.tail) - 1)]
+            kept = rotation_of(pose, after)
             _tip_up(pose, joint, end, sunk, UP, behind)
-        if moved or sunk > 0:
             _limit(rig, pose, limited)
             if after != joint:  # the rest falls back, or it would be levered into the air
                 swing(pose, after, multiply(kept, inverse(rotation_of(pose, after))))

@@ -180,6 +180,12 @@ def _along_tail(values: Channel, share: float) -> float:
 
 
 @routine
+def tail_curl(goal: Goals, share: float) -> float:
+    """How far the tail is turned to the right of straight back, at a fraction of its length."""
+    return _along_tail(goal.tail_wrap, share) + _along_tail(goal.tail_side, share)
+
+
+@routine
 def solve_tail(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     pelvis, count = rotation_of(pose, rig.spine[0]), len(rig.tail)
     for index in range(count):

@@ -168,5 +168,5 @@ def _pose(
     for leg in range(4):
         correct_leg(rig, blocks, goal.legs[leg], pose, leg)
     place_capsules(rig, pose)
-    correct_tail(rig, blocks, pose)
+    correct_tail(rig, blocks, goal, pose)
     solve_loose_parts(rig, blocks, goal, act, pose)

@@ -73,8 +73,8 @@ def solve_loose_parts(
         if shape.girth < 0:
             continue
         bone = rotate(rotation_of(pose, joint), xyz(shape.bone))
-        out = out_of_body(pose, add(point_of(pose, joint), bone), rig.loose_berths[index], 0.0)
-        if length(out) > 0:
+        out, depth = out_of_body(pose, add(point_of(pose, joint), bone), rig.loose_berths[index])
+        if depth > 0:
             deflect(pose, joint, bone, out)
         away = shape.away + (goal.head.yaw if shape.on_head > 0 else goal.tail_heading)
         # Each joint does its share for the tip, so that the part curls as it nears the ground.
