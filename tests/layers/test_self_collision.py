@@ -10,7 +10,7 @@ from purrform import Take
 from purrform.body.model import measure
 from purrform.geometry.quaternions import rotate
 from purrform.rig.skeleton import LEG_NAMES
-from purrform.solver.loose_rig import CAPSULES_PER_LEG, LEG_CAPSULES
+from purrform.solver.loose_rig import CAPSULES_PER_LEG, LEG_CAPSULES, NECK_CAPSULE
 
 TIMES = np.arange(0, 6, 1 / 30)
 
@@ -63,11 +63,11 @@ def test_a_paw_that_is_swept_through_the_body_goes_round_it(rig, tool, leg):
 
 
 @pytest.mark.parametrize("action", ["sit", "sleep"])
-def test_a_tail_that_is_wagged_at_the_body_stays_outside(action):
+def test_a_tail_that_is_wagged_at_the_body_stays_out_of_the_trunk(action):
     rig = purrform.load_rig()
     take, tail = Take(rig).with_path(standing()).with_action(action, 0.0, 6.0), rig.anatomy.tail
     for seed in range(4):
         plan = purrform.plan(take.with_layer("tail-wag", waving(seed, size=0.3)))
-        assert depths(rig, plan.pose(TIMES), list(tail[3:])).max() < 0.06, seed
+        assert depths(rig, plan.pose(TIMES), list(tail[3:]))[:NECK_CAPSULE].max() < 0.02, seed
         turns = plan.pose(np.arange(0, 6, 1 / 960)).rotations[:, tail]
         assert np.degrees(2 * abs(np.diff(turns, axis=0)).max()) < 15, seed
