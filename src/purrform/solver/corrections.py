@@ -71,7 +71,8 @@ _LEAN = 0.05  # fraction of its length by which an upright bone is taken to lean
 _TAIL_LOOKAHEAD = 2.0  # bones
 _TAIL_LEVER = 0.28  # short bones share a bend round the body over this length, or they would snap
 _CURLED = 0.3, 0.9  # ramp of the angle from straight back, over which a tail comes to uncurl
-_MOST_UNCURL = 0.9, 0.5  # soft limit for one joint
+_UNCURL = 1.8  # times the turn that would do if the body lay straight across the tail's way
+_MOST_UNCURL = 0.6, 0.5  # soft limit for one joint
 
 
 @routine
@@ -270,7 +271,7 @@ def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vect
     )
     curled = eased(abs(curl), *_CURLED)
     deflect(pose, joint, scaled(unit(ahead), lever), towards(out, (0.0, depth, 0.0), curled))
-    angle = curled * soft_min(depth / lever, *_MOST_UNCURL)
+    angle = curled * soft_min(_UNCURL * depth / lever, *_MOST_UNCURL)
     swing(pose, joint, quat_from_ypr(-math.copysign(angle, curl), 0.0, 0.0))
     return True
 
