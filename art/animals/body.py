@@ -86,7 +86,7 @@ def _grip(leg: Shape, points: Floats, triangles: Ints, share: Floats, others: Fl
     socket = leg.line[-5]
     thickness = leg.runs[-8][0, 3]
     free = ramp(others, 0.2 * thickness, thickness) * (share > 0.5)
-    rooted = ramp(points[:, 1] - socket[1], 1.5 * thickness, -0.7 * thickness)
+    rooted = ramp(points[:, 1] - socket[1], 0.8 * thickness, -1.1 * thickness)
     rooted = np.maximum(rooted, 0.6 * (len(leg.bones) > 4))  # the blade slides over the ribs
     share = diffuse(points, triangles, share * rooted, 0.3 * thickness)
     share *= ramp(np.abs(points[:, 0]), 0, 0.6 * socket[0])

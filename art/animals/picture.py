@@ -26,8 +26,8 @@ _GRID = (
     ("bear", "rabbit", "rodent", "lizard", "tortoise"),
 )
 _SPEEDS = {"cat": 2.6, "dog": 1.1, "short-legged": 1.1, "horse": 2.4, "deer": 2.6, "pig": 1.0}
-_SPEEDS |= {"rabbit": 2.0, "rodent": 1.1, "lizard": 1.0, "tortoise": 0.2}
-_WALK = 0.45
+_SPEEDS |= {"rabbit": 1.0, "rodent": 1.1, "lizard": 1.0, "tortoise": 0.2}
+_WALK = 0.38
 _LASTING = 60.0  # time units of the run, from whose middle the pose is taken
 _CELL, _GAP = (400, 310), 4  # pixels
 _VIEW = np.array([-1.0, 0.16, 0.36])  # from the animal to the camera
