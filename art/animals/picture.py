@@ -26,7 +26,7 @@ _GRID = (
     ("bear", "rabbit", "rodent", "lizard", "tortoise"),
 )
 _SPEEDS = {"cat": 2.6, "dog": 1.1, "short-legged": 1.1, "horse": 2.4, "deer": 2.6, "pig": 1.0}
-_SPEEDS |= {"rabbit": 1.0, "rodent": 1.1, "lizard": 1.0, "tortoise": 0.2}
+_SPEEDS |= {"rabbit": 1.6, "rodent": 1.1, "lizard": 1.0, "tortoise": 0.2}
 _WALK = 0.38
 _LASTING = 60.0  # time units of the run, from whose middle the pose is taken
 _CELL, _GAP = (400, 310), 4  # pixels
@@ -67,9 +67,11 @@ def _portrait(name: str, rig: purrform.Rig, size: tuple[int, int]) -> Image.Imag
     times = seconds * np.linspace(0.45, 0.6, 60)
     motion = plan.pose(times)
     positions, turns = motion.world()
-    # The legs read best where the paws are furthest apart.
-    paws = positions[:, [leg.toes for leg in rig.anatomy.legs], 2]
-    frame = int(np.abs(paws[:, :, None] - paws[:, None]).sum(axis=(1, 2)).argmax())
+    # The legs read best where they are long, and the paws are far apart.
+    paws = positions[:, [leg.toes for leg in rig.anatomy.legs]]
+    tops = positions[:, [leg.upper for leg in rig.anatomy.legs]]
+    reach = np.linalg.norm(paws - tops, axis=2).mean(axis=1)
+    frame = int((reach + paws[..., 2].std(axis=1)).argmax())
     view = _SPRAWLED_VIEW if name == "lizard" else _VIEW
     camera = _framing(Outline(rig).points(motion)[frame], view, size[0] / size[1])
     with Renderer(rig, purrform.Stage(), size, grain=False) as renderer:
