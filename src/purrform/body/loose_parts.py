@@ -34,6 +34,7 @@ _STICKS_OUT = 6.0
 _FLAT, _SLENDER = 1.7, 3.0  # width over thickness, and length over width
 _CENTRAL = 0.25  # share of its own width by which a part of the midline may lie to one side
 _HANGS, _RISES = -0.75, 0.3  # sines of a part's slope
+_SAME_PLACE = 0.01
 _BLENDED = 0.1  # share of its skin
 
 
@@ -153,6 +154,8 @@ def _measured(chain: list[int], host: int, rest: Floats, skin: Patch) -> LoosePa
 def _by_shape(rig: Rig, part: LoosePart) -> Kind:
     anatomy, rest, skin = rig.anatomy, rig.skeleton.rest / rig.hip_height, part.skin
     bones, is_flat = len(part.joints), part.is_flat
+    if lengths(rest[part.joints[0]] - rest[part.host]) < _SAME_PLACE:
+        return "rigid"  # a second skin's copy of a bone
     is_soft = bones > 1 or skin.blended > _BLENDED
     if part.host in anatomy.spine and part.is_central and part.length < _SLENDER * part.width:
         hip, shoulder = rest[[leg.upper for leg in anatomy.legs[:2]]]
@@ -172,7 +175,7 @@ def _by_shape(rig: Rig, part: LoosePart) -> Kind:
     if part.host == anatomy.jaw:  # a tongue
         return "rigid"
     if part.host == anatomy.head and not part.is_central:  # ears are flat, and horns are round
-        return "chain" if is_flat and is_soft else "rigid"
+        return "chain" if is_flat and is_soft and part.length > _EAR else "rigid"
     if part.host in anatomy.neck and part.is_central and is_flat and is_soft:  # a mane
         return "chain"
     is_rope = bones > 2 and part.length > _SLENDER * part.width
