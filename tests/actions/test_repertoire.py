@@ -67,8 +67,11 @@ def test_a_horse_jumps_no_higher_than_its_kind(rigs):
     trunk = (measured.hips + measured.chest)[:, 1] / 2 / rig.hip_height
     assert trunk.max() - trunk[0] == pytest.approx(ability.rise, abs=0.2)
     assert any(note.startswith("Lowered the jump") for note in plan.notes)
+    for edge, is_too_high in ((ability.rise, False), (2 * ability.rise, True)):
+        notes = purrform.plan(walking(rig, edge=edge)).notes
+        assert any("jumps all the same" in note for note in notes) == is_too_high
     with pytest.raises(purrform.PurrformError, match="this animal can jump"):
-        purrform.plan(walking(rig, edge=ability.edge + 0.1))
+        purrform.plan(walking(rig, edge=4.4))
 
 
 @pytest.mark.parametrize(

@@ -243,7 +243,6 @@ class Actions(Table):
 
 class Jumping(Table):
     rise: Annotated[float, Field(ge=0, le=5)] = 3.2  # 0 if it never jumps
-    edge: Annotated[float, Field(ge=0.3, le=6)] = 4.3
 
 
 class Sizes(Table):

@@ -17,6 +17,7 @@ from purrform.locomotion.trajectory.jump_arc import JumpArc, highest_edge, rises
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
 from purrform.locomotion.trajectory.stops import SETTLE
 from purrform.species.schema import TOP_SPEED
+from purrform.stage.terrain import Terrain
 from purrform.take.paths import Mark, Path
 from purrform.take.timeline import Segment, Timeline
 
@@ -25,6 +26,7 @@ _LISTED = 4  # times that one note gives, and notes of one kind
 _NOWHERE = 0.1  # hip heights: a shorter line is reported as going nowhere
 _MOVED = 0.75  # hip heights from its place, beyond which a jump or a stop is reported
 _UNLIKE = 0.15  # the share by which a jump may differ from the size that was asked for
+_SCRAMBLE = 1.35  # the highest edge that is natural for a species, over its jump's rise
 _LATE = 3.0  # time units by which an action may wait for another
 _MISSED = 0.03  # seconds by which a mark may be missed
 
@@ -105,7 +107,11 @@ def review(timeline: Timeline, marks: Sequence[Mark], moving: tuple[bool, bool])
     kinds: dict[str, list[str]] = defaultdict(list)
     for segment in timeline.segments:
         notes += _on_speed(segment, timeline.body)
-        found = _on_jumps(segment, timeline.body), _on_stops(segment, timeline), _on_gaits(segment)
+        found = (
+            _on_jumps(segment, timeline.body, timeline.terrain),
+            _on_stops(segment, timeline),
+            _on_gaits(segment),
+        )
         for kind, text in (note for each in found for note in each):
             kinds[kind].append(text)
     notes += _on_repertoire(timeline)
@@ -160,7 +166,7 @@ def _on_repertoire(timeline: Timeline) -> Iterator[str]:
             yield f"A {name} is asked for at {when}, but this animal ({species.name}) {instead}."
 
 
-def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
+def _on_jumps(segment: Segment, body: BodyModel, terrain: Terrain) -> Iterator[Note]:
     timed, size, limits = segment.timed, body.size, rises(body.species.jump)
     if not body.species.jump.rise:
         return
@@ -196,6 +202,14 @@ def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
         is_typed = asked.jump in timed.course.strokes[asked.path].path.jumps
         if is_typed and request.rise < (1 - _UNLIKE) * limits[0]:
             raised.append(request.time)
+    for arc in (arc for arc in timed.routing.jump_arcs if arc.edge is not None):
+        ground = terrain.height(line.points[int(arc.start / NODE) : int(arc.end / NODE) + 1])
+        height, most = np.ptp(ground) * size, _SCRAMBLE * limits[1] * size
+        if height > most:
+            edge = (
+                f"The edge at {segment.seconds(timed.flight(arc)[0]):.1f} s is {height:.2f} m high"
+            )
+            yield "edges", f"{edge}, and its kind manages {most:.2f} m. It jumps all the same."
     if dropped:
         yield (
             "jumps that are left out",

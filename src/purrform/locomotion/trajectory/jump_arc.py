@@ -8,6 +8,7 @@ from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.species.schema import Jumping
 
 _LEAST_RISE = 0.62  # hip heights that a jump on the level lifts the trunk
+_HIGHEST_EDGE = 4.3  # hip heights
 RUN_OUT = 0.7  # time units before and after a flight that share its speed and direction
 _LEAST_ARC = 0.06  # hip heights that the trunk rises, and falls, in any flight
 _TILT_SHARE, _MOST_TILT = 0.62, 0.75  # of the flight's angle, and radians
@@ -47,7 +48,7 @@ def rises(ability: Jumping) -> tuple[float, float]:
 
 def highest_edge(ability: Jumping) -> float:
     """In hip heights. An animal that never jumps gets no higher than it can step."""
-    return ability.edge if ability.rise else STEP_UP
+    return _HIGHEST_EDGE if ability.rise else STEP_UP
 
 
 def launch(start: float, speed: float, apex: float, drop: float) -> JumpArc:
