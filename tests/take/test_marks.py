@@ -56,9 +56,12 @@ def test_a_mark_holds_through_what_is_added_before_it_and_across_a_cut():
 @pytest.mark.parametrize("seed", range(4))
 def test_random_marks_on_a_random_path_are_met(seed):
     dice, take = np.random.default_rng(seed), Take().with_path(wander(seed, 30.0, top=1.5))
-    times = np.linspace(4, 29, 5)
-    places, due = map(take.place_at, times), (np.diff(times, prepend=0) * dice.uniform(1.15, 2, 5))
-    for place, time in zip(list(places), due.cumsum(), strict=True):
+    moves = [span for span in plan(take).gaits if span.is_moving and span.end > span.start + 1]
+    times = [(span.start + span.end) / 2 for span in moves]
+    places = [take.place_at(time) for time in times]
+    due = np.diff(times, prepend=0) * dice.uniform(1.15, 2, len(times))
+    assert len(places) >= 3
+    for place, time in zip(places, due.cumsum(), strict=True):
         take = take.with_mark(place, time)
     assert [take.time_of(each.at) for each in take.marks] == pytest.approx(due.cumsum(), abs=0.02)
 

@@ -54,7 +54,8 @@ def test_a_dropout_stays_a_gap_and_is_told():
     curve = curve_from_points(times, line(times))
     np.testing.assert_array_equal(curve.times, times)
     assert curve.notes == (
-        "Bridged 1 dropout with a straight line: it lasts 2.0 s, from 1.0 s (point 49).",
+        "Bridged 1 dropout with a straight line: it lasts 2.0 s, from 1.0 s into the recording "
+        "(point 49).",
     )
 
 

@@ -12,13 +12,11 @@ from purrform.errors import PurrformError
 from purrform.geometry.arrays import Ints
 from purrform.layers.clips import Place
 from purrform.locomotion.trajectory.requests import (
-    ACTION,
     ON_THE_MOVE,
-    PAUSE_KIND,
     PAUSING,
-    STAY,
     Stops,
 )
+from purrform.locomotion.trajectory.stops import ACTION, PAUSE_KIND, STAY
 from purrform.locomotion.trajectory.timing import NO_STOPS, Timing
 from purrform.rig.model import Rig
 from purrform.stage.stage import Stage

@@ -16,13 +16,12 @@ from purrform.layers.clips import Place
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.requests import (
-    ACTION,
     ON_THE_MOVE,
     PAUSING,
     Stops,
     TimedAction,
 )
-from purrform.locomotion.trajectory.stops import READY, queue
+from purrform.locomotion.trajectory.stops import ACTION, READY, queue
 from purrform.locomotion.trajectory.timing import SpeedProfile, Stand, Timing
 from purrform.stage.stage import Stage
 from purrform.stage.terrain import Terrain

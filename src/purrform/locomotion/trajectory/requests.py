@@ -12,7 +12,6 @@ ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
 ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
 PAUSING = "pause"  # it is placed and queued as an action is, but the animal only stands
 _STALKING = 0.8  # the loss of bounce at which a crouch is wholly a stalk
-STAY, PAUSE_KIND, ACTION = range(3)  # the kinds of stop
 
 
 class Stops(Channels):
@@ -22,7 +21,7 @@ class Stops(Channels):
     anchored: Channel  # 1 if `wait` counts from arriving there, 0 if from the wand's passing
     wait: Channel
     duration: Channel
-    kind: Channel
+    kind: Channel  # `STAY`, `PAUSE_KIND` or `ACTION`, from `stops`
     number: Channel  # among the take's actions; -1 for a stay
     node: Channel  # at which the animal stands, once that has been chosen
 

@@ -17,11 +17,12 @@ from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
-from purrform.locomotion.trajectory.requests import STAY, Stops, StyleTrack
+from purrform.locomotion.trajectory.requests import Stops, StyleTrack
 from purrform.locomotion.trajectory.stops import (
     LAST_STAND,
     PAUSE,
     SETTLE,
+    STAY,
     StandingRoom,
     find_rests,
     queue,

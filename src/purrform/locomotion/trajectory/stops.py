@@ -12,9 +12,10 @@ from purrform.geometry.filters import envelope, runs
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
-from purrform.locomotion.trajectory.requests import ACTION, STAY, Stops
+from purrform.locomotion.trajectory.requests import Stops
 from purrform.runtime.jit import kernel, strided
 
+STAY, PAUSE_KIND, ACTION = range(3)  # the kinds of stop
 _STILL, _DAWDLE = 0.04, 0.075  # a crawl that dips under the first speed lasts until the second
 _AMBLE = 0.16  # the speed of the few steps that a crawl is gathered into
 _DRIFT = 1.6  # hip heights that a crawling wand may cover before the animal catches up
