@@ -33,6 +33,7 @@ _LIMP = 3.0, 6.0  # lengths over widths, between which a rope that was modelled 
 _DROOP = (-0.8, -0.4), (0.0, 0.9)  # by the sine of its slope: one that hangs already keeps its curl
 _RAISED = 0.3  # the sine from which it was meant to stand up, as a tail is
 _STUBBY = 0.3  # a shorter part meets neither the ground nor the body
+_CLEARANCE = 0.035  # kept from the ground, since a curved part's skin sags below its bones
 _HOOKED = -0.4  # the sine of an end's lean
 _IN_REACH = 0.6  # a capsule is tried if it is this much further off than a part is long
 _CURLED = 2.5  # or, for a tail, so many times its length, since the body may curl to meet it
@@ -110,7 +111,7 @@ def _shape(into: LooseJoint, rig: Rig, rest: Floats, part: LoosePart) -> Floats:
         # An end that curls the other way stays curled, and the joints above keep it up.
         onward = into.tip.values @ (math.sin(away), 0, math.cos(away)) / lengths(into.tip.values)
         laid = 1 + int(np.flatnonzero(onward > _HOOKED).max(initial=0))
-        into.girth[:laid] = min(part.thickness / 2, max(part.tip[1], 0.0))
+        into.girth[:laid] = min(part.thickness / 2, max(part.tip[1], 0.0)) + _CLEARANCE
         into.bones[:laid] = np.arange(laid, 0, -1)
     sooner = np.geomspace(1.0, _ROOT_RATE, count)[::-1]
     return np.asarray((math.sqrt(swinging / give) * sooner).clip(*_RATES))
