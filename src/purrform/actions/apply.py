@@ -65,7 +65,7 @@ class ActionPlan:
         plan = self.step_plan
         given = self.body, plan.route, plan.blend, plan.terrain, plan.steps, plan.flights
         carry = partial(whole_body.plan_body, *given)
-        return with_margin(carry, len(plan.labels), whole_body.MARGIN, window)
+        return with_margin(carry, len(plan.labels), whole_body.MARGIN, window, whole_body.AHEAD)
 
     def over(self, plain: Floats, window: slice) -> Floats:
         """A window's rows of goals, with the actions laid over them."""

@@ -107,7 +107,9 @@ def ease(values: Floats, start: float | Floats = 0.0, end: float | Floats = 1.0)
 
 def saturate(values: Floats, limit: float) -> Floats:
     """Nearly `values` where they are small, and never beyond the limit either way."""
-    return np.asarray(limit * np.tanh(values / limit))
+    # Shaped like a hyperbolic tangent, which would take a twentieth of all planning and posing.
+    squares = np.square(values / limit)
+    return np.asarray(values / np.sqrt(np.sqrt(1 + squares * (4 / 3 + squares))))
 
 
 def middle_of(pairs: Floats) -> Floats:

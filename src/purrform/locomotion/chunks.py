@@ -30,10 +30,12 @@ def in_chunks(plan: Callable[[slice], Floats], seams: Ints, margin: int) -> Floa
     return rows
 
 
-def with_margin(plan: Callable[[slice], Floats], total: int, margin: int, rows: slice) -> Floats:
-    """Some of `total` rows, planned from a window `margin` rows wider."""
-    low = max(0, rows.start - margin)
-    return plan(slice(low, min(total, rows.stop + margin)))[rows.start - low : rows.stop - low]
+def with_margin(
+    plan: Callable[[slice], Floats], total: int, margin: int, rows: slice, ahead: int | None = None
+) -> Floats:
+    """Some of `total` rows, planned from a window that is `margin` rows wider, or `ahead` after."""
+    low, high = max(0, rows.start - margin), rows.stop + (margin if ahead is None else ahead)
+    return plan(slice(low, min(total, high)))[rows.start - low : rows.stop - low]
 
 
 def split_long(seams: Ints, longest: int) -> Ints:

@@ -25,6 +25,7 @@ from purrform.solver.legs import FRONT, FRONT_LEGS, girdle_of, is_front
 from purrform.stage.terrain import Terrain
 
 MARGIN = 16 * TICKS_PER_UNIT  # ticks: all the filters and springs below, end to end, see no further
+AHEAD = 9 * TICKS_PER_UNIT  # ticks: the springs only look back, so less is needed ahead
 _SHRUG, _BREATH = 0.045, 0.005  # hip heights: a loaded shoulder blade rises, and the chest heaves
 _STALK_SHRUG = 1.5  # the share that stalking adds to that rise
 _MEAN_LOAD, _SHRUG_BLUR = 0.45, 0.1  # the load at which a blade is at rest; time units

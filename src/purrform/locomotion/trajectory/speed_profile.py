@@ -108,6 +108,8 @@ class TimedChunk:
         lengthening a stand moves no place that was already in it.
         """
         nodes, wand = np.flatnonzero(self.extra[:-1]), self.wand
+        if not len(nodes):
+            return self.arrive, wand
         pauses, after = self.pauses[nodes], np.repeat(nodes + 1, 2)
         held = wand[nodes] + pauses / (pauses + self.took[nodes]) * (wand[nodes + 1] - wand[nodes])
         holds = np.column_stack([self.arrive[nodes] + pauses, self.leave[nodes]])
