@@ -66,3 +66,21 @@ def test_a_joints_steps_shrink_with_the_frames(rig, doing):
         fine = steps(plan, np.linspace(*times[worst : worst + 2], FINER + 1), joints)
         assert coarse.max() < FASTEST, seed
         assert fine.max() < 4 * coarse.max() / FINER, seed
+
+
+@pytest.mark.parametrize("height", [0.7, 1.0, 1.5, 4.0])
+@pytest.mark.parametrize(
+    ("x", "z"), [(0, 2.2), (3.1, 2.2), (3.6, 0.5)], ids=["ahead", "corner", "side"]
+)
+def test_a_paw_that_is_pushed_against_a_block_does_not_flip(x, z, height):
+    rig = purrform.load_rig()
+    block = purrform.Block(*(rig.hip_height * np.array([x, z, 2, 6, height])))
+    take, times = Take(rig, purrform.Stage([block])).with_path(standing(SECONDS)), clock(SECONDS)
+    own, plan = rig.anatomy.legs[1], None
+    for seed in range(6):
+        wand = roaming(seed, 1.0)
+        reaching = wand.positions + np.outer(np.sin(np.pi * times / SECONDS), [0.1, 0, 0.25])
+        acted = take.with_layer("leg-ik-local", purrform.Recording(times, reaching), leg="LF")
+        plan = purrform.plan(acted, reuse=plan)
+        joints = [own.upper, own.lower, own.foot, own.toes]
+        assert steps(plan, np.arange(0, SECONDS, 1 / FPS), joints).max() < FASTEST, seed

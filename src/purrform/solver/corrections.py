@@ -37,7 +37,7 @@ from purrform.runtime.jit import routine
 from purrform.solver.channels import ActingOffsets, Goals, LegGoals
 from purrform.solver.collisions import deflect, furthest, out_of_body
 from purrform.solver.head_tail import tail_curl
-from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR
+from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR, KERB
 from purrform.solver.legs import LF, LH, RF, RH, is_front, side_of
 from purrform.solver.pose import (
     BLADE,
@@ -58,6 +58,7 @@ _MOST_ROTATION = 1.6, 0.6  # soft limit on what layers add to one joint, and its
 _HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
 _FREED = 0.1  # a paw that they move this far leaves its planned floor for the terrain
 _CLEAR = 1e-4  # penetration that is left uncorrected
+_LEDGE = 0.15  # below the highest floor, from which a block is a wall
 _BERTH = 0.02  # how far a leg keeps from the edge of a block
 _FEEL = 0.08  # how far to each side of a point the slope of the floor is measured
 _MOST_SHRUG = 0.22, 0.06  # soft limit on how far a shoulder rises to keep its elbow off the ground
@@ -128,7 +129,9 @@ def _floor(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> flo
     plane = float(goal.floor + goal.slope.x * dx + goal.slope.z * dz)
     if goal.free <= 0:
         return plane
-    return plane + float(goal.free) * (min(support_height(blocks, point, _BERTH), highest) - plane)
+    # A wall is no floor. The paw's goal has stopped short of it.
+    ground = support_height(blocks, point, _BERTH, max(highest - _LEDGE, goal.floor + KERB))
+    return plane + float(goal.free) * (min(ground, highest) - plane)
 
 
 @routine

@@ -105,6 +105,7 @@ _STUB_FOOT = 0.16  # fraction of the bone above: a shorter foot cannot be laid d
 _FLATTEST_SOFTNESS = 0.25  # the width of the softened zone of `LegBuild.flattest`
 _LOWEST_HEEL, _LOWEST_STUB = -0.6, 0.3  # sines of a laid foot's angle above the ground
 GIVE = 0.002  # how far a pad may press into the ground
+KERB = 0.5  # above a paw's own floor: lower ground is never a wall, however low the body is
 HIGHEST_FLOOR = 0.1  # above the top of a leg: higher ground is a wall, and is not stood on
 _CUSHION = 0.008  # a joint that is laid down stays this far clear of being corrected
 _STUB_CUSHION = 0.024  # added under an elbow that has no wrist to take up the error

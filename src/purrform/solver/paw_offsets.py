@@ -32,10 +32,10 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals, LegOffsets
-from purrform.solver.leg_ik import HIGHEST_FLOOR
+from purrform.solver.leg_ik import HIGHEST_FLOOR, KERB
 from purrform.solver.legs import girdle_of, is_front, is_right, side_of
 from purrform.solver.pose import BLADE, TOES, UPPER, Pose, SolverRig, carried
-from purrform.stage.terrain import support_height
+from purrform.stage.terrain import support_height, wall_nearness
 
 # Where a target may be: out to the side, up and forward of the top of its leg.
 _FURTHEST, _FURTHEST_SOFTNESS = 1.1, 0.15  # the first is a fraction of the leg's length
@@ -59,6 +59,8 @@ _LEFT_BEHIND = 3.4, 1.3  # ramp of its distance, to the weight with which it is 
 _LETTING_GO = 0.2, 0.55  # ramp of a rear, over which the front paws leave the ground
 _DANGLING = (0.0, -0.42, 0.55), (0.0, -0.56, 0.5)  # where the left and the right then hang
 _DUCK, _DUCK_DEPTH = 0.7, 0.45  # fraction of its lift that a swing loses as the body sinks so far
+_LEDGE = 0.3  # below the top of a leg, from which a block is a wall
+_WALL_BERTH, _PROBES = 0.4, 16  # within which a wall slows a paw; looks along its way
 _BERTH = 0.15  # how far a freed paw keeps from the edge of a block
 _HOVER = 0.09  # how far it stays off the ground, so that it is not dragged along it
 _HOVER_WEIGHT = 0.4  # the tool's weight at which it is that high
@@ -135,6 +137,17 @@ def _wanted(
 
 
 @routine
+def _short_of_walls(blocks: Floats, start: Vector, target: Vector, highest: float) -> Vector:
+    """Stop a paw's way to its target where the ground is higher than it could be laid on."""
+    share, clear = 0.0, 1.0
+    for probe in range(1, _PROBES + 1):
+        point = towards(start, target, probe / _PROBES)
+        clear = min(clear, 1 - wall_nearness(blocks, point, _WALL_BERTH, highest))
+        share += clear / _PROBES
+    return towards(start, target, share)
+
+
+@routine
 def offset_paw(
     rig: SolverRig,
     blocks: Floats,
@@ -181,7 +194,10 @@ def offset_paw(
         ahead = soft_max(forward, max(_least_ahead(blade), blade + _PAST_BLADE), _AHEAD_SOFTNESS)
         target = add_scaled(target, facing, low * (ahead - forward))
 
-    ground = min(support_height(blocks, target, _BERTH), top[1] + HIGHEST_FLOOR)
+    highest = max(top[1] - _LEDGE, goal.floor + KERB)
+    if len(blocks):
+        target = towards(target, _short_of_walls(blocks, ball, target, highest), free)
+    ground = min(support_height(blocks, target, _BERTH, highest), top[1] + HIGHEST_FLOOR)
     along = goal.slope.x * (target[0] - ball[0]) + goal.slope.z * (target[2] - ball[2])
     goal.floor += along + free * (ground - goal.floor - along)
     hover = _HOVER * min(1.0, free / _HOVER_WEIGHT)

@@ -14,11 +14,12 @@ import numpy as np
 
 from purrform.geometry.arrays import Floats
 from purrform.geometry.box_tree import Node, area_round, next_in, pruned, tree_of
-from purrform.geometry.vec_quat import UP, Vector, add_scaled, length, scaled, unit
+from purrform.geometry.vec_quat import UP, Vector, add_scaled, eased, length, scaled, unit
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, routine, strided
 
 _SEAM = 1e-9  # of a block's size: closes the hairline between blocks that are meant to touch
+_WALL_BLEND = 0.15  # of height
 _WALL_SLOPE = 4.0  # rise over run, so that a paw climbs a wall and does not pop onto it
 _SLACK = 1e-6  # of a block's size: added to its box, to cover the seam and any rounding
 _RUN = 64  # points that share one search, since those that are asked for together lie together
@@ -153,16 +154,43 @@ def _any_near(blocks: Floats, points: Floats, reach: float) -> bool:
 
 
 @routine
-def support_height(blocks: Floats, point: Vector, berth: float) -> float:
-    """The ground under a point, with tops reaching `berth` past their edges and walls sloped."""
+def wall_nearness(blocks: Floats, point: Vector, berth: float, highest: float) -> float:
+    """1 in a block that is over `highest`, falling to 0 at `berth` from it in plan."""
+    area = point[0] - berth, point[2] - berth, point[0] + berth, point[2] + berth
+    nearness, row = 0.0, next_in(blocks, area, 0)
+    while row < len(blocks):
+        apart, top = _beside(BlockRow(blocks[row]), point)
+        nearness = max(nearness, eased(apart, berth, 0.0) * _wall_share(top, highest))
+        row = next_in(blocks, area, row + 1)
+    return nearness
+
+
+@routine
+def _wall_share(top: float, highest: float) -> float:
+    """A block becomes a wall by degrees, so that nothing pops as the animal rises or sinks."""
+    return 0.0 if top < highest else eased(top, highest, highest + _WALL_BLEND)
+
+
+@routine
+def _beside(block: BlockRow, point: Vector) -> tuple[float, float]:
+    """How far a point is from a block in plan, and the height of its top there."""
+    along, across, top = _on_block(block, point[0], point[2])
+    past_end = max(0.0, abs(along) - block.length / 2)
+    return math.hypot(past_end, max(0.0, abs(across) - block.breadth / 2)), top
+
+
+@routine
+def support_height(blocks: Floats, point: Vector, berth: float, highest: float = math.inf) -> float:
+    """The ground under a point, with tops reaching `berth` past their edges and sides sloped.
+
+    Blocks that are over `highest` are left out.
+    """
     area = point[0] - berth, point[2] - berth, point[0] + berth, point[2] + berth
     height, row = 0.0, next_in(blocks, area, 0)
     while row < len(blocks):
-        block = BlockRow(blocks[row])
-        along, across, top = _on_block(block, point[0], point[2])
-        past_end = max(0.0, abs(along) - block.length / 2)
-        past_side = max(0.0, abs(across) - block.breadth / 2)
-        height = max(height, top - _WALL_SLOPE * max(0.0, math.hypot(past_end, past_side) - berth))
+        apart, top = _beside(BlockRow(blocks[row]), point)
+        sloped = top - _WALL_SLOPE * max(0.0, apart - berth)
+        height = max(height, sloped * (1 - _wall_share(top, highest)))
         row = next_in(blocks, area, row + 1)
     return height
 
