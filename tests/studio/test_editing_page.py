@@ -64,6 +64,7 @@ def test_a_selection_stays_on_its_subject_through_another_tabs_edits(idle_studio
     delete()
     assert me.state["actions"] == []
 
+    me.button("Path 2").hover()  # which waits for the timeline's scale to stop gliding
     span = me.button("Path 2").bounding_box()
     page.mouse.click(span["x"] + 0.4 * span["width"], span["y"] + span["height"] / 2)
     meanwhile("path")

@@ -85,8 +85,8 @@ def _way(bend: Bend) -> str:
 
 def _doubts(bends: dict[str, Bend]) -> list[str]:
     return [
-        f"Purrform is unsure which way the {pair} legs bend. Look at a walk. If it is wrong, give "
-        "--preset, or name the legs' joints by role in a map."
+        f"Purrform is unsure which way the {pair} legs bend. Look at a walk. If it is wrong, "
+        "choose another species, or name the legs' joints by role in a map."
         for pair, bend in bends.items()
         if bend.sure < DOUBTFUL
     ]

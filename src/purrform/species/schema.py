@@ -295,8 +295,10 @@ class Species(Table):
 
     @property
     def by_speed(self) -> list[Gait]:
-        """All of the gaits, slowest first."""
-        return sorted(self.gaits.values(), key=lambda g: (g.speeds[-1], (g.band or (0, inf))[1]))
+        """All of the gaits, slowest first, and then any that go backwards."""
+        return sorted(
+            self.gaits.values(), key=lambda g: (g.backwards, g.speeds[-1], (g.band or (0, inf))[1])
+        )
 
     @property
     def top_speed(self) -> float:
