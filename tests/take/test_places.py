@@ -125,6 +125,8 @@ def test_at_a_pause_on_a_corner_the_animal_stands_as_it_came(speed):
     (pause,) = stands(played)
     point, heading = played.track((pause.start + pause.end) / 2)
     assert (*point[0], *heading) == pytest.approx((0, 0, 2, 0), abs=0.02)
+    straight = plan(Take().with_path(along_z([0, 3, 8, 11], [0, 2, 2, 2 + 5**0.5]), speed=speed))
+    assert played.duration == pytest.approx(straight.duration, abs=0.25)
     assert Measured(played).faults() == {}
 
 

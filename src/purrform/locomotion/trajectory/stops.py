@@ -25,6 +25,7 @@ SHUFFLE = round(0.45 / NODE)  # nodes: two stands any closer are one
 PAUSE, _FIRST_STAND, LAST_STAND = 2.0, 3.0, 7.0  # the shortest stands: on the way, and at the ends
 _LEAST_IDLE, _LEAST_WAIT = 0.5, 3.0  # spare time that makes a stand: in a crawl, and at a jump
 SETTLE, READY = 3.0, 2.0  # from arriving until the last paw is down; from getting up to leaving
+_STIRRING, _TURN_RATE = 2.8, 0.42  # from leaving a halt until the turn; its radians in each
 _LINGER = 6.0  # with less than this between two actions, the animal does not get up
 
 
@@ -101,6 +102,14 @@ def find_rests(
     ]
     for node in (*hops, *line.times.searchsorted(pauses).tolist(), *room.halts[1:-1].tolist()):
         rest(min(node, len(spent)), 0.0)
+    for first, stop in runs(line.idle).tolist():
+        # Turning after a halt is part of the pause there, so that the user's timing is kept.
+        if (
+            first - 1 in room.halts[1:-1]
+            and not np.diff(room.middles.searchsorted([first, stop])).item()
+        ):
+            turning = _STIRRING + abs(line.headings[stop - 1] - line.headings[first]) / _TURN_RATE
+            rests[first - 1] = max(rests[first - 1] - turning, PAUSE)
     rests[0] += _FIRST_STAND
     rests[-1] += LAST_STAND
     return spent, rests
