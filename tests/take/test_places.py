@@ -125,9 +125,16 @@ def test_at_a_pause_on_a_corner_the_animal_stands_as_it_came(speed):
     (pause,) = stands(played)
     point, heading = played.track((pause.start + pause.end) / 2)
     assert (*point[0], *heading) == pytest.approx((0, 0, 2, 0), abs=0.02)
-    straight = plan(Take().with_path(along_z([0, 3, 8, 11], [0, 2, 2, 2 + 5**0.5]), speed=speed))
-    assert played.duration == pytest.approx(straight.duration, abs=0.25)
     assert Measured(played).faults() == {}
+
+
+@pytest.mark.parametrize("end", [(2, 0, 2), (0, 0, 0)])
+def test_the_turn_after_a_pause_takes_its_time_from_the_pause(end):
+    turning, straight = (
+        plan(Take().with_path(curve([0, 3, 8, 11], [(0, 0, 0), (0, 0, 2), (0, 0, 2), each])))
+        for each in (end, (0, 0, 4))
+    )
+    assert turning.duration == pytest.approx(straight.duration, abs=0.1)
 
 
 def test_acting_that_only_starts_in_a_stand_does_not_hold_the_animal():
