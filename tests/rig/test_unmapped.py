@@ -47,5 +47,5 @@ def test_paws_on_the_root_stay_on_their_legs_and_poles_are_no_limbs(tmp_path):
 
 
 def test_rigid_parts_are_refused_with_advice(tmp_path):
-    with pytest.raises(purrform.PurrformError, match=r"rigid parts, with no skin\. In Blender"):
+    with pytest.raises(purrform.PurrformError, match=r"no skin.*in Blender"):
         purrform.load_rig(beast(tmp_path, skins=0).path)

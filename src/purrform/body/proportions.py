@@ -1,19 +1,19 @@
 """An animal's proportions and thickness, measured from its skeleton and skin."""
 
 from dataclasses import dataclass
-from pathlib import PurePath
 
 import numpy as np
 from scipy import sparse
 
-from purrform.formats.gltf.document import Document
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, lengths
+from purrform.rig.autorig.rigged_document import fitted_species
 from purrform.rig.model import Rig
+from purrform.rig.model_names import model_names
 from purrform.runtime.cache import cached_on_owner
 from purrform.solver.legs import FRONT, HIND, LEFT_LEGS
 from purrform.species.catalogue import species_for
-from purrform.species.recognition import Names, recognise
+from purrform.species.recognition import recognise
 from purrform.species.schema import Species
 
 HAUNCH, RIBS, HEAD, _LIMBS = range(4)  # regions of a `BodyVolume`; the last includes the tail
@@ -132,6 +132,10 @@ def likeness_of(rig: Rig) -> Species:
     """The species that a model's names and proportions suggest."""
     if rig.source.model is None:  # a built-in animal has its species' name
         return species_for(rig.source.name)
+    if fitted := fitted_species(
+        rig.source.model
+    ):  # its joints were placed as that species has them
+        return species_for(fitted)
     proportions, anatomy = proportions_of(rig), rig.anatomy
     rest, hind = rig.skeleton.rest / rig.hip_height, anatomy.legs[LEFT_LEGS][HIND]
     return recognise(
@@ -151,33 +155,8 @@ def likeness_of(rig: Rig) -> Species:
             "hock": rest[hind.foot, 1],
             "stance": abs(rest[hind.toes, 0]),
         },
-        _names(rig.source.name, rig.source.model),
+        model_names(rig.source.name, rig.source.model),
     )
-
-
-def _names(file: str, model: Document) -> Names:
-    """The names that say what a model is. Its bones' do not, since skeletons are reused."""
-    json = model.json
-    joints = {joint for skin in json.get("skins", ()) for joint in skin["joints"]}
-    nodes = [node for index, node in enumerate(json["nodes"]) if index not in joints]
-    extras = json["asset"].get("extras")
-
-    def of(*kinds: str) -> list[object]:
-        return [each.get("name") for kind in kinds for each in json.get(kind, ())]
-
-    return [
-        (3, [PurePath(file).stem]),
-        (3, [extras.get("title")] if isinstance(extras, dict) else []),
-        (2, [*of("meshes"), *(node.get("name") for node in nodes if "mesh" in node)]),
-        (1, of("materials", "images")),
-        (
-            1,
-            [
-                *of("skins", "animations"),
-                *(node.get("name") for node in nodes if "mesh" not in node),
-            ],
-        ),
-    ]
 
 
 def measure_volume(rig: Rig, girdles: Floats) -> BodyVolume:

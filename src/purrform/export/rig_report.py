@@ -1,13 +1,14 @@
 """What Purrform makes of a model: its size, its parts, and how sure it is of them."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from purrform.body.leg_bends import Bend, bends_of
-from purrform.body.loader import rig_from
+from purrform.body.loader import rig_from, with_skeleton
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError
 from purrform.files.atomic import check_writable, replacing
@@ -31,6 +32,7 @@ def describe_rig(
     anatomy: MapLike | None = None,
     preset: PresetLike | None = None,
     output: str | os.PathLike[str] | None = None,
+    progress: Callable[[int, int], None] | None = None,
 ) -> dict[str, Any]:
     """Load a model as `load_rig` does, and say what was found, in values that JSON can hold.
 
@@ -41,11 +43,10 @@ def describe_rig(
         if Path(output).suffix.lower() != ".json":
             raise PurrformError(f"A map is JSON, so {output} must end in .json.")
         check_writable(Path(output))
-    document = read_gltf(path)
+    species = as_preset(preset)
+    document = with_skeleton(read_gltf(path), path.name, anatomy, species, progress)
     found = find_map(document) if anatomy is None and map_in(document) is None else None
-    rig = rig_from(
-        Source(path.name, document, height, as_preset(preset)), found.map if found else anatomy
-    )
+    rig = rig_from(Source(path.name, document, height, species), found.map if found else anatomy)
     size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)
     bends = dict(zip(("hind", "front"), bends_of(rig), strict=True))
     report = {

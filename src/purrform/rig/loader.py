@@ -19,6 +19,7 @@ from purrform.formats.gltf.document import Document, Json
 from purrform.formats.gltf.nodes import label, read_tree
 from purrform.formats.gltf.reader import missing_textures, read_gltf
 from purrform.rig.anatomy_map import Roles, indexed_map, map_in, read_map, with_map
+from purrform.rig.autorig.rigged_document import fitted_species, is_corrected
 from purrform.rig.model import Rig, Source
 from purrform.rig.normalise import HEIGHTS
 from purrform.species.catalogue import Preset
@@ -57,13 +58,23 @@ def fit_rig(source: Source, anatomy: MapLike | None = None) -> Rig:
             model = with_map(model, read_map(file, model))
         with nullcontext() if file is None else located(str(file)):
             rig = _clean_and_retarget(model, replace(source, model=model))
-        return replace(rig, notes=(*doubts, *rig.notes, *missing_textures(model)))
+        notes = (*_rigging_notes(model, source.name), *doubts, *rig.notes, *missing_textures(model))
+        return replace(rig, notes=notes)
 
 
 def map_of(rig: Rig) -> Json:
     """A copy of the anatomy map in use."""
     found: Json = copy.deepcopy(map_in(rig.binding.model))
     return found
+
+
+def _rigging_notes(model: Document, name: str) -> tuple[str, ...]:
+    if fitted_species(model) is None or is_corrected(model):
+        return ()
+    return (
+        f"{name} was rigged automatically, since its mesh had no skeleton. If a joint is "
+        "misplaced, drag it with the studio's Animal tool.",
+    )
 
 
 @lru_cache(maxsize=8)

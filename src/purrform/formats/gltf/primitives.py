@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from itertools import combinations
+from itertools import combinations, repeat
 
 import numpy as np
 
@@ -36,13 +36,16 @@ def keep_triangles(document: Document, node: int, kept: Mapping[int, Bools]) -> 
         document.json["meshes"][spec["mesh"]] = mesh
 
 
-def check_triangles(document: Document, primitives: Iterable[Json]) -> None:
-    """Refuse primitives that hold too many triangles, before any is read."""
+def check_triangles(
+    document: Document, primitives: Iterable[Json], copies: Iterable[int] | None = None
+) -> None:
+    """Refuse primitives, with so many `copies` of each, that hold too many triangles to read."""
     count = 0
-    for primitive in primitives:
+    for primitive, times in zip(primitives, copies or repeat(1), strict=False):
         accessor = primitive.get("indices", primitive["attributes"]["POSITION"])
         corners = document.item("accessors", accessor)["count"]
-        count += corners // 3 if primitive.get("mode", TRIANGLES) == TRIANGLES else corners - 2
+        own = corners // 3 if primitive.get("mode", TRIANGLES) == TRIANGLES else corners - 2
+        count += times * own
     if count > _MAX_TRIANGLES:
         raise PurrformError(
             f"{document.name} has {count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "

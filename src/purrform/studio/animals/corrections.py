@@ -1,13 +1,14 @@
 """Make a rig again, as the user asks: at another size, or with a part pointed out."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
-from purrform.body.loader import load_rig, rig_from
+from purrform.body.loader import load_rig, rig_from, with_skeleton
 from purrform.body.size import with_preset
 from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document, Json
@@ -37,9 +38,12 @@ class _Search:
 _searches: WeakKeyDictionary[Document, _Search] = WeakKeyDictionary()
 
 
-def read_model(path: Path, map_file: Path | None) -> Rig:
+def read_model(
+    path: Path, map_file: Path | None, progress: Callable[[int, int], None] | None = None
+) -> Rig:
     model = read_gltf(path)
     model.name = path.name
+    model = with_skeleton(model, _title(path), map_file, progress=progress)
     source = Source(_title(path), model, None)
     if map_file:
         return rig_from(source, map_file)

@@ -1,0 +1,181 @@
+"""A model's visible triangles in one space, with its nodes' transforms and instancing baked in."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.nodes import Tree, label, local_matrix, read_tree
+from purrform.formats.gltf.primitives import TRIANGLES, check_triangles, read_triangles
+from purrform.geometry.arrays import Floats, Ints
+
+Attributes = dict[str, Floats]  # by their glTF names, with a row for each vertex
+
+_INSTANCING = "EXT_mesh_gpu_instancing"
+_SKINNING = ("JOINTS_", "WEIGHTS_")
+
+
+@dataclass(frozen=True, eq=False)
+class Primitive:
+    """Triangles of one material, with only the vertices that they use."""
+
+    node: int  # that shows it in the model
+    spec: Json  # as the model has it
+    attributes: Attributes
+    targets: list[Attributes]  # the offsets of each morph target
+    morph: list[float]  # the targets' default weights
+    triangles: Ints
+    double_sided: bool = False  # whatever its material says
+
+    @property
+    def points(self) -> Floats:
+        """Its vertices as a viewer shows them."""
+        points = self.attributes["POSITION"]
+        for weight, target in zip(self.morph, self.targets, strict=False):
+            if weight and "POSITION" in target:
+                points = points + weight * target["POSITION"]
+        return points
+
+    def select(self, vertices: Ints, triangles: Ints) -> "Primitive":
+        """Some of its vertices, with new triangles that index them."""
+        attributes, *targets = (
+            {name: values[vertices] for name, values in each.items()}
+            for each in (self.attributes, *self.targets)
+        )
+        return replace(self, attributes=attributes, targets=targets, triangles=triangles)
+
+    def compacted(self) -> "Primitive":
+        used = np.bincount(self.triangles.ravel(), minlength=len(self.attributes["POSITION"])) > 0
+        if used.all():
+            return self
+        return self.select(np.flatnonzero(used), (used.cumsum() - 1)[self.triangles])
+
+    def moved(self, matrix: Floats) -> "Primitive":
+        if np.array_equal(matrix, np.eye(4)):
+            return self
+        linear, is_mirror = matrix[:3, :3], np.linalg.det(matrix[:3, :3]) < 0
+        maps = {"POSITION": linear, "TANGENT": linear, "NORMAL": np.linalg.pinv(linear).T}
+        attributes, *targets = (dict(each) for each in (self.attributes, *self.targets))
+        for name in maps.keys() & attributes.keys():
+            own = attributes[name]
+            values = own[:, :3] @ maps[name].T
+            # A target's offsets are scaled as the unit vectors that they are added to.
+            sizes = 1.0 if name == "POSITION" else np.linalg.norm(values, axis=1, keepdims=True)
+            sizes = np.where(sizes, sizes, 1.0)
+            attributes[name] = np.hstack([values / sizes, own[:, 3:] * (-1 if is_mirror else 1)])
+            for target in (each for each in targets if name in each):
+                target[name] = target[name] @ maps[name].T / sizes
+        attributes["POSITION"] += matrix[:3, 3]
+        triangles = self.triangles[:, ::-1] if is_mirror else self.triangles
+        return replace(self, attributes=attributes, targets=targets, triangles=triangles)
+
+
+@dataclass(frozen=True, eq=False)
+class BareMesh:
+    model: Document  # that it was read from, which has its materials and names
+    primitives: list[Primitive]
+
+    @cached_property
+    def starts(self) -> Ints:
+        """The first vertex of each primitive, and then the number of vertices."""
+        return np.cumsum([0, *(len(each.attributes["POSITION"]) for each in self.primitives)])
+
+    @cached_property
+    def points(self) -> Floats:
+        return np.vstack([each.points for each in self.primitives])
+
+    @cached_property
+    def triangles(self) -> Ints:
+        pairs = zip(self.primitives, self.starts, strict=False)
+        return np.vstack([each.triangles + start for each, start in pairs])
+
+    def moved(self, matrix: Floats) -> "BareMesh":
+        return BareMesh(self.model, [each.moved(matrix) for each in self.primitives])
+
+
+def is_bare(model: Document) -> bool:
+    """Whether a model shows triangles, and has no skin weights, even on a hidden mesh."""
+    tree = read_tree(model)
+    nodes = [model.item("nodes", node) for node in tree.parents]
+    skinned = (each for node in nodes if "skin" in node for each in _surfaces(model, node))
+    if any("JOINTS_0" in primitive["attributes"] for primitive in skinned):
+        return False
+    return any(_surfaces(model, node) for node in tree.meshes.values())
+
+
+def read_bare(model: Document) -> BareMesh:
+    """All that a bare model shows. Of one with a skin, it is the skin alone, in its bind pose."""
+    tree, whole = read_tree(model), is_bare(model)
+    shown = [
+        (node, primitive)
+        for node, spec in tree.meshes.items()
+        if whole or "skin" in spec
+        for primitive in _surfaces(model, spec)
+    ]
+    counts = [_instance_count(model, tree.meshes[node]) for node, _ in shown]
+    check_triangles(model, [primitive for _, primitive in shown], counts)
+    primitives = []
+    for node, spec in shown:
+        stored = _primitive(model, node, spec)
+        copies = [stored.moved(m) for m in _placings(model, tree, node)] if whole else [stored]
+        primitives.append(_joined(copies))
+        if not np.isfinite(primitives[-1].points.astype("f4")).all():
+            raise model.damaged(f"the mesh of {label(model, node)} has a vertex at no place")
+    return BareMesh(model, primitives)
+
+
+def _surfaces(model: Document, node: Json) -> list[Json]:
+    """A node's primitives, less points and lines."""
+    primitives = model.item("meshes", node["mesh"])["primitives"] if "mesh" in node else []
+    return [
+        each
+        for each in primitives
+        if each.get("mode", TRIANGLES) >= TRIANGLES and "POSITION" in each["attributes"]
+    ]
+
+
+def _instancing(node: Json) -> Json:
+    """The accessors that place a node's instances, by the keys of a node's transform."""
+    given = node.get("extensions", {}).get(_INSTANCING, {}).get("attributes", {})
+    return {key.lower(): given[key] for key in ("TRANSLATION", "ROTATION", "SCALE") if key in given}
+
+
+def _instance_count(model: Document, node: Json) -> int:
+    counts = (int(model.item("accessors", each)["count"]) for each in _instancing(node).values())
+    return max([1, *counts])
+
+
+def _placings(model: Document, tree: Tree, node: int) -> Iterator[Floats]:
+    columns = {key: model.accessor(each) for key, each in _instancing(tree.meshes[node]).items()}
+    for row in range(_instance_count(model, tree.meshes[node])):
+        yield tree.world[node] @ local_matrix({key: each[row] for key, each in columns.items()})
+
+
+def _primitive(model: Document, node: int, spec: Json) -> Primitive:
+    attributes, *targets = (
+        {n: model.accessor(i).astype(float) for n, i in each.items() if not n.startswith(_SKINNING)}
+        for each in (spec["attributes"], *spec.get("targets", []))
+    )
+    count = len(attributes["POSITION"])
+    if any(len(values) != count for each in (attributes, *targets) for values in each.values()):
+        raise model.damaged(f"the attributes of {label(model, node)} differ in length")
+    if attributes["POSITION"].shape[1] != 3:
+        raise model.damaged(f"the vertices of {label(model, node)} are not three numbers each")
+    holder = model.item("nodes", node)
+    morph = holder.get("weights") or model.item("meshes", holder["mesh"]).get("weights", [])
+    triangles = read_triangles(model, spec, count)
+    return Primitive(node, spec, attributes, targets, morph, triangles).compacted()
+
+
+def _joined(copies: list[Primitive]) -> Primitive:
+    if len(copies) == 1:
+        return copies[0]
+    attributes, *targets = (
+        {name: np.vstack([each[name] for each in alike]) for name in alike[0]}
+        for alike in zip(*((each.attributes, *each.targets) for each in copies), strict=True)
+    )
+    count = len(copies[0].attributes["POSITION"])
+    triangles = np.vstack([each.triangles + n * count for n, each in enumerate(copies)])
+    return replace(copies[0], attributes=attributes, targets=targets, triangles=triangles)
