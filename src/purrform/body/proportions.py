@@ -14,7 +14,7 @@ from purrform.runtime.cache import cached_on_owner
 from purrform.solver.legs import FRONT, HIND, LEFT_LEGS
 from purrform.species.catalogue import species_for
 from purrform.species.recognition import recognise
-from purrform.species.schema import Species
+from purrform.species.schema import Proportion, Species
 
 HAUNCH, RIBS, HEAD, _LIMBS = range(4)  # regions of a `BodyVolume`; the last includes the tail
 _TRUNK, _HEAD, _TAIL, _LEG = range(4)  # regions that `Proportions` are measured on
@@ -136,27 +136,29 @@ def likeness_of(rig: Rig) -> Species:
         rig.source.model
     ):  # its joints were placed as that species has them
         return species_for(fitted)
+    return recognise(measures_of(rig), model_names(rig.source.name, rig.source.model))
+
+
+def measures_of(rig: Rig) -> dict[Proportion, float]:
+    """The numbers that a species is recognised by."""
     proportions, anatomy = proportions_of(rig), rig.anatomy
     rest, hind = rig.skeleton.rest / rig.hip_height, anatomy.legs[LEFT_LEGS][HIND]
-    return recognise(
-        {
-            "span": proportions.span,
-            "belly": proportions.belly / max(proportions.back, 1e-9),
-            "neck": proportions.neck,
-            "tail": proportions.tail,
-            "foot": proportions.foot,
-            "roundness": proportions.foot_width / max(proportions.foot, 1e-9),
-            "wrist": proportions.wrist,
-            "blunt": proportions.blunt,
-            "back": proportions.back,
-            "head": rest[anatomy.head, 1],
-            "chin": rest[anatomy.head, 1] + proportions.face[:, 0].min(),
-            "hind_foot": float(np.ptp(hind.sole[:, 2])) / rig.hip_height,
-            "hock": rest[hind.foot, 1],
-            "stance": abs(rest[hind.toes, 0]),
-        },
-        model_names(rig.source.name, rig.source.model),
-    )
+    return {
+        "span": proportions.span,
+        "belly": proportions.belly / max(proportions.back, 1e-9),
+        "neck": proportions.neck,
+        "tail": proportions.tail,
+        "foot": proportions.foot,
+        "roundness": proportions.foot_width / max(proportions.foot, 1e-9),
+        "wrist": proportions.wrist,
+        "blunt": proportions.blunt,
+        "back": proportions.back,
+        "head": rest[anatomy.head, 1],
+        "chin": rest[anatomy.head, 1] + proportions.face[:, 0].min(),
+        "hind_foot": float(np.ptp(hind.sole[:, 2])) / rig.hip_height,
+        "hock": rest[hind.foot, 1],
+        "stance": abs(rest[hind.toes, 0]),
+    }
 
 
 def measure_volume(rig: Rig, girdles: Floats) -> BodyVolume:

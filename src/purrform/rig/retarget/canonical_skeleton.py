@@ -15,7 +15,7 @@ from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.anatomy_map import MappedLeg, Roles
 from purrform.rig.normalise import places, unit
 from purrform.rig.retarget.extra_nodes import Attachments
-from purrform.rig.retarget.leg_roles import LegChain, RoleChoice, assign_roles, completed, hinges
+from purrform.rig.retarget.leg_roles import LegChain, RoleChoice, RoleRule, completed, hinges
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.rig.skin import SkinPoints
 
@@ -75,6 +75,7 @@ class CanonicalSkeleton:
         attachments: Attachments,
         world: World,
         skin_points: SkinPoints,
+        assign_roles: RoleRule,
     ) -> None:
         self._tree, self._roles, self._attachments = tree, roles, attachments
         self._world, self._skin_points = world, skin_points
@@ -82,7 +83,7 @@ class CanonicalSkeleton:
         self.root = self._add(attachments.root, None, "root", np.zeros(3))
         self._chains = [self._candidate_joints(leg) for leg in roles.legs]
         self.size = float(np.mean([arc_length(places(world, c))[-1] for c in self._chains]))
-        choices = self._role_choices()
+        choices = self._role_choices(assign_roles)
         tops = [chain.points[min(choice.values())] for chain, choice in choices]
         self.spine = self._spine((tops[0] + tops[2]) / 2, (tops[1] + tops[3]) / 2)
         trunk = skin_points.held_by(attachments.family(roles.spine))
@@ -139,7 +140,7 @@ class CanonicalSkeleton:
             distinct if leg.named else [distinct[n] for n in hinges(places(self._world, distinct))]
         )
 
-    def _role_choices(self) -> list[tuple[LegChain, RoleChoice]]:
+    def _role_choices(self, assign_roles: RoleRule) -> list[tuple[LegChain, RoleChoice]]:
         chains, flank = [], float(abs(self._skin(self._roles.spine)[:, 0]).max(initial=0.0))
         for index, (leg, nodes) in enumerate(zip(self._roles.legs, self._chains, strict=True)):
             skin = self._skin(leg.nodes[leg.nodes.index(nodes[-2]) :])

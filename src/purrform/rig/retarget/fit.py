@@ -23,6 +23,7 @@ from purrform.rig.normalise import (
 )
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
 from purrform.rig.retarget.extra_nodes import Attachments, attach
+from purrform.rig.retarget.leg_roles import RoleRule, assign_roles
 from purrform.rig.retarget.rest_pose import evened, is_even, mirror_gap, shift, square, squarest
 from purrform.rig.retarget.wings_and_jaw import close_up
 from purrform.rig.single_animal import without_floors
@@ -38,8 +39,18 @@ _ASKEW = math.radians(15)  # as far as a pose, or carelessly placed joints, may 
 _REARING = math.radians(60)  # as far as a pose may tip it
 
 
-def retarget(model: Document, source: Source, ignored: frozenset[int] = frozenset()) -> Rig:
-    """Fit the engine's skeleton to a model. The `ignored` nodes are another animal's."""
+def retarget(
+    model: Document,
+    source: Source,
+    ignored: frozenset[int] = frozenset(),
+    *,
+    leg_roles: RoleRule = assign_roles,
+    closes_up: bool = True,
+) -> Rig:
+    """Fit the engine's skeleton to a model. The `ignored` nodes are another animal's.
+
+    Unless it `closes_up`, its wings and jaw stay as they were modelled.
+    """
     tree, materials = read_tree(model), MaterialReader(model)
     roles = Roles(model, tree)
     nodes = (joint_nodes(model) - ignored | set(roles.places)) & set(tree.parents)
@@ -56,9 +67,10 @@ def retarget(model: Document, source: Source, ignored: frozenset[int] = frozense
     world = _moved(pose, _centring(roles, attachments, meshes, pose, axes))
     _sort_sides(roles, world)
     skin_points = SkinPoints.of(meshes, world)
-    body = CanonicalSkeleton(tree, roles, attachments, world, skin_points)
+    body = CanonicalSkeleton(tree, roles, attachments, world, skin_points, leg_roles)
     squared = square(body, skin_points, lambda joint: _family(tree, body, joint))
-    close_up(body, tree, roles, world, meshes, skin_points)
+    if closes_up:
+        close_up(body, tree, roles, world, meshes, skin_points)
     to_ground = _ground(body, roles, attachments, meshes, saved, posed=squared or pose is not saved)
 
     hip = float(np.mean([leg.joints["upper"].point[1] for leg in body.legs[::2]]))

@@ -5,7 +5,7 @@ Joints that the model lacks are then added. Points are upright, in the model's u
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -48,6 +48,9 @@ class LegChain:
     front: bool
     digs: Floats  # (joints,), how far the heel would sink if the leg lay back from each joint
     flank: float  # half the width of the trunk
+
+
+RoleRule = Callable[[LegChain, LegChain], tuple[RoleChoice, RoleChoice]]
 
 
 def assign_roles(left: LegChain, right: LegChain) -> tuple[RoleChoice, RoleChoice]:

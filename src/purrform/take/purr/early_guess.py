@@ -1,19 +1,28 @@
 """The species and size of a take from before format 5, which stored only what the user chose.
 
 Such a take was played at its model's own size, as one of four species. The rules for those are a
-record of that, so they must not follow the guess that is made for a new model.
+record of that, so they must not follow the guess that is made for a new model. Nor may what they
+measure: the model is fitted for them with the leg roles of that time, its skin uncleaned, and its
+wings and jaw open.
 """
 
 from dataclasses import replace
-from math import inf
+from math import inf, isclose
 
-from purrform.body.proportions import proportions_of
+import numpy as np
+
+from purrform.body.proportions import measures_of
 from purrform.body.size import sized
+from purrform.formats.gltf.document import Document
 from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig, Source
+from purrform.rig.normalise import HEIGHTS
+from purrform.rig.retarget.fit import retarget
+from purrform.species.schema import Proportion
+from purrform.take.purr.early_leg_roles import early_roles
 
 # The first species with a rule whose open ranges all hold. Lengths are hip heights.
-_RULES: tuple[tuple[str, dict[str, tuple[float, float]]], ...] = (
+_RULES: tuple[tuple[str, dict[Proportion, tuple[float, float]]], ...] = (
     ("short-legged", {"span": (1.55, inf)}),
     ("short-legged", {"belly": (-inf, 0.36)}),
     ("horse", {"foot": (-inf, 0.2), "roundness": (0.85, inf), "tail": (-inf, 0.9)}),
@@ -28,25 +37,30 @@ _RULES: tuple[tuple[str, dict[str, tuple[float, float]]], ...] = (
 
 def as_first_played(source: Source) -> Rig:
     rig = fit_rig(source)
+    assert rig.source.model is not None
+    early = early_fit(rig.source.model, rig.source)
     guess = Guess(
-        _species(rig) if source.preset is None else None,
-        rig.scale if source.height is None else None,
+        _species(early) if source.preset is None else None,
+        early.scale if source.height is None else None,
     )
-    return sized(replace(rig, source=replace(rig.source, guess=guess)))
+    source = replace(rig.source, guess=guess)
+    if isclose(early.scale, rig.scale):
+        return sized(replace(rig, source=source))
+    # Another joint is now taken for its hip. The model stays as large as it was.
+    if source.height is not None:
+        height = source.height * early.scale / rig.scale
+        source = replace(source, height=min(max(height, HEIGHTS[0]), HEIGHTS[1]))
+    return sized(fit_rig(source))
+
+
+def early_fit(model: Document, source: Source) -> Rig:
+    """The rig that the rules measure. The model carries its anatomy map."""
+    with model.distrusted(), np.errstate(all="ignore"):
+        return retarget(model, source, leg_roles=early_roles, closes_up=False)
 
 
 def _species(rig: Rig) -> str:
-    shape = proportions_of(rig)
-    measures = {
-        "span": shape.span,
-        "belly": shape.belly / max(shape.back, 1e-9),
-        "neck": shape.neck,
-        "tail": shape.tail,
-        "foot": shape.foot,
-        "roundness": shape.foot_width / max(shape.foot, 1e-9),
-        "wrist": shape.wrist,
-        "blunt": shape.blunt,
-    }
+    measures = measures_of(rig)
     return next(
         species
         for species, rule in _RULES
