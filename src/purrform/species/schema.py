@@ -16,6 +16,9 @@ Radians = Annotated[float, Field(ge=-3, le=3)]
 Degrees = Annotated[float, Field(ge=-180, le=180)]
 Sway = Annotated[float, Field(ge=-0.6, le=0.6)]  # radians to either side
 Gain = Annotated[float, Field(ge=0, le=5)]
+Inside = Annotated[float, Field(ge=0.05, le=0.95)]  # a share that is at neither end
+Lean = Annotated[float, Field(ge=-0.8, le=0.8)]
+Bend = Annotated[float, Field(ge=0.02, le=0.8)]
 
 TOP_SPEED = 4.7  # of any animal, which sets how far ahead the planner looks
 Speed = Annotated[float, Field(ge=0, le=TOP_SPEED)]
@@ -259,6 +262,18 @@ class Sizes(Table):
         return self
 
 
+class Template(Table):
+    """Where the joints usually lie in a bare mesh of this kind. The species files explain each."""
+
+    tops: tuple[Inside, Inside] = (0.55, 0.42)
+    knees: tuple[Lean, Lean] = (0.1, 0.0)
+    ankles: tuple[Inside, Inside] = (0.55, 0.4)
+    toes: tuple[Inside, Inside] = (0.16, 0.18)
+    zigzag: tuple[Bend, Bend] = (0.24, 0.2)
+    head: Inside = 0.5
+    proboscis: bool = False
+
+
 class Recognition(Table):
     """A model is shaped like the species of the lowest rank with a rule whose ranges all hold."""
 
@@ -279,6 +294,7 @@ class Species(Table):
     drift: Drift = Drift()
     jump: Jumping = Jumping()
     size: Sizes | None = None
+    skeleton: Template = Template()
     recognition: Recognition | None = None
 
     @model_validator(mode="after")

@@ -25,7 +25,7 @@ class Voxels:
         cells: Ints = np.rint((points - self.origin) / self.pitch).astype(int)
         return cells.clip(0, np.array(self.solid.shape) - 1)
 
-    def centres(self, cells: Ints) -> Floats:
+    def centres(self, cells: Ints | Floats) -> Floats:
         return self.origin + self.pitch * cells
 
 
