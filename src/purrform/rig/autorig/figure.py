@@ -58,7 +58,7 @@ class Figure:
 
     @property
     def floor(self) -> float:
-        return min(self.solid.points[limb.voxels, 1].min() for limb in self.limbs) - 0.5
+        return float(self.solid.points[self.in_legs, 1].min()) - 0.5
 
     @property
     def in_legs(self) -> Bools:

@@ -57,12 +57,14 @@ class Solid:
 
     def distances(self, sources: int | Ints, limit: float = np.inf) -> Floats:
         """From each voxel to the nearest of some, through the solid. Past `limit` is infinite."""
-        return np.asarray(dijkstra(self._plain, indices=sources, min_only=True, limit=limit))
+        starts = np.atleast_1d(sources)
+        return np.asarray(dijkstra(self._plain, indices=starts, min_only=True, limit=limit))
 
     def ways_to(self, source: int, costs: Floats | None = None) -> Ints:
         """Each voxel's next on the way to one, along the middle unless `costs` say otherwise."""
         graph = self._graph(centring(self.depth) if costs is None else costs)
-        return np.asarray(dijkstra(graph, indices=source, return_predecessors=True)[1], int)
+        ways: Ints = dijkstra(graph, indices=[source], return_predecessors=True)[1][0]
+        return ways
 
     @cached_property
     def _plain(self) -> sparse.csr_array:

@@ -11,6 +11,7 @@ from purrform.rig.autorig.medial import Solid, follow
 
 _MOST_TIPS = 18  # the most prominent, among which the paws are looked for
 _SAMPLES = 1500  # voxels that stand for the solid's weight
+_UPRIGHT = np.cos(np.radians(20))  # most models stand along one of their file's axes
 _PAIRINGS = ((0, 1, 2, 3), (0, 2, 1, 3), (0, 3, 1, 2))
 
 
@@ -23,6 +24,10 @@ class Stance:
     axes: Floats  # (3, 3): across, up, and from the first pair to the second
     faults: dict[str, float]  # how unlike a standing animal it is, in each respect
     spare_legs: int  # other long extremities that reach the ground, off the midline
+
+    @property
+    def fault(self) -> float:
+        return sum(self.faults.values())
 
 
 def find_stance(solid: Solid) -> Stance | None:
@@ -53,12 +58,13 @@ def find_stance(solid: Solid) -> Stance | None:
     free = tips.reach - forks[:, legs].max(1)
     spare = (free > 0.6 * free[legs].mean()) & (height < 0.2 * free[legs].mean())
     spare &= free > 0.75 * tips.reach  # a heel or a toe forks from a leg, and not from the body
+    spare &= free < 1.5 * free[legs].mean()  # and a wing is longer
     spare &= np.abs(across) > 0.6 * np.abs(across[legs]).mean()
     return Stance(paws[best], bases[best], axes[best], own, int(np.delete(spare, legs).sum()))
 
 
 def _unit(vectors: Floats) -> Floats:
-    return vectors / lengths(vectors)[..., None].clip(1e-9)
+    return np.asarray(vectors / lengths(vectors)[..., None].clip(1e-9))
 
 
 def _axes(paws: Floats, bases: Floats, middle: Floats) -> Floats:
@@ -92,7 +98,7 @@ def _faults(
     span = np.maximum(ends[:, 1].mean(1) - ends[:, 0].mean(1), 0.1 * size)
     sides = (bases[..., 0] + paws[..., 0]).reshape(-1, 2, 2) / 2
     width = np.abs(np.diff(sides)[..., 0])
-    slant = _unit(paws - bases)
+    splay = (paws - bases)[..., 2].reshape(-1, 2, 2).mean(2) * (-1, 1) / span[:, None]
 
     def unlike(values: Floats, slack: float) -> Floats:
         return np.asarray((np.diff(np.log(values + slack).reshape(-1, 2, 2)) ** 2).sum((1, 2)))
@@ -107,5 +113,6 @@ def _faults(
         "unlike": unlike(reach, 0.1 * size) / 0.25**2 + unlike(girths, 1.0) / 0.3**2,
         "short": ((np.log(free.clip(0.5) / (0.4 * size)).clip(None, 0) / 1.2) ** 2).sum(1),
         "wide": (np.log(width.max(1).clip(0.5) / span).clip(0) / 0.3) ** 2,
-        "lying": (((np.abs(slant[..., 2]) - 0.7).clip(0) / 0.15) ** 2).sum(1),
+        "lying": (((splay - 0.55).clip(0) / 0.25) ** 2).sum(1),
+        "tilted": ((1 - np.abs(axes[:, 1]).max(1)) / (1 - _UPRIGHT)).clip(0, 1.5),
     }

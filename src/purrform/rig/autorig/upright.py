@@ -19,8 +19,10 @@ _MOST_VOXELS = 4_000_000  # in the whole grid
 _RIVAL = 0.3  # share of the animal's volume, above which a separate piece is a thing of its own
 _SNAP = np.cos(np.radians(10))  # a direction this near one of the file's axes is that axis
 _TOUCHING = np.ones((3, 3, 3), bool)
-_MOST_FAULT = 7.5  # of a `Stance`, in all
+_SURE, _MOST_FAULT = 2.0, 7.5  # of a `Stance`
+_PARINGS = (0.0, 1.0, 2.0, 3.2)  # voxels
 _THINNEST = 0.3  # share of the trunk's depth that must be left of it above a pair of legs
+_FLATTEST = 0.45  # the depth of a trunk, over half its width
 _SITTING, _BOWING = 0.62, 0.5  # the least height of the rump, and of the withers, over the other's
 _REASONS = {
     "below": "it does not rest on four legs",
@@ -51,7 +53,7 @@ def stand_up(points: Floats, triangles: Ints, name: str, forward: Floats | None)
     """The head is taken to be towards `forward`, if that is given."""
     points, triangles, pitch = _main_body(points, triangles, name)
     voxels = voxelise(points, triangles, pitch)
-    stance = find_stance(Solid(_in_one_piece(voxels.solid)))
+    stance = _best_stance(_in_one_piece(voxels.solid))
     if stance is None:
         raise NotStanding(name, _NO_LEGS)
     if reason := _objection(stance):
@@ -74,12 +76,26 @@ def stand_up(points: Floats, triangles: Ints, name: str, forward: Floats | None)
     return animal
 
 
+def _best_stance(grid: Bools) -> Stance | None:
+    """Legs that touch are one extremity, so a doubtful solid is pared down until they part."""
+    best, depths = None, np.asarray(ndimage.distance_transform_edt(grid))
+    for paring in _PARINGS:
+        if depths.max() <= 2 * paring or (best and best.fault < _SURE):
+            break
+        stance = find_stance(Solid(_largest(depths > paring)))
+        if stance and (best is None or stance.fault < best.fault - 1):
+            best = stance
+    return best
+
+
 def _posture_objection(figure: Figure) -> str | None:
     heights = []
     for end, section in enumerate(figure.sections):
         _, belly, back, _ = figure.outline(figure.girdle(end)[2:])[0]
         if back - belly < _THINNEST * section.depth or section.flank < 1:
             return "its legs are joined together, or are not under its body"
+        if section.depth < _FLATTEST * section.flank:
+            return "its body is a flat slab"
         heights.append(min(back, section.back) - figure.floor)
     if heights[0] < _SITTING * heights[1]:
         return "it is sitting"
@@ -87,7 +103,7 @@ def _posture_objection(figure: Figure) -> str | None:
 
 
 def _objection(stance: Stance) -> str | None:
-    if sum(stance.faults.values()) > _MOST_FAULT:
+    if stance.fault > _MOST_FAULT:
         return _REASONS.get(max(stance.faults, key=stance.faults.__getitem__), _NO_LEGS)
     return "it has more than four legs" if stance.spare_legs > 1 else None
 
@@ -126,7 +142,11 @@ def _in_one_piece(grid: Bools) -> Bools:
         near = ndimage.maximum_filter(highest, 3) > ndimage.minimum_filter(lowest, 3)
         grid = grid | (near & (highest > 0))
         grid[[0, -1]] = grid[:, [0, -1]] = grid[..., [0, -1]] = False
-        pieces = ndimage.label(grid, _TOUCHING)[0]
+    return _largest(grid)
+
+
+def _largest(grid: Bools) -> Bools:
+    pieces = ndimage.label(grid, _TOUCHING)[0]
     return np.asarray(pieces == 1 + np.bincount(pieces[grid] - 1).argmax())
 
 
