@@ -11,6 +11,7 @@ from .export.game_clips.take_loop import TakeLoop as TakeLoop
 from .export.game_clips.writer import write_clips as write_clips
 from .export.game_clips.writer import write_loop as write_loop
 from .export.rig_report import describe_rig as describe_rig
+from .export.rigged_model import write_rig as write_rig
 from .export.writer import write as write
 from .layers.clips import Clip as Clip
 from .layers.clips import Layer as Layer

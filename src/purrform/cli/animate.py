@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.console import progress_bar, rigging_bar, say, say_notes
 from purrform.cli.directions import parse_look, parse_mark
 from purrform.cli.options import (
     HeightOption,
@@ -66,7 +66,7 @@ def animate(
 
     from purrform.export import animate as animating
 
-    with progress_bar("Animating") as progress:
+    with progress_bar("Animating") as progress, rigging_bar() as rig_progress:
         notes = animating.animate(
             source,
             output,
@@ -86,6 +86,7 @@ def animate(
             looks=looks,
             size=pixels,
             progress=progress,
+            rig_progress=rig_progress,
         )
     say_notes(notes)
     say(f"Wrote {output} ({file_size(Path(output))}).")

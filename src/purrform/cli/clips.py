@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.console import progress_bar, rigging_bar, say, say_notes
 from purrform.cli.options import (
     HeightOption,
     MapOption,
@@ -56,9 +56,11 @@ def clips(
     check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
     species, animal = as_preset(preset), None
     if rig or anatomy or not take:
-        animal = load_rig(
-            Path(rig) if rig else None, height=height, anatomy=anatomy, preset=species
-        )
+        model = Path(rig) if rig else None
+        with rigging_bar() as progress:
+            animal = load_rig(
+                model, height=height, anatomy=anatomy, preset=species, progress=progress
+            )
 
     from purrform.export.animate import prepare_take
     from purrform.export.game_clips.take_loop import TakeLoop

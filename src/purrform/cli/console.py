@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 
 def say(text: str, *, to_stderr: bool = False) -> None:
@@ -41,6 +41,20 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+@contextmanager
+def rigging_bar() -> Iterator[Callable[[int, int], None]]:
+    """A `progress_bar` for rigging a bare mesh. It goes when done, to make way for the next."""
+    with ExitStack() as stack:
+        show = stack.enter_context(progress_bar("Rigging", solves=False))
+
+        def report(done: int, total: int) -> None:
+            show(done, total)
+            if done == total:
+                stack.close()
+
+        yield report
 
 
 def _compile_aloud() -> None:

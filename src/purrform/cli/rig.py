@@ -4,18 +4,22 @@ import json
 import shlex
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option, echo
 
-from purrform.cli.console import say, say_notes
-from purrform.cli.options import HeightOption, MapOption, PresetOption
+from purrform.cli.console import rigging_bar, say, say_notes
+from purrform.cli.options import HeightOption, MapOption, PresetOption, file_size
 from purrform.errors import PurrformError
 from purrform.species.catalogue import built_in_text, species_names
 
 _MODEL = "A skinned, four-legged .glb or .gltf."
 _SPECIES = f"One of {', '.join(species_names())}."
-_OUTPUT = "Write the anatomy here, to edit and give to any command as --map."
+_OUTPUT = (
+    "Write the anatomy to MAP.json, to edit and give to any command as --map, or write the rigged "
+    "model to RIGGED.glb."
+)
 _ROWS = {
     **{part: part for part in ("up", "forward", "spine", "neck", "head", "tail")},
     **{"LF": "left fore", "RF": "right fore", "LH": "left hind", "RH": "right hind"},
@@ -26,24 +30,27 @@ _ROWS = {
 def rig(
     model: Annotated[str | None, Argument(metavar="MODEL", help=_MODEL)] = None,
     as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
-    output: Annotated[
-        str | None, Option("--output", "-o", metavar="MAP.json", help=_OUTPUT)
-    ] = None,
+    output: Annotated[str | None, Option("--output", "-o", metavar="FILE", help=_OUTPUT)] = None,
     anatomy: MapOption = None,
     height: HeightOption = None,
     preset: PresetOption = None,
 ) -> None:
-    """Show which joints are a model's spine, head, tail and legs."""
+    """Show which joints are a model's spine, head, tail and legs. Rig a bare mesh."""
     if not model:
         raise PurrformError("MODEL is missing. Name a .glb or .gltf, as in: purrform rig wolf.glb")
 
     from purrform.export.rig_report import describe_rig
 
-    report = describe_rig(model, height=height, anatomy=anatomy, preset=preset, output=output)
+    with rigging_bar() as progress:
+        report = describe_rig(
+            model, height=height, anatomy=anatomy, preset=preset, output=output, progress=progress
+        )
     say(json.dumps(report, indent=2) if as_json else "\n".join(_lines(report, preset is None)))
     if not as_json:
         say_notes(report["notes"])
-    if output:
+    if output and not output.lower().endswith(".json"):
+        say(f"Wrote {output} ({file_size(Path(output))}).", to_stderr=as_json)
+    elif output:
         use = shlex.join(["--rig", model, "--map", output])
         say(f"Wrote {output}. Edit it, then use it with: {use}", to_stderr=as_json)
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from purrform.cli.console import progress_bar, say, say_notes
+from purrform.cli.console import progress_bar, rigging_bar, say, say_notes
 from purrform.cli.options import HeightOption, MapOption, PresetOption, RigOption
 from purrform.errors import PurrformError
 
@@ -61,7 +61,7 @@ def sprites(
     from purrform.sprites.writers.folder import check_folder, write_sprites
 
     check_folder(output)
-    with progress_bar("Drawing") as progress:
+    with progress_bar("Drawing") as progress, rigging_bar() as rig_progress:
         made = make_sprites(
             character=character,
             poses=poses,
@@ -75,6 +75,7 @@ def sprites(
             palette=palette,
             cues=cues,
             progress=progress,
+            rig_progress=rig_progress,
         )
         savings = write_sprites(made, output)
     say_notes(made.notes)

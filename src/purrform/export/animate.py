@@ -51,6 +51,7 @@ def animate(
     looks: Iterable[tuple[tuple[float, float, float] | str | int, float, float | None]] = (),
     size: tuple[int, int] | None = None,
     progress: Callable[[int, int], None] | None = None,
+    rig_progress: Callable[[int, int], None] | None = None,
 ) -> tuple[str, ...]:
     """Send an animal along a curve, or play a take, and write the result. Returns notes.
 
@@ -63,7 +64,8 @@ def animate(
     Each of `marks` is a spot and the time to be there. Each of `looks` is a target, and a start
     and an end in the take as it plays with those marks; no end is the take's.
     `output` is a .purr, or with `fps`, `size` and `progress` is as in `write`. `progress` is first
-    called, with no work done, once every input has been accepted.
+    called, with no work done, once every input has been accepted. `rig_progress` is the
+    `progress` of `load_rig`.
     """
     output = Path(output)
     check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
@@ -77,7 +79,9 @@ def animate(
     preset, animal = as_preset(preset), None
     if rig is not None or anatomy is not None:
         model = None if rig is None else Path(rig)
-        animal = load_rig(model, height=height, anatomy=anatomy, preset=preset)
+        animal = load_rig(
+            model, height=height, anatomy=anatomy, preset=preset, progress=rig_progress
+        )
     take = _take(source, scale, up)
     refuse_input(output)
 

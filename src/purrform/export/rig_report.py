@@ -11,6 +11,7 @@ from purrform.body.leg_bends import Bend, bends_of
 from purrform.body.loader import rig_from, with_skeleton
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError
+from purrform.export.rigged_model import SUFFIX, write_rig
 from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded
 from purrform.files.output_set import digest
@@ -22,6 +23,8 @@ from purrform.rig.model import Source
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.rig.skin import joint_nodes
 from purrform.species.catalogue import PresetLike, as_preset
+
+_MAP_SUFFIX = ".json"
 
 
 @guarded()
@@ -36,12 +39,15 @@ def describe_rig(
 ) -> dict[str, Any]:
     """Load a model as `load_rig` does, and say what was found, in values that JSON can hold.
 
-    With `output`, also write its anatomy map there, to be edited.
+    An `output` that ends in .json gets its anatomy map, to be edited. One that ends in .glb gets
+    the rigged model, as `write_rig` writes it.
     """
     path = Path(model)
     if output is not None:
-        if Path(output).suffix.lower() != ".json":
-            raise PurrformError(f"A map is JSON, so {output} must end in .json.")
+        if Path(output).suffix.lower() not in (_MAP_SUFFIX, SUFFIX):
+            raise PurrformError(
+                f"{output} must end in {_MAP_SUFFIX} for a map, or {SUFFIX} for the rigged model."
+            )
         check_writable(Path(output))
     species = as_preset(preset)
     document = with_skeleton(read_gltf(path), path.name, anatomy, species, progress)
@@ -69,8 +75,10 @@ def describe_rig(
         },
         "notes": [*(found.notes if found else ()), *rig.notes, *_doubts(bends)],
     }
-    if output is not None:
+    if output is not None and Path(output).suffix.lower() == _MAP_SUFFIX:
         _write_map(Path(output), map_text(document, map_of(rig)).encode())
+    elif output is not None:
+        write_rig(rig, output)
     return report
 
 

@@ -45,11 +45,12 @@ def make_sprites(
     palette: int | str | os.PathLike[str] | None = None,
     cues: bool | None = None,
     progress: Callable[[int, int], None] | None = None,
+    rig_progress: Callable[[int, int], None] | None = None,
 ) -> Sprites:
     """Sprites of a built-in `character`, of drawn `poses` or of a `rig`; by default, of the cat.
 
     `height`, `anatomy` and `preset` are as in `load_rig`, and `directions` and `frames` are for
-    animals too. Cues are on, except over drawings.
+    animals too. Cues are on, except over drawings. `rig_progress` is the `progress` of `load_rig`.
     """
     sources = {"--character": character, "--poses": poses, "--rig": rig}
     if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
@@ -76,7 +77,7 @@ def make_sprites(
         else:
             from purrform.sprites.from_rig.render import animal_sprites
 
-            animal = _animal(rig, height, anatomy, as_preset(preset))
+            animal = _animal(rig, height, anatomy, as_preset(preset), rig_progress)
             sprites = animal_sprites(
                 animal, cell=size, directions=directions, frames=frames, progress=progress
             )
@@ -152,9 +153,10 @@ def _animal(
     height: float | None,
     anatomy: "MapLike | None",
     preset: Preset | None,
+    progress: Callable[[int, int], None] | None,
 ) -> "Rig":
     from purrform.body.loader import load_rig
 
     if isinstance(rig, str | os.PathLike):
-        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset)
+        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset, progress=progress)
     return load_rig(preset=preset) if rig is None else rig

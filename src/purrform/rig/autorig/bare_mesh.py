@@ -14,7 +14,6 @@ from purrform.geometry.arrays import Floats, Ints
 Attributes = dict[str, Floats]  # by their glTF names, with a row for each vertex
 
 _INSTANCING = "EXT_mesh_gpu_instancing"
-_SKINNING = ("JOINTS_", "WEIGHTS_")
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +154,7 @@ def _placings(model: Document, tree: Tree, node: int) -> Iterator[Floats]:
 
 def _primitive(model: Document, node: int, spec: Json) -> Primitive:
     attributes, *targets = (
-        {n: model.accessor(i).astype(float) for n, i in each.items() if not n.startswith(_SKINNING)}
+        {name: model.accessor(index).astype(float) for name, index in each.items()}
         for each in (spec["attributes"], *spec.get("targets", []))
     )
     count = len(attributes["POSITION"])

@@ -169,6 +169,7 @@ def _add_primitive(document: Document, primitive: Primitive, weights: Weights) -
                 bounds=name == "POSITION",
             )
             for name, values in attributes.items()
+            if not name.startswith(("JOINTS_", "WEIGHTS_"))
         }
 
     spec = _only(primitive.spec, "extras") | {"attributes": stored(primitive.attributes)}

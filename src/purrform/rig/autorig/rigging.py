@@ -7,18 +7,30 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.nodes import read_tree
 from purrform.geometry.arrays import Floats
+from purrform.rig.autorig import cache
 from purrform.rig.autorig.armature import Armature
 from purrform.rig.autorig.bare_mesh import BareMesh, read_bare
 from purrform.rig.autorig.fit import fit_armature
-from purrform.rig.autorig.rigged_document import armature_of, rigged_document
-from purrform.rig.autorig.weights import skin_weights
+from purrform.rig.autorig.rigged_document import (
+    Weights,
+    armature_of,
+    is_corrected,
+    rigged_document,
+)
+from purrform.rig.autorig.shading import well_shaded
+from purrform.rig.autorig.skinning.weights import skin_weights
+from purrform.rig.autorig.welded import Welded, weld
 from purrform.rig.model_names import model_names
-from purrform.species.catalogue import Preset, species_for
+from purrform.species.catalogue import Preset, SpeciesFile, species_for
 
-__all__ = ["armature_of", "auto_rigged", "bound", "rebound"]
+__all__ = ["armature_of", "auto_rigged", "bound", "rebound", "resized"]
 
 Progress = Callable[[int, int], None]  # called with the work done and the work in all
+
+_FITTED, _WEIGHTED, _DONE = 6, 9, 10  # tenths of the work
+_FURTHEST = 3.0  # mesh sizes from its middle, beyond which a joint is a mistake
 
 
 def auto_rigged(
@@ -28,51 +40,101 @@ def auto_rigged(
 
     `name` is that of its file, which is evidence of its species unless `preset` gives one.
     """
-    mesh = _read(document)
-    species = None if preset is None else species_for(preset)
-    if progress:
-        progress(0, 2)
-    names = model_names(name, document)
-    armature = fit_armature(mesh.points, mesh.triangles, document.name, names, species)
-    return _bound(*_stood(mesh, armature), progress, by_hand=False)
+    report = _reporter(progress)
+    mesh, surface = _read(document)
+    with document.distrusted():
+        names = model_names(name, document)
+    chosen = preset.text if isinstance(preset, SpeciesFile) else preset
+    file = cache.file_for(mesh.points, mesh.triangles, chosen or names)
+    report(0)
+    if (found := cache.read(file)) is None:
+        species = None if preset is None else species_for(preset)
+        armature = fit_armature(mesh.points, mesh.triangles, document.name, names, species)
+        report(_FITTED)
+        found = armature, skin_weights(surface, armature)
+        cache.write(file, *found)
+    report(_WEIGHTED)
+    rigged = _stood(mesh, surface, *found)
+    report(_DONE)
+    return rigged
 
 
-def bound(document: Document, armature: Armature, progress: Progress | None = None) -> Document:
+def bound(document: Document, armature: Armature) -> Document:
     """As `auto_rigged`, with an armature that is given in the bare model's world."""
-    return _bound(*_stood(_read(document), armature), progress, by_hand=False)
+    mesh, surface = _read(document)
+    return _stood(mesh, surface, armature, skin_weights(surface, armature))
 
 
 def rebound(document: Document, armature: Armature, progress: Progress | None = None) -> Document:
     """A model that Purrform rigged, bound to its `armature_of` with some joints moved."""
-    if not np.isfinite(armature.positions).all():
-        raise PurrformError("A joint is at no place. Give three finite numbers for each.")
-    return _bound(_read(document), armature, progress, by_hand=True)
+    mesh, surface = _read(document)
+    if not (abs(armature.positions - surface.places.mean(0)) < _FURTHEST * surface.size).all():
+        raise PurrformError("A joint is far outside the animal. Put it back within the skin.")
+    report = _reporter(progress)
+    report(0)
+    weights = _of_vertices(surface, skin_weights(surface, armature))
+    report(_WEIGHTED)
+    with document.distrusted():
+        rigged = rigged_document(mesh, armature, weights, by_hand=True)
+    report(_DONE)
+    return rigged
 
 
-def _read(document: Document) -> BareMesh:
+def resized(document: Document, factor: float) -> Document | None:
+    """A model as Purrform rigged it, at another size, with its lowest point on the ground.
+
+    Its vertices and bones are scaled, since a scale on a node troubles game engines. It is None
+    for any other model, and for one that has since been animated or placed in a scene.
+    """
+    if (armature := armature_of(document)) is None or document.json.get("animations"):
+        return None
+    tree, joints = read_tree(document), document.item("skins", 0)["joints"]
+    shown = np.array([tree.world[joint][:3, 3] for joint in joints])
+    is_moved = abs(shown - armature.positions).max() > 1e-4 * np.ptp(shown)
+    if is_moved or joints != list(range(len(tree.parents) - len(tree.meshes))):
+        return None
+    mesh = read_bare(document)
+    slots, shares = (
+        np.vstack([each.attributes[name] for each in mesh.primitives])
+        for name in ("JOINTS_0", "WEIGHTS_0")
+    )
+    matrix = np.diag([factor, factor, factor, 1.0])
+    matrix[1, 3] = -factor * mesh.points[:, 1].min()
+    armature = _moved(armature, matrix)
+    armature.positions[0, 1] = 0.0
+    weights = Weights(slots.astype(int), shares)
+    return rigged_document(mesh.moved(matrix), armature, weights, by_hand=is_corrected(document))
+
+
+def _reporter(progress: Progress | None) -> Callable[[int], None]:
+    return lambda done: progress(done, _DONE) if progress else None
+
+
+def _read(document: Document) -> tuple[BareMesh, Welded]:
     with document.distrusted(), np.errstate(all="ignore"):
-        return read_bare(document)
+        mesh = read_bare(document)
+    surface = weld(mesh.points, mesh.triangles)
+    if not surface.areas.any():
+        raise PurrformError(
+            f"{document.name} has no surface, since none of its triangles has any area. "
+            "Check its scale, and export it again."
+        )
+    return mesh, surface
 
 
-def _stood(mesh: BareMesh, armature: Armature) -> tuple[BareMesh, Armature]:
-    """Both, turned upright, with the root at the origin."""
+def _stood(mesh: BareMesh, surface: Welded, armature: Armature, weights: Weights) -> Document:
+    """The rigged document, turned upright, with the root at the origin."""
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = armature.axes, -armature.axes @ armature.positions[0]
-    return mesh.moved(matrix), _moved(armature, matrix)
+    with mesh.model.distrusted():
+        stood, weights = well_shaded(mesh, surface).moved(matrix), _of_vertices(surface, weights)
+        return rigged_document(stood, _moved(armature, matrix), weights, by_hand=False)
+
+
+def _of_vertices(surface: Welded, weights: Weights) -> Weights:
+    return Weights(weights.joints[surface.of_vertices], weights.shares[surface.of_vertices])
 
 
 def _moved(armature: Armature, matrix: Floats) -> Armature:
     positions = armature.positions @ matrix[:3, :3].T + matrix[:3, 3]
     return replace(armature, positions=positions, axes=np.eye(3))
-
-
-def _bound(
-    mesh: BareMesh, armature: Armature, progress: Progress | None, *, by_hand: bool
-) -> Document:
-    if progress:
-        progress(1, 2)
-    weights = skin_weights(mesh.points, mesh.triangles, armature)
-    if progress:
-        progress(2, 2)
-    with mesh.model.distrusted():
-        return rigged_document(mesh, armature, weights, by_hand=by_hand)
