@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from purrform.errors import PurrformError
-from purrform.formats.gltf import reader
+from purrform.formats import folder
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import decompose, local_matrix, read_tree
 from purrform.formats.gltf.reader import read_gltf
@@ -111,7 +111,7 @@ def test_cut_and_oversized_files_are_refused(tmp_path):
     with pytest.raises(PurrformError, match="cut short"):
         read_gltf(tmp_path / "a.glb")
     with (tmp_path / "a.glb").open("wb") as file:
-        file.truncate(reader.MAX_BYTES + 1)
+        file.truncate(folder.MAX_BYTES + 1)
     with pytest.raises(PurrformError, match="500 MB"):
         read_gltf(tmp_path / "a.glb")
 

@@ -13,7 +13,8 @@ from readers import validator_complaints
 import purrform
 from purrform import PurrformError, load_rig
 from purrform.formats.gltf.document import Document
-from purrform.formats.gltf.reader import DRACO, missing_textures, read_gltf
+from purrform.formats.gltf.images import missing_textures
+from purrform.formats.gltf.reader import DRACO, read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.rig.loader import CAT
 

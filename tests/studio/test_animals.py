@@ -13,7 +13,7 @@ import purrform
 from purrform.body.loader import rig_from
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.loader import map_of
-from purrform.studio.animals.corrections import altered, read_model
+from purrform.studio.animals.corrections import altered, read_animal
 from purrform.studio.animals.routes import gather_beside, unpack
 from purrform.studio.animals.state import describe_animal
 from purrform.studio.animals.swap import swapped
@@ -70,7 +70,7 @@ def test_a_much_larger_or_smaller_animal_gives_the_same_performance(height):
 
 
 def test_corrections_add_up_and_outlast_a_save(dog, tmp_path):
-    rig = correct(read_model(dog.path, None), op="pin", part="tail", joint=None)
+    rig = correct(read_animal(dog.path, None), op="pin", part="tail", joint=None)
     assert "no tail" in describe_animal(rig).lacks["tail"]
     purrform.save(purrform.Take(rig), tmp_path / "dog.purr")
     rig = correct(purrform.load(tmp_path / "dog.purr").rig, op="height", height=0.7)
@@ -87,7 +87,7 @@ def test_corrections_add_up_and_outlast_a_save(dog, tmp_path):
 
 
 def test_edits_to_a_map_outlast_corrections_unless_their_loss_is_agreed(dog):
-    found = read_model(dog.path, None)
+    found = read_animal(dog.path, None)
     anatomy = map_of(found)
     short = anatomy["legs"]["LH"][:-1]
     edited = rig_from(found.source, anatomy | {"legs": anatomy["legs"] | {"LH": short}})
@@ -103,7 +103,7 @@ def test_edits_to_a_map_outlast_corrections_unless_their_loss_is_agreed(dog):
 
 
 def test_an_unlikely_size_is_remarked_on_until_a_height_is_typed(tmp_path):
-    horse = read_model(beast(tmp_path, "horse").path, None)
+    horse = read_animal(beast(tmp_path, "horse").path, None)
     assert not describe_animal(horse).notes
     dog = correct(horse, op="preset", preset="dog")
     assert any("1.35 m high at the hip" in note for note in describe_animal(dog).notes)
@@ -111,7 +111,7 @@ def test_an_unlikely_size_is_remarked_on_until_a_height_is_typed(tmp_path):
 
 
 def test_an_export_does_not_repeat_advice_for_the_command_line(dog, tmp_path):
-    take = purrform.Take(rig := read_model(dog.path, None))
+    take = purrform.Take(rig := read_animal(dog.path, None))
     assert "--height" in "".join(rig.notes)
     path = purrform.curve_from_points([0, 4], [[0, 0], [3, 0]])
     order = ExportOrder(ticket="a", format="loop", fps=30, span=(1, 3))
@@ -134,7 +134,7 @@ def test_a_download_is_read_however_it_is_packed(dog, tmp_path):
         models, map_file = unpack(folder)
         (model,) = models.values()
         gather_beside(model, folder)
-        assert describe_animal(read_model(model, map_file)).name == "Rex"
+        assert describe_animal(read_animal(model, map_file)).name == "Rex"
         assert list(folder.parent.iterdir()) == [folder]
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from purrform.errors import PurrformError
 from purrform.files.text import read_bytes
-from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import glb_pieces
+from purrform.formats.models import read_model
 
 _MAX_BYTES = 1_000_000_000  # a take's limit, which is the highest; each reader checks its own
 
@@ -18,7 +18,7 @@ def _key(path: str, content: bytes) -> str:
 def _read(path: str, is_model: bool) -> bytes:
     file = Path(path)
     if is_model:  # as one GLB, which holds the buffers and textures that lay beside it
-        return b"".join(glb_pieces(read_gltf(file)))
+        return b"".join(glb_pieces(read_model(file)))
     return read_bytes(file, "an input of the batch", _MAX_BYTES)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from purrform.errors import PurrformError
 from purrform.files.guard import guarded
 from purrform.formats.gltf.document import Document
-from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.models import read_model
 from purrform.rig.anatomy_map import indexed_map, map_in, read_map
 from purrform.rig.autorig.bare_mesh import is_bare
 from purrform.rig.loader import CAT_NAME, MapLike, fit_rig
@@ -27,7 +27,7 @@ def load_rig(
     preset: PresetLike | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Rig:
-    """Load a four-legged .glb or .gltf, or else the built-in cat.
+    """Load a four-legged model, or else the built-in cat.
 
     The animal is stood square on the ground at the origin, facing +Z. `height` rescales it so
     that its hip joints are that many metres up. Without it, a model of a size that its species
@@ -38,7 +38,9 @@ def load_rig(
     """
     with guarded() as inputs:
         species = as_preset(preset)
-        name, model = (CAT_NAME, None) if path is None else (Path(path).name, read_gltf(Path(path)))
+        name, model = (
+            (CAT_NAME, None) if path is None else (Path(path).name, read_model(Path(path)))
+        )
         if model is not None:
             model = with_skeleton(model, name, anatomy, species, progress)
         rig = rig_from(Source(name, model, height, species), anatomy)

@@ -15,7 +15,7 @@ from purrform.export.rigged_model import SUFFIX, write_rig
 from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded
 from purrform.files.output_set import digest
-from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.models import read_model
 from purrform.rig.anatomy_map import map_in, map_text, named_map
 from purrform.rig.detect.detector import DOUBTFUL, Found, find_map
 from purrform.rig.loader import MapLike, map_of
@@ -50,7 +50,7 @@ def describe_rig(
             )
         check_writable(Path(output))
     species = as_preset(preset)
-    document = with_skeleton(read_gltf(path), path.name, anatomy, species, progress)
+    document = with_skeleton(read_model(path), path.name, anatomy, species, progress)
     found = find_map(document) if anatomy is None and map_in(document) is None else None
     rig = rig_from(Source(path.name, document, height, species), found.map if found else anatomy)
     size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)

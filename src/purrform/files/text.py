@@ -36,6 +36,15 @@ def decode(raw: bytes, name: str, remedy: str) -> Text:
     return Text(str(match), match.encoding, match.bom)
 
 
+def decode_loosely(raw: bytes) -> str:
+    """Text that is mostly numbers, in which a garbled name is better than an error."""
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        match = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
+        return raw.decode("latin-1") if match is None else str(match)
+
+
 def read_bytes(path: Path, role: str, limit: int = MAX_BYTES) -> bytes:
     note_input(path, role)
     try:

@@ -16,8 +16,9 @@ import numpy as np
 
 from purrform.errors import PurrformError, located
 from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.images import missing_textures
 from purrform.formats.gltf.nodes import label, read_tree
-from purrform.formats.gltf.reader import missing_textures, read_gltf
+from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.anatomy_map import Roles, indexed_map, map_in, read_map, with_map
 from purrform.rig.autorig.rigged_document import fitted_species, is_corrected
 from purrform.rig.model import Rig, Source

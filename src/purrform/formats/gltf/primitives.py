@@ -46,9 +46,13 @@ def check_triangles(
         corners = document.item("accessors", accessor)["count"]
         own = corners // 3 if primitive.get("mode", TRIANGLES) == TRIANGLES else corners - 2
         count += times * own
+    check_triangle_count(document.name, count)
+
+
+def check_triangle_count(name: str, count: int) -> None:
     if count > _MAX_TRIANGLES:
         raise PurrformError(
-            f"{document.name} has {count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "
+            f"{name} has {count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "
             "Simplify its mesh."
         )
 

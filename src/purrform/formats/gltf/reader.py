@@ -3,20 +3,16 @@
 Buffers are joined, images are embedded and Draco meshes are unpacked on the way in.
 """
 
-import base64
-import io
-import re
 import shlex
 import struct
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NoReturn
-from urllib.parse import quote, unquote, unquote_to_bytes
 
 import numpy as np
 
-from purrform.errors import PurrformError, cannot_read, listed
-from purrform.files.guard import note_input
+from purrform.errors import PurrformError
+from purrform.formats.folder import Folder
 from purrform.formats.gltf.document import (
     INDEX_DATA,
     MAX_DEPTH,
@@ -25,6 +21,7 @@ from purrform.formats.gltf.document import (
     Json,
     parse_json,
 )
+from purrform.formats.gltf.images import data_of, embed_images
 from purrform.formats.gltf.nodes import VISIBILITY
 from purrform.formats.gltf.primitives import check_triangles
 from purrform.formats.gltf.privacy import cut_private_paths
@@ -34,8 +31,6 @@ DRACO = "KHR_draco_mesh_compression"
 _INTEGERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2"}  # by an accessor's componentType
 
 Fetch = Callable[[str], bytes]
-
-MAX_BYTES = 500_000_000  # the model and the files it refers to, together
 
 _MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 # Extensions that a file may require without changing how its nodes and accessors are read.
@@ -51,44 +46,33 @@ _HARMLESS = (
 _OTHER_FILES = {
     b"Kaydara FBX": "It is FBX: import it into Blender, then use File > Export > glTF 2.0.",
     b"BLENDER": "Open it in Blender, then use File > Export > glTF 2.0.",
-    b"PK\x03\x04": "It is a zip archive: unpack it, and name the .glb or .gltf inside.",
+    b"PK\x03\x04": "It is a zip archive: unpack it, and name the model inside.",
     b"version https://git-lfs": "It is a Git LFS pointer: fetch the model with `git lfs pull`.",
 }
-_MISSING = "purrformMissing"  # in a stand-in image's extras, the URI that it replaces
-_IMAGE_TYPES = {
-    b"\x89PNG": "image/png",
-    b"\xff\xd8": "image/jpeg",
-    b"RIFF": "image/webp",
-    b"\xabKTX": "image/ktx2",
-}
-
-
-class _TooLarge(PurrformError):
-    """The model is over the size limit. Unlike a missing image, this is always an error."""
 
 
 def read_gltf(path: Path) -> Document:
     """Read a model. Its buffers are joined into one, and its images are moved into that."""
-    folder = _Folder(path)
-    return parse_gltf(folder.read(path), str(path), folder.fetch)
+    folder = Folder(path)
+    return parse_gltf(folder.read(path), str(path), folder)
 
 
 def parse_gltf(
-    raw: bytes, name: str, fetch: Fetch | None = None, max_depth: int = MAX_DEPTH
+    raw: bytes, name: str, folder: Folder | None = None, max_depth: int = MAX_DEPTH
 ) -> Document:
-    """Read a model from its bytes. Without `fetch` for its URIs, it must be self-contained.
+    """Read a model from its bytes. Without a `folder` for its URIs, it must be self-contained.
 
-    Every model comes in through here, so this is where private paths are cut out of it.
+    Every glTF comes in through here, so this is where private paths are cut out of it.
     """
 
-    def refuse(uri: str) -> NoReturn:
-        raise PurrformError(f"{name} refers to {uri[:60]!r}. Export the model as one .glb file.")
-
     def get(uri: str) -> bytes:
-        if not uri.startswith("data:"):
-            return (fetch or refuse)(uri)
-        head, _, body = uri.partition(",")
-        return base64.b64decode(body) if head.endswith(";base64") else unquote_to_bytes(body)
+        if uri.startswith("data:"):
+            return data_of(uri)
+        if folder is None:
+            raise PurrformError(
+                f"{name} refers to {uri[:60]!r}. Export the model as one .glb file."
+            )
+        return folder.fetch(uri)
 
     document = Document(name=name)
     text, binary = _split(raw, document)
@@ -100,10 +84,9 @@ def parse_gltf(
     except (ValueError, KeyError, TypeError) as error:
         if isinstance(error, ValueError) and b'"asset"' in text and not raw.startswith(b"PK"):
             raise document.damaged(f"its JSON cannot be read ({str(error)[:100]})") from error
-        advice = next((each for start, each in _OTHER_FILES.items() if raw.startswith(start)), None)
         raise PurrformError(
             f"{name} is not a glTF model. "
-            + (advice or "Export the model as glTF 2.0 (.glb or .gltf).")
+            + (advice_for(raw) or "Export the model as glTF 2.0 (.glb or .gltf).")
         ) from error
     if not version.startswith("2."):
         raise document.damaged(f"its version is {version}")
@@ -111,57 +94,15 @@ def parse_gltf(
         _check_extensions(document)
         _join_buffers(document, binary, get)
         _unpack_draco(document)
-        for index in range(len(document.json.get("images", []))):
-            _embed_image(document, index, get)
+        embed_images(document, folder)
         _choose_scene(document)
         cut_private_paths(document)
     return document
 
 
-def missing_textures(document: Document) -> tuple[str, ...]:
-    """A note, if any of a model's images could not be read and has a stand-in."""
-    extras = [image.get("extras") for image in document.json.get("images", [])]
-    lost = [repr(each[_MISSING]) for each in extras if isinstance(each, dict) and _MISSING in each]
-    if not lost:
-        return ()
-    return (
-        f"Plain colour stands in for missing or unreadable textures: {listed(lost, 3)}. Keep them "
-        "in the model's own folder, or export the model as one .glb file.",
-    )
-
-
-class _Folder:
-    """Reads what a model refers to, within its own folder and within the limit on size."""
-
-    def __init__(self, model: Path) -> None:
-        self._model = model
-        self._bytes = 0
-
-    def read(self, path: Path) -> bytes:
-        note_input(path, "the model" if path == self._model else "a part of the model")
-        try:
-            self._bytes += path.stat().st_size
-            if not path.is_file():
-                raise PurrformError(f"{path} is not a file. Name a .glb or .gltf model.")
-            if self._bytes > MAX_BYTES:
-                raise _TooLarge(
-                    f"{self._model} is over the limit of {MAX_BYTES // 10**6} MB for a model. "
-                    "Shrink its textures or its mesh."
-                )
-            return path.read_bytes()
-        except OSError as error:
-            needed = "" if path == self._model else f", which {self._model.name} needs"
-            raise cannot_read(f"{path}{needed}", error) from error
-
-    def fetch(self, uri: str) -> bytes:
-        home = self._model.parent.resolve()
-        target = (home / unquote(uri).replace("\\", "/")).resolve()
-        if re.match(r"[a-zA-Z][\w+.-]*:", uri) or not target.is_relative_to(home):
-            raise PurrformError(
-                f"{self._model} refers to {uri!r}, which is outside its own folder. "
-                "Export the model as one .glb file."
-            )
-        return self.read(target)
+def advice_for(raw: bytes) -> str | None:
+    """What to do with a file that is often mistaken for a model."""
+    return next((each for start, each in _OTHER_FILES.items() if raw.startswith(start)), None)
 
 
 def _split(raw: bytes, document: Document) -> tuple[bytes, memoryview | None]:
@@ -296,49 +237,6 @@ def _mended(name: str, values: Floats, more_weights: bool) -> Floats:
     elif name.startswith("COLOR_"):
         values = values.clip(0, 1)
     return values
-
-
-def _embed_image(document: Document, index: int, fetch: Fetch) -> None:
-    image = document.item("images", index)
-    if "uri" not in image:
-        return
-    uri = image.pop("uri")
-    file = (
-        "an embedded image"
-        if uri.startswith("data:")
-        else PurePosixPath(unquote(uri).replace("\\", "/")).name
-    )
-    encoded = b""
-    # Exporters often leave the path of their maker's machine, with the file beside the model.
-    for place in (uri, quote(file), f"textures/{quote(file)}"):
-        try:
-            encoded = encoded or fetch(place)
-        except _TooLarge:
-            raise
-        except (PurrformError, ValueError):
-            continue
-    kind = next((k for magic, k in _IMAGE_TYPES.items() if encoded.startswith(magic)), None)
-    if not encoded or not (kind or "mimeType" in image):
-        kind = "image/webp" if file.lower().endswith(".webp") else "image/png"
-        encoded = _stand_in(document, index, kind)
-        extras = image.get("extras")
-        image["extras"] = (extras if isinstance(extras, dict) else {}) | {_MISSING: file[:100]}
-    image["mimeType"] = kind or image["mimeType"]
-    image["bufferView"] = document.add_view(encoded)
-
-
-def _stand_in(document: Document, index: int, kind: str) -> bytes:
-    """One pixel that leaves a material as it would be without the image."""
-    from PIL import Image
-
-    colour = (255, 255, 255)
-    for material in document.json.get("materials", []):
-        for slot, neutral in (("normalTexture", (128, 128, 255)), ("emissiveTexture", (0, 0, 0))):
-            if slot in material:
-                texture = document.item("textures", material[slot]["index"])
-                colour = neutral if texture.get("source") == index else colour
-    Image.new("RGB", (1, 1), colour).save(encoded := io.BytesIO(), kind.partition("/")[2])
-    return encoded.getvalue()
 
 
 def _choose_scene(document: Document) -> None:

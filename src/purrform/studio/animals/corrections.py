@@ -12,7 +12,7 @@ from purrform.body.loader import load_rig, rig_from, with_skeleton
 from purrform.body.size import with_preset
 from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document, Json
-from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.models import read_model
 from purrform.rig.anatomy_map import KEYS, map_in, map_text, read_map
 from purrform.rig.detect.detector import DOUBTFUL, PART_NAMES, Found, find_map
 from purrform.rig.loader import map_of
@@ -38,10 +38,10 @@ class _Search:
 _searches: WeakKeyDictionary[Document, _Search] = WeakKeyDictionary()
 
 
-def read_model(
+def read_animal(
     path: Path, map_file: Path | None, progress: Callable[[int, int], None] | None = None
 ) -> Rig:
-    model = read_gltf(path)
+    model = read_model(path)
     model.name = path.name
     model = with_skeleton(model, _title(path), map_file, progress=progress)
     source = Source(_title(path), model, None)

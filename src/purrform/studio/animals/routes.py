@@ -19,7 +19,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from purrform.errors import PurrformError, require_known
-from purrform.formats.gltf.reader import MAX_BYTES
+from purrform.formats.folder import MAX_BYTES
 from purrform.rig.model import Rig
 from purrform.species.catalogue import SUFFIX as SPECIES_SUFFIX
 from purrform.studio.animals import corrections
@@ -86,7 +86,7 @@ class AnimalRoutes:
             chosen = chosen or next(iter(models))
             require_known("model", chosen, models)
             await asyncio.to_thread(gather_beside, models[chosen], folder)
-            rig = await asyncio.to_thread(corrections.read_model, models[chosen], map_file)
+            rig = await asyncio.to_thread(corrections.read_animal, models[chosen], map_file)
             return await self._swap(lambda _: rig, _LABELS["cat"], resize=resize)
 
     async def _map(self, _: Request) -> Response:

@@ -14,8 +14,9 @@ from purrform.body.loader import rig_from
 from purrform.errors import PurrformError, located, require_known
 from purrform.files.atomic import replacing
 from purrform.files.guard import note_input
+from purrform.formats.folder import MAX_BYTES
 from purrform.formats.gltf.document import MAX_DEPTH
-from purrform.formats.gltf.reader import MAX_BYTES, parse_gltf
+from purrform.formats.gltf.reader import parse_gltf
 from purrform.rig.loader import CAT_NAME
 from purrform.rig.model import Guess, Rig, Source
 from purrform.species import catalogue

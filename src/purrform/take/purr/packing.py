@@ -14,8 +14,8 @@ from numpy.lib import format as npy
 
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, located, require_known
+from purrform.formats.folder import MAX_BYTES
 from purrform.formats.gltf.privacy import current_name, without_folders
-from purrform.formats.gltf.reader import MAX_BYTES
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.geometry.arrays import Bools, Floats
 from purrform.layers.clips import LONGEST, Clip, Layer, Place

@@ -1,0 +1,26 @@
+"""Read a model in any format as a glTF document, so that nothing else need know the format."""
+
+from pathlib import Path
+
+from purrform.formats.folder import Folder
+from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.reader import parse_gltf
+
+_MESH_SUFFIXES = (".obj", ".stl", ".ply")
+MODEL_SUFFIXES = (".glb", ".gltf", *_MESH_SUFFIXES)
+
+
+def read_model(path: Path) -> Document:
+    """Read a model, with the files that it names, into one self-contained document.
+
+    A converted document has the name of its format in `extras.purrform.source.format`. OBJ, STL
+    and PLY state no unit or axes, so their coordinates are kept as they are.
+    """
+    folder = Folder(path)
+    raw, suffix = folder.read(path), path.suffix.lower()
+    # The contents come before the suffix, since a batch sends a GLB under the model's own name.
+    if suffix in _MESH_SUFFIXES and not raw.startswith(b"glTF"):
+        from purrform.formats.meshes.reader import read_mesh
+
+        return read_mesh(raw, suffix[1:], folder)
+    return parse_gltf(raw, str(path), folder)
