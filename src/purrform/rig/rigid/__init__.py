@@ -1,0 +1,1 @@
+"""Toys and robots: models of rigid parts, and animals whose legs are one bone each."""
