@@ -64,7 +64,7 @@ def body_fit_of(body: BodyModel) -> BodyFit:
     wrap *= (1 - 1 / max(len(rig.tail), 1)) / _TAIL_BONES
     face = rig.rest[rig.head, 1:] + body.proportions.face
     stout = body.span < max(_STOUT * volume.flank, _BIG_HEAD * np.ptp(face[:, 0]))
-    curls = actions.curls_up and lies_on_forearms(actions) and not stout
+    curls = actions.curls_up and lies_on_forearms(actions) and not (stout or body.limbs.struts.any())
     curl = np.interp(len(rig.spine), *_CURL_BY_JOINTS) if curls else 0
     nose = max(face[:, 1].max() - rig.girdles[FRONT, 2], _LEAST_NOSE)
     foot, leg = rig.bones[LH, FOOT], body.reach[LH]
@@ -75,6 +75,10 @@ def body_fit_of(body: BodyModel) -> BodyFit:
         bool(rig.bones[LF, BLADE] > rig.bones[LF, UPPER] / 2) and actions.lies_down != "stretch"
     )
     elbow = _folded_elbow(body) if shrugs else _slanted_elbow(body)
+    heels = _SPARE * foot - _hock_behind(body, hips) if heeled else _NO_HEEL * leg
+    # A strut lies along the ground from right under its socket.
+    heels = rig.bones[LH, LOWER:].sum() if body.limbs.struts[HIND] else heels
+    elbow = 0.0 if body.limbs.struts[FRONT] else elbow
     prow = max(rig.rest[rig.spine[-1], 2] - rig.girdles[FRONT, 2], _PROW)
     arch = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]].max()
     arch = min(arch, _ARCH_PER_FLEXIBILITY * body.species.trunk.flexibility)
@@ -89,7 +93,7 @@ def body_fit_of(body: BodyModel) -> BodyFit:
         droop=_droop(body, hips) if len(rig.tail) else 0.0,
         flag=actions.tail_flag * (1 - _OWN_FLAG * body.own_tail),
         hips=hips,
-        heels=float(_SPARE * foot - _hock_behind(body, hips) if heeled else _NO_HEEL * leg),
+        heels=float(heels),
         elbow=elbow,
         shrugs=shrugs,
         shuffles=elbow > _FAR_ELBOW,

@@ -37,6 +37,8 @@ class Knee:
 def knee_of(body: BodyModel, leg: int) -> Knee | None:
     """None if the leg has no joint that bends forwards."""
     rig, bones = body.solver_rig, body.solver_rig.bones[leg]
+    if body.limbs.struts[girdle_of(leg)]:
+        return None
     if rig.bends[leg] > 0:
         joint = LOWER
     elif bones[FOOT] > _LEAST_CANNON * bones[LOWER] and rig.paws[leg] != rig.legs[leg, LOWER]:

@@ -8,7 +8,7 @@ from purrform.actions import sitting
 from purrform.actions.kneeling import Knee, buckle, knee_of, trail, unfold
 from purrform.actions.pose_timeline import FRONTS, HINDS, Level, PoseTimeline
 from purrform.body.proportions import HAUNCH, RIBS
-from purrform.solver.legs import HIND, LF, LH, RF, RH, girdle_of, side_of
+from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, side_of
 from purrform.solver.pose import TOES, UPPER
 
 _STEEPEST = 0.62  # the sine of the pitch that kneeling gives the trunk, at most
@@ -148,7 +148,8 @@ def _crouch(s: PoseTimeline) -> float:
     s.move(1.0, 5.2, front=s.body.volume.breast, arch=s.poses.lie.arch, bend=0.0)
     s.move(2.0, 4.8, HINDS, flat=1.0, swivel=-0.05)
     rig = s.body.solver_rig
-    if rig.paws[LF] == rig.legs[LF, TOES]:  # any other paw would tip up as its forearm lay down
+    # Any other paw would tip up as its forearm lay down.
+    if rig.paws[LF] == rig.legs[LF, TOES] or s.body.limbs.struts[FRONT]:
         s.step(LF, 1.6, 3.0, sitting.front_paw(s, LF), high=0.5)
         s.step(RF, 3.0, 4.4, sitting.front_paw(s, RF), high=0.5)
         s.move(2.6, 5.2, FRONTS, flat=1.0)

@@ -98,7 +98,8 @@ def _track(gait: Gait, limbs: Limbs) -> Pair:
     # Where a hind paw overtakes the front one, it needs a lane outside it.
     lane = gait.lane * min(limbs.paw, _WIDEST_PAW) * ease(np.array(limbs.span), *_OVERTAKING)
     track += max(0.0, _LANE * lane - (track[HIND] - track[FRONT])) * _LANE_SHARES
-    return _times(np.maximum(track, _LEAST_TRACK * limbs.paw))
+    # A strut swings straight fore and aft.
+    return _times(np.where(limbs.struts, standing, np.maximum(track, _LEAST_TRACK * limbs.paw)))
 
 
 def _times(pair: ArrayLike, factors: ArrayLike = 1.0) -> Pair:

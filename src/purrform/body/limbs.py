@@ -50,6 +50,11 @@ _RIGID_RETRACTION = 0.7  # fraction of its height for a leg of one bone, which r
 _SAG = 0.2  # the belly's height over the span, below which the back cannot hollow fully
 _SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where they are divided
 
+# A strut is a leg of one piece, which swings from a socket below its girdle.
+_STRUT_SWEEP = 0.5  # the sine of its swing to either side in a full stride
+_STRUT_OVERLAP = 0.7  # of the gap to the next foot on its side: that swing is no longer
+_STRUT_RETRACTION = 0.5  # fraction of its height, by which it rises into the trunk
+
 # Bounds on ratios to the cat, and the powers by which they take effect.
 _DEPTHS, _PAW_WIDTHS = (0.15, 1.0), (0.6, 2.5)
 _LEAST_SWEEP, _MOST_SWEEP = (
@@ -67,6 +72,8 @@ class Limbs:
     """The fields from `lengths` on are ratios to the cat's, apart from `toeless`."""
 
     max_extension: Floats  # the longest that a planted leg should get
+    struts: Floats  # 1 for a pair of struts, and otherwise 0
+    socket_drop: Floats  # how far below its girdle a strut swings from
     straight: Floats  # share of its length that it may use beyond a cat's
     slides: Floats  # as in `SolverRig`
     ahead: Floats  # how much further forward than a cat's the paws stand
@@ -74,7 +81,7 @@ class Limbs:
     missing_slack: Floats  # the slack that a leg lacks to push off or land as a cat does
     max_retraction: Floats  # the height of a standing leg, or less if a short bone limits its fold
     stubby: (
-        Floats  # 1 for a foreleg with no blade and too short an upper bone to fold, or for one bone
+        Floats  # 1 for a foreleg with no blade and too short an upper bone, or a long bone and a paw
     )
     lengths: Floats
     stance: Floats  # width
@@ -108,10 +115,13 @@ def measure_limbs(
     rigid: Bools,
     builds: LegBuild,
     kinds: tuple[LegKind, LegKind],
+    *,
+    hinged: bool,
 ) -> Limbs:
     """`joints` (4, 5, 3) are the legs' at rest, and `soles` (4, points, 3) their paws' skin.
 
-    `rigid` says of each pair whether it is of one bone.
+    `rigid` says of each pair whether it is of one bone. A `hinged` animal is made of rigid parts,
+    so its shoulders cannot slide.
     """
 
     def pairs(values: Floats) -> Floats:
@@ -123,9 +133,13 @@ def measure_limbs(
     line, length = joints[:, BLADE] - joints[:, TOES], pairs(reach)
     standing = pairs(lengths(line)) / length
     blade = pairs(lengths(joints[:, UPPER] - joints[:, BLADE])) / length
-    bladeless = ease(blade, *_BLADELESS) * (0, 1)
+    bladeless = ease(blade, *_BLADELESS) * (0, not hinged)
     slides = np.maximum(_STRAIGHT_SLIDE * ease(standing, *_STRAIGHT), bladeless)
     props, sprawled = pairs(builds.prop), pairs(builds.sprawled) > 0
+    struts = pairs(builds.strut) > 0
+    strut = pairs(lengths(joints[:, TOES] - joints[:, LOWER]))
+    socket_drop = pairs(joints[:, UPPER, 1] - joints[:, LOWER, 1]) * struts
+    slides *= ~struts
     slides = np.maximum(slides, _STRAIGHT_SLIDE * ((props > 0) | sprawled))
     bent = np.where(slides > 0, np.minimum(standing, SLIDING_REST), standing)
     most = np.maximum(bent + _LEAST_PLAY, np.minimum(bent + _WANTED_PLAY, _PLAY_UP_TO))
@@ -135,6 +149,7 @@ def measure_limbs(
     longest, drop = length * (most + slid), pairs(line[:, 1])
     propped = np.maximum(standing, (1 - blade) * np.cos(props / 2)) + PROP_DROP
     longest = np.where(props > 0, length * propped, longest)
+    longest = np.where(struts, socket_drop + strut, longest)
     aside = pairs(np.abs(line[:, 0])) * sprawled
 
     # A leg without slack finds some by sinking, and makes up the rest with shorter steps.
@@ -142,7 +157,9 @@ def measure_limbs(
     stoop = np.clip(_STOOP * (drop - _STOOP_ABOVE * longest), 0.0, _MOST_STOOP)
     stoop = np.minimum(stoop, _MOST_BELLY_STOOP * belly)
     sweeps = np.sqrt(np.maximum(longest**2 - aside**2 - (_MOVING_HEIGHT * drop - stoop) ** 2, 0.0))
-    sweeps = share(sweeps / (1 - SLIDE * slides), _SWEEPS)
+    room = _STRUT_OVERLAP * (span - np.ptp(soles[..., 2], axis=1).mean())
+    sweeps = np.where(struts, np.minimum(_STRUT_SWEEP * strut, room), sweeps / (1 - SLIDE * slides))
+    sweeps = share(sweeps, _SWEEPS)
     slender = share(span / max(proportions.back - belly, _SHORTEST), _SPAN / (_BACK - _BELLY))
     sag = share(max(belly, _LOWEST_BELLY) / span, _SAG)
 
@@ -153,6 +170,7 @@ def measure_limbs(
     knees = share(pairs(joints[:, LOWER, 1]), _KNEES).clip(_LEAST_KNEE) ** _KNEE_POWER
     depth = np.minimum(np.clip(share(belly, _BELLY), *_DEPTHS), knees)
     retraction = _RETRACTION * (blade * length + np.minimum(upper, shank))
+    retraction = np.minimum(drop * np.where(rigid, _RIGID_RETRACTION, 1), (np.inf, retraction[FRONT]))
     stubby = length_mismatch(upper[FRONT], max(upper[FRONT], shank[FRONT])) * (blade[FRONT] == 0)
     toes = share(pairs(soles[..., 2].max(axis=1)), _TOES)
     kind = np.array(kinds)
@@ -162,15 +180,15 @@ def measure_limbs(
     rises = np.where(kind == "plantigrade", curls**_FLAT_FOOT_POWER, curls)
     return Limbs(
         max_extension=longest,
+        struts=struts.astype(float),
+        socket_drop=socket_drop,
         straight=np.maximum(solved - PLANTED_REACH, 0.0),
         slides=slides,
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         missing_slack=np.maximum(_SLACK - length * (1 - standing + _SLIDING_SLACK * slides), 0.0),
-        max_retraction=np.minimum(
-            drop * np.where(rigid, _RIGID_RETRACTION, 1), (np.inf, retraction[FRONT])
-        ),
-        stubby=np.maximum((0.0, stubby), rigid),
+        max_retraction=np.where(struts, _STRUT_RETRACTION * drop, retraction),
+        stubby=np.maximum((0.0, stubby), rigid) * ~struts,
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),

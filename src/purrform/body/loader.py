@@ -57,7 +57,15 @@ def with_skeleton(
 ) -> Document:
     """A freshly read model as it is, if it has joints, or else rigged. `name` is its file's."""
     with model.distrusted():
-        if not is_bare(model) or map_in(model) is not None or _maps_own_nodes(anatomy, model):
+        if not is_bare(model) or map_in(model) is not None:
+            return model
+
+    from purrform.rig.rigid.convert import jointed  # slow to import
+
+    if (toy := jointed(model)) is not None:
+        return toy
+    with model.distrusted():
+        if _maps_own_nodes(anatomy, model):
             return model
 
     from purrform.rig.autorig.rigging import auto_rigged  # slow to import

@@ -142,9 +142,10 @@ def solver_rig_of(
         soles=soles.astype(float),
         sole_sizes=lengths(soles).max(axis=1).astype(float),
         # On a sparse mesh the nearest vertex may be further off than the ground.
+        # All of a strut's skin is in its sole.
         girths=np.minimum(
             _girths(skin, joints[:, :TOES].reshape(-1, 3)).reshape(4, 4),
-            _THICKEST * joints[:, :TOES, 1],
+            _THICKEST * joints[:, :TOES, 1] * (1 - builds.strut[:, None]),
         ),
         limited=limited,
         joint_limits=limits.values,

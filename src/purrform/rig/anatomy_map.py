@@ -19,7 +19,8 @@ import numpy as np
 from purrform.errors import PurrformError, cannot_read
 from purrform.files.guard import note_input
 from purrform.formats.gltf.document import Document, Json, check_depth, parse_json
-from purrform.formats.gltf.nodes import Tree, label
+from purrform.formats.gltf.extras import own_extra, with_own_extra
+from purrform.formats.gltf.nodes import Tree, World, label
 from purrform.formats.gltf.privacy import current_name
 from purrform.geometry.arrays import Floats
 from purrform.rig.skeleton import LEG_NAMES
@@ -50,6 +51,13 @@ class MappedLeg:
 
     nodes: list[int]
     named: dict[str, int]  # by role, if the map says which is which
+    ends: Floats | None = None  # (2, 4): the top and the sole of a leg of one joint, in its space
+
+    def places(self, world: World) -> Floats:
+        """Its joints in a pose, or else its `ends`."""
+        if self.ends is None:
+            return np.array([world[node][:3, 3] for node in self.nodes])
+        return self.ends @ world[self.nodes[0]][:3].T
 
 
 class Roles:
@@ -135,8 +143,8 @@ class Roles:
     def _leg(self, value: Any, name: str) -> MappedLeg:
         place = f"legs.{name}"
         if isinstance(value, list):
-            if not 2 <= len(value) <= _MOST_IN_A_LEG:
-                raise self.fault(f"{place} needs from 2 to {_MOST_IN_A_LEG} joints")
+            if not 1 <= len(value) <= _MOST_IN_A_LEG:
+                raise self.fault(f"{place} needs from 1 to {_MOST_IN_A_LEG} joints")
             return MappedLeg(self._nodes(value, place), {})
         blade = ("blade",) if "F" in name else ()
         leg = self._fields(value, place, _LEG, blade)
@@ -173,22 +181,12 @@ class Roles:
 
 def map_in(document: Document) -> Any:
     """The anatomy map that a model carries, unchecked, or None."""
-    found: Any = document.json
-    for key in ("extras", "purrform", "anatomy"):
-        found = found.get(key) if isinstance(found, dict) else None
-    return found
+    return own_extra(document, "anatomy")
 
 
 def with_map(document: Document, anatomy: Json) -> Document:
-    """A copy of a model that carries `anatomy`. Extras that are not an object move into one."""
-    twin = document.copy()
-    place = twin.json
-    for key in ("extras", "purrform"):
-        if not isinstance(place.setdefault(key, {}), dict):
-            place[key] = {"value": place[key]}
-        place = place[key]
-    place["anatomy"] = anatomy
-    return twin
+    """A copy of a model that carries `anatomy`."""
+    return with_own_extra(document, "anatomy", anatomy)
 
 
 def named_map(model: Document, anatomy: Json) -> Json:

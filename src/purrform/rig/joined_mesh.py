@@ -59,9 +59,16 @@ class JoinedMesh:
     def posed(self, pose: World) -> Floats:
         return skinned(self.points, self.weights, self.slots.palette(pose))
 
+    def heaviest(self) -> Ints:
+        """The slot that each vertex follows most."""
+        entries, slots = self.weights.tocoo(), np.zeros(len(self.points), int)
+        order = entries.data.argsort(kind="stable")
+        slots[entries.row[order]] = entries.col[order]
+        return slots
+
 
 def has_skin(tree: Tree) -> bool:
-    """Whether any mesh is skinned. A model of rigid parts can be retargeted only with a map."""
+    """Whether any mesh is skinned."""
     return any("skin" in spec for spec in tree.meshes.values())
 
 
@@ -156,15 +163,9 @@ def _unskinned(model: Document, tree: Tree) -> PurrformError:
             f"{model.name} has a skin only on meshes that are hidden. Make the animal visible, "
             "and export it again."
         )
-    if not (meshes := len(tree.meshes)):
+    if not tree.meshes:
         return PurrformError(
             f"{model.name} has no mesh in its scene. Export the animal's mesh with its armature."
-        )
-    if meshes >= 5 and not model.json.get("skins"):
-        return PurrformError(
-            f"{model.name} is made of {meshes} rigid parts, with no skin. In Blender, add an "
-            "armature with two or more bones in each leg, join the parts, give each part's "
-            "vertices to its bone with weight 1, and export it again."
         )
     return PurrformError(
         f"{model.name} has no skin: no bones move its mesh. Rig it first (in Blender, parent the "

@@ -28,7 +28,7 @@ def unit(vector: Floats) -> Floats:
 
 def paired_legs(roles: Roles, world: World) -> list[Floats]:
     """Each leg's joints, less any at its top that its fellow lacks, such as a shoulder blade."""
-    chains = [places(world, leg.nodes) for leg in roles.legs]
+    chains = [leg.places(world) for leg in roles.legs]
     for index, chain in enumerate(chains):
         fellow = chains[(index + 2) % 4]
         if len(chain) > len(fellow) > 2:

@@ -17,7 +17,7 @@ from purrform.rig.normalise import places, unit
 from purrform.rig.skin import SkinnedMesh
 
 _LEGS = 4
-_FEWEST_JOINTS = 2 * _LEGS  # that move an animal's skin
+_FEWEST_JOINTS, _FEWEST_OF_A_TOY = 2 * _LEGS, 1 + _LEGS  # that move an animal's skin
 _REACH = 0.1  # of an animal's length: how far outside its bounding box its loose parts may lie
 
 _FLOOR = 0.2  # of the way from the paws up to the spine: nothing wholly below this is trunk
@@ -73,8 +73,10 @@ def without_floors(
     meshes: list[SkinnedMesh], tree: Tree, roles: Roles
 ) -> tuple[list[SkinnedMesh], set[int]]:
     """Leave out what is low and wide, and no part of a leg. Also gives the nodes that hold it."""
-    paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs])
-    back = places(tree.world, roles.spine).mean(0)
+    paws = np.array([leg.places(tree.world)[-1] for leg in roles.legs])
+    # The joint of a toy's trunk may be anywhere.
+    tops = [leg.places(tree.world)[0] for leg in roles.legs if leg.ends is not None]
+    back = np.mean(tops or places(tree.world, roles.spine), axis=0)
     up, ceiling = floor_level(paws, back)
     body = set(roles.body) - {roles.spine[0]}
 
@@ -110,7 +112,7 @@ class _Splitter:
         first = mesh.triangles[np.arange(len(mesh.triangles)), weighted[mesh.triangles].argmax(1)]
         self._corners = np.where(weighted[mesh.triangles], mesh.triangles, first[:, None])
         self._placed = weighted[first]  # by triangle
-        self._owners = mesh.slots.nodes[_heaviest(mesh)]  # by vertex
+        self._owners = mesh.slots.nodes[mesh.heaviest()]  # by vertex
 
     def choose(self, named: set[int], *, by_joints: bool) -> Selection:
         """Animals are told apart by their joints, or else by the gaps between them.
@@ -118,7 +120,7 @@ class _Splitter:
         Gaps part copies of a mesh on one skeleton, and skins that meet on one stray bone.
         """
         labels = self._by_joints() if by_joints else self._by_gaps()
-        if not (groups := self._groups(labels)):
+        if not (groups := self._groups(labels, _FEWEST_OF_A_TOY if by_joints else _FEWEST_JOINTS)):
             return Selection(self._model)
         groups.sort(key=lambda group: -group.triangles.sum())
         copies = [
@@ -171,14 +173,16 @@ class _Splitter:
                 labels[some] = some[0]
         return labels
 
-    def _groups(self, labels: Ints) -> list[_Group]:
+    def _groups(self, labels: Ints, fewest: int) -> list[_Group]:
         """Those with enough joints, in the order of their first triangles, if there are several."""
         labels, nodes = np.where(self._placed, labels, -1), len(self._model.json["nodes"])
         pairs = np.unique(labels * nodes + self._owners[self._corners[:, 0]])
         found, joints = np.unique(pairs // nodes, return_counts=True)
-        enough = found[(found >= 0) & (joints >= _FEWEST_JOINTS)]
+        enough = found[(found >= 0) & (joints >= fewest)]
         marks = sorted((labels == label for label in enough), key=np.argmax)
-        return [self._group(chosen) for chosen in marks] if len(marks) > 1 else []
+        groups = [self._group(chosen) for chosen in marks] if len(marks) > 1 else []
+        groups = [g for g in groups if len(g.joints) >= _FEWEST_JOINTS or self._stands(g)]
+        return groups if len(groups) > 1 else []
 
     def _group(self, chosen: Bools) -> _Group:
         vertices = np.unique(self._corners[chosen])
@@ -233,14 +237,6 @@ class _Splitter:
         for node, kept in marks.items():
             keep_triangles(model, node, kept)
         return model
-
-
-def _heaviest(mesh: JoinedMesh) -> Ints:
-    """The slot that each vertex follows most."""
-    entries, slots = mesh.weights.tocoo(), np.zeros(len(mesh.points), int)
-    order = entries.data.argsort(kind="stable")
-    slots[entries.row[order]] = entries.col[order]
-    return slots
 
 
 def _shared_roots(above: dict[int, list[int]]) -> list[int]:

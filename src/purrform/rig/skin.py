@@ -7,6 +7,7 @@ import numpy as np
 
 from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.extras import own_extra
 from purrform.formats.gltf.nodes import Tree, World, label
 from purrform.formats.gltf.primitives import (
     TRIANGLES,
@@ -112,13 +113,22 @@ def read_meshes(
 
 
 def joint_nodes(model: Document) -> set[int]:
+    """The joints of a model's skins, or the nodes that its rigid parts turn on."""
     nodes = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
+    nodes = nodes | pivot_nodes(model)
     if len(nodes) > _MAX_JOINTS:
         raise PurrformError(
             f"{model.name} has {len(nodes):,} joints, over the limit of {_MAX_JOINTS:,}. "
             "Export only the bones that deform it."
         )
     return nodes
+
+
+def pivot_nodes(model: Document) -> set[int]:
+    """The nodes that a model of rigid parts was found to turn on."""
+    listed = own_extra(model, "joints")
+    nodes = range(len(model.json.get("nodes", [])))
+    return {n for n in listed if type(n) is int and n in nodes} if type(listed) is list else set()
 
 
 def _smooth_normals(positions: Floats, triangles: Ints) -> Floats:

@@ -55,9 +55,9 @@ from purrform.solver.leg_missing_joints import (
     rocking,
     short_shin,
     sliding,
-    strut_line,
     swinging_fold,
 )
+from purrform.solver.leg_strut import solve_strut
 from purrform.solver.legs import is_front, side_of
 from purrform.solver.pose import (
     BLADE,
@@ -329,33 +329,15 @@ def _swivelled_plane(
     plane = _plane(girdle, line, goal.free)
     toes_left = rotate(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), (1.0, 0.0, 0.0))
     askew = dot(toes_left, rotate(plane, (0.0, 0.0, 1.0)))
-    swivel = goal.swivel - max(_SWIVEL_WITH_PAW, build.strut) * (1 - goal.free) * askew
+    swivel = goal.swivel - _SWIVEL_WITH_PAW * (1 - goal.free) * askew
     if not is_front(leg):
         swivel += side_of(leg) * _KNEE_OUT * max(0.0, _KNEE_OUT_BELOW - extension)
     return multiply(plane, quat_from_ypr(swivel, 0.0, 0.0))
 
 
 @routine
-def _swing_strut(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -> None:
-    """Pose a leg of one bone. Its virtual upper bone stays as the trunk carries it."""
-    joints = rig.legs[leg]
-    pose.placed[joints[LOWER]] = False
-    socket, girdle = carried(pose, joints[LOWER])
-    rest = sub(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[joints[LOWER]], 0))
-    top, way = strut_line(socket, girdle, ball, rest, goal.air)
-    plane = _swivelled_plane(LegBuild(rig.builds[leg]), leg, goal, girdle, way, 1.0)
-    rotation = multiply(plane, inverse(_plane((0.0, 0.0, 0.0, 1.0), rest, 0.0)))
-    place(pose, joints[LOWER], top, rotation)
-    aim(pose, joints[FOOT], rotation)
-    aim(pose, joints[TOES], rotation)
-
-
-@routine
 def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -> None:
     """Pose the whole leg for one target, `ball`, in stage space."""
-    if LegBuild(rig.builds[leg]).strut > 0:
-        _swing_strut(rig, pose, leg, goal, ball)
-        return
     joints, front, air = rig.legs[leg], is_front(leg), goal.air
     upper, lower, foot = vector_at(rig.bones[leg], UPPER)
     whole = rig.bones[leg, BLADE] + upper + lower + foot
@@ -453,6 +435,9 @@ def _stand(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int, sunk_by: Vector
 
 @routine
 def solve_leg(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
+    if LegBuild(rig.builds[leg]).strut > 0:
+        solve_strut(rig, goal, pose, leg)
+        return
     sink, sunk_by = 0.0, (0.0, 0.0, 0.0)
     has_pastern = rig.hooves[leg] != rig.legs[leg, TOES]
     if has_pastern:

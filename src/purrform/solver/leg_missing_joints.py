@@ -34,9 +34,6 @@ SLIDE, YIELD = 0.24, 0.65  # fractions of the paw's travel that it follows, in t
 _MOST_SLIDE, _MOST_YIELD = 0.25, 0.09  # fractions of the leg's length
 SLIDING_REST = 0.95  # the greatest extension at which such a leg stands
 
-# The same for a leg of one bone. Its drop is for a planted paw, and for one in the air.
-_STRUT_SLIDE, _MOST_STRUT_SLIDE, _STRUT_DROP = 0.4, 0.2, (0.2, 0.05)
-
 # Ratios of bone lengths, from one that folds well to one that does not.
 _UNEVEN_PAIR = 0.7, 0.5  # the shorter of two bones to the longer
 _SHORT_SHIN = 0.6, 0.6 - 1 / 7  # the shin to the thigh and foot together
@@ -74,24 +71,6 @@ def sliding(rig: SolverRig, leg: int, goal: LegGoals, line: Vector) -> Vector:
     return add_scaled(
         ahead, unit(line), free * whole * _MOST_YIELD * math.tanh(stretch / _MOST_YIELD)
     )
-
-
-@routine
-def strut_line(
-    socket: Vector, girdle: Quat, ball: Vector, rest: Vector, air: float
-) -> tuple[Vector, Vector]:
-    """The top of a leg of one bone, and its direction. At `rest` it runs so from its socket.
-
-    It rises into the trunk as far as it must, but comes out of it only a little.
-    """
-    size, travel = length(rest), rotate(inverse(girdle), sub(ball, socket))[2] - rest[2]
-    slide = _MOST_STRUT_SLIDE * size * math.tanh(_STRUT_SLIDE * travel / (_MOST_STRUT_SLIDE * size))
-    line = sub(ball, add(socket, rotate(girdle, (0.0, 0.0, slide))))
-    # It stays upright over a paw that passes close by its socket.
-    way = unit(add_scaled(line, rotate(girdle, rest), max(0.0, 1 - length(line) / size) ** 2))
-    most = size * (_STRUT_DROP[0] + air * (_STRUT_DROP[1] - _STRUT_DROP[0]))
-    beyond = length(line) - size
-    return add_scaled(ball, way, soft_min(beyond, most, 0.5 * most) - beyond - size), way
 
 
 @routine

@@ -10,6 +10,7 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 
 VISIBILITY = "KHR_node_visibility"
+_ROUNDING = 1.002  # the ratio of a scale's axes that exporters' noise explains
 
 World = Mapping[int, Floats]  # a pose: each node's (4, 4) matrix
 
@@ -90,6 +91,16 @@ def local_trs(node: Json) -> tuple[Floats, Floats, Floats]:
 def set_trs(node: Json, translation: Floats, rotation: Floats, scale: Floats) -> None:
     node.pop("matrix", None)
     node.update(translation=translation.tolist(), rotation=rotation.tolist(), scale=scale.tolist())
+
+
+def is_even(matrix: Floats) -> bool:
+    return unevenness(matrix) < _ROUNDING
+
+
+def unevenness(matrix: Floats) -> float:
+    """The ratio of a transform's greatest stretch to its least."""
+    stretches = np.linalg.svd(matrix[:3, :3], compute_uv=False)
+    return float(stretches[0] / stretches[-1]) if stretches[-1] > 0 else np.inf
 
 
 def decompose(matrix: Floats) -> tuple[Floats, Floats, Floats]:

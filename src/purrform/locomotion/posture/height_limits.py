@@ -58,7 +58,9 @@ def keep_in_reach(
     """
     headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend) + trunk.sways.T[::2]).T
     rolls = (trunk.lean + trunk.sways.T[1::2]).T
-    limits = np.column_stack([body.limbs.max_extension, 1 - SLIDE * body.limbs.slides])
+    limbs = body.limbs
+    longest = limbs.max_extension - limbs.socket_drop
+    limits = np.column_stack([longest, 1 - SLIDE * limbs.slides, limbs.socket_drop])
     for _ in range(2):  # lowering one end tilts the trunk, which moves the other
         excess = np.zeros(trunk.heights.shape, order="F")
         _overreach(
@@ -83,7 +85,8 @@ def _overreach(
 ) -> None:
     """How much too high each girdle is.
 
-    A row of `limits` is a leg's length, and the share of a paw's sweep that the leg itself spans.
+    A row of `limits` is a leg's length, the share of a paw's sweep that the leg itself spans, and
+    how far below its girdle it starts.
     """
     for leg in range(4):
         girdle = girdle_of(leg)
@@ -97,7 +100,7 @@ def _overreach(
                 left, forward = in_plan(x, z, sincos(-headings[tick, girdle]))
                 apart = (left + sockets[leg]) ** 2 + (forward * limits[girdle, 1]) ** 2
                 top = masses[tick, girdle, 1] + sockets[leg] * rolls[tick, girdle]
-                most = math.sqrt(max(length - apart, least))
+                most = math.sqrt(max(length - apart, least)) + limits[girdle, 2]
                 excess[tick, girdle] = max(excess[tick, girdle], top - ball.y - most)
 
 

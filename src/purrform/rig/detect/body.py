@@ -123,7 +123,7 @@ def body_in(pose: Pose, model: Document, tree: Tree, surface: Surface) -> BodySh
         tree,
         places,
         nodes,
-        hints=[_hints_of(model.item("nodes", node).get("name", "")) for node in nodes],
+        hints=[hints_of(model.item("nodes", node).get("name", "")) for node in nodes],
         at=np.array([places[node] for node in nodes]),
         mass=mass,
         detail=surface.detail[kept] @ sparse,
@@ -214,7 +214,7 @@ def _floors(points: Floats, weights: Floats) -> Bools:
     return found if found.mean() < 0.95 else np.zeros(len(points), bool)
 
 
-def _hints_of(name: object) -> frozenset[str]:
+def hints_of(name: object) -> frozenset[str]:
     """The body parts that a node's name suggests, in any of several languages."""
     plain = "".join(c for c in unicodedata.normalize("NFD", str(name)) if not "\u0300" <= c < "Ͱ")
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", plain[:200])

@@ -17,9 +17,10 @@ from purrform.rig.detect.hierarchy import BoneTree, Mirror, find_hierarchy, find
 from purrform.rig.detect.limbs import Limb, Pair, find_pairs, leg_nodes
 from purrform.rig.detect.orientation import Stance, facing, find_stances, nearest_axis, objection
 from purrform.rig.detect.spine import Backbone, OrientedBody, find_backbone, find_face
+from purrform.rig.rigid.anatomy import simple_anatomy
 from purrform.rig.single_animal import one_animal
 from purrform.rig.skeleton import LEG_NAMES
-from purrform.rig.skin import joint_nodes
+from purrform.rig.skin import joint_nodes, pivot_nodes
 
 DOUBTFUL = 0.6  # a confidence below this is worth a note
 PART_NAMES = {
@@ -67,16 +68,37 @@ def find_map(model: Document, pins: Pins | None = None) -> Found:
     with model.distrusted(), np.errstate(all="ignore"):
         _check(model, set(read_tree(model).parents), pins)
     pinned = [node for node in pins.values() if node is not None]
-    readings = _readings(one_animal(model, pinned, is_quadruped).model, pins)
-    if not (standing := [reading for reading in readings if not reading.objection]):
-        raise PurrformError(f"{model.name} cannot be animated: {readings[0].objection}.")
+    if pivot_nodes(model):
+        if (found := _simple(model, pins)) is None:
+            raise PurrformError(
+                f"{model.name} cannot be animated: its parts do not make four separate legs with "
+                "those corrections. Left and right are the animal's own."
+            )
+        return found
+    animal = one_animal(model, pinned, is_quadruped).model
+    readings = _readings(animal, pins)
+    standing = [reading for reading in readings if not reading.objection]
     # The bind pose comes first and is preferred, since it is the one that was modelled.
-    best = max(standing, key=lambda r: r.stances[0].score * (2 if r is readings[0] else 1))
+    best = max(
+        standing, key=lambda r: r.stances[0].score * (2 if r is readings[0] else 1), default=None
+    )
+    # One bone says too little about a leg, so such an animal is read from its skin alone.
+    is_simple = best is None or any(len(limb.chain) == 1 for limb in best.stances[0].limbs)
+    if is_simple and (found := _simple(animal, pins)):
+        return found
+    if best is None:
+        raise PurrformError(f"{model.name} cannot be animated: {readings[0].objection}.")
     return _describe(best, readings[-1])
 
 
 def is_quadruped(model: Document) -> bool:
-    return any(not reading.objection for reading in _readings(model, {}))
+    return any(not reading.objection for reading in _readings(model, {})) or bool(_simple(model, {}))
+
+
+def _simple(model: Document, pins: Pins) -> Found | None:
+    with model.distrusted(), np.errstate(all="ignore"):
+        found = simple_anatomy(model, pins)
+    return None if found is None else _with_notes(found[0], found[1] | dict.fromkeys(pins, 1.0))
 
 
 def _check(model: Document, nodes: set[int], pins: Pins) -> None:
@@ -143,20 +165,17 @@ def _describe(reading: _Reading, shown: _Reading) -> Found:
         rest = set(body.nodes) - {body.nodes[bone] for bone in limbs[name].bones}
         trunk = {n for node in rest for n in body.tree.lineage(node)}
         legs[name] = leg_nodes(body, reading.links, limbs[name], stance.up, trunk)
-        if len(legs[name]) < 2:
-            raise PurrformError(
-                f"{body.model.name} cannot be animated: {PART_NAMES[name]} is the one joint "
-                f"{label(body.model, legs[name][0])}, so it cannot bend. Give each leg two or "
-                "more bones."
-            )
     found: Json = dict(zip(("up", "forward"), _axes(animal, shown), strict=True))
     found |= {"spine": back.spine, "neck": back.neck, "head": back.head, "tail": back.tail}
     found["legs"] = legs
     if back.head is not None:
         found |= find_face(animal, body.nodes.index(back.head))
 
-    confidence = _confidence(reading, animal, back, limbs, odds)
-    notes = []
+    return _with_notes(found, _confidence(reading, animal, back, limbs, odds))
+
+
+def _with_notes(found: Json, sure: dict[str, float]) -> Found:
+    confidence, notes = {part: round(sure[part], 2) for part in PART_NAMES}, []
     if doubts := [PART_NAMES[part] for part, sure in confidence.items() if sure < DOUBTFUL]:
         notes.append(
             f"Purrform is unsure of {', '.join(doubts)}. Check with `purrform rig`, or in the "

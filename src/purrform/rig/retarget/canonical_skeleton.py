@@ -82,7 +82,11 @@ class CanonicalSkeleton:
         self.by_node: dict[int, Joint] = {}
         self.root = self._add(attachments.root, None, "root", np.zeros(3))
         self._chains = [self._candidate_joints(leg) for leg in roles.legs]
-        self.size = float(np.mean([arc_length(places(world, c))[-1] for c in self._chains]))
+        self._lines = [
+            places(world, chain) if leg.ends is None else leg.places(world)
+            for chain, leg in zip(self._chains, roles.legs, strict=True)
+        ]
+        self.size = float(np.mean([arc_length(line)[-1] for line in self._lines]))
         choices = self._role_choices(assign_roles)
         tops = [chain.points[min(choice.values())] for chain, choice in choices]
         self.spine = self._spine((tops[0] + tops[2]) / 2, (tops[1] + tops[3]) / 2)
@@ -128,6 +132,8 @@ class CanonicalSkeleton:
             raise self._roles.fault(
                 f"{self._roles.name(nodes[-1])} moves no skin, so the paw has no sole"
             )
+        if len(nodes) == 1:
+            return nodes
         while not leg.named and len(nodes) > 2 and self._weight(nodes[-1]) < _HOLDS:
             nodes.pop()
         distinct = self._distinct(nodes)
@@ -143,17 +149,19 @@ class CanonicalSkeleton:
     def _role_choices(self, assign_roles: RoleRule) -> list[tuple[LegChain, RoleChoice]]:
         chains, flank = [], float(abs(self._skin(self._roles.spine)[:, 0]).max(initial=0.0))
         for index, (leg, nodes) in enumerate(zip(self._roles.legs, self._chains, strict=True)):
-            skin = self._skin(leg.nodes[leg.nodes.index(nodes[-2]) :])
+            skin = self._skin(leg.nodes[leg.nodes.index(nodes[-2:][0]) :])
             skin = skin if len(skin) else self._skin(leg.nodes)
             pad = skin[skin[:, 1] < skin[:, 1].min() + _PAD * self.size]
             sole = (pad.min(0) + pad.max(0)) / 2
             sole[1] = pad[:, 1].min()
             digs = np.array([self._dig(leg.nodes, node, sole[1]) for node in nodes])
-            chains.append(LegChain(places(self._world, nodes), sole, index % 2 == 1, digs, flank))
-        pairs = [assign_roles(chains[index], chains[index + 2]) for index in range(2)]
+            chains.append(LegChain(self._lines[index], sole, index % 2 == 1, digs, flank))
+        pairs = []
         for index in range(2):
-            if all(self._weight(nodes[-1]) < _HOLDS for nodes in self._chains[index::2]):
-                pairs[index] = ({"lower": 0},) * 2  # one bone and its tip
+            pair = self._chains[index::2]
+            # One bone, with or without a joint at its tip.
+            is_strut = min(map(len, pair)) == 1 or all(self._weight(n[-1]) < _HOLDS for n in pair)
+            pairs.append(({"lower": 0},) * 2 if is_strut else assign_roles(*chains[index::2]))
         return [
             (chain, dict(zip(leg.named, count())) or pairs[index % 2][index // 2])
             for index, (chain, leg) in enumerate(zip(chains, self._roles.legs, strict=True))
@@ -203,7 +211,7 @@ class CanonicalSkeleton:
 
         paw = list(nodes.values())[-1]
         skin = self._skin(every[every.index(paw) :])
-        if "toes" not in nodes:
+        if "toes" not in nodes and "upper" in nodes:  # a strut may lie on any side
             skin = skin[skin[:, 1] <= skin[:, 1].min(initial=np.inf) + 4 * _PAD * self.size]
         whole = self._skin(every)
         if whole[:, 1].min() < skin[:, 1].min(initial=np.inf) - 0.1 * _PAD * self.size:

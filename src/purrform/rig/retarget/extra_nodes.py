@@ -133,7 +133,7 @@ def _is_face(tree: Tree, roles: Roles, host: int | None, middle: Floats) -> bool
     """
     if not roles.nape or host in (roles.jaw, *roles.eyes):
         return False
-    legs = [places(tree.world, leg.nodes) for leg in roles.legs]
+    legs = [leg.places(tree.world) for leg in roles.legs]
     forward = legs[1][0] + legs[3][0] - legs[0][0] - legs[2][0]
     (start,) = places(tree.world, [host if host in roles.ears else roles.nape[-1]])
     paws = np.array([leg[-1] for leg in legs])
@@ -145,7 +145,7 @@ def _is_face(tree: Tree, roles: Roles, host: int | None, middle: Floats) -> bool
 def _is_central(tree: Tree, roles: Roles, skin: Floats) -> bool:
     """Whether some skin lies between the left legs and the right, rather than on either."""
     left, right = (
-        places(tree.world, [node for leg in side for node in leg.nodes]).mean(0)
+        np.vstack([leg.places(tree.world) for leg in side]).mean(0)
         for side in (roles.legs[:2], roles.legs[2:])
     )
     across = (skin - (left + right) / 2) @ unit(left - right)
@@ -181,7 +181,7 @@ def _root(
     fit = [node for node in fit if node not in weighted]
     # Engines take root motion from a bone, and a bone on the ground is the one that was meant.
     bones = [node for node in fit if node in joints]
-    paws = places(tree.world, [leg.nodes[-1] for leg in roles.legs]).mean(0)
+    paws = np.mean([leg.places(tree.world)[-1] for leg in roles.legs], axis=0)
     away = np.linalg.norm(places(tree.world, bones) - paws, axis=1)
     grounded = [n for n, d in zip(bones, away, strict=True) if d <= 1.05 * away.min()]
     return next(iter(grounded or fit), None)

@@ -6,7 +6,7 @@ import numpy as np
 
 from purrform.errors import unused_name
 from purrform.formats.gltf.document import Document
-from purrform.formats.gltf.nodes import Tree, World, label, read_tree
+from purrform.formats.gltf.nodes import Tree, World, is_even, label, read_tree
 from purrform.geometry.arrays import Floats
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.binding import bind
@@ -24,7 +24,8 @@ from purrform.rig.normalise import (
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
 from purrform.rig.retarget.extra_nodes import Attachments, attach
 from purrform.rig.retarget.leg_roles import RoleRule, assign_roles
-from purrform.rig.retarget.rest_pose import evened, is_even, mirror_gap, shift, square, squarest
+from purrform.rig.retarget.rest_pose import evened, mirror_gap, shift, square, squarest
+from purrform.rig.retarget.struts import find_struts
 from purrform.rig.retarget.wings_and_jaw import close_up
 from purrform.rig.single_animal import without_floors
 from purrform.rig.skeleton import Anatomy, Eyelid, Leg, Skeleton
@@ -54,7 +55,9 @@ def retarget(
     tree, materials = read_tree(model), MaterialReader(model)
     roles = Roles(model, tree)
     nodes = (joint_nodes(model) - ignored | set(roles.places)) & set(tree.parents)
-    meshes, floors = without_floors(read_meshes(model, tree, nodes, materials), tree, roles)
+    meshes = read_meshes(model, tree, nodes, materials)
+    find_struts(tree, roles, meshes)
+    meshes, floors = without_floors(meshes, tree, roles)
     saved, uneven = evened(tree, roles, roles.body)
     # A joint outside the map cannot be turned under an uneven scale, so it only rides along.
     sheared = {
@@ -152,16 +155,17 @@ def _matrix_of(linear: Floats, offset: Floats) -> Floats:
 def _sort_sides(roles: Roles, world: World) -> None:
     """Swap the map's left and right if the model is mirrored."""
 
-    def leftward(ours: list[int], theirs: list[int]) -> bool:
-        return bool(places(world, ours)[:, 0].mean() > places(world, theirs)[:, 0].mean())
+    def leftward(ours: Floats, theirs: Floats) -> bool:
+        return bool(ours[:, 0].mean() > theirs[:, 0].mean())
 
-    hind, fore = (leftward(roles.legs[n].nodes, roles.legs[n + 2].nodes) for n in range(2))
+    legs = [leg.places(world) for leg in roles.legs]
+    hind, fore = (leftward(legs[n], legs[n + 2]) for n in range(2))
     if hind != fore:
         raise roles.fault("the left legs are on different sides, so one is on the animal's right")
     if not hind:
         roles.legs = roles.legs[2:] + roles.legs[:2]
     for pair in (roles.ears, roles.eyes):
-        if pair and not leftward(pair[:1], pair[1:]):
+        if pair and not leftward(places(world, pair[:1]), places(world, pair[1:])):
             pair.reverse()
 
 
@@ -186,7 +190,10 @@ def _ground(
     """Put the body on the ground at the origin, and give the matrix that does so for the model."""
     centred = _centring(roles, attachments, meshes, saved, np.eye(3))
     axes = _model_axes(roles, centred[:3, :3], posed)
-    knees = places(saved, [leg.joints["lower"].node or 0 for leg in body.legs]) @ axes.T
+    knees = places(saved, [leg.joints["lower"].node or 0 for leg in body.legs])
+    for index, mapped in enumerate(roles.legs):
+        knees[index] = knees[index] if mapped.ends is None else mapped.places(saved)[0]
+    knees = knees @ axes.T
     hind, fore = knees[::2, 2].mean(), knees[1::2, 2].mean()
     pivot = 0.0 if attachments.root is None else float(saved[attachments.root][:3, 3] @ axes[2])
     legs = attachments.family([node for leg in roles.legs for node in leg.nodes])

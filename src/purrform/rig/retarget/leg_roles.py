@@ -85,7 +85,9 @@ def completed(chain: LegChain, choice: RoleChoice, belly: float) -> tuple[dict[s
     stump = "toes" not in at
     if stump:  # so low that the sole hardly slides as it rocks
         at["toes"] = chain.sole + np.array([0, 0.01 * size, 0])
-    if "upper" not in at:  # one long bone: it slides on the trunk, as if from a hidden thigh
+    if "upper" not in at and stump:  # a strut, which swings from its own top
+        at["upper"] = at["lower"] + size * np.array([0, 0.2, 0])
+    elif "upper" not in at:  # one long bone: it slides on the trunk, as if from a hidden thigh
         at["upper"] = at["lower"] + size * np.array([0, 0.2, -0.25 * knee])
     if "foot" not in at:
         upper, lower = at["lower"] - at["upper"], at["toes"] - at["lower"]

@@ -13,18 +13,18 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from purrform.errors import PurrformError
-from purrform.formats.gltf.nodes import Tree, World, label, local_matrix
+from purrform.formats.gltf.nodes import Tree, World, is_even, label, local_matrix, unevenness
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.anatomy_map import Roles
+from purrform.rig.joined_mesh import has_skin
 from purrform.rig.normalise import paired_legs, places, unit, upright
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint, JointedLeg
 from purrform.rig.retarget.extra_nodes import Attachments
 from purrform.rig.skin import SkinnedMesh, SkinPoints
 
 _MIRROR = np.array([-1.0, 1.0, 1.0])
-_ROUNDING = 1.002  # the ratio of a scale's axes that exporters' noise explains
-_MILD = 1.25  # and the most that is evened out
+_MILD = 1.25  # the greatest ratio of a scale's axes that is evened out
 _BETTER = 0.01  # leg lengths by which the bind pose must be the squarer
 _CROUCHED = 0.3  # the share of its length that a standing leg may lose to its bends
 
@@ -83,21 +83,19 @@ def square(
     return posed
 
 
-def is_even(matrix: Floats) -> bool:
-    return _unevenness(matrix) < _ROUNDING
-
-
 def evened(tree: Tree, roles: Roles, nodes: list[int]) -> tuple[World, list[int]]:
     """The saved pose with every scale above `nodes` made even, and the nodes that were not.
 
     Under an uneven scale a turn would shear.
     """
+    if not has_skin(tree) and all(is_even(tree.parent_world(node)) for node in nodes):
+        return tree.world, []  # a part's stretch is its shape, and is undone above the next joint
     above = {ancestor for node in nodes for ancestor in tree.lineage(node)[1:]}
     world, changed = dict[int, Floats](), []
     for node, parent in tree.parents.items():
         local = local_matrix(roles.document.item("nodes", node))
         if node in above and not is_even(local):
-            if _unevenness(local) > _MILD:
+            if unevenness(local) > _MILD:
                 raise PurrformError(
                     f"{roles.document.name}: {label(roles.document, node)} is not scaled equally "
                     "on all three axes, so the joints below it cannot turn. Apply its scale and "
@@ -263,12 +261,6 @@ def _level(body: CanonicalSkeleton) -> None:
             shift(_top(leg), np.array([0, lows.mean() - low, 0]))
 
 
-def _unevenness(matrix: Floats) -> float:
-    """The ratio of a transform's greatest stretch to its least."""
-    stretches = np.linalg.svd(matrix[:3, :3], compute_uv=False)
-    return float(stretches[0] / stretches[-1]) if stretches[-1] > 0 else np.inf
-
-
 def _bind_pose(
     tree: Tree, roles: Roles, attachments: Attachments, meshes: list[SkinnedMesh], saved: World
 ) -> tuple[World, Floats] | None:
@@ -281,7 +273,7 @@ def _bind_pose(
         binds = {
             node: matrix
             for node, matrix in zip(mesh.movers.tolist(), mesh.inverse_binds, strict=True)
-            if node in used and np.isfinite(matrix).all() and _unevenness(matrix) < 1e6
+            if node in used and np.isfinite(matrix).all() and unevenness(matrix) < 1e6
         }
         anchors = [node for node in binds if node in bound] if bound else roles.body
         if (anchor := next((node for node in anchors if node in binds), None)) is None:
@@ -303,7 +295,7 @@ def _bind_pose(
             moves[node] = next((moves[n] for n in leaders if n in moves), moves[None])
         world[node] = moves[node] @ saved[node]
     for leg in roles.legs:
-        before, after = (arc_length(places(pose, leg.nodes))[-1] for pose in (saved, world))
+        before, after = (arc_length(leg.places(pose))[-1] for pose in (saved, world))
         if not 0.7 * before < after < 1.4 * before:
             return None
     return world, axes

@@ -8,20 +8,20 @@ import numpy as np
 
 from purrform.errors import unused_name
 from purrform.formats.gltf.document import Document, Json
+from purrform.formats.gltf.extras import with_own_extra
 from purrform.formats.gltf.nodes import decompose, is_even, local_matrix, read_tree, set_trs
 from purrform.geometry.arrays import Floats
-from purrform.rig.anatomy_map import map_in
 from purrform.rig.rigid.layout import Layout, find_layout
 from purrform.rig.rigid.parts import Parts, read_parts
 from purrform.rig.rigid.pieces import is_cut_from_one_surface, split_boxes
 from purrform.rig.rigid.pivots import Pivot, find_pivots
-from purrform.rig.skin import joint_nodes, with_joints
+from purrform.rig.skin import pivot_nodes
 
 
 def jointed(document: Document) -> Document | None:
     """A copy of an unskinned model with its joints, or None if it is no toy with four legs."""
     with document.distrusted(), np.errstate(all="ignore"):
-        if map_in(document) is not None or (joint_nodes(document) and "skins" not in document.json):
+        if pivot_nodes(document):
             return document
         layout = _layout_of(document)
         if layout is None and (split := split_boxes(document)) is not None:
@@ -40,7 +40,7 @@ def _layout_of(model: Document) -> Layout | None:
 def _with_pivots(layout: Layout) -> Document:
     boxes, pivots = layout.stance.boxes, find_pivots(layout)
     editor = _Editor(boxes.parts.model.copy())
-    joints = [_joint(editor, boxes.parts, pivot) for pivot in pivots]
+    joints = [joint for pivot in pivots for joint in _joints(editor, boxes.parts, pivot)]
     tree = read_tree(editor.model)
     above = set.intersection(*(set(tree.lineage(joint)[1:]) for joint in joints))
     scenery = {boxes.parts.nodes[part] for part in np.flatnonzero(~layout.stance.animal)}
@@ -48,22 +48,27 @@ def _with_pivots(layout: Layout) -> Document:
         held = {n for joint in joints for n in tree.lineage(joint)} - above
         tops = [n for n in tree.parents if n in held and tree.parents[n] not in held]
         ground = boxes.middle[layout.trunk[0]] * (0, 0, 1)
-        editor.pivot("root", tops, boxes.in_world(ground), set(tops))
-    return with_joints(editor.model, joints)
+        editor.pivot("root", tops, boxes.in_world(ground))
+    return with_own_extra(editor.model, "joints", joints)
 
 
-def _joint(editor: "_Editor", parts: Parts, pivot: Pivot) -> int:
-    """The bone's own node if it can turn without shearing, and otherwise a new one."""
-    if pivot.node is not None:
-        if is_even(editor.tree.parent_world(pivot.node)):
-            return pivot.node
-        return editor.pivot(f"{pivot.name}_pivot", [pivot.node], pivot.point, editor.keyed)
-    own, tops = set(pivot.bone), dict[int, None]()
+def _joints(editor: "_Editor", parts: Parts, pivot: Pivot) -> list[int]:
+    """The bone's own node if it can turn without shearing, and otherwise new ones."""
+    name = f"{pivot.name}_pivot"
+    if pivot.holder is not None:
+        if pivot.is_own and is_even(editor.tree.parent_world(pivot.holder)):
+            return [pivot.holder]
+        return [editor.pivot(name, [pivot.holder], pivot.point)]
+    # Parts that the model's own animations carry differently each need a joint at this place.
+    own = set(pivot.bone)
+    meshes = {parts.nodes[part] for part in own}
+    tops: dict[int | None, dict[int, None]] = {}
     for part in pivot.bone:
         line = parts.tree.lineage(parts.nodes[part])
-        mine = [n for n in line if parts.below[n] <= own or (n in parts.nodes and parts.nodes.index(n) in own)]
-        tops[mine[-1]] = None
-    return editor.pivot(f"{pivot.name}_pivot", [*tops], pivot.point, editor.keyed)
+        top = [node for node in line if parts.below[node] <= own or node in meshes][-1]
+        carrier = next((n for n in line[line.index(top) + 1 :] if n in editor.keyed), None)
+        tops.setdefault(carrier, {})[top] = None
+    return [editor.pivot(name, [*each], pivot.point) for each in tops.values()]
 
 
 class _Editor:
@@ -75,7 +80,7 @@ class _Editor:
         self.keyed = {channel["target"].get("node") for channel in channels}
         self._names = {str(node.get("name")) for node in model.json["nodes"]}
 
-    def pivot(self, name: str, tops: list[int], point: Floats, keyed: set[int]) -> int:
+    def pivot(self, name: str, tops: list[int], point: Floats) -> int:
         """Hang some nodes from a new one at a point of the world, beside the first of them.
 
         Those that are `keyed` keep their own transforms, under nodes that undo the new one's.
@@ -95,7 +100,7 @@ class _Editor:
             old, spec = tree.parents[top], self.model.item("nodes", top)
             self._release(old, top)
             offset = undo @ tree.parent_world(top)
-            if top not in keyed and _is_square(local := offset @ local_matrix(spec)):
+            if top not in self.keyed and _is_square(local := offset @ local_matrix(spec)):
                 _place(spec, offset, local)
                 self._children(joint).append(top)
                 continue

@@ -14,7 +14,6 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths
 from purrform.rig.detect.body import hints_of
 from purrform.rig.joined_mesh import has_skin, read_joined
-from purrform.rig.skin import joint_nodes
 
 _SAMPLES, _LEAST_SAMPLES = 6000, 24  # over the whole surface, and on each part
 _MOST_CORNERS = 400  # vertices that are kept of each part, besides its extremes
@@ -185,15 +184,14 @@ def _by_mesh(model: Document, tree: Tree) -> dict[int, Floats]:
 
 
 def _by_joint(model: Document, tree: Tree) -> dict[int, Floats]:
-    """A triangle goes to the joint that holds its lowest corner, so a leg has all of its sides."""
+    """A triangle between two joints goes to the one with less skin, so a leg has all its sides."""
     mesh = read_joined(model, tree)
     corners = mesh.posed(tree.world)[mesh.triangles]
     weighted = (np.diff(mesh.weights.indptr) > 0)[mesh.triangles].all(axis=1)
     held = mesh.slots.nodes[mesh.heaviest()][mesh.triangles]
-    depths = np.zeros(len(model.json["nodes"]), int)
-    for node in joint_nodes(model) & set(tree.parents):
-        depths[node] = len(tree.lineage(node))
-    owners = held[np.arange(len(held)), depths[held].argmax(axis=1)]
+    areas = lengths(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    sizes = np.bincount(held[weighted].ravel(), areas[weighted].repeat(3), held.max() + 1)
+    owners = held[np.arange(len(held)), sizes[held].argmin(axis=1)]
     return {n: corners[weighted & (owners == n)] for n in np.unique(owners[weighted]).tolist()}
 
 

@@ -28,7 +28,8 @@ class Pivot:
     name: str
     bone: Bone
     point: Floats  # in the model's world
-    node: int | None  # the model's own node that turns the bone about that point
+    holder: int | None  # a node of the model that carries just this bone, and those beyond it
+    is_own: bool = False  # whether the point is that node's origin
 
 
 def find_pivots(layout: Layout) -> list[Pivot]:
@@ -40,7 +41,7 @@ def find_pivots(layout: Layout) -> list[Pivot]:
     middle = boxes.in_world(boxes.middle[layout.trunk[0]])
     # The trunk is placed by its hips and shoulders, so any point of it will do.
     inside = [n for n in holders if not lengths(_beyond(boxes, layout.trunk, _origin(boxes, n)))]
-    pivots = [Pivot("body", layout.trunk, middle, next(iter(inside), None))]
+    pivots = [Pivot("body", layout.trunk, middle, next(iter(inside or holders), None), bool(inside))]
     for name, chain in chains.items():
         for index, bone in enumerate(chain):
             own = boxes.points_of(bone)
@@ -92,13 +93,12 @@ def _pivot(
 
     for node in holders:
         if is_believable(origin := _origin(boxes, node)):
-            return Pivot(name, bone, boxes.in_world(origin), node)
-    for node in parts.tree.lineage(parts.nodes[bone[0]]):
-        if node in parts.animated and node in holders:
-            point = fixed_point(parts.model, parts.tree, node, boxes.in_world(base))
-            if is_believable(boxes.axes @ point - boxes.origin):
-                return Pivot(name, bone, point, None)
-    return Pivot(name, bone, boxes.in_world(base), None)
+            return Pivot(name, bone, boxes.in_world(origin), node, is_own=True)
+    holder, point = next(iter(holders), None), boxes.in_world(base)
+    if holder is not None and holder in parts.animated:
+        turned_about = fixed_point(parts.model, parts.tree, holder, point)
+        point = turned_about if is_believable(boxes.axes @ turned_about - boxes.origin) else point
+    return Pivot(name, bone, point, holder)
 
 
 def _seam(own: Floats, parent: Floats) -> Floats:
