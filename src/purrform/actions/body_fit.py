@@ -25,6 +25,7 @@ _LEAST_NECK, _LEAST_NOSE, _CHIN_CLEAR = 0.05, 0.1, 0.2
 # The rest are ratios.
 _TAIL, _TAIL_BONES = 3.4, 0.9  # the cat's: length to the radius that it goes round; 1 - 1 / joints
 _FALL, _OWN_FLAG = 0.27, 0.4  # of a tail's length that it falls; of its rise lost to its own shape
+_LEAST_NOD = 0.2  # of a head that would strike the ground, so that it still shows
 _LEAST_WRAP = 0.3  # with any less, a tail would not count as lying on the ground
 _SHORTEST = 0.86  # of the distance between the girdles, that arching may leave
 _LEAST_ARCH, _ARCH_PER_FLEXIBILITY = 0.3, 1.5
@@ -45,6 +46,8 @@ class BodyFit:
     lowest_neck: float  # and the most, in laying its head down
     lowest_chest: float  # blades can draw the breast's skin up as fast as it comes down
     sag: float  # share of how far its head hangs, as it pants
+    neckless: bool  # its head is a block on the trunk, so only the chest can raise it
+    nod: float  # share of its head's pitch and roll
     wrap: float  # share of the tail's way round the body
     droop: float  # radians steeper than the cat's that its tail falls, to reach the ground
     flag: float  # share of the tail's rise in a stretch
@@ -82,6 +85,8 @@ def body_fit_of(body: BodyModel) -> BodyFit:
     prow = max(rig.rest[rig.spine[-1], 2] - rig.girdles[FRONT, 2], _PROW)
     arch = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]].max()
     arch = min(arch, _ARCH_PER_FLEXIBILITY * body.species.trunk.flexibility)
+    neckless = bool(body.limbs.struts.all()) and body.neck < _LEAST_NECK
+    chin = (face[:, 0].min() - body.proportions.belly) / nose
     return BodyFit(
         arch=float(np.clip(min(arch, (_LONG / body.span) ** 2, _PROW / prow), _LEAST_ARCH, 1.0)),
         curl=float(curl),
@@ -89,6 +94,8 @@ def body_fit_of(body: BodyModel) -> BodyFit:
         lowest_neck=slope + _NECK_DROP,
         lowest_chest=_CHEST * volume.breast * shrugs,
         sag=float(np.clip((face[:, 0].min() - _CHIN_CLEAR) / nose, 0.0, 1.0)),
+        neckless=neckless,
+        nod=float(np.clip(chin, _LEAST_NOD, 1.0)) if neckless else 1.0,
         wrap=float(np.clip(1 + beyond(wrap - 1), _LEAST_WRAP, actions.tail_wrap)),
         droop=_droop(body, hips) if len(rig.tail) else 0.0,
         flag=actions.tail_flag * (1 - _OWN_FLAG * body.own_tail),

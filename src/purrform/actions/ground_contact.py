@@ -145,6 +145,8 @@ def _gaps(timeline: PoseTimeline, postures: Posture) -> Floats:
                 skin = volume.skins[region]
                 above = skin @ own[1] if bare else _above(site, skin, own)
                 gaps[first + some :][:_SKINNED, region] = above.min(axis=0, initial=_NEAR)
+        if timeline.fit.neckless:
+            gaps[rows, RIBS] = gaps[rows, RIBS:].min(axis=1)
         legs = _leg_gaps(timeline, postures[rows], goals, frames)
         gaps[rows, :2] = np.minimum(gaps[rows, :2], legs)
     return gaps + _PRESS
@@ -171,6 +173,7 @@ def _leg_gaps(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: F
         spare = _CUSHION + _YIELD * np.maximum(margin[:, FRONT_LEGS] + _CUSHION, 0.0)
         margin[:, FRONT_LEGS] += legs[FRONT_LEGS].flat.clip(0) * spare
     pushed = lengths(ball - top) - lengths(wanted - top)
+    pushed *= 1 - np.tile(timeline.body.limbs.struts, 2)  # a strut rises into the trunk instead
     margin = np.where(pushed > _PRESS, np.minimum(margin, -2 * pushed), margin)
     margin = np.where(_is_held(postures), _NEAR, margin)
     return np.asarray(np.minimum(margin[:, LEFT_LEGS], margin[:, RIGHT_LEGS]))

@@ -61,8 +61,9 @@ def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
     neck, head = postures.neck, postures.head
     goals.neck.yaw, goals.head.yaw = neck.yaw + site.heading, head.yaw + site.heading
     goals.neck.pitch = neck.pitch + SLOPE_PITCH[0] * np.arctan(ahead(neck.yaw) @ site.slope)
-    goals.head.pitch = head.pitch + SLOPE_PITCH[1] * np.arctan(ahead(head.yaw) @ site.slope)
-    goals.head.roll, goals.jaw, goals.blink = head.roll, postures.jaw, postures.lids
+    nod = body_fit_of(body).nod
+    goals.head.pitch = nod * head.pitch + SLOPE_PITCH[1] * np.arctan(ahead(head.yaw) @ site.slope)
+    goals.head.roll, goals.jaw, goals.blink = nod * head.roll, postures.jaw, postures.lids
     goals.ears.values[:] = postures.ears.values[:, None]
     goals.mobility = (1 - low) * (1 - postures.busy)
 

@@ -13,6 +13,7 @@ from purrform.geometry.vec_quat import (
     add,
     add_scaled,
     between,
+    clipped,
     dot,
     inverse,
     length,
@@ -20,6 +21,8 @@ from purrform.geometry.vec_quat import (
     quat_from_ypr,
     rotate,
     scaled,
+    sincos,
+    soft_max,
     soft_min,
     sub,
     unit,
@@ -35,6 +38,10 @@ from purrform.solver.pose import FOOT, LOWER, TOES, Pose, SolverRig, aim, carrie
 _WIDEST = 0.92, 0.2  # the sine of its swing from rest
 _PLANTED_DROP = 0.25, 0.1  # of its length: how far its top leaves its socket for a planted foot
 _AIR_DROP = 0.0, 0.04  # and for one in the air
+_AIR_RISE = -0.4, 0.15  # and how far that rises into the trunk, unless the ground pushes it
+_STEEPEST_LAID = 0.9  # the sine of the slope of a leg that is being laid down
+_PRESS = 0.004  # a sole within this of the ground is left where it is
+_EDGE = 0.028, 0.09  # the dip over which the edge of a sole is rounded: planted, and in the air
 _PASSES = 3  # its turn decides where its sole is, and the other way round
 
 
@@ -49,9 +56,13 @@ def _direction(goal: LegGoals, girdle: Quat, line: Vector, rest: Vector) -> Vect
     if goal.free > 0:  # it points at a paw that a tool holds, unless that is close by its socket
         aimed = unit(add_scaled(line, way, size * max(0.0, 1 - length(line) / size) ** 2))
         way = add_scaled(way, sub(aimed, way), goal.free)
-    sin, cos = math.sin(goal.paw.yaw), math.cos(goal.paw.yaw)
-    level = unit((sin, goal.slope.x * sin + goal.slope.z * cos, cos))
-    return unit(add_scaled(scaled(way, 1 - abs(goal.flat)), level, goal.flat))
+    if goal.flat > 0:  # it slides out in front, as far as its socket has come down
+        rise = clipped(-line[1] / size, 0.0, _STEEPEST_LAID)
+        sin, cos = sincos(goal.paw.yaw)
+        level = unit((sin, goal.slope.x * sin + goal.slope.z * cos, cos))
+        laid = add_scaled(scaled(level, math.sqrt(1 - rise * rise)), UP, -rise)
+        way = add_scaled(way, sub(laid, way), goal.flat)
+    return unit(way)
 
 
 @routine
@@ -70,7 +81,10 @@ def _lowest(rig: SolverRig, leg: int, goal: LegGoals, rotation: Quat) -> float:
     up, lowest = rotate(inverse(rotation), (-goal.slope.x, 1.0, -goal.slope.z)), 0.0
     for point in range(rig.soles.shape[1]):
         lowest = min(lowest, dot(up, vector_at(rig.soles[leg, point], 0)))
-    return lowest
+    # A flat sole would jerk the leg as it tips from heel to toe, so its edges give a little.
+    level = -rig.rest[rig.legs[leg, TOES], 1]
+    give = _EDGE[0] + goal.air * (_EDGE[1] - _EDGE[0])
+    return float(level + (lowest - level) * math.tanh(abs(lowest - level) / give))
 
 
 @routine
@@ -82,18 +96,20 @@ def solve_strut(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     rest = sub(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[joints[LOWER]], 0))
     size, ball, rotation = length(rest), xyz(goal.ball), girdle
     # The goal's height is that of the ball of a level sole. A tipped one keeps that clearance.
-    under = max(goal.ball.y - rig.rest[joints[TOES], 1], goal.floor)
+    under = goal.ball.y - rig.rest[joints[TOES], 1]
     for _ in range(_PASSES):
-        rotation = _turned(goal, girdle, rest, _direction(goal, girdle, sub(ball, socket), rest))
+        line = sub((ball[0], ball[1] - goal.flat * (ball[1] - goal.ball.y), ball[2]), socket)
+        rotation = _turned(goal, girdle, rest, _direction(goal, girdle, line, rest))
         ball = add_scaled(xyz(goal.ball), rocking(rig.soles[leg], rotation), 1 - goal.air)
         ball = (ball[0], under - _lowest(rig, leg, goal, rotation), ball[2])
 
     shift, down = sub(sub(ball, rotate(rotation, rest)), socket), unit(rotate(girdle, rest))
-    drop, loose = dot(shift, down) / size, max(goal.air, goal.free) * (1 - abs(goal.flat))
+    drop, loose = dot(shift, down) / size, 1 - (1 - max(goal.air, goal.free)) * (1 - goal.flat) ** 2
     planted = add_scaled(shift, down, size * (soft_min(drop, *_PLANTED_DROP) - drop))
-    hanging = scaled(down, size * soft_min(drop, *_AIR_DROP) * (1 - goal.free))
+    drop = soft_max(soft_min(drop, *_AIR_DROP), *_AIR_RISE)
+    hanging = scaled(down, size * drop * (1 - goal.free) * (1 - goal.flat))
     top = add(socket, add_scaled(planted, sub(hanging, planted), loose))
     sunk = goal.floor - top[1] - rotate(rotation, rest)[1] - _lowest(rig, leg, goal, rotation)
-    place(pose, joints[LOWER], add_scaled(top, UP, max(sunk, 0.0)), rotation)
+    place(pose, joints[LOWER], add_scaled(top, UP, soft_max(sunk - _PRESS, 0.0, _PRESS / 2)), rotation)
     aim(pose, joints[FOOT], rotation)
     aim(pose, joints[TOES], rotation)

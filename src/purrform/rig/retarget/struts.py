@@ -11,6 +11,7 @@ from purrform.rig.skin import SkinnedMesh, SkinPoints
 
 _CAP = 0.1  # of a leg's height: the skin this near to an end is that end
 _LOWEST_JOINT = 0.55  # of its height: a lower joint is a handle on the foot, or has no set place
+_NEARER = 0.5  # times as far as it is from any other leg: a joint further off is not over its own
 
 
 def find_struts(tree: Tree, roles: Roles, meshes: list[SkinnedMesh]) -> None:
@@ -37,10 +38,11 @@ def find_struts(tree: Tree, roles: Roles, meshes: list[SkinnedMesh]) -> None:
             cap = skin[np.abs(heights - level) <= _CAP * np.ptp(heights)]
             middle = (cap.min(axis=0) + cap.max(axis=0)) / 2
             ends.append(middle + (level - middle @ up) * up)
-        joint, reach = matrix[:3, 3], np.linalg.norm(np.ptp(skin, axis=0))
-        is_high = joint @ up >= heights.min() + _LOWEST_JOINT * np.ptp(heights)
-        sides = np.linalg.norm(np.cross(middles - joint, up), axis=1)
-        if is_high and np.linalg.norm(joint - ends[0]) < reach and sides[index] < 0.8 * np.sort(sides)[1]:
+        joint = matrix[:3, 3]
+        highest = max(heights.max() + np.ptp(heights), (skin_points.points @ up).mean())
+        is_high = heights.min() + _LOWEST_JOINT * np.ptp(heights) <= joint @ up <= highest
+        gaps = np.linalg.norm(np.cross(middles - joint, up), axis=1)
+        if is_high and gaps[index] < _NEARER * np.delete(gaps, index).min():
             ends[0] = joint
         local = np.column_stack([ends, (1, 1)]) @ np.linalg.pinv(matrix).T
         roles.legs[index] = replace(leg, ends=local)
