@@ -8,9 +8,9 @@ from purrform.rig.rigid.stance import Stance
 # The log odds that each kind of evidence can give.
 _BY_NAME = {("head", "neck", "jaw"): 4.0, ("face", "eye", "ear"): 2.5, ("tail",): -2.0}
 _BY_LEG_NAMES, _BY_BULK, _BY_PAIRS, _BY_DETAIL, _BY_HEIGHT = 5.0, 2.0, 1.5, 0.8, 0.6
-_BY_TOES, _BY_KNEES, _BY_CUSTOM = 0.8, 1.0, 0.6
+_BY_TAIL, _BY_TOES, _BY_KNEES, _BY_CUSTOM = 1.5, 0.8, 1.0, 0.6
 
-_THICK = 0.04  # of the trunk's width: a head's bulk is its width, and a tail's is less
+_SLENDER, _THIN = 1.8, 0.45  # a tail's least length over its width; its most width over the trunk's
 
 
 def facing(stance: Stance, legs: list[list[int]]) -> float:
@@ -33,15 +33,19 @@ def facing(stance: Stance, legs: list[list[int]]) -> float:
     # Eyes, ears and horns come in pairs.
     votes += _BY_PAIRS * lead(rest & ~stance.central & (boxes.middle[:, 1] > stance.belly))
     others = rest & (np.arange(len(parts)) != stance.trunk)
+    slender = boxes.size[:, 1:].max(axis=1) > _SLENDER * boxes.size[:, 0]
+    slender &= stance.central & (boxes.size[:, 0] < _THIN * boxes.size[stance.trunk, 0])
+    votes -= _BY_TAIL * lead(others & slender & (np.abs(along) > 1))
+    others &= ~slender
     counts = [1 + parts.triangles[others & (sign * along > 0.5)].sum() for sign in (1, -1)]
     votes += _BY_DETAIL * np.tanh(np.log(counts[0] / counts[1]))
 
     ends = []
     for sign, girdle in ((1, fore), (-1, hind)):
-        beyond = rest[parts.owners] & (sign * (boxes.points[:, 2] - girdle) > 0)
+        beyond = (rest & ~slender)[parts.owners] & (sign * (boxes.points[:, 2] - girdle) > 0)
         width = np.abs(boxes.points[beyond, 0]) / boxes.size[stance.trunk, 0]
         bulk = parts.area[beyond] @ np.minimum(width, 0.5)
-        top = boxes.points[beyond][width > 3 * _THICK, 1].max(initial=stance.belly)
+        top = boxes.points[beyond, 1].max(initial=stance.belly)
         ends.append((bulk + 0.002, top))
     bulkier, higher = np.log(np.divide(*ends))
     votes += _BY_BULK * np.tanh(1.5 * bulkier) + _BY_HEIGHT * np.tanh(5 * higher)

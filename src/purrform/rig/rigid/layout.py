@@ -26,6 +26,7 @@ _LEAST_LEG = 0.7  # what ends lower is a hoof on a leg that is one piece with th
 _BOLT = 0.35  # the most that a part may measure which joins a leg only by touching it
 _LINK = 0.22  # the least that a link adds to it
 _HANGS = 0.15  # the least that a leg's first link descends, unless it is a hip
+_LEAST_LINK = 0.03  # of its surface: a smaller piece is a bolt, wherever it hangs
 _SLENDER, _BENT = 1.3, 0.94  # a link's least length over its width; the cosine of a slight bend
 # These are ratios to the trunk.
 _HEAD_VOLUME, _HEAD_WIDTH, _TAIL_WIDTH, _STICKS_OUT = 0.04, 0.3, 0.85, 0.08
@@ -127,7 +128,7 @@ def _laid_out(stance: Stance, odds: float, legs: list[list[int]], pinned: Pins) 
     free[[part for group in groups for part in group]] = False
     _join_the_rest(boxes, groups, free)
 
-    chains = [_leg_links(boxes, leg) for leg in groups[4:]]
+    chains = [_leg_links(stance, leg) for leg in groups[4:]]
     for index in range(2):  # a pair bends alike
         if len(chains[index]) != len(chains[index + 2]):
             for n in (index, index + 2):
@@ -197,7 +198,7 @@ def _join_the_rest(boxes: Boxes, groups: list[list[int]], free: Bools) -> None:
         costs[[*parts.below[own]]] = -1.0
 
     def offer(part: int, group: int) -> None:
-        cost = 3 * boxes.gaps(part) + boxes.outside(part) + 0.01 * lengths(boxes.size[part])
+        cost = boxes.remoteness(part)
         better = free & (cost < costs) & (bolts[group - 4] & ~within if group >= 4 else True)
         if group and (top := parts.group_of(groups[group][0], groups[0][:1])) is not None:
             # A limb that its maker grouped and animated is whole already.
@@ -214,8 +215,9 @@ def _join_the_rest(boxes: Boxes, groups: list[list[int]], free: Bools) -> None:
         offer(part, int(hosts[part]))
 
 
-def _leg_links(boxes: Boxes, leg: list[int]) -> list[Bone]:
+def _leg_links(stance: Stance, leg: list[int]) -> list[Bone]:
     """A leg's bones from the top down, less a hip that only holds it."""
+    boxes = stance.boxes
     points = boxes.points_of(leg)
     tall = np.ptp(points[:, 1])
     pad = points[points[:, 1] < points[:, 1].min() + 0.03 * tall]
@@ -227,6 +229,10 @@ def _leg_links(boxes: Boxes, leg: list[int]) -> list[Bone]:
     long = sum(lengths(np.ptp(boxes.points_of(b), axis=0)) > _BOLT * tall for b in links[1:])
     if long >= 2 and top(links[0]) - top(links[1]) < _HANGS * tall:
         del links[0]
+    elif long and (apart := boxes.gaps(stance.trunk))[links[0][0]] > 0:
+        own = boxes.parts.group_of(links[0][0], [stance.trunk, *links[1]])
+        fixed = {links[0][0]} if own is None else boxes.parts.below[own]
+        links[0] = [p for p in links[0] if p in fixed or apart[p] > apart[links[0][0]] / 2]
     if len(links) == 2 and top(links[1]) - points[:, 1].min() < _BOLT * tall:
         return [links[0] + links[1]]  # a hoof on one long piece
     return links
@@ -256,25 +262,26 @@ def _links(boxes: Boxes, limb: list[int], end: Floats, least: float = _SLENDER) 
         is_own = fork is not None and parts.below[fork] <= set(limb)
         by_node.setdefault(fork if is_own else None, []).append(part)
 
-    links = []
-    for node in (None, *reversed(line)):
-        if own := by_node.get(node):
-            majors = _majors(own, spans, _LINK * whole, parts.areas)
-            if not _is_jointed(boxes, majors, grouped=node is not None, least=least):
-                majors = [max(own, key=lambda part: parts.areas[part])]
-            costs = np.array([3 * boxes.gaps(major) + boxes.outside(major) for major in majors])
-            bones = [[major] for major in majors]
-            for part in sorted(set(own) - set(majors)):
-                bones[costs[:, part].argmin()].append(part)
-            links += bones
-    # Bolts that hang elsewhere in the tree, and sleeves, are no links of their own.
-    links.sort(key=lambda bone: -spans[bone].mean())
-    kept = [b for b in links if parts.areas[b].sum() > 0.03 * parts.areas[limb].sum()]
-    for bone in links:
-        if bone not in kept:
-            for part in bone:
-                min(kept, key=lambda b: 3 * boxes.gaps(b[0])[part] + boxes.outside(b[0])[part]).append(part)
-    return kept
+    links, loose = list[Bone](), list[int]()
+    for node, own in by_node.items():
+        majors = _majors(own, spans, _LINK * whole, parts.areas)
+        if not _is_jointed(boxes, majors, grouped=node is not None, least=least):
+            majors = [max(own, key=lambda part: parts.areas[part])]
+        bones, minors = [[major] for major in majors], sorted(set(own) - set(majors))
+        if parts.areas[own].sum() < _LEAST_LINK * parts.areas[limb].sum():
+            loose += own
+        elif node is None:
+            links, loose = links + bones, loose + minors
+        else:
+            links += _with_nearest(boxes, bones, minors)
+    links.sort(key=lambda bone: -spans[bone[0]].sum())
+    return _with_nearest(boxes, links, loose) if links else [limb]
+
+
+def _with_nearest(boxes: Boxes, bones: list[Bone], small: list[int]) -> list[Bone]:
+    """Some bones, each with the small parts that are nearest to it."""
+    nearest = np.argmin([boxes.remoteness(bone[0]) for bone in bones], axis=0)
+    return [bone + [p for p in small if nearest[p] == n] for n, bone in enumerate(bones)]
 
 
 def _majors(own: list[int], spans: Floats, least: float, areas: Floats) -> list[int]:

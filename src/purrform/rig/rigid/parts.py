@@ -139,6 +139,10 @@ class Boxes:
         """The distance from a part's box to the middle of every box."""
         return lengths(self.middle - self.middle.clip(self.low[part], self.high[part]))
 
+    def remoteness(self, part: int) -> Floats:
+        """Least for the boxes that touch a part and lie in it. A tie goes to the smaller part."""
+        return 3 * self.gaps(part) + self.outside(part) + 0.01 * lengths(self.size[part])
+
     def in_world(self, point: Floats) -> Floats:
         return np.asarray((point + self.origin) @ self.axes)
 
@@ -209,4 +213,5 @@ def _sampled(corners: Floats, areas: Floats) -> tuple[Floats, Floats]:
 
 def _hints_in(name: object) -> frozenset[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)[:200]).lower()
-    return hints_of(name) | {_HINTS[w] for w in re.findall(r"[a-z]+", spaced) if w in _HINTS}
+    words = re.findall(r"[a-z]+", re.sub(r"\b([lr])[._]([fbh])\b", r"\1\2", spaced))  # as in L.F
+    return hints_of(name) | {_HINTS[word] for word in words if word in _HINTS}
