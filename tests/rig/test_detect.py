@@ -197,9 +197,8 @@ def test_a_person_is_refused(arm):
         ([(n, LEG) for n in range(4)], "8 legs"),
         ([(1, LEG)], "two legs"),
         ([], "not four legs among the 5 bones"),
-        ([(n, LEG[::2]) for n in (0, 3)], "two or more bones"),
     ],
-    ids=["raptor", "bird", "beetle", "spider", "armless", "snake", "blocks"],
+    ids=["raptor", "bird", "beetle", "spider", "armless", "snake"],
 )
 def test_other_creatures_are_refused_with_the_reason(pairs, message):
     with pytest.raises(PurrformError, match=message):

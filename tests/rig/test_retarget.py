@@ -125,7 +125,8 @@ def test_soles_meet_the_ground_however_many_bones_a_leg_has(tmp_path, bones):
     heights, rest = played_skin(player, player.times)[..., 1] / rig.hip_height, skin_of(rig)
     assert heights.min() > -0.015
     for leg, stances in zip(rig.anatomy.legs, plan.stances, strict=True):
-        paw = np.linalg.norm(rest - leg.sole.mean(0), axis=1) < 0.15 * rig.hip_height
+        sole = leg.sole[leg.sole[:, 1] < 0.2 * rig.hip_height]  # that of a strut is all its skin
+        paw = np.linalg.norm(rest - sole.mean(0), axis=1) < 0.15 * rig.hip_height
         down = ((stances[:, :1] <= player.times) & (player.times <= stances[:, 1:])).any(0)
         assert down.sum() > 10
         assert heights[down][:, paw].min(1).max() < 0.015

@@ -46,6 +46,9 @@ def test_paws_on_the_root_stay_on_their_legs_and_poles_are_no_limbs(tmp_path):
         assert np.linalg.norm(at[-1, toes] - at[0, toes]) == pytest.approx(1.5, abs=0.25)
 
 
-def test_rigid_parts_are_refused_with_advice(tmp_path):
-    with pytest.raises(purrform.PurrformError, match=r"no skin.*in Blender"):
-        purrform.load_rig(beast(tmp_path, skins=0).path)
+def test_rigid_parts_that_hang_from_bare_nodes_turn_on_those(tmp_path):
+    made = beast(tmp_path, skins=0)
+    assert purrform.describe_rig(made.path)["map"]["legs"] == {
+        name: [f"{name}_{role}" for role in ("upper", "lower", "foot", "toes")]
+        for name in made.map["legs"]
+    }

@@ -73,12 +73,12 @@ def blocky(body=(8, 7, 15), leg=(3, 8), head=6, tail=8, neck=0, pairs=(-1, 1), h
         bones[name] = Bone("body", top, boxes)
     base = np.array([0, tall + 0.75 * depth, length / 2])
     if neck:
-        bones["neck"] = Bone("body", base, [_bar(base, base + (0, neck, neck / 3), 3)])
-        base = base + (0, neck, neck / 3)
+        bones["neck"] = Bone("body", base, [_bar(base, np.add(base, (0, neck, neck / 3)), 3)])
+        base = np.add(base, (0, neck, neck / 3))
     if head:
-        at = base + (0, 0, head / 2)
-        boxes = [_matrix(at, (head,) * 3), _matrix(at + (0, -1, head / 2 + 1), (3, 2, 2))]
-        boxes += [_matrix(at + (x * head / 3, head / 2 + 1, -1), (2, 2, 1)) for x in (1, -1)]
+        at = np.add(base, (0, 0, head / 2))
+        boxes = [_matrix(at, (head,) * 3), _matrix(np.add(at, (0, -1, head / 2 + 1)), (3, 2, 2))]
+        boxes += [_matrix(np.add(at, (x * head / 3, head / 2 + 1, -1)), (2, 2, 1)) for x in (1, -1)]
         bones["head"] = Bone("neck" if neck else "body", base, boxes)
     if tail:
         base = np.array([0, tall + depth - 1, -length / 2])
@@ -91,7 +91,9 @@ def robot(links=3, bolts=3):
     bones = {"body": Bone(None, np.array([0, 14.0, 0]), [_matrix((0, 14, 0), (8, 5, 26))])}
     for name, (side, end) in LEGS.items():
         x, z = 7 * side, 10 * end
-        hip, top, knee, ankle = np.array([(4 * side, 14, z), (x, 14, z), (x, 7.5, z - 5), (x, 1, z)])
+        hip, top, knee, ankle = np.array(
+            [(4 * side, 14, z), (x, 14, z), (x, 7.5, z - 5), (x, 1, z)]
+        )
         bones[f"{name}_hip"] = Bone("body", hip, [_matrix((hip + top) / 2, (3, 3.5, 3.5))])
         bones[name] = Bone(f"{name}_hip", top, [_bar(top, knee, 2)])
         bones[f"{name}_2"] = shin = Bone(name, knee, [_bar(knee, ankle, 1.2)])
@@ -100,7 +102,7 @@ def robot(links=3, bolts=3):
         bones.get(f"{name}_3", shin).boxes.append(_matrix(ankle, (2, 2, 2)))
         for bone, start, stop, out in ((bones[name], top, knee, 1.1), (shin, knee, ankle, 0.7)):
             for at in np.linspace(start, stop, bolts + 4)[2:-2]:
-                bone.boxes.append(_matrix(at + (side * out, 0, 0), (0.4,) * 3))
+                bone.boxes.append(_matrix(np.add(at, (side * out, 0, 0)), (0.4,) * 3))
     return bones
 
 
@@ -205,7 +207,7 @@ def _skinned(built, bones, pivots=True):
 
 
 def _animate(built, bones):
-    """Turn each limb about its true pivot, by translation keys too where its origin is elsewhere."""
+    """Turn each limb about its true pivot, with translation keys if its origin is elsewhere."""
     tracks = []
     for name, node in built.movers.items():
         if name != "body":

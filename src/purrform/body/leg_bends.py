@@ -86,6 +86,8 @@ def _decided(rig: Rig, girdle: int, clips: Floats) -> Bend:
     shown = _direction(lower, _SHOWN_ABOVE_HOCK if has_hock else _SHOWN)
     if rig.binding.nodes[leg.upper] is None:
         way, sure, reason = leg.bend, _BY_REST, "each is one bone, which swings without bending"
+    elif rig.is_hinged and abs(rest) > _SHOWN:
+        way, sure, reason = math.copysign(1, rest), _BY_REST, "its rigid parts are bent so at rest"
     elif kind == "hoofed" and girdle == FRONT and _is_front_knee(rig, leg):
         way, sure, reason = 1.0, _BY_KIND, "it is at the height of a hoofed animal's knee"
     elif shown and kind != "sprawled":

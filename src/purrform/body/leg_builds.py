@@ -59,7 +59,7 @@ def leg_builds(rig: Rig) -> LegBuild:
             leg.upper if leg.blade is None else leg.blade,
         )
         build.rise, build.unlocking = _RISE[is_knee], _UNLOCKING[is_knee]
-        build.strut = rig.binding.nodes[leg.upper] is None and leg.paw == leg.lower
+        build.strut = rig.is_strut(leg)
         build.folding = kind == "hoofed" and not is_knee and rig.binding.nodes[leg.foot] is not None
         build.standing = lengths(rig.skeleton.rest[top] / rig.hip_height - points[-1])
         build.flattest = _FLATTEST[girdle] + max(0.0, foot - _USUAL_FOOT)

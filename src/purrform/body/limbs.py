@@ -80,9 +80,7 @@ class Limbs:
     stoop: Floats  # how much further a girdle sinks under way, to free a straight leg
     missing_slack: Floats  # the slack that a leg lacks to push off or land as a cat does
     max_retraction: Floats  # the height of a standing leg, or less if a short bone limits its fold
-    stubby: (
-        Floats  # 1 for a foreleg with no blade and too short an upper bone, or a long bone and a paw
-    )
+    stubby: Floats  # 1 for a bladeless foreleg with a very short upper bone, or one bone and a paw
     lengths: Floats
     stance: Floats  # width
     paw: float  # width
@@ -170,7 +168,9 @@ def measure_limbs(
     knees = share(pairs(joints[:, LOWER, 1]), _KNEES).clip(_LEAST_KNEE) ** _KNEE_POWER
     depth = np.minimum(np.clip(share(belly, _BELLY), *_DEPTHS), knees)
     retraction = _RETRACTION * (blade * length + np.minimum(upper, shank))
-    retraction = np.minimum(drop * np.where(rigid, _RIGID_RETRACTION, 1), (np.inf, retraction[FRONT]))
+    retraction = np.minimum(
+        drop * np.where(rigid, _RIGID_RETRACTION, 1), (np.inf, retraction[FRONT])
+    )
     stubby = length_mismatch(upper[FRONT], max(upper[FRONT], shank[FRONT])) * (blade[FRONT] == 0)
     toes = share(pairs(soles[..., 2].max(axis=1)), _TOES)
     kind = np.array(kinds)

@@ -21,7 +21,6 @@ from purrform.body.solver_rig import frame_of, solver_rig_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.model import Rig
-from purrform.rig.skin import pivot_nodes
 from purrform.runtime.cache import cached_on_owner
 from purrform.solver.legs import FRONT, HIND, LEFT_LEGS
 from purrform.solver.pose import BLADE, TOES, SolverRig
@@ -72,8 +71,9 @@ def measure(rig: Rig) -> BodyModel:
     jointed = [leg.paw == leg.toes for leg in anatomy.legs]
     rigid = np.array([rig.binding.nodes[leg.upper] is None for leg in anatomy.legs[LEFT_LEGS]])
     builds, kinds = leg_builds(rig), kinds_of(rig)
-    hinged = bool(pivot_nodes(rig.binding.model))
-    limbs = measure_limbs(proportions, joints, reach, soles, toeless, rigid, builds, kinds, hinged=hinged)
+    limbs = measure_limbs(
+        proportions, joints, reach, soles, toeless, rigid, builds, kinds, hinged=rig.is_hinged
+    )
     solver_rig = solver_rig_of(rig, frame, limbs, builds, poses, species.legs)
     solver_rig, mounts = with_loose_parts(rig, solver_rig)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2

@@ -136,7 +136,12 @@ def likeness_of(rig: Rig) -> Species:
         rig.source.model
     ):  # its joints were placed as that species has them
         return species_for(fitted)
-    return recognise(measures_of(rig), model_names(rig.source.name, rig.source.model))
+    # The proportions of a toy or a robot say nothing of its kind.
+    is_toy = all(map(rig.is_strut, rig.anatomy.legs)) or (
+        rig.is_hinged and not rig.anatomy.has_head
+    )
+    names = model_names(rig.source.name, rig.source.model)
+    return recognise(measures_of(rig), names, "dog" if is_toy else None)
 
 
 def measures_of(rig: Rig) -> dict[Proportion, float]:

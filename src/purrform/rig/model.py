@@ -8,9 +8,10 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.files.guard import Inputs
 from purrform.formats.gltf.document import Document
+from purrform.formats.gltf.extras import own_extra
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.rig.binding import Binding
-from purrform.rig.skeleton import Anatomy, Skeleton
+from purrform.rig.skeleton import Anatomy, Leg, Skeleton
 from purrform.species.catalogue import Preset
 
 REPEAT, MIRROR = 10497, 33648  # glTF's codes for how a texture wraps; the third clamps
@@ -110,6 +111,15 @@ class Rig:
     notes: tuple[str, ...] = ()  # sentences for the user: guesses, doubts and what is missing
     inputs: Inputs = field(default_factory=dict)  # the files that it was read from
     scale: float = 1.0  # metres in one of the model's units, exactly as it was fitted
+
+    @property
+    def is_hinged(self) -> bool:
+        """Whether it is made of rigid parts, and has no skin to hide a joint that slides."""
+        return bool(own_extra(self.binding.model, "joints"))
+
+    def is_strut(self, leg: Leg) -> bool:
+        """Whether a leg is one piece from the trunk to the ground."""
+        return self.binding.nodes[leg.upper] is None and leg.paw == leg.lower
 
     def __repr__(self) -> str:
         joints = len(self.skeleton.names)

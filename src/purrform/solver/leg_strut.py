@@ -52,7 +52,9 @@ def _direction(goal: LegGoals, girdle: Quat, line: Vector, rest: Vector) -> Vect
     # Only the step across it counts, so that lifting the foot does not turn it.
     across = scaled(add_scaled(line, down, -dot(line, down)), 1 / size)
     sine = soft_min(length(across), *_WIDEST)
-    way = add_scaled(scaled(down, math.sqrt(1 - sine * sine)), across, sine / max(length(across), 1e-9))
+    way = add_scaled(
+        scaled(down, math.sqrt(1 - sine * sine)), across, sine / max(length(across), 1e-9)
+    )
     if goal.free > 0:  # it points at a paw that a tool holds, unless that is close by its socket
         aimed = unit(add_scaled(line, way, size * max(0.0, 1 - length(line) / size) ** 2))
         way = add_scaled(way, sub(aimed, way), goal.free)
@@ -110,6 +112,8 @@ def solve_strut(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     hanging = scaled(down, size * drop * (1 - goal.free) * (1 - goal.flat))
     top = add(socket, add_scaled(planted, sub(hanging, planted), loose))
     sunk = goal.floor - top[1] - rotate(rotation, rest)[1] - _lowest(rig, leg, goal, rotation)
-    place(pose, joints[LOWER], add_scaled(top, UP, soft_max(sunk - _PRESS, 0.0, _PRESS / 2)), rotation)
+    place(
+        pose, joints[LOWER], add_scaled(top, UP, soft_max(sunk - _PRESS, 0.0, _PRESS / 2)), rotation
+    )
     aim(pose, joints[FOOT], rotation)
     aim(pose, joints[TOES], rotation)

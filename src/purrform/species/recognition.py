@@ -15,11 +15,16 @@ _LONGEST_NAME = 200  # letters that are read
 Names = Iterable[tuple[float, Iterable[object]]]  # each kind of name, with its weight
 
 
-def recognise(proportions: Mapping[Proportion, float], names: Names = ()) -> Species:
-    """The built-in species with the most evidence. Each kind of name counts once."""
+def recognise(
+    proportions: Mapping[Proportion, float], names: Names = (), shaped: str | None = None
+) -> Species:
+    """The built-in species with the most evidence. Each kind of name counts once.
+
+    `shaped` is the species that its shape suggests, where the proportions are no guide.
+    """
     found = {name: own for name in species_names() if (own := species_for(name).recognition)}
     words = {word.replace(" ", ""): name for name, own in found.items() for word in own.words}
-    shaped = next(
+    shaped = shaped or next(
         name
         for name, recognition in sorted(found.items(), key=lambda pair: pair[1].rank)
         for rule in recognition.rules

@@ -82,17 +82,19 @@ def find_map(model: Document, pins: Pins | None = None) -> Found:
     best = max(
         standing, key=lambda r: r.stances[0].score * (2 if r is readings[0] else 1), default=None
     )
-    # One bone says too little about a leg, so such an animal is read from its skin alone.
-    is_simple = best is None or any(len(limb.chain) == 1 for limb in best.stances[0].limbs)
-    if is_simple and (found := _simple(animal, pins)):
-        return found
-    if best is None:
+    found = None if best is None else _describe(best, readings[-1])
+    # One joint says too little about a leg, so such an animal is read from its skin alone.
+    if found is None or min(map(len, found.map["legs"].values())) == 1:
+        found = _simple(animal, pins) or found
+    if found is None:
         raise PurrformError(f"{model.name} cannot be animated: {readings[0].objection}.")
-    return _describe(best, readings[-1])
+    return found
 
 
 def is_quadruped(model: Document) -> bool:
-    return any(not reading.objection for reading in _readings(model, {})) or bool(_simple(model, {}))
+    return any(not reading.objection for reading in _readings(model, {})) or bool(
+        _simple(model, {})
+    )
 
 
 def _simple(model: Document, pins: Pins) -> Found | None:

@@ -129,7 +129,9 @@ class _Editor:
 
     def _children(self, node: int | None) -> list[int]:
         scene = self.model.item("scenes", self.model.json.get("scene", 0))
-        holder, key = (scene, "nodes") if node is None else (self.model.item("nodes", node), "children")
+        holder, key = (
+            (scene, "nodes") if node is None else (self.model.item("nodes", node), "children")
+        )
         children: list[int] = holder.setdefault(key, [])
         return children
 

@@ -47,7 +47,7 @@ def facing(stance: Stance, legs: list[list[int]]) -> float:
         bulk = parts.area[beyond] @ np.minimum(width, 0.5)
         top = boxes.points[beyond, 1].max(initial=stance.belly)
         ends.append((bulk + 0.002, top))
-    bulkier, higher = np.log(np.divide(*ends))
+    bulkier, higher = np.log(np.divide(ends[0], ends[1]))
     votes += _BY_BULK * np.tanh(1.5 * bulkier) + _BY_HEIGHT * np.tanh(5 * higher)
     votes += np.mean([_leg_votes(stance, leg) for leg in legs])
 

@@ -187,7 +187,7 @@ def _grouped(parts: Parts, main: int | None, others: set[int], name: str, free: 
 
 
 def _join_the_rest(boxes: Boxes, groups: list[list[int]], free: Bools) -> None:
-    """Add each free part to a group, nearest first. They are the trunk, neck, head, tail and legs."""
+    """Add each free part to the trunk, the neck, the head, the tail or a leg, nearest first."""
     parts, free = boxes.parts, free.copy()
     costs, hosts = np.full(len(parts), np.inf), np.zeros(len(parts), int)
     bolts = [lengths(boxes.size) < _BOLT * boxes.high[leg, 1].max() for leg in groups[4:]]

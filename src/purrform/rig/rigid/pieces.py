@@ -1,4 +1,4 @@
-"""Look at how a model's triangles are joined: as a pile of boxes, or as one surface cut in parts."""
+"""How a model's triangles are joined: as a pile of boxes, or as one surface cut into parts."""
 
 import copy
 
@@ -25,10 +25,16 @@ def is_cut_from_one_surface(model: Document, tree: Tree, legs: set[int]) -> bool
     surfaces = read_surfaces(model, tree)
     corners = np.concatenate([each for own in surfaces.values() for each in own.values()])
     on_leg = np.concatenate(
-        [np.full(len(each), node in legs) for node, own in surfaces.items() for each in own.values()]
+        [
+            np.full(len(each), node in legs)
+            for node, own in surfaces.items()
+            for each in own.values()
+        ]
     )
     edges = _edges(corners)
-    ours, theirs = (np.bincount(edges[s].ravel(), minlength=edges.max() + 1) == 1 for s in (on_leg, ~on_leg))
+    ours, theirs = (
+        np.bincount(edges[s].ravel(), minlength=edges.max() + 1) == 1 for s in (on_leg, ~on_leg)
+    )
     return bool((ours & theirs).sum() > _SEAM * max(ours.sum(), 1))
 
 
@@ -85,7 +91,9 @@ def _pieces(corners: Floats) -> Ints:
     edges = _edges(corners).ravel()
     order = edges.argsort(kind="stable")
     first = np.searchsorted(edges[order], edges[order])
-    paired = (edges[order][:-1] == edges[order][1:]) & ((np.arange(len(order)) - first) % 2 == 0)[:-1]
+    paired = (edges[order][:-1] == edges[order][1:]) & ((np.arange(len(order)) - first) % 2 == 0)[
+        :-1
+    ]
     return components(len(corners), np.column_stack([order[:-1], order[1:]])[paired] // 3)
 
 

@@ -41,7 +41,9 @@ def find_pivots(layout: Layout) -> list[Pivot]:
     middle = boxes.in_world(boxes.middle[layout.trunk[0]])
     # The trunk is placed by its hips and shoulders, so any point of it will do.
     inside = [n for n in holders if not lengths(_beyond(boxes, layout.trunk, _origin(boxes, n)))]
-    pivots = [Pivot("body", layout.trunk, middle, next(iter(inside or holders), None), bool(inside))]
+    pivots = [
+        Pivot("body", layout.trunk, middle, next(iter(inside or holders), None), bool(inside))
+    ]
     for name, chain in chains.items():
         for index, bone in enumerate(chain):
             own = boxes.points_of(bone)
@@ -79,7 +81,7 @@ def _holders(boxes: Boxes, bone: Bone, carried: list[Bone]) -> list[int]:
 def _pivot(
     boxes: Boxes, name: str, bone: Bone, holders: list[int], base: Floats, most: float
 ) -> Pivot:
-    """A holder's origin if that is believable; else what its animations turn it about, or `base`."""
+    """The first that is believable: a holder's origin, what its clips turn it about, or `base`."""
     parts, points = boxes.parts, boxes.points_of(bone)
     way = unit((points.min(axis=0) + points.max(axis=0)) / 2 - base)
     along = (points - base) @ way

@@ -18,6 +18,7 @@ from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig, Source
 from purrform.rig.normalise import HEIGHTS
 from purrform.rig.retarget.fit import retarget
+from purrform.solver.legs import FRONT
 from purrform.species.schema import Proportion
 from purrform.take.purr.early_leg_roles import early_roles
 
@@ -61,6 +62,13 @@ def early_fit(model: Document, source: Source) -> Rig:
 
 def _species(rig: Rig) -> str:
     measures = measures_of(rig)
+    for pair, leg in enumerate(rig.anatomy.legs[:2]):
+        if rig.is_strut(leg):  # its girdle was then further out, and its sole only its lower end
+            size = rig.skeleton.rest[leg.lower, 1]
+            measures["span"] += 0.25 * size / rig.hip_height
+            if pair == FRONT:
+                width, _, foot = np.ptp(leg.sole[leg.sole[:, 1] < 0.16 * size], axis=0)
+                measures["foot"], measures["roundness"] = foot / rig.hip_height, width / foot
     return next(
         species
         for species, rule in _RULES
