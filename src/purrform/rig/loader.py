@@ -20,7 +20,7 @@ from purrform.formats.gltf.images import missing_textures
 from purrform.formats.gltf.nodes import label, read_tree
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.anatomy_map import Roles, indexed_map, map_in, read_map, with_map
-from purrform.rig.autorig.rigged_document import fitted_species, is_corrected
+from purrform.rig.autorig.rigged_document import PLINTH, fitted_species, is_corrected
 from purrform.rig.model import Rig, Source
 from purrform.rig.normalise import HEIGHTS
 from purrform.species.catalogue import Preset
@@ -72,8 +72,9 @@ def map_of(rig: Rig) -> Json:
 def _rigging_notes(model: Document, name: str) -> tuple[str, ...]:
     if fitted_species(model) is None or is_corrected(model):
         return ()
+    plinth = " What it stood on is left out." * (PLINTH in model.json["extras"]["purrform"])
     return (
-        f"{name} was rigged automatically, since its mesh had no skeleton. If a joint is "
+        f"{name} was rigged automatically, since its mesh had no skeleton.{plinth} If a joint is "
         "misplaced, drag it with the studio's Animal tool.",
     )
 

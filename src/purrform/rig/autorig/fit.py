@@ -14,6 +14,7 @@ from purrform.species.recognition import Names, recognise
 from purrform.species.schema import Species, Template
 
 _SYMMETRICAL = 0.97  # share of the solid that its mirror image covers
+_LYING = 0.11  # the height of the belly, over that of the back
 _SMALLEST_HEAD = 0.002  # share of the solid
 
 
@@ -35,6 +36,9 @@ def fit_armature(
     if species is None:
         plain = fit_joints(figure, fore, Template())
         species = recognise(proportions(figure, plain, solid.points[fore.voxels]), names)
+    belly, back = np.mean([(s.belly, s.back) for s in figure.sections], axis=0) - figure.floor
+    if belly < _LYING * back and species.legs.hind.kind not in ("sprawled", "plantigrade"):
+        raise NotStanding(name, "it is lying down")
     armature = named(fit_joints(figure, fore, species.skeleton), figure.floor, species.name)
     cells, middle = armature.positions, float(solid.points[:, 0].mean())
     if is_symmetrical(solid.points, solid.grid, middle, _SYMMETRICAL):

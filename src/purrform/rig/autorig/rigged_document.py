@@ -17,6 +17,7 @@ from purrform.rig.autorig.armature import Armature
 from purrform.rig.autorig.bare_mesh import Attributes, BareMesh, Primitive
 from purrform.species.catalogue import species_names
 
+PLINTH = "plinth_removed"  # in our extras, if the mesh stood on one
 _KEPT = ("asset", "extras", "materials", "textures", "samplers", "images")
 _KEPT_EXTENSIONS = ("KHR_materials_variants", "KHR_xmp_json_ld")  # of the document as a whole
 _AXES = {"up": [0, 1, 0], "forward": [0, 0, 1]}

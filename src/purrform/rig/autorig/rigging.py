@@ -13,7 +13,9 @@ from purrform.rig.autorig import cache
 from purrform.rig.autorig.armature import Armature
 from purrform.rig.autorig.bare_mesh import BareMesh, read_bare
 from purrform.rig.autorig.fit import fit_armature
+from purrform.rig.autorig.plinth import without_plinth
 from purrform.rig.autorig.rigged_document import (
+    PLINTH,
     Weights,
     armature_of,
     is_corrected,
@@ -42,6 +44,8 @@ def auto_rigged(
     """
     report = _reporter(progress)
     mesh, surface = _read(document)
+    if (alone := without_plinth(mesh)) is not None:
+        mesh, surface = alone, weld(alone.points, alone.triangles)
     with document.distrusted():
         names = model_names(name, document)
     chosen = preset.text if isinstance(preset, SpeciesFile) else preset
@@ -55,6 +59,8 @@ def auto_rigged(
         cache.write(file, *found)
     report(_WEIGHTED)
     rigged = _stood(mesh, surface, *found)
+    if alone is not None:
+        rigged.json["extras"]["purrform"][PLINTH] = True
     report(_DONE)
     return rigged
 

@@ -98,6 +98,8 @@ def _faults(
     span = np.maximum(ends[:, 1].mean(1) - ends[:, 0].mean(1), 0.1 * size)
     sides = (bases[..., 0] + paws[..., 0]).reshape(-1, 2, 2) / 2
     width = np.abs(np.diff(sides)[..., 0])
+    stride = 0.25 * span[:, None] + 0.4 * free.reshape(-1, 2, 2).mean(2)
+    stoutness = girths.reshape(-1, 2, 2).mean(2) + 0.5
     splay = (paws - bases)[..., 2].reshape(-1, 2, 2).mean(2) * (-1, 1) / span[:, None]
 
     def unlike(values: Floats, slack: float) -> Floats:
@@ -107,9 +109,12 @@ def _faults(
         "below": (under.mean(1) / (0.002 * size)).clip(0, 30) + (under.max(1) / (0.15 * size)) ** 2,
         "lifted": (((paws[..., 1] - floor[:, None]) / (0.3 * size)) ** 2).sum(1),
         "flat": (np.minimum(-floor / size - 0.25, 0) / 0.07) ** 2,
-        "balance": ((ends.mean((1, 2)) / span) / 0.3) ** 2,
+        "balance": ((ends.mean((1, 2)) / span) / 0.35) ** 2,
         "lopsided": ((sides.sum(2) / (width + 0.1 * size) / 0.5) ** 2).sum(1),
-        "staggered": ((np.diff(ends)[..., 0] / span[:, None] / 0.25) ** 2).sum(1),
+        "staggered": ((np.diff(ends)[..., 0] / stride) ** 2).sum(1),
+        "mismatched": ((np.abs(np.diff(np.log(stoutness))[:, 0]) - 0.3).clip(0) / 0.2) ** 2,
+        "forked": (((0.3 - free / reach).clip(0) / 0.12) ** 2).sum(1),
+        "tall": ((-floor / span - 2.5).clip(0) / 0.5) ** 2,
         "unlike": unlike(reach, 0.1 * size) / 0.25**2 + unlike(girths, 1.0) / 0.3**2,
         "short": ((np.log(free.clip(0.5) / (0.4 * size)).clip(None, 0) / 1.2) ** 2).sum(1),
         "wide": (np.log(width.max(1).clip(0.5) / span).clip(0) / 0.3) ** 2,

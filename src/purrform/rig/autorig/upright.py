@@ -23,12 +23,14 @@ _SURE, _MOST_FAULT = 2.0, 7.5  # of a `Stance`
 _PARINGS = (0.0, 1.0, 2.0, 3.2)  # voxels
 _THINNEST = 0.3  # share of the trunk's depth that must be left of it above a pair of legs
 _FLATTEST = 0.45  # the depth of a trunk, over half its width
-_SITTING, _BOWING = 0.62, 0.5  # the least height of the rump, and of the withers, over the other's
+_SITTING, _BOWING = 0.7, 0.5  # the least height of the rump, and of the chest, over the other's
 _REASONS = {
     "below": "it does not rest on four legs",
     "lifted": "its four paws are not all near the ground",
     "flat": "its limbs do not hold its body up, so it is lying down or has two legs",
     "lying": "its limbs run along its body, so it is lying down or has two legs",
+    "tall": "it stands on two legs",
+    "forked": "it stands on two legs, or its legs are joined together",
     "balance": "its body is not above four legs, so it is sitting or has two legs",
 }
 _NO_LEGS = "it has no four separate legs"
@@ -89,17 +91,18 @@ def _best_stance(grid: Bools) -> Stance | None:
 
 
 def _posture_objection(figure: Figure) -> str | None:
-    heights = []
+    heights = []  # of the belly and the back, at each end
     for end, section in enumerate(figure.sections):
         _, belly, back, _ = figure.outline(figure.girdle(end)[2:])[0]
         if back - belly < _THINNEST * section.depth or section.flank < 1:
             return "its legs are joined together, or are not under its body"
         if section.depth < _FLATTEST * section.flank:
             return "its body is a flat slab"
-        heights.append(min(back, section.back) - figure.floor)
-    if heights[0] < _SITTING * heights[1]:
+        heights.append((belly, back))
+    hind, front = np.array(heights) - figure.floor
+    if (hind < _SITTING * front).all():
         return "it is sitting"
-    return "its chest is on the ground" if heights[1] < _BOWING * heights[0] else None
+    return "its chest is on the ground" if (front < _BOWING * hind).all() else None
 
 
 def _objection(stance: Stance) -> str | None:
