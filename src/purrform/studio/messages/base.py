@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer
 
 from purrform.layers.clips import LONGEST
 from purrform.studio.advice import Option, controls, plain
+from purrform.studio.clock_times import with_clock_times
 
 Index = Annotated[int, Field(ge=0)]
 Id = Annotated[int, Field(ge=1)]  # of a part of the take, as the State gives it
@@ -14,7 +15,8 @@ Seconds = Annotated[float, Field(ge=0, le=LONGEST)]
 Metres = Annotated[float, Field(ge=-1e5, le=1e5)]
 Vec3 = tuple[float, float, float]
 Quat = tuple[float, float, float, float]  # xyzw
-Words = Annotated[str, PlainSerializer(plain)]  # a note or an error, which reaches the page plain
+# A note or an error, which reaches the page in the page's own terms.
+Words = Annotated[str, PlainSerializer(lambda text: with_clock_times(plain(text)), str)]
 Gait = str  # the name of one of the animal's gaits
 Leg = Literal["LH", "LF", "RH", "RF"]
 Join = Literal["blend", "extend", "separate"]
