@@ -11,6 +11,7 @@ from scipy.spatial.transform import Rotation
 
 import purrform
 from purrform.body.leg_bends import bends_of
+from purrform.body.size import with_preset
 from purrform.formats.gltf.document import NodeTrack
 from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
@@ -158,3 +159,14 @@ def test_the_report_is_no_surer_of_a_leg_than_of_its_bend(tmp_path):
     assert disputed["confidence"]["LF"] < 0.6
     assert any("front legs bend" in note for note in disputed["notes"])
     assert bends_of(purrform.load_rig(made.path, preset="cattle"))[HIND].sure > 0.6
+
+
+def test_a_doubt_about_a_bend_is_a_note_that_comes_and_goes_with_the_species(tmp_path):
+    def doubts(rig):
+        return sum("which way the front legs bend" in note for note in rig.notes)
+
+    path = with_clip(beast(tmp_path, "horse", bones=3, fore=HIGH_KNEE), "walk", -70)
+    rig = purrform.load_rig(path, preset="cattle")
+    assert doubts(rig) == doubts(purrform.load_rig(path, preset="cattle", height=1.2)) == 1
+    assert doubts(with_preset(rig, "horse")) == 1
+    assert doubts(with_preset(rig, "dog")) == 0

@@ -78,6 +78,18 @@ def bends_of(rig: Rig) -> tuple[Bend, Bend]:
     return hind, front
 
 
+def bend_doubts(rig: Rig) -> tuple[str, ...]:
+    """Notes on the pairs of legs, in a user's model, that may bend the wrong way."""
+    if rig.source.model is None:
+        return ()
+    return tuple(
+        f"Purrform is unsure which way the {pair} legs bend. Look at a walk. If it is wrong, "
+        "choose another species, or name the legs' joints by role in a map."
+        for pair, bend in zip(("hind", "front"), bends_of(rig), strict=True)
+        if bend.sure <= _DISPUTED
+    )
+
+
 def _decided(rig: Rig, girdle: int, clips: Floats) -> Bend:
     leg, kind = rig.anatomy.legs[girdle], kinds_of(rig)[girdle]
     rest = float(_bend(*_bones(rig, leg)[:2]))

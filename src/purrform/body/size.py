@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from purrform.body.leg_bends import bend_doubts
 from purrform.body.proportions import species_of
 from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig
@@ -13,22 +14,21 @@ _UNITS = {0.001: "millimetres", 0.01: "centimetres"}  # by the metres in each
 
 
 def sized(rig: Rig) -> Rig:
-    """A fitted rig at the size that it is to move at, with notes on that size."""
+    """A fitted rig at the size that it is to move at, with the notes that its species brings."""
     source = rig.source
-    if not _is_guessed(rig):
-        return rig
-    if source.guess.scale is None:
+    if _is_guessed(rig) and source.guess.scale is None:
         hip, usual = _hip_in_units(rig), _usual_height(rig)
         scale = own_scale(hip) if usual is None else usual / hip
         if not math.isclose(scale, rig.scale):
             resized = fit_rig(replace(source, guess=Guess(scale=scale)))
             rig = replace(resized, source=source, notes=rig.notes, inputs=rig.inputs)
-    return replace(rig, notes=(*rig.notes, *_notes(rig)))
+    notes = _species_notes(rig)
+    return replace(rig, notes=(*rig.notes, *notes)) if notes else rig
 
 
 def with_preset(rig: Rig, preset: Preset | None) -> Rig:
     """The same animal as another species. It is fitted again only if that changes its size."""
-    stale = _notes(rig) if _is_guessed(rig) else ()
+    stale = _species_notes(rig)
     notes = tuple(note for note in rig.notes if note not in stale)
     return sized(replace(rig, source=replace(rig.source, preset=preset), notes=notes))
 
@@ -55,7 +55,11 @@ def _usual_height(rig: Rig) -> float | None:
     return min(max(size.usual, HEIGHTS[0]), HEIGHTS[1])
 
 
-def _notes(rig: Rig) -> tuple[str, ...]:
+def _species_notes(rig: Rig) -> tuple[str, ...]:
+    return (*(_size_notes(rig) if _is_guessed(rig) else ()), *bend_doubts(rig))
+
+
+def _size_notes(rig: Rig) -> tuple[str, ...]:
     name, hip, own, usual = rig.source.name, _hip_in_units(rig), own_height(rig), _usual_height(rig)
     scale, species = own_scale(hip), species_of(rig).name
     made = f"{name} is {own:.3g} m high at the hip"

@@ -17,7 +17,7 @@ from purrform.files.guard import guarded
 from purrform.files.output_set import digest
 from purrform.formats.models import read_model
 from purrform.rig.anatomy_map import map_in, map_text, named_map
-from purrform.rig.detect.detector import DOUBTFUL, Found, find_map
+from purrform.rig.detect.detector import Found, find_map
 from purrform.rig.loader import MapLike, map_of
 from purrform.rig.model import Source
 from purrform.rig.skeleton import LEG_NAMES
@@ -73,7 +73,7 @@ def describe_rig(
             }
             for (pair, bend), leg in zip(bends.items(), rig.anatomy.legs, strict=False)
         },
-        "notes": [*(found.notes if found else ()), *rig.notes, *_doubts(bends)],
+        "notes": [*(found.notes if found else ()), *rig.notes],
     }
     if output is not None and Path(output).suffix.lower() == _MAP_SUFFIX:
         _write_map(Path(output), map_text(document, map_of(rig)).encode())
@@ -90,15 +90,6 @@ def _confidence(found: Found, bends: tuple[Bend, Bend]) -> dict[str, float]:
 
 def _way(bend: Bend) -> str:
     return "forward" if bend.way > 0 else "back"
-
-
-def _doubts(bends: dict[str, Bend]) -> list[str]:
-    return [
-        f"Purrform is unsure which way the {pair} legs bend. Look at a walk. If it is wrong, "
-        "choose another species, or name the legs' joints by role in a map."
-        for pair, bend in bends.items()
-        if bend.sure < DOUBTFUL
-    ]
 
 
 def _write_map(path: Path, content: bytes) -> None:
