@@ -7,7 +7,7 @@ import numpy as np
 import purrs
 import pytest
 from beasts import beast
-from filings import autosaves, eventually, post, walk
+from filings import autosaves, bring, eventually, post, walk
 
 import purrform
 from purrform.body.loader import rig_from
@@ -136,12 +136,6 @@ def test_a_download_is_read_however_it_is_packed(dog, tmp_path):
         gather_beside(model, folder)
         assert describe_animal(read_animal(model, map_file)).name == "Rex"
         assert list(folder.parent.iterdir()) == [folder]
-
-
-def bring(studio, files, **query):
-    sent = json.dumps({"files": [[name, len(data)] for name, data in files.items()]})
-    address = studio.address("/api/animal/files", sent=sent, resize="", **query)
-    return json.loads(studio.fetch(address, "POST", b"".join(files.values())).body)
 
 
 def test_a_refused_model_gives_its_reason_and_changes_nothing(shared_studio, dog, tmp_path):

@@ -27,6 +27,7 @@ import "./viewport/viewport.css";
 import "./input/input.css";
 import "./input/dialog/dialog.css";
 import "./app/app.css";
+import "./tools/animal/joints.css";
 
 startPlayback();
 listenForShortcuts();

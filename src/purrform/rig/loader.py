@@ -75,7 +75,7 @@ def _rigging_notes(model: Document, name: str) -> tuple[str, ...]:
     plinth = " What it stood on is left out." * (PLINTH in model.json["extras"]["purrform"])
     return (
         f"{name} was rigged automatically, since its mesh had no skeleton.{plinth} If a joint is "
-        "misplaced, drag it with the studio's Animal tool.",
+        "misplaced, press Adjust joints in the studio's Animal tool.",
     )
 
 

@@ -1,6 +1,8 @@
-"""The models that a page draws, as GLBs: the take's animal, and the post with its bird."""
+"""The models that a page draws, as GLBs: the take's animal, its bare mesh, and the post."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from starlette.requests import Request
@@ -9,22 +11,30 @@ from starlette.routing import Route
 
 from purrform.errors import PurrformError
 from purrform.export.scenery import SceneBuilder, add_props
-from purrform.formats.gltf.document import VERTEX_DATA, Document
+from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.rig.model import Part, Rig
 from purrform.stage.stage import Post, Stage
+from purrform.studio.animals.fitted_joints import required_fit
 from purrform.studio.session import Session
 
 GLB = "model/gltf-binary"
 
 
 def model_routes(session: Session) -> list[Route]:
-    def animal(_: Request) -> Response:
+    def serve(make: Callable[[Rig], bytes], _: Request) -> Response:
         if not session.ready.is_set():
             return PlainTextResponse("The engine is starting. Try again in a moment.", 503)
-        return Response(animal_glb(session.now.take.rig), media_type=GLB)
+        try:
+            return Response(make(session.now.take.rig), media_type=GLB)
+        except PurrformError as error:
+            return PlainTextResponse(str(error), 400)
 
-    return [Route("/models/animal.glb", animal), Route("/models/post.glb", _post)]
+    return [
+        Route("/models/animal.glb", partial(serve, animal_glb)),
+        Route("/models/mesh.glb", partial(serve, mesh_glb)),
+        Route("/models/post.glb", _post),
+    ]
 
 
 def _post(request: Request) -> Response:
@@ -75,6 +85,16 @@ def _faceted(part: Part) -> Part:
     normals[~normals.any(axis=1), 1] = 1.0  # it has no area
     normals = np.repeat(normals / np.linalg.norm(normals, axis=1, keepdims=True), 3, axis=0)
     return replace(part.select(corners, np.arange(len(corners)).reshape(-1, 3)), normals=normals)
+
+
+def mesh_glb(rig: Rig) -> bytes:
+    """The shape of a mesh that Purrform rigged, as it was modelled, where its fitted joints are."""
+    document, fit = Document(), required_fit(rig)
+    points = document.add_accessor(fit.shown(fit.mesh.points), target=VERTEX_DATA, bounds=True)
+    corners = document.add_accessor(fit.mesh.triangles.astype("u4").ravel(), target=INDEX_DATA)
+    primitive = {"attributes": {"POSITION": points}, "indices": corners}
+    mesh = document.add("meshes", {"primitives": [primitive]})
+    return _glb(document, [document.add("nodes", {"mesh": mesh})])
 
 
 def post_glb(post: Post) -> bytes:

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError, unused_name
 from purrform.layers.clips import Clip, Layer
 from purrform.layers.tools import subject_of
-from purrform.studio.animals.state import joint_title
+from purrform.studio.animals.joint_names import joint_title
 from purrform.studio.drawn_path import JUMP, with_path
 from purrform.studio.messages.requests import ActStroke, PathStroke, Sample
 from purrform.studio.planned_take import Edited, PlannedTake

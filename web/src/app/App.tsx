@@ -15,6 +15,8 @@ import { mode, setWorkspace, type Workspace, workspace } from "../state/store";
 import { Timeline } from "../timeline/Timeline";
 import { TimelinePanel } from "../timeline/TimelinePanel";
 import { AnimalNotes, AnimalPanel, LimbBar, LimbPicker } from "../tools/animal/AnimalControls";
+import { JointEditor } from "../tools/animal/JointEditor";
+import { isAdjusting } from "../tools/animal/jointEdits";
 import { CuePanel } from "../tools/cues/CuePanel";
 import { CuePins } from "../tools/cues/CuePins";
 import { History } from "../tools/History";
@@ -88,6 +90,7 @@ export function App() {
       {!isAnimating && <Sprites />}
       <Toolbar />
       <main class="stage">
+        <JointEditor />
         <Viewport />
         <div class="pins">
           <Pins />
@@ -154,6 +157,7 @@ shortcut({
   run() {
     if (stopDrawing(false)) return;
     if (limbToPick.value) limbToPick.value = null;
+    else if (isAdjusting.value) isAdjusting.value = false;
     else if (isAiming.value) isAiming.value = false;
     else if (selection.value) select(null);
     else chooseMode("draw");

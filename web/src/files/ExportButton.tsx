@@ -188,7 +188,12 @@ function Progress({ work }: { work: ExportStatus }) {
     <>
       <div class="dialog-text export-progress">
         <strong>{work.file}</strong>
-        <progress aria-label="Export progress" {...(going && { value: progress })} key={going} />
+        <progress
+          class="progress"
+          aria-label="Export progress"
+          {...(going && { value: progress })}
+          key={going}
+        />
         <p class="soft">
           {going ? percent(work) : "Getting ready…"}
           {left

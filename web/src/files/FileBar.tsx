@@ -149,7 +149,7 @@ function DropZone() {
   return (
     <div class="files-drop">
       <Icon path={UPLOAD} size={44} />
-      Drop a rigged animal, a take or a curve
+      Drop an animal, a take or a curve
     </div>
   );
 }

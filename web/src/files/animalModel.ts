@@ -1,12 +1,12 @@
 import { batch, signal } from "@preact/signals";
 import { hideToast, showToast } from "../lib/toasts";
 import { type Picked, request, serialQueue, uploadRequest } from "../net/http";
-import type { AnimalOrder, PinPart, Recast } from "../net/protocol";
+import type { AnimalOrder, PinPart, Recast, Rigging } from "../net/protocol";
 import { address, on } from "../net/socket";
 import { trackEdit } from "../state/edits";
 import { onLaps, play } from "../state/playback";
 import { select } from "../state/selection";
-import { mode, setWorkspace, state } from "../state/store";
+import { animal, mode, setWorkspace, state } from "../state/store";
 import { confirmed } from "../ui/Dialog";
 import type { Option } from "../ui/messages";
 import { limbsColoured } from "../viewport/objects/animal";
@@ -14,6 +14,8 @@ import { cameraMode } from "../viewport/view";
 
 /** What the server is busy with, in words. */
 export const busyWith = signal<string | null>(null);
+/** How far it has got, if it is rigging a mesh. */
+export const rigging = signal<Rigging | null>(null);
 /** Why the last change was refused. It may be long, so it stays until the take changes. */
 export const refused = signal<string | null>(null);
 /** Notes on what else changed in the take when the animal with this key was loaded. */
@@ -37,10 +39,10 @@ function showAnimal(): void {
 const queue = serialQueue();
 const inTurn = <T>(work: () => Promise<T>) => trackEdit(queue(work));
 
-/** Sends a change. In the result, `loss` describes any edits to the map that it would discard. */
+/** Sends a change. In the result, `loss` describes any corrections that it would discard. */
 async function attempt(words: string, url: string, init: RequestInit) {
   hideToast();
-  [busyWith.value, refused.value, limbToPick.value] = [words, null, null];
+  [busyWith.value, rigging.value, refused.value, limbToPick.value] = [words, null, null, null];
   let loss = "";
   const response = await request(url, init, (text, question) => {
     if (question === "edited") loss = text;
@@ -53,6 +55,9 @@ async function attempt(words: string, url: string, init: RequestInit) {
   return { outcome, loss };
 }
 
+on("rigging", (reply) => {
+  rigging.value = reply;
+});
 on("state", () => {
   refused.value = null;
 });
@@ -72,15 +77,24 @@ export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void>
   }
 }
 
-export async function editAnimal(change: AnimalOrder["change"], discard = false): Promise<void> {
+type Change = AnimalOrder["change"];
+
+const QUESTIONS = {
+  map: { title: "Replace part of the map?", agree: "Replace", refuse: "Keep the map" },
+  joints: { title: "Fit its joints again?", agree: "Fit again", refuse: "Keep my joints" },
+};
+
+/** Resolves to whether the change was made. */
+export async function editAnimal(change: Change, discard = false): Promise<boolean> {
   const order: AnimalOrder = { resize: resizesTake.value, discard, change };
   const [url, init] = [address("/api/animal"), { method: "POST", body: JSON.stringify(order) }];
   const { outcome, loss } = await inTurn(() => attempt("Fitting the animal…", url, init));
-  const question = { title: "Replace part of the map?", agree: "Replace", refuse: "Keep the map" };
+  const question = QUESTIONS[animal.value?.fitted ? "joints" : "map"];
   if (loss && (await confirmed({ ...question, text: loss }))) return editAnimal(change, true);
   // The animal keeps still for the next correction.
   if (outcome && change.op !== "pin") play(0);
   if (outcome && change.op === "preset") startLaps();
+  return !!outcome;
 }
 
 /** Gaits read best from the side. The camera goes back when the Animal tool is put down. */

@@ -20,7 +20,7 @@ export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | Edit
 
 export type Request = Change | Release | Step | Begin | Wand | End | Look | Attend;
 
-export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | SpritesStatus | Starting | State | TrackerStatus;
+export type Reply = Animal | Done | ExportStatus | FileStatus | Frame | Goals | Problem | Relayed | Rigging | SpritesStatus | Starting | State | TrackerStatus;
 
 /** Acting with a tool from `start`, while the take plays at `rate`. A rehearsal is not kept. */
 export interface ActStroke {
@@ -90,6 +90,7 @@ export interface Animal {
   presets: Array<string>;
   hip_height: number;
   joints: Array<JointInfo>;
+  fitted: FittedJoints | null;
   grips: Record<string, number>;
   gaits: Array<GaitInfo>;
   gears: [Gear, Gear, Gear];
@@ -99,11 +100,11 @@ export interface Animal {
   actions: Array<string>;
 }
 
-/** With `resize`, the room, the paths and their timing keep in proportion to the animal. `discard` allows edits to the animal's map to be lost. */
+/** With `resize`, the room, the paths and their timing keep in proportion to the animal. `discard` allows edits to the animal's map, or joints that were moved, to be lost. */
 export interface AnimalOrder {
   resize: boolean;
   discard?: boolean;
-  change: UseCat | SetHeight | SetPreset | PinPart | FindAgain;
+  change: UseCat | SetHeight | SetPreset | PinPart | FindAgain | MoveJoints | ResetJoints;
 }
 
 /** A page's status. One that `claims` the wands, as when it gets the focus, is sent them. */
@@ -326,6 +327,23 @@ export interface FindAgain {
   op: "turn" | "forget";
 }
 
+export interface FittedJoint {
+  name: string;
+  label: string;
+  position: Vec3;
+  parent: number;
+  twin: number;
+  limb: Limb;
+  is_tip: boolean;
+}
+
+/** The joints that Purrform gave a bare mesh, in the pose in which that was modelled. The axes are the animal's left, up and forward. The box round the mesh has its middle at the origin, and its longest side is 1. */
+export interface FittedJoints {
+  mesh: string;
+  joints: Array<FittedJoint>;
+  are_moved: boolean;
+}
+
 /** Force a gait on a whole path, or on a span of the take, which may run over several paths. Null leaves it to the speed. */
 export interface ForceGait {
   op: "force_gait";
@@ -456,6 +474,13 @@ export interface MarkState {
   due: number;
   time: number;
   position: Vec3;
+}
+
+/** Put some of the fitted joints elsewhere, and bind the skin to them again. */
+export interface MoveJoints {
+  op: "joints";
+  mesh: string;
+  positions: Record<string, Vec3>;
 }
 
 export interface OfferAnswer {
@@ -667,6 +692,18 @@ export interface RemoveMark {
 export interface RemovePath {
   op: "remove_path";
   path: number;
+}
+
+/** Put every joint back where it was fitted. */
+export interface ResetJoints {
+  op: "reset";
+}
+
+/** How far the rigging of a bare mesh has got. */
+export interface Rigging {
+  type: "rigging";
+  step: string;
+  share: number;
 }
 
 /** Where the trunk goes, every `step` seconds from 0. */

@@ -5,6 +5,7 @@ import { settled } from "../state/edits";
 import { shortcut } from "../state/shortcuts";
 import { recording, state } from "../state/store";
 import { Button } from "../ui/controls";
+import { takeBackMove } from "./animal/jointEdits";
 import { recorder } from "./layers/pointerInput";
 import { livePath } from "./path/livePath";
 import { stopDrawing } from "./path/pointerInput";
@@ -14,7 +15,7 @@ const REDO = "M15.5 5L20 9.5 15.5 14M20 9.5H9.5a5 5 0 0 0 0 10H13";
 
 export async function undoOrRedo(type: "undo" | "redo"): Promise<void> {
   // During a drag, a line or a recording, Undo cancels that instead of an earlier edit.
-  if (type === "undo" && (dropDraft() || stopDrawing(false))) return;
+  if (type === "undo" && (dropDraft() || takeBackMove() || stopDrawing(false))) return;
   if (livePath.value) return type === "undo" ? livePath.value.finish(false) : undefined;
   if (type === "undo" && recording.value) recorder.value?.stop(false);
   else if (!recording.value) await stepHistory(type);

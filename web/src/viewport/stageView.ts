@@ -279,11 +279,11 @@ export class StageView implements View {
 
 const NEAR = 16; // px from a card within which a handle would be partly under it
 
-/** A card's edges, in the stage's pixels. Null if there is no such card. */
+/** A card's edges, in the stage's pixels. Null if there is no such card over it. */
 function cardOver(canvas: HTMLElement, selector: ".panel" | ".lesson") {
   const card = canvas.parentElement?.querySelector(selector)?.getBoundingClientRect();
-  if (!card) return null;
   const { left, top } = canvas.getBoundingClientRect();
+  if (!card || card.bottom <= top) return null;
   const edges = { left: card.left - left, right: card.right - left, foot: card.bottom - top };
   const hides = ({ x, y }: Point) =>
     x > edges.left - NEAR && x < edges.right + NEAR && y < edges.foot + NEAR;

@@ -2,6 +2,7 @@
 
 import copy
 import json
+from contextlib import suppress
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -31,11 +32,12 @@ class Weights(NamedTuple):
 
 
 def rigged_document(
-    mesh: BareMesh, armature: Armature, weights: Weights, *, by_hand: bool
+    mesh: BareMesh, armature: Armature, weights: Weights, fitted: Floats | None = None
 ) -> Document:
     """Mesh and armature must stand upright and face +Z. The first nodes are the joints, in order.
 
-    It is built afresh, so binding a mesh again leaves no old data behind.
+    It is built afresh, so binding a mesh again leaves no old data behind. `fitted` is where the
+    joints were first put, if someone has moved them since.
     """
     model = mesh.model
     kept = {key: copy.deepcopy(model.json[key]) for key in _KEPT if key in model.json}
@@ -50,7 +52,7 @@ def rigged_document(
     document.json["extras"]["purrform"]["armature"] = {
         "species": armature.species,
         "ends": armature.ends.tolist(),
-        "by_hand": by_hand,
+        "fitted": None if fitted is None else fitted.tolist(),
     }
     return document
 
@@ -84,7 +86,15 @@ def fitted_species(document: Document) -> str | None:
 
 def is_corrected(document: Document) -> bool:
     """Whether someone has moved the joints that Purrform fitted."""
-    return _record(document).get("by_hand") is True
+    return fitted_positions(document) is not None
+
+
+def fitted_positions(document: Document) -> Floats | None:
+    """Where Purrform put the joints, (joints, 3), if someone has moved them since."""
+    record = _record(document)
+    with suppress(KeyError, TypeError, ValueError, OverflowError):
+        return np.array(record["fitted"], float).reshape(len(record["ends"]), 3)
+    return None
 
 
 def _record(document: Document) -> Json:

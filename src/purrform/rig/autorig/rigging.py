@@ -18,7 +18,7 @@ from purrform.rig.autorig.rigged_document import (
     PLINTH,
     Weights,
     armature_of,
-    is_corrected,
+    fitted_positions,
     rigged_document,
 )
 from purrform.rig.autorig.shading import well_shaded
@@ -36,11 +36,16 @@ _FURTHEST = 3.0  # mesh sizes from its middle, beyond which a joint is a mistake
 
 
 def auto_rigged(
-    document: Document, name: str, preset: Preset | None = None, progress: Progress | None = None
+    document: Document,
+    name: str,
+    preset: Preset | None = None,
+    progress: Progress | None = None,
+    forward: Floats | None = None,
 ) -> Document:
     """A bare model with a skeleton and a skin, upright and facing +Z, in its own unit.
 
     `name` is that of its file, which is evidence of its species unless `preset` gives one.
+    `forward` is the way that it faces in the model's world, if that is known.
     """
     report = _reporter(progress)
     mesh, surface = _read(document)
@@ -49,11 +54,14 @@ def auto_rigged(
     with document.distrusted():
         names = model_names(name, document)
     chosen = preset.text if isinstance(preset, SpeciesFile) else preset
-    file = cache.file_for(mesh.points, mesh.triangles, chosen or names)
+    choices = chosen or names, None if forward is None else forward.tolist()
+    file = cache.file_for(mesh.points, mesh.triangles, choices)
     report(0)
     if (found := cache.read(file)) is None:
         species = None if preset is None else species_for(preset)
-        armature = fit_armature(mesh.points, mesh.triangles, document.name, names, species)
+        armature = fit_armature(
+            mesh.points, mesh.triangles, document.name, names, species, forward=forward
+        )
         report(_FITTED)
         found = armature, skin_weights(surface, armature)
         cache.write(file, *found)
@@ -80,8 +88,12 @@ def rebound(document: Document, armature: Armature, progress: Progress | None = 
     report(0)
     weights = _of_vertices(surface, skin_weights(surface, armature))
     report(_WEIGHTED)
+    if (fitted := fitted_positions(document)) is None and (own := armature_of(document)):
+        fitted = own.positions
+    if fitted is not None and np.array_equal(fitted, armature.positions):
+        fitted = None
     with document.distrusted():
-        rigged = rigged_document(mesh, armature, weights, by_hand=True)
+        rigged = rigged_document(mesh, armature, weights, fitted)
     report(_DONE)
     return rigged
 
@@ -108,8 +120,10 @@ def resized(document: Document, factor: float) -> Document | None:
     matrix[1, 3] = -factor * mesh.points[:, 1].min()
     armature = _moved(armature, matrix)
     armature.positions[0, 1] = 0.0
+    if (fitted := fitted_positions(document)) is not None:
+        fitted = np.vstack([armature.positions[0], factor * fitted[1:] + matrix[:3, 3]])
     weights = Weights(slots.astype(int), shares)
-    return rigged_document(mesh.moved(matrix), armature, weights, by_hand=is_corrected(document))
+    return rigged_document(mesh.moved(matrix), armature, weights, fitted)
 
 
 def _reporter(progress: Progress | None) -> Callable[[int], None]:
@@ -134,7 +148,7 @@ def _stood(mesh: BareMesh, surface: Welded, armature: Armature, weights: Weights
     matrix[:3, :3], matrix[:3, 3] = armature.axes, -armature.axes @ armature.positions[0]
     with mesh.model.distrusted():
         stood, weights = well_shaded(mesh, surface).moved(matrix), _of_vertices(surface, weights)
-        return rigged_document(stood, _moved(armature, matrix), weights, by_hand=False)
+        return rigged_document(stood, _moved(armature, matrix), weights)
 
 
 def _of_vertices(surface: Welded, weights: Weights) -> Weights:

@@ -1,7 +1,6 @@
-"""Make a rig again, as the user asks: at another size, or with a part pointed out."""
+"""Make a rig again, as the user asks: at another size, or with a part or a joint corrected."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,11 +13,18 @@ from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document, Json
 from purrform.formats.models import read_model
 from purrform.rig.anatomy_map import KEYS, map_in, map_text, read_map
+from purrform.rig.autorig.rigging import Progress
 from purrform.rig.detect.detector import DOUBTFUL, PART_NAMES, Found, find_map
 from purrform.rig.loader import map_of
 from purrform.rig.model import Rig, Source
 from purrform.rig.skeleton import LEG_NAMES
 from purrform.species.catalogue import as_preset
+from purrform.studio.animals.fitted_joints import (
+    fit_of,
+    turned_round,
+    with_joints_moved,
+    with_joints_reset,
+)
 from purrform.studio.files.documents import Question
 from purrform.studio.messages import animals as c
 
@@ -38,9 +44,7 @@ class _Search:
 _searches: WeakKeyDictionary[Document, _Search] = WeakKeyDictionary()
 
 
-def read_animal(
-    path: Path, map_file: Path | None, progress: Callable[[int, int], None] | None = None
-) -> Rig:
+def read_animal(path: Path, map_file: Path | None, progress: Progress | None = None) -> Rig:
     model = read_model(path)
     model.name = path.name
     model = with_skeleton(model, _title(path), map_file, progress=progress)
@@ -75,7 +79,7 @@ def doubts_of(rig: Rig) -> tuple[str, ...]:
     return search.doubts if search else ()
 
 
-def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
+def altered(order: c.AnimalOrder, rig: Rig, progress: Progress | None = None) -> Rig:
     match change := order.change:
         case c.UseCat():
             return load_rig()
@@ -83,6 +87,14 @@ def altered(order: c.AnimalOrder, rig: Rig) -> Rig:
             return rig_from(replace(rig.source, height=change.height))
         case c.SetPreset():
             return rig if change.preset == rig.source.preset else with_preset(rig, change.preset)
+        case c.MoveJoints():
+            return with_joints_moved(rig, change, progress)
+        case c.ResetJoints():
+            return with_joints_reset(rig, progress)
+        case c.FindAgain(op="turn") if fit_of(rig):
+            return turned_round(rig, progress, discard=order.discard)
+        case c.PinPart() | c.FindAgain() if fit_of(rig):
+            raise PurrformError("Purrform made this animal's skeleton. Adjust its joints instead.")
         case c.PinPart():
             pins, found = _pinned(rig, change.part, change.joint)
             return _merged(rig, pins, found, {change.part}, discard=order.discard)

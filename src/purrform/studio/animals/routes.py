@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import unquote
 
 from starlette.requests import Request
@@ -19,15 +20,17 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from purrform.errors import PurrformError, require_known
+from purrform.export.rigged_model import write_rig
 from purrform.formats.folder import MAX_BYTES
 from purrform.rig.model import Rig
 from purrform.species.catalogue import SUFFIX as SPECIES_SUFFIX
 from purrform.studio.animals import corrections
+from purrform.studio.animals.progress import reported
 from purrform.studio.animals.state import name_of
 from purrform.studio.animals.swap import swapped
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.http import api_routes, as_download, as_json, read_order, received
-from purrform.studio.messages.animals import AnimalOrder, PinPart, Recast
+from purrform.studio.messages.animals import AnimalOrder, MoveJoints, PinPart, Recast, ResetJoints
 from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.studio.session import Session
 
@@ -44,7 +47,10 @@ _LABELS = {
     "pin": "Correct a part",
     "turn": "Turn the animal round",
     "forget": "Find its parts again",
+    "joints": "Move joints",
+    "reset": "Reset joints",
 }
+_FITTING, _BINDING = "Giving it a skeleton", "Binding the skin to the joints"
 
 
 class AnimalRoutes:
@@ -58,6 +64,7 @@ class AnimalRoutes:
             ("POST", "", self._alter),
             ("POST", "/files", self._upload),
             ("GET", "/map", self._map),
+            ("GET", "/rigged", self._rigged),
         )
 
     async def _alter(self, request: Request) -> Response:
@@ -67,9 +74,13 @@ class AnimalRoutes:
         def make(rig: Rig) -> Rig:
             if isinstance(change, PinPart) and change.animal != self._session.animal.key:
                 raise PurrformError("The animal changed just then. Point out the part again.")
-            return corrections.altered(order, rig)
+            return corrections.altered(order, rig, progress)
 
-        return await self._swap(make, _LABELS[change.op], resize=order.resize)
+        # A hip that is moved changes the hip height, but the animal is no larger for that.
+        moves_joints = isinstance(change, MoveJoints | ResetJoints)
+        with reported(self._session.broadcast, _BINDING if moves_joints else _FITTING) as progress:
+            resize = order.resize and not moves_joints
+            return await self._swap(make, _LABELS[change.op], resize=resize)
 
     async def _upload(self, request: Request) -> Response:
         chosen, resize = request.query_params.get("model"), "resize" in request.query_params
@@ -86,13 +97,22 @@ class AnimalRoutes:
             chosen = chosen or next(iter(models))
             require_known("model", chosen, models)
             await asyncio.to_thread(gather_beside, models[chosen], folder)
-            rig = await asyncio.to_thread(corrections.read_animal, models[chosen], map_file)
+            with reported(self._session.broadcast, _FITTING) as progress:
+                read = partial(corrections.read_animal, models[chosen], map_file, progress)
+                rig = await asyncio.to_thread(read)
             return await self._swap(lambda _: rig, _LABELS["cat"], resize=resize)
 
     async def _map(self, _: Request) -> Response:
         rig = self._session.now.take.rig
         text = await asyncio.to_thread(corrections.map_text_of, rig)
         return as_download(download_name(name_of(rig), ".map.json"), text.encode())
+
+    async def _rigged(self, _: Request) -> Response:
+        rig = self._session.now.take.rig
+        with TemporaryDirectory(prefix="purrform-") as folder:
+            await asyncio.to_thread(write_rig, rig, path := Path(folder, "rigged.glb"))
+            model = await asyncio.to_thread(path.read_bytes)
+        return as_download(download_name(f"{name_of(rig)} rigged", ".glb"), model)
 
     async def _swap(self, make: Callable[[Rig], Rig], label: str, *, resize: bool) -> Response:
         notes: list[str] = []

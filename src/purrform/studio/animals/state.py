@@ -1,6 +1,5 @@
 """Tell a page about the animal: its joints, and which part of the body each belongs to."""
 
-import re
 import secrets
 from dataclasses import asdict
 from pathlib import PurePath
@@ -18,27 +17,14 @@ from purrform.runtime.cache import cached_on_owner
 from purrform.species.catalogue import SpeciesFile, species_names
 from purrform.studio.advice import plain
 from purrform.studio.animals.corrections import doubts_of
+from purrform.studio.animals.fitted_joints import describe_fit
+from purrform.studio.animals.joint_names import joint_label, joint_title, limbs_of
 from purrform.studio.files.places import legible
 from purrform.studio.messages.base import Remedy, StyleSpec, remedies_for
 from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Limb
 
-_SIDE = re.compile(r"(.+)[._ -]([LR])", re.IGNORECASE)
 _BRISK = 0.4  # hip heights per time unit: the medium gear of an animal with only one gait
 _FULL_PUSH, _NEXT_GEAR = 1.35, 1.5  # ratios: of a full push to the fast gear; of gears, at least
-
-
-def joint_label(name: str) -> str:
-    """A joint's name in plain words, such as "Left ear" for "ear_L"."""
-    if sided := _SIDE.fullmatch(name):
-        name = f"{'left' if sided[2] in 'Ll' else 'right'} {sided[1]}"
-    words = name.replace("_", " ").strip() or "joint"
-    return words[0].upper() + words[1:]
-
-
-def joint_title(name: str) -> str:
-    """A joint layer's name, such as "Head joint", which differs from the Head tool's layer."""
-    label = joint_label(name)
-    return label if "joint" in label.lower() else f"{label} joint"
 
 
 def name_of(rig: Rig) -> str:
@@ -59,7 +45,7 @@ def describe_animal(rig: Rig) -> Animal:
         },
     }
     parts = {joint: part for part, chain in chains.items() for joint in chain}
-    joints, limbs = [], _limbs(rig)
+    joints, limbs = [], limbs_of(rig)
     for joint, parent in enumerate(skeleton.parents.tolist()):
         if joint not in parts and parent in parts:  # an ear goes with the head
             parts[joint] = parts[parent]
@@ -94,6 +80,7 @@ def describe_animal(rig: Rig) -> Animal:
         presets=list(species_names()),
         hip_height=rig.hip_height,
         joints=joints,
+        fitted=describe_fit(rig),
         grips=grips,
         gaits=gaits,
         gears=gears,
@@ -139,16 +126,3 @@ def _notes(rig: Rig) -> list[str]:
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
         notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
     return [legible(note) for note in notes]
-
-
-def _limbs(rig: Rig) -> dict[int, str]:
-    """The limb that each joint moves as. What hangs from one goes with it."""
-    anatomy = rig.anatomy
-    limbs = dict.fromkeys(anatomy.spine, "spine") | dict.fromkeys(anatomy.tail, "tail")
-    limbs |= dict.fromkeys((*anatomy.neck, anatomy.head), "head" if anatomy.has_head else "spine")
-    for name, leg in zip(LEG_NAMES, anatomy.legs, strict=True):
-        limbs[leg.upper if leg.blade is None else leg.blade] = name
-    for joint, parent in enumerate(rig.skeleton.parents.tolist()):
-        if joint not in limbs and parent in limbs:
-            limbs[joint] = limbs[parent]
-    return limbs

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from purrform.studio.messages.base import Index, Leg, Message, Words
+from purrform.studio.messages.base import Index, Leg, Message, Vec3, Words
 
 
 class UseCat(Message):
@@ -40,17 +40,40 @@ class FindAgain(Message):
     op: Literal["turn", "forget"]
 
 
+class MoveJoints(Message):
+    """Put some of the fitted joints elsewhere, and bind the skin to them again."""
+
+    op: Literal["joints"]
+    mesh: str  # as FittedJoints gives it
+    positions: dict[str, Vec3]  # by name, in the space of FittedJoints
+
+
+class ResetJoints(Message):
+    """Put every joint back where it was fitted."""
+
+    op: Literal["reset"]
+
+
 class AnimalOrder(Message):
     """With `resize`, the room, the paths and their timing keep in proportion to the animal.
 
-    `discard` allows edits to the animal's map to be lost.
+    `discard` allows edits to the animal's map, or joints that were moved, to be lost.
     """
 
     resize: bool
     discard: bool = False
     change: Annotated[
-        UseCat | SetHeight | SetPreset | PinPart | FindAgain, Field(discriminator="op")
+        UseCat | SetHeight | SetPreset | PinPart | FindAgain | MoveJoints | ResetJoints,
+        Field(discriminator="op"),
     ]
+
+
+class Rigging(Message):
+    """How far the rigging of a bare mesh has got."""
+
+    type: Literal["rigging"] = "rigging"
+    step: str  # in a few words
+    share: float  # from 0 to 1
 
 
 class Recast(Message):

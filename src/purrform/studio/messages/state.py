@@ -41,6 +41,28 @@ class JointInfo(Message):
     limb: Limb | None  # what it moves as
 
 
+class FittedJoint(Message):
+    name: str
+    label: str  # its name in plain words
+    position: Vec3
+    parent: int  # -1 if no bone leads to it
+    twin: int  # its fellow on the other side, or itself if it is on the midline
+    limb: Limb
+    is_tip: bool  # whether it only marks where a bone ends
+
+
+class FittedJoints(Message):
+    """The joints that Purrform gave a bare mesh, in the pose in which that was modelled.
+
+    The axes are the animal's left, up and forward. The box round the mesh has its middle at the
+    origin, and its longest side is 1.
+    """
+
+    mesh: str  # changes only if the mesh does in that space, and not when a joint is moved
+    joints: list[FittedJoint]
+    are_moved: bool  # whether any is not where it was fitted
+
+
 class GaitInfo(Message):
     name: Gait
     summary: str  # one line for Help, on what it is
@@ -72,6 +94,7 @@ class Animal(Message):
     presets: list[str]
     hip_height: float
     joints: list[JointInfo]
+    fitted: FittedJoints | None  # if it came with no skeleton
     grips: dict[str, int]  # for each part, the joint by which a hand holds it
     gaits: list[GaitInfo]  # slowest first
     gears: tuple[Gear, Gear, Gear]  # slow, medium and fast

@@ -14,6 +14,7 @@ import {
 import { saveLink } from "../../net/http";
 import type { Animal, Limb } from "../../net/protocol";
 import { address } from "../../net/socket";
+import { settled } from "../../state/edits";
 import { onLaps, pause } from "../../state/playback";
 import { animal, mode } from "../../state/store";
 import { Button, Checkbox, Field, Panel } from "../../ui/controls";
@@ -25,13 +26,17 @@ import { drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { TURN } from "../../viewport/camera/orbitInput";
 import { LIMBS, limbsColoured } from "../../viewport/objects/animal";
 import { stagePoint, type View, view } from "../../viewport/view";
+import { JointsPanel } from "./JointsPanel";
+import { isAdjusting } from "./jointEdits";
 import { SpeciesPicker } from "./SpeciesPicker";
+import { Progress, Refusal } from "./Status";
 
 const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,.toml,image/*";
 
 export function AnimalPanel() {
   const rig = animal.value;
   if (mode.value !== "animal" || !rig) return null;
+  if (isAdjusting.value && rig.fitted) return <JointsPanel fitted={rig.fitted} />;
   return (
     <Panel title={rig.is_own ? rig.name : "The cat"} onClose={() => (mode.value = "draw")}>
       <fieldset class="animal-settings" aria-label="Animal" aria-busy={!!busyWith.value}>
@@ -52,12 +57,13 @@ export function AnimalPanel() {
         </div>
         {!rig.is_own && (
           <p class="soft">
-            Any rigged four-legged glTF model can take the cat's place. Your paths and acting are
-            kept.
+            Any four-legged model can take the cat's place. Your paths and acting are kept.
           </p>
         )}
+        {/* Fitted joints are the first thing to check, so a short panel must not hide them. */}
+        {rig.fitted && <Corrections rig={rig} />}
         <BodySettings rig={rig} />
-        {rig.is_own && <Corrections rig={rig} />}
+        {rig.is_own && !rig.fitted && <Corrections rig={rig} />}
       </fieldset>
       <ModelChooser />
     </Panel>
@@ -88,27 +94,51 @@ function BodySettings({ rig }: { rig: Animal }) {
   );
 }
 
+async function saveRigged(rig: Animal): Promise<void> {
+  await settled();
+  saveLink(address("/api/animal/rigged"), `${rig.name} rigged.glb`);
+}
+
 function Corrections({ rig }: { rig: Animal }) {
   return (
     <div class="animal-corrections">
+      {rig.fitted && (
+        <Button
+          label="Adjust joints"
+          look="primary"
+          tip="See the joints that Purrform fitted, and move any that are wrong"
+          onClick={() => (isAdjusting.value = true)}
+        />
+      )}
       <Button
         label="Turn it round"
         look="plain"
         tip="If it walks backwards"
         onClick={() => editAnimal({ op: "turn" })}
       />
-      <Button
-        label="Find again"
-        look="plain"
-        tip="Forget every correction, and find its parts afresh"
-        onClick={() => editAnimal({ op: "forget" })}
-      />
-      <Button
-        label="Save map"
-        look="plain"
-        tip="Which bone is which, as a file to edit, to drop here or to give to --map"
-        onClick={() => saveLink(address("/api/animal/map"), `${rig.name}.map.json`)}
-      />
+      {rig.fitted ? (
+        <Button
+          label="Save rigged"
+          look="plain"
+          tip="The model with its skeleton and skin weights, as a .glb for other programs"
+          onClick={() => saveRigged(rig)}
+        />
+      ) : (
+        <>
+          <Button
+            label="Find again"
+            look="plain"
+            tip="Forget every correction, and find its parts afresh"
+            onClick={() => editAnimal({ op: "forget" })}
+          />
+          <Button
+            label="Save map"
+            look="plain"
+            tip="Which bone is which, as a file to edit, to drop here or to give to --map"
+            onClick={() => saveLink(address("/api/animal/map"), `${rig.name}.map.json`)}
+          />
+        </>
+      )}
       <Button label="Back to the cat" look="plain" onClick={() => editAnimal({ op: "cat" })} />
     </div>
   );
@@ -137,24 +167,10 @@ function ModelChooser() {
 export function AnimalNotes() {
   const [read, setRead] = useState("");
   const rig = animal.value;
+  if (isAdjusting.value) return null; // a card might cover a joint
+  if (busyWith.value) return <Progress look="card" />;
   if (mode.value !== "animal" || !rig) return null;
-  if (busyWith.value) {
-    return (
-      <div class="card animal-notes" role="status">
-        <p>{busyWith.value}</p>
-      </div>
-    );
-  }
-  if (refused.value) {
-    return (
-      <div class="card animal-notes refusal">
-        <p role="alert">
-          {refused.value} <span class="soft">Nothing was changed.</span>
-        </p>
-        <Button label="Dismiss" icon={CLOSE} bare onClick={() => (refused.value = null)} />
-      </div>
-    );
-  }
+  if (refused.value) return <Refusal />;
   const { key, notes: changes } = sideEffects.value;
   const notes = [...rig.notes, ...(key === rig.key ? changes : [])];
   if (!notes.length || notes.join() === read) return null;
@@ -228,9 +244,10 @@ function hintFor(rig: Animal): string {
   const limb = rig.joints[hovered.value ?? -1]?.limb;
   if (limb) return `This moves as its ${LIMBS[limb].noun}`;
   if (onLaps.value) return "This is only a preview · Press Done to draw its path";
+  if (rig.fitted) return "Does it bend in the wrong place? Press Adjust joints";
   return rig.is_own
     ? "Wrong colour? Choose the part below, then click it on the animal"
-    : "Drop a rigged four-legged model anywhere on the window";
+    : "Drop a four-legged model anywhere on the window";
 }
 
 function Chip({ limb, rig }: { limb: Limb; rig: Animal }) {
@@ -243,7 +260,7 @@ function Chip({ limb, rig }: { limb: Limb; rig: Animal }) {
       {isDoubted && <b title="Purrform is not sure of this one">?</b>}
     </>
   );
-  if (limb === "spine" || !rig.is_own) return <span class="limb">{face}</span>;
+  if (limb === "spine" || !rig.is_own || rig.fitted) return <span class="limb">{face}</span>;
   const seek = () => {
     limbToPick.value = limbToPick.value === limb ? null : limb;
     if (!limbToPick.value) return;
@@ -267,7 +284,7 @@ function Chip({ limb, rig }: { limb: Limb; rig: Animal }) {
 /** The legend of limb colours. Clicking an entry starts a correction of that limb. */
 export function LimbBar() {
   const [rig, part] = [animal.value, limbToPick.value];
-  if (!rig) return null;
+  if (!rig || isAdjusting.value) return null;
   const mayLack = (part === "tail" || part === "head") && !(part in rig.lacks);
   return (
     <>

@@ -1,0 +1,32 @@
+import { busyWith, refused, rigging } from "../../files/animalModel";
+import { Button } from "../../ui/controls";
+import { CLOSE } from "../../ui/icons";
+
+/** How far a change to the animal has got. `look` is CSS classes. */
+export function Progress({ look = "" }: { look?: string }) {
+  const now = rigging.value;
+  return (
+    <div class={`animal-progress ${look}`}>
+      <p role="status">{now ? `${now.step}…` : busyWith.value}</p>
+      {/* The key gives a new bar, since one that has had a value cannot lose it. */}
+      <progress
+        class="progress"
+        aria-label="Progress"
+        {...(now && { value: now.share })}
+        key={!now}
+      />
+    </div>
+  );
+}
+
+/** Why the last change to the animal was refused. */
+export function Refusal() {
+  return (
+    <div class="card animal-notes refusal">
+      <p role="alert">
+        {refused.value} <span class="soft">Nothing was changed.</span>
+      </p>
+      <Button label="Dismiss" icon={CLOSE} bare onClick={() => (refused.value = null)} />
+    </div>
+  );
+}
