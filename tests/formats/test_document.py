@@ -91,7 +91,6 @@ def test_nothing_is_read_from_outside_the_folder(tmp_path, uri):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"extensionsRequired": ["EXT_meshopt_compression"]}, "gltf-transform/cli copy .*model"),
         ({"extensionsRequired": ["ACME_x"]}, "ACME_x"),
         ({"buffers": [{"uri": "absent.bin", "byteLength": 4}]}, "model.gltf needs"),
         ({"buffers": [{"byteLength": 4}]}, "buffer 0 is missing"),

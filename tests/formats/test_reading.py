@@ -12,9 +12,10 @@ from readers import validator_complaints
 
 import purrform
 from purrform import PurrformError, load_rig
+from purrform.formats.gltf.compression import DRACO
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.images import missing_textures
-from purrform.formats.gltf.reader import DRACO, read_gltf
+from purrform.formats.gltf.reader import read_gltf
 from purrform.formats.gltf.writer import write_document
 from purrform.rig.loader import CAT
 
@@ -91,7 +92,7 @@ def test_draco_is_unpacked_into_a_valid_plain_model(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("start", "advice"), [(b"Kaydara FBX Binary  ", "into Blender"), (b"PK\3\4", "unpack it")]
+    ("start", "advice"), [(b"BLENDER-v400", "in Blender"), (b"PK\3\4", "unpack it")]
 )
 def test_other_downloads_are_refused_with_the_way_to_a_model(tmp_path, start, advice):
     (path := tmp_path / "wolf.glb").write_bytes(start + bytes(40))

@@ -1,38 +1,27 @@
 """Read a .glb or .gltf, with the files beside it, into one self-contained document.
 
-Buffers are joined, images are embedded and Draco meshes are unpacked on the way in.
+Buffers are joined, images are embedded and compressed data is unpacked on the way in.
 """
 
-import shlex
 import struct
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-import numpy as np
-
 from purrform.errors import PurrformError
 from purrform.formats.folder import Folder
+from purrform.formats.gltf.compression import DRACO, MESHOPT, unpack_draco, unpack_meshopt
 from purrform.formats.gltf.document import (
-    INDEX_DATA,
     MAX_DEPTH,
-    VERTEX_DATA,
     Document,
-    Json,
     parse_json,
 )
 from purrform.formats.gltf.images import data_of, embed_images
 from purrform.formats.gltf.nodes import VISIBILITY
-from purrform.formats.gltf.primitives import check_triangles
 from purrform.formats.gltf.privacy import cut_private_paths
-from purrform.geometry.arrays import Floats
-
-DRACO = "KHR_draco_mesh_compression"
-_INTEGERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2"}  # by an accessor's componentType
 
 Fetch = Callable[[str], bytes]
 
-_MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 # Extensions that a file may require without changing how its nodes and accessors are read.
 _HARMLESS = (
     "KHR_materials_",
@@ -41,10 +30,10 @@ _HARMLESS = (
     "KHR_mesh_quantization",
     "KHR_lights",
     DRACO,
+    *MESHOPT,
     VISIBILITY,
 )
 _OTHER_FILES = {
-    b"Kaydara FBX": "It is FBX: import it into Blender, then use File > Export > glTF 2.0.",
     b"BLENDER": "Open it in Blender, then use File > Export > glTF 2.0.",
     b"PK\x03\x04": "It is a zip archive: unpack it, and name the model inside.",
     b"version https://git-lfs": "It is a Git LFS pointer: fetch the model with `git lfs pull`.",
@@ -93,7 +82,8 @@ def parse_gltf(
     with document.distrusted():
         _check_extensions(document)
         _join_buffers(document, binary, get)
-        _unpack_draco(document)
+        unpack_meshopt(document)
+        unpack_draco(document)
         embed_images(document, folder)
         _choose_scene(document)
         cut_private_paths(document)
@@ -135,11 +125,6 @@ def _reject(constant: str) -> NoReturn:
 
 def _check_extensions(document: Document) -> None:
     for name in document.json.get("extensionsRequired", []):
-        if name in _MESHOPT:
-            raise PurrformError(
-                f"{document.name} is compressed with {name}, which Purrform cannot unpack. Convert "
-                f"it with: npx @gltf-transform/cli copy {shlex.quote(document.name)} plain.glb"
-            )
         if not name.startswith(_HARMLESS):
             raise PurrformError(
                 f"{document.name} requires the extension {name}, which Purrform does not know. "
@@ -151,92 +136,31 @@ def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -
     places: dict[int, tuple[int, int]] = {}  # each old buffer's offset in the new one, and length
     for index, buffer in enumerate(document.json.get("buffers", [])):
         length = buffer["byteLength"]
-        data = fetch(buffer.pop("uri")) if "uri" in buffer else None if index else binary
+        fallbacks = [buffer.get("extensions", {}).pop(name, {}) for name in MESHOPT]
+        if buffer.get("extensions") == {}:
+            del buffer["extensions"]
+        if any(each.get("fallback") for each in fallbacks):  # only there for other readers
+            buffer.pop("uri", None)
+            continue
+        if index and "uri" not in buffer:  # a view that is not compressed cannot use it
+            continue
+        data = fetch(buffer.pop("uri")) if "uri" in buffer else binary
         if data is None or len(data) < length:
             raise document.damaged(f"buffer {index} is missing or cut short")
         places[index] = document.add_bytes(memoryview(data)[:length]), length
     del document.json.get("buffers", [])[1:]
 
     for index, view in enumerate(document.json.get("bufferViews", [])):
-        packed = [v for name, v in view.get("extensions", {}).items() if name in _MESHOPT]
-        for extent in (view, *packed):
+        packed = [v for name, v in view.get("extensions", {}).items() if name in MESHOPT]
+        for extent in packed or [view]:
+            if extent["buffer"] not in places:
+                raise document.damaged(f"buffer {extent['buffer']} is missing or cut short")
             start, length = places[extent["buffer"]]
             offset = extent.get("byteOffset", 0)
             if not 0 <= offset <= length - extent["byteLength"]:
                 raise document.damaged(f"buffer view {index} runs past the end of its buffer")
-            if start:
+            if start or extent["buffer"]:
                 extent.update(buffer=0, byteOffset=start + offset)
-
-
-def _unpack_draco(document: Document) -> None:
-    packed = [
-        primitive
-        for mesh in document.json.get("meshes", [])
-        for primitive in mesh["primitives"]
-        if DRACO in primitive.get("extensions", {})
-    ]
-    check_triangles(document, packed)
-    views = {primitive["extensions"][DRACO]["bufferView"] for primitive in packed}
-    for primitive in packed:
-        _unpack(document, primitive, primitive["extensions"].pop(DRACO))
-        if not primitive["extensions"]:
-            del primitive["extensions"]
-    # The packed bytes are of no more use, and their metadata may name files.
-    document.overwrite_views(dict.fromkeys(views, b"\0"))
-    for key in ("extensionsUsed", "extensionsRequired"):
-        if DRACO in document.json.get(key, []):
-            document.json[key].remove(DRACO)
-            if not document.json[key]:
-                del document.json[key]
-
-
-def _unpack(document: Document, primitive: Json, packing: Json) -> None:
-    import DracoPy
-
-    try:
-        mesh = DracoPy.decode(bytes(document.view(packing["bufferView"])))
-    except (DracoPy.FileTypeException, MemoryError) as error:
-        raise document.damaged("a mesh's Draco data cannot be unpacked") from error
-
-    def replace(old: int, new: int) -> None:
-        fresh = document.json["accessors"].pop(new)
-        spec = document.item("accessors", old)
-        for key in ("min", "max", "byteOffset", "sparse"):
-            spec.pop(key, None)
-        spec.update(fresh)
-
-    for name, identity in packing["attributes"].items():
-        spec = document.item("accessors", primitive["attributes"][name])
-        values = mesh.get_attribute_by_unique_id(identity)["data"]
-        values = values.astype(_INTEGERS.get(spec["componentType"], float))
-        if values.dtype.kind == "f":
-            values = _mended(name, values, "WEIGHTS_1" in packing["attributes"])
-        new = document.add_accessor(values, bounds=name == "POSITION", target=VERTEX_DATA)
-        if (row := values[0].nbytes) % 4:  # each vertex must start on a multiple of four bytes
-            padded = np.pad(values.view("u1"), ((0, 0), (0, -row % 4)))
-            view = document.add_view(padded.data, VERTEX_DATA)
-            document.json["bufferViews"][view]["byteStride"] = padded.shape[1]
-            document.json["accessors"][new]["bufferView"] = view
-        replace(primitive["attributes"][name], new)
-    corners = document.add_accessor(np.ravel(mesh.faces).astype("<u4"), target=INDEX_DATA)
-    if "indices" in primitive:
-        replace(primitive["indices"], corners)
-    else:
-        primitive["indices"] = corners
-    primitive.pop("mode", None)  # strips come out as triangles
-
-
-def _mended(name: str, values: Floats, more_weights: bool) -> Floats:
-    """Undo Draco's rounding where glTF is strict: in normals, weights and colours."""
-    if name in ("NORMAL", "TANGENT"):
-        values[:, :3] /= np.linalg.norm(values[:, :3], axis=1, keepdims=True).clip(1e-9)
-        values[:, 3:] = np.where(values[:, 3:] < 0, -1, 1)
-    elif name == "WEIGHTS_0" and not more_weights:
-        values = values.clip(0)
-        values /= values.sum(1, keepdims=True).clip(1e-9)
-    elif name.startswith("COLOR_"):
-        values = values.clip(0, 1)
-    return values
 
 
 def _choose_scene(document: Document) -> None:
