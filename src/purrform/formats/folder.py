@@ -80,7 +80,7 @@ class Folder:
             ends = [_folded(part) for part in reversed(path.parts)]
             return len(os.path.commonprefix([ends, [*reversed(wanted.parts)]]))  # noqa: RUF071
 
-        others = PICTURE_SUFFIXES if wanted.suffix in PICTURE_SUFFIXES else ()
+        others = PICTURE_SUFFIXES if wanted.suffix in ("", *PICTURE_SUFFIXES) else ()
         for suffix in (wanted.suffix, *others):
             for path in sorted(self._by_name.get(wanted.stem + suffix, []), key=likeness)[::-1]:
                 if (found := self._inside(path.as_posix())) and found.is_file():

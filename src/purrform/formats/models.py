@@ -7,7 +7,7 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.reader import parse_gltf
 
 _MESH_SUFFIXES = (".obj", ".stl", ".ply")
-MODEL_SUFFIXES = (".glb", ".gltf", *_MESH_SUFFIXES)
+MODEL_SUFFIXES = (".glb", ".gltf", ".fbx", *_MESH_SUFFIXES)
 
 
 def read_model(path: Path) -> Document:
@@ -19,7 +19,13 @@ def read_model(path: Path) -> Document:
     folder = Folder(path)
     raw, suffix = folder.read(path), path.suffix.lower()
     # The contents come before the suffix, since a batch sends a GLB under the model's own name.
-    if suffix in _MESH_SUFFIXES and not raw.startswith(b"glTF"):
+    if raw.startswith(b"glTF"):
+        return parse_gltf(raw, str(path), folder)
+    if suffix == ".fbx" or raw.startswith((b"Kaydara FBX", b"; FBX")):
+        from purrform.formats.fbx.reader import read_fbx
+
+        return read_fbx(raw, folder)
+    if suffix in _MESH_SUFFIXES:
         from purrform.formats.meshes.reader import read_mesh
 
         return read_mesh(raw, suffix[1:], folder)

@@ -1,13 +1,17 @@
 """Write the triangles and materials of another format into a glTF document."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from purrform.formats.folder import Folder, last_name
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
 from purrform.formats.gltf.images import set_image
 from purrform.geometry.arrays import Floats, Ints
+
+LARGEST = 1e30  # coordinate, well within float32
 
 
 @dataclass(frozen=True)
@@ -69,6 +73,18 @@ class MaterialWriter:
         return self._textures[key]
 
 
+def distinct_rows(*columns: NDArray[Any]) -> tuple[Ints, Ints]:
+    """The first of each set of equal rows, and which of those each row equals.
+
+    glTF has one index for all of a vertex's values, so corners share a vertex only if all agree.
+    """
+    table = np.column_stack(columns).astype(float) + 0.0  # so that -0 is 0
+    rows = np.ascontiguousarray(table).view(f"V{table[0].nbytes}").ravel()
+    _, first, inverse = np.unique(rows, return_index=True, return_inverse=True)
+    order = first.argsort()
+    return first[order], order.argsort()[inverse]
+
+
 def add_primitive(
     document: Document,
     triangles: Ints,
@@ -76,6 +92,8 @@ def add_primitive(
     normals: Floats | None = None,
     uvs: Floats | None = None,
     colours: Floats | None = None,
+    *,
+    has_normal_map: bool = False,
 ) -> Json:
     """Store one set of triangles. `uvs` start at the bottom left, and `colours` are sRGB."""
     attributes = {"POSITION": positions}
@@ -85,6 +103,8 @@ def add_primitive(
             attributes["NORMAL"] = np.where(lengths > 0, normals / lengths.clip(1e-30), (0, 1, 0))
     if uvs is not None:
         attributes["TEXCOORD_0"] = np.nan_to_num(uvs).clip(-1e9, 1e9) * (1.0, -1.0) + (0, 1)
+        if has_normal_map and "NORMAL" in attributes:
+            attributes["TANGENT"] = _tangents(triangles, positions, attributes["NORMAL"], uvs)
     if colours is not None:
         seen = np.nan_to_num(colours[:, :3]).clip(0, 1)
         attributes["COLOR_0"] = np.where(
@@ -97,3 +117,19 @@ def add_primitive(
         },
         "indices": document.add_accessor(triangles.ravel().astype("u4"), target=INDEX_DATA),
     }
+
+
+def _tangents(triangles: Ints, positions: Floats, normals: Floats, uvs: Floats) -> Floats:
+    """The way that u grows at each vertex, and the side on which v grows, for a normal map."""
+    corners = triangles.reshape(-1, 3)
+    edges, steps = (each[corners[:, 1:]] - each[corners[:, :1]] for each in (positions, uvs))
+    (u1, v1), (u2, v2) = steps.transpose(1, 2, 0)[..., None]
+    first, second = edges.swapaxes(0, 1) * np.sign(u1 * v2 - u2 * v1)
+    sums = np.zeros((len(positions), 2, 3))
+    ways = np.stack([first * v2 - second * v1, second * u1 - first * u2], axis=1)
+    np.add.at(sums, corners, np.nan_to_num(ways, posinf=0, neginf=0)[:, None])
+    along = sums[:, 0] - normals * (normals * sums[:, 0]).sum(1, keepdims=True)
+    lengths = np.linalg.norm(along, axis=1, keepdims=True)
+    along = np.where(lengths > 1e-30, along / lengths.clip(1e-30), (1, 0, 0))
+    sides = np.where((np.cross(normals, along) * sums[:, 1]).sum(1) < 0, -1, 1)
+    return np.column_stack([along, sides])

@@ -11,6 +11,7 @@ from purrform.formats.gltf.extras import own_extra
 from purrform.formats.gltf.nodes import Tree, World, label
 from purrform.formats.gltf.primitives import (
     TRIANGLES,
+    check_joint_count,
     check_triangles,
     normalised,
     read_triangles,
@@ -19,8 +20,6 @@ from purrform.formats.gltf.primitives import (
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Material, Part
-
-_MAX_JOINTS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,11 +115,7 @@ def joint_nodes(model: Document) -> set[int]:
     """The joints of a model's skins, or the nodes that its rigid parts turn on."""
     nodes = {node for skin in model.json.get("skins", []) for node in skin["joints"]}
     nodes = nodes | pivot_nodes(model)
-    if len(nodes) > _MAX_JOINTS:
-        raise PurrformError(
-            f"{model.name} has {len(nodes):,} joints, over the limit of {_MAX_JOINTS:,}. "
-            "Export only the bones that deform it."
-        )
+    check_joint_count(model.name, len(nodes))
     return nodes
 
 

@@ -10,7 +10,7 @@ from purrform.errors import PurrformError
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
 from purrform.geometry.arrays import Bools, Floats, Ints
 
-_MAX_TRIANGLES = 2_000_000
+_MAX_TRIANGLES, _MAX_JOINTS = 2_000_000, 1000
 TRIANGLES, _STRIP, _FAN = 4, 5, 6  # primitive modes; the others are points and lines
 
 _ROUNDING = 2e-7  # for each weight of a vertex: what the Khronos validator lets their sum be off by
@@ -54,6 +54,14 @@ def check_triangle_count(name: str, count: int) -> None:
         raise PurrformError(
             f"{name} has {count:,} triangles, over the limit of {_MAX_TRIANGLES:,}. "
             "Simplify its mesh."
+        )
+
+
+def check_joint_count(name: str, count: int) -> None:
+    if count > _MAX_JOINTS:
+        raise PurrformError(
+            f"{name} has {count:,} joints, over the limit of {_MAX_JOINTS:,}. "
+            "Export only the bones that deform it."
         )
 
 

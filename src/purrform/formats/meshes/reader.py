@@ -17,12 +17,11 @@ from purrform.formats.meshes.obj import obj_pieces
 from purrform.formats.meshes.piece import Piece
 from purrform.formats.meshes.ply import ply_pieces
 from purrform.formats.meshes.stl import stl_pieces
-from purrform.formats.surfaces import Material, MaterialWriter, add_primitive
+from purrform.formats.surfaces import LARGEST, Material, MaterialWriter, add_primitive
 from purrform.geometry.arrays import Ints
 
 _READERS = {"obj": obj_pieces, "stl": stl_pieces, "ply": ply_pieces}
 _FAR = 1000  # times its own size from the origin, past which float32 would coarsen a mesh
-_LARGEST = 1e30  # coordinate, well within float32
 
 logging.getLogger("trimesh").addHandler(logging.NullHandler())
 
@@ -47,7 +46,13 @@ def read_mesh(raw: bytes, kind: str, folder: Folder) -> Document:
         if colours is not None:
             material = replace(material, colour=(1.0, 1.0, 1.0))
         primitive = add_primitive(
-            document, corners, piece.positions - origin, piece.normals, piece.uvs, colours
+            document,
+            corners,
+            piece.positions - origin,
+            piece.normals,
+            piece.uvs,
+            colours,
+            has_normal_map=material.normal_map is not None,
         )
         primitive["material"] = materials.index(material)
         objects[piece.name or folder.model.stem].append(primitive)
@@ -96,7 +101,7 @@ def _pieces(raw: bytes, kind: str, folder: Folder) -> list[Piece]:
             or faces.max() >= len(positions)
         ):
             raise damaged("a face lacks some of its vertices")
-        if positions.shape[1:] != (3,) or not (abs(positions) < _LARGEST).all():
+        if positions.shape[1:] != (3,) or not (abs(positions) < LARGEST).all():
             raise damaged("a vertex is not three numbers")
     return with_faces
 

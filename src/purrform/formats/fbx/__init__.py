@@ -1,0 +1,1 @@
+"""Autodesk's FBX, binary and text."""
