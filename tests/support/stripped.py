@@ -1,11 +1,13 @@
 """Rigged animals stripped of their skins, with the joints and weights that they had."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document
 from purrform.rig.autorig.armature import Armature
+from purrform.rig.autorig.voxels import voxelise
 
 _HIND = ("thigh", "shin", "hock", "hind_toes")
 _FORE = ("upper_arm", "forearm", "wrist", "front_toes")
@@ -94,3 +96,39 @@ def _chains(anatomy):
         chains.append(("pelvis" if key[1] == "H" else "chest", chain, f"{bones[-1]}_tip_{side}"))
     parts = {"spine": [*spine], "neck": [*neck], "tail": [*tail], "legs": legs}
     return chains, parts | {"root": "root", "head": "head"}
+
+
+def remeshed(points, triangles, along):
+    """One closed, rounded surface about a mesh, as a scan has, in which what touches is fused."""
+    voxels = voxelise(points, triangles, np.ptp(points, axis=0).max() / along)
+    quads = []
+    for axis, way in product(range(3), (-1, 1)):
+        cells = np.argwhere(voxels.solid & ~np.roll(voxels.solid, -way, axis))
+        square = np.roll([(way, -1, -1), (way, 1, -1), (way, 1, 1), (way, -1, 1)], axis, 1)
+        quads.append(2 * cells[:, None] + square[::way])
+    corners, quads = np.unique(np.vstack(quads).reshape(-1, 3), axis=0, return_inverse=True)
+    quads, points = quads.reshape(-1, 4), voxels.centres(corners / 2)
+    for _ in range(3):
+        middles = points[quads].mean(1).repeat(4, 0)
+        sums = [np.bincount(quads.ravel(), x) for x in middles.T]
+        points = np.column_stack(sums) / np.bincount(quads.ravel())[:, None]
+    return points, quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def knock_kneed(animal, gap):
+    """With the lower legs of each pair moved together, to `gap` of a paw's width apart."""
+    joints = dict(zip(animal.armature.names, animal.armature.positions, strict=True))
+    paw, elbow = joints["front_toes_L"], joints["forearm_L"][1]
+    low = animal.points[animal.points[:, 1] < joints["wrist_L"][1] / 2]
+
+    def moved(points):
+        points = points.copy()
+        for end in (1, -1):
+            across = abs(low[end * (low[:, 2] - joints["spine_3"][2]) > 0, 0])
+            own = end * (points[:, 2] - joints["spine_3"][2]) > 0
+            pull = np.interp(points[own, 1], (paw[1], 0.9 * elbow), (1, 0))
+            points[own, 0] -= np.sign(points[own, 0]) * pull * (across.min() - gap * np.ptp(across) / 2)
+        return points
+
+    armature = replace(animal.armature, positions=moved(animal.armature.positions))
+    return replace(animal, points=moved(animal.points), armature=armature)

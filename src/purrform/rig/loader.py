@@ -20,7 +20,7 @@ from purrform.formats.gltf.images import missing_textures
 from purrform.formats.gltf.nodes import label, read_tree
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.anatomy_map import Roles, indexed_map, map_in, read_map, with_map
-from purrform.rig.autorig.rigged_document import PLINTH, fitted_species, is_corrected
+from purrform.rig.autorig.rigged_document import rigging_notes
 from purrform.rig.model import Rig, Source
 from purrform.rig.normalise import HEIGHTS
 from purrform.species.catalogue import Preset
@@ -59,7 +59,7 @@ def fit_rig(source: Source, anatomy: MapLike | None = None) -> Rig:
             model = with_map(model, read_map(file, model))
         with nullcontext() if file is None else located(str(file)):
             rig = _clean_and_retarget(model, replace(source, model=model))
-        notes = (*_rigging_notes(model, source.name), *doubts, *rig.notes, *missing_textures(model))
+        notes = (*rigging_notes(model, source.name), *doubts, *rig.notes, *missing_textures(model))
         return replace(rig, notes=notes)
 
 
@@ -67,16 +67,6 @@ def map_of(rig: Rig) -> Json:
     """A copy of the anatomy map in use."""
     found: Json = copy.deepcopy(map_in(rig.binding.model))
     return found
-
-
-def _rigging_notes(model: Document, name: str) -> tuple[str, ...]:
-    if fitted_species(model) is None or is_corrected(model):
-        return ()
-    plinth = " What it stood on is left out." * (PLINTH in model.json["extras"]["purrform"])
-    return (
-        f"{name} was rigged automatically, since its mesh had no skeleton.{plinth} If a joint is "
-        "misplaced, press Adjust joints in the studio's Animal tool.",
-    )
 
 
 @lru_cache(maxsize=8)

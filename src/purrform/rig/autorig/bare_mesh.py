@@ -9,7 +9,7 @@ import numpy as np
 from purrform.formats.gltf.document import Document, Json
 from purrform.formats.gltf.nodes import Tree, label, local_matrix, read_tree
 from purrform.formats.gltf.primitives import TRIANGLES, check_triangles, read_triangles
-from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.arrays import Bools, Floats, Ints
 
 Attributes = dict[str, Floats]  # by their glTF names, with a row for each vertex
 
@@ -75,6 +75,7 @@ class Primitive:
 class BareMesh:
     model: Document  # that it was read from, which has its materials and names
     primitives: list[Primitive]
+    is_cut: bool = False  # whether some of the model's triangles were taken out
 
     @cached_property
     def starts(self) -> Ints:
@@ -91,7 +92,18 @@ class BareMesh:
         return np.vstack([each.triangles + start for each, start in pairs])
 
     def moved(self, matrix: Floats) -> "BareMesh":
-        return BareMesh(self.model, [each.moved(matrix) for each in self.primitives])
+        return replace(self, primitives=[each.moved(matrix) for each in self.primitives])
+
+    def without(self, triangles: Bools) -> "BareMesh":
+        """Its vertices all stay. The inside shows through a cut, so that is drawn too."""
+        stops = np.cumsum([len(each.triangles) for each in self.primitives])
+        primitives = [
+            replace(each, triangles=each.triangles[~lost], double_sided=True)
+            if lost.any() and not lost.all()
+            else each
+            for each, lost in zip(self.primitives, np.split(triangles, stops[:-1]), strict=True)
+        ]
+        return BareMesh(self.model, primitives, bool(triangles.any()))
 
 
 def is_bare(model: Document) -> bool:

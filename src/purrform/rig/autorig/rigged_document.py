@@ -53,6 +53,7 @@ def rigged_document(
         "species": armature.species,
         "ends": armature.ends.tolist(),
         "fitted": None if fitted is None else fitted.tolist(),
+        "cut": mesh.is_cut,
     }
     return document
 
@@ -95,6 +96,19 @@ def fitted_positions(document: Document) -> Floats | None:
     with suppress(KeyError, TypeError, ValueError, OverflowError):
         return np.array(record["fitted"], float).reshape(len(record["ends"]), 3)
     return None
+
+
+def rigging_notes(document: Document, name: str) -> tuple[str, ...]:
+    """What a user should know of a model that Purrform rigged, until they have corrected it."""
+    if fitted_species(document) is None or is_corrected(document):
+        return ()
+    plinth = " What it stood on is left out." * (PLINTH in document.json["extras"]["purrform"])
+    rigged = (
+        f"{name} was rigged automatically, since its mesh had no skeleton.{plinth} If a joint is "
+        "misplaced, press Adjust joints in the studio's Animal tool."
+    )
+    cut = f"Limbs of {name} were fused together, and were cut apart. That may leave a hole."
+    return (rigged, cut) if _record(document).get("cut") is True else (rigged,)
 
 
 def _record(document: Document) -> Json:

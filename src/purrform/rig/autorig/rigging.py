@@ -22,6 +22,7 @@ from purrform.rig.autorig.rigged_document import (
     rigged_document,
 )
 from purrform.rig.autorig.shading import well_shaded
+from purrform.rig.autorig.skinning.limbs import Limbs
 from purrform.rig.autorig.skinning.weights import skin_weights
 from purrform.rig.autorig.welded import Welded, weld
 from purrform.rig.model_names import model_names
@@ -48,6 +49,7 @@ def auto_rigged(
     `forward` is the way that it faces in the model's world, if that is known.
     """
     report = _reporter(progress)
+    report(0)
     mesh, surface = _read(document)
     if (alone := without_plinth(mesh)) is not None:
         mesh, surface = alone, weld(alone.points, alone.triangles)
@@ -56,7 +58,6 @@ def auto_rigged(
     chosen = preset.text if isinstance(preset, SpeciesFile) else preset
     choices = chosen or names, None if forward is None else forward.tolist()
     file = cache.file_for(mesh.points, mesh.triangles, choices)
-    report(0)
     if (found := cache.read(file)) is None:
         species = None if preset is None else species_for(preset)
         armature = fit_armature(
@@ -86,14 +87,15 @@ def rebound(document: Document, armature: Armature, progress: Progress | None = 
         raise PurrformError("A joint is far outside the animal. Put it back within the skin.")
     report = _reporter(progress)
     report(0)
-    weights = _of_vertices(surface, skin_weights(surface, armature))
+    weights = skin_weights(surface, armature)
     report(_WEIGHTED)
     if (fitted := fitted_positions(document)) is None and (own := armature_of(document)):
         fitted = own.positions
     if fitted is not None and np.array_equal(fitted, armature.positions):
         fitted = None
     with document.distrusted():
-        rigged = rigged_document(mesh, armature, weights, fitted)
+        mesh = mesh.without(Limbs(armature).seams(surface, weights))
+        rigged = rigged_document(mesh, armature, _of_vertices(surface, weights), fitted)
     report(_DONE)
     return rigged
 
@@ -147,8 +149,9 @@ def _stood(mesh: BareMesh, surface: Welded, armature: Armature, weights: Weights
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = armature.axes, -armature.axes @ armature.positions[0]
     with mesh.model.distrusted():
-        stood, weights = well_shaded(mesh, surface).moved(matrix), _of_vertices(surface, weights)
-        return rigged_document(stood, _moved(armature, matrix), weights)
+        mesh = well_shaded(mesh, surface).without(Limbs(armature).seams(surface, weights))
+        weights = _of_vertices(surface, weights)
+        return rigged_document(mesh.moved(matrix), _moved(armature, matrix), weights)
 
 
 def _of_vertices(surface: Welded, weights: Weights) -> Weights:

@@ -7,14 +7,15 @@ from purrform.geometry.arrays import Floats
 from purrform.rig.autorig.armature import Armature
 from purrform.rig.autorig.rigged_document import Weights
 from purrform.rig.autorig.skinning.heat import diffuse, steady
-from purrform.rig.autorig.skinning.legs import Legs
+from purrform.rig.autorig.skinning.islands import without_islands
+from purrform.rig.autorig.skinning.limbs import Limbs
 from purrform.rig.autorig.skinning.patches import Patches, patches_of
 from purrform.rig.autorig.welded import Welded
 
 _ALONG = 100  # patches along the mesh's longest side
 # Heat spreads further than an artist's weights do, so a weight is a power of it.
-_CONTRAST = 2.5  # among the bones of one leg, or of the body
-_LEG_CONTRAST = 1.8  # between a leg and the body, where the skin must stretch most
+_CONTRAST = 2.5  # among the bones of one limb, or of the body
+_LIMB_CONTRAST = 1.8  # between a limb and the body, where the skin must stretch most
 _SMALL = 0.1  # of the mesh's size: a loose piece that is smaller is hard
 _INFLUENCES = 4
 _BATCH = 100_000  # places at once, which bounds the memory
@@ -23,9 +24,11 @@ _BATCH = 100_000  # places at once, which bounds the memory
 def skin_weights(surface: Welded, armature: Armature) -> Weights:
     """The weights of each of the surface's places."""
     patches = patches_of(surface, surface.size / _ALONG)
-    legs, heat = Legs(armature), _with_loose_pieces(patches, diffuse(patches, armature))
-    weights = _normalised(legs.apart(_sharpened(heat, legs)))
-    weights = legs.with_stiff_soles(patches, legs.untorn(patches, weights))
+    limbs = Limbs(armature)
+    heat = _with_loose_pieces(patches, without_islands(patches, diffuse(patches, armature), limbs))
+    patches, heat = limbs.unfused(patches, _normalised(heat))
+    weights = _normalised(limbs.apart(_sharpened(heat, limbs)))
+    weights = limbs.with_stiff_soles(patches, limbs.untorn(patches, weights))
     weights = _hardened(patches, weights, armature)
     batches = (slice(start, start + _BATCH) for start in range(0, len(surface.places), _BATCH))
     found = [_heaviest(patches.blend(batch) @ weights) for batch in batches]
@@ -36,10 +39,10 @@ def _normalised(weights: Floats) -> Floats:
     return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
-def _sharpened(heat: Floats, legs: Legs) -> Floats:
-    alike = legs.of_joints[:, None] == legs.of_joints
+def _sharpened(heat: Floats, limbs: Limbs) -> Floats:
+    alike = limbs.of_joints[:, None] == limbs.of_joints
     powers = heat**_CONTRAST
-    return _normalised(powers / (powers @ alike).clip(1e-300) * (heat @ alike) ** _LEG_CONTRAST)
+    return _normalised(powers / (powers @ alike).clip(1e-300) * (heat @ alike) ** _LIMB_CONTRAST)
 
 
 def _with_loose_pieces(patches: Patches, heat: Floats) -> Floats:
