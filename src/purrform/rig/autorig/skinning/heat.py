@@ -19,8 +19,8 @@ from purrform.rig.autorig.armature import Armature
 from purrform.rig.autorig.skinning.patches import Patches
 from purrform.rig.autorig.voxels import Voxels, voxelise
 
-_ALONG = 80  # voxels along the mesh's longest side, unless that gives too many
-_MOST_VOXELS = 25_000  # within the skin, which bounds the time of solving
+_VOXELS = 40_000  # in the solid, roughly, which bounds the time of solving
+_FIRST_LOOK, _FINEST = 48, 160  # voxels along the longest side: to learn the volume, and at most
 _SAMPLES, _MOST_SAMPLES = 8, 400_000  # points of skin on a voxel's face, and in all
 # Lengths in voxels.
 _CLEAR = 0.6  # from the skin to a voxel within it: over a half, so no two meet across the skin
@@ -34,7 +34,7 @@ _SUPPORTED = 0.25  # the share of a piece's area that must have flesh or bone un
 # Conductances, where that between two voxels is 1.
 _HELD = 100.0  # from a bone to each voxel of its core
 _KEEL = 1.0  # from a point of the spine to each voxel under it
-_RING_HEAT = 3.0  # from a point of a thin bone to its points of skin, together
+_RING_HEAT = 8.0  # from a point of a thin bone to its points of skin, together
 _SKIN = 0.4  # along the skin, from one side of a square to the other
 _UNDER_SKIN = 0.67  # from a voxel's open face to the skin, which is about 1.5 voxels away
 
@@ -102,11 +102,10 @@ def steady(graph: csr_array, sources: Floats) -> Floats:
 def _flesh(patches: Patches) -> tuple[Voxels, _Skin, Bools]:
     """The voxels, points on the skin, and which voxels are clear within that."""
     surface = patches.surface
-    voxels = voxelise(surface.places, surface.triangles, surface.size / _ALONG)
+    rough = voxelise(surface.places, surface.triangles, surface.size / _FIRST_LOOK)
+    pitch = max(rough.pitch * (rough.solid.sum() / _VOXELS) ** (1 / 3), surface.size / _FINEST)
+    voxels = voxelise(surface.places, surface.triangles, pitch)
     inside = ndimage.binary_erosion(voxels.solid)
-    if (excess := inside.sum() / _MOST_VOXELS) > 1:
-        voxels = voxelise(surface.places, surface.triangles, voxels.pitch * excess ** (1 / 3))
-        inside = ndimage.binary_erosion(voxels.solid)
     skin, reach = _sampled(patches, voxels.pitch), _CLEAR * voxels.pitch
     gaps = skin.tree.query(voxels.centres(np.argwhere(inside)), distance_upper_bound=reach)[0]
     inside[inside.copy()] = np.isinf(gaps)
@@ -142,7 +141,7 @@ def _bone_points(armature: Armature, pitch: float) -> tuple[Floats, Ints]:
     bones = armature.bones
     starts = armature.positions[bones]
     spans = armature.positions[armature.ends[bones]] - starts
-    counts = np.ceil(lengths(spans) / (_BONE_STEP * pitch)).clip(1, 4 * _ALONG).astype(int)
+    counts = np.ceil(lengths(spans) / (_BONE_STEP * pitch)).clip(1, 4 * _FINEST).astype(int)
     along = np.concatenate([(np.arange(count) + 0.5) / count for count in counts])
     points = starts.repeat(counts, 0) + along[:, None] * spans.repeat(counts, 0)
     return points, bones.repeat(counts)
@@ -163,9 +162,9 @@ def _keel(
     They stand for the ribs, without which the belly would be nearer to the legs.
     """
     on_spine = np.isin(joints, [armature.names.index(name) for name in armature.anatomy["spine"]])
-    drops = np.outer(np.arange(_ALONG) * voxels.pitch, armature.axes[1])
+    drops = np.outer(np.arange(_FINEST) * voxels.pitch, armature.axes[1])
     cells = voxels.cells((points[on_spine, None] - drops).reshape(-1, 3))
-    under = numbers[tuple(cells.T)].reshape(-1, _ALONG)
+    under = numbers[tuple(cells.T)].reshape(-1, _FINEST)
     unbroken = voxels.solid[tuple(cells.T)].reshape(under.shape).cumprod(1) > 0
     rows, columns = np.nonzero(unbroken & (under >= 0))
     return under[rows, columns], joints[on_spine][rows]

@@ -15,7 +15,7 @@ from purrform.rig.autorig.welded import Welded
 _ALONG = 100  # patches along the mesh's longest side
 # Heat spreads further than an artist's weights do, so a weight is a power of it.
 _CONTRAST = 2.5  # among the bones of one limb, or of the body
-_LIMB_CONTRAST = 1.8  # between a limb and the body, where the skin must stretch most
+_LIMB_CONTRAST = 1.5  # between a limb and the body, where the skin must stretch most
 _SMALL = 0.1  # of the mesh's size: a loose piece that is smaller is hard
 _INFLUENCES = 4
 _BATCH = 100_000  # places at once, which bounds the memory
