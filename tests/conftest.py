@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from studios import PATIENCE
 
 from purrform.cli import main
+from purrform.rig.autorig import cache
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 FLAGS = [
@@ -29,6 +30,15 @@ def pytest_collection_modifyitems(items):
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
     items.sort(key=lambda item: "browser" in item.fixturenames)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def rig_cache(tmp_path_factory):
+    """Meshes are rigged afresh in each run, and stay out of the user's cache."""
+    folder = tmp_path_factory.mktemp("rigs")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cache, "folder", lambda: folder)
+        yield folder
 
 
 @pytest.fixture(scope="session")

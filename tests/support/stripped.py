@@ -7,7 +7,9 @@ import numpy as np
 
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document
 from purrform.rig.autorig.armature import Armature
+from purrform.rig.autorig.skinning.weights import skin_weights
 from purrform.rig.autorig.voxels import voxelise
+from purrform.rig.autorig.welded import weld
 
 _HIND = ("thigh", "shin", "hock", "hind_toes")
 _FORE = ("upper_arm", "forearm", "wrist", "front_toes")
@@ -20,6 +22,7 @@ class Stripped:
     triangles: np.ndarray
     armature: Armature
     weights: np.ndarray  # (vertices, joints of the armature)
+    own_joints: np.ndarray  # those of the armature that the artist placed, less the root
 
     def document(self):
         return bare_document(self.points, self.triangles)
@@ -73,7 +76,9 @@ def stripped(rig):
             positions[last + 1] = positions[last] + way * (1 if len(offsets) else 0.1)
     parents, ends = np.array(parents), np.array(ends)
     armature = Armature(tuple(names), parents, ends, positions, np.eye(3), anatomy, "dog")
-    return Stripped(points, triangles, armature, weights)
+    body = [joint for _, chain, _ in chains for joint in chain.values()]
+    own = [slots[joint] for joint in body if rig.binding.nodes[joint] is not None]
+    return Stripped(points, triangles, armature, weights, np.array(own))
 
 
 def _chains(anatomy):
@@ -96,6 +101,25 @@ def _chains(anatomy):
         chains.append(("pelvis" if key[1] == "H" else "chest", chain, f"{bones[-1]}_tip_{side}"))
     parts = {"spine": [*spine], "neck": [*neck], "tail": [*tail], "legs": legs}
     return chains, parts | {"root": "root", "head": "head"}
+
+
+def found_weights(points, triangles, armature):
+    """(vertices, joints): the weights that Purrform gives a mesh."""
+    surface = weld(points, triangles)
+    joints, shares = skin_weights(surface, armature)
+    weights = np.zeros((len(joints), len(armature.names)))
+    np.put_along_axis(weights, joints, shares, 1)
+    return weights[surface.of_vertices]
+
+
+def damaged(animal, seed=0):
+    """With a twentieth of its triangles gone, and the rest loose and a hair apart."""
+    random = np.random.default_rng(seed)
+    corners = animal.triangles[random.random(len(animal.triangles)) > 0.05].ravel()
+    points = animal.points[corners]
+    points = points + random.normal(0, 1e-4 * np.ptp(points, axis=0).max(), points.shape)
+    triangles = np.arange(len(corners)).reshape(-1, 3)
+    return replace(animal, points=points, triangles=triangles, weights=animal.weights[corners])
 
 
 def remeshed(points, triangles, along):
@@ -127,7 +151,9 @@ def knock_kneed(animal, gap):
             across = abs(low[end * (low[:, 2] - joints["spine_3"][2]) > 0, 0])
             own = end * (points[:, 2] - joints["spine_3"][2]) > 0
             pull = np.interp(points[own, 1], (paw[1], 0.9 * elbow), (1, 0))
-            points[own, 0] -= np.sign(points[own, 0]) * pull * (across.min() - gap * np.ptp(across) / 2)
+            points[own, 0] -= (
+                np.sign(points[own, 0]) * pull * (across.min() - gap * np.ptp(across) / 2)
+            )
         return points
 
     armature = replace(animal.armature, positions=moved(animal.armature.positions))

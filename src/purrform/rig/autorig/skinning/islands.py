@@ -56,4 +56,4 @@ def _bottlenecks(links: Ints, values: Floats, starts: Bools) -> Floats:
     least = np.r_[values, np.inf]
     while (above != count).any():  # each round looks twice as far up the tree
         least, above = np.minimum(least, least[above]), above[above]
-    return least[:-1]
+    return np.asarray(least[:-1])

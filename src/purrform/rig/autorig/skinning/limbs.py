@@ -26,7 +26,8 @@ _FINE, _LONGEST_CUT = 9.0, 0.08  # cells of area, and mesh sizes
 _ON_A_LIMB = 0.1  # the least weight on a limb, on each side of a seam
 
 _SOLE, _PAW = 0.04, 0.1  # leg heights up to which skin is wholly stiff, and partly
-_TOES_SHARE = (0.02, 0.2)  # the toes' weight, from which to which a sole is stiffened
+_HEEL = (0.1, 0.2)  # leg heights from the toes' joint, over which the stiffening fades
+_TOES_SHARE = (0.02, 0.2)  # the toes' weight, over which it returns on a wide foot
 
 
 class Limbs:
@@ -39,7 +40,7 @@ class Limbs:
         firsts = [chain[-4:][0] for chain in joints]
         self._toes, self._tops = [chain[-1] for chain in joints], armature.positions[firsts]
         self._height = float(lengths(self._tops - armature.positions[self._toes]).mean())
-        self._up = armature.axes[1]
+        self._up, self._positions = armature.axes[1], armature.positions
         blades = {joint for chain in joints for joint in chain[:-4]}
         self.of_joints: Ints = np.full(len(armature.names), BODY)
         for joint, parent in enumerate(armature.parents[1:], 1):
@@ -85,7 +86,7 @@ class Limbs:
         shares = self.shares(weights)[:, :_LEGS]
         leads = (2 * shares - shares.sum(1, keepdims=True)).clip(0) / shares.clip(1e-12)
         # A trace stays, for skin that two legs share equally and nothing else moves.
-        return weights * (1 - (1 - leads.clip(1e-9)) @ self._members[:, :_LEGS].T)
+        return np.asarray(weights * (1 - (1 - leads.clip(1e-9)) @ self._members[:, :_LEGS].T))
 
     def untorn(self, patches: Patches, weights: Floats) -> Floats:
         """Give the body some of a leg's weight, wherever a stride would tear the skin."""
@@ -112,7 +113,9 @@ class Limbs:
             above = (heights[own] - heights[own].min(initial=np.inf)) / self._height
             stiffness = np.interp(above, (_SOLE, _PAW), (1, 0))
             # A heel that lies flat far behind the toes is no part of them.
-            stiffness *= np.interp(weights[own, toes], _TOES_SHARE, (0, 1))
+            away = lengths(patches.centres[own] - self._positions[toes]) / self._height
+            is_near = np.interp(away, _HEEL, (1, 0))
+            stiffness *= np.maximum(is_near, np.interp(weights[own, toes], _TOES_SHARE, (0, 1)))
             weights[own] *= 1 - stiffness[:, None]
             weights[own, toes] += stiffness
         return weights
