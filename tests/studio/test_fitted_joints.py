@@ -137,6 +137,14 @@ def test_a_change_that_is_for_another_kind_of_animal_is_refused(rig):
             correct(animal, **change)
 
 
+def test_an_animated_export_is_not_bound_again_since_it_would_lose_its_animation(rig, tmp_path):
+    path = purrform.curve_from_points([0, 1], [[0, 0], [1, 0]])
+    purrform.write(purrform.plan(purrform.Take(rig).with_path(path)), tmp_path / "walk.glb")
+    animal = describe_animal(purrform.load_rig(tmp_path / "walk.glb"))
+    assert animal.fitted is None
+    assert not any("Adjust joints" in note for note in animal.notes)
+
+
 def test_a_move_is_one_step_of_undo_and_is_saved_with_its_weights(studio, rig, tmp_path):
     def send(change):
         return post(studio, "animal", resize=True, change=change)

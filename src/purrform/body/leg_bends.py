@@ -19,6 +19,7 @@ from purrform.formats.gltf.document import Json
 from purrform.formats.gltf.nodes import local_trs, read_tree
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
+from purrform.rig.autorig.rigged_document import fitted_species
 from purrform.rig.model import Rig
 from purrform.rig.normalise import unit
 from purrform.rig.skeleton import Leg
@@ -82,9 +83,11 @@ def bend_doubts(rig: Rig) -> tuple[str, ...]:
     """Notes on the pairs of legs, in a user's model, that may bend the wrong way."""
     if rig.source.model is None:
         return ()
+    is_fitted = fitted_species(rig.source.model) is not None
+    remedy = "adjust its joints" if is_fitted else "name the legs' joints by role in a map"
     return tuple(
         f"Purrform is unsure which way the {pair} legs bend. Look at a walk. If it is wrong, "
-        "choose another species, or name the legs' joints by role in a map."
+        f"choose another species, or {remedy}."
         for pair, bend in zip(("hind", "front"), bends_of(rig), strict=True)
         if bend.sure <= _DISPUTED
     )

@@ -99,8 +99,12 @@ def fitted_positions(document: Document) -> Floats | None:
 
 
 def rigging_notes(document: Document, name: str) -> tuple[str, ...]:
-    """What a user should know of a model that Purrform rigged, until they have corrected it."""
-    if fitted_species(document) is None or is_corrected(document):
+    """What a user should know of a model that Purrform rigged, until they correct or animate it."""
+    if (
+        fitted_species(document) is None
+        or is_corrected(document)
+        or document.json.get("animations")
+    ):
         return ()
     plinth = " What it stood on is left out." * (PLINTH in document.json["extras"]["purrform"])
     rigged = (

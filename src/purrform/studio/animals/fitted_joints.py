@@ -57,8 +57,12 @@ class Fit:
 
 @cached_on_owner
 def fit_of(rig: Rig) -> Fit | None:
-    """None unless Purrform gave the model its skeleton."""
-    if (model := rig.source.model) is None or (armature := armature_of(model)) is None:
+    """None unless Purrform gave the model its skeleton, and it has not been animated since.
+
+    Binding an export again would lose its animations and its size.
+    """
+    model = rig.source.model
+    if model is None or model.json.get("animations") or (armature := armature_of(model)) is None:
         return None
     with model.distrusted():
         mesh = read_bare(model)

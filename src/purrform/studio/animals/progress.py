@@ -8,7 +8,7 @@ from purrform.studio.broadcast import Broadcast
 from purrform.studio.messages.animals import Rigging
 
 # Shares of the whole wait: reading comes first, and fitting the rig and planning the take last.
-_BEFORE, _RIGGING = 0.1, 0.75
+_BEFORE, _RIGGING = 0.1, 0.6
 
 
 @contextmanager
