@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from purrform.errors import PurrformError
 from purrform.formats.folder import Folder
 from purrform.formats.gltf.document import Document
-from purrform.formats.gltf.reader import parse_gltf
+from purrform.formats.gltf.reader import advice_for, parse_gltf
 
 _MESH_SUFFIXES = (".obj", ".stl", ".ply")
 MODEL_SUFFIXES = (".glb", ".gltf", ".fbx", *_MESH_SUFFIXES)
+MODEL_KINDS = f"{', '.join(MODEL_SUFFIXES[:-1])} or {MODEL_SUFFIXES[-1]}"  # for messages
 
 
 def read_model(path: Path) -> Document:
@@ -29,4 +31,7 @@ def read_model(path: Path) -> Document:
         from purrform.formats.meshes.reader import read_mesh
 
         return read_mesh(raw, suffix[1:], folder)
+    if suffix not in MODEL_SUFFIXES and b'"asset"' not in raw:
+        advice = advice_for(raw) or f"Name a {MODEL_KINDS} file, or export the model as one."
+        raise PurrformError(f"{path} is not a model that Purrform can read. {advice}")
     return parse_gltf(raw, str(path), folder)

@@ -40,7 +40,7 @@ class Curve:
         span = (self.times[key + 1] - self.times[key]).clip(_EARLY)
         share = ((times - self.times[key]) / span).clip(0, 1)
         if ((share < 1e-4) | (share > 1 - 1e-4)).all():  # most takes have a key on every frame
-            return self.values.take(key + (share > 0.5))
+            return np.asarray(self.values[key + (share > 0.5)])
         flags, start, end = self.flags[key], self.values[key], self.values[key + 1]
         weights = self.weights[key].T
         along = share if np.allclose(weights, 1 / 3) else _reaching(share, weights)
@@ -63,7 +63,9 @@ class Curve:
         automatic = np.where(self.flags & _CLAMPED, automatic.clip(-steepest, steepest), automatic)
         is_stored = self.flags & (_USER | _TENSION) == _USER
         return np.where(
-            np.column_stack([is_stored, is_stored[after]]),
+            np.column_stack(
+                [is_stored, np.where(self.flags[after] & _CUBIC, is_stored[after], is_stored)]
+            ),
             self.slopes,
             np.column_stack([automatic, automatic[after]]),
         )

@@ -17,14 +17,15 @@ from purrform.formats.meshes.piece import Piece
 from purrform.formats.surfaces import Material, Texture
 
 _STATEMENT = re.compile(r"\n(o|g|usemtl|mtllib)(?: +([^\n]*))?(?=\n)")
-_RELATIVE = re.compile(r"\nf [^\n]*-")
+_FACE, _INDENT, _COMMENT = map(re.compile, (r"\nf (.*)", r"\n +", r"#.*"))
 _OPTIONS = re.compile(r"^(?:-(?:imfchan +\w+|type +\w+|\w+(?: +(?:on|off|[-+.\d]+)(?= ))+) +)*")
 
 
 def obj_pieces(raw: bytes, folder: Folder) -> list[Piece]:
     text = _plain(raw)
-    check_triangle_count(str(folder.model), text.count("\nf "))
-    if _RELATIVE.search(text):
+    faces = _FACE.findall(text)
+    check_triangle_count(str(folder.model), sum(map(len, map(str.split, faces))) - 2 * len(faces))
+    if "-" in "".join(faces):
         text = "\n".join(_counted_from_start(text))
 
     # trimesh loses names, and the material of a face that follows an `o`. So each pair of an
@@ -67,12 +68,18 @@ def obj_pieces(raw: bytes, folder: Folder) -> list[Piece]:
 
 def _plain(raw: bytes) -> str:
     """Text with one statement on each line, and no indents or comments."""
-    text = decode_loosely(raw).replace("\r\n", "\n").replace("\r", "\n").replace("\\\n", " ")
-    text = re.sub(r"\n +", "\n", "\n" + text.replace("\t", " ") + "\n")
-    # A name may hold a #, as 3ds Max's "Material #25" does.
-    return (
-        re.sub(r"\n#[^\n]*|(\n(?:v[tn]?|f) [^\n#]*)#[^\n]*", r"\1", text) if "#" in text else text
-    )
+    text = f"\n{decode_loosely(raw)}\n"
+    # Looking for a character is much quicker than a replacement that finds nothing.
+    for old, new in (("\r\n", "\n"), ("\r", "\n"), ("\\\n", " "), ("\t", " ")):
+        text = text.replace(old, new) if old[0] in text else text
+    return _COMMENT.sub(_unless_in_name, _INDENT.sub("\n", text))
+
+
+def _unless_in_name(comment: re.Match[str]) -> str:
+    """A name may hold a #, as 3ds Max's "Material #25" does."""
+    text, at = comment.string, comment.start()
+    line = text[text.rfind("\n", 0, at) + 1 : at]
+    return comment[0] if line and not line.startswith(("v", "f ")) else ""
 
 
 def _counted_from_start(text: str) -> Iterator[str]:

@@ -17,6 +17,7 @@ from purrform.formats.meshes.obj import obj_pieces
 from purrform.formats.meshes.piece import Piece
 from purrform.formats.meshes.ply import ply_pieces
 from purrform.formats.meshes.stl import stl_pieces
+from purrform.formats.polygons import triangulate
 from purrform.formats.surfaces import LARGEST, Material, MaterialWriter, add_primitive
 from purrform.geometry.arrays import Ints
 
@@ -30,8 +31,8 @@ def read_mesh(raw: bytes, kind: str, folder: Folder) -> Document:
     """`kind` is the format's suffix, without its dot."""
     document = Document(name=str(folder.model))
     pieces = _pieces(raw, kind, folder)
-    triangles = [_triangles(piece.faces) for piece in pieces]
-    check_triangle_count(document.name, sum(map(len, triangles)))
+    check_triangle_count(document.name, sum(p.faces.size - 2 * len(p.faces) for p in pieces))
+    triangles = map(_triangles, pieces)
 
     points = np.vstack([piece.positions for piece in pieces])
     low, high = points.min(0), points.max(0)
@@ -106,6 +107,9 @@ def _pieces(raw: bytes, kind: str, folder: Folder) -> list[Piece]:
     return with_faces
 
 
-def _triangles(faces: Ints) -> Ints:
-    fan = [(0, corner, corner + 1) for corner in range(1, faces.shape[1] - 1)]
-    return faces[:, fan].reshape(-1, 3)
+def _triangles(piece: Piece) -> Ints:
+    faces: Ints = piece.faces
+    if faces.shape[1] == 3:
+        return faces
+    corners, _ = triangulate(np.full(len(faces), faces.shape[1]), piece.positions[faces.ravel()])
+    return faces.ravel()[corners]

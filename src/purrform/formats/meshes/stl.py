@@ -8,6 +8,7 @@ from trimesh.exchange.stl import load_stl
 from purrform.formats.folder import Folder
 from purrform.formats.gltf.primitives import check_triangle_count
 from purrform.formats.meshes.piece import Piece
+from purrform.formats.surfaces import distinct_rows
 
 _HEADER, _FACET = 84, 50  # bytes in a binary file
 
@@ -23,8 +24,8 @@ def stl_pieces(raw: bytes, folder: Folder) -> list[Piece]:
     pieces = []
     for solid in loaded.get("geometry", {"": loaded}).values():
         # STL repeats a vertex in each of its triangles. Equal ones are joined.
-        corners = np.ascontiguousarray(solid["vertices"], float) + 0.0  # so that -0 is 0
-        _, first, faces = np.unique(corners.view("V24"), return_index=True, return_inverse=True)
+        corners = np.asarray(solid["vertices"], float)
+        first, faces = distinct_rows(corners)
         name = solid["metadata"].get("name", "")
         pieces.append(Piece(name, faces.reshape(-1, 3), corners[first]))
     return pieces
