@@ -7,16 +7,20 @@ import numpy as np
 import purrs
 import pytest
 from beasts import beast
+from fbx_files import Fbx, layer
 from filings import autosaves, bring, eventually, post, walk
+from PIL import Image
 
 import purrform
 from purrform.body.loader import rig_from
+from purrform.formats.gltf.images import missing_textures
 from purrform.formats.gltf.reader import read_gltf
+from purrform.formats.models import read_model
 from purrform.rig.loader import map_of
 from purrform.studio.animals.corrections import altered, read_animal
-from purrform.studio.animals.routes import gather_beside, unpack
 from purrform.studio.animals.state import describe_animal
 from purrform.studio.animals.swap import swapped
+from purrform.studio.animals.uploads import gather_beside, unpack
 from purrform.studio.files.documents import Question
 from purrform.studio.files.export_files import bundle
 from purrform.studio.files.routes import SAMPLES
@@ -138,11 +142,35 @@ def test_a_download_is_read_however_it_is_packed(dog, tmp_path):
         assert list(folder.parent.iterdir()) == [folder]
 
 
+@pytest.mark.parametrize("packing", ["zip in a zip", "sibling folders", "zip of textures"])
+def test_textures_that_come_with_an_fbx_are_found_wherever_they_lie(tmp_path, packing):
+    fbx, picture = Fbx(), io.BytesIO()
+    Image.new("RGB", (2, 2), "red").save(picture, "TGA")
+    body = fbx.model("Body", subtype="Mesh")
+    fbx.mesh(body, layers=[layer("UV", "UV", np.zeros(8))])
+    fbx.texture(fbx.add("Material", "Coat", to=body), "C:\\Art\\Coat.tga")
+    model, coat = {"source/dog.fbx": fbx.binary()}, {"textures/coat.tga": picture.getvalue()}
+    files = {
+        "zip in a zip": {"dog.zip": zipped({"source/dog.zip": zipped(model)} | coat)},
+        "sibling folders": model | coat,
+        "zip of textures": model | {"textures.zip": zipped(coat), "broken.zip": b"PK"},
+    }
+    for file, content in files[packing].items():
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_bytes(content)
+    (found,) = unpack(tmp_path)[0].values()
+    gather_beside(found, tmp_path)
+    document = read_model(found)
+    assert len(document.json["images"]) == 1
+    assert not missing_textures(document)
+
+
 def test_a_refused_model_gives_its_reason_and_changes_nothing(shared_studio, dog, tmp_path):
     before, whole = shared_studio.connect().state, zipped({"dog.glb": dog.path.read_bytes()})
     refused = {
         "cut short": {"dog.zip": whole[:-40]},
-        "dog.fbx is not glTF": {"dog.zip": zipped({"source/dog.fbx": b"Kaydara"})},
+        "dog.blend is in a format": {"dog.zip": zipped({"source/dog.blend": b"BLENDER"})},
+        "dog.fbx cannot be read as FBX": {"dog.zip": zipped({"source/dog.fbx": b"Kaydara"})},
         "no model in notes.zip": {"notes.zip": zipped({"notes.txt": b"Woof"})},
         "empty.glb is not a glTF": {"empty.glb": b""},
         "needs dog.bin": {"dog.gltf": as_gltf(dog.path, "dog.bin")[0]},

@@ -103,7 +103,9 @@ def _span(text: str, number: int) -> tuple[float, float, str]:
 
 
 def _check(take: str | None, spans: int, pictured: bool, only_loops: bool) -> None:
-    if take and Path(take).suffix.lower() in (".glb", ".gltf"):
+    from purrform.formats.models import MODEL_SUFFIXES
+
+    if take and Path(take).suffix.lower() in MODEL_SUFFIXES:
         raise PurrformError(f"{take} is a model, not a take. Give it as --rig {take}.")
     if pictured and spans != 1:
         raise PurrformError(

@@ -9,7 +9,7 @@ from typer import Option
 from purrform.errors import PurrformError
 from purrform.species.catalogue import species_names
 
-_RIG = "A four-legged .glb or .gltf animal to use, not the cat."
+_RIG = "An animal to use, not the cat: glTF, FBX, OBJ, STL or PLY."
 _MAP = "The model's anatomy, as written by `purrform rig -o`.  [default: found]"
 _HEIGHT = "Resize the animal to this hip height, in metres."
 _PRESET = (

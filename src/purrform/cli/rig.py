@@ -14,7 +14,7 @@ from purrform.cli.options import HeightOption, MapOption, PresetOption, file_siz
 from purrform.errors import PurrformError
 from purrform.species.catalogue import built_in_text, species_names
 
-_MODEL = "A skinned, four-legged .glb or .gltf."
+_MODEL = "A four-legged animal, as glTF, FBX, OBJ, STL or PLY."
 _SPECIES = f"One of {', '.join(species_names())}."
 _OUTPUT = (
     "Write the anatomy to MAP.json, to edit and give to any command as --map, or write the rigged "
@@ -37,7 +37,7 @@ def rig(
 ) -> None:
     """Show which joints are a model's spine, head, tail and legs. Rig a bare mesh."""
     if not model:
-        raise PurrformError("MODEL is missing. Name a .glb or .gltf, as in: purrform rig wolf.glb")
+        raise PurrformError("MODEL is missing. Name its file, as in: purrform rig wolf.glb")
 
     from purrform.export.rig_report import describe_rig
 

@@ -248,7 +248,7 @@ function Picker() {
         onClick={() => input.current?.click()}
       />
       <span class="soft">
-        or drop a take (.purr), a curve (.csv) or an animal (.glb) on the window
+        or drop a take (.purr), a curve (.csv) or an animal (.glb, .fbx, .obj) on the window
       </span>
       <input
         ref={input}

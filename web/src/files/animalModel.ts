@@ -109,7 +109,12 @@ export function followAdvice(option: Option, value: string): void {
   if (option === "height" && value) editAnimal({ op: "height", height: Number(value) });
 }
 
-const MODEL = /\.(glb|gltf|fbx|blend|obj|dae|usdz|max|ma|mb|stl)$/i; // the server may refuse it
+const READ = ["glb", "gltf", "fbx", "obj", "stl", "ply"];
+const FOREIGN = ["blend", "dae", "usdz", "max", "ma", "mb", "3ds", "c4d", "bbmodel"];
+const BESIDE = ["zip", "bin", "mtl", "json", "toml", "tga", "psd", "dds", "ktx2"];
+/** What the file chooser offers. A foreign model can be dropped, to be told how to convert it. */
+export const ANIMAL_FILES = `.${[...READ, ...BESIDE].join(",.")},image/*`;
+const MODEL = new RegExp(`\\.(${[...READ, ...FOREIGN].join("|")})$`, "i");
 const GLANCE = 1_000_000; // bytes of a file that are searched to tell its kind
 
 export function holdsModel({ files }: Picked): boolean {

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import {
   busyWith,
+  ANIMAL_FILES,
   editAnimal,
   followAdvice,
   limbToPick,
@@ -31,8 +32,6 @@ import { isAdjusting } from "./jointEdits";
 import { SpeciesPicker } from "./SpeciesPicker";
 import { Progress, Refusal } from "./Status";
 
-const ACCEPTED = ".glb,.gltf,.zip,.bin,.json,.toml,image/*";
-
 export function AnimalPanel() {
   const rig = animal.value;
   if (mode.value !== "animal" || !rig) return null;
@@ -45,13 +44,13 @@ export function AnimalPanel() {
             label="Choose a model…"
             icon={UPLOAD}
             look={rig.is_own ? "plain" : "primary"}
-            tip="A .glb, a .gltf with its files, a zip of either, a map, or a species (.toml)"
-            onClick={() => pick("several", ACCEPTED, loadAnimalFiles)}
+            tip="glTF, FBX, OBJ, STL or PLY with its textures, a zip, a map, or a species (.toml)"
+            onClick={() => pick("several", ANIMAL_FILES, loadAnimalFiles)}
           />
           <Button
             label="Folder…"
             look="plain"
-            tip="The folder that holds a .gltf and its textures"
+            tip="The folder that holds a model and its textures"
             onClick={() => pick("folder", "", loadAnimalFiles)}
           />
         </div>
