@@ -29,6 +29,7 @@ _RATES = (30, 120, 100, 60, 50, 48, 30, 30, 29.97, 29.97, 25, 24, 1000, 23.976, 
 _SLOWEST, _FASTEST = 20, 120  # keys a second
 _MAX_POSES, _MAX_TAKE_POSES = 12_000_000, 3_000_000  # frames times nodes: in all, and in one take
 _MAX_TAKES = 2000
+_INSTANT = 1e-4  # seconds, by which rounding may move a key
 _STILL = 1e-6  # change, relative to the value, that counts as none
 _LAYER = re.compile(r"\|(?:base ?layer|layer ?\d+)(?:\.\d+)?$", re.IGNORECASE)
 
@@ -151,13 +152,17 @@ def _span(take: _Take, keys: list[Floats]) -> tuple[float, float]:
     """The seconds that a take covers: those of its keys, unless it states a shorter time."""
     first, last = min(times[0] for times in keys), max(times[-1] for times in keys)
     start, stop = (ticks / TICKS for ticks in take.span or (0, 0))
-    return (start, stop) if 0 < stop - start < last - first else (first, max(first, last))
+    return (
+        (start, stop) if 0 < stop - start < last - first - _INSTANT else (first, max(first, last))
+    )
 
 
 def _frames(span: tuple[float, float], keys: list[Floats], rate: float) -> int:
     """How many samples a take needs. It may have been made at a higher rate than its file's."""
     seconds = span[1] - span[0]
-    densest = max(np.diff(times.searchsorted(np.add(span, (-1e-4, 1e-4))))[0] for times in keys)
+    densest = max(
+        np.diff(times.searchsorted(np.add(span, (-_INSTANT, _INSTANT))))[0] for times in keys
+    )
     return max(math.ceil(seconds * rate - 0.01), min(densest - 1, round(seconds * _FASTEST))) + 1
 
 
