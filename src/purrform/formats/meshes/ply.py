@@ -67,7 +67,8 @@ def _triangulated(raw: bytes, folder: Folder) -> bytes:
     vertices, at = raw[at:end], end
     head, step = _width(corners[1]), _width(corners[2])
     order: Literal["big", "little"] = "big" if "big" in start else "little"
-    three, triangles = (3).to_bytes(head, order), []
+    three = (3).to_bytes(head, order)
+    triangles: list[bytes] = []
     for _ in range(int(polygons[0])):
         size, at = int.from_bytes(raw[at : at + head], order), at + head
         if (end := at + size * step) > len(raw):

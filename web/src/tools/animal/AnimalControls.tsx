@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import {
-  busyWith,
   ANIMAL_FILES,
+  busyWith,
   editAnimal,
   followAdvice,
   limbToPick,
