@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.box_tree import Node, area_round, next_in, pruned, tree_of
 from purrform.geometry.vec_quat import UP, Vector, add_scaled, eased, length, scaled, unit
 from purrform.runtime.channels import Channel, Channels
@@ -52,14 +52,40 @@ class Terrain:
         units.sin = units.cos = units.node.followers = 1.0
         return Terrain(self.blocks / units.values, self.obstacles / size)
 
-    def height(self, points: Floats) -> Floats:
-        """The height of the ground under plan points (..., 2)."""
+    @property
+    def is_flat(self) -> bool:
+        """Whether the ground is level, at height 0, everywhere."""
+        return not len(self.blocks)
+
+    def height(self, points: Floats, level: Floats | float | None = None) -> Floats:
+        """The ground that an animal with its feet at `level` meets at plan points (..., 2)."""
         heights = np.zeros(points.size // 2)
         if len(self.blocks):
             _raise_onto(self.blocks, np.asarray(points, float).reshape(-1, 2), heights)
         return heights.reshape(points.shape[:-1])
 
-    def height_at(self, x: float, z: float) -> float:
+    def ceiling(self, points: Floats, level: Floats | float) -> Floats:
+        """The lowest surface above `height`, or infinity."""
+        return np.full(points.shape[:-1], np.inf)
+
+    def clearance(
+        self, points: Floats, low: Floats | float, high: Floats | float, reach: float
+    ) -> Floats:
+        """How far plan points (..., 2) are from anything between two heights, up to `reach`."""
+        plan = np.asarray(points, float).reshape(-1, 2)
+        lows = np.broadcast_to(np.asarray(low, float), points.shape[:-1]).reshape(-1)
+        found = np.full(len(plan), float(reach))
+        if len(self.blocks):
+            _near_blocks(self.blocks, plan, lows, reach, found)
+        return found.reshape(points.shape[:-1])
+
+    def is_free(
+        self, points: Floats, low: Floats | float, high: Floats | float, radius: float
+    ) -> Bools:
+        """Whether upright cylinders, from `low` to `high` round plan points, touch nothing."""
+        return self.clearance(points, low, high, radius) >= radius
+
+    def height_at(self, x: float, z: float, level: float | None = None) -> float:
         """As `height` for one point, with nothing to compile first."""
         box = BlockRow(self.blocks).node.own
         under = self.blocks[(box.west <= x) & (x <= box.east) & (box.south <= z) & (z <= box.north)]
@@ -135,6 +161,19 @@ def _raise_onto(blocks: Floats, points: Floats, heights: Floats) -> None:
             for point in range(first, stop):
                 top = _top(block, points[point, 0], points[point, 1])
                 heights[point] = max(heights[point], top)
+            row = next_in(blocks, area, row + 1)
+
+
+@strided("found")
+def _near_blocks(blocks: Floats, points: Floats, lows: Floats, reach: float, found: Floats) -> None:
+    for point in range(len(points)):
+        x, z = points[point, 0], points[point, 1]
+        area = x - reach, z - reach, x + reach, z + reach
+        row = next_in(blocks, area, 0)
+        while row < len(blocks):
+            apart, top = _beside(BlockRow(blocks[row]), (x, 0.0, z))
+            if top > lows[point]:
+                found[point] = min(found[point], apart)
             row = next_in(blocks, area, row + 1)
 
 
