@@ -32,6 +32,7 @@ _MARK = "Be at the place nearest to X,Z at a time, such as 0,2.5@4. It may be re
 _LOOK = (
     "Look at bird, post, block0 or X,Y,Z over some seconds, such as bird@2-5. It may be repeated."
 )
+_STAGE_SCALE = "Multiply the size of a ground file by this.  [default: 1]"
 _STAGE = "The ground.  [default: flat, or a take's own]"
 
 
@@ -48,7 +49,8 @@ def animate(
     anatomy: MapOption = None,
     height: HeightOption = None,
     preset: PresetOption = None,
-    stage: Annotated[str | None, Option(metavar="flat|playroom", help=_STAGE)] = None,
+    stage: Annotated[str | None, Option(metavar="flat|playroom|FILE", help=_STAGE)] = None,
+    stage_scale: Annotated[float | None, Option(metavar="S", help=_STAGE_SCALE)] = None,
     moving: Annotated[str | None, Option(metavar="start|end|both", help=_MOVING)] = None,
     mark: Annotated[list[str] | None, Option(metavar="X,Z@T", help=_MARK)] = None,
     look_at: Annotated[list[str] | None, Option(metavar="TARGET@T-T", help=_LOOK)] = None,
@@ -81,6 +83,7 @@ def animate(
             anatomy=anatomy,
             preset=preset,
             stage=stage,
+            stage_scale=stage_scale,
             moving=moving,
             marks=marks,
             looks=looks,

@@ -19,6 +19,7 @@ from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loader import MapLike
 from purrform.rig.model import Rig
 from purrform.species.catalogue import Preset, PresetLike, as_preset
+from purrform.stage.ground import load_ground
 from purrform.stage.stage import STAGES, Stage
 from purrform.take.purr import file as purr
 from purrform.wand.curve_file import as_recording, read_curve
@@ -46,6 +47,7 @@ def animate(
     anatomy: MapLike | None = None,
     preset: PresetLike | None = None,
     stage: str | Stage | None = None,
+    stage_scale: float | None = None,
     moving: str | None = None,
     marks: Iterable[tuple[Spot, float]] = (),
     looks: Iterable[tuple[tuple[float, float, float] | str | int, float, float | None]] = (),
@@ -71,7 +73,10 @@ def animate(
     check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
     if not (math.isfinite(speed) and speed > 0):
         raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
-    if isinstance(stage, str):
+    if isinstance(stage, str) and Path(stage).suffix:
+        size_of_unit = 1.0 if stage_scale is None else stage_scale
+        stage = Stage(ground=load_ground(stage, scale=size_of_unit, up=up or "y"))
+    elif isinstance(stage, str):
         stage = STAGES[spelled("stage", stage, STAGES)]
     if isinstance(style, str):
         style = STYLES[spelled("style", style, STYLES)]

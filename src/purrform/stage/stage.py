@@ -12,6 +12,7 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_within
 from purrform.geometry.arrays import Floats
+from purrform.stage.ground import Ground
 from purrform.stage.terrain import Terrain, block_table
 
 MAX_BLOCKS = 200
@@ -138,10 +139,16 @@ class Stage:
 
     blocks: tuple[Block, ...] = ()
     post: Post | None = None
+    ground: Ground | None = None
 
     if TYPE_CHECKING:
 
-        def __init__(self, blocks: Iterable[Block] = (), post: Post | None = None) -> None: ...
+        def __init__(
+            self,
+            blocks: Iterable[Block] = (),
+            post: Post | None = None,
+            ground: Ground | None = None,
+        ) -> None: ...
 
     def __post_init__(self) -> None:
         if len(self.blocks) > MAX_BLOCKS:
