@@ -246,6 +246,7 @@ class Actions(Table):
 
 class Jumping(Table):
     rise: Annotated[float, Field(ge=0, le=5)] = 3.2  # 0 if it never jumps
+    step: Annotated[float, Field(ge=0.3, le=1)] = 0.5  # the highest riser that it walks up or down
 
 
 class Sizes(Table):

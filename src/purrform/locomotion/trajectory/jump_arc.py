@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
-from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.species.schema import Jumping
 
 _LEAST_RISE = 0.62  # hip heights that a jump on the level lifts the trunk
@@ -48,7 +47,7 @@ def rises(ability: Jumping) -> tuple[float, float]:
 
 def highest_edge(ability: Jumping) -> float:
     """In hip heights. An animal that never jumps gets no higher than it can step."""
-    return _HIGHEST_EDGE if ability.rise else STEP_UP
+    return _HIGHEST_EDGE if ability.rise else ability.step
 
 
 def launch(start: float, speed: float, apex: float, drop: float) -> JumpArc:
