@@ -106,6 +106,8 @@ def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
         times=np.linspace(0, _PIVOTING, count),
         idle=np.diff(headings, prepend=0) == 0,
         seams=np.array([0, count]),
+        levels=np.zeros(count),
+        ceilings=np.full(count, np.inf),
     )
     timeline = standing(rig, _PIVOTING)._timeline()
     timed = timeline.courses[0]

@@ -202,6 +202,8 @@ def _on_the_spot(
             np.insert(line.times, node, times.clip(*ends)),
             np.insert(line.idle, node, np.ones(count, bool)),
             line.seams + count * (line.seams >= node),
+            line.levels[rows],
+            line.ceilings[rows],
         )
         made[index] = hop
     return line, others

@@ -51,6 +51,8 @@ class Line:
     times: Floats  # (nodes,), when the wand passed, with its surges smoothed out
     idle: Bools  # (nodes,), those added in one place: for a jump on the spot, or after a halt
     seams: Ints  # the node that starts each chunk, then the node count
+    levels: Floats  # (nodes,), the height of the ground that is walked on
+    ceilings: Floats  # (nodes,), the height of whatever is over that, or infinity
 
     @property
     def length(self) -> float:
@@ -58,6 +60,11 @@ class Line:
 
     def at(self, *distances: float) -> Floats:
         return lookup(self.points, np.array(distances) / NODE)
+
+    def level_at(self, *distances: float) -> Floats:
+        """The level of the node nearest to each distance."""
+        nodes = np.rint(np.array(distances) / NODE).astype(int)
+        return np.asarray(self.levels[nodes.clip(0, len(self.levels) - 1)])
 
     def reached(self, time: float) -> float:
         """How far along the wand was at one of its times."""
@@ -121,7 +128,8 @@ def trace(
             chunks.append(nodes)
     if not chunks:
         still, ends = np.repeat(go_round(terrain, points[:1]), 2, axis=0), times[[0, -1]]
-        return Line(still, np.zeros(2), ends, np.zeros(2, bool), np.array([0, 2])), ends
+        storey = terrain.height(still), np.full(2, np.inf)
+        return Line(still, np.zeros(2), ends, np.zeros(2, bool), np.array([0, 2]), *storey), ends
     nodes, seams = np.concatenate(chunks), np.cumsum([0, *map(len, chunks)])
     if halt is None:
         nodes[0, 3:] = begun
@@ -131,7 +139,8 @@ def trace(
     when, unsmoothed = nodes[:, 3].copy(), np.maximum.accumulate(nodes[:, 4])
     seams = split_long(seams, _LONGEST_CHUNK)
     shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(_POLISH_MARGIN / NODE))
-    return Line(shape[:, :2], shape[:, 2], when, when < begun, seams), unsmoothed
+    storey = terrain.height(shape[:, :2]), np.full(len(shape), np.inf)
+    return Line(shape[:, :2], shape[:, 2], when, when < begun, seams, *storey), unsmoothed
 
 
 def joined(lines: Sequence[Line]) -> Line:
@@ -147,6 +156,8 @@ def joined(lines: Sequence[Line]) -> Line:
         np.concatenate(
             [*(a.seams[:-1] + n for a, n in zip(lines, starts, strict=False)), starts[-1:]]
         ),
+        np.concatenate([line.levels for line in lines]),
+        np.concatenate([line.ceilings for line in lines]),
     )
 
 
@@ -162,6 +173,8 @@ def straight_on(line: Line, way: int, length: float, speed: float, backwards: bo
         line.times[end] + along / speed,
         np.zeros(count, bool),
         np.array([0, count]),
+        np.full(count, line.levels[end]),
+        np.full(count, line.ceilings[end]),
     )
 
 

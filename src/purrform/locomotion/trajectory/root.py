@@ -58,6 +58,8 @@ class Route:
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
     drift: Drift
+    level: Floats  # of the line under the middle
+    girdle_levels: Floats  # (ticks, 2), of the line under the hips and the shoulders
 
     @property
     def duration(self) -> float:
@@ -78,7 +80,7 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
     if (style_track.sliders != style_track.sliders[0]).any():
         styles = style_track.style(timing.wand_times)
         style = in_chunks(lambda w: blur(styles[w], _STYLE_BLUR), seams, _STYLE_MARGIN)
-    table = _RouteRow(rows)
+    table, levels = _RouteRow(rows), _levels(line, timing.places, ways * body.span / 2)
     return Route(
         middle=table.middle.values,
         heading=table.heading,
@@ -94,7 +96,17 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
         stands=timing.stands,
         seams=seams,
         drift=Drift(body.species.drift, seams),
+        level=levels[:, 1],
+        girdle_levels=levels[:, ::2],
     )
+
+
+def _levels(line: Line, places: Floats, half_spans: Floats) -> Floats:
+    """The line's levels under the hips, the middle and the shoulders, (ticks, 3)."""
+    if not line.levels.any():
+        return np.broadcast_to(0.0, (len(places), 3))
+    nodes = np.rint(places + np.outer([-1, 0, 1], half_spans / NODE)).astype(int)
+    return np.asarray(line.levels.take(nodes, mode="clip").T)
 
 
 def _chunk(line: Line, places: Floats, ways: Floats, span: float, half_bend: float) -> Floats:
