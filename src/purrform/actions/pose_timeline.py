@@ -18,7 +18,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths, turned
 from purrform.geometry.filters import ease
 from purrform.geometry.vec_quat import Point, Ypr
-from purrform.locomotion.footsteps.foot_locking import is_sound, surface
+from purrform.locomotion.footsteps.footholds import is_sound, surface
 from purrform.locomotion.trajectory.avoidance import STEP_UP, WAYS
 from purrform.runtime.channels import Channel, Channels
 from purrform.solver.channels import TAIL_POINTS, Ear, Neck
@@ -129,7 +129,9 @@ class Site:
             if sound.any():
                 break
         spot = tries[sound.argmax()] if sound.any() else otherwise
-        height, pitch, roll, _ = surface(self.terrain, self.on_stage(spot[None]), yaws)
+        height, pitch, roll, _ = surface(
+            self.terrain, self.on_stage(spot[None]), yaws, self.plane(spot[None])
+        )
         return spot, height, np.concatenate([yaws, pitch, roll])
 
     def bed(self, spot: Floats, sole: Floats, length: float) -> float:

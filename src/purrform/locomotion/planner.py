@@ -10,6 +10,7 @@ from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, in_chunks
 from purrform.locomotion.drift import Drift
 from purrform.locomotion.footsteps import gait_selection
 from purrform.locomotion.footsteps.foot_locking import Steps, footprints
+from purrform.locomotion.footsteps.footholds import Footing
 from purrform.locomotion.footsteps.schedule import schedule
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.posture import trunk, whole_body
@@ -49,12 +50,17 @@ def plan_steps(
 
     A `steady` plan has no drift, so that loops can be cut from it.
     """
-    route, flights = lay_route(body, line, timing, style_track), time_jumps(body, arcs, timing)
+    route, flights = (
+        lay_route(body, line, timing, style_track, arcs),
+        time_jumps(body, arcs, timing),
+    )
     if steady:
         route = replace(route, drift=Drift())
     labels = gait_selection.select_gaits(route, body.species)
     blend = gait_selection.blend(body, route, labels)
-    steps = footprints(body, route, blend, terrain, schedule(route, blend, flights))
+    steps = footprints(
+        body, route, blend, terrain, schedule(Footing(body, terrain), route, blend, flights)
+    )
 
     def root_rows(window: slice) -> Floats:
         return whole_body.root(route, trunk.support_heights(route, steps, window), window)

@@ -14,9 +14,10 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
+from purrform.locomotion.footsteps.footholds import Footing, storey, uphill
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.schedule import Swings
-from purrform.locomotion.trajectory.avoidance import STEP_UP
+from purrform.locomotion.trajectory.relief import Relief
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.legs import girdle_of, side_of
 from purrform.stage.terrain import Terrain
@@ -34,13 +35,7 @@ _REACH, _JUMP_REACH = 0.68, 0.46  # from a girdle to over its planted paw: at mo
 _MOST_CLIMB, _SHORT_STEP = 0.25, 0.07  # reach lost to a rise; the last paw of a pair stops short
 _SIDLE_TRACK, _SIDLE_CROSS = (0.2, 0.15), (0.08, 0.17)  # by girdle: half the spread, and the lead
 _BRACING, _MOST_BRACE = np.array([LEAN, 0.25]), np.array([0.4, 0.1])  # left and forward, for 1 g
-_SLOPE_PROBE, _EVEN, _MOST_RISE = 0.5, 0.02, 0.4  # a slope's half length, flatness and most rise
-_MOST_GAP, _WALL, _OFF_LEVEL = 0.003, 0.1, STEP_UP + 0.25  # the limits of sound footing
-# Behind, ahead, left and right of a paw's ball: its edges, and the space it needs to pass a step.
-_OUTLINE = np.array([(0, -0.09), (0, 0.16), (0.08, 0.03), (-0.08, 0.03)])
-_CLEARANCE = np.array([(0, -0.24), (0, 0.34), (0.16, 0.1), (-0.16, 0.1)])
-_NUDGES = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T  # places to try, nearest first
-_NUDGES = _NUDGES[np.argsort(lengths(_NUDGES), kind="stable")]
+_TREAD = 0.7  # times the grade: how far above or below its girdle's ground a print may be
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +88,10 @@ def _steps(
     yaws = heading + side_of(leg) * _TOE_OUT[girdle]
     heights = pitch = roll = np.zeros_like(yaws)
     if not terrain.is_bare(points, _NEARBY + body.span):
-        level = terrain.height(lookup(route.middle, ticks))
-        _find_footing(terrain, points, heading, yaws, standing, level)
-        heights, pitch, roll, _ = surface(terrain, points, yaws)
+        footing = Footing(body, terrain)
+        points, heights, pitch, roll = _find_footing(
+            footing, route, leg, ticks, points, yaws, standing
+        )
 
     # Whatever the schedule said, a paw leaves before it is out of reach, and lands within reach.
     over, reach = lookup(covered, ticks), limbs.sweep**_REACH_POWER * _REACH
@@ -147,37 +143,26 @@ def _place(
 
 
 def _find_footing(
-    terrain: Terrain, points: Floats, heading: Floats, yaws: Floats, standing: Bools, level: Floats
-) -> None:
-    """Move some prints to suit the ground. `level` is its height under the body at each."""
-    # On a slope the downhill end of a stance is the far one, so prints move uphill to even it out.
-    along = _SLOPE_PROBE * ahead(heading)
-    front, back = terrain.height(points + along), terrain.height(points - along)
-    even = np.abs(front + back - 2 * terrain.height(points)) < _EVEN
-    points += ((front - back).clip(-_MOST_RISE, _MOST_RISE) * (even & ~standing))[:, None] * along
-    for stance in np.flatnonzero(~is_sound(terrain, points, yaws, level)):
-        tries = points[stance] + turned(_NUDGES, yaws[stance])
-        points[stance] = tries[is_sound(terrain, tries, yaws[stance], level[stance]).argmax()]
-
-
-def surface(
-    terrain: Terrain, points: Floats, yaws: Floats
+    footing: Footing,
+    route: Route,
+    leg: int,
+    ticks: Floats,
+    points: Floats,
+    yaws: Floats,
+    standing: Bools,
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Height, pitch and roll of a paw laid on the ground, and the largest drop across it."""
-    yaws = np.broadcast_to(yaws, len(points))
-    under = terrain.height(points[:, None] + turned(_OUTLINE, yaws[:, None]))
-    forward = (under[:, 1] - under[:, 0]) / (_OUTLINE[1, 1] - _OUTLINE[0, 1])
-    left = (under[:, 2] - under[:, 3]) / (_OUTLINE[2, 0] - _OUTLINE[3, 0])
-    lifted = under - left[:, None] * _OUTLINE[:, 0] - forward[:, None] * _OUTLINE[:, 1]
-    heights = np.maximum(lifted.max(axis=1), terrain.height(points))
-    pitch = -np.arctan(forward)
-    return heights, pitch, np.arctan(left * np.cos(pitch)), heights - lifted.min(axis=1)
-
-
-def is_sound(terrain: Terrain, points: Floats, yaws: Floats, level: Floats) -> Bools:
-    """Whether paws lie on one flat surface, clear of walls and near the body's own level."""
-    heights, pitch, roll, gap = surface(terrain, points, yaws)
-    around = points[:, None] + turned(_CLEARANCE, np.broadcast_to(yaws, len(points))[:, None])
-    plane = heights[:, None] + np.tan(np.column_stack([roll, -pitch])) @ _CLEARANCE.T
-    wall = (terrain.height(around) - plane).max(axis=1) > _WALL
-    return np.asarray((gap < _MOST_GAP) & ~wall & (np.abs(heights - level) < _OFF_LEVEL))
+    """Move the prints of some ticks to suit the ground. Also gives their heights and tilts."""
+    girdle, relief = girdle_of(leg), Relief(lookup(route.relief.values, ticks))
+    points = points + (uphill(footing.body, girdle, relief.grade) * ~standing)[:, None] * ahead(
+        lookup(route.girdle_headings[:, girdle], ticks)
+    )
+    # Beside a jump a paw keeps to the trunk's level. On stairs it keeps near its own girdle's.
+    level = storey(route, girdle, ticks)
+    under = footing.terrain.height(lookup(route.girdles[:, girdle], ticks), level)
+    middle = route.level[np.rint(ticks).astype(int)]
+    own = np.where(relief.stepped > 0.5, under, middle)
+    own = np.where(np.abs(own - middle) <= footing.body.species.jump.step, own, middle)
+    meant = own[:, None] + np.outer(np.abs(relief.grade), [-_TREAD, _TREAD])
+    level = np.where(relief.stepped > 0.5, level, middle + np.abs(relief.grade))
+    points = footing.choose(leg, points, yaws, level, meant)
+    return points, *footing.surface(leg, points, yaws, level)[:3]

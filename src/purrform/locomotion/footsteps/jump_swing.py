@@ -113,7 +113,8 @@ def _floor(terrain: Terrain, plan: Floats, heading: Floats, before: float, after
     inside = np.minimum(u, 1 - u)
     if min(before, after) < 0 or not terrain.is_bare(plan, _TOE):
         toe = turned(np.array([0.0, _TOE]), heading)
-        under = np.max([terrain.height(plan + toe), terrain.height(plan - toe), under], axis=0)
+        ground = terrain.height(np.array([plan + toe, plan - toe]), max(before, after))
+        under = np.maximum(ground.max(axis=0), under)
         over = envelope(under, _EDGE_RADIUS * TICKS_PER_UNIT)
         under += (over - under) * ease(inside, 0.0, _CLEARING)
     if before != after or under.max() > before:

@@ -18,7 +18,9 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
+from purrform.locomotion.footsteps.footholds import Footing
 from purrform.locomotion.footsteps.gait_selection import Blend, rhythm
+from purrform.locomotion.footsteps.stride_fitting import fit_strides, on_slopes
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.trajectory.root import Route
 from purrform.solver.legs import FRONT_LEGS, LH, RH, girdle_of
@@ -66,12 +68,16 @@ class _Reset:
 
 
 def schedule(
-    route: Route, blend: Blend, flights: Sequence[TimedJump], kept: Floats | None = None
+    footing: Footing,
+    route: Route,
+    blend: Blend,
+    flights: Sequence[TimedJump],
+    kept: Floats | None = None,
 ) -> tuple[Swings, ...]:
     """`kept` carries on another plan's rhythm: a time for each leg to be in mid-swing, or NaN."""
     legs: list[list[tuple[float, float, bool]]] = [[] for _ in range(4)]
     for start, end in pairwise(_phase_resets(route, flights)):
-        for leg, swings in enumerate(_run(route, blend, start, end, kept)):
+        for leg, swings in enumerate(_run(footing, route, blend, start, end, kept)):
             legs[leg] += [(lift, land, False) for lift, land in swings.tolist()]
             if jump := end.flight:
                 legs[leg].append((jump.liftoff_times[leg], jump.touchdown_times[leg], True))
@@ -92,7 +98,7 @@ def _phase_resets(route: Route, flights: Sequence[TimedJump]) -> list[_Reset]:
 
 
 def _run(
-    route: Route, blend: Blend, start: _Reset, end: _Reset, kept: Floats | None
+    footing: Footing, route: Route, blend: Blend, start: _Reset, end: _Reset, kept: Floats | None
 ) -> list[Floats]:
     """Each leg's lift-off and touch-down times between two resets, (swings, 2)."""
     window = slice(
@@ -101,6 +107,7 @@ def _run(
     )
     times, stops = tick_times(window), end.kind == "stand"
     rate, duty = _lively_rhythm(route, blend, window)
+    rate = on_slopes(footing.body, route, window, rate)
     clock = rate.cumsum() / TICKS_PER_UNIT
     cycles = (clock - blend[window].of("phases").T).T  # whole at mid-stance
 
@@ -127,6 +134,10 @@ def _run(
             pinned = np.interp(when, times, clock)[:, None]
             cycles -= _wrapped(at(cycles, when)) * ease(clock, pinned + way * drift, pinned).T
     latest = min(end.arrive + _SETTLING, end.leave - _LAST_MATCH) if stops else last
+    low, high = times.searchsorted([first.max(), end.arrive + _SETTLING if stops else last.min()])
+    if route.relief.stepped[window][low:high].any():
+        shifts = fit_strides(footing, route, blend, window.start + low, cycles[low:high], stops)
+        cycles += np.pad(shifts, (low, len(times) - high), "edge")[:, None]
     if kept is not None and (legs := (first < kept) & (kept < latest)).any():
         when = np.where(legs, kept, kept[legs].mean())
         fixed = (near if start.flight else -math.inf, far if end.flight else math.inf)

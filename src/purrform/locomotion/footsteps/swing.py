@@ -12,7 +12,7 @@ from scipy.interpolate import CubicSpline
 
 from purrform.body.model import ROLLS, BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import ahead, lengths
+from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import Spring, ease, envelope
 from purrform.geometry.vec_quat import (
     Point,
@@ -31,6 +31,7 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.foot_locking import Steps
+from purrform.locomotion.footsteps.footholds import outline_of
 from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.cache import cached_on_owner
@@ -58,7 +59,10 @@ _FLICK = 2.5  # toe rolls a swing, by which the heel goes on rising after lift-o
 _STUBBY_DELAY, _STUBBY_CURL, _WRIST_CURL = 0.8, 0.4, 0.5  # shares of lift and curl that are lost
 _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the lift that are lost
 _SKIM, _SKIM_HEIGHT = 0.6, 0.07  # a paw's floor rises by this share of its lift, up to this lift
-_TOE, _HEEL, _MOST_CLEARANCE = 0.2, 0.12, 0.45  # hip heights: probes for an edge, and its height
+_TOE, _HOCK = 0.06, (0.14, 0.04)  # hip heights beyond a sole that must clear an edge; by girdle
+_MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and round a paw
+_SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
+_HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which that is so throughout
 _EDGE_RADIUS = 0.25  # time units by which a paw rises early for an edge
 # These are shares of a swing.
 _CROSSING, _UNROLLED, _STUBBY_LIFTING = (0.1, 0.9), 0.75, (0.7, 0.3)
@@ -156,10 +160,15 @@ def move_paw(
         goals.values,
         notes.values,
     )
-    spot, floor, progress = notes.spot.plan, notes.spot.y, notes.progress
-    if not terrain.is_bare(spot, _TOE):
-        clearance = _clearance(terrain, spot, goals.paw.yaw, floor, swinging, progress)
-        goals.ball.y += clearance
+    spot, progress = notes.spot.plan, notes.progress
+    if not terrain.is_bare(spot, _NEARBY):
+        ends = stances.footprint.y.take([(begun - 1).clip(0), begun])
+        clearance = _clearance(body, terrain, leg, notes, goals, ends, swinging)
+        # A paw that has climbed over an edge is high enough, and needs less of its usual lift.
+        climbed = np.maximum(clearance, goals.lift * ease(np.ptp(ends, axis=0), *_HIGH_STEP))
+        spared = _SPARED_LIFT * np.minimum(climbed, goals.lift)
+        goals.lift -= spared
+        goals.ball.y += clearance - spared
         goals.floor += clearance
 
     seen = slice(max(0, first - 2), last + 1)
@@ -223,12 +232,29 @@ def _swing_params(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> _SwingP
 
 
 def _clearance(
-    terrain: Terrain, spot: Floats, yaw: Floats, floor: Floats, swinging: Bools, progress: Floats
+    body: BodyModel,
+    terrain: Terrain,
+    leg: int,
+    notes: _Notes,
+    goals: LegGoals,
+    ends: Floats,
+    swinging: Bools,
 ) -> Floats:
-    """Extra height that takes a swinging paw over any edge between two prints."""
-    way = ahead(yaw)
-    highest = np.maximum(terrain.height(spot + _TOE * way), terrain.height(spot - _HEEL * way))
-    needed = (highest - floor).clip(0.0, _MOST_CLEARANCE) * swinging
+    """Extra height that takes a swinging paw over whatever lies between two prints.
+
+    `ends` are the heights of those prints, (2, ticks).
+    """
+    (_, heel), (_, toe), (left, _), (right, _) = outline_of(body, leg).tolist()
+    hock = heel - _HOCK[girdle_of(leg)]
+    probes = np.array([(0, hock), (0, heel), (0, toe), (0, toe + _TOE), (left, 0), (right, 0)])
+    arms, level = turned(probes, goals.paw.yaw[swinging, None]), ends[:, swinging].max(axis=0)
+    under = terrain.height(notes.spot.plan[swinging, None] + arms, level[:, None])
+    under -= (arms * goals.slope.values[swinging, None]).sum(axis=2)
+    # Anything higher is a wall that the paw passes.
+    under[under > level[:, None] + max(_MOST_CLEARANCE, body.species.jump.step)] = -np.inf
+    needed, progress = np.zeros(len(swinging)), notes.progress
+    top = np.minimum(under.max(axis=1), level + _MOST_CLEARANCE)
+    needed[swinging] = (top - notes.spot.y[swinging]).clip(0)
     needed = envelope(needed, _EDGE_RADIUS * TICKS_PER_UNIT) * ease(progress, 0.0, _OVER_EDGES[0])
     return needed * ease(progress, 1.0, _OVER_EDGES[1])
 

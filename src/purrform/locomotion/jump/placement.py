@@ -8,13 +8,14 @@ from itertools import product
 
 import numpy as np
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lookup, turned
 from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.locomotion.trajectory.jump_arc import RUN_OUT, JumpArc, highest_edge, launch, rises
 from purrform.locomotion.trajectory.path_filter import Line
+from purrform.locomotion.trajectory.relief import in_flights
 from purrform.locomotion.trajectory.stops import CLEAR
 from purrform.runtime.jit import strided
 from purrform.species.schema import Jumping
@@ -27,6 +28,7 @@ _CAREFUL, _SLOWING = 0.8, 0.85  # a cramped crossing slows towards this speed, b
 _DASH, _EASY = 1.15, 1.5  # a crossing may be this factor faster than the approach, or at this speed
 _RUN_UP = 0.3  # times its squared speed: the distance that a jump needs from an end of the line
 _HARD = 0.55  # g: braking to a stop after a jump, and speeding up for one
+_KERB, _HOPPING = 0.8, 0.9  # a lone edge is stepped up to this share of a stair, below this speed
 _HOP_SPEED = 1.5  # the nominal speed over the nodes of a jump on the spot, which sets its tilt
 # Time units at a jump's speed: of straight and of free line around a crossing; of straight line
 # before and after a request's zone.
@@ -102,7 +104,8 @@ def place(
     line, waiting = _on_the_spot(line, requests, made) if ability.rise else (line, [])
     hops, barriers = list(filter(None, made)), line.times.searchsorted(stops - 1e-9) * NODE
     seen = np.arange(len(line.times)).clip(*(line.times.searchsorted(shown) - (0, 1)))
-    crossings = _find_crossings(terrain.height(line.points)[seen], barriers)
+    asked = np.array([line.reached(requests[index].time) for index in waiting])
+    crossings = _find_crossings(line, line.levels[seen], barriers, ability, asked)
     highest = highest_edge(ability)
     too_high = tuple(float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > highest)
     if not ability.rise:
@@ -149,7 +152,7 @@ def place(
         close = zones[
             bisect(zones, (middle - _NEIGHBOURS,)) : bisect(zones, (middle + _NEIGHBOURS,))
         ]
-        made[index] = found = _arc_for(line, terrain, request, close, between_stops(middle))
+        made[index] = found = _arc_for(line, request, close, between_stops(middle))
         is_near = found is not None and abs(found.middle - middle) <= _NUDGE + NODE
         reach = _reach(speed, request.rise) + (_NUDGE if is_near else _LEEWAY)
         reaches.append((middle - reach, middle + reach))
@@ -209,13 +212,29 @@ def _on_the_spot(
     return line, others
 
 
-def _find_crossings(heights: Floats, stops: Floats) -> list[_Crossing]:
-    edges = np.flatnonzero(np.abs(np.diff(heights)) > STEP_UP)
+def _find_crossings(
+    line: Line, heights: Floats, stops: Floats, ability: Jumping, asked: Floats
+) -> list[_Crossing]:
+    """What must be jumped. `asked` are the distances of the jumps that the user wants."""
+    rises = np.diff(heights)
+    edges = np.flatnonzero(np.abs(rises) > STEP_UP)
+    # Risers that are only just noticed still belong to a flight with those that are not.
+    risers = np.flatnonzero(np.abs(rises) > STEP_UP / 2)
+    edges = np.setdiff1d(edges, risers[in_flights(risers, rises[risers], ability.step)])
     hollow = (heights[edges + 1] < heights[edges])[:-1]
     widths, is_stood_on = np.diff(edges) * NODE, np.diff(stops.searchsorted(edges * NODE)) > 0
     apart = (widths > np.where(hollow, _DITCH, _LEDGE)) | (is_stood_on & ~hollow & (widths > _SEAT))
-    groups = np.split(edges, np.flatnonzero(apart) + 1)
-    return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if len(g)]
+    groups = [group for group in np.split(edges, np.flatnonzero(apart) + 1) if len(group)]
+
+    def is_stepped(group: Ints) -> bool:
+        """A kerb is taken in the stride, unless the animal runs at it or is asked to jump it."""
+        if not ability.rise:
+            return bool(np.abs(rises[group]).max() <= ability.step)
+        at, is_low = group[0] * NODE, abs(rises[group[0]]) <= _KERB * ability.step
+        is_asked = (np.abs(asked - at) < _LEEWAY).any()
+        return len(group) == 1 and is_low and not is_asked and line.wand_speed(at) < _HOPPING
+
+    return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if not is_stepped(g)]
 
 
 def _easy_apex(crossing: _Crossing, ability: Jumping) -> float:
@@ -261,7 +280,7 @@ def _arc_across(
         before = spare * free.climb / free.duration
         start = max(near - before, min(first, near), inset)
         end = max(min(far + spare - before, max(last, far), line.length - inset), start + NODE)
-        takeoff, landing = terrain.height(line.at(start, end))
+        takeoff, landing = _ground(line, start, end)
         apex, needed = max(apex + over[0] - takeoff, _LOWEST_APEX), (end - start) / free.duration
         arc = replace(launch(start, needed, apex, takeoff - landing), end=end)
         if arc.speed <= max(_DASH * speed, _EASY) and _clears(line, terrain, arc):
@@ -282,7 +301,9 @@ def _footholds(line: Line, terrain: Terrain, crossing: _Crossing) -> tuple[float
     for _ in range(12):  # a slanting approach meets the wall sooner than its middle does
         start, end = line.at(near, far)
         places = np.array([before - _NOSE, math.dist(start, end) - after + _RUMP])
-        ahead, behind = _highest(terrain, start, end, places) - over[[0, -1]] > _WALL
+        ahead, behind = (
+            _highest(terrain, start, end, places, over[[0, -1]].max()) - over[[0, -1]] > _WALL
+        )
         ahead, behind = ahead and up > STEP_UP, behind and down > STEP_UP
         if not (ahead or behind):
             break
@@ -290,10 +311,20 @@ def _footholds(line: Line, terrain: Terrain, crossing: _Crossing) -> tuple[float
     return near, far
 
 
-def _highest(terrain: Terrain, start: Floats, end: Floats, distances: Floats) -> Floats:
+def _ground(line: Line, *distances: float) -> list[float]:
+    """Its height at some distances along a line."""
+    nodes = np.rint(np.array(distances) / NODE).astype(int)
+    return list(map(float, line.levels.take(nodes, mode="clip")))
+
+
+def _highest(
+    terrain: Terrain, start: Floats, end: Floats, distances: Floats, level: float
+) -> Floats:
     """The highest ground across the body's width, at distances from `start` towards `end`."""
     places = np.stack(np.broadcast_arrays(_WIDTH, distances[:, None]), axis=-1)
-    tops: Floats = terrain.height(start + turned(places, np.arctan2(*(end - start)))).max(axis=1)
+    tops: Floats = terrain.height(start + turned(places, np.arctan2(*(end - start))), level).max(
+        axis=1
+    )
     return tops
 
 
@@ -301,9 +332,12 @@ def _clears(line: Line, terrain: Terrain, arc: JumpArc) -> bool:
     """Whether both ends of the body pass over the ground with their legs no more than tucked."""
     (start, end), (up, down) = line.at(arc.start, arc.end), arc.tilts
     along, time = _FLOWN * math.dist(start, end), _FLOWN * arc.duration
-    middle = terrain.height(start) + 0.5 * math.sin(up) + arc.climb * time - time**2 / 2
+    ends = _ground(line, arc.start, arc.end)
+    middle = ends[0] + 0.5 * math.sin(up) + arc.climb * time - time**2 / 2
     rise = 0.5 * np.sin(up - (up + down) * _FLOWN)
-    tops = (_highest(terrain, start, end, along + at) - np.sign(at) * rise for at in _LENGTH)
+    tops = (
+        _highest(terrain, start, end, along + at, max(ends)) - np.sign(at) * rise for at in _LENGTH
+    )
     return all((top <= middle + _TUCK).all() for top in tops)
 
 
@@ -318,7 +352,6 @@ def _speed_of(line: Line, request: JumpRequest) -> float:
 
 def _arc_for(
     line: Line,
-    terrain: Terrain,
     request: JumpRequest,
     zones: Sequence[tuple[float, float]],
     stops: tuple[float, float],
@@ -337,7 +370,7 @@ def _arc_for(
             free = all(near > end + _APART or far < begin - _APART for begin, end in zones)
             straight = near - _STRAIGHT_BEFORE * slower, far + _STRAIGHT_AFTER * slower
             if inside and free and line.turn(*straight) < _TWIST:
-                before, after = terrain.height(line.at(start, start + length)).tolist()
+                before, after = _ground(line, start, start + length)
                 return launch(start, slower, rise + max(0.0, after - before), before - after)
     return None
 

@@ -20,6 +20,7 @@ from purrform.solver.legs import FRONT, HIND
 # low but looks ahead; a weary one hangs; a happy one is up and nods along.
 _CROUCH, _ENERGY, _WEARY = (0.42, -0.06), (-0.3, -0.14), (0.2, 0.22)
 SLOPE_PITCH, _GIVE, _GAIT_NOD = (-0.7, -0.5), (1.0, 0.1), (1.0, 0.6)
+_GENTLE, _LEVELLING = 0.2, 1.0  # beyond this grade the head stays level, by this share
 _MOVING_PITCH, _WEARY_EARS, _EAGER_EARS, _GALLOP_JAW = 0.06, 0.4, -0.12, 0.07  # radians
 _GLANCE, _GLANCE_ROLL, _FLICK_OUT, _FLICK_BACK = 0.5, 0.12, 0.5, 0.15  # radians of idle motion
 _BOUNCE_NOD, _BOUNCE_GIVE = 1.5, 1.1  # radians for a hip height of bounce, and for a neck's length
@@ -79,7 +80,9 @@ def carry(
     style, slow = route.style[window], 1 - moods[:, _GALLOP]
     ranging = 1 - style.stalk  # a stalking animal has eyes for one thing only
     _turn_head(goals, route.gaze[window], trunk, moods, ranging, idle, drift)
-    _pitch_head(goals, body, trunk, dipped[0], moods, ranging, idle, drift)
+    _pitch_head(
+        goals, body, trunk, route.relief.grade[window], dipped[0], moods, ranging, idle, drift
+    )
     _tail(goals, body, route, window, trunk, moods, ranging, idle, drift)
 
     crouch, energy, weary = style.crouch, style.energy, np.maximum(-style.energy, 0)
@@ -121,6 +124,7 @@ def _pitch_head(
     goals: Goals,
     body: BodyModel,
     trunk: Trunk,
+    grade: Floats,
     dip: Floats,
     moods: Floats,
     ranging: Floats,
@@ -130,6 +134,7 @@ def _pitch_head(
     """The head is a mass on a springy neck. `dip` is the sine of the chest's pitch."""
     rise = trunk.steady[:, FRONT] - trunk.steady[:, HIND]
     slope = blur(np.arctan(rise / body.span), _SLOPE_BLUR)
+    slope -= _LEVELLING * (np.arctan(grade) - saturate(grade, _GENTLE))
     base = trunk.heights[:, FRONT] - (body.neck_ahead + _NECK_PIVOT * body.neck) * dip
     bounce, steadiness = base - blur(base, _BOUNCE_BLUR), body.species.trunk.head_steadiness
     # The neck takes out some of the chest's bounce. The head follows the rest a little late, and

@@ -11,6 +11,7 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.curves import ahead, sines_and_cosines
 from purrform.geometry.filters import envelope
 from purrform.geometry.vec_quat import clipped, in_plan, sincos
 from purrform.locomotion.chunks import TICKS_PER_UNIT
@@ -20,6 +21,7 @@ from purrform.solver.channels import Goals, LegGoals, ReachMargin
 from purrform.solver.leg_ik import PLANTED_REACH
 from purrform.solver.leg_missing_joints import SLIDE
 from purrform.solver.legs import FRONT, HIND, girdle_of
+from purrform.stage.terrain import Terrain
 
 _BELLY_RADIUS, _REACH_RADIUS, _STRIDE = 0.6, 0.5, 2.2  # time units over which each limit is eased
 MARGIN = 5 * TICKS_PER_UNIT  # ticks that bear on a row of reach margins
@@ -28,6 +30,7 @@ _LOWEST = np.array([0.58, 0.62])  # shares of their standing heights that the gi
 _PLANTED = 0.02  # a paw with less `air` than this is on the ground
 _LEAST_SQUARE = (0.25, 0.21)  # a girdle's least squared height over a paw: in hip heights, in legs
 _BELLY_CLEAR, _MOST_CORRECTION = 0.05, 0.5  # hip heights
+_KEEL_GAP = 0.08  # hip heights: half the way from one point of the underside to the next
 _MOST_RISE, _MOST_SINK = 0.2, 0.5  # hip heights: the widest reach margins
 _TWO_LEGS = 2.2  # hip heights: turns a difference of a leg's squared lengths into a height
 
@@ -49,6 +52,28 @@ def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
         trunk.heights += envelope(raised, _BELLY_RADIUS * TICKS_PER_UNIT)
 
 
+def keep_off_the_stairs(body: BodyModel, terrain: Terrain, trunk: Trunk, stepped: Floats) -> None:
+    """Raise each girdle, smoothly, wherever the underside would meet the edge of a step."""
+    if not len(ticks := np.flatnonzero(stepped)):
+        return
+    along, under = body.proportions.keel.T
+    shares, masses = np.array([1 - along, along]), trunk.masses[ticks]
+    points = np.einsum("tgc,gk->tkc", masses, shares)
+    sin, cos = sines_and_cosines(
+        trunk.tilt[ticks] - math.atan2(np.diff(body.heights)[0], body.span)
+    )
+    depth, way = body.heights @ shares - under, ahead(trunk.heading[ticks])[:, None]
+    plan = points[..., ::2] + np.outer(sin, depth)[..., None] * way
+    level = trunk.support_height[ticks].max(axis=1)[:, None]
+    ground = terrain.height(np.array([plan + _KEEL_GAP * way, plan - _KEEL_GAP * way]), level)
+    ground[ground > level + body.species.jump.step] = -np.inf  # a wall is the route's concern
+    sunk = (ground.max(axis=0) + _BELLY_CLEAR - points[..., 1] + np.outer(cos, depth)).clip(0)
+    raised = np.zeros(trunk.heights.shape)
+    raised[ticks] = (sunk[:, None] * (2 * shares).clip(0, 1)).max(axis=2)
+    raised = raised.clip(0, _MOST_CORRECTION) * stepped[:, None]
+    trunk.lower(-envelope(raised, _BELLY_RADIUS * TICKS_PER_UNIT))
+
+
 def keep_in_reach(
     body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats
 ) -> None:
@@ -57,7 +82,7 @@ def keep_in_reach(
     `down` is (ticks, 4), and `shift` moves the trunk in plan.
     """
     headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend) + trunk.sways.T[::2]).T
-    rolls = (trunk.lean + trunk.sways.T[1::2]).T
+    rolls = (trunk.lean + trunk.bank + trunk.sways.T[1::2]).T
     limbs = body.limbs
     longest = limbs.max_extension - limbs.socket_drop
     limits = np.column_stack([longest, 1 - SLIDE * limbs.slides, limbs.socket_drop])

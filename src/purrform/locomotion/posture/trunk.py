@@ -41,6 +41,8 @@ _STALK_STILLNESS = 0.4  # the share of the sways that a stalk takes out
 _DROP = 0.13  # the share of a bounce's overtone, by which a girdle falls faster than it rises
 _ONWARDS = 0.08  # the speed, forwards or backwards, at which the trunk bends with the stride
 _UPHILL = 0.2  # the share of a slope's rise by which the uphill legs fold
+_HIGH_RISERS, _RISER_BLUR = (0.4, 0.8), 1.0  # hip heights over which they stop; time units
+_BANK, _MOST_BANK, _BANK_BLUR = 0.45, 0.3, 0.6  # the share of a side slope; radians; time units
 _STEEPEST, _TILT_GAIN, _TILT_GAIN_UNTIL = 0.98, 0.3, 0.06  # a soft limit on the tilt's sine
 _LEAST_WEIGHT = 0.3  # g: below this, the zero-moment point would run away
 # These are time units.
@@ -82,6 +84,7 @@ class Trunk:
     bend: Floats
     span: Floats  # between the masses
     lean: Floats
+    bank: Floats  # more roll, with the ground, which the head does not follow
     sways: Floats  # (ticks, 4), as in `Goals.sways`
     undulation: Floats  # the part of the bend that is in time with the stride
     nod: Floats  # radians that the neck dips in time with the forelegs
@@ -135,8 +138,11 @@ def carry_trunk(
     steady = support.T + np.outer(body.heights, sines_and_cosines(lean)[1])
     steady -= moving * blend.of("crouch").T + _lowering(body, route, blend, support, window)
     # A long stride can straddle a crest, which the body must still go over.
-    if len(terrain.blocks):
-        crest = (terrain.height(route.girdles[window]) - support - _LOW_CREST).clip(0, _MOST_RISE)
+    bank = np.zeros(len(lean))
+    if not terrain.is_flat:
+        crest = terrain.height(route.girdles[window], route.girdle_levels[window]) - support
+        crest = (crest - _LOW_CREST).clip(0, _MOST_RISE) * (1 - route.relief.stepped[window, None])
+        bank = _bank(route, steps, window)
         steady += envelope(crest, _CREST_RADIUS * TICKS_PER_UNIT).T
 
     headings = route.girdle_headings[window]
@@ -151,6 +157,7 @@ def carry_trunk(
         bend=bend,
         span=_span(body, moves.arch, bend),
         lean=lean + moves.lean,
+        bank=bank,
         sways=moves.sways.values.reshape(-1, 4),
         undulation=moves.bend,
         nod=moves.nod,
@@ -223,7 +230,18 @@ def _lowering(body: BodyModel, route: Route, blend: Blend, under: Floats, window
     thrust = _THRUST * scale * np.maximum(_FORWARDS * route.acceleration[window, 1], 0)
     # On a slope the body keeps a little nearer level than the ground, by folding the uphill legs.
     uphill = _UPHILL * (_FORWARDS * (under[:, FRONT] - under[:, HIND])).clip(0, _MOST_RISE)
+    # Legs that must fold to clear high risers have no height to spare for that.
+    relief = route.relief[window]
+    if relief.stepped.any():
+        uphill *= 1 - blur(ease(np.abs(relief.grade) * relief.going, *_HIGH_RISERS), _RISER_BLUR)
     return np.asarray(crouch * np.where(crouch > 0, stoop, _TIPTOE) + thrust + uphill)
+
+
+def _bank(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
+    """Radians that the trunk rolls with the ground under its paws."""
+    covered = route.covered[window].T
+    rolls = [np.interp(covered[girdle_of(n)], s.covered, s.ypr[:, 2]) for n, s in enumerate(steps)]
+    return saturate(_BANK * blur(np.mean(rolls, axis=0), _BANK_BLUR), _MOST_BANK)
 
 
 def support_heights(route: Route, steps: Sequence[Steps], window: slice) -> Floats:
@@ -263,7 +281,7 @@ def blend_in_jump(
     trunk.arch[near] += share * (arch - trunk.arch[near])
     trunk.bend[near] -= share * trunk.undulation[near]
     trunk.span[near] = _span(body, trunk.arch[near], trunk.bend[near])
-    for moves in (trunk.sways, trunk.swings, trunk.undulation, trunk.nod):
+    for moves in (trunk.sways, trunk.swings, trunk.undulation, trunk.nod, trunk.bank):
         moves.T[..., near] *= 1 - share
     trunk.nod[near] += share * flight.nod(times)
     trunk.jumping[near] = np.maximum(trunk.jumping[near], share)

@@ -16,7 +16,11 @@ from purrform.locomotion.footsteps.swing import Manner, duck, move_paw
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.posture.follow_through import bake_springs
 from purrform.locomotion.posture.head_tail import carry
-from purrform.locomotion.posture.height_limits import keep_in_reach, keep_off_the_ground
+from purrform.locomotion.posture.height_limits import (
+    keep_in_reach,
+    keep_off_the_ground,
+    keep_off_the_stairs,
+)
 from purrform.locomotion.posture.idle import idle_motion
 from purrform.locomotion.posture.trunk import balance_shift, blend_in_jump, carry_trunk
 from purrform.locomotion.trajectory.root import Route
@@ -65,6 +69,7 @@ def plan_body(
         blend_in_jump(body, trunk, steps, flight, times)
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
+    keep_off_the_stairs(body, terrain, trunk, route.relief.stepped[window] * (1 - trunk.jumping))
 
     prints = goals.legs.ball.plan
     down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
@@ -88,7 +93,7 @@ def plan_body(
     goals.root.values[:] = root(route, trunk.support_height, window)
     goals.masses.values[:] = points
     goals.balance.values[:] = shift
-    goals.lean, goals.arch, goals.bend = trunk.lean, trunk.arch, trunk.bend
+    goals.lean, goals.arch, goals.bend = trunk.lean + trunk.bank, trunk.arch, trunk.bend
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
     carry(goals, body, route, window, blend, trunk, idle, drift)

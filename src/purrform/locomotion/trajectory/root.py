@@ -1,6 +1,7 @@
 """Root motion: where the trunk is over the ground at each tick, before any gait moves it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -13,7 +14,9 @@ from purrform.geometry.filters import saturate
 from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.drift import Drift
+from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
+from purrform.locomotion.trajectory.relief import Relief, relief_of
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
 from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.runtime.channels import Channel, Channels
@@ -58,6 +61,7 @@ class Route:
     stands: Floats  # (stands, 2), arrival and departure
     seams: Ints
     drift: Drift
+    relief: Relief  # its grade is uphill in the way that the animal faces
     level: Floats  # of the line under the middle
     girdle_levels: Floats  # (ticks, 2), of the line under the hips and the shoulders
 
@@ -66,7 +70,13 @@ class Route:
         return (len(self.speed) - 1) * TICK
 
 
-def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: StyleTrack) -> Route:
+def lay_route(
+    body: BodyModel,
+    line: Line,
+    timing: SpeedProfile,
+    style_track: StyleTrack,
+    arcs: Sequence[JumpArc],
+) -> Route:
     """Carry the trunk along a timed line."""
     give = _STIFF_BEND + (1 - _STIFF_BEND) * body.species.trunk.flexibility
     bend = give * math.sqrt(body.limbs.supple) * _HALF_BEND
@@ -96,6 +106,7 @@ def lay_route(body: BodyModel, line: Line, timing: SpeedProfile, style_track: St
         stands=timing.stands,
         seams=seams,
         drift=Drift(body.species.drift, seams),
+        relief=_relief(line, arcs, timing.places, ways),
         level=levels[:, 1],
         girdle_levels=levels[:, ::2],
     )
@@ -107,6 +118,14 @@ def _levels(line: Line, places: Floats, half_spans: Floats) -> Floats:
         return np.broadcast_to(0.0, (len(places), 3))
     nodes = np.rint(places + np.outer([-1, 0, 1], half_spans / NODE)).astype(int)
     return np.asarray(line.levels.take(nodes, mode="clip").T)
+
+
+def _relief(line: Line, arcs: Sequence[JumpArc], places: Floats, ways: Floats) -> Relief:
+    if not np.ptp(line.levels):
+        return Relief(np.broadcast_to(0.0, (len(places), Relief.width)))
+    relief = Relief(lookup(relief_of(line.levels, arcs).values, places))
+    relief.grade *= blur(ways, _WAY_BLUR) if ways.min() < 0 else 1.0
+    return relief
 
 
 def _chunk(line: Line, places: Floats, ways: Floats, span: float, half_bend: float) -> Floats:

@@ -17,6 +17,7 @@ from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
+from purrform.locomotion.trajectory.relief import least_slowness
 from purrform.locomotion.trajectory.requests import Stops, StyleTrack
 from purrform.locomotion.trajectory.stops import (
     LAST_STAND,
@@ -54,6 +55,7 @@ class Pacing:
     drawn: Floats  # the time that the wand spent in each cell, which lies between two nodes
     spent: Floats  # the same, unless a mark has changed it
     rests: Floats  # at each node; NaN where it does not stand
+    slowness: Floats  # the least time for a hip height that the ground allows, at each node
 
 
 def pace(
@@ -69,7 +71,18 @@ def pace(
     spent, rests = find_rests(line, arcs, room, efforts[2], pauses)
     zones = np.array([(*arc.zone, arc.speed, 0.0) for arc in arcs]).reshape(-1, 4)
     zones[:-1, 3] = zones[1:, 0] - zones[:-1, 1]
-    return Pacing(line, style_track, room, edges, efforts, zones, spent, spent, rests)
+    return Pacing(
+        line,
+        style_track,
+        room,
+        edges,
+        efforts,
+        zones,
+        spent,
+        spent,
+        rests,
+        least_slowness(line.levels, arcs),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +158,7 @@ def time_chunk(pacing: Pacing, index: int, entry: float, stops: Stops) -> TimedC
     waits[added] = np.fmax(waits[added], 0.0)
 
     fastest = style_track.fastest(line.times[first + 1 : end + 1])
+    fastest = np.minimum(fastest, 1 / pacing.slowness[first:end].clip(1e-9))
     limit, flying = _speed_limits(effort, wanted, fastest, style_track.agility, near)
     limit[0], limit[-1] = min(limit[0], entry), 0.0 if end == final else limit[-1]
     speeds, took, lost = _speeds(limit, flying, ~np.isnan(waits), effort[2], allowed)

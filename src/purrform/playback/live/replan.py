@@ -20,6 +20,7 @@ from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
 from purrform.locomotion.footsteps import gait_selection
 from purrform.locomotion.footsteps.foot_locking import Steps, footprints
+from purrform.locomotion.footsteps.footholds import Footing
 from purrform.locomotion.footsteps.schedule import schedule
 from purrform.locomotion.jump import placement
 from purrform.locomotion.jump.placement import JumpRequest
@@ -218,7 +219,7 @@ def replan(
     line, _ = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
     placed = placement.place(line, terrain, body.species.jump, curve.jump_requests)
     timing = plan_speed(placed.line, placed.jump_arcs, style_track)
-    route = lay_route(body, placed.line, timing, style_track)
+    route = lay_route(body, placed.line, timing, style_track, placed.jump_arcs)
     flights = time_jumps(body, placed.jump_arcs, timing)
     due = _due(timing, shown)
     now = min(max(due, 0.0), route.duration)
@@ -245,7 +246,13 @@ def replan(
     if last:
         _keep_the_lead(body, labels, last, clock - last.origin)
     blend = gait_selection.blend(body, route, labels)
-    swings = schedule(route, blend, flights, last.mid_swings(clock) - origin if last else None)
+    swings = schedule(
+        Footing(body, terrain),
+        route,
+        blend,
+        flights,
+        last.mid_swings(clock) - origin if last else None,
+    )
     steps = footprints(body, route, blend, terrain, swings)
 
     alive = replace(route, seams=seams)
