@@ -144,7 +144,8 @@ def test_a_platform_is_jumped_onto_and_off(speed, height, slant):
     stage = Stage((Block(0, 3, 2.0, 4.0, height, heading=slant),))
     seen = Measured(planned(corners([(0, 0), (0, 6.5)], speed), stage))
     assert seen.faults() == {}
-    assert [span.name for span in seen.plan.gaits].count("jump") == 2
+    is_kerb = height < 0.15 and speed < 1  # which a walking cat steps onto
+    assert [span.name for span in seen.plan.gaits].count("jump") == (0 if is_kerb else 2)
     assert all(np.isclose(prints[:, 1], height).any() for prints in seen.plan.prints)
 
 

@@ -35,7 +35,7 @@ def on_slopes(body: BodyModel, route: Route, window: slice, rate: Floats) -> Flo
     grade = route.relief.grade[window]
     if not grade.any():
         return rate
-    rate = rate * (1 + np.maximum(_UPHILL * grade, -_DOWNHILL * grade))
+    rate = np.asarray(rate * (1 + np.maximum(_UPHILL * grade, -_DOWNHILL * grade)))
     speed, longest = route.speed[window], _STEEP_STRIDE * body.limbs.sweep
     rate += ease(np.abs(grade), *_STEEP) * (speed / longest - rate).clip(0)
     if not (going := route.relief.going[window]).any():
@@ -95,7 +95,8 @@ def _foothold_costs(
         0, len(ticks) - 1
     )
     moves = turned(points[others] - points[:, None], -yaws[:, None])
-    return np.minimum((costs[others] + _STIFFNESS * move_cost(moves)).min(axis=1), UNSOUND)
+    best: Floats = (costs[others] + _STIFFNESS * move_cost(moves)).min(axis=1)
+    return best.clip(0, UNSOUND)
 
 
 def _cheapest_path(costs: Floats, ends_free: bool) -> Floats:

@@ -24,9 +24,11 @@ from purrform.solver.legs import FRONT, HIND, girdle_of
 from purrform.stage.terrain import Terrain
 
 _BELLY_RADIUS, _REACH_RADIUS, _STRIDE = 0.6, 0.5, 2.2  # time units over which each limit is eased
+_STAIR_RADIUS = 1.4  # the same on stairs, where the trunk would otherwise rock with every step
 MARGIN = 5 * TICKS_PER_UNIT  # ticks that bear on a row of reach margins
 _HOLLOW, _OVERHANG = 0.3, 0.65  # spans by which a full arch lowers the middle, and beyond the ends
 _LOWEST = np.array([0.58, 0.62])  # shares of their standing heights that the girdles may sink to
+_STEADILY = 0.7  # the share of their lowering that is held from one stair to the next
 _PLANTED = 0.02  # a paw with less `air` than this is on the ground
 _LEAST_SQUARE = (0.25, 0.21)  # a girdle's least squared height over a paw: in hip heights, in legs
 _BELLY_CLEAR, _MOST_CORRECTION = 0.05, 0.5  # hip heights
@@ -71,11 +73,11 @@ def keep_off_the_stairs(body: BodyModel, terrain: Terrain, trunk: Trunk, stepped
     raised = np.zeros(trunk.heights.shape)
     raised[ticks] = (sunk[:, None] * (2 * shares).clip(0, 1)).max(axis=2)
     raised = raised.clip(0, _MOST_CORRECTION) * stepped[:, None]
-    trunk.lower(-envelope(raised, _BELLY_RADIUS * TICKS_PER_UNIT))
+    trunk.lower(-envelope(raised, _STAIR_RADIUS * TICKS_PER_UNIT))
 
 
 def keep_in_reach(
-    body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats
+    body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats, stepped: Floats
 ) -> None:
     """Lower each girdle, smoothly, wherever a planted leg would otherwise overextend.
 
@@ -86,14 +88,16 @@ def keep_in_reach(
     limbs = body.limbs
     longest = limbs.max_extension - limbs.socket_drop
     limits = np.column_stack([longest, 1 - SLIDE * limbs.slides, limbs.socket_drop])
-    for _ in range(2):  # lowering one end tilts the trunk, which moves the other
+    # Lowering one end tilts the trunk, which moves the other, so it takes more than one pass.
+    passes = [(_STAIR_RADIUS, _STEADILY * stepped[:, None])] if stepped.any() else []
+    for radius, share in (*passes, (_REACH_RADIUS, 1.0), (_REACH_RADIUS, 1.0)):
         excess = np.zeros(trunk.heights.shape, order="F")
         _overreach(
             body.sockets, limits, trunk.masses, shift, headings, rolls, legs.values, down, excess
         )
         if not excess.any():
             return
-        trunk.lower(envelope(np.minimum(excess, _MOST_CORRECTION), _REACH_RADIUS * TICKS_PER_UNIT))
+        trunk.lower(envelope(share * np.minimum(excess, _MOST_CORRECTION), radius * TICKS_PER_UNIT))
 
 
 @strided("excess")

@@ -138,7 +138,7 @@ def carry_trunk(
     steady = support.T + np.outer(body.heights, sines_and_cosines(lean)[1])
     steady -= moving * blend.of("crouch").T + _lowering(body, route, blend, support, window)
     # A long stride can straddle a crest, which the body must still go over.
-    bank = np.zeros(len(lean))
+    bank: Floats = np.zeros(len(lean))
     if not terrain.is_flat:
         crest = terrain.height(route.girdles[window], route.girdle_levels[window]) - support
         crest = (crest - _LOW_CREST).clip(0, _MOST_RISE) * (1 - route.relief.stepped[window, None])

@@ -69,13 +69,14 @@ def plan_body(
         blend_in_jump(body, trunk, steps, flight, times)
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
-    keep_off_the_stairs(body, terrain, trunk, route.relief.stepped[window] * (1 - trunk.jumping))
+    stepped = route.relief.stepped[window] * (1 - trunk.jumping)
+    keep_off_the_stairs(body, terrain, trunk, stepped)
 
     prints = goals.legs.ball.plan
     down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
     shift = balance_shift(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
-    keep_in_reach(body, trunk, goals.legs, down, shift)
+    keep_in_reach(body, trunk, goals.legs, down, shift, stepped)
 
     points, tilt = trunk.masses, trunk.tilt
     facing = np.array([trunk.heading, tilt]).T

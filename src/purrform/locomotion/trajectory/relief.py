@@ -56,7 +56,8 @@ def least_slowness(levels: Floats, arcs: Sequence[JumpArc]) -> Floats:
     steep = np.abs(relief.grade)
     high = envelope(1.0 * (_risers(_walked(levels, arcs)) > STEP_UP), _SLOW_WITHIN / NODE)
     stairs = np.maximum(high, relief.stepped * ease(steep, *_STAIR_GRADES))
-    return np.maximum(stairs / _STAIR_SPEED, ease(steep, *_SLOPE_GRADES) / _SLOPE_SPEED)
+    slopes = ease(steep, *_SLOPE_GRADES)
+    return np.asarray(np.maximum(stairs / _STAIR_SPEED, slopes / _SLOPE_SPEED))
 
 
 def in_flights(edges: Ints, rises: Floats, highest: float) -> Bools:
