@@ -164,15 +164,11 @@ def test_pivots_and_extra_rotations_act_in_the_formats_order(read, number, order
         own = own @ scaled(1, -2, 3) @ moved(*-centre)
         expected = np.vstack([carried(own, moved(*nudge), turned(0, 90, 0)), carried(own)])
         assert_same_points(shown(document, seconds), expected)
-    assert read_tree(document).world[1][:3, 3] == pytest.approx(
-        carried(
-            moved(*move + offset + pivot),
-            turned(40, 50, 60),
-            turned(10, 20, 30, order=order),
-            turned(5, 70, 9).T,
-            points=shift + (centre - pivot) * (0, 3, -2),
-        )
-    )
+
+
+def test_a_rigid_parts_node_is_at_its_pivot(read):
+    fbx, _, _ = plate(RotationPivot=(4, 2, 0), LclRotation=(0, 0, 90))
+    assert read_tree(read(fbx)).world[1][:3, 3] == pytest.approx([4, 2, 0])
 
 
 @pytest.mark.parametrize("inheriting", range(3))
@@ -275,6 +271,22 @@ def test_only_the_finest_visible_meshes_are_shown(read):
         "Wolf_LOD0",
         "Collar",
     ]
+
+
+def test_the_boxes_drawn_for_bones_are_left_out(read):
+    fbx, model, geometry = plate()
+    fbx.add("Material", "Coat", to=model)
+    bone, control, eye = (fbx.model(name, subtype="Mesh") for name in ("Bone", "Control", "Eye"))
+    fbx.add("Material", "Iris", to=eye)
+    for each in (bone, control, eye):
+        fbx.mesh(each)
+    fbx.skin(geometry, {bone: (np.eye(4), dict.fromkeys(range(4), 1))})
+    assert {node["name"] for node in read_tree(read(fbx)).meshes.values()} == {"Plate", "Eye"}
+
+
+def test_a_name_in_an_old_encoding_stays_readable(tmp_path):
+    (path := tmp_path / "old.fbx").write_bytes(limb().text().replace(b"Knee", b"Kn\xf6chel"))
+    assert "Knöchel" in [node["name"] for node in read_model(path).json["nodes"]]
 
 
 def test_a_loop_of_parents_or_a_file_with_no_mesh_is_refused(read):

@@ -1,6 +1,7 @@
 """Read a user's text file, in whichever likely encoding it was saved."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,12 +38,11 @@ def decode(raw: bytes, name: str, remedy: str) -> Text:
 
 
 def decode_loosely(raw: bytes) -> str:
-    """Text that is mostly numbers, in which a garbled name is better than an error."""
+    """A model's text. Its few names are too little to guess from, and must match across files."""
     try:
-        return raw.decode("utf-8-sig")
+        return raw.decode("utf-16" if raw.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError:
-        match = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1).best()
-        return raw.decode("latin-1") if match is None else str(match)
+        return raw.decode("latin-1")
 
 
 def read_bytes(path: Path, role: str, limit: int = MAX_BYTES) -> bytes:

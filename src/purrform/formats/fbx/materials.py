@@ -14,8 +14,9 @@ from purrform.geometry.arrays import Floats
 
 # The ends of properties' names, in the plain shaders and in Maya's and 3ds Max's own.
 _COLOUR_MAP = re.compile(
-    r"(?i)(?:^|\|)(?:diffuse(?:color|texture)?|base_?color(?:_map)?|TEX_color_map)$"
+    r"(?i)(?:^|\|)(?:diffuse(?:color|texture)?|base_?color(?:_map)?|TEX_color_map|texmap_diffuse)$"
 )
+_UNLIT_MAP = re.compile(r"^(?:Emissive|Ambient)Color$")
 _NORMAL_MAP = re.compile(r"(?i)(?:^|\|)(?:normalmap|normalcamera|norm_map|TEX_normal_map)$")
 _ALPHA_MAP = re.compile(r"(?i)(?:^|\|)(?:transparen\w+|opacity(?:_map)?|cutout_map)$")
 _COLOURS = (
@@ -46,6 +47,8 @@ class MaterialReader:
         """Version 6 may give a polygon its texture apart from its material."""
         source = source or Object(self._scene.top.get(""))
         base = _map(source, _COLOUR_MAP) or old_texture
+        if base is None and not source.vector("DiffuseColor", 1).any():
+            base = _map(source, _UNLIT_MAP)
         name = next((each for each in _COLOURS if each in source.properties), "")
         material = Material(
             source.name,

@@ -71,6 +71,8 @@ def _convert(scene: Scene, document: Document, folder: Folder) -> None:
     }
     joints = {joint for skin in skins.values() for joint in skin.joints}
     check_joint_count(document.name, len(joints))
+    for model in _bone_shapes(tree, set(geometries), set(skins), joints):
+        del geometries[model]
 
     # glTF ignores the place of a skinned mesh's node, so it is needed only if it has other uses.
     nodes = _add_nodes(document, tree, to_gltf, set(skins) - joints - set(tree.parents.tolist()))
@@ -149,6 +151,12 @@ def _shown(tree: Hierarchy, models: list[int]) -> list[int]:
     coarse |= {n for n, found in levels.items() if int(found[2]) > finest[found[1]]}
     fine = [n for n in models if n not in coarse and not _COLLIDER.match(tree.models[n].name)]
     return [n for n in fine if tree.models[n].number("Visibility", 1)] or fine or models
+
+
+def _bone_shapes(tree: Hierarchy, shown: set[int], skinned: set[int], joints: set[int]) -> set[int]:
+    """3ds Max may export the boxes that it draws for bones and controls. They have no material."""
+    plain = {model for model in shown if not any(tree.models[model].children("Material"))}
+    return plain - skinned if (plain - skinned) & joints and skinned - plain else set()
 
 
 def _add_nodes(

@@ -32,7 +32,8 @@ _ARRAY_HEAD = struct.Struct("<III")
 
 _TOKEN = re.compile(rb'"[^"]*+"|;[^\r\n]*+|[{}]|[A-Za-z_](?<!\w.)\w*+:')
 _NOT_A_NUMBER = re.compile(rb"(?i)(?<![^ ,\s])[-+]?(?:1\.#\w+|nan[\w()]*|inf\w*)")
-_NUMERALS = b"0123456789+-.eE, \t\r\n"
+_BETWEEN = b", \t\r\n"
+_NUMERALS = b"0123456789+-.eE" + _BETWEEN
 _LONG = 200  # bytes of numbers, from which they are parsed as an array
 
 
@@ -76,7 +77,7 @@ class _Array:
         size = self.count * np.dtype(self.kind).itemsize
         self.allowance.spend(unpacked=size)
         if self.kind is None:
-            return np.fromstring(bytes(self.data).replace(b",", b" "), sep=" ")
+            return np.fromstring(bytes(self.data).strip(_BETWEEN), sep=",")
         data = (
             zlib.decompressobj().decompress(self.data, size + 1) if self.is_deflated else self.data
         )
@@ -193,11 +194,11 @@ def _text(raw: bytes) -> Record:
     top, allowance, at = Record(""), _Allowance(), 0
     opened, record = [top], Record("")
     for found in _TOKEN.finditer(raw):
-        if bare := raw[at : found.start()].strip(b" \t\r\n,"):
+        if bare := raw[at : found.start()].strip(_BETWEEN):
             record.values += _text_values(bare, memoryview(raw)[at : found.start()], allowance)
         token, at = found[0], found.end()
+        allowance.spend(values=1)
         if token.startswith(b'"'):
-            allowance.spend(values=1)
             text = token[1:-1]
             record.values.append(text if record.name == "Content" else _unescaped(text))
         elif token == b"{":

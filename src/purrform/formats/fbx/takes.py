@@ -98,13 +98,21 @@ def frame_rate(scene: Scene) -> float:
 
 
 def _takes(scene: Scene) -> Iterator[_Take]:
+    seen: set[Object] = set()
+
+    def own(holder: Object, kind: str) -> list[Object]:
+        """Each has one owner. A damaged file that shared them would multiply the work."""
+        found = [each for each in dict.fromkeys(holder.children(kind)) if each not in seen]
+        seen.update(found)
+        return found
+
     for stack in scene.all("AnimationStack"):
         drives: list[_Drive] = []
-        for number, layer in enumerate(dict.fromkeys(stack.children("AnimationLayer"))):
+        for number, layer in enumerate(own(stack, "AnimationLayer")):
             weight = layer.number("Weight", 100) / 100 if number else 1.0
             adds = number > 0 and layer.number("BlendMode") == 0
             if not layer.number("Mute"):
-                for group in dict.fromkeys(layer.children("AnimationCurveNode")):
+                for group in own(layer, "AnimationCurveNode"):
                     drives += (_Drive(*each, weight, adds) for each in _sources(group))
         span = [stack.number("LocalStart"), stack.number("LocalStop")]
         yield _Take(stack.name, span, drives)
