@@ -12,6 +12,7 @@ from scipy.sparse import block_array, csr_array, diags_array
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths
@@ -28,6 +29,7 @@ _BONE_STEP = 0.5  # between the points of a bone
 _THIN = 2.0  # a bone that is nearer than this to the skin heats it directly
 
 _CORE = 0.4  # of the way from a bone to the skin: voxels within this are part of the bone
+_SKULL = 0.55  # the same for the head
 _RING = 12  # the points of skin that a point of a thin bone heats
 _SUPPORTED = 0.25  # the share of a piece's area that must have flesh or bone under it
 
@@ -71,6 +73,12 @@ def diffuse(patches: Patches, armature: Armature) -> Floats:
         gaps, which = map(np.asarray, KDTree(points[~is_thin]).query(centres))
         held = gaps <= (_CORE * depths[~is_thin][which]).clip(0.75 * voxels.pitch)
         cores[held, joints[~is_thin][which[held]]] = _HELD
+    if "head" in armature.names:
+        # The skull reaches back past the head's joint, and ears and horns grow from there.
+        head = armature.names.index("head")
+        skull = ~is_thin & (joints == head)
+        is_within = (cdist(centres, points[skull]) < _SKULL * depths[skull]).any(1)
+        cores[is_within] = _HELD * (np.arange(shape[1]) == head)
     keel, owners = _keel(armature, points, joints, voxels, numbers)
     cores[keel, owners] += _KEEL
     heat = steady(graph, np.vstack([on_skin.toarray(), cores]))[: len(patches.areas)]

@@ -26,8 +26,8 @@ _FINE, _LONGEST_CUT = 9.0, 0.08  # cells of area, and mesh sizes
 _ON_A_LIMB = 0.1  # the least weight on a limb, on each side of a seam
 
 _SOLE, _PAW = 0.04, 0.1  # leg heights up to which skin is wholly stiff, and partly
-_HEEL = (0.1, 0.2)  # leg heights from the toes' joint, over which the stiffening fades
-_TOES_SHARE = (0.02, 0.2)  # the toes' weight, over which it returns on a wide foot
+_HEEL = (0.1, 0.2)  # leg heights from the toes' joint, over which a sole becomes a heel
+_TOES_SHARE = (0.02, 0.2)  # the toes' weight, over which a wide foot is all theirs
 
 
 class Limbs:
@@ -41,6 +41,7 @@ class Limbs:
         self._toes, self._tops = [chain[-1] for chain in joints], armature.positions[firsts]
         self._height = float(lengths(self._tops - armature.positions[self._toes]).mean())
         self._up, self._positions = armature.axes[1], armature.positions
+        self._parents = armature.parents
         blades = {joint for chain in joints for joint in chain[:-4]}
         self.of_joints: Ints = np.full(len(armature.names), BODY)
         for joint, parent in enumerate(armature.parents[1:], 1):
@@ -112,12 +113,13 @@ class Limbs:
             own = np.flatnonzero(shares[:, leg] > 0.5)
             above = (heights[own] - heights[own].min(initial=np.inf)) / self._height
             stiffness = np.interp(above, (_SOLE, _PAW), (1, 0))
-            # A heel that lies flat far behind the toes is no part of them.
+            # A heel that lies flat far behind the toes moves with the bone above them.
             away = lengths(patches.centres[own] - self._positions[toes]) / self._height
             is_near = np.interp(away, _HEEL, (1, 0))
-            stiffness *= np.maximum(is_near, np.interp(weights[own, toes], _TOES_SHARE, (0, 1)))
+            on_toes = np.maximum(is_near, np.interp(weights[own, toes], _TOES_SHARE, (0, 1)))
             weights[own] *= 1 - stiffness[:, None]
-            weights[own, toes] += stiffness
+            weights[own, toes] += stiffness * on_toes
+            weights[own, self._parents[toes]] += stiffness * (1 - on_toes)
         return weights
 
     def _levers(self, points: Floats, edges: Ints) -> tuple[Floats, Floats]:

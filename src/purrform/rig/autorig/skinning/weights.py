@@ -17,7 +17,7 @@ _ALONG = 100  # patches along the mesh's longest side
 _CONTRAST = 2.5  # among the bones of one limb, or of the body
 _LIMB_CONTRAST = 1.5  # between a limb and the body, where the skin must stretch most
 _SMALL = 0.1  # of the mesh's size: a loose piece that is smaller is hard
-_INFLUENCES = 4
+_INFLUENCES, _FAINTEST = 4, 0.002  # the most weights of a vertex, and the least that is kept
 _BATCH = 100_000  # places at once, which bounds the memory
 
 
@@ -76,6 +76,6 @@ def _heaviest(weights: Floats) -> Weights:
     """Each loses the weight of the first that is left out, so none jumps as the order changes."""
     joints = np.argsort(-weights, axis=1)[:, : _INFLUENCES + 1]
     shares = np.take_along_axis(weights, joints, 1)
-    shares = shares[:, :-1] - shares[:, -1:]
+    shares = (shares[:, :-1] - shares[:, -1:].clip(_FAINTEST)).clip(0)
     shares[:, 0] += 1e-9
     return Weights(joints[:, :-1].astype("u2"), _normalised(shares).astype("f4"))
