@@ -101,7 +101,7 @@ def retarget(
     if squared and pose is saved:
         notes.append(
             f"{source.name} is not standing square, so its legs were moved under it. If it looks "
-            "wrong, bind its skin in a standing pose and export it again."
+            "wrong, export it again in a standing pose, with any skin bound in that pose."
         )
     if uneven:
         notes.append(
