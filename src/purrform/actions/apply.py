@@ -81,7 +81,7 @@ class ActionPlan:
             staged, times, base = self._stage(number), tick_times(ticks), goals[rows]
             postures, idle = staged.postures(times), idle_motion(self.step_plan.route.seams, ticks)
             own = goals_for(self.body, staged.timeline.site, postures)
-            enliven(own, base, postures, times, idle, staged.timeline.fit.wrap**2)
+            enliven(own, base, postures, times, idle, staged.timeline.fit)
             inside, change = np.minimum(times - start, end - times), own.values - base.values
             for columns, handover in zip((_BODY, _LEGS), _HANDOVER, strict=True):
                 share = ease(inside, 0.0, min(handover, (end - start) / 2))

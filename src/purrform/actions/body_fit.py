@@ -33,6 +33,7 @@ _STOUT, _BIG_HEAD = 2.7, 1.6  # a trunk of fewer half widths, or heads, is too s
 _CURL_BY_JOINTS = (2, 5), (0.55, 1.0)  # joints of the spine, and their share of the cat's curl
 _HIPS_BY_FLANK, _HIPS_BY_LEG, _CHEST = 1.22, 1.2 * 0.27, 0.85  # lying: to flank, leg and breast
 _LEAST_HEEL, _NO_HEEL, _SPARE = 0.1, 0.5, 1.15  # to a hind leg's length; to a folded bone's
+_STRUT_HEEL = 0.8  # to its length; it slides out by the rest
 LONGEST_LEG, FORWARD_PAW = 0.9, 1.06  # a lying foreleg, to its length; its paw, to the forearm
 
 
@@ -46,7 +47,7 @@ class BodyFit:
     lowest_neck: float  # and the most, in laying its head down
     lowest_chest: float  # blades can draw the breast's skin up as fast as it comes down
     sag: float  # share of how far its head hangs, as it pants
-    neckless: bool  # its head is a block on the trunk, so only the chest can raise it
+    neckless: bool  # as in `BodyModel`
     nod: float  # share of its head's pitch and roll
     wrap: float  # share of the tail's way round the body
     droop: float  # radians steeper than the cat's that its tail falls, to reach the ground
@@ -81,13 +82,14 @@ def body_fit_of(body: BodyModel) -> BodyFit:
     )
     elbow = _folded_elbow(body) if shrugs else _slanted_elbow(body)
     heels = _SPARE * foot - _hock_behind(body, hips) if heeled else _NO_HEEL * leg
-    # A strut lies along the ground from right under its socket.
-    heels = rig.bones[LH, LOWER:].sum() if body.limbs.struts[HIND] else heels
+    # A strut lies along the ground from under its socket, and lets the belly right down.
+    heels = _STRUT_HEEL * rig.bones[LH, LOWER:].sum() if body.limbs.struts[HIND] else heels
+    hips = float(body.heights[HIND] - body.proportions.belly) if body.limbs.struts[HIND] else hips
     elbow = 0.0 if body.limbs.struts[FRONT] else elbow
     prow = max(rig.rest[rig.spine[-1], 2] - rig.girdles[FRONT, 2], _PROW)
     arch = ARCHES[body.spans >= _SHORTEST * body.spans[len(ARCHES) // 2]].max()
     arch = min(arch, _ARCH_PER_FLEXIBILITY * body.species.trunk.flexibility)
-    neckless = bool(body.limbs.struts.all()) and body.neck < _LEAST_NECK
+    neckless = body.neckless
     chin = (face[:, 0].min() - body.proportions.belly) / nose
     return BodyFit(
         arch=float(np.clip(min(arch, (_LONG / body.span) ** 2, _PROW / prow), _LEAST_ARCH, 1.0)),

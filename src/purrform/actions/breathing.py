@@ -7,6 +7,7 @@ heights and angles are radians. Breath, blink and the weights of a `Posture` run
 import numpy as np
 
 from purrform.actions.body_fit import body_fit_of
+from purrform.actions.body_fit import BodyFit
 from purrform.actions.pose_timeline import Posture
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
@@ -27,12 +28,10 @@ def _drift(times: Floats, period: float) -> Floats:
 
 
 def enliven(
-    goals: Goals, base: Goals, postures: Posture, times: Floats, idle: IdleMotion, supple: float
+    goals: Goals, base: Goals, postures: Posture, times: Floats, idle: IdleMotion, fit: BodyFit
 ) -> None:
-    """`base` holds the goals of a plain stand, whose blinks and ear flicks carry on.
-
-    `supple` is 1 for a tail as long and lively as a cat's.
-    """
+    """`base` holds the goals of a plain stand, whose blinks and ear flicks carry on."""
+    supple = fit.wrap**2  # 1 for a tail as long and lively as a cat's
     low, busy, asleep = postures.low, postures.busy, postures.asleep
     alert, down = 1 - busy, np.minimum(np.abs(postures.wrap[:, -1]), 1.0)
 
@@ -49,8 +48,9 @@ def enliven(
     goals.neck.yaw += 0.5 * look
     goals.neck.pitch += 0.5 * nod
     goals.head.yaw += look
-    goals.head.pitch += nod
-    goals.head.roll -= 0.16 * look
+    room = fit.nod * (1 - low * fit.neckless)  # a block on the ground can only turn on it
+    goals.head.pitch += room * nod
+    goals.head.roll -= room * 0.16 * look
     goals.eyes = alert * base.eyes
     # An animal that lies for long half closes its eyes now and then.
     dozy = 0.45 * low * ease(_drift(times, 170.0), 0.1, 0.6)

@@ -109,7 +109,9 @@ def _overreach(timeline: PoseTimeline, postures: Posture) -> Floats:
     lines -= legs.ball.values
     lines[..., ::2] += turned(np.outer(body.sockets, [1, 0]), np.array(timeline.site.heading))
     reach = (_REACH + _STRAIGHT_REACH * body.solver_rig.straight) * body.reach
-    most = np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, _LEAST_SQUARE))
+    drop = np.tile(body.limbs.socket_drop, 2)  # a strut swings from below its girdle
+    reach = np.where(drop > 0, body.reach - drop, reach)
+    most = drop + np.sqrt(np.maximum(reach**2 - lengths(lines[..., ::2]) ** 2, _LEAST_SQUARE))
     over = np.where(legs.air < _PLANTED, lines[..., 1] - most, 0.0).clip(0, _MOST)
     return np.asarray(np.maximum(over[:, LEFT_LEGS], over[:, RIGHT_LEGS]))
 

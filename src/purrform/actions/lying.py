@@ -26,6 +26,8 @@ def lie_down(s: PoseTimeline, level: Level) -> float:
         return _kneel(s, wrist)
     if knee:
         return _stretch_out(s, knee)
+    if way == "drop" and s.body.limbs.struts[FRONT]:  # they would come out through its back
+        return _crouch(s)
     if way == "drop":
         return _drop(s)
     if way == "crouch" and level == "standing":
@@ -35,6 +37,8 @@ def lie_down(s: PoseTimeline, level: Level) -> float:
 
 def rise(s: PoseTimeline) -> float:
     wrist, knee, order = _wrist(s), _hind_knee(s), s.poses.rises
+    if order == "hind" and s.body.limbs.struts[FRONT]:  # it has no wrists to lean on
+        order = "together"
     if order == "front" and not (wrist or knee or s.poses.lies_down == "drop"):
         return sitting.stand_up(s, "lying")
     origin, (front, hind) = s.origin, _FIRST[order]

@@ -19,6 +19,7 @@ from purrform.geometry.arrays import Floats
 from purrform.solver.legs import LF, LH, RF
 
 _SHUFFLE = np.array([0.12, 0.16])  # of the hips, into the curl
+_BLOCK_TURN = 0.25  # the share of a dozing head's turn aside that a block on the trunk makes
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def _doze_off(s: PoseTimeline, level: Level, time: float) -> float:
     # The head nods and is caught once, before it sinks for good beside the forelegs.
     s.accent(1.0, 4.6, lids=0.7, neck=(0, 0.25), head=(0, 0.25, 0))
     s.move(1.2, 7.0, bend=pose.bend * s.fit.arch, arch=pose.arch, busy=1.0)
-    s.move(3.6, 9.4, neck=pose.neck, head=pose.head)
+    s.move(3.6, 9.4, neck=pose.neck, head=np.multiply(pose.head, (_BLOCK_TURN if s.fit.neckless else 1, 1, 1)))
     s.move(5.0, 9.0, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
     s.rest(10.0, RIBS, HEAD)
     return lying + 10.0

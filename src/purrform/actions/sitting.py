@@ -13,7 +13,8 @@ from purrform.geometry.arrays import Floats
 from purrform.solver.legs import FRONT, LF, LH, RF, RH, side_of
 from purrform.solver.pose import LOWER
 
-_STEEPEST = 0.93  # the sine of the trunk's pitch in a sit
+_STEEPEST, _STEEPEST_ON_STRUTS = 0.93, 0.6  # the sine of the trunk's pitch in a sit
+_SOCKET_RISE = 0.4  # the share of its drop below the girdle that a strut's socket then loses
 
 
 def sit_down(s: PoseTimeline, level: Level) -> float:
@@ -21,7 +22,9 @@ def sit_down(s: PoseTimeline, level: Level) -> float:
     # Forelegs that stand straight sit straight, unless the back is too short to reach so high.
     tall = max(0.865 * body.reach[LF] + body.rolling[LF, 0, 0], 0.985 * body.heights[FRONT])
     span = np.interp(pose.arch * s.fit.arch, ARCHES, body.spans)
-    tall, rump = min(tall, _rump(s) + _STEEPEST * span), _rump(s)
+    steepest = _STEEPEST_ON_STRUTS if body.limbs.struts[FRONT] else _STEEPEST
+    tall -= _SOCKET_RISE * body.limbs.socket_drop[FRONT]
+    tall, rump = min(tall, _rump(s) + steepest * span), _rump(s)
     if lying:
         s.accent(0.0, 3.6, neck=(0, -0.2), head=(0, -0.12, 0))
         s.move(0.4, 5.6, front=tall, low=0.0)

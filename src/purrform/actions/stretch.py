@@ -11,10 +11,12 @@ from purrform.actions.pose_timeline import FRONTS, Level, PoseTimeline
 from purrform.actions.repertoire import bows, stretches_hind_legs
 from purrform.actions.resting import Choreography, get_up, stay
 from purrform.geometry.arrays import Floats
-from purrform.solver.legs import LF, LH, RF, RH, side_of
+from purrform.solver.legs import FRONT, LF, LH, RF, RH, side_of
+from purrform.solver.pose import LOWER
 
 _BOW, _ROCK = 16.0, 11.0  # time units, with the shortest hold
 _STEEPEST = 0.55  # the sine of the trunk's pitch in a bow
+_STRUT_OUT = 0.5  # the share of its length that a foreleg of one piece steps out
 _LONGEST_HOLD, _PAUSE = 6.0, 2  # time units: of a bow, and to spare before a rock is added
 _LEISURE = 1.25  # it plans for less time than it has, and so moves more slowly
 _STIFF_LEAN = 0.3  # the share of a cat's rock forward that an animal which never bows makes
@@ -53,6 +55,8 @@ def _bow(s: PoseTimeline, hold: float) -> None:
     flat = float(np.interp(chest - body.volume.breast, (0.03, 0.2), (1.0, 0.0)))
     ahead = 0.42 * body.reach[LF] + 0.6 * max(s.fit.elbow, 0.0)
     most = np.sqrt(max((LONGEST_LEG * body.reach[LF]) ** 2 - chest**2, 0.0)) - body.stance[LF, 1]
+    if body.limbs.struts[FRONT]:  # it cannot fold, so it lies out at full length
+        flat, ahead, most = 1.0, body.solver_rig.bones[LF, LOWER] * _STRUT_OUT, np.inf
     out = body.stance + np.array([0, body.span + min(ahead, most - 0.25 * body.span)])
     # It gathers itself, walks its front paws out, and sinks back away from them.
     s.accent(0.0, 3.4, arch=0.3, hips=(0, 0.06), neck=(0, 0.3), head=(0, 0.2, 0))

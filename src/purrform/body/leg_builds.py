@@ -39,6 +39,10 @@ _TOE_CURLS = {"hoofed": 1.5, "pillar": 0.8, "sprawled": 0.5}  # times the swing'
 _LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as far as its shank
 _TRAILING_PAW, _FLAT_PAW = 0.3, 0.6  # `LegBuild.hang` of a sprawled paw, and of a plantigrade one
 
+# A strut's top slides if its foot is long, but never far enough to show. These are fractions.
+_FOOT, _ROLLING_FOOT = 0.15, 0.21  # of its height: what is foot; and the longest that needs no slide
+_MOST_SLIDE, _SLIDE_ROOM = 0.65, 0.45  # of a step; and of the foot's length
+
 _OUTWARDS = np.array([1.0, 0.6, 0.7])  # out, up, and fore or aft: where a sprawled knee points
 _MOST_SPLAY = 0.8  # how far it is turned towards that, since the skin twists as much
 _UNBENT = 0.03  # fraction of a leg's length: a knee that is nearer to its line points nowhere
@@ -60,6 +64,8 @@ def leg_builds(rig: Rig) -> LegBuild:
         )
         build.rise, build.unlocking = _RISE[is_knee], _UNLOCKING[is_knee]
         build.strut = rig.is_strut(leg)
+        if build.strut:
+            build.slide, build.most_slide = _strut_slide(leg.sole / rig.hip_height, points[1, 1])
         build.folding = kind == "hoofed" and not is_knee and rig.binding.nodes[leg.foot] is not None
         build.standing = lengths(rig.skeleton.rest[top] / rig.hip_height - points[-1])
         build.flattest = _FLATTEST[girdle] + max(0.0, foot - _USUAL_FOOT)
@@ -118,6 +124,12 @@ def _prop(rig: Rig, index: int, kind: LegKind, bend: Bend, points: Floats) -> fl
     if bend.lower:  # and no further than its artist ever bends it
         least = min(least, max(bend.way * end for end in bend.lower))
     return float(max(least, bend.way * bend.rest, _LOCKED))
+
+
+def _strut_slide(skin: Floats, height: float) -> tuple[float, float]:
+    foot = max(np.ptp(skin[skin[:, 1] < skin[:, 1].min() + _FOOT * height, 2]), _PAD)
+    share = np.clip(1 - _ROLLING_FOOT * height / foot, 0.0, _MOST_SLIDE)
+    return float(share), float(_SLIDE_ROOM * min(foot, height))
 
 
 def _carried_by(rig: Rig, top: int, until: int = -1) -> list[int]:

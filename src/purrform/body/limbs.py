@@ -53,7 +53,8 @@ _SHORTEST, _LOWEST_BELLY = 0.1, 0.02  # floors on the trunk's measures, where th
 # A strut is a leg of one piece, which swings from a socket below its girdle.
 _STRUT_SWEEP = 0.5  # the sine of its swing to either side in a full stride
 _STRUT_OVERLAP = 0.7  # of the gap to the next foot on its side: that swing is no longer
-_STRUT_RETRACTION = 0.5  # fraction of its height, by which it rises into the trunk
+# Curve from the back's height to the strut's `max_retraction`: a step must show under a deep body.
+_STRUT_RETRACTION = (2.0, 4.0), (0.42, 0.55)
 
 # Bounds on ratios to the cat, and the powers by which they take effect.
 _DEPTHS, _PAW_WIDTHS = (0.15, 1.0), (0.6, 2.5)
@@ -187,7 +188,7 @@ def measure_limbs(
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         missing_slack=np.maximum(_SLACK - length * (1 - standing + _SLIDING_SLACK * slides), 0.0),
-        max_retraction=np.where(struts, _STRUT_RETRACTION * drop, retraction),
+        max_retraction=np.where(struts, np.interp(proportions.back, *_STRUT_RETRACTION) * drop, retraction),
         stubby=np.maximum((0.0, stubby), rigid) * ~struts,
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),

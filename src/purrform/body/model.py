@@ -28,6 +28,7 @@ from purrform.species.schema import Gait, Species
 
 GRAVITY = 9.81  # m/s²
 ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
+_NO_NECK = 0.05  # hip heights
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +57,11 @@ class BodyModel:
     volume: BodyVolume
     solver_rig: SolverRig
     mounts: tuple[Mount, ...]  # of the springs that loose parts follow
+
+    @property
+    def neckless(self) -> bool:
+        """Whether it is a toy whose head is a block on its trunk, which only the chest can raise."""
+        return bool(self.limbs.struts.all()) and self.neck < _NO_NECK
 
 
 @cached_on_owner

@@ -44,6 +44,7 @@ class LegGoals(Channels):
     lift: Channel  # the part of the ball's height that is the gait's swing, and may be given up
     flat: Channel  # 1 lets the foot lie down behind the toes
     swivel: Channel  # how far the knee or elbow is turned left, about the line of the leg
+    slide: Channel  # 0 to 1: how far the top of a strut follows its step, as it does at speed
     free: Channel  # 0 to 1: how far a tool has taken the leg over
 
 

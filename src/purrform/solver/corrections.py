@@ -46,6 +46,7 @@ from purrform.solver.pose import (
     TOES,
     UPPER,
     JointLimit,
+    LegBuild,
     Pose,
     SolverRig,
     point_of,
@@ -233,6 +234,11 @@ def _tip_up(
 @routine
 def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
     """Hold the wrist or ankle to its joint limits, and the lowest three joints above the ground."""
+    if LegBuild(rig.builds[leg]).strut > 0:  # it cannot fold, and only a layer can have sunk it
+        if goal.free > 0:
+            sunk = _deepest(rig, blocks, goal, pose, leg, TOES)[0]
+            _raise(pose, rig.legs[leg, LOWER], max(sunk, 0.0))
+        return
     _limit(rig, pose, leg)
     if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
         return

@@ -13,6 +13,7 @@ from purrform.geometry.vec_quat import (
     add,
     add_scaled,
     between,
+    blend,
     clipped,
     dot,
     inverse,
@@ -32,17 +33,25 @@ from purrform.geometry.vec_quat import (
 from purrform.runtime.jit import routine
 from purrform.solver.channels import LegGoals
 from purrform.solver.leg_missing_joints import rocking
-from purrform.solver.pose import FOOT, LOWER, TOES, Pose, SolverRig, aim, carried, place
+from purrform.solver.pose import FOOT, LOWER, TOES, LegBuild, Pose, SolverRig, aim, carried, place
 
 # Soft limits, each with the width of its softened zone.
 _WIDEST = 0.92, 0.2  # the sine of its swing from rest
-_PLANTED_DROP = 0.25, 0.1  # of its length: how far its top leaves its socket for a planted foot
+_PLANTED_DROP = 0.15, 0.05  # of its length: how far its top leaves its socket for a planted foot
 _AIR_DROP = 0.0, 0.04  # and for one in the air
-_AIR_RISE = -0.4, 0.15  # and how far that rises into the trunk, unless the ground pushes it
+_AIR_RISE = -0.35, 0.12  # and how far that rises into the trunk, beyond the dip of its sole
 _STEEPEST_LAID = 0.9  # the sine of the slope of a leg that is being laid down
 _PRESS = 0.004  # a sole within this of the ground is left where it is
 _EDGE = 0.028, 0.09  # the dip over which the edge of a sole is rounded: planted, and in the air
 _PASSES = 3  # its turn decides where its sole is, and the other way round
+
+
+@routine
+def _slide(build: LegBuild, goal: LegGoals, girdle: Quat, line: Vector, rest: Vector) -> Vector:
+    """How far its top follows the step. A broad sole then rolls more slowly from heel to toe."""
+    step = build.slide * (rotate(inverse(girdle), line)[2] - rest[2])
+    ahead = build.most_slide * math.tanh(step / build.most_slide)
+    return rotate(girdle, (0.0, 0.0, ahead * goal.slide * (1 - goal.free)))
 
 
 @routine
@@ -70,10 +79,7 @@ def _direction(goal: LegGoals, girdle: Quat, line: Vector, rest: Vector) -> Vect
 @routine
 def _turned(goal: LegGoals, girdle: Quat, rest: Vector, way: Vector) -> Quat:
     """Its rotation from rest. A planted sole keeps its heading while the trunk turns over it."""
-    upright = quat_from_ypr(goal.paw.yaw, 0.0, 0.0)
-    ahead = rotate(inverse(girdle), rotate(upright, (1.0, 0.0, 0.0)))
-    twist = (1 - goal.free) * math.atan2(-ahead[2], ahead[0])
-    frame = multiply(girdle, quat_from_ypr(twist, 0.0, 0.0))
+    frame = blend(quat_from_ypr(goal.paw.yaw, 0.0, 0.0), girdle, goal.free)
     return multiply(between(unit(rotate(frame, rest)), way), frame)
 
 
@@ -97,6 +103,7 @@ def solve_strut(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     socket, girdle = carried(pose, joints[LOWER])
     rest = sub(vector_at(rig.rest[joints[TOES]], 0), vector_at(rig.rest[joints[LOWER]], 0))
     size, ball, rotation = length(rest), xyz(goal.ball), girdle
+    socket = add(socket, _slide(LegBuild(rig.builds[leg]), goal, girdle, sub(ball, socket), rest))
     # The goal's height is that of the ball of a level sole. A tipped one keeps that clearance.
     under = goal.ball.y - rig.rest[joints[TOES], 1]
     for _ in range(_PASSES):
@@ -108,7 +115,8 @@ def solve_strut(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> None:
     shift, down = sub(sub(ball, rotate(rotation, rest)), socket), unit(rotate(girdle, rest))
     drop, loose = dot(shift, down) / size, 1 - (1 - max(goal.air, goal.free)) * (1 - goal.flat) ** 2
     planted = add_scaled(shift, down, size * (soft_min(drop, *_PLANTED_DROP) - drop))
-    drop = soft_max(soft_min(drop, *_AIR_DROP), *_AIR_RISE)
+    dip = (ball[1] - goal.ball.y) / size  # of the edge of a tipped sole
+    drop = soft_max(soft_min(drop, *_AIR_DROP), _AIR_RISE[0] - dip, _AIR_RISE[1])
     hanging = scaled(down, size * drop * (1 - goal.free) * (1 - goal.flat))
     top = add(socket, add_scaled(planted, sub(hanging, planted), loose))
     sunk = goal.floor - top[1] - rotate(rotation, rest)[1] - _lowest(rig, leg, goal, rotation)

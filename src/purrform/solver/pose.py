@@ -45,6 +45,8 @@ class LegBuild(Channels):
     folding: Channel  # 1 if the wrist folds the further, the more that its leg is drawn up
     standing: Channel  # the distance from the leg's top to its ball, at rest
     strut: Channel  # 1 for a leg that is one bone from the trunk to the ground
+    slide: Channel  # fraction of a short step by which a strut's top follows it
+    most_slide: Channel  # and how far it does so at most
     flattest: Channel  # radians that a planted foot may lie back from upright
     heel: Channel  # 1 keeps the heel down, until the paw rolls off
     lowest_knee: Channel  # the height of LOWER at which its skin meets the ground; 0 if unknown

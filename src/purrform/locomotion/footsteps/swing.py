@@ -60,6 +60,7 @@ _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the l
 _SKIM, _SKIM_HEIGHT = 0.6, 0.07  # a paw's floor rises by this share of its lift, up to this lift
 _TOE, _HEEL, _MOST_CLEARANCE = 0.2, 0.12, 0.45  # hip heights: probes for an edge, and its height
 _EDGE_RADIUS = 0.25  # time units by which a paw rises early for an edge
+_STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
 _CROSSING, _UNROLLED, _STUBBY_LIFTING = (0.1, 0.9), 0.75, (0.7, 0.3)
 _AIRBORNE, _OVER_EDGES = (0.25, 0.72), (0.22, 0.8)  # the part for which each holds in full
@@ -161,6 +162,8 @@ def move_paw(
         clearance = _clearance(terrain, spot, goals.paw.yaw, floor, swinging, progress)
         goals.ball.y += clearance
         goals.floor += clearance
+    if body.limbs.struts[girdle]:
+        goals.slide = ease(lengths(route.girdle_velocities[window, girdle]), *_STRUT_SPEEDS)
 
     seen = slice(max(0, first - 2), last + 1)
     middles = (steps.liftoff_times[seen] + steps.touchdown_times[seen]) / 2

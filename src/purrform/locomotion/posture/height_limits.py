@@ -35,6 +35,9 @@ _TWO_LEGS = 2.2  # hip heights: turns a difference of a leg's squared lengths in
 def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
     """Raise each girdle, smoothly, wherever a low belly, breast or rump would scrape."""
     along, under = body.proportions.keel.T
+    if body.neckless:
+        chin = body.solver_rig.rest[body.solver_rig.head, 1] + body.proportions.face[:, 0].min()
+        along, under = np.append(along, 1 + body.neck_ahead / body.span), np.append(under, chin)
     between = along.clip(0, 1)
     shares = np.array([1 - along, along])
     # A hollow back lowers its middle, and a round one whatever overhangs its ends.
