@@ -44,7 +44,8 @@ class Toy:
         return _moved(points, self.placed)
 
 
-def _matrix(at=(0, 0, 0), size=(1, 1, 1), pitch=0.0):
+def box_at(at=(0, 0, 0), size=(1, 1, 1), pitch=0.0):
+    """The matrix that places a unit cube, or a node."""
     matrix = np.eye(4)
     matrix[:3, :3], matrix[:3, 3] = Rotation.from_rotvec((pitch, 0, 0)).as_matrix() * size, at
     return matrix
@@ -57,18 +58,18 @@ def _moved(points, matrix):
 def _bar(start, end, width):
     line = np.subtract(end, start)
     size = width, np.linalg.norm(line) + width / 2, width
-    return _matrix(np.add(start, end) / 2, size, np.arctan2(line[2], line[1]))
+    return box_at(np.add(start, end) / 2, size, np.arctan2(line[2], line[1]))
 
 
 def blocky(body=(8, 7, 15), leg=(3, 8), head=6, tail=8, neck=0, pairs=(-1, 1), hooves=False):
     """`leg` is its width and height. `head`, `tail` and `neck` are sizes, and 0 leaves one out."""
     (width, depth, length), (thick, tall) = body, leg
     middle = np.array([0, tall + depth / 2, 0])
-    bones = {"body": Bone(None, middle, [_matrix(middle, body)])}
+    bones = {"body": Bone(None, middle, [box_at(middle, body)])}
     for side, end in product((1, -1), pairs):
         top = np.array([side * (width - thick) / 2, tall, end * (length - thick - 1) / 2])
-        boxes = [_matrix(top - (0, tall / 2, 0), (thick, tall, thick))]
-        boxes += [_matrix(top * (1, 0, 1) + (0, 0.75, 0), (thick + 0.5, 1.5, thick + 0.5))] * hooves
+        boxes = [box_at(top - (0, tall / 2, 0), (thick, tall, thick))]
+        boxes += [box_at(top * (1, 0, 1) + (0, 0.75, 0), (thick + 0.5, 1.5, thick + 0.5))] * hooves
         name = next((n for n, at in LEGS.items() if at == (side, end)), f"leg{side}{end}")
         bones[name] = Bone("body", top, boxes)
     base = np.array([0, tall + 0.75 * depth, length / 2])
@@ -77,8 +78,8 @@ def blocky(body=(8, 7, 15), leg=(3, 8), head=6, tail=8, neck=0, pairs=(-1, 1), h
         base = np.add(base, (0, neck, neck / 3))
     if head:
         at = np.add(base, (0, 0, head / 2))
-        boxes = [_matrix(at, (head,) * 3), _matrix(np.add(at, (0, -1, head / 2 + 1)), (3, 2, 2))]
-        boxes += [_matrix(np.add(at, (x * head / 3, head / 2 + 1, -1)), (2, 2, 1)) for x in (1, -1)]
+        boxes = [box_at(at, (head,) * 3), box_at(np.add(at, (0, -1, head / 2 + 1)), (3, 2, 2))]
+        boxes += [box_at(np.add(at, (x * head / 3, head / 2 + 1, -1)), (2, 2, 1)) for x in (1, -1)]
         bones["head"] = Bone("neck" if neck else "body", base, boxes)
     if tail:
         base = np.array([0, tall + depth - 1, -length / 2])
@@ -88,21 +89,21 @@ def blocky(body=(8, 7, 15), leg=(3, 8), head=6, tail=8, neck=0, pairs=(-1, 1), h
 
 def robot(links=3, bolts=3):
     """Each leg has a hip beside the trunk, a thigh, a shin and, as its fourth link, a foot."""
-    bones = {"body": Bone(None, np.array([0, 14.0, 0]), [_matrix((0, 14, 0), (8, 5, 26))])}
+    bones = {"body": Bone(None, np.array([0, 14.0, 0]), [box_at((0, 14, 0), (8, 5, 26))])}
     for name, (side, end) in LEGS.items():
         x, z = 7 * side, 10 * end
         hip, top, knee, ankle = np.array(
             [(4 * side, 14, z), (x, 14, z), (x, 7.5, z - 5), (x, 1, z)]
         )
-        bones[f"{name}_hip"] = Bone("body", hip, [_matrix((hip + top) / 2, (3, 3.5, 3.5))])
+        bones[f"{name}_hip"] = Bone("body", hip, [box_at((hip + top) / 2, (3, 3.5, 3.5))])
         bones[name] = Bone(f"{name}_hip", top, [_bar(top, knee, 2)])
         bones[f"{name}_2"] = shin = Bone(name, knee, [_bar(knee, ankle, 1.2)])
         if links > 3:
             bones[f"{name}_3"] = Bone(f"{name}_2", ankle)
-        bones.get(f"{name}_3", shin).boxes.append(_matrix(ankle, (2, 2, 2)))
+        bones.get(f"{name}_3", shin).boxes.append(box_at(ankle, (2, 2, 2)))
         for bone, start, stop, out in ((bones[name], top, knee, 1.1), (shin, knee, ankle, 0.7)):
             for at in np.linspace(start, stop, bolts + 4)[2:-2]:
-                bone.boxes.append(_matrix(np.add(at, (side * out, 0, 0)), (0.4,) * 3))
+                bone.boxes.append(box_at(np.add(at, (side * out, 0, 0)), (0.4,) * 3))
     return bones
 
 
@@ -151,7 +152,7 @@ def _groups(built, bones, nested=True, pivots=True):
     """Blockbench: a node at each pivot, with a mesh under it for each cube."""
     for name, bone in bones.items():
         parent = built.movers.get(bone.parent, built.top) if nested else built.top
-        node = built.movers[name] = built.node(name, parent, _matrix(bone.pivot * pivots))
+        node = built.movers[name] = built.node(name, parent, box_at(bone.pivot * pivots))
         for box in bone.boxes:
             built.node("cube", node, np.eye(4), _cubes([box]))
 
@@ -160,7 +161,7 @@ def _flat(built, bones, centred=False, whole=False):
     """A list of cubes or of `whole` bones, with origins at their centres or at the world's."""
     for name, bone in bones.items():
         for boxes in [bone.boxes] if whole else [[box] for box in bone.boxes]:
-            world = _matrix(boxes[0][:3, 3] * centred)
+            world = box_at(boxes[0][:3, 3] * centred)
             built.movers[name] = built.node(name, built.top, world, _cubes(boxes))
 
 
@@ -168,7 +169,7 @@ def _instanced(built, bones):
     """One mesh for each bone, at its pivot. Legs share one, which is mirrored on the right."""
     meshes = {}
     for name, bone in bones.items():
-        world = _matrix(bone.pivot, (-1 if name[0] == "R" else 1, 1, 1))
+        world = box_at(bone.pivot, (-1 if name[0] == "R" else 1, 1, 1))
         kind = name[2:] if name[:2] in LEGS else name
         if kind not in meshes:
             meshes[kind] = built.mesh(_moved(_cubes(bone.boxes), np.linalg.inv(world)))
@@ -194,7 +195,7 @@ def _skinned(built, bones, pivots=True):
     """One joint for each bone, with no tips. Without `pivots`, a leg's joint is at its foot."""
     for name, bone in bones.items():
         at = bone.pivot * (1, pivots or name not in LEGS, 1)
-        built.movers[name] = built.node(name, built.movers.get(bone.parent, built.top), _matrix(at))
+        built.movers[name] = built.node(name, built.movers.get(bone.parent, built.top), box_at(at))
     points = [_cubes(bone.boxes) for bone in bones.values()]
     slots = np.concatenate([np.tile((n, 0, 0, 0), (len(p), 1)) for n, p in enumerate(points)])
     weights = np.tile((1.0, 0, 0, 0), (len(slots), 1))
@@ -213,9 +214,9 @@ def _animate(built, bones):
         if name != "body":
             parent = next(n for n in built.world if node in _children(built.document, n))
             pivot, into = bones[name].pivot, np.linalg.inv(built.world[parent])
-            poses = [_matrix(pivot, pitch=a) @ _matrix(-pivot) for a in (0.0, 0.4, -0.3)]
+            poses = [box_at(pivot, pitch=a) @ box_at(-pivot) for a in (0.0, 0.4, -0.3)]
             if np.linalg.cond(into[:3, :3]) > 1.01:  # under a stretch it can only shift
-                poses = [_matrix((0, a, 0)) for a in (0.0, 0.4, -0.3)]
+                poses = [box_at((0, a, 0)) for a in (0.0, 0.4, -0.3)]
             keys = [decompose(into @ pose @ built.world[node]) for pose in poses]
             for index, path in enumerate(("translation", "rotation")):
                 tracks.append(NodeTrack(node, path, np.array([key[index] for key in keys])))

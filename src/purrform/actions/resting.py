@@ -133,7 +133,12 @@ def _doze_off(s: PoseTimeline, level: Level, time: float) -> float:
     # The head nods and is caught once, before it sinks for good beside the forelegs.
     s.accent(1.0, 4.6, lids=0.7, neck=(0, 0.25), head=(0, 0.25, 0))
     s.move(1.2, 7.0, bend=pose.bend * s.fit.arch, arch=pose.arch, busy=1.0)
-    s.move(3.6, 9.4, neck=pose.neck, head=np.multiply(pose.head, (_BLOCK_TURN if s.fit.neckless else 1, 1, 1)))
+    s.move(
+        3.6,
+        9.4,
+        neck=pose.neck,
+        head=np.multiply(pose.head, (_BLOCK_TURN if s.fit.neckless else 1, 1, 1)),
+    )
     s.move(5.0, 9.0, lids=1.0, ears=(0.3, 0.15), asleep=1.0)
     s.rest(10.0, RIBS, HEAD)
     return lying + 10.0

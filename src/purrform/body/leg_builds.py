@@ -40,7 +40,10 @@ _LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as f
 _TRAILING_PAW, _FLAT_PAW = 0.3, 0.6  # `LegBuild.hang` of a sprawled paw, and of a plantigrade one
 
 # A strut's top slides if its foot is long, but never far enough to show. These are fractions.
-_FOOT, _ROLLING_FOOT = 0.15, 0.21  # of its height: what is foot; and the longest that needs no slide
+_FOOT, _ROLLING_FOOT = (
+    0.15,
+    0.21,
+)  # of its height: what is foot; and the longest that needs no slide
 _MOST_SLIDE, _SLIDE_ROOM = 0.65, 0.45  # of a step; and of the foot's length
 
 _OUTWARDS = np.array([1.0, 0.6, 0.7])  # out, up, and fore or aft: where a sprawled knee points

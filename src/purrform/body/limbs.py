@@ -188,7 +188,9 @@ def measure_limbs(
         ahead=beyond(-pairs(line[:, 2]) - _AHEAD),
         stoop=stoop,
         missing_slack=np.maximum(_SLACK - length * (1 - standing + _SLIDING_SLACK * slides), 0.0),
-        max_retraction=np.where(struts, np.interp(proportions.back, *_STRUT_RETRACTION) * drop, retraction),
+        max_retraction=np.where(
+            struts, np.interp(proportions.back, *_STRUT_RETRACTION) * drop, retraction
+        ),
         stubby=np.maximum((0.0, stubby), rigid) * ~struts,
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),

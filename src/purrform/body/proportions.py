@@ -73,6 +73,9 @@ def proportions_of(rig: Rig) -> Proportions:
     trunk = skin[(regions == _TRUNK) & (skin[:, 2] > rear) & (skin[:, 2] < front)]
     waist = np.abs(skin[:, 2] - (rear + front) / 2) < _WAIST * (front - rear)
     waist &= (regions != _TAIL) & (regions != _HEAD)
+    is_bare = not (waist & (regions == _TRUNK)).any()
+    if is_bare and (rig.is_toy or rig.is_hinged):  # a box has vertices only at its ends
+        waist, trunk = regions == _TRUNK, skin[regions == _TRUNK]
     # Skin on the centre line is breast or belly, even if the legs move it.
     between = np.abs(skin[:, 0]) < _CENTRE_LINE * abs(rest[fore.upper, 0])
     between &= skin[:, 1] > rest[fore.lower, 1]
@@ -137,11 +140,9 @@ def likeness_of(rig: Rig) -> Species:
     ):  # its joints were placed as that species has them
         return species_for(fitted)
     # The proportions of a toy or a robot say nothing of its kind.
-    is_toy = all(map(rig.is_strut, rig.anatomy.legs)) or (
-        rig.is_hinged and not rig.anatomy.has_head
-    )
+    is_made = rig.is_toy or (rig.is_hinged and not rig.anatomy.has_head)
     names = model_names(rig.source.name, rig.source.model)
-    return recognise(measures_of(rig), names, "dog" if is_toy else None)
+    return recognise(measures_of(rig), names, "dog" if is_made else None)
 
 
 def measures_of(rig: Rig) -> dict[Proportion, float]:

@@ -4,13 +4,14 @@ import math
 from dataclasses import replace
 
 from purrform.body.leg_bends import bend_doubts
-from purrform.body.proportions import species_of
+from purrform.body.proportions import proportions_of, species_of
 from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig
 from purrform.rig.normalise import HEIGHTS, own_scale
 from purrform.species.catalogue import Preset
 
 _UNITS = {0.001: "millimetres", 0.01: "centimetres"}  # by the metres in each
+_BACK = 1.5  # hip heights: the highest back of a real animal
 
 
 def sized(rig: Rig) -> Rig:
@@ -50,9 +51,11 @@ def _hip_in_units(rig: Rig) -> float:
 def _usual_height(rig: Rig) -> float | None:
     """The species' usual hip height, if the model's own is one that the species never has."""
     size = species_of(rig).size
-    if size is None or size.least <= own_height(rig) <= size.most:
+    # A toy's legs may be stubs, so it is as large as an animal with a back of its height.
+    stature = max(1.0, proportions_of(rig).back / _BACK) if rig.is_toy else 1.0
+    if size is None or size.least <= stature * own_height(rig) <= size.most:
         return None
-    return min(max(size.usual, HEIGHTS[0]), HEIGHTS[1])
+    return min(max(size.usual / stature, HEIGHTS[0]), HEIGHTS[1])
 
 
 def _species_notes(rig: Rig) -> tuple[str, ...]:

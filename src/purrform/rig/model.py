@@ -117,6 +117,11 @@ class Rig:
         """Whether it is made of rigid parts, and has no skin to hide a joint that slides."""
         return bool(own_extra(self.binding.model, "joints"))
 
+    @property
+    def is_toy(self) -> bool:
+        """Whether all its legs are struts."""
+        return all(map(self.is_strut, self.anatomy.legs))
+
     def is_strut(self, leg: Leg) -> bool:
         """Whether a leg is one piece from the trunk to the ground."""
         return self.binding.nodes[leg.upper] is None and leg.paw == leg.lower

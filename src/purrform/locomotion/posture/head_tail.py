@@ -33,7 +33,7 @@ _BREATH, _WEARY_LIDS, _EARS_OUT = 0.012, 0.3, 0.6  # shares: ribs swell, eyes cl
 _NECK_LOOK, _EYE_LOOK, _STANDING_LOOK = 0.55, 0.2, 0.3  # shares of the head's turn
 _LEAN_ROLL, _SWAY_ROLL, _JUMP_GIVE = 0.3, 0.9, 0.2  # shares of the lean, the chest's roll, the give
 _NECK_PIVOT, _CHIN_LEVERAGE = 0.2, 0.7  # shares of the neck's length, and of the neck and head's
-_BLOCK_NOD = 0.4  # share of the way to the ground that a head with no neck may nod
+_BLOCK_NOD = 0.7  # share of the way to the ground that a head with no neck may nod
 _CHIN_CLEAR, _TAIL_CLEAR, _LEAST_LEVER = 0.12, 0.06, 0.1  # hip heights
 
 _NECK_SPRING, _NOD_SPRING, _HEAD_MEMORY = Spring(10.0, 0.6), Spring(7.0, 0.6), 1.5  # time units
@@ -164,12 +164,14 @@ def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -
     """
     face, neck, rise = body.proportions.face, body.proportions.neck, body.proportions.neck_rise
     head = body.solver_rig.rest[body.solver_rig.head, 1]
-    if body.neckless:  # no turn raises a block, so it only nods the less, the lower it is
-        room = _BLOCK_NOD * (head + face[:, 0].min()) / max(face[:, 1].max(), _LEAST_LEVER)
-        goals.head.pitch = saturate(goals.head.pitch, max(room, 1e-3))
-        return
     base = head - neck * np.sin(rise) - body.heights[FRONT]
     base = trunk.heights[:, FRONT] + base * dipped[1] - body.neck_ahead * dipped[0]
+    if body.neckless:  # no turn raises a block, so it only nods the less, the lower it is
+        lowest = -envelope(trunk.support_height[:, FRONT] - base, _CHIN_RADIUS * TICKS_PER_UNIT)
+        room = (_BLOCK_NOD * (lowest + face[:, 0].min())).clip(1e-3)
+        room /= max(face[:, 1].max(), _LEAST_LEVER)
+        goals.head.pitch = room * np.tanh(goals.head.pitch / room)
+        return
     floor = trunk.support_height[:, FRONT] + min(_CHIN_CLEAR, (head + face[:, 0].min()) / 2)
     for _ in range(2):
         chin = (face @ sines_and_cosines(-goals.head.pitch)[::-1].copy()).min(axis=0)

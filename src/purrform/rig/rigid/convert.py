@@ -17,6 +17,8 @@ from purrform.rig.rigid.pieces import is_cut_from_one_surface, split_boxes
 from purrform.rig.rigid.pivots import Pivot, find_pivots
 from purrform.rig.skin import pivot_nodes
 
+_MOST_LOOSE = 100  # joints that are no part of the anatomy
+
 
 def jointed(document: Document) -> Document | None:
     """A copy of an unskinned model with its joints, or None if it is no toy with four legs."""
@@ -49,6 +51,11 @@ def _with_pivots(layout: Layout) -> Document:
         tops = [n for n in tree.parents if n in held and tree.parents[n] not in held]
         ground = boxes.middle[layout.trunk[0]] * (0, 0, 1)
         editor.pivot("root", tops, boxes.in_world(ground))
+    # What its own clips turn, such as an ear or a trunk, can swing as a loose part.
+    parts = boxes.parts
+    mains = {n for pivot in pivots for n in parts.tree.lineage(parts.nodes[pivot.bone[0]])}
+    turned = sorted((parts.animated & parts.below.keys()) - mains)
+    joints += [node for node in turned if set(joints) & set(tree.lineage(node))][:_MOST_LOOSE]
     return with_own_extra(editor.model, "joints", joints)
 
 

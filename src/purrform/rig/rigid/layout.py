@@ -29,7 +29,7 @@ _HANGS = 0.15  # the least that a leg's first link descends, unless it is a hip
 _LEAST_LINK = 0.03  # of its surface: a smaller piece is a bolt, wherever it hangs
 _SLENDER, _BENT = 1.3, 0.94  # a link's least length over its width; the cosine of a slight bend
 # These are ratios to the trunk.
-_HEAD_VOLUME, _HEAD_WIDTH, _TAIL_WIDTH, _STICKS_OUT = 0.04, 0.3, 0.85, 0.08
+_HEAD_VOLUME, _HEAD_WIDTH, _TAIL_WIDTH, _STICKS_OUT = 0.04, 0.15, 0.85, 0.08
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,7 +119,9 @@ def _laid_out(stance: Stance, odds: float, legs: list[list[int]], pinned: Pins) 
     tail = pinned.get("tail", _tail(stance, trunk, free & (along < 0.3)))
     head, tail = (None if part is None or not free[part] else part for part in (head, tail))
     taken = {*trunk, *(part for leg in legs for part in leg)}
-    skull = _grouped(parts, head, {*taken, tail or -1}, "head", free & (along > 0.6))
+    skull = _grouped(
+        parts, head, {*taken, -1 if tail is None else tail}, "head", free & (along > 0.6)
+    )
     brush = _grouped(parts, tail, {*taken, *skull}, "tail", free & (along < 0.3))
     necks = parts.named("neck") & ~parts.named("head") & free & (along > 0.5)
     neck = [part for part in np.flatnonzero(necks).tolist() if skull and part != head]
@@ -264,7 +266,7 @@ def _links(boxes: Boxes, limb: list[int], end: Floats, least: float = _SLENDER) 
 
     links, loose = list[Bone](), list[int]()
     for node, own in by_node.items():
-        majors = _majors(own, spans, _LINK * whole, parts.areas)
+        majors = _majors(own, spans, _LINK * whole)
         if not _is_jointed(boxes, majors, grouped=node is not None, least=least):
             majors = [max(own, key=lambda part: parts.areas[part])]
         bones, minors = [[major] for major in majors], sorted(set(own) - set(majors))
@@ -284,10 +286,10 @@ def _with_nearest(boxes: Boxes, bones: list[Bone], small: list[int]) -> list[Bon
     return [bone + [p for p in small if nearest[p] == n] for n, bone in enumerate(bones)]
 
 
-def _majors(own: list[int], spans: Floats, least: float, areas: Floats) -> list[int]:
+def _majors(own: list[int], spans: Floats, least: float) -> list[int]:
     """The parts that each add some length to a limb, the furthest from its end first."""
     majors = list[int]()
-    for part in sorted(own, key=lambda part: -areas[part]):
+    for part in sorted(own, key=lambda part: -np.ptp(spans[part])):
         near, far = spans[part]
         shared = np.minimum(far, spans[majors, 1]) - np.maximum(near, spans[majors, 0])
         if not majors or far - near - shared.clip(0).sum() > least:

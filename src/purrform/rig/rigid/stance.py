@@ -112,7 +112,7 @@ def _squared(points: Floats) -> float:
 def _standing(boxes: Boxes, animal: Bools) -> tuple[Stance | None, int]:
     """A stance if there are four feet under a trunk, and how many feet there are."""
     reach = np.minimum(-boxes.low[:, 0], boxes.high[:, 0])
-    central = animal & (reach > _ACROSS * boxes.size[:, 0])
+    central = animal & (reach > _ACROSS * boxes.size[:, 0] - 1e-4 * boxes.size.max())
     if not central.any():
         return None, 0
     belly = boxes.low[np.where(central, boxes.volume, -1).argmax(), 1]
