@@ -45,6 +45,7 @@ class BodyModel:
     reach: Floats  # (4,), from the top of each leg to the ball of its paw
     rolling: Floats  # (4, rolls, 2): the ball, up and forward of its print, at each of `ROLLS`
     neck: float  # length
+    neckless: bool  # its head is a toy's block on its trunk, which only the chest can raise
     neck_ahead: float  # how far its base is ahead of the front girdle
     chest_pitches: Floats  # at each of `spine.ARCHES`
     proportions: Proportions
@@ -57,11 +58,6 @@ class BodyModel:
     volume: BodyVolume
     solver_rig: SolverRig
     mounts: tuple[Mount, ...]  # of the springs that loose parts follow
-
-    @property
-    def neckless(self) -> bool:
-        """Whether it is a toy whose head is a block on its trunk, which only the chest can raise."""
-        return bool(self.limbs.struts.all()) and self.neck < _NO_NECK
 
 
 @cached_on_owner
@@ -83,6 +79,7 @@ def measure(rig: Rig) -> BodyModel:
     solver_rig = solver_rig_of(rig, frame, limbs, builds, poses, species.legs)
     solver_rig, mounts = with_loose_parts(rig, solver_rig)
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
+    neck = float(lengths(rest[anatomy.head] - neck_base))
     own = np.tile(girdles, (2, 1))
     tail_carriage, own_tail = gait_scaling.tail_carriage(
         species, proportions, solver_rig.tail_lifts
@@ -97,7 +94,8 @@ def measure(rig: Rig) -> BodyModel:
         stance=(balls - own)[:, ::2],
         reach=reach,
         rolling=np.stack(list(map(_rolling, soles, jointed))),
-        neck=float(lengths(rest[anatomy.head] - neck_base)),
+        neck=neck,
+        neckless=(rig.is_toy or rig.is_hinged) and neck < _NO_NECK,
         neck_ahead=float(neck_base[2] - girdles[FRONT, 2]),
         chest_pitches=poses[:, straight, -1, 1],
         proportions=proportions,
