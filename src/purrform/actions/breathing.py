@@ -6,8 +6,7 @@ heights and angles are radians. Breath, blink and the weights of a `Posture` run
 
 import numpy as np
 
-from purrform.actions.body_fit import body_fit_of
-from purrform.actions.body_fit import BodyFit
+from purrform.actions.body_fit import BodyFit, body_fit_of
 from purrform.actions.pose_timeline import Posture
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
