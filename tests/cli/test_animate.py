@@ -62,7 +62,7 @@ def test_every_sample_animates_without_a_note(run, name):
         ("walk.csv -o a.glb --speed 1e-9", "hour"),
         ("walk.csv -o a.glb --up x", "y or z"),
         ("walk.csv -o a.glb --stage moon", "flat, playroom"),
-        ("walk.csv -o a.glb --rig walk.csv", "not a glTF"),
+        ("walk.csv -o a.glb --rig walk.csv", "not a model that Purrform can read"),
         ("walk.csv -o a.mp4 --size big", "1280x720"),
         ("walk.csv -o a.mp4 --size 9000x10", "8,192"),
     ],

@@ -1,8 +1,8 @@
 """Turn an FBX file into a document, in metres with +Y up.
 
-The file's models keep their names, their parents and their own unit and axes, below one new node
-that converts them. `extras.purrform.source` records that node as `root`, with `metres_per_unit`,
-the file's `right`, `up` and `front` axes, and its `frame_rate`.
+The file's models keep their names, their parents and their own unit and axes, below a new RootNode
+that converts them. `extras.purrform.source` records the file's `metres_per_unit`,
+its `right`, `up` and `front` axes, and its `frame_rate`.
 """
 
 import re
@@ -104,7 +104,7 @@ def _conversion(scene: Scene) -> tuple[Floats, Json]:
     if sorted(axes) != [0, 1, 2]:
         axes, signs = [0, 1, 2], [1, 1, 1]
     matrix = np.diag([0.0, 0, 0, 1])
-    source = {"format": "fbx", "root": 0, "metres_per_unit": unit, "frame_rate": frame_rate(scene)}
+    source = {"format": "fbx", "metres_per_unit": unit, "frame_rate": frame_rate(scene)}
     for row, (name, axis, sign) in enumerate(zip(_AXES, map(int, axes), signs, strict=True)):
         matrix[row, axis] = sign * unit
         source[name] = "+-"[sign < 0] + "XYZ"[axis]
