@@ -209,6 +209,19 @@ def test_a_model_saved_rearing_keeps_its_own_up_for_clips(tmp_path, plain):
     assert np.ptp(skin_of(rig) - skin_of(plain.rig), axis=0).max() < 1e-5
 
 
+def test_a_model_saved_with_its_paws_crossed_in_a_gallop_faces_forward(tmp_path, plain):
+    made = beast(tmp_path)
+
+    def pose(nodes, _):
+        for leg, degrees in {"LH": -60, "RH": -60, "LF": 60, "RF": 60}.items():
+            swing = Rotation.from_euler("x", degrees, degrees=True)
+            nodes[made.nodes[f"{leg}_upper"]]["rotation"] = swing.as_quat().tolist()
+
+    rig = load_rig(edited(made, pose), anatomy=made.map | {"up": "+Y", "forward": "+Z"})
+    assert rig.binding.up == pytest.approx([0, 1, 0])
+    assert np.ptp(skin_of(rig) - skin_of(plain.rig), axis=0).max() < 1e-5
+
+
 def test_a_morph_target_that_is_on_by_default_shapes_the_soles(tmp_path):
     def thicken_the_pads(nodes, document):
         primitive = document.json["meshes"][0]["primitives"][0]

@@ -15,6 +15,7 @@ HEIGHTS = (0.01, 10.0)  # metres at the hip: from a mouse to a sauropod
 _LIKELY = (0.1, 3.0)  # metres at the hip, by which a unit other than the metre is chosen
 _LEEWAY = 10.0  # times beyond HEIGHTS: a corrected map moves the hips, but keeps a stored scale
 _LEANING = math.radians(25)  # up to this far from an axis, up is taken to be that axis
+_GATHERED = 0.3  # of the trunk: fore and hind paws this close, as in a gallop, mark no ground
 _SKEWED = math.radians(3)  # legs that disagree with the trunk by more are posed
 
 
@@ -51,14 +52,14 @@ def upright(roles: Roles, world: World, axes: Floats) -> Floats:
     along, across = np.array([-1, 1, -1, 1]), np.array([1, 1, -1, -1])
     rise = (tops - paws).mean(0)
     left = unit(across @ tops)
-    up = unit(np.cross(along @ paws, left))
+    trunk, stance = along @ tops, along @ paws
+    up = unit(np.cross(stance if stance @ trunk > _GATHERED * trunk @ trunk else trunk, left))
     if up @ rise < 0:  # a mirrored model, whose left is on the right
         up, left = -up, -left
     if not up.any():
         raise roles.fault("the four legs do not stand apart, two on each side")
     axis = snapped(up, axes, _LEANING)
     # Seen from above, the line of the trunk is longer and steadier than the line across it.
-    trunk = along @ tops
     if abs(unit(trunk) @ left) > math.sin(_SKEWED):
         left = unit(left - (left @ unit(trunk)) * unit(trunk))
     forward = unit(np.cross(left, axis))
