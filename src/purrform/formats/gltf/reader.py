@@ -139,7 +139,8 @@ def _join_buffers(document: Document, binary: memoryview | None, fetch: Fetch) -
         fallbacks = [buffer.get("extensions", {}).pop(name, {}) for name in MESHOPT]
         if buffer.get("extensions") == {}:
             del buffer["extensions"]
-        if any(each.get("fallback") for each in fallbacks):  # only there for other readers
+        is_chunk = not index and "uri" not in buffer and binary is not None
+        if not is_chunk and any(each.get("fallback") for each in fallbacks):  # for other readers
             buffer.pop("uri", None)
             continue
         if index and "uri" not in buffer:  # a view that is not compressed cannot use it
