@@ -271,6 +271,7 @@ class Template(Table):
     toes: tuple[Inside, Inside] = (0.16, 0.18)
     zigzag: tuple[Bend, Bend] = (0.24, 0.2)
     head: Inside = 0.5
+    horned: bool = True
     proboscis: bool = False
 
 

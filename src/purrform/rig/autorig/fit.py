@@ -35,7 +35,7 @@ def fit_armature(
         raise NotStanding(name, "it has no head")
     if species is None:
         plain = fit_joints(figure, fore, Template())
-        species = recognise(proportions(figure, plain, solid.points[fore.voxels]), names)
+        species = recognise(proportions(figure, fore, plain), names)
     belly, back = np.mean([(s.belly, s.back) for s in figure.sections], axis=0) - figure.floor
     if belly < _LYING * back and species.legs.hind.kind not in ("sprawled", "plantigrade"):
         raise NotStanding(name, "it is lying down")

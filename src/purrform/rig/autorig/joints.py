@@ -30,6 +30,7 @@ class Joints:
     neck: Floats
     head: Floats
     trunk: Floats
+    ears: Floats  # (2, 2, 3), left and right, or none
     tail: Floats
     hind: Floats  # (2, 5, 3), left and right
     front: Floats  # (2, 6, 3)
@@ -37,9 +38,10 @@ class Joints:
 
 def fit_joints(figure: Figure, fore: Forequarters, template: Template) -> Joints:
     hind, front = (leg_joints(figure, end, template) for end in (False, True))
-    spine = spine_joints(figure, hind[0, 0, 2], (front[0, 0, 2] + front[0, 1, 2]) / 2)
+    spine = spine_joints(figure, hind[0, 0, 2], (front[0, 0, 2] + front[0, 1, 2]) / 2, template)
     neck, head, trunk = head_joints(figure, fore, spine[-1], template)
-    return Joints(spine, neck, head, trunk, tail_joints(figure, spine[0]), hind, front)
+    ears = fore.ears[:0] if template.horned else fore.ears
+    return Joints(spine, neck, head, trunk, ears, tail_joints(figure, spine[0]), hind, front)
 
 
 def named(joints: Joints, floor: float, species: str) -> Armature:
@@ -63,6 +65,8 @@ def named(joints: Joints, floor: float, species: str) -> Armature:
     add([*spine, *neck, "head", "head_tip"], midline, "root")
     if len(joints.trunk):
         add([*numbered("trunk", len(joints.trunk) - 1), "trunk_tip"], joints.trunk, "head")
+    for side, points in zip("LR", joints.ears, strict=False):
+        add([f"ear_{side}", f"ear_tip_{side}"], points, "head")
     if tail:
         add([*tail, "tail_tip"], joints.tail, "pelvis")
     legs = {}
@@ -74,6 +78,8 @@ def named(joints: Joints, floor: float, species: str) -> Armature:
             legs[side + end] = {role: f"{bone}_{side}" for role, bone in roles.items()}
             add([*legs[side + end].values(), f"{roles['toes']}_tip_{side}"], points, girdle)
     anatomy: Json = {"root": "root", "spine": spine, "neck": neck, "head": "head"}
-    anatomy |= {"tail": tail, "legs": legs}
+    anatomy |= {"tail": tail, "legs": legs} | (
+        {"ears": ["ear_L", "ear_R"]} if len(joints.ears) else {}
+    )
     tree = np.array(parents), np.array(ends)
     return Armature(tuple(names), *tree, np.array(positions), np.eye(3), anatomy, species)

@@ -18,7 +18,7 @@ _MOST_BURIED = 1.2  # lengths of the free leg, so that stubby legs do not knead 
 _INBOARD = 0.62  # share of the way out to the flank, of a hip or a shoulder at most
 _RUMP = (0.3, 0.6)  # depths of the trunk that lie behind the hips, at least and at most
 _HOCK = 0.06  # least offset of the hock, as a share of the line from knee to toes
-_BLADE = (0.85, 0.7)  # shares of the way up the trunk, and out to the shoulder, of a blade's top
+_BLADE = (0.72, 0.7)  # of a blade's top: shares of the way up to the back, and out to the shoulder
 
 
 def leg_joints(figure: Figure, front: bool, template: Template) -> Floats:
@@ -38,8 +38,7 @@ def leg_joints(figure: Figure, front: bool, template: Template) -> Floats:
         return legs
     blades = tops.copy()
     blades[:, 0] = section.middle + _BLADE[1] * (tops[:, 0] - section.middle)
-    blades[:, 1] += (_BLADE[0] / template.tops[front] - 1) * (tops[:, 1] - section.belly)
-    blades[:, 1] = np.minimum(blades[:, 1], section.belly + _BLADE[0] * section.depth)
+    blades[:, 1] += np.minimum(tops[:, 1] - section.belly, _BLADE[0] * (section.back - tops[:, 1]))
     blades[:, 2] = legs[:, 0, 2] - 0.5 * (blades[:, 1] - tops[:, 1])
     return np.concatenate([blades[:, None], legs], axis=1)
 

@@ -22,6 +22,7 @@ _TOUCHING = np.ones((3, 3, 3), bool)
 _SURE, _MOST_FAULT = 2.0, 7.5  # of a `Stance`
 _PARINGS = (0.0, 1.0, 2.0, 3.2)  # voxels
 _THINNEST = 0.3  # share of the trunk's depth that must be left of it above a pair of legs
+_CLEFT = 0.55  # and on its midline
 _FLATTEST = 0.45  # the depth of a trunk, over half its width
 _SITTING, _BOWING = 0.7, 0.5  # the least height of the rump, and of the chest, over the other's
 _REASONS = {
@@ -96,13 +97,30 @@ def _posture_objection(figure: Figure) -> str | None:
         _, belly, back, _ = figure.outline(figure.girdle(end)[2:])[0]
         if back - belly < _THINNEST * section.depth or section.flank < 1:
             return "its legs are joined together, or are not under its body"
+        if _keel_depth(figure, end) < _CLEFT * section.depth:
+            return _REASONS["lying"]
+        spread = np.ptp([limb.line[0, 0] for limb in figure.limbs[end::2]]) / 2
+        if section.belly - figure.floor < 2 and spread < 1.1 * section.flank:
+            return f"{_NO_LEGS}, or it is lying down"
         if section.depth < _FLATTEST * section.flank:
             return "its body is a flat slab"
         heights.append((belly, back))
     hind, front = np.array(heights) - figure.floor
+    toes = np.rint([limb.line[0] for limb in figure.limbs]).astype(int)
+    low = ndimage.label(figure.solid.grid[:, : toes[:, 1].max() + 2], _TOUCHING)[0]
+    pieces = set(low[tuple(toes.T)].tolist())
+    if len(pieces) == 1 and 0 not in pieces and min(hind[0], front[0]) > 0.2 * hind[1]:
+        return "its paws are joined to a base that cannot be told from them"
     if (hind < _SITTING * front).all():
         return "it is sitting"
     return "its chest is on the ground" if (front < _BOWING * hind).all() else None
+
+
+def _keel_depth(figure: Figure, end: int) -> float:
+    """The depth of the solid on the midline, just inside a pair of legs. A biped has none there."""
+    middles = [np.mean([limb.line[-1] for limb in figure.limbs[n::2]], 0) for n in (end, 1 - end)]
+    x, _, z = np.rint(middles[0] + 0.12 * (middles[1] - middles[0])).astype(int)
+    return float(figure.solid.grid[x, :, z].sum())
 
 
 def _objection(stance: Stance) -> str | None:

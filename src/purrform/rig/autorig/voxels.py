@@ -10,7 +10,7 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 
 _MARGIN = 2  # empty voxels round the solid
 _SAMPLE_SPACING = 0.5  # voxels between the points that mark a triangle
-_MOST_ESCAPES = 2  # of 26 directions, in which a voxel behind a hole may see out
+_WAYS, _DEEP, _OPEN = 26, 2, 7  # directions: in all, and in which a voxel inside may see out
 _BATCH = 1_000_000  # points marked at once, which bounds the memory
 
 
@@ -34,7 +34,10 @@ def voxelise(points: Floats, triangles: Ints, pitch: float) -> Voxels:
     shape = np.ceil((high - low) / pitch).astype(int) + 1 + 2 * _MARGIN
     origin = (low + high) / 2 - pitch * (shape - 1) / 2
     surface = _surface((points[triangles] - origin) / pitch, tuple(shape))
-    inside = surface | (_escapes(surface) <= _MOST_ESCAPES)
+    escapes = np.where(surface, _WAYS, _escapes(surface))
+    # Just behind a large hole more is seen, but no more than from a crease on the outside.
+    deep = ndimage.binary_erosion(escapes <= _DEEP, iterations=2)
+    inside = surface | (escapes <= _DEEP) | ndimage.binary_propagation(deep, mask=escapes <= _OPEN)
     return Voxels(np.asarray(ndimage.binary_fill_holes(inside)), origin, pitch)
 
 

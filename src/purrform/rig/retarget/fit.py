@@ -9,6 +9,7 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import Tree, World, is_even, label, read_tree
 from purrform.geometry.arrays import Floats
 from purrform.rig.anatomy_map import Roles
+from purrform.rig.autorig.rigged_document import fitted_species
 from purrform.rig.binding import bind
 from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Rig, Source
@@ -98,7 +99,7 @@ def retarget(
         for node, v in roles.eyelids
     }
     anatomy = _anatomy(body, roles, index, scale, closing)
-    if squared and pose is saved:
+    if squared and pose is saved and fitted_species(model) is None:
         notes.append(
             f"{source.name} is not standing square, so its legs were moved under it. If it looks "
             "wrong, export it again in a standing pose, with any skin bound in that pose."

@@ -36,6 +36,7 @@ _LIFTED = 0.04  # a paw this much higher than its fellow is in the air
 _STRETCHED = 0.45  # a paw further ahead of or behind its hip or shoulder is not standing
 _UNDER = 0.12  # and one that is moved is brought this near
 _FOLDED = 0.7  # one that is folded to less of its length than this is opened out
+_TURNED = 0.45  # the tangent of the angle beyond which a head is turned, and not just lopsided
 _SAMPLE = 250  # vertices
 
 
@@ -181,6 +182,10 @@ def _face_forward(joint: Joint, skin: Floats, noise: float) -> None:
     points = joint.carry(skin)
     if mirror_gap(points, np.eye(3)[0]) < noise:
         return
+    aside, _, ahead = points.mean(0) - joint.point
+    if ahead > 0 and abs(aside) > _TURNED * ahead:  # too far round for the search below
+        joint.swing(_about(1, -math.atan2(aside, ahead)))
+        points = joint.carry(skin)
     points -= points.mean(0)
     index = _index(points)
 
