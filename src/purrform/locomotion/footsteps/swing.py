@@ -64,6 +64,7 @@ _MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and
 _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
 _HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which that is so throughout
 _EDGE_RADIUS = 0.25  # time units by which a paw rises early for an edge
+_STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
 _CROSSING, _UNROLLED, _STUBBY_LIFTING = (0.1, 0.9), 0.75, (0.7, 0.3)
 _AIRBORNE, _OVER_EDGES = (0.25, 0.72), (0.22, 0.8)  # the part for which each holds in full
@@ -170,6 +171,8 @@ def move_paw(
         goals.lift -= spared
         goals.ball.y += clearance - spared
         goals.floor += clearance
+    if body.limbs.struts[girdle]:
+        goals.slide = ease(lengths(route.girdle_velocities[window, girdle]), *_STRUT_SPEEDS)
 
     seen = slice(max(0, first - 2), last + 1)
     middles = (steps.liftoff_times[seen] + steps.touchdown_times[seen]) / 2
