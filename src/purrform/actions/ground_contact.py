@@ -20,7 +20,8 @@ from purrform.solver.channels import Goals, ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import FRONT, FRONT_LEGS, LEFT_LEGS, RIGHT_LEGS
 from purrform.solver.pose import LOWER, TOES, UPPER
-from purrform.stage.terrain import block_table
+from purrform.stage.block_table import block_table
+from purrform.stage.solids import Solids
 
 _REGIONS = (HAUNCH, RIBS, HEAD)
 _COLUMN = Posture.columns()
@@ -196,11 +197,11 @@ def _above(site: Site, skin: sparse.csr_array, frames: Floats) -> Floats:
     return np.asarray(y - floor)
 
 
-def _as_block(site: Site) -> Floats:
-    """The site's plane as a row of `Terrain.blocks`, for the tail to lie on."""
+def _as_block(site: Site) -> Solids:
+    """The site's plane as a block, for the tail to lie on."""
     uphill, rise = site.heading + np.arctan2(*site.slope), _BLOCK_SIZE / 2 * lengths(site.slope)
     (x, z), ends = site.origin, (site.level - float(rise), site.level + float(rise))
-    return block_table([(x, z, uphill, _BLOCK_SIZE, _BLOCK_SIZE, *ends)])
+    return Solids(block_table([(x, z, uphill, _BLOCK_SIZE, _BLOCK_SIZE, *ends)]), floor=ends[0])
 
 
 def _frames(timeline: PoseTimeline, goals: Goals) -> Floats:

@@ -34,7 +34,7 @@ class Evaluator:
         self.cuts = tuple(segment.start for segment in self.timeline.segments[1:])
         self._skeleton, self.acting = rig.skeleton, acting
         self._locomotion = self._longest = locomotion
-        self.blocks = self.timeline.terrain.blocks
+        self.solids = self.timeline.terrain.solids
 
     def pose(self, seconds: Floats, live: PackedTracks = SILENCE) -> Motion:
         body = self.timeline.body
@@ -69,7 +69,7 @@ class Evaluator:
 
     def pose_goals(self, row: Floats, seconds: float) -> Motion:
         """One frame from a row of goals that is not the take's own."""
-        given = SolverInput(0.0, 0.0, row[None], _NO_MARGIN, self.blocks, SILENCE, SILENCE)
+        given = SolverInput(0.0, 0.0, row[None], _NO_MARGIN, self.solids, SILENCE, SILENCE)
         times, body = np.array([seconds], float), self.timeline.body
         return Motion(self._skeleton, times, *solve(body.solver_rig, given, times, body.size))
 
@@ -117,7 +117,7 @@ class Evaluator:
         acted = acted or len(live.times) + len(acting.times) > 0
         margin = part.reach_margin.covering(*rows) if acted else _NO_MARGIN
         return SolverInput(
-            start, rate, part.goals.covering(*rows), margin, self.blocks, acting, live
+            start, rate, part.goals.covering(*rows), margin, self.solids, acting, live
         )
 
     def _lasting(self, seconds: float) -> LocomotionPlan:

@@ -34,7 +34,7 @@ def compile_once() -> None:
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet):
         body = measure(load_rig())
         goals, margin = np.zeros((1, Goals.width)), np.zeros((1, ReachMargin.width))
-        given = SolverInput(0.0, 0.0, goals, margin, Stage().terrain.blocks, SILENCE, SILENCE)
+        given = SolverInput(0.0, 0.0, goals, margin, Stage().terrain.solids, SILENCE, SILENCE)
         solve(body.solver_rig, given, np.empty(0), body.size)
 
 

@@ -24,11 +24,15 @@ _SOURCES = (
     "runtime/numba_*.py",
     "geometry/vec_quat.py",
     "geometry/box_tree.py",
+    "geometry/triangle_tree.py",
     "geometry/ik.py",
     "geometry/limits.py",
     "locomotion/chunks.py",
     "solver/*.py",
     "stage/bird_physics.py",
+    "stage/block_table.py",
+    "stage/solids.py",
+    "stage/storeys.py",
     "stage/terrain.py",
 )
 # Kernels allocate nothing, so they can skip reference counting, which took half their time.

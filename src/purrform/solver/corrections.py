@@ -5,7 +5,6 @@ Lengths are hip heights and angles are radians.
 
 import math
 
-from purrform.geometry.arrays import Floats
 from purrform.geometry.ik import corner
 from purrform.geometry.limits import confine
 from purrform.geometry.vec_quat import (
@@ -53,7 +52,7 @@ from purrform.solver.pose import (
     rotation_of,
     swing,
 )
-from purrform.stage.terrain import support_height
+from purrform.stage.solids import Solids, is_empty, support_height
 
 _MOST_ROTATION = 1.6, 0.6  # soft limit on what layers add to one joint, and its softened zone
 _HEADROOM = 0.45  # how low single joints may bring a hip, a shoulder or the head
@@ -79,7 +78,7 @@ _MOST_UNCURL = 0.6, 0.5  # soft limit for one joint
 
 @routine
 def rotate_joints(
-    rig: SolverRig, blocks: Floats, goal: Goals, act: ActingOffsets, pose: Pose
+    rig: SolverRig, solids: Solids, goal: Goals, act: ActingOffsets, pose: Pose
 ) -> None:
     """Apply the single-joint layers, and raise the body if that has driven it into the ground."""
     legs, turned = rig.legs, False
@@ -96,7 +95,9 @@ def rotate_joints(
         return
     sunk = 0.0
     for joint in (legs[LH, UPPER], legs[LF, UPPER], legs[RH, UPPER], legs[RF, UPPER], rig.head):
-        ground = support_height(blocks, point_of(pose, joint), 0.0)
+        ground = support_height(
+            solids, point_of(pose, joint), 0.0, vector_at(pose.before[joint], 0)
+        )
         least = min(ground + _HEADROOM, pose.before[joint, 1])
         sunk = max(sunk, least - pose.points[joint, 1])
     _raise(pose, rig.spine[0], sunk)
@@ -124,33 +125,34 @@ def _limit(rig: SolverRig, pose: Pose, index: int) -> None:
 
 
 @routine
-def _floor(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> float:
+def _floor(solids: Solids, goal: LegGoals, point: Vector, highest: float) -> float:
     """The floor's height: the step's planned plane, or the terrain once a tool has the leg."""
     dx, dz = point[0] - goal.ball.x, point[2] - goal.ball.z
     plane = float(goal.floor + goal.slope.x * dx + goal.slope.z * dz)
     if goal.free <= 0:
         return plane
     # A wall is no floor. The paw's goal has stopped short of it.
-    ground = support_height(blocks, point, _BERTH, max(highest - _LEDGE, goal.floor + KERB))
+    over = point[0], max(highest - _LEDGE, goal.floor + KERB), point[2]
+    ground = support_height(solids, point, _BERTH, over)
     return plane + float(goal.free) * (min(ground, highest) - plane)
 
 
 @routine
-def _normal(blocks: Floats, goal: LegGoals, point: Vector, highest: float) -> Vector:
+def _normal(solids: Solids, goal: LegGoals, point: Vector, highest: float) -> Vector:
     """The way off the floor. Swung upwards against a wall, a leg would be thrown onto its top."""
     if goal.free <= 0:
         return UP
     x, y, z = point
-    west = _floor(blocks, goal, (x - _FEEL, y, z), highest)
-    east = _floor(blocks, goal, (x + _FEEL, y, z), highest)
-    south = _floor(blocks, goal, (x, y, z - _FEEL), highest)
-    north = _floor(blocks, goal, (x, y, z + _FEEL), highest)
+    west = _floor(solids, goal, (x - _FEEL, y, z), highest)
+    east = _floor(solids, goal, (x + _FEEL, y, z), highest)
+    south = _floor(solids, goal, (x, y, z - _FEEL), highest)
+    north = _floor(solids, goal, (x, y, z + _FEEL), highest)
     return unit((goal.free * (west - east), 2 * _FEEL, goal.free * (south - north)))
 
 
 @routine
 def _deepest(
-    rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int, first: int
+    rig: SolverRig, solids: Solids, goal: LegGoals, pose: Pose, leg: int, first: int
 ) -> tuple[float, Vector]:
     """How far the leg from bone `first` down is under the ground at worst, and where."""
     joints = rig.legs[leg]
@@ -158,26 +160,26 @@ def _deepest(
     depth, where = -1.0, ball
     for bone in range(first, TOES):
         point = point_of(pose, joints[bone])
-        sunk = _floor(blocks, goal, point, highest) + rig.girths[leg, bone] - point[1]
+        sunk = _floor(solids, goal, point, highest) + rig.girths[leg, bone] - point[1]
         if sunk > depth:
             depth, where = sunk, point
     # The solve has already kept the sole off its plane, if nothing has moved it since.
     if goal.free > 0 or pose.swung[joints[TOES]]:
-        # With no block about, the floor is a plane, which a high paw cannot reach.
+        # With nothing about, the floor is a plane, which a high paw cannot reach.
         reach = rig.sole_sizes[leg] * (1 + abs(goal.slope.x) + abs(goal.slope.z))
-        if not len(blocks) and ball[1] - reach > _floor(blocks, goal, ball, highest):
+        if is_empty(solids) and ball[1] - reach > _floor(solids, goal, ball, highest):
             return depth, where
         rotation = rotation_of(pose, joints[TOES])
         for index in range(rig.soles.shape[1]):
             point = add(ball, rotate(rotation, vector_at(rig.soles[leg, index], 0)))
-            sunk = _floor(blocks, goal, point, highest) - GIVE - point[1]
+            sunk = _floor(solids, goal, point, highest) - GIVE - point[1]
             if sunk > depth:
                 depth, where = sunk, point
     return depth, where
 
 
 @routine
-def _shrug(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
+def _shrug(rig: SolverRig, solids: Solids, goal: LegGoals, pose: Pose, leg: int) -> None:
     """Slide a freed leg up the trunk until its elbow or knee is off the ground.
 
     One that points straight down has no one way to swing out, and would whip between them. A hip
@@ -185,7 +187,7 @@ def _shrug(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int)
     """
     joints = rig.legs[leg]
     elbow, highest = point_of(pose, joints[LOWER]), pose.points[joints[UPPER], 1] + HIGHEST_FLOOR
-    sunk = _floor(blocks, goal, elbow, highest) + rig.girths[leg, LOWER] - elbow[1]
+    sunk = _floor(solids, goal, elbow, highest) + rig.girths[leg, LOWER] - elbow[1]
     by = eased(goal.free, 0.0, _SHRUGGING) * soft_min(max(sunk, 0.0), *_MOST_SHRUG)
     if not is_front(leg):
         by *= eased(unit(sub(point_of(pose, joints[UPPER]), elbow))[1], *_UPRIGHT)
@@ -232,7 +234,7 @@ def _tip_up(
 
 
 @routine
-def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg: int) -> None:
+def correct_leg(rig: SolverRig, solids: Solids, goal: LegGoals, pose: Pose, leg: int) -> None:
     """Hold the wrist or ankle to its joint limits, and the lowest three joints above the ground."""
     if LegBuild(rig.builds[leg]).strut > 0:  # it cannot fold, and only a layer can have sunk it
         if goal.free > 0:
@@ -240,12 +242,12 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
             _raise(pose, rig.legs[leg, LOWER], max(sunk, 0.0))
         return
     _limit(rig, pose, leg)
-    if _deepest(rig, blocks, goal, pose, leg, LOWER)[0] <= _CLEAR:
+    if _deepest(rig, solids, goal, pose, leg, LOWER)[0] <= _CLEAR:
         return
     if goal.free > 0:
-        _shrug(rig, blocks, goal, pose, leg)
+        _shrug(rig, solids, goal, pose, leg)
     for _ in range(_FOLDS):
-        depth = _deepest(rig, blocks, goal, pose, leg, FOOT)[0]
+        depth = _deepest(rig, solids, goal, pose, leg, FOOT)[0]
         if depth <= _CLEAR:
             break
         _fold(rig, pose, leg, depth)
@@ -253,12 +255,12 @@ def correct_leg(rig: SolverRig, blocks: Floats, goal: LegGoals, pose: Pose, leg:
     # What folding cannot clear, swinging the whole leg does, which leaves the limits as they are.
     upper = rig.legs[leg, UPPER]
     for attempt in range(_SWINGS + 1):
-        depth, where = _deepest(rig, blocks, goal, pose, leg, LOWER)
+        depth, where = _deepest(rig, solids, goal, pose, leg, LOWER)
         if depth <= _CLEAR:
             return
         if attempt < _SWINGS:
             outward = rotate(rotation_of(pose, upper), (side_of(leg), 0.0, 0.0))
-            up = _normal(blocks, goal, where, pose.points[upper, 1] + HIGHEST_FLOOR)
+            up = _normal(solids, goal, where, pose.points[upper, 1] + HIGHEST_FLOOR)
             _tip_up(pose, upper, where, depth, up, outward)
     _raise(pose, rig.spine[0], depth)
 
@@ -286,7 +288,7 @@ def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vect
 
 
 @routine
-def correct_tail(rig: SolverRig, blocks: Floats, goal: Goals, pose: Pose) -> None:
+def correct_tail(rig: SolverRig, solids: Solids, goal: Goals, pose: Pose) -> None:
     """Hold the tail to its joint limits, keep it out of the body, and lay it on the ground."""
     behind = rotate(rotation_of(pose, rig.spine[0]), (0.0, 0.0, -1.0))
     rear = furthest(pose, behind) + rig.tail_girth
@@ -302,7 +304,8 @@ def correct_tail(rig: SolverRig, blocks: Floats, goal: Goals, pose: Pose) -> Non
             bone = rotate(rotation_of(pose, joint), own)
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
         end = add_scaled(start, bone, rig.tail_bone * min(_TAIL_LOOKAHEAD, left))
-        sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
+        over = add_scaled(start, UP, rig.tail_girth)
+        sunk = support_height(solids, end, 0.0, over) + rig.tail_girth - end[1]
         if sunk > 0:
             after = rig.tail[min(index + 1, len(rig.tail) - 1)]
             kept = rotation_of(pose, after)

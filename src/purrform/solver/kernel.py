@@ -23,6 +23,7 @@ from purrform.solver.paw_offsets import offset_paw
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest, new_pose, put_locals
 from purrform.solver.trunk import solve_trunk
 from purrform.solver.trunk_offsets import offset_trunk, rearing
+from purrform.stage.solids import Solids
 
 
 class PackedTracks(NamedTuple):
@@ -41,7 +42,7 @@ class SolverInput(NamedTuple):
     rate: float  # ticks a second
     goals: Floats  # a row of `Goals` for each tick
     reach_margin: Floats  # a row of `ReachMargin` for each tick, if there is any acting
-    blocks: Floats  # `Terrain.blocks`, in hip heights
+    solids: Solids  # in hip heights
     acting: PackedTracks
     live: PackedTracks  # more of it, which is still being recorded
 
@@ -87,7 +88,7 @@ def _solve(
     shifts: Floats,
 ) -> None:
     goal, margin, act = rows
-    animal, posed = refer(rig), refer(pose)
+    animal, posed, solids = refer(rig), refer(pose), refer(given.solids)
     for frame in range(len(seconds)):
         tick = (seconds[frame] - given.start) * given.rate
         spline_row(given.goals, tick, goal)
@@ -95,9 +96,7 @@ def _solve(
         acted = _add_tracks(given.live, seconds[frame], act) or acted
         if acted:
             spline_row(given.reach_margin, tick, margin)
-        _pose(
-            animal, given.blocks, Goals(goal), ActingOffsets(act), ReachMargin(margin), acted, posed
-        )
+        _pose(animal, solids, Goals(goal), ActingOffsets(act), ReachMargin(margin), acted, posed)
         put_locals(posed, size, rotations[frame], shifts[frame])
         for column in range(len(act) if acted else 0):
             act[column] = 0.0
@@ -126,7 +125,7 @@ def _add_tracks(tracks: PackedTracks, seconds: float, into: Floats) -> bool:
 @routine
 def _pose(
     rig: SolverRig,
-    blocks: Floats,
+    solids: Solids,
     goal: Goals,
     act: ActingOffsets,
     margin: ReachMargin,
@@ -144,7 +143,7 @@ def _pose(
         if acted:
             moved = sub(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)])
             stance = rearing(act, margin), margin.still, moved
-            offset_paw(rig, blocks, own, act.legs[leg], pose, leg, stance)
+            offset_paw(rig, solids, own, act.legs[leg], pose, leg, stance)
         solve_leg(rig, own, pose, leg)
 
     if acted:
@@ -163,10 +162,10 @@ def _pose(
     solve_tail(rig, goal, pose)
     carry_the_rest(pose)
     if acted:
-        rotate_joints(rig, blocks, goal, act, pose)
+        rotate_joints(rig, solids, goal, act, pose)
 
     for leg in range(4):
-        correct_leg(rig, blocks, goal.legs[leg], pose, leg)
+        correct_leg(rig, solids, goal.legs[leg], pose, leg)
     place_capsules(rig, pose)
-    correct_tail(rig, blocks, goal, pose)
-    solve_loose_parts(rig, blocks, goal, act, pose)
+    correct_tail(rig, solids, goal, pose)
+    solve_loose_parts(rig, solids, goal, act, pose)

@@ -5,7 +5,6 @@ Lengths are hip heights, angles are radians and pushes are gravities.
 
 import math
 
-from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import (
     DOWN,
     Vector,
@@ -31,7 +30,7 @@ from purrform.solver.channels import ActingOffsets, Goals
 from purrform.solver.collisions import deflect, out_of_body
 from purrform.solver.loose_rig import LooseJoint
 from purrform.solver.pose import Pose, SolverRig, point_of, rotation_of, swing
-from purrform.stage.terrain import support_height
+from purrform.stage.solids import Solids, support_height
 
 _MOST_PUSH = 1.5
 _LAG = 1.5  # how far a chain trails an acted head: its `give` times this, of the head's lag
@@ -49,7 +48,7 @@ def _limited(vector: Vector, most: float) -> Vector:
 
 @routine
 def solve_loose_parts(
-    rig: SolverRig, blocks: Floats, goal: Goals, act: ActingOffsets, pose: Pose
+    rig: SolverRig, solids: Solids, goal: Goals, act: ActingOffsets, pose: Pose
 ) -> None:
     """The pose is otherwise finished, and its capsules are placed."""
     heading = quat_from_ypr(goal.tail_heading, 0.0, 0.0)
@@ -78,14 +77,14 @@ def solve_loose_parts(
             deflect(pose, joint, bone, out)
         away = shape.away + (goal.head.yaw if shape.on_head > 0 else goal.tail_heading)
         # Each joint does its share for the tip, so that the part curls as it nears the ground.
-        _lay_out(blocks, pose, joint, xyz(shape.tip), shape.girth, away, 1 / shape.bones)
+        _lay_out(solids, pose, joint, xyz(shape.tip), shape.girth, away, 1 / shape.bones)
         if xyz(shape.bone) != xyz(shape.tip):
-            _lay_out(blocks, pose, joint, xyz(shape.bone), shape.girth, away, 1.0)
+            _lay_out(solids, pose, joint, xyz(shape.bone), shape.girth, away, 1.0)
 
 
 @routine
 def _lay_out(
-    blocks: Floats, pose: Pose, joint: int, arm: Vector, girth: float, away: float, share: float
+    solids: Solids, pose: Pose, joint: int, arm: Vector, girth: float, away: float, share: float
 ) -> None:
     """Tip an arm towards the heading `away`, by a share of what takes its end off the ground.
 
@@ -93,7 +92,8 @@ def _lay_out(
     """
     start, (x, y, z) = point_of(pose, joint), rotate(rotation_of(pose, joint), arm)
     sin, cos = sincos(away)
-    ahead, ground = x * sin + z * cos, support_height(blocks, add(start, (x, y, z)), 0.0)
+    ahead, over = x * sin + z * cos, add(start, (0.0, girth, 0.0))
+    ground = support_height(solids, add(start, (x, y, z)), 0.0, over)
     headroom = (start[1] - ground - girth) / max(math.hypot(ahead, y), 1e-9)
     least = math.acos(clipped(headroom, -0.5, _GRAZING)) - _TIPPING * max(headroom - _GRAZING, 0.0)
     angle = math.atan2(ahead, -y)

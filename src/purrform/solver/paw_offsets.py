@@ -6,7 +6,6 @@ softened zone, and a ramp is the pair of values at which a weight is 0 and 1.
 
 import math
 
-from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import (
     Quat,
     Vector,
@@ -35,7 +34,7 @@ from purrform.solver.channels import LegGoals, LegOffsets
 from purrform.solver.leg_ik import HIGHEST_FLOOR, KERB
 from purrform.solver.legs import girdle_of, is_front, is_right, side_of
 from purrform.solver.pose import BLADE, TOES, UPPER, Pose, SolverRig, carried
-from purrform.stage.terrain import support_height, wall_nearness
+from purrform.stage.solids import Solids, is_empty, support_height, wall_nearness
 
 # Where a target may be: out to the side, up and forward of the top of its leg.
 _FURTHEST, _FURTHEST_SOFTNESS = 1.1, 0.15  # the first is a fraction of the leg's length
@@ -137,12 +136,12 @@ def _wanted(
 
 
 @routine
-def _short_of_walls(blocks: Floats, start: Vector, target: Vector, highest: float) -> Vector:
+def _short_of_walls(solids: Solids, start: Vector, target: Vector, highest: float) -> Vector:
     """Stop a paw's way to its target where the ground is higher than it could be laid on."""
     share, clear = 0.0, 1.0
     for probe in range(1, _PROBES + 1):
         point = towards(start, target, probe / _PROBES)
-        clear = min(clear, 1 - wall_nearness(blocks, point, _WALL_BERTH, highest))
+        clear = min(clear, 1 - wall_nearness(solids, point, _WALL_BERTH, highest))
         share += clear / _PROBES
     return towards(start, target, share)
 
@@ -150,7 +149,7 @@ def _short_of_walls(blocks: Floats, start: Vector, target: Vector, highest: floa
 @routine
 def offset_paw(
     rig: SolverRig,
-    blocks: Floats,
+    solids: Solids,
     goal: LegGoals,
     act: LegOffsets,
     pose: Pose,
@@ -195,9 +194,10 @@ def offset_paw(
         target = add_scaled(target, facing, low * (ahead - forward))
 
     highest = max(top[1] - _LEDGE, goal.floor + KERB)
-    if len(blocks):
-        target = towards(target, _short_of_walls(blocks, ball, target, highest), free)
-    ground = min(support_height(blocks, target, _BERTH, highest), top[1] + HIGHEST_FLOOR)
+    if not is_empty(solids):
+        target = towards(target, _short_of_walls(solids, ball, target, highest), free)
+    ground = support_height(solids, target, _BERTH, (target[0], highest, target[2]))
+    ground = min(ground, top[1] + HIGHEST_FLOOR)
     along = goal.slope.x * (target[0] - ball[0]) + goal.slope.z * (target[2] - ball[2])
     goal.floor += along + free * (ground - goal.floor - along)
     hover = _HOVER * min(1.0, free / _HOVER_WEIGHT)

@@ -49,8 +49,7 @@ class Bird:
             string=post.string,
             radius=radius,
             loop=sizes.LOOP * post.height,
-            fixtures=post.capsules(stage),
-            blocks=stage.terrain.around(tip[None, ::2], self.reach).blocks,
+            solids=stage.terrain.around(tip[None, ::2], self.reach).solids,
         )
         rest = BirdState.zeros()
         rest.position.values[:], rest.rotation, rest.calm = post.perch(stage), post.turn, ASLEEP

@@ -16,7 +16,6 @@ from purrform.geometry.vec_quat import (
     about,
     add,
     add_scaled,
-    clipped,
     cross,
     dot,
     length,
@@ -34,7 +33,7 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import kernel, routine
-from purrform.stage.terrain import distance_to_solid, solid_count
+from purrform.stage.solids import Solids, direction, distance_to_solid, from_segment, solid_count
 
 RATE = 120  # steps a second
 GRAVITY = 9.81
@@ -77,21 +76,7 @@ class Toy(NamedTuple):
     string: float  # from the tip to the bird's middle
     radius: float
     loop: float
-    fixtures: Floats  # (n, 7): capsules that stay still, as two ends and a radius
-    blocks: Floats  # of the terrain within its reach
-
-
-@routine
-def _nearest(point: Vector, a: Vector, b: Vector) -> tuple[Vector, float]:
-    """From the nearest point of a segment to `point`, and how far along the segment that is."""
-    run, arm = sub(b, a), sub(point, a)
-    share = clipped(dot(arm, run) / max(dot(run, run), 1e-18), 0.0, 1.0)
-    return add_scaled(arm, run, -share), share
-
-
-@routine
-def _direction(v: Vector) -> Vector:
-    return unit(v) if length(v) > 1e-9 else UP
+    solids: Solids  # those within its reach
 
 
 @routine
@@ -142,16 +127,10 @@ def _tether(toy: Toy, state: BirdState, last: Vector) -> Vector:
 
 @routine
 def _keep_off_stage(toy: Toy, state: BirdState, last: Vector) -> Vector:
-    """Keep out of the post, the blocks and the floor. Returns the direction of the latest push."""
-    posts = len(toy.fixtures)
-    for index in range(posts + solid_count(toy.blocks)):
+    """Keep out of the post and the ground. Returns the direction of the latest push."""
+    for index in range(solid_count(toy.solids)):
         point = xyz(state.position)
-        if index < posts:
-            row = toy.fixtures[index]
-            away, _ = _nearest(point, vector_at(row, 0), vector_at(row, 3))
-            gap, normal = length(away) - row[6], _direction(away)
-        else:
-            gap, normal = distance_to_solid(toy.blocks, index - posts, point)
+        gap, normal = distance_to_solid(toy.solids, index, point, toy.radius)
         if gap < toy.radius:
             put_xyz(state.position, add_scaled(point, normal, toy.radius - gap))
             _strike(toy, state, normal, (0.0, 0.0, 0.0))
@@ -165,7 +144,7 @@ def _locate(point: Vector, old: Floats, new: Floats, when: float) -> tuple[Vecto
     velocities of the nearest spot and of whichever end is faster."""
     a, b = vector_at(old, 0), vector_at(old, 3)
     first, second = sub(vector_at(new, 0), a), sub(vector_at(new, 3), b)
-    away, share = _nearest(point, add_scaled(a, first, when), add_scaled(b, second, when))
+    away, share = from_segment(point, add_scaled(a, first, when), add_scaled(b, second, when))
     spot = add_scaled(scaled(first, 1.0 - share), second, share)
     faster = first if dot(first, first) > dot(second, second) else second
     return away, scaled(spot, float(RATE)), scaled(faster, float(RATE))
@@ -182,7 +161,7 @@ def _collide(toy: Toy, state: BirdState, old: Floats, new: Floats, when: float) 
             away, spot, end = _locate(xyz(state.position), old[index], new[index], when)
             gap = length(away) - new[index, 6] - toy.radius
             if gap < 0.0:
-                normal = _direction(away)
+                normal = direction(away)
                 speed = min(_strike(toy, state, normal, spot), dot(spot, normal))
                 if speed > state.struck:
                     state.struck, state.striker = speed, index

@@ -11,6 +11,7 @@ from purrform.errors import PurrformError, require_within, spelled
 from purrform.formats.gltf.document import Document
 from purrform.formats.models import read_model
 from purrform.geometry.arrays import Floats
+from purrform.geometry.triangle_tree import TriangleTree, triangle_tree
 
 _UPRIGHT = {"y": np.eye(3), "z": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])}
 _AXISLESS = (".obj", ".stl", ".ply")  # formats that do not say which way is up
@@ -36,6 +37,11 @@ class Ground:
                 raise PurrformError(f"{self.name} has no triangles to walk on.")
             mesh = read_bare(self.model)
         return np.asarray(self.scale * mesh.points @ _UPRIGHT[self.up].T)[mesh.triangles]
+
+    @cached_property
+    def tree(self) -> TriangleTree:
+        """The triangles, indexed once for every stage and animal that uses them."""
+        return triangle_tree(self.corners)
 
 
 def load_ground(path: str | os.PathLike[str], *, scale: float = 1.0, up: str = "y") -> Ground:

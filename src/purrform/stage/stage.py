@@ -12,8 +12,11 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_within
 from purrform.geometry.arrays import Floats
+from purrform.geometry.triangle_tree import Branch
+from purrform.stage.block_table import block_table
 from purrform.stage.ground import Ground
-from purrform.stage.terrain import Terrain, block_table
+from purrform.stage.solids import Solids
+from purrform.stage.terrain import Terrain
 
 MAX_BLOCKS = 200
 _FARTHEST = 1e5  # metres from the origin
@@ -70,7 +73,7 @@ class Post:
 
     def foot(self, stage: "Stage") -> Floats:
         """Where the middle of its base meets the ground."""
-        return np.array([self.x, stage.terrain.height_at(self.x, self.z), self.z])
+        return np.array([self.x, stage._underfoot.height_at(self.x, self.z, -math.inf), self.z])
 
     def tip(self, stage: "Stage") -> Floats:
         """Where the string is tied to the arm."""
@@ -159,7 +162,9 @@ class Stage:
         if self.post is None:
             return
         perch = self.post.perch(self)
-        if perch[1] - BIRD_RADIUS * self.post.height < self.terrain.height_at(*perch[::2]):
+        x, y, z = perch.tolist()
+        lowest = y - BIRD_RADIUS * self.post.height
+        if lowest < self.terrain.height_at(x, z, lowest):
             raise PurrformError(
                 "The bird would hang inside a block. Move or turn the post, or shorten its string."
             )
@@ -172,11 +177,22 @@ class Stage:
     @cached_property
     def terrain(self) -> Terrain:
         """In metres."""
+        if self.post is None:
+            return self._underfoot
+        solids = self._underfoot.solids._replace(capsules=self.post.capsules(self))
+        return Terrain(solids, np.array([self.post.footing]))
+
+    @cached_property
+    def _underfoot(self) -> Terrain:
+        """The terrain without the post, which stands on it."""
         blocks = block_table(
             (b.x, b.z, b.heading, b.length, b.width, *b.heights) for b in self.blocks
         )
-        circles = [self.post.footing] if self.post else []
-        return Terrain(blocks, np.array(circles, float).reshape(-1, 3))
+        solids = Solids(blocks)
+        if self.ground is not None:
+            mesh = self.ground.tree
+            solids = Solids(blocks, mesh=mesh, floor=float(Branch(mesh.branches[0]).least.y))
+        return Terrain(solids, np.zeros((0, 3)))
 
     def height(self, plan: Floats) -> Floats:
         """Ground height under plan points (..., 2) given as x, z."""

@@ -127,7 +127,7 @@ def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, h
     for block in blocks:
         rows = goal_clip.rows(times[block])
         rows[:, c.ROOT] = places[block]
-        parts.append(solved(body, rows, goal_clip.blocks))
+        parts.append(solved(body, rows, goal_clip.solids))
     rotations, shifts = (np.concatenate(each) for each in zip(*parts, strict=True))
     course = course * [body.size, body.size, body.size, 1.0]
     root = rig.anatomy.root

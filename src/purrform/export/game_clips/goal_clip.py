@@ -4,7 +4,7 @@ Lengths are in hip heights, and times in time units of sqrt(hip height / g).
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,10 +19,10 @@ from purrform.runtime.channels import Channels
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import LH
-from purrform.stage.terrain import BlockRow
+from purrform.stage.solids import Solids
 from purrform.take.document import Take
 
-FLAT = np.zeros((0, BlockRow.width))  # a stage's blocks, as the solver reads them
+FLAT = Solids()
 
 
 class ClipRow(Channels):
@@ -57,7 +57,7 @@ class GoalClip:
     start: float
     end: float
     swings: tuple[Floats, ...]  # each leg's lift-off and landing times, (n, 2)
-    blocks: Floats = field(default_factory=FLAT.copy)
+    solids: Solids = FLAT
 
     @property
     def length(self) -> float:
@@ -130,7 +130,7 @@ def locomotion_of(take: Take) -> LocomotionPlan:
     return plan_locomotion(take._timeline(), 0, steady=True)
 
 
-def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Floats]:
+def solved(body: BodyModel, rows: Floats, solids: Solids) -> tuple[Floats, Floats]:
     """A `Motion`'s rotations and shifts, one frame for each row. Goals alone will do."""
     # The solver blends four rows at a time, so each is given four times.
     goals, room, acts = (
@@ -142,7 +142,7 @@ def solved(body: BodyModel, rows: Floats, blocks: Floats) -> tuple[Floats, Float
         shape = np.array([[0, len(acts), 0, width]], np.int64)
         values = acts.astype(np.float32).ravel()
         acting = PackedTracks(np.array([[0.0, 1.0, np.inf]]), shape, np.arange(width), values)
-    script = SolverInput(0.0, 1.0, goals, room, blocks, acting, SILENCE)
+    script = SolverInput(0.0, 1.0, goals, room, solids, acting, SILENCE)
     return solve(body.solver_rig, script, 4.0 * np.arange(len(rows)) + 1, body.size)
 
 

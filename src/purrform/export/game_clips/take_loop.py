@@ -54,7 +54,7 @@ def take_loop(loop: TakeLoop) -> tuple[ClipEntry, tuple[str, ...]]:
     began, over = [0.0, *planned.cuts, planned.duration][segment : segment + 2]
     time_scale = evaluator.timeline.body.time_scale
     goal_clip = replace(
-        goal_clip_of(planned._locomotion, segment, evaluator.acting), blocks=evaluator.blocks
+        goal_clip_of(planned._locomotion, segment, evaluator.acting), solids=evaluator.solids
     )
     goal_clip = goal_clip.cut(0.0, (over - began) / time_scale)
     first, last, unlike = _snapped(
