@@ -44,7 +44,9 @@ def test_heights_are_those_of_the_highest_block(count):
     assert terrain.in_units_of(0.3).height(points / 0.3) == pytest.approx(expected / 0.3)
     assert [terrain.height_at(*point) for point in points[::7]] == pytest.approx(expected[::7])
     for berth in (0.0, 0.6):
-        found = [support_height(terrain.solids, (x, 0, z), berth, (x, 9, z)) for x, z in points[::7]]
+        found = [
+            support_height(terrain.solids, (x, 0, z), berth, (x, 9, z)) for x, z in points[::7]
+        ]
         assert found == pytest.approx(brute_height(blocks, points[::7], berth))
 
 

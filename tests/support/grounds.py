@@ -32,7 +32,9 @@ def field(height, x=(-3, 3), z=(-2, 12), cell=0.25):
     spans = (np.linspace(a, b, max(1, round((b - a) / cell)) + 1) for a, b in (x, z))
     xs, zs = np.meshgrid(*spans, indexing="ij")
     at = np.stack([xs, height(xs, zs) + 0 * xs, zs], axis=-1)
-    return quads(np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], 2).reshape(-1, 4, 3))
+    return quads(
+        np.stack([at[:-1, :-1], at[:-1, 1:], at[1:, 1:], at[1:, :-1]], 2).reshape(-1, 4, 3)
+    )
 
 
 def floor(height=0.0, x=(-3, 3), z=(-2, 12), cell=100):

@@ -5,12 +5,12 @@ needs no stack. +Y is up.
 """
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.vec_quat import Point, Vector, cross, dot, sub
+from purrform.geometry.vec_quat import Vector, cross, dot, sub
 from purrform.runtime.channels import Channel, Channels
 from purrform.runtime.jit import inlined, kernel, routine
 
@@ -24,8 +24,8 @@ _SEAM = 1e-6  # of a triangle's size, by which a level ray may miss it
 
 
 class Branch(Channels):
-    least: Point  # the box round its triangles
-    most: Point
+    least: Annotated[Channel, 3]  # the box round its triangles
+    most: Annotated[Channel, 3]
     after: Channel  # the next branch that is not part of it: for a leaf, the very next
     first: Channel  # its first triangle
 
@@ -111,14 +111,14 @@ def _enclose(tree: TriangleTree, spans: Ints) -> None:
         right = Branch(branches[int(left.after)])
         own.first, own.after = first, float(row + 1) if is_leaf else right.after
         for axis in range(3):
-            low = min(left.least.values[axis], right.least.values[axis])
-            high = max(left.most.values[axis], right.most.values[axis])
+            low = min(left.least[axis], right.least[axis])
+            high = max(left.most[axis], right.most[axis])
             if is_leaf:
                 low, high = math.inf, -math.inf
                 for corner in range(3 * first, 3 * stop):
                     value = tree.corners[corner // 3, corner % 3, axis]
                     low, high = min(low, value), max(high, value)
-            own.least.values[axis], own.most.values[axis] = low, high
+            own.least[axis], own.most[axis] = low, high
 
 
 @inlined
@@ -141,12 +141,12 @@ def next_leaf(tree: TriangleTree, least: Vector, most: Vector, row: int) -> tupl
     while row < len(branches) - 1:
         own = Branch(branches[row])
         if (
-            (most[0] < own.least.x)
-            | (own.most.x < least[0])
-            | (most[2] < own.least.z)
-            | (own.most.z < least[2])
-            | (most[1] < own.least.y)
-            | (own.most.y < least[1])
+            (most[0] < own.least[0])
+            | (own.most[0] < least[0])
+            | (most[2] < own.least[2])
+            | (own.most[2] < least[2])
+            | (most[1] < own.least[1])
+            | (own.most[1] < least[1])
         ):
             row = int(own.after)
             continue
@@ -221,11 +221,11 @@ def level_ray(tree: TriangleTree, start: Vector, way: Vector, reach: float) -> t
     branches, row, is_back = tree.branches, 0, False
     while row < len(branches) - 1:
         own = Branch(branches[row])
-        west, east = (own.least.x - start[0]) / way[0], (own.most.x - start[0]) / way[0]
-        south, north = (own.least.z - start[2]) / way[2], (own.most.z - start[2]) / way[2]
+        west, east = (own.least[0] - start[0]) / way[0], (own.most[0] - start[0]) / way[0]
+        south, north = (own.least[2] - start[2]) / way[2], (own.most[2] - start[2]) / way[2]
         enters = max(min(west, east), min(south, north), 0.0)
         leaves = min(max(west, east), max(south, north), reach)
-        if enters > leaves or not own.least.y <= start[1] <= own.most.y:
+        if enters > leaves or not own.least[1] <= start[1] <= own.most[1]:
             row = int(own.after)
             continue
         row += 1

@@ -52,6 +52,7 @@ from purrform.solver.pose import (
     rotation_of,
     swing,
 )
+from purrform.solver.walls import is_near_wall, steer_clear
 from purrform.stage.solids import Solids, is_empty, support_height
 
 _MOST_ROTATION = 1.6, 0.6  # soft limit on what layers add to one joint, and its softened zone
@@ -289,9 +290,13 @@ def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vect
 
 @routine
 def correct_tail(rig: SolverRig, solids: Solids, goal: Goals, pose: Pose) -> None:
-    """Hold the tail to its joint limits, keep it out of the body, and lay it on the ground."""
+    """Hold the tail to its joint limits, keep it out of the body and walls, and lay it down."""
     behind = rotate(rotation_of(pose, rig.spine[0]), (0.0, 0.0, -1.0))
     rear = furthest(pose, behind) + rig.tail_girth
+    has_walls = len(rig.tail) > 0 and not is_empty(solids)
+    if has_walls:
+        root, whole = point_of(pose, rig.tail[0]), rig.tail_bone * len(rig.tail)
+        has_walls = is_near_wall(solids, root, whole + 2 * rig.tail_girth, root)
     for index in range(len(rig.tail)):
         joint, limited = rig.tail[index], len(rig.legs) + index
         _limit(rig, pose, limited)
@@ -300,6 +305,10 @@ def correct_tail(rig: SolverRig, solids: Solids, goal: Goals, pose: Pose) -> Non
         reach = min(max(rig.tail_bone, _TAIL_LEVER), rig.tail_bone * left)
         is_near = dot(add_scaled(start, bone, reach), behind) < rear
         if is_near and _clear_body(rig, goal, pose, index, scaled(bone, reach)):
+            _limit(rig, pose, limited)
+            bone = rotate(rotation_of(pose, joint), own)
+        if has_walls:
+            steer_clear(solids, pose, joint, scaled(bone, reach), rig.tail_girth, reach, 1.0)
             _limit(rig, pose, limited)
             bone = rotate(rotation_of(pose, joint), own)
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.

@@ -23,7 +23,8 @@ from purrform.solver.paw_offsets import offset_paw
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest, new_pose, put_locals
 from purrform.solver.trunk import solve_trunk
 from purrform.solver.trunk_offsets import offset_trunk, rearing
-from purrform.stage.solids import Solids
+from purrform.solver.walls import keep_head_clear, keep_leg_clear
+from purrform.stage.solids import Solids, is_empty
 
 
 class PackedTracks(NamedTuple):
@@ -164,8 +165,13 @@ def _pose(
     if acted:
         rotate_joints(rig, solids, goal, act, pose)
 
+    has_walls = not is_empty(solids)
     for leg in range(4):
+        if has_walls:
+            keep_leg_clear(rig, solids, goal, pose, leg)
         correct_leg(rig, solids, goal.legs[leg], pose, leg)
     place_capsules(rig, pose)
+    if has_walls and keep_head_clear(rig, solids, pose):
+        place_capsules(rig, pose)
     correct_tail(rig, solids, goal, pose)
     solve_loose_parts(rig, solids, goal, act, pose)

@@ -30,7 +30,8 @@ from purrform.solver.channels import ActingOffsets, Goals
 from purrform.solver.collisions import deflect, out_of_body
 from purrform.solver.loose_rig import LooseJoint
 from purrform.solver.pose import Pose, SolverRig, point_of, rotation_of, swing
-from purrform.stage.solids import Solids, support_height
+from purrform.solver.walls import steer_clear
+from purrform.stage.solids import Solids, is_empty, support_height
 
 _MOST_PUSH = 1.5
 _LAG = 1.5  # how far a chain trails an acted head: its `give` times this, of the head's lag
@@ -75,6 +76,9 @@ def solve_loose_parts(
         out, depth = out_of_body(pose, add(point_of(pose, joint), bone), rig.loose_berths[index])
         if depth > 0:
             deflect(pose, joint, bone, out)
+        if not is_empty(solids):
+            bone = rotate(rotation_of(pose, joint), xyz(shape.bone))
+            steer_clear(solids, pose, joint, bone, shape.girth, length(bone), 1.0)
         away = shape.away + (goal.head.yaw if shape.on_head > 0 else goal.tail_heading)
         # Each joint does its share for the tip, so that the part curls as it nears the ground.
         _lay_out(solids, pose, joint, xyz(shape.tip), shape.girth, away, 1 / shape.bones)

@@ -191,7 +191,7 @@ class Stage:
         solids = Solids(blocks)
         if self.ground is not None:
             mesh = self.ground.tree
-            solids = Solids(blocks, mesh=mesh, floor=float(Branch(mesh.branches[0]).least.y))
+            solids = Solids(blocks, mesh=mesh, floor=float(Branch(mesh.branches[0]).least[1]))
         return Terrain(solids, np.zeros((0, 3)))
 
     def height(self, plan: Floats) -> Floats:

@@ -18,7 +18,7 @@ _SEAM = 0.004  # triangles are this much wider, which closes hairline cracks
 _HOLE, _PIT = 0.25, 0.3  # a hole is bridged if it is narrower than the first, and that much deeper
 
 # In metres, since buildings are made for people.
-_ROOM = 1.8  # the least height of a closed space that is a room
+_ROOM, _HALL = 1.8, 5.0  # the least height of a room, and the most if its faces point outwards
 _BOARD = 0.12  # two faces that are this close are a board, even if both are flipped
 _WALL, _PILLAR = 0.6, 3.0  # the thickest tall solid: with any faces, and with all of them outwards
 _FAR = 1e4
@@ -100,23 +100,35 @@ def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bo
     if not is_slab and (found.below == -math.inf or (is_top and is_low)):
         return True  # a hill, or the tread of a stair
     start = base[0], base[1] + CRAWL * hip / 2, base[2]
-    is_closed = is_top and found.below_facing < 0
-    if headroom > _ROOM and not is_closed and not _is_narrow(mesh, start, is_top):
+    is_tall = found.above - found.below > _ROOM
+    if is_tall and not (_is_under_hill(mesh, hip, start, found) or _is_narrow(mesh, start, is_top)):
         return False
     # Under a face that says it is a top, fewer walls are proof enough, and one may be missing.
     is_trusted = is_top and not is_slab
-    spare, highest = int(is_trusted), max(base[1] + _ROOM, found.above + _BOARD)
+    spare = int(is_trusted)
     for index in range(4 if is_trusted else 8):
         far, is_back = level_ray(mesh, start, _WAYS[index], _FAR)
-        roof = math.inf
         if far < _FAR:
+            # A wall of the room that the thing stands in is not one of its own.
             inside = add_scaled(start, _WAYS[index], max(0.0, far - 4 * _SEAM * hip))
-            roof = column(mesh, inside, _SEAM * hip).above
-        if roof > highest and not (is_trusted and is_back and roof < math.inf):
-            spare -= 1
-            if spare < 0:
-                return False
+            there = column(mesh, inside, _SEAM * hip)
+            is_alike = there.below > found.below - _BOARD and there.above < math.inf
+            is_own = (is_trusted and is_back) or (is_tall and there.above < found.above + _BOARD)
+            if (is_alike and is_own) or there.above - there.below <= _ROOM:
+                continue
+        spare -= 1
+        if spare < 0:
+            return False
     return True
+
+
+@routine
+def _is_under_hill(mesh: TriangleTree, hip: float, start: Vector, found: Column) -> bool:
+    """Whether a point is between a bottom and a top that are not those of a plain room."""
+    if found.below_facing >= 0 or found.above_facing <= 0:
+        return False
+    beside = column(mesh, add_scaled(start, _WAYS[4], _BOARD), _SEAM * hip).above
+    return found.above - found.below > _HALL or _SEAM * hip < abs(beside - found.above) < _BOARD
 
 
 @routine
