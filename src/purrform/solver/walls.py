@@ -17,6 +17,7 @@ from purrform.geometry.vec_quat import (
     sub,
     towards,
     unit,
+    vector_at,
     xyz,
 )
 from purrform.runtime.jit import routine
@@ -29,6 +30,7 @@ _THINNEST = 0.05  # of the ball's radius, which bounds the number of its steps
 _STRIDE = 0.8  # radii in a step: under 1, so that it cannot pass through a face
 _CLIMB = 1.5  # how far a bone that meets a wall end on rises, for each unit that it is held back
 _PASSES = 2
+_SKULL = 1.25  # times the radius of the head's capsule, which is inside the skin
 _PAW = 0.08  # the radius that a freed leg keeps clear
 
 
@@ -79,12 +81,11 @@ def steer_clear(
 def keep_head_clear(rig: SolverRig, solids: Solids, pose: Pose) -> bool:
     """Turn the neck, once the capsules are placed. Say if it moved."""
     joint = rig.neck[0] if len(rig.neck) else rig.head
-    tip, rest = Capsule(pose.capsules[HEAD_CAPSULE]).ends[1], Capsule(rig.capsules[HEAD_CAPSULE])
-    arm = sub(xyz(tip.centre), point_of(pose, joint))
-    size = math.hypot(
-        rest.ends[1].centre.y - rig.rest[joint, 1], rest.ends[1].centre.z - rig.rest[joint, 2]
-    )
-    girth = max(rest.ends[0].radius, rest.ends[1].radius)
+    ends, root = Capsule(rig.capsules[HEAD_CAPSULE]).ends, vector_at(rig.rest[joint], 0)
+    sizes = length(sub(xyz(ends[0].centre), root)), length(sub(xyz(ends[1].centre), root))
+    nose = Capsule(pose.capsules[HEAD_CAPSULE]).ends[int(sizes[1] > sizes[0])]
+    arm, size = sub(xyz(nose.centre), point_of(pose, joint)), max(sizes[0], sizes[1])
+    girth = _SKULL * max(ends[0].radius, ends[1].radius)
     return steer_clear(solids, pose, joint, arm, girth, size, 1.0) != arm
 
 

@@ -20,6 +20,7 @@ _HOLE, _PIT = 0.25, 0.3  # a hole is bridged if it is narrower than the first, a
 # In metres, since buildings are made for people.
 _ROOM, _HALL = 1.8, 5.0  # the least height of a room, and the most if its faces point outwards
 _BOARD = 0.12  # two faces that are this close are a board, even if both are flipped
+_CEILING = 0.4  # the thickest that is taken for one at a glance
 _WALL, _PILLAR = 0.6, 3.0  # the thickest tall solid: with any faces, and with all of them outwards
 _FAR = 1e4
 
@@ -92,7 +93,8 @@ def _rim(
 def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bool:
     """Whether the space from a point up to the next surface is inside something."""
     headroom, is_top = found.above - base[1], found.above_facing > 0
-    thickest = _BOARD if is_top else _ROOM
+    is_tall = found.above - found.below > _ROOM
+    thickest = _BOARD if is_top else _CEILING if is_tall and found.below > -math.inf else _ROOM
     is_slab = found.above_facing * found.beyond_facing < 0 and found.beyond - found.above < thickest
     is_low = headroom < _TREAD * hip
     if is_slab and not is_low:
@@ -100,7 +102,6 @@ def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bo
     if not is_slab and (found.below == -math.inf or (is_top and is_low)):
         return True  # a hill, or the tread of a stair
     start = base[0], base[1] + CRAWL * hip / 2, base[2]
-    is_tall = found.above - found.below > _ROOM
     if is_tall and not (_is_under_hill(mesh, hip, start, found) or _is_narrow(mesh, start, is_top)):
         return False
     # Under a face that says it is a top, fewer walls are proof enough, and one may be missing.
