@@ -191,7 +191,7 @@ def column(tree: TriangleTree, point: Vector, seam: float) -> Column:
     below, above, beyond = -math.inf, math.inf, math.inf
     below_facing = above_facing = beyond_facing = 0.0
     least, most = (x - seam, -math.inf, z - seam), (x + seam, math.inf, z + seam)
-    first, stop, row = next_leaf(tree, least, most, np.int64(0))
+    first, stop, row = next_leaf(tree, least, most, 0)
     while first < stop:
         for index in range(first, stop):
             height, facing = _crossing(corners_of(tree, index), x, z, seam)
@@ -292,7 +292,7 @@ def distance_in_plan(
     A triangle that comes less than `fade` into that band counts as further off, so that the answer
     has no steps as the band moves.
     """
-    (low, high), found, row = heights, reach, np.int64(0)
+    (low, high), found, row = heights, reach, 0
     while found > 0:
         least, most = (x - found, low, z - found), (x + found, high, z + found)
         first, stop, row = next_leaf(tree, least, most, row)

@@ -115,7 +115,7 @@ def _support_of_mesh(solids: Solids, point: Vector, berth: float, seen_from: Vec
     (x, _, z), eye, berth = scaled(point, size), scaled(seen_from, size), size * berth
     # What is straight below leaves few triangles that are high enough to matter.
     height = max(size * solids.floor, column(mesh, (x, eye[1], z), 0.0).below)
-    reach, row = berth + size * _SKIRT, np.int64(0)
+    reach, row = berth + size * _SKIRT, 0
     highest = eye[1] + size * _SKIRT + 2 * math.hypot(x - eye[0], z - eye[2])
     while True:
         least, most = (x - reach, height + 1e-9, z - reach), (x + reach, highest, z + reach)
@@ -185,7 +185,7 @@ def _from_mesh(
     """The distance from the mesh, up to `reach`, and the way from it. A mesh has no inside."""
     mesh, size = solids.mesh, solids.unit
     at, eye = scaled(point, size), scaled(seen_from, size)
-    found, out, row = size * reach, UP, np.int64(0)
+    found, out, row = size * reach, UP, 0
     while True:
         box = found, found, found
         first, stop, row = next_leaf(mesh, sub(at, box), add_scaled(at, box, 1.0), row)
