@@ -1,12 +1,12 @@
 """A soup of triangles as the terrain: which surface is met, and what is near."""
 
+import grounds
 import numpy as np
 import pytest
+from grounds import BOTTOM, NORTH, box, flipped, floor, stage_of
 
 from purrform import Block, Post
 from purrform.geometry.triangle_tree import corners_of, next_leaf, triangle_tree
-from tests.support import grounds
-from tests.support.grounds import BOTTOM, NORTH, box, flipped, floor, stage_of
 
 HIP = 0.25
 SPOILT = {"sound": 0.0, "inside out": 1.1, "half flipped": 0.5}
