@@ -14,7 +14,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
-from purrform.locomotion.footsteps.footholds import Footing, storey, uphill
+from purrform.locomotion.footsteps.footholds import OFF_LEVEL, Footing, storey, uphill
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.schedule import Swings
 from purrform.locomotion.trajectory.relief import Relief
@@ -30,6 +30,7 @@ _TOE_OUT = (0.09, 0.03)  # radians, by girdle
 _REACH_POWER, _STRAIGHT_PUSH = 0.7, 3  # how reach grows with sweep, and falls with missing slack
 _CLIMB_SHARE = 0.5  # of the rise between two prints, that is lost from the reach of the lower
 _PAIRING, _BRIEFER = 0.33, 0.09  # shares of a swing: a stance on a high step moves, and loses
+_ON_STAIRS, _LEVEL_TREAD = 0.5, 0.1  # of `Relief.stepped`; radians that a tread may slope
 _LONGEST_PAIRED = 6.0  # time units: a longer stance is a stand
 # The rest are hip heights, for a cat.
 _UNEVEN, _HIGH_RISE = (0.08, 0.35), (0.3, 0.7)  # off the pair's level, and climbed, for those
@@ -38,7 +39,8 @@ _REACH, _JUMP_REACH = 0.68, 0.46  # from a girdle to over its planted paw: at mo
 _MOST_CLIMB, _SHORT_STEP = 0.25, 0.07  # reach lost to a rise; the last paw of a pair stops short
 _SIDLE_TRACK, _SIDLE_CROSS = (0.2, 0.15), (0.08, 0.17)  # by girdle: half the spread, and the lead
 _BRACING, _MOST_BRACE = np.array([LEAN, 0.25]), np.array([0.4, 0.1])  # left and forward, for 1 g
-_TREAD = 0.7  # times the grade: how far above or below its girdle's ground a print may be
+_TREADS = np.array([-0.4, 0.0, 0.4])  # ahead of a print, where treads are looked for
+_FURTHEST, _SAME_TREAD = 1.0, 0.1  # from the trunk's middle to those; heights that count as one
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ def footprints(
     if not route.relief.stepped.any():
         return steps
     paired = [_paired(route, schedule[leg], steps[leg], steps[(leg + 2) % 4]) for leg in range(4)]
-    return tuple(_steps(body, route, blend, terrain, paired, leg) for leg in range(4))
+    return tuple(_steps(body, route, blend, terrain, paired, leg, steps[leg]) for leg in range(4))
 
 
 def _paired(route: Route, swings: Swings, own: Steps, other: Steps) -> Swings:
@@ -87,9 +89,18 @@ def _paired(route: Route, swings: Swings, own: Steps, other: Steps) -> Swings:
 
 
 def _steps(
-    body: BodyModel, route: Route, blend: Blend, terrain: Terrain, every: Sequence[Swings], leg: int
+    body: BodyModel,
+    route: Route,
+    blend: Blend,
+    terrain: Terrain,
+    every: Sequence[Swings],
+    leg: int,
+    kept: Steps | None = None,
 ) -> Steps:
-    """Put each print where its girdle will be halfway through the stance, or where it stands."""
+    """Put each print where its girdle will be halfway through the stance, or where it stands.
+
+    On stairs, prints stay on the treads of any steps that are `kept`.
+    """
     girdle, limbs, swings, partner = girdle_of(leg), body.limbs, every[leg], every[(leg + 2) % 4]
     covered, flown = route.covered[:, girdle], np.flatnonzero(swings.flights)
     downs = np.concatenate([[0.0], swings.touchdown_times])
@@ -118,7 +129,7 @@ def _steps(
     if not terrain.is_bare(points, _NEARBY + body.span):
         footing = Footing(body, terrain)
         points, heights, pitch, roll = _find_footing(
-            footing, route, leg, ticks, points, yaws, standing
+            footing, route, leg, ticks, points, yaws, standing, kept
         )
 
     # Whatever the schedule said, a paw leaves before it is out of reach, and lands within reach.
@@ -178,19 +189,23 @@ def _find_footing(
     points: Floats,
     yaws: Floats,
     standing: Bools,
+    kept: Steps | None,
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Move the prints of some ticks to suit the ground. Also gives their heights and tilts."""
     girdle, relief = girdle_of(leg), Relief(lookup(route.relief.values, ticks))
-    points = points + (uphill(footing.body, girdle, relief.grade) * ~standing)[:, None] * ahead(
-        lookup(route.girdle_headings[:, girdle], ticks)
-    )
-    # Beside a jump a paw keeps to the trunk's level. On stairs it keeps near its own girdle's.
-    level = storey(route, girdle, ticks)
-    under = footing.terrain.height(lookup(route.girdles[:, girdle], ticks), level)
-    middle = route.level[np.rint(ticks).astype(int)]
-    own = np.where(relief.stepped > 0.5, under, middle)
-    own = np.where(np.abs(own - middle) <= footing.body.species.jump.step, own, middle)
-    meant = own[:, None] + np.outer(np.abs(relief.grade), [-_TREAD, _TREAD])
-    level = np.where(relief.stepped > 0.5, level, middle + np.abs(relief.grade))
+    way = ahead(lookup(route.girdle_headings[:, girdle], ticks))
+    points = points + (uphill(footing.body, girdle, relief.grade) * ~standing)[:, None] * way
+    # A paw keeps to the trunk's level, or on stairs to one of the treads under its girdle.
+    middle, on_stairs = route.level[np.rint(ticks).astype(int), None], relief.stepped > _ON_STAIRS
+    level = np.where(on_stairs, storey(route, girdle, ticks), middle[:, 0] + np.abs(relief.grade))
+    under = points[:, None] + _TREADS[:, None] * way[:, None]
+    under -= (side_of(leg) * footing.body.stance[girdle, 0] * way[:, ::-1] * (1, -1))[:, None]
+    treads = footing.terrain.height(under, level[:, None])
+    most = footing.body.species.jump.step * on_stairs + _FURTHEST * np.abs(relief.grade)
+    treads = np.where(np.abs(treads - middle) <= most[:, None], treads, middle)
+    meant = np.column_stack([treads.min(axis=1) - OFF_LEVEL, treads.max(axis=1) + OFF_LEVEL])
+    if kept is not None:
+        is_kept = on_stairs & (np.abs(kept.ypr[:, 1]) < _LEVEL_TREAD)
+        meant[is_kept] = kept.heights[is_kept, None] + (-_SAME_TREAD, _SAME_TREAD)
     points = footing.choose(leg, points, yaws, level, meant)
     return points, *footing.surface(leg, points, yaws, level)[:3]

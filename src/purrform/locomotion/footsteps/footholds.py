@@ -11,12 +11,13 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lookup, turned
+from purrform.geometry.filters import runs
 from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.cache import cached_on_owner
 from purrform.stage.terrain import Terrain
 
-_MOST_GAP, _WALL, _OFF_LEVEL = 0.003, 0.1, STEP_UP + 0.25  # the limits of sound footing
+_MOST_GAP, _WALL, OFF_LEVEL = 0.003, 0.1, STEP_UP + 0.25  # the limits of sound footing
 # Behind, ahead, left and right of a cat's ball: its paw's edges, and its space to pass a step.
 _OUTLINE = np.array([(0, -0.09), (0, 0.16), (0.08, 0.03), (-0.08, 0.03)])
 _CLEARANCE = np.array([(0, -0.24), (0, 0.34), (0.16, 0.1), (-0.16, 0.1)])
@@ -27,7 +28,7 @@ _PROBES = np.array(
     [
         (end, far, cost)
         for end in (0, 1)
-        for far, cost in ((0.05, 4), (0.16, 3), (0.3, 1.5), (0.45, 1), (0.6, 0.5))
+        for far, cost in ((0.05, 4), (0.16, 3), (0.3, 2), (0.45, 1.5), (0.6, 0.7))
     ]
     + [(side, 0.07, 3) for side in (2, 3)]
 )
@@ -37,6 +38,7 @@ _STEEPEST = 0.85  # radians of a surface that can hold a paw
 UNSOUND = 12.0  # the cost of a place that cannot hold one
 _GOOD = 0.2  # a foothold that costs less is not worth leaving
 _MOVE_COSTS = np.array([14.0, 7.0])  # of moving a print, for a squared hip height: left, forward
+_UNEVEN_COST = 14.0  # of a squared hip height by which that move differs from the last print's
 _NEAR = np.mgrid[-0.08:0.1:0.08, -0.48:0.5:0.03].reshape(2, -1).T  # moves that are tried first
 _FAR = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T
 _UPHILL, _MOST_UPHILL = 0.5, 0.2  # a print's move for a grade of 1, and its furthest
@@ -70,24 +72,40 @@ class Footing:
     def choose(
         self, leg: int, points: Floats, yaws: Floats, level: Floats, meant: Floats
     ) -> Floats:
-        """The best foothold near each of some points, at about the heights `meant`, (n, 2)."""
-        lowest, highest = meant.min(axis=1), meant.max(axis=1)
+        """The best footholds near a leg's prints, if possible between the heights `meant`, (n, 2)."""
 
-        def total(which: Ints, tries: Floats) -> Floats:
-            rows = which.repeat(tries.shape[1])
+        def tried(which: Ints, moves: Floats) -> tuple[Floats, Floats]:
+            """Places round some of the prints, (prints, moves, 2), and the cost of each."""
+            tries = points[which, None] + turned(moves, yaws[which, None])
+            rows = which.repeat(len(moves))
             costs, heights = self.costs(leg, tries.reshape(-1, 2), yaws[rows], level[rows])
-            astray = (heights < lowest[rows] - _OFF_LEVEL) | (heights > highest[rows] + _OFF_LEVEL)
-            return np.asarray(costs + 3 * UNSOUND * astray).reshape(tries.shape[:2])
+            costs += 3 * UNSOUND * ((heights < meant[rows, 0]) | (heights > meant[rows, 1]))
+            return tries, costs.reshape(-1, len(moves)) + move_cost(moves)
 
-        chosen, every = points.copy(), np.arange(len(points))
-        costs = total(every, points[:, None])[:, 0]
-        for moves, enough in ((_NEAR, _GOOD), (_FAR, UNSOUND)):
-            if len(poor := np.flatnonzero(costs > enough)):
-                tries = points[poor, None] + turned(moves, yaws[poor, None])
-                found = total(poor, tries) + move_cost(moves)
-                chosen[poor] = tries[np.arange(len(poor)), found.argmin(axis=1)]
-                costs[poor] = found.min(axis=1)
+        chosen, costs = points.copy(), tried(np.arange(len(points)), np.zeros((1, 2)))[1][:, 0]
+        for start, stop in runs(costs > _GOOD).tolist():
+            tries, found = tried(np.arange(start, stop), _NEAR)
+            best = np.arange(stop - start), _evenest(found)
+            chosen[start:stop], costs[start:stop] = tries[best], found[best]
+        for poor in np.flatnonzero(costs > UNSOUND):
+            tries, found = tried(np.array([poor]), _FAR)
+            if found.min() < costs[poor]:
+                chosen[poor] = tries[0, found.argmin()]
         return chosen
+
+
+def _evenest(costs: Floats) -> Ints:
+    """One of `_NEAR` for each of a row of prints: cheap, and such that the strides stay even."""
+    changes = _UNEVEN_COST * np.square(_NEAR[:, None, 1] - _NEAR[:, 1])
+    totals, sources = costs[0], []
+    for own in costs[1:]:
+        ways = totals + changes
+        sources.append(ways.argmin(axis=1))
+        totals = ways.min(axis=1) + own
+    path = [totals.argmin()]
+    for source in reversed(sources):
+        path.append(source[path[-1]])
+    return np.array(path[::-1])
 
 
 def move_cost(moves: Floats) -> Floats:
@@ -139,7 +157,7 @@ def is_sound(terrain: Terrain, points: Floats, yaws: Floats, level: Floats) -> B
     yaws, level = np.broadcast_to(yaws, len(points)), np.broadcast_to(level, len(points))
     heights, pitch, roll, gap = surface(terrain, points, yaws, level)
     wall = _above(terrain, points, yaws, level, _CLEARANCE, heights, pitch, roll).max(1) > _WALL
-    return np.asarray((gap < _MOST_GAP) & ~wall & (np.abs(heights - level) < _OFF_LEVEL))
+    return np.asarray((gap < _MOST_GAP) & ~wall & (np.abs(heights - level) < OFF_LEVEL))
 
 
 def _above(
