@@ -161,7 +161,11 @@ def _deepest(
     depth, where = -1.0, ball
     for bone in range(first, TOES):
         point = point_of(pose, joints[bone])
-        sunk = _floor(solids, goal, point, highest) + rig.girths[leg, bone] - point[1]
+        girth = rig.girths[leg, bone]
+        sunk = _floor(solids, goal, point, highest) + girth - point[1]
+        if sunk > 0 and goal.free <= 0 and not is_empty(solids):  # it may overhang the paw's step
+            over = point[0], max(point[1] + sunk, ball[1]) + KERB, point[2]
+            sunk = min(sunk, support_height(solids, point, girth, over) + girth - point[1])
         if sunk > depth:
             depth, where = sunk, point
     # The solve has already kept the sole off its plane, if nothing has moved it since.

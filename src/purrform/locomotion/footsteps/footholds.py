@@ -72,7 +72,7 @@ class Footing:
     def choose(
         self, leg: int, points: Floats, yaws: Floats, level: Floats, meant: Floats
     ) -> Floats:
-        """The best footholds near a leg's prints, if possible between the heights `meant`, (n, 2)."""
+        """The best footholds near some prints, if possible between the heights `meant`, (n, 2)."""
 
         def tried(which: Ints, moves: Floats) -> tuple[Floats, Floats]:
             """Places round some of the prints, (prints, moves, 2), and the cost of each."""

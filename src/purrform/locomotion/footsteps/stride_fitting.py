@@ -27,7 +27,8 @@ _STEPPED = 0.01  # of `Relief.stepped`, from which the clock is free
 _UPHILL, _DOWNHILL = 0.45, 0.25  # the shares by which a grade of 1 quickens the steps
 _STEEP_STRIDE, _STEEP = 1.3, (0.2, 0.6)  # a cat's longest in hip heights, and the grades for it
 _LONGER, _SPLIT = 0.35, 0.55  # treads that a stride may gain, and strides that a tread may lose
-_UNDER_WAY, _FLIGHT_BLUR = (0.05, 0.15), 0.5  # speeds over which that sets in; time units
+_STRETCH = 1.15  # a tread within this many longest strides takes one, however slowly
+_UNDER_WAY, _FLIGHT_BLUR = (0.02, 0.08), 0.5  # speeds over which that sets in; time units
 
 
 def on_slopes(body: BodyModel, route: Route, window: slice, rate: Floats) -> Floats:
@@ -46,6 +47,7 @@ def on_slopes(body: BodyModel, route: Route, window: slice, rate: Floats) -> Flo
     whole = np.where(
         treads > 1, np.floor(treads + _LONGER), 1 / np.ceil(1 / treads - _SPLIT).clip(1)
     )
+    whole = np.where(going < _STRETCH * longest, whole.clip(1), whole)
     gained = (treads / whole - 1) * np.isfinite(going) * ease(speed, *_UNDER_WAY)
     return np.asarray(rate * (1 + blur(gained, _FLIGHT_BLUR)))
 

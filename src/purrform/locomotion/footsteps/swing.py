@@ -63,7 +63,7 @@ _TOE, _HOCK = 0.06, (0.14, 0.04)  # hip heights beyond a sole that must clear an
 _MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and round a paw
 _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
 _HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which that is so throughout
-_EDGE_RADIUS = 0.25  # time units by which a paw rises early for an edge
+_EDGE_RADIUS = 0.2  # time units by which a paw rises early for an edge
 _STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
 _CROSSING, _UNROLLED, _STUBBY_LIFTING = (0.1, 0.9), 0.75, (0.7, 0.3)

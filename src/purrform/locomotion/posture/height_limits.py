@@ -20,7 +20,7 @@ from purrform.runtime.jit import strided
 from purrform.solver.channels import Goals, LegGoals, ReachMargin
 from purrform.solver.leg_ik import PLANTED_REACH
 from purrform.solver.leg_missing_joints import SLIDE
-from purrform.solver.legs import FRONT, HIND, girdle_of
+from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, RIGHT_LEGS, girdle_of
 from purrform.stage.terrain import Terrain
 
 _BELLY_RADIUS, _REACH_RADIUS, _STRIDE = 0.6, 0.5, 2.2  # time units over which each limit is eased
@@ -29,6 +29,7 @@ MARGIN = 5 * TICKS_PER_UNIT  # ticks that bear on a row of reach margins
 _HOLLOW, _OVERHANG = 0.3, 0.65  # spans by which a full arch lowers the middle, and beyond the ends
 _LOWEST = np.array([0.58, 0.62])  # shares of their standing heights that the girdles may sink to
 _STEADILY = 0.7  # the share of their lowering that is held from one stair to the next
+_LEG_ROOM = 0.5  # the share of its standing height that a girdle keeps above its paws on stairs
 _PLANTED = 0.02  # a paw with less `air` than this is on the ground
 _LEAST_SQUARE = (0.25, 0.21)  # a girdle's least squared height over a paw: in hip heights, in legs
 _BELLY_CLEAR, _MOST_CORRECTION = 0.05, 0.5  # hip heights
@@ -57,8 +58,13 @@ def keep_off_the_ground(body: BodyModel, trunk: Trunk) -> None:
         trunk.heights += envelope(raised, _BELLY_RADIUS * TICKS_PER_UNIT)
 
 
-def keep_off_the_stairs(body: BodyModel, terrain: Terrain, trunk: Trunk, stepped: Floats) -> None:
-    """Raise each girdle, smoothly, wherever the underside would meet the edge of a step."""
+def keep_off_the_stairs(
+    body: BodyModel, terrain: Terrain, trunk: Trunk, legs: LegGoals, stepped: Floats
+) -> None:
+    """Raise each girdle, smoothly, wherever the underside would meet the edge of a step.
+
+    It also rises to leave room for a leg whose paw is on a higher step, or on its way to one.
+    """
     if not len(ticks := np.flatnonzero(stepped)):
         return
     along, under = body.proportions.keel.T
@@ -75,6 +81,8 @@ def keep_off_the_stairs(body: BodyModel, terrain: Terrain, trunk: Trunk, stepped
     sunk = (ground.max(axis=0) + _BELLY_CLEAR - points[..., 1] + np.outer(cos, depth)).clip(0)
     raised = np.zeros(trunk.heights.shape)
     raised[ticks] = (sunk[:, None] * (2 * shares).clip(0, 1)).max(axis=2)
+    floors = np.maximum(legs.floor[ticks, LEFT_LEGS], legs.floor[ticks, RIGHT_LEGS])
+    raised[ticks] = np.maximum(raised[ticks], floors + _LEG_ROOM * body.heights - masses[..., 1])
     raised = raised.clip(0, _MOST_CORRECTION) * stepped[:, None]
     trunk.lower(-envelope(raised, _STAIR_RADIUS * TICKS_PER_UNIT))
 

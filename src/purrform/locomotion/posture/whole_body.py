@@ -70,7 +70,7 @@ def plan_body(
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
     stepped = route.relief.stepped[window] * (1 - trunk.jumping)
-    keep_off_the_stairs(body, terrain, trunk, stepped)
+    keep_off_the_stairs(body, terrain, trunk, goals.legs, stepped)
 
     prints = goals.legs.ball.plan
     down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)

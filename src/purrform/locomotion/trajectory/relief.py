@@ -19,6 +19,7 @@ from purrform.runtime.channels import Channel, Channels
 _STEEPEST_FLIGHT = 1.3  # grade: anything steeper is a ladder
 _STAIR_SPEED, _SLOPE_SPEED = 0.42, 0.5  # the fastest on stairs, and on the steepest slopes
 _STAIR_GRADES, _SLOPE_GRADES = (0.2, 0.45), (0.35, 0.9)  # over which each of those sets in
+_LEAD_IN = 1.3  # treads
 # The rest are hip heights.
 _LEAST_RISER = 0.06  # a lower edge is only rough ground
 _LONGEST_TREAD = 4.0  # risers that are further apart are no flight
@@ -42,9 +43,16 @@ def relief_of(levels: Floats, arcs: Sequence[JumpArc]) -> Relief:
         is_riser = _risers(rises) > _LEAST_RISER
         relief.stepped = envelope(1.0 * is_riser, _STEPPED_WITHIN / NODE)
         edges = np.flatnonzero(is_riser)
-        for near, far in pairwise(edges.tolist()):
-            if rises[near] * rises[far] > 0 and (far - near) * NODE < _LONGEST_TREAD:
-                relief.going[near:far] = (far - near) * NODE
+        treads = [
+            (near, far)
+            for near, far in pairwise(edges.tolist())
+            if rises[near] * rises[far] > 0 and (far - near) * NODE < _LONGEST_TREAD
+        ]
+        # The strides that lead onto a flight and off it match its first and last treads.
+        for beyond in (_LEAD_IN, 0.0):
+            for near, far in treads:
+                more = round(beyond * (far - near))
+                relief.going[max(near - more, 0) : far + more] = (far - near) * NODE
     return relief
 
 
