@@ -243,7 +243,7 @@ def correct_leg(rig: SolverRig, solids: Solids, goal: LegGoals, pose: Pose, leg:
     """Hold the wrist or ankle to its joint limits, and the lowest three joints above the ground."""
     if LegBuild(rig.builds[leg]).strut > 0:  # it cannot fold, and only a layer can have sunk it
         if goal.free > 0:
-            sunk = _deepest(rig, blocks, goal, pose, leg, TOES)[0]
+            sunk = _deepest(rig, solids, goal, pose, leg, TOES)[0]
             _raise(pose, rig.legs[leg, LOWER], max(sunk, 0.0))
         return
     _limit(rig, pose, leg)
