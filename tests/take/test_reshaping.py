@@ -73,10 +73,12 @@ def test_bending_an_attached_path_does_not_move_the_rest_of_it():
 
 def test_a_jump_made_by_a_w_survives_a_bend():
     take = purrform.Take().with_path(purrform.read_curve("sample:jump"))
-    found = jumps_of(take.paths[0])
+    found = jumps_of(take.paths[0], take.stage)
     bent = edits.bend(take, 0, 0, np.array([0.3, 0]))
     assert found
-    assert [jump.height for jump in jumps_of(bent.paths[0])] == [j.height for j in found]
+    assert [jump.height for jump in jumps_of(bent.paths[0], take.stage)] == [
+        j.height for j in found
+    ]
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -13,7 +13,7 @@ Option = Literal[
     "up", "scale", "speed", "height", "parts", "in-place", "cell", "day", "date-order", "timezone"
 ]
 
-_FLAGS = "up|scale|speed|height|in-place|cell|day|date-order|timezone|rig|map|frames"
+_FLAGS = "up|scale|speed|height|in-place|cell|day|date-order|timezone|stage|rig|map|frames"
 _REST = r"(?:[^.]|\.(?=\S))*"  # of a sentence, in which a point is followed by no space
 # Users' names are quoted, so nothing after a quotation mark is taken for a flag.
 _ADVICE = re.compile(rf"(?<=\.) [A-Z][^.'\"]*?(?: --(?:{_FLAGS})\b|\bpurrform [a-z]){_REST}\.?")

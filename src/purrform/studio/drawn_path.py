@@ -1,31 +1,25 @@
-"""Add a drawn or walked path to the take. It snaps to the bird, and stops short of a high edge."""
+"""Add a drawn or walked path to the take. It snaps to the bird."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from purrform.body.model import measure
-from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import ease
 from purrform.layers.clips import Place
 from purrform.locomotion.style import STYLES, Style
-from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES, Leg
 from purrform.studio.messages.requests import PathStroke
 from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.take.document import Take
-from purrform.take.edits import stop_short
 from purrform.take.paths import Jump
-from purrform.take.warnings import EdgeTooHigh, too_high
 from purrform.wand.recording import Recording
 
 JUMP = 1.1  # hip heights that a new jump rises
 _JUMP_ROOM = 0.5  # seconds of a live path that are kept on either side of the top of a jump
-_CLEARANCE = 2.0  # hip heights short of an edge at which the trunk stops, leaving room for the head
+_STUCK = 1.0  # hip heights: an animal that covers less of a path has not got to it
 
 _EASY_REACH = 0.7  # from a shoulder to the bird's middle, in lengths of that leg
 # Hip heights: the most that a path's end is moved, the line that shares the move, and the line
@@ -36,21 +30,12 @@ _PULL, _EASED, _AIM = 1.2, 5.0, 1.2
 def with_path(
     planned: PlannedTake, wand: Recording, jumps: Sequence[float], spec: PathStroke
 ) -> Edited:
-    """Add a path. One that meets an edge too high to jump is kept up to that edge."""
-    old, size = planned.take.paths, planned.take.rig.hip_height
-    edge = f"an edge that is {too_high(measure(planned.take.rig))}"
-    whole = _joined(planned, wand, jumps, spec)
-    take: Take | None = whole
-    while take and (place := _first_barrier(take)):
-        is_own = place.path == len(take.paths) - 1
-        take = stop_short(take, place.time, _CLEARANCE * size) if is_own else None
-    if take:
-        note = f"The path stops at {edge}. Add a ramp, or go round."
-        return Edited(take, note=None if take is whole else note)
-    if not old or spec.join == "separate":
-        raise PurrformError(f"The path starts at {edge}. Add a ramp, or go round.")
-    apart = with_path(planned, wand, jumps, spec.model_copy(update={"join": "separate"}))
-    return replace(apart, note=apart.note or f"This path starts after a cut, being past {edge}.")
+    """Add a path. One that the animal cannot get to the start of begins after a cut."""
+    take = _joined(planned, wand, jumps, spec)
+    if planned.take.paths and spec.join != "separate" and _is_cut_off(take):
+        apart = _joined(planned, wand, jumps, spec.model_copy(update={"join": "separate"}))
+        return Edited(apart, note="This path starts after a cut, since no way leads to it.")
+    return Edited(take)
 
 
 def style_after(take: Take, spec: PathStroke) -> Style:
@@ -123,12 +108,12 @@ def _is_before_moving(line: Recording, time: float) -> bool:
     return len(before) > 1 and not (before != before[0]).any()
 
 
-def _first_barrier(take: Take) -> Place | None:
-    """Where a take first meets an edge too high to jump. A low room needs no planning to tell."""
-    top = max((max(block.heights) for block in take.stage.blocks), default=0.0)
-    if top > highest_edge(measure(take.rig).species.jump) * take.rig.hip_height:
-        try:
-            take._timeline()
-        except EdgeTooHigh as error:
-            return error.place
-    return None
+def _is_cut_off(take: Take) -> bool:
+    """Whether the animal is stopped for good before the start of the last path."""
+    if take.stage.terrain.is_flat:
+        return False
+    timed = take._timeline().courses[-1]
+    start = timed.wand_of(Place(len(take.paths) - 1))
+    line = timed.routing.pacing.line
+    is_stuck = line.length - line.reached(start) < _STUCK
+    return is_stuck and any(time <= start for time in timed.routing.dead_ends)

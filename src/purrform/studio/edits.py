@@ -141,7 +141,7 @@ def _remove_path(planned: PlannedTake, path: int) -> Edited:
     for owner, after in zip(
         ids.paths[index + 1 :], take.paths[index + 1 : index + 2], strict=False
     ):
-        jumps = zip(ids.owned[owner], jumps_of(after), strict=True)
+        jumps = zip(ids.owned[owner], jumps_of(after, take.stage), strict=True)
         named += [(id_, "the jump", Place(index + 1, jump.at)) for id_, jump in jumps]
     starts = dict(zip(ids.actions, planned.action_times(), strict=True))
     lost = sorted(
@@ -160,7 +160,9 @@ def _with_jump(planned: PlannedTake, seconds: float, like: Jump) -> tuple[Take, 
     if not planned.take.paths:
         raise PurrformError("A jump needs a path. Drag on the floor to draw one first.")
     path = planned.place_at(seconds).path
-    take = _with_placed_jumps(planned.take, path, jumps_of(planned.take.paths[path]))
+    take = _with_placed_jumps(
+        planned.take, path, jumps_of(planned.take.paths[path], planned.take.stage)
+    )
     return take.with_jump(seconds, like.height, like.length or None), path
 
 
@@ -171,7 +173,7 @@ def _with_placed_jumps(take: Take, path: int, jumps: tuple[Jump, ...]) -> Take:
 
 def _edit_jump(planned: PlannedTake, edit: e.EditJump | e.RemoveJump) -> Edited:
     take, (path, index) = planned.take, planned.ids.jump(edit.jump)
-    jumps = jumps_of(take.paths[path])
+    jumps = jumps_of(take.paths[path], take.stage)
     without = _with_placed_jumps(take, path, _swapped(jumps, index, ()))
     if isinstance(edit, e.RemoveJump):
         return Edited(without, [edit.jump])
@@ -180,7 +182,8 @@ def _edit_jump(planned: PlannedTake, edit: e.EditJump | e.RemoveJump) -> Edited:
         # The time is the pointer's, on the take as it plays with the jump where it was.
         place = planned.place_at(edit.time)
         if place.stay is not None or place.path != path:
-            take = _with_placed_jumps(without, place.path, jumps_of(without.paths[place.path]))
+            others = jumps_of(without.paths[place.path], take.stage)
+            take = _with_placed_jumps(without, place.path, others)
             take = take.with_jump(
                 place, jump.height, None if place.stay is not None else jump.length or None
             )

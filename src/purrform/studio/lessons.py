@@ -130,8 +130,11 @@ class _Judged:
 
     def jumps(self) -> bool:
         """Whether a jump that the user asked for is made. A hop onto a block needs no asking."""
-        old = [jump for path in self._given.paths for jump in jumps_of(path)]
-        now = [(n, jump) for n, path in enumerate(self._take.paths) for jump in jumps_of(path)]
+        stage = self._take.stage
+        old = [jump for path in self._given.paths for jump in jumps_of(path, stage)]
+        now = [
+            (n, jump) for n, path in enumerate(self._take.paths) for jump in jumps_of(path, stage)
+        ]
         # Bending a path retimes its jumps, which makes none of them new.
         if sorted(jump.height for jump in old) == sorted(jump.height for _, jump in now):
             return False
@@ -143,7 +146,9 @@ class _Judged:
             return True
         # It may have been put off, as on a sharp bend.
         paths = tuple(
-            replace(path, jumps=tuple(j for j in jumps_of(path) if j in old), find_jumps=False)
+            replace(
+                path, jumps=tuple(j for j in jumps_of(path, stage) if j in old), find_jumps=False
+            )
             for path in self._take.paths
         )
         without = plan_take(replace(self._take, paths=paths, layers=())).plan

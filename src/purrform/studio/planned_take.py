@@ -57,7 +57,7 @@ class Ids:
             return (*kept, *islice(_UNUSED, len(parts) - len(kept)))
 
         paths, layers = carried(self.paths, take.paths), carried(self.layers, take.layers)
-        parts: list[Collection[object]] = [*map(jumps_of, take.paths)]
+        parts: list[Collection[object]] = [jumps_of(path, take.stage) for path in take.paths]
         parts += [layer.clips for layer in take.layers]
         before = dict(self.owned)
         if moved:

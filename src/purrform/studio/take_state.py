@@ -68,7 +68,7 @@ def _path(planned: PlannedTake, index: int, made: list[float]) -> Fields:
     held = list(edits.handles(path.recording, take.rig.hip_height))
     times = [planned.time_of(Place(index, time)) for time in path.recording.times[held].tolist()]
     shares = edits.shares_along(path.recording, held).tolist()
-    jumps, ids = jumps_of(path), planned.ids.owned[owner]
+    jumps, ids = jumps_of(path, take.stage), planned.ids.owned[owner]
     return _pick(path, "speed", "join") | {
         "id": owner,
         "start": times[0],

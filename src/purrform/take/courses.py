@@ -14,7 +14,8 @@ from purrform.layers.clips import Place
 from purrform.locomotion.chunks import CHUNK
 from purrform.locomotion.trajectory.path_filter import TURN_TIME
 from purrform.runtime.cache import cached_on_owner
-from purrform.take.paths import LINK_START, Path
+from purrform.stage.stage import Stage
+from purrform.take.paths import LINK_START, Jump, Path, jumps_of
 from purrform.wand.gestures import find_pauses
 from purrform.wand.recording import Recording
 
@@ -36,6 +37,7 @@ class Stroke:
     points: Floats  # (samples, 2), x and z
     link: float | None  # when the link that leads to it begins
     after_halt: bool  # whether the animal stands at the start of that link, and turns there
+    jumps: tuple[Jump, ...]  # as `jumps_of` lists them
 
     @cached_property
     def _knots(self) -> tuple[Floats, Floats]:
@@ -66,6 +68,13 @@ class Course:
     @cached_property
     def _ends(self) -> Floats:
         return np.array([stroke.times[-1] for stroke in self.strokes.values()])
+
+    @cached_property
+    def heights(self) -> tuple[Floats, Floats]:
+        """The times of all its samples, and the curve's own height at each, in hip heights."""
+        strokes = self.strokes.values()
+        heights = np.concatenate([each.path.recording.positions[:, 1] for each in strokes])
+        return np.concatenate([each.times for each in strokes]), heights / self.body.size
 
     @property
     def span(self) -> tuple[float, float]:
@@ -143,7 +152,9 @@ def detached(paths: Sequence[Path], index: int, size: float) -> Path:
     return replace(path, recording=replace(path.recording, positions=positions), join="blend")
 
 
-def courses(paths: Sequence[Path], body: BodyModel, passed: Container[int]) -> list[Course]:
+def courses(
+    paths: Sequence[Path], body: BodyModel, stage: Stage, passed: Container[int]
+) -> list[Course]:
     """Path `n` lies between the ends `n` and `n + 1`. Those not `passed` are stood at."""
     found: list[Course] = []
     ending = 0.0
@@ -166,7 +177,9 @@ def courses(paths: Sequence[Path], body: BodyModel, passed: Container[int]) -> l
         if number + 1 in passed:
             reverse, ending = _running_start(-times[::-1], points[::-1], -pauses[::-1, ::-1])
             times = -reverse[::-1] + reverse[-1] + times[0]
-        found[-1].strokes[number] = Stroke(path, times, points, link, after_halt)
+        found[-1].strokes[number] = Stroke(
+            path, times, points, link, after_halt, jumps_of(path, stage)
+        )
     return found
 
 

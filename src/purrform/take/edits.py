@@ -111,21 +111,6 @@ def _detached(take: Take, indices: Sequence[int]) -> Take:
     return replace(take, paths=tuple(paths))
 
 
-def stop_short(take: Take, seconds: float, gap: float) -> Take | None:
-    """End the last path `gap` metres before a time in its recording. None if that leaves none."""
-    path = take.paths[-1]
-    times, positions = path.recording.times, path.recording.positions
-    along = arc_length(positions[:, ::2])
-    length = float(np.interp(seconds, times, along)) - gap
-    if length <= 0:
-        return None
-    kept = int(along.searchsorted(length))
-    end = float(np.interp(length, along[kept - 1 : kept + 1], times[kept - 1 : kept + 1]))
-    until = np.append(times[times < end], end)
-    shorter = Recording(until, resample(until, times, positions), notes=path.recording.notes)
-    return take.edit_path(-1, recording=shorter, jumps=[j for j in path.jumps if j.at <= end])
-
-
 def _refined(times: Floats, positions: Floats, longest: float) -> tuple[Floats, Floats]:
     pieces = np.ceil(np.diff(arc_length(positions[:, ::2])) / longest).clip(1, 1000)
     knots = np.concatenate([[0.0], pieces.cumsum()])
@@ -146,7 +131,7 @@ def _rerecorded(
     path = replace(
         old,
         recording=recording,
-        jumps=tuple(replace(jump, at=moved(jump.at)) for jump in jumps_of(old)),
+        jumps=tuple(replace(jump, at=moved(jump.at)) for jump in jumps_of(old, take.stage)),
         find_jumps=False,
         gaits=tuple(ForcedGait(*span) for span in spans if span[1] < span[2]),
     )

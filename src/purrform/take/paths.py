@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+import numpy as np
+
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known, require_positive, require_within
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import resample
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.style import STYLES, ForcedGait, Style
 from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
+from purrform.stage.stage import Stage
 from purrform.wand.cleanup import MAX_METRES
-from purrform.wand.gestures import find_hops
+from purrform.wand.gestures import Hop, find_hops
 from purrform.wand.recording import Recording, is_on_link
 
 Join = Literal["blend", "extend", "separate"]
@@ -139,8 +144,18 @@ def force_gait(path: Path, gait: str | None, start: float, end: float) -> tuple[
     return (*kept, ForcedGait(gait, start, end)) if gait and start < end else tuple(kept)
 
 
-def jumps_of(path: Path) -> tuple[Jump, ...]:
+def jumps_of(path: Path, stage: Stage) -> tuple[Jump, ...]:
     """The jumps placed on a path, then those that a W in its height asks for."""
     recording = path.recording
-    hops = find_hops(recording.times, recording.positions[:, 1]) if path.find_jumps else []
+    hops = hops_over(stage, recording.times, recording.positions) if path.find_jumps else []
     return (*path.jumps, *(Jump(hop.time, hop.height) for hop in hops))
+
+
+def hops_over(stage: Stage, times: Floats, positions: Floats) -> list[Hop]:
+    """The Ws in a curve's height that are not just the shape of the ground under it."""
+
+    def ground(at: Floats) -> Floats:
+        x, y, z = resample(at, times, positions).T
+        return stage.terrain.height(np.column_stack([x, z]), y)
+
+    return find_hops(times, positions[:, 1], None if stage.terrain.is_flat else ground)

@@ -9,6 +9,7 @@ from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
+from purrform.body.bulk import bulk_of
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.chunks import NODE
@@ -18,10 +19,11 @@ from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import TURN_TIME, Line, joined, straight_on, trace
 from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
 from purrform.locomotion.trajectory.speed_profile import Pacing, pace
+from purrform.locomotion.trajectory.way import Way, find_way
 from purrform.species.schema import TOP_SPEED
 from purrform.stage.terrain import Terrain
 from purrform.take.courses import Course, Stroke, pauses_of
-from purrform.take.paths import Jump, jumps_of
+from purrform.take.paths import Jump
 from purrform.take.sections import Section, sections
 
 # A take that opens or closes in mid-stride is planned with a run-up or run-out that is not shown.
@@ -63,7 +65,8 @@ class Routing:
     shown: tuple[float, float]  # all of the line but its run-up and run-out
     jumps: tuple[AskedJump, ...]  # path by path, as `jumps_of` lists them
     pauses: Floats  # the middle of each that was drawn
-    too_high: tuple[float, ...]  # each edge that cannot be jumped
+    detours: tuple[float, ...]  # each obstacle that the animal goes round
+    dead_ends: tuple[float, ...]  # and each that stops it
     reaches: Floats  # as in `Placed`, sorted by start, with ends that never fall
     stops: Floats  # the course's times of those within a reach
 
@@ -75,7 +78,7 @@ class Routing:
 def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, closes: bool) -> Routing:
     """The animal will stop at some rising times of the course. It may open or close moving."""
     pieces, strokes = sections(course), course.strokes
-    asked = [(number, jump) for number, each in strokes.items() for jump in jumps_of(each.path)]
+    asked = [(number, jump) for number, each in strokes.items() for jump in each.jumps]
     wished = np.array([strokes[number].of(jump.at) for number, jump in asked])
     rests = np.concatenate([_pauses(course, stroke) for stroke in strokes.values()])
     ends = np.array([section.times[-1] for section in pieces[:-1]]) + 1e-9
@@ -83,17 +86,19 @@ def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, close
 
     lines: list[Line] = []
     arcs: list[JumpArc] = []
-    too_high: list[float] = []
+    detours, dead_ends = list[float](), list[float]()
     jumps, warps, reaches, halts = {}, [], [], [-1]
     for index, (section, barriers) in enumerate(
         zip(pieces, np.split(held, held.searchsorted(ends)), strict=True)
     ):
-        line, warp = _traced(section, terrain, lines[-1] if lines else None)
+        way, line, warp = _traced(course, section, terrain, lines[-1] if lines else None)
+        detours += [float(warp.to_line(time)) for time in way.detours]
+        dead_ends += [] if way.stop is None else [float(warp.to_line(way.stop))]
         warps.append(warp)
         own = np.flatnonzero(homes == index).tolist()
         requests = [_request(course, warp, *asked[n]) for n in own]
         shown = float(line.times[0]), float(line.times[-1]) + 1e-9
-        runs = opens and not index, closes and section is pieces[-1]
+        runs = opens and not index, closes and section is pieces[-1] and way.stop is None
         line, wanted = (
             _with_runs(line, *runs, section.backwards),
             requests * (not section.backwards),
@@ -110,7 +115,6 @@ def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, close
         arcs += moved.values()
         for n, request, arc in zip(own, requests, placed.made or [None] * len(own), strict=True):
             jumps[n] = AskedJump(*asked[n], request, arc and moved[arc])
-        too_high += placed.too_high
         reaches.append(placed.reaches)
         lines.append(placed.line)
         halts.append(halts[-1] + len(placed.line.times))
@@ -125,7 +129,8 @@ def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, close
         shown=(float(warp.smoothed[0]), float(warp.smoothed[-1])),
         jumps=tuple(jumps[n] for n in range(len(asked))),
         pauses=drawn,
-        too_high=tuple(too_high),
+        detours=tuple(detours),
+        dead_ends=tuple(dead_ends),
         reaches=spans,
         stops=_within(spans, warp, stops),
     )
@@ -139,14 +144,21 @@ def _within(reaches: Floats, warp: Warp, stops: Floats) -> Floats:
     return np.unique(stops[(last >= 0) & (times <= reaches[last, 1])])
 
 
-def _traced(section: Section, terrain: Terrain, before: Line | None) -> tuple[Line, Warp]:
-    halt, points = None, section.points
+def _traced(
+    course: Course, section: Section, terrain: Terrain, before: Line | None
+) -> tuple[Way, Line, Warp]:
+    halt, level, points, times = None, None, section.points, section.times
+    bulk, backwards = bulk_of(course.body), section.backwards
     if before:
-        halt = np.append(before.points[-1], before.headings[-1])
+        level = float(before.levels[-1])
+        halt = np.append(before.points[-1], [before.headings[-1], level])
         points = np.vstack([before.points[-1], points[1:]])
-    resets, backwards = section.phase_resets, section.backwards
-    line, drawn = trace(section.times, points, resets, terrain, halt, backwards=backwards)
-    return line, Warp(drawn, line.times)
+    way = Way(times, points)
+    if not terrain.is_flat:
+        curve = np.column_stack([points, np.interp(times, *course.heights)])
+        way = find_way(terrain, bulk, times, curve, level, backwards=backwards)
+    line, drawn = trace(way, section.phase_resets, terrain, bulk, halt, backwards=backwards)
+    return way, line, Warp(drawn, line.times)
 
 
 def _pauses(course: Course, stroke: Stroke) -> Floats:

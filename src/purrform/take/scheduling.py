@@ -143,7 +143,7 @@ def _drafted(setting: Setting, requests: tuple[Request, ...], earlier: _Draft | 
     else:
         warnings.refuse_endless(paths, body)
         old, terrain = [], setting.stage.terrain.in_units_of(body.size)
-        joined = courses(paths, body, passed)
+        joined = courses(paths, body, setting.stage, passed)
     firsts = np.array([course.first for course in joined])
     own, timed = _by_course(firsts, requests), []
     for index, course in enumerate(joined):

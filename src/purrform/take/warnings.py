@@ -6,8 +6,10 @@ from functools import partial
 from itertools import accumulate
 
 import numpy as np
+from scipy import ndimage
 
 from purrform.actions.repertoire import instead_of
+from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
 from purrform.errors import PurrformError, listed
 from purrform.geometry.curves import arc_length, resample
@@ -17,7 +19,7 @@ from purrform.locomotion.trajectory.jump_arc import JumpArc, highest_edge, rises
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
 from purrform.locomotion.trajectory.stops import SETTLE
 from purrform.species.schema import TOP_SPEED
-from purrform.stage.terrain import Terrain
+from purrform.take.courses import Stroke
 from purrform.take.paths import Mark, Path
 from purrform.take.timeline import Segment, Timeline
 
@@ -26,17 +28,12 @@ _LISTED = 4  # times that one note gives, and notes of one kind
 _NOWHERE = 0.1  # hip heights: a shorter line is reported as going nowhere
 _MOVED = 0.75  # hip heights from its place, beyond which a jump or a stop is reported
 _UNLIKE = 0.15  # the share by which a jump may differ from the size that was asked for
-_SCRAMBLE = 1.35  # the highest edge that is natural for a species, over its jump's rise
+_HILL, _HILL_SPAN = 0.35, 1.0  # metres: the least rise of a hill in a curve, which lasts so far
+_GESTURE = 2.0  # seconds either side of a jump, in which a curve's height shows no hill
 _LATE = 3.0  # time units by which an action may wait for another
 _MISSED = 0.03  # seconds by which a mark may be missed
 
 Note = tuple[str, str]  # its kind, as a plural, and its text
-
-
-class EdgeTooHigh(PurrformError):
-    """A path meets an edge that the animal cannot jump, first at `place`."""
-
-    place: Place
 
 
 def refuse_endless(paths: Sequence[Path], body: BodyModel) -> None:
@@ -79,21 +76,6 @@ def refuse_impossible(timeline: Timeline) -> None:
             f"takes {seconds / 60:,.0f} minutes at speeds that the animal can manage",
             "Use less of it. Or set a smaller --scale",
         )
-    for index, timed in enumerate(timeline.courses):
-        if edges := timed.routing.too_high:
-            error = EdgeTooHigh(
-                f"The path meets an edge at {_when(timeline.segments[index], edges)} that is "
-                f"{too_high(body)}. Lower it, add a ramp or go round."
-            )
-            error.place = timed.place_of(edges[0])
-            raise error
-
-
-def too_high(body: BodyModel) -> str:
-    """Words for an edge that stops an animal."""
-    ability = body.species.jump
-    verb = "jump" if ability.rise else "step over"
-    return f"higher than the {highest_edge(ability) * body.size:.2f} m this animal can {verb}"
 
 
 def review(timeline: Timeline, marks: Sequence[Mark], moving: tuple[bool, bool]) -> list[str]:
@@ -106,15 +88,17 @@ def review(timeline: Timeline, marks: Sequence[Mark], moving: tuple[bool, bool])
     ]
     kinds: dict[str, list[str]] = defaultdict(list)
     for segment in timeline.segments:
+        notes += _on_obstacles(segment, timeline.body)
         notes += _on_speed(segment, timeline.body)
         found = (
-            _on_jumps(segment, timeline.body, timeline.terrain),
+            _on_jumps(segment, timeline.body),
             _on_stops(segment, timeline),
             _on_gaits(segment),
         )
         for kind, text in (note for each in found for note in each):
             kinds[kind].append(text)
     notes += _on_repertoire(timeline)
+    notes += _on_hills(timeline)
     kinds["marks"] += _on_marks(timeline, marks)
     return notes + few(kinds) + list(_on_ends(timeline, *moving))
 
@@ -131,6 +115,54 @@ def few(kinds: dict[str, list[str]]) -> list[str]:
 
 def _when(segment: Segment, wand_times: Sequence[float]) -> str:
     return listed([f"{segment.passing(time):.1f} s" for time in wand_times], _LISTED)
+
+
+def _on_obstacles(segment: Segment, body: BodyModel) -> Iterator[str]:
+    routing, ability = segment.timed.routing, body.species.jump
+    if routing.detours:
+        yield f"Went round something that is in the path's way at {_when(segment, routing.detours)}."
+    if routing.dead_ends:
+        # The animal stands short of the place, so the time that matters is when it gets there.
+        stands = [segment.timed.timing.stand_for(time) for time in routing.dead_ends]
+        times = [
+            segment.seconds(stand.arrive) if stand else segment.passing(time)
+            for stand, time in zip(stands, routing.dead_ends, strict=True)
+        ]
+        yield (
+            f"The animal stops at {listed([f'{time:.1f} s' for time in times], _LISTED)}, where "
+            "its path is blocked and there is no way round nearby. It can "
+            f"{'jump' if ability.rise else 'step over'} an edge of up to "
+            f"{highest_edge(ability) * body.size:.2f} m, and needs a gap "
+            f"{2 * bulk_of(body).flank * body.size:.2f} m wide and "
+            f"{bulk_of(body).least * body.size:.2f} m high."
+        )
+
+
+def _on_hills(timeline: Timeline) -> Iterator[str]:
+    if not timeline.terrain.is_flat:
+        return
+    strokes = (each for timed in timeline.courses for each in timed.course.strokes.values())
+    if (climb := max(map(_climb, strokes))) > _HILL:
+        yield (
+            f"The curve's height changes by {climb:.1f} m along its way, but the stage is flat, so "
+            "the animal stays on the floor. To give it a ground to climb, set --stage."
+        )
+
+
+def _climb(stroke: Stroke) -> float:
+    """The metres that a curve's height ranges over, leaving out gestures and brief changes."""
+    times, positions = stroke.path.recording.times, stroke.path.recording.positions
+    if np.ptp(positions[:, 1]) <= _HILL:
+        return 0.0
+    kept = np.ones(len(times), bool)
+    for jump in stroke.jumps:
+        kept[slice(*times.searchsorted([jump.at - _GESTURE, jump.at + _GESTURE]))] = False
+    along = arc_length(positions[:, ::2])[kept]
+    if not len(along) or np.ptp(along) < 2 * _HILL_SPAN:
+        return 0.0
+    places = np.arange(along[0], along[-1], _HILL_SPAN / 10)
+    heights = np.interp(places, along, positions[kept, 1])
+    return float(np.ptp(ndimage.median_filter(heights, 11, mode="mirror")))
 
 
 def _on_speed(segment: Segment, body: BodyModel) -> Iterator[str]:
@@ -166,7 +198,7 @@ def _on_repertoire(timeline: Timeline) -> Iterator[str]:
             yield f"A {name} is asked for at {when}, but this animal ({species.name}) {instead}."
 
 
-def _on_jumps(segment: Segment, body: BodyModel, terrain: Terrain) -> Iterator[Note]:
+def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
     timed, size, limits = segment.timed, body.size, rises(body.species.jump)
     if not body.species.jump.rise:
         return
@@ -202,14 +234,6 @@ def _on_jumps(segment: Segment, body: BodyModel, terrain: Terrain) -> Iterator[N
         is_typed = asked.jump in timed.course.strokes[asked.path].path.jumps
         if is_typed and request.rise < (1 - _UNLIKE) * limits[0]:
             raised.append(request.time)
-    for arc in (arc for arc in timed.routing.jump_arcs if arc.edge is not None):
-        ground = terrain.height(line.points[int(arc.start / NODE) : int(arc.end / NODE) + 1])
-        height, most = np.ptp(ground) * size, _SCRAMBLE * limits[1] * size
-        if height > most:
-            edge = (
-                f"The edge at {segment.seconds(timed.flight(arc)[0]):.1f} s is {height:.2f} m high"
-            )
-            yield "edges", f"{edge}, and its kind manages {most:.2f} m. It jumps all the same."
     if dropped:
         yield (
             "jumps that are left out",

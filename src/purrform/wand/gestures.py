@@ -1,5 +1,6 @@
 """Find a wand's gestures: the W in its height that asks for a jump, and holding still."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,6 +17,8 @@ _BOBS = 1.5  # and all of those grow so as to stand out from a walker's bob by t
 _WIDTH = (0.25, 3.0)  # seconds from dip to dip
 _SHOULDER = 1.5  # seconds within which the wand comes from, and returns to, its carried height
 _AROUND = 5.0  # seconds on either side that show how the wand is being carried
+_UNEXPLAINED = 0.7  # the least share of a W's shape that is not the ground's
+_STAIR_BLUR = 0.1  # seconds by which a curve rounds off the ground's edges
 _HOLD_RATE, _HOLD = 20, 10  # samples a second, and how many of them the shortest pause lasts
 _TREMOR, _TREMOR_SHARE = 0.025, 0.11  # that a still hand strays in that time: metres, or of a size
 _CREEP = 0.5  # the share of that size by which it may creep in the whole pause
@@ -27,8 +30,14 @@ class Hop:
     height: float  # metres
 
 
-def find_hops(times: Floats, heights: Floats) -> list[Hop]:
-    """Every W in a recording. Each is judged only against the few seconds around it."""
+def find_hops(
+    times: Floats, heights: Floats, ground: Callable[[Floats], Floats] | None = None
+) -> list[Hop]:
+    """Every W in a recording. Each is judged only against the few seconds around it.
+
+    `ground` gives the ground's height under the curve at some times. A shape that the curve has
+    only because it follows that is no W.
+    """
     if np.ptp(heights) < _PEAK:
         return []
     clock = np.arange(times[0], times[-1], 1 / _RATE)
@@ -39,7 +48,8 @@ def find_hops(times: Floats, heights: Floats) -> list[Hop]:
         wide = _WIDTH[0] <= (second - first) / _RATE <= _WIDTH[1]
         if first >= used and wide and y[peak] - max(y[first], y[second]) >= _PEAK:
             height = _height(y, first, peak, second)
-            if height:
+            own = slice(max(2 * first - peak, 0), 2 * second - peak + 1)
+            if height and not (ground and _follows(y[own], ground(clock[own]))):
                 hops.append(Hop(float(clock[peak]), height))
                 used = second + 1
     return hops
@@ -54,6 +64,11 @@ def find_pauses(times: Floats, points: Floats, size: float) -> Floats:
     spans = runs(still) + np.array([0, _HOLD - 1])
     crept = lengths(way[spans[:, 1]] - way[spans[:, 0]])
     return np.asarray(clock[spans[crept < _CREEP * size]])
+
+
+def _follows(y: Floats, ground: Floats) -> bool:
+    """Whether the ground's shape accounts for most of a curve's."""
+    return bool(np.std(y - smooth(ground, _STAIR_BLUR * _RATE)) < _UNEXPLAINED * np.std(y))
 
 
 def _turning_points(y: Floats) -> list[int]:

@@ -108,6 +108,7 @@ def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
         seams=np.array([0, count]),
         levels=np.zeros(count),
         ceilings=np.full(count, np.inf),
+        ducking=np.zeros(count),
     )
     timeline = standing(rig, _PIVOTING)._timeline()
     timed = timeline.courses[0]

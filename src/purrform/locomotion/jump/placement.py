@@ -13,7 +13,7 @@ from purrform.geometry.curves import lookup, turned
 from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
-from purrform.locomotion.trajectory.jump_arc import RUN_OUT, JumpArc, highest_edge, launch, rises
+from purrform.locomotion.trajectory.jump_arc import RUN_OUT, JumpArc, launch, rises
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.relief import in_flights
 from purrform.locomotion.trajectory.stops import CLEAR
@@ -68,7 +68,6 @@ class Placed:
     jump_arcs: tuple[JumpArc, ...]
     made: tuple[JumpArc | None, ...]  # for each request, unless it cannot be made
     reaches: Floats  # (jumps, 2): the wand's times between which a stop bears on each
-    too_high: tuple[float, ...]  # the wand's time at each edge that cannot be jumped
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +105,8 @@ def place(
     seen = np.arange(len(line.times)).clip(*(line.times.searchsorted(shown) - (0, 1)))
     asked = np.array([line.reached(requests[index].time) for index in waiting])
     crossings = _find_crossings(line, line.levels[seen], barriers, ability, asked)
-    highest = highest_edge(ability)
-    too_high = tuple(float(line.times[c.first]) for c in crossings if np.ptp(c.heights) > highest)
     if not ability.rise:
-        return Placed(line, (), tuple(made), np.empty((0, 2)), too_high)
+        return Placed(line, (), tuple(made), np.empty((0, 2)))
 
     def between_stops(distance: float) -> tuple[float, float]:
         after = int(barriers.searchsorted(distance, "right"))
@@ -161,7 +158,7 @@ def place(
             insort(zones, found.zone)
     in_order = tuple(sorted([*arcs, *hops], key=lambda arc: arc.start))
     ends = lookup(line.times, np.array(reaches).reshape(-1, 2) / NODE + (-1, 1))
-    return Placed(_straightened(line, arcs), in_order, tuple(made), ends, too_high)
+    return Placed(_straightened(line, arcs), in_order, tuple(made), ends)
 
 
 def _stopping(speed: float) -> float:
@@ -207,6 +204,7 @@ def _on_the_spot(
             line.seams + count * (line.seams >= node),
             line.levels[rows],
             line.ceilings[rows],
+            line.ducking[rows],
         )
         made[index] = hop
     return line, others

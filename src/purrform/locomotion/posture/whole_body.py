@@ -14,6 +14,7 @@ from purrform.locomotion.footsteps.jump_swing import fly
 from purrform.locomotion.footsteps.leg_avoidance import make_way
 from purrform.locomotion.footsteps.swing import Manner, duck, move_paw
 from purrform.locomotion.jump.pose import TimedJump
+from purrform.locomotion.posture import ducking
 from purrform.locomotion.posture.follow_through import bake_springs
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import (
@@ -67,6 +68,8 @@ def plan_body(
     times = tick_times(window)
     for flight in flights:
         blend_in_jump(body, trunk, steps, flight, times)
+    if ceilings := ducking.ceilings_over(body, terrain, route, window):
+        ducking.lower_trunk(body, trunk, ceilings)
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
     stepped = route.relief.stepped[window] * (1 - trunk.jumping)
@@ -98,4 +101,6 @@ def plan_body(
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
     carry(goals, body, route, window, blend, trunk, idle, drift)
+    if ceilings:
+        ducking.lower_head_and_tail(goals, body, trunk, ceilings)
     return bake_springs(body, goals.values)

@@ -5,10 +5,13 @@ A berth is the clearance, in hip heights, that the middle of the trunk should ha
 
 import numpy as np
 
+from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, lengths
 from purrform.geometry.filters import SUPPORT, ease, runs, smooth, spread
 from purrform.locomotion.chunks import NODE
+from purrform.locomotion.trajectory.clearance import push_from_walls, room, tops_of
+from purrform.locomotion.trajectory.storeys import settle
 from purrform.stage.terrain import Terrain
 
 STEP_UP = 0.3  # hip heights: the highest edge that is stepped over rather than jumped
@@ -18,6 +21,9 @@ _LANDING_SPAN = 3.0  # hip heights from a jumped edge within which a turn needs 
 _BERTH_BLUR, _PUSH_BLUR = 0.3, 0.12  # hip heights
 _GAIN = 0.65  # share of an overlap undone at once: under 1, so that points keep their order
 _LOOKOUT = 1.3  # berths within which a first, coarse search looks for edges
+_ELBOW_ROOM = 0.3  # hip heights that a flank keeps from a wall, where there is room
+_ON_THE_WAY = np.linspace(0.125, 1, 8).tolist()  # the shares of a push at which walls are sought
+_EVERY = 3  # nodes between those that look for walls
 _POST_BERTH = 1.0  # hip heights from a post's surface, which leaves space for a nose
 _SWERVE = 1.6  # berths: the standard deviation of a detour along the line
 _DEAD_ON = 2 * NODE  # a line that misses a post's centre by less goes round to its left
@@ -25,33 +31,67 @@ _ANGLES, _RADII = np.linspace(0, 2 * np.pi, 12, endpoint=False), np.linspace(0, 
 WAYS = np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)])  # `ahead` would compile on import
 
 
-def berths(terrain: Terrain, points: Floats) -> Floats:
+def berths(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floats:
     """The berth of each of some points, one node apart. It is 0 on open, level ground."""
     few = points[::10]
     reach = np.full(len(few), _LANDING + 1)
-    if terrain.is_bare(few, reach[0]) or not np.ptp(_around(terrain, few, reach, _RADII[::2])):
+    if terrain.is_bare(few, reach[0]):
         return np.zeros(len(points))
-    heading, heights = np.unwrap(np.arctan2(*np.gradient(points, axis=0).T)), terrain.height(points)
+    heading = np.unwrap(np.arctan2(*np.gradient(points, axis=0).T))
     turn = spread(heading, _TURN_SPAN / NODE) + spread(-heading, _TURN_SPAN / NODE)
-    crosses = np.abs(np.diff(heights, prepend=heights[0])) > STEP_UP
+    crosses = _edges(terrain, bulk, points, levels) > bulk.jump.step
     wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, _LANDING_SPAN / NODE)
     return smooth(_PASSING + (wide - _PASSING) * ease(turn, *_TURNS), _BERTH_BLUR / NODE)
 
 
-def push_from_edges(terrain: Terrain, points: Floats, berth: Floats) -> Floats:
-    """Move points, one node apart, away from nearby edges, each on its own side of them."""
-    if not berth.any():
+def _edges(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floats:
+    """By how much the ground rises or falls to each point."""
+    heights = settle(terrain, bulk, points, levels)
+    return np.asarray(np.abs(np.diff(heights, prepend=heights[0])))
+
+
+def keep_clear(
+    terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats, berth: Floats
+) -> Floats:
+    """Move points, one node apart, away from nearby edges and walls, each on its own side."""
+    if terrain.is_bare(points[::10], _LANDING + 1):
         return points
+    tops, reach = tops_of(bulk, levels, NODE), bulk.flank + _ELBOW_ROOM
+    if berth.any() and (push := _from_edges(terrain, bulk, points, levels, berth)).any():
+        # No edge pushes the line into a wall, or through a thin one.
+        own = np.flatnonzero(lengths(push) > NODE)
+        most = np.full(len(points), np.inf)
+        for share in _ON_THE_WAY[::-1]:
+            there = points[own] + share * push[own]
+            stopped = own[room(terrain, bulk, there, tops[own], bulk.flank) < bulk.flank]
+            most[stopped] = share - _ON_THE_WAY[0]
+        points = points + smooth(push * most.clip(0, 1)[:, None], _PUSH_BLUR / NODE)
+    push = push_from_walls(terrain, bulk, points[::_EVERY], tops[::_EVERY], reach)
+    if not push.any():
+        return points
+    return points + smooth(np.repeat(push, _EVERY, axis=0)[: len(points)], _PUSH_BLUR / NODE)
+
+
+def _from_edges(
+    terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats, berth: Floats
+) -> Floats:
+    """The push on each point. Where the line takes steps, an edge like them gives none."""
+    push = np.zeros_like(points)
     # Most points have level ground all round, which a few coarse rings are enough to show.
-    rings = _around(terrain, points[::6], _LOOKOUT * berth[::6], _RADII[::4])
+    rings = _around(terrain, points[::6], levels[::6], _LOOKOUT * berth[::6], _RADII[::4])
     near = np.repeat(np.ptp(rings, axis=(1, 2)) > STEP_UP, 6)[: len(points)]
     if not near.any():
-        return points
-    edge = np.abs(np.diff(_around(terrain, points[near], berth[near], _RADII), axis=2)) > STEP_UP
+        return push
+    edges = _edges(terrain, bulk, points, levels)
+    steps = spread(1.0 * ((edges > STEP_UP) & (edges <= bulk.jump.step)), _LANDING_SPAN / NODE)
+    least = np.where(steps[near] > 0, bulk.jump.step, STEP_UP)[:, None, None]
+    levels = spread(levels, _TURNING / NODE) * steps + levels * (1 - steps)
+    rays = _around(terrain, points[near], levels[near], berth[near], _RADII)
+    edge = np.abs(np.diff(rays, axis=2)) > least
     depth = np.where(edge.any(axis=2), 1 - _RADII[edge.argmax(axis=2)], 0.0) * berth[near, None]
-    share, push = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9), np.zeros_like(points)
+    share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
     push[near] = -_GAIN * share[:, None] * (depth @ WAYS)
-    return points + smooth(push, _PUSH_BLUR / NODE)
+    return push
 
 
 def go_round(terrain: Terrain, points: Floats) -> Floats:
@@ -63,12 +103,14 @@ def go_round(terrain: Terrain, points: Floats) -> Floats:
     return points
 
 
-def _around(terrain: Terrain, points: Floats, reach: Floats, radii: Floats) -> Floats:
+def _around(
+    terrain: Terrain, points: Floats, levels: Floats, reach: Floats, radii: Floats
+) -> Floats:
     """Heights along rays from each point, (points, ways, radii)."""
     rays = WAYS[:, None] * radii[:, None]
     # Flattened, because NumPy is slow to broadcast along a last axis of 2.
     places = np.tile(points, rays.size // 2) + np.outer(reach, rays)
-    return terrain.height(places.reshape(len(points), *rays.shape))
+    return terrain.height(places.reshape(len(points), *rays.shape), levels[:, None, None])
 
 
 def _swerve(points: Floats, berth: float) -> Floats:

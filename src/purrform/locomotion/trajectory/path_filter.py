@@ -12,12 +12,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import evenly, lengths, lookup, rates, sines_and_cosines, spaced
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.geometry.vec_quat import clipped, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
-from purrform.locomotion.trajectory.avoidance import berths, go_round, push_from_edges
+from purrform.locomotion.trajectory.avoidance import berths, go_round, keep_clear
+from purrform.locomotion.trajectory.clearance import ceilings_and_ducking, fit_between_walls
+from purrform.locomotion.trajectory.storeys import settle
+from purrform.locomotion.trajectory.way import Way
 from purrform.runtime.jit import strided
 from purrform.stage.terrain import Terrain
 
@@ -53,6 +57,7 @@ class Line:
     seams: Ints  # the node that starts each chunk, then the node count
     levels: Floats  # (nodes,), the height of the ground that is walked on
     ceilings: Floats  # (nodes,), the height of whatever is over that, or infinity
+    ducking: Floats  # (nodes,), from 0 if the animal is upright to 1 if it is as low as it gets
 
     @property
     def length(self) -> float:
@@ -99,48 +104,63 @@ def _measure(points: Floats, headings: Floats, idle: Bools, found: Floats) -> No
 
 
 def trace(
-    times: Floats,
-    points: Floats,
+    way: Way,
     phase_resets: Floats,
     terrain: Terrain,
+    bulk: Bulk,
     halt: Floats | None = None,
     *,
     backwards: bool = False,
 ) -> tuple[Line, Floats]:
-    """Trace a curve in chunks between its phase resets, each from the last one's final node.
+    """Trace a way in chunks between its phase resets, each from the last one's final node.
 
-    With the x, z and heading of a `halt`, the line starts there and turns on the spot. Also gives
+    With the x, z, heading and level of a `halt`, the line starts there and turns on the spot. Also gives
     when the wand passed each node, unsmoothed: unlike `Line.times`, that holds at any speed.
     """
-    points, begun = np.asfortranarray(points), float(times[0])
-    chunks: list[Floats] = []  # rows of x, z, heading, and the wand's time smoothed and not
+    times, points, begun = way.times, np.asfortranarray(way.points), float(way.times[0])
+    chunks: list[Floats] = []  # rows of x, z, heading, the wand's time smoothed and not, and level
     if halt is not None:
         waiting = np.linspace(begun - TURN_TIME, begun - TURN_TIME / 2, round(_LEAD_OUT / NODE))
-        chunks.append(np.column_stack([np.tile(halt, (len(waiting), 1)), waiting, waiting]))
+        chunks.append(np.insert(np.tile(halt, (len(waiting), 1)), [3, 3], waiting[:, None], 1))
     for start, end in pairwise(phase_resets.tolist()):
         first, stop = times.searchsorted([start - _LOOK + 1e-6, end + _LOOK - 1e-6]).tolist()
         seen = slice(max(first - 1, 0), stop + 1)
-        last = chunks[-1][-1] - (0, 0, 0, start, start) if chunks else None
+        last = chunks[-1][-1] - (0, 0, 0, start, start, 0) if chunks else None
         near = terrain.around(points[seen], _NEARBY)
-        own = times[seen] - start, points[seen]
-        if len(nodes := _chunk(near, *own, end - start, last, math.pi * backwards)):
-            nodes[:, 3:] += start
+        levels = None if way.levels is None else way.levels[seen]
+        own = Way(times[seen] - start, points[seen], levels)
+        if len(nodes := _chunk(near, bulk, own, end - start, last, math.pi * backwards)):
+            nodes[:, 3:5] += start
             chunks.append(nodes)
     if not chunks:
         still, ends = np.repeat(go_round(terrain, points[:1]), 2, axis=0), times[[0, -1]]
-        storey = terrain.height(still), np.full(2, np.inf)
-        return Line(still, np.zeros(2), ends, np.zeros(2, bool), np.array([0, 2]), *storey), ends
+        levels = np.zeros(2) if way.levels is None else way.levels[[0, 0]]
+        shape, storey = _grounded(terrain, bulk, np.c_[still, [0, 0]], levels, False, backwards)
+        seams = np.array([0, 2])
+        return Line(shape[:, :2], shape[:, 2], ends, np.zeros(2, bool), seams, *storey), ends
     nodes, seams = np.concatenate(chunks), np.cumsum([0, *map(len, chunks)])
     if halt is None:
-        nodes[0, 3:] = begun
+        nodes[0, 3:5] = begun
     elif len(chunks) > 1:
         seams = np.delete(seams, 1)
-    nodes[-1, 3:] = times[-1]
+    nodes[-1, 3:5] = times[-1]
     when, unsmoothed = nodes[:, 3].copy(), np.maximum.accumulate(nodes[:, 4])
     seams = split_long(seams, _LONGEST_CHUNK)
     shape = in_chunks(lambda window: _polish(nodes[window]), seams, round(_POLISH_MARGIN / NODE))
-    storey = terrain.height(shape[:, :2]), np.full(len(shape), np.inf)
+    shape, storey = _grounded(terrain, bulk, shape, nodes[:, 5], halt is not None, backwards)
     return Line(shape[:, :2], shape[:, 2], when, when < begun, seams, *storey), unsmoothed
+
+
+def _grounded(
+    terrain: Terrain, bulk: Bulk, shape: Floats, levels: Floats, halted: bool, backwards: bool
+) -> tuple[Floats, tuple[Floats, Floats, Floats]]:
+    """Rows of x, z and heading, clear of walls; and a line's levels, ceilings and ducking."""
+    if terrain.is_flat:
+        return shape, (np.zeros(len(shape)), np.full(len(shape), np.inf), np.zeros(len(shape)))
+    way = -1 if backwards else 1
+    shape = fit_between_walls(terrain, bulk, shape, levels, halted=halted, way=way)
+    levels = settle(terrain, bulk, shape[:, :2], levels)
+    return shape, (levels, *ceilings_and_ducking(terrain, bulk, shape[:, :2], levels))
 
 
 def joined(lines: Sequence[Line]) -> Line:
@@ -158,6 +178,7 @@ def joined(lines: Sequence[Line]) -> Line:
         ),
         np.concatenate([line.levels for line in lines]),
         np.concatenate([line.ceilings for line in lines]),
+        np.concatenate([line.ducking for line in lines]),
     )
 
 
@@ -175,24 +196,27 @@ def straight_on(line: Line, way: int, length: float, speed: float, backwards: bo
         np.array([0, count]),
         np.full(count, line.levels[end]),
         np.full(count, line.ceilings[end]),
+        np.full(count, line.ducking[end]),
     )
 
 
 def _chunk(
-    terrain: Terrain, times: Floats, points: Floats, end: float, last: Floats | None, turned: float
+    terrain: Terrain, bulk: Bulk, way: Way, end: float, last: Floats | None, turned: float
 ) -> Floats:
     """The nodes that follow the `last`, from the wand's time 0 to `end`; none if it stays put.
 
     Their headings are `turned` by some radians from the way that the curve goes.
     """
+    times = way.times
     low, high = max(times[0], -_LOOK), min(times[-1], end + _LOOK)
     when = times.clip(low, high)
     clock = evenly(low, high, math.ceil(_SAMPLES * (high - low) - 1e-6) + 2)
-    curve, arc, surging = _filter(spaced(points, times, when), when, clock, terrain)
+    seen = Way(when, spaced(way.points, times, when), way.levels)
+    curve, arc, surging, levels = _filter(terrain, bulk, seen, clock)
     progress = smooth_pinned(surging, min(_SURGE_BLUR / (clock[1] - clock[0]), len(clock)))
     near, far = np.interp([0.0, end], clock, progress)
     if arc[-1] < _NOWHERE or far - near < NODE:
-        return np.empty((0, 5))
+        return np.empty((0, 6))
 
     headings = np.arctan2(*rates(curve).T) + turned
     headings[1:] -= math.tau * np.rint((headings[1:] - headings[:-1]) / math.tau).cumsum()
@@ -200,7 +224,8 @@ def _chunk(
     passed = np.interp(along, progress, clock).clip(0.0, end)
     passed[0], passed[-1] = 0.0, end
     shape = spaced(np.array([*curve.T, headings]).T, arc, along)
-    nodes = np.array([*shape.T, passed, np.interp(along, surging, clock)]).T
+    levels = np.zeros(len(along)) if levels is None else np.interp(along, arc, levels)
+    nodes = np.array([*shape.T, passed, np.interp(along, surging, clock), levels]).T
     if last is not None:
         # Two windows filter their common part almost alike, and the difference fades out.
         gap = last[:2] - nodes[0, :2]
@@ -236,30 +261,32 @@ def _grid(length: float) -> Floats:
 
 
 def _filter(
-    curve: Floats, times: Floats, clock: Floats, terrain: Terrain
-) -> tuple[Floats, Floats, Floats]:
-    """A curve smoothed by distance, its arc lengths, and the wand's at each time of `clock`.
+    terrain: Terrain, bulk: Bulk, way: Way, clock: Floats
+) -> tuple[Floats, Floats, Floats, Floats | None]:
+    """A way smoothed by distance, its arc lengths, the wand's at each time of `clock`, and levels.
 
     Blurring by time would cut a fast pen's corners by metres. Spacing the points afresh for each
     pass lets the scribble of a resting hand collapse to nothing.
     """
-    arc = _arc_length(curve)
-    berth: Floats = np.zeros(0)
-    progress: Floats = np.interp(clock, times, arc)
+    curve, levels, arc = way.points, way.levels, _arc_length(way.points)
+    berth: Floats = np.zeros(len(arc))
+    progress: Floats = np.interp(clock, way.times, arc)
     for index in range(_PASSES):
         grid = _grid(arc[-1])
         curve = spaced(curve, arc, grid)
         if index == _FIRST_AVOIDING:
             curve = _unsway(curve)
-            berth = berths(terrain, curve)
-        elif berth.any():
-            berth = np.interp(grid, arc, berth)
+        if levels is not None:
+            levels, berth = np.interp(grid, arc, levels), np.interp(grid, arc, berth)
+            if index == _FIRST_AVOIDING:
+                berth = berths(terrain, bulk, curve, levels)
+            curve = keep_clear(terrain, bulk, curve, levels, berth)
         if index >= _FIRST_AVOIDING:
-            curve = go_round(terrain, push_from_edges(terrain, curve, berth))
+            curve = go_round(terrain, curve)
         curve = smooth_pinned(curve, _FINE_BLUR / NODE)
         arc = _arc_length(curve)
         progress = lookup(arc, progress / max(grid[1], 1e-300))
-    return curve, arc, progress
+    return curve, arc, progress, levels
 
 
 def _unsway(curve: Floats) -> Floats:

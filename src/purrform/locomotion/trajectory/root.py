@@ -7,6 +7,7 @@ from typing import Annotated
 
 import numpy as np
 
+from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import b_spline, lengths, lookup, rates, sines_and_cosines
@@ -15,6 +16,7 @@ from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.drift import Drift
 from purrform.locomotion.trajectory.jump_arc import JumpArc
+from purrform.locomotion.trajectory.clearance import stoop_of
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.relief import Relief, relief_of
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack
@@ -90,6 +92,10 @@ def lay_route(
     if (style_track.sliders != style_track.sliders[0]).any():
         styles = style_track.style(timing.wand_times)
         style = in_chunks(lambda w: blur(styles[w], _STYLE_BLUR), seams, _STYLE_MARGIN)
+    if line.ducking.any():
+        style = style.copy()
+        stoop = lookup(stoop_of(bulk_of(body), line.ducking), timing.places)
+        Sliders(style).crouch += stoop * (1 - Sliders(style).crouch)
     table, levels = _RouteRow(rows), _levels(line, timing.places, ways * body.span / 2)
     return Route(
         middle=table.middle.values,

@@ -34,6 +34,7 @@ from purrform.species.schema import TOP_SPEED
 _SPEED_UP, _BRAKE, _GRIP = 0.36, 0.42, 0.6  # accelerations, in g; the last is sideways
 _SPIN = (0.42, 0.6)  # radians a time unit: on the spot, and on the move
 _SPIN_SHARES = (0.5, 0.95)  # the share of a cell's effort that is distance, at each of those
+_DUCKING = (0.0, 1.0), (1 / TOP_SPEED, 2.2)  # shares of a full duck; time units for a hip height
 _BETWEEN_JUMPS = 5.0  # time units needed to land and gather again
 _SLOWEST, _SLOWEST_BETWEEN_JUMPS = 0.01, 0.1  # speeds
 _TOLERATED = 0.08  # the share by which a cell may take longer without counting as a delay
@@ -159,6 +160,8 @@ def time_chunk(pacing: Pacing, index: int, entry: float, stops: Stops) -> TimedC
 
     fastest = style_track.fastest(line.times[first + 1 : end + 1])
     fastest = np.minimum(fastest, 1 / pacing.slowness[first:end].clip(1e-9))
+    if (ducking := line.ducking[first + 1 : end + 1]).any():
+        fastest = np.minimum(fastest, 1 / np.interp(ducking, *_DUCKING))
     limit, flying = _speed_limits(effort, wanted, fastest, style_track.agility, near)
     limit[0], limit[-1] = min(limit[0], entry), 0.0 if end == final else limit[-1]
     speeds, took, lost = _speeds(limit, flying, ~np.isnan(waits), effort[2], allowed)

@@ -6,10 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from purrform.body.bulk import bulk_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.vec_quat import clipped
 from purrform.locomotion.style import Style
 from purrform.locomotion.trajectory.requests import StyleTrack, speed_limits
+from purrform.locomotion.trajectory.storeys import first_level
 from purrform.playback.live.inertialization import Inertializer
 from purrform.playback.live.replan import LivePlan, Setting, Trail, replan
 from purrform.playback.plan import Plan
@@ -74,13 +76,13 @@ class Follower:
         if self._hand < self._planned_at + _REPLAN and len(jumps) == self._jumps:
             return None
         self._planned_at, body, last = self._hand, self._body, self._live_plan
-        trail = self._trail = self._trail or self._begin(wand.positions[0, ::2] / body.size)
+        trail = self._trail = self._trail or self._begin(wand.positions[0] / body.size)
         shown = min(self._clock + last.behind, self._hand) if last else trail.start - self._lag
         for jump in jumps[self._jumps :]:
             trail.request_jump(jump.at / body.time_scale, jump.height / body.size, shown)
         self._jumps = len(jumps)
         if self._walked:
-            trail.watch_heights(wand, shown)
+            trail.watch_heights(wand, self._evaluator.timeline.stage, shown)
         curve = trail.around(wand, self._hand, shown)
         # An animal that has fallen behind makes it up where it stands.
         aim = self._hand - self._lag if last else shown
@@ -96,9 +98,12 @@ class Follower:
             self._inertializer.change(np.array([self._row, np.zeros(Goals.width)]), goals)
         self._live_plan = live_plan
 
-    def _begin(self, first: Floats) -> Trail:
-        root = Goals(self._row).root
+    def _begin(self, point: Floats) -> Trail:
+        root, first, terrain = Goals(self._row).root, point[::2], self._setting.terrain
         place, heading = root.position.plan.copy(), float(root.heading)
         self._is_cut = not self._joined and Trail.is_far(place, first)
         start = first if self._is_cut else place
-        return Trail(self._body, start, heading, first, _GAUGES[self._walked])
+        level = float(root.position.y)
+        if self._is_cut:
+            level = first_level(terrain, bulk_of(self._body), first, float(point[1]))
+        return Trail(self._body, start, heading, first, _GAUGES[self._walked], level)

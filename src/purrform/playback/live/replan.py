@@ -13,6 +13,7 @@ from functools import partial
 import numpy as np
 from scipy import ndimage
 
+from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import ahead, arc_length, b_spline, lengths, lookup, resample
@@ -31,15 +32,18 @@ from purrform.locomotion.trajectory.path_filter import trace
 from purrform.locomotion.trajectory.requests import StyleTrack
 from purrform.locomotion.trajectory.root import Route, lay_route
 from purrform.locomotion.trajectory.timing import SpeedProfile, plan_speed
+from purrform.locomotion.trajectory.way import Way, find_way
 from purrform.solver.channels import Goals
 from purrform.species.schema import TOP_SPEED
+from purrform.stage.stage import Stage
 from purrform.stage.terrain import Terrain
-from purrform.wand.gestures import find_hops
+from purrform.take.paths import hops_over
 from purrform.wand.recording import Recording
 
 _CRUMB, _CRUMBS = 0.25, 24  # hip heights between the points that keep the earlier way, and how many
 _FAR = 1.5  # hip heights: a curve that starts further from the animal does not start under it
 _LONGEST = 300.0  # hip heights of curve; only a wand that has leapt across the stage gets there
+_SEARCH = (10.0,)  # hip heights within which a way round is sought, in the time that there is
 _STROLL, _HURRY = 0.5, 1.2  # speeds: along the earlier way at least, and over to a distant start
 _SLOWEST, _BRISK = 0.1, 0.6  # speeds: of a wand that is stopping, and well clear of any stand
 _MOST_GAIN, _MOST_TURN = 0.4, 0.6  # g, and radians a time unit, that are extrapolated
@@ -66,18 +70,28 @@ class Curve:
     times: Floats
     points: Floats  # (samples, 2), x and z
     jump_requests: tuple[JumpRequest, ...]
+    heights: Floats  # the wand's own, or NaN
+    since: int  # the sample from which the way is found afresh; those before it are history
+    level: float  # of the ground on which the trail began
 
 
 class Trail:
     """A curve that takes up an animal standing at `place`. Its work is bounded, however it grows.
 
-    `gauge` is the time over which the wand's speed and turning are judged.
+    `level` is the height of the ground there. `gauge` is the time over which the wand's speed and turning are judged.
     """
 
     def __init__(
-        self, body: BodyModel, place: Floats, heading: float, first: Floats, gauge: float
+        self,
+        body: BodyModel,
+        place: Floats,
+        heading: float,
+        first: Floats,
+        gauge: float,
+        level: float = 0.0,
     ) -> None:
         self._body, self._gauge, self._place = body, gauge, place
+        self._level = level
         # A curve has no heading but its travel, so the animal is given a way that it came by.
         came = np.arange(-_CRUMBS, 0)[:, None] * _CRUMB * ahead(np.array(heading))
         self._crumbs = deque(place + came, _CRUMBS)
@@ -95,10 +109,10 @@ class Trail:
         if self._body.species.jump.rise:
             self._requests.append(JumpRequest(max(time, shown + _NOTICE[0]), rise))
 
-    def watch_heights(self, wand: Recording, shown: float) -> None:
+    def watch_heights(self, wand: Recording, stage: Stage, shown: float) -> None:
         """Ask for a jump at each W that has been finished since the last look."""
         recent = slice(int(wand.times.searchsorted(wand.times[-1] - _GESTURE)), None)
-        for hop in find_hops(wand.times[recent], wand.positions[recent, 1]):
+        for hop in hops_over(stage, wand.times[recent], wand.positions[recent]):
             if hop.time > self._last_hop + _SAME_HOP:
                 self._last_hop = hop.time
                 time = max(hop.time / self._body.time_scale, shown + _NOTICE[1])
@@ -125,10 +139,21 @@ class Trail:
         guess = self._guess(wand, known, later, straight=is_jumping)
         points = np.vstack([before[:-1], points, guess])
         way = arc_length(points)
-        return Curve(
+        clock, recent = (
             np.concatenate([earlier, times, known + later]),
+            int(wand.times.searchsorted(first * time_scale)),
+        )
+        own = slice(min(recent, len(wand.times) - 1), None)
+        heights = np.interp(
+            clock * time_scale, wand.times[own], wand.positions[own, 1], np.nan, np.nan
+        )
+        return Curve(
+            clock,
             points if way[-1] < _LONGEST else resample(way.clip(0, _LONGEST), way, points),
             tuple(self._requests),
+            heights / self._body.size,
+            len(earlier),
+            self._level,
         )
 
     def _at(self, wand: Recording, at: Floats) -> Floats:
@@ -189,6 +214,7 @@ class LivePlan:
     labels: Ints
     steps: Sequence[Steps]
     rows: LazyRows
+    way: Way
 
     def goals(self, clock: float) -> Floats:
         """A row of goals, and how fast it changes each time unit."""
@@ -216,7 +242,8 @@ def replan(
     Where that leaves a choice, as in a stand, it is then at the wand's time `shown`.
     """
     body, terrain, style_track = setting.body, setting.terrain, setting.style_track
-    line, _ = trace(curve.times, curve.points, curve.times[[0, -1]], terrain)
+    way = _way(setting, curve, last.way if last else None)
+    line, _ = trace(way, way.times[[0, -1]], terrain, bulk_of(body))
     placed = placement.place(line, terrain, body.species.jump, curve.jump_requests)
     timing = plan_speed(placed.line, placed.jump_arcs, style_track)
     route = lay_route(body, placed.line, timing, style_track, placed.jump_arcs)
@@ -261,7 +288,30 @@ def replan(
     ready = int((now + _READY) * TICKS_PER_UNIT)
     rows = LazyRows(len(labels), Goals.width, ready + 1, block)
     rows.covering(0, ready)
-    return LivePlan(origin, passing, passing - clock, route, flights, labels, steps, rows)
+    return LivePlan(origin, passing, passing - clock, route, flights, labels, steps, rows, way)
+
+
+def _way(setting: Setting, curve: Curve, last: Way | None) -> Way:
+    """The way along a curve. It goes on from the `last`, and so keeps its storey and its side."""
+    if setting.terrain.is_flat:
+        return Way(curve.times, curve.points)
+    places = np.column_stack([curve.points, np.full(len(curve.times), curve.level)])
+    past, since = places[: curve.since + 1], curve.times[curve.since]
+    if last and last.levels is not None:
+        # The way that it came by is as long as the curve's, but is the one that it took.
+        taken, along = np.column_stack([last.points, last.levels]), arc_length(past[:, :2])
+        arc = arc_length(last.points)
+        past = resample(along - along[-1] + np.interp(since, last.times, arc), arc, taken)
+        past[-1, 2] = np.max(last.levels[max(last.times.searchsorted(since) - 1, 0) :][:2])
+    onward = np.column_stack([curve.points, curve.heights])[curve.since :]
+    onward[0, :2], bulk = past[-1, :2], bulk_of(setting.body)
+    way = find_way(setting.terrain, bulk, curve.times[curve.since :], onward, past[-1, 2], _SEARCH)
+    assert way.levels is not None
+    return Way(
+        np.append(curve.times[: curve.since], way.times),
+        np.vstack([past[:-1, :2], way.points]),
+        np.append(past[:-1, 2], way.levels),
+    )
 
 
 def _due(timing: SpeedProfile, wand: float) -> float:

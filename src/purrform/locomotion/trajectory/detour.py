@@ -1,0 +1,172 @@
+"""A way round an obstacle, by Dijkstra's search on a grid of the storeys near it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from purrform.body.bulk import Bulk
+from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import arc_length, evenly, lengths, resample
+from purrform.geometry.filters import ease
+from purrform.locomotion.trajectory.clearance import room
+from purrform.locomotion.trajectory.jump_arc import highest_edge
+from purrform.locomotion.trajectory.storeys import SAMPLE, storeys
+from purrform.stage.terrain import Terrain
+
+# Lengths, and costs, are hip heights.
+_CELL = 0.2
+_PINCH = 0.75 * _CELL  # the least room at a node: no thin wall then fits between two neighbours
+_COMFORT = 0.8  # beyond its flank, that the animal likes between itself and a wall or a drop
+_CRAMPED, _SQUEEZED = 2.0, 12.0  # added to each length's cost: by a wall, and touching one
+_CLIMB, _LEAP = 1.5, 40.0  # the cost of each of height, and of an edge that is no easy step
+_EASY_STEP = 0.1  # below the highest step, from which an edge is better avoided
+_CLIFF = 1.5  # the rise over run from which a slope is not walked
+_SKIPPING = 3.0  # the cost of leaving out each length of the curve
+_OFF_AIM = 60.0  # the cost of joining the curve on another storey than it was drawn on
+_SAME_LEVEL = 0.5
+_LEAD_OUT = 3.0  # of curve, over which a detour merges into it
+_WAYS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z])
+
+
+def hurdle(bulk: Bulk) -> float:
+    """The height from which an edge is more than an easy step."""
+    return bulk.jump.step - _EASY_STEP
+
+
+@dataclass(frozen=True, eq=False)
+class _Grid:
+    """Each storey of each cell is a node. Node 0 stands for all the places that there are not."""
+
+    corner: Floats  # the middle of the first cell
+    nodes: Ints  # (storeys, side, side)
+    points: Floats  # (nodes, 2)
+    levels: Floats
+    rooms: Floats  # the distance to a wall or a drop; negative where the animal cannot be
+    moves: sparse.csr_array  # the cost from node to node
+
+    def at(self, points: Floats) -> Ints:
+        """The nodes at plan points (n, 2), as (storeys, n). The outermost cells have none."""
+        cells = np.rint((points - self.corner) / _CELL).clip(0, self.nodes.shape[1] - 1)
+        return self.nodes[:, *cells.astype(int).T]
+
+    def on(self, places: Floats) -> Ints:
+        """The node at each row of x, z and level."""
+        nodes = self.at(places[:, :2])
+        off = np.abs(self.levels[nodes] - places[:, 2])
+        best = off.argmin(axis=0), np.arange(len(places))
+        return np.where(off[best] < _SAME_LEVEL, nodes[best], 0)
+
+
+def detour(
+    terrain: Terrain, bulk: Bulk, start: Floats, curve: Floats, reach: float, *, leaps: bool
+) -> tuple[Floats, int] | None:
+    """A way from the x, z and level of a `start` to a curve, and the sample at which it joins.
+
+    The `curve` is what lies beyond the obstacle: rows of x, z and any level that it was drawn on.
+    The way has rows like the start, `SAMPLE` apart. It strays about `reach` at most, and takes a
+    high step or a jump only if it `leaps`.
+    """
+    grid = _grid(terrain, bulk, curve[0, :2], float(start[2]), reach, leaps)
+    near = np.flatnonzero(lengths(grid.points - start[:2]) < bulk.flank + 2 * _CELL)
+    near = near[(grid.rooms[near] >= 0) & (np.abs(grid.levels[near] - start[2]) < _SAME_LEVEL)]
+    if not len(near):
+        return None
+    first = int(near[lengths(grid.points[near] - start[:2]).argmin()])
+    costs, sources = csgraph.dijkstra(grid.moves, indices=first, return_predecessors=True)
+    ends = grid.at(curve[:, :2])
+    totals = np.where(grid.rooms[ends] >= bulk.flank, costs[ends], np.inf)
+    totals += _OFF_AIM * (np.abs(grid.levels[ends] - curve[:, 2]) > _SAME_LEVEL)
+    totals += _SKIPPING * SAMPLE * np.arange(len(curve))
+    if not np.isfinite(totals.min()):
+        return None
+    storey, joins = (int(each) for each in np.unravel_index(totals.argmin(), totals.shape))
+    chain = [int(ends[storey, joins])]
+    for later in range(joins + 1, min(joins + round(_LEAD_OUT / SAMPLE), len(curve))):
+        node = int(grid.on(np.append(curve[later, :2], grid.levels[chain[0]])[None])[0])
+        if grid.rooms[node] < bulk.flank or not np.isfinite(costs[node]):
+            break
+        chain, joins = [node], later
+    while chain[-1] != first:
+        chain.append(int(sources[chain[-1]]))
+    places = np.column_stack([grid.points[chain[::-1]], grid.levels[chain[::-1]]])
+    corners = _pulled_tight(grid, places, bulk.flank + _COMFORT - _CELL)
+    corners[-1, :2] = curve[joins, :2]
+    corners = np.vstack([start, corners[1:] if len(corners) > 1 else corners])
+    along = arc_length(corners[:, :2])
+    return resample(evenly(0, along[-1], math.ceil(along[-1] / SAMPLE) + 2), along, corners), joins
+
+
+def _grid(
+    terrain: Terrain, bulk: Bulk, middle: Floats, level: float, reach: float, leaps: bool
+) -> _Grid:
+    side = 2 * math.ceil(reach / _CELL) + 1
+    corner = (np.rint(middle / _CELL) - side // 2) * _CELL  # cells do not move with the curve
+    cells = np.indices((side - 2, side - 2)).reshape(2, -1).T + 1
+    floors, ceilings = storeys(terrain, bulk, corner + _CELL * cells, level - reach, level + reach)
+    storey, cell = np.isfinite(floors).nonzero()
+    nodes = np.zeros((len(floors), side, side), np.intp)
+    nodes[storey, *cells[cell].T] = 1 + np.arange(len(cell))
+    cells = np.vstack([[1, 1], cells[cell]])
+    levels, ceilings = (np.append(np.inf, each[storey, cell]) for each in (floors, ceilings))
+
+    # In each neighbouring cell the animal meets the lowest storey whose ceiling is over its back.
+    nexts, flat = np.zeros((len(_WAYS), len(levels)), np.intp), cells @ (side, 1)
+    for own, way in zip(nexts, _WAYS @ (side, 1), strict=True):
+        for layer in nodes.reshape(len(nodes), -1)[::-1]:
+            there = layer[flat + way]
+            np.copyto(own, there, where=(there > 0) & (ceilings[there] > levels + bulk.least))
+    with np.errstate(invalid="ignore"):
+        rises = np.where(nexts > 0, np.abs(levels[nexts] - levels), np.inf)
+    steps = _CELL * lengths(_WAYS)[:, None]
+    steep = rises > _CLIFF * steps
+    is_cliff = steep & np.take_along_axis(steep & np.isfinite(rises), nexts, axis=1)
+    is_open = (rises <= (highest_edge(bulk.jump) if leaps else hurdle(bulk))) & ~is_cliff
+    is_leap = rises > hurdle(bulk)
+
+    points = corner + _CELL * cells
+    climbed = np.where(is_open, nexts, np.arange(len(levels)))
+    rooms = _rooms(terrain, bulk, points, levels, climbed)
+    is_open &= (rooms >= 0) & (rooms[nexts] >= 0)
+    rooms = np.where((is_leap & (nexts > 0)).any(axis=0), np.minimum(rooms, _CELL / 2), rooms)
+    for _ in range(math.ceil((bulk.flank + _COMFORT) / _CELL)):
+        nearest = np.where(is_open & ~is_leap, rooms[nexts] + steps, np.inf).min(axis=0)
+        rooms = np.minimum(rooms, nearest)
+    effort = 1 + _CRAMPED * ease(rooms, bulk.flank + _COMFORT, bulk.flank) ** 2
+    effort += _SQUEEZED * ease(rooms, bulk.flank + _CELL / 2, bulk.flank - _CELL / 2)
+    way, source = is_open.nonzero()
+    target = nexts[way, source]
+    costs = steps[way, 0] * effort[target] + _CLIMB * rises[way, source]
+    moves = (costs + _LEAP * is_leap[way, source], (source, target))
+    return _Grid(corner, nodes, points, levels, rooms, sparse.csr_array(moves, (len(levels),) * 2))
+
+
+def _rooms(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats, nexts: Ints) -> Floats:
+    """How far nodes are from a wall: -1 if too near, and infinity if they are clear of any."""
+    reach, tops = bulk.flank + 1.5 * _CELL, levels
+    for _ in range(math.ceil(reach / _CELL)):
+        tops = np.maximum(tops, tops[nexts].max(axis=0))
+    rooms = np.append(0.0, room(terrain, bulk, points[1:], tops[1:], reach))
+    rooms[rooms >= reach] = np.inf
+    rooms[rooms < max(bulk.flank - _CELL / 2, _PINCH)] = -1.0
+    return rooms
+
+
+def _pulled_tight(grid: _Grid, places: Floats, comfort: float) -> Floats:
+    """The corners that are left of a chain of nodes, once straight cuts replace its zigzags."""
+    rooms = np.minimum(grid.rooms[grid.on(places)], comfort)
+
+    def is_clear(first: int, last: int) -> bool:
+        cut = places[first : last + 1].copy()
+        cut[:, :2] = np.linspace(cut[0, :2], cut[-1, :2], len(cut))
+        return bool((grid.rooms[grid.on(cut)] >= rooms[first : last + 1] - _CELL / 4).all())
+
+    kept = [0]
+    while kept[-1] < len(places) - 1:
+        span = len(places) - 1 - kept[-1]
+        while span > 1 and not is_clear(kept[-1], kept[-1] + span):
+            span = span * 7 // 8
+        kept.append(kept[-1] + span)
+    return places[kept]

@@ -1,0 +1,222 @@
+"""The way that an animal can take along a curve: on which storey, round what, and how far.
+
+It is found before the curve is smoothed. A curve that meets nothing is left as it is.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from purrform.body.bulk import Bulk
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import arc_length, lengths, resample
+from purrform.geometry.filters import runs
+from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
+from purrform.locomotion.trajectory.detour import detour, hurdle
+from purrform.locomotion.trajectory.jump_arc import highest_edge
+from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
+from purrform.stage.terrain import Terrain
+
+# Lengths are hip heights.
+SEARCHES = (8.0, 28.0)  # how far a way round is sought, at first and then at last
+_LEAD_IN = 2.0  # before the nose meets an obstacle, where a detour begins
+_STOP_GAP, _END_GAP = (
+    0.45,
+    0.15,
+)  # from the nose: to what stops it, and to a wall past a curve's end
+_FACE = 1.5 * SAMPLE  # the rise from one sample to the next that makes the face of an edge
+_SEAT = 1.6  # the shortest top that can be stood on
+_SPREAD = 0.5  # the longest top that is cleared in one jump, for each of a species' rise
+_POST, _ASIDE = 1.2, 0.4  # a top shorter than the first is passed by, if it ends within the second
+_TAKE_OFF, _LANDING = 1.2, 0.8  # either side of an edge, where a jump up needs headroom
+_AIM = 0.6  # of curve at an end, which shows the way that the animal faces there
+_FARTHEST = 300.0  # of curve beyond an obstacle, in which it may be joined again
+_SQUEEZE = 0.9  # the share of its width that a gap must have
+_DAWDLING = 1.5  # if the curve is so many times longer than a detour, the animal waits first
+_BATCH, _OVERLAP = 1024, 80  # samples that are surveyed together, and again with the next
+_NUDGES = 2
+_PLAN, _LEVEL, _AIMED, _ALONG, _MOVED = slice(2), 2, 3, 4, 5  # the columns of a table of samples
+
+
+@dataclass(frozen=True, eq=False)
+class Way:
+    times: Floats
+    points: Floats  # (samples, 2), x and z
+    levels: Floats | None = None  # roughly, at each; None on a flat stage
+    detours: tuple[float, ...] = ()  # when the wand met each obstacle that is gone round
+    stop: float | None = None  # and when it met one that is not
+
+
+def find_way(
+    terrain: Terrain,
+    bulk: Bulk,
+    times: Floats,
+    curve: Floats,
+    level: float | None = None,
+    searches: Sequence[float] = SEARCHES,
+    *,
+    backwards: bool = False,
+) -> Way:
+    """The way along a curve, whose rows are x, z and its own height, or NaN.
+
+    With a `level`, the animal is already there, at the curve's first point.
+    """
+    if terrain.is_flat:
+        return Way(times, curve[:, _PLAN])
+    arc = arc_length(curve[:, _PLAN])
+    along = np.append(np.arange(0.0, max(arc[-1] - SAMPLE / 2, SAMPLE / 2), SAMPLE), arc[-1])
+    places = resample(along, arc, curve)
+    aims = drawn_on(terrain, places[:, _PLAN], places[:, 2])
+    samples = np.column_stack([places[:, _PLAN], 0 * along, aims, along, 0 * along])
+    samples[0, _LEVEL] = (
+        first_level(terrain, bulk, curve[0, _PLAN], curve[0, 2]) if level is None else level
+    )
+    leading, trailing = (bulk.nose, reach_behind(bulk))[:: -1 if backwards else 1]
+    samples, detours, stop = _round_obstacles(terrain, bulk, samples, leading, searches)
+    _stop_short(terrain, bulk, samples, leading + _END_GAP)
+    if level is None:
+        _stop_short(terrain, bulk, samples[::-1], trailing + _END_GAP)
+
+    def when(distance: float) -> float:
+        return float(np.interp(distance, arc, times))
+
+    # The curve's own samples are kept as well, since they hold its pauses.
+    clock = np.union1d(times, np.interp(samples[:, _ALONG], arc, times))
+    found = resample(np.interp(clock, times, arc), samples[:, _ALONG], samples)
+    drawn = resample(clock, times, curve[:, _PLAN])
+    points = np.where(found[:, _MOVED, None] > 0, found[:, _PLAN], drawn)
+    stopped = None if stop is None else when(stop)
+    return Way(clock, points, found[:, _LEVEL], tuple(map(when, detours)), stopped)
+
+
+def _round_obstacles(
+    terrain: Terrain, bulk: Bulk, samples: Floats, leading: float, searches: Sequence[float]
+) -> tuple[Floats, list[float], float | None]:
+    """Samples with their levels and detours; and how far along each detour is, and any stop."""
+    done, safe, detours = 0, 0, list[float]()
+    while True:
+        batch = samples[done : done + _BATCH]
+        barrier, is_last = _survey(terrain, bulk, batch), done + _BATCH >= len(samples)
+        if barrier is None and is_last:
+            return samples, detours, None
+        if barrier is None or (barrier > _BATCH - _OVERLAP // 2 and not is_last):
+            done += _BATCH - _OVERLAP
+            continue
+        barrier += done
+        met = float(samples[barrier, _ALONG])
+        first = max(barrier - round((leading + _LEAD_IN) / SAMPLE), 0)
+        # Each detour joins the curve further on than the last, so this loop comes to an end.
+        beyond = max(barrier + math.ceil(bulk.flank / SAMPLE) + 1, safe + 1)
+        if not (found := _detour(terrain, bulk, samples, first, beyond, searches)):
+            last = max(barrier - round((leading + _STOP_GAP) / SAMPLE), 0)
+            _hold(samples, last)
+            return samples, detours, met
+        way, joins = found
+        samples = np.concatenate([samples[:first], way, samples[joins + 1 :]])
+        done = safe = first + len(way) - 1
+        detours.append(met)
+
+
+def _hold(samples: Floats, last: int) -> None:
+    """Keep the animal at one sample for the rest of them."""
+    if last < len(samples) - 1:
+        samples[last:, :_AIMED], samples[last:, _MOVED] = samples[last, :_AIMED], 1.0
+
+
+def _detour(
+    terrain: Terrain,
+    bulk: Bulk,
+    samples: Floats,
+    first: int,
+    beyond: int,
+    searches: Sequence[float],
+) -> tuple[Floats, int] | None:
+    """Samples that go round from the `first`, and the last one that they replace."""
+    curve = samples[beyond : beyond + round(_FARTHEST / SAMPLE), [0, 1, _AIMED]]
+    for reach in searches if len(curve) else ():
+        start, leaps = samples[first, :_AIMED], reach == searches[-1]
+        if not (found := detour(terrain, bulk, start, curve, reach, leaps=leaps)):
+            continue
+        places, joins = found[0], beyond + found[1]
+        near, far = samples[[first, joins], _ALONG]
+        along = np.linspace(max(near, far - _DAWDLING * SAMPLE * len(places)), far, len(places))
+        along[0] = near
+        way = np.column_stack([places, np.full(len(along), np.nan), along, np.ones(len(along))])
+        if _survey(terrain, bulk, way) is None:
+            return way, joins
+    return None
+
+
+def _survey(terrain: Terrain, bulk: Bulk, samples: Floats) -> int | None:
+    """The first of some samples that the animal cannot get to, if any.
+
+    It fills in their levels from the first one's, and moves them off any wall that they graze.
+    """
+    points, levels = samples[:, _PLAN], samples[:, _LEVEL]
+    levels[:] = follow(terrain, bulk, points, float(levels[0]), samples[:, _AIMED])
+    edge = _first_edge(terrain, bulk, points, levels)
+    points = points[:edge]
+    tops, width = tops_of(bulk, levels[:edge], SAMPLE), _SQUEEZE * bulk.flank
+    for _ in range(_NUDGES):
+        moves = push_from_walls(terrain, bulk, points, tops, bulk.flank)
+        points += moves
+        samples[: len(points), _MOVED] += lengths(moves)
+    # Where the curve passes through a wall, the samples on either side have moved apart.
+    between = (points[1:] + points[:-1]) / 2
+    blocked = room(terrain, bulk, between, np.maximum(tops[1:], tops[:-1]), width) < width
+    return int(blocked.argmax()) + 1 if blocked.any() else edge
+
+
+def _first_edge(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> int | None:
+    """The sample just past the first edge that is neither stepped nor jumped, if there is one."""
+    rises = np.diff(levels)
+    faces = sorted([*runs(rises > _FACE).tolist(), *runs(rises < -_FACE).tolist()])
+    for foot, top in faces:
+        rise = float(levels[top] - levels[foot])
+        if abs(rise) > highest_edge(bulk.jump) or (
+            rise > hurdle(bulk) and not _can_mount(terrain, bulk, points, levels, foot, top)
+        ):
+            return int(foot) + 1
+    return None
+
+
+def _can_mount(
+    terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats, foot: int, top: int
+) -> bool:
+    """Whether the animal gets onto or over what rises between two samples, rather than round."""
+    low, high = float(levels[foot]), float(levels[top])
+    ahead = points[top : top + round(_SEAT / SAMPLE)]
+    is_down = meet(terrain, bulk, ahead, low) < low + hurdle(bulk)
+    # The top of a table counts as solid, once the animal is on it by choice.
+    if is_down.any() and not is_down[0]:
+        count = int(is_down.argmax())
+        if count * SAMPLE > max(_SPREAD * bulk.jump.rise, SAMPLE):
+            return False
+        way = ahead[count] - points[foot]
+        aside = np.array([way[1], -way[0]]) * (bulk.flank + _ASIDE) / max(lengths(way), 1e-9)
+        sides = meet(terrain, bulk, ahead[count // 2] + np.array([aside, -aside]), low)
+        if count * SAMPLE < _POST and sides.min() < low + hurdle(bulk):
+            return False
+    if high - low <= bulk.jump.step:
+        return True
+    near = slice(max(foot - round(_TAKE_OFF / SAMPLE), 0), top + round(_LANDING / SAMPLE))
+    return bool(terrain.ceiling(points[near], levels[near] + SAMPLE).min() > high + bulk.back)
+
+
+def _stop_short(terrain: Terrain, bulk: Bulk, samples: Floats, reach: float) -> None:
+    """End some samples early enough that no wall is within `reach` straight ahead."""
+    tail = samples[-_BATCH:]
+    left = arc_length(tail[::-1, _PLAN])
+    way = tail[-1, _PLAN] - resample(np.array([_AIM]), left, tail[::-1, _PLAN])[0]
+    if lengths(way) < _AIM / 2:
+        return
+    distances = np.arange(0.0, reach, SAMPLE / 2)
+    probes = tail[-1, _PLAN] + np.outer(distances, way / lengths(way))
+    moving = np.append(True, np.diff(left[::-1]) < 0)
+    tops = np.full(len(probes), tops_of(bulk, tail[moving, _LEVEL], SAMPLE)[-1])
+    blocked = room(terrain, bulk, probes, tops, SAMPLE / 2) < SAMPLE / 2
+    if blocked.any():
+        back = int(left.searchsorted(reach - distances[blocked.argmax()]))
+        _hold(samples, max(len(samples) - 1 - back, 0))
