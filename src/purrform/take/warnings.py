@@ -120,7 +120,7 @@ def _when(segment: Segment, wand_times: Sequence[float]) -> str:
 def _on_obstacles(segment: Segment, body: BodyModel) -> Iterator[str]:
     routing, ability = segment.timed.routing, body.species.jump
     if routing.detours:
-        yield f"Went round something that is in the path's way at {_when(segment, routing.detours)}."
+        yield f"Went round something in the path's way at {_when(segment, routing.detours)}."
     if routing.dead_ends:
         # The animal stands short of the place, so the time that matters is when it gets there.
         stands = [segment.timed.timing.stand_for(time) for time in routing.dead_ends]

@@ -41,7 +41,11 @@ def berths(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floa
     turn = spread(heading, _TURN_SPAN / NODE) + spread(-heading, _TURN_SPAN / NODE)
     crosses = _edges(terrain, bulk, points, levels) > bulk.jump.step
     wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, _LANDING_SPAN / NODE)
-    return smooth(_PASSING + (wide - _PASSING) * ease(turn, *_TURNS), _BERTH_BLUR / NODE)
+    # In a doorway or a passage there is no wide berth to be had, and pushing would kink the line.
+    narrow, tops = bulk.flank + _ELBOW_ROOM / 2, tops_of(bulk, levels, NODE)
+    is_narrow = room(terrain, bulk, points[::_EVERY], tops[::_EVERY], narrow) < narrow
+    roomy = 1 - spread(np.repeat(1.0 * is_narrow, _EVERY)[: len(points)], _LANDING_SPAN / NODE)
+    return smooth(_PASSING + (wide - _PASSING) * ease(turn, *_TURNS) * roomy, _BERTH_BLUR / NODE)
 
 
 def _edges(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floats:

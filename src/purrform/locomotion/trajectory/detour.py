@@ -10,8 +10,8 @@ from scipy.sparse import csgraph
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, evenly, lengths, resample
-from purrform.geometry.filters import ease
-from purrform.locomotion.trajectory.clearance import room
+from purrform.geometry.filters import ease, smooth_pinned
+from purrform.locomotion.trajectory.clearance import push_from_walls, room, tops_of
 from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, storeys
 from purrform.stage.terrain import Terrain
@@ -27,7 +27,9 @@ _CLIFF = 1.5  # the rise over run from which a slope is not walked
 _SKIPPING = 3.0  # the cost of leaving out each length of the curve
 _OFF_AIM = 60.0  # the cost of joining the curve on another storey than it was drawn on
 _SAME_LEVEL = 0.5
-_LEAD_OUT = 3.0  # of curve, over which a detour merges into it
+_LEAD_OUT = 5.0  # of curve, over which a detour merges into it
+_MERGING = 0.6  # the share of that after which it is on the curve
+_ROUNDING, _ROUNDINGS = 0.35, 10  # the blur of each pass that rounds a detour, and how many
 _WAYS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z])
 
 
@@ -83,20 +85,38 @@ def detour(
     if not np.isfinite(totals.min()):
         return None
     storey, joins = (int(each) for each in np.unravel_index(totals.argmin(), totals.shape))
-    chain = [int(ends[storey, joins])]
-    for later in range(joins + 1, min(joins + round(_LEAD_OUT / SAMPLE), len(curve))):
-        node = int(grid.on(np.append(curve[later, :2], grid.levels[chain[0]])[None])[0])
+    onward = [int(ends[storey, joins])]
+    for point in curve[joins + 1 : joins + round(_LEAD_OUT / SAMPLE), :2]:
+        node = int(grid.on(np.append(point, grid.levels[onward[-1]])[None])[0])
         if grid.rooms[node] < bulk.flank or not np.isfinite(costs[node]):
             break
-        chain, joins = [node], later
+        onward.append(node)
+    merged = np.column_stack([curve[joins : joins + len(onward), :2], grid.levels[onward]])
+    merges = round(_MERGING * (len(onward) - 1))
+    chain = [onward[merges]]
     while chain[-1] != first:
         chain.append(int(sources[chain[-1]]))
     places = np.column_stack([grid.points[chain[::-1]], grid.levels[chain[::-1]]])
     corners = _pulled_tight(grid, places, bulk.flank + _COMFORT - _CELL)
-    corners[-1, :2] = curve[joins, :2]
-    corners = np.vstack([start, corners[1:] if len(corners) > 1 else corners])
-    along = arc_length(corners[:, :2])
-    return resample(evenly(0, along[-1], math.ceil(along[-1] / SAMPLE) + 2), along, corners), joins
+    return _spaced(np.vstack([start, corners[1:-1], merged[merges:]])), joins + len(onward) - 1
+
+
+def rounded(terrain: Terrain, bulk: Bulk, places: Floats) -> Floats:
+    """Rows of x, z and level, with their corners as round as the walls allow. The ends stay."""
+    for _ in range(_ROUNDINGS):
+        places = _spaced(places)
+        points, along = places[:, :2], np.arange(len(places)) * SAMPLE
+        tops = tops_of(bulk, places[:, 2], SAMPLE)
+        points = smooth_pinned(points, _ROUNDING / SAMPLE)
+        push = push_from_walls(terrain, bulk, points, tops, bulk.flank + _COMFORT / 2)
+        inner = ease(np.minimum(along, along[::-1]), 0.0, 2 * _ROUNDING)
+        places[:, :2] = points + push * inner[:, None]
+    return _spaced(places)
+
+
+def _spaced(places: Floats) -> Floats:
+    along = arc_length(places[:, :2])
+    return resample(evenly(0, along[-1], math.ceil(along[-1] / SAMPLE) + 2), along, places)
 
 
 def _grid(

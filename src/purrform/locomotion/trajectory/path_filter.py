@@ -114,8 +114,9 @@ def trace(
 ) -> tuple[Line, Floats]:
     """Trace a way in chunks between its phase resets, each from the last one's final node.
 
-    With the x, z, heading and level of a `halt`, the line starts there and turns on the spot. Also gives
-    when the wand passed each node, unsmoothed: unlike `Line.times`, that holds at any speed.
+    With the x, z, heading and level of a `halt`, the line starts there and turns on the spot.
+    Also gives when the wand passed each node, unsmoothed: unlike `Line.times`, that holds at any
+    speed.
     """
     times, points, begun = way.times, np.asfortranarray(way.points), float(way.times[0])
     chunks: list[Floats] = []  # rows of x, z, heading, the wand's time smoothed and not, and level

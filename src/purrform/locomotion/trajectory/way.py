@@ -14,7 +14,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import runs
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
-from purrform.locomotion.trajectory.detour import detour, hurdle
+from purrform.locomotion.trajectory.detour import detour, hurdle, rounded
 from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
 from purrform.stage.terrain import Terrain
@@ -22,6 +22,7 @@ from purrform.stage.terrain import Terrain
 # Lengths are hip heights.
 SEARCHES = (8.0, 28.0)  # how far a way round is sought, at first and then at last
 _LEAD_IN = 2.0  # before the nose meets an obstacle, where a detour begins
+_EASING = 2.0  # before that, over which it eases away from the curve
 _STOP_GAP, _END_GAP = (
     0.45,
     0.15,
@@ -106,15 +107,20 @@ def _round_obstacles(
             continue
         barrier += done
         met = float(samples[barrier, _ALONG])
-        first = max(barrier - round((leading + _LEAD_IN) / SAMPLE), 0)
+        first = max(barrier - round((leading + _LEAD_IN + _EASING) / SAMPLE), 0)
+        leaves = max(barrier - round((leading + _LEAD_IN) / SAMPLE), 0)
         # Each detour joins the curve further on than the last, so this loop comes to an end.
         beyond = max(barrier + math.ceil(bulk.flank / SAMPLE) + 1, safe + 1)
-        if not (found := _detour(terrain, bulk, samples, first, beyond, searches)):
+        if not (
+            found := _detour(
+                terrain, bulk, samples[first:], leaves - first, beyond - first, searches
+            )
+        ):
             last = max(barrier - round((leading + _STOP_GAP) / SAMPLE), 0)
             _hold(samples, last)
             return samples, detours, met
         way, joins = found
-        samples = np.concatenate([samples[:first], way, samples[joins + 1 :]])
+        samples = np.concatenate([samples[:first], way, samples[first + joins + 1 :]])
         done = safe = first + len(way) - 1
         detours.append(met)
 
@@ -129,24 +135,37 @@ def _detour(
     terrain: Terrain,
     bulk: Bulk,
     samples: Floats,
-    first: int,
+    leaves: int,
     beyond: int,
     searches: Sequence[float],
 ) -> tuple[Floats, int] | None:
-    """Samples that go round from the `first`, and the last one that they replace."""
+    """Samples that go round an obstacle, and the last one that they replace.
+
+    They start at the first, and part from the curve about where it `leaves`.
+    """
     curve = samples[beyond : beyond + round(_FARTHEST / SAMPLE), [0, 1, _AIMED]]
     for reach in searches if len(curve) else ():
-        start, leaps = samples[first, :_AIMED], reach == searches[-1]
+        start, leaps = samples[leaves, :_AIMED], reach == searches[-1]
         if not (found := detour(terrain, bulk, start, curve, reach, leaps=leaps)):
             continue
-        places, joins = found[0], beyond + found[1]
-        near, far = samples[[first, joins], _ALONG]
-        along = np.linspace(max(near, far - _DAWDLING * SAMPLE * len(places)), far, len(places))
-        along[0] = near
-        way = np.column_stack([places, np.full(len(along), np.nan), along, np.ones(len(along))])
-        if _survey(terrain, bulk, way) is None:
-            return way, joins
+        angular, joins = np.vstack([samples[:leaves, :_AIMED], found[0]]), beyond + found[1]
+        for places in (rounded(terrain, bulk, angular), angular):
+            along = _paced(*samples[[0, joins], _ALONG], len(places), leaves)
+            way = np.column_stack([places, np.nan * along, along, np.ones(len(along))])
+            if _survey(terrain, bulk, way) is None:
+                return way, joins
     return None
+
+
+def _paced(near: float, far: float, count: int, leaves: int) -> Floats:
+    """The distances along the curve that a detour's samples stand for, and so their times.
+
+    If it leaves out much of the curve, the animal waits at the sample where it `leaves`.
+    """
+    spare = max(far - near - _DAWDLING * SAMPLE * count, 0.0)
+    return np.linspace(near, far - spare, count) + spare * (
+        np.arange(count) > min(leaves, count - 2)
+    )
 
 
 def _survey(terrain: Terrain, bulk: Bulk, samples: Floats) -> int | None:

@@ -78,7 +78,8 @@ class Curve:
 class Trail:
     """A curve that takes up an animal standing at `place`. Its work is bounded, however it grows.
 
-    `level` is the height of the ground there. `gauge` is the time over which the wand's speed and turning are judged.
+    `level` is the height of the ground there. `gauge` is the time over which the wand's speed and
+    turning are judged.
     """
 
     def __init__(
