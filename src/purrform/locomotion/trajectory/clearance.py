@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from purrform.body.bulk import HEADROOM, Bulk
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import ahead, lengths, lookup
 from purrform.geometry.filters import ease, envelope, smooth, spread
 from purrform.locomotion.chunks import NODE
@@ -70,6 +70,11 @@ def push_from_walls(
     return moves
 
 
+def widened(moves: Floats, blur: float) -> Floats:
+    """Rows of moves, smoothed over some rows with little loss of their size."""
+    return smooth(spread(moves.clip(0), blur) - spread((-moves).clip(0), blur), blur)
+
+
 def reach_behind(bulk: Bulk) -> float:
     """How much of the animal behind its middle is kept clear of walls."""
     return bulk.rump + _TAIL_SHARE * (bulk.tail - bulk.rump)
@@ -86,24 +91,30 @@ def fit_between_walls(
     nodes, tops = nodes.copy(), tops_of(bulk, levels, NODE)
     free = ease(np.arange(len(nodes)) * NODE, 0.0, _LEAVING) if halted else np.ones(len(nodes))
     seen = every = np.unique(np.append(np.arange(0, len(nodes), _EVERY), len(nodes) - 1))
+    # Where the line has to squeeze through, so must the whiskers and all that is spare.
+    widest = max(bulk.cheek + _GLANCING, bulk.flank) + _SPARE
+    gaps = room(terrain, bulk, nodes[every, :2], tops[every], widest)
+    gaps = np.maximum(-spread(-gaps, bulk.nose / NODE / _EVERY), bulk.flank)
     for _ in range(_FITS):
         moves = np.zeros((len(every), 3))
-        moves[every.searchsorted(seen)] = _overlaps(terrain, bulk, nodes, seen, tops[seen], way)
+        own = every.searchsorted(seen)
+        moves[own] = _overlaps(terrain, bulk, nodes, seen, tops[seen], gaps[own], way)
         touching = lengths(moves) > _TOLERATED
         if not touching.any():
             break
-        moves, blur = moves * touching[:, None], _FIT_BLUR / NODE / _EVERY
-        widened = spread(moves.clip(0), blur) - spread((-moves).clip(0), blur)
-        moves = lookup(smooth(widened, blur), np.arange(len(nodes)) / _EVERY)
-        nodes += moves * free[:, None]
+        moves = widened(moves * touching[:, None], _FIT_BLUR / NODE / _EVERY)
+        nodes += lookup(moves, np.arange(len(nodes)) / _EVERY) * free[:, None]
         seen = every[spread(1.0 * touching, _FIT_NEARBY / NODE / _EVERY) > 0]
     return nodes
 
 
 def _overlaps(
-    terrain: Terrain, bulk: Bulk, nodes: Floats, seen: Floats, tops: Floats, way: int
+    terrain: Terrain, bulk: Bulk, nodes: Floats, seen: Ints, tops: Floats, gaps: Floats, way: int
 ) -> Floats:
-    """The shift and turn, at some nodes, that would take the body out of the walls."""
+    """The shift and turn, at some nodes, that would take the body out of the walls.
+
+    No part needs to be further from a wall than `gaps`.
+    """
     middles, moves = nodes[seen, :2], np.zeros((len(seen), 3))
     moves[:, :2] = push_from_walls(terrain, bulk, middles, tops, bulk.flank + _SPARE)
     head = max(bulk.cheek + _GLANCING, bulk.flank)
@@ -114,7 +125,8 @@ def _overlaps(
         along = lookup(nodes[:, 2], seen[:, None] + way * _BENDING * offsets / NODE)
         arms = offsets[:, None] * ahead(along)
         discs, reach = middles[:, None] + arms, float(radii.max())
-        depths = radii[1:] - room(terrain, bulk, discs[:, 1:], tops[:, None], reach)
+        apart = room(terrain, bulk, discs[:, 1:], tops[:, None], reach)
+        depths = np.minimum(radii[1:], gaps[:, None]) - apart
         own = np.flatnonzero((depths > 0).any(axis=1))
         # A disc may be right through a thin wall, so the one before it says which way is out.
         inner = (depths[own] > 0).argmax(axis=1)

@@ -11,7 +11,7 @@ from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, evenly, lengths, resample
 from purrform.geometry.filters import ease, smooth_pinned
-from purrform.locomotion.trajectory.clearance import push_from_walls, room, tops_of
+from purrform.locomotion.trajectory.clearance import push_from_walls, room, tops_of, widened
 from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, storeys
 from purrform.stage.terrain import Terrain
@@ -30,6 +30,7 @@ _SAME_LEVEL = 0.5
 _LEAD_OUT = 5.0  # of curve, over which a detour merges into it
 _MERGING = 0.6  # the share of that after which it is on the curve
 _ROUNDING, _ROUNDINGS = 0.35, 10  # the blur of each pass that rounds a detour, and how many
+_ROUNDED_BERTH = 0.55  # beyond the flank, that rounding keeps from a wall
 _WAYS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z])
 
 
@@ -103,12 +104,13 @@ def detour(
 
 def rounded(terrain: Terrain, bulk: Bulk, places: Floats) -> Floats:
     """Rows of x, z and level, with their corners as round as the walls allow. The ends stay."""
-    for _ in range(_ROUNDINGS):
+    for left in range(_ROUNDINGS, 0, -1):
         places = _spaced(places)
         points, along = places[:, :2], np.arange(len(places)) * SAMPLE
         tops = tops_of(bulk, places[:, 2], SAMPLE)
         points = smooth_pinned(points, _ROUNDING / SAMPLE)
-        push = push_from_walls(terrain, bulk, points, tops, bulk.flank + _COMFORT / 2)
+        push = push_from_walls(terrain, bulk, points, tops, bulk.flank + _ROUNDED_BERTH)
+        push = widened(push, _ROUNDING / SAMPLE) if left > 1 else push
         inner = ease(np.minimum(along, along[::-1]), 0.0, 2 * _ROUNDING)
         places[:, :2] = points + push * inner[:, None]
     return _spaced(places)
