@@ -29,7 +29,7 @@ def walking(rig, jump=None, edge=None):
     """A walk of 16 hip heights, with a jump or an edge of some hip heights halfway."""
     size, seconds = rig.hip_height, 40 * measure(rig).time_scale
     line = purrform.curve_from_points([0, seconds], [[0, 0, 0], [0, 0, 16 * size]])
-    blocks = [purrform.Block(0, 14 * size, 12 * size, 8 * size, edge * size)] if edge else []
+    blocks = [purrform.Block(0, 14 * size, 12 * size, 80 * size, edge * size)] if edge else []
     jumps = [purrform.Jump(seconds / 2, jump * size)] if jump else []
     return purrform.Take(rig, stage=purrform.Stage(blocks)).with_path(line, jumps=jumps)
 
@@ -48,15 +48,16 @@ def test_an_elephant_steps_onto_a_low_edge_and_is_stopped_by_a_high_one(rigs):
     plan = purrform.plan(walking(rig, edge=0.2))
     assert "jump" not in names(plan)
     assert plan.prints[0][-1, 1] == pytest.approx(0.2 * rig.hip_height)
-    with pytest.raises(purrform.PurrformError, match=r"0\.63 m this animal can step over"):
-        purrform.plan(walking(rig, edge=0.5))
+    stopped = purrform.plan(walking(rig, edge=0.5))
+    assert any("It can step over an edge of up to" in note for note in stopped.notes)
+    assert not stopped.prints[0][:, 1].any()
 
 
 def test_the_studio_stops_an_elephants_path_short_of_an_edge(rigs):
     take = walking(rigs["elephant"], edge=0.5)
     empty, spec = purrform.Take(take.rig, stage=take.stage), PathStroke(kind="path", join="blend")
     edited = with_path(plan_take(empty), take.paths[0].recording, [], spec)
-    assert "this animal can step over" in edited.note
+    assert "stops at an edge" in edited.note
     assert 4 < purrform.plan(edited.take).prints[1][-1, 2] / take.rig.hip_height < 8
 
 
@@ -69,9 +70,7 @@ def test_a_horse_jumps_no_higher_than_its_kind(rigs):
     assert any(note.startswith("Lowered the jump") for note in plan.notes)
     for edge, is_too_high in ((ability.rise, False), (2 * ability.rise, True)):
         notes = purrform.plan(walking(rig, edge=edge)).notes
-        assert any("jumps all the same" in note for note in notes) == is_too_high
-    with pytest.raises(purrform.PurrformError, match="this animal can jump"):
-        purrform.plan(walking(rig, edge=4.4))
+        assert any("its path is blocked" in note for note in notes) == is_too_high
 
 
 @pytest.mark.parametrize(

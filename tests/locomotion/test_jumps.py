@@ -4,7 +4,7 @@ from curves import CARRIED, clock, corners, letter_w, planned, standing, steady,
 from measures import Measured
 
 import purrform
-from purrform import Block, Jump, PurrformError, Stage
+from purrform import Block, Jump, Stage
 from purrform.geometry.filters import runs
 from purrform.stage.stage import STAGES
 
@@ -161,8 +161,3 @@ def test_a_path_that_brushes_a_wall_keeps_clear_of_it():
     seen = Measured(planned(corners([(0, 0), (0, 4)], 0.7), stage))
     assert seen.faults() == {}
     assert seen.hips[abs(seen.hips[:, 2] - 2) < 0.8, 0].max() < -0.08
-
-
-def test_a_wall_too_high_to_jump_is_refused():
-    with pytest.raises(PurrformError, match=r"higher than the 1\.\d\d m"):
-        planned(steady(1.0), Stage((Block(0, 3, 2, 2, 2.0),)))

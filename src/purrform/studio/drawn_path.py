@@ -20,6 +20,8 @@ from purrform.wand.recording import Recording
 JUMP = 1.1  # hip heights that a new jump rises
 _JUMP_ROOM = 0.5  # seconds of a live path that are kept on either side of the top of a jump
 _STUCK = 1.0  # hip heights: an animal that covers less of a path has not got to it
+_STOPPED = "The path stops at an edge or a wall, with no way round nearby. Add a ramp, or go round."
+_CUT_OFF = "This path starts after a cut, since the animal has no way to get to it."
 
 _EASY_REACH = 0.7  # from a shoulder to the bird's middle, in lengths of that leg
 # Hip heights: the most that a path's end is moved, the line that shares the move, and the line
@@ -32,10 +34,10 @@ def with_path(
 ) -> Edited:
     """Add a path. One that the animal cannot get to the start of begins after a cut."""
     take = _joined(planned, wand, jumps, spec)
-    if planned.take.paths and spec.join != "separate" and _is_cut_off(take):
-        apart = _joined(planned, wand, jumps, spec.model_copy(update={"join": "separate"}))
-        return Edited(apart, note="This path starts after a cut, since no way leads to it.")
-    return Edited(take)
+    if _is_cut_off(take):
+        apart = with_path(planned, wand, jumps, spec.model_copy(update={"join": "separate"}))
+        return replace(apart, note=apart.note or _CUT_OFF)
+    return Edited(take, note=_STOPPED if _is_stopped(take) else None)
 
 
 def style_after(take: Take, spec: PathStroke) -> Style:
@@ -108,12 +110,19 @@ def _is_before_moving(line: Recording, time: float) -> bool:
     return len(before) > 1 and not (before != before[0]).any()
 
 
-def _is_cut_off(take: Take) -> bool:
-    """Whether the animal is stopped for good before the start of the last path."""
+def _is_stopped(take: Take) -> bool:
+    """Whether an obstacle stops the animal on the last path."""
     if take.stage.terrain.is_flat:
         return False
     timed = take._timeline().courses[-1]
-    start = timed.wand_of(Place(len(take.paths) - 1))
-    line = timed.routing.pacing.line
-    is_stuck = line.length - line.reached(start) < _STUCK
-    return is_stuck and any(time <= start for time in timed.routing.dead_ends)
+    since = timed.wand_of(Place(len(take.paths) - 1))
+    return any(time >= since for time in timed.routing.dead_ends)
+
+
+def _is_cut_off(take: Take) -> bool:
+    """Whether the animal is stopped before the start of the last path, and never gets onto it."""
+    if take.stage.terrain.is_flat or len(take.paths) < 2 or take.paths[-1].join == "separate":
+        return False
+    timed = take._timeline().courses[-1]
+    line, start = timed.routing.pacing.line, timed.wand_of(Place(len(take.paths) - 1))
+    return bool(timed.routing.dead_ends) and line.length - line.reached(start) < _STUCK
