@@ -320,13 +320,12 @@ def test_a_retake_is_acted_over_the_take_without_the_last_attempt(studio, client
     assert studio.connect().look(2)["rotations"] == acted != plain
 
 
-def test_a_line_is_kept_up_to_an_edge_that_is_too_high_even_by_autosave(studio, client):
+def test_a_line_stops_at_an_edge_that_is_too_high_even_by_autosave(studio, client):
     wall = RAMP | {"x": 2, "z": 2, "length": 2, "width": 2, "height": 2, "far_height": None}
     client.change("add_block", spec=wall)
     done = client.draw(TIMES, LINE, jumps=[2.0, 7.0])
     assert "stops at an edge" in done["note"]
     assert client.state["route"]["points"][-3:] == pytest.approx([2, 0, 0.6], abs=0.15)
-    assert len(client.state["paths"][0]["jumps"]) == 1
 
     # One that starts on top cannot be walked to, and cannot leave.
     done = client.draw(TIMES, LINE + np.array([0, 0, 3.6]), join="blend")

@@ -1,6 +1,7 @@
 """Add a drawn or walked path to the take. It snaps to the bird."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,12 +15,12 @@ from purrform.rig.skeleton import LEG_NAMES, Leg
 from purrform.studio.messages.requests import PathStroke
 from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.take.document import Take
-from purrform.take.paths import Jump
+from purrform.take.paths import LINK_START, Jump
 from purrform.wand.recording import Recording
 
 JUMP = 1.1  # hip heights that a new jump rises
 _JUMP_ROOM = 0.5  # seconds of a live path that are kept on either side of the top of a jump
-_STUCK = 1.0  # hip heights: an animal that covers less of a path has not got to it
+_MISSED = 2.5  # hip heights: an animal that stays further from a path's start has not got to it
 _STOPPED = "The path stops at an edge or a wall, with no way round nearby. Add a ramp, or go round."
 _CUT_OFF = "This path starts after a cut, since the animal has no way to get to it."
 
@@ -120,9 +121,12 @@ def _is_stopped(take: Take) -> bool:
 
 
 def _is_cut_off(take: Take) -> bool:
-    """Whether the animal is stopped before the start of the last path, and never gets onto it."""
+    """Whether an obstacle keeps the animal from the start of the last path, which is linked."""
     if take.stage.terrain.is_flat or len(take.paths) < 2 or take.paths[-1].join == "separate":
         return False
     timed = take._timeline().courses[-1]
-    line, start = timed.routing.pacing.line, timed.wand_of(Place(len(take.paths) - 1))
-    return bool(timed.routing.dead_ends) and line.length - line.reached(start) < _STUCK
+    routing, stroke = timed.routing, timed.course.strokes[len(take.paths) - 1]
+    line, link = routing.pacing.line, routing.warp.to_line(stroke.of(LINK_START))
+    onward = line.points[min(line.times.searchsorted(link), len(line.times) - 1) :]
+    is_hindered = bool(routing.dead_ends or routing.detours)
+    return is_hindered and bool(lengths(onward - stroke.points[0]).min() > _MISSED)

@@ -96,7 +96,7 @@ def fit_between_walls(
     gaps = room(terrain, bulk, nodes[every, :2], tops[every], widest)
     gaps = np.maximum(-spread(-gaps, bulk.nose / NODE / _EVERY), bulk.flank)
     for _ in range(_FITS):
-        moves = np.zeros((len(every), 3))
+        moves: Floats = np.zeros((len(every), 3))
         own = every.searchsorted(seen)
         moves[own] = _overlaps(terrain, bulk, nodes, seen, tops[seen], gaps[own], way)
         touching = lengths(moves) > _TOLERATED

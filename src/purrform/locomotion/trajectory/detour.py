@@ -78,7 +78,7 @@ def detour(
     if not len(near):
         return None
     first = int(near[lengths(grid.points[near] - start[:2]).argmin()])
-    costs, sources = csgraph.dijkstra(grid.moves, indices=first, return_predecessors=True)
+    (costs,), (sources,) = csgraph.dijkstra(grid.moves, indices=[first], return_predecessors=True)
     ends = grid.at(curve[:, :2])
     totals = np.where(grid.rooms[ends] >= bulk.flank, costs[ends], np.inf)
     totals += _OFF_AIM * (np.abs(grid.levels[ends] - curve[:, 2]) > _SAME_LEVEL)

@@ -15,8 +15,8 @@ from purrform.geometry.filters import saturate
 from purrform.geometry.vec_quat import PlanVector
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT, blur, in_chunks, split_long
 from purrform.locomotion.drift import Drift
-from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.clearance import stoop_of
+from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.relief import Relief, relief_of
 from purrform.locomotion.trajectory.requests import Sliders, StyleTrack

@@ -44,7 +44,7 @@ def storeys(
 
     Both are (storeys, n), from the bottom up, and infinite where a point has no more.
     """
-    floors, ceilings, own = [], [], np.arange(len(points))
+    floors, ceilings, own = list[Floats](), list[Floats](), np.arange(len(points))
     level = np.full(len(points), low)
     while len(own) and len(floors) < _MOST_STOREYS:
         floor, ceiling = np.full((2, len(points)), np.inf)

@@ -150,7 +150,7 @@ def _detour(
             continue
         angular, joins = np.vstack([samples[:leaves, :_AIMED], found[0]]), beyond + found[1]
         for places in (rounded(terrain, bulk, angular), angular):
-            along = _paced(*samples[[0, joins], _ALONG], len(places), leaves)
+            along = _paced(samples[0, _ALONG], samples[joins, _ALONG], len(places), leaves)
             way = np.column_stack([places, np.nan * along, along, np.ones(len(along))])
             if _survey(terrain, bulk, way) is None:
                 return way, joins
