@@ -239,7 +239,8 @@ def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
             "jumps that are left out",
             (
                 f"Left out the jump at {_when(segment, dropped)}: "
-                "a jump needs a straight stretch of path, clear of stops and other jumps."
+                "a jump needs a straight stretch of path, clear of stops, other jumps and "
+                "anything low overhead."
             ),
         )
     for times, verb, rise, limit in (

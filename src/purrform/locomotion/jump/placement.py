@@ -41,6 +41,7 @@ _SEAT = 1.6  # the narrowest top that is landed on, if the animal is to stop the
 _APART, _END_GAP, _INSET = 1.6, 0.5, 0.1  # between flights; to the line's end, if asked and if not
 _LEEWAY, _NEIGHBOURS = 4.0, 50  # how far a jump may move to find space, and others can matter
 _SHIFTS = sorted(np.arange(-_LEEWAY, _LEEWAY + 0.1, 0.25).tolist(), key=abs)
+_HEADROOM, _OVERHANG = 1.8, 1.0  # that a jump needs over its rise, and so far beyond its ends
 _NUDGE = 0.5  # a jump is shortened rather than moved by more than this
 _HOP_BEFORE, _HOP_AFTER, _STRAIGHTENING = 0.5, 1.0, 1  # beyond a zone: idle nodes; the line eases
 _LOWEST_APEX, _OVER_TOP, _APEX_RANGE, _APEX_STEP = 0.15, 0.5, 1.3, 0.1  # the apexes that are tried
@@ -183,6 +184,11 @@ def _on_the_spot(
         resting = (node <= _SPOT or since > _RESTING[0]) and until > _RESTING[1]
         if request.length or not (request.length == 0 or resting or line.idle[node]):
             others.append(index)
+            continue
+        if (
+            line.headroom(node * NODE - _OVERHANG, node * NODE + _OVERHANG)
+            < request.rise + _HEADROOM
+        ):
             continue
         while node < len(line.times) - 1 and line.idle[node]:
             node += 1  # a jump that is still under way finishes first
@@ -367,6 +373,7 @@ def _arc_for(
             inside = inside and min(near - stops[0], stops[1] - far) >= _stopping(slower)
             free = all(near > end + _APART or far < begin - _APART for begin, end in zones)
             straight = near - _STRAIGHT_BEFORE * slower, far + _STRAIGHT_AFTER * slower
+            free = free and line.headroom(near - _OVERHANG, far + _OVERHANG) > rise + _HEADROOM
             if inside and free and line.turn(*straight) < _TWIST:
                 before, after = _ground(line, start, start + length)
                 return launch(start, slower, rise + max(0.0, after - before), before - after)

@@ -86,6 +86,12 @@ class Line:
         own = self.headings[first : max(first, int(far / NODE)) + 1]
         return float(own.max() - own.min())
 
+    def headroom(self, near: float, far: float) -> float:
+        """The least height of a ceiling over the ground, between two distances."""
+        first = min(max(0, int(near / NODE)), len(self.times) - 1)
+        own = slice(first, max(first, int(far / NODE)) + 1)
+        return float((self.ceilings[own] - self.levels[own]).min())
+
     def efforts(self) -> Floats:
         """Rows of distance, turn and their combination, from each node to the next."""
         found = np.empty((3, len(self.times) - 1))
