@@ -24,6 +24,7 @@ _DRIFT = 0.25  # by which the ground may differ from the level that it was looke
 _STRAYED = 0.7  # the furthest along a line that smoothing moves an edge
 _BEFORE, _AFTER = 6.0, 4.0  # from an edge, within which a curve is seen to leave a floor and land
 _WIDEST_GAP, _GAP_PER_RISE = 4.8, 2.5  # that is jumped: at most, and for each of a species' rise
+_UNLIKE = 0.5  # the share of the highest edge by which the sides of a gap may differ
 _STRAIGHT = 0.9  # the least share of a curve's length over a gap that its chord has
 _BATCH, _MOST_STOREYS = 64, 200  # points that are looked at together; floors at one place
 
@@ -131,7 +132,8 @@ def _onward(
 def _gap(bulk: Bulk, points: Floats, rises: Floats) -> int:
     """How many points at the start are over a gap that can be jumped; 0 if there is none."""
     step, widest = bulk.jump.step, min(_WIDEST_GAP, _GAP_PER_RISE * bulk.jump.rise)
-    count = int((rises >= -step).argmax())
-    if not 0 < count * SAMPLE <= widest or rises[count] > step:
+    unlike = max(step, _UNLIKE * highest_edge(bulk.jump))
+    count = int(((rises >= -unlike) & (rises > np.minimum.accumulate(rises) + step)).argmax())
+    if rises[0] >= -step or not 0 < count * SAMPLE <= widest or rises[count] > unlike:
         return 0
     return count if lengths(points[count] - points[0]) >= _STRAIGHT * count * SAMPLE else 0
