@@ -6,7 +6,7 @@ A berth is the clearance, in hip heights, that the middle of the trunk should ha
 import numpy as np
 
 from purrform.body.bulk import Bulk
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths
 from purrform.geometry.filters import SUPPORT, ease, runs, smooth, spread
 from purrform.locomotion.chunks import NODE
@@ -24,32 +24,56 @@ _LOOKOUT = 1.3  # berths within which a first, coarse search looks for edges
 _ELBOW_ROOM = 0.3  # hip heights that a flank keeps from a wall, where there is room
 _ON_THE_WAY = np.linspace(0.125, 1, 8).tolist()  # the shares of a push at which walls are sought
 _EVERY = 3  # nodes between those that look for walls
+_COARSE = 20  # nodes between the places of the first search for edges
+_KINK = 0.25  # hip heights off an even slope, which that search takes for an edge
+_WALL_LOOKOUT = 0.4  # hip heights by which smoothing may bring a line nearer to a wall
+_SMEARED = 10  # the most nodes over which smoothing spreads an edge in a line's rough levels
 _POST_BERTH = 1.0  # hip heights from a post's surface, which leaves space for a nose
 _SWERVE = 1.6  # berths: the standard deviation of a detour along the line
 _DEAD_ON = 2 * NODE  # a line that misses a post's centre by less goes round to its left
 _ANGLES, _RADII = np.linspace(0, 2 * np.pi, 12, endpoint=False), np.linspace(0, 1, 13)
 WAYS = np.column_stack([np.sin(_ANGLES), np.cos(_ANGLES)])  # `ahead` would compile on import
+_STAR = WAYS[:6:2]  # with their opposites, these look all round
 
 
 def berths(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floats:
     """The berth of each of some points, one node apart. It is 0 on open, level ground."""
-    few = points[::10]
-    reach = np.full(len(few), _LANDING + 1)
-    if terrain.is_bare(few, reach[0]):
+    if terrain.is_bare(points[::10], _LANDING + 1):
         return np.zeros(len(points))
     heading = np.unwrap(np.arctan2(*np.gradient(points, axis=0).T))
     turn = spread(heading, _TURN_SPAN / NODE) + spread(-heading, _TURN_SPAN / NODE)
     crosses = _edges(terrain, bulk, points, levels) > bulk.jump.step
     wide = _TURNING + (_LANDING - _TURNING) * spread(1.0 * crosses, _LANDING_SPAN / NODE)
+    berth = (wide - _PASSING) * ease(turn, *_TURNS)
+    near = _near_edges(terrain, points, levels, spread(_PASSING + berth, _COARSE / 2))
+    if not near.any():
+        return np.zeros(len(points))
     # In a doorway or a passage there is no wide berth to be had, and pushing would kink the line.
     narrow, tops = bulk.flank + _ELBOW_ROOM / 2, tops_of(bulk, levels, NODE)
     is_narrow = room(terrain, bulk, points[::_EVERY], tops[::_EVERY], narrow) < narrow
     roomy = 1 - spread(np.repeat(1.0 * is_narrow, _EVERY)[: len(points)], _LANDING_SPAN / NODE)
-    return smooth(_PASSING + (wide - _PASSING) * ease(turn, *_TURNS) * roomy, _BERTH_BLUR / NODE)
+    return smooth((_PASSING + berth * roomy) * spread(1.0 * near, _COARSE), _BERTH_BLUR / NODE)
+
+
+def _near_edges(terrain: Terrain, points: Floats, levels: Floats, berth: Floats) -> Bools:
+    """Whether each point may have an edge in its berth. A slope, however steep, is no edge."""
+    few = np.append(np.arange(0, len(points), _COARSE), len(points) - 1)
+    reach = _LOOKOUT * berth[few] + _COARSE * NODE / 2
+    across = _around(terrain, points[few], levels[few], reach, _STAR, np.linspace(-1, 1, 5))
+    is_broken = (np.abs(np.diff(across, 2)) > _KINK).any(axis=(1, 2))
+    return np.asarray(np.interp(np.arange(len(points)), few, is_broken) > 0)
+
+
+def has_walls(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> bool:
+    """Whether any wall is near enough to some points, one node apart, to bear on their line."""
+    reach, tops = bulk.flank + _ELBOW_ROOM + _WALL_LOOKOUT, tops_of(bulk, levels, NODE)
+    return bool((room(terrain, bulk, points[::10], tops[::10], reach) < reach).any())
 
 
 def _edges(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floats:
     """By how much the ground rises or falls to each point."""
+    if np.abs(np.diff(levels)).max(initial=0) < STEP_UP / _SMEARED:
+        return np.zeros(len(points))
     heights = settle(terrain, bulk, points, levels)
     return np.asarray(np.abs(np.diff(heights, prepend=heights[0])))
 
@@ -58,8 +82,6 @@ def keep_clear(
     terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats, berth: Floats
 ) -> Floats:
     """Move points, one node apart, away from nearby edges and walls, each on its own side."""
-    if terrain.is_bare(points[::10], _LANDING + 1):
-        return points
     tops, reach = tops_of(bulk, levels, NODE), bulk.flank + _ELBOW_ROOM
     if berth.any() and (push := _from_edges(terrain, bulk, points, levels, berth)).any():
         # No edge pushes the line into a wall, or through a thin one.
@@ -80,22 +102,19 @@ def _from_edges(
     terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats, berth: Floats
 ) -> Floats:
     """The push on each point. Where the line takes steps, an edge like them gives none."""
-    push = np.zeros_like(points)
-    # Most points have level ground all round, which a few coarse rings are enough to show.
-    rings = _around(terrain, points[::6], levels[::6], _LOOKOUT * berth[::6], _RADII[::4])
-    near = np.repeat(np.ptp(rings, axis=(1, 2)) > STEP_UP, 6)[: len(points)]
-    if not near.any():
-        return push
+    # A look at a mesh costs far more than one at blocks, so fewer are taken.
+    every, radii = (_EVERY, _RADII[::2]) if terrain.has_mesh else (1, _RADII)
+    near, push = every * np.flatnonzero(berth[::every] > NODE), np.zeros_like(points)
     edges = _edges(terrain, bulk, points, levels)
     steps = spread(1.0 * ((edges > STEP_UP) & (edges <= bulk.jump.step)), _LANDING_SPAN / NODE)
     least = np.where(steps[near] > 0, bulk.jump.step, STEP_UP)[:, None, None]
     levels = spread(levels, _TURNING / NODE) * steps + levels * (1 - steps)
-    rays = _around(terrain, points[near], levels[near], berth[near], _RADII)
+    rays = _around(terrain, points[near], levels[near], berth[near], WAYS, radii)
     edge = np.abs(np.diff(rays, axis=2)) > least
-    depth = np.where(edge.any(axis=2), 1 - _RADII[edge.argmax(axis=2)], 0.0) * berth[near, None]
+    depth = np.where(edge.any(axis=2), 1 - radii[edge.argmax(axis=2)], 0.0) * berth[near, None]
     share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
     push[near] = -_GAIN * share[:, None] * (depth @ WAYS)
-    return push
+    return np.repeat(push[::every], every, axis=0)[: len(points)]
 
 
 def go_round(terrain: Terrain, points: Floats) -> Floats:
@@ -108,10 +127,10 @@ def go_round(terrain: Terrain, points: Floats) -> Floats:
 
 
 def _around(
-    terrain: Terrain, points: Floats, levels: Floats, reach: Floats, radii: Floats
+    terrain: Terrain, points: Floats, levels: Floats, reach: Floats, ways: Floats, radii: Floats
 ) -> Floats:
     """Heights along rays from each point, (points, ways, radii)."""
-    rays = WAYS[:, None] * radii[:, None]
+    rays = ways[:, None] * radii[:, None]
     # Flattened, because NumPy is slow to broadcast along a last axis of 2.
     places = np.tile(points, rays.size // 2) + np.outer(reach, rays)
     return terrain.height(places.reshape(len(points), *rays.shape), levels[:, None, None])

@@ -18,7 +18,7 @@ from purrform.geometry.curves import evenly, lengths, lookup, rates, sines_and_c
 from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.geometry.vec_quat import clipped, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
-from purrform.locomotion.trajectory.avoidance import berths, go_round, keep_clear
+from purrform.locomotion.trajectory.avoidance import berths, go_round, has_walls, keep_clear
 from purrform.locomotion.trajectory.clearance import ceilings_and_ducking, fit_between_walls
 from purrform.locomotion.trajectory.storeys import settle
 from purrform.locomotion.trajectory.way import Way
@@ -278,6 +278,7 @@ def _filter(
     curve, levels, arc = way.points, way.levels, _arc_length(way.points)
     berth: Floats = np.zeros(len(arc))
     progress: Floats = np.interp(clock, way.times, arc)
+    is_walled = False
     for index in range(_PASSES):
         grid = _grid(arc[-1])
         curve = spaced(curve, arc, grid)
@@ -287,7 +288,9 @@ def _filter(
             levels, berth = np.interp(grid, arc, levels), np.interp(grid, arc, berth)
             if index == _FIRST_AVOIDING:
                 berth = berths(terrain, bulk, curve, levels)
-            curve = keep_clear(terrain, bulk, curve, levels, berth)
+            is_walled = is_walled if index else has_walls(terrain, bulk, curve, levels)
+            if is_walled or berth.any():
+                curve = keep_clear(terrain, bulk, curve, levels, berth)
         if index >= _FIRST_AVOIDING:
             curve = go_round(terrain, curve)
         curve = smooth_pinned(curve, _FINE_BLUR / NODE)
