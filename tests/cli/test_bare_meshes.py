@@ -10,9 +10,9 @@ from readers import validator_complaints
 from stripped import remeshed, stripped
 
 import purrform
+from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.formats.gltf.reader import read_gltf
 from purrform.rig.autorig import cache, rigging
-from purrform.rig.autorig.bare_mesh import read_bare
 from purrform.rig.autorig.rigged_document import Weights
 
 

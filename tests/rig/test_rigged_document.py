@@ -15,10 +15,10 @@ from stripped import bare_document, remeshed, stripped
 import purrform
 from purrform.body.loader import rig_from
 from purrform.body.proportions import species_of
+from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.formats.gltf.document import VERTEX_DATA
 from purrform.formats.gltf.nodes import read_tree
 from purrform.formats.gltf.writer import write_document
-from purrform.rig.autorig.bare_mesh import read_bare
 from purrform.rig.autorig.rigging import armature_of, bound, rebound
 from purrform.rig.autorig.shading import well_shaded
 from purrform.rig.autorig.skinning import heat

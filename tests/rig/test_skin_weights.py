@@ -8,7 +8,7 @@ from beasts import beast
 from stripped import damaged, found_weights, knock_kneed, remeshed, stripped
 
 import purrform
-from purrform.rig.autorig.bare_mesh import read_bare
+from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.rig.autorig.rigged_document import rigging_notes
 from purrform.rig.autorig.rigging import bound
 from purrform.rig.autorig.skinning import heat

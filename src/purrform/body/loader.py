@@ -10,10 +10,10 @@ from pathlib import Path
 
 from purrform.errors import PurrformError
 from purrform.files.guard import guarded
+from purrform.formats.gltf.bare_mesh import is_bare
 from purrform.formats.gltf.document import Document
 from purrform.formats.models import read_model
 from purrform.rig.anatomy_map import indexed_map, map_in, read_map
-from purrform.rig.autorig.bare_mesh import is_bare
 from purrform.rig.loader import CAT_NAME, MapLike, fit_rig
 from purrform.rig.model import Rig, Source
 from purrform.species.catalogue import Preset, PresetLike, SpeciesFile, as_preset

@@ -20,7 +20,8 @@ _SOLID, _UNSEEN = 0.95, 0.01  # alphas that blend no further
 
 
 class AnimalMesh:
-    def __init__(self, context: moderngl.Context, rig: Rig, casters: int, props: bool) -> None:
+    def __init__(self, context: moderngl.Context, rig: Rig, **lights: int) -> None:
+        """`lights` are the constants of `light.glsl`."""
         self._context, self._parts, self._skin = context, rig.parts, Skin(rig)
         starts = np.cumsum([0] + [len(part.positions) for part in rig.parts[:-1]])
         triangles = np.concatenate(
@@ -34,7 +35,7 @@ class AnimalMesh:
         @functools.cache
         def mesh(**features: bool) -> moderngl.VertexArray:
             flags = {name: int(used) for name, used in features.items()}
-            program = load_program(context, "animal", CASTERS=casters, PROPS=int(props), **flags)
+            program = load_program(context, "animal", **lights, **flags)
             set_uniforms(program, glow_map=_GLOW_UNIT)
             layout = [
                 (self._points, "3f", "point"),
@@ -59,18 +60,11 @@ class AnimalMesh:
         self._normals.write(normals.tobytes())
         return points
 
-    def draw(self) -> None:
-        """Draw the opaque pass. It includes solid texels of blended materials, which are common."""
-        self._draw(sheer=False)
+    def draw(self, *, sheer: bool) -> None:
+        """Draw the opaque pass, or else the translucent one, which must come after all of those.
 
-    def draw_sheer(self, target: moderngl.Framebuffer) -> None:
-        """Draw the translucent pass, unsorted. It must come after everything opaque."""
-        self._context.enable(moderngl.BLEND)
-        target.depth_mask = False
-        self._draw(sheer=True)
-        target.depth_mask = True
-
-    def _draw(self, sheer: bool) -> None:
+        The first includes the solid texels of blended materials, which are common.
+        """
         self._context.enable_direct(
             _GL_CLIP_DISTANCE0
         )  # the floor has no depth to hide things with

@@ -11,15 +11,19 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
+from purrform.stage.ground import Ground
 from purrform.stage.stage import Block, Stage
+from purrform.stage.terrain import Terrain
 
 _SLACK = 0.2  # hip heights above the ground that an edge may hide
 _GIRTH = 0.4  # hip heights of body below the pelvis and the head
+_BELOW = 0.5  # hip heights under a point at which to look for the storey that it is on
 _EYE_ROOM = 0.8  # hip heights kept between the camera and a block
 # The slope of the highest view worth climbing to, for each landmark.
 _STEEPEST = np.array([0.7, 0.7, 0.7, 0.7, 0.7, 6.0, 6.0])
 
 _HAZE = (7.0, 42.0)  # hip heights from the target at which the stage starts and ends fading
+_VISTA = 2.5  # times as far on a ground from a file, which has more to show
 _KEY = (-0.24, 0.86, 0.45)  # towards the key light: to the picture's right, up, to the camera
 _AROUND = np.linspace(0, 2 * np.pi, 128)
 _RING = np.array([np.sin(_AROUND), 0 * _AROUND, np.cos(_AROUND), np.ones_like(_AROUND)])
@@ -30,7 +34,8 @@ class Camera:
     """A view in stage space.
 
     `fov` is the vertical angle of view in radians. Giving `ortho_height`, the metres from the
-    bottom of the picture to the top, makes the view orthographic instead.
+    bottom of the picture to the top, makes the view orthographic instead. `see_through`, from 0
+    to 1, fades whatever part of a ground from a file is in front of the animal.
     """
 
     eye: ArrayLike
@@ -38,6 +43,7 @@ class Camera:
     up: ArrayLike = (0.0, 1.0, 0.0)
     fov: float = math.radians(26)
     ortho_height: float | None = None
+    see_through: float = 0.0
 
     def __post_init__(self) -> None:
         gaze = np.subtract(self.target, self.eye, dtype=float)
@@ -68,15 +74,19 @@ class Camera:
 
 
 class ViewSpace:
-    """View space has the stage's axes, hip heights for units and its origin under the target.
+    """View space has the stage's axes, hip heights for units and its origin under the target,
+    on the floor.
 
     So single precision holds however far the animal has gone, and one look suits every size of
     animal. The lights turn with the camera, as a photographer would carry them.
     """
 
-    def __init__(self, camera: Camera, aspect: float, unit: float) -> None:
+    def __init__(
+        self, camera: Camera, aspect: float, unit: float, ground: Ground | None = None
+    ) -> None:
         self.camera, self.aspect, self.unit = camera, aspect, unit
         self.origin = np.asarray(camera.target, float) * (1, 0, 1)
+        self.origin[1] = 0.0 if ground is None else ground.floor
         self.eye = self.local(camera.eye)
         self.axes = camera.axes()
         self.distance = float(np.linalg.norm(self.local(camera.target) - self.eye))
@@ -93,7 +103,7 @@ class ViewSpace:
             height = camera.ortho_height / unit
             self.spread = height / 2
         # A wide shot needs to see further than a close-up does.
-        self.haze = np.array(_HAZE) * max(1.0, height * aspect / 8)
+        self.haze = np.array(_HAZE) * max(1.0 if ground is None else _VISTA, height * aspect / 8)
 
     def local(self, points: ArrayLike) -> Floats:
         """Stage points in view space."""
@@ -160,10 +170,20 @@ def landmarks(rig: Rig, stage: Stage, motion: Motion) -> Floats:
     tip = (anatomy.spine[:1] + anatomy.tail)[-1]
     joints = [*(leg.toes for leg in anatomy.legs), tip, anatomy.spine[0], anatomy.head]
     marks = motion.world()[0][:, joints]
-    marks[:, -2:, 1] -= _GIRTH * rig.hip_height
-    least = stage.height(marks[..., ::2]) + _SLACK * rig.hip_height
-    marks[..., 1] = np.maximum(marks[..., 1], least)
+    unit = rig.hip_height
+    least = ground_under(stage.terrain.in_units_of(unit), marks / unit) + _SLACK
+    marks[:, -2:, 1] -= _GIRTH * unit
+    marks[..., 1] = np.maximum(marks[..., 1], least * unit)
     return marks
+
+
+def ground_under(terrain: Terrain, points: Floats) -> Floats:
+    """The height of the ground under an animal's points (..., n, 3), in hip heights."""
+    heights = points[..., 1]
+    lowest = heights.min(axis=-1, keepdims=True)
+    found = terrain.height(points[..., ::2], np.maximum(heights - _BELOW, lowest))
+    # On a mesh, what hangs low over a point is not under it.
+    return np.where((found > heights + _SLACK) & terrain.has_mesh, lowest, found)
 
 
 def spread_to_fit(points: Floats, eyes: Floats, targets: Floats, aspect: float) -> Floats:
@@ -185,7 +205,7 @@ def clear_height(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> Floa
     """
     starts, ends = marks[..., ::2], eyes[..., None, :]
     reach = np.linalg.norm(ends - starts, axis=-1)
-    heights: Floats = np.zeros(reach.shape[:-1])
+    heights: Floats = np.full(reach.shape[:-1], stage.floor)
     for block in stage.blocks:
         start, end = _in_block(block, starts), _in_block(block, ends)
         half = np.array([block.width, block.length]) / 2
@@ -200,8 +220,10 @@ def clear_height(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> Floa
         tops = _top(block, start[..., 1] + shares * run[..., 1])
         rise = np.minimum(((tops - marks[..., 1]) / shares).max(axis=0), _STEEPEST * reach)
         crossed = (enter <= leave) & (enter < 1) & (leave > 0)
-        sight = np.where(crossed, marks[..., 1] + rise, 0.0)
-        over = np.where((abs(end) < half + room).all(axis=-1), _top(block, end[..., 1]) + room, 0)
+        sight = np.where(crossed, marks[..., 1] + rise, stage.floor)
+        over = np.where(
+            (abs(end) < half + room).all(axis=-1), _top(block, end[..., 1]) + room, stage.floor
+        )
         heights = np.maximum(heights, np.maximum(sight, over).max(axis=-1))
     return heights
 

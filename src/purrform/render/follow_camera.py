@@ -14,9 +14,11 @@ from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, runs
 from purrform.playback.plan import Plan
 from purrform.render.camera import Camera, Outline, clear_height, landmarks, spread_to_fit
+from purrform.render.sight import climb_to_see, is_hidden
 from purrform.rig.skeleton import Motion
 from purrform.stage import stage as sizes
 from purrform.stage.stage import Stage
+from purrform.stage.terrain import Terrain
 
 _NEAR = (1.5, 1.0)  # lengths of the animal at which the bird starts to matter, and does in full
 _FURTHEST = 1.3  # lengths of the animal; a larger post is cropped rather than dwarfing it
@@ -42,6 +44,13 @@ _VIEW_COST = ((0, 20, 40, 54, 72, 95, 130, 180), (0.8, 0.45, 0.08, 0.0, 0.05, 0.
 _FACE_COST = ((0, 40, 60, 90, 180), (0.0, 0.0, 0.2, 1.0, 2.5))
 _STAY = (1.5, 2.5)  # seconds in one place that begin to count as staying, and that do in full
 _POST_COST, _LOOMING_COST = 4.0, 1.2  # of a post that hides something, and of one in the foreground
+
+# On a ground from a file.
+_WIDER = 1.45  # times the usual view, to show what the animal is on
+_SPARSE = 4  # bearings that share one line of sight
+_CLIMB_COST, _WALL_COST = 2.2, 1.5  # of climbing as far as the camera is away, and of no view
+_GLIMPSE = 0.25  # seconds for which the leg of a table may pass in front
+_FADE = 0.35  # seconds that a wall takes to fade
 
 
 class PropPoints(NamedTuple):
@@ -74,10 +83,10 @@ class FollowCamera:
             self._shots[index] = samples, self._shoot(samples)
         times, rows = self._shots[index]
         view = np.array([np.interp(time, times, row) for row in rows])
-        return Camera(view[:3], view[3:6], fov=2 * math.atan(view[6]))
+        return Camera(view[:3], view[3:6], fov=2 * math.atan(view[6]), see_through=view[7])
 
     def _shoot(self, times: Floats) -> Floats:
-        """Rows of eye (3), target (3) and the tangent of half the angle of view, over time."""
+        """Rows of eye (3), target (3), tan(half the angle of view) and see-through, over time."""
         plan, unit = self._plan, self._plan.rig.hip_height
         track, headings = plan.track(times)
         bounds, marks = np.empty((len(times), 2, 3)), np.empty((len(times), 7, 3))
@@ -110,13 +119,19 @@ class FollowCamera:
         eyes[:, 1] += distance * _LYING_SLOPE * stays * ease(tall, 1.25, 0.7)
         lift = clear_height(plan.stage, marks, eyes[:, ::2], unit) - eyes[:, 1]
         eyes[:, 1] += _envelope(np.maximum(lift, 0.0), 1.0)
+        see_through = np.zeros(len(times))
+        if plan.stage.ground:
+            eyes[:, 1] += _climbs(plan.stage.terrain, _body(marks), eyes)
+            hidden = is_hidden(plan.stage.terrain, _body(marks), eyes[:, None]).any(axis=1)
+            see_through = _envelope(_lasting(hidden * 1.0, _GLIMPSE), _FADE)
 
         spreads = np.empty(len(times))
         for part, motion in self._poses(times):
             points = np.hstack([self._outline.points(motion), others.bird[part], others.post[part]])
             spreads[part] = spread_to_fit(points, eyes[part], targets[part], self._aspect)
         spreads = np.maximum(spreads / _FILL, _CLOSEST * unit / distance)
-        return np.vstack([eyes.T, targets.T, _envelope(spreads, 1.5 * tempo)])
+        spreads *= _WIDER if plan.stage.ground else 1.0
+        return np.vstack([eyes.T, targets.T, _envelope(spreads, 1.5 * tempo), see_through])
 
     def _poses(self, times: Floats) -> Iterator[tuple[slice, Motion]]:
         for first in range(0, len(times), _CHUNK):
@@ -135,6 +150,12 @@ class FollowCamera:
             eyes = targets[some, None] + distance * _offsets(_BEARINGS)
             heights = clear_height(stage, marks[some, None], eyes[..., ::2], unit)
             costs[first : first + _CHUNK] = 5 * np.maximum(heights - eyes[..., 1], 0) / distance
+            if stage.ground:
+                ring = eyes[:, ::_SPARSE]
+                climbs = climb_to_see(stage.terrain, _body(marks)[some, None], ring) / distance
+                each = np.minimum(_CLIMB_COST * climbs, _WALL_COST).repeat(_SPARSE, axis=1)
+                each = ndimage.uniform_filter1d(each, 2 * _SPARSE, axis=1, mode="wrap")
+                costs[first : first + _CHUNK] += each
         if stage.post:
             # So thin a thing can be passed between two choices, so every sample counts.
             close = lengths(targets - stage.post.foot(stage)) < 2 * distance
@@ -181,6 +202,23 @@ def post_in_the_way(stage: Stage, marks: Floats, eyes: Floats, unit: float) -> F
     radius = sizes.TRUNK_RADIUS * post.height
     hidden = ease(gaps, radius + _CLEAR * unit, radius) * ease(shares, 0.0, 0.05)
     return np.asarray(hidden.max(axis=-1))
+
+
+def _body(marks: Floats) -> Floats:
+    """Of the `landmarks`, those that a ground should not hide: the pelvis, the head and between."""
+    legs = (marks[:, :4].mean(axis=1) + marks[:, -2:].mean(axis=1)) / 2
+    return np.concatenate([marks[:, -2:], legs[:, None]], axis=1)
+
+
+def _climbs(terrain: Terrain, marks: Floats, eyes: Floats) -> Floats:
+    """How far to raise the eye over time. It stays down where no height would help."""
+    climbs = np.nan_to_num(climb_to_see(terrain, marks, eyes), posinf=0.0)
+    return _envelope(_lasting(climbs, 2 * _GLIMPSE), 1.2)
+
+
+def _lasting(values: Floats, seconds: float) -> Floats:
+    """Without the peaks that are briefer than this."""
+    return np.asarray(ndimage.grey_opening(values, round(seconds * _RATE), mode="nearest"))
 
 
 def _stays(track: Floats, headings: Floats, unit: float, tempo: float) -> Floats:

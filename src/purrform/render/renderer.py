@@ -6,13 +6,14 @@ from typing import Self
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.animal import AnimalMesh
-from purrform.render.camera import Camera, ViewSpace
+from purrform.render.camera import Camera, ViewSpace, ground_under
+from purrform.render.ground import GroundMesh
 from purrform.render.opengl import open_context, screen_triangle, set_uniforms
 from purrform.render.scenery import Props, Scenery
 from purrform.render.shadows import Shadows
@@ -46,15 +47,17 @@ class Renderer:
     ) -> None:
         check_size(size)
         self.size, self._unit = size, rig.hip_height
+        self._ground, self._terrain = stage.ground, stage.terrain.in_units_of(self._unit)
         self._zoom = 2 if size[0] * size[1] <= SMALL_PICTURE else 1
         self._canvas = (size[0] * self._zoom, size[1] * self._zoom)
         self._tile = (min(self._canvas[0], LARGEST_TILE), min(self._canvas[1], LARGEST_TILE))
         self._context = context = open_context()
         try:
             self._scenery = Scenery(context, stage, self._unit, self._tile, grain)
-            casters, post = self._scenery.caster_count, stage.post
-            self._animal = AnimalMesh(context, rig, casters, post is not None)
-            self._props = None if post is None else Props(context, stage, post, casters)
+            lights = self._scenery.lights
+            self._animal = AnimalMesh(context, rig, **lights)
+            self._props = stage.post and Props(context, stage, stage.post, **lights)
+            self._mesh = stage.ground and GroundMesh(context, stage.ground, self._unit, **lights)
             self._skins = self._animal.programs + (self._props.programs if self._props else [])
             self._shadows = Shadows(context, rig)
             # The floor filters its own pattern, so only solid things pay for multisampling.
@@ -89,15 +92,18 @@ class Renderer:
 
         `bird` is one position and rotation from `Plan.bird`. Without it, a bird hangs at rest.
         """
-        view = ViewSpace(camera, self.size[0] / self.size[1], self._unit)
+        view = ViewSpace(camera, self.size[0] / self.size[1], self._unit, self._ground)
         blocks = self._scenery.near(view)
         width, height = self._canvas
         canvas = None if self._tile == self._canvas else Image.new("RGB", self._canvas)
         with self._context:  # another renderer may have been used since
             points = self._animal.pose(view.local(positions), turns)
             coarse = points[self._shadows.vertices]
-            grounds = Stage(blocks).height(coarse[:, ::2] * self._unit + view.origin[::2])
-            uniforms = self._shadows.draw(coarse, grounds / self._unit, view.key)
+            origin = view.origin / self._unit
+            grounds = ground_under(self._terrain, coarse + origin) - origin[1]
+            uniforms = self._shadows.draw(coarse, grounds, view.key)
+            if self._mesh:
+                uniforms |= self._mesh.place(view, coarse, float(grounds.max()))
             uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
             uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
             props: list[Floats] = []
@@ -116,7 +122,12 @@ class Renderer:
                 half = np.divide(self._tile, self._canvas)
                 centre = (2 * np.divide((left, top), self._canvas) + half - 1) * (1, -1)
                 tile = self._draw_tile(
-                    view, np.stack([centre, half]), [points, *props], blocks, shade
+                    view,
+                    np.stack([centre, half]),
+                    [points, *props],
+                    blocks,
+                    shade,
+                    uniforms | {"blocks": casters},
                 )
                 if canvas:
                     canvas.paste(tile, (left, top))
@@ -130,6 +141,7 @@ class Renderer:
         models: list[Floats],
         blocks: tuple[Block, ...],
         shade: Floats | None,
+        uniforms: dict[str, ArrayLike],
     ) -> Image.Image:
         """`models` are the vertices of the animal, and then of each prop."""
         context, to_clip = self._context, view.to_clip(window)
@@ -140,17 +152,25 @@ class Renderer:
         shaded = shade is not None and self._bounds(_square_round(shade), to_clip) is not None
         self._scenery.draw_floor(blocks, view, window, self._picture, shaded)
 
-        corners = [np.vstack([view.local(b.corners() * (1, y, 1)) for y in (0, 1)]) for b in blocks]
+        corners = [np.vstack([view.local(b.corners()) * (1, y, 1) for y in (0, 1)]) for b in blocks]
         boxes = [self._bounds(points, to_clip) for points in (*models, *corners)]
         self._solids.use()
         self._solids.clear()
         context.enable_only(moderngl.DEPTH_TEST)
-        self._animal.draw()
+        self._animal.draw(sheer=False)
+        if self._mesh:
+            boxes.append(np.array([(0, 0), self._tile]))
+            self._mesh.draw(to_clip, uniforms, sheer=False)
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view, shade)
         if self._props:
             self._props.draw([box is not None for box in boxes[1:]])
-        self._animal.draw_sheer(self._solids)
+        context.enable(moderngl.BLEND)
+        self._solids.depth_mask = False
+        self._animal.draw(sheer=True)
+        if self._mesh:
+            self._mesh.draw(to_clip, uniforms, sheer=True)
+        self._solids.depth_mask = True
 
         if seen := [box for box in boxes if box is not None]:
             self._picture.use()

@@ -41,14 +41,15 @@ class Scenery:
         grain: bool,
     ) -> None:
         self._unit = unit
-        self._blocks = [block for block in stage.blocks if max(block.heights) > 0]
-        self._centres = np.array([(b.x, 0.0, b.z) for b in self._blocks]).reshape(-1, 3)
+        self._blocks = [block for block in stage.blocks if max(block.heights) > stage.floor]
+        self._centres = np.array([(b.x, stage.floor, b.z) for b in self._blocks]).reshape(-1, 3)
         self._radii = np.array([math.hypot(b.length, b.width) / 2 for b in self._blocks]) / unit
         self.caster_count = min(len(self._blocks), _MOST_CASTERS)
-        props = int(stage.post is not None)
+        props, ground = int(stage.post is not None), int(stage.ground is not None)
+        self.lights = {"CASTERS": self.caster_count, "PROPS": props, "GROUND": ground}
         # A software renderer runs both sides of a branch, so each case has a program of its own.
         wash = partial(screen_triangle, context, "wash")
-        self._washes = [wash(CASTERS=self.caster_count, PROPS=n, FLOOR=1) for n in range(props + 1)]
+        self._washes = [wash(**self.lights | {"PROPS": n}, FLOOR=1) for n in range(props + 1)]
         self._backdrop = wash(CASTERS=0, PROPS=0, FLOOR=0)
         # Shadows on the floor are seen at a slant, so they need more rows than columns.
         self._washed = context.texture((size[0] // 4 + 1, size[1] // 2 + 1), 4)
@@ -61,7 +62,9 @@ class Scenery:
         box = [(context.buffer(_unit_box().astype("f4").tobytes()), "3f 3f", "corner", "facing")]
         others = max(self.caster_count - 1, 0)
         self._boxes = [
-            context.vertex_array(load_program(context, "block", CASTERS=others, PROPS=n), box)
+            context.vertex_array(
+                load_program(context, "block", CASTERS=others, PROPS=n, GROUND=ground), box
+            )
             for n in range(props + 1 if self._blocks else 0)
         ]
         self.programs = [each.program for each in (*self._washes, *self._boxes)]
@@ -119,7 +122,7 @@ class Scenery:
 
     def _describe(self, block: Block, view: ViewSpace) -> Floats:
         x, _, z = view.local((block.x, 0.0, block.z))
-        near, far = block.heights
+        near, far = np.subtract(block.heights, view.origin[1])
         shape = np.array([block.width, block.length, near + far, far - near]) / (2 * self._unit)
         return np.array([(x, z, math.cos(block.heading), math.sin(block.heading)), shape])
 
@@ -130,7 +133,7 @@ def bird_poses(plan: Plan, times: Floats) -> list[tuple[Floats, Floats] | None]:
 
 
 class Props:
-    def __init__(self, context: moderngl.Context, stage: Stage, post: Post, casters: int) -> None:
+    def __init__(self, context: moderngl.Context, stage: Stage, post: Post, **lights: int) -> None:
         self._stage, self._post, self._foot = stage, post, post.foot(stage)
         self._fixtures = post.capsules(stage)[:2]
         cord, twine, self._moves = cord_model(post)
@@ -143,9 +146,7 @@ class Props:
             (context.buffer(whole.uvs.astype("f4").tobytes()), "2f", "uv"),
         ]
         indices = context.buffer(whole.triangles.astype("u4").tobytes())
-        self.programs = [
-            load_program(context, "prop", CASTERS=casters, PROPS=1, FINE=fine) for fine in (0, 1)
-        ]
+        self.programs = [load_program(context, "prop", **lights, FINE=fine) for fine in (0, 1)]
         self._base, self._rest = (context.vertex_array(p, layout, indices) for p in self.programs)
         self._pieces = [
             (index, mesh.triangles.size, paint, upload(context, read_texture(paint), levels=7))

@@ -70,9 +70,7 @@ class Shadows:
         radius = float(np.sqrt(np.square(columns - middle[:, None]).sum(axis=0).max()))
         # A size that seldom changes keeps the texels still on the animal.
         size = 2 * (max(radius, 0.55 * self._span) + _MARGIN)
-        across = np.cross((0, 1, 0), key)
-        across /= np.linalg.norm(across)
-        to_light = _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)
+        to_light = facing_light(key, middle, size)
         to_plan = _to_unit_box(np.eye(3)[[0, 2, 1]], middle, size)
 
         self._points.write(points.astype("f4").tobytes())
@@ -169,6 +167,13 @@ def _middlemost(points: Floats, cells: Ints) -> Ints:
     means = np.column_stack([np.bincount(cells, axis) / counts for axis in points.T])
     order = np.lexsort((np.square(points - means[cells]).sum(axis=1), cells))
     return np.asarray(order[np.cumsum(counts) - counts])
+
+
+def facing_light(key: Floats, middle: Floats, size: float) -> Floats:
+    """The (4, 4) that takes a cube round `middle` to the coordinates of a shadow map."""
+    across = np.cross((0, 1, 0), key)
+    across /= np.linalg.norm(across)
+    return _to_unit_box(np.stack([across, np.cross(key, across), -key]), middle, size)
 
 
 def _to_unit_box(axes: Floats, middle: Floats, size: float) -> Floats:

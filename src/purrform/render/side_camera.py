@@ -8,6 +8,7 @@ from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
 from purrform.render.camera import Camera, Outline, clear_height, landmarks, spread_to_fit
 from purrform.render.follow_camera import post_in_the_way, prop_points
+from purrform.render.sight import climb_to_see
 
 DISTANCE = 3.0  # in lengths of the animal's outline
 SLOPE = math.tan(math.radians(8))  # enough to part the near paws from the far ones
@@ -42,9 +43,15 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     options = targets + np.stack([flank, -flank]) + (0.0, distance * SLOPE, 0.0)
     clear = clear_height(plan.stage, marks, options[..., ::2], unit)
     options[..., 1] = np.maximum(options[..., 1], clear)
+    walled = np.zeros((2, len(times)), bool)
+    if plan.stage.ground:
+        climbs = climb_to_see(plan.stage.terrain, marks[:, -2:], options)
+        walled = np.isinf(climbs)
+        options[..., 1] += np.where(walled, 0.0, climbs)
     hidden = options[0, :, 1] > options[1, :, 1] + 0.2 * distance
     behind_post = post_in_the_way(plan.stage, marks, options, unit)
     hidden |= (behind_post[0] > behind_post[1]) & (options[1, :, 1] <= options[0, :, 1])
+    hidden = np.where(walled[0] == walled[1], hidden, walled[0])
     eyes = np.where(hidden[:, None], options[1], options[0])
 
     beneath = np.column_stack([targets[:, 0], floors - 0.1 * unit, targets[:, 2]])
@@ -53,6 +60,6 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     ranges = np.linalg.norm(eyes - targets, axis=1)
     spreads = np.maximum(spreads, (spreads * ranges)[usual].max() / ranges)
     return [
-        Camera(eye, target, fov=2 * math.atan(spread))
-        for eye, target, spread in zip(eyes, targets, spreads, strict=True)
+        Camera(eye, target, fov=2 * math.atan(spread), see_through=float(wall))
+        for eye, target, spread, wall in zip(eyes, targets, spreads, walled.all(0), strict=True)
     ]

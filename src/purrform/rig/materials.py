@@ -31,17 +31,24 @@ class MaterialReader:
         self._images: dict[int, bytes | None] = {}
         self.notes: list[str] = []
 
-    def apply(self, part: Part, primitive: Json) -> Part:
-        """The part with its primitive's material, texture coordinates and vertex colours."""
-        index, attributes = primitive.get("material"), primitive["attributes"]
+    def material(self, index: int | None) -> tuple[Material, Json]:
+        """A material, and the texture reference whose coordinates it uses."""
         if index not in self._materials:
             self._materials[index] = self._read(self._document.item("materials", index))
-        material, reference = self._materials[index]
+        return self._materials[index]
+
+    def apply(self, part: Part, primitive: Json, read: dict[str, Floats] | None = None) -> Part:
+        """The part with its primitive's material, texture coordinates and vertex colours.
+
+        `read` holds the primitive's attributes, if the part's vertices are not as they are stored.
+        """
+        attributes = primitive["attributes"]
+        material, reference = self.material(primitive.get("material"))
 
         def values(name: str) -> Floats | None:
             if name not in attributes:
                 return None
-            found: Floats = self._document.accessor(attributes[name]).astype(float)
+            found = read[name] if read else self._document.accessor(attributes[name]).astype(float)
             return np.nan_to_num(found.reshape(len(part.positions), -1), posinf=0, neginf=0)
 
         channel, matrix, offset = _mapping(reference)
@@ -57,7 +64,6 @@ class MaterialReader:
         )
 
     def _read(self, spec: Json) -> tuple[Material, Json]:
-        """A material, and the texture reference whose coordinates it uses."""
         name, extensions = str(spec.get("name", "")), spec.get("extensions", {})
         if _GLOSSY in extensions:
             surface = extensions[_GLOSSY]

@@ -194,6 +194,11 @@ class Stage:
             solids = Solids(blocks, mesh=mesh, floor=float(Branch(mesh.branches[0]).least[1]))
         return Terrain(solids, np.zeros((0, 3)))
 
+    @property
+    def floor(self) -> float:
+        """The height of the endless floor, in metres."""
+        return 0.0 if self.ground is None else self.ground.floor
+
     def height(self, plan: Floats) -> Floats:
         """Ground height under plan points (..., 2) given as x, z."""
         return self.terrain.height(plan)

@@ -1,6 +1,9 @@
 // Lighting for whatever the animal's shadows fall on.
 #include "light.glsl"
 
+const vec3 HORIZON = vec3(0.79, 0.725, 0.62);
+const vec3 ZENITH = vec3(0.70, 0.62, 0.51);
+
 uniform sampler2D cast_map, contact_map;
 uniform mat4 to_light, to_plan;
 uniform float map_size;
@@ -30,6 +33,10 @@ vec3 light_ground(vec3 albedo, vec3 p, vec3 normal) {
     vec2 open = past_animal(p), unblocked = past_blocks(p);
     float direct = min(open.x, mix(0.2, 1.0, unblocked.x)) * max(dot(normal, key), 0.0);
     return albedo * (KEY_COLOUR * direct + ambient(normal) * open.y * unblocked.y);
+}
+
+vec3 backdrop(vec3 direction) {
+    return mix(HORIZON, ZENITH, smoothstep(0.0, 0.4, direction.y));
 }
 
 // From 1 near the animal to 0 where the backdrop has taken over.

@@ -3,6 +3,10 @@ const vec3 KEY_COLOUR = vec3(0.78, 0.72, 0.62);
 const vec3 SKY = vec3(0.46, 0.46, 0.50);
 const vec3 BOUNCE = vec3(0.42, 0.34, 0.26);
 
+#ifndef GROUND
+#define GROUND 0
+#endif
+
 uniform vec3 key;  // towards the key light
 uniform vec4 eye;  // a point, or with w = 0 the direction of an orthographic camera
 #if CASTERS > 0
@@ -51,6 +55,22 @@ vec2 behind_props(vec3 p) {
 }
 #endif
 
+#if GROUND
+uniform sampler2DShadow shade_map;
+uniform mat4 to_shade;
+
+// How much of the key light a ground from a file hides from a point.
+float behind_ground(vec3 p) {
+    vec3 lit = (to_shade * vec4(p + 0.16 * key, 1.0)).xyz;
+    vec2 step = vec2(0.9, 0.35) / vec2(textureSize(shade_map, 0));
+    float open = textureLod(shade_map, lit + vec3(step, 0.0), 0.0)
+        + textureLod(shade_map, lit - vec3(step, 0.0), 0.0)
+        + textureLod(shade_map, lit + vec3(-step.y, step.x, 0.0), 0.0)
+        + textureLod(shade_map, lit + vec3(step.y, -step.x, 0.0), 0.0);
+    return (0.75 - 0.1875 * open) * (1.0 - smoothstep(0.38, 0.5, length(lit - 0.5)));
+}
+#endif
+
 // How much of the key light (x) and of the sky (y) the blocks and props leave to a point.
 // The ray to the light, up to the plane of a block's top, is tested against its plan on three
 // separating axes; the widest gap gives the penumbra.
@@ -58,6 +78,9 @@ vec2 past_blocks(vec3 p) {
     vec2 hidden = vec2(0.0);
 #if PROPS
     hidden = behind_props(p);
+#endif
+#if GROUND
+    hidden.x += behind_ground(p);
 #endif
 #if CASTERS > 0
     for (int i = 0; i < CASTERS; i++) {

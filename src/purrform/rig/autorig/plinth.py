@@ -7,8 +7,8 @@ import numpy as np
 from scipy import ndimage, sparse
 from scipy.sparse.csgraph import connected_components
 
+from purrform.formats.gltf.bare_mesh import BareMesh, Primitive
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.rig.autorig.bare_mesh import BareMesh, Primitive
 from purrform.rig.autorig.voxels import voxelise
 
 _VOXELS = 112  # along the longest side

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from purrform.errors import unused_name
+from purrform.formats.gltf.bare_mesh import Attributes, BareMesh, Primitive
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json
 from purrform.formats.gltf.nodes import decompose, read_tree
 from purrform.formats.gltf.primitives import write_weights
 from purrform.geometry.arrays import Floats, Ints
 from purrform.rig.anatomy_map import indexed_map, map_in, named_map, with_map
 from purrform.rig.autorig.armature import Armature
-from purrform.rig.autorig.bare_mesh import Attributes, BareMesh, Primitive
 from purrform.species.catalogue import species_names
 
 PLINTH = "plinth_removed"  # in our extras, if the mesh stood on one

@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from purrform.errors import PurrformError
+from purrform.formats.gltf.bare_mesh import BareMesh, read_bare
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import read_tree
 from purrform.geometry.arrays import Floats
 from purrform.rig.autorig import cache
 from purrform.rig.autorig.armature import Armature
-from purrform.rig.autorig.bare_mesh import BareMesh, read_bare
 from purrform.rig.autorig.fit import fit_armature
 from purrform.rig.autorig.plinth import without_plinth
 from purrform.rig.autorig.rigged_document import (

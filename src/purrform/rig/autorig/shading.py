@@ -8,9 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from purrform.formats.gltf.bare_mesh import BareMesh, Primitive
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths
-from purrform.rig.autorig.bare_mesh import BareMesh, Primitive
 from purrform.rig.autorig.welded import Welded
 from purrform.rig.joined_mesh import components
 

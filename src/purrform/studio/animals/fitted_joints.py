@@ -13,11 +13,11 @@ import numpy as np
 
 from purrform.body.loader import rig_from
 from purrform.errors import PurrformError, require_known
+from purrform.formats.gltf.bare_mesh import BareMesh, read_bare
 from purrform.formats.gltf.document import Document
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths
 from purrform.rig.autorig.armature import Armature
-from purrform.rig.autorig.bare_mesh import BareMesh, read_bare
 from purrform.rig.autorig.rigged_document import armature_of, fitted_positions, is_corrected
 from purrform.rig.autorig.rigging import Progress, auto_rigged, rebound
 from purrform.rig.autorig.voxels import voxelise

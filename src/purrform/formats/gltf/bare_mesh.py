@@ -118,11 +118,21 @@ def is_bare(model: Document) -> bool:
 
 def read_bare(model: Document) -> BareMesh:
     """All that a bare model shows. Of one with a skin, it is the skin alone, in its bind pose."""
-    tree, whole = read_tree(model), is_bare(model)
+    return _read(model, np.eye(4) if is_bare(model) else None)
+
+
+def read_shown(model: Document, matrix: Floats) -> BareMesh:
+    """All that any model shows, moved by a (4, 4). A skin is left in its bind pose."""
+    return _read(model, matrix)
+
+
+def _read(model: Document, matrix: Floats | None) -> BareMesh:
+    """Without a matrix, only the skin is read, as it is stored."""
+    tree = read_tree(model)
     shown = [
         (node, primitive)
         for node, spec in tree.meshes.items()
-        if whole or "skin" in spec
+        if matrix is not None or "skin" in spec
         for primitive in _surfaces(model, spec)
     ]
     counts = [_instance_count(model, tree.meshes[node]) for node, _ in shown]
@@ -130,8 +140,9 @@ def read_bare(model: Document) -> BareMesh:
     primitives = []
     for node, spec in shown:
         stored = _primitive(model, node, spec)
-        copies = [stored.moved(m) for m in _placings(model, tree, node)] if whole else [stored]
-        primitives.append(_joined(copies))
+        if matrix is not None:
+            stored = _joined([stored.moved(matrix @ each) for each in _placings(model, tree, node)])
+        primitives.append(stored)
         if not np.isfinite(primitives[-1].points.astype("f4")).all():
             raise model.damaged(f"the mesh of {label(model, node)} has a vertex at no place")
     return BareMesh(model, primitives)

@@ -1,0 +1,209 @@
+"""A ground from a file in OpenGL: its materials, its own shadows, and a view through it.
+
+Its triangles are sorted into patches of neighbours, and a frame draws only the patches in view.
+"""
+
+import functools
+from collections import defaultdict
+from collections.abc import Callable
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.curves import lengths
+from purrform.geometry.filters import runs
+from purrform.render.camera import ViewSpace
+from purrform.render.materials import cutoff, read_texture, upload, uvs_and_colours
+from purrform.render.opengl import load_program, set_uniforms
+from purrform.render.shadows import facing_light
+from purrform.rig.model import MIRROR, Material, Part
+from purrform.stage.ground import PLAIN, Ground
+
+_PATCH = 512  # triangles
+_GLOW_UNIT, _SHADE_UNIT = 4, 5  # texture units, after those of the animal's shadows
+_SHADE_TEXELS = 640
+_SHADE_SIZE = 36.0  # hip heights across the part of the ground that casts shadows
+_OVERHEAD = 3.6  # hip heights above the animal's feet past which nothing does, so rooms are lit
+_UNDERFOOT = 0.1  # hip heights above the ground under the animal, below which nothing fades
+_WIDEST_FADE = 1.9  # radii of the animal, as in mesh.glsl
+_GL_CLIP_DISTANCE0 = 0x3000
+
+
+class _Layer(NamedTuple):
+    """The patches of one material."""
+
+    material: Material
+    patches: slice
+    texture: moderngl.Texture
+    glow: moderngl.Texture
+
+
+class GroundMesh:
+    def __init__(
+        self, context: moderngl.Context, ground: Ground, unit: float, **lights: int
+    ) -> None:
+        """`lights` are the constants of `light.glsl`."""
+        self._context, self._origin = context, ground.bounds.mean(axis=0)
+        groups: dict[Material, list[Part]] = defaultdict(list)
+        for part in ground.parts():
+            groups[part.material].append(part)
+        parts = [part for group in groups.values() for part in group]
+        points = (np.concatenate([part.positions for part in parts]) - self._origin) / unit
+        details = [np.hstack([p.normals, *uvs_and_colours(p)], dtype="f4") for p in parts]
+        starts = iter(np.cumsum([0, *(len(part.positions) for part in parts)]))
+
+        textures: dict[object, moderngl.Texture] = {}
+
+        def texture(material: Material, glow: bool) -> moderngl.Texture:
+            encoded = material.glow_texture if glow else material.texture
+            key = encoded, material.sampler, glow or material.alpha == "OPAQUE"
+            if key not in textures:
+                image = read_texture(material, glow=glow)
+                textures[key] = upload(context, image, material.sampler, levels=12)
+            return textures[key]
+
+        self._layers: list[_Layer] = []
+        patches: list[Ints] = []
+        for material, group in groups.items():
+            own = _patches(points, np.vstack([part.triangles + next(starts) for part in group]))
+            span = slice(len(patches), len(patches) + len(own))
+            maps = texture(material, False), texture(material, True)
+            self._layers.append(_Layer(material, span, *maps))
+            patches += own
+        self._firsts = np.cumsum([0, *(patch.size for patch in patches)])
+        held = (points[patch.ravel()] for patch in patches)
+        low, high = np.array([(each.min(0), each.max(0)) for each in held]).swapaxes(0, 1)
+        self._middles, self._halves = (low + high) / 2, (high - low) / 2
+
+        indices = context.buffer(np.concatenate(patches).astype("u4").tobytes())
+        layout = [
+            (context.buffer(points.astype("f4").tobytes()), "3f", "point"),
+            (context.buffer(np.vstack(details).tobytes()), "3f 2f 4f", "normal", "uv", "paint"),
+        ]
+
+        @functools.cache
+        def array(**features: bool) -> moderngl.VertexArray:
+            flags = {name: int(used) for name, used in features.items()}
+            program = load_program(context, "mesh", **lights, **flags)
+            made: moderngl.VertexArray = context.vertex_array(
+                program, layout, indices, skip_errors=True
+            )
+            return made
+
+        self._array: Callable[..., moderngl.VertexArray] = array
+        self._caster = context.vertex_array(load_program(context, "shade"), layout[:1], indices)
+        self._depth = context.depth_texture((_SHADE_TEXELS, _SHADE_TEXELS))
+        self._depth.repeat_x = self._depth.repeat_y = False
+        self._from_light = context.framebuffer(depth_attachment=self._depth)
+        self._offset, self._in_the_way = np.zeros(3), np.zeros(len(patches), bool)
+        self._uniforms: dict[str, ArrayLike] = {}
+
+    def place(self, view: ViewSpace, animal: Floats, level: float) -> dict[str, ArrayLike]:
+        """Draw and bind the ground's shadow map, and return the uniforms that read it.
+
+        `animal` is points on the skin, and `level` the highest ground under them, in view space.
+        """
+        self._offset = view.local(self._origin)
+        middle = (animal.min(axis=0) + animal.max(axis=0)) / 2
+        radius, floor = float(lengths(animal - middle).max()), level + _UNDERFOOT
+        self._uniforms = {
+            "offset": self._offset,
+            "subject": (*middle, radius),
+            "fading": (floor, view.camera.see_through),
+            "glow_map": _GLOW_UNIT,
+        }
+        arms, reach = self._middles + self._offset - middle, lengths(self._halves)
+        along = arms @ -view.axes[2]
+        aside = lengths(arms + np.outer(along, view.axes[2]))
+        tops = self._middles[:, 1] + self._halves[:, 1] + self._offset[1]
+        self._in_the_way = (along > -reach) & (aside < reach + 2 * _WIDEST_FADE * radius)
+        self._in_the_way &= (tops > floor) & (view.camera.see_through > 0)
+
+        to_shade = facing_light(view.key, middle, _SHADE_SIZE)
+        # Whole texels of the ground, so that the edges of shadows do not crawl.
+        texels = (to_shade[:2, :3] @ self._offset + to_shade[:2, 3]) * _SHADE_TEXELS
+        to_shade[:2, 3] -= texels % 1 / _SHADE_TEXELS
+        highest = max(level, float(animal[:, 1].min())) + _OVERHEAD
+        to_clip = 2 * to_shade - np.outer(np.ones(4), np.eye(4)[3])
+        casting = self._within(to_clip) & (tops - 2 * self._halves[:, 1] < highest)
+        self._context.enable_only(moderngl.DEPTH_TEST)
+        self._context.enable_direct(_GL_CLIP_DISTANCE0)
+        self._from_light.use()
+        self._from_light.clear()
+        set_uniforms(self._caster.program, to_clip=to_clip, offset=self._offset, highest=highest)
+        for layer in self._layers:
+            if layer.material.alpha == "OPAQUE":
+                self._render(self._caster, layer, casting)
+        self._context.disable_direct(_GL_CLIP_DISTANCE0)
+        self._depth.use(_SHADE_UNIT)
+        return {"to_shade": to_shade, "shade_map": _SHADE_UNIT}
+
+    def draw(self, to_clip: Floats, uniforms: dict[str, ArrayLike], *, sheer: bool) -> None:
+        """Draw the opaque pass, or else the translucent one, which must come after all of those."""
+        self._context.disable(moderngl.CULL_FACE)
+        seen = self._within(to_clip)
+        ready: set[int] = set()
+        for layer in self._layers:
+            material = layer.material
+            for fades in (False, True):
+                chosen = seen & (self._in_the_way == fades)
+                is_sheer = fades or material.alpha == "BLEND"
+                if (sheer and not is_sheer) or not chosen[layer.patches].any():
+                    continue
+                array = self._array(FADES=fades, **_features(material))
+                if id(array) not in ready:
+                    ready.add(id(array))
+                    set_uniforms(array.program, **uniforms, **self._uniforms, to_clip=to_clip)
+                layer.glow.use(_GLOW_UNIT)
+                layer.texture.use(0)
+                set_uniforms(
+                    array.program,
+                    tint=material.colour,
+                    glow=material.glow,
+                    mirrors=[wrap == MIRROR for wrap in material.sampler.wrap],
+                    cutoff=0.0 if material.alpha == "BLEND" else cutoff(material),
+                    sheer=float(sheer),
+                )
+                self._render(array, layer, chosen)
+
+    def _within(self, to_clip: Floats) -> Bools:
+        """Which patches may lie inside the six planes of a projection."""
+        planes = np.vstack([to_clip[3] + to_clip[:3], to_clip[3] - to_clip[:3]])
+        furthest = (self._middles + self._offset) @ planes[:, :3].T + planes[:, 3]
+        return np.asarray((furthest + self._halves @ abs(planes[:, :3]).T >= 0).all(axis=1))
+
+    def _render(self, array: moderngl.VertexArray, layer: _Layer, chosen: Bools) -> None:
+        firsts = self._firsts[layer.patches.start :]
+        for start, stop in runs(chosen[layer.patches]):
+            array.render(vertices=int(firsts[stop] - firsts[start]), first=int(firsts[start]))
+
+
+def _features(material: Material) -> dict[str, bool]:
+    """The switches of `mesh.glsl`."""
+    return {
+        "BLENDS": material.alpha == "BLEND",
+        "GLOWS": any(material.glow),
+        "HOLES": material.alpha != "OPAQUE",
+        "PLAIN": material is PLAIN,
+        "TEXTURED": material.texture is not None,
+        "UNLIT": material.unlit,
+    }
+
+
+def _patches(points: Floats, triangles: Ints) -> list[Ints]:
+    """Groups of triangles that lie together, by halving them along their longest side."""
+    middles = sum(points[corner] for corner in triangles.T)
+    patches, waiting = [], [np.arange(len(triangles))]
+    while waiting:
+        group = waiting.pop()
+        if len(group) <= _PATCH:
+            patches.append(triangles[np.sort(group)])  # in the file's order, which reuses vertices
+        else:
+            axis = np.ptp(np.asarray(middles)[group[:: len(group) // 128]], axis=0).argmax()
+            half = len(group) // 2
+            order = np.asarray(middles)[group, axis].argpartition(half)
+            waiting += [group[order[:half]], group[order[half:]]]
+    return patches
