@@ -32,6 +32,8 @@ from .sprites.sprites import Sprites as Sprites
 from .sprites.template import write_template as write_template
 from .sprites.writers.folder import write_sprites as write_sprites
 from .stage.bird import Hit as Hit
+from .stage.ground import Ground as Ground
+from .stage.ground import load_ground as load_ground
 from .stage.stage import Block as Block
 from .stage.stage import Post as Post
 from .stage.stage import Stage as Stage

@@ -29,6 +29,7 @@ from purrform.errors import PurrformError
 Target = TypeVar("Target", bound=Callable[..., Any])
 
 _REMEDIES = {
+    "Ground": "Load one with load_ground.",
     "Plan": "Make one from a take with plan(take).",
     "Recording": "Read a file with read_curve or read_wand.",
     "Rig": "Load one with load_rig.",

@@ -27,7 +27,9 @@ class Settings:
 
     fps: float | None = None
     size: tuple[int, int] | None = None
-    stage: str | None = None
+    stage: str | None = None  # the name of a built-in one
+    ground: str | None = None  # or else a ground's file
+    stage_scale: float | None = None
     gait: str | None = None
     moving: str | None = None
     speed: float = 1.0
@@ -48,7 +50,7 @@ class Job:
     @property
     def inputs(self) -> tuple[str, ...]:
         animal = self.animal or AnimalSpec()
-        named = (self.source, animal.model, animal.map, animal.species)
+        named = (self.source, animal.model, animal.map, animal.species, self.settings.ground)
         return tuple(each for each in named if isinstance(each, str))
 
     def sealed(self, key: Callable[[str, bool], str]) -> "Job":
@@ -60,7 +62,10 @@ class Job:
         if animal and animal.species:
             animal = replace(animal, species=key(animal.species, False))
         source = source if isinstance(source, Wander) else key(source, False)
-        return replace(self, source=source, animal=animal)
+        settings, ground = self.settings, self.settings.ground
+        if ground:  # a heightmap is far smaller than its mesh, so it is sent as it is
+            settings = replace(settings, ground=key(ground, not ground.lower().endswith(".png")))
+        return replace(self, source=source, animal=animal, settings=settings)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ from purrform.files.text import read_text
 from purrform.locomotion.style import STYLES
 from purrform.rig.normalise import HEIGHTS
 from purrform.species.catalogue import is_file_name, species_names
-from purrform.stage.stage import STAGES
+from purrform.stage.choice import is_file, stage_name
+from purrform.stage.ground import SCALES
 from purrform.wand.samples import PREFIX, sample_path
 
 Section = dict[str, Any]
@@ -138,6 +139,10 @@ def _size(value: Any) -> tuple[int, int]:
     return _whole(1, LARGEST_SIDE, value[0]), _whole(1, LARGEST_SIDE, value[1])
 
 
+def _stage(value: Any) -> str:
+    return _text(value) if is_file(_text(value)) else stage_name(_text(value))
+
+
 _KEYS: dict[str, Check] = {
     "rigs": partial(_several, _rig),
     "curves": partial(_several, _text),
@@ -149,7 +154,8 @@ _KEYS: dict[str, Check] = {
     "seconds": partial(_number, *_WANDER_SECONDS),
     "fps": partial(_number, *FRAME_RATES),
     "size": _size,
-    "stage": partial(_choice, "stage", STAGES),
+    "stage": _stage,
+    "stage_scale": partial(_number, *SCALES),
     "gait": _text,
     "moving": partial(_choice, "choice of moving ends", MOVING),
     "speed": partial(_number, 1e-3, 1e3),
@@ -220,6 +226,9 @@ def _jobs(table: Section, files: _Files, room: int) -> Iterator[Job]:
     with located("curves"):
         sources = list(_sources(table, files))
     formats = table.get("formats", ["npz" if "wanders" in table else "glb"])
+    if is_file(table.get("stage", "")):
+        with located("stage"):
+            table = table | {"stage": None, "ground": files.one(table["stage"], "the stage")}
     settings = {kind: _settings(table, kind) for kind in formats}
     rigs: Sequence[tuple[str, AnimalSpec | None]] = animals
     rigs = rigs or [("", None)]
@@ -271,7 +280,7 @@ def _settings(table: Section, kind: str) -> Settings:
         size=table.get("size") if kind in _SIZED else None,
         **{
             key: table[key]
-            for key in ("stage", "gait", "moving", "speed", "scale", "up")
+            for key in ("stage", "ground", "stage_scale", "gait", "moving", "speed", "scale", "up")
             if key in table
         },
     )

@@ -9,7 +9,7 @@ from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
 from purrform.body.loader import load_rig
 from purrform.body.model import measure
-from purrform.export.animate import directed, prepare_take
+from purrform.export.animate import directed, ground_up, prepare_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
 from purrform.export.writer import write
 from purrform.geometry import quaternions
@@ -18,7 +18,8 @@ from purrform.locomotion.style import STYLES
 from purrform.playback.plan import Plan, plan
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES
-from purrform.stage.stage import STAGES
+from purrform.stage.choice import StageLike, as_stage
+from purrform.stage.stage import Stage
 from purrform.take.document import Take
 from purrform.take.purr import file as purr
 from purrform.wand.curve_file import as_recording, read_curve
@@ -31,13 +32,19 @@ def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
     """Write `output` from the files in the folder `inputs`. Returns notes."""
     settings = job.settings
     rig = _rig(job.animal, inputs) if job.animal else None
+    take = _take(job, rig, inputs)
+    if chosen := inputs / settings.ground if settings.ground else settings.stage:
+        source = None if isinstance(job.source, Wander) else inputs / job.source
+        stage = _stage(chosen, settings.stage_scale, ground_up(chosen, source, settings.up))
+    else:
+        stage = as_stage(take.stage, settings.stage_scale)
     take, notes = prepare_take(
-        _take(job, rig, inputs),
+        take,
         rig,
         None,
         speed=settings.speed,
         style=STYLES[job.style] if job.style else None,
-        stage=STAGES[settings.stage] if settings.stage else None,
+        stage=stage,
     )
     take = directed(take, settings.gait, settings.moving)
     planned = plan(take)
@@ -94,6 +101,11 @@ def _rig(animal: AnimalSpec, inputs: Path) -> Rig:
     )
 
 
+@lru_cache(maxsize=1)  # a table of jobs has one stage
+def _stage(chosen: StageLike, scale: float | None, up: str) -> Stage:
+    return as_stage(chosen, scale, up)
+
+
 def _take(job: Job, rig: Rig | None, inputs: Path) -> Take:
     if isinstance(job.source, Wander):
         return wander(rig or load_rig(), job.source.seed, job.source.seconds)
@@ -115,10 +127,11 @@ def _in_stance(plan: Plan, times: Floats) -> np.ndarray:
 
 
 def _on_ground(plan: Plan, places: Floats, turns: Floats) -> np.ndarray:
-    gaps = []
+    gaps, unit = [], plan.rig.hip_height
+    terrain = plan.stage.terrain.in_units_of(unit)
     for leg, joint in zip(plan.rig.anatomy.legs, measure(plan.rig).solver_rig.hooves, strict=True):
         arms = leg.sole - plan.rig.skeleton.rest[joint]
         axes = quaternions.to_matrix(turns[:, joint]).swapaxes(1, 2)
-        sole = places[:, joint, None] + arms @ axes
-        gaps.append((sole[..., 1] - plan.stage.height(sole[..., ::2])).min(axis=1))
-    return np.column_stack(gaps) < _TOUCHING * plan.rig.hip_height
+        sole = (places[:, joint, None] + arms @ axes) / unit
+        gaps.append((sole[..., 1] - terrain.height(sole[..., ::2], sole[..., 1])).min(axis=1))
+    return np.column_stack(gaps) < _TOUCHING

@@ -23,7 +23,7 @@ _SAMPLES = ", ".join(sample_names())
 _INPUT = f"A curve file (CSV, Vicon, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
 _OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png or .purr."
 _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
-_UP = "The curve's up axis.  [default: y; z for Vicon, TUM and EuRoC]"
+_UP = "The up axis of the curve, and of an OBJ, STL or PLY ground.  [default: y; z for Vicon, TUM and EuRoC]"
 _SCALE = "Multiply the curve's size by this.  [default: 1; pixels are fitted to a room]"
 _STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]"
 _GAIT = "Force one of the animal's gaits throughout; back walks backwards.  [default: by speed]"
@@ -32,8 +32,11 @@ _MARK = "Be at the place nearest to X,Z at a time, such as 0,2.5@4. It may be re
 _LOOK = (
     "Look at bird, post, block0 or X,Y,Z over some seconds, such as bird@2-5. It may be repeated."
 )
-_STAGE_SCALE = "Multiply the size of a ground file by this.  [default: 1]"
-_STAGE = "The ground.  [default: flat, or a take's own]"
+_STAGE_SCALE = "Multiply the size of a ground file by this.  [default: 1, or a take's own]"
+_STAGE = (
+    "The ground: flat, playroom, house, a mesh in any format that --rig takes, or a heightmap PNG."
+    "  [default: flat, or a take's own]"
+)
 
 
 def animate(
@@ -49,7 +52,7 @@ def animate(
     anatomy: MapOption = None,
     height: HeightOption = None,
     preset: PresetOption = None,
-    stage: Annotated[str | None, Option(metavar="flat|playroom|FILE", help=_STAGE)] = None,
+    stage: Annotated[str | None, Option(metavar="NAME|FILE", help=_STAGE)] = None,
     stage_scale: Annotated[float | None, Option(metavar="S", help=_STAGE_SCALE)] = None,
     moving: Annotated[str | None, Option(metavar="start|end|both", help=_MOVING)] = None,
     mark: Annotated[list[str] | None, Option(metavar="X,Z@T", help=_MARK)] = None,

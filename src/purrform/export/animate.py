@@ -14,15 +14,16 @@ from typing import TYPE_CHECKING
 from purrform.body.loader import load_rig, rig_from
 from purrform.errors import PurrformError, located, spelled
 from purrform.export.outputs import MOVING, SUFFIXES, check_output, unused
-from purrform.files.guard import guarded, refuse_input
+from purrform.files.guard import guarded, note_inputs, refuse_input
 from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loader import MapLike
 from purrform.rig.model import Rig
 from purrform.species.catalogue import Preset, PresetLike, as_preset
-from purrform.stage.ground import load_ground
-from purrform.stage.stage import STAGES, Stage
+from purrform.stage.choice import StageLike, as_stage, ground_file
+from purrform.stage.ground import AXISLESS
+from purrform.stage.stage import Stage
 from purrform.take.purr import file as purr
-from purrform.wand.curve_file import as_recording, read_curve
+from purrform.wand.curve_file import as_recording, read_curve, up_axis
 from purrform.wand.recording import Recording
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ def animate(
     height: float | None = None,
     anatomy: MapLike | None = None,
     preset: PresetLike | None = None,
-    stage: str | Stage | None = None,
+    stage: StageLike | None = None,
     stage_scale: float | None = None,
     moving: str | None = None,
     marks: Iterable[tuple[Spot, float]] = (),
@@ -61,6 +62,8 @@ def animate(
     `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
     pace of every path. `style`, `rig`, `height`, `preset` and `stage` replace a take's own where
     given, and `anatomy` is a map for `rig`, as in `load_rig`.
+    `stage` is "flat", "playroom", "house", a Stage, a Ground or a ground's file. `stage_scale` is
+    the `scale` of `load_ground`, and a ground's file shares `up` with the curve.
     `gait` is forced throughout.
     `moving` is "start", "end", "both" or "none": the ends at which the take is in mid-stride.
     Each of `marks` is a spot and the time to be there. Each of `looks` is a target, and a start
@@ -73,11 +76,9 @@ def animate(
     check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
     if not (math.isfinite(speed) and speed > 0):
         raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
-    if isinstance(stage, str) and Path(stage).suffix:
-        size_of_unit = 1.0 if stage_scale is None else stage_scale
-        stage = Stage(ground=load_ground(stage, scale=size_of_unit, up=up or "y"))
-    elif isinstance(stage, str):
-        stage = STAGES[spelled("stage", stage, STAGES)]
+    is_ground_up = ground_file(stage) is not None and not _is_curve_file(source)
+    if stage is not None:
+        stage = as_stage(stage, stage_scale, ground_up(stage, source, up))
     if isinstance(style, str):
         style = STYLES[spelled("style", style, STYLES)]
     moving = None if moving is None else spelled("choice of moving ends", moving, MOVING)
@@ -87,7 +88,11 @@ def animate(
         animal = load_rig(
             model, height=height, anatomy=anatomy, preset=preset, progress=rig_progress
         )
-    take = _take(source, scale, up)
+    take = _take(source, scale, None if is_ground_up else up)
+    if stage is None:
+        stage = as_stage(take.stage, stage_scale)
+    if stage.ground:
+        note_inputs(stage.ground.inputs)
     refuse_input(output)
 
     from purrform.export.writer import write
@@ -148,6 +153,18 @@ def directed(take: "Take", gait: str | None, moving: str | None) -> "Take":
         starts, ends = MOVING[moving]
         take = take.with_ends(starts_moving=starts, ends_moving=ends)
     return take
+
+
+def ground_up(stage: StageLike, source: object, up: str | None) -> str:
+    """The up axis of a ground whose format does not say: `up`, or else that of the curve's file."""
+    file = ground_file(stage)
+    if up is None and file and file.suffix.lower() in AXISLESS and _is_curve_file(source):
+        return up_axis(str(source))
+    return up or "y"
+
+
+def _is_curve_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and not _is_saved(source)
 
 
 def _is_saved(source: object) -> bool:

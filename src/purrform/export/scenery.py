@@ -1,14 +1,17 @@
-"""Add a stage to a glTF document: floor, blocks, post, string and bird. None has a skin."""
+"""Add a stage to a glTF document: floor, ground, blocks, post and bird. None has a skin."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from purrform.formats.gltf.bare_mesh import Primitive
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document, Json, NodeTrack
+from purrform.formats.gltf.material_copier import MaterialCopier
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
 from purrform.rig.model import Material, Part, Sampler
+from purrform.stage.ground import PLAIN, Ground, is_plain
 from purrform.stage.props import (
     TARGETS,
     Mesh,
@@ -27,18 +30,23 @@ _UNLIT = "KHR_materials_unlit"
 _NEAREST, _LINEAR, _MIPMAPPED = 9728, 9729, 9987  # filters
 
 _MARGIN = 8.0  # hip heights of floor beyond everything on it
+_SUNK = 0.004  # hip heights by which the floor lies under a ground's own, so they do not flicker
+_NEAR = 1000.0  # metres; a ground that is further out is placed by its node, to keep its precision
+_DRAWN = ("NORMAL", "TANGENT", "TEXCOORD_", "COLOR_")  # attributes of a ground that are kept
 _BOARDS = np.array([4.96, 10.0])  # hip heights covered by the floor's texture
 
 
 def add_stage(document: Document, plan: Plan, times: Floats) -> list[NodeTrack]:
     """Add the plan's stage under one node of the scene. Returns tracks with a key at each time."""
     stage, builder = plan.stage, SceneBuilder(document)
-    nodes = [builder.node("floor", _floor(plan, times))]
+    nodes = [builder.node("floor", floor)] if (floor := _floor(plan, times)) else []
+    if stage.ground:
+        nodes.append(builder.ground(stage.ground))
     mat, side = paint("mat", 0x88A8A5), paint("paint", 0xDCD2C3, 0.7)
     for number, block in enumerate(stage.blocks, 1):
-        if max(block.heights) > 0:
+        if max(block.heights) > stage.floor:
             kind = "platform" if len(set(block.heights)) == 1 else "ramp"
-            top, walls = _block(block)
+            top, walls = _block(block, stage.floor)
             nodes.append(builder.node(f"{kind}_{number}", ((top, mat), (walls, side))))
     tracks: list[NodeTrack] = []
     if stage.post:
@@ -72,6 +80,41 @@ class SceneBuilder:
         mesh = self.document.add("meshes", {"name": name, "primitives": primitives})
         lists = {key: values.tolist() for key, values in settings.items()}
         return self.document.add("nodes", {"name": self.unused(name), "mesh": mesh, **lists})
+
+    def ground(self, ground: Ground) -> int:
+        """A node for a ground, in stage space. Its faces show from both sides."""
+        mesh, copier = ground.mesh(), MaterialCopier(ground.model, self.document)
+        origin = np.trunc(ground.bounds.mean(axis=0) / _NEAR) * _NEAR
+        unpainted = PLAIN if is_plain(mesh) else Material(double_sided=True)
+        primitives = []
+        with ground.model.distrusted():
+            for each in mesh.primitives:
+                own = None if unpainted is PLAIN else each.spec.get("material")
+                material = self._material(unpainted) if own is None else copier.index(own)
+                self.document.item("materials", material)["doubleSided"] = True
+                primitives.append(self._baked(each, origin) | {"material": material})
+        index = self.document.add("meshes", {"name": "ground", "primitives": primitives})
+        place = {"translation": origin.tolist()} if origin.any() else {}
+        return self.document.add("nodes", {"name": self.unused("ground"), "mesh": index, **place})
+
+    def _baked(self, primitive: Primitive, origin: Floats) -> Json:
+        add = self.document.add_accessor
+        kept = {
+            name: np.nan_to_num(values, posinf=0, neginf=0)
+            for name, values in primitive.attributes.items()
+            if name.startswith(_DRAWN)
+        }
+        for name in kept.keys() & {"NORMAL", "TANGENT"}:
+            sizes = np.linalg.norm(kept[name][:, :3], axis=1, keepdims=True)
+            kept[name][:, :3] = np.where(
+                sizes > 0, kept[name][:, :3] / sizes.clip(1e-30), (0, 1, 0)
+            )
+        attributes = {
+            name: add(values, target=VERTEX_DATA, bounds=name == "POSITION")
+            for name, values in ({"POSITION": primitive.points - origin} | kept).items()
+        }
+        indices = add(primitive.triangles.astype("u4").ravel(), target=INDEX_DATA)
+        return {"attributes": attributes, "indices": indices}
 
     def primitive(self, mesh: Mesh | Part, material: Material) -> Json:
         add = self.document.add_accessor
@@ -157,13 +200,20 @@ def add_props(
 
 
 def _floor(plan: Plan, times: Floats) -> Model:
+    """Boards under all that is on the stage, or nothing if that is all over its ground."""
     stage, unit = plan.stage, plan.rig.hip_height
     held = [plan.track(times[::8])[0], *(block.corners() for block in stage.blocks)]
     if stage.post:
         held.append(np.array([stage.post.foot(stage), stage.post.tip(stage)]))
     points = np.concatenate(held)
+    y = stage.floor
+    if stage.ground:
+        low, high = stage.ground.bounds
+        if ((low <= points) & (points <= high))[:, ::2].all():
+            return ()
+        y -= _SUNK * unit
     (x0, _, z0), (x1, _, z1) = points.min(0) - _MARGIN * unit, points.max(0) + _MARGIN * unit
-    face = _face(np.array([(x0, 0, z0), (x0, 0, z1), (x1, 0, z1), (x1, 0, z0)]))
+    face = _face(np.array([(x0, y, z0), (x0, y, z1), (x1, y, z1), (x1, y, z0)]))
 
     grain = noise(7, 14, 0.6)
     down, across = np.indices(grain.shape)
@@ -184,11 +234,11 @@ def _face(corners: Floats) -> Mesh:
     return Mesh(corners, normals, corners[:, ::2], fan)
 
 
-def _block(block: Block) -> tuple[Mesh, Mesh]:
+def _block(block: Block, floor: float) -> tuple[Mesh, Mesh]:
     """A block's top and walls. A ramp's walls may narrow to a triangle or to nothing."""
     top, walls = block.corners(), []
     for a, b in zip(top, np.roll(top, -1, axis=0), strict=True):
-        corners = [a * (1, 0, 1), b * (1, 0, 1), *(c for c in (b, a) if c[1] > 0)]
+        corners = [*((x, floor, z) for x, _, z in (a, b)), *(c for c in (b, a) if c[1] > floor)]
         if len(corners) > 2:
             walls.append(_face(np.array(corners)))
     return _face(top), join(walls)

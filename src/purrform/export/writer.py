@@ -39,6 +39,8 @@ def write(
     if path.suffix.lower() == SUFFIX:
         raise PurrformError(f"{path} would hold a take, not a plan. Use save(take, path).")
     note_inputs(plan.rig.inputs)
+    if plan.stage.ground:
+        note_inputs(plan.stage.ground.inputs)
     check_output(path, fps=fps, size=size)
     span = checked_span(span, plan.duration)
     with replacing(path) as draft:
@@ -81,7 +83,7 @@ def _write_glb(plan: Plan, keys: Keys, path: Path) -> None:
     """Write `keys` as the model's first animation. To save memory, they are overwritten."""
     document = node_document(plan.rig, stood=True)
     tracks = node_tracks(plan.rig, keys, overwrite=True)
-    if plan.stage.blocks or plan.stage.post:
+    if plan.stage.blocks or plan.stage.post or plan.stage.ground:
         tracks += add_stage(document, plan, keys.start + np.arange(keys.frames) / keys.fps)
     used = [animation.get("name") for animation in document.json.get("animations", [])]
     document.add_animation(unused_name("take", used), np.arange(keys.frames) / keys.fps, tracks)
@@ -93,7 +95,8 @@ def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:
     far = float(abs(plan.track(np.linspace(*span, 50))[0]).max())
     if far < _FAR * plan.rig.hip_height:
         return ()
+    moved = "the curve and the ground" if plan.stage.ground else "the curve"
     return (
         f"The take goes {far:,.0f} m from the origin, where keys are rounded to "
-        f"{1000 * np.spacing(np.float32(far)):.2g} mm and paws may tremble. Move the curve nearer.",
+        f"{1000 * np.spacing(np.float32(far)):.2g} mm and paws may tremble. Move {moved} nearer.",
     )

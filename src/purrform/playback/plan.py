@@ -27,6 +27,7 @@ from purrform.stage.bird import Bird, Hit, Swing
 from purrform.stage.stage import Stage
 from purrform.take import warnings
 from purrform.take.document import Take
+from purrform.take.ground_notes import ground_notes
 
 
 @checked
@@ -151,6 +152,7 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
     ]
     notes = (
         *rig.notes,
+        *ground_notes(take),
         *warnings.review(timeline, take.marks, (take.starts_moving, take.ends_moving)),
         *(note for layer in take.layers for clip in layer.clips for note in clip.recording.notes),
         *(

@@ -20,12 +20,12 @@ from purrform.rig.materials import MaterialReader
 from purrform.rig.model import Material, Part
 
 GROUND_SUFFIXES = (*MODEL_SUFFIXES, ".png")
+AXISLESS = (".obj", ".stl", ".ply")  # formats that do not say which way is up
 SCALES = (1e-6, 1e6)
 # What a ground with no colours of its own is painted with.
 PLAIN = Material("ground", (0.33, 0.42, 0.24, 1.0), double_sided=True)
 
 _UPRIGHT = {"y": np.eye(3), "z": np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])}
-_AXISLESS = ("obj", "stl", "ply")  # formats that do not say which way is up
 _FARTHEST = 1e8  # metres from the origin, which leaves room for map coordinates
 _PALE = 0.4  # the least linear grey that passes for an exporter's default colour
 
@@ -78,6 +78,10 @@ class Ground:
                 reader.material(index)
         return tuple(f"{self.name}: {note}" for note in reader.notes)
 
+    def resized(self, factor: float) -> "Ground":
+        """The same ground, `factor` times as large about the origin."""
+        return replace(self, scale=self.scale * factor)
+
     def mesh(self) -> BareMesh:
         """All that the model shows, in metres, with +Y up."""
         to_stage = np.eye(4)
@@ -90,15 +94,15 @@ class Ground:
 
     def parts(self) -> list[Part]:
         """The mesh with its materials, as pictures draw it. No joint moves it."""
-        reader, parts = MaterialReader(self.model), []
+        reader, mesh, parts = MaterialReader(self.model), self.mesh(), []
         with self.model.distrusted():
-            for each in self.mesh().primitives:
+            for each in mesh.primitives:
                 points = each.points
                 normals = each.attributes.get("NORMAL", np.zeros_like(points))[:, [0, 1, 2]]
                 joints, weights = (np.zeros((len(points), 0), kind) for kind in (int, float))
                 part = Part(points, normals, None, each.triangles, joints, weights, Material())
                 parts.append(reader.apply(part, each.spec, each.attributes))
-        return [replace(part, material=PLAIN) for part in parts] if _is_plain(parts) else parts
+        return [replace(part, material=PLAIN) for part in parts] if is_plain(mesh) else parts
 
     @cached_property
     def tree(self) -> TriangleTree:
@@ -120,19 +124,20 @@ def load_ground(path: str | os.PathLike[str], *, scale: float = 1.0, up: str = "
             model = read_heightmap(Folder(path).read(path), path)
         else:
             model = read_model(path)
-    source = own_extra(model, "source")
-    is_axisless = path.suffix.lower()[1:] in _AXISLESS and source is not None
+    # A batch sends any model as a GLB under its own name, so the suffix alone does not tell.
+    is_axisless = path.suffix.lower() in AXISLESS and own_extra(model, "source") is not None
     ground = Ground(path.name, model, float(scale), up if is_axisless else "y", inputs)
     _ = ground.notes  # so that damaged materials are refused now
     return ground
 
 
-def _is_plain(parts: list[Part]) -> bool:
+def is_plain(mesh: BareMesh) -> bool:
     """Whether it is all of one pale grey, as a mesh is that nobody has painted."""
-    materials = {part.material for part in parts}
+    reader = MaterialReader(mesh.model)
+    materials = {reader.material(each.spec.get("material"))[0] for each in mesh.primitives}
     greys = {value for material in materials for value in material.colour[:3]}
     return (
-        all(part.colours is None for part in parts)
+        all("COLOR_0" not in each.attributes for each in mesh.primitives)
         and all(each.texture is None and each.alpha == "OPAQUE" for each in materials)
         and len(greys) == 1
         and min(greys) >= _PALE

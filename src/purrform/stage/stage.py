@@ -1,10 +1,11 @@
-"""A level floor at y = 0, with ramps and platforms on it."""
+"""What an animal moves over: a level floor or a ground from a file, with blocks and a post."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,12 +13,12 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_within
 from purrform.geometry.arrays import Floats
-from purrform.geometry.triangle_tree import Branch
 from purrform.stage.block_table import block_table
-from purrform.stage.ground import Ground
+from purrform.stage.ground import Ground, load_ground
 from purrform.stage.solids import Solids
 from purrform.stage.terrain import Terrain
 
+HOUSE = Path(__file__).parent.parent / "assets" / "house.glb"
 MAX_BLOCKS = 200
 _FARTHEST = 1e5  # metres from the origin
 HEIGHTS = (0.05, 20.0)  # of a post, in metres
@@ -138,7 +139,7 @@ class Block:
 @checked
 @dataclass(frozen=True)
 class Stage:
-    """The ground that an animal moves over, flat if it has no blocks, and perhaps a post on it."""
+    """What an animal moves over: a `ground`, or else a level floor, with any blocks and post."""
 
     blocks: tuple[Block, ...] = ()
     post: Post | None = None
@@ -173,6 +174,11 @@ class Stage:
     def playroom() -> "Stage":
         """A platform between two ramps along +Z, and a scratching post beside the way to them."""
         return STAGES["playroom"]
+
+    @staticmethod
+    def house() -> "Stage":
+        """A hall with a door, stairs along +Z, and a table and a sofa on the landing above."""
+        return Stage(ground=load_ground(HOUSE))
 
     @cached_property
     def terrain(self) -> Terrain:

@@ -46,6 +46,11 @@ def read_wand(
     return _read(path, scale, up, wand=True)
 
 
+def up_axis(path: str | PathLike[str]) -> str:
+    """The up axis that a curve file's format has, unless it is told another."""
+    return _layout(path, "the curve").up.lower()
+
+
 def as_recording(
     source: str | PathLike[str] | Recording,
     read: Callable[..., Recording],
@@ -82,9 +87,7 @@ def _read(
         raise PurrformError(f"A scale of {scale:g} is not possible. Give a number above 0.")
     if up is not None and up.lower() not in ("y", "z"):
         raise PurrformError(f"The up axis cannot be {up!r}. Give y or z.")
-    name = str(path)
-    file = sample_path(name) if name.lower().startswith(PREFIX) else Path(path)
-    layout = find_layout(read_text(file, "the wand" if wand else "the curve").content, name)
+    name, layout = str(path), _layout(path, "the wand" if wand else "the curve")
     if not wand and "x" not in layout.columns:
         raise PurrformError(
             f"{name} holds orientations but no positions, so it is no path. Add x and y columns. "
@@ -114,6 +117,12 @@ def _read(
     notes = _doubt_turns(recording, layout, values) if wand else ()
     notes += () if up else _doubt_up(recording.positions, z_up)
     return replace(recording, notes=(*recording.notes, *notes))
+
+
+def _layout(path: str | PathLike[str], role: str) -> Layout:
+    name = str(path)
+    file = sample_path(name) if name.lower().startswith(PREFIX) else Path(path)
+    return find_layout(read_text(file, role).content, name)
 
 
 def _positions(values: Values, *, is_plan: bool) -> Floats:

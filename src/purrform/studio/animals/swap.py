@@ -70,7 +70,8 @@ def _resized(take: Take, factor: float) -> Take:
 
 def _resized_stage(stage: Stage, factor: float) -> Stage:
     blocks = [_block(block, factor) for block in stage.blocks]
-    return Stage(blocks, stage.post and _post(stage.post, factor))
+    ground = stage.ground and stage.ground.resized(factor)
+    return Stage(blocks, stage.post and _post(stage.post, factor), ground)
 
 
 def _block(block: Block, factor: float) -> Block:

@@ -20,6 +20,7 @@ from purrform.formats.gltf.reader import parse_gltf
 from purrform.rig.loader import CAT_NAME
 from purrform.rig.model import Guess, Rig, Source
 from purrform.species import catalogue
+from purrform.stage.ground import Ground
 from purrform.take.purr.archive import (
     INDEX,
     LABEL,
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from purrform.take.purr.schema import TakeEntry
 
 SUFFIX = ".purr"
-_OWN_NAME = re.compile(r"(take|autosave)\.json|rig\.glb|species\.toml|samples/\d+\.npy")
+_OWN_NAME = re.compile(r"(take|autosave)\.json|(rig|ground)\.glb|species\.toml|samples/\d+\.npy")
 # Levels of JSON in a take's model. Its map may add one, and early takes were saved with no limit.
 _MODEL_DEPTH = 2 * MAX_DEPTH
 
@@ -69,6 +70,7 @@ def load(path: str | PathLike[str]) -> "Take":
     with located(str(path)), open_archive(Path(path)) as archive:
         entry = _entry(archive)
         recordings, rig = _recordings(entry, archive), _rig(entry, archive)
+        ground = _ground(entry, archive)
         attachments = []
         for name in _attached(entry, archive):
             with suppress(PurrformError):  # the take opens without it, and `save` will not lose it
@@ -76,7 +78,7 @@ def load(path: str | PathLike[str]) -> "Take":
 
         from purrform.take.purr.packing import unpack
 
-        return replace(unpack(entry, rig, recordings), attachments=tuple(attachments))
+        return replace(unpack(entry, rig, recordings, ground), attachments=tuple(attachments))
 
 
 def is_take(path: Path) -> bool:
@@ -97,6 +99,7 @@ def _attached(entry: "TakeEntry", archive: Archive) -> list[str]:
         LABEL,
         entry.rig.file,
         entry.rig.species,
+        entry.stage.ground and entry.stage.ground.file,
         *(each.file for each in entry.recordings),
     }
     return sorted(name for name in archive.names if name not in used)
@@ -125,6 +128,14 @@ def _recordings(entry: "TakeEntry", archive: Archive) -> list[Recording]:
             with located(each.file):
                 samples[each.file] = from_npy(raw)
     return [replace(samples[each.file], notes=tuple(each.notes)) for each in entry.recordings]
+
+
+def _ground(take: "TakeEntry", archive: Archive) -> Ground | None:
+    if (entry := take.stage.ground) is None:
+        return None
+    with located("stage.ground"):
+        model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file)
+        return Ground(entry.name, model, entry.scale, entry.up)
 
 
 def _rig(take: "TakeEntry", archive: Archive) -> Rig:

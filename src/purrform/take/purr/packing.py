@@ -14,7 +14,8 @@ from numpy.lib import format as npy
 
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, located, require_known
-from purrform.formats.folder import MAX_BYTES
+from purrform.formats.folder import MAX_BYTES, last_name
+from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.privacy import current_name, without_folders
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.geometry.arrays import Bools, Floats
@@ -24,7 +25,9 @@ from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE
 from purrform.rig.model import Rig
+from purrform.runtime.cache import cached_on_owner
 from purrform.species.catalogue import SpeciesFile
+from purrform.stage.ground import Ground
 from purrform.stage.stage import Block, Post, Stage
 from purrform.take.document import MAX_LAYERS, Take
 from purrform.take.paths import Action, Jump, Look, Mark, Path
@@ -100,7 +103,7 @@ def _check_values(table: Floats) -> None:
         refuse(abs(lengths - 1) > 0.01, "has a quaternion whose length is not 1. Normalise it")
 
 
-_MODEL, _SPECIES = "rig.glb", "species.toml"
+_MODEL, _SPECIES, _GROUND = "rig.glb", "species.toml", "ground.glb"
 _PARTS = ("stage", "paths", "actions", "layers", "marks", "looks", "starts_moving", "ends_moving")
 _GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
 _FIRST_WITH_STAYS = 5  # a format
@@ -153,6 +156,11 @@ class _Packer:
     def plain(self, value: Any, place: str) -> Any:
         if isinstance(value, Rig):
             return self._rig(value)
+        if isinstance(value, Ground):
+            self.files[_GROUND] = _glb_of(value.model)
+            check_size(value.name, len(self.files[_GROUND]), MAX_BYTES)
+            name = last_name(value.name)
+            return {"file": _GROUND, "name": name, "scale": value.scale, "up": value.up}
         if isinstance(value, Recording):
             if value not in self._seen:
                 with located(place):
@@ -173,8 +181,7 @@ class _Packer:
             entry |= {"preset": source.preset.name, "species": _SPECIES}
         if source.model is None:
             return entry
-        with source.model.distrusted():
-            self.files[_MODEL] = b"".join(glb_pieces(source.model))
+        self.files[_MODEL] = _encoded(source.model)
         check_size(source.name, len(self.files[_MODEL]), MAX_BYTES)
         guess = {
             "preset": species_of(rig).name if source.preset is None else None,
@@ -193,8 +200,21 @@ class _Packer:
         return number
 
 
-def unpack(entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording]) -> Take:
+def _encoded(model: Document) -> bytes:
+    with model.distrusted():
+        return b"".join(glb_pieces(model))
+
+
+# A ground may be large, and the studio saves after every edit.
+_glb_of = cached_on_owner(_encoded)
+
+
+def unpack(
+    entry: schema.TakeEntry, rig: Rig, recordings: Sequence[Recording], ground: Ground | None
+) -> Take:
     def built(value: Any, place: str) -> Any:
+        if isinstance(value, schema.GroundEntry):
+            return ground
         if isinstance(value, list):
             return tuple(built(each, f"{place}[{n}]") for n, each in enumerate(value))
         if not isinstance(value, schema.Entry):

@@ -16,12 +16,12 @@ from purrform.errors import PurrformError, located, require_known
 
 Json = dict[str, Any]
 
-FORMAT = 5
+FORMAT = 6
 FIRST_WITH_GUESS = 5
-# From each older format to the one after it. Formats 2 to 5 only add what is optional.
+# From each older format to the one after it. Formats 2 to 6 only add what is optional.
 # The step to format 5 needs the rig and the take's timing, so `early_guess.as_first_played` and
 # `packing.with_stays` finish it.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys((1, 2, 3, 4), lambda data: data)
+MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys(range(1, 6), lambda data: data)
 
 
 def _whole(value: Any) -> Any:
@@ -82,9 +82,17 @@ class PostEntry(Entry):
     string: float = 0.35
 
 
+class GroundEntry(Entry):
+    file: str
+    name: str = "ground"  # only what its file was called
+    scale: float = 1.0
+    up: str = "y"
+
+
 class StageEntry(Entry):
     blocks: list[BlockEntry] = _list()
     post: PostEntry | None = None
+    ground: GroundEntry | None = None
 
 
 class RecordingEntry(Entry):
