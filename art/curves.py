@@ -13,6 +13,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "src" / "purrform" / "assets" 
 RATE = 30  # samples a second
 CARRIED = 1.0  # metres
 DIP = 0.15  # metres
+HOUSE = [(0, 0), (0, 1), (0, 2), (-0.1, 2.8), (-0.45, 3.9), (-0.55, 4.9), (-0.1, 5.65), (0.7, 6.15)]
 
 
 def eased(times, keys):
@@ -65,6 +66,12 @@ def samples():
         "stroll": curve(
             [(0, 0), (0.3, 1), (0, 2), (-0.8, 2.6), (-1.8, 2.4), (-2.4, 1.6)],
             [(0, 0), (0.6, 0.55), (4.4, 0.55), (5, 0), (7, 0), (7.6, 0.5), (11, 0.5), (11.6, 0)],
+        ),
+        # For `--stage house`: up the stairs, under the table and onto the sofa.
+        "house": (1, 1, 0, 1)
+        * curve(
+            HOUSE,
+            [(0, 0), (0.6, 0.55), (5.2, 0.55), (6, 0.7), (10.5, 0.7), (11.25, 0)],
         ),
         # Straight along z for 6.7 m: up the ramp at 1.5 m, over the platform, and down by 5.3 m.
         "playroom": curve(

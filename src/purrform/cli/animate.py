@@ -23,7 +23,10 @@ _SAMPLES = ", ".join(sample_names())
 _INPUT = f"A curve file (CSV, Vicon, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
 _OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png or .purr."
 _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
-_UP = "The up axis of the curve, and of an OBJ, STL or PLY ground.  [default: y; z for Vicon, TUM and EuRoC]"
+_UP = (
+    "The up axis of the curve, and of an OBJ, STL or PLY ground."
+    "  [default: y; z for Vicon, TUM and EuRoC]"
+)
 _SCALE = "Multiply the curve's size by this.  [default: 1; pixels are fitted to a room]"
 _STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]"
 _GAIT = "Force one of the animal's gaits throughout; back walks backwards.  [default: by speed]"

@@ -80,7 +80,7 @@ def _sheet(points: Floats, uvs: Floats) -> Mesh:
     return Mesh(points.reshape(-1, 3), normals.reshape(-1, 3), uvs.reshape(-1, 2), triangles)
 
 
-def _lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 20) -> Mesh:
+def lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 20) -> Mesh:
     """An outline, from the bottom up, turned about +Y. The texture wraps once each way."""
     radius, height = (values[:, None] for values in np.broadcast_arrays(radii, heights))
     u, v = np.meshgrid(np.linspace(0, 1, sides + 1), np.linspace(0, 1, len(radius)))
@@ -88,10 +88,10 @@ def _lathe(radii: ArrayLike, heights: ArrayLike, sides: int = 20) -> Mesh:
     return _sheet(np.stack([x, height + 0 * u, z], axis=-1), np.stack([u, v], axis=-1))
 
 
-def _ball(sides: int = 16, taper: float = 0.0) -> Mesh:
+def ball(sides: int = 16, taper: float = 0.0) -> Mesh:
     """A unit sphere. With `taper` it is a drop, narrower towards +Y."""
     angles = np.linspace(0, np.pi, sides * 3 // 4 + 1)
-    return _lathe(np.sin(angles) * (1 + taper * np.cos(angles)), -np.cos(angles), sides)
+    return lathe(np.sin(angles) * (1 + taper * np.cos(angles)), -np.cos(angles), sides)
 
 
 def _rod(radius: float, low: float, high: float, bevel: float, sides: int = 20) -> Mesh:
@@ -99,13 +99,13 @@ def _rod(radius: float, low: float, high: float, bevel: float, sides: int = 20) 
     angles = np.linspace(0, np.pi / 2, 5)
     radii = np.r_[0, 0.97 * (radius - bevel), radius - bevel + bevel * np.sin(angles)]
     rises = np.r_[0, 0, bevel - bevel * np.cos(angles)]
-    return _lathe(np.r_[radii, radii[::-1]], np.r_[low + rises, high - rises[::-1]], sides)
+    return lathe(np.r_[radii, radii[::-1]], np.r_[low + rises, high - rises[::-1]], sides)
 
 
 def _hoop(radius: float, thickness: float, sides: int = 20) -> Mesh:
     """A ring round +Y."""
     angles = np.linspace(-np.pi, np.pi, 9)
-    return _lathe(radius + thickness * np.cos(angles), thickness * np.sin(angles), sides)
+    return lathe(radius + thickness * np.cos(angles), thickness * np.sin(angles), sides)
 
 
 def noise(seed: int, down: float, across: float) -> Floats:
@@ -138,11 +138,11 @@ def post_model(post: Post) -> Model:
     wood = join(
         [
             _rod(1.12 * trunk, _ROPE_TOP - 0.004, top - 0.022, 0.012, 24),
-            _ball(20).placed((0, top - 0.024, 0), (0.8 * trunk, 0.024, 0.8 * trunk)),
+            ball(20).placed((0, top - 0.024, 0), (0.8 * trunk, 0.024, 0.8 * trunk)),
             _rod(sizes.ARM_RADIUS, -1.45 * trunk, arm, 0.006, 12).placed((0, 1, 0), 1, (90, 0, 0)),
         ]
     )
-    bead = _ball().placed((0, 1, arm), 1.6 * sizes.ARM_RADIUS)
+    bead = ball().placed((0, 1, arm), 1.6 * sizes.ARM_RADIUS)
     collar = _hoop(1.03 * trunk, 0.014, 28).placed((0, sizes.BASE_HEIGHT + 0.004, 0))
     pile = 0.88 + 0.055 * noise(1, 0.9, 0.9) + 0.025 * noise(2, 3, 3)
     model = (
@@ -179,7 +179,7 @@ def _strands() -> Floats:
 
 def bird_model(post: Post) -> Model:
     """With its middle at the origin and its beak along +Z. It is laid out in its own radii."""
-    drop = _ball(14, 0.35)
+    drop = ball(14, 0.35)
     head, loop = np.array([0.0, 0.62, 0.55]), sizes.LOOP / sizes.BIRD_RADIUS
 
     def feather(
@@ -192,21 +192,21 @@ def bird_model(post: Post) -> Model:
         """A flattened ball that faces out of each side of the head."""
         x, y, z = np.array(way) / np.linalg.norm(way)
         angles = np.degrees([-np.arcsin(y), np.arctan2(x, z), 0])
-        return _ball(12).placed(head + out * np.array([x, y, z]), size, angles).paired()
+        return ball(12).placed(head + out * np.array([x, y, z]), size, angles).paired()
 
     body = [
-        _ball(24, 0.2).placed((0, -0.05, -0.14), (0.9, 1.12, 0.88), (-78, 0, 0)),
-        _ball(24).placed(head, 0.64),
+        ball(24, 0.2).placed((0, -0.05, -0.14), (0.9, 1.12, 0.88), (-78, 0, 0)),
+        ball(24).placed(head, 0.64),
     ]
     wings = [
         drop.placed((0.86, 0.06 - 0.17 * n, -0.3 + 0.06 * n), (0.15, 0.68 - 0.1 * n, 0.3), angles)
         for n, angles in enumerate([(-72, -10, 8), (-88, -10, 4), (-104, -8, -4)])
     ]
     crest = [feather((0, 1.15, 0.66), (0.07, 0.24, 0.1), (tilt, 0, 0)) for tilt in (-12, 26)]
-    cone = _lathe([0, 0.2, 0.19, 0.12, 0.035, 0], [0, 0, 0.1, 0.28, 0.43, 0.45], 12)
+    cone = lathe([0, 0.2, 0.19, 0.12, 0.035, 0], [0, 0, 0.1, 0.28, 0.43, 0.45], 12)
     beak = cone.placed(head + np.array([0, -0.04, 0.54]), (1.15, 1, 0.9), (96, 0, 0))
     legs = _rod(0.045, -1.18, -0.7, 0.02, 6).placed((0.27, 0, 0.08))
-    feet = _ball(8).placed((0.27, -1.17, 0.17), (0.13, 0.06, 0.2))
+    feet = ball(8).placed((0.27, -1.17, 0.17), (0.13, 0.06, 0.2))
 
     def plume(rise: float, side: float, length: float) -> Mesh:
         blade = feather((0, 0, 0), (0.11, length, 0.24), (0, 0, 0)).placed(degrees=(0, side, 0))
@@ -215,7 +215,7 @@ def bird_model(post: Post) -> Model:
     felt = 0.94 + 0.03 * noise(6, 0.7, 0.7)
     model = (
         (join(body), paint("felt", 0x2F9BE8, shade=felt)),
-        (_ball(28).placed((0, -0.2, 0.33), (0.72, 0.7, 0.74)), paint("breast", 0xFFF4DC)),
+        (ball(28).placed((0, -0.2, 0.33), (0.72, 0.7, 0.74)), paint("breast", 0xFFF4DC)),
         (join(wings).paired(), paint("wings", 0x1F5FC4)),
         (join([beak, legs.paired(), feet.paired()]), paint("beak", 0xFFB020, 0.55)),
         (on_head((0.72, 0.22, 0.66), 0.57, (0.2, 0.21, 0.1)), paint("eye whites", 0xFFFFFF)),
@@ -243,7 +243,7 @@ def cord_model(post: Post) -> tuple[Mesh, Material, Floats]:
     targets. So a GLB animates it with one node, and pictures show the very same shape.
     """
     length = _length(post)
-    mesh = _lathe(_RADIUS * post.height, np.linspace(-length, 0, _ROWS), 6)
+    mesh = lathe(_RADIUS * post.height, np.linspace(-length, 0, _ROWS), 6)
     along = -mesh.positions[:, 1] / length
     moves = np.zeros((len(TARGETS), len(along), 3))
     moves[range(3), :, range(3)] = length * 4 * along * (1 - along)
