@@ -13,6 +13,7 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_within
 from purrform.geometry.arrays import Floats
+from purrform.geometry.triangle_tree import Branch
 from purrform.stage.block_table import block_table
 from purrform.stage.ground import Ground, load_ground
 from purrform.stage.solids import Solids
