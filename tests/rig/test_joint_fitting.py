@@ -8,7 +8,7 @@ from stripped import bare_document, stripped
 
 import purrform
 from purrform import PurrformError
-from purrform.rig.autorig.bare_mesh import read_bare
+from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.rig.autorig.fit import fit_armature
 from purrform.rig.autorig.plinth import without_plinth
 from purrform.rig.autorig.voxels import voxelise
