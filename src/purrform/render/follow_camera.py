@@ -119,11 +119,11 @@ class FollowCamera:
         eyes[:, 1] += distance * _LYING_SLOPE * stays * ease(tall, 1.25, 0.7)
         lift = clear_height(plan.stage, marks, eyes[:, ::2], unit) - eyes[:, 1]
         eyes[:, 1] += _envelope(np.maximum(lift, 0.0), 1.0)
-        see_through = np.zeros(len(times))
+        see_through: Floats = np.zeros(len(times))
         if plan.stage.ground:
             eyes[:, 1] += _climbs(plan.stage.terrain, _body(marks), eyes)
             hidden = is_hidden(plan.stage.terrain, _body(marks), eyes[:, None]).any(axis=1)
-            see_through = _envelope(_lasting(hidden * 1.0, _GLIMPSE), _FADE)
+            see_through = _envelope(_lasting(np.asarray(hidden, float), _GLIMPSE), _FADE)
 
         spreads = np.empty(len(times))
         for part, motion in self._poses(times):
@@ -218,7 +218,7 @@ def _climbs(terrain: Terrain, marks: Floats, eyes: Floats) -> Floats:
 
 def _lasting(values: Floats, seconds: float) -> Floats:
     """Without the peaks that are briefer than this."""
-    return np.asarray(ndimage.grey_opening(values, round(seconds * _RATE), mode="nearest"))
+    return np.asarray(ndimage.grey_opening(values, (round(seconds * _RATE),), mode="nearest"))
 
 
 def _stays(track: Floats, headings: Floats, unit: float, tempo: float) -> Floats:

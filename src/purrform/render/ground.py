@@ -98,7 +98,8 @@ class GroundMesh:
         self._depth = context.depth_texture((_SHADE_TEXELS, _SHADE_TEXELS))
         self._depth.repeat_x = self._depth.repeat_y = False
         self._from_light = context.framebuffer(depth_attachment=self._depth)
-        self._offset, self._in_the_way = np.zeros(3), np.zeros(len(patches), bool)
+        self._offset: Floats = np.zeros(3)
+        self._in_the_way: Bools = np.zeros(len(patches), bool)
         self._uniforms: dict[str, ArrayLike] = {}
 
     def place(self, view: ViewSpace, animal: Floats, level: float) -> dict[str, ArrayLike]:

@@ -6,11 +6,12 @@ in vec3 point, normal;
 in vec2 uv;
 in vec4 paint;
 centroid out vec3 p, facing;
+out vec3 even;  // as p, but taken at the middles of pixels, which derivatives need
 out vec2 at;
 centroid out vec4 dye;
 
 void main() {
-    p = point + offset;
+    p = even = point + offset;
     facing = normal;
     at = uv;
     dye = paint;
@@ -32,6 +33,7 @@ uniform vec2 fading;  // the height above which things may fade, and how far the
 uniform float cutoff, sheer;
 uniform sampler2D glow_map;
 centroid in vec3 p, facing;
+in vec3 even;
 in vec2 at;
 centroid in vec4 dye;
 out vec4 result;
@@ -46,7 +48,7 @@ float in_the_way() {
 
 // Green where it is level and stone where it is steep, with squares that show its slope and size.
 vec3 relief(vec3 n) {
-    vec2 place = (p - offset).xz / SQUARE, pixel = fwidth(place) + 1e-5;
+    vec2 place = (even - offset).xz / SQUARE, pixel = fwidth(place) + 1e-5;
     vec2 sides = clamp((abs(fract(0.5 * place) - 0.5) - 0.25) * 4.0 / pixel, -1.0, 1.0);
     float level = smoothstep(0.6, 0.92, abs(n.y));
     float squares = sides.x * sides.y * max(1.0 - max(pixel.x, pixel.y), 0.0);
@@ -55,7 +57,7 @@ vec3 relief(vec3 n) {
 
 void main() {
     // Faces may be flipped, so the side that is seen counts as the outside.
-    vec3 flat_normal = facet(p);
+    vec3 flat_normal = facet(even);
     float agreement = dot(facing, flat_normal);
     vec3 n = abs(agreement) < 0.05 ? flat_normal : normalize(facing * agreement);
 
