@@ -62,7 +62,8 @@ _SKIM, _SKIM_HEIGHT = 0.6, 0.07  # a paw's floor rises by this share of its lift
 _TOE, _HOCK = 0.06, (0.14, 0.04)  # hip heights beyond a sole that must clear an edge; by girdle
 _MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and round a paw
 _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
-_HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which that is so throughout
+_SPARED_CURL = 0.6  # and of its curl, which would crowd a leg that is drawn up to a high step
+_HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which both hold throughout
 _EDGE_RADIUS = 0.2  # time units by which a paw rises early for an edge
 _STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
@@ -164,9 +165,12 @@ def move_paw(
     spot, progress = notes.spot.plan, notes.progress
     if not terrain.is_bare(spot, _NEARBY):
         ends = stances.footprint.y.take([(begun - 1).clip(0), begun])
+        flights = steps.flights[max(first - 1, 0) : last + 1]
         clearance = _clearance(body, terrain, leg, notes, goals, ends, swinging)
         # A paw that has climbed over an edge is high enough, and needs less of its usual lift.
-        climbed = np.maximum(clearance, goals.lift * ease(np.ptp(ends, axis=0), *_HIGH_STEP))
+        high = ease(np.ptp(ends, axis=0), *_HIGH_STEP) * ~np.append(False, flights)[begun]
+        climbed = np.maximum(clearance, goals.lift * high)
+        goals.curl *= 1 - _SPARED_CURL * high
         spared = _SPARED_LIFT * np.minimum(climbed, goals.lift)
         goals.lift -= spared
         goals.ball.y += clearance - spared

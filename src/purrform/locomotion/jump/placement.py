@@ -13,7 +13,7 @@ from purrform.geometry.curves import lookup, turned
 from purrform.geometry.vec_quat import clipped, eased
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
-from purrform.locomotion.trajectory.jump_arc import RUN_OUT, JumpArc, launch, rises
+from purrform.locomotion.trajectory.jump_arc import LEDGE, RUN_OUT, JumpArc, launch, rises
 from purrform.locomotion.trajectory.path_filter import Line
 from purrform.locomotion.trajectory.relief import in_flights
 from purrform.locomotion.trajectory.stops import CLEAR
@@ -36,7 +36,8 @@ _STRAIGHT_RUN, _FREE_RUN, _STRAIGHT_BEFORE, _STRAIGHT_AFTER = 1.6, 1.2, 0.6, 0.8
 # The wand rests if it has been within so many nodes for the first time, and stays for the second.
 _SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
 # The rest are hip heights.
-_LEDGE, _DITCH = 2.6, 4.8  # a top or a hollow narrower than this is cleared in one jump
+_DITCH = 4.8  # a hollow narrower than this is cleared in one jump
+_TREAD = 1.0  # the narrowest top or hollow that is stepped on or into
 _SEAT = 1.6  # the narrowest top that is landed on, if the animal is to stop there
 _APART, _END_GAP, _INSET = 1.6, 0.5, 0.1  # between flights; to the line's end, if asked and if not
 _LEEWAY, _NEIGHBOURS = 4.0, 50  # how far a jump may move to find space, and others can matter
@@ -227,16 +228,18 @@ def _find_crossings(
     edges = np.setdiff1d(edges, risers[in_flights(risers, rises[risers], ability.step)])
     hollow = (heights[edges + 1] < heights[edges])[:-1]
     widths, is_stood_on = np.diff(edges) * NODE, np.diff(stops.searchsorted(edges * NODE)) > 0
-    apart = (widths > np.where(hollow, _DITCH, _LEDGE)) | (is_stood_on & ~hollow & (widths > _SEAT))
+    apart = (widths > np.where(hollow, _DITCH, LEDGE)) | (is_stood_on & ~hollow & (widths > _SEAT))
     groups = [group for group in np.split(edges, np.flatnonzero(apart) + 1) if len(group)]
 
     def is_stepped(group: Ints) -> bool:
         """A kerb is taken in the stride, unless the animal runs at it or is asked to jump it."""
         if not ability.rise:
             return bool(np.abs(rises[group]).max() <= ability.step)
-        at, is_low = group[0] * NODE, abs(rises[group[0]]) <= _KERB * ability.step
-        is_asked = (np.abs(asked - at) < _LEEWAY).any()
-        return len(group) == 1 and is_low and not is_asked and line.wand_speed(at) < _HOPPING
+        near, far = group[0] * NODE, group[-1] * NODE
+        is_wide = (np.diff(group) * NODE > _TREAD).all() or line.turn(near, far) > _TWIST
+        is_asked = ((near - _LEEWAY < asked) & (asked < far + _LEEWAY)).any()
+        is_low = np.abs(rises[group]).max() <= _KERB * ability.step
+        return bool(is_low and is_wide and not is_asked and line.wand_speed(near) < _HOPPING)
 
     return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if not is_stepped(g)]
 

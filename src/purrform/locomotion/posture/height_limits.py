@@ -87,28 +87,40 @@ def keep_off_the_stairs(
     trunk.lower(-envelope(raised, _STAIR_RADIUS * TICKS_PER_UNIT))
 
 
+def settle_on_stairs(
+    body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, stepped: Floats
+) -> None:
+    """Hold each girdle low from one stair to the next, so that it need not dip for each."""
+    if stepped.any():
+        excess = _excess(body, trunk, legs, down, np.zeros(trunk.heights.shape, order="F"))
+        excess *= _STEADILY * stepped[:, None]
+        trunk.lower(envelope(excess, _STAIR_RADIUS * TICKS_PER_UNIT))
+
+
 def keep_in_reach(
-    body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats, stepped: Floats
+    body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats
 ) -> None:
     """Lower each girdle, smoothly, wherever a planted leg would otherwise overextend.
 
     `down` is (ticks, 4), and `shift` moves the trunk in plan.
     """
+    for _ in range(2):  # lowering one end tilts the trunk, which moves the other
+        if not (excess := _excess(body, trunk, legs, down, shift)).any():
+            return
+        trunk.lower(envelope(excess, _REACH_RADIUS * TICKS_PER_UNIT))
+
+
+def _excess(body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats) -> Floats:
+    """How much too high each girdle is for its planted legs, (ticks, 2)."""
     headings = (trunk.heading + np.outer([-0.5, 0.5], trunk.bend) + trunk.sways.T[::2]).T
     rolls = (trunk.lean + trunk.bank + trunk.sways.T[1::2]).T
-    limbs = body.limbs
+    limbs, excess = body.limbs, np.zeros(trunk.heights.shape, order="F")
     longest = limbs.max_extension - limbs.socket_drop
     limits = np.column_stack([longest, 1 - SLIDE * limbs.slides, limbs.socket_drop])
-    # Lowering one end tilts the trunk, which moves the other, so it takes more than one pass.
-    passes = [(_STAIR_RADIUS, _STEADILY * stepped[:, None])] if stepped.any() else []
-    for radius, share in (*passes, (_REACH_RADIUS, 1.0), (_REACH_RADIUS, 1.0)):
-        excess = np.zeros(trunk.heights.shape, order="F")
-        _overreach(
-            body.sockets, limits, trunk.masses, shift, headings, rolls, legs.values, down, excess
-        )
-        if not excess.any():
-            return
-        trunk.lower(envelope(share * np.minimum(excess, _MOST_CORRECTION), radius * TICKS_PER_UNIT))
+    _overreach(
+        body.sockets, limits, trunk.masses, shift, headings, rolls, legs.values, down, excess
+    )
+    return np.minimum(excess, _MOST_CORRECTION)
 
 
 @strided("excess")

@@ -21,6 +21,7 @@ from purrform.locomotion.posture.height_limits import (
     keep_in_reach,
     keep_off_the_ground,
     keep_off_the_stairs,
+    settle_on_stairs,
 )
 from purrform.locomotion.posture.idle import idle_motion
 from purrform.locomotion.posture.trunk import balance_shift, blend_in_jump, carry_trunk
@@ -73,13 +74,14 @@ def plan_body(
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
     stepped = route.relief.stepped[window] * (1 - trunk.jumping)
+    down = ~np.array([paw.swinging for paw in paws]).T
+    settle_on_stairs(body, trunk, goals.legs, down, stepped)
     keep_off_the_stairs(body, terrain, trunk, goals.legs, stepped)
 
-    prints = goals.legs.ball.plan
-    down, floor = ~np.array([paw.swinging for paw in paws]).T, middle_of(trunk.support_height)
+    prints, floor = goals.legs.ball.plan, middle_of(trunk.support_height)
     shift = balance_shift(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
-    keep_in_reach(body, trunk, goals.legs, down, shift, stepped)
+    keep_in_reach(body, trunk, goals.legs, down, shift)
 
     points, tilt = trunk.masses, trunk.tilt
     facing = np.array([trunk.heading, tilt]).T

@@ -9,6 +9,7 @@ from purrform.species.schema import Jumping
 _LEAST_RISE = 0.62  # hip heights that a jump on the level lifts the trunk
 _HIGHEST_EDGE = 4.3  # hip heights
 _SCRAMBLE = 1.35  # the highest edge that a species gets onto, over its jump's rise
+LEDGE = 2.6  # hip heights: the narrowest top that is landed on and jumped from again
 RUN_OUT = 0.7  # time units before and after a flight that share its speed and direction
 _LEAST_ARC = 0.06  # hip heights that the trunk rises, and falls, in any flight
 _TILT_SHARE, _MOST_TILT = 0.62, 0.75  # of the flight's angle, and radians

@@ -79,7 +79,9 @@ def in_flights(edges: Ints, rises: Floats, highest: float) -> Bools:
     found = np.zeros(len(edges), bool)
     found[:-1] |= paired
     found[1:] |= paired
-    return found
+    # A line that turns on the stairs, or runs along a tread, may cross one riser several times.
+    chains = np.append(0, (~(low[:-1] & low[1:] & (treads < _LONGEST_TREAD))).cumsum())
+    return np.isin(chains[: len(edges)], chains[np.flatnonzero(found)])
 
 
 def _walked(levels: Floats, arcs: Sequence[JumpArc]) -> Floats:

@@ -15,7 +15,7 @@ from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import runs
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
 from purrform.locomotion.trajectory.detour import detour, hurdle, rounded
-from purrform.locomotion.trajectory.jump_arc import highest_edge
+from purrform.locomotion.trajectory.jump_arc import LEDGE, highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
 from purrform.stage.terrain import Terrain
 
@@ -192,11 +192,17 @@ def _first_edge(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) ->
     """The sample just past the first edge that is neither stepped nor jumped, if there is one."""
     rises = np.diff(levels)
     faces = sorted([*runs(rises > _FACE).tolist(), *runs(rises < -_FACE).tolist()])
+    first, last, flight = 0, 0, 0.0
     for foot, top in faces:
         rise = float(levels[top] - levels[foot])
-        if abs(rise) > highest_edge(bulk.jump) or (
-            rise > hurdle(bulk) and not _can_mount(terrain, bulk, points, levels, foot, top)
-        ):
+        # Ledges that leave no room to land between them must be cleared together.
+        if abs(rise) > bulk.jump.step:
+            if rise * flight <= 0 or (foot - last) * SAMPLE > LEDGE:
+                first, flight = foot, 0.0
+            last, flight = foot, flight + rise
+            if abs(flight) > highest_edge(bulk.jump):
+                return int(first) + 1
+        if rise > hurdle(bulk) and not _can_mount(terrain, bulk, points, levels, foot, top):
             return int(foot) + 1
     return None
 
