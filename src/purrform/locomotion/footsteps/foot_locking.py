@@ -5,7 +5,7 @@ stance is then shortened, if need be, so that the leg can reach the print throug
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
 from purrform.locomotion.footsteps.footholds import OFF_LEVEL, Footing, storey, uphill
 from purrform.locomotion.footsteps.gait_selection import Blend
+from purrform.locomotion.footsteps.high_steps import following, paired
 from purrform.locomotion.footsteps.schedule import Swings
 from purrform.locomotion.trajectory.relief import Relief
 from purrform.locomotion.trajectory.root import Route
@@ -29,11 +30,8 @@ _SIDLING = (0.08, 0.6)  # sideways shares of the speed between which steps becom
 _TOE_OUT = (0.09, 0.03)  # radians, by girdle
 _REACH_POWER, _STRAIGHT_PUSH = 0.7, 3  # how reach grows with sweep, and falls with missing slack
 _CLIMB_SHARE = 0.5  # of the rise between two prints, that is lost from the reach of the lower
-_PAIRING, _BRIEFER = 0.33, 0.09  # shares of a swing: a stance on a high step moves, and loses
 _ON_STAIRS, _LEVEL_TREAD = 0.5, 0.1  # of `Relief.stepped`; radians that a tread may slope
-_LONGEST_PAIRED = 6.0  # time units: a longer stance is a stand
 # The rest are hip heights, for a cat.
-_UNEVEN, _HIGH_RISE = (0.08, 0.35), (0.3, 0.7)  # off the pair's level, and climbed, for those
 _NEARBY = 5.0  # no ground further than this from a girdle bears on its prints
 _REACH, _JUMP_REACH = 0.68, 0.46  # from a girdle to over its planted paw: at most, and at a jump
 _MOST_CLIMB, _SHORT_STEP = 0.42, 0.07  # reach lost to a rise; the last paw of a pair stops short
@@ -63,29 +61,24 @@ def footprints(
     steps = tuple(_steps(body, route, blend, terrain, schedule, leg) for leg in range(4))
     if not route.relief.stepped.any():
         return steps
-    paired = [_paired(route, schedule[leg], steps[leg], steps[(leg + 2) % 4]) for leg in range(4)]
-    return tuple(_steps(body, route, blend, terrain, paired, leg, steps[leg]) for leg in range(4))
+    # The treads are now known, and on high ones they decide the timing.
+    retimed = [
+        paired(
+            route,
+            swings,
+            own.heights,
+            own.heights - np.interp(own.covered, other.covered, other.heights),
+        )
+        for swings, own, other in zip(schedule, steps, steps[2:] + steps[:2], strict=True)
+    ]
+    steps = tuple(_steps(body, route, blend, terrain, retimed, leg, steps[leg]) for leg in range(4))
+    return tuple(map(_following, steps, steps[2:] + steps[:2]))
 
 
-def _paired(route: Route, swings: Swings, own: Steps, other: Steps) -> Swings:
-    """Bring a leg's stances nearer those of the `other` in its pair, where both use one high step.
-
-    Evenly timed, one leg would fold flat on the step while the other still stretched to the last.
-    """
-    lifts, lands = swings.liftoff_times.copy(), swings.touchdown_times.copy()
-    if len(lifts) < 2:
-        return swings
-    relief = Relief(lookup(route.relief.values, (lands[:-1] + lifts[1:]) / 2 * TICKS_PER_UNIT))
-    above = (own.heights - np.interp(own.covered, other.covered, other.heights))[1:-1]
-    rises = np.abs(np.diff(own.heights))
-    free = relief.stepped * ~(swings.flights[:-1] | swings.flights[1:])
-    free *= lifts[1:] - lands[:-1] < _LONGEST_PAIRED
-    swing = np.minimum((lands - lifts)[:-1], (lands - lifts)[1:]) * free
-    later = _PAIRING * swing * np.sign(above * relief.grade) * ease(np.abs(above), *_UNEVEN)
-    briefer = _BRIEFER * swing * ease(np.maximum(rises[:-1], rises[1:]), *_HIGH_RISE)
-    lands[:-1] += later + briefer
-    lifts[1:] += later - briefer
-    return Swings(lifts, lands, swings.flights)
+def _following(own: Steps, other: Steps) -> Steps:
+    mine, theirs = (Swings(s.liftoff_times, s.touchdown_times, s.flights) for s in (own, other))
+    found = following(mine, own.heights, theirs, other.heights)
+    return replace(own, liftoff_times=found.liftoff_times, touchdown_times=found.touchdown_times)
 
 
 def _steps(
