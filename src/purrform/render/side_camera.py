@@ -61,5 +61,7 @@ def side_views(plan: Plan, times: Floats, aspect: float) -> list[Camera]:
     spreads = np.maximum(spreads, (spreads * ranges)[usual].max() / ranges)
     return [
         Camera(eye, target, fov=2 * math.atan(spread), see_through=float(wall))
-        for eye, target, spread, wall in zip(eyes, targets, spreads, walled[0] & walled[1], strict=True)
+        for eye, target, spread, wall in zip(
+            eyes, targets, spreads, walled[0] & walled[1], strict=True
+        )
     ]

@@ -233,7 +233,7 @@ class Actions(Table):
     lies_down: Literal["sit", "kneel", "crouch", "drop", "stretch"] = "sit"
     rises: Literal["front", "hind", "together"] = "front"
     curls_up: bool
-    tail_wrap: Annotated[float, Field(ge=0.3, le=1)]
+    tail_wrap: Annotated[float, Field(ge=0.3, le=1.25)]
     tail_flag: Share
     sit: Resting
     lie: Resting
@@ -246,7 +246,9 @@ class Actions(Table):
 
 class Jumping(Table):
     rise: Annotated[float, Field(ge=0, le=5)] = 3.2  # 0 if it never jumps
-    step: Annotated[float, Field(ge=0.3, le=1)] = 0.5  # the highest riser that it walks up or down
+    step: Annotated[float, Field(ge=0.3, le=1.25)] = (
+        0.5  # the highest riser that it walks up or down
+    )
 
 
 class Sizes(Table):

@@ -37,6 +37,7 @@ _STRAIGHT_RUN, _FREE_RUN, _STRAIGHT_BEFORE, _STRAIGHT_AFTER = 1.6, 1.2, 0.6, 0.8
 _SPOT, _RESTING = round(0.5 / NODE), (3.0, 8.0)
 # The rest are hip heights.
 _DITCH = 4.8  # a hollow narrower than this is cleared in one jump
+_HIGHEST_KERB = 0.8
 _TREAD = 1.0  # the narrowest top or hollow that is stepped on or into
 _SEAT = 1.6  # the narrowest top that is landed on, if the animal is to stop there
 _APART, _END_GAP, _INSET = 1.6, 0.5, 0.1  # between flights; to the line's end, if asked and if not
@@ -238,7 +239,7 @@ def _find_crossings(
         near, far = group[0] * NODE, group[-1] * NODE
         is_wide = (np.diff(group) * NODE > _TREAD).all() or line.turn(near, far) > _TWIST
         is_asked = ((near - _LEEWAY < asked) & (asked < far + _LEEWAY)).any()
-        is_low = np.abs(rises[group]).max() <= _KERB * ability.step
+        is_low = np.abs(rises[group]).max() <= min(_KERB * ability.step, _HIGHEST_KERB)
         return bool(is_low and is_wide and not is_asked and line.wand_speed(near) < _HOPPING)
 
     return [_Crossing(int(g[0]), heights[g[0] : g[-1] + 2]) for g in groups if not is_stepped(g)]

@@ -19,6 +19,7 @@ from purrform.stage.terrain import Terrain
 _KNEE, _THINNEST_BAND = 0.45, 0.15  # the bottom of the band that walls are in, and its least depth
 _BANK = 0.8  # the steepest rise over run beside a wide animal that is no wall
 _CLIMBING = 0.8  # beyond the nose, within which the line's own ground is no wall
+_RISER = 0.1  # the least rise from one node to the next that is a stair
 _PROBE = 0.04  # either side of a point, to find which way a wall is
 _SPARE = 0.06  # kept between a wall and the body, for its sway
 _GLANCING = 0.12  # added to the head's width, since it looks about
@@ -88,7 +89,7 @@ def fit_between_walls(
     A line that starts where the animal has `halted` keeps that start. Its head leads if `way`
     is 1, and its tail if that is -1.
     """
-    nodes, tops = nodes.copy(), tops_of(bulk, levels, NODE)
+    nodes, tops = nodes.copy(), _tops_on_stairs(terrain, bulk, nodes, levels)
     free = ease(np.arange(len(nodes)) * NODE, 0.0, _LEAVING) if halted else np.ones(len(nodes))
     seen = every = np.unique(np.append(np.arange(0, len(nodes), _EVERY), len(nodes) - 1))
     # Where the line has to squeeze through, so must the whiskers and all that is spare.
@@ -106,6 +107,20 @@ def fit_between_walls(
         nodes += lookup(moves, np.arange(len(nodes)) / _EVERY) * free[:, None]
         seen = every[spread(1.0 * touching, _FIT_NEARBY / NODE / _EVERY) > 0]
     return nodes
+
+
+def _tops_on_stairs(terrain: Terrain, bulk: Bulk, nodes: Floats, levels: Floats) -> Floats:
+    """As `tops_of`, but where a line turns back on stairs, the steps beyond it are no wall."""
+    tops, rises = tops_of(bulk, levels, NODE), np.abs(np.diff(levels, prepend=levels[0]))
+    own = np.flatnonzero(
+        spread(1.0 * (rises > _RISER) * (rises <= bulk.jump.step), bulk.nose / NODE)
+    )
+    if len(own):
+        ends = np.array([[[bulk.nose]], [[-bulk.rump]]]) * ahead(nodes[own, 2])
+        beyond = terrain.height(nodes[own, :2] + ends, tops[own] + bulk.jump.step)
+        highest = tops[own] + spread(rises, bulk.nose / NODE)[own] + bulk.nose * _BANK
+        tops[own] = np.maximum(tops[own], np.where(beyond <= highest, beyond, -np.inf).max(axis=0))
+    return tops
 
 
 def _overlaps(
