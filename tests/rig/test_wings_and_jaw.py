@@ -60,6 +60,12 @@ def test_an_open_jaw_is_shut(tmp_path, named):
     assert abs(slope(*only_jaw(tmp_path, named=named))) < 0.2
 
 
+def test_a_short_lower_lip_is_shut_if_it_is_named_as_the_mouth(tmp_path):
+    lip = replace(a.jaw(0.7), name="mouth", start=(0, -0.14, 0.25), reach=(0, -0.09, 0.1))
+    rig, joints = adorned(tmp_path, [lip])
+    assert slope(rig, joints["mouth"]) < 0.45
+
+
 def test_a_jaw_shuts_as_far_as_its_clips_shut_it(tmp_path):
     by_shape = 0.7 - slope(*only_jaw(tmp_path))
     for lift, wanted in ((0.92 * by_shape, 0.92 * by_shape), (0.2, by_shape)):

@@ -47,6 +47,7 @@ _BURIED, _HEM = 0.35, 0.1  # share of it that may be in the trunk; its depth bel
 _NOT_JAWS = {"tongue", "beard", "trunk", "nose", "tusk", "horn", "lip", "teeth", "tooth"}
 _JAW_LENGTH = 0.3  # the least share of the head's length
 _RINGS = np.linspace(0.55, 0.95, 6)  # shares of a jaw's length, between which its gape is measured
+_FEWEST_GAPES = 2  # a coarse muzzle has no skin between some of those
 _AJAR, _WIDEST = math.radians(4), math.radians(75)
 # Teeth pass each other: this share of each side's skin may, by up to this angle.
 _TEETH, _BITE = 0.22, math.radians(16)
@@ -268,7 +269,8 @@ def _likely_jaws(figure: _Figure) -> list[Joint]:
             skin, rest = figure.points(own), figure.points(others)
             # A trunk hangs from the front of the face, and a jaw from well behind it.
             behind = min(skin[:, 2].max(), rest[:, 2].max()) - joint.point[2]
-            if behind > _JAW_LENGTH * length and skin[:, 1].mean() < rest[:, 1].mean():
+            is_long = behind > _JAW_LENGTH * length or "mouth" in figure.words[joint]
+            if is_long and skin[:, 1].mean() < rest[:, 1].mean():
                 found.append((float(np.ptp(skin, axis=0).prod()), joint))
     return [joint for _, joint in sorted(found, key=lambda each: -each[0])][:1]
 
@@ -284,13 +286,16 @@ def _shut(figure: _Figure, jaw: Joint) -> bool:
     # From the side, as complex numbers about the hinge, with the jaw along the real axis.
     below, above = ((each - jaw.point) @ (0, 1j, 1) for each in (lower, upper[over]))
     along = np.average(below, weights=lower_areas)
+    # The back of the skull is as far from the hinge as the muzzle is, but is not bitten on.
+    ahead = (above * along.conjugate()).real > 0
     gapes = []
     for near, far in pairwise(abs(below).max() * _RINGS):
         ours, theirs = ((near < abs(each)) & (abs(each) < far) for each in (below, above))
+        theirs &= ahead
         if ours.any() and theirs.any() and along.real > 0:
             tops = _edge(np.angle(below[ours] / along), lower_areas[ours])
             gapes.append(-_edge(-np.angle(above[theirs] / along), upper_areas[over][theirs]) - tops)
-    if len(gapes) < len(_RINGS) // 2:
+    if len(gapes) < _FEWEST_GAPES:
         return False
     clear, gape = np.median(gapes, axis=0)
     if not _AJAR < clear < _WIDEST:
