@@ -65,6 +65,14 @@ def test_loose_parts_move_in_a_trot_and_rigid_ones_do_not(beast):
     assert degrees(motion, [joint for rod in RIGID for joint in joints[rod.name]]) < 1e-3
 
 
+def test_a_folded_wing_rocks_a_little_at_its_root_alone(tmp_path):
+    rig, joints = adorned(tmp_path, a.WINGS)
+    motion = purrform.plan(Take(rig).with_path(steady(1.8))).pose(np.arange(2, 4, 0.02))
+    root, *others = joints["wing_L"]
+    assert 2 < degrees(motion, [root]) < 15
+    assert degrees(motion, others) < 1e-3
+
+
 def test_a_thick_short_part_is_stiffer(tmp_path):
     swings = []
     for rod in (a.TRUNK, replace(a.TRUNK, reach=(0, -0.4, 0.02), radius=0.1)):

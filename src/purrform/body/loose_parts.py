@@ -14,16 +14,18 @@ from purrform.geometry.curves import lengths
 from purrform.rig.bone_names import telling_words
 from purrform.rig.model import Rig
 
-Kind = Literal["chain", "bulge", "rigid"]  # it bends, it wobbles as one lump, or it does neither
+# It bends, it wobbles as one lump, it rocks at its root, or it does none of those.
+Kind = Literal["chain", "bulge", "wing", "rigid"]
 
 _NAMES: dict[Kind, str] = {  # the first that a part's names hold decides
     "rigid": "horn antler tusk tooth teeth fang eye eyeball eyelid lid brow eyebrow lip tongue jaw "
     "mouth cheek saddle rider spike shell armor armour twist roll helper fix ik pole target ctrl "
-    "clavicle collar shoulder scapula rib ribcage pelvis hip rump breast wing "
+    "clavicle collar shoulder scapula rib ribcage pelvis hip rump breast "
     "geweih corne cuerno 角",
     "chain": "ear ohr oreille oreja orelha orecchio mimi 耳 proboscis mane hair forelock beard "
     "goatee dewlap wattle tail rein rope leash stirrup tassel whisker barbel antenna antennae "
     "tentacle cape scarf",
+    "wing": "wing flugel aile 翼",
     "bulge": "belly stomach tummy paunch udder fat jiggle bauch ventre 腹",
 }
 _WORDS = {kind: set(words.split()) for kind, words in _NAMES.items()}

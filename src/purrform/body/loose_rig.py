@@ -29,6 +29,7 @@ _TIP_GIVE = 2.5  # times that of a chain's root, which is thicker
 _ROOT_RATE = 1.7  # a chain's root answers so many times sooner than its tip, so a wave runs down it
 _LUMP_RATE, _LUMP_SHIFT = 4.5, 0.1  # the rate times the root of its width; share of that width
 _MOST_SHIFT = 0.035
+_WING_GIVE, _MOST_WING_TURN, _WING_RATE = 0.12, 0.1, 3.5  # as for a chain, above
 _LIMP = 3.0, 6.0  # lengths over widths, between which a rope that was modelled level comes to hang
 _DROOP = (-0.8, -0.4), (0.0, 0.9)  # by the sine of its slope: one that hangs already keeps its curl
 _RAISED = 0.3  # the sine from which it was meant to stand up, as a tail is
@@ -96,6 +97,10 @@ def _shape(into: LooseJoint, rig: Rig, rest: Floats, part: LoosePart) -> Floats:
         rate = np.clip(_LUMP_RATE / math.sqrt(part.width), *_RATES)
         into.slide, into.most = rate**-2, min(_LUMP_SHIFT * part.width, _MOST_SHIFT)
         return np.array([rate])
+
+    if part.kind == "wing":  # its own muscles hold it against the flank
+        into.give, into.most = _WING_GIVE, _MOST_WING_TURN
+        return np.array([_WING_RATE])
 
     # Weight and stiffness both pull it back, and it gives as far as weight has the say.
     swinging, bending = _PENDULUM / part.length, (_BENDING * part.thickness / part.length**2) ** 2
