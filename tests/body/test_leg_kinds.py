@@ -68,6 +68,14 @@ def test_a_hoofed_knee_is_straight_under_load_and_folds_forward(tmp_path, build,
     assert knee.max() > 45
 
 
+def test_a_hoofed_knee_stays_folded_for_as_long_as_its_hoof_is_drawn_up(tmp_path):
+    rig = load(tmp_path, "horse", "horse", bones=5)
+    seen, leg = moving(rig, 4.0), rig.anatomy.legs[LF]
+    length = np.linalg.norm(seen.points[:, leg.toes] - seen.points[:, leg.upper], axis=1)
+    drawn_up = ~seen.down[:, LF] & (length < 0.7 * length.max())
+    assert bend(seen, leg.lower, leg.foot, leg.toes)[drawn_up].min() > 35
+
+
 def test_a_fetlock_sinks_over_a_still_hoof_and_flicks_back(tmp_path):
     fore = ((0.85, 0.1), (0.64, -0.03), (0.38, -0.02), (0.16, -0.02))
     made = beast(tmp_path, "horse", bones=5, fore=fore)
@@ -118,6 +126,13 @@ def test_a_sprawled_leg_sweeps_its_upper_bone_out_at_the_side(tmp_path, bones):
         assert np.sin(ahead).min() > 0.3
         assert np.ptp(ahead) > 0.6
     assert posed_skin(seen.plan, seen.times[::12])[..., 1].min() > -0.02 * rig.hip_height
+
+
+def test_a_sprawler_that_was_modelled_on_its_belly_rises_to_walk(tmp_path):
+    made = beast(tmp_path, "lizard", girth=0.6, sprawl=0.45)
+    rig = purrform.load_rig(made.path, anatomy=made.map, height=0.23, preset="lizard")
+    hips = rig.anatomy.spine[0]
+    assert moving(rig).points[:, hips, 1].min() > rig.skeleton.rest[hips, 1] + 0.1 * 0.23
 
 
 def test_a_deep_heel_stays_above_the_floor(tmp_path):

@@ -104,6 +104,12 @@ def test_a_rabbits_hind_feet_move_together_at_every_speed(speed):
     assert min(right_hind, 1 - right_hind) < 0.05
 
 
+def test_a_bounding_rabbit_throws_its_hips_above_their_standing_height():
+    seen, rig = cruising("rabbit", 4.0), cat_as("rabbit")
+    hip = rig.anatomy.legs[0].upper
+    assert seen.points[:, hip, 1].max() > 1.15 * rig.hip_height
+
+
 def test_a_horse_gallops_transverse_on_a_stiff_back_and_a_dog_rotary():
     horse, dog = cruising("horse", 4.0), cruising("dog", 4.0)
     _, lf, rh, rf = phases(horse.plan, 3)

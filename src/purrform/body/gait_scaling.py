@@ -68,14 +68,17 @@ def _fit(gait: Gait, top_speed: float, proportions: Proportions, limbs: Limbs) -
     hind, front = (lifts * np.minimum(lift + hang, highest)[:, None]).tolist()
     fling = lengths * min(1.0, period) ** 0.5
     fastest = max(top_speed * min(1.0, period) ** _TOP_SPEED_POWER, _LEAST_TOP_SPEED)
+    rocking = min(1.0, period, limbs.span) * limbs.crouch_range**0.5
+    # A girdle that is carried high is so in order to rock, and no belly is in the way of that.
+    crouching = np.where(np.less(gait.crouch, 0), rocking, limbs.crouch_range)
     fitted = {
         "periods": tuple(period * each for each in gait.periods),
         "duties": tuple(duty * each for each in gait.duties),
         "track": _track(gait, limbs),
         # However it stands, under way a paw sweeps evenly past the top of its leg.
         "lead": _times(np.multiply(gait.lead, limbs.sweep) - limbs.ahead * _RECENTRING),
-        "crouch": _times(np.multiply(gait.crouch, limbs.crouch_range) + limbs.stoop),
-        "rock": _times(gait.rock, min(1.0, period, limbs.span) * limbs.crouch_range**0.5),
+        "crouch": _times(gait.crouch * crouching + limbs.stoop),
+        "rock": _times(gait.rock, rocking),
         "bounce": _times(gait.bounce, min(1.0, period)),
         "roll": _times(gait.roll, 1 / np.maximum(limbs.stance, 1.0) ** 0.5),
         "flex": gait.flex * limbs.supple / max(limbs.span, 1.0) ** _FLEX_POWER,
@@ -132,4 +135,7 @@ def tail_carriage(
     kept = max(shaped, unwieldy, float(len(lifts) < _FEWEST_TAIL_JOINTS))
     raised = ease(own.mean(), *_RAISED)
     shares = kept * (_HANGING_KEPT + raised * (_RAISED_KEPT - _HANGING_KEPT))
-    return usual + shares[:, None] * (own - usual), kept
+    carriage = usual + shares[:, None] * (own - usual)
+    if proportions.tail > _UNWIELDY[0][2]:  # it is too heavy to be held straight out
+        carriage += (1 - shaped) * (np.minimum(carriage, usual) - carriage)
+    return carriage, kept

@@ -35,7 +35,7 @@ _TILTS = np.linspace(0.0, 1.5, 31)  # by which a bone is tipped over, to see whe
 _TOUCH, _HEEL_PLAY = 0.003, 0.03  # how far that may press in; and radians that are added for a heel
 
 _SHORTEST_PASTERN, _PAD, _HOLDS = 0.04, 0.02, 0.6  # a hoof has this weight on skin as low as a pad
-_TOE_CURLS = {"hoofed": 1.5, "pillar": 0.8, "sprawled": 0.5}  # times the swing's own
+_TOE_CURLS = {"hoofed": 1.85, "pillar": 0.8, "sprawled": 0.5}  # times the swing's own
 _LONG_PAW = 0.27  # beyond its ball: a longer paw would dig in if it turned as far as its shank
 _TRAILING_PAW, _FLAT_PAW = 0.3, 0.6  # `LegBuild.hang` of a sprawled paw, and of a plantigrade one
 

@@ -44,6 +44,10 @@ _SLIDING_LENGTH, _SLIDING_SLACK, _SLIDING_FOLD = 0.2, 0.06, 0.1  # fractions tha
 # A girdle sinks under way by a fraction of its height above some extension, within two limits.
 _STOOP, _STOOP_ABOVE = 0.3, 0.92
 _MOST_STOOP, _MOST_BELLY_STOOP = 0.012, 0.1  # the second is a fraction of the belly's height
+_HIGH_WALK, _RISING_ROOM = (
+    0.25,
+    0.5,
+)  # a sprawler's belly under way; share of its slack spent on that
 _MOVING_HEIGHT = 0.953  # fraction of its standing height at which a girdle travels
 _RETRACTION = 2.4  # the most that a foreleg draws up, in lengths of its shorter half
 _RIGID_RETRACTION = 0.7  # fraction of its height for a leg of one bone, which rises into the trunk
@@ -64,7 +68,9 @@ _LEAST_SWEEP, _MOST_SWEEP = (
 )  # the last is for sprawled legs, which are long for their hips
 _LEAST_KNEE, _LEAST_FOLD = 0.3, 0.5
 _SUPPLE_POWER, _KNEE_POWER, _TOE_POWER = 0.8, 1.5, 0.7
-_FLAT_FOOT_POWER = 0.4  # of a long paw's `toe_roll_scale`, where it must roll off all the same
+_FLAT_FOOT_POWER = 0.1  # of a long paw's `toe_roll_scale`, where it must roll off all the same
+_TRAILING_HANG = 0.5  # fraction of the room to hang that a sprawled paw needs, since it stays level
+_NO_FOOT = 0.06  # a shorter foot bone counts as none
 _PILLAR_RISE = 0.6  # fraction of a cat's rise of the heel
 
 
@@ -82,6 +88,7 @@ class Limbs:
     missing_slack: Floats  # the slack that a leg lacks to push off or land as a cat does
     max_retraction: Floats  # the height of a standing leg, or less if a short bone limits its fold
     stubby: Floats  # 1 for a bladeless foreleg with a very short upper bone, or one bone and a paw
+    whole_foot: Bools  # a flat hind paw with no bone between it and the shin
     lengths: Floats
     stance: Floats  # width
     paw: float  # width
@@ -155,6 +162,9 @@ def measure_limbs(
     belly, span = proportions.belly, max(proportions.span, _SHORTEST)
     stoop = np.clip(_STOOP * (drop - _STOOP_ABOVE * longest), 0.0, _MOST_STOOP)
     stoop = np.minimum(stoop, _MOST_BELLY_STOOP * belly)
+    if sprawled.all():  # one that was modelled on its belly gets up to walk
+        slack = np.sqrt(np.maximum(longest**2 - aside**2, 0.0)) - drop
+        stoop -= np.clip(_HIGH_WALK - belly, 0.0, _RISING_ROOM * max(slack.min(), 0.0))
     sweeps = np.sqrt(np.maximum(longest**2 - aside**2 - (_MOVING_HEIGHT * drop - stoop) ** 2, 0.0))
     room = _STRUT_OVERLAP * (span - np.ptp(soles[..., 2], axis=1).mean())
     sweeps = np.where(struts, np.minimum(_STRUT_SWEEP * strut, room), sweeps / (1 - SLIDE * slides))
@@ -192,12 +202,13 @@ def measure_limbs(
             struts, np.interp(proportions.back, *_STRUT_RETRACTION) * drop, retraction
         ),
         stubby=np.maximum((0.0, stubby), rigid) * ~struts,
+        whole_foot=(kind == "plantigrade") & (bones[:, -1] < _NO_FOOT) & (True, False),
         lengths=share(length * (1 + _SLIDING_LENGTH * slides), _LENGTHS),
         stance=share(pairs(np.abs(joints[:, TOES, 0])), _STANCE),
         paw=float(np.clip(share(np.ptp(soles[..., 0], axis=1).mean(), _PAW), *_PAW_WIDTHS)),
         sweep=float(max(np.minimum(sweeps, np.take(_MOST_SWEEP, sprawled)).min(), _LEAST_SWEEP)),
         toe_roll_scale=curls,
-        toe_hang=(1 - curls) * (kind != "plantigrade"),
+        toe_hang=(1 - curls) * (kind != "plantigrade") * np.where(sprawled, _TRAILING_HANG, 1.0),
         heel_rise=np.where(kind == "pillar", _PILLAR_RISE, rises),
         toeless=pairs(toeless),
         crouch_range=np.minimum(depth, (1.0, max(fold, _LEAST_FOLD))),

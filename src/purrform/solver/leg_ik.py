@@ -361,7 +361,11 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
     fused = stiff or (short and build.sprawled > 0)  # the foot keeps its angle to the bone above
     if front or stiff or short or bend < 0:
         fixed = rig.bone_angles[leg, FOOT] - rig.bone_angles[leg, LOWER]
-        flex = fixed if fused or not front else flex - wrist_curl(build, goal, length(line))
+        if fused or not front:
+            flex = fixed
+        else:
+            # A paw that is raised off the floor must not fold the wrist, which would raise it more.
+            flex -= wrist_curl(build, goal, length(sub(xyz(goal.ball), top)), lower, foot)
         if has_blade:
             shank = joined(lower, foot, flex)[0]
             full, margin = _soft_ik_limits(rig, leg, air)

@@ -52,12 +52,14 @@ _PROP_SOFTNESS = 0.06, 0.09  # the width of the zone in which it starts to bend:
 PROP_DROP = 0.035  # how far its top is let down to reach a print
 _MOST_DROP = 0.13, 0.08  # the soft limit on that, and the width of its softened zone
 _UNLOCKED = 0.3  # radians that it bends in the air, at the least
-_FOLD_GAIN = 0.55, 2.2  # of a hoofed wrist's curl; and added for each hip height of drawing up
-_TIGHTEST_WRIST = 2.3, 0.8  # the soft limit on that curl, and the width of its softened zone
+_FLICK = 0.45  # the share of the swing's own curl that a hoofed wrist takes
+_KNEE_SHARE, _FOLD_ONSET = 0.65, 0.08  # of a leg's drawing up; hip heights over which that sets in
+_TIGHTEST_WRIST = 2.3, 0.8  # the soft limit on its fold, and the width of its softened zone
 
-_SINK_GAIN = 5.0  # of a pastern, for each hip height that its leg is pressed shorter than it stands
-_SINK_RANGE = 0.12, 0.45  # how much steeper and flatter it gets at most
+_SINK_GAIN = 4.0  # of a pastern, for each hip height that its leg is pressed shorter than it stands
+_SINK_RANGE = 0.1, 0.38  # how much steeper and flatter it gets at most
 _HEEL_REACH = 0.99  # the extension of the two bones above a heel, at which it must leave the ground
+_PEEL, _TRAILING = 1.1, (-0.5, 0.5)  # a heel's gain on its toes' roll; ramp of the leg's slant back
 _ROOM_TO_HANG = 0.2, 0.7  # heights of a long paw's ball, from which it hangs and does so in full
 _KNEE_SOFTNESS = 0.04  # above its lowest, a knee starts to be held up
 
@@ -81,12 +83,22 @@ def propped(
 
 
 @routine
-def wrist_curl(build: LegBuild, goal: LegGoals, distance: float) -> float:
-    """A hoofed foreleg that is drawn up to `distance` folds at the knee, and spares its elbow."""
+def wrist_curl(
+    build: LegBuild, goal: LegGoals, distance: float, forearm: float, cannon: float
+) -> float:
+    """A hoofed foreleg that is drawn up to `distance` folds at the knee, and spares its elbow.
+
+    So the knee stays bent for as long as the hoof is high, and opens only as the leg reaches out.
+    """
     if build.folding <= 0:
         return float(goal.curl)
-    gain = _FOLD_GAIN[0] + _FOLD_GAIN[1] * max(build.standing - distance, 0.0)
-    return soft_min(goal.curl * (gain + goal.free * (1 - gain)), *_TIGHTEST_WRIST)
+    drawn = max(build.standing - distance, 0.0)
+    taken = _KNEE_SHARE * drawn * drawn / (drawn + _FOLD_ONSET)
+    # Two bones that bend by a small angle lose this much length, times half its square.
+    give = forearm * cannon / (forearm + cannon)
+    needed = math.sqrt(2 * taken / give) * goal.air * (1 - abs(goal.flat))
+    fold = math.hypot(_FLICK * goal.curl, needed)
+    return soft_min(fold + goal.free * (goal.curl - fold), *_TIGHTEST_WRIST)
 
 
 @routine
@@ -119,9 +131,16 @@ def lay_pastern(rig: SolverRig, pose: Pose, leg: int, sink: float) -> None:
 def heel_down(
     rig: SolverRig, leg: int, goal: LegGoals, upright: float, angle: float, distance: float
 ) -> float:
-    """A flat foot's angle in its leg's plane. It lies and rolls with its toes, while it can."""
+    """A flat foot's angle in its leg's plane. It lies flat while it can, and then peels off.
+
+    Its heel rises only once the leg trails. Any sooner would push the knee up into the belly.
+    """
     upper, lower, foot = vector_at(rig.bones[leg], UPPER)
-    lying = upright + rig.bone_angles[leg, FOOT] - goal.paw.pitch
+    slope = math.atan(
+        -goal.slope.x * math.sin(goal.paw.yaw) - goal.slope.z * math.cos(goal.paw.yaw)
+    )
+    peeled = _PEEL * eased(upright, *_TRAILING) * (goal.paw.pitch - slope)
+    lying = upright + rig.bone_angles[leg, FOOT] - slope - peeled
     spare = max(corner(foot, distance, _HEEL_REACH * (upper + lower)) - angle, 0.0)
     return angle + soft_min(lying - angle, spare, 0.5 * spare + 1e-6)
 

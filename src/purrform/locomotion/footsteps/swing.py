@@ -54,6 +54,8 @@ _HOVER, _CAREFUL_LIFT = (
     0.9,
 )  # shares: of the way left that a careful paw gains, and of its lift
 _MOST_HOVER = 0.25  # hip heights that it gains at most, for a cat
+# A paw that is the whole foot opens as a hock would: by radians, over a ramp of its lift.
+_TRAILING, _ROOM = 0.6, (0.1, 0.35)
 _FLICK = 2.5  # toe rolls a swing, by which the heel goes on rising after lift-off
 _STUBBY_DELAY, _STUBBY_CURL, _WRIST_CURL = 0.8, 0.4, 0.5  # shares of lift and curl that are lost
 _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the lift that are lost
@@ -122,6 +124,7 @@ class _SwingParams(NamedTuple):
     roll_step: float  # radians between those
     toe_roll: float  # radians that the heel has risen by lift-off
     toe_curl: float
+    trailing: float  # added to that, where a paw has the room
     careful_lift: float  # the share that stalking adds to the lift, which `duck` takes away
     most_hover: float  # how far a stalking paw may get ahead of its usual swing
     stubby: float  # as in `body.limbs`
@@ -219,6 +222,7 @@ def _swing_params(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> _SwingP
         roll_step=float(ROLLS[1]),
         toe_roll=float(_TOE_ROLL[girdle] * limbs.heel_rise[girdle]),
         toe_curl=float(_TOE_CURL[girdle] * limbs.toe_roll_scale[girdle] ** 3),
+        trailing=float(_TRAILING * limbs.whole_foot[girdle]),
         careful_lift=float(_CAREFUL_LIFT * limbs.crouch_range[girdle] ** 2),
         most_hover=float(_MOST_HOVER * limbs.sweep * limbs.crouch_range[girdle]),
         stubby=float(limbs.stubby[girdle]),
@@ -292,7 +296,8 @@ def _follow_steps(
             lift *= size * spirit * (1 + _LIFT_DRIFT * drift)
             roll = params.toe_roll * size * (1 + _FLICK * u) * eased(u, _UNROLLED, 0.0)
             curl = size * interpolated(params.curling, u * (len(params.curling) - 1))
-            goal.curl, goal.toe_curl = curl * min(spirit, _MOST_CURL) * fold, curl * params.toe_curl
+            goal.curl = curl * min(spirit, _MOST_CURL) * fold
+            goal.toe_curl = curl * (params.toe_curl + params.trailing * eased(lift, *_ROOM))
             goal.air = eased(u, 0.0, _AIRBORNE[0]) * eased(u, 1.0, _AIRBORNE[1])
         _lay(params, spot, flat, roll, lift, u, goal)
         put_xyz(note.spot, spot)

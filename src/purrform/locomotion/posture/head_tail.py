@@ -59,6 +59,8 @@ _PELVIS_LIFT, _STREAM_LIFT, _WAG = 0.8, 1.1, 1.4  # shares of the hips' pitch, c
 _ARCH_PITCH, _IDLE_SWISH, _IDLE_CURL, _MOST_SIDE = 0.55, 0.42, 0.55, 1.1  # radians
 _BRAKE_LIFT, _MOST_BRAKE, _TURN_SWISH, _MOST_TURN = 1.2, 0.35, 0.9, 0.5  # radians for 1 g, and most
 _STREAM_SPEED, _LONG_TAIL = 0.8, 2  # added to the hips' speed; hip heights of tail tossed in full
+# A tail's length times its girth, beyond which it swings less; and the share that a brush keeps.
+_SLIM_TAIL, _BRUSH_SWISH = 0.12, 0.5
 _ENERGY_SWISH, _OWN_STYLE, _TRAILING = 0.4, 0.5, 0.8  # shares: added, lost, and of a clearance
 
 
@@ -215,7 +217,8 @@ def _tail(
         swish += tail.bouts * keen * route.drift.beat(window, _WAG_PERIOD)
     swish *= 1 - _STALK_STILLNESS * (1 - ranging)
     swish += saturate(_TURN_SWISH * left, _MOST_TURN)
-    swish *= light * (1 + _ENERGY_SWISH * style.energy)
+    bulk = max(body.proportions.tail * body.solver_rig.tail_girth, _SLIM_TAIL)
+    swish *= min(light, max(_SLIM_TAIL / bulk, _BRUSH_SWISH)) * (1 + _ENERGY_SWISH * style.energy)
     carriage, curl = body.tail_carriage.T @ moods.T, _IDLE_CURL * tail.curl * calm * idle.tail[:, 1]
     unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail * ranging)
     amounts = style.energy, -style.energy, style.crouch
