@@ -95,6 +95,11 @@ FOUR = [(x, z) for x in (-0.22, 0.22) for z in (-0.85, 0.65)]
 ARMS = box((-0.8, 1.3, 0), (0.8, 1.42, 0.12))
 
 
+def test_a_trunk_above_broad_paws_is_not_taken_for_a_plinth_upside_down():
+    paws = [box((x - 0.15, 0, z - 0.1), (x + 0.15, 0.1, z + 0.25)) for x, z in FOUR]
+    assert without_plinth(read_bare(bare_document(*joined(TRUNK, *legs(FOUR), *paws)))) is None
+
+
 @pytest.mark.parametrize(
     ("meshes", "reason"),
     [

@@ -66,7 +66,7 @@ def _top(slices: Bools) -> int | None:
     base = int((low / narrowest.clip(1))[: round(_HIGHEST * len(areas))].argmax())
     waist = base + int(low[base:].argmin())
     least = areas[waist]
-    if not (least and areas[base] > _WIDER * least and areas[waist:].max() > _BODY * least):
+    if not (least and areas[base] > _WIDER * least):
         return None
 
     def pieces(level: int) -> Ints:
@@ -75,6 +75,8 @@ def _top(slices: Bools) -> int | None:
     legs = len(pieces(waist))
     if legs < 3 or pieces(base).max() < 0.9 * areas[base]:
         return None
+    if pieces(waist + int(areas[waist:].argmax())).max() < _BODY * least:
+        return None  # the legs end in four paws, so the animal is upside down
     clear = (k for k in range(base, waist + 1) if areas[k] <= _PAWS * least)
     return next((k for k in clear if min(4, legs) <= len(pieces(k)) <= max(4, legs)), None)
 
