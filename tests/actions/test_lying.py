@@ -4,11 +4,14 @@ from functools import cache
 
 import numpy as np
 import pytest
+from appendages import TRUNK, adorned, shaggy
 from beasts import beast
+from curves import standing
 from measures import Measured
 
 import purrform
 from purrform.body.model import measure
+from purrform.body.size import with_preset
 from purrform.render.animal import Skin
 
 BUILDS = {
@@ -18,6 +21,7 @@ BUILDS = {
     "elephant": "elephant",
     "rodent": "dog",
     "lizard": "lizard",
+    "tortoise": "lizard",
 }
 LASTS = 44  # time units
 
@@ -94,6 +98,54 @@ def test_an_elephant_lies_hind_end_first_with_its_hind_feet_behind(doing):
 @pytest.mark.parametrize("species", ["pig", "rodent"])
 def test_sitting_and_lying_follow_each_other(doing, species):
     assert doing(species, "lie", "sit", "sleep").faults() == {}
+
+
+def test_cattle_lie_on_one_haunch_with_both_hind_feet_to_the_other_side(doing):
+    measured = doing("cattle", "lie")
+    pose = measured.points[held(measured)] / measured.size
+    for leg in measured.anatomy.legs[::2]:
+        assert pose[leg.toes, 0] > pose[measured.anatomy.spine[0], 0] + 0.15
+        assert pose[leg.toes, 1] < 0.12
+
+
+@pytest.mark.parametrize("species", ["horse", "pig", "elephant"])
+def test_it_sleeps_flat_on_its_side_with_its_legs_out(doing, species):
+    measured = doing(species, "sleep")
+    pose = measured.points[held(measured)] / measured.size
+    for left, right in zip(measured.anatomy.legs[:2], measured.anatomy.legs[2:], strict=True):
+        assert measured.direction(right.upper, left.upper)[held(measured), 1] > 0.95
+        for leg in (left, right):
+            assert pose[leg.toes, 0] - pose[leg.upper, 0] > 0.45
+            assert pose[leg.toes, 1] < 0.2
+
+
+def test_a_tortoise_sleeps_with_its_head_and_legs_drawn_in(doing):
+    measured = doing("tortoise", "sleep")
+    awake, asleep = measured.points[[0, held(measured)]] / measured.size
+    head, base = measured.anatomy.head, measured.anatomy.neck[0]
+    assert asleep[head, 2] < awake[base, 2]
+    for leg in measured.anatomy.legs:
+        assert abs(asleep[leg.toes, 0]) < 0.6 * abs(awake[leg.toes, 0])
+
+
+def skin_heights(rig, name):
+    """(times, vertices): the skin's heights through an action, in hip heights."""
+    seconds, skin = LASTS * measure(rig).time_scale, Skin(rig)
+    take = purrform.Take(rig).with_path(standing(1.0)).with_action(name, 0.0, seconds)
+    poses = zip(*purrform.plan(take).pose(np.linspace(0, seconds, 41)).world(), strict=True)
+    return np.array([skin.pose(points / rig.hip_height, turns)[0][:, 1] for points, turns in poses])
+
+
+def test_hair_under_the_belly_and_the_tail_stays_above_the_floor(tmp_path):
+    rig = purrform.load_rig(shaggy(tmp_path, build="horse").path, preset="cattle")
+    heights = skin_heights(rig, "lie")
+    assert heights.min() > -0.03
+    assert heights[20, -len(rig.parts[-1].positions) :].min() < 0.02
+
+
+def test_a_trunk_on_a_short_neck_stays_above_the_floor(tmp_path):
+    rig, _ = adorned(tmp_path, [TRUNK], build="elephant")
+    assert skin_heights(with_preset(rig, "elephant"), "sleep").min() > -0.03
 
 
 def test_a_horse_folds_its_forelegs_over_a_jump_and_lands_on_straight_ones(tmp_path):

@@ -62,13 +62,29 @@ def test_a_paw_that_is_swept_through_the_body_goes_round_it(rig, tool, leg):
     assert np.ptp(motion.world()[0][:, own.toes, 1]) > 0.3 * rig.hip_height
 
 
-# In a curl the tip can be driven straight at the chest, and sinks in by up to its own radius.
-@pytest.mark.parametrize(("action", "deepest"), [("sit", 0.02), ("sleep", 0.09)])
-def test_a_tail_that_is_wagged_at_the_body_stays_out_of_the_trunk(action, deepest):
+@pytest.mark.parametrize("action", ["sit", "sleep"])
+def test_a_tail_that_is_wagged_at_the_body_stays_out_of_the_trunk(action):
     rig = purrform.load_rig()
     take, tail = Take(rig).with_path(standing()).with_action(action, 0.0, 6.0), rig.anatomy.tail
     for seed in range(4):
         plan = purrform.plan(take.with_layer("tail-wag", waving(seed, size=0.3)))
-        assert depths(rig, plan.pose(TIMES), list(tail[3:]))[:NECK_CAPSULE].max() < deepest, seed
+        assert depths(rig, plan.pose(TIMES), list(tail[3:]))[:NECK_CAPSULE].max() < 0.02, seed
         turns = plan.pose(np.arange(0, 6, 1 / 960)).rotations[:, tail]
         assert np.degrees(2 * abs(np.diff(turns, axis=0)).max()) < 15, seed
+
+
+@pytest.mark.parametrize("leg", range(4))
+def test_a_paw_that_is_acted_in_a_curl_stays_out_of_the_trunk(rig, leg):
+    seconds, own = (
+        6 * (rig.hip_height / purrform.load_rig().hip_height) ** 0.5,
+        rig.anatomy.legs[leg],
+    )
+    take = Take(rig).with_path(standing(seconds)).with_action("sleep", 0.0, seconds)
+    plan, curled = purrform.plan(take), seconds * np.linspace(0.38, 0.66, 50)
+    for seed in range(4):
+        acted = take.with_layer("leg-ik-local", waving(seed, seconds, 0.3), leg=LEG_NAMES[leg])
+        motion = purrform.plan(acted, reuse=plan).pose(curled)
+        assert depths(rig, motion, [own.toes])[:NECK_CAPSULE].max() < 0.02, seed
+        # The hock that is lain on cannot leave the bend of the waist, and presses into it.
+        pressed = 0.08 if LEG_NAMES[leg] == "RH" else 0.02
+        assert depths(rig, motion, [own.foot])[:NECK_CAPSULE].max() < pressed, seed

@@ -102,3 +102,20 @@ def skin_of(rig, joints=None, motion=None):
     arms = points[own, None] - rig.skeleton.rest[slots[own]]
     moved = np.einsum("fvkij,vkj->fvki", matrices[:, slots[own]], arms) + places[:, slots[own]]
     return np.einsum("vk,fvki->fvi", weights[own], moved) / rig.hip_height
+
+
+def shaggy(folder, hair=0.3, **quirks):
+    """A beast with locks of hair, which have no bones, under its belly and its tail."""
+    made = beast(folder, mapped=True, **quirks)
+    document = read_gltf(made.path)
+    world, tubes = read_tree(document).world, []
+    bound = {name: world[node] for name, node in made.nodes.items()}
+    roots = [(f"spine{n}", (x, -0.28, 0.1)) for n in range(3) for x in (-0.1, 0, 0.1)]
+    for bone, offset in [*roots, *((f"tail{n}", (0, -0.03, -0.05)) for n in range(1, 4))]:
+        start = bound[bone][:3, 3] + made.hip * np.array(offset)
+        lock = Rod("lock", bone, offset, (0, -hair, 0), 0.08, 1, (1, 0, 0))
+        points, triangles, weights = _skin(lock, start, made.hip * np.array(lock.reach), made.hip)
+        tubes.append((points, triangles, [{bone: 1.0}] * len(weights)))
+    document.json["scenes"][0]["nodes"].append(add_skin(document, tubes, made.nodes, bound))
+    write_document(document, made.path)
+    return made

@@ -43,6 +43,7 @@ class BodyFit:
 
     arch: float  # share
     curl: float  # share of its bend in sleep; at 0 it sleeps on its breastbone
+    lies_flat: bool  # it sleeps stretched out on its side
     neck: float  # radians below its rest that give its neck the slope of the cat's
     lowest_neck: float  # and the most, in laying its head down
     lowest_chest: float  # blades can draw the breast's skin up as fast as it comes down
@@ -53,6 +54,7 @@ class BodyFit:
     droop: float  # radians steeper than the cat's that its tail falls, to reach the ground
     flag: float  # share of the tail's rise in a stretch
     hips: float  # their height while it lies
+    heeled: bool  # its hind legs have hocks to lie on
     heels: float  # how far they are behind the hind paws, once it is down
     elbow: float  # how far ahead of the girdle that lies
     shrugs: bool  # its shoulder blades are long enough to fold its forelegs
@@ -94,6 +96,7 @@ def body_fit_of(body: BodyModel) -> BodyFit:
     return BodyFit(
         arch=float(np.clip(min(arch, (_LONG / body.span) ** 2, _PROW / prow), _LEAST_ARCH, 1.0)),
         curl=float(curl),
+        lies_flat=actions.sleeps_flat and not (neckless or body.limbs.struts.any()),
         neck=float(np.clip(beyond(slope - _NECK), -_MOST_NECK, _MOST_NECK)),
         lowest_neck=slope + _NECK_DROP,
         lowest_chest=_CHEST * volume.breast * shrugs,
@@ -104,6 +107,7 @@ def body_fit_of(body: BodyModel) -> BodyFit:
         droop=_droop(body, hips) if len(rig.tail) else 0.0,
         flag=actions.tail_flag * (1 - _OWN_FLAG * body.own_tail),
         hips=hips,
+        heeled=bool(heeled),
         heels=float(heels),
         elbow=elbow,
         shrugs=shrugs,

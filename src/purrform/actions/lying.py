@@ -6,15 +6,22 @@ import numpy as np
 
 from purrform.actions import sitting
 from purrform.actions.kneeling import Knee, buckle, knee_of, trail, unfold
-from purrform.actions.pose_timeline import FRONTS, HINDS, Level, PoseTimeline
+from purrform.actions.pose_timeline import FRONTS, HINDS, HOVER, Level, PoseTimeline
 from purrform.body.proportions import HAUNCH, RIBS
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
 from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, side_of
-from purrform.solver.pose import TOES, UPPER
+from purrform.solver.pose import FOOT, TOES, UPPER
 
 _STEEPEST = 0.62  # the sine of the pitch that kneeling gives the trunk, at most
 _LEANING = 0.45  # the share of its lying lead on the girdle that a wrist has in a kneel
 _FURTHEST_BACK = 0.3  # hip heights that a front paw is drawn back, to kneel
-_ON_HAUNCH, _ASIDE = (0.4, 0.1), 0.55  # radians that the girdles roll; flanks that the hips shift
+_ON_HAUNCH, _ASIDE = (0.85, 0.2), 0.8  # radians that the girdles roll; flanks that the hips shift
+# Leg lengths left, up and forward of its hip, of each hind paw. The right one is lain on.
+_FOLDED_ASIDE = (-0.14, -0.5, 0.3), (0.1, -0.4, 0.42)
+_LEAST_FOLD = 0.45  # the share of their length that a folded thigh and shin still span
+_KNEES_UP = 0.3  # radians that they turn against the roll
+_OFF_HAUNCH = 2.9  # time units that the hips take before they can rise
 _SPRAWL = 0.55  # the least share of a leg's length that a sprawled paw lies out from its socket
 _FIRST = {"front": (0.0, 3.4), "hind": (3.8, 0.0), "together": (0.0, 0.5)}  # when each end rises
 
@@ -42,16 +49,21 @@ def rise(s: PoseTimeline) -> float:
     if order == "front" and not (wrist or knee or s.poses.lies_down == "drop"):
         return sitting.stand_up(s, "lying")
     origin, (front, hind) = s.origin, _FIRST[order]
+    early = max(_OFF_HAUNCH - hind, 0.0) if wrist else 0.0
+    front, hind = front + early, hind + early
     s.move(0.0, 2.0, busy=1.0, lids=0.0, ears=0.0)
     s.restore(0.0, 3.0, "yaw", "bend", "turns", "rolls")
-    s.move(0.0, 3.0, hips=(0, s.value("hips")[1]))
+    if wrist:
+        _off_haunch(s)
+    else:
+        s.move(0.0, 3.0, hips=(0, s.value("hips")[1]))
     s.sweep(0.4, 5.2, wrap=s.home("wrap"))
     s.sweep(hind + 0.8, hind + 5.6, tail=s.home("tail"))
     # The head is thrown up to lift the chest, and down to lift the hips.
     s.accent(front, front + 4.4, neck=(0, -0.25), head=(0, -0.1, 0))
     s.accent(hind, hind + 4.6, neck=(0, 0.45 * s.fit.sag), head=(0, 0.1, 0))
     if wrist and order == "hind":
-        _onto_wrists(s, wrist, 0.2, 3.8)
+        _onto_wrists(s, wrist, hind + 0.2, hind + 3.8)
     s.wait(front)
     done = front + (_rise_from_wrists(s, wrist) if wrist else _rise_from_forearms(s))
     s.wait(hind - front)
@@ -101,14 +113,44 @@ def _kneel(s: PoseTimeline, wrist: Knee) -> float:
     buckle(s, RF, wrist, 4.0, 6.0)
     _onto_wrists(s, wrist, 2.9, 5.6)
     s.move(3.2, 6.4, neck=(0, 0.0), head=(0, 0.0, 0))
-    s.move(6.2, 9.8, hind=max(s.fit.hips, 0.75 * _belly_depth(s)), hips=hips, arch=pose.arch)
+    s.move(6.2, 9.8, hind=_over_hocks(s), hips=hips, arch=pose.arch)
     # It tips onto its right haunch, which leaves both hind feet to its left.
     aside = _ASIDE * body.volume.flank
-    s.move(8.2, 11.0, hips=hips - (aside, 0), yaw=aside / body.span, rolls=_ON_HAUNCH)
-    s.move(6.6, 9.4, HINDS, flat=1.0, swivel=0.1)
+    s.move(6.6, 8.8, HINDS, flat=1.0, swivel=0.1)
     s.move(7.0, 10.4, front=body.volume.breast)
+    for leg, paw in zip(HINDS, _FOLDED_ASIDE, strict=True):
+        s.pick_up(leg, 8.6, 10.8)
+        s.move(9.0, 12.0, (leg,), held=_aside(s, leg, paw))
+        s.move(8.8, 11.6, (leg,), swivel=_KNEES_UP * side_of(leg), toes=0.3)
+        s.lay_paw(leg, 11.0, 12.4)
+    s.move(8.8, 12.4, hips=hips - (aside, 0), yaw=aside / body.span, rolls=_ON_HAUNCH)
+    s.move(9.8, 12.4, hind=1.1 * body.volume.flank)
     s.accent(8.6, 12.0, neck=(0, 0.14))
-    return _settle(s, 9.8, 12.0, RIBS)
+    return _settle(s, 9.8, 12.6, HAUNCH, RIBS)
+
+
+def _aside(s: PoseTimeline, leg: int, paw: tuple[float, float, float]) -> Floats:
+    """A place for a hind paw that is clear of the belly, and not too near for its leg to fold."""
+    bones, (left, up, forward) = s.body.solver_rig.bones[leg], s.body.reach[leg] * np.array(paw)
+    line = np.array([left, min(up, -_belly_depth(s)) if leg == LH else up, forward])
+    line *= max(1.0, (bones[FOOT] + _LEAST_FOLD * bones[UPPER:FOOT].sum()) / lengths(line))
+    line[0] += s.body.sockets[leg]
+    return line
+
+
+def _off_haunch(s: PoseTimeline) -> None:
+    """Roll back over the hind feet, and plant them."""
+    s.move(0.0, 1.2, HINDS, up=HOVER)
+    s.move(0.0, 2.0, hind=_over_hocks(s))
+    s.move(0.0, 2.8, hips=sitting.behind_heels(s))
+    s.move(1.2, 2.6, HINDS, flat=1.0, swivel=0.1)
+    for leg in HINDS:
+        s.step(leg, 0.8, 3.4, s.value("spot", leg), high=0.2)
+
+
+def _over_hocks(s: PoseTimeline) -> float:
+    """The height of the hips on folded hind legs."""
+    return max(s.fit.hips, 0.75 * _belly_depth(s))
 
 
 def _onto_wrists(s: PoseTimeline, wrist: Knee, start: float, end: float) -> None:

@@ -81,9 +81,11 @@ class Posture(Channels):
     ears: Ear  # both alike
     tail: Annotated[Channel, TAIL_POINTS]  # radians above the ground's slope
     wrap: Annotated[Channel, TAIL_POINTS]  # radians round to the left
+    fringe: Channel  # as `Goals.tail_fringe`
     low: Channel  # 1 while the trunk lies on the ground
     busy: Channel  # 1 while it neither looks about nor could rear
     asleep: Channel
+    withdrawn: Channel  # as in `Goals`
     legs: Annotated[LegPosture, 4]
 
 
@@ -178,6 +180,7 @@ class PoseTimeline:
         self.footsteps: list[Footstep] = []
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
         self._posture = standing.copy()  # once all the changes so far are over
+        self._kept = {"standing": standing}
         self._lifted: dict[int, float] = {}
         self.origin, self.scale = 0.0, 1.0
 
@@ -208,8 +211,20 @@ class PoseTimeline:
                 self.changes.append(Change(columns, self.time(start), self.time(end), amount))
 
     def restore(self, start: float, end: float, *names: str, legs: Sequence[int] = (-1,)) -> None:
+        self.go_back("standing", start, end, *names, legs=legs)
+
+    def keep(self, label: str) -> None:
+        """Note the posture that the moves so far end in, for a later phrase to go back to."""
+        self._kept[label] = self._posture.copy()
+
+    def kept(self, label: str, name: str, leg: int = -1) -> Floats:
+        return self._kept[label][_columns(name, leg)]
+
+    def go_back(
+        self, label: str, start: float, end: float, *names: str, legs: Sequence[int] = (-1,)
+    ) -> None:
         for leg in legs:
-            self.move(start, end, (leg,), **{name: self.home(name, leg) for name in names})
+            self.move(start, end, (leg,), **{name: self.kept(label, name, leg) for name in names})
 
     def accent(self, start: float, end: float, legs: Sequence[int] = (-1,), **by: Value) -> None:
         self.changes += [
@@ -239,10 +254,23 @@ class PoseTimeline:
 
     def amend(self, when: float, column: int, by: float) -> None:
         """Shift where the last move of a column before some time ends, and no later one."""
+        for change, sign in self._either_side(when, column):
+            change.amount[column - change.columns.start] += sign * by
+
+    def shrug(self, when: float, girdle: int, by: float) -> None:
+        """Let a girdle sink between its legs as it last comes down, until it next moves."""
+        column = _columns(("hind", "front")[girdle]).start
+        self.changes += [
+            Change(_columns("shrug", leg), change.start, change.end, np.array([sign * by]))
+            for change, sign in self._either_side(when, column)
+            for leg in (HINDS, FRONTS)[girdle]
+        ]
+
+    def _either_side(self, when: float, column: int) -> list[tuple[Change, int]]:
+        """A column's last move before some time and its next, with signs that cancel."""
         moves = [change for change in self.changes if not change.returns and change.moves(column)]
         done = sum(change.end <= when + 1e-6 for change in moves)
-        for change, sign in zip(moves[done - 1 : done + 1], (1, -1), strict=False):
-            change.amount[column - change.columns.start] += sign * by
+        return list(zip(moves[done - 1 : done + 1], (1, -1), strict=False))
 
     def girdle(self, girdle: int, left: float = 0.0, forward: float = 0.0) -> Floats:
         """A spot beside a girdle, where the moves so far leave it."""
@@ -284,7 +312,7 @@ class PoseTimeline:
 
     def lift(self, leg: int, when: float) -> None:
         """Count a paw as off its sole from now until its next step lands."""
-        self._lifted[leg] = self.time(when)
+        self._lifted.setdefault(leg, self.time(when))
 
     def carry(self, leg: int, start: float, end: float, to: Value) -> None:
         """Take a paw off the ground until its next step, to (left, up, forward) of its girdle."""
@@ -292,6 +320,21 @@ class PoseTimeline:
         self.move(start - 0.1, start, (leg,), held=to)
         self.move(start, start + 0.7, (leg,), up=HOVER)
         self.move(start + 0.3, end, (leg,), hold=1.0)
+
+    def pick_up(self, leg: int, start: float, end: float, left: float = 0.0) -> None:
+        """Carry a paw where it now lies beside its girdle, so that it turns over with the trunk."""
+        posture, girdle = Posture(self._posture), girdle_of(leg)
+        spot, height = posture.legs[leg].spot, (posture.hind, posture.front)[girdle]
+        aside, forward = turned(spot - self.girdle(girdle), -posture.yaw)
+        up = self.body.rolling[leg, 0, 0] + posture.legs[leg].up - height
+        aside, up = turned(np.array([aside, up]), posture.rolls[girdle])
+        self.carry(leg, start, end, (aside + left, up, forward))
+        self.move(start + 0.3 * (end - start), end, (leg,), flat=0.0, air=1.0)
+
+    def lay_paw(self, leg: int, start: float, end: float) -> None:
+        """Let a carried paw down onto its side, which is lower than its ball stands."""
+        ball, girth = self.body.rolling[leg, 0, 0], self.body.solver_rig.girths[leg, FOOT]
+        self.move(start, end, (leg,), up=min(girth - ball, 0.0))
 
     def postures(self, times: Floats, changes: Sequence[Change] | None = None) -> Posture:
         """The postures at some rising times, under all the changes, or only some."""

@@ -65,9 +65,10 @@ def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
     goals.head.pitch = nod * head.pitch + SLOPE_PITCH[1] * np.arctan(ahead(head.yaw) @ site.slope)
     goals.head.roll, goals.jaw, goals.blink = nod * head.roll, postures.jaw, postures.lids
     goals.ears.values[:] = postures.ears.values[:, None]
+    goals.withdrawn = postures.withdrawn.clip(0, 1)
     goals.mobility = (1 - low) * (1 - postures.busy)
 
-    goals.tail_heading = site.heading + yaw
+    goals.tail_heading, goals.tail_fringe = site.heading + yaw, postures.fringe
     wrap = goals.tail_wrap = -postures.wrap
     lying = np.minimum(np.abs(wrap[:, -1:]), 1.0)
     goals.tail_lift = postures.tail - lying * np.arctan(ahead(yaw[:, None] + wrap) @ site.slope)

@@ -29,7 +29,7 @@ def sit_down(s: PoseTimeline, level: Level) -> float:
         s.accent(0.0, 3.6, neck=(0, -0.2), head=(0, -0.12, 0))
         s.move(0.4, 5.6, front=tall, low=0.0)
         s.move(0.8, 5.2, hind=rump, hips=behind_heels(s), arch=pose.arch, rolls=0.0)
-        s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0, shrug=0.0)
+        s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0)
     else:
         # The weight goes forward to free the hind paws; then the rump drops, and lands softly.
         s.accent(0.0, 3.0, hips=(0, 0.05))
@@ -90,7 +90,7 @@ def stand_up(s: PoseTimeline, level: Level) -> float:
         s.wait(early)
         s.step(LF, 0.1, 1.6, high=0.6)
         s.step(RF, 1.7, 3.3, high=0.8)
-        s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0, shrug=0.0)
+        s.move(0.3, 2.6, FRONTS, flat=0.0, swivel=0.0)
         s.restore(0.5, 5.0, "front", "low")
         s.accent(1.0, 5.4, arch=0.35)
         s.wait(1.3)

@@ -113,11 +113,12 @@ def _shape(into: LooseJoint, rig: Rig, rest: Floats, part: LoosePart) -> Floats:
     into.give, into.most = 1 - (1 - give) ** (shares / shares.sum()), _MOST_TURN / count ** (2 / 3)
     if part.length > _STUBBY:
         into.away = away = _away(part, rest[anatomy.spine[len(anatomy.spine) // 2]])
-        # An end that curls the other way stays curled, and the joints above keep it up.
+        # An end that curls the other way stays curled, while the joints above can keep it up.
         onward = into.tip.values @ (math.sin(away), 0, math.cos(away)) / lengths(into.tip.values)
         laid = 1 + int(np.flatnonzero(onward > _HOOKED).max(initial=0))
-        into.girth[:laid] = min(part.thickness / 2, max(part.tip[1], 0.0)) + _CLEARANCE
-        into.bones[:laid] = np.arange(laid, 0, -1)
+        into.girth = min(part.thickness / 2, max(part.tip[1], 0.0)) + _CLEARANCE
+        into.girth[:laid] += _CLEARANCE * (laid < count)
+        into.bones = np.append(np.arange(laid, 0, -1), np.arange(count - laid, 0, -1))
     sooner = np.geomspace(1.0, _ROOT_RATE, count)[::-1]
     return np.asarray((math.sqrt(swinging / give) * sooner).clip(*_RATES))
 

@@ -11,12 +11,16 @@ from purrform.rig.autorig.rigged_document import fitted_species
 from purrform.rig.model import Rig
 from purrform.rig.model_names import model_names
 from purrform.runtime.cache import cached_on_owner
-from purrform.solver.legs import FRONT, HIND, LEFT_LEGS
+from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, LF
 from purrform.species.catalogue import species_for
 from purrform.species.recognition import recognise
 from purrform.species.schema import Proportion, Species
 
-HAUNCH, RIBS, HEAD, _LIMBS = range(4)  # regions of a `BodyVolume`; the last includes the tail
+HAUNCH, RIBS, HEAD = range(3)  # regions of a `BodyVolume`
+SHANKS = range(3, 7)  # and one for each leg, from its knee or elbow to the ball of its paw
+TAIL = 7
+STERNUM = 8  # the underside of the ribs between the legs, which is in RIBS as well
+_PAWS = 9  # which the solver keeps off the ground
 _TRUNK, _HEAD, _TAIL, _LEG = range(4)  # regions that `Proportions` are measured on
 
 _WAIST = 0.3  # fraction of the span, either side of its middle, in which the back is measured
@@ -175,15 +179,22 @@ def measure_volume(rig: Rig, girdles: Floats) -> BodyVolume:
     )
     points = points / rig.hip_height
     starts = {(*anatomy.neck[-1:], anatomy.head)[0]: HEAD}
-    starts |= dict.fromkeys([*anatomy.tail[1:2], *(leg.lower for leg in anatomy.legs)], _LIMBS)
+    starts |= dict.fromkeys(anatomy.tail[1:2], TAIL) | {leg.toes: _PAWS for leg in anatomy.legs}
+    starts |= {leg.lower: shank for leg, shank in zip(anatomy.legs, SHANKS, strict=True)}
     owners = _regions(rig, starts, HAUNCH)
-    regions = owners[joints[np.arange(len(joints)), weights.argmax(axis=1)]]
+    movers = joints[np.arange(len(joints)), weights.argmax(axis=1)]
+    regions = owners[movers]
     regions[(regions == HAUNCH) & (points[:, 2] > girdles[:, 2].mean())] = RIBS
 
     trunk = points[regions <= RIBS]
     # Behind the shoulders, since the cheeks of a large head may move with the neck.
     flank = np.abs(trunk[trunk[:, 2] < girdles[FRONT, 2], 0]).max(initial=_THINNEST)
     keel = trunk[(np.abs(trunk[:, 0]) < _BREASTBONE * flank) & (trunk[:, 2] > girdles[:, 2].mean())]
+    members = [regions == region for region in range(STERNUM)]
+    in_arm = _regions(rig, {leg.upper: 1 for leg in anatomy.legs}, 0)[movers] > 0
+    elbow = abs(rig.skeleton.rest[anatomy.legs[LF].lower, 0]) / rig.hip_height
+    reach = np.where(in_arm, _CENTRE_LINE * elbow, _BREASTBONE * flank)
+    members.append((regions == RIBS) & (np.abs(points[:, 0]) < reach))
     values = weights[..., None] * np.column_stack([points, np.ones(len(points))])[:, None]
     columns = 4 * joints[..., None].astype(np.intp) + np.arange(4)
     skin = sparse.csr_array(
@@ -195,5 +206,5 @@ def measure_volume(rig: Rig, girdles: Floats) -> BodyVolume:
         breast=float((girdles[FRONT, 1] - keel[:, 1]).max(initial=_SHALLOWEST_BREAST)),
         flank=float(flank),
         extent=float(np.linalg.norm(points, axis=1).max()),
-        skins=tuple(skin[np.flatnonzero(regions == region)] for region in (HAUNCH, RIBS, HEAD)),
+        skins=tuple(skin[np.flatnonzero(own)] for own in members),
     )

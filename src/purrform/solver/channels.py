@@ -38,7 +38,7 @@ class LegGoals(Channels):
     air: Channel  # 0 while the toes keep those angles, 1 when they hang from the foot
     curl: Channel  # how far the wrist or hock is folded
     toe_curl: Channel
-    shrug: Channel  # how far the shoulder blade rides up
+    shrug: Channel  # how far the shoulder blade rides up, or the top of a laid leg that has none
     floor: Channel  # height, under the ball, of the plane that the toes must not sink through
     slope: PlanVector  # that plane's rise along x and z
     lift: Channel  # the part of the ball's height that is the gait's swing, and may be given up
@@ -70,7 +70,9 @@ class Goals(Channels):
     tail_side: Annotated[Channel, TAIL_POINTS]  # angle swung to the right
     tail_twist: Channel  # of the tip, about the tail's own length
     tail_wrap: Annotated[Channel, TAIL_POINTS]  # added to the heading
+    tail_fringe: Channel  # how far hair that hangs from the tail keeps it off the ground
     springs: Annotated[Point, SPRINGS]  # pushes on loose parts, in gravities, from `tail_heading`
+    withdrawn: Channel  # 1 while the head and the legs are drawn into a shell
     mobility: Channel  # 1 while acting may move the trunk, 0 while it lies or an action has it
     legs: Annotated[LegGoals, 4]
 

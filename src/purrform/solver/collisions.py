@@ -6,8 +6,11 @@ continuous function of where the part is. Lengths are hip heights.
 
 import math
 
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.vec_quat import (
+    DOWN,
+    UP,
+    Quat,
     Vector,
     about,
     add,
@@ -28,14 +31,21 @@ from purrform.geometry.vec_quat import (
     xyz,
 )
 from purrform.runtime.jit import inlined, routine
-from purrform.solver.channels import Goals
-from purrform.solver.legs import is_front, is_right, side_of
-from purrform.solver.loose_rig import CAPSULES_PER_LEG, LEG_CAPSULES, Capsule
+from purrform.solver.channels import Goals, LegGoals
+from purrform.solver.legs import girdle_of, is_front, is_right, side_of
+from purrform.solver.loose_rig import (
+    CAPSULES_PER_GIRDLE,
+    CAPSULES_PER_LEG,
+    HEAD_CAPSULE,
+    LEG_CAPSULES,
+    Capsule,
+)
 from purrform.solver.pose import TOES, UPPER, Pose, SolverRig, point_of, rotation_of, swing
 
 _CUSHION = 0.03  # either side of contact, over which a push sets in
 _CORE = 0.8  # share of a radius inside which a push fades, since at the axis it has no direction
 _MOST_DEFLECTION = 0.9, 0.5  # soft limit on the turn of one joint in radians, and its softened zone
+_DAMPING = 0.05  # square hip heights: keeps a chain with no leverage from whipping round
 
 # Places along the shin (0 to 1) and the foot (1 to 2), and their shares of the paw's move.
 _FEELERS = (0.6, 0.7), (1.0, 0.85), (1.5, 0.95), (2.0, 1.0)
@@ -45,6 +55,9 @@ _UNDER = 0.7  # how far down a paw goes round the body, for each unit outwards
 _MOST_SHIFT = 0.7, 0.25  # soft limit, and its softened zone
 _STRAIGHT = 0.65, 0.95  # ramp of a leg's extension
 _UNDERNEATH = -0.5, -0.15  # ramp of the sine of the slope of the way outwards
+_ON_ITS_SIDE = 0.1, 0.85  # ramp of the sine of a girdle's roll
+_LOW = 0.75, 0.55  # ramp of the height of a leg's top, as a share of that at rest
+_OVER = 0.5  # how far up a paw goes round a lying body, for each unit outwards
 _FREED = 0.5, 1.0  # ramp of a tool's weight, over which a paw comes to keep out
 _HOVER = 0.09  # how near the ground it may be pushed
 
@@ -118,6 +131,17 @@ def deflect(pose: Pose, joint: int, bone: Vector, move: Vector) -> None:
 
 
 @routine
+def bend_out(pose: Pose, chain: Ints, end: Vector, move: Vector) -> None:
+    """Share the level part of a point's move among the joints that carry it, by their leverage."""
+    leverage = _DAMPING
+    for joint in chain:
+        leverage += cross(sub(end, point_of(pose, joint)), unit(move))[1] ** 2
+    for joint in chain[::-1]:
+        yaw = cross(sub(end, point_of(pose, joint)), move)[1] / leverage
+        swing(pose, joint, about((0.0, yaw, 0.0)))
+
+
+@routine
 def _along_out(capsule: Capsule, point: Vector, girth: float, way: Vector) -> float:
     """How far a point must go along a unit vector to leave a capsule by that side of it.
 
@@ -142,17 +166,13 @@ def keep_paw_out(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
 
     It always passes them on its own side. The capsules are those of the pose before any such move.
     """
-    own, first = goal.legs[leg], LEG_CAPSULES + CAPSULES_PER_LEG * leg
-    girdle = rotation_of(pose, rig.spine[-1] if is_front(leg) else rig.spine[0])
+    girdle = _girdle(rig, pose, leg)
     outward = rotate(girdle, (side_of(leg), 0.0, 0.0))
     below = rotate(girdle, unit((side_of(leg), -_UNDER, 0.0)))
-    shin, foot = Capsule(pose.capsules[first + 1]), Capsule(pose.capsules[first + 2])
     past_body = past_legs = 0.0
     for place in range(len(_FEELERS)):
         at, lever = _FEELERS[place]
-        bone, share = (shin, at) if at < 1 else (foot, at - 1)
-        point = towards(xyz(bone.ends[0].centre), xyz(bone.ends[1].centre), share)
-        girth = bone.ends[0].radius + share * (bone.ends[1].radius - bone.ends[0].radius)
+        point, girth = _feeler(pose, leg, at)
         for index in range(len(pose.capsules)):
             capsule, other = Capsule(pose.capsules[index]), index - LEG_CAPSULES
             if other < 0:
@@ -169,7 +189,71 @@ def keep_paw_out(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
     past_legs = max(past_legs - past_body * dot(below, outward), 0.0)
     shift = add_scaled(scaled(below, past_body), outward, past_legs)
     # Under an animal that lies on its side, a leg has no room on its own side to go to.
-    weight = eased(own.free, *_FREED) * eased(outward[1], *_UNDERNEATH)
+    _shift_paw(rig, goal.legs[leg], pose, leg, shift, eased(outward[1], *_UNDERNEATH))
+    return True
+
+
+@routine
+def keep_paw_over(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
+    """As `keep_paw_out`, for an animal that lies, and so has no room below it.
+
+    The paw goes over the body. One that is lain on first comes out from under its own end.
+    """
+    own, girdle = goal.legs[leg], _girdle(rig, pose, leg)
+    outward, (x, _, z) = rotate(girdle, (side_of(leg), 0.0, 0.0)), rotate(girdle, DOWN)
+    top, lain_on = rig.legs[leg, UPPER], eased(-outward[1], *_ON_ITS_SIDE) ** 2
+    weight = eased(goal.mobility, 1.0, 0.5) * eased(
+        (pose.points[top, 1] - own.floor) / rig.rest[top, 1], *_LOW
+    )
+    # A foreleg that is on top has room enough, and would be lifted into the head.
+    on_top = eased(outward[1], *_UNDERNEATH) * (not is_front(leg))
+    if weight * (lain_on + on_top) <= 0:
+        return False
+    bellywards, aside = unit((x, 0.0, z)), unit(add(outward, (0.0, _OVER, 0.0)))
+    out = over = past = 0.0
+    capsules = HEAD_CAPSULE if is_front(leg) else LEG_CAPSULES  # a chin may rest on a paw
+    for place in range(1, len(_FEELERS)):
+        at, lever = _FEELERS[place]
+        point, girth = _feeler(pose, leg, at)
+        for index in range(capsules):
+            capsule = Capsule(pose.capsules[index])
+            past = max(past, _cushioned(_along_out(capsule, point, girth, aside)) / lever)
+            if index // CAPSULES_PER_GIRDLE == girdle_of(leg):
+                depth = _along_out(capsule, point, girth * (not is_front(leg)), bellywards)
+                out = max(out, _cushioned(depth) / lever)
+            else:
+                over = max(over, _cushioned(_along_out(capsule, point, girth, UP)) / lever)
+    shift = add_scaled((0.0, over, 0.0), bellywards, out)
+    shift = add_scaled(scaled(shift, lain_on), aside, past * on_top)
+    if length(shift) <= 0:
+        return False
+    # A leg that is folded already must not be drawn in further, or its knee would turn over.
+    line = sub(xyz(own.ball), point_of(pose, top))
+    wanted = add(line, shift)
+    wanted = scaled(unit(wanted), max(length(wanted), length(line)))
+    _shift_paw(rig, own, pose, leg, sub(wanted, line), weight)
+    return True
+
+
+@routine
+def _girdle(rig: SolverRig, pose: Pose, leg: int) -> Quat:
+    return rotation_of(pose, rig.spine[-1] if is_front(leg) else rig.spine[0])
+
+
+@routine
+def _feeler(pose: Pose, leg: int, at: float) -> tuple[Vector, float]:
+    """One of the places in `_FEELERS`, and the leg's radius there."""
+    bone = Capsule(pose.capsules[LEG_CAPSULES + CAPSULES_PER_LEG * leg + (1 if at < 1 else 2)])
+    top, end, share = bone.ends[0], bone.ends[1], at if at < 1 else at - 1
+    point = towards(xyz(top.centre), xyz(end.centre), share)
+    return point, float(top.radius + share * (end.radius - top.radius))
+
+
+@routine
+def _shift_paw(
+    rig: SolverRig, own: LegGoals, pose: Pose, leg: int, shift: Vector, weight: float
+) -> None:
+    weight *= eased(own.free, *_FREED)
     top = point_of(pose, rig.legs[leg, UPPER])
     before = sub(xyz(own.ball), top)
     line = add_scaled(before, unit(shift), weight * soft_min(length(shift), *_MOST_SHIFT))
@@ -178,4 +262,3 @@ def keep_paw_out(rig: SolverRig, goal: Goals, pose: Pose, leg: int) -> bool:
     x, y, z = add(top, towards(line, scaled(unit(line), length(before)), straight))
     lowest = min(own.ball.y, own.floor + rig.rest[rig.legs[leg, TOES], 1] + _HOVER)
     put_xyz(own.ball, (x, max(y, lowest), z))
-    return True

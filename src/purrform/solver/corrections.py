@@ -34,11 +34,12 @@ from purrform.geometry.vec_quat import (
     xyz,
 )
 from purrform.runtime.jit import routine
-from purrform.solver.channels import ActingOffsets, Goals, LegGoals
-from purrform.solver.collisions import deflect, furthest, out_of_body
+from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals, LegGoals
+from purrform.solver.collisions import bend_out, deflect, furthest, out_of_body
 from purrform.solver.head_tail import tail_curl
 from purrform.solver.leg_ik import GIVE, HIGHEST_FLOOR, KERB
 from purrform.solver.legs import LF, LH, RF, RH, is_front, side_of
+from purrform.solver.loose_rig import LEG_CAPSULES, NECK_CAPSULE
 from purrform.solver.pose import (
     BLADE,
     FOOT,
@@ -75,6 +76,10 @@ _TAIL_LEVER = 0.28  # short bones share a bend round the body over this length, 
 _CURLED = 0.3, 0.9  # ramp of the angle from straight back, over which a tail comes to uncurl
 _UNCURL = 1.8  # times the turn that would do if the body lay straight across the tail's way
 _MOST_UNCURL = 0.6, 0.5  # soft limit for one joint
+_PRESSED = 0.7  # share of its girth by which a curled tail may press into the body
+_WEDGED = 0.3  # a push that is less level than this share counts for less
+# The capsules that it is taken out of, pass by pass. Between head and chest, the chest comes first.
+_BACKINGS = LEG_CAPSULES, LEG_CAPSULES, NECK_CAPSULE, NECK_CAPSULE, NECK_CAPSULE
 
 
 @routine
@@ -286,6 +291,19 @@ def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vect
 
 
 @routine
+def _back_out(rig: SolverRig, pose: Pose, weight: float) -> None:
+    """Bend the whole of a curled tail for any part that its own few joints could not clear."""
+    for capsules in _BACKINGS:
+        for index in range(1, len(rig.tail)):
+            point, berths = point_of(pose, rig.tail[index]), rig.tail_berths[index - 1]
+            out, depth = out_of_body(pose, point, berths[:capsules])
+            if depth > _PRESSED * rig.tail_girth:
+                level = max(math.hypot(out[0], out[2]), _WEDGED * depth)
+                share = weight * (depth - _PRESSED * rig.tail_girth) / level
+                bend_out(pose, rig.tail[:index], point, scaled((out[0], 0.0, out[2]), share))
+
+
+@routine
 def correct_tail(rig: SolverRig, blocks: Floats, goal: Goals, pose: Pose) -> None:
     """Hold the tail to its joint limits, keep it out of the body, and lay it on the ground."""
     behind = rotate(rotation_of(pose, rig.spine[0]), (0.0, 0.0, -1.0))
@@ -302,7 +320,7 @@ def correct_tail(rig: SolverRig, blocks: Floats, goal: Goals, pose: Pose) -> Non
             bone = rotate(rotation_of(pose, joint), own)
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
         end = add_scaled(start, bone, rig.tail_bone * min(_TAIL_LOOKAHEAD, left))
-        sunk = support_height(blocks, end, 0.0) + rig.tail_girth - end[1]
+        sunk = support_height(blocks, end, 0.0) + rig.tail_girth + goal.tail_fringe - end[1]
         if sunk > 0:
             after = rig.tail[min(index + 1, len(rig.tail) - 1)]
             kept = rotation_of(pose, after)
@@ -310,3 +328,6 @@ def correct_tail(rig: SolverRig, blocks: Floats, goal: Goals, pose: Pose) -> Non
             _limit(rig, pose, limited)
             if after != joint:  # the rest falls back, or it would be levered into the air
                 swing(pose, after, multiply(kept, inverse(rotation_of(pose, after))))
+    curled = eased(abs(goal.tail_wrap[TAIL_POINTS - 1]), *_CURLED) * eased(goal.mobility, 1.0, 0.0)
+    if curled > 0:
+        _back_out(rig, pose, curled)

@@ -13,7 +13,7 @@ from purrform.geometry.vec_quat import spline_row, spline_weights, sub, xyz
 from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
-from purrform.solver.collisions import keep_paw_out, place_capsules
+from purrform.solver.collisions import keep_paw_out, keep_paw_over, place_capsules
 from purrform.solver.corrections import correct_leg, correct_tail, rotate_joints
 from purrform.solver.head_tail import look_at, offset_head, offset_tail, solve_head, solve_tail
 from purrform.solver.leg_ik import solve_leg
@@ -23,6 +23,9 @@ from purrform.solver.paw_offsets import offset_paw
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest, new_pose, put_locals
 from purrform.solver.trunk import solve_trunk
 from purrform.solver.trunk_offsets import offset_trunk, rearing
+from purrform.solver.withdrawal import withdraw
+
+_PASSES = 3  # at clearing a body that lies, since a hock follows its paw only in part
 
 
 class PackedTracks(NamedTuple):
@@ -124,6 +127,19 @@ def _add_tracks(tracks: PackedTracks, seconds: float, into: Floats) -> bool:
 
 
 @routine
+def _keep_paws_out(rig: SolverRig, goal: Goals, pose: Pose) -> None:
+    place_capsules(rig, pose)
+    for leg in range(4):
+        if goal.legs[leg].free > 0 and keep_paw_out(rig, goal, pose, leg):
+            solve_leg(rig, goal.legs[leg], pose, leg)
+    for _ in range(_PASSES if goal.mobility < 1 else 0):
+        place_capsules(rig, pose)
+        for leg in range(4):
+            if goal.legs[leg].free > 0 and keep_paw_over(rig, goal, pose, leg):
+                solve_leg(rig, goal.legs[leg], pose, leg)
+
+
+@routine
 def _pose(
     rig: SolverRig,
     blocks: Floats,
@@ -156,12 +172,11 @@ def _pose(
         acted
         and max(goal.legs[0].free, goal.legs[1].free, goal.legs[2].free, goal.legs[3].free) > 0
     ):
-        place_capsules(rig, pose)
-        for leg in range(4):
-            if goal.legs[leg].free > 0 and keep_paw_out(rig, goal, pose, leg):
-                solve_leg(rig, goal.legs[leg], pose, leg)
+        _keep_paws_out(rig, goal, pose)
     solve_tail(rig, goal, pose)
     carry_the_rest(pose)
+    if goal.withdrawn > 0:
+        withdraw(rig, goal.withdrawn, pose)
     if acted:
         rotate_joints(rig, blocks, goal, act, pose)
 

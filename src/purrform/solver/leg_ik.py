@@ -350,7 +350,7 @@ def _reach(rig: SolverRig, pose: Pose, leg: int, goal: LegGoals, ball: Vector) -
         top = add(carried(pose, joints[BLADE])[0], outset)
     else:
         slid = sliding(rig, leg, goal, rotate(inverse(girdle), sub(ball, top)))
-        top = add(top, rotate(girdle, slid))
+        top = add(top, rotate(girdle, add(slid, (0.0, goal.shrug * abs(goal.flat), 0.0))))
     line = rotate(inverse(girdle), sub(ball, top))
     blade, flex = _from_key_poses(
         rig.key_poses[leg], _angle_ahead(line, goal.free), length(line) / whole

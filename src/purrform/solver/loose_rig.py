@@ -7,6 +7,7 @@ from purrform.runtime.channels import Channel, Channels
 
 # The order of the capsules. The trunk has four, and each leg one for each of three bones.
 NECK_CAPSULE, HEAD_CAPSULE, LEG_CAPSULES, CAPSULES_PER_LEG = 4, 5, 6, 3
+CAPSULES_PER_GIRDLE = 2  # of the trunk's, from the hind end
 
 
 class Ball(Channels):

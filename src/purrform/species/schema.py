@@ -233,6 +233,8 @@ class Actions(Table):
     lies_down: Literal["sit", "kneel", "crouch", "drop", "stretch"] = "sit"
     rises: Literal["front", "hind", "together"] = "front"
     curls_up: bool
+    sleeps_flat: bool = False
+    withdraws: bool = False
     tail_wrap: Annotated[float, Field(ge=0.3, le=1)]
     tail_flag: Share
     sit: Resting

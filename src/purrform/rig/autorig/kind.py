@@ -43,5 +43,5 @@ def proportions(figure: Figure, fore: Forequarters, joints: Joints) -> dict[Prop
         "chin": (min(head[1] + skull[:, 1].min(), fore.hanging[-1, 1]) - floor) / height,
         "hind_foot": soles[0][2] / height,
         "hock": (hind[2, 1] - floor) / height,
-        "stance": float(np.ptp(joints.hind[:, 3, 0])) / 2 / height,
+        "stance": float(np.ptp(joints.hind[:, 3, 0]) / 2 / height),
     }
