@@ -269,10 +269,12 @@ def _likely_jaws(figure: _Figure) -> list[Joint]:
             skin, rest = figure.points(own), figure.points(others)
             # A trunk hangs from the front of the face, and a jaw from well behind it.
             behind = min(skin[:, 2].max(), rest[:, 2].max()) - joint.point[2]
-            is_long = behind > _JAW_LENGTH * length or "mouth" in figure.words[joint]
-            if is_long and skin[:, 1].mean() < rest[:, 1].mean():
-                found.append((float(np.ptp(skin, axis=0).prod()), joint))
-    return [joint for _, joint in sorted(found, key=lambda each: -each[0])][:1]
+            is_long = behind > _JAW_LENGTH * length
+            is_jaw = is_long or "mouth" in figure.words[joint]
+            if is_jaw and skin[:, 1].mean() < rest[:, 1].mean():
+                found.append((is_long, float(np.ptp(skin, axis=0).prod()), joint))
+    # One that only its name speaks for comes last, since it may be the upper lip.
+    return [each[2] for each in sorted(found, key=lambda each: each[:2], reverse=True)][:1]
 
 
 def _shut(figure: _Figure, jaw: Joint) -> bool:
