@@ -22,6 +22,7 @@ _GAP = 0.45  # hip heights between the places along the body that are looked at
 _TRUNK_RADIUS, _NECK_RADIUS, _TAIL_RADIUS = 1.0, 1.5, 1.5  # time units over which each is eased
 _FLAT_EARS, _EAR_ROOM = 0.8, 0.25  # radians that ears lie back, when a ceiling is this near them
 _NOSE_DOWN = 0.15  # the share of the neck's turn that the head takes
+_TILTED = 1.15  # times their height at rest, that horns or ears may reach as the head tilts
 _LOWEST_TAIL = -0.35  # the sine of the steepest that a ceiling turns a tail down
 
 
@@ -75,7 +76,7 @@ def lower_head_and_tail(goals: Goals, body: BodyModel, trunk: Trunk, ceilings: C
     risen, neck = trunk.heights - body.heights, max(shape.neck, HEADROOM)
     base = risen[:, FRONT] + _neck_base(body) + body.neck_ahead * np.sin(trunk.tilt)
     # A nose that is carried up may be higher than the ears.
-    crown = np.maximum(bulk.crown, -shape.face[:, 1].max() * np.sin(goals.head.pitch))
+    crown = np.maximum(_TILTED * bulk.crown, -shape.face[:, 1].max() * np.sin(goals.head.pitch))
     room = ceilings.head - base - crown
     steepest, rise = (
         np.arcsin((room / neck).clip(-NECK_DROP, 1.0)),

@@ -28,6 +28,7 @@ _SKIPPING = 3.0  # the cost of leaving out each length of the curve
 _OFF_AIM = 60.0  # the cost of joining the curve on another storey than it was drawn on
 _SAME_LEVEL = 0.5
 _LEAD_OUT = 5.0  # of curve, over which a detour merges into it
+_CORNER = 0.15  # by which a curve may be longer than its chord, where a detour replaces it
 _MERGING = 0.6  # the share of that after which it is on the curve
 _ROUNDING, _ROUNDINGS = 0.35, 10  # the blur of each pass that rounds a detour, and how many
 _ROUNDED_BERTH = 0.55  # beyond the flank, that rounding keeps from a wall
@@ -37,6 +38,13 @@ _WAYS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z])
 def hurdle(bulk: Bulk) -> float:
     """The height from which an edge is more than an easy step."""
     return bulk.jump.step - _EASY_STEP
+
+
+def straight_run(points: Floats, most: float) -> int:
+    """How many samples from the first, within a length, come before a corner that was drawn."""
+    own = points[: round(most / SAMPLE) + 1]
+    is_straight = lengths(own - own[0]) >= arc_length(own) - _CORNER
+    return int(is_straight.sum())
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +95,7 @@ def detour(
         return None
     storey, joins = (int(each) for each in np.unravel_index(totals.argmin(), totals.shape))
     onward = [int(ends[storey, joins])]
-    for point in curve[joins + 1 : joins + round(_LEAD_OUT / SAMPLE), :2]:
+    for point in curve[joins + 1 : joins + straight_run(curve[joins:, :2], _LEAD_OUT), :2]:
         node = int(grid.on(np.append(point, grid.levels[onward[-1]])[None])[0])
         if grid.rooms[node] < bulk.flank or not np.isfinite(costs[node]):
             break

@@ -14,7 +14,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import runs
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
-from purrform.locomotion.trajectory.detour import detour, hurdle, rounded
+from purrform.locomotion.trajectory.detour import detour, hurdle, rounded, straight_run
 from purrform.locomotion.trajectory.jump_arc import LEDGE, highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
 from purrform.stage.terrain import Terrain
@@ -107,8 +107,7 @@ def _round_obstacles(
             continue
         barrier += done
         met = float(samples[barrier, _ALONG])
-        first = max(barrier - round((leading + _LEAD_IN + _EASING) / SAMPLE), 0)
-        leaves = max(barrier - round((leading + _LEAD_IN) / SAMPLE), 0)
+        first, leaves = _lead_in(samples[: barrier + 1, _PLAN], leading)
         # Each detour joins the curve further on than the last, so this loop comes to an end.
         beyond = max(barrier + math.ceil(bulk.flank / SAMPLE) + 1, safe + 1)
         if not (
@@ -121,8 +120,15 @@ def _round_obstacles(
             return samples, detours, met
         way, joins = found
         samples = np.concatenate([samples[:first], way, samples[first + joins + 1 :]])
+        detours += [met] if leaves >= safe else []  # otherwise the two are one
         done = safe = first + len(way) - 1
-        detours.append(met)
+
+
+def _lead_in(points: Floats, leading: float) -> tuple[int, int]:
+    """The samples before an obstacle at which a detour starts, and parts from the curve."""
+    last, longest = len(points) - 1, leading + _LEAD_IN + _EASING
+    count = max(straight_run(points[::-1], longest), round(leading / SAMPLE))
+    return max(last - count, 0), max(last - round(count * (1 - _EASING / longest)), 0)
 
 
 def _hold(samples: Floats, last: int) -> None:
