@@ -4,7 +4,7 @@ It is found before the curve is smoothed. A curve that meets nothing is left as 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,7 @@ from purrform.stage.terrain import Terrain
 SEARCHES = (8.0, 28.0)  # how far a way round is sought, at first and then at last
 _LEAD_IN = 2.0  # before the nose meets an obstacle, where a detour begins
 _EASING = 2.0  # before that, over which it eases away from the curve
+_RETRACED = 10.0  # before an obstacle, within which a jump is left out if that opens a way
 _STOP_GAP, _END_GAP = (
     0.45,
     0.15,
@@ -107,16 +108,14 @@ def _round_obstacles(
             continue
         barrier += done
         met = float(samples[barrier, _ALONG])
-        first, leaves = _lead_in(samples[: barrier + 1, _PLAN], leading)
         # Each detour joins the curve further on than the last, so this loop comes to an end.
         beyond = max(barrier + math.ceil(bulk.flank / SAMPLE) + 1, safe + 1)
-        if not (
-            found := _detour(
-                terrain, bulk, samples[first:], leaves - first, beyond - first, searches
-            )
-        ):
-            last = max(barrier - round((leading + _STOP_GAP) / SAMPLE), 0)
-            _hold(samples, last)
+        for first, leaves in _lead_ins(bulk, samples[:barrier], leading):
+            own = samples[first:], leaves - first, beyond - first
+            if found := _detour(terrain, bulk, *own, searches):
+                break
+        else:
+            _hold(samples, max(barrier - round((leading + _STOP_GAP) / SAMPLE), 0))
             return samples, detours, met
         way, joins = found
         samples = np.concatenate([samples[:first], way, samples[first + joins + 1 :]])
@@ -124,11 +123,17 @@ def _round_obstacles(
         done = safe = first + len(way) - 1
 
 
-def _lead_in(points: Floats, leading: float) -> tuple[int, int]:
-    """The samples before an obstacle at which a detour starts, and parts from the curve."""
-    last, longest = len(points) - 1, leading + _LEAD_IN + _EASING
-    count = max(straight_run(points[::-1], longest), round(leading / SAMPLE))
-    return max(last - count, 0), max(last - round(count * (1 - _EASING / longest)), 0)
+def _lead_ins(bulk: Bulk, samples: Floats, leading: float) -> Iterator[tuple[int, int]]:
+    """Pairs of the samples before an obstacle, where a detour may start and part from the curve."""
+    last, longest = len(samples) - 1, leading + _LEAD_IN + _EASING
+    count = max(straight_run(samples[::-1, _PLAN], longest), round(leading / SAMPLE))
+    yield max(last - count, 0), max(last - round(count * (1 - _EASING / longest)), 0)
+    # The curve may have led up onto something from which there is no way on.
+    since = max(last - round(_RETRACED / SAMPLE), 0)
+    edges = np.flatnonzero(np.abs(np.diff(samples[since:, _LEVEL])) > hurdle(bulk))
+    if len(edges):
+        leaves = max(since + int(edges[0]) - round(leading / SAMPLE), 0)
+        yield max(leaves - round(_EASING / SAMPLE), 0), leaves
 
 
 def _hold(samples: Floats, last: int) -> None:
@@ -239,15 +244,21 @@ def _can_mount(
 def _stop_short(terrain: Terrain, bulk: Bulk, samples: Floats, reach: float) -> None:
     """End some samples early enough that no wall is within `reach` straight ahead."""
     tail = samples[-_BATCH:]
-    left = arc_length(tail[::-1, _PLAN])
-    way = tail[-1, _PLAN] - resample(np.array([_AIM]), left, tail[::-1, _PLAN])[0]
+    left = arc_length(tail[::-1, _PLAN])[::-1]
+    way = tail[-1, _PLAN] - resample(np.array([_AIM]), left[::-1], tail[::-1, _PLAN])[0]
     if lengths(way) < _AIM / 2:
         return
+    # Only the ground since the last jump bears on what is a wall here.
+    edges = np.flatnonzero(np.abs(np.diff(tail[:, _LEVEL])) > bulk.jump.step)
+    since = int(edges[-1]) + 1 if len(edges) else 0
+    moving = np.append(True, np.diff(left[since:]) < 0)
+    top = tops_of(bulk, tail[since:][moving, _LEVEL], SAMPLE)[-1]
     distances = np.arange(0.0, reach, SAMPLE / 2)
     probes = tail[-1, _PLAN] + np.outer(distances, way / lengths(way))
-    moving = np.append(True, np.diff(left[::-1]) < 0)
-    tops = np.full(len(probes), tops_of(bulk, tail[moving, _LEVEL], SAMPLE)[-1])
-    blocked = room(terrain, bulk, probes, tops, SAMPLE / 2) < SAMPLE / 2
-    if blocked.any():
-        back = int(left.searchsorted(reach - distances[blocked.argmax()]))
-        _hold(samples, max(len(samples) - 1 - back, 0))
+    blocked = room(terrain, bulk, probes, np.full(len(probes), top), SAMPLE / 2) < SAMPLE / 2
+    if not blocked.any():
+        return
+    back = reach - distances[blocked.argmax()]
+    if since and left[since] - back < bulk.rump / 2:  # there is no room to land
+        back = left[since] + reach
+    _hold(samples, max(len(samples) - 1 - int(left[::-1].searchsorted(back)), 0))
