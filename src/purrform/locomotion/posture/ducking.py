@@ -20,6 +20,7 @@ from purrform.stage.terrain import Terrain
 _EVERY = 4  # ticks between looks overhead
 _GAP = 0.45  # hip heights between the places along the body that are looked at
 _TRUNK_RADIUS, _NECK_RADIUS, _TAIL_RADIUS = 1.0, 1.5, 1.5  # time units over which each is eased
+_FLIGHT = 4.0  # time units within which a jump gets to its far side
 _FLAT_EARS, _EAR_ROOM = 0.8, 0.25  # radians that ears lie back, when a ceiling is this near them
 _NOSE_DOWN = 0.15  # the share of the neck's turn that the head takes
 _TILTED = 1.15  # times their height at rest, that horns or ears may reach as the head tilts
@@ -36,7 +37,7 @@ class Ceilings:
 
 
 def ceilings_over(
-    body: BodyModel, terrain: Terrain, route: Route, window: slice
+    body: BodyModel, terrain: Terrain, route: Route, jumping: Floats, window: slice
 ) -> Ceilings | None:
     """None if nothing is low enough to matter."""
     if terrain.is_flat:
@@ -52,6 +53,9 @@ def ceilings_over(
     if np.isinf(found).all():
         return None
     found = -spread(-found, 1)[ticks // _EVERY - seen[0] // _EVERY] - HEADROOM
+    # What is lower than a flying animal's back is what it jumps onto or off.
+    flying = spread(route.level[window], _FLIGHT * TICKS_PER_UNIT) + bulk.least
+    found[(jumping[:, None] > 0) & (found < flying[:, None])] = np.inf
     parts = (
         offsets < _GAP - bulk.rump,
         np.abs(offsets) < bulk.rump + _GAP / 2,

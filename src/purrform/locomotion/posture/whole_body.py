@@ -69,7 +69,7 @@ def plan_body(
     times = tick_times(window)
     for flight in flights:
         blend_in_jump(body, trunk, steps, flight, times)
-    if ceilings := ducking.ceilings_over(body, terrain, route, window):
+    if ceilings := ducking.ceilings_over(body, terrain, route, trunk.jumping, window):
         ducking.lower_trunk(body, trunk, ceilings)
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)

@@ -182,10 +182,9 @@ def ceilings_and_ducking(
 ) -> tuple[Floats, Floats]:
     """`Line.ceilings` and `Line.ducking`, for its points and levels."""
     few, tops = points[::_EVERY], tops_of(bulk, levels, NODE)[::_EVERY]
-    lowest = np.minimum(
-        overhead(terrain, bulk, few, tops, bulk.flank),
-        terrain.ceiling(few, levels[::_EVERY] + HEADROOM),
-    )
+    above = terrain.ceiling(few, levels[::_EVERY] + HEADROOM)
+    above[above < tops + HEADROOM] = np.inf  # that is the lip of what the animal gets onto
+    lowest = np.minimum(overhead(terrain, bulk, few, tops, bulk.flank), above)
     ceilings = np.repeat(lowest, _EVERY)[: len(points)]
     upright = bulk.tall + HEADROOM
     share = ((upright + levels - ceilings) / max(upright - bulk.least, HEADROOM)).clip(0, 1)

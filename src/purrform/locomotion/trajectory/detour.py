@@ -24,6 +24,7 @@ _CRAMPED, _SQUEEZED = 2.0, 12.0  # added to each length's cost: by a wall, and t
 _CLIMB, _LEAP = 1.5, 40.0  # the cost of each of height, and of an edge that is no easy step
 _EASY_STEP = 0.1  # below the highest step, from which an edge is better avoided
 _CLIFF = 1.5  # the rise over run from which a slope is not walked
+_STEEPEST = 0.5  # how far up and down storeys are sought, as a share of the reach
 _SKIPPING = 3.0  # the cost of leaving out each length of the curve
 _OFF_AIM = 60.0  # the cost of joining the curve on another storey than it was drawn on
 _SAME_LEVEL = 0.5
@@ -135,7 +136,8 @@ def _grid(
     side = 2 * math.ceil(reach / _CELL) + 1
     corner = (np.rint(middle / _CELL) - side // 2) * _CELL  # cells do not move with the curve
     cells = np.indices((side - 2, side - 2)).reshape(2, -1).T + 1
-    floors, ceilings = storeys(terrain, bulk, corner + _CELL * cells, level - reach, level + reach)
+    climb = _STEEPEST * reach
+    floors, ceilings = storeys(terrain, bulk, corner + _CELL * cells, level - climb, level + climb)
     storey, cell = np.isfinite(floors).nonzero()
     nodes = np.zeros((len(floors), side, side), np.intp)
     nodes[storey, *cells[cell].T] = 1 + np.arange(len(cell))

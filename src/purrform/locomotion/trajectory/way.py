@@ -33,6 +33,7 @@ _SEAT = 1.6  # the shortest top that can be stood on
 _SPREAD = 0.5  # the longest top that is cleared in one jump, for each of a species' rise
 _POST, _ASIDE = 1.2, 0.4  # a top shorter than the first is passed by, if it ends within the second
 _TAKE_OFF, _LANDING = 1.2, 0.8  # either side of an edge, where a jump up needs headroom
+_LIP = 0.8  # by which a top may overhang its base, as a cushion does, and still be jumped onto
 _AIM = 0.6  # of curve at an end, which shows the way that the animal faces there
 _FARTHEST = 300.0  # of curve beyond an obstacle, in which it may be joined again
 _SQUEEZE = 0.9  # the share of its width that a gap must have
@@ -237,8 +238,11 @@ def _can_mount(
             return False
     if high - low <= bulk.jump.step:
         return True
-    near = slice(max(foot - round(_TAKE_OFF / SAMPLE), 0), top + round(_LANDING / SAMPLE))
-    return bool(terrain.ceiling(points[near], levels[near] + SAMPLE).min() > high + bulk.back)
+    near = np.arange(max(foot - round(_TAKE_OFF / SAMPLE), 0), top + round(_LANDING / SAMPLE))
+    near = near[near < len(points)]
+    ceilings = terrain.ceiling(points[near], levels[near] + SAMPLE)
+    is_lip = (ceilings < high + SAMPLE) & (near > foot - _LIP / SAMPLE)
+    return bool((is_lip | (ceilings > high + bulk.back)).all())
 
 
 def _stop_short(terrain: Terrain, bulk: Bulk, samples: Floats, reach: float) -> None:
