@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.body.model import BodyModel
+from purrform.body.proportions import HAUNCH, HEAD, RIBS
 from purrform.runtime.cache import cached_on_owner
 from purrform.solver.legs import FRONT
 from purrform.species.schema import Jumping
@@ -36,9 +37,8 @@ class Bulk:
 @cached_on_owner
 def bulk_of(body: BodyModel) -> Bulk:
     rig, shape = body.solver_rig, body.proportions
-    haunch, ribs, head = (
-        skin @ np.tile(np.eye(4, 3), (skin.shape[1] // 4, 1)) for skin in body.volume.skins
-    )
+    at_rest = np.tile(np.eye(4, 3), (body.volume.skins[HEAD].shape[1] // 4, 1))
+    haunch, ribs, head = (body.volume.skins[region] @ at_rest for region in (HAUNCH, RIBS, HEAD))
     trunk, joint = np.vstack([haunch, ribs]), rig.rest[rig.head]
     head = np.vstack([head, joint])
     back = float(trunk[trunk[:, 2] < rig.girdles[FRONT, 2], 1].max(initial=shape.back))
