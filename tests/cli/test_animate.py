@@ -35,7 +35,7 @@ def test_it_writes_the_file_and_tells_what_it_mended(run, tmp_path):
 
 @pytest.mark.parametrize("name", sample_names())
 def test_every_sample_animates_without_a_note(run, name):
-    stage = "playroom" if name == "sample:playroom" else "flat"
+    stage = {"sample:playroom": "playroom", "sample:house": "house"}.get(name, "flat")
     code, _, err = run("animate", name, "-o", "cat.glb", "--stage", stage)
     assert code == 0
     assert "Note" not in err

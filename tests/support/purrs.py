@@ -22,6 +22,7 @@ FORMAT_2 = FORMAT_1.with_name("format-2.purr")
 FORMAT_3 = FORMAT_1.with_name("format-3.purr")
 FORMAT_4 = FORMAT_1.with_name("format-4.purr")
 FORMAT_5 = FORMAT_1.with_name("format-5.purr")
+FORMAT_6 = FORMAT_1.with_name("format-6.purr")
 
 
 def stick_cat(folder):

@@ -13,9 +13,8 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.surfaces import add_primitive
 from purrform.geometry.arrays import Floats
 
-PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
-SIZE = 20.0  # metres along the picture's longer side
-HEIGHT = 2.0  # metres from black to white
+_SIZE = 20.0  # metres along the picture's longer side
+_HEIGHT = 2.0  # metres from black to white
 _MOST_POINTS = 513  # along the longer side, which makes half a million triangles
 _FINEST = 4  # cells between two pixels of a small picture, so that its hills are round
 _BLURS = (8, 4, 4, 2, 2, 1, 1)  # points; each evens out terraces about twice that wide
@@ -25,9 +24,9 @@ def read_heightmap(raw: bytes, path: Path) -> Document:
     """Seen from above, the picture has +X to its right and +Z at its bottom."""
     image, white = _brightness(raw, path)
     pixels = np.array(image.size)
-    extent = SIZE * (pixels - 1) / (pixels.max() - 1)
+    extent = _SIZE * (pixels - 1) / (pixels.max() - 1)
     cells = min(_FINEST * (int(pixels.max()) - 1), _MOST_POINTS - 1)
-    columns, rows = np.maximum(np.rint(extent / SIZE * cells).astype(int), 1) + 1
+    columns, rows = np.maximum(np.rint(extent / _SIZE * cells).astype(int), 1) + 1
     if pixels.max() > _MOST_POINTS:
         image = image.resize((columns, rows), Image.Resampling.BILINEAR)
     levels = _without_terraces(np.asarray(image, float), 1.0 if white == 255 else 0.0)
@@ -38,7 +37,7 @@ def read_heightmap(raw: bytes, path: Path) -> Document:
         ndimage.zoom(extreme(levels, 3), zoom, order=0, mode="nearest")
         for extreme in (ndimage.minimum_filter, ndimage.maximum_filter)
     )
-    return _grid(smooth.clip(least, most) * HEIGHT / white, extent, path)
+    return _grid(smooth.clip(least, most) * _HEIGHT / white, extent, path)
 
 
 def _brightness(raw: bytes, path: Path) -> tuple[Image.Image, int]:

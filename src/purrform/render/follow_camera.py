@@ -49,6 +49,7 @@ _POST_COST, _LOOMING_COST = 4.0, 1.2  # of a post that hides something, and of o
 _WIDER = 1.45  # times the usual view, to show what the animal is on
 _SPARSE = 4  # bearings that share one line of sight
 _CLIMB_COST, _WALL_COST = 2.2, 1.5  # of climbing as far as the camera is away, and of no view
+_END_ON_COST = 1.0  # of looking along a steep slope
 _GLIMPSE = 0.25  # seconds for which the leg of a table may pass in front
 _FADE = 0.35  # seconds that a wall takes to fade
 
@@ -110,6 +111,8 @@ class FollowCamera:
         distance = _DISTANCE * self._outline.length
         to_post = (others.post[:, 0] - bounds.mean(axis=1)) / self._outline.length
         costs = _view_costs(headings, _smooth(faces, 0.8 * tempo), stays, to_post)
+        if plan.stage.ground:
+            costs += _slope_costs(track, headings, tempo)
         costs += self._hiding_costs(targets, marks, others.perch[:, 0], distance)
         samples = np.arange(len(times))
         bearings = _smooth(np.interp(samples, samples[::_CHOICE_STEP], _cheapest_route(costs)), 0.6)
@@ -208,6 +211,14 @@ def _body(marks: Floats) -> Floats:
     """Of the `landmarks`, those that a ground should not hide: the pelvis, the head and between."""
     legs = (marks[:, :4].mean(axis=1) + marks[:, -2:].mean(axis=1)) / 2
     return np.concatenate([marks[:, -2:], legs[:, None]], axis=1)
+
+
+def _slope_costs(track: Floats, headings: Floats, tempo: float) -> Floats:
+    """Stairs and hills are seen best from the side, (choices, bearings)."""
+    steps = _smooth(np.diff(track, axis=0, prepend=track[:1]), 0.4 * tempo)
+    slopes = abs(steps[:, 1]) / np.maximum(lengths(steps[:, ::2]), 1e-3)
+    end_on = np.cos(_BEARINGS - headings[::_CHOICE_STEP, None]) ** 2
+    return np.asarray(_END_ON_COST * ease(slopes, 0.15, 0.45)[::_CHOICE_STEP, None] * end_on)
 
 
 def _climbs(terrain: Terrain, marks: Floats, eyes: Floats) -> Floats:

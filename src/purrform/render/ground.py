@@ -1,6 +1,8 @@
 """A ground from a file in OpenGL: its materials, its own shadows, and a view through it.
 
 Its triangles are sorted into patches of neighbours, and a frame draws only the patches in view.
+A software renderer shades hidden pixels too when it multisamples, so the solid ground is drawn
+without that, and its edges are smoothed afterwards.
 """
 
 import functools
@@ -17,10 +19,12 @@ from purrform.geometry.curves import lengths
 from purrform.geometry.filters import runs
 from purrform.render.camera import ViewSpace
 from purrform.render.materials import cutoff, read_texture, upload, uvs_and_colours
-from purrform.render.opengl import load_program, set_uniforms
+from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 from purrform.render.shadows import facing_light
 from purrform.rig.model import MIRROR, Material, Part
 from purrform.stage.ground import PLAIN, Ground
+
+Uniforms = dict[str, ArrayLike]
 
 _PATCH = 512  # triangles
 _GLOW_UNIT, _SHADE_UNIT = 4, 5  # texture units, after those of the animal's shadows
@@ -43,7 +47,12 @@ class _Layer(NamedTuple):
 
 class GroundMesh:
     def __init__(
-        self, context: moderngl.Context, ground: Ground, unit: float, **lights: int
+        self,
+        context: moderngl.Context,
+        ground: Ground,
+        unit: float,
+        size: tuple[int, int],
+        **lights: int,
     ) -> None:
         """`lights` are the constants of `light.glsl`."""
         self._context, self._origin = context, ground.bounds.mean(axis=0)
@@ -73,6 +82,10 @@ class GroundMesh:
             maps = texture(material, False), texture(material, True)
             self._layers.append(_Layer(material, span, *maps))
             patches += own
+        counts = [layer.patches.stop - layer.patches.start for layer in self._layers]
+        alphas = np.repeat([material.alpha for material in groups], counts)
+        self._is_opaque: Bools = alphas == "OPAQUE"
+        self._blends: Bools = alphas == "BLEND"
         self._firsts = np.cumsum([0, *(patch.size for patch in patches)])
         held = (points[patch.ravel()] for patch in patches)
         low, high = np.array([(each.min(0), each.max(0)) for each in held]).swapaxes(0, 1)
@@ -98,11 +111,17 @@ class GroundMesh:
         self._depth = context.depth_texture((_SHADE_TEXELS, _SHADE_TEXELS))
         self._depth.repeat_x = self._depth.repeat_y = False
         self._from_light = context.framebuffer(depth_attachment=self._depth)
+        self._colours = context.texture(size, 4)
+        self._colours.repeat_x = self._colours.repeat_y = False
+        depth = context.depth_renderbuffer(size)
+        self.backing = context.framebuffer(self._colours, depth)
+        self._depth_alone = context.framebuffer(depth_attachment=depth)
+        self._smooth = screen_triangle(context, "smooth")
         self._offset: Floats = np.zeros(3)
         self._in_the_way: Bools = np.zeros(len(patches), bool)
-        self._uniforms: dict[str, ArrayLike] = {}
+        self._uniforms: Uniforms = {}
 
-    def place(self, view: ViewSpace, animal: Floats, level: float) -> dict[str, ArrayLike]:
+    def place(self, view: ViewSpace, animal: Floats, level: float) -> Uniforms:
         """Draw and bind the ground's shadow map, and return the uniforms that read it.
 
         `animal` is points on the skin, and `level` the highest ground under them, in view space.
@@ -135,17 +154,51 @@ class GroundMesh:
         self._from_light.use()
         self._from_light.clear()
         set_uniforms(self._caster.program, to_clip=to_clip, offset=self._offset, highest=highest)
-        for layer in self._layers:
-            if layer.material.alpha == "OPAQUE":
-                self._render(self._caster, layer, casting)
+        self._render_solids(casting & self._is_opaque)
         self._context.disable_direct(_GL_CLIP_DISTANCE0)
         self._depth.use(_SHADE_UNIT)
         return {"to_shade": to_shade, "shade_map": _SHADE_UNIT}
 
-    def draw(self, to_clip: Floats, uniforms: dict[str, ArrayLike], *, sheer: bool) -> None:
-        """Draw the opaque pass, or else the translucent one, which must come after all of those."""
-        self._context.disable(moderngl.CULL_FACE)
+    def draw_solid(self, uniforms: Uniforms, target: moderngl.Framebuffer) -> None:
+        """Draw all that is opaque over what `backing` holds, and copy that to a target."""
+        to_clip = np.asarray(uniforms["to_clip"])
         seen = self._within(to_clip)
+        self._start_depth(self._depth_alone, to_clip, seen)
+        self.backing.use()
+        self._draw(uniforms, seen, sheer=False)
+        target.use()
+        self._context.enable_only(moderngl.NOTHING)
+        self._colours.use(0)
+        self._smooth.render()
+
+    def draw_depth(self, uniforms: Uniforms, target: moderngl.Framebuffer, part: Floats) -> None:
+        """Fill a target that has only depth with the opaque ground in the projection `part`."""
+        seen = self._within(part)
+        self._start_depth(target, uniforms["to_clip"], seen)
+        self._draw(uniforms, seen & self._has_holes, sheer=False)
+
+    def has_sheer(self, to_clip: Floats) -> bool:
+        """Whether anything translucent may be in view."""
+        return bool((self._within(to_clip) & (self._in_the_way | self._blends)).any())
+
+    def draw_sheer(self, uniforms: Uniforms) -> None:
+        """Draw what is translucent. It must come after all that is opaque."""
+        self._context.disable(moderngl.CULL_FACE)
+        self._draw(uniforms, self._within(np.asarray(uniforms["to_clip"])), sheer=True)
+
+    @property
+    def _has_holes(self) -> Bools:
+        return self._in_the_way | ~self._is_opaque
+
+    def _start_depth(self, target: moderngl.Framebuffer, to_clip: ArrayLike, seen: Bools) -> None:
+        """Draw the depth of the patches that have no holes, which needs no shading."""
+        target.use()
+        target.clear()
+        self._context.enable_only(moderngl.DEPTH_TEST)
+        set_uniforms(self._caster.program, to_clip=to_clip)
+        self._render_solids(seen & ~self._has_holes)
+
+    def _draw(self, uniforms: Uniforms, seen: Bools, *, sheer: bool) -> None:
         ready: set[int] = set()
         for layer in self._layers:
             material = layer.material
@@ -157,7 +210,7 @@ class GroundMesh:
                 array = self._array(FADES=fades, **_features(material))
                 if id(array) not in ready:
                     ready.add(id(array))
-                    set_uniforms(array.program, **uniforms, **self._uniforms, to_clip=to_clip)
+                    set_uniforms(array.program, **uniforms, **self._uniforms)
                 layer.glow.use(_GLOW_UNIT)
                 layer.texture.use(0)
                 set_uniforms(
@@ -175,6 +228,10 @@ class GroundMesh:
         planes = np.vstack([to_clip[3] + to_clip[:3], to_clip[3] - to_clip[:3]])
         furthest = (self._middles + self._offset) @ planes[:, :3].T + planes[:, 3]
         return np.asarray((furthest + self._halves @ abs(planes[:, :3]).T >= 0).all(axis=1))
+
+    def _render_solids(self, chosen: Bools) -> None:
+        for layer in self._layers:
+            self._render(self._caster, layer, chosen)
 
     def _render(self, array: moderngl.VertexArray, layer: _Layer, chosen: Bools) -> None:
         firsts = self._firsts[layer.patches.start :]

@@ -6,14 +6,14 @@ from typing import Self
 
 import moderngl
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from PIL import Image
 
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.geometry.arrays import Floats, Ints
 from purrform.render.animal import AnimalMesh
 from purrform.render.camera import Camera, ViewSpace, ground_under
-from purrform.render.ground import GroundMesh
+from purrform.render.ground import GroundMesh, Uniforms
 from purrform.render.opengl import open_context, screen_triangle, set_uniforms
 from purrform.render.scenery import Props, Scenery
 from purrform.render.shadows import Shadows
@@ -57,7 +57,9 @@ class Renderer:
             lights = self._scenery.lights
             self._animal = AnimalMesh(context, rig, **lights)
             self._props = stage.post and Props(context, stage, stage.post, **lights)
-            self._mesh = stage.ground and GroundMesh(context, stage.ground, self._unit, **lights)
+            self._mesh = stage.ground and GroundMesh(
+                context, stage.ground, self._unit, self._tile, **lights
+            )
             self._skins = self._animal.programs + (self._props.programs if self._props else [])
             self._shadows = Shadows(context, rig)
             # The floor filters its own pattern, so only solid things pay for multisampling.
@@ -65,8 +67,11 @@ class Renderer:
             self._samples = context.texture(self._tile, 4, samples=samples)
             depth = context.depth_renderbuffer(self._tile, samples=samples)
             self._solids = context.framebuffer(self._samples, depth)
+            self._depth_alone = context.framebuffer(depth_attachment=depth)
             self._picture = context.framebuffer(context.renderbuffer(self._tile))
             self._overlay = screen_triangle(context, "overlay", SAMPLES=samples)
+            if self._mesh:  # its depth is drawn before its colour
+                context.depth_func = "<="
             context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         except BaseException:
             self.close()
@@ -141,7 +146,7 @@ class Renderer:
         models: list[Floats],
         blocks: tuple[Block, ...],
         shade: Floats | None,
-        uniforms: dict[str, ArrayLike],
+        uniforms: Uniforms,
     ) -> Image.Image:
         """`models` are the vertices of the animal, and then of each prop."""
         context, to_clip = self._context, view.to_clip(window)
@@ -150,17 +155,28 @@ class Renderer:
         # The floor goes first, to be filled in while the animal's vertices are worked on.
         context.enable_only(moderngl.NOTHING)
         shaded = shade is not None and self._bounds(_square_round(shade), to_clip) is not None
-        self._scenery.draw_floor(blocks, view, window, self._picture, shaded)
+        backing = self._mesh.backing if self._mesh else self._picture
+        self._scenery.draw_floor(blocks, view, window, backing, shaded)
+        uniforms = uniforms | {"to_clip": to_clip}
+        if self._mesh:
+            self._mesh.draw_solid(uniforms, self._picture)
 
         corners = [np.vstack([view.local(b.corners()) * (1, y, 1) for y in (0, 1)]) for b in blocks]
         boxes = [self._bounds(points, to_clip) for points in (*models, *corners)]
+        seen = [box for box in boxes if box is not None]
+        if self._mesh and self._mesh.has_sheer(to_clip):
+            seen = [np.array([(0, 0), self._tile])]
         self._solids.use()
         self._solids.clear()
         context.enable_only(moderngl.DEPTH_TEST)
+        if self._mesh and seen:  # it is drawn already, but must hide what is behind it
+            low, high = (2 * each(seen, axis=(0, 1)) / self._tile - 1 for each in (np.min, np.max))
+            part = np.stack(
+                [window[0] + window[1] * (high + low) / 2, window[1] * (high - low) / 2]
+            )
+            self._mesh.draw_depth(uniforms, self._depth_alone, view.to_clip(part))
+            self._solids.use()
         self._animal.draw(sheer=False)
-        if self._mesh:
-            boxes.append(np.array([(0, 0), self._tile]))
-            self._mesh.draw(to_clip, uniforms, sheer=False)
         context.enable(moderngl.CULL_FACE)
         self._scenery.draw_blocks(blocks, view, shade)
         if self._props:
@@ -169,10 +185,10 @@ class Renderer:
         self._solids.depth_mask = False
         self._animal.draw(sheer=True)
         if self._mesh:
-            self._mesh.draw(to_clip, uniforms, sheer=True)
+            self._mesh.draw_sheer(uniforms)
         self._solids.depth_mask = True
 
-        if seen := [box for box in boxes if box is not None]:
+        if seen:
             self._picture.use()
             context.enable_only(moderngl.BLEND)
             self._samples.use(0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from purrform.errors import PurrformError, require_known, require_within, spelled
 from purrform.files.guard import Inputs, guarded
-from purrform.formats.folder import Folder
+from purrform.formats.folder import PICTURE_SUFFIXES, Folder
 from purrform.formats.gltf.bare_mesh import BareMesh, read_shown
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.extras import own_extra
@@ -122,6 +122,8 @@ def load_ground(path: str | os.PathLike[str], *, scale: float = 1.0, up: str = "
             from purrform.formats.heightmap import read_heightmap
 
             model = read_heightmap(Folder(path).read(path), path)
+        elif path.suffix.lower() in PICTURE_SUFFIXES:
+            raise PurrformError(f"{path} is a picture. To use it as a heightmap, save it as a PNG.")
         else:
             model = read_model(path)
     # A batch sends any model as a GLB under its own name, so the suffix alone does not tell.

@@ -1,14 +1,14 @@
 """A model's visible triangles in one space, with its nodes' transforms and instancing baked in."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from purrform.formats.gltf.document import Document, Json
-from purrform.formats.gltf.nodes import Tree, label, local_matrix, read_tree
+from purrform.formats.gltf.nodes import Tree, label, read_tree
 from purrform.formats.gltf.primitives import TRIANGLES, check_triangles, read_triangles
+from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats, Ints
 
 Attributes = dict[str, Floats]  # by their glTF names, with a row for each vertex
@@ -52,23 +52,38 @@ class Primitive:
         return self.select(np.flatnonzero(used), (used.cumsum() - 1)[self.triangles])
 
     def moved(self, matrix: Floats) -> "Primitive":
-        if np.array_equal(matrix, np.eye(4)):
+        """Moved by a (4, 4). Several of those, (n, 4, 4), give a copy for each."""
+        matrices = matrix.reshape(-1, 4, 4)
+        if np.array_equal(matrices, np.eye(4)[None]):
             return self
-        linear, is_mirror = matrix[:3, :3], np.linalg.det(matrix[:3, :3]) < 0
-        maps = {"POSITION": linear, "TANGENT": linear, "NORMAL": np.linalg.pinv(linear).T}
-        attributes, *targets = (dict(each) for each in (self.attributes, *self.targets))
-        for name in maps.keys() & attributes.keys():
-            own = attributes[name]
-            values = own[:, :3] @ maps[name].T
+        linear = matrices[:, :3, :3].swapaxes(1, 2)  # for rows of coordinates
+        is_mirror = (np.linalg.det(linear) < 0)[:, None, None]
+        maps = {"POSITION": linear, "TANGENT": linear}
+        if "NORMAL" in self.attributes:
+            maps["NORMAL"] = np.linalg.pinv(linear).swapaxes(1, 2)
+        copies = [
+            {name: values[None].repeat(len(matrices), 0) for name, values in each.items()}
+            for each in (self.attributes, *self.targets)
+        ]
+        for name in maps.keys() & copies[0].keys():
+            own = copies[0][name]
+            values = own[..., :3] @ maps[name]
             # A target's offsets are scaled as the unit vectors that they are added to.
-            sizes = 1.0 if name == "POSITION" else np.linalg.norm(values, axis=1, keepdims=True)
+            sizes = 1.0 if name == "POSITION" else np.linalg.norm(values, axis=2, keepdims=True)
             sizes = np.where(sizes, sizes, 1.0)
-            attributes[name] = np.hstack([values / sizes, own[:, 3:] * (-1 if is_mirror else 1)])
-            for target in (each for each in targets if name in each):
-                target[name] = target[name] @ maps[name].T / sizes
-        attributes["POSITION"] += matrix[:3, 3]
-        triangles = self.triangles[:, ::-1] if is_mirror else self.triangles
-        return replace(self, attributes=attributes, targets=targets, triangles=triangles)
+            own[..., :3], own[..., 3:] = values / sizes, own[..., 3:] * np.where(is_mirror, -1, 1)
+            for target in (each for each in copies[1:] if name in each):
+                target[name] = target[name] @ maps[name] / sizes
+        copies[0]["POSITION"] += matrices[:, None, :3, 3]
+        starts = len(self.attributes["POSITION"]) * np.arange(len(matrices))[:, None, None]
+        triangles = np.where(is_mirror, self.triangles[:, ::-1], self.triangles) + starts
+        attributes, *targets = (
+            {name: values.reshape(-1, values.shape[-1]) for name, values in each.items()}
+            for each in copies
+        )
+        return replace(
+            self, attributes=attributes, targets=targets, triangles=triangles.reshape(-1, 3)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +156,7 @@ def _read(model: Document, matrix: Floats | None) -> BareMesh:
     for node, spec in shown:
         stored = _primitive(model, node, spec)
         if matrix is not None:
-            stored = _joined([stored.moved(matrix @ each) for each in _placings(model, tree, node)])
+            stored = stored.moved(matrix @ _placings(model, tree, node))
         primitives.append(stored)
         if not np.isfinite(primitives[-1].points.astype("f4")).all():
             raise model.damaged(f"the mesh of {label(model, node)} has a vertex at no place")
@@ -169,10 +184,18 @@ def _instance_count(model: Document, node: Json) -> int:
     return max([1, *counts])
 
 
-def _placings(model: Document, tree: Tree, node: int) -> Iterator[Floats]:
+def _placings(model: Document, tree: Tree, node: int) -> Floats:
+    """The place of each of a node's instances, (n, 4, 4)."""
     columns = {key: model.accessor(each) for key, each in _instancing(tree.meshes[node]).items()}
-    for row in range(_instance_count(model, tree.meshes[node])):
-        yield tree.world[node] @ local_matrix({key: each[row] for key, each in columns.items()})
+    local = np.tile(np.eye(4), (_instance_count(model, tree.meshes[node]), 1, 1))
+    if "rotation" in columns:
+        turns = columns["rotation"].astype(float).reshape(len(local), 4)
+        local[:, :3, :3] = quaternions.to_matrix(turns / np.linalg.norm(turns, axis=1)[:, None])
+    if "scale" in columns:
+        local[:, :3, :3] *= columns["scale"].reshape(len(local), 1, 3)
+    if "translation" in columns:
+        local[:, :3, 3] = columns["translation"].reshape(len(local), 3)
+    return tree.world[node] @ local
 
 
 def _primitive(model: Document, node: int, spec: Json) -> Primitive:
@@ -189,15 +212,3 @@ def _primitive(model: Document, node: int, spec: Json) -> Primitive:
     morph = holder.get("weights") or model.item("meshes", holder["mesh"]).get("weights", [])
     triangles = read_triangles(model, spec, count)
     return Primitive(node, spec, attributes, targets, morph, triangles).compacted()
-
-
-def _joined(copies: list[Primitive]) -> Primitive:
-    if len(copies) == 1:
-        return copies[0]
-    attributes, *targets = (
-        {name: np.vstack([each[name] for each in alike]) for name in alike[0]}
-        for alike in zip(*((each.attributes, *each.targets) for each in copies), strict=True)
-    )
-    count = len(copies[0].attributes["POSITION"])
-    triangles = np.vstack([each.triangles + n * count for n, each in enumerate(copies)])
-    return replace(copies[0], attributes=attributes, targets=targets, triangles=triangles)

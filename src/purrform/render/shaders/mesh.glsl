@@ -9,6 +9,7 @@ centroid out vec3 p, facing;
 out vec3 even;  // as p, but taken at the middles of pixels, which derivatives need
 out vec2 at;
 centroid out vec4 dye;
+invariant gl_Position;
 
 void main() {
     p = even = point + offset;
@@ -23,7 +24,7 @@ void main() {
 
 const vec3 STONE = vec3(0.56, 0.49, 0.40);
 const float SQUARE = 2.0;  // the side of a plain ground's squares
-const float FAINT = 0.1;  // the alpha that is left to what hides the animal
+const float FAINT = 0.07;  // the alpha that is left to what hides the animal
 
 uniform mat3 level_axes;  // columns: the picture's right, up, and towards the camera
 uniform vec4 tint;

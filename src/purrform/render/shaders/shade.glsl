@@ -1,9 +1,10 @@
-// The depth of a ground from the key light. What is over `highest` casts no shadow.
+// The depth of a ground, from the camera or the key light. What is over `highest` casts no shadow.
 #ifdef VERTEX
 uniform mat4 to_clip;
 uniform vec3 offset;
 uniform float highest;
 in vec3 point;
+invariant gl_Position;
 
 void main() {
     gl_Position = to_clip * vec4(point + offset, 1.0);
