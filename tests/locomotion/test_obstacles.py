@@ -64,6 +64,12 @@ def test_no_part_enters_a_wall_that_the_curve_comes_close_to(stage, corners):
     assert not says(plan, "round")
 
 
+def test_a_curve_that_starts_in_a_wall_starts_clear_of_it_and_not_on_top():
+    plan = journey(doorway(0.06, 0.2), [(0, 2.1), (0, 0)])
+    assert track(plan)[-1] == pytest.approx([0, 0, 0], abs=0.03)
+    assert skin(plan)[..., 2].max() < 2
+
+
 def test_a_cat_goes_round_a_table_leg_rather_than_over_it():
     plan = journey(stage_of(floor(), table()), [(0.97, 0), (0.97, 4)])
     assert "jump" not in names(plan)
@@ -81,8 +87,9 @@ def test_a_cushion_that_overhangs_its_base_is_jumped_onto():
 def test_a_horse_goes_round_a_sofa_and_jumps_a_fence(tmp_path):
     made = beast(tmp_path, "horse")
     rig = purrform.load_rig(made.path, anatomy=made.map, preset="horse")
-    for length, jumps in ((0.95, False), (0.2, True)):
-        take = purrform.Take(rig, Stage([Block(0, 8, length, 2.2, 0.8)]))
+    sofa, fence = [Block(0, 8, 0.95, 2.2, 0.44), Block(0, 8.35, 0.25, 2.2, 0.8)], [Block(0, 8, 0.2, 2.2, 0.9)]
+    for blocks, jumps in ((sofa, False), (fence, True)):
+        take = purrform.Take(rig, Stage(blocks))
         plan = purrform.plan(take.with_path(line([(0, 0), (0, 16)], 2.5)))
         assert ("jump" in names(plan), says(plan, "Went round")) == (jumps, not jumps)
 

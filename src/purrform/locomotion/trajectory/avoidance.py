@@ -23,7 +23,7 @@ _GAIN = 0.65  # share of an overlap undone at once: under 1, so that points keep
 _LOOKOUT = 1.3  # berths within which a first, coarse search looks for edges
 _ELBOW_ROOM = 0.3  # hip heights that a flank keeps from a wall, where there is room
 _ON_THE_WAY = np.linspace(0.125, 1, 8).tolist()  # the shares of a push at which walls are sought
-_EVERY = 3  # nodes between those that look for walls
+_EVERY, _SPARSE = 3, 5  # nodes between those that look for walls, and for the edges of a mesh
 _COARSE = 20  # nodes between the places of the first search for edges
 _KINK = 0.25  # hip heights off an even slope, which that search takes for an edge
 _WALL_LOOKOUT = 0.4  # hip heights by which smoothing may bring a line nearer to a wall
@@ -103,7 +103,7 @@ def _from_edges(
 ) -> Floats:
     """The push on each point. Where the line takes steps, an edge like them gives none."""
     # A look at a mesh costs far more than one at blocks, so fewer are taken.
-    every, radii = (_EVERY, _RADII[::2]) if terrain.has_mesh else (1, _RADII)
+    every, radii = (_SPARSE, _RADII[::2]) if terrain.has_mesh else (1, _RADII)
     near, push = every * np.flatnonzero(berth[::every] > NODE), np.zeros_like(points)
     edges = _edges(terrain, bulk, points, levels)
     steps = spread(1.0 * ((edges > STEP_UP) & (edges <= bulk.jump.step)), _LANDING_SPAN / NODE)

@@ -22,7 +22,7 @@ _PINCH = 0.75 * _CELL  # the least room at a node: no thin wall then fits betwee
 _COMFORT = 0.8  # beyond its flank, that the animal likes between itself and a wall or a drop
 _CRAMPED, _SQUEEZED = 2.0, 12.0  # added to each length's cost: by a wall, and touching one
 _CLIMB, _LEAP = 1.5, 40.0  # the cost of each of height, and of an edge that is no easy step
-_EASY_STEP = 0.1  # below the highest step, from which an edge is better avoided
+_EASY_STEP = 0.85, 0.15, 0.2  # a share of the highest step, less a height; and the least it is
 _CLIFF = 1.5  # the rise over run from which a slope is not walked
 _STEEPEST = 0.5  # how far up and down storeys are sought, as a share of the reach
 _SKIPPING = 3.0  # the cost of leaving out each length of the curve
@@ -38,7 +38,8 @@ _WAYS = np.array([(x, z) for x in (-1, 0, 1) for z in (-1, 0, 1) if x or z])
 
 def hurdle(bulk: Bulk) -> float:
     """The height from which an edge is more than an easy step."""
-    return bulk.jump.step - _EASY_STEP
+    share, less, least = _EASY_STEP
+    return min(max(share * bulk.jump.step - less, least), bulk.jump.step)
 
 
 def straight_run(points: Floats, most: float) -> int:

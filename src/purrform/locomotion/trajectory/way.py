@@ -73,9 +73,10 @@ def find_way(
     places = resample(along, arc, curve)
     aims = drawn_on(terrain, places[:, _PLAN], places[:, 2])
     samples = np.column_stack([places[:, _PLAN], 0 * along, aims, along, 0 * along])
-    samples[0, _LEVEL] = (
-        first_level(terrain, bulk, curve[0, _PLAN], curve[0, 2]) if level is None else level
-    )
+    if level is None:
+        _start(terrain, bulk, samples, float(curve[0, 2]))
+    else:
+        samples[0, _LEVEL] = level
     leading, trailing = (bulk.nose, reach_behind(bulk))[:: -1 if backwards else 1]
     samples, detours, stop = _round_obstacles(terrain, bulk, samples, leading, searches)
     _stop_short(terrain, bulk, samples, leading + _END_GAP)
@@ -92,6 +93,23 @@ def find_way(
     points = np.where(found[:, _MOVED, None] > 0, found[:, _PLAN], drawn)
     stopped = None if stop is None else when(stop)
     return Way(clock, points, found[:, _LEVEL], tuple(map(when, detours)), stopped)
+
+
+def _start(terrain: Terrain, bulk: Bulk, samples: Floats, height: float) -> None:
+    """Set the first sample's level, from the curve's own height there.
+
+    A curve that starts in a wall, or in anything else too small to stand on, starts past it.
+    """
+    points = samples[: round(_SEAT / SAMPLE), _PLAN]
+    level = samples[0, _LEVEL] = first_level(terrain, bulk, points[0], height)
+    if abs(level - height) < SAMPLE:  # it was drawn there
+        return
+    both_ways = np.vstack([points, 2 * points[0] - points])
+    is_off = meet(terrain, bulk, both_ways, level).reshape(2, -1) < level - hurdle(bulk)
+    if is_off.any(axis=1).all() and is_off.argmax(axis=1).sum() * SAMPLE < _SEAT:
+        past = min(int(is_off[0].argmax()) + math.ceil(bulk.flank / SAMPLE), len(samples) - 1)
+        samples[past, _LEVEL] = first_level(terrain, bulk, samples[past, _PLAN], height)
+        _hold(samples[::-1], len(samples) - 1 - past)
 
 
 def _round_obstacles(
