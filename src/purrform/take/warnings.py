@@ -167,7 +167,7 @@ def _climb(stroke: Stroke) -> float:
 
 def _on_speed(segment: Segment, body: BodyModel) -> Iterator[str]:
     timed = segment.timed
-    if timed.routing.pacing.line.length < _NOWHERE:
+    if timed.routing.pacing.line.length < _NOWHERE and not timed.routing.dead_ends:
         yield "The path goes nowhere, so the animal stands. If it should not, set --scale."
     first, last = timed.routing.shown
     delays = [each for c in timed.timing.chunks for each in c.delays if first <= each[0] <= last]

@@ -94,7 +94,9 @@ def fit_between_walls(
     seen = every = np.unique(np.append(np.arange(0, len(nodes), _EVERY), len(nodes) - 1))
     # Where the line has to squeeze through, so must the whiskers and all that is spare.
     widest = max(bulk.cheek + _GLANCING, bulk.flank) + _SPARE
-    gaps = room(terrain, bulk, nodes[every, :2], tops[every], widest)
+    middles = nodes[every, :2]
+    middles += push_from_walls(terrain, bulk, middles, tops[every], widest)
+    gaps = room(terrain, bulk, middles, tops[every], widest)
     gaps = np.maximum(-spread(-gaps, bulk.nose / NODE / _EVERY), bulk.flank)
     for _ in range(_FITS):
         moves: Floats = np.zeros((len(every), 3))
