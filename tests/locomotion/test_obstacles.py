@@ -87,7 +87,10 @@ def test_a_cushion_that_overhangs_its_base_is_jumped_onto():
 def test_a_horse_goes_round_a_sofa_and_jumps_a_fence(tmp_path):
     made = beast(tmp_path, "horse")
     rig = purrform.load_rig(made.path, anatomy=made.map, preset="horse")
-    sofa, fence = [Block(0, 8, 0.95, 2.2, 0.44), Block(0, 8.35, 0.25, 2.2, 0.8)], [Block(0, 8, 0.2, 2.2, 0.9)]
+    sofa, fence = (
+        [Block(0, 8, 0.95, 2.2, 0.44), Block(0, 8.35, 0.25, 2.2, 0.8)],
+        [Block(0, 8, 0.2, 2.2, 0.9)],
+    )
     for blocks, jumps in ((sofa, False), (fence, True)):
         take = purrform.Take(rig, Stage(blocks))
         plan = purrform.plan(take.with_path(line([(0, 0), (0, 16)], 2.5)))

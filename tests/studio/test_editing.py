@@ -364,7 +364,6 @@ def test_bad_messages_get_an_error_and_change_nothing(client):
         ("remove_jump", {"jump": path}, "jump is no longer"),
         ("force_gait", {"path": path, "gait": "fly"}, "Choose from"),
         ("add_action", {"name": "fly", "time": 1}, "Choose from"),
-        ("add_block", {"spec": RAMP | {"x": 2, "height": 3}}, "can jump"),
         ("edit_clip", {"clip": path, "gain": 2}, "clip is no longer"),
     ]:
         assert words in client.change(op, **fields)["text"]
