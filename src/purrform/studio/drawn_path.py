@@ -76,7 +76,9 @@ def drawn_to_the_bird(take: Take, line: Recording) -> Recording:
 def _joined(
     planned: PlannedTake, wand: Recording, jumps: Sequence[float], spec: PathStroke
 ) -> Take:
-    take, recording = planned.take, Recording(wand.times, wand.positions * (1, spec.gestures, 1))
+    take = planned.take
+    has_heights = spec.gestures or take.stage.ground is not None  # they say which storey is meant
+    recording = Recording(wand.times, wand.positions * (1, has_heights, 1))
     if spec.live:
         recording, jumps = _without_waits(recording, jumps)
     else:

@@ -89,6 +89,15 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
         case e.SetPost():
             post = None if edit.spec is None else Post(**edit.spec.model_dump())
             return Edited(replace(take, stage=replace(take.stage, post=post)))
+        case e.EditGround():
+            if take.stage.ground is None:
+                raise PurrformError("The take no longer has a ground, so nothing was changed.")
+            ground, changes = take.stage.ground, _given(edit, "scale", "up")
+            if any(getattr(ground, name) != value for name, value in changes.items()):
+                ground = replace(ground, **changes)
+            return Edited(replace(take, stage=replace(take.stage, ground=ground)))
+        case e.RemoveGround():
+            return Edited(replace(take, stage=replace(take.stage, ground=None)))
         case e.EditLayer():
             changes = _given(edit, "name", "weight", "mute", "solo")
             return Edited(take.edit_layer(ids.layer(edit.layer), **changes))

@@ -1,4 +1,4 @@
-"""The models that a page draws, as GLBs: the take's animal, its bare mesh, and the post."""
+"""The models that a page draws, as GLBs: the take's animal, its bare mesh, the post and the ground."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,8 +14,10 @@ from purrform.export.scenery import SceneBuilder, add_props
 from purrform.formats.gltf.document import INDEX_DATA, VERTEX_DATA, Document
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.rig.model import Part, Rig
+from purrform.stage.ground import PLAIN, Ground
 from purrform.stage.stage import Post, Stage
 from purrform.studio.animals.fitted_joints import required_fit
+from purrform.studio.grounds.state import key_of
 from purrform.studio.session import Session
 
 GLB = "model/gltf-binary"
@@ -30,7 +32,14 @@ def model_routes(session: Session) -> list[Route]:
         except PurrformError as error:
             return PlainTextResponse(str(error), 400)
 
+    def serve_ground(request: Request) -> Response:
+        ground = session.now.take.stage.ground if session.ready.is_set() else None
+        if ground is None or key_of(ground) != request.query_params.get("key"):
+            return PlainTextResponse("The take no longer has that ground.", 404)
+        return Response(ground_glb(ground), media_type=GLB)
+
     return [
+        Route("/models/ground.glb", serve_ground),
         Route("/models/animal.glb", partial(serve, animal_glb)),
         Route("/models/mesh.glb", partial(serve, mesh_glb)),
         Route("/models/post.glb", _post),
@@ -94,6 +103,19 @@ def mesh_glb(rig: Rig) -> bytes:
     corners = document.add_accessor(fit.mesh.triangles.astype("u4").ravel(), target=INDEX_DATA)
     primitive = {"attributes": {"POSITION": points}, "indices": corners}
     mesh = document.add("meshes", {"primitives": [primitive]})
+    return _glb(document, [document.add("nodes", {"mesh": mesh})])
+
+
+def ground_glb(ground: Ground) -> bytes:
+    """From the origin to 1 along its longest side, so that it serves at any scale."""
+    document, (least, most) = Document(), ground.bounds
+    builder, primitives = SceneBuilder(document), []
+    for part in ground.parts():
+        placed = replace(part, positions=(part.positions - least) / (most - least).max())
+        primitives.append(builder.primitive(placed, part.material))
+        if part.material == PLAIN:
+            document.item("materials", primitives[-1]["material"])["extras"] = {"plain": True}
+    mesh = document.add("meshes", {"primitives": primitives})
     return _glb(document, [document.add("nodes", {"mesh": mesh})])
 
 

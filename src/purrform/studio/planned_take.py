@@ -11,7 +11,9 @@ from purrform.layers.clips import Place
 from purrform.playback.plan import Plan, plan
 from purrform.playback.precompile import compile_once, plan_everything
 from purrform.rig.model import Rig
+from purrform.runtime.cache import cached_on_owner
 from purrform.stage.stage import Stage
+from purrform.studio.grounds.waiting_place import waiting_place
 from purrform.take.document import Take
 from purrform.take.paths import jumps_of
 from purrform.take.timeline import Timeline
@@ -21,7 +23,6 @@ from purrform.wand.recording import Recording
 
 _UNUSED = count(1)
 
-_STAND = Recording(np.array([0.0, 1e-3]), np.zeros((2, 3)))
 
 
 @dataclass(frozen=True)
@@ -155,8 +156,13 @@ def new_take() -> Take:
 
 
 def playable(take: Take) -> Take:
-    """The take itself, or if it has no path, one in which the animal stands at the origin."""
-    return take if take.paths else take.with_path(_STAND)
+    """The take itself, or if it has no path, one in which the animal stands and waits."""
+    return take if take.paths else take.with_path(_stand(take.stage, take.rig.hip_height))
+
+
+@cached_on_owner
+def _stand(stage: Stage, hip_height: float) -> Recording:
+    return Recording(np.array([0.0, 1e-3]), np.tile(waiting_place(stage, hip_height), (2, 1)))
 
 
 def warm_up(rig: Rig) -> None:

@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from purrform.studio.animals.routes import AnimalRoutes
 from purrform.studio.files.routes import FileRoutes
+from purrform.studio.grounds.routes import ground_routes
 from purrform.studio.guard import Guard
 from purrform.studio.http import api_routes
 from purrform.studio.lessons import GoalPublisher
@@ -64,6 +65,7 @@ def make_app(
         *sprites.routes(),
         *trackers.routes(),
         *AnimalRoutes(session).routes(),
+        *ground_routes(session),
         *SurveyRoutes(session).routes(),
         *model_routes(session),
     ]

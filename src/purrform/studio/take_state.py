@@ -14,6 +14,7 @@ from purrform.layers.tools import is_dormant
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE
 from purrform.playback.looks import point_of
 from purrform.runtime.cache import cached_on_owner
+from purrform.studio.grounds.state import describe_ground
 from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.state import State
 from purrform.studio.planned_take import PlannedTake
@@ -52,6 +53,7 @@ def describe(planned: PlannedTake) -> State:
         "blocks": [asdict(block) for block in take.stage.blocks],
         "block_ids": ids.blocks,
         "post": take.stage.post and asdict(take.stage.post),
+        "ground": take.stage.ground and describe_ground(take.stage.ground),
         "route": _route(planned),
         "cuts": plan.cuts,
         "gaits": [asdict(span) for span in plan.gaits if planned.duration],

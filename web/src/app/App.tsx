@@ -14,7 +14,13 @@ import { shortcut } from "../state/shortcuts";
 import { mode, setWorkspace, type Workspace, workspace } from "../state/store";
 import { Timeline } from "../timeline/Timeline";
 import { TimelinePanel } from "../timeline/TimelinePanel";
-import { AnimalNotes, AnimalPanel, LimbBar, LimbPicker } from "../tools/animal/AnimalControls";
+import {
+  AnimalNotes,
+  AnimalPanel,
+  LimbBar,
+  LimbPicker,
+  ModelChooser,
+} from "../tools/animal/AnimalControls";
 import { JointEditor } from "../tools/animal/JointEditor";
 import { isAdjusting } from "../tools/animal/jointEdits";
 import { CuePanel } from "../tools/cues/CuePanel";
@@ -25,6 +31,7 @@ import { DrawBar } from "../tools/path/DrawBar";
 import { PathPanel } from "../tools/path/PathPanel";
 import { PathPins } from "../tools/path/PathPins";
 import { stopDrawing } from "../tools/path/pointerInput";
+import { GroundPanel } from "../tools/scene/GroundPanel";
 import { RoomBar, RoomHandles, RoomPanel } from "../tools/scene/RoomControls";
 import { chooseMode, Toolbar } from "../tools/Toolbar";
 import { Choice } from "../ui/controls";
@@ -87,6 +94,7 @@ export function App() {
       </header>
       <ConnectionOverlay />
       <Confirm />
+      <ModelChooser />
       {!isAnimating && <Sprites />}
       <Toolbar />
       <main class="stage">
@@ -107,6 +115,7 @@ export function App() {
           <CuePanel />
           <TimelinePanel />
           <RoomPanel />
+          <GroundPanel />
           <AnimalPanel />
         </div>
         <div class="foot">

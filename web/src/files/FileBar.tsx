@@ -3,6 +3,7 @@ import { formatDuration } from "../lib/format";
 import { fetchLibrary, postOrder } from "../net/http";
 import type { Card, Library, Refusal } from "../net/protocol";
 import { address, connection } from "../net/socket";
+import { mode } from "../state/store";
 import { Button } from "../ui/controls";
 import { Dialog } from "../ui/Dialog";
 import { dropped } from "../ui/filePicker";
@@ -124,24 +125,25 @@ function DropZone() {
     const listening = new AbortController();
     const listen = (
       type: "dragenter" | "dragleave" | "dragover" | "drop",
-      react?: (held: DataTransfer) => void,
+      react?: (held: DataTransfer, target: EventTarget | null) => void,
     ) =>
       addEventListener(
         type,
         (event) => {
           if (!event.dataTransfer?.types.includes("Files")) return;
           event.preventDefault();
-          react?.(event.dataTransfer);
+          react?.(event.dataTransfer, event.target);
         },
         { signal: listening.signal },
       );
     listen("dragenter", () => setDepth((was) => was + 1));
     listen("dragleave", () => setDepth((was) => Math.max(was - 1, 0)));
     listen("dragover");
-    listen("drop", async (held) => {
+    listen("drop", async (held, target) => {
+      const asGround = target instanceof Element && !!target.closest(".files-drop-ground");
       setDepth(0);
       const picked = await dropped(held);
-      if (picked) openPicked(picked);
+      if (picked) openPicked(picked, asGround || undefined);
     });
     return () => listening.abort();
   }, []);
@@ -149,7 +151,10 @@ function DropZone() {
   return (
     <div class="files-drop">
       <Icon path={UPLOAD} size={44} />
-      Drop an animal, a take or a curve
+      Drop {mode.value === "room" ? "a ground" : "an animal"}, a take or a curve
+      {mode.value !== "room" && (
+        <div class="files-drop-ground">Or drop a ground here, to walk on</div>
+      )}
     </div>
   );
 }

@@ -25,7 +25,9 @@ export const resizesTake = signal(true);
 /** The part that the next click on the animal points out. */
 export const limbToPick = signal<PinPart["part"] | null>(null);
 /** Files that hold several models, one of which is to be chosen. */
-export const modelChoice = signal<{ picked: Picked; models: string[] } | null>(null);
+export const modelChoice = signal<{ models: string[]; load: (model: string) => void } | null>(null);
+/** The files that were refused last, if they were. They may have been meant as a ground. */
+export const refusedFiles = signal<{ picked: Picked; model: string } | null>(null);
 
 function showAnimal(): void {
   batch(() => {
@@ -43,6 +45,7 @@ const inTurn = <T>(work: () => Promise<T>) => trackEdit(queue(work));
 async function attempt(words: string, url: string, init: RequestInit) {
   hideToast();
   [busyWith.value, rigging.value, refused.value, limbToPick.value] = [words, null, null, null];
+  refusedFiles.value = null;
   let loss = "";
   const response = await request(url, init, (text, question) => {
     if (question === "edited") loss = text;
@@ -70,8 +73,10 @@ export async function loadAnimalFiles(picked: Picked, model = ""): Promise<void>
   const words = `Reading ${model || picked.name || "the model"}…`;
   const [url, init] = uploadRequest("/api/animal/files", picked, query);
   const { outcome } = await inTurn(() => attempt(words, url, init));
-  if (outcome?.models?.length) modelChoice.value = { picked, models: outcome.models };
-  else if (outcome) {
+  if (!outcome) refusedFiles.value = { picked, model };
+  else if (outcome.models?.length) {
+    modelChoice.value = { models: outcome.models, load: (name) => loadAnimalFiles(picked, name) };
+  } else {
     [limbsColoured.value, onLaps.value] = [true, false];
     play(0);
   }

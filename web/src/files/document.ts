@@ -7,8 +7,10 @@ import { on } from "../net/socket";
 import { settled } from "../state/edits";
 import { select } from "../state/selection";
 import { shortcut } from "../state/shortcuts";
+import { mode } from "../state/store";
 import { confirmed } from "../ui/Dialog";
 import { isAnimal, loadAnimalFiles } from "./animalModel";
+import { canBeGround, isPicture, loadGroundFiles, offerHeightmap } from "./groundModel";
 
 export const file = signal<FileStatus | null>(null);
 export const isOpenDialogShown = signal(false);
@@ -131,11 +133,14 @@ export function curveSetting(option: string, value: string): CurveOrder {
   return { [option]: option === "up" ? value : Number(value) };
 }
 
-/** Opens chosen or dropped files. A model replaces the animal, and anything else the take. */
-export async function openPicked(picked: Picked): Promise<void> {
+/** Opens chosen or dropped files. A model replaces the animal or the ground, and all else the take. */
+export async function openPicked(picked: Picked, asGround = mode.value === "room"): Promise<void> {
   isOpenDialogShown.value = false;
   const [[, first], ...others] = picked.files;
-  if (await isAnimal(picked)) await loadAnimalFiles(picked);
+  const isModel = await isAnimal(picked);
+  if (isPicture(picked)) await (asGround ? loadGroundFiles : offerHeightmap)(picked);
+  else if (isModel && asGround && canBeGround(picked)) await loadGroundFiles(picked);
+  else if (isModel) await loadAnimalFiles(picked);
   else if (!others.length) await openFile(first);
   else
     showToast("There is no model among those files. Drop one take or curve at a time.", "problem");

@@ -141,7 +141,7 @@ export function stickOf({ aim: [across, up] }: Motion): [number, number] {
 /** The screen's axes on the stage, for the current camera. */
 export function screenAxesOf(stage: View): ScreenAxes {
   const middle = { x: stage.canvas.clientWidth / 2, y: stage.canvas.clientHeight / 2 };
-  const ahead = stage.levelAt(middle, 0);
+  const ahead = stage.groundAt(middle);
   const at = (x: number, y: number): Vec3 =>
     stage.inViewPlane({ x: middle.x + x, y: middle.y + y }, ahead);
   return {

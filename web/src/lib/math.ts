@@ -43,3 +43,8 @@ export function rotateY([left, up, forward]: Vec3, heading: number): Vec3 {
   const [sin, cos] = [Math.sin(heading), Math.cos(heading)];
   return [left * cos + forward * sin, up, forward * cos - left * sin];
 }
+
+/** The distance between two points, as seen from above. */
+export function planDistance([x0, , z0]: Vec3, [x1, , z1]: Vec3): number {
+  return Math.hypot(x1 - x0, z1 - z0);
+}

@@ -16,7 +16,7 @@ export type WandKind = "phone" | "headset" | "gamepad" | "tracker";
 
 export type Sample = [number, number, number, number, number, number, number];
 
-export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddMark | EditMark | RemoveMark | AddLook | EditLook | RemoveLook | SetEnds | AddBlock | EditBlock | RemoveBlock | SetPost | EditLayer | RemoveLayer | EditClip | RemoveClip;
+export type Edit = BendPath | EditPath | ForceGait | RemovePath | AddJump | EditJump | RemoveJump | AddAction | EditAction | RemoveAction | AddMark | EditMark | RemoveMark | AddLook | EditLook | RemoveLook | SetEnds | AddBlock | EditBlock | RemoveBlock | SetPost | EditGround | RemoveGround | EditLayer | RemoveLayer | EditClip | RemoveClip;
 
 export type Request = Change | Release | Step | Begin | Wand | End | Look | Attend;
 
@@ -234,6 +234,12 @@ export interface EditClip {
   stands?: boolean | null;
 }
 
+export interface EditGround {
+  op: "edit_ground";
+  scale?: number | null;
+  up?: "y" | "z" | null;
+}
+
 export interface EditJump {
   op: "edit_jump";
   jump: number;
@@ -391,6 +397,22 @@ export interface Goals {
   goals: Array<Goal>;
 }
 
+/** The reply to an uploaded ground. If there are `models`, none was used: choose one. */
+export interface GroundChoice {
+  models?: Array<string>;
+}
+
+/** The page's model of it has `least` at its origin, and a longest side of 1. */
+export interface GroundState {
+  key: string;
+  name: string;
+  scale: number;
+  up: "y" | "z" | null;
+  least: Vec3;
+  most: Vec3;
+  notes: Array<string>;
+}
+
 /** `link` holds the code, and `qr` is the link, as rows of 0 for light and 1 for dark. */
 export interface Invitation {
   code: string;
@@ -529,7 +551,7 @@ export interface PathState {
   jumps: Array<JumpState>;
 }
 
-/** With `gestures`, heights are kept, and a W in them makes a jump. While a `live` one is open, a Look that has a `hand` shows the animal following it. */
+/** With `gestures`, a W in its heights makes a jump. On a ground they also tell the storey. While a `live` one is open, a Look that has a `hand` shows the animal following it. */
 export interface PathStroke {
   kind: "path";
   join: Join;
@@ -669,6 +691,10 @@ export interface RemoveClip {
   clip: number;
 }
 
+export interface RemoveGround {
+  op: "remove_ground";
+}
+
 export interface RemoveJump {
   op: "remove_jump";
   jump: number;
@@ -795,7 +821,7 @@ export interface Starting {
   compiling: boolean;
 }
 
-/** The take as it now plays. With no paths, the animal stands at the origin. An id stays with its part of the take through every edit, Undo and Redo. */
+/** The take as it now plays. With no paths, the animal stands at the route's one point. An id stays with its part of the take through every edit, Undo and Redo. */
 export interface State {
   type: "state";
   revision: number;
@@ -813,6 +839,7 @@ export interface State {
   blocks: Array<BlockSpec>;
   block_ids: Array<number>;
   post: PostSpec | null;
+  ground: GroundState | null;
   route: Route;
   cuts: Array<number>;
   gaits: Array<Span>;

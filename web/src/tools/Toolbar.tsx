@@ -54,7 +54,7 @@ export const DRAW_TOOL = modeEntry("draw", {
 });
 const ROOM_TOOL = modeEntry("room", {
   label: "Room",
-  tip: "Move, add and remove ramps and platforms",
+  tip: "Arrange ramps and platforms, or use your own ground",
   icon: ICONS.room,
   key: "7",
 });

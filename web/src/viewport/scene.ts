@@ -5,12 +5,15 @@ import { connection } from "../net/socket";
 import { time } from "../state/playback";
 import { selection } from "../state/selection";
 import { animal, frame, mode, state } from "../state/store";
+import { surface } from "./groundSurface";
 import { AnimalModel, LIMBS, limbsColoured } from "./objects/animal";
+import { GroundModel, SHADOW_REACH } from "./objects/ground";
 import { Floor, Furniture } from "./objects/room";
 import { routeAbout, Trail } from "./objects/trail";
 import { disposeObject, SUN, sharedUniforms } from "./render/materials";
 import { loadModel } from "./render/models";
 import { ShadowMap } from "./render/shadows";
+import { floorHeight } from "./terrain";
 import { type Sketch, skeletonShown } from "./view";
 
 const isLinked = computed(() => connection.value !== "lost");
@@ -28,6 +31,7 @@ export class StageScene extends Scene {
   isSketching = false;
   private readonly shadows = { animal: new ShadowMap(160, true), room: new ShadowMap(512, false) };
   readonly furniture = new Furniture(this.shadows);
+  readonly ground = new GroundModel(this.shadows);
   private readonly floor = new Floor();
   private readonly route = new Trail();
   private readonly sketch = new Trail();
@@ -40,6 +44,7 @@ export class StageScene extends Scene {
     super();
     const { animal: near, room } = this.shadows;
     this.add(this.floor, room.onFloor, near.onFloor, this.furniture, this.route, this.sketch);
+    this.add(this.ground);
     const watch = (follow: () => void) => {
       const stop = effect(() => {
         follow();
@@ -49,6 +54,8 @@ export class StageScene extends Scene {
     };
     watch(() => void this.loadAnimal());
     watch(() => void this.loadProps());
+    watch(() => void this.loadGround());
+    watch(() => this.settleOnGround());
     watch(() => this.updateRoom());
     watch(() => this.markLimbs());
     watch(() => skeletonShown.value);
@@ -90,11 +97,13 @@ export class StageScene extends Scene {
     const { bounds } = this.animalModel.proxy;
     const { min, max } = bounds.clone().expandByScalar(0.15 * unit);
     const blur = 0.25 * unit;
+    const lowest = surface.peek() ? this.ground.storey.value - SHADOW_REACH * unit : 0;
+    const drop = max.y - lowest;
     for (const side of [-1, 1]) {
       for (const end of [-1, 1]) {
         const top = new Vector3(side < 0 ? min.x : max.x, max.y, end < 0 ? min.z : max.z);
-        const foot = top.clone().add({ x: side * blur, y: -top.y, z: end * blur });
-        points.push(top, foot, top.clone().addScaledVector(SUN, -top.y / SUN.y));
+        const foot = top.clone().add({ x: side * blur, y: -drop, z: end * blur });
+        points.push(top, foot, top.clone().addScaledVector(SUN, -drop / SUN.y));
         points.push(foot.clone().setY(bounds.min.y));
       }
     }
@@ -103,9 +112,10 @@ export class StageScene extends Scene {
 
   withoutAnimal(draw: () => void): void {
     const hidden = [this.shadows.animal.onFloor, ...(this.animalModel ? [this.animalModel] : [])];
-    for (const each of hidden) each.visible = false;
+    const shown = hidden.filter(({ visible }) => visible);
+    for (const each of shown) each.visible = false;
     draw();
-    for (const each of hidden) each.visible = true;
+    for (const each of shown) each.visible = true;
   }
 
   /** Marks the picture and the shadow maps as needing a redraw. */
@@ -116,7 +126,9 @@ export class StageScene extends Scene {
 
   /** Bring the shadows up to date, for a camera that looks at a point. */
   prepare(renderer: WebGLRenderer, about: Vector3): void {
-    this.floor.spread();
+    this.floor.spread(!!state.peek()?.ground);
+    const overFloor = (this.ground.storey.value - floorHeight()) / sharedUniforms.unit.value;
+    this.shadows.animal.onFloor.visible = !surface.peek() || overFloor < SHADOW_REACH;
     this.furniture.castShadows(renderer, about);
     if (!this.animalModel) return;
     const { bones, proxy, joints } = this.animalModel;
@@ -136,8 +148,20 @@ export class StageScene extends Scene {
     const now = frame.peek();
     if (!now) return;
     this.animalModel?.pose(now, state.peek()?.blocks ?? []);
+    this.ground.storey.value = now.centre[1];
     this.furniture.poseBird(now.bird);
     if (this.stale === "nothing") this.stale = "pose";
+  }
+
+  /** Puts what lies or stands on the ground back on it, once it has arrived or been resized. */
+  private settleOnGround(): void {
+    const [take, ground] = [state.peek(), surface.value];
+    if (!take) return;
+    this.furniture.arrange(take.blocks, take.post);
+    if (!ground) return;
+    this.route.forget();
+    this.route.showRoute(take, time.peek());
+    this.pose();
   }
 
   private updateRoom(): void {
@@ -178,12 +202,22 @@ export class StageScene extends Scene {
     this.stale = "all";
   }
 
+  private async loadGround(): Promise<void> {
+    const [ground, canLoad] = [state.value?.ground ?? null, isLinked.value];
+    if (!canLoad) return;
+    await this.ground.show(ground).catch(() => {
+      if (isLinked.peek()) showToast("The ground could not be shown. Reload this page.", "problem");
+    });
+  }
+
   private async loadProps(): Promise<void> {
     const [sizes, canLoad] = [postSizes.value, isLinked.value];
     if (!sizes || !canLoad || sizes === this.propsKey) return;
     this.propsKey = sizes;
     const query = Object.fromEntries(new URLSearchParams(sizes));
-    const loading = loadModel("post", query, this.shadows, this.furniture.postChosen);
+    const loading = loadModel("post", query, this.shadows, {
+      uniforms: { chosen: this.furniture.postChosen },
+    });
     const model = await loading.catch(() => null);
     if (sizes !== this.propsKey) return void (model && disposeObject(model));
     if (!model) {

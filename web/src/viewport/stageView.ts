@@ -9,18 +9,22 @@ import { animal, frame, mode, state, workspace } from "../state/store";
 import { CameraController } from "./camera/controller";
 import { listenForOrbit } from "./camera/orbitInput";
 import { FOV, TAN_HALF_FOV, ViewportSize } from "./camera/shots";
+import { ceilingOver } from "./cutaway";
+import { type GroundSurface, type SurfaceHit, surface } from "./groundSurface";
 import { routeAbout } from "./objects/trail";
 import { sharedUniforms } from "./render/materials";
 import { Renderer } from "./render/renderer";
 import { XrRenderer } from "./render/xrRenderer";
 import { StageScene } from "./scene";
-import { boxCorners, corners, heightAt, raycastBlocks } from "./terrain";
+import { boxCorners, corners, floorHeight, heightAt, raycastBlocks } from "./terrain";
 import { type Chase, cameraMode, isInXr, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
 const MIN_CAMERA_MOVE = 0.2; // px that the camera must move to be worth drawing again
 const NARROWEST = 340; // the least px between two cards in which something is framed
 const FURTHEST = 2.5; // how far away the floor can be drawn on, in camera distances
+const HAZE = { room: 60, ground: 240 }; // hip heights that are in sight, at least
+const WALL = 0.4; // the upward part of a normal under which a face is too steep to stand on
 
 /** Runs the camera and the renderer, and converts between screen and stage coordinates. */
 export class StageView implements View {
@@ -31,7 +35,7 @@ export class StageView implements View {
   private readonly controller = new CameraController(
     this.size,
     () => this.scene.routeExtremes(),
-    () => this.scene.furniture.extremes(),
+    () => [...this.scene.furniture.extremes(), ...groundCorners()],
   );
   private readonly listeners = new Set<() => void>();
   private readonly target = new Vector3();
@@ -39,6 +43,10 @@ export class StageView implements View {
   private opening: { stale: Frame | null } | null = null;
   /** A pending reveal of the selection: only what a card has "hidden", or the "whole" of it. */
   private revealing: "hidden" | "whole" | null = null;
+  /** The ground that the camera was last set for. */
+  private framed: { key?: string; ground: GroundSurface | null } = { ground: null };
+  /** The tip of the line that is being drawn. */
+  private tip: Vec3 | undefined;
   private isPressed = false;
   private last = { clock: 0, time: 0 };
 
@@ -82,10 +90,19 @@ export class StageView implements View {
     const ray = this.rayAt(at);
     const blocks = state.peek()?.blocks ?? [];
     const hit = raycastBlocks(ray, blocks);
+    const eye = this.camera.position;
+    const seen = surface
+      .peek()
+      ?.hits(ray, hit?.distance)
+      .find(
+        ({ point, distance }) =>
+          distance > this.camera.near && !this.scene.ground.cutaway.removes(point, eye),
+      );
+    if (seen) return standingPlace(seen);
     // Step just inside, so that a hit on a block's wall gives the height of its top.
     const inside = hit && ray.at(hit.distance + 1e-3 * sharedUniforms.unit.value, new Vector3());
-    const [x, , z] = inside ? inside.toArray() : this.levelAt(at, 0);
-    return [x, heightAt(blocks, x, z), z];
+    const [x, , z] = inside ? inside.toArray() : this.levelAt(at, floorHeight());
+    return [x, heightAt(blocks, x, z, floorHeight()), z];
   }
 
   levelAt(at: Point, height: number): Vec3 {
@@ -131,6 +148,7 @@ export class StageView implements View {
 
   showSketch(sketch: Sketch | null): void {
     if (sketch) this.controller.stay();
+    this.tip = sketch?.points.at(-1);
     this.scene.showSketch(sketch);
   }
 
@@ -187,7 +205,7 @@ export class StageView implements View {
     });
   }
 
-  private rayAt({ x, y }: Point): Ray {
+  rayAt({ x, y }: Point): Ray {
     const far = new Vector3((2 * x) / this.size.x - 1, 1 - (2 * y) / this.size.y, 0.5);
     const origin = this.camera.position.clone();
     return new Ray(origin, far.unproject(this.camera).sub(origin).normalize());
@@ -241,18 +259,34 @@ export class StageView implements View {
     if (!take || !pose || !animalModel) return;
     this.controller.blocks = take.blocks;
     this.controller.presets.radius = animalModel.radius / sharedUniforms.unit.value;
+    const [ground, start] = [surface.peek(), new Vector3().fromArray(take.route.points)];
+    if (take.ground && !ground) return;
+    if (take.ground?.key !== this.framed.key) this.opening ??= { stale: null };
     if (this.opening) {
+      // A new ground moves an animal that has no path, and its pose may be yet to come.
+      if (!take.paths.length && ground && !onLaps.peek() && !isAt(pose, start)) return;
       if (pose === this.opening.stale || Math.abs(pose.time - shownTime()) > 2) return;
       this.opening = null;
+      this.framed = { key: take.ground?.key, ground };
+      const isIndoors = !!ground && ceilingOver(ground, start) < Infinity;
+      this.controller.presets.ground = ground && { corners: groundCorners(), isIndoors };
       this.controller.open(pose, !take.paths.length);
     }
-    this.controller.showRoom(mode.peek() === "room");
+    if (ground !== this.framed.ground && (take.paths.length || isAt(pose, start))) {
+      this.framed.ground = ground;
+      if (!take.paths.length) this.controller.centreOn(pose);
+    }
+    this.controller.showRoom(mode.peek() === "room" && !ground);
     if (this.revealing && !this.isPressed) this.avoidCards(boxCorners(animalModel.proxy.bounds));
     this.controller.advance(seconds, pose, isRunning);
     this.aim();
     const followed = this.controller.follows && mode.peek() !== "room";
     const ball = followed ? new Sphere(new Vector3(...pose.centre), animalModel.radius) : null;
     if (this.scene.furniture.fadePost(this.camera.position, ball, seconds)) {
+      this.scene.stale = "all";
+    }
+    const focus = new Vector3(...(this.tip ?? pose.centre));
+    if (ground && this.scene.ground.cutaway.advance(ground, this.camera.position, focus, seconds)) {
       this.scene.stale = "all";
     }
     if (!this.renderer.render(clock, this.size, this.target)) return;
@@ -265,7 +299,10 @@ export class StageView implements View {
     const [eye, { target, distance }] = [this.controller.eye(), this.controller.shot];
     const move = Math.max(eye.distanceTo(camera.position), target.distanceTo(this.target));
     if (move < MIN_CAMERA_MOVE * sharedUniforms.pixel.value * distance) return;
-    const reach = Math.max(60 * sharedUniforms.unit.value, 3 * distance);
+    const reach = Math.max(
+      HAZE[surface.peek() ? "ground" : "room"] * sharedUniforms.unit.value,
+      3 * distance,
+    );
     sharedUniforms.haze.value.set(target.x, target.z, reach);
     camera.position.copy(eye);
     camera.lookAt(this.target.copy(target));
@@ -275,6 +312,27 @@ export class StageView implements View {
     camera.updateMatrixWorld();
     this.scene.stale = "all";
   }
+}
+
+function groundCorners(): Vector3[] {
+  const ground = surface.peek();
+  return ground ? boxCorners(ground.bounds) : [];
+}
+
+function isAt({ centre }: Frame, place: Vector3): boolean {
+  return place.distanceTo(new Vector3(...centre)) < sharedUniforms.unit.value;
+}
+
+/** The point that was hit. For a riser it is the step above, and for a wall the floor at its foot. */
+function standingPlace({ point, normal }: SurfaceHit): Vec3 {
+  if (normal.y > WALL) return point.toArray();
+  const [blocks, unit] = [state.peek()?.blocks ?? [], sharedUniforms.unit.value];
+  const beside = (hips: number, level: number): Vec3 => {
+    const { x, z } = point.clone().addScaledVector(normal, hips * unit);
+    return [x, heightAt(blocks, x, z, level), z];
+  };
+  const step = beside(-0.05, point.y + 2 * unit);
+  return step[1] >= point.y ? step : beside(0.05, point.y);
 }
 
 const NEAR = 16; // px from a card within which a handle would be partly under it

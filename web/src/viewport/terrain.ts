@@ -1,5 +1,6 @@
 import { Box3, Ray, Vector3 } from "three";
 import type { BlockSpec } from "../net/protocol";
+import { surface } from "./groundSurface";
 
 export const UP = new Vector3(0, 1, 0);
 
@@ -7,9 +8,24 @@ export function farHeight(block: BlockSpec): number {
   return block.far_height ?? block.height;
 }
 
-/** The height of the ground, as the engine has it. */
-export function heightAt(blocks: readonly BlockSpec[], x: number, z: number): number {
-  let highest = 0;
+/** The height of the endless floor. */
+export function floorHeight(): number {
+  return surface.peek()?.bounds.min.y ?? 0;
+}
+
+/** The height of the ground. Where a mesh has several storeys, it is the first under `level`. */
+export function heightAt(
+  blocks: readonly BlockSpec[],
+  x: number,
+  z: number,
+  level = Infinity,
+): number {
+  return Math.max(surface.peek()?.below(x, z, level) ?? 0, blockHeightAt(blocks, x, z));
+}
+
+/** The height of the highest block at a place, or -Infinity. */
+export function blockHeightAt(blocks: readonly BlockSpec[], x: number, z: number): number {
+  let highest = -Infinity;
   for (const block of blocks) {
     const [dx, dz] = [x - block.x, z - block.z];
     if (Math.abs(dx) + Math.abs(dz) > block.length + block.width) continue;

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Camera, Object3D, Vector3, WebGLRenderer } from "three";
+import type { Camera, Object3D, Ray, Vector3, WebGLRenderer } from "three";
 import type { Point } from "../lib/math";
 import type { Vec3 } from "../net/protocol";
 
@@ -18,8 +18,13 @@ export interface Sketch {
 export interface View {
   readonly canvas: HTMLCanvasElement;
 
-  /** The floor or the top of a block. Near and above the horizon, the furthest useful floor. */
+  /**
+   * The floor, the top of a block, or what shows of the take's ground. Near and above the horizon,
+   * the furthest useful floor.
+   */
   groundAt(at: Point): Vec3;
+  /** The line of sight through a pixel. */
+  rayAt(at: Point): Ray;
   /** The point at a height, ignoring blocks. */
   levelAt(at: Point, height: number): Vec3;
   /** The joint whose skin is there, or within a few pixels. */

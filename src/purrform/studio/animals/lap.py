@@ -6,6 +6,7 @@ import numpy as np
 
 from purrform.body.model import measure
 from purrform.playback.plan import Plan, plan
+from purrform.studio.grounds.waiting_place import waiting_place
 from purrform.take.document import Take
 from purrform.wand.recording import Recording
 
@@ -24,5 +25,5 @@ def plan_laps(take: Take) -> Plan:
     times = np.interp(shares, _SHARES, np.r_[0, durations.cumsum()])
     angles = _LAPS * math.tau * shares
     circle = np.column_stack([side * (1 - np.cos(angles)), 0 * angles, np.sin(angles)])
-    path = Recording(times, _RADIUS * body.size * circle)
+    path = Recording(times, waiting_place(take.stage, take.rig.hip_height) + _RADIUS * body.size * circle)
     return plan(Take(take.rig, take.stage).with_path(path))

@@ -17,11 +17,12 @@ from purrform.errors import PurrformError, require_known
 from purrform.export.rigged_model import write_rig
 from purrform.formats.folder import MAX_BYTES
 from purrform.rig.model import Rig
+from purrform.species.catalogue import SUFFIX as SPECIES_SUFFIX
 from purrform.studio.animals import corrections
 from purrform.studio.animals.progress import reported
 from purrform.studio.animals.state import name_of
 from purrform.studio.animals.swap import swapped
-from purrform.studio.animals.uploads import gather_beside, lone_species, unpack
+from purrform.studio.animals.uploads import gather_beside, lone_file, unpack
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.http import api_routes, as_download, as_json, read_order, received
 from purrform.studio.messages.animals import AnimalOrder, MoveJoints, PinPart, Recast, ResetJoints
@@ -73,7 +74,7 @@ class AnimalRoutes:
     async def _upload(self, request: Request) -> Response:
         chosen, resize = request.query_params.get("model"), "resize" in request.query_params
         async with received(request, MAX_BYTES) as folder:
-            if species := lone_species(folder):
+            if species := lone_file(folder, SPECIES_SUFFIX):
                 make = partial(corrections.with_species_file, species)
                 return await self._swap(make, _LABELS["preset"], resize=resize)
             models, map_file = await asyncio.to_thread(unpack, folder)

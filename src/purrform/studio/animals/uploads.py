@@ -1,4 +1,4 @@
-"""Unpack the files that were dropped as an animal, and put a model's own files beside it."""
+"""Unpack the files that were dropped as a model, and put a model's own files beside it."""
 
 import json
 import re
@@ -12,7 +12,6 @@ from urllib.parse import unquote
 from purrform.errors import PurrformError
 from purrform.formats.folder import MAX_BYTES, PICTURE_SUFFIXES
 from purrform.formats.models import MODEL_KINDS, MODEL_SUFFIXES
-from purrform.species.catalogue import SUFFIX as SPECIES_SUFFIX
 from purrform.studio.files.places import download_name
 
 _NAMED_BY_MODELS = (*PICTURE_SUFFIXES, ".ktx2", ".bin", ".mtl")
@@ -87,10 +86,10 @@ def _place_by_uri(model: Path, folder: Path) -> None:
         )
 
 
-def lone_species(folder: Path) -> Path | None:
-    """A species file, if it is all that was dropped."""
+def lone_file(folder: Path, suffix: str) -> Path | None:
+    """A file of one kind, if it is all that was dropped."""
     files = _files(folder)
-    return files[0] if len(files) == 1 and files[0].suffix.lower() == SPECIES_SUFFIX else None
+    return files[0] if len(files) == 1 and files[0].suffix.lower() == suffix else None
 
 
 def _files(folder: Path, suffixes: tuple[str, ...] = ()) -> list[Path]:

@@ -147,3 +147,9 @@ class SurveyRecord(Message):
     """A participant's answers, by task and key. Null if nobody has used the name."""
 
     given: dict[str, dict[str, int]] | None
+
+
+class GroundChoice(Message):
+    """The reply to an uploaded ground. If there are `models`, none was used: choose one."""
+
+    models: list[str] = Field(default_factory=list)

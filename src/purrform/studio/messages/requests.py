@@ -172,6 +172,16 @@ class SetPost(Message):
     spec: PostSpec | None
 
 
+class EditGround(Message):
+    op: Literal["edit_ground"]
+    scale: float | None = None
+    up: Literal["y", "z"] | None = None
+
+
+class RemoveGround(Message):
+    op: Literal["remove_ground"]
+
+
 class EditLayer(Message):
     op: Literal["edit_layer"]
     layer: Id
@@ -230,6 +240,8 @@ Edit = Annotated[
     | EditBlock
     | RemoveBlock
     | SetPost
+    | EditGround
+    | RemoveGround
     | EditLayer
     | RemoveLayer
     | EditClip
@@ -296,7 +308,7 @@ class Step(Message):
 
 
 class PathStroke(Message):
-    """With `gestures`, heights are kept, and a W in them makes a jump.
+    """With `gestures`, a W in its heights makes a jump. On a ground they also tell the storey.
 
     While a `live` one is open, a Look that has a `hand` shows the animal following it.
     """

@@ -196,8 +196,20 @@ class Route(Message):
     lifts: list[float]  # metres above that, in a jump
 
 
+class GroundState(Message):
+    """The page's model of it has `least` at its origin, and a longest side of 1."""
+
+    key: str  # of that model
+    name: Words
+    scale: float
+    up: Literal["y", "z"] | None  # None if its format states that
+    least: Vec3  # with `most`, the box round it, in metres
+    most: Vec3
+    notes: list[Words]
+
+
 class State(Message):
-    """The take as it now plays. With no paths, the animal stands at the origin.
+    """The take as it now plays. With no paths, the animal stands at the route's one point.
 
     An id stays with its part of the take through every edit, Undo and Redo.
     """
@@ -218,6 +230,7 @@ class State(Message):
     blocks: list[BlockSpec]
     block_ids: list[int]  # in the same order
     post: PostSpec | None
+    ground: GroundState | None
     route: Route
     cuts: list[float]  # when the animal is suddenly elsewhere
     gaits: list[Span]

@@ -131,7 +131,7 @@ export class RoomScaleMode implements XrMode {
     };
     this.wand.read(readingOf(onStage, stamp));
 
-    const ground = heightAt(state.value?.blocks ?? [], tip.x, tip.z) + 0.003;
+    const ground = heightAt(state.value?.blocks ?? [], tip.x, tip.z, tip.y) + 0.003;
     this.plumb.visible = status.value.drawing && !wand.menu && !this.touched && tip.y > ground;
     this.plumb.position.copy(tip).setY(ground);
     this.plumb.children[0].scale.y = tip.y - ground;

@@ -64,7 +64,6 @@ export function AnimalPanel() {
         <BodySettings rig={rig} />
         {rig.is_own && !rig.fitted && <Corrections rig={rig} />}
       </fieldset>
-      <ModelChooser />
     </Panel>
   );
 }
@@ -143,19 +142,14 @@ function Corrections({ rig }: { rig: Animal }) {
   );
 }
 
-function ModelChooser() {
+export function ModelChooser() {
   const offer = modelChoice.value;
   if (!offer) return null;
   return (
     <Dialog title="Which model?" onClose={() => (modelChoice.value = null)}>
       <div class="animal-models">
         {offer.models.map((name) => (
-          <Button
-            key={name}
-            label={name}
-            look="plain"
-            onClick={() => loadAnimalFiles(offer.picked, name)}
-          />
+          <Button key={name} label={name} look="plain" onClick={() => offer.load(name)} />
         ))}
       </div>
     </Dialog>

@@ -1,4 +1,5 @@
-import { busyWith, refused, rigging } from "../../files/animalModel";
+import { busyWith, refused, refusedFiles, rigging } from "../../files/animalModel";
+import { canBeGround, loadGroundFiles } from "../../files/groundModel";
 import { Button } from "../../ui/controls";
 import { CLOSE } from "../../ui/icons";
 
@@ -21,11 +22,21 @@ export function Progress({ look = "" }: { look?: string }) {
 
 /** Why the last change to the animal was refused. */
 export function Refusal() {
+  const files = refusedFiles.value;
   return (
     <div class="card animal-notes refusal">
-      <p role="alert">
-        {refused.value} <span class="soft">Nothing was changed.</span>
-      </p>
+      <div>
+        <p role="alert">
+          {refused.value} <span class="soft">Nothing was changed.</span>
+        </p>
+        {files && canBeGround(files.picked) && (
+          <Button
+            label="Use it as the ground"
+            look="plain"
+            onClick={() => loadGroundFiles(files.picked, files.model)}
+          />
+        )}
+      </div>
       <Button label="Dismiss" icon={CLOSE} bare onClick={() => (refused.value = null)} />
     </div>
   );

@@ -147,7 +147,7 @@ interface PointProps {
 }
 
 function PointHeight({ take, position: [x, y, z], edit }: PointProps) {
-  const [ground, hip] = [heightAt(take.blocks, x, z), animal.value?.hip_height ?? 1];
+  const [ground, hip] = [heightAt(take.blocks, x, z, y + 1e-3), animal.value?.hip_height ?? 1];
   return (
     <Slider
       label="Height"

@@ -58,7 +58,11 @@ function LookTarget({ own, take }: { own: LookState; take: State }) {
   const [stage, at] = [view.value, draggedPoint.of(own.id) ?? own.position];
   if (!stage || !at) return null;
   const isPoint = own.target?.kind === "point";
-  const ground: Vec3 = [at[0], Math.min(heightAt(take.blocks, at[0], at[2]), at[1]), at[2]];
+  const ground: Vec3 = [
+    at[0],
+    Math.min(heightAt(take.blocks, at[0], at[2], at[1] + 1e-3), at[1]),
+    at[2],
+  ];
 
   // The point keeps its height above the ground, so it is its foot that follows the pointer.
   const press = (down: PointerEvent) => {

@@ -13,6 +13,7 @@ import { EYE_OPEN, FLAG, Icon, JUMP, PAUSED, UP_DOWN } from "../../ui/icons";
 import { ARROWS, drag } from "../../ui/pointer";
 import { uiScale } from "../../ui/size";
 import { Pin } from "../../viewport/Pin";
+import { floorHeight } from "../../viewport/terrain";
 import { stagePoint, type View, view } from "../../viewport/view";
 import { PART_NAMES } from "../layers/bodyParts";
 import { pen } from "./drawnPath";
@@ -236,7 +237,7 @@ function PathHandles({ path }: { path: PathState }) {
 
 function isOverhead(stage: View): boolean {
   const { clientWidth, clientHeight } = stage.canvas;
-  const middle = stage.levelAt({ x: clientWidth / 2, y: clientHeight / 2 }, 0);
+  const middle = stage.levelAt({ x: clientWidth / 2, y: clientHeight / 2 }, floorHeight());
   return stage.towardsCamera(middle)[1] > OVERHEAD;
 }
 

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { everyFrame } from "../../lib/frameLoop";
-import { distance } from "../../lib/math";
+import { planDistance } from "../../lib/math";
 import { showToast, toast } from "../../lib/toasts";
 import type { Animal, State, Vec3 } from "../../net/protocol";
 import { connection } from "../../net/socket";
@@ -22,6 +22,7 @@ const TOP = 2.4; // Froude time units from pressing the button to the top of the
 const SETTLED = 9.5; // time units before moving off; any fewer turn a standing jump into a run
 const EDGE_CLEARANCE = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
 const STANDING = 0.1; // of the medium gear's speed, under which the animal is shown as standing
+const CLIMBED = 1.5; // hip heights above a storey within which a mesh's surface is stepped onto
 const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
 
 /** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
@@ -83,6 +84,7 @@ export class LivePath implements FrameDriver {
   private onTheSpot = false;
   private hasJumped = false;
   private wasBlocked = false;
+  private level: number; // the height of the ground under the target
   private drawn = 0; // metres
   private isOver = false;
 
@@ -93,6 +95,7 @@ export class LivePath implements FrameDriver {
     private readonly take: State,
   ) {
     const { ground, heading } = livePathStart();
+    this.level = ground[1];
     this.target = new SteerTarget(rig, ground, heading);
     const gestures = guide === "walk";
     this.stroke = new Stroke({ kind: "path", join: join.value, gestures, live: true });
@@ -209,9 +212,10 @@ export class LivePath implements FrameDriver {
     const { target, rig } = this;
     const [[x, , z], blocks] = [target.at, state.peek()?.blocks ?? []];
     const sight = target.stoppingDistance + EDGE_CLEARANCE * rig.hip_height;
-    let last = heightAt(blocks, x, z);
+    let last = this.level;
     for (let way = 0; way < sight; way += PROBE * rig.hip_height) {
-      const height = heightAt(blocks, x + way * Math.sin(heading), z + way * Math.cos(heading));
+      const [ahead, over] = [Math.cos(heading), last + CLIMBED * rig.hip_height];
+      const height = heightAt(blocks, x + way * Math.sin(heading), z + way * ahead, over);
       if (Math.abs(height - last) > rig.highest_edge) return true;
       last = height;
     }
@@ -225,9 +229,11 @@ export class LivePath implements FrameDriver {
 
   private keep(ms: number, [x, y, z]: Vec3): void {
     this.stroke.add([ms / 1000, x, y, z, 0, 0, 0]);
-    const ground: Vec3 = [x, 0, z];
+    const take = state.peek();
+    this.level = heightAt(take?.blocks ?? [], x, z, this.level + CLIMBED * this.rig.hip_height);
+    const ground: Vec3 = [x, take?.ground ? this.level : 0, z];
     const last = this.sketch.points.at(-1);
-    const way = last ? distance(last, ground) : 0;
+    const way = last ? planDistance(last, ground) : 0;
     if (last && way < TRACED * this.rig.hip_height) return;
     if (this.guide === "walk")
       this.activity.value = this.gaitAt((1000 * way) / (ms - this.traced || 1));

@@ -1,4 +1,4 @@
-import { clamp, dampFactor, distance, type Point } from "../../lib/math";
+import { clamp, dampFactor, type Point, planDistance } from "../../lib/math";
 import type { Animal, Vec3 } from "../../net/protocol";
 import { FAST, gearSpeeds, MEDIUM, SLOW } from "./gears";
 
@@ -51,7 +51,8 @@ export class SpeedMap {
     this.speed = from + (hand - from) * dampFactor(seconds, SMOOTHING);
     const gear = this.speed < MEDIUM_HAND ? SLOW : this.speed < FAST_HAND ? MEDIUM : FAST;
     this.last = {
-      seconds: this.last.seconds + distance(ground, this.last.ground) / this.speedFor(this.speed),
+      seconds:
+        this.last.seconds + planDistance(ground, this.last.ground) / this.speedFor(this.speed),
       ground,
       activity: this.animal.gears[gear].gait,
     };

@@ -1,4 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { isGroundPanelShown, readingGround } from "../../files/groundModel";
 import { capitalise } from "../../lib/format";
 import { DEGREE, wrapAngle } from "../../lib/math";
 import type { BlockSpec, PostSpec } from "../../net/protocol";
@@ -10,6 +11,7 @@ import { Icon, MOVE, PLATFORM, POST, RAISE, RAMP, TURN } from "../../ui/icons";
 import { ARROWS, drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { Pin } from "../../viewport/Pin";
 import { stagePoint, type View, view } from "../../viewport/view";
+import { chooseGround } from "./GroundPanel";
 import { baseOf, type Gizmo, gizmosOf, moveGizmo } from "./gizmos";
 import { addBlock, addPost } from "./placement";
 import {
@@ -160,18 +162,37 @@ export function RoomBar() {
     const now = ids.indexOf(selectedProp()?.id ?? -1);
     select(selectionOf(ids[(now + 1) % ids.length]));
   };
+  const showGround = () => {
+    select(null);
+    isGroundPanelShown.value = true;
+  };
+  let hint = ids.length ? "Drag anything to move it" : "The room is empty";
+  if (take?.ground) hint = "Set the ground’s size, then choose Draw";
+  if (readingGround.value) hint = `Reading ${readingGround.value}…`;
   return (
     <section class="bar card room-bar" aria-label="Room">
-      <span class="soft">{ids.length ? "Drag anything to move it" : "The room is empty"}</span>
+      <span class="soft">{hint}</span>
       <div class="row">
-        <Button label="Add ramp" icon={RAMP} look="plain" onClick={() => addBlock("ramp")} />
+        {take?.ground ? (
+          <Button label="Ground settings" look="plain" onClick={showGround} />
+        ) : (
+          <>
+            <Button label="Add ramp" icon={RAMP} look="plain" onClick={() => addBlock("ramp")} />
+            <Button
+              label="Add platform"
+              icon={PLATFORM}
+              look="plain"
+              onClick={() => addBlock("platform")}
+            />
+            {!take?.post && <Button label="Add post" icon={POST} look="plain" onClick={addPost} />}
+          </>
+        )}
         <Button
-          label="Add platform"
-          icon={PLATFORM}
+          label="Choose ground…"
           look="plain"
-          onClick={() => addBlock("platform")}
+          tip="Walk on a model or a heightmap of your own"
+          onClick={chooseGround}
         />
-        {!take?.post && <Button label="Add post" icon={POST} look="plain" onClick={addPost} />}
         {ids.length > 0 && <Button label="Select next" onClick={next} />}
       </div>
     </section>

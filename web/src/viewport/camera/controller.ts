@@ -2,7 +2,7 @@ import { Vector3 } from "three";
 import { clamp, dampFactor, wrapAngle } from "../../lib/math";
 import type { BlockSpec, Frame } from "../../net/protocol";
 import { sharedUniforms } from "../render/materials";
-import { heightAt } from "../terrain";
+import { blockHeightAt, floorHeight } from "../terrain";
 import { type CameraMode, type Chase, cameraMode } from "../view";
 import { FollowTarget } from "./followTarget";
 import { CameraPresets, DOWN, HOME } from "./presets";
@@ -82,8 +82,19 @@ export class CameraController {
       pitch: 0.22,
       distance,
     };
+    // A ground that is too large to draw on from afar is shown whole first.
+    const whole = this.presets.overGround();
+    if (whole && whole.distance > 1.2 * this.orbit.distance) this.shot = whole;
     this.transition.stop();
-    this.transition.start(this.shot, 1.7);
+    this.transition.start(this.shot, this.shot === whole ? 3 : 1.7);
+  }
+
+  /** Moves with an animal that a resized ground has moved. */
+  centreOn(frame: Frame): void {
+    const moved = new Vector3(...frame.centre).sub(this.followTarget.centre);
+    this.followTarget.start(frame);
+    this.orbit.target.add(moved);
+    if (!this.follows && this.setting !== this.orbit) this.setting.target.add(moved);
   }
 
   choose(mode: CameraMode): void {
@@ -218,7 +229,7 @@ export class CameraController {
     const isSeen = overshoot(setting, this.followTarget.centre, this.size, 1.2).lengthSq() === 0;
     const point = towards ?? (isSeen ? this.followTarget.centre : setting.target);
     if (!this.follows)
-      setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: 0, z: -Infinity });
+      setting.target.lerp(point, 1 - scale).max({ x: -Infinity, y: floorHeight(), z: -Infinity });
     setting.distance *= scale;
     if (glides) this.transition.start(this.shot, 0.25);
   }
@@ -263,9 +274,8 @@ export class CameraController {
   /** The camera's position, raised clear of blocks and the floor. */
   eye(): Vector3 {
     const eye = eyeOf(this.shot);
-    return eye.setY(
-      Math.max(eye.y, heightAt(this.blocks, eye.x, eye.z) + 0.4 * sharedUniforms.unit.value),
-    );
+    const under = Math.max(blockHeightAt(this.blocks, eye.x, eye.z), floorHeight());
+    return eye.setY(Math.max(eye.y, under + 0.4 * sharedUniforms.unit.value));
   }
 
   /** The current setting as a shot in the stage's axes. */
@@ -301,6 +311,11 @@ export class CameraController {
     if (this.keepInViewFor > 0) {
       const outside = (share: number) =>
         overshoot(setting, this.followTarget.centre, this.size, share);
+      // Panning alone would leave the camera on one storey while the animal climbs to another.
+      if (this.presets.ground && outside(0.8).lengthSq()) {
+        const climbed = this.followTarget.centre.y - setting.target.y;
+        setting.target.y += climbed * dampFactor(seconds, 0.4);
+      }
       setting.target.addScaledVector(outside(0.93), dampFactor(seconds, 0.12));
       setting.target.add(outside(1.1));
     }

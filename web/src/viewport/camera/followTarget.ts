@@ -63,13 +63,14 @@ export class FollowTarget {
     return carried;
   }
 
-  /** The pitch to add to a shot, easing up until no block is between it and the animal. */
+  /** The pitch to add to a shot, easing up until no block or hill hides the animal. */
   rise(seconds: number, shot: Shot, blocks: readonly BlockSpec[]): number {
     const [unit, { centre }] = [sharedUniforms.unit.value, this];
-    let needed = 0;
+    let [needed, wall] = [0, centre.y];
     for (let reach = 1.5 * unit; reach < Math.min(shot.distance, 30 * unit); reach += unit / 2) {
       const [x, z] = [Math.sin(shot.yaw) * reach, Math.cos(shot.yaw) * reach];
-      const wall = heightAt(blocks, centre.x + x, centre.z + z);
+      // This climbs a mesh's slopes but not its walls, which are cut away instead.
+      wall = heightAt(blocks, centre.x + x, centre.z + z, wall + 0.7 * unit);
       needed = Math.max(needed, Math.atan2(wall + 0.5 * unit - centre.y, reach) - shot.pitch);
     }
     const risen = this.extraPitch + (needed - this.extraPitch) * dampFactor(seconds, 0.15);

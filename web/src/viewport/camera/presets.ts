@@ -4,11 +4,15 @@ import { fit, type Shot, shareSeen, shotIncluding, TAN_HALF_FOV, type ViewportSi
 
 export const DOWN = Math.PI / 2 - 1e-3;
 export const HOME = { yaw: 1.15, pitch: 0.5 };
+const INDOORS = 0.85; // radians of pitch, from which little floor is behind walls
+const FURTHEST = 3.5; // times the playroom's first shot; from further the animal is a speck
 
 /** Composes the standard shots of the animal, its path and the room. */
 export class CameraPresets {
   /** How far the animal reaches from its middle, in hip heights. */
   radius = 1.5;
+  /** The corners of the box round the take's ground, and whether the animal starts under a roof. */
+  ground: { corners: Vector3[]; isIndoors: boolean } | null = null;
 
   /** `centre` is the animal's. `route` and `furniture` return the points that bound each. */
   constructor(
@@ -28,11 +32,15 @@ export class CameraPresets {
 
   /** The first shot of a take: its path, or some floor to draw on if it has none. */
   initialShot(isEmpty: boolean): Shot {
-    const shot = isEmpty ? this.home() : this.overPath();
-    // A take that roams far would leave the animal a speck.
-    const furthest = 3.5 * this.home().distance;
+    const shot = isEmpty ? (this.overGround() ?? this.home()) : this.overPath();
+    const furthest = FURTHEST * this.home().distance;
     if (shot.distance <= furthest) return shot;
-    return { ...HOME, target: this.centre.clone(), distance: furthest / 1.5 };
+    return { ...this.angle(), target: this.centre.clone(), distance: furthest / 1.5 };
+  }
+
+  /** The whole of the take's ground, with the animal. */
+  overGround(): Shot | null {
+    return this.ground && fit([...this.around(), ...this.ground.corners], this.angle(), this.size);
   }
 
   /** A shot relative to the animal, for a camera that is now `off` radians from its nose. */
@@ -63,6 +71,10 @@ export class CameraPresets {
     return shareSeen(shot, this.furniture(), this.size);
   }
 
+  private angle(): Pick<Shot, "yaw" | "pitch"> {
+    return this.ground?.isIndoors ? { ...HOME, pitch: INDOORS } : HOME;
+  }
+
   private home(): Shot {
     const [unit, { aspect }] = [sharedUniforms.unit.value, this.size];
     const halfWidth = Math.min(7.5 + 2.8 * aspect, 13.8); // hip heights of floor
@@ -73,11 +85,11 @@ export class CameraPresets {
   /** A shot of the path and the animal, with floor to draw on round even a short path. */
   private overPath(): Shot {
     const points = [...this.around(), ...this.route()];
-    const fitted = fit(points, HOME, this.size);
+    const fitted = fit(points, this.angle(), this.size);
     const distance = 0.8 * this.home().distance;
     if (fitted.distance > distance) return fitted;
     const target = new Box3().setFromPoints(points).getCenter(new Vector3());
-    return shotIncluding({ target, ...HOME, distance }, points, this.size);
+    return shotIncluding({ target, ...this.angle(), distance }, points, this.size);
   }
 
   /** The corners of a square of floor round the animal. */

@@ -11,9 +11,11 @@ import {
 } from "three";
 import type { Point } from "../../lib/math";
 import type { BlockSpec } from "../../net/protocol";
+import { surface } from "../groundSurface";
 import { heightAt } from "../terrain";
 
 const CELL = 0.08; // hip heights of skin that are merged into one vertex
+const PROBE = 0.25; // hip heights of skin that share one ray down to a mesh
 
 interface Vertex {
   rest: Vector3;
@@ -33,7 +35,10 @@ export class ProxyMesh {
   private readonly points: BufferAttribute;
   private readonly grounds: BufferAttribute;
 
-  constructor(skins: SkinnedMesh[], unit: number) {
+  constructor(
+    skins: SkinnedMesh[],
+    private readonly unit: number,
+  ) {
     const cells = new Map<string, number>();
     for (const { geometry } of skins) {
       const { position, skinIndex, skinWeight } = geometry.attributes;
@@ -70,6 +75,7 @@ export class ProxyMesh {
   /** Skins the mesh. `moves` are the joints' skinning matrices. */
   pose(moves: Matrix4[], blocks: readonly BlockSpec[]): void {
     const [point, part] = [new Vector3(), new Vector3()];
+    const groundUnder = this.groundFinder(blocks);
     this.bounds.makeEmpty();
     this.vertices.forEach(({ rest, joints, weights }, index) => {
       point.set(0, 0, 0);
@@ -78,10 +84,21 @@ export class ProxyMesh {
         point.addScaledVector(part.copy(rest).applyMatrix4(moves[joints[slot]]), weights[slot]);
       }
       this.points.setXYZ(index, point.x, point.y, point.z);
-      this.grounds.setX(index, heightAt(blocks, point.x, point.z));
+      this.grounds.setX(index, groundUnder(point));
       this.bounds.expandByPoint(point);
     });
     this.points.needsUpdate = this.grounds.needsUpdate = true;
+  }
+
+  private groundFinder(blocks: readonly BlockSpec[]): (point: Vector3) => number {
+    if (!surface.peek()) return ({ x, z }) => heightAt(blocks, x, z);
+    const [size, known] = [PROBE * this.unit, new Map<string, number>()];
+    return ({ x, y, z }) => {
+      const cell = `${Math.floor(x / size)} ${Math.floor(y / size)} ${Math.floor(z / size)}`;
+      const height = known.get(cell) ?? heightAt(blocks, x, z, y + size);
+      known.set(cell, height);
+      return height;
+    };
   }
 
   /** The wanted joint whose skin is nearest to a point, within `reach` metres. */

@@ -30,15 +30,18 @@ import {
 import blockShader from "../render/shaders/block.glsl?raw";
 import flat from "../render/shaders/decal.glsl?raw";
 import floor from "../render/shaders/floor.glsl?raw";
+import grid from "../render/shaders/grid.glsl?raw";
 import rug from "../render/shaders/rug.glsl?raw";
 import spot from "../render/shaders/spot.glsl?raw";
 import sun from "../render/shaders/sun.glsl?raw";
 import { type ShadowMaps, shadowUniforms } from "../render/shadows";
-import { boxCorners, corners, farHeight, heightAt, UP } from "../terrain";
+import { boxCorners, corners, farHeight, floorHeight, heightAt, UP } from "../terrain";
 
-/** The floorboards, a rug and patches of sunlight. All are flat, so none is an obstacle. */
+/** The floorboards, a rug and patches of sunlight, all flat. Round a ground there is only a grid. */
 export class Floor extends Group {
   private readonly boards = new Mesh(SQUARE, shader(flat + floor));
+  // It writes no depth, so a ground's own floor at the same height always covers it.
+  private readonly grid = new Mesh(SQUARE, shader(flat + grid, {}, { depthWrite: false }));
   private readonly touches = new Group();
 
   constructor() {
@@ -55,15 +58,19 @@ export class Floor extends Group {
       patch.scale.set(2.8, 1, 3.8);
       return patch;
     });
-    this.boards.renderOrder = ORDER.floor;
-    this.add(this.boards, this.touches.add(mat, ...windows));
+    this.boards.renderOrder = this.grid.renderOrder = ORDER.floor;
+    this.add(this.boards, this.grid, this.touches.add(mat, ...windows));
   }
 
   /** Resizes the floor to cover everything that the haze leaves visible. */
-  spread(): void {
+  spread(hasGround: boolean): void {
     const { x, y: z, z: reach } = sharedUniforms.haze.value;
-    this.boards.position.set(x, 0, z);
-    this.boards.scale.setScalar(reach);
+    for (const sheet of [this.boards, this.grid]) {
+      sheet.position.set(x, floorHeight(), z);
+      sheet.scale.setScalar(reach);
+    }
+    this.grid.visible = hasGround;
+    this.boards.visible = this.touches.visible = !hasGround;
     this.touches.scale.setScalar(sharedUniforms.unit.value);
   }
 }
@@ -102,7 +109,7 @@ export class Furniture extends Group {
   }
 
   arrange(blocks: readonly BlockSpec[], post: PostSpec | null): void {
-    const arranged = JSON.stringify([blocks, post]);
+    const arranged = JSON.stringify([blocks, post, post && heightAt(blocks, post.x, post.z)]);
     if (arranged === this.arranged) return;
     [this.arranged, this.specs, this.post] = [arranged, blocks, post];
     for (const spare of this.blocks.splice(blocks.length)) disposeObject(spare);

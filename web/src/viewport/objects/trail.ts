@@ -119,7 +119,7 @@ class Marks extends Quads {
       const position = new Vector3(across, 0, along).applyAxisAngle(UP, heading);
       position.multiplyScalar(radius).add(at);
       // It lies on a slope, but does not drape over an edge.
-      const ground = heightAt(this.blocks, position.x, position.z);
+      const ground = heightAt(this.blocks, position.x, position.z, at.y + 1.5 * radius);
       if (Math.abs(ground - at.y) < 1.5 * radius) position.y = ground;
       this.vertex({ position, colour, about: [across, along, time, +(shape === "dot")] });
     }
@@ -153,6 +153,11 @@ export class Trail extends Group {
       addMarks(marks, take, from, to);
     }
     this.fill(ribbons, marks);
+  }
+
+  /** Has the route built again, as when the ground under it has arrived. */
+  forget(): void {
+    this.built = null;
   }
 
   /** Shows a line being drawn. Returns points that bound the part that has changed. */

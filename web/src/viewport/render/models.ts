@@ -1,10 +1,12 @@
 import {
   Color,
   type Group,
+  type IUniform,
   LinearMipmapLinearFilter,
   LinearMipmapNearestFilter,
   MeshBasicMaterial,
   type MeshStandardMaterial,
+  type Side,
 } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { address } from "../../net/socket";
@@ -14,17 +16,27 @@ import { type ShadowMaps, shadowUniforms } from "./shadows";
 
 const FAINTEST = 0.04; // the alpha under which a transparent fragment is discarded
 
-/** Loads a model from the server, with the stage's shader. `chosen` tints it, from 0 to 1. */
+/** How a model is drawn, where that is not as the animal is. */
+interface Look {
+  source?: string;
+  /** The place of its opaque parts in ORDER. */
+  order?: number;
+  side?: Side;
+  uniforms?: Record<string, IUniform>;
+  defines?: Record<string, string>;
+}
+
+/** Loads a model from the server, with the stage's shaders. */
 export async function loadModel(
-  name: "animal" | "post",
+  name: "animal" | "post" | "ground",
   query: Record<string, string>,
   shadows: ShadowMaps,
-  chosen = { value: 0 },
+  look: Look = {},
 ): Promise<Group> {
   const { scene } = await new GLTFLoader().loadAsync(address(`/models/${name}.glb`, query));
   for (const mesh of meshesOf(scene)) {
     const own = mesh.material as MeshStandardMaterial;
-    const { map, color, side, vertexColors, alphaTest, transparent } = own;
+    const { map, color, vertexColors, alphaTest, transparent } = own;
     // An unlit material has none of these.
     const { roughness = 1, emissive = new Color(0), emissiveMap = null } = own;
     if (map?.minFilter === LinearMipmapLinearFilter) map.minFilter = LinearMipmapNearestFilter;
@@ -36,7 +48,9 @@ export async function loadModel(
       cutoff: { value: transparent ? FAINTEST : alphaTest },
       shine: { value: emissive },
       shine_map: { value: emissiveMap },
-      chosen,
+      chosen: { value: 0 },
+      plain: { value: +!!own.userData.plain },
+      ...look.uniforms,
     };
     const defines = {
       TEXTURED: !!map,
@@ -45,11 +59,13 @@ export async function loadModel(
       SHEER: transparent,
       SHINE_MAP: !!emissiveMap,
       UNLIT: own instanceof MeshBasicMaterial,
+      ...look.defines,
     };
     // It still writes depth, since many opaque coats are marked as blended.
     const blending = transparent && { ...ALPHA_BLEND, depthWrite: true };
-    mesh.material = shader(coat, uniforms, { side, defines, vertexColors, ...blending });
-    mesh.renderOrder = transparent ? ORDER.sheer : ORDER.solid;
+    const { source = coat, order = ORDER.solid, side = own.side } = look;
+    mesh.material = shader(source, uniforms, { side, defines, vertexColors, ...blending });
+    mesh.renderOrder = transparent ? ORDER.sheer : order;
   }
   return scene;
 }

@@ -13,6 +13,7 @@ import {
   type WebGLRenderer,
   WebGLRenderTarget,
 } from "three";
+import { floorHeight } from "../terrain";
 import { floorDecal, ORDER, SUN, shader } from "./materials";
 import blur from "./shaders/blur.glsl?raw";
 import caster from "./shaders/caster.glsl?raw";
@@ -58,8 +59,9 @@ export class ShadowMap {
   draw(renderer: WebGLRenderer, middle: Vector3, width: number): void {
     this.frame.value.set(middle.x, middle.y, middle.z, width);
     // The higher the map, the further its shadows have slid by the time they reach the floor.
-    const [x, z] = [SUN.x, SUN.z].map((lean) => (lean / SUN.y) * middle.y);
-    this.onFloor.position.set(middle.x - x / 2, 0, middle.z - z / 2);
+    const floor = floorHeight();
+    const [x, z] = [SUN.x, SUN.z].map((lean) => (lean / SUN.y) * (middle.y - floor));
+    this.onFloor.position.set(middle.x - x / 2, floor, middle.z - z / 2);
     this.onFloor.scale.set((width + Math.abs(x)) / 2, 1, (width + Math.abs(z)) / 2);
 
     renderer.setRenderTarget(this.targets[0]);

@@ -1,0 +1,1 @@
+"""A ground from a file in the studio: uploading it, showing it, and standing on it."""
