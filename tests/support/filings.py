@@ -17,10 +17,10 @@ def upload(studio, name, body, headers=None, **query):
     return None if reply.status == 204 else json.loads(reply.body)
 
 
-def bring(studio, files, **query):
-    """Drop files, by their names, as an animal. Gives the Recast or the Refusal."""
+def bring(studio, files, route="/api/animal/files", **query):
+    """Drop files, by their names, by default as an animal. Gives the reply or the Refusal."""
     sent = json.dumps({"files": [[name, len(data)] for name, data in files.items()]})
-    address = studio.address("/api/animal/files", sent=sent, resize="", **query)
+    address = studio.address(route, sent=sent, resize="", **query)
     return json.loads(studio.fetch(address, "POST", b"".join(files.values())).body)
 
 

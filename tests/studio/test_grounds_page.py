@@ -1,0 +1,57 @@
+"""Dropping a ground, sizing it and drawing on it, in a real browser."""
+
+import grounds
+import numpy as np
+import pytest
+from hands import SLOW, Person
+from playwright.sync_api import expect
+from widgets import DROP, QUICK, picture, until
+
+import purrform
+from purrform import Block, Stage
+
+TOP = 0.3  # metres
+
+
+def fur(planes):
+    """How many pixels are of the cat's ginger, which no unpainted ground has."""
+    red, green, blue = planes
+    return int(((red - green > 35) & (green - blue > 25)).sum())
+
+
+@pytest.mark.parametrize("kind", ["blocks", "mesh"])
+def test_a_straight_drag_across_a_platform_makes_a_straight_path(person_with, kind):
+    stage = Stage([Block(x=0, z=1.2, length=0.9, width=6, height=TOP)])
+    if kind == "mesh":
+        platform = grounds.box((-2, 0, 0.3), (2, TOP, 1.2))
+        stage = grounds.stage_of(grounds.floor(x=(-2, 2), z=(-2, 3.5)), platform)
+    me = person_with(purrform.Take(stage=stage))
+    until(me.page, fur)
+    me.draw(me.at(0.72, 0.62), (me.at(0.2, 0.5), 1.5 * SLOW))
+
+    points, headings = np.reshape(me.state["route"]["points"], (-1, 3)), me.state["route"]["headings"]
+    assert [points[0, 1], points[:, 1].max(), points[-1, 1]] == pytest.approx([0, TOP, 0], abs=0.02)
+    assert np.degrees(np.abs(np.diff(np.unwrap(headings))).sum()) < 10
+    assert set(np.round(me.samples("path"), 3)[:, 2]) == {0, TOP}
+
+
+def test_a_dropped_room_is_sized_and_drawn_in_through_its_ceiling(studio, new_page, tmp_path):
+    walls = grounds.box((-2.5, 1, -2.5), (2.5, 3.5, 2.5))
+    dais = grounds.box((-2.5, 1, 1), (2.5, 1.15, 2.5))
+    file = grounds.write_stl(tmp_path / "room.stl", 100 * grounds.flipped(walls, 1), 100 * dais)
+    me, fetched = Person(new_page(**QUICK)), []
+    me.page.on("request", lambda request: fetched.append(request.url))
+    me.visit(studio.url).tool("Room")
+    me.changes(lambda: me.stage.evaluate(DROP, [file.name, list(file.read_bytes())]))
+    expect(me.page.get_by_text("room.stl is 500 × 500 m, and 250 m high.")).to_be_visible()  # noqa: RUF001
+    me.changes(me.button("cm").click)
+    expect(me.page.get_by_text("and 2.5 m high.")).to_be_visible()
+
+    me.tool("Draw")
+    me.wait_for_pictures()
+    until(me.page, fur)
+    me.draw(me.at(0.55, 0.55), (me.at(0.38, 0.52), SLOW))
+    assert set(np.round(me.samples("path"), 3)[:, 2]) == {1, 1.15}
+    assert me.state["route"]["points"][-2] == pytest.approx(1.15, abs=0.02)
+    assert fur(picture(me.page))
+    assert sum("ground.glb" in url for url in fetched) == 1
