@@ -61,9 +61,12 @@ def test_a_ground_replaces_the_room_in_one_step_and_a_refusal_changes_nothing(st
 
 def test_a_ground_is_sized_drawn_on_upstairs_and_kept(studio, tmp_path):
     client = studio.connect()
-    lay(studio, {"house.stl": stl(tmp_path, 100 * grounds.two_storeys()[..., [0, 2, 1]] * (1, -1, 1))})
+    lay(
+        studio,
+        {"house.stl": stl(tmp_path, 100 * grounds.two_storeys()[..., [0, 2, 1]] * (1, -1, 1))},
+    )
     with_ground(client)
-    client.change("edit_ground", up="z")
+    client.change("edit_ground", up="z", scale=1)
     key = client.state["ground"]["key"]
     assert client.change("edit_ground", scale=0)["type"] == "problem"
     client.change("edit_ground", scale=0.01)

@@ -29,7 +29,10 @@ def test_a_straight_drag_across_a_platform_makes_a_straight_path(person_with, ki
     until(me.page, fur)
     me.draw(me.at(0.72, 0.62), (me.at(0.2, 0.5), 1.5 * SLOW))
 
-    points, headings = np.reshape(me.state["route"]["points"], (-1, 3)), me.state["route"]["headings"]
+    points, headings = (
+        np.reshape(me.state["route"]["points"], (-1, 3)),
+        me.state["route"]["headings"],
+    )
     assert [points[0, 1], points[:, 1].max(), points[-1, 1]] == pytest.approx([0, TOP, 0], abs=0.02)
     assert np.degrees(np.abs(np.diff(np.unwrap(headings))).sum()) < 10
     assert set(np.round(me.samples("path"), 3)[:, 2]) == {0, TOP}
@@ -43,9 +46,10 @@ def test_a_dropped_room_is_sized_and_drawn_in_through_its_ceiling(studio, new_pa
     me.page.on("request", lambda request: fetched.append(request.url))
     me.visit(studio.url).tool("Room")
     me.changes(lambda: me.stage.evaluate(DROP, [file.name, list(file.read_bytes())]))
-    expect(me.page.get_by_text("room.stl is 500 × 500 m, and 250 m high.")).to_be_visible()  # noqa: RUF001
-    me.changes(me.button("cm").click)
-    expect(me.page.get_by_text("and 2.5 m high.")).to_be_visible()
+    expect(me.page.get_by_text("it was read in centimetres")).to_be_visible()
+    for unit, high in (("in", 6.35), ("cm", 2.5)):
+        me.changes(me.button(unit).click)
+        expect(me.page.get_by_text(f"and {high} m high")).to_be_visible()
 
     me.tool("Draw")
     me.wait_for_pictures()

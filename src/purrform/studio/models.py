@@ -1,6 +1,6 @@
-"""The models that a page draws, as GLBs: the take's animal, its bare mesh, the post and the ground."""
+"""The models that a page draws, as GLBs: the animal, its bare mesh, the post and the ground."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -21,6 +21,7 @@ from purrform.studio.grounds.state import key_of
 from purrform.studio.session import Session
 
 GLB = "model/gltf-binary"
+_TILE = 5000  # triangles of a ground
 
 
 def model_routes(session: Session) -> list[Route]:
@@ -110,13 +111,25 @@ def ground_glb(ground: Ground) -> bytes:
     """From the origin to 1 along its longest side, so that it serves at any scale."""
     document, (least, most) = Document(), ground.bounds
     builder, primitives = SceneBuilder(document), []
-    for part in ground.parts():
+    for part in (tile for whole in ground.parts() for tile in _tiles(whole)):
         placed = replace(part, positions=(part.positions - least) / (most - least).max())
         primitives.append(builder.primitive(placed, part.material))
         if part.material == PLAIN:
             document.item("materials", primitives[-1]["material"])["extras"] = {"plain": True}
     mesh = document.add("meshes", {"primitives": primitives})
     return _glb(document, [document.add("nodes", {"mesh": mesh})])
+
+
+def _tiles(part: Part) -> Iterator[Part]:
+    """A large part in compact pieces, so that the page can skip those that are out of view."""
+    if len(part.triangles) <= _TILE:
+        yield part
+        return
+    places = part.positions[part.triangles[:, 0]]
+    order = places[:, np.ptp(places, axis=0).argmax()].argsort()
+    for half in np.array_split(part.triangles[order], 2):
+        used = np.bincount(half.ravel(), minlength=len(part.positions)) > 0
+        yield from _tiles(part.select(used, (used.cumsum() - 1)[half]))
 
 
 def post_glb(post: Post) -> bytes:

@@ -24,7 +24,6 @@ from purrform.wand.recording import Recording
 _UNUSED = count(1)
 
 
-
 @dataclass(frozen=True)
 class Edited:
     """What an edit makes of a take. A path or a layer that is `removed` takes what it owns."""

@@ -32,12 +32,18 @@ def ground_notes(take: Take) -> tuple[str, ...]:
     return tuple(notes)
 
 
-def _doubt_size(ground: Ground, hip_height: float) -> list[str]:
+def is_oversized(ground: Ground, hip_height: float) -> bool:
+    """Whether it is so large that it was probably not made in metres."""
     size = np.ptp(ground.bounds, axis=0)
     is_tall = size[1] > _TALLEST * max(hip_height, 1.0) and _wall_share(ground) > _WALLS
+    return bool(size.max() > _LARGEST * hip_height or is_tall)
+
+
+def _doubt_size(ground: Ground, hip_height: float) -> list[str]:
+    size = np.ptp(ground.bounds, axis=0)
     if size.max() < _SMALLEST * hip_height:
         remedy = f"Enlarge it, as with --stage-scale {100 * ground.scale:g}."
-    elif size.max() > _LARGEST * hip_height or is_tall:
+    elif is_oversized(ground, hip_height):
         remedy = (
             "If it was made in millimetres, use --stage-scale 0.001; in centimetres, 0.01; "
             "in inches, 0.0254."

@@ -31,6 +31,7 @@ export async function loadGroundFiles(picked: Picked, model = ""): Promise<void>
     await trackEdit(request(url, init, refuse))
   )?.json();
   readingGround.value = null;
+  if (outcome?.note) showToast(outcome.note);
   if (!outcome?.models?.length) return;
   modelChoice.value = { models: outcome.models, load: (name) => loadGroundFiles(picked, name) };
 }

@@ -400,6 +400,7 @@ export interface Goals {
 /** The reply to an uploaded ground. If there are `models`, none was used: choose one. */
 export interface GroundChoice {
   models?: Array<string>;
+  note?: string | null;
 }
 
 /** The page's model of it has `least` at its origin, and a longest side of 1. */

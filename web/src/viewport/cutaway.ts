@@ -2,6 +2,7 @@ import { Ray, Vector3, Vector4 } from "three";
 import { dampFactor } from "../lib/math";
 import type { GroundSurface } from "./groundSurface";
 import { sharedUniforms } from "./render/materials";
+import { UP } from "./terrain";
 
 // Lengths are hip heights, and heights are from the ground under the focus.
 const KEPT = 0.35; // nothing lower is cut, so there is always a floor to draw on
@@ -10,7 +11,8 @@ const HEADROOM = 5; // anything lower overhead is furniture, and not a ceiling
 const SMALLEST_HOLE = 3; // radius
 const DOORWAY = 1.8; // metres that are headroom for an animal of any size
 const SECTION = 0.88; // the share of a room's height that is left when its ceiling is cut off
-const HOLE = { outdoors: 0.08, indoors: 0.3 }; // radii, as shares of the camera's distance
+const AROUND = 4; // the radius of the floor that is looked at, to tell a wall from a pillar
+const HOLE = { pillar: 0.08, wall: 0.42 }; // radii, as shares of the camera's distance
 const LINGER = 0.7; // seconds for which a cut stays, so that railings do not make it flicker
 const NO_SECTION = 1e30; // metres; a shader cannot be given Infinity
 
@@ -27,6 +29,7 @@ export class Cutaway {
     cut: { value: new Vector3(0, NO_SECTION, 0) },
   };
   private readonly clearFor = { section: Infinity, hole: Infinity }; // seconds since each was needed
+  private isWall = false;
 
   /** Moves on by some seconds. `foot` is the ground under the focus. Returns whether it changed. */
   advance(ground: GroundSurface, eye: Vector3, foot: Vector3, seconds: number): boolean {
@@ -49,7 +52,9 @@ export class Cutaway {
 
     const first = hiding.find(({ point }) => point.y < cut.y);
     clearFor.hole = first ? 0 : clearFor.hole + seconds;
-    const share = ceiling < Infinity ? HOLE.indoors : HOLE.outdoors;
+    if (!hole.w) this.isWall = false;
+    this.isWall ||= !!first && hiddenShare(ground, foot, eye.clone().sub(focus)) > 0.6;
+    const share = this.isWall ? HOLE.wall : HOLE.pillar;
     const wanted = clearFor.hole < LINGER ? Math.max(SMALLEST_HOLE * unit, share * distance) : 0;
     const radius = wanted + (hole.w - wanted) * (1 - dampFactor(seconds, 0.05));
     hole.w = Math.abs(radius - wanted) < 0.05 * unit ? wanted : radius;
@@ -72,7 +77,18 @@ export class Cutaway {
   }
 }
 
+/** How much of the space round a point of the ground is hidden from a camera at an offset. */
+export function hiddenShare(ground: GroundSurface, foot: Vector3, offset: Vector3): number {
+  const [unit, way] = [sharedUniforms.unit.value, offset.clone().normalize()];
+  const turns = [0, 1, 2, 3, 4, 5, 6, 7];
+  const hidden = turns.filter((turn) => {
+    const arm = new Vector3(AROUND, SEEN, 0).applyAxisAngle(UP, (turn * Math.PI) / 4);
+    return ground.hits(new Ray(arm.multiplyScalar(unit).add(foot), way), offset.length()).length;
+  });
+  return hidden.length / turns.length;
+}
+
 /** The height of the ceiling over a point of the ground, or Infinity. */
-export function ceilingOver(ground: GroundSurface, { x, y, z }: Vector3): number {
+function ceilingOver(ground: GroundSurface, { x, y, z }: Vector3): number {
   return ground.above(x, z, y + Math.min(HEADROOM * sharedUniforms.unit.value, DOORWAY));
 }

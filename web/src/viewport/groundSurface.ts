@@ -3,6 +3,8 @@ import { type Box3, BufferGeometry, DoubleSide, type Mesh, Ray, Vector3 } from "
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { MeshBVH } from "three-mesh-bvh";
 
+const OUTLINE_DEPTH = 6; // halvings of the mesh
+
 export interface SurfaceHit {
   point: Vector3;
   /** On the side that the ray came from, whichever way the triangle faces. */
@@ -52,6 +54,22 @@ export class GroundSurface {
   /** The height of the first surface over a level, or Infinity. */
   above(x: number, z: number, level: number): number {
     return level + this.gap(new Vector3(x, level, z), 1);
+  }
+
+  /** Points that bound it more closely than its box: the corners of the boxes of its parts. */
+  outline(): Vector3[] {
+    const points: Vector3[] = [];
+    this.tree.shapecast({
+      intersectsBounds: ({ min, max }, isLeaf, _, depth) => {
+        if (depth < OUTLINE_DEPTH && !isLeaf) return true;
+        for (const x of [min.x, max.x]) {
+          for (const z of [min.z, max.z])
+            points.push(new Vector3(x, min.y, z), new Vector3(x, max.y, z));
+        }
+        return false;
+      },
+    });
+    return points.map((point) => point.multiplyScalar(this.size).add(this.bounds.min));
   }
 
   private gap(from: Vector3, up: 1 | -1): number {

@@ -9,7 +9,6 @@ import { animal, frame, mode, state, workspace } from "../state/store";
 import { CameraController } from "./camera/controller";
 import { listenForOrbit } from "./camera/orbitInput";
 import { FOV, TAN_HALF_FOV, ViewportSize } from "./camera/shots";
-import { ceilingOver } from "./cutaway";
 import { type GroundSurface, type SurfaceHit, surface } from "./groundSurface";
 import { routeAbout } from "./objects/trail";
 import { sharedUniforms } from "./render/materials";
@@ -24,6 +23,7 @@ const MIN_CAMERA_MOVE = 0.2; // px that the camera must move to be worth drawing
 const NARROWEST = 340; // the least px between two cards in which something is framed
 const FURTHEST = 2.5; // how far away the floor can be drawn on, in camera distances
 const HAZE = { room: 60, ground: 240 }; // hip heights that are in sight, at least
+const REFRAMED = 1.9; // times larger or smaller that a ground must get, to be framed again
 const WALL = 0.4; // the upward part of a normal under which a face is too steep to stand on
 
 /** Runs the camera and the renderer, and converts between screen and stage coordinates. */
@@ -35,7 +35,7 @@ export class StageView implements View {
   private readonly controller = new CameraController(
     this.size,
     () => this.scene.routeExtremes(),
-    () => [...this.scene.furniture.extremes(), ...groundCorners()],
+    () => [...this.scene.furniture.extremes(), ...(surface.peek()?.outline() ?? [])],
   );
   private readonly listeners = new Set<() => void>();
   private readonly target = new Vector3();
@@ -44,7 +44,7 @@ export class StageView implements View {
   /** A pending reveal of the selection: only what a card has "hidden", or the "whole" of it. */
   private revealing: "hidden" | "whole" | null = null;
   /** The ground that the camera was last set for. */
-  private framed: { key?: string; ground: GroundSurface | null } = { ground: null };
+  private framed: { key?: string; size?: number; ground: GroundSurface | null } = { ground: null };
   /** The tip of the line that is being drawn. */
   private tip: Vec3 | undefined;
   private isPressed = false;
@@ -261,22 +261,26 @@ export class StageView implements View {
     this.controller.presets.radius = animalModel.radius / sharedUniforms.unit.value;
     const [ground, start] = [surface.peek(), new Vector3().fromArray(take.route.points)];
     if (take.ground && !ground) return;
-    if (take.ground?.key !== this.framed.key) this.opening ??= { stale: null };
+    const growth = ground && this.framed.size ? ground.size / this.framed.size : 1;
+    // While its size is dragged the camera keeps its distance, so that it is the ground that grows.
+    const isResized = !this.isPressed && Math.max(growth, 1 / growth) > REFRAMED;
+    if (isResized || take.ground?.key !== this.framed.key) this.opening ??= { stale: null };
     if (this.opening) {
       // A new ground moves an animal that has no path, and its pose may be yet to come.
       if (!take.paths.length && ground && !onLaps.peek() && !isAt(pose, start)) return;
       if (pose === this.opening.stale || Math.abs(pose.time - shownTime()) > 2) return;
       this.opening = null;
-      this.framed = { key: take.ground?.key, ground };
-      const isIndoors = !!ground && ceilingOver(ground, start) < Infinity;
-      this.controller.presets.ground = ground && { corners: groundCorners(), isIndoors };
+      this.framed = { key: take.ground?.key, size: ground?.size, ground };
+      if (ground) this.avoidCards([]);
+      this.controller.presets.survey(ground, new Vector3(...pose.centre));
       this.controller.open(pose, !take.paths.length);
     }
     if (ground !== this.framed.ground && (take.paths.length || isAt(pose, start))) {
       this.framed.ground = ground;
+      this.controller.presets.outline = ground?.outline() ?? null;
       if (!take.paths.length) this.controller.centreOn(pose);
     }
-    this.controller.showRoom(mode.peek() === "room" && !ground);
+    this.controller.showRoom(mode.peek() === "room");
     if (this.revealing && !this.isPressed) this.avoidCards(boxCorners(animalModel.proxy.bounds));
     this.controller.advance(seconds, pose, isRunning);
     this.aim();
@@ -312,11 +316,6 @@ export class StageView implements View {
     camera.updateMatrixWorld();
     this.scene.stale = "all";
   }
-}
-
-function groundCorners(): Vector3[] {
-  const ground = surface.peek();
-  return ground ? boxCorners(ground.bounds) : [];
 }
 
 function isAt({ centre }: Frame, place: Vector3): boolean {

@@ -25,5 +25,7 @@ def plan_laps(take: Take) -> Plan:
     times = np.interp(shares, _SHARES, np.r_[0, durations.cumsum()])
     angles = _LAPS * math.tau * shares
     circle = np.column_stack([side * (1 - np.cos(angles)), 0 * angles, np.sin(angles)])
-    path = Recording(times, waiting_place(take.stage, take.rig.hip_height) + _RADIUS * body.size * circle)
+    path = Recording(
+        times, waiting_place(take.stage, take.rig.hip_height) + _RADIUS * body.size * circle
+    )
     return plan(Take(take.rig, take.stage).with_path(path))

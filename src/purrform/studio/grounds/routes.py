@@ -1,10 +1,12 @@
 """The route /api/ground, which uploads a ground. One that is refused leaves the take as it was."""
 
 import asyncio
+import math
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
@@ -18,6 +20,10 @@ from purrform.studio.http import api_routes, as_json, received
 from purrform.studio.messages.files import GroundChoice
 from purrform.studio.planned_take import Edited, PlannedTake
 from purrform.studio.session import Session
+from purrform.take.ground_notes import is_oversized
+
+_UNITS = {"centimetres": 0.01, "millimetres": 0.001}
+_USUAL = 15.0  # metres along a ground's longest side
 
 
 def ground_routes(session: Session) -> list[Route]:
@@ -31,8 +37,8 @@ def ground_routes(session: Session) -> list[Route]:
             require_known("model", chosen, files)
             await asyncio.to_thread(gather_beside, files[chosen], folder)
             ground = await asyncio.to_thread(load_ground, files[chosen])
-        await session.change(partial(_in_place_of_room, ground), "Change ground")
-        return as_json(GroundChoice())
+        change = await session.change(partial(_in_place_of_room, ground), "Change ground")
+        return as_json(GroundChoice(note=change.note))
 
     return api_routes(session, "/api/ground", ("POST", "", upload))
 
@@ -47,8 +53,14 @@ def _grounds_in(folder: Path) -> dict[str, Path]:
 
 
 def _in_place_of_room(ground: Ground, planned: PlannedTake) -> Edited:
-    """The blocks and the post go, and so do the looks at blocks."""
+    """The blocks and the post go, and so do the looks at blocks. A huge ground is shrunk."""
     take, looks = planned.take, dict(zip(planned.ids.looks, planned.take.looks, strict=True))
     lost = [id_ for id_, look in looks.items() if isinstance(look.target, int)]
     kept = tuple(look for id_, look in looks.items() if id_ not in lost)
-    return Edited(replace(take, stage=Stage(ground=ground), looks=kept), lost)
+    note = None
+    if is_oversized(ground, take.rig.hip_height):
+        longest = np.ptp(ground.bounds, axis=0).max()
+        unit = min(_UNITS, key=lambda name: abs(math.log(longest * _UNITS[name] / _USUAL)))
+        ground = ground.resized(_UNITS[unit])
+        note = f"{ground.name} would be {longest:,.0f} m across, so it was read in {unit}."
+    return Edited(replace(take, stage=Stage(ground=ground), looks=kept), lost, note)

@@ -153,3 +153,4 @@ class GroundChoice(Message):
     """The reply to an uploaded ground. If there are `models`, none was used: choose one."""
 
     models: list[str] = Field(default_factory=list)
+    note: Words | None = None

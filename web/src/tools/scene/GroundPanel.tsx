@@ -1,12 +1,14 @@
 import { ANIMAL_FILES } from "../../files/animalModel";
 import { isGroundPanelShown, loadGroundFiles } from "../../files/groundModel";
+import { add } from "../../lib/math";
 import type { Edit } from "../../net/protocol";
 import { change } from "../../state/edits";
 import { selection } from "../../state/selection";
-import { mode, state } from "../../state/store";
+import { frame, mode, state } from "../../state/store";
 import { Button, ChoiceField, Field, Panel, Slider } from "../../ui/controls";
 import { pick } from "../../ui/filePicker";
 import { BIN } from "../../ui/icons";
+import { Pin } from "../../viewport/Pin";
 import { hip } from "./props";
 
 const UNITS = [
@@ -29,6 +31,17 @@ export function chooseGround(): void {
   pick("several", ANIMAL_FILES, loadGroundFiles);
 }
 
+/** Points out the animal, which is small in a view of the whole ground. */
+export function AnimalTag() {
+  const centre = state.value?.ground && frame.value?.centre;
+  if (!centre) return null;
+  return (
+    <Pin at={add(centre, [0, 1.8 * hip(), 0])}>
+      <span class="ground-tag">Your animal</span>
+    </Pin>
+  );
+}
+
 /** The ground's scale and up axis. */
 export function GroundPanel() {
   const ground = state.value?.ground;
@@ -39,7 +52,10 @@ export function GroundPanel() {
   return (
     <Panel title="Ground" onClose={() => (isGroundPanelShown.value = false)}>
       <p class="ground-size" role="status">
-        <bdi>{ground.name}</bdi> is {wide} × {long} m, and {high} m high.{" "}
+        <bdi>{ground.name}</bdi>
+        <strong>
+          {wide} × {long} m, and {high} m high
+        </strong>
         <span class="soft">The animal is {metres(hip())} m at the hip.</span>
       </p>
       {ground.notes.map((note) => (

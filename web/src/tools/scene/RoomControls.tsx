@@ -11,7 +11,7 @@ import { Icon, MOVE, PLATFORM, POST, RAISE, RAMP, TURN } from "../../ui/icons";
 import { ARROWS, drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { Pin } from "../../viewport/Pin";
 import { stagePoint, type View, view } from "../../viewport/view";
-import { chooseGround } from "./GroundPanel";
+import { AnimalTag, chooseGround } from "./GroundPanel";
 import { baseOf, type Gizmo, gizmosOf, moveGizmo } from "./gizmos";
 import { addBlock, addPost } from "./placement";
 import {
@@ -312,7 +312,7 @@ export function RoomHandles() {
     [],
   );
   const saved = selectedProp();
-  if (!stage || !saved) return null;
+  if (!stage || !saved) return <AnimalTag />;
   const prop = dragged.of(saved.id) ?? saved;
   return (
     <>

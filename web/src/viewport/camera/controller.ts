@@ -84,7 +84,7 @@ export class CameraController {
     };
     // A ground that is too large to draw on from afar is shown whole first.
     const whole = this.presets.overGround();
-    if (whole && whole.distance > 1.2 * this.orbit.distance) this.shot = whole;
+    if (whole && whole.distance > this.orbit.distance) this.shot = whole;
     this.transition.stop();
     this.transition.start(this.shot, this.shot === whole ? 3 : 1.7);
   }
@@ -93,8 +93,9 @@ export class CameraController {
   centreOn(frame: Frame): void {
     const moved = new Vector3(...frame.centre).sub(this.followTarget.centre);
     this.followTarget.start(frame);
-    this.orbit.target.add(moved);
-    if (!this.follows && this.setting !== this.orbit) this.setting.target.add(moved);
+    const views = [{ mode: this.mode, setting: this.setting }, this.beforeRoom];
+    const fixed = views.map((each) => each?.mode === "orbit" && each.setting);
+    for (const shot of new Set([this.orbit, ...fixed])) if (shot) shot.target.add(moved);
   }
 
   choose(mode: CameraMode): void {
@@ -147,6 +148,9 @@ export class CameraController {
     if (away) {
       this.enter(away.mode, away.setting);
       if (away.mode !== "orbit") this.orbit = away.orbit;
+    } else if (arranging && this.presets.outline) {
+      const whole = this.presets.overGround();
+      if (whole) this.leaveFor(() => this.enter("orbit", whole));
     } else if (arranging) {
       const seen = this.presets.furnitureSeen(this.goal());
       if (seen < (this.follows ? 0.7 : 0.4)) {
@@ -312,7 +316,7 @@ export class CameraController {
       const outside = (share: number) =>
         overshoot(setting, this.followTarget.centre, this.size, share);
       // Panning alone would leave the camera on one storey while the animal climbs to another.
-      if (this.presets.ground && outside(0.8).lengthSq()) {
+      if (this.presets.outline && outside(0.8).lengthSq()) {
         const climbed = this.followTarget.centre.y - setting.target.y;
         setting.target.y += climbed * dampFactor(seconds, 0.4);
       }

@@ -1,18 +1,22 @@
 import { Box3, MathUtils, Vector3 } from "three";
+import { hiddenShare } from "../cutaway";
+import type { GroundSurface } from "../groundSurface";
 import { sharedUniforms } from "../render/materials";
-import { fit, type Shot, shareSeen, shotIncluding, TAN_HALF_FOV, type ViewportSize } from "./shots";
+import { axes, fit, type Shot, shareSeen, shotIncluding, TAN_HALF_FOV, type ViewportSize } from "./shots";
 
 export const DOWN = Math.PI / 2 - 1e-3;
 export const HOME = { yaw: 1.15, pitch: 0.5 };
 const INDOORS = 0.85; // radians of pitch, from which little floor is behind walls
 const FURTHEST = 3.5; // times the playroom's first shot; from further the animal is a speck
+const WIDEST = 12; // the same for a look at the whole of a ground
 
 /** Composes the standard shots of the animal, its path and the room. */
 export class CameraPresets {
   /** How far the animal reaches from its middle, in hip heights. */
   radius = 1.5;
-  /** The corners of the box round the take's ground, and whether the animal starts under a roof. */
-  ground: { corners: Vector3[]; isIndoors: boolean } | null = null;
+  /** Points that bound the take's ground, if it has one. */
+  outline: Vector3[] | null = null;
+  private angle: Pick<Shot, "yaw" | "pitch"> = HOME;
 
   /** `centre` is the animal's. `route` and `furniture` return the points that bound each. */
   constructor(
@@ -21,6 +25,18 @@ export class CameraPresets {
     private readonly route: () => Vector3[],
     private readonly furniture: () => Vector3[],
   ) {}
+
+  /** Sets the shots for a ground, from the side that hides least round an animal at `foot`. */
+  survey(ground: GroundSurface | null, foot: Vector3): void {
+    [this.outline, this.angle] = [ground?.outline() ?? null, HOME];
+    if (!ground) return;
+    const yaws = [0, 1, 3, 2].map((quarters) => HOME.yaw - (quarters * Math.PI) / 2);
+    const hidden = yaws.map((yaw) =>
+      hiddenShare(ground, foot, axes({ ...HOME, yaw }).back.multiplyScalar(ground.size)),
+    );
+    const least = Math.min(...hidden);
+    this.angle = { yaw: yaws[hidden.indexOf(least)], pitch: least > 0.4 ? INDOORS : HOME.pitch };
+  }
 
   /** The distance at which the animal is about half as tall as the picture. */
   closeUpDistance(): number {
@@ -32,15 +48,17 @@ export class CameraPresets {
 
   /** The first shot of a take: its path, or some floor to draw on if it has none. */
   initialShot(isEmpty: boolean): Shot {
-    const shot = isEmpty ? (this.overGround() ?? this.home()) : this.overPath();
+    const shot = isEmpty ? (this.outline ? this.overGround() : this.home()) : this.overPath();
     const furthest = FURTHEST * this.home().distance;
-    if (shot.distance <= furthest) return shot;
-    return { ...this.angle(), target: this.centre.clone(), distance: furthest / 1.5 };
+    if (shot && shot.distance <= furthest) return shot;
+    return { ...this.angle, target: this.centre.clone(), distance: furthest / 1.5 };
   }
 
-  /** The whole of the take's ground, with the animal. */
+  /** The whole of the take's ground, unless it has none, or one that would dwarf the animal. */
   overGround(): Shot | null {
-    return this.ground && fit([...this.around(), ...this.ground.corners], this.angle(), this.size);
+    const points = this.outline && [...this.around(), ...this.outline];
+    const whole = points && fit(points, this.angle, this.size);
+    return whole && whole.distance < WIDEST * this.home().distance ? whole : null;
   }
 
   /** A shot relative to the animal, for a camera that is now `off` radians from its nose. */
@@ -71,10 +89,6 @@ export class CameraPresets {
     return shareSeen(shot, this.furniture(), this.size);
   }
 
-  private angle(): Pick<Shot, "yaw" | "pitch"> {
-    return this.ground?.isIndoors ? { ...HOME, pitch: INDOORS } : HOME;
-  }
-
   private home(): Shot {
     const [unit, { aspect }] = [sharedUniforms.unit.value, this.size];
     const halfWidth = Math.min(7.5 + 2.8 * aspect, 13.8); // hip heights of floor
@@ -85,11 +99,11 @@ export class CameraPresets {
   /** A shot of the path and the animal, with floor to draw on round even a short path. */
   private overPath(): Shot {
     const points = [...this.around(), ...this.route()];
-    const fitted = fit(points, this.angle(), this.size);
+    const fitted = fit(points, this.angle, this.size);
     const distance = 0.8 * this.home().distance;
     if (fitted.distance > distance) return fitted;
     const target = new Box3().setFromPoints(points).getCenter(new Vector3());
-    return shotIncluding({ target, ...this.angle(), distance }, points, this.size);
+    return shotIncluding({ target, ...this.angle, distance }, points, this.size);
   }
 
   /** The corners of a square of floor round the animal. */
