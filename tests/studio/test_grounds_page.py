@@ -19,6 +19,12 @@ def fur(planes):
     return int(((red - green > 35) & (green - blue > 25)).sum())
 
 
+def stray(points):
+    """How far, seen from above, some points get from the line between their ends."""
+    x, _, z = (points - points[0]).T
+    return np.abs(x * z[-1] - z * x[-1]).max() / np.hypot(x[-1], z[-1])
+
+
 @pytest.mark.parametrize("kind", ["blocks", "mesh"])
 def test_a_straight_drag_across_a_platform_makes_a_straight_path(person_with, kind):
     stage = Stage([Block(x=0, z=1.2, length=0.9, width=6, height=TOP)])
@@ -27,15 +33,16 @@ def test_a_straight_drag_across_a_platform_makes_a_straight_path(person_with, ki
         stage = grounds.stage_of(grounds.floor(x=(-2, 2), z=(-2, 3.5)), platform)
     me = person_with(purrform.Take(stage=stage))
     until(me.page, fur)
-    me.draw(me.at(0.72, 0.62), (me.at(0.2, 0.5), 1.5 * SLOW))
+    me.draw(me.at(0.72, 0.5), (me.at(0.25, 0.42), 1.7 * SLOW))
 
-    points, headings = (
-        np.reshape(me.state["route"]["points"], (-1, 3)),
-        me.state["route"]["headings"],
-    )
+    drawn, route = np.array(me.samples("path"))[:, 1:4], me.state["route"]
+    assert set(drawn[:, 1].round(3)) == {0, TOP}
+    assert stray(drawn) < 0.005
+    points = np.reshape(route["points"], (-1, 3))
     assert [points[0, 1], points[:, 1].max(), points[-1, 1]] == pytest.approx([0, TOP, 0], abs=0.02)
-    assert np.degrees(np.abs(np.diff(np.unwrap(headings))).sum()) < 10
-    assert set(np.round(me.samples("path"), 3)[:, 2]) == {0, TOP}
+    # The animal may square up a little to an edge that it meets at a slant.
+    assert stray(points) < 0.1
+    assert np.degrees(np.ptp(np.unwrap(route["headings"]))) < 30
 
 
 def test_a_dropped_room_is_sized_and_drawn_in_through_its_ceiling(studio, new_page, tmp_path):

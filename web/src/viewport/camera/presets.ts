@@ -2,7 +2,15 @@ import { Box3, MathUtils, Vector3 } from "three";
 import { hiddenShare } from "../cutaway";
 import type { GroundSurface } from "../groundSurface";
 import { sharedUniforms } from "../render/materials";
-import { axes, fit, type Shot, shareSeen, shotIncluding, TAN_HALF_FOV, type ViewportSize } from "./shots";
+import {
+  axes,
+  fit,
+  type Shot,
+  shareSeen,
+  shotIncluding,
+  TAN_HALF_FOV,
+  type ViewportSize,
+} from "./shots";
 
 export const DOWN = Math.PI / 2 - 1e-3;
 export const HOME = { yaw: 1.15, pitch: 0.5 };

@@ -1,5 +1,6 @@
 // A ground from a file. Both sides of a face are lit alike, since many are flipped.
-centroid varying vec3 p, facing;
+varying vec3 p;  // not at the centroid, which would spoil its derivatives along edges
+centroid varying vec3 facing;
 centroid varying vec2 at;
 centroid varying vec4 dye;
 
