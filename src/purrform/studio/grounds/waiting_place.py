@@ -34,13 +34,13 @@ def _on_ground(ground: Ground, size: float) -> Floats:
     room = terrain.clearance(points, levels + 2 * _UNEVEN, levels + _TALL, _OPEN)
     fits = (uneven < _UNEVEN) & (room > _BODY)
     if not fits.any():  # it waits on the floor beside the ground, facing it
-        return np.array([middle[0], least[1], least[2] - 2 * _BODY], float) * size
+        return np.asarray(size * np.array([middle[0], least[1], least[2] - 2 * _BODY]))
     # Each of these runs from 0 at best to about 1.
     far = lengths(points - middle) / lengths(most[::2] - middle)
     high = (levels - least[1]) / max(most[1] - least[1], _OPEN)
     costs = far + high + (1 - room / _OPEN) + 0.3 * uneven / _UNEVEN
     best = np.where(fits, costs, np.inf).argmin()
-    return np.array([points[best, 0], levels[best], points[best, 1]], float) * size
+    return np.asarray(size * np.array([points[best, 0], levels[best], points[best, 1]]))
 
 
 def _scattered(ground: Ground) -> Floats:

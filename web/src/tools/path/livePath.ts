@@ -214,8 +214,8 @@ export class LivePath implements FrameDriver {
     const sight = target.stoppingDistance + EDGE_CLEARANCE * rig.hip_height;
     let last = this.level;
     for (let way = 0; way < sight; way += PROBE * rig.hip_height) {
-      const [ahead, over] = [Math.cos(heading), last + CLIMBED * rig.hip_height];
-      const height = heightAt(blocks, x + way * Math.sin(heading), z + way * ahead, over);
+      const [dx, dz] = [way * Math.sin(heading), way * Math.cos(heading)];
+      const height = heightAt(blocks, x + dx, z + dz, last + CLIMBED * rig.hip_height);
       if (Math.abs(height - last) > rig.highest_edge) return true;
       last = height;
     }
