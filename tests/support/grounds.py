@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from purrform import Stage
+from purrform.geometry import quaternions
 from purrform.stage.ground import load_ground
 
 _SIDES = ((0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3))
@@ -104,3 +105,24 @@ def ground_of(*parts):
 
 def stage_of(*parts, blocks=(), post=None):
     return Stage(blocks, post, ground_of(*parts))
+
+
+def skin(plan, times, every=5):
+    """Some of the posed vertices, (times, points, 3), and the joint that each follows most."""
+    points, turns = plan.pose(times).world()
+    axes = quaternions.to_matrix(turns)
+    points = points - np.einsum("fjmn,jn->fjm", axes, plan.rig.skeleton.rest)
+    rest, joints, weights = (
+        np.concatenate([getattr(part, name) for part in plan.rig.parts])[::every]
+        for name in ("positions", "joints", "weights")
+    )
+    blend = np.zeros((len(rest), points.shape[1]))
+    np.add.at(blend, (np.arange(len(rest))[:, None], joints), weights)
+    spread = blend[..., None] * np.column_stack([rest, np.ones(len(rest))])[:, None]
+    frames = np.concatenate([axes, points[..., None]], axis=3).swapaxes(2, 3)
+    return spread.reshape(len(rest), -1) @ frames.reshape(len(points), -1, 3), blend.argmax(axis=1)
+
+
+def depth_in_box(points, least, most):
+    """How far each point is inside a box, or minus about how far it is outside."""
+    return np.minimum(points - least, np.subtract(most, points)).min(axis=-1)

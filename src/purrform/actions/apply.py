@@ -14,6 +14,7 @@ from purrform.actions.ground_contact import Lifts, rest_on_ground
 from purrform.actions.pose_timeline import Footstep, PoseTimeline, Posture
 from purrform.actions.postures import goals_for, standing_timeline
 from purrform.actions.sequence import compose, sequences
+from purrform.actions.side_step import with_room
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import ease
@@ -34,6 +35,7 @@ class _Staged:
     """A sequence's keyframes. Resting them on the ground is costly, so it waits for a pose."""
 
     def __init__(self, timeline: PoseTimeline, sequence: Sequence[TimedAction]) -> None:
+        timeline = with_room(timeline, sequence)
         compose(timeline, sequence)
         self.timeline, self._lock = timeline, threading.Lock()
         self._lifts: Lifts | None = None

@@ -111,7 +111,7 @@ class Site:
 
     def bedded(self, points: Floats, plane: Floats) -> Floats:
         """The same, for points on the stage and the plane's height at each."""
-        terrain = self.terrain.height(points)
+        terrain = self.terrain.height(points, plane)
         return np.where(np.abs(terrain - plane) < _BEDDING, terrain, plane)
 
     def patch(self, spots: Floats) -> tuple[Floats, Floats]:
@@ -126,8 +126,9 @@ class Site:
         yaws = np.array([yaw])
         for tries in (spot[None], spot + _NUDGES):
             points = self.on_stage(tries)
-            sound = is_sound(self.terrain, points, yaws, self.plane(tries))
-            sound &= np.abs(self.terrain.height(points) - self.plane(tries)) < STEP_UP
+            plane = self.plane(tries)
+            sound = is_sound(self.terrain, points, yaws, plane)
+            sound &= np.abs(self.terrain.height(points, plane) - plane) < STEP_UP
             if sound.any():
                 break
         spot = tries[sound.argmax()] if sound.any() else otherwise
@@ -175,14 +176,18 @@ class Footstep:
 class PoseTimeline:
     """Times given to its methods are time units into the phrase, before it is scaled to fit."""
 
-    def __init__(self, body: BodyModel, site: Site, standing: Floats) -> None:
+    def __init__(
+        self, body: BodyModel, site: Site, standing: Floats, start: Floats | None = None
+    ) -> None:
+        """`start` is the first and last posture, if that is a step away from `standing`."""
         self.body, self.site, self.standing = body, site, standing
+        self.start = standing if start is None else start
         self.fit, self.poses = body_fit_of(body), body.species.actions
         self.changes: list[Change] = []
         self.footsteps: list[Footstep] = []
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
-        self._posture = standing.copy()  # once all the changes so far are over
         self._kept = {"standing": standing}
+        self._posture = self.start.copy()  # once all the changes so far are over
         self._lifted: dict[int, float] = {}
         self.origin, self.scale = 0.0, 1.0
 
@@ -343,7 +348,7 @@ class PoseTimeline:
         changes = self.changes if changes is None else changes
         rows = np.zeros((len(times), Posture.width), order="F")
         over = np.zeros((len(times) + 1, Posture.width))
-        over[0] = self.standing
+        over[0] = self.start
         spans = np.searchsorted(times, [(change.start, change.end) for change in changes])
         for change, (first, stop) in zip(changes, spans.tolist(), strict=True):
             if first < stop:

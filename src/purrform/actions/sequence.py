@@ -9,7 +9,7 @@ import numpy as np
 from purrform.actions.pose_timeline import Level, PoseTimeline
 from purrform.actions.repertoire import AT_EASE
 from purrform.actions.resting import LIE, SIT, SLEEP, Choreography, get_up
-from purrform.actions.standing import STAND_AT_EASE
+from purrform.actions.standing import STAND_AT_EASE, step_back, step_home
 from purrform.actions.stretch import STRETCH
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.trajectory.requests import TimedAction
@@ -45,7 +45,8 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     """Key a sequence, which starts and ends in the stand."""
     runs = [list(same) for _, same in groupby(actions, lambda action: action.name)]
     actions = [TimedAction(same[0].name, same[0].start, same[-1].end) for same in runs]
-    trial = _Trial(timeline.body, timeline.site, timeline.standing)
+    trial = _Trial(timeline.body, timeline.site, timeline.standing, timeline.start)
+    steps_aside = timeline.start is not timeline.standing
     phrases: list[Phrase] = []
     natural, starts, scales = [], [], []
     level: Level = "standing"
@@ -55,6 +56,10 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
         level = choreography.level
         if action is actions[-1]:
             own.append(partial(get_up, level=level))
+        if steps_aside and action is actions[0]:
+            own[0] = partial(_enter_aside, choreography, time)
+        if steps_aside and action is actions[-1]:
+            own.append(step_back)
         lengths = np.array([phrase(trial) for phrase in own])
         # An action with no way out fills its time by itself.
         share = _MOVING if level != "standing" else 1.0
@@ -85,3 +90,9 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
 
 def _enter(choreography: Choreography, level: Level, time: float, timeline: PoseTimeline) -> float:
     return choreography.enter(timeline, level, time)
+
+
+def _enter_aside(choreography: Choreography, time: float, timeline: PoseTimeline) -> float:
+    stepping = step_home(timeline)
+    timeline.wait(stepping)
+    return stepping + choreography.enter(timeline, "standing", time - 2 * stepping)

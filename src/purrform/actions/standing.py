@@ -1,10 +1,40 @@
-"""The keyframes of standing at rest, in the units of `resting`. It takes the place of a sit."""
+"""The keyframes of stepping aside, and of standing at rest, which takes the place of a sit.
+
+Units are those of `resting`.
+"""
+
+import math
+
+import numpy as np
 
 from purrform.actions.pose_timeline import Level, PoseTimeline
 from purrform.actions.resting import Choreography, get_up
-from purrform.solver.legs import LH
+from purrform.solver.legs import LF, LH, RF, RH
 
 _TIPPED = 1.0  # radians that a resting hoof is tipped onto its toe
+_LONGEST_STEP = 0.45  # hip heights
+_ROUND, _SWING = 3.6, 1.2  # time units in which all four paws step, and one does
+
+
+def step_home(s: PoseTimeline) -> float:
+    """Shuffle to the standing place, leading with the legs on that side."""
+    way = s.home("hips") - s.value("hips")
+    rounds = math.ceil(np.hypot(*way) / _LONGEST_STEP)
+    order = (LH, LF, RH, RF) if way[0] > 0 else (RH, RF, LH, LF)
+    s.restore(0.0, _ROUND * rounds + 0.4, "hips")
+    for number in range(rounds):
+        left = way * (rounds - 1 - number) / rounds
+        for turn, leg in enumerate(order):
+            start = _ROUND * (number + turn / 4)
+            to = s.home("spot", leg) - left if left.any() else None
+            s.step(leg, start, start + _SWING, to, high=0.7)
+    return _ROUND * rounds + 0.4
+
+
+def step_back(s: PoseTimeline) -> float:
+    """Return to the prints from which it stepped aside."""
+    s.standing = s.start
+    return step_home(s)
 
 
 def _enter(s: PoseTimeline, level: Level, time: float) -> float:
