@@ -11,6 +11,7 @@ import numpy as np
 
 from purrform.actions.breathing import enliven, pant
 from purrform.actions.ground_contact import Lifts, rest_on_ground
+from purrform.actions.low_ceiling import is_low, lying_instead, stay_ducked
 from purrform.actions.pose_timeline import Footstep, PoseTimeline, Posture
 from purrform.actions.postures import goals_for, standing_timeline
 from purrform.actions.sequence import compose, sequences
@@ -35,6 +36,8 @@ class _Staged:
     """A sequence's keyframes. Resting them on the ground is costly, so it waits for a pose."""
 
     def __init__(self, timeline: PoseTimeline, sequence: Sequence[TimedAction]) -> None:
+        self.is_low = is_low(timeline.body, timeline.site)
+        sequence = lying_instead(sequence) if self.is_low else sequence
         timeline = with_room(timeline, sequence)
         compose(timeline, sequence)
         self.timeline, self._lock = timeline, threading.Lock()
@@ -84,6 +87,8 @@ class ActionPlan:
             postures, idle = staged.postures(times), idle_motion(self.step_plan.route.seams, ticks)
             own = goals_for(self.body, staged.timeline.site, postures)
             enliven(own, base, postures, times, idle, staged.timeline.fit)
+            if staged.is_low:
+                stay_ducked(self.body, own, base)
             inside, change = np.minimum(times - start, end - times), own.values - base.values
             for columns, handover in zip((_BODY, _LEGS), _HANDOVER, strict=True):
                 share = ease(inside, 0.0, min(handover, (end - start) / 2))

@@ -144,17 +144,6 @@ def _limb_lifts(timeline: PoseTimeline, postures: Posture) -> Floats:
     return amounts
 
 
-def skin_points(timeline: PoseTimeline, postures: Posture) -> Floats:
-    """(points, 3) of the trunk, head and legs in all the postures, from the site's origin."""
-    body = timeline.body
-    frames = _frames(timeline, goals_for(body, timeline.site, postures))
-    joints = body.solver_rig.legs[:, LOWER:].ravel()
-    rest = np.column_stack([body.solver_rig.rest[joints], np.ones(len(joints))])
-    legs = np.einsum("ajkp,jk->ajp", frames.reshape(3, -1, 4, frames.shape[2])[:, joints], rest)
-    skins = [[body.volume.skins[region] @ axis for axis in frames] for region in _REGIONS]
-    return np.concatenate([legs, *skins], axis=1).reshape(3, -1).T
-
-
 def _overreach(timeline: PoseTimeline, postures: Posture) -> Floats:
     """(postures, 2): how much lower each girdle must be for its planted paws to hold."""
     goals, body = goals_for(timeline.body, timeline.site, postures), timeline.body

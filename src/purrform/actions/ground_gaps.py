@@ -100,6 +100,17 @@ def _leg_gaps(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: F
     return np.asarray(np.minimum(margin[:, LEFT_LEGS], margin[:, RIGHT_LEGS]))
 
 
+def skin_points(timeline: PoseTimeline, postures: Posture) -> Floats:
+    """(points, 3) of the trunk, head and legs in all the postures, from the site's origin."""
+    body = timeline.body
+    frames = frames_of(timeline, goals_for(body, timeline.site, postures))
+    joints = body.solver_rig.legs[:, LOWER:].ravel()
+    rest = np.column_stack([body.solver_rig.rest[joints], np.ones(len(joints))])
+    legs = np.einsum("ajkp,jk->ajp", frames.reshape(3, -1, 4, frames.shape[2])[:, joints], rest)
+    skins = [[body.volume.skins[region] @ axis for axis in frames] for region in REGIONS]
+    return np.concatenate([legs, *skins], axis=1).reshape(3, -1).T
+
+
 def _above(site: Site, skin: sparse.csr_array, frames: Floats, on_plane: bool) -> Floats:
     """(points, postures): the skin's height over the ground, or over the site's plane."""
     x, y, z = (skin @ axis for axis in frames)
@@ -109,8 +120,9 @@ def _above(site: Site, skin: sparse.csr_array, frames: Floats, on_plane: bool) -
         return np.asarray(y - plane)
     points = np.empty((*x.shape, 2))
     points[..., 0], points[..., 1] = x + site.origin[0], z + site.origin[1]
-    floor = np.where(y - plane < _NEAR, site.bedded(points, plane), plane)
-    return np.asarray(y - floor)
+    near = y - plane < _NEAR
+    plane[near] = site.bedded(points[near], plane[near])
+    return np.asarray(y - plane)
 
 
 def _as_block(site: Site) -> Solids:

@@ -6,7 +6,7 @@ yaws are from the standing heading. Left is also the side that the animal curls 
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -98,6 +98,7 @@ class Site:
     heading: float
     level: float  # of the plane, at the origin
     slope: Floats  # its rise to the left and forward
+    is_cramped: bool = False  # there is no space to curl up, as on stairs
 
     def on_stage(self, spots: Floats) -> Floats:
         return self.origin + turned(spots, np.array(self.heading))
@@ -183,6 +184,8 @@ class PoseTimeline:
         self.body, self.site, self.standing = body, site, standing
         self.start = standing if start is None else start
         self.fit, self.poses = body_fit_of(body), body.species.actions
+        if site.is_cramped:
+            self.fit = replace(self.fit, curl=0.0)
         self.changes: list[Change] = []
         self.footsteps: list[Footstep] = []
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground

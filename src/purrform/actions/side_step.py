@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from purrform.actions.ground_contact import skin_points
+from purrform.actions.ground_gaps import skin_points
 from purrform.actions.pose_timeline import PoseTimeline, Posture, Site
 from purrform.actions.sequence import compose
 from purrform.geometry.arrays import Bools, Floats
@@ -27,6 +27,7 @@ _FURTHEST = 0.85
 _SHIFTS = _CELL * np.mgrid[-7:8, -7:8].reshape(2, -1).T
 _SHIFTS = _SHIFTS[lengths(_SHIFTS) <= _FURTHEST]
 _SHIFT_COST = 3.0  # in cells that do not fit, for each hip height of the step
+_CRAMPED = 0.05  # the share of those cells from which it does not try to curl up
 _MOST_POSES = 24  # of a long sequence, which by then is repeating itself
 _OPEN = Terrain(Solids(), np.zeros((0, 3)))
 
@@ -39,35 +40,38 @@ def with_room(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> PoseTim
         return timeline
     across = np.arange(-reach, reach, 2 * _CELL)
     around = np.stack(np.meshgrid(across, across + body.span / 2), axis=-1)
-    walls, drops = _faults(site, around, np.array(2.0), 2 * _CELL)
-    if not (walls | drops).any():
+    walls, above = _survey(site, around, np.array(2.0), 2 * _CELL)
+    if not (walls | (above < -STEP_UP)).any():
         return timeline
     cells, lows, highs = _space(timeline, actions)
     if not len(cells):
         return timeline
     spots = cells + _SHIFTS[:, None]
-    walls, drops = _faults(site, spots, highs, _BERTH)
+    walls, above = _survey(site, spots, highs, _BERTH)
     # What hangs over a step or a ledge is not in its way.
-    above = site.terrain.height(site.on_stage(spots), site.plane(spots)) - site.plane(spots)
-    faults = (walls & ~((above > STEP_UP) & (above + _CELL < lows))) | (drops & (lows < _BORNE))
+    faults = (walls & ~((above > STEP_UP) & (above + _CELL < lows))) | (
+        (above < -STEP_UP) & (lows < _BORNE)
+    )
     costs = faults.sum(axis=1) + _SHIFT_COST * lengths(_SHIFTS)
     # Nor may it step through a thin wall, to where there is more room.
     ways = np.linspace(0, 1, 8)[:, None] * _SHIFTS[:, None]
     ways = np.concatenate([ways, ways + np.array([0, body.span])], axis=1)
-    walled = _faults(site, ways, np.array(2 * STEP_UP), _CELL / 2)[0].any(axis=1)
-    shift = _SHIFTS[np.where(walled & _SHIFTS.any(axis=1), np.inf, costs).argmin()]
-    return _moved(timeline, shift) if shift.any() else timeline
+    walled = _survey(site, ways, np.array(2 * STEP_UP), _CELL / 2)[0].any(axis=1)
+    best = np.where(walled & _SHIFTS.any(axis=1), np.inf, costs).argmin()
+    if faults[best].mean() > _CRAMPED:
+        timeline = PoseTimeline(body, replace(site, is_cramped=True), timeline.standing)
+    return _moved(timeline, _SHIFTS[best]) if _SHIFTS[best].any() else timeline
 
 
-def _faults(site: Site, spots: Floats, highs: Floats, berth: float) -> tuple[Bools, Bools]:
-    """Which spots have something solid near them and below `highs`, and which are over a drop."""
+def _survey(site: Site, spots: Floats, highs: Floats, berth: float) -> tuple[Bools, Floats]:
+    """Which spots are near something below `highs`, and how far the ground is over the plane."""
     terrain, points, plane = site.terrain, site.on_stage(spots), site.plane(spots)
     above = terrain.height(points, plane) - plane
     low = plane + STEP_UP / 2 + berth * lengths(site.slope)
     walls = (above > STEP_UP) | ~terrain.is_free(points, low, np.maximum(plane + highs, low), berth)
     for x, z, radius in terrain.obstacles.tolist():
         walls |= lengths(points - (x, z)) < radius + berth
-    return walls, above < -STEP_UP
+    return walls, above
 
 
 def _space(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> tuple[Floats, Floats, Floats]:

@@ -21,7 +21,7 @@ def step_home(s: PoseTimeline) -> float:
     way = s.home("hips") - s.value("hips")
     rounds = math.ceil(np.hypot(*way) / _LONGEST_STEP)
     order = (LH, LF, RH, RF) if way[0] > 0 else (RH, RF, LH, LF)
-    s.restore(0.0, _ROUND * rounds + 0.4, "hips")
+    s.move(0.0, _ROUND * rounds + 0.4, hips=s.home("hips"))
     for number in range(rounds):
         left = way * (rounds - 1 - number) / rounds
         for turn, leg in enumerate(order):

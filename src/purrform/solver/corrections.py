@@ -73,6 +73,7 @@ _STEEPEST = 0.9  # sine of the furthest that a bone is tipped up
 _LEAN = 0.05  # fraction of its length by which an upright bone is taken to lean
 _TAIL_LOOKAHEAD = 2.0  # bones
 _TAIL_LEVER = 0.28  # short bones share a bend round the body over this length, or they would snap
+_TAIL_FEELER = 0.12  # how much further a tail looks for walls, so that it has room to bend
 _CURLED = 0.3, 0.9  # ramp of the angle from straight back, over which a tail comes to uncurl
 _UNCURL = 1.8  # times the turn that would do if the body lay straight across the tail's way
 _MOST_UNCURL = 0.6, 0.5  # soft limit for one joint
@@ -318,7 +319,7 @@ def correct_tail(rig: SolverRig, solids: Solids, goal: Goals, pose: Pose) -> Non
     has_walls = len(rig.tail) > 0 and not is_empty(solids)
     if has_walls:
         root, whole = point_of(pose, rig.tail[0]), rig.tail_bone * len(rig.tail)
-        has_walls = is_near_wall(solids, root, whole + 2 * rig.tail_girth, root)
+        has_walls = is_near_wall(solids, root, whole + _TAIL_FEELER + 2 * rig.tail_girth, root)
     for index in range(len(rig.tail)):
         joint, limited = rig.tail[index], len(rig.legs) + index
         _limit(rig, pose, limited)
@@ -330,13 +331,13 @@ def correct_tail(rig: SolverRig, solids: Solids, goal: Goals, pose: Pose) -> Non
             _limit(rig, pose, limited)
             bone = rotate(rotation_of(pose, joint), own)
         if has_walls:
-            steer_clear(solids, pose, joint, scaled(bone, reach), rig.tail_girth, reach, 1.0)
+            feeler = reach + _TAIL_FEELER
+            steer_clear(solids, pose, joint, scaled(bone, feeler), rig.tail_girth, feeler, 1.0)
             _limit(rig, pose, limited)
             bone = rotate(rotation_of(pose, joint), own)
         # Looking past the bone's end lays the tail down in a curve, which its limits can follow.
         end = add_scaled(start, bone, rig.tail_bone * min(_TAIL_LOOKAHEAD, left))
-        over = add_scaled(start, UP, rig.tail_girth)
-        sunk = support_height(solids, end, 0.0, over) + rig.tail_girth + goal.tail_fringe - end[1]
+        sunk = support_height(solids, end, 0.0, start) + rig.tail_girth + goal.tail_fringe - end[1]
         if sunk > 0:
             after = rig.tail[min(index + 1, len(rig.tail) - 1)]
             kept = rotation_of(pose, after)

@@ -96,8 +96,7 @@ def _lay_out(
     """
     start, (x, y, z) = point_of(pose, joint), rotate(rotation_of(pose, joint), arm)
     sin, cos = sincos(away)
-    ahead, over = x * sin + z * cos, add(start, (0.0, girth, 0.0))
-    ground = support_height(solids, add(start, (x, y, z)), 0.0, over)
+    ahead, ground = x * sin + z * cos, support_height(solids, add(start, (x, y, z)), 0.0, start)
     headroom = (start[1] - ground - girth) / max(math.hypot(ahead, y), 1e-9)
     least = math.acos(clipped(headroom, -0.5, _GRAZING)) - _TIPPING * max(headroom - _GRAZING, 0.0)
     angle = math.atan2(ahead, -y)

@@ -7,7 +7,7 @@ Points are in metres, and `hip` is the animal's hip height.
 
 import math
 
-from purrform.geometry.triangle_tree import Column, TriangleTree, column, level_ray
+from purrform.geometry.triangle_tree import Column, TriangleTree, column, level_ray, next_leaf
 from purrform.geometry.vec_quat import Vector, add_scaled
 from purrform.runtime.jit import routine
 
@@ -19,6 +19,7 @@ _HOLE, _PIT = 0.25, 0.3  # a hole is bridged if it is narrower than the first, a
 
 # In metres, since buildings are made for people.
 _ROOM, _HALL = 1.8, 5.0  # the least height of a room, and the most if its faces point outwards
+_FURNITURE = 1.0  # the tallest wide thing that is still solid with its faces flipped
 _BOARD = 0.12  # two faces that are this close are a board, even if both are flipped
 _CEILING = 0.4  # the thickest that is taken for one at a glance
 _WALL, _PILLAR = 0.6, 3.0  # the thickest tall solid: with any faces, and with all of them outwards
@@ -41,11 +42,11 @@ def storey(mesh: TriangleTree, floor: float, hip: float, feet: Vector) -> tuple[
     """
     x, level, z = feet
     seam = _SEAM * hip
-    found = column(mesh, feet, seam)
+    found = column(mesh, (x, level + CRAWL * hip, z), seam)
     ground = max(found.below, floor)
     if level - ground > _PIT * hip:
         ground = _bridged(mesh, hip, (x, level + _PIT * hip, z), ground)
-    is_buried = level < floor - _PIT * hip
+    is_buried = level < floor - _PIT * hip and found.below == -math.inf
     while found.above < math.inf:
         base = max(level, ground)
         headroom = found.above - base
@@ -64,12 +65,18 @@ def storey(mesh: TriangleTree, floor: float, hip: float, feet: Vector) -> tuple[
 def _bridged(mesh: TriangleTree, hip: float, over: Vector, bottom: float) -> float:
     """The height of the rim, if a point is over a small hole, and otherwise `bottom`."""
     widest, least = _HOLE * hip, bottom + _PIT * hip
+    x, y, z = over
+    first, stop, _ = next_leaf(
+        mesh, (x - widest, least, z - widest), (x + widest, y, z + widest), 0
+    )
+    if first == stop:  # there is nothing that could be a rim
+        return bottom
     for pair in range(0, 4, 2):
-        one, first = _rim(mesh, hip, over, _WAYS[pair], least)
+        one, near = _rim(mesh, hip, over, _WAYS[pair], least)
         if one <= widest:
-            other, second = _rim(mesh, hip, over, _WAYS[pair + 1], least)
-            if abs(second - first) < one + other <= widest * (1 + 2 * 0.5**_HALVINGS):
-                return first + (second - first) * one / (one + other)
+            other, far = _rim(mesh, hip, over, _WAYS[pair + 1], least)
+            if abs(far - near) < one + other <= widest * (1 + 2 * 0.5**_HALVINGS):
+                return near + (far - near) * one / (one + other)
     return bottom
 
 
@@ -93,7 +100,7 @@ def _rim(
 def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bool:
     """Whether the space from a point up to the next surface is inside something."""
     headroom, is_top = found.above - base[1], found.above_facing > 0
-    is_tall = found.above - found.below > _ROOM
+    is_tall = found.above - found.below > (_ROOM if is_top else _FURNITURE)
     thickest = _BOARD if is_top else _CEILING if is_tall and found.below > -math.inf else _ROOM
     is_slab = found.above_facing * found.beyond_facing < 0 and found.beyond - found.above < thickest
     is_low = headroom < _TREAD * hip
@@ -102,7 +109,8 @@ def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bo
     if not is_slab and (found.below == -math.inf or (is_top and is_low)):
         return True  # a hill, or the tread of a stair
     start = base[0], base[1] + CRAWL * hip / 2, base[2]
-    if is_tall and not (_is_under_hill(mesh, hip, start, found) or _is_narrow(mesh, start, is_top)):
+    aloft = base[0], found.above - _BOARD, base[2]  # over the furniture, with its narrow gaps
+    if is_tall and not (_is_under_hill(mesh, hip, start, found) or _is_narrow(mesh, aloft, is_top)):
         return False
     # Under a face that says it is a top, fewer walls are proof enough, and one may be missing.
     is_trusted = is_top and not is_slab

@@ -1,0 +1,95 @@
+"""Load large grounds and plan on them, each beside its peer in the same run.
+
+Run with `uv run python benchmarks/terrain.py`.
+"""
+
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from timing import FPS, Result, best_of, peak_megabytes
+
+import purrform
+from purrform import Stage, Take
+from purrform.stage.ground import load_ground
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
+import grounds
+
+LOAD_SECONDS, LOAD_MEGABYTES, PLANNING, GROWTH = 5, 1000, 2, 1.2  # the targets
+SIDE, SECONDS = 50.0, 60  # metres across the hills; of the route
+
+
+def hills(triangles: int) -> np.ndarray:
+    span, cell = (-SIDE / 2, SIDE / 2), SIDE / np.sqrt(triangles / 2)
+    return grounds.field(lambda x, z: 0.3 * np.sin(1.1 * x) * np.cos(0.9 * z), span, span, cell)
+
+
+def loaded(path: Path) -> Stage:
+    stage = Stage(ground=load_ground(path, up="y"))
+    stage.terrain.height_at(0.0, 0.0, 0.0)
+    return stage
+
+
+def plan_on(stage: Stage, posed: bool = False) -> None:
+    """A winding minute that goes from a walk to a trot and back."""
+    times = np.arange(0, SECONDS, 1 / FPS)
+    speeds, heading = 1 + 0.5 * np.sin(0.3 * times), 0.12 * times + 0.6 * np.sin(0.4 * times)
+    points = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)]).cumsum(0) / FPS
+    planned = purrform.plan(Take(stage=stage).with_path(purrform.curve_from_points(times, points)))
+    if posed:
+        planned.pose(times)
+    else:
+        planned._evaluator.prepare(0.0, planned.duration)
+
+
+def main() -> list[Result]:
+    half, full = hills(500_000), hills(2_000_000)
+    specks = half[:6] + 10.0 ** np.linspace(2, 4.5, 6)[:, None, None] * (1, 0, 1)
+    sheets = [grounds.floor(-1 - n, (-2e3, 2e3), (-2e3, 2e3), cell=1e4) for n in range(3)]
+    soups = {
+        "half": [half],
+        "full": [full],
+        "far": [half, hills(1_400_000) + np.array([2 * SIDE, 0, 0])],
+        "uneven": [half, specks, *sheets],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {name: grounds.write_stl(Path(folder, f"{name}.stl"), *soups[name]) for name in soups}
+        short, long = (best_of(partial(loaded, paths[name]), 1) for name in ("half", "full"))
+        small, large = (peak_megabytes(partial(loaded, paths[name])) for name in ("half", "full"))
+        stages = {name: loaded(paths[name]) for name in ("half", "far", "uneven")}
+    flat, hilly = (best_of(partial(plan_on, stage), 5) for stage in (Stage(), stages["half"]))
+    posed = [best_of(partial(plan_on, stage, True), 5) for stage in (Stage(), stages["half"])]
+    results = [
+        Result(
+            "Load 500,000 triangles",
+            f"{LOAD_SECONDS} s, {LOAD_MEGABYTES:,} MB",
+            f"{short:.1f} s, {small:.0f} MB",
+            short < LOAD_SECONDS and small < LOAD_MEGABYTES,
+        ),
+        Result(
+            "Load 2 million",
+            f"{4 * GROWTH:g} x",
+            f"{long:.1f} s, {large:.0f} MB",
+            max(long / short, large / small) <= 4 * GROWTH,
+            f"{long / short:.1f} x and {large / small:.1f} x a quarter as many",
+        ),
+    ]
+    rows = [
+        ("Plan 60 s on 500,000", hilly, flat, PLANNING, "the flat stage"),
+        ("Plan and pose it", posed[1], posed[0], PLANNING, "the flat stage"),
+    ]
+    for name, what in (("far", "1.4 million more, far off"), ("uneven", "huge ones and far specks")):
+        time = best_of(partial(plan_on, stages[name]), 5)
+        rows.append((f"Plan with {what}", time, hilly, GROWTH, "without them"))
+    for what, time, peer, most, name in rows:
+        ratio = time / peer
+        measured = f"{1000 * time:.0f} ms"
+        results.append(Result(what, f"{most:g} x", measured, ratio <= most, f"{ratio:.2f} x {name}"))
+    return results
+
+
+if __name__ == "__main__":
+    print(*main(), sep="\n")
