@@ -56,7 +56,9 @@ def main() -> list[Result]:
         "uneven": [half, specks, *sheets],
     }
     with tempfile.TemporaryDirectory() as folder:
-        paths = {name: grounds.write_stl(Path(folder, f"{name}.stl"), *soups[name]) for name in soups}
+        paths = {
+            name: grounds.write_stl(Path(folder, f"{name}.stl"), *soups[name]) for name in soups
+        }
         short, long = (best_of(partial(loaded, paths[name]), 1) for name in ("half", "full"))
         small, large = (peak_megabytes(partial(loaded, paths[name])) for name in ("half", "full"))
         stages = {name: loaded(paths[name]) for name in ("half", "far", "uneven")}
@@ -81,13 +83,18 @@ def main() -> list[Result]:
         ("Plan 60 s on 500,000", hilly, flat, PLANNING, "the flat stage"),
         ("Plan and pose it", posed[1], posed[0], PLANNING, "the flat stage"),
     ]
-    for name, what in (("far", "1.4 million more, far off"), ("uneven", "huge ones and far specks")):
+    for name, what in (
+        ("far", "1.4 million more, far off"),
+        ("uneven", "huge ones and far specks"),
+    ):
         time = best_of(partial(plan_on, stages[name]), 5)
         rows.append((f"Plan with {what}", time, hilly, GROWTH, "without them"))
     for what, time, peer, most, name in rows:
         ratio = time / peer
         measured = f"{1000 * time:.0f} ms"
-        results.append(Result(what, f"{most:g} x", measured, ratio <= most, f"{ratio:.2f} x {name}"))
+        results.append(
+            Result(what, f"{most:g} x", measured, ratio <= most, f"{ratio:.2f} x {name}")
+        )
     return results
 
 
