@@ -13,7 +13,7 @@ from scipy.interpolate import CubicSpline
 from purrform.body.model import ROLLS, BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import lengths, turned
-from purrform.geometry.filters import Spring, ease, envelope
+from purrform.geometry.filters import Spring, ease, envelope, spread
 from purrform.geometry.vec_quat import (
     Point,
     Vector,
@@ -66,6 +66,7 @@ _MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and
 _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
 _SPARED_CURL = 0.6  # and of its curl, which would crowd a leg that is drawn up to a high step
 _HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which both hold throughout
+_GLANCE, _SMOOTH = 5, 0.03  # ticks between first looks at a mesh; hip heights of no account
 _EDGE_RADIUS = 0.2  # time units by which a paw rises early for an edge
 _STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
@@ -169,7 +170,7 @@ def move_paw(
     if not terrain.is_bare(spot, _NEARBY):
         ends = stances.footprint.y.take([(begun - 1).clip(0), begun])
         flights = steps.flights[max(first - 1, 0) : last + 1]
-        clearance = _clearance(body, terrain, leg, notes, goals, ends, swinging)
+        clearance = _clearance(body, terrain, leg, notes, goals, ends, swinging, window.start)
         # A paw that has climbed over an edge is high enough, and needs less of its usual lift.
         high = ease(np.ptp(ends, axis=0), *_HIGH_STEP) * ~np.append(False, flights)[begun]
         climbed = np.maximum(clearance, goals.lift * high)
@@ -250,22 +251,35 @@ def _clearance(
     goals: LegGoals,
     ends: Floats,
     swinging: Bools,
+    first: int,
 ) -> Floats:
     """Extra height that takes a swinging paw over whatever lies between two prints.
 
-    `ends` are the heights of those prints, (2, ticks).
+    `ends` are the heights of those prints, (2, ticks), from the tick `first` on.
     """
     (_, heel), (_, toe), (left, _), (right, _) = outline_of(body, leg).tolist()
     hock = heel - _HOCK[girdle_of(leg)]
     probes = np.array([(0, hock), (0, heel), (0, toe), (0, toe + _TOE), (left, 0), (right, 0)])
-    arms, level = turned(probes, goals.paw.yaw[swinging, None]), ends[:, swinging].max(axis=0)
-    under = terrain.height(notes.spot.plan[swinging, None] + arms, level[:, None])
-    under -= (arms * goals.slope.values[swinging, None]).sum(axis=2)
-    # Anything higher is a wall that the paw passes.
-    under[under > level[:, None] + max(_MOST_CLEARANCE, body.species.jump.step)] = -np.inf
-    needed, progress = np.zeros(len(swinging)), notes.progress
-    top = np.minimum(under.max(axis=1), level + _MOST_CLEARANCE)
-    needed[swinging] = (top - notes.spot.y[swinging]).clip(0)
+    levels, spot, progress = ends.max(axis=0), notes.spot, notes.progress
+
+    def rises(ticks: Bools) -> Floats:
+        arms, level = turned(probes, goals.paw.yaw[ticks, None]), levels[ticks]
+        under = terrain.height(spot.plan[ticks, None] + arms, level[:, None])
+        under -= (arms * goals.slope.values[ticks, None]).sum(axis=2)
+        # Anything higher is a wall that the paw passes.
+        under[under > level[:, None] + max(_MOST_CLEARANCE, body.species.jump.step)] = -np.inf
+        top = np.minimum(under.max(axis=1), level + _MOST_CLEARANCE)
+        return np.asarray((top - spot.y[ticks]).clip(0))
+
+    if terrain.has_mesh:  # a look at one is costly, and most swings pass over nothing
+        glanced = swinging & ((first + np.arange(len(swinging))) % _GLANCE == 0)
+        reach, rough = lengths(probes).max(), np.zeros(len(swinging))
+        low = spot.y[glanced] + _SMOOTH + reach * lengths(goals.slope.values[glanced])
+        has_sill = ~terrain.is_free(spot.plan[glanced], low, low + _MOST_CLEARANCE, reach)
+        rough[glanced] = has_sill | (rises(glanced) > _SMOOTH)
+        swinging = swinging & (spread(rough, 2 * _GLANCE) > 0)
+    needed = np.zeros(len(swinging))
+    needed[swinging] = rises(swinging)
     needed = envelope(needed, _EDGE_RADIUS * TICKS_PER_UNIT) * ease(progress, 0.0, _OVER_EDGES[0])
     return needed * ease(progress, 1.0, _OVER_EDGES[1])
 
