@@ -226,7 +226,7 @@ def test_the_planners_ground_is_the_stages():
     stage = Stage([*Stage.playroom().blocks, Block(1.0, 1.0, 2.0, 0.3, 0.1, 0.5, heading=0.7)])
     ground = stage.terrain.in_units_of(0.25)
     points = np.random.default_rng(0).uniform(-6, 24, (40, 100, 2))
-    assert ground.height(points) == pytest.approx(4 * stage.height(points / 4))
+    assert ground.height(points, 0) == pytest.approx(4 * stage.height(points / 4))
     for point in points[0]:
         near = points[np.linalg.norm(points - point, axis=-1) < 3]
-        assert not (ground.is_bare(point[None], 3.0) and ground.height(near).any())
+        assert not (ground.is_bare(point[None], 3.0) and ground.height(near, 0).any())

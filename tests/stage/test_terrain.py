@@ -40,9 +40,9 @@ def brute_height(blocks, points, berth=None):
 def test_heights_are_those_of_the_highest_block(count):
     blocks, points = scattered(count)
     terrain, expected = Stage(blocks).terrain, brute_height(blocks, points)
-    assert terrain.height(points) == pytest.approx(expected)
-    assert terrain.in_units_of(0.3).height(points / 0.3) == pytest.approx(expected / 0.3)
-    assert [terrain.height_at(*point) for point in points[::7]] == pytest.approx(expected[::7])
+    assert terrain.height(points, 0) == pytest.approx(expected)
+    assert terrain.in_units_of(0.3).height(points / 0.3, 0) == pytest.approx(expected / 0.3)
+    assert [terrain.height_at(*point, 0) for point in points[::7]] == pytest.approx(expected[::7])
     for berth in (0.0, 0.6):
         found = [
             support_height(terrain.solids, (x, 0, z), berth, (x, 9, z)) for x, z in points[::7]
@@ -61,7 +61,7 @@ def test_only_blocks_within_reach_count_as_near(count):
         assert terrain.is_bare(some, reach) == (not near.any())
         boxed = ((least < some.max(axis=0)) & (some.min(axis=0) < most)).all(axis=1)
         kept = [block for block, inside in zip(blocks, boxed, strict=True) if inside]
-        assert terrain.around(some, reach).height(points) == pytest.approx(
+        assert terrain.around(some, reach).height(points, 0) == pytest.approx(
             brute_height(kept, points)
         )
 

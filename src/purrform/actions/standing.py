@@ -19,7 +19,7 @@ _ROUND, _SWING = 3.6, 1.2  # time units in which all four paws step, and one doe
 def step_home(s: PoseTimeline) -> float:
     """Shuffle to the standing place, leading with the legs on that side."""
     way = s.home("hips") - s.value("hips")
-    rounds = math.ceil(np.hypot(*way) / _LONGEST_STEP)
+    rounds = math.ceil(math.hypot(*way) / _LONGEST_STEP)
     order = (LH, LF, RH, RF) if way[0] > 0 else (RH, RF, LH, LF)
     s.move(0.0, _ROUND * rounds + 0.4, hips=s.home("hips"))
     for number in range(rounds):

@@ -207,8 +207,8 @@ class Stage:
         return 0.0 if self.ground is None else self.ground.floor
 
     def height(self, plan: Floats) -> Floats:
-        """Ground height under plan points (..., 2) given as x, z."""
-        return self.terrain.height(plan)
+        """The height of the topmost ground at plan points (..., 2) given as x, z."""
+        return self.terrain.height(plan, math.inf)
 
 
 STAGES = {

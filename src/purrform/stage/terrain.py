@@ -63,14 +63,14 @@ class Terrain:
         """Whether the ground is level, at height 0, everywhere."""
         return not (len(self.blocks) or self.has_mesh)
 
-    def height(self, points: Floats, level: Floats | float | None = None) -> Floats:
+    def height(self, points: Floats, level: Floats | float) -> Floats:
         """The ground that an animal meets at plan points (..., 2).
 
         That is the top of anything that rises from its level, or hangs too low to crawl under.
         Otherwise it is the highest surface below. A wall of no thickness has no top: see `is_free`.
         """
         if self.has_mesh:
-            heights = self._storeys(points, np.inf if level is None else level)[0]
+            heights = self._storeys(points, level)[0]
         else:
             heights = np.zeros(points.size // 2)
         if len(self.blocks):
@@ -104,7 +104,7 @@ class Terrain:
         """Whether upright cylinders, from `low` to `high` round plan points, touch nothing."""
         return self.clearance(points, low, high, radius) >= radius
 
-    def height_at(self, x: float, z: float, level: float | None = None) -> float:
+    def height_at(self, x: float, z: float, level: float) -> float:
         """As `height` for one point. Without a mesh, it has nothing to compile first."""
         if self.has_mesh:
             return float(self.height(np.array([x, z], float), level))

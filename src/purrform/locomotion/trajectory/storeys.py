@@ -89,7 +89,7 @@ def follow(terrain: Terrain, bulk: Bulk, points: Floats, level: float, aims: Flo
 
     Over a gap that the animal can jump, that is the level which it leaves.
     """
-    levels, done = terrain.height(points), 0
+    levels, done = terrain.height(points, np.inf), 0
     # With nothing overhead, the topmost surface is the one, for as long as it is unbroken.
     breaks = np.append(np.flatnonzero(np.abs(np.diff(levels)) > _DRIFT) + 1, len(points))
     while done < len(points):
