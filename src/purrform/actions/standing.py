@@ -5,8 +5,6 @@ Units are those of `resting`.
 
 import math
 
-import numpy as np
-
 from purrform.actions.pose_timeline import Level, PoseTimeline
 from purrform.actions.resting import Choreography, get_up
 from purrform.solver.legs import LF, LH, RF, RH

@@ -69,10 +69,7 @@ class Terrain:
         That is the top of anything that rises from its level, or hangs too low to crawl under.
         Otherwise it is the highest surface below. A wall of no thickness has no top: see `is_free`.
         """
-        if self.has_mesh:
-            heights = self._storeys(points, level)[0]
-        else:
-            heights = np.zeros(points.size // 2)
+        heights = self._storeys(points, level)[0] if self.has_mesh else np.zeros(points.size // 2)
         if len(self.blocks):
             raise_onto(self.blocks, np.asarray(points, float).reshape(-1, 2), heights)
         return heights.reshape(points.shape[:-1])
