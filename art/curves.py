@@ -13,7 +13,10 @@ FOLDER = Path(__file__).resolve().parent.parent / "src" / "purrform" / "assets" 
 RATE = 30  # samples a second
 CARRIED = 1.0  # metres
 DIP = 0.15  # metres
-HOUSE = [(0, 0), (0, 1), (0, 2), (-0.1, 2.8), (-0.45, 3.9), (-0.55, 4.9), (-0.1, 5.65), (0.7, 6.15)]
+HOUSE = [
+    *[(0, 0), (0, 1), (0, 2), (-0.1, 2.8), (-0.45, 3.9), (-0.6, 4.9)],
+    *[(-0.25, 5.5), (0.4, 5.72), (0.66, 6.0), (0.62, 6.45)],
+]
 
 
 def eased(times, keys):
@@ -71,7 +74,7 @@ def samples():
         "house": (1, 1, 0, 1)
         * curve(
             HOUSE,
-            [(0, 0), (0.6, 0.55), (5.2, 0.55), (6, 0.7), (10.5, 0.7), (11.25, 0)],
+            [(0, 0), (0.6, 0.55), (5.2, 0.55), (6, 0.7), (11.35, 0.7), (12.1, 0)],
         ),
         # Straight along z for 6.7 m: up the ramp at 1.5 m, over the platform, and down by 5.3 m.
         "playroom": curve(

@@ -162,7 +162,7 @@ def sofa(front=0.3, near=5.0, far=7.0):
         for x in front + 0.06, back - 0.1:
             yield "walnut", box((x, x + 0.05), (UP, UP + 0.08), (z + 0.055, z + 0.105))
     pillow = box((-0.05, 0.05), (0, 0.36), (-0.19, 0.19), 0.048)
-    for name, z in ("mustard", near + 0.4), ("rug", far - 0.4):
+    for name, z in ("rug", near + 0.4), ("panels", far - 0.4):
         yield name, pillow.placed((back - 0.3, UP + 0.4, z), 1, (0, 0, -14))
 
 

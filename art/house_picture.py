@@ -14,7 +14,7 @@ from purrform.render.renderer import Renderer
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "house.jpg"
 SIZE, GAP = (560, 480), 10  # pixels
-STAIRS, TABLE = 1.55, 3.95  # the z of the first two frames
+STAIRS, TABLE = 1.55, 3.7  # the z of the first two frames
 
 
 def picture():

@@ -14,7 +14,7 @@ from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, runs
 from purrform.playback.plan import Plan
 from purrform.render.camera import Camera, Outline, clear_height, landmarks, spread_to_fit
-from purrform.render.sight import climb_to_see, is_hidden
+from purrform.render.sight import climb_to_see, share_hidden
 from purrform.rig.skeleton import Motion
 from purrform.stage import stage as sizes
 from purrform.stage.stage import Stage
@@ -125,7 +125,7 @@ class FollowCamera:
         see_through: Floats = np.zeros(len(times))
         if plan.stage.ground:
             eyes[:, 1] += _climbs(plan.stage.terrain, _body(marks), eyes)
-            hidden = is_hidden(plan.stage.terrain, _body(marks), eyes[:, None]).any(axis=1)
+            hidden = share_hidden(plan.stage.terrain, _body(marks), eyes) > 0.5
             see_through = _envelope(_lasting(np.asarray(hidden, float), _GLIMPSE), _FADE)
 
         spreads = np.empty(len(times))

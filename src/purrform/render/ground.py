@@ -33,6 +33,7 @@ _SHADE_SIZE = 36.0  # hip heights across the part of the ground that casts shado
 _OVERHEAD = 3.6  # hip heights above the animal's feet past which nothing does, so rooms are lit
 _UNDERFOOT = 0.1  # hip heights above the ground under the animal, below which nothing fades
 _WIDEST_FADE = 1.9  # radii of the animal, as in mesh.glsl
+_DEPTH_SLACK = (0.25, 16.0)  # pixels of slope, and steps of the depth buffer
 _GL_CLIP_DISTANCE0 = 0x3000
 
 
@@ -196,7 +197,10 @@ class GroundMesh:
         target.clear()
         self._context.enable_only(moderngl.DEPTH_TEST)
         set_uniforms(self._caster.program, to_clip=to_clip)
+        # A little too far, since another program may round the same depths differently.
+        self._context.polygon_offset = _DEPTH_SLACK
         self._render_solids(seen & ~self._has_holes)
+        self._context.polygon_offset = (0.0, 0.0)
 
     def _draw(self, uniforms: Uniforms, seen: Bools, *, sheer: bool) -> None:
         ready: set[int] = set()

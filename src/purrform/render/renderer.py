@@ -70,8 +70,6 @@ class Renderer:
             self._depth_alone = context.framebuffer(depth_attachment=depth)
             self._picture = context.framebuffer(context.renderbuffer(self._tile))
             self._overlay = screen_triangle(context, "overlay", SAMPLES=samples)
-            if self._mesh:  # its depth is drawn before its colour
-                context.depth_func = "<="
             context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         except BaseException:
             self.close()

@@ -9,7 +9,6 @@ centroid out vec3 p, facing;
 out vec3 even;  // as p, but taken at the middles of pixels, which derivatives need
 out vec2 at;
 centroid out vec4 dye;
-invariant gl_Position;
 
 void main() {
     p = even = point + offset;

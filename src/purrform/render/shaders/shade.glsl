@@ -4,7 +4,6 @@ uniform mat4 to_clip;
 uniform vec3 offset;
 uniform float highest;
 in vec3 point;
-invariant gl_Position;
 
 void main() {
     gl_Position = to_clip * vec4(point + offset, 1.0);
