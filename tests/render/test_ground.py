@@ -65,10 +65,11 @@ def test_the_camera_takes_the_open_side_and_climbs_the_stairs(rig):
         assert cameras[-1].eye[1] - cameras[0].eye[1] == pytest.approx(5 * 0.17, abs=0.3)
 
 
-def test_the_animal_is_seen_through_the_walls_of_a_closed_passage(rig):
+def test_the_animal_is_seen_through_the_walls_of_a_low_passage(rig):
     sides = [grounds.box((x, 0, -2), (x + 0.1, 2, 3)) for x in (-0.45, 0.35)]
     ends = [grounds.wall(z, thickness=0) for z in (-0.7, 1.5)]
-    plan = walk(rig, stage_of(grounds.floor(), *sides, *ends), 0.7)
+    roof = grounds.floor(0.34, x=(-0.4, 0.4))  # close over its ears
+    plan = walk(rig, stage_of(grounds.floor(), roof, *sides, *ends), 0.7)
     camera = FollowCamera(plan, 1.5).at(0.5)
     (positions,), (turns,) = plan.pose(0.5).world()
     with Renderer(rig, plan.stage, SIZE) as renderer:

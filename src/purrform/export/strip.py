@@ -23,6 +23,7 @@ _GALLOPING = 0.5  # what a full gallop adds
 _WIDTH = 1920  # pixels, by default, when a pixel is a point
 _MARGIN, _GAP = 28, 12
 _FRAME_WIDTH, _FRAME_ASPECT = 457, 1.5
+_PLATE = (244, 240, 232)  # the colour behind a caption
 _MOST_ROWS, _MOST_COLUMNS = 6, 12
 
 
@@ -122,6 +123,9 @@ def _grid(box: Box) -> list[Box]:
 def _caption(canvas: Canvas, x: float, y: float, number: int, time: float, plan: Plan) -> None:
     label = f"{time:.2f} s"
     gait = next((gait.name for gait in plan.gaits if gait.start <= time <= gait.end), "")
+    if plan.stage.ground:  # which may be dark or busy
+        width = canvas.text_width(label, 19) + canvas.text_width(gait, 19)
+        canvas.rounded((x + 6, y + 6, x + 66 + width, y + 40), 17, _PLATE)
     canvas.badge(x + 23, y + 23, number)
     canvas.text(x + 44, y + 23, label, 19)
     canvas.text(x + 54 + canvas.text_width(label, 19), y + 23, gait, 19, colour=FAINT_INK)

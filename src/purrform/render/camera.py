@@ -18,6 +18,7 @@ from purrform.stage.terrain import Terrain
 _SLACK = 0.2  # hip heights above the ground that an edge may hide
 _GIRTH = 0.4  # hip heights of body below the pelvis and the head
 _BELOW = 0.5  # hip heights under a point at which to look for the storey that it is on
+_SUNK = 0.03  # hip heights by which a point may be in the ground that it rests on
 _EYE_ROOM = 0.8  # hip heights kept between the camera and a block
 # The slope of the highest view worth climbing to, for each landmark.
 _STEEPEST = np.array([0.7, 0.7, 0.7, 0.7, 0.7, 6.0, 6.0])
@@ -183,7 +184,7 @@ def ground_under(terrain: Terrain, points: Floats) -> Floats:
     lowest = heights.min(axis=-1, keepdims=True)
     found = terrain.height(points[..., ::2], np.maximum(heights - _BELOW, lowest))
     # On a mesh, what hangs low over a point is not under it.
-    return np.where((found > heights + _SLACK) & terrain.has_mesh, lowest, found)
+    return np.where((found > heights + _SUNK) & terrain.has_mesh, lowest, found)
 
 
 def spread_to_fit(points: Floats, eyes: Floats, targets: Floats, aspect: float) -> Floats:

@@ -122,13 +122,15 @@ class GroundMesh:
         self._in_the_way: Bools = np.zeros(len(patches), bool)
         self._uniforms: Uniforms = {}
 
-    def place(self, view: ViewSpace, animal: Floats, level: float) -> Uniforms:
+    def place(self, view: ViewSpace, animal: Floats, grounds: Floats) -> Uniforms:
         """Draw and bind the ground's shadow map, and return the uniforms that read it.
 
-        `animal` is points on the skin, and `level` the highest ground under them, in view space.
+        `animal` is points on the skin, and `grounds` the height under each, in view space.
         """
         self._offset = view.local(self._origin)
         middle = (animal.min(axis=0) + animal.max(axis=0)) / 2
+        # What it stands on is under its lower half. Its head may be over a table.
+        level = float(grounds[animal[:, 1] <= middle[1]].max())
         radius, floor = float(lengths(animal - middle).max()), level + _UNDERFOOT
         self._uniforms = {
             "offset": self._offset,
@@ -211,7 +213,7 @@ class GroundMesh:
                 is_sheer = fades or material.alpha == "BLEND"
                 if (sheer and not is_sheer) or not chosen[layer.patches].any():
                     continue
-                array = self._array(FADES=fades, **_features(material))
+                array = self._array(FADES=fades, SHEER=sheer, **_features(material))
                 if id(array) not in ready:
                     ready.add(id(array))
                     set_uniforms(array.program, **uniforms, **self._uniforms)
@@ -223,7 +225,6 @@ class GroundMesh:
                     glow=material.glow,
                     mirrors=[wrap == MIRROR for wrap in material.sampler.wrap],
                     cutoff=0.0 if material.alpha == "BLEND" else cutoff(material),
-                    sheer=float(sheer),
                 )
                 self._render(array, layer, chosen)
 

@@ -106,7 +106,7 @@ class Renderer:
             grounds = ground_under(self._terrain, coarse + origin) - origin[1]
             uniforms = self._shadows.draw(coarse, grounds, view.key)
             if self._mesh:
-                uniforms |= self._mesh.place(view, coarse, float(grounds.max()))
+                uniforms |= self._mesh.place(view, coarse, grounds)
             uniforms |= {"key": view.key, "level_axes": view.level_axes.T, "haze": view.haze}
             uniforms["eye"] = (*-view.axes[2], 0.0) if view.flat else (*view.eye, 1.0)
             props: list[Floats] = []

@@ -22,11 +22,11 @@ def ground_notes(take: Take) -> tuple[str, ...]:
     notes = [*ground.notes, *_doubt_size(ground, take.rig.hip_height)]
     low, high = ground.bounds[:, ::2]
     if take.paths and not any(_crosses(points, low, high) for points in on_stage(take)):
-        x, z = on_stage(take)[0][0] + 0.0
+        x, z = on_stage(take)[0][0]
         notes.append(
             f"The curve misses {ground.name}, so the animal walks on a plain floor beside it. The "
-            f"ground spans x {low[0]:.1f} to {high[0]:.1f} m and z {low[1]:.1f} to {high[1]:.1f} "
-            f"m, with y up, and the curve starts at x {x:.1f}, z {z:.1f}. Check --stage-scale, "
+            f"ground spans x {low[0]:z.1f} to {high[0]:.1f} m and z {low[1]:z.1f} to {high[1]:.1f} "
+            f"m, with y up, and the curve starts at x {x:z.1f}, z {z:z.1f}. Check --stage-scale, "
             "--scale and --up, move the curve there, or draw on the ground in the studio."
         )
     return tuple(notes)
