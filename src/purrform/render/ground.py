@@ -213,7 +213,7 @@ class GroundMesh:
                 is_sheer = fades or material.alpha == "BLEND"
                 if (sheer and not is_sheer) or not chosen[layer.patches].any():
                     continue
-                array = self._array(FADES=fades, SHEER=sheer, **_features(material))
+                array = self._array(FADES=fades, **_features(material))
                 if id(array) not in ready:
                     ready.add(id(array))
                     set_uniforms(array.program, **uniforms, **self._uniforms)
@@ -225,6 +225,7 @@ class GroundMesh:
                     glow=material.glow,
                     mirrors=[wrap == MIRROR for wrap in material.sampler.wrap],
                     cutoff=0.0 if material.alpha == "BLEND" else cutoff(material),
+                    sheer=float(sheer),
                 )
                 self._render(array, layer, chosen)
 

@@ -30,7 +30,7 @@ uniform vec4 tint;
 uniform vec3 glow, offset;
 uniform vec4 subject;  // the middle of the animal, and its radius
 uniform vec2 fading;  // the height above which things may fade, and how far they do
-uniform float cutoff;
+uniform float cutoff, sheer;
 uniform sampler2D glow_map;
 centroid in vec3 p, facing;
 in vec3 even;
@@ -66,12 +66,7 @@ void main() {
     vec4 own = PLAIN == 1 ? vec4(relief(n), 1.0) : tint * dye * vec4(to_linear(texel.rgb), texel.a);
     // Light from the picture's side tells one wall from the next, and one slope from another.
     float side = dot(n, level_axes * vec3(-0.6, 0.0, 0.8));
-#if SHEER  // its layers may be many, so they take no shadows
-    vec3 colour = own.rgb * (KEY_COLOUR * max(dot(n, key), 0.0) + ambient(n));
-#else
-    vec3 colour = light_ground(own.rgb, p + 0.02 * flat_normal, n);
-#endif
-    colour *= 0.9 + 0.16 * side;
+    vec3 colour = light_ground(own.rgb, p + 0.02 * flat_normal, n) * (0.9 + 0.16 * side);
 #if GLOWS
     colour += glow * to_linear(texture(glow_map, place).rgb);
 #endif
@@ -87,9 +82,9 @@ void main() {
 #if FADES
     alpha *= mix(1.0, FAINT, in_the_way());
 #endif
-    result = vec4(to_display(colour), 1.0) * (SHEER == 1 ? alpha : 1.0);
+    result = vec4(to_display(colour), 1.0) * mix(1.0, alpha, sheer);
 #if FADES || HOLES  // a shader that may discard cannot skip hidden pixels
-    if (own.a < cutoff || (alpha > 0.97) == (SHEER == 1)) discard;
+    if (own.a < cutoff || (alpha > 0.97) == (sheer > 0.5)) discard;
 #endif
 }
 #endif
