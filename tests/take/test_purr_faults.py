@@ -37,7 +37,7 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("steps", "value", "words"),
     [
-        (("format",), 6, ["format 6", "up to 5"]),
+        (("format",), 7, ["format 7", "up to 6"]),
         (("rig", "preset"), "camel", ["rig:", "cat, cattle, deer"]),
         *[(("format",), value, ['no "format"']) for value in (..., "1", True, 0)],
         (("colour",), 1, ["no field 'colour'", "rig, stage, paths"]),

@@ -42,7 +42,7 @@ def as_stage(chosen: StageLike, scale: float | None = None, up: str = "y") -> St
         return stage
     if stage.ground is None:
         raise PurrformError(
-            "--stage-scale is for a ground from a file, and this stage has none. "
-            "Name one with --stage FILE, or leave the scale out."
+            "A stage's scale is for a ground from a file, and this stage has none. "
+            "Name one with --stage FILE, or leave out --stage-scale."
         )
     return replace(stage, ground=replace(stage.ground, scale=scale))

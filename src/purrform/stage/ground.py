@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known, require_within, spelled
 from purrform.files.guard import Inputs, guarded
 from purrform.formats.folder import PICTURE_SUFFIXES, Folder
@@ -30,6 +31,7 @@ _FARTHEST = 1e8  # metres from the origin, which leaves room for map coordinates
 _PALE = 0.4  # the least linear grey that passes for an exporter's default colour
 
 
+@checked
 @dataclass(frozen=True, eq=False)
 class Ground:
     """A mesh to walk on, from `load_ground`. It never changes, so stages may share it."""
