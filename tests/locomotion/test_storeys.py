@@ -76,13 +76,13 @@ def test_a_deep_gap_is_jumped_and_a_deep_drop_is_not():
 def test_a_live_path_keeps_its_storey_and_its_side_of_a_wall():
     deck = box((-1, 0.5, -1), (1, 0.55, 6))
     ramp = field(lambda x, z: 0.55 * (z + 3) / 2, x=(-1, 1), z=(-3, -1), cell=9)
-    stage = stage_of(floor(z=(-5, 9)), deck, ramp, wall(3.2, (-9, 9)))
-    for start, level in ((-3.4, 0.55), (-0.5, 0)):
-        times = np.arange(0, 6, 1 / 30)
-        points = np.column_stack([0 * times, 0 * times, start + (4 - start) * times / 6])
+    stage = stage_of(floor(z=(-5, 9)), deck, ramp, wall(0.7, (-9, 9)))
+    for start, level in ((-3.2, 0.55), (-0.5, 0)):
+        times = np.arange(0, (1.2 - start) / 1.2, 1 / 30)
+        points = np.column_stack([0 * times, 0 * times, start + 1.2 * times])
         live = Live(purrform.Recording(times, points), take=purrform.Take(stage=stage))
         assert live.track[-1, 1] == pytest.approx(level, abs=0.02)
-        assert 2.5 < live.track[:, 2].max() < 3
+        assert 0 < live.track[:, 2].max() < 0.5
 
 
 def test_a_curve_that_follows_the_ground_holds_no_w():
