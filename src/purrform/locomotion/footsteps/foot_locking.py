@@ -37,6 +37,7 @@ _REACH, _JUMP_REACH = 0.68, 0.46  # from a girdle to over its planted paw: at mo
 _MOST_CLIMB, _SHORT_STEP = 0.42, 0.07  # reach lost to a rise; the last paw of a pair stops short
 _SIDLE_TRACK, _SIDLE_CROSS = (0.2, 0.15), (0.08, 0.17)  # by girdle: half the spread, and the lead
 _BRACING, _MOST_BRACE = np.array([LEAN, 0.25]), np.array([0.4, 0.1])  # left and forward, for 1 g
+_ASTRIDE = 0.45  # the most by which one standing paw is above the other in its pair
 _TREADS = np.array([-0.4, 0.0, 0.4])  # ahead of a print, where treads are looked for
 _FURTHEST, _SAME_TREAD = 1.0, 0.1  # from the trunk's middle to those; heights that count as one
 
@@ -71,8 +72,22 @@ def footprints(
         )
         for swings, own, other in zip(schedule, steps, steps[2:] + steps[:2], strict=True)
     ]
-    steps = tuple(_steps(body, route, blend, terrain, retimed, leg, steps[leg]) for leg in range(4))
+    kept = tuple(_squared(route, *pair) for pair in zip(steps, steps[2:] + steps[:2], strict=True))
+    steps = tuple(_steps(body, route, blend, terrain, retimed, leg, kept[leg]) for leg in range(4))
     return tuple(map(_following, steps, steps[2:] + steps[:2]))
+
+
+def _squared(route: Route, own: Steps, other: Steps) -> Steps:
+    """A pair of paws stands on one step, if they are a high one apart: for choice the upper."""
+    mine, theirs = (each.touchdown_times.searchsorted(_resting(route)) for each in (own, other))
+    heights, is_low = own.heights.copy(), other.heights[theirs] - own.heights[mine] > _ASTRIDE
+    heights[mine[is_low]] = other.heights[theirs[is_low]]
+    return replace(own, heights=heights)
+
+
+def _resting(route: Route) -> Floats:
+    """The time in each stand at which its prints are taken."""
+    return np.asarray(np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - _STANDING))
 
 
 def _following(own: Steps, other: Steps) -> Steps:
@@ -108,7 +123,7 @@ def _steps(
     halfway[flown + 1] = np.minimum(halfway[flown + 1], landed[flown + 1] + brace)
     ticks: Floats = _tick_of(covered, halfway).clip(bounds[0], bounds[1])
     standing = np.zeros(len(ticks), bool)
-    resting = np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - _STANDING)
+    resting = _resting(route)
     rests = np.searchsorted(swings.touchdown_times, resting)
     ticks[rests], standing[rests] = resting * TICKS_PER_UNIT, True
     before, after = np.searchsorted(partner.touchdown_times, np.array([downs, ticks * TICK]))
@@ -200,5 +215,5 @@ def _find_footing(
     if kept is not None:
         is_kept = on_stairs & (np.abs(kept.ypr[:, 1]) < _LEVEL_TREAD)
         meant[is_kept] = kept.heights[is_kept, None] + (-_SAME_TREAD, _SAME_TREAD)
-    points = footing.choose(leg, points, yaws, level, meant)
+    points = footing.choose(leg, points, yaws, level, meant, on_stairs)
     return points, *footing.surface(leg, points, yaws, level)[:3]

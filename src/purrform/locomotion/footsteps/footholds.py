@@ -39,6 +39,7 @@ UNSOUND = 12.0  # the cost of a place that cannot hold one
 _GOOD = 0.2  # a foothold that costs less is not worth leaving
 _MOVE_COSTS = np.array([14.0, 7.0])  # of moving a print, for a squared hip height: left, forward
 _UNEVEN_COST = 14.0  # of a squared hip height by which that move differs from the last print's
+_EASY_CLIMB, _CLIMB_COST = 0.9, 15.0  # from one print to the next; the cost of each more
 _NEAR = np.mgrid[-0.08:0.1:0.08, -0.48:0.5:0.03].reshape(2, -1).T  # moves that are tried first
 _FAR = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T
 _UPHILL, _MOST_UPHILL = 0.5, 0.2  # a print's move for a grade of 1, and its furthest
@@ -70,38 +71,40 @@ class Footing:
         return np.where(unsound < 1, UNSOUND * unsound + crowding, 2 * UNSOUND), heights
 
     def choose(
-        self, leg: int, points: Floats, yaws: Floats, level: Floats, meant: Floats
+        self, leg: int, points: Floats, yaws: Floats, level: Floats, meant: Floats, on_stairs: Bools
     ) -> Floats:
         """The best footholds near some prints, if possible between the heights `meant`, (n, 2)."""
 
-        def tried(which: Ints, moves: Floats) -> tuple[Floats, Floats]:
-            """Places round some of the prints, (prints, moves, 2), and the cost of each."""
+        def tried(which: Ints, moves: Floats) -> tuple[Floats, Floats, Floats]:
+            """Places round some of the prints, (prints, moves, 2), and their costs and heights."""
             tries = points[which, None] + turned(moves, yaws[which, None])
             rows = which.repeat(len(moves))
             costs, heights = self.costs(leg, tries.reshape(-1, 2), yaws[rows], level[rows])
             costs += 3 * UNSOUND * ((heights < meant[rows, 0]) | (heights > meant[rows, 1]))
-            return tries, costs.reshape(-1, len(moves)) + move_cost(moves)
+            shape = len(which), len(moves)
+            return tries, costs.reshape(shape) + move_cost(moves), heights.reshape(shape)
 
         chosen, costs = points.copy(), tried(np.arange(len(points)), np.zeros((1, 2)))[1][:, 0]
-        for start, stop in runs(costs > _GOOD).tolist():
-            tries, found = tried(np.arange(start, stop), _NEAR)
-            best = np.arange(stop - start), _evenest(found)
+        for start, stop in runs((costs > _GOOD) | on_stairs).tolist():
+            tries, found, heights = tried(np.arange(start, stop), _NEAR)
+            best = np.arange(stop - start), _evenest(found, heights, on_stairs[start:stop])
             chosen[start:stop], costs[start:stop] = tries[best], found[best]
         for poor in np.flatnonzero(costs > UNSOUND):
-            tries, found = tried(np.array([poor]), _FAR)
+            tries, found, _ = tried(np.array([poor]), _FAR)
             if found.min() < costs[poor]:
                 chosen[poor] = tries[0, found.argmin()]
         return chosen
 
 
-def _evenest(costs: Floats) -> Ints:
+def _evenest(costs: Floats, heights: Floats, on_stairs: Bools) -> Ints:
     """One of `_NEAR` for each of a row of prints: cheap, and such that the strides stay even."""
     changes = _UNEVEN_COST * np.square(_NEAR[:, None, 1] - _NEAR[:, 1])
     totals, sources = costs[0], []
-    for own in costs[1:]:
-        ways = totals + changes
+    for row in range(1, len(costs)):
+        climbs = (np.abs(heights[row, :, None] - heights[row - 1]) - _EASY_CLIMB).clip(0)
+        ways = totals + changes + _CLIMB_COST * on_stairs[row - 1 : row + 1].all() * climbs
         sources.append(ways.argmin(axis=1))
-        totals = ways.min(axis=1) + own
+        totals = ways.min(axis=1) + costs[row]
     path = [totals.argmin()]
     for source in reversed(sources):
         path.append(source[path[-1]])

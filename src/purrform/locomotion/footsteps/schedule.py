@@ -136,7 +136,8 @@ def _run(
     latest = min(end.arrive + _SETTLING, end.leave - _LAST_MATCH) if stops else last
     low, high = times.searchsorted([first.max(), end.arrive + _SETTLING if stops else last.min()])
     if route.relief.stepped[window][low:high].any():
-        shifts = fit_strides(footing, route, blend, window.start + low, cycles[low:high], stops)
+        free = start.kind == "stand", stops
+        shifts = fit_strides(footing, route, blend, window.start + low, cycles[low:high], free)
         cycles += np.pad(shifts, (low, len(times) - high), "edge")[:, None]
     if kept is not None and (legs := (first < kept) & (kept < latest)).any():
         when = np.where(legs, kept, kept[legs].mean())

@@ -9,8 +9,8 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lookup, turned
-from purrform.geometry.filters import ease, runs, smooth
-from purrform.locomotion.chunks import blur
+from purrform.geometry.filters import ease, envelope, runs, smooth
+from purrform.locomotion.chunks import TICKS_PER_UNIT, blur
 from purrform.locomotion.footsteps.footholds import UNSOUND, Footing, move_cost, storey, uphill
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.trajectory.root import Route
@@ -28,6 +28,7 @@ _UPHILL, _DOWNHILL = 0.45, 0.25  # the shares by which a grade of 1 quickens the
 _STEEP_STRIDE, _STEEP = 1.3, (0.2, 0.6)  # a cat's longest in hip heights, and the grades for it
 _LONGER, _SPLIT = 0.35, 0.55  # treads that a stride may gain, and strides that a tread may lose
 _STRETCH = 1.15  # a tread within this many longest strides takes one, however slowly
+_ANTICIPATION = 1.0  # time units by which steps are ready for a speed
 _UNDER_WAY, _FLIGHT_BLUR = (0.02, 0.08), 0.5  # speeds over which that sets in; time units
 
 
@@ -37,7 +38,8 @@ def on_slopes(body: BodyModel, route: Route, window: slice, rate: Floats) -> Flo
     if not grade.any():
         return rate
     rate = np.asarray(rate * (1 + np.maximum(_UPHILL * grade, -_DOWNHILL * grade)))
-    speed, longest = route.speed[window], _STEEP_STRIDE * body.limbs.sweep
+    speed = envelope(route.speed[window], _ANTICIPATION * TICKS_PER_UNIT)
+    longest = _STEEP_STRIDE * body.limbs.sweep
     rate += ease(np.abs(grade), *_STEEP) * (speed / longest - rate).clip(0)
     if not (going := route.relief.going[window]).any():
         return rate
@@ -53,11 +55,16 @@ def on_slopes(body: BodyModel, route: Route, window: slice, rate: Floats) -> Flo
 
 
 def fit_strides(
-    footing: Footing, route: Route, blend: Blend, first: int, cycles: Floats, ends_free: bool
+    footing: Footing,
+    route: Route,
+    blend: Blend,
+    first: int,
+    cycles: Floats,
+    free: tuple[bool, bool],
 ) -> Floats:
     """Cycles to add to every leg's, (ticks, 4), which start at the route's tick `first`.
 
-    Past each stretch of stairs it is a whole number, unless that is the end and `ends_free`.
+    Either side of each stretch of stairs it is a whole number, but for ends that are `free`.
     """
     shifts, clock = np.zeros(len(cycles)), np.maximum.accumulate(cycles.mean(axis=1))
     for start, stop in runs(route.relief.stepped[first : first + len(cycles)] > _STEPPED).tolist():
@@ -70,7 +77,9 @@ def fit_strides(
             # A leg is in mid-stance where its cycle is whole.
             near = (1 - _PLACES * np.abs((own[:, None] + phases + 0.5) % 1 - 0.5)).clip(0)
             costs += near * _foothold_costs(footing, route, blend, leg, first + ticks)[:, None]
-        path = _cheapest_path(costs, ends_free and stop == len(cycles)) / _PHASES
+        path = (
+            _cheapest_path(costs, free[0] and not start, free[1] and stop == len(cycles)) / _PHASES
+        )
         # Smoothing is padded, so that the shift still starts and ends as the path does.
         pad = 2 * round(_SHIFT_BLUR)
         eased = smooth(np.pad(path, pad, mode="reflect", reflect_type="odd"), _SHIFT_BLUR / 2)
@@ -101,10 +110,11 @@ def _foothold_costs(
     return best.clip(0, UNSOUND)
 
 
-def _cheapest_path(costs: Floats, ends_free: bool) -> Floats:
-    """Phases gained by each place, from none. `costs` are (places, phases), which wrap round."""
+def _cheapest_path(costs: Floats, starts_free: bool, ends_free: bool) -> Floats:
+    """Phases gained by each place. `costs` are (places, phases), which wrap round."""
     sources = (np.arange(_PHASES) - _CHANGES[:, None]) % _PHASES
     totals, taken = np.where(np.arange(_PHASES), np.inf, 0.0), np.zeros(costs.shape, np.intp)
+    totals = np.zeros(_PHASES) if starts_free else totals
     for place in range(1, len(costs)):
         ways = totals[sources] + _CHANGE_COSTS[:, None] / _PLACES
         taken[place], totals = ways.argmin(axis=0), ways.min(axis=0) + costs[place]
@@ -112,4 +122,4 @@ def _cheapest_path(costs: Floats, ends_free: bool) -> Floats:
     for place in range(len(costs) - 1, 0, -1):
         gains[place] = _CHANGES[taken[place, phase]]
         phase = sources[taken[place, phase], phase]
-    return gains.cumsum()
+    return np.asarray(phase + gains.cumsum())
