@@ -28,14 +28,14 @@ _PROBES = np.array(
     [
         (end, far, cost)
         for end in (0, 1)
-        for far, cost in ((0.05, 4), (0.16, 3), (0.3, 2), (0.45, 1.5), (0.6, 0.7))
+        for far, cost in ((0.05, 5), (0.16, 5), (0.3, 4), (0.45, 3), (0.6, 1.4))
     ]
-    + [(side, 0.07, 3) for side in (2, 3)]
+    + [(side, 0.07, 5) for side in (2, 3)]
 )
 _BUMP, _HIGHEST_RISER = 0.03, 0.8  # lower ground crowds no leg, and higher crowds it no more
 _ROUGH, _ROCKING = 0.008, 0.04  # gaps under a paw: that costs nothing, and that costs `UNSOUND`
 _STEEPEST = 0.85  # radians of a surface that can hold a paw
-UNSOUND = 12.0  # the cost of a place that cannot hold one
+UNSOUND = 18.0  # the cost of a place that cannot hold one
 _GOOD = 0.2  # a foothold that costs less is not worth leaving
 _MOVE_COSTS = np.array([14.0, 7.0])  # of moving a print, for a squared hip height: left, forward
 _UNEVEN_COST = 14.0  # of a squared hip height by which that move differs from the last print's
