@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from beasts import beast
 from curves import corners, planned
-from fittings import posed_skin
+from journeys import depth, skin
 from measures import Measured, names
 
 import purrform
@@ -26,13 +26,17 @@ def flight(count, rise, going, down=False):
 
 def deepest(plan, blocks):
     """How far the skin gets into some level blocks, in hip heights."""
-    skin = posed_skin(plan, np.arange(0, plan.duration, 1 / 15))[:, ::5]
-    x, y, z = np.moveaxis(skin, -1, 0)
-    depths = (
-        np.min([b.width / 2 - abs(x - b.x), b.length / 2 - abs(z - b.z), b.height - y], axis=0)
+    points = skin(plan, 15)
+    boxes = (
+        np.array(
+            [
+                (b.x - b.width / 2, -1, b.z - b.length / 2),
+                (b.x + b.width / 2, b.height, b.z + b.length / 2),
+            ]
+        )
         for b in blocks
     )
-    return max(depth.max() for depth in depths) / plan.rig.hip_height
+    return max(depth(points, *box) for box in boxes) / plan.rig.hip_height
 
 
 def assert_walked(plan, blocks):

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import ndimage
 
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.filters import ease, envelope, smooth
+from purrform.geometry.filters import ease, envelope, smooth, spread
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.avoidance import STEP_UP
 from purrform.locomotion.trajectory.jump_arc import JumpArc
@@ -24,7 +24,7 @@ _LEAD_IN = 1.3  # treads
 _LEAST_RISER = 0.06  # a lower edge is only rough ground
 _LONGEST_TREAD = 4.0  # risers that are further apart are no flight
 _GRADE_BLUR = 0.7
-_STEPPED_WITHIN, _SLOW_WITHIN = 1.6, 0.8  # of a riser: half the reach of each effect
+_STEPPED_WITHIN, _SLOW_WITHIN = 1.6, 0.8  # of a riser, over which each effect fades
 
 
 class Relief(Channels):
@@ -62,7 +62,8 @@ def least_slowness(levels: Floats, arcs: Sequence[JumpArc]) -> Floats:
         return np.zeros(len(levels))
     relief = relief_of(levels, arcs)
     steep = np.abs(relief.grade)
-    high = envelope(1.0 * (_risers(_walked(levels, arcs)) > STEP_UP), _SLOW_WITHIN / NODE)
+    high = spread(1.0 * (_risers(_walked(levels, arcs)) > STEP_UP), _SLOW_WITHIN / NODE)
+    high = envelope(high, _SLOW_WITHIN / NODE)
     stairs = np.maximum(high, relief.stepped * ease(steep, *_STAIR_GRADES))
     slopes = ease(steep, *_SLOPE_GRADES)
     return np.asarray(np.maximum(stairs / _STAIR_SPEED, slopes / _SLOPE_SPEED))
