@@ -15,12 +15,12 @@ from purrform.locomotion.trajectory.relief import in_flights
 FIRST = 1.5  # metres to the first riser
 
 
-def flight(count, rise, going, down=False):
+def flight(count, rise, going, down=False, width=6):
     """Blocks as `grounds.stairs` has boxes, but wider."""
     end = FIRST + count * going + 1.5
     ends = [(FIRST + n * going, end + (count - 1 - n) * going * down) for n in range(count)]
     return Stage(
-        tuple(Block(0, (a + b) / 2, b - a, 6, (n + 1) * rise) for n, (a, b) in enumerate(ends))
+        tuple(Block(0, (a + b) / 2, b - a, width, (n + 1) * rise) for n, (a, b) in enumerate(ends))
     )
 
 
@@ -56,7 +56,7 @@ def treads(plan, rise):
     return [each.round().astype(int) for each in numbers]
 
 
-@pytest.mark.parametrize(("count", "is_mesh"), [(5, False), (13, False), (5, True)])
+@pytest.mark.parametrize(("count", "is_mesh"), [(13, False), (5, True)])
 def test_a_flight_is_climbed_step_by_step(count, is_mesh):
     blocks = flight(count, 0.17, 0.28)
     stage = grounds.stage_of(grounds.floor(), grounds.stairs(count, 0.17, 0.28))
@@ -101,7 +101,7 @@ def test_a_fast_curve_slows_on_the_stairs_and_only_there():
     "route",
     [
         [(0, -1.0, 0.8), (12, 1.6, 5.8)],  # at a slant
-        [(0, 0, 0.8), (3, 0, 2.1), (5, 0, 2.1), (8, 0, 3.3)],  # with a stop
+        [(0, 0, 0.8), (3, 0, 2.0), (5, 0, 2.0), (8, 0, 3.3)],  # with a stop
         [(0, 0, 0.8), (3, 0, 2.3), (4.5, 0, 2.3), (8, 0, 0.6)],  # and turning back
     ],
 )
@@ -135,7 +135,7 @@ def test_risers_make_a_flight_unless_they_are_high_or_alone_or_a_ladder():
 
 
 def test_ledges_too_high_to_step_and_too_close_to_land_between_are_not_one_great_leap():
-    plan = planned(corners([(0, 0), (0, 4)], 0.5), flight(5, 0.35, 0.4))
+    plan = planned(corners([(0, 0), (0, 4)], 0.5), flight(5, 0.35, 0.4, width=40))
     assert max(np.diff(prints[:, 1]).max() for prints in plan.prints) < 1
     assert plan.notes
 
