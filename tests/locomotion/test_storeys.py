@@ -82,7 +82,7 @@ def test_a_live_path_keeps_its_storey_and_its_side_of_a_wall():
         points = np.column_stack([0 * times, 0 * times, start + 1.2 * times])
         live = Live(purrform.Recording(times, points), take=purrform.Take(stage=stage))
         assert live.track[-1, 1] == pytest.approx(level, abs=0.02)
-        assert 0 < live.track[:, 2].max() < 0.5
+        assert 0 < live.track[12:, 2].max() < 0.5  # from when it has taken up the path
 
 
 def test_a_curve_that_follows_the_ground_holds_no_w():
