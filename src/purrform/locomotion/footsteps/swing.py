@@ -63,6 +63,8 @@ _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the l
 _SKIM, _SKIM_HEIGHT = 0.6, 0.07  # a paw's floor rises by this share of its lift, up to this lift
 _TOE, _HOCK = 0.06, (0.14, 0.04)  # hip heights beyond a sole that must clear an edge; by girdle
 _MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and round a paw
+_SLOPE_LIFT, _SLOPING = 0.035, (0.0, 0.1)  # hip heights added to a swing, over these grades
+_PICKED_UP = 0.18  # the share of a swing in which they are gained
 _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
 _SPARED_CURL = 0.6  # and of its curl, which would crowd a leg that is drawn up to a high step
 _HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which both hold throughout
@@ -281,6 +283,9 @@ def _clearance(
     needed = np.zeros(len(swinging))
     needed[swinging] = rises(swinging)
     needed = envelope(needed, _EDGE_RADIUS * TICKS_PER_UNIT) * ease(progress, 0.0, _OVER_EDGES[0])
+    # Hanging toes have less room over a slope, so the paw is picked up a little higher there.
+    sloping = ease(lengths(goals.slope.values), *_SLOPING)
+    needed += _SLOPE_LIFT * sloping * ease(progress, 0.0, _PICKED_UP)
     return needed * ease(progress, 1.0, _OVER_EDGES[1])
 
 
