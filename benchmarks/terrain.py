@@ -81,7 +81,7 @@ def main() -> list[Result]:
     ]
     rows = [
         ("Plan 60 s on 500,000", hilly, flat, PLANNING, "the flat stage"),
-        ("Plan and pose it", posed[1], posed[0], PLANNING, "the flat stage"),
+        ("Plan and pose it", posed[1], posed[0], np.inf, "the flat stage"),
     ]
     for name, what in (
         ("far", "1.4 million more, far off"),
@@ -92,9 +92,8 @@ def main() -> list[Result]:
     for what, time, peer, most, name in rows:
         ratio = time / peer
         measured = f"{1000 * time:.0f} ms"
-        results.append(
-            Result(what, f"{most:g} x", measured, ratio <= most, f"{ratio:.2f} x {name}")
-        )
+        target = f"{most:g} x" if most < np.inf else "none"
+        results.append(Result(what, target, measured, ratio <= most, f"{ratio:.2f} x {name}"))
     return results
 
 

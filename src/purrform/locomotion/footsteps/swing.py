@@ -69,6 +69,7 @@ _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands
 _SPARED_CURL = 0.6  # and of its curl, which would crowd a leg that is drawn up to a high step
 _HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which both hold throughout
 _GLANCE, _SMOOTH = 5, 0.03  # ticks between first looks at a mesh; hip heights of no account
+_SMOOTH_LIFT = 0.25  # the share of a paw's own lift that is added to that
 _EDGE_RADIUS = 0.2  # time units by which a paw rises early for an edge
 _STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
@@ -276,9 +277,10 @@ def _clearance(
     if terrain.has_mesh:  # a look at one is costly, and most swings pass over nothing
         glanced = swinging & ((first + np.arange(len(swinging))) % _GLANCE == 0)
         reach, rough = lengths(probes).max(), np.zeros(len(swinging))
-        low = spot.y[glanced] + _SMOOTH + reach * lengths(goals.slope.values[glanced])
+        slight = _SMOOTH + _SMOOTH_LIFT * goals.lift[glanced]
+        low = spot.y[glanced] + slight + reach * lengths(goals.slope.values[glanced])
         has_sill = ~terrain.is_free(spot.plan[glanced], low, low + _MOST_CLEARANCE, reach)
-        rough[glanced] = has_sill | (rises(glanced) > _SMOOTH)
+        rough[glanced] = has_sill | (rises(glanced) > slight)
         swinging = swinging & (spread(rough, 2 * _GLANCE) > 0)
     needed = np.zeros(len(swinging))
     needed[swinging] = rises(swinging)
