@@ -228,9 +228,10 @@ def nearest_wall(
     row = next_in(blocks, area, 0)
     while row < len(blocks):
         block = BlockRow(blocks[row])
-        apart, top = beside(block, seen_from)
-        if apart > 0 or top > seen_from[1]:
+        share = _wall_share(beside(block, seen_from)[1], seen_from[1] - _WALL_BLEND / 3)
+        if share > 0:
             gap, way = distance_to_block(block, point)
+            gap += (1 - share) * (reach - gap)
             if gap < found:
                 found, out = gap, way
         row = next_in(blocks, area, row + 1)
