@@ -261,9 +261,10 @@ export class StageView implements View {
     this.controller.presets.radius = animalModel.radius / sharedUniforms.unit.value;
     const [ground, start] = [surface.peek(), new Vector3().fromArray(take.route.points)];
     if (take.ground && !ground) return;
-    const growth = ground && this.framed.size ? ground.size / this.framed.size : 1;
     // While its size is dragged the camera keeps its distance, so that it is the ground that grows.
-    const isResized = !this.isPressed && Math.max(growth, 1 / growth) > REFRAMED;
+    if (ground && this.isPressed) this.framed.size = ground.size;
+    const growth = ground && this.framed.size ? ground.size / this.framed.size : 1;
+    const isResized = Math.max(growth, 1 / growth) > REFRAMED;
     if (isResized || take.ground?.key !== this.framed.key) this.opening ??= { stale: null };
     if (this.opening) {
       // A new ground moves an animal that has no path, and its pose may be yet to come.
