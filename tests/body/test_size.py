@@ -42,7 +42,9 @@ def test_the_built_in_cat_keeps_its_size_as_any_species():
 def test_another_species_brings_its_own_range_of_sizes(tmp_path):
     large = dog(tmp_path, 3)
     horse = with_preset(large, "horse")
-    assert (horse.hip_height, horse.notes) == (pytest.approx(1.5, rel=0.01), ())
+    assert horse.hip_height == pytest.approx(1.5, rel=0.01)
+    (doubt,) = horse.notes  # none is on its size, but a dog's wrist is no horse's knee
+    assert "which way the front legs bend" in doubt
     assert with_preset(horse, "cattle").skeleton is horse.skeleton
     back = with_preset(horse, "dog")
     assert (back.hip_height, back.notes) == (pytest.approx(USUAL), large.notes)

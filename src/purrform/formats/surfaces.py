@@ -23,7 +23,7 @@ class Texture:
 @dataclass(frozen=True)
 class Material:
     name: str = ""
-    colour: tuple[float, ...] = (0.8, 0.8, 0.8)  # linear; a texture that is found replaces it
+    colour: tuple[float, ...] = (0.2, 0.22, 0.26)  # linear slate grey; a texture replaces it
     opacity: float = 1.0
     texture: Texture | None = None
     normal_map: Texture | None = None
