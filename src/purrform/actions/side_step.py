@@ -28,6 +28,7 @@ _SHIFTS = _CELL * np.mgrid[-7:8, -7:8].reshape(2, -1).T
 _SHIFTS = _SHIFTS[lengths(_SHIFTS) <= _FURTHEST]
 _SHIFT_COST = 3.0  # in cells that do not fit, for each hip height of the step
 _CRAMPED = 0.05  # the share of those cells from which it does not try to curl up
+_RISER = 0.28  # nor does it on ground that is so uneven
 _MOST_POSES = 24  # of a long sequence, which by then is repeating itself
 _OPEN = Terrain(Solids(), np.zeros((0, 3)))
 
@@ -41,7 +42,7 @@ def with_room(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> PoseTim
     across = np.arange(-reach, reach, 2 * _CELL)
     around = np.stack(np.meshgrid(across, across + body.span / 2), axis=-1)
     walls, above = _survey(site, around, np.array(2.0), 2 * _CELL)
-    if not (walls | (above < -STEP_UP)).any():
+    if not walls.any() and above.min() > -STEP_UP and abs(np.diff(above, axis=0)).max() < _RISER:
         return timeline
     cells, lows, highs = _space(timeline, actions)
     if not len(cells):
@@ -58,7 +59,7 @@ def with_room(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> PoseTim
     ways = np.concatenate([ways, ways + np.array([0, body.span])], axis=1)
     walled = _survey(site, ways, np.array(2 * STEP_UP), _CELL / 2)[0].any(axis=1)
     best = np.where(walled & _SHIFTS.any(axis=1), np.inf, costs).argmin()
-    if faults[best].mean() > _CRAMPED:
+    if faults[best].mean() > _CRAMPED or np.ptp(above[best, lows < lows.min() + _BORNE]) > _RISER:
         timeline = PoseTimeline(body, replace(site, is_cramped=True), timeline.standing)
     return _moved(timeline, _SHIFTS[best]) if _SHIFTS[best].any() else timeline
 
