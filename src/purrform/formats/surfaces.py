@@ -13,6 +13,8 @@ from purrform.geometry.arrays import Floats, Ints
 
 LARGEST = 1e30  # coordinate, well within float32
 
+UNPAINTED = (0.2, 0.22, 0.26)  # a slate grey, which shows against the room
+
 
 @dataclass(frozen=True)
 class Texture:
@@ -23,7 +25,7 @@ class Texture:
 @dataclass(frozen=True)
 class Material:
     name: str = ""
-    colour: tuple[float, ...] = (0.2, 0.22, 0.26)  # linear slate grey; a texture replaces it
+    colour: tuple[float, ...] = UNPAINTED  # linear; a texture that is found replaces it
     opacity: float = 1.0
     texture: Texture | None = None
     normal_map: Texture | None = None

@@ -15,6 +15,7 @@ from purrform.formats.gltf.bare_mesh import BareMesh, read_shown
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.extras import own_extra
 from purrform.formats.models import MODEL_SUFFIXES, read_model
+from purrform.formats.surfaces import UNPAINTED
 from purrform.geometry.arrays import Floats
 from purrform.geometry.triangle_tree import TriangleTree, triangle_tree
 from purrform.rig.materials import MaterialReader
@@ -136,13 +137,12 @@ def load_ground(path: str | os.PathLike[str], *, scale: float = 1.0, up: str = "
 
 
 def is_plain(mesh: BareMesh) -> bool:
-    """Whether it is all of one pale grey, as a mesh is that nobody has painted."""
+    """Whether it is all of one pale grey or of no colour, as a mesh is that nobody has painted."""
     reader = MaterialReader(mesh.model)
     materials = {reader.material(each.spec.get("material"))[0] for each in mesh.primitives}
     greys = {value for material in materials for value in material.colour[:3]}
     return (
         all("COLOR_0" not in each.attributes for each in mesh.primitives)
         and all(each.texture is None and each.alpha == "OPAQUE" for each in materials)
-        and len(greys) == 1
-        and min(greys) >= _PALE
+        and (greys == set(UNPAINTED) or (len(greys) == 1 and min(greys) >= _PALE))
     )
