@@ -78,19 +78,21 @@ def test_a_skinned_model_is_written_at_its_size_with_its_animations(tmp_path):
 def test_the_cache_is_checked_bounded_and_optional(cat, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "folder", lambda: tmp_path / "rigs")
     weights = Weights(np.zeros((9, 4), "u2"), np.ones((9, 4), "f4"))
+    cuts = np.array([[0, 1, 0, 0.25]])
     files = [cache.file_for(cat.points, cat.triangles, choice) for choice in ("cat", "dog", "pig")]
     assert cache.file_for(2 * cat.points, cat.triangles, "cat") not in files
     for age, file in enumerate(files[:2]):
-        cache.write(file, cat.armature, weights)
+        cache.write(file, cuts, cat.armature, weights)
         os.utime(file, (age, age))
-    armature, stored = cache.read(files[0])
+    kept, armature, stored = cache.read(files[0])
+    assert (kept == cuts).all()
     assert (armature.names, armature.anatomy) == (cat.armature.names, cat.armature.anatomy)
     assert (stored.shares == weights.shares).all()
 
     monkeypatch.setattr(cache, "MOST_BYTES", 2 * files[0].stat().st_size)
-    cache.write(files[2], cat.armature, weights)
+    cache.write(files[2], cuts, cat.armature, weights)
     assert [file.exists() for file in files] == [True, False, True]
     files[0].write_bytes(files[0].read_bytes()[:-1])
     assert cache.read(files[0]) is None
-    cache.write(blocked := files[2] / "under-a-file.rig", cat.armature, weights)
+    cache.write(blocked := files[2] / "under-a-file.rig", cuts, cat.armature, weights)
     assert cache.read(blocked) is None

@@ -10,7 +10,7 @@ import purrform
 from purrform import PurrformError
 from purrform.formats.gltf.bare_mesh import read_bare
 from purrform.rig.autorig.fit import fit_armature
-from purrform.rig.autorig.plinth import without_plinth
+from purrform.rig.autorig.plinth import above_cuts, plinth_cuts
 from purrform.rig.autorig.voxels import voxelise
 
 CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)])
@@ -81,12 +81,11 @@ def test_legs_in_mid_stride_are_followed_from_level_hips(tmp_path):
     ids=["plinth", "floor"],
 )
 def test_what_it_stands_on_is_taken_away_and_its_paws_are_kept(cat, low, high):
-    alone = without_plinth(
-        read_bare(bare_document(*joined((cat.points, cat.triangles), box(low, high))))
-    )
+    both = read_bare(bare_document(*joined((cat.points, cat.triangles), box(low, high))))
+    alone = above_cuts(both, plinth_cuts(both))
     assert alone.points.min(0) == pytest.approx(cat.points.min(0), abs=0.002)
     assert alone.points.max(0) == pytest.approx(cat.points.max(0), abs=0.002)
-    assert without_plinth(alone) is None
+    assert not len(plinth_cuts(alone))
 
 
 TRUNK = box((-0.3, 0.8, -0.9), (0.3, 1.4, 0.9))
@@ -97,7 +96,7 @@ ARMS = box((-0.8, 1.3, 0), (0.8, 1.42, 0.12))
 
 def test_a_trunk_above_broad_paws_is_not_taken_for_a_plinth_upside_down():
     paws = [box((x - 0.15, 0, z - 0.1), (x + 0.15, 0.1, z + 0.25)) for x, z in FOUR]
-    assert without_plinth(read_bare(bare_document(*joined(TRUNK, *legs(FOUR), *paws)))) is None
+    assert not len(plinth_cuts(read_bare(bare_document(*joined(TRUNK, *legs(FOUR), *paws)))))
 
 
 @pytest.mark.parametrize(

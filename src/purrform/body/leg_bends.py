@@ -19,9 +19,9 @@ from purrform.formats.gltf.document import Json
 from purrform.formats.gltf.nodes import local_trs, read_tree
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import unit
 from purrform.rig.autorig.rigged_document import fitted_species
 from purrform.rig.model import Rig
-from purrform.rig.normalise import unit
 from purrform.rig.skeleton import Leg
 from purrform.runtime.cache import cached_on_owner
 from purrform.solver.legs import FRONT, HIND, LEGS_OF

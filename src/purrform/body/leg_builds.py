@@ -12,10 +12,9 @@ from scipy.spatial.transform import Rotation
 from purrform.body.leg_bends import Bend, bends_of, kinds_of
 from purrform.body.proportions import species_of
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, unit
 from purrform.geometry.filters import ease
 from purrform.rig.model import Rig
-from purrform.rig.normalise import unit
 from purrform.rig.skeleton import Leg
 from purrform.solver.legs import girdle_of, is_front, side_of
 from purrform.solver.pose import LOWER, UPPER, LegBuild

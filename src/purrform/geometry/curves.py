@@ -7,6 +7,11 @@ from purrform.geometry.vec_quat import clipped, interpolated, sincos, spline_row
 from purrform.runtime.jit import kernel, strided
 
 
+def unit(vectors: Floats) -> Floats:
+    """Vectors of length 1 along the last axis. One of no length stays so."""
+    return np.asarray(vectors / np.maximum(lengths(vectors), 1e-150)[..., None])
+
+
 def lengths(vectors: Floats) -> Floats:
     if vectors.shape[-1] == 2:  # the usual case, and twice as quick
         x, z = vectors[..., 0], vectors[..., 1]

@@ -8,6 +8,7 @@ from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import World, decompose, set_trs
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import unit
 from purrform.rig.anatomy_map import Roles, map_in
 from purrform.rig.model import Source
 
@@ -21,10 +22,6 @@ _SKEWED = math.radians(3)  # legs that disagree with the trunk by more are posed
 
 def places(world: World, nodes: list[int]) -> Floats:
     return np.array([world[node][:3, 3] for node in nodes]).reshape(-1, 3)
-
-
-def unit(vector: Floats) -> Floats:
-    return vector / max(float(np.linalg.norm(vector)), 1e-300)
 
 
 def paired_legs(roles: Roles, world: World) -> list[Floats]:

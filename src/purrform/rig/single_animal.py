@@ -11,9 +11,10 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import Tree, read_tree
 from purrform.formats.gltf.primitives import keep_triangles
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.curves import unit
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.joined_mesh import components, edges_of, has_skin, read_joined
-from purrform.rig.normalise import places, unit
+from purrform.rig.normalise import places
 from purrform.rig.skin import SkinnedMesh
 
 _LEGS = 4

@@ -17,9 +17,9 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import Tree, read_tree
 from purrform.formats.gltf.primitives import read_weights, write_weights
 from purrform.geometry.arrays import Bools, Floats, Ints
+from purrform.geometry.curves import unit
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.joined_mesh import JoinedMesh, components, edges_of, has_skin, read_joined
-from purrform.rig.normalise import unit
 from purrform.rig.single_animal import floor_level
 from purrform.rig.torn_skin import eased_shares, swinging_from
 

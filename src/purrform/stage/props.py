@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, unit
 from purrform.rig.model import Material
 from purrform.stage import stage as sizes
 from purrform.stage.stage import Post, Stage
@@ -39,7 +39,7 @@ class Mesh:
         turn = Rotation.from_euler("xyz", np.asarray(degrees, float), degrees=True).as_matrix()
         scale = np.asarray(size, float)
         positions = (self.positions * scale) @ turn.T + np.asarray(at, float)
-        return replace(self, positions=positions, normals=_unit((self.normals / scale) @ turn.T))
+        return replace(self, positions=positions, normals=unit((self.normals / scale) @ turn.T))
 
     def paired(self) -> "Mesh":
         """With its mirror image across x = 0."""
@@ -73,7 +73,7 @@ def _sheet(points: Floats, uvs: Floats) -> Mesh:
     across = np.concatenate([across, across[:, :1]], axis=1)
     for row, beside in (0, 1), (-1, -2):  # a row that is a single point has no direction of its own
         across[row] += 1e-3 * across[beside]
-    normals = _unit(np.cross(_unit(across), np.gradient(points, axis=0)))
+    normals = unit(np.cross(unit(across), np.gradient(points, axis=0)))
     index = np.arange(rows * columns).reshape(rows, columns)
     a, b, c, d = index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1]
     triangles = np.stack([a, b, c, a, c, d], axis=-1).reshape(-1, 3)
@@ -124,10 +124,6 @@ def paint(name: str, srgb: int, roughness: float = 0.95, shade: Floats | None = 
         Image.fromarray((255 * shade.clip(0, 1)).astype("u1")).convert("RGB").save(file, "PNG")
         texture = file.getvalue()
     return Material(name, (red, green, blue, 1.0), texture, roughness)
-
-
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
 
 
 def post_model(post: Post) -> Model:

@@ -36,7 +36,8 @@ def file_for(points: Floats, triangles: Ints, choices: object) -> Path:
     return folder() / f"{digest.hexdigest()[:32]}.rig"
 
 
-def read(file: Path) -> tuple[Armature, Weights] | None:
+def read(file: Path) -> tuple[Floats, Armature, Weights] | None:
+    """The cuts that take any plinth away, and the rig of what is left."""
     if (content := checksummed.read(file)) is None:
         return None
     with suppress(OSError):
@@ -45,13 +46,13 @@ def read(file: Path) -> tuple[Armature, Weights] | None:
     names, anatomy, species = json.loads(stored["words"].tobytes())
     arrays = {name: stored[name] for name in _ARRAYS}
     armature = Armature(names=tuple(names), anatomy=anatomy, species=species, **arrays)
-    return armature, Weights(stored["joints"], stored["shares"])
+    return stored["cuts"], armature, Weights(stored["joints"], stored["shares"])
 
 
-def write(file: Path, armature: Armature, weights: Weights) -> None:
+def write(file: Path, cuts: Floats, armature: Armature, weights: Weights) -> None:
     words = json.dumps([armature.names, armature.anatomy, armature.species]).encode()
     arrays = {name: getattr(armature, name) for name in _ARRAYS} | weights._asdict()
-    np.savez(content := io.BytesIO(), words=np.frombuffer(words, "u1"), **arrays)
+    np.savez(content := io.BytesIO(), words=np.frombuffer(words, "u1"), cuts=cuts, **arrays)
     checksummed.write(file, content.getvalue())
     with suppress(OSError):  # another process may be removing the same files
         found, total = {each: each.stat() for each in file.parent.glob("*.rig")}, 0

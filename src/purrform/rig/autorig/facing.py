@@ -12,10 +12,10 @@ _STRONGEST = 1.5  # units, so that no one sign decides
 
 def odds_of_facing(figure: Figure) -> float:
     """The log odds that the head is at higher Z."""
-    return float(_WEIGHTS @ signs(figure).clip(-_STRONGEST, _STRONGEST))
+    return float(_WEIGHTS @ _signs(figure).clip(-_STRONGEST, _STRONGEST))
 
 
-def signs(figure: Figure) -> Floats:
+def _signs(figure: Figure) -> Floats:
     ends = _end(figure, 1) - _end(figure, 0)
     toes = np.mean([_toe_direction(limb, figure) for limb in figure.limbs])
     slants = [np.mean([_slant(limb) for limb in figure.limbs[end::2]]) for end in (0, 1)]

@@ -18,18 +18,24 @@ _HIGHEST = 0.35  # share of the whole height that a plinth may have
 _WIDER, _BODY, _PAWS = 3.0, 2.0, 2.2  # areas of the plinth, the body and the paws, over the legs'
 
 
-def without_plinth(mesh: BareMesh) -> BareMesh | None:
-    """The animal alone, with its soles closed. It is None if there is nothing to take away.
+def plinth_cuts(mesh: BareMesh) -> Floats:
+    """The planes that part an animal from what it stands on, as rows of up (3) and a height.
 
     Only a plinth that is level in the file's own axes is found.
     """
-    cut = _floor(mesh.points, mesh.triangles) or _plinth(mesh.points, mesh.triangles)
-    if cut is None:
-        return None
-    up, level = cut[0], _flat_top(mesh.points[mesh.triangles], *cut)
-    above = [kept for each in mesh.primitives if (kept := _above(each, up, level)) is not None]
-    rest = BareMesh(mesh.model, above)
-    return without_plinth(rest) or rest
+    cuts = []
+    while cut := _floor(mesh.points, mesh.triangles) or _plinth(mesh.points, mesh.triangles):
+        cuts.append([*cut[0], _flat_top(mesh.points[mesh.triangles], *cut)])
+        mesh = above_cuts(mesh, np.array(cuts[-1:]))
+    return np.reshape(cuts, (-1, 4))
+
+
+def above_cuts(mesh: BareMesh, cuts: Floats) -> BareMesh:
+    """The animal alone, with its soles closed."""
+    for cut in cuts:
+        kept = (_above(each, cut[:3], float(cut[3])) for each in mesh.primitives)
+        mesh = BareMesh(mesh.model, [each for each in kept if each is not None])
+    return mesh
 
 
 def _floor(points: Floats, triangles: Ints) -> tuple[Floats, float] | None:

@@ -13,7 +13,7 @@ from purrform.geometry.arrays import Floats
 from purrform.rig.autorig import cache
 from purrform.rig.autorig.armature import Armature
 from purrform.rig.autorig.fit import fit_armature
-from purrform.rig.autorig.plinth import without_plinth
+from purrform.rig.autorig.plinth import above_cuts, plinth_cuts
 from purrform.rig.autorig.rigged_document import (
     PLINTH,
     Weights,
@@ -51,24 +51,27 @@ def auto_rigged(
     report = _reporter(progress)
     report(0)
     mesh, surface = _read(document)
-    if (alone := without_plinth(mesh)) is not None:
-        mesh, surface = alone, weld(alone.points, alone.triangles)
     with document.distrusted():
         names = model_names(name, document)
     chosen = preset.text if isinstance(preset, SpeciesFile) else preset
     choices = chosen or names, None if forward is None else forward.tolist()
     file = cache.file_for(mesh.points, mesh.triangles, choices)
-    if (found := cache.read(file)) is None:
+    found = cache.read(file)
+    cuts = plinth_cuts(mesh) if found is None else found[0]
+    if len(cuts):
+        mesh = above_cuts(mesh, cuts)
+        surface = weld(mesh.points, mesh.triangles)
+    if found is None:
         species = None if preset is None else species_for(preset)
         armature = fit_armature(
             mesh.points, mesh.triangles, document.name, names, species, forward=forward
         )
         report(_FITTED)
-        found = armature, skin_weights(surface, armature)
+        found = cuts, armature, skin_weights(surface, armature)
         cache.write(file, *found)
     report(_WEIGHTED)
-    rigged = _stood(mesh, surface, *found)
-    if alone is not None:
+    rigged = _stood(mesh, surface, *found[1:])
+    if len(cuts):
         rigged.json["extras"]["purrform"][PLINTH] = True
     report(_DONE)
     return rigged

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import unit
 from purrform.rig.autorig.medial import Solid, follow
 
 _MOST_TIPS = 18  # the most prominent, among which the paws are looked for
@@ -63,19 +63,15 @@ def find_stance(solid: Solid) -> Stance | None:
     return Stance(paws[best], bases[best], axes[best], own, int(np.delete(spare, legs).sum()))
 
 
-def _unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / lengths(vectors)[..., None].clip(1e-9))
-
-
 def _axes(paws: Floats, bases: Floats, middle: Floats) -> Floats:
     """A tall animal's roll is told by its weight being over its paws, and a wide one's by them."""
-    ahead = _unit(paws[:, 2:].mean(1) - paws[:, :2].mean(1))
+    ahead = unit(paws[:, 2:].mean(1) - paws[:, :2].mean(1))
     across = np.cross(middle - paws.mean(1), ahead)
     spreads = (paws + bases)[:, 1::2] - (paws + bases)[:, ::2]
     spreads -= np.einsum("npi,ni,nj->npj", spreads, ahead, ahead)
     for spread in spreads.swapaxes(0, 1):
         across = across + spread * np.sign((spread * across).sum(1, keepdims=True)) / 4
-    across = _unit(across)
+    across = unit(across)
     return np.stack([across, np.cross(ahead, across), ahead], axis=1)
 
 

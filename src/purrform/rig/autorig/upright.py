@@ -16,7 +16,9 @@ from purrform.rig.autorig.voxels import Voxels, voxelise
 _FIRST_LOOK = 64  # voxels along the longest side, to learn the volume
 _SIZE = 50  # voxels along a cube of the animal's volume
 _MOST_VOXELS = 4_000_000  # in the whole grid
-_RIVAL = 0.3  # share of the animal's volume, above which a separate piece is a thing of its own
+_RIVAL = (
+    0.3  # share of the animal's surface area, above which a separate piece is a thing of its own
+)
 _SNAP = np.cos(np.radians(10))  # a direction this near one of the file's axes is that axis
 _TOUCHING = np.ones((3, 3, 3), bool)
 _SURE, _MOST_FAULT = 2.0, 7.5  # of a `Stance`
@@ -25,6 +27,10 @@ _THINNEST = 0.3  # share of the trunk's depth that must be left of it above a pa
 _CLEFT = 0.55  # and on its midline
 _FLATTEST = 0.45  # the depth of a trunk, over half its width
 _SITTING, _BOWING = 0.7, 0.5  # the least height of the rump, and of the chest, over the other's
+_GROUNDED = 2  # voxels under a belly that is on the ground
+_SPRAWL = 1.1  # half the width between a sprawling pair of paws, over half the trunk's
+_RAISED = 0.2  # the least height of a belly that is on legs, over that of the rump
+_KEEL = 0.12  # the share of the way between the pairs of legs at which the midline is measured
 _REASONS = {
     "below": "it does not rest on four legs",
     "lifted": "its four paws are not all near the ground",
@@ -100,7 +106,7 @@ def _posture_objection(figure: Figure) -> str | None:
         if _keel_depth(figure, end) < _CLEFT * section.depth:
             return _REASONS["lying"]
         spread = np.ptp([limb.line[0, 0] for limb in figure.limbs[end::2]]) / 2
-        if section.belly - figure.floor < 2 and spread < 1.1 * section.flank:
+        if section.belly - figure.floor < _GROUNDED and spread < _SPRAWL * section.flank:
             return f"{_NO_LEGS}, or it is lying down"
         if section.depth < _FLATTEST * section.flank:
             return "its body is a flat slab"
@@ -109,7 +115,7 @@ def _posture_objection(figure: Figure) -> str | None:
     toes = np.rint([limb.line[0] for limb in figure.limbs]).astype(int)
     low = ndimage.label(figure.solid.grid[:, : toes[:, 1].max() + 2], _TOUCHING)[0]
     pieces = set(low[tuple(toes.T)].tolist())
-    if len(pieces) == 1 and 0 not in pieces and min(hind[0], front[0]) > 0.2 * hind[1]:
+    if len(pieces) == 1 and 0 not in pieces and min(hind[0], front[0]) > _RAISED * hind[1]:
         return "its paws are joined to a base that cannot be told from them"
     if (hind < _SITTING * front).all():
         return "it is sitting"
@@ -119,7 +125,7 @@ def _posture_objection(figure: Figure) -> str | None:
 def _keel_depth(figure: Figure, end: int) -> float:
     """The depth of the solid on the midline, just inside a pair of legs. A biped has none there."""
     middles = [np.mean([limb.line[-1] for limb in figure.limbs[n::2]], 0) for n in (end, 1 - end)]
-    x, _, z = np.rint(middles[0] + 0.12 * (middles[1] - middles[0])).astype(int)
+    x, _, z = np.rint(middles[0] + _KEEL * (middles[1] - middles[0])).astype(int)
     return float(figure.solid.grid[x, :, z].sum())
 
 
@@ -142,7 +148,6 @@ def _main_body(points: Floats, triangles: Ints, name: str) -> tuple[Floats, Ints
         owners = pieces[tuple(rough.cells(points[triangles[:, 0]]).T)]
         a, b, c = points[triangles.T]
         areas = np.bincount(owners, np.linalg.norm(np.cross(b - a, c - a), axis=1))
-        volumes = np.bincount(pieces[rough.solid], minlength=len(areas))
         main = areas.argmax()
         if (areas > _RIVAL * areas[main]).sum() > 1:
             raise NotStanding(name, "it is several separate things")
@@ -150,7 +155,8 @@ def _main_body(points: Floats, triangles: Ints, name: str) -> tuple[Floats, Ints
         if np.ptp(points[triangles.ravel()], axis=0).max() >= extent.max() / 2:
             # The box is the largest that the animal could need, whichever way it is turned.
             least = np.linalg.norm(extent) / (3 * _MOST_VOXELS) ** (1 / 3) / np.sqrt(3)
-            pitch = max(rough.pitch * volumes[main] ** (1 / 3) / _SIZE, least)
+            volume = np.count_nonzero(pieces[rough.solid] == main)
+            pitch = max(rough.pitch * volume ** (1 / 3) / _SIZE, least)
             return points, triangles, float(pitch)
 
 

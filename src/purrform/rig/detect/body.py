@@ -190,11 +190,6 @@ def bind_pose(model: Document, tree: Tree, surface: Surface) -> Pose | None:
     return pose
 
 
-def unit(vector: Floats) -> Floats:
-    scaled: Floats = vector / max(float(np.linalg.norm(vector)), 1e-12)
-    return scaled
-
-
 def spread(points: Floats) -> Floats:
     """Standard deviations along the points' principal axes, least first."""
     middled = points - points.mean(0)

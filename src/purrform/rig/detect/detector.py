@@ -12,7 +12,8 @@ from purrform.errors import PurrformError, counted, require_known
 from purrform.formats.gltf.document import Document, Json
 from purrform.formats.gltf.nodes import label, read_tree
 from purrform.geometry.arrays import Floats
-from purrform.rig.detect.body import BodyShape, bind_pose, body_in, read_surface, unit
+from purrform.geometry.curves import unit
+from purrform.rig.detect.body import BodyShape, bind_pose, body_in, read_surface
 from purrform.rig.detect.hierarchy import BoneTree, Mirror, find_hierarchy, find_mirror
 from purrform.rig.detect.limbs import Limb, Pair, find_pairs, leg_nodes
 from purrform.rig.detect.orientation import Stance, facing, find_stances, nearest_axis, objection

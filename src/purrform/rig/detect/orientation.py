@@ -8,7 +8,8 @@ from itertools import combinations
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.rig.detect.body import BodyShape, unit
+from purrform.geometry.curves import unit
+from purrform.rig.detect.body import BodyShape
 from purrform.rig.detect.hierarchy import Mirror
 from purrform.rig.detect.limbs import Limb, Pair, ratio
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from purrform.formats.gltf.document import Json
 from purrform.geometry.arrays import Bools, Floats
-from purrform.rig.detect.body import SAME_PLACE, BodyShape, spread, unit
+from purrform.geometry.curves import unit
+from purrform.rig.detect.body import SAME_PLACE, BodyShape, spread
 from purrform.rig.detect.hierarchy import BoneTree, Mirror
 from purrform.rig.detect.limbs import Pair, bare_ancestors, ratio, tip_of, with_inserted
 

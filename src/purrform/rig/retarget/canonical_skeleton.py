@@ -11,9 +11,9 @@ import numpy as np
 
 from purrform.formats.gltf.nodes import Tree, World
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import arc_length, lengths
+from purrform.geometry.curves import arc_length, lengths, unit
 from purrform.rig.anatomy_map import MappedLeg, Roles
-from purrform.rig.normalise import places, unit
+from purrform.rig.normalise import places
 from purrform.rig.retarget.extra_nodes import Attachments
 from purrform.rig.retarget.leg_roles import LegChain, RoleChoice, RoleRule, completed, hinges
 from purrform.rig.skeleton import LEG_NAMES

@@ -6,9 +6,9 @@ import numpy as np
 
 from purrform.formats.gltf.nodes import Tree
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, unit
 from purrform.rig.anatomy_map import Roles
-from purrform.rig.normalise import places, unit
+from purrform.rig.normalise import places
 from purrform.rig.skin import SkinnedMesh, SkinPoints
 
 Hosts = dict[int, int | None]

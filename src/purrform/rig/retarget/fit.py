@@ -8,6 +8,7 @@ from purrform.errors import unused_name
 from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.nodes import Tree, World, is_even, label, read_tree
 from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import unit
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.autorig.rigged_document import fitted_species
 from purrform.rig.binding import bind
@@ -19,7 +20,6 @@ from purrform.rig.normalise import (
     places,
     snapped,
     stood,
-    unit,
     upright,
 )
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint

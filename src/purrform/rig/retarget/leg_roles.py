@@ -12,8 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
-from purrform.rig.normalise import unit
+from purrform.geometry.curves import lengths, unit
 
 RoleChoice = dict[str, int]  # each real role's place in the leg's chain
 # For each set of roles in a leg, the share of its length that lies below each joint after the

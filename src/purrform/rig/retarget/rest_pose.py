@@ -15,10 +15,10 @@ from scipy.spatial.transform import Rotation
 from purrform.errors import PurrformError
 from purrform.formats.gltf.nodes import Tree, World, is_even, label, local_matrix, unevenness
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import arc_length, lengths
+from purrform.geometry.curves import arc_length, lengths, unit
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.joined_mesh import has_skin
-from purrform.rig.normalise import paired_legs, places, unit, upright
+from purrform.rig.normalise import paired_legs, places, upright
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint, JointedLeg
 from purrform.rig.retarget.extra_nodes import Attachments
 from purrform.rig.skin import SkinnedMesh, SkinPoints

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from purrform.formats.gltf.nodes import Tree
+from purrform.geometry.curves import unit
 from purrform.rig.anatomy_map import Roles
-from purrform.rig.normalise import unit
 from purrform.rig.skin import SkinnedMesh, SkinPoints
 
 _CAP = 0.1  # of a leg's height: the skin this near to an end is that end

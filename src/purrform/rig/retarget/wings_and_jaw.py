@@ -16,10 +16,9 @@ from purrform.errors import PurrformError
 from purrform.formats.gltf.animation import sample_axes
 from purrform.formats.gltf.nodes import Tree, World
 from purrform.geometry.arrays import Bools, Floats
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, unit
 from purrform.rig.anatomy_map import Roles
 from purrform.rig.bone_names import telling_words
-from purrform.rig.normalise import unit
 from purrform.rig.retarget.canonical_skeleton import CanonicalSkeleton, Joint
 from purrform.rig.skin import SkinnedMesh, SkinPoints
 

@@ -10,8 +10,7 @@ from scipy.spatial import KDTree
 
 from purrform.formats.gltf.animation import fixed_point
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
-from purrform.rig.normalise import unit
+from purrform.geometry.curves import lengths, unit
 from purrform.rig.rigid.layout import Bone, Layout
 from purrform.rig.rigid.parts import Boxes
 from purrform.rig.skeleton import LEG_NAMES
