@@ -70,6 +70,12 @@ def test_open_treads_are_met_from_the_one_below():
     assert met([floor(), *treads], 0, steps + 0.5, 0.2 * (steps - 1))[0] == near(0.2 * steps)
 
 
+def test_treads_that_overlap_are_a_ceiling_even_with_no_floor_under_them():
+    treads = [box((-1, 0.3 + 0.1 * n, n), (1, 0.42 + 0.1 * n, n + 1.1)) for n in range(3)]
+    heights, ceilings = met([box((2, 0, 0), (3, 1, 1)), *treads], 0, [0.5, 1.05, 2.05], 0)
+    assert (heights, ceilings) == (near([0] * 3), near([0.3, 0.3, 0.4]))
+
+
 def test_the_level_chooses_the_storey():
     heights, ceilings = met([grounds.two_storeys()], [0] * 5, 7, [-np.inf, 0, 1, 2.52, np.inf])
     assert heights == near([0, 0, 0, 2.52, 2.52])

@@ -102,7 +102,7 @@ def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bo
     headroom, is_top = found.above - base[1], found.above_facing > 0
     is_tall = found.above - found.below > (_ROOM if is_top else _FURNITURE)
     thickest = _BOARD if is_top else _CEILING if is_tall and found.below > -math.inf else _ROOM
-    is_slab = found.above_facing * found.beyond_facing < 0 and found.beyond - found.above < thickest
+    is_slab = _is_slab(mesh, hip, base, found, thickest)
     is_low = headroom < _TREAD * hip
     if is_slab and not is_low:
         return False
@@ -129,6 +129,16 @@ def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bo
         if spare < 0:
             return False
     return True
+
+
+@routine
+def _is_slab(mesh: TriangleTree, hip: float, base: Vector, found: Column, thickest: float) -> bool:
+    """Whether the next surface up has one facing the other way within `thickest` above it."""
+    facing, highest = found.above_facing, found.above + thickest
+    # Where boards overlap, as the treads of a stair may, several undersides come before a top.
+    while facing < 0 and found.beyond_facing < 0 and found.beyond < highest:
+        found = column(mesh, (base[0], found.above + _SEAM * hip, base[2]), _SEAM * hip)
+    return facing * found.beyond_facing < 0 and found.beyond < highest
 
 
 @routine

@@ -10,8 +10,7 @@ from itertools import combinations, pairwise
 import numpy as np
 
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
-from purrform.rig.normalise import unit
+from purrform.geometry.curves import lengths, unit
 from purrform.rig.retarget.leg_roles import LegChain, RoleChoice
 
 _Build = tuple[tuple[float, ...], tuple[float, ...]]
