@@ -33,11 +33,9 @@ HINDS, FRONTS = (LH, RH), (LF, RF)
 _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians, by leg
 _STEEPEST_SITE, _STEEPEST_BED, _MOST_TILT = 0.6, 0.5, 0.95  # two slopes, and a sine
 _TAIL_LAG = 0.35  # the share of a sweep by which the tail's tip follows its base
-_EDGE_LEAD = 0.22  # the share of a step by which its rise leads its travel, at an edge
 _TURN_BEND = 0.8  # the share of the girdles' own turns that bends the spine
 # The rest are hip heights.
 HOVER = 0.045  # how far a carried paw stays off the ground while it moves
-_EDGE = 0.1, 0.3  # the rises of a step that begin to count as an edge, and that do in full
 _BEDDING = 1.5 * STEP_UP  # ground any further from a site's plane is a wall or a drop
 _LEAST_STEP, _LEAST_STEP_HOME = 0.03, 0.004  # no shorter step is taken: to a spot, and to its print
 _RING = 0.2 * WAYS  # probes for the slope about a spot
@@ -305,16 +303,8 @@ class PoseTimeline:
             return
         # A step's keyframes: times are shares of it, and `up` is hip heights at full size.
         size = high * min(1.0, 0.5 + distance) * min(1.0, self.scale + 0.2)
-        climb = float(floor[0] - self.value("floor", leg)[0])
-        # A paw rises before it crosses the edge of a step, and sinks only once it is past one.
-        rise, early, late = (
-            abs(climb),
-            *(_EDGE_LEAD * time * ease(np.array([-climb, climb]), *_EDGE)),
-        )
-        self.move(
-            start + 0.18 * time + late, end - 0.16 * time - early, (leg,), spot=spot, sole=sole
-        )
-        self.move(start + 0.18 * time + early, end - 0.16 * time - late, (leg,), floor=floor)
+        rise = abs(float(floor[0] - self.value("floor", leg)[0]))
+        self.move(start + 0.18 * time, end - 0.16 * time, (leg,), spot=spot, floor=floor, sole=sole)
         laid = self.body.solver_rig.bones[leg, FOOT - girdle_of(leg) :].sum()
         bed, curl = self.site.bed(spot, sole, laid), 0.9 * size * is_front(leg)
         self.move(start + 0.3 * time, end - 0.16 * time, (leg,), hold=0.0)
