@@ -133,7 +133,7 @@ def _on_obstacles(segment: Segment, body: BodyModel) -> Iterator[str]:
             "its path is blocked and there is no way round nearby. It can "
             f"{'jump' if ability.rise else 'step over'} an edge of up to "
             f"{highest_edge(ability) * body.size:.2f} m, and needs a gap "
-            f"{2 * bulk_of(body).flank * body.size:.2f} m wide and "
+            f"{2 * bulk_of(body).side * body.size:.2f} m wide and "
             f"{bulk_of(body).least * body.size:.2f} m high."
         )
 

@@ -9,27 +9,19 @@ import math
 import numpy as np
 
 from purrform.body.bulk import HEADROOM, Bulk
-from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import ahead, lengths, lookup
+from purrform.geometry.arrays import Floats
+from purrform.geometry.curves import lengths
 from purrform.geometry.filters import ease, envelope, smooth, spread
 from purrform.locomotion.chunks import NODE
 from purrform.stage.terrain import Terrain
 
 # Lengths are hip heights.
 _KNEE, _THINNEST_BAND = 0.45, 0.15  # the bottom of the band that walls are in, and its least depth
-_BANK = 0.8  # the steepest rise over run beside a wide animal that is no wall
+BANK = 0.8  # the steepest rise over run beside a wide animal that is no wall
 _CLIMBING = 0.8  # beyond the nose, within which the line's own ground is no wall
-_RISER = 0.1  # the least rise from one node to the next that is a stair
 _PROBE = 0.04  # either side of a point, to find which way a wall is
-_SPARE = 0.06  # kept between a wall and the body, for its sway
-_GLANCING = 0.12  # added to the head's width, since it looks about
-_DISC_GAP = 0.25  # between the discs that stand for the body in plan
 _TAIL_SHARE = 0.5  # of the tail, which is kept clear; the solver bends the rest aside
-_FIT_BLUR, _FIT_NEARBY, _LEAVING = 0.25, 2.0, 1.5  # of a correction; its reach; after a halt
-_TOLERATED = 0.015  # of overlap, which `_SPARE` covers
-_FITS, _EVERY = 20, 3  # rounds of correction; nodes between those that are looked at
-_INERTIA = 1.5  # squared hip heights: the more, the more the body moves aside rather than turns
-_BENDING = 0.65  # the share of a turn in the line that the body's ends follow
+_EVERY = 3  # nodes between those that are looked at
 _HALVINGS = 6  # of the range in which a ceiling is sought
 _RAISED_TAIL, _BOB = 0.9, 0.25  # the share of a tail that may stand over the back; a head's rise
 _EARLY, _DUCKING_BLUR = 0.5, 0.5  # before the nose, by when it has ducked; and easing into that
@@ -44,10 +36,17 @@ def tops_of(bulk: Bulk, levels: Floats, spacing: float) -> Floats:
     return tops[len(before) : len(before) + len(levels)]
 
 
-def room(terrain: Terrain, bulk: Bulk, points: Floats, tops: Floats, reach: float) -> Floats:
-    """How far plan points are from a wall, up to `reach`."""
-    low = max(_KNEE, _BANK * reach)
-    high = max(bulk.least - HEADROOM, low + _THINNEST_BAND)
+def wall_band(bulk: Bulk, reach: float) -> tuple[float, float]:
+    """The heights between which something is a wall, for a disc of some radius."""
+    low = max(_KNEE, BANK * reach)
+    return low, max(bulk.least - HEADROOM, low + _THINNEST_BAND)
+
+
+def room(
+    terrain: Terrain, bulk: Bulk, points: Floats, tops: Floats, reach: float, radius: float = 0.0
+) -> Floats:
+    """How far plan points are from a wall, up to `reach`, for a disc of that or some `radius`."""
+    low, high = wall_band(bulk, radius or reach)
     return terrain.clearance(points, tops + low, tops + high, reach)
 
 
@@ -79,80 +78,6 @@ def widened(moves: Floats, blur: float) -> Floats:
 def reach_behind(bulk: Bulk) -> float:
     """How much of the animal behind its middle is kept clear of walls."""
     return bulk.rump + _TAIL_SHARE * (bulk.tail - bulk.rump)
-
-
-def fit_between_walls(
-    terrain: Terrain, bulk: Bulk, nodes: Floats, levels: Floats, *, halted: bool, way: int
-) -> Floats:
-    """Shift and turn a line's rows of x, z and heading, smoothly, until no part is in a wall.
-
-    A line that starts where the animal has `halted` keeps that start. Its head leads if `way`
-    is 1, and its tail if that is -1.
-    """
-    nodes, tops = nodes.copy(), _tops_on_stairs(terrain, bulk, nodes, levels)
-    free = ease(np.arange(len(nodes)) * NODE, 0.0, _LEAVING) if halted else np.ones(len(nodes))
-    seen = every = np.unique(np.append(np.arange(0, len(nodes), _EVERY), len(nodes) - 1))
-    # Where the line has to squeeze through, so must the whiskers and all that is spare.
-    widest = max(bulk.cheek + _GLANCING, bulk.flank) + _SPARE
-    middles = nodes[every, :2]
-    middles += push_from_walls(terrain, bulk, middles, tops[every], widest)
-    gaps = room(terrain, bulk, middles, tops[every], widest)
-    gaps = np.maximum(-spread(-gaps, bulk.nose / NODE / _EVERY), bulk.flank)
-    for _ in range(_FITS):
-        moves: Floats = np.zeros((len(every), 3))
-        own = every.searchsorted(seen)
-        moves[own] = _overlaps(terrain, bulk, nodes, seen, tops[seen], gaps[own], way)
-        touching = lengths(moves) > _TOLERATED
-        if not touching.any():
-            break
-        moves = widened(moves * touching[:, None], _FIT_BLUR / NODE / _EVERY)
-        nodes += lookup(moves, np.arange(len(nodes)) / _EVERY) * free[:, None]
-        seen = every[spread(1.0 * touching, _FIT_NEARBY / NODE / _EVERY) > 0]
-    return nodes
-
-
-def _tops_on_stairs(terrain: Terrain, bulk: Bulk, nodes: Floats, levels: Floats) -> Floats:
-    """As `tops_of`, but where a line turns back on stairs, the steps beyond it are no wall."""
-    tops, rises = tops_of(bulk, levels, NODE), np.abs(np.diff(levels, prepend=levels[0]))
-    own = np.flatnonzero(
-        spread(1.0 * (rises > _RISER) * (rises <= bulk.jump.step), bulk.nose / NODE)
-    )
-    if len(own):
-        ends = np.array([[[bulk.nose]], [[-bulk.rump]]]) * ahead(nodes[own, 2])
-        beyond = terrain.height(nodes[own, :2] + ends, tops[own] + bulk.jump.step)
-        highest = tops[own] + spread(rises, bulk.nose / NODE)[own] + bulk.nose * _BANK
-        tops[own] = np.maximum(tops[own], np.where(beyond <= highest, beyond, -np.inf).max(axis=0))
-    return tops
-
-
-def _overlaps(
-    terrain: Terrain, bulk: Bulk, nodes: Floats, seen: Ints, tops: Floats, gaps: Floats, way: int
-) -> Floats:
-    """The shift and turn, at some nodes, that would take the body out of the walls.
-
-    No part needs to be further from a wall than `gaps`.
-    """
-    middles, moves = nodes[seen, :2], np.zeros((len(seen), 3))
-    moves[:, :2] = push_from_walls(terrain, bulk, middles, tops, bulk.flank + _SPARE)
-    head = max(bulk.cheek + _GLANCING, bulk.flank)
-    for sign, length, tip in ((1, bulk.nose, head), (-1, bulk.rump, bulk.flank)):
-        last = max(length + _SPARE * (sign > 0) - tip, _DISC_GAP)
-        offsets = sign * np.linspace(0, last, math.ceil(last / _DISC_GAP) + 1)
-        radii = np.interp(np.abs(offsets), [last / 2, last], [bulk.flank, tip]) + _SPARE
-        along = lookup(nodes[:, 2], seen[:, None] + way * _BENDING * offsets / NODE)
-        arms = offsets[:, None] * ahead(along)
-        discs, reach = middles[:, None] + arms, float(radii.max())
-        apart = room(terrain, bulk, discs[:, 1:], tops[:, None], reach)
-        depths = np.minimum(radii[1:], gaps[:, None]) - apart
-        own = np.flatnonzero((depths > 0).any(axis=1))
-        # A disc may be right through a thin wall, so the one before it says which way is out.
-        inner = (depths[own] > 0).argmax(axis=1)
-        away = _away(terrain, bulk, discs[own, inner], tops[own], reach + _DISC_GAP)
-        arm, depth = arms[own, inner + 1], np.minimum(depths[own].max(axis=1), _DISC_GAP)
-        lever = arm[:, 1] * away[:, 0] - arm[:, 0] * away[:, 1]
-        push = depth / (1 + lever**2 / _INERTIA)
-        moves[own] += push[:, None] * np.column_stack([away, lever / _INERTIA])
-    return moves
 
 
 def tallest(bulk: Bulk) -> float:

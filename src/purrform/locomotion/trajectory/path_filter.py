@@ -19,7 +19,8 @@ from purrform.geometry.filters import ease, smooth, smooth_pinned, spread
 from purrform.geometry.vec_quat import clipped, interpolated
 from purrform.locomotion.chunks import NODE, in_chunks, split_long
 from purrform.locomotion.trajectory.avoidance import berths, go_round, has_walls, keep_clear
-from purrform.locomotion.trajectory.clearance import ceilings_and_ducking, fit_between_walls
+from purrform.locomotion.trajectory.body_fit import fit_between_walls
+from purrform.locomotion.trajectory.clearance import ceilings_and_ducking
 from purrform.locomotion.trajectory.storeys import settle
 from purrform.locomotion.trajectory.way import Way
 from purrform.runtime.jit import strided

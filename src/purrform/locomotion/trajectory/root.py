@@ -27,8 +27,6 @@ from purrform.species.schema import TOP_SPEED
 _LONGEST_CHUNK, _MARGIN, _STYLE_MARGIN = (TICKS_PER_UNIT * units for units in (200, 6, 7))  # ticks
 _PLACE_BLUR, _BEND_BLUR, _ACCELERATION_BLUR, _STYLE_BLUR = 0.3, 0.25, 0.7, 1.5  # time units
 _WAY_BLUR = 0.6  # time units
-_HALF_BEND = 0.75  # the most radians between the headings of a cat's girdle and its middle
-_STIFF_BEND = 0.4  # the share of that which a trunk with no flexibility keeps
 _GAZE, _GAZE_TIME = 1.7, 1.2  # the head looks ahead by these hip heights, plus these time units
 
 
@@ -80,8 +78,7 @@ def lay_route(
     arcs: Sequence[JumpArc],
 ) -> Route:
     """Carry the trunk along a timed line."""
-    give = _STIFF_BEND + (1 - _STIFF_BEND) * body.species.trunk.flexibility
-    bend = give * math.sqrt(body.limbs.supple) * _HALF_BEND
+    bend = bulk_of(body).bend
     seams = split_long(timing.seams, _LONGEST_CHUNK)
     forced = style_track.forced(timing.wand_times)
     ways = np.array([*(-1.0 if gait.backwards else 1.0 for gait in body.gaits), 1.0])[forced]

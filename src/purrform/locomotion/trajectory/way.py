@@ -13,8 +13,15 @@ from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import runs
+from purrform.locomotion.trajectory.body_fit import first_tight_turn
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
-from purrform.locomotion.trajectory.detour import detour, hurdle, rounded, straight_run
+from purrform.locomotion.trajectory.detour import (
+    detour,
+    hurdle,
+    rounded,
+    straight_run,
+    turning_room,
+)
 from purrform.locomotion.trajectory.jump_arc import LEDGE, highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
 from purrform.stage.terrain import Terrain
@@ -36,10 +43,11 @@ _TAKE_OFF, _LANDING = 1.2, 0.8  # either side of an edge, where a jump up needs 
 _LIP = 0.8  # by which a top may overhang its base, as a cushion does, and still be jumped onto
 _AIM = 0.6  # of curve at an end, which shows the way that the animal faces there
 _FARTHEST = 300.0  # of curve beyond an obstacle, in which it may be joined again
-_SQUEEZE = 0.9  # the share of its width that a gap must have
+_SQUEEZE = 0.97  # the share of its width that a gap must have
 _DAWDLING = 1.5  # if the curve is so many times longer than a detour, the animal waits first
 _BATCH, _OVERLAP = 1024, 80  # samples that are surveyed together, and again with the next
 _NUDGES = 2
+_TRIES = 3  # searches for a way round, each of which shuns the place where the last one failed
 _PLAN, _LEVEL, _AIMED, _ALONG, _MOVED = slice(2), 2, 3, 4, 5  # the columns of a table of samples
 
 
@@ -129,7 +137,7 @@ def _round_obstacles(
         met = float(samples[barrier, _ALONG])
         # Each detour joins the curve further on than the last, so this loop comes to an end.
         beyond = max(barrier + math.ceil(bulk.flank / SAMPLE) + 1, safe + 1)
-        for first, leaves in _lead_ins(bulk, samples[:barrier], leading):
+        for first, leaves in _lead_ins(terrain, bulk, samples[:barrier], leading):
             own = samples[first:], leaves - first, beyond - first
             if found := _detour(terrain, bulk, *own, searches):
                 break
@@ -142,11 +150,22 @@ def _round_obstacles(
         done = safe = first + len(way) - 1
 
 
-def _lead_ins(bulk: Bulk, samples: Floats, leading: float) -> Iterator[tuple[int, int]]:
+def _lead_ins(
+    terrain: Terrain, bulk: Bulk, samples: Floats, leading: float
+) -> Iterator[tuple[int, int]]:
     """Pairs of the samples before an obstacle, where a detour may start and part from the curve."""
     last, longest = len(samples) - 1, leading + _LEAD_IN + _EASING
     count = max(straight_run(samples[::-1, _PLAN], longest), round(leading / SAMPLE))
-    yield max(last - count, 0), max(last - round(count * (1 - _EASING / longest)), 0)
+    leaves = max(last - round(count * (1 - _EASING / longest)), 0)
+    yield max(last - count, 0), leaves
+    # The curve may have led into a passage that is too narrow to turn round in.
+    since, wide = max(leaves - round(SEARCHES[-1] / SAMPLE), 0), turning_room(bulk)
+    own = samples[since : leaves + 1]
+    tops = tops_of(bulk, own[:, _LEVEL], SAMPLE)
+    roomy = np.flatnonzero(room(terrain, bulk, own[:, _PLAN], tops, wide, bulk.side) >= wide)
+    if len(roomy) and roomy[-1] < len(own) - 1:
+        leaves = max(since + int(roomy[-1]) - round(bulk.nose / SAMPLE), 0)
+        yield max(leaves - round(_EASING / SAMPLE), 0), leaves
     # The curve may have led up onto something from which there is no way on.
     since = max(last - round(_RETRACED / SAMPLE), 0)
     edges = np.flatnonzero(np.abs(np.diff(samples[since:, _LEVEL])) > hurdle(bulk))
@@ -176,14 +195,20 @@ def _detour(
     curve = samples[beyond : beyond + round(_FARTHEST / SAMPLE), [0, 1, _AIMED]]
     for reach in searches if len(curve) else ():
         start, leaps = samples[leaves, :_AIMED], reach == searches[-1]
-        if not (found := detour(terrain, bulk, start, curve, reach, leaps=leaps)):
-            continue
-        angular, joins = np.vstack([samples[:leaves, :_AIMED], found[0]]), beyond + found[1]
-        for places in (rounded(terrain, bulk, angular), angular):
-            along = _paced(samples[0, _ALONG], samples[joins, _ALONG], len(places), leaves)
-            way = np.column_stack([places, np.nan * along, along, np.ones(len(along))])
-            if _survey(terrain, bulk, way) is None:
-                return way, joins
+        shunned = np.empty((0, 3))
+        for _ in range(_TRIES):
+            if not (found := detour(terrain, bulk, start, curve, reach, shunned, leaps=leaps)):
+                break
+            angular, joins = np.vstack([samples[:leaves, :_AIMED], found[0]]), beyond + found[1]
+            for places in (rounded(terrain, bulk, angular), angular):
+                along = _paced(samples[0, _ALONG], samples[joins, _ALONG], len(places), leaves)
+                way = np.column_stack([places, np.nan * along, along, np.ones(len(along))])
+                if (barrier := _survey(terrain, bulk, way)) is None:
+                    return way, joins
+            assert barrier is not None
+            if lengths(angular[barrier, _PLAN] - start[_PLAN]) < bulk.nose:  # it cannot set out
+                break
+            shunned = np.vstack([shunned, angular[barrier]])
     return None
 
 
@@ -207,15 +232,16 @@ def _survey(terrain: Terrain, bulk: Bulk, samples: Floats) -> int | None:
     levels[:] = follow(terrain, bulk, points, float(levels[0]), samples[:, _AIMED])
     edge = _first_edge(terrain, bulk, points, levels)
     points = points[:edge]
-    tops, width = tops_of(bulk, levels[:edge], SAMPLE), _SQUEEZE * bulk.flank
+    tops, width = tops_of(bulk, levels[:edge], SAMPLE), _SQUEEZE * bulk.side
     for _ in range(_NUDGES):
-        moves = push_from_walls(terrain, bulk, points, tops, bulk.flank)
+        moves = push_from_walls(terrain, bulk, points, tops, bulk.side + SAMPLE / 2)
         points += moves
         samples[: len(points), _MOVED] += lengths(moves)
     # Where the curve passes through a wall, the samples on either side have moved apart.
     between = (points[1:] + points[:-1]) / 2
     blocked = room(terrain, bulk, between, np.maximum(tops[1:], tops[:-1]), width) < width
-    return int(blocked.argmax()) + 1 if blocked.any() else edge
+    edge = int(blocked.argmax()) + 1 if blocked.any() else edge
+    return first_tight_turn(terrain, bulk, points[:edge], tops) or edge
 
 
 def _first_edge(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> int | None:
