@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 from unittest.mock import patch
 
 CAN_FORK = sys.platform == "linux"
@@ -22,7 +21,8 @@ class Forked:
         context.set_forkserver_preload(["warming"])
         reader, writer = context.Pipe(duplex=False)
         self._process = context.Process(target=_run, args=(arguments, cwd, env, log, writer))
-        with reader, writer, patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):
+        # It must import the same purrform as the tests, which may not be the installed one.
+        with reader, writer, patch.dict(os.environ, PYTHONPATH=os.pathsep.join(sys.path)):
             self._process.start()
             self.stdout = os.fdopen(os.dup(reader.fileno()))
         self.pid, self.kill = self._process.pid, self._process.kill
