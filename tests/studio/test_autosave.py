@@ -1,8 +1,11 @@
 import asyncio
 import os
 import time
+import zipfile
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
+import grounds
 import pytest
 from filings import autosaves, eventually, library, post, save, status, walk
 
@@ -195,3 +198,63 @@ def test_all_unsaved_work_is_kept_newest_first_and_any_that_is_damaged(folder):
     assert [card.name for card in autosave.left_behind()] == names[::-1]
     assert len(list(folder.iterdir())) == 26
     assert damaged.read_bytes() == b"PK"
+
+
+def edits_on(ground, count):
+    """Takes on a ground that are told apart by their number of blocks, which falls to 1."""
+    blocks = [purrform.Block(n, 0, 1, 1, 1) for n in range(count)]
+    for n in range(count):
+        yield replace(new_take(), stage=purrform.Stage(blocks[n:], ground=ground))
+
+
+def check_written(slot, take):
+    slot.write(take, TakeFile(), 1.0, take)
+    kept = purrform.load(slot.folder / "take.purr").stage
+    assert kept.blocks == take.stage.blocks
+    assert (kept.ground is None) == (take.stage.ground is None)
+    assert kept.ground is None or (kept.ground.corners == take.stage.ground.corners).all()
+
+
+def test_a_ground_is_written_only_twice_and_the_autosave_is_always_whole(folder, monkeypatch):
+    written, writestr = [], zipfile.ZipFile.writestr
+
+    def noting(archive, info, data):
+        written.append(info.filename)
+        writestr(archive, info, data)
+
+    monkeypatch.setattr(zipfile.ZipFile, "writestr", noting)
+    slot = autosave.Slot.new()
+    for ground in (grounds.ground_of(grounds.stairs()), None, grounds.ground_of(grounds.table())):
+        written.clear()
+        for take in edits_on(ground, 5):
+            check_written(slot, take)
+        assert written.count("ground.glb") == (2 if ground else 0)
+    slot.release()
+    assert {each.name for each in slot.folder.iterdir()} - {"lock"} == {"take.purr"}
+
+
+@pytest.mark.parametrize("fault", ["full disk", "no links", "spare removed", "spare damaged"])
+def test_no_fault_costs_an_autosave_with_a_ground(folder, monkeypatch, fault):
+    def fail(*_):
+        raise OSError(28, "No space left on device")
+
+    slot, takes = autosave.Slot.new(), edits_on(grounds.ground_of(grounds.stairs()), 8)
+    for _ in range(3):
+        check_written(slot, next(takes))
+    if fault == "full disk":
+        before = (slot.folder / "take.purr").read_bytes()
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", fail)
+            for _ in range(2):
+                with pytest.raises(purrform.PurrformError, match="No space"):
+                    check_written(slot, next(takes))
+                assert (slot.folder / "take.purr").read_bytes() == before
+    elif fault == "no links":
+        monkeypatch.setattr(os, "link", fail)
+    elif fault == "spare removed":
+        (slot.folder / "spare").unlink()
+    else:
+        (slot.folder / "spare").write_bytes(b"PK")
+    for take in takes:
+        check_written(slot, take)
+    slot.delete()

@@ -45,10 +45,10 @@ def editing(path: Path) -> Iterator[Callable[[], None]]:
     The check catches programs that take no lock, and drives that have none.
     """
     with _lock(path):
-        before = _version(path)
+        before = version_of(path)
 
         def check_unchanged() -> None:
-            if _version(path) != before:
+            if version_of(path) != before:
                 raise PurrformError(
                     f"Something else changed {path} meanwhile, so it was left alone. Try again."
                 )
@@ -98,7 +98,8 @@ def reporting(output: Path) -> Iterator[None]:
         ) from error
 
 
-def _version(path: Path) -> tuple[int, ...]:
+def version_of(path: Path) -> tuple[int, ...]:
+    """What changes when a file is written or replaced. It is empty if there is no file."""
     try:
         status = path.stat()
     except OSError:

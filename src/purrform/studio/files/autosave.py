@@ -19,15 +19,15 @@ from filelock import FileLock
 from pydantic import BaseModel, ValidationError
 
 from purrform.errors import PurrformError
-from purrform.files.atomic import replacing
 from purrform.layers.clips import Clip
 from purrform.studio.files.documents import TakeFile
 from purrform.studio.files.places import autosave_folder, legible, shown
+from purrform.studio.files.rewriting import Rewriter
 from purrform.studio.messages.files import Card
 from purrform.studio.planned_take import PlannedTake
 from purrform.studio.session import Session
 from purrform.take.document import Take
-from purrform.take.purr.archive import open_archive, write_archive
+from purrform.take.purr.archive import open_archive
 from purrform.take.purr.file import load
 from purrform.take.purr.packing import pack
 
@@ -57,6 +57,7 @@ class Slot:
         self.folder = folder
         self._lock = FileLock(folder / "lock", thread_local=False)
         self._lock.acquire(blocking=False)
+        self._file = Rewriter(folder / _TAKE)
 
     @staticmethod
     def new() -> "Slot":
@@ -81,8 +82,7 @@ class Slot:
                 if clip.recording in acted
             ],
         )
-        with replacing(self.folder / _TAKE) as draft:
-            write_archive(draft, pack(take) | {_LABEL: label.model_dump_json().encode()})
+        self._file.write(pack(take) | {_LABEL: label.model_dump_json().encode()})
         (self.folder / _LATER).unlink(missing_ok=True)
 
     def read(self) -> tuple[Take, TakeFile]:
@@ -106,6 +106,8 @@ class Slot:
         return replace(take, paths=paths, actions=(), layers=layers, marks=(), looks=())
 
     def release(self) -> None:
+        with suppress(OSError):
+            self._file.tidy()
         self._lock.release()
 
     def delete(self) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path
+from typing import NamedTuple
 
 from purrform.errors import PurrformError, require_known
 
@@ -22,9 +23,28 @@ _AGAIN = "Copy or download it again."
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, RuntimeError)
 
 
-def write_archive(path: Path, files: Mapping[str, bytes]) -> None:
-    """Nothing is compressed or dated, so the bytes depend on no clock, system or zlib."""
-    with zipfile.ZipFile(path, "w") as archive:
+class ZipEnd(NamedTuple):
+    """The directory that ends a zip, and where it starts."""
+
+    offset: int
+    directory: bytes
+
+
+def end_of(path: Path) -> ZipEnd:
+    with path.open("rb") as file, zipfile.ZipFile(file) as archive:
+        return ZipEnd(file.seek(archive.start_dir), file.read())
+
+
+def write_archive(path: Path, files: Mapping[str, bytes], after: ZipEnd | None = None) -> None:
+    """Nothing is compressed or dated, so the bytes depend on no clock, system or zlib.
+
+    With `after`, the zip keeps the files that it had when it ended so, and these follow them.
+    """
+    if after:
+        with path.open("rb+") as file:
+            file.truncate(file.seek(after.offset))
+            file.write(after.directory)
+    with zipfile.ZipFile(path, "a" if after else "w") as archive:
         for name, data in files.items():
             info = zipfile.ZipInfo(name)
             info.create_system, info.external_attr = 3, 0o100644 << 16

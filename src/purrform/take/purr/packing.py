@@ -103,7 +103,8 @@ def _check_values(table: Floats) -> None:
         refuse(abs(lengths - 1) > 0.01, "has a quaternion whose length is not 1. Normalise it")
 
 
-_MODEL, _SPECIES, _GROUND = "rig.glb", "species.toml", "ground.glb"
+GROUND = "ground.glb"
+_MODEL, _SPECIES = "rig.glb", "species.toml"
 _PARTS = ("stage", "paths", "actions", "layers", "marks", "looks", "starts_moving", "ends_moving")
 _GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
 _FIRST_WITH_STAYS = 5  # a format
@@ -157,10 +158,10 @@ class _Packer:
         if isinstance(value, Rig):
             return self._rig(value)
         if isinstance(value, Ground):
-            self.files[_GROUND] = _glb_of(value.model)
-            check_size(value.name, len(self.files[_GROUND]), MAX_BYTES)
+            self.files[GROUND] = _glb_of(value.model)
+            check_size(value.name, len(self.files[GROUND]), MAX_BYTES)
             name = last_name(value.name)
-            return {"file": _GROUND, "name": name, "scale": value.scale, "up": value.up}
+            return {"file": GROUND, "name": name, "scale": value.scale, "up": value.up}
         if isinstance(value, Recording):
             if value not in self._seen:
                 with located(place):
