@@ -12,6 +12,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { address } from "../../net/socket";
 import { ALPHA_BLEND, meshesOf, ORDER, shader } from "./materials";
 import coat from "./shaders/coat.glsl?raw";
+import material from "./shaders/material.glsl?raw";
 import { type ShadowMaps, shadowUniforms } from "./shadows";
 
 const FAINTEST = 0.04; // the alpha under which a transparent fragment is discarded
@@ -64,7 +65,12 @@ export async function loadModel(
     // It still writes depth, since many opaque coats are marked as blended.
     const blending = transparent && { ...ALPHA_BLEND, depthWrite: true };
     const { source = coat, order = ORDER.solid, side = own.side } = look;
-    mesh.material = shader(source, uniforms, { side, defines, vertexColors, ...blending });
+    mesh.material = shader(material + source, uniforms, {
+      side,
+      defines,
+      vertexColors,
+      ...blending,
+    });
     mesh.renderOrder = transparent ? ORDER.sheer : order;
   }
   return scene;

@@ -1,10 +1,8 @@
 // The animal and the props, lit as in our videos: fur, and whatever is smooth enough to shine.
 // All that varies slowly is worked out at the vertices.
 centroid varying vec3 facing, light;
-centroid varying vec2 at;
 varying vec3 sight;
 varying float warmth, clear;
-centroid varying vec4 dye;
 centroid varying vec4 marking;  // the colour of its limb, times how much of that shows
 
 #ifdef VERTEX
@@ -12,7 +10,6 @@ centroid varying vec4 marking;  // the colour of its limb, times how much of tha
 #include <morphtarget_pars_vertex>
 uniform sampler2D room_map;
 uniform vec4 room_frame;
-uniform vec4 tint;
 uniform float chosen;
 #ifdef USE_SKINNING
 attribute float glow;
@@ -35,11 +32,7 @@ void main() {
     vec4 seen = viewMatrix * vec4(p, 1.0);
     facing = mat3(viewMatrix) * n;
     sight = -seen.xyz;
-    at = uv;
-    dye = tint;
-#ifdef USE_COLOR_ALPHA
-    dye *= color;
-#endif
+    pass_material();
     float sun = 1.0;
     warmth = chosen;
     marking = vec4(0.0);
@@ -60,25 +53,11 @@ void main() {
     gl_Position = projectionMatrix * seen;
 }
 #else
-uniform sampler2D coat, shine_map;
-uniform vec3 shine;
-uniform float roughness, cutoff;
+uniform float roughness;
 
 void main() {
-    vec4 surface = dye;
-    vec3 emitted = shine;
-#ifdef TEXTURED
-    surface *= texture(coat, at, -0.5);
-#endif
-#ifdef SHINE_MAP
-    emitted *= texture(shine_map, at).rgb;
-#endif
-#ifdef CUT_OUT
-    if (surface.a < cutoff) discard;
-#endif
-#ifndef SHEER
-    surface.a = 1.0;
-#endif
+    vec3 emitted = emission();
+    vec4 surface = painted(-0.5);
     vec3 albedo = surface.rgb;
     // A little of the coat shows through, so that the eyes and the markings are still there.
     float pattern = 0.55 + 0.45 * min(2.5 * sqrt(dot(albedo, vec3(0.333))), 1.0);

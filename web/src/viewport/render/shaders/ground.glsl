@@ -1,30 +1,20 @@
 // A ground from a file. Both sides of a face are lit alike, since many are flipped.
 varying vec3 p;  // not at the centroid, which would spoil its derivatives along edges
 centroid varying vec3 facing;
-centroid varying vec2 at;
-centroid varying vec4 dye;
 
 #ifdef VERTEX
-uniform vec4 tint;
-
 void main() {
     p = (modelMatrix * vec4(position, 1.0)).xyz;
     facing = normal;
-    at = uv;
-    dye = tint;
-#ifdef USE_COLOR_ALPHA
-    dye *= color;
-#elif defined(USE_COLOR)
-    dye.rgb *= color.rgb;
-#endif
+    pass_material();
     gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0);
 }
 #else
-uniform sampler2D coat, shine_map, animal_map;
+uniform sampler2D animal_map;
 uniform vec4 animal_frame, hole;  // cutaway.ts says what `hole` and `cut` are
-uniform vec3 shine, cut;
+uniform vec3 cut;
 uniform vec2 heights;  // the least and the greatest
-uniform float cutoff, storey, plain;  // `storey` is the height of the ground under the animal
+uniform float storey, plain;  // `storey` is the height of the ground under the animal
 
 const vec3 RAKING = vec3(0.78, 0.35, -0.52);  // a low light, which shows gentle slopes
 const vec3 STONE = vec3(0.62, 0.56, 0.46);
@@ -38,22 +28,10 @@ bool is_cut() {
 
 void main() {
     vec3 face = normalize(cross(dFdx(p), dFdy(p)));
-    vec4 surface = dye;
-    vec3 emitted = shine;
-#ifdef TEXTURED
-    surface *= texture(coat, at);
-#endif
-#ifdef SHINE_MAP
-    emitted *= texture(shine_map, at).rgb;
-#endif
     float contour = p.y / unit, blur = fwidth(contour) + 1e-6;
+    vec3 emitted = emission();
+    vec4 surface = painted(0.0);
     if (is_cut()) discard;
-#ifdef CUT_OUT
-    if (surface.a < cutoff) discard;
-#endif
-#ifndef SHEER
-    surface.a = 1.0;
-#endif
     // Normals that are missing, or smoothed round a sharp edge, give way to the face's own.
     float agrees = dot(facing, face);
     vec3 n = abs(agrees) > 0.8 ? normalize(facing) * sign(agrees) : face;
