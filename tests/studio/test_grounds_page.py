@@ -66,3 +66,25 @@ def test_a_dropped_room_is_sized_and_drawn_in_through_its_ceiling(studio, new_pa
     assert me.state["route"]["points"][-2] == pytest.approx(1.15, abs=0.02)
     assert fur(picture(me.page))
     assert sum("ground.glb" in url for url in fetched) == 1
+
+
+def test_a_steered_animal_is_kept_in_by_walls_and_gets_a_platform_on_its_floor(person_with):
+    room = grounds.box((-1.6, 2, -1.6), (1.6, 4.5, 1.6))
+    me = person_with(purrform.Take(stage=grounds.stage_of(room)))
+    until(me.page, fur)
+    me.button("Top").click()  # so that forwards is square to a wall
+    me.wait_for_pictures()
+    me.page.keyboard.down("w")
+    expect(me.page.get_by_text("Something is in the way")).to_be_visible()
+    me.changes(lambda: me.page.keyboard.press("Enter"))
+    steered = np.array(me.samples("path"))[:, 1:4]
+    assert 0.5 < np.abs(steered[:, ::2]).max() < 1.5
+    assert steered[:, 1] == pytest.approx(2, abs=1e-3)
+    assert me.state["route"]["points"][-3:] == pytest.approx(steered[-1], abs=0.2)
+
+    me.tool("Room")
+    me.changes(me.button("Add platform").click)
+    block = Block(**me.state["blocks"][0])
+    assert 2.2 < block.height < 2.4
+    assert np.abs(block.corners()[:, ::2]).max() < 1.6
+    expect(me.page.get_by_text(f"{block.height - 2:.2f} m", exact=True)).to_be_visible()

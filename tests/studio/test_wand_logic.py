@@ -1,16 +1,11 @@
 """The wands' checks, filter, clutch and mapping, run in Node."""
 
-import json
-import shutil
-import subprocess
-from pathlib import Path
-
 import numpy as np
 import pytest
+from page_modules import running
 from scipy.spatial.transform import Rotation
 from wands import turn
 
-ROOT = Path(__file__).parents[2]
 STEP = 10  # ms between readings
 TRACK = """(readings, absolute) => {
     const tracking = new SampleFilter(absolute);
@@ -20,17 +15,7 @@ TRACK = """(readings, absolute) => {
 
 @pytest.fixture(scope="module")
 def js():
-    if not (shutil.which("node") and (ROOT / "web/node_modules/vite").exists()):
-        pytest.skip("needs Node, and `npm ci` in web/")
-    files = [ROOT / f"web/src/input/{name}.ts" for name in ("sampleFilter", "motion")]
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(["node", ROOT / "tests/support/modules.mjs", *files], **pipes) as node:
-
-        def call(source, *values):
-            line = json.dumps([source, values], default=np.ndarray.tolist)
-            print(line, file=node.stdin, flush=True)
-            return json.loads(node.stdout.readline())
-
+    with running("src/input/sampleFilter.ts", "src/input/motion.ts") as call:
         yield call
 
 

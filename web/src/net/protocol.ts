@@ -95,6 +95,9 @@ export interface Animal {
   gaits: Array<GaitInfo>;
   gears: [Gear, Gear, Gear];
   highest_edge: number;
+  highest_step: number;
+  headroom: number;
+  flank: number;
   jumps: boolean;
   styles: Record<string, StyleSpec>;
   actions: Array<string>;

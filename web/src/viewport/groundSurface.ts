@@ -2,8 +2,10 @@ import { signal } from "@preact/signals";
 import { type Box3, BufferGeometry, DoubleSide, type Mesh, Ray, Vector3 } from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { MeshBVH } from "three-mesh-bvh";
+import type { Vec3 } from "../net/protocol";
 
 const OUTLINE_DEPTH = 6; // halvings of the mesh
+const HAIR = 1e-6; // of its longest side, which covers the rounding of its 32-bit corners
 
 export interface SurfaceHit {
   point: Vector3;
@@ -54,6 +56,22 @@ export class GroundSurface {
   /** The height of the first surface over a level, or Infinity. */
   above(x: number, z: number, level: number): number {
     return level + this.gap(new Vector3(x, level, z), 1);
+  }
+
+  /** The height of the surface that is nearest to a level, or else of the endless floor. */
+  nearest(x: number, z: number, level: number): number {
+    const from = new Vector3(x, level + HAIR * this.size, z);
+    const [down, up] = [this.gap(from, -1), this.gap(from, 1)];
+    return Math.max(up < down ? from.y + up : from.y - down, this.bounds.min.y);
+  }
+
+  /** Whether any surface lies between two points. */
+  separates(one: Vec3, other: Vec3): boolean {
+    const [from, to] = [new Vector3(...one), new Vector3(...other)];
+    const far = from.distanceTo(to) / this.size;
+    return (
+      far > 0 && !!this.tree.raycastFirst(this.local(new Ray(from).lookAt(to)), DoubleSide, 0, far)
+    );
   }
 
   /** Points that bound it more closely than its box: the corners of the boxes of its parts. */

@@ -15,7 +15,7 @@ import { sharedUniforms } from "./render/materials";
 import { Renderer } from "./render/renderer";
 import { XrRenderer } from "./render/xrRenderer";
 import { StageScene } from "./scene";
-import { boxCorners, corners, floorHeight, heightAt, raycastBlocks } from "./terrain";
+import { boxCorners, corners, floorHeight, footOf, heightAt, raycastBlocks } from "./terrain";
 import { type Chase, cameraMode, isInXr, type Sketch, type View } from "./view";
 
 const SLACK = 7; // px by which a pointer may miss the animal
@@ -47,6 +47,7 @@ export class StageView implements View {
   private framed: { key?: string; size?: number; ground: GroundSurface | null } = { ground: null };
   /** The tip of the line that is being drawn. */
   private tip: Vec3 | undefined;
+  private isChasing = false;
   private isPressed = false;
   private last = { clock: 0, time: 0 };
 
@@ -165,6 +166,7 @@ export class StageView implements View {
   }
 
   chase(how: Chase | null): void {
+    this.isChasing = !!how;
     this.controller.chase(how);
   }
 
@@ -248,7 +250,9 @@ export class StageView implements View {
     const points = [...needed, ...[...rest, ...body].filter(isShown)];
     const isHidden = (point: Vector3) =>
       !isShown(point) || [panel, lesson].some((card) => card?.hides(place(point)));
-    if (isWhole || points.some(isHidden)) this.controller.reveal(points);
+    // In a view of a whole ground, a new block's handles would lie on top of one another.
+    if (isWhole && surface.peek()) this.controller.reveal(rest, true);
+    else if (isWhole || points.some(isHidden)) this.controller.reveal(points);
   }
 
   private tick(clock: number): void {
@@ -290,7 +294,7 @@ export class StageView implements View {
     if (this.scene.furniture.fadePost(this.camera.position, ball, seconds)) {
       this.scene.stale = "all";
     }
-    const focus = new Vector3(...(this.tip ?? pose.centre));
+    const focus = new Vector3(...((!this.isChasing && this.tip) || pose.centre));
     if (ground && this.scene.ground.cutaway.advance(ground, this.camera.position, focus, seconds)) {
       this.scene.stale = "all";
     }
@@ -367,7 +371,10 @@ function selectionPoints(chosen: Selection, post: Vector3[]) {
     const { position, start } = chosen.look;
     sights.heart = [...routeAbout(take, start, 0), ...(position ? [new Vector3(...position)] : [])];
   } else if (chosen.kind === "block") {
-    sights.rest = corners(chosen.block).flatMap((top) => [top, top.clone().setY(0)]);
+    sights.rest = corners(chosen.block).flatMap((top) => [
+      top,
+      top.clone().setY(footOf(chosen.block)),
+    ]);
   } else if (chosen.kind === "post") {
     sights.rest = post;
   }

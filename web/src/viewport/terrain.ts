@@ -23,6 +23,19 @@ export function heightAt(
   return Math.max(surface.peek()?.below(x, z, level) ?? 0, blockHeightAt(blocks, x, z));
 }
 
+/** The height of the floor that a block stands on: that under its middle, or a ramp's low end. */
+export function footOf(block: BlockSpec): number {
+  const [ground, rise] = [surface.peek(), farHeight(block) - block.height];
+  if (!ground) return 0;
+  const along = (-Math.sign(rise) * block.length) / 2;
+  const [x, z] = [
+    block.x + along * Math.sin(block.heading),
+    block.z + along * Math.cos(block.heading),
+  ];
+  const low = Math.min(block.height, farHeight(block));
+  return rise ? ground.nearest(x, z, low) : ground.below(x, z, low);
+}
+
 /** The height of the highest block at a place, or -Infinity. */
 export function blockHeightAt(blocks: readonly BlockSpec[], x: number, z: number): number {
   let highest = -Infinity;

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import get_args
 
+from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
 from purrform.locomotion.style import STYLES
@@ -85,6 +86,9 @@ def describe_animal(rig: Rig) -> Animal:
         gaits=gaits,
         gears=gears,
         highest_edge=highest_edge(body.species.jump) * body.size,
+        highest_step=body.species.jump.step * body.size,
+        headroom=bulk_of(body).least * body.size,
+        flank=bulk_of(body).flank * body.size,
         jumps=body.species.jump.rise > 0,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=[PAUSING, *ACTION_NAMES],

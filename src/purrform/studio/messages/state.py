@@ -99,6 +99,9 @@ class Animal(Message):
     gaits: list[GaitInfo]  # slowest first
     gears: tuple[Gear, Gear, Gear]  # slow, medium and fast
     highest_edge: float  # that it can get onto or off
+    highest_step: float  # that it walks up or down, without a jump
+    headroom: float  # the lowest ceiling that it can pass under
+    flank: float  # half its width
     jumps: bool  # whether its kind ever does
     styles: dict[str, StyleSpec]
     actions: list[str]

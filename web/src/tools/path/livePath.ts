@@ -7,11 +7,12 @@ import { connection } from "../../net/socket";
 import { Stroke } from "../../state/edits";
 import { type FrameDriver, pause, seek, setFrameDriver } from "../../state/playback";
 import { select } from "../../state/selection";
-import { animal, mode, RECORDING_LIMIT, state, workspace } from "../../state/store";
-import { heightAt } from "../../viewport/terrain";
+import { animal, frame, mode, RECORDING_LIMIT, state, workspace } from "../../state/store";
+import { surface } from "../../viewport/groundSurface";
 import { type Sketch, type View, view } from "../../viewport/view";
 import { join, pen, playNewPath, SHORTEST } from "./drawnPath";
 import { gearSpeeds, PUSHES } from "./gears";
+import { Lookout, type Obstacle } from "./lookout";
 import { SteerTarget, type StickInput } from "./steerTarget";
 
 const STEP = 1000 / 60; // ms between the samples of a stick's path
@@ -22,8 +23,16 @@ const TOP = 2.4; // Froude time units from pressing the button to the top of the
 const SETTLED = 9.5; // time units before moving off; any fewer turn a standing jump into a run
 const EDGE_CLEARANCE = 2.2; // hip heights from an edge that cannot be jumped, at which the animal pulls up
 const STANDING = 0.1; // of the medium gear's speed, under which the animal is shown as standing
-const CLIMBED = 1.5; // hip heights above a storey within which a mesh's surface is stepped onto
-const PROBE = 0.2; // hip heights between the places where the ground ahead is looked at
+const CLIMBED = 1.5; // hip heights above a storey within which a walked wand steps onto a surface
+const GLANCE = 45; // ms between looks at what is ahead
+const RETOLD = 500; // ms of free going, after which a hold-up is told of again
+const LEASH = 7; // hip heights by which the animal may be left behind...
+const LAG = 0.6; // ...beyond the way that is gone in these seconds
+const HELD_UP: Record<Obstacle | "lost", string> = {
+  lost: "The animal has not got this far. Wait for it, or steer back.",
+  edge: "That edge is too high to jump. Go round, or add a ramp.",
+  wall: "Something is in the way. Steer round it.",
+};
 
 /** A stick or a touch pad steers the animal. A wand that is walked about leads it. */
 export type Guide = "stick" | "walk";
@@ -38,6 +47,7 @@ export function startLivePath(guide: Guide): LivePath | null {
   const [stage, rig, take] = [view.value, animal.value, state.value];
   const isBusy = livePath.value || isEnding || pen.value;
   if (!stage || !rig || !take || isBusy || !canSteer()) return null;
+  if (take.ground && !surface.value) return null;
   livePath.value = new LivePath(guide, stage, rig, take);
   return livePath.value;
 }
@@ -74,6 +84,7 @@ export class LivePath implements FrameDriver {
   readonly endsIn = signal(0);
   private readonly stroke: Stroke;
   private readonly target: SteerTarget;
+  private readonly lookout: Lookout;
   private readonly sketch: Sketch = { points: [], activities: [] };
   private readonly since = performance.now();
   private readonly listening = new AbortController();
@@ -83,7 +94,13 @@ export class LivePath implements FrameDriver {
   private landing = 0; // ms of the stroke until which a jump blocks steering
   private onTheSpot = false;
   private hasJumped = false;
-  private wasBlocked = false;
+  private looked: {
+    at: number;
+    wanted: number;
+    way: number | keyof typeof HELD_UP;
+    steepness: number;
+  } | null = null;
+  private told: { why: string; at: number } | null = null;
   private level: number; // the height of the ground under the target
   private drawn = 0; // metres
   private isOver = false;
@@ -97,6 +114,7 @@ export class LivePath implements FrameDriver {
     const { ground, heading } = livePathStart();
     this.level = ground[1];
     this.target = new SteerTarget(rig, ground, heading);
+    this.lookout = new Lookout(rig, take.blocks, surface.peek());
     const gestures = guide === "walk";
     this.stroke = new Stroke({ kind: "path", join: join.value, gestures, live: true });
     if (guide === "stick") this.keep(0, ground);
@@ -126,6 +144,8 @@ export class LivePath implements FrameDriver {
   walk(stamp: number, position: Vec3): void {
     if (this.isOver) return;
     this.reached = Math.max(stamp - this.since, this.reached);
+    const [x, , z] = position;
+    this.level = this.lookout.heightAt(x, z, this.level + CLIMBED * this.rig.hip_height);
     this.keep(this.reached, position);
   }
 
@@ -193,33 +213,63 @@ export class LivePath implements FrameDriver {
 
   private step(): void {
     const { target } = this;
-    const isJumping = this.reached < this.landing;
-    const isBlocked = !!this.stick && this.isBlocked(this.stick.heading);
-    if (isBlocked && !this.wasBlocked)
-      showToast("That edge is too high to jump. Go round, or add a ramp.");
-    this.wasBlocked = isBlocked;
-    if (!isJumping) target.step(STEP / 1000, isBlocked ? null : this.stick);
+    const [isJumping, from] = [this.reached < this.landing, target.at];
+    const stick = this.steered();
+    if (!isJumping) target.step(STEP / 1000, stick);
     else if (!this.onTheSpot) target.leap(STEP / 1000);
     this.reached += STEP;
+    // A turn or a jump can carry it into what the stick does not point at.
+    const [x, , z] = target.at;
+    const met = this.lookout.step([from[0], this.level, from[2]], x, z);
+    const isOverGap =
+      met === "edge" && isJumping && this.lookout.heightAt(x, z, this.level) < this.level;
+    if (typeof met === "number") this.level = target.speed ? met : this.level;
+    else if (!isOverGap) {
+      target.halt(from, stick?.heading);
+      this.tell(met);
+    } else if (this.reached >= this.landing) this.level = this.lookout.heightAt(x, z, this.level);
     const hasBegun = this.drawn > 0 || this.hasJumped;
     this.stillFor = target.speed || isJumping || !hasBegun ? 0 : this.stillFor + STEP / 1000;
     this.activity.value = isJumping ? "jump" : this.gaitAt(target.speed);
-    this.keep(this.reached, target.at);
+    // On a ground, the height tells the planner which storey was taken.
+    this.keep(this.reached, [target.at[0], this.take.ground ? this.level : from[1], target.at[2]]);
   }
 
-  /** Whether the animal must brake now for an edge in this direction that is too high to jump. */
-  private isBlocked(heading: number): boolean {
-    const { target, rig } = this;
-    const [[x, , z], blocks] = [target.at, state.peek()?.blocks ?? []];
-    const sight = target.stoppingDistance + EDGE_CLEARANCE * rig.hip_height;
-    let last = this.level;
-    for (let way = 0; way < sight; way += PROBE * rig.hip_height) {
-      const [dx, dz] = [way * Math.sin(heading), way * Math.cos(heading)];
-      const height = heightAt(blocks, x + dx, z + dz, last + CLIMBED * rig.hip_height);
-      if (Math.abs(height - last) > rig.highest_edge) return true;
-      last = height;
+  /** The stick, turned aside from what is in the way. It is null if the animal must brake. */
+  private steered(): StickInput | null {
+    const { stick, target, rig, lookout } = this;
+    if (!stick) {
+      this.looked = null;
+      return null;
     }
-    return false;
+    if (!this.looked || this.reached >= this.looked.at + GLANCE) {
+      const from: Vec3 = [target.at[0], this.level, target.at[2]];
+      const sight = target.stoppingDistance + EDGE_CLEARANCE * rig.hip_height;
+      const way = this.isLost(stick.heading) ? "lost" : lookout.steer(from, stick.heading, sight);
+      const isClear = typeof way === "number";
+      if (!isClear) this.tell(way);
+      const steepness = isClear ? lookout.steepness(from, way, sight) : 0;
+      this.looked = { at: this.reached, wanted: stick.heading, way, steepness };
+    }
+    const { way, wanted, steepness } = this.looked;
+    if (typeof way !== "number") return null;
+    return { ...stick, heading: stick.heading + way - wanted, steepness };
+  }
+
+  /** Says what holds the animal up, once for as long as it goes on doing so. */
+  private tell(why: keyof typeof HELD_UP): void {
+    if (why !== this.told?.why || this.reached > this.told.at + RETOLD) showToast(HELD_UP[why]);
+    this.told = { why, at: this.reached };
+  }
+
+  /** Whether this heading leads on, away from an animal that a ground has kept far behind. */
+  private isLost(heading: number): boolean {
+    const [{ at, speed }, shown] = [this.target, frame.peek()];
+    if (!this.take.ground || !shown || shown.time < this.take.duration) return false;
+    const age = Math.max(this.take.duration + this.reached / 1000 - shown.time, 0);
+    const [x, z] = [at[0] - shown.centre[0], at[2] - shown.centre[2]];
+    const isFar = Math.hypot(x, z) > LEASH * this.rig.hip_height + speed * (age + LAG);
+    return isFar && x * Math.sin(heading) + z * Math.cos(heading) > 0;
   }
 
   private gaitAt(speed: number): string {
@@ -229,9 +279,7 @@ export class LivePath implements FrameDriver {
 
   private keep(ms: number, [x, y, z]: Vec3): void {
     this.stroke.add([ms / 1000, x, y, z, 0, 0, 0]);
-    const take = state.peek();
-    this.level = heightAt(take?.blocks ?? [], x, z, this.level + CLIMBED * this.rig.hip_height);
-    const ground: Vec3 = [x, take?.ground ? this.level : 0, z];
+    const ground: Vec3 = [x, this.take.ground ? this.level : 0, z];
     const last = this.sketch.points.at(-1);
     const way = last ? planDistance(last, ground) : 0;
     if (last && way < TRACED * this.rig.hip_height) return;

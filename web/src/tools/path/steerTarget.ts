@@ -15,12 +15,15 @@ const STRAIGHT = 5;
 const LANDED = 4.4;
 const RUN_OUT = 0.9;
 const SLOWEST_JUMP = 0.55; // hip heights per Froude time unit
+const STAIR_SPEED = 0.4; // hip heights per Froude time unit
 const TURN_EASE = 0.09; // seconds: the time constant of the end of a turn
 
 /** Where a stick asks to go: a heading on the stage, and how hard, up to 1. */
 export interface StickInput {
   heading: number;
   push: number;
+  /** From 0 on easy ground, to 1 on stairs. */
+  steepness?: number;
 }
 
 /** The point that a stick steers. It speeds up, brakes and turns only as an animal can. */
@@ -42,7 +45,9 @@ export class SteerTarget {
     // It slows for a sharp turn, or it would swing wide of where the stick points.
     const cornering =
       gearSpeeds(this.animal).medium * (0.6 + 6 * Math.max(Math.cos(0.68 * off), 0) ** 3);
-    const wanted = stick ? Math.min(this.speedFor(stick.push), cornering) : 0;
+    const climbing =
+      (STAIR_SPEED * this.animal.hip_height) / this.timeScale / (stick?.steepness ?? 0);
+    const wanted = stick ? Math.min(this.speedFor(stick.push), cornering, climbing) : 0;
     const most = GRAVITY * seconds;
     this.speed += clamp(wanted - this.speed, -BRAKE * most, SPEED_UP * most);
     // It cannot turn on the spot, since a path's only heading is its direction of travel.
@@ -50,6 +55,11 @@ export class SteerTarget {
     const spin = Math.min(SPIN / this.timeScale, (TRACTION * GRAVITY) / this.speed, tightest);
     this.heading += clamp(off / TURN_EASE, -spin, spin) * seconds;
     this.coast(seconds);
+  }
+
+  /** Stops dead at a place. It may then set off along another heading, without turning to it. */
+  halt(at: Vec3, heading = this.heading): void {
+    [this.at, this.speed, this.heading] = [at, 0, heading];
   }
 
   /** The metres that it would travel if it braked now. */

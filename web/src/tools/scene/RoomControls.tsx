@@ -1,7 +1,7 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { isGroundPanelShown, readingGround } from "../../files/groundModel";
 import { capitalise } from "../../lib/format";
-import { DEGREE, wrapAngle } from "../../lib/math";
+import { clamp, DEGREE, wrapAngle } from "../../lib/math";
 import type { BlockSpec, PostSpec } from "../../net/protocol";
 import { draft } from "../../state/draft";
 import { removeSelection, select } from "../../state/selection";
@@ -9,7 +9,9 @@ import { state } from "../../state/store";
 import { Button, Panel, Slider } from "../../ui/controls";
 import { Icon, MOVE, PLATFORM, POST, RAISE, RAMP, TURN } from "../../ui/icons";
 import { ARROWS, drag, isPrimary, listenToCanvas } from "../../ui/pointer";
+import { surface } from "../../viewport/groundSurface";
 import { Pin } from "../../viewport/Pin";
+import { footOf } from "../../viewport/terrain";
 import { stagePoint, type View, view } from "../../viewport/view";
 import { AnimalTag, chooseGround } from "./GroundPanel";
 import { baseOf, type Gizmo, gizmosOf, moveGizmo } from "./gizmos";
@@ -67,9 +69,11 @@ function BlockSizes({ block }: { block: Block }) {
   const { id, spec } = block;
   const reach = HALF_STEP * grain();
   const low = lowSide(spec);
+  // Heights are shown from the floor under it, as that was when it was last moved.
+  const foot = useMemo(() => footOf(spec), [spec.x, spec.z, surface.value]);
   const lowered = (metres: number) => {
     const most = Math.max(heightOf(block) - LOWEST * hip(), 0);
-    const height = Math.min(snappedHeight(metres, neighbours(block), reach), most);
+    const height = clamp(snappedHeight(foot + metres, neighbours(block), reach), 0, most);
     return { id, spec: withHeight(spec, low, height) };
   };
   return (
@@ -91,12 +95,17 @@ function BlockSizes({ block }: { block: Block }) {
       />
       <Size
         label={isRamp(spec) ? "High end" : "Height"}
-        value={heightOf(block)}
+        value={heightOf(block) - foot}
         range={hips(LOWEST, 5)}
-        make={(metres) => lifted(block, metres, reach)}
+        make={(metres) => lifted(block, foot + metres, reach)}
       />
       {isRamp(spec) && (
-        <Size label="Low end" value={edgeOf(spec, low).height} range={hips(0, 5)} make={lowered} />
+        <Size
+          label="Low end"
+          value={Math.max(edgeOf(spec, low).height - foot, 0)}
+          range={hips(0, 5)}
+          make={lowered}
+        />
       )}
     </>
   );
@@ -167,25 +176,23 @@ export function RoomBar() {
     isGroundPanelShown.value = true;
   };
   let hint = ids.length ? "Drag anything to move it" : "The room is empty";
-  if (take?.ground) hint = "Set the ground’s size, then choose Draw";
+  if (take?.ground && !ids.length) hint = "Set the ground’s size, then choose Draw";
   if (readingGround.value) hint = `Reading ${readingGround.value}…`;
   return (
     <section class="bar card room-bar" aria-label="Room">
       <span class="soft">{hint}</span>
       <div class="row">
+        <Button label="Add ramp" icon={RAMP} look="plain" onClick={() => addBlock("ramp")} />
+        <Button
+          label="Add platform"
+          icon={PLATFORM}
+          look="plain"
+          onClick={() => addBlock("platform")}
+        />
         {take?.ground ? (
           <Button label="Ground settings" look="plain" onClick={showGround} />
         ) : (
-          <>
-            <Button label="Add ramp" icon={RAMP} look="plain" onClick={() => addBlock("ramp")} />
-            <Button
-              label="Add platform"
-              icon={PLATFORM}
-              look="plain"
-              onClick={() => addBlock("platform")}
-            />
-            {!take?.post && <Button label="Add post" icon={POST} look="plain" onClick={addPost} />}
-          </>
+          !take?.post && <Button label="Add post" icon={POST} look="plain" onClick={addPost} />
         )}
         <Button
           label="Choose ground…"

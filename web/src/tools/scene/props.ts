@@ -4,6 +4,8 @@ import { clamp } from "../../lib/math";
 import type { BlockSpec, Edit, PostSpec } from "../../net/protocol";
 import { blockOf, selection, type Target } from "../../state/selection";
 import { animal, state } from "../../state/store";
+import { surface } from "../../viewport/groundSurface";
+import { footOf } from "../../viewport/terrain";
 import {
   edgeOf,
   highSide,
@@ -13,6 +15,7 @@ import {
   resized,
   type Side,
   type Spot,
+  shifted,
   withHeight,
 } from "./shapes";
 import { docked, snappedHeading, snappedHeight, stretched } from "./snap";
@@ -28,6 +31,7 @@ export const SMALLEST = 0.5;
 export const LOWEST = 0.1;
 export const POST_HEIGHTS = [1.5, 6] as const;
 const LARGEST = 400;
+const LEVEL = 0.02; // hip heights within which two floors are level
 
 /** The share of a key's step within which it snaps. Over half, so no neighbour is skipped. */
 export const HALF_STEP = 0.51;
@@ -83,7 +87,16 @@ export function heightOf({ id, spec }: Prop): number {
 
 export function moved(prop: Prop, to: Spot, reach: number): Prop {
   if (prop.id === "post") return { id: prop.id, spec: { ...prop.spec, ...to } };
-  return { id: prop.id, spec: docked({ ...prop.spec, ...to }, neighbours(prop), reach) };
+  const spec = docked({ ...prop.spec, ...to }, neighbours(prop), reach);
+  return { id: prop.id, spec: stoodOnGround(spec, footOf(prop.spec)) };
+}
+
+/** A block that was made to stand at a level, moved up or down to the ground's nearest floor. */
+export function stoodOnGround(spec: BlockSpec, level: number): BlockSpec {
+  const { x, z } = isRamp(spec) ? edgeOf(spec, lowSide(spec)) : spec;
+  const rise = (surface.peek()?.nearest(x, z, level) ?? level) - level;
+  // Heights that match a neighbour's stay exact on a level floor.
+  return Math.abs(rise) < LEVEL * hip() ? spec : shifted(spec, rise);
 }
 
 export function turned<P extends Prop>(prop: P, heading: number, reach: number): P {
@@ -102,7 +115,8 @@ export function lifted(prop: Prop, height: number, reach: number): Prop {
     return { id: prop.id, spec: postOfHeight(prop.spec, clamp(height, least, most)) };
   }
   const { id, spec } = prop;
-  const least = LOWEST * hip() + (isRamp(spec) ? edgeOf(spec, lowSide(spec)).height : 0);
-  const wanted = clamp(snappedHeight(height, unmoved(prop), reach), least, LARGEST * hip());
+  const foot = Math.max(footOf(spec), 0);
+  const least = LOWEST * hip() + (isRamp(spec) ? edgeOf(spec, lowSide(spec)).height : foot);
+  const wanted = clamp(snappedHeight(height, unmoved(prop), reach), least, foot + LARGEST * hip());
   return { id, spec: withHeight(spec, highSide(spec), wanted) };
 }

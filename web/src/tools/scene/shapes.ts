@@ -108,6 +108,13 @@ export function withHeight(block: BlockSpec, side: Side, height: number): BlockS
   return side === 0 ? { ...block, far_height: height } : { ...block, height };
 }
 
+/** The block with all of its top raised, or lowered as far as the engine's least height of 0. */
+export function shifted(block: BlockSpec, rise: number): BlockSpec {
+  const by = Math.max(rise, -Math.min(block.height, farHeight(block)));
+  const far_height = isRamp(block) ? farHeight(block) + by : null;
+  return { ...block, height: block.height + by, far_height };
+}
+
 /** The post at a new height. Its arm and string scale with it, within the engine's limits. */
 export function postOfHeight(post: PostSpec, height: number): PostSpec {
   const share = (metres: number, most: number) => height * clamp(metres / post.height, 0.151, most);

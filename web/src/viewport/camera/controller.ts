@@ -160,10 +160,11 @@ export class CameraController {
     }
   }
 
-  /** Pans, and pulls back if it must, until some points are clear of the controls. */
-  reveal(points: readonly Vector3[]): void {
+  /** Pans, and pulls back or `closesIn`, until some points are clear of the controls. */
+  reveal(points: readonly Vector3[], closesIn = false): void {
     const from = this.goal();
-    const to = shotIncluding(from, points, this.size);
+    const near = closesIn ? this.presets.nearTo(points, from) : from;
+    const to = shotIncluding(near, points, this.size);
     if (eyeOf(to).distanceTo(eyeOf(from)) < 1e-3 * from.distance) return;
     if (this.follows) this.leaveFor(() => this.enter("orbit", copyShot(to)));
     else if (!this.isRoomMode) this.beforeReveal ??= from;

@@ -79,6 +79,17 @@ export class CameraPresets {
     return { target, yaw: side * quarter, pitch: close ? 0.24 : 0.36, distance };
   }
 
+  /** A shot that is brought near enough to work on some points, if it is further off. */
+  nearTo(points: readonly Vector3[], shot: Shot): Shot {
+    const distance = 0.8 * this.home().distance;
+    if (shot.distance <= distance) return shot;
+    return {
+      ...shot,
+      distance,
+      target: new Box3().setFromPoints([...points]).getCenter(new Vector3()),
+    };
+  }
+
   /** Everything from overhead, at the quarter turn nearest to `yaw`. */
   topShot(yaw: number): Shot {
     return this.overview({ yaw: Math.round(yaw / (Math.PI / 2)) * (Math.PI / 2), pitch: DOWN });

@@ -17,6 +17,7 @@ import {
 } from "three";
 import type { BirdPose, BlockSpec, PostSpec } from "../../net/protocol";
 import type { Selection } from "../../state/selection";
+import { surface } from "../groundSurface";
 import {
   disposeObject,
   floorDecal,
@@ -109,7 +110,12 @@ export class Furniture extends Group {
   }
 
   arrange(blocks: readonly BlockSpec[], post: PostSpec | null): void {
-    const arranged = JSON.stringify([blocks, post, post && heightAt(blocks, post.x, post.z)]);
+    const arranged = JSON.stringify([
+      blocks,
+      post,
+      post && heightAt(blocks, post.x, post.z),
+      floorHeight(),
+    ]);
     if (arranged === this.arranged) return;
     [this.arranged, this.specs, this.post] = [arranged, blocks, post];
     for (const spare of this.blocks.splice(blocks.length)) disposeObject(spare);
@@ -199,7 +205,9 @@ export class Furniture extends Group {
 
   /** Points that bound all of the furniture. */
   extremes(): Vector3[] {
-    const points = this.specs.flatMap(corners).flatMap((top) => [top, top.clone().setY(0)]);
+    const points = this.specs
+      .flatMap(corners)
+      .flatMap((top) => [top, top.clone().setY(floorHeight())]);
     return [...points, ...this.postExtremes()];
   }
 
@@ -239,11 +247,11 @@ export class Furniture extends Group {
   castShadows(renderer: WebGLRenderer, about: Vector3): void {
     const [unit, shade] = [sharedUniforms.unit.value, this.shadows.room];
     const bounds = new Box3().setFromPoints(this.extremes());
-    shade.onFloor.visible = !bounds.isEmpty();
+    shade.onFloor.visible = !bounds.isEmpty() && !surface.peek();
     if (bounds.isEmpty()) bounds.expandByPoint(new Vector3());
     const size = bounds.getSize(new Vector3());
     const middle = bounds.getCenter(new Vector3());
-    let width = Math.max(size.x, size.z, 16 * unit) + 1.5 * bounds.max.y + 3 * unit;
+    let width = Math.max(size.x, size.z, 16 * unit) + 1.5 * size.y + 3 * unit;
     if (width > WIDEST_SHADOW_MAP * unit) {
       width = WIDEST_SHADOW_MAP * unit;
       middle.copy(about).divideScalar(width / 4);
@@ -256,7 +264,7 @@ export class Furniture extends Group {
     shade.casters.clear();
     for (const caster of casters) shade.casters.add(caster.clone());
     for (const mesh of meshesOf(shade.casters)) mesh.frustumCulled = false;
-    shade.draw(renderer, middle.setY(0), width);
+    shade.draw(renderer, middle.setY(floorHeight()), width);
   }
 
   forgetShadows(): void {
@@ -294,7 +302,7 @@ function shape(block: Mesh<BoxGeometry, ShaderMaterial>, spec: BlockSpec): void 
   const { position } = block.geometry.attributes;
   for (let corner = 0; corner < position.count; corner++) {
     const top = position.getZ(corner) < 0 ? near : far;
-    position.setY(corner, position.getY(corner) > 0 ? top : 0);
+    position.setY(corner, position.getY(corner) > 0 ? top : Math.min(floorHeight(), top));
   }
   block.position.set(spec.x, 0, spec.z);
   block.rotation.y = spec.heading;
