@@ -10,6 +10,7 @@ from filings import autosaves, bring, eventually, post
 from PIL import Image
 
 import purrform
+from purrform.studio.animals.swap import swapped
 from purrform.studio.grounds.waiting_place import waiting_place
 
 HIP = 0.25  # metres
@@ -105,3 +106,11 @@ def test_the_animal_waits_beside_a_ground_that_has_no_room_for_it():
     x, y, z = waiting_place(grounds.stage_of(grounds.box((0, 1, 0), (0.3, 2, 0.3))), HIP)
     assert (x, y) == pytest.approx((0.15, 1))
     assert z < -HIP
+
+
+def test_another_animal_resizes_a_ground_only_once_it_has_a_path():
+    bare = purrform.Take(stage=grounds.stage_of(grounds.floor()))
+    drawn = bare.with_path(purrform.read_curve("sample:jump"))
+    rig = purrform.load_rig(height=3 * bare.rig.hip_height)
+    scales = [swapped(take, rig, resize=True)[0].stage.ground.scale for take in (bare, drawn)]
+    assert scales == pytest.approx([1, 3])

@@ -21,7 +21,9 @@ def swapped(take: Take, rig: Rig, *, resize: bool) -> tuple[Take, list[str]]:
     """The take, and notes on what else changed."""
     factor = rig.hip_height / take.rig.hip_height
     take, notes = recast(take, rig)
-    if not resize or math.isclose(factor, 1):
+    # A ground has a size of its own, which is given up only so that the paths on it still work.
+    is_fixed = take.stage.ground is not None and not take.paths
+    if not resize or is_fixed or math.isclose(factor, 1):
         return take, list(notes)
     if take.paths and max(factor, 1 / factor) > _NOTICEABLE:
         pace = "slower" if factor > 1 else "quicker"

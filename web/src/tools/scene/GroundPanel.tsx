@@ -63,6 +63,14 @@ export function GroundPanel() {
           {note}
         </p>
       ))}
+      {ground.up && (
+        <ChoiceField
+          label="Up axis"
+          value={ground.up}
+          options={AXES}
+          onChange={(up) => change({ op: "edit_ground", up })}
+        />
+      )}
       <Slider
         label="Size"
         value={Math.log10(Math.max(...sizes) / hip())}
@@ -86,14 +94,6 @@ export function GroundPanel() {
         options={UNITS}
         onChange={(scale) => change(scaled(scale))}
       />
-      {ground.up && (
-        <ChoiceField
-          label="Up axis"
-          value={ground.up}
-          options={AXES}
-          onChange={(up) => change({ op: "edit_ground", up })}
-        />
-      )}
       <Button
         label="Remove ground"
         icon={BIN}

@@ -64,10 +64,13 @@ function isBehindSomething(stage: View, shape: BlockSpec): boolean {
 /** How badly a block suits a ground, for being behind a wall, or on uneven or another floor. */
 function misfit(ground: GroundSurface, shape: BlockSpec): number {
   const [foot, unit] = [footOf(shape), hip()];
-  if (foot < -SUNK * unit) return 40;
+  if (foot < -SUNK * unit) return 60;
   const [tops, middle] = [corners(shape), raised(shape, foot + unit)];
+  const rim = tops.map((top) => raised(flattened(top), middle[1]));
   const eye = raised(flattened(standing()), storey() + unit);
-  const walled = tops.filter(([x, , z]) => ground.separates(middle, [x, middle[1], z]));
+  const walled = rim.filter((corner, n) =>
+    [middle, rim[(n + 1) % 4]].some((to) => ground.separates(corner, to)),
+  );
   const uneven = tops.map(
     ([x, , z]) => Math.abs(ground.below(x, z, foot + 2 * unit) - foot) / unit,
   );
@@ -110,6 +113,12 @@ function freeFloor(take: State, stage: View, shapeAt: (spot: Spot) => BlockSpec)
 export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
   const [take, stage] = [state.value, view.value];
   if (!take || !stage || (take.ground && !surface.value)) return;
+  if (storey() < -SUNK * hip()) {
+    showToast(
+      `A ${kind} cannot go below height 0, where the animal is. Raise the ground in its file.`,
+    );
+    return;
+  }
   // Match the height and heading of the latest block that the new one could join.
   const partner = take.blocks.findLast((block) => isRamp(block) !== (kind === "ramp"));
   const height =
@@ -128,12 +137,6 @@ export async function addBlock(kind: "ramp" | "platform"): Promise<void> {
   const shapeAt = (spot: Spot) =>
     stoodOnGround(shifted({ ...spot, ...size, heading }, level), level);
   const spec = shapeAt(freeFloor(take, stage, shapeAt));
-  if (footOf(spec) < -SUNK * hip() - (kind === "ramp" ? 0 : height)) {
-    showToast(
-      `The floor here is below height 0, where a ${kind} cannot go. Raise the ground in its file.`,
-    );
-    return;
-  }
   const done = await change({ op: "add_block", spec });
   if (!done?.added) return;
   select({ kind: "block", id: done.added });

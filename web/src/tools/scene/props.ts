@@ -94,7 +94,10 @@ export function moved(prop: Prop, to: Spot, reach: number): Prop {
 /** A block that was made to stand at a level, moved up or down to the ground's nearest floor. */
 export function stoodOnGround(spec: BlockSpec, level: number): BlockSpec {
   const { x, z } = isRamp(spec) ? edgeOf(spec, lowSide(spec)) : spec;
-  const rise = (surface.peek()?.nearest(x, z, level) ?? level) - level;
+  const [ground, top] = [surface.peek(), edgeOf(spec, highSide(spec)).height];
+  if (!ground) return spec;
+  // A floor often runs on under the stairs that stand on it.
+  const rise = Math.max(ground.nearest(x, z, level), ground.below(x, z, top)) - level;
   // Heights that match a neighbour's stay exact on a level floor.
   return Math.abs(rise) < LEVEL * hip() ? spec : shifted(spec, rise);
 }
