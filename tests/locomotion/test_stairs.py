@@ -101,8 +101,8 @@ def test_a_fast_curve_slows_on_the_stairs_and_only_there():
     "route",
     [
         [(0, -1.0, 0.8), (12, 1.6, 5.8)],  # at a slant
-        [(0, 0, 0.8), (3, 0, 2.0), (5, 0, 2.0), (8, 0, 3.3)],  # with a stop
-        [(0, 0, 0.8), (3, 0, 2.25), (4.5, 0, 2.25), (8, 0, 0.6)],  # turning back in mid-tread
+        [(0, 0, 0.8), (3, 0, 2.1), (5, 0, 2.1), (8, 0, 3.3)],  # with a stop
+        [(0, 0, 0.8), (3, 0, 2.3), (4.5, 0, 2.3), (8, 0, 0.6)],  # and turning back
     ],
 )
 def test_stairs_are_taken_at_a_slant_and_stopped_and_turned_on(route):

@@ -12,6 +12,7 @@ from purrform.locomotion.footsteps import gait_selection
 from purrform.locomotion.footsteps.foot_locking import Steps, footprints
 from purrform.locomotion.footsteps.footholds import Footing
 from purrform.locomotion.footsteps.schedule import schedule
+from purrform.locomotion.footsteps.stair_stands import surveyed, with_room
 from purrform.locomotion.jump.pose import TimedJump
 from purrform.locomotion.posture import trunk, whole_body
 from purrform.locomotion.trajectory.jump_arc import JumpArc
@@ -50,17 +51,15 @@ def plan_steps(
 
     A `steady` plan has no drift, so that loops can be cut from it.
     """
-    route, flights = (
-        lay_route(body, line, timing, style_track, arcs),
-        time_jumps(body, arcs, timing),
-    )
+    footing, flights = Footing(body, terrain), time_jumps(body, arcs, timing)
+    line = with_room(footing, line, arcs, timing)
+    route = lay_route(body, line, timing, style_track, arcs)
+    route = surveyed(footing, route, line, arcs, timing.places)
     if steady:
         route = replace(route, drift=Drift())
     labels = gait_selection.select_gaits(route, body.species)
     blend = gait_selection.blend(body, route, labels)
-    steps = footprints(
-        body, route, blend, terrain, schedule(Footing(body, terrain), route, blend, flights)
-    )
+    steps = footprints(body, route, blend, terrain, schedule(footing, route, blend, flights))
 
     def root_rows(window: slice) -> Floats:
         return whole_body.root(route, trunk.support_heights(route, steps, window), window)

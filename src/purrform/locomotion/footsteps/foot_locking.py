@@ -14,13 +14,20 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
-from purrform.locomotion.footsteps.footholds import OFF_LEVEL, Footing, storey, uphill
+from purrform.locomotion.footsteps.footholds import (
+    OFF_LEVEL,
+    Footing,
+    Wishes,
+    outline_of,
+    storey,
+    uphill,
+)
 from purrform.locomotion.footsteps.gait_selection import Blend
-from purrform.locomotion.footsteps.high_steps import following, paired
+from purrform.locomotion.footsteps.high_steps import paired, shared_treads, together
 from purrform.locomotion.footsteps.schedule import Swings
 from purrform.locomotion.trajectory.relief import Relief
 from purrform.locomotion.trajectory.root import Route
-from purrform.solver.legs import girdle_of, side_of
+from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, side_of
 from purrform.stage.terrain import Terrain
 
 LEAN = 0.65  # the share of a turn's pull that is met by leaning; balance does the rest
@@ -37,7 +44,6 @@ _REACH, _JUMP_REACH = 0.68, 0.46  # from a girdle to over its planted paw: at mo
 _MOST_CLIMB, _SHORT_STEP = 0.42, 0.07  # reach lost to a rise; the last paw of a pair stops short
 _SIDLE_TRACK, _SIDLE_CROSS = (0.2, 0.15), (0.08, 0.17)  # by girdle: half the spread, and the lead
 _BRACING, _MOST_BRACE = np.array([LEAN, 0.25]), np.array([0.4, 0.1])  # left and forward, for 1 g
-_ASTRIDE = 0.45  # the most by which one standing paw is above the other in its pair
 _TREADS = np.array([-0.4, 0.0, 0.4])  # ahead of a print, where treads are looked for
 _FURTHEST, _SAME_TREAD = 1.0, 0.1  # from the trunk's middle to those; heights that count as one
 
@@ -59,9 +65,11 @@ def footprints(
     body: BodyModel, route: Route, blend: Blend, terrain: Terrain, schedule: Sequence[Swings]
 ) -> tuple[Steps, ...]:
     """Each leg's steps."""
-    steps = tuple(_steps(body, route, blend, terrain, schedule, leg) for leg in range(4))
+    found = [_steps(body, route, blend, terrain, schedule, leg) for leg in range(4)]
+    steps = tuple(own for own, _ in found)
     if not route.relief.stepped.any():
         return steps
+    steps = tuple(_in_pairs(Footing(body, terrain), route, steps, [own for _, own in found]))
     # The treads are now known, and on high ones they decide the timing.
     retimed = [
         paired(
@@ -72,17 +80,36 @@ def footprints(
         )
         for swings, own, other in zip(schedule, steps, steps[2:] + steps[:2], strict=True)
     ]
-    kept = tuple(_squared(route, *pair) for pair in zip(steps, steps[2:] + steps[:2], strict=True))
-    steps = tuple(_steps(body, route, blend, terrain, retimed, leg, kept[leg]) for leg in range(4))
-    return tuple(map(_following, steps, steps[2:] + steps[:2]))
+    steps = tuple(_steps(body, route, blend, terrain, retimed, n, steps[n])[0] for n in range(4))
+    (lh, rh), (lf, rf) = (_together(*steps[girdle::2]) for girdle in (HIND, FRONT))
+    return lh, lf, rh, rf
 
 
-def _squared(route: Route, own: Steps, other: Steps) -> Steps:
-    """A pair of paws stands on one step, if they are a high one apart: for choice the upper."""
-    mine, theirs = (each.touchdown_times.searchsorted(_resting(route)) for each in (own, other))
-    heights, is_low = own.heights.copy(), other.heights[theirs] - own.heights[mine] > _ASTRIDE
-    heights[mine[is_low]] = other.heights[theirs[is_low]]
-    return replace(own, heights=heights)
+def _in_pairs(
+    footing: Footing, route: Route, steps: Sequence[Steps], wishes: Sequence[Wishes | None]
+) -> list[Steps]:
+    """The steps, with heights at which the two paws of a girdle take each high riser together."""
+    mended = list(steps)
+    for legs in ((LH, RH), (LF, RF)):
+        left, right = (wishes[leg] for leg in legs)
+        if left is None or right is None:
+            continue
+        pair = [steps[leg] for leg in legs]
+        heights = shared_treads(
+            footing,
+            legs,
+            (left, right),
+            [_swings(s) for s in pair],
+            [s.heights for s in pair],
+            _resting(route),
+        )
+        for leg, own in zip(legs, heights, strict=True):
+            mended[leg] = replace(steps[leg], heights=own)
+    return mended
+
+
+def _swings(steps: Steps) -> Swings:
+    return Swings(steps.liftoff_times, steps.touchdown_times, steps.flights)
 
 
 def _resting(route: Route) -> Floats:
@@ -90,10 +117,12 @@ def _resting(route: Route) -> Floats:
     return np.asarray(np.maximum(route.stands.mean(axis=1), route.stands[:, 1] - _STANDING))
 
 
-def _following(own: Steps, other: Steps) -> Steps:
-    mine, theirs = (Swings(s.liftoff_times, s.touchdown_times, s.flights) for s in (own, other))
-    found = following(mine, own.heights, theirs, other.heights)
-    return replace(own, liftoff_times=found.liftoff_times, touchdown_times=found.touchdown_times)
+def _together(left: Steps, right: Steps) -> list[Steps]:
+    found = together((_swings(left), _swings(right)), (left.heights, right.heights))
+    return [
+        replace(own, liftoff_times=swings.liftoff_times, touchdown_times=swings.touchdown_times)
+        for own, swings in zip((left, right), found, strict=True)
+    ]
 
 
 def _steps(
@@ -104,10 +133,11 @@ def _steps(
     every: Sequence[Swings],
     leg: int,
     kept: Steps | None = None,
-) -> Steps:
+) -> tuple[Steps, Wishes | None]:
     """Put each print where its girdle will be halfway through the stance, or where it stands.
 
-    On stairs, prints stay on the treads of any steps that are `kept`.
+    On stairs, prints stay on the treads of any steps that are `kept`. On bare ground there are
+    no wishes, since every print lies where the gait would have it.
     """
     girdle, limbs, swings, partner = girdle_of(leg), body.limbs, every[leg], every[(leg + 2) % 4]
     covered, flown = route.covered[:, girdle], np.flatnonzero(swings.flights)
@@ -134,11 +164,12 @@ def _steps(
     points: Floats = lookup(route.girdles[:, girdle], ticks) + turned(place, heading)
     yaws = heading + side_of(leg) * _TOE_OUT[girdle]
     heights = pitch = roll = np.zeros_like(yaws)
+    wishes = None
     if not terrain.is_bare(points, _NEARBY + body.span):
         footing = Footing(body, terrain)
-        points, heights, pitch, roll = _find_footing(
-            footing, route, leg, ticks, points, yaws, standing, kept
-        )
+        wishes = _wishes(footing, route, leg, ticks, points, yaws, standing, kept)
+        points = footing.choose(leg, wishes)
+        heights, pitch, roll, _ = footing.surface(leg, points, yaws, wishes.level)
 
     # Whatever the schedule said, a paw leaves before it is out of reach, and lands within reach.
     over, reach = lookup(covered, ticks), limbs.sweep**_REACH_POWER * _REACH
@@ -148,7 +179,7 @@ def _steps(
     lifts = np.minimum(swings.liftoff_times, np.maximum(last, ticks[:-1] * TICK))
     lands = np.maximum(swings.touchdown_times, np.minimum(first, ticks[1:] * TICK))
     ypr = np.column_stack([yaws, pitch, roll])
-    return Steps(lifts, lands, swings.flights, points, heights, ypr, over)
+    return Steps(lifts, lands, swings.flights, points, heights, ypr, over), wishes
 
 
 def _tick_of(covered: Floats, distance: Floats) -> Floats:
@@ -189,7 +220,7 @@ def _place(
     return np.asarray(np.column_stack([side * track, forward]) - brace)
 
 
-def _find_footing(
+def _wishes(
     footing: Footing,
     route: Route,
     leg: int,
@@ -198,11 +229,12 @@ def _find_footing(
     yaws: Floats,
     standing: Bools,
     kept: Steps | None,
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """Move the prints of some ticks to suit the ground. Also gives their heights and tilts."""
+) -> Wishes:
+    """Suit the prints of some ticks to the slope, and say at what heights they may lie."""
     girdle, relief = girdle_of(leg), Relief(lookup(route.relief.values, ticks))
     way = ahead(lookup(route.girdle_headings[:, girdle], ticks))
-    points = points + (uphill(footing.body, girdle, relief.grade) * ~standing)[:, None] * way
+    share = np.where(standing, relief.stepped, 1.0)
+    points = points + (uphill(footing.body, girdle, relief.grade) * share)[:, None] * way
     # A paw keeps to the trunk's level, or on stairs to one of the treads under its girdle.
     middle, on_stairs = route.level[np.rint(ticks).astype(int), None], relief.stepped > _ON_STAIRS
     level = np.where(on_stairs, storey(route, girdle, ticks), middle[:, 0] + np.abs(relief.grade))
@@ -215,5 +247,5 @@ def _find_footing(
     if kept is not None:
         is_kept = on_stairs & (np.abs(kept.ypr[:, 1]) < _LEVEL_TREAD)
         meant[is_kept] = kept.heights[is_kept, None] + (-_SAME_TREAD, _SAME_TREAD)
-    points = footing.choose(leg, points, yaws, level, meant, on_stairs)
-    return points, *footing.surface(leg, points, yaws, level)[:3]
+    overhangs = (relief.going > 0) & (relief.going < np.ptp(outline_of(footing.body, leg)[:, 1]))
+    return Wishes(points, yaws, level, meant, on_stairs, overhangs)

@@ -36,6 +36,7 @@ _BUMP, _HIGHEST_RISER = 0.03, 0.8  # lower ground crowds no leg, and higher crow
 _ROUGH, _ROCKING = 0.008, 0.04  # gaps under a paw: that costs nothing, and that costs `UNSOUND`
 _STEEPEST = 0.85  # radians of a surface that can hold a paw
 UNSOUND = 18.0  # the cost of a place that cannot hold one
+_ASTRAY = 3 * UNSOUND  # and of one at a height where the paw is not meant to be
 _GOOD = 0.2  # a foothold that costs less is not worth leaving
 _MOVE_COSTS = np.array([14.0, 7.0])  # of moving a print, for a squared hip height: left, forward
 _UNEVEN_COST = 14.0  # of a squared hip height by which that move differs from the last print's
@@ -44,6 +45,21 @@ _NEAR = np.mgrid[-0.08:0.1:0.08, -0.48:0.5:0.03].reshape(2, -1).T  # moves that 
 _FAR = np.mgrid[-0.48:0.5:0.06, -0.96:1:0.06].reshape(2, -1).T
 _UPHILL, _MOST_UPHILL = 0.5, 0.2  # a print's move for a grade of 1, and its furthest
 _LOOK_UP = 0.8  # times the grade: how far above a girdle's own level it looks
+
+
+@dataclass(frozen=True, eq=False)
+class Wishes:
+    """Where a gait would have some prints of one leg, before footholds are found for them."""
+
+    points: Floats  # (prints, 2)
+    yaws: Floats
+    level: Floats  # from which the ground is looked at
+    meant: Floats  # (prints, 2): the heights between which each should lie, if it can
+    on_stairs: Bools
+    overhangs: Bools  # the paw is longer than the treads, so no search will find it one
+
+    def __getitem__(self, rows: Ints) -> "Wishes":
+        return Wishes(*(each[rows] for each in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,27 +86,27 @@ class Footing:
         unsound = np.maximum(unsound, np.hypot(pitch, roll) > _STEEPEST)
         return np.where(unsound < 1, UNSOUND * unsound + crowding, 2 * UNSOUND), heights
 
-    def choose(
-        self, leg: int, points: Floats, yaws: Floats, level: Floats, meant: Floats, on_stairs: Bools
-    ) -> Floats:
-        """The best footholds near some prints, if possible between the heights `meant`, (n, 2)."""
+    def around(
+        self, leg: int, wishes: Wishes, moves: Floats = _NEAR
+    ) -> tuple[Floats, Floats, Floats]:
+        """Places round some prints, (prints, moves, 2), and their costs and heights."""
+        tries = wishes.points[:, None] + turned(moves, wishes.yaws[:, None])
+        each = wishes[np.arange(len(tries)).repeat(len(moves))]
+        costs, heights = self.costs(leg, tries.reshape(-1, 2), each.yaws, each.level)
+        costs += _ASTRAY * ((heights < each.meant[:, 0]) | (heights > each.meant[:, 1]))
+        shape = len(tries), len(moves)
+        return tries, costs.reshape(shape) + move_cost(moves), heights.reshape(shape)
 
-        def tried(which: Ints, moves: Floats) -> tuple[Floats, Floats, Floats]:
-            """Places round some of the prints, (prints, moves, 2), and their costs and heights."""
-            tries = points[which, None] + turned(moves, yaws[which, None])
-            rows = which.repeat(len(moves))
-            costs, heights = self.costs(leg, tries.reshape(-1, 2), yaws[rows], level[rows])
-            costs += 3 * UNSOUND * ((heights < meant[rows, 0]) | (heights > meant[rows, 1]))
-            shape = len(which), len(moves)
-            return tries, costs.reshape(shape) + move_cost(moves), heights.reshape(shape)
-
-        chosen, costs = points.copy(), tried(np.arange(len(points)), np.zeros((1, 2)))[1][:, 0]
+    def choose(self, leg: int, wishes: Wishes) -> Floats:
+        """The best footholds near some prints."""
+        points, on_stairs = wishes.points, wishes.on_stairs
+        chosen, costs = points.copy(), self.around(leg, wishes, np.zeros((1, 2)))[1][:, 0]
         for start, stop in runs((costs > _GOOD) | on_stairs).tolist():
-            tries, found, heights = tried(np.arange(start, stop), _NEAR)
+            tries, found, heights = self.around(leg, wishes[np.arange(start, stop)])
             best = np.arange(stop - start), _evenest(found, heights, on_stairs[start:stop])
             chosen[start:stop], costs[start:stop] = tries[best], found[best]
-        for poor in np.flatnonzero(costs > UNSOUND):
-            tries, found, _ = tried(np.array([poor]), _FAR)
+        for poor in np.flatnonzero(costs > np.where(wishes.overhangs, _ASTRAY, UNSOUND)):
+            tries, found, _ = self.around(leg, wishes[np.array([poor])], _FAR)
             if found.min() < costs[poor]:
                 chosen[poor] = tries[0, found.argmin()]
         return chosen

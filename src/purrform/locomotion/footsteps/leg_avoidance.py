@@ -38,8 +38,8 @@ def make_way(
         if needed.any():
             move = envelope(needed, dodge[1] * TICKS_PER_UNIT)
             move /= np.maximum(free[first] + free[second], 1.0)
-            _in_plan(paws[first])[:] += move * free[first] * way
-            _in_plan(paws[second])[:] -= move * free[second] * way
+            _dodge(paws[first], move * free[first] * way)
+            _dodge(paws[second], -move * free[second] * way)
 
     for front, hind, side in ((LF, LH, 1.0), (RF, RH, -1.0)):
         # A hind paw that overtakes the front one passes outside it.
@@ -64,6 +64,13 @@ def make_way(
         crossed = (_ABREAST[0] - np.abs(forward)) * ease(left, *_CROSSED) * sidling
         if crossed.max() > 0:
             part(*pair, crossed, saturate(forward / _CLEAR_LEAD, 1.0) * facing)
+
+
+def _dodge(paw: Paw, move: Floats) -> None:
+    """Move a paw in plan, (2, ticks), but never into a riser."""
+    if paw.hemmed.any():
+        move = move - paw.hemmed * (move * paw.hemmed).sum(axis=0).clip(0)
+    _in_plan(paw)[:] += move
 
 
 def _in_plan(paw: Paw) -> Floats:

@@ -51,6 +51,7 @@ def on_slopes(body: BodyModel, route: Route, window: slice, rate: Floats) -> Flo
     )
     whole = np.where(going < _STRETCH * longest, whole.clip(1), whole)
     gained = (treads / whole - 1) * np.isfinite(going) * ease(speed, *_UNDER_WAY)
+    gained *= 1 - route.relief.turning[window]
     return np.asarray(rate * (1 + blur(gained, _FLIGHT_BLUR)))
 
 
@@ -107,7 +108,7 @@ def _foothold_costs(
     )
     moves = turned(points[others] - points[:, None], -yaws[:, None])
     best: Floats = (costs[others] + _STIFFNESS * move_cost(moves)).min(axis=1)
-    return best.clip(0, UNSOUND)
+    return np.asarray(best.clip(0, UNSOUND) * (1 - lookup(route.relief.turning, ticks)))
 
 
 def _cheapest_path(costs: Floats, starts_free: bool, ends_free: bool) -> Floats:

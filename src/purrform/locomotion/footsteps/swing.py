@@ -12,8 +12,8 @@ from scipy.interpolate import CubicSpline
 
 from purrform.body.model import ROLLS, BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.geometry.curves import lengths, turned
-from purrform.geometry.filters import Spring, ease, envelope, spread
+from purrform.geometry.curves import lengths
+from purrform.geometry.filters import Spring, ease
 from purrform.geometry.vec_quat import (
     Point,
     Vector,
@@ -31,8 +31,12 @@ from purrform.geometry.vec_quat import (
 )
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, tick_times
 from purrform.locomotion.footsteps.foot_locking import Steps
-from purrform.locomotion.footsteps.footholds import outline_of
 from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
+from purrform.locomotion.footsteps.ground_clearance import (
+    ground_clearance,
+    held_back,
+    towards_risers,
+)
 from purrform.locomotion.trajectory.root import Route
 from purrform.runtime.cache import cached_on_owner
 from purrform.runtime.channels import Channel, Channels
@@ -61,20 +65,14 @@ _FLICK = 2.5  # toe rolls a swing, by which the heel goes on rising after lift-o
 _STUBBY_DELAY, _STUBBY_CURL, _WRIST_CURL = 0.8, 0.4, 0.5  # shares of lift and curl that are lost
 _DUCK_FROM, _DUCK_RATE, _MOST_DUCK = 0.9, 1.9, 0.75  # headroom; shares of the lift that are lost
 _SKIM, _SKIM_HEIGHT = 0.6, 0.07  # a paw's floor rises by this share of its lift, up to this lift
-_TOE, _HOCK = 0.06, (0.14, 0.04)  # hip heights beyond a sole that must clear an edge; by girdle
-_MOST_CLEARANCE, _NEARBY = 0.45, 0.6  # hip heights: above the higher print, and round a paw
-_SLOPE_LIFT, _SLOPING = 0.035, (0.0, 0.1)  # hip heights added to a swing, over these grades
-_PICKED_UP = 0.18  # the share of a swing in which they are gained
+_NEARBY = 0.6  # hip heights round a paw, within which the ground bears on it
 _SPARED_LIFT = 0.6  # the share of a paw's lift that an edge's own height stands in for
 _SPARED_CURL = 0.6  # and of its curl, which would crowd a leg that is drawn up to a high step
 _HIGH_STEP = (0.2, 0.6)  # hip heights between two prints, over which both hold throughout
-_GLANCE, _SMOOTH = 5, 0.03  # ticks between first looks at a mesh; hip heights of no account
-_SMOOTH_LIFT = 0.25  # the share of a paw's own lift that is added to that
-_EDGE_RADIUS = 0.2  # time units by which a paw rises early for an edge
 _STRUT_SPEEDS = 0.6, 2.6  # over which a strut's top comes to slide
 # These are shares of a swing.
 _CROSSING, _UNROLLED, _STUBBY_LIFTING = (0.1, 0.9), 0.75, (0.7, 0.3)
-_AIRBORNE, _OVER_EDGES = (0.25, 0.72), (0.22, 0.8)  # the part for which each holds in full
+_AIRBORNE = 0.25, 0.72  # the part for which the paw is fully in the air
 _HOVERING, _LOWERING = (0.3, 0.85), (1.0, 0.55)  # a careful paw gains on its print; and comes down
 _UNCURL, _UNCURLED = 0.55, 0.88  # the paw starts to open, and its curl is faded out
 _CURL = Spring(rate=9.5, damping=0.62)  # timed in swings, so that it suits every cadence
@@ -96,6 +94,7 @@ class Paw:
     cycle: Floats  # strides: whole at mid-stance
     forward: Floats  # how far ahead of its standing place it is
     load: Floats  # 0 in the air, 1 when it bears weight
+    hemmed: Floats  # as `towards_risers` gives it
 
 
 class Manner(Channels):
@@ -172,16 +171,30 @@ def move_paw(
     spot, progress = notes.spot.plan, notes.progress
     if not terrain.is_bare(spot, _NEARBY):
         ends = stances.footprint.y.take([(begun - 1).clip(0), begun])
-        flights = steps.flights[max(first - 1, 0) : last + 1]
-        clearance = _clearance(body, terrain, leg, notes, goals, ends, swinging, window.start)
+        walked = ~np.append(False, steps.flights[max(first - 1, 0) : last + 1])[begun]
+        clearance = ground_clearance(
+            body,
+            terrain,
+            leg,
+            notes.spot,
+            progress,
+            goals,
+            ends.max(axis=0),
+            swinging,
+            window.start,
+        )
         # A paw that has climbed over an edge is high enough, and needs less of its usual lift.
-        high = ease(np.ptp(ends, axis=0), *_HIGH_STEP) * ~np.append(False, flights)[begun]
+        high = ease(np.ptp(ends, axis=0), *_HIGH_STEP) * walked
         climbed = np.maximum(clearance, goals.lift * high)
         goals.curl *= 1 - _SPARED_CURL * high
         spared = _SPARED_LIFT * np.minimum(climbed, goals.lift)
         goals.lift -= spared
         goals.ball.y += clearance - spared
         goals.floor += clearance
+        climb = (ends[1] - ends[0]) * swinging * walked * route.relief.stepped[window]
+        if climb.any():
+            gone = spot - stances.footprint.plan[(begun - 1).clip(0)]
+            goals.ball.plan[:] += held_back(gone, progress, climb)
     if body.limbs.struts[girdle]:
         goals.slide = ease(lengths(route.girdle_velocities[window, girdle]), *_STRUT_SPEEDS)
 
@@ -189,7 +202,8 @@ def move_paw(
     middles = (steps.liftoff_times[seen] + steps.touchdown_times[seen]) / 2
     cycle = np.interp(times, middles, np.arange(len(middles)) + 0.5) if len(middles) else 0 * times
     swing, forward = begun + max(first - 1, 0) - 1, notes.forward - body.stance[leg, 1]
-    return Paw(goals, swinging, swing, progress, cycle, forward, notes.load)
+    hemmed = towards_risers(terrain, spot, goals.floor, route.relief.turning[window])
+    return Paw(goals, swinging, swing, progress, cycle, forward, notes.load, hemmed)
 
 
 def duck(paw: Paw, headroom: Floats, crouch_range: float) -> None:
@@ -244,51 +258,6 @@ def _swing_params(body: BodyModel, leg: int, gaits: tuple[Gait, ...]) -> _SwingP
         most_hover=float(_MOST_HOVER * limbs.sweep * limbs.crouch_range[girdle]),
         stubby=float(limbs.stubby[girdle]),
     )
-
-
-def _clearance(
-    body: BodyModel,
-    terrain: Terrain,
-    leg: int,
-    notes: _Notes,
-    goals: LegGoals,
-    ends: Floats,
-    swinging: Bools,
-    first: int,
-) -> Floats:
-    """Extra height that takes a swinging paw over whatever lies between two prints.
-
-    `ends` are the heights of those prints, (2, ticks), from the tick `first` on.
-    """
-    (_, heel), (_, toe), (left, _), (right, _) = outline_of(body, leg).tolist()
-    hock = heel - _HOCK[girdle_of(leg)]
-    probes = np.array([(0, hock), (0, heel), (0, toe), (0, toe + _TOE), (left, 0), (right, 0)])
-    levels, spot, progress = ends.max(axis=0), notes.spot, notes.progress
-
-    def rises(ticks: Bools) -> Floats:
-        arms, level = turned(probes, goals.paw.yaw[ticks, None]), levels[ticks]
-        under = terrain.height(spot.plan[ticks, None] + arms, level[:, None])
-        under -= (arms * goals.slope.values[ticks, None]).sum(axis=2)
-        # Anything higher is a wall that the paw passes.
-        under[under > level[:, None] + max(_MOST_CLEARANCE, body.species.jump.step)] = -np.inf
-        top = np.minimum(under.max(axis=1), level + _MOST_CLEARANCE)
-        return np.asarray((top - spot.y[ticks]).clip(0))
-
-    if terrain.has_mesh:  # a look at one is costly, and most swings pass over nothing
-        glanced = swinging & ((first + np.arange(len(swinging))) % _GLANCE == 0)
-        reach, rough = lengths(probes).max(), np.zeros(len(swinging))
-        slight = _SMOOTH + _SMOOTH_LIFT * goals.lift[glanced]
-        low = spot.y[glanced] + slight + reach * lengths(goals.slope.values[glanced])
-        has_sill = ~terrain.is_free(spot.plan[glanced], low, low + _MOST_CLEARANCE, reach)
-        rough[glanced] = has_sill | (rises(glanced) > slight)
-        swinging = swinging & (spread(rough, 2 * _GLANCE) > 0)
-    needed = np.zeros(len(swinging))
-    needed[swinging] = rises(swinging)
-    needed = envelope(needed, _EDGE_RADIUS * TICKS_PER_UNIT) * ease(progress, 0.0, _OVER_EDGES[0])
-    # Hanging toes have less room over a slope, so the paw is picked up a little higher there.
-    sloping = ease(lengths(goals.slope.values), *_SLOPING)
-    needed += _SLOPE_LIFT * sloping * ease(progress, 0.0, _PICKED_UP)
-    return needed * ease(progress, 1.0, _OVER_EDGES[1])
 
 
 @strided("goals", "notes")

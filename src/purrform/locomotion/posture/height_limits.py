@@ -12,7 +12,7 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, sines_and_cosines
-from purrform.geometry.filters import envelope
+from purrform.geometry.filters import ease, envelope
 from purrform.geometry.vec_quat import clipped, in_plan, sincos
 from purrform.locomotion.chunks import TICKS_PER_UNIT
 from purrform.locomotion.posture.trunk import Trunk
@@ -30,6 +30,9 @@ _HOLLOW, _OVERHANG = 0.3, 0.65  # spans by which a full arch lowers the middle, 
 _LOWEST = np.array([0.58, 0.62])  # shares of their standing heights that the girdles may sink to
 _STEADILY = 0.7  # the share of their lowering that is held from one stair to the next
 _LEG_ROOM = 0.55  # the share of its standing height that a girdle keeps above its paws on stairs
+_MOST_FOLD = 0.55  # the share of its length by which a leg may be shorter than when it stands
+_SLIDING_FOLD = 0.15  # added to that where its top slides out of the way
+_ASTRIDE, _ROOM_RADIUS = (0.12, 0.3), 0.2  # hip heights between paws for that to hold; time units
 _PLANTED = 0.02  # a paw with less `air` than this is on the ground
 _LEAST_SQUARE = (0.25, 0.21)  # a girdle's least squared height over a paw: in hip heights, in legs
 _BELLY_CLEAR, _MOST_CORRECTION = 0.05, 0.5  # hip heights
@@ -106,8 +109,26 @@ def keep_in_reach(
     """
     for _ in range(2):  # lowering one end tilts the trunk, which moves the other
         if not (excess := _excess(body, trunk, legs, down, shift)).any():
-            return
+            break
         trunk.lower(envelope(excess, _REACH_RADIUS * TICKS_PER_UNIT))
+    _leave_room(body, trunk, legs)
+
+
+def _leave_room(body: BodyModel, trunk: Trunk, legs: LegGoals) -> None:
+    """Never let a girdle down onto a paw that is up on a step, for the sake of the other's reach.
+
+    The lower paw falls a little short instead, as it leaves or lands. A leg that was folded flat
+    would whip round.
+    """
+    left, right = legs.floor[:, LEFT_LEGS], legs.floor[:, RIGHT_LEGS]
+    if (apart := np.abs(left - right)).max() <= _ASTRIDE[0]:
+        return
+    share = ease(apart, *_ASTRIDE) * (1 - trunk.jumping[:, None])
+    fold = (_MOST_FOLD + _SLIDING_FOLD * body.limbs.slides) * body.limbs.max_extension
+    least = np.maximum(left, right) + body.heights - fold
+    for _ in range(2):  # a steep trunk passes on only part of a rise at one end
+        raised = share * (least - trunk.masses[..., 1]).clip(0, _MOST_CORRECTION)
+        trunk.lower(-envelope(raised, _ROOM_RADIUS * TICKS_PER_UNIT))
 
 
 def _excess(body: BodyModel, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats) -> Floats:

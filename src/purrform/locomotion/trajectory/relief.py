@@ -21,9 +21,9 @@ _STAIR_SPEED, _SLOPE_SPEED = 0.42, 0.5  # the fastest on stairs, and on the stee
 _STAIR_GRADES, _SLOPE_GRADES = (0.2, 0.45), (0.35, 0.9)  # over which each of those sets in
 _LEAD_IN = 1.3  # treads
 # The rest are hip heights.
-_LEAST_RISER = 0.06  # a lower edge is only rough ground
+LEAST_RISER = 0.06  # a lower edge is only rough ground
 _LONGEST_TREAD = 4.0  # risers that are further apart are no flight
-_GRADE_BLUR = 0.7
+GRADE_BLUR = 0.7
 _STEPPED_WITHIN, _SLOW_WITHIN = 1.6, 0.8  # of a riser, over which each effect fades
 
 
@@ -33,14 +33,15 @@ class Relief(Channels):
     grade: Channel  # uphill, smoothed over any stairs
     stepped: Channel  # 0 on smooth ground, to 1 among risers
     going: Channel  # from one riser of a flight to the next, and 0 off a flight
+    turning: Channel  # 0 to 1: how far the animal is turning on the spot among risers
 
 
 def relief_of(levels: Floats, arcs: Sequence[JumpArc]) -> Relief:
     """From the height of the ground at each node."""
     relief, rises = Relief.zeros(len(levels)), _walked(levels, arcs)
     if rises.any():
-        relief.grade = smooth(rises, _GRADE_BLUR / NODE) / NODE
-        is_riser = _risers(rises) > _LEAST_RISER
+        relief.grade = smooth(rises, GRADE_BLUR / NODE) / NODE
+        is_riser = _risers(rises) > LEAST_RISER
         relief.stepped = envelope(1.0 * is_riser, _STEPPED_WITHIN / NODE)
         edges = np.flatnonzero(is_riser)
         treads = [
@@ -54,6 +55,13 @@ def relief_of(levels: Floats, arcs: Sequence[JumpArc]) -> Relief:
                 more = round(beyond * (far - near))
                 relief.going[max(near - more, 0) : far + more] = (far - near) * NODE
     return relief
+
+
+def risers_of(levels: Floats, arcs: Sequence[JumpArc]) -> Ints:
+    """The node beyond each edge that is walked."""
+    if not np.ptp(levels):
+        return np.empty(0, np.intp)
+    return np.flatnonzero(_risers(_walked(levels, arcs)) > LEAST_RISER)
 
 
 def least_slowness(levels: Floats, arcs: Sequence[JumpArc]) -> Floats:
