@@ -23,6 +23,7 @@ from purrform.solver.paw_offsets import offset_paw
 from purrform.solver.pose import Pose, SolverRig, carry_the_rest, new_pose, put_locals
 from purrform.solver.trunk import solve_trunk
 from purrform.solver.trunk_offsets import offset_trunk, rearing
+from purrform.solver.trunk_room import OPEN, room_for
 from purrform.solver.walls import keep_head_clear, keep_leg_clear
 from purrform.solver.withdrawal import withdraw
 from purrform.stage.solids import Solids, is_empty
@@ -152,8 +153,10 @@ def _pose(
     for joint in range(len(pose.placed)):
         pose.placed[joint] = pose.swung[joint] = False
     planned = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
+    has_walls = not is_empty(solids)
     if acted:
-        offset_trunk(goal, act, margin)
+        room = room_for(rig, solids, goal, act, pose) if has_walls else OPEN
+        offset_trunk(goal, act, margin, room)
     solve_trunk(rig, goal, pose)
     for leg in range(4):
         own = goal.legs[leg]
@@ -180,7 +183,6 @@ def _pose(
     if acted:
         rotate_joints(rig, solids, goal, act, pose)
 
-    has_walls = not is_empty(solids)
     for leg in range(4):
         if has_walls:
             keep_leg_clear(rig, solids, goal, pose, leg)

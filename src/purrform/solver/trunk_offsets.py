@@ -1,4 +1,4 @@
-"""Apply the layers' offsets to the goals of the trunk, as far as the planted legs allow.
+"""Apply the layers' offsets to the goals of the trunk, as far as the legs and the room allow.
 
 Lengths are hip heights and angles are radians. A ramp is the pair of values at which a weight is 0
 and 1.
@@ -27,6 +27,7 @@ from purrform.geometry.vec_quat import (
 from purrform.runtime.jit import routine
 from purrform.solver.channels import TAIL_POINTS, ActingOffsets, Goals, ReachMargin
 from purrform.solver.legs import FRONT, HIND, LH, RH
+from purrform.solver.trunk_room import Room
 
 # Limits on the offsets, either way, for an animal with its paws under it.
 _MOST_LEFT, _MOST_FORWARD, _MOST_BEND, _MOST_TWIST = 0.36, 0.5, 1.5, 0.8
@@ -40,6 +41,11 @@ _REARED_COST, _REARED_ARCH_COST = 0.6, 0.5  # fractions of the limits and an arc
 _AWAY_BY_BOW, _AWAY_BY_ARCH, _AWAY_BY_BEND, _AWAY_BY_TWIST = 0.1, 0.1, 0.12, 0.1
 _SHIFT_BLUR, _ANGLE_BLUR = 0.04, 0.2  # sizes of offset below which that is rounded off
 _LEG_HEIGHT = 0.85  # the radius of the arc on which it then sinks
+
+# How much room each offset takes, for each unit of it. A bend takes some on both sides.
+_ROOM_INSIDE_BEND, _ROOM_OUTSIDE_BEND, _ROOM_TO_ARCH, _ROOM_TO_REAR = 0.45, 0.16, 0.25, 1.3
+_NO_LIMIT = 1e6  # finite, since a soft limit subtracts its margin
+_CUSHION = 0.25  # the fraction of the room over which an offset slows to a stop
 
 # Fractions of the trunk's offsets that other parts follow.
 _NECK_BEND, _HEAD_BEND, _TAIL_BEND, _HEAD_TWIST = 0.6, 0.7, 0.5, 0.4
@@ -76,7 +82,16 @@ def _rise(wanted: float, most: float) -> float:
 
 
 @routine
-def offset_trunk(goal: Goals, act: ActingOffsets, margin: ReachMargin) -> None:
+def _within(offset: float, below: float, above: float) -> float:
+    """An offset, unchanged until it nears the end of its room on either side."""
+    room = max(above if offset > 0 else below, 1e-6)
+    return math.copysign(soft_min(abs(offset), room, _CUSHION * room), offset)
+
+
+@routine
+def offset_trunk(goal: Goals, act: ActingOffsets, margin: ReachMargin, room: Room) -> None:
+    to_left, to_right, ahead, above, to_rear = room
+    act.rear = _within(act.rear, _NO_LIMIT, to_rear / _ROOM_TO_REAR)
     hind, front = xyz(goal.masses[HIND]), xyz(goal.masses[FRONT])
     heading = math.atan2(front[0] - hind[0], front[2] - hind[2])
     sin, cos = math.sin(heading), math.cos(heading)
@@ -94,6 +109,14 @@ def offset_trunk(goal: Goals, act: ActingOffsets, margin: ReachMargin) -> None:
     arch = soft_limit(act.arch, 1 + goal.arch, 1 - goal.arch) * (1 - _REARED_ARCH_COST * rear)
     bend = soft_limit(act.bend, _MOST_BEND + goal.bend, _MOST_BEND - goal.bend)
     bend *= min(1.0, freedom)
+    left, forward = _within(left, to_right, to_left), _within(forward, ahead, ahead)
+    to_left, to_right = to_left - max(left, 0.0), to_right + min(left, 0.0)
+    bend = _within(
+        bend,
+        min(to_right / _ROOM_INSIDE_BEND, to_left / _ROOM_OUTSIDE_BEND),
+        min(to_left / _ROOM_INSIDE_BEND, to_right / _ROOM_OUTSIDE_BEND),
+    )
+    arch = _within(arch, above / _ROOM_TO_ARCH, above / _ROOM_TO_ARCH)  # a hollow lifts the neck
     twist = soft_limit(act.twist, _MOST_TWIST * freedom + rear, _MOST_TWIST * freedom + rear)
     tip = afoot * _BOW * soft_limit(act.rear, 1.0, 1.0) * (1 - eased(rear, *_UNBOWING))
 
@@ -104,6 +127,8 @@ def offset_trunk(goal: Goals, act: ActingOffsets, margin: ReachMargin) -> None:
     drop = (2 * spread * away + away * away) / (2 * _LEG_HEIGHT)
     most = margin.rise + _LEAST_RISE
     ups = (_rise(act.shift.y, most) - drop, _rise(act.shift.y + tip, most) - drop)
+    above -= _ROOM_TO_ARCH * abs(arch)
+    ups = _within(ups[0], _NO_LIMIT, above), _within(ups[1], _NO_LIMIT, above)
     level = (left * cos + forward * sin, 0.0, forward * cos - left * sin)
     hind_up = soft_limit(ups[0], margin.sink[HIND], 1.0)
     front_up = soft_limit(ups[1], margin.sink[FRONT], 1.0)
