@@ -70,7 +70,7 @@ def plan_steps(
 
 def time_jumps(body: BodyModel, arcs: Sequence[JumpArc], timing: SpeedProfile) -> list[TimedJump]:
     """Give each arc the times at which the animal reaches its ends."""
-    limbs, jumps = body.limbs, []
+    limbs, jumps = body.limbs, list[TimedJump]()
     slack, hoofed = float(limbs.missing_slack[0]), body.species.legs.front.kind == "hoofed"
     # A long back tilts less, so that its ends rise no further than a cat's; so does a low one.
     share = math.sqrt(min(limbs.crouch_range)) / max(limbs.span, 1.0)
@@ -79,5 +79,6 @@ def time_jumps(body: BodyModel, arcs: Sequence[JumpArc], timing: SpeedProfile) -
         leave, land = (ticks * TICK).tolist()
         up, down = (math.asin(share * math.sin(tilt)) for tilt in arc.tilts)
         land, tilted = max(land, leave + _SHORTEST_FLIGHT), replace(arc, tilts=(up, down))
-        jumps.append(TimedJump(leave, land, tilted, limbs.sweep, slack, hoofed))
+        after = jumps[-1].land if jumps else -math.inf
+        jumps.append(TimedJump(leave, land, tilted, limbs.sweep, slack, hoofed, after))
     return jumps

@@ -91,20 +91,23 @@ def route(course: Course, terrain: Terrain, stops: Floats, *, opens: bool, close
     for index, (section, barriers) in enumerate(
         zip(pieces, np.split(held, held.searchsorted(ends)), strict=True)
     ):
-        way, line, warp = _traced(course, section, terrain, lines[-1] if lines else None)
+        before, own = lines[-1] if lines else None, np.flatnonzero(homes == index).tolist()
+        way = _way(course, section, terrain, before)
+        while True:
+            line, warp = _traced(course, section, terrain, way, before)
+            requests = [_request(course, warp, *asked[n]) for n in own]
+            shown = float(line.times[0]), float(line.times[-1]) + 1e-9
+            runs = opens and not index, closes and section is pieces[-1] and way.stop is None
+            line = _with_runs(line, *runs, section.backwards)
+            wanted, bulk = requests * (not section.backwards), bulk_of(course.body)
+            placed = placement.place(line, terrain, bulk, wanted, warp.to_line(barriers), shown)
+            shorter = placed.dead_end and _cut_short(way, *map(warp.to_course, placed.dead_end))
+            if not shorter:
+                break
+            way = shorter
         detours += [float(warp.to_line(time)) for time in way.detours]
         dead_ends += [] if way.stop is None else [float(warp.to_line(way.stop))]
         warps.append(warp)
-        own = np.flatnonzero(homes == index).tolist()
-        requests = [_request(course, warp, *asked[n]) for n in own]
-        shown = float(line.times[0]), float(line.times[-1]) + 1e-9
-        runs = opens and not index, closes and section is pieces[-1] and way.stop is None
-        line, wanted = (
-            _with_runs(line, *runs, section.backwards),
-            requests * (not section.backwards),
-        )
-        ability = course.body.species.jump
-        placed = placement.place(line, terrain, ability, wanted, warp.to_line(barriers), shown)
         if section.backwards and placed.jump_arcs:
             raise PurrformError(
                 "The animal would have to jump an edge while it goes backwards. Force that gait "
@@ -144,21 +147,34 @@ def _within(reaches: Floats, warp: Warp, stops: Floats) -> Floats:
     return np.unique(stops[(last >= 0) & (times <= reaches[last, 1])])
 
 
-def _traced(
-    course: Course, section: Section, terrain: Terrain, before: Line | None
-) -> tuple[Way, Line, Warp]:
-    halt, level, points, times = None, None, section.points, section.times
-    bulk, backwards = bulk_of(course.body), section.backwards
+def _way(course: Course, section: Section, terrain: Terrain, before: Line | None) -> Way:
+    level, points, times = None, section.points, section.times
     if before:
-        level = float(before.levels[-1])
-        halt = np.append(before.points[-1], [before.headings[-1], level])
-        points = np.vstack([before.points[-1], points[1:]])
-    way = Way(times, points)
-    if not terrain.is_flat:
-        curve = np.column_stack([points, np.interp(times, *course.heights)])
-        way = find_way(terrain, bulk, times, curve, level, backwards=backwards)
+        level, points = float(before.levels[-1]), np.vstack([before.points[-1], points[1:]])
+    if terrain.is_flat:
+        return Way(times, points)
+    curve, bulk = np.column_stack([points, np.interp(times, *course.heights)]), bulk_of(course.body)
+    return find_way(terrain, bulk, times, curve, level, backwards=section.backwards)
+
+
+def _cut_short(way: Way, time: float, met: float) -> Way | None:
+    """The way, held from some time on for an edge that is `met` later; None if it already is."""
+    last = max(int(way.times.searchsorted(time, "right")) - 1, 0)
+    if way.levels is None or (way.points[last:] == way.points[last]).all():
+        return None
+    rows = np.arange(len(way.times)).clip(0, last)
+    detours = tuple(each for each in way.detours if each < time)
+    return Way(way.times, way.points[rows], way.levels[rows], detours, met)
+
+
+def _traced(
+    course: Course, section: Section, terrain: Terrain, way: Way, before: Line | None
+) -> tuple[Line, Warp]:
+    halt, bulk, backwards = None, bulk_of(course.body), section.backwards
+    if before:
+        halt = np.append(before.points[-1], [before.headings[-1], before.levels[-1]])
     line, drawn = trace(way, section.phase_resets, terrain, bulk, halt, backwards=backwards)
-    return way, line, Warp(drawn, line.times)
+    return line, Warp(drawn, line.times)
 
 
 def _pauses(course: Course, stroke: Stroke) -> Floats:

@@ -229,7 +229,10 @@ def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
                 ),
             )
         used.add(arc)
-        if request.rise > limits[1]:
+        if arc.lowered:
+            rise = (min(request.rise, limits[1]) - arc.lowered) * size
+            yield "jumps", f"{placed} is lowered to {rise:.2f} m, to pass under something."
+        elif request.rise > limits[1]:
             lowered.append(request.time)
         is_typed = asked.jump in timed.course.strokes[asked.path].path.jumps
         if is_typed and request.rise < (1 - _UNLIKE) * limits[0]:

@@ -86,7 +86,8 @@ def fly(
         ball[:, ::2] = mass[ticks, ::2] + turned(plan, heading)
         ball[:, 1] = mass[ticks, 1] + up * cos + forward * sin
         under = _floor(terrain, ball[:, ::2], heading, *goals.floor[:: len(u) - 1])
-        goals.floor = np.minimum(under, mass[ticks, 1] - _LEAST_DROP)
+        highest = np.maximum(mass[ticks, 1] - _LEAST_DROP, goals.floor[[0, -1]].min())
+        goals.floor = np.minimum(under, highest)
         goals.lift = 0.0
         # Hind legs trail straight; front paws fold as in any other swing.
         if not is_front(leg):

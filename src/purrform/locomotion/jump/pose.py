@@ -43,6 +43,7 @@ class TimedJump:
     sweep: float  # how far a planted paw can sweep, relative to a cat's
     missing_slack: float  # of the hind legs, which must let go a little sooner for it
     hoofed: bool = False  # it rounds its back and neck over the top, on legs that give little
+    after: float = -math.inf  # when the jump before it lands, until which that one has the body
 
     @property
     def contact(self) -> float:
@@ -73,7 +74,8 @@ class TimedJump:
 
     def share(self, times: Floats) -> Floats:
         """How far the jump has taken over from the gait."""
-        gather = ease(times, self.leave - PREPARE, self.leave - _PREPARED)
+        begins = max(self.leave - PREPARE, min(self.after, self.leave - _PREPARED))
+        gather = ease(times, begins, max(self.leave - _PREPARED, (begins + self.leave) / 2))
         return gather * ease(times, self.land + RECOVER, self.land + _RECOVERING)
 
     def tilt(self, times: Floats) -> Floats:

@@ -26,10 +26,12 @@ class JumpArc:
     climb: float  # upward speed on leaving
     tilts: tuple[float, float]  # radians nose up on leaving, and nose down on landing
     edge: float | None = None  # the distance of what it clears, if the ground demands it
+    directness: float = 1.0  # the length of the flight, over that of the line which it replaces
+    lowered: float = 0.0  # from the rise that was asked for, to pass under something
 
     @property
     def speed(self) -> float:
-        return (self.end - self.start) / self.duration
+        return self.directness * (self.end - self.start) / self.duration
 
     @property
     def middle(self) -> float:

@@ -245,7 +245,7 @@ def replan(
     body, terrain, style_track = setting.body, setting.terrain, setting.style_track
     way = _way(setting, curve, last.way if last else None)
     line, _ = trace(way, way.times[[0, -1]], terrain, bulk_of(body))
-    placed = placement.place(line, terrain, body.species.jump, curve.jump_requests)
+    placed = placement.place(line, terrain, bulk_of(body), curve.jump_requests)
     timing = plan_speed(placed.line, placed.jump_arcs, style_track)
     route = lay_route(body, placed.line, timing, style_track, placed.jump_arcs)
     flights = time_jumps(body, placed.jump_arcs, timing)
