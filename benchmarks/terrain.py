@@ -19,6 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests/support"))
 import grounds
 
 LOAD_SECONDS, LOAD_MEGABYTES, PLANNING, GROWTH = 5, 1000, 2, 1.2  # the targets
+PILLARS = 3
 SIDE, SECONDS = 50.0, 60  # metres across the hills; of the route
 
 
@@ -33,11 +34,22 @@ def loaded(path: Path) -> Stage:
     return stage
 
 
-def plan_on(stage: Stage, posed: bool = False) -> None:
+def winding() -> tuple[np.ndarray, np.ndarray]:
     """A winding minute that goes from a walk to a trot and back."""
     times = np.arange(0, SECONDS, 1 / FPS)
     speeds, heading = 1 + 0.5 * np.sin(0.3 * times), 0.12 * times + 0.6 * np.sin(0.4 * times)
-    points = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)]).cumsum(0) / FPS
+    steps = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)])
+    return times, steps.cumsum(axis=0) / FPS
+
+
+def pillars() -> list[np.ndarray]:
+    """Some that stand on the route, too tall to jump."""
+    places = winding()[1][FPS * SECONDS // (2 * PILLARS) :: FPS * SECONDS // PILLARS]
+    return [grounds.box((x - 0.3, -1, z - 0.3), (x + 0.3, 3, z + 0.3)) for x, z in places]
+
+
+def plan_on(stage: Stage, posed: bool = False) -> None:
+    times, points = winding()
     planned = purrform.plan(Take(stage=stage).with_path(purrform.curve_from_points(times, points)))
     if posed:
         planned.pose(times)
@@ -54,6 +66,7 @@ def main() -> list[Result]:
         "full": [full],
         "far": [half, hills(1_400_000) + np.array([2 * SIDE, 0, 0])],
         "uneven": [half, specks, *sheets],
+        "pillars": [half, *pillars()],
     }
     with tempfile.TemporaryDirectory() as folder:
         paths = {
@@ -61,9 +74,10 @@ def main() -> list[Result]:
         }
         short, long = (best_of(partial(loaded, paths[name]), 1) for name in ("half", "full"))
         small, large = (peak_megabytes(partial(loaded, paths[name])) for name in ("half", "full"))
-        stages = {name: loaded(paths[name]) for name in ("half", "far", "uneven")}
+        stages = {name: loaded(paths[name]) for name in soups if name != "full"}
     flat, hilly = (best_of(partial(plan_on, stage), 5) for stage in (Stage(), stages["half"]))
     posed = [best_of(partial(plan_on, stage, True), 5) for stage in (Stage(), stages["half"])]
+    detoured = best_of(partial(plan_on, stages["pillars"]), 5)
     results = [
         Result(
             "Load 500,000 triangles",
@@ -82,6 +96,7 @@ def main() -> list[Result]:
     rows = [
         ("Plan 60 s on 500,000", hilly, flat, PLANNING, "the flat stage"),
         ("Plan and pose it", posed[1], posed[0], np.inf, "the flat stage"),
+        (f"Plan round {PILLARS} pillars on them", detoured, flat, PLANNING, "the flat stage"),
     ]
     for name, what in (
         ("far", "1.4 million more, far off"),

@@ -97,6 +97,63 @@ def test_a_horse_goes_round_a_sofa_and_jumps_a_fence(tmp_path):
         assert ("jump" in names(plan), says(plan, "Went round")) == (jumps, not jumps)
 
 
+def passage(width, *corners):
+    """Tall blocks that leave a passage from z = 1 to 3, and those boxes' corners."""
+    half = width / 2
+    boxes = [((-2, 0, 1), (-half, 2, 3)), ((half, 0, 1), (2, 2, 3)), *corners]
+    return stage_of(floor(), *(box(*each) for each in boxes)), boxes
+
+
+def deepest(plan, boxes):
+    points = skin(plan)
+    return max(depth(points, *each) for each in boxes)
+
+
+@pytest.mark.parametrize(("width", "enters"), [(0.3, False), (0.6, True)])
+def test_it_turns_back_in_a_passage_only_if_that_is_as_wide_as_it_is_long(width, enters):
+    stage, boxes = passage(width)
+    plan = journey(stage, [(0, 0), (0, 2.5), (0.02, 0)])
+    assert deepest(plan, boxes) < 0.002
+    assert (track(plan)[:, 2].max() > 2, says(plan, "Went round")) == (enters, not enters)
+    assert track(plan)[-1] == pytest.approx([0.02, 0, 0], abs=0.03)
+
+
+def test_it_keeps_out_of_a_long_dead_end_and_goes_round():
+    stage, boxes = passage(0.3, ((-2, 0, 3), (2, 2, 3.1)))
+    plan = journey(stage, AHEAD)
+    assert deepest(plan, boxes) < 0.002
+    assert track(plan)[-1] == pytest.approx([0, 0, 4], abs=0.03)
+
+
+@pytest.mark.parametrize(("width", "passes"), [(0.17, False), (0.27, True)])
+def test_a_corner_that_is_too_tight_for_its_length_is_not_taken(width, passes):
+    stage, boxes = passage(width, ((-9, 0, 3 + width), (9, 2, 4)), ((-2, 0, 3), (-width / 2, 2, 4)))
+    plan = journey(stage, [(0, 0), (0, 3 + width / 2), (3, 3 + width / 2)])
+    assert deepest(plan, boxes) < 0.002
+    assert says(plan, "round") != passes
+
+
+def test_its_whiskers_clear_a_door_frame_that_is_met_at_a_slant():
+    plan = journey(doorway(0.27), [(-0.4, 0.85), (2.4, 3.2)])
+    assert deepest(plan, [((-9, 0, 2), (0.865, 2, 2.1)), ((1.135, 0, 2), (9, 2, 2.1))]) < 0.002
+    assert track(plan)[-1] == pytest.approx([2.4, 0, 3.2], abs=0.03)
+
+
+@pytest.mark.parametrize("height", [0.09, 0.4])
+def test_a_low_wall_of_no_thickness_is_jumped(height):
+    plan = journey(stage_of(floor(), wall(2, (-20, 20), height, 0)), AHEAD)
+    assert "jump" in names(plan)
+    assert depth(skin(plan, 60), (-1, 0, 1.98), (1, height, 2.02)) < 0
+    assert track(plan)[-1] == pytest.approx([0, 0, 4], abs=0.03)
+
+
+def test_a_ledge_that_is_met_at_a_slant_is_jumped_without_a_swerve():
+    plan = journey(stage_of(floor(), box((-3, 0, 2), (3, 0.45, 9))), [(0, 0), (2, 4)])
+    x, height, z = track(plan).T
+    assert height[-1] == pytest.approx(0.45, abs=0.01)
+    assert x == pytest.approx(z / 2, abs=0.005)
+
+
 def test_a_detour_leaves_the_rest_of_a_long_route_alone():
     plans = [journey(Stage([Block(x, 30, 0.2, 1, 2)]), [(0, 0), (0, 60)], 0.6) for x in (0.2, 10)]
     for stretch in ((0, 16), (40, 60)):

@@ -20,6 +20,7 @@ _TURN_SPAN, _TURNS = 1.0, (0.9, 1.7)  # within so many hip heights, so many radi
 _LANDING_SPAN = 3.0  # hip heights from a jumped edge within which a turn needs the widest berth
 _BERTH_BLUR, _PUSH_BLUR = 0.3, 0.12  # hip heights
 _GAIN = 0.65  # share of an overlap undone at once: under 1, so that points keep their order
+_SLANTS = 0.78, 0.95  # sines of the slants from which a ledge pushes at all, and in full
 _LOOKOUT = 1.3  # berths within which a first, coarse search looks for edges
 _ELBOW_ROOM = 0.3  # hip heights that a flank keeps from a wall, where there is room
 _ON_THE_WAY = np.linspace(0.125, 1, 8).tolist()  # the shares of a push at which walls are sought
@@ -114,6 +115,14 @@ def _from_edges(
     depth = np.where(edge.any(axis=2), 1 - radii[edge.argmax(axis=2)], 0.0) * berth[near, None]
     share = depth.max(axis=1) / np.maximum(depth.sum(axis=1), 1e-9)
     push[near] = -_GAIN * share[:, None] * (depth @ WAYS)
+    # A ledge that is met at a slant is jumped as it comes, unless the slant is a shallow one.
+    crossing = spread(1.0 * (edges > STEP_UP), _TURNING / NODE) * ease(berth, _TURNING, _PASSING)
+    if len(own := near[crossing[near] > 0]):
+        along = np.gradient(points, axis=0)[own]
+        left = along[:, ::-1] * (1, -1) / np.maximum(lengths(along), 1e-9)[:, None]
+        aside = (push[own] * left).sum(axis=1)
+        squarely = ease(np.abs(aside) / np.maximum(lengths(push[own]), 1e-9), *_SLANTS[::-1])
+        push[own] -= left * (aside * squarely * crossing[own])[:, None]
     return np.repeat(push[::every], every, axis=0)[: len(points)]
 
 

@@ -83,7 +83,7 @@ def first_tight_turn(terrain: Terrain, bulk: Bulk, points: Floats, tops: Floats)
     sharpness = np.abs(turns) * (lengths(chords).min(axis=0) > _STRIDES * _STRIDE / 2)
     for at in np.flatnonzero((sharpness > _SHARP) & (sharpness >= spread(sharpness, 1))).tolist():
         own = every[at + 1]
-        if not _can_turn(terrain, bulk, points[own], tops[own], before[at], turns[at]):
+        if not can_turn(terrain, bulk, points[own], tops[own], before[at], turns[at]):
             return int(own)
     return None
 
@@ -98,7 +98,7 @@ def _strides(points: Floats) -> Ints:
     return np.array(every, int)
 
 
-def _can_turn(
+def can_turn(
     terrain: Terrain, bulk: Bulk, point: Floats, top: float, heading: float, turn: float
 ) -> bool:
     """Whether the body fits somewhere near a point, at each stage of a turn from a heading."""

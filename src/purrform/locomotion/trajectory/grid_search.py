@@ -54,6 +54,7 @@ class _Node(Channels):
     row: Channel
     other: Channel  # the next node of the same cell
     level: Channel
+    seen_from: Channel  # the level from which it was first met
     ceiling: Channel
     room: Channel  # to a wall or a drop: negative where the animal cannot be, and NaN until seen
     effort: Channel  # the cost of each length there
@@ -332,7 +333,8 @@ def _met(grid: Grid, column: int, row: int, level: float) -> int:
     node = cells[column, row]
     while node:
         own = _Node(grid.nodes[node])
-        if abs(own.level - level) < least / 2 and own.ceiling > level + least:
+        is_beside = abs(own.level - level) < least / 2 and own.ceiling > level + least
+        if is_beside or abs(own.seen_from - level) < CELL / 2:
             return int(node)
         node = int(own.other)
     x, z = grid.west + CELL * column, grid.south + CELL * row
@@ -347,7 +349,7 @@ def _met(grid: Grid, column: int, row: int, level: float) -> int:
     cells[0, 0] = node = cells[0, 0] + 1
     own = _Node(grid.nodes[node])
     own.column, own.row, own.other = float(column), float(row), float(cells[column, row])
-    own.level, own.ceiling, own.room = floor, ceiling, math.nan
+    own.level, own.seen_from, own.ceiling, own.room = floor, level, ceiling, math.nan
     cells[column, row] = node
     for way in range(len(_WAYS)):
         grid.links[node, way] = _UNSEEN

@@ -13,6 +13,7 @@ from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.geometry.filters import spread
 from purrform.locomotion.chunks import NODE
+from purrform.locomotion.trajectory.fences import with_fences
 from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.stage.terrain import Terrain
 
@@ -108,7 +109,8 @@ def settle(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> Floa
     """The exact ground under points one node apart, which have strayed a little from `levels`."""
     highest = spread(levels, _STRAYED / NODE)
     heights = terrain.height(points, highest + _HAIR)
-    return np.where(heights > highest + highest_edge(bulk.jump), levels, heights)
+    heights = np.where(heights > highest + highest_edge(bulk.jump), levels, heights)
+    return with_fences(terrain, bulk, points, heights, NODE, highest)
 
 
 def _onward(

@@ -13,7 +13,7 @@ from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import arc_length, lengths, resample
 from purrform.geometry.filters import runs
-from purrform.locomotion.trajectory.body_fit import first_tight_turn
+from purrform.locomotion.trajectory.body_fit import can_turn, first_tight_turn
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
 from purrform.locomotion.trajectory.detour import (
     detour,
@@ -22,6 +22,7 @@ from purrform.locomotion.trajectory.detour import (
     straight_run,
     turning_room,
 )
+from purrform.locomotion.trajectory.fences import with_fences
 from purrform.locomotion.trajectory.jump_arc import LEDGE, highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
 from purrform.stage.terrain import Terrain
@@ -160,12 +161,13 @@ def _lead_ins(
     yield max(last - count, 0), leaves
     # The curve may have led into a passage that is too narrow to turn round in.
     since, wide = max(leaves - round(SEARCHES[-1] / SAMPLE), 0), turning_room(bulk)
-    own = samples[since : leaves + 1]
-    tops = tops_of(bulk, own[:, _LEVEL], SAMPLE)
-    roomy = np.flatnonzero(room(terrain, bulk, own[:, _PLAN], tops, wide, bulk.side) >= wide)
-    if len(roomy) and roomy[-1] < len(own) - 1:
-        leaves = max(since + int(roomy[-1]) - round(bulk.nose / SAMPLE), 0)
-        yield max(leaves - round(_EASING / SAMPLE), 0), leaves
+    points, tops = samples[since:, _PLAN], tops_of(bulk, samples[since:, _LEVEL], SAMPLE)
+    heading = math.atan2(*(points[leaves - since] - samples[max(leaves - 1, 0), _PLAN]))
+    if not can_turn(terrain, bulk, points[leaves - since], tops[leaves - since], heading, math.pi):
+        is_roomy = room(terrain, bulk, points, tops, wide, bulk.side) >= wide
+        if len(roomy := np.flatnonzero(is_roomy[: leaves - since])):
+            leaves = max(since + int(roomy[-1]) - round(bulk.nose / SAMPLE), 0)
+            yield max(leaves - round(_EASING / SAMPLE), 0), leaves
     # The curve may have led up onto something from which there is no way on.
     since = max(last - round(_RETRACED / SAMPLE), 0)
     edges = np.flatnonzero(np.abs(np.diff(samples[since:, _LEVEL])) > hurdle(bulk))
@@ -230,6 +232,7 @@ def _survey(terrain: Terrain, bulk: Bulk, samples: Floats) -> int | None:
     """
     points, levels = samples[:, _PLAN], samples[:, _LEVEL]
     levels[:] = follow(terrain, bulk, points, float(levels[0]), samples[:, _AIMED])
+    levels[:] = with_fences(terrain, bulk, points, levels, SAMPLE)
     edge = _first_edge(terrain, bulk, points, levels)
     points = points[:edge]
     tops, width = tops_of(bulk, levels[:edge], SAMPLE), _SQUEEZE * bulk.side
