@@ -48,6 +48,7 @@ _SQUEEZE = 0.97  # the share of its width that a gap must have
 _DAWDLING = 1.5  # if the curve is so many times longer than a detour, the animal waits first
 _BATCH, _OVERLAP = 1024, 80  # samples that are surveyed together, and again with the next
 _NUDGES = 2
+_TURN = 15  # samples on either side of a place, which show how the way turns there
 _TRIES = 3  # searches for a way round, each of which shuns the place where the last one failed
 _PLAN, _LEVEL, _AIMED, _ALONG, _MOVED = slice(2), 2, 3, 4, 5  # the columns of a table of samples
 
@@ -139,7 +140,8 @@ def _round_obstacles(
         # Each detour joins the curve further on than the last, so this loop comes to an end.
         beyond = max(barrier + math.ceil(bulk.flank / SAMPLE) + 1, safe + 1)
         for first, leaves in _lead_ins(terrain, bulk, samples[:barrier], leading):
-            own = samples[first:], leaves - first, beyond - first
+            came = samples[max(first - _TURN, 0) : first]
+            own = came, samples[first:], leaves - first, beyond - first
             if found := _detour(terrain, bulk, *own, searches):
                 break
         else:
@@ -148,7 +150,8 @@ def _round_obstacles(
         way, joins = found
         samples = np.concatenate([samples[:first], way, samples[first + joins + 1 :]])
         detours += [met] if leaves >= safe else []  # otherwise the two are one
-        done = safe = first + len(way) - 1
+        safe = first + len(way) - 1
+        done = max(safe - _TURN, first)  # the curve may turn just where it is joined
 
 
 def _lead_ins(
@@ -185,6 +188,7 @@ def _hold(samples: Floats, last: int) -> None:
 def _detour(
     terrain: Terrain,
     bulk: Bulk,
+    came: Floats,
     samples: Floats,
     leaves: int,
     beyond: int,
@@ -192,7 +196,8 @@ def _detour(
 ) -> tuple[Floats, int] | None:
     """Samples that go round an obstacle, and the last one that they replace.
 
-    They start at the first, and part from the curve about where it `leaves`.
+    They start at the first, which the animal `came` to by some others, and part from the curve
+    about where it `leaves`.
     """
     curve = samples[beyond : beyond + round(_FARTHEST / SAMPLE), [0, 1, _AIMED]]
     for reach in searches if len(curve) else ():
@@ -205,13 +210,23 @@ def _detour(
             for places in (rounded(terrain, bulk, angular), angular):
                 along = _paced(samples[0, _ALONG], samples[joins, _ALONG], len(places), leaves)
                 way = np.column_stack([places, np.nan * along, along, np.ones(len(along))])
-                if (barrier := _survey(terrain, bulk, way)) is None:
+                barrier = _survey(terrain, bulk, way)
+                if barrier is None and not _can_follow(terrain, bulk, came, way):
+                    barrier = leaves
+                if barrier is None:
                     return way, joins
-            assert barrier is not None
-            if lengths(angular[barrier, _PLAN] - start[_PLAN]) < bulk.nose:  # it cannot set out
+            failed = angular[barrier or 0]
+            if lengths(failed[_PLAN] - start[_PLAN]) < bulk.nose:  # it cannot even set out
                 break
-            shunned = np.vstack([shunned, angular[barrier]])
+            shunned = np.vstack([shunned, failed])
     return None
+
+
+def _can_follow(terrain: Terrain, bulk: Bulk, before: Floats, after: Floats) -> bool:
+    """Whether there is room for any turn where two runs of samples meet."""
+    own = np.vstack([before, after[:_TURN]])
+    tops = tops_of(bulk, own[:, _LEVEL], SAMPLE)
+    return first_tight_turn(terrain, bulk, own[:, _PLAN], tops) is None
 
 
 def _paced(near: float, far: float, count: int, leaves: int) -> Floats:
