@@ -83,10 +83,10 @@ def _onward(terrain: Terrain, bulk: Bulk, points: Floats, level: float) -> Float
     """Rows of x, z and level for as many of a curve's first points as are plain walking."""
     points = points[: straight_run(points, _LEAD_OUT)]
     levels = follow(terrain, bulk, points, level, np.full(len(points), np.nan))
-    is_plain = room(terrain, bulk, points, tops_of(bulk, levels, SAMPLE), bulk.side) >= bulk.side
-    is_plain[0] = True
-    is_plain[1:] &= np.abs(np.diff(levels)) <= hurdle(bulk)
-    return np.column_stack([points, levels])[np.logical_and.accumulate(is_plain)]
+    is_level = np.abs(np.diff(levels, prepend=levels[0])) <= hurdle(bulk)
+    own = np.column_stack([points, levels])[np.logical_and.accumulate(is_level)]
+    rooms = room(terrain, bulk, own[:, :2], tops_of(bulk, own[:, 2], SAMPLE), bulk.side)
+    return own[: 1 + np.logical_and.accumulate(rooms[1:] >= bulk.side).sum()]
 
 
 def rounded(terrain: Terrain, bulk: Bulk, places: Floats) -> Floats:
