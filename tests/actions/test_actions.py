@@ -14,8 +14,9 @@ import purrform
 from purrform import Jump, Take
 from purrform.geometry import quaternions
 from purrform.layers.clips import Place
-from purrform.locomotion.trajectory.requests import ACTION_NAMES
 from purrform.stage.stage import STAGES
+
+RESTS = ("sit", "lie", "sleep", "stretch", "pant")
 
 POSTURES = ("sit", "lie", "sleep", "stretch")
 SINK = 0.0027  # metres: 1 % of the height of the back
@@ -41,7 +42,7 @@ def acted(take, *actions):
 
 
 def bouts(plan):
-    return [(span.name, span.start, span.end) for span in plan.gaits if span.name in ACTION_NAMES]
+    return [(span.name, span.start, span.end) for span in plan.gaits if span.name in RESTS]
 
 
 def near(*expected, within=0.02):
@@ -156,7 +157,7 @@ def test_panting_needs_no_stop():
 
 
 @pytest.mark.parametrize("duration", [0.5, 1.4, 2.5, 8.0])
-@pytest.mark.parametrize("name", ACTION_NAMES)
+@pytest.mark.parametrize("name", RESTS)
 def test_any_duration_is_clean(name, duration):
     plan = acted(stroll(), (name, 5.0, duration))
     assert Measured(plan, 4.5).faults() == {}
@@ -174,8 +175,7 @@ def test_any_action_follows_any_other(first, second):
 def test_random_actions_on_random_paths(seed):
     dice = np.random.default_rng(seed)
     actions = [
-        (str(dice.choice(ACTION_NAMES)), dice.uniform(0, 16), dice.uniform(0.5, 5))
-        for _ in range(4)
+        (str(dice.choice(RESTS)), dice.uniform(0, 16), dice.uniform(0.5, 5)) for _ in range(4)
     ]
     plan = acted(Take().with_path(wander(seed, 10.0, jumps=seed % 2)), *actions)
     assert Measured(plan).faults() == {}

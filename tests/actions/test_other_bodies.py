@@ -10,8 +10,9 @@ from measures import Measured
 import purrform
 from purrform.body.model import measure
 from purrform.cli.app import main
-from purrform.locomotion.trajectory.requests import ACTION_NAMES
 from purrform.render.animal import Skin
+
+RESTS = ("sit", "lie", "sleep", "stretch", "pant")
 
 BUILDS = {
     "horse": {"build": "horse"},
@@ -120,7 +121,7 @@ def test_a_tool_whose_part_is_missing_says_so(tmp_path, capsys, monkeypatch, too
 def test_every_action_plays_with_no_tail_and_no_head_bone(tmp_path, neck):
     take = standing(beast(tmp_path, head=False, neck=neck, tail=0))
     beat = measure(take.rig).time_scale
-    for name in ACTION_NAMES:
+    for name in RESTS:
         plan = purrform.plan(take.with_action(name, 0.0, 30 * beat))
         skin, _ = heights(plan, beat * np.arange(31.0))
         assert Measured(plan).faults() == {}, name

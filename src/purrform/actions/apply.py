@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from purrform.actions.breathing import enliven, pant
+from purrform.actions.catalogue import choreography_of
 from purrform.actions.ground_contact import Lifts, rest_on_ground
 from purrform.actions.low_ceiling import is_low, lying_instead, stay_ducked
 from purrform.actions.pose_timeline import Footstep, PoseTimeline, Posture
@@ -27,7 +28,7 @@ from purrform.locomotion.posture.idle import idle_motion
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, TimedAction
 from purrform.solver.channels import Goals
 
-_HANDOVER = (2.5, 0.4)  # time units to take the body over from the stand, and the legs
+_LEG_HANDOVER = 0.4  # time units to take the legs over from the stand
 _LEGS = Goals.fields["legs"].columns
 _BODY = slice(Goals.fields["root"].columns.stop, _LEGS.start)
 
@@ -38,6 +39,9 @@ class _Staged:
     def __init__(self, timeline: PoseTimeline, sequence: Sequence[TimedAction]) -> None:
         self.is_low = is_low(timeline.body, timeline.site)
         sequence = lying_instead(sequence) if self.is_low else sequence
+        self.handover = min(
+            choreography_of(timeline.poses, each.name).handover for each in sequence
+        )
         timeline = with_room(timeline, sequence)
         compose(timeline, sequence)
         self.timeline, self._lock = timeline, threading.Lock()
@@ -90,7 +94,7 @@ class ActionPlan:
             if staged.is_low:
                 stay_ducked(self.body, own, base)
             inside, change = np.minimum(times - start, end - times), own.values - base.values
-            for columns, handover in zip((_BODY, _LEGS), _HANDOVER, strict=True):
+            for columns, handover in ((_BODY, staged.handover), (_LEGS, _LEG_HANDOVER)):
                 share = ease(inside, 0.0, min(handover, (end - start) / 2))
                 base.values[:, columns] += share[:, None] * change[:, columns]
             free[rows] = 1 - postures.busy
@@ -100,10 +104,13 @@ class ActionPlan:
                 pant(self.body, goals[rows], tick_times(ticks), action, free[rows])
         return goals.values
 
+    def timelines(self) -> list[PoseTimeline]:
+        """The keyframes of each sequence of actions."""
+        return [self._stage(number).timeline for number in range(len(self._sequences))]
+
     def steps(self) -> tuple[Steps, ...]:
         """The course's steps, with those that the actions take."""
-        staged = map(self._stage, range(len(self._sequences)))
-        footsteps = [step for each in staged for step in each.timeline.footsteps]
+        footsteps = [step for each in self.timelines() for step in each.footsteps]
         return tuple(
             _with_footsteps(own, [step for step in footsteps if step.leg == leg])
             for leg, own in enumerate(self.step_plan.steps)

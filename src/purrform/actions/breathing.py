@@ -1,7 +1,7 @@
 """Additive idle motion for held postures, and panting, which plays over any other motion.
 
-Both are procedural keyframes, as in `resting`: periods and fades are time units, heights are hip
-heights and angles are radians. Breath, blink and the weights of a `Posture` run from 0 to 1.
+Both are procedural keyframes, as in `choreography`: periods and fades are time units, heights are
+hip heights and angles are radians. Breath, blink and the weights of a `Posture` run from 0 to 1.
 """
 
 import numpy as np
@@ -64,7 +64,7 @@ def enliven(
     goals.tail_lift += np.outer(tip * flick, _OUT**3)
     sway = (0.25 - 0.15 * asleep) * (1 + idle.tail[:, 0]) + 0.6 * asleep * tap
     goals.tail_wrap += np.outer(tip * sway, _OUT**2)
-    goals.tail_side = ((1 - down) * (1 - 0.6 * busy))[:, None] * base.tail_side
+    goals.tail_side = ((1 - down) * (1 - 0.6 * busy))[:, None] * base.tail_side - postures.wag
 
 
 def pant(body: BodyModel, goals: Goals, times: Floats, action: TimedAction, free: Floats) -> None:

@@ -1,7 +1,7 @@
 """The keyframes of kneeling: on the wrists as cattle do, or on the hind knees as an elephant does.
 
-Units are those of `resting`. A kneeling leg has a `flat` of -1, which lays its foot on the ground
-with the paw behind. The paw keeps its spot, so the joint that is knelt on keeps its own.
+Units are those of `choreography`. A kneeling leg has a `flat` of -1, which lays its foot on the
+ground with the paw behind. The paw keeps its spot, so the joint that is knelt on keeps its own.
 """
 
 import math

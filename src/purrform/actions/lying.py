@@ -1,4 +1,4 @@
-"""The keyframes of each way of lying down, and of getting up, in the units of `resting`."""
+"""The keyframes of each way of lying down, and of getting up, in the units of `choreography`."""
 
 import math
 

@@ -7,7 +7,7 @@ yaws are from the standing heading. Left is also the side that the animal curls 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
@@ -81,6 +81,7 @@ class Posture(Channels):
     ears: Ear  # both alike
     tail: Annotated[Channel, TAIL_POINTS]  # radians above the ground's slope
     wrap: Annotated[Channel, TAIL_POINTS]  # radians round to the left
+    wag: Annotated[Channel, TAIL_POINTS]  # radians that a raised tail is swung to the left
     fringe: Channel  # as `Goals.tail_fringe`
     low: Channel  # 1 while the trunk lies on the ground
     busy: Channel  # 1 while it neither looks about nor could rear
@@ -174,6 +175,13 @@ class Footstep:
     ypr: Floats
 
 
+class Event(NamedTuple):
+    """A moment that a game may want to know of, such as that at which a blow lands."""
+
+    time: float
+    name: str
+
+
 class PoseTimeline:
     """Times given to its methods are time units into the phrase, before it is scaled to fit."""
 
@@ -189,6 +197,8 @@ class PoseTimeline:
         self.changes: list[Change] = []
         self.footsteps: list[Footstep] = []
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
+        self.events: list[Event] = []
+        self.holds: list[tuple[float, float]] = []  # the span of each repeat of a held phrase
         self._kept = {"standing": standing}
         self._posture = self.start.copy()  # once all the changes so far are over
         self._lifted: dict[int, float] = {}
@@ -200,6 +210,9 @@ class PoseTimeline:
     def wait(self, until: float) -> None:
         """Count the rest of the phrase from this time on."""
         self.origin = self.time(until)
+
+    def event(self, when: float, name: str) -> None:
+        self.events.append(Event(self.time(when), name))
 
     def value(self, name: str, leg: int = -1) -> Floats:
         return self._posture[_columns(name, leg)].copy()

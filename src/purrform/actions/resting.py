@@ -1,40 +1,13 @@
-"""Sitting, lying and sleeping as choreographies. The key poses are the species'.
-
-Each line of keyframes reads: from this time to that, move these channels of a `Posture` to these
-values, or accent them by these amounts and back. Times are time units, lengths are hip heights and
-angles are radians. Any other channel is a weight from 0 to 1.
-"""
+"""Sitting, lying and sleeping as choreographies. The key poses are the species'."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from purrform.actions.lying import lie_down, rise
+from purrform.actions.choreography import Choreography, get_up, stay
+from purrform.actions.lying import lie_down
 from purrform.actions.pose_timeline import Level, PoseTimeline
 from purrform.actions.repertoire import lies_on_forearms
-from purrform.actions.sitting import sit_down, stand_up
+from purrform.actions.sitting import sit_down
 from purrform.actions.sleeping import way_of_sleeping
-
-
-@dataclass(frozen=True)
-class Choreography:
-    """Each function keys one phrase, and returns its natural length."""
-
-    enter: Callable[[PoseTimeline, Level, float], float]  # from some level, with some time to fill
-    leave: Callable[[PoseTimeline], float]  # as far as `level`, where the next action takes over
-    level: Level
-    hint: Callable[[PoseTimeline, float], None]  # if time is short: accents of a depth, from 0 to 1
-    slowest: float = 1.3  # times their natural length that its phrases take when there is no hurry
-
-
-def stay(timeline: PoseTimeline) -> float:
-    """The way out of an action that is already at its level."""
-    return 0.0
-
-
-def get_up(s: PoseTimeline, level: Level) -> float:
-    if level == "standing":
-        return 0.0
-    return rise(s) if level == "lying" else stand_up(s, level)
 
 
 def _change_level(

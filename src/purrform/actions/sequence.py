@@ -1,25 +1,21 @@
 """Fit the ways in and out of a sequence of actions into the time that they have."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 
+from purrform.actions.catalogue import choreography_of
+from purrform.actions.choreography import Choreography, Phrase, get_up
 from purrform.actions.pose_timeline import Level, PoseTimeline
-from purrform.actions.repertoire import AT_EASE
-from purrform.actions.resting import LIE, SIT, SLEEP, Choreography, get_up
-from purrform.actions.standing import STAND_AT_EASE, step_back, step_home
-from purrform.actions.stretch import STRETCH
+from purrform.actions.standing import step_back, step_home
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.trajectory.requests import TimedAction
 
-_ACTIONS = {"sit": SIT, "lie": LIE, "sleep": SLEEP, "stretch": STRETCH, AT_EASE: STAND_AT_EASE}
 _BRISK, _QUICKEST = 0.6, 0.48  # times a phrase's natural length: by choice, and if it must
 _MOVING = 0.72  # the share of an action that is spent getting in and out, where it can be
 _FULL_HINT, _HINT_POWER = 8.0, 1.5  # time units for a hint of full depth, and how a shorter fades
-
-Phrase = Callable[[PoseTimeline], float]
 
 
 class _Trial(PoseTimeline):
@@ -43,15 +39,17 @@ def sequences(actions: Sequence[TimedAction]) -> list[list[TimedAction]]:
 
 def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     """Key a sequence, which starts and ends in the stand."""
-    runs = [list(same) for _, same in groupby(actions, lambda action: action.name)]
-    actions = [TimedAction(same[0].name, same[0].start, same[-1].end) for same in runs]
+    actions = _merged(timeline, actions)
     trial = _Trial(timeline.body, timeline.site, timeline.standing, timeline.start)
     steps_aside = timeline.start is not timeline.standing
     phrases: list[Phrase] = []
+    holds: dict[int, Phrase] = {}  # by the phrase that each comes after
     natural, starts, scales = [], [], []
     level: Level = "standing"
     for action in actions:
-        choreography, time = _ACTIONS[action.name], action.end - action.start
+        choreography, time = choreography_of(timeline.poses, action.name), action.end - action.start
+        if choreography.hold:
+            holds[len(phrases)] = choreography.hold
         own: list[Phrase] = [partial(_enter, choreography, level, time), choreography.leave]
         level = choreography.level
         if action is actions[-1]:
@@ -62,7 +60,7 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
             own.append(step_back)
         lengths = np.array([phrase(trial) for phrase in own])
         # An action with no way out fills its time by itself.
-        share = _MOVING if level != "standing" else 1.0
+        share = _MOVING if level != "standing" or choreography.hold else 1.0
         scale = min(max(share * time / max(lengths.sum(), 1e-9), _BRISK), choreography.slowest)
         phrases += own
         natural += lengths.tolist()
@@ -74,7 +72,7 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
         for action in actions:
             timeline.origin, timeline.scale = action.start, action.end - action.start
             depth = min(1.0, timeline.scale / _FULL_HINT) ** _HINT_POWER
-            _ACTIONS[action.name].hint(timeline, depth)
+            choreography_of(timeline.poses, action.name).hint(timeline, depth)
         return
     if spans.sum() > last - first:
         scales = [(last - first) / sum(natural)] * len(scales)
@@ -83,9 +81,33 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
     before = spans.cumsum() - spans
     idle = np.maximum.accumulate(np.maximum(starts - before, first))
     starts = (before + np.minimum(idle, last - spans.sum())).tolist()
-    for phrase, start, scale in zip(phrases, starts, scales, strict=True):
+    for number, (phrase, start, scale) in enumerate(zip(phrases, starts, scales, strict=True)):
         timeline.origin, timeline.scale = start, scale
         phrase(timeline)
+        if hold := holds.get(number):
+            _repeat(timeline, hold, hold(trial), start + spans[number], starts[number + 1])
+
+
+def _merged(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> list[TimedAction]:
+    """A held action that follows itself goes on, while one that plays once plays again."""
+    merged: list[TimedAction] = []
+    for name, group in groupby(actions, lambda action: action.name):
+        same, way = list(group), choreography_of(timeline.poses, name)
+        is_once = way.usual and not way.hold
+        merged += same if is_once else [TimedAction(name, same[0].start, same[-1].end)]
+    return merged
+
+
+def _repeat(
+    timeline: PoseTimeline, phrase: Phrase, length: float, start: float, end: float
+) -> None:
+    """Fill some time with as many of a phrase as suit its natural length."""
+    count = round((end - start) / length)
+    if count and (end - start) / count > _BRISK * length:
+        for span in pairwise(np.linspace(start, end, count + 1).tolist()):
+            timeline.origin, timeline.scale = span[0], (span[1] - span[0]) / length
+            phrase(timeline)
+            timeline.holds.append(span)
 
 
 def _enter(choreography: Choreography, level: Level, time: float, timeline: PoseTimeline) -> float:

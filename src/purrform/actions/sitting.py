@@ -1,6 +1,6 @@
 """The keyframes of sitting, and of lying down and getting up by way of a sit, as a cat does.
 
-Units are those of `resting`.
+Units are those of `choreography`.
 """
 
 import numpy as np

@@ -1,4 +1,4 @@
-"""The keyframes of each way of falling asleep from lying, and of waking. Units are `resting`'s."""
+"""Each way of falling asleep from lying, and of waking. Units are those of `choreography`."""
 
 from collections.abc import Callable
 from typing import NamedTuple

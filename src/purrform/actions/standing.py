@@ -1,12 +1,12 @@
 """The keyframes of stepping aside, and of standing at rest, which takes the place of a sit.
 
-Units are those of `resting`.
+Units are those of `choreography`.
 """
 
 import math
 
+from purrform.actions.choreography import Choreography, get_up
 from purrform.actions.pose_timeline import Level, PoseTimeline
-from purrform.actions.resting import Choreography, get_up
 from purrform.solver.legs import LF, LH, RF, RH
 
 _TIPPED = 1.0  # radians that a resting hoof is tipped onto its toe

@@ -1,4 +1,4 @@
-"""The keyframes of a stretch, in the units of `resting`.
+"""The keyframes of a stretch, in the units of `choreography`.
 
 It is a deep bow with a yawn and then, given time, a rock forward with a hind leg out behind. An
 animal that never bows reaches out with its neck instead.
@@ -7,9 +7,9 @@ animal that never bows reaches out with its neck instead.
 import numpy as np
 
 from purrform.actions.body_fit import LONGEST_LEG
+from purrform.actions.choreography import Choreography, get_up, stay
 from purrform.actions.pose_timeline import FRONTS, Level, PoseTimeline
 from purrform.actions.repertoire import bows, stretches_hind_legs
-from purrform.actions.resting import Choreography, get_up, stay
 from purrform.geometry.arrays import Floats
 from purrform.solver.legs import FRONT, LF, LH, RF, RH, side_of
 from purrform.solver.pose import LOWER

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from purrform.actions.catalogue import KINDS
 from purrform.body.proportions import species_of
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
@@ -32,11 +33,6 @@ SIDE_COLOURS: dict[str, Colour] = {"L": (38, 84, 132), "R": (186, 106, 30)}
 _OTHER_COLOURS: dict[str, Colour] = {
     "stand": (226, 222, 215),
     "jump": (172, 150, 214),
-    "sit": (186, 222, 180),
-    "lie": (140, 200, 176),
-    "sleep": (150, 174, 204),
-    "stretch": (236, 184, 206),
-    "pant": (214, 190, 150),
 }
 _RULE: Colour = (214, 207, 197)
 _TICK_STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600)
@@ -191,7 +187,10 @@ def _colours(plan: Plan) -> dict[str, Colour]:
     for gait in species_of(plan.rig).by_speed:
         red, green, blue = ((part + 255) // 2 for part in bytes.fromhex(gait.colour[1:]))
         colours[gait.name] = red, green, blue
-    return colours | _OTHER_COLOURS
+    for name, kind in KINDS.items():
+        red, green, blue = bytes.fromhex(kind.colour[1:])
+        colours[name] = red, green, blue
+    return {**colours, **_OTHER_COLOURS}
 
 
 def _covered(stances: Floats, edges: Floats) -> Floats:

@@ -9,14 +9,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from purrform.actions.apply import ActionPlan, StagedSequences
-from purrform.actions.repertoire import AT_EASE
+from purrform.actions.catalogue import ACTION_NAMES, AT_EASE
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.filters import runs
 from purrform.locomotion.chunks import CHUNK, TICK, TICKS_PER_UNIT, LazyRows, with_margin
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.planner import StepPlan, plan_steps
 from purrform.locomotion.posture import follow_through, height_limits, whole_body
-from purrform.locomotion.trajectory.requests import ACTION_NAMES
 from purrform.locomotion.trajectory.timing import SpeedProfile
 from purrform.solver.channels import Goals, ReachMargin
 from purrform.take.timeline import Timeline

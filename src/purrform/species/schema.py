@@ -237,6 +237,13 @@ class Actions(Table):
     withdraws: bool = False
     tail_wrap: Annotated[float, Field(ge=0.3, le=1.25)]
     tail_flag: Share
+    attacks: Literal["bite", "swipe", "kick", "butt"] = "bite"
+    calls: Literal["howl", "cry", "roar", "bellow", "neigh", "trumpet", "thump"] = "cry"
+    eats: Literal["gulp", "graze", "browse", "root", "nibble"] = "gulp"
+    drinks: Literal["lap", "suck"] = "lap"
+    grooms: Literal["lick", "scratch", "nuzzle", "never"] = "scratch"
+    shakes: bool = True
+    rears: Share = 0.7
     sit: Resting
     lie: Resting
     sleep: Sleeping

@@ -6,6 +6,8 @@ from typing import Any, TypeVar, assert_never
 
 import numpy as np
 
+from purrform.actions.catalogue import usual_duration
+from purrform.body.model import measure
 from purrform.errors import PurrformError, counted, listed
 from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
@@ -53,7 +55,7 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
         case e.EditJump() | e.RemoveJump():
             return _edit_jump(planned, edit)
         case e.AddAction():
-            length = _LENGTHS.get(edit.name, 4.0)
+            length = _LENGTHS.get(edit.name) or usual_duration(measure(take.rig), edit.name)
             place = planned.place_at(edit.time, length if edit.name in ON_THE_MOVE else None)
             action = Action(edit.name, place, length)
             return Edited(replace(take, actions=(*take.actions, action)))

@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
+from purrform.actions.catalogue import usual_duration
 from purrform.arguments import checked
 from purrform.body.loader import load_rig
 from purrform.body.model import measure
@@ -177,8 +178,12 @@ class Take:
         return replace(self, paths=tuple(paths))
 
     @checked
-    def with_action(self, name: str, at: float | Place, duration: float = 4.0) -> "Take":
-        """Sit, lie, sleep, stretch or pant. For all but the last, a moving animal stops first."""
+    def with_action(self, name: str, at: float | Place, duration: float | None = None) -> "Take":
+        """Sit, eat, attack and so on. A moving animal stops first, unless it is to pant.
+
+        Unless it is given a `duration`, an action lasts as long as is usual for this animal.
+        """
+        duration = usual_duration(measure(self.rig), name) if duration is None else duration
         place = self._place(at, duration if name in ON_THE_MOVE else None)
         return _evolved(self, actions=(*self.actions, Action(name, place, duration)))
 

@@ -5,13 +5,14 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from purrform.actions.catalogue import ACTION_NAMES, SHORTEST
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known, require_positive, require_within
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.style import STYLES, ForcedGait, Style
-from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
+from purrform.locomotion.trajectory.requests import PAUSING
 from purrform.stage.stage import Stage
 from purrform.wand.cleanup import MAX_METRES
 from purrform.wand.gestures import Hop, find_hops
@@ -90,7 +91,7 @@ class Action:
 
     def __post_init__(self) -> None:
         require_known("action", self.name, (*ACTION_NAMES, PAUSING))
-        require_within("An action's duration", self.duration, 0.5, LONGEST)
+        require_within("An action's duration", self.duration, SHORTEST, LONGEST)
 
 
 @checked

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from purrform.actions.repertoire import played
+from purrform.actions.catalogue import played
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths

@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 from scipy import ndimage
 
-from purrform.actions.repertoire import instead_of
+from purrform.actions.catalogue import instead_of
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
 from purrform.errors import PurrformError, listed

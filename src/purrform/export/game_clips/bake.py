@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from purrform.body.model import measure
 from purrform.export.game_clips import goal_clip as c
-from purrform.export.game_clips.catalogue import ClipEntry
+from purrform.export.game_clips.entry import ClipEntry
 from purrform.export.game_clips.goal_clip import ClipRow, GoalClip, solved
 from purrform.files.atomic import reporting
 from purrform.files.output_set import digest, refuse_replacing
@@ -193,6 +193,12 @@ def _described(
     swings = dict(zip(LEG_NAMES, _off_the_ground(goal_clip), strict=True))
     for field, find in (("footfalls", _landings), ("contacts", _contacts)):
         described[field] = {leg: _rounded(find(own) * duration) for leg, own in swings.items()}
+    shares = [((time - goal_clip.start) / goal_clip.length, name) for time, name in entry.events]
+    described["events"] = [
+        {"name": name, "time": _rounded(max(share, 0.0) * duration)}
+        for share, name in sorted(shares)
+        if -1e-6 < share < 1 - 1e-6
+    ]
     if not any(described["contacts"].values()):
         rows = ClipRow(goal_clip.rows(np.linspace(goal_clip.start, goal_clip.end, 41)))
         heights = rows.goals.masses.y.mean(axis=1)

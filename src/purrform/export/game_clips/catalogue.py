@@ -2,35 +2,21 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from purrform.body.proportions import species_of
 from purrform.export.game_clips import transitions
+from purrform.export.game_clips.action_clips import action_clips, clip_actions
+from purrform.export.game_clips.entry import LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.loops import joined, steady_stride
 from purrform.locomotion.style import STYLES
 from purrform.rig.model import Rig
 from purrform.species.schema import MOODS, Species
 
-LOOP = "-loop"  # Godot loops an animation whose name ends so
 _SNEAK = 0.22  # its speed, in hip heights per time unit
 _JOG, _ABOVE_BAND = 1.1, 1.1  # a trot's speed; and a ratio to that at which a gait is taken up
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
 _TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
-
-
-@dataclass(frozen=True, eq=False)
-class ClipEntry:
-    """A clip before it is solved."""
-
-    name: str
-    goal_clip: GoalClip
-    before: str | None = None  # a clip on whose last pose it begins
-    after: str | None = None  # and one on whose first pose it ends
-
-
-def loop_entry(name: str, goal_clip: GoalClip) -> ClipEntry:
-    return ClipEntry(name + LOOP, goal_clip, name + LOOP, name + LOOP)
 
 
 def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
@@ -95,6 +81,8 @@ def standard_clips(rig: Rig) -> Iterator[ClipEntry]:
         yield ClipEntry(action, down, "idle" + LOOP, hold.name)
         yield hold
         yield ClipEntry(f"{action}-get-up", up, hold.name, "idle" + LOOP)
+    for action in clip_actions(species):
+        yield from action_clips(rig, action, loops["idle"])
 
 
 def _in_three(jump: ClipEntry, leave: float, land: float) -> Iterator[ClipEntry]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from purrform.arguments import checked
 from purrform.errors import PurrformError
-from purrform.export.game_clips.catalogue import LOOP, ClipEntry, loop_entry
+from purrform.export.game_clips.entry import LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of
 from purrform.export.game_clips.loops import looped, mismatches
 from purrform.export.outputs import checked_span

@@ -18,7 +18,8 @@ from purrform.export.game_clips.bake import (
     refuse_changed,
     with_digests,
 )
-from purrform.export.game_clips.catalogue import LOOP, ClipEntry, left_out, standard_clips
+from purrform.export.game_clips.catalogue import left_out, standard_clips
+from purrform.export.game_clips.entry import LOOP, ClipEntry
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
 from purrform.export.outputs import check_output, unused

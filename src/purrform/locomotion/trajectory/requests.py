@@ -8,7 +8,6 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.runtime.channels import Channel, Channels
 
-ACTION_NAMES = ("sit", "lie", "sleep", "stretch", "pant")
 ON_THE_MOVE = ("pant",)  # these need no stand, and play over whatever else the animal does
 PAUSING = "pause"  # it is placed and queued as an action is, but the animal only stands
 _STALKING = 0.8  # the loss of bounce at which a crouch is wholly a stalk

@@ -5,12 +5,13 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import get_args
 
+from purrform.actions.catalogue import ACTION_NAMES
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
 from purrform.locomotion.style import STYLES
 from purrform.locomotion.trajectory.jump_arc import highest_edge
-from purrform.locomotion.trajectory.requests import ACTION_NAMES, PAUSING
+from purrform.locomotion.trajectory.requests import PAUSING
 from purrform.rig.detect.detector import PART_NAMES
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES, Skeleton

@@ -1,0 +1,5 @@
+"""Biting, swiping, kicking, butting and pouncing. The units are those of `choreography`."""
+
+from purrform.actions.choreography import ActionKind
+
+KINDS: dict[str, ActionKind] = {}

@@ -1,0 +1,5 @@
+"""Licking, scratching and nuzzling the coat. The units are those of `choreography`."""
+
+from purrform.actions.choreography import ActionKind
+
+KINDS: dict[str, ActionKind] = {}

@@ -1,0 +1,5 @@
+"""Ways of standing about. The units are those of `choreography`."""
+
+from purrform.actions.choreography import ActionKind
+
+KINDS: dict[str, ActionKind] = {}

@@ -1,0 +1,5 @@
+"""Being hit, and dying. The units are those of `choreography`."""
+
+from purrform.actions.choreography import ActionKind
+
+KINDS: dict[str, ActionKind] = {}

@@ -1,0 +1,54 @@
+"""The clips of actions that play once, or that repeat a phrase while they are held."""
+
+from collections.abc import Iterator
+
+from purrform.actions.catalogue import KINDS
+from purrform.actions.choreography import Choreography
+from purrform.actions.pose_timeline import PoseTimeline
+from purrform.body.model import measure
+from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
+from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of, locomotion_of
+from purrform.export.game_clips.loops import joined, looped
+from purrform.export.game_clips.transitions import standing
+from purrform.rig.model import Rig
+from purrform.species.schema import Species
+
+_HOLDING = 100.0  # time units, in which a held action repeats itself a few times
+
+
+def clip_actions(species: Species) -> dict[str, tuple[str, ...]]:
+    """The names of the clips that each such action gives a species."""
+    found: dict[str, tuple[str, ...]] = {}
+    for action, kind in KINDS.items():
+        name, way = kind.clip or action, kind.way(species.actions)
+        if way and way.usual:
+            found[action] = (name, f"{name}-hold{LOOP}", f"{name}-get-up") if way.hold else (name,)
+    return found
+
+
+def action_clips(rig: Rig, action: str, idle: GoalClip) -> Iterator[ClipEntry]:
+    """An action's clips, which start from the `idle` loop and lead back to it."""
+    species = measure(rig).species
+    names, way = clip_actions(species)[action], KINDS[action].way(species.actions)
+    assert way
+    whole, timeline = _performed(rig, action, way)
+    events = tuple(timeline.events)
+    if not way.hold:
+        neighbour = names[0] if names[0].endswith(LOOP) else IDLE
+        yield ClipEntry(names[0], joined(whole, idle, idle), neighbour, neighbour, events)
+        return
+    held = looped(whole.cut(*timeline.holds[1]))
+    down = whole.cut(whole.start, timeline.holds[0][0])
+    up = whole.cut(timeline.holds[-1][1], whole.end)
+    yield ClipEntry(names[0], joined(down, idle, held), IDLE, names[1], events)
+    yield loop_entry(names[1].removesuffix(LOOP), held, events)
+    yield ClipEntry(names[2], joined(up, held, idle), names[1], IDLE, events)
+
+
+def _performed(rig: Rig, action: str, way: Choreography) -> tuple[GoalClip, PoseTimeline]:
+    length = (way.usual or 0.0) + _HOLDING * bool(way.hold)
+    take = standing(rig, 4.0).with_action(action, 0.0, max(length * measure(rig).time_scale, 0.5))
+    locomotion = locomotion_of(take)
+    (timed,) = locomotion.timeline.courses[0].speed_profile.actions
+    (timeline,) = locomotion.parts[0].actions.timelines()
+    return goal_clip_of(locomotion).cut(timed.start, timed.end), timeline
