@@ -15,7 +15,7 @@ from purrform.actions.sitting import stand_up
 from purrform.species.schema import Actions
 
 Phrase = Callable[[PoseTimeline], float]  # it keys some moves, and returns their natural length
-Group = Literal["rest", "feed", "express", "fight"]
+Group = Literal["rest", "feed", "express", "fight", "own"]
 
 _PROMPT = 0.5  # time units
 

@@ -55,13 +55,13 @@ def apply(edit: e.Edit, planned: PlannedTake) -> Edited:
         case e.EditJump() | e.RemoveJump():
             return _edit_jump(planned, edit)
         case e.AddAction():
-            length = _LENGTHS.get(edit.name) or usual_duration(measure(take.rig), edit.name)
+            length = _usual_length(take, edit.name)
             place = planned.place_at(edit.time, length if edit.name in ON_THE_MOVE else None)
             action = Action(edit.name, place, length)
             return Edited(replace(take, actions=(*take.actions, action)))
         case e.EditAction():
             index = ids.action(edit.action)
-            take = take.edit_action(index, **_given(edit, "name", "duration"))
+            take = _renamed(take, index, edit.name).edit_action(index, **_given(edit, "duration"))
             if edit.spot is not None:
                 return Edited(take.edit_action(index, at=planned.place_at(edit.spot)))
             return Edited(take if edit.time is None else _move_action(take, index, edit.time))
@@ -260,6 +260,20 @@ def _edit_blocks(planned: PlannedTake, edit: e.AddBlock | e.EditBlock) -> Take:
             joined = tuple(carried(each, blocks[index], new) for each in blocks)
             blocks = _swapped(joined, index, (new,))
     return replace(take, stage=replace(take.stage, blocks=blocks))
+
+
+def _usual_length(take: Take, name: str) -> float:
+    return _LENGTHS.get(name) or usual_duration(measure(take.rig), name)
+
+
+def _renamed(take: Take, index: int, name: str | None) -> Take:
+    """One way of resting lasts as long as another, but a bite does not last as long as a sleep."""
+    if name in (None, old := take.actions[index].name):
+        return take
+    take = take.edit_action(index, name=name)
+    if {old, name} <= {*_LENGTHS, *ON_THE_MOVE}:
+        return take
+    return take.edit_action(index, duration=_usual_length(take, take.actions[index].name))
 
 
 def _move_action(take: Take, index: int, seconds: float) -> Take:

@@ -35,6 +35,11 @@ export interface ActStroke {
   replaces?: number | null;
 }
 
+export interface ActionInfo {
+  name: string;
+  group: "rest" | "feed" | "express" | "fight" | "own";
+}
+
 export interface ActionState {
   id: number;
   name: string;
@@ -100,7 +105,7 @@ export interface Animal {
   flank: number;
   jumps: boolean;
   styles: Record<string, StyleSpec>;
-  actions: Array<string>;
+  actions: Array<ActionInfo>;
 }
 
 /** With `resize`, the room, the paths and their timing keep in proportion to the animal. `discard` allows edits to the animal's map, or joints that were moved, to be lost. */

@@ -1,6 +1,7 @@
 import { capitalise } from "../lib/format";
 import { clamp } from "../lib/math";
 import type { ActionState, Span, State } from "../net/protocol";
+import { actionLabel } from "../state/actions";
 import { draft } from "../state/draft";
 import { activityColour } from "../state/gaits";
 import { playing, seek, time } from "../state/playback";
@@ -174,14 +175,14 @@ function Action({ saved }: { saved: ActionState }) {
   return (
     <Bar
       {...{ start, end }}
-      label={`${capitalise(shown.name)} action`}
+      label={`${actionLabel(shown.name)} action`}
       look={shown.over ? "action over" : "action"}
       ends={["end"]}
       selected={isSelected(id)}
       onSelect={() => select({ kind: "action", id })}
       onShift={shift}
     >
-      {fitsName(box(start, end), shown.name) && capitalise(shown.name)}
+      {fitsName(box(start, end), shown.name) && actionLabel(shown.name)}
     </Bar>
   );
 }

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import PurePath
 from typing import get_args
 
-from purrform.actions.catalogue import ACTION_NAMES
+from purrform.actions.catalogue import KINDS
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
@@ -23,7 +23,7 @@ from purrform.studio.animals.fitted_joints import describe_fit
 from purrform.studio.animals.joint_names import joint_label, joint_title, limbs_of
 from purrform.studio.files.places import legible
 from purrform.studio.messages.base import Remedy, StyleSpec, remedies_for
-from purrform.studio.messages.state import Animal, GaitInfo, Gear, JointInfo, Limb
+from purrform.studio.messages.state import ActionInfo, Animal, GaitInfo, Gear, JointInfo, Limb
 
 _BRISK = 0.4  # hip heights per time unit: the medium gear of an animal with only one gait
 _FULL_PUSH, _NEXT_GEAR = 1.35, 1.5  # ratios: of a full push to the fast gear; of gears, at least
@@ -92,8 +92,18 @@ def describe_animal(rig: Rig) -> Animal:
         flank=bulk_of(body).flank * body.size,
         jumps=body.species.jump.rise > 0,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
-        actions=[PAUSING, *ACTION_NAMES],
+        actions=_actions(body),
     )
+
+
+def _actions(body: BodyModel) -> list[ActionInfo]:
+    """Every animal rests in some way. The others are offered if it does them."""
+    offered = [
+        ActionInfo(name=name, group=kind.group)
+        for name, kind in KINDS.items()
+        if kind.group == "rest" or kind.way(body.species.actions)
+    ]
+    return [ActionInfo(name=PAUSING, group="rest"), *offered]
 
 
 @cached_on_owner

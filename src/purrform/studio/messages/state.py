@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from purrform.actions.choreography import Group
 from purrform.studio.messages.base import (
     BlockSpec,
     Gait,
@@ -77,6 +78,11 @@ class Gear(Message):
     speed_from: float  # metres a second
 
 
+class ActionInfo(Message):
+    name: str
+    group: Group
+
+
 class Animal(Message):
     """The take's animal. Its `key` changes when the animal does."""
 
@@ -104,7 +110,7 @@ class Animal(Message):
     flank: float  # half its width
     jumps: bool  # whether its kind ever does
     styles: dict[str, StyleSpec]
-    actions: list[str]
+    actions: list[ActionInfo]
 
 
 class JumpState(Message):

@@ -10,11 +10,13 @@ import type {
   State,
   StyleSpec,
 } from "../../net/protocol";
+import { actionLabel, mainActions } from "../../state/actions";
 import { change } from "../../state/edits";
 import { play, playing } from "../../state/playback";
 import { removeSelection, select, selection } from "../../state/selection";
 import { animal, state } from "../../state/store";
 import { Checkbox, Choice, Panel, Slider } from "../../ui/controls";
+import { MoreActions } from "./MoreActions";
 import { RISES } from "./PathPins";
 
 const SLIDERS = ["crouch", "bounce", "stride", "energy"] as const;
@@ -161,24 +163,27 @@ function JumpSettings({ own, rig }: Shown<JumpState>) {
   );
 }
 
-function ActionSettings({ own, rig }: Shown<ActionState>) {
+function ActionSettings({ own }: Shown<ActionState>) {
   const action = own.id;
+  const rename = (name: string) => change({ op: "edit_action", action, name });
+  const isMain = mainActions.value.includes(own.name);
   return (
-    <Panel title={capitalise(own.name)} {...panelActions}>
+    <Panel title={actionLabel(own.name)} {...panelActions}>
       <div class="choice-grid">
         <Choice
           label="Action"
           value={own.name}
-          options={rig.actions.map((name) => [name, capitalise(name)] as const)}
-          onChange={(name) => change({ op: "edit_action", action, name })}
+          options={mainActions.value.map((name) => [name, actionLabel(name)] as const)}
+          onChange={rename}
         />
       </div>
+      <MoreActions value={own.name} onChange={rename} />
       <Slider
         label="Lasts"
         value={own.duration}
-        min={own.name === "pause" ? 0.5 : 1.5}
+        min={isMain && own.name !== "pause" ? 1.5 : 0.5}
         max={Math.max(30, own.duration)}
-        step={0.5}
+        step={isMain ? 0.5 : 0.1}
         show={(value) => `${value.toFixed(1)} s`}
         edit={(duration) => ({ op: "edit_action", action, duration })}
       />

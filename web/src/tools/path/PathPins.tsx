@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { capitalise } from "../../lib/format";
 import { add, clamp, distance, normalize, scale, subtract } from "../../lib/math";
 import type { ActionState, JumpState, PathPoint, PathState, Vec3 } from "../../net/protocol";
+import { actionLabel, mainActions } from "../../state/actions";
 import { addLook, addMark, LOOK_TIP, MARK_TIP } from "../../state/cues";
 import { draft, preview } from "../../state/draft";
 import { activityColour } from "../../state/gaits";
@@ -17,6 +18,7 @@ import { floorHeight } from "../../viewport/terrain";
 import { stagePoint, type View, view } from "../../viewport/view";
 import { PART_NAMES } from "../layers/bodyParts";
 import { pen } from "./drawnPath";
+import { MoreActions } from "./MoreActions";
 import {
   addAction,
   addJump,
@@ -70,7 +72,7 @@ function ActionPin({ own }: { own: ActionState }) {
           dragAlongRoute(down, own, choose, (spot) => ({ op: "edit_action", action: id, spot }))
         }
       >
-        {capitalise(own.name)}
+        {actionLabel(own.name)}
       </button>
     </Pin>
   );
@@ -165,9 +167,10 @@ function AddMenu({ at, time }: { at: Vec3; time: number }) {
           <Button label="Look at…" tip={LOOK_TIP} icon={EYE_OPEN} onClick={() => addLook(time)} />
         </div>
         <div>
-          {animal.value?.actions.map((name) => (
-            <Button key={name} label={capitalise(name)} onClick={() => addAction(name, time)} />
+          {mainActions.value.map((name) => (
+            <Button key={name} label={actionLabel(name)} onClick={() => addAction(name, time)} />
           ))}
+          <MoreActions onChange={(name) => addAction(name, time)} />
         </div>
       </fieldset>
     </Pin>
