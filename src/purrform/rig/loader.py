@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -45,7 +45,8 @@ def fit_rig(source: Source, anatomy: MapLike | None = None) -> Rig:
     if model is None:
         if anatomy is not None:
             raise PurrformError("An anatomy map needs the model that it describes. Give --rig.")
-        return _cat(height, source.preset)
+        cat = _cat(height, source.preset)
+        return cat if source.clips_from is None else with_clips_from(cat, source.clips_from)
     doubts: tuple[str, ...] = ()
     if anatomy is None and map_in(model) is None:
         from purrform.rig.detect.detector import find_map
@@ -61,6 +62,10 @@ def fit_rig(source: Source, anatomy: MapLike | None = None) -> Rig:
             rig = _clean_and_retarget(model, replace(source, model=model))
         notes = (*rigging_notes(model, source.name), *doubts, *rig.notes, *missing_textures(model))
         return replace(rig, notes=notes)
+
+
+def with_clips_from(rig: Rig, donor: Rig | Literal["own"] | None) -> Rig:
+    return replace(rig, source=replace(rig.source, clips_from=donor))
 
 
 def map_of(rig: Rig) -> Json:

@@ -92,6 +92,9 @@ class Source:
     height: float | None  # the hip height that was asked for, if one was
     preset: Preset | None = None  # the species that was asked for; None leaves it to a guess
     guess: Guess = field(default_factory=Guess)  # what it leaves out is guessed afresh
+    clips_from: "Rig | Literal['own'] | None" = (
+        None  # whose animations it uses as gaits and actions
+    )
 
 
 @checked
@@ -111,6 +114,12 @@ class Rig:
     notes: tuple[str, ...] = ()  # sentences for the user: guesses, doubts and what is missing
     inputs: Inputs = field(default_factory=dict)  # the files that it was read from
     scale: float = 1.0  # metres in one of the model's units, exactly as it was fitted
+
+    @property
+    def donor(self) -> "Rig | None":
+        """The animal whose animations it uses, which may be itself."""
+        other = self.source.clips_from
+        return self if isinstance(other, str) else other
 
     @property
     def is_hinged(self) -> bool:

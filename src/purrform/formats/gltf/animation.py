@@ -9,6 +9,7 @@ from purrform.formats.gltf.nodes import Tree, local_trs
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 
+_PATHS = ("translation", "rotation", "scale")
 _HINGE = 0.1  # a node that turns this much less about its other axes is a hinge
 
 
@@ -34,6 +35,38 @@ def sample_axes(
     return {node: world[node] for node in nodes}
 
 
+def time_span(document: Document, animation: Json) -> tuple[float, float]:
+    """The seconds of an animation's first key and its last."""
+    inputs = {animation["samplers"][each["sampler"]]["input"] for each in animation["channels"]}
+    ends = [float(time) for index in inputs for time in document.accessor(index)[[0, -1], 0]]
+    return min(ends, default=0.0), max(ends, default=0.0)
+
+
+def sample_world(
+    document: Document, tree: Tree, animation: Json, nodes: Collection[int], times: Floats
+) -> dict[int, Floats]:
+    """Some nodes' world matrices, (times, 4, 4). Keys are joined by straight lines."""
+    wanted = {above for node in nodes for above in tree.lineage(node)}
+    tracks = [_tracks(document, animation, path, wanted) for path in _PATHS]
+    world: dict[int, Floats] = {}
+    for node, parent in tree.parents.items():
+        if node in wanted:
+            translation, rotation, scale = (
+                play(times, *own[node]) if node in own else rest
+                for own, play, rest in zip(
+                    tracks,
+                    (_linear, _at, _linear),
+                    local_trs(document.item("nodes", node)),
+                    strict=True,
+                )
+            )
+            local = np.tile(np.eye(4), (len(times), 1, 1))
+            local[:, :3, :3] = quaternions.to_matrix(rotation) * scale[..., None, :]
+            local[:, :3, 3] = translation
+            world[node] = local if parent is None else world[parent] @ local
+    return {node: world[node] for node in nodes}
+
+
 def fixed_point(document: Document, tree: Tree, node: int, near: Floats) -> Floats:
     """The point of the world that a node's animations turn it about. Of a hinge, that `near` one.
 
@@ -47,7 +80,7 @@ def fixed_point(document: Document, tree: Tree, node: int, near: Floats) -> Floa
                 node, (np.zeros(1), translation[None])
             )
             turns.append(quaternions.to_matrix(_at(track[0], *track)))
-            shifts.append(np.column_stack([np.interp(track[0], keys, c) for c in moves.T]))
+            shifts.append(_linear(track[0], keys, moves))
     linear, offsets = np.vstack(turns), np.vstack(shifts)
     start = scale * (np.linalg.pinv(tree.world[node]) @ (*near, 1))[:3]
     linear, offsets = linear - linear.mean(axis=0), offsets - offsets.mean(axis=0)
@@ -72,6 +105,10 @@ def _tracks(
     return tracks
 
 
+def _linear(times: Floats, keys: Floats, values: Floats) -> Floats:
+    return np.column_stack([np.interp(times, keys, column) for column in values.T])
+
+
 def _at(times: Floats, keys: Floats, rotations: Floats) -> Floats:
-    blended = np.column_stack([np.interp(times, keys, c) for c in quaternions.unroll(rotations).T])
+    blended = _linear(times, keys, quaternions.unroll(rotations))
     return np.asarray(blended / np.linalg.norm(blended, axis=1, keepdims=True))
