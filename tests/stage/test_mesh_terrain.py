@@ -76,6 +76,11 @@ def test_treads_that_overlap_are_a_ceiling_even_with_no_floor_under_them():
     assert (heights, ceilings) == (near([0] * 3), near([0.3, 0.3, 0.4]))
 
 
+def test_a_platform_with_boards_lying_on_it_is_solid():
+    platform = [box((-1, 0, 2), (1, 1.2, 4)), box((-1, 1.2, 2), (1, 1.24, 4))]
+    assert met([floor(), *platform], 0, 3)[0] == near(1.24)
+
+
 def test_the_level_chooses_the_storey():
     heights, ceilings = met([grounds.two_storeys()], [0] * 5, 7, [-np.inf, 0, 1, 2.52, np.inf])
     assert heights == near([0, 0, 0, 2.52, 2.52])

@@ -100,7 +100,8 @@ def _rim(
 def _is_solid(mesh: TriangleTree, hip: float, base: Vector, found: Column) -> bool:
     """Whether the space from a point up to the next surface is inside something."""
     headroom, is_top = found.above - base[1], found.above_facing > 0
-    is_tall = found.above - found.below > (_ROOM if is_top else _FURNITURE)
+    # A top with something lying on it faces both ways, which adds up to neither.
+    is_tall = found.above - found.below > (_ROOM if found.above_facing >= 0 else _FURNITURE)
     thickest = _BOARD if is_top else _CEILING if is_tall and found.below > -math.inf else _ROOM
     is_slab = _is_slab(mesh, hip, base, found, thickest)
     is_low = headroom < _TREAD * hip
