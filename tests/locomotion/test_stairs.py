@@ -113,6 +113,41 @@ def test_stairs_are_taken_at_a_slant_and_stopped_and_turned_on(route):
     assert plan.track([plan.duration])[0][0, ::2] == pytest.approx([x[-1], z[-1]], abs=0.05)
 
 
+def there_and(last, first, stop):
+    """A curve along z that rests at `stop`."""
+    there, on = abs(stop - first) / 0.45, abs(last - stop) / 0.45
+    times, z = [0, there, there + 1.5, there + on + 2], [first, stop, stop, last]
+    return purrform.curve_from_points(times, np.outer(z, [0, 0, 1]))
+
+
+@pytest.mark.parametrize("stop", [2.1, 2.16, 2.22, 2.28, 2.34])
+@pytest.mark.parametrize(("first", "last"), [(1.1, 2.9), (3.0, 1.2), (3.0, 3.0)])
+def test_a_cat_stops_or_turns_anywhere_along_a_tread(first, last, stop):
+    stage = flight(5, 0.17, 0.3)
+    plan = planned(there_and(last, first, stop), stage)
+    assert_walked(plan, stage.blocks)
+    z = plan.track(np.arange(0, plan.duration, 0.02))[0][:, 2]
+    stood = z[1:][(abs(np.diff(z)) < 1e-4) & (abs(z[1:] - stop) < 0.5)]
+    assert stood[0] == pytest.approx(stop, abs=0.12)
+
+
+@pytest.mark.parametrize("route", [[(0, 1.1), (0, 2.8)], [(0, 2.8), (0, 1.1)]])
+def test_stairs_are_backed_up_and_down(route):
+    stage = flight(4, 0.17, 0.3)
+    plan = planned(corners(route, 0.3), stage, gaits=[purrform.ForcedGait("back", 0, 60)])
+    assert "back" in names(plan)
+    assert_walked(plan, stage.blocks)
+
+
+@pytest.mark.parametrize(("rise", "is_walked"), [(0.15, True), (0.21, False)])
+def test_a_low_belly_is_not_dragged_through_the_nosings(tmp_path, rise, is_walked):
+    rig = purrform.load_rig(beast(tmp_path, "dachshund").path, height=0.2)
+    stage = flight(5, rise, 0.28, width=40)
+    plan = planned(corners([(0, 0.5), (0, 3.6)], 0.5), stage, rig)
+    assert deepest(plan, stage.blocks) < 0.024
+    assert (len(set(treads(plan, rise)[0])) == 6) == is_walked
+
+
 def test_open_treads_are_climbed():
     starts = FIRST + 0.28 * np.arange(4)
     boards = [

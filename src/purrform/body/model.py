@@ -28,7 +28,9 @@ from purrform.species.schema import Gait, Species
 
 GRAVITY = 9.81  # m/s²
 ROLLS = np.linspace(0.0, 1.2, 25)  # radians that a paw is tipped onto its toes
-_NO_NECK = 0.05  # hip heights
+_NO_NECK, _LEAST_STEP = 0.05, 0.3  # hip heights
+# Spans, and the highest riser for each in heights of the belly. A long trunk straddles the nosing.
+_BELLIES_IN_RISER = (1.1, 2.0), (2.6, 2.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +86,11 @@ def measure(rig: Rig) -> BodyModel:
     tail_carriage, own_tail = gait_scaling.tail_carriage(
         species, proportions, solver_rig.tail_lifts
     )
+    span = float(girdles[FRONT, 2] - girdles[HIND, 2])
     return BodyModel(
         size=size,
         time_scale=math.sqrt(size / GRAVITY),
-        span=float(girdles[FRONT, 2] - girdles[HIND, 2]),
+        span=span,
         heights=girdles[:, 1],
         spans=spans[:, straight],
         sockets=(tops - own)[:, 0],
@@ -100,7 +103,7 @@ def measure(rig: Rig) -> BodyModel:
         chest_pitches=poses[:, straight, -1, 1],
         proportions=proportions,
         limbs=limbs,
-        species=species,
+        species=_with_own_step(species, proportions.belly, span),
         gaits=gait_scaling.fit_gaits(species, proportions, limbs),
         neck_carriage=gait_scaling.neck_carriage(species, proportions),
         tail_carriage=tail_carriage,
@@ -109,6 +112,14 @@ def measure(rig: Rig) -> BodyModel:
         solver_rig=solver_rig,
         mounts=mounts,
     )
+
+
+def _with_own_step(species: Species, belly: float, span: float) -> Species:
+    """A species that walks no riser whose nosing this animal's belly would pass through."""
+    most = max(belly * float(np.interp(span, *_BELLIES_IN_RISER)), _LEAST_STEP)
+    if species.jump.step <= most:
+        return species
+    return species.model_copy(update={"jump": species.jump.model_copy(update={"step": most})})
 
 
 def _rolling(sole: Floats, jointed: bool) -> Floats:

@@ -16,6 +16,7 @@ from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
 from purrform.locomotion.footsteps.footholds import (
     OFF_LEVEL,
+    STANDING_STIFFNESS,
     Footing,
     Wishes,
     outline_of,
@@ -247,5 +248,6 @@ def _wishes(
     if kept is not None:
         is_kept = on_stairs & (np.abs(kept.ypr[:, 1]) < _LEVEL_TREAD)
         meant[is_kept] = kept.heights[is_kept, None] + (-_SAME_TREAD, _SAME_TREAD)
+    stiffness = np.where(standing & on_stairs, STANDING_STIFFNESS, 1.0)
     overhangs = (relief.going > 0) & (relief.going < np.ptp(outline_of(footing.body, leg)[:, 1]))
-    return Wishes(points, yaws, level, meant, on_stairs, overhangs)
+    return Wishes(points, yaws, level, meant, on_stairs, overhangs, stiffness)

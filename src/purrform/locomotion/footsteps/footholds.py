@@ -39,6 +39,7 @@ UNSOUND = 18.0  # the cost of a place that cannot hold one
 _ASTRAY = 3 * UNSOUND  # and of one at a height where the paw is not meant to be
 _GOOD = 0.2  # a foothold that costs less is not worth leaving
 _MOVE_COSTS = np.array([14.0, 7.0])  # of moving a print, for a squared hip height: left, forward
+STANDING_STIFFNESS = 4.0  # times that, for a print that is stood on among stairs
 _UNEVEN_COST = 14.0  # of a squared hip height by which that move differs from the last print's
 _EASY_CLIMB, _CLIMB_COST = 0.9, 15.0  # from one print to the next; the cost of each more
 _NEAR = np.mgrid[-0.08:0.1:0.08, -0.48:0.5:0.03].reshape(2, -1).T  # moves that are tried first
@@ -57,6 +58,7 @@ class Wishes:
     meant: Floats  # (prints, 2): the heights between which each should lie, if it can
     on_stairs: Bools
     overhangs: Bools  # the paw is longer than the treads, so no search will find it one
+    stiffness: Floats  # times the usual cost of moving each
 
     def __getitem__(self, rows: Ints) -> "Wishes":
         return Wishes(*(each[rows] for each in vars(self).values()))
@@ -95,7 +97,11 @@ class Footing:
         costs, heights = self.costs(leg, tries.reshape(-1, 2), each.yaws, each.level)
         costs += _ASTRAY * ((heights < each.meant[:, 0]) | (heights > each.meant[:, 1]))
         shape = len(tries), len(moves)
-        return tries, costs.reshape(shape) + move_cost(moves), heights.reshape(shape)
+        return (
+            tries,
+            costs.reshape(shape) + np.outer(wishes.stiffness, move_cost(moves)),
+            heights.reshape(shape),
+        )
 
     def choose(self, leg: int, wishes: Wishes) -> Floats:
         """The best footholds near some prints."""

@@ -74,7 +74,10 @@ def shared_treads(
             for row, side in zip(rows.tolist(), (1 * (rows >= count)).tolist(), strict=True)
         ]
         costs, tries = (np.concatenate([each[part] for each in found]) for part in (1, 2))
-        costs += _OTHER_TREAD * (np.abs(tries - levels[rows, None]) > _ASTRIDE)
+        # A stand that is square already was placed for those treads.
+        square = lasts & ~taken
+        moving = np.where(square | np.roll(square, -1), _ASTRIDE_COST, _OTHER_TREAD)
+        costs += moving[:, None] * (np.abs(tries - levels[rows, None]) > _ASTRIDE)
         levels[rows] = _never_astride(costs, tries, lasts)
     return np.split(levels, [count])
 
@@ -123,10 +126,11 @@ def _close_up(
     """
     if not other.size:
         return
-    latest = (other[0].searchsorted(own[0]) - 1).clip(0)
+    begun = other[0].searchsorted(own[0])
+    latest = (begun - 1).clip(0)
     (start, end), (mine, theirs) = other[:, latest], heights
     climbs = (theirs[latest + 1] > theirs[latest]) & ~flights[1][latest] & ~flights[0]
-    climbs &= np.diff(latest, prepend=-1) > 0
+    climbs &= np.diff(begun, prepend=0) > 0  # only the first swing after each climb
     high = ease(theirs[latest + 1] - mine[:-1], *_TOO_HIGH) * climbs
     late = high * (own[0] - start - _FOLLOWS * (end - start)).clip(0, _LONGEST_PAIRED)
     before = (own[0] - np.append(-np.inf, own[1])[:-1] - _SHORTEST_STANCE).clip(0)

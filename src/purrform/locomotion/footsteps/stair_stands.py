@@ -13,7 +13,7 @@ from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease, envelope, runs, smooth, spread
 from purrform.locomotion.chunks import NODE, TICKS_PER_UNIT
-from purrform.locomotion.footsteps.footholds import Footing, move_cost, uphill
+from purrform.locomotion.footsteps.footholds import STANDING_STIFFNESS, Footing, move_cost, uphill
 from purrform.locomotion.trajectory.clearance import BANK, room
 from purrform.locomotion.trajectory.jump_arc import JumpArc
 from purrform.locomotion.trajectory.path_filter import TURN_RADIUS, Line
@@ -33,7 +33,7 @@ _SURVEYED, _SURVEY_BLUR = 1.2, 0.15  # from a turn or an end, where the line mis
 
 # A stand. Costs are on the scale of a foothold's.
 _SHIFTS, _SHIFT_COST = np.linspace(-0.4, 0.4, 17), 9.0  # that are tried; for each hip height
-_MOVES, _STIFFNESS = np.linspace(-0.2, 0.2, 9), 4.0  # of its prints; times their usual cost
+_MOVES = np.linspace(-0.2, 0.2, 9)  # of its prints
 _BELLY_ROOM, _BRUSH_COST = 0.15, 40.0  # wanted over a nosing; for each hip height less
 
 # A turn.
@@ -143,7 +143,9 @@ def _stand_shift(footing: Footing, line: Line, node: int) -> Floats:
         points = line.points[node] + turned(np.column_stack([0 * tries + left, tries]), heading)
         levels = np.interp(tries, _ALONG, profile[0]) + _LOOK_UP * np.abs(grade)
         found, heights = footing.costs(leg, points, heading.repeat(len(tries)), levels)
-        found = found.reshape(len(_SHIFTS), -1) + _STIFFNESS * move_cost(np.outer(_MOVES, [0, 1]))
+        found = found.reshape(len(_SHIFTS), -1) + STANDING_STIFFNESS * move_cost(
+            np.outer(_MOVES, [0, 1])
+        )
         costs += found.min(axis=1)
         stood[:, leg] = heights.reshape(found.shape)[np.arange(len(found)), found.argmin(axis=1)]
     # Nor should the breast or the belly be against a nosing.
