@@ -8,7 +8,7 @@ from measures import Measured, names
 import purrform
 from purrform.batch.wander import wander
 from purrform.body.model import measure
-from purrform.export.game_clips.catalogue import gait_loops, left_out, standard_clips
+from purrform.export.game_clips.catalogue import clip_names, gait_loops, left_out
 from purrform.studio.drawn_path import with_path
 from purrform.studio.lessons import judge
 from purrform.studio.messages.requests import PathStroke
@@ -101,7 +101,7 @@ def test_a_horse_stretches_without_bowing(rigs):
 
 def test_clips_wanders_and_lessons_leave_out_what_an_elephant_never_does(rigs):
     rig = rigs["elephant"]
-    clips = {entry.name for entry in standard_clips(rig)}
+    clips = set(clip_names(rig))
     assert {"walk-loop", "trot-loop", "gallop-loop", "lie", "sleep-get-up"} <= clips
     assert not [name for name in clips if name.startswith(("jump", "hop", "fall", "sit", "back"))]
     assert len(left_out(measure(rig).species)) == 2

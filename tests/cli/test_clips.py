@@ -7,12 +7,26 @@ from beasts import beast
 def test_a_model_gets_its_clips_and_a_loop_of_a_curve(command, tmp_path):
     model = beast(tmp_path, mapped=True).path
     words = ["--rig", model, "--preset", "horse", "--in-place", "--fps", 30, "-o", "dog.glb"]
+    words += ["--only", "idle-loop"]
     code, out, errors = command("clips", "sample:stroll", "--loop", "amble=2:5", *words)
     assert (code, "dog.json" in out, "amble-loop runs from" in errors) == (0, True, True)
     listed = json.loads((tmp_path / "dog.json").read_text())
     assert (listed["in_place"], listed["fps"], listed["hip_height"]) == (True, 30, 0.5)
     first, *_, last = listed["clips"]
     assert (first, last) == ("idle-loop", "amble-loop")
+
+
+def test_only_the_named_clips_are_written_and_they_name_no_others(command, tmp_path):
+    words = ["--only", "stop", "walk-loop", "-o", "a.glb", "--only=sit", "sit-hold-loop"]
+    assert command("clips", *words, "sample:stroll", "--loop", "2:3")[0] == 0
+    clips = json.loads((tmp_path / "a.json").read_text())["clips"]
+    assert {name: (clip["follows"], clip["leads_to"]) for name, clip in clips.items()} == {
+        "walk-loop": ("walk-loop", "walk-loop"),
+        "stop": ("walk-loop", None),
+        "sit": (None, "sit-hold-loop"),
+        "sit-hold-loop": ("sit-hold-loop", "sit-hold-loop"),
+        "take-loop": ("take-loop", "take-loop"),
+    }
 
 
 def test_loops_of_a_take_can_be_written_alone(command, tmp_path):
@@ -34,6 +48,8 @@ def test_loops_of_a_take_can_be_written_alone(command, tmp_path):
         ("--loop 2:5 -o a.glb", "Loops are cut from a take"),
         ("sample:stroll --loop soon -o a.glb", "--loop cannot be 'soon'"),
         ("sample:stroll --loop 2:500 -o a.glb", "not part of the take"),
+        ("--only stop wlak-loop -o a.glb", "no clip 'wlak-loop'. Did you mean walk-loop?"),
+        ("sample:stroll --loop 2:5 --only-loops --only stop -o a.glb", "--only picks standard"),
         ("--fps 0 -o a.glb", "frame rate of 0"),
         ("-o nowhere/a.glb", "there is no folder"),
     ],

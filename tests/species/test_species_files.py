@@ -61,7 +61,7 @@ def test_it_reaches_the_page_the_game_clips_the_strip_and_the_sprites(rabbit, tm
     assert ("bound", "#123456") in [(gait.name, gait.colour) for gait in told.gaits]
     assert [gear.gait for gear in told.gears] == ["walk", "bound", "gallop"]
     assert told.preset == "rabbit.toml"
-    purrform.write_clips(rabbit, tmp_path / "rabbit.glb")
+    purrform.write_clips(rabbit, tmp_path / "rabbit.glb", only=["bound-loop"])
     assert '"bound-loop"' in next(tmp_path.glob("*.json")).read_text()
     purrform.write(planned(steady(1.7, 3.0), rig=rabbit), tmp_path / "strip.png")
     assert len(purrform.make_sprites(rig=rabbit, cell=(48, 48)).images) >= 12

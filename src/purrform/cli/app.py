@@ -26,6 +26,7 @@ _EPILOG = """\b
 Try:
   purrform [TAKE.purr] [--port N] [--no-browser] [--lan]
   purrform animate sample:tour -o cat.gif"""
+_LISTS = {"clips": "--only", "sprites": "--clip"}  # the options that take several names
 
 app = typer.Typer(
     add_completion=False,
@@ -78,6 +79,19 @@ def _with_command(words: list[str]) -> list[str]:
     return ["studio", *words]
 
 
+def _with_lists_spread(words: list[str]) -> list[str]:
+    """Typer takes one value after an option, so `--only a b` becomes `--only a --only b`.
+
+    The names end at the next option, or at a word that is spelt like a file or a sample.
+    """
+    option, spread = _LISTS.get(words[0]), list[str]()
+    for word in words:
+        if option and spread[-2:-1] == [option] and re.fullmatch(r"\w[\w -]*", word):
+            spread.append(option)
+        spread += word.split("=", 1) if word.startswith(f"{option}=") else [word]
+    return spread
+
+
 def main() -> None:
     # Unwind when told to stop, as on Ctrl-C, so that an unfinished file is removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -86,7 +100,7 @@ def main() -> None:
     gc.set_threshold(*gc.get_threshold()[:2], 200)
     atexit.register(gc.freeze)
     try:
-        app(_with_command(sys.argv[1:]), prog_name="purrform")
+        app(_with_lists_spread(_with_command(sys.argv[1:])), prog_name="purrform")
     except PurrformError as error:
         say(f"Error: {error}", to_stderr=True)
         sys.exit(2)

@@ -23,7 +23,8 @@ _TAKE = "A .purr take or a curve file, to cut loops from."
 _OUTPUT = "The .glb to write; a .json of speeds goes beside it. One loop may be a .gif."
 _IN_PLACE = "Hold the root still, for a game that moves the animal itself."
 _LOOP = "Seconds of TAKE to make into a loop, as in prowl=2:5.5. May be repeated."
-_ONLY = "Write the loops of TAKE without the standard clips."
+_ONLY = "Write just these clips, as in --only idle-loop walk-loop."
+_ONLY_LOOPS = "Write the loops of TAKE without the standard clips."
 _FPS = "Keys a second.  [default: 60; 25 for a GIF]"
 _SECONDS = r"\s*(\d+\.?\d*|\.\d+)\s*"
 
@@ -36,10 +37,11 @@ def clips(
     anatomy: MapOption = None,
     height: HeightOption = None,
     preset: PresetOption = None,
+    only: Annotated[list[str] | None, Option(metavar="NAME...", help=_ONLY)] = None,
     in_place: Annotated[bool, Option("--in-place", help=_IN_PLACE)] = False,
     fps: Annotated[float | None, Option(metavar="N", help=_FPS)] = None,
     loop: Annotated[list[str] | None, Option(metavar="[NAME=]START:END", help=_LOOP)] = None,
-    only_loops: Annotated[bool, Option("--only-loops", help=_ONLY)] = False,
+    only_loops: Annotated[bool, Option("--only-loops", help=_ONLY_LOOPS)] = False,
     size: Annotated[str | None, Option(metavar="WxH", help="A GIF's size in pixels.")] = None,
 ) -> None:
     """Write a game's worth of clips: gaits, turns, jumps and rests."""
@@ -49,6 +51,9 @@ def clips(
     spans = [_span(text, number) for number, text in enumerate(loop or [], 1)]
     pictured = path.suffix.lower() == ".gif"
     _check(take, len(spans), pictured, only_loops)
+    if only and (pictured or only_loops):
+        other = "a GIF" if pictured else "--only-loops"
+        raise PurrformError(f"--only picks standard clips, and {other} has none. Leave it out.")
 
     from purrform.body.loader import load_rig
     from purrform.export.outputs import check_output, unused
@@ -84,6 +89,7 @@ def clips(
                 fps=fps,
                 loops=loops,
                 standard=not only_loops,
+                only=only or None,
                 progress=progress,
             )
             notes += unused(size, "A GLB has no picture size")

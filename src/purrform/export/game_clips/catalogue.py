@@ -1,12 +1,15 @@
 """The clips that a game needs, and how they lead into one another."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 
 from purrform.body.proportions import species_of
+from purrform.errors import require_known
 from purrform.export.game_clips import transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions
-from purrform.export.game_clips.entry import LOOP, ClipEntry, loop_entry
+from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.loops import joined, steady_stride
 from purrform.locomotion.style import STYLES
@@ -17,6 +20,9 @@ _SNEAK = 0.22  # its speed, in hip heights per time unit
 _JOG, _ABOVE_BAND = 1.1, 1.1  # a trot's speed; and a ratio to that at which a gait is taken up
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
 _TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
+
+# The names of some clips that are made together, and what makes them.
+_Recipe = tuple[tuple[str, ...], Callable[[], Iterable[ClipEntry]]]
 
 
 def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
@@ -44,52 +50,107 @@ def left_out(species: Species) -> list[str]:
     ]
 
 
-def standard_clips(rig: Rig) -> Iterator[ClipEntry]:
-    loops = {"idle": transitions.idle(rig)}
-    species = species_of(rig)
-    gaits = gait_loops(species)
-    for name, (gait, speed, style) in gaits.items():
-        loops[name] = steady_stride(rig, gait, speed, STYLES[style])
-    yield from (loop_entry(name, goal_clip) for name, goal_clip in loops.items())
+def clip_names(rig: Rig) -> tuple[str, ...]:
+    """The names of an animal's standard clips, in order. Nothing is planned to find them."""
+    return tuple(name for names, _ in _Clips(rig).recipes() for name in names)
 
-    def between(
-        name: str, goal_clip: GoalClip, before: str, after: str, turn: float = 0.0
+
+def standard_clips(rig: Rig, only: Iterable[str] | None = None) -> Iterator[ClipEntry]:
+    """An animal's clips, or `only` some, in the order of `clip_names`. None names one left out."""
+    known = clip_names(rig)
+    wanted = known if only is None else tuple(only)
+    for name in wanted:
+        require_known("clip", name, known)
+
+    def kept(name: str | None) -> str | None:
+        return name if name in wanted else None
+
+    return (
+        replace(entry, before=kept(entry.before), after=kept(entry.after))
+        for names, make in _Clips(rig).recipes()
+        if any(map(kept, names))
+        for entry in make()
+        if entry.name in wanted
+    )
+
+
+class _Clips:
+    """Makes one animal's clips on demand. Each loop is planned once, however many clips join it."""
+
+    def __init__(self, rig: Rig) -> None:
+        self.rig, self.species = rig, species_of(rig)
+        self.gaits = gait_loops(self.species)
+        self.loop = cache(self._loop)
+
+    def recipes(self) -> Iterator[_Recipe]:
+        for name in ("idle", *self.gaits):
+            yield (name + LOOP,), partial(self._plain, name)
+        yield ("start", "stop"), self._start_and_stop
+        for gait in ("idle", *_RADII):
+            for side, turn in _TURNS.items():
+                name = f"{gait}-turn-{side}".removeprefix("idle-")
+                yield (name,), partial(self._turn, name, gait, turn)
+        if self.species.jump.rise:
+            yield _parts("jump"), self._jump
+            yield (*_parts("hop"), "fall" + LOOP), self._hop
+        for action in ("sit", "lie", "sleep") if self.species.actions.sits else ("lie", "sleep"):
+            names = action, f"{action}-hold{LOOP}", f"{action}-get-up"
+            yield names, partial(self._posture, *names)
+        for action, own in clip_actions(self.species).items():
+            yield own, partial(self._action, action)
+
+    def _loop(self, name: str) -> GoalClip:
+        if name == "idle":
+            return transitions.idle(self.rig)
+        gait, speed, style = self.gaits[name]
+        return steady_stride(self.rig, gait, speed, STYLES[style])
+
+    def _between(
+        self, name: str, goal_clip: GoalClip, before: str, after: str, turn: float = 0.0
     ) -> ClipEntry:
-        mended = joined(goal_clip, loops[before], loops[after], turn)
+        mended = joined(goal_clip, self.loop(before), self.loop(after), turn)
         return ClipEntry(name, mended, before + LOOP, after + LOOP)
 
-    start, stop = transitions.start_and_stop(rig, *gaits["walk"][:2])
-    yield between("start", start, "idle", "walk")
-    yield between("stop", stop, "walk", "idle")
-    for side, turn in _TURNS.items():
-        yield between(f"turn-{side}", transitions.turn_on_the_spot(rig, turn), "idle", "idle", turn)
-    for gait, radius in _RADII.items():
-        for side, turn in _TURNS.items():
-            bend = transitions.turn_under_way(rig, *gaits[gait][:2], radius, turn)
-            yield between(f"{gait}-turn-{side}", bend, gait, gait, turn)
+    def _plain(self, name: str) -> Iterator[ClipEntry]:
+        yield loop_entry(name, self.loop(name))
 
-    if species.jump.rise:
-        goal_clip, leave, land = transitions.running_jump(rig, *gaits["trot"][:2])
-        yield from _in_three(between("jump", goal_clip, "trot", "trot"), leave, land)
-        goal_clip, leave, land = transitions.standing_jump(rig)
-        yield from _in_three(between("hop", goal_clip, "idle", "idle"), leave, land)
+    def _start_and_stop(self) -> Iterator[ClipEntry]:
+        start, stop = transitions.start_and_stop(self.rig, *self.gaits["walk"][:2])
+        yield self._between("start", start, "idle", "walk")
+        yield self._between("stop", stop, "walk", "idle")
+
+    def _turn(self, name: str, gait: str, turn: float) -> Iterator[ClipEntry]:
+        if gait == "idle":
+            bend = transitions.turn_on_the_spot(self.rig, turn)
+        else:
+            bend = transitions.turn_under_way(self.rig, *self.gaits[gait][:2], _RADII[gait], turn)
+        yield self._between(name, bend, gait, gait, turn)
+
+    def _jump(self) -> Iterator[ClipEntry]:
+        goal_clip, leave, land = transitions.running_jump(self.rig, *self.gaits["trot"][:2])
+        yield from _in_three(self._between("jump", goal_clip, "trot", "trot"), leave, land)
+
+    def _hop(self) -> Iterator[ClipEntry]:
+        goal_clip, leave, land = transitions.standing_jump(self.rig)
+        yield from _in_three(self._between("hop", goal_clip, "idle", "idle"), leave, land)
         yield loop_entry("fall", transitions.falling(goal_clip.cut(leave, land)))
 
-    for action in ("sit", "lie", "sleep") if species.actions.sits else ("lie", "sleep"):
-        down, held, up = transitions.posture(rig, action, loops["idle"])
-        hold = loop_entry(f"{action}-hold", held)
-        yield ClipEntry(action, down, "idle" + LOOP, hold.name)
-        yield hold
-        yield ClipEntry(f"{action}-get-up", up, hold.name, "idle" + LOOP)
-    for action in clip_actions(species):
-        yield from action_clips(rig, action, loops["idle"])
+    def _posture(self, action: str, hold: str, get_up: str) -> Iterator[ClipEntry]:
+        down, held, up = transitions.posture(self.rig, action, self.loop("idle"))
+        yield ClipEntry(action, down, IDLE, hold)
+        yield ClipEntry(hold, held, hold, hold)
+        yield ClipEntry(get_up, up, hold, IDLE)
+
+    def _action(self, action: str) -> Iterator[ClipEntry]:
+        return action_clips(self.rig, action, self.loop("idle"))
+
+
+def _parts(jump: str) -> tuple[str, ...]:
+    return f"{jump}-start", f"{jump}-air", f"{jump}-land"
 
 
 def _in_three(jump: ClipEntry, leave: float, land: float) -> Iterator[ClipEntry]:
-    goal_clip, (start, air, end) = (
-        jump.goal_clip,
-        (f"{jump.name}-{p}" for p in ("start", "air", "land")),
-    )
+    goal_clip, (start, air, end) = jump.goal_clip, _parts(jump.name)
     yield ClipEntry(start, goal_clip.cut(goal_clip.start, leave), jump.before, air)
     yield ClipEntry(air, goal_clip.cut(leave, land), start, end)
     yield ClipEntry(end, goal_clip.cut(land, goal_clip.end), air, jump.after)

@@ -10,7 +10,7 @@ import numpy as np
 
 from purrform.body.loader import load_rig
 from purrform.body.model import measure
-from purrform.errors import PurrformError
+from purrform.errors import PurrformError, require_known
 from purrform.export.game_clips.bake import (
     bake,
     frame_count,
@@ -18,7 +18,7 @@ from purrform.export.game_clips.bake import (
     refuse_changed,
     with_digests,
 )
-from purrform.export.game_clips.catalogue import left_out, standard_clips
+from purrform.export.game_clips.catalogue import clip_names, left_out, standard_clips
 from purrform.export.game_clips.entry import LOOP, ClipEntry
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
@@ -84,12 +84,14 @@ def write_clips(
     fps: float | None = None,
     loops: Iterable[TakeLoop] = (),
     standard: bool = True,
+    only: Iterable[str] | None = None,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
     """Write a .glb of clips for a game, and a .json of their speeds beside it. Returns notes.
 
     `rig` is the built-in cat if it is None. `in_place` holds the root still, for a game that moves
     the animal itself. `loops` come after the standard clips, or alone without `standard`.
+    `only` names the standard clips to write, and no time is spent on the rest.
     """
     path, loops = Path(path), tuple(loops)
     check_output(path, fps=fps, size=None, suffixes=(".glb",))
@@ -101,7 +103,7 @@ def write_clips(
     refuse_changed(path)
     if progress:
         progress(0, 1)
-    entries, notes = _entries(rig, loops, standard)
+    entries, notes = _entries(rig, loops, standard, only)
     names, clashes = _free_names(rig, [entry.name for entry in entries])
     if not in_place:
         notes += _root_notes(rig)
@@ -129,15 +131,23 @@ def write_clips(
 
 
 def _entries(
-    rig: Rig, loops: Iterable[TakeLoop], standard: bool
+    rig: Rig, loops: Iterable[TakeLoop], standard: bool, only: Iterable[str] | None
 ) -> tuple[list[ClipEntry], list[str]]:
+    if only is not None and not standard:
+        raise PurrformError("Name some standard clips, or leave them all out, but not both.")
     entries, notes = [], list[str]()
     for loop in loops:
         take, recasting = (loop.take, ()) if loop.take.rig is rig else recast(loop.take, rig)
         entry, snapping = take_loop(replace(loop, take=take))
         entries.append(entry)
         notes += [*recasting, *snapping]
-    if standard:
+    if only is not None:
+        own = [entry.name for entry in entries]
+        wanted, known = [only] if isinstance(only, str) else list(only), (*clip_names(rig), *own)
+        for name in wanted:
+            require_known("clip", name, known)
+        entries = [*standard_clips(rig, (name for name in wanted if name not in own)), *entries]
+    elif standard:
         entries = [*standard_clips(rig), *entries]
         notes += left_out(measure(rig).species)
     if not entries:
