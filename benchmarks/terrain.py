@@ -34,25 +34,25 @@ def loaded(path: Path) -> Stage:
     return stage
 
 
-def winding() -> tuple[np.ndarray, np.ndarray]:
+def winding() -> purrform.Recording:
     """A winding minute that goes from a walk to a trot and back."""
     times = np.arange(0, SECONDS, 1 / FPS)
     speeds, heading = 1 + 0.5 * np.sin(0.3 * times), 0.12 * times + 0.6 * np.sin(0.4 * times)
     steps = np.column_stack([speeds * np.sin(heading), speeds * np.cos(heading)])
-    return times, steps.cumsum(axis=0) / FPS
+    return purrform.curve_from_points(times, steps.cumsum(axis=0) / FPS)
 
 
 def pillars() -> list[np.ndarray]:
     """Some that stand on the route, too tall to jump."""
-    places = winding()[1][FPS * SECONDS // (2 * PILLARS) :: FPS * SECONDS // PILLARS]
-    return [grounds.box((x - 0.3, -1, z - 0.3), (x + 0.3, 3, z + 0.3)) for x, z in places]
+    places = winding().positions[FPS * SECONDS // (2 * PILLARS) :: FPS * SECONDS // PILLARS]
+    return [grounds.box((x - 0.3, -1, z - 0.3), (x + 0.3, 3, z + 0.3)) for x, _, z in places]
 
 
 def plan_on(stage: Stage, posed: bool = False) -> None:
-    times, points = winding()
-    planned = purrform.plan(Take(stage=stage).with_path(purrform.curve_from_points(times, points)))
+    curve = winding()
+    planned = purrform.plan(Take(stage=stage).with_path(curve))
     if posed:
-        planned.pose(times)
+        planned.pose(curve.times)
     else:
         planned._evaluator.prepare(0.0, planned.duration)
 

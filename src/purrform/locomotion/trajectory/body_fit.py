@@ -34,6 +34,7 @@ _SIZE, _BENDS, _CHANGE, _PINNED = 0.01, 2.0, 0.3, 1e3
 _INERTIA = np.array([1.0, 1.0, 1.5])  # the more of the last, the more it shifts rather than turns
 
 _STRIDE, _STRIDES = 0.3, 3  # a way's turns are measured over so many of these, on either side
+_GLANCES = 6  # points between those of a first look for any wall
 _SHARP = 0.9  # radians: a lesser turn needs no more room than going straight
 _SWEPT = np.linspace(0.15, 0.85, 5)  # the shares of a turn at which the body must fit
 _SHIFTS, _FREELY = np.arange(0.0, 1.5, 0.08), 0.5  # that are tried; beyond this, only from a wall
@@ -73,6 +74,9 @@ def _discs(bulk: Bulk, headings: Floats) -> list[tuple[Floats, Floats]]:
 
 def first_tight_turn(terrain: Terrain, bulk: Bulk, points: Floats, tops: Floats) -> int | None:
     """The first of some plan points at which a way turns with no room for the body to do so."""
+    few, reach = slice(None, None, _GLANCES), max(bulk.nose, bulk.rump)
+    if (room(terrain, bulk, points[few], tops[few], reach, reach / 2) >= reach).all():
+        return None
     every = _strides(points)
     if len(every) < 3:
         return None

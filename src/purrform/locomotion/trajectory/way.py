@@ -259,7 +259,7 @@ def _survey(terrain: Terrain, bulk: Bulk, samples: Floats) -> int | None:
     between = (points[1:] + points[:-1]) / 2
     blocked = room(terrain, bulk, between, np.maximum(tops[1:], tops[:-1]), width) < width
     edge = int(blocked.argmax()) + 1 if blocked.any() else edge
-    return first_tight_turn(terrain, bulk, points[:edge], tops) or edge
+    return first_tight_turn(terrain, bulk, points[:edge], tops[:edge]) or edge
 
 
 def _first_edge(terrain: Terrain, bulk: Bulk, points: Floats, levels: Floats) -> int | None:
