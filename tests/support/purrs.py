@@ -23,6 +23,7 @@ FORMAT_3 = FORMAT_1.with_name("format-3.purr")
 FORMAT_4 = FORMAT_1.with_name("format-4.purr")
 FORMAT_5 = FORMAT_1.with_name("format-5.purr")
 FORMAT_6 = FORMAT_1.with_name("format-6.purr")
+FORMAT_7 = FORMAT_1.with_name("format-7.purr")
 
 
 def stick_cat(folder):

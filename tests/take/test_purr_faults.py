@@ -37,7 +37,7 @@ def refusal(path):
 @pytest.mark.parametrize(
     ("steps", "value", "words"),
     [
-        (("format",), 7, ["format 7", "up to 6"]),
+        (("format",), 8, ["format 8", "up to 7"]),
         (("rig", "preset"), "camel", ["rig:", "cat, cattle, deer"]),
         *[(("format",), value, ['no "format"']) for value in (..., "1", True, 0)],
         (("colour",), 1, ["no field 'colour'", "rig, stage, paths"]),
@@ -78,7 +78,7 @@ def test_a_bad_value(path, files, steps, value, words):
     [
         ("take.json", b'{"format": 1,\n}', "line 2, column 1"),
         ("take.json", b'{"format": 1, "format": 1}', "twice"),
-        ("take.json", b'{"format": 7, "all": "new"}', "format 7"),
+        ("take.json", b'{"format": 8, "all": "new"}', "format 8"),
         ("take.json", b'{\n"caf\xe9": 1}', "line 2: This is not UTF-8"),
         ("take.json", b"[" * 100_000, "too deep"),
         ("samples/0.npy", npy([(0, 0, 0, 0), (1, np.nan, 0, 0)]), "0.npy: Row 1 holds NaN"),

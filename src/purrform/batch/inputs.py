@@ -18,7 +18,7 @@ def _key(path: str, content: bytes) -> str:
 def _read(path: str, is_model: bool) -> bytes:
     file = Path(path)
     if is_model:  # as one GLB, which holds the buffers and textures that lay beside it
-        return b"".join(glb_pieces(read_model(file)))
+        return b"".join(glb_pieces(read_model(file, needs_mesh=False)))
     return read_bytes(file, "an input of the batch", _MAX_BYTES)
 
 

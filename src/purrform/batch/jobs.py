@@ -13,6 +13,8 @@ class AnimalSpec:
     height: float | None = None
     preset: str | None = None  # the name of a built-in species
     species: str | None = None  # or else a species file
+    clips_from: str | None = None  # "own" or "none"
+    donor: str | None = None  # or else the model whose clips it uses
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,8 +52,8 @@ class Job:
     @property
     def inputs(self) -> tuple[str, ...]:
         animal = self.animal or AnimalSpec()
-        named = (self.source, animal.model, animal.map, animal.species, self.settings.ground)
-        return tuple(each for each in named if isinstance(each, str))
+        files = (animal.model, animal.map, animal.species, animal.donor, self.settings.ground)
+        return tuple(dict.fromkeys(each for each in (self.source, *files) if isinstance(each, str)))
 
     def sealed(self, key: Callable[[str, bool], str]) -> "Job":
         """The job with `key(path, is_model)` for each path, so that it means the same anywhere."""
@@ -61,6 +63,8 @@ class Job:
             animal = replace(animal, model=key(animal.model, True), map=anatomy)
         if animal and animal.species:
             animal = replace(animal, species=key(animal.species, False))
+        if animal and animal.donor:
+            animal = replace(animal, donor=key(animal.donor, True))
         source = source if isinstance(source, Wander) else key(source, False)
         settings, ground = self.settings, self.settings.ground
         if ground:  # a heightmap is far smaller than its mesh, so it is sent as it is

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from purrform.batch.jobs import AnimalSpec, Job, Settings, Wander
+from purrform.body.loader import NO_CLIPS, OWN_CLIPS
 from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
 from purrform.export.outputs import FRAME_RATES, MOVING, SUFFIXES
 from purrform.files.text import read_text
@@ -173,6 +174,7 @@ _RIG_KEYS: dict[str, Check] = {
     "map": _text,
     "height": partial(_number, *HEIGHTS),
     "preset": _preset,
+    "clips_from": _text,
     "name": _text,
 }
 
@@ -250,6 +252,10 @@ def _animals(rig: Section, files: _Files) -> Iterator[tuple[str, AnimalSpec]]:
     animal = AnimalSpec(height=rig.get("height"), preset=preset)
     if preset and is_file_name(preset):
         animal = replace(animal, preset=None, species=files.one(preset, "the preset"))
+    if (clips := rig.get("clips_from")) in (OWN_CLIPS, NO_CLIPS):
+        animal = replace(animal, clips_from=clips)
+    elif clips:
+        animal = replace(animal, donor=files.one(clips, "clips_from"))
     if model.lower() == _CAT:
         if "map" in rig:
             raise PurrformError("A map needs the model that it describes. Give model.")

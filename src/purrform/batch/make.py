@@ -7,7 +7,7 @@ import numpy as np
 
 from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
-from purrform.body.loader import load_rig
+from purrform.body.loader import keeping_clips, load_rig
 from purrform.body.model import measure
 from purrform.export.animate import directed, ground_up, prepare_take
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
@@ -33,6 +33,8 @@ def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
     settings = job.settings
     rig = _rig(job.animal, inputs) if job.animal else None
     take = _take(job, rig, inputs)
+    if rig and job.animal and not job.animal.clips_from:
+        rig = keeping_clips(rig, take.rig)
     if chosen := inputs / settings.ground if settings.ground else settings.stage:
         source = None if isinstance(job.source, Wander) else inputs / job.source
         stage = _stage(chosen, settings.stage_scale, ground_up(chosen, source, settings.up))
@@ -98,6 +100,7 @@ def _rig(animal: AnimalSpec, inputs: Path) -> Rig:
         height=animal.height,
         anatomy=inputs / animal.map if animal.map else None,
         preset=inputs / animal.species if animal.species else animal.preset,
+        clips_from=inputs / animal.donor if animal.donor else animal.clips_from,
     )
 
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 from purrform.cli.console import progress_bar, rigging_bar, say, say_notes
 from purrform.cli.directions import parse_look, parse_mark
 from purrform.cli.options import (
+    ClipsFromOption,
     HeightOption,
     MapOption,
     PresetOption,
@@ -55,6 +56,7 @@ def animate(
     anatomy: MapOption = None,
     height: HeightOption = None,
     preset: PresetOption = None,
+    clips_from: ClipsFromOption = None,
     stage: Annotated[str | None, Option(metavar="NAME|FILE", help=_STAGE)] = None,
     stage_scale: Annotated[float | None, Option(metavar="S", help=_STAGE_SCALE)] = None,
     moving: Annotated[str | None, Option(metavar="start|end|both", help=_MOVING)] = None,
@@ -88,6 +90,7 @@ def animate(
             height=height,
             anatomy=anatomy,
             preset=preset,
+            clips_from=clips_from,
             stage=stage,
             stage_scale=stage_scale,
             moving=moving,

@@ -16,11 +16,16 @@ _PRESET = (
     f"How the animal moves: {', '.join(species_names())}, or your own species in a .toml file."
     "  [default: guessed]"
 )
+_CLIPS_FROM = (
+    "Use this model's animations as gaits and actions: the rig itself (or own), another animal, "
+    "or a file of the rig's bones alone.  [default: none, or a take's own]"
+)
 
 RigOption = Annotated[str | None, Option("--rig", metavar="MODEL", help=_RIG)]
 MapOption = Annotated[str | None, Option("--map", metavar="MAP.json", help=_MAP)]
 HeightOption = Annotated[float | None, Option("--height", metavar="M", help=_HEIGHT)]
 PresetOption = Annotated[str | None, Option("--preset", metavar="NAME|FILE", help=_PRESET)]
+ClipsFromOption = Annotated[str | None, Option("--clips-from", metavar="MODEL", help=_CLIPS_FROM)]
 
 
 def parse_size(text: str | None) -> tuple[int, int] | None:

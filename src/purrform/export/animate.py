@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from purrform.body.loader import load_rig, rig_from
+from purrform.body.loader import ClipsLike, keeping_clips, load_rig, rig_from, using_clips
 from purrform.errors import PurrformError, located, spelled
 from purrform.export.outputs import MOVING, SUFFIXES, check_output, unused
 from purrform.files.guard import guarded, note_inputs, refuse_input
@@ -47,6 +47,7 @@ def animate(
     height: float | None = None,
     anatomy: MapLike | None = None,
     preset: PresetLike | None = None,
+    clips_from: ClipsLike | None = None,
     stage: StageLike | None = None,
     stage_scale: float | None = None,
     moving: str | None = None,
@@ -60,8 +61,8 @@ def animate(
 
     `source` is a curve file, a sample such as "sample:tour", a Recording, a .purr or a Take.
     `scale` and `up` are as in `read_curve`, and only for a curve file. `speed` multiplies the
-    pace of every path. `style`, `rig`, `height`, `preset` and `stage` replace a take's own where
-    given, and `anatomy` is a map for `rig`, as in `load_rig`.
+    pace of every path. `style`, `rig`, `height`, `preset`, `clips_from` and `stage` replace a
+    take's own where given, and `anatomy` is a map for `rig`, as in `load_rig`.
     `stage` is "flat", "playroom", "house", a Stage, a Ground or a ground's file. `stage_scale` is
     the `scale` of `load_ground`, and a ground's file shares `up` with the curve.
     `gait` is forced throughout.
@@ -86,9 +87,19 @@ def animate(
     if rig is not None or anatomy is not None:
         model = None if rig is None else Path(rig)
         animal = load_rig(
-            model, height=height, anatomy=anatomy, preset=preset, progress=rig_progress
+            model,
+            height=height,
+            anatomy=anatomy,
+            preset=preset,
+            clips_from=clips_from,
+            progress=rig_progress,
         )
     take = _take(source, scale, None if is_ground_up else up)
+    if clips_from is not None:
+        animal = animal or using_clips(_refitted(take.rig, height, preset), clips_from)
+    elif animal is not None:
+        animal = keeping_clips(animal, take.rig)
+    note_inputs((animal or take.rig).inputs)
     if stage is None:
         stage = as_stage(take.stage, stage_scale)
     if stage.ground:
@@ -203,8 +214,15 @@ def _with_overrides(
     paths = (replace(p, speed=p.speed * speed, style=style or p.style) for p in take.paths)
     take = replace(take, paths=tuple(paths), stage=stage or take.stage)
     if animal is None and (height is not None or preset is not None):
-        own = take.rig.source
-        height = own.height if height is None else height
-        animal = rig_from(replace(own, height=height, preset=preset or own.preset))
-        animal = replace(animal, inputs=take.rig.inputs)
+        animal = _refitted(take.rig, height, preset)
     return (take, ()) if animal is None else recast(take, animal)
+
+
+def _refitted(rig: Rig, height: float | None, preset: Preset | None) -> Rig:
+    """The same animal, at another size or as another species where those are given."""
+    if height is None and preset is None:
+        return rig
+    own = rig.source
+    height = own.height if height is None else height
+    fitted = rig_from(replace(own, height=height, preset=preset or own.preset))
+    return replace(fitted, inputs=rig.inputs)

@@ -12,11 +12,12 @@ MODEL_SUFFIXES = (".glb", ".gltf", ".fbx", *_MESH_SUFFIXES)
 MODEL_KINDS = f"{', '.join(MODEL_SUFFIXES[:-1])} or {MODEL_SUFFIXES[-1]}"  # for messages
 
 
-def read_model(path: Path) -> Document:
+def read_model(path: Path, *, needs_mesh: bool = True) -> Document:
     """Read a model, with the files that it names, into one self-contained document.
 
     A converted document has the name of its format in `extras.purrform.source.format`. OBJ, STL
     and PLY state no unit or axes, so their coordinates are kept as they are.
+    Without `needs_mesh`, an FBX may hold only bones and their animations.
     """
     folder = Folder(path)
     raw, suffix = folder.read(path), path.suffix.lower()
@@ -26,7 +27,7 @@ def read_model(path: Path) -> Document:
     if suffix == ".fbx" or raw.startswith((b"Kaydara FBX", b"; FBX")):
         from purrform.formats.fbx.reader import read_fbx
 
-        return read_fbx(raw, folder)
+        return read_fbx(raw, folder, needs_mesh=needs_mesh)
     if suffix in _MESH_SUFFIXES:
         from purrform.formats.meshes.reader import read_mesh
 

@@ -46,7 +46,8 @@ def fit_rig(source: Source, anatomy: MapLike | None = None) -> Rig:
         if anatomy is not None:
             raise PurrformError("An anatomy map needs the model that it describes. Give --rig.")
         cat = _cat(height, source.preset)
-        return cat if source.clips_from is None else with_clips_from(cat, source.clips_from)
+        is_plain = source.clips_from is None and source.animations is None
+        return cat if is_plain else replace(cat, source=source)
     doubts: tuple[str, ...] = ()
     if anatomy is None and map_in(model) is None:
         from purrform.rig.detect.detector import find_map

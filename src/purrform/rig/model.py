@@ -92,9 +92,9 @@ class Source:
     height: float | None  # the hip height that was asked for, if one was
     preset: Preset | None = None  # the species that was asked for; None leaves it to a guess
     guess: Guess = field(default_factory=Guess)  # what it leaves out is guessed afresh
-    clips_from: "Rig | Literal['own'] | None" = (
-        None  # whose animations it uses as gaits and actions
-    )
+    # Whose animations it uses as gaits and actions.
+    clips_from: "Rig | Literal['own'] | None" = None
+    animations: Document | None = None  # a file of bones alone, whose clips replace the model's
 
 
 @checked

@@ -36,7 +36,7 @@ _COLLIDER = re.compile(r"U(?:CX|BX|CP|SP)_")  # as Unreal names collision shapes
 _WRONG_FORM = (ArithmeticError, LookupError, TypeError, ValueError, struct.error, zlib.error)
 
 
-def read_fbx(raw: bytes, folder: Folder) -> Document:
+def read_fbx(raw: bytes, folder: Folder, *, needs_mesh: bool = True) -> Document:
     document = Document(name=str(folder.model))
     try:
         with np.errstate(all="ignore"):
@@ -50,6 +50,11 @@ def read_fbx(raw: bytes, folder: Folder) -> Document:
         cause = error if isinstance(error, Damaged) else "it is damaged"
         advice = advice_for(raw) or "Export the model again, as FBX or as glTF."
         raise PurrformError(f"{document.name} cannot be read as FBX: {cause}. {advice}") from error
+    if needs_mesh and "meshes" not in document.json:
+        raise PurrformError(
+            f"{document.name} has no mesh in it. If it holds only an animation, name the model's "
+            "own file. Convert NURBS to polygons before you export them."
+        )
     cut_private_paths(document)
     return document
 
@@ -127,11 +132,6 @@ def _geometries(tree: Hierarchy, name: str) -> dict[int, Geometry]:
         if (geometry := Geometry(sources[index])).triangle_count:
             geometries[index] = geometry
             check_triangle_count(name, triangles := triangles + geometry.triangle_count)
-    if not geometries:
-        raise PurrformError(
-            f"{name} has no mesh in it. If it holds only an animation, name the model's own file. "
-            "Convert NURBS to polygons before you export them."
-        )
     return geometries
 
 

@@ -10,12 +10,12 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from purrform.body.loader import rig_from
+from purrform.body.loader import OWN_CLIPS, rig_from
 from purrform.errors import PurrformError, located, require_known
 from purrform.files.atomic import replacing
 from purrform.files.guard import note_input
 from purrform.formats.folder import MAX_BYTES
-from purrform.formats.gltf.document import MAX_DEPTH
+from purrform.formats.gltf.document import MAX_DEPTH, Document
 from purrform.formats.gltf.reader import parse_gltf
 from purrform.rig.loader import CAT_NAME
 from purrform.rig.model import Guess, Rig, Source
@@ -34,10 +34,13 @@ from purrform.wand.recording import Recording
 
 if TYPE_CHECKING:
     from purrform.take.document import Take
-    from purrform.take.purr.schema import TakeEntry
+    from purrform.take.purr.schema import ModelEntry, TakeEntry
 
 SUFFIX = ".purr"
-_OWN_NAME = re.compile(r"(take|autosave)\.json|(rig|ground)\.glb|species\.toml|samples/\d+\.npy")
+_OWN_NAME = re.compile(
+    r"(take|autosave)\.json|(rig|ground|donor|animations)\.glb|(species|donor)\.toml"
+    r"|samples/\d+\.npy"
+)
 # Levels of JSON in a take's model. Its map may add one, and early takes were saved with no limit.
 _MODEL_DEPTH = 2 * MAX_DEPTH
 
@@ -94,11 +97,13 @@ def _entry(archive: Archive) -> "TakeEntry":
 
 def _attached(entry: "TakeEntry", archive: Archive) -> list[str]:
     """The names of the zip's files that are no part of its take."""
+    donor = entry.rig.clips_from
     used = {
         INDEX,
         LABEL,
         entry.rig.file,
         entry.rig.species,
+        *((donor.file, donor.species, donor.animations) if donor else ()),
         entry.stage.ground and entry.stage.ground.file,
         *(each.file for each in entry.recordings),
     }
@@ -141,25 +146,38 @@ def _ground(take: "TakeEntry", archive: Archive) -> Ground | None:
 def _rig(take: "TakeEntry", archive: Archive) -> Rig:
     from purrform.take.purr.schema import FIRST_WITH_GUESS
 
-    entry = take.rig
     with located("rig"):
-        preset: catalogue.Preset | None = entry.preset
-        if entry.species is not None:
-            raw = archive.read(entry.species, catalogue.MAX_BYTES)
-            preset = catalogue.species_file(entry.preset or entry.species, raw)
-        elif entry.preset is not None:
-            require_known("preset", entry.preset, catalogue.species_names())
-        if entry.guess.preset is not None:
-            require_known("preset", entry.guess.preset, catalogue.species_names())
-        if entry.file is None:
-            require_known("built-in animal", entry.name, [CAT_NAME])
-            return rig_from(Source(entry.name, None, entry.height, preset))
-        model = parse_gltf(archive.read(entry.file, MAX_BYTES), entry.file, max_depth=_MODEL_DEPTH)
-        guess = Guess(entry.guess.preset, entry.guess.scale)
-        source = Source(entry.name, model, entry.height, preset, guess)
-        if take.format >= FIRST_WITH_GUESS:
-            return rig_from(source)
+        source = _source(take.rig, archive)
+        if take.format < FIRST_WITH_GUESS and source.model is not None:
+            from purrform.take.purr.early_guess import as_first_played
 
-        from purrform.take.purr.early_guess import as_first_played
+            return as_first_played(source)
+        if (entry := take.rig.clips_from) is None:
+            return rig_from(replace(source, clips_from=OWN_CLIPS if take.rig.own_clips else None))
+    with located("rig.clips_from"):
+        if take.rig.own_clips:
+            raise PurrformError("An animal uses one model's clips. Leave out own_clips.")
+        donor = rig_from(_source(entry, archive, entry.animations))
+    with located("rig"):
+        return rig_from(replace(source, clips_from=donor))
 
-        return as_first_played(source)
+
+def _source(entry: "ModelEntry", archive: Archive, animations: str | None = None) -> Source:
+    def read(name: str | None) -> Document | None:
+        if name is None:
+            return None
+        return parse_gltf(archive.read(name, MAX_BYTES), name, max_depth=_MODEL_DEPTH)
+
+    preset: catalogue.Preset | None = entry.preset
+    if entry.species is not None:
+        raw = archive.read(entry.species, catalogue.MAX_BYTES)
+        preset = catalogue.species_file(entry.preset or entry.species, raw)
+    elif entry.preset is not None:
+        require_known("preset", entry.preset, catalogue.species_names())
+    if entry.guess.preset is not None:
+        require_known("preset", entry.guess.preset, catalogue.species_names())
+    if entry.file is None and animations is None:
+        require_known("built-in animal", entry.name, [CAT_NAME])
+    guess = Guess() if entry.file is None else Guess(entry.guess.preset, entry.guess.scale)
+    model = read(entry.file)
+    return Source(entry.name, model, entry.height, preset, guess, animations=read(animations))

@@ -104,7 +104,8 @@ def _check_values(table: Floats) -> None:
 
 
 GROUND = "ground.glb"
-_MODEL, _SPECIES = "rig.glb", "species.toml"
+_RIG_FILES, _DONOR_FILES = ("rig.glb", "species.toml"), ("donor.glb", "donor.toml")
+_ANIMATIONS = "animations.glb"
 _PARTS = ("stage", "paths", "actions", "layers", "marks", "looks", "starts_moving", "ends_moving")
 _GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
 _FIRST_WITH_STAYS = 5  # a format
@@ -175,20 +176,35 @@ class _Packer:
         return value.item() if isinstance(value, np.generic) else value
 
     def _rig(self, rig: Rig) -> schema.Json:
+        entry, donor = self._model(rig, *_RIG_FILES), rig.source.clips_from
+        if not isinstance(donor, Rig):
+            return entry | {"own_clips": donor is not None}
+        other = self._model(donor, *_DONOR_FILES)
+        if animations := donor.source.animations:
+            other["animations"] = self._file(_ANIMATIONS, _glb_of(animations))
+        return entry | {"clips_from": other}
+
+    def _file(self, name: str, content: bytes) -> str:
+        """Set a file aside, unless it is there already under another name."""
+        name = next((other for other, kept in self.files.items() if kept == content), name)
+        self.files[name] = content
+        return name
+
+    def _model(self, rig: Rig, model_name: str, species_name: str) -> schema.Json:
         source = rig.source
-        entry = {"name": source.name, "height": source.height, "preset": source.preset}
+        entry: schema.Json = {"name": source.name, "height": source.height, "preset": source.preset}
         if isinstance(source.preset, SpeciesFile):
-            self.files[_SPECIES] = source.preset.text.encode()
-            entry |= {"preset": source.preset.name, "species": _SPECIES}
+            species = self._file(species_name, source.preset.text.encode())
+            entry |= {"preset": source.preset.name, "species": species}
         if source.model is None:
             return entry
-        self.files[_MODEL] = _encoded(source.model)
-        check_size(source.name, len(self.files[_MODEL]), MAX_BYTES)
+        file = self._file(model_name, _encoded(source.model))
+        check_size(source.name, len(self.files[file]), MAX_BYTES)
         guess = {
             "preset": species_of(rig).name if source.preset is None else None,
             "scale": rig.scale if source.height is None else None,
         }
-        return entry | {"file": _MODEL, "guess": guess}
+        return entry | {"file": file, "guess": guess}
 
     def _recording(self, recording: Recording) -> int:
         samples, notes = to_npy(recording), [without_folders(note) for note in recording.notes]

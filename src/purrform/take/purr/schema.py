@@ -16,12 +16,12 @@ from purrform.errors import PurrformError, located, require_known
 
 Json = dict[str, Any]
 
-FORMAT = 6
+FORMAT = 7
 FIRST_WITH_GUESS = 5
-# From each older format to the one after it. Formats 2 to 6 only add what is optional.
+# From each older format to the one after it. Formats 2 to 7 only add what is optional.
 # The step to format 5 needs the rig and the take's timing, so `early_guess.as_first_played` and
 # `packing.with_stays` finish it.
-MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys(range(1, 6), lambda data: data)
+MIGRATIONS: dict[int, Callable[[Json], Json]] = dict.fromkeys(range(1, 7), lambda data: data)
 
 
 def _whole(value: Any) -> Any:
@@ -54,13 +54,22 @@ class GuessEntry(Entry):
     scale: float | None = None
 
 
-class RigEntry(Entry):
+class ModelEntry(Entry):
     name: str = "cat"  # a built-in animal; with `file`, only what the model was called
     file: str | None = None
     height: float | None = None
     preset: str | None = None
     species: str | None = None  # the file of a user's species, which `preset` then only names
     guess: GuessEntry = GuessEntry()  # in place of a `preset` or a `height` that was not given
+
+
+class DonorEntry(ModelEntry):
+    animations: str | None = None  # a file of bones alone, whose clips replace the model's
+
+
+class RigEntry(ModelEntry):
+    own_clips: bool = False
+    clips_from: DonorEntry | None = None  # or else another model's
 
 
 class BlockEntry(Entry):
