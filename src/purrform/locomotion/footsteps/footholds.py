@@ -30,7 +30,7 @@ _PROBES = np.array(
         for end in (0, 1)
         for far, cost in ((0.05, 5), (0.16, 5), (0.3, 4), (0.45, 3), (0.6, 1.4))
     ]
-    + [(side, 0.07, 5) for side in (2, 3)]
+    + [(side, far, 4) for side in (2, 3) for far in (0.07, 0.2)]
 )
 _BUMP, _HIGHEST_RISER = 0.03, 0.8  # lower ground crowds no leg, and higher crowds it no more
 _ROUGH, _ROCKING = 0.008, 0.04  # gaps under a paw: that costs nothing, and that costs `UNSOUND`

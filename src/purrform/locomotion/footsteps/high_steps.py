@@ -19,7 +19,7 @@ from purrform.locomotion.trajectory.root import Route
 
 _PAIRING, _BRIEFER = 0.33, 0.09  # shares of a swing: a stance on a high step moves, and loses
 _UNEVEN, _HIGH_RISE = (0.08, 0.35), (0.3, 0.7)  # off the pair's level, and climbed, for those
-_FOLLOWS, _TOO_HIGH = 0.33, (0.45, 0.72)  # the share of a climb after which the other paw follows
+_FOLLOWS, _TOO_HIGH = 0.25, (0.45, 0.72)  # the share of a climb after which the other paw follows
 _LONGER = 0.45  # the share of that climb which the follower's swing may gain
 _ASTRIDE = 0.45  # a riser that is any higher is taken by both paws of a pair at once
 _RISER_COST, _ASTRIDE_COST, _OTHER_TREAD = 6.0, 30.0, 1.0  # on the scale of a foothold's cost
