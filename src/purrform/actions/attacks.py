@@ -1,5 +1,10 @@
-"""Biting, swiping, kicking, butting and pouncing. The units are those of `choreography`."""
+"""The actions of a fight: each species' own strike, and a pounce."""
 
 from purrform.actions.choreography import ActionKind
+from purrform.actions.pouncing import POUNCE
+from purrform.actions.strikes import STRIKES
 
-KINDS: dict[str, ActionKind] = {}
+KINDS = {
+    "attack": ActionKind("fight", "#e89a8c", lambda actions: STRIKES[actions.attacks]),
+    "pounce": ActionKind("fight", "#e8b27c", lambda _: POUNCE),
+}

@@ -7,7 +7,7 @@ angles are radians. Any other channel is a weight from 0 to 1.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from purrform.actions.lying import rise
 from purrform.actions.pose_timeline import Level, PoseTimeline
@@ -18,6 +18,13 @@ Phrase = Callable[[PoseTimeline], float]  # it keys some moves, and returns thei
 Group = Literal["rest", "feed", "express", "fight", "own"]
 
 _PROMPT = 0.5  # time units
+
+
+class Trip(NamedTuple):
+    """The time units of an action that leaps away and comes back. A game's clip stays away."""
+
+    whole: float  # in which it goes furthest
+    out: float  # after which it stands there
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,8 @@ class Choreography:
     hold: Phrase | None = None  # repeated between those two. It ends in the posture it began in.
     usual: float | None = None  # time units that show it well
     handover: float = 2.5  # time units in which it takes the body over from the stand
+    steps_aside: bool = True  # to find room. If not, it fits itself to the room that it has.
+    trip: Trip | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from purrform.actions.catalogue import choreography_of
 from purrform.actions.ground_gaps import skin_points
 from purrform.actions.pose_timeline import PoseTimeline, Posture, Site
 from purrform.actions.sequence import compose
@@ -37,6 +38,8 @@ def with_room(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> PoseTim
     """An empty timeline, or one like it whose site is a step away, where the actions fit better."""
     body, site = timeline.body, timeline.site
     reach = body.span + _REACH
+    if not any(choreography_of(timeline.poses, each.name).steps_aside for each in actions):
+        return timeline
     if not len(site.terrain.obstacles) and site.terrain.is_bare(site.origin[None], 2 * reach):
         return timeline
     across = np.arange(-reach, reach, 2 * _CELL)

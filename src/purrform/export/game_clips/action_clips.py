@@ -1,15 +1,19 @@
 """The clips of actions that play once, or that repeat a phrase while they are held."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
 
 from purrform.actions.catalogue import KINDS
 from purrform.actions.choreography import Choreography
-from purrform.actions.pose_timeline import PoseTimeline
+from purrform.actions.pose_timeline import PoseTimeline, Posture
 from purrform.body.model import measure
 from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
-from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of, locomotion_of
+from purrform.export.game_clips.goal_clip import GOAL, GoalClip, goal_clip_of, locomotion_of
 from purrform.export.game_clips.loops import joined, looped
 from purrform.export.game_clips.transitions import standing
+from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.species.schema import Species
 
@@ -21,7 +25,7 @@ def clip_actions(species: Species) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for action, kind in KINDS.items():
         name, way = kind.clip or action, kind.way(species.actions)
-        if way and way.usual:
+        if way and way.usual and (species.jump.rise or not way.trip):
             found[action] = (name, f"{name}-hold{LOOP}", f"{name}-get-up") if way.hold else (name,)
     return found
 
@@ -33,6 +37,8 @@ def action_clips(rig: Rig, action: str, idle: GoalClip) -> Iterator[ClipEntry]:
     assert way
     whole, timeline = _performed(rig, action, way)
     events = tuple(timeline.events)
+    if way.trip:
+        whole = _outward(whole.cut(whole.start, whole.start + way.trip.out), timeline)
     if not way.hold:
         neighbour = names[0] if names[0].endswith(LOOP) else IDLE
         yield ClipEntry(names[0], joined(whole, idle, idle), neighbour, neighbour, events)
@@ -45,8 +51,22 @@ def action_clips(rig: Rig, action: str, idle: GoalClip) -> Iterator[ClipEntry]:
     yield ClipEntry(names[2], joined(up, held, idle), names[1], IDLE, events)
 
 
+def _outward(goal_clip: GoalClip, timeline: PoseTimeline) -> GoalClip:
+    """The clip with its root under the hips, but for their sway. In a take, the root stays put."""
+    hips = int(Posture.columns().hips[0])
+    moves = [change for change in timeline.changes if change.moves(hips) and not change.returns]
+
+    def rows(times: Floats) -> Floats:
+        found, (rising, order) = goal_clip.rows(times), np.unique(times, return_inverse=True)
+        gone = timeline.postures(rising, moves).hips[order]
+        found[:, GOAL.root.position.plan] += timeline.site.on_stage(gone) - timeline.site.origin
+        return found
+
+    return replace(goal_clip, rows=rows)
+
+
 def _performed(rig: Rig, action: str, way: Choreography) -> tuple[GoalClip, PoseTimeline]:
-    length = (way.usual or 0.0) + _HOLDING * bool(way.hold)
+    length = way.trip.whole if way.trip else (way.usual or 0.0) + _HOLDING * bool(way.hold)
     take = standing(rig, 4.0).with_action(action, 0.0, max(length * measure(rig).time_scale, 0.5))
     locomotion = locomotion_of(take)
     (timed,) = locomotion.timeline.courses[0].speed_profile.actions
