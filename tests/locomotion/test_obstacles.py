@@ -118,6 +118,16 @@ def test_it_turns_back_in_a_passage_only_if_that_is_as_wide_as_it_is_long(width,
     assert track(plan)[-1] == pytest.approx([0.02, 0, 0], abs=0.03)
 
 
+@pytest.mark.parametrize(("width", "returns"), [(0.3, False), (0.6, True)])
+def test_after_a_halt_it_stays_if_there_is_no_room_to_turn(width, returns):
+    stage, boxes = passage(width)
+    points = np.array([(0, 0, 0), (0, 0, 2.5), (0, 0, 2.5), (0.02, 0, 0)])
+    curve = purrform.Recording(np.array([0.0, 4, 7, 11]), points)
+    plan = purrform.plan(purrform.Take(stage=stage).with_path(curve))
+    assert deepest(plan, boxes) < 0.002
+    assert (track(plan)[-1, 2] < 0.1, says(plan, "no way round")) == (returns, not returns)
+
+
 def test_it_keeps_out_of_a_long_dead_end_and_goes_round():
     stage, boxes = passage(0.3, ((-2, 0, 3), (2, 2, 3.1)))
     plan = journey(stage, AHEAD)

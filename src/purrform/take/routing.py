@@ -154,7 +154,10 @@ def _way(course: Course, section: Section, terrain: Terrain, before: Line | None
     if terrain.is_flat:
         return Way(times, points)
     curve, bulk = np.column_stack([points, np.interp(times, *course.heights)]), bulk_of(course.body)
-    return find_way(terrain, bulk, times, curve, level, backwards=section.backwards)
+    heading = float(before.headings[-1]) if before else None
+    return find_way(
+        terrain, bulk, times, curve, level, backwards=section.backwards, heading=heading
+    )
 
 
 def _cut_short(way: Way, time: float, met: float) -> Way | None:

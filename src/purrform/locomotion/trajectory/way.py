@@ -11,7 +11,7 @@ import numpy as np
 
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import arc_length, lengths, resample
+from purrform.geometry.curves import ahead, arc_length, lengths, resample
 from purrform.geometry.filters import runs
 from purrform.locomotion.trajectory.body_fit import can_turn, first_tight_turn
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
@@ -71,10 +71,12 @@ def find_way(
     searches: Sequence[float] = SEARCHES,
     *,
     backwards: bool = False,
+    heading: float | None = None,
 ) -> Way:
     """The way along a curve, whose rows are x, z and its own height, or NaN.
 
-    With a `level`, the animal is already there, at the curve's first point.
+    With a `level`, the animal is already there, at the curve's first point. With a `heading`, it
+    stands there facing that way, and stays if it has no room to turn to the curve.
     """
     if terrain.is_flat:
         return Way(times, curve[:, _PLAN])
@@ -89,6 +91,14 @@ def find_way(
         samples[0, _LEVEL] = level
     leading, trailing = (bulk.nose, reach_behind(bulk))[:: -1 if backwards else 1]
     samples, detours, stop = _round_obstacles(terrain, bulk, samples, leading, searches)
+    if heading is not None:
+        came = np.tile(samples[0], (_TURN, 1))
+        came[:, _PLAN] -= np.outer(
+            SAMPLE * np.arange(_TURN, 0, -1), ahead(np.array(heading + math.pi * backwards))
+        )
+        if not _can_follow(terrain, bulk, came, samples):
+            _hold(samples, 0)
+            detours, stop = [], 0.0
     _stop_short(terrain, bulk, samples, leading + _END_GAP)
     if level is None:
         _stop_short(terrain, bulk, samples[::-1], trailing + _END_GAP)
