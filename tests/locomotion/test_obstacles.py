@@ -97,6 +97,15 @@ def test_a_horse_goes_round_a_sofa_and_jumps_a_fence(tmp_path):
         assert ("jump" in names(plan), says(plan, "Went round")) == (jumps, not jumps)
 
 
+@pytest.mark.parametrize("slant", [0.7, 2.0])
+def test_a_thin_fence_that_is_met_at_a_slant_is_jumped(slant):
+    fence = (-9, 0, 2), (9, 0.45, 2.022)
+    take = purrform.Take(stage=stage_of(floor(x=(-9, 9)), box(*fence)))
+    plan = purrform.plan(take.with_path(line([(-2 * slant, 0), (1.5 * slant, 3.5)], 1.0)))
+    assert "jump" in names(plan)
+    assert deepest(plan, [fence]) < 0.005
+
+
 def passage(width, *corners):
     """Tall blocks that leave a passage from z = 1 to 3, and those boxes' corners."""
     half = width / 2

@@ -47,6 +47,13 @@ def with_fences(
     return levels
 
 
+def with_wider_tops(levels: Floats, spacing: float) -> Floats:
+    """Evenly spaced levels, in which no thin fence is so narrow that resampling would lose it."""
+    radius = _TOP / spacing
+    is_narrow = levels > spread(-spread(-levels, radius), radius) + _LOWEST
+    return np.maximum(levels, spread(np.where(is_narrow, levels, -np.inf), radius))
+
+
 def _top(terrain: Terrain, bulk: Bulk, points: Floats, low: float, radius: float) -> float:
     """The height of what some points touch, or minus infinity if there is no way over it."""
     high = low - _LOWEST + min(highest_edge(bulk.jump), _HIGHEST)

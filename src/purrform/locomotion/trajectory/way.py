@@ -11,7 +11,7 @@ import numpy as np
 
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import ahead, arc_length, lengths, resample
+from purrform.geometry.curves import ahead, arc_length, lengths, resample, unit
 from purrform.geometry.filters import runs
 from purrform.locomotion.trajectory.body_fit import can_turn, first_tight_turn
 from purrform.locomotion.trajectory.clearance import push_from_walls, reach_behind, room, tops_of
@@ -22,7 +22,7 @@ from purrform.locomotion.trajectory.detour import (
     straight_run,
     turning_room,
 )
-from purrform.locomotion.trajectory.fences import with_fences
+from purrform.locomotion.trajectory.fences import with_fences, with_wider_tops
 from purrform.locomotion.trajectory.jump_arc import LEDGE, highest_edge
 from purrform.locomotion.trajectory.storeys import SAMPLE, drawn_on, first_level, follow, meet
 from purrform.stage.terrain import Terrain
@@ -40,6 +40,7 @@ _FACE = 1.5 * SAMPLE  # the rise from one sample to the next that makes the face
 _SEAT = 1.6  # the shortest top that can be stood on
 _SPREAD = 0.5  # the longest top that is cleared in one jump, for each of a species' rise
 _POST, _ASIDE = 1.2, 0.4  # a top shorter than the first is passed by, if it ends within the second
+_LANE = 2.0  # before and after such a top, over which the way beside it must be clear
 _TAKE_OFF, _LANDING = 1.2, 0.8  # either side of an edge, where a jump up needs headroom
 _LIP = 0.8  # by which a top may overhang its base, as a cushion does, and still be jumped onto
 _AIM = 0.6  # of curve at an end, which shows the way that the animal faces there
@@ -106,6 +107,7 @@ def find_way(
     def when(distance: float) -> float:
         return float(np.interp(distance, arc, times))
 
+    samples[:, _LEVEL] = with_wider_tops(samples[:, _LEVEL], SAMPLE)
     # The curve's own samples are kept as well, since they hold its pauses.
     clock = np.union1d(times, np.interp(samples[:, _ALONG], arc, times))
     found = resample(np.interp(clock, times, arc), samples[:, _ALONG], samples)
@@ -303,10 +305,12 @@ def _can_mount(
         count = int(is_down.argmax())
         if count * SAMPLE > max(_SPREAD * bulk.jump.rise, SAMPLE):
             return False
-        way = ahead[count] - points[foot]
-        aside = np.array([way[1], -way[0]]) * (bulk.flank + _ASIDE) / max(lengths(way), 1e-9)
-        sides = meet(terrain, bulk, ahead[count // 2] + np.array([aside, -aside]), low)
-        if count * SAMPLE < _POST and sides.min() < low + hurdle(bulk):
+        way = unit(ahead[count] - points[foot])
+        aside = np.array([way[1], -way[0]]) * (bulk.flank + _ASIDE)
+        # A fence that is met at a slant crosses each of these lanes somewhere, and a post does not.
+        lane = ahead[count // 2] + np.outer(np.arange(-_LANE, _LANE, SAMPLE / 2), way)
+        sides = meet(terrain, bulk, np.vstack([lane + aside, lane - aside]), low).reshape(2, -1)
+        if count * SAMPLE < _POST and sides.max(axis=1).min() < low + hurdle(bulk):
             return False
     if high - low <= bulk.jump.step:
         return True
