@@ -32,12 +32,13 @@ def enliven(
     """`base` holds the goals of a plain stand, whose blinks and ear flicks carry on."""
     supple = fit.wrap**2  # 1 for a tail as long and lively as a cat's
     low, busy, asleep = postures.low, postures.busy, postures.asleep
+    alive = 1 - postures.dead
     alert, down = 1 - busy, np.minimum(np.abs(postures.wrap[:, -1]), 1.0)
 
     # A sleeper breathes in more quickly than out, and now and then more deeply.
     phase = 2 * np.pi * times / _SLEEPING_BREATH + 1.5 * _drift(times, 140.0)
     slow = (0.5 - 0.5 * np.cos(phase + 0.5 * np.sin(phase))) * (1 + 0.35 * _drift(times, 90.0))
-    awake = (1 - asleep) * idle.breath
+    awake = alive * (1 - asleep) * idle.breath
     goals.breath = (0.018 - 0.005 * low) * awake + 0.028 * asleep * slow
     goals.masses[FRONT].y += (0.006 + 0.008 * low) * awake + 0.008 * asleep * slow
     goals.bend -= 0.035 * asleep * slow
@@ -54,7 +55,7 @@ def enliven(
     # An animal that lies for long half closes its eyes now and then.
     dozy = 0.45 * low * ease(_drift(times, 170.0), 0.1, 0.6)
     goals.blink = 1 - (1 - goals.blink) * (1 - base.blink) * (1 - dozy)
-    restless = 1 - asleep * ease(_drift(times, 75.0), 0.3, 0.0)
+    restless = alive * (1 - asleep * ease(_drift(times, 75.0), 0.3, 0.0))
     goals.ears.values += restless[:, None, None] * base.ears.values
 
     # A tail on the ground lies still but for its tip, which taps, or slips from under the chin.
@@ -64,7 +65,8 @@ def enliven(
     goals.tail_lift += np.outer(tip * flick, _OUT**3)
     sway = (0.25 - 0.15 * asleep) * (1 + idle.tail[:, 0]) + 0.6 * asleep * tap
     goals.tail_wrap += np.outer(tip * sway, _OUT**2)
-    goals.tail_side = ((1 - down) * (1 - 0.6 * busy))[:, None] * base.tail_side - postures.wag
+    swaying = alive * (1 - down) * (1 - 0.6 * busy)
+    goals.tail_side = swaying[:, None] * base.tail_side - postures.wag
 
 
 def pant(body: BodyModel, goals: Goals, times: Floats, action: TimedAction, free: Floats) -> None:

@@ -5,13 +5,15 @@ yaws are from the standing heading. Left is also the side that the animal curls 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 
 from purrform.actions.body_fit import body_fit_of
+from purrform.actions.easing import Easing, swinging
 from purrform.body.model import BodyModel
 from purrform.body.spine import ARCHES
 from purrform.geometry.arrays import Floats
@@ -34,6 +36,7 @@ _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians, by leg
 _STEEPEST_SITE, _STEEPEST_BED, _MOST_TILT = 0.6, 0.5, 0.95  # two slopes, and a sine
 _TAIL_LAG = 0.35  # the share of a sweep by which the tail's tip follows its base
 _TURN_BEND = 0.8  # the share of the girdles' own turns that bends the spine
+_SHORTEST_SWING = 0.2  # seconds, which is six keys at 30 a second
 # The rest are hip heights.
 HOVER = 0.045  # how far a carried paw stays off the ground while it moves
 _BEDDING = 1.5 * STEP_UP  # ground any further from a site's plane is a wall or a drop
@@ -79,6 +82,7 @@ class Posture(Channels):
     jaw: Channel
     lids: Channel
     ears: Ear  # both alike
+    flap: Channel  # radians that the left ear goes out and back, and the right the other way
     tail: Annotated[Channel, TAIL_POINTS]  # radians above the ground's slope
     wrap: Annotated[Channel, TAIL_POINTS]  # radians round to the left
     wag: Annotated[Channel, TAIL_POINTS]  # radians that a raised tail is swung to the left
@@ -86,6 +90,7 @@ class Posture(Channels):
     low: Channel  # 1 while the trunk lies on the ground
     busy: Channel  # 1 while it neither looks about nor could rear
     asleep: Channel
+    dead: Channel  # 1 while nothing in it stirs
     withdrawn: Channel  # as in `Goals`
     legs: Annotated[LegPosture, 4]
 
@@ -154,15 +159,16 @@ class Change:
     end: float
     amount: Floats
     returns: bool = False  # an accent, which swells and dies away
+    easing: Easing | None = None  # in place of the usual, gentle one
 
     def moves(self, column: int) -> bool:
         return bool(self.columns.start <= column < self.columns.stop)
 
     def share(self, times: Floats) -> Floats:
-        if self.returns:
-            through = np.clip((times - self.start) / (self.end - self.start), 0, 1)
-            return np.asarray(np.sin(np.pi * through) ** 2)
-        return ease(times, self.start, self.end)
+        through = np.clip((times - self.start) / (self.end - self.start), 0, 1)
+        if self.easing:
+            return self.easing(through)
+        return np.asarray(np.sin(np.pi * through) ** 2) if self.returns else ease(through)
 
 
 @dataclass(frozen=True)
@@ -255,6 +261,23 @@ class PoseTimeline:
             for leg in legs
             for name, amount in by.items()
         ]
+
+    @contextmanager
+    def eased(self, easing: Easing) -> Iterator[None]:
+        """Give the moves, or else the accents, that are keyed within it another easing."""
+        first = len(self.changes)
+        yield
+        for change in self.changes[first:]:
+            change.easing = easing
+
+    def swing(self, start: float, end: float, period: float, lag: float = 0.0, **by: Value) -> None:
+        """Swing some channels to and fro, `lag` cycles behind others of the same period.
+
+        However the phrase is scaled, the period stays as it is, or longer if keys would miss it.
+        """
+        period = max(period, _SHORTEST_SWING / self.body.time_scale) / self.scale
+        with self.eased(swinging((end - start) / period, start / period - lag)):
+            self.accent(start, end, (-1,), **by)
 
     def sweep(self, start: float, end: float, **to: Sequence[float] | Floats) -> None:
         """Move the tail from its base outwards, so that the tip comes last."""

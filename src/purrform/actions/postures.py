@@ -63,8 +63,12 @@ def goals_for(body: BodyModel, site: Site, postures: Posture) -> Goals:
     goals.neck.pitch = neck.pitch + SLOPE_PITCH[0] * np.arctan(ahead(neck.yaw) @ site.slope)
     nod = body_fit_of(body).nod
     goals.head.pitch = nod * head.pitch + SLOPE_PITCH[1] * np.arctan(ahead(head.yaw) @ site.slope)
-    goals.head.roll, goals.jaw, goals.blink = nod * head.roll, postures.jaw, postures.lids
-    goals.ears.values[:] = postures.ears.values[:, None]
+    # A head that turns little on its trunk rolls with it instead.
+    goals.head.roll = nod * head.roll + (1 - nod) * postures.rolls[:, FRONT]
+    goals.jaw, goals.blink = postures.jaw, postures.lids
+    goals.ears.values[:] = (
+        postures.ears.values[:, None] + np.outer(postures.flap, (1, -1))[..., None]
+    )
     goals.withdrawn = postures.withdrawn.clip(0, 1)
     goals.mobility = (1 - low) * (1 - postures.busy)
 
