@@ -126,7 +126,7 @@ def _trumpet(s: PoseTimeline) -> float:
     _draw_breath(s, 1.8, 1.2)
     s.step(RF, 1.3, 2.9, s.home("spot", RF) + np.array([-0.03, 0.12]), high=1.4)
     s.move(1.4, 3.0, hind=0.9 * s.home("hind"), hips=(0, 0.04), neck=(0.05, -0.45))
-    s.move(1.7, 2.9, head=(0.1, -0.85, 0.08), jaw=0.45, ears=(0.8, -0.2))
+    s.move(1.7, 2.9, head=(0.1, -0.85, 0.08), jaw=0.45, ears=(-0.5, 0.0))
     s.event(2.4, "call")
     _raise_tail(s, 1.4, 3.8, 1.0)
     s.swing(2.6, 6.4, 2.4, head=(0.16, 0.06, -0.1), neck=(0.08, 0))

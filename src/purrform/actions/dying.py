@@ -15,6 +15,8 @@ from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, is_righ
 _STAGGER, _STRUCK, _LANDING, _FALL, _STILL, _WAKING = 2.6, 1.0, 1.7, 4.6, 4.0, 6.4
 _USUAL, _HANDOVER = 35.0, 0.5
 _ON_SIDE = 1.5, 1.52  # radians that the pelvis and the chest roll
+_HEAD_ROLL = (1.1, 2.0), (1.4, 0.7)  # flanks in half the head's width, and radians that it rolls
+_WRITHE = 3.0  # a sprawled trunk bends sideways so many times further than it rounds
 _THROWN = 0.2  # hip heights that the trunk lands further aside than rolling would take it
 _BOUNCE = 0.05  # hip heights, which gravity takes `_REBOUND` time units to give and take back
 _REBOUND = 0.7
@@ -52,13 +54,14 @@ def _cry_out(s: PoseTimeline) -> None:
 def _stagger(s: PoseTimeline) -> None:
     """It reels back to its left, catches itself once, and sways over to its right."""
     with s.eased(jolting):
-        s.accent(0.0, 2.2, hind=-0.1 * s.home("hind"))
+        s.accent(0.0, 2.2, hind=-s.give(HIND, 0.1))
     s.move(0.0, 1.3, hips=(0.1, -0.12), yaw=0.06 / s.body.span, rolls=(-0.1, -0.14), bend=0.0)
     s.step(LH, 0.15, 1.05, s.home("spot", LH) + np.array([0.1, -0.16]), high=0.7)
     s.step(LF, 0.8, 1.7, s.home("spot", LF) + np.array([0.14, -0.08]), high=0.7)
     s.step(RF, 1.65, 2.5, s.home("spot", RF) + np.array([0.03, -0.16]), high=0.5)
     s.move(1.3, 3.0, hips=(0.0, -0.04), yaw=-0.04 / s.body.span, rolls=(0.05, 0.14))
-    s.move(1.2, 2.9, front=0.84 * s.home("front"), hind=0.94 * s.home("hind"))
+    s.move(1.2, 2.9, front=s.home("front") - s.give(FRONT, 0.16))
+    s.move(1.5, 3.1, hind=s.home("hind") - s.give(HIND, 0.08))
     s.move(1.2, 2.8, neck=(-0.1, 0.5 * s.fit.sag), head=(-0.1, 0.25, 0.15), lids=0.5)
 
 
@@ -66,6 +69,7 @@ def _topple(s: PoseTimeline, level: Level) -> None:
     """The forelegs give way first. It comes down on its right shoulder, and then on its haunch."""
     body, flank, chest, hips = s.body, s.body.volume.flank, _LANDING, _LANDING + 0.25
     aside = flank + _THROWN * (level == "standing")
+    early = _STRUCK * (level != "standing")  # folded legs need longer to come out from under it
     with s.eased(falling):
         s.move(0.0, chest, rolls=(s.value("rolls")[HIND], _ON_SIDE[FRONT]))
         s.move(0.35, hips, rolls=_ON_SIDE)
@@ -78,20 +82,27 @@ def _topple(s: PoseTimeline, level: Level) -> None:
         s.accent(chest - 0.05, chest + _REBOUND, front=_BOUNCE)
         s.accent(hips - 0.05, hips + _REBOUND, hind=_BOUNCE)
     # It rocks on towards its back, which throws its legs up, and they drop one after another.
-    s.accent(chest - 0.2, hips + 1.3, rolls=(0.2, 0.16))
-    for leg, start, late in ((LF, 0.35, 0.2), (RF, 0.2, 0.0), (LH, 0.6, 0.6), (RH, 0.7, 0.3)):
+    s.accent(chest - 0.2, hips + 1.3, rolls=(0.2 * s.fit.nod, 0.16 * s.fit.nod))
+    for leg, start, late in ((LF, 0.25, 0.2), (RF, 0.1, 0.0), (LH, 0.6, 0.6), (RH, 0.7, 0.3)):
         limp, length = _limp_paw(s, leg), body.heights[girdle_of(leg)]
         raised = (0.1 if is_right(leg) else 0.4) * length
         thrown = limp * (1, 0.85, 0.5) + (raised, 0, 0)
-        _let_go(s, leg, start, start + 1.4, thrown)
+        _let_go(s, leg, start - early, start + 1.4, thrown)
         with s.eased(falling):
             s.move(chest + late + 0.2, chest + late + 1.3, (leg,), held=limp)
         s.accent(chest + late + 1.2, chest + late + 1.9, (leg,), held=(0.12 * raised, 0, 0))
         s.lay_paw(leg, chest + late, chest + late + 1.3)
     # The head is left behind by the fall, and whips down last.
-    s.move(0.1, chest - 0.2, neck=(0.15, 0.0), head=(0.25, -0.35, 0.5))
+    s.move(0.4, chest, neck=(0.3, -0.55), head=(0.35, -0.4, 0.55))
     with s.eased(falling):
-        s.move(chest - 0.6, chest + 0.55, neck=(-0.05, 0.5), head=(-0.3, 0.1, 1.4))
+        s.move(chest - 0.35, chest + 0.6, neck=(-0.05, 0.5), head=(-0.3, 0.1, _head_roll(s)))
+
+
+def _head_roll(s: PoseTimeline) -> float:
+    """A head with wide horns or ears rests on one of them before it is on its cheek."""
+    skin = s.body.volume.skins[HEAD]
+    across = np.abs(skin @ np.tile([1.0, 0, 0, 0], skin.shape[1] // 4)).max(initial=0.0)
+    return float(np.interp(across / s.body.volume.flank, *_HEAD_ROLL))
 
 
 def _limp_paw(s: PoseTimeline, leg: int) -> Floats:
@@ -119,33 +130,38 @@ def _sprawl(s: PoseTimeline) -> None:
     """A low, wide animal drops onto its belly, askew, with its legs thrown out."""
     body, chest, hips = s.body, _LANDING, _LANDING + 0.2
     hind, front = body.heights - body.proportions.belly
+    supple = min(_WRITHE * body.species.trunk.flexibility, 1.0)
     with s.eased(falling):
         s.move(0.6, chest, front=front)
         s.move(0.8, hips, hind=hind)
     with s.eased(bouncing):
         s.accent(chest - 0.05, chest + _REBOUND, front=_BOUNCE / 2)
         s.accent(hips - 0.05, hips + _REBOUND, hind=_BOUNCE / 2)
-    s.move(0.3, hips + 0.8, rolls=(0.2, 0.35), bend=-0.6 * s.fit.arch, arch=0.0, low=1.0)
+    s.move(0.3, hips + 0.8, rolls=(0.3, 0.55), bend=-0.9 * supple, arch=0.0, low=1.0)
+    s.accent(-0.9, chest - 0.2, bend=0.9 * supple, wag=0.8 * _OUT)
     s.accent(chest - 0.4, hips + 1.4, rolls=(0.15, 0.2))
-    for leg, start, back in ((RF, 0.3, 0.7), (LF, 0.5, -0.3), (RH, 0.7, 0.9), (LH, 0.8, 0.7)):
+    for leg, start, back in ((RF, 0.3, 0.7), (LF, 0.5, 0.5), (RH, 0.7, 0.9), (LH, 0.8, 0.7)):
         reach, depth = _SLACK * body.reach[leg], (hind, front)[girdle_of(leg)]
         out = body.sockets[leg] + side_of(leg) * reach * np.cos(back)
         _let_go(s, leg, start, start + 1.6, np.array([out, -1.3 * depth, -reach * np.sin(back)]))
         s.lay_paw(leg, start + 1.4, start + 2.4)
     s.move(0.1, chest - 0.2, neck=(0.1, -0.25), head=(0.15, -0.35, 0.0))
     with s.eased(falling):
-        s.move(chest - 0.4, chest + 0.55, neck=(-0.4, 0.4), head=(-0.65, 0.1, 0.7))
+        s.move(chest - 0.4, chest + 0.55, neck=(-0.4, 0.4), head=(-0.75, 0.1, 1.0))
 
 
 def _go_limp(s: PoseTimeline) -> None:
     """What follows any landing."""
     s.event(_LANDING, "land")
     with s.eased(bouncing):
-        s.accent(_LANDING + 0.5, _LANDING + 1.2, neck=(0, -0.14), head=(0, -0.1, -0.08))
-    s.move(_LANDING, _FALL - 0.6, jaw=0.22, lids=1.0, ears=(0.3, 0.45), dead=1.0)
-    s.accent(0.2, _LANDING + 1.2, tail=0.7 * s.fit.flag * _OUT, wag=0.5 * _OUT)
+        s.accent(_LANDING + 0.55, _LANDING + 1.25, neck=(0, -0.14), head=(0, -0.1, -0.08))
+    s.move(_LANDING, _FALL - 0.6, jaw=0.22, lids=1.0, ears=(0.7, 0.05), dead=1.0)
+    if s.value("wrap").any():  # a tail that lies round the body lashes out of the legs' way
+        s.sweep(-_STRUCK, _LANDING, wrap=s.home("wrap"))
+    else:
+        s.accent(0.2, _LANDING + 1.2, tail=0.7 * s.fit.flag * _OUT, wag=0.5 * _OUT)
     s.lay_tail(_LANDING - 0.7, _FALL - 1.0, _LIMP_TAIL)
-    s.sweep(0.0, _FALL - 0.4, wrap=0.5 * s.value("wrap") - 0.5 * _OUT**2)
+    s.sweep(_LANDING - 0.4, _FALL - 0.4, wrap=-0.5 * _OUT**2)
     s.rest(_FALL, HAUNCH, RIBS, HEAD)
 
 

@@ -36,6 +36,7 @@ _TOE_OUT = (0.14, 0.03, -0.14, -0.03)  # radians, by leg
 _STEEPEST_SITE, _STEEPEST_BED, _MOST_TILT = 0.6, 0.5, 0.95  # two slopes, and a sine
 _TAIL_LAG = 0.35  # the share of a sweep by which the tail's tip follows its base
 _TURN_BEND = 0.8  # the share of the girdles' own turns that bends the spine
+_HOOFED_GIVE = 0.25  # the share of a cat's crouch that legs which lock under load allow
 _SHORTEST_SWING = 0.2  # seconds, which is six keys at 30 a second
 # The rest are hip heights.
 HOVER = 0.045  # how far a carried paw stays off the ground while it moves
@@ -230,6 +231,12 @@ class PoseTimeline:
     def neck(self, pose: Pose) -> tuple[float, float]:
         """A pose's neck angles, corrected for the slope at which this neck was modelled."""
         return pose.neck[0], self.fit.neck + pose.neck[1]
+
+    def give(self, girdle: int, share: float) -> Floats:
+        """How far a girdle sinks on planted legs, where a cat's sinks by a share of its height."""
+        legs, name = self.body.species.legs, ("hind", "front")[girdle]
+        is_stiff = (legs.hind, legs.front)[girdle].kind == "hoofed"
+        return share * (_HOOFED_GIVE if is_stiff else 1.0) * self.home(name)
 
     def move(self, start: float, end: float, legs: Sequence[int] = (-1,), **to: Value) -> None:
         for leg in legs:

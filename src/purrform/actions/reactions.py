@@ -9,7 +9,7 @@ from purrform.actions.dying import DEATH
 from purrform.actions.easing import jolting
 from purrform.actions.pose_timeline import Level, PoseTimeline
 from purrform.solver.channels import TAIL_POINTS
-from purrform.solver.legs import LF, LH, RF, RH
+from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH
 
 _LENGTH, _HANDOVER, _STRUCK = 3.5, 0.3, 0.1  # time units
 _SLOWEST = 2.2  # a small animal fills the shortest action, or its flinch would pass unseen
@@ -52,8 +52,8 @@ def _stagger(s: PoseTimeline, side: int) -> None:
     with s.eased(jolting):
         s.accent(0.0, 2.7, yaw=-yaw * side)
         s.accent(0.0, 3.3, hips=(-hips * side, -0.06))
-        s.accent(0.1, 2.9, front=-0.11 * s.home("front"))
-        s.accent(0.25, 3.4, hind=-0.09 * s.home("hind"))
+        s.accent(0.1, 2.9, front=-s.give(FRONT, 0.11))
+        s.accent(0.25, 3.4, hind=-s.give(HIND, 0.09))
     fore, hind = (RF, RH) if side > 0 else (LF, LH)
     s.step(fore, 0.1, 0.95, s.home("spot", fore) - (chest * side, 0.03), high=0.8)
     s.step(hind, 0.55, 1.4, s.home("spot", hind) - (1.2 * hips * side, 0.05), high=0.6)

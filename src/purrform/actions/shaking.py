@@ -5,7 +5,7 @@ import numpy as np
 from purrform.actions.choreography import ActionKind, one_shot
 from purrform.actions.pose_timeline import PoseTimeline
 from purrform.solver.channels import TAIL_POINTS
-from purrform.solver.legs import LF, RH
+from purrform.solver.legs import FRONT, HIND, LF, RH
 
 _LENGTH = 10.0  # time units
 # By the trunk's flexibility: time units in a swing, and the share of a dog's swing.
@@ -20,8 +20,8 @@ def _shake(s: PoseTimeline) -> float:
     period, size = (float(np.interp(flexibility, _FLEXIBILITY, by)) for by in (_PERIODS, _VIGOUR))
     roll = size * min(1.0, _WIDE / s.body.volume.flank)
     s.move(0.0, 1.3, neck=(0, 0.5 * s.fit.sag), head=(0, 0.1, 0), busy=1.0, lids=0.9, bend=0.0)
-    s.move(0.2, 1.8, front=(1 - 0.09 * size) * s.home("front"))
-    s.move(1.2, 3.4, hind=(1 - 0.07 * size) * s.home("hind"))
+    s.move(0.2, 1.8, front=s.home("front") - s.give(FRONT, 0.09 * size))
+    s.move(1.2, 3.4, hind=s.home("hind") - s.give(HIND, 0.07 * size))
     s.step(LF, 0.2, 1.2, s.home("spot", LF) + np.array([0.08, 0.04]), high=0.5)
     s.step(RH, 1.2, 2.2, s.home("spot", RH) - (0.08, 0.03), high=0.5)
 
