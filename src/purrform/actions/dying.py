@@ -13,11 +13,13 @@ from purrform.solver.legs import FRONT, HIND, LF, LH, RF, RH, girdle_of, is_righ
 
 # These are time units. The chest lands `_LANDING` into the fall.
 _STAGGER, _STRUCK, _LANDING, _FALL, _STILL, _WAKING = 2.6, 1.0, 1.7, 4.6, 4.0, 6.4
+_HURRIED = 0.9  # the share of its natural length under which it does not stagger
 _USUAL, _HANDOVER = 35.0, 0.5
 _ON_SIDE = 1.5, 1.52  # radians that the pelvis and the chest roll
 _HEAD_ROLL = (1.1, 2.0), (1.4, 0.7)  # flanks in half the head's width, and radians that it rolls
 _WRITHE = 3.0  # a sprawled trunk bends sideways so many times further than it rounds
 _THROWN = 0.2  # hip heights that the trunk lands further aside than rolling would take it
+_TRAIL, _SHORT_NECK = 0.32, 0.32  # hip heights: the head stays so far behind, on a neck so long
 _BOUNCE = 0.05  # hip heights, which gravity takes `_REBOUND` time units to give and take back
 _REBOUND = 0.7
 _DROPPING = 1.3  # time units in which gravity brings a girdle down from its legs
@@ -30,17 +32,22 @@ _LIMP_TAIL = (-0.6, -0.55, -0.4, -0.3, -0.2, -0.1)  # radians above the ground
 
 
 def _die(s: PoseTimeline, level: Level, time: float) -> float:
-    _cry_out(s)
     before = _STAGGER if level == "standing" else _STRUCK
-    if level == "standing":
+    length = before + _FALL
+    if s.scale < _HURRIED:  # it drops at once, so as to fall no faster than it must
+        before = _STRUCK
+        s.scale = min(1.0, s.scale * length / (before + _FALL))
+    _cry_out(s)
+    if before == _STAGGER:
         _stagger(s)
     s.wait(before)
     if s.poses.lies_down == "drop":
         _sprawl(s)
     else:
-        _topple(s, level)
+        (_throw_legs if level == "standing" else _unfold_legs)(s)
+        _topple(s, _THROWN * (level == "standing"))
     _go_limp(s)
-    return before + _FALL
+    return length
 
 
 def _cry_out(s: PoseTimeline) -> None:
@@ -65,37 +72,50 @@ def _stagger(s: PoseTimeline) -> None:
     s.move(1.2, 2.8, neck=(-0.1, 0.5 * s.fit.sag), head=(-0.1, 0.25, 0.15), lids=0.5)
 
 
-def _topple(s: PoseTimeline, level: Level) -> None:
+def _topple(s: PoseTimeline, thrown: float) -> None:
     """The forelegs give way first. It comes down on its right shoulder, and then on its haunch."""
     body, flank, chest, hips = s.body, s.body.volume.flank, _LANDING, _LANDING + 0.25
-    aside = flank + _THROWN * (level == "standing")
-    early = _STRUCK * (level != "standing")  # folded legs need longer to come out from under it
     with s.eased(falling):
         s.move(0.0, chest, rolls=(s.value("rolls")[HIND], _ON_SIDE[FRONT]))
         s.move(0.35, hips, rolls=_ON_SIDE)
         s.move(chest - _DROPPING, chest, front=flank)
         s.move(hips - _DROPPING, hips, hind=flank)
-    s.move(0.0, hips + 0.5, hips=(-aside, s.value("hips")[1]), yaw=0.0, bend=0.0, turns=0.0)
+    s.move(
+        0.0, hips + 0.5, hips=(-flank - thrown, s.value("hips")[1]), yaw=0.0, bend=0.0, turns=0.0
+    )
     s.accent(0.0, hips + 0.4, yaw=-0.16 / body.span)
     s.move(0.3, hips + 0.6, arch=-0.3, low=1.0)
     with s.eased(bouncing):
         s.accent(chest - 0.05, chest + _REBOUND, front=_BOUNCE)
         s.accent(hips - 0.05, hips + _REBOUND, hind=_BOUNCE)
-    # It rocks on towards its back, which throws its legs up, and they drop one after another.
     s.accent(chest - 0.2, hips + 1.3, rolls=(0.2 * s.fit.nod, 0.16 * s.fit.nod))
-    for leg, start, late in ((LF, 0.25, 0.2), (RF, 0.1, 0.0), (LH, 0.6, 0.6), (RH, 0.7, 0.3)):
-        limp, length = _limp_paw(s, leg), body.heights[girdle_of(leg)]
-        raised = (0.1 if is_right(leg) else 0.4) * length
-        thrown = limp * (1, 0.85, 0.5) + (raised, 0, 0)
-        _let_go(s, leg, start - early, start + 1.4, thrown)
-        with s.eased(falling):
-            s.move(chest + late + 0.2, chest + late + 1.3, (leg,), held=limp)
-        s.accent(chest + late + 1.2, chest + late + 1.9, (leg,), held=(0.12 * raised, 0, 0))
-        s.lay_paw(leg, chest + late, chest + late + 1.3)
     # The head is left behind by the fall, and whips down last.
-    s.move(0.4, chest, neck=(0.3, -0.55), head=(0.35, -0.4, 0.55))
+    s.move(0.4, chest, neck=(0.3, -_TRAIL / max(body.neck, _SHORT_NECK)), head=(0.35, -0.4, 0.55))
     with s.eased(falling):
-        s.move(chest - 0.35, chest + 0.6, neck=(-0.05, 0.5), head=(-0.3, 0.1, _head_roll(s)))
+        s.move(chest - 0.2, chest + 0.65, neck=(-0.05, 0.5), head=(-0.3, 0.1, _head_roll(s)))
+
+
+def _throw_legs(s: PoseTimeline) -> None:
+    """They fly up as the trunk rocks on towards its back, and drop one after another."""
+    for leg, start, late in ((LF, 0.25, 0.2), (RF, 0.1, 0.0), (LH, 0.6, 0.6), (RH, 0.7, 0.3)):
+        limp, down = _limp_paw(s, leg), _LANDING + late + 1.3
+        raised = (0.1 if is_right(leg) else 0.4) * s.body.heights[girdle_of(leg)]
+        _let_go(s, leg, start, start + 1.4, limp * (1, 0.85, 0.5) + (raised, 0, 0))
+        with s.eased(falling):
+            s.move(down - 1.1, down, (leg,), held=limp)
+        s.accent(down - 0.1, down + 0.6, (leg,), held=(0.12 * raised, 0, 0))
+        s.lay_paw(leg, down - 1.3, down)
+
+
+def _unfold_legs(s: PoseTimeline) -> None:
+    """Those that it sat or lay on slide out once its weight is off them."""
+    for leg in range(4):
+        end = _FALL - 0.9 + 0.2 * leg
+        if not s.value("hold", leg):
+            s.pick_up(leg, -0.8, 0.6, left=abs(s.body.sockets[leg]) * is_right(leg))
+        s.move(0.4, end, (leg,), held=_limp_paw(s, leg), hold=1.0, heel=0.0, swivel=0.0)
+        s.move(0.4, end, (leg,), flat=0.0, curl=0.45 * (leg in FRONTS), toes=0.4)
+        s.lay_paw(leg, end - 1.2, end)
 
 
 def _head_roll(s: PoseTimeline) -> float:
@@ -120,7 +140,7 @@ def _limp_paw(s: PoseTimeline, leg: int) -> Floats:
 def _let_go(s: PoseTimeline, leg: int, start: float, end: float, to: Floats) -> None:
     """A leg stops bearing weight, and goes with the trunk."""
     s.lift(leg, start)
-    s.move(*((start, end) if s.value("hold", leg) else (start - 0.1, start)), (leg,), held=to)
+    s.move(start - 0.1, start, (leg,), held=to)
     s.move(start, start + 0.6, (leg,), up=HOVER)
     s.move(start, end, (leg,), hold=1.0, air=1.0, flat=0.0, heel=0.0, swivel=0.0)
     s.move(start, end, (leg,), curl=0.45 * (leg in FRONTS), toes=0.4)
@@ -154,7 +174,7 @@ def _go_limp(s: PoseTimeline) -> None:
     """What follows any landing."""
     s.event(_LANDING, "land")
     with s.eased(bouncing):
-        s.accent(_LANDING + 0.55, _LANDING + 1.25, neck=(0, -0.14), head=(0, -0.1, -0.08))
+        s.accent(_LANDING + 0.6, _LANDING + 1.3, neck=(0, -0.14), head=(0, -0.1, -0.08))
     s.move(_LANDING, _FALL - 0.6, jaw=0.22, lids=1.0, ears=(0.7, 0.05), dead=1.0)
     if s.value("wrap").any():  # a tail that lies round the body lashes out of the legs' way
         s.sweep(-_STRUCK, _LANDING, wrap=s.home("wrap"))

@@ -43,12 +43,14 @@ def lie_down(s: PoseTimeline, level: Level) -> float:
 
 
 def rise(s: PoseTimeline) -> float:
-    wrist, knee, order = _wrist(s), _hind_knee(s), s.poses.rises
+    wrist, knee, order, origin = _wrist(s), _hind_knee(s), s.poses.rises, s.origin
     if order == "hind" and s.body.limbs.struts[FRONT]:  # it has no wrists to lean on
         order = "together"
     if order == "front" and not (wrist or knee or s.poses.lies_down == "drop"):
-        return sitting.stand_up(s, "lying")
-    origin, (front, hind) = s.origin, _FIRST[order]
+        done = sitting.stand_up(s, "lying")
+        s.origin = origin  # so that a phrase which carries on from this one counts from its start
+        return done
+    front, hind = _FIRST[order]
     early = max(_OFF_HAUNCH - hind, 0.0) if wrist else 0.0
     front, hind = front + early, hind + early
     s.move(0.0, 2.0, busy=1.0, lids=0.0, ears=0.0)

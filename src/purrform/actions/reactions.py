@@ -33,8 +33,8 @@ def _flinch(s: PoseTimeline, side: int) -> None:
     s.event(_STRUCK, "hit")
     supple = s.fit.arch
     with s.eased(jolting):
-        s.accent(0.0, 2.0, rolls=(0.1 * side, 0.24 * side), arch=0.6, turns=(0, -0.15 * side))
-        s.accent(0.0, 1.7, bend=0.3 * side * supple, lids=1.0, jaw=0.4)
+        s.accent(0.0, 2.2, rolls=(0.1 * side, 0.24 * side), arch=0.6, turns=(0, -0.15 * side))
+        s.accent(0.0, 2.0, bend=0.3 * side * supple, lids=1.0, jaw=0.4)
         s.accent(0.05, 2.0, neck=(-0.5 * side, -0.22))
         s.accent(0.12, 2.1, head=(-0.75 * side, -0.4, 0.4 * side))
         s.accent(0.0, 3.3, ears=(0.5, 1.0), busy=1.0)
