@@ -131,6 +131,14 @@ def test_a_cat_stops_or_turns_anywhere_along_a_tread(first, last, stop):
     assert stood[0] == pytest.approx(stop, abs=0.12)
 
 
+@pytest.mark.parametrize("stop", [2.1, 2.2, 2.35])
+def test_a_cat_does_not_back_down_a_step_to_turn(stop):
+    plan = planned(there_and(1.1, 1.1, stop), flight(5, 0.17, 0.3))
+    places, headings = plan.track(np.arange(0, plan.duration, 0.02))[:2]
+    z = places[np.cos(headings) > 0.5, 2]
+    assert (np.maximum.accumulate(z) - z).max() < 0.15
+
+
 @pytest.mark.parametrize("route", [[(0, 1.1), (0, 2.8)], [(0, 2.8), (0, 1.1)]])
 def test_stairs_are_backed_up_and_down(route):
     stage = flight(4, 0.17, 0.3)

@@ -14,7 +14,7 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import ahead, lengths, lookup
 from purrform.geometry.filters import ease, runs, saturate, spread
 from purrform.locomotion.chunks import NODE
-from purrform.locomotion.trajectory.clearance import BANK, room, tops_of
+from purrform.locomotion.trajectory.clearance import room, tops_of
 from purrform.stage.terrain import Terrain
 
 _DISC_GAP = 0.25
@@ -167,15 +167,21 @@ def fit_between_walls(
 def _tops_on_stairs(terrain: Terrain, bulk: Bulk, nodes: Floats, levels: Floats) -> Floats:
     """As `tops_of`, but where a line turns back on stairs, the steps beyond it are no wall."""
     tops, rises = tops_of(bulk, levels, NODE), np.abs(np.diff(levels, prepend=levels[0]))
-    own = np.flatnonzero(
-        spread(1.0 * (rises > _RISER) * (rises <= bulk.jump.step), bulk.nose / NODE)
-    )
-    if len(own):
-        ends = np.array([[[bulk.nose]], [[-bulk.rump]]]) * ahead(nodes[own, 2])
-        beyond = terrain.height(nodes[own, :2] + ends, tops[own] + bulk.jump.step)
-        highest = tops[own] + spread(rises, bulk.nose / NODE)[own] + bulk.nose * BANK
-        tops[own] = np.maximum(tops[own], np.where(beyond <= highest, beyond, -np.inf).max(axis=0))
-    return tops
+    # A turn on the spot adds nodes, but takes the animal no further from the stairs.
+    travelled = np.append(0.0, lengths(np.diff(nodes[:, :2], axis=0)).cumsum())
+    risers = travelled[(rises > _RISER) & (rises <= bulk.jump.step)]
+    near = risers.searchsorted([travelled - _NEARBY, travelled + _NEARBY])
+    if not len(own := np.flatnonzero(near[0] < near[1])):
+        return tops
+    steps = np.full(len(tops), -np.inf)
+    for end in (bulk.nose + _DISC_GAP, -bulk.rump):
+        along = np.linspace(0, end, math.ceil(abs(end) / _DISC_GAP) + 1)[:, None, None]
+        probes = nodes[own, :2] + along * ahead(nodes[own, 2])
+        ground = terrain.height(probes, tops[own] + bulk.jump.step)
+        is_walked = np.diff(ground, axis=0, prepend=ground[:1]) <= bulk.jump.step
+        ground[~np.logical_and.accumulate(is_walked)] = -np.inf
+        steps[own] = np.maximum(steps[own], ground.max(axis=0))
+    return np.maximum(tops, spread(steps, bulk.nose / NODE))  # its ends lead and lag in a turn
 
 
 def _overlaps(
