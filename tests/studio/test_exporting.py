@@ -67,10 +67,22 @@ def test_exports_are_of_the_take_as_it_was_and_leave_nothing(scratch, studio, cl
 
 
 def test_game_clips_need_no_path_and_come_with_their_sheet(studio, client):
-    assert post(studio, "exports", ticket="a", format="clips", fps=30) is None
+    wanted = ["walk-loop", "attack"]
+    assert post(studio, "exports", ticket="a", format="clips", fps=30, only=wanted) is None
     assert ending(client, "a")["file"] == "cat clips.zip"
     with zipfile.ZipFile(
         io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
     ) as archive:
         assert archive.read("cat clips.glb").startswith(b"glTF")
-        assert b'"walk-loop"' in archive.read("cat clips.json")
+        assert list(json.loads(archive.read("cat clips.json"))["clips"]) == wanted
+
+
+def test_a_glb_can_come_with_its_footfalls(studio, client):
+    walk(client)
+    assert post(studio, "exports", ticket="a", format="glb", fps=24, footfalls=True) is None
+    assert ending(client, "a")["file"] == "Untitled glb.zip"
+    with zipfile.ZipFile(
+        io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
+    ) as archive:
+        assert archive.read("Untitled glb.glb").startswith(b"glTF")
+        assert json.loads(archive.read("Untitled glb.footfalls.json"))["footfalls"]["LH"]

@@ -8,12 +8,10 @@ import numpy as np
 from purrform.batch.jobs import AnimalSpec, Job, Wander
 from purrform.batch.wander import wander
 from purrform.body.loader import keeping_clips, load_rig
-from purrform.body.model import measure
 from purrform.export.animate import directed, ground_up, prepare_take
+from purrform.export.contacts import planted
 from purrform.export.keys import DEFAULT_FPS, frame_count, refuse_too_many
 from purrform.export.writer import write
-from purrform.geometry import quaternions
-from purrform.geometry.arrays import Floats
 from purrform.locomotion.style import STYLES
 from purrform.playback.plan import Plan, plan
 from purrform.rig.model import Rig
@@ -25,7 +23,6 @@ from purrform.take.purr import file as purr
 from purrform.wand.curve_file import as_recording, read_curve
 
 _BLOCK = 2000  # frames posed at once
-_TOUCHING = 0.03  # hip heights between a sole and the ground
 
 
 def make(job: Job, inputs: Path, output: Path) -> tuple[str, ...]:
@@ -69,13 +66,13 @@ def write_npz(plan: Plan, path: Path, fps: float | None, seconds: float) -> None
     refuse_too_many(frames, joints)
     times = np.arange(frames) / fps
     positions, rotations = np.empty((frames, joints, 3), "f4"), np.empty((frames, joints, 4), "f4")
-    contacts = _in_stance(plan, times.clip(0, plan.duration))
+    contacts = np.empty((frames, 4), bool)
     for first in range(0, frames, _BLOCK):
         block = slice(first, first + _BLOCK)
         motion = plan.pose(times[block])
         places, turns = motion.world()
         positions[block], rotations[block] = places, motion.rotations
-        contacts[block] &= _on_ground(plan, places, turns)  # acting may lift a planted paw
+        contacts[block] = planted(plan, times[block], places, turns)
     spans = np.searchsorted([span.start for span in plan.gaits], times, "right") - 1
     np.savez_compressed(
         path,
@@ -117,24 +114,3 @@ def _take(job: Job, rig: Rig | None, inputs: Path) -> Take:
         return purr.load(file)
     curve = as_recording(file, read_curve, job.settings.scale, job.settings.up)
     return Take(rig or load_rig()).with_path(curve)
-
-
-def _in_stance(plan: Plan, times: Floats) -> np.ndarray:
-    """(frames, legs): whether more stances have begun than have ended."""
-    return np.column_stack(
-        [
-            np.searchsorted(each[:, 0], times, "right") > np.searchsorted(each[:, 1], times)
-            for each in plan.stances
-        ]
-    )
-
-
-def _on_ground(plan: Plan, places: Floats, turns: Floats) -> np.ndarray:
-    gaps, unit = [], plan.rig.hip_height
-    terrain = plan.stage.terrain.in_units_of(unit)
-    for leg, joint in zip(plan.rig.anatomy.legs, measure(plan.rig).solver_rig.hooves, strict=True):
-        arms = leg.sole - plan.rig.skeleton.rest[joint]
-        axes = quaternions.to_matrix(turns[:, joint]).swapaxes(1, 2)
-        sole = (places[:, joint, None] + arms @ axes) / unit
-        gaps.append((sole[..., 1] - terrain.height(sole[..., ::2], sole[..., 1])).min(axis=1))
-    return np.column_stack(gaps) < _TOUCHING

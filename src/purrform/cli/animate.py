@@ -22,7 +22,7 @@ from purrform.wand.samples import sample_names
 
 _SAMPLES = ", ".join(sample_names())
 _INPUT = f"A curve file (CSV, Vicon, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
-_OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png or .purr."
+_OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png, .json or .purr."
 _FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
 _UP = (
     "The up axis of the curve, and of an OBJ, STL or PLY ground."
@@ -36,6 +36,7 @@ _MARK = "Be at the place nearest to X,Z at a time, such as 0,2.5@4. It may be re
 _LOOK = (
     "Look at bird, post, block0 or X,Y,Z over some seconds, such as bird@2-5. It may be repeated."
 )
+_FOOTFALLS = "Also write when and where each paw lands, in NAME.footfalls.json beside OUT."
 _STAGE_SCALE = "Multiply the size of a ground file by this.  [default: 1, or a take's own]"
 _STAGE = (
     "The ground: flat, playroom, house, a mesh in any format that --rig takes, or a heightmap PNG."
@@ -65,6 +66,7 @@ def animate(
     size: Annotated[
         str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
     ] = None,
+    footfalls: Annotated[bool, Option("--footfalls", help=_FOOTFALLS)] = False,
 ) -> None:
     """Send the cat along a curve, or play a take, and write the result."""
     if not source:
@@ -75,6 +77,7 @@ def animate(
     marks, looks = [*map(parse_mark, mark or ())], [*map(parse_look, look_at or ())]
 
     from purrform.export import animate as animating
+    from purrform.export.outputs import footfalls_beside
 
     with progress_bar("Animating") as progress, rigging_bar() as rig_progress:
         notes = animating.animate(
@@ -97,8 +100,10 @@ def animate(
             marks=marks,
             looks=looks,
             size=pixels,
+            footfalls=footfalls,
             progress=progress,
             rig_progress=rig_progress,
         )
     say_notes(notes)
-    say(f"Wrote {output} ({file_size(Path(output))}).")
+    beside = f", and {footfalls_beside(Path(output))}" if footfalls else ""
+    say(f"Wrote {output} ({file_size(Path(output))}){beside}.")

@@ -54,6 +54,7 @@ def animate(
     marks: Iterable[tuple[Spot, float]] = (),
     looks: Iterable[tuple[tuple[float, float, float] | str | int, float, float | None]] = (),
     size: tuple[int, int] | None = None,
+    footfalls: bool = False,
     progress: Callable[[int, int], None] | None = None,
     rig_progress: Callable[[int, int], None] | None = None,
 ) -> tuple[str, ...]:
@@ -69,12 +70,14 @@ def animate(
     `moving` is "start", "end", "both" or "none": the ends at which the take is in mid-stride.
     Each of `marks` is a spot and the time to be there. Each of `looks` is a target, and a start
     and an end in the take as it plays with those marks; no end is the take's.
-    `output` is a .purr, or with `fps`, `size` and `progress` is as in `write`. `progress` is first
-    called, with no work done, once every input has been accepted. `rig_progress` is the
-    `progress` of `load_rig`.
+    `output` is a .purr, or with `fps`, `size`, `footfalls` and `progress` is as in `write`.
+    `progress` is first called, with no work done, once every input has been accepted.
+    `rig_progress` is the `progress` of `load_rig`.
     """
     output = Path(output)
     check_output(output, fps=fps, size=size, suffixes=(*SUFFIXES, purr.SUFFIX))
+    if footfalls and output.suffix.lower() == purr.SUFFIX:
+        raise PurrformError("Footfalls go beside an export, such as a .glb, and not beside a take.")
     if not (math.isfinite(speed) and speed > 0):
         raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
     is_ground_up = ground_file(stage) is not None and not _is_curve_file(source)
@@ -129,7 +132,7 @@ def animate(
         written = planned.notes
         written += unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
     else:
-        written = write(planned, output, fps=fps, size=size, progress=progress)
+        written = write(planned, output, fps=fps, size=size, footfalls=footfalls, progress=progress)
     return tuple(dict.fromkeys((*notes, *written)))
 
 

@@ -12,7 +12,7 @@ MOVING = {
     "both": (True, True),
     "none": (False, False),
 }
-SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png")
+SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png", ".json")
 FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
 
 
@@ -39,6 +39,12 @@ def check_output(
             f"in whole pixels, up to the limit of {LARGEST_SIDE:,} a side."
         )
     check_writable(path)
+
+
+def footfalls_beside(path: Path) -> Path:
+    """Where an output's footfalls go. A plain .json of that name could be a map, or a game's."""
+    check_writable(beside := path.with_suffix(".footfalls.json"))
+    return beside
 
 
 def unused(option: object, reason: str) -> tuple[str, ...]:

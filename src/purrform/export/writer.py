@@ -1,13 +1,15 @@
 """Write a plan in the format that a file's suffix names."""
 
+from contextlib import ExitStack
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from purrform.errors import PurrformError, unused_name
+from purrform.export.contacts import write_footfalls
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, pose_keys
-from purrform.export.outputs import check_output, checked_span, unused
+from purrform.export.outputs import check_output, checked_span, footfalls_beside, unused
 from purrform.export.scenery import add_stage
 from purrform.files.atomic import replacing
 from purrform.files.guard import guarded, note_inputs
@@ -27,10 +29,12 @@ def write(
     fps: float | None = None,
     size: tuple[int, int] | None = None,
     span: tuple[float, float] | None = None,
+    footfalls: bool = False,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
-    """Write a .glb, .bvh, .mp4, .webm, .gif or .png, whole or not at all. Returns every note.
+    """Write a .glb, .bvh, .mp4, .webm, .gif, .png or .json, whole or not at all. Returns notes.
 
+    A .json has the footfalls, and `footfalls` writes one beside the output, as .footfalls.json.
     `size` is a picture's width and height in pixels. `span` is the start and end of the part to
     write, in seconds; its start becomes time 0. `progress` is called with the work done and
     the work in all.
@@ -43,8 +47,12 @@ def write(
         note_inputs(plan.stage.ground.inputs)
     check_output(path, fps=fps, size=size)
     span = checked_span(span, plan.duration)
-    with replacing(path) as draft:
-        notes = _write(plan, draft, fps, size, span, progress)
+    with ExitStack() as drafts:
+        if footfalls:
+            _write(
+                plan, drafts.enter_context(replacing(footfalls_beside(path))), fps, None, span, None
+            )
+        notes = _write(plan, drafts.enter_context(replacing(path)), fps, size, span, progress)
     return (*plan.notes, *notes)
 
 
@@ -64,6 +72,8 @@ def _write(
         return (*notes, *unused(fps, "A PNG has no frame rate"))
     if path.suffix == ".glb":
         _write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), path)
+    elif path.suffix == ".json":
+        write_footfalls(plan, path, fps or DEFAULT_FPS, span, progress)
     elif path.suffix == ".bvh":
         from purrform.export.bvh import write_bvh
 

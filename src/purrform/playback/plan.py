@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from purrform.actions.pose_timeline import Event
 from purrform.arguments import checked
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
@@ -58,6 +59,22 @@ class Plan:
     def prints(self) -> tuple[Floats, ...]:
         """Where each leg stands in each of its stances (n, 3)."""
         return tuple(prints for _, prints in self._footfalls)
+
+    @property
+    def events(self) -> tuple[Event, ...]:
+        """The moments that its actions mark, such as a hit, as pairs of a time and a name."""
+        unit, segments = (
+            self._locomotion.timeline.body.time_scale,
+            self._locomotion.timeline.segments,
+        )
+        return tuple(
+            sorted(
+                Event(segment.start + time * unit, name)
+                for segment, part in zip(segments, self._locomotion.parts, strict=True)
+                for timeline in part.actions.timelines()
+                for time, name in timeline.events
+            )
+        )
 
     @checked
     def pose(self, times: ArrayLike) -> Motion:

@@ -8,11 +8,12 @@ import { activityColour } from "../state/gaits";
 import { time } from "../state/playback";
 import { selection } from "../state/selection";
 import { state } from "../state/store";
-import { Button, ChoiceField } from "../ui/controls";
+import { Button, Checkbox, ChoiceField } from "../ui/controls";
 import { Dialog, DialogButtons } from "../ui/Dialog";
 import { EXPORT, Icon, TICK, WARNING } from "../ui/icons";
 import { Note, type Option } from "../ui/messages";
 import { followAdvice } from "./animalModel";
+import { ClipPicker, pickedClips } from "./ClipPicker";
 import { isOpenDialogShown } from "./document";
 import {
   cancelExport,
@@ -30,6 +31,7 @@ import {
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
 const inPlace = signal(false);
+const withFootfalls = signal(false);
 /** Game clips are the only export that works on an empty take. */
 const CLIPS = FORMATS.filter(({ format }) => format === "clips")[0];
 
@@ -106,9 +108,10 @@ function Chooser({ take }: { take: State }) {
     setBusy(true);
     const size = height ? sizeOf(height) : null;
     const loop = format === "loop" ? span : null;
-    setProblem(
-      (await startExport({ format, fps, size, in_place: inPlace.value, span: loop }))?.text ?? "",
-    );
+    const only = format === "clips" ? pickedClips.value : null;
+    const [in_place, footfalls] = [inPlace.value, withFootfalls.value];
+    const refusal = await startExport({ format, fps, size, in_place, span: loop, only, footfalls });
+    setProblem(refusal?.text ?? "");
     setBusy(false);
   };
   const last = latestExport.value;
@@ -131,6 +134,7 @@ function Chooser({ take }: { take: State }) {
         ))}
       </fieldset>
       {format === "loop" && <SpanField take={take} span={span} onChange={setSpan} />}
+      {format === "clips" && <ClipPicker />}
       <div class="export-settings">
         {usual.travels && (
           <ChoiceField
@@ -159,9 +163,19 @@ function Chooser({ take }: { take: State }) {
             onChange={(fps) => set({ fps })}
           />
         )}
+        {format === "glb" && (
+          <Checkbox
+            label="With footfalls"
+            look="export-footfalls"
+            tip="Adds a JSON file of when and where each paw lands, for sounds and dust"
+            value={withFootfalls.value}
+            onChange={(value) => (withFootfalls.value = value)}
+          />
+        )}
         <span class="spacer" />
         <Button
           label={`Export ${usual.travels ? format : format.toUpperCase()}`}
+          disabled={format === "clips" && pickedClips.value?.length === 0}
           look="primary"
           onClick={begin}
         />

@@ -46,7 +46,7 @@ export const FORMATS: [Format, ...Format[]] = [
   {
     format: "clips",
     name: "Game clips",
-    purpose: "Gaits, turns, jumps and rests",
+    purpose: "Gaits, attacks, idles and more",
     icon: PAD,
     ...CLIPS,
   },

@@ -106,6 +106,7 @@ export interface Animal {
   jumps: boolean;
   styles: Record<string, StyleSpec>;
   actions: Array<ActionInfo>;
+  clips: Array<string>;
 }
 
 /** With `resize`, the room, the paths and their timing keep in proportion to the animal. `discard` allows edits to the animal's map, or joints that were moved, to be lost. */
@@ -309,6 +310,8 @@ export interface ExportOrder {
   size?: [number, number] | null;
   in_place?: boolean;
   span?: [number, number] | null;
+  only?: Array<string> | null;
+  footfalls?: boolean;
 }
 
 /** The latest export. There is one at a time. */

@@ -9,6 +9,7 @@ from purrform.actions.catalogue import KINDS
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
+from purrform.export.game_clips.catalogue import clip_names
 from purrform.locomotion.style import STYLES
 from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.requests import PAUSING
@@ -93,6 +94,7 @@ def describe_animal(rig: Rig) -> Animal:
         jumps=body.species.jump.rise > 0,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=_actions(body),
+        clips=list(clip_names(rig)),
     )
 
 

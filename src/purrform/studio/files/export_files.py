@@ -1,4 +1,4 @@
-"""Write what an export order asks for: one file, or a zip of game clips."""
+"""Write what an export order asks for: one file, or a zip of a GLB and its JSON."""
 
 import os
 import sys
@@ -28,12 +28,16 @@ def bundle(
     folder.mkdir()
     model = folder / f"{stem}.glb"
     if order.format == "clips":
-        notes = write_clips(planned.take.rig, model, in_place=in_place, fps=fps, progress=progress)
+        notes = write_clips(
+            planned.take.rig, model, in_place=in_place, fps=fps, only=order.only, progress=progress
+        )
+    elif order.format == "glb":
+        notes = write(planned.plan, model, fps=fps, footfalls=True, progress=progress)
     else:
         loop = TakeLoop(playable(planned.take), *(order.span or (0.0, planned.duration)))
         notes = write_loop(loop, model, in_place=in_place, fps=fps, progress=progress)
     with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as archive:
-        for path in (model, model.with_suffix(".json")):
+        for path in (model, *folder.glob("*.json")):
             archive.write(path, path.name)
     return [note.replace(str(model), model.name) for note in _of_the_export(notes, planned)]
 
@@ -49,7 +53,7 @@ def write_export(
     if sys.platform != "win32":
         os.nice(_NICENESS)
     output = folder / f"take.{order.format}"
-    if order.format in ("clips", "loop"):
+    if order.is_zipped:
         return bundle(planned, order, output, Path(name).stem, progress)
     notes = write(planned.plan, output, fps=order.fps, size=order.size, progress=progress)
     return _of_the_export(notes, planned)

@@ -62,8 +62,10 @@ class Exporter:
         name, suffix = name or "Untitled", f".{order.format}"
         if order.format == "clips":
             name = name_of(self._session.now.take.rig)
-        if order.format in ("clips", "loop"):
-            suffix = f" {order.format}{' in place' * order.in_place}.zip"
+        if order.is_zipped:
+            suffix = (
+                f" {order.format}{' in place' * (order.in_place and order.format != 'glb')}.zip"
+            )
         file = download_name(name, suffix)
         self._status = ExportStatus(ticket=order.ticket, file=file)
         self._result, self._cancelled = None, asyncio.Event()

@@ -91,6 +91,12 @@ class ExportOrder(Message):
     size: tuple[int, int] | None = None
     in_place: bool = False  # for clips and a loop, each of which comes as a zip
     span: tuple[Seconds, Seconds] | None = None  # of a loop; by default, the whole take
+    only: list[str] | None = None  # of the clips; by default, all
+    footfalls: bool = False  # beside a GLB, which then comes as a zip
+
+    @property
+    def is_zipped(self) -> bool:
+        return self.format in ("clips", "loop") or (self.format == "glb" and self.footfalls)
 
 
 class ExportStatus(Message):

@@ -111,6 +111,7 @@ class Animal(Message):
     jumps: bool  # whether its kind ever does
     styles: dict[str, StyleSpec]
     actions: list[ActionInfo]
+    clips: list[str]  # that it has for a game
 
 
 class JumpState(Message):
