@@ -31,7 +31,12 @@ def test_a_paw_that_a_layer_lifts_is_not_planted(tmp_path):
     take = Take().with_path(still).with_layer("leg-ik-local", up, at=1, leg="LF")
     purrform.write(purrform.plan(take), tmp_path / "a.json")
     counts = json.loads((tmp_path / "a.json").read_text())["footfalls"]
-    assert {leg: len(times) for leg, times in counts.items()} == dict(LH=0, LF=1, RH=0, RF=0)
+    assert {leg: len(times) for leg, times in counts.items()} == {
+        "LH": 0,
+        "LF": 1,
+        "RH": 0,
+        "RF": 0,
+    }
 
 
 def test_both_files_are_written_or_neither(tmp_path, monkeypatch):
