@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 
 from purrform.actions.catalogue import choreography_of
 from purrform.actions.choreography import Choreography, Phrase, get_up
 from purrform.actions.pose_timeline import Level, PoseTimeline
+from purrform.actions.repeats import repeat
 from purrform.actions.standing import step_back, step_home
 from purrform.geometry.arrays import Floats
 from purrform.locomotion.trajectory.requests import TimedAction
@@ -59,8 +60,9 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
         if steps_aside and action is actions[-1]:
             own.append(step_back)
         lengths = np.array([phrase(trial) for phrase in own])
-        # An action with no way out fills its time by itself.
-        share = _MOVING if level != "standing" or choreography.hold else 1.0
+        # An action with no pose to rest in fills its time by itself.
+        is_busy = level == "standing" or (level == "sitting" and choreography.usual)
+        share = 1.0 if is_busy and not choreography.hold else _MOVING
         scale = min(max(share * time / max(lengths.sum(), 1e-9), _BRISK), choreography.slowest)
         phrases += own
         natural += lengths.tolist()
@@ -85,7 +87,7 @@ def compose(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> None:
         timeline.origin, timeline.scale = start, scale
         phrase(timeline)
         if hold := holds.get(number):
-            _repeat(timeline, hold, hold(trial), start + spans[number], starts[number + 1])
+            repeat(timeline, trial, hold, start + spans[number], starts[number + 1])
 
 
 def _merged(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> list[TimedAction]:
@@ -96,18 +98,6 @@ def _merged(timeline: PoseTimeline, actions: Sequence[TimedAction]) -> list[Time
         is_once = way.usual and not way.hold
         merged += same if is_once else [TimedAction(name, same[0].start, same[-1].end)]
     return merged
-
-
-def _repeat(
-    timeline: PoseTimeline, phrase: Phrase, length: float, start: float, end: float
-) -> None:
-    """Fill some time with as many of a phrase as suit its natural length."""
-    count = round((end - start) / length)
-    if count and (end - start) / count > _BRISK * length:
-        for span in pairwise(np.linspace(start, end, count + 1).tolist()):
-            timeline.origin, timeline.scale = span[0], (span[1] - span[0]) / length
-            phrase(timeline)
-            timeline.holds.append(span)
 
 
 def _enter(choreography: Choreography, level: Level, time: float, timeline: PoseTimeline) -> float:
