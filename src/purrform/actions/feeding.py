@@ -46,7 +46,7 @@ def _pause(s: PoseTimeline, height: float, length: float, period: float, grind: 
 
 
 def _snap(s: PoseTimeline, side: float, length: float) -> float:
-    """It draws back with its mouth open, drives down, and jerks the food to the back of its jaws."""
+    """It draws back with its mouth open, drives down, and jerks the food back into its jaws."""
     side, shut = _side(s, side), 0.5 * length
     cast(s, -0.2, length + 0.4, 0.1 * side)
     bob(s, 0.0, shut, 0.08)
@@ -217,9 +217,7 @@ def _hint(s: PoseTimeline, depth: float) -> None:
 
 
 def _held(enter: Phrase, *beats: Phrase) -> Choreography:
-    return Choreography(
-        from_standing(enter), _finish, "standing", _hint, 1.0, Beats(beats), _USUAL
-    )
+    return Choreography(from_standing(enter), _finish, "standing", _hint, 1.0, Beats(beats), _USUAL)
 
 
 def _beat(kind: Callable[[PoseTimeline, float, float], float], side: int, length: float) -> Phrase:

@@ -1,5 +1,7 @@
 """Small movements that many actions share. The units are those of `choreography`."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from purrform.actions.pose_timeline import PoseTimeline
@@ -20,7 +22,7 @@ def pulses(s: PoseTimeline, start: float, end: float, period: float) -> list[tup
     count = max(round((end - start) / max(period, _QUICKEST / s.body.time_scale)), 1)
     shares = np.cumsum([0.0, *(1 + chance(s).uniform(-_UNEVEN, _UNEVEN, count))])
     edges = (start + (end - start) * shares / shares[-1]).tolist()
-    return list(zip(edges, edges[1:], strict=False))
+    return list(pairwise(edges))
 
 
 def swish(s: PoseTimeline, start: float, end: float, by: float) -> None:

@@ -15,7 +15,7 @@ from purrform.actions.resting import SIT
 from purrform.actions.stooping import muzzle_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import turned
-from purrform.solver.legs import LF, LH, girdle_of
+from purrform.solver.legs import FRONT, HIND, LF, LH, girdle_of
 from purrform.species.schema import Actions
 
 _WASHING, _SCRATCHING, _NUZZLING = 25.0, 17.0, 22.0  # time units
@@ -23,7 +23,7 @@ _SEATING = 14.0  # and those in which it sits down and gets up, either side of t
 _EAGER = 1.5  # time units before the end of sitting down, when only its tail is still moving
 _REACH = 0.9  # the share of its length from which a leg's paw stops short of the head
 _ROUND = 2.3  # radians that the head on a long neck turns to the flank
-_LONG_NECK = 0.4  # hip heights
+_LONG_NECK, _FURTHEST_STEP = 0.4, 0.45  # hip heights
 
 
 def _on_head(s: PoseTimeline, leg: int, left: float, up: float, forward: float) -> Floats:
@@ -48,7 +48,7 @@ def _wash(s: PoseTimeline) -> float:
     paw, cheek = body.rolling[LF, 0, 0], 0.45 * float(np.ptp(body.proportions.face[:, 0]))
     s.keep("seated")
     s.move(0.0, 1.6, busy=1.0)
-    s.move(0.0, 2.4, rolls=s.value("rolls") + (0, -0.1), yaw=s.value("yaw") - 0.05)
+    s.move(0.0, 2.4, rolls=(0, -0.1), yaw=s.value("yaw") - 0.05)
     s.move(0.4, 3.4, neck=(0.15, s.fit.neck + 0.15), head=(0.25, 0.5, 0.1), lids=0.75)
     s.keep("licking")
     licked = _on_head(s, LF, 0.02, up - paw - 0.08, 0.95 * forward)
@@ -87,6 +87,8 @@ def _lick(s: PoseTimeline, start: float, end: float) -> None:
 def _scratch(s: PoseTimeline) -> float:
     """It leans away, curls its head round to a hind paw, and scratches in two bursts."""
     body, seated = s.body, s.poses.sits
+    if seated and body.limbs.struts[HIND]:  # such a leg lies under it, where it would not show
+        return _wash(s)
     cheek = 0.45 * float(np.ptp(body.proportions.face[:, 0]))
     s.keep("seated")
     s.move(0.0, 1.6, busy=1.0)
@@ -97,8 +99,10 @@ def _scratch(s: PoseTimeline) -> float:
     s.move(0.8, 3.8, neck=(1.05, s.fit.neck + 0.5), head=(0.75, 0.05, -0.6), lids=0.8)
     s.move(1.0, 3.0, ears=(0.4, 0.4))
     ear = _on_head(s, LH, cheek + body.rolling[LH, 0, 0], -0.05, -0.1)
-    ear[0] = max(ear[0], body.volume.flank + 0.1)
-    s.carry(LH, 1.2, 4.0, ear)
+    ear[0] = max(ear[0], body.volume.flank + 0.3 * ear[2])  # outside the curve of its ribs
+    s.carry(LH, 1.0, 4.2, ear)
+    for start in (1.0, 11.6):  # it goes round the foreleg
+        s.accent(start, start + 2.8, (LH,), held=(0.35, 0, -0.25))
     s.move(1.2, 3.4, (LH,), air=1.0, flat=0.0, swivel=0.35, toes=0.3)
     stroke = -0.2 * ear - (0, 0.08, 0)
     for start, end in ((3.8, 8.2), (9.0, 12.0)):
@@ -107,7 +111,7 @@ def _scratch(s: PoseTimeline) -> float:
             s.accent(begin + 0.2, finish + 0.2, head=(0.03, 0, 0.06), rolls=(0.015, 0.01))
     s.accent(7.4, 13.0, head=(-0.15, -0.3, -0.1), jaw=0.12)  # it finds the spot
 
-    s.step(LH, 11.8, 14.6, s.kept("seated", "spot", LH) if seated else None, high=0.3)
+    s.step(LH, 11.4, 15.0, s.kept("seated", "spot", LH) if seated else None, high=0.3)
     s.go_back("seated", 12.6, 14.8, "flat", "swivel", legs=(LH,))
     s.go_back("seated", 12.4, 15.6, "rolls", "bend", "yaw", "front", "arch")
     s.go_back("seated", 12.0, 14.8, "neck", "head", "lids", "ears")
@@ -120,26 +124,32 @@ def _nuzzle(s: PoseTimeline) -> float:
     """It bends round to nibble at its flank, and then rubs its face on an outstretched foreleg."""
     body, sag = s.body, s.fit.sag
     turn = float(np.interp(body.neck, (0.0, _LONG_NECK), (0.7, _ROUND)))
-    level = float(np.clip(body.proportions.neck_rise, 0.2, 1.0)) * sag
+    level = max(body.proportions.neck_rise, 0.2) * sag
+    long = float(np.interp(body.neck, (_LONG_NECK, 2 * _LONG_NECK), (0.0, 1.0)))
     s.move(0.0, 2.0, busy=1.0)
     flick_ears(s, 0.0)
     swish(s, 0.2, 5.5, 0.9)
     s.move(0.6, 4.8, head=(turn, 0.45 * sag, -0.2))
-    s.move(1.0, 5.2, neck=(0.65 * turn, 0.8 * level), ears=(0.3, 0.5), lids=0.6)
+    s.move(
+        1.0, 5.2, neck=((0.68 + 0.3 * long) * turn, level + 0.35 * long), ears=(0.3, 0.5), lids=0.6
+    )
     s.move(1.2, 5.4, bend=0.55, hips=(-0.05, 0), yaw=0.08 / body.span, rolls=(0, 0.05))
     for start, end in ((4.8, 7.6), (8.2, 10.4)):
         s.accent(start - 0.6, end + 0.6, head=(0.12, 0, 0), neck=(0.08, 0))
         for begin, finish in pulses(s, start, end, 0.95):
             s.accent(begin, finish, head=(0.05, 0.13, 0), jaw=0.18)
 
-    s.move(10.2, 14.0, head=(-0.1, 0.75 * sag, -0.3))
-    s.move(10.0, 13.8, neck=(0.3 * turn / _ROUND, level + 0.5 * sag))
-    s.move(10.2, 14.0, bend=0.15, yaw=0.0, hips=(-0.04, -0.04), front=s.home("front") - 0.05)
-    s.step(LF, 11.0, 13.0, s.home("spot", LF) + (0.03, 0.3))
+    s.move(10.2, 14.0, head=(0.0, 1.0 * sag, -0.3))
+    s.move(10.0, 13.8, neck=(0.12 * turn, level + 0.5 * turn * sag))
+    s.move(10.2, 14.0, bend=0.1, yaw=0.0, hips=(-0.04, -0.06), front=s.home("front") - 0.08)
+    # The leg goes out along the line from its top to the muzzle.
+    _, up, forward = _on_head(s, LF, 0.0, *muzzle_of(body))
+    out = min(forward * body.heights[FRONT] / max(-up, 0.1), _FURTHEST_STEP)
+    s.step(LF, 11.0, 13.2, s.girdle(FRONT, body.stance[LF, 0] + 0.06, out))
     for begin, finish in pulses(s, 13.4, 17.6, 1.4):
         s.accent(begin, finish, neck=(0, 0.1), head=(0.06, 0.2, 0))
     swish(s, 12.0, 18.0, -0.6)
-    s.restore(17.0, 20.6, "neck", "head", "ears", "lids", "front")
+    s.restore(16.8, 21.0, "neck", "head", "ears", "lids", "front")
     s.step(LF, 17.8, 19.6, high=0.8)
     s.restore(17.6, 21.2, "bend", "hips", "rolls")
     _shake_head(s, 18.9)

@@ -8,11 +8,11 @@ import math
 
 import numpy as np
 
-from purrform.actions.ground_gaps import PRESS, frames_of, gaps_of, skin_gaps
+from purrform.actions.ground_gaps import frames_of, skin_gaps
 from purrform.actions.pose_timeline import FRONTS, PoseTimeline, Posture
 from purrform.actions.postures import goals_for
 from purrform.body.model import BodyModel
-from purrform.body.proportions import HAUNCH, HEAD, RIBS
+from purrform.body.proportions import HEAD, RIBS
 from purrform.geometry.arrays import Floats
 from purrform.solver.legs import FRONT, LF, RF
 
@@ -21,26 +21,25 @@ DOWN, UP = 6.0, 5.6  # time units that it takes each way
 # These are radians.
 _NECK_DROP, _MOST_NECK = 0.9, 2.35  # below level, and from its rest
 _STEEPER = (0.3, 0.4), (0.0, 0.5)  # two lengths of neck, and how much further each goes if it must
-_STUB_NECK, _NECK_PER_LENGTH = 0.5, 3.5  # that no neck at all bends, and more for each hip height
+_STUB_NECK, _NECK_PER_LENGTH = 0.5, 4.5  # that no neck at all bends, and more for each hip height
 _MUZZLE_DROPS = 0.95, 1.4  # below level, over forelegs that bend and over straight ones
 _NODS = 0.3, 1.2  # the head's least and most pitch
 _MUZZLE_WAY = 0.4  # below level: the muzzle is the furthest part of the head that way
 # These are hip heights.
 _TOUCH, _HOPELESS = 0.018, 0.12  # from the ground to a muzzle: that is on it, and never will be
-_MOST_SHRUG, _WIDEST, _LONGEST = 0.14, 0.55, 0.36  # of the shoulders, a straddle and a step
+_MOST_SHRUG = 0.14, 0.04  # under forelegs that bend, and straight ones, which ride up unasked
+_DROPS, _SPREADS = (0.22, 0.4), (0.3, 0.5)  # of the chest, for a stride and a straddle; their steps
 _UNCROUCHED, _MOST_CROUCH = 0.16, 0.22  # the chest's drop that the hips start to follow; their most
 _LEVERS = 0.75, 1.3  # the least and most that count, from the neck's base to the muzzle
 # The rest are ratios.
 _DEPTHS = np.linspace(0.0, 2.0, 21)  # at 1 the neck is right down, and at 2 the chest is too
 _BOW = 1.4  # the depth at which it then stops
 _CHEST = (0.0, 0.12, 0.65)  # of its height that the chest drops, at depths of 0, 1 and 2
-_STEEPEST = 0.5  # that it drops below the hips before they follow, in spans
-_SHORT_BACK = 0.65  # a span, to the chest's height, that leaves no room for a step backwards
+_STEEPEST = 0.4  # that it drops below the hips before they follow, in spans
 # Each forepaw's step to the left and forward, as shares of what a straight leg would need.
 _CROUCHING = (0.2, 0.2), (-0.2, -0.15)
-_STRIDING = (0.3, 0.8), (-0.15, -0.8)
-_STRADDLING = (1.0, 0.3), (-1.0, 0.15)
-_LIFTS = 3  # passes
+_STRIDING = (0.35, 0.8), (-0.15, -0.8)
+_STRADDLING = (0.75, 0.6), (-0.75, 0.1)
 
 
 def muzzle_of(body: BodyModel) -> Floats:
@@ -105,8 +104,10 @@ def raise_muzzle(s: PoseTimeline, start: float, end: float, height: float) -> No
     """Lift it by about some height, or lower it again by a negative one."""
     neck, head, front = _raising(s, height)
     late = 0.15 * (end - start)
-    s.move(start, end - late, neck=s.value("neck") + (0, neck), front=s.value("front") + front)
-    s.move(start + late, end, head=s.value("head") + (0, head, 0))
+    s.move(
+        start, end - late, neck=np.add(s.value("neck"), (0, neck)), front=s.value("front") + front
+    )
+    s.move(start + late, end, head=np.add(s.value("head"), (0, head, 0)))
 
 
 def cast(s: PoseTimeline, start: float, end: float, aside: float) -> None:
@@ -142,9 +143,11 @@ def _stooped(s: PoseTimeline, depths: Floats) -> Posture:
     body, rows = s.body, Posture(np.tile(s.standing, (len(depths), 1)))
     bent, (up, forward), propped = depths.clip(0, 1), muzzle_of(body), stands_on_props(body)
     drop = np.interp(depths, (0, 1, 2), _CHEST) * body.heights[FRONT]
-    slope = max(body.proportions.neck_rise, 0.0) + _NECK_DROP
-    slope += np.interp(body.neck, *_STEEPER) * np.interp(depths, (0.8, 1.5), (0, 1))
-    rows.neck.pitch = bent * slope.clip(0, min(_MOST_NECK, _STUB_NECK + _NECK_PER_LENGTH * body.neck))
+    steeper = np.interp(body.neck, *_STEEPER) * np.interp(depths, (0.8, 1.5), (0, 1))
+    slope = steeper + max(body.proportions.neck_rise, 0.0) + _NECK_DROP
+    rows.neck.pitch = bent * slope.clip(
+        0, min(_MOST_NECK, _STUB_NECK + _NECK_PER_LENGTH * body.neck)
+    )
     rows.head.pitch = bent * np.clip(_MUZZLE_DROPS[propped] + math.atan2(up, forward), *_NODS)
     rows.front -= drop
     crouch = (drop - _UNCROUCHED).clip(0, _MOST_CROUCH) * (not propped)
@@ -152,7 +155,7 @@ def _stooped(s: PoseTimeline, depths: Floats) -> Posture:
     rows.arch += np.interp(depths, (0, 1, 1.5), (0, 0.4, 1.0 if propped else 0.6))
     # Bent forelegs let it lean out past its paws, which are then clear of its chin.
     rows.hips[:, 1] += (0.0 if propped else 0.45) * drop
-    shrug = np.minimum(0.6 * drop, _MOST_SHRUG) * (not propped)  # a prop rides up by itself
+    shrug = np.minimum(0.6 * drop, _MOST_SHRUG[propped])
     for leg, way in zip(FRONTS, _bracing(body, drop - shrug), strict=True):
         rows.legs[leg].shrug = shrug
         rows.legs[leg].spot += way
@@ -162,29 +165,20 @@ def _stooped(s: PoseTimeline, depths: Floats) -> Posture:
 
 def _bracing(body: BodyModel, drops: Floats) -> Floats:
     """(forelegs, drops, 2): the steps that let the chest come down so far between the paws."""
-    height = body.heights[FRONT]
-    spread = np.sqrt(np.maximum(height**2 - (height - drops) ** 2, 0.0))
-    if not stands_on_props(body):
-        ways, most = _CROUCHING, _LONGEST
-    elif body.span < _SHORT_BACK * height:
-        ways, most = _STRADDLING, _WIDEST
-    else:
-        ways, most = _STRIDING, _LONGEST
-    return np.asarray(np.array(ways)[:, None] * np.minimum(spread, most)[:, None])
+    spread = np.sqrt(drops * (2 * body.heights[FRONT] - drops))
+    spread = np.minimum(spread, np.interp(drops, _DROPS, _SPREADS))
+    ways = np.array(_CROUCHING)[:, None]
+    if stands_on_props(body):
+        wide = np.interp(drops, _DROPS, (0, 1))[:, None]
+        ways = (1 - wide) * np.array(_STRIDING)[:, None] + wide * np.array(_STRADDLING)[:, None]
+    return np.asarray(ways * spread[:, None])
 
 
 def _depth(s: PoseTimeline) -> float:
     """The depth at which the muzzle touches, or the breast would, or else a bow."""
-    rows = _stooped(s, _DEPTHS)
-    breast = skin_gaps(s, frames_of(s, goals_for(s.body, s.site, rows)), [RIBS])[:, 0]
-    gaps = gaps_of(s, rows)
-    # `ground_contact` will raise a girdle whose legs are pressed, and the muzzle with it.
-    for _ in range(_LIFTS):
-        if (lifts := (-gaps[:, :HEAD] - PRESS).clip(0)).any():
-            rows.hind += lifts[:, HAUNCH]
-            rows.front += lifts[:, RIBS]
-            gaps = gaps_of(s, rows)
-    spare = np.minimum(gaps[:, HEAD] - _TOUCH, breast - min(_TOUCH, breast[0] - _TOUCH))
+    frames = frames_of(s, goals_for(s.body, s.site, _stooped(s, _DEPTHS)))
+    head, breast = skin_gaps(s, frames, [HEAD, RIBS]).T
+    spare = np.minimum(head - _TOUCH, breast - min(_TOUCH, breast[0] - _TOUCH))
     if spare.min() > _HOPELESS:
         return _BOW
     return float(np.interp(0.0, -np.minimum.accumulate(spare), _DEPTHS))
