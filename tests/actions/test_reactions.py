@@ -76,7 +76,8 @@ def test_it_falls_dead_onto_its_side_under_gravity_and_bounces():
     assert 0 < landing - speeds.argmax() < 0.4 * unit
     assert np.ptp(chest[landing : landing + unit]) > 0.02
     head = measured.points[:, measured.anatomy.head, 1] / measured.size
-    assert head[landing] > head[landing + 3 * unit] + 0.1
+    is_down = head < head[landing + 3 * unit] + 0.02
+    assert is_down.argmax() > landing + 0.4 * unit
     assert roll(measured, measured.anatomy.spine[-1])[landing + 3 * unit] > 1.3
     assert skin_heights(measured, slice(0, None, unit // 2)).min() > -0.03
     assert not measured.faults()

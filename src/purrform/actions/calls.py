@@ -23,10 +23,10 @@ def _crane(s: PoseTimeline, slope: float) -> float:
 
 
 def _draw_breath(s: PoseTimeline, end: float, tuck: float = 1.0) -> None:
-    """It draws back and tucks its chin in, so that the call has somewhere to come from."""
+    """It draws back and tucks its chin in, or lifts it if `tuck` is negative."""
     s.move(0.0, 0.7 * end, busy=1.0, bend=0.0)
     s.accent(0.0, 1.4 * end, hips=(0, -0.05), arch=0.35)
-    s.accent(0.1, 1.4 * end, neck=(0, 0.2 * tuck * s.fit.sag), head=(0, 0.3 * abs(tuck), 0))
+    s.accent(0.1, 1.4 * end, neck=(0, 0.2 * tuck * s.fit.sag), head=(0, 0.3 * tuck, 0))
 
 
 def _settle(s: PoseTimeline, start: float, end: float) -> float:
@@ -141,8 +141,8 @@ def _thump(s: PoseTimeline) -> float:
     for start in (1.8, 4.6):
         down = start + 1.6
         s.accent(start - 1.0, start + 0.4, hind=-0.08)
-        s.move(start - 0.2, start + 0.9, hind=s.home("hind") + 0.16, hips=(0, 0.08))
-        s.move(start, start + 0.9, HINDS, up=0.26, air=0.6)
+        s.move(start - 0.2, start + 0.9, hind=s.home("hind") + 0.3, hips=(0, 0.08))
+        s.move(start, start + 0.9, HINDS, up=0.4, air=0.6)
         with s.eased(falling):
             s.restore(start + 0.9, down, "up", "air", legs=HINDS)
             s.restore(start + 0.9, down + 0.1, "hind", "hips")

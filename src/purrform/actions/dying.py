@@ -16,10 +16,10 @@ _STAGGER, _STRUCK, _LANDING, _FALL, _STILL, _WAKING = 2.6, 1.0, 1.7, 4.6, 4.0, 6
 _HURRIED = 0.9  # the share of its natural length under which it does not stagger
 _USUAL, _HANDOVER = 35.0, 0.5
 _ON_SIDE = 1.5, 1.52  # radians that the pelvis and the chest roll
-_HEAD_ROLL = (1.1, 2.0), (1.4, 0.7)  # flanks in half the head's width, and radians that it rolls
+_HEAD_ROLL = (0.9, 1.8), (1.4, 0.7)  # flanks in half the head's width, and radians that it rolls
 _WRITHE = 3.0  # a sprawled trunk bends sideways so many times further than it rounds
 _THROWN = 0.2  # hip heights that the trunk lands further aside than rolling would take it
-_TRAIL, _SHORT_NECK = 0.32, 0.32  # hip heights: the head stays so far behind, on a neck so long
+_TRAIL, _SHORT_NECK = 0.34, 0.4  # hip heights: the head stays so far behind, on a neck so long
 _BOUNCE = 0.05  # hip heights, which gravity takes `_REBOUND` time units to give and take back
 _REBOUND = 0.7
 _DROPPING = 1.3  # time units in which gravity brings a girdle down from its legs
@@ -35,7 +35,7 @@ def _die(s: PoseTimeline, level: Level, time: float) -> float:
     before = _STAGGER if level == "standing" else _STRUCK
     length = before + _FALL
     if s.scale < _HURRIED:  # it drops at once, so as to fall no faster than it must
-        before = _STRUCK
+        before = _STRUCK / 2 if level == "standing" else before
         s.scale = min(1.0, s.scale * length / (before + _FALL))
     _cry_out(s)
     if before == _STAGGER:
@@ -86,8 +86,8 @@ def _topple(s: PoseTimeline, thrown: float) -> None:
     s.accent(0.0, hips + 0.4, yaw=-0.16 / body.span)
     s.move(0.3, hips + 0.6, arch=-0.3, low=1.0)
     with s.eased(bouncing):
-        s.accent(chest - 0.05, chest + _REBOUND, front=_BOUNCE)
-        s.accent(hips - 0.05, hips + _REBOUND, hind=_BOUNCE)
+        s.accent(chest, chest + _REBOUND, front=_BOUNCE)
+        s.accent(hips, hips + _REBOUND, hind=_BOUNCE)
     s.accent(chest - 0.2, hips + 1.3, rolls=(0.2 * s.fit.nod, 0.16 * s.fit.nod))
     # The head is left behind by the fall, and whips down last.
     s.move(0.4, chest, neck=(0.3, -_TRAIL / max(body.neck, _SHORT_NECK)), head=(0.35, -0.4, 0.55))
@@ -155,8 +155,8 @@ def _sprawl(s: PoseTimeline) -> None:
         s.move(0.6, chest, front=front)
         s.move(0.8, hips, hind=hind)
     with s.eased(bouncing):
-        s.accent(chest - 0.05, chest + _REBOUND, front=_BOUNCE / 2)
-        s.accent(hips - 0.05, hips + _REBOUND, hind=_BOUNCE / 2)
+        s.accent(chest, chest + _REBOUND, front=_BOUNCE / 2)
+        s.accent(hips, hips + _REBOUND, hind=_BOUNCE / 2)
     s.move(0.3, hips + 0.8, rolls=(0.3, 0.55), bend=-0.9 * supple, arch=0.0, low=1.0)
     s.accent(-0.9, chest - 0.2, bend=0.9 * supple, wag=0.8 * _OUT)
     s.accent(chest - 0.4, hips + 1.4, rolls=(0.15, 0.2))

@@ -13,8 +13,8 @@ from purrform.geometry.filters import ease
 
 Easing = Callable[[Floats], Floats]
 
-_IMPACT = 0.14  # the share of a fall's time in which the ground stops it
-_ONSET = 0.22  # the share of a jolt's time in which it reaches its peak
+_IMPACT = 0.18  # the share of a fall's time in which the ground stops it
+_ONSET = 0.24  # the share of a jolt's time in which it reaches its peak
 _FADE = 0.35  # the share of a swinging's time in which it builds up, and in which it dies away
 
 
