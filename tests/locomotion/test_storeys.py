@@ -37,6 +37,15 @@ def test_a_curve_with_no_heights_starts_on_a_hill_and_not_inside_it():
     assert ends(journey(hill, [(0, 0), (0, 2)])) == pytest.approx([2, 1.6], abs=0.03)
 
 
+def test_it_climbs_open_stairs_rather_than_creep_under_their_first_tread():
+    treads = [
+        box((-1, 0.24 + 0.15 * n, 1 + 0.4 * n), (1, 0.38 + 0.15 * n, 1.42 + 0.4 * n))
+        for n in range(5)
+    ]
+    plan = journey(stage_of(floor(), *treads), [(0, 0), (0, 2.8)])
+    assert ends(plan) == pytest.approx([0, 0.98], abs=0.06)
+
+
 def test_it_keeps_its_storey_across_chunks_halts_and_links(house):
     whole = journey(house, OVER_ITSELF, 0.35)
     assert ends(whole) == pytest.approx([0, UPSTAIRS], abs=0.01)

@@ -10,7 +10,7 @@ import numpy as np
 
 from purrform.body.bulk import Bulk
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import lengths
+from purrform.geometry.curves import lengths, unit
 from purrform.geometry.filters import spread
 from purrform.locomotion.chunks import NODE
 from purrform.locomotion.trajectory.fences import with_fences
@@ -26,6 +26,7 @@ _STRAYED = 0.7  # the furthest along a line that smoothing moves an edge
 _BEFORE, _AFTER = 6.0, 4.0  # from an edge, within which a curve is seen to leave a floor and land
 _WIDEST_GAP, _GAP_PER_RISE = 4.8, 2.5  # that is jumped: at most, and for each of a species' rise
 _UNLIKE = 0.5  # the share of the highest edge by which the sides of a gap may differ
+_FLIGHT = 5.0  # within which two more risers make a low top the foot of some stairs
 _STRAIGHT = 0.9  # the least share of a curve's length over a gap that its chord has
 _BATCH, _MOST_STOREYS = 64, 200  # points that are looked at together; floors at one place
 
@@ -118,6 +119,7 @@ def _onward(
 ) -> Floats:
     """The levels of as many points as can be told from one level: one at least."""
     met = meet(terrain, bulk, points, level)
+    aims = np.fmax(aims, _raised_stairs(terrain, bulk, points, met, last))
     higher = np.flatnonzero((aims > met + _DRIFT) & (aims <= level + highest_edge(bulk.jump)))
     # A higher floor is reached over its edge, and never through it.
     there = np.abs(terrain.height(points[higher], aims[higher] + _HAIR) - aims[higher]) < _ON
@@ -129,6 +131,22 @@ def _onward(
         return met[: changes[0] if len(changes) else None]
     across = _gap(bulk, points, met - level)
     return np.full(across, level) if across else met[:1]
+
+
+def _raised_stairs(
+    terrain: Terrain, bulk: Bulk, points: Floats, met: Floats, last: Floats
+) -> Floats:
+    """The first tread of a flight that the animal could only just creep under, or else NaN."""
+    treads, ceilings = np.full(len(points), np.nan), terrain.ceiling(points, met + _HAIR)
+    if (is_low := ceilings - met < bulk.tall).any():
+        first = int(is_low.argmax())
+        way = unit(points[first] - (points[first - 1] if first else last))
+        ahead = points[first] + np.outer(np.arange(0.0, _FLIGHT, SAMPLE), way)
+        tops = terrain.height(ahead, ceilings[first] + _HAIR + 2 * bulk.jump.step)
+        rises = np.diff(tops)[np.abs(np.diff(tops)) > _ON][:2]
+        if len(rises) == 2 and ((rises > 0) & (rises <= bulk.jump.step)).all():
+            treads[first] = tops[0]
+    return treads
 
 
 def _gap(bulk: Bulk, points: Floats, rises: Floats) -> int:
