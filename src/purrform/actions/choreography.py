@@ -59,9 +59,13 @@ def stay(timeline: PoseTimeline) -> float:
 
 
 def get_up(s: PoseTimeline, level: Level) -> float:
+    """Key the way up, and leave the phrase's clock where it was."""
     if level == "standing":
         return 0.0
-    return rise(s) if level == "lying" else stand_up(s, level)
+    origin = s.origin
+    length = rise(s) if level == "lying" else stand_up(s, level)
+    s.origin = origin
+    return length
 
 
 def from_standing(phrase: Phrase) -> Callable[[PoseTimeline, Level, float], float]:
