@@ -32,9 +32,11 @@ _PUSH, _BRAKE = 0.75, 0.9  # on the hind legs before the flight, and on the fore
 _ROUND = 2.2  # in which all four paws step back
 _FLIGHT = 1.35, 1.9  # of the shortest leap and the longest
 # Hip heights.
-_BACK_STEP = 0.55
+_BACK_STEP, _LONGEST = 0.55, 4.4
 _HIGH_JUMP = 2.0  # a species with this much `rise` has the longest flight
-_BODY_LENGTHS, _USUAL_ROUNDS, _MOST_ROUNDS = 1.1, 2, 12
+# The rest are ratios and counts.
+_BODY_LENGTHS, _USUAL_ROUNDS = 1.1, 2
+_OVER_PAWS = 0.42  # of a leg's length: the most that the trunk travels over it as it pushes
 _WIGGLES = 0.7  # the trunk's flexibility from which it treads before it leaps
 
 
@@ -45,11 +47,8 @@ def _enter(s: PoseTimeline, level: Level, time: float) -> float:
     if not s.body.species.jump.rise:
         return rising + fullest(s, strike)
     bulk = bulk_of(s.body)
-    longest = _BODY_LENGTHS * (bulk.nose + bulk.rump)
-    most = math.ceil(longest / _BACK_STEP)
-    rounds = int(np.clip((time - rising - _LEAP) / _ROUND + 0.01, _USUAL_ROUNDS, _MOST_ROUNDS))
-    if rounds == _MOST_ROUNDS or rounds > most:
-        rounds = most
+    longest = min(_BODY_LENGTHS * (bulk.nose + bulk.rump), _LONGEST)
+    rounds = max(int((time - rising - _LEAP) / _ROUND + 0.01), _USUAL_ROUNDS)
     leaps = [
         partial(_pounce, far=min(count * _BACK_STEP, longest), longest=longest)
         for count in sorted({rounds, _USUAL_ROUNDS, 1}, reverse=True)
@@ -60,6 +59,7 @@ def _enter(s: PoseTimeline, level: Level, time: float) -> float:
 def _pounce(s: PoseTimeline, far: float, longest: float) -> float:
     spring = min(s.body.species.jump.rise / _HIGH_JUMP, 1.0)
     flight = float(np.interp(far / longest * (1 + spring) / 2, (0, 1), _FLIGHT))
+    flight = max(flight, math.sqrt(far))  # a long, low animal would skim the ground
     _gather(s)
     _fly(s, far, flight)
     _strike(s, _TAKEOFF + flight)
@@ -88,13 +88,15 @@ def _fly(s: PoseTimeline, far: float, flight: float) -> None:
     """The middle of the trunk falls freely, while it tips from nose up to nose down."""
     leave, land, (hind, front) = _TAKEOFF, _TAKEOFF + flight, crouch_of(s)
     speed = far / (flight + (_PUSH + _BRAKE) / 2)
-    pushed, braked = speed * _PUSH / 2, speed * _BRAKE / 2
+    pushed = min(speed * _PUSH / 2, _OVER_PAWS * length_of(s, LH))
+    braked = min(speed * _BRAKE / 2, _OVER_PAWS * length_of(s, LF))
+    speed = (far - pushed - braked) / flight
     travel(
         s,
-        (leave - _PUSH, 0, 0),
+        (leave - 2 * pushed / speed, 0, 0),
         (leave, pushed, speed),
         (land, far - braked, speed),
-        (land + _BRAKE, far, 0),
+        (land + 2 * braked / speed, far, 0),
     )
     # The lower end of the trunk is just within reach of the ground, as it leaves and as it lands.
     tilt, up = 0.36 * min(s.body.span, 1.2), flight / 2
@@ -120,8 +122,8 @@ def _fly(s: PoseTimeline, far: float, flight: float) -> None:
         (leave - 1.05, -0.33 * front, 0),
         (leave, tilt - trailing, up + drift - tip),
         (land, -reaching, -up + drift - tip),
-        (land + 0.5, -reaching - 0.25 * front, 0),
-        (land + 1.5, -0.22 * front, 0.05),
+        (land + 0.5, -reaching - 0.2 * front, 0),
+        (land + 1.5, -0.18 * front, 0.05),
         (_LEAP - 0.2, 0, 0),
     )
     s.event(leave, "takeoff")
@@ -144,11 +146,11 @@ def _fly(s: PoseTimeline, far: float, flight: float) -> None:
 
 def _strike(s: PoseTimeline, land: float) -> None:
     """Its head follows its paws down onto the prey, and then it stands up."""
-    low = min(s.body.proportions.neck_rise + 0.1, 0.8) * s.fit.sag
+    low = min(s.body.proportions.neck_rise, 0.65) * s.fit.sag
     s.move(_TAKEOFF - _PUSH, _TAKEOFF + 0.3, neck=(0, 0.0), ears=(0.3, 0.8))
     s.move(_TAKEOFF + 0.3, land - 0.2, head=(0, 0.25, 0), jaw=0.55)
     s.move(land - 0.6, land + 0.7, neck=(0, low))
-    s.move(land - 0.1, land + 0.8, head=(0, 0.55 * s.fit.sag, 0.15))
+    s.move(land - 0.1, land + 0.8, head=(0, 0.45 * s.fit.sag, 0.15))
     s.move(land + 0.3, land + 0.7, jaw=0.0)
     s.event(land, "hit")
     s.accent(land, land + 1.2, lids=0.7)
@@ -193,5 +195,5 @@ POUNCE = Choreography(
     usual=_LEAP + _USUAL_ROUNDS * _ROUND,
     handover=0.5,
     steps_aside=False,
-    trip=Trip(_LEAP + _MOST_ROUNDS * _ROUND, _LEAP),
+    trip=Trip(_LEAP + (_LONGEST / _BACK_STEP + 1) * _ROUND, _LEAP),
 )

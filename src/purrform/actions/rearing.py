@@ -43,7 +43,8 @@ def _rear(s: PoseTimeline, share: float, beats: int = 1) -> float:
     ahead = min(_CENTRE * span * math.cos(pitch), _MOST_AHEAD) - body.stance[LH, 1]
     top, down = span * math.sin(pitch) - rise - sunk, _UP + beats * _BEAT
     fall = float(np.clip(1.7 * math.sqrt(top), 1.0, 1.7))
-    land = down + fall
+    land, paws = down + fall, body.species.legs.front.kind == "hoofed"
+    raised = 0.7 if paws else 0.4  # the share of that turn which its forelegs follow
 
     # It dips, brings its hind feet under it, and thrusts off its forelegs.
     s.move(0.0, 0.8, busy=1.0)
@@ -71,10 +72,10 @@ def _rear(s: PoseTimeline, share: float, beats: int = 1) -> float:
     for leg, late in zip(FRONTS, (0.0, 0.12), strict=True):
         take_up(s, leg, 1.3 + late, 2.2 + late, hung(s, leg, 0.3, 0.68))
         s.move(1.3 + late, 2.4 + late, (leg,), curl=1.0, toes=0.6)
-        s.move(1.9, _UP + late, (leg,), held=hung(s, leg, 0.3 + 0.7 * turn - late, 0.6))
+        s.move(1.9, _UP + late, (leg,), held=hung(s, leg, 0.3 + raised * turn - late, 0.6))
         s.move(down, land - 0.3, (leg,), held=hung(s, leg, 0.35, 0.88), curl=0.2)
         set_down(s, leg, land - 0.55 + late, land + late)
-    (_paw_the_air if body.species.legs.front.kind == "hoofed" else _look_about)(s, beats)
+    (_paw_the_air if paws else _look_about)(s, beats)
 
     # The head lags in the fall, and nods on after the forelegs have stopped the chest.
     s.event(land, "land")

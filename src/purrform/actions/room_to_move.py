@@ -11,9 +11,10 @@ import numpy as np
 
 from purrform.actions.choreography import Phrase
 from purrform.actions.ground_gaps import skin_points
+from purrform.actions.low_ceiling import is_low
 from purrform.actions.pose_timeline import PoseTimeline, Site
 from purrform.body.bulk import HEADROOM
-from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths, turned
 
 _Form = TypeVar("_Form", bound=Phrase)
@@ -22,6 +23,7 @@ _REACH = 6.0  # beyond its trunk's length: no form goes further from the hips
 _STEP = 0.3  # time units between the poses that are tested
 _CELL, _BERTH = 0.05, 0.08  # in which the skin is tested once; from that to a wall
 _LOW, _UNEVEN = 0.25, 0.2  # skin under this height needs ground this near to the site's plane
+_DUCKED_RISE = 0.03  # the most that a trunk may rise under a ceiling that makes it duck
 
 
 def fullest(s: PoseTimeline, forms: Sequence[Phrase]) -> float:
@@ -38,31 +40,37 @@ def fitting(s: PoseTimeline, forms: Sequence[_Form]) -> _Form:
 
 
 def _has_room(s: PoseTimeline, form: Phrase) -> bool:
-    trial = PoseTimeline(s.body, s.site, s.standing)
-    times = np.arange(0.0, form(trial), _STEP)
-    standing, moving = (
-        _CELL * np.unique(np.rint(skin_points(trial, trial.postures(each)) / _CELL), axis=0)
-        for each in (times[:1], times)
+    trial, ducked = PoseTimeline(s.body, s.site, s.standing), is_low(s.body, s.site)
+    postures = trial.postures(np.arange(0.0, form(trial), _STEP))
+    girdles = np.column_stack([postures.hind, postures.front])
+    if ducked and (girdles - girdles[0]).max() > _DUCKED_RISE:
+        return False
+    beside, touching = (
+        _touching(s.site, skin_points(trial, each), ducked) for each in (postures[:1], postures)
     )
-    # It may come as near to a wall or an edge as it already stands, as it does in a passage.
-    beside, touching = (points[_touching(s.site, points)] for points in (standing, moving))
-    if not len(beside) or not len(touching):
-        return not len(touching)
-    across = turned(np.vstack([beside, touching])[:, ::2], np.array(-s.site.heading))[:, 0]
-    was, now = across[: len(beside)], across[len(beside) :]
-    flanks = was[np.abs(was) > s.body.volume.flank / 2]
-    return bool(len(flanks) == len(was) and np.abs(now[:, None] - flanks).min(axis=1).max() < _CELL)
+    # It may stay as near to a wall or an edge at its side as it stands, as in a passage.
+    flanks = beside[np.abs(beside) > s.body.volume.flank / 2]
+    left, right = flanks[flanks > 0].max(initial=0.0), flanks.min(initial=0.0)
+    nearest = flanks[flanks > 0].min(initial=np.inf), flanks[flanks < 0].max(initial=-np.inf)
+    on_left = (nearest[0] - _BERTH < touching) & (touching < left + _BERTH)
+    on_right = (right - _BERTH < touching) & (touching < nearest[1] + _BERTH)
+    return bool((on_left | on_right).all())
 
 
-def _touching(site: Site, points: Floats) -> Bools:
-    """Which points, from the site's origin, are in or next to something, or lack ground."""
+def _touching(site: Site, skin: Floats, ducked: bool) -> Floats:
+    """How far left each point of skin is that is in or next to something, or lacks ground."""
+    cells = ((skin - skin.min(axis=0)) / _CELL).astype(int).T
+    numbers = np.ravel_multi_index(tuple(cells), tuple(cells.max(axis=1) + 1))
+    points = skin[np.unique(numbers, return_index=True)[1]]
     terrain, plan, heights = site.terrain, points[:, ::2] + site.origin, points[:, 1]
-    plane = site.plane(turned(points[:, ::2], np.array(-site.heading)))
-    ground, is_low = terrain.height(plan, plane), heights < plane + _LOW
+    spots = turned(points[:, ::2], np.array(-site.heading))
+    plane = site.plane(spots)
+    highest = terrain.ceiling(plan, plane) - HEADROOM
+    if ducked:  # `stay_ducked` will keep its head down
+        heights = np.minimum(heights, highest - _CELL)
     level = np.maximum(heights, plane + _LOW + _BERTH * lengths(site.slope))
-    touching = ~terrain.is_free(plan, level, level + _CELL, _BERTH)
-    touching |= is_low & (np.abs(ground - plane) > _UNEVEN)
-    touching |= heights > terrain.ceiling(plan, plane) - HEADROOM
+    touching = (heights > highest) | ~terrain.is_free(plan, level, level + _CELL, _BERTH)
+    touching |= (heights < plane + _LOW) & (np.abs(terrain.height(plan, plane) - plane) > _UNEVEN)
     for x, z, radius in terrain.obstacles.tolist():
         touching |= lengths(plan - (x, z)) < radius + _BERTH
-    return np.asarray(touching)
+    return np.asarray(spots[touching, 0])

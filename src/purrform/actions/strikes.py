@@ -14,13 +14,14 @@ from purrform.solver.legs import LF, LH, RF, RH
 _LENGTHS = {"bite": 4.7, "swipe": 5.6, "kick": 4.4, "butt": 4.6}  # time units
 _SLOWEST = 1.6  # times those, given the time
 _LUNGE = 0.42  # of a leg's length, that the trunk is thrown forward
-_SHELLED = 0.4  # the share of that which an animal in a shell manages
+_SHELLED, _STIFF = 0.4, 0.7  # the shares of that in a shell, and on legs of one piece
 _PINNED = (0.35, 0.9)  # the ears, outwards and back
 _LASH = np.linspace(0.15, 0.7, 6)  # radians that a tail is swung aside
 
 
 def _lunge_of(s: PoseTimeline, size: float) -> float:
     legs = min(length_of(s, LH), 1.25 * length_of(s, LF), 1.0)
+    legs *= _STIFF if s.body.limbs.struts.any() else 1.0
     return size * _LUNGE * legs * (_SHELLED if s.poses.withdraws else 1.0)
 
 
@@ -86,8 +87,9 @@ def _swipe(s: PoseTimeline, size: float) -> float:
     s.move(0.6, 1.9, front=s.home("front") + rise - 0.12 * hind)
     s.move(0.5, 1.8, turns=(0, -0.3), rolls=(0, -0.3), jaw=0.5)
     s.move(0.6, 1.9, neck=(-0.1, -0.15), head=(0.05, 0.12, -0.15))
-    take_up(s, RF, 0.5, 1.6, hung(s, RF, 1.3, 0.55, 0.25))
-    s.move(1.0, 1.95, (RF,), held=hung(s, RF, 2.05, 0.68, 0.42), toes=0.0)
+    cocked = 1.3 + 0.7 * s.body.species.trunk.flexibility  # a heavy shoulder swings out, not up
+    take_up(s, RF, 0.5, 1.6, hung(s, RF, 1.1, 0.55, 0.25))
+    s.move(1.0, 1.95, (RF,), held=hung(s, RF, cocked, 0.6, 0.45))
     s.accent(0.5, 2.2, (RF,), curl=0.7)
     take_up(s, LF, 0.8, 1.7, hung(s, LF, 0.55, 0.68))
     s.move(0.8, 1.7, (LF,), curl=0.8, toes=0.4)
@@ -136,7 +138,8 @@ def _kick(s: PoseTimeline, size: float) -> float:
         s.move(1.95 + late, 2.55 + late, (leg,), held=hung(s, leg, -0.35, 0.72))
         set_down(s, leg, 2.3 + late, 2.75 + late)
     s.event(1.8, "hit")
-    s.sweep(0.6, 1.9, tail=np.maximum(s.home("tail"), (1.1, 1.0, 0.8, 0.6, 0.4, 0.3)))
+    s.sweep(0.6, 1.9, tail=np.maximum(s.home("tail"), (1.1, 0.9, 0.5, 0.1, -0.2, -0.3)))
+    s.accent(1.7, 3.1, tail=np.linspace(0.0, 0.9, 6))  # its tip flies on as the rump drops
 
     s.move(2.0, 3.1, arch=0.3, rolls=(-0.04, 0), hips=(0, -0.03))
     s.restore(2.3, 3.4, "front")
@@ -144,18 +147,19 @@ def _kick(s: PoseTimeline, size: float) -> float:
     s.move(2.4, 3.6, head=(0, -0.12, 0))
     s.restore(3.0, 4.1, "hind", "arch", "rolls", "hips")
     s.restore(3.5, length, "neck", "head")
-    s.sweep(2.2, 4.2, tail=s.home("tail"))
+    s.sweep(1.9, 3.9, tail=s.home("tail"))
     return length
 
 
 def _butt(s: PoseTimeline, size: float) -> float:
     """It drops its head and leans back, drives forward behind its brow, and tosses."""
     length, lunge, (hind, front) = _LENGTHS["butt"], _lunge_of(s, size), crouch_of(s)
-    low = min(s.body.proportions.neck_rise + 0.3, 1.0) * max(s.fit.sag, 0.4)
+    low = min(s.body.proportions.neck_rise + 0.6, 1.2) * max(s.fit.sag, 0.4)
+    bow = float(np.interp(s.body.neck, (0.1, 0.4), (0.3, 0.18)))  # for want of a neck to lower
     _bristle(s, length)
-    s.move(0.0, 1.1, hips=(0, -0.15), hind=s.home("hind") - 0.08 * hind, arch=0.6)
-    s.move(0.1, 1.2, front=s.home("front") - 0.13 * front, neck=(-0.08, low))
-    s.move(0.25, 1.35, head=(-0.1, 0.8, -0.15))
+    s.move(0.0, 1.1, hips=(0, -0.18), hind=s.home("hind") - 0.04 * hind, arch=0.8)
+    s.move(0.1, 1.2, front=s.home("front") - bow * front, neck=(-0.08, low))
+    s.move(0.25, 1.35, head=(-0.1, 0.5 + 0.6 * s.fit.sag, -0.15))
     s.sweep(0.2, 2.0, tail=np.maximum(s.home("tail"), (0.7, 0.6, 0.3, 0.0, -0.2, -0.3)))
 
     s.move(1.1, 2.0, hips=(0, lunge), arch=-0.2)
