@@ -174,7 +174,9 @@ def test_it_does_not_pounce_off_a_ledge():
     assert not seen.faults()
 
 
-def test_it_lunges_in_full_along_a_passage():
-    walls = box((0.09, 0, -2), (1, 2, 2)), box((-1, 0, -2), (-0.09, 2, 2))
+@pytest.mark.parametrize(("half", "lunge"), [(0.125, 0.4), (0.09, 0.0)])
+def test_a_bite_in_a_passage_goes_as_far_as_its_head_has_room(half, lunge):
+    walls = box((half, 0, -2), (1, 2, 2)), box((-1, 0, -2), (-half, 2, 2))
     seen, _ = performed(cat("bite"), "attack", stage=stage_of(floor(), *walls))
-    assert moved(seen, seen.anatomy.head)[:, 2].max() > 0.4
+    assert moved(seen, seen.anatomy.head)[:, 2].max() >= lunge
+    assert np.abs(skin(seen.plan, seen.times[::8])[0][..., 0]).max() < half + INSIDE

@@ -16,6 +16,7 @@ _UPRIGHT = 1.25  # radians: the steepest line from the hips to the shoulders
 _CENTRE = 0.5  # the share of the way along that line at which its weight is
 _MOST_AHEAD = 0.36  # hip heights that the hind paws stand ahead of the hips
 _STEPPED = 0.55  # the share of that change which they step; the hips go back by the rest
+_CLEAR_TAIL = (0.0, -0.3, -0.7, -0.9, -0.7, -0.4)  # radians that keep a long one off the ground
 
 
 def _enter(s: PoseTimeline, level: Level, time: float) -> float:
@@ -68,7 +69,8 @@ def _rear(s: PoseTimeline, share: float, beats: int = 1) -> float:
     )
     s.move(1.3, _UP, neck=(0, -0.5 * turn))
     s.move(1.6, _UP + 0.3, head=(0, -0.15 * turn, 0))
-    s.sweep(0.8, _UP, tail=raised_tail(s, -0.3, -0.2, 0.0, 0.2, 0.4, 0.6))
+    lifted = raised_tail(s, -0.3, -0.2, 0.0, 0.2, 0.4, 0.6)
+    s.sweep(0.1, 2.2, tail=np.maximum(lifted, _CLEAR_TAIL))
     for leg, late in zip(FRONTS, (0.0, 0.12), strict=True):
         take_up(s, leg, 1.3 + late, 2.2 + late, hung(s, leg, 0.3, 0.68))
         s.move(1.3 + late, 2.4 + late, (leg,), curl=1.0, toes=0.6)

@@ -45,26 +45,18 @@ def _has_room(s: PoseTimeline, form: Phrase) -> bool:
     girdles = np.column_stack([postures.hind, postures.front])
     if ducked and (girdles - girdles[0]).max() > _DUCKED_RISE:
         return False
-    beside, touching = (
-        _touching(s.site, skin_points(trial, each), ducked) for each in (postures[:1], postures)
-    )
-    # It may stay as near to a wall or an edge at its side as it stands, as in a passage.
-    flanks = beside[np.abs(beside) > s.body.volume.flank / 2]
-    left, right = flanks[flanks > 0].max(initial=0.0), flanks.min(initial=0.0)
-    nearest = flanks[flanks > 0].min(initial=np.inf), flanks[flanks < 0].max(initial=-np.inf)
-    on_left = (nearest[0] - _BERTH < touching) & (touching < left + _BERTH)
-    on_right = (right - _BERTH < touching) & (touching < nearest[1] + _BERTH)
-    return bool((on_left | on_right).all())
+    return not _touches(s.site, skin_points(trial, postures), ducked)
 
 
-def _touching(site: Site, skin: Floats, ducked: bool) -> Floats:
-    """How far left each point of skin is that is in or next to something, or lacks ground."""
+def _touches(site: Site, skin: Floats, ducked: bool) -> bool:
+    """Whether any skin, from the site's origin, is in or next to something, or lacks ground."""
     cells = ((skin - skin.min(axis=0)) / _CELL).astype(int).T
     numbers = np.ravel_multi_index(tuple(cells), tuple(cells.max(axis=1) + 1))
     points = skin[np.unique(numbers, return_index=True)[1]]
-    terrain, plan, heights = site.terrain, points[:, ::2] + site.origin, points[:, 1]
     spots = turned(points[:, ::2], np.array(-site.heading))
-    plane = site.plane(spots)
+    spots[:, 0] -= spots[:, 0].clip(-_BERTH, _BERTH)  # its flanks may brush the walls of a passage
+    terrain, heights = site.terrain, points[:, 1]
+    plan, plane = site.on_stage(spots), site.plane(spots)
     highest = terrain.ceiling(plan, plane) - HEADROOM
     if ducked:  # `stay_ducked` will keep its head down
         heights = np.minimum(heights, highest - _CELL)
@@ -73,4 +65,4 @@ def _touching(site: Site, skin: Floats, ducked: bool) -> Floats:
     touching |= (heights < plane + _LOW) & (np.abs(terrain.height(plan, plane) - plane) > _UNEVEN)
     for x, z, radius in terrain.obstacles.tolist():
         touching |= lengths(plan - (x, z)) < radius + _BERTH
-    return np.asarray(spots[touching, 0])
+    return bool(touching.any())

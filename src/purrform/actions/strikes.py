@@ -38,33 +38,33 @@ def _bristle(s: PoseTimeline, length: float) -> None:
     s.accent(0.35 * length, 0.85 * length, wag=-s.fit.flag * _LASH)
 
 
-def _bite(s: PoseTimeline, size: float) -> float:
+def _bite(s: PoseTimeline, size: float, aside: bool = True) -> float:
     """It coils back, springs onto its forepaws with its neck out, snaps, wrenches and backs off."""
     length, lunge, (hind, front) = _LENGTHS["bite"], _lunge_of(s, size), crouch_of(s)
     level = float(np.clip(0.85 * s.body.proportions.neck_rise, 0.1, 0.8))
     _bristle(s, length)
     s.move(0.0, 1.0, hips=(0.02, -0.16), hind=s.home("hind") - 0.15 * hind, arch=0.5)
-    s.move(0.1, 1.0, front=s.home("front") - 0.13 * front, turns=(0, 0.08))
-    s.move(0.1, 1.1, neck=(0.12, -0.2), head=(0.05, 0.2, 0), jaw=0.2)
-    s.accent(0.0, 1.7, withdrawn=0.45 * s.poses.withdraws)
+    s.move(0.1, 1.0, front=s.home("front") - 0.13 * front, turns=(0, 0.08 * aside))
+    s.move(0.1, 1.1, neck=(0.12 * aside, -0.2), head=(0, 0.2, 0), jaw=0.2)
     s.sweep(0.0, 1.4, tail=raised_tail(s, 0.1, 0.0, 0.0, 0.1, 0.2, 0.3))
 
     s.move(0.95, 1.85, hips=(0, lunge), hind=s.home("hind") - 0.08 * hind, arch=-0.5)
     s.accent(0.8, 1.9, front=0.13 * front)
-    s.move(1.0, 1.9, HINDS, heel=0.55 * size)
+    s.move(1.0, 1.9, HINDS, heel=0.55 * max(size, 0.0))
     _stride(s, LF, 0.95, 1.7, 1.25 * lunge)
     _stride(s, RF, 1.1, 1.9, 0.85 * lunge)
-    s.move(1.1, 1.85, neck=(-0.05, level * size), turns=(0, -0.05))
-    s.move(1.05, 1.6, head=(0, -0.35, 0.2), jaw=0.7)
+    s.move(1.1, 1.85, neck=(-0.05 * aside, level * size), turns=(0, -0.05 * aside))
+    s.move(1.05, 1.6, head=(0, -0.35, 0.2 * aside), jaw=0.7)
     s.move(1.65, 1.95, jaw=0.0)
-    s.move(1.6, 2.05, head=(0, 0.18, 0.3))
+    s.move(1.6, 2.05, head=(0, 0.18, 0.3 * aside))
     s.event(1.9, "hit")
     s.accent(1.6, 2.7, front=-0.07 * front, lids=0.6)
     s.sweep(1.2, 2.6, tail=raised_tail(s, 0.7, 0.7, 0.6, 0.5, 0.4, 0.3))
 
     # It tears to one side and the other as it pulls back.
-    s.accent(1.95, 2.75, neck=(0.25, 0), head=(0.45, 0, -0.45), rolls=(0, -0.08))
-    s.accent(2.4, 3.3, neck=(-0.22, 0), head=(-0.4, 0, 0.15), rolls=(0, 0.06))
+    if aside:
+        s.accent(1.95, 2.75, neck=(0.25, 0), head=(0.45, 0, -0.45), rolls=(0, -0.08))
+        s.accent(2.4, 3.3, neck=(-0.22, 0), head=(-0.4, 0, 0.15), rolls=(0, 0.06))
     s.move(2.3, 3.8, hips=(0, -0.04), arch=0.2)
     s.restore(2.3, 3.3, "heel", legs=HINDS)
     s.step(LF, 2.6, 3.45)
@@ -192,9 +192,9 @@ _WAYS = {"bite": _bite, "swipe": _swipe, "kick": _kick, "butt": _butt}
 
 
 def strike_forms(way: str) -> list[Phrase]:
-    """From the fullest to the smallest, which is a snap that goes no further than it stands."""
+    """From the fullest to the smallest, which is a straight snap on the spot."""
     own = [partial(_WAYS[way], size=size) for size in (1.0, 0.6)]
-    return [*own, *(partial(_bite, size=size) for size in (0.6, 0.3, -0.15))]
+    return [*own, *(partial(_bite, size=size, aside=False) for size in (1.0, 0.5, -0.15))]
 
 
 def _attack(way: str) -> Choreography:
