@@ -2,15 +2,18 @@
 
 from purrform.actions import attacks, calls, feeding, grooming, idles, reactions, rearing, shaking
 from purrform.actions.choreography import ActionKind, Choreography
+from purrform.actions.model_actions import model_actions
 from purrform.actions.repertoire import bows, stretches_hind_legs
 from purrform.actions.resting import LIE, SIT, SLEEP
 from purrform.actions.standing import STAND_AT_EASE
 from purrform.actions.stretch import STRETCH
-from purrform.body.model import BodyModel
+from purrform.body.model import BodyModel, measure
+from purrform.rig.model import Rig
 from purrform.species.schema import Actions
 
 AT_EASE = "at-ease"  # it stands at rest. No take asks for this by name.
 SHORTEST, _USUAL = 0.5, 4.0  # seconds of any action, and of one with no usual length
+CLIP_COLOUR = "#e6c8a0"  # of the band of an action from a donor
 
 KINDS: dict[str, ActionKind] = {
     "sit": ActionKind("rest", "#badeb4", lambda actions: SIT if actions.sits else None),
@@ -41,6 +44,17 @@ def played(actions: Actions, name: str) -> str:
 def choreography_of(actions: Actions, name: str) -> Choreography:
     """Of an action that is `played` from a stand."""
     return (name != AT_EASE and KINDS[name].way(actions)) or STAND_AT_EASE
+
+
+def names_for(rig: Rig) -> tuple[str, ...]:
+    """The actions that can be asked of an animal: these, and those of its donor."""
+    return tuple(dict.fromkeys((*ACTION_NAMES, *model_actions(rig))))
+
+
+def duration_for(rig: Rig, name: str) -> float:
+    """As `usual_duration`, except that a donor's clip lasts as long as it was made to."""
+    clip = model_actions(rig).get(name)
+    return max(clip.length, SHORTEST) if clip else usual_duration(measure(rig), name)
 
 
 def usual_duration(body: BodyModel, name: str) -> float:

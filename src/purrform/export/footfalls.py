@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from purrform.actions.catalogue import KINDS
+from purrform.actions.catalogue import CLIP_COLOUR, KINDS
 from purrform.body.proportions import species_of
 from purrform.geometry.arrays import Floats
 from purrform.playback.plan import Plan
@@ -187,8 +187,9 @@ def _colours(plan: Plan) -> dict[str, Colour]:
     for gait in species_of(plan.rig).by_speed:
         red, green, blue = ((part + 255) // 2 for part in bytes.fromhex(gait.colour[1:]))
         colours[gait.name] = red, green, blue
-    for name, kind in KINDS.items():
-        red, green, blue = bytes.fromhex(kind.colour[1:])
+    actions = {span.name: CLIP_COLOUR for span in plan.gaits if span.is_clip}
+    for name, colour in (actions | {name: kind.colour for name, kind in KINDS.items()}).items():
+        red, green, blue = bytes.fromhex(colour[1:])
         colours[name] = red, green, blue
     return {**colours, **_OTHER_COLOURS}
 

@@ -14,6 +14,7 @@ from purrform.geometry.curves import b_spline
 from purrform.layers.clips import LONGEST
 from purrform.playback.locomotion import LocomotionPlan, chunks_until, plan_locomotion
 from purrform.playback.mixer import SILENCE, Acting
+from purrform.playback.model_playback import Performance, overlaid, performances_in
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.runtime.threads import share_out
@@ -29,14 +30,27 @@ _NO_MARGIN = np.zeros((1, ReachMargin.width))
 class Evaluator:
     """Threads may share it. Times are seconds from 0, and past the end the animal stands on."""
 
-    def __init__(self, rig: Rig, locomotion: LocomotionPlan, acting: Acting) -> None:
+    def __init__(
+        self, rig: Rig, locomotion: LocomotionPlan, acting: Acting, *, has_clips: bool = True
+    ) -> None:
         self.timeline = locomotion.timeline
         self.cuts = tuple(segment.start for segment in self.timeline.segments[1:])
         self._skeleton, self.acting = rig.skeleton, acting
         self._locomotion = self._longest = locomotion
         self.solids = self.timeline.terrain.solids
+        self.performances: list[Performance] = []
+        if has_clips and any(r.clip for timed in self.timeline.courses for r in timed.requests):
+            plain = Evaluator(rig, locomotion, Acting([], [], locomotion.goals_at), has_clips=False)
+            self.performances = performances_in(self.timeline, plain.pose)
 
     def pose(self, seconds: Floats, live: PackedTracks = SILENCE) -> Motion:
+        def is_acted(first: float, last: float) -> bool:
+            return len(live.times) + len(self.acting.covering(first, last).times) > 0
+
+        solved = self._solved(seconds, live)
+        return overlaid(self.performances, solved, is_acted) if self.performances else solved
+
+    def _solved(self, seconds: Floats, live: PackedTracks) -> Motion:
         body = self.timeline.body
         if len(seconds) == 1:
             given = self._input(float(seconds[0]), float(seconds[0]), live)

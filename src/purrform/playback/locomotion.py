@@ -2,8 +2,8 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -31,16 +31,28 @@ class GaitSpan:
     start: float  # seconds
     end: float
     name: str  # stand, a gait, jump, or an action
+    is_clip: bool = field(default=False, repr=False)  # an action that is a model's own clip
 
     @property
     def is_moving(self) -> bool:
-        return self.name not in ("stand", *ACTION_NAMES)
+        return not self.is_clip and self.name not in ("stand", *ACTION_NAMES)
 
 
 def during(spans: Sequence[GaitSpan], start: float, end: float) -> Sequence[GaitSpan]:
     """Those of a take's spans that overlap two times."""
     first = bisect_right(spans, start, key=lambda span: span.end)
     return spans[first : bisect_right(spans, end, first, key=lambda span: span.start)]
+
+
+def with_spans(spans: Sequence[GaitSpan], added: Iterable[GaitSpan]) -> tuple[GaitSpan, ...]:
+    """A take's spans, with others in place of what those overlap."""
+    found = list(spans)
+    for new in added:
+        first = bisect_right(found, new.start, key=lambda span: span.end)
+        if old := during(found, new.start, new.end):
+            parts = replace(old[0], end=new.start), new, replace(old[-1], start=new.end)
+            found[first : first + len(old)] = [span for span in parts if span.start < span.end]
+    return tuple(found)
 
 
 def mostly(

@@ -163,13 +163,16 @@ def doubts(
         weight, end = timed.layer.weight, timed.start + timed.clip.duration
         rear = weight * track.values[:, track.columns == COLUMN.rear]
         up = timed.start + np.flatnonzero(rear > _REARING) * timed.step
-        resting = _STILLING.get(timed.tool.name, ())
+        resting: tuple[str, ...] = _STILLING.get(timed.tool.name, ())
+        if timed.tool.name in _STILLING or timed.layer.leg is not None:
+            resting += tuple(span.name for span in during(gaits, timed.start, end) if span.is_clip)
         if timed.start >= gaits[-1].end:
             notes.append(f"{clip} does not play: the take ends at {gaits[-1].end:.1f} s.")
         elif weight * track.peak < 1e-9 and not is_still(timed.clip.recording):
             notes.append(f"{clip} does nothing: it makes no move that {timed.tool.name} uses.")
         elif name := mostly(gaits, timed.start, end, resting):
-            notes.append(f"{clip} does little or nothing: the trunk is held still in the {name}.")
+            held = "the trunk is held still" if timed.layer.leg is None else "the legs are in use"
+            notes.append(f"{clip} does little or nothing: {held} in the {name}.")
         elif (
             len(up)
             and not timed.clip.hold

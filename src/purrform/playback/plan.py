@@ -6,6 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
+from purrform.actions.model_actions import action_notes
 from purrform.actions.pose_timeline import Event
 from purrform.arguments import checked
 from purrform.errors import PurrformError
@@ -21,7 +22,9 @@ from purrform.playback.locomotion import (
     chunks_until,
     mostly,
     plan_locomotion,
+    with_spans,
 )
+from purrform.playback.model_playback import with_footfalls
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.stage.bird import Bird, Hit, Swing
@@ -97,7 +100,10 @@ class Plan:
 
     @cached_property
     def _footfalls(self) -> list[tuple[Floats, Floats]]:
-        return [self._locomotion.footfalls(leg, self.duration) for leg in range(4)]
+        footfalls = [self._locomotion.footfalls(leg, self.duration) for leg in range(4)]
+        for performance in self._evaluator.performances:
+            footfalls = with_footfalls(footfalls, performance, self._evaluator.pose)
+        return footfalls
 
     @cached_property
     def _swing(self) -> Swing:
@@ -153,6 +159,9 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
         return Evaluator(rig, locomotion, mixer.Acting(playing, tracks, locomotion.goals_at, aims))
 
     evaluator, swing, unseen = evaluator_with([]), None, list[str]()
+    gaits = with_spans(
+        gaits, (GaitSpan(each.start, each.end, each.name, True) for each in evaluator.performances)
+    )
     if looking:
         track = partial(_tracked, evaluator, duration)
         aims, unseen = looks.look_tracks(looking, timeline, track, None)
@@ -169,6 +178,7 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
     ]
     notes = (
         *rig.notes,
+        *action_notes(rig),
         *ground_notes(take),
         *warnings.review(timeline, take.marks, (take.starts_moving, take.ends_moving)),
         *(note for layer in take.layers for clip in layer.clips for note in clip.recording.notes),

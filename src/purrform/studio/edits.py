@@ -6,8 +6,8 @@ from typing import Any, TypeVar, assert_never
 
 import numpy as np
 
-from purrform.actions.catalogue import usual_duration
-from purrform.body.model import measure
+from purrform.actions.catalogue import duration_for
+from purrform.actions.model_actions import model_actions
 from purrform.errors import PurrformError, counted, listed
 from purrform.layers.clips import Place
 from purrform.locomotion.style import Style
@@ -263,7 +263,9 @@ def _edit_blocks(planned: PlannedTake, edit: e.AddBlock | e.EditBlock) -> Take:
 
 
 def _usual_length(take: Take, name: str) -> float:
-    return _LENGTHS.get(name) or usual_duration(measure(take.rig), name)
+    take._check_action(name)
+    is_clip = name in model_actions(take.rig)
+    return (not is_clip and _LENGTHS.get(name)) or duration_for(take.rig, name)
 
 
 def _renamed(take: Take, index: int, name: str | None) -> Take:
@@ -271,7 +273,7 @@ def _renamed(take: Take, index: int, name: str | None) -> Take:
     if name in (None, old := take.actions[index].name):
         return take
     take = take.edit_action(index, name=name)
-    if {old, name} <= {*_LENGTHS, *ON_THE_MOVE}:
+    if {old, name} <= {*_LENGTHS, *ON_THE_MOVE} - model_actions(take.rig).keys():
         return take
     return take.edit_action(index, duration=_usual_length(take, take.actions[index].name))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from purrform.actions.model_actions import model_actions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import Clip, Place
@@ -33,6 +34,7 @@ def describe(planned: PlannedTake) -> State:
     """The state, with no history yet."""
     take, plan, ids = planned.take, planned.plan, planned.ids
     times, jump_times = planned.action_times(), _jump_times(planned)
+    overlays = {*ON_THE_MOVE} - model_actions(take.rig).keys()
     actions = zip(ids.actions, take.actions, times, _at(planned, times), strict=True)
     return State.model_validate({
         "revision": 0,
@@ -43,7 +45,7 @@ def describe(planned: PlannedTake) -> State:
         "paths": [_path(planned, index, jump_times[index]) for index in range(len(take.paths))],
         "actions": [
             _pick(action, "name", "duration")
-            | {"id": id_, "time": time, "position": position, "over": action.name in ON_THE_MOVE}
+            | {"id": id_, "time": time, "position": position, "over": action.name in overlays}
             for id_, action, time, position in actions
         ],
         "layers": [_layer(planned, index) for index in range(len(take.layers))],

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
-from purrform.actions.catalogue import usual_duration
+from purrform.actions.catalogue import duration_for, names_for
 from purrform.arguments import checked
 from purrform.body.loader import load_rig
 from purrform.body.model import measure
@@ -183,7 +183,8 @@ class Take:
 
         Unless it is given a `duration`, an action lasts as long as is usual for this animal.
         """
-        duration = usual_duration(measure(self.rig), name) if duration is None else duration
+        self._check_action(name)
+        duration = duration_for(self.rig, name) if duration is None else duration
         place = self._place(at, duration if name in ON_THE_MOVE else None)
         return _evolved(self, actions=(*self.actions, Action(name, place, duration)))
 
@@ -194,6 +195,8 @@ class Take:
 
     @checked
     def edit_action(self, index: int, **changes: Any) -> "Take":
+        if isinstance(name := changes.get("name"), str):
+            self._check_action(name)
         return replace(self, actions=self._edited(self.actions, index, changes))
 
     @checked
@@ -368,6 +371,9 @@ class Take:
                 f"Something is placed on path {place.path}, but paths are numbered from 0 "
                 f"and the take has {len(self.paths)}."
             )
+
+    def _check_action(self, name: str) -> None:
+        require_known("action", name, (*names_for(self.rig), PAUSING))
 
     def _check_gaits(self, path: Path) -> None:
         for span in path.gaits:

@@ -1,10 +1,13 @@
 """Edits that keep the rest of a take in place: reshaping a path, and changing the animal."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from purrform.actions.catalogue import duration_for, names_for
+from purrform.actions.model_actions import model_actions
 from purrform.body.model import measure
 from purrform.body.proportions import species_of
 from purrform.geometry.arrays import Floats
@@ -18,7 +21,7 @@ from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
 from purrform.take import courses
 from purrform.take.document import Take
-from purrform.take.paths import jumps_of
+from purrform.take.paths import Action, jumps_of
 from purrform.wand.recording import Recording
 
 _APART = (1.6, 6.0)  # hip heights between handles
@@ -144,7 +147,7 @@ def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
 
     A layer on one joint follows that joint's role. One whose part the new animal lacks is kept,
     and is silent until the take goes to an animal that has it. A forced gait that it lacks is
-    dropped.
+    dropped. An action that it lacks is kept, and the animal stands for it.
     """
     # Which way an "extend" join turns a path is judged over a distance that goes with the animal.
     size = measure(rig).size
@@ -168,7 +171,19 @@ def recast(take: Take, rig: Rig) -> tuple[Take, tuple[str, ...]]:
     notes += [
         f"A {species.name} has no {gait}, so it goes by its speed there." for gait in sorted(lost)
     ]
-    return replace(take, rig=rig, paths=paths, layers=layers), (*notes, *dormant_notes(layers, rig))
+    actions = tuple(_retimed(action, take.rig, rig) for action in take.actions)
+    take = replace(take, rig=rig, paths=paths, actions=actions, layers=layers)
+    return take, (*notes, *dormant_notes(layers, rig))
+
+
+def _retimed(action: Action, old: Rig, new: Rig) -> Action:
+    """An action of its usual length, when a clip takes it over or gives it up, has the new one."""
+    name = action.name
+    is_clip = name in model_actions(old) or name in model_actions(new)
+    is_shared = is_clip and name in names_for(old) and name in names_for(new)
+    if is_shared and math.isclose(action.duration, duration_for(old, name)):
+        return replace(action, duration=duration_for(new, name))
+    return action
 
 
 def _recast(layer: Layer, old: Rig, new: Rig) -> Layer:

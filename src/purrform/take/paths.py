@@ -5,14 +5,14 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from purrform.actions.catalogue import ACTION_NAMES, SHORTEST
+from purrform.actions.catalogue import SHORTEST
+from purrform.actions.model_actions import LONGEST_NAME
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_known, require_positive, require_within
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import resample
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.style import STYLES, ForcedGait, Style
-from purrform.locomotion.trajectory.requests import PAUSING
 from purrform.stage.stage import Stage
 from purrform.wand.cleanup import MAX_METRES
 from purrform.wand.gestures import Hop, find_hops
@@ -83,14 +83,18 @@ class Path:
 @checked
 @dataclass(frozen=True)
 class Action:
-    """Something that the whole body does for `duration` seconds, getting in and out included."""
+    """Something that the whole body does for `duration` seconds, getting in and out included.
+
+    The steps into and out of a model's own clip come before and after that time.
+    """
 
     name: str
     at: Place
     duration: float
 
     def __post_init__(self) -> None:
-        require_known("action", self.name, (*ACTION_NAMES, PAUSING))
+        if not 0 < len(self.name) <= LONGEST_NAME:
+            raise PurrformError(f"An action's name must have 1 to {LONGEST_NAME} characters.")
         require_within("An action's duration", self.duration, SHORTEST, LONGEST)
 
 

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from purrform.actions.model_actions import model_actions
 from purrform.body.model import BodyModel, measure
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Ints
 from purrform.layers.clips import Place
 from purrform.locomotion.trajectory.requests import (
-    ON_THE_MOVE,
-    PAUSING,
     Stops,
 )
 from purrform.locomotion.trajectory.stops import ACTION, PAUSE_KIND, STAY
@@ -79,10 +78,10 @@ def schedule(
         return earlier
     known, stayed = (len(earlier.actions), len(earlier.stays)) if earlier else (0, 0)
     if earlier and (earlier.actions, earlier.stays) == (actions[:known], stays[:stayed]):
-        direct, carried = _requests(actions, known, stays[stayed:])
+        direct, carried = _requests(setting.rig, actions, known, stays[stayed:])
         draft, carried = _extended(setting, earlier.draft, direct), earlier.carried + carried
     else:
-        direct, carried = _requests(actions, 0, stays)
+        direct, carried = _requests(setting.rig, actions, 0, stays)
         draft = _drafted(setting, direct, earlier.draft if earlier else None)
 
     whole = draft
@@ -100,19 +99,22 @@ def _is_carried(place: Place) -> bool:
 
 
 def _requests(
-    actions: Sequence[Action], first: int, stays: Iterable[Place]
+    rig: Rig, actions: Sequence[Action], first: int, stays: Iterable[Place]
 ) -> tuple[tuple[Request, ...], tuple[Request, ...]]:
     """The requests that are made at their own places, and those that are carried on."""
     direct, carried = [Request(place) for place in stays], list[Request]()
     for number, action in enumerate(actions[first:], first):
-        is_carried = _is_carried(action.at) and action.name not in ON_THE_MOVE
         request = Request(action.at, number, action.name, action.duration)
+        if clip := model_actions(rig).get(action.name):
+            blends = clip.blend(0.0), clip.blend(action.duration)
+            request = request._replace(clip=clip, blends=blends)
+        is_carried = _is_carried(action.at) and not request.is_overlay
         (carried if is_carried else direct).append(request)
     return tuple(direct), tuple(carried)
 
 
 def _needs_stand(request: Request) -> bool:
-    return bool(request.at.stay) or request.name not in (None, *ON_THE_MOVE)
+    return bool(request.at.stay) or (request.name is not None and not request.is_overlay)
 
 
 def _stood_at(setting: Setting, size: float, requests: Iterable[Request]) -> set[int]:
@@ -192,9 +194,12 @@ def _stops(course: Course, body: BodyModel, requests: Iterable[Request], known: 
         at, time = request.at, course.time_of(request.at)
         if at.stay:
             rows.append((time, 1, 0.0, at.stay / unit, STAY, -1, 0))
-        if request.name not in (None, *ON_THE_MOVE):
-            kind, span = PAUSE_KIND if request.name == PAUSING else ACTION, request.duration / unit
-            rows.append((time, at.stay is not None, at.wait / unit, span, kind, request.number, 0))
+        if request.name is not None and not request.is_overlay:
+            kind = ACTION if request.is_built_in or request.clip else PAUSE_KIND
+            # In a stand, the animal steps into a clip early, so that the clip itself is on time.
+            wait = (at.wait - request.blends[0] * (at.stay is not None)) / unit
+            span = (request.duration + sum(request.blends)) / unit
+            rows.append((time, at.stay is not None, wait, span, kind, request.number, 0))
     return Stops(np.vstack([known.values, *rows])) if rows else known
 
 

@@ -8,19 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from purrform.actions.catalogue import played
+from purrform.actions.catalogue import ACTION_NAMES, played
+from purrform.actions.model_actions import ModelAction
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths
 from purrform.layers.clips import Place
 from purrform.locomotion.chunks import NODE, TICK, TICKS_PER_UNIT
 from purrform.locomotion.trajectory.jump_arc import JumpArc
-from purrform.locomotion.trajectory.requests import (
-    ON_THE_MOVE,
-    PAUSING,
-    Stops,
-    TimedAction,
-)
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE, Stops, TimedAction
 from purrform.locomotion.trajectory.stops import ACTION, READY, queue
 from purrform.locomotion.trajectory.timing import SpeedProfile, Stand, Timing
 from purrform.stage.stage import Stage
@@ -41,6 +37,17 @@ class Request(NamedTuple):
     number: int = -1
     name: str | None = None
     duration: float = 0.0
+    clip: ModelAction | None = None  # the donor's, if it has one of that name
+    blends: tuple[float, float] = (0.0, 0.0)  # seconds into that clip, and out of it
+
+    @property
+    def is_built_in(self) -> bool:
+        """If not, locomotion only stands: for a pause, a clip, or an action that it lacks."""
+        return self.clip is None and self.name in ACTION_NAMES
+
+    @property
+    def is_overlay(self) -> bool:
+        return self.clip is None and self.name in ON_THE_MOVE
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +73,7 @@ class TimedCourse:
     @cached_property
     def overlays(self) -> dict[int, TimedAction]:
         """The actions that need no stand, in order, by their numbers."""
-        own = [(self.time_of(each.at), each) for each in self.requests if each.name in ON_THE_MOVE]
+        own = [(self.time_of(each.at), each) for each in self.requests if each.is_overlay]
         own.sort(key=lambda pair: (pair[0], pair[1].number))
         stops = Stops.zeros(len(own))
         stops.kind = ACTION
@@ -91,7 +98,7 @@ class TimedCourse:
     @cached_property
     def speed_profile(self) -> SpeedProfile:
         actions = self.course.body.species.actions
-        asked = (each for each in self.requests if each.name != PAUSING)
+        asked = (each for each in self.requests if each.is_built_in)
         names = {each.number: each.name and played(actions, each.name) for each in asked}
         profile = self.timing.profile(names.get)
         if not self.overlays:
@@ -294,6 +301,12 @@ class Timeline:
             overlays = ((n, a.start, a.end) for n, a in segment.timed.overlays.items())
             for number, start, end in (*segment.timed.timing.spans(), *overlays):
                 found[number] = segment.seconds(start), segment.seconds(end)
+            for request in segment.timed.requests:
+                if request.clip:  # it is neither drawn out to meet the next, nor overruns it
+                    opens, closes = found[request.number]
+                    start = opens + request.blends[0]
+                    end = min(start + request.duration, closes - request.blends[1])
+                    found[request.number] = start, max(start, end)
         return found
 
     @cached_property

@@ -16,7 +16,7 @@ from purrform.geometry.curves import arc_length, resample
 from purrform.layers.clips import LONGEST, Place
 from purrform.locomotion.chunks import NODE, TICK
 from purrform.locomotion.trajectory.jump_arc import JumpArc, highest_edge, rises
-from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
+from purrform.locomotion.trajectory.requests import PAUSING
 from purrform.locomotion.trajectory.stops import SETTLE
 from purrform.species.schema import TOP_SPEED
 from purrform.take.courses import Stroke
@@ -183,19 +183,30 @@ def _on_speed(segment: Segment, body: BodyModel) -> Iterator[str]:
 def _on_repertoire(timeline: Timeline) -> Iterator[str]:
     """One note for each thing that was asked of an animal whose kind never does it."""
     species, asked = timeline.body.species, defaultdict[str, list[float]](list)
+    lacking = defaultdict[str, list[float]](list)
     for segment in timeline.segments:
         for jump in segment.timed.routing.jumps:
             asked["jump"].append(segment.passing(jump.request.time))
         for request in segment.timed.requests:
-            if request.name:
-                asked[request.name].append(timeline.action_spans[request.number][0])
+            if request.name not in (None, PAUSING) and not request.clip:
+                kept = asked if request.is_built_in else lacking
+                kept[str(request.name)].append(timeline.action_spans[request.number][0])
+
+    def when(times: list[float]) -> str:
+        return listed([f"{time:.1f} s" for time in sorted(times)], _LISTED)
+
     for name, times in asked.items():
         instead = instead_of(species.actions, name)
         if name == "jump" and not species.jump.rise:
             instead = "never jumps, so it carries on along the ground"
         if instead:
-            when = listed([f"{time:.1f} s" for time in sorted(times)], _LISTED)
-            yield f"A {name} is asked for at {when}, but this animal ({species.name}) {instead}."
+            animal = f"this animal ({species.name})"
+            yield f"A {name} is asked for at {when(times)}, but {animal} {instead}."
+    for name, times in lacking.items():
+        yield (
+            f"This animal has no action called {name!r}, so it stands at {when(times)}. "
+            "Give it the clips of the model that has that one."
+        )
 
 
 def _on_jumps(segment: Segment, body: BodyModel) -> Iterator[Note]:
@@ -272,12 +283,12 @@ def _on_stops(segment: Segment, timeline: Timeline) -> Iterator[Note]:
     for request in timed.requests:
         if request.name is None:
             continue
-        if request.name not in ON_THE_MOVE:
+        if not request.is_overlay:
             stops.append((request.name, timed.wand_of(request.at)))
         due, start = timeline.time_of(request.at), timeline.action_spans[request.number][0]
         stand = timed.timing.stand_for(timed.wand_of(request.at))
         settled = segment.seconds(stand.arrive + SETTLE) if stand else due
-        if start > max(due, settled) + _LATE * body.time_scale:
+        if start > max(due, settled) + _LATE * body.time_scale + request.blends[0]:
             yield (
                 "actions that wait",
                 (

@@ -106,6 +106,7 @@ export interface Animal {
   jumps: boolean;
   styles: Record<string, StyleSpec>;
   actions: Array<ActionInfo>;
+  animations: Animations;
   clips: Array<string>;
 }
 
@@ -114,6 +115,13 @@ export interface AnimalOrder {
   resize: boolean;
   discard?: boolean;
   change: UseCat | SetHeight | SetPreset | PinPart | FindAgain | MoveJoints | ResetJoints;
+}
+
+/** An artist's clips that an animal could use as gaits and actions. */
+export interface Animations {
+  own: number;
+  file: string | null;
+  in_use: boolean;
 }
 
 /** A page's status. One that `claims` the wands, as when it gets the focus, is sent them. */

@@ -7,7 +7,13 @@ from pathlib import Path
 from typing import Any, assert_never
 from weakref import WeakKeyDictionary
 
-from purrform.body.loader import load_rig, rig_from, with_skeleton
+from purrform.body.loader import (
+    keeping_clips,
+    load_rig,
+    rig_from,
+    using_clips,
+    with_skeleton,
+)
 from purrform.body.size import with_preset
 from purrform.errors import PurrformError
 from purrform.formats.gltf.document import Document, Json
@@ -65,6 +71,13 @@ def with_species_file(path: Path, rig: Rig) -> Rig:
     return with_preset(rig, as_preset(path))
 
 
+def with_clips_file(path: Path, rig: Rig) -> Rig:
+    try:
+        return using_clips(rig, path)
+    except PurrformError as error:  # the folder is the studio's own, and means nothing to the user
+        raise PurrformError(str(error).replace(str(path), path.name)) from error
+
+
 def with_map_file(path: Path, rig: Rig) -> Rig:
     return rig_from(rig.source, read_map(path, _model(rig)))
 
@@ -82,7 +95,7 @@ def doubts_of(rig: Rig) -> tuple[str, ...]:
 def altered(order: c.AnimalOrder, rig: Rig, progress: Progress | None = None) -> Rig:
     match change := order.change:
         case c.UseCat():
-            return load_rig()
+            return keeping_clips(load_rig(), rig)
         case c.SetHeight():
             return rig_from(replace(rig.source, height=change.height))
         case c.SetPreset():

@@ -13,6 +13,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from purrform.body.loader import NO_CLIPS, OWN_CLIPS, keeping_clips, using_clips
 from purrform.errors import PurrformError, require_known
 from purrform.export.rigged_model import write_rig
 from purrform.formats.folder import MAX_BYTES
@@ -33,6 +34,7 @@ _LABELS = {
     "cat": "Change animal",
     "height": "Change height",
     "preset": "Change how it moves",
+    "clips": "Change its clips",
     "pin": "Correct a part",
     "turn": "Turn the animal round",
     "forget": "Find its parts again",
@@ -52,6 +54,7 @@ class AnimalRoutes:
             "/api/animal",
             ("POST", "", self._alter),
             ("POST", "/files", self._upload),
+            ("POST", "/clips", self._use_clips),
             ("GET", "/map", self._map),
             ("GET", "/rigged", self._rigged),
         )
@@ -86,10 +89,20 @@ class AnimalRoutes:
             chosen = chosen or next(iter(models))
             require_known("model", chosen, models)
             await asyncio.to_thread(gather_beside, models[chosen], folder)
+            if "clips" in request.query_params:
+                make = partial(corrections.with_clips_file, models[chosen])
+                return await self._swap(make, _LABELS["clips"], resize=False)
             with reported(self._session.broadcast, _FITTING) as progress:
                 read = partial(corrections.read_animal, models[chosen], map_file, progress)
                 rig = await asyncio.to_thread(read)
-            return await self._swap(lambda _: rig, _LABELS["cat"], resize=resize)
+            return await self._swap(partial(keeping_clips, rig), _LABELS["cat"], resize=resize)
+
+    async def _use_clips(self, request: Request) -> Response:
+        """`use` is "own" or "none". Another file's are uploaded, with `clips` in the query."""
+        choice = request.query_params.get("use", "")
+        require_known("choice of clips", choice, (OWN_CLIPS, NO_CLIPS))
+        make = partial(using_clips, clips_from=choice)
+        return await self._swap(make, _LABELS["clips"], resize=False)
 
     async def _map(self, _: Request) -> Response:
         rig = self._session.now.take.rig

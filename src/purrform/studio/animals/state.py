@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import get_args
 
 from purrform.actions.catalogue import KINDS
+from purrform.actions.model_actions import action_notes, model_actions
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
@@ -15,6 +16,7 @@ from purrform.locomotion.trajectory.jump_arc import highest_edge
 from purrform.locomotion.trajectory.requests import PAUSING
 from purrform.rig.detect.detector import PART_NAMES
 from purrform.rig.model import Rig
+from purrform.rig.retarget import model_clips
 from purrform.rig.skeleton import LEG_NAMES, Skeleton
 from purrform.runtime.cache import cached_on_owner
 from purrform.species.catalogue import SpeciesFile, species_names
@@ -24,7 +26,15 @@ from purrform.studio.animals.fitted_joints import describe_fit
 from purrform.studio.animals.joint_names import joint_label, joint_title, limbs_of
 from purrform.studio.files.places import legible
 from purrform.studio.messages.base import Remedy, StyleSpec, remedies_for
-from purrform.studio.messages.state import ActionInfo, Animal, GaitInfo, Gear, JointInfo, Limb
+from purrform.studio.messages.state import (
+    ActionInfo,
+    Animal,
+    Animations,
+    GaitInfo,
+    Gear,
+    JointInfo,
+    Limb,
+)
 
 _BRISK = 0.4  # hip heights per time unit: the medium gear of an animal with only one gait
 _FULL_PUSH, _NEXT_GEAR = 1.35, 1.5  # ratios: of a full push to the fast gear; of gears, at least
@@ -61,7 +71,7 @@ def describe_animal(rig: Rig) -> Animal:
     if anatomy.tail:  # its tip leaves no room above it
         grips["tail"] = anatomy.tail[len(anatomy.tail) // 2]
     gaits, gears = _gaits(body)
-    preset = rig.source.preset
+    preset, other = rig.source.preset, rig.source.clips_from
     return Animal(
         key=secrets.token_hex(8),
         model=_model_key(skeleton),
@@ -93,18 +103,25 @@ def describe_animal(rig: Rig) -> Animal:
         flank=bulk_of(body).flank * body.size,
         jumps=body.species.jump.rise > 0,
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
-        actions=_actions(body),
+        actions=_actions(body, [*model_actions(rig)]),
+        animations=Animations(
+            own=len(model_clips.clip_names(rig)),
+            file=legible(other.source.name) if isinstance(other, Rig) else None,
+            in_use=other is not None,
+        ),
         clips=list(clip_names(rig)),
     )
 
 
-def _actions(body: BodyModel) -> list[ActionInfo]:
+def _actions(body: BodyModel, own: list[str]) -> list[ActionInfo]:
     """Every animal rests in some way. The others are offered if it does them."""
     offered = [
         ActionInfo(name=name, group=kind.group)
         for name, kind in KINDS.items()
-        if kind.group == "rest" or kind.way(body.species.actions)
+        if kind.group == "rest" or (name not in own and kind.way(body.species.actions))
     ]
+    resting = {each.name for each in offered}  # these keep their buttons
+    offered += [ActionInfo(name=name, group="own") for name in own if name not in resting]
     return [ActionInfo(name=PAUSING, group="rest"), *offered]
 
 
@@ -140,6 +157,7 @@ def _notes(rig: Rig) -> list[str]:
     # The field for a height is beside these notes, and one that offers a height has a button.
     advice = " If that is wrong, type its hip height."
     notes = [plain(note) + advice * ("--height," in note) for note in rig.notes]
+    notes += action_notes(rig)
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
         notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
     return [legible(note) for note in notes]

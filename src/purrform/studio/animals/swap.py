@@ -3,8 +3,11 @@
 import math
 from dataclasses import replace
 
+from purrform.actions.catalogue import ACTION_NAMES
+from purrform.actions.model_actions import model_actions
 from purrform.body.loader import load_rig
 from purrform.layers.clips import Clip, Place
+from purrform.locomotion.trajectory.requests import PAUSING
 from purrform.rig.model import Rig
 from purrform.stage.stage import HEIGHTS, Block, Post, Stage
 from purrform.take.document import Take
@@ -20,6 +23,8 @@ _NOTICEABLE = 1.15  # times larger or smaller
 def swapped(take: Take, rig: Rig, *, resize: bool) -> tuple[Take, list[str]]:
     """The take, and notes on what else changed."""
     factor = rig.hip_height / take.rig.hip_height
+    # A model's own clip keeps its artist's timing at any size.
+    timed = {*ACTION_NAMES, PAUSING} - {*model_actions(take.rig), *model_actions(rig)}
     take, notes = recast(take, rig)
     # A ground has a size of its own, which is given up only so that the paths on it still work.
     is_fixed = take.stage.ground is not None and not take.paths
@@ -29,7 +34,7 @@ def swapped(take: Take, rig: Rig, *, resize: bool) -> tuple[Take, list[str]]:
         pace = "slower" if factor > 1 else "quicker"
         size = f"{factor:.1f} times" if factor > 1 else f"{100 * factor:.2g} % of"
         notes = (f"The room and paths are now {size} their size, and the take is {pace}.", *notes)
-    return _resized(take, factor), list(notes)
+    return _resized(take, factor, timed), list(notes)
 
 
 def in_playroom(rig: Rig) -> Take:
@@ -38,10 +43,11 @@ def in_playroom(rig: Rig) -> Take:
     return Take(rig, _resized_stage(Stage.playroom(), factor))
 
 
-def _resized(take: Take, factor: float) -> Take:
+def _resized(take: Take, factor: float, timed: set[str]) -> Take:
     """Multiply lengths by `factor` and times by its root, which keeps every gait and jump.
 
-    The animal is left as it is, and so are the clips' samples, which hold no size.
+    The animal is left as it is, and so are the clips' samples, which hold no size. Only the
+    `timed` actions last longer.
     """
     slower = math.sqrt(factor)
 
@@ -62,7 +68,10 @@ def _resized(take: Take, factor: float) -> Take:
         stage=_resized_stage(take.stage, factor),
         paths=tuple(_path(path, factor) for path in take.paths),
         actions=tuple(
-            replace(each, duration=max(each.duration * slower, _BRIEFEST)) for each in take.actions
+            each
+            if each.name not in timed
+            else replace(each, duration=max(each.duration * slower, _BRIEFEST))
+            for each in take.actions
         ),
         layers=tuple(replace(each, clips=tuple(map(clip, each.clips))) for each in take.layers),
         marks=tuple(replace(each, time=each.time * slower) for each in take.marks),

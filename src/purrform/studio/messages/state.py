@@ -83,6 +83,14 @@ class ActionInfo(Message):
     group: Group
 
 
+class Animations(Message):
+    """An artist's clips that an animal could use as gaits and actions."""
+
+    own: int  # how many its own model has
+    file: str | None  # the name of another file whose clips are in use
+    in_use: bool
+
+
 class Animal(Message):
     """The take's animal. Its `key` changes when the animal does."""
 
@@ -111,6 +119,7 @@ class Animal(Message):
     jumps: bool  # whether its kind ever does
     styles: dict[str, StyleSpec]
     actions: list[ActionInfo]
+    animations: Animations
     clips: list[str]  # that it has for a game
 
 

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.lib import format as npy
 
+from purrform.actions.catalogue import ACTION_NAMES, names_for
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, located, require_known
 from purrform.formats.folder import MAX_BYTES, last_name
@@ -23,7 +24,7 @@ from purrform.layers.clips import LONGEST, Clip, Layer, Place
 from purrform.layers.roles import NAMESAKE
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style
-from purrform.locomotion.trajectory.requests import ON_THE_MOVE
+from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
 from purrform.rig.model import Rig
 from purrform.runtime.cache import cached_on_owner
 from purrform.species.catalogue import SpeciesFile
@@ -134,6 +135,8 @@ def pack(take: Take) -> dict[str, bytes]:
     packer = _Packer()
     data = {name: packer.plain(getattr(take, name), name) for name in ("rig", *_PARTS)}
     data |= {"format": schema.FORMAT, "recordings": packer.recordings}
+    names = {action.name for action in take.actions} - {*ACTION_NAMES, PAUSING}
+    data["rig"]["clip_actions"] = sorted(names)
     entry = schema.validate(data, strict=False)
     _check_length(take)
     files = {INDEX: schema.to_text(entry), **packer.files}
@@ -246,6 +249,8 @@ def unpack(
             if isinstance(item, Layer):
                 item = _rebound(item, rig)
                 subject_of(item, rig)
+            if isinstance(item, Action) and item.name not in entry.rig.clip_actions:
+                require_known("action", item.name, (*names_for(rig), PAUSING))
             if isinstance(item, ForcedGait):
                 require_known("gait", item.gait, species_of(rig).gaits)
         return item

@@ -70,6 +70,7 @@ class DonorEntry(ModelEntry):
 class RigEntry(ModelEntry):
     own_clips: bool = False
     clips_from: DonorEntry | None = None  # or else another model's
+    clip_actions: list[str] = _list()  # names of the take's actions that are not built in
 
 
 class BlockEntry(Entry):

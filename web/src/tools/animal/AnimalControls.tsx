@@ -27,6 +27,7 @@ import { drag, isPrimary, listenToCanvas } from "../../ui/pointer";
 import { TURN } from "../../viewport/camera/orbitInput";
 import { LIMBS, limbsColoured } from "../../viewport/objects/animal";
 import { stagePoint, type View, view } from "../../viewport/view";
+import { ClipsSwitch } from "./ClipsSwitch";
 import { JointsPanel } from "./JointsPanel";
 import { isAdjusting } from "./jointEdits";
 import { SpeciesPicker } from "./SpeciesPicker";
@@ -61,6 +62,7 @@ export function AnimalPanel() {
         )}
         {/* Fitted joints are the first thing to check, so a short panel must not hide them. */}
         {rig.fitted && <Corrections rig={rig} />}
+        <ClipsSwitch rig={rig} />
         <BodySettings rig={rig} />
         {rig.is_own && !rig.fitted && <Corrections rig={rig} />}
       </fieldset>
