@@ -136,7 +136,7 @@ def _fly(s: PoseTimeline, far: float, flight: float) -> None:
         set_down(s, leg, land - 0.6 + late, land + late, far)
     for leg, late in zip(HINDS, (0.0, 0.08), strict=True):
         behind = math.atan2(s.body.stance[leg, 1] - pushed - 0.15, length_of(s, leg))
-        take_up(s, leg, leave, leave + 0.4, hung(s, leg, behind, 1.0))
+        take_up(s, leg, leave - 0.14, leave + 0.5, hung(s, leg, behind, 1.0))
         s.accent(leave, land, (leg,), toes=0.7, held=(0, 0.15, -0.1))
         s.move(leave + 0.45 * flight, land + 0.2, (leg,), held=hung(s, leg, 0.1, 0.68))
         set_down(s, leg, hind_down - 0.45 + late, hind_down + late, far)
@@ -180,7 +180,8 @@ def _back_home(s: PoseTimeline, far: float) -> float:
             to = s.home("spot", leg) + left if left.any() else None
             s.step(leg, start + 0.05 + late, start + 0.95 + late, to, high=0.8)
         s.accent(start, start + _ROUND / 2, rolls=(-0.05 * side, 0.05 * side), front=-0.015)
-    s.move(0.0, 0.9, hind=0.95 * s.home("hind"), front=0.95 * s.home("front"))
+    hind, front = 0.05 * crouch_of(s)
+    s.move(0.0, 0.9, hind=s.home("hind") - hind, front=s.home("front") - front)
     s.accent(0.0, length, neck=(0, 0.3 * s.fit.sag))
     s.restore(length - 1.0, length, "hind", "front", "busy")
     return length
