@@ -58,7 +58,7 @@ def describe(planned: PlannedTake) -> State:
         "ground": take.stage.ground and describe_ground(take.stage.ground),
         "route": _route(planned),
         "cuts": plan.cuts,
-        "gaits": [asdict(span) for span in plan.gaits if planned.duration],
+        "gaits": [_pick(span, "start", "end", "name") for span in plan.gaits if planned.duration],
         "stances": [_flat(times) if take.paths else [] for times in plan.stances],
         "prints": [_flat(points) if take.paths else [] for points in plan.prints],
         "notes": plan.notes if take.paths else [],
