@@ -92,15 +92,20 @@ def _topple(s: PoseTimeline, thrown: float) -> None:
     # The head is left behind by the fall, and whips down last.
     s.move(0.4, chest, neck=(0.3, -_TRAIL / max(body.neck, _SHORT_NECK)), head=(0.35, -0.4, 0.55))
     with s.eased(falling):
-        s.move(chest - 0.2, chest + 0.65, neck=(-0.05, 0.5), head=(-0.3, 0.1, _head_roll(s)))
+        s.move(chest - 0.2, _head_landing(s), neck=(-0.05, 0.5), head=(-0.3, 0.1, _head_roll(s)))
+
+
+def _head_landing(s: PoseTimeline) -> float:
+    """When the head comes down, which on a long neck has further to fall."""
+    return _LANDING + 0.2 + 1.2 * float(np.clip(s.body.neck, _SHORT_NECK, 1.0))
 
 
 def _throw_legs(s: PoseTimeline) -> None:
     """They fly up as the trunk rocks on towards its back, and drop one after another."""
-    for leg, start, late in ((LF, 0.25, 0.2), (RF, 0.1, 0.0), (LH, 0.6, 0.6), (RH, 0.7, 0.3)):
+    for leg, start, late in ((LF, 0.5, 0.2), (RF, 0.35, 0.0), (LH, 0.7, 0.6), (RH, 0.8, 0.3)):
         limp, down = _limp_paw(s, leg), _LANDING + late + 1.3
         raised = (0.1 if is_right(leg) else 0.4) * s.body.heights[girdle_of(leg)]
-        _let_go(s, leg, start, start + 1.4, limp * (1, 0.85, 0.5) + (raised, 0, 0))
+        _let_go(s, leg, start, start + 1.3, limp * (1, 0.85, 0.5) + (raised, 0, 0))
         with s.eased(falling):
             s.move(down - 1.1, down, (leg,), held=limp)
         s.accent(down - 0.1, down + 0.6, (leg,), held=(0.12 * raised, 0, 0))
@@ -112,10 +117,16 @@ def _unfold_legs(s: PoseTimeline) -> None:
     for leg in range(4):
         end = _FALL - 0.9 + 0.2 * leg
         if not s.value("hold", leg):
-            s.pick_up(leg, -0.8, 0.6, left=abs(s.body.sockets[leg]) * is_right(leg))
+            s.pick_up(leg, -0.8, 0.6, left=_from_under(s, leg))
         s.move(0.4, end, (leg,), held=_limp_paw(s, leg), hold=1.0, heel=0.0, swivel=0.0)
         s.move(0.4, end, (leg,), flat=0.0, curl=0.45 * (leg in FRONTS), toes=0.4)
         s.lay_paw(leg, end - 1.2, end)
+
+
+def _from_under(s: PoseTimeline, leg: int) -> float:
+    """How far left a folded paw goes, to be clear of a trunk that rolls over it."""
+    is_under = is_right(leg) and s.poses.lies_down != "drop"
+    return float(abs(s.body.sockets[leg])) if is_under else 0.0
 
 
 def _head_roll(s: PoseTimeline) -> float:
@@ -167,14 +178,15 @@ def _sprawl(s: PoseTimeline) -> None:
         s.lay_paw(leg, start + 1.4, start + 2.4)
     s.move(0.1, chest - 0.2, neck=(0.1, -0.25), head=(0.15, -0.35, 0.0))
     with s.eased(falling):
-        s.move(chest - 0.4, chest + 0.55, neck=(-0.4, 0.4), head=(-0.75, 0.1, 1.0))
+        s.move(chest - 0.4, _head_landing(s), neck=(-0.4, 0.4), head=(-0.75, 0.1, 1.0))
 
 
 def _go_limp(s: PoseTimeline) -> None:
     """What follows any landing."""
     s.event(_LANDING, "land")
     with s.eased(bouncing):
-        s.accent(_LANDING + 0.6, _LANDING + 1.3, neck=(0, -0.14), head=(0, -0.1, -0.08))
+        landed = _head_landing(s)
+        s.accent(landed, landed + _REBOUND, neck=(0, -0.14), head=(0, -0.1, -0.08))
     s.move(_LANDING, _FALL - 0.6, jaw=0.22, lids=1.0, ears=(0.7, 0.05), dead=1.0)
     if s.value("wrap").any():  # a tail that lies round the body lashes out of the legs' way
         s.sweep(-_STRUCK, _LANDING, wrap=s.home("wrap"))
@@ -182,7 +194,9 @@ def _go_limp(s: PoseTimeline) -> None:
         s.accent(0.2, _LANDING + 1.2, tail=0.7 * s.fit.flag * _OUT, wag=0.5 * _OUT)
     s.lay_tail(_LANDING - 0.7, _FALL - 1.0, _LIMP_TAIL)
     s.sweep(_LANDING - 0.4, _FALL - 0.4, wrap=-0.5 * _OUT**2)
-    s.rest(_FALL, HAUNCH, RIBS, HEAD)
+    s.rest(_FALL, RIBS, HEAD)
+    if not s.body.limbs.struts[HIND]:  # the thigh that it lies on is then no part of the haunch
+        s.rest(_FALL, HAUNCH)
 
 
 def _lie_still(s: PoseTimeline) -> float:
@@ -202,6 +216,7 @@ def _come_round(s: PoseTimeline) -> float:
     as_it_lies(0.3, 3.4, "neck", "head")
     s.accent(0.6, 5.0, neck=(0.5, -0.1), head=(0.5, 0.0, 0.0))
     as_it_lies(1.2, 4.6, "hind", "front")
+    s.accent(1.0, _WAKING, hind=0.06, front=0.04)  # which gives its legs room to fold
     as_it_lies(1.6, 5.6, "hips", "yaw", "rolls", "bend", "arch", "busy")
     s.sweep(1.0, _WAKING, tail=lying.value("tail"), wrap=lying.value("wrap"))
     for leg in range(4):
@@ -212,10 +227,11 @@ def _come_round(s: PoseTimeline) -> float:
             as_it_lies(start, 4.2, "spot", "floor", "sole", "bed", "heel", "curl", "toes", leg=leg)
             as_it_lies(4.4, 6.2, "hold", "up", leg=leg)
         else:
+            s.move(start, 3.8, (leg,), curl=0.0, toes=0.0)
             s.step(leg, 3.8, 6.4, lying.value("spot", leg), high=0.3)
         # The legs are folded first, and then turn over with the trunk.
         if not is_carried:
-            lying.pick_up(leg, 0.0, 1.0, left=abs(s.body.sockets[leg]) * is_right(leg))
+            lying.pick_up(leg, 0.0, 1.0, left=_from_under(s, leg))
         as_it_lies(start, 4.2, "held", leg=leg)
     s.rest(_WAKING, *(region for _, region in lying.contacts))
     return _WAKING
