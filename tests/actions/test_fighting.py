@@ -124,7 +124,7 @@ def test_a_games_pounce_travels_a_body_length_on_its_root_or_stays_in_place():
 
 
 def test_a_species_has_no_clip_of_what_it_never_does():
-    never = measure(cat_with("[actions]\nrears = 0\n[jump]\nrise = 0")).species
+    never = measure(cat_with("[actions]\nrears = 0\npounces = false")).species
     assert {"attack", "pounce", "rear"} & set(clip_actions(never)) == {"attack"}
 
 

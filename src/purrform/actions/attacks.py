@@ -6,5 +6,5 @@ from purrform.actions.strikes import STRIKES
 
 KINDS = {
     "attack": ActionKind("fight", "#e89a8c", lambda actions: STRIKES[actions.attacks]),
-    "pounce": ActionKind("fight", "#e8b27c", lambda _: POUNCE),
+    "pounce": ActionKind("fight", "#e8b27c", lambda actions: POUNCE if actions.pounces else None),
 }

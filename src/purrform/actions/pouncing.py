@@ -44,8 +44,6 @@ def _enter(s: PoseTimeline, level: Level, time: float) -> float:
     rising = get_up(s, level)
     s.wait(rising)
     strike = strike_forms(s.poses.attacks)
-    if not s.body.species.jump.rise:
-        return rising + fullest(s, strike)
     bulk = bulk_of(s.body)
     longest = min(_BODY_LENGTHS * (bulk.nose + bulk.rump), _LONGEST)
     rounds = max(int((time - rising - _LEAP) / _ROUND + 0.01), _USUAL_ROUNDS)

@@ -242,6 +242,7 @@ class Actions(Table):
     eats: Literal["gulp", "graze", "browse", "root", "nibble"] = "gulp"
     drinks: Literal["lap", "suck"] = "lap"
     grooms: Literal["lick", "scratch", "nuzzle", "never"] = "scratch"
+    pounces: bool = True
     shakes: bool = True
     rears: Share = 0.7
     sit: Resting

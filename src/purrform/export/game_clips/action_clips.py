@@ -25,7 +25,7 @@ def clip_actions(species: Species) -> dict[str, tuple[str, ...]]:
     found: dict[str, tuple[str, ...]] = {}
     for action, kind in KINDS.items():
         name, way = kind.clip or action, kind.way(species.actions)
-        if way and way.usual and (species.jump.rise or not way.trip):
+        if way and way.usual:
             found[action] = (name, f"{name}-hold{LOOP}", f"{name}-get-up") if way.hold else (name,)
     return found
 
