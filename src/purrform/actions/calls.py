@@ -8,11 +8,13 @@ import numpy as np
 from purrform.actions.choreography import ActionKind, one_shot
 from purrform.actions.easing import falling, jolting
 from purrform.actions.pose_timeline import HINDS, PoseTimeline
+from purrform.geometry.arrays import Floats
 from purrform.solver.channels import TAIL_POINTS
 from purrform.solver.legs import LF, LH, RF
 
 _HOWL, _CRY, _ROAR, _BELLOW, _NEIGH, _TRUMPET, _THUMP = 14.0, 8.0, 11.0, 10.0, 8.0, 9.0, 9.0
 _MOST_CRANE = 0.6  # radians that a neck leaves the slope at which it was modelled
+_TIPPED = 0.8  # the share of their height to which the hips of a neckless animal sink
 _OUT = np.linspace(0.4, 1.0, TAIL_POINTS)
 
 
@@ -20,6 +22,11 @@ def _crane(s: PoseTimeline, slope: float) -> float:
     """The pitch that brings the neck towards a slope above level."""
     lowest = _MOST_CRANE * s.fit.sag
     return float(np.clip(s.body.proportions.neck_rise - slope, -_MOST_CRANE, lowest))
+
+
+def _haunches(s: PoseTimeline, share: float) -> Floats:
+    """The hips at a share of their height, or lower if only the trunk can lift the head."""
+    return min(share, _TIPPED if s.fit.neckless else 1.0) * s.home("hind")
 
 
 def _draw_breath(s: PoseTimeline, end: float, tuck: float = 1.0) -> None:
@@ -49,7 +56,7 @@ def _howl(s: PoseTimeline) -> float:
     """It sinks on its haunches and points its nose at the sky. The note climbs, and falls away."""
     _draw_breath(s, 2.2, 1.4)
     s.step(LH, 1.2, 2.5, s.home("spot", LH) + np.array([0.03, -0.14]), high=0.6)
-    s.move(1.5, 4.2, hind=0.84 * s.home("hind"), hips=(0, -0.04), arch=-0.4)
+    s.move(1.5, 4.2, hind=_haunches(s, 0.84), hips=(0, -0.04), arch=-0.4)
     s.move(1.8, 4.0, neck=(0.05, _crane(s, 1.35)))
     s.move(2.1, 4.3, head=(0.06, -1.2, 0.05), ears=(0.3, 0.7), lids=0.85)
     s.move(2.8, 4.0, jaw=0.4)
@@ -65,7 +72,7 @@ def _howl(s: PoseTimeline) -> float:
 def _cry(s: PoseTimeline) -> float:
     """It pushes its face up and out, with its head on one side."""
     _draw_breath(s, 1.4)
-    s.move(1.1, 2.7, hips=(0, 0.07), hind=0.96 * s.home("hind"), arch=-0.4, neck=(0.08, -0.15))
+    s.move(1.1, 2.7, hips=(0, 0.07), hind=_haunches(s, 0.96), arch=-0.4, neck=(0.08, -0.15))
     s.move(1.3, 2.7, head=(0.12, -0.6, 0.16), ears=(0.35, 0.3), lids=0.55)
     s.move(1.6, 2.6, jaw=0.55)
     s.event(1.9, "call")
@@ -94,7 +101,7 @@ def _roar(s: PoseTimeline) -> float:
 def _bellow(s: PoseTimeline) -> float:
     """It stretches its neck out, lifts its muzzle, and heaves the note up from its belly."""
     _draw_breath(s, 1.8, 1.3)
-    s.move(1.4, 3.4, hips=(0, 0.09), hind=0.96 * s.home("hind"), neck=(0.05, _crane(s, 0.4)))
+    s.move(1.4, 3.4, hips=(0, 0.09), hind=_haunches(s, 0.96), neck=(0.05, _crane(s, 0.4)))
     s.move(1.7, 3.5, head=(0.08, -0.65, 0.05), ears=(0.4, 0.7), lids=0.4)
     s.move(2.3, 3.3, jaw=0.42)
     s.event(2.6, "call")
@@ -107,7 +114,7 @@ def _bellow(s: PoseTimeline) -> float:
 def _neigh(s: PoseTimeline) -> float:
     """It flings its head up and lifts a forefoot, and the call shudders through it."""
     _draw_breath(s, 1.2)
-    s.move(0.9, 2.0, neck=(0.12, _crane(s, 1.15)), hind=0.95 * s.home("hind"), hips=(0.03, -0.04))
+    s.move(0.9, 2.0, neck=(0.12, _crane(s, 1.15)), hind=_haunches(s, 0.95), hips=(0.03, -0.04))
     s.move(1.1, 2.2, head=(0.2, -0.85, 0.12), jaw=0.35, ears=(0.1, -0.3))
     s.event(1.6, "call")
     _raise_tail(s, 0.9, 3.0, 0.9)
@@ -125,7 +132,7 @@ def _trumpet(s: PoseTimeline) -> float:
     """It swings its head down and then high, which throws its trunk up, and spreads its ears."""
     _draw_breath(s, 1.8, 1.2)
     s.step(RF, 1.3, 2.9, s.home("spot", RF) + np.array([-0.03, 0.12]), high=1.4)
-    s.move(1.4, 3.0, hind=0.9 * s.home("hind"), hips=(0, 0.04), neck=(0.05, -0.45))
+    s.move(1.4, 3.0, hind=_haunches(s, 0.9), hips=(0, 0.04), neck=(0.05, -0.45))
     s.move(1.7, 2.9, head=(0.1, -0.85, 0.08), jaw=0.45, ears=(-0.5, 0.0))
     s.event(2.4, "call")
     _raise_tail(s, 1.4, 3.8, 1.0)
