@@ -10,6 +10,7 @@ from purrs import FORMAT_7
 import purrform
 from purrform.actions.model_actions import model_actions, plain_names
 from purrform.body.loader import using_clips
+from purrform.export.game_clips.goal_clip import locomotion_of
 from purrform.geometry import quaternions
 from purrform.rig.retarget import pose_edits as edits
 from purrform.rig.retarget.model_clips import model_clip
@@ -111,6 +112,12 @@ def test_an_action_that_the_animal_loses_is_kept_stood_for_and_stored(rig, tmp_p
     assert bare.actions == take.actions
     assert any("no action called 'fall-over'" in note for note in plan.notes)
     assert {span.name for span in plan.gaits if not span.is_moving} == {"stand"}
+
+
+def test_game_clips_still_have_the_built_in_action_of_a_clips_name(rig):
+    take = purrform.Take(rig).with_path(EAST).with_action("attack", 1)
+    (timed,) = locomotion_of(take).timeline.courses[0].speed_profile.actions
+    assert timed.name == "attack"
 
 
 def test_the_studio_lists_the_clips_and_keeps_their_timing_through_a_resize(rig):

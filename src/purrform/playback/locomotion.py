@@ -151,8 +151,11 @@ def plan_locomotion(
     """Plan every segment's steps, with some chunks of standing after the last.
 
     Whatever in `reuse` was made from the very same inputs is not made again. A `steady` plan
-    has no drift, and is neither made from another nor reused.
+    has no drift, and is neither made from another nor reused. It is read as goals alone, which
+    cannot hold a donor's clips, so it plays the built-in actions.
     """
+    if steady and timeline.without_clips:
+        timeline = timeline.without_clips()
     body, terrain, parts = timeline.body, timeline.terrain, []
     end = timeline.segments[-1].end + chunks * CHUNK * body.time_scale + 1e-9
     if reuse and reuse.end == end and reuse.timeline.plays_like(timeline):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,7 @@ class Setting(NamedTuple):
     paths: tuple[Path, ...]
     starts_moving: bool
     ends_moving: bool
+    plays_clips: bool = True  # whether a donor's clips are its actions
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,10 +80,10 @@ def schedule(
         return earlier
     known, stayed = (len(earlier.actions), len(earlier.stays)) if earlier else (0, 0)
     if earlier and (earlier.actions, earlier.stays) == (actions[:known], stays[:stayed]):
-        direct, carried = _requests(setting.rig, actions, known, stays[stayed:])
+        direct, carried = _requests(setting, actions, known, stays[stayed:])
         draft, carried = _extended(setting, earlier.draft, direct), earlier.carried + carried
     else:
-        direct, carried = _requests(setting.rig, actions, 0, stays)
+        direct, carried = _requests(setting, actions, 0, stays)
         draft = _drafted(setting, direct, earlier.draft if earlier else None)
 
     whole = draft
@@ -91,6 +93,9 @@ def schedule(
         whole = _extended(setting, whole, (request._replace(at=at),))
     timeline = meet(whole.timeline, marks)
     warnings.refuse_impossible(timeline)
+    if setting.plays_clips and setting.rig.donor:
+        plain = partial(schedule, setting._replace(plays_clips=False), actions, stays, marks, None)
+        timeline = replace(timeline, without_clips=lambda: plain().timeline)
     return Schedule(setting, actions, stays, marks, timeline, draft, carried)
 
 
@@ -99,13 +104,13 @@ def _is_carried(place: Place) -> bool:
 
 
 def _requests(
-    rig: Rig, actions: Sequence[Action], first: int, stays: Iterable[Place]
+    setting: Setting, actions: Sequence[Action], first: int, stays: Iterable[Place]
 ) -> tuple[tuple[Request, ...], tuple[Request, ...]]:
     """The requests that are made at their own places, and those that are carried on."""
     direct, carried = [Request(place) for place in stays], list[Request]()
     for number, action in enumerate(actions[first:], first):
         request = Request(action.at, number, action.name, action.duration)
-        if clip := model_actions(rig).get(action.name):
+        if setting.plays_clips and (clip := model_actions(setting.rig).get(action.name)):
             blends = clip.blend(0.0), clip.blend(action.duration)
             request = request._replace(clip=clip, blends=blends)
         is_carried = _is_carried(action.at) and not request.is_overlay

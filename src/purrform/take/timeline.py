@@ -196,6 +196,8 @@ class Timeline:
     courses: tuple[TimedCourse, ...]
     firsts: Ints  # the number of each course's first path
     durations: Floats  # the seconds that each lasts, but for the last
+    # If the animal has a donor: the same take, with the built-in actions in place of its clips.
+    without_clips: "Callable[[], Timeline] | None" = None
 
     @property
     def tick(self) -> float:

@@ -5,10 +5,10 @@ import type { ActionInfo } from "../net/protocol";
 import { animal } from "./store";
 
 const HEADINGS: Record<Exclude<ActionInfo["group"], "rest">, string> = {
+  own: "The model's own",
   feed: "Feeding",
   express: "Character",
   fight: "Fighting",
-  own: "The model's own",
 };
 
 function namesIn(group: string): string[] {

@@ -157,7 +157,8 @@ def _notes(rig: Rig) -> list[str]:
     # The field for a height is beside these notes, and one that offers a height has a button.
     advice = " If that is wrong, type its hip height."
     notes = [plain(note) + advice * ("--height," in note) for note in rig.notes]
-    notes += action_notes(rig)
+    where = " To add one, click the path and choose More…" * bool(model_actions(rig))
+    notes += [note + where for note in action_notes(rig)]
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
         notes.insert(0, f"Purrform is unsure of {', '.join(doubts)}. Check the colours.")
     return [legible(note) for note in notes]

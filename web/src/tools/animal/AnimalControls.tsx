@@ -37,6 +37,7 @@ export function AnimalPanel() {
   const rig = animal.value;
   if (mode.value !== "animal" || !rig) return null;
   if (isAdjusting.value && rig.fitted) return <JointsPanel fitted={rig.fitted} />;
+  const hasClips = rig.animations.own > 0 || rig.animations.in_use;
   return (
     <Panel title={rig.is_own ? rig.name : "The cat"} onClose={() => (mode.value = "draw")}>
       <fieldset class="animal-settings" aria-label="Animal" aria-busy={!!busyWith.value}>
@@ -62,9 +63,10 @@ export function AnimalPanel() {
         )}
         {/* Fitted joints are the first thing to check, so a short panel must not hide them. */}
         {rig.fitted && <Corrections rig={rig} />}
-        <ClipsSwitch rig={rig} />
+        {hasClips && <ClipsSwitch rig={rig} />}
         <BodySettings rig={rig} />
         {rig.is_own && !rig.fitted && <Corrections rig={rig} />}
+        {!hasClips && <ClipsSwitch rig={rig} />}
       </fieldset>
     </Panel>
   );
