@@ -71,6 +71,13 @@ def test_a_fall_is_held_and_the_animal_then_gets_up_and_goes_on(rig):
     assert places[2, 0, 0] == pytest.approx(1.2, abs=0.05)
 
 
+def test_actions_play_in_the_order_in_which_they_were_placed(rig):
+    take = purrform.Take(rig).with_path(EAST).with_action("sit", 9.0, 2.0)
+    spans = purrform.plan(take.with_action("idle-2", 9.1).with_action("attack", 9.2)).gaits
+    names = [span.name for span in spans if not span.is_moving and span.name != "stand"]
+    assert names == ["sit", "idle-2", "attack"]
+
+
 @pytest.mark.parametrize("is_borrowed", [False, True])
 def test_on_a_ramp_the_paws_step_in_and_out_and_stay_on_it(rig, is_borrowed):
     if is_borrowed:  # by a skeleton that is not the donor's

@@ -282,7 +282,9 @@ def _move_action(take: Take, index: int, seconds: float) -> Take:
     """Make an action start at a time, by placing it as much earlier as stopping takes."""
     without = plan_take(take.without_action(index))
     tried = plan_take(take.edit_action(index, at=without.place_at(seconds)))
-    late = min(max(tried.action_times()[index] - seconds, 0.0), seconds, _STOPPING)
+    clip = model_actions(take.rig).get(take.actions[index].name)
+    most = _STOPPING + (clip.blend(0.0) if clip else 0.0)
+    late = min(max(tried.action_times()[index] - seconds, 0.0), seconds, most)
     return take.edit_action(index, at=without.place_at(seconds - late))
 
 

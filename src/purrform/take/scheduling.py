@@ -201,10 +201,8 @@ def _stops(course: Course, body: BodyModel, requests: Iterable[Request], known: 
             rows.append((time, 1, 0.0, at.stay / unit, STAY, -1, 0))
         if request.name is not None and not request.is_overlay:
             kind = ACTION if request.is_built_in or request.clip else PAUSE_KIND
-            # In a stand, the animal steps into a clip early, so that the clip itself is on time.
-            wait = (at.wait - request.blends[0] * (at.stay is not None)) / unit
             span = (request.duration + sum(request.blends)) / unit
-            rows.append((time, at.stay is not None, wait, span, kind, request.number, 0))
+            rows.append((time, at.stay is not None, at.wait / unit, span, kind, request.number, 0))
     return Stops(np.vstack([known.values, *rows])) if rows else known
 
 
