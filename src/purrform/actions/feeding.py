@@ -195,8 +195,8 @@ def _sniff(s: PoseTimeline) -> float:
     """Three bursts of sniffs: to the left, far to the right, and in the middle, which holds it."""
     s.move(1.0, 4.0, ears=(-0.15, -0.3))
     s.wait(stoop(s, steps=False) - 1.0)
-    cast(s, -0.6, 4.6, 0.26)
-    cast(s, 2.8, 9.0, -0.32)
+    cast(s, -0.6, 5.2, 0.32)
+    cast(s, 3.2, 9.0, -0.36)
     cast(s, 7.8, _SNIFFING + 1.0, 0.08)
     s.accent(3.0, _SNIFFING + 1.0, hips=(0, 0.09))
     for start, end in ((0.8, 3.2), (4.6, 7.4), (8.8, 10.6)):

@@ -33,7 +33,7 @@ def swish(s: PoseTimeline, start: float, end: float, by: float) -> None:
         s.accent(begin, begin + time, wag=by * own)
         s.accent(begin + 0.6 * time, begin + 1.6 * time, wag=-0.65 * by * own)
         # A tail that hangs straight down would only twist, so it is thrown out as well.
-        s.accent(begin, begin + 1.6 * time, tail=0.5 * abs(by) * own * (s.value("tail") < -0.5))
+        s.accent(begin, begin + 1.6 * time, tail=0.7 * abs(by) * own * (s.value("tail") < -0.5))
 
 
 def lower_tail(s: PoseTimeline, start: float, end: float, by: float) -> None:
@@ -44,5 +44,7 @@ def lower_tail(s: PoseTimeline, start: float, end: float, by: float) -> None:
 
 
 def flick_ears(s: PoseTimeline, start: float) -> None:
+    """Twice, with one ear going much further than the other."""
+    side = 0.3 * (-1) ** len(s.holds)
     for begin, end in pulses(s, start, start + 1.8, 0.9):
-        s.accent(begin, end, ears=(0.35, 0.5))
+        s.accent(begin, end, ears=(0.25, 0.3), flap=side)

@@ -4,6 +4,8 @@ A paw meets the head wherever this body's head has got to, which is found by pos
 are those of `choreography`.
 """
 
+import math
+
 import numpy as np
 
 from purrform.actions.choreography import ActionKind, Choreography, Phrase, from_standing, stay
@@ -14,32 +16,41 @@ from purrform.actions.postures import goals_for
 from purrform.actions.resting import SIT
 from purrform.actions.stooping import muzzle_of
 from purrform.geometry.arrays import Floats
-from purrform.geometry.curves import turned
+from purrform.geometry.curves import lengths, turned
 from purrform.solver.legs import FRONT, HIND, LF, LH, girdle_of
+from purrform.solver.pose import UPPER
 from purrform.species.schema import Actions
 
 _WASHING, _SCRATCHING, _NUZZLING = 25.0, 17.0, 22.0  # time units
-_SEATING = 14.0  # and those in which it sits down and gets up, either side of the first two
-_EAGER = 1.5  # time units before the end of sitting down, when only its tail is still moving
-_REACH = 0.9  # the share of its length from which a leg's paw stops short of the head
+_SEATING = 14.5  # and those in which it sits down and gets up, either side of the first two
+_REACH = 0.5, 0.9  # the least and most of a leg's length from its top to a raised paw
+_FAR_EAR = 1.3, 1.6  # back and neck, to a hind leg: from which it curls more, and curls most
 _ROUND = 2.3  # radians that the head on a long neck turns to the flank
 _LONG_NECK, _FURTHEST_STEP = 0.4, 0.45  # hip heights
 
 
 def _on_head(s: PoseTimeline, leg: int, left: float, up: float, forward: float) -> Floats:
-    """Where to carry a paw for it to meet a point that is given from the head's joint, at rest."""
+    """Where to carry a paw for it to meet a point that is given from the head's joint, at rest.
+
+    It stops short where the leg would have to stretch or fold too far.
+    """
     body, girdle, rig = s.body, girdle_of(leg), s.body.solver_rig
     posture = Posture(np.concatenate([s.value(name) for name in Posture.fields])[None])
     goals = goals_for(body, s.site, posture)
-    frame = frames_of(s, goals)[:, 4 * rig.head : 4 * rig.head + 4, 0]
-    arm = frame @ np.append(rig.rest[rig.head] + (left, up, forward), 1.0)
-    arm -= goals.masses[girdle].values[0] - np.insert(s.site.origin, 1, 0.0)
+    frames = frames_of(s, goals).reshape(3, -1, 4)
     facing = s.site.heading + posture.yaw + (girdle - 0.5) * posture.bend + posture.turns[:, girdle]
-    arm[::2] = turned(arm[::2], -facing[0])
-    arm[:2] = turned(arm[:2], posture.rolls[0, girdle])
-    socket = np.array([body.sockets[leg], 0.0, 0.0])
-    share = _REACH * body.reach[leg] / max(float(np.linalg.norm(arm - socket)), 1e-6)
-    return np.asarray(socket + min(share, 1.0) * (arm - socket))
+
+    def posed(joint: int, offset: Floats) -> Floats:
+        arm = frames[:, joint] @ np.append(rig.rest[joint] + offset, 1.0)
+        arm -= goals.masses[girdle].values[0] - np.insert(s.site.origin, 1, 0.0)
+        arm[::2] = turned(arm[::2], -facing[0])
+        arm[:2] = turned(arm[:2], posture.rolls[0, girdle])
+        return np.asarray(arm)
+
+    top, length = posed(rig.legs[leg, UPPER], np.zeros(3)), rig.bones[leg, UPPER:].sum()
+    line = posed(rig.head, np.array([left, up, forward])) - top
+    line[2] = max(line[2], math.sqrt(max((_REACH[0] * length) ** 2 - line[1] ** 2, 0.0)))
+    return np.asarray(top + line * min(_REACH[1] * length / max(lengths(line), 1e-6), 1.0))
 
 
 def _wash(s: PoseTimeline) -> float:
@@ -93,26 +104,35 @@ def _scratch(s: PoseTimeline) -> float:
     s.keep("seated")
     s.move(0.0, 1.6, busy=1.0)
     flick_ears(s, 0.0)
-    s.move(0.3, 3.2, rolls=(0.3 if seated else 0.15, 0.1), bend=0.75, yaw=0.08)
-    s.accent(0.3, _SCRATCHING - 1.0, hips=(-0.05, 0))
+    far = float(np.interp((body.span + body.neck) / body.reach[LH], _FAR_EAR, (0.0, 1.0)))
+    s.move(0.3, 3.2, rolls=(0.18, 0.1), bend=0.75 + 0.35 * far, yaw=0.08)
+    s.accent(0.3, _SCRATCHING - 1.0, hips=(-0.05 * (not seated), 0), hind=0.1 * seated)
     s.move(0.6, 3.6, front=0.9 * s.value("front"), arch=1.0)
-    s.move(0.8, 3.8, neck=(1.05, s.fit.neck + 0.5), head=(0.75, 0.05, -0.6), lids=0.8)
+    s.move(0.8, 3.8, neck=(1.05 + 0.8 * far, s.fit.neck + 0.5 + 0.2 * far), lids=0.8)
+    s.move(0.6, 3.6, head=(0.75 + 0.5 * far, 0.05, -0.6))
     s.move(1.0, 3.0, ears=(0.4, 0.4))
     ear = _on_head(s, LH, cheek + body.rolling[LH, 0, 0], -0.05, -0.1)
-    ear[0] = max(ear[0], body.volume.flank + 0.3 * ear[2])  # outside the curve of its ribs
-    s.carry(LH, 1.0, 4.2, ear)
-    for start in (1.0, 11.6):  # it goes round the foreleg
-        s.accent(start, start + 2.8, (LH,), held=(0.35, 0, -0.25))
-    s.move(1.2, 3.4, (LH,), air=1.0, flat=0.0, swivel=0.35, toes=0.3)
-    stroke = -0.2 * ear - (0, 0.08, 0)
+    # It stays outside the foreleg, and the curve of the ribs.
+    ear[0] = max(ear[0], max(body.volume.flank, body.stance[LF, 0] + 0.1) + 0.35 * ear[2])
+    # It goes out low and then swings up, since a straight way would fold the leg against its hip.
+    low = ear[0] + 0.2, -0.1, max(ear[2], 0.65 * body.reach[LH])
+    s.carry(LH, 0.8, 3.0, low)
+    s.move(2.3, 4.2, (LH,), held=ear)
+    for start in (1.0, 12.6):  # the hock goes round the hip, which lifts to make room
+        s.accent(start, start + 2.0, (LH,), spot=(0.3, 0))
+        s.accent(start - 1.2, start + 3.2, hind=0.12 * seated)
+    s.move(11.7, 13.3, (LH,), held=low)
+    s.move(1.2, 3.4, (LH,), air=1.0, swivel=0.2, toes=0.3)
+    s.move(1.7, 3.2, (LH,), flat=0.0)
+    stroke = 0.04, -0.2 * ear[1] - 0.08, -0.2 * ear[2]
     for start, end in ((3.8, 8.2), (9.0, 12.0)):
         for begin, finish in pulses(s, start, end, 0.85):
-            s.accent(begin, finish, (LH,), held=stroke * (0.3, 1, 1))
+            s.accent(begin, finish, (LH,), held=stroke)
             s.accent(begin + 0.2, finish + 0.2, head=(0.03, 0, 0.06), rolls=(0.015, 0.01))
     s.accent(7.4, 13.0, head=(-0.15, -0.3, -0.1), jaw=0.12)  # it finds the spot
 
-    s.step(LH, 11.4, 15.0, s.kept("seated", "spot", LH) if seated else None, high=0.3)
-    s.go_back("seated", 12.6, 14.8, "flat", "swivel", legs=(LH,))
+    s.step(LH, 12.0, 15.2, s.kept("seated", "spot", LH) if seated else None, high=0.3)
+    s.go_back("seated", 12.7, 14.2, "flat", "swivel", legs=(LH,))
     s.go_back("seated", 12.4, 15.6, "rolls", "bend", "yaw", "front", "arch")
     s.go_back("seated", 12.0, 14.8, "neck", "head", "lids", "ears")
     _shake_head(s, 13.8)
@@ -129,9 +149,9 @@ def _nuzzle(s: PoseTimeline) -> float:
     s.move(0.0, 2.0, busy=1.0)
     flick_ears(s, 0.0)
     swish(s, 0.2, 5.5, 0.9)
-    s.move(0.6, 4.8, head=(turn, 0.45 * sag, -0.2))
+    s.move(0.6, 4.8, head=((1 + 0.5 * long) * turn, 0.45 * sag, -0.2))
     s.move(
-        1.0, 5.2, neck=((0.68 + 0.3 * long) * turn, level + 0.35 * long), ears=(0.3, 0.5), lids=0.6
+        1.0, 5.2, neck=((0.68 + 0.3 * long) * turn, level + 0.3 * long), ears=(0.3, 0.5), lids=0.6
     )
     s.move(1.2, 5.4, bend=0.55, hips=(-0.05, 0), yaw=0.08 / body.span, rolls=(0, 0.05))
     for start, end in ((4.8, 7.6), (8.2, 10.4)):
@@ -170,7 +190,7 @@ def _hint(s: PoseTimeline, depth: float) -> None:
 
 def _seated(phrase: Phrase, length: float) -> Choreography:
     def enter(s: PoseTimeline, level: Level, time: float) -> float:
-        sitting = 0.0 if level == "sitting" else SIT.enter(s, level, time) - _EAGER
+        sitting = 0.0 if level == "sitting" else SIT.enter(s, level, time)
         s.wait(sitting)
         return sitting + phrase(s)
 

@@ -4,19 +4,21 @@ from purrform.actions.choreography import ActionKind, Choreography, from_standin
 from purrform.actions.gestures import flick_ears, lower_tail, pulses, swish
 from purrform.actions.pose_timeline import FRONTS, PoseTimeline
 from purrform.actions.stooping import stands_on_props
-from purrform.solver.legs import LF, LH, RH
+from purrform.solver.legs import FRONT, LF, LH, RH
 
 _ALERT, _RELAXED = 22.0, 27.0  # time units
+_GLANCE = 1.6  # time units: a longer turn of the head comes with a blink
 _SLOWEST = 1.6  # times those that they take, to fill a longer action
 _UPRIGHT, _MOST_RISE = 1.3, 0.42  # radians of a raised neck: above level, and above its rest
 _HUNG, _MOST_HANG = 0.12, 0.85  # and of a hanging one: below level, and below its rest
-_LONG_LEGS = 0.35  # hip heights under the belly, from which a raised paw shows
+_LONG_LEGS, _POINT = 0.45, 0.34  # hip heights: under a belly with room for a raised paw; under that
 
 
 def _look(s: PoseTimeline, start: float, time: float, yaw: float, tilt: float = 0.0) -> None:
-    """The head darts round with a blink and a dip. The neck and then the shoulders follow it."""
+    """The head darts round with a dip. The neck and then the shoulders follow it."""
     s.move(start, start + time, head=(yaw, s.value("head")[1], tilt))
-    s.accent(start, start + time, lids=0.8, head=(0, 0.08, 0))
+    s.accent(start, start + time, head=(0, 0.08, 0))
+    s.accent(start, start + 0.6 * time, lids=float(time > _GLANCE))
     s.move(start + 0.15, start + 1.6 * time, neck=(0.55 * yaw, s.value("neck")[1]))
     s.move(start + 0.4, start + 2.4 * time, bend=0.22 * yaw, yaw=0.02 * yaw)
 
@@ -36,7 +38,7 @@ def _alert(s: PoseTimeline) -> float:
     _look(s, 3.0, 1.3, 0.85)
     points = not stands_on_props(body) and body.proportions.belly > _LONG_LEGS
     if points:
-        tucked = body.stance[LF, 0], -0.72 * body.heights[1], body.stance[LF, 1] + 0.14
+        tucked = body.stance[LF, 0], _POINT - body.heights[FRONT], body.stance[LF, 1] + 0.16
         s.carry(LF, 3.6, 6.2, tucked)
         s.move(3.6, 5.8, (LF,), air=1.0, curl=1.0, toes=0.4)
         s.move(3.0, 5.4, rolls=(0, -0.04))
@@ -62,7 +64,7 @@ def _alert(s: PoseTimeline) -> float:
 def _relax(s: PoseTimeline) -> float:
     """It sighs, slouches on one hip with its head hung, stamps at a fly, and changes hips."""
     body, sag = s.body, s.fit.sag
-    hang = sag * min(max(body.proportions.neck_rise + _HUNG, 0.35), _MOST_HANG)
+    hang = sag * min(max(body.proportions.neck_rise + _HUNG, 0.55), _MOST_HANG)
     s.move(0.0, 3.0, busy=0.8)
     s.accent(0.0, 3.6, neck=(0, -0.1), head=(0, -0.12, 0), arch=0.12)
     s.move(1.8, 6.8, neck=(0.12, hang), front=s.home("front") - 0.035)

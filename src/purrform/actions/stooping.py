@@ -169,7 +169,8 @@ def _bracing(body: BodyModel, drops: Floats) -> Floats:
     spread = np.minimum(spread, np.interp(drops, _DROPS, _SPREADS))
     ways = np.array(_CROUCHING)[:, None]
     if stands_on_props(body):
-        wide = np.interp(drops, _DROPS, (0, 1))[:, None]
+        least = float(body.species.actions.eats == "browse")  # one built to reach up straddles
+        wide = np.interp(drops, _DROPS, (least, 1))[:, None]
         ways = (1 - wide) * np.array(_STRIDING)[:, None] + wide * np.array(_STRADDLING)[:, None]
     return np.asarray(ways * spread[:, None])
 
