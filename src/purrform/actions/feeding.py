@@ -48,12 +48,12 @@ def _pause(s: PoseTimeline, height: float, length: float, period: float, grind: 
 def _snap(s: PoseTimeline, side: float, length: float) -> float:
     """It draws back with its mouth open, drives down, and jerks the food back into its jaws."""
     side, shut = _side(s, side), 0.5 * length
-    cast(s, -0.2, length + 0.4, 0.1 * side)
-    bob(s, 0.0, shut, 0.08)
+    cast(s, -0.2, length + 0.4, 0.14 * side)
+    bob(s, 0.0, shut, 0.12)
     s.accent(0.0, shut + 0.1, jaw=0.45)
     s.accent(0.2 * length, 0.8 * length, hips=(0, 0.025), head=(0, 0, 0.15 * side), lids=0.6)
     s.event(shut, "bite")
-    bob(s, shut, length + 0.2, 0.13, tuck=-0.08)
+    bob(s, shut, length + 0.2, 0.2, tuck=-0.16)
     s.accent(shut + 0.3, length, jaw=0.22, ears=(0.1, 0.25))
     return length
 
@@ -68,7 +68,7 @@ def _tug(s: PoseTimeline) -> float:
     s.accent(1.4, 5.4, neck=(0, -0.16), head=(0, -0.12, 0))
     for number, (start, end) in enumerate(pulses(s, 1.8, 4.8, 1.0)):
         way = side * (-1) ** number
-        s.accent(start, end + 0.4, head=(0.24 * way, 0, -0.22 * way), neck=(0.08 * way, 0))
+        s.accent(start, end + 0.4, head=(0.32 * way, 0, -0.3 * way), neck=(0.13 * way, 0))
     bob(s, 4.2, 6.8, 0.2, tuck=0.12)
     swish(s, 1.5, 7.5, 0.4 * side)
     return 6.6
@@ -82,7 +82,7 @@ def _crop(s: PoseTimeline, side: float, length: float) -> float:
         nod(s, start, end, -0.05)
         s.accent(start, end, jaw=0.16)
     s.event(torn, "bite")
-    bob(s, torn - 0.1, length, 0.07, tuck=0.15)
+    bob(s, torn - 0.1, length, 0.11, tuck=0.16)
     s.accent(torn, length, head=(0.1 * side, 0, -0.12 * side), ears=(0.1, 0.25))
     s.accent(torn - 0.2, length + 0.6, hips=(0, -0.015))
     return length
@@ -148,7 +148,7 @@ def _lap(s: PoseTimeline, side: float, length: float) -> float:
     cast(s, -0.5, length + 0.5, 0.05 * _side(s, side))
     s.accent(0.0, length, lids=0.5, ears=(0.2, 0.2))
     for start, end in pulses(s, 0.0, length, max(1.3, _LAP / s.body.time_scale)):
-        bob(s, start, end, 0.04, tuck=0.05)
+        bob(s, start, end, 0.05, tuck=0.03)
         s.accent(start, start + 0.8 * (end - start), jaw=0.26)
         s.event(start + 0.1, "sip")
     return length
@@ -230,7 +230,7 @@ _EATING = {
         _beat(_snap, 1, 3.2),
         _beat(_snap, -1, 2.6),
         _tug,
-        partial(_pause, height=0.3, length=8.4, period=1.3, grind=0.02),
+        partial(_pause, height=0.42, length=8.4, period=1.3, grind=0.02),
         _beat(_snap, 1, 3.6),
     ),
     "graze": _held(
