@@ -65,6 +65,7 @@ def manifest(
     rig: Rig,
     clips: Sequence[tuple[ClipEntry, Baked]],
     names: Mapping[str, str],
+    blends: Mapping[str, Sequence[str]],
     fps: float,
     in_place: bool,
 ) -> str:
@@ -84,7 +85,7 @@ def manifest(
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in facts.items()]
     entries = []
     for entry, baked in clips:
-        fields = _described(rig, entry, baked, names, in_place).items()
+        fields = _described(rig, entry, baked, names, blends[entry.name], in_place).items()
         members = ",\n".join(f"   {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
         entries.append(f"  {json.dumps(names[entry.name])}: {{\n{members}\n  }}")
     return "\n".join([_OPENING, *lines, ' "clips": {', ",\n".join(entries), " }", "}", ""])
@@ -114,7 +115,7 @@ def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, h
     places = np.concatenate([goal_clip.rows(times[block])[:, c.ROOT].copy() for block in blocks])
     origin, course = places[0], places - places[0]
     course[:, :3:2] = turned(course[:, :3:2], -origin[3])
-    even = _steady_course(course[-1], shares)
+    even = steady_course(course[-1], shares)
     apart = lengths(even[:, :3] - course[:, :3]) / max(body.span, 1.0)
     astray = np.array([apart, abs(even[:, 3] - course[:, 3])])
     steady = bool((astray.max(axis=1) < (_ASTRAY if steadied else 1e-3)).all())
@@ -170,7 +171,12 @@ def _rounded(values: ArrayLike) -> object:
 
 
 def _described(
-    rig: Rig, entry: ClipEntry, baked: Baked, names: Mapping[str, str], in_place: bool
+    rig: Rig,
+    entry: ClipEntry,
+    baked: Baked,
+    names: Mapping[str, str],
+    blends: Sequence[str],
+    in_place: bool,
 ) -> Json:
     goal_clip, duration, to_model = (
         entry.goal_clip,
@@ -189,6 +195,7 @@ def _described(
         "turn": _rounded(math.degrees(baked.course[-1, 3])),
         "follows": entry.before and names[entry.before],
         "leads_to": entry.after and names[entry.after],
+        "blends_with": [names[name] for name in blends],
     }
     swings = dict(zip(LEG_NAMES, _off_the_ground(goal_clip), strict=True))
     for field, find in (("footfalls", _landings), ("contacts", _contacts)):
@@ -244,7 +251,7 @@ def _contacts(swings: Floats) -> Floats:
     return np.asarray(stances[stances[:, 1] - stances[:, 0] > 1e-6])
 
 
-def _steady_course(end: Floats, shares: Floats) -> Floats:
+def steady_course(end: Floats, shares: Floats) -> Floats:
     """The arc that reaches a place at one speed and one rate of turn."""
     course, turn = np.outer(shares, end), end[3] / math.tau
     chords = np.sinc(turn * shares) / np.sinc(turn)

@@ -4,14 +4,17 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import pairwise, permutations, product
 
+from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import species_of
 from purrform.errors import require_known
-from purrform.export.game_clips import transitions
+from purrform.export.game_clips import strides, transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions
 from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.loops import joined, steady_stride
+from purrform.export.game_clips.pivot import pivot
 from purrform.locomotion.style import STYLES
 from purrform.rig.model import Rig
 from purrform.species.schema import MOODS, Species
@@ -19,7 +22,9 @@ from purrform.species.schema import MOODS, Species
 _SNEAK = 0.22  # its speed, in hip heights per time unit
 _JOG, _ABOVE_BAND = 1.1, 1.1  # a trot's speed; and a ratio to that at which a gait is taken up
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
-_TURNS = {"left": math.pi / 2, "right": -math.pi / 2}
+_SIDES = {"left": 1.0, "right": -1.0}
+_PIVOTS = {"turn-left": math.pi / 2, "turn-right": -math.pi / 2, "turn-around": math.pi}
+_STARTS = {"walk": "", "trot": "trot-", "gallop": "run-"}  # how their starts and stops are named
 
 # The names of some clips that are made together, and what makes them.
 _Recipe = tuple[tuple[str, ...], Callable[[], Iterable[ClipEntry]]]
@@ -80,16 +85,34 @@ class _Clips:
     def __init__(self, rig: Rig) -> None:
         self.rig, self.species = rig, species_of(rig)
         self.gaits = gait_loops(self.species)
+        self.backwards = {
+            name: (name, gait.loop_speed, "plain")
+            for name, gait in self.species.gaits.items()
+            if gait.backwards and name not in self.gaits
+        }
         self.loop = cache(self._loop)
 
+    @property
+    def body(self) -> BodyModel:
+        return measure(self.rig)
+
     def recipes(self) -> Iterator[_Recipe]:
-        for name in ("idle", *self.gaits):
+        for name in ("idle", *self.gaits, *self.backwards):
             yield (name + LOOP,), partial(self._plain, name)
-        yield ("start", "stop"), self._start_and_stop
-        for gait in ("idle", *_RADII):
-            for side, turn in _TURNS.items():
-                name = f"{gait}-turn-{side}".removeprefix("idle-")
-                yield (name,), partial(self._turn, name, gait, turn)
+        for gait, prefix in _STARTS.items():
+            yield (f"{prefix}start",), partial(self._start, f"{prefix}start", gait)
+            yield (f"{prefix}stop",), partial(self._stop, f"{prefix}stop", gait)
+        for name, turn in _PIVOTS.items():
+            yield (name,), partial(self._pivot, name, turn)
+        for gait, (side, sign) in product(_RADII, _SIDES.items()):
+            name = f"{gait}-turn-{side}"
+            yield (name,), partial(self._bend, name, gait, sign * math.pi / 2)
+        for gait, (side, sign) in product(self.gaits, _SIDES.items()):
+            name = f"{gait}-lean-{side}"
+            yield (name + LOOP,), partial(self._lean, name, gait, sign)
+        for pair in _neighbours(self.gaits):
+            for old, new in permutations(pair):
+                yield (f"{old}-to-{new}",), partial(self._change, f"{old}-to-{new}", old, new)
         if self.species.jump.rise:
             yield _parts("jump"), self._jump
             yield (*_parts("hop"), "fall" + LOOP), self._hop
@@ -102,8 +125,12 @@ class _Clips:
     def _loop(self, name: str) -> GoalClip:
         if name == "idle":
             return transitions.idle(self.rig)
-        gait, speed, style = self.gaits[name]
+        gait, speed, style = (self.gaits | self.backwards)[name]
         return steady_stride(self.rig, gait, speed, STYLES[style])
+
+    def _stride(self, name: str) -> strides.Stride:
+        gait, _, style = self.gaits[name]
+        return strides.Stride.of(self.body, gait, STYLES[style], self.loop(name))
 
     def _between(
         self, name: str, goal_clip: GoalClip, before: str, after: str, turn: float = 0.0
@@ -112,19 +139,28 @@ class _Clips:
         return ClipEntry(name, mended, before + LOOP, after + LOOP)
 
     def _plain(self, name: str) -> Iterator[ClipEntry]:
-        yield loop_entry(name, self.loop(name))
+        yield replace(loop_entry(name, self.loop(name)), is_stride=name in self.gaits)
 
-    def _start_and_stop(self) -> Iterator[ClipEntry]:
-        start, stop = transitions.start_and_stop(self.rig, *self.gaits["walk"][:2])
-        yield self._between("start", start, "idle", "walk")
-        yield self._between("stop", stop, "walk", "idle")
+    def _start(self, name: str, gait: str) -> Iterator[ClipEntry]:
+        yield self._between(name, strides.start(self.body, self._stride(gait)), "idle", gait)
 
-    def _turn(self, name: str, gait: str, turn: float) -> Iterator[ClipEntry]:
-        if gait == "idle":
-            bend = transitions.turn_on_the_spot(self.rig, turn)
-        else:
-            bend = transitions.turn_under_way(self.rig, *self.gaits[gait][:2], _RADII[gait], turn)
+    def _stop(self, name: str, gait: str) -> Iterator[ClipEntry]:
+        yield self._between(name, strides.stop(self.body, self._stride(gait)), gait, "idle")
+
+    def _pivot(self, name: str, turn: float) -> Iterator[ClipEntry]:
+        yield self._between(name, pivot(self.body, turn), "idle", "idle", turn)
+
+    def _bend(self, name: str, gait: str, turn: float) -> Iterator[ClipEntry]:
+        bend = transitions.turn_under_way(self.rig, *self.gaits[gait][:2], _RADII[gait], turn)
         yield self._between(name, bend, gait, gait, turn)
+
+    def _lean(self, name: str, gait: str, side: float) -> Iterator[ClipEntry]:
+        lean = strides.leaning(self.body, self._stride(gait), side)
+        yield replace(loop_entry(name, lean), is_stride=True)
+
+    def _change(self, name: str, old: str, new: str) -> Iterator[ClipEntry]:
+        change = strides.change(self.body, self._stride(old), self._stride(new))
+        yield self._between(name, change, old, new)
 
     def _jump(self) -> Iterator[ClipEntry]:
         goal_clip, leave, land = transitions.running_jump(self.rig, *self.gaits["trot"][:2])
@@ -143,6 +179,19 @@ class _Clips:
 
     def _action(self, action: str) -> Iterator[ClipEntry]:
         return action_clips(self.rig, action, self.loop("idle"))
+
+
+def _neighbours(loops: dict[str, tuple[str, float, str]]) -> Iterator[tuple[str, str]]:
+    """The loops between which there are changes of gait, the slower first.
+
+    The walk, the trot and the gallop make a chain. Any other joins those next to it in speed.
+    """
+    yield from pairwise(MOODS)
+    for name, own in loops.items():
+        if own not in [loops[mood] for mood in MOODS]:
+            slower = [mood for mood in MOODS if loops[mood][1] <= own[1]]
+            yield from ((mood, name) for mood in slower[-1:])
+            yield from ((name, mood) for mood in [m for m in MOODS if m not in slower][:1])
 
 
 def _parts(jump: str) -> tuple[str, ...]:

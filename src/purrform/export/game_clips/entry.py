@@ -18,6 +18,7 @@ class ClipEntry:
     before: str | None = None  # a clip on whose last pose it begins
     after: str | None = None  # and one on whose first pose it ends
     events: tuple[Event, ...] = ()  # in the goal clip's time. Those outside its span do not count.
+    is_stride: bool = False  # it is one stride of a gait, so it may blend with another
 
 
 def loop_entry(name: str, goal_clip: GoalClip, events: tuple[Event, ...] = ()) -> ClipEntry:

@@ -1,7 +1,6 @@
-"""Idles, held postures, starts, stops, turns and jumps: each is cut from a short take."""
+"""Idles, held postures, bends and jumps: each is cut from a short take."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -11,13 +10,8 @@ from purrform.export.game_clips.goal_clip import GOAL, GoalClip, goal_clip_of, l
 from purrform.export.game_clips.loops import joined, looped, mismatches, straight, travelling
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead
-from purrform.locomotion.chunks import NODE
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.style import Style
-from purrform.locomotion.trajectory.path_filter import TURN_RADIUS, Line
-from purrform.locomotion.trajectory.speed_profile import pace
-from purrform.locomotion.trajectory.timing import Timing
-from purrform.playback.locomotion import plan_locomotion
 from purrform.rig.model import Rig
 from purrform.take.document import Take
 from purrform.take.paths import Jump
@@ -31,9 +25,6 @@ _STEP = 0.25  # time units between the times that are tried
 
 _LENGTH = 48.0  # time units of a path, with what it is made for in the middle
 _STRAIGHTS = 40.0  # time units of it, at least, that are clear of a bend
-_READY, _SETTLE = 0.5, 1.6  # time units of standing before the first step, and after the last
-_CHANGE = 3.0  # time units that it takes to get into a steady walk, or out of one
-_PIVOTING = 6.0  # time units for a quarter turn on the spot
 _RISE = 1.1  # hip heights that a jump lifts the trunk
 _GATHER, _RECOVER = 2.2, 2.6  # time units, at least, that are kept before a flight and after it
 # By then the trot is steady; time units that a paw may still be out of step.
@@ -74,50 +65,6 @@ def standing(rig: Rig, duration: float) -> Take:
 def idle(rig: Rig) -> GoalClip:
     """The standing loop. It starts with the animal looking straight ahead, as other clips do."""
     return _held(goal_clip_of(locomotion_of(standing(rig, 1.5 * _HELD[1]))), 0.0)
-
-
-def start_and_stop(rig: Rig, gait: str, speed: float) -> tuple[GoalClip, GoalClip]:
-    """From standing to a stride of the walk, and back."""
-    stops = []
-    # Walks of several lengths end at different points of a stride. A game wants the promptest.
-    for duration in _LENGTH / 2 + np.arange(5) * 0.9:
-        locomotion = travelling(rig, gait, Style(), straight(speed * duration), duration)
-        goal_clip, stands = (
-            goal_clip_of(locomotion),
-            locomotion.timeline.courses[0].speed_profile.stands,
-        )
-        braking = _stride_before(goal_clip, stands[-1, 0] - _CHANGE)
-        stops.append(goal_clip.cut(braking, _last_landing(goal_clip) + _SETTLE))
-    start = goal_clip.cut(
-        _first_lift(goal_clip) - _READY, _stride_after(goal_clip, stands[0, 1] + _CHANGE)
-    )
-    return start, min(stops, key=lambda stop: stop.length)
-
-
-def turn_on_the_spot(rig: Rig, turn: float) -> GoalClip:
-    """No curve produces a turn on the spot, so its path is built directly."""
-    turning = np.linspace(0, turn, math.ceil(abs(turn) * TURN_RADIUS / NODE) + 1)
-    # Each girdle takes its heading from half a trunk along the line, and must begin and end square.
-    headings = np.pad(turning, math.ceil(measure(rig).span / 2 / NODE), "edge")
-    count = len(headings)
-    line = Line(
-        points=np.zeros((count, 2)),
-        headings=headings,
-        times=np.linspace(0, _PIVOTING, count),
-        idle=np.diff(headings, prepend=0) == 0,
-        seams=np.array([0, count]),
-        levels=np.zeros(count),
-        ceilings=np.full(count, np.inf),
-        ducking=np.zeros(count),
-    )
-    timeline = standing(rig, _PIVOTING)._timeline()
-    timed = timeline.courses[0]
-    pacing = pace(line, (), timed.routing.pacing.style_track)
-    routing = replace(timed.routing, pacing=pacing, shown=(0.0, _PIVOTING))
-    turning_course = replace(timed, routing=routing, timing=Timing.of(pacing))
-    timeline = timeline.with_courses({0: turning_course})
-    goal_clip = goal_clip_of(plan_locomotion(timeline, 0, steady=True))
-    return goal_clip.cut(_first_lift(goal_clip) - _READY, _last_landing(goal_clip) + _SETTLE)
 
 
 def turn_under_way(rig: Rig, gait: str, speed: float, radius: float, turn: float) -> GoalClip:
@@ -180,18 +127,6 @@ def _held(goal_clip: GoalClip, start: float) -> GoalClip:
 
 def _stride_before(goal_clip: GoalClip, time: float) -> float:
     return float(goal_clip.strides[goal_clip.strides <= time][-1])
-
-
-def _last_landing(goal_clip: GoalClip) -> float:
-    return float(np.concatenate(goal_clip.swings).max())
-
-
-def _first_lift(goal_clip: GoalClip) -> float:
-    return float(np.concatenate(goal_clip.swings).min())
-
-
-def _stride_after(goal_clip: GoalClip, time: float) -> float:
-    return float(goal_clip.strides[goal_clip.strides >= time][0])
 
 
 def _flight(steps: tuple[Steps, ...]) -> tuple[float, float]:

@@ -18,6 +18,7 @@ from purrform.export.game_clips.bake import (
     refuse_changed,
     with_digests,
 )
+from purrform.export.game_clips.blends import blends
 from purrform.export.game_clips.catalogue import clip_names, left_out, standard_clips
 from purrform.export.game_clips.entry import LOOP, ClipEntry
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
@@ -124,7 +125,7 @@ def write_clips(
             progress(len(clips), len(entries))
     document = _packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
     model = b"".join(glb_pieces(document))
-    text = with_digests(manifest(rig, clips, names, fps, in_place), model)
+    text = with_digests(manifest(rig, clips, names, blends(rig, clips), fps, in_place), model)
     refuse_changed(path)  # again, since baking takes a while
     replace_set(path.parent, {path.name: model, listing.name: text})
     return tuple(dict.fromkeys((*rig.notes, *notes, *clashes)))
