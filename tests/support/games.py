@@ -1,10 +1,12 @@
 """Read a GLB of clips as a game would: from its keys, its skin and the JSON beside it."""
 
+import copy
 import json
 from functools import cached_property
 
 import numpy as np
 from readers import Player
+from scipy.interpolate import make_interp_spline
 from scipy.spatial.transform import Rotation
 
 from purrform.formats.gltf.reader import read_gltf
@@ -106,6 +108,38 @@ class Game:
                     slides.append(np.where(touching[1:], moves, np.inf).min(axis=1).sum())
                     hovers.append(abs(heights.min(axis=1)).max())
         return max(slides), max(hovers)
+
+    def mix(self, first, second):
+        """Add two loops as a blend tree plays them at half and half, and give the new name."""
+        name, pair = f"{first}+{second}", [self.clips[first], self.clips[second]]
+        phases = np.linspace(0, 1, max(clip["frames"] for clip in pair) + 1)
+
+        def mean(value):
+            return np.mean([value(clip) for clip in pair], axis=0)
+
+        def sampled(source, target):
+            keys = self.players[source].tracks[target]
+            return make_interp_spline(np.linspace(0, 1, len(keys)), keys, 1)(phases)
+
+        def shared(leg):
+            a, b = (np.divide(clip["contacts"][leg], clip["duration"]) for clip in pair)
+            spans = [(max(x[0], y[0]), min(x[1], y[1])) for x in a for y in b]
+            return [(down * duration, up * duration) for down, up in spans if down < up]
+
+        duration, player = mean(lambda clip: clip["duration"]), copy.copy(self.players[first])
+        player.times, player.tracks = phases * duration, {}
+        for target in self.players[first].tracks:
+            a, b = sampled(first, target), sampled(second, target)
+            if target[1] == "rotation":
+                b *= np.sign((a * b).sum(axis=1, keepdims=True))
+            player.tracks[target] = (a + b) / 2
+        self.players[name] = player
+        self.clips[name] = {
+            "velocity": mean(lambda clip: clip["velocity"]),
+            "turn": duration * mean(lambda clip: clip["turn"] / clip["duration"]),
+            "contacts": {leg: shared(leg) for leg in LEGS},
+        }
+        return name
 
     def join(self, name, following):
         """The gap between two clips; and the jolt across it, over the worst on either side."""

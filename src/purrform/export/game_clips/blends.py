@@ -4,15 +4,15 @@ An engine blends the nodes' own rotations and translations at equal phase, and k
 ground. So a pair is blended half and half, and the skin of the soles is followed.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
-from purrform.export.game_clips.bake import Baked, steady_course
+from purrform.export.game_clips.bake import Baked, bake, steady_course
 from purrform.export.game_clips.entry import ClipEntry
-from purrform.export.keys import Keys
+from purrform.export.keys import DEFAULT_FPS, Keys
 from purrform.formats.gltf.nodes import local_trs, read_tree
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats
@@ -20,6 +20,7 @@ from purrform.geometry.curves import lengths, lookup, turned
 from purrform.geometry.filters import runs
 from purrform.rig.model import Rig
 from purrform.rig.retarget.node_tracks import node_tracks
+from purrform.runtime.cache import cached_on_owner
 
 # Hip heights. The limits leave a margin below the 0.05 and 0.04 that the manual promises.
 _SLIDE, _SINK = 0.045, 0.036
@@ -48,12 +49,22 @@ def blends(rig: Rig, clips: Sequence[tuple[ClipEntry, Baked]]) -> dict[str, list
     strides = [(entry, baked) for entry, baked in clips if entry.is_stride]
     if len(strides) < 2:
         return found
-    soles, loops = _Soles(rig), [_loop(rig, *each) for each in strides]
+    soles, loops = _soles(rig), [_loop(rig, *each) for each in strides]
     for first, second in combinations(loops, 2):
         if _can_blend(soles, first, second):
             found[first.name].append(second.name)
             found[second.name].append(first.name)
     return found
+
+
+def all_blend_with(rig: Rig, loop: ClipEntry, others: Iterable[ClipEntry]) -> bool:
+    """Whether each of some loops keeps its footing alone and in a blend, at the usual key rate."""
+    first, *rest = (
+        _loop(rig, entry, bake(rig, entry.goal_clip, DEFAULT_FPS, in_place=False))
+        for entry in (loop, *others)
+    )
+    soles = _soles(rig)
+    return all(_can_blend(soles, each, other) for other in rest for each in (first, other))
 
 
 class _Soles:
@@ -107,6 +118,11 @@ class _Soles:
             local[:, :3, 3] = shift
             world[node] = (to_stage if parent is None else world[parent]) @ local
         return world
+
+
+@cached_on_owner
+def _soles(rig: Rig) -> _Soles:
+    return _Soles(rig)
 
 
 def _loop(rig: Rig, entry: ClipEntry, baked: Baked) -> _Loop:

@@ -11,6 +11,7 @@ from purrform.body.proportions import species_of
 from purrform.errors import require_known
 from purrform.export.game_clips import strides, transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions
+from purrform.export.game_clips.blends import all_blend_with
 from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.loops import joined, steady_stride
@@ -23,6 +24,7 @@ _SNEAK = 0.22  # its speed, in hip heights per time unit
 _JOG, _ABOVE_BAND = 1.1, 1.1  # a trot's speed; and a ratio to that at which a gait is taken up
 _RADII = {"walk": 2.0, "trot": 3.5}  # of the bends, in hip heights
 _SIDES = {"left": 1.0, "right": -1.0}
+_LEANS = 1.0, 0.7, 0.45  # shares of a full lean, in the order that they are tried
 _PIVOTS = {"turn-left": math.pi / 2, "turn-right": -math.pi / 2, "turn-around": math.pi}
 _STARTS = {"walk": "", "trot": "trot-", "gallop": "run-"}  # how their starts and stops are named
 
@@ -107,9 +109,8 @@ class _Clips:
         for gait, (side, sign) in product(_RADII, _SIDES.items()):
             name = f"{gait}-turn-{side}"
             yield (name,), partial(self._bend, name, gait, sign * math.pi / 2)
-        for gait, (side, sign) in product(self.gaits, _SIDES.items()):
-            name = f"{gait}-lean-{side}"
-            yield (name + LOOP,), partial(self._lean, name, gait, sign)
+        for gait in self.gaits:
+            yield tuple(f"{gait}-lean-{side}{LOOP}" for side in _SIDES), partial(self._leans, gait)
         for pair in _neighbours(self.gaits):
             for old, new in permutations(pair):
                 yield (f"{old}-to-{new}",), partial(self._change, f"{old}-to-{new}", old, new)
@@ -154,9 +155,18 @@ class _Clips:
         bend = transitions.turn_under_way(self.rig, *self.gaits[gait][:2], _RADII[gait], turn)
         yield self._between(name, bend, gait, gait, turn)
 
-    def _lean(self, name: str, gait: str, side: float) -> Iterator[ClipEntry]:
-        lean = strides.leaning(self.body, self._stride(gait), side)
-        yield replace(loop_entry(name, lean), is_stride=True)
+    def _leans(self, gait: str) -> list[ClipEntry]:
+        """The hardest pair that blends with the straight loop; if none does, the first."""
+        stride, tried = self._stride(gait), []
+        for amount in _LEANS:
+            pair = [
+                loop_entry(f"{gait}-lean-{side}", strides.leaning(self.body, stride, sign * amount))
+                for side, sign in _SIDES.items()
+            ]
+            tried.append([replace(entry, is_stride=True) for entry in pair])
+            if all_blend_with(self.rig, next(self._plain(gait)), pair):
+                return tried[-1]
+        return tried[0]
 
     def _change(self, name: str, old: str, new: str) -> Iterator[ClipEntry]:
         change = strides.change(self.body, self._stride(old), self._stride(new))

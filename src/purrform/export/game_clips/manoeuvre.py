@@ -73,7 +73,7 @@ def manoeuvre(
     swings: Sequence[Floats],
     placed: Callable[[int, Steps], Steps] = lambda _, steps: steps,
 ) -> GoalClip:
-    """`swings` are each leg's lift-off and landing times, (n, 2). `placed` may move its prints."""
+    """`swings` are each leg's lift-off and landing times, (n, 2). `placed` may amend its steps."""
     route, terrain = _route(body, course), Terrain(FLAT, np.zeros((0, 3)))
     schedule = [
         Swings(own[:, 0] + _BEFORE, own[:, 1] + _BEFORE, np.zeros(len(own), bool)) for own in swings

@@ -12,7 +12,7 @@ import numpy as np
 from purrform.body.model import BodyModel
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.manoeuvre import Course, bent, manoeuvre, ticks
-from purrform.export.game_clips.strides import gait_of, tempo_of
+from purrform.export.game_clips.strides import gait_of, narrowness, tempo_of
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead, turned
 from purrform.geometry.filters import ease, saturate
@@ -61,7 +61,8 @@ def pivot(body: BodyModel, turn: float) -> GoalClip:
     course.shift.values[:] = body.span / 4 * (ahead(front) - ahead(hind))
     chest = course.heading + course.bend / 2
     course.look = ease(times, 0.0, _GLANCE) * saturate(turn - chest, _LOOK)
-    course.lean, course.style.crouch = side * _LEAN * effort / tempo**2, _CROUCH * effort
+    course.lean = side * _LEAN * narrowness(body) / tempo**2 * effort
+    course.style.crouch = _CROUCH * effort
 
     reaching = (LF, RH) if side > 0 else (RF, LH)
     steps = np.column_stack([edges[:-1], edges[1:] - _BOTH_DOWN])

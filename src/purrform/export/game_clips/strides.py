@@ -4,7 +4,7 @@ One stride clock drives the legs. It reads a whole number wherever a clip meets 
 """
 
 import math
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from purrform.export.game_clips.manoeuvre import Course, bent, integral, manoeuv
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import ahead
 from purrform.geometry.filters import ease
+from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.style import Style
 from purrform.solver.legs import FRONT_LEGS
@@ -26,6 +27,7 @@ _BRISK = 2.3  # of a stride beside a stand
 _READY, _SETTLE = 0.25, 0.55  # before the first step, and after the last
 _RAMP = 1.7  # that starting or stopping takes, at the least
 _THRUST, _SHIFTING = 0.7, 0.45  # in g: the speed that a time unit more gains; in a change of gait
+_EAGER = 0.75  # a power of time, which brings the thrust of a start forward
 # Strides.
 _SLOW_SWING = 0.48  # the longest swing beside a stand
 _FEWEST = 1.05, 2  # in a start, so that every paw steps; and in a change of gait
@@ -34,6 +36,7 @@ _IN_REACH = 0.4  # the share of a stance's length by which a paw may land ahead 
 # A leaning loop is as tight as the least radius, the grip and its blend allow. Engines blend
 # roots along a chord, which falls short of the arc if a stride turns too far.
 _RADIUS, _GRIP, _SWEEP = 2.0, 0.42, 0.55  # hip heights, g, and radians a stride
+_NARROW = 0.18  # hip heights from the middle to the paws, beyond which an animal leans less
 _BEND, _LOOK, _LEAST_LEAN = 0.35, 0.3, 0.15  # radians of the back and the head, and g
 
 
@@ -68,6 +71,11 @@ def tempo_of(body: BodyModel) -> float:
     return max(1.0, float(np.interp(walk.loop_speed, walk.speeds, walk.periods)) / _USUAL_WALK)
 
 
+def narrowness(body: BodyModel) -> float:
+    """The share of a lean that an animal can take. A wide one would lift its outer legs."""
+    return min(1.0, _NARROW / float(np.abs(body.stance[:, 0]).max()))
+
+
 def start(body: BodyModel, stride: Stride) -> GoalClip:
     """From a stand to the beginning of a stride. A foreleg goes first."""
     ready, (ramp, brisk) = _READY * tempo_of(body), _beside_a_stand(body, stride)
@@ -76,7 +84,7 @@ def start(body: BodyModel, stride: Stride) -> GoalClip:
     strides = float((np.ceil(lifts + max(_FEWEST[0], (ramp - ready) * cadence)) - lifts).min())
     length = ready + strides / cadence
     times = ticks(length)
-    under_way = ease(times, 0.0, ramp)
+    under_way = ease((times / ramp).clip(0) ** _EAGER)
     clock = integral(brisk + ease(times, ready, length) * (1 / stride.period - brisk))
     clock -= np.interp(length, times, clock)
     swings = []
@@ -124,17 +132,25 @@ def change(body: BodyModel, old: Stride, new: Stride) -> GoalClip:
     return manoeuvre(body, length, course, gaits, swings)
 
 
-def leaning(body: BodyModel, stride: Stride, side: float) -> GoalClip:
-    """The same stride round a steady curve. `side` is 1 for the left, and -1 for the right."""
+def leaning(body: BodyModel, stride: Stride, amount: float) -> GoalClip:
+    """The same stride round a steady curve. `amount` is from 1, hard left, to -1, hard right."""
     times, speed = ticks(stride.period), stride.speed
     spin = min(speed / _RADIUS, _SWEEP / stride.period, _GRIP / speed)
     course = _straight(stride, np.ones(len(times)))
-    course.heading = side * spin * times
+    course.heading = amount * spin * times
     course.root.values[:] = integral(speed * ahead(course.heading))
-    course.bend, course.look = bent(body, np.full(len(times), side * _BEND)), side * _LOOK
-    course.lean = side * max(_LEAST_LEAN / tempo_of(body) ** 2 - speed * spin, 0.0)
+    course.bend = bent(body, np.full(len(times), amount * _BEND / max(body.span, 1.0)))
+    course.look = math.copysign(_LOOK, amount)
+    pull = max(speed * spin, _LEAST_LEAN / tempo_of(body) ** 2)
+    course.lean = amount * (pull * narrowness(body) - speed * spin)
     swings = _swings(times, times / stride.period, stride.middles, stride.swings)
-    return looped(manoeuvre(body, stride.period, course, _one(stride, times), swings))
+
+    def in_step(leg: int, steps: Steps) -> Steps:
+        """The outer paws go further, but must not lift any sooner for that."""
+        lifts, lands = (swings[leg] - times[0]).T
+        return replace(steps, liftoff_times=lifts, touchdown_times=lands)
+
+    return looped(manoeuvre(body, stride.period, course, _one(stride, times), swings, in_step))
 
 
 def _beside_a_stand(body: BodyModel, stride: Stride) -> tuple[float, float]:
