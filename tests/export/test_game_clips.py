@@ -65,7 +65,8 @@ def test_the_set_has_what_a_game_needs_and_gaits_rise_in_speed(made):
     clips = made("cat")[1].clips
     parts = [f"{jump}-{part}" for jump in ("jump", "hop") for part in ("start", "air", "land")]
     rests = [name + part for name in POSTURES for part in ("", "-hold-loop", "-get-up")]
-    others = ["idle-loop", "fall-loop", "start", "stop"]
+    others = ["idle-loop", "fall-loop", "back-loop", "turn-around", "trot-to-canter"]
+    others += [gait + end for gait in ("", "trot-", "run-") for end in ("start", "stop")]
     assert tuple(clips) == clip_names(made("cat")[0])
     assert set(clips) >= {*GAITS, *TURNS, *parts, *rests, *others}
     order = ("idle", "sneak", "walk", "pace", "trot", "canter", "gallop")
@@ -85,7 +86,8 @@ def test_a_loop_of_n_frames_has_one_more_key_and_ends_as_it_began(made, which):
             assert len(keys) == clip["frames"] + 1
             if path == "rotation":
                 assert ((keys[1:] * keys[:-1]).sum(axis=1) > 0).all()
-            travels = (node, path) == (game.facts["root_node"], "translation") and not which[1]
+            carried = ("translation", "rotation") if "-lean-" in name else ("translation",)
+            travels = node == game.facts["root_node"] and path in carried and not which[1]
             if clip["loop"] and not travels:
                 np.testing.assert_array_equal(keys[-1], keys[0], f"{name} {node} {path}")
 

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from purrform.cli.console import progress_bar, rigging_bar, say, say_notes
 from purrform.cli.options import (
+    ClipsFromOption,
     HeightOption,
     MapOption,
     PresetOption,
@@ -37,6 +38,7 @@ def clips(
     anatomy: MapOption = None,
     height: HeightOption = None,
     preset: PresetOption = None,
+    clips_from: ClipsFromOption = None,
     only: Annotated[list[str] | None, Option(metavar="NAME...", help=_ONLY)] = None,
     in_place: Annotated[bool, Option("--in-place", help=_IN_PLACE)] = False,
     fps: Annotated[float | None, Option(metavar="N", help=_FPS)] = None,
@@ -55,7 +57,7 @@ def clips(
         other = "a GIF" if pictured else "--only-loops"
         raise PurrformError(f"--only picks standard clips, and {other} has none. Leave it out.")
 
-    from purrform.body.loader import load_rig
+    from purrform.body.loader import load_rig, using_clips
     from purrform.export.outputs import check_output, unused
 
     check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
@@ -64,7 +66,12 @@ def clips(
         model = Path(rig) if rig else None
         with rigging_bar() as progress:
             animal = load_rig(
-                model, height=height, anatomy=anatomy, preset=species, progress=progress
+                model,
+                height=height,
+                anatomy=anatomy,
+                preset=species,
+                clips_from=clips_from,
+                progress=progress,
             )
 
     from purrform.export.animate import prepare_take
@@ -75,6 +82,9 @@ def clips(
     notes: tuple[str, ...] = ()
     if take:
         prepared, notes = prepare_take(take, animal, height, species)
+        if clips_from and not animal:
+            prepared, more = prepare_take(prepared, using_clips(prepared.rig, clips_from), None)
+            notes += more
         animal, loops = prepared.rig, [TakeLoop(prepared, *span) for span in spans]
     with progress_bar("Making clips") as progress:
         if pictured:

@@ -4,7 +4,7 @@ An engine blends the nodes' own rotations and translations at equal phase, and k
 ground. So a pair is blended half and half, and the skin of the soles is followed.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -30,7 +30,7 @@ _POINTS = 24  # of each sole
 _PHASES = np.linspace(0, 1, 65)
 _PATHS = ("translation", "rotation", "scale")
 
-_Pose = dict[tuple[int, str], Floats]  # by node and path, a value at each of the phases
+_Pose = dict[tuple[int, str], Floats]  # by node and path, a value at each phase or key
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class _Loop:
     baked: Baked
     down: Bools  # (phases, legs)
     planted: Bools  # from each phase to the next, with a key on either side that has it down
-    keyed: _Pose  # as in the file
+    keyed: _Pose | None  # with the root's travel, if the file has that
     held: _Pose  # with the root still
 
 
@@ -49,7 +49,7 @@ def blends(rig: Rig, clips: Sequence[tuple[ClipEntry, Baked]]) -> dict[str, list
     strides = [(entry, baked) for entry, baked in clips if entry.is_stride]
     if len(strides) < 2:
         return found
-    soles, loops = _soles(rig), [_loop(rig, *each) for each in strides]
+    soles, loops = _soles(rig), list(_loops(rig, strides))
     for first, second in combinations(loops, 2):
         if _can_blend(soles, first, second):
             found[first.name].append(second.name)
@@ -59,10 +59,8 @@ def blends(rig: Rig, clips: Sequence[tuple[ClipEntry, Baked]]) -> dict[str, list
 
 def all_blend_with(rig: Rig, loop: ClipEntry, others: Iterable[ClipEntry]) -> bool:
     """Whether each of some loops keeps its footing alone and in a blend, at the usual key rate."""
-    first, *rest = (
-        _loop(rig, entry, bake(rig, entry.goal_clip, DEFAULT_FPS, in_place=False))
-        for entry in (loop, *others)
-    )
+    clips = [(e, bake(rig, e.goal_clip, DEFAULT_FPS, in_place=False)) for e in (loop, *others)]
+    first, *rest = _loops(rig, clips)
     soles = _soles(rig)
     return all(_can_blend(soles, each, other) for other in rest for each in (first, other))
 
@@ -92,7 +90,7 @@ class _Soles:
         needed = {above for node in movers if node is not None for above in tree.lineage(node)}
         self.parents = {node: parent for node, parent in tree.parents.items() if node in needed}
         self.own = {node: local_trs(self.binding.model.item("nodes", node)) for node in needed}
-        rest = _pose(rig, np.tile(quaternions.IDENTITY, (2, count, 1)), np.zeros((2, count, 3)))
+        rest = _tracks(rig, np.tile(quaternions.IDENTITY, (1, count, 1)), np.zeros((1, count, 3)))
         self.undo = {node: np.linalg.inv(each[0]) for node, each in self._world(rest).items()}
 
     def at(self, pose: _Pose) -> Floats:
@@ -125,23 +123,36 @@ def _soles(rig: Rig) -> _Soles:
     return _Soles(rig)
 
 
-def _loop(rig: Rig, entry: ClipEntry, baked: Baked) -> _Loop:
-    goal_clip, motion = entry.goal_clip, baked.motion
-    start, keys = goal_clip.start + 1e-6, np.linspace(0, 1, len(motion.times))
-    down, at_keys = (~goal_clip.aloft(start + each * goal_clip.length) for each in (_PHASES, keys))
-    planted = lookup(1.0 * ~at_keys, _PHASES * (len(keys) - 1)) == 0
-    rotations, shifts = motion.rotations.copy(), motion.shifts.copy()
-    keyed = held = _pose(rig, rotations, shifts)
-    if shifts[:, rig.anatomy.root].any():
+def _loops(rig: Rig, clips: Sequence[tuple[ClipEntry, Baked]]) -> Iterator[_Loop]:
+    motions = [baked.motion for _, baked in clips]
+    rotations = np.concatenate([motion.rotations for motion in motions])
+    shifts = np.concatenate([motion.shifts for motion in motions])
+    keyed = held = _tracks(rig, rotations, shifts)
+    if travels := shifts[:, rig.anatomy.root].any():
         rotations[:, rig.anatomy.root], shifts[:, rig.anatomy.root] = quaternions.IDENTITY, 0.0
-        held = _pose(rig, rotations, shifts)
-    return _Loop(entry.name, baked, down, planted[1:] & planted[:-1], keyed, held)
+        held = _tracks(rig, rotations, shifts)
+    first = 0
+    for entry, baked in clips:
+        clip, keys = entry.goal_clip, np.linspace(0, 1, len(baked.course))
+        down, at_keys = (~clip.aloft(clip.start + 1e-6 + s * clip.length) for s in (_PHASES, keys))
+        between = _PHASES * (len(keys) - 1)
+        planted = lookup(1.0 * ~at_keys, between) == 0
+        own, still = (
+            {
+                target: lookup(values[first : first + len(keys)], between)
+                for target, values in tracks.items()
+            }
+            for tracks in (keyed, held)
+        )
+        yield _Loop(
+            entry.name, baked, down, planted[1:] & planted[:-1], own if travels else None, still
+        )
+        first += len(keys)
 
 
-def _pose(rig: Rig, rotations: Floats, shifts: Floats) -> _Pose:
+def _tracks(rig: Rig, rotations: Floats, shifts: Floats) -> _Pose:
     keys = Keys(0.0, 1.0, rotations.swapaxes(0, 1), dict(enumerate(shifts.swapaxes(0, 1))))
-    between = _PHASES * (len(rotations) - 1)
-    return {(node, path): lookup(values, between) for node, path, values in node_tracks(rig, keys)}
+    return {(node, path): values for node, path, values in node_tracks(rig, keys)}
 
 
 def _mixed(first: _Pose, second: _Pose) -> _Pose:
@@ -170,7 +181,7 @@ def _can_blend(soles: _Soles, first: _Loop, second: _Loop) -> bool:
     if not _is_sure_footed(points, first.planted, second.planted):
         return False
     # With root motion, an engine may blend the root's keys instead.
-    return first.keyed is first.held or _is_sure_footed(
+    return not (first.keyed and second.keyed) or _is_sure_footed(
         soles.at(_mixed(first.keyed, second.keyed)), first.planted, second.planted
     )
 

@@ -18,7 +18,7 @@ from purrform.geometry.filters import ease
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.style import Style
-from purrform.solver.legs import FRONT_LEGS
+from purrform.solver.legs import FRONT, FRONT_LEGS, HIND
 from purrform.species.schema import Gait
 
 # Time units, for an animal of the usual tempo.
@@ -36,6 +36,7 @@ _IN_REACH = 0.4  # the share of a stance's length by which a paw may land ahead 
 # A leaning loop is as tight as the least radius, the grip and its blend allow. Engines blend
 # roots along a chord, which falls short of the arc if a stride turns too far.
 _RADIUS, _GRIP, _SWEEP = 2.0, 0.42, 0.55  # hip heights, g, and radians a stride
+_SPREAD = 0.06  # hip heights by which the hind paws step wider, to pass outside the front ones
 _NARROW = 0.18  # hip heights from the middle to the paws, beyond which an animal leans less
 _BEND, _LOOK, _LEAST_LEAN = 0.35, 0.3, 0.15  # radians of the back and the head, and g
 
@@ -150,7 +151,9 @@ def leaning(body: BodyModel, stride: Stride, amount: float) -> GoalClip:
         lifts, lands = (swings[leg] - times[0]).T
         return replace(steps, liftoff_times=lifts, touchdown_times=lands)
 
-    return looped(manoeuvre(body, stride.period, course, _one(stride, times), swings, in_step))
+    track = stride.gait.track[HIND] + abs(amount) * _SPREAD, stride.gait.track[FRONT]
+    gaits = _one(replace(stride, gait=stride.gait.model_copy(update={"track": track})), times)
+    return looped(manoeuvre(body, stride.period, course, gaits, swings, in_step))
 
 
 def _beside_a_stand(body: BodyModel, stride: Stride) -> tuple[float, float]:

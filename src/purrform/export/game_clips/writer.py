@@ -115,14 +115,14 @@ def write_clips(
 
     clips = []
     for entry in entries:
-        clips.append((entry, baked := bake(rig, entry.goal_clip, fps, in_place=in_place)))
-        if in_place and not baked.steady:
-            notes.append(
-                f"{names[entry.name]} changes speed or direction too much to be moved at one "
-                f"speed without sliding. Its course is in {listing.name}."
-            )
+        clips.append((entry, bake(rig, entry.goal_clip, fps, in_place=in_place)))
         if progress:
             progress(len(clips), len(entries))
+    if in_place and (uneven := [names[entry.name] for entry, baked in clips if not baked.steady]):
+        notes.append(
+            "These change speed or direction too much to be moved at one speed without sliding, so "
+            f"each one's course is in {listing.name}: {', '.join(uneven)}."
+        )
     document = _packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
     model = b"".join(glb_pieces(document))
     text = with_digests(manifest(rig, clips, names, blends(rig, clips), fps, in_place), model)
@@ -144,7 +144,7 @@ def _entries(
         notes += [*recasting, *snapping]
     if only is not None:
         own = [entry.name for entry in entries]
-        wanted, known = [only] if isinstance(only, str) else list(only), (*clip_names(rig), *own)
+        wanted, known = list(only), (*clip_names(rig), *own)
         for name in wanted:
             require_known("clip", name, known)
         entries = [*standard_clips(rig, (name for name in wanted if name not in own)), *entries]
