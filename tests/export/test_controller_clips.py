@@ -47,6 +47,9 @@ def test_loops_that_are_listed_as_blending_keep_their_footing(wolf, tmp_path, an
         assert ("walk-loop", "gallop-loop") in pairs
     else:
         assert {(lean, lean.split("-")[0] + "-loop") for lean in LEANS} <= pairs
+    if "cat" in animal:
+        assert ("walk-loop", "trot-loop") not in pairs
+        assert mixed_footing(game, game.find_soles(), "walk-loop", "trot-loop")[0] > 0.05
     soles = game.find_soles()
     for first, second in (pair for pair in pairs if pair[0] < pair[1]):
         slide, sink = mixed_footing(game, soles, first, second)
@@ -54,7 +57,7 @@ def test_loops_that_are_listed_as_blending_keep_their_footing(wolf, tmp_path, an
         assert sink < 0.04, (first, second)
 
 
-def test_gaits_that_would_slide_in_a_blend_are_joined_by_clips_instead(wolf):
+def test_gaits_that_land_at_other_times_are_joined_by_clips_instead(wolf):
     game = Game(wolf[1].path)
     clips, names = game.clips, list(game.clips)
     links = [[clips[a]["leads_to"] == b or clips[b]["follows"] == a for b in names] for a in names]
@@ -62,8 +65,8 @@ def test_gaits_that_would_slide_in_a_blend_are_joined_by_clips_instead(wolf):
         zip(names, connected_components(np.array(links), connection="strong")[1], strict=True)
     )
     assert {groups[name] for name in (*LOOPS[:4], *CHANGES, *QUICK)} == {groups["idle-loop"]}
-    assert "trot-loop" not in clips["walk-loop"]["blends_with"]
-    assert mixed_footing(game, game.find_soles(), "walk-loop", "trot-loop")[0] > 0.05
+    assert "gallop-loop" not in clips["trot-loop"]["blends_with"]
+    assert not all(game.clips[game.mix("trot-loop", "gallop-loop")]["contacts"].values())
 
 
 def test_a_wolf_turns_and_stops_promptly_in_few_steps_and_without_sliding(wolf):

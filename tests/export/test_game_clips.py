@@ -23,6 +23,7 @@ from purrform.locomotion.style import Style
 from purrform.species.catalogue import species_for
 
 GAITS = [f"{name}-loop" for name in ("walk", "trot", "gallop", "sneak", "pace", "canter")]
+SIDE_GAITS = "(sneak|pace|canter)-(lean|to)|to-(sneak|pace|canter)"  # checked once, on the cat
 POSTURES = ("sit", "lie", "sleep")
 TURNS = [f"{gait}turn-{side}" for gait in ("", "walk-", "trot-") for side in ("left", "right")]
 
@@ -50,7 +51,11 @@ def made(tmp_path_factory):
     def make(animal, in_place=False):
         if (animal, in_place) not in kept:
             path = folder / f"{animal}-{in_place}.glb"
-            notes = write_clips(rigs[animal], path, in_place=in_place)
+            names = clip_names(rigs[animal])
+            few = [name for name in names if not re.search(SIDE_GAITS, name)]
+            if animal == "cat":  # the dog has the further actions in place
+                few = few[: few.index("sleep-get-up") + 1] if in_place else None
+            notes = write_clips(rigs[animal], path, in_place=in_place, only=few)
             kept[animal, in_place] = rigs[animal], Game(path), notes
         return kept[animal, in_place]
 
