@@ -7,11 +7,12 @@ from scipy.spatial.transform import Rotation
 
 from purrform.errors import PurrformError
 from purrform.formats.gltf.animation import sample_world, time_span
-from purrform.formats.gltf.nodes import local_trs, read_tree, set_trs
+from purrform.formats.gltf.nodes import Tree, local_trs, read_tree, set_trs
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
+from purrform.runtime.cache import cached_on_owner
 
 _RATE = 60  # frames a second, at least
 _LONGEST = 120.0  # seconds of a clip that are read
@@ -36,7 +37,7 @@ def model_clip(rig: Rig, index: int) -> Motion:
         length = min(end - start, _LONGEST)
         times = np.linspace(0.0, length, max(math.ceil(length * _RATE - 1e-3), 1) + 1)
         bound = [node for node in nodes if node is not None]
-        played = sample_world(model, read_tree(model), animation, bound, start + times)
+        played = sample_world(model, _tree(rig), animation, bound, start + times)
     to_stage, rest = np.linalg.inv(rig.binding.stage_to_model), _rest_matrices(rig)
     # What carries each joint from its place at rest, on the stage.
     changes = np.tile(np.eye(4), (len(nodes), len(times), 1, 1))
@@ -60,6 +61,12 @@ def model_clip(rig: Rig, index: int) -> Motion:
     return Motion(skeleton, times, rotations, shifts.swapaxes(0, 1))
 
 
+@cached_on_owner
+def _tree(rig: Rig) -> Tree:
+    return read_tree(rig.binding.model)
+
+
+@cached_on_owner
 def _rest_matrices(rig: Rig) -> dict[int, Floats]:
     """The world matrices of the model's nodes while the skeleton rests."""
     document = rig.binding.model.copy()

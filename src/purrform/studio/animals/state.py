@@ -10,6 +10,7 @@ from purrform.actions.model_actions import action_notes, model_actions
 from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
+from purrform.errors import PurrformError
 from purrform.export.game_clips.catalogue import clip_names
 from purrform.locomotion.style import STYLES
 from purrform.locomotion.trajectory.jump_arc import highest_edge
@@ -105,12 +106,19 @@ def describe_animal(rig: Rig) -> Animal:
         styles={name: StyleSpec(**asdict(style)) for name, style in STYLES.items()},
         actions=_actions(body, [*model_actions(rig)]),
         animations=Animations(
-            own=len(model_clips.clip_names(rig)),
+            own=_clip_count(rig),
             file=legible(other.source.name) if isinstance(other, Rig) else None,
             in_use=other is not None,
         ),
         clips=list(clip_names(rig)),
     )
+
+
+def _clip_count(rig: Rig) -> int:
+    try:
+        return len(model_clips.clip_names(rig))
+    except PurrformError:  # a model whose animations are damaged can still be used without them
+        return 0
 
 
 def _actions(body: BodyModel, own: list[str]) -> list[ActionInfo]:
