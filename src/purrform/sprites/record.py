@@ -1,23 +1,24 @@
 """The description that an output folder keeps of itself, so that it can be read and rewritten."""
 
 import json
+import re
 import zlib
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from PIL import Image
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from purrform.errors import LARGEST_SIDE, PurrformError
+from purrform.errors import LARGEST_SIDE, PurrformError, unused_name
 from purrform.sprites.readers.pictures import opened, read_bytes
-from purrform.sprites.sprites import CYCLES, Head, Loop
+from purrform.sprites.sprites import CYCLES, Head, Loop, are_cosets
 
 KEY = "purrform"  # in the atlas's `meta`, and among a PNG's texts
 SHEET, PREVIEW, COMPONENT = "sheet.png", "preview.html", "purrform-sprite.js"
-_GIFS = tuple(f"{name}.gif" for name in CYCLES)
-ALWAYS = (SHEET, "aseprite.json", "pixi.json", "godot.tres", PREVIEW, COMPONENT, *_GIFS)
+ALWAYS = (SHEET, "aseprite.json", "pixi.json", "godot.tres", PREVIEW)
 PADDING = 2  # clear pixels on each side of each cell
+MOST_IMAGES = 8192
 LARGEST_JSON = 20_000_000
 Side = Annotated[int, Field(ge=1, le=LARGEST_SIDE)]
 
@@ -26,7 +27,7 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
     name: str
-    count: Side
+    count: Annotated[int, Field(ge=1, le=MOST_IMAGES)]
     columns: Side
     cell: tuple[Side, Side]
     pivot: tuple[float, float]
@@ -35,11 +36,12 @@ class Record(BaseModel):
     pixel_art: bool = False
     cues: bool = False
     checksum: int = 0  # of the sheet as it was written
+    clips: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not (
-            set(CYCLES) <= set(self.loops)
+            set(self.clips or CYCLES) <= set(self.loops)
             and all(0 < each.seconds < 600 and each.frames for each in self.loops.values())
             and all(0 <= n < self.count for each in self.loops.values() for n in each.frames)
             and (self.heads is None or len(self.heads) == self.count)
@@ -56,8 +58,26 @@ class Record(BaseModel):
     @property
     def files(self) -> set[str]:
         """The names of all the files that were written to the folder."""
-        twelve = all(self.loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
-        return {*ALWAYS, *map(pose_file, range(self.count)), *["diagram.svg"] * twelve}
+        files = {*ALWAYS, *self.gifs.values(), *map(pose_file, range(self.count))}
+        if self.clips:
+            return files
+        return {*files, COMPONENT, *["diagram.svg"] * are_cosets(self.loops)}
+
+    @property
+    def gifs(self) -> dict[str, str]:
+        """The file of each loop that has a GIF. A model's own clips may be called anything."""
+        stems: dict[str, str] = {}
+        for name in self.clips or CYCLES:
+            stems[name] = unused_name(re.sub(r"[^\w-]", "_", name.lower())[:50], stems.values())
+        return {name: f"{stem}.gif" for name, stem in stems.items()}
+
+    def stored(self) -> dict[str, Any]:
+        """As JSON values. What only clips use is left out of other sheets."""
+        unused: dict[str, Any] = {
+            "clips": True,
+            "loops": {"__all__": {"repeats", "leads_to", "moves", "events"}},
+        }
+        return self.model_dump(mode="json", exclude=None if self.clips else unused)
 
     def box(self, index: int) -> tuple[int, int, int, int]:
         """An image's left, top, right and bottom in the sheet."""

@@ -2,8 +2,9 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _CAT = "cat"
 _CELL_SIDES = 8, 2040  # twelve of the largest fill a sheet of 8,192 pixels a side
+_NO_CUES = "--cues are for walk, run, tired and sleep, and not for clips. Leave it out."
 
 CHARACTERS = ("cowgirl", "vampire")
 _CELL = (128, 128)
@@ -39,9 +41,13 @@ def make_sprites(
     height: float | None = None,
     anatomy: str | os.PathLike[str] | Mapping[str, Any] | None = None,
     preset: PresetLike | None = None,
+    clips_from: "Rig | str | os.PathLike[str] | None" = None,
+    clips: str | Sequence[str] | None = None,
     cell: int | tuple[int, int] | None = None,
     directions: int = 1,
+    pitch: float | None = None,
     frames: int | None = None,
+    fps: float | None = None,
     palette: int | str | os.PathLike[str] | None = None,
     cues: bool | None = None,
     progress: Callable[[int, int], None] | None = None,
@@ -49,8 +55,10 @@ def make_sprites(
 ) -> Sprites:
     """Sprites of a built-in `character`, of drawn `poses` or of a `rig`; by default, of the cat.
 
-    `height`, `anatomy` and `preset` are as in `load_rig`, and `directions` and `frames` are for
-    animals too. Cues are on, except over drawings. `rig_progress` is the `progress` of `load_rig`.
+    `height`, `anatomy`, `preset` and `clips_from` are as in `load_rig`, whose `progress` is
+    `rig_progress`. An animal may be drawn in some game `clips`, at `fps` frames a second, in place
+    of twelve poses. `directions`, `frames` and `pitch`, the degrees that the camera looks down, are
+    for animals too. Cues are on, except over drawings and clips.
     """
     sources = {"--character": character, "--poses": poses, "--rig": rig}
     if len(given := [flag for flag, value in sources.items() if value is not None]) > 1:
@@ -60,12 +68,18 @@ def make_sprites(
     if character is not None:
         character = spelled("character", character, (_CAT, *CHARACTERS))
     is_cat = not given or character == _CAT
-    of_model = {"--height": height, "--map": anatomy, "--preset": None if is_cat else preset}
+    of_any_animal = {} if is_cat else {"--preset": preset, "--clips-from": clips_from}
+    of_model: dict[str, object] = {"--height": height, "--map": anatomy, **of_any_animal}
     for flag, value in of_model.items():
         if value is not None and not isinstance(rig, str | os.PathLike):
             raise PurrformError(f"{flag} applies only to a model's file, named with --rig.")
     if poses is not None or character in CHARACTERS:
-        _refuse_for_drawings(directions, frames, f"the {character}" if character else "--poses")
+        flags = {"--directions": None if directions == 1 else directions, "--frames": frames}
+        _refuse_for_drawings({**flags, "--clip": clips, "--pitch": pitch, "--fps": fps}, character)
+    if fps is not None and clips is None:
+        raise PurrformError("--fps is the frame rate of clips. Name some with --clip.")
+    if cues and clips is not None:
+        raise PurrformError(_NO_CUES)
     size = None if cell is None else _checked(cell)
     with guarded() as inputs:
         if palette is not None and not checked_count(palette):
@@ -75,16 +89,27 @@ def make_sprites(
         elif character is not None and character != _CAT:
             sprites = drawn_character(character, size)
         else:
+            from purrform.sprites.from_rig.clips import clip_sprites
             from purrform.sprites.from_rig.render import animal_sprites
 
-            animal = _animal(rig, height, anatomy, as_preset(preset), rig_progress)
-            sprites = animal_sprites(
-                animal, cell=size, directions=directions, frames=frames, progress=progress
+            animal = _animal(rig, height, anatomy, as_preset(preset), clips_from, rig_progress)
+            names = [clips] if isinstance(clips, str) else clips
+            draw = animal_sprites if names is None else partial(clip_sprites, names=names, fps=fps)
+            sprites = draw(
+                animal,
+                cell=size,
+                directions=directions,
+                pitch=pitch,
+                frames=frames,
+                progress=progress,
             )
             notes = tuple(dict.fromkeys((*animal.notes, *sprites.notes)))
             sprites = replace(sprites, notes=notes, inputs=animal.inputs)
     inputs = {**sprites.inputs, **inputs}
-    if sprites.has_cues:
+    if sprites.clips:
+        if cues:
+            raise PurrformError(_NO_CUES)
+    elif sprites.has_cues:
         if cues is not None:
             note = "again" if cues else "or taken out: make the sheet again from its source"
             note = f"The cues are part of these poses already, and are not drawn {note}."
@@ -128,9 +153,10 @@ def drawn_character(name: str, cell: tuple[int, int] | None = None) -> Sprites:
     )
 
 
-def _refuse_for_drawings(directions: int, frames: int | None, source: str) -> None:
-    for flag, given in (("--directions", directions != 1), ("--frames", frames is not None)):
-        if given:
+def _refuse_for_drawings(flags: Mapping[str, object], character: str | None) -> None:
+    source = f"the {character}" if character else "--poses"
+    for flag, value in flags.items():
+        if value is not None:
             raise PurrformError(
                 f"{flag} does not apply to {source}: drawn poses are used as they are. "
                 "Leave it out, or use the cat or --rig."
@@ -153,10 +179,18 @@ def _animal(
     height: float | None,
     anatomy: "MapLike | None",
     preset: Preset | None,
+    clips_from: "Rig | str | os.PathLike[str] | None",
     progress: Callable[[int, int], None] | None,
 ) -> "Rig":
     from purrform.body.loader import load_rig
 
     if isinstance(rig, str | os.PathLike):
-        return load_rig(Path(rig), height=height, anatomy=anatomy, preset=preset, progress=progress)
-    return load_rig(preset=preset) if rig is None else rig
+        return load_rig(
+            Path(rig),
+            height=height,
+            anatomy=anatomy,
+            preset=preset,
+            clips_from=clips_from,
+            progress=progress,
+        )
+    return load_rig(preset=preset, clips_from=clips_from) if rig is None else rig

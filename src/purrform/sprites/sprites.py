@@ -95,6 +95,11 @@ class Loop:
     frames: tuple[int, ...]  # indices of images, in the order that they play
     seconds: float  # for each frame
     speed: float = 0.0  # pixels a second at which the ground passes, if the feet are not to slide
+    # The rest are for game clips.
+    repeats: bool = True  # or else it plays once
+    leads_to: str | None = None  # the loop that carries on from one that plays once
+    moves: tuple[tuple[float, float], ...] = ()  # pixels right and down, during each frame
+    events: tuple[tuple[int, str], ...] = ()  # the place in `frames` of each, and its name
 
 
 @checked
@@ -102,9 +107,9 @@ class Loop:
 class Sprites:
     """Images in equal cells, with straight alpha, and the loops that play them.
 
-    The loops walk, run, tired and sleep are always there, facing right unless drawn otherwise.
-    Those of other directions have a suffix, as in "walk_n". With twelve poses, the first twelve
-    images are poses 0 to 11.
+    There is a loop for each of the `clips`, or else for walk, run, tired and sleep. These face
+    right unless drawn otherwise, and those of other directions have a suffix, as in "walk_n".
+    With twelve poses, the first twelve images are poses 0 to 11.
     """
 
     name: str
@@ -116,11 +121,12 @@ class Sprites:
     has_cues: bool = False  # so that they are never drawn twice
     notes: tuple[str, ...] = ()  # what was found or mended, in words for the user
     inputs: Inputs = field(default_factory=dict, repr=False)  # the files that they came from
+    clips: tuple[str, ...] = ()  # the names of the game clips, if these are sprites of clips
 
     def __post_init__(self) -> None:
         if not self.images or any((i.mode, i.size) != ("RGBA", self.cell) for i in self.images):
             raise PurrformError("Sprites need RGBA images that are all of one size.")
-        for name in dict.fromkeys((*CYCLES, *self.loops)):
+        for name in dict.fromkeys((*(self.clips or CYCLES), *self.loops)):
             frames = self.loops[name].frames if name in self.loops else ()
             if not (frames and all(0 <= frame < len(self.images) for frame in frames)):
                 raise PurrformError(f"Sprites need a loop {name!r} of their own images.")
@@ -132,11 +138,15 @@ class Sprites:
     @property
     def is_twelve(self) -> bool:
         """Whether its cycles are the cosets, so that a Player can play it."""
-        return all(self.loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
+        return not self.clips and are_cosets(self.loops)
 
 
 CYCLES = {"walk": Cycle(0, 3), "run": Cycle(1, 2), "tired": Cycle(2, 6), "sleep": Cycle(4, 6)}
 SHARED = tuple(pose for pose in CYCLES["walk"].poses if pose in CYCLES["run"])
+
+
+def are_cosets(loops: Mapping[str, Loop]) -> bool:
+    return all(loops[name].frames == cycle.poses for name, cycle in CYCLES.items())
 
 
 def twelve_loops(

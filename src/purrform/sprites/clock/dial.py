@@ -94,7 +94,7 @@ def lay_out(sprites: Sprites) -> Dial:
     if not sprites.is_twelve:
         raise PurrformError(
             "The clock needs twelve poses, and these are full cycles. "
-            "Make the sheet again without --frames."
+            "Make the sheet again without --frames or --clip."
         )
     outlines, shades = zip(*map(_outline, sprites.images[:POSES]), strict=True)
     circles = [_circle(points) for points in outlines]

@@ -34,6 +34,7 @@ def placed(
     pivot: Point | None = None,
     canvas: tuple[int, int] | None = None,
     notes: Sequence[str] = (),
+    clips: tuple[str, ...] = (),
 ) -> Sprites:
     """Drawings on the usual canvas keep their places in it. Any others are stood on its ground."""
     loops = loops or twelve_loops()
@@ -49,8 +50,10 @@ def placed(
     crisp = is_pixel_art(images)
     if crisp:
         notes = [*notes, "The drawings are pixel art, so they are never smoothed."]
-    sprites = Sprites(name, tuple(images), pivot, loops, pixel_art=crisp, notes=tuple(notes))
-    return _with_speeds(sprites)
+    sprites = Sprites(
+        name, tuple(images), pivot, loops, pixel_art=crisp, notes=tuple(notes), clips=clips
+    )
+    return sprites if clips else _with_speeds(sprites)
 
 
 def cut_out_all(images: Sequence[Image.Image]) -> tuple[list[Image.Image], tuple[str, ...]]:
@@ -150,11 +153,15 @@ def fitted(sprites: Sprites, cell: tuple[int, int]) -> Sprites:
     def moved(x: float, y: float) -> Point:
         return left + x * size[0] / width, top + y * size[1] / height
 
+    def resized(loop: Loop) -> Loop:
+        moves = tuple((x * scale, y * scale) for x, y in loop.moves)
+        return replace(loop, speed=loop.speed * scale, moves=moves)
+
     return replace(
         sprites,
         images=tuple(image.resize(size, method).crop(box) for image in sprites.images),
         pivot=moved(*sprites.pivot),
-        loops={key: replace(each, speed=each.speed * scale) for key, each in sprites.loops.items()},
+        loops={key: resized(each) for key, each in sprites.loops.items()},
         heads=sprites.heads and tuple((*moved(x, y), r * scale) for x, y, r in sprites.heads),
     )
 

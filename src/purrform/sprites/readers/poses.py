@@ -168,7 +168,14 @@ def _own_sheet(path: Path) -> Sprites | None:
 
 
 def _own(images: Sequence[Image.Image], record: Record, notes: Sequence[str]) -> Sprites:
-    found = placed(record.name, images, loops=record.loops, pivot=record.pivot, canvas=record.cell)
+    found = placed(
+        record.name,
+        images,
+        loops=record.loops,
+        pivot=record.pivot,
+        canvas=record.cell,
+        clips=record.clips,
+    )
     across, down = found.pivot[0] - record.pivot[0], found.pivot[1] - record.pivot[1]
     if any(image.size != record.cell for image in images):
         notes = [*notes, "Poses of another size than the cell were stood on the ground line."]

@@ -34,8 +34,9 @@ from purrform.sprites.record import (
     record_in_folder,
     record_in_sheet,
 )
-from purrform.sprites.sprites import CYCLES, Sprites
-from purrform.sprites.writers.preview import WEB, aseprite_json, godot_tres, pixi_json, preview_html
+from purrform.sprites.sprites import Sprites
+from purrform.sprites.writers.atlases import aseprite_json, godot_tres, pixi_json
+from purrform.sprites.writers.preview import WEB, clips_html, preview_html
 from purrform.sprites.writers.sheet import cycle_gif, layout, png, savings, sheet_image
 
 _DIGESTS = f"{KEY} digests"  # among the sheet's texts: those of the folder's other files
@@ -80,22 +81,23 @@ def sprite_files(sprites: Sprites) -> tuple[dict[str, bytes], tuple[str, ...]]:
     sheet = sheet_image(sprites.images, record)
     record = record.model_copy(update={"checksum": checksum(sheet)})
     notes = savings(sprites, sheet, record)
+    page = clips_html(record, notes) if record.clips else preview_html(record, notes)
     texts = {
         "aseprite.json": aseprite_json(record),
         "pixi.json": pixi_json(record),
         "godot.tres": godot_tres(record),
-        PREVIEW: preview_html(record, sprites.is_twelve, notes),
+        PREVIEW: page,
         **({"diagram.svg": diagram_svg(sprites)} if sprites.is_twelve else {}),
     }
     mark = {KEY: "cues"} if record.cues else {}  # for poses that are copied elsewhere
     files = {
         **{pose_file(n): png(sheet.crop(record.box(n)), mark) for n in range(record.count)},
-        **{f"{name}.gif": cycle_gif(sprites, sprites.loops[name]) for name in CYCLES},
+        **{file: cycle_gif(sprites, sprites.loops[name]) for name, file in record.gifs.items()},
         **{name: text.encode(errors="replace") for name, text in texts.items()},
-        COMPONENT: (WEB / COMPONENT).read_bytes(),
+        **({} if record.clips else {COMPONENT: (WEB / COMPONENT).read_bytes()}),
     }
     digests = {name: digest(content) for name, content in files.items()}
-    files[SHEET] = png(sheet, {KEY: record.model_dump_json(), _DIGESTS: json.dumps(digests)})
+    files[SHEET] = png(sheet, {KEY: json.dumps(record.stored(), separators=(",", ":")), _DIGESTS: json.dumps(digests)})
     return files, notes
 
 

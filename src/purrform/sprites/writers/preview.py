@@ -1,14 +1,14 @@
-"""The text files of an output folder: the atlases for engines, and the preview page."""
+"""The preview page of an output folder, for the four cycles or for game clips."""
 
 import json
 from collections.abc import Mapping, Sequence
 from html import escape
 from pathlib import Path
 from string import Template
-from typing import Any
 
-from purrform.sprites.record import COMPONENT, KEY, SHEET, Record
-from purrform.sprites.sprites import CYCLES
+from purrform.errors import counted
+from purrform.sprites.record import COMPONENT, Record
+from purrform.sprites.sprites import CYCLES, Loop, are_cosets
 
 WEB = Path(__file__).parents[2] / "assets" / "web"
 _FACINGS = {"n": "North", "s": "South", "e": "East", "w": "West"}
@@ -17,8 +17,8 @@ _DIAGRAM = """<section aria-label="Diagram">
 </section>"""
 
 
-def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
-    (width, height), name = record.cell, escape(record.name)
+def preview_html(record: Record, savings: Sequence[str]) -> str:
+    (width, height), name, twelve = record.cell, escape(record.name), are_cosets(record.loops)
     suffixes = [
         suffix
         for suffix in (key.removeprefix("walk") for key in record.loops if key.startswith("walk"))
@@ -61,72 +61,48 @@ def preview_html(record: Record, twelve: bool, savings: Sequence[str]) -> str:
     )
 
 
-def aseprite_json(record: Record) -> str:
-    """Aseprite's atlas. A tag is a range of entries, so a shared pose has two entries."""
-    frames: dict[str, Any] = {}
-    tags = []
-    for name, loop in record.loops.items():
-        first = len(frames)
-        for n, image in enumerate(loop.frames):
-            start, end = (round(1000 * loop.seconds * each) for each in (n, n + 1))
-            timed = {"duration": max(end - start, 1), "pivot": _anchor(record)}
-            frames[str(len(frames))] = _frame(record, image) | timed  # Phaser needs these names
-        tags.append({"name": name, "from": first, "to": len(frames) - 1, "direction": "forward"})
-    x, y = map(round, record.pivot)
-    key = {"frame": 0, "bounds": _whole(record), "pivot": {"x": x, "y": y}}
-    more = {
-        "frameTags": tags,
-        "slices": [{"name": "ground", "color": "#0000ffff", "keys": [key]}],
-        KEY: record.model_dump(mode="json"),
-    }
-    return _text({"frames": frames, "meta": _meta(record) | more})
-
-
-def pixi_json(record: Record) -> str:
-    # PixiJS keeps every sheet's frames in one cache, so their names carry the character's.
-    names = [f"{record.name}/{n:02}" for n in range(record.count)]
-    anchor, loops = {"anchor": _anchor(record)}, record.loops.items()
-    more = {
-        "fps": {name: round(1 / loop.seconds, 4) for name, loop in loops},
-        "groundSpeed": {name: round(loop.speed, 2) for name, loop in loops},
-    }
-    return _text(
-        {
-            "frames": {name: _frame(record, n) | anchor for n, name in enumerate(names)},
-            "animations": {name: [names[n] for n in loop.frames] for name, loop in loops},
-            "meta": _meta(record) | more,
-        }
-    )
-
-
-def godot_tres(record: Record) -> str:
-    (width, height), (x, y) = record.cell, record.pivot
-    parts = [
-        f'[gd_resource type="SpriteFrames" load_steps={record.count + 2} format=3]',
-        '[ext_resource type="Texture2D" path="sheet.png" id="1"]',  # relative, so it may be moved
+def clips_html(record: Record, savings: Sequence[str]) -> str:
+    (width, height), first = record.cell, record.clips[0]
+    suffixes = [
+        suffix
+        for suffix in (key.removeprefix(first) for key in record.loops if key.startswith(first))
+        if all(name + suffix in record.loops for name in record.clips)
     ]
-    for n in range(record.count):
-        left, top, _, _ = record.box(n)
-        parts.append(
-            f'[sub_resource type="AtlasTexture" id="AtlasTexture_{n}"]\n'
-            f'atlas = ExtResource("1")\nregion = Rect2({left}, {top}, {width}, {height})'
-        )
-    animations = []
-    for name, loop in record.loops.items():
-        frames = ", ".join(
-            f'{{\n"duration": 1.0,\n"texture": SubResource("AtlasTexture_{n}")\n}}'
-            for n in loop.frames
-        )
-        animations.append(
-            f'{{\n"frames": [{frames}],\n"loop": true,\n"name": &{_quoted(name)},\n'
-            f'"speed": {round(1 / loop.seconds, 4)}\n}}'
-        )
-    parts.append(
-        f"[resource]\nresource_name = {_quoted(record.name)}\n"
-        f"animations = [{', '.join(animations)}]\n"
-        f"metadata/offset = Vector2({width / 2 - x:g}, {height / 2 - y:g})"
+    facings = "".join(
+        f'<option value="{escape(suffix)}">{escape(_compass(suffix))}</option>'
+        for suffix in suffixes
     )
-    return "\n\n".join(parts) + "\n"
+    cards = "".join(
+        f'<figure><canvas data-clip="{escape(name)}" width="{width}" height="{height}" role="img" '
+        f'aria-label="{escape(name)}"></canvas><figcaption><b>{escape(name)}</b>'
+        f'<a href="{gif}" aria-label="{escape(name)} as a GIF">GIF</a>'
+        f"<span>{_timing(record.loops[name])}</span></figcaption></figure>"
+        for name, gif in record.gifs.items()
+    )
+    plays = {
+        name: {
+            "corners": [record.box(frame)[:2] for frame in loop.frames],
+            "seconds": loop.seconds,
+            "repeats": loop.repeats,
+        }
+        for name, loop in record.loops.items()
+    }
+    return Template((WEB / "clips.html").read_text(encoding="utf-8")).substitute(
+        name=escape(record.name),
+        summary=f"{counted(len(record.clips), 'clip')} in cells of {width} &times; {height} pixels",
+        shown=round(_shown(record, 200, 1.5) * width / height),
+        rendering="pixelated" if record.pixel_art else "auto",
+        hidden="" if len(suffixes) > 1 else " hidden",
+        facings=facings,
+        cards=cards,
+        savings=escape(" ".join(savings)),
+        plays=escape(json.dumps(plays)),
+    )
+
+
+def _timing(loop: Loop) -> str:
+    count = len(loop.frames)
+    return f"{count} frames in {count * loop.seconds:.2f} s, {'looped' if loop.repeats else 'once'}"
 
 
 def _facing(record: Record, suffix: str) -> dict[str, str]:
@@ -168,35 +144,3 @@ def _shown(record: Record, room: int, largest: float) -> int:
     width, height = record.cell
     scale = min(room / height, 1.4 * room / width)
     return round(height * ((int(scale) or scale) if record.pixel_art else min(scale, largest)))
-
-
-def _anchor(record: Record) -> dict[str, float]:
-    return {"x": record.pivot[0] / record.cell[0], "y": record.pivot[1] / record.cell[1]}
-
-
-def _frame(record: Record, image: int) -> dict[str, Any]:
-    left, top, _, _ = record.box(image)
-    return {
-        "frame": _whole(record) | {"x": left, "y": top},
-        "rotated": False,
-        "trimmed": False,
-        "spriteSourceSize": _whole(record),
-        "sourceSize": {"w": record.cell[0], "h": record.cell[1]},
-    }
-
-
-def _whole(record: Record) -> dict[str, int]:
-    return {"x": 0, "y": 0, "w": record.cell[0], "h": record.cell[1]}
-
-
-def _text(document: dict[str, Any]) -> str:
-    return json.dumps(document, indent=1) + "\n"
-
-
-def _meta(record: Record) -> dict[str, Any]:
-    size = {"w": record.size[0], "h": record.size[1]}
-    return {"app": "Purrform", "image": SHEET, "format": "RGBA8888", "size": size, "scale": "1"}
-
-
-def _quoted(text: str) -> str:
-    return json.dumps("".join(c if c.isprintable() else " " for c in text), ensure_ascii=False)

@@ -19,11 +19,14 @@ _FULL_CYCLE = 8  # frames in an ordinary cycle, for comparison
 
 _SHORTEST = TICKS_A_SECOND // MOST_FPS  # ticks in a frame
 _MOST_PASSES = 6  # times that a short loop is repeated in its GIF
+_FOR_EVER = b"!\xff\x0bNETSCAPE2.0\x03\x01\0\0\0"  # the block without which a GIF plays once
 
 
 def savings(sprites: Sprites, sheet: Image.Image, record: Record) -> tuple[str, ...]:
     """What sharing poses saves. PNG sizes are measured, with the same encoder and no texts."""
     count, texture = record.count, 4 * sheet.width * sheet.height
+    if sprites.clips:
+        return (f"The sheet is {sheet.width}x{sheet.height}, or {texture:,} bytes as a texture.",)
     if not sprites.is_twelve:
         return (
             f"Full cycles save nothing by sharing: their {count} cells take "
@@ -67,6 +70,7 @@ def layout(sprites: Sprites) -> Record:
             heads=sprites.heads and tuple(np.round(sprites.heads, 1).tolist()),
             pixel_art=sprites.pixel_art,
             cues=sprites.has_cues,
+            clips=sprites.clips,
         )
     except ValueError as error:
         raise PurrformError(
@@ -102,9 +106,9 @@ def cycle_gif(sprites: Sprites, loop: Loop) -> bytes:
     if sprites.pixel_art:
         entries[np.asarray(strip)[..., 3] < 128] = CLEAR
     cells, colours = np.split(entries, len(loop.frames)), bytes(indexed.getpalette() or ())
-    frames = (GifFrame(cells[n], colours, ticks) for n, ticks in _timing(len(cells), loop.seconds))
+    frames = (GifFrame(cells[n], colours, ticks) for n, ticks in _timing(loop))
     write_gif(file := io.BytesIO(), frames, transparent=sprites.pixel_art)
-    return file.getvalue()
+    return file.getvalue() if loop.repeats else file.getvalue().replace(_FOR_EVER, b"", 1)
 
 
 def _padded(image: Image.Image) -> Image.Image:
@@ -124,16 +128,17 @@ def _gain(ours: int, theirs: int, of: str = "") -> str:
     return f"{verb} {abs(theirs - ours):,} bytes{of} ({abs(theirs - ours) / theirs:.0%})"
 
 
-def _timing(count: int, seconds: float) -> list[tuple[int, int]]:
+def _timing(loop: Loop) -> list[tuple[int, int]]:
     """Each frame's index and its ticks. Start times are rounded, not delays, which keeps time.
 
     A very short loop is repeated until rounding its length changes its rate by under 2 %.
     """
-    exact = count * seconds * TICKS_A_SECOND
+    count = len(loop.frames)
+    exact = count * loop.seconds * TICKS_A_SECOND
     near = (
         n for n in range(1, _MOST_PASSES) if math.isclose(round(n * exact), n * exact, rel_tol=0.02)
     )
-    passes = next(near, _MOST_PASSES)
+    passes = next(near, _MOST_PASSES) if loop.repeats else 1
     total, count_all = max(round(passes * exact), _SHORTEST), passes * count
     shown = min(count_all, total // _SHORTEST)
     return [
