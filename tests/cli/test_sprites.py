@@ -10,6 +10,12 @@ def test_a_character_fills_the_cell_that_was_asked_for(command, tmp_path):
         assert (pose.size, pose.mode) == ((24, 40), "RGBA")
 
 
+def test_clips_may_follow_one_flag_or_several(command, tmp_path):
+    words = "--clip walk sit --clip stop --pitch 45 --fps 2 --cell 24 -o out"
+    assert command("sprites", *words.split())[0] == 0
+    assert {gif.stem for gif in tmp_path.glob("out/*.gif")} == {"walk-loop", "sit", "stop"}
+
+
 def test_drawings_are_read_with_notes(command, tmp_path):
     saved(tmp_path / "mine", "Pose {n}.PNG", 1)
     code, _, errors = command("sprites", "--poses", "mine", "-o", "out")
@@ -31,6 +37,8 @@ def test_the_template_never_replaces_a_drawing(command, tmp_path):
         ("--character cat --rig wolf.glb", "Give only one"),
         ("--character cowgirl --directions 4", "--directions does not apply to the cowgirl"),
         ("--poses mine --frames 8", "--frames does not apply to --poses"),
+        ("--character vampire --pitch 0", "--pitch does not apply to the vampire"),
+        ("--poses mine --clip sit", "--clip does not apply to --poses"),
         ("--height 0.3", "--height applies only"),
         ("--template --no-cues", "--no-cues does not apply"),
         ("--cell big", "--cell cannot be 'big'"),

@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from scipy import ndimage
 
 from purrform.sprites.cues import with_cues
 from purrform.sprites.diagram import diagram_svg
@@ -42,6 +43,22 @@ def test_each_cue_travels_and_the_walk_has_none(name):
     for pose in (1, 8, 10):
         assert (cues[pose] + cued.pivot > 0).all()
         assert (cues[pose] + cued.pivot < np.subtract(cued.cell, 1)).all()
+
+
+@pytest.mark.parametrize("side", [32, 48])
+@pytest.mark.parametrize("name", ["cowgirl", "vampire"])
+def test_in_a_small_cell_no_cue_is_a_speck(name, side):
+    plain = drawn_character(name, (side, side))
+    cued = with_cues(plain)
+    assert cued.cell == plain.cell
+    for pose in (1, 2, 4, 5, 7, 8, 10, 11):
+        pixels, bare = np.asarray(cued.images[pose]), np.asarray(plain.images[pose])
+        bright = (bare[..., 3] < 64) & (pixels[..., 3] == 255) & (pixels[..., 2] > 200)
+        marks = ndimage.find_objects(ndimage.label(bright, np.ones((3, 3)))[0])
+        assert min(rows.stop - rows.start for rows, _ in marks) >= 4
+        assert bright.sum() >= 9
+    assert len(added(plain, cued, 10)) > len(added(plain, cued, 4))
+    assert np.ptp(added(plain, cued, 8)[:, 0]) > np.ptp(added(plain, cued, 2)[:, 0])
 
 
 def test_the_curves_are_born_after_a_shared_pose_and_thin_as_they_fall_behind():

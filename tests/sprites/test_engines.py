@@ -15,7 +15,6 @@ from purrform import CYCLES, Loop, Player, write_sprites
 
 TESTS = Path(__file__).parents[1]
 BUNDLES = {"phaser": "phaser/dist/phaser.min.js", "pixi": "pixi.js/dist/pixi.min.js"}
-MANUAL = (TESTS.parent / "docs" / "sprites.md").read_text(encoding="utf-8")
 
 # Each runs the manual's snippet, and gives `play`, `tick` and `draw` over the sprite that it made.
 ENGINES = {
@@ -27,7 +26,7 @@ ENGINES = {
         }));
         SNIPPET
         const hero = scene.children.list[0], canvas = scene.game.canvas;
-        const play = (key) => hero.play({ key, repeat: -1 });
+        const play = scene.play ?? ((key) => hero.play({ key, repeat: -1 }));
         const draw = (x, y, scale) => {
           hero.setPosition(x, y).setScale(scale);
           scene.game.renderer.preRender();
@@ -70,7 +69,7 @@ WATCH = """
 """
 
 
-def watch(page, engine, folder, place, scale):
+def watch(page, engine, folder, place, scale, sprites=None):
     """What an engine draws in the middle of each frame, for a cycle and one frame more."""
     bundle = TESTS / "node_modules" / BUNDLES[engine]
     assert bundle.exists(), "run `npm install` in tests/"
@@ -85,9 +84,12 @@ def watch(page, engine, folder, place, scale):
     page.context.route("http://game.test/**", serve)
     page.goto("http://game.test/")
     page.add_script_tag(path=bundle)
-    snippet = re.search(rf"### {engine}.*?```js\n(.*?)```", MANUAL, re.DOTALL | re.IGNORECASE)[1]
+    sprites = sprites or doodled()
+    manual = TESTS.parent / "docs" / ("sprites-clips.md" if sprites.clips else "sprites.md")
+    text = manual.read_text(encoding="utf-8")
+    snippet = re.search(rf"### {engine}.*?```js\n(.*?)```", text, re.DOTALL | re.IGNORECASE)[1]
     body = ENGINES[engine].replace("SNIPPET", snippet) + WATCH
-    cycles = [(n, 1000 * loop.seconds, len(loop.frames) + 1) for n, loop in doodled().loops.items()]
+    cycles = [(n, 1000 * loop.seconds, len(loop.frames) + 1) for n, loop in sprites.loops.items()]
     shots = page.evaluate(f"async ([cycles, x, y, scale]) => {{{body}}}", [cycles, *place, scale])
     return {
         name: [Image.frombytes("RGBA", (128, 128), base64.b64decode(each)) for each in frames]
@@ -116,6 +118,31 @@ def test_nothing_bleeds_from_the_next_cell_at_one_and_a_half_times(new_page, tmp
             drawn = [colour for _, colour in frame.getcolors() if colour[3] > 100]
             assert drawn
             assert all(colour[:3] == pytest.approx(COLOURS[pose], abs=4) for colour in drawn)
+
+
+def doodled_clips(name="attack"):
+    loops = {"walk-loop": Loop((0, 3, 6), 0.1), name: Loop((2, 4, 8), 0.2, repeats=False)}
+    return doodled(loops=loops, clips=tuple(loops))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_loop_starts_again_and_another_clip_stays_on_its_last_frame(new_page, tmp_path, engine):
+    write_sprites(sprites := doodled_clips(), tmp_path / "out")
+    shots = watch(new_page(), engine, tmp_path / "out", (64, 100), 1, sprites)
+    seen = {name: [pose_of(each.getpixel((62, 91))) for each in own] for name, own in shots.items()}
+    assert seen == {"walk-loop": [0, 3, 6, 0], "attack": [2, 4, 8, 8]}
+    assert {frame.getbbox()[3] for frames in shots.values() for frame in frames} == {100}
+
+
+def test_the_preview_of_clips_plays_them_and_keeps_their_names_as_text(new_page, tmp_path):
+    name = '../<img src=x onerror="throw 1"> $name'
+    write_sprites(doodled_clips(name), tmp_path / "out")
+    assert (len(list(tmp_path.iterdir())), len(list(tmp_path.glob("out/*.gif")))) == (1, 2)
+    page = new_page()
+    page.goto((tmp_path / "out/preview.html").as_uri())
+    expect(page.get_by_role("figure").last).to_contain_text(name)
+    picture = Image.open(io.BytesIO(page.get_by_role("img", name=name).screenshot()))
+    assert pose_of(picture.getpixel((picture.width // 2, picture.height * 3 // 4))) in (2, 4, 8)
 
 
 def test_the_web_component_agrees_with_the_player(new_page, tmp_path):

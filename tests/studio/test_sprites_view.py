@@ -116,6 +116,25 @@ def test_the_animal_is_drawn_with_progress_and_in_the_directions_asked_for(studi
     client.close()
 
 
+def test_game_clips_are_downloaded_from_their_dialog(studio, new_page):
+    choose(studio, "animal", cell=32)
+    page = new_page()
+    page.goto(studio.url)
+    for name in ("Sprites", "Game clips"):
+        page.get_by_role("button", name=name, exact=True).click()
+    dialog = page.get_by_role("dialog")
+    for name in ("idle-loop", "gallop-loop"):
+        dialog.get_by_label(name, exact=True).uncheck()
+    for name in ("Top-down", "32"):
+        dialog.get_by_role("button", name=name).click()
+    with page.expect_download() as download:
+        dialog.get_by_role("button", name="Download").click()
+    clips = played(download.value.path().read_bytes())
+    ys, xs = np.nonzero(clips["walk-loop"][0][..., 3])
+    assert (list(clips), clips["attack"][0].shape) == (["walk-loop", "attack"], (32, 32, 4))
+    assert np.ptp(xs) > 2 * np.ptp(ys)
+
+
 def test_the_race_is_a_page_cut_off_from_the_studio(studio):
     files = {
         f"{name}.csv": f"time,steps\n2024-05-01 09:00,{steps}\n2024-05-01 09:01,{steps}\n".encode()

@@ -6,15 +6,16 @@ Two poses alone only alternate. A cue that is born, travels and ends gives their
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from PIL import Image
 
 from purrform.geometry.arrays import Bools, Floats
-from purrform.sprites.drawing import rasterised
+from purrform.sprites.drawing import data_url, encoded, rasterised
+from purrform.sprites.small_cues import INK, LETTER, SMALL, WATER, Pixels, small_cues
 from purrform.sprites.sprites import SHARED, Loop, Sprites
 
-_INK = "#33262e"
 _THINNEST = 0.7  # pixels of outline
 
 # To fit a cell whose size was chosen, cues are first tucked over the body, and then shrunk.
@@ -165,7 +166,7 @@ _CUES: dict[str, Callable[[_Figure, float, float, float], Iterator[Mark]]] = {
 
 
 def _outlined(path: str, fill: str, line: float) -> str:
-    stroke = f'stroke="{_INK}" stroke-width="{2 * line:.3f}" paint-order="stroke"'
+    stroke = f'stroke="{INK}" stroke-width="{2 * line:.3f}" paint-order="stroke"'
     return f'<path d="{path}" fill="{fill}" {stroke}/>'
 
 
@@ -176,7 +177,7 @@ def _around(points: Floats, margin: float) -> Floats:
 def _droplet(at: Floats, heading: Floats, radius: float) -> Mark:
     """A drop that flies round end first."""
     line, turn = max(0.27 * radius, _THINNEST) / radius, math.degrees(math.atan2(*heading[::-1]))
-    body = _outlined("M-2.3 0C-1.3-.3-.8-1 0-1A1 1 0 0 1 0 1C-.8 1-1.3.3-2.3 0z", "#7fd3f7", line)
+    body = _outlined("M-2.3 0C-1.3-.3-.8-1 0-1A1 1 0 0 1 0 1C-.8 1-1.3.3-2.3 0z", WATER, line)
     gleam = '<circle cx=".2" cy="-.3" r=".3" fill="#fff"/>'
     tail = at - 2.3 * radius * heading / np.hypot(*heading)
     points = np.array([at - radius, at + radius, tail])
@@ -192,11 +193,17 @@ def _placed(shape: str, at: Floats, degrees: float, scale: float) -> str:
 def _letter(at: Floats, height: float, tilt: float) -> Mark:
     """A Z, turned by some radians."""
     z, line = 'd="M-.36-.39H.36L-.36.39H.38" fill="none"', max(0.09, _THINNEST / height)
-    strokes = ((_INK, 0.24 + 2 * line), ("#f3efff", 0.24))
+    strokes = ((INK, 0.24 + 2 * line), (LETTER, 0.24))
     shape = "".join(f'<path {z} stroke="{ink}" stroke-width="{w:.3f}"/>' for ink, w in strokes)
     return Mark(
         _placed(shape, at, math.degrees(tilt), height), _around(at[None], (0.6 + line) * height)
     )
+
+
+def _pasted(pixels: Pixels, corner: Floats) -> Mark:
+    (height, width, _), url = pixels.shape, data_url(encoded(Image.fromarray(pixels)))
+    svg = f'<image width="{width}" height="{height}" image-rendering="optimizeSpeed" href="{url}"/>'
+    return Mark(svg, np.array([(0.0, 0.0), (width, height)])).moved(corner)
 
 
 def _fitted(
@@ -216,6 +223,12 @@ def _fitted(
         is_shared_run = activity == "run" and sprites.is_twelve
         phases.append((index - SHARED[0] // 2) % 3 / 3 if is_shared_run else index / count)
 
+    if size < SMALL:
+        draw = partial(small_cues, head=head, facing=facing, size=size, may_grow=not sprites.heads)
+        return {
+            frame: [_pasted(*cue) for cue in draw(activity, phase, sprites.images[frame])]
+            for frame, phase in zip(loop.frames, phases, strict=True)
+        }
     for fit in _FITS[: None if sprites.heads else 1]:
         cues = {
             frame: list(_CUES[activity](_Figure(body, head, facing, size), phase, *fit))

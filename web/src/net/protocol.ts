@@ -396,6 +396,15 @@ export interface GaitInfo {
   chosen: boolean;
 }
 
+/** A download of the animal in some game clips or, if none is named, in its usual cycles. */
+export interface GameSheetOrder {
+  clips: Array<string>;
+  pitch: number;
+  directions: 1 | 4 | 8;
+  cell: number;
+  fps: number | null;
+}
+
 /** One of the three speeds that a hand, a stick or a key asks for, and the gait that results. */
 export interface Gear {
   gait: string;
@@ -828,6 +837,7 @@ export interface SpritesStatus {
 export interface SpritesView {
   options: SpriteOptions;
   animal: string;
+  clips: Array<string>;
   sets: Array<[string, string]>;
   character: string;
   replaced: Array<number>;

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { capitalise } from "../lib/format";
 import type { SpriteOptions, SpritesView } from "../net/protocol";
 import { Button, Checkbox, ChoiceField } from "../ui/controls";
-import { BIN, DIAGRAM, EXPORT, FLAG, UPLOAD } from "../ui/icons";
+import { BIN, DIAGRAM, EXPORT, FILM, FLAG, UPLOAD } from "../ui/icons";
 import { Note } from "../ui/messages";
 import { dialog } from "./dialogs";
 import { choose, download, fetchFile, options, replaced, shown } from "./store";
@@ -107,6 +107,14 @@ export function Settings() {
         </Group>
       )}
       <Group title="More">
+        {source === "animal" && (
+          <Button
+            label="Game clips"
+            icon={FILM}
+            tip="A sheet of attacks, jumps or any other clips, for side-on, isometric or top-down games"
+            onClick={() => (dialog.value = "clips")}
+          />
+        )}
         <Button
           label="Blank template"
           icon={EXPORT}

@@ -94,9 +94,12 @@ export async function deleteSet(key: string): Promise<void> {
   succeeded(await post(route(`${key}/delete`)));
 }
 
-export async function fetchFile(path: string): Promise<File | null> {
+export async function fetchFile(
+  path: string,
+  query?: Record<string, string>,
+): Promise<File | null> {
   await choosing;
-  const response = await request(route(path));
+  const response = await request(route(path, query));
   if (!response) return null;
   const name = response.headers.get("Content-Disposition")?.split("''")[1] ?? path;
   const data = await response.blob();

@@ -117,7 +117,7 @@ def _sampled(model: CartoonModel, entry: ClipEntry, count: int) -> _Frames:
     baked = bake_at(model.rig, shown, shares * duration, steadied=repeats, held=True)
     positions, turns = baked.motion.world()
     poses = [CartoonPose(positions[n] / body.size, turns[n], lids[n]) for n in range(count)]
-    course = baked.course[[*range(count), -1]] / [body.size, body.size, body.size, 1.0]
+    course = baked.course[[*range(count), -1]] / np.array([body.size, body.size, body.size, 1.0])
 
     events = []
     for share, name in _events(entry):

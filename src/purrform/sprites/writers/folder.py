@@ -97,7 +97,10 @@ def sprite_files(sprites: Sprites) -> tuple[dict[str, bytes], tuple[str, ...]]:
         **({} if record.clips else {COMPONENT: (WEB / COMPONENT).read_bytes()}),
     }
     digests = {name: digest(content) for name, content in files.items()}
-    files[SHEET] = png(sheet, {KEY: json.dumps(record.stored(), separators=(",", ":")), _DIGESTS: json.dumps(digests)})
+    files[SHEET] = png(
+        sheet,
+        {KEY: json.dumps(record.stored(), separators=(",", ":")), _DIGESTS: json.dumps(digests)},
+    )
     return files, notes
 
 

@@ -21,6 +21,16 @@ class SpriteOptions(Message):
     frames: Annotated[int, Field(ge=4, le=32)] | None  # in each full cycle
 
 
+class GameSheetOrder(Message):
+    """A download of the animal in some game clips or, if none is named, in its usual cycles."""
+
+    clips: Annotated[list[str], Field(max_length=1000)]
+    pitch: Annotated[float, Field(ge=0, le=90)]  # degrees that the camera looks down
+    directions: Literal[1, 4, 8]
+    cell: Annotated[int, Field(ge=16, le=2040)]
+    fps: Annotated[float, Field(ge=1, le=60)] | None
+
+
 class SpritesStatus(Message):
     """`revision` changes whenever the poses or the options do."""
 
@@ -51,6 +61,7 @@ class Poses(Message):
 class SpritesView(Message):
     options: SpriteOptions
     animal: str
+    clips: list[str]  # the animal's game clips
     sets: list[tuple[str, str]]  # the keys and names of the user's own drawings, oldest first
     character: str  # the key of the one on show, by which its poses are replaced
     replaced: list[int]  # the hours that hold a dropped drawing

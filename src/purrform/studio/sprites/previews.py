@@ -4,7 +4,8 @@ import io
 import math
 import threading
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from pathlib import Path
 from PIL import Image
 
 from purrform.errors import PurrformError
+from purrform.export.game_clips.catalogue import clip_names
 from purrform.rig.model import Rig
 from purrform.sprites.clock.dial import lay_out
 from purrform.sprites.cues import with_cues
@@ -25,7 +27,7 @@ from purrform.sprites.writers.folder import sprite_files
 from purrform.studio.animals.state import name_of
 from purrform.studio.files.places import download_name, legible
 from purrform.studio.messages.base import remedies_for
-from purrform.studio.messages.sprites import Poses, SpriteOptions, SpritesView
+from purrform.studio.messages.sprites import GameSheetOrder, Poses, SpriteOptions, SpritesView
 from purrform.studio.sprites.settings import SavedSettings, animal_key, png
 
 _SINK = 0.04  # of a cell's height: an outline or a shadow may reach this far below the ground
@@ -89,6 +91,7 @@ class Previews:
         return SpritesView(
             options=options,
             animal=name_of(rig),
+            clips=list(clip_names(rig)),
             sets=[(key, legible(folder.name)) for key, folder in self.settings.sets().items()],
             character=character,
             replaced=self.settings.replaced(character),
@@ -115,18 +118,29 @@ class Previews:
             self.settings.choose(self.settings.options.model_copy(update={"source": "animal"}))
 
     def zipped(self, rig: Rig) -> tuple[str, bytes]:
-        """The output folder, and a name for it."""
-        sprites, data = self.sprites(self.settings.options, rig, whole=True), io.BytesIO()
-        with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
-            for name, content in sprite_files(sprites)[0].items():
-                archive.writestr(name, content)
-        return download_name(f"{sprites.name} sprites", ".zip"), data.getvalue()
+        return _zipped(self.sprites(self.settings.options, rig, whole=True))
+
+    def zipped_for_game(self, rig: Rig, order: GameSheetOrder) -> tuple[str, bytes]:
+        options = self.settings.options
+        with self._reporting():
+            sprites = make_sprites(
+                rig=rig,
+                clips=order.clips or None,
+                cell=order.cell,
+                directions=order.directions,
+                pitch=order.pitch,
+                fps=order.fps if order.clips else None,
+                frames=None if order.clips else options.frames,
+                cues=None if order.clips else options.cues,
+                palette=_PALETTE if options.pixel_art else None,
+                progress=self._progress,
+            )
+            return _zipped(sprites)
 
     def _render(
         self, rig: Rig, cell: tuple[int, int] | None, directions: int, frames: int | None
     ) -> Sprites:
-        self._progress(0, 1)
-        try:
+        with self._reporting():
             return make_sprites(
                 rig=rig,
                 cell=cell,
@@ -135,8 +149,24 @@ class Previews:
                 cues=False,
                 progress=self._progress,
             )
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        self._progress(0, 1)
+        try:
+            yield
         finally:
             self._progress(1, 1)
+
+
+def _zipped(sprites: Sprites) -> tuple[str, bytes]:
+    """A name for the output folder, and the folder."""
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in sprite_files(sprites)[0].items():
+            archive.writestr(name, content)
+    kind = "clip sprites" if sprites.clips else "sprites"
+    return download_name(f"{sprites.name} {kind}", ".zip"), data.getvalue()
 
 
 def _within(folder: Path) -> Path:

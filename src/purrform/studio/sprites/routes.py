@@ -22,6 +22,7 @@ from purrform.studio.files.places import legible
 from purrform.studio.http import api_routes, as_download, as_json, query_order, read_order, received
 from purrform.studio.messages.base import remedies_for
 from purrform.studio.messages.sprites import (
+    GameSheetOrder,
     RaceNote,
     RaceOrder,
     RaceOutcome,
@@ -63,6 +64,7 @@ class SpriteRoutes:
             ("POST", "{character}/{pose:int}", self._replace),
             ("POST", "{character}/{pose:int}/back", self._put_back),
             ("GET", "sheet", self._sheet),
+            ("GET", "game-sheet", self._game_sheet),
             ("GET", "template", self._template),
             ("GET", "diagram", self._diagram),
             ("POST", "race", self._race),
@@ -129,6 +131,10 @@ class SpriteRoutes:
         return as_download(
             *await asyncio.to_thread(self._previews.zipped, self._session.now.take.rig)
         )
+
+    async def _game_sheet(self, request: Request) -> Response:
+        rig, order = self._session.now.take.rig, query_order(request, GameSheetOrder)
+        return as_download(*await asyncio.to_thread(self._previews.zipped_for_game, rig, order))
 
     async def _template(self, _: Request) -> Response:
         return as_download("template.png", await asyncio.to_thread(lambda: png(template_image())))
