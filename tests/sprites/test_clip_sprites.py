@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 
 from purrform import PurrformError, load_rig, make_sprites, write_clips, write_sprites
+from purrform.sprites.from_rig.cartoon import CartoonModel
 from purrform.sprites.from_rig.views import views_for
 
 NAMES = ("pounce", "walk-loop", "turn-left", "sit", "sit-hold-loop", "idle-loop")
@@ -27,7 +28,7 @@ def solid(sprites, name, frame):
 
 def test_times_speeds_and_events_are_those_of_the_game_clips(cat, tmp_path):
     names = ["pounce", "gallop-loop"]
-    write_clips(cat, tmp_path / "clips.glb", only=names)
+    write_clips(CartoonModel(cat).rig, tmp_path / "clips.glb", only=names)  # its head is larger
     truth = json.loads((tmp_path / "clips.json").read_text())["clips"]
     write_sprites(make_sprites(rig=cat, clips=["pounce", "gallop"], cell=32), tmp_path / "out")
     meta = json.loads((tmp_path / "out/pixi.json").read_text())["meta"]
