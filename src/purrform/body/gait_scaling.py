@@ -7,6 +7,7 @@ of values and of what they give, and a ramp is the pair of values at which a wei
 import numpy as np
 from numpy.typing import ArrayLike
 
+from purrform.body.clip_fitting import OWN_FIELDS, ClipGait
 from purrform.body.limbs import Limbs
 from purrform.body.proportions import Proportions
 from purrform.geometry.arrays import Floats
@@ -89,7 +90,8 @@ def _fit(gait: Gait, top_speed: float, proportions: Proportions, limbs: Limbs) -
         "fastest": min(gait.fastest, fastest),
         "sidestep": gait.sidestep * limbs.sweep,
     }
-    return gait.model_copy(update=fitted)
+    own = OWN_FIELDS if isinstance(gait, ClipGait) else ()
+    return gait.model_copy(update={key: each for key, each in fitted.items() if key not in own})
 
 
 def _track(gait: Gait, limbs: Limbs) -> Pair:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from purrform.body import gait_scaling, spine
+from purrform.body.clip_fitting import ClipGait
+from purrform.body.clip_poses import with_clip_poses
 from purrform.body.leg_bends import kinds_of
 from purrform.body.leg_builds import leg_builds
 from purrform.body.limbs import Limbs, measure_limbs
@@ -54,6 +56,7 @@ class BodyModel:
     limbs: Limbs
     species: Species
     gaits: tuple[Gait, ...]  # the species' own, in its order, fitted to this body
+    clip_gaits: tuple[str, ...]  # those that come from clips, in the order of `ClipGoals.shares`
     neck_carriage: Floats  # radians below its rest, in each of the species' moods
     tail_carriage: Floats  # (moods, points), radians above level
     own_tail: float  # 1 if that is the model's own shape, 0 if it is the species'
@@ -80,6 +83,8 @@ def measure(rig: Rig) -> BodyModel:
     )
     solver_rig = solver_rig_of(rig, frame, limbs, builds, poses, species.legs)
     solver_rig, mounts = with_loose_parts(rig, solver_rig)
+    strides = {n: gait.stride for n, gait in species.gaits.items() if isinstance(gait, ClipGait)}
+    solver_rig = with_clip_poses(rig, solver_rig, list(strides.values()))
     neck_base, straight = rest[(*anatomy.neck, anatomy.head)[0]], len(spine.BENDS) // 2
     neck = float(lengths(rest[anatomy.head] - neck_base))
     own = np.tile(girdles, (2, 1))
@@ -105,6 +110,7 @@ def measure(rig: Rig) -> BodyModel:
         limbs=limbs,
         species=_with_own_step(species, proportions.belly, span),
         gaits=gait_scaling.fit_gaits(species, proportions, limbs),
+        clip_gaits=tuple(strides),
         neck_carriage=gait_scaling.neck_carriage(species, proportions),
         tail_carriage=tail_carriage,
         own_tail=own_tail,

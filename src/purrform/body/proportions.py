@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from purrform.body.clip_fitting import with_clip_gaits
 from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import arc_length, lengths
 from purrform.rig.autorig.rigged_document import fitted_species
@@ -129,7 +130,19 @@ def _keel(trunk: Floats, rear: float, front: float) -> Floats:
 
 
 def species_of(rig: Rig) -> Species:
-    """The species that a rig was loaded as, or else the one that is guessed."""
+    """The species that a rig was loaded as, or else the one that is guessed.
+
+    Any gaits in the clips that the rig uses are among its own.
+    """
+    return _plain_species(rig) if rig.donor is None else _with_clips(rig)
+
+
+@cached_on_owner
+def _with_clips(rig: Rig) -> Species:
+    return with_clip_gaits(_plain_species(rig), rig, rig.donor or rig)
+
+
+def _plain_species(rig: Rig) -> Species:
     preset = rig.source.preset or rig.source.guess.preset
     return likeness_of(rig) if preset is None else species_for(preset)
 

@@ -10,6 +10,7 @@ from purrform.runtime.channels import Channel, Channels
 
 TAIL_POINTS = 6  # evenly spaced from the tail's base to its tip
 SPRINGS = 5  # that all of an animal's loose parts share
+CLIP_GAITS = 5  # that one animal can take from clips
 
 
 class Root(Channels):
@@ -48,6 +49,21 @@ class LegGoals(Channels):
     free: Channel  # 0 to 1: how far a tool has taken the leg over
 
 
+class Phase(Channels):
+    """An angle round a cycle, times a weight. Unlike the angle itself, it can be blended."""
+
+    cos: Channel
+    sin: Channel
+
+
+class ClipGoals(Channels):
+    """The gaits that come from a model's own clips. A row of zeros plays none."""
+
+    shares: Annotated[Channel, CLIP_GAITS]
+    body: Phase  # of the stride
+    legs: Annotated[Phase, 4]  # half a turn for the stance, and half for the swing
+
+
 class Goals(Channels):
     """All that locomotion asks of the body. Points and yaws are in stage space."""
 
@@ -74,6 +90,7 @@ class Goals(Channels):
     springs: Annotated[Point, SPRINGS]  # pushes on loose parts, in gravities, from `tail_heading`
     withdrawn: Channel  # 1 while the head and the legs are drawn into a shell
     mobility: Channel  # 1 while acting may move the trunk, 0 while it lies or an action has it
+    clips: ClipGoals
     legs: Annotated[LegGoals, 4]
 
 

@@ -13,10 +13,10 @@ from purrform.geometry.vec_quat import spline_row, spline_weights, sub, xyz
 from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
+from purrform.solver.clip_poses import ON_TOP, ON_TRUNK, play_body, play_leg
 from purrform.solver.collisions import keep_paw_out, keep_paw_over, place_capsules
 from purrform.solver.corrections import correct_leg, correct_tail, rotate_joints
 from purrform.solver.head_tail import look_at, offset_head, offset_tail, solve_head, solve_tail
-from purrform.solver.leg_ik import solve_leg
 from purrform.solver.legs import FRONT, HIND, girdle_of
 from purrform.solver.loose_parts import solve_loose_parts
 from purrform.solver.paw_offsets import offset_paw
@@ -132,12 +132,12 @@ def _keep_paws_out(rig: SolverRig, goal: Goals, pose: Pose) -> None:
     place_capsules(rig, pose)
     for leg in range(4):
         if goal.legs[leg].free > 0 and keep_paw_out(rig, goal, pose, leg):
-            solve_leg(rig, goal.legs[leg], pose, leg)
+            play_leg(rig, goal.clips, goal.legs[leg], pose, leg)
     for _ in range(_PASSES if goal.mobility < 1 else 0):
         place_capsules(rig, pose)
         for leg in range(4):
             if goal.legs[leg].free > 0 and keep_paw_over(rig, goal, pose, leg):
-                solve_leg(rig, goal.legs[leg], pose, leg)
+                play_leg(rig, goal.clips, goal.legs[leg], pose, leg)
 
 
 @routine
@@ -158,13 +158,14 @@ def _pose(
         room = room_for(rig, solids, goal, act, pose) if has_walls else OPEN
         offset_trunk(goal, act, margin, room)
     solve_trunk(rig, goal, pose)
+    play_body(rig, goal.clips, pose, ON_TRUNK)
     for leg in range(4):
         own = goal.legs[leg]
         if acted:
             moved = sub(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)])
             stance = rearing(act, margin), margin.still, moved
             offset_paw(rig, solids, own, act.legs[leg], pose, leg, stance)
-        solve_leg(rig, own, pose, leg)
+        play_leg(rig, goal.clips, own, pose, leg)
 
     if acted:
         look_at(rig, goal, act, pose)
@@ -178,6 +179,7 @@ def _pose(
         _keep_paws_out(rig, goal, pose)
     solve_tail(rig, goal, pose)
     carry_the_rest(pose)
+    play_body(rig, goal.clips, pose, ON_TOP)
     if goal.withdrawn > 0:
         withdraw(rig, goal.withdrawn, pose)
     if acted:

@@ -116,6 +116,10 @@ class SolverRig(NamedTuple):
     # inside at rest, and minus infinity for one that cannot reach.
     loose_berths: Floats = np.zeros((0, 0))
     tail_berths: Floats = np.zeros((0, 0))
+    # And `body.clip_poses` these, for an animal with gaits that come from clips.
+    clip_poses: Floats = np.zeros((0, 0, 0, 0))  # (gaits, samples, joints, `JointPose`)
+    clip_parts: Ints = np.zeros(0, np.int64)  # the stage at which each joint takes them
+    clip_hinges: Bools = np.zeros(0, np.bool_)  # whether each joint is one of the model's own
 
 
 class Pose(NamedTuple):

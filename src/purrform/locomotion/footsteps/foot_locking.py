@@ -14,6 +14,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
+from purrform.locomotion.footsteps.clip_steps import print_offsets
 from purrform.locomotion.footsteps.footholds import (
     OFF_LEVEL,
     STANDING_STIFFNESS,
@@ -218,6 +219,8 @@ def _place(
 
     pull = lookup(route.acceleration, ticks) * np.where(standing, 0.0, 1.0)[:, None]
     brace = np.clip(pull * _BRACING, -_MOST_BRACE, _MOST_BRACE)
+    if blend.clips:
+        brace -= print_offsets(body, blend, leg, np.where(standing, 0.0, speed))
     return np.asarray(np.column_stack([side * track, forward]) - brace)
 
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import ndimage
 
+from purrform.body.clip_fitting import ClipGait
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats, Ints
 from purrform.geometry.filters import ease, runs, spread
@@ -33,6 +34,11 @@ class Blend:
 
     def __getitem__(self, instants: slice) -> "Blend":
         return Blend(self.gaits, self.shares[instants])
+
+    @property
+    def clips(self) -> dict[int, ClipGait]:
+        """The gaits that come from clips, by their columns."""
+        return {n: gait for n, gait in enumerate(self.gaits) if isinstance(gait, ClipGait)}
 
     def of(self, field: str) -> Floats:
         """A field of `Gait`, blended: one row an instant."""

@@ -18,6 +18,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lookup
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICKS_PER_UNIT, tick_times
+from purrform.locomotion.footsteps.clip_steps import leg_duty
 from purrform.locomotion.footsteps.footholds import Footing
 from purrform.locomotion.footsteps.gait_selection import Blend, rhythm
 from purrform.locomotion.footsteps.stride_fitting import fit_strides, on_slopes
@@ -150,7 +151,7 @@ def _run(
     highs, found = at(cycles, last + _MARGIN * stops), []
     for leg in range(4):
         middles = np.arange(math.ceil(lows[leg] - 0.5), math.ceil(highs[leg] - 0.5)) + 0.5
-        half = (1 - np.interp(middles, cycles[:, leg], duty)) / 2
+        half = (1 - np.interp(middles, cycles[:, leg], leg_duty(blend[window], duty, leg))) / 2
         swings = np.interp([middles - half, middles + half], cycles[:, leg], times).T
         found.append(_settle(route, leg, swings, start, end) if stops else swings)
     return found

@@ -30,6 +30,7 @@ from purrform.geometry.vec_quat import (
     xyz,
 )
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, tick_times
+from purrform.locomotion.footsteps.clip_steps import Playing, Stances, follow_clips
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import GALLOP, Blend
 from purrform.locomotion.footsteps.ground_clearance import (
@@ -148,6 +149,7 @@ def move_paw(
     window: slice,
     manner: Manner,
     goals: LegGoals,
+    played: Playing | None = None,
 ) -> Paw:
     """Fill in the leg's own `goals`, which are all zeros."""
     girdle, times = girdle_of(leg), tick_times(window)
@@ -168,6 +170,9 @@ def move_paw(
         goals.values,
         notes.values,
     )
+    if played:
+        own = Stances(stances.down, stances.up, stances.footprint.values, stances.ypr.values, begun)
+        follow_clips(played, route, leg, own, window, notes.spot, goals)
     spot, progress = notes.spot.plan, notes.progress
     if not terrain.is_bare(spot, _NEARBY):
         ends = stances.footprint.y.take([(begun - 1).clip(0), begun])

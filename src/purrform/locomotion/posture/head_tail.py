@@ -9,6 +9,7 @@ from purrform.geometry.curves import rates, sines_and_cosines
 from purrform.geometry.filters import Spring, ease, envelope, saturate
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT, blur
 from purrform.locomotion.drift import Drifts
+from purrform.locomotion.footsteps.clip_steps import Playing
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.posture.idle import IdleMotion
 from purrform.locomotion.posture.trunk import Trunk
@@ -39,6 +40,7 @@ _CHIN_CLEAR, _TAIL_CLEAR, _LEAST_LEVER = 0.12, 0.06, 0.1  # hip heights
 
 _NECK_SPRING, _NOD_SPRING, _HEAD_MEMORY = Spring(10.0, 0.6), Spring(7.0, 0.6), 1.5  # time units
 _FOLLOW_THROUGH, _MOST_FOLLOW = 1.3, 0.14  # radians that the nose dips for a hip height, and most
+_CLIP_STEADINESS = 0.7  # the share of its glances that a gait from a clip takes out
 _NECK_DRIFT = 0.11  # radians
 _STALK_NECK, _MOST_STALK = (
     0.3,
@@ -74,6 +76,7 @@ def carry(
     trunk: Trunk,
     idle: IdleMotion,
     drift: Drifts,
+    played: Playing | None = None,
 ) -> None:
     """Fill in the goals of the neck, head, face and tail."""
     gaits = np.array([1 - trunk.moving, *(trunk.moving * blend.of("mood").T)])
@@ -82,11 +85,14 @@ def carry(
     dipped = sines_and_cosines(np.interp(trunk.arch, ARCHES, body.chest_pitches) - trunk.tilt)
     style, slow = route.style[window], 1 - moods[:, _GALLOP]
     ranging = 1 - style.stalk  # a stalking animal has eyes for one thing only
-    _turn_head(goals, route.gaze[window], trunk, moods, ranging, idle, drift)
+    attentive = ranging * (1 - _CLIP_STEADINESS * played.body) if played else ranging
+    _turn_head(goals, route.gaze[window], trunk, moods, attentive, idle, drift)
     _pitch_head(
         goals, body, trunk, route.relief.grade[window], dipped[0], moods, ranging, idle, drift
     )
-    _tail(goals, body, route, window, trunk, moods, ranging, idle, drift)
+    _tail(goals, body, route, window, trunk, moods, ranging, idle, drift, played)
+    if played:
+        _hold_head(goals, played, route.relief.grade[window], ranging)
 
     crouch, energy, weary = style.crouch, style.energy, np.maximum(-style.energy, 0)
     nod = _BOUNCE_NOD * (trunk.heights - trunk.steady)[:, FRONT] * np.maximum(style.bounce, 0)
@@ -95,10 +101,13 @@ def carry(
     goals.head.roll += _SWAY_ROLL * np.maximum(energy, 0) * goals.sways[FRONT].roll
     _keep_chin_up(goals, body, trunk, dipped)
     ears = moods @ [mood.ears for mood in body.species.carriage.all]
+    running = moods[:, _GALLOP]
+    if played and played.is_own:
+        ears, running = ears * (1 - played.body), running * (1 - played.body)
     ears += _WEARY_EARS * weary + _EAGER_EARS * np.maximum(energy, crouch).clip(0)
     goals.ears.outwards = _FLICK_OUT * idle.ears + _EARS_OUT * ears[:, None]
     goals.ears.back = _FLICK_BACK * idle.ears + ears[:, None]
-    goals.breath, goals.jaw = _BREATH * idle.breath, _GALLOP_JAW * moods[:, _GALLOP]
+    goals.breath, goals.jaw = _BREATH * idle.breath, _GALLOP_JAW * running
     goals.blink = idle.blink + _WEARY_LIDS * weary * (1 - idle.blink)
 
 
@@ -164,6 +173,15 @@ def _pitch_head(
     goals.head.pitch += _NOSE_DRIFT * droop
 
 
+def _hold_head(goals: Goals, played: Playing, grade: Floats, ranging: Floats) -> None:
+    """Hold the neck and the head as a clip does on the whole. The solver adds how they move."""
+    slope = blur(saturate(grade, _GENTLE), _SLOPE_BLUR)
+    held = played.of(lambda gait: np.array([gait.stride.neck, gait.stride.head]))
+    neck, head = (held + np.outer(slope, SLOPE_PITCH)).T
+    goals.neck.pitch += ranging * played.body * (neck - goals.neck.pitch)
+    goals.head.pitch += ranging * played.body * (head - goals.head.pitch)
+
+
 def _keep_chin_up(goals: Goals, body: BodyModel, trunk: Trunk, dipped: Floats) -> None:
     """Raise the neck and the nose wherever a large or low head would meet the ground.
 
@@ -201,6 +219,7 @@ def _tail(
     ranging: Floats,
     idle: IdleMotion,
     drift: Drifts,
+    played: Playing | None,
 ) -> None:
     """Each point follows the base through a slower spring, so movements pass along as waves."""
     tail, style = body.species.tail, route.style[window]
@@ -221,10 +240,16 @@ def _tail(
         keen *= 1 - _STANDING_WAG * moods[:, _STAND]
         swish += tail.bouts * keen * route.drift.beat(window, _WAG_PERIOD)
     swish *= 1 - _STALK_STILLNESS * (1 - ranging)
+    if played:  # the solver adds the clip's own movement
+        swish, calm = swish * (1 - played.body), calm * (1 - played.body)
+        lift += played.body * (brake - _PELVIS_LIFT * route.relief.grade[window] - lift)
     swish += saturate(_TURN_SWISH * left, _MOST_TURN)
     bulk = max(body.proportions.tail * body.solver_rig.tail_girth, _SLIM_TAIL)
     swish *= min(light, max(_SLIM_TAIL / bulk, _BRUSH_SWISH)) * (1 + _ENERGY_SWISH * style.energy)
     carriage, curl = body.tail_carriage.T @ moods.T, _IDLE_CURL * tail.curl * calm * idle.tail[:, 1]
+    own = played.body if played and played.is_own else None
+    if played and own is not None:
+        carriage += own * (played.of(lambda gait: gait.stride.tail).T - carriage)
     unhurried = (moods @ _UNHURRIED) * (1 - _OWN_STYLE * body.own_tail * ranging)
     amounts = style.energy, -style.energy, style.crouch
     shapes = np.radians([tail.proud, tail.limp, tail.low])
@@ -240,7 +265,10 @@ def _tail(
         side = spring.follow(heading + _SWISH_GAIN[point] * swish, TICK, _TAIL_MEMORY, late)
         goals.tail_side[:, point] = saturate(side - heading, _MOST_SIDE)
     if body.tail_carriage.min() < 0 and len(body.solver_rig.tail):
+        hanging = None if own is None else goals.tail_lift.copy()
         _trail(goals, body, trunk)
+        if own is not None:
+            goals.tail_lift += own[:, None] * (hanging - goals.tail_lift)
 
 
 def _trail(goals: Goals, body: BodyModel, trunk: Trunk) -> None:

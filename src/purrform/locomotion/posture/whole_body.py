@@ -8,13 +8,14 @@ from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Floats
 from purrform.geometry.filters import middle_of
 from purrform.locomotion.chunks import TICKS_PER_UNIT, blur, tick_times
+from purrform.locomotion.footsteps.clip_steps import playing
 from purrform.locomotion.footsteps.foot_locking import Steps
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.jump_swing import fly
 from purrform.locomotion.footsteps.leg_avoidance import make_way
 from purrform.locomotion.footsteps.swing import Manner, duck, move_paw
 from purrform.locomotion.jump.pose import TimedJump
-from purrform.locomotion.posture import ducking
+from purrform.locomotion.posture import clip_body, ducking
 from purrform.locomotion.posture.follow_through import bake_springs
 from purrform.locomotion.posture.head_tail import carry
 from purrform.locomotion.posture.height_limits import (
@@ -59,13 +60,16 @@ def plan_body(
     drift, style, paws = route.drift.over(window), route.style[window], []
     manner, care = Manner.zeros(len(drift.values)), style.stalk * blend.of("mood")[:, 0]
     manner.energy = style.energy
+    played = playing(body, route, blend, flights, window, goals.clips)
     for leg, own in enumerate(steps):
         # Only forepaws feel their way. A crouching hind leg has no room to fold any further.
         manner.drift, manner.care = drift.lift[:, leg], care * is_front(leg)
         paws.append(
-            move_paw(body, route, blend, terrain, leg, own, window, manner, goals.legs[leg])
+            move_paw(body, route, blend, terrain, leg, own, window, manner, goals.legs[leg], played)
         )
     trunk = carry_trunk(body, route, blend, terrain, steps, paws, window, drift)
+    if played:
+        clip_body.bounce(played, blend, paws, style.bounce, trunk)
     times = tick_times(window)
     for flight in flights:
         blend_in_jump(body, trunk, steps, flight, times)
@@ -81,16 +85,22 @@ def plan_body(
     prints, floor = goals.legs.ball.plan, middle_of(trunk.support_height)
     shift = balance_shift(trunk.masses, floor, prints, down)
     shift *= 1 - trunk.jumping[:, None]  # nothing can steer a flight
-    keep_in_reach(body, trunk, goals.legs, down, shift)
+    if played:
+        clip_body.keep_in_reach(body, played, trunk, goals.legs, down, shift)
+    else:
+        keep_in_reach(body, trunk, goals.legs, down, shift)
 
     points, tilt = trunk.masses, trunk.tilt
     facing = np.array([trunk.heading, tilt]).T
     for leg, paw in enumerate(paws):
         girdle = girdle_of(leg)
         headroom = (points[:, girdle, 1] - paw.goals.floor) / body.heights[girdle]
+        if played:  # a clip's swing already suits its own crouch
+            headroom += played.legs * played.is_own
         duck(paw, headroom, body.limbs.crouch_range[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
-    make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
+    with clip_body.undodged(played, goals.legs):
+        make_way(paws, trunk.heading, trunk.bend, route.speed[window], body.limbs.paw)
     rise = _SHRUG * body.species.trunk.flexibility * trunk.moving
     for paw in paws[FRONT_LEGS]:
         # A stalking chest hangs between the blades, which stand out above the back in turn.
@@ -102,7 +112,7 @@ def plan_body(
     goals.lean, goals.arch, goals.bend = trunk.lean + trunk.bank, trunk.arch, trunk.bend
     goals.mobility = 1.0
     goals.sways.values[:] = trunk.sways.reshape(-1, 2, 2)
-    carry(goals, body, route, window, blend, trunk, idle, drift)
+    carry(goals, body, route, window, blend, trunk, idle, drift, played)
     if ceilings:
         ducking.lower_head_and_tail(goals, body, trunk, ceilings)
     return bake_springs(body, goals.values)

@@ -1,0 +1,60 @@
+"""What the gaits that come from clips do to the trunk's goals. The solver adds the rest."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+
+from purrform.body.model import BodyModel
+from purrform.geometry.arrays import Bools, Floats
+from purrform.locomotion.footsteps.clip_steps import Playing
+from purrform.locomotion.footsteps.gait_selection import Blend
+from purrform.locomotion.footsteps.swing import Paw
+from purrform.locomotion.posture import height_limits
+from purrform.locomotion.posture.trunk import Trunk
+from purrform.solver.channels import LegGoals
+
+_BOUNCE = 0.7  # the share that a full `Style.bounce` adds to a clip's own
+_SLANT = 1.3  # height that a girdle needs, for each length by which a slanting leg falls short
+
+
+def bounce(
+    played: Playing,
+    blend: Blend,
+    paws: Sequence[Paw],
+    springy: Floats,
+    trunk: Trunk,
+) -> None:
+    """Move the girdles as the clips do, and tell the solver the stride's phase.
+
+    The phase is the legs' mean. Where they are out of step with each other, it counts for less.
+    """
+    clocks = np.array([paw.cycle for paw in paws]).T + blend.of("phases")
+    phase = played.body * np.exp(2j * np.pi * clocks).mean(axis=1)
+    rises = played.at(lambda gait: gait.stride.rises, np.angle(phase) / (2 * np.pi))
+    trunk.lower(-(np.abs(phase) * (1 + _BOUNCE * springy))[:, None] * rises)
+    played.goals.body.cos, played.goals.body.sin = phase.real, phase.imag
+
+
+def keep_in_reach(
+    body: BodyModel, played: Playing, trunk: Trunk, legs: LegGoals, down: Bools, shift: Floats
+) -> None:
+    """As the usual limit, but a clip may stretch its own legs further than the leg IK does.
+
+    It also has a balance of its own, so it takes the place of some of the `shift`.
+    """
+    shift *= 1 - played.body[:, None]
+    spare = played.of(lambda gait: (gait.stride.longest - body.limbs.max_extension).clip(0))
+    spare *= _SLANT * played.is_own * played.legs[:, None]
+    trunk.lower(spare)
+    height_limits.keep_in_reach(body, trunk, legs, down, shift)
+    trunk.lower(-spare)
+
+
+@contextmanager
+def undodged(played: Playing | None, legs: LegGoals) -> Iterator[None]:
+    """Undo what is done meanwhile to paws in their own clip, whose maker has spaced them."""
+    made = legs.ball.plan.copy() if played and played.is_own else None
+    yield
+    if played and made is not None:
+        legs.ball.plan[:] += played.legs[:, None, None] * (made - legs.ball.plan)

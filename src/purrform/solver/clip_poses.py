@@ -1,0 +1,222 @@
+"""Show a gait that comes from a clip as it was made, as far as the goals allow.
+
+The trunk, the head and the tail are solved as usual, and then take what the clip adds to that. So
+turns, slopes and layers still move them. Each leg takes the clip's pose, and is bent to its goal.
+Lengths are hip heights and angles are radians.
+"""
+
+import math
+from typing import Annotated
+
+from purrform.geometry.vec_quat import (
+    Quat,
+    Vector,
+    about,
+    add,
+    add_scaled,
+    between,
+    blend,
+    cross,
+    dot,
+    eased,
+    inverse,
+    length,
+    multiply,
+    normalised,
+    put_quat,
+    put_vector,
+    quat_from_ypr,
+    quat_of,
+    rotate,
+    scaled,
+    sub,
+    towards,
+    unit,
+    vector_at,
+    xyz,
+)
+from purrform.runtime.channels import Channel, Channels
+from purrform.runtime.jit import routine
+from purrform.solver.channels import ClipGoals, LegGoals, Phase
+from purrform.solver.leg_ik import solve_leg
+from purrform.solver.leg_missing_joints import rocking
+from purrform.solver.pose import (
+    BLADE,
+    TOES,
+    UPPER,
+    Pose,
+    SolverRig,
+    carried,
+    place,
+    point_of,
+    rotation_of,
+)
+
+UNPLAYED, ON_TRUNK, ON_LEG, ON_TOP = range(4)  # the values of `SolverRig.clip_parts`
+
+_STILL = 0.0, 0.0, 0.0, 1.0
+_FULL = 0.8  # a leg's `Phase` of this length counts in full, since a quick one is smoothed shorter
+_STRAINED = 0.3, 0.12  # a leg that must be this much longer or shorter is left to the leg IK
+_DAMPING, _PASSES = 0.14, 3  # a joint nearer than this to the line of its leg bends the less
+
+
+class JointPose(Channels):
+    """A joint's rotation and shift in its parent's frame. The toes' rotation is in their goal's."""
+
+    turn: Annotated[Channel, 4]
+    shift: Annotated[Channel, 3]
+
+
+@routine
+def _read(phase: Phase) -> tuple[float, float]:
+    """The share of a stride, and its weight."""
+    return math.atan2(phase.sin, phase.cos) / math.tau % 1.0, math.hypot(phase.sin, phase.cos)
+
+
+@routine
+def _sample(rig: SolverRig, clips: ClipGoals, joint: int, phase: float) -> tuple[Quat, Vector]:
+    """One `JointPose` of the blend of gaits."""
+    count = rig.clip_poses.shape[1]
+    low, turn, shift, total = int(phase * count), _STILL, (0.0, 0.0, 0.0), 0.0
+    for slot in range(len(rig.clip_poses)):
+        for sample in range(low, low + 2):
+            weight = clips.shares[slot] * (1 - abs(phase * count - sample))
+            if weight > 1e-9:
+                row, total = JointPose(rig.clip_poses[slot, sample % count, joint]), total + weight
+                turn = blend(turn, quat_of(row.turn), weight / total)
+                shift = towards(shift, vector_at(row.shift, 0), weight / total)
+    return turn, shift
+
+
+@routine
+def _move(pose: Pose, joint: int, by: Quat, shift: Vector) -> None:
+    """Turn and shift a placed joint in stage space, with whatever has been placed below it."""
+    pivot = point_of(pose, joint)
+    for below in range(joint, pose.ends[joint]):
+        if pose.placed[below]:
+            point = add(add(pivot, shift), rotate(by, sub(point_of(pose, below), pivot)))
+            place(pose, below, point, multiply(by, rotation_of(pose, below)))
+
+
+@routine
+def _settle(pose: Pose, joint: int) -> None:
+    if not pose.placed[joint]:
+        point, rotation = carried(pose, joint)
+        place(pose, joint, point, rotation)
+
+
+@routine
+def play_body(rig: SolverRig, clips: ClipGoals, pose: Pose, part: int) -> None:
+    """Add the clips to the joints of one part."""
+    if len(rig.clip_poses) == 0:
+        return
+    phase, weight = _read(clips.body)
+    for joint in range(len(rig.clip_parts) if weight > 1e-6 else 0):
+        if rig.clip_parts[joint] == part:
+            _settle(pose, joint)
+            turn, shift = _sample(rig, clips, joint, phase)
+            own, above = rotation_of(pose, joint), carried(pose, joint)[1]
+            by = multiply(multiply(own, blend(_STILL, turn, min(weight, 1.0))), inverse(own))
+            _move(pose, joint, normalised(by), rotate(above, scaled(shift, min(weight, 1.0))))
+
+
+@routine
+def _offset(pose: Pose, joint: int) -> Vector:
+    return sub(vector_at(pose.rest[joint], 0), vector_at(pose.rest[pose.parents[joint]], 0))
+
+
+@routine
+def _lowest(rig: SolverRig, leg: int, goal: LegGoals, rotation: Quat) -> float:
+    up, lowest = rotate(inverse(rotation), (-goal.slope.x, 1.0, -goal.slope.z)), 0.0
+    for point in range(rig.soles.shape[1]):
+        lowest = min(lowest, dot(up, vector_at(rig.soles[leg, point], 0)))
+    return lowest
+
+
+@routine
+def _bend_to(rig: SolverRig, pose: Pose, leg: int, top: int, ball: Vector) -> None:
+    """Damped least squares: deepen or open each bend. The top of the leg slides for the rest.
+
+    Exact IK would snap where a clip has the leg straight.
+    """
+    joints, start = rig.legs[leg], point_of(pose, top)
+    for _ in range(_PASSES):
+        line = sub(point_of(pose, joints[TOES]), start)
+        short, way, total = length(sub(ball, start)) - length(line), unit(line), _DAMPING**2
+        for bone in range(UPPER, TOES):
+            if rig.clip_hinges[joints[bone]]:
+                total += length(cross(way, sub(point_of(pose, joints[bone]), start))) ** 2
+        for bone in range(TOES - 1, BLADE, -1):
+            if rig.clip_hinges[joints[bone]]:
+                lever = cross(way, sub(point_of(pose, joints[bone]), start))
+                _move(pose, joints[bone], about(scaled(lever, short / total)), (0.0, 0.0, 0.0))
+    line, wanted = sub(point_of(pose, joints[TOES]), start), sub(ball, start)
+    slide = scaled(unit(wanted), length(wanted) - length(line))
+    _move(pose, top, between(unit(line), unit(wanted)), slide)
+
+
+@routine
+def play_leg(rig: SolverRig, clips: ClipGoals, goal: LegGoals, pose: Pose, leg: int) -> None:
+    """Solve a leg, as any clips would have it."""
+    has_clips = len(rig.clip_poses) > 0
+    top = rig.legs[leg, BLADE] if rig.legs[leg, BLADE] >= 0 else rig.legs[leg, UPPER]
+    for joint in range(top, pose.ends[top] if has_clips else top):  # it may have been posed before
+        pose.placed[joint] = False
+    solve_leg(rig, goal, pose, leg)
+    if has_clips:
+        _blend_leg(rig, clips, goal, pose, leg)
+
+
+@routine
+def _blend_leg(rig: SolverRig, clips: ClipGoals, goal: LegGoals, pose: Pose, leg: int) -> None:
+    """Blend a solved leg towards the clips' pose, and put its paw back on its goal."""
+    phase, weight = _read(clips.legs[leg])
+    weight = min(weight / _FULL, 1.0) * (1 - goal.free) * (1 - abs(goal.flat))
+    if weight < 1e-6:
+        return
+    joints, ball = rig.legs[leg], xyz(goal.ball)
+    first = BLADE if joints[BLADE] >= 0 else UPPER
+    top, toes = joints[first], joints[TOES]
+    socket, girdle = carried(pose, top)
+    turn, shift = _sample(rig, clips, top, phase)
+    start, frame, line = add(socket, rotate(girdle, shift)), multiply(girdle, turn), (0.0, 0.0, 0.0)
+    aimed = frame
+    for bone in range(first + 1, TOES + 1):
+        turn, shift = _sample(rig, clips, joints[bone], phase)
+        line = add(line, rotate(frame, add(_offset(pose, joints[bone]), shift)))
+        frame = multiply(frame, turn)
+    sole = multiply(quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll), turn)
+    aimed = multiply(between(unit(line), unit(sub(ball, start))), aimed)
+    weight *= eased(abs(length(sub(ball, start)) - length(line)), *_STRAINED)
+    if weight < 1e-6:
+        return
+
+    for joint in range(top, pose.ends[top]):
+        _settle(pose, joint)
+    solved, has_toes = point_of(pose, toes), rig.paws[leg] == toes
+    held = blend(rotation_of(pose, toes), sole, weight)
+    # The pose's own rows hold each joint in its parent's frame, until the second loop.
+    for joint in range(pose.ends[top] - 1, top, -1):
+        undo = inverse(rotation_of(pose, pose.parents[joint]))
+        arm = rotate(undo, sub(point_of(pose, joint), point_of(pose, pose.parents[joint])))
+        own = multiply(undo, rotation_of(pose, joint))
+        turn, shift = _sample(rig, clips, joint, phase)
+        put_vector(pose.points[joint], towards(arm, add(_offset(pose, joint), shift), weight))
+        put_quat(pose.world_rotations[joint], own if joint == toes else blend(own, turn, weight))
+    start = towards(point_of(pose, top), start, weight)
+    place(pose, top, start, blend(rotation_of(pose, top), aimed, weight))
+    for joint in range(top + 1, pose.ends[top]):
+        above = rotation_of(pose, pose.parents[joint])
+        point = add(point_of(pose, pose.parents[joint]), rotate(above, point_of(pose, joint)))
+        place(pose, joint, point, multiply(above, rotation_of(pose, joint)))
+
+    ball = towards(solved, ball, weight)
+    _bend_to(rig, pose, leg, top, ball)
+    tipped = rotation_of(pose, toes)
+    if has_toes:
+        _move(pose, toes, normalised(multiply(held, inverse(tipped))), (0.0, 0.0, 0.0))
+        return
+    # A sole that tips with its leg must still meet the ground where the goal meant it to.
+    rocked = sub(rocking(rig.soles[leg], tipped), rocking(rig.soles[leg], held))
+    raised = _lowest(rig, leg, goal, held) - _lowest(rig, leg, goal, tipped)
+    _move(pose, top, _STILL, add_scaled((0.0, raised, 0.0), rocked, 1 - goal.air))
