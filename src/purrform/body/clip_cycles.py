@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 from scipy.ndimage import gaussian_filter1d
 
 from purrform.geometry import quaternions
-from purrform.geometry.arrays import Floats
+from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import lengths, resample
 from purrform.geometry.filters import runs
 from purrform.rig.model import Rig
@@ -33,9 +33,10 @@ _LEAST_SWEEP, _EVEN_SWEEP = 0.12, 0.3  # of each paw; and as a share of the long
 _ONE_SWING = 0.55  # share of a paw's movement fore and aft that must come once a stride
 _MOST_BOUNCE, _MOST_FLOAT = 0.9, 0.45  # of the trunk; and of a paw's lowest, from the ground
 _SMOOTHING = 0.9  # samples: takes the corners out of linear keys
-_SOLE_DEPTH, _SOLE_POINTS = 0.12, 120  # of the skin that may touch the ground
+_SOLE_DEPTH = 0.12  # of the skin that may touch the ground, as the paw tips and rolls by these:
+_SOLE_TIPS, _SOLE_ROLLS = np.mgrid[-1.2:2.6:24j, -0.6:0.6:5j].reshape(2, -1)  # radians
 _TOUCHING = 0.012, 0.1  # a paw is down within this of its lowest, plus this share of its lift
-_PUSHING = 0.2  # share of its usual speed backwards, below which it has not yet landed
+_PUSHING = 0.2, 2.0  # shares of its usual speed backwards, outside which it is not planted
 _DUTIES = 0.12, 0.85
 _LIFTED = 0.008  # how much higher paws come forward than they go back, if they are lifted at all
 _PAD = 0.004  # points of a sole within about this of the lowest share the weight
@@ -185,26 +186,32 @@ def _with_footfalls(
     return Cycle(period, speed, points, turns, middles, counts, heights, rolled, lifts_paws)
 
 
-def _sole(rig: Rig, index: int, points: Floats, turns: Floats) -> Floats:
-    """The lowest skin of one leg through the stride, (samples, vertices, 3)."""
-    leg, rest = rig.anatomy.legs[index], rig.skeleton.rest / rig.hip_height
-    below = np.arange(len(rest)) == leg.lower
-    for joint, parent in enumerate(rig.skeleton.parents):
+def sole_skin(rig: Rig, index: int) -> tuple[Floats, Ints, Floats]:
+    """The vertices of one leg that may touch the ground: at rest, with their joints and weights."""
+    leg, parents = rig.anatomy.legs[index], rig.skeleton.parents
+    below = np.arange(len(parents)) == leg.lower
+    for joint, parent in enumerate(parents):
         below[joint] |= parent >= 0 and below[parent]
     skin, joints, weights = (
         np.concatenate([getattr(part, name)[below[part.owners]] for part in rig.parts])
         for name in ("positions", "joints", "weights")
     )
     if not len(skin):
-        return points[:, [leg.toes]] - (0, rest[leg.toes, 1], 0)
+        under = rig.skeleton.rest[[leg.toes]] * (1, 0, 1)
+        return under / rig.hip_height, np.full((1, 4), leg.toes), np.eye(1, 4)
     skin = skin / rig.hip_height
     low = np.flatnonzero(skin[:, 1] < skin[:, 1].min() + _SOLE_DEPTH)
-    if len(low) > _SOLE_POINTS:  # those that are lowest as the paw tips and rolls
-        tips, rolls = np.mgrid[-1.2 : 2.6 : _SOLE_POINTS / 5 * 1j, -0.6:0.6:5j].reshape(2, -1)
-        low = np.unique(low[(skin[low] @ [rolls, -np.cos(tips), np.sin(tips)]).argmax(axis=0)])
-    joints = joints[low]
-    arms = quaternions.rotate(turns[:, joints], skin[low, None] - rest[joints])
-    return np.asarray(np.einsum("svjc,vj->svc", points[:, joints] + arms, weights[low]))
+    ways = [_SOLE_ROLLS, -np.cos(_SOLE_TIPS), np.sin(_SOLE_TIPS)]
+    low = np.unique(low[(skin[low] @ ways).argmax(axis=0)])
+    return skin[low], joints[low], weights[low]
+
+
+def _sole(rig: Rig, leg: int, points: Floats, turns: Floats) -> Floats:
+    """That skin through the stride, (samples, vertices, 3)."""
+    skin, joints, weights = sole_skin(rig, leg)
+    arms = skin[:, None] - rig.skeleton.rest[joints] / rig.hip_height
+    posed = points[:, joints] + quaternions.rotate(turns[:, joints], arms)
+    return np.asarray(np.einsum("svjc,vj->svc", posed, weights))
 
 
 def _rolled(sole: Floats, ball: Floats) -> Floats:
@@ -218,8 +225,8 @@ def _rolled(sole: Floats, ball: Floats) -> Floats:
 
 def _stance(pushes: Floats, heights: Floats, lifts_paws: bool) -> tuple[int, int]:
     """The first sample of one paw's stance, and how many it lasts. It is low, and pushing back."""
-    is_pushing = pushes > _PUSHING * np.median(pushes[pushes >= min(pushes.max(), 0)])
-    is_pushing |= pushes == pushes.max()
+    usual = np.percentile(pushes[pushes >= min(pushes.max(), 0)], 50, method="nearest")
+    is_pushing = (pushes > _PUSHING[0] * usual) & (pushes < _PUSHING[1] * usual) | (pushes == usual)
     lowest = np.percentile(heights[is_pushing], 25)
     is_low = heights <= lowest + _TOUCHING[0] + _TOUCHING[1] * (heights.max() - lowest)
     down = is_pushing & is_low if lifts_paws else pushes >= min(pushes.max(), 0)

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from purrform.body.clip_cycles import SAMPLES, at_phases
+from purrform.body.clip_cycles import SAMPLES, at_phases, sole_skin
 from purrform.body.clip_strides import Stride, about_x
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 from purrform.rig.model import Rig
 from purrform.solver.channels import Goals, ReachMargin
-from purrform.solver.clip_poses import ON_LEG, ON_TOP, ON_TRUNK, UNPLAYED, JointPose
+from purrform.solver.clip_poses import ON_LEG, ON_TOP, ON_TRUNK, UNPLAYED, JointPose, SoleVertex
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import FRONT, HIND
 from purrform.solver.pose import BLADE, TOES, UPPER, SolverRig
@@ -35,7 +35,14 @@ def with_clip_poses(rig: Rig, solver_rig: SolverRig, strides: Sequence[Stride]) 
     table = JointPose(np.zeros((len(strides), SAMPLES, len(parts), JointPose.width)))
     table.turn[:] = quaternions.IDENTITY
     hinges = np.array([node is not None for node in rig.binding.nodes])
-    solver_rig = solver_rig._replace(clip_poses=table.values, clip_parts=parts, clip_hinges=hinges)
+    soles = [np.hstack(sole_skin(rig, leg), dtype=float) for leg in range(4)]
+    shape = max(map(len, soles)), SoleVertex.width
+    solver_rig = solver_rig._replace(
+        clip_poses=table.values,
+        clip_parts=parts,
+        clip_hinges=hinges,
+        clip_soles=np.array([np.resize(sole, shape) for sole in soles]),
+    )
 
     for slot, stride in enumerate(strides):
         own, made = JointPose(table.values[slot]), _local(solver_rig, stride)

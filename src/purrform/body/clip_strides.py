@@ -24,6 +24,8 @@ LEG_PHASES = np.arange(SAMPLES) / SAMPLES
 
 _LEAST_LIFT, _LIFT_SOFTNESS = 0.04, 0.015  # of a paw in mid-swing, where a clip drags it
 _SETTLING = 5  # the power by which a swing sheds the speed at which its paw slid in the clip
+_MOST_CARRIED = 0.04  # how far that speed may carry it
+_REJOINING = 0.6  # the share of a swing by which a paw is back on the clip's own path
 _MOST_ROLL = 1.2  # of a paw onto its toes
 _SHORTEST_SPAN = 0.5  # the least share of its stride that a shorter animal takes
 
@@ -127,14 +129,20 @@ def _plant(cycle: Cycle, leg: int, toes: int, phases: Floats, curves: PawCurves)
     count = SAMPLES - down
     u = np.arange(1, count + 1)[:, None] / count
 
-    def bridge(values: Floats) -> Floats:
-        """From the end of a stance's values to their start, at the speeds that they have there."""
-        leaving, landing = count * (values[-1] - values[-2]), count * (values[1] - values[0])
-        carried = leaving * u * (1 - u) ** _SETTLING - landing * (1 - u) * u**_SETTLING
-        return np.vstack([values, values[-1] + ease(u) * (values[0] - values[-1]) + carried])
+    def bridge(values: Floats, ramp: float = 1.0) -> Floats:
+        """Carry a stance's values through the swing, from and to the speeds at its two ends.
 
-    path[:, ::2] += bridge(error)[:, ::2]
-    lift = clearance[down + 1 :] - (clearance[down] + u[:, 0] * (clearance[0] - clearance[down]))
+        Each end's value fades over a `ramp` of the swing.
+        """
+        swing = values[-1] * ease(u, ramp, 0.0) + values[0] * ease(u, 1 - ramp, 1.0)
+        for since, step in ((u, values[-1] - values[-2]), (1 - u, values[0] - values[1])):
+            power = np.maximum(_SETTLING, np.abs(count * step) / (np.e * _MOST_CARRIED))
+            swing += count * step * since * (1 - since) ** power
+        return np.vstack([values, swing])
+
+    path[:, ::2] += bridge(error, _REJOINING)[:, ::2]
+    sunk = clearance[down] * ease(u, _REJOINING, 0.0) + clearance[0] * ease(u, 1 - _REJOINING, 1.0)
+    lift = clearance[down + 1 :] - sunk[:, 0]
     arch = np.sin(np.pi * u[:, 0])
     least = _LEAST_LIFT * arch
     lift = (lift + least + np.hypot(lift - least, _LIFT_SOFTNESS * arch)) / 2

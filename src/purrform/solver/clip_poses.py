@@ -17,7 +17,6 @@ from purrform.geometry.vec_quat import (
     between,
     blend,
     cross,
-    dot,
     eased,
     inverse,
     length,
@@ -57,7 +56,8 @@ UNPLAYED, ON_TRUNK, ON_LEG, ON_TOP = range(4)  # the values of `SolverRig.clip_p
 _STILL = 0.0, 0.0, 0.0, 1.0
 _FULL = 0.8  # a leg's `Phase` of this length counts in full, since a quick one is smoothed shorter
 _STRAINED = 0.3, 0.12  # a leg that must be this much longer or shorter is left to the leg IK
-_DAMPING, _PASSES = 0.14, 3  # a joint nearer than this to the line of its leg bends the less
+_SETTLINGS = 2  # of a paw onto the ground
+_DAMPING, _PASSES = 0.17, 2  # a joint nearer than this to the line of its leg bends the less
 
 
 class JointPose(Channels):
@@ -65,6 +65,12 @@ class JointPose(Channels):
 
     turn: Annotated[Channel, 4]
     shift: Annotated[Channel, 3]
+
+
+class SoleVertex(Channels):
+    rest: Annotated[Channel, 3]
+    joints: Annotated[Channel, 4]
+    weights: Annotated[Channel, 4]
 
 
 @routine
@@ -126,20 +132,32 @@ def _offset(pose: Pose, joint: int) -> Vector:
 
 
 @routine
-def _lowest(rig: SolverRig, leg: int, goal: LegGoals, rotation: Quat) -> float:
-    up, lowest = rotate(inverse(rotation), (-goal.slope.x, 1.0, -goal.slope.z)), 0.0
-    for point in range(rig.soles.shape[1]):
-        lowest = min(lowest, dot(up, vector_at(rig.soles[leg, point], 0)))
-    return lowest
+def _clearance(rig: SolverRig, goal: LegGoals, pose: Pose, leg: int) -> float:
+    """How far the lowest skin of a posed paw is above its floor."""
+    lowest = math.inf
+    for row in range(rig.clip_soles.shape[1]):
+        vertex, point = SoleVertex(rig.clip_soles[leg, row]), (0.0, 0.0, 0.0)
+        for slot in range(4):
+            if vertex.weights[slot] > 0:
+                joint = int(vertex.joints[slot])
+                arm = sub(vector_at(vertex.rest, 0), vector_at(rig.rest[joint], 0))
+                start, rotation = point_of(pose, joint), rotation_of(pose, joint)
+                if not pose.placed[joint]:
+                    start, rotation = carried(pose, joint)
+                point = add_scaled(point, add(start, rotate(rotation, arm)), vertex.weights[slot])
+        away = sub(point, xyz(goal.ball))
+        lowest = min(lowest, point[1] - goal.slope.x * away[0] - goal.slope.z * away[2])
+    return float(lowest - goal.floor)
 
 
 @routine
-def _bend_to(rig: SolverRig, pose: Pose, leg: int, top: int, ball: Vector) -> None:
+def _bend_to(rig: SolverRig, pose: Pose, leg: int, top: int, ball: Vector, start: Vector) -> None:
     """Damped least squares: deepen or open each bend. The top of the leg slides for the rest.
 
     Exact IK would snap where a clip has the leg straight.
     """
-    joints, start = rig.legs[leg], point_of(pose, top)
+    joints = rig.legs[leg]
+    _move(pose, top, _STILL, sub(start, point_of(pose, top)))
     for _ in range(_PASSES):
         line = sub(point_of(pose, joints[TOES]), start)
         short, way, total = length(sub(ball, start)) - length(line), unit(line), _DAMPING**2
@@ -211,12 +229,14 @@ def _blend_leg(rig: SolverRig, clips: ClipGoals, goal: LegGoals, pose: Pose, leg
         place(pose, joint, point, multiply(above, rotation_of(pose, joint)))
 
     ball = towards(solved, ball, weight)
-    _bend_to(rig, pose, leg, top, ball)
-    tipped = rotation_of(pose, toes)
-    if has_toes:
-        _move(pose, toes, normalised(multiply(held, inverse(tipped))), (0.0, 0.0, 0.0))
-        return
-    # A sole that tips with its leg must still meet the ground where the goal meant it to.
-    rocked = sub(rocking(rig.soles[leg], tipped), rocking(rig.soles[leg], held))
-    raised = _lowest(rig, leg, goal, held) - _lowest(rig, leg, goal, tipped)
-    _move(pose, top, _STILL, add_scaled((0.0, raised, 0.0), rocked, 1 - goal.air))
+    for attempt in range(_SETTLINGS + 1):
+        _bend_to(rig, pose, leg, top, ball, start)
+        tipped = rotation_of(pose, toes)
+        if has_toes:
+            _move(pose, toes, normalised(multiply(held, inverse(tipped))), (0.0, 0.0, 0.0))
+        elif attempt == 0:  # a sole that tips with its leg rocks as it does so
+            rocked = sub(rocking(rig.soles[leg], tipped), rocking(rig.soles[leg], held))
+            ball = add_scaled(ball, rocked, 1 - goal.air)
+        # A blend of two poses that each touch the ground may not.
+        raised = goal.lift - _clearance(rig, goal, pose, leg) if attempt < _SETTLINGS else 0.0
+        ball = (ball[0], ball[1] + weight * raised, ball[2])

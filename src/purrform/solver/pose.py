@@ -120,6 +120,7 @@ class SolverRig(NamedTuple):
     clip_poses: Floats = np.zeros((0, 0, 0, 0))  # (gaits, samples, joints, `JointPose`)
     clip_parts: Ints = np.zeros(0, np.int64)  # the stage at which each joint takes them
     clip_hinges: Bools = np.zeros(0, np.bool_)  # whether each joint is one of the model's own
+    clip_soles: Floats = np.zeros((0, 0, 0))  # (4, vertices, `SoleVertex`)
 
 
 class Pose(NamedTuple):

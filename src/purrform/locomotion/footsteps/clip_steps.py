@@ -25,6 +25,7 @@ _SIDLING = 0.55, 0.25  # sideways shares of the speed, over which the legs come 
 _MOST_DUTY = 0.88
 _CREEPING = 0.03  # next to no speed
 _LEAST_LIFT = 0.7  # the share of its usual lift that a paw keeps, under another animal's clip
+_FOLLOW_THROUGH = 0.1  # hip heights that a paw may go past where its clip has it
 _TURNING = 0.1, 0.9  # shares of a swing, over which a paw turns from one print to the next
 # These are time units.
 _STARTING, _JUMP_FADE = 0.5, 1.2  # the blur of the weights; and their fading, beside a jump
@@ -138,10 +139,10 @@ def follow_clips(
     over = stances.prints[now].copy()
     if swinging.any():
         duty = played.of(lambda g: np.interp(g.loop_speed, g.speeds, g.duties) * g.duty_ratios[leg])
-        lead = duration * duty / (1 - duty) / 2
-        ends = np.array([lifted - lead, down + lead])[:, swinging]
+        stood = np.minimum(up - down, lifted - stances.downs[last])
+        swings = np.array([lifted, duration, stood, duty, u, progress])[:, swinging]
         prints = stances.prints[np.array([last, now])[:, swinging]]
-        over[swinging] = _between(route, girdle_of(leg), ends, prints, progress[swinging])
+        over[swinging] = _between(route, girdle_of(leg), swings, prints)
     flat = stances.ypr[last] + ease(u, *_TURNING)[:, None] * (stances.ypr[now] - stances.ypr[last])
     left, height, forward = curves.ball.values.T
     weight, lift = played.legs, curves.clearance
@@ -175,11 +176,22 @@ def _to_the_end(gait: ClipGait, leg: int) -> Floats:
     ]
 
 
-def _between(route: Route, girdle: int, ends: Floats, prints: Floats, progress: Floats) -> Floats:
-    """Points on the way between pairs of prints, which follow any bend in the girdle's own way.
+def _between(route: Route, girdle: int, swings: Floats, prints: Floats) -> Floats:
+    """Points between pairs of `prints` (2, n, 3), which follow any bend in the girdle's own way.
 
-    The girdle is about over the `prints` (2, n, 3) at the times `ends` (2, n).
+    A paw is under where its girdle is at some other time, which the clip's progress gives. A run
+    that is longer in the air than its clip swings its legs no further, or they would not reach.
     """
+    lifted, duration, stood, duty, u, progress = swings
+    lead = duration * duty / (1 - duty) / 2
+    kept = np.minimum(stood / (2 * lead), 1.0)
+    ends = np.array([lifted - kept * lead, lifted + duration + kept * lead])
+    ahead = kept * (progress * (duration + 2 * lead) - lead - u * duration)
+    # That would set it down in motion, so it comes to rest over a short way.
+    spare = (1 - kept) * duration
+    distance = spare * lookup(route.speed, (lifted + duration / 2) * TICKS_PER_UNIT)
+    power = np.maximum(distance / (np.e * _FOLLOW_THROUGH), 2.0)
+    ahead += spare * ((1 - u) * u**power - u * (1 - u) ** power)
 
     def frame(times: Floats) -> tuple[Floats, Floats]:
         ticks = times * TICKS_PER_UNIT
@@ -191,7 +203,7 @@ def _between(route: Route, girdle: int, ends: Floats, prints: Floats, progress: 
     for times, points in zip(ends, prints, strict=True):
         origin, heading = frame(times)
         places.append(turned(points[:, ::2] - origin, -heading))
-    origin, heading = frame(ends[0] + progress * (ends[1] - ends[0]))
+    origin, heading = frame(lifted + u * duration + ahead)
     plan = origin + turned(places[0] + progress[:, None] * (places[1] - places[0]), heading)
     heights = prints[0, :, 1] + progress.clip(0, 1) * (prints[1, :, 1] - prints[0, :, 1])
     return np.asarray(np.insert(plan, 1, heights, axis=1))

@@ -40,7 +40,7 @@ _CHIN_CLEAR, _TAIL_CLEAR, _LEAST_LEVER = 0.12, 0.06, 0.1  # hip heights
 
 _NECK_SPRING, _NOD_SPRING, _HEAD_MEMORY = Spring(10.0, 0.6), Spring(7.0, 0.6), 1.5  # time units
 _FOLLOW_THROUGH, _MOST_FOLLOW = 1.3, 0.14  # radians that the nose dips for a hip height, and most
-_CLIP_STEADINESS = 0.7  # the share of its glances that a gait from a clip takes out
+_CLIP_STEADINESS = 0.85  # the share of its glances that a gait from a clip takes out
 _NECK_DRIFT = 0.11  # radians
 _STALK_NECK, _MOST_STALK = (
     0.3,
