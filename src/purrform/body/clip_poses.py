@@ -9,14 +9,17 @@ from purrform.body.clip_strides import Stride, about_x
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
+from purrform.geometry.limits import confine
+from purrform.geometry.vec_quat import xyz
 from purrform.rig.model import Rig
 from purrform.solver.channels import Goals, ReachMargin
 from purrform.solver.clip_poses import ON_LEG, ON_TOP, ON_TRUNK, UNPLAYED, JointPose, SoleVertex
 from purrform.solver.kernel import PackedTracks, SolverInput, solve
 from purrform.solver.legs import FRONT, HIND
-from purrform.solver.pose import BLADE, TOES, UPPER, SolverRig
+from purrform.solver.pose import BLADE, FOOT, TOES, UPPER, JointLimit, SolverRig
 from purrform.stage.solids import Solids
 
+_PLAY, _WIDEST = 0.35, 3.0  # radians: that a joint may be bent beyond its clips, and in all
 _ALOFT = 3.0  # hip heights by which poses are raised, so that the ground alters none of them
 
 
@@ -58,7 +61,21 @@ def with_clip_poses(rig: Rig, solver_rig: SolverRig, strides: Sequence[Stride]) 
             own.values[:, joints] = at_phases(made.values[:, joints], phases)
             toes, flat = solver_rig.legs[leg, TOES], about_x(-stride.paws.roll[:, leg])
             own.turn[:, toes] = quaternions.multiply(flat, at_phases(stride.turns[:, toes], phases))
-    return solver_rig
+    if not strides[0].is_own:
+        return solver_rig
+    return solver_rig._replace(joint_limits=_with_room(solver_rig, table).values)
+
+
+def _with_room(rig: SolverRig, table: JointPose) -> JointLimit:
+    """The limits of the wrists and hocks, widened until they do not alter the clips' legs."""
+    limits = JointLimit(rig.joint_limits.copy())
+    for leg, foot in enumerate(rig.legs[:, FOOT]):
+        limit, made = limits[leg], table.turn[:, :, foot].reshape(-1, 4)
+        turns = quaternions.multiply(about_x(-limit.middle), made)
+        kept = [confine(tuple(turn), xyz(limit.bone), xyz(limit.most))[0] for turn in turns]
+        beyond = 2 * np.arccos(min(np.abs((turns * kept).sum(axis=1)).min(), 1.0))
+        limit.most.values[:] = np.minimum(limit.most.values + beyond + _PLAY, _WIDEST)
+    return limits
 
 
 def _local(rig: SolverRig, stride: Stride) -> JointPose:

@@ -23,6 +23,7 @@ from purrform.solver.legs import FRONT, HIND, LEFT_LEGS, RIGHT_LEGS, girdle_of
 LEG_PHASES = np.arange(SAMPLES) / SAMPLES
 
 _LEAST_LIFT, _LIFT_SOFTNESS = 0.04, 0.015  # of a paw in mid-swing, where a clip drags it
+_BRISK_LIFT = 0.7  # a power that takes it off the ground sooner
 _SETTLING = 5  # the power by which a swing sheds the speed at which its paw slid in the clip
 _MOST_CARRIED = 0.04  # how far that speed may carry it
 _REJOINING = 0.6  # the share of a swing by which a paw is back on the clip's own path
@@ -143,7 +144,7 @@ def _plant(cycle: Cycle, leg: int, toes: int, phases: Floats, curves: PawCurves)
     path[:, ::2] += bridge(error, _REJOINING)[:, ::2]
     sunk = clearance[down] * ease(u, _REJOINING, 0.0) + clearance[0] * ease(u, 1 - _REJOINING, 1.0)
     lift = clearance[down + 1 :] - sunk[:, 0]
-    arch = np.sin(np.pi * u[:, 0])
+    arch = np.abs(np.sin(np.pi * u[:, 0])) ** _BRISK_LIFT
     least = _LEAST_LIFT * arch
     lift = (lift + least + np.hypot(lift - least, _LIFT_SOFTNESS * arch)) / 2
     lift = np.append(np.zeros(down + 1), lift)

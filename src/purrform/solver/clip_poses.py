@@ -57,7 +57,7 @@ _STILL = 0.0, 0.0, 0.0, 1.0
 _FULL = 0.8  # a leg's `Phase` of this length counts in full, since a quick one is smoothed shorter
 _STRAINED = 0.3, 0.12  # a leg that must be this much longer or shorter is left to the leg IK
 _SETTLINGS = 2  # of a paw onto the ground
-_DAMPING, _PASSES = 0.17, 2  # a joint nearer than this to the line of its leg bends the less
+_DAMPING, _PASSES = 0.22, 1  # a joint nearer than this to the line of its leg bends the less
 
 
 class JointPose(Channels):
