@@ -75,6 +75,13 @@ def test_a_turn_leads_to_the_next_direction_and_travel_is_foreshortened(compass)
     assert north == pytest.approx([0, -east[0] / 2], abs=0.02)
 
 
+def test_a_leaning_loop_keeps_its_direction(cat):
+    made = make_sprites(rig=cat, clips="trot-lean-left", cell=48, frames=4, pitch=90)
+    (loop,) = made.loops.values()
+    assert np.ptp(loop.moves, axis=0).max() < 0.02
+    assert loop.moves[0][0] > 10 * abs(loop.moves[0][1])
+
+
 def test_the_files_play_a_one_shot_once_and_are_read_back(compass, tmp_path):
     write_sprites(compass, tmp_path)
     tags = json.loads((tmp_path / "aseprite.json").read_text())["meta"]["frameTags"]

@@ -66,7 +66,8 @@ def small_cues(
         drawn = cue[..., 3] > 0
         costs = (sliding_window_view(cost, drawn.shape) * drawn).sum(axis=(2, 3))
         ys, xs = np.indices(costs.shape) - _MARGIN
-        costs += np.hypot(xs + cue.shape[1] / 2 - middle[0], ys + cue.shape[0] / 2 - middle[1])
+        away = np.hypot(xs + cue.shape[1] / 2 - middle[0], ys + cue.shape[0] / 2 - middle[1])
+        costs += away**2 if activity == "run" else away  # curves mean nothing unless they trail
         if costs.min() < 1e6:  # or else the cell is smaller than the cue
             y, x = np.unravel_index(costs.argmin(), costs.shape)
             cost[y : y + cue.shape[0], x : x + cue.shape[1]] += 2 * _HIDDEN * drawn

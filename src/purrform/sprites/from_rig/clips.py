@@ -119,6 +119,9 @@ def _sampled(model: CartoonModel, entry: ClipEntry, count: int) -> _Frames:
     poses = [CartoonPose(positions[n] / body.size, turns[n], lids[n]) for n in range(count)]
     course = baked.course[[*range(count), -1]] / np.array([body.size, body.size, body.size, 1.0])
 
+    if repeats:  # a leaning loop goes round a bend, but its pictures must keep one direction
+        course = np.outer(shares * duration / body.size, [*baked.velocity, 0.0])
+
     events = []
     for share, name in _events(entry):
         nearest = int(np.abs(shares - share).argmin())
