@@ -85,7 +85,7 @@ def start(body: BodyModel, stride: Stride) -> GoalClip:
     strides = float((np.ceil(lifts + max(_FEWEST[0], (ramp - ready) * cadence)) - lifts).min())
     length = ready + strides / cadence
     times = ticks(length)
-    under_way = ease((times / ramp).clip(0) ** _EAGER)
+    under_way = ease((times / length).clip(0) ** _EAGER)
     clock = integral(brisk + ease(times, ready, length) * (1 / stride.period - brisk))
     clock -= np.interp(length, times, clock)
     swings = []
