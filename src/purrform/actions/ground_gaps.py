@@ -74,7 +74,9 @@ def _leg_gaps(timeline: PoseTimeline, postures: Posture, goals: Goals, frames: F
     """
     solver_rig, site = timeline.body.solver_rig, timeline.site
     joints = solver_rig.legs[:, [UPPER, LOWER, FOOT, TOES]].T
-    own = frames.reshape(3, -1, 4, len(postures.values))[:, joints]
+    # A fetlock that sinks under load has not been pushed away, so the ball is taken from the hoof.
+    movers = np.vstack([joints[:-1], solver_rig.hooves])
+    own = frames.reshape(3, -1, 4, len(postures.values))[:, movers]
     rest = np.dstack([solver_rig.rest[joints], np.ones(joints.shape)])
     top, knee, heel, ball = np.einsum("ajlkp,jlk->jpla", own, rest)
     legs = goals.legs
