@@ -9,6 +9,7 @@ from mutants import Mutant
 from rigs import cat_with
 
 import purrform
+from purrform.actions.ground_contact import rest_on_ground
 from purrform.body.model import measure
 from purrform.export.game_clips.catalogue import clip_names, standard_clips
 from purrform.export.game_clips.goal_clip import locomotion_of
@@ -121,6 +122,15 @@ def test_an_hour_of_eating_is_keyed_with_no_more_changes_than_two_minutes(rigs):
     first, second, late = (hour.postures(np.linspace(*hour.holds[k], 60)) for k in (1, 2, 401))
     np.testing.assert_allclose(late.values, first.values, atol=1e-6)
     assert abs(second.head.yaw - first.head.yaw).max() > 0.1
+
+
+def test_a_long_meal_is_rested_on_the_ground_once_and_then_replayed(rigs):
+    timeline = timeline_of(asked(rigs["dog"], "eat", 600.0))
+    lifts = rest_on_ground(timeline)
+    assert len(lifts.times) < 0.25 * 4 * timeline.holds[-1][1]
+    early, late = (np.linspace(*timeline.holds[k], 60) for k in (5, 61))
+    poses = [lifts.add_to(timeline.postures(times), times).values for times in (early, late)]
+    np.testing.assert_allclose(*poses, atol=1e-6)
 
 
 def test_a_sniff_casts_to_both_sides_with_the_nose_down(rigs):

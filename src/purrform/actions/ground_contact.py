@@ -4,6 +4,7 @@ Poses are written from a few thicknesses, which is only a first guess at where a
 haunch, breast or chin will touch.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,8 +43,12 @@ class Lifts:
 
     times: Floats
     amounts: Floats  # (times, columns)
+    replays: Sequence[tuple[float, float, float]]  # as a timeline's, in which there are no times
 
     def add_to(self, postures: Posture, times: Floats) -> Posture:
+        for start, end, period in self.replays:
+            is_replay = (start < times) & (times < end)
+            times = np.where(is_replay, start - (start - times) % period, times)
         postures.values[:, _LIFTED] += resample(times, self.times, self.amounts)
         return postures
 
@@ -75,7 +80,7 @@ def rest_on_ground(timeline: PoseTimeline) -> Lifts:
             amounts[:, HEAD], (_HIGHEST_NECK - postures.neck.pitch).clip(None, 0)
         )
     postures.values[:, _COLUMNS] += amounts
-    return Lifts(times, np.hstack([amounts, _limb_lifts(timeline, postures)]))
+    return Lifts(times, np.hstack([amounts, _limb_lifts(timeline, postures)]), timeline.replays)
 
 
 def _settle(timeline: PoseTimeline, when: float, regions: list[int], gains: Floats) -> None:
@@ -160,12 +165,15 @@ def _overreach(timeline: PoseTimeline, postures: Posture) -> Floats:
 
 
 def _moments(timeline: PoseTimeline) -> Floats:
-    """Times that cover every movement, and skip the holds between."""
+    """Times that cover every movement, and skip the holds and the replays between."""
     spans = np.array(sorted((change.start, change.end) for change in timeline.changes))
     ends = np.maximum.accumulate(spans[:, 1])
     breaks = np.flatnonzero(spans[1:, 0] > ends[:-1] + _HOLD * _STEP)
     starts, stops = spans[np.append(0, breaks + 1), 0], ends[np.append(breaks, -1)]
-    return np.concatenate([
+    times = np.concatenate([
         np.arange(start - _BESIDE * _STEP, stop + _BESIDE * _STEP, _STEP)
         for start, stop in zip(starts, stops, strict=True)
     ])  # fmt: skip
+    for start, end, _ in timeline.replays:
+        times = times[(times < start + _STEP) | (times > end - _STEP)]
+    return times

@@ -206,6 +206,8 @@ class PoseTimeline:
         self.contacts: list[tuple[float, int]] = []  # when a region of the skin is on the ground
         self.events: list[Event] = []
         self.holds: list[tuple[float, float]] = []  # the span of each repeat of a held phrase
+        # Each start, end and period between which the postures are those of the period before.
+        self.replays: list[tuple[float, float, float]] = []
         self._kept = {"standing": standing}
         self._posture = self.start.copy()  # once all the changes so far are over
         self._lifted: dict[int, float] = {}

@@ -71,6 +71,9 @@ def repeat(s: PoseTimeline, trial: PoseTimeline, phrase: Phrase, start: float, e
     for number, span in enumerate(pairwise(edges)):
         if number == _KEYED and replays:
             _replay(s, marks, _KEYED * period, replays)
+            if replays > 2:  # the first and the last overlap other moves
+                long = _KEYED * period
+                s.replays.append((span[0] + long, span[0] + (replays - 1) * long, long))
         if not _KEYED <= number < _KEYED * (replays + 1):
             s.origin, s.scale = span[0], scale
             (phrase if number < count else Beats(parts[:extra]))(s)
