@@ -47,12 +47,12 @@ def main() -> None:
         for name in ("cat", *BUILDS):
             cells = np.argwhere(np.array(_GRID) == name)[:, ::-1]
             width, height = (pitch * (np.ptp(cells, axis=0) + 1) - _GAP).tolist()
-            rig = purrform.load_rig(_model(name, options.models, Path(folder)), preset=name)
+            rig = purrform.load_rig(model_of(name, options.models, Path(folder)), preset=name)
             sheet.paste(_portrait(name, rig, (width, height)), tuple(pitch * cells[0]))
     sheet.save(options.output, quality=86, optimize=True)
 
 
-def _model(name: str, built: Path | None, folder: Path) -> Path | None:
+def model_of(name: str, built: Path | None, folder: Path) -> Path | None:
     if name not in BUILDS:
         return None
     return built / f"{name}.glb" if built else write_model(name, folder)
@@ -73,7 +73,7 @@ def _portrait(name: str, rig: purrform.Rig, size: tuple[int, int]) -> Image.Imag
     reach = np.linalg.norm(paws - tops, axis=2).mean(axis=1)
     frame = int((reach + paws[..., 2].std(axis=1)).argmax())
     view = _SPRAWLED_VIEW if name == "lizard" else _VIEW
-    camera = _framing(Outline(rig).points(motion)[frame], view, size[0] / size[1])
+    camera = framing(Outline(rig).points(motion)[frame], view, size[0] / size[1])
     with Renderer(rig, purrform.Stage(), size, grain=False) as renderer:
         picture = Image.fromarray(renderer.draw(positions[frame], turns[frame], camera))
     gait = next(span.name for span in plan.gaits if span.start <= times[frame] <= span.end)
@@ -81,7 +81,7 @@ def _portrait(name: str, rig: purrform.Rig, size: tuple[int, int]) -> Image.Imag
     return picture
 
 
-def _framing(points: Floats, view: Floats, aspect: float) -> Camera:
+def framing(points: Floats, view: Floats, aspect: float) -> Camera:
     points = np.vstack([points, points * (1, 0, 1)])  # with the floor under it
     target = (points.min(0) + points.max(0)) / 2 + (0, 0.04 * np.ptp(points[:, 1]), 0)
     eye = target + _DISTANCE * np.ptp(points, axis=0).max() * view

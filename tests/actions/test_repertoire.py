@@ -103,8 +103,9 @@ def test_clips_wanders_and_lessons_leave_out_what_an_elephant_never_does(rigs):
     rig = rigs["elephant"]
     clips = set(clip_names(rig))
     assert {"walk-loop", "trot-loop", "gallop-loop", "lie", "sleep-get-up"} <= clips
-    assert not [name for name in clips if name.startswith(("jump", "hop", "fall", "sit", "back"))]
-    assert len(left_out(measure(rig).species)) == 2
+    assert not [name for name in clips if name.startswith(("jump", "hop", "fall", "sit", "pounce"))]
+    told = [note.split(" never ")[1].split(",")[0] for note in left_out(measure(rig).species)]
+    assert told == ["jumps", "sits", "grooms", "pounces"]
     assert gait_loops(measure(rig).species)["gallop"][0] == "amble"
     take = wander(rig, 3, 90.0)
     assert not [note for note in purrform.plan(take).notes if "never" in note]

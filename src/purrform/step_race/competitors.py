@@ -110,7 +110,7 @@ def _sprites(look: Character) -> Sprites:
     if not sprites.is_twelve:
         raise PurrformError(
             f"{sprites.name} has full cycles, and a race plays twelve poses. "
-            "Make its sprites again without --frames."
+            "Make its sprites again without --frames or --clip."
         )
     return sprites
 

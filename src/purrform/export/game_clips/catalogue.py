@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import pairwise, permutations, product
 
+from purrform.actions.catalogue import KINDS, played
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import species_of
 from purrform.errors import require_known
@@ -50,7 +51,8 @@ def gait_loops(species: Species) -> dict[str, tuple[str, float, str]]:
 def left_out(species: Species) -> list[str]:
     """Notes on the standard clips that an animal does not get."""
     lacks = [("jumps", "jump, hop or fall")] * (not species.jump.rise)
-    lacks += [("sits", "sit")] * (not species.actions.sits)
+    never = (name for name in KINDS if played(species.actions, name) != name)
+    lacks += [(f"{name}s", name) for name in never]
     return [
         f"This animal ({species.name}) never {verb}, so it has no {clips} clips."
         for verb, clips in lacks
