@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from purrform.actions.model_actions import action_notes
 from purrform.actions.pose_timeline import Event
 from purrform.arguments import checked
+from purrform.body.clip_gaits import gait_notes
 from purrform.errors import PurrformError
 from purrform.geometry.arrays import Floats
 from purrform.layers.clips import Place
@@ -178,6 +179,7 @@ def plan(take: Take, *, reuse: Plan | None = None) -> Plan:
     ]
     notes = (
         *rig.notes,
+        *gait_notes(rig),
         *action_notes(rig),
         *ground_notes(take),
         *warnings.review(timeline, take.marks, (take.starts_moving, take.ends_moving)),

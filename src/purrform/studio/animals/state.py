@@ -8,6 +8,7 @@ from typing import get_args
 from purrform.actions.catalogue import KINDS
 from purrform.actions.model_actions import action_notes, model_actions
 from purrform.body.bulk import bulk_of
+from purrform.body.clip_gaits import gait_notes
 from purrform.body.model import BodyModel, measure
 from purrform.body.proportions import likeness_of
 from purrform.errors import PurrformError
@@ -165,6 +166,7 @@ def _notes(rig: Rig) -> list[str]:
     # The field for a height is beside these notes, and one that offers a height has a button.
     advice = " If that is wrong, type its hip height."
     notes = [plain(note) + advice * ("--height," in note) for note in rig.notes]
+    notes += gait_notes(rig)
     where = " To add one, click the path and choose More…" * bool(model_actions(rig))
     notes += [note + where for note in action_notes(rig)]
     if doubts := [PART_NAMES[part] for part in doubts_of(rig)]:
