@@ -37,6 +37,7 @@ _SOLE_DEPTH = 0.12  # of the skin that may touch the ground, as the paw tips and
 _SOLE_TIPS, _SOLE_ROLLS = np.mgrid[-1.2:2.6:24j, -0.6:0.6:5j].reshape(2, -1)  # radians
 _TOUCHING = 0.012, 0.1  # a paw is down within this of its lowest, plus this share of its lift
 _PUSHING = 0.2, 2.0  # shares of its usual speed backwards, outside which it is not planted
+_USUAL = 0.4  # the share of its way back that it covers at less than that usual speed
 _DUTIES = 0.12, 0.85
 _LIFTED = 0.008  # how much higher paws come forward than they go back, if they are lifted at all
 _PAD = 0.004  # points of a sole within about this of the lowest share the weight
@@ -225,7 +226,9 @@ def _rolled(sole: Floats, ball: Floats) -> Floats:
 
 def _stance(pushes: Floats, heights: Floats, lifts_paws: bool) -> tuple[int, int]:
     """The first sample of one paw's stance, and how many it lasts. It is low, and pushing back."""
-    usual = np.percentile(pushes[pushes >= min(pushes.max(), 0)], 50, method="nearest")
+    ordered = np.sort(pushes)
+    covered = ordered.clip(0).cumsum()
+    usual = ordered[covered.searchsorted(covered[-1] * _USUAL)]
     is_pushing = (pushes > _PUSHING[0] * usual) & (pushes < _PUSHING[1] * usual) | (pushes == usual)
     lowest = np.percentile(heights[is_pushing], 25)
     is_low = heights <= lowest + _TOUCHING[0] + _TOUCHING[1] * (heights.max() - lowest)

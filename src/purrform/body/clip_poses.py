@@ -61,7 +61,7 @@ def with_clip_poses(rig: Rig, solver_rig: SolverRig, strides: Sequence[Stride]) 
             own.values[:, joints] = at_phases(made.values[:, joints], phases)
             toes, flat = solver_rig.legs[leg, TOES], about_x(-stride.paws.roll[:, leg])
             own.turn[:, toes] = quaternions.multiply(flat, at_phases(stride.turns[:, toes], phases))
-    if not strides[0].is_own:
+    if not strides[0].has_legs:
         return solver_rig
     return solver_rig._replace(joint_limits=_with_room(solver_rig, table).values)
 
@@ -106,4 +106,12 @@ def _solved(rig: SolverRig, stride: Stride, slot: int) -> tuple[Floats, Floats]:
     given = SolverInput(
         0.0, 1.0, goals.values.repeat(4, axis=0), margin, Solids(), silence, silence
     )
-    return solve(rig, given, 4.0 * np.arange(SAMPLES) + 1, 1.0)
+    # What the solver corrects afterwards must not be counted as part of its pose.
+    limits = JointLimit(rig.joint_limits.copy())
+    limits.most.values[:] = np.pi
+    free = rig._replace(
+        joint_limits=limits.values,
+        tail_berths=np.full_like(rig.tail_berths, -np.inf),
+        loose_berths=np.full_like(rig.loose_berths, -np.inf),
+    )
+    return solve(free, given, 4.0 * np.arange(SAMPLES) + 1, 1.0)

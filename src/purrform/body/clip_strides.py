@@ -42,7 +42,8 @@ class PawCurves(Channels):
 
 @dataclass(frozen=True, eq=False)
 class Stride:
-    is_own: bool  # the clip was made for this skeleton, so its legs and tail can be shown as made
+    is_own: bool  # the clip was made for this skeleton, so it can be shown as it was made
+    has_legs: bool  # and its legs too, unless they are struts, which can reach a print only one way
     scale: float  # of its length
     points: Floats  # (samples, joints, 3). Unless it is the animal's own, the legs are at rest.
     turns: Floats  # (samples, joints, 4)
@@ -81,7 +82,8 @@ def stride_of(rig: Rig, donor: Rig, cycle: Cycle) -> Stride:
         top[:, 0] += theirs[leg.upper, 0]
         reach = lengths(at_phases(cycle.points[:, leg.toes], stance) - top).max()
         longest[girdle] = max(longest[girdle], reach)
-    if not is_own:  # its own paws roll as they usually do, so only the swing is taken
+    has_legs = is_own and not any(map(rig.is_strut, rig.anatomy.legs))
+    if not has_legs:  # its own paws roll as they usually do, so only the swing is taken
         ends = paws.ball.values[[SAMPLES // 2, 0]]
         arc = paws.ball.values - (ends[0] + ease(shares[1])[:, None, None] * (ends[1] - ends[0]))
         paws.ball.values[:] = scale * arc * (shares[1] > 0)[:, None, None]
@@ -90,7 +92,18 @@ def stride_of(rig: Rig, donor: Rig, cycle: Cycle) -> Stride:
     heights = moved[..., 1].mean(axis=0)
     rises, carriage = moved[..., 1] - heights, _carriage(rig, points, turns)
     return Stride(
-        is_own, scale, points, turns, phases, paws, prints, longest, heights, rises, *carriage
+        is_own,
+        has_legs,
+        scale,
+        points,
+        turns,
+        phases,
+        paws,
+        prints,
+        longest,
+        heights,
+        rises,
+        *carriage,
     )
 
 

@@ -55,7 +55,7 @@ UNPLAYED, ON_TRUNK, ON_LEG, ON_TOP = range(4)  # the values of `SolverRig.clip_p
 
 _STILL = 0.0, 0.0, 0.0, 1.0
 _FULL = 0.8  # a leg's `Phase` of this length counts in full, since a quick one is smoothed shorter
-_STRAINED = 0.3, 0.12  # a leg that must be this much longer or shorter is left to the leg IK
+DISPLACED = 0.3, 0.08  # a girdle that is this far from where its clip has it needs the leg IK
 _SETTLINGS = 2  # of a paw onto the ground
 _DAMPING, _PASSES = 0.22, 1  # a joint nearer than this to the line of its leg bends the less
 
@@ -174,6 +174,13 @@ def _bend_to(rig: SolverRig, pose: Pose, leg: int, top: int, ball: Vector, start
 
 
 @routine
+def give_way(phase: Phase, moved: Vector) -> None:
+    """Play less of a clip on a leg whose girdle has been `moved` by acting."""
+    share = eased(length(moved), *DISPLACED)
+    phase.cos, phase.sin = share * phase.cos, share * phase.sin
+
+
+@routine
 def play_leg(rig: SolverRig, clips: ClipGoals, goal: LegGoals, pose: Pose, leg: int) -> None:
     """Solve a leg, as any clips would have it."""
     has_clips = len(rig.clip_poses) > 0
@@ -205,9 +212,6 @@ def _blend_leg(rig: SolverRig, clips: ClipGoals, goal: LegGoals, pose: Pose, leg
         frame = multiply(frame, turn)
     sole = multiply(quat_from_ypr(goal.paw.yaw, goal.paw.pitch, goal.paw.roll), turn)
     aimed = multiply(between(unit(line), unit(sub(ball, start))), aimed)
-    weight *= eased(abs(length(sub(ball, start)) - length(line)), *_STRAINED)
-    if weight < 1e-6:
-        return
 
     for joint in range(top, pose.ends[top]):
         _settle(pose, joint)

@@ -285,6 +285,9 @@ def _clear_body(rig: SolverRig, goal: Goals, pose: Pose, index: int, ahead: Vect
     """
     joint = rig.tail[index]
     out, depth = out_of_body(pose, add(point_of(pose, joint), ahead), rig.tail_berths[index])
+    # A clip's tail may pass between its legs, where no one way leads out.
+    share = max(0.0, 1 - math.hypot(goal.clips.body.cos, goal.clips.body.sin))
+    out, depth = scaled(out, share), depth * share
     if depth <= 0:
         return False
     curl, lever = (

@@ -13,7 +13,7 @@ from purrform.geometry.vec_quat import spline_row, spline_weights, sub, xyz
 from purrform.runtime.jit import kernel, routine
 from purrform.runtime.numba_ref import refer
 from purrform.solver.channels import ActingOffsets, Goals, ReachMargin, acting_width
-from purrform.solver.clip_poses import ON_TOP, ON_TRUNK, play_body, play_leg
+from purrform.solver.clip_poses import ON_TOP, ON_TRUNK, give_way, play_body, play_leg
 from purrform.solver.collisions import keep_paw_out, keep_paw_over, place_capsules
 from purrform.solver.corrections import correct_leg, correct_tail, rotate_joints
 from purrform.solver.head_tail import look_at, offset_head, offset_tail, solve_head, solve_tail
@@ -163,6 +163,7 @@ def _pose(
         own = goal.legs[leg]
         if acted:
             moved = sub(xyz(goal.masses[girdle_of(leg)]), planned[girdle_of(leg)])
+            give_way(goal.clips.legs[leg], moved)
             stance = rearing(act, margin), margin.still, moved
             offset_paw(rig, solids, own, act.legs[leg], pose, leg, stance)
         play_leg(rig, goal.clips, own, pose, leg)

@@ -22,6 +22,7 @@ from purrform.solver.legs import girdle_of
 
 _UNDER_WAY, _SLOW_UNDER_WAY = 0.2, 0.5  # a clip plays in full from this speed, or share of its own
 _SIDLING = 0.55, 0.25  # sideways shares of the speed, over which the legs come to follow a clip
+_SPARE_REACH = 1.2  # times a clip's own, for when it is hurried
 _MOST_DUTY = 0.88
 _CREEPING = 0.03  # next to no speed
 _LEAST_LIFT = 0.7  # the share of its usual lift that a paw keeps, under another animal's clip
@@ -45,6 +46,10 @@ class Playing:
     @property
     def is_own(self) -> bool:
         return self.gaits[0].stride.is_own
+
+    @property
+    def has_legs(self) -> bool:
+        return self.gaits[0].stride.has_legs
 
     def of(self, value: Callable[[ClipGait], Floats | float]) -> Floats:
         """Something that each gait has, blended: one row a tick."""
@@ -92,6 +97,18 @@ def leg_duty(blend: Blend, duty: Floats, leg: int) -> Floats:
         duty = duty * (1 + blend.shares[:, column] * (gait.duty_ratios[leg] - 1))
         duty = np.minimum(duty, _MOST_DUTY)
     return duty
+
+
+def clip_reach(blend: Blend, leg: int) -> Floats | float:
+    """How far from over its print a girdle may be while a leg of its own clips is planted."""
+    reach: Floats | float = 0.0
+    for column, gait in blend.clips.items():
+        period, duty = (
+            np.interp(gait.loop_speed, gait.speeds, v) for v in (gait.periods, gait.duties)
+        )
+        sweep = gait.loop_speed * period * duty * gait.duty_ratios[leg]
+        reach += blend.shares[:, column] * gait.stride.has_legs * _SPARE_REACH * sweep / 2
+    return reach
 
 
 def print_offsets(body: BodyModel, blend: Blend, leg: int, speed: Floats) -> Floats:
@@ -146,7 +163,7 @@ def follow_clips(
     flat = stances.ypr[last] + ease(u, *_TURNING)[:, None] * (stances.ypr[now] - stances.ypr[last])
     left, height, forward = curves.ball.values.T
     weight, lift = played.legs, curves.clearance
-    if played.is_own:
+    if played.has_legs:
         tip, bank = flat[:, 1], flat[:, 2]
         arm = np.column_stack([left, forward]) * np.cos([bank, tip]).T
         arm += (height - lift)[:, None] * np.sin([-bank, tip]).T

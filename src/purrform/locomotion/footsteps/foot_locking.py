@@ -14,7 +14,7 @@ from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import ahead, lengths, lookup, turned
 from purrform.geometry.filters import ease
 from purrform.locomotion.chunks import TICK, TICKS_PER_UNIT
-from purrform.locomotion.footsteps.clip_steps import print_offsets
+from purrform.locomotion.footsteps.clip_steps import clip_reach, print_offsets
 from purrform.locomotion.footsteps.footholds import (
     OFF_LEVEL,
     STANDING_STIFFNESS,
@@ -174,10 +174,12 @@ def _steps(
         heights, pitch, roll, _ = footing.surface(leg, points, yaws, wishes.level)
 
     # Whatever the schedule said, a paw leaves before it is out of reach, and lands within reach.
-    over, reach = lookup(covered, ticks), limbs.sweep**_REACH_POWER * _REACH
+    over, reach = lookup(covered, ticks), np.full(len(ticks), limbs.sweep**_REACH_POWER * _REACH)
+    if now.clips:
+        reach = np.maximum(reach, clip_reach(now, leg) * (1 - lookup(route.relief.stepped, ticks)))
     climb = (_CLIMB_SHARE * np.diff(heights)).clip(-_MOST_CLIMB, _MOST_CLIMB) * ~swings.flights
-    last = _tick_of(covered, over[:-1] + reach - np.maximum(climb, 0)) * TICK
-    first = _tick_of(covered, over[1:] - reach - np.minimum(climb, 0)) * TICK
+    last = _tick_of(covered, over[:-1] + reach[:-1] - np.maximum(climb, 0)) * TICK
+    first = _tick_of(covered, over[1:] - reach[1:] - np.minimum(climb, 0)) * TICK
     lifts = np.minimum(swings.liftoff_times, np.maximum(last, ticks[:-1] * TICK))
     lands = np.maximum(swings.touchdown_times, np.minimum(first, ticks[1:] * TICK))
     ypr = np.column_stack([yaws, pitch, roll])

@@ -7,14 +7,17 @@ import numpy as np
 
 from purrform.body.model import BodyModel
 from purrform.geometry.arrays import Bools, Floats
+from purrform.geometry.filters import ease
 from purrform.locomotion.footsteps.clip_steps import Playing
 from purrform.locomotion.footsteps.gait_selection import Blend
 from purrform.locomotion.footsteps.swing import Paw
 from purrform.locomotion.posture import height_limits
 from purrform.locomotion.posture.trunk import Trunk
 from purrform.solver.channels import LegGoals
+from purrform.solver.clip_poses import DISPLACED
 
 _BOUNCE = 0.7  # the share that a full `Style.bounce` adds to a clip's own
+_CROUCH = 0.27  # hip heights by which a full crouch lowers a girdle
 _SLANT = 1.3  # height that a girdle needs, for each length by which a slanting leg falls short
 
 
@@ -45,16 +48,22 @@ def keep_in_reach(
     """
     shift *= 1 - played.body[:, None]
     spare = played.of(lambda gait: (gait.stride.longest - body.limbs.max_extension).clip(0))
-    spare *= _SLANT * played.is_own * played.legs[:, None]
+    spare *= _SLANT * played.has_legs * played.legs[:, None]
     trunk.lower(spare)
     height_limits.keep_in_reach(body, trunk, legs, down, shift)
     trunk.lower(-spare)
 
 
+def give_way(played: Playing, crouch: Floats, ducked: Floats) -> None:
+    """Leave to the leg IK the legs of a girdle that a style or a ceiling holds low."""
+    lowered = _CROUCH * np.abs(crouch)[:, None] + ducked
+    played.goals.legs.values[:] *= np.tile(ease(lowered, *DISPLACED), 2)[..., None]
+
+
 @contextmanager
 def undodged(played: Playing | None, legs: LegGoals) -> Iterator[None]:
     """Undo what is done meanwhile to paws in their own clip, whose maker has spaced them."""
-    made = legs.ball.plan.copy() if played and played.is_own else None
+    made = legs.ball.plan.copy() if played and played.has_legs else None
     yield
     if played and made is not None:
         legs.ball.plan[:] += played.legs[:, None, None] * (made - legs.ball.plan)

@@ -73,8 +73,11 @@ def plan_body(
     times = tick_times(window)
     for flight in flights:
         blend_in_jump(body, trunk, steps, flight, times)
+    unducked = trunk.heights.copy() if played else trunk.heights
     if ceilings := ducking.ceilings_over(body, terrain, route, trunk.jumping, window):
         ducking.lower_trunk(body, trunk, ceilings)
+    if played:
+        clip_body.give_way(played, style.crouch, unducked - trunk.heights)
     keep_off_the_ground(body, trunk)
     trunk.heights[:, FRONT] += _BREATH * (idle.breath - 1)
     stepped = route.relief.stepped[window] * (1 - trunk.jumping)
@@ -96,7 +99,7 @@ def plan_body(
         girdle = girdle_of(leg)
         headroom = (points[:, girdle, 1] - paw.goals.floor) / body.heights[girdle]
         if played:  # a clip's swing already suits its own crouch
-            headroom += played.legs * played.is_own
+            headroom += played.legs * played.has_legs
         duck(paw, headroom, body.limbs.crouch_range[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     with clip_body.undodged(played, goals.legs):
