@@ -3,6 +3,7 @@
 The clips are the cat's, exported as an animal with a gait of its own would move, and read back.
 """
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -30,10 +31,10 @@ periods = [3.6]
 duties = [0.6]
 tail_swing = 0.6
 [carriage.walk]
-neck = 0.45
+neck = -0.4
 tail = [50, 60, 70, 70, 60, 50]
 """
-CLIPS = "walk-loop", "gallop-loop", "back-loop", "turn-left", "jump", "attack"
+CLIPS = "walk-loop", "gallop-loop", "back-loop", "turn-left", "jump-air", "attack"
 UNIT = (9.81 * purrform.load_rig().hip_height) ** 0.5  # metres a second
 
 
@@ -59,7 +60,8 @@ def test_clips_are_sorted_by_their_motion(rig, file):
     for animation in model.json["animations"]:
         del animation["name"]
     assert gait_clips(rig) == gait_clips(fit_rig(replace(rig.source, model=model))) == wanted
-    assert "walk-loop is the walk gait, at 0.6 m/s" in gait_notes(rig)[0]
+    speed = re.search(r"walk-loop is the walk gait, at (\S+) m/s", gait_notes(rig)[0])[1]
+    assert float(speed) == pytest.approx(0.4 * UNIT, rel=0.04)
 
 
 def played(motion, frames, travel=0.0):
@@ -108,7 +110,7 @@ def test_paws_stay_planted_round_a_bend_and_through_our_gaits(rig):
 def test_paws_stay_planted_on_stairs_and_under_a_layer(rig):
     stairs = tuple(purrform.Block(0, 2.6 + 0.1 * n, 3.6 - 0.2 * n, 6, 0.06 * n) for n in (1, 2, 3))
     take = purrform.Take(rig, purrform.Stage(stairs)).with_path(steady(0.6, 4.5))
-    sway = wand({0: (0, 0, 0), 1: (0.05, -0.1, 0), 3: (-0.05, -0.05, 0), 4: (0, 0, 0)})
+    sway = wand({0: (0, 0, 0), 1: (0.1, -0.3, 0), 3: (-0.1, -0.15, 0), 4: (0, 0, 0)})
     acted = Measured(purrform.plan(take.with_layer("path-translation", sway, at=purrform.Place())))
     assert acted.hips[-1, 1] > 0.3
     assert np.abs(acted.hips - purrform.plan(take).pose(acted.times).world()[0][:, 1]).max() > 0.02
@@ -116,11 +118,11 @@ def test_paws_stay_planted_on_stairs_and_under_a_layer(rig):
 
 
 def test_another_animal_takes_the_rhythm_and_the_carriage(rig, tmp_path):
-    other = beast(tmp_path)
+    other = purrform.load_rig(beast(tmp_path).path)
     borrowing = with_clips_from(other, rig)
     speed = species_of(borrowing).gaits["walk"].loop_speed * (9.81 * other.hip_height) ** 0.5
     plans = [planned(steady(speed, 6), rig=animal) for animal in (borrowing, other)]
     assert phases(plans[0], 2)[1:] == pytest.approx((0.36, 0.5, 0.86), abs=0.05)
     heads = [Measured(plan, 2, 4).points[:, other.anatomy.head, 1].mean() for plan in plans]
-    assert heads[0] < heads[1] - 0.05 * other.hip_height
+    assert heads[0] > heads[1] + 0.05 * other.hip_height
     assert not Measured(plans[0]).faults()

@@ -178,7 +178,7 @@ def _with_footfalls(
     for leg, (start, count) in enumerate(stances):
         down[np.arange(start, start + count) % SAMPLES, leg] = True
     floors = np.median(np.ma.masked_array(heights, ~down).mean(axis=0).data)
-    speed = -float(slips[down].mean()) * SAMPLES / period
+    speed = -float(np.median(slips[down])) * SAMPLES / period
     if np.abs(heights.min(axis=0)).max() > _MOST_FLOAT or speed * way <= 0:
         return None
     starts, counts = np.transpose(stances) / SAMPLES

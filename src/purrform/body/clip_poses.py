@@ -61,7 +61,7 @@ def with_clip_poses(rig: Rig, solver_rig: SolverRig, strides: Sequence[Stride]) 
             own.values[:, joints] = at_phases(made.values[:, joints], phases)
             toes, flat = solver_rig.legs[leg, TOES], about_x(-stride.paws.roll[:, leg])
             own.turn[:, toes] = quaternions.multiply(flat, at_phases(stride.turns[:, toes], phases))
-    if not strides[0].has_legs:
+    if not any(stride.has_legs for stride in strides):
         return solver_rig
     return solver_rig._replace(joint_limits=_with_room(solver_rig, table).values)
 

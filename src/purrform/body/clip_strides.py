@@ -27,7 +27,9 @@ _BRISK_LIFT = 0.7  # a power that takes it off the ground sooner
 _SETTLING = 5  # the power by which a swing sheds the speed at which its paw slid in the clip
 _MOST_CARRIED = 0.04  # how far that speed may carry it
 _REJOINING = 0.6  # the share of a swing by which a paw is back on the clip's own path
+_MOST_MOVED = 0.27  # of a paw from its clip, if its leg is to be shown as it was made
 _MOST_ROLL = 1.2  # of a paw onto its toes
+_LONGEST_SWEEP, _MOST_LEAD = 1.15, 0.15  # that the leg IK manages; a print from its standing place
 _SHORTEST_SPAN = 0.5  # the least share of its stride that a shorter animal takes
 
 
@@ -43,7 +45,7 @@ class PawCurves(Channels):
 @dataclass(frozen=True, eq=False)
 class Stride:
     is_own: bool  # the clip was made for this skeleton, so it can be shown as it was made
-    has_legs: bool  # and its legs too, unless they are struts, which can reach a print only one way
+    has_legs: bool  # and so can its legs
     scale: float  # of its length
     points: Floats  # (samples, joints, 3). Unless it is the animal's own, the legs are at rest.
     turns: Floats  # (samples, joints, 4)
@@ -71,24 +73,29 @@ def stride_of(rig: Rig, donor: Rig, cycle: Cycle) -> Stride:
     points, turns = (cycle.points, cycle.turns) if is_own else _borrowed(rig, donor, cycle, moved)
 
     paws, prints, longest = PawCurves.zeros(SAMPLES, 4), np.zeros((4, 2)), np.zeros(2)
+    moves = np.zeros(4)
     shares = np.interp(LEG_PHASES, [0, 0.5], [0, 1]), np.interp(LEG_PHASES, [0.5, 1], [0, 1])
     phases = cycle.middles + np.outer(shares[0] - 0.5, cycle.duties)
     phases += np.outer(shares[1], 1 - cycle.duties)
     for index, leg in enumerate(donor.anatomy.legs):
-        middle = _plant(cycle, index, leg.toes, phases[:, index], paws[index])
+        middle, moves[index] = _plant(cycle, index, leg.toes, phases[:, index], paws[index])
         prints[index] = (middle - theirs[leg.toes])[::2]
         stance, girdle = phases[: SAMPLES // 2, index], girdle_of(index)
         top = at_phases(their_girdles[girdle] + moved[:, girdle], stance)
         top[:, 0] += theirs[leg.upper, 0]
         reach = lengths(at_phases(cycle.points[:, leg.toes], stance) - top).max()
         longest[girdle] = max(longest[girdle], reach)
-    has_legs = is_own and not any(map(rig.is_strut, rig.anatomy.legs))
+    # A strut can reach a print only one way, and a leg that slid far cannot keep its shape.
+    has_struts = any(map(rig.is_strut, rig.anatomy.legs))
+    has_legs = bool(is_own and not has_struts and moves.max() < _MOST_MOVED)
     if not has_legs:  # its own paws roll as they usually do, so only the swing is taken
+        sweep = abs(cycle.speed) * cycle.period * cycle.duties.max()
+        scale = min(scale, _LONGEST_SWEEP * min(1.0, girdles[FRONT, 1]) / sweep)
         ends = paws.ball.values[[SAMPLES // 2, 0]]
         arc = paws.ball.values - (ends[0] + ease(shares[1])[:, None, None] * (ends[1] - ends[0]))
         paws.ball.values[:] = scale * arc * (shares[1] > 0)[:, None, None]
         paws.clearance = np.maximum(paws.ball.y, paws.clearance)
-        prints *= (0, scale)
+        prints = (prints * (0, scale)).clip(-_MOST_LEAD, _MOST_LEAD)
     heights = moved[..., 1].mean(axis=0)
     rises, carriage = moved[..., 1] - heights, _carriage(rig, points, turns)
     return Stride(
@@ -126,10 +133,13 @@ def _masses(rig: Rig, points: Floats, turns: Floats) -> Floats:
     return np.asarray(points[:, ends] + quaternions.rotate(turns[:, ends], arms))
 
 
-def _plant(cycle: Cycle, leg: int, toes: int, phases: Floats, curves: PawCurves) -> Floats:
-    """Fill in one paw's curves, rid of sliding, floating and sinking. Return its mid-stance place.
+def _plant(
+    cycle: Cycle, leg: int, toes: int, phases: Floats, curves: PawCurves
+) -> tuple[Floats, float]:
+    """Fill in one paw's curves, rid of sliding, floating and sinking.
 
     A planted sole rolls without slipping, and the swing makes up the difference from the clip.
+    It returns the paw's place in mid-stance, and the furthest that it was moved.
     """
     down, length = round(cycle.duties[leg] * SAMPLES), cycle.speed * cycle.period
     steps = phases[0] + np.arange(SAMPLES + 1) / SAMPLES + 1e-9
@@ -174,7 +184,7 @@ def _plant(cycle: Cycle, leg: int, toes: int, phases: Floats, curves: PawCurves)
         found[:, 4],
     )
     curves.roll = _pitch(at_phases(cycle.turns[:, toes], phases)).clip(0, _MOST_ROLL)
-    return np.asarray(middle - (0, 0, length * down / SAMPLES / 2))
+    return middle - (0, 0, length * down / SAMPLES / 2), float(lengths(error).max())
 
 
 def _pitch(turns: Floats) -> Floats:

@@ -1,7 +1,7 @@
 """Steps as a clip has them: where its paws are set down, how they roll, and how they swing."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,8 +48,18 @@ class Playing:
         return self.gaits[0].stride.is_own
 
     @property
-    def has_legs(self) -> bool:
-        return self.gaits[0].stride.has_legs
+    def made_legs(self) -> Floats:
+        """The part of `legs` for which they are shown as they were made."""
+        return np.asarray(self.legs * self.of(lambda gait: gait.stride.has_legs))
+
+    def by_legs(self) -> Iterator["Playing"]:
+        """The gaits whose legs are not shown as they were made, and then those whose legs are."""
+        for has_legs in (False, True):
+            if kept := [n for n, g in enumerate(self.gaits) if g.stride.has_legs == has_legs]:
+                total = self.shares[:, kept].sum(axis=1)
+                shares = self.shares[:, kept] / np.maximum(total, 1e-9)[:, None]
+                gaits = tuple(self.gaits[n] for n in kept)
+                yield replace(self, gaits=gaits, shares=shares, legs=self.legs * total)
 
     def of(self, value: Callable[[ClipGait], Floats | float]) -> Floats:
         """Something that each gait has, blended: one row a tick."""
@@ -138,7 +148,7 @@ def follow_clips(
     spot: Point,
     goals: LegGoals,
 ) -> None:
-    """Blend a paw's goals, and the `spot` that it is over, towards the clips'."""
+    """Blend a paw's goals, and the `spot` that it is over, towards one of `Playing.by_legs`."""
     times, now = tick_times(window), stances.begun
     last = np.maximum(now - 1, 0)
     down, up, lifted = stances.downs[now], stances.ups[now], stances.ups[last]
@@ -163,7 +173,7 @@ def follow_clips(
     flat = stances.ypr[last] + ease(u, *_TURNING)[:, None] * (stances.ypr[now] - stances.ypr[last])
     left, height, forward = curves.ball.values.T
     weight, lift = played.legs, curves.clearance
-    if played.has_legs:
+    if played.gaits[0].stride.has_legs:
         tip, bank = flat[:, 1], flat[:, 2]
         arm = np.column_stack([left, forward]) * np.cos([bank, tip]).T
         arm += (height - lift)[:, None] * np.sin([-bank, tip]).T
@@ -200,7 +210,7 @@ def _between(route: Route, girdle: int, swings: Floats, prints: Floats) -> Float
     that is longer in the air than its clip swings its legs no further, or they would not reach.
     """
     lifted, duration, stood, duty, u, progress = swings
-    lead = duration * duty / (1 - duty) / 2
+    lead = np.maximum(duration * duty / (1 - duty) / 2, TICK)
     kept = np.minimum(stood / (2 * lead), 1.0)
     ends = np.array([lifted - kept * lead, lifted + duration + kept * lead])
     ahead = kept * (progress * (duration + 2 * lead) - lead - u * duration)

@@ -170,9 +170,9 @@ def move_paw(
         goals.values,
         notes.values,
     )
-    if played:
+    for each in played.by_legs() if played else ():
         own = Stances(stances.down, stances.up, stances.footprint.values, stances.ypr.values, begun)
-        follow_clips(played, route, leg, own, window, notes.spot, goals)
+        follow_clips(each, route, leg, own, window, notes.spot, goals)
     spot, progress = notes.spot.plan, notes.progress
     if not terrain.is_bare(spot, _NEARBY):
         ends = stances.footprint.y.take([(begun - 1).clip(0), begun])

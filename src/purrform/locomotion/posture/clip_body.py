@@ -48,7 +48,7 @@ def keep_in_reach(
     """
     shift *= 1 - played.body[:, None]
     spare = played.of(lambda gait: (gait.stride.longest - body.limbs.max_extension).clip(0))
-    spare *= _SLANT * played.has_legs * played.legs[:, None]
+    spare *= _SLANT * played.made_legs[:, None]
     trunk.lower(spare)
     height_limits.keep_in_reach(body, trunk, legs, down, shift)
     trunk.lower(-spare)
@@ -63,7 +63,7 @@ def give_way(played: Playing, crouch: Floats, ducked: Floats) -> None:
 @contextmanager
 def undodged(played: Playing | None, legs: LegGoals) -> Iterator[None]:
     """Undo what is done meanwhile to paws in their own clip, whose maker has spaced them."""
-    made = legs.ball.plan.copy() if played and played.has_legs else None
+    made = legs.ball.plan.copy() if played else None
     yield
     if played and made is not None:
-        legs.ball.plan[:] += played.legs[:, None, None] * (made - legs.ball.plan)
+        legs.ball.plan[:] += played.made_legs[:, None, None] * (made - legs.ball.plan)

@@ -99,7 +99,7 @@ def plan_body(
         girdle = girdle_of(leg)
         headroom = (points[:, girdle, 1] - paw.goals.floor) / body.heights[girdle]
         if played:  # a clip's swing already suits its own crouch
-            headroom += played.legs * played.has_legs
+            headroom += played.made_legs
         duck(paw, headroom, body.limbs.crouch_range[girdle])
         fly(body, terrain, leg, steps[leg], paw, points[:, girdle], facing)
     with clip_body.undodged(played, goals.legs):
