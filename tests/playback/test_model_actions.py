@@ -10,7 +10,10 @@ from purrs import FORMAT_7
 import purrform
 from purrform.actions.model_actions import model_actions, plain_names
 from purrform.body.loader import using_clips
+from purrform.export.game_clips.bake import bake
+from purrform.export.game_clips.catalogue import standard_clips
 from purrform.export.game_clips.goal_clip import locomotion_of
+from purrform.export.game_clips.take_loop import take_loop
 from purrform.geometry import quaternions
 from purrform.rig.retarget import pose_edits as edits
 from purrform.rig.retarget.model_clips import model_clip
@@ -134,3 +137,27 @@ def test_the_studio_lists_the_clips_and_keeps_their_timing_through_a_resize(rig)
     ours = purrform.Take(using_clips(rig, "none")).with_path(EAST).with_action("attack", 1)
     larger = purrform.load_rig(height=1.0, clips_from=rig)
     assert swapped(ours, larger, resize=True)[0].actions[0].duration == pytest.approx(1.0)
+
+
+def test_game_clips_have_the_models_own_actions_and_join_the_idle(rig):
+    names = ["idle-loop", "attack", "fall-over", "fall-over-hold-loop", "fall-over-get-up"]
+    clips = {entry.name: entry for entry in standard_clips(rig, names)}
+    poses = {name: bake(rig, clips[name].goal_clip, 60, in_place=True).motion for name in names}
+    places = {name: motion.world()[0] for name, motion in poses.items()}
+    for name, entry in clips.items():
+        assert places[name][0] == pytest.approx(places[entry.before][-1], abs=1e-3)
+        assert places[name][-1] == pytest.approx(places[entry.after][0], abs=1e-3)
+    middle = shapes(edits.frames_of(model_clip(rig, 1), np.array([30])))
+    assert abs(shapes(poses["attack"]) - middle).max(axis=(1, 2)).min() < 2e-3
+    assert abs(shapes(poses["idle-loop"]) - middle).max(axis=(1, 2)).min() > 0.02
+
+
+def test_a_loop_of_a_take_holds_a_models_own_action_whole(rig):
+    take, plan, span = acted(rig, "attack")
+    (played,) = plan._evaluator.performances
+    take = take.with_pause(played.closes, 2.0)
+    entry, _ = take_loop(purrform.TakeLoop(take, span.start, span.end))
+    loop = bake(rig, entry.goal_clip, 60, in_place=True).motion
+    middle = shapes(plan.pose((span.start + span.end) / 2))
+    assert abs(shapes(loop) - middle).max(axis=(1, 2)).min() < 5e-3
+    assert loop.world()[0][0] == pytest.approx(loop.world()[0][-1], abs=1e-3)

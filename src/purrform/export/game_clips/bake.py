@@ -130,6 +130,8 @@ def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, h
         rows[:, c.ROOT] = places[block]
         parts.append(solved(body, rows, goal_clip.solids))
     rotations, shifts = (np.concatenate(each) for each in zip(*parts, strict=True))
+    if goal_clip.overlay:
+        rotations, shifts = goal_clip.overlay(times, rotations, shifts)
     course = course * [body.size, body.size, body.size, 1.0]
     root = rig.anatomy.root
     if held:

@@ -13,6 +13,7 @@ from purrform.errors import require_known
 from purrform.export.game_clips import strides, transitions
 from purrform.export.game_clips.action_clips import action_clips, clip_actions
 from purrform.export.game_clips.blends import all_blend_with
+from purrform.export.game_clips.donor_clips import donor_actions, donor_clips
 from purrform.export.game_clips.entry import IDLE, LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip
 from purrform.export.game_clips.loops import joined, steady_stride
@@ -101,6 +102,14 @@ class _Clips:
         return measure(self.rig)
 
     def recipes(self) -> Iterator[_Recipe]:
+        built_in = list(self._built_in())
+        donated = donor_actions(self.rig, {name for names, _ in built_in for name in names})
+        replaced = {KINDS[action].clip or action for action in donated if action in KINDS}
+        yield from (recipe for recipe in built_in if recipe[0][0] not in replaced)
+        for action, names in donated.items():
+            yield names, partial(self._donated, action, names)
+
+    def _built_in(self) -> Iterator[_Recipe]:
         for name in ("idle", *self.gaits, *self.backwards):
             yield (name + LOOP,), partial(self._plain, name)
         for gait, prefix in _STARTS.items():
@@ -188,6 +197,9 @@ class _Clips:
         yield ClipEntry(action, down, IDLE, hold)
         yield ClipEntry(hold, held, hold, hold)
         yield ClipEntry(get_up, up, hold, IDLE)
+
+    def _donated(self, action: str, names: tuple[str, ...]) -> Iterator[ClipEntry]:
+        return donor_clips(self.rig, action, names, self.loop("idle"))
 
     def _action(self, action: str) -> Iterator[ClipEntry]:
         return action_clips(self.rig, action, self.loop("idle"))

@@ -58,6 +58,8 @@ class GoalClip:
     end: float
     swings: tuple[Floats, ...]  # each leg's lift-off and landing times, (n, 2)
     solids: Solids = FLAT
+    # From some times, and their solved rotations and shifts, to those that are shown.
+    overlay: Callable[[Floats, Floats, Floats], tuple[Floats, Floats]] | None = None
 
     @property
     def length(self) -> float:

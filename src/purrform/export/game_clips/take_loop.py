@@ -7,6 +7,7 @@ import numpy as np
 
 from purrform.arguments import checked
 from purrform.errors import PurrformError
+from purrform.export.game_clips.donor_clips import with_donor_poses
 from purrform.export.game_clips.entry import LOOP, ClipEntry, loop_entry
 from purrform.export.game_clips.goal_clip import GoalClip, goal_clip_of
 from purrform.export.game_clips.loops import looped, mismatches
@@ -60,7 +61,8 @@ def take_loop(loop: TakeLoop) -> tuple[ClipEntry, tuple[str, ...]]:
     first, last, unlike = _snapped(
         planned, goal_clip, began, (np.array([start, end]) - began) / time_scale
     )
-    entry = loop_entry(loop.name.removesuffix(LOOP), looped(goal_clip.cut(first, last)))
+    whole = with_donor_poses(looped(goal_clip.cut(first, last)), planned, began)
+    entry = loop_entry(loop.name.removesuffix(LOOP), whole)
     start, end = began + first * time_scale, began + last * time_scale
     notes = [
         *planned.notes,
@@ -93,6 +95,10 @@ def _snapped(
     )
     for swings in goal_clip.swings:
         rests = rests[_is_clear(swings, rests)]
+    for each in planned._evaluator.performances:  # a donor's action is kept whole, or left out
+        rests = rests[
+            (rests * time_scale <= each.opens - began) | (rests * time_scale >= each.closes - began)
+        ]
     times = np.concatenate([strides, rests[~np.isin(doing(rests), (*gaits, "jump"))]])
     starts, ends = (np.sort(times[np.argsort(np.abs(times - t))[:_TRIED]]) for t in wanted)
     possible = (doing(starts)[:, None] == doing(ends)) & (ends - starts[:, None] > _SHORTEST)
