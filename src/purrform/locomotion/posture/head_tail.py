@@ -269,6 +269,12 @@ def _tail(
         _trail(goals, body, trunk)
         if own is not None:
             goals.tail_lift += own[:, None] * (hanging - goals.tail_lift)
+    if own is not None:
+        # The solver looks a bone past the end of a tail for the ground. One that a clip hangs
+        # straight down would be tipped one way and then the other.
+        goals.tail_fringe = (
+            own * body.solver_rig.tail_bone * np.sin(goals.tail_lift[:, -1]).clip(-1, 0)
+        )
 
 
 def _trail(goals: Goals, body: BodyModel, trunk: Trunk) -> None:
