@@ -93,7 +93,7 @@ def _fitted(rig: Rig, donor: Rig, clip: GaitClip, like: Gait) -> ClipGait:
     cycle, phases = _in_step(clip.cycle, np.array(like.phases))
     stride, duty = stride_of(rig, donor, cycle), float(cycle.duties.mean())
     period = float(np.clip(cycle.period, *_PERIODS))
-    speed = min(abs(cycle.speed) * cycle.period * stride.scale / period, TOP_SPEED)
+    speed = min(float(abs(cycle.speed) * cycle.period * stride.scale / period), TOP_SPEED)
     speeds, periods, duties, fastest = _timing(like, speed, period, duty)
     tracks = [abs(rig.skeleton.rest[leg.toes, 0]) / rig.hip_height for leg in rig.anatomy.legs]
     own: dict[str, Any] = {
