@@ -28,6 +28,7 @@ from purrform.geometry.vec_quat import (
     quat_of,
     rotate,
     scaled,
+    soft_limit,
     sub,
     towards,
     unit,
@@ -57,6 +58,7 @@ _STILL = 0.0, 0.0, 0.0, 1.0
 _FULL = 0.8  # a leg's `Phase` of this length counts in full, since a quick one is smoothed shorter
 DISPLACED = 0.3, 0.08  # a girdle that is this far from where its clip has it needs the leg IK
 _SETTLINGS = 2  # of a paw onto the ground
+_UNSEEN = 0.005  # a smaller gap is left, since it has corners that would jolt the whole leg
 _DAMPING, _PASSES = 0.22, 1  # a joint nearer than this to the line of its leg bends the less
 
 
@@ -243,4 +245,5 @@ def _blend_leg(rig: SolverRig, clips: ClipGoals, goal: LegGoals, pose: Pose, leg
             ball = add_scaled(ball, rocked, 1 - goal.air)
         # A blend of two poses that each touch the ground may not.
         raised = goal.lift - _clearance(rig, goal, pose, leg) if attempt < _SETTLINGS else 0.0
+        raised -= soft_limit(raised, _UNSEEN, _UNSEEN)
         ball = (ball[0], ball[1] + weight * raised, ball[2])
