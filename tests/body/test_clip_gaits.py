@@ -34,7 +34,7 @@ tail_swing = 0.6
 neck = -0.4
 tail = [50, 60, 70, 70, 60, 50]
 """
-CLIPS = "walk-loop", "gallop-loop", "back-loop", "turn-left", "jump-air", "attack"
+CLIPS = "walk-loop", "gallop-loop", "back-loop", "turn-left", "attack"
 UNIT = (9.81 * purrform.load_rig().hip_height) ** 0.5  # metres a second
 
 
