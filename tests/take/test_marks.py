@@ -8,6 +8,7 @@ from curves import wander
 from measures import Measured
 from places import NOD, along_z, middle, noted, spans, speeds, stands, walk, where
 
+import purrform
 from purrform import Block, Jump, PurrformError, Stage, Take, plan
 
 
@@ -114,3 +115,10 @@ def test_an_action_at_an_end_keeps_that_end_standing_and_says_so(at, verb):
         played = plan(walk().with_action("sit", at).with_ends(starts_moving=True))
     assert noted(played, f"The take {verb} standing")
     assert len(spans(played, "sit")) == 1
+
+
+@pytest.mark.parametrize("speed", [0.1, 0.2])
+def test_a_slow_path_keeps_its_time_when_both_ends_are_in_mid_stride(speed):
+    path = purrform.curve_from_points([0, 10], [[0, 0], [0, 10 * speed]])
+    take = Take().with_path(path).with_ends(starts_moving=True, ends_moving=True)
+    assert purrform.plan(take).duration == pytest.approx(10, abs=0.2)

@@ -23,6 +23,7 @@ _LEAD_IN = 2.0  # hip heights at the end of a path in which the wand is only sta
 _AT_THE_END = 0.3  # hip heights from a path's end within which a place counts as that end
 _LINGERING = 1.5  # seconds: a shorter rest at either end is only the hand starting or stopping
 _SLOWEST_LINK = 0.25  # the least speed, in the animal's units, from one path to the next
+_SLOWEST_END = 0.01  # and where the take opens or closes, which needs no link to be crossed
 _INTO_PAUSE = 0.125  # the share of a pause in which the wand may still be slowing down
 _FASTEST = 1e4  # times as fast; any path then asks for more than the animal can do
 _GLANCE = 1000  # samples looked through at once
@@ -163,7 +164,8 @@ def courses(
         times, pauses = path.recording.times / scale, pauses_of(path.recording, body.size) / scale
         starting = 0.0
         if is_linked or number in passed:
-            times, starting = _running_start(times, points, pauses)
+            slowest = _SLOWEST_LINK if is_linked else _SLOWEST_END
+            times, starting = _running_start(times, points, pauses, slowest)
         link, after_halt = None, is_linked and number not in passed
         if is_linked:
             last = found[-1].strokes[number - 1]
@@ -175,7 +177,10 @@ def courses(
         else:
             found.append(Course({}, body))
         if number + 1 in passed:
-            reverse, ending = _running_start(-times[::-1], points[::-1], -pauses[::-1, ::-1])
+            slowest = _SLOWEST_LINK if number + 1 < len(paths) else _SLOWEST_END
+            reverse, ending = _running_start(
+                -times[::-1], points[::-1], -pauses[::-1, ::-1], slowest
+            )
             times = -reverse[::-1] + reverse[-1] + times[0]
         found[-1].strokes[number] = Stroke(
             path, times, points, link, after_halt, jumps_of(path, stage)
@@ -203,7 +208,9 @@ def _moved_after(earlier: Sequence[Floats], points: Floats) -> Floats:
     return np.asarray(end + turned(points - points[0], turn))
 
 
-def _running_start(times: Floats, points: Floats, pauses: Floats) -> tuple[Floats, float]:
+def _running_start(
+    times: Floats, points: Floats, pauses: Floats, slowest: float
+) -> tuple[Floats, float]:
     """Retime a curve's start as if the wand had already been moving; and give that speed.
 
     Nothing from its first pause onwards is retimed.
@@ -216,6 +223,6 @@ def _running_start(times: Floats, points: Floats, pauses: Floats) -> tuple[Float
     near, far = _clear_of(free, _LEAD_IN), _clear_of(free, 2 * _LEAD_IN)
     distances = np.maximum.accumulate(lengths(points[: far + 1] - points[0]))
     since = near if far > near else near - _clear_of(free[near::-1], _LEAD_IN / 2)
-    speed = max((distances[far] - distances[since]) / (times[far] - times[since]), _SLOWEST_LINK)
+    speed = max((distances[far] - distances[since]) / (times[far] - times[since]), slowest)
     lead_in = (distances[near] - distances[:near]) / speed + 1e-6 * np.arange(near, 0, -1)
     return np.concatenate([times[near] - lead_in, times[near:]]), float(speed)
