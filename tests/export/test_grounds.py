@@ -48,6 +48,7 @@ def test_a_take_stores_its_ground_and_no_folder(yard):
 
 def test_a_ground_is_encoded_once_however_the_take_is_edited():
     take = purrform.Take(stage=grounds.stage_of(grounds.floor()))
+    take = take.with_path(purrform.curve_from_points([0, 1], [[0, 0], [0, 0.5]]))
     larger, _ = swapped(take, purrform.load_rig(height=2 * take.rig.hip_height), resize=True)
     assert larger.stage.ground.bounds == pytest.approx(2 * take.stage.ground.bounds)
     assert packing.pack(larger)["ground.glb"] is packing.pack(take)["ground.glb"]

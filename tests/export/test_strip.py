@@ -7,6 +7,7 @@ from PIL import Image
 from purrform.export import footfalls
 from purrform.export.footfalls import Canvas
 from purrform.export.strip import telling_times, write_strip
+from purrform.playback.locomotion import GaitSpan
 from purrform.playback.plan import plan
 from purrform.take.document import Take
 from purrform.wand.recording import Recording
@@ -18,7 +19,7 @@ def schedule(*gaits):
     return SimpleNamespace(
         rig=Take().rig,
         gaits=[
-            SimpleNamespace(name=name, start=start, end=end)
+            GaitSpan(start, end, name)
             for (name, end), start in zip(gaits, [0, *ends], strict=False)
         ],
         stances=[np.arange(leg / 8, ends[-1], 0.5)[:, None] + (0, 0.3) for leg in range(4)],

@@ -55,7 +55,10 @@ def clip_sprites(
     check_frames(frames)
     if fps is not None:
         if frames is not None:
-            raise PurrformError("--frames and --fps each set the number of frames. Give only one.")
+            raise PurrformError(
+                "A clip cannot have both a number of frames and a frame rate. "
+                "Give only one of --frames and --fps."
+            )
         require_within("The number of frames a second", fps, *_FPS_RANGE)
     names, model = _known(rig, names), CartoonModel(rig)
     if progress:
