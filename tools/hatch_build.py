@@ -1,4 +1,7 @@
-"""Hatch's build hook: a wheel, or an editable install, gets the studio's page."""
+"""Hatch's build hook: a wheel, or an editable install, gets the studio's page.
+
+A wheel also gets the Blender add-on, which an editable install reads from the checkout.
+"""
 
 import subprocess
 from pathlib import Path
@@ -15,6 +18,10 @@ class BundleHook(BuildHookInterface):
         return [] if bundle["has_node"]() else [bundle["NODE_WHEEL"]]
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        if version != "editable":
+            for file in Path(self.root, "blender").iterdir():
+                if file.suffix in (".py", ".toml"):
+                    build_data["force_include"][str(file)] = f"purrform/assets/blender/{file.name}"
         try:
             bundle["build"](bundle["find_npm"]())
         except subprocess.CalledProcessError as error:

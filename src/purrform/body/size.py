@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from purrform.body.leg_bends import bend_doubts
 from purrform.body.proportions import proportions_of, species_of
+from purrform.formats.gltf.extras import own_extra
 from purrform.rig.loader import fit_rig
 from purrform.rig.model import Guess, Rig
 from purrform.rig.normalise import HEIGHTS, own_scale
@@ -50,6 +51,8 @@ def _hip_in_units(rig: Rig) -> float:
 
 def _usual_height(rig: Rig) -> float | None:
     """The species' usual hip height, if the model's own is one that the species never has."""
+    if own_extra(rig.binding.model, "true_size") is True:  # it has a place in a scene
+        return None
     size = species_of(rig).size
     # A toy's legs may be stubs, so it is as large as an animal with a back of its height.
     stature = max(1.0, proportions_of(rig).back / _BACK) if rig.is_toy else 1.0

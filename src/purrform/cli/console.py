@@ -1,5 +1,6 @@
 """What commands show: plain lines, and a progress bar."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,7 +21,14 @@ def say_notes(notes: Iterable[str]) -> None:
 
 @contextmanager
 def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, int], None]]:
-    """Yield a progress callback. Its first call starts the bar, which only a terminal shows."""
+    """Yield a progress callback. Its first call starts the bar, which only a terminal shows.
+
+    With PURRFORM_PROGRESS=lines, a program that runs the command gets lines instead of a bar.
+    """
+    if os.environ.get("PURRFORM_PROGRESS") == "lines":
+        yield _progress_lines(title, solves)
+        return
+
     from rich.console import Console
     from rich.progress import Progress
 
@@ -41,6 +49,21 @@ def progress_bar(title: str, *, solves: bool = True) -> Iterator[Callable[[int, 
     finally:
         if bar.live.is_started:
             bar.stop()
+
+
+def _progress_lines(title: str, solves: bool) -> Callable[[int, int], None]:
+    """Print a line for each whole percentage that is reached."""
+    shown: int | None = None
+
+    def report(done: int, total: int) -> None:
+        nonlocal shown
+        if shown is None and solves:
+            _compile_aloud()
+        if (percent := 100 * done // max(total, 1)) != shown:
+            shown = percent
+            say(f"Progress: {title} {done}/{total}", to_stderr=True)
+
+    return report
 
 
 @contextmanager

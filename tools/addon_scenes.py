@@ -1,0 +1,396 @@
+"""The half of `addon_check.py` that runs under `bpy`. Each check builds a scene of its own."""
+
+import json
+import math
+import os
+import shutil
+import sys
+import time
+import traceback
+import urllib.request
+from pathlib import Path
+from unittest.mock import patch
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+FOLDER = Path(sys.argv[1])
+ORDER = json.loads((FOLDER / "order.json").read_text())
+PACKAGE = "bl_ext.user_default.purrform"
+ODD = "--a \"b\" 'c' $(d) \\ / é猫"
+MODES = ("QUATERNION", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX", "AXIS_ANGLE")
+CHECKS = {}
+buttons = bpy.ops.purrform
+
+
+def check(function):
+    CHECKS[function.__name__] = function
+
+
+def say(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+def module(name):
+    return sys.modules[f"{PACKAGE}.{name}"]
+
+
+def add(name, data=None):
+    bpy.context.scene.collection.objects.link(added := bpy.data.objects.new(name, data))
+    return added
+
+
+def new_scene():
+    """The model alone, as Blender imports it. Gives the settings and the armature."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if ORDER["model"].lower().endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=ORDER["model"])
+    else:
+        bpy.ops.import_scene.gltf(filepath=ORDER["model"])
+    own = bpy.context.scene.purrform
+    own.armature = next(each for each in bpy.context.scene.objects if each.type == "ARMATURE")
+    return own, own.armature
+
+
+def skins(armature):
+    return [
+        o for o in bpy.context.scene.objects if o.type == "MESH" and o.find_armature() == armature
+    ]
+
+
+def points_of(meshes):
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    shown = [each.evaluated_get(depsgraph) for each in meshes]
+    return np.array([o.matrix_world @ v.co for o in shown for v in o.data.vertices])
+
+
+def hang(matrix):
+    """Put all that is in the scene under a new parent."""
+    tops = [each for each in bpy.context.scene.objects if not each.parent]
+    holder = add("Holder")
+    holder.matrix_basis = matrix
+    for each in tops:
+        each.parent = holder
+    bpy.context.view_layer.update()
+
+
+def bezier(size, name="Path"):
+    data = bpy.data.curves.new(name, "CURVE")
+    data.dimensions, data.bevel_depth = "3D", 0.01
+    points = data.splines.new("BEZIER").bezier_points
+    points.add(2)
+    for point, place in zip(points, ((-3, -1, 0), (0, 1, 0), (3, -0.5, 0)), strict=True):
+        point.co, point.handle_left_type, point.handle_right_type = place, "AUTO", "AUTO"
+    curve = add(name, data)
+    curve.location, curve.scale = (0.3 * size, 0, size), [size] * 3
+    return curve
+
+
+def hills(size):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=40, y_subdivisions=40, size=12)
+    ground = bpy.context.object
+    for vertex in ground.data.vertices:
+        vertex.co.z = 0.5 + 0.2 * math.sin(vertex.co.x) * math.cos(0.7 * vertex.co.y)
+    ground.scale, ground.rotation_euler.z = [size] * 3, 0.3
+    return ground
+
+
+def curves_of(action):
+    if bpy.app.version < (4, 4):
+        return action.fcurves
+    return [
+        c for layer in action.layers for bag in layer.strips[0].channelbags for c in bag.fcurves
+    ]
+
+
+def snapshot():
+    """What a button must leave as it was."""
+    data, context = bpy.data, bpy.context
+    return {
+        "objects": {o.name: (o.parent and o.parent.name, o.select_get()) for o in context.view_layer.objects},
+        "counts": [len(each) for each in (data.objects, data.scenes, data.curves, data.meshes)],
+        "meshes": {m.name: [v.co[:] for v in m.vertices] for m in data.meshes},
+        "bones": [(b.name, b.use_connect, b.head[:], b.tail[:]) for a in data.armatures for b in a.bones],
+        "poses": [(b.rotation_mode, [c.mute for c in b.constraints]) for o in data.objects if o.pose for b in o.pose.bones],
+        "rest": [a.pose_position for a in data.armatures],
+        "state": (context.mode, context.object and context.object.name, context.scene.frame_current),
+        "actions": {a.name: [(c.data_path, len(c.keyframe_points)) for c in curves_of(a)] for a in data.actions},
+    }  # fmt: skip
+
+
+def press(button, **options):
+    """Press a button that only adds Actions. Gives the last GLB that the command made."""
+    bpy.context.view_layer.update()
+    before, reader, kept = snapshot(), module("animating").Reader, FOLDER / "last.glb"
+    with patch.object(
+        module("animating"), "Reader", lambda path: reader(Path(shutil.copy(path, kept)))
+    ):
+        assert button("EXEC_DEFAULT", True, **options) == {"FINISHED"}
+    after = snapshot()
+    after["actions"] = {name: after["actions"][name] for name in before["actions"]}
+    assert after == before, [key for key in before if before[key] != after[key]]
+    for note in notes():
+        say(f"       {note}")
+    return kept
+
+
+def notes():
+    return [note.text for note in bpy.context.window_manager.purrform.notes]
+
+
+def refusal(button):
+    before = snapshot()
+    try:
+        button()
+    except RuntimeError as error:
+        assert snapshot() == before
+        assert "Traceback" not in str(error), error
+        return str(error)
+    raise AssertionError("It was not refused.")
+
+
+def joints_at(armature, frame):
+    bpy.context.scene.frame_set(int(frame))
+    return np.array([armature.matrix_world @ bone.head for bone in armature.pose.bones])
+
+
+def record(name, glb, *, metres=1.0, origin=(0, 0, 0), allowed=0.0, same_skin=True, clip="take"):
+    """Leave Blender's joints and skin, in the GLB's space, for `addon_check.py` to compare."""
+    armature = bpy.context.scene.purrform.armature
+    first, last = map(int, armature.animation_data.action.frame_range)
+    keys = np.linspace(0, last - first - 6, 7).astype(int).tolist()  # a filled range's end is held
+    deform = [n for n, bone in enumerate(armature.pose.bones) if bone.bone.use_deform]
+    seen = {"animation": clip, "keys": keys, "allowed": allowed, "same_skin": same_skin}
+    seen |= {"bones": [armature.pose.bones[n].name for n in deform], "joints": [], "skin": []}
+    for key in keys:
+        found = {"joints": joints_at(armature, first + key)[deform]}
+        for part, points in (found | {"skin": points_of(skins(armature))}).items():
+            seen[part].append(
+                ((points - origin)[:, [0, 2, 1]] * (metres, metres, -metres)).tolist()
+            )
+    (FOLDER / "records").mkdir(exist_ok=True)
+    (FOLDER / "records" / f"{name}.json").write_text(json.dumps(seen))
+    shutil.copy(glb, FOLDER / "records" / f"{name}.glb")
+
+
+def reported_gap():
+    """The metres by which a note says that connected bones are out."""
+    words = next((note for note in notes() if note.startswith("Connected")), "up to 0 mm")
+    return float(words.split("up to ")[1].split()[0]) / 1000
+
+
+@check
+def curve():
+    """A turned, scaled and parented armature, with every rotation mode, over a ground mesh."""
+    own, armature = new_scene()
+    bpy.context.scene.render.fps, bpy.context.scene.render.fps_base = 30, 1.001
+    tall = np.ptp(points_of(skins(armature))[:, 2])
+    size = min(max(1.3 * tall, 0.5), 1.8)
+    hang(
+        Matrix.Translation((2, 1, 0.4))
+        @ Matrix.Rotation(2.2, 4, "Z")
+        @ Matrix.Scale(size / tall, 4)
+    )
+    for number, bone in enumerate(armature.pose.bones):
+        bone.rotation_mode = MODES[number % len(MODES)]
+    own.path, own.new_ground, own.speed = bezier(size), hills(size), 1.2 * size**0.5
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="POSE")
+    glb = press(buttons.animate)
+    record("curve", glb, allowed=(gap := reported_gap()), same_skin=not gap)
+    start, end = (
+        joints_at(armature, f).mean(0) for f in armature.animation_data.action.frame_range
+    )
+    ends = np.array([(-2.7, -1), (3.3, -0.5)]) * size
+    assert np.abs([start[:2], end[:2]] - ends).max() < 0.5 * size, (start, end)
+
+
+@check
+def frames():
+    """A mirrored armature with odd names fills a range, in a scene of centimetres. Then Undo."""
+    own, armature = new_scene()
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    hang(Matrix.Diagonal((-100, 100, 100, 1)))
+    armature.name, armature.data.bones[5].name = ODD, ODD
+    armature.pose.bones[0].keyframe_insert("location")
+    own.path, own.timing, own.frame_start, own.frame_end = bezier(40, f"{ODD}!"), "FRAMES", 11, 130
+    own.species, own.style, old = "dog", "happy", armature.animation_data.action.name
+    bpy.ops.ed.undo_push()
+    before = snapshot()
+    record("frames", press(buttons.animate), metres=0.01, origin=(0, 0, 40))
+    assert armature.animation_data.action.frame_range[:] == (11, 130)
+    assert bpy.data.actions[old].users
+    bpy.ops.ed.undo()
+    assert snapshot() == before
+    assert bpy.context.scene.purrform.armature.animation_data.action.name == old
+
+
+@check
+def empty():
+    """The trunk keeps time with an empty."""
+    own, armature = new_scene()
+    own.path, own.frame_end = add("Lead"), 130
+    for frame, place in ((25, (0, 0, 0)), (120, (2.5, 1, 0))):
+        own.path.location = place
+        own.path.keyframe_insert("location", frame=frame)
+    bpy.context.scene.frame_set(1)
+    record("empty", press(buttons.animate))
+    for frame in (10, 50, 70, 90):
+        middle = joints_at(armature, frame).mean(0)
+        assert np.abs(middle - own.path.location)[:2].max() < 0.08, (frame, middle)
+
+
+@check
+def connected():
+    """With every chain connected, no joint is further out than the note says."""
+    own, armature = new_scene()
+    bpy.context.view_layer.objects.active = armature
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in armature.data.edit_bones:
+        if bone.children:
+            child = max(bone.children, key=lambda each: len(each.children_recursive))
+            bone.tail, child.use_connect = child.head, True
+    bpy.ops.object.mode_set(mode="OBJECT")
+    own.path, own.speed = bezier(1), 3
+    glb = press(buttons.animate)
+    record("connected", glb, origin=(0, 0, 1), allowed=reported_gap(), same_skin=False)
+
+
+@check
+def constraints():
+    """A constraint or a driver is refused, until it is switched off. It can be switched back."""
+    own, armature = new_scene()
+    own.path, bones = bezier(0.4), armature.pose.bones
+    bones[4].constraints.new("COPY_ROTATION").target = own.path
+    bones[6].constraints.new("LIMIT_ROTATION").mute = True
+    driver = bones[7].driver_add("location", 1)
+    assert "Switch Constraints Off" in refusal(buttons.animate)
+    before = snapshot()["poses"]
+    buttons.switch_constraints(on=False)
+    record("constraints", press(buttons.animate), origin=(0, 0, 0.4))
+    buttons.switch_constraints(on=True)
+    assert snapshot()["poses"] == before
+    assert not driver.mute
+
+
+@check
+def clips():
+    _, armature = new_scene()
+    glb = press(buttons.add_clips)
+    assert {"idle-loop", "walk-loop", "sit"} <= set(bpy.data.actions.keys())
+    assert bpy.data.actions["walk-loop"].use_cyclic
+    armature.animation_data_create().action = action = bpy.data.actions["walk-turn-left"]
+    if bpy.app.version >= (4, 4):
+        armature.animation_data.action_slot = action.slots[0]
+    record("clips", glb, clip=action.name)
+
+
+@check
+def rig():
+    """A bare mesh is rigged where it stands, in one Undo, and then walks."""
+    own, armature = new_scene()
+    meshes = skins(armature)
+    for mesh in meshes:
+        mesh.modifiers.clear()
+        mesh.vertex_groups.clear()
+        mesh.parent = None
+    bpy.data.objects.remove(armature)
+    hang(Matrix.Translation((1, 2, 0.5)) @ Matrix.Rotation(0.7, 4, "Z") @ Matrix.Scale(1.5, 4))
+    for each in bpy.context.view_layer.objects:
+        each.select_set(each in meshes)
+    bpy.context.view_layer.objects.active = meshes[0]
+    bpy.ops.ed.undo_push()
+    before, points = snapshot(), points_of(meshes)
+    assert buttons.rig("EXEC_DEFAULT", True) == {"FINISHED"}
+    assert np.abs(points_of(meshes) - points).max() < 1e-4
+    assert all(snapshot()[key] == before[key] for key in ("meshes", "state"))
+    assert set(bpy.context.selected_objects) == set(meshes) == set(skins(own.armature))
+    bpy.ops.ed.undo()
+    assert snapshot() == before
+    bpy.ops.ed.redo()
+    size = np.ptp(points[:, 2])
+    bpy.context.scene.purrform.path = bezier(size)
+    record("rig", press(buttons.animate), origin=(0, 0, size))
+
+
+@check
+def studio():
+    """The studio serves a take, which comes back. So does a take of an animal of another size."""
+    own, armature = new_scene()
+    own.path, running = bezier(0.4), module("studio").Studio
+    press(buttons.open_studio, browser=False)
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    assert direct.open(running.url).status == 200
+    record("studio", press(buttons.bring_back), origin=(0, 0, 0.4))
+    assert not notes()
+    armature.scale *= 1.5
+    record("studio recast", press(buttons.bring_back), origin=(0, 0, 0.4))
+    first, process, own.path = own.take, running.command.process, None
+    press(buttons.open_studio, browser=False)
+    assert process.poll() == 0
+    assert own.take != first
+    assert Path(first).exists()
+    buttons.stop_studio()
+    assert not running.is_running()
+
+
+@check
+def cancel():
+    """Cancel stops the command and removes its files. A bad scene is refused in words."""
+    own, _ = new_scene()
+    assert "Choose a path" in refusal(buttons.animate)
+    own.path, started, start, sleep = bezier(1), [], module("command").subprocess.Popen, time.sleep
+    bpy.context.view_layer.update()
+    before = snapshot()
+
+    def watched(words, **options):
+        started.append((words, start(words, **options), options["cwd"]))
+        return started[-1][1]
+
+    def waiting(seconds):
+        if started and "animate" in started[-1][0] and buttons.cancel.poll():
+            buttons.cancel()
+        sleep(seconds)
+
+    with patch("subprocess.Popen", watched), patch("time.sleep", waiting):
+        assert buttons.animate() == {"CANCELLED"}
+    _, process, folder = started[-1]
+    assert process.poll()
+    assert not folder.exists()
+    assert snapshot() == before
+    own.armature.scale.z *= 1.2
+    assert "Apply > Scale" in refusal(buttons.animate)
+
+
+@check
+def missing():
+    own, _ = new_scene()
+    own.path, preferences = bezier(1), bpy.context.preferences.addons[PACKAGE].preferences
+    preferences.command = str(FOLDER / "no such purrform")
+    assert "uv tool install" in refusal(buttons.animate)
+    preferences.command = ""
+    assert buttons.check() == {"FINISHED"}
+
+
+def main():
+    say(f"{Path(ORDER['model']).name}, in Blender {bpy.app.version_string}")
+    bpy.ops.extensions.package_install_files(
+        filepath=str(FOLDER / "addon.zip"), repo="user_default", enable_on_install=True
+    )
+    failures = 0
+    for name in ORDER["only"] or CHECKS:
+        try:
+            CHECKS[name]()
+            say(f"  ok   {name}")
+        except Exception:
+            say(f"  FAIL {name}\n{traceback.format_exc()}")
+            failures += 1
+        if ORDER["keep"]:
+            path = Path(ORDER["keep"], f"{Path(ORDER['model']).stem}-{name}.blend")
+            bpy.ops.wm.save_as_mainfile(filepath=str(path), copy=True)
+    bpy.ops.preferences.addon_disable(module=PACKAGE)
+    os._exit(failures)  # bpy may hang or crash as Python closes
+
+
+main()
