@@ -1,24 +1,43 @@
-"""Store poses as Actions, and find what would override them."""
+"""Store poses as Actions."""
 
+import uuid
 from typing import Any
 
 import bpy
 import numpy as np
 
-from .animal import keyed_bones
-from .poses import Poses
-from .steps import Refusal
+from .animal import Animal
+from .poses import Poses, armature_of
+from .steps import Progress, Refusal, Steps, until_mode
 
-SWITCHED_OFF = "purrform_switched_off"  # an armature's property, which lists what to switch back on
+MODES = ("OBJECT", "POSE")  # in any other, Undo does not record new Actions
+OURS = "purrform"  # a property that marks the Actions made here
 _LINEAR = 1  # a key's interpolation, as `foreach_set` takes it
 _STILL = 1e-6  # a channel that changes by less has one key
-_TRANSFORMS = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
-def new_action(name: str, armature: Any, poses: Poses, first: int) -> Any:
-    """An Action with a key a frame. It is kept in the file even while nothing uses it."""
+def new_actions(animal: Animal, named: dict[str, Poses], first: int) -> Steps[list[Any]]:
+    """Actions with a key a frame, which are kept in the file even while nothing uses them.
+
+    Each takes a step, and is a hidden draft until all are made. A draft that is undone is remade.
+    """
+    drafts = {f".{uuid.uuid4().hex}": name for name in named}
+    try:
+        while missing := [draft for draft in drafts if draft not in bpy.data.actions]:
+            yield Progress("Storing keys", 1 - len(missing) / len(drafts))
+            yield from until_mode(*MODES)
+            _add_action(missing[0], armature_of(animal), named[drafts[missing[0]]], first)
+        actions = [bpy.data.actions[draft] for draft in drafts]
+        for action, name in zip(actions, named, strict=True):
+            action.name, action.use_fake_user, action[OURS] = name, True, True
+        return actions
+    finally:
+        for draft in drafts.keys() & bpy.data.actions.keys():
+            bpy.data.actions.remove(bpy.data.actions[draft])
+
+
+def _add_action(name: str, armature: Any, poses: Poses, first: int) -> None:
     action = bpy.data.actions.new(name)
-    action.use_fake_user = True
     if bpy.app.version >= (4, 4):
         slot = action.slots.new("OBJECT", armature.name)
         strip = action.layers.new("Layer").strips.new(type="KEYFRAME")
@@ -30,16 +49,16 @@ def new_action(name: str, armature: Any, poses: Poses, first: int) -> Any:
         path = armature.pose.bones[bone].path_from_id(prop)
         if bone not in groups:
             groups[bone] = holder.groups.new(bone)
-        for index, column in enumerate(values.T):
-            column = column if np.ptp(column) > _STILL else column[:1]
+        points = np.empty((values.shape[1], len(values), 2), "f4")
+        points[..., 0], points[..., 1] = first + np.arange(len(values)), values.T
+        for index, change in enumerate(np.ptp(values, axis=0)):
+            count = len(values) if change > _STILL else 1
             curve = holder.fcurves.new(path, index=index)
             curve.group, keys = groups[bone], curve.keyframe_points
-            keys.add(len(column))
-            points = np.c_[first + np.arange(len(column)), column]
-            keys.foreach_set("co", points.astype("f4").ravel())
-            keys.foreach_set("interpolation", [_LINEAR] * len(column))
+            keys.add(count)
+            keys.foreach_set("co", points[index, :count].ravel())
+            keys.foreach_set("interpolation", [_LINEAR] * count)
             curve.update()
-    return action
 
 
 def play(armature: Any, action: Any) -> list[str]:
@@ -77,68 +96,3 @@ def play(armature: Any, action: Any) -> list[str]:
 def _has_keys(owner: Any) -> bool:
     data = owner.animation_data
     return bool(data and (data.action or data.drivers or data.nla_tracks))
-
-
-def overriders(armature: Any) -> list[tuple[str, Any]]:
-    """The constraints and drivers that would win over our keys, each with its bone's name."""
-    keyed = {bone.name for bone in keyed_bones(armature)}
-    found = [
-        (bone.name, each)
-        for bone in armature.pose.bones
-        for each in bone.constraints
-        # IK on any bone also turns the bones above it.
-        if (bone.name in keyed or (each.type.endswith("IK") and _hangs_from(bone, keyed)))
-        and not each.mute
-        and (each.influence > 0 or _driver(armature, each.path_from_id("influence")))
-    ]
-    if data := armature.animation_data:
-        paths = {armature.pose.bones[n].path_from_id(p): n for n in keyed for p in _TRANSFORMS}
-        found += [
-            (paths[d.data_path], d) for d in data.drivers if d.data_path in paths and not d.mute
-        ]
-    return found
-
-
-def _hangs_from(bone: Any, names: set[str]) -> bool:
-    return any(each.name in names for each in bone.parent_recursive)
-
-
-def _driver(armature: Any, path: str) -> Any:
-    return armature.animation_data and armature.animation_data.drivers.find(path)
-
-
-def refuse_overridden(armature: Any) -> None:
-    if bones := list(dict.fromkeys(bone for bone, _ in overriders(armature))):
-        more = f" and {len(bones) - 1} more bones" if bones[1:] else ""
-        raise Refusal(
-            f'Constraints or drivers on "{bones[0]}"{more} would override Purrform\'s keys. Press '
-            "Switch Constraints Off. The same button puts them back."
-        )
-
-
-def switch_off(armature: Any) -> None:
-    record = [dict(each) for each in armature.get(SWITCHED_OFF, ())]
-    for bone, each in overriders(armature):
-        each.mute = True
-        if isinstance(each, bpy.types.FCurve):
-            record.append({"path": each.data_path, "index": each.array_index})
-        else:
-            record.append({"bone": bone, "constraint": each.name})
-    if record:
-        armature[SWITCHED_OFF] = record
-    armature.update_tag()
-
-
-def switch_on(armature: Any) -> None:
-    """Undo `switch_off`, for whatever is still there."""
-    for each in armature.get(SWITCHED_OFF, ()):
-        if "bone" in each:
-            bone = armature.pose.bones.get(each["bone"])
-            found = bone and bone.constraints.get(each["constraint"])
-        else:
-            data = armature.animation_data
-            found = data and data.drivers.find(each["path"], index=each["index"])
-        if found:
-            found.mute = False
-    armature.pop(SWITCHED_OFF, None)
-    armature.update_tag()

@@ -8,16 +8,16 @@ from typing import Any
 import bpy
 import numpy as np
 
-from .actions import new_action, play, refuse_overridden
+from .actions import new_actions, play
 from .animal import Animal, read_animal
 from .command import notes_in, run
+from .constraints import refuse_overridden
 from .glb import Array, Reader, to_gltf
 from .poses import armature_of, gap_notes, poses_of
 from .route import Route, curve_points, moving_points, route_over
 from .settings import GUESS
-from .steps import Refusal, Steps, named, until_mode
+from .steps import Refusal, Steps, named
 
-MODES = ("OBJECT", "POSE")
 _STANDING = 2.0  # seconds for which a take usually stands, before and after its path
 _SLACK = 0.2  # seconds of the last stand that may be cut or held, to fill a range
 _TRIES = 4  # at filling a range
@@ -188,9 +188,8 @@ def _keyed(
             k: v[np.minimum(np.arange(frames), len(v) - 1)] for k, v in poses.channels.items()
         }
         poses = replace(poses, channels=fitted)
-    yield from until_mode(*MODES)
-    armature = armature_of(animal)
-    action = new_action(name, armature, poses, first)
+    (action,) = yield from new_actions(animal, {name: poses}, first)
+    armature = named(animal.armature)
     notes = [*animal.notes, *notes, *gap_notes(animal, poses.gaps), *play(armature, action)]
     last = first + max(map(len, poses.channels.values())) - 1
     if last > bpy.context.scene.frame_end:
@@ -211,10 +210,7 @@ def add_clips(folder: Path) -> Steps[list[str]]:
     for index, clip in enumerate(result.json["animations"]):
         share = index, len(listed)
         clips[clip["name"]] = yield from poses_of(animal, result, clip, to_armature, share)
-    yield from until_mode(*MODES)
-    armature = armature_of(animal)
-    for name, poses in clips.items():
-        action = new_action(name, armature, poses, 0)
+    for name, action in zip(clips, (yield from new_actions(animal, clips, 0)), strict=True):
         action.use_frame_range, action.use_cyclic = True, listed[name]["loop"]
         action.frame_start, action.frame_end = 0, listed[name]["frames"]
     notes += gap_notes(animal, np.max([poses.gaps for poses in clips.values()], axis=0))

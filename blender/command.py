@@ -16,6 +16,7 @@ INSTALLATION = Path(__file__).with_name("installation.json")  # written by `purr
 _PROGRESS = re.compile(r"^Progress: (.*) (\d+)/(\d+)$", re.MULTILINE)
 # Advice that names a flag is always a sentence of its own, and is of no use in a panel.
 _ADVICE = re.compile(r"(?<=\.) [A-Z][^.'\"]*? --[a-z](?:[^.]|\.(?=\S))*\.?")
+_OUR_FILES = re.compile(r"\b(?:animal|mesh)[/\\]|\.(?:glb|csv)\b")  # they are named after objects
 _HOW_TO_INSTALL = (
     "Install Purrform by running `uv tool install .` in its folder. Then run `purrform blender -o "
     "purrform.zip` and install that zip, or choose the command in this add-on's preferences."
@@ -79,7 +80,7 @@ class Command:
     def failure(self) -> Refusal:
         said = self.said().strip()
         if found := re.search(r"^Error: (.*)", said, re.MULTILINE | re.DOTALL):
-            return Refusal(_ADVICE.sub("", found[1]))
+            return Refusal(_for_panel(found[1]))
         last = said.rpartition("\n")[2]
         if "No module named purrform" in last:
             return Refusal(f"The purrform command is no longer installed. {_HOW_TO_INSTALL}")
@@ -110,7 +111,11 @@ def run(words: list[str], folder: Path, title: str) -> Steps[str]:
 
 
 def notes_in(said: str) -> list[str]:
-    return [_ADVICE.sub("", note) for note in re.findall(r"^Note: (.*)", said, re.MULTILINE)]
+    return [_for_panel(note) for note in re.findall(r"^Note: (.*)", said, re.MULTILINE)]
+
+
+def _for_panel(message: str) -> str:
+    return _OUR_FILES.sub("", _ADVICE.sub("", message))
 
 
 def ask_installation(folder: Path) -> Steps[dict[str, Any]]:

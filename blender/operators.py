@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 from bpy.props import BoolProperty, IntProperty
 from bpy.types import Operator
 
-from . import actions, animating, rigging, studio
+from . import animating, constraints, rigging, studio
+from .actions import MODES
 from .command import ask_installation, known, preferences
 from .settings import add_ground, is_ground
 from .steps import Refusal, Steps
@@ -18,10 +19,10 @@ _TURN = 0.04  # seconds for which a job may keep the interface waiting
 
 
 class Job:
-    """An operator whose work is a generator of steps. It changes the scene only in the last."""
+    """An operator whose work is a generator of steps. If it stops early, nothing is changed."""
 
     bl_options: ClassVar[set[str]] = {"UNDO"}
-    modes: ClassVar[tuple[str, ...] | None] = animating.MODES
+    modes: ClassVar[tuple[str, ...] | None] = MODES
     running: ClassVar[Steps[list[str]] | None] = None
     asked: ClassVar[str | None] = None  # the command whose species and styles are in the menus
     report: Any
@@ -64,7 +65,9 @@ class Job:
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> set[str]:
-        result: set[str] | None = {"CANCELLED"}
+        status = context.window_manager.purrform
+        shown = status.step, status.done
+        result: set[str] | None = {"CANCELLED"}  # if a step raises
         try:
             if is_escape := (event.type, event.value) == ("ESC", "PRESS"):
                 self.abandon()
@@ -72,12 +75,8 @@ class Job:
         finally:
             if result:
                 self.cancel(context)
-        if result or event.type == "TIMER":
-            for window in context.window_manager.windows:
-                for area in window.screen.areas:
-                    for region in area.regions:
-                        if result or (area.type, region.type) == ("VIEW_3D", "UI"):
-                            region.tag_redraw()
+        if result or (status.step, status.done) != shown:
+            _redraw(context, everything=bool(result))
         return result or {"PASS_THROUGH"}
 
     def cancel(self, context: Any) -> None:
@@ -102,7 +101,7 @@ class Job:
     def _advance(self, context: Any) -> set[str] | None:
         """Take one turn. Gives the operator's result, once there is one."""
         if Job.running is not self._steps:
-            self._tell(context, ["Cancelled. Nothing was changed."])
+            self._tell(context, ["Cancelled. Nothing was changed."], "X")
             return {"CANCELLED"}
         status, deadline = context.window_manager.purrform, time.perf_counter() + _TURN
         try:
@@ -117,20 +116,28 @@ class Job:
             self.report({"INFO"}, end.value[0])
             return {"FINISHED"}
         except (Refusal, OSError) as refusal:
-            self._tell(context, [str(refusal)], has_failed=True)
+            self._tell(context, [str(refusal)], "ERROR")
             self.report({"ERROR"}, str(refusal))
             return {"CANCELLED"}
-        status.step, status.done = progress.text, 100 * progress.done
+        status.step, status.done = progress.text, round(100 * progress.done)
         self._is_waiting = progress.is_waiting
         return None
 
     @staticmethod
-    def _tell(context: Any, lines: list[str], has_failed: bool = False) -> None:
+    def _tell(context: Any, lines: list[str], icon: str = "CHECKMARK") -> None:
         status = context.window_manager.purrform
-        status.outcome, status.has_failed = lines[0], has_failed
+        status.outcome, status.icon = lines[0], icon
         status.notes.clear()
         for note in lines[1:]:
             status.notes.add().text = note
+
+
+def _redraw(context: Any, *, everything: bool) -> None:
+    """The sidebars, or else every region."""
+    for area in (a for window in context.window_manager.windows for a in window.screen.areas):
+        for region in area.regions:
+            if everything or (area.type, region.type) == ("VIEW_3D", "UI"):
+                region.tag_redraw()
 
 
 class Animate(Job, Operator):
@@ -234,10 +241,11 @@ class SwitchConstraints(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return bool(context.scene.purrform.armature) and context.mode in animating.MODES
+        return bool(context.scene.purrform.armature) and context.mode in MODES
 
     def execute(self, context: Any) -> set[str]:
-        (actions.switch_on if self.on else actions.switch_off)(context.scene.purrform.armature)
+        switch = constraints.switch_on if self.on else constraints.switch_off
+        switch(context.scene.purrform.armature)
         return {"FINISHED"}
 
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from bpy.types import Panel
 
-from .actions import SWITCHED_OFF, overriders
+from .constraints import SWITCHED_OFF, overriders
 from .operators import Job
 from .studio import Studio
 
@@ -45,7 +45,7 @@ class PURRFORM_PT_main(_Sidebar, Panel):
             form.row().prop(own, "timing", expand=True)
         numbers = form.column(align=True)
         if by_speed := is_curve and own.timing == "SPEED":
-            numbers.prop(own, "speed")
+            numbers.prop(own, "speed", text="Speed, m/s")
         numbers.prop(own, "frame_start")
         if not by_speed:
             numbers.prop(own, "frame_end")
@@ -122,7 +122,7 @@ def _button_and_status(layout: Any, context: Any) -> None:
     row.operator("purrform.animate", icon="PLAY")
     if status.outcome:
         box = layout.box()
-        _paragraph(box, context, status.outcome, "ERROR" if status.has_failed else "CHECKMARK")
+        _paragraph(box, context, status.outcome, status.icon)
         for note in status.notes:
             _paragraph(box, context, note.text, "INFO")
 

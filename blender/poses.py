@@ -80,7 +80,7 @@ def gap_notes(animal: Animal, gaps: Array) -> list[str]:
     listed = ", ".join(f'"{name}"' for name in names[:4]) + (", and more" if names[4:] else "")
     return [
         f"Connected bones cannot slide, so these are up to {1000 * gaps.max():.0f} mm from their "
-        f"places: {listed}. For the exact motion, clear Connected on them in Edit Mode."
+        f"places: {listed}. For the exact motion, clear Connected on the bones there."
     ]
 
 
@@ -100,6 +100,8 @@ def _bases(
     """A bone's own transform at each frame. Where that puts it is added to `posed`."""
     rest, above = bone.matrix_local, bone.parent
     tied = [wanted[b.name][:, :3, 3] for b in bone.children if b.use_connect and b.name in wanted]
+    if bone.use_connect and not tied:  # if its head is out of place, its own tail need not be
+        tied = [wanted[bone.name][:, :3] @ (0, bone.length, 0, 1)]
     tails = np.mean(tied, axis=0).tolist() if tied else None
     bases, posed[bone.name] = [], []
     for frame, rows in enumerate(wanted[bone.name].tolist()):
@@ -120,19 +122,20 @@ def _bases(
 
 
 def _reaching(bone: Any, matrix: Any, tail: Any, is_skinned: bool) -> Any:
-    """A connected child stays on its parent's tail, so the parent must take that tail to it."""
+    """A connected child stays on its parent's tail, so the parent must take that tail to it.
+
+    It turns and grows a little, and slides the rest of the way if it is not connected itself.
+    """
     head, along = matrix.translation, matrix.col[1].xyz * bone.length
     miss = tail - head - along
-    if not is_skinned and not bone.use_connect:
-        return Matrix.Translation(miss) @ matrix
-    if is_skinned and miss.length > _GIVE * bone.length:
-        miss.length = _GIVE * bone.length
-    reach = along + miss
-    if miss.length < 1e-5 * bone.length or reach.length < 1e-3 * bone.length:
+    if miss.length < 1e-5 * bone.length:
         return matrix
+    give = _GIVE * bone.length * (is_skinned or bone.use_connect)
+    reach = along + miss * min(give / miss.length, 1)
     # The scale is even, since a child could not undo a stretch along one axis.
     turn = along.rotation_difference(reach).to_matrix() * (reach.length / along.length)
-    return Matrix.Translation(head) @ (turn @ matrix.to_3x3()).to_4x4()
+    slid = head if bone.use_connect else tail - reach
+    return Matrix.Translation(slid) @ (turn @ matrix.to_3x3()).to_4x4()
 
 
 def _in_mode(turn: Any, mode: str, last: Any) -> tuple[Any, tuple[float, ...]]:

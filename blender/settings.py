@@ -50,11 +50,11 @@ class _Menus:
         return cls.kept.setdefault(f"{name} {number}", (name, label, "", number))
 
 
-def _species(*_: Any) -> list[_Item]:
+def _species(settings: Any, context: Any) -> list[_Item]:
     return [_Menus.item(GUESS, True), *map(_Menus.item, known().get("species", ()))]
 
 
-def _styles(*_: Any) -> list[_Item]:
+def _styles(settings: Any, context: Any) -> list[_Item]:
     return [_Menus.item(name, not n) for n, name in enumerate(known().get("styles", ()))]
 
 
@@ -123,7 +123,7 @@ class Settings(PropertyGroup):
         options=set(),
     )
     speed: FloatProperty(
-        name="Speed (m/s)",
+        name="Speed",
         description="Metres a second. The animal picks the gait that suits this speed and its size",
         default=1.0,
         min=0.01,
@@ -152,7 +152,7 @@ class Status(PropertyGroup):
     step: StringProperty()
     done: FloatProperty(name="Progress", min=0, max=100, subtype="PERCENTAGE", precision=0)
     outcome: StringProperty()
-    has_failed: BoolProperty()
+    icon: StringProperty()
     notes: CollectionProperty(type=Note)
 
 

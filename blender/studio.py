@@ -8,8 +8,9 @@ from typing import ClassVar
 
 import bpy
 
+from .actions import MODES
 from .animal import file_name
-from .animating import MODES, Order, prepare, saved_take
+from .animating import Order, prepare, saved_take
 from .command import Command, known, notes_in, run
 from .steps import Progress, Steps, until_mode
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tarfile
 import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -72,6 +73,10 @@ def test_a_wheel_built_from_the_sdist_animates_draws_and_serves(tmp_path):
         cwd=tmp_path,
     )
     assert (tmp_path / "cat.gif").read_bytes().startswith(b"GIF")
+    run(purrform, "blender", "-o", "addon.zip", cwd=tmp_path)
+    with zipfile.ZipFile(tmp_path / "addon.zip") as addon:
+        assert {file.name for file in ROOT.glob("blender/*.py")} < set(addon.namelist())
+        assert str(purrform.parent) in json.loads(addon.read("installation.json"))["command"][0]
     check_studio(purrform, tmp_path)
 
 

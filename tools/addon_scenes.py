@@ -59,6 +59,10 @@ def skins(armature):
     ]
 
 
+def weights_of(mesh):
+    return [group for vertex in mesh.data.vertices for group in vertex.groups]
+
+
 def points_of(meshes):
     depsgraph = bpy.context.evaluated_depsgraph_get()
     shown = [each.evaluated_get(depsgraph) for each in meshes]
@@ -106,17 +110,19 @@ def curves_of(action):
 
 def snapshot():
     """What a button must leave as it was."""
-    data, context = bpy.data, bpy.context
+    data, context, objects = bpy.data, bpy.context, bpy.context.view_layer.objects
+    bones = [bone for armature in data.armatures for bone in armature.bones]
+    posed = [bone for each in objects if each.pose for bone in each.pose.bones]
     return {
-        "objects": {o.name: (o.parent and o.parent.name, o.select_get()) for o in context.view_layer.objects},
+        "objects": {o.name: (o.parent and o.parent.name, o.select_get()) for o in objects},
         "counts": [len(each) for each in (data.objects, data.scenes, data.curves, data.meshes)],
         "meshes": {m.name: [v.co[:] for v in m.vertices] for m in data.meshes},
-        "bones": [(b.name, b.use_connect, b.head[:], b.tail[:]) for a in data.armatures for b in a.bones],
-        "poses": [(b.rotation_mode, [c.mute for c in b.constraints]) for o in data.objects if o.pose for b in o.pose.bones],
+        "bones": [(b.name, b.use_connect, b.head[:], b.tail[:]) for b in bones],
+        "poses": [(b.rotation_mode, [c.mute for c in b.constraints]) for b in posed],
         "rest": [a.pose_position for a in data.armatures],
-        "state": (context.mode, context.object and context.object.name, context.scene.frame_current),
-        "actions": {a.name: [(c.data_path, len(c.keyframe_points)) for c in curves_of(a)] for a in data.actions},
-    }  # fmt: skip
+        "state": (context.mode, getattr(objects.active, "name", ""), context.scene.frame_current),
+        "actions": {a.name: [len(c.keyframe_points) for c in curves_of(a)] for a in data.actions},
+    }
 
 
 def press(button, **options):
@@ -140,14 +146,14 @@ def notes():
 
 
 def refusal(button):
-    before = snapshot()
+    before, said = snapshot(), ""
     try:
         button()
     except RuntimeError as error:
-        assert snapshot() == before
-        assert "Traceback" not in str(error), error
-        return str(error)
-    raise AssertionError("It was not refused.")
+        said = str(error)
+    assert snapshot() == before
+    assert "Traceback" not in said, said
+    return said
 
 
 def joints_at(armature, frame):
@@ -155,12 +161,19 @@ def joints_at(armature, frame):
     return np.array([armature.matrix_world @ bone.head for bone in armature.pose.bones])
 
 
-def record(name, glb, *, metres=1.0, origin=(0, 0, 0), allowed=0.0, same_skin=True, clip="take"):
+def record(name, glb, *, metres=1.0, origin=(0, 0, 0), allowed=0.0, clip="take"):
     """Leave Blender's joints and skin, in the GLB's space, for `addon_check.py` to compare."""
     armature = bpy.context.scene.purrform.armature
     first, last = map(int, armature.animation_data.action.frame_range)
     keys = np.linspace(0, last - first - 6, 7).astype(int).tolist()  # a filled range's end is held
-    deform = [n for n, bone in enumerate(armature.pose.bones) if bone.bone.use_deform]
+    # A bone with no skin, such as a root, is moved to wherever its connected child needs it.
+    bones, meshes = armature.pose.bones, skins(armature)
+    skinned = {m.vertex_groups[g.group].name for m in meshes for g in weights_of(m) if g.weight}
+    free = {b.parent.name for b in bones if b.bone.use_connect} - skinned
+    deform = [n for n, bone in enumerate(bones) if bone.bone.use_deform and bone.name not in free]
+    # The command is given four weights a vertex, and the parent of a connected bone may stretch.
+    same_skin = all(len(vertex.groups) <= 4 for m in meshes for vertex in m.data.vertices)
+    same_skin &= not any(bone.bone.use_connect for bone in bones)
     seen = {"animation": clip, "keys": keys, "allowed": allowed, "same_skin": same_skin}
     seen |= {"bones": [armature.pose.bones[n].name for n in deform], "joints": [], "skin": []}
     for key in keys:
@@ -198,7 +211,7 @@ def curve():
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="POSE")
     glb = press(buttons.animate)
-    record("curve", glb, allowed=(gap := reported_gap()), same_skin=not gap)
+    record("curve", glb)
     start, end = (
         joints_at(armature, f).mean(0) for f in armature.animation_data.action.frame_range
     )
@@ -242,6 +255,30 @@ def empty():
 
 
 @check
+def parts():
+    """An animal of two meshes goes round a closed NURBS curve, on a ground that is instanced."""
+    own, armature = new_scene()
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.01)
+    bell, neck = bpy.context.object, armature.pose.bones[len(armature.pose.bones) // 2]
+    bell.parent, bell.parent_type, bell.parent_bone = armature, "BONE", neck.name
+    bpy.ops.curve.primitive_nurbs_circle_add(radius=0.8, location=(0, 0, 0.3))
+    own.path, slabs = bpy.context.object, bpy.data.collections.new("Slabs")
+    for height in (0, 0.3 + 0.7):
+        bpy.ops.mesh.primitive_plane_add(size=4, location=(0, 0, height))
+        slabs.objects.link(slab := bpy.context.object)
+        bpy.context.scene.collection.objects.unlink(slab)
+    floors = add("Floors")
+    floors.instance_type, floors.instance_collection, floors.location.z = "COLLECTION", slabs, -0.7
+    own.new_ground = floors
+    record("parts", press(buttons.animate))
+    first, last = armature.animation_data.action.frame_range
+    start, middle, end = (joints_at(armature, f) for f in (first, (first + last) / 2, last))
+    assert abs(start[:, 2].min() - 0.3) < 0.01  # on the floor that the curve lies in
+    assert np.abs(start - end).mean() < 0.05
+    assert np.linalg.norm((start - middle).mean(0)) > 1.2
+
+
+@check
 def connected():
     """With every chain connected, no joint is further out than the note says."""
     own, armature = new_scene()
@@ -254,7 +291,7 @@ def connected():
     bpy.ops.object.mode_set(mode="OBJECT")
     own.path, own.speed = bezier(1), 3
     glb = press(buttons.animate)
-    record("connected", glb, origin=(0, 0, 1), allowed=reported_gap(), same_skin=False)
+    record("connected", glb, origin=(0, 0, 1), allowed=reported_gap())
 
 
 @check
@@ -264,6 +301,7 @@ def constraints():
     own.path, bones = bezier(0.4), armature.pose.bones
     bones[4].constraints.new("COPY_ROTATION").target = own.path
     bones[6].constraints.new("LIMIT_ROTATION").mute = True
+    bones[8].constraints.new("LIMIT_LOCATION").driver_add("mute").driver.expression = "0"
     driver = bones[7].driver_add("location", 1)
     assert "Switch Constraints Off" in refusal(buttons.animate)
     before = snapshot()["poses"]
@@ -272,6 +310,8 @@ def constraints():
     buttons.switch_constraints(on=True)
     assert snapshot()["poses"] == before
     assert not driver.mute
+    assert not armature.animation_data.action
+    assert all(np.allclose(bone.matrix_basis, np.eye(4), atol=1e-5) for bone in bones)
 
 
 @check
@@ -295,7 +335,7 @@ def rig():
         mesh.modifiers.clear()
         mesh.vertex_groups.clear()
         mesh.parent = None
-    bpy.data.objects.remove(armature)
+    bpy.data.batch_remove([armature, *armature.children])
     hang(Matrix.Translation((1, 2, 0.5)) @ Matrix.Rotation(0.7, 4, "Z") @ Matrix.Scale(1.5, 4))
     for each in bpy.context.view_layer.objects:
         each.select_set(each in meshes)
@@ -358,6 +398,15 @@ def cancel():
     _, process, folder = started[-1]
     assert process.poll()
     assert not folder.exists()
+    assert snapshot() == before
+
+    def storing(seconds):
+        if len(bpy.data.actions) > 2 and buttons.cancel.poll():
+            buttons.cancel()
+        sleep(seconds)
+
+    with patch("time.sleep", storing):
+        assert buttons.add_clips() == {"CANCELLED"}
     assert snapshot() == before
     own.armature.scale.z *= 1.2
     assert "Apply > Scale" in refusal(buttons.animate)
