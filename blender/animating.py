@@ -75,7 +75,7 @@ class Shot:
         if self.is_timed:
             path = route.save_timed(folder, order.fps)
         elif order.speed:
-            path = route.save_even(folder, max(route.distances[-1] / order.speed, _SLACK))
+            path = route.save_even(folder, route.distances[-1] / order.speed)
         else:
             path = route.save_even(folder, seconds or self.first_guess)
         return ["animate", path, f"--output={output}", *self.options]

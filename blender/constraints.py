@@ -20,7 +20,7 @@ def overriders(armature: Any) -> list[tuple[str, Any]]:
     data, found = armature.animation_data, []
     drivers = [each for each in data.drivers if not each.mute] if data else []
     driven = {each.data_path for each in drivers}
-    decisive = {}  # the bone's name, by the path of each property that no driver may set
+    decisive: dict[str, str] = {}  # a bone, by the path of each property that no driver may set
     for bone in armature.pose.bones:
         if bone.name in keyed:
             decisive |= {bone.path_from_id(prop): bone.name for prop in _TRANSFORMS}

@@ -80,7 +80,7 @@ def gap_notes(animal: Animal, gaps: Array) -> list[str]:
     listed = ", ".join(f'"{name}"' for name in names[:4]) + (", and more" if names[4:] else "")
     return [
         f"Connected bones cannot slide, so these are up to {1000 * gaps.max():.0f} mm from their "
-        f"places: {listed}. For the exact motion, clear Connected on the bones there."
+        f"places: {listed}. For the exact motion, clear Connected on them and their children."
     ]
 
 

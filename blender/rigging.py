@@ -18,6 +18,7 @@ from .steps import Progress, Refusal, Steps, named, until_mode
 _BATCH = 5000  # vertices that are matched in a step
 _LEVELS = 1024  # of weight; Blender takes all the vertices of one weight in a call
 _TIP = 0.6  # a last bone's length, as a share of its parent's
+_UNTRUE_HERE = ("high at the hip", "Adjust joints")  # it keeps its size, and has Edit Mode
 
 
 def rig(folder: Path) -> Steps[list[str]]:
@@ -59,7 +60,7 @@ def rig(folder: Path) -> Steps[list[str]]:
         rows = nearest[mesh.name]
         _bind(mesh, armature, bones, joints[rows], weights[rows])
     bpy.context.scene.purrform.armature = armature
-    notes = [note for note in notes_in(said) if "high at the hip" not in note]  # it keeps its size
+    notes = [note for note in notes_in(said) if not any(words in note for words in _UNTRUE_HERE)]
     return [f'Rigged "{name}" with {len(bones)} bones.', *notes]
 
 

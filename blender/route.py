@@ -13,7 +13,7 @@ from .steps import Progress, Refusal, Steps, named
 
 _RESOLUTION = 48  # points in each segment of a curve
 _RATE = 30  # samples a second, along a curve
-_HOUR = 3600.0  # seconds: the longest take
+_BRIEFEST, _HOUR = 0.2, 3600.0  # seconds: the shortest path and the longest take
 _BATCH = 100  # frames of a moving object that are read in a step
 
 
@@ -37,6 +37,7 @@ class Route:
         """Write the route as travelled at one speed. It is level, since dips ask for jumps."""
         if seconds > _HOUR:
             raise Refusal("The take would last over an hour. Raise the speed, or shorten the path.")
+        seconds = max(seconds, _BRIEFEST)
         share, distances = np.linspace(0, 1, int(seconds * _RATE) + 2), self.distances
         points = self.points[:1].repeat(len(share), 0)
         for axis in (0, 2):

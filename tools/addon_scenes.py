@@ -237,6 +237,9 @@ def frames():
     bpy.ops.ed.undo()
     assert snapshot() == before
     assert bpy.context.scene.purrform.armature.animation_data.action.name == old
+    bpy.context.scene.purrform.frame_end = 15
+    press(buttons.animate)
+    assert any("cannot cover this path in 5 frames" in note for note in notes())
 
 
 @check
