@@ -7,6 +7,7 @@ from .errors import PurrformError as PurrformError
 from .export.add_layer import AddedLayer as AddedLayer
 from .export.add_layer import add_layer as add_layer
 from .export.animate import animate as animate
+from .export.blender_addon import write_addon as write_addon
 from .export.game_clips.take_loop import TakeLoop as TakeLoop
 from .export.game_clips.writer import write_clips as write_clips
 from .export.game_clips.writer import write_loop as write_loop

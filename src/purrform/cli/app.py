@@ -12,6 +12,7 @@ import typer
 
 from purrform.cli import batch, layer, record
 from purrform.cli.animate import animate
+from purrform.cli.blender import blender
 from purrform.cli.clips import clips
 from purrform.cli.clock import clock
 from purrform.cli.console import say
@@ -41,6 +42,7 @@ app.command(epilog=record.EPILOG)(record.record)
 app.command()(rig)
 app.command()(species)
 app.command()(clips)
+app.command()(blender)
 app.command()(sprites)
 app.command()(clock)
 app.command()(race)
