@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 from hands import BRISK
+from mimes import mime
 from performances import WAG, straight
 from playwright.sync_api import expect
 from widgets import covered, drag, middle
@@ -213,3 +214,22 @@ def test_neither_a_toast_nor_the_path_menu_is_in_the_way(person_with):
             box[at] >= other[at] + other[size] or other[at] >= box[at] + box[size]
             for at, size in (("x", "width"), ("y", "height"))
         )
+
+
+def test_further_actions_and_a_models_own_are_in_one_list(person_with, tmp_path):
+    me = person_with(purrform.Take(purrform.load_rig(mime(tmp_path))).with_path(straight(4)))
+    page, more = me.page, me.page.get_by_label("More actions")
+    me.button("Path 1").click()
+    expect(more.locator("option[value=fall-over]")).to_have_count(0)
+    me.changes(lambda: more.select_option("eat"))
+    (eat,) = me.state["actions"]
+    me.button("Eat action").click()
+    me.changes(lambda: more.select_option("hit-left"))
+    assert me.state["actions"][0]["duration"] < eat["duration"] / 3
+
+    me.tool("Animal")
+    me.changes(page.get_by_role("checkbox", name="Use its").click)
+    me.tool("Draw")
+    me.button("Hit left action").click()
+    me.changes(lambda: more.select_option("fall-over"))
+    assert [action["name"] for action in me.state["actions"]] == ["fall-over"]
