@@ -1,4 +1,7 @@
-"""Check a take and both kinds of clips in the Khronos validator, three.js and Blender.
+"""Check a take and both kinds of clips in other programs' readers.
+
+A GLB goes to the Khronos validator, three.js and Blender. An FBX goes to Autodesk's reader,
+three.js, Blender and our own reader, and its vertices must be where the GLB has them.
 
     uv venv --python 3.11 BPY && uv pip install --no-config --python BPY "bpy==5.0.*"
     uv run python tools/engine_check.py BPY/bin/python [MODEL ...]
@@ -18,6 +21,8 @@ from typing import Any
 FPS = 60
 SAMPLES = 5  # frames of each animation
 TOLERANCE = 1e-4  # hip heights
+FBX_TOLERANCE = 2e-3  # hip heights
+FBX_CLIPS = 4  # that are compared, since every vertex is
 
 
 def in_blender(request: Path) -> None:
@@ -50,6 +55,47 @@ def in_blender(request: Path) -> None:
     request.write_text(json.dumps(found))
 
 
+def fbx_in_blender(request: Path) -> None:
+    """Answer a request for some frames of some animations with all the vertices, in an .npy."""
+    import bpy
+    import numpy as np
+
+    asked = json.loads(request.read_text())
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=asked["path"], anim_offset=0)
+    scene = bpy.context.scene
+    animated = [each for each in (*scene.objects, *bpy.data.shape_keys) if each.animation_data]
+    found = []
+    for name, frames in asked["frames"].items():
+        for each in animated:
+            actions = [a for a in bpy.data.actions if a.name.split("|")[:2] == [each.name, name]]
+            each.animation_data.action = actions[0] if actions else None
+            if actions:
+                each.animation_data.action_slot = actions[0].slots[0]
+        poses = []
+        for frame in frames:
+            scene.frame_set(frame)
+            points = []
+            for each in bpy.context.evaluated_depsgraph_get().objects:
+                if each.type == "MESH":
+                    each.data.vertices.foreach_get("co", own := np.empty(3 * len(each.data.vertices)))
+                    used = sorted({loop.vertex_index for loop in each.data.loops})
+                    matrix = np.array(each.matrix_world)[:3]
+                    points.append(own.reshape(-1, 3)[used] @ matrix[:, :3].T + matrix[:, 3])
+            poses.append(np.vstack(points)[:, [0, 2, 1]] * (1, 1, -1))  # Z is up
+        found.append(poses)
+    np.save(request.with_suffix(".npy"), found)
+
+
+def ask_blender(python: str, flag: str, path: Path, frames: dict[str, list[int]]) -> Path:
+    request = path.with_name("request.json")
+    request.write_text(json.dumps({"path": str(path), "frames": frames}))
+    run = subprocess.run([python, __file__, flag, request], capture_output=True, check=False)
+    if run.returncode:
+        sys.exit(f"Blender failed on {path.name}:\n{run.stderr.decode(errors='replace')}")
+    return request
+
+
 def blender_positions(python: str, path: Path, frames: dict[str, list[int]]) -> dict[str, Any]:
     """Where Blender puts every node, (frames, nodes, 3), in each named animation."""
     from purrform.formats.gltf.reader import read_gltf
@@ -60,12 +106,8 @@ def blender_positions(python: str, path: Path, frames: dict[str, list[int]]) -> 
     labels = [f"node {index}" for index in range(len(document.json["nodes"]))]
     for node, label in zip(document.json["nodes"], labels, strict=True):
         node["name"] = label
-    renamed, request = path.with_name("renamed.glb"), path.with_name("request.json")
-    write_document(document, renamed)
-    request.write_text(json.dumps({"path": str(renamed), "frames": frames}))
-    run = subprocess.run([python, __file__, "--inside", request], capture_output=True, check=False)
-    if run.returncode:
-        sys.exit(f"Blender failed on {path.name}:\n{run.stderr.decode(errors='replace')}")
+    write_document(document, renamed := path.with_name("renamed.glb"))
+    request = ask_blender(python, "--inside", renamed, frames)
     return {
         name: [[pose.get(label, [math.inf] * 3) for label in labels] for pose in poses]
         for name, poses in json.loads(request.read_text()).items()
@@ -96,12 +138,41 @@ def check_file(
     valid = codes <= own and all(complaint["severity"] for complaint in complaints)
     passed = valid and all(gap < TOLERANCE for gap in gaps)
     print(
-        f"  {'ok  ' if passed else 'FAIL'} {path.stem:11} three.js {gaps[0]:.0e}, "
+        f"  {'ok  ' if passed else 'FAIL'} {path.name:15} three.js {gaps[0]:.0e}, "
         f"Blender {gaps[1]:.0e}, validator: "
         + (", ".join(f"{count} {code}" for code, count in codes.items()) or "clean")
         + (" (the model's own)" if codes and valid else ""),
         flush=True,
     )
+    return passed
+
+
+def check_fbx(python: str, path: Path, glb: Path, names: list[str], unit: float) -> bool:
+    """Whether each reader puts an FBX's vertices where the GLB has them."""
+    import numpy as np
+    from fbx_readers import animation_named, autodesk, gap, three_vertices, vertices
+
+    from purrform.formats.gltf.animation import time_span
+    from purrform.formats.models import read_model
+
+    document, sdk, ours = read_model(glb), autodesk(path), read_model(path)
+    frames = {}
+    for name in names:
+        last = FPS * time_span(document, animation_named(document, name))[1]
+        frames[name] = np.linspace(0, last, SAMPLES).astype(int).tolist()
+    times = {name: np.divide(own, FPS) for name, own in frames.items()}
+    metres = ours.json["extras"]["purrform"]["source"]["metres_per_unit"]
+    found = {
+        "Autodesk": [vertices(sdk, name, times[name]) for name in names],
+        "three.js": [metres * poses for poses in three_vertices(path, times).values()],
+        "Blender": np.load(ask_blender(python, "--fbx", path, frames).with_suffix(".npy")),
+        "Purrform": [vertices(ours, name, times[name]) for name in names],
+    }
+    expected = [vertices(document, name, times[name]) for name in names]
+    gaps = {reader: max(map(gap, expected, own)) / unit for reader, own in found.items()}
+    passed = max(gaps.values()) < FBX_TOLERANCE
+    figures = ", ".join(f"{reader} {apart:.0e}" for reader, apart in gaps.items())
+    print(f"  {'ok  ' if passed else 'FAIL'} {path.name:15} {figures}", flush=True)
     return passed
 
 
@@ -117,15 +188,23 @@ def check(python: str, model: Path | None, folder: Path) -> bool:
         write_document(rig.source.model, folder / "model.glb")
         own.update(complaint["code"] for complaint in validator_complaints(folder / "model.glb"))
     nodes = [node for node in rig.binding.nodes if node is not None]
-    print(f"{model or 'The cat'}: the worst of {len(nodes)} joints, in hip heights")
+    print(f"{model or 'The cat'}: the worst joint or vertex, in hip heights")
     tour = purrform.Take(rig).with_path(purrform.read_curve("sample:tour"))
-    purrform.write(purrform.plan(tour), folder / "take.glb", fps=FPS)
-    results = [check_file(python, folder / "take.glb", ["take"], nodes, rig.hip_height, own)]
+    plan, glb, fbx = purrform.plan(tour), folder / "take.glb", folder / "take.fbx"
+    for path in (glb, fbx):
+        purrform.write(plan, path, fps=FPS)
+    results = [
+        check_file(python, glb, ["take"], nodes, rig.hip_height, own),
+        check_fbx(python, fbx, glb, ["take"], rig.hip_height),
+    ]
     for path, in_place in ((folder / "root-motion.glb", False), (folder / "in-place.glb", True)):
         purrform.write_clips(rig, path, fps=FPS, in_place=in_place)
         listed = json.loads(path.with_suffix(".json").read_text())
         names, unit = [*listed["clips"]], listed["hip_height"]
         results.append(check_file(python, path, names, nodes, unit, own))
+        fbx = Path(tempfile.mkdtemp(dir=folder), path.name).with_suffix(".fbx")
+        purrform.write_clips(rig, fbx, fps=FPS, in_place=in_place)
+        results.append(check_fbx(python, fbx, path, names[:: len(names) // FBX_CLIPS + 1], unit))
     return all(results)
 
 
@@ -134,6 +213,8 @@ def main(words: list[str]) -> int:
         print(__doc__)
     elif words[0] == "--inside":
         in_blender(Path(words[1]))
+    elif words[0] == "--fbx":
+        fbx_in_blender(Path(words[1]))
     else:
         from bundle import find_npm
         from check import install_readers

@@ -18,7 +18,7 @@ _MODEL = "A four-legged animal, as glTF, FBX, OBJ, STL or PLY."
 _SPECIES = f"One of {', '.join(species_names())}."
 _OUTPUT = (
     "Write the anatomy to MAP.json, to edit and give to any command as --map, or write the rigged "
-    "model to RIGGED.glb."
+    "model to RIGGED.glb or RIGGED.fbx."
 )
 _ROWS = {
     **{part: part for part in ("up", "forward", "spine", "neck", "head", "tail")},

@@ -12,7 +12,7 @@ MOVING = {
     "both": (True, True),
     "none": (False, False),
 }
-SUFFIXES = (".glb", ".bvh", ".mp4", ".webm", ".gif", ".png", ".json")
+SUFFIXES = (".glb", ".fbx", ".bvh", ".mp4", ".webm", ".gif", ".png", ".json")
 FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
 
 
@@ -50,6 +50,11 @@ def footfalls_beside(path: Path) -> Path:
 def unused(option: object, reason: str) -> tuple[str, ...]:
     """A note if an option was given that does not apply."""
     return () if option is None else (f"{reason}, so the one given was not used.",)
+
+
+def no_picture_size(size: tuple[int, int] | None, path: Path) -> tuple[str, ...]:
+    kind = path.suffix[1:].upper()
+    return unused(size, f"{'An' if kind == 'FBX' else 'A'} {kind} has no picture size")
 
 
 def checked_span(span: tuple[float, float] | None, duration: float) -> tuple[float, float]:

@@ -11,7 +11,8 @@ from purrform.body.leg_bends import Bend, bends_of
 from purrform.body.loader import rig_from, with_skeleton
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError
-from purrform.export.rigged_model import SUFFIX, write_rig
+from purrform.export.model_formats import MODEL_FORMATS
+from purrform.export.rigged_model import write_rig
 from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded
 from purrform.files.output_set import digest
@@ -39,14 +40,15 @@ def describe_rig(
 ) -> dict[str, Any]:
     """Load a model as `load_rig` does, and say what was found, in values that JSON can hold.
 
-    An `output` that ends in .json gets its anatomy map, to be edited. One that ends in .glb gets
-    the rigged model, as `write_rig` writes it.
+    An `output` that ends in .json gets its anatomy map, to be edited. One that ends in .glb or
+    .fbx gets the rigged model, as `write_rig` writes it.
     """
     path = Path(model)
     if output is not None:
-        if Path(output).suffix.lower() not in (_MAP_SUFFIX, SUFFIX):
+        if Path(output).suffix.lower() not in (_MAP_SUFFIX, *MODEL_FORMATS):
             raise PurrformError(
-                f"{output} must end in {_MAP_SUFFIX} for a map, or {SUFFIX} for the rigged model."
+                f"{output} must end in {_MAP_SUFFIX} for a map, or .glb or .fbx for the rigged "
+                "model."
             )
         check_writable(Path(output))
     species = as_preset(preset)
@@ -78,7 +80,7 @@ def describe_rig(
     if output is not None and Path(output).suffix.lower() == _MAP_SUFFIX:
         _write_map(Path(output), map_text(document, map_of(rig)).encode())
     elif output is not None:
-        write_rig(rig, output)
+        report["notes"] += write_rig(rig, output)
     return report
 
 

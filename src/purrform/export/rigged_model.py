@@ -4,22 +4,24 @@ import os
 from pathlib import Path
 
 from purrform.errors import PurrformError
+from purrform.export.model_formats import MODEL_FORMATS, write_model
 from purrform.files.atomic import replacing
 from purrform.files.guard import guarded, note_inputs
-from purrform.formats.gltf.writer import write_document
 from purrform.rig.model import Rig
 
-SUFFIX = ".glb"
+_FPS = 60.0  # that an FBX states, for the model's own animations
 
 
 @guarded()
-def write_rig(rig: Rig, path: str | os.PathLike[str]) -> None:
-    """Write a rig's model as a .glb: upright, facing +Z, and in metres at the rig's size.
+def write_rig(rig: Rig, path: str | os.PathLike[str]) -> tuple[str, ...]:
+    """Write a rig's model as a .glb or an .fbx: upright, facing +Z, and at the rig's size.
 
-    It keeps the pose that it was made in, and any animations of its own.
+    It keeps the pose that it was made in, and any animations of its own. Returns notes.
     """
-    if Path(path).suffix.lower() != SUFFIX:
-        raise PurrformError(f"A rigged model is written as GLB, so {path} must end in {SUFFIX}.")
+    if Path(path).suffix.lower() not in MODEL_FORMATS:
+        raise PurrformError(
+            f"A rigged model is written as GLB or FBX, so {path} must end in .glb or .fbx."
+        )
     note_inputs(rig.inputs)
 
     from purrform.rig.autorig.rigging import resized  # these are slow to import
@@ -27,4 +29,4 @@ def write_rig(rig: Rig, path: str | os.PathLike[str]) -> None:
 
     document = resized(rig.binding.model, rig.scale) or node_document(rig, stood=True)
     with replacing(Path(path)) as draft:
-        write_document(document, draft)
+        return write_model(document, draft, _FPS)

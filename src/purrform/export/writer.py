@@ -9,11 +9,12 @@ import numpy as np
 from purrform.errors import PurrformError, unused_name
 from purrform.export.contacts import write_footfalls
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, pose_keys
-from purrform.export.outputs import check_output, checked_span, footfalls_beside, unused
+from purrform.export.model_formats import MODEL_FORMATS, write_model
+from purrform.export.outputs import check_output, checked_span, footfalls_beside, no_picture_size, unused
 from purrform.export.scenery import add_stage
 from purrform.files.atomic import replacing
 from purrform.files.guard import guarded, note_inputs
-from purrform.formats.gltf.writer import write_document
+from purrform.formats.gltf.document import Document
 from purrform.playback.plan import Plan
 from purrform.rig.retarget.node_tracks import node_document, node_tracks
 from purrform.take.purr.file import SUFFIX
@@ -32,8 +33,9 @@ def write(
     footfalls: bool = False,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
-    """Write a .glb, .bvh, .mp4, .webm, .gif, .png or .json, whole or not at all. Returns notes.
+    """Write a .glb, .fbx, .bvh, .mp4, .webm, .gif, .png or .json, whole or not at all.
 
+    Returns notes.
     A .json has the footfalls, and `footfalls` writes one beside the output, as .footfalls.json.
     `size` is a picture's width and height in pixels. `span` is the start and end of the part to
     write, in seconds; its start becomes time 0. `progress` is called with the work done and
@@ -70,8 +72,10 @@ def _write(
 
         notes = write_strip(plan, path, size=size, span=span, progress=progress)
         return (*notes, *unused(fps, "A PNG has no frame rate"))
-    if path.suffix == ".glb":
-        _write_glb(plan, pose_keys(plan, fps or DEFAULT_FPS, span, progress), path)
+    notes = ()
+    if path.suffix in MODEL_FORMATS:
+        keys = pose_keys(plan, fps or DEFAULT_FPS, span, progress)
+        notes = write_model(_baked(plan, keys), path, keys.fps)
     elif path.suffix == ".json":
         write_footfalls(plan, path, fps or DEFAULT_FPS, span, progress)
     elif path.suffix == ".bvh":
@@ -84,20 +88,21 @@ def _write(
 
         return tuple(write_video(plan, path, fps=fps, size=size, span=span, progress=progress))
     return (
-        *unused(size, f"A {path.suffix[1:].upper()} has no picture size"),
+        *notes,
+        *no_picture_size(size, path),
         *_too_far(plan, span),
     )
 
 
-def _write_glb(plan: Plan, keys: Keys, path: Path) -> None:
-    """Write `keys` as the model's first animation. To save memory, they are overwritten."""
+def _baked(plan: Plan, keys: Keys) -> Document:
+    """The scene, with `keys` as its first animation. To save memory, they are overwritten."""
     document = node_document(plan.rig, stood=True)
     tracks = node_tracks(plan.rig, keys, overwrite=True)
     if plan.stage.blocks or plan.stage.post or plan.stage.ground:
         tracks += add_stage(document, plan, keys.start + np.arange(keys.frames) / keys.fps)
     used = [animation.get("name") for animation in document.json.get("animations", [])]
     document.add_animation(unused_name("take", used), np.arange(keys.frames) / keys.fps, tracks)
-    write_document(document, path)
+    return document
 
 
 def _too_far(plan: Plan, span: tuple[float, float]) -> tuple[str, ...]:

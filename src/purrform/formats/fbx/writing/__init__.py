@@ -1,0 +1,1 @@
+"""Write a glTF document as a binary FBX. `writer` has the entry point."""
