@@ -56,35 +56,48 @@ def in_blender(request: Path) -> None:
 
 
 def fbx_in_blender(request: Path) -> None:
-    """Answer a request for some frames of some animations with all the vertices, in an .npy."""
+    """Answer a request for some frames of some animations with the vertices, by each importer."""
     import bpy
     import numpy as np
 
-    asked = json.loads(request.read_text())
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    bpy.ops.import_scene.fbx(filepath=asked["path"], anim_offset=0)
-    scene = bpy.context.scene
-    animated = [each for each in (*scene.objects, *bpy.data.shape_keys) if each.animation_data]
-    found = []
-    for name, frames in asked["frames"].items():
-        for each in animated:
-            actions = [a for a in bpy.data.actions if a.name.split("|")[:2] == [each.name, name]]
-            each.animation_data.action = actions[0] if actions else None
-            if actions:
-                each.animation_data.action_slot = actions[0].slots[0]
-        poses = []
-        for frame in frames:
-            scene.frame_set(frame)
-            points = []
-            for each in bpy.context.evaluated_depsgraph_get().objects:
-                if each.type == "MESH":
-                    each.data.vertices.foreach_get("co", own := np.empty(3 * len(each.data.vertices)))
-                    used = sorted({loop.vertex_index for loop in each.data.loops})
-                    matrix = np.array(each.matrix_world)[:3]
-                    points.append(own.reshape(-1, 3)[used] @ matrix[:, :3].T + matrix[:, 3])
-            poses.append(np.vstack(points)[:, [0, 2, 1]] * (1, 1, -1))  # Z is up
-        found.append(poses)
-    np.save(request.with_suffix(".npy"), found)
+    asked, found = json.loads(request.read_text()), {}
+    importers = {"Blender": bpy.ops.wm.fbx_import, "its legacy importer": bpy.ops.import_scene.fbx}
+    for importer, load in importers.items():
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        load(filepath=asked["path"], anim_offset=0)
+        found[importer] = [blender_vertices(*each) for each in asked["frames"].items()]
+    np.savez(request.with_suffix(".npz"), **found)
+
+
+def blender_vertices(name: str, frames: list[int]) -> list[Any]:
+    import bpy
+    import numpy as np
+
+    for each in (*bpy.data.objects, *bpy.data.shape_keys):
+        # The legacy importer makes an action for each object, and the other a slot.
+        slots = [
+            (action, slot)
+            for action in bpy.data.actions
+            for slot in action.slots
+            if action.name.split("|")[:2] == [each.name, name]
+            or (action.name, slot.name_display) == (name, each.name)
+        ]
+        data = each.animation_data_create()
+        data.action = slots[0][0] if slots else None
+        if slots:
+            data.action_slot = slots[0][1]
+    poses = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        points = []
+        for each in bpy.context.evaluated_depsgraph_get().objects:
+            if each.type == "MESH":
+                each.data.vertices.foreach_get("co", own := np.empty(3 * len(each.data.vertices)))
+                used = sorted({loop.vertex_index for loop in each.data.loops})
+                matrix = np.array(each.matrix_world)[:3]
+                points.append(own.reshape(-1, 3)[used] @ matrix[:, :3].T + matrix[:, 3])
+        poses.append(np.vstack(points)[:, [0, 2, 1]] * (1, 1, -1))  # Z is up
+    return poses
 
 
 def ask_blender(python: str, flag: str, path: Path, frames: dict[str, list[int]]) -> Path:
@@ -165,11 +178,14 @@ def check_fbx(python: str, path: Path, glb: Path, names: list[str], unit: float)
     found = {
         "Autodesk": [vertices(sdk, name, times[name]) for name in names],
         "three.js": [metres * poses for poses in three_vertices(path, times).values()],
-        "Blender": np.load(ask_blender(python, "--fbx", path, frames).with_suffix(".npy")),
+        **np.load(ask_blender(python, "--fbx", path, frames).with_suffix(".npz")),
         "Purrform": [vertices(ours, name, times[name]) for name in names],
     }
-    expected = [vertices(document, name, times[name]) for name in names]
-    gaps = {reader: max(map(gap, expected, own)) / unit for reader, own in found.items()}
+    gaps = {}
+    for reader, own in found.items():
+        most = 4 if reader in ("Autodesk", "three.js") else None  # weights that it keeps
+        expected = (vertices(document, name, times[name], most) for name in names)
+        gaps[reader] = max(map(gap, expected, own)) / unit
     passed = max(gaps.values()) < FBX_TOLERANCE
     figures = ", ".join(f"{reader} {apart:.0e}" for reader, apart in gaps.items())
     print(f"  {'ok  ' if passed else 'FAIL'} {path.name:15} {figures}", flush=True)

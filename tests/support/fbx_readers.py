@@ -50,8 +50,11 @@ def animation_named(document, name):
     return next(each for each in document.json["animations"] if each.get("name") == name)
 
 
-def vertices(document, name=None, times=(0.0,)):
-    """All the vertices that a document shows, (times, vertices, 3), at rest or in an animation."""
+def vertices(document, name=None, times=(0.0,), most=None):
+    """All the vertices that a document shows, (times, vertices, 3), at rest or in an animation.
+
+    Only the `most` heaviest weights of each count, for readers that drop the others.
+    """
     tree, times = read_tree(document), np.asarray(times, float)
     animation = {"channels": []} if name is None else animation_named(document, name)
     world, found = sample_world(document, tree, animation, tree.parents, times), []
@@ -68,6 +71,8 @@ def vertices(document, name=None, times=(0.0,)):
                 unbind = document.accessor(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
                 palette = np.stack([world[n] for n in skin["joints"]], 1) @ unbind.swapaxes(1, 2)
                 slots, weights = read_weights(document, attributes)
+                heaviest = np.argsort(-weights, axis=1, kind="stable")[:, :most]
+                slots, weights = (np.take_along_axis(e, heaviest, 1) for e in (slots, weights))
                 blend = np.einsum("vk,fvkij->fvij", normalised(weights), palette[:, slots, :3])
             else:
                 blend = world[node][:, None, :3]

@@ -20,8 +20,9 @@ for (const [name, times] of Object.entries(JSON.parse(process.argv[3]))) {
     scene.traverse((mesh) => {
       for (let n = 0; mesh.isMesh && n < mesh.geometry.attributes.position.count; n++) {
         const point = mesh.localToWorld(mesh.getVertexPosition(n, new Vector3())).toArray();
-        const stored = new Vector3().fromBufferAttribute(mesh.geometry.attributes.position, n);
-        points.set(`${mesh.id} ${stored.toArray()}`, point); // it repeats a vertex for each face
+        const { position, skinIndex, skinWeight } = mesh.geometry.attributes;
+        const stored = [position, skinIndex, skinWeight].map((each) => each && [each.getX(n), each.getY(n), each.getZ(n)]);
+        points.set(`${mesh.id} ${stored}`, point); // it repeats a vertex for each face
       }
     });
     return [...points.values()].flat();

@@ -76,7 +76,7 @@ class TakeWriter:
         self._output, self._layout, self._ids, self._fps = output, layout, ids, fps
         self._angles = {model: euler_angles(layout.transform(model)[1]) for model in layout.models}
         # Played on the file that the model came from, a take must also move it as we have.
-        self._is_placed = layout.is_original and not np.allclose(layout.placing, np.eye(4))
+        self._is_placed = not np.allclose(layout.placing, np.eye(4))
         self._packed_times: tuple[Ints, Packed] | None = None  # the longest, which most curves share
 
     def add(self, take: Take, shapes: Mapping[int, Channels]) -> None:

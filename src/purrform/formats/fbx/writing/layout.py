@@ -110,7 +110,7 @@ class Layout:
     @property
     def placing(self) -> Floats:
         """How the world of a model that came as FBX has been moved, in the file's space."""
-        return np.asarray(self.space.from_gltf @ self.tree.world[_FILE_ROOT])
+        return self.space.from_gltf @ self.tree.world[_FILE_ROOT] if self.is_original else np.eye(4)
 
     def carrier(self, node: int) -> Model | None:
         """The model that has a node's keys. Of a node that was merged, the first bone below it."""

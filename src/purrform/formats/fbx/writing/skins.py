@@ -1,7 +1,8 @@
 """Write skins as FBX clusters, with their bind poses.
 
 glTF leaves a skinned mesh in any space that suits its inverse bind matrices. Programs that read FBX
-show the bind pose itself, so here each mesh is moved to where its skeleton stands.
+show the bind pose itself, so here each mesh is moved to where its skeleton stands. A model that came
+as FBX keeps the bind pose that it had, however it has since been placed.
 """
 
 from collections.abc import Mapping
@@ -12,13 +13,19 @@ from purrform.formats.fbx.writing.encoding import Output, fields, long, record
 from purrform.formats.fbx.writing.layout import Layout, Model, lineage
 from purrform.formats.fbx.writing.meshes import Mesh
 from purrform.geometry.arrays import Floats, Ints
+from purrform.geometry.curves import unit
+
+# Blender ignores the translation keys of a bone that starts exactly at its parent's tip. So a bone
+# that has any is bound this share of its parent's length to one side.
+_ASIDE = 5e-5
 
 
 class Skins:
-    """The bind poses of the skins of some meshes, which are given by their nodes."""
+    """The bind poses of some nodes' meshes. The `shifted` nodes have translation keys."""
 
-    def __init__(self, layout: Layout, meshes: Mapping[int, Mesh]) -> None:
-        self._layout = layout
+    def __init__(self, layout: Layout, meshes: Mapping[int, Mesh], shifted: set[int]) -> None:
+        self._layout, self._shifted = layout, shifted
+        self._unplaced = np.linalg.inv(layout.placing)
         self._bound: dict[Model, Floats] = {}  # as the first skin that it moves has each bone
         self._links: dict[int, dict[Model, Floats]] = {}  # by skin
         self.matrices: dict[int, Floats] = {}  # by skin, from its vertices to the file's world
@@ -49,7 +56,7 @@ class Skins:
             slots = [slot for slot, each in enumerate(bones) if each is bone]
             shares = (weights * np.isin(joints, slots)).sum(axis=1)
             held = np.flatnonzero(shares).astype("i4")
-            pose |= {each: self._link(each, links) for each in lineage(bone) if each not in pose}
+            pose |= {each: self._posed(each, links) for each in lineage(bone) if each not in pose}
             cluster = output.add(
                 "Deformer",
                 bone.name,
@@ -88,7 +95,7 @@ class Skins:
             if (bone := bones[slot])
         }
         if layout.is_original or not to_bones:
-            matrix = (layout.placing if layout.is_original else np.eye(4)) @ layout.space.from_gltf
+            matrix = layout.space.from_gltf
         else:
             anchor = min(to_bones, key=lambda bone: (bone not in self._bound, len(lineage(bone))))
             matrix = self._link(anchor, {}) @ to_bones[anchor]
@@ -96,10 +103,17 @@ class Skins:
         self._links[skin] = {bone: matrix @ np.linalg.pinv(to) for bone, to in to_bones.items()}
         self._bound = self._links[skin] | self._bound
 
+    def _posed(self, model: Model, links: Mapping[Model, Floats]) -> Floats:
+        link = self._link(model, links).copy()
+        if model.source in self._shifted and model.parent and model.parent.is_bone:
+            above = self._link(model.parent, links)
+            link[:3, 3] += _ASIDE * np.linalg.norm((link - above)[:3, 3]) * unit(above[:3, 0])
+        return link
+
     def _link(self, model: Model, links: Mapping[Model, Floats]) -> Floats:
         """A model's matrix in the bind pose. One with no weights rests on the bone above it."""
         world = self._layout.world
         for above in lineage(model):
             if (link := links.get(above, self._bound.get(above))) is not None:
                 return link if above is model else link @ np.linalg.pinv(world[above]) @ world[model]
-        return world[model]
+        return self._unplaced @ world[model]

@@ -107,7 +107,8 @@ def _add_meshes(
     takes: list[Take],
 ) -> dict[int, Channels]:
     """Returns the blend channels of each node that has any."""
-    document, skins, shapes = layout.document, Skins(layout, meshes), {}
+    shifted = {node for take in takes for node, path in take.samplers if path == "translation"}
+    document, skins, shapes = layout.document, Skins(layout, meshes, shifted), {}
     for model in layout.models:
         if (node := model.mesh) is None or node not in meshes:
             continue
