@@ -40,7 +40,7 @@ def main(hour: bool = False) -> list[Result]:
         long = folder / "long.purr"
         purrform.save(layered(roam(seconds), LAYERS, seconds), long)
         peer = cost("-c", PEER, long, folder / "peer.npz").megabytes
-        for kind in ("GLB", "BVH"):
+        for kind in ("GLB", "FBX", "BVH"):
             output = folder / f"out.{kind.lower()}"
             megabytes = cost(*PURRFORM, "animate", long, "-o", output).megabytes
             # Ten short ones, half before and half after, meet as many busy spells as the long one.

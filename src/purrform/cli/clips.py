@@ -21,7 +21,7 @@ from purrform.files.guard import guarded
 from purrform.species.catalogue import as_preset
 
 _TAKE = "A .purr take or a curve file, to cut loops from."
-_OUTPUT = "The .glb to write; a .json of speeds goes beside it. One loop may be a .gif."
+_OUTPUT = "The .glb or .fbx to write; a .json of speeds goes beside it. One loop may be a .gif."
 _IN_PLACE = "Hold the root still, for a game that moves the animal itself."
 _LOOP = "Seconds of TAKE to make into a loop, as in prowl=2:5.5. May be repeated."
 _ONLY = "Write just these clips, as in --only idle-loop walk-loop."
@@ -58,9 +58,10 @@ def clips(
         raise PurrformError(f"--only picks standard clips, and {other} has none. Leave it out.")
 
     from purrform.body.loader import load_rig, using_clips
-    from purrform.export.outputs import check_output, unused
+    from purrform.export.model_formats import MODEL_FORMATS
+    from purrform.export.outputs import check_output, no_picture_size
 
-    check_output(path, fps=fps, size=pixels, suffixes=(".glb", ".gif"))
+    check_output(path, fps=fps, size=pixels, suffixes=(*MODEL_FORMATS, ".gif"))
     species, animal = as_preset(preset), None
     if rig or anatomy or not take:
         model = Path(rig) if rig else None
@@ -75,6 +76,7 @@ def clips(
             )
 
     from purrform.export.animate import prepare_take
+    from purrform.export.game_clips.bake import listing_of
     from purrform.export.game_clips.take_loop import TakeLoop
     from purrform.export.game_clips.writer import write_clips, write_loop
 
@@ -102,9 +104,9 @@ def clips(
                 only=only or None,
                 progress=progress,
             )
-            notes += unused(size, "A GLB has no picture size")
+            notes += no_picture_size(pixels, path)
     say_notes(dict.fromkeys(notes))
-    beside = "" if pictured else f", and its speeds and footfalls in {path.with_suffix('.json')}"
+    beside = "" if pictured else f", and its speeds and footfalls in {listing_of(path)}"
     say(f"Wrote {output} ({file_size(path)}){beside}.")
 
 

@@ -57,7 +57,7 @@ def describe_rig(
     rig = rig_from(Source(path.name, document, height, species), found.map if found else anatomy)
     size = np.ptp(np.vstack([part.positions for part in rig.parts]), axis=0)
     bends = dict(zip(("hind", "front"), bends_of(rig), strict=True))
-    report = {
+    report: dict[str, Any] = {
         "model": path.name,
         "joints": len(joint_nodes(document)),
         "triangles": sum(len(part.triangles) for part in rig.parts),

@@ -10,7 +10,13 @@ from purrform.errors import PurrformError, unused_name
 from purrform.export.contacts import write_footfalls
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, pose_keys
 from purrform.export.model_formats import MODEL_FORMATS, write_model
-from purrform.export.outputs import check_output, checked_span, footfalls_beside, no_picture_size, unused
+from purrform.export.outputs import (
+    check_output,
+    checked_span,
+    footfalls_beside,
+    no_picture_size,
+    unused,
+)
 from purrform.export.scenery import add_stage
 from purrform.files.atomic import replacing
 from purrform.files.guard import guarded, note_inputs
@@ -35,11 +41,10 @@ def write(
 ) -> tuple[str, ...]:
     """Write a .glb, .fbx, .bvh, .mp4, .webm, .gif, .png or .json, whole or not at all.
 
-    Returns notes.
     A .json has the footfalls, and `footfalls` writes one beside the output, as .footfalls.json.
     `size` is a picture's width and height in pixels. `span` is the start and end of the part to
     write, in seconds; its start becomes time 0. `progress` is called with the work done and
-    the work in all.
+    the work in all. Returns notes.
     """
     path = Path(path)
     if path.suffix.lower() == SUFFIX:
@@ -70,9 +75,9 @@ def _write(
     if path.suffix == ".png":
         from purrform.export.strip import write_strip
 
-        notes = write_strip(plan, path, size=size, span=span, progress=progress)
-        return (*notes, *unused(fps, "A PNG has no frame rate"))
-    notes = ()
+        drawn = write_strip(plan, path, size=size, span=span, progress=progress)
+        return (*drawn, *unused(fps, "A PNG has no frame rate"))
+    notes: tuple[str, ...] = ()
     if path.suffix in MODEL_FORMATS:
         keys = pose_keys(plan, fps or DEFAULT_FPS, span, progress)
         notes = write_model(_baked(plan, keys), path, keys.fps)

@@ -31,6 +31,7 @@ import {
 const chosen = signal(FORMATS[0]);
 const settings = signal<Record<string, { height?: number; fps?: number }>>({}); // by format
 const inPlace = signal(false);
+const clipsModel = signal<"glb" | "fbx">("glb");
 const withFootfalls = signal(false);
 /** Game clips are the only export that works on an empty take. */
 const CLIPS = FORMATS.filter(({ format }) => format === "clips")[0];
@@ -110,7 +111,8 @@ function Chooser({ take }: { take: State }) {
     const loop = format === "loop" ? span : null;
     const only = format === "clips" ? pickedClips.value : null;
     const [in_place, footfalls] = [inPlace.value, withFootfalls.value];
-    const refusal = await startExport({ format, fps, size, in_place, span: loop, only, footfalls });
+    const order = { format, fps, size, in_place, span: loop, only, footfalls };
+    const refusal = await startExport({ ...order, model: clipsModel.value });
     setProblem(refusal?.text ?? "");
     setBusy(false);
   };
@@ -147,6 +149,17 @@ function Chooser({ take }: { take: State }) {
             onChange={(value) => (inPlace.value = value)}
           />
         )}
+        {usual.travels && (
+          <ChoiceField
+            label="File"
+            value={clipsModel.value}
+            options={[
+              ["glb", "GLB", "For Godot, Blender and the web"],
+              ["fbx", "FBX", "For Unity, Unreal and Maya"],
+            ]}
+            onChange={(value) => (clipsModel.value = value)}
+          />
+        )}
         {usual.height && (
           <ChoiceField
             label="Size"
@@ -163,7 +176,7 @@ function Chooser({ take }: { take: State }) {
             onChange={(fps) => set({ fps })}
           />
         )}
-        {format === "glb" && (
+        {(format === "glb" || format === "fbx") && (
           <Checkbox
             label="With footfalls"
             look="export-footfalls"

@@ -36,13 +36,15 @@ const CLIPS = { fps: { options: [30, 60], usual: 60 }, travels: true };
 
 export const FORMATS: [Format, ...Format[]] = [
   { format: "mp4", name: "MP4 video", purpose: "Plays anywhere", icon: FILM, ...VIDEO },
+  { format: "webm", name: "WebM video", purpose: "For web pages", icon: GLOBE, ...VIDEO },
   {
     format: "glb",
     name: "GLB model",
-    purpose: "For game engines and Blender",
+    purpose: "For Godot, Blender and the web",
     icon: CUBE,
     ...KEYS,
   },
+  { format: "fbx", name: "FBX model", purpose: "For Unity, Unreal and Maya", icon: CUBE, ...KEYS },
   {
     format: "clips",
     name: "Game clips",
@@ -57,7 +59,6 @@ export const FORMATS: [Format, ...Format[]] = [
     icon: BRACKETS,
     ...CLIPS,
   },
-  { format: "webm", name: "WebM video", purpose: "For web pages", icon: GLOBE, ...VIDEO },
   { format: "bvh", name: "BVH motion", purpose: "Just the moving skeleton", icon: JOINTS, ...KEYS },
   {
     format: "gif",

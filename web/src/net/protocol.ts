@@ -313,13 +313,14 @@ export interface Exchange {
 /** The page makes up a `ticket`, by which it knows the export for its own. */
 export interface ExportOrder {
   ticket: string;
-  format: "glb" | "bvh" | "mp4" | "webm" | "gif" | "png" | "purr" | "clips" | "loop";
+  format: "glb" | "fbx" | "bvh" | "mp4" | "webm" | "gif" | "png" | "purr" | "clips" | "loop";
   fps?: number | null;
   size?: [number, number] | null;
   in_place?: boolean;
   span?: [number, number] | null;
   only?: Array<string> | null;
   footfalls?: boolean;
+  model?: "glb" | "fbx";
 }
 
 /** The latest export. There is one at a time. */

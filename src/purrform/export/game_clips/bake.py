@@ -1,10 +1,10 @@
-"""Bake a goal clip into poses, and describe it in the JSON file beside the GLB."""
+"""Bake a goal clip into poses, and describe it in the JSON file beside the model."""
 
 import json
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ from purrform.body.model import measure
 from purrform.export.game_clips import goal_clip as c
 from purrform.export.game_clips.entry import ClipEntry
 from purrform.export.game_clips.goal_clip import ClipRow, GoalClip, solved
+from purrform.export.model_formats import Placement
 from purrform.files.atomic import reporting
 from purrform.files.output_set import digest, refuse_replacing
 from purrform.formats.gltf.document import Json
@@ -21,6 +22,7 @@ from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats
 from purrform.geometry.curves import lengths, turned
 from purrform.geometry.filters import runs
+from purrform.rig.binding import Binding
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import LEG_NAMES, Motion
 from purrform.solver.legs import FRONT_LEGS
@@ -31,7 +33,9 @@ _BLOCK = 500  # frames solved at once
 _ASTRAY = (1.0, 0.6)
 
 _OPENING = '{\n "purrform_clips": 1,'
-_DIGESTS = re.compile(rb' "digests": \{"glb": "(\w+)", "json": "(\w+)"\},')
+_DIGESTS = re.compile(
+    rb' "digests": \{"(?P<kind>\w+)": "(?P<model>\w+)", "json": "(?P<json>\w+)"\},'
+)
 _TOGETHER = 2.0  # seconds, which is as fine as some disks keep dates
 _FINE = 0.1  # time units between looks at the acting
 _REARED = 0.2  # how far into a rear the front paws start to leave the ground
@@ -63,14 +67,16 @@ class Baked:
 
 def manifest(
     rig: Rig,
+    placement: Placement,
     clips: Sequence[tuple[ClipEntry, Baked]],
     names: Mapping[str, str],
     blends: Mapping[str, Sequence[str]],
     fps: float,
     in_place: bool,
 ) -> str:
-    """The JSON file's text. Lengths and directions are in the model's own units and axes."""
-    binding, root = rig.binding, rig.binding.nodes[rig.anatomy.root]
+    """The JSON file's text. Lengths and directions are in the model file's units and axes."""
+    to_file = np.vstack([placement.linear @ rig.binding.stage_to_model[:3], (0, 0, 0, 1)])
+    binding = replace(rig.binding, stage_to_model=to_file)
     facts = {
         "in_place": in_place,
         "fps": fps,
@@ -79,13 +85,12 @@ def manifest(
         "up": _rounded(binding.up),
         "forward": _rounded(binding.forward),
         "origin": _rounded(binding.stage_to_model[:3, 3]),
-        "root_node": root,
-        "root_name": None if root is None else binding.model.item("nodes", root).get("name"),
+        **placement.facts,
     }
     lines = [f" {json.dumps(key)}: {json.dumps(value)}," for key, value in facts.items()]
     entries = []
     for entry, baked in clips:
-        fields = _described(rig, entry, baked, names, blends[entry.name], in_place).items()
+        fields = _described(rig, binding, entry, baked, names, blends[entry.name], in_place).items()
         members = ",\n".join(f"   {json.dumps(key)}: {json.dumps(value)}" for key, value in fields)
         entries.append(f"  {json.dumps(names[entry.name])}: {{\n{members}\n  }}")
     return "\n".join([_OPENING, *lines, ' "clips": {', ",\n".join(entries), " }", "}", ""])
@@ -142,9 +147,21 @@ def bake_at(rig: Rig, goal_clip: GoalClip, seconds: Floats, *, steadied: bool, h
     return Baked(Motion(rig.skeleton, seconds, rotations, shifts), course, steady)
 
 
-def refuse_changed(model: Path) -> None:
-    """Refuse unless a GLB and its JSON are absent, or just as an earlier run wrote them."""
-    listing = model.with_suffix(".json")
+def listing_of(model: Path) -> Path:
+    """A model's JSON file. Where the same clips in another format have wolf.json, wolf.fbx.json."""
+    usual, own = model.with_suffix(".json"), model.with_name(f"{model.name}.json")
+    with reporting(usual):
+        if own in model.parent.glob("*.json"):  # its name may be too long to look up
+            return own
+        text = usual.read_bytes() if usual.is_file() else b""
+    sealed = _DIGESTS.search(text)
+    suffix = f".{sealed['kind'].decode()}" if sealed else ".glb"  # as before there were digests
+    is_taken = text and suffix != model.suffix.lower() and model.with_suffix(suffix).exists()
+    return own if is_taken else usual
+
+
+def refuse_changed(model: Path, listing: Path) -> None:
+    """Refuse unless a model and its JSON are absent, or just as an earlier run wrote them."""
     with reporting(listing):
         text = listing.read_bytes() if listing.is_file() else b""
         sealed = _DIGESTS.search(text)
@@ -154,17 +171,17 @@ def refuse_changed(model: Path) -> None:
                 times = [each.stat().st_mtime for each in (model, listing) if each.exists()]
                 return max(times) - min(times) <= _TOGETHER
             if name == model.name:
-                return digest(model.read_bytes()) == sealed[1].decode()
-            return digest(text.replace(sealed[0], b"")) == sealed[2].decode()
+                return digest(model.read_bytes()) == sealed["model"].decode()
+            return digest(text.replace(sealed[0], b"")) == sealed["json"].decode()
 
         names = [each.name for each in (model, listing) if each.exists() and each.stat().st_size]
         ours = names if b'"purrform_clips"' in text[:200] else []
         refuse_replacing(model.parent, names, ours, is_unchanged)
 
 
-def with_digests(text: str, model: bytes) -> bytes:
+def with_digests(text: str, path: Path, model: bytes) -> bytes:
     """The JSON, with the digests by which a later run knows that neither file has changed."""
-    digests = json.dumps({"glb": digest(model), "json": digest(text.encode())})
+    digests = json.dumps({path.suffix[1:].lower(): digest(model), "json": digest(text.encode())})
     return text.replace(_OPENING, f'{_OPENING} "digests": {digests},', 1).encode()
 
 
@@ -174,6 +191,7 @@ def _rounded(values: ArrayLike) -> object:
 
 def _described(
     rig: Rig,
+    binding: Binding,
     entry: ClipEntry,
     baked: Baked,
     names: Mapping[str, str],
@@ -183,14 +201,14 @@ def _described(
     goal_clip, duration, to_model = (
         entry.goal_clip,
         baked.duration,
-        rig.binding.stage_to_model[:3, :3].T,
+        binding.stage_to_model[:3, :3].T,
     )
     speed = float(np.linalg.norm(baked.velocity[::2]))
     described: Json = {
         "loop": entry.after == entry.name,
         "duration": _rounded(duration),
         "frames": len(baked.course) - 1,
-        "speed": _rounded(speed * rig.binding.units_per_metre),
+        "speed": _rounded(speed * binding.units_per_metre),
         "metres_per_second": _rounded(speed),
         "velocity": _rounded(baked.velocity @ to_model),
         "travel": _rounded(baked.course[-1, :3] @ to_model),
@@ -211,7 +229,7 @@ def _described(
     if not any(described["contacts"].values()):
         rows = ClipRow(goal_clip.rows(np.linspace(goal_clip.start, goal_clip.end, 41)))
         heights = rows.goals.masses.y.mean(axis=1)
-        unit = rig.hip_height * rig.binding.units_per_metre
+        unit = rig.hip_height * binding.units_per_metre
         described["rise"] = _rounded((heights.max() - heights[0]) * unit)
     if in_place and not baked.steady:
         course = np.column_stack([baked.course[:, :3] @ to_model, np.degrees(baked.course[:, 3])])

@@ -1,5 +1,6 @@
-"""Write a game's clips, or one loop of a take, as a GLB with a JSON file beside it."""
+"""Write a game's clips, or one loop of a take, as a GLB or an FBX with a JSON file beside it."""
 
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import count
@@ -14,6 +15,7 @@ from purrform.errors import PurrformError, require_known
 from purrform.export.game_clips.bake import (
     bake,
     frame_count,
+    listing_of,
     manifest,
     refuse_changed,
     with_digests,
@@ -23,13 +25,13 @@ from purrform.export.game_clips.catalogue import clip_names, left_out, standard_
 from purrform.export.game_clips.entry import LOOP, ClipEntry
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
-from purrform.export.outputs import check_output, unused
+from purrform.export.model_formats import MODEL_FORMATS, Placement
+from purrform.export.outputs import check_output, no_picture_size
 from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded, note_inputs
 from purrform.files.output_set import recover, replace_set
 from purrform.formats.gltf.document import Document, NodeTrack
-from purrform.formats.gltf.nodes import label, local_trs
-from purrform.formats.gltf.writer import glb_pieces
+from purrform.formats.gltf.nodes import local_trs
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.rig.retarget.node_tracks import node_document, node_tracks
@@ -50,19 +52,19 @@ def write_loop(
     size: tuple[int, int] | None = None,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
-    """Write part of a take as a seamless loop: a .gif, or a .glb as `write_clips` does.
+    """Write part of a take as a seamless loop: a .gif, or a .glb or .fbx as `write_clips` does.
 
     Returns notes, which say where the span was snapped to. In a GIF, `in_place` stills the floor.
     """
     path = Path(path)
-    check_output(path, fps=fps, size=size, suffixes=(".glb", ".gif"))
+    check_output(path, fps=fps, size=size, suffixes=(*MODEL_FORMATS, ".gif"))
     rig = loop.take.rig
     note_inputs(rig.inputs)
-    if path.suffix.lower() == ".glb":
+    if path.suffix.lower() in MODEL_FORMATS:
         notes = write_clips(
             rig, path, in_place=in_place, fps=fps, loops=[loop], standard=False, progress=progress
         )
-        return (*notes, *unused(size, "A GLB has no picture size"))
+        return (*notes, *no_picture_size(size, path))
 
     from purrform.export.game_clips.gif import film_loop
 
@@ -88,26 +90,24 @@ def write_clips(
     only: Iterable[str] | None = None,
     progress: Progress | None = None,
 ) -> tuple[str, ...]:
-    """Write a .glb of clips for a game, and a .json of their speeds beside it. Returns notes.
+    """Write a .glb or .fbx of clips for a game, with a .json of their speeds. Returns notes.
 
     `rig` is the built-in cat if it is None. `in_place` holds the root still, for a game that moves
     the animal itself. `loops` come after the standard clips, or alone without `standard`.
     `only` names the standard clips to write, and no time is spent on the rest.
     """
     path, loops = Path(path), tuple(loops)
-    check_output(path, fps=fps, size=None, suffixes=(".glb",))
-    listing, fps = path.with_suffix(".json"), fps or DEFAULT_FPS
+    check_output(path, fps=fps, size=None, suffixes=tuple(MODEL_FORMATS))
+    listing, fps, kind = listing_of(path), fps or DEFAULT_FPS, MODEL_FORMATS[path.suffix.lower()]
     check_writable(listing)
     rig = load_rig() if rig is None else rig
     note_inputs(rig.inputs)
     recover(path.parent)
-    refuse_changed(path)
+    refuse_changed(path, listing)
     if progress:
         progress(0, 1)
     entries, notes = _entries(rig, loops, standard, only)
     names, clashes = _free_names(rig, [entry.name for entry in entries])
-    if not in_place:
-        notes += _root_notes(rig)
     frames = sum(
         frame_count(entry.goal_clip.length * measure(rig).time_scale, fps) for entry in entries
     )
@@ -124,9 +124,14 @@ def write_clips(
             f"each one's course is in {listing.name}: {', '.join(uneven)}."
         )
     document = _packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
-    model = b"".join(glb_pieces(document))
-    text = with_digests(manifest(rig, clips, names, blends(rig, clips), fps, in_place), model)
-    refuse_changed(path)  # again, since baking takes a while
+    placement = kind.placement(document, rig.binding.nodes[rig.anatomy.root])
+    if not in_place:
+        notes += _root_notes(rig, placement)
+    notes += kind.write(document, file := io.BytesIO(), fps)
+    model = file.getvalue()
+    facts = manifest(rig, placement, clips, names, blends(rig, clips), fps, in_place)
+    text = with_digests(facts, path, model)
+    refuse_changed(path, listing)  # again, since baking takes a while
     replace_set(path.parent, {path.name: model, listing.name: text})
     return tuple(dict.fromkeys((*rig.notes, *notes, *clashes)))
 
@@ -182,12 +187,10 @@ def _free_names(rig: Rig, wanted: Sequence[str]) -> tuple[dict[str, str], tuple[
     return names, tuple(notes)
 
 
-def _root_notes(rig: Rig) -> tuple[str, ...]:
+def _root_notes(rig: Rig, placement: Placement) -> tuple[str, ...]:
     """A note if the model has no root bone, which is where engines look for root motion."""
-    model, root = rig.binding.model, rig.binding.nodes[rig.anatomy.root]
-    if any(root in skin["joints"] for skin in model.json.get("skins", [])):
+    if (carrier := placement.carrier) is None:
         return ()
-    carrier = "its trunk" if root is None else f"{label(model, root)}, which is not a bone"
     return (
         f"{rig.source.name} has no root bone under the whole animal, so travel is keyed on "
         f"{carrier}. If your engine takes root motion only from a root bone, use --in-place.",

@@ -1,4 +1,4 @@
-"""Write what an export order asks for: one file, or a zip of a GLB and its JSON."""
+"""Write what an export order asks for: one file, or a zip of a model and its JSON."""
 
 import os
 import sys
@@ -26,12 +26,12 @@ def bundle(
     """Write the zip, whose files are named after `stem`. Gives notes."""
     folder, in_place, fps = output.parent / "bundle", order.in_place, order.fps
     folder.mkdir()
-    model = folder / f"{stem}.glb"
+    model = folder / f"{stem}.{order.model if order.is_for_games else order.format}"
     if order.format == "clips":
         notes = write_clips(
             planned.take.rig, model, in_place=in_place, fps=fps, only=order.only, progress=progress
         )
-    elif order.format == "glb":
+    elif not order.is_for_games:
         notes = write(planned.plan, model, fps=fps, footfalls=True, progress=progress)
     else:
         loop = TakeLoop(playable(planned.take), *(order.span or (0.0, planned.duration)))

@@ -63,9 +63,8 @@ class Exporter:
         if order.format == "clips":
             name = name_of(self._session.now.take.rig)
         if order.is_zipped:
-            suffix = (
-                f" {order.format}{' in place' * (order.in_place and order.format != 'glb')}.zip"
-            )
+            words = " in place" * order.in_place + " fbx" * (order.model == "fbx")
+            suffix = f" {order.format}{words * order.is_for_games}.zip"
         file = download_name(name, suffix)
         self._status = ExportStatus(ticket=order.ticket, file=file)
         self._result, self._cancelled = None, asyncio.Event()

@@ -86,17 +86,22 @@ class ExportOrder(Message):
     """The page makes up a `ticket`, by which it knows the export for its own."""
 
     ticket: Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
-    format: Literal["glb", "bvh", "mp4", "webm", "gif", "png", "purr", "clips", "loop"]
+    format: Literal["glb", "fbx", "bvh", "mp4", "webm", "gif", "png", "purr", "clips", "loop"]
     fps: float | None = None
     size: tuple[int, int] | None = None
     in_place: bool = False  # for clips and a loop, each of which comes as a zip
     span: tuple[Seconds, Seconds] | None = None  # of a loop; by default, the whole take
     only: list[str] | None = None  # of the clips; by default, all
-    footfalls: bool = False  # beside a GLB, which then comes as a zip
+    footfalls: bool = False  # beside a GLB or an FBX, which then comes as a zip
+    model: Literal["glb", "fbx"] = "glb"  # the format of the clips or the loop
+
+    @property
+    def is_for_games(self) -> bool:
+        return self.format in ("clips", "loop")
 
     @property
     def is_zipped(self) -> bool:
-        return self.format in ("clips", "loop") or (self.format == "glb" and self.footfalls)
+        return self.is_for_games or (self.format in ("glb", "fbx") and self.footfalls)
 
 
 class ExportStatus(Message):

@@ -29,6 +29,7 @@ from purrform.geometry.arrays import Floats, Ints
 _PATHS = ("translation", "rotation", "scale")
 _STEP = 1e-3  # seconds in which a held key gives way to the next
 _CURVED_RATE = 120  # keys a second for a cubic spline
+_MOST_SAMPLES = 1200  # between two of its keys
 _ON_FRAME = 1e-3  # frames by which a key may miss one and be put on it
 # Every key is linear, with the default weights of its unused tangents.
 _LINEAR = fields(
@@ -72,12 +73,16 @@ def negated_targets(document: Document, takes: list[Take], node: int, count: int
 
 
 class TakeWriter:
-    def __init__(self, output: Output, layout: Layout, ids: Mapping[Model, int], fps: float) -> None:
+    def __init__(
+        self, output: Output, layout: Layout, ids: Mapping[Model, int], fps: float
+    ) -> None:
         self._output, self._layout, self._ids, self._fps = output, layout, ids, fps
         self._angles = {model: euler_angles(layout.transform(model)[1]) for model in layout.models}
         # Played on the file that the model came from, a take must also move it as we have.
         self._is_placed = not np.allclose(layout.placing, np.eye(4))
-        self._packed_times: tuple[Ints, Packed] | None = None  # the longest, which most curves share
+        self._packed_times: tuple[Ints, Packed] | None = (
+            None  # the longest, which most curves share
+        )
 
     def add(self, take: Take, shapes: Mapping[int, Channels]) -> None:
         """`shapes` has the blend channels of each node that has any."""
@@ -108,7 +113,9 @@ class TakeWriter:
         for path in range(3):
             inputs = [(model.source, path), *((n, p) for n in model.merged for p in range(3))]
             tracks = {
-                (node, own): _read(self._layout.document, sampler, 3 + (own == 1), self._fps, own == 1)
+                (node, own): _read(
+                    self._layout.document, sampler, 3 + (own == 1), self._fps, own == 1
+                )
                 for node, own in inputs
                 if (sampler := take.samplers.get((node, _PATHS[own])))
             }
@@ -148,7 +155,9 @@ class TakeWriter:
         for (key, first), column in zip(firsts.items(), values.T, strict=True):
             keys = fields(Default=first, KeyVer=4008, KeyTime=times, KeyValueFloat=column)
             contents = *keys, *_LINEAR, *fields(KeyAttrRefCount=count)
-            output.connect(output.add("AnimationCurve", "", "", *contents, label="AnimCurve"), group, key)
+            output.connect(
+                output.add("AnimationCurve", "", "", *contents, label="AnimCurve"), group, key
+            )
         return group
 
     def _times(self, ticks: Ints) -> Packed:
@@ -161,7 +170,7 @@ class TakeWriter:
 
 
 def _read(document: Document, sampler: Json, width: int, fps: float, turns: bool = False) -> _Track:
-    """A sampler's keys, with more of them unless it is linear. Not all readers heed a key's kind."""
+    """A sampler as linear keys, since not all readers heed any other kind."""
     times = _on_frames(document.accessor(sampler["input"])[:, 0].astype(float), fps)
     kind = sampler.get("interpolation")
     values = np.nan_to_num(document.accessor(sampler["output"]), posinf=0, neginf=0).astype(float)
@@ -185,7 +194,7 @@ def _read(document: Document, sampler: Json, width: int, fps: float, turns: bool
 
 def _spline(times: Floats, keys: Floats) -> tuple[Floats, Floats]:
     """Samples of a cubic spline. Each key has its incoming slope, value and outgoing slope."""
-    counts = np.ceil(np.diff(times) * _CURVED_RATE - _ON_FRAME).clip(1, 64).astype(int)
+    counts = np.ceil(np.diff(times) * _CURVED_RATE - _ON_FRAME).clip(1, _MOST_SAMPLES).astype(int)
     spans = np.repeat(np.arange(len(counts)), counts)
     t = ((np.arange(len(spans)) - (counts.cumsum() - counts)[spans]) / counts[spans])[:, None]
     length, start, end = np.diff(times)[spans, None], keys[spans], keys[spans + 1]

@@ -182,10 +182,7 @@ class Layout:
     def _mark_bones(self, joints: list[Model]) -> None:
         """Readers lose what is between two bones unless it is a bone. Bare tips are bones too."""
         lines = [lineage(joint) for joint in joints]
-        if self.is_original:
-            tops = set(joints)
-        else:
-            tops = {*joints, *(line[-1] for line in lines)}
+        tops = {*joints, *(line[-1] for line in lines if not self.is_original)}
         above = {model for line in lines for model in line}
         shown = [self.by_node[node] for node in self.tree.meshes if node in self.by_node]
         holders = {holder for model in shown for holder in lineage(model)}
@@ -225,7 +222,7 @@ def lineage(model: Model) -> list[Model]:
 
 
 def _half_turn(scale: Floats) -> tuple[Floats, Floats]:
-    """The rotation that a scale's signs amount to, besides any mirror, and its matrix's diagonal."""
+    """The rotation that a scale's signs amount to, but for a mirror, and its diagonal."""
     signs = np.where(scale < 0, -1.0, 1.0)
     signs *= signs.prod()
     return quaternions.IDENTITY if signs.min() > 0 else np.append(signs > 0, 0.0), signs

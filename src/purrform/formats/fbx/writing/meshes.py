@@ -163,7 +163,7 @@ def _part(document: Document, primitive: Json, materials: Materials, is_skinned:
     def read(name: str, holder: Json = attributes) -> Floats:
         if name not in holder:
             return np.zeros((count, 3))
-        values = document.accessor(holder[name]).astype(float).reshape(count, -1)
+        values: Floats = document.accessor(holder[name]).astype(float).reshape(count, -1)
         return np.nan_to_num(values, posinf=0, neginf=0)
 
     material, mapping = materials.get(primitive.get("material"))
@@ -173,7 +173,8 @@ def _part(document: Document, primitive: Json, materials: Materials, is_skinned:
     if "COLOR_0" in attributes:
         linear = read("COLOR_0")
         colours = np.column_stack([as_srgb(linear[:, :3]), linear[:, 3:].prod(axis=1)])
-    joints, weights = np.zeros((count, 0), int), np.zeros((count, 0))
+    joints: Ints = np.zeros((count, 0), int)
+    weights: Floats = np.zeros((count, 0))
     if is_skinned:
         joints, weights = read_weights(document, attributes)
         weights = normalised(weights)

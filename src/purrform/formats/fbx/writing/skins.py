@@ -1,8 +1,8 @@
 """Write skins as FBX clusters, with their bind poses.
 
 glTF leaves a skinned mesh in any space that suits its inverse bind matrices. Programs that read FBX
-show the bind pose itself, so here each mesh is moved to where its skeleton stands. A model that came
-as FBX keeps the bind pose that it had, however it has since been placed.
+show the bind pose itself, so here each mesh is moved to where its skeleton stands. A model that
+came as FBX keeps the bind pose that it had, however it has since been placed.
 """
 
 from collections.abc import Mapping
@@ -16,8 +16,9 @@ from purrform.geometry.arrays import Floats, Ints
 from purrform.geometry.curves import unit
 
 # Blender ignores the translation keys of a bone that starts exactly at its parent's tip. So a bone
-# that has any is bound this share of its parent's length to one side.
-_ASIDE = 5e-5
+# that has any is bound a little to one side: by a length in its parent's unit, but within some
+# shares of the parent's length.
+_ASIDE, _ASIDE_SHARES = 1.5e-4, (2e-5, 5e-4)
 
 
 class Skins:
@@ -51,7 +52,7 @@ class Skins:
         deformer = output.add("Deformer", model.name, "Skin", *about)
         output.connect(deformer, geometry)
         bones, links = self._bones(skin), self._links[skin]
-        pose = {model: np.eye(4)}
+        pose: dict[Model, Floats] = {model: np.eye(4)}
         for bone in dict.fromkeys(filter(None, bones)):
             slots = [slot for slot, each in enumerate(bones) if each is bone]
             shares = (weights * np.isin(joints, slots)).sum(axis=1)
@@ -82,7 +83,7 @@ class Skins:
         return [self._layout.by_node.get(joint) for joint in joints]
 
     def _bind(self, skin: int, weighted: set[int]) -> None:
-        """Only joints that have weights are believed, since the others' matrices may be anything."""
+        """Only joints that have weights are believed, as the others' matrices may be anything."""
         layout, bones = self._layout, self._bones(skin)
         spec = layout.document.item("skins", skin)
         stored = np.tile(np.eye(4), (len(bones), 1, 1))
@@ -107,7 +108,9 @@ class Skins:
         link = self._link(model, links).copy()
         if model.source in self._shifted and model.parent and model.parent.is_bone:
             above = self._link(model.parent, links)
-            link[:3, 3] += _ASIDE * np.linalg.norm((link - above)[:3, 3]) * unit(above[:3, 0])
+            limits = np.multiply(_ASIDE_SHARES, np.linalg.norm((link - above)[:3, 3]))
+            side = above[:3, 0]
+            link[:3, 3] += np.clip(_ASIDE * np.linalg.norm(side), *limits) * unit(side)
         return link
 
     def _link(self, model: Model, links: Mapping[Model, Floats]) -> Floats:
@@ -115,5 +118,7 @@ class Skins:
         world = self._layout.world
         for above in lineage(model):
             if (link := links.get(above, self._bound.get(above))) is not None:
-                return link if above is model else link @ np.linalg.pinv(world[above]) @ world[model]
+                return (
+                    link if above is model else link @ np.linalg.pinv(world[above]) @ world[model]
+                )
         return self._unplaced @ world[model]
