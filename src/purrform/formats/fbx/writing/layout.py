@@ -23,6 +23,7 @@ from purrform.geometry.arrays import Floats
 Transform = tuple[Floats, Floats, Floats]  # translations, rotations and scales
 
 _EVEN = 1.0001  # the ratio of a scale's axes up to which it can be handed down to children
+_ASIDE, _ASIDE_SHARES = 4e-4, (2e-5, 5e-4)  # in a parent's unit, and shares of its length
 _FILE_ROOT = 0  # the node that the FBX reader puts above a file's own
 
 
@@ -112,6 +113,16 @@ class Layout:
         """How the world of a model that came as FBX has been moved, in the file's space."""
         return self.space.from_gltf @ self.tree.world[_FILE_ROOT] if self.is_original else np.eye(4)
 
+    def aside(self, model: Model) -> float:
+        """How far along its parent's X a bone's rest is moved, which is too little to see.
+
+        Blender ignores the translation keys of a bone that rests exactly at its parent's tip.
+        """
+        if not (model.parent and model.parent.is_bone and model.is_bone):
+            return 0.0
+        limits = np.multiply(_ASIDE_SHARES, np.linalg.norm(self.transform(model)[0]))
+        return float(np.clip(_ASIDE, *limits)) * ((model.source, "translation") in self._keyed)
+
     def carrier(self, node: int) -> Model | None:
         """The model that has a node's keys. Of a node that was merged, the first bone below it."""
         heirs = [model for model in self.models if node in model.merged]
@@ -121,6 +132,12 @@ class Layout:
     @cached_property
     def _rests(self) -> dict[int, Transform]:
         return {node: local_trs(self.document.item("nodes", node)) for node in self.tree.parents}
+
+    @cached_property
+    def _keyed(self) -> set[tuple[int | None, str]]:
+        animations = self.document.json.get("animations", [])
+        targets = (channel["target"] for each in animations for channel in each["channels"])
+        return {(target.get("node"), target["path"]) for target in targets}
 
     def _name(self, node: int) -> str:
         return storable(self.document.item("nodes", node).get("name"))
@@ -145,9 +162,7 @@ class Layout:
         """
         if self.is_original:
             return set(self.tree.lineage(_FILE_ROOT))
-        animations = self.document.json.get("animations", [])
-        needed = {each["target"].get("node") for a in animations for each in a["channels"]}
-        needed |= {*joints, *self.tree.meshes}
+        needed = {*joints, *self.tree.meshes, *(node for node, _ in self._keyed)}
         lines = (self.tree.lineage(joint)[::-1] for joint in joints)
         shared = [nodes[0] for nodes in zip(*lines, strict=False) if len(set(nodes)) == 1]
         merged = set()

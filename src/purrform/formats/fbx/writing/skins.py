@@ -13,19 +13,13 @@ from purrform.formats.fbx.writing.encoding import Output, fields, long, record
 from purrform.formats.fbx.writing.layout import Layout, Model, lineage
 from purrform.formats.fbx.writing.meshes import Mesh
 from purrform.geometry.arrays import Floats, Ints
-from purrform.geometry.curves import unit
-
-# Blender ignores the translation keys of a bone that starts exactly at its parent's tip. So a bone
-# that has any is bound a little to one side: by a length in its parent's unit, but within some
-# shares of the parent's length.
-_ASIDE, _ASIDE_SHARES = 1.5e-4, (2e-5, 5e-4)
 
 
 class Skins:
-    """The bind poses of some nodes' meshes. The `shifted` nodes have translation keys."""
+    """The bind poses of some nodes' meshes."""
 
-    def __init__(self, layout: Layout, meshes: Mapping[int, Mesh], shifted: set[int]) -> None:
-        self._layout, self._shifted = layout, shifted
+    def __init__(self, layout: Layout, meshes: Mapping[int, Mesh]) -> None:
+        self._layout = layout
         self._unplaced = np.linalg.inv(layout.placing)
         self._bound: dict[Model, Floats] = {}  # as the first skin that it moves has each bone
         self._links: dict[int, dict[Model, Floats]] = {}  # by skin
@@ -106,11 +100,8 @@ class Skins:
 
     def _posed(self, model: Model, links: Mapping[Model, Floats]) -> Floats:
         link = self._link(model, links).copy()
-        if model.source in self._shifted and model.parent and model.parent.is_bone:
-            above = self._link(model.parent, links)
-            limits = np.multiply(_ASIDE_SHARES, np.linalg.norm((link - above)[:3, 3]))
-            side = above[:3, 0]
-            link[:3, 3] += np.clip(_ASIDE * np.linalg.norm(side), *limits) * unit(side)
+        if model.parent:
+            link[:3, 3] += self._layout.aside(model) * self._link(model.parent, links)[:3, 0]
         return link
 
     def _link(self, model: Model, links: Mapping[Model, Floats]) -> Floats:

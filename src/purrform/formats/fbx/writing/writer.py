@@ -79,6 +79,8 @@ def _listed(take: Take) -> Record:
 
 def _add_model(output: Output, layout: Layout, model: Model, has_mesh: bool) -> int:
     move, turn, scale = layout.transform(model)
+    if not layout.document.json.get("skins"):  # or else the bind pose is the rest
+        move = np.add(move, (layout.aside(model), 0, 0))
     values = (each.tolist() for each in (move, euler_angles(turn), scale))
     kind = "Mesh" if has_mesh else "LimbNode" if model.is_bone else "Null"
     made = output.add(
@@ -107,8 +109,7 @@ def _add_meshes(
     takes: list[Take],
 ) -> dict[int, Channels]:
     """Returns the blend channels of each node that has any."""
-    shifted = {node for take in takes for node, path in take.samplers if path == "translation"}
-    document, skins, shapes = layout.document, Skins(layout, meshes, shifted), {}
+    document, skins, shapes = layout.document, Skins(layout, meshes), {}
     for model in layout.models:
         if (node := model.mesh) is None or node not in meshes:
             continue
