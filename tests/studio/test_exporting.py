@@ -77,6 +77,17 @@ def test_game_clips_need_no_path_and_come_with_their_sheet(studio, client):
         assert list(json.loads(archive.read("cat clips.json"))["clips"]) == wanted
 
 
+def test_game_clips_can_be_an_fbx(studio, client):
+    order = {"format": "clips", "model": "fbx", "only": ["walk-loop"]}
+    assert post(studio, "exports", ticket="a", **order) is None
+    assert ending(client, "a")["file"] == "cat clips fbx.zip"
+    with zipfile.ZipFile(
+        io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
+    ) as archive:
+        assert archive.read("cat clips fbx.fbx").startswith(b"Kaydara FBX Binary")
+        assert json.loads(archive.read("cat clips fbx.json"))["file_unit"] == 0.01
+
+
 def test_a_glb_can_come_with_its_footfalls(studio, client):
     walk(client)
     assert post(studio, "exports", ticket="a", format="glb", fps=24, footfalls=True) is None

@@ -79,7 +79,7 @@ def _listed(take: Take) -> Record:
 
 def _add_model(output: Output, layout: Layout, model: Model, has_mesh: bool) -> int:
     move, turn, scale = layout.transform(model)
-    if not layout.document.json.get("skins"):  # or else the bind pose is the rest
+    if not layout.is_original:  # whose transforms stay exactly as they were
         move = np.add(move, (layout.aside(model), 0, 0))
     values = (each.tolist() for each in (move, euler_angles(turn), scale))
     kind = "Mesh" if has_mesh else "LimbNode" if model.is_bone else "Null"
