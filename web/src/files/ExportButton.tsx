@@ -150,7 +150,7 @@ function Chooser({ take }: { take: State }) {
           />
         )}
         {usual.travels && (
-          <ChoiceField
+          <ChoiceField<typeof clipsModel.value>
             label="File"
             value={clipsModel.value}
             options={[

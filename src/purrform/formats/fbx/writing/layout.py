@@ -23,7 +23,7 @@ from purrform.geometry.arrays import Floats
 Transform = tuple[Floats, Floats, Floats]  # translations, rotations and scales
 
 _EVEN = 1.0001  # the ratio of a scale's axes up to which it can be handed down to children
-_ASIDE, _ASIDE_SHARES = 4e-4, (2e-5, 5e-4)  # in a parent's unit, and shares of its length
+_ASIDE, _ASIDE_SHARES = 1.2e-3, (2e-5, 5e-4)  # in a parent's unit, and shares of its length
 _FILE_ROOT = 0  # the node that the FBX reader puts above a file's own
 
 
