@@ -62,6 +62,16 @@ def test_angles_follow_the_arcs_between_keys_through_gimbal_lock(tilt):
     assert len(keys) == len(times) if tilt < 1e-3 else len(keys) < 2 * len(times)
 
 
+def test_keys_between_frames_do_not_move_our_readers_samples_off_them(tmp_path):
+    document = sheets({})
+    turns = Rotation.from_euler("zy", np.c_[np.full(61, 2), 400 * FRAMES], degrees=True)
+    document.add_animation("spin", FRAMES, [NodeTrack(0, "rotation", turns.as_quat())])
+    path = written(document, tmp_path)
+    curves = Scene(path.read_bytes()).all("AnimationCurve")
+    assert curves[0].record.count("KeyTime") > len(FRAMES)
+    assert gap(*(vertices(each, "spin", FRAMES) for each in (document, read_model(path)))) < 1e-5
+
+
 def test_names_stay_text_and_distinct(tmp_path):
     odd = ['a "b", <c> {d};', "猫 ö 🐈", "rig:hips", "a/b\\c", "two\nlines"]
     given = [*odd, "nul\0\1Model", "a::b", "\ud800", "twin", "twin", ""]

@@ -22,8 +22,8 @@ from purrform.wand.samples import sample_names
 
 _SAMPLES = ", ".join(sample_names())
 _INPUT = f"A curve file (CSV, Vicon, TUM or EuRoC), a .purr take, or one of {_SAMPLES}."
-_OUTPUT = "The file to write: .glb, .bvh, .mp4, .webm, .gif, .png, .json or .purr."
-_FPS = "Frames a second.  [default: 60 for GLB and BVH; video has its own]"
+_OUTPUT = "The file to write: .glb, .fbx, .bvh, .mp4, .webm, .gif, .png, .json or .purr."
+_FPS = "Frames a second.  [default: 60 for GLB, FBX and BVH; video has its own]"
 _UP = (
     "The up axis of the curve, and of an OBJ, STL or PLY ground."
     "  [default: y; z for Vicon, TUM and EuRoC]"

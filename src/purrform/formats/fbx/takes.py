@@ -168,10 +168,14 @@ def _span(take: _Take, keys: list[Floats]) -> tuple[float, float]:
 def _frames(span: tuple[float, float], keys: list[Floats], rate: float) -> int:
     """How many samples a take needs. It may have been made at a higher rate than its file's."""
     seconds = span[1] - span[0]
-    densest = max(
-        np.diff(times.searchsorted(np.add(span, (-_INSTANT, _INSTANT))))[0] for times in keys
-    )
-    return max(math.ceil(seconds * rate - 0.01), min(densest - 1, round(seconds * _FASTEST))) + 1
+    inside = (own[slice(*own.searchsorted(np.add(span, (-_INSTANT, _INSTANT))))] for own in keys)
+    densest = max(inside, key=len)
+    frames = math.ceil(seconds * rate - 0.01)
+    needed = min(len(densest) - 1, round(seconds * _FASTEST))
+    places = (densest - span[0]) * rate
+    if 0 < frames < (abs(places - places.round()) < _INSTANT * rate).sum():
+        needed -= needed % frames  # every frame has a key, which the samples must not miss
+    return max(frames, needed) + 1
 
 
 def _sampled(take: _Take, times: Floats) -> dict[Object, dict[str, Floats]]:

@@ -15,6 +15,7 @@ from starlette.routing import Route
 
 from purrform.body.loader import NO_CLIPS, OWN_CLIPS, keeping_clips, using_clips
 from purrform.errors import PurrformError, require_known
+from purrform.export.model_formats import MODEL_FORMATS
 from purrform.export.rigged_model import write_rig
 from purrform.formats.folder import MAX_BYTES
 from purrform.rig.model import Rig
@@ -109,12 +110,13 @@ class AnimalRoutes:
         text = await asyncio.to_thread(corrections.map_text_of, rig)
         return as_download(download_name(name_of(rig), ".map.json"), text.encode())
 
-    async def _rigged(self, _: Request) -> Response:
-        rig = self._session.now.take.rig
+    async def _rigged(self, request: Request) -> Response:
+        rig, kind = self._session.now.take.rig, request.query_params.get("format", "glb")
+        require_known("format", kind, [suffix[1:] for suffix in MODEL_FORMATS])
         with TemporaryDirectory(prefix="purrform-") as folder:
-            await asyncio.to_thread(write_rig, rig, path := Path(folder, "rigged.glb"))
+            await asyncio.to_thread(write_rig, rig, path := Path(folder, f"rigged.{kind}"))
             model = await asyncio.to_thread(path.read_bytes)
-        return as_download(download_name(f"{name_of(rig)} rigged", ".glb"), model)
+        return as_download(download_name(f"{name_of(rig)} rigged", f".{kind}"), model)
 
     async def _swap(self, make: Callable[[Rig], Rig], label: str, *, resize: bool) -> Response:
         notes: list[str] = []

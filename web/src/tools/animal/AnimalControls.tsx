@@ -96,9 +96,9 @@ function BodySettings({ rig }: { rig: Animal }) {
   );
 }
 
-async function saveRigged(rig: Animal): Promise<void> {
+async function saveRigged(rig: Animal, format: "glb" | "fbx"): Promise<void> {
   await settled();
-  saveLink(address("/api/animal/rigged"), `${rig.name} rigged.glb`);
+  saveLink(address("/api/animal/rigged", { format }), `${rig.name} rigged.${format}`);
 }
 
 function Corrections({ rig }: { rig: Animal }) {
@@ -119,12 +119,20 @@ function Corrections({ rig }: { rig: Animal }) {
         onClick={() => editAnimal({ op: "turn" })}
       />
       {rig.fitted ? (
-        <Button
-          label="Save rigged"
-          look="plain"
-          tip="The model with its skeleton and skin weights, as a .glb for other programs"
-          onClick={() => saveRigged(rig)}
-        />
+        <>
+          <Button
+            label="Save rigged"
+            look="plain"
+            tip="The model with its skeleton and skin weights, as a .glb for other programs"
+            onClick={() => saveRigged(rig, "glb")}
+          />
+          <Button
+            label="Save as FBX"
+            look="plain"
+            tip="The same rigged model, for Unity, Unreal and Maya"
+            onClick={() => saveRigged(rig, "fbx")}
+          />
+        </>
       ) : (
         <>
           <Button
