@@ -82,7 +82,7 @@ def test_a_file_saved_on_windows_reads_the_same(listed, encoding):
         ('[[jobs]]\nwanders = 1\nfolder = "x"', "one folder"),
         ('wanders = 1\nrigs = [{ modle = "a" }]', "rigs: There is no key 'modle'"),
         ('wanders = 1\nrigs = [{ map = "a.csv" }]', "needs the model"),
-        ('wanders = 1\nformats = "fbx"', "no format 'fbx'"),
+        ('wanders = 1\nformats = "dae"', "no format 'dae'"),
         ("wanders = 1\nstyles = []", "styles: The list is empty"),
         ("wanders = true", "wanders: It must be a whole number"),
         ("wanders = 1\nfps = nan", "fps: It must be a number"),

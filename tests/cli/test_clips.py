@@ -41,7 +41,7 @@ def test_loops_of_a_take_can_be_written_alone(command, tmp_path):
     ("words", "message"),
     [
         ("", "Name the file to write"),
-        ("-o a.fbx", "End it with one of .glb, .gif"),
+        ("-o a.dae", "End it with one of .glb, .fbx, .gif"),
         ("-o a.gif", "A GIF holds one loop"),
         ("wolf.glb -o a.glb", "Give it as --rig wolf.glb"),
         ("sample:stroll -o a.glb", "Say which seconds"),

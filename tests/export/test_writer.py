@@ -22,7 +22,7 @@ def planned():
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("a.fbx", {}, r"\.glb, \.bvh"),
+        ("a.dae", {}, r"\.glb, \.bvh"),
         ("a", {}, r"\.glb, \.bvh"),
         ("absent/a.glb", {}, "no folder"),
         ("a" * 300 + ".glb", {}, "Cannot write"),

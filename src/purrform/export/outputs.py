@@ -12,7 +12,7 @@ MOVING = {
     "both": (True, True),
     "none": (False, False),
 }
-SUFFIXES = (".glb", ".fbx", ".bvh", ".mp4", ".webm", ".gif", ".png", ".json")
+SUFFIXES = (".glb", ".bvh", ".fbx", ".mp4", ".webm", ".gif", ".png", ".json")
 FRAME_RATES = (1.0, 1000.0)  # an hour in, float32 times cannot tell faster keys apart for sure
 
 

@@ -23,7 +23,7 @@ from purrform.geometry.arrays import Floats
 Transform = tuple[Floats, Floats, Floats]  # translations, rotations and scales
 
 _EVEN = 1.0001  # the ratio of a scale's axes up to which it can be handed down to children
-_ASIDE, _ASIDE_SHARES = 1.2e-3, (2e-5, 5e-4)  # in a parent's unit, and shares of its length
+_ASIDE, _ASIDE_SHARES = 2e-3, (2e-5, 5e-4)  # in a parent's unit, and shares of its length
 _FILE_ROOT = 0  # the node that the FBX reader puts above a file's own
 
 
@@ -118,10 +118,12 @@ class Layout:
 
         Blender ignores the translation keys of a bone that rests exactly at its parent's tip.
         """
-        if not (model.parent and model.parent.is_bone and model.is_bone):
+        is_shifted = model.is_bone and (model.source, "translation") in self._keyed
+        if not (is_shifted and model.parent and model.parent.is_bone):
             return 0.0
         limits = np.multiply(_ASIDE_SHARES, np.linalg.norm(self.transform(model)[0]))
-        return float(np.clip(_ASIDE, *limits)) * ((model.source, "translation") in self._keyed)
+        share = 0.6 if len(lineage(model)) % 2 else 1.0  # or its parent's move could equal its own
+        return share * float(np.clip(_ASIDE, *limits))
 
     def carrier(self, node: int) -> Model | None:
         """The model that has a node's keys. Of a node that was merged, the first bone below it."""
