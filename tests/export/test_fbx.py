@@ -2,8 +2,10 @@
 
 import json
 
+import mutations
 import numpy as np
 import pytest
+from beasts import beast
 from fbx_readers import autodesk, gap, three_vertices, vertices
 from rigs import edited_cat
 from scipy.spatial.transform import Rotation
@@ -83,6 +85,16 @@ def test_a_parent_is_merged_into_a_skeleton_that_has_no_scale(tmp_path, parent):
     assert apart(glb, autodesk(path)) < 1e-4
     assert top_bones(path) == [("root", False)]
     assert Hierarchy(Scene(path.read_bytes())).saved[:, 2] == pytest.approx(1, abs=1e-4)
+
+
+def test_a_skeleton_in_pieces_that_was_bound_in_a_stride_has_one_root(tmp_path):
+    dog = beast(tmp_path)
+    changes = [mutations.bound_mid_stride, mutations.split_roots, mutations.two_skins]
+    document, anatomy, _ = mutations.mutated(read_gltf(dog.path), dog.map, 0, changes)
+    write_model(document, tmp_path / "pieces.glb", 60)
+    glb, path = exported(purrform.load_rig(tmp_path / "pieces.glb", anatomy=anatomy), tmp_path)
+    assert apart(glb, autodesk(path)) < 1e-4
+    assert len(top_bones(path)) == 1
 
 
 def test_rigid_parts_hang_from_bones_and_keep_their_own_animation(tmp_path):
