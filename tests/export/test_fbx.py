@@ -90,9 +90,9 @@ def test_a_parent_is_merged_into_a_skeleton_that_has_no_scale(tmp_path, parent):
 def test_a_skeleton_in_pieces_that_was_bound_in_a_stride_has_one_root(tmp_path):
     dog = beast(tmp_path)
     changes = [mutations.bound_mid_stride, mutations.split_roots, mutations.two_skins]
-    document, anatomy, _ = mutations.mutated(read_gltf(dog.path), dog.map, 0, changes)
+    document, _, _ = mutations.mutated(read_gltf(dog.path), dog.map, 0, changes)
     write_model(document, tmp_path / "pieces.glb", 60)
-    glb, path = exported(purrform.load_rig(tmp_path / "pieces.glb", anatomy=anatomy), tmp_path)
+    glb, path = exported(purrform.load_rig(tmp_path / "pieces.glb"), tmp_path)
     assert apart(glb, autodesk(path)) < 1e-4
     assert len(top_bones(path)) == 1
 

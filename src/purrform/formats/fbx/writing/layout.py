@@ -24,6 +24,7 @@ Transform = tuple[Floats, Floats, Floats]  # translations, rotations and scales
 
 _EVEN = 1.0001  # the ratio of a scale's axes up to which it can be handed down to children
 _ASIDE, _ASIDE_SHARES = 2e-3, (2e-5, 5e-4)  # in a parent's unit, and shares of its length
+_ALONG = 0.95  # the cosine from its parent's Y within which a bone may be bound at its tip
 _FILE_ROOT = 0  # the node that the FBX reader puts above a file's own
 
 
@@ -121,7 +122,10 @@ class Layout:
         is_shifted = model.is_bone and (model.source, "translation") in self._keyed
         if not (is_shifted and model.parent and model.parent.is_bone):
             return 0.0
-        limits = np.multiply(_ASIDE_SHARES, np.linalg.norm(self.transform(model)[0]))
+        offset = self.transform(model)[0]
+        if offset[1] < _ALONG * (length := np.linalg.norm(offset)):
+            return 0.0
+        limits = np.multiply(_ASIDE_SHARES, length)
         share = 0.6 if len(lineage(model)) % 2 else 1.0  # or its parent's move could equal its own
         return share * float(np.clip(_ASIDE, *limits))
 
