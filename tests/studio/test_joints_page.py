@@ -77,6 +77,6 @@ def test_a_dropped_mesh_has_its_joints_dragged_and_is_bound_again(
     download.value.save_as(tmp_path / "rigged.glb")
     assert "skins" in purrform.load_rig(tmp_path / "rigged.glb").source.model.json
     with me.page.expect_download() as download:
-        me.button("Save as FBX").click()
+        me.button("FBX").click()
     assert download.value.suggested_filename == "horse rigged.fbx"
     assert download.value.path().read_bytes().startswith(b"Kaydara FBX Binary")

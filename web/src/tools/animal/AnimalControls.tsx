@@ -119,7 +119,7 @@ function Corrections({ rig }: { rig: Animal }) {
         onClick={() => editAnimal({ op: "turn" })}
       />
       {rig.fitted ? (
-        <>
+        <div class="animal-saves">
           <Button
             label="Save rigged"
             look="plain"
@@ -127,12 +127,12 @@ function Corrections({ rig }: { rig: Animal }) {
             onClick={() => saveRigged(rig, "glb")}
           />
           <Button
-            label="Save as FBX"
+            label="FBX"
             look="plain"
-            tip="The same rigged model, for Unity, Unreal and Maya"
+            tip="Save the rigged model as an .fbx, for Unity, Unreal and Maya"
             onClick={() => saveRigged(rig, "fbx")}
           />
-        </>
+        </div>
       ) : (
         <>
           <Button
