@@ -134,7 +134,7 @@ def test_loops_that_cannot_be_made_are_refused(tmp_path):
         TakeLoop(take, 2, 3, "a/b")
     with pytest.raises(PurrformError, match="Two clips would be called take-loop"):
         write_clips(None, path, loops=[TakeLoop(take, 2, 3)] * 2, standard=False)
-    with pytest.raises(PurrformError, match=r"\.glb, \.gif"):
+    with pytest.raises(PurrformError, match=r"\.glb, \.fbx, \.gif"):
         write_loop(TakeLoop(take, 2, 3), tmp_path / "a.mp4")
     assert not list(tmp_path.iterdir())
     assert span_of(write_loop(TakeLoop(cut, 12, 14), path)[0]) == pytest.approx([12, 14], abs=0.5)

@@ -4,6 +4,7 @@ Lengths are hip heights and angles are radians. The body's curves are sampled at
 are sampled at `LEG_PHASES`, whose first half is its stance and whose second half is its swing.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -160,7 +161,7 @@ def _plant(
         """
         swing = values[-1] * ease(u, ramp, 0.0) + values[0] * ease(u, 1 - ramp, 1.0)
         for since, step in ((u, values[-1] - values[-2]), (1 - u, values[0] - values[1])):
-            power = np.maximum(_SETTLING, np.abs(count * step) / (np.e * _MOST_CARRIED))
+            power = np.maximum(_SETTLING, np.abs(count * step) / (math.e * _MOST_CARRIED))
             swing += count * step * since * (1 - since) ** power
         return np.vstack([values, swing])
 

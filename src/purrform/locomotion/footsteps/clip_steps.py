@@ -1,5 +1,6 @@
 """Steps as a clip has them: where its paws are set down, how they roll, and how they swing."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -217,7 +218,7 @@ def _between(route: Route, girdle: int, swings: Floats, prints: Floats) -> Float
     # That would set it down in motion, so it comes to rest over a short way.
     spare = (1 - kept) * duration
     distance = spare * lookup(route.speed, (lifted + duration / 2) * TICKS_PER_UNIT)
-    power = np.maximum(distance / (np.e * _FOLLOW_THROUGH), 2.0)
+    power = np.maximum(distance / (math.e * _FOLLOW_THROUGH), 2.0)
     ahead += spare * ((1 - u) * u**power - u * (1 - u) ** power)
 
     def frame(times: Floats) -> tuple[Floats, Floats]:
