@@ -82,7 +82,7 @@ def test_a_wheel_built_from_the_sdist_animates_draws_and_serves(tmp_path):
 
 def test_an_install_from_a_git_url_animates_and_serves(tmp_path, monkeypatch):
     purrform = install(f"git+{ROOT.as_uri()}", tmp_path)
-    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # the wheel's test waits for the compiler
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")  # the wheel's test runs compiled code
     run(purrform, "animate", "sample:tour", "-o", "cat.bvh", "--fps", "10", cwd=tmp_path)
     assert (tmp_path / "cat.bvh").read_text().startswith("HIERARCHY")
     check_studio(purrform, tmp_path)

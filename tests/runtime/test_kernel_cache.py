@@ -2,6 +2,7 @@
 
 import ast
 import errno
+import functools
 import runpy
 from pathlib import Path
 
@@ -81,6 +82,7 @@ def test_with_no_folder_nothing_is_kept_elsewhere(tmp_path, cache, compiles, mon
     precompile.compile_once()
 
 
+@functools.cache
 def _baked_in(file, names=None):
     """The other files from which a file's kernels, or some of its names, take code or values."""
     defined, imported, wanted = {}, {}, set(names or ())
@@ -99,7 +101,7 @@ def _baked_in(file, names=None):
         seen.add(name := (wanted - seen).pop())
         wanted |= _names(defined.get(name, []))
         if name in imported:
-            found |= {imported[name], *_baked_in(imported[name], [name])}
+            found |= {imported[name], *_baked_in(imported[name], (name,))}
     return found
 
 

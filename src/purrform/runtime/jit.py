@@ -48,8 +48,9 @@ _lock = threading.Lock()
 
 @functools.cache
 def cache_folder() -> Path:
-    package = Path(__file__).parent.parent
-    digest = hashlib.sha256(f"{package} {sys.version} {version('numba')}".encode())
+    """It is named by all that the code depends on, so that installations can share it."""
+    package, libraries = Path(__file__).parent.parent, ("numba", "llvmlite", "numpy")
+    digest = hashlib.sha256(" ".join([sys.version, *map(version, libraries)]).encode())
     for pattern in _SOURCES:
         for source in sorted(package.glob(pattern)):
             digest.update(source.read_bytes())
