@@ -84,7 +84,7 @@ def _compile_aloud() -> None:
     from purrform.runtime.jit import is_compiled
 
     if not is_compiled():
-        say("Compiling the solver. This happens once, and takes up to 30 s.", to_stderr=True)
+        say("Compiling the solver. This happens once, and takes up to a minute.", to_stderr=True)
         from purrform.playback.precompile import compile_once
 
         compile_once()

@@ -131,7 +131,7 @@ export function App() {
 
 const WAITS = {
   starting: ["Waking up…", ""],
-  compiling: ["Waking up…", "The first start takes up to half a minute. Later ones are quick."],
+  compiling: ["Waking up…", "The first start takes up to a minute. Later ones are quick."],
   lost: [
     "The studio has stopped answering",
     "Your work is kept. If the studio was closed, start it again and use its new link: it will offer your take back.",
