@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from appendages import skin_of
 from beasts import beast
+from hooves import horse_with_hoof_bones
 from measures import Measured
-from mutants import Mutant
 from rigs import cat_with
 
 import purrform
@@ -13,8 +13,6 @@ from purrform.actions.ground_contact import rest_on_ground
 from purrform.body.model import measure
 from purrform.export.game_clips.catalogue import clip_names, standard_clips
 from purrform.export.game_clips.goal_clip import locomotion_of
-from purrform.formats.gltf.reader import read_gltf
-from purrform.formats.gltf.writer import write_document
 from purrform.solver.legs import LF, LH, RF
 
 STILL = purrform.curve_from_points([0, 1], [[0, 0], [0, 0]])
@@ -183,14 +181,7 @@ def test_games_get_the_clips_with_their_events(rigs):
 
 
 def test_fetlocks_that_sink_do_not_hold_a_grazing_horse_up(tmp_path):
-    fore = ((0.85, 0.1), (0.64, -0.03), (0.38, -0.02), (0.16, -0.02))
-    made = beast(tmp_path, "horse", bones=5, fore=fore)
-    horse = Mutant(read_gltf(made.path), made.map)
-    for leg in horse.legs()[1::2]:
-        hoof = horse.add("hoof", leg[-1], horse.at[leg[-1]] * (1, 0.35, 1) + (0, 0, 0.04))
-        horse.joints[(horse.joints == leg[-1]) & (horse.points[:, 1:2] < 0.12)] = hoof
-        leg.append(hoof)
-    write_document(horse.build()[0], made.path)
+    made = horse_with_hoof_bones(tmp_path)
     rig = purrform.load_rig(made.path, preset="horse")
     solver_rig, take = measure(rig).solver_rig, asked(rig, "eat")
     assert solver_rig.hooves[LF] != rig.anatomy.legs[LF].toes

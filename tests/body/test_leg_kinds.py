@@ -5,6 +5,7 @@ import pytest
 from beasts import beast
 from curves import planned, steady
 from fittings import edited, posed_skin
+from hooves import horse_with_hoof_bones
 from measures import Measured
 from mutants import Mutant
 from scipy.spatial.transform import Rotation
@@ -77,14 +78,7 @@ def test_a_hoofed_knee_stays_folded_for_as_long_as_its_hoof_is_drawn_up(tmp_path
 
 
 def test_a_fetlock_sinks_over_a_still_hoof_and_flicks_back(tmp_path):
-    fore = ((0.85, 0.1), (0.64, -0.03), (0.38, -0.02), (0.16, -0.02))
-    made = beast(tmp_path, "horse", bones=5, fore=fore)
-    horse = Mutant(read_gltf(made.path), made.map)
-    for leg in horse.legs()[1::2]:
-        hoof = horse.add("hoof", leg[-1], horse.at[leg[-1]] * (1, 0.35, 1) + (0, 0, 0.04))
-        horse.joints[(horse.joints == leg[-1]) & (horse.points[:, 1:2] < 0.12)] = hoof
-        leg.append(hoof)
-    write_document(horse.build()[0], made.path)
+    made = horse_with_hoof_bones(tmp_path)
     seen = moving(purrform.load_rig(made.path, height=0.23, preset="horse"), 1.5)
     fetlock, stance = seen.anatomy.legs[LF].toes, loaded(seen, LF)
     pastern, hoof = (np.degrees(seen.angles(joint)[1]) for joint in (fetlock, fetlock + 1))

@@ -26,6 +26,10 @@ def ending(client, ticket):
     )
 
 
+def downloaded_zip(studio, ticket):
+    return zipfile.ZipFile(io.BytesIO(studio.fetch(studio.address(f"/api/exports/{ticket}")).body))
+
+
 def test_exports_are_of_the_take_as_it_was_and_leave_nothing(scratch, studio, client, tmp_path):
     assert "Draw a path" in post(studio, "exports", ticket="empty", format="glb")["text"]
     walk(client)
@@ -70,9 +74,7 @@ def test_game_clips_need_no_path_and_come_with_their_sheet(studio, client):
     wanted = ["walk-loop", "attack"]
     assert post(studio, "exports", ticket="a", format="clips", fps=30, only=wanted) is None
     assert ending(client, "a")["file"] == "cat clips.zip"
-    with zipfile.ZipFile(
-        io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
-    ) as archive:
+    with downloaded_zip(studio, "a") as archive:
         assert archive.read("cat clips.glb").startswith(b"glTF")
         assert list(json.loads(archive.read("cat clips.json"))["clips"]) == wanted
 
@@ -81,9 +83,7 @@ def test_game_clips_can_be_an_fbx(studio, client):
     order = {"format": "clips", "model": "fbx", "only": ["walk-loop"]}
     assert post(studio, "exports", ticket="a", **order) is None
     assert ending(client, "a")["file"] == "cat clips fbx.zip"
-    with zipfile.ZipFile(
-        io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
-    ) as archive:
+    with downloaded_zip(studio, "a") as archive:
         assert archive.read("cat clips fbx.fbx").startswith(b"Kaydara FBX Binary")
         assert json.loads(archive.read("cat clips fbx.json"))["file_unit"] == 0.01
 
@@ -92,8 +92,6 @@ def test_a_glb_can_come_with_its_footfalls(studio, client):
     walk(client)
     assert post(studio, "exports", ticket="a", format="glb", fps=24, footfalls=True) is None
     assert ending(client, "a")["file"] == "Untitled glb.zip"
-    with zipfile.ZipFile(
-        io.BytesIO(studio.fetch(studio.address("/api/exports/a")).body)
-    ) as archive:
+    with downloaded_zip(studio, "a") as archive:
         assert archive.read("Untitled glb.glb").startswith(b"glTF")
         assert json.loads(archive.read("Untitled glb.footfalls.json"))["footfalls"]["LH"]
