@@ -21,11 +21,14 @@ import grounds
 LOAD_SECONDS, LOAD_MEGABYTES, PLANNING, GROWTH = 5, 1000, 2, 1.2  # the targets
 PILLARS = 3
 SIDE, SECONDS = 50.0, 60  # metres across the hills; of the route
+SPAN = -SIDE / 2, SIDE / 2
 
 
-def hills(triangles: int) -> np.ndarray:
-    span, cell = (-SIDE / 2, SIDE / 2), SIDE / np.sqrt(triangles / 2)
-    return grounds.field(lambda x, z: 0.3 * np.sin(1.1 * x) * np.cos(0.9 * z), span, span, cell)
+def hills(
+    triangles: int, x: tuple[float, float] = SPAN, z: tuple[float, float] = SPAN
+) -> np.ndarray:
+    cell = np.sqrt(2 * np.ptp(x) * np.ptp(z) / triangles)
+    return grounds.field(lambda x, z: 0.3 * np.sin(1.1 * x) * np.cos(0.9 * z), x, z, cell)
 
 
 def loaded(path: Path) -> Stage:
