@@ -56,6 +56,13 @@ def test_faces_show_from_either_side_and_take_the_shadow(rig):
     assert blue_pixels(shaded) > 200
 
 
+def test_the_floor_round_an_unpainted_ground_is_green_too(rig):
+    camera, rest = Camera((30, LOW + 1, 0.3), (30.5, LOW, 0)), rig.skeleton.rest
+    with Renderer(rig, stage_of(grounds.floor()), SIZE) as renderer:
+        picture = renderer.draw(rest, np.tile(IDENTITY, (len(rest), 1)), camera)
+    assert (picture[-10:, :, 1] > picture[-10:, :, 0]).all()
+
+
 def test_the_camera_takes_the_open_side_and_climbs_the_stairs(rig):
     wall = grounds.box((-1.2, 0, -2), (-0.5, 4, 9))
     plan = walk(rig, stage_of(grounds.floor(), grounds.stairs(), wall), 3.6)

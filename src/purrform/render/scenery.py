@@ -17,6 +17,7 @@ from purrform.render.camera import ViewSpace
 from purrform.render.materials import read_texture, upload
 from purrform.render.opengl import load_program, screen_triangle, set_uniforms
 from purrform.stage import stage as sizes
+from purrform.stage.ground import is_plain
 from purrform.stage.props import bird_model, cord_model, cord_pose, join, post_model
 from purrform.stage.stage import Block, Post, Stage
 
@@ -48,7 +49,8 @@ class Scenery:
         props, ground = int(stage.post is not None), int(stage.ground is not None)
         self.lights = {"CASTERS": self.caster_count, "PROPS": props, "GROUND": ground}
         # A software renderer runs both sides of a branch, so each case has a program of its own.
-        wash = partial(screen_triangle, context, "wash")
+        grass = int(stage.ground is not None and is_plain(stage.ground.mesh()))
+        wash = partial(screen_triangle, context, "wash", GRASS=grass)
         self._washes = [wash(**self.lights | {"PROPS": n}, FLOOR=1) for n in range(props + 1)]
         self._backdrop = wash(CASTERS=0, PROPS=0, FLOOR=0)
         # Shadows on the floor are seen at a slant, so they need more rows than columns.
