@@ -108,6 +108,12 @@ def test_a_ply_may_mix_polygons_and_keeps_its_colours(tmp_path, faces, form):
     assert corners(document, "COLOR_0")[0] == pytest.approx([1, 0.216, 0], abs=1e-3)
 
 
+def test_a_scan_that_is_white_all_over_has_no_paint(tmp_path):
+    text = "v 0 0 0 1 1 1\nv 1 0 0 1 1 1\nv 0 1 0 1 1 1\nf 1 2 3\n"
+    document = read_model(written(tmp_path / "scan.obj", text))
+    assert "COLOR_0" not in document.json["meshes"][0]["primitives"][0]["attributes"]
+
+
 def test_an_stl_is_welded_whether_it_is_binary_or_text(tmp_path):
     facets = SQUARE[[[0, 1, 2], [0, 2, 3]]]
     binary = b"solid, it says".ljust(80) + struct.pack("<I", 2)

@@ -37,13 +37,15 @@ def read_mesh(raw: bytes, kind: str, folder: Folder) -> Document:
     points = np.vstack([piece.positions for piece in pieces])
     low, high = points.min(0), points.max(0)
     origin = low if abs(low).max() > _FAR * (high - low).max() else np.zeros(3)
+    # A scanner with no camera leaves every vertex white, which is no paint and hides the shape.
+    is_painted = any(p.colours is not None and (p.colours[:, :3] < 1).any() for p in pieces)
     materials = MaterialWriter(document, folder)
     objects: dict[str, list[Json]] = defaultdict(list)
     for piece, corners in zip(pieces, triangles, strict=True):
         material = piece.material or Material()
         if piece.uvs is None:
             material = replace(material, texture=None, normal_map=None)
-        colours = None if material.texture else piece.colours
+        colours = piece.colours if is_painted and not material.texture else None
         if colours is not None:
             material = replace(material, colour=(1.0, 1.0, 1.0))
         primitive = add_primitive(
