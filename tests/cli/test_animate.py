@@ -7,6 +7,7 @@ from importlib import metadata
 import pytest
 from readers import Player
 
+import purrform
 from purrform.runtime import jit
 from purrform.wand.samples import sample_names
 
@@ -31,6 +32,31 @@ def test_it_writes_the_file_and_tells_what_it_mended(run, tmp_path):
     assert out.startswith("Wrote [red]cat.glb (")
     assert err.count("Note: Bridged 1 sample (at line 4)") == 1
     assert Player(tmp_path / "[red]cat.glb").times[24] == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "seconds", "note"),
+    [
+        ("--seconds 3 --mark 0,-0.5@1.5", 3, None),
+        ("--seconds 7 --moving both", 7, None),
+        ("--seconds 9 --mark 0,-1.5@3", 9, None),
+        ("--seconds 1", 1, "so the end is cut off"),
+        ("--span 1-2.5", 1.5, None),
+        ("--span 0-2 --mark 0,1@2", 2, "passes 1.0 m from x 0, z 1, so the mark at 2 s is at"),
+    ],
+)
+def test_a_shot_lasts_as_long_as_is_asked(run, tmp_path, words, seconds, note):
+    code, _, err = run("animate", "walk.csv", "-o", "a.glb", "--fps", "10", *words.split())
+    assert code == 0
+    assert Player(tmp_path / "a.glb").times[-1] == pytest.approx(seconds)
+    assert note in err if note else err.count("Note") == 1  # of the sample that was bridged
+
+
+def test_a_take_of_a_set_length_still_hits_its_mark_and_reaches_its_end(run, tmp_path):
+    run("animate", "walk.csv", "-o", "a.purr", "--seconds", "8", "--mark", "0,-0.5@2")
+    planned = purrform.plan(purrform.load(tmp_path / "a.purr"))
+    assert planned.duration == pytest.approx(8, abs=0.05)
+    assert planned.track([2, 8])[0][:, 2] == pytest.approx([-0.5, -1.5], abs=0.03)
 
 
 @pytest.mark.parametrize("name", sample_names())
@@ -60,6 +86,10 @@ def test_every_sample_animates_without_a_note(run, name):
             for value in ("nan", "inf", "0", "-1")
         ],
         ("walk.csv -o a.glb --speed 1e-9", "hour"),
+        ("walk.csv -o a.glb --seconds nan", "length in seconds"),
+        ("walk.csv -o a.glb --span soon", "START-END"),
+        ("walk.csv -o a.glb --span 2-90", "not part of the take"),
+        ("walk.csv -o a.purr --span 1-2", "saved whole"),
         ("walk.csv -o a.glb --up x", "y or z"),
         ("walk.csv -o a.glb --stage moon", "flat, playroom"),
         ("walk.csv -o a.glb --rig walk.csv", "not a model that Purrform can read"),

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from purrform.cli.console import progress_bar, rigging_bar, say, say_notes
-from purrform.cli.directions import parse_look, parse_mark
+from purrform.cli.directions import parse_look, parse_mark, parse_span
 from purrform.cli.options import (
     ClipsFromOption,
     HeightOption,
@@ -33,6 +33,8 @@ _STYLE = f"How it moves: {', '.join(STYLES)}.  [default: plain, or a take's own]
 _GAIT = "Force one of the animal's gaits throughout; back walks backwards.  [default: by speed]"
 _MOVING = "Open the take in mid-stride, close it so, or both.  [default: standing, or a take's own]"
 _MARK = "Be at the place nearest to X,Z at a time, such as 0,2.5@4. It may be repeated."
+_SECONDS = "Make it last this long, by changing the speeds after the last mark."
+_SPAN = "Write only these seconds of the take, such as 2-5.5."
 _LOOK = (
     "Look at bird, post, block0 or X,Y,Z over some seconds, such as bird@2-5. It may be repeated."
 )
@@ -62,18 +64,20 @@ def animate(
     stage_scale: Annotated[float | None, Option(metavar="S", help=_STAGE_SCALE)] = None,
     moving: Annotated[str | None, Option(metavar="start|end|both", help=_MOVING)] = None,
     mark: Annotated[list[str] | None, Option(metavar="X,Z@T", help=_MARK)] = None,
+    seconds: Annotated[float | None, Option(metavar="N", help=_SECONDS)] = None,
     look_at: Annotated[list[str] | None, Option(metavar="TARGET@T-T", help=_LOOK)] = None,
     size: Annotated[
         str | None, Option(metavar="WxH", help="A picture's size in pixels, such as 1280x720.")
     ] = None,
+    span: Annotated[str | None, Option(metavar="T-T", help=_SPAN)] = None,
     footfalls: Annotated[bool, Option("--footfalls", help=_FOOTFALLS)] = False,
 ) -> None:
-    """Send the cat along a curve, or play a take, and write the result."""
+    """Send an animal along a curve, or export a take."""
     if not source:
         raise PurrformError(f"INPUT is missing. Name a curve file, a .purr, or one of {_SAMPLES}.")
     if not output:
         raise PurrformError("Name the file to write with -o, as in -o cat.glb or -o cat.mp4.")
-    pixels = parse_size(size)
+    pixels, part = parse_size(size), parse_span(span)
     marks, looks = [*map(parse_mark, mark or ())], [*map(parse_look, look_at or ())]
 
     from purrform.export import animate as animating
@@ -98,8 +102,10 @@ def animate(
             stage_scale=stage_scale,
             moving=moving,
             marks=marks,
+            seconds=seconds,
             looks=looks,
             size=pixels,
+            span=part,
             footfalls=footfalls,
             progress=progress,
             rig_progress=rig_progress,

@@ -1,4 +1,4 @@
-"""Read the options of `purrform animate` that direct a shot: --mark and --look-at."""
+"""Read the options of `purrform animate` that direct a shot: --mark, --look-at and --span."""
 
 import re
 from typing import TYPE_CHECKING
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from purrform.errors import PurrformError
 
 if TYPE_CHECKING:
-    from purrform.export.animate import Spot
+    from purrform.export.outputs import Spot
     from purrform.take.paths import Target
 
 _NUMBER = r"\s*([-+]?(?:\d+\.?\d*|\.\d+))\s*"
@@ -22,6 +22,14 @@ def parse_mark(text: str) -> tuple["Spot", float]:
         f"--mark cannot be {text!r}. Give X,Z@SECONDS, such as 0,2.5@4; or the time at which the "
         "place is now reached, and the time wanted, such as 5.2@4."
     )
+
+
+def parse_span(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    if found := re.fullmatch(rf"{_SECONDS}[-:]{_SECONDS}", text):
+        return float(found[1]), float(found[2])
+    raise PurrformError(f"--span cannot be {text!r}. Give START-END in seconds, such as 2-5.5.")
 
 
 def parse_look(text: str) -> tuple["Target", float, float | None]:

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from purrform.body.loader import ClipsLike, keeping_clips, load_rig, rig_from, using_clips
-from purrform.errors import PurrformError, located, spelled
-from purrform.export.outputs import MOVING, SUFFIXES, check_output, unused
+from purrform.errors import PurrformError, located, require_within, spelled
+from purrform.export.outputs import MOVING, SUFFIXES, Spot, check_output, unused
 from purrform.files.guard import guarded, note_inputs, refuse_input
+from purrform.layers.clips import LONGEST
 from purrform.locomotion.style import STYLES, Style
 from purrform.rig.loader import MapLike
 from purrform.rig.model import Rig
@@ -29,7 +30,7 @@ from purrform.wand.recording import Recording
 if TYPE_CHECKING:
     from purrform.take.document import Take
 
-Spot = tuple[float, float] | float  # a point's x and z, or the time at which a place is reached
+_SHORTEST = 0.1  # seconds that a take may be asked to last
 
 
 @guarded()
@@ -52,8 +53,10 @@ def animate(
     stage_scale: float | None = None,
     moving: str | None = None,
     marks: Iterable[tuple[Spot, float]] = (),
+    seconds: float | None = None,
     looks: Iterable[tuple[tuple[float, float, float] | str | int, float, float | None]] = (),
     size: tuple[int, int] | None = None,
+    span: tuple[float, float] | None = None,
     footfalls: bool = False,
     progress: Callable[[int, int], None] | None = None,
     rig_progress: Callable[[int, int], None] | None = None,
@@ -70,7 +73,8 @@ def animate(
     `moving` is "start", "end", "both" or "none": the ends at which the take is in mid-stride.
     Each of `marks` is a spot and the time to be there. Each of `looks` is a target, and a start
     and an end in the take as it plays with those marks; no end is the take's.
-    `output` is a .purr, or with `fps`, `size`, `footfalls` and `progress` is as in `write`.
+    `seconds` is how long the take is to last; the speeds after its last mark adjust.
+    `output` is a .purr, or with `fps`, `size`, `span`, `footfalls` and `progress` is as in `write`.
     `progress` is first called, with no work done, once every input has been accepted.
     `rig_progress` is the `progress` of `load_rig`.
     """
@@ -80,6 +84,10 @@ def animate(
         raise PurrformError("Footfalls go beside an export, such as a .glb, and not beside a take.")
     if not (math.isfinite(speed) and speed > 0):
         raise PurrformError(f"A speed of {speed:g} is not possible. Give a factor above 0.")
+    if span is not None and output.suffix.lower() == purr.SUFFIX:
+        raise PurrformError("A take is saved whole. Give the span when you export it.")
+    if seconds is not None:
+        require_within("A take's length in seconds", seconds, _SHORTEST, LONGEST)
     is_ground_up = ground_file(stage) is not None and not _is_curve_file(source)
     if stage is not None:
         stage = as_stage(stage, stage_scale, ground_up(stage, source, up))
@@ -109,6 +117,7 @@ def animate(
         note_inputs(stage.ground.inputs)
     refuse_input(output)
 
+    from purrform.export.directing import lasting, with_marks
     from purrform.export.writer import write
     from purrform.playback.plan import plan
 
@@ -118,12 +127,11 @@ def animate(
         take = directed(take, gait, moving)
         if progress and not saving:
             progress(0, 1)
-        places = [
-            (take.place_near(*spot) if isinstance(spot, tuple) else take.place_at(spot), time)
-            for spot, time in marks
-        ]
-        for place, time in places:
-            take = take.with_mark(place, time)
+        take, astray = with_marks(take, marks)
+        notes += astray
+        if seconds is not None:
+            take, late = lasting(take, seconds, is_cut=not saving)
+            notes += late
         for target, start, end in looks:
             take = take.with_look(target, start, plan(take).duration if end is None else end)
         planned = plan(take)  # even to save it, so that no take is saved that cannot play
@@ -132,7 +140,11 @@ def animate(
         written = planned.notes
         written += unused(fps, "A take has no frame rate") + unused(size, "A take has no size")
     else:
-        written = write(planned, output, fps=fps, size=size, footfalls=footfalls, progress=progress)
+        if seconds is not None and span is None:
+            span = 0.0, min(seconds, planned.duration)
+        written = write(
+            planned, output, fps=fps, size=size, span=span, footfalls=footfalls, progress=progress
+        )
     return tuple(dict.fromkeys((*notes, *written)))
 
 

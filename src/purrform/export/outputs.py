@@ -5,6 +5,8 @@ from pathlib import Path
 from purrform.errors import LARGEST_SIDE, PurrformError
 from purrform.files.atomic import check_writable
 
+Spot = tuple[float, float] | float  # a point's x and z, or the time at which a place is reached
+
 # Whether a take starts in mid-stride, and whether it ends so.
 MOVING = {
     "start": (True, False),

@@ -186,7 +186,7 @@ def _timed_at_a_walk(recording: Recording, name: str) -> Recording:
         raise PurrformError(f"{name} has no times, and its points are all in one place. Add more.")
     note = (
         f"There is no time column, so the points are waypoints, walked at {_WALK:g} m/s. "
-        "For another pace, set --speed."
+        "For another pace, set --speed, or let --mark and --seconds set it."
     )
     times = np.r_[0, moves.cumsum()][kept] / _WALK
     return Recording(times, recording.positions[kept], notes=(*recording.notes, note))
