@@ -15,13 +15,14 @@ import purrform
 ROOT = Path(__file__).parents[1]
 WANTED = ["idle-loop", "walk-loop", "trot-loop", "gallop-loop", "start", "stop", "run-stop"]
 WANTED += ["walk-to-trot", "trot-to-gallop", "gallop-lean-left-loop", "turn-right", "attack"]
-WANTED += ["eat", "eat-hold-loop", "eat-get-up"]
+WANTED += ["eat", "eat-hold-loop", "eat-get-up", "jump-start", "jump-air", "jump-land"]
 # Steps the controller alone, and gives the leading clip of each frame with the total of its moves.
 DRIVE = """async ([sheet, script]) => {
   const controller = new (await import("./controller.js")).Controller(sheet);
   return script.map(([seconds, input]) => {
     const [names, moved] = [[], [0, 0]];
     if (input.play) controller.play(input.play);
+    if (input.jump) controller.jump();
     for (let frame = 0; frame < 60 * seconds; frame++) {
       const { layers, step, turn } = controller.update(1 / 60, { steer: 0, ...input });
       const { name } = layers.reduce((a, b) => (b.weight > a.weight ? b : a));
@@ -91,3 +92,15 @@ def test_the_json_leads_from_a_stand_to_the_gallop_and_back(example, clips):
     assert run[1] == pytest.approx(sheet["clips"]["gallop-loop"]["speed"], rel=1e-3)
     assert [n for n in attack[0] if n != "idle-loop"] == ["gallop-loop", "run-stop", "attack"]
     assert turn[0][2] + turn[1][2] == pytest.approx(-90, abs=1)
+    script = [(4, {"gait": "gallop-loop"}), (0.2, {"gait": "gallop-loop", "jump": True})]
+    assert example.evaluate(DRIVE, [sheet, script])[1][0] == ["gallop-loop", "jump-start"]
+
+
+def test_a_written_page_needs_no_server_and_no_other_file(new_page, tmp_path):
+    purrform.write_clips(None, tmp_path / "cat.html", only=["idle-loop", "walk-loop"], fps=30)
+    assert [file.name for file in tmp_path.iterdir()] == ["cat.html"]
+    page = new_page(viewport={"width": 240, "height": 160})
+    page.goto((tmp_path / "cat.html").as_uri())
+    expect(page.get_by_role("status")).to_have_text("idle-loop")
+    page.keyboard.down("w")
+    expect(page.get_by_role("status")).to_have_text("walk-loop")

@@ -73,6 +73,8 @@ def test_a_wheel_built_from_the_sdist_animates_draws_and_serves(tmp_path):
         cwd=tmp_path,
     )
     assert (tmp_path / "cat.gif").read_bytes().startswith(b"GIF")
+    run(purrform, "clips", "--only", "idle-loop", "--fps", "2", "-o", "cat.html", cwd=tmp_path)
+    assert "WebGLRenderer" in (tmp_path / "cat.html").read_text("utf-8")
     run(purrform, "blender", "-o", "addon.zip", cwd=tmp_path)
     with zipfile.ZipFile(tmp_path / "addon.zip") as addon:
         assert {file.name for file in ROOT.glob("blender/*.py")} < set(addon.namelist())

@@ -85,7 +85,7 @@ export class Controller {
 
   /** Jumps by whichever clip leaves the ground from this loop, or else from the nearest. */
   jump() {
-    const jumps = Object.keys(this.clips).filter((n) => this.clips[this.clips[n].leads_to]?.rise);
+    const jumps = Object.keys(this.clips).filter((name) => this.#leavesGround(name));
     const starts = jumps.filter((name) => this.clips[this.clips[name].follows]?.loop);
     const isStill = (name) => this.clips[name].speed === 0;
     this.play(starts.find((n) => isStill(this.clips[n].follows) === isStill(this.mix.name)));
@@ -133,6 +133,10 @@ export class Controller {
       if (gait || steer || this.asked) this.#fadeTo(this.#after(mix.name)[0]);
       return;
     }
+    // Nobody would wait for a change of gait before a jump, so that is faded into from any gait.
+    if (this.#leavesGround(this.asked) && this.gaits.includes(mix.name)) {
+      if (this.gaits.includes(clips[this.asked].follows)) return this.#fadeTo(this.asked);
+    }
     const goal = this.#goal(gait);
     const next = mix.name === goal ? this.asked : this.#firstStep(mix.name, goal);
     const partners = clips[mix.name].blends_with;
@@ -166,6 +170,10 @@ export class Controller {
   #isHeld() {
     const { loop, speed } = this.clips[this.mix.name];
     return loop && speed === 0 && this.mix.name !== IDLE;
+  }
+
+  #leavesGround(name) {
+    return this.clips[this.clips[name]?.leads_to]?.rise > 0;
   }
 
   #after(loop) {

@@ -11,12 +11,12 @@ const [status, actions] = ["#status", "#actions"].map((id) => document.querySele
 const held = new Set();
 const isHeld = (...codes) => codes.some((code) => held.has(code));
 
-async function start(stem) {
-  const listing = await fetch(`${stem}.json`);
-  if (!listing.ok) throw new Error(`There is no ${stem}.json. See the top of index.html.`);
-  const sheet = await listing.json();
+async function start({ listing, model }) {
+  const response = await fetch(listing);
+  if (!response.ok) throw new Error(`There is no ${listing}. See the top of index.html.`);
+  const sheet = await response.json();
   const controller = new Controller(sheet);
-  const gltf = await new GLTFLoader().loadAsync(`${stem}.glb`);
+  const gltf = await new GLTFLoader().loadAsync(model);
   const [up, forward, origin] = [sheet.up, sheet.forward, sheet.origin].map(
     (each) => new THREE.Vector3(...each),
   );
@@ -75,7 +75,9 @@ async function start(stem) {
     if (event.repeat) return;
     if (event.code === "Space") controller.jump();
     if (/^Digit[1-9]/.test(event.code)) gear = Math.min(event.code.at(-1), gaits.length) - 1;
-    controller.play(KEYS[event.code]);
+    // Where the model has an attack of its own, the new clip is called attack-2.
+    const action = KEYS[event.code];
+    controller.play(controller.actions.find((name) => name.replace(/-\d+$/, "") === action));
   });
   addEventListener("keyup", (event) => held.delete(event.code));
   addEventListener("blur", () => held.clear());
@@ -92,7 +94,8 @@ async function start(stem) {
 
 /** A floor and lights. Gives a function that draws them, looking at a place. */
 function stageFor(world) {
-  const renderer = new THREE.WebGLRenderer({ canvas: document.querySelector("canvas") });
+  const canvas = document.querySelector("canvas");
+  const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
   const scene = new THREE.Scene();
   scene.background = new THREE.Color("#ece4d6");
   scene.fog = new THREE.Fog(scene.background, 12, 30);
@@ -126,6 +129,9 @@ function stageFor(world) {
   };
 }
 
-start(new URLSearchParams(location.search).get("clips") ?? "clips").catch((error) => {
+// A page that `purrform clips -o NAME.html` wrote has both files in its body's attributes.
+const stem = new URLSearchParams(location.search).get("clips") ?? "clips";
+const files = { listing: `${stem}.json`, model: `${stem}.glb`, ...document.body.dataset };
+start(files).catch((error) => {
   status.textContent = error.message;
 });

@@ -42,6 +42,7 @@ def test_loops_of_a_take_can_be_written_alone(command, tmp_path):
     [
         ("", "Name the file to write"),
         ("-o a.dae", "End it with one of .glb, .fbx, .gif"),
+        ("-o a.html --only walk-loop", "starts the animal in idle-loop"),
         ("-o a.gif", "A GIF holds one loop"),
         ("wolf.glb -o a.glb", "Give it as --rig wolf.glb"),
         ("sample:stroll -o a.glb", "Say which seconds"),

@@ -21,7 +21,10 @@ from purrform.files.guard import guarded
 from purrform.species.catalogue import as_preset
 
 _TAKE = "A .purr take or a curve file, to cut loops from."
-_OUTPUT = "The .glb or .fbx to write; a .json of speeds goes beside it. One loop may be a .gif."
+_OUTPUT = (
+    "The .glb or .fbx to write; a .json of speeds goes beside it. An .html is a page on which to "
+    "drive the clips by keyboard. One loop may be a .gif."
+)
 _IN_PLACE = "Hold the root still, for a game that moves the animal itself."
 _LOOP = "Seconds of TAKE to make into a loop, as in prowl=2:5.5. May be repeated."
 _ONLY = "Write just these clips, as in --only idle-loop walk-loop."
@@ -61,7 +64,7 @@ def clips(
     from purrform.export.model_formats import MODEL_FORMATS
     from purrform.export.outputs import check_output, no_picture_size
 
-    check_output(path, fps=fps, size=pixels, suffixes=(*MODEL_FORMATS, ".gif"))
+    check_output(path, fps=fps, size=pixels, suffixes=(*MODEL_FORMATS, ".gif", ".html"))
     species, animal = as_preset(preset), None
     if rig or anatomy or not take:
         model = Path(rig) if rig else None
@@ -106,7 +109,9 @@ def clips(
             )
             notes += no_picture_size(pixels, path)
     say_notes(dict.fromkeys(notes))
-    beside = "" if pictured else f", and its speeds and footfalls in {listing_of(path)}"
+    beside = "" if pictured else ". Open it in a browser, and hold W to walk"
+    if path.suffix.lower() in MODEL_FORMATS:
+        beside = f", and its speeds and footfalls in {listing_of(path)}"
     say(f"Wrote {output} ({file_size(path)}){beside}.")
 
 

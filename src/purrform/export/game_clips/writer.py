@@ -6,12 +6,14 @@ from dataclasses import replace
 from itertools import count
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from purrform.body.loader import load_rig
 from purrform.body.model import measure
 from purrform.errors import PurrformError, require_known
+from purrform.export.game_clips import page
 from purrform.export.game_clips.bake import (
     bake,
     frame_count,
@@ -25,7 +27,7 @@ from purrform.export.game_clips.catalogue import clip_names, left_out, standard_
 from purrform.export.game_clips.entry import LOOP, ClipEntry
 from purrform.export.game_clips.take_loop import TakeLoop, take_loop
 from purrform.export.keys import DEFAULT_FPS, Keys, Progress, refuse_too_many
-from purrform.export.model_formats import MODEL_FORMATS, Placement
+from purrform.export.model_formats import MODEL_FORMATS, ModelFormat, Placement
 from purrform.export.outputs import check_output, no_picture_size
 from purrform.files.atomic import check_writable, replacing
 from purrform.files.guard import guarded, note_inputs
@@ -95,18 +97,53 @@ def write_clips(
     `rig` is the built-in cat if it is None. `in_place` holds the root still, for a game that moves
     the animal itself. `loops` come after the standard clips, or alone without `standard`.
     `only` names the standard clips to write, and no time is spent on the rest.
+    An .html is one page that holds in-place clips, and drives them by keyboard.
     """
     path, loops = Path(path), tuple(loops)
-    check_output(path, fps=fps, size=None, suffixes=tuple(MODEL_FORMATS))
-    listing, fps, kind = listing_of(path), fps or DEFAULT_FPS, MODEL_FORMATS[path.suffix.lower()]
-    check_writable(listing)
+    check_output(path, fps=fps, size=None, suffixes=(*MODEL_FORMATS, page.SUFFIX))
     rig = load_rig() if rig is None else rig
     note_inputs(rig.inputs)
-    recover(path.parent)
-    refuse_changed(path, listing)
+    fps, is_page = fps or DEFAULT_FPS, path.suffix.lower() == page.SUFFIX
+    if not is_page:
+        check_writable(listing := listing_of(path))
+        recover(path.parent)
+        refuse_changed(path, listing)
     if progress:
         progress(0, 1)
     entries, notes = _entries(rig, loops, standard, only)
+    if is_page:
+        page.check_clips([entry.name for entry in entries])
+        made = _made(rig, entries, MODEL_FORMATS[".glb"], fps, True, progress)
+        page.write_page(path, made.model, made.facts)
+    else:
+        made = _made(rig, entries, MODEL_FORMATS[path.suffix.lower()], fps, in_place, progress)
+        if in_place and made.uneven:
+            notes.append(
+                "These change speed or direction too much to be moved at one speed without "
+                f"sliding, so each one's course is in {listing.name}: {', '.join(made.uneven)}."
+            )
+        notes += made.notes
+        text = with_digests(made.facts, path, made.model)
+        refuse_changed(path, listing)  # again, since baking takes a while
+        replace_set(path.parent, {path.name: made.model, listing.name: text})
+    return tuple(dict.fromkeys((*rig.notes, *notes)))
+
+
+class _Made(NamedTuple):
+    model: bytes
+    facts: str  # the JSON's text
+    uneven: list[str]  # the clips that no one velocity fits
+    notes: list[str]  # on using the model in an engine
+
+
+def _made(
+    rig: Rig,
+    entries: Sequence[ClipEntry],
+    kind: ModelFormat,
+    fps: float,
+    in_place: bool,
+    progress: Progress | None,
+) -> _Made:
     names, clashes = _free_names(rig, [entry.name for entry in entries])
     frames = sum(
         frame_count(entry.goal_clip.length * measure(rig).time_scale, fps) for entry in entries
@@ -118,22 +155,13 @@ def write_clips(
         clips.append((entry, bake(rig, entry.goal_clip, fps, in_place=in_place)))
         if progress:
             progress(len(clips), len(entries))
-    if in_place and (uneven := [names[entry.name] for entry, baked in clips if not baked.steady]):
-        notes.append(
-            "These change speed or direction too much to be moved at one speed without sliding, so "
-            f"each one's course is in {listing.name}: {', '.join(uneven)}."
-        )
+    uneven = [names[entry.name] for entry, baked in clips if not baked.steady]
     document = _packed(rig, {names[entry.name]: baked.motion for entry, baked in clips})
     placement = kind.placement(document, rig.binding.nodes[rig.anatomy.root])
-    if not in_place:
-        notes += _root_notes(rig, placement)
+    notes = [] if in_place else [*_root_notes(rig, placement)]
     notes += kind.write(document, file := io.BytesIO(), fps)
-    model = file.getvalue()
     facts = manifest(rig, placement, clips, names, blends(rig, clips), fps, in_place)
-    text = with_digests(facts, path, model)
-    refuse_changed(path, listing)  # again, since baking takes a while
-    replace_set(path.parent, {path.name: model, listing.name: text})
-    return tuple(dict.fromkeys((*rig.notes, *notes, *clashes)))
+    return _Made(file.getvalue(), facts, uneven, [*notes, *clashes])
 
 
 def _entries(
