@@ -7,8 +7,7 @@ from purrform.errors import PurrformError
 from purrform.files.text import read_bytes
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.formats.models import read_model
-
-_MAX_BYTES = 1_000_000_000  # a take's limit, which is the highest; each reader checks its own
+from purrform.take.purr.archive import MAX_UNPACKED
 
 
 def _key(path: str, content: bytes) -> str:
@@ -19,7 +18,8 @@ def _read(path: str, is_model: bool) -> bytes:
     file = Path(path)
     if is_model:  # as one GLB, which holds the buffers and textures that lay beside it
         return b"".join(glb_pieces(read_model(file, needs_mesh=False)))
-    return read_bytes(file, "an input of the batch", _MAX_BYTES)
+    # A take's limit is the highest, and each reader checks its own.
+    return read_bytes(file, "an input of the batch", MAX_UNPACKED)
 
 
 class InputStore:

@@ -89,6 +89,7 @@ def animate(
     if seconds is not None:
         require_within("A take's length in seconds", seconds, _SHORTEST, LONGEST)
     is_ground_up = ground_file(stage) is not None and not _is_curve_file(source)
+    given = _read(source, scale, None if is_ground_up else up)  # before a mesh is slowly rigged
     if stage is not None:
         stage = as_stage(stage, stage_scale, ground_up(stage, source, up))
     if isinstance(style, str):
@@ -105,7 +106,7 @@ def animate(
             clips_from=clips_from,
             progress=rig_progress,
         )
-    take = _take(source, scale, None if is_ground_up else up)
+    take = _as_take(given)
     if clips_from is not None:
         animal = animal or using_clips(_refitted(take.rig, height, preset), clips_from)
     elif animal is not None:
@@ -159,7 +160,8 @@ def prepare_take(
     stage: Stage | None = None,
 ) -> tuple["Take", tuple[str, ...]]:
     """Read a take or a curve file, and apply whichever settings are given. Returns notes too."""
-    return _with_overrides(_take(source, None, None), speed, style, animal, height, preset, stage)
+    take = _as_take(_read(source, None, None))
+    return _with_overrides(take, speed, style, animal, height, preset, stage)
 
 
 def directed(take: "Take", gait: str | None, moving: str | None) -> "Take":
@@ -197,15 +199,17 @@ def _is_saved(source: object) -> bool:
     return isinstance(source, str | os.PathLike) and purr.is_take(Path(source))
 
 
-def _take(
+def _as_take(given: "Recording | Take") -> "Take":
+    from purrform.take.document import Take
+
+    return Take().with_path(given) if isinstance(given, Recording) else given
+
+
+def _read(
     source: "str | os.PathLike[str] | Recording | Take", scale: float | None, up: str | None
-) -> "Take":
+) -> "Recording | Take":
     if isinstance(source, str | os.PathLike | Recording) and not _is_saved(source):
-        recording = as_recording(source, read_curve, scale, up)
-
-        from purrform.take.document import Take
-
-        return Take().with_path(recording)
+        return as_recording(source, read_curve, scale, up)
     if scale is not None or up is not None:
         raise PurrformError(
             f"{source} is a take, which is already in metres with +Y up. Leave out --scale and "

@@ -4,9 +4,19 @@ from dataclasses import KW_ONLY, dataclass
 
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_positive, require_within
-from purrform.wand.recording import Recording, is_on_link
+from purrform.wand.recording import MAX_SECONDS, Recording, is_on_link
 
-LONGEST = 3600.0  # seconds: the limit for a take, and so for anything in it
+LONGEST = MAX_SECONDS  # the limit for a take, and so for anything in it
+LATEST_END = LONGEST + 5.0  # of a take, so that an hour's curve fits between its stands
+MAX_LAYERS = 500
+
+
+def check_layer_count(layers: int) -> None:
+    if layers > MAX_LAYERS:
+        raise PurrformError(
+            f"{layers:,} layers is over the limit of {MAX_LAYERS} for a take. "
+            "Put several clips in one layer."
+        )
 
 
 @checked

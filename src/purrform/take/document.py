@@ -13,7 +13,7 @@ from purrform.body.loader import load_rig
 from purrform.body.model import measure
 from purrform.body.proportions import species_of
 from purrform.errors import PurrformError, counted, require_known, require_within
-from purrform.layers.clips import LONGEST, Clip, Layer, Place
+from purrform.layers.clips import LONGEST, Clip, Layer, Place, check_layer_count
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style, style_of
 from purrform.locomotion.trajectory.requests import ON_THE_MOVE, PAUSING
@@ -25,7 +25,6 @@ from purrform.take.scheduling import Schedule, Setting, schedule
 from purrform.take.timeline import Timeline
 from purrform.wand.recording import Recording
 
-MAX_LAYERS = 500
 Item = TypeVar("Item", bound=Path | Action | Layer | Clip | Mark | Look)
 Value = TypeVar("Value")
 
@@ -69,7 +68,7 @@ class Take:
     _index: _Index = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        _check_layer_count(len(self.layers))
+        check_layer_count(len(self.layers))
         names: dict[str, int] = {}
         for layer in self.layers:
             self._check_layer(layer, names)
@@ -255,7 +254,7 @@ class Take:
                     numbers = numbers | {stem: number}
                     break
         layer = Layer(str(name), tool, leg=leg, joint=joint)
-        _check_layer_count(len(names) + 1)
+        check_layer_count(len(names) + 1)
         self._check_layer(layer, names)
         index = _Index(names | {layer.name: len(names)}, numbers, stays)
         take = _evolved(self, layers=(*self.layers, layer), _index=index)
@@ -422,14 +421,6 @@ def _evolved(value: Value, **changes: Any) -> Value:
 
 def _stays(places: Iterable[Place]) -> tuple[Place, ...]:
     return tuple(place for place in places if place.stay)
-
-
-def _check_layer_count(layers: int) -> None:
-    if layers > MAX_LAYERS:
-        raise PurrformError(
-            f"{layers} layers is over the limit of {MAX_LAYERS} for a take. "
-            "Put several clips in one layer."
-        )
 
 
 def _checked(items: tuple[Item, ...], index: int) -> int:

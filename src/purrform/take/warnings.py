@@ -13,7 +13,7 @@ from purrform.body.bulk import bulk_of
 from purrform.body.model import BodyModel
 from purrform.errors import PurrformError, listed
 from purrform.geometry.curves import arc_length, resample
-from purrform.layers.clips import LONGEST, Place
+from purrform.layers.clips import LATEST_END, LONGEST, Place
 from purrform.locomotion.chunks import NODE, TICK
 from purrform.locomotion.trajectory.jump_arc import JumpArc, highest_edge, rises
 from purrform.locomotion.trajectory.requests import PAUSING
@@ -23,7 +23,6 @@ from purrform.take.courses import Stroke
 from purrform.take.paths import Mark, Path
 from purrform.take.timeline import Segment, Timeline
 
-_STANDS = 5.0  # seconds allowed beyond the limit, so that an hour's curve fits between its stands
 _LISTED = 4  # times that one note gives, and notes of one kind
 _NOWHERE = 0.1  # hip heights: a shorter line is reported as going nowhere
 _MOVED = 0.75  # hip heights from its place, beyond which a jump or a stop is reported
@@ -46,8 +45,8 @@ def refuse_endless(paths: Sequence[Path], body: BodyModel) -> None:
             plan = resample(np.linspace(0, times[-1], max(1000, int(10 * times[-1]))), times, plan)
         seconds += min(float(times[-1]) / path.speed, 1e12)
         distance += arc_length(plan)[-1]
-    if seconds > LONGEST + _STANDS:
-        raise _too_long(f"lasts {seconds / 60:,.0f} minutes", "Use less of it. Or raise --speed")
+    if seconds > LATEST_END:
+        raise _too_long(f"lasts {seconds / 60:,.1f} minutes", "Use less of it, or raise --speed")
     if not distance <= LONGEST * TOP_SPEED * body.size / body.time_scale:
         raise _too_long(
             f"is {distance / 1000:,.0f} km long, too far to gallop in time",
@@ -56,9 +55,9 @@ def refuse_endless(paths: Sequence[Path], body: BodyModel) -> None:
 
 
 def refuse_overrun(seconds: float) -> None:
-    if seconds > LONGEST + _STANDS:
+    if seconds > LATEST_END:
         raise PurrformError(
-            f"A clip ends {seconds / 60:,.0f} minutes into the take, and the limit for a take is "
+            f"A clip ends {seconds / 60:,.1f} minutes into the take, and the limit for a take is "
             "one hour. Move it earlier, or trim it."
         )
 
@@ -71,10 +70,10 @@ def refuse_impossible(timeline: Timeline) -> None:
     body, last = timeline.body, timeline.courses[-1]
     shown = last.end if last.runs_out else last.timing.seams[-1] * TICK
     seconds = timeline.durations.sum() + (shown - last.origin) * body.time_scale
-    if seconds > LONGEST + _STANDS:
+    if seconds > LATEST_END:
         raise _too_long(
-            f"takes {seconds / 60:,.0f} minutes at speeds that the animal can manage",
-            "Use less of it. Or set a smaller --scale",
+            f"takes {seconds / 60:,.1f} minutes at speeds that the animal can manage",
+            "Use less of it, or set a smaller --scale",
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from purrform.errors import PurrformError, counted
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Bools, Floats, Ints
-from purrform.wand.recording import Recording
+from purrform.wand.recording import MAX_SECONDS, Recording
 
 # Wild samples show as a leap away and a leap back, each far faster than the wand moves around them.
 # At the ends of a recording there is only one leap.
@@ -18,7 +18,6 @@ _AROUND = 6  # steps on each side that show how fast the wand really moves
 _WILD_SAMPLES, _WILD_SECONDS = 8, 0.11  # the longest run of wild samples, unless it is only one
 _END_FACTOR = 10  # how many times as fast and as far as its neighbours a leap at an end is
 
-MAX_SECONDS = 3600.0
 MAX_METRES = 100_000.0  # from the origin; further out, float32 keys are a centimetre apart
 _MIN_SECONDS = 0.01
 _TICK = 1e-7  # seconds; times closer than this are the same time

@@ -7,6 +7,8 @@ import numpy as np
 from purrform.arguments import checked
 from purrform.geometry.arrays import Floats
 
+MAX_SECONDS = 3600.0
+
 
 @checked
 @dataclass(frozen=True, eq=False)

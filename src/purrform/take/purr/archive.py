@@ -1,6 +1,7 @@
 """The zip that a .purr is: written the same way every time, and read without trusting it."""
 
 import io
+import math
 import posixpath
 import zipfile
 import zlib
@@ -62,7 +63,7 @@ def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         most = f"{limit / 1e9:g} GB" if limit >= 1e9 else f"{limit / 1e6:g} MB"
         raise PurrformError(
-            f"{name} is {size / 1e6:,.0f} MB unpacked, over the limit of {most}. "
+            f"{name} is {math.ceil(size / 1e6):,} MB unpacked, over the limit of {most}. "
             "Split the take, or use fewer samples or a smaller model."
         )
 

@@ -17,6 +17,7 @@ from purrform.files.guard import note_input
 from purrform.formats.folder import MAX_BYTES
 from purrform.formats.gltf.document import MAX_DEPTH, Document
 from purrform.formats.gltf.reader import parse_gltf
+from purrform.layers.clips import check_layer_count
 from purrform.rig.loader import CAT_NAME
 from purrform.rig.model import Guess, Rig, Source
 from purrform.species import catalogue
@@ -72,6 +73,8 @@ def load(path: str | PathLike[str]) -> "Take":
     note_input(Path(path), "the take")
     with located(str(path)), open_archive(Path(path)) as archive:
         entry = _entry(archive)
+        with located(INDEX):
+            check_layer_count(len(entry.layers))
         recordings, rig = _recordings(entry, archive), _rig(entry, archive)
         ground = _ground(entry, archive)
         attachments = []

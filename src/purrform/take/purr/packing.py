@@ -20,7 +20,7 @@ from purrform.formats.gltf.document import Document
 from purrform.formats.gltf.privacy import current_name, without_folders
 from purrform.formats.gltf.writer import glb_pieces
 from purrform.geometry.arrays import Bools, Floats
-from purrform.layers.clips import LONGEST, Clip, Layer, Place
+from purrform.layers.clips import LATEST_END, Clip, Layer, Place
 from purrform.layers.roles import NAMESAKE
 from purrform.layers.tools import subject_of
 from purrform.locomotion.style import ForcedGait, Style
@@ -30,12 +30,12 @@ from purrform.runtime.cache import cached_on_owner
 from purrform.species.catalogue import SpeciesFile
 from purrform.stage.ground import Ground
 from purrform.stage.stage import Block, Post, Stage
-from purrform.take.document import MAX_LAYERS, Take
+from purrform.take.document import Take
 from purrform.take.paths import Action, Jump, Look, Mark, Path
 from purrform.take.purr import schema
 from purrform.take.purr.archive import INDEX, MAX_INDEX, MAX_UNPACKED, check_size, free_name
-from purrform.wand.cleanup import MAX_METRES, MAX_SECONDS
-from purrform.wand.recording import Recording
+from purrform.wand.cleanup import MAX_METRES
+from purrform.wand.recording import MAX_SECONDS, Recording
 
 _SHAPES = "two or more rows of 4 numbers (t, x, y, z) or of 8 (with qx, qy, qz, qw)"
 _CLOSEST = 1e-12  # seconds; any closer, and speeds overflow
@@ -108,7 +108,6 @@ GROUND = "ground.glb"
 _RIG_FILES, _DONOR_FILES = ("rig.glb", "species.toml"), ("donor.glb", "donor.toml")
 _ANIMATIONS = "animations.glb"
 _PARTS = ("stage", "paths", "actions", "layers", "marks", "looks", "starts_moving", "ends_moving")
-_GRACE = 5.0  # seconds beyond the hour, for the stands at either end of an hour's curve
 _FIRST_WITH_STAYS = 5  # a format
 _SAME_TIME = 0.02  # seconds
 _KINDS: dict[type[schema.Entry], Callable[..., Any]] = {
@@ -255,11 +254,6 @@ def unpack(
                 require_known("gait", item.gait, species_of(rig).gaits)
         return item
 
-    if len(entry.layers) > MAX_LAYERS:  # before any of them is looked at
-        raise PurrformError(
-            f"{INDEX}: {len(entry.layers):,} layers is over the limit of {MAX_LAYERS} for a take. "
-            "Put several clips in one layer."
-        )
     parts = {name: built(getattr(entry, name), f"{INDEX}, {name}") for name in _PARTS}
     with located(INDEX):
         take = Take(rig, **parts)
@@ -329,7 +323,7 @@ def _check_length(take: Take) -> None:
         for m, clip in enumerate(layer.clips):
             seconds[f"layers[{n}].clips[{m}]"] = clip.at.wait + clip.duration
     for place, end in seconds.items():
-        if end > LONGEST + _GRACE:
+        if end > LATEST_END:
             raise PurrformError(
                 f"{place} would make the take last {end / 60:,.4g} minutes or more, over the "
                 "limit of one hour. Shorten it, or speed it up."

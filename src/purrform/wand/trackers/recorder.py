@@ -12,6 +12,8 @@ from pathlib import Path
 from purrform.arguments import checked
 from purrform.errors import PurrformError, require_positive, require_within
 from purrform.files.atomic import check_writable, replacing
+from purrform.files.text import MAX_BYTES
+from purrform.wand.recording import MAX_SECONDS
 from purrform.wand.trackers.address import Sample, parse_address
 from purrform.wand.trackers.client import TrackerClient
 
@@ -19,7 +21,7 @@ _HEADER = b"t,x,y,z,qx,qy,qz,qw\n"
 _SHORTEST = 0.01  # seconds; the least that can be read as a curve
 _SYNC = 1.0  # seconds that a power cut may cost
 
-_LONGEST, _LARGEST = 3600.0, 199_000_000  # seconds and bytes; the most that can be read back
+_LARGEST = MAX_BYTES - 1_000_000  # so that the last samples fit in a file that can be read back
 _NAMING = 2.0  # seconds in which a sender has named all its trackers
 _LAST_WAIT = 1.0  # seconds to wait for the last samples
 _REPORT = 0.1  # seconds between calls of `progress`
@@ -54,7 +56,7 @@ def record(
     """
     address, path = parse_address(source), Path(output)
     if seconds is not None:
-        require_within("The seconds to record", seconds, 0.1, _LONGEST)
+        require_within("The seconds to record", seconds, 0.1, MAX_SECONDS)
     require_positive("The wait", wait)
     if path.suffix.lower() != ".csv":
         raise PurrformError(
@@ -64,7 +66,7 @@ def record(
     with closing(CurveWriter(path)) as writer, TrackerClient(address) as client:
         ended = False
         with suppress(KeyboardInterrupt):
-            _run(client, writer, seconds or _LONGEST, wait, progress)
+            _run(client, writer, seconds or MAX_SECONDS, wait, progress)
             ended = True
         if not writer.samples:
             raise PurrformError(client.why_silent())
