@@ -45,6 +45,7 @@ def read(tmp_path):
         "t,x,y,z\n0,0,1,0\n5e-1,+.25,\uff11,\u22121.5\n1,.5,1,(3)\n",
         "time [s]  x [m]  y [m]  z [m]\n0  0 1 0\n.5 .25 1 -1.5\n 1 .5 1 -3\n",
         "# columns: time x y z\n0 0 1 0\n.5 .25 1 -1.5\n1 .5 1 -3\n",
+        "// time x y z speed\n0 0 1 0 9\n.5 .25 1 -1.5 9\n1 .5 1 -3 9\n",
         ",velX,posX,posY,posZ,timeStamp\n0,9,0,1,0,0\n1,9,.25,1,-1.5,.5\n2,9,.5,1,-3,1\n",
         't,x,y,z,note\n0,0,1,0,"a,\nb"\n.5,.25,1,-1.5,c, d\n1,.5,1,-3\n',
         "# time tx ty tz qx qy qz qw\n7 0 0 1 0 0 0 1\n7.5 .25 1.5 1 0 0 0 1\n8 .5 3 1 0 0 0 1",
@@ -149,6 +150,12 @@ def test_blanks_and_stray_text_are_bridged_with_their_lines(read):
     assert curve.times.tolist() == [0, 1, 4, 6, 7, 8, 9, 10, 11]
     assert "2 rows of text: line 7" in curve.notes[0]
     assert "2 samples (the first at line 4)" in curve.notes[1]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#NAME?", "#WERT!"])
+def test_a_spreadsheets_error_in_the_first_column_is_no_comment(read, error):
+    curve = read(f"t,x,y\n0,0,0\n#remark\n{error},1,0\n2,2,0\n")
+    assert curve.notes == (f"Skipped 1 row of text: line 4 has {error!r} under 't'.",)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import tomllib
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +16,7 @@ from purrform.body.loader import NO_CLIPS, OWN_CLIPS
 from purrform.errors import LARGEST_SIDE, PurrformError, located, require_known, spelled
 from purrform.export.outputs import FRAME_RATES, MOVING, SUFFIXES
 from purrform.files.text import read_text
+from purrform.files.toml import parse_toml
 from purrform.locomotion.style import STYLES
 from purrform.rig.normalise import HEIGHTS
 from purrform.species.catalogue import is_file_name, species_names
@@ -52,11 +52,7 @@ def read_jobs(path: Path) -> tuple[Path, list[Job]]:
 
 def _read_tables(path: Path) -> tuple[Section, list[Section]]:
     """The keys at the top of the file, and those of each [[jobs]] table."""
-    text = read_text(path, "the jobs", "TOML").content
-    try:
-        top = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise PurrformError(f"{path} is not valid TOML: {error}. {_remedy(text, error)}") from error
+    top = parse_toml(read_text(path, "the jobs", "TOML").content, str(path))
     tables = top.pop("jobs", [])
     with located(str(path)):
         if not (isinstance(tables, list) and all(isinstance(each, dict) for each in tables)):
@@ -71,20 +67,6 @@ def _read_tables(path: Path) -> tuple[Section, list[Section]]:
                     )
                 tables[index] = _checked(table, _KEYS)
     return top, tables
-
-
-def _remedy(text: str, error: Exception) -> str:
-    """Advice on a TOML error. Text pasted from a page or a chat may hold invisible characters."""
-    found = ""
-    if place := re.search(r"line (\d+), column (\d+)", str(error)):
-        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :]
-    if found.startswith("```"):
-        return "Remove the lines of backticks."
-    if found and unicodedata.category(found[0]) in ("Zs", "Cf") and found[0] != " ":
-        return f"There is an unseen {unicodedata.name(found[0]).lower()} there. Retype the line."
-    return (
-        'Write key = "text" with straight quotes, lists in [ ], and paths with / between folders.'
-    )
 
 
 def _checked(table: Section, checks: Mapping[str, Check], also: Iterable[str] = ()) -> Section:

@@ -26,6 +26,7 @@ _PADDING = " \t\xa0\ufeff\x00\x1a"
 _SPACED_CELL = re.compile(
     r'"([^"]*)"|(\S+(?:(?<=,)\s+\S+)*(?:\s(?:[\[(][^\W\d][^\])]{0,20}[\])]|[AaPp][Mm]\b))?)'
 )
+_FORMULA_ERROR = re.compile(r"#(?:N/A|[^\W\d][\w/]*[!?])")  # such as #DIV/0!, in any language
 _BARE_NUMBERS = re.compile(r"[-+\d.eE\s]*")
 _NUMBER = r"['\"=(]*[-+\u2212]?[.,]?\d[\d.]*(?:[,'\u2019\s]\d{3})*(?:[.,]\d*)?(?:e[-+]?\d+)?\)?"
 _WORDS = r"(?:[^,;|\t]|, )*"
@@ -44,7 +45,7 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.cells[0].startswith(("#", "%")) and self.cells[0] != "#N/A"
+        return self.cells[0].startswith(("#", "%")) and not _FORMULA_ERROR.fullmatch(self.cells[0])
 
     @property
     def is_data(self) -> bool:

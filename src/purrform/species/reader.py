@@ -1,6 +1,5 @@
 """Turn a species file's text into a `Species`, or say which key is wrong and what is allowed."""
 
-import tomllib
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any, get_args
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from purrform.errors import PurrformError, located, require_known
+from purrform.files.toml import parse_toml
 from purrform.species.schema import Species
 
 Toml = dict[str, Any]
@@ -31,10 +31,7 @@ def parse_species(text: str, name: str, built_in: Callable[[str], str]) -> Speci
 
 def _tables(text: str, built_in: Callable[[str], str]) -> Toml:
     """With those of the built-in species that it `extends`, which it overrides key by key."""
-    try:
-        tables = tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise PurrformError(f"it is not valid TOML: {error}.") from error
+    tables = parse_toml(text, "it")
     if "extends" not in tables:
         return tables
     with located("extends"):

@@ -234,7 +234,8 @@ def _bare_layout(table: Table, rows: list[Row]) -> Layout:
 
 def _named_layout(table: Table, header: Row, rows: list[Row], *, is_vicon: bool) -> Layout:
     cells, place = header.cells, f"{table.name}, line {header.line}"
-    if header.is_comment and table.delimiter == SPACES and rows:  # as in "# columns: time x y"
+    # A remark's marker and label name no column, as in "# columns: time x y" or "// time x y".
+    if table.delimiter == SPACES and rows and not cells[0][:1].isalnum():
         label = min((column.index for column in _recognise(cells)), default=0)
         cells = cells[max(0, min(len(cells) - len(rows[0].cells), label)) :]
     found = _recognise(cells)

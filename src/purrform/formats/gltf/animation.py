@@ -1,5 +1,6 @@
 """Sample a document's own animations."""
 
+import math
 from collections.abc import Collection
 
 import numpy as np
@@ -9,30 +10,12 @@ from purrform.formats.gltf.nodes import Tree, local_trs
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 
+Tracks = dict[int, tuple[Floats, Floats]]  # by node, the times and values of one property
+
+_RATE = 60  # frames a second, at least
+_LONGEST = 120.0  # seconds of an animation that are read
 _PATHS = ("translation", "rotation", "scale")
 _HINGE = 0.1  # a node that turns this much less about its other axes is a hinge
-
-
-def sample_axes(
-    document: Document, tree: Tree, animation: Json, nodes: Collection[int], frames: int
-) -> dict[int, Floats]:
-    """The linear part of some nodes' world matrices, (frames, 3, 3), at even times.
-
-    Only rotations are played, and their keys are joined by straight lines.
-    """
-    wanted = {above for node in nodes for above in tree.lineage(node)}
-    tracks = _tracks(document, animation, "rotation", wanted)
-    ends = [float(time) for keys, _ in tracks.values() for time in keys[[0, -1]]] or [0.0]
-    times = np.linspace(min(ends), max(ends), frames)
-
-    world: dict[int, Floats] = {}
-    for node, parent in tree.parents.items():
-        if node in wanted:
-            _, rotation, scale = local_trs(document.item("nodes", node))
-            local = quaternions.to_matrix(_at(times, *tracks[node]) if node in tracks else rotation)
-            above = np.tile(np.eye(3), (frames, 1, 1)) if parent is None else world[parent]
-            world[node] = above @ (local * scale)
-    return {node: world[node] for node in nodes}
 
 
 def time_span(document: Document, animation: Json) -> tuple[float, float]:
@@ -42,29 +25,33 @@ def time_span(document: Document, animation: Json) -> tuple[float, float]:
     return min(ends, default=0.0), max(ends, default=0.0)
 
 
+def frame_times(document: Document, animation: Json) -> tuple[float, Floats]:
+    """The seconds of an animation's first key, and even times from there to its last."""
+    start, end = time_span(document, animation)
+    length = min(end - start, _LONGEST)
+    return start, np.linspace(0.0, length, max(math.ceil(length * _RATE - 1e-3), 1) + 1)
+
+
 def sample_world(
     document: Document, tree: Tree, animation: Json, nodes: Collection[int], times: Floats
 ) -> dict[int, Floats]:
     """Some nodes' world matrices, (times, 4, 4). Keys are joined by straight lines."""
     wanted = {above for node in nodes for above in tree.lineage(node)}
     tracks = [_tracks(document, animation, path, wanted) for path in _PATHS]
-    world: dict[int, Floats] = {}
-    for node, parent in tree.parents.items():
-        if node in wanted:
-            translation, rotation, scale = (
-                play(times, *own[node]) if node in own else rest
-                for own, play, rest in zip(
-                    tracks,
-                    (_linear, _at, _linear),
-                    local_trs(document.item("nodes", node)),
-                    strict=True,
-                )
-            )
-            local = np.tile(np.eye(4), (len(times), 1, 1))
-            local[:, :3, :3] = quaternions.to_matrix(rotation) * scale[..., None, :]
-            local[:, :3, 3] = translation
-            world[node] = local if parent is None else world[parent] @ local
+    world = _played(document, tree, wanted, tracks, times)
     return {node: world[node] for node in nodes}
+
+
+def sample_axes(
+    document: Document, tree: Tree, animation: Json, nodes: Collection[int], frames: int
+) -> dict[int, Floats]:
+    """Some nodes' world axes, (frames, 3, 3), at even times, with only the rotations played."""
+    wanted = {above for node in nodes for above in tree.lineage(node)}
+    turns = _tracks(document, animation, "rotation", wanted)
+    ends = [float(time) for keys, _ in turns.values() for time in keys[[0, -1]]] or [0.0]
+    times = np.linspace(min(ends), max(ends), frames)
+    world = _played(document, tree, wanted, [{}, turns, {}], times)
+    return {node: world[node][:, :3, :3] for node in nodes}
 
 
 def fixed_point(document: Document, tree: Tree, node: int, near: Floats) -> Floats:
@@ -89,10 +76,26 @@ def fixed_point(document: Document, tree: Tree, node: int, near: Floats) -> Floa
     return np.asarray((tree.world[node] @ (*point / scale, 1))[:3])
 
 
-def _tracks(
-    document: Document, animation: Json, path: str, nodes: Collection[int]
-) -> dict[int, tuple[Floats, Floats]]:
-    """The times and values of one property of some nodes."""
+def _played(
+    document: Document, tree: Tree, nodes: set[int], tracks: list[Tracks], times: Floats
+) -> dict[int, Floats]:
+    """World matrices. `nodes` includes their ancestors, and `tracks` is in the order of _PATHS."""
+    world: dict[int, Floats] = {}
+    for node, parent in tree.parents.items():
+        if node in nodes:
+            at_rest = local_trs(document.item("nodes", node))
+            translation, rotation, scale = (
+                play(times, *own[node]) if node in own else rest
+                for own, play, rest in zip(tracks, (_linear, _at, _linear), at_rest, strict=True)
+            )
+            local = np.tile(np.eye(4), (len(times), 1, 1))
+            local[:, :3, :3] = quaternions.to_matrix(rotation) * scale[..., None, :]
+            local[:, :3, 3] = translation
+            world[node] = local if parent is None else world[parent] @ local
+    return world
+
+
+def _tracks(document: Document, animation: Json, path: str, nodes: Collection[int]) -> Tracks:
     tracks = {}
     for channel in animation["channels"]:
         target = channel["target"]

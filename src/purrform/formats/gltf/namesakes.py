@@ -1,6 +1,5 @@
 """Move the animations of a file that has only bones on to a model with bones of the same names."""
 
-import math
 import re
 from pathlib import PurePath
 
@@ -8,15 +7,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from purrform.errors import PurrformError
-from purrform.formats.gltf.animation import sample_world, time_span
+from purrform.formats.gltf.animation import frame_times, sample_world
 from purrform.formats.gltf.document import Document, NodeTrack
 from purrform.formats.gltf.nodes import Tree, local_matrix, read_tree
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.geometry.curves import lengths
 
-_RATE = 60  # keys a second
-_LONGEST = 120.0  # seconds of an animation that are kept
 _ALIGNED = 0.9  # the cosine between a bone and its namesake, each in its parent's axes
 # What programs call an animation that nobody has named.
 _UNNAMED = re.compile(r"(?i)(take|unreal take|mixamo\.com|scene|anim\w*|\w*action)?[ ._\d]*")
@@ -39,9 +36,7 @@ def with_animations_of(model: Document, file: Document, bones: list[int], title:
         twin, animations = model.copy(), file.json.get("animations", [])
         twin.json["animations"] = []
         for animation in reversed(animations):
-            start, end = time_span(file, animation)
-            length = min(end - start, _LONGEST)
-            times = np.linspace(0.0, length, max(math.ceil(length * _RATE - 1e-3), 1) + 1)
+            start, times = frame_times(file, animation)
             played = sample_world(file, theirs, animation, pairs.values(), start + times)
             to_model = np.diag([size, size, size, 1])
             world = {node: to_model @ played[other] * scales[node] for node, other in pairs.items()}

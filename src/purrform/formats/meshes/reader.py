@@ -81,7 +81,7 @@ def _pieces(raw: bytes, kind: str, folder: Folder) -> list[Piece]:
 
     if not raw.strip():
         raise damaged("the file is empty")
-    if raw.startswith((b"ply\r", b"solid")) and b"\n" not in raw and raw.isascii():
+    if raw.startswith((b"ply\r", b"solid")) and b"\n" not in raw and b"\0" not in raw:  # text
         raw = raw.replace(b"\r", b"\n")
     try:
         with warnings.catch_warnings(action="ignore"):

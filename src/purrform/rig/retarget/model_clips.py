@@ -1,21 +1,16 @@
 """Retargeting on import: a model's own animations, as motion of the engine's skeleton."""
 
-import math
-
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from purrform.errors import PurrformError
-from purrform.formats.gltf.animation import sample_world, time_span
+from purrform.formats.gltf.animation import frame_times, sample_world
 from purrform.formats.gltf.nodes import Tree, local_trs, read_tree, set_trs
 from purrform.geometry import quaternions
 from purrform.geometry.arrays import Floats
 from purrform.rig.model import Rig
 from purrform.rig.skeleton import Motion
 from purrform.runtime.cache import cached_on_owner
-
-_RATE = 60  # frames a second, at least
-_LONGEST = 120.0  # seconds of a clip that are read
 
 
 def clip_names(rig: Rig) -> tuple[str, ...]:
@@ -33,9 +28,7 @@ def model_clip(rig: Rig, index: int) -> Motion:
     model, nodes, skeleton = rig.binding.model, rig.binding.nodes, rig.skeleton
     with model.distrusted(), np.errstate(all="ignore"):
         animation = model.item("animations", index)
-        start, end = time_span(model, animation)
-        length = min(end - start, _LONGEST)
-        times = np.linspace(0.0, length, max(math.ceil(length * _RATE - 1e-3), 1) + 1)
+        start, times = frame_times(model, animation)
         bound = [node for node in nodes if node is not None]
         played = sample_world(model, _tree(rig), animation, bound, start + times)
     to_stage, rest = np.linalg.inv(rig.binding.stage_to_model), _rest_matrices(rig)
